@@ -1,0 +1,4 @@
+//! 3D rigid-body physics for Bevy.
+
+mod geometry;
+mod math;

@@ -1,0 +1,13 @@
+//! Maths that gives the same bits on every platform.
+//!
+//! glam's [`Vec3`] and [`Mat3`] are plain scalar code and safe to use. Its `Quat` and `Vec3A` sum in
+//! another order on each instruction set, so [`Rot`] stands in for the one and the other is avoided.
+
+mod aabb;
+mod pose;
+mod rot;
+
+pub use aabb::Aabb;
+pub use glam::{Mat3, Vec3};
+pub use pose::Pose;
+pub use rot::Rot;

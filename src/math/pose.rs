@@ -1,0 +1,57 @@
+use std::ops::Mul;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Rot;
+
+/// A position and a rotation: the map from a local frame to the frame around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub position: Vec3,
+    pub rotation: Rot,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self::new(Vec3::ZERO, Rot::IDENTITY);
+
+    #[inline]
+    pub const fn new(position: Vec3, rotation: Rot) -> Self {
+        Self { position, rotation }
+    }
+
+    #[inline]
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.inverse();
+        Self::new(rotation * -self.position, rotation)
+    }
+
+    /// `other` as seen from this pose. Subtracting first keeps it exact far from the origin.
+    #[inline]
+    pub fn to_local(self, other: Self) -> Self {
+        Self::new(self.to_local_point(other.position), self.rotation.inverse() * other.rotation)
+    }
+
+    #[inline]
+    pub fn to_local_point(self, point: Vec3) -> Vec3 {
+        self.rotation.inverse() * (point - self.position)
+    }
+}
+
+impl Mul for Pose {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, inner: Self) -> Self {
+        Self::new(self * inner.position, self.rotation * inner.rotation)
+    }
+}
+
+impl Mul<Vec3> for Pose {
+    type Output = Vec3;
+
+    #[inline]
+    fn mul(self, point: Vec3) -> Vec3 {
+        self.position + self.rotation * point
+    }
+}
