@@ -24,20 +24,30 @@ pub enum ColliderShape {
 /// Why a shape cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ShapeError {}
+pub enum ShapeError { #[error("x")] Placeholder }
 
 /// A checked shape: its convex parts, nested compounds flattened, and its mass at density 1.
-#[derive(Debug)]
-pub struct Solid { pub parts: Vec<(Pose, Convex)>, pub mass: MassProperties }
+/// It serialises as its `ColliderShape`, and is checked again when read.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Solid { pub shape: ColliderShape, #[serde(skip)] pub parts: Vec<(Pose, Convex)>, #[serde(skip)] pub mass: MassProperties }
 impl Solid { pub fn new(_shape: &ColliderShape) -> Result<Self, ShapeError> { unimplemented!() } }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct MassProperties {
     pub mass: f32,
     /// The centre of mass and the principal axes. The rotation is exactly the identity where the tensor is diagonal.
     pub frame: Pose,
     /// The principal moments, about the axes of `frame`.
     pub inertia: Vec3,
+}
+
+impl MassProperties {
+    /// The same shape at `factor` times the density.
+    pub fn scaled(self, _factor: f32) -> Self { unimplemented!() }
+    /// The same solid, placed at `pose`.
+    pub fn placed(self, _pose: Pose) -> Self { unimplemented!() }
+    /// Several solids as one; a single solid comes back unchanged. `None` if there are none.
+    pub fn combine(_solids: impl Iterator<Item = Self> + Clone) -> Option<Self> { unimplemented!() }
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +81,7 @@ pub struct PairCache;
 /// Which algorithms find the contacts of convex shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum NarrowPhase {
+pub enum NarrowPhaseMethod {
     /// Closed forms where they pay, and GJK and EPA elsewhere.
     #[default]
     Fastest,
@@ -99,7 +109,7 @@ pub struct Manifold {
 }
 
 /// The points at which two shapes are at most `margin` apart.
-pub fn collide(_a: &Convex, _b: &Convex, _b_in_a: Pose, _margin: f32, _method: NarrowPhase, _cache: &mut PairCache) -> Manifold { unimplemented!() }
+pub fn collide(_a: &Convex, _b: &Convex, _b_in_a: Pose, _margin: f32, _method: NarrowPhaseMethod, _cache: &mut PairCache) -> Manifold { unimplemented!() }
 
 /// A shape's motion: its body's centre flies on a parabola while the body turns at a constant rate.
 #[derive(Clone, Copy, Debug)]

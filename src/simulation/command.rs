@@ -1,0 +1,114 @@
+//! The only way in which the outside changes the simulation.
+//!
+//! A run is therefore its first state plus its commands, which is what history and rollback rest on.
+//! Commands are trusted: their numbers are checked before they are made, and the ids that they name exist.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{BodyId, ColliderId, JointDef, JointId, Settings};
+use crate::geometry::Solid;
+use crate::math::{Pose, Vec3};
+
+/// One change. The caller chooses the ids, and keeps them small: they index arrays.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Command {
+    Configure(Settings),
+    /// Adds a body at rest, with no colliders.
+    AddBody(BodyId, BodyDef, Pose),
+    EditBody(BodyId, BodyDef),
+    /// Its colliders and joints must have been removed.
+    RemoveBody(BodyId),
+    /// Puts the body's origin at a pose, without moving through what lies between.
+    Teleport(BodyId, Pose),
+    SetLinearVelocity(BodyId, Vec3),
+    SetAngularVelocity(BodyId, Vec3),
+    /// Loads a dynamic body for the next step.
+    Push(BodyId, Push),
+    /// Wakes the body's island.
+    Wake(BodyId),
+    /// Puts the body's island to sleep at the end of the next step.
+    Sleep(BodyId),
+    /// Adds a collider, or replaces it.
+    SetCollider(ColliderId, ColliderDef),
+    RemoveCollider(ColliderId),
+    /// Adds a joint, or replaces it. One that keeps its bodies keeps its impulses and its hinge's turns.
+    SetJoint(JointId, Box<JointDef>),
+    RemoveJoint(JointId),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BodyKind {
+    #[default]
+    Dynamic,
+    Static,
+    Kinematic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BodyDef {
+    pub kind: BodyKind,
+    /// Overrides the colliders' mass, and rescales their inertia. A body with no collider has
+    /// the inertia of a ball 1 m across, and 1 kg unless this says otherwise.
+    pub mass: Option<f32>,
+    pub gravity_scale: f32,
+    /// The rate, per second, at which the velocity decays.
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    pub can_sleep: bool,
+}
+
+impl Default for BodyDef {
+    fn default() -> Self {
+        Self {
+            kind: BodyKind::Dynamic,
+            mass: None,
+            gravity_scale: 1.0,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            can_sleep: true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ColliderDef {
+    pub body: BodyId,
+    /// Relative to the body's origin.
+    pub pose: Pose,
+    pub solid: Arc<Solid>,
+    pub density: f32,
+    pub material: Material,
+}
+
+/// How a surface grips and bounces. Two surfaces' values are averaged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Material {
+    pub friction: f32,
+    pub restitution: f32,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self { friction: 0.5, restitution: 0.0 }
+    }
+}
+
+impl Material {
+    pub fn combine(self, other: Self) -> Self {
+        Self {
+            friction: 0.5 * (self.friction + other.friction),
+            restitution: 0.5 * (self.restitution + other.restitution),
+        }
+    }
+}
+
+/// Forces and impulses in world axes, acting at the centre of mass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Push {
+    pub force: Vec3,
+    pub torque: Vec3,
+    pub impulse: Vec3,
+    pub angular_impulse: Vec3,
+}

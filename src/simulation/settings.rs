@@ -1,0 +1,63 @@
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::NarrowPhaseMethod;
+use crate::math::Vec3;
+
+/// The choices that affect results.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The length of a step, in seconds.
+    pub time_step: f32,
+    pub gravity: Vec3,
+    /// The fewest substeps that an island takes; at least 1.
+    pub substeps: u32,
+    pub warm_starting: bool,
+    pub ccd: bool,
+    pub sleeping: bool,
+    pub narrow_phase: NarrowPhaseMethod,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            time_step: 1.0 / 64.0,
+            gravity: Vec3::new(0.0, -9.81, 0.0),
+            substeps: 4,
+            warm_starting: true,
+            ccd: true,
+            sleeping: true,
+            narrow_phase: NarrowPhaseMethod::default(),
+        }
+    }
+}
+
+/// The choices that affect only how long a step takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Execution {
+    pub broad_phase: BroadPhaseMethod,
+    pub simd: SimdMode,
+    /// The most threads to use, the calling one included. `None` is the whole compute pool.
+    pub threads: Option<usize>,
+}
+
+/// How pairs of overlapping bounds are found. Both methods find exactly the same pairs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BroadPhaseMethod {
+    /// Sorts along the axis on which the bodies are most spread out.
+    #[default]
+    SweepAndPrune,
+    /// Tests every pair.
+    BruteForce,
+}
+
+/// Which vector instructions the simulation may use. The results are the same bits with any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SimdMode {
+    /// The widest that the processor has, up to eight lanes.
+    #[default]
+    Auto,
+    /// Only those that the build's target guarantees.
+    Baseline,
+}
