@@ -1,5 +1,48 @@
 //! 3D rigid-body physics for Bevy.
+//!
+//! Add [`PhysicsPlugins`], then give entities a [`RigidBody`], a [`Collider`] and a `Transform`:
+//!
+//! ```
+//! use bevy::{prelude::*, time::TimeUpdateStrategy};
+//! use bevy_impetus::prelude::*;
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, PhysicsPlugins::default()))
+//!     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+//!
+//! let world = app.world_mut();
+//! world.spawn((RigidBody::Static, Collider::cuboid(10.0, 1.0, 10.0), Transform::from_xyz(0.0, -0.5, 0.0)));
+//! let ball = world.spawn((RigidBody::Dynamic, Collider::sphere(0.5), Transform::from_xyz(0.0, 3.0, 0.0))).id();
+//!
+//! for _ in 0..200 {
+//!     app.update();
+//! }
+//! let height = app.world().get::<Transform>(ball).unwrap().translation.y;
+//! assert!((height - 0.5).abs() < 0.01);
+//! ```
+//!
+//! Units are metres, kilograms, seconds and radians.
+//!
+//! | To | See |
+//! | --- | --- |
+//! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`Position`] |
+//! | give it weight and grip | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
+//! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
+//! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
+//! | order systems around a step | [`PhysicsSystems`] |
+//! | learn what was refused | [`PhysicsError`] |
 
+mod ecs;
 mod geometry;
 mod math;
 mod simulation;
+
+pub use ecs::api::*;
+pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
+pub use simulation::{BroadPhaseMethod, SimdMode};
+
+/// All that a game usually needs.
+pub mod prelude {
+    pub use crate::ecs::api::*;
+    pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, SimdMode};
+}

@@ -1,0 +1,124 @@
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::prelude::*;
+
+use super::{AppliedLoads, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, Seen};
+use crate::ecs::inbox::{Inbox, redefine};
+use crate::simulation::BodyKind;
+
+/// Makes an entity a body. Its shape is its own [`Collider`](super::Collider) and those of its
+/// descendants. Insert it again to change the kind.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[require(
+    Seen,
+    AppliedLoads,
+    ComputedMass,
+    ComputedCenterOfMass,
+    ComputedAngularInertia
+)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub enum RigidBody {
+    /// Moved by gravity, forces, contacts and joints.
+    #[default]
+    Dynamic,
+    /// Stays where it is put.
+    Static,
+    /// Moves by its velocities alone, and pushes dynamic bodies aside.
+    Kinematic,
+}
+
+impl From<RigidBody> for BodyKind {
+    fn from(body: RigidBody) -> Self {
+        match body {
+            RigidBody::Dynamic => Self::Dynamic,
+            RigidBody::Static => Self::Static,
+            RigidBody::Kinematic => Self::Kinematic,
+        }
+    }
+}
+
+/// Where a body's origin is in the world. Writing it teleports the body, as writing
+/// `Transform::translation` does; if both are written, this wins.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct Position(pub Vec3);
+
+/// How a body is turned in the world. Writing it turns the body at once, as writing
+/// `Transform::rotation` does; if both are written, this wins.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct Rotation(pub Quat);
+
+/// The velocity of a body's centre of mass, in world axes and metres per second.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct LinearVelocity(pub Vec3);
+
+impl LinearVelocity {
+    /// At rest.
+    pub const ZERO: Self = Self(Vec3::ZERO);
+}
+
+/// A body's spin, in world axes and radians per second.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct AngularVelocity(pub Vec3);
+
+impl AngularVelocity {
+    /// Not turning.
+    pub const ZERO: Self = Self(Vec3::ZERO);
+}
+
+/// Multiplies [`Gravity`](crate::Gravity) for one body.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct GravityScale(pub f32);
+
+impl Default for GravityScale {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
+/// The rate, per second, at which a dynamic body's [`LinearVelocity`] decays.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct LinearDamping(pub f32);
+
+/// The rate, per second, at which a dynamic body's [`AngularVelocity`] decays.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct AngularDamping(pub f32);
+
+/// Marks a body that has come to rest and costs nothing until it is disturbed.
+///
+/// Bodies that touch or are joined sleep and wake together. Remove this to wake them, or insert it
+/// to put them to sleep at the end of the next step.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct Sleeping;
+
+/// The plugin updates [`Seen`] before it moves the marker, so only the game's doing is noted.
+fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext) {
+    if world
+        .get::<Seen>(context.entity)
+        .is_some_and(|seen| seen.asleep != ASLEEP)
+        && let Some(mut inbox) = world.get_resource_mut::<Inbox>()
+    {
+        inbox.moved.push(context.entity);
+    }
+}
+
+/// Keeps a body awake, and with it all that it touches.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(on_add = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct SleepingDisabled;

@@ -1,0 +1,182 @@
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Tracked;
+use crate::ecs::inbox::redefine;
+use crate::geometry::{ColliderShape, ShapeError, Solid};
+use crate::simulation::Material;
+
+/// A solid shape. It belongs to the nearest [`RigidBody`](super::RigidBody) at or above its entity,
+/// and is static if there is none. Insert it again to change it.
+///
+/// Clones share their geometry. No constructor fails: a shape that cannot be used is reported as a
+/// [`PhysicsError`](crate::PhysicsError) once it is on an entity, and by [`error`](Self::error).
+#[derive(Component, Reflect, Clone, Debug, Serialize, Deserialize)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[require(Transform, Tracked)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "ColliderShape", into = "ColliderShape")]
+pub struct Collider(Result<Arc<Solid>, Arc<(ColliderShape, ShapeError)>>);
+
+impl Collider {
+    /// A ball.
+    pub fn sphere(radius: f32) -> Self {
+        ColliderShape::Sphere { radius }.into()
+    }
+
+    /// A box of these full lengths.
+    pub fn cuboid(x_length: f32, y_length: f32, z_length: f32) -> Self {
+        let size = Vec3::new(x_length, y_length, z_length);
+        ColliderShape::Cuboid { size }.into()
+    }
+
+    /// A capsule along Y. The length leaves out the caps.
+    pub fn capsule(radius: f32, length: f32) -> Self {
+        ColliderShape::Capsule { radius, length }.into()
+    }
+
+    /// A cylinder along Y.
+    pub fn cylinder(radius: f32, height: f32) -> Self {
+        ColliderShape::Cylinder { radius, height }.into()
+    }
+
+    /// The smallest convex solid around some points.
+    pub fn convex_hull(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let points = points.into_iter().collect();
+        ColliderShape::ConvexHull { points }.into()
+    }
+
+    /// Several shapes as one, each with its position and rotation.
+    pub fn compound(parts: impl IntoIterator<Item = (Vec3, Quat, impl Into<Self>)>) -> Self {
+        let parts = parts.into_iter();
+        let parts =
+            parts.map(|(position, rotation, part)| (position, rotation, part.into().into()));
+        ColliderShape::Compound {
+            parts: parts.collect(),
+        }
+        .into()
+    }
+
+    /// The shape that this was made from.
+    pub fn shape(&self) -> &ColliderShape {
+        match &self.0 {
+            Ok(solid) => &solid.shape,
+            Err(refused) => &refused.0,
+        }
+    }
+
+    /// Why the shape cannot be used, if it cannot.
+    pub fn error(&self) -> Option<&ShapeError> {
+        self.solid().err()
+    }
+
+    pub(crate) fn solid(&self) -> Result<&Arc<Solid>, &ShapeError> {
+        self.0.as_ref().map_err(|refused| &refused.1)
+    }
+}
+
+impl Default for Collider {
+    /// A cube of one metre.
+    fn default() -> Self {
+        Self::cuboid(1.0, 1.0, 1.0)
+    }
+}
+
+impl From<ColliderShape> for Collider {
+    fn from(shape: ColliderShape) -> Self {
+        Self(
+            Solid::new(&shape)
+                .map(Arc::new)
+                .map_err(|error| Arc::new((shape, error))),
+        )
+    }
+}
+
+impl From<Collider> for ColliderShape {
+    fn from(collider: Collider) -> Self {
+        collider.shape().clone()
+    }
+}
+
+impl From<Sphere> for Collider {
+    fn from(sphere: Sphere) -> Self {
+        Self::sphere(sphere.radius)
+    }
+}
+
+impl From<Cuboid> for Collider {
+    fn from(cuboid: Cuboid) -> Self {
+        ColliderShape::Cuboid {
+            size: cuboid.size(),
+        }
+        .into()
+    }
+}
+
+impl From<Capsule3d> for Collider {
+    fn from(capsule: Capsule3d) -> Self {
+        Self::capsule(capsule.radius, 2.0 * capsule.half_length)
+    }
+}
+
+impl From<Cylinder> for Collider {
+    fn from(cylinder: Cylinder) -> Self {
+        Self::cylinder(cylinder.radius, 2.0 * cylinder.half_height)
+    }
+}
+
+impl From<Tetrahedron> for Collider {
+    fn from(tetrahedron: Tetrahedron) -> Self {
+        Self::convex_hull(tetrahedron.vertices)
+    }
+}
+
+/// How a collider grips: by default as its body does, or else 0.5. Two colliders' coefficients are
+/// averaged. Insert it again to change it.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Friction {
+    /// The most sideways force per unit of pressing force; zero or more.
+    pub coefficient: f32,
+}
+
+impl Friction {
+    /// No grip at all.
+    pub const ZERO: Self = Self::new(0.0);
+
+    /// Friction with this coefficient.
+    pub const fn new(coefficient: f32) -> Self {
+        Self { coefficient }
+    }
+}
+
+impl Default for Friction {
+    fn default() -> Self {
+        Self::new(Material::default().friction)
+    }
+}
+
+/// How a collider bounces: by default as its body does, or else not at all. Two colliders'
+/// coefficients are averaged. Insert it again to change it.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Restitution {
+    /// The speed of parting per unit of the speed of approach. Above 1 it adds energy.
+    pub coefficient: f32,
+}
+
+impl Restitution {
+    /// No bounce.
+    pub const ZERO: Self = Self::new(0.0);
+
+    /// Restitution with this coefficient.
+    pub const fn new(coefficient: f32) -> Self {
+        Self { coefficient }
+    }
+}

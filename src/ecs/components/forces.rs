@@ -1,0 +1,197 @@
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+
+use super::{AngularVelocity, LinearVelocity};
+use crate::ecs::inbox::redefine;
+use crate::simulation::{Body, Push};
+
+/// A force on a dynamic body's centre of mass in every step, in world axes and newtons.
+/// Like gravity, it lets the body sleep, and wakes it when it changes.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct ConstantForce(pub Vec3);
+
+impl ConstantForce {
+    /// A force with these components.
+    pub const fn new(x: f32, y: f32, z: f32) -> Self {
+        Self(Vec3::new(x, y, z))
+    }
+}
+
+/// A torque on a dynamic body in every step, in world axes and newton metres.
+/// Like gravity, it lets the body sleep, and wakes it when it changes.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct ConstantTorque(pub Vec3);
+
+impl ConstantTorque {
+    /// A torque with these components.
+    pub const fn new(x: f32, y: f32, z: f32) -> Self {
+        Self(Vec3::new(x, y, z))
+    }
+}
+
+pub use query::{Forces, ForcesItem};
+
+/// The derive adds public types beside the query, which this keeps out of the crate's API.
+mod query {
+    use super::*;
+
+    /// Query data that pushes dynamic bodies, and wakes them.
+    ///
+    /// A force acts throughout the next step and an impulse at its start; then both are forgotten.
+    /// Apply forces in the schedule that physics runs in, so that each step gets them once.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_impetus::prelude::*;
+    /// fn blow(mut bodies: Query<Forces>) {
+    ///     for mut body in &mut bodies {
+    ///         let wind = Vec3::X * 5.0 - body.linear_velocity();
+    ///         body.apply_force(0.2 * wind);
+    ///     }
+    /// }
+    /// # App::new().add_systems(FixedUpdate, blow.before(PhysicsSystems::Prepare));
+    /// ```
+    #[derive(QueryData)]
+    #[query_data(mutable)]
+    pub struct Forces {
+        pub(super) loads: &'static mut AppliedLoads,
+        pub(super) linear_velocity: &'static LinearVelocity,
+        pub(super) angular_velocity: &'static AngularVelocity,
+    }
+}
+
+impl ForcesItem<'_, '_> {
+    /// Applies a force at the centre of mass, in world axes.
+    pub fn apply_force(&mut self, force: Vec3) {
+        self.loads.add_force(Load::Central(force));
+    }
+
+    /// Applies a force in world axes at a point of the world.
+    pub fn apply_force_at_point(&mut self, force: Vec3, world_point: Vec3) {
+        self.loads.add_force(Load::AtPoint(force, world_point));
+    }
+
+    /// Applies a force at the centre of mass, in the body's axes.
+    pub fn apply_local_force(&mut self, force: Vec3) {
+        self.loads.add_force(Load::LocalCentral(force));
+    }
+
+    /// Applies a torque in world axes.
+    pub fn apply_torque(&mut self, torque: Vec3) {
+        self.loads.add_force(Load::Turning(torque));
+    }
+
+    /// Applies a torque in the body's axes.
+    pub fn apply_local_torque(&mut self, torque: Vec3) {
+        self.loads.add_force(Load::LocalTurning(torque));
+    }
+
+    /// Applies an impulse at the centre of mass, in world axes.
+    pub fn apply_linear_impulse(&mut self, impulse: Vec3) {
+        self.loads.impulses.push(Load::Central(impulse));
+    }
+
+    /// Applies an impulse in world axes at a point of the world.
+    pub fn apply_linear_impulse_at_point(&mut self, impulse: Vec3, world_point: Vec3) {
+        self.loads
+            .impulses
+            .push(Load::AtPoint(impulse, world_point));
+    }
+
+    /// Applies an impulse at the centre of mass, in the body's axes.
+    pub fn apply_local_linear_impulse(&mut self, impulse: Vec3) {
+        self.loads.impulses.push(Load::LocalCentral(impulse));
+    }
+
+    /// Applies an angular impulse in world axes.
+    pub fn apply_angular_impulse(&mut self, impulse: Vec3) {
+        self.loads.impulses.push(Load::Turning(impulse));
+    }
+
+    /// Applies an angular impulse in the body's axes.
+    pub fn apply_local_angular_impulse(&mut self, impulse: Vec3) {
+        self.loads.impulses.push(Load::LocalTurning(impulse));
+    }
+
+    /// The body's [`LinearVelocity`], without the impulses that wait for the next step.
+    pub fn linear_velocity(&self) -> Vec3 {
+        self.linear_velocity.0
+    }
+
+    /// The body's [`AngularVelocity`], without the impulses that wait for the next step.
+    pub fn angular_velocity(&self) -> Vec3 {
+        self.angular_velocity.0
+    }
+}
+
+/// What waits to act on a body. It is summed only when the step starts, since until then the pose
+/// may change, and a new body's centre of mass is not known.
+#[derive(Component, Default)]
+pub struct AppliedLoads {
+    forces: Vec<Load>,
+    impulses: Vec<Load>,
+    /// The forces were meant for a step that a pause held back. They stand until others are
+    /// applied, so that they are neither lost nor piled up.
+    held: bool,
+}
+
+impl AppliedLoads {
+    fn add_force(&mut self, force: Load) {
+        if std::mem::take(&mut self.held) {
+            self.forces.clear();
+        }
+        self.forces.push(force);
+    }
+
+    pub(crate) fn hold(&mut self) {
+        self.held = true;
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.forces.clear();
+        self.impulses.clear();
+    }
+
+    pub(crate) fn sum(&self, body: &Body) -> Push {
+        let (force, torque) = resultant(&self.forces, body);
+        let (impulse, angular_impulse) = resultant(&self.impulses, body);
+        Push {
+            force,
+            torque,
+            impulse,
+            angular_impulse,
+        }
+    }
+}
+
+/// A force or an impulse.
+#[derive(Clone, Copy)]
+enum Load {
+    Central(Vec3),
+    LocalCentral(Vec3),
+    AtPoint(Vec3, Vec3),
+    Turning(Vec3),
+    LocalTurning(Vec3),
+}
+
+/// The sum of some loads and their moment about the centre of mass, in world axes.
+fn resultant(loads: &[Load], body: &Body) -> (Vec3, Vec3) {
+    let to_world = |local: Vec3| body.pose().rotation * local;
+    loads.iter().fold(
+        (Vec3::ZERO, Vec3::ZERO),
+        |(sum, moment), load| match *load {
+            Load::Central(push) => (sum + push, moment),
+            Load::LocalCentral(push) => (sum + to_world(push), moment),
+            Load::AtPoint(push, point) => (
+                sum + push,
+                moment + (point - body.frame.position).cross(push),
+            ),
+            Load::Turning(turn) => (sum, moment + turn),
+            Load::LocalTurning(turn) => (sum, moment + to_world(turn)),
+        },
+    )
+}

@@ -1,0 +1,58 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+/// What the last step cost, by [`PhysicsSystems`](crate::PhysicsSystems), and what it worked on.
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PhysicsDiagnostics {
+    /// The time spent taking in the game's changes.
+    pub prepare: Duration,
+    /// The time spent applying forces and predicting motion.
+    pub integrate: Duration,
+    /// The time spent finding candidate pairs.
+    pub broad_phase: Duration,
+    /// The time spent finding contacts.
+    pub narrow_phase: Duration,
+    /// The time spent finding times of impact.
+    pub ccd: Duration,
+    /// The time spent on contacts, joints and impacts.
+    pub solve: Duration,
+    /// The time spent writing components and recording history.
+    pub writeback: Duration,
+    /// The number of bodies, static ones included.
+    pub bodies: usize,
+    /// The number of bodies that are awake.
+    pub awake_bodies: usize,
+    /// The number of pairs of shapes whose bounds overlap.
+    pub pairs: usize,
+    /// The number of pairs in contact.
+    pub manifolds: usize,
+    /// The number of joints that have both their bodies.
+    pub joints: usize,
+    /// The number of groups of bodies that touch or are joined.
+    pub islands: usize,
+    /// The number of impacts that sweeping found.
+    pub impacts: usize,
+}
+
+impl PhysicsDiagnostics {
+    /// Each stage's name and time, in the order in which they run.
+    pub fn stages(&self) -> [(&'static str, Duration); 7] {
+        [
+            ("prepare", self.prepare),
+            ("integrate", self.integrate),
+            ("broad_phase", self.broad_phase),
+            ("narrow_phase", self.narrow_phase),
+            ("ccd", self.ccd),
+            ("solve", self.solve),
+            ("writeback", self.writeback),
+        ]
+    }
+
+    /// The time of all the stages together.
+    pub fn total(&self) -> Duration {
+        self.stages().iter().map(|(_, time)| *time).sum()
+    }
+}

@@ -1,0 +1,75 @@
+use std::fmt;
+
+use bevy::prelude::*;
+
+use crate::geometry::ShapeError;
+
+/// Says that something could not be simulated as it was given. It is logged too.
+///
+/// A faulty body, collider or joint is left out while all else goes on, and comes back when it is
+/// corrected; a faulty setting keeps its last good value. A fault is reported once while it lasts.
+#[derive(Message, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PhysicsError {
+    /// The entity at fault; `None` for a setting.
+    pub entity: Option<Entity>,
+    /// The entity's name, if it has one.
+    pub name: Option<Name>,
+    /// What is wrong.
+    pub problem: PhysicsProblem,
+}
+
+impl fmt::Display for PhysicsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.entity, &self.name) {
+            (Some(entity), Some(name)) => write!(f, "\"{name}\" (entity {entity})")?,
+            (Some(entity), None) => write!(f, "entity {entity}")?,
+            (None, _) => write!(f, "physics settings")?,
+        }
+        write!(f, ": {}", self.problem)
+    }
+}
+
+impl std::error::Error for PhysicsError {}
+
+/// What a [`PhysicsError`] is about.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PhysicsProblem {
+    /// A number is outside its range, or is not a number.
+    #[error("{quantity} is {value:?}, but must be from {min:?} to {max:?}")]
+    OutOfRange {
+        /// What the number stands for.
+        quantity: &'static str,
+        /// The number, or the first faulty component of a vector.
+        value: f32,
+        /// The least that is allowed.
+        min: f32,
+        /// The most that is allowed.
+        max: f32,
+    },
+    /// The named quaternion or axis has no direction.
+    #[error("{0} is zero or not finite")]
+    NoDirection(&'static str),
+    /// A collider's shape cannot be used.
+    #[error("the collider cannot be used: {0}")]
+    Shape(ShapeError),
+    /// A joint names one body twice.
+    #[error("the joint joins a body to itself")]
+    JoinedToItself,
+    /// An entity has more than one joint component.
+    #[error("it has several joints, and each needs an entity of its own")]
+    SeveralJoints,
+    /// An entity is its own ancestor.
+    #[error("its chain of parents does not end")]
+    EndlessHierarchy,
+    /// A body's motion stopped being finite. It was left at rest at its last good pose.
+    #[error("its motion stopped being finite, so it was stopped at its last good pose")]
+    Diverged,
+    /// A collider is scaled by its `Transform` or an ancestor's. This is only a warning: it collides
+    /// at the size that it was made with.
+    #[error(
+        "the collider is scaled by {0}, which is ignored: make it in the size that it should have"
+    )]
+    ScaleIgnored(Vec3),
+}

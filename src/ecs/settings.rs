@@ -1,0 +1,78 @@
+use bevy::prelude::*;
+
+use crate::geometry::NarrowPhaseMethod;
+use crate::simulation::{BroadPhaseMethod, Execution, Settings, SimdMode};
+
+/// The acceleration of every dynamic body, in metres per second squared. Changing it wakes them.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+pub struct Gravity(pub Vec3);
+
+impl Gravity {
+    /// Weightlessness.
+    pub const ZERO: Self = Self(Vec3::ZERO);
+}
+
+impl Default for Gravity {
+    /// 9.81 along negative Y.
+    fn default() -> Self {
+        Self(Settings::default().gravity)
+    }
+}
+
+/// How the simulation runs. Any field may be changed between steps.
+///
+/// The length of a step is that of Bevy's `Time<Fixed>`.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PhysicsSettings {
+    /// The fewest substeps that the solver divides a step into, from 1 to 256; 4 by default.
+    pub substeps: u32,
+    /// Whether the solver starts from the last step's impulses. Stacks need it.
+    pub warm_starting: bool,
+    /// Whether fast bodies are swept, so that they cannot pass through things.
+    pub ccd: bool,
+    /// Whether bodies at rest fall asleep.
+    pub sleeping: bool,
+    /// How contacts are found.
+    #[reflect(ignore, clone)]
+    pub narrow_phase: NarrowPhaseMethod,
+    /// How candidate pairs are found. It does not affect results.
+    #[reflect(ignore, clone)]
+    pub broad_phase: BroadPhaseMethod,
+    /// Which vector instructions are used. It does not affect results.
+    #[reflect(ignore, clone)]
+    pub simd: SimdMode,
+    /// The most threads to use, the calling one included; `None` is the whole compute pool.
+    /// It does not affect results.
+    pub threads: Option<usize>,
+}
+
+impl Default for PhysicsSettings {
+    fn default() -> Self {
+        let Settings {
+            substeps,
+            warm_starting,
+            ccd,
+            sleeping,
+            narrow_phase,
+            ..
+        } = default();
+        let Execution {
+            broad_phase,
+            simd,
+            threads,
+        } = default();
+        Self {
+            substeps,
+            warm_starting,
+            ccd,
+            sleeping,
+            narrow_phase,
+            broad_phase,
+            simd,
+            threads,
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! A headless app that takes one physics step per update.
+
+use std::ops::{Deref, DerefMut};
+
+use bevy::ecs::component::Mutable;
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy_impetus::prelude::*;
+
+/// The size of the default gravity.
+pub const G: f32 = 9.81;
+/// The length of a step.
+pub const DT: f32 = 1.0 / 60.0;
+
+/// An [`App`] with physics at 60 Hz.
+pub struct Rig(App);
+
+#[derive(Resource, Default)]
+struct Reported(Vec<PhysicsError>);
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with_plugins(PhysicsPlugins::default())
+    }
+
+    pub fn weightless() -> Self {
+        let mut rig = Self::new();
+        rig.insert_resource(Gravity::ZERO);
+        rig
+    }
+
+    /// The plugins must include [`PhysicsPlugins`].
+    pub fn with_plugins<M>(plugins: impl bevy::app::Plugins<M>) -> Self {
+        let mut app = App::new();
+        app.add_plugins(MinimalPlugins)
+            .add_plugins(plugins)
+            .insert_resource(Time::<Fixed>::from_hz(60.0))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+            .init_resource::<Reported>()
+            .add_systems(
+                Last,
+                |mut errors: MessageReader<PhysicsError>, mut all: ResMut<Reported>| {
+                    all.0.extend(errors.read().cloned());
+                },
+            );
+        app.finish();
+        // No time passes in the first update.
+        app.update();
+        Self(app)
+    }
+
+    pub fn settings(&mut self) -> Mut<'_, PhysicsSettings> {
+        self.world_mut().resource_mut()
+    }
+
+    pub fn physics(&self) -> &PhysicsWorld {
+        self.world().resource()
+    }
+
+    pub fn diagnostics(&self) -> &PhysicsDiagnostics {
+        self.world().resource()
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.world_mut().spawn(bundle).id()
+    }
+
+    /// Spawns a static slab, 200 m square, whose top is at y = 0.
+    pub fn floor(&mut self) -> Entity {
+        self.spawn((
+            RigidBody::Static,
+            Collider::cuboid(200.0, 1.0, 200.0),
+            at(0.0, -0.5, 0.0),
+        ))
+    }
+
+    /// Spawns a dynamic cube of 1 m and 1 kg.
+    pub fn cube(&mut self, x: f32, y: f32, z: f32) -> Entity {
+        self.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(1.0, 1.0, 1.0),
+            at(x, y, z),
+        ))
+    }
+
+    pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.world_mut().entity_mut(entity)
+    }
+
+    pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.entity(entity).insert(bundle);
+    }
+
+    pub fn step(&mut self, steps: usize) {
+        for _ in 0..steps {
+            self.update();
+        }
+    }
+
+    pub fn run_for(&mut self, seconds: f32) {
+        self.step((seconds / DT).round() as usize);
+    }
+
+    #[track_caller]
+    pub fn get<C: Component>(&self, entity: Entity) -> &C {
+        self.world().get(entity).expect("the component is missing")
+    }
+
+    #[track_caller]
+    pub fn get_mut<C: Component<Mutability = Mutable>>(&mut self, entity: Entity) -> Mut<'_, C> {
+        self.world_mut()
+            .get_mut(entity)
+            .expect("the component is missing")
+    }
+
+    pub fn position(&self, body: Entity) -> Vec3 {
+        self.get::<Position>(body).0
+    }
+
+    pub fn rotation(&self, body: Entity) -> Quat {
+        self.get::<Rotation>(body).0
+    }
+
+    pub fn velocity(&self, body: Entity) -> Vec3 {
+        self.get::<LinearVelocity>(body).0
+    }
+
+    pub fn spin(&self, body: Entity) -> Vec3 {
+        self.get::<AngularVelocity>(body).0
+    }
+
+    pub fn is_asleep(&self, body: Entity) -> bool {
+        self.world().entity(body).contains::<Sleeping>()
+    }
+
+    /// Applies forces or impulses to a body for the next step.
+    pub fn push(&mut self, body: Entity, apply: impl FnOnce(&mut ForcesItem)) {
+        let world = self.world_mut();
+        apply(&mut world.query::<Forces>().get_mut(world, body).unwrap());
+    }
+
+    /// The errors reported since this was last called.
+    pub fn errors(&mut self) -> Vec<PhysicsError> {
+        std::mem::take(&mut self.world_mut().resource_mut::<Reported>().0)
+    }
+}
+
+impl Deref for Rig {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.0
+    }
+}
+
+impl DerefMut for Rig {
+    fn deref_mut(&mut self) -> &mut App {
+        &mut self.0
+    }
+}
+
+pub fn at(x: f32, y: f32, z: f32) -> Transform {
+    Transform::from_xyz(x, y, z)
+}
+
+#[track_caller]
+pub fn assert_close(actual: f32, expected: f32, tolerance: f32) {
+    assert!(
+        (actual - expected).abs() <= tolerance,
+        "{actual} is not within {tolerance} of {expected}"
+    );
+}
+
+#[track_caller]
+pub fn assert_near(actual: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(
+        actual.distance(expected) <= tolerance,
+        "{actual} is not within {tolerance} of {expected}"
+    );
+}
