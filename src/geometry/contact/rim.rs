@@ -1,0 +1,96 @@
+//! Clipping with a cylinder's cap as the window. Its rim is a true circle, so a small thing stands
+//! as firmly at the edge of a wide cylinder as in the middle.
+
+use super::clip::{Clipped, Outline, View};
+use super::face::{Corner, Flat};
+use super::feature::Feature;
+use crate::math::Vec3;
+
+/// Where an edge comes onto the cap and where it leaves, numbered after a cylinder's other edges.
+const RIM_CROSSINGS: [Feature; 2] = [Feature::edge(17), Feature::edge(18)];
+
+impl View<'_> {
+    /// The subject's corners over the cap, its edges' crossings of the rim, and the rim's points
+    /// under the subject, in no order.
+    pub fn clip_to_cap(&self, cap: Flat, found: &mut Outline) {
+        let center =
+            self.window.origin + cap.normal * (cap.offset - cap.normal.dot(self.window.origin));
+        let from_center = |corner: &Corner| self.drop_onto(cap, corner.point) - center;
+        let corners = &self.subject.corners;
+        let edges = if corners.len() > 2 {
+            corners.len()
+        } else {
+            corners.len() - 1
+        };
+        for (index, from) in corners.iter().enumerate() {
+            let to = &corners[(index + 1) % corners.len()];
+            let ends = [from_center(from), from_center(to)];
+            if self.is_on_cap(ends[0]) {
+                _ = found.try_push(Clipped::alone(
+                    from.point,
+                    self.window.feature(),
+                    from.vertex,
+                ));
+            }
+            for (share, rim) in self.rim_crossings(ends).into_iter().zip(RIM_CROSSINGS) {
+                if let Some(share) = share.filter(|_| index < edges) {
+                    _ = found.try_push(Clipped::alone(
+                        from.point + (to.point - from.point) * share,
+                        rim,
+                        from.edge,
+                    ));
+                }
+            }
+        }
+        let Some(flat) = self.subject.flat else {
+            return;
+        };
+        for rim in self
+            .window
+            .corners
+            .iter()
+            .filter(|rim| self.is_under_subject(rim.point))
+        {
+            _ = found.try_push(Clipped::alone(
+                self.drop_onto(flat, rim.point),
+                rim.vertex,
+                self.subject.feature(),
+            ));
+        }
+    }
+
+    fn drop_onto(&self, plane: Flat, point: Vec3) -> Vec3 {
+        point
+            + self.toward
+                * ((plane.offset - plane.normal.dot(point)) / plane.normal.dot(self.toward))
+    }
+
+    fn is_on_cap(&self, from_center: Vec3) -> bool {
+        from_center.length() <= self.window.radius + self.slack
+    }
+
+    /// How far along an edge it comes onto the cap, and leaves. Grazing the rim does not count.
+    fn rim_crossings(&self, [start, end]: [Vec3; 2]) -> [Option<f32>; 2] {
+        let (along, radius) = (end - start, self.window.radius);
+        let middle = -start.dot(along) / along.length_squared();
+        let nearest = (start + along * middle).length();
+        if nearest >= radius - self.slack {
+            return [None; 2];
+        }
+        let half_chord = ((radius - nearest) * (radius + nearest) / along.length_squared()).sqrt();
+        [(middle - half_chord, start), (middle + half_chord, end)].map(|(share, corner)| {
+            ((0.0..=1.0).contains(&share) && !self.is_on_cap(corner)).then_some(share)
+        })
+    }
+
+    fn is_under_subject(&self, point: Vec3) -> bool {
+        let corners = &self.subject.corners;
+        corners
+            .iter()
+            .zip(corners.iter().cycle().skip(1))
+            .all(|(from, to)| {
+                let outward = self.toward.cross(to.point - from.point);
+                outward.dot(point - from.point) <= self.slack * outward.length()
+            })
+    }
+}

@@ -1,0 +1,197 @@
+//! The expanding polytope algorithm (van den Bergen): the shortest way out of an overlap.
+//!
+//! A polytope inside the difference grows at its nearest face to the origin, until that face lies
+//! on the difference's surface. Every direction tried is a way out of known length, so the best of
+//! them is an answer whenever the search has to stop.
+
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+use super::difference::{Difference, Vertex};
+use super::gjk::Separation;
+use super::simplex::Simplex;
+
+const MAX_VERTICES: usize = 96;
+/// By Euler's formula, a closed surface of triangles has two for each vertex, less four.
+const MAX_FACES: usize = 2 * MAX_VERTICES;
+
+/// Takes the simplex that GJK left, and leaves it at the deepest features.
+pub fn penetration(difference: &Difference, simplex: &mut Simplex) -> Separation {
+    let mut best = Separation::UNKNOWN;
+    if !inflate(difference, simplex, &mut best) {
+        return best;
+    }
+    let mut polytope = Polytope {
+        vertices: ArrayVec::new(),
+        faces: ArrayVec::new(),
+    };
+    if polytope.start(simplex).is_none() {
+        return along_an_axis(difference, best);
+    }
+    while let Some(face) = polytope.nearest_face() {
+        let vertex = difference.support(face.normal);
+        let depth = vertex.point.dot(face.normal);
+        best.keep_wider(face.normal, -depth);
+        let converged = -best.gap - face.distance <= difference.precision;
+        if converged
+            || polytope
+                .expand(vertex, 1e-3 * difference.precision)
+                .is_none()
+        {
+            break;
+        }
+    }
+    if let Some(exit) = polytope.exit_along(best.normal * -best.gap, best.normal) {
+        *simplex = exit;
+    }
+    best
+}
+
+/// Grows the simplex into a tetrahedron. False if the origin proves to be on the surface, as it is
+/// when the difference is flat: then `best` is already the answer.
+fn inflate(difference: &Difference, simplex: &mut Simplex, best: &mut Separation) -> bool {
+    loop {
+        let direction = match simplex.vertices() {
+            [_] => DVec3::Y,
+            [a, b] => (b.point - a.point)
+                .normalize_or(DVec3::X)
+                .any_orthonormal_vector(),
+            [a, b, c] => (b.point - a.point)
+                .cross(c.point - a.point)
+                .normalize_or(DVec3::Y),
+            _ => return true,
+        };
+        let outward = if simplex.vertices()[0].point.dot(direction) > 0.0 {
+            -direction
+        } else {
+            direction
+        };
+        let vertex = difference.support(outward);
+        best.keep_wider(outward, -vertex.point.dot(outward));
+        if best.gap >= -difference.precision {
+            return false;
+        }
+        simplex.push(vertex);
+    }
+}
+
+/// The last resort, when rounding leaves no tetrahedron to grow.
+fn along_an_axis(difference: &Difference, mut best: Separation) -> Separation {
+    for axis in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        best.keep_wider(axis, -difference.support(axis).point.dot(axis));
+    }
+    best
+}
+
+#[derive(Clone, Copy)]
+struct Face {
+    normal: DVec3,
+    distance: f64,
+    /// Counter-clockwise from outside.
+    corners: [u8; 3],
+}
+
+struct Polytope {
+    vertices: ArrayVec<Vertex, MAX_VERTICES>,
+    faces: ArrayVec<Face, MAX_FACES>,
+}
+
+impl Polytope {
+    fn start(&mut self, tetrahedron: &Simplex) -> Option<()> {
+        self.vertices
+            .try_extend_from_slice(tetrahedron.vertices())
+            .ok()?;
+        let [a, b, c] = self.points([0, 1, 2]);
+        if (b - a).cross(c - a).dot(self.vertices[3].point - a) > 0.0 {
+            self.vertices.swap(1, 2);
+        }
+        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]]
+            .into_iter()
+            .try_for_each(|face| self.add_face(face))
+    }
+
+    #[inline]
+    fn points(&self, [a, b, c]: [u8; 3]) -> [DVec3; 3] {
+        let point = |index: u8| self.vertices[usize::from(index)].point;
+        [point(a), point(b), point(c)]
+    }
+
+    fn add_face(&mut self, corners: [u8; 3]) -> Option<()> {
+        let [a, b, c] = self.points(corners);
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        self.faces
+            .try_push(Face {
+                normal,
+                distance: normal.dot(a),
+                corners,
+            })
+            .ok()
+    }
+
+    fn nearest_face(&self) -> Option<Face> {
+        self.faces
+            .iter()
+            .reduce(|best, face| {
+                if face.distance < best.distance {
+                    face
+                } else {
+                    best
+                }
+            })
+            .copied()
+    }
+
+    /// Replaces the faces that `vertex` is more than `noise` above by a cone to it. `None` if there
+    /// is no room, or rounding has spoilt the surface.
+    fn expand(&mut self, vertex: Vertex, noise: f64) -> Option<()> {
+        let apex = self.vertices.len() as u8;
+        self.vertices.try_push(vertex).ok()?;
+        let mut horizon = ArrayVec::<[u8; 2], MAX_FACES>::new();
+        for index in (0..self.faces.len()).rev() {
+            if self.faces[index].normal.dot(vertex.point) - self.faces[index].distance > noise {
+                let [a, b, c] = self.faces.swap_remove(index).corners;
+                // An edge between two removed faces turns up once each way, and cancels.
+                for [from, to] in [[a, b], [b, c], [c, a]] {
+                    match horizon.iter().position(|&edge| edge == [to, from]) {
+                        Some(twin) => _ = horizon.swap_remove(twin),
+                        None => horizon.try_push([from, to]).ok()?,
+                    }
+                }
+            }
+        }
+        horizon
+            .into_iter()
+            .try_for_each(|[from, to]| self.add_face([from, to, apex]))
+    }
+
+    /// The triangle through which the way out leaves. Several may share the nearest plane, so it is
+    /// not always the face that the search ended at.
+    fn exit_along(&self, exit: DVec3, normal: DVec3) -> Option<Simplex> {
+        let miss = |face: &Face| self.triangle_about(face, exit).reduce().length_squared();
+        let facing = self
+            .faces
+            .iter()
+            .filter(|face| face.normal.dot(normal) > 0.99);
+        let (face, _) = facing
+            .map(|face| (face, miss(face)))
+            .min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let mut triangle = self.triangle_about(face, exit);
+        triangle.reduce();
+        Some(triangle)
+    }
+
+    /// A face as a simplex, with `origin` moved to the origin.
+    fn triangle_about(&self, face: &Face, origin: DVec3) -> Simplex {
+        let [a, b, c] = face.corners.map(|index| {
+            let vertex = self.vertices[usize::from(index)];
+            Vertex {
+                point: vertex.point - origin,
+                ..vertex
+            }
+        });
+        let mut triangle = Simplex::new(a);
+        triangle.push(b);
+        triangle.push(c);
+        triangle
+    }
+}

@@ -1,0 +1,160 @@
+//! The signed distance between two convex shapes, and the axis along which it is measured.
+
+mod cuboids;
+mod difference;
+mod epa;
+mod gjk;
+mod round;
+mod simplex;
+
+use glam::DVec3;
+
+use super::pair::Pair;
+use crate::math::Vec3;
+pub use cuboids::{CuboidAxis, cuboid_axis};
+use difference::Difference;
+use gjk::{Gjk, Separation};
+pub use round::{between_rods, with_sphere};
+use simplex::Simplex;
+
+/// How far [`follow_overlap`] lifts the cores clear of each other, as a share of the pair's scale.
+const CLEARANCE: f32 = 0.01;
+/// Deeper overlaps than this share of the scale are left to EPA, which tries every way out.
+const SHALLOW: f32 = 0.05;
+
+/// Where two shapes are nearest, or overlap most.
+#[derive(Clone, Copy, Debug)]
+pub struct Proximity {
+    /// Unit, from the first shape to the second.
+    pub normal: Vec3,
+    /// The gap along `normal`; negative where the shapes overlap.
+    pub separation: f32,
+    /// On the surface of the first shape.
+    pub on_a: Vec3,
+}
+
+/// What a pair's last query left for the next one to start from. Small: at most 32 bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PairCache {
+    /// The last normal, in the larger shape's frame, where it changes least. Zero at first.
+    axis: Vec3,
+    separation: f32,
+    /// The labels of the last simplex's points, on each shape.
+    simplex: [[u16; 2]; 3],
+    simplex_len: u8,
+}
+
+impl PairCache {
+    /// If the last axis still parts the shapes by more than `margin`: that axis, and the gap.
+    #[inline]
+    pub(super) fn still_apart(&mut self, pair: &Pair, margin: f32) -> Option<(Vec3, f32)> {
+        if self.separation <= margin || self.axis == Vec3::ZERO {
+            return None;
+        }
+        let axis = self.axis(pair);
+        self.separation = pair.gap_along(axis);
+        (self.separation > margin).then_some((axis, self.separation))
+    }
+
+    #[inline]
+    pub(super) fn remember_axis(&mut self, pair: &Pair, normal: Vec3, separation: f32) {
+        self.axis = if pair.a_is_larger {
+            normal
+        } else {
+            pair.direction_in_b(normal)
+        };
+        self.separation = separation;
+    }
+
+    #[inline]
+    fn axis(&self, pair: &Pair) -> Vec3 {
+        if pair.a_is_larger {
+            self.axis
+        } else {
+            pair.b_axes * self.axis
+        }
+    }
+
+    /// The last simplex where its points are now, or else one point that faces the other shape.
+    #[inline]
+    fn simplex(&self, pair: &Pair, difference: &Difference) -> Simplex {
+        if self.simplex_len == 0 {
+            let toward_b = pair
+                .b_position
+                .as_dvec3()
+                .try_normalize()
+                .unwrap_or(DVec3::Y);
+            return Simplex::new(difference.support(toward_b));
+        }
+        let mut simplex = Simplex::new(difference.labelled(self.simplex[0]));
+        for &labels in &self.simplex[1..self.simplex_len.into()] {
+            simplex.push(difference.labelled(labels));
+        }
+        simplex
+    }
+
+    #[inline]
+    fn conclude(&mut self, pair: &Pair, simplex: &Simplex, found: Separation) -> Proximity {
+        let (normal, separation) = (found.normal.as_vec3(), found.gap as f32 - pair.rounding);
+        self.remember_axis(pair, normal, separation);
+        for (labels, vertex) in self.simplex.iter_mut().zip(simplex.vertices()) {
+            *labels = vertex.labels;
+        }
+        self.simplex_len = simplex.vertices().len().min(3) as u8;
+        Proximity {
+            normal,
+            separation,
+            on_a: simplex.point_on_a() + normal * pair.a.rounding(),
+        }
+    }
+}
+
+/// GJK, and EPA if the cores overlap. It stops at any axis with a gap of more than `enough`.
+pub fn measure(pair: &Pair, enough: f32, cache: &mut PairCache) -> Proximity {
+    let difference = Difference::new(pair);
+    let mut simplex = cache.simplex(pair, &difference);
+    let found = match gjk::search(&difference, &mut simplex, (enough + pair.rounding).into()) {
+        Gjk::Apart(found) => found,
+        Gjk::Overlapping => epa::penetration(&difference, &mut simplex),
+    };
+    cache.conclude(pair, &simplex, found)
+}
+
+/// Follows a shallow overlap from the last query without EPA, which makes resting pairs cheap.
+///
+/// Lifted apart along the last normal, the cores are GJK's to measure, and it starts at the features
+/// that met last time. If those still face each other once the lift is taken back, their normal is
+/// a way out that no nearby direction improves on.
+pub fn follow_overlap(pair: &Pair, cache: &mut PairCache) -> Option<Proximity> {
+    const TRIES: usize = 3;
+    /// The cosine of 1.4 milliradians, which is as well as GJK finds the normal of a curve.
+    const SAME_DIRECTION: f64 = 1.0 - 1e-6;
+
+    let clearance = f64::from(CLEARANCE * pair.scale);
+    let shallow = f64::from(-SHALLOW * pair.scale)..0.25 * clearance;
+    let mut gap = f64::from(cache.separation + pair.rounding);
+    if cache.simplex_len == 0 || !shallow.contains(&gap) {
+        return None;
+    }
+    let mut axis = cache.axis(pair).as_dvec3();
+    for _ in 0..TRIES {
+        let lift = axis * (clearance - gap);
+        let difference = Difference::new(pair).with_b_moved(lift);
+        let mut simplex = cache.simplex(pair, &difference);
+        let Gjk::Apart(lifted) = gjk::search(&difference, &mut simplex, f64::INFINITY) else {
+            return None;
+        };
+        gap = lifted.gap - lift.dot(lifted.normal);
+        let settled = simplex.weigh_under(-lift)
+            || axis.dot(lifted.normal) > SAME_DIRECTION && difference.is_curved();
+        let proximity = cache.conclude(pair, &simplex, Separation { gap, ..lifted });
+        if settled && gap > shallow.start {
+            return Some(proximity);
+        }
+        if !(shallow.start..0.0).contains(&gap) {
+            return None;
+        }
+        axis = lifted.normal;
+    }
+    None
+}

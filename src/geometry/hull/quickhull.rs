@@ -1,0 +1,229 @@
+//! Quickhull (Barber, Dobkin and Huhdanpaa): start from a tetrahedron, and keep adding the point
+//! that lies farthest outside a face.
+//!
+//! The points are put on a fine integer grid, where "outside" is decided exactly. No two decisions
+//! can then contradict each other, so the surface stays closed and convex whatever the input.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::DVec3;
+
+/// Grid steps across the cloud. Volumes then need 3 * 40 + 3 bits, which an `i128` has.
+const GRID: f64 = (1u64 << 40) as f64;
+/// A cloud thinner than this share of its largest coordinate is flat but for `f32` rounding.
+const FLAT: f64 = 5e-7;
+
+#[derive(Clone, Copy)]
+pub struct Triangle {
+    /// Indices of points, counter-clockwise from outside.
+    pub corners: [usize; 3],
+    /// The triangle across the edge that leaves each corner.
+    pub neighbors: [usize; 3],
+}
+
+pub struct Mesh {
+    pub triangles: Vec<Triangle>,
+    /// The cloud's longest and shortest dimensions, roughly.
+    pub length: f64,
+    pub thickness: f64,
+}
+
+/// `None` if the points enclose no volume.
+pub fn triangulate(points: &[DVec3]) -> Option<Mesh> {
+    let (seed, length, thickness) = widest_tetrahedron(points)?;
+    let snap = |point: &DVec3| {
+        ((*point - points[seed[0]]) * (GRID / (2.0 * length)))
+            .to_array()
+            .map(|x| x as i64)
+    };
+    let mut builder = Builder {
+        points: points.iter().map(snap).collect(),
+        faces: Vec::new(),
+        free: Vec::new(),
+        pending: VecDeque::new(),
+    };
+    builder.start(seed);
+    while let Some(face) = builder.pending.pop_front() {
+        if let Some(eye) = builder.farthest_outside(face) {
+            builder.add_point(eye, face);
+        }
+    }
+    Some(Mesh {
+        triangles: builder.finish(),
+        length,
+        thickness,
+    })
+}
+
+/// Its corners, with the last behind the first three; its longest edge; and its height.
+fn widest_tetrahedron(points: &[DVec3]) -> Option<([usize; 4], f64, f64)> {
+    let farthest = |measure: &dyn Fn(DVec3) -> f64| {
+        let measured = points.iter().map(|&point| measure(point)).enumerate();
+        measured.fold(
+            (0, 0.0),
+            |best, next| if next.1 > best.1 { next } else { best },
+        )
+    };
+    let (a, _) = farthest(&|point| point.distance_squared(points[0]));
+    let (b, length) = farthest(&|point| point.distance(points[a]));
+    let along = points[b] - points[a];
+    let (c, _) = farthest(&|point| along.cross(point - points[a]).length_squared());
+    let normal = along.cross(points[c] - points[a]).try_normalize()?;
+    let (d, height) = farthest(&|point| normal.dot(point - points[a]).abs());
+    let (_, rounding) = farthest(&|point| point.abs().dot(normal.abs()));
+    let corners = if normal.dot(points[d] - points[a]) < 0.0 {
+        [a, b, c, d]
+    } else {
+        [a, c, b, d]
+    };
+    (height > FLAT * rounding.max(length)).then_some((corners, length, height))
+}
+
+struct Face {
+    triangle: Triangle,
+    normal: [i128; 3],
+    /// Points beyond this face. Each waits at one face only.
+    outside: Vec<usize>,
+    removed: bool,
+}
+
+struct Builder {
+    points: Vec<[i64; 3]>,
+    faces: Vec<Face>,
+    /// The places of removed faces.
+    free: Vec<usize>,
+    /// Faces that may have points outside.
+    pending: VecDeque<usize>,
+}
+
+impl Builder {
+    fn start(&mut self, [a, b, c, d]: [usize; 4]) {
+        let faces = [
+            ([a, b, c], [1, 2, 3]),
+            ([b, a, d], [0, 3, 2]),
+            ([c, b, d], [0, 1, 3]),
+            ([a, c, d], [0, 2, 1]),
+        ];
+        let faces =
+            faces.map(|(corners, neighbors)| self.add_face(Triangle { corners, neighbors }));
+        self.share_out(0..self.points.len(), &faces);
+    }
+
+    fn offset(&self, from: usize, to: usize) -> [i128; 3] {
+        [0, 1, 2].map(|axis| i128::from(self.points[to][axis] - self.points[from][axis]))
+    }
+
+    /// Positive outside the face, and in proportion to the distance.
+    fn height(&self, face: usize, point: usize) -> i128 {
+        let Face {
+            triangle, normal, ..
+        } = &self.faces[face];
+        let offset = self.offset(triangle.corners[0], point);
+        normal[0] * offset[0] + normal[1] * offset[1] + normal[2] * offset[2]
+    }
+
+    fn farthest_outside(&self, face: usize) -> Option<usize> {
+        self.faces[face]
+            .outside
+            .iter()
+            .copied()
+            .max_by_key(|&point| self.height(face, point))
+    }
+
+    fn add_face(&mut self, triangle: Triangle) -> usize {
+        let [a, b, c] = triangle.corners;
+        let (u, v) = (self.offset(a, b), self.offset(a, c));
+        let normal = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
+        let face = Face {
+            triangle,
+            normal,
+            outside: Vec::new(),
+            removed: false,
+        };
+        if let Some(place) = self.free.pop() {
+            self.faces[place] = face;
+            return place;
+        }
+        self.faces.push(face);
+        self.faces.len() - 1
+    }
+
+    /// Points that are outside none of `faces` are inside the hull, and are dropped.
+    fn share_out(&mut self, points: impl IntoIterator<Item = usize>, faces: &[usize]) {
+        for point in points {
+            if let Some(&face) = faces.iter().find(|&&face| self.height(face, point) > 0) {
+                self.faces[face].outside.push(point);
+            }
+        }
+        self.pending.extend(
+            faces
+                .iter()
+                .filter(|&&face| !self.faces[face].outside.is_empty()),
+        );
+    }
+
+    /// Replaces the faces that `eye` sees by a cone from their outline to it.
+    fn add_point(&mut self, eye: usize, seen: usize) {
+        let (horizon, orphans) = self.remove_visible(eye, seen);
+        let mut cone = BTreeMap::new();
+        for (from, to, beyond) in horizon {
+            let face = self.add_face(Triangle {
+                corners: [from, to, eye],
+                neighbors: [beyond; 3],
+            });
+            let Triangle { corners, neighbors } = &mut self.faces[beyond].triangle;
+            for side in (0..3).filter(|&side| corners[side] == to) {
+                neighbors[side] = face;
+            }
+            cone.insert(from, face);
+        }
+        for &face in cone.values() {
+            let next = cone[&self.faces[face].triangle.corners[1]];
+            self.faces[face].triangle.neighbors[1] = next;
+            self.faces[next].triangle.neighbors[2] = face;
+        }
+        self.share_out(orphans, &cone.into_values().collect::<Vec<_>>());
+    }
+
+    /// Gives the edges around the hole, each with the face beyond it, and the points left waiting.
+    fn remove_visible(
+        &mut self,
+        eye: usize,
+        seen: usize,
+    ) -> (Vec<(usize, usize, usize)>, Vec<usize>) {
+        let (mut horizon, mut orphans, mut visible) = (Vec::new(), Vec::new(), vec![seen]);
+        self.faces[seen].removed = true;
+        while let Some(face) = visible.pop() {
+            orphans.extend(std::mem::take(&mut self.faces[face].outside));
+            self.free.push(face);
+            let Triangle { corners, neighbors } = self.faces[face].triangle;
+            for (side, beyond) in neighbors.into_iter().enumerate() {
+                if self.height(beyond, eye) <= 0 {
+                    horizon.push((corners[side], corners[(side + 1) % 3], beyond));
+                } else if !std::mem::replace(&mut self.faces[beyond].removed, true) {
+                    visible.push(beyond);
+                }
+            }
+        }
+        (horizon, orphans)
+    }
+
+    fn finish(self) -> Vec<Triangle> {
+        let kept = || {
+            self.faces
+                .iter()
+                .enumerate()
+                .filter(|(_, face)| !face.removed)
+        };
+        let mut new_index = vec![0; self.faces.len()];
+        for (new, (old, _)) in kept().enumerate() {
+            new_index[old] = new;
+        }
+        kept()
+            .map(|(_, face)| Triangle {
+                neighbors: face.triangle.neighbors.map(|old| new_index[old]),
+                ..face.triangle
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,232 @@
+//! Times of impact, by conservative advancement (Mirtich).
+//!
+//! The gap between two shapes' shadows on any axis is never more than their signed distance. So time
+//! can safely run on for as long as that gap is sure to stay above the target. The axis is then
+//! measured afresh. There are several ways to be sure, and each step takes the one that goes farthest.
+
+use super::distance::{self, Proximity};
+use super::pair::Pair;
+use super::{Convex, PairCache, Sweep};
+use crate::math::{Pose, Vec3};
+
+const MAX_STEPS: usize = 64;
+
+/// The first time in `0..=duration` at which the signed distance has come down to between `target`
+/// and `target + tolerance`; zero if it starts there or below. `target` may be negative. It never
+/// steps past an impact: if the iterations run out, it gives the last safe time.
+pub fn time_of_impact(
+    a: &Convex,
+    sweep_a: &Sweep,
+    b: &Convex,
+    sweep_b: &Sweep,
+    duration: f32,
+    target: f32,
+    tolerance: f32,
+) -> Option<f32> {
+    // Working in the larger shape's frame keeps its far corners from magnifying the rounding.
+    if b.extent() > a.extent() {
+        return time_of_impact(b, sweep_b, a, sweep_a, duration, target, tolerance);
+    }
+    let mut a_moving = Mover::new(a, sweep_a.relative_to(sweep_a));
+    let mut b_moving = Mover::new(b, sweep_b.relative_to(sweep_a));
+    let (mut time, mut cache) = (0.0, PairCache::default());
+    for _ in 0..MAX_STEPS {
+        let nearest = signed_distance(a, b, a_moving.pose.to_local(b_moving.pose), &mut cache);
+        if nearest.separation <= target + tolerance {
+            return Some(time);
+        }
+        let approach = Approach {
+            large: &a_moving,
+            small: &b_moving,
+            axis: a_moving.pose.rotation * nearest.normal,
+            room: nearest.separation - (target + 0.25 * tolerance),
+            time_left: duration - time,
+        };
+        let step = approach.safe_step();
+        if step >= approach.time_left {
+            return None;
+        }
+        time += step;
+        a_moving.advance_to(time);
+        b_moving.advance_to(time);
+    }
+    Some(time)
+}
+
+fn signed_distance(a: &Convex, b: &Convex, b_in_a: Pose, cache: &mut PairCache) -> Proximity {
+    distance::with_sphere(a, b, b_in_a)
+        .unwrap_or_else(|| distance::measure(&Pair::new(a, b, b_in_a), f32::INFINITY, cache))
+}
+
+/// A shape at one moment of its sweep.
+struct Mover<'a> {
+    shape: &'a Convex,
+    sweep: Sweep,
+    /// The point that it turns about, in the shape's frame, and the core's reach from there.
+    pivot: Vec3,
+    swing: f32,
+    pose: Pose,
+    center: Vec3,
+    velocity: Vec3,
+}
+
+impl<'a> Mover<'a> {
+    fn new(shape: &'a Convex, sweep: Sweep) -> Self {
+        let pivot = sweep.local.to_local_point(Vec3::ZERO);
+        let swing = if sweep.angular_velocity == Vec3::ZERO && matches!(shape, Convex::Hull(_)) {
+            // A still hull's swing is hardly used, so it is not worth a visit to every vertex.
+            shape.extent() + pivot.distance(shape.inner_ball().0)
+        } else {
+            shape.swing_about(pivot)
+        };
+        Self {
+            shape,
+            sweep,
+            pivot,
+            swing,
+            pose: sweep.start * sweep.local,
+            center: sweep.start.position,
+            velocity: sweep.velocity,
+        }
+    }
+
+    fn advance_to(&mut self, time: f32) {
+        let body = self.sweep.body_pose_at(time);
+        (self.pose, self.center) = (body * self.sweep.local, body.position);
+        self.velocity = self.sweep.velocity + self.sweep.acceleration * time;
+    }
+
+    /// From the centre to the core's farthest point along `direction`.
+    fn arm_along(&self, direction: Vec3) -> Vec3 {
+        let (point, _) = self.shape.support(self.pose.rotation.inverse() * direction);
+        self.pose.rotation * (point - self.pivot)
+    }
+
+    /// The fastest that turning can lengthen its shadow on a fixed axis.
+    fn surface_speed(&self, axis: Vec3) -> f32 {
+        let spin = self.sweep.angular_velocity;
+        let any_shape = spin.cross(axis).length() * self.swing;
+        let (Convex::Capsule { .. } | Convex::Cylinder { .. }) = self.shape else {
+            return any_shape;
+        };
+        // A wheel that spins about its own axle stays where it is.
+        let spin = self.pose.rotation.inverse() * spin;
+        let wobble = spin.with_y(0.0).length() * self.shape.swing_about(Vec3::ZERO);
+        any_shape.min(wobble + spin.cross(self.pivot).length())
+    }
+}
+
+/// Two shapes, and the unit axis from the larger to the smaller. The larger's centre is the origin.
+struct Approach<'a> {
+    large: &'a Mover<'a>,
+    small: &'a Mover<'a>,
+    axis: Vec3,
+    /// How much of the gap may close.
+    room: f32,
+    time_left: f32,
+}
+
+impl Approach<'_> {
+    fn safe_step(&self) -> f32 {
+        let (speed, pull) = (
+            self.small.velocity.dot(self.axis),
+            self.small.sweep.acceleration.dot(self.axis),
+        );
+        let surface_speeds = [self.large, self.small].map(|mover| mover.surface_speed(self.axis));
+        // Both surfaces advance as fast as they ever can.
+        let mut step = first_root(
+            self.room,
+            speed - surface_speeds[0] - surface_speeds[1],
+            pull,
+        );
+        if step >= self.time_left || surface_speeds == [0.0; 2] {
+            return step;
+        }
+        // However fast a shape spins, it stays within the ball that it sweeps out.
+        let headroom = |mover: &Mover, outward| mover.swing - mover.arm_along(outward).dot(outward);
+        let (large, small) = (
+            headroom(self.large, self.axis),
+            headroom(self.small, -self.axis),
+        );
+        for (swept, other_speed) in [
+            (small, surface_speeds[0]),
+            (large, surface_speeds[1]),
+            (small + large, 0.0),
+        ] {
+            step = step.max(first_root(self.room - swept, speed - other_speed, pull));
+        }
+        if step < self.time_left {
+            step = step.max(self.step_by_features());
+        }
+        step
+    }
+
+    /// Lets the axis turn with the larger shape, whose shadow then never changes however far it
+    /// reaches, and follows each point of the smaller at its true speed.
+    ///
+    /// Every point's gap stays above a parabola. The lowest parabola at some time is found by one
+    /// support query, so the step is cut back to that parabola's root until none is lower.
+    fn step_by_features(&self) -> f32 {
+        const TRIES: usize = 6;
+
+        let Self {
+            large, small, axis, ..
+        } = *self;
+        let axis_rate = large.sweep.angular_velocity.cross(axis);
+        let center_speed = axis.dot(small.velocity) + axis_rate.dot(small.center);
+        let lean = axis_rate + axis.cross(small.sweep.angular_velocity);
+        let nearest = small.arm_along(-axis);
+        // Beyond the nearest point's own arrival, nothing is gained by bounding the curvature.
+        let mut step =
+            first_root(self.room, center_speed + lean.dot(nearest), 0.0).min(self.time_left);
+        let pull = self.least_pull(step).min(0.0);
+        let mut shortfall = 0.0;
+        for attempt in 1..=TRIES {
+            let arm = small.arm_along(-(axis + lean * step));
+            let room = self.room + axis.dot(arm - nearest).max(0.0);
+            let speed = center_speed + lean.dot(arm);
+            shortfall = -(room + (speed + 0.5 * pull * step) * step);
+            if shortfall <= 1e-3 * self.room || attempt == TRIES {
+                break;
+            }
+            step = first_root(room, speed, pull).min(step);
+        }
+        // The lowest of the parabolas is concave, so it lies above its chord.
+        step * self.room / (self.room + shortfall.max(0.0))
+    }
+
+    /// A lower bound, for `horizon` seconds, on the second derivative of any point's gap along the
+    /// turning axis.
+    fn least_pull(&self, horizon: f32) -> f32 {
+        let Self {
+            large, small, axis, ..
+        } = *self;
+        let (large_spin, small_spin) = (large.sweep.angular_velocity, small.sweep.angular_velocity);
+        let (axis_speed, spin) = (large_spin.cross(axis).length(), small_spin.length());
+        let axis_drift = (axis_speed * horizon).min(2.0);
+        let gravity = small.sweep.acceleration.length();
+        let speed = small.velocity.length() + gravity * horizon;
+        let distance = small.center.length() + speed * horizon + small.swing;
+        let tumble = (small_spin.cross(axis).length() + axis_drift * spin).min(spin);
+        let of_turning_axis =
+            axis_speed * (large_spin.length() * distance + 2.0 * (speed + spin * small.swing));
+        axis.dot(small.sweep.acceleration)
+            - axis_drift * gravity
+            - of_turning_axis
+            - tumble * spin * small.swing
+    }
+}
+
+/// When `room + speed * t + pull * t² / 2` first reaches zero: infinite if it never does.
+fn first_root(room: f32, speed: f32, pull: f32) -> f32 {
+    let discriminant = speed * speed - 2.0 * pull * room;
+    if room <= 0.0 {
+        0.0
+    } else if speed < 0.0 && discriminant >= 0.0 {
+        2.0 * room / (discriminant.sqrt() - speed)
+    } else if pull < 0.0 {
+        (speed + discriminant.sqrt()) / -pull
+    } else {
+        f32::INFINITY
+    }
+}

@@ -1,0 +1,176 @@
+//! Mass, centre of mass and inertia. Sums are taken in `f64`, since they cancel.
+
+use std::f64::consts::PI;
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Convex;
+use crate::math::{Pose, Rot, Vec3};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MassProperties {
+    pub mass: f32,
+    /// The centre of mass and the principal axes. The rotation is exactly the identity where the
+    /// tensor is diagonal.
+    pub frame: Pose,
+    /// The principal moments, about the axes of `frame`.
+    pub inertia: Vec3,
+}
+
+impl MassProperties {
+    /// The same shape at `factor` times the density.
+    pub fn scaled(self, factor: f32) -> Self {
+        Self {
+            mass: self.mass * factor,
+            inertia: self.inertia * factor,
+            ..self
+        }
+    }
+
+    /// The same solid, placed at `pose`.
+    pub fn placed(self, pose: Pose) -> Self {
+        let mut frame = pose * self.frame;
+        if self.inertia == Vec3::splat(self.inertia.x) {
+            frame.rotation = Rot::IDENTITY;
+        }
+        Self { frame, ..self }
+    }
+
+    /// Several solids as one; a single solid comes back unchanged. `None` if there are none.
+    pub fn combine(solids: impl Iterator<Item = Self> + Clone) -> Option<Self> {
+        let first = solids.clone().next()?;
+        let mass: f64 = solids.clone().map(|solid| f64::from(solid.mass)).sum();
+        if solids.clone().nth(1).is_none() || mass == 0.0 {
+            return Some(first);
+        }
+        let moment = |solid: Self| solid.frame.position.as_dvec3() * f64::from(solid.mass);
+        let center = solids.clone().map(moment).sum::<DVec3>() / mass;
+        let tensor = solids.map(|solid| solid.tensor_about(center)).sum();
+        Some(Self::from_tensor(mass, center, tensor))
+    }
+
+    /// At density 1.
+    pub(super) fn of(shape: &Convex) -> Self {
+        match *shape {
+            Convex::Sphere { radius } => Self::of_capsule(radius.into(), 0.0),
+            Convex::Capsule {
+                radius,
+                half_length,
+            } => Self::of_capsule(radius.into(), half_length.into()),
+            Convex::Cuboid { half_size } => {
+                let mass = 8.0 * half_size.as_dvec3().element_product();
+                let DVec3 { x, y, z } = half_size.as_dvec3() * half_size.as_dvec3();
+                Self::centered(mass, DVec3::new(y + z, x + z, x + y) * (mass / 3.0))
+            }
+            Convex::Cylinder {
+                radius,
+                half_height,
+            } => {
+                let (mass, inertia) = cylinder(radius.into(), half_height.into());
+                Self::centered(mass, inertia)
+            }
+            Convex::Hull(ref hull) => hull.mass(),
+        }
+    }
+
+    /// The solid inside outward-facing triangles, as a sum of tetrahedra that share `apex`.
+    pub(super) fn of_surface(apex: DVec3, triangles: impl Iterator<Item = [DVec3; 3]>) -> Self {
+        let (mut mass, mut moment, mut spread) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        for triangle in triangles {
+            let [a, b, c] = triangle.map(|corner| corner - apex);
+            let volume = a.dot(b.cross(c)) / 6.0;
+            mass += volume;
+            moment += (a + b + c) * (volume / 4.0);
+            spread += (outer(a) + outer(b) + outer(c) + outer(a + b + c)) * (volume / 20.0);
+        }
+        let center = moment / mass;
+        Self::from_tensor(
+            mass,
+            apex + center,
+            inertia_of_spread(spread - outer(center) * mass),
+        )
+    }
+
+    fn of_capsule(radius: f64, half_length: f64) -> Self {
+        let (shaft, shaft_inertia) = cylinder(radius, half_length);
+        let caps = 4.0 / 3.0 * PI * radius * radius * radius;
+        let along = 0.4 * caps * radius * radius;
+        // Each cap's own centre lies 3/8 of the radius beyond the shaft.
+        let across = along + caps * half_length * (half_length + 0.75 * radius);
+        Self::centered(
+            shaft + caps,
+            shaft_inertia + DVec3::new(across, along, across),
+        )
+    }
+
+    fn centered(mass: f64, inertia: DVec3) -> Self {
+        Self {
+            mass: mass as f32,
+            frame: Pose::IDENTITY,
+            inertia: inertia.as_vec3(),
+        }
+    }
+
+    fn from_tensor(mass: f64, center: DVec3, tensor: DMat3) -> Self {
+        let (moments, axes) = principal_axes(tensor);
+        let rotation = Rot {
+            xyz: axes.xyz().as_vec3(),
+            w: axes.w as f32,
+        };
+        Self {
+            mass: mass as f32,
+            frame: Pose::new(center.as_vec3(), rotation),
+            inertia: moments.as_vec3(),
+        }
+    }
+
+    fn tensor_about(self, point: DVec3) -> DMat3 {
+        let axes = self.frame.rotation.to_mat3().as_dmat3();
+        let arm = self.frame.position.as_dvec3() - point;
+        axes * DMat3::from_diagonal(self.inertia.as_dvec3()) * axes.transpose()
+            + inertia_of_spread(outer(arm) * f64::from(self.mass))
+    }
+}
+
+fn cylinder(radius: f64, half_height: f64) -> (f64, DVec3) {
+    let mass = 2.0 * PI * radius * radius * half_height;
+    let across = radius * radius / 4.0 + half_height * half_height / 3.0;
+    (
+        mass,
+        DVec3::new(across, radius * radius / 2.0, across) * mass,
+    )
+}
+
+fn outer(vector: DVec3) -> DMat3 {
+    DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
+}
+
+/// The inertia tensor of a solid whose integral of `r rᵀ` is `spread`.
+fn inertia_of_spread(spread: DMat3) -> DMat3 {
+    DMat3::IDENTITY * (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z) - spread
+}
+
+/// Jacobi's method: turns the frame about each axis in turn to cancel one product of inertia.
+fn principal_axes(mut tensor: DMat3) -> (DVec3, DQuat) {
+    /// It converges quadratically, in about four.
+    const SWEEPS: usize = 12;
+    /// A product this small beside its moments is the rounding of the `f32` input.
+    const NEGLIGIBLE: f64 = 2e-7;
+
+    let mut axes = DQuat::IDENTITY;
+    for axis in (0..3).cycle().take(3 * SWEEPS) {
+        let (p, q) = ((axis + 1) % 3, (axis + 2) % 3);
+        let (pp, qq, pq) = (tensor.col(p)[p], tensor.col(q)[q], tensor.col(p)[q]);
+        if pq * pq > NEGLIGIBLE * NEGLIGIBLE * pp * qq {
+            let (sine, cosine) = libm::sincos(0.25 * libm::atan(2.0 * pq / (pp - qq)));
+            let turn = DQuat::from_vec4((DVec3::AXES[axis] * sine).extend(cosine));
+            let matrix = DMat3::from_quat(turn);
+            tensor = matrix.transpose() * tensor * matrix;
+            axes *= turn;
+        }
+    }
+    (
+        DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z),
+        axes,
+    )
+}

@@ -1,0 +1,71 @@
+//! Two shapes under a query.
+
+use super::Convex;
+use crate::math::{Mat3, Pose, Vec3};
+
+/// Everything is in the frame of `a`.
+pub struct Pair<'a> {
+    pub a: &'a Convex,
+    pub b: &'a Convex,
+    pub b_axes: Mat3,
+    pub b_position: Vec3,
+    /// The thickness of both skins together.
+    pub rounding: f32,
+    /// The length that tolerances are shares of: the smaller shape's, or less if either is thin.
+    pub scale: f32,
+    /// Ties go to the larger shape, whose faces are the steadier guide, and among equals to `a`.
+    pub a_is_larger: bool,
+}
+
+impl<'a> Pair<'a> {
+    #[inline]
+    pub fn new(a: &'a Convex, b: &'a Convex, b_in_a: Pose) -> Self {
+        let (extent_a, extent_b) = (a.extent(), b.extent());
+        let thickness = least(a.inner_ball().1, b.inner_ball().1);
+        Self {
+            a,
+            b,
+            b_axes: b_in_a.rotation.to_mat3(),
+            b_position: b_in_a.position,
+            rounding: a.rounding() + b.rounding(),
+            scale: least(least(extent_a, extent_b), 4.0 * thickness),
+            a_is_larger: extent_a >= extent_b,
+        }
+    }
+
+    /// Lengths that differ by less are the same to a manifold: 0.5 mm between metre cubes.
+    #[inline]
+    pub fn tolerance(&self) -> f32 {
+        1e-3 * self.scale
+    }
+
+    /// A direction as the second shape sees it.
+    #[inline]
+    pub fn direction_in_b(&self, direction: Vec3) -> Vec3 {
+        self.b_axes.mul_transpose_vec3(direction)
+    }
+
+    #[inline]
+    pub fn point_of_b(&self, local: Vec3) -> Vec3 {
+        self.b_axes * local + self.b_position
+    }
+
+    /// The gap between the shapes' shadows on a unit axis that points from `a` to `b`.
+    #[inline]
+    pub fn gap_along(&self, axis: Vec3) -> f32 {
+        let start_of_b =
+            self.b_position.dot(axis) - self.b.height_along(self.direction_in_b(-axis));
+        start_of_b - self.a.height_along(axis) - self.rounding
+    }
+}
+
+/// One instruction, where `f32::min` spends three more on NaN.
+#[inline]
+pub fn least(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+pub fn greatest(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,240 @@
+//! Shapes as a game describes them, and the gate that checks them.
+
+use std::sync::Arc;
+
+use glam::Quat;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Convex, Hull, MassProperties};
+use crate::math::{Pose, Rot, Vec3};
+
+/// How many compounds may lie inside each other.
+const MAX_NESTING: usize = 16;
+
+/// What a collider looks like, in full sizes. Capsules and cylinders lie along Y.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ColliderShape {
+    /// A ball.
+    Sphere {
+        /// In metres.
+        radius: f32,
+    },
+    /// A box.
+    Cuboid {
+        /// The lengths of its edges, in metres.
+        size: Vec3,
+    },
+    /// A cylinder with a half sphere on each end.
+    Capsule {
+        /// In metres.
+        radius: f32,
+        /// Without the caps, in metres. It may be zero.
+        length: f32,
+    },
+    /// A true cylinder: it has no facets, and rolls smoothly.
+    Cylinder {
+        /// In metres.
+        radius: f32,
+        /// From cap to cap, in metres.
+        height: f32,
+    },
+    /// The smallest convex solid around some points.
+    ConvexHull {
+        /// At least four, not all in one plane. Inner and repeated points do no harm.
+        points: Vec<Vec3>,
+    },
+    /// Several shapes as one. Where parts overlap, the mass of each counts.
+    Compound {
+        /// Each part's position, rotation and shape.
+        parts: Vec<(Vec3, Quat, ColliderShape)>,
+    },
+}
+
+/// Why a shape cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShapeError {
+    /// A size is zero, negative or not finite.
+    #[error("the {dimension} must be positive and finite, but is {value}")]
+    BadSize {
+        /// Which size, such as "sphere's radius".
+        dimension: &'static str,
+        /// What it was given as.
+        value: f32,
+    },
+    /// The mass or the inertia is too near zero for an `f32`.
+    #[error("the shape is too small: its mass or inertia underflows an f32")]
+    TooSmall,
+    /// The mass or the inertia is too great for an `f32`.
+    #[error("the shape is too large: its mass or inertia overflows an f32")]
+    TooLarge,
+    /// A hull has fewer than four points.
+    #[error("a convex hull needs at least 4 points, but has {count}")]
+    TooFewPoints {
+        /// How many it has.
+        count: usize,
+    },
+    /// One of a hull's points is NaN or infinite.
+    #[error("point {index} of the convex hull is not finite")]
+    BadPoint {
+        /// Its place in the list, from zero.
+        index: usize,
+    },
+    /// A hull's points enclose no volume.
+    #[error("the convex hull has no volume: its points all lie in one plane, line or spot")]
+    FlatHull,
+    /// A compound has no parts.
+    #[error("a compound needs at least one part")]
+    EmptyCompound,
+    /// Too many compounds lie inside each other.
+    #[error("compounds are nested more than {MAX_NESTING} deep")]
+    NestedTooDeeply,
+    /// A part's position or rotation is not finite, or its rotation is zero.
+    #[error("the position and rotation must be finite, and the rotation not zero")]
+    BadPose,
+    /// One of a compound's parts is at fault.
+    #[error("part {index} of the compound: {error}")]
+    InPart {
+        /// Its place in the list, from zero.
+        index: usize,
+        /// What is wrong with it.
+        error: Box<ShapeError>,
+    },
+}
+
+/// A checked shape: its convex parts, nested compounds flattened, and its mass at density 1.
+/// It serialises as its `ColliderShape`, and is checked again when read.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "ColliderShape")]
+pub struct Solid {
+    pub shape: ColliderShape,
+    pub parts: Vec<(Pose, Convex)>,
+    pub mass: MassProperties,
+}
+
+impl Solid {
+    pub fn new(shape: &ColliderShape) -> Result<Self, ShapeError> {
+        let mut parts = Vec::new();
+        flatten(shape, Pose::IDENTITY, 0, &mut parts)?;
+        let masses = parts
+            .iter()
+            .map(|(pose, part)| MassProperties::of(part).placed(*pose));
+        let mass = MassProperties::combine(masses).ok_or(ShapeError::EmptyCompound)?;
+        check_mass(mass)?;
+        Ok(Self {
+            shape: shape.clone(),
+            parts,
+            mass,
+        })
+    }
+}
+
+impl TryFrom<ColliderShape> for Solid {
+    type Error = ShapeError;
+
+    fn try_from(shape: ColliderShape) -> Result<Self, ShapeError> {
+        Self::new(&shape)
+    }
+}
+
+impl Serialize for Solid {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.shape.serialize(serializer)
+    }
+}
+
+fn flatten(
+    shape: &ColliderShape,
+    pose: Pose,
+    depth: usize,
+    into: &mut Vec<(Pose, Convex)>,
+) -> Result<(), ShapeError> {
+    let convex = match *shape {
+        ColliderShape::Sphere { radius } => Convex::Sphere {
+            radius: positive("sphere's radius", radius)?,
+        },
+        ColliderShape::Cuboid { size } => Convex::Cuboid {
+            half_size: 0.5
+                * Vec3::new(
+                    positive("cuboid's size along X", size.x)?,
+                    positive("cuboid's size along Y", size.y)?,
+                    positive("cuboid's size along Z", size.z)?,
+                ),
+        },
+        ColliderShape::Capsule { radius, length } => Convex::Capsule {
+            radius: positive("capsule's radius", radius)?,
+            half_length: if length == 0.0 {
+                0.0
+            } else {
+                0.5 * positive("capsule's length", length)?
+            },
+        },
+        ColliderShape::Cylinder { radius, height } => Convex::Cylinder {
+            radius: positive("cylinder's radius", radius)?,
+            half_height: 0.5 * positive("cylinder's height", height)?,
+        },
+        ColliderShape::ConvexHull { ref points } => Convex::Hull(Arc::new(Hull::new(points)?)),
+        ColliderShape::Compound { ref parts } => return flatten_parts(parts, pose, depth, into),
+    };
+    check_mass(MassProperties::of(&convex))?;
+    into.push((pose, convex));
+    Ok(())
+}
+
+fn flatten_parts(
+    parts: &[(Vec3, Quat, ColliderShape)],
+    pose: Pose,
+    depth: usize,
+    into: &mut Vec<(Pose, Convex)>,
+) -> Result<(), ShapeError> {
+    if parts.is_empty() {
+        return Err(ShapeError::EmptyCompound);
+    }
+    if depth == MAX_NESTING {
+        return Err(ShapeError::NestedTooDeeply);
+    }
+    for (index, (position, rotation, shape)) in parts.iter().enumerate() {
+        let rotation = Rot::from(*rotation)
+            .try_normalize()
+            .filter(|_| position.is_finite());
+        rotation
+            .ok_or(ShapeError::BadPose)
+            .and_then(|rotation| {
+                flatten(
+                    shape,
+                    pose * Pose::new(*position, rotation),
+                    depth + 1,
+                    into,
+                )
+            })
+            .map_err(|error| match error {
+                ShapeError::NestedTooDeeply => error,
+                _ => ShapeError::InPart {
+                    index,
+                    error: Box::new(error),
+                },
+            })?;
+    }
+    Ok(())
+}
+
+fn positive(dimension: &'static str, value: f32) -> Result<f32, ShapeError> {
+    if value > 0.0 && value.is_finite() {
+        Ok(value)
+    } else {
+        Err(ShapeError::BadSize { dimension, value })
+    }
+}
+
+/// The solver needs the mass and the moments, and their reciprocals too.
+fn check_mass(mass: MassProperties) -> Result<(), ShapeError> {
+    let values = [mass.mass, mass.inertia.x, mass.inertia.y, mass.inertia.z];
+    if !values.iter().all(|&value| value < 1.0 / f32::MIN_POSITIVE) {
+        Err(ShapeError::TooLarge)
+    } else if values.iter().any(|&value| value < f32::MIN_POSITIVE) {
+        Err(ShapeError::TooSmall)
+    } else {
+        Ok(())
+    }
+}
