@@ -28,6 +28,7 @@
 //! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`Position`] |
 //! | give it weight and grip | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
+//! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | learn what was refused | [`PhysicsError`] |
@@ -35,14 +36,18 @@
 mod ecs;
 mod geometry;
 mod math;
+mod plugins;
+pub mod scene;
 mod simulation;
 
 pub use ecs::api::*;
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
+pub use plugins::PhysicsPlugins;
 pub use simulation::{BroadPhaseMethod, SimdMode};
 
 /// All that a game usually needs.
 pub mod prelude {
     pub use crate::ecs::api::*;
-    pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, SimdMode};
+    pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
+    pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, PhysicsPlugins, SimdMode};
 }

@@ -14,6 +14,7 @@ mod settings;
 mod world;
 
 pub use api::*;
+pub use plugin::SimulationPlugin;
 
 /// The public part of this module.
 pub mod api {
@@ -29,7 +30,7 @@ pub mod api {
         DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor,
         JointReading, JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
     };
-    pub use super::plugin::{PhysicsPlugins, PhysicsSystems, sync_physics};
+    pub use super::plugin::{PhysicsSystems, sync_physics};
     pub use super::settings::{Gravity, PhysicsSettings};
     pub use super::world::PhysicsWorld;
 }

@@ -1,28 +1,12 @@
-use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 
 use super::inbox::Inbox;
 use super::{Gravity, PhysicsDiagnostics, PhysicsError, PhysicsSettings, PhysicsWorld};
 
-/// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`.
-pub struct PhysicsPlugins {
-    schedule: InternedScheduleLabel,
-}
-
-impl PhysicsPlugins {
-    /// Steps once each time that `schedule` runs.
-    pub fn new(schedule: impl ScheduleLabel) -> Self {
-        Self {
-            schedule: schedule.intern(),
-        }
-    }
-}
-
-impl Default for PhysicsPlugins {
-    /// Steps in `FixedUpdate`.
-    fn default() -> Self {
-        Self::new(FixedUpdate)
-    }
+/// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
+pub struct SimulationPlugin {
+    pub schedule: InternedScheduleLabel,
 }
 
 /// The stages of a step, in the order in which they run.
@@ -45,7 +29,7 @@ pub enum PhysicsSystems {
     Writeback,
 }
 
-impl Plugin for PhysicsPlugins {
+impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
         use PhysicsSystems::*;
         app.init_resource::<Gravity>()

@@ -1,0 +1,155 @@
+//! What the command prints about a run.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_impetus::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+/// Step times. All but `first` leave out the first step, which finds every contact anew.
+#[derive(Default)]
+pub struct Timings {
+    steps: u64,
+    first: Duration,
+    total: Duration,
+    max: Duration,
+    stages: Vec<(&'static str, Duration)>,
+}
+
+impl Timings {
+    pub fn record(&mut self, time: Duration, diagnostics: &PhysicsDiagnostics) {
+        self.steps += 1;
+        if self.steps == 1 {
+            self.first = time;
+            self.stages = diagnostics
+                .stages()
+                .map(|(name, _)| (name, Duration::ZERO))
+                .into();
+            return;
+        }
+        self.total += time;
+        self.max = self.max.max(time);
+        for ((_, sum), (_, time)) in self.stages.iter_mut().zip(diagnostics.stages()) {
+            *sum += time;
+        }
+    }
+
+    fn mean_ms(&self, sum: Duration) -> f64 {
+        ms(sum) / (self.steps.max(2) - 1) as f64
+    }
+
+    fn stage_means_ms(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        self.stages
+            .iter()
+            .map(|&(name, sum)| (name, self.mean_ms(sum)))
+    }
+}
+
+fn ms(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    step: u64,
+    bodies: Vec<BodyState<'a>>,
+}
+
+#[derive(Serialize)]
+struct BodyState<'a> {
+    name: Option<&'a str>,
+    position: Option<Vec3>,
+    rotation: Option<Quat>,
+    linear_velocity: Option<Vec3>,
+    angular_velocity: Option<Vec3>,
+    sleeping: bool,
+}
+
+pub fn json_frame(
+    out: &mut impl Write,
+    step: u64,
+    world: &World,
+    bodies: &[Entity],
+) -> io::Result<()> {
+    let bodies = bodies
+        .iter()
+        .map(|&body| world.entity(body))
+        .map(|body| BodyState {
+            name: body.get().map(Name::as_str),
+            position: body.get().map(|Position(position)| *position),
+            rotation: body.get().map(|Rotation(rotation)| *rotation),
+            linear_velocity: body.get().map(|LinearVelocity(velocity)| *velocity),
+            angular_velocity: body.get().map(|AngularVelocity(velocity)| *velocity),
+            sleeping: body.contains::<Sleeping>(),
+        });
+    serde_json::to_writer(
+        &mut *out,
+        &Frame {
+            step,
+            bodies: bodies.collect(),
+        },
+    )?;
+    writeln!(out)?;
+    out.flush()
+}
+
+pub fn json_summary(out: &mut impl Write, timings: &Timings, world: &World) -> io::Result<()> {
+    let counts = world.resource::<PhysicsDiagnostics>();
+    let summary = json!({
+        "steps": timings.steps,
+        "first_step_ms": ms(timings.first),
+        "mean_step_ms": timings.mean_ms(timings.total),
+        "max_step_ms": ms(timings.max),
+        "stages_ms": serde_json::Value::from_iter(timings.stage_means_ms()),
+        "hash": hash(world),
+        "awake_bodies": counts.awake_bodies,
+        "pairs": counts.pairs,
+        "manifolds": counts.manifolds,
+        "islands": counts.islands,
+    });
+    writeln!(out, "{}", json!({ "summary": summary }))
+}
+
+pub fn plain_summary(out: &mut impl Write, timings: &Timings, world: &World) -> io::Result<()> {
+    let seconds = timings.steps as f64 * world.resource::<Time<Fixed>>().timestep().as_secs_f64();
+    let (mean, max, first) = (
+        timings.mean_ms(timings.total),
+        ms(timings.max),
+        ms(timings.first),
+    );
+    writeln!(
+        out,
+        "steps: {}, which is {seconds:.2} s of simulated time",
+        timings.steps
+    )?;
+    writeln!(
+        out,
+        "a step: mean {mean:.3} ms, worst {max:.3} ms, first {first:.3} ms"
+    )?;
+    for (name, time) in timings.stage_means_ms() {
+        writeln!(out, "  {name:<13}{time:9.3} ms")?;
+    }
+    let counts = world.resource::<PhysicsDiagnostics>();
+    let (awake, touching) = (counts.awake_bodies, counts.manifolds);
+    writeln!(
+        out,
+        "at the end: {awake} awake, {touching} touching, hash {}",
+        hash(world)
+    )
+}
+
+/// Such as "1 body and 0 joints".
+pub fn contents(scene: &PhysicsScene) -> String {
+    let count = |n, one, many| format!("{n} {}", if n == 1 { one } else { many });
+    let bodies = count(scene.body_count(), "body", "bodies");
+    format!(
+        "{bodies} and {}",
+        count(scene.joint_count(), "joint", "joints")
+    )
+}
+
+fn hash(world: &World) -> String {
+    format!("{:016x}", world.resource::<PhysicsWorld>().hash())
+}

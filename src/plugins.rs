@@ -1,0 +1,37 @@
+//! The one plugin line. It is here because it joins layers that may not import each other.
+
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy::prelude::*;
+
+use crate::ecs::{PhysicsSystems, SimulationPlugin};
+use crate::scene::{SceneAssetPlugin, drive_shuttles};
+
+/// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
+/// `AssetPlugin` it loads [scenes](crate::scene) too.
+pub struct PhysicsPlugins {
+    schedule: InternedScheduleLabel,
+}
+
+impl PhysicsPlugins {
+    /// Steps once each time that `schedule` runs.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self {
+            schedule: schedule.intern(),
+        }
+    }
+}
+
+impl Default for PhysicsPlugins {
+    /// Steps in `FixedUpdate`.
+    fn default() -> Self {
+        Self::new(FixedUpdate)
+    }
+}
+
+impl Plugin for PhysicsPlugins {
+    fn build(&self, app: &mut App) {
+        let schedule = self.schedule;
+        app.add_plugins((SimulationPlugin { schedule }, SceneAssetPlugin))
+            .add_systems(schedule, drive_shuttles.before(PhysicsSystems::Prepare));
+    }
+}

@@ -1,0 +1,198 @@
+//! Checks a file's bodies, and lays out its grids.
+
+use std::collections::HashMap;
+
+use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
+
+use super::error::nearest;
+use super::fault::{
+    Checked, Fault, finite, inside, not_negative, optional, positive, vector, within,
+};
+use super::format::{self, Grid, Kind, Path};
+use super::shape::{Colliders, pose};
+use crate::math::{Pose, Vec3};
+use crate::{
+    AngularDamping, Collider, ColliderDensity, Friction, GravityScale, LinearDamping, Mass,
+    Restitution, RigidBody,
+};
+
+/// The most bodies in a scene, those of grids included.
+const MAX_BODIES: usize = 1_000_000;
+/// The longest name, in bytes. A grid copies its name for each body.
+const MAX_NAME_LENGTH: usize = 256;
+
+/// The colour that a scene file gives a body, as sRGB bytes. The physics ignores it.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[reflect(Component, Clone, Debug, PartialEq, Hash)]
+pub struct BodyColor(pub [u8; 3]);
+
+/// A checked body, in the scene's space.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub name: Option<Name>,
+    pub kind: RigidBody,
+    pub collider: Collider,
+    pub pose: Pose,
+    pub linear_velocity: Vec3,
+    pub angular_velocity: Vec3,
+    pub density: Option<ColliderDensity>,
+    pub mass: Option<Mass>,
+    pub friction: Option<Friction>,
+    pub restitution: Option<Restitution>,
+    pub linear_damping: Option<LinearDamping>,
+    pub angular_damping: Option<AngularDamping>,
+    pub gravity_scale: Option<GravityScale>,
+    pub color: Option<BodyColor>,
+    pub path: Option<Path>,
+}
+
+/// The bodies checked so far.
+#[derive(Default)]
+pub struct Bodies {
+    pub list: Vec<Body>,
+    index_by_name: HashMap<String, usize>,
+    colliders: Colliders,
+}
+
+impl Bodies {
+    /// Adds one entry of the file: a body, or a grid of them.
+    pub fn add(&mut self, entry: &format::Body) -> Checked<()> {
+        let body = check(entry, &mut self.colliders)?;
+        let room = MAX_BODIES - self.list.len();
+        let Some(offsets) = inside("grid", entry.grid, |grid| offsets(grid, room))? else {
+            return self.push(entry.name.clone(), body);
+        };
+        for (offset, number) in offsets.zip(1..) {
+            let position = vector("grid", body.pose.position + offset)?;
+            let name = entry.name.as_ref().map(|name| format!("{name} {number}"));
+            self.push(
+                name,
+                Body {
+                    pose: Pose {
+                        position,
+                        ..body.pose
+                    },
+                    ..body.clone()
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, name: Option<String>, mut body: Body) -> Checked<()> {
+        if self.list.len() == MAX_BODIES {
+            return Err(Fault::new(too_many()));
+        }
+        if let Some(name) = name {
+            if name.len() > MAX_NAME_LENGTH {
+                return Err(Fault::of(
+                    "name",
+                    format!("a name may have {MAX_NAME_LENGTH} bytes"),
+                ));
+            }
+            if self
+                .index_by_name
+                .insert(name.clone(), self.list.len())
+                .is_some()
+            {
+                return Err(Fault::of(
+                    "name",
+                    format!("another body is already named {name:?}"),
+                ));
+            }
+            body.name = Some(Name::new(name));
+        }
+        self.list.push(body);
+        Ok(())
+    }
+
+    /// The index of the body that a joint's `field` names.
+    pub fn find(&self, field: &'static str, name: &str) -> Checked<usize> {
+        self.index_by_name.get(name).copied().ok_or_else(|| {
+            let names = self.list.iter().filter_map(|body| body.name.as_deref());
+            let hint = nearest(name, names).map(|near| format!("; did you mean {near:?}?"));
+            Fault::of(
+                field,
+                format!("no body is named {name:?}{}", hint.unwrap_or_default()),
+            )
+        })
+    }
+}
+
+fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
+    if body.mass.is_some() && body.density.is_some() {
+        return Err(Fault::of("mass", "give `mass` or `density`, not both"));
+    }
+    let bounce = |field, value| within(field, value, 0.0..=1.0);
+    Ok(Body {
+        name: None,
+        kind: match body.kind.unwrap_or_default() {
+            Kind::Dynamic => RigidBody::Dynamic,
+            Kind::Static => RigidBody::Static,
+            Kind::Kinematic => RigidBody::Kinematic,
+        },
+        collider: colliders.get(&body.shape)?,
+        pose: pose(body.position, body.rotation)?,
+        linear_velocity: optional("linear_velocity", body.linear_velocity, vector)?
+            .unwrap_or_default(),
+        angular_velocity: optional("angular_velocity", body.angular_velocity, vector)?
+            .unwrap_or_default(),
+        density: optional("density", body.density, positive)?.map(ColliderDensity),
+        mass: optional("mass", body.mass, positive)?.map(Mass),
+        friction: optional("friction", body.friction, not_negative)?.map(Friction::new),
+        restitution: optional("restitution", body.restitution, bounce)?.map(Restitution::new),
+        linear_damping: optional("linear_damping", body.linear_damping, not_negative)?
+            .map(LinearDamping),
+        angular_damping: optional("angular_damping", body.angular_damping, not_negative)?
+            .map(AngularDamping),
+        gravity_scale: optional("gravity_scale", body.gravity_scale, finite)?.map(GravityScale),
+        color: optional("color", body.color.as_deref(), color)?,
+        path: inside("path", body.path, |given| path(given, body))?,
+    })
+}
+
+fn color(field: &'static str, text: &str) -> Checked<BodyColor> {
+    let digits = text.strip_prefix('#').unwrap_or(text);
+    let well_formed = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+        Ok([_, rgb @ ..]) if well_formed => Ok(BodyColor(rgb)),
+        _ => Err(Fault::of(
+            field,
+            format!("a colour looks like \"#e8604c\", but this is {text:?}"),
+        )),
+    }
+}
+
+fn path(path: Path, body: &format::Body) -> Checked<Path> {
+    if body.kind != Some(Kind::Kinematic) {
+        return Err(Fault::new(
+            "only a body of `kind: Kinematic` can follow a `path`",
+        ));
+    }
+    if body.linear_velocity.is_some() {
+        return Err(Fault::new("give `path` or `linear_velocity`, not both"));
+    }
+    Ok(Path {
+        offset: vector("offset", path.offset)?,
+        period: positive("period", path.period)?,
+    })
+}
+
+/// Each copy's offset from the first: along X first, then Z, then Y, so that layers build upwards.
+fn offsets(grid: Grid, room: usize) -> Checked<impl Iterator<Item = Vec3>> {
+    let spacing = vector("spacing", grid.spacing)?;
+    let [x, y, z] = grid.count;
+    let total = x.saturating_mul(y).saturating_mul(z);
+    if total == 0 {
+        return Err(Fault::of("count", "each `count` must be at least 1"));
+    }
+    if total as usize > room {
+        return Err(Fault::of("count", too_many()));
+    }
+    let cell = move |index: u32| [index % x, index / (x * z), index / x % z].map(|n| n as f32);
+    Ok((0..total).map(move |index| Vec3::from(cell(index)) * spacing))
+}
+
+fn too_many() -> String {
+    format!("a scene may have at most {MAX_BODIES} bodies")
+}

@@ -1,0 +1,77 @@
+//! What is wrong with a scene file, and where.
+
+use std::path::PathBuf;
+use std::{fmt, io};
+
+/// Why a scene file was refused. It prints as `file:line:column: cause`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SceneError {
+    /// The file's path. Text that was parsed from memory has none.
+    pub file: Option<String>,
+    /// The line of the fault, from 1.
+    pub line: usize,
+    /// The column of the fault in characters, from 1.
+    pub column: usize,
+    /// What is wrong there.
+    pub cause: String,
+}
+
+impl SceneError {
+    pub(super) fn new((line, column): (usize, usize), cause: impl Into<String>) -> Self {
+        Self {
+            file: None,
+            line,
+            column,
+            cause: cause.into(),
+        }
+    }
+
+    /// Names the file that the text came from.
+    pub(super) fn in_file(self, file: impl fmt::Display) -> Self {
+        Self {
+            file: Some(file.to_string()),
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for SceneError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(formatter, "{file}:")?;
+        }
+        write!(formatter, "{}:{}: {}", self.line, self.column, self.cause)
+    }
+}
+
+impl std::error::Error for SceneError {}
+
+/// Why a scene could not be had from a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadSceneError {
+    /// The file at this path could not be read.
+    #[error("{path}: {1}", path = .0.display())]
+    Io(PathBuf, io::Error),
+    /// What it holds is wrong.
+    #[error(transparent)]
+    Invalid(#[from] SceneError),
+}
+
+/// The word that `found` is most likely a misspelling of, if any is close.
+pub(super) fn nearest<'a>(found: &str, words: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    // Only the start of a word is compared, so that the cost does not grow with its length.
+    let folded = |word: &str| word.chars().take(64).collect::<String>().to_lowercase();
+    let found = folded(found);
+    words
+        .map(|word| {
+            (
+                strsim::normalized_damerau_levenshtein(&found, &folded(word)),
+                word,
+            )
+        })
+        .filter(|(likeness, _)| *likeness >= 0.5)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, word)| word)
+}

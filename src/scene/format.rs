@@ -1,0 +1,212 @@
+//! A scene file's contents, as written and not yet checked.
+
+use glam::Vec3;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+/// The newest version of the format that can be read.
+pub const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    pub version: u32,
+    pub gravity: Vec3,
+    pub steps_per_second: f32,
+    pub sleeping: bool,
+    pub bodies: Vec<Body>,
+    pub joints: Vec<Joint>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            gravity: Vec3::new(0.0, -9.81, 0.0),
+            steps_per_second: 60.0,
+            sleeping: true,
+            bodies: Vec::new(),
+            joints: Vec::new(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Body {
+    pub name: Option<String>,
+    pub kind: Option<Kind>,
+    pub shape: Shape,
+    pub position: Option<Vec3>,
+    pub rotation: Option<Rotation>,
+    pub linear_velocity: Option<Vec3>,
+    pub angular_velocity: Option<Vec3>,
+    pub density: Option<f32>,
+    pub mass: Option<f32>,
+    pub friction: Option<f32>,
+    pub restitution: Option<f32>,
+    pub linear_damping: Option<f32>,
+    pub angular_damping: Option<f32>,
+    pub gravity_scale: Option<f32>,
+    #[serde(alias = "colour")]
+    pub color: Option<String>,
+    pub path: Option<Path>,
+    pub grid: Option<Grid>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+pub enum Kind {
+    #[default]
+    Dynamic,
+    Static,
+    Kinematic,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Shape {
+    Sphere {
+        radius: f32,
+    },
+    Cuboid {
+        size: Vec3,
+    },
+    Capsule {
+        radius: f32,
+        length: f32,
+    },
+    Cylinder {
+        radius: f32,
+        height: f32,
+    },
+    ConvexHull {
+        points: Vec<Vec3>,
+    },
+    Compound {
+        parts: Vec<Part>,
+    },
+    TriangleMesh {
+        #[serde(rename = "vertices")]
+        _vertices: IgnoredAny,
+        #[serde(rename = "triangles")]
+        _triangles: IgnoredAny,
+    },
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub shape: Shape,
+    pub position: Option<Vec3>,
+    pub rotation: Option<Rotation>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub enum Rotation {
+    Degrees(f32, f32, f32),
+    Quat(f32, f32, f32, f32),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Path {
+    pub offset: Vec3,
+    pub period: f32,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grid {
+    pub count: [u32; 3],
+    pub spacing: Vec3,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Joint {
+    Distance {
+        a: String,
+        b: String,
+        anchor_a: Vec3,
+        anchor_b: Vec3,
+        limits: Option<(f32, f32)>,
+        motor: Option<LinearMotor>,
+        spring: Option<LinearSpring>,
+        collide: Option<bool>,
+    },
+    Spherical {
+        a: String,
+        b: String,
+        anchor: Vec3,
+        axis: Option<Vec3>,
+        swing_degrees: Option<f32>,
+        twist_degrees: Option<(f32, f32)>,
+        friction_torque: Option<f32>,
+        spring: Option<Spring>,
+        collide: Option<bool>,
+    },
+    Revolute {
+        a: String,
+        b: String,
+        anchor: Vec3,
+        axis: Vec3,
+        limits_degrees: Option<(f32, f32)>,
+        motor: Option<AngularMotor>,
+        spring: Option<AngularSpring>,
+        collide: Option<bool>,
+    },
+    Prismatic {
+        a: String,
+        b: String,
+        anchor: Vec3,
+        axis: Vec3,
+        limits: Option<(f32, f32)>,
+        motor: Option<LinearMotor>,
+        spring: Option<LinearSpring>,
+        collide: Option<bool>,
+    },
+    Fixed {
+        a: String,
+        b: String,
+        anchor: Vec3,
+        spring: Option<Spring>,
+        collide: Option<bool>,
+    },
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LinearMotor {
+    pub speed: Option<f32>,
+    pub max_force: f32,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AngularMotor {
+    pub degrees_per_second: Option<f32>,
+    pub max_torque: f32,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Spring {
+    pub frequency: f32,
+    pub damping_ratio: Option<f32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LinearSpring {
+    pub frequency: f32,
+    pub damping_ratio: Option<f32>,
+    pub target: Option<f32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AngularSpring {
+    pub frequency: f32,
+    pub damping_ratio: Option<f32>,
+    pub target_degrees: Option<f32>,
+}

@@ -1,0 +1,300 @@
+//! Checks a file's joints, and fixes their frames to their bodies.
+
+use bevy::prelude::{Entity, EntityWorldMut};
+
+use super::body::Bodies;
+use super::fault::{
+    Checked, Fault, direction, finite, inside, not_negative, optional, ordered, positive, vector,
+    within,
+};
+use super::format::{self, AngularMotor, AngularSpring, LinearMotor, LinearSpring, Spring};
+use crate::math::{Pose, Vec3};
+use crate::{
+    DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor,
+    JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
+};
+
+const DEFAULT_DAMPING_RATIO: f32 = 0.5;
+
+/// A checked joint.
+#[derive(Clone, Debug)]
+pub struct Joint {
+    /// Indices of the scene's bodies.
+    bodies: [usize; 2],
+    /// Both have the scene's axes, so the file's pose is zero and its axes can be used as written.
+    frames: [JointFrame; 2],
+    collide: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Distance(JointFreedom),
+    Spherical(Vec3, Socket),
+    Revolute(Vec3, JointFreedom),
+    Prismatic(Vec3, JointFreedom),
+    Fixed(Option<JointSpring>),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Socket {
+    swing: Option<f32>,
+    twist: Option<(f32, f32)>,
+    friction: Option<f32>,
+    spring: Option<JointSpring>,
+}
+
+impl Joint {
+    pub fn check(joint: &format::Joint, bodies: &Bodies) -> Checked<Self> {
+        use format::Joint::*;
+        let (Distance { a, b, collide, .. }
+        | Spherical { a, b, collide, .. }
+        | Revolute { a, b, collide, .. }
+        | Prismatic { a, b, collide, .. }
+        | Fixed { a, b, collide, .. }) = joint;
+        let indices = [bodies.find("a", a)?, bodies.find("b", b)?];
+        if a == b {
+            return Err(Fault::of("b", format!("{b:?} cannot be joined to itself")));
+        }
+        let anchors = match *joint {
+            Distance {
+                anchor_a, anchor_b, ..
+            } => [vector("anchor_a", anchor_a)?, vector("anchor_b", anchor_b)?],
+            Spherical { anchor, .. }
+            | Revolute { anchor, .. }
+            | Prismatic { anchor, .. }
+            | Fixed { anchor, .. } => [vector("anchor", anchor)?; 2],
+        };
+        Ok(Self {
+            bodies: indices,
+            frames: [0, 1].map(|side| frame(bodies.list[indices[side]].pose, anchors[side])),
+            collide: collide.unwrap_or(false),
+            kind: kind(joint)?,
+        })
+    }
+
+    /// Puts the joint's component on an entity, given the entities of the scene's bodies.
+    pub fn insert(&self, entity: &mut EntityWorldMut, bodies: &[Entity]) {
+        let [body1, body2] = self.bodies.map(|index| bodies[index]);
+        let ([frame1, frame2], collide) = (self.frames, self.collide);
+        macro_rules! joint {
+            ($type:ident { $($field:ident),* }) => {
+                $type { frame1, frame2, collide, $($field,)* ..$type::new(body1, body2) }
+            };
+        }
+        match self.kind {
+            Kind::Distance(distance) => entity.insert(joint!(DistanceJoint { distance })),
+            Kind::Spherical(twist_axis, socket) => {
+                entity.insert(socket.fit(joint!(SphericalJoint { twist_axis })))
+            }
+            Kind::Revolute(hinge_axis, angle) => {
+                entity.insert(joint!(RevoluteJoint { hinge_axis, angle }))
+            }
+            Kind::Prismatic(slider_axis, travel) => entity.insert(joint!(PrismaticJoint {
+                slider_axis,
+                travel
+            })),
+            Kind::Fixed(spring) => entity.insert(joint!(FixedJoint { spring })),
+        };
+    }
+}
+
+impl Socket {
+    fn fit(self, mut joint: SphericalJoint) -> SphericalJoint {
+        joint.swing_limit = self.swing;
+        joint.twist.limits = self.twist;
+        let joint = self
+            .friction
+            .map_or(joint, |torque| joint.with_friction(torque));
+        self.spring
+            .map_or(joint, |spring| joint.with_spring(spring))
+    }
+}
+
+fn frame(body: Pose, anchor: Vec3) -> JointFrame {
+    JointFrame {
+        anchor: JointAnchor::Local(body.to_local_point(anchor)),
+        basis: JointBasis::Local(body.rotation.inverse().into()),
+    }
+}
+
+fn kind(joint: &format::Joint) -> Checked<Kind> {
+    use format::Joint::*;
+    Ok(match *joint {
+        Distance {
+            anchor_a,
+            anchor_b,
+            limits,
+            motor,
+            spring,
+            ..
+        } => Kind::Distance(distance(
+            anchor_a.distance(anchor_b),
+            limits,
+            motor,
+            spring,
+        )?),
+        Spherical {
+            axis,
+            swing_degrees,
+            twist_degrees,
+            friction_torque,
+            spring,
+            ..
+        } => {
+            let cone = |field, degrees| within(field, degrees, 0.0..=180.0).map(f32::to_radians);
+            let socket = Socket {
+                swing: optional("swing_degrees", swing_degrees, cone)?,
+                twist: optional("twist_degrees", twist_degrees, twist)?,
+                friction: optional("friction_torque", friction_torque, not_negative)?,
+                spring: inside("spring", spring, plain_spring)?,
+            };
+            Kind::Spherical(
+                optional("axis", axis, direction)?.unwrap_or(Vec3::Y),
+                socket,
+            )
+        }
+        Revolute {
+            axis,
+            limits_degrees,
+            motor,
+            spring,
+            ..
+        } => Kind::Revolute(
+            direction("axis", axis)?,
+            angular(limits_degrees, motor, spring)?,
+        ),
+        Prismatic {
+            axis,
+            limits,
+            motor,
+            spring,
+            ..
+        } => Kind::Prismatic(
+            direction("axis", axis)?,
+            linear(0.0, limits, motor, spring)?,
+        ),
+        Fixed { spring, .. } => Kind::Fixed(inside("spring", spring, plain_spring)?),
+    })
+}
+
+fn distance(
+    length: f32,
+    limits: Option<(f32, f32)>,
+    motor: Option<LinearMotor>,
+    spring: Option<LinearSpring>,
+) -> Checked<JointFreedom> {
+    optional("limits", limits.map(|(least, _)| least), not_negative)?;
+    inside("spring", spring, |spring| {
+        optional("target", spring.target, not_negative)
+    })?;
+    let freedom = linear(length, limits, motor, spring)?;
+    if freedom != JointFreedom::FREE {
+        return Ok(freedom);
+    }
+    if length == 0.0 {
+        let cause = "the anchors are at one point; part them, or use a `Spherical` joint";
+        return Err(Fault::of("anchor_b", cause));
+    }
+    Ok(JointFreedom {
+        limits: Some((length, length)),
+        ..freedom
+    })
+}
+
+/// `rest` is the coordinate in the file's pose.
+fn linear(
+    rest: f32,
+    limits: Option<(f32, f32)>,
+    motor: Option<LinearMotor>,
+    spring: Option<LinearSpring>,
+) -> Checked<JointFreedom> {
+    Ok(JointFreedom {
+        limits: optional("limits", limits, ordered)?,
+        motor: inside("motor", motor, |LinearMotor { speed, max_force }| {
+            let speed = finite("speed", speed.unwrap_or(0.0))?;
+            Ok(JointMotor::new(
+                speed,
+                not_negative("max_force", max_force)?,
+            ))
+        })?,
+        spring: inside(
+            "spring",
+            spring,
+            |LinearSpring {
+                 frequency,
+                 damping_ratio,
+                 target,
+             }| {
+                let target = finite("target", target.unwrap_or(rest))?;
+                Ok(plain_spring(Spring {
+                    frequency,
+                    damping_ratio,
+                })?
+                .with_target(target))
+            },
+        )?,
+    })
+}
+
+fn angular(
+    limits: Option<(f32, f32)>,
+    motor: Option<AngularMotor>,
+    spring: Option<AngularSpring>,
+) -> Checked<JointFreedom> {
+    Ok(JointFreedom {
+        limits: optional("limits_degrees", limits, angles)?,
+        motor: inside(
+            "motor",
+            motor,
+            |AngularMotor {
+                 degrees_per_second,
+                 max_torque,
+             }| {
+                let speed = finite("degrees_per_second", degrees_per_second.unwrap_or(0.0))?;
+                Ok(JointMotor::new(
+                    speed.to_radians(),
+                    not_negative("max_torque", max_torque)?,
+                ))
+            },
+        )?,
+        spring: inside(
+            "spring",
+            spring,
+            |AngularSpring {
+                 frequency,
+                 damping_ratio,
+                 target_degrees,
+             }| {
+                let target = finite("target_degrees", target_degrees.unwrap_or(0.0))?;
+                Ok(plain_spring(Spring {
+                    frequency,
+                    damping_ratio,
+                })?
+                .with_target(target.to_radians()))
+            },
+        )?,
+    })
+}
+
+fn plain_spring(spring: Spring) -> Checked<JointSpring> {
+    let damping_ratio = spring.damping_ratio.unwrap_or(DEFAULT_DAMPING_RATIO);
+    Ok(JointSpring::new(
+        positive("frequency", spring.frequency)?,
+        not_negative("damping_ratio", damping_ratio)?,
+    ))
+}
+
+fn angles(field: &'static str, degrees: (f32, f32)) -> Checked<(f32, f32)> {
+    ordered(field, degrees).map(|(low, high)| (low.to_radians(), high.to_radians()))
+}
+
+fn twist(field: &'static str, (low, high): (f32, f32)) -> Checked<(f32, f32)> {
+    angles(
+        field,
+        (
+            within(field, low, -180.0..=180.0)?,
+            within(field, high, -180.0..=180.0)?,
+        ),
+    )
+}

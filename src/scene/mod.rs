@@ -1,0 +1,50 @@
+//! Scenes written by hand, in `.physics.ron` files.
+//!
+//! A game that has an `AssetPlugin` spawns one with a [`PhysicsSceneRoot`]:
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_impetus::prelude::*;
+//! fn setup(mut commands: Commands, assets: Res<AssetServer>) {
+//!     commands.spawn(PhysicsSceneRoot(assets.load("sandbox.physics.ron")));
+//! }
+//! ```
+//!
+//! Tools and tests need no assets:
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_impetus::prelude::*;
+//! let scene: PhysicsScene = r#"(bodies: [(name: "ball", shape: Sphere(radius: 0.5))])"#.parse()?;
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, PhysicsPlugins::default()));
+//! let root = app.world_mut().spawn(Transform::from_xyz(0.0, 10.0, 0.0)).id();
+//! let spawned = scene.spawn(app.world_mut(), root);
+//! assert_eq!(app.world().get::<Name>(spawned.bodies[0]).unwrap().as_str(), "ball");
+//! # Ok::<(), bevy_impetus::scene::SceneError>(())
+//! ```
+//!
+//! The format is described in `docs/scene-format.md`.
+
+mod asset;
+mod body;
+mod error;
+mod fault;
+mod format;
+mod joint;
+mod locate;
+mod parse;
+mod physics_scene;
+mod shape;
+mod shuttle;
+mod spawn;
+
+pub use asset::{PhysicsSceneRoot, UseSceneSettings};
+pub use body::BodyColor;
+pub use error::{ReadSceneError, SceneError};
+pub use physics_scene::PhysicsScene;
+pub use spawn::SpawnedScene;
+
+pub(crate) use asset::SceneAssetPlugin;
+pub(crate) use shuttle::drive_shuttles;

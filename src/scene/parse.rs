@@ -1,0 +1,146 @@
+//! From a file's bytes to its unchecked contents.
+
+use std::borrow::Cow;
+
+use ron::error::SpannedError;
+use ron::extensions::Extensions;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::error::{SceneError, nearest};
+use super::fault::Key;
+use super::format::{Scene, VERSION};
+use super::locate::locate;
+
+/// Reads UTF-8, with or without a byte-order mark, and the UTF-16 that Windows tools write.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
+        // A scene starts with an ASCII character, so half of its first UTF-16 unit is zero.
+        [1..=0x7f, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
+        [0, 1..=0x7f, ..] => decode_utf16(bytes, u16::from_be_bytes),
+        _ => str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
+            undecodable(
+                &String::from_utf8_lossy(&bytes[..error.valid_up_to()]),
+                "UTF-8",
+            )
+        }),
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, SceneError> {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut text = String::with_capacity(pairs.len());
+    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        text.push(character.map_err(|_| undecodable(&text, "UTF-16"))?);
+    }
+    if !odd_byte.is_empty() {
+        return Err(undecodable(&text, "UTF-16"));
+    }
+    Ok(text.into())
+}
+
+fn undecodable(before: &str, encoding: &str) -> SceneError {
+    let line = 1 + before.matches('\n').count();
+    let column = 1 + before
+        .chars()
+        .rev()
+        .take_while(|&character| character != '\n')
+        .count();
+    SceneError::new(
+        (line, column),
+        format!("this is not {encoding} text; save the file as UTF-8"),
+    )
+}
+
+pub fn parse(text: &str) -> Result<Scene, SceneError> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+
+    if text.trim().is_empty() {
+        return Err(SceneError::new(
+            (1, 1),
+            "the file is empty; a scene with no bodies is `()`",
+        ));
+    }
+    let scene = read::<Scene>(text);
+    // A newer file may well fail to parse, and its version is then the cause to give.
+    let version = match &scene {
+        Ok(scene) => scene.version,
+        Err(_) => read::<Header>(text).map_or(VERSION, |header| header.version),
+    };
+    let cause = match version {
+        0 => "versions start at 1".to_owned(),
+        1..=VERSION => return scene.map_err(explain),
+        _ => format!(
+            "version {version} is newer than this bevy_impetus reads, which is {VERSION}; update it"
+        ),
+    };
+    Err(SceneError::new(
+        locate(text, &[Key::Field("version")]),
+        cause,
+    ))
+}
+
+/// Reads a struct whatever name, if any, stands before its bracket.
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, SpannedError> {
+    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+    let ahead = ron::Deserializer::from_str(text)?.remainder();
+    let name_length = ahead
+        .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .unwrap_or(0);
+    if name_length == 0 || !ahead[name_length..].trim_start().starts_with('(') {
+        return options.from_str(text);
+    }
+    // Spaces in the name's place keep every column as it was.
+    let start = text.len() - ahead.len();
+    let mut unnamed = text.to_owned();
+    unnamed.replace_range(start..start + name_length, &" ".repeat(name_length));
+    options.from_str(&unnamed)
+}
+
+fn explain(SpannedError { code, span }: SpannedError) -> SceneError {
+    let end = (span.end.line, span.end.col);
+    // After a bad word the parser stands at its end.
+    let start_of = |word: &str| (end.0, end.1.saturating_sub(word.chars().count()).max(1));
+    match code {
+        ron::Error::NoSuchStructField {
+            expected, found, ..
+        } => SceneError::new(start_of(&found), unknown("field", &found, expected)),
+        ron::Error::NoSuchEnumVariant {
+            expected,
+            found,
+            outer,
+        } => {
+            let what = outer.map_or("word".to_owned(), |name| name.to_lowercase());
+            SceneError::new(start_of(&found), unknown(&what, &found, expected))
+        }
+        ron::Error::DuplicateStructField { field, .. } => {
+            SceneError::new(start_of(field), format!("`{field}` is given twice"))
+        }
+        ron::Error::MissingStructField { field, .. } => {
+            SceneError::new(end, format!("`{field}` is missing"))
+        }
+        ron::Error::ExpectedFloat => SceneError::new(end, "expected a number"),
+        ron::Error::ExceededRecursionLimit => SceneError::new(end, "this is nested too deeply"),
+        other => {
+            let message = other.to_string();
+            let mut characters = message.chars();
+            let first = characters.next().map(|first| first.to_ascii_lowercase());
+            SceneError::new(end, first.into_iter().chain(characters).collect::<String>())
+        }
+    }
+}
+
+fn unknown(what: &str, found: &str, expected: &[&str]) -> String {
+    match nearest(found, expected.iter().copied()) {
+        Some(word) => format!("unknown {what} `{found}`; did you mean `{word}`?"),
+        None => format!(
+            "unknown {what} `{found}`; expected one of `{}`",
+            expected.join("`, `")
+        ),
+    }
+}

@@ -1,0 +1,90 @@
+//! A checked scene, and the ways to get one.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::str::FromStr;
+
+use bevy::prelude::*;
+
+use super::body::{Bodies, Body};
+use super::error::{ReadSceneError, SceneError};
+use super::fault::{Checked, each, vector, within};
+use super::joint::Joint;
+use super::locate::locate;
+use super::{format, parse};
+
+/// The largest file that is read, in bytes. 100,000 bodies take about a twentieth of it.
+pub(super) const MAX_FILE_SIZE: u64 = 256 << 20;
+
+/// The bodies, joints and settings of a `.physics.ron` file, checked and ready to spawn.
+///
+/// Get one from the `AssetServer`, with [`read`](Self::read), or from text with `str::parse`.
+#[derive(Asset, TypePath, Clone, Debug)]
+pub struct PhysicsScene {
+    pub(super) gravity: Vec3,
+    pub(super) steps_per_second: f32,
+    pub(super) sleeping: bool,
+    pub(super) bodies: Vec<Body>,
+    pub(super) joints: Vec<Joint>,
+}
+
+impl PhysicsScene {
+    /// Reads the file at any path, in UTF-8 or UTF-16.
+    ///
+    /// # Errors
+    ///
+    /// When the file cannot be read, or at the first fault in it.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ReadSceneError> {
+        let path = path.as_ref();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
+            .map_err(|error| ReadSceneError::Io(path.into(), error))?;
+        Self::from_file_contents(path, &bytes)
+    }
+
+    /// How many bodies it spawns.
+    pub fn body_count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// How many joints it spawns.
+    pub fn joint_count(&self) -> usize {
+        self.joints.len()
+    }
+
+    pub(super) fn from_file_contents(path: &Path, bytes: &[u8]) -> Result<Self, ReadSceneError> {
+        if bytes.len() as u64 > MAX_FILE_SIZE {
+            let cause = format!("a scene file may hold at most {} MiB", MAX_FILE_SIZE >> 20);
+            return Err(ReadSceneError::Io(path.into(), io::Error::other(cause)));
+        }
+        let scene = parse::decode(bytes).and_then(|text| text.parse());
+        Ok(scene.map_err(|error| error.in_file(path.display()))?)
+    }
+
+    fn check(file: &format::Scene) -> Checked<Self> {
+        let gravity = vector("gravity", file.gravity)?;
+        let steps_per_second = within("steps_per_second", file.steps_per_second, 1.0..=10_000.0)?;
+        let mut bodies = Bodies::default();
+        each("bodies", &file.bodies, |body| bodies.add(body))?;
+        let joints = each("joints", &file.joints, |joint| Joint::check(joint, &bodies))?;
+        Ok(Self {
+            gravity,
+            steps_per_second,
+            sleeping: file.sleeping,
+            bodies: bodies.list,
+            joints,
+        })
+    }
+}
+
+impl FromStr for PhysicsScene {
+    type Err = SceneError;
+
+    fn from_str(text: &str) -> Result<Self, SceneError> {
+        let text = text.trim_start_matches('\u{feff}');
+        let checked = Self::check(&parse::parse(text)?);
+        checked.map_err(|fault| SceneError::new(locate(text, &fault.keys), fault.cause))
+    }
+}

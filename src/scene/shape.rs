@@ -1,0 +1,92 @@
+//! Checks a file's shapes and poses, and builds each distinct shape once.
+
+use std::collections::HashMap;
+
+use super::fault::{Checked, Fault, Key, each, finite, optional, vector};
+use super::format::{Part, Rotation, Shape};
+use crate::math::{Pose, Rot, Vec3};
+use crate::{Collider, ColliderShape};
+
+/// The colliders built so far, by their shapes' `Debug` text, which is exact where floats cannot be keys.
+#[derive(Default)]
+pub struct Colliders(HashMap<String, Collider>);
+
+impl Colliders {
+    /// The collider for a body's `shape` field.
+    pub fn get(&mut self, shape: &Shape) -> Checked<Collider> {
+        let key = format!("{shape:?}");
+        if let Some(collider) = self.0.get(&key) {
+            return Ok(collider.clone());
+        }
+        let collider = build(shape)?;
+        self.0.insert(key, collider.clone());
+        Ok(collider)
+    }
+}
+
+fn build(shape: &Shape) -> Checked<Collider> {
+    let collider = Collider::from(convert(shape)?);
+    let Some(error) = collider.error() else {
+        return Ok(collider);
+    };
+    // Blame the part that is at fault, if one is.
+    if let Shape::Compound { parts } = shape {
+        each("parts", parts, |part| build(&part.shape)).map_err(in_shape)?;
+    }
+    Err(Fault::of("shape", error))
+}
+
+fn convert(shape: &Shape) -> Checked<ColliderShape> {
+    Ok(match *shape {
+        Shape::Sphere { radius } => ColliderShape::Sphere { radius },
+        Shape::Cuboid { size } => ColliderShape::Cuboid { size },
+        Shape::Capsule { radius, length } => ColliderShape::Capsule { radius, length },
+        Shape::Cylinder { radius, height } => ColliderShape::Cylinder { radius, height },
+        Shape::ConvexHull { ref points } => ColliderShape::ConvexHull {
+            points: points.clone(),
+        },
+        Shape::Compound { ref parts } => {
+            let placed = |part: &Part| {
+                let pose = pose(part.position, part.rotation)?;
+                Ok((pose.position, pose.rotation.into(), convert(&part.shape)?))
+            };
+            ColliderShape::Compound {
+                parts: each("parts", parts, placed).map_err(in_shape)?,
+            }
+        }
+        Shape::TriangleMesh { .. } => {
+            let cause = "`TriangleMesh` is not supported yet; use a `ConvexHull` or a `Compound`";
+            return Err(Fault::of("shape", cause));
+        }
+    })
+}
+
+fn in_shape(fault: Fault) -> Fault {
+    fault.within(Key::Field("shape"))
+}
+
+/// From the `position` and `rotation` fields of a body or a part.
+pub fn pose(position: Option<Vec3>, rotation: Option<Rotation>) -> Checked<Pose> {
+    Ok(Pose::new(
+        optional("position", position, vector)?.unwrap_or_default(),
+        optional("rotation", rotation, unit_rotation)?.unwrap_or_default(),
+    ))
+}
+
+fn unit_rotation(field: &'static str, rotation: Rotation) -> Checked<Rot> {
+    match rotation {
+        Rotation::Degrees(x, y, z) => {
+            let turn = |axis: Vec3, degrees: f32| {
+                let radians = (finite(field, degrees)? % 360.0).to_radians();
+                Ok(Rot::from_scaled_axis(axis * radians))
+            };
+            Ok((turn(Vec3::X, x)? * turn(Vec3::Y, y)? * turn(Vec3::Z, z)?).normalize())
+        }
+        Rotation::Quat(x, y, z, w) => Rot {
+            xyz: Vec3::new(x, y, z),
+            w,
+        }
+        .try_normalize()
+        .ok_or_else(|| Fault::of(field, "the quaternion must be finite and not zero")),
+    }
+}

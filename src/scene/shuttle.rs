@@ -1,0 +1,39 @@
+//! Moves kinematic bodies to and fro.
+
+use std::f64::consts::TAU;
+
+use bevy::prelude::*;
+
+use crate::{LinearVelocity, PhysicsWorld};
+
+/// Takes a body out by `offset` and back once a period, easing to a stop at each end.
+#[derive(Component)]
+pub struct Shuttle {
+    /// In world axes.
+    pub offset: Vec3,
+    /// In seconds.
+    pub period: f32,
+    pub first_step: u64,
+}
+
+impl Shuttle {
+    /// The share of `offset` that the body has covered, `time` seconds after it set out.
+    fn progress(&self, time: f64) -> f64 {
+        0.5 - 0.5 * libm::cos(TAU * time / f64::from(self.period))
+    }
+}
+
+/// Sets the velocity that ends the coming step on the path. It depends on the count of steps alone,
+/// so that a rewound simulation finds the same.
+pub fn drive_shuttles(
+    mut shuttles: Populated<(&Shuttle, &mut LinearVelocity)>,
+    physics: Res<PhysicsWorld>,
+    clock: Res<Time<Fixed>>,
+) {
+    let step = clock.timestep().as_secs_f64();
+    for (shuttle, mut velocity) in shuttles.iter_mut() {
+        let time = physics.steps().saturating_sub(shuttle.first_step) as f64 * step;
+        let rate = (shuttle.progress(time + step) - shuttle.progress(time)) / step;
+        velocity.set_if_neq(LinearVelocity(shuttle.offset * rate as f32));
+    }
+}

@@ -1,0 +1,119 @@
+//! Turns a checked scene into entities.
+
+use bevy::prelude::*;
+
+use super::PhysicsScene;
+use super::body::Body;
+use super::shuttle::Shuttle;
+use crate::math::Rot;
+use crate::{AngularVelocity, Gravity, LinearVelocity, PhysicsSettings, PhysicsWorld};
+
+/// The entities that a scene was spawned as. It is put on their root.
+#[derive(Component, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SpawnedScene {
+    /// In the order of the file.
+    pub bodies: Vec<Entity>,
+    /// In the order of the file.
+    pub joints: Vec<Entity>,
+}
+
+impl PhysicsScene {
+    /// Spawns the bodies and joints as children of `root`, in place of any scene spawned there before.
+    /// The root's `Transform` places the scene, and turns its velocities with it.
+    ///
+    /// If `root` does not exist, nothing is spawned.
+    pub fn spawn(&self, world: &mut World, root: Entity) -> SpawnedScene {
+        let Ok(mut entity) = world.get_entity_mut(root) else {
+            log::error!("cannot spawn a physics scene under {root}, which does not exist");
+            return default();
+        };
+        let old = entity
+            .insert_if_new(Transform::default())
+            .take::<SpawnedScene>();
+        old.unwrap_or_default().despawn(world);
+
+        let turn = world_rotation(world, root);
+        let bodies: Vec<_> = self
+            .bodies
+            .iter()
+            .map(|body| spawn_body(world, body, root, turn))
+            .collect();
+        let joints = self.joints.iter().map(|joint| {
+            let mut entity = world.spawn(ChildOf(root));
+            joint.insert(&mut entity, &bodies);
+            entity.id()
+        });
+        let spawned = SpawnedScene {
+            joints: joints.collect(),
+            bodies,
+        };
+        world.entity_mut(root).insert(spawned.clone());
+        spawned
+    }
+
+    /// Gives the world the scene's gravity, step rate and choice of sleeping.
+    pub fn apply_settings(&self, world: &mut World) {
+        world.insert_resource(Gravity(self.gravity));
+        world.get_resource_or_init::<PhysicsSettings>().sleeping = self.sleeping;
+        world
+            .get_resource_or_init::<Time<Fixed>>()
+            .set_timestep_hz(self.steps_per_second.into());
+    }
+}
+
+impl SpawnedScene {
+    fn despawn(self, world: &mut World) {
+        // Last first, since a parent searches its children from the end.
+        for entity in self.bodies.into_iter().chain(self.joints).rev() {
+            if let Ok(entity) = world.get_entity_mut(entity) {
+                entity.despawn();
+            }
+        }
+    }
+}
+
+fn spawn_body(world: &mut World, body: &Body, root: Entity, turn: Rot) -> Entity {
+    let first_step = world.get_resource().map_or(0, PhysicsWorld::steps);
+    let shuttle = body.path.map(|path| Shuttle {
+        offset: turn * path.offset,
+        period: path.period,
+        first_step,
+    });
+    let mut entity = world.spawn((
+        body.kind,
+        body.collider.clone(),
+        Transform::from_translation(body.pose.position).with_rotation(body.pose.rotation.into()),
+        LinearVelocity(turn * body.linear_velocity),
+        AngularVelocity(turn * body.angular_velocity),
+        ChildOf(root),
+    ));
+    insert_some(&mut entity, body.name.clone());
+    insert_some(&mut entity, body.density);
+    insert_some(&mut entity, body.mass);
+    insert_some(&mut entity, body.friction);
+    insert_some(&mut entity, body.restitution);
+    insert_some(&mut entity, body.linear_damping);
+    insert_some(&mut entity, body.angular_damping);
+    insert_some(&mut entity, body.gravity_scale);
+    insert_some(&mut entity, body.color);
+    insert_some(&mut entity, shuttle);
+    entity.id()
+}
+
+fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Component>) {
+    if let Some(component) = component {
+        entity.insert(component);
+    }
+}
+
+/// From the `Transform`s themselves: `GlobalTransform` is stale, or the identity on a new entity.
+fn world_rotation(world: &World, entity: Entity) -> Rot {
+    // The bound ends a loop of parents, which the physics reports.
+    std::iter::successors(Some(entity), |&child| world.get(child).map(ChildOf::parent))
+        .take(1024)
+        .filter_map(|ancestor| world.get::<Transform>(ancestor))
+        .fold(Rot::IDENTITY, |inner, outer| {
+            Rot::from(outer.rotation) * inner
+        })
+}
