@@ -1,0 +1,161 @@
+//! The scene in Rapier. Its defaults already average friction and restitution.
+
+use bevy::math::{Isometry3d, Vec3};
+use rapier3d::{prelude::*, rayon::ThreadPoolBuilder};
+
+use crate::{
+    Result, Simulation,
+    report::BodyState,
+    scene::{self, Constraint, Convex, Kind, Scene},
+};
+
+pub struct Rapier {
+    world: PhysicsWorld,
+    bodies: Vec<RigidBodyHandle>,
+}
+
+impl Rapier {
+    pub fn new(scene: &Scene, threads: usize) -> Result<Self> {
+        // With the caller in the pool, a step does not pay for a hand-over between threads.
+        ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .use_current_thread()
+            .build_global()?;
+        let mut world = PhysicsWorld::new();
+        world.gravity = vector(scene.gravity);
+        world.integration_parameters.dt = scene.step_seconds as f32;
+        let shapes: Vec<_> = scene.shapes.iter().map(shape).collect::<Result<_>>()?;
+        let mut bodies = Vec::new();
+        for body in &scene.bodies {
+            let builder = rigid_body(body).can_sleep(scene.sleeping);
+            bodies.push(world.insert(builder, collider(body, &shapes[body.shape])).0);
+        }
+        for given in &scene.joints {
+            let [a, b] = given.bodies.map(|index| bodies[index]);
+            let [frame_a, frame_b] = given.local_frames(&scene.bodies, Vec3::X).map(pose);
+            let builder = joint(given.constraint)
+                .local_frame1(frame_a)
+                .local_frame2(frame_b)
+                .contacts_enabled(given.collide);
+            world.insert_impulse_joint(a, b, builder);
+        }
+        Ok(Self { world, bodies })
+    }
+}
+
+impl Simulation for Rapier {
+    fn step(&mut self) {
+        self.world.step();
+    }
+
+    fn state(&self, body: usize) -> BodyState {
+        let body = &self.world.bodies[self.bodies[body]];
+        BodyState {
+            position: body.translation().to_array(),
+            rotation: body.rotation().to_array(),
+            linear_velocity: body.linvel().to_array(),
+            angular_velocity: body.angvel().to_array(),
+            sleeping: body.is_sleeping(),
+        }
+    }
+}
+
+fn rigid_body(body: &scene::Body) -> RigidBodyBuilder {
+    let builder = match body.kind {
+        Kind::Dynamic => RigidBodyBuilder::dynamic(),
+        Kind::Static => RigidBodyBuilder::fixed(),
+        Kind::Kinematic => RigidBodyBuilder::kinematic_velocity_based(),
+    };
+    builder
+        .pose(pose(body.pose))
+        .linvel(vector(body.linear_velocity))
+        .angvel(vector(body.angular_velocity))
+}
+
+fn collider(body: &scene::Body, shape: &SharedShape) -> ColliderBuilder {
+    ColliderBuilder::new(shape.clone())
+        .density(body.weight.density(|| shape.mass_properties(1.0).mass()))
+        .friction(body.friction)
+        .restitution(body.restitution)
+}
+
+fn shape(shape: &scene::Shape) -> Result<SharedShape> {
+    Ok(match shape {
+        scene::Shape::Convex(only) => convex(only)?,
+        scene::Shape::Compound(parts) => {
+            let parts = parts
+                .iter()
+                .map(|(place, part)| Ok((pose(*place), convex(part)?)));
+            SharedShape::compound(parts.collect::<Result<_>>()?)
+        }
+        scene::Shape::Mesh {
+            vertices,
+            triangles,
+        } => SharedShape::trimesh(vectors(vertices), triangles.clone())?,
+    })
+}
+
+fn convex(shape: &Convex) -> Result<SharedShape> {
+    Ok(match *shape {
+        Convex::Sphere { radius } => SharedShape::ball(radius),
+        Convex::Cuboid { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+        Convex::Capsule { radius, length } => SharedShape::capsule_y(length / 2.0, radius),
+        Convex::Cylinder { radius, height } => SharedShape::cylinder(height / 2.0, radius),
+        Convex::Hull { ref points } => {
+            SharedShape::convex_hull(&vectors(points)).ok_or("Rapier refuses a hull")?
+        }
+    })
+}
+
+/// The joint's axis is X.
+fn joint(constraint: Constraint) -> GenericJointBuilder {
+    let locking = GenericJointBuilder::new;
+    match constraint {
+        // Rapier has no rod. This is its rope, which resists only stretching.
+        Constraint::Distance { length } => GenericJointBuilder(RopeJoint::new(length).into()),
+        Constraint::Spherical { swing, twist } => {
+            let ball = locking(JointAxesMask::LOCKED_SPHERICAL_AXES);
+            let ball = limited(ball, JointAxis::AngX, twist);
+            match swing {
+                // Coupled, the two swing axes share one limit: a cone.
+                Some(swing) => ball
+                    .coupled_axes(JointAxesMask::ANG_Y | JointAxesMask::ANG_Z)
+                    .limits(JointAxis::AngY, [-swing, swing]),
+                None => ball,
+            }
+        }
+        Constraint::Revolute { limits } => limited(
+            locking(JointAxesMask::LOCKED_REVOLUTE_AXES),
+            JointAxis::AngX,
+            limits,
+        ),
+        Constraint::Prismatic { limits } => limited(
+            locking(JointAxesMask::LOCKED_PRISMATIC_AXES),
+            JointAxis::LinX,
+            limits,
+        ),
+        Constraint::Fixed => locking(JointAxesMask::LOCKED_FIXED_AXES),
+    }
+}
+
+fn limited(
+    joint: GenericJointBuilder,
+    axis: JointAxis,
+    limits: Option<[f32; 2]>,
+) -> GenericJointBuilder {
+    limits.map_or(joint, |limits| joint.limits(axis, limits))
+}
+
+// Rapier and Bevy use different versions of glam.
+fn vector(vector: Vec3) -> Vector {
+    vector.to_array().into()
+}
+
+fn vectors(points: &[Vec3]) -> Vec<Vector> {
+    points.iter().copied().map(vector).collect()
+}
+
+fn pose(pose: Isometry3d) -> Pose {
+    let rotation = Rotation::from_array(pose.rotation.to_array());
+    Pose::from_parts(vector(pose.translation.into()), rotation)
+}
