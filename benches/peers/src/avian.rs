@@ -111,7 +111,10 @@ fn collider(shape: &scene::Shape) -> Result<Collider> {
         scene::Shape::Mesh {
             vertices,
             triangles,
-        } => Collider::try_trimesh(vertices.clone(), triangles.clone())?,
+        } => {
+            let flags = TrimeshFlags::FIX_INTERNAL_EDGES;
+            Collider::try_trimesh_with_config(vertices.clone(), triangles.clone(), flags)?
+        }
     })
 }
 

@@ -91,7 +91,10 @@ fn shape(shape: &scene::Shape) -> Result<SharedShape> {
         scene::Shape::Mesh {
             vertices,
             triangles,
-        } => SharedShape::trimesh(vectors(vertices), triangles.clone())?,
+        } => {
+            let flags = TriMeshFlags::FIX_INTERNAL_EDGES;
+            SharedShape::trimesh_with_flags(vectors(vertices), triangles.clone(), flags)?
+        }
     })
 }
 

@@ -122,7 +122,6 @@ impl Mesh {
             triangleCount: triangles.len().try_into()?,
             weldVertices: false,
             useMedianSplit: false,
-            // The definition has no default; Box3D's own mesh builders turn this on.
             identifyEdges: true,
         };
         // SAFETY: the counts are those of the arrays, which Box3D copies, and the scene has checked
