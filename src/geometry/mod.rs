@@ -7,6 +7,7 @@
 mod contact;
 mod convex;
 mod distance;
+mod grid;
 mod hull;
 mod impact;
 mod mass;
@@ -14,6 +15,8 @@ mod pair;
 mod ray;
 mod shape;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub use contact::{
     ContactFeatures, Manifold, ManifoldPoint, NarrowPhaseMethod, collide, contact_face,

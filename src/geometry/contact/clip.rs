@@ -3,30 +3,19 @@
 
 use arrayvec::ArrayVec;
 
-use super::face::{Face, MAX_CORNERS};
+use super::face::{Face, Flat, MAX_CORNERS};
 use super::feature::Feature;
 use crate::math::Vec3;
 
 /// A corner of the overlap, on the subject.
 #[derive(Clone, Copy)]
-pub struct Clipped {
-    pub point: Vec3,
-    pub on_window: Feature,
-    pub on_subject: Feature,
+struct Clipped {
+    point: Vec3,
+    on_window: Feature,
+    on_subject: Feature,
+
     /// What the outline follows from here to the next corner.
     onward: Edge,
-}
-
-impl Clipped {
-    /// A point that is not part of an outline.
-    pub fn alone(point: Vec3, on_window: Feature, on_subject: Feature) -> Self {
-        Self {
-            point,
-            on_window,
-            on_subject,
-            onward: Edge::Subject(on_subject),
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -37,11 +26,12 @@ enum Edge {
 }
 
 /// Each side of the window adds at most one corner to a convex outline.
-pub type Outline = ArrayVec<Clipped, { 2 * MAX_CORNERS }>;
+type Outline = ArrayVec<Clipped, { 2 * MAX_CORNERS }>;
 
 /// How a subject is seen through a window.
 pub struct View<'a> {
     pub window: &'a Face,
+    pub plane: Flat,
     pub subject: &'a Face,
     /// The contact normal, from the window to the subject.
     pub toward: Vec3,
@@ -51,13 +41,17 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    /// Gives whichever of the two buffers the result ends up in.
+    /// How far a point is from the window's plane, along the normal.
     #[inline]
-    pub fn clip<'b>(
-        &self,
-        mut outline: &'b mut Outline,
-        mut spare: &'b mut Outline,
-    ) -> &'b Outline {
+    pub fn gap(&self, point: Vec3) -> f32 {
+        (self.plane.normal.dot(point) - self.plane.offset) / self.plane.normal.dot(self.toward)
+    }
+
+    /// Reports each corner of the overlap: its place on the subject, its gap, and the features of
+    /// the window and of the subject that make it.
+    #[inline]
+    pub fn clip(&self, report: &mut impl FnMut(Vec3, f32, Feature, Feature)) {
+        let (mut outline, mut spare) = (&mut Outline::new(), &mut Outline::new());
         let on_window = self.window.feature();
         for corner in &self.subject.corners {
             outline.push(Clipped {
@@ -86,7 +80,14 @@ impl View<'_> {
                 std::mem::swap(&mut outline, &mut spare);
             }
         }
-        outline
+        for corner in outline.iter() {
+            report(
+                corner.point,
+                self.gap(corner.point),
+                corner.on_window,
+                corner.on_subject,
+            );
+        }
     }
 
     #[inline]

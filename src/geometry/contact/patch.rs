@@ -6,8 +6,9 @@
 
 use arrayvec::ArrayVec;
 
-use super::clip::{Outline, View};
+use super::clip::View;
 use super::face::{Face, Flat, MAX_CORNERS};
+use super::feature::Feature;
 use super::{Manifold, ManifoldPoint};
 use crate::geometry::Convex;
 use crate::geometry::distance::Proximity;
@@ -21,8 +22,8 @@ const EDGE_ON: f32 = 0.05;
 /// The cosine of 10 degrees: round sides at a wider angle cross at a point.
 const NEARLY_PARALLEL: f32 = 0.985;
 
-/// Room for an outline and for the nearest point.
-type Points = ArrayVec<ManifoldPoint, { 2 * MAX_CORNERS + 1 }>;
+/// Room for each edge of a face to cross a rim twice, and for the rim's own points.
+type Points = ArrayVec<ManifoldPoint, { 3 * MAX_CORNERS }>;
 
 /// The manifold of two shapes that are within `margin` of each other at `nearest`.
 pub fn around(pair: &Pair, nearest: Proximity, margin: f32) -> Manifold {
@@ -166,33 +167,22 @@ impl<'a> Patch<'a> {
         };
         let view = View {
             window,
+            plane,
             subject,
             toward,
             slack: 2.0 * self.pair.tolerance(),
         };
-        let (mut outline, mut spare) = (Outline::new(), Outline::new());
-        let outline = if window.radius > 0.0 {
-            view.clip_to_cap(plane, &mut outline);
-            &outline
-        } else {
-            view.clip(&mut outline, &mut spare)
-        };
-        let slant = 1.0 / plane.normal.dot(toward);
-        for corner in outline {
-            let gap = (plane.normal.dot(corner.point) - plane.offset) * slant;
+        let mut report = |point: Vec3, gap: f32, on_window: Feature, on_subject: Feature| {
             if a_is_window {
-                keep(
-                    corner.point - toward * gap,
-                    gap,
-                    corner.on_window.meeting(corner.on_subject),
-                );
+                keep(point - toward * gap, gap, on_window.meeting(on_subject));
             } else {
-                keep(
-                    corner.point,
-                    gap,
-                    corner.on_subject.meeting(corner.on_window),
-                );
+                keep(point, gap, on_subject.meeting(on_window));
             }
+        };
+        if window.radius > 0.0 {
+            view.clip_to_cap(&mut report)
+        } else {
+            view.clip(&mut report)
         }
     }
 

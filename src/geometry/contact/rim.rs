@@ -1,8 +1,8 @@
 //! Clipping with a cylinder's cap as the window. Its rim is a true circle, so a small thing stands
 //! as firmly at the edge of a wide cylinder as in the middle.
 
-use super::clip::{Clipped, Outline, View};
-use super::face::{Corner, Flat};
+use super::clip::View;
+use super::face::Corner;
 use super::feature::Feature;
 use crate::math::Vec3;
 
@@ -10,12 +10,14 @@ use crate::math::Vec3;
 const RIM_CROSSINGS: [Feature; 2] = [Feature::edge(17), Feature::edge(18)];
 
 impl View<'_> {
-    /// The subject's corners over the cap, its edges' crossings of the rim, and the rim's points
-    /// under the subject, in no order.
-    pub fn clip_to_cap(&self, cap: Flat, found: &mut Outline) {
+    /// Reports the subject's corners over the cap, its edges' crossings of the rim, and the rim's
+    /// points under the subject, as [`View::clip`] does.
+    pub fn clip_to_cap(&self, report: &mut impl FnMut(Vec3, f32, Feature, Feature)) {
+        let origin = self.window.origin;
         let center =
-            self.window.origin + cap.normal * (cap.offset - cap.normal.dot(self.window.origin));
-        let from_center = |corner: &Corner| self.drop_onto(cap, corner.point) - center;
+            origin + self.plane.normal * (self.plane.offset - self.plane.normal.dot(origin));
+        let from_center =
+            |corner: &Corner| corner.point - self.toward * self.gap(corner.point) - center;
         let corners = &self.subject.corners;
         let edges = if corners.len() > 2 {
             corners.len()
@@ -23,22 +25,20 @@ impl View<'_> {
             corners.len() - 1
         };
         for (index, from) in corners.iter().enumerate() {
-            let to = &corners[(index + 1) % corners.len()];
+            let to = corners.get(index + 1).unwrap_or(&corners[0]);
             let ends = [from_center(from), from_center(to)];
             if self.is_on_cap(ends[0]) {
-                _ = found.try_push(Clipped::alone(
+                report(
                     from.point,
+                    self.gap(from.point),
                     self.window.feature(),
                     from.vertex,
-                ));
+                );
             }
             for (share, rim) in self.rim_crossings(ends).into_iter().zip(RIM_CROSSINGS) {
                 if let Some(share) = share.filter(|_| index < edges) {
-                    _ = found.try_push(Clipped::alone(
-                        from.point + (to.point - from.point) * share,
-                        rim,
-                        from.edge,
-                    ));
+                    let point = from.point + (to.point - from.point) * share;
+                    report(point, self.gap(point), rim, from.edge);
                 }
             }
         }
@@ -51,18 +51,14 @@ impl View<'_> {
             .iter()
             .filter(|rim| self.is_under_subject(rim.point))
         {
-            _ = found.try_push(Clipped::alone(
-                self.drop_onto(flat, rim.point),
+            let gap = (flat.offset - flat.normal.dot(rim.point)) / flat.normal.dot(self.toward);
+            report(
+                rim.point + self.toward * gap,
+                gap,
                 rim.vertex,
                 self.subject.feature(),
-            ));
+            );
         }
-    }
-
-    fn drop_onto(&self, plane: Flat, point: Vec3) -> Vec3 {
-        point
-            + self.toward
-                * ((plane.offset - plane.normal.dot(point)) / plane.normal.dot(self.toward))
     }
 
     fn is_on_cap(&self, from_center: Vec3) -> bool {

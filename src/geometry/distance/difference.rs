@@ -47,6 +47,11 @@ impl<'a> Difference<'a> {
         }
     }
 
+    /// No two of its points are farther apart.
+    pub fn diameter(&self) -> f64 {
+        4.0 * f64::from(self.a.extent() + self.b.extent())
+    }
+
     pub fn is_curved(&self) -> bool {
         matches!(self.a, Convex::Cylinder { .. }) || matches!(self.b, Convex::Cylinder { .. })
     }

@@ -10,6 +10,7 @@ use glam::DVec3;
 use super::difference::{Difference, Vertex};
 use super::gjk::Separation;
 use super::simplex::Simplex;
+use crate::geometry::grid::{self, GridPlane, GridPoint};
 
 const MAX_VERTICES: usize = 96;
 /// By Euler's formula, a closed surface of triangles has two for each vertex, less four.
@@ -22,6 +23,7 @@ pub fn penetration(difference: &Difference, simplex: &mut Simplex) -> Separation
         return best;
     }
     let mut polytope = Polytope {
+        size: difference.diameter(),
         vertices: ArrayVec::new(),
         faces: ArrayVec::new(),
     };
@@ -30,18 +32,13 @@ pub fn penetration(difference: &Difference, simplex: &mut Simplex) -> Separation
     }
     while let Some(face) = polytope.nearest_face() {
         let vertex = difference.support(face.normal);
-        let depth = vertex.point.dot(face.normal);
-        best.keep_wider(face.normal, -depth);
-        let converged = -best.gap - face.distance <= difference.precision;
-        if converged
-            || polytope
-                .expand(vertex, 1e-3 * difference.precision)
-                .is_none()
-        {
+        best.keep_wider(face.normal, -vertex.point.dot(face.normal));
+        let least_depth = face.distance * (polytope.size / grid::STEPS);
+        if -best.gap - least_depth <= difference.precision || polytope.expand(vertex).is_none() {
             break;
         }
     }
-    if let Some(exit) = polytope.exit_along(best.normal * -best.gap, best.normal) {
+    if let Some(exit) = polytope.exit(best) {
         *simplex = exit;
     }
     best
@@ -61,11 +58,8 @@ fn inflate(difference: &Difference, simplex: &mut Simplex, best: &mut Separation
                 .normalize_or(DVec3::Y),
             _ => return true,
         };
-        let outward = if simplex.vertices()[0].point.dot(direction) > 0.0 {
-            -direction
-        } else {
-            direction
-        };
+        let behind = simplex.vertices()[0].point.dot(direction) > 0.0;
+        let outward = if behind { -direction } else { direction };
         let vertex = difference.support(outward);
         best.keep_wider(outward, -vertex.point.dot(outward));
         if best.gap >= -difference.precision {
@@ -86,43 +80,55 @@ fn along_an_axis(difference: &Difference, mut best: Separation) -> Separation {
 #[derive(Clone, Copy)]
 struct Face {
     normal: DVec3,
+    /// From the origin, in grid steps.
     distance: f64,
     /// Counter-clockwise from outside.
     corners: [u8; 3],
 }
 
 struct Polytope {
-    vertices: ArrayVec<Vertex, MAX_VERTICES>,
+    /// How far the grid reaches from the origin.
+    size: f64,
+    vertices: ArrayVec<(Vertex, GridPoint), MAX_VERTICES>,
     faces: ArrayVec<Face, MAX_FACES>,
 }
 
 impl Polytope {
     fn start(&mut self, tetrahedron: &Simplex) -> Option<()> {
-        self.vertices
-            .try_extend_from_slice(tetrahedron.vertices())
-            .ok()?;
-        let [a, b, c] = self.points([0, 1, 2]);
-        if (b - a).cross(c - a).dot(self.vertices[3].point - a) > 0.0 {
+        for &vertex in tetrahedron.vertices() {
+            self.add_vertex(vertex)?;
+        }
+        if self.plane([0, 1, 2]).height(self.point(3)) > 0 {
             self.vertices.swap(1, 2);
         }
-        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]]
-            .into_iter()
-            .try_for_each(|face| self.add_face(face))
+        let faces = [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]];
+        faces.into_iter().try_for_each(|face| self.add_face(face))
     }
 
     #[inline]
-    fn points(&self, [a, b, c]: [u8; 3]) -> [DVec3; 3] {
-        let point = |index: u8| self.vertices[usize::from(index)].point;
-        [point(a), point(b), point(c)]
+    fn point(&self, index: u8) -> GridPoint {
+        self.vertices[usize::from(index)].1
+    }
+
+    #[inline]
+    fn plane(&self, [a, b, c]: [u8; 3]) -> GridPlane {
+        GridPlane::through([self.point(a), self.point(b), self.point(c)])
+    }
+
+    fn add_vertex(&mut self, vertex: Vertex) -> Option<u8> {
+        self.vertices
+            .try_push((vertex, GridPoint::new(vertex.point / self.size)))
+            .ok()?;
+        Some(self.vertices.len() as u8 - 1)
     }
 
     fn add_face(&mut self, corners: [u8; 3]) -> Option<()> {
-        let [a, b, c] = self.points(corners);
-        let normal = (b - a).cross(c - a).try_normalize()?;
+        let normal = self.plane(corners).unit_normal()?;
+        let distance = normal.dot(self.point(corners[0]).as_dvec3());
         self.faces
             .try_push(Face {
                 normal,
-                distance: normal.dot(a),
+                distance,
                 corners,
             })
             .ok()
@@ -141,14 +147,17 @@ impl Polytope {
             .copied()
     }
 
-    /// Replaces the faces that `vertex` is more than `noise` above by a cone to it. `None` if there
-    /// is no room, or rounding has spoilt the surface.
-    fn expand(&mut self, vertex: Vertex, noise: f64) -> Option<()> {
-        let apex = self.vertices.len() as u8;
-        self.vertices.try_push(vertex).ok()?;
+    /// Replaces the faces that `vertex` is above by a cone to it. `None` if there are none, or if
+    /// there is no room.
+    fn expand(&mut self, vertex: Vertex) -> Option<()> {
+        let apex = self.add_vertex(vertex)?;
+        let (exact, point) = (self.point(apex), self.point(apex).as_dvec3());
         let mut horizon = ArrayVec::<[u8; 2], MAX_FACES>::new();
         for index in (0..self.faces.len()).rev() {
-            if self.faces[index].normal.dot(vertex.point) - self.faces[index].distance > noise {
+            let face = &self.faces[index];
+            // Rounding is far below one grid step, so only a closer call needs the exact test.
+            let height = face.normal.dot(point) - face.distance;
+            if height > 1.0 || height > -1.0 && self.plane(face.corners).height(exact) > 0 {
                 let [a, b, c] = self.faces.swap_remove(index).corners;
                 // An edge between two removed faces turns up once each way, and cancels.
                 for [from, to] in [[a, b], [b, c], [c, a]] {
@@ -159,39 +168,41 @@ impl Polytope {
                 }
             }
         }
+        horizon.first()?;
         horizon
-            .into_iter()
-            .try_for_each(|[from, to]| self.add_face([from, to, apex]))
+            .iter()
+            .try_for_each(|&[from, to]| self.add_face([from, to, apex]))
     }
 
     /// The triangle through which the way out leaves. Several may share the nearest plane, so it is
     /// not always the face that the search ended at.
-    fn exit_along(&self, exit: DVec3, normal: DVec3) -> Option<Simplex> {
-        let miss = |face: &Face| self.triangle_about(face, exit).reduce().length_squared();
+    fn exit(&self, way: Separation) -> Option<Simplex> {
+        let spot = way.normal * -way.gap;
+        let miss = |face: &Face| self.triangle_about(face, spot).reduce().length_squared();
         let facing = self
             .faces
             .iter()
-            .filter(|face| face.normal.dot(normal) > 0.99);
+            .filter(|face| face.normal.dot(way.normal) > 0.99);
         let (face, _) = facing
             .map(|face| (face, miss(face)))
             .min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let mut triangle = self.triangle_about(face, exit);
+        let mut triangle = self.triangle_about(face, spot);
         triangle.reduce();
         Some(triangle)
     }
 
     /// A face as a simplex, with `origin` moved to the origin.
     fn triangle_about(&self, face: &Face, origin: DVec3) -> Simplex {
-        let [a, b, c] = face.corners.map(|index| {
-            let vertex = self.vertices[usize::from(index)];
+        let corner = |corner: usize| {
+            let (vertex, _) = self.vertices[usize::from(face.corners[corner])];
             Vertex {
                 point: vertex.point - origin,
                 ..vertex
             }
-        });
-        let mut triangle = Simplex::new(a);
-        triangle.push(b);
-        triangle.push(c);
+        };
+        let mut triangle = Simplex::new(corner(0));
+        triangle.push(corner(1));
+        triangle.push(corner(2));
         triangle
     }
 }

@@ -1,15 +1,12 @@
 //! Quickhull (Barber, Dobkin and Huhdanpaa): start from a tetrahedron, and keep adding the point
 //! that lies farthest outside a face.
-//!
-//! The points are put on a fine integer grid, where "outside" is decided exactly. No two decisions
-//! can then contradict each other, so the surface stays closed and convex whatever the input.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::DVec3;
 
-/// Grid steps across the cloud. Volumes then need 3 * 40 + 3 bits, which an `i128` has.
-const GRID: f64 = (1u64 << 40) as f64;
+use crate::geometry::grid::{GridPlane, GridPoint};
+
 /// A cloud thinner than this share of its largest coordinate is flat but for `f32` rounding.
 const FLAT: f64 = 5e-7;
 
@@ -31,11 +28,7 @@ pub struct Mesh {
 /// `None` if the points enclose no volume.
 pub fn triangulate(points: &[DVec3]) -> Option<Mesh> {
     let (seed, length, thickness) = widest_tetrahedron(points)?;
-    let snap = |point: &DVec3| {
-        ((*point - points[seed[0]]) * (GRID / (2.0 * length)))
-            .to_array()
-            .map(|x| x as i64)
-    };
+    let snap = |point: &DVec3| GridPoint::new((*point - points[seed[0]]) / length);
     let mut builder = Builder {
         points: points.iter().map(snap).collect(),
         faces: Vec::new(),
@@ -81,14 +74,14 @@ fn widest_tetrahedron(points: &[DVec3]) -> Option<([usize; 4], f64, f64)> {
 
 struct Face {
     triangle: Triangle,
-    normal: [i128; 3],
+    plane: GridPlane,
     /// Points beyond this face. Each waits at one face only.
     outside: Vec<usize>,
     removed: bool,
 }
 
 struct Builder {
-    points: Vec<[i64; 3]>,
+    points: Vec<GridPoint>,
     faces: Vec<Face>,
     /// The places of removed faces.
     free: Vec<usize>,
@@ -109,17 +102,8 @@ impl Builder {
         self.share_out(0..self.points.len(), &faces);
     }
 
-    fn offset(&self, from: usize, to: usize) -> [i128; 3] {
-        [0, 1, 2].map(|axis| i128::from(self.points[to][axis] - self.points[from][axis]))
-    }
-
-    /// Positive outside the face, and in proportion to the distance.
     fn height(&self, face: usize, point: usize) -> i128 {
-        let Face {
-            triangle, normal, ..
-        } = &self.faces[face];
-        let offset = self.offset(triangle.corners[0], point);
-        normal[0] * offset[0] + normal[1] * offset[1] + normal[2] * offset[2]
+        self.faces[face].plane.height(self.points[point])
     }
 
     fn farthest_outside(&self, face: usize) -> Option<usize> {
@@ -131,12 +115,9 @@ impl Builder {
     }
 
     fn add_face(&mut self, triangle: Triangle) -> usize {
-        let [a, b, c] = triangle.corners;
-        let (u, v) = (self.offset(a, b), self.offset(a, c));
-        let normal = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
         let face = Face {
             triangle,
-            normal,
+            plane: GridPlane::through(triangle.corners.map(|i| self.points[i])),
             outside: Vec::new(),
             removed: false,
         };

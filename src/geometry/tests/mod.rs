@@ -1,0 +1,137 @@
+//! Seeded tests against closed forms and the slow, plain methods of [`oracle`].
+
+mod distance;
+mod hulls;
+mod impacts;
+mod manifolds;
+mod mass;
+mod oracle;
+mod rays;
+mod resting;
+mod validation;
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use super::{Convex, Hull, Manifold, NarrowPhaseMethod, PairCache, collide};
+use crate::math::{Pose, Rot, Vec3};
+
+const METHODS: [NarrowPhaseMethod; 2] = [NarrowPhaseMethod::Fastest, NarrowPhaseMethod::GjkEpa];
+const CUBE: Convex = Convex::Cuboid {
+    half_size: Vec3::splat(0.5),
+};
+
+/// A linear congruential generator, with Knuth's constants.
+struct Random(u64);
+
+impl Random {
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
+        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        self.between(0.0, count as f32) as usize % count
+    }
+
+    fn vector(&mut self, size: f32) -> Vec3 {
+        Vec3::from([(); 3].map(|()| self.between(-size, size)))
+    }
+
+    fn direction(&mut self) -> Vec3 {
+        let (y, angle) = (self.between(-1.0, 1.0), self.between(0.0, TAU));
+        (on_circle(angle) * (1.0 - y * y).sqrt())
+            .with_y(y)
+            .normalize()
+    }
+
+    fn rotation(&mut self) -> Rot {
+        Rot::from_scaled_axis(self.direction() * self.between(0.0, TAU))
+    }
+
+    fn pose(&mut self, size: f32) -> Pose {
+        Pose::new(self.vector(size), self.rotation())
+    }
+
+    /// Faces and edges that are parallel, or nearly, are where algorithms fail.
+    fn awkward_rotation(&mut self) -> Rot {
+        let mut quarters =
+            |axis: Vec3| Rot::from_scaled_axis(axis * (self.below(4) as f32 * TAU / 4.0));
+        let square = quarters(Vec3::X) * quarters(Vec3::Y);
+        match self.below(6) {
+            0 => square,
+            1 => Rot::from_scaled_axis(self.vector(1e-4)) * square,
+            2 => Rot::from_scaled_axis(self.vector(0.02)) * square,
+            3 => Rot::from_scaled_axis(Vec3::Y * self.between(0.0, TAU)) * square,
+            _ => self.rotation(),
+        }
+    }
+
+    fn shape(&mut self, size: f32) -> Convex {
+        let [x, y, z] = [(); 3].map(|()| size * self.between(0.15, 1.0));
+        match self.below(7) {
+            0 => Convex::Sphere { radius: x },
+            1 | 2 => Convex::Cuboid {
+                half_size: Vec3::new(x, y, z),
+            },
+            3 => Convex::Capsule {
+                radius: x,
+                half_length: y,
+            },
+            4 => Convex::Cylinder {
+                radius: x,
+                half_height: y,
+            },
+            5 => prism(3 + self.below(6), x, y),
+            _ => hull(&[(); 14].map(|()| self.direction() * Vec3::new(x, y, z))),
+        }
+    }
+}
+
+fn on_circle(angle: f32) -> Vec3 {
+    Vec3::new(libm::cosf(angle), 0.0, libm::sinf(angle))
+}
+
+fn hull(points: &[Vec3]) -> Convex {
+    Convex::Hull(Arc::new(Hull::new(points).unwrap()))
+}
+
+fn box_corners(half_size: Vec3) -> [Vec3; 8] {
+    let sign = |index: usize, bit: usize| if index & bit == 0 { -1.0 } else { 1.0 };
+    std::array::from_fn(|i| half_size * Vec3::new(sign(i, 1), sign(i, 2), sign(i, 4)))
+}
+
+fn prism_corners(sides: usize, radius: f32, half_height: f32) -> Vec<Vec3> {
+    let ring = (0..sides).map(|i| on_circle(TAU * i as f32 / sides as f32) * radius);
+    ring.flat_map(|point| [point.with_y(-half_height), point.with_y(half_height)])
+        .collect()
+}
+
+fn prism(sides: usize, radius: f32, half_height: f32) -> Convex {
+    hull(&prism_corners(sides, radius, half_height))
+}
+
+fn at(x: f32, y: f32, z: f32) -> Pose {
+    Pose::new(Vec3::new(x, y, z), Rot::IDENTITY)
+}
+
+fn collide_afresh(
+    a: &Convex,
+    b: &Convex,
+    b_in_a: Pose,
+    margin: f32,
+    method: NarrowPhaseMethod,
+) -> Manifold {
+    collide(a, b, b_in_a, margin, method, &mut PairCache::default())
+}
+
+#[track_caller]
+fn assert_near(actual: f32, expected: f32, tolerance: f32) {
+    assert!(
+        (actual - expected).abs() <= tolerance,
+        "{actual} is not {expected} within {tolerance}"
+    );
+}
