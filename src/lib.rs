@@ -31,6 +31,7 @@
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
 //! | order systems around a step | [`PhysicsSystems`] |
+//! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistoryPlugin`], [`AutoPause`] |
 //! | learn what was refused | [`PhysicsError`] |
 
 mod ecs;

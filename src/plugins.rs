@@ -3,7 +3,7 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use crate::ecs::{PhysicsSystems, SimulationPlugin};
+use crate::ecs::{PhysicsSystems, SimulationPlugin, physics_is_stepping};
 use crate::scene::{SceneAssetPlugin, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
@@ -13,7 +13,8 @@ pub struct PhysicsPlugins {
 }
 
 impl PhysicsPlugins {
-    /// Steps once each time that `schedule` runs.
+    /// Steps once each time that `schedule` runs. In any but Bevy's fixed schedules, a step is as long
+    /// as the delta of `Time`, and none is taken while that is zero.
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         Self {
             schedule: schedule.intern(),
@@ -32,6 +33,11 @@ impl Plugin for PhysicsPlugins {
     fn build(&self, app: &mut App) {
         let schedule = self.schedule;
         app.add_plugins((SimulationPlugin { schedule }, SceneAssetPlugin))
-            .add_systems(schedule, drive_shuttles.before(PhysicsSystems::Prepare));
+            .add_systems(
+                schedule,
+                drive_shuttles
+                    .run_if(physics_is_stepping)
+                    .before(PhysicsSystems::Prepare),
+            );
     }
 }

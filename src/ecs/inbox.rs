@@ -1,17 +1,25 @@
-//! Where component hooks and observers leave word of the entities that need another look.
+//! Where hooks, observers and searches leave word of the entities that need another look.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 
-/// Entities in the order in which they were changed, which is the order that ids are given in.
+use super::components::Tracked;
+
+/// A needless entry costs only time: each entity is compared with what the simulation holds.
 #[derive(Resource, Default)]
 pub struct Inbox {
-    /// Those whose body, collider or joint may have come, gone or been redefined.
+    /// Those whose body, collider or joint may have come, gone or changed. New ones are in the order
+    /// in which they were made, which is the order that they get their ids in.
     pub redefined: Vec<Entity>,
     /// Those whose pose, velocity or sleep may have been written.
     pub moved: Vec<Entity>,
-    /// Those whose place in the world may have changed with their parent.
-    pub carried: Vec<Entity>,
+}
+
+impl Inbox {
+    pub fn is_empty(&self) -> bool {
+        self.redefined.is_empty() && self.moved.is_empty()
+    }
 }
 
 /// The hook of every component that defines a body, a collider or a joint.
@@ -20,5 +28,27 @@ pub fn redefine(mut world: DeferredWorld, context: HookContext) {
         && inbox.redefined.last() != Some(&context.entity)
     {
         inbox.redefined.push(context.entity);
+    }
+}
+
+/// Does for Bevy's own components what hooks do for ours.
+pub fn observe(app: &mut App) {
+    app.add_observer(note_if_tracked::<Insert, ChildOf>)
+        .add_observer(note_if_tracked::<Remove, (ChildOf, Transform)>)
+        .add_observer(|on: On<Add, Disabled>, mut inbox: ResMut<Inbox>| {
+            inbox.redefined.push(on.entity)
+        })
+        .add_observer(|on: On<Remove, Disabled>, mut inbox: ResMut<Inbox>| {
+            inbox.redefined.push(on.entity)
+        });
+}
+
+fn note_if_tracked<E: EntityEvent, B: Bundle>(
+    on: On<E, B>,
+    tracked: Query<(), (With<Tracked>, Allow<Disabled>)>,
+    mut inbox: ResMut<Inbox>,
+) {
+    if tracked.contains(on.event_target()) {
+        inbox.redefined.push(on.event_target());
     }
 }

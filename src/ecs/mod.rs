@@ -1,36 +1,62 @@
 //! The simulation as Bevy sees it: components, resources and the systems of a step.
 //!
 //! Components are the interface, and the [`Simulation`](crate::simulation::Simulation) in
-//! [`PhysicsWorld`] is the working copy. `intake` turns what the game changed into commands, and
-//! `writeback` shows the result in the components.
+//! [`PhysicsWorld`] is the working copy. [`intake`] turns what the game changed into commands, and
+//! [`writeback`] shows the result in the components.
 
+mod anomaly;
 mod components;
+mod control;
 mod diagnostics;
+mod edit;
 mod error;
+mod faults;
+mod gate;
+mod hierarchy;
+mod history;
 mod inbox;
+mod intake;
 mod joints;
 mod plugin;
+mod registry;
 mod settings;
+mod step;
+mod watch;
 mod world;
+mod writeback;
 
 pub use api::*;
+use bevy::prelude::{IntoSystem, World};
 pub use plugin::SimulationPlugin;
 
 /// The public part of this module.
 pub mod api {
+    pub use super::anomaly::{Anomaly, AutoPause};
     pub use super::components::{
         AngularDamping, AngularVelocity, Collider, ColliderDensity, ComputedAngularInertia,
         ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, Forces, ForcesItem,
         Friction, GravityScale, LinearDamping, LinearVelocity, Mass, Position, Restitution,
         RigidBody, Rotation, Sleeping, SleepingDisabled,
     };
+    pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;
+    pub use super::edit::BodyEdit;
     pub use super::error::{PhysicsError, PhysicsProblem};
+    pub use super::history::{PhysicsHistory, PhysicsHistoryPlugin};
+    pub use super::intake::sync_physics;
     pub use super::joints::{
         DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor,
         JointReading, JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
     };
-    pub use super::plugin::{PhysicsSystems, sync_physics};
+    pub use super::plugin::PhysicsSystems;
     pub use super::settings::{Gravity, PhysicsSettings};
     pub use super::world::PhysicsWorld;
+}
+
+/// Runs a system from within an exclusive one. That spares the scheduler's cost for each, and lets
+/// those with nothing to do be skipped by a plain `if`.
+fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + 'static) {
+    if let Err(error) = world.run_system_cached(system) {
+        log::error!("a physics system could not run: {error}");
+    }
 }

@@ -1,8 +1,15 @@
-use bevy::ecs::schedule::InternedScheduleLabel;
+use bevy::app::FixedMain;
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use super::inbox::Inbox;
-use super::{Gravity, PhysicsDiagnostics, PhysicsError, PhysicsSettings, PhysicsWorld};
+use super::api::*;
+use super::faults::Faults;
+use super::inbox::{self, Inbox};
+use super::intake::{Clock, Visits};
+use super::watch::OwnWrites;
+use super::writeback::Refresh;
+use super::{control, step};
+use crate::simulation::Simulation;
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
 pub struct SimulationPlugin {
@@ -31,28 +38,114 @@ pub enum PhysicsSystems {
 
 impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
-        use PhysicsSystems::*;
-        app.init_resource::<Gravity>()
+        let fixed_schedules = [
+            FixedFirst.intern(),
+            FixedPreUpdate.intern(),
+            FixedUpdate.intern(),
+            FixedPostUpdate.intern(),
+            FixedLast.intern(),
+        ];
+        let clock = if fixed_schedules.contains(&self.schedule) {
+            Clock::Fixed
+        } else {
+            Clock::Schedule
+        };
+        app.insert_resource(clock)
+            .init_resource::<Gravity>()
             .init_resource::<PhysicsSettings>()
+            .init_resource::<PhysicsControl>()
             .init_resource::<PhysicsDiagnostics>()
             .init_resource::<PhysicsWorld>()
+            .init_resource::<Faults>()
             .init_resource::<Inbox>()
-            .add_message::<PhysicsError>()
-            .configure_sets(
-                self.schedule,
+            .init_resource::<OwnWrites>()
+            .init_resource::<Refresh>()
+            .init_resource::<Visits>()
+            .add_message::<PhysicsError>();
+        register_types(app);
+        inbox::observe(app);
+        self.add_stages(app);
+
+        // These two schedules run on one thread, where a system costs next to nothing.
+        app.add_systems(
+            RunFixedMainLoop,
+            control::serve_frame.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+        );
+        if clock == Clock::Fixed {
+            let begin = control::begin_tick::<true>.before(FixedMain::run_fixed_main);
+            app.add_systems(
+                FixedMain,
                 (
-                    Prepare,
-                    Integrate,
-                    BroadPhase,
-                    NarrowPhase,
-                    Ccd,
-                    Solve,
-                    Writeback,
-                )
-                    .chain(),
+                    begin,
+                    control::end_tick::<true>.after(FixedMain::run_fixed_main),
+                ),
             );
+        }
     }
 }
 
-/// Takes in the game's changes now, without stepping.
-pub fn sync_physics(_world: &mut World) {}
+impl SimulationPlugin {
+    fn add_stages(&self, app: &mut App) {
+        use PhysicsSystems::*;
+        let systems = (
+            step::prepare.in_set(Prepare),
+            step::simulate(Simulation::integrate, |times| &mut times.integrate).in_set(Integrate),
+            step::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
+                .in_set(BroadPhase),
+            step::simulate(Simulation::narrow_phase, |times| &mut times.narrow_phase)
+                .in_set(NarrowPhase),
+            step::simulate(Simulation::ccd, |times| &mut times.ccd).in_set(Ccd),
+            step::simulate(Simulation::solve, |times| &mut times.solve).in_set(Solve),
+            step::write_back.in_set(Writeback),
+        );
+        let sets = (
+            Prepare,
+            Integrate,
+            BroadPhase,
+            NarrowPhase,
+            Ccd,
+            Solve,
+            Writeback,
+        );
+        app.configure_sets(self.schedule, sets.chain())
+            .add_systems(self.schedule, systems);
+    }
+}
+
+/// Bevy does this by itself only with its `reflect_auto_register` feature.
+fn register_types(app: &mut App) {
+    macro_rules! register {
+        ($($type:ty),*) => { $(app.register_type::<$type>();)* };
+    }
+    register!(
+        RigidBody,
+        Position,
+        Rotation,
+        LinearVelocity,
+        AngularVelocity,
+        Sleeping,
+        SleepingDisabled
+    );
+    register!(
+        GravityScale,
+        LinearDamping,
+        AngularDamping,
+        ConstantForce,
+        ConstantTorque
+    );
+    register!(Collider, ColliderDensity, Friction, Restitution);
+    register!(
+        Mass,
+        ComputedMass,
+        ComputedCenterOfMass,
+        ComputedAngularInertia
+    );
+    register!(
+        DistanceJoint,
+        SphericalJoint,
+        RevoluteJoint,
+        PrismaticJoint,
+        FixedJoint
+    );
+    register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
+}

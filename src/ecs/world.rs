@@ -1,33 +1,140 @@
 use bevy::prelude::*;
 
 use super::JointReading;
-use crate::simulation::Simulation;
+use super::registry::{Record, Registry};
+use crate::simulation::{Body, BodyId, Command, JointId, Simulation};
 
-/// The simulation behind the components.
+/// The simulation behind the components. While history is scrubbed, it answers for the state that
+/// is shown, as the components do.
 #[derive(Resource, Default)]
 pub struct PhysicsWorld {
+    /// The newest state, which the game's changes always go to.
     pub(crate) live: Simulation,
-    pub(crate) steps: u64,
+    pub(crate) live_steps: u64,
+    /// What is shown in its place, if anything.
+    pub(super) past: Option<Box<Past>>,
+    pub(super) registry: Registry,
+    /// How many commands have been given in all.
+    pub(super) commands_given: u64,
+    /// The commands since the last step, while history is recorded.
+    pub(super) journal: Option<Vec<Command>>,
+}
+
+/// A past or speculative state.
+pub(super) struct Past {
+    pub simulation: Simulation,
+    pub steps: u64,
+    /// How many of the game's commands it has had.
+    pub commands_had: u64,
 }
 
 impl PhysicsWorld {
     /// A hash of every body's pose and velocity. Runs that agree bit for bit have the same.
     pub fn hash(&self) -> u64 {
-        self.live.state.hash()
+        self.shown().state.hash()
     }
 
-    /// How many steps led to the state that is shown.
+    /// How many steps led to this state.
     pub fn steps(&self) -> u64 {
-        self.steps
+        self.past
+            .as_ref()
+            .map_or(self.live_steps, |past| past.steps)
+    }
+
+    /// Whether this is the newest state, rather than a past or speculative one.
+    pub fn is_live(&self) -> bool {
+        self.past.is_none()
+    }
+
+    /// Whether an entity is simulated as a body. It is not while it is faulty or disabled, nor in a
+    /// frame from before it was spawned.
+    pub fn has_body(&self, entity: Entity) -> bool {
+        self.body_id(entity).is_some()
     }
 
     /// How the joint on an entity stands; `None` while it is faulty or lacks a body.
-    pub fn joint(&self, _joint: Entity) -> Option<JointReading> {
-        None
+    pub fn joint(&self, joint: Entity) -> Option<JointReading> {
+        let reading = self.shown().state.joint_reading(self.joint_id(joint)?);
+        Some(JointReading {
+            coordinate: reading.coordinate,
+            linear_error: reading.linear_error,
+            angular_error: reading.angular_error,
+            force: reading.force,
+            torque: reading.torque,
+        })
     }
 
     /// Checks every invariant of the simulation, and describes the first that is broken. It is slow.
     pub fn validate(&self) -> Result<(), String> {
-        self.live.state.validate()
+        self.registry.validate()?;
+        self.shown().state.validate()
+    }
+
+    /// The simulation that the components show.
+    pub(crate) fn shown(&self) -> &Simulation {
+        self.past
+            .as_ref()
+            .map_or(&self.live, |past| &past.simulation)
+    }
+
+    /// An entity's body in the simulation that is shown.
+    pub(crate) fn body_id(&self, entity: Entity) -> Option<BodyId> {
+        self.registry
+            .body(entity)
+            .filter(|&id| self.shows(&self.registry.bodies[id]))
+    }
+
+    /// An entity's joint in the simulation that is shown.
+    pub(crate) fn joint_id(&self, entity: Entity) -> Option<JointId> {
+        self.registry
+            .roles(entity)
+            .joint
+            .filter(|&id| self.shows(&self.registry.joints[id]))
+    }
+
+    /// The entity of a body of the simulation that is shown; `None` if it has gone since.
+    pub(crate) fn body_entity(&self, id: BodyId) -> Option<Entity> {
+        self.registry
+            .bodies
+            .get(id)
+            .filter(|record| self.shows(record))
+            .map(|record| record.entity)
+    }
+
+    pub(super) fn shows<T>(&self, record: &Record<T>) -> bool {
+        self.past
+            .as_ref()
+            .is_none_or(|past| record.since < past.commands_had)
+    }
+
+    /// The simulation that a live body's components show: the live one, if it is not in the past one.
+    pub(super) fn showing(&self, id: BodyId) -> &Simulation {
+        if self.shows(&self.registry.bodies[id]) {
+            self.shown()
+        } else {
+            &self.live
+        }
+    }
+
+    pub(super) fn live_body(&self, id: BodyId) -> &Body {
+        self.live.state.body(id)
+    }
+
+    /// The one way in which the live simulation is changed between steps.
+    pub(super) fn command(&mut self, command: Command) {
+        self.live.apply(&command);
+        self.commands_given += 1;
+        if let Some(journal) = &mut self.journal {
+            journal.push(command);
+        }
+    }
+
+    /// A record of something that the next command adds.
+    pub(super) fn record<T>(&self, entity: Entity, data: T) -> Record<T> {
+        Record {
+            entity,
+            since: self.commands_given,
+            data,
+        }
     }
 }

@@ -1,21 +1,16 @@
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 
-use super::{AppliedLoads, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, Seen};
+use super::link::redefine_body;
+use super::{ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, Seen};
 use crate::ecs::inbox::{Inbox, redefine};
 use crate::simulation::BodyKind;
 
 /// Makes an entity a body. Its shape is its own [`Collider`](super::Collider) and those of its
 /// descendants. Insert it again to change the kind.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[component(immutable, on_insert = redefine, on_remove = redefine)]
-#[require(
-    Seen,
-    AppliedLoads,
-    ComputedMass,
-    ComputedCenterOfMass,
-    ComputedAngularInertia
-)]
+#[component(immutable, on_insert = redefine_body, on_remove = redefine_body)]
+#[require(Seen, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub enum RigidBody {
     /// Moved by gravity, forces, contacts and joints.

@@ -6,7 +6,7 @@ use crate::ecs::inbox::redefine;
 use crate::simulation::{Body, Push};
 
 /// A force on a dynamic body's centre of mass in every step, in world axes and newtons.
-/// Like gravity, it lets the body sleep, and wakes it when it changes.
+/// Unless it is zero, it keeps the body awake.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -20,7 +20,7 @@ impl ConstantForce {
 }
 
 /// A torque on a dynamic body in every step, in world axes and newton metres.
-/// Like gravity, it lets the body sleep, and wakes it when it changes.
+/// Unless it is zero, it keeps the body awake.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -39,7 +39,7 @@ pub use query::{Forces, ForcesItem};
 mod query {
     use super::*;
 
-    /// Query data that pushes dynamic bodies, and wakes them.
+    /// Query data that pushes dynamic bodies, and wakes them. It does not match static bodies.
     ///
     /// A force acts throughout the next step and an impulse at its start; then both are forgotten.
     /// Apply forces in the schedule that physics runs in, so that each step gets them once.

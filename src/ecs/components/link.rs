@@ -1,20 +1,44 @@
 //! What the plugin keeps on entities for itself.
 
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 
-use super::{AngularVelocity, LinearVelocity, Position, Rotation};
+use super::{AngularVelocity, AppliedLoads, LinearVelocity, Position, RigidBody, Rotation};
+use crate::ecs::inbox::redefine;
 
 /// Marks bodies, colliders and their ancestors: the entities whose `Transform` matters.
 #[derive(Component, Default)]
 pub struct Tracked;
 
-/// Marks the dynamic and kinematic bodies, which puts them in tables apart from the static ones.
+/// Marks the dynamic and kinematic bodies. That puts them in tables apart from the static ones,
+/// which most searches for changes can then skip.
 #[derive(Component)]
+#[require(AppliedLoads)]
 pub struct Movable;
+
+/// The hook of [`RigidBody`], which keeps [`Movable`] in step with it.
+pub(super) fn redefine_body(mut world: DeferredWorld, context: HookContext) {
+    let entity = context.entity;
+    world.commands().queue(move |world: &mut World| {
+        let Ok(mut entity) = world.get_entity_mut(entity) else {
+            return;
+        };
+        let moves = entity
+            .get::<RigidBody>()
+            .is_some_and(|body| *body != RigidBody::Static);
+        match (moves, entity.contains::<Movable>()) {
+            (true, false) => _ = entity.insert(Movable),
+            (false, true) => _ = entity.remove::<(Movable, AppliedLoads)>(),
+            _ => {}
+        }
+    });
+    redefine(world, context);
+}
 
 /// What a body's components held when the plugin last read or wrote them. Whatever differs from
 /// this, the game has changed.
 #[derive(Component, Clone, Default)]
+#[component(on_remove = redefine)]
 #[require(
     Position,
     Rotation,
@@ -25,10 +49,25 @@ pub struct Movable;
 )]
 pub struct Seen {
     pub position: Vec3,
-    pub rotation: Quat,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub local_translation: Vec3,
+    pub rotation: Quat,
     pub local_rotation: Quat,
     pub asleep: bool,
+}
+
+impl Seen {
+    /// Stand-ins for the components that a body cannot do without, should the game remove them.
+    pub fn stand_ins(&self) -> impl Bundle + use<> {
+        let transform = Transform::from_translation(self.local_translation);
+        let pose = (Position(self.position), Rotation(self.rotation));
+        let rest = (LinearVelocity::ZERO, AngularVelocity::ZERO);
+        (
+            self.clone(),
+            transform.with_rotation(self.local_rotation),
+            pose,
+            rest,
+        )
+    }
 }

@@ -23,7 +23,8 @@ impl Default for ColliderDensity {
     }
 }
 
-/// The mass that a body is simulated with. It is zero until the body has been taken in.
+/// The mass that a body is simulated with. It is zero for a static body, and until a new one has
+/// been taken in.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ComputedMass(pub(crate) f32);

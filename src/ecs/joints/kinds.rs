@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor, JointSpring};
+use super::{Joint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor, JointSpring};
 use crate::ecs::inbox::redefine;
 
 /// Declares a joint component, with the fields and builders that all joints share.
@@ -32,6 +32,20 @@ macro_rules! joint {
             /// Whether the two bodies collide with each other. By default they do not.
             pub collide: bool,
             $($(#[$field_doc])* pub $field: $type,)*
+        }
+
+        impl Joint for $name {
+            fn bodies(&self) -> [Entity; 2] {
+                [self.body1, self.body2]
+            }
+
+            fn collides(&self) -> bool {
+                self.collide
+            }
+
+            fn frames_mut(&mut self) -> [&mut JointFrame; 2] {
+                [&mut self.frame1, &mut self.frame2]
+            }
         }
 
         impl $name {

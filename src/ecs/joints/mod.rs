@@ -2,8 +2,10 @@
 //!
 //! Each has a frame on either body, and its coordinates are zero where the two frames coincide.
 
+mod define;
 mod kinds;
 mod parts;
 
+pub use define::{Define, Joint};
 pub use kinds::*;
 pub use parts::*;

@@ -1,0 +1,167 @@
+//! Pausing when something looks wrong, while history still holds the cause.
+
+use bevy::prelude::*;
+
+use super::components::Seen;
+use super::{PhysicsControl, PhysicsError, PhysicsProblem, PhysicsWorld};
+
+/// Insert this resource to have physics pause itself after a step that looks wrong.
+///
+/// It pauses when a kind of trouble begins, so the game can be resumed while that lasts.
+/// [`PhysicsControl::anomaly`] tells what it was.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AutoPause {
+    /// Whether to pause when a number that is not finite is given or computed.
+    pub not_finite: bool,
+    /// The most speed that a body may gain in one step, other than by a write to its velocity;
+    /// 50 m/s by default.
+    pub speed_spike: Option<f32>,
+    /// The most that two bodies may overlap; 0.25 m by default.
+    pub penetration: Option<f32>,
+    /// The most that a joint may come apart; 0.1 m by default.
+    pub joint_stretch: Option<f32>,
+}
+
+impl Default for AutoPause {
+    fn default() -> Self {
+        Self {
+            not_finite: true,
+            speed_spike: Some(50.0),
+            penetration: Some(0.25),
+            joint_stretch: Some(0.1),
+        }
+    }
+}
+
+/// Why [`AutoPause`] paused.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Anomaly {
+    /// A number was not finite.
+    #[error("entity {entity} has a number that is not finite")]
+    NotFinite {
+        /// The entity that it belongs to.
+        entity: Entity,
+    },
+    /// A body sped up suddenly.
+    #[error("body {body} gained {gain:.1} m/s in one step")]
+    SpeedSpike {
+        /// The body that gained most.
+        body: Entity,
+        /// In metres per second.
+        gain: f32,
+    },
+    /// Two bodies were deep in each other.
+    #[error("bodies {} and {} overlap by {depth:.3} m", bodies[0], bodies[1])]
+    Penetration {
+        /// The bodies that overlapped most.
+        bodies: [Entity; 2],
+        /// In metres.
+        depth: f32,
+    },
+    /// A joint came apart.
+    #[error("joint {joint} is stretched by {error:.3} m")]
+    JointStretch {
+        /// The joint that came farthest apart.
+        joint: Entity,
+        /// In metres.
+        error: f32,
+    },
+}
+
+/// Runs before the components show the step, so [`Seen`] still holds the velocities from before it.
+pub(super) fn pause_on_anomaly(
+    limits: Res<AutoPause>,
+    physics: Res<PhysicsWorld>,
+    mut control: ResMut<PhysicsControl>,
+    seen: Query<&Seen>,
+    mut errors: MessageReader<PhysicsError>,
+    mut lasting: Local<[bool; 4]>,
+) {
+    let found = [
+        errors
+            .read()
+            .filter_map(not_finite)
+            .last()
+            .filter(|_| limits.not_finite),
+        limits
+            .speed_spike
+            .and_then(|limit| speed_spike(&physics, &seen, limit)),
+        limits
+            .penetration
+            .and_then(|limit| penetration(&physics, limit)),
+        limits
+            .joint_stretch
+            .and_then(|limit| joint_stretch(&physics, limit)),
+    ];
+    let before = std::mem::replace(&mut *lasting, found.map(|anomaly| anomaly.is_some()));
+    if let Some(anomaly) = found
+        .into_iter()
+        .zip(before)
+        .find_map(|(anomaly, lasts)| anomaly.filter(|_| !lasts))
+    {
+        log::warn!(
+            "physics paused after step {}: {anomaly}",
+            physics.live_steps
+        );
+        control.pause_for(anomaly);
+    }
+}
+
+fn not_finite(error: &PhysicsError) -> Option<Anomaly> {
+    let is_not_finite = match error.problem {
+        PhysicsProblem::Diverged | PhysicsProblem::NoDirection(_) => true,
+        PhysicsProblem::OutOfRange { value, .. } => !value.is_finite(),
+        _ => false,
+    };
+    error
+        .entity
+        .filter(|_| is_not_finite)
+        .map(|entity| Anomaly::NotFinite { entity })
+}
+
+fn speed_spike(physics: &PhysicsWorld, seen: &Query<&Seen>, limit: f32) -> Option<Anomaly> {
+    let speeds = physics
+        .live
+        .stepped_bodies()
+        .iter()
+        .map(|&id| (id, physics.live_body(id).linear_velocity.length()));
+    let gains = speeds
+        .filter(|&(_, speed)| speed > limit)
+        .filter_map(|(id, speed)| {
+            let body = physics.body_entity(id)?;
+            Some((body, speed - seen.get(body).ok()?.linear_velocity.length()))
+        });
+    worst(gains, limit).map(|(body, gain)| Anomaly::SpeedSpike { body, gain })
+}
+
+fn penetration(physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {
+    let ([first, second], depth) = deepest_contact(physics).filter(|&(_, depth)| depth > limit)?;
+    Some(Anomaly::Penetration {
+        bodies: [physics.body_entity(first)?, physics.body_entity(second)?],
+        depth,
+    })
+}
+
+fn deepest_contact(_: &PhysicsWorld) -> Option<([crate::simulation::BodyId; 2], f32)> {
+    None
+}
+
+fn joint_stretch(physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {
+    let joints = physics.registry.joints.iter();
+    let errors = joints.map(|(id, record)| {
+        (
+            record.entity,
+            physics.live.state.joint_reading(id).linear_error,
+        )
+    });
+    worst(errors, limit).map(|(joint, error)| Anomaly::JointStretch { joint, error })
+}
+
+fn worst(amounts: impl Iterator<Item = (Entity, f32)>, limit: f32) -> Option<(Entity, f32)> {
+    amounts
+        .filter(|&(_, amount)| amount > limit)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+}

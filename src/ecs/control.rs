@@ -1,0 +1,225 @@
+//! Pause, single steps and slow motion.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+
+use super::intake::{Clock, sync_physics};
+use super::{Anomaly, BodyEdit, PhysicsWorld, edit, history, writeback};
+
+/// Pauses, steps, slows and rewinds the simulation, while the rest of the game goes on.
+///
+/// Requests are carried out in order, before the next fixed step or the next `Update`. None of them
+/// changes the length of a step, so a run that is paused or slowed gives the same bits as one that
+/// is not. What the game spawns or writes in a pause is taken in and kept.
+#[derive(Resource, Debug)]
+pub struct PhysicsControl {
+    paused: bool,
+    speed: f32,
+    /// The part of a step that slow motion has earned.
+    progress: f32,
+    /// A single step has been asked for, and waits for physics' schedule to run.
+    step_owed: bool,
+    tick: Option<Tick>,
+    requests: VecDeque<Request>,
+    anomaly: Option<Anomaly>,
+}
+
+/// One run of physics' schedule. Whether it steps is settled first, so a step is never half done.
+#[derive(Clone, Copy, Debug)]
+struct Tick {
+    steps: bool,
+    /// It was begun around the whole fixed schedule, and not just around physics.
+    is_wide: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Request {
+    Step,
+    Edit(Entity, BodyEdit),
+    ScrubTo(u64),
+    ShowLive,
+    ContinueFromHere,
+}
+
+impl Default for PhysicsControl {
+    fn default() -> Self {
+        Self {
+            paused: false,
+            speed: 1.0,
+            progress: 0.0,
+            step_owed: false,
+            tick: None,
+            requests: default(),
+            anomaly: None,
+        }
+    }
+}
+
+impl PhysicsControl {
+    /// Stops stepping. A step that has begun is finished.
+    pub fn pause(&mut self) {
+        self.paused = true;
+    }
+
+    /// Goes on from the newest live state, and throws any speculative steps and edits away.
+    pub fn resume(&mut self) {
+        self.unpause(Request::ShowLive);
+    }
+
+    /// Whether physics is paused.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Pauses and takes one step. From the newest state that is a live step, in the next run of
+    /// physics' schedule; from a past one it is speculative, and the game's systems take no part.
+    pub fn step(&mut self) {
+        self.paused = true;
+        self.requests.push_back(Request::Step);
+    }
+
+    /// Takes steps in only this part of the runs of physics' schedule: 0.25 is every fourth.
+    /// It is clamped to the range from 0 to 1, and a NaN is ignored.
+    pub fn set_speed(&mut self, speed: f32) {
+        if !speed.is_nan() {
+            self.speed = speed.clamp(0.0, 1.0);
+        }
+    }
+
+    /// The speed of slow motion; 1 is full speed.
+    pub fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    /// Edits a body in the state that is shown. In the newest state that is the same as writing its
+    /// components. In a past one the edit is speculative, whereas a write to the components is
+    /// taken for the game's own, and goes to the live state.
+    pub fn edit(&mut self, body: Entity, edit: BodyEdit) {
+        self.requests.push_back(Request::Edit(body, edit));
+    }
+
+    /// Pauses and shows the recorded state after this many steps, or the nearest that
+    /// [`PhysicsHistory`](crate::PhysicsHistory) holds. Speculative steps and edits are thrown away.
+    pub fn scrub_to(&mut self, step: u64) {
+        self.paused = true;
+        self.requests.push_back(Request::ScrubTo(step));
+    }
+
+    /// Makes the state that is shown the live one and resumes, forgetting the steps after it.
+    ///
+    /// Entities are not rewound. Bodies spawned since go on from where they were last, those
+    /// despawned stay gone, and shapes, masses and joints are as the game last set them.
+    pub fn continue_from_here(&mut self) {
+        self.unpause(Request::ContinueFromHere);
+    }
+
+    /// What made [`AutoPause`](crate::AutoPause) pause physics, until it is resumed.
+    pub fn anomaly(&self) -> Option<Anomaly> {
+        self.anomaly
+    }
+
+    fn unpause(&mut self, request: Request) {
+        (self.paused, self.anomaly) = (false, None);
+        self.requests.push_back(request);
+    }
+
+    pub(super) fn pause_for(&mut self, anomaly: Anomaly) {
+        (self.paused, self.anomaly) = (true, Some(anomaly));
+    }
+
+    /// Whether this run of physics' schedule takes a step, or outside one whether the next will.
+    pub(super) fn is_stepping(&self) -> bool {
+        let is_due = || self.step_owed || (!self.paused && self.progress + self.speed >= 1.0);
+        self.tick.map_or_else(is_due, |tick| tick.steps)
+    }
+}
+
+/// A run condition for systems in physics' schedule, so that they run once for each live step:
+/// they rest in a pause, take part in single steps, and slow down with slow motion.
+pub fn physics_is_stepping(control: Res<PhysicsControl>) -> bool {
+    control.is_stepping()
+}
+
+/// A run condition that holds while physics is paused, for systems in any schedule.
+pub fn physics_is_paused(control: Res<PhysicsControl>) -> bool {
+    control.is_paused()
+}
+
+/// Settles whether this tick steps, unless a wider one has.
+pub(super) fn begin_tick<const WIDE: bool>(world: &mut World) {
+    if world.resource::<PhysicsControl>().tick.is_some() {
+        return;
+    }
+    follow_requests(world);
+    let time_passes =
+        *world.resource::<Clock>() == Clock::Fixed || !world.resource::<Time>().delta().is_zero();
+    let mut control = world.resource_mut::<PhysicsControl>();
+    let control = control.bypass_change_detection();
+    let steps = time_passes && control.is_stepping();
+    control.step_owed &= !steps;
+    if !control.paused {
+        control.progress = (control.progress + control.speed).fract();
+    }
+    control.tick = Some(Tick {
+        steps,
+        is_wide: WIDE,
+    });
+}
+
+pub(super) fn end_tick<const WIDE: bool>(world: &mut World) {
+    let mut control = world.resource_mut::<PhysicsControl>();
+    control
+        .bypass_change_detection()
+        .tick
+        .take_if(|tick| tick.is_wide == WIDE);
+}
+
+/// Runs in every frame, since physics' schedule may not.
+pub(super) fn serve_frame(world: &mut World) {
+    follow_requests(world);
+    if world.resource::<PhysicsControl>().paused {
+        sync_without_step(world);
+    }
+}
+
+/// No step will show whom the game's edits have woken, so this does.
+pub(super) fn sync_without_step(world: &mut World) {
+    let before = world.resource::<PhysicsWorld>().commands_given;
+    sync_physics(world);
+    if world.resource::<PhysicsWorld>().commands_given != before {
+        writeback::show_all(world);
+    }
+}
+
+fn follow_requests(world: &mut World) {
+    history::start_or_stop(world);
+    while let Some(request) = next_request(world) {
+        // What the game wrote must be safe in the live state before the components show another.
+        sync_without_step(world);
+        let was_live = world.resource::<PhysicsWorld>().is_live();
+        match request {
+            Request::Step if was_live => world.resource_mut::<PhysicsControl>().step_owed = true,
+            Request::Step => history::step(world),
+            Request::Edit(body, change) if was_live => {
+                edit::write(world, body, change);
+                sync_without_step(world);
+            }
+            Request::Edit(body, change) => history::edit(world, body, change),
+            Request::ScrubTo(step) => history::scrub_to(world, step),
+            Request::ShowLive => history::scrub_to(world, u64::MAX),
+            Request::ContinueFromHere => history::continue_from_here(world),
+        }
+        if !(was_live && world.resource::<PhysicsWorld>().is_live()) {
+            writeback::show_all(world);
+        }
+    }
+}
+
+fn next_request(world: &mut World) -> Option<Request> {
+    let control = world.resource::<PhysicsControl>();
+    if control.step_owed || control.requests.is_empty() {
+        return None;
+    }
+    world.resource_mut::<PhysicsControl>().requests.pop_front()
+}

@@ -1,0 +1,121 @@
+//! Remembers what is wrong, so that each fault is reported once while it lasts.
+
+use std::mem::discriminant;
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+
+use super::gate::Checked;
+use super::{PhysicsError, PhysicsProblem};
+
+/// The things that can be wrong with one entity at the same time, or with the settings.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Body,
+    Collider,
+    Scale,
+    Joint,
+    Load,
+    Setting(u8),
+}
+
+#[derive(Resource, Default)]
+pub struct Faults {
+    standing: HashMap<(Option<Entity>, Subject), PhysicsProblem>,
+    unreported: Vec<(Option<Entity>, PhysicsProblem)>,
+    /// The bodies whose motion was not finite in the last step.
+    diverged: EntityHashSet,
+}
+
+impl Faults {
+    /// Raises or clears a fault, and passes a good value on.
+    #[inline]
+    pub fn admit<T>(
+        &mut self,
+        entity: impl Into<Option<Entity>>,
+        subject: Subject,
+        checked: Checked<T>,
+    ) -> Option<T> {
+        let key = (entity.into(), subject);
+        match checked {
+            Ok(value) => {
+                if !self.standing.is_empty() {
+                    self.standing.remove(&key);
+                }
+                Some(value)
+            }
+            Err(problem) => {
+                let before = self.standing.insert(key, problem.clone());
+                if !before.is_some_and(|before| is_same_fault(&before, &problem)) {
+                    self.unreported.push((key.0, problem));
+                }
+                None
+            }
+        }
+    }
+
+    /// Reports a problem that does not last.
+    pub fn note(&mut self, entity: Entity, problem: PhysicsProblem) {
+        self.unreported.push((Some(entity), problem));
+    }
+
+    pub fn set_diverged(&mut self, bodies: Vec<Entity>) {
+        let new = bodies.iter().filter(|&body| !self.diverged.contains(body));
+        self.unreported
+            .extend(new.map(|&body| (Some(body), PhysicsProblem::Diverged)));
+        self.diverged.clear();
+        self.diverged.extend(bodies);
+    }
+
+    pub fn stands(&self, entity: Entity, subject: Subject) -> bool {
+        !self.standing.is_empty() && self.standing.contains_key(&(Some(entity), subject))
+    }
+
+    pub fn forget(&mut self, entity: Entity) {
+        use Subject::*;
+        for subject in [Body, Collider, Scale, Joint, Load] {
+            self.admit(entity, subject, Ok(()));
+        }
+    }
+}
+
+/// A number that goes from one bad value to another is still the same fault.
+fn is_same_fault(a: &PhysicsProblem, b: &PhysicsProblem) -> bool {
+    use PhysicsProblem::*;
+    match (a, b) {
+        (OutOfRange { quantity: a, .. }, OutOfRange { quantity: b, .. })
+        | (NoDirection(a), NoDirection(b)) => a == b,
+        (Shape(a), Shape(b)) => discriminant(a) == discriminant(b),
+        _ => discriminant(a) == discriminant(b),
+    }
+}
+
+/// Logs the new faults and sends them as messages.
+pub fn report(world: &mut World) {
+    if !world.resource::<Faults>().unreported.is_empty() {
+        super::run(world, send);
+    }
+}
+
+fn send(
+    mut faults: ResMut<Faults>,
+    names: Query<&Name, Allow<Disabled>>,
+    mut errors: MessageWriter<PhysicsError>,
+) {
+    for (entity, problem) in faults.unreported.drain(..) {
+        let name = entity.and_then(|entity| names.get(entity).ok().cloned());
+        let level = match problem {
+            PhysicsProblem::ScaleIgnored(_) => log::Level::Warn,
+            _ => log::Level::Error,
+        };
+        let error = PhysicsError {
+            entity,
+            name,
+            problem,
+        };
+        log::log!(level, "{error}");
+        errors.write(error);
+    }
+}

@@ -1,0 +1,203 @@
+//! Rewinding.
+//!
+//! A run is a state plus its commands, so any recorded step is reached by stepping on from a keyframe.
+//! The live simulation is never rewound: the past is a second one, which the components show for a
+//! while. That is why resuming loses nothing.
+
+mod branch;
+mod timeline;
+
+use std::ops::RangeInclusive;
+
+use bevy::prelude::*;
+use branch::Branch;
+pub use branch::{continue_from_here, edit, scrub_to, step};
+use timeline::{Frame, Timeline, state_bytes};
+
+use super::{PhysicsWorld, intake, writeback};
+use crate::math::Pose;
+
+/// Records the last steps, so that [`PhysicsControl`](crate::PhysicsControl) can go back to them.
+/// It inserts a [`PhysicsHistory`], which a game may as well do, or undo, while it runs.
+#[derive(Default)]
+pub struct PhysicsHistoryPlugin;
+
+impl Plugin for PhysicsHistoryPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<PhysicsHistory>();
+    }
+}
+
+/// The recorded steps. Physics records for as long as this resource exists.
+///
+/// A step's number is the value of [`PhysicsWorld::steps`] after it.
+#[derive(Resource)]
+pub struct PhysicsHistory {
+    /// How many steps to keep; 120 by default.
+    pub frames: usize,
+    /// The most bytes to use, 512 MiB by default. Fewer steps are kept if they would need more.
+    pub memory_budget: usize,
+    timeline: Timeline,
+    /// What was done in the past state that is shown.
+    branch: Option<Branch>,
+    /// The budget has cost steps, and the window has not been full since.
+    is_shortened: bool,
+}
+
+impl Default for PhysicsHistory {
+    fn default() -> Self {
+        Self::new(120)
+    }
+}
+
+impl PhysicsHistory {
+    /// Keeps this many steps.
+    pub fn new(frames: usize) -> Self {
+        Self {
+            frames,
+            memory_budget: 512 << 20,
+            timeline: default(),
+            branch: None,
+            is_shortened: false,
+        }
+    }
+
+    /// The steps that can be scrubbed to; the last is the live one. `None` before the first.
+    pub fn steps(&self) -> Option<RangeInclusive<u64>> {
+        let (first, last) = self.timeline.steps()?.into_inner();
+        Some(first.max(self.first_wanted(last))..=last).filter(|steps| !steps.is_empty())
+    }
+
+    /// The memory in use.
+    pub fn memory_bytes(&self) -> usize {
+        self.timeline.memory_bytes()
+    }
+
+    /// Whether the memory budget keeps fewer steps than were asked for.
+    pub fn is_shortened(&self) -> bool {
+        self.is_shortened
+    }
+
+    /// The recorded step that the shown state has left by an edit or a step, if it is speculative.
+    pub fn branched_at(&self) -> Option<u64> {
+        self.branch.as_ref().map(|branch| branch.origin)
+    }
+
+    /// Whether the shown state comes of edits or steps that resuming would throw away.
+    pub fn is_speculative(&self) -> bool {
+        self.branch.is_some()
+    }
+
+    /// A body's recorded pose after each step in which it was awake, oldest first.
+    /// Speculative steps do not change it, so it can be drawn as a ghost beside them.
+    pub fn recorded_path(&self, physics: &PhysicsWorld, body: Entity) -> Vec<(u64, Isometry3d)> {
+        let steps = self.steps().into_iter().flatten();
+        steps
+            .filter_map(|step| Some((step, isometry(self.pose_if_awake(physics, body, step)?))))
+            .collect()
+    }
+
+    /// A body's recorded pose after a step. `None` outside the window, before the body was spawned,
+    /// and for one that has not been awake since the keyframe before the window.
+    pub fn recorded_pose(
+        &self,
+        physics: &PhysicsWorld,
+        body: Entity,
+        step: u64,
+    ) -> Option<Isometry3d> {
+        self.steps().filter(|steps| steps.contains(&step))?;
+        let earlier = *self.timeline.steps()?.start()..=step;
+        earlier
+            .rev()
+            .find_map(|step| self.pose_if_awake(physics, body, step))
+            .map(isometry)
+    }
+
+    fn pose_if_awake(&self, physics: &PhysicsWorld, body: Entity, step: u64) -> Option<Pose> {
+        let id = physics.registry.body(body)?;
+        let frame = self.timeline.frame(step)?;
+        frame
+            .pose(id)
+            .filter(|_| physics.registry.bodies[id].since < frame.commands_had)
+    }
+
+    fn first_wanted(&self, last: u64) -> u64 {
+        (last + 1).saturating_sub(self.frames as u64)
+    }
+
+    fn record(&mut self, physics: &mut PhysicsWorld) {
+        let Some(journal) = &mut physics.journal else {
+            return;
+        };
+        let commands = std::mem::replace(journal, Vec::with_capacity(journal.len().min(64)));
+        self.timeline
+            .push_frame(Frame::new(commands, physics.commands_given, &physics.live));
+        self.timeline
+            .forget_before(self.first_wanted(physics.live_steps));
+        let mut over_budget = self.timeline.shrink_to(self.memory_budget);
+        if self.timeline.wants_keyframe(physics.live.counts().bodies) {
+            over_budget |= self.take_keyframe(physics);
+        }
+        let is_full = self.steps().map_or(0, Iterator::count) == self.frames;
+        if over_budget && !is_full && !self.is_shortened {
+            let (frames, budget) = (self.frames, self.memory_budget);
+            log::warn!(
+                "physics history keeps fewer than {frames} steps, to stay within its {budget} bytes"
+            );
+        }
+        self.is_shortened = (self.is_shortened || over_budget) && !is_full;
+    }
+
+    /// Makes room first, and returns whether the budget was in the way.
+    fn take_keyframe(&mut self, physics: &PhysicsWorld) -> bool {
+        let Some(room) = self
+            .memory_budget
+            .checked_sub(state_bytes(&physics.live.state))
+        else {
+            return true;
+        };
+        let dropped = self.timeline.shrink_to(room);
+        self.timeline
+            .push_keyframe(physics.live_steps, &physics.live.state);
+        dropped
+    }
+}
+
+fn isometry(pose: Pose) -> Isometry3d {
+    Isometry3d::new(pose.position, pose.rotation.into())
+}
+
+/// Records the step that has just been taken.
+pub(super) fn record(world: &mut World) {
+    if world.contains_resource::<PhysicsHistory>() {
+        super::run(
+            world,
+            |mut history: ResMut<PhysicsHistory>, mut physics: ResMut<PhysicsWorld>| {
+                history.record(&mut physics);
+            },
+        );
+    }
+}
+
+/// Follows the game's inserting, replacing or removing the [`PhysicsHistory`].
+pub(super) fn start_or_stop(world: &mut World) {
+    let history = world.get_resource::<PhysicsHistory>();
+    let (is_wanted, is_fresh) = (
+        history.is_some(),
+        history.is_some_and(|it| it.timeline.is_empty() && !it.is_shortened),
+    );
+    let physics = world.resource::<PhysicsWorld>();
+    if is_wanted == physics.journal.is_some() && !is_fresh {
+        return;
+    }
+    if !physics.is_live() {
+        intake::sync_physics(world);
+        world.resource_mut::<PhysicsWorld>().past = None;
+        writeback::show_all(world);
+    }
+    world.resource_mut::<PhysicsWorld>().journal = is_wanted.then(Vec::new);
+    world.try_resource_scope(|world, mut history: Mut<PhysicsHistory>| {
+        (history.timeline, history.branch) = (default(), None);
+        history.is_shortened = history.take_keyframe(world.resource());
+    });
+}

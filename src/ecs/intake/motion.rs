@@ -1,0 +1,163 @@
+//! What the game wrote to a body's pose and velocities.
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::ecs::PhysicsWorld;
+use crate::ecs::components::*;
+use crate::ecs::gate::{self, Checked};
+use crate::ecs::hierarchy::Placement;
+use crate::ecs::watch::{OwnWrites, Watch};
+use crate::math::Pose;
+use crate::simulation::{BodyId, BodyKind, Command};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct Motion {
+    pub seen: &'static mut Seen,
+    transform: &'static Transform,
+    position: &'static Position,
+    rotation: &'static Rotation,
+    linear_velocity: &'static LinearVelocity,
+    angular_velocity: &'static AngularVelocity,
+}
+
+/// Where a body is to be put.
+pub struct Destination {
+    pub pose: Pose,
+    /// The `Transform` already says so, and rewriting it would only round it.
+    pub matches_transform: bool,
+}
+
+impl MotionItem<'_, '_> {
+    pub fn wrote_pose(&self) -> bool {
+        let seen = &*self.seen;
+        (self.position.0, self.rotation.0) != (seen.position, seen.rotation)
+            || (self.transform.translation, self.transform.rotation)
+                != (seen.local_translation, seen.local_rotation)
+    }
+
+    /// Each of position and rotation comes from the first of these that the game wrote: its own
+    /// component, or the `Transform`. Otherwise it is `unchanged`, or with none the `Transform`'s.
+    ///
+    /// When `recovering`, a write to either component corrects a bad value in the other.
+    pub fn destination(
+        &self,
+        parent: Placement,
+        unchanged: Option<Pose>,
+        recovering: bool,
+    ) -> Checked<Destination> {
+        let Transform {
+            translation,
+            rotation,
+            scale,
+        } = *self.transform;
+        gate::SCALE.check_each(scale)?;
+        let (position, own_position) = choose(
+            (self.position.0 != self.seen.position)
+                .then(|| gate::POSITION.check_each(self.position.0)),
+            (translation != self.seen.local_translation, || {
+                Ok(parent.pose * (gate::TRANSLATION.check_each(translation)? * parent.scale))
+            }),
+            unchanged.map(|pose| pose.position),
+            recovering,
+        )?;
+        let (rotation, own_rotation) = choose(
+            (self.rotation.0 != self.seen.rotation)
+                .then(|| gate::rotation("the rotation", self.rotation.0)),
+            (rotation != self.seen.local_rotation, || {
+                Ok(parent.pose.rotation * gate::rotation("the transform's rotation", rotation)?)
+            }),
+            unchanged.map(|pose| pose.rotation),
+            recovering,
+        )?;
+        let pose = Pose::new(gate::POSITION.check_each(position)?, rotation);
+        Ok(Destination {
+            pose,
+            matches_transform: !own_position && !own_rotation,
+        })
+    }
+
+    pub fn accept_pose(&mut self) {
+        let seen = &mut *self.seen;
+        (seen.position, seen.rotation) = (self.position.0, self.rotation.0);
+        (seen.local_translation, seen.local_rotation) =
+            (self.transform.translation, self.transform.rotation);
+    }
+
+    /// Checks the velocities that the game wrote. The simulation's own need no check.
+    pub fn check_velocities(&self) -> Checked<()> {
+        if self.linear_velocity.0 != self.seen.linear_velocity {
+            gate::LINEAR_VELOCITY.check_each(self.linear_velocity.0)?;
+        }
+        if self.angular_velocity.0 != self.seen.angular_velocity {
+            gate::ANGULAR_VELOCITY.check_each(self.angular_velocity.0)?;
+        }
+        Ok(())
+    }
+
+    /// The velocities must have been checked.
+    pub fn take_velocities(&mut self, physics: &mut PhysicsWorld, id: BodyId) {
+        if self.linear_velocity.0 != self.seen.linear_velocity {
+            self.seen.linear_velocity = self.linear_velocity.0;
+            physics.command(Command::SetLinearVelocity(id, self.linear_velocity.0));
+        }
+        if self.angular_velocity.0 != self.seen.angular_velocity {
+            self.seen.angular_velocity = self.angular_velocity.0;
+            physics.command(Command::SetAngularVelocity(id, self.angular_velocity.0));
+        }
+    }
+}
+
+/// Picks one half of a pose, and says whether it is from the body's own component.
+fn choose<T>(
+    own: Option<Checked<T>>,
+    (wrote_transform, from_transform): (bool, impl FnOnce() -> Checked<T>),
+    unchanged: Option<T>,
+    recovering: bool,
+) -> Checked<(T, bool)> {
+    match (own, unchanged) {
+        (Some(Ok(value)), _) => Ok((value, true)),
+        (Some(Err(problem)), _) if !(recovering && wrote_transform) => Err(problem),
+        (None, Some(value)) if !wrote_transform => Ok((value, false)),
+        _ => Ok((from_transform()?, false)),
+    }
+}
+
+/// A short way in for velocities, which a game may write to thousands of bodies in every step.
+#[derive(SystemParam)]
+pub struct Steering<'w, 's> {
+    linear: Watch<'w, 's, LinearVelocity, With<Movable>>,
+    angular: Watch<'w, 's, AngularVelocity, With<Movable>>,
+    motions: Query<'w, 's, Motion>,
+    written: Local<'s, Vec<Entity>>,
+    by_id: Local<'s, Vec<(BodyId, Entity)>>,
+}
+
+impl Steering<'_, '_> {
+    /// Leaves in `unusual` the entities that need a full look.
+    pub fn take(&mut self, physics: &mut PhysicsWorld, own: OwnWrites, unusual: &mut Vec<Entity>) {
+        self.linear.find(own, &mut self.written);
+        self.angular.find(own, &mut self.written);
+        for entity in self.written.drain(..) {
+            match physics.registry.body(entity) {
+                Some(id)
+                    if physics.is_live() && physics.live_body(id).def.kind != BodyKind::Static =>
+                {
+                    self.by_id.push((id, entity))
+                }
+                _ => unusual.push(entity),
+            }
+        }
+        self.by_id.sort_unstable();
+        for (id, entity) in self.by_id.drain(..) {
+            match self.motions.get_mut(entity) {
+                Ok(mut motion) if motion.check_velocities().is_ok() => {
+                    motion.take_velocities(physics, id)
+                }
+                _ => unusual.push(entity),
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The part of intake that runs in every step, changes or none.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::motion::Steering;
+use super::settings::SettingsIntake;
+use crate::ecs::PhysicsWorld;
+use crate::ecs::components::*;
+use crate::ecs::faults::Faults;
+use crate::ecs::inbox::Inbox;
+use crate::ecs::joints::*;
+use crate::ecs::watch::{OwnWrites, Watch};
+
+/// The only components of static bodies that must be searched.
+#[derive(SystemParam)]
+pub struct Poses<'w, 's>(
+    Watch<'w, 's, Transform, With<Tracked>>,
+    Watch<'w, 's, Position>,
+    Watch<'w, 's, Rotation>,
+);
+
+#[derive(SystemParam)]
+pub struct Definitions<'w, 's>(
+    Watch<'w, 's, Mass>,
+    Watch<'w, 's, GravityScale>,
+    Watch<'w, 's, LinearDamping>,
+    Watch<'w, 's, AngularDamping>,
+    Watch<'w, 's, ConstantForce>,
+    Watch<'w, 's, ConstantTorque>,
+    Watch<'w, 's, DistanceJoint>,
+    Watch<'w, 's, SphericalJoint>,
+    Watch<'w, 's, RevoluteJoint>,
+    Watch<'w, 's, PrismaticJoint>,
+    Watch<'w, 's, FixedJoint>,
+);
+
+/// Calls `find` on the numbered fields.
+macro_rules! find_in {
+    ($watches:ident, $own:expr, $written:expr; $($field:tt)*) => {
+        $($watches.$field.find($own, $written);)*
+    };
+}
+
+pub fn search(
+    (mut physics, mut faults, mut inbox): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Inbox>),
+    own: Res<OwnWrites>,
+    settings: SettingsIntake,
+    poses: Poses,
+    definitions: Definitions,
+    mut steering: Steering,
+) {
+    settings.take(&mut physics, &mut faults);
+    let Inbox { redefined, moved } = &mut *inbox;
+    find_in!(poses, *own, moved; 0 1 2);
+    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10);
+    steering.take(&mut physics, *own, moved);
+}

@@ -1,0 +1,82 @@
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::ecs::faults::{Faults, Subject};
+use crate::ecs::{Gravity, PhysicsSettings, PhysicsWorld, gate};
+use crate::simulation::{Command, Execution, Settings};
+
+/// Where the length of a step comes from.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub enum Clock {
+    /// `Time<Fixed>`, when physics runs in one of Bevy's fixed schedules.
+    Fixed,
+    /// `Time`, as it stands when any other schedule runs.
+    Schedule,
+}
+
+#[derive(SystemParam)]
+pub struct SettingsIntake<'w> {
+    settings: Res<'w, PhysicsSettings>,
+    gravity: Res<'w, Gravity>,
+    clock: Res<'w, Clock>,
+    time: Res<'w, Time>,
+    fixed_time: Res<'w, Time<Fixed>>,
+}
+
+impl SettingsIntake<'_> {
+    /// A faulty setting keeps its last good value.
+    pub fn take(&self, physics: &mut PhysicsWorld, faults: &mut Faults) {
+        let PhysicsSettings {
+            substeps,
+            warm_starting,
+            ccd,
+            sleeping,
+            narrow_phase,
+            broad_phase,
+            simd,
+            threads,
+        } = *self.settings;
+        let old = *physics.live.state.settings();
+        let time_step = gate::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));
+        let gravity = gate::GRAVITY.check_each(self.gravity.0);
+        let substeps = gate::SUBSTEPS.check(substeps as f32).map(|_| substeps);
+        let threads = gate::THREADS
+            .check(threads.unwrap_or(1) as f32)
+            .map(|_| threads);
+
+        let new = Settings {
+            time_step: faults
+                .admit(None, Subject::Setting(0), time_step)
+                .unwrap_or(old.time_step),
+            gravity: faults
+                .admit(None, Subject::Setting(1), gravity)
+                .unwrap_or(old.gravity),
+            substeps: faults
+                .admit(None, Subject::Setting(2), substeps)
+                .unwrap_or(old.substeps),
+            warm_starting,
+            ccd,
+            sleeping,
+            narrow_phase,
+        };
+        if new != old {
+            physics.command(Command::Configure(new));
+        }
+        let execution = &mut physics.live.execution;
+        let threads = faults
+            .admit(None, Subject::Setting(3), threads)
+            .unwrap_or(execution.threads);
+        *execution = Execution {
+            broad_phase,
+            simd,
+            threads,
+        };
+    }
+
+    fn time_step(&self) -> Option<f32> {
+        match *self.clock {
+            Clock::Fixed => Some(self.fixed_time.timestep().as_secs_f32()),
+            Clock::Schedule => Some(self.time.delta_secs()).filter(|&delta| delta > 0.0),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Turns the inbox into the list of entities to look at.
+
+use std::collections::VecDeque;
+
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::joints::HasJoint;
+use crate::ecs::PhysicsWorld;
+use crate::ecs::components::*;
+use crate::ecs::hierarchy::Hierarchy;
+use crate::ecs::inbox::Inbox;
+use crate::ecs::registry::Registry;
+
+pub struct Visit {
+    pub entity: Entity,
+    /// More than its motion may have changed.
+    pub redefined: bool,
+    /// It has a body, a collider or a joint component.
+    pub has_roles: bool,
+    pub is_tracked: bool,
+    /// It has a body component, or a collider with no body above it.
+    pub is_body: bool,
+    /// `None` in a cycle of parents.
+    pub depth: Option<usize>,
+    serial: u64,
+}
+
+/// Parents before children, and otherwise in the order in which the entities were met.
+#[derive(Resource, Default, Deref)]
+pub struct Visits(Vec<Visit>);
+
+#[derive(QueryData)]
+pub struct Makeup {
+    children: Option<&'static Children>,
+    seen: Option<&'static Seen>,
+    is_tracked: Has<Tracked>,
+    is_body: Has<RigidBody>,
+    is_collider: Has<Collider>,
+    essentials: (
+        Has<Transform>,
+        Has<Position>,
+        Has<Rotation>,
+        Has<LinearVelocity>,
+        Has<AngularVelocity>,
+    ),
+}
+
+/// The bookkeeping of [`plan`], kept for its memory.
+#[derive(Default)]
+pub struct Agenda {
+    /// Entities to visit, and whether each is redefined.
+    queue: VecDeque<(Entity, bool)>,
+    /// Where each entity's visit is in the list.
+    places: EntityHashMap<usize>,
+    newly_tracked: EntityHashSet,
+}
+
+#[derive(SystemParam)]
+pub struct Surveyor<'w, 's> {
+    makeups: Query<'w, 's, Makeup, Allow<Disabled>>,
+    joints: Query<'w, 's, (), (HasJoint, Allow<Disabled>)>,
+    hierarchy: Hierarchy<'w, 's>,
+    commands: Commands<'w, 's>,
+}
+
+pub fn plan(
+    mut physics: ResMut<PhysicsWorld>,
+    mut inbox: ResMut<Inbox>,
+    mut visits: ResMut<Visits>,
+    mut surveyor: Surveyor,
+    mut agenda: Local<Agenda>,
+) {
+    let visits = &mut visits.0;
+    visits.clear();
+    agenda
+        .queue
+        .extend(inbox.redefined.drain(..).map(|entity| (entity, true)));
+    agenda
+        .queue
+        .extend(inbox.moved.drain(..).map(|entity| (entity, false)));
+    while let Some((entity, redefined)) = agenda.queue.pop_front() {
+        let place = *agenda.places.entry(entity).or_insert(visits.len());
+        if place == visits.len() {
+            visits.push(surveyor.survey(entity, &mut physics.registry, &mut agenda));
+        }
+        visits[place].redefined |= redefined;
+    }
+    agenda.places.clear();
+    agenda.newly_tracked.clear();
+    visits.sort_unstable_by_key(|visit| (visit.depth, visit.serial));
+}
+
+impl Surveyor<'_, '_> {
+    /// Finds what an entity is, gives it what it lacks, and queues the relatives that it affects.
+    fn survey(&mut self, entity: Entity, registry: &mut Registry, agenda: &mut Agenda) -> Visit {
+        let mut visit = Visit {
+            entity,
+            // A collider's pose is part of its definition, and what is not a body may become one.
+            redefined: registry.body(entity).is_none(),
+            has_roles: false,
+            is_tracked: false,
+            is_body: false,
+            depth: self.hierarchy.depth(entity),
+            serial: registry.roles(entity).serial,
+        };
+        let Ok(makeup) = self.makeups.get(entity) else {
+            return visit;
+        };
+        visit.is_tracked = makeup.is_tracked || agenda.newly_tracked.contains(&entity);
+        visit.is_body =
+            makeup.is_body || (makeup.is_collider && self.hierarchy.owner(entity) == entity);
+        visit.has_roles = makeup.is_body || makeup.is_collider || self.joints.contains(entity);
+        if visit.has_roles {
+            visit.serial = registry.meet(entity).serial;
+        }
+        if visit.is_body
+            && (makeup.seen.is_none() || makeup.essentials != (true, true, true, true, true))
+        {
+            let seen = makeup.seen.cloned().unwrap_or_default();
+            self.commands.entity(entity).insert_if_new(seen.stand_ins());
+        }
+        let children = makeup.children.into_iter().flatten();
+        agenda.queue.extend(
+            children
+                .filter(|&&child| self.is_tracked(child))
+                .map(|&child| (child, true)),
+        );
+        if visit.is_tracked {
+            self.track_ancestors(entity, agenda);
+        }
+        visit
+    }
+
+    fn track_ancestors(&mut self, entity: Entity, agenda: &mut Agenda) {
+        for ancestor in self.hierarchy.lineage(entity).skip(1) {
+            if self.is_tracked(ancestor) || !agenda.newly_tracked.insert(ancestor) {
+                break;
+            }
+            self.commands.entity(ancestor).try_insert(Tracked);
+            agenda.queue.push_back((ancestor, true));
+        }
+    }
+
+    fn is_tracked(&self, entity: Entity) -> bool {
+        self.makeups
+            .get(entity)
+            .is_ok_and(|makeup| makeup.is_tracked)
+    }
+}

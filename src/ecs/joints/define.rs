@@ -1,0 +1,158 @@
+//! Checks the joint components and turns them into the simulation's one kind of joint.
+
+use std::f32::consts::PI;
+
+use bevy::ecs::component::Mutable;
+use bevy::prelude::*;
+
+use super::*;
+use crate::ecs::gate::{self, Checked, FARTHEST, FASTEST, Quantity, STRONGEST};
+use crate::math::{Pose, Rot};
+use crate::simulation::{Freedom, JointKind, MotorDef, SpringDef};
+
+const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", FARTHEST);
+const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
+const MOTOR_VELOCITY: Quantity = Quantity::signed("the motor's velocity", FASTEST);
+const MOTOR_FORCE: Quantity = Quantity::new("the motor's force", 0.0, f32::INFINITY);
+const SPRING_TARGET: Quantity = Quantity::signed("the spring's target", FARTHEST);
+const SPRING_FREQUENCY: Quantity = Quantity::new("the spring's frequency", 1e-6, 1e6);
+const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
+
+/// A joint component.
+pub trait Joint: Component<Mutability = Mutable> {
+    fn bodies(&self) -> [Entity; 2];
+    fn collides(&self) -> bool;
+    fn frames_mut(&mut self) -> [&mut JointFrame; 2];
+}
+
+pub trait Define: Joint {
+    /// The joint's axis in its frames, and what it does.
+    fn kind(&self) -> Checked<(Vec3, JointKind)>;
+
+    /// Fills in what depends on how far apart the joint first finds its anchors.
+    fn find_anchors_apart(&mut self, _distance: f32) {}
+
+    /// Makes all that was given in the world local to bodies at these poses, and gives the frames.
+    fn attach(&mut self, poses: [Pose; 2]) -> Checked<[Pose; 2]> {
+        let [first, second] = self.frames_mut();
+        let frames = [first.attach(poses[0])?, second.attach(poses[1])?];
+        self.find_anchors_apart(
+            (poses[0] * frames[0].position).distance(poses[1] * frames[1].position),
+        );
+        Ok(frames)
+    }
+}
+
+impl JointFrame {
+    fn attach(&mut self, body: Pose) -> Checked<Pose> {
+        let position = match self.anchor {
+            JointAnchor::Local(anchor) => ANCHOR.check_each(anchor)?,
+            JointAnchor::FromGlobal(anchor) => body.to_local_point(ANCHOR.check_each(anchor)?),
+        };
+        self.anchor = JointAnchor::Local(position);
+        let basis = match self.basis {
+            JointBasis::Local(basis) => basis,
+            JointBasis::FromGlobal(basis) => (body.rotation.inverse() * check_basis(basis)?).into(),
+        };
+        self.basis = JointBasis::Local(basis);
+        Ok(Pose::new(position, check_basis(basis)?))
+    }
+}
+
+fn check_basis(basis: Quat) -> Checked<Rot> {
+    gate::rotation("the joint's basis", basis)
+}
+
+impl Define for DistanceJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((Vec3::X, JointKind::Distance(self.distance.check(0.0)?)))
+    }
+
+    fn find_anchors_apart(&mut self, distance: f32) {
+        if self.distance == JointFreedom::FREE {
+            self.distance.limits = Some((distance, distance));
+        }
+    }
+}
+
+impl Define for RevoluteJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((
+            gate::axis("the hinge axis", self.hinge_axis)?,
+            JointKind::Revolute(self.angle.check(f32::NEG_INFINITY)?),
+        ))
+    }
+}
+
+impl Define for PrismaticJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((
+            gate::axis("the slider axis", self.slider_axis)?,
+            JointKind::Prismatic(self.travel.check(f32::NEG_INFINITY)?),
+        ))
+    }
+}
+
+impl Define for SphericalJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        let swing_limit = self
+            .swing_limit
+            .map(|angle| SWING_LIMIT.check(angle))
+            .transpose()?;
+        let [twist, swing_y, swing_z] =
+            [self.twist, self.swing[0], self.swing[1]].map(|turn| turn.check(f32::NEG_INFINITY));
+        let kind = JointKind::Spherical {
+            swing_limit,
+            turns: [twist?, swing_y?, swing_z?],
+        };
+        Ok((gate::axis("the twist axis", self.twist_axis)?, kind))
+    }
+}
+
+impl Define for FixedJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((
+            Vec3::X,
+            JointKind::Fixed(self.spring.map(JointSpring::check).transpose()?),
+        ))
+    }
+}
+
+impl JointFreedom {
+    /// `least` is the lowest value that the coordinate can have.
+    fn check(self, least: f32) -> Checked<Freedom> {
+        let limits = self.limits.map(|(min, max)| {
+            let min = Quantity::new("the joint's lower limit", least, FARTHEST)
+                .check(min)?
+                .max(-FARTHEST);
+            let max = Quantity::new("the joint's upper limit", min, f32::INFINITY)
+                .check(max)?
+                .min(FARTHEST);
+            Ok((min, max))
+        });
+        Ok(Freedom {
+            limits: limits.transpose()?,
+            motor: self.motor.map(JointMotor::check).transpose()?,
+            spring: self.spring.map(JointSpring::check).transpose()?,
+        })
+    }
+}
+
+impl JointMotor {
+    fn check(self) -> Checked<MotorDef> {
+        Ok(MotorDef {
+            velocity: MOTOR_VELOCITY.check(self.target_velocity)?,
+            max_force: MOTOR_FORCE.check(self.max_force)?.min(STRONGEST),
+        })
+    }
+}
+
+impl JointSpring {
+    fn check(self) -> Checked<SpringDef> {
+        Ok(SpringDef {
+            target: SPRING_TARGET.check(self.target)?,
+            frequency: SPRING_FREQUENCY.check(self.frequency)?,
+            damping_ratio: SPRING_DAMPING.check(self.damping_ratio)?,
+        })
+    }
+}

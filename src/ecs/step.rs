@@ -1,0 +1,103 @@
+//! The systems of a step. They are exclusive, because only then does the calling thread work
+//! alongside the compute pool.
+
+use std::time::Duration;
+
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+
+use super::faults::{self, Faults};
+use super::{AutoPause, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
+use super::{anomaly, control, history, intake, run, writeback};
+use crate::simulation::{Counts, Simulation};
+
+/// Where a stage's time is kept.
+type Stopwatch = fn(&mut PhysicsDiagnostics) -> &mut Duration;
+
+pub fn prepare(world: &mut World) {
+    control::begin_tick::<false>(world);
+    let stepped = stage(
+        world,
+        |times| &mut times.prepare,
+        |world| {
+            intake::sync_physics(world);
+            run(world, intake::take_loads);
+        },
+    );
+    if !stepped {
+        run(world, intake::take_loads);
+    }
+}
+
+/// The system of one of the simulation's own stages.
+pub fn simulate(work: fn(&mut Simulation), stopwatch: Stopwatch) -> impl FnMut(&mut World) {
+    move |world| {
+        _ = stage(world, stopwatch, |world| {
+            work(&mut world.resource_mut::<PhysicsWorld>().live)
+        })
+    }
+}
+
+pub fn write_back(world: &mut World) {
+    stage(
+        world,
+        |times| &mut times.writeback,
+        |world| {
+            world.resource_mut::<PhysicsWorld>().live_steps += 1;
+            publish_counts(world);
+            note_diverged_bodies(world);
+            faults::report(world);
+            if world.contains_resource::<AutoPause>() {
+                run(world, anomaly::pause_on_anomaly);
+            }
+            history::record(world);
+            writeback::show_step(world);
+        },
+    );
+    control::end_tick::<false>(world);
+}
+
+/// Does and times some work if this tick steps, and returns whether it does.
+fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World)) -> bool {
+    let steps = world.resource::<PhysicsControl>().is_stepping();
+    if steps {
+        let start = Instant::now();
+        work(world);
+        *stopwatch(&mut world.resource_mut()) = start.elapsed();
+    }
+    steps
+}
+
+fn publish_counts(world: &mut World) {
+    let Counts {
+        bodies,
+        awake_bodies,
+        pairs,
+        manifolds,
+        joints,
+        islands,
+        impacts,
+    } = world.resource::<PhysicsWorld>().live.counts();
+    let mut diagnostics = world.resource_mut::<PhysicsDiagnostics>();
+    *diagnostics = PhysicsDiagnostics {
+        bodies,
+        awake_bodies,
+        pairs,
+        manifolds,
+        joints,
+        islands,
+        impacts,
+        ..*diagnostics
+    };
+}
+
+fn note_diverged_bodies(world: &mut World) {
+    let physics = world.resource::<PhysicsWorld>();
+    let diverged: Vec<_> = physics
+        .live
+        .diverged_bodies()
+        .iter()
+        .filter_map(|&id| physics.body_entity(id))
+        .collect();
+    world.resource_mut::<Faults>().set_diverged(diverged);
+}

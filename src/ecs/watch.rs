@@ -1,0 +1,60 @@
+//! Finding the components that the game wrote.
+//!
+//! `Changed<T>` asks row by row, and cannot tell the plugin's writes from the game's. This reads
+//! each table's change ticks as one slice, which the compiler vectorises.
+
+use bevy::ecs::change_detection::Tick;
+use bevy::ecs::query::ArchetypeFilter;
+use bevy::ecs::system::{SystemChangeTick, SystemParam};
+use bevy::prelude::*;
+
+/// How many rows are ruled out at a time.
+const BLOCK: usize = 256;
+
+/// The ticks at which the plugin last wrote components.
+#[derive(Resource, Clone, Copy, Default)]
+pub struct OwnWrites {
+    pub after_step: Tick,
+    pub after_edits: Tick,
+}
+
+/// Lists the entities whose `T` was written since the system last ran, other than by the plugin.
+#[derive(SystemParam)]
+pub struct Watch<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
+    query: Query<'w, 's, (Entity, Ref<'static, T>), F>,
+    ticks: SystemChangeTick,
+}
+
+impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
+    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        let first = self.ticks.last_run().get().wrapping_add(1);
+        let span = self.ticks.this_run().get().wrapping_sub(first);
+        let is_written = |tick: &Tick| {
+            (tick.get().wrapping_sub(first) < span)
+                & (*tick != own.after_step)
+                & (*tick != own.after_edits)
+        };
+        // A game that disables entities by a sparse component of its own leaves no whole tables.
+        let Ok(tables) = self.query.contiguous_iter() else {
+            let rows = self
+                .query
+                .iter()
+                .filter(|(_, value)| is_written(&value.last_changed()));
+            return written.extend(rows.map(|(entity, _)| entity));
+        };
+        for (entities, values) in tables {
+            for (entities, ticks) in entities
+                .chunks(BLOCK)
+                .zip(values.changed_ticks_slice().chunks(BLOCK))
+            {
+                if ticks.iter().fold(false, |any, tick| any | is_written(tick)) {
+                    let rows = entities
+                        .iter()
+                        .zip(ticks)
+                        .filter(|(_, tick)| is_written(tick));
+                    written.extend(rows.map(|(entity, _)| entity));
+                }
+            }
+        }
+    }
+}
