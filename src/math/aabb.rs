@@ -9,11 +9,17 @@ pub struct Aabb {
 
 impl Aabb {
     /// Overlaps nothing, and leaves any box as it is in a union.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: Vec3::INFINITY,
+        max: Vec3::NEG_INFINITY,
+    };
 
     #[inline]
     pub fn from_center(center: Vec3, half_size: Vec3) -> Self {
-        Self { min: center - half_size, max: center + half_size }
+        Self {
+            min: center - half_size,
+            max: center + half_size,
+        }
     }
 
     #[inline]
@@ -39,17 +45,26 @@ impl Aabb {
 
     #[inline]
     pub fn union(&self, other: &Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     #[inline]
     pub fn grown(&self, margin: f32) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
     }
 
     /// All that the box covers as it moves by `shift`.
     #[inline]
     pub fn swept(&self, shift: Vec3) -> Self {
-        Self { min: self.min + shift.min(Vec3::ZERO), max: self.max + shift.max(Vec3::ZERO) }
+        Self {
+            min: self.min + shift.min(Vec3::ZERO),
+            max: self.max + shift.max(Vec3::ZERO),
+        }
     }
 }

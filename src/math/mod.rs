@@ -4,8 +4,10 @@
 //! another order on each instruction set, so [`Rot`] stands in for the one and the other is avoided.
 
 mod aabb;
+pub mod lanes;
 mod pose;
 mod rot;
+pub mod wide;
 
 pub use aabb::Aabb;
 pub use glam::{Mat3, Vec3};

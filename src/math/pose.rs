@@ -29,7 +29,10 @@ impl Pose {
     /// `other` as seen from this pose. Subtracting first keeps it exact far from the origin.
     #[inline]
     pub fn to_local(self, other: Self) -> Self {
-        Self::new(self.to_local_point(other.position), self.rotation.inverse() * other.rotation)
+        Self::new(
+            self.to_local_point(other.position),
+            self.rotation.inverse() * other.rotation,
+        )
     }
 
     #[inline]

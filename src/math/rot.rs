@@ -11,7 +11,10 @@ pub struct Rot {
 }
 
 impl Rot {
-    pub const IDENTITY: Self = Self { xyz: Vec3::ZERO, w: 1.0 };
+    pub const IDENTITY: Self = Self {
+        xyz: Vec3::ZERO,
+        w: 1.0,
+    };
 
     /// Turns about `turn` by its length in radians.
     pub fn from_scaled_axis(turn: Vec3) -> Self {
@@ -20,19 +23,31 @@ impl Rot {
             return Self::IDENTITY;
         }
         let (sine, cosine) = libm::sincosf(0.5 * angle);
-        Self { xyz: turn * (sine / angle), w: cosine }
+        Self {
+            xyz: turn * (sine / angle),
+            w: cosine,
+        }
     }
 
     /// The shortest rotation that takes one unit vector to another.
     pub fn from_arc(from: Vec3, to: Vec3) -> Self {
-        let halfway = (from + to).try_normalize().filter(|_| from.dot(to) > -0.999_999);
+        let halfway = (from + to)
+            .try_normalize()
+            .filter(|_| from.dot(to) > -0.999_999);
         let halfway = halfway.unwrap_or_else(|| from.any_orthonormal_vector());
-        Self { xyz: from.cross(halfway), w: from.dot(halfway) }.normalize()
+        Self {
+            xyz: from.cross(halfway),
+            w: from.dot(halfway),
+        }
+        .normalize()
     }
 
     #[inline]
     pub fn inverse(self) -> Self {
-        Self { xyz: -self.xyz, w: self.w }
+        Self {
+            xyz: -self.xyz,
+            w: self.w,
+        }
     }
 
     #[inline]
@@ -43,7 +58,10 @@ impl Rot {
     #[inline]
     pub fn normalize(self) -> Self {
         let length = self.dot(self).sqrt();
-        Self { xyz: self.xyz / length, w: self.w / length }
+        Self {
+            xyz: self.xyz / length,
+            w: self.w / length,
+        }
     }
 
     /// `None` for a quaternion that is zero or not finite.
@@ -94,7 +112,10 @@ impl Mul<Vec3> for Rot {
 impl From<Quat> for Rot {
     #[inline]
     fn from(quat: Quat) -> Self {
-        Self { xyz: quat.xyz(), w: quat.w }
+        Self {
+            xyz: quat.xyz(),
+            w: quat.w,
+        }
     }
 }
 

@@ -91,7 +91,10 @@ pub struct Material {
 
 impl Default for Material {
     fn default() -> Self {
-        Self { friction: 0.5, restitution: 0.0 }
+        Self {
+            friction: 0.5,
+            restitution: 0.0,
+        }
     }
 }
 

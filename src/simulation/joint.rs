@@ -1,10 +1,12 @@
 //! Every joint is the same thing: two frames, some of whose six relative motions are locked,
 //! while the others may be limited, driven or sprung.
 
+use std::f32::consts::TAU;
+
 use serde::{Deserialize, Serialize};
 
-use super::BodyId;
-use crate::math::Pose;
+use super::{Body, BodyId};
+use crate::math::{Pose, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointDef {
@@ -55,4 +57,132 @@ pub struct SpringDef {
     /// Undamped, in hertz; positive.
     pub frequency: f32,
     pub damping_ratio: f32,
+}
+
+impl JointKind {
+    /// A number under four that is shared by joints with the same rows to solve.
+    pub fn order(&self) -> u16 {
+        match self {
+            Self::Distance(_) => 0,
+            Self::Spherical { .. } => 1,
+            Self::Revolute(_) => 2,
+            Self::Prismatic(_) | Self::Fixed(_) => 3,
+        }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    /// The twist angle nearest to which a first reading is taken: limits may span the half turn.
+    pub fn expected_twist(&self) -> f32 {
+        let (Self::Revolute(twist)
+        | Self::Spherical {
+            turns: [twist, ..], ..
+        }) = self
+        else {
+            return 0.0;
+        };
+        match twist.limits {
+            Some((lower, upper)) if upper - lower < TAU => 0.5 * (lower + upper),
+            Some((lower, upper)) => 0.0_f32.clamp(lower, upper),
+            None => 0.0,
+        }
+    }
+}
+
+/// The coordinates that a joint can limit, drive or spring: the slide or distance, the twist, the
+/// swing about Y and Z, and the angle of the cone.
+pub const FREEDOMS: usize = 5;
+
+/// What a joint did in the last substep, which is the next step's first guess, and where it left its hinge.
+#[derive(Clone, Copy, Default)]
+pub struct JointForces {
+    pub locks: [f32; 6],
+    /// From each coordinate's spring, motor and limits.
+    pub freedoms: [Vec3; FREEDOMS],
+    /// Whole turns included.
+    pub twist: f32,
+    /// Their sum on the second body, at its anchor.
+    pub force: Vec3,
+    pub torque: Vec3,
+}
+
+impl JointForces {
+    pub fn new(kind: &JointKind) -> Self {
+        Self {
+            twist: kind.expected_twist(),
+            ..Self::default()
+        }
+    }
+}
+
+pub struct JointReading {
+    /// The hinge's or twist's angle, turns included, or the slide's travel, or the distance.
+    pub coordinate: f32,
+    /// How far the joint is from holding, in metres and in radians.
+    pub linear_error: f32,
+    pub angular_error: f32,
+    /// On the second body, in world axes.
+    pub force: Vec3,
+    pub torque: Vec3,
+}
+
+impl JointDef {
+    pub fn reading(&self, [a, b]: [&Body; 2], forces: &JointForces) -> JointReading {
+        let b_in_a = a.frame.to_local(b.frame) * (b.origin * self.frames[1]);
+        let Pose { position, rotation } = (a.origin * self.frames[0]).to_local(b_in_a);
+        let (Vec3 { x, y, z }, w) = (rotation.xyz, rotation.w);
+        let twist = 2.0 * libm::atan2f(x, w);
+        let twist = twist + TAU * ((forces.twist - twist) / TAU).round();
+        let swing = 2.0 * libm::atan2f(libm::hypotf(y, z), libm::hypotf(x, w));
+        let turn = 2.0 * libm::atan2f(rotation.xyz.length(), w.abs());
+        let distance = position.length();
+        let (coordinate, linear_error, angular_error) = match self.kind {
+            JointKind::Distance(length) => (distance, length.excess(distance), 0.0),
+            JointKind::Spherical { swing_limit, turns } => {
+                let beyond_cone = swing_limit.map_or(0.0, |limit| swing - limit);
+                (twist, distance, turns[0].excess(twist).max(beyond_cone))
+            }
+            JointKind::Revolute(hinge) => (twist, distance, hinge.excess(twist).max(swing)),
+            JointKind::Prismatic(slide) => (
+                position.x,
+                position.with_x(slide.excess(position.x)).length(),
+                turn,
+            ),
+            JointKind::Fixed(_) => (0.0, distance, turn),
+        };
+        JointReading {
+            coordinate,
+            linear_error,
+            angular_error,
+            force: forces.force,
+            torque: forces.torque,
+        }
+    }
+
+    /// A motor that wants to move keeps its island awake, however slow it is.
+    pub fn is_driven(&self) -> bool {
+        let drives = |freedom: &Freedom| {
+            freedom
+                .motor
+                .is_some_and(|motor| motor.velocity != 0.0 && motor.max_force > 0.0)
+        };
+        match &self.kind {
+            JointKind::Distance(freedom)
+            | JointKind::Revolute(freedom)
+            | JointKind::Prismatic(freedom) => drives(freedom),
+            JointKind::Spherical { turns, .. } => turns.iter().any(drives),
+            JointKind::Fixed(_) => false,
+        }
+    }
+}
+
+impl Freedom {
+    /// How far a value lies outside the limits.
+    fn excess(&self, value: f32) -> f32 {
+        self.limits.map_or(0.0, |(lower, upper)| {
+            (lower - value).max(value - upper).max(0.0)
+        })
+    }
 }

@@ -1,68 +1,162 @@
-//! CONTRACT: the ECS layer is being written against exactly these names and signatures.
+//! The simulation itself. It knows no entities: bodies are ids, and changes are [`Command`]s.
+//!
+//! A step is the five stages of [`Simulation`], in the order in which they are written.
+
+mod broad_phase;
+mod ccd;
 mod command;
 mod ids;
+mod integration;
+mod islands;
 mod joint;
+mod narrow_phase;
 mod settings;
+mod solver;
+mod state;
+mod storage;
+mod tuning;
+mod workers;
+
 pub use command::*;
 pub use ids::*;
 pub use joint::*;
 pub use settings::*;
-use crate::math::{Pose, Vec3};
+pub use state::{Body, State};
 
-/// All that can affect a later bit. `Clone`.
-#[derive(Clone, Default)]
-pub struct State;
-pub struct Body {
-    pub def: BodyDef,
-    /// The centre of mass and the principal axes.
-    pub frame: Pose,
-    /// Of the centre of mass.
-    pub linear_velocity: Vec3,
-    pub angular_velocity: Vec3,
-    pub mass: f32,
-    /// Principal moments.
-    pub inertia: Vec3,
-    /// The body's origin, in `frame`.
-    pub origin: Pose,
-}
-impl Body { /** The pose of the origin. */ pub fn pose(&self) -> Pose { self.frame * self.origin } }
-impl State {
-    pub fn body(&self, _id: BodyId) -> &Body { unimplemented!() }
-    /// Static bodies are neither asleep nor awake.
-    pub fn is_asleep(&self, _id: BodyId) -> bool { unimplemented!() }
-    pub fn settings(&self) -> &Settings { unimplemented!() }
-    /// Of every body's pose and velocity.
-    pub fn hash(&self) -> u64 { unimplemented!() }
-    /// Checks every invariant; slow.
-    pub fn validate(&self) -> Result<(), String> { unimplemented!() }
-    pub fn joint_reading(&self, _id: JointId) -> JointReading { unimplemented!() }
-}
-pub struct JointReading {
-    /// The hinge's or twist's angle, turns included, or the slide's travel, or the distance.
-    pub coordinate: f32,
-    /// How far the joint is from holding, in metres and in radians.
-    pub linear_error: f32,
-    pub angular_error: f32,
-    /// On the second body, in world axes.
-    pub force: Vec3,
-    pub torque: Vec3,
-}
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Counts { pub bodies: usize, pub awake_bodies: usize, pub pairs: usize, pub manifolds: usize, pub joints: usize, pub islands: usize, pub impacts: usize }
+use self::solver::Outcome;
+use self::workers::Team;
+use crate::math::Vec3;
 
+/// How many slots of an array a thread takes at a time; a multiple of 64.
+const BLOCK: usize = 256;
+
+/// To go on from a saved state, build a new one around it: the scratch belongs to the state it has seen.
 #[derive(Default)]
-pub struct Simulation { pub state: State, pub execution: Execution }
+pub struct Simulation {
+    pub state: State,
+    pub execution: Execution,
+    pub scratch: Scratch,
+}
+
+/// Working memory, and indices that can be rebuilt from the state. It is never saved.
+#[derive(Default)]
+pub struct Scratch {
+    broad_phase: broad_phase::BroadPhase,
+    narrow_phase: narrow_phase::NarrowPhase,
+    ccd: ccd::Ccd,
+    islands: islands::Islands,
+    solver: solver::Solver,
+    stepped: Vec<BodyId>,
+    diverged: Vec<BodyId>,
+}
+
+/// The size of the last step's work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub bodies: usize,
+    pub awake_bodies: usize,
+    pub pairs: usize,
+    pub manifolds: usize,
+    pub joints: usize,
+    pub islands: usize,
+    pub impacts: usize,
+}
+
 impl Simulation {
-    pub fn apply(&mut self, _command: &Command) { unimplemented!() }
-    // A step is these five, in this order. Each but the first may use the compute pool: call them from exclusive systems.
-    pub fn integrate(&mut self) { unimplemented!() }
-    pub fn broad_phase(&mut self) { unimplemented!() }
-    pub fn narrow_phase(&mut self) { unimplemented!() }
-    pub fn ccd(&mut self) { unimplemented!() }
-    pub fn solve(&mut self) { unimplemented!() }
+    pub fn apply(&mut self, command: &Command) {
+        self.state.apply(command);
+    }
+
+    pub fn integrate(&mut self) {
+        let threads = self.execution.threads_for(self.state.awake_parts.len() / 4);
+        Team::gather(threads, |team| integration::run(&mut self.state, team));
+    }
+
+    pub fn broad_phase(&mut self) {
+        self.scratch
+            .broad_phase
+            .run(&mut self.state, self.execution);
+    }
+
+    pub fn narrow_phase(&mut self) {
+        let Scratch {
+            broad_phase,
+            narrow_phase,
+            ..
+        } = &mut self.scratch;
+        let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
+        Team::gather(threads, |team| {
+            narrow_phase.run(&mut self.state, &broad_phase.changed, team)
+        });
+    }
+
+    pub fn ccd(&mut self) {
+        let Scratch {
+            narrow_phase, ccd, ..
+        } = &mut self.scratch;
+        let threads = self
+            .execution
+            .threads_for(narrow_phase.fast_pairs.len() * 4);
+        Team::gather(threads, |team| {
+            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, team)
+        });
+    }
+
+    pub fn solve(&mut self) {
+        let Self {
+            state,
+            execution,
+            scratch,
+        } = self;
+        scratch.solver.run(state, &mut scratch.islands, *execution);
+        let bodies_that = |wanted| {
+            scratch
+                .solver
+                .outcomes
+                .iter()
+                .filter(move |&(_, outcome)| outcome == wanted)
+                .map(|(id, _)| id)
+        };
+        scratch.ccd.resolve(
+            state,
+            &scratch.broad_phase,
+            bodies_that(Outcome::Strayed),
+            *execution,
+        );
+
+        scratch.diverged.clear();
+        scratch.diverged.extend(bodies_that(Outcome::Diverged));
+        scratch.stepped.clear();
+        state
+            .awake_bodies
+            .iter()
+            .for_each(|id| scratch.stepped.push(id));
+        for (id, _) in state.pushes.drain(..) {
+            let body = &mut state.bodies[id];
+            (body.linear_acceleration, body.angular_acceleration) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        scratch.islands.sleep(state);
+    }
+
     /// The bodies that were awake in the last step, in order of id, those that fell asleep at its end included.
-    pub fn stepped_bodies(&self) -> &[BodyId] { unimplemented!() }
+    pub fn stepped_bodies(&self) -> &[BodyId] {
+        &self.scratch.stepped
+    }
+
     /// The bodies whose motion in the last step was not finite. Each was left at its last good pose, at rest.
-    pub fn diverged_bodies(&self) -> &[BodyId] { unimplemented!() }
-    pub fn counts(&self) -> Counts { unimplemented!() }
+    pub fn diverged_bodies(&self) -> &[BodyId] {
+        &self.scratch.diverged
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts {
+            bodies: self.state.live_bodies.len(),
+            awake_bodies: self.state.awake_bodies.len(),
+            pairs: self.state.pair_ids.in_use(),
+            manifolds: self.state.touching_pairs.len(),
+            joints: self.state.live_joints.len(),
+            islands: self.scratch.islands.list.len(),
+            impacts: self.scratch.ccd.impacts().len(),
+        }
+    }
 }

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use super::tuning::ITEMS_PER_THREAD;
+use super::workers::available_threads;
 use crate::geometry::NarrowPhaseMethod;
 use crate::math::Vec3;
 
@@ -60,4 +62,22 @@ pub enum SimdMode {
     Auto,
     /// Only those that the build's target guarantees.
     Baseline,
+}
+
+impl Settings {
+    /// The substep of a body that touches nothing.
+    pub fn substep(&self) -> f32 {
+        self.time_step / self.substeps as f32
+    }
+}
+
+impl Execution {
+    /// How many threads are worth waking for so many items of work.
+    pub fn threads_for(&self, items: usize) -> usize {
+        available_threads(self.threads).min(1 + items / ITEMS_PER_THREAD)
+    }
+
+    pub fn uses_widest_lanes(&self) -> bool {
+        self.simd == SimdMode::Auto
+    }
 }

@@ -1,0 +1,193 @@
+//! Bounding volume hierarchies over the parts that do not move.
+//!
+//! A tree is built whole and never rebalanced. New parts get a small tree of their own, and trees of
+//! like size merge (Bentley and Saxe's logarithmic method), so there are few and each is well built.
+
+use super::box_pack::BoxPack;
+use crate::math::lanes::{LANES, Lanes};
+use crate::math::{Aabb, Vec3};
+use crate::simulation::PartId;
+use crate::simulation::storage::{Table, set_bits};
+
+#[derive(Default)]
+pub struct Forest {
+    /// Largest first.
+    trees: Vec<Tree>,
+    leaves: Table<PartId, Option<Leaf>>,
+    saplings: Vec<(PartId, Aabb)>,
+}
+
+/// Where a part's box is.
+#[derive(Clone, Copy)]
+struct Leaf {
+    node: u32,
+    tree: u8,
+    lane: u8,
+}
+
+#[derive(Default)]
+struct Tree {
+    /// The root is first.
+    nodes: Vec<Node>,
+    built: usize,
+    live: usize,
+}
+
+struct Node {
+    boxes: BoxPack,
+    /// Parts in a node at the bottom, and other nodes above.
+    children: [u32; LANES],
+    is_bottom: bool,
+}
+
+impl Forest {
+    /// Queries find the part after the next [`Self::settle`].
+    pub fn insert(&mut self, id: PartId, aabb: Aabb) {
+        self.saplings.push((id, aabb));
+    }
+
+    /// Does nothing for a part that has not settled here.
+    pub fn remove(&mut self, id: PartId) {
+        let leaf = self
+            .leaves
+            .slots_mut()
+            .get_mut(usize::from(id))
+            .and_then(Option::take);
+        if let Some(Leaf { tree, node, lane }) = leaf {
+            let tree = &mut self.trees[usize::from(tree)];
+            tree.nodes[node as usize]
+                .boxes
+                .set(lane.into(), &Aabb::EMPTY);
+            tree.live -= 1;
+        }
+    }
+
+    pub fn clear(&mut self) {
+        while self.fell_smallest() {}
+        for (id, _) in self.saplings.drain(..) {
+            self.leaves[id] = None;
+        }
+    }
+
+    /// Builds one tree from the new parts, from trees that are mostly empty, and from those no larger than that.
+    pub fn settle(&mut self) {
+        let sound = self
+            .trees
+            .iter()
+            .take_while(|tree| 2 * tree.live > tree.built)
+            .count();
+        while self.trees.len() > sound
+            || self
+                .trees
+                .last()
+                .is_some_and(|tree| tree.live <= 2 * self.saplings.len())
+        {
+            self.fell_smallest();
+        }
+        if self.saplings.is_empty() {
+            return;
+        }
+        let mut parts = std::mem::take(&mut self.saplings);
+        self.trees.push(Tree {
+            nodes: Vec::new(),
+            built: parts.len(),
+            live: parts.len(),
+        });
+        self.grow(&mut parts);
+        parts.clear();
+        self.saplings = parts;
+    }
+
+    /// Turns the smallest tree back into loose parts, if there is one.
+    fn fell_smallest(&mut self) -> bool {
+        let Some(tree) = self.trees.pop() else {
+            return false;
+        };
+        for node in tree.nodes.iter().filter(|node| node.is_bottom) {
+            let leaves = (0..LANES).map(|lane| (PartId(node.children[lane]), node.boxes.get(lane)));
+            self.saplings
+                .extend(leaves.filter(|(_, aabb)| *aabb != Aabb::EMPTY));
+        }
+        true
+    }
+
+    /// Adds a node over `parts` to the newest tree, and returns its index and bounds.
+    fn grow(&mut self, parts: &mut [(PartId, Aabb)]) -> (u32, Aabb) {
+        let tree = self.trees.len() - 1;
+        let (index, is_bottom) = (self.trees[tree].nodes.len(), parts.len() <= LANES);
+        self.trees[tree].nodes.push(Node {
+            boxes: BoxPack::EMPTY,
+            children: [0; LANES],
+            is_bottom,
+        });
+        // Every child but the last is a full subtree.
+        let share = (0..)
+            .map(|level| LANES.pow(level))
+            .find(|share| share * LANES >= parts.len())
+            .unwrap_or(1);
+        if !is_bottom {
+            partition(parts, share);
+        }
+        let mut whole = Aabb::EMPTY;
+        for (lane, parts) in parts.chunks_mut(share).enumerate() {
+            let (child, aabb) = if is_bottom {
+                *self.leaves.slot(parts[0].0) = Some(Leaf {
+                    node: index as u32,
+                    tree: tree as u8,
+                    lane: lane as u8,
+                });
+                (parts[0].0.0, parts[0].1)
+            } else {
+                self.grow(parts)
+            };
+            let node = &mut self.trees[tree].nodes[index];
+            node.children[lane] = child;
+            node.boxes.set(lane, &aabb);
+            whole = whole.union(&aabb);
+        }
+        (index as u32, whole)
+    }
+
+    /// Reports each part whose box overlaps `aabb`, in no set order.
+    #[inline(always)]
+    pub fn query<L: Lanes>(&self, aabb: &Aabb, mut found: impl FnMut(PartId)) {
+        // Seven siblings wait on each of at most eleven levels.
+        let mut stack = [0_u32; 80];
+        for tree in &self.trees {
+            stack[0] = 0;
+            let mut waiting = 1;
+            while waiting > 0 {
+                waiting -= 1;
+                let node = &tree.nodes[stack[waiting] as usize];
+                for lane in set_bits(node.boxes.overlaps::<L>(aabb)) {
+                    if node.is_bottom {
+                        found(PartId(node.children[lane]));
+                    } else {
+                        stack[waiting] = node.children[lane];
+                        waiting += 1;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Orders parts so that each run of `share` lies together, by halving along the longest axis.
+fn partition(parts: &mut [(PartId, Aabb)], share: usize) {
+    if parts.len() <= share {
+        return;
+    }
+    let centers = parts
+        .iter()
+        .map(|(_, aabb)| Aabb::from_center(aabb.center(), Vec3::ZERO));
+    let axis = centers
+        .fold(Aabb::EMPTY, |all, center| all.union(&center))
+        .size()
+        .max_position();
+    let middle = parts.len().div_ceil(share) / 2 * share;
+    let place = |(_, aabb): &(PartId, Aabb)| aabb.min[axis] + aabb.max[axis];
+    parts.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)));
+    let (low, high) = parts.split_at_mut(middle);
+    partition(low, share);
+    partition(high, share);
+}

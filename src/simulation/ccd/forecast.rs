@@ -1,0 +1,107 @@
+//! Before the solver: sweep each fast pair along its predicted motion, and decide who resolves it.
+
+use super::flight::Flight;
+use super::meeting::Meeting;
+use crate::math::Vec3;
+use crate::simulation::narrow_phase::{bounces, is_hard_hit, relative_travel};
+use crate::simulation::state::{Body, Contact, Pair, State};
+use crate::simulation::{BodyKind, PairId};
+
+#[derive(Clone, Default)]
+pub enum Verdict {
+    /// The pair's contact, or its lack of one, is right as it is.
+    #[default]
+    Unchanged,
+    /// The solver gets these points, which let the bodies come as far as the impact and no further.
+    Solver(Contact, u8),
+    /// The solver must not see the pair: the bodies fly, and either miss or meet in the queue of impacts.
+    Queue,
+}
+
+pub fn judge(state: &State, id: PairId) -> Verdict {
+    let (pair, settings) = (&state.pairs[id], &state.settings);
+    let (bodies, parts) = (
+        state.bodies_of(pair),
+        pair.parts.map(|part| &state.parts[part]),
+    );
+    let flights = bodies.map(|body| {
+        Flight::over_step(
+            body.frame,
+            &body.predicted,
+            body.acceleration(settings.gravity),
+            settings,
+        )
+    });
+    let meeting = Meeting::at(0.0, parts, flights, settings);
+
+    let touches = pair.point_count > 0;
+    let closing = if touches {
+        fastest_closing(pair, &state.contacts[id], bodies)
+    } else {
+        relative_travel(pair, &bodies[0].predicted, &bodies[1].predicted)
+    };
+    if touches
+        && (pair.clearance < -meeting.depth()
+            || !is_hard_hit(parts, closing, pair.clearance, settings))
+    {
+        return Verdict::Unchanged;
+    }
+    let time = match meeting.when_gap_is(0.0) {
+        Some(time) => time,
+        // The points of a near miss would deflect it.
+        None if touches => return Verdict::Queue,
+        None => return Verdict::Unchanged,
+    };
+    let can_skip = closing
+        > parts[0]
+            .extent
+            .inner_radius
+            .min(parts[1].extent.inner_radius);
+    let flies =
+        |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
+    if (can_skip || bounces(parts, closing, settings)) && flies(0) && flies(1) {
+        Verdict::Queue
+    } else if touches {
+        Verdict::Unchanged
+    } else {
+        contact_ahead(&Meeting::at(time, parts, flights, settings), pair, bodies)
+    }
+}
+
+/// How far the fastest of a contact's points is predicted to close in this step.
+fn fastest_closing(pair: &Pair, contact: &Contact, bodies: [&Body; 2]) -> f32 {
+    let normal = bodies[1].frame.rotation * contact.normal;
+    let points = contact.points[..pair.point_count.into()].iter();
+    let turning = points
+        .map(|point| closing_by_turn(normal, point.anchors, bodies))
+        .fold(f32::MIN, f32::max);
+    normal.dot(bodies[0].predicted.shift - bodies[1].predicted.shift) + turning
+}
+
+fn closing_by_turn(normal: Vec3, anchors: [Vec3; 2], bodies: [&Body; 2]) -> f32 {
+    let [a, b] = [0, 1].map(|side| {
+        bodies[side]
+            .predicted
+            .turn
+            .cross(bodies[side].frame.rotation * anchors[side])
+    });
+    normal.dot(a - b)
+}
+
+/// The contact that the pair will have at its impact, told as the solver sees it from the step's start.
+fn contact_ahead(impact: &Meeting, pair: &Pair, bodies: [&Body; 2]) -> Verdict {
+    let share = impact.time() / impact.settings.time_step;
+    let swing =
+        pair.swings[0] * bodies[0].predicted.angle + pair.swings[1] * bodies[1].predicted.angle;
+    let (manifold, mut contact) = impact.contact(pair.margin + swing * (1.0 - share));
+    let rewind = [0, 1]
+        .map(|side| bodies[side].frame.rotation.inverse() * impact.flights[side].frame.rotation);
+    let normal = impact.flights[1].frame.rotation * contact.normal;
+    contact.normal = rewind[1] * contact.normal;
+    for point in &mut contact.points[..manifold.count] {
+        point.anchors = [rewind[0] * point.anchors[0], rewind[1] * point.anchors[1]];
+        point.extra_gap = closing_by_turn(normal, point.anchors, bodies) * share;
+    }
+    contact.time_of_impact = Some(impact.time());
+    Verdict::Solver(contact, manifold.count as u8)
+}

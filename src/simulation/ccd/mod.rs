@@ -1,0 +1,72 @@
+//! Continuous collision detection: the fourth stage, and the last stage's second half.
+//!
+//! What rests or is jointed goes to the solver, with a contact placed where the sweep says the impact
+//! will be. What flies goes to a queue, and is resolved at its own time of impact.
+
+mod flight;
+mod forecast;
+mod impulse;
+mod meeting;
+mod queue;
+
+pub use queue::Impact;
+
+use self::forecast::{Verdict, judge};
+use self::queue::Queue;
+use super::broad_phase::BroadPhase;
+use super::state::State;
+use super::workers::{Team, chunks};
+use super::{BodyId, Execution, PairId, PartId};
+use crate::math::lanes::with_lanes;
+
+#[derive(Default)]
+pub struct Ccd {
+    verdicts: Vec<Verdict>,
+    /// The pairs that were kept from the solver.
+    foreseen: Vec<[PartId; 2]>,
+    strays: Vec<BodyId>,
+    queue: Queue,
+}
+
+impl Ccd {
+    pub fn forecast(&mut self, state: &mut State, fast_pairs: &[PairId], team: Team) {
+        const BLOCK: usize = 16;
+        self.verdicts.resize(fast_pairs.len(), Verdict::Unchanged);
+        team.for_each(chunks(&mut self.verdicts, BLOCK), |block, verdicts| {
+            for (verdict, &id) in verdicts.iter_mut().zip(&fast_pairs[block * BLOCK..]) {
+                *verdict = judge(state, id);
+            }
+        });
+        self.foreseen.clear();
+        for (verdict, &id) in self.verdicts.drain(..).zip(fast_pairs) {
+            match verdict {
+                Verdict::Unchanged => continue,
+                Verdict::Solver(contact, point_count) => {
+                    (state.contacts[id], state.pairs[id].point_count) = (contact, point_count);
+                }
+                Verdict::Queue => {
+                    state.pairs[id].point_count = 0;
+                    self.foreseen.push(state.pairs[id].parts);
+                }
+            }
+            state.update_touch(id);
+        }
+    }
+
+    /// Resolves the impacts that were foreseen, and those of the bodies that the solver sent elsewhere.
+    pub fn resolve(
+        &mut self,
+        state: &mut State,
+        broad_phase: &BroadPhase,
+        strays: impl Iterator<Item = BodyId>,
+        execution: Execution,
+    ) {
+        self.strays.clear();
+        self.strays.extend(strays);
+        with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.foreseen, &self.strays));
+    }
+
+    pub fn impacts(&self) -> &[Impact] {
+        &self.queue.impacts
+    }
+}

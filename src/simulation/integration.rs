@@ -1,0 +1,80 @@
+//! The first stage: apply impulses, turn forces into accelerations, predict where each awake body
+//! would go unhindered, and keep bounds around all of that motion.
+
+use super::state::{Body, Part, State, Travel};
+use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_REACH, MAX_BOUNDS_PADDING};
+use super::workers::{Team, chunks};
+use super::{BLOCK, Push, Settings};
+use crate::math::Aabb;
+
+pub fn run(state: &mut State, team: Team) {
+    for &(id, push) in &state.pushes {
+        apply_push(&mut state.bodies[id], push);
+    }
+    let State {
+        settings,
+        bodies,
+        awake_bodies,
+        parts,
+        bounds,
+        awake_parts,
+        ..
+    } = state;
+    team.for_each(chunks(bodies.slots_mut(), BLOCK), |block, bodies| {
+        for (slot, _) in awake_bodies.in_block(block, BLOCK) {
+            bodies[slot].predicted = predict(&bodies[slot], settings);
+        }
+    });
+    team.for_each(chunks(bounds.slots_mut(), BLOCK), |block, bounds| {
+        for (slot, id) in awake_parts.in_block(block, BLOCK) {
+            refit(
+                &mut bounds[slot].current,
+                &parts[id],
+                &bodies[parts[id].body],
+                settings,
+            );
+        }
+    });
+    for id in state.changed_parts.intersection(&state.live_parts) {
+        let body = &bodies[parts[id].body];
+        if body.is_static() {
+            bounds[id].current = parts[id].turning_bounds(body.frame, 0.0);
+        }
+    }
+}
+
+fn apply_push(body: &mut Body, push: Push) {
+    let inverse_inertia = body.inverse_inertia_at(body.frame);
+    body.linear_velocity += push.impulse * body.inverse_mass;
+    body.angular_velocity += inverse_inertia * push.angular_impulse;
+    body.linear_acceleration += push.force * body.inverse_mass;
+    body.angular_acceleration += inverse_inertia * push.torque;
+}
+
+fn predict(body: &Body, settings: &Settings) -> Travel {
+    // Each substep speeds up before it moves, which puts the mean velocity half a substep ahead.
+    let (step, lead) = (
+        settings.time_step,
+        0.5 * (settings.time_step + settings.substep()),
+    );
+    Travel::new(
+        (body.linear_velocity + body.acceleration(settings.gravity) * lead) * step,
+        (body.angular_velocity + body.angular_acceleration * lead) * step,
+    )
+}
+
+/// Leaves the bounds alone while they cover the step and are not far too large.
+fn refit(bounds: &mut Aabb, part: &Part, body: &Body, settings: &Settings) {
+    let Travel { shift, angle, .. } = body.predicted;
+    let start = part.turning_bounds(body.frame, angle);
+    // A parabola lies between its chord and its first tangent.
+    let needed = start
+        .swept(shift)
+        .union(&start.swept(body.linear_velocity * settings.time_step));
+    let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_REACH * part.size);
+    if !(bounds.contains(&needed) && needed.grown(2.0 * padding + part.size).contains(bounds)) {
+        *bounds = needed
+            .grown(padding)
+            .swept((shift * BOUNDS_LOOKAHEAD_STEPS).clamp_length_max(part.size));
+    }
+}

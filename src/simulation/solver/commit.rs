@@ -1,0 +1,115 @@
+//! Writes the solver's results to the bodies.
+
+use super::schedule::{Group, Schedule};
+use super::seats::{motion_in, rotation_in};
+use crate::math::{Pose, Vec3};
+use crate::simulation::islands::Islands;
+use crate::simulation::state::{Body, ContactForces, State, Travel};
+use crate::simulation::storage::Outboxes;
+use crate::simulation::tuning::SLEEP_SPEED;
+use crate::simulation::workers::{Team, chunks};
+use crate::simulation::{BLOCK, BodyId, JointForces, Settings};
+
+/// Beyond this many metres, or metres a second, squares overflow.
+const LARGEST: f32 = 1e15;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    /// It went far from the path that was predicted and swept for it.
+    Strayed,
+    /// Its motion is not finite, and it was stopped where it had been.
+    Diverged,
+}
+
+pub fn run(
+    state: &mut State,
+    islands: &Islands,
+    schedule: &Schedule,
+    outcomes: &mut Outboxes<(BodyId, Outcome)>,
+    team: Team,
+) {
+    let State {
+        settings,
+        bodies,
+        awake_bodies,
+        ..
+    } = state;
+    let outboxes = outcomes.open(bodies.slots().len().div_ceil(BLOCK));
+    team.for_each(
+        (chunks(bodies.slots_mut(), BLOCK), chunks(outboxes, 1)),
+        |block, (bodies, outbox)| {
+            awake_bodies.in_block(block, BLOCK).for_each(|(slot, id)| {
+                let (group, seat) = schedule.seat_of(id, islands);
+                outbox[0].0.extend(
+                    commit(&mut bodies[slot], group, seat, settings).map(|outcome| (id, outcome)),
+                );
+            });
+        },
+    );
+    for (id, _) in outcomes
+        .iter()
+        .filter(|&(_, outcome)| outcome == Outcome::Diverged)
+    {
+        forget_forces(state, id);
+    }
+}
+
+#[inline]
+fn commit(body: &mut Body, group: &Group, seat: usize, settings: &Settings) -> Option<Outcome> {
+    let (linear, angular) = motion_in(group.velocities[seat]);
+    let (shift, turn) = motion_in(group.displacements[seat]);
+    let frame = Pose::new(
+        body.frame.position + shift,
+        rotation_in(group.attitudes[seat]),
+    );
+    let magnitude = (frame.position.abs() + linear.abs() + angular.abs()).element_sum();
+    if !(magnitude < LARGEST && frame.rotation.dot(frame.rotation) > 0.5) {
+        body.stop();
+        return Some(Outcome::Diverged);
+    }
+    // Far from the origin, the position may have been rounded by more than it moved.
+    body.travelled = Travel::new(frame.position - body.frame.position, turn);
+    body.previous = std::mem::replace(&mut body.frame, frame);
+    (body.linear_velocity, body.angular_velocity) = (linear, angular);
+    body.calm_time = if is_calm(body, settings) {
+        body.calm_time + settings.time_step
+    } else {
+        0.0
+    };
+    (settings.ccd && has_strayed(body)).then_some(Outcome::Strayed)
+}
+
+#[inline]
+fn is_calm(body: &Body, settings: &Settings) -> bool {
+    if !(settings.sleeping && body.def.can_sleep) || body.is_driven() {
+        return false;
+    }
+    let reach = body.extent.reach;
+    let speed = body.linear_velocity.length() + body.angular_velocity.length() * reach;
+    // Being pushed out of an overlap moves a body without leaving it any velocity.
+    let travel = body.travelled.shift.length() + body.travelled.angle * reach;
+    speed.max(travel / settings.time_step) < SLEEP_SPEED.min(reach)
+}
+
+/// Whether the solver has sent the body far enough, and far enough from its prediction, to pass through something.
+#[inline]
+fn has_strayed(body: &Body) -> bool {
+    let (real, expected, extent) = (body.travelled, body.predicted, body.extent);
+    let is_far =
+        |shift: Vec3, angle: f32| shift.length() + angle * extent.swing > extent.inner_radius;
+    is_far(real.shift, real.angle)
+        && is_far(
+            real.shift - expected.shift,
+            real.turn.distance(expected.turn),
+        )
+        && body.is_dynamic()
+}
+
+fn forget_forces(state: &mut State, id: BodyId) {
+    for pair in state.pairs_of_body(id).collect::<Vec<_>>() {
+        state.contact_forces[pair] = ContactForces::default();
+    }
+    for joint in state.joints_of_body.of(id) {
+        state.joint_forces[joint] = JointForces::new(&state.joint(joint).kind);
+    }
+}

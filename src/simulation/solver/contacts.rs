@@ -1,0 +1,497 @@
+//! Solves eight contacts at a time.
+//!
+//! All of a manifold's points lie in one plane, so six numbers at its centre say how the bodies move
+//! against each other there. Three *press*: along the normal, and tilting about the two tangents.
+//! Three *slip*: along the tangents, and twisting about the normal. The points and the friction are
+//! solved on these alone, and the bodies are then given one impulse.
+
+use super::Context;
+use super::schedule::{Link, NOBODY};
+use super::seats::{Attitude, Give, Motion, Rows, Side};
+use super::softness::Softness;
+use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::wide::{WideMat3, WideTensor, WideVec3};
+use crate::simulation::PairId;
+use crate::simulation::state::ContactForces;
+use crate::simulation::tuning::{
+    CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
+    FRICTION_CENTER_GAP, MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED,
+};
+
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct ContactBundle<L: Lanes> {
+    seats: [Side; 2],
+    /// The most that any lane has. A lane's missing points have no mass.
+    point_count: usize,
+    /// Whether any lane's second body can move.
+    second_moves: bool,
+    bounces: bool,
+    normal: WideVec3<L>,
+    tangents: [WideVec3<L>; 2],
+    /// From each body's centre of mass to the manifold's centre.
+    arms: [WideVec3<L>; 2],
+    give: [Give<L>; 2],
+    softness: Softness<Wide<L>>,
+    points: [Point<L>; 4],
+    friction: Friction<L>,
+    restitution: Wide<L>,
+    /// How fast each point was closing before the solver ran.
+    approach: [Wide<L>; 4],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Point<L: Lanes> {
+    /// Along the tangents, from the centre.
+    offset: [Wide<L>; 2],
+    /// The change of the press velocities for a unit impulse here.
+    response: WideVec3<L>,
+    mass: Wide<L>,
+    first_gap: Wide<L>,
+    gap: Wide<L>,
+    impulse: Wide<L>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Friction<L: Lanes> {
+    coefficient: Wide<L>,
+    /// Along the tangents, and about the normal.
+    impulse: WideVec3<L>,
+    /// The change of the slip velocities for each unit of press impulse.
+    slip_per_press: WideMat3<L>,
+    /// The inverse of the tangents' 2 by 2 block, and the twist's mass on the diagonal's end.
+    mass: WideTensor<L>,
+    /// One mass that is safe in every direction.
+    sliding_mass: Wide<L>,
+    /// The change of the tangents' velocities for a unit of twist.
+    slide_per_twist: [Wide<L>; 2],
+}
+
+/// A lane-by-lane copy of what the state says of eight contacts.
+#[derive(Default)]
+struct Given<L: Lanes> {
+    attitudes: [Attitude<L>; 2],
+    /// From the first body's centre to the second's.
+    between: WideVec3<L>,
+    normal: WideVec3<L>,
+    point_count: Wide<L>,
+    anchors: [[WideVec3<L>; 2]; 4],
+    extra_gaps: [Wide<L>; 4],
+    forces: [Wide<L>; LANES],
+}
+
+impl<L: Lanes> ContactBundle<L> {
+    #[inline(always)]
+    pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
+        let mut given = Given::default();
+        self.read(links, context, &mut given);
+        self.locate(&given);
+        self.weigh(&given, context.substep);
+
+        let warmth = if context.state.settings.warm_starting {
+            context.substep
+        } else {
+            0.0
+        };
+        let [first, second, third, fourth, x, y, z, twist] = Wide::transpose(given.forces);
+        for (point, force) in self.points[..self.point_count]
+            .iter_mut()
+            .zip([first, second, third, fourth])
+        {
+            point.impulse = force * warmth;
+        }
+        let force = WideVec3::new(x, y, z);
+        self.friction.impulse = WideVec3::new(
+            force.dot(self.tangents[0]),
+            force.dot(self.tangents[1]),
+            twist,
+        ) * warmth;
+
+        self.bounces = self.restitution.gt(0.0).any();
+        if self.bounces {
+            let (press, _) = self.relative(&self.gather(&context.velocities));
+            for (approach, point) in self
+                .approach
+                .iter_mut()
+                .zip(&self.points[..self.point_count])
+            {
+                *approach = -point.part_of(press);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, links: &[Link; LANES], context: &Context, given: &mut Given<L>) {
+        (
+            self.point_count,
+            self.restitution,
+            self.friction.coefficient,
+        ) = (0, Wide::zero(), Wide::zero());
+        for (lane, link) in links.iter().enumerate() {
+            (self.seats[0][lane], self.seats[1][lane]) = (link.seats[0], link.seats[1]);
+            let Some(index) = link.id() else { continue };
+            let (pair, contact) = (
+                &context.state.pairs[PairId::from(index)],
+                &context.state.contacts[PairId::from(index)],
+            );
+            let [a, b] = context.state.bodies_of(pair);
+            given.attitudes[0].set(lane, a);
+            given.attitudes[1].set(lane, b);
+            given.between.set(lane, b.frame.position - a.frame.position);
+            given.normal.set(lane, contact.normal);
+            given.point_count.set(lane, pair.point_count.into());
+            given.forces[lane] = Wide::load(&context.contact_forces.get(index).0.0);
+            for (i, point) in contact
+                .points
+                .iter()
+                .enumerate()
+                .take(pair.point_count.into())
+            {
+                given.anchors[i][0].set(lane, point.anchors[0]);
+                given.anchors[i][1].set(lane, point.anchors[1]);
+                given.extra_gaps[i].set(lane, point.extra_gap);
+            }
+            self.friction
+                .coefficient
+                .set(lane, contact.material.friction);
+            self.restitution.set(lane, contact.material.restitution);
+            self.point_count = self.point_count.max(pair.point_count.into());
+        }
+        self.second_moves = self.seats[1] != [NOBODY; LANES];
+    }
+
+    /// Finds the manifold's axes and centre in the world, and each point's gap and offset.
+    #[inline(always)]
+    fn locate(&mut self, given: &Given<L>) {
+        let axes = [
+            given.attitudes[0].rotation.axes(),
+            given.attitudes[1].rotation.axes(),
+        ];
+        self.normal = axes[1].mul(given.normal);
+        self.tangents = self.normal.tangents();
+        let mut arms = [[WideVec3::zero(); 2]; 4];
+        let (mut weights, mut total) = ([Wide::zero(); 4], Wide::zero());
+        for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
+            arms[i] = [
+                axes[0].mul(given.anchors[i][0]),
+                axes[1].mul(given.anchors[i][1]),
+            ];
+            point.gap =
+                self.normal.dot(given.between + arms[i][1] - arms[i][0]) + given.extra_gaps[i];
+            point.first_gap = point.gap;
+            let nearness = (-point.gap.max(0.0) * FRICTION_CENTER_GAP.recip() + 1.0).max(1e-3);
+            weights[i] = given.point_count.gt(i as f32).select(nearness, 0.0);
+            total += weights[i];
+        }
+        self.arms = [WideVec3::zero(); 2];
+        for (arms, weight) in arms.iter().zip(weights).take(self.point_count) {
+            let share = weight / total.max(1e-6);
+            self.arms[0] += arms[0] * share;
+            self.arms[1] += arms[1] * share;
+        }
+        for (point, arms) in self.points[..self.point_count].iter_mut().zip(&arms) {
+            let offset = arms[0] - self.arms[0];
+            point.offset = [offset.dot(self.tangents[0]), offset.dot(self.tangents[1])];
+        }
+    }
+
+    /// Finds how the six velocities answer to the six impulses, and from that every mass.
+    #[inline(always)]
+    fn weigh(&mut self, given: &Given<L>, substep: f32) {
+        self.give = [given.attitudes[0].give(), given.attitudes[1].give()];
+        let (normal, [first, second]) = (self.normal, self.tangents);
+        let mut coupling = [[Wide::zero(); 6]; 6];
+        for (give, arm) in self
+            .give
+            .iter()
+            .zip(self.arms)
+            .take(1 + usize::from(self.second_moves))
+        {
+            let levers = [
+                arm.cross(normal),
+                -second,
+                first,
+                arm.cross(first),
+                arm.cross(second),
+                normal,
+            ];
+            for (i, row) in coupling.iter_mut().enumerate() {
+                let turn = give.angular.mul(levers[i]);
+                for (entry, lever) in row.iter_mut().zip(levers).take(i + 1) {
+                    *entry += turn.dot(lever);
+                }
+            }
+            for i in [0, 3, 4] {
+                coupling[i][i] += give.linear;
+            }
+        }
+        let k = &coupling;
+        let press = WideTensor {
+            diagonal: WideVec3::new(k[0][0], k[1][1], k[2][2]),
+            xy: k[1][0],
+            xz: k[2][0],
+            yz: k[2][1],
+        };
+        for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
+            point.response = press.mul(point.lever());
+            point.mass = given
+                .point_count
+                .gt(i as f32)
+                .select(point.part_of(point.response).recip_or_zero(), 0.0);
+        }
+        self.friction.weigh(k);
+
+        let is_fixed = self.give[0].linear.min(self.give[1].linear).le(0.0);
+        let fixed = Softness::correction(
+            FIXED_CONTACT_CYCLES_PER_SUBSTEP,
+            CONTACT_DAMPING_RATIO,
+            substep,
+        );
+        let yielding =
+            Softness::correction(CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, substep);
+        self.softness = Softness::select(is_fixed, fixed.splat(), yielding.splat());
+    }
+
+    /// Applies the last substep's impulses again.
+    #[inline(always)]
+    pub fn warm_start(&mut self, context: &Context) {
+        let mut press = WideVec3::zero();
+        for point in &self.points[..self.point_count] {
+            press += point.lever() * point.impulse;
+        }
+        self.apply(
+            self.gather(&context.velocities),
+            press,
+            Some(self.friction.impulse),
+            context,
+        );
+    }
+
+    /// Keeps gaps from closing too far, and pushes overlaps out softly.
+    #[inline(always)]
+    pub fn solve(&mut self, context: &Context) {
+        let velocities = self.gather(&context.velocities);
+        let (press, _) = self.relative(&velocities);
+        let impulse = self.press(press, self.softness, context);
+        self.apply(velocities, impulse, None, context);
+    }
+
+    /// After the bodies have moved: takes back the speed that pushing out gave them, and applies friction.
+    #[inline(always)]
+    pub fn relax(&mut self, context: &Context) {
+        // This follows the same fixed levers as the impulses do, so a ball's gap ignores its spin.
+        let (opened, _) = self.relative(&self.gather(&context.displacements));
+        for point in &mut self.points[..self.point_count] {
+            point.gap = point.first_gap + point.part_of(opened);
+        }
+        let velocities = self.gather(&context.velocities);
+        let (press, slip) = self.relative(&velocities);
+        let impulse = self.press(press, Softness::RIGID.splat(), context);
+        let slip = slip + self.friction.slip_per_press.mul(impulse);
+        let grip = self.friction.resist(slip, &self.points[..self.point_count]);
+        self.apply(velocities, impulse, Some(grip), context);
+    }
+
+    /// Solves the points in turn, and gives their summed change of impulse.
+    #[inline(always)]
+    fn press(
+        &mut self,
+        mut velocity: WideVec3<L>,
+        softness: Softness<Wide<L>>,
+        context: &Context,
+    ) -> WideVec3<L> {
+        let mut total = WideVec3::zero();
+        for point in &mut self.points[..self.point_count] {
+            // A point that does not touch yet may close its gap, and no more.
+            let apart = point.gap.gt(0.0);
+            let push_out =
+                (softness.stiffness * point.gap).max(softness.damping * -MAX_PUSH_OUT_SPEED);
+            let bias = apart.select(point.gap * context.substep_rate, push_out);
+            let kept = point.impulse
+                - apart.select(0.0, softness.leak * point.impulse)
+                - point.mass * bias;
+            let mass = apart.select(point.mass, point.mass * softness.damping);
+            let impulse = (kept - mass * point.part_of(velocity)).max(0.0);
+            let change = impulse - point.impulse;
+            point.impulse = impulse;
+            velocity += point.response * change;
+            total += point.lever() * change;
+        }
+        total
+    }
+
+    pub fn bounces(&self) -> bool {
+        self.bounces
+    }
+
+    /// Sends points that met in this step apart again, at their share of the speed at which they came.
+    #[inline(always)]
+    pub fn bounce(&mut self, context: &Context) {
+        const ROUNDS: usize = 8;
+        if !self.bounces {
+            return;
+        }
+        let velocities = self.gather(&context.velocities);
+        let (mut velocity, _) = self.relative(&velocities);
+        let (mut impulses, mut total) = ([Wide::<L>::zero(); 4], WideVec3::zero());
+        for _ in 0..if self.point_count == 1 { 1 } else { ROUNDS } {
+            for (i, point) in self.points[..self.point_count].iter().enumerate() {
+                let met = point.gap.le(self.approach[i] * (0.01 * context.substep))
+                    | point.impulse.gt(0.0);
+                let bounces =
+                    met & self.approach[i].gt(MIN_BOUNCE_SPEED) & self.restitution.gt(0.0);
+                let lacking = self.restitution * self.approach[i] - point.part_of(velocity);
+                let change = bounces.select((point.mass * lacking).max(-impulses[i]), 0.0);
+                impulses[i] += change;
+                velocity += point.response * change;
+                total += point.lever() * change;
+            }
+        }
+        self.apply(velocities, total, None, context);
+    }
+
+    /// Keeps the impulses for the next step.
+    #[inline(always)]
+    pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
+        let grip = self.friction.impulse * context.substep_rate;
+        let force = self.tangents[0] * grip.x + self.tangents[1] * grip.y;
+        let zero = Wide::zero();
+        let mut fields = [zero, zero, zero, zero, force.x, force.y, force.z, grip.z];
+        for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
+            *field = point.impulse * context.substep_rate;
+        }
+        for (link, forces) in links.iter().zip(Wide::transpose(fields)) {
+            if let Some(index) = link.id() {
+                context
+                    .contact_forces
+                    .set(index, ContactForces(forces.to_row()));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn gather(&self, rows: &Rows) -> [Motion<L>; 2] {
+        let second = if self.second_moves {
+            Motion::gather(rows, &self.seats[1])
+        } else {
+            Motion::default()
+        };
+        [Motion::gather(rows, &self.seats[0]), second]
+    }
+
+    /// The second body's press and slip against the first.
+    #[inline(always)]
+    fn relative(&self, [a, b]: &[Motion<L>; 2]) -> (WideVec3<L>, WideVec3<L>) {
+        let (linear, angular) = (
+            b.at(self.arms[1]) - a.at(self.arms[0]),
+            b.angular - a.angular,
+        );
+        let (normal, [first, second]) = (self.normal, self.tangents);
+        (
+            WideVec3::new(linear.dot(normal), -angular.dot(second), angular.dot(first)),
+            WideVec3::new(linear.dot(first), linear.dot(second), angular.dot(normal)),
+        )
+    }
+
+    /// Gives the second body these impulses, and the first their opposite.
+    #[inline(always)]
+    fn apply(
+        &self,
+        [mut a, mut b]: [Motion<L>; 2],
+        press: WideVec3<L>,
+        grip: Option<WideVec3<L>>,
+        context: &Context,
+    ) {
+        let (normal, [first, second]) = (self.normal, self.tangents);
+        let (mut linear, mut angular) = (normal * press.x, first * press.z - second * press.y);
+        if let Some(grip) = grip {
+            linear += first * grip.x + second * grip.y;
+            angular += normal * grip.z;
+        }
+        a.linear -= linear * self.give[0].linear;
+        a.angular -= self.give[0]
+            .angular
+            .mul(angular + self.arms[0].cross(linear));
+        a.scatter(&context.velocities, &self.seats[0]);
+        if self.second_moves {
+            b.linear += linear * self.give[1].linear;
+            b.angular += self.give[1]
+                .angular
+                .mul(angular + self.arms[1].cross(linear));
+            b.scatter(&context.velocities, &self.seats[1]);
+        }
+    }
+}
+
+impl<L: Lanes> Point<L> {
+    /// The press impulses that a unit impulse here amounts to.
+    #[inline(always)]
+    fn lever(&self) -> WideVec3<L> {
+        WideVec3::new(1.0.into(), self.offset[0], self.offset[1])
+    }
+
+    /// What a press motion is at this point, along the normal.
+    #[inline(always)]
+    fn part_of(&self, press: WideVec3<L>) -> Wide<L> {
+        press.x + (press.y * self.offset[0] + press.z * self.offset[1])
+    }
+}
+
+impl<L: Lanes> Friction<L> {
+    /// `k` is the lower triangle of the coupling between the press and slip velocities and impulses.
+    #[inline(always)]
+    fn weigh(&mut self, k: &[[Wide<L>; 6]; 6]) {
+        for (i, column) in self.slip_per_press.0.iter_mut().enumerate() {
+            *column = WideVec3::new(k[3][i], k[4][i], k[5][i]);
+        }
+        self.slide_per_twist = [k[5][3], k[5][4]];
+        self.sliding_mass = (k[3][3].max(k[4][4]) + k[4][3].abs()).recip_or_zero();
+        // Scaled first, so that the determinant neither overflows nor underflows at any mass.
+        let (xx, yy, xy) = (
+            k[3][3] * self.sliding_mass,
+            k[4][4] * self.sliding_mass,
+            k[4][3] * self.sliding_mass,
+        );
+        let scale = (xx * yy - xy * xy).recip_or_zero() * self.sliding_mass;
+        self.mass.diagonal = WideVec3::new(yy * scale, xx * scale, k[5][5].recip_or_zero());
+        self.mass.xy = -xy * scale;
+    }
+
+    /// Stops the slip as far as the points' impulses allow, and gives the change of impulse.
+    #[inline(always)]
+    fn resist(&mut self, slip: WideVec3<L>, points: &[Point<L>]) -> WideVec3<L> {
+        let (mut load, mut leverage) = (Wide::zero(), Wide::zero());
+        for point in points {
+            let [x, y] = point.offset;
+            load += point.impulse;
+            leverage += point.impulse * (x * x + y * y).sqrt();
+        }
+        let (old, most_twist, most) = (
+            self.impulse,
+            leverage * self.coefficient,
+            load * self.coefficient,
+        );
+        let twist = (old.z - slip.z * self.mass.diagonal.z)
+            .min(most_twist)
+            .max(-most_twist);
+        let x = slip.x + self.slide_per_twist[0] * (twist - old.z);
+        let y = slip.y + self.slide_per_twist[1] * (twist - old.z);
+
+        let stuck_x = old.x - (self.mass.diagonal.x * x + self.mass.xy * y);
+        let stuck_y = old.y - (self.mass.xy * x + self.mass.diagonal.y * y);
+        let sticks = (stuck_x * stuck_x + stuck_y * stuck_y).le(most * most);
+        // Sliding friction opposes the slip exactly, which takes the same mass in every direction.
+        let (sliding_x, sliding_y) = (old.x - self.sliding_mass * x, old.y - self.sliding_mass * y);
+        let scale = (most
+            / (sliding_x * sliding_x + sliding_y * sliding_y)
+                .sqrt()
+                .max(1e-30))
+        .min(1.0);
+        let (x, y) = (
+            sticks.select(stuck_x, sliding_x * scale),
+            sticks.select(stuck_y, sliding_y * scale),
+        );
+        self.impulse = WideVec3::new(x, y, twist);
+        self.impulse - old
+    }
+}

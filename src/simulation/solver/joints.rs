@@ -1,0 +1,410 @@
+//! Solves eight joints at a time, of any mix of kinds.
+//!
+//! Unlike a contact, a joint is aimed anew after every substep: a chain whips round too fast for
+//! directions that are fixed for a step.
+
+use std::f32::consts::TAU;
+
+use super::Context;
+use super::joint_rows::{FreeRow, Jacobian, Locks};
+use super::schedule::Link;
+use super::seats::{Attitude, Give, Motion, Side};
+use super::softness::Softness;
+use crate::math::Vec3;
+use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
+use crate::simulation::tuning::{JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO};
+use crate::simulation::{FREEDOMS, Freedom, JointForces, JointId, JointKind};
+
+const SLIDE: usize = 0;
+const TWIST: usize = 1;
+const SWINGS: [usize; 2] = [2, 3];
+const CONE: usize = 4;
+
+/// Stands in for a missing limit, and leaves room to be multiplied.
+const NO_LIMIT: f32 = 1e12;
+
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct JointBundle<L: Lanes> {
+    seats: [Side; 2],
+    /// Which free rows any lane has a use for.
+    in_use: [bool; FREEDOMS],
+    /// The joint's frame on each body, from its centre of mass and principal axes.
+    anchors: [WideVec3<L>; 2],
+    bases: [WideRot<L>; 2],
+    /// From the first body's centre to the second's, when the step began.
+    between: WideVec3<L>,
+    /// One where a lane locks the row and zero where not: three along, then three about.
+    locked: [Wide<L>; 6],
+    /// One where the linear rows follow the first frame's axes, as a slider's must.
+    slides: Wide<L>,
+    /// One where the locks are a real spring, which must not be relaxed.
+    yields: Wide<L>,
+    softness: Softness<Wide<L>>,
+    give: [Give<L>; 2],
+    second_arm: WideVec3<L>,
+    twist: Wide<L>,
+    locks: Locks<L>,
+    free: [FreeRow<L>; FREEDOMS],
+}
+
+/// The rows that a kind of joint locks, and what acts on the others.
+fn rows_of(kind: &JointKind) -> ([u8; 6], [Freedom; FREEDOMS]) {
+    let mut free = [Freedom::default(); FREEDOMS];
+    let locked = match *kind {
+        JointKind::Distance(length) => {
+            free[SLIDE] = length;
+            [0, 0, 0, 0, 0, 0]
+        }
+        JointKind::Spherical { swing_limit, turns } => {
+            free[TWIST..CONE].copy_from_slice(&turns);
+            free[CONE].limits = swing_limit.map(|limit| (-NO_LIMIT, limit));
+            [1, 1, 1, 0, 0, 0]
+        }
+        JointKind::Revolute(hinge) => {
+            free[TWIST] = hinge;
+            [1, 1, 1, 0, 1, 1]
+        }
+        JointKind::Prismatic(slide) => {
+            free[SLIDE] = slide;
+            [0, 1, 1, 1, 1, 1]
+        }
+        JointKind::Fixed(_) => [1, 1, 1, 1, 1, 1],
+    };
+    (locked, free)
+}
+
+fn correction(context: &Context) -> Softness<f32> {
+    Softness::correction(
+        JOINT_CYCLES_PER_SUBSTEP,
+        JOINT_DAMPING_RATIO,
+        context.substep,
+    )
+}
+
+impl<L: Lanes> JointBundle<L> {
+    #[inline(always)]
+    pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
+        (self.in_use, self.locks.count) = ([false; FREEDOMS], 0);
+        (self.anchors, self.bases, self.between, self.twist) = Default::default();
+        (self.locked, self.locks.impulses, self.slides, self.yields) = Default::default();
+        self.softness = correction(context).splat();
+        for (lane, link) in links.iter().enumerate() {
+            (self.seats[0][lane], self.seats[1][lane]) = (link.seats[0], link.seats[1]);
+            if let Some(index) = link.id() {
+                self.read(lane, index, context);
+            }
+        }
+        self.aim(context);
+    }
+
+    #[inline(always)]
+    fn read(&mut self, lane: usize, index: usize, context: &Context) {
+        let (joint, forces) = (
+            context.state.joint(JointId::from(index)),
+            context.joint_forces.get(index),
+        );
+        let bodies = joint.bodies.map(|id| &context.state.bodies[id]);
+        for (side, body) in bodies.iter().enumerate() {
+            let frame = body.origin * joint.frames[side];
+            self.anchors[side].set(lane, frame.position);
+            self.bases[side].set(lane, frame.rotation);
+        }
+        self.between
+            .set(lane, bodies[1].frame.position - bodies[0].frame.position);
+        // Only a hinge winds up: a ball joint can undo a whole twist by swinging.
+        let winds = matches!(joint.kind, JointKind::Revolute(_));
+        self.twist.set(
+            lane,
+            if winds {
+                forces.twist
+            } else {
+                joint.kind.expected_twist()
+            },
+        );
+        self.slides
+            .set(lane, matches!(joint.kind, JointKind::Prismatic(_)).into());
+        if let JointKind::Fixed(Some(spring)) = joint.kind {
+            self.yields.set(lane, 1.0);
+            self.softness.set(
+                lane,
+                Softness::spring(spring.frequency, spring.damping_ratio, context.substep),
+            );
+        }
+
+        let warmth = if context.state.settings.warm_starting {
+            context.substep
+        } else {
+            0.0
+        };
+        let (locked, free) = rows_of(&joint.kind);
+        for row in (0..6).filter(|&row| locked[row] == 1) {
+            self.locked[row].set(lane, 1.0);
+            self.locks.impulses[row].set(lane, forces.locks[row] * warmth);
+            self.locks.count = self.locks.count.max(row + 1);
+        }
+        // A hinge counts its turns even if nothing acts on them.
+        for row in
+            (0..FREEDOMS).filter(|&row| free[row] != Freedom::default() || (winds && row == TWIST))
+        {
+            if !std::mem::replace(&mut self.in_use[row], true) {
+                self.free[row] = FreeRow::default();
+                (self.free[row].lower, self.free[row].upper) =
+                    ((-NO_LIMIT).into(), NO_LIMIT.into());
+            }
+            self.read_freedom(
+                row,
+                lane,
+                &free[row],
+                forces.freedoms[row] * warmth,
+                context.substep,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn read_freedom(
+        &mut self,
+        row: usize,
+        lane: usize,
+        freedom: &Freedom,
+        mut impulses: Vec3,
+        substep: f32,
+    ) {
+        let row = &mut self.free[row];
+        if let Some((lower, upper)) = freedom.limits {
+            row.lower.set(lane, lower.max(-NO_LIMIT));
+            row.upper.set(lane, upper.min(NO_LIMIT));
+        }
+        if let Some(motor) = freedom.motor {
+            row.motor_speed.set(lane, motor.velocity);
+            row.most_motor_impulse.set(lane, motor.max_force * substep);
+        }
+        match freedom.spring {
+            Some(spring) => {
+                row.spring.set(
+                    lane,
+                    Softness::spring(spring.frequency, spring.damping_ratio, substep),
+                );
+                row.spring_target.set(lane, spring.target);
+            }
+            None => impulses.x = 0.0,
+        }
+        row.impulses.set(lane, impulses);
+    }
+
+    /// Measures every row's error and direction where the bodies now are.
+    #[inline(always)]
+    fn aim(&mut self, context: &Context) {
+        let (a, b) = (
+            Attitude::gather(&context.attitudes, &self.seats[0]),
+            Attitude::gather(&context.attitudes, &self.seats[1]),
+        );
+        let moved = [
+            Motion::gather(&context.displacements, &self.seats[0]),
+            Motion::gather(&context.displacements, &self.seats[1]),
+        ];
+        self.give = [a.give(), b.give()];
+        let arms = [
+            a.rotation.rotate(self.anchors[0]),
+            b.rotation.rotate(self.anchors[1]),
+        ];
+        let gap = (self.between + (arms[1] - arms[0])) + (moved[1].linear - moved[0].linear);
+        self.second_arm = arms[1];
+        let first_frame = a.rotation * self.bases[0];
+        let (axes, turn) = (
+            first_frame.axes(),
+            first_frame.inverse() * (b.rotation * self.bases[1]),
+        );
+
+        // A slider's first body pushes where the second one is, not where it started.
+        let arms = [arms[0] + gap * self.slides, arms[1]];
+        self.aim_locks(arms, gap, &axes, turn);
+        if self.in_use[SLIDE] {
+            let (slides, distance) = (self.slides.gt(0.0), gap.length());
+            let direction = WideVec3::select(slides, axes.0[0], gap * distance.recip_or_zero());
+            self.free[SLIDE].aim(
+                gap.dot(direction),
+                Jacobian::along(direction, arms),
+                &self.locks,
+                &self.give,
+            );
+        }
+        if self.in_use[TWIST..].contains(&true) {
+            self.aim_turns(&axes, turn);
+        }
+    }
+
+    /// `axes` are the first frame's, and `turn` is the second frame as the first sees it.
+    #[inline(always)]
+    fn aim_locks(
+        &mut self,
+        arms: [WideVec3<L>; 2],
+        gap: WideVec3<L>,
+        axes: &WideMat3<L>,
+        turn: WideRot<L>,
+    ) {
+        let turned = [turn.xyz.x, turn.xyz.y, turn.xyz.z];
+        for (i, unit) in Vec3::AXES.into_iter().enumerate() {
+            let unit = WideVec3::splat(unit);
+            if i < self.locks.count {
+                let direction =
+                    WideVec3::select(self.slides.gt(0.0), axes.0[i], unit) * self.locked[i];
+                (self.locks.rows[i], self.locks.errors[i]) =
+                    (Jacobian::along(direction, arms), gap.dot(direction));
+            }
+            if i + 3 < self.locks.count {
+                // The error is twice one part of the quaternion, and this is its exact rate.
+                let axis = axes.mul(unit * turn.w + turn.xyz.cross(unit)) * self.locked[i + 3];
+                self.locks.rows[i + 3] = Jacobian::about(axis);
+                self.locks.errors[i + 3] = turned[i] * self.locked[i + 3] * 2.0;
+            }
+        }
+        self.locks.factor(&self.give);
+    }
+
+    /// Splits `turn` into a twist about X and then a swing of X.
+    #[inline(always)]
+    fn aim_turns(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
+        let swung = turn.axes().0[0];
+        if self.in_use[TWIST] {
+            let twist = atan2(turn.xyz.x, turn.w) * 2.0;
+            self.twist = twist + ((self.twist - twist) * TAU.recip()).round() * TAU;
+            // Twist has no meaning once X points backwards, and its rate grows without bound near there.
+            let halfway = WideVec3::new(swung.x + 1.0, swung.y, swung.z)
+                * (swung.x + 1.0).max(0.05).recip_or_zero();
+            self.free[TWIST].aim(
+                self.twist,
+                Jacobian::about(axes.mul(halfway)),
+                &self.locks,
+                &self.give,
+            );
+        }
+        if self.in_use[SWINGS[0]..].contains(&true) {
+            let sine = (swung.y * swung.y + swung.z * swung.z).sqrt();
+            let angle = atan2(sine, swung.x);
+            let axis = WideVec3::new(Wide::zero(), -swung.z, swung.y) * sine.recip_or_zero();
+            let rows = [
+                (angle * axis.y, axes.0[1]),
+                (angle * axis.z, axes.0[2]),
+                (angle, axes.mul(axis)),
+            ];
+            for (row, (value, axis)) in [SWINGS[0], SWINGS[1], CONE].into_iter().zip(rows) {
+                if self.in_use[row] {
+                    self.free[row].aim(value, Jacobian::about(axis), &self.locks, &self.give);
+                }
+            }
+        }
+    }
+
+    /// Applies the last substep's impulses again, in the rows' new directions.
+    #[inline(always)]
+    pub fn warm_start(&mut self, context: &Context) {
+        self.apply(self.velocities(context), &self.total_impulse(), context);
+    }
+
+    /// Holds the joint, and closes its error softly.
+    #[inline(always)]
+    pub fn solve(&mut self, context: &Context) {
+        self.hold(self.softness, Some(correction(context)), context);
+    }
+
+    /// After the bodies have moved: takes back the speed that closing the error gave them.
+    #[inline(always)]
+    pub fn relax(&mut self, context: &Context) {
+        self.aim(context);
+        self.hold(
+            Softness::select(
+                self.yields.gt(0.0),
+                Softness::default(),
+                Softness::RIGID.splat(),
+            ),
+            None,
+            context,
+        );
+    }
+
+    #[inline(always)]
+    fn hold(
+        &mut self,
+        softness: Softness<Wide<L>>,
+        correction: Option<Softness<f32>>,
+        context: &Context,
+    ) {
+        let velocities = self.velocities(context);
+        let (mut motion, mut change) = (Jacobian::of_motion(&velocities), Jacobian::default());
+        for (row, in_use) in self.free.iter_mut().zip(self.in_use) {
+            if in_use {
+                row.solve(&mut motion, correction, context.substep_rate, &mut change);
+            }
+        }
+        self.locks.solve(&motion, softness, &mut change);
+        self.apply(velocities, &change, context);
+    }
+
+    /// Keeps the impulses for the next step.
+    #[inline(always)]
+    pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
+        let (total, rate) = (self.total_impulse(), context.substep_rate);
+        let torque = total.angular[1] - self.second_arm.cross(total.linear);
+        for (lane, link) in links.iter().enumerate() {
+            let Some(index) = link.id() else { continue };
+            let (force, torque) = (total.linear.lane(lane) * rate, torque.lane(lane) * rate);
+            let mut forces = JointForces {
+                twist: self.twist.lane(lane),
+                force,
+                torque,
+                ..JointForces::default()
+            };
+            for row in 0..self.locks.count {
+                forces.locks[row] = self.locks.impulses[row].lane(lane) * rate;
+            }
+            for row in (0..FREEDOMS).filter(|&row| self.in_use[row]) {
+                forces.freedoms[row] = self.free[row].impulses.lane(lane) * rate;
+            }
+            context.joint_forces.set(index, forces);
+        }
+    }
+
+    #[inline(always)]
+    fn total_impulse(&self) -> Jacobian<L> {
+        let mut total = Jacobian::default();
+        for (row, impulse) in self
+            .locks
+            .rows
+            .iter()
+            .zip(self.locks.impulses)
+            .take(self.locks.count)
+        {
+            total.add(row, impulse);
+        }
+        for (free, in_use) in self.free.iter().zip(self.in_use) {
+            if in_use {
+                total.add(
+                    &free.row,
+                    free.impulses.x + free.impulses.y + free.impulses.z,
+                );
+            }
+        }
+        total
+    }
+
+    #[inline(always)]
+    fn velocities(&self, context: &Context) -> [Motion<L>; 2] {
+        [
+            Motion::gather(&context.velocities, &self.seats[0]),
+            Motion::gather(&context.velocities, &self.seats[1]),
+        ]
+    }
+
+    #[inline(always)]
+    fn apply(&self, [mut a, mut b]: [Motion<L>; 2], impulse: &Jacobian<L>, context: &Context) {
+        a.linear -= impulse.linear * self.give[0].linear;
+        a.angular -= self.give[0].angular.mul(impulse.angular[0]);
+        b.linear += impulse.linear * self.give[1].linear;
+        b.angular += self.give[1].angular.mul(impulse.angular[1]);
+        a.scatter(&context.velocities, &self.seats[0]);
+        b.scatter(&context.velocities, &self.seats[1]);
+    }
+}

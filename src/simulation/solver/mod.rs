@@ -1,0 +1,137 @@
+//! The last stage's first half: find velocities that respect every contact and joint, and move the bodies.
+//!
+//! There is one code path, eight constraints wide. A large island is shared among the threads colour
+//! by colour. Small ones are solved in groups, each on one thread from start to finish.
+
+mod bodies;
+mod commit;
+mod contacts;
+mod joint_rows;
+mod joints;
+mod schedule;
+mod seats;
+mod softness;
+mod substeps;
+
+use std::sync::{Mutex, PoisonError};
+
+pub use self::commit::Outcome;
+use self::schedule::{Group, Schedule};
+use self::seats::Rows;
+use self::substeps::{Kernel, Task, kernel};
+use super::islands::Islands;
+use super::state::{ContactForces, State};
+use super::storage::Outboxes;
+use super::tuning::GROUP_SIZE;
+use super::workers::{Shared, Team, chunks};
+use super::{BodyId, Execution, JointForces, SimdMode};
+use crate::math::lanes::with_lanes;
+
+#[derive(Default)]
+pub struct Solver {
+    schedule: Schedule,
+    /// One for each thread, for the instructions that `simd` allows.
+    kernels: Vec<Box<dyn Kernel>>,
+    simd: SimdMode,
+    /// The bodies whose step needs a second look.
+    pub outcomes: Outboxes<(BodyId, Outcome)>,
+}
+
+/// What the bundles of one group read and write.
+struct Context<'a> {
+    state: &'a State,
+    contact_forces: &'a Shared<'a, ContactForces>,
+    joint_forces: &'a Shared<'a, JointForces>,
+    velocities: Rows<'a>,
+    displacements: Rows<'a>,
+    attitudes: Rows<'a>,
+    /// In seconds, and its reciprocal.
+    substep: f32,
+    substep_rate: f32,
+}
+
+impl<'a> Context<'a> {
+    fn new(
+        task: Task<'a>,
+        substeps: u32,
+        [velocities, displacements, attitudes]: [Rows<'a>; 3],
+    ) -> Self {
+        let Task {
+            state,
+            contact_forces,
+            joint_forces,
+        } = task;
+        let substep = state.settings.time_step / substeps as f32;
+        Self {
+            state,
+            contact_forces,
+            joint_forces,
+            velocities,
+            displacements,
+            attitudes,
+            substep,
+            substep_rate: substep.recip(),
+        }
+    }
+}
+
+impl Solver {
+    pub fn run(&mut self, state: &mut State, islands: &mut Islands, execution: Execution) {
+        let work =
+            state.awake_bodies.len() + state.touching_pairs.len().min(state.awake_pairs.len());
+        // The helpers wake up while the caller lays the work out.
+        Team::gather(execution.threads_for(work), |team| {
+            islands.find(state);
+            self.schedule.build(islands, &state.settings);
+            self.provide_kernels(team.size(), execution);
+            self.solve_groups(state, team);
+            commit::run(state, islands, &self.schedule, &mut self.outcomes, team);
+        });
+    }
+
+    fn provide_kernels(&mut self, count: usize, execution: Execution) {
+        if std::mem::replace(&mut self.simd, execution.simd) != execution.simd {
+            self.kernels.clear();
+        }
+        while self.kernels.len() < count {
+            self.kernels
+                .push(with_lanes!(execution.uses_widest_lanes(), lanes => kernel(lanes)));
+        }
+    }
+
+    #[allow(unsafe_code)]
+    fn solve_groups(&mut self, state: &mut State, team: Team) {
+        let mut forces = (
+            std::mem::take(&mut state.contact_forces),
+            std::mem::take(&mut state.joint_forces),
+        );
+        // SAFETY: each contact and joint is in one lane of one bundle, and only that bundle touches its forces.
+        let shared = unsafe {
+            (
+                Shared::new(forces.0.slots_mut()),
+                Shared::new(forces.1.slots_mut()),
+            )
+        };
+        let task = Task {
+            state,
+            contact_forces: &shared.0,
+            joint_forces: &shared.1,
+        };
+
+        let groups = self.schedule.groups();
+        let total: usize = groups.iter().map(|group| group.size).sum();
+        let most_for_one_thread = (2 * GROUP_SIZE).max(total / (4 * team.size()));
+        let is_large = |group: &Group| group.size > most_for_one_thread;
+        for group in groups.iter_mut().filter(|group| is_large(group)) {
+            self.kernels[0].solve(group, task, team);
+        }
+        let small = Mutex::new(groups.iter_mut().filter(|group| !is_large(group)));
+        let next = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
+        team.for_each(chunks(&mut self.kernels[..team.size()], 1), |_, kernel| {
+            while let Some(group) = next() {
+                kernel[0].solve(group, task, Team::ALONE);
+            }
+        });
+        (state.contact_forces, state.joint_forces) = forces;
+    }
+}

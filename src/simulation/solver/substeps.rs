@@ -1,0 +1,138 @@
+//! The recipe: sequential impulses over substeps, after Erin Catto's soft step.
+
+use super::Context;
+use super::bodies::BodyBundle;
+use super::contacts::ContactBundle;
+use super::joints::JointBundle;
+use super::schedule::{Constraints, Group};
+use super::seats::Rows;
+use crate::math::lanes::{LANES, Lanes, in_lanes};
+use crate::simulation::JointForces;
+use crate::simulation::state::{ContactForces, State};
+use crate::simulation::workers::{Shared, Team, chunks};
+
+/// What all groups share.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub state: &'a State,
+    pub contact_forces: &'a Shared<'a, ContactForces>,
+    pub joint_forces: &'a Shared<'a, JointForces>,
+}
+
+/// Solves groups with one instruction set.
+pub trait Kernel: Send + Sync {
+    fn solve(&mut self, group: &mut Group, task: Task, team: Team);
+}
+
+pub fn kernel<L: Lanes>(_: L) -> Box<dyn Kernel> {
+    Box::<Bundles<L>>::default()
+}
+
+/// A thread reuses these from group to group, so they stay in its cache.
+#[derive(Default)]
+struct Bundles<L: Lanes> {
+    bodies: Vec<BodyBundle<L>>,
+    contacts: Vec<ContactBundle<L>>,
+    joints: Vec<JointBundle<L>>,
+    colours_taken: Vec<u64>,
+}
+
+/// Evaluates an expression for each of some bundles, which share no seat that they write.
+macro_rules! each {
+    ($team:expr, $bundles:expr, |$index:pat_param, $bundle:ident| $work:expr) => {{
+        let bundles = &mut $bundles[..];
+        let size = block_size(bundles.len(), $team);
+        $team.for_each(chunks(bundles, size), |block, bundles| {
+            in_lanes!(
+                L,
+                for ($index, $bundle) in (block * size..).zip(bundles) {
+                    $work
+                }
+            )
+        });
+    }};
+}
+
+/// The same for constraints, one colour after another.
+macro_rules! by_colour {
+    ($team:expr, $bundles:expr, $constraints:expr, |$bundle:ident| $work:expr) => {
+        for colour in &$constraints.colours {
+            each!($team, $bundles[colour.clone()], |_, $bundle| $work);
+        }
+    };
+}
+
+/// A few blocks for each thread even out their speeds. Under four bundles are not worth a barrier.
+fn block_size(bundles: usize, team: Team) -> usize {
+    if team.size() == 1 {
+        bundles.max(1)
+    } else {
+        bundles.div_ceil(4 * team.size()).max(4)
+    }
+}
+
+fn first<T: Default + Clone>(bundles: &mut Vec<T>, count: usize) -> &mut [T] {
+    if bundles.len() < count {
+        bundles.resize(count, T::default());
+    }
+    &mut bundles[..count]
+}
+
+impl<L: Lanes> Kernel for Bundles<L> {
+    fn solve(&mut self, group: &mut Group, task: Task, team: Team) {
+        group.arrange(&mut self.colours_taken);
+        let Group {
+            substeps,
+            bodies: seated,
+            contacts: touching,
+            joints: joined,
+            ..
+        } = group;
+        let rows = [
+            &mut group.velocities,
+            &mut group.displacements,
+            &mut group.attitudes,
+        ];
+        let context = &Context::new(
+            task,
+            *substeps,
+            rows.map(|rows| Rows::shared_by_colour(rows)),
+        );
+        let (touching, joined): (&Constraints, &Constraints) = (touching, joined);
+        let bodies = first(&mut self.bodies, seated.len() / LANES);
+        let contacts = first(&mut self.contacts, touching.bundle_count());
+        let joints = first(&mut self.joints, joined.bundle_count());
+
+        each!(team, bodies, |index, bundle| bundle
+            .prepare(index, seated, context));
+        each!(team, joints, |index, bundle| bundle
+            .prepare(joined.bundle(index), context));
+        each!(team, contacts, |index, bundle| bundle
+            .prepare(touching.bundle(index), context));
+
+        for substep in 0..*substeps {
+            // What a body got from joints cannot be told from what it got from contacts.
+            let warm_by_body = substep > 0 && joints.is_empty();
+            each!(team, bodies, |_, bundle| bundle
+                .accelerate(context, warm_by_body));
+            if !warm_by_body {
+                by_colour!(team, joints, joined, |bundle| bundle.warm_start(context));
+                by_colour!(team, contacts, touching, |bundle| bundle
+                    .warm_start(context));
+            }
+            by_colour!(team, joints, joined, |bundle| bundle.solve(context));
+            by_colour!(team, contacts, touching, |bundle| bundle.solve(context));
+            each!(team, bodies, |_, bundle| bundle.advance(context));
+            by_colour!(team, joints, joined, |bundle| bundle.relax(context));
+            by_colour!(team, contacts, touching, |bundle| bundle.relax(context));
+        }
+
+        if contacts.iter().any(ContactBundle::bounces) {
+            by_colour!(team, contacts, touching, |bundle| bundle.bounce(context));
+        }
+        each!(team, joints, |index, bundle| bundle
+            .store(joined.bundle(index), context));
+        each!(team, contacts, |index, bundle| bundle
+            .store(touching.bundle(index), context));
+    }
+}

@@ -1,0 +1,159 @@
+use crate::geometry::MassProperties;
+use crate::math::{Mat3, Pose, Vec3};
+use crate::simulation::{BodyDef, BodyKind};
+
+/// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct Body {
+    /// The centre of mass and the principal axes.
+    pub frame: Pose,
+    /// What the body did in the last step.
+    pub travelled: Travel,
+    /// What it would do in this step if nothing were in its way.
+    pub predicted: Travel,
+    /// Zero unless the body is dynamic.
+    pub inverse_mass: f32,
+    pub inverse_inertia: Vec3,
+    /// Of the centre of mass.
+    pub linear_velocity: Vec3,
+    pub angular_velocity: Vec3,
+    /// From the forces and torques of this step, without gravity.
+    pub linear_acceleration: Vec3,
+    pub angular_acceleration: Vec3,
+    /// `frame` before the last step.
+    pub previous: Pose,
+    pub extent: Extent,
+    /// How long it has been slow enough to sleep.
+    pub calm_time: f32,
+    pub def: BodyDef,
+    /// The graph colours that its contacts have taken.
+    pub colours: u64,
+    pub mass: f32,
+    /// Principal moments.
+    pub inertia: Vec3,
+    /// The body's origin, in `frame`.
+    pub origin: Pose,
+}
+
+/// A body's motion over one step.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Travel {
+    pub shift: Vec3,
+    /// No less than the length of `turn`.
+    pub angle: f32,
+    pub turn: Vec3,
+}
+
+impl Travel {
+    #[inline]
+    pub fn new(shift: Vec3, turn: Vec3) -> Self {
+        Self {
+            shift,
+            angle: turn.length(),
+            turn,
+        }
+    }
+}
+
+/// How large a body or a part is, seen from the body's centre of mass.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    /// The distance to its farthest point.
+    pub reach: f32,
+    /// The most that its surface advances per radian of turn.
+    pub swing: f32,
+    /// The radius of a ball that fits in it, or in its thinnest part.
+    pub inner_radius: f32,
+}
+
+impl Extent {
+    /// Stands in for a body with no colliders.
+    pub const OF_BALL: Self = Self {
+        reach: 0.5,
+        swing: 0.0,
+        inner_radius: 0.5,
+    };
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            reach: self.reach.max(other.reach),
+            swing: self.swing.max(other.swing),
+            inner_radius: self.inner_radius.min(other.inner_radius),
+        }
+    }
+}
+
+impl Body {
+    /// The pose of the origin.
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        self.frame * self.origin
+    }
+
+    #[inline]
+    pub fn is_dynamic(&self) -> bool {
+        self.def.kind == BodyKind::Dynamic
+    }
+
+    #[inline]
+    pub fn is_static(&self) -> bool {
+        self.def.kind == BodyKind::Static
+    }
+
+    /// Whether it is kinematic and moves, however slowly.
+    #[inline]
+    pub fn is_driven(&self) -> bool {
+        self.def.kind == BodyKind::Kinematic
+            && (self.linear_velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO)
+    }
+
+    /// From gravity and this step's forces.
+    #[inline]
+    pub fn acceleration(&self, gravity: Vec3) -> Vec3 {
+        match self.def.kind {
+            BodyKind::Dynamic => gravity * self.def.gravity_scale + self.linear_acceleration,
+            BodyKind::Static | BodyKind::Kinematic => Vec3::ZERO,
+        }
+    }
+
+    /// The inverse inertia tensor in world axes, were the body's frame at `frame`.
+    pub fn inverse_inertia_at(&self, frame: Pose) -> Mat3 {
+        let axes = frame.rotation.to_mat3();
+        axes * Mat3::from_diagonal(self.inverse_inertia) * axes.transpose()
+    }
+
+    /// Puts the origin at `pose`.
+    pub fn place(&mut self, pose: Pose) {
+        self.frame = pose * self.origin.inverse();
+        self.previous = self.frame;
+    }
+
+    /// Takes on its colliders' mass, which is given about the origin. The origin stays where it is.
+    pub fn set_mass(&mut self, colliders: Option<MassProperties>) {
+        const BALL: MassProperties = MassProperties {
+            mass: 1.0,
+            frame: Pose::IDENTITY,
+            inertia: Vec3::splat(0.1),
+        };
+        let solid = colliders.unwrap_or(BALL);
+        self.mass = self.def.mass.unwrap_or(solid.mass);
+        self.inertia = solid.inertia / solid.mass * self.mass;
+        (self.inverse_mass, self.inverse_inertia) = match self.def.kind {
+            BodyKind::Dynamic => (self.mass.recip(), self.inertia.recip()),
+            BodyKind::Static | BodyKind::Kinematic => (0.0, Vec3::ZERO),
+        };
+        if solid.frame.inverse() != self.origin {
+            let pose = self.pose();
+            self.origin = solid.frame.inverse();
+            self.place(pose);
+        }
+    }
+
+    pub fn stop(&mut self) {
+        (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+        (self.travelled, self.predicted) = (Travel::default(), Travel::default());
+        self.previous = self.frame;
+    }
+}

@@ -1,0 +1,222 @@
+//! What each command does to the state. Whatever an edit may disturb is woken.
+
+use std::sync::Arc;
+
+use super::{Body, Bounds, Extent, Part, State};
+use crate::geometry::MassProperties;
+use crate::math::{Pose, Vec3};
+use crate::simulation::{
+    BodyDef, BodyId, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId, PartId,
+    Push, Settings,
+};
+
+impl State {
+    pub(in crate::simulation) fn apply(&mut self, command: &Command) {
+        match *command {
+            Command::Configure(settings) => self.configure(settings),
+            Command::AddBody(id, def, pose) => self.add_body(id, def, pose),
+            Command::EditBody(id, def) => self.edit_body(id, def),
+            Command::RemoveBody(id) => self.remove_body(id),
+            Command::Teleport(id, pose) => self.teleport(id, pose),
+            Command::SetLinearVelocity(id, velocity) => {
+                self.set_velocity(id, velocity, |body| &mut body.linear_velocity)
+            }
+            Command::SetAngularVelocity(id, velocity) => {
+                self.set_velocity(id, velocity, |body| &mut body.angular_velocity)
+            }
+            Command::Push(id, push) => self.push(id, push),
+            Command::Wake(id) => self.disturb(id),
+            Command::Sleep(id) => self.sleep_requests.push(id),
+            Command::SetCollider(id, ref def) => self.set_collider(id, def),
+            Command::RemoveCollider(id) => self.remove_collider(id),
+            Command::SetJoint(id, ref def) => self.set_joint(id, def),
+            Command::RemoveJoint(id) => self.remove_joint(id),
+        }
+    }
+
+    fn configure(&mut self, settings: Settings) {
+        let old = std::mem::replace(&mut self.settings, settings);
+        if settings.gravity != old.gravity || (old.sleeping && !settings.sleeping) {
+            for id in self.live_bodies.iter().collect::<Vec<_>>() {
+                self.wake(id);
+            }
+        }
+    }
+
+    fn add_body(&mut self, id: BodyId, def: BodyDef, pose: Pose) {
+        let body = self.bodies.slot(id);
+        *body = Body {
+            def,
+            extent: Extent::OF_BALL,
+            ..Body::default()
+        };
+        body.place(pose);
+        body.set_mass(None);
+        self.live_bodies.insert(id);
+        self.wake(id);
+    }
+
+    fn edit_body(&mut self, id: BodyId, def: BodyDef) {
+        if def.kind != self.bodies[id].def.kind {
+            // The kind decides what the body pairs with and which colours it holds.
+            self.disturb(id);
+            self.unpair_body(id);
+            self.set_awake(id, false);
+        }
+        let body = &mut self.bodies[id];
+        body.def = def;
+        if body.is_static() {
+            body.stop();
+        }
+        self.wake(id);
+        self.update_mass(id);
+    }
+
+    fn remove_body(&mut self, id: BodyId) {
+        self.live_bodies.remove(id);
+        self.awake_bodies.remove(id);
+        self.pushes.retain(|&(body, _)| body != id);
+        self.sleep_requests.retain(|&body| body != id);
+    }
+
+    fn teleport(&mut self, id: BodyId, pose: Pose) {
+        self.disturb(id);
+        self.unpair_body(id);
+        self.bodies[id].place(pose);
+    }
+
+    fn set_velocity(&mut self, id: BodyId, velocity: Vec3, field: impl Fn(&mut Body) -> &mut Vec3) {
+        let body = &mut self.bodies[id];
+        if !body.is_static() && std::mem::replace(field(body), velocity) != velocity {
+            self.disturb(id);
+        }
+    }
+
+    fn push(&mut self, id: BodyId, push: Push) {
+        if self.bodies[id].is_dynamic() && push != Push::default() {
+            self.wake(id);
+            self.pushes.push((id, push));
+        }
+    }
+
+    fn set_collider(&mut self, id: ColliderId, def: &ColliderDef) {
+        let same_shape = |old: &ColliderDef| {
+            old.body == def.body && old.pose == def.pose && Arc::ptr_eq(&old.solid, &def.solid)
+        };
+        if self.colliders.slot(id).as_ref().is_some_and(same_shape) {
+            self.set_material(id, def);
+        } else {
+            self.remove_collider(id);
+            self.colliders_of_body.insert([def.body], id);
+            (0..def.solid.parts.len()).for_each(|index| self.add_part(id, def, index));
+        }
+        self.colliders[id] = Some(def.clone());
+        self.wake(def.body);
+        self.update_mass(def.body);
+    }
+
+    /// Keeps the collider's contacts, and with them their forces.
+    fn set_material(&mut self, id: ColliderId, def: &ColliderDef) {
+        for part in self.parts_of_collider.of(id) {
+            self.parts[part].material = def.material;
+            for pair in self.pairs_of_part.of(part) {
+                self.contacts[pair].reuse_within = 0.0;
+            }
+        }
+        self.disturb(def.body);
+    }
+
+    fn remove_collider(&mut self, id: ColliderId) {
+        let Some(def) = self.colliders[id].take() else {
+            return;
+        };
+        while let Some(part) = self.parts_of_collider.first(id) {
+            self.remove_part(part);
+        }
+        self.colliders_of_body.remove([def.body], id);
+        self.wake(def.body);
+        self.update_mass(def.body);
+    }
+
+    fn add_part(&mut self, collider: ColliderId, def: &ColliderDef, index: usize) {
+        let id = self.part_ids.allocate();
+        let (pose, shape) = def.solid.parts[index].clone();
+        let part = self.parts.slot(id);
+        *part = Part {
+            shape,
+            material: def.material,
+            body: def.body,
+            collider,
+            index: index as u32,
+            ..Part::default()
+        };
+        part.place(self.bodies[def.body].origin * def.pose * pose);
+        *self.bounds.slot(id) = Bounds::default();
+        self.parts_of_body.insert([def.body], id);
+        self.parts_of_collider.insert([collider], id);
+        self.live_parts.insert(id);
+        self.changed_parts.insert(id);
+        if self.awake_bodies.contains(def.body) {
+            self.awake_parts.insert(id);
+        }
+    }
+
+    fn remove_part(&mut self, id: PartId) {
+        self.unpair_part(id);
+        let part = std::mem::take(&mut self.parts[id]);
+        self.parts_of_body.remove([part.body], id);
+        self.parts_of_collider.remove([part.collider], id);
+        self.live_parts.remove(id);
+        self.awake_parts.remove(id);
+        self.part_ids.free(id);
+    }
+
+    /// Derives the mass, centre and inertia together, and lays the parts out around the new centre.
+    fn update_mass(&mut self, id: BodyId) {
+        // A level may have many thousands of colliders on one static body, whose mass nothing reads.
+        let is_static = self.bodies[id].is_static();
+        let colliders = self.colliders_of_body.of(id).take_while(|_| !is_static);
+        let solids = colliders.filter_map(|collider| self.colliders[collider].as_ref());
+        let mass = MassProperties::combine(
+            solids.map(|def| def.solid.mass.scaled(def.density).placed(def.pose)),
+        );
+        let old_origin = self.bodies[id].origin;
+        self.bodies[id].set_mass(mass);
+        let origin = self.bodies[id].origin;
+        if origin != old_origin {
+            self.unpair_body(id);
+            for part in self.parts_of_body.of(id) {
+                let part = &mut self.parts[part];
+                if let Some(def) = &self.colliders[part.collider] {
+                    part.place(origin * def.pose * def.solid.parts[part.index as usize].0);
+                }
+            }
+        }
+        let extents = self
+            .parts_of_body
+            .of(id)
+            .take_while(|_| !is_static)
+            .map(|part| self.parts[part].extent);
+        self.bodies[id].extent = extents.reduce(Extent::union).unwrap_or(Extent::OF_BALL);
+    }
+
+    fn set_joint(&mut self, id: JointId, def: &JointDef) {
+        let old = self.joints.slot(id).as_ref();
+        if !old.is_some_and(|old| old.bodies == def.bodies && old.kind.is_like(&def.kind)) {
+            self.remove_joint(id);
+            self.joints_of_body.insert(def.bodies, id);
+            self.live_joints.insert(id);
+            *self.joint_forces.slot(id) = JointForces::new(&def.kind);
+        }
+        self.joints[id] = Some(*def);
+        self.rejoin(def.bodies);
+    }
+
+    fn remove_joint(&mut self, id: JointId) {
+        if let Some(joint) = self.joints[id].take() {
+            self.joints_of_body.remove(joint.bodies, id);
+            self.live_joints.remove(id);
+            self.rejoin(joint.bodies);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The graph of pairs: adding and removing them, and colouring those that touch.
+//!
+//! No two contacts of one colour share a dynamic body, so a colour can be solved all at once, across
+//! lanes and threads. A contact keeps its colour, which keeps the order of solving steady.
+
+use super::{Bounds, ContactForces, OVERFLOW_COLOUR, Pair, State};
+use crate::simulation::{BodyId, PairId, PartId};
+
+impl State {
+    /// Whether two parts belong to different bodies, of which one can be pushed.
+    #[inline]
+    pub(in crate::simulation) fn can_pair(&self, a: PartId, b: PartId) -> bool {
+        let (a, b) = (self.parts[a].body, self.parts[b].body);
+        a != b && (self.bodies[a].is_dynamic() || self.bodies[b].is_dynamic())
+    }
+
+    /// The smaller part first: queries work in its frame, where the numbers near the contact are small.
+    #[inline]
+    pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
+        if (self.parts[a].size, a) <= (self.parts[b].size, b) {
+            [a, b]
+        } else {
+            [b, a]
+        }
+    }
+
+    pub(in crate::simulation) fn joint_forbids_contact(&self, [a, b]: [BodyId; 2]) -> bool {
+        // A static body may anchor any number of joints.
+        let (own, other) = if self.bodies[a].is_dynamic() {
+            (a, b)
+        } else {
+            (b, a)
+        };
+        let mut joints = self.joints_of_body.of(own).map(|id| self.joint(id));
+        joints.any(|joint| !joint.collide && joint.bodies.contains(&other))
+    }
+
+    pub(in crate::simulation) fn add_pair(&mut self, a: PartId, b: PartId) {
+        let id = self.pair_ids.allocate();
+        let parts = self.in_pair_order(a, b);
+        let [a, b] = parts.map(|part| &self.parts[part]);
+        let bodies = [a.body, b.body];
+        let pair = Pair {
+            parts,
+            bodies,
+            kinds: bodies.map(|body| self.bodies[body].def.kind),
+            swings: [a.extent.swing, b.extent.swing],
+            margin: a.margin().min(b.margin()),
+            ignored: self.joint_forbids_contact(bodies),
+            ..Pair::default()
+        };
+        *self.pairs.slot(id) = pair;
+        self.contacts.slot(id);
+        *self.contact_forces.slot(id) = ContactForces::default();
+        self.pairs_of_part.insert(parts, id);
+        self.awake_pairs.insert(id);
+        if !bodies.iter().any(|&body| self.awake_bodies.contains(body)) {
+            // A static part was put down by a sleeper.
+            bodies.into_iter().for_each(|body| self.wake(body));
+        }
+    }
+
+    pub(in crate::simulation) fn remove_pair(&mut self, id: PairId) {
+        self.pairs[id].point_count = 0;
+        self.update_touch(id);
+        self.pairs_of_part.remove(self.pairs[id].parts, id);
+        self.awake_pairs.remove(id);
+        self.pair_ids.free(id);
+    }
+
+    /// Brings the graph in line with whether the pair has points. A touch that starts or ends wakes it.
+    pub(in crate::simulation) fn update_touch(&mut self, id: PairId) {
+        let Pair {
+            bodies,
+            point_count,
+            colour,
+            ..
+        } = self.pairs[id];
+        match colour {
+            None if point_count > 0 => {
+                self.pairs[id].colour = Some(self.take_colour(bodies));
+                self.touching_pairs.insert(id);
+            }
+            Some(colour) if point_count == 0 => {
+                self.pairs[id].colour = None;
+                self.touching_pairs.remove(id);
+                self.contact_forces[id] = ContactForces::default();
+                bodies
+                    .into_iter()
+                    .for_each(|body| self.bodies[body].colours &= !colour_bit(colour));
+            }
+            _ => return,
+        }
+        for body in bodies {
+            if self.bodies[body].is_dynamic() && !self.awake_bodies.contains(body) {
+                self.wake(body);
+            }
+        }
+    }
+
+    fn take_colour(&mut self, ids: [BodyId; 2]) -> u8 {
+        let [a, b] = ids.map(|id| &self.bodies[id]);
+        let taken = a.colours | b.colours;
+        let colour = if taken == u64::MAX {
+            OVERFLOW_COLOUR
+        } else if a.is_dynamic() && b.is_dynamic() {
+            taken.trailing_ones() as u8
+        } else {
+            // What is solved last has the last word, and that should be the floor.
+            63 - taken.leading_ones() as u8
+        };
+        for id in ids {
+            if self.bodies[id].is_dynamic() {
+                self.bodies[id].colours |= colour_bit(colour);
+            }
+        }
+        colour
+    }
+
+    /// Drops the part's pairs and bounds, for the next step to find afresh.
+    pub(super) fn unpair_part(&mut self, id: PartId) {
+        while let Some(pair) = self.pairs_of_part.first(id) {
+            self.remove_pair(pair);
+        }
+        self.bounds[id] = Bounds::default();
+        self.changed_parts.insert(id);
+    }
+
+    pub(super) fn unpair_body(&mut self, id: BodyId) {
+        for part in self.parts_of_body.of(id).collect::<Vec<_>>() {
+            self.unpair_part(part);
+        }
+    }
+
+    /// After a joint between two bodies has changed: wakes them, and settles whether they collide.
+    pub(super) fn rejoin(&mut self, bodies: [BodyId; 2]) {
+        bodies.into_iter().for_each(|body| self.wake(body));
+        let Some(dynamic) = bodies
+            .into_iter()
+            .find(|&body| self.bodies[body].is_dynamic())
+        else {
+            return;
+        };
+        let ignored = self.joint_forbids_contact(bodies);
+        let is_between = |pair: &Pair| bodies.iter().all(|body| pair.bodies.contains(body));
+        let changes =
+            |&id: &PairId| is_between(&self.pairs[id]) && self.pairs[id].ignored != ignored;
+        for id in self
+            .pairs_of_body(dynamic)
+            .filter(changes)
+            .collect::<Vec<_>>()
+        {
+            let pair = &mut self.pairs[id];
+            (pair.ignored, pair.point_count, pair.clearance) = (ignored, 0, 0.0);
+            self.update_touch(id);
+        }
+    }
+}
+
+pub(super) fn colour_bit(colour: u8) -> u64 {
+    1_u64.checked_shl(colour.into()).unwrap_or(0)
+}

@@ -1,0 +1,171 @@
+//! All that can affect a later bit of the simulation, in flat arrays.
+
+mod body;
+mod edit;
+mod graph;
+mod pair;
+mod part;
+mod sleep;
+mod validate;
+
+pub use body::{Body, Extent, Travel};
+pub use pair::{
+    Contact, ContactForces, ContactPoint, OVERFLOW_COLOUR, Pair, reuse_per_margin, tolerated_depth,
+};
+pub use part::{Bounds, Part};
+
+use super::storage::{Allocator, IdSet, Lists, Table};
+use super::{
+    BodyId, ColliderDef, ColliderId, JointDef, JointForces, JointId, JointReading, PairId, PartId,
+    Push, Settings,
+};
+
+/// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
+#[derive(Clone, Default)]
+pub struct State {
+    pub(super) settings: Settings,
+
+    pub(super) bodies: Table<BodyId, Body>,
+    pub(super) live_bodies: IdSet<BodyId>,
+    pub(super) awake_bodies: IdSet<BodyId>,
+    pub(super) pushes: Vec<(BodyId, Push)>,
+    pub(super) sleep_requests: Vec<BodyId>,
+
+    pub(super) colliders: Table<ColliderId, Option<ColliderDef>>,
+    pub(super) colliders_of_body: Lists<BodyId, ColliderId, 1>,
+
+    pub(super) parts: Table<PartId, Part>,
+    pub(super) bounds: Table<PartId, Bounds>,
+    pub(super) part_ids: Allocator<PartId>,
+    pub(super) live_parts: IdSet<PartId>,
+    pub(super) awake_parts: IdSet<PartId>,
+    /// Those that came, went, woke, slept or got new bounds since the last broad phase.
+    pub(super) changed_parts: IdSet<PartId>,
+    pub(super) parts_of_body: Lists<BodyId, PartId, 1>,
+    pub(super) parts_of_collider: Lists<ColliderId, PartId, 1>,
+
+    pub(super) pairs: Table<PairId, Pair>,
+    pub(super) contacts: Table<PairId, Contact>,
+    pub(super) contact_forces: Table<PairId, ContactForces>,
+    pub(super) pair_ids: Allocator<PairId>,
+    /// Those with an awake body.
+    pub(super) awake_pairs: IdSet<PairId>,
+    pub(super) touching_pairs: IdSet<PairId>,
+    pub(super) pairs_of_part: Lists<PartId, PairId, 2>,
+
+    pub(super) joints: Table<JointId, Option<JointDef>>,
+    pub(super) joint_forces: Table<JointId, JointForces>,
+    pub(super) live_joints: IdSet<JointId>,
+    pub(super) joints_of_body: Lists<BodyId, JointId, 2>,
+}
+
+impl State {
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    #[inline]
+    pub fn body(&self, id: BodyId) -> &Body {
+        &self.bodies[id]
+    }
+
+    /// Static bodies are neither asleep nor awake.
+    #[inline]
+    pub fn is_asleep(&self, id: BodyId) -> bool {
+        !self.awake_bodies.contains(id) && !self.bodies[id].is_static()
+    }
+
+    #[inline]
+    pub(super) fn joint(&self, id: JointId) -> &JointDef {
+        self.joints[id]
+            .as_ref()
+            .expect("only live joints are listed")
+    }
+
+    pub fn joint_reading(&self, id: JointId) -> JointReading {
+        let joint = self.joint(id);
+        joint.reading(
+            joint.bodies.map(|body| &self.bodies[body]),
+            &self.joint_forces[id],
+        )
+    }
+
+    #[inline]
+    pub(super) fn bodies_of(&self, pair: &Pair) -> [&Body; 2] {
+        [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]]
+    }
+
+    pub(super) fn pairs_of_body(&self, id: BodyId) -> impl Iterator<Item = PairId> {
+        self.parts_of_body
+            .of(id)
+            .flat_map(|part| self.pairs_of_part.of(part))
+    }
+
+    pub(super) fn has_joints(&self, id: BodyId) -> bool {
+        self.joints_of_body.first(id).is_some()
+    }
+
+    /// Whether a body flies: it has no joint, and no contact bore on it in the last substep.
+    pub(super) fn is_free(&self, id: BodyId) -> bool {
+        !self.has_joints(id)
+            && !self
+                .pairs_of_body(id)
+                .any(|pair| self.contact_forces[pair].bears_load())
+    }
+
+    /// The bodies that overlapped most when the last step began, and by how much.
+    pub fn deepest_contact(&self) -> Option<([BodyId; 2], f32)> {
+        let touching = self.awake_pairs.intersection(&self.touching_pairs);
+        let deepest = touching
+            .map(|id| &self.pairs[id])
+            .min_by(|a, b| a.clearance.total_cmp(&b.clearance))?;
+        (deepest.clearance < 0.0).then_some((deepest.bodies, -deepest.clearance))
+    }
+
+    /// Of every body's pose and velocity, and whether it sleeps. It is FNV-1a over 32-bit words.
+    pub fn hash(&self) -> u64 {
+        let words = self.live_bodies.iter().flat_map(|id| {
+            let Body {
+                frame,
+                linear_velocity,
+                angular_velocity,
+                ..
+            } = self.bodies[id];
+            let vectors = [
+                frame.position,
+                frame.rotation.xyz,
+                linear_velocity,
+                angular_velocity,
+            ];
+            let numbers = vectors
+                .into_iter()
+                .flat_map(|vector| vector.to_array())
+                .chain([frame.rotation.w]);
+            numbers
+                .map(f32::to_bits)
+                .chain([u32::from(self.is_asleep(id))])
+        });
+        words.fold(0xcbf2_9ce4_8422_2325, |hash, word| {
+            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+        })
+    }
+
+    /// What a copy takes. Shapes are shared between copies, and not counted.
+    pub fn memory_bytes(&self) -> usize {
+        let tables = self.bodies.memory_bytes()
+            + self.colliders.memory_bytes()
+            + self.parts.memory_bytes()
+            + self.bounds.memory_bytes()
+            + self.pairs.memory_bytes()
+            + self.contacts.memory_bytes()
+            + self.contact_forces.memory_bytes()
+            + self.joints.memory_bytes()
+            + self.joint_forces.memory_bytes();
+        let lists = self.colliders_of_body.memory_bytes()
+            + self.parts_of_body.memory_bytes()
+            + self.parts_of_collider.memory_bytes()
+            + self.pairs_of_part.memory_bytes()
+            + self.joints_of_body.memory_bytes();
+        size_of::<Self>() + tables + lists
+    }
+}

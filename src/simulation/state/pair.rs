@@ -1,0 +1,101 @@
+use super::Part;
+use crate::geometry::{Convex, PairCache};
+use crate::math::lanes::Row;
+use crate::math::{Pose, Vec3};
+use crate::simulation::tuning::{
+    MAX_DEPTH_PER_INNER_RADIUS, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
+};
+use crate::simulation::{BodyId, BodyKind, Material, PartId};
+
+/// The colour of contacts that found none free. They are solved one by one.
+pub const OVERFLOW_COLOUR: u8 = 64;
+
+/// Two parts whose bounds overlap, the smaller first.
+#[derive(Clone, Default)]
+pub struct Pair {
+    pub parts: [PartId; 2],
+    pub bodies: [BodyId; 2],
+    pub kinds: [BodyKind; 2],
+    /// Each part's advance per radian.
+    pub swings: [f32; 2],
+    /// The parts are at least this far apart. Their travel wears it down, and until then they need no test.
+    pub clearance: f32,
+    pub margin: f32,
+    /// Its contact's points; none if the parts do not touch.
+    pub point_count: u8,
+    /// While it touches, a colour that no other contact of its dynamic bodies has.
+    pub colour: Option<u8>,
+    /// Whether a joint keeps the two from colliding.
+    pub ignored: bool,
+    pub cache: PairCache,
+}
+
+/// Where a pair touches. It is kept in the bodies' frames, so it stays true while they move as one.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct Contact {
+    /// The first body's frame in the second's when the points were found.
+    pub found_at: Pose,
+    /// How far the bodies may move from there before the points are found anew.
+    pub reuse_within: f32,
+    /// The first part's reach, which turns an angle into such a distance.
+    pub reach: f32,
+    /// From the first body to the second, in the frame of the second, whose part is the larger.
+    pub normal: Vec3,
+    pub material: Material,
+    /// When in the step a sweep expects the parts to meet, if that is how they were found.
+    pub time_of_impact: Option<f32>,
+    pub points: [ContactPoint; 4],
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ContactPoint {
+    /// The point on each body, in that body's frame.
+    pub anchors: [Vec3; 2],
+    /// Added to the anchors' distance along the normal. Only a sweep's points need one.
+    pub extra_gap: f32,
+    pub feature: u32,
+}
+
+/// What a contact did to its second body in the last substep: the next step's first guess.
+///
+/// These are forces rather than impulses, so that they outlast a change of substep.
+#[derive(Clone, Copy, Default)]
+pub struct ContactForces(pub Row);
+
+impl ContactForces {
+    /// One for each point. The rest of the row is the friction force in world axes, and the twisting torque.
+    #[inline]
+    pub fn normal(&self) -> &[f32] {
+        &self.0.0[..4]
+    }
+
+    #[inline]
+    pub fn normal_mut(&mut self) -> &mut [f32] {
+        &mut self.0.0[..4]
+    }
+
+    pub fn bears_load(&self) -> bool {
+        self.normal().iter().any(|&force| force > 0.0)
+    }
+}
+
+/// How deep two parts may sink into each other in a step without being swept.
+#[inline]
+pub fn tolerated_depth(a: &Part, b: &Part) -> f32 {
+    let thinner = a.extent.inner_radius.min(b.extent.inner_radius);
+    a.margin()
+        .min(b.margin())
+        .min(MAX_DEPTH_PER_INNER_RADIUS * thinner)
+}
+
+/// The share of its margin that a pair with this part may move before its manifold is stale.
+#[inline]
+pub fn reuse_per_margin(part: &Part) -> f32 {
+    match part.shape {
+        Convex::Cuboid { .. } | Convex::Hull(_) => REUSE_PER_MARGIN,
+        Convex::Capsule { .. } | Convex::Cylinder { .. } => ROLLING_REUSE_PER_MARGIN,
+        // Its closed forms cost less than asking.
+        Convex::Sphere { .. } => 0.0,
+    }
+}

@@ -1,0 +1,100 @@
+use super::Extent;
+use crate::geometry::Convex;
+use crate::math::{Aabb, Pose, Vec3};
+use crate::simulation::tuning::{CONTACT_MARGIN, CONTACT_MARGIN_PER_REACH};
+use crate::simulation::{BodyId, ColliderId, Material};
+
+/// One convex piece of a collider. A compound is many, each with bounds and pairs of its own.
+#[derive(Clone)]
+pub struct Part {
+    pub shape: Convex,
+    /// Its pose in the body's frame.
+    pub local: Pose,
+    /// Whether `local` is the identity, as it is for a lone primitive.
+    pub centered: bool,
+    pub extent: Extent,
+    /// Its reach from its own middle.
+    pub size: f32,
+    pub material: Material,
+    pub body: BodyId,
+    pub collider: ColliderId,
+    /// Its place among the collider's parts.
+    pub index: u32,
+}
+
+impl Default for Part {
+    fn default() -> Self {
+        Self {
+            shape: Convex::Sphere { radius: 0.0 },
+            local: Pose::IDENTITY,
+            centered: true,
+            extent: Extent::default(),
+            size: 0.0,
+            material: Material::default(),
+            body: BodyId::default(),
+            collider: ColliderId::default(),
+            index: 0,
+        }
+    }
+}
+
+impl Part {
+    pub fn place(&mut self, local: Pose) {
+        let center_of_mass = local.to_local_point(Vec3::ZERO);
+        let (middle, inner_radius) = self.shape.inner_ball();
+        self.local = local;
+        self.centered = local == Pose::IDENTITY;
+        self.size = self.shape.reach_from(middle);
+        self.extent = Extent {
+            reach: self.shape.reach_from(center_of_mass),
+            swing: self.shape.swing_about(center_of_mass),
+            inner_radius,
+        };
+    }
+
+    /// Its pose, were the body's frame at `frame`.
+    #[inline]
+    pub fn pose_in(&self, frame: Pose) -> Pose {
+        if self.centered {
+            frame
+        } else {
+            frame * self.local
+        }
+    }
+
+    /// A pair's margin is the smaller of its parts'.
+    #[inline]
+    pub fn margin(&self) -> f32 {
+        CONTACT_MARGIN.min(CONTACT_MARGIN_PER_REACH * self.size)
+    }
+
+    /// Covers the part and its margin as its body leaves `frame` and turns by up to `angle`.
+    #[inline]
+    pub fn turning_bounds(&self, frame: Pose, angle: f32) -> Aabb {
+        let Extent { reach, swing, .. } = self.extent;
+        let bounds = if swing * angle < reach {
+            self.shape.aabb(self.pose_in(frame)).grown(swing * angle)
+        } else {
+            Aabb::from_center(frame.position, Vec3::splat(reach))
+        };
+        bounds.grown(self.margin())
+    }
+}
+
+/// A part's padded box. Two parts are a pair exactly while their boxes overlap.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub current: Aabb,
+    /// The box that the part's pairs were found with. A pair is new if these do not overlap,
+    /// so the broad phase needs no table of known pairs.
+    pub paired: Aabb,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self {
+            current: Aabb::EMPTY,
+            paired: Aabb::EMPTY,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Waking and sleeping. An island does either whole, so no awake dynamic body ever touches or is
+//! jointed to a sleeping one.
+
+use super::State;
+use crate::simulation::BodyId;
+
+impl State {
+    /// Wakes a body, and with a dynamic one its island. It then stays awake for a while.
+    pub(in crate::simulation) fn wake(&mut self, id: BodyId) {
+        self.bodies[id].calm_time = 0.0;
+        if !self.is_asleep(id) {
+            return;
+        }
+        self.set_awake(id, true);
+        let mut frontier = Vec::from_iter(self.bodies[id].is_dynamic().then_some(id));
+        let mut sleepers = Vec::new();
+        while let Some(body) = frontier.pop() {
+            sleepers.extend(
+                self.dynamic_neighbours(body)
+                    .filter(|&other| self.is_asleep(other)),
+            );
+            for sleeper in sleepers.drain(..) {
+                if self.is_asleep(sleeper) {
+                    self.set_awake(sleeper, true);
+                    frontier.push(sleeper);
+                }
+            }
+        }
+    }
+
+    /// Wakes a body, and what a static or kinematic one touches or holds.
+    pub(super) fn disturb(&mut self, id: BodyId) {
+        self.wake(id);
+        if !self.bodies[id].is_dynamic() {
+            for neighbour in self.dynamic_neighbours(id).collect::<Vec<_>>() {
+                self.wake(neighbour);
+            }
+        }
+    }
+
+    pub(in crate::simulation) fn put_to_sleep(&mut self, id: BodyId) {
+        self.bodies[id].stop();
+        self.set_awake(id, false);
+    }
+
+    fn dynamic_neighbours(&self, id: BodyId) -> impl Iterator<Item = BodyId> {
+        let touching = self
+            .pairs_of_body(id)
+            .filter(|&pair| self.touching_pairs.contains(pair));
+        let touched = touching.flat_map(|pair| self.pairs[pair].bodies);
+        let jointed = self
+            .joints_of_body
+            .of(id)
+            .flat_map(|joint| self.joint(joint).bodies);
+        touched
+            .chain(jointed)
+            .filter(move |&other| other != id && self.bodies[other].is_dynamic())
+    }
+
+    /// Moves one body, with its parts and pairs, into or out of the sets that a step walks.
+    pub(super) fn set_awake(&mut self, id: BodyId, awake: bool) {
+        self.bodies[id].calm_time = 0.0;
+        self.awake_bodies.set(id, awake);
+        for part in self.parts_of_body.of(id) {
+            self.awake_parts.set(part, awake);
+            self.changed_parts.insert(part);
+            for pair_id in self.pairs_of_part.of(part) {
+                let pair = &mut self.pairs[pair_id];
+                // The last step's travel is forgotten in sleep before it has been taken off.
+                pair.clearance = pair.clearance.min(0.0);
+                self.awake_pairs.set(
+                    pair_id,
+                    pair.bodies
+                        .iter()
+                        .any(|&body| self.awake_bodies.contains(body)),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! A slow check of everything that the stages take for granted.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::State;
+use super::graph::colour_bit;
+use crate::simulation::{BodyId, PairId};
+
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+impl State {
+    /// Names the first broken invariant.
+    pub fn validate(&self) -> Result<(), String> {
+        self.validate_bodies()?;
+        self.validate_parts()?;
+        self.validate_pairs()?;
+        self.validate_joints()
+    }
+
+    fn validate_bodies(&self) -> Result<(), String> {
+        for id in self.live_bodies.iter() {
+            let body = &self.bodies[id];
+            let vectors = [
+                body.frame.position,
+                body.linear_velocity,
+                body.angular_velocity,
+            ];
+            require!(
+                vectors.iter().all(|vector| vector.is_finite()),
+                "{id:?} is not finite"
+            );
+            let length = body.frame.rotation.dot(body.frame.rotation);
+            require!(
+                (length - 1.0).abs() < 1e-3,
+                "{id:?} has a rotation that is not unit"
+            );
+        }
+        for id in self.awake_bodies.iter() {
+            require!(self.live_bodies.contains(id), "{id:?} is awake but gone");
+            require!(!self.bodies[id].is_static(), "{id:?} is awake but static");
+        }
+        Ok(())
+    }
+
+    fn validate_parts(&self) -> Result<(), String> {
+        let listed: usize = self
+            .live_bodies
+            .iter()
+            .map(|id| self.parts_of_body.of(id).count())
+            .sum();
+        let defined: usize = self
+            .colliders
+            .slots()
+            .iter()
+            .flatten()
+            .map(|def| def.solid.parts.len())
+            .sum();
+        let counts = [listed, defined, self.part_ids.in_use()];
+        require!(
+            counts == [self.live_parts.len(); 3],
+            "the parts number {counts:?}"
+        );
+        for id in self.live_parts.iter() {
+            let awake = self.awake_bodies.contains(self.parts[id].body);
+            require!(
+                self.awake_parts.contains(id) == awake,
+                "{id:?} and its body differ on sleep"
+            );
+        }
+        Ok(())
+    }
+
+    fn validate_pairs(&self) -> Result<(), String> {
+        let ids: BTreeSet<PairId> = self
+            .live_parts
+            .iter()
+            .flat_map(|part| self.pairs_of_part.of(part))
+            .collect();
+        require!(ids.len() == self.pair_ids.in_use(), "a pair has leaked");
+        let (mut seen, mut colours) = (BTreeSet::new(), BTreeMap::<BodyId, u64>::new());
+        for id in ids {
+            let pair = &self.pairs[id];
+            let [a, b] = pair.parts;
+            require!(seen.insert((a.min(b), a.max(b))), "{id:?} is there twice");
+            require!(self.can_pair(a, b), "{id:?} cannot collide");
+            require!(
+                self.bounds[a].paired.overlaps(&self.bounds[b].paired),
+                "{id:?} is apart"
+            );
+            require!(
+                pair.ignored == self.joint_forbids_contact(pair.bodies),
+                "{id:?} is wrongly filtered"
+            );
+            let awake = pair
+                .bodies
+                .iter()
+                .any(|&body| self.awake_bodies.contains(body));
+            require!(
+                self.awake_pairs.contains(id) == awake,
+                "{id:?} and its bodies differ on sleep"
+            );
+            let touch = [pair.colour.is_some(), self.touching_pairs.contains(id)];
+            require!(
+                touch == [pair.point_count > 0; 2],
+                "{id:?} touches only in part"
+            );
+            let Some(colour) = pair.colour else { continue };
+            require!(
+                self.sleep_together(pair.bodies),
+                "{id:?} joins a sleeper to an awake body"
+            );
+            for body in pair
+                .bodies
+                .into_iter()
+                .filter(|&body| self.bodies[body].is_dynamic())
+            {
+                let taken = colours.entry(body).or_default();
+                require!(
+                    *taken & colour_bit(colour) == 0,
+                    "{body:?} has colour {colour} twice"
+                );
+                *taken |= colour_bit(colour);
+            }
+        }
+        for id in self.live_bodies.iter() {
+            require!(
+                self.bodies[id].colours == colours.remove(&id).unwrap_or(0),
+                "{id:?} holds stray colours"
+            );
+        }
+        Ok(())
+    }
+
+    fn validate_joints(&self) -> Result<(), String> {
+        let listed: usize = self
+            .live_bodies
+            .iter()
+            .map(|id| self.joints_of_body.of(id).count())
+            .sum();
+        require!(listed == 2 * self.live_joints.len(), "a joint lacks a body");
+        for id in self.live_joints.iter() {
+            require!(
+                self.sleep_together(self.joint(id).bodies),
+                "{id:?} joins a sleeper to an awake body"
+            );
+        }
+        Ok(())
+    }
+
+    fn sleep_together(&self, [a, b]: [BodyId; 2]) -> bool {
+        !(self.bodies[a].is_dynamic() && self.bodies[b].is_dynamic())
+            || self.is_asleep(a) == self.is_asleep(b)
+    }
+}

@@ -1,0 +1,97 @@
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::Id;
+
+/// A bit for each id. It is walked in order of id, 64 absent ids at a time.
+#[derive(Clone, Default)]
+pub struct IdSet<I> {
+    words: Vec<u64>,
+    len: usize,
+    ids: PhantomData<I>,
+}
+
+impl<I: Id> IdSet<I> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn contains(&self, id: I) -> bool {
+        let index: usize = id.into();
+        self.words
+            .get(index / 64)
+            .is_some_and(|word| word >> (index % 64) & 1 == 1)
+    }
+
+    /// Whether the id is new.
+    #[inline]
+    pub fn insert(&mut self, id: I) -> bool {
+        let (index, is_new): (usize, _) = (id.into(), !self.contains(id));
+        if index / 64 >= self.words.len() {
+            self.words.resize(index / 64 + 1, 0);
+        }
+        self.words[index / 64] |= 1 << (index % 64);
+        self.len += usize::from(is_new);
+        is_new
+    }
+
+    /// Whether the id was there.
+    #[inline]
+    pub fn remove(&mut self, id: I) -> bool {
+        let (index, was_there): (usize, _) = (id.into(), self.contains(id));
+        if was_there {
+            self.words[index / 64] &= !(1 << (index % 64));
+            self.len -= 1;
+        }
+        was_there
+    }
+
+    pub fn set(&mut self, id: I, present: bool) {
+        if present {
+            self.insert(id)
+        } else {
+            self.remove(id)
+        };
+    }
+
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.len = 0;
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = I> {
+        self.in_words(0..self.words.len())
+    }
+
+    /// The ids that are in both sets.
+    #[inline]
+    pub fn intersection(&self, other: &Self) -> impl Iterator<Item = I> {
+        let words = self.words.iter().zip(&other.words).enumerate();
+        words.flat_map(|(word, (a, b))| set_bits(a & b).map(move |bit| I::from(word * 64 + bit)))
+    }
+
+    /// The ids in the `block`th run of `size` ids, each with its place in the run. 64 divides `size`.
+    #[inline]
+    pub fn in_block(&self, block: usize, size: usize) -> impl Iterator<Item = (usize, I)> {
+        let words = block * size / 64..self.words.len().min((block + 1) * size / 64);
+        self.in_words(words)
+            .map(move |id| (id.into() - block * size, id))
+    }
+
+    #[inline]
+    fn in_words(&self, words: Range<usize>) -> impl Iterator<Item = I> {
+        words.flat_map(|word| set_bits(self.words[word]).map(move |bit| I::from(word * 64 + bit)))
+    }
+}
+
+/// The places of a word's ones, lowest first.
+#[inline(always)]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}

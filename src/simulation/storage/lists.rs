@@ -1,0 +1,84 @@
+use super::{Id, Table};
+
+/// For each owner, a list of items. Adding and removing take constant time.
+///
+/// An item can be in `SIDES` lists at once: a pair or a joint is listed by both of its ends.
+#[derive(Clone, Default)]
+pub struct Lists<Owner, Item, const SIDES: usize> {
+    first: Table<Owner, Node>,
+    links: Table<usize, Link>,
+    items: std::marker::PhantomData<Item>,
+}
+
+/// An item's index times the number of sides, plus its side.
+#[derive(Clone, Copy, PartialEq)]
+struct Node(u32);
+
+impl Default for Node {
+    fn default() -> Self {
+        Self(u32::MAX)
+    }
+}
+
+impl Node {
+    fn index(self) -> Option<usize> {
+        (self != Self::default()).then_some(self.0 as usize)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Link {
+    previous: Node,
+    next: Node,
+}
+
+impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
+    pub fn insert(&mut self, owners: [Owner; SIDES], item: Item) {
+        for (side, owner) in owners.into_iter().enumerate() {
+            let index = item.into() * SIDES + side;
+            let node = Node(index as u32);
+            let next = std::mem::replace(self.first.slot(owner), node);
+            *self.links.slot(index) = Link {
+                previous: Node::default(),
+                next,
+            };
+            if let Some(next) = next.index() {
+                self.links[next].previous = node;
+            }
+        }
+    }
+
+    /// The owners are those that the item was inserted with.
+    pub fn remove(&mut self, owners: [Owner; SIDES], item: Item) {
+        for (side, owner) in owners.into_iter().enumerate() {
+            let Link { previous, next } = self.links[item.into() * SIDES + side];
+            match previous.index() {
+                Some(previous) => self.links[previous].next = next,
+                None => self.first[owner] = next,
+            }
+            if let Some(next) = next.index() {
+                self.links[next].previous = previous;
+            }
+        }
+    }
+
+    /// Newest first.
+    #[inline]
+    pub fn of(&self, owner: Owner) -> impl Iterator<Item = Item> + Clone {
+        let first = self
+            .first
+            .slots()
+            .get(owner.into())
+            .and_then(|node| node.index());
+        std::iter::successors(first, |&index| self.links[index].next.index())
+            .map(|index| Item::from(index / SIDES))
+    }
+
+    pub fn first(&self, owner: Owner) -> Option<Item> {
+        self.of(owner).next()
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.first.memory_bytes() + self.links.memory_bytes()
+    }
+}

@@ -1,0 +1,57 @@
+//! Every tuned number of the simulation, with its reason. Units are metres, seconds and radians.
+
+/// Shapes this close get contact points, so that the solver stops them before they overlap.
+/// A wider margin would deflect near misses.
+pub const CONTACT_MARGIN: f32 = 0.02;
+/// A small shape's margin is this share of its reach instead.
+pub const CONTACT_MARGIN_PER_REACH: f32 = 0.2;
+
+/// Bounds are this share of a part's reach too large, so that they and their pairs last for many steps.
+pub const BOUNDS_PADDING_PER_REACH: f32 = 0.05;
+pub const MAX_BOUNDS_PADDING: f32 = 0.1;
+/// Bounds also cover this many further steps of motion, up to the part's reach.
+pub const BOUNDS_LOOKAHEAD_STEPS: f32 = 3.0;
+
+/// A manifold is reused until its shapes have moved this share of the margin against each other:
+/// no point that it left out can have come to touch by then.
+pub const REUSE_PER_MARGIN: f32 = 0.5;
+/// A stale point under a shape that rolls holds it back like a chock, so those get far less.
+pub const ROLLING_REUSE_PER_MARGIN: f32 = 0.01;
+
+/// Contacts are springs of this many cycles a substep: 30 Hz at 240 substeps a second. Stiffer ones
+/// jitter with one iteration. This and the next four follow Erin Catto's soft step.
+pub const CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.125;
+/// Against what cannot yield, twice as stiff is still stable, and keeps bodies out of walls.
+pub const FIXED_CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.25;
+pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+pub const JOINT_CYCLES_PER_SUBSTEP: f32 = 0.25;
+pub const JOINT_DAMPING_RATIO: f32 = 2.0;
+
+/// Overlapping bodies part no faster than this.
+pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
+/// A joint that was torn further than this closes at the speed that this error would give it.
+pub const MAX_JOINT_CORRECTION: f32 = 0.5;
+/// Friction acts at the centre of a manifold's points; one that is this far from touching hardly counts.
+pub const FRICTION_CENTER_GAP: f32 = 0.005;
+
+/// Slower impacts do not bounce, or nothing would come to rest: gravity adds a third of this in a step.
+pub const MIN_BOUNCE_SPEED: f32 = 0.5;
+
+/// A pair is swept if one step could sink it deeper than the margin, or than this share of the
+/// radius of the largest ball in the thinner shape.
+pub const MAX_DEPTH_PER_INNER_RADIUS: f32 = 0.25;
+/// A sweep stops within this share of that depth.
+pub const SWEEP_TOLERANCE_PER_DEPTH: f32 = 0.02;
+/// After this many impacts in a step, a body waits out the step where it is.
+pub const MAX_IMPACTS_PER_BODY: u32 = 16;
+
+/// An island sleeps once no point of it has been faster than this for [`TIME_TO_SLEEP`].
+/// A body whose reach is less must move under its reach in a second.
+pub const SLEEP_SPEED: f32 = 0.05;
+pub const TIME_TO_SLEEP: f32 = 0.5;
+
+/// Small islands are solved together, in groups of about this many bodies and constraints, which
+/// stay in one core's cache through all their substeps.
+pub const GROUP_SIZE: usize = 768;
+/// A stage gets a thread for this many items. Waking one takes tens of microseconds.
+pub const ITEMS_PER_THREAD: usize = 500;

@@ -1,0 +1,298 @@
+//! A team of threads from Bevy's compute pool that stays together for a whole stage.
+//!
+//! The solver needs a hundred barriers a step, and a pool scope for each would cost more than the
+//! work. So helpers spin on a board on which the caller publishes jobs. The caller works too, and
+//! waits only for blocks to be finished: a helper that never arrives is not missed.
+
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use bevy::tasks::ComputeTaskPool;
+
+const MAX_THREADS: usize = 32;
+
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// The threads that the pool can give, the caller included, up to `limit`.
+pub fn available_threads(limit: Option<usize>) -> usize {
+    let pool = ComputeTaskPool::try_get().filter(|_| cfg!(not(target_family = "wasm")));
+    let threads = 1 + pool.map_or(0, |pool| pool.thread_num());
+    threads
+        .min(limit.unwrap_or(usize::MAX))
+        .clamp(1, MAX_THREADS)
+}
+
+/// Shares out jobs. It cannot be sent to the helpers, so no job can start another.
+#[derive(Clone, Copy)]
+pub struct Team<'a> {
+    board: Option<&'a Board>,
+    not_send: PhantomData<*const ()>,
+}
+
+impl Team<'_> {
+    pub const ALONE: Self = Self {
+        board: None,
+        not_send: PhantomData,
+    };
+
+    /// Gathers `threads` threads for as long as `lead` runs.
+    pub fn gather(threads: usize, lead: impl FnOnce(Team)) {
+        if threads <= 1 {
+            return lead(Team::ALONE);
+        }
+        let board = &Board {
+            threads,
+            ..Board::default()
+        };
+        let mut outcome = Ok(());
+        ComputeTaskPool::get().scope(|scope| {
+            for helper in 1..threads {
+                scope.spawn(async move { board.help(helper) });
+            }
+            let team = Team {
+                board: Some(board),
+                not_send: PhantomData,
+            };
+            outcome = catch_unwind(AssertUnwindSafe(|| lead(team)));
+            board.dismissed.store(true, Ordering::Release);
+        });
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    }
+
+    pub fn size(self) -> usize {
+        self.board.map_or(1, |board| board.threads)
+    }
+
+    /// Calls `work` once on each block with its index, and returns when all are done.
+    pub fn for_each<B: Blocks>(self, blocks: B, work: impl Fn(usize, B::Block) + Sync) {
+        // SAFETY: both branches below give out each index under the count exactly once.
+        let job = |index| work(index, unsafe { blocks.take(index) });
+        match self.board {
+            Some(board) if blocks.count() > 1 => board.publish(blocks.count(), &job),
+            _ => (0..blocks.count()).for_each(job),
+        }
+    }
+}
+
+/// A cache line of its own, so that threads do not slow each other down.
+#[derive(Default)]
+#[repr(align(128))]
+struct Padded<T>(T);
+
+#[derive(Default)]
+struct Board {
+    threads: usize,
+    job: AtomicPtr<()>,
+    jobs_published: AtomicUsize,
+    dismissed: AtomicBool,
+    /// Each thread's share of the blocks: the end in the high half, the next in the low. A thread
+    /// that starts on the same share in every job finds its data in its own cache.
+    shares: [Padded<AtomicU64>; MAX_THREADS],
+    unfinished: Padded<AtomicUsize>,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Board {
+    fn publish(&self, count: usize, job: Job) {
+        self.job
+            .store((&raw const job).cast_mut().cast(), Ordering::Relaxed);
+        self.unfinished.0.store(count, Ordering::Relaxed);
+        let boundary = |thread: usize| (count * thread / self.threads) as u64;
+        for (thread, share) in self.shares[..self.threads].iter().enumerate() {
+            share.0.store(
+                boundary(thread + 1) << 32 | boundary(thread),
+                Ordering::Release,
+            );
+        }
+        self.jobs_published.fetch_add(1, Ordering::Release);
+        self.work(0);
+        wait_until(|| self.unfinished.0.load(Ordering::Acquire) == 0);
+        if let Some(panic) = self
+            .panic
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+        {
+            resume_unwind(panic);
+        }
+    }
+
+    fn help(&self, thread: usize) {
+        let dismissed = || self.dismissed.load(Ordering::Acquire);
+        while !dismissed() {
+            let seen = self.jobs_published.load(Ordering::Acquire);
+            self.work(thread);
+            wait_until(|| dismissed() || self.jobs_published.load(Ordering::Acquire) != seen);
+        }
+    }
+
+    /// Does this thread's share, then what is left of the others'.
+    fn work(&self, thread: usize) {
+        let mut finished = 0;
+        for owner in (thread..self.threads).chain(0..thread) {
+            while let Some(block) = self.claim(owner) {
+                // SAFETY: `publish` does not return, so its job stays alive and in place, until the
+                // block just claimed has been counted as finished.
+                let job = unsafe { *self.job.load(Ordering::Relaxed).cast::<Job>() };
+                if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job(block))) {
+                    *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+                }
+                finished += 1;
+            }
+        }
+        if finished > 0 {
+            self.unfinished.0.fetch_sub(finished, Ordering::Release);
+        }
+    }
+
+    fn claim(&self, owner: usize) -> Option<usize> {
+        let advance = |share: u64| ((share as u32) < (share >> 32) as u32).then_some(share + 1);
+        let share =
+            self.shares[owner]
+                .0
+                .fetch_update(Ordering::Acquire, Ordering::Relaxed, advance);
+        share.ok().map(|share| share as u32 as usize)
+    }
+}
+
+fn wait_until(done: impl Fn() -> bool) {
+    let mut spins = 0;
+    while !done() {
+        // The awaited thread may have no core until this one gives way.
+        if spins < 256 {
+            spins += 1;
+            std::hint::spin_loop();
+        } else {
+            std::thread::yield_now();
+        }
+    }
+}
+
+/// Data that splits into blocks which threads can own: [`chunks`], or a tuple of them in step.
+pub trait Blocks: Sync {
+    type Block;
+
+    fn count(&self) -> usize;
+
+    /// # Safety
+    /// Each index is under the count, and is taken at most once.
+    unsafe fn take(&self, index: usize) -> Self::Block;
+}
+
+pub struct Chunks<'a, T> {
+    items: Shared<'a, T>,
+    size: usize,
+}
+
+pub fn chunks<T>(items: &mut [T], size: usize) -> Chunks<'_, T> {
+    // SAFETY: the items are only reached through `take`, which gives out disjoint parts.
+    let items = unsafe { Shared::new(items) };
+    Chunks { items, size }
+}
+
+impl<'a, T: Send> Blocks for Chunks<'a, T> {
+    type Block = &'a mut [T];
+
+    fn count(&self) -> usize {
+        self.items.len.div_ceil(self.size)
+    }
+
+    unsafe fn take(&self, index: usize) -> &'a mut [T] {
+        let start = index * self.size;
+        let len = self.size.min(self.items.len - start);
+        // SAFETY: the range lies in the borrowed slice, and no other index yields any of it.
+        unsafe { std::slice::from_raw_parts_mut(self.items.first.add(start), len) }
+    }
+}
+
+impl<A: Blocks, B: Blocks> Blocks for (A, B) {
+    type Block = (A::Block, B::Block);
+
+    fn count(&self) -> usize {
+        self.0.count().min(self.1.count())
+    }
+
+    unsafe fn take(&self, index: usize) -> Self::Block {
+        // SAFETY: the caller's promise covers both.
+        unsafe { (self.0.take(index), self.1.take(index)) }
+    }
+}
+
+/// A slice in which several threads read and write scattered items.
+pub struct Shared<'a, T> {
+    first: *mut T,
+    len: usize,
+    borrowed: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: by the contract of `new`, an item is in effect sent to the one thread that writes it.
+unsafe impl<T: Send> Sync for Shared<'_, T> {}
+
+impl<'a, T> Shared<'a, T> {
+    /// # Safety
+    /// Within one job, an item that one thread writes is neither read nor written by another.
+    pub unsafe fn new(items: &'a mut [T]) -> Self {
+        Self {
+            first: items.as_mut_ptr(),
+            len: items.len(),
+            borrowed: PhantomData,
+        }
+    }
+}
+
+impl<T: Copy> Shared<'_, T> {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> T {
+        assert!(index < self.len);
+        // SAFETY: it is in bounds, and by the contract of `new` no other thread writes it.
+        unsafe { self.first.add(index).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(&self, index: usize, item: T) {
+        assert!(index < self.len);
+        // SAFETY: it is in bounds, and by the contract of `new` no other thread touches it.
+        unsafe { self.first.add(index).write(item) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::tasks::TaskPoolBuilder;
+
+    use super::*;
+
+    fn threads() -> usize {
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(7).build());
+        available_threads(Some(4))
+    }
+
+    #[test]
+    fn each_job_sees_every_block_of_the_last_one_done_once() {
+        let mut counts = vec![0; 1001];
+        Team::gather(threads(), |team| {
+            for round in 0..200 {
+                team.for_each(chunks(&mut counts, 1 + round % 50), |_, block| {
+                    assert!(block.iter().all(|&count| count == round));
+                    block.iter_mut().for_each(|count| *count += 1);
+                });
+            }
+        });
+        assert_eq!(counts, [200; 1001]);
+    }
+
+    #[test]
+    fn a_panic_in_a_block_reaches_the_caller_and_releases_the_helpers() {
+        let outcome = catch_unwind(|| {
+            Team::gather(threads(), |team| {
+                team.for_each(chunks(&mut [0; 64], 1), |index, _| assert_ne!(index, 40));
+            });
+        });
+        assert!(outcome.is_err());
+    }
+}
