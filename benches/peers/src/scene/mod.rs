@@ -58,7 +58,10 @@ impl Scene {
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
         let file: file::Scene = options.from_str(&std::fs::read_to_string(path)?)?;
         require(file.version == 1, "only version 1 is known")?;
-        positive(file.steps_per_second as f32, "steps_per_second")?;
+        require(
+            (1e-3..=1e6).contains(&file.steps_per_second),
+            "steps_per_second must be from 0.001 to 1000000",
+        )?;
         let mut scene = Self {
             gravity: finite(file.gravity)?,
             step_seconds: file.steps_per_second.recip(),
