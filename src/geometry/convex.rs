@@ -6,6 +6,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
+
 use super::Hull;
 use crate::math::{Aabb, Pose, Vec3};
 
@@ -108,7 +110,7 @@ impl Convex {
     }
 
     /// The point of the core that lies farthest along `direction`, and a label to find it again by.
-    #[inline]
+    #[inline(always)]
     pub(super) fn support(&self, direction: Vec3) -> (Vec3, u16) {
         let label = match *self {
             Self::Sphere { .. } => 0,
@@ -131,11 +133,13 @@ impl Convex {
     }
 
     /// Any label gives a point of the core, so a stale or truncated one is only a poor first guess.
-    #[inline]
+    #[inline(always)]
     pub(super) fn labelled_point(&self, label: u16) -> Vec3 {
         match *self {
             Self::Sphere { .. } => Vec3::ZERO,
-            Self::Cuboid { half_size } => cuboid_corner(half_size, label),
+            Self::Cuboid { half_size } => {
+                half_size * CUBOID_CORNERS[usize::from(label) % 8].truncate()
+            }
             Self::Capsule { half_length, .. } => {
                 Vec3::new(0.0, signed(half_length, label & 1 != 0), 0.0)
             }
@@ -148,24 +152,32 @@ impl Convex {
     }
 
     /// How far the core reaches along `direction`, times the length of `direction`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn height_along(&self, direction: Vec3) -> f32 {
         match *self {
             Self::Cuboid { half_size } => half_size.dot(direction.abs()),
-            _ => self.support(direction).0.dot(direction),
+            Self::Sphere { .. } => 0.0,
+            Self::Capsule { half_length, .. } => half_length * direction.y.abs(),
+            Self::Cylinder {
+                radius,
+                half_height,
+            } => radius * direction.with_y(0.0).length() + half_height * direction.y.abs(),
+            Self::Hull(ref hull) => hull.height_along(direction),
         }
     }
 }
 
-/// Bits 0, 1 and 2 of `index` pick the positive side along X, Y and Z.
-#[inline]
-pub(super) fn cuboid_corner(half_size: Vec3, index: u16) -> Vec3 {
-    Vec3::new(
-        signed(half_size.x, index & 1 != 0),
-        signed(half_size.y, index & 2 != 0),
-        signed(half_size.z, index & 4 != 0),
-    )
-}
+/// Bits 0, 1 and 2 of the index pick the positive side along X, Y and Z.
+pub(super) const CUBOID_CORNERS: [Vec4; 8] = [
+    Vec4::new(-1.0, -1.0, -1.0, 0.0),
+    Vec4::new(1.0, -1.0, -1.0, 0.0),
+    Vec4::new(-1.0, 1.0, -1.0, 0.0),
+    Vec4::new(1.0, 1.0, -1.0, 0.0),
+    Vec4::new(-1.0, -1.0, 1.0, 0.0),
+    Vec4::new(1.0, -1.0, 1.0, 0.0),
+    Vec4::new(-1.0, 1.0, 1.0, 0.0),
+    Vec4::new(1.0, 1.0, 1.0, 0.0),
+];
 
 /// Flips the sign bit, since a branch here would be mispredicted half the time.
 #[inline]

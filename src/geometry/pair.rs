@@ -3,6 +3,13 @@
 use super::Convex;
 use crate::math::{Mat3, Pose, Vec3};
 
+/// One of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Which {
+    A,
+    B,
+}
+
 /// Everything is in the frame of `a`.
 pub struct Pair<'a> {
     pub a: &'a Convex,
@@ -18,7 +25,7 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(a: &'a Convex, b: &'a Convex, b_in_a: Pose) -> Self {
         let (extent_a, extent_b) = (a.extent(), b.extent());
         let thickness = least(a.inner_ball().1, b.inner_ball().1);
@@ -39,6 +46,16 @@ impl<'a> Pair<'a> {
         1e-3 * self.scale
     }
 
+    /// The larger first.
+    #[inline]
+    pub fn by_size(&self) -> [Which; 2] {
+        if self.a_is_larger {
+            [Which::A, Which::B]
+        } else {
+            [Which::B, Which::A]
+        }
+    }
+
     /// A direction as the second shape sees it.
     #[inline]
     pub fn direction_in_b(&self, direction: Vec3) -> Vec3 {
@@ -51,7 +68,7 @@ impl<'a> Pair<'a> {
     }
 
     /// The gap between the shapes' shadows on a unit axis that points from `a` to `b`.
-    #[inline]
+    #[inline(always)]
     pub fn gap_along(&self, axis: Vec3) -> f32 {
         let start_of_b =
             self.b_position.dot(axis) - self.b.height_along(self.direction_in_b(-axis));

@@ -3,23 +3,52 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use arrayvec::ArrayVec;
+use glam::Vec4;
 
 use super::feature::Feature;
-use crate::geometry::convex::{cuboid_corner, radial, signed};
-use crate::geometry::{Convex, Hull};
-use crate::math::{Mat3, Vec3};
+use crate::geometry::Convex;
+use crate::geometry::convex::{CUBOID_CORNERS, radial};
+use crate::math::Vec3;
 
 /// A hull's face with more corners is clipped as a polygon of some of them.
-pub const MAX_CORNERS: usize = 32;
+const MAX_FACE_CORNERS: usize = 32;
+/// Each side of one face can add a corner to the other as it clips it.
+pub const MAX_CORNERS: usize = 2 * MAX_FACE_CORNERS;
 /// How many points of a cylinder's rim stand for its cap.
 const RIM_POINTS: u32 = 8;
 
+/// Counter-clockwise from outside.
+pub type Outline = ArrayVec<Corner, MAX_CORNERS>;
+
 #[derive(Clone, Copy)]
 pub struct Corner {
-    pub point: Vec3,
+    /// X, Y, Z and a spare lane, so that it moves in one piece. It meets only lane-wise arithmetic.
+    pub lanes: Vec4,
     pub vertex: Feature,
     /// The edge to the next corner.
     pub edge: Feature,
+    /// For a corner made by clipping, the feature of the other face that made it.
+    pub cut_by: Option<Feature>,
+    /// If the outline goes on along a side of the other face, that side's place in it.
+    pub follows: Option<u8>,
+}
+
+impl Corner {
+    #[inline]
+    fn new(lanes: Vec4, vertex: u32, edge: u32) -> Self {
+        Self {
+            lanes,
+            vertex: Feature::vertex(vertex),
+            edge: Feature::edge(edge),
+            cut_by: None,
+            follows: None,
+        }
+    }
+
+    #[inline]
+    pub fn point(&self) -> Vec3 {
+        self.lanes.truncate()
+    }
 }
 
 /// A flat face of a shape, before its corners are looked up.
@@ -32,109 +61,69 @@ pub struct Flat {
 }
 
 impl Flat {
-    /// `None` where the shape is round.
-    #[inline]
-    pub fn toward(shape: &Convex, direction: Vec3) -> Option<Self> {
-        let on_axis = |axis: usize, offset: f32| {
-            let positive = direction[axis] > 0.0;
-            let normal = Vec3::AXES[axis] * signed(1.0, positive);
-            Self {
-                index: 2 * axis as u32 + u32::from(positive),
-                normal,
-                offset,
-            }
-        };
-        match *shape {
-            Convex::Sphere { .. } | Convex::Capsule { .. } => None,
-            Convex::Cuboid { half_size } => {
-                let axis = direction.abs().max_position();
-                Some(on_axis(axis, half_size[axis]))
-            }
-            Convex::Cylinder { half_height, .. } => {
-                (direction.y.abs() > FRAC_1_SQRT_2).then(|| on_axis(1, half_height))
-            }
+    /// The face toward `direction`, unless the shape is round there, and the core's reach that way.
+    #[inline(always)]
+    pub fn toward(shape: &Convex, direction: Vec3) -> (Option<Self>, f32) {
+        let on_axis =
+            |axis: usize| 2 * axis + (direction.cmpgt(Vec3::ZERO).bitmask() as usize >> axis & 1);
+        let index = match *shape {
+            Convex::Cuboid { .. } => on_axis(direction.abs().max_position()),
+            Convex::Cylinder { .. } if direction.y.abs() > FRAC_1_SQRT_2 => on_axis(1),
             Convex::Hull(ref hull) => {
-                let index = hull.face_toward(direction);
-                let face = &hull.faces()[index];
-                Some(Self {
-                    index: index as u32,
-                    normal: face.normal,
-                    offset: face.offset,
-                })
+                let vertex = hull.farthest_vertex(direction);
+                return (
+                    Self::numbered(shape, hull.face_at(vertex, direction)),
+                    hull.vertex(vertex).dot(direction),
+                );
             }
-        }
+            _ => return (None, shape.height_along(direction)),
+        };
+        (Self::numbered(shape, index), shape.height_along(direction))
+    }
+
+    /// `None` if the shape has no such face. A cylinder's caps are numbered as a cuboid's would be.
+    #[inline(always)]
+    pub fn numbered(shape: &Convex, index: usize) -> Option<Self> {
+        const NORMALS: [Vec3; 6] = [
+            Vec3::NEG_X,
+            Vec3::X,
+            Vec3::NEG_Y,
+            Vec3::Y,
+            Vec3::NEG_Z,
+            Vec3::Z,
+        ];
+        let (normal, offset) = match *shape {
+            Convex::Cuboid { ref half_size } => (*NORMALS.get(index)?, half_size[index / 2]),
+            Convex::Cylinder { half_height, .. } if index / 2 == 1 => (NORMALS[index], half_height),
+            Convex::Hull(ref hull) => hull
+                .faces()
+                .get(index)
+                .map(|face| (face.normal, face.offset))?,
+            _ => return None,
+        };
+        Some(Self {
+            index: index as u32,
+            normal,
+            offset,
+        })
     }
 }
 
 /// A polygon, segment or point of a shape's core.
-pub struct Face {
+pub struct Face<'a> {
     /// `None` for a segment or a point.
     pub flat: Option<Flat>,
-    /// Counter-clockwise from outside.
-    pub corners: ArrayVec<Corner, MAX_CORNERS>,
+    pub corners: &'a [Corner],
     /// The radius of a capsule or cylinder, and zero for other shapes.
     pub radius: f32,
     /// The origin of the shape's frame.
     pub origin: Vec3,
 }
 
-impl Face {
-    #[inline]
-    pub fn new(flat: Option<Flat>) -> Self {
-        Self {
-            flat,
-            corners: ArrayVec::new(),
-            radius: 0.0,
-            origin: Vec3::ZERO,
-        }
-    }
-
-    /// Looks up the corners. It fills the face in place, since a face is too large to move about.
-    #[inline]
-    pub fn trace(&mut self, shape: &Convex, direction: Vec3) {
-        let index = self.flat.map_or(0, |flat| flat.index as usize);
-        match *shape {
-            Convex::Sphere { .. } => self.add(Vec3::ZERO, 0, 0),
-            Convex::Cuboid { half_size } => {
-                for (vertex, edge) in CUBOID_FACES[index] {
-                    self.add(
-                        cuboid_corner(half_size, vertex.into()),
-                        vertex.into(),
-                        edge.into(),
-                    );
-                }
-            }
-            Convex::Capsule {
-                radius,
-                half_length,
-            } => self.trace_side(Vec3::ZERO, radius, half_length),
-            Convex::Cylinder {
-                radius,
-                half_height,
-            } => match self.flat {
-                Some(cap) => self.trace_cap(cap, radius, direction),
-                None => self.trace_side(radial(direction) * radius, radius, half_height),
-            },
-            Convex::Hull(ref hull) => self.trace_polygon(hull, index),
-        }
-    }
-
-    #[inline]
-    pub fn place(&mut self, axes: &Mat3, position: Vec3) {
-        for corner in &mut self.corners {
-            corner.point = *axes * corner.point + position;
-        }
-        if let Some(flat) = &mut self.flat {
-            flat.normal = *axes * flat.normal;
-            flat.offset += flat.normal.dot(position);
-        }
-        self.origin = position;
-    }
-
+impl Face<'_> {
     #[inline]
     pub fn feature(&self) -> Feature {
-        self.flat
-            .map_or(self.corners[0].edge, |flat| Feature::face(flat.index))
+        self.flat.map_or(SIDE, |flat| Feature::face(flat.index))
     }
 
     /// The radius of a cylinder's cap, and zero for any other face.
@@ -146,67 +135,105 @@ impl Face {
             0.0
         }
     }
+}
 
-    #[inline]
-    fn add(&mut self, point: Vec3, vertex: u32, edge: u32) {
-        self.corners.push(Corner {
-            point,
-            vertex: Feature::vertex(vertex),
-            edge: Feature::edge(edge),
-        });
-    }
+/// A round side and its ends are numbered after a cylinder's two rims.
+const SIDE: Feature = Feature::edge(2 * RIM_POINTS);
 
-    #[inline]
-    fn trace_polygon(&mut self, hull: &Hull, index: usize) {
-        let corners = hull.corners_of(&hull.faces()[index]);
-        for corner in corners.iter().step_by(corners.len().div_ceil(MAX_CORNERS)) {
-            self.add(
-                hull.vertex(corner.vertex as usize),
-                corner.vertex,
-                corner.edge,
-            );
+/// Looks up the corners of `flat`, or of the round side toward `direction`, and has `place` carry
+/// each out of the shape's frame. Gives the radius of a capsule or cylinder.
+#[inline(always)]
+pub fn trace(
+    shape: &Convex,
+    flat: Option<Flat>,
+    direction: Vec3,
+    place: impl Fn(Vec4) -> Vec4,
+    outline: &mut Outline,
+) -> f32 {
+    let index = flat.map_or(0, |flat| flat.index as usize);
+    let mut add =
+        |point: Vec4, vertex: u32, edge: u32| outline.push(Corner::new(place(point), vertex, edge));
+    match *shape {
+        Convex::Sphere { .. } => trace_side(Vec3::ZERO, 0.0, add),
+        Convex::Cuboid { half_size } => {
+            for &(vertex, edge) in &CUBOID_FACES[index] {
+                add(
+                    half_size.extend(0.0) * CUBOID_CORNERS[usize::from(vertex) % 8],
+                    vertex.into(),
+                    edge.into(),
+                );
+            }
+        }
+        Convex::Capsule {
+            radius,
+            half_length,
+        } => {
+            trace_side(Vec3::ZERO, half_length, add);
+            return radius;
+        }
+        Convex::Cylinder {
+            radius,
+            half_height,
+        } => {
+            match flat {
+                Some(cap) => trace_cap(cap, radius, direction, add),
+                None => trace_side(radial(direction) * radius, half_height, add),
+            }
+            return radius;
+        }
+        Convex::Hull(ref hull) => {
+            let corners = hull.corners_of(&hull.faces()[index]);
+            let (mut next, stride) = (0, corners.len().div_ceil(MAX_FACE_CORNERS));
+            while let Some(corner) = corners.get(next) {
+                add(corner.point, corner.vertex, corner.edge);
+                next += stride;
+            }
         }
     }
+    0.0
+}
 
-    /// Its features are numbered after those of a cylinder's two rims.
-    fn trace_side(&mut self, middle: Vec3, radius: f32, half_length: f32) {
-        let first = 2 * RIM_POINTS;
-        self.radius = radius;
-        self.add(middle.with_y(-half_length), first, first);
-        if half_length > 0.0 {
-            self.add(middle.with_y(half_length), first + 1, first);
-        }
+#[inline]
+fn trace_side(middle: Vec3, half_length: f32, mut add: impl FnMut(Vec4, u32, u32)) {
+    let first = 2 * RIM_POINTS;
+    add(middle.with_y(-half_length).extend(0.0), first, first);
+    if half_length > 0.0 {
+        add(middle.with_y(half_length).extend(0.0), first + 1, first);
     }
+}
 
-    /// The points are fixed on the rim, so a standing cylinder keeps them from step to step. On a
-    /// tilted one, the point nearest to the lowest spot slides there.
-    fn trace_cap(&mut self, cap: Flat, radius: f32, direction: Vec3) {
-        const D: f32 = FRAC_1_SQRT_2;
-        const OCTAGON: [(f32, f32); RIM_POINTS as usize] = [
-            (1.0, 0.0),
-            (D, D),
-            (0.0, 1.0),
-            (-D, D),
-            (-1.0, 0.0),
-            (-D, -D),
-            (0.0, -1.0),
-            (D, -D),
-        ];
-        /// The cosine of half the angle between two points, rounded down.
-        const NEAREST: f32 = 0.9238;
-        /// Radians. Below it the rim sags between two points by under 1e-4 of the radius.
-        const TILTED: f32 = 1e-3;
+/// The points are fixed on the rim, so a standing cylinder keeps them from step to step. On a
+/// tilted one, the point nearest to the lowest spot slides there.
+#[inline]
+fn trace_cap(cap: Flat, radius: f32, direction: Vec3, mut add: impl FnMut(Vec4, u32, u32)) {
+    const D: f32 = FRAC_1_SQRT_2;
+    const OCTAGON: [(f32, f32); RIM_POINTS as usize] = [
+        (1.0, 0.0),
+        (D, D),
+        (0.0, 1.0),
+        (-D, D),
+        (-1.0, 0.0),
+        (-D, -D),
+        (0.0, -1.0),
+        (D, -D),
+    ];
+    /// The cosine of half the angle between two points, rounded down.
+    const NEAREST: f32 = 0.9238;
+    /// Radians. Below it the rim sags between two points by under 1e-4 of the radius.
+    const TILTED: f32 = 1e-3;
 
-        let mut lowest =
-            (direction.with_y(0.0).length_squared() > TILTED * TILTED).then(|| radial(direction));
-        self.radius = radius;
-        for (number, (x, z)) in (cap.index % 2 * RIM_POINTS..).zip(OCTAGON) {
-            let fixed = Vec3::new(x, 0.0, -z * cap.normal.y);
-            let outward = lowest
-                .take_if(|lowest| lowest.dot(fixed) > NEAREST)
-                .unwrap_or(fixed);
-            self.add(outward * radius + cap.normal * cap.offset, number, number);
-        }
+    let tilted = direction.with_y(0.0).length_squared() > TILTED * TILTED;
+    let mut lowest = tilted.then(|| radial(direction));
+    for (number, (x, z)) in (cap.index % 2 * RIM_POINTS..).zip(OCTAGON) {
+        let fixed = Vec3::new(x, 0.0, -z * cap.normal.y);
+        let outward = lowest
+            .take_if(|lowest| lowest.dot(fixed) > NEAREST)
+            .unwrap_or(fixed);
+        add(
+            (outward * radius + cap.normal * cap.offset).extend(0.0),
+            number,
+            number,
+        );
     }
 }
 
@@ -224,10 +251,16 @@ const CUBOID_FACES: [[(u8, u8); 4]; 6] = [
 /// The face, edge or point of a shape's surface that a manifold is clipped from, in the shape's
 /// frame. `direction` is the unit contact normal in that frame, pointing out of the shape.
 pub fn contact_face(shape: &Convex, direction: Vec3) -> Vec<Vec3> {
-    let mut face = Face::new(Flat::toward(shape, direction));
-    face.trace(shape, direction);
-    face.corners
+    let mut outline = Outline::new();
+    trace(
+        shape,
+        Flat::toward(shape, direction).0,
+        direction,
+        |point| point,
+        &mut outline,
+    );
+    outline
         .iter()
-        .map(|corner| corner.point + direction * shape.rounding())
+        .map(|corner| corner.point() + direction * shape.rounding())
         .collect()
 }

@@ -6,16 +6,18 @@ mod feature;
 mod manifold;
 mod patch;
 mod rim;
+mod search;
+mod sides;
 
 use serde::{Deserialize, Serialize};
 
-use super::distance::{self, CuboidAxis};
 use super::pair::Pair;
-use super::{Convex, PairCache};
-use crate::math::{Pose, Vec3};
+use super::{Convex, PairCache, distance};
+use crate::math::Pose;
 pub use face::contact_face;
 pub use feature::ContactFeatures;
 pub use manifold::{Manifold, ManifoldPoint};
+use search::Search;
 
 /// Which algorithms find the contacts of convex shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,38 +62,13 @@ fn collide_by_search(
     if let Some((normal, gap)) = cache.still_apart(pair, margin) {
         return Manifold::empty(normal, gap);
     }
-    let mut nearest = None;
-    if method == NarrowPhaseMethod::Fastest {
-        if let (Convex::Cuboid { half_size: half_a }, Convex::Cuboid { half_size: half_b }) = (a, b)
-        {
-            if let Some(manifold) = collide_cuboids(pair, *half_a, *half_b, margin) {
-                cache.remember_axis(pair, manifold.normal, manifold.separation);
-                return manifold;
-            }
-        } else {
-            nearest =
-                distance::between_rods(pair).or_else(|| distance::follow_overlap(pair, cache));
-        }
-    }
-    let nearest = nearest.unwrap_or_else(|| distance::measure(pair, margin, cache));
-    if nearest.separation > margin {
-        return Manifold::empty(nearest.normal, nearest.separation);
-    }
-    patch::around(pair, nearest, margin)
-}
-
-/// `None` where the separating-axis test does not find the nearest features.
-#[inline]
-fn collide_cuboids(pair: &Pair, half_a: Vec3, half_b: Vec3, margin: f32) -> Option<Manifold> {
-    match distance::cuboid_axis(pair, half_a, half_b, margin) {
-        CuboidAxis::Apart { normal, gap } => Some(Manifold::empty(normal, gap)),
-        CuboidAxis::Face {
-            of_a,
-            normal,
-            gap,
-            widest,
-        } => patch::on_face(pair, of_a, normal, gap, widest, margin),
-        CuboidAxis::Edges(nearest) => Some(patch::around(pair, nearest, margin)),
-        CuboidAxis::Unknown => None,
+    let mut search = Search {
+        pair,
+        margin,
+        cache,
+    };
+    match method {
+        NarrowPhaseMethod::Fastest => search.by_shortcuts(),
+        NarrowPhaseMethod::GjkEpa => search.by_gjk_and_epa(),
     }
 }

@@ -5,154 +5,222 @@
 //! along the normal too.
 
 use arrayvec::ArrayVec;
+use glam::Vec4;
 
 use super::clip::View;
-use super::face::{Face, Flat, MAX_CORNERS};
+use super::face::{self, Face, Flat, MAX_CORNERS, Outline};
 use super::feature::Feature;
-use super::{Manifold, ManifoldPoint};
-use crate::geometry::Convex;
-use crate::geometry::distance::Proximity;
-use crate::geometry::pair::{Pair, greatest, least};
+use super::{ManifoldPoint, sides};
+use crate::geometry::pair::{Pair, Which, greatest, least};
 use crate::math::Vec3;
 
 /// The cosine of 2 degrees: a normal this near to a face's may be replaced by it.
 const NEARLY_SQUARE: f32 = 0.9994;
 /// The cosine of 87 degrees: a face that is turned further away is seen edge-on.
 const EDGE_ON: f32 = 0.05;
-/// The cosine of 10 degrees: round sides at a wider angle cross at a point.
-const NEARLY_PARALLEL: f32 = 0.985;
 
 /// Room for each edge of a face to cross a rim twice, and for the rim's own points.
-type Points = ArrayVec<ManifoldPoint, { 3 * MAX_CORNERS }>;
+pub type Points = ArrayVec<ManifoldPoint, { 2 * MAX_CORNERS }>;
 
-/// The manifold of two shapes that are within `margin` of each other at `nearest`.
-pub fn around(pair: &Pair, nearest: Proximity, margin: f32) -> Manifold {
-    if matches!(pair.a, Convex::Sphere { .. }) || matches!(pair.b, Convex::Sphere { .. }) {
-        return Manifold::at_one_point(nearest, margin);
-    }
-    let mut patch = Patch::new(pair, pair.a_is_larger, nearest.normal, nearest.separation);
-    patch.snap_to_a_face();
-    let mut points = Points::new();
-    let deepest = patch.gather(margin, &mut points);
-    if points.is_empty() {
-        return Manifold::at_one_point(nearest, margin);
-    }
-    if deepest > nearest.separation + 2.0 * pair.tolerance() {
-        points.push(nearest.into());
-    }
-    Manifold::from_points(patch.normal, patch.gap, &points, pair.tolerance())
-}
-
-/// The manifold on the face with this normal, or `None` if the shapes are nearer somewhere beside
-/// it. Their signed distance is at least `widest`.
-#[inline]
-pub fn on_face(
-    pair: &Pair,
-    of_a: bool,
-    normal: Vec3,
-    gap: f32,
-    widest: f32,
-    margin: f32,
-) -> Option<Manifold> {
-    let mut points = Points::new();
-    let deepest = Patch::new(pair, of_a, normal, gap).gather(margin, &mut points);
-    (deepest <= widest + 2.0 * pair.tolerance())
-        .then(|| Manifold::from_points(normal, gap, &points, pair.tolerance()))
-}
-
-struct Patch<'a> {
+pub struct Patch<'a> {
     pair: &'a Pair<'a>,
-    normal: Vec3,
-    gap: f32,
+    pub normal: Vec3,
+    /// Between the shapes' shadows on `normal`.
+    pub gap: f32,
     /// Each in its own shape's frame.
     flat_a: Option<Flat>,
     flat_b: Option<Flat>,
-    /// Whose face is the window, if both are polygons.
-    a_leads: bool,
+    /// The shape whose face gave the normal.
+    owner: Option<Which>,
 }
 
 impl<'a> Patch<'a> {
-    #[inline]
-    fn new(pair: &'a Pair, a_leads: bool, normal: Vec3, gap: f32) -> Self {
-        let flat_a = Flat::toward(pair.a, normal);
-        let flat_b = Flat::toward(pair.b, pair.direction_in_b(-normal));
+    #[inline(always)]
+    pub fn along(pair: &'a Pair, normal: Vec3) -> Self {
+        let (flat_a, height_a) = Flat::toward(pair.a, normal);
+        let (flat_b, height_b) = Flat::toward(pair.b, pair.direction_in_b(-normal));
+        let gap = pair.b_position.dot(normal) - height_b - height_a - pair.rounding;
         Self {
             pair,
             normal,
             gap,
             flat_a,
             flat_b,
-            a_leads,
+            owner: None,
+        }
+    }
+
+    /// `None` if the shape has no such face.
+    #[inline(always)]
+    pub fn on_face(pair: &'a Pair, owner: Which, index: usize) -> Option<Self> {
+        let (normal, (flat_a, height_a), (flat_b, height_b)) = match owner {
+            Which::A => {
+                let flat = Flat::numbered(pair.a, index)?;
+                (
+                    flat.normal,
+                    (Some(flat), flat.offset),
+                    Flat::toward(pair.b, pair.direction_in_b(-flat.normal)),
+                )
+            }
+            Which::B => {
+                let flat = Flat::numbered(pair.b, index)?;
+                let normal = pair.b_axes * -flat.normal;
+                (
+                    normal,
+                    Flat::toward(pair.a, normal),
+                    (Some(flat), flat.offset),
+                )
+            }
+        };
+        let gap = pair.b_position.dot(normal) - height_b - height_a - pair.rounding;
+        Some(Self {
+            pair,
+            normal,
+            gap,
+            flat_a,
+            flat_b,
+            owner: Some(owner),
+        })
+    }
+
+    /// The face that gave the normal, if one did.
+    #[inline]
+    pub fn face(&self) -> Option<(Which, usize)> {
+        Some((self.owner?, self.flat(self.owner?)?.index as usize))
+    }
+
+    #[inline]
+    fn flat(&self, of: Which) -> Option<Flat> {
+        if of == Which::A {
+            self.flat_a
+        } else {
+            self.flat_b
         }
     }
 
     /// Takes a face's exact normal if it parts the shapes about as well. Between resting faces,
     /// rounding would otherwise pick a different normal every step.
-    #[inline]
-    fn snap_to_a_face(&mut self) {
+    #[inline(always)]
+    pub fn snap_to_a_face(&mut self) {
         let pair = self.pair;
-        for of_a in [pair.a_is_larger, !pair.a_is_larger] {
-            let Some(flat) = (if of_a { self.flat_a } else { self.flat_b }) else {
-                continue;
-            };
-            let normal = if of_a {
-                flat.normal
-            } else {
-                pair.b_axes * -flat.normal
-            };
-            if normal.distance_squared(self.normal) < 1e-12 {
-                (self.normal, self.a_leads) = (normal, of_a);
+        let is_square = |flat: Option<Flat>, normal| {
+            flat.is_some_and(|flat| flat.normal.dot(normal) > NEARLY_SQUARE)
+        };
+        let square = [
+            is_square(self.flat_a, self.normal),
+            is_square(self.flat_b, pair.direction_in_b(-self.normal)),
+        ];
+        for owner in pair.by_size() {
+            if square[owner as usize] && self.try_face_of(owner) {
                 return;
             }
-            if normal.dot(self.normal) > NEARLY_SQUARE {
-                let other = if of_a {
-                    pair.b.height_along(pair.direction_in_b(-normal))
-                } else {
-                    pair.a.height_along(normal)
-                };
-                let gap = pair.b_position.dot(normal) - flat.offset - other - pair.rounding;
-                if gap >= self.gap - pair.tolerance() {
-                    *self = Self::new(pair, of_a, normal, gap);
-                    return;
-                }
-            }
         }
+    }
+
+    fn try_face_of(&mut self, owner: Which) -> bool {
+        let on_face = self
+            .flat(owner)
+            .and_then(|flat| Self::on_face(self.pair, owner, flat.index as usize));
+        let as_good = on_face.filter(|patch| patch.gap >= self.gap - self.pair.tolerance());
+        as_good.map(|patch| *self = patch).is_some()
     }
 
     /// Finds the patch's corners that are within `margin`, and gives the least separation of them.
-    #[inline]
-    fn gather(&self, margin: f32, points: &mut Points) -> f32 {
+    pub fn gather(&self, margin: f32, points: &mut Points) -> f32 {
         let pair = self.pair;
-        let (mut a, mut b) = (Face::new(self.flat_a), Face::new(self.flat_b));
-        a.trace(pair.a, self.normal);
-        b.trace(pair.b, pair.direction_in_b(-self.normal));
-        b.place(&pair.b_axes, pair.b_position);
-        let (skin, mut deepest) = (self.normal * pair.a.rounding(), f32::INFINITY);
-        let mut keep = |on_core: Vec3, core_gap: f32, feature: u32| {
-            let separation = greatest(core_gap - pair.rounding, self.gap);
-            if separation <= margin {
-                points.push(ManifoldPoint {
-                    on_a: on_core + skin,
-                    separation,
-                    feature,
-                });
-                deepest = least(deepest, separation);
-            }
+        let (mut outline_a, mut outline_b) = (Outline::new(), Outline::new());
+        let (a, b) = (
+            self.face_of_a(&mut outline_a),
+            self.face_of_b(&mut outline_b),
+        );
+        let mut found = Found {
+            points,
+            skin: self.normal * pair.a.rounding(),
+            rounding: pair.rounding,
+            gap: self.gap,
+            margin,
+            deepest: f32::INFINITY,
         };
         if a.flat.is_none() && b.flat.is_none() {
-            self.along_sides(&a, &b, &mut keep);
+            sides::shared_stretch(&a, &b, self.normal, self.slack(), |point, gap, feature| {
+                found.add(point, gap, feature)
+            });
         } else {
-            self.through_window(&a, &b, &mut keep);
+            self.through_window(&a, &b, &mut found);
         }
-        deepest
+        found.deepest
     }
 
     #[inline]
-    fn through_window(&self, a: &Face, b: &Face, keep: &mut impl FnMut(Vec3, f32, u32)) {
+    fn slack(&self) -> f32 {
+        2.0 * self.pair.tolerance()
+    }
+
+    #[inline(always)]
+    fn face_of_a<'b>(&self, outline: &'b mut Outline) -> Face<'b> {
+        let radius = face::trace(
+            self.pair.a,
+            self.flat_a,
+            self.normal,
+            |point| point,
+            outline,
+        );
+        Face {
+            flat: self.flat_a,
+            corners: outline,
+            radius,
+            origin: Vec3::ZERO,
+        }
+    }
+
+    #[inline(always)]
+    fn face_of_b<'b>(&self, outline: &'b mut Outline) -> Face<'b> {
+        let Pair {
+            b,
+            b_axes,
+            b_position: origin,
+            ..
+        } = *self.pair;
+        let (x, y, z) = (
+            b_axes.x_axis.extend(0.0),
+            b_axes.y_axis.extend(0.0),
+            b_axes.z_axis.extend(0.0),
+        );
+        let place = |point: Vec4| x * point.x + y * point.y + z * point.z + origin.extend(0.0);
+        let radius = face::trace(
+            b,
+            self.flat_b,
+            self.pair.direction_in_b(-self.normal),
+            place,
+            outline,
+        );
+        let flat = self.flat_b.map(|flat| {
+            let normal = b_axes * flat.normal;
+            Flat {
+                normal,
+                offset: flat.offset + normal.dot(origin),
+                ..flat
+            }
+        });
+        Face {
+            flat,
+            corners: outline,
+            radius,
+            origin,
+        }
+    }
+
+    /// The window is the wider cap if there is one, else the face that gave the normal, else the
+    /// larger shape's.
+    #[inline(always)]
+    fn through_window(&self, a: &Face, b: &Face, found: &mut Found) {
+        let a_leads = self
+            .owner
+            .map_or(self.pair.a_is_larger, |owner| owner == Which::A);
         let a_is_window = if a.disc_radius() != b.disc_radius() {
             a.disc_radius() > b.disc_radius()
         } else {
-            b.flat.is_none() || a.flat.is_some() && self.a_leads
+            b.flat.is_none() || a.flat.is_some() && a_leads
         };
         let (window, subject, toward) = if a_is_window {
             (a, b, self.normal)
@@ -170,51 +238,47 @@ impl<'a> Patch<'a> {
             plane,
             subject,
             toward,
-            slack: 2.0 * self.pair.tolerance(),
+            slant: 1.0 / plane.normal.dot(toward),
+            slack: self.slack(),
         };
-        let mut report = |point: Vec3, gap: f32, on_window: Feature, on_subject: Feature| {
-            if a_is_window {
-                keep(point - toward * gap, gap, on_window.meeting(on_subject));
+        let report = |point: Vec3, gap: f32, on_window: Feature, on_subject: Feature| {
+            let (on_a, feature) = if a_is_window {
+                (point - toward * gap, on_window.meeting(on_subject))
             } else {
-                keep(point, gap, on_subject.meeting(on_window));
-            }
+                (point, on_subject.meeting(on_window))
+            };
+            found.add(on_a, gap, feature);
         };
         if window.radius > 0.0 {
-            view.clip_to_cap(&mut report)
+            view.clip_to_cap(report)
         } else {
-            view.clip(&mut report)
+            view.clip(report)
         }
     }
+}
 
-    /// Round sides that lie along each other touch at both ends of the stretch that they share.
-    fn along_sides(&self, a: &Face, b: &Face, keep: &mut impl FnMut(Vec3, f32, u32)) {
-        let ([low_a, high_a], [first, second]) = (&a.corners[..], &b.corners[..]) else {
-            return;
-        };
-        let (low_b, high_b) = if first.point.y < second.point.y {
-            (first, second)
-        } else {
-            (second, first)
-        };
-        let (along_b, slack) = (high_b.point - low_b.point, 2.0 * self.pair.tolerance());
-        let shared = least(high_a.point.y, high_b.point.y) - greatest(low_a.point.y, low_b.point.y);
-        if self.pair.b_axes.y_axis.y.abs() < NEARLY_PARALLEL || shared <= slack {
-            return;
-        }
-        for (end_a, end_b, outward) in [(low_a, low_b, -1.0), (high_a, high_b, 1.0)] {
-            let (y, feature) = if (end_b.point.y - end_a.point.y) * outward > -slack {
-                (end_a.point.y, end_a.vertex.meeting(end_b.edge))
-            } else {
-                (end_b.point.y, end_a.edge.meeting(end_b.vertex))
-            };
-            let on_a = end_a.point.with_y(y);
-            let offset = low_b.point + along_b * ((y - low_b.point.y) / along_b.y) - on_a;
-            // Where one side has strayed off the crest of the other, they curve away from each other.
-            let (gap, radii) = (offset.dot(self.normal), a.radius + b.radius);
-            let stray_squared = offset.length_squared() - gap * gap;
-            if stray_squared < 0.01 * radii * radii {
-                keep(on_a, gap + stray_squared / (2.0 * radii), feature);
-            }
+/// Turns points between the cores into points between the surfaces.
+struct Found<'a> {
+    points: &'a mut Points,
+    /// From the first shape's core to its surface.
+    skin: Vec3,
+    rounding: f32,
+    gap: f32,
+    margin: f32,
+    deepest: f32,
+}
+
+impl Found<'_> {
+    #[inline(always)]
+    fn add(&mut self, on_core: Vec3, core_gap: f32, feature: u32) {
+        let separation = greatest(core_gap - self.rounding, self.gap);
+        if separation <= self.margin {
+            self.points.push(ManifoldPoint {
+                on_a: on_core + self.skin,
+                separation,
+                feature,
+            });
+            self.deepest = least(self.deepest, separation);
         }
     }
 }

@@ -12,13 +12,13 @@ const RIM_CROSSINGS: [Feature; 2] = [Feature::edge(17), Feature::edge(18)];
 impl View<'_> {
     /// Reports the subject's corners over the cap, its edges' crossings of the rim, and the rim's
     /// points under the subject, as [`View::clip`] does.
-    pub fn clip_to_cap(&self, report: &mut impl FnMut(Vec3, f32, Feature, Feature)) {
+    pub fn clip_to_cap(&self, mut report: impl FnMut(Vec3, f32, Feature, Feature)) {
         let origin = self.window.origin;
         let center =
             origin + self.plane.normal * (self.plane.offset - self.plane.normal.dot(origin));
         let from_center =
-            |corner: &Corner| corner.point - self.toward * self.gap(corner.point) - center;
-        let corners = &self.subject.corners;
+            |corner: &Corner| corner.point() - self.toward * self.gap(corner.point()) - center;
+        let corners = self.subject.corners;
         let edges = if corners.len() > 2 {
             corners.len()
         } else {
@@ -29,15 +29,15 @@ impl View<'_> {
             let ends = [from_center(from), from_center(to)];
             if self.is_on_cap(ends[0]) {
                 report(
-                    from.point,
-                    self.gap(from.point),
+                    from.point(),
+                    self.gap(from.point()),
                     self.window.feature(),
                     from.vertex,
                 );
             }
             for (share, rim) in self.rim_crossings(ends).into_iter().zip(RIM_CROSSINGS) {
                 if let Some(share) = share.filter(|_| index < edges) {
-                    let point = from.point + (to.point - from.point) * share;
+                    let point = from.point() + (to.point() - from.point()) * share;
                     report(point, self.gap(point), rim, from.edge);
                 }
             }
@@ -49,11 +49,11 @@ impl View<'_> {
             .window
             .corners
             .iter()
-            .filter(|rim| self.is_under_subject(rim.point))
+            .filter(|rim| self.is_under_subject(rim.point()))
         {
-            let gap = (flat.offset - flat.normal.dot(rim.point)) / flat.normal.dot(self.toward);
+            let gap = (flat.offset - flat.normal.dot(rim.point())) / flat.normal.dot(self.toward);
             report(
-                rim.point + self.toward * gap,
+                rim.point() + self.toward * gap,
                 gap,
                 rim.vertex,
                 self.subject.feature(),
@@ -80,13 +80,13 @@ impl View<'_> {
     }
 
     fn is_under_subject(&self, point: Vec3) -> bool {
-        let corners = &self.subject.corners;
+        let corners = self.subject.corners;
         corners
             .iter()
             .zip(corners.iter().cycle().skip(1))
             .all(|(from, to)| {
-                let outward = self.toward.cross(to.point - from.point);
-                outward.dot(point - from.point) <= self.slack * outward.length()
+                let outward = self.toward.cross(to.point() - from.point());
+                outward.dot(point - from.point()) <= self.slack * outward.length()
             })
     }
 }

@@ -1,5 +1,6 @@
 //! The signed distance between two convex shapes, and the axis along which it is measured.
 
+mod cache;
 mod cuboids;
 mod difference;
 mod epa;
@@ -7,15 +8,13 @@ mod gjk;
 mod round;
 mod simplex;
 
-use glam::DVec3;
-
 use super::pair::Pair;
 use crate::math::Vec3;
-pub use cuboids::{CuboidAxis, cuboid_axis};
+pub use cache::PairCache;
+pub use cuboids::Cuboids;
 use difference::Difference;
 use gjk::{Gjk, Separation};
 pub use round::{between_rods, with_sphere};
-use simplex::Simplex;
 
 /// How far [`follow_overlap`] lifts the cores clear of each other, as a share of the pair's scale.
 const CLEARANCE: f32 = 0.01;
@@ -31,82 +30,6 @@ pub struct Proximity {
     pub separation: f32,
     /// On the surface of the first shape.
     pub on_a: Vec3,
-}
-
-/// What a pair's last query left for the next one to start from. Small: at most 32 bytes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PairCache {
-    /// The last normal, in the larger shape's frame, where it changes least. Zero at first.
-    axis: Vec3,
-    separation: f32,
-    /// The labels of the last simplex's points, on each shape.
-    simplex: [[u16; 2]; 3],
-    simplex_len: u8,
-}
-
-impl PairCache {
-    /// If the last axis still parts the shapes by more than `margin`: that axis, and the gap.
-    #[inline]
-    pub(super) fn still_apart(&mut self, pair: &Pair, margin: f32) -> Option<(Vec3, f32)> {
-        if self.separation <= margin || self.axis == Vec3::ZERO {
-            return None;
-        }
-        let axis = self.axis(pair);
-        self.separation = pair.gap_along(axis);
-        (self.separation > margin).then_some((axis, self.separation))
-    }
-
-    #[inline]
-    pub(super) fn remember_axis(&mut self, pair: &Pair, normal: Vec3, separation: f32) {
-        self.axis = if pair.a_is_larger {
-            normal
-        } else {
-            pair.direction_in_b(normal)
-        };
-        self.separation = separation;
-    }
-
-    #[inline]
-    fn axis(&self, pair: &Pair) -> Vec3 {
-        if pair.a_is_larger {
-            self.axis
-        } else {
-            pair.b_axes * self.axis
-        }
-    }
-
-    /// The last simplex where its points are now, or else one point that faces the other shape.
-    #[inline]
-    fn simplex(&self, pair: &Pair, difference: &Difference) -> Simplex {
-        if self.simplex_len == 0 {
-            let toward_b = pair
-                .b_position
-                .as_dvec3()
-                .try_normalize()
-                .unwrap_or(DVec3::Y);
-            return Simplex::new(difference.support(toward_b));
-        }
-        let mut simplex = Simplex::new(difference.labelled(self.simplex[0]));
-        for &labels in &self.simplex[1..self.simplex_len.into()] {
-            simplex.push(difference.labelled(labels));
-        }
-        simplex
-    }
-
-    #[inline]
-    fn conclude(&mut self, pair: &Pair, simplex: &Simplex, found: Separation) -> Proximity {
-        let (normal, separation) = (found.normal.as_vec3(), found.gap as f32 - pair.rounding);
-        self.remember_axis(pair, normal, separation);
-        for (labels, vertex) in self.simplex.iter_mut().zip(simplex.vertices()) {
-            *labels = vertex.labels;
-        }
-        self.simplex_len = simplex.vertices().len().min(3) as u8;
-        Proximity {
-            normal,
-            separation,
-            on_a: simplex.point_on_a() + normal * pair.a.rounding(),
-        }
-    }
 }
 
 /// GJK, and EPA if the cores overlap. It stops at any axis with a gap of more than `enough`.
@@ -133,7 +56,7 @@ pub fn follow_overlap(pair: &Pair, cache: &mut PairCache) -> Option<Proximity> {
     let clearance = f64::from(CLEARANCE * pair.scale);
     let shallow = f64::from(-SHALLOW * pair.scale)..0.25 * clearance;
     let mut gap = f64::from(cache.separation + pair.rounding);
-    if cache.simplex_len == 0 || !shallow.contains(&gap) {
+    if !cache.has_simplex() || !shallow.contains(&gap) {
         return None;
     }
     let mut axis = cache.axis(pair).as_dvec3();

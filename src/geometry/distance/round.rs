@@ -118,7 +118,7 @@ fn rod(shape: &Convex) -> Option<(f32, f32)> {
 
 /// Each segment is a unit direction and half a length. The first is centred on the origin.
 #[inline]
-pub fn nearest_on_segments(
+fn nearest_on_segments(
     (axis_a, half_a): (Vec3, f32),
     (axis_b, half_b): (Vec3, f32),
     center_b: Vec3,

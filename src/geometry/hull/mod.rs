@@ -1,20 +1,16 @@
 //! Convex hulls of point clouds: [`quickhull`] finds the triangles, and [`merge`] joins those that
 //! share a plane, so that a hull rests on whole faces.
 
+mod build;
 mod merge;
 mod quickhull;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DVec3, UVec4, Vec4};
+use glam::{DVec3, Vec4};
 
-use super::{MassProperties, ShapeError};
-use crate::math::{Aabb, Pose, Vec3};
-use merge::Polygon;
-
-/// Above this many vertices, walking along edges finds the farthest sooner than trying them all.
-const MOST_TO_SCAN: usize = 96;
+use super::MassProperties;
+use crate::math::{Aabb, Mat3, Pose, Vec3};
 
 #[derive(Debug)]
 pub struct Hull {
@@ -45,6 +41,8 @@ pub(super) struct HullFace {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HullCorner {
+    /// A copy of the vertex, with a spare lane.
+    pub point: Vec4,
     pub vertex: u32,
     /// The edge to the next corner. The face on its other side knows it by the same number.
     pub edge: u32,
@@ -55,6 +53,7 @@ pub(super) struct HullCorner {
 struct Spoke {
     far_vertex: u32,
     left_face: u32,
+    left_normal: Vec3,
 }
 
 impl Hull {
@@ -64,57 +63,9 @@ impl Hull {
             let corners = self.corners_of(face).iter();
             (
                 face.normal,
-                corners
-                    .map(|corner| self.vertex(corner.vertex as usize))
-                    .collect(),
+                corners.map(|corner| corner.point.truncate()).collect(),
             )
         })
-    }
-
-    pub(super) fn new(points: &[Vec3]) -> Result<Self, ShapeError> {
-        if let Some(index) = points.iter().position(|point| !point.is_finite()) {
-            return Err(ShapeError::BadPoint { index });
-        }
-        if points.len() < 4 {
-            return Err(ShapeError::TooFewPoints {
-                count: points.len(),
-            });
-        }
-        let points: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
-        let mesh = quickhull::triangulate(&points).ok_or(ShapeError::FlatHull)?;
-        let triangles = mesh
-            .triangles
-            .iter()
-            .map(|triangle| triangle.corners.map(|i| points[i]));
-        let mass = MassProperties::of_surface(points[mesh.triangles[0].corners[0]], triangles);
-        let (vertices, polygons) = merge::into_polygons(&points, &mesh);
-        Ok(Self::assemble(vertices, &polygons, mass))
-    }
-
-    fn assemble(vertices: Vec<Vec3>, polygons: &[Polygon], mass: MassProperties) -> Self {
-        let (faces, corners) = link_faces(&vertices, polygons);
-        let (spokes, first_spoke) = link_vertices(vertices.len(), polygons);
-        let center = mass.frame.position;
-        let clearances = faces
-            .iter()
-            .map(|face| face.offset - face.normal.dot(center));
-        let stride = if vertices.len() > MOST_TO_SCAN {
-            vertices.len() / 32
-        } else {
-            1
-        };
-        Self {
-            lanes: into_lanes(&vertices, stride),
-            inner_radius: clearances.fold(f32::INFINITY, f32::min).max(0.0),
-            outer_radius: farthest_distance(&vertices, center),
-            stride,
-            vertices,
-            faces,
-            corners,
-            spokes,
-            first_spoke,
-            mass,
-        }
     }
 
     pub(super) fn mass(&self) -> MassProperties {
@@ -141,25 +92,17 @@ impl Hull {
 
     pub(super) fn aabb(&self, pose: Pose) -> Aabb {
         let rows = pose.rotation.to_mat3().transpose();
-        let spans = [rows.x_axis, rows.y_axis, rows.z_axis].map(|axis| self.span_along(axis));
+        let heights = |rows: Mat3| {
+            Vec3::new(
+                self.height_along(rows.x_axis),
+                self.height_along(rows.y_axis),
+                self.height_along(rows.z_axis),
+            )
+        };
         Aabb {
-            min: pose.position + Vec3::from(spans.map(|span| span.0)),
-            max: pose.position + Vec3::from(spans.map(|span| span.1)),
+            min: pose.position - heights(-rows),
+            max: pose.position + heights(rows),
         }
-    }
-
-    #[inline]
-    fn span_along(&self, axis: Vec3) -> (f32, f32) {
-        if self.stride > 1 {
-            let end = |direction| self.vertex(self.farthest_vertex(direction)).dot(axis);
-            return (end(-axis), end(axis));
-        }
-        let (mut low, mut high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-        for heights in self.heights_along(axis) {
-            low = Vec4::select(heights.cmplt(low), heights, low);
-            high = Vec4::select(heights.cmpgt(high), heights, high);
-        }
-        (low.min_element(), high.max_element())
     }
 
     #[inline]
@@ -190,25 +133,34 @@ impl Hull {
 
     #[inline]
     pub(super) fn farthest_vertex(&self, direction: Vec3) -> usize {
-        let mut indices = UVec4::new(0, 1, 2, 3).as_vec4();
-        let (mut best, mut best_indices) = (Vec4::NEG_INFINITY, indices);
+        let mut indices = Vec4::new(0.0, 1.0, 2.0, 3.0);
+        let (mut best, mut best_indices) = (Vec4::NEG_INFINITY, Vec4::ZERO);
         for heights in self.heights_along(direction) {
-            let higher = heights.cmpgt(best);
-            best = Vec4::select(higher, heights, best);
-            best_indices = Vec4::select(higher, indices, best_indices);
+            // Indices only rise, so the highest that ever led is the one that leads.
+            best_indices = best_indices.max(Vec4::select(heights.cmpgt(best), indices, Vec4::ZERO));
+            best = best.max(heights);
             indices += 4.0;
         }
-        let lane = best
-            .cmpeq(Vec4::splat(best.max_element()))
-            .bitmask()
-            .trailing_zeros()
-            % 4;
-        let index = best_indices.to_array()[lane as usize] as u8 as usize;
+        let leading = best.cmpeq(Vec4::splat(best.max_element()));
+        let index = Vec4::select(leading, best_indices, Vec4::ZERO).max_element() as u8 as usize;
+
         if self.stride == 1 {
             index
         } else {
             self.climb(index * self.stride, direction.as_dvec3())
         }
+    }
+
+    #[inline]
+    pub(super) fn height_along(&self, direction: Vec3) -> f32 {
+        if self.stride > 1 {
+            return self.vertex(self.farthest_vertex(direction)).dot(direction);
+        }
+        // Platforms differ on which zero is the greater; adding zero makes it positive on all.
+        self.heights_along(direction)
+            .fold(Vec4::NEG_INFINITY, Vec4::max)
+            .max_element()
+            + 0.0
     }
 
     /// On a convex solid, a vertex with no higher neighbour is the highest.
@@ -229,12 +181,12 @@ impl Hull {
         }
     }
 
-    /// Of the faces at the farthest vertex along `direction`, the one that faces it most squarely.
+    /// Of the faces at a vertex, the one that faces `direction` most squarely.
     #[inline]
-    pub(super) fn face_toward(&self, direction: Vec3) -> usize {
+    pub(super) fn face_at(&self, vertex: usize, direction: Vec3) -> usize {
         let (mut best, mut best_alignment) = (0, f32::NEG_INFINITY);
-        for spoke in self.spokes_of(self.farthest_vertex(direction)) {
-            let alignment = self.faces[spoke.left_face as usize].normal.dot(direction);
+        for spoke in self.spokes_of(vertex) {
+            let alignment = spoke.left_normal.dot(direction);
             if alignment > best_alignment {
                 (best, best_alignment) = (spoke.left_face as usize, alignment);
             }
@@ -254,59 +206,4 @@ fn farthest_distance(vertices: &[Vec3], point: Vec3) -> f32 {
         .map(|vertex| vertex.distance_squared(point))
         .fold(0.0, f32::max)
         .sqrt()
-}
-
-/// Spare lanes repeat their first vertex, so they never beat it.
-fn into_lanes(vertices: &[Vec3], stride: usize) -> Vec<[Vec4; 3]> {
-    let samples: Vec<Vec3> = vertices.iter().copied().step_by(stride).collect();
-    let pack = |four: &[Vec3], axis: usize| {
-        Vec4::from([0, 1, 2, 3].map(|lane| four.get(lane).unwrap_or(&samples[lane])[axis]))
-    };
-    samples
-        .chunks(4)
-        .map(|four| [0, 1, 2].map(|axis| pack(four, axis)))
-        .collect()
-}
-
-fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<HullCorner>) {
-    let (mut faces, mut corners, mut edges) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for polygon in polygons {
-        let start = corners.len() as u32;
-        for (from, to) in polygon.edges() {
-            let unused = edges.len() as u32;
-            let edge = *edges.entry((from.min(to), from.max(to))).or_insert(unused);
-            corners.push(HullCorner {
-                vertex: from as u32,
-                edge,
-            });
-        }
-        let heights = polygon
-            .corners
-            .iter()
-            .map(|&i| vertices[i].dot(polygon.normal));
-        let offset = heights.fold(f32::NEG_INFINITY, f32::max);
-        faces.push(HullFace {
-            normal: polygon.normal,
-            offset,
-            corners: start..corners.len() as u32,
-        });
-    }
-    (faces, corners)
-}
-
-fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<Spoke>, Vec<u32>) {
-    let mut around = vec![Vec::new(); count];
-    for (face, polygon) in polygons.iter().enumerate() {
-        for (from, to) in polygon.edges() {
-            around[from].push(Spoke {
-                far_vertex: to as u32,
-                left_face: face as u32,
-            });
-        }
-    }
-    let mut first_spoke = vec![0];
-    for (vertex, spokes) in around.iter().enumerate() {
-        first_spoke.push(first_spoke[vertex] + spokes.len() as u32);
-    }
-    (around.concat(), first_spoke)
 }

@@ -6,7 +6,7 @@ use crate::geometry::{ContactFeatures, contact_face};
 const MARGIN: f32 = 0.02;
 
 /// Holds for any manifold of shapes about a metre across.
-fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold, shortfall: f32) {
+fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold) {
     let (plain_a, plain_b, truth) = (Plain::new(a), Plain::new(b), nearest(a, b, pose).separation);
     let story = || format!("{truth} {a:?} {b:?} {pose:?} {manifold:?}");
     let points = &manifold.points[..manifold.count];
@@ -28,7 +28,7 @@ fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold, shortfall: f32
         .iter()
         .map(|point| point.separation)
         .fold(f32::MAX, f32::min);
-    assert!((deepest - truth).abs() <= 2.5e-3 + shortfall, "{}", story());
+    assert!((deepest - truth).abs() <= 2.5e-3, "{}", story());
     for (index, point) in points.iter().enumerate() {
         let on_b = pose.to_local_point(point.on_a + manifold.normal * point.separation);
         // A capsule's points are those of its end balls, which a tilt carries into its shaft.
@@ -68,13 +68,7 @@ fn points_lie_on_both_shapes_and_include_the_deepest() {
         let gap = [0.0, -0.002, 0.01, 0.03, -0.05, -0.4][case % 6];
         let pose = posed_with_gap(&mut random, &a, &b, gap);
         for method in METHODS {
-            check(
-                &a,
-                &b,
-                pose,
-                &collide_afresh(&a, &b, pose, MARGIN, method),
-                0.0,
-            );
+            check(&a, &b, pose, &collide_afresh(&a, &b, pose, MARGIN, method));
         }
     }
 }
@@ -103,7 +97,6 @@ fn manifolds_stay_right_as_a_pair_drifts_in_and_out_of_contact() {
                 &b,
                 pose,
                 &collide(&a, &b, pose, MARGIN, NarrowPhaseMethod::Fastest, &mut cache),
-                0.0,
             );
         }
     }

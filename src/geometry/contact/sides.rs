@@ -1,0 +1,48 @@
+//! Capsules and cylinders that lie side by side.
+
+use super::face::Face;
+use crate::geometry::pair::{greatest, least};
+use crate::math::Vec3;
+
+/// The cosine of 10 degrees: round sides at a wider angle cross at a point.
+pub const NEARLY_PARALLEL: f32 = 0.985;
+
+/// Reports both ends of the stretch that two sides share: the place on `a`, which lies along Y, the
+/// gap, and the feature id. Ends within `slack` of each other are level.
+#[inline]
+pub fn shared_stretch(
+    a: &Face,
+    b: &Face,
+    normal: Vec3,
+    slack: f32,
+    mut report: impl FnMut(Vec3, f32, u32),
+) {
+    let ([low_a, high_a], [first, second]) = (a.corners, b.corners) else {
+        return;
+    };
+    let (low_b, high_b) = if first.lanes.y < second.lanes.y {
+        (first, second)
+    } else {
+        (second, first)
+    };
+    let along_b = high_b.point() - low_b.point();
+    let shared = least(high_a.lanes.y, high_b.lanes.y) - greatest(low_a.lanes.y, low_b.lanes.y);
+    if along_b.y < NEARLY_PARALLEL * along_b.length() || shared <= slack {
+        return;
+    }
+    for (end_a, end_b, outward) in [(low_a, low_b, -1.0), (high_a, high_b, 1.0)] {
+        let (y, feature) = if (end_b.lanes.y - end_a.lanes.y) * outward > -slack {
+            (end_a.lanes.y, end_a.vertex.meeting(end_b.edge))
+        } else {
+            (end_b.lanes.y, end_a.edge.meeting(end_b.vertex))
+        };
+        let on_a = end_a.point().with_y(y);
+        let offset = low_b.point() + along_b * ((y - low_b.lanes.y) / along_b.y) - on_a;
+        // Where one side has strayed off the crest of the other, they curve away from each other.
+        let (gap, radii) = (offset.dot(normal), a.radius + b.radius);
+        let stray_squared = offset.length_squared() - gap * gap;
+        if stray_squared < 0.01 * radii * radii {
+            report(on_a, gap + stray_squared / (2.0 * radii), feature);
+        }
+    }
+}

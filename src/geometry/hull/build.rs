@@ -1,0 +1,118 @@
+//! From a point cloud to a [`Hull`], laid out for queries.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec4};
+
+use super::merge::{self, Polygon};
+use super::{Hull, HullCorner, HullFace, Spoke, farthest_distance, quickhull};
+use crate::geometry::{MassProperties, ShapeError};
+use crate::math::Vec3;
+
+/// Above this many vertices, walking along edges finds the farthest sooner than trying them all.
+const MOST_TO_SCAN: usize = 96;
+
+impl Hull {
+    pub(in crate::geometry) fn new(points: &[Vec3]) -> Result<Self, ShapeError> {
+        if let Some(index) = points.iter().position(|point| !point.is_finite()) {
+            return Err(ShapeError::BadPoint { index });
+        }
+        if points.len() < 4 {
+            return Err(ShapeError::TooFewPoints {
+                count: points.len(),
+            });
+        }
+        let points: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
+        let mesh = quickhull::triangulate(&points).ok_or(ShapeError::FlatHull)?;
+        let triangles = mesh
+            .triangles
+            .iter()
+            .map(|triangle| triangle.corners.map(|i| points[i]));
+        let mass = MassProperties::of_surface(points[mesh.triangles[0].corners[0]], triangles);
+        let (vertices, polygons) = merge::into_polygons(&points, &mesh);
+        Ok(Self::assemble(vertices, &polygons, mass))
+    }
+
+    fn assemble(vertices: Vec<Vec3>, polygons: &[Polygon], mass: MassProperties) -> Self {
+        let (faces, corners) = link_faces(&vertices, polygons);
+        let (spokes, first_spoke) = link_vertices(vertices.len(), polygons);
+        let center = mass.frame.position;
+        let clearances = faces
+            .iter()
+            .map(|face| face.offset - face.normal.dot(center));
+        let stride = if vertices.len() > MOST_TO_SCAN {
+            vertices.len() / 32
+        } else {
+            1
+        };
+        Self {
+            lanes: into_lanes(&vertices, stride),
+            inner_radius: clearances.fold(f32::INFINITY, f32::min).max(0.0),
+            outer_radius: farthest_distance(&vertices, center),
+            stride,
+            vertices,
+            faces,
+            corners,
+            spokes,
+            first_spoke,
+            mass,
+        }
+    }
+}
+
+/// Spare lanes repeat their first vertex, so they never beat it.
+fn into_lanes(vertices: &[Vec3], stride: usize) -> Vec<[Vec4; 3]> {
+    let samples: Vec<Vec3> = vertices.iter().copied().step_by(stride).collect();
+    let pack = |four: &[Vec3], axis: usize| {
+        Vec4::from([0, 1, 2, 3].map(|lane| four.get(lane).unwrap_or(&samples[lane])[axis]))
+    };
+    samples
+        .chunks(4)
+        .map(|four| [0, 1, 2].map(|axis| pack(four, axis)))
+        .collect()
+}
+
+fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<HullCorner>) {
+    let (mut faces, mut corners, mut edges) = (Vec::new(), Vec::new(), BTreeMap::new());
+    for polygon in polygons {
+        let start = corners.len() as u32;
+        for (from, to) in polygon.edges() {
+            let unused = edges.len() as u32;
+            let edge = *edges.entry((from.min(to), from.max(to))).or_insert(unused);
+            corners.push(HullCorner {
+                point: vertices[from].extend(0.0),
+                vertex: from as u32,
+                edge,
+            });
+        }
+        let heights = polygon
+            .corners
+            .iter()
+            .map(|&i| vertices[i].dot(polygon.normal));
+        let offset = heights.fold(f32::NEG_INFINITY, f32::max);
+        faces.push(HullFace {
+            normal: polygon.normal,
+            offset,
+            corners: start..corners.len() as u32,
+        });
+    }
+    (faces, corners)
+}
+
+fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<Spoke>, Vec<u32>) {
+    let mut around = vec![Vec::new(); count];
+    for (face, polygon) in polygons.iter().enumerate() {
+        for (from, to) in polygon.edges() {
+            around[from].push(Spoke {
+                far_vertex: to as u32,
+                left_face: face as u32,
+                left_normal: polygon.normal,
+            });
+        }
+    }
+    let mut first_spoke = vec![0];
+    for (vertex, spokes) in around.iter().enumerate() {
+        first_spoke.push(first_spoke[vertex] + spokes.len() as u32);
+    }
+    (around.concat(), first_spoke)
+}
