@@ -107,6 +107,25 @@ impl Flat {
             offset,
         })
     }
+
+    /// Whether a point lies over this face of `shape`, at least `inset` from its edges.
+    #[inline(always)]
+    pub fn surrounds(self, shape: &Convex, point: Vec3, inset: f32) -> bool {
+        match *shape {
+            Convex::Cuboid { half_size } => {
+                let spare = half_size - point.abs() - inset;
+                (spare.cmpge(Vec3::ZERO) | self.normal.cmpne(Vec3::ZERO)).all()
+            }
+            Convex::Cylinder { radius, .. } => point.with_y(0.0).length() + inset <= radius,
+            Convex::Hull(ref hull) => {
+                let corners = hull.corners_of(&hull.faces()[self.index as usize]);
+                corners
+                    .iter()
+                    .all(|corner| corner.inward.dot(point - corner.point.truncate()) >= inset)
+            }
+            Convex::Sphere { .. } | Convex::Capsule { .. } => false,
+        }
+    }
 }
 
 /// A polygon, segment or point of a shape's core.

@@ -151,6 +151,26 @@ impl<'a> Patch<'a> {
         found.deepest
     }
 
+    /// Whether the middle of the points is farther inside the owner's face than it is deep. If not,
+    /// the shorter way out may be over the edge of that face.
+    #[inline(always)]
+    pub fn is_clear_of_edges(&self, points: &[ManifoldPoint]) -> bool {
+        let depth = -self.gap - self.pair.rounding;
+        let Some(owner) = self.owner.filter(|_| depth > 0.0) else {
+            return true;
+        };
+        let middle = points.iter().map(|point| point.on_a).sum::<Vec3>() / points.len() as f32;
+        let (shape, middle) = match owner {
+            Which::A => (self.pair.a, middle),
+            Which::B => (
+                self.pair.b,
+                self.pair.direction_in_b(middle - self.pair.b_position),
+            ),
+        };
+        self.flat(owner)
+            .is_some_and(|flat| flat.surrounds(shape, middle, depth))
+    }
+
     #[inline]
     fn slack(&self) -> f32 {
         2.0 * self.pair.tolerance()

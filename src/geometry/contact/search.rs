@@ -34,7 +34,8 @@ impl<'a> Search<'a> {
             };
         }
         if let Some(patch) = self.on_last_features()
-            && let Some(manifold) = self.try_patch(&patch, patch.gap)
+            && let Some(manifold) =
+                self.try_patch(&patch, patch.gap, |points| patch.is_clear_of_edges(points))
         {
             return manifold;
         }
@@ -85,20 +86,26 @@ impl<'a> Search<'a> {
             let (owner, index) = cuboids.face_with_gap(enough);
             Patch::on_face(pair, owner, index)
         };
-        let manifold = patch.and_then(|patch| self.try_patch(&patch, widest));
+        let manifold = patch.and_then(|patch| self.try_patch(&patch, widest, |_| true));
         // The nearest features are corners, whose axis is not among the fifteen.
         manifold.unwrap_or_else(|| self.by_gjk_and_epa())
     }
 
     /// `None` if the patch has no point as near as `widest`, the widest gap known on any axis.
     #[inline(always)]
-    fn try_patch(&mut self, patch: &Patch, widest: f32) -> Option<Manifold> {
+    fn try_patch(
+        &mut self,
+        patch: &Patch,
+        widest: f32,
+        is_sound: impl Fn(&Points) -> bool,
+    ) -> Option<Manifold> {
         if patch.gap > self.margin {
             return Some(self.apart(patch.normal, patch.gap));
         }
         let mut points = Points::new();
         let deepest = patch.gather(self.margin, &mut points);
-        (deepest <= widest + self.pair.tolerance()).then(|| self.conclude(patch, &points, deepest))
+        (deepest <= widest + self.pair.tolerance() && is_sound(&points))
+            .then(|| self.conclude(patch, &points, deepest))
     }
 
     fn around(&mut self, nearest: Proximity) -> Manifold {

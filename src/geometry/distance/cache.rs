@@ -74,7 +74,7 @@ impl PairCache {
         gap + pair.rounding > greatest(last - CLEARANCE * pair.scale, -SHALLOW * pair.scale)
     }
 
-    /// If an edge of each shape met last time: the normal across them now, and their gap along it.
+    /// If the edges that met last time still cross: the normal to both, and their gap along it.
     #[inline(always)]
     pub(in crate::geometry) fn across_last_edges(&self, pair: &Pair) -> Option<(Vec3, f32)> {
         if self.simplex_len != 3 {
@@ -95,12 +95,13 @@ impl PairCache {
             pair.b.labelled_point(ends_b.0),
         );
         let along_b = pair.b_axes * (pair.b.labelled_point(ends_b.1) - start_b);
-        let across = (pair.a.labelled_point(ends_a.1) - start_a).cross(along_b);
+        let along_a = pair.a.labelled_point(ends_a.1) - start_a;
+        let (across, offset) = (along_a.cross(along_b), pair.point_of_b(start_b) - start_a);
+        let is_crossed =
+            |other: Vec3| (0.0..across.length_squared()).contains(&offset.cross(other).dot(across));
         let normal = (across * signed(1.0, across.dot(self.axis(pair)) > 0.0)).try_normalize()?;
-        Some((
-            normal,
-            normal.dot(pair.point_of_b(start_b) - start_a) - pair.rounding,
-        ))
+        (is_crossed(along_a) && is_crossed(along_b))
+            .then(|| (normal, normal.dot(offset) - pair.rounding))
     }
 
     #[inline]

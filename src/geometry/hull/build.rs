@@ -81,6 +81,10 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
             let edge = *edges.entry((from.min(to), from.max(to))).or_insert(unused);
             corners.push(HullCorner {
                 point: vertices[from].extend(0.0),
+                inward: polygon
+                    .normal
+                    .cross(vertices[to] - vertices[from])
+                    .normalize_or_zero(),
                 vertex: from as u32,
                 edge,
             });

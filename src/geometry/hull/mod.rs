@@ -43,6 +43,8 @@ pub(super) struct HullFace {
 pub(super) struct HullCorner {
     /// A copy of the vertex, with a spare lane.
     pub point: Vec4,
+    /// Unit, in the face and at right angles to `edge`.
+    pub inward: Vec3,
     pub vertex: u32,
     /// The edge to the next corner. The face on its other side knows it by the same number.
     pub edge: u32,

@@ -158,3 +158,31 @@ fn a_tilted_box_gets_speculative_points_at_its_raised_edge() {
         assert_eq!(collide_afresh(&SLAB, &CUBE, pose, 0.005, method).count, 2);
     }
 }
+
+#[test]
+fn a_hull_that_slides_down_past_a_ledge_is_not_caught_by_it() {
+    let (cube, mut cache) = (hull(&box_corners(Vec3::splat(0.5))), PairCache::default());
+    assert_eq!(
+        collide(
+            &cube,
+            &cube,
+            at(0.9, 1.0, 0.0),
+            MARGIN,
+            METHODS[0],
+            &mut cache
+        )
+        .normal,
+        Vec3::Y
+    );
+    for step in 1..20 {
+        let manifold = collide(
+            &cube,
+            &cube,
+            at(1.0005, 1.0 - 1e-3 * step as f32, 0.0),
+            MARGIN,
+            METHODS[0],
+            &mut cache,
+        );
+        assert_eq!(manifold.normal, Vec3::X);
+    }
+}
