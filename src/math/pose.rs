@@ -35,6 +35,15 @@ impl Pose {
         )
     }
 
+    /// Whether the points within `reach` of the origin lie within about `distance` under both poses.
+    #[inline]
+    pub fn is_near(self, other: Self, reach: f32, distance: f32) -> bool {
+        // The vector part of the turn between the two is the sine of half its angle.
+        let turned = (self.rotation.inverse() * other.rotation).xyz * (2.0 * reach);
+        self.position.distance_squared(other.position) + turned.length_squared()
+            <= distance * distance
+    }
+
     #[inline]
     pub fn to_local_point(self, point: Vec3) -> Vec3 {
         self.rotation.inverse() * (point - self.position)

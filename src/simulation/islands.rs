@@ -33,6 +33,10 @@ pub struct Edge {
 pub struct Island {
     /// Its bodies, contacts and joints.
     pub size: usize,
+    /// The square of the substeps that its most loaded constraint asks for.
+    pub squared_demand: f32,
+    /// How many times it doubles the settings' substeps.
+    pub doublings: u32,
     /// Whether a motor or a kinematic body moves it.
     is_driven: bool,
     stays_awake: bool,
@@ -50,6 +54,11 @@ impl Islands {
     #[inline]
     pub fn index_of(&self, id: BodyId) -> usize {
         self.index_of[id] as usize
+    }
+
+    #[inline]
+    pub fn of_mut(&mut self, id: BodyId) -> &mut Island {
+        &mut self.list[self.index_of[id] as usize]
     }
 
     pub fn find(&mut self, state: &State) {

@@ -103,6 +103,8 @@ pub struct JointForces {
     pub freedoms: [Vec3; FREEDOMS],
     /// Whole turns included.
     pub twist: f32,
+    /// The square of the substeps at which its error would be just tolerable.
+    pub squared_demand: f32,
     /// Their sum on the second body, at its anchor.
     pub force: Vec3,
     pub torque: Vec3,

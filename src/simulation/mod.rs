@@ -13,6 +13,7 @@ mod narrow_phase;
 mod settings;
 mod solver;
 mod state;
+mod stiffness;
 mod storage;
 mod tuning;
 mod workers;

@@ -104,11 +104,9 @@ impl World<'_> {
         if ahead > pair.margin || contact.reuse_within == 0.0 {
             return true;
         }
-        let (now, then) = (b.frame.to_local(a.frame), contact.found_at);
-        // The vector part of the turn between the two is the sine of half its angle.
-        let turned = (then.rotation.inverse() * now.rotation).xyz * (2.0 * contact.reach);
-        let drift_squared = now.position.distance_squared(then.position) + turned.length_squared();
-        drift_squared > contact.reuse_within * contact.reuse_within
+        !b.frame
+            .to_local(a.frame)
+            .is_near(contact.found_at, contact.reach, contact.reuse_within)
     }
 
     /// Renews the pair's points, and tells whether it is fast.

@@ -27,6 +27,19 @@ pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
 pub const JOINT_CYCLES_PER_SUBSTEP: f32 = 0.25;
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 
+/// An island doubles its substeps while a contact is pressed in by more than this share of the
+/// thinner body's inner radius, or a joint is opened by more than this share of the smaller body's
+/// reach, or bent by more than this angle.
+pub const MAX_SAG_PER_INNER_RADIUS: f32 = 0.007;
+pub const MAX_JOINT_GAP_PER_REACH: f32 = 0.01;
+pub const MAX_JOINT_BEND: f32 = 0.002;
+/// Sixteen times the substeps hold a mass a thousand times their own.
+pub const MAX_SUBSTEP_DOUBLINGS: u32 = 4;
+/// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.
+pub const ISLAND_WORK_BUDGET: usize = 16_384;
+/// Longer than most swings take.
+pub const DEMAND_HALF_LIFE: f32 = 2.0;
+
 /// Overlapping bodies part no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A joint that was torn further than this closes at the speed that this error would give it.
@@ -45,10 +58,14 @@ pub const SWEEP_TOLERANCE_PER_DEPTH: f32 = 0.02;
 /// After this many impacts in a step, a body waits out the step where it is.
 pub const MAX_IMPACTS_PER_BODY: u32 = 16;
 
-/// An island sleeps once no point of it has been faster than this for [`TIME_TO_SLEEP`].
-/// A body whose reach is less must move under its reach in a second.
-pub const SLEEP_SPEED: f32 = 0.05;
+/// An island sleeps once every point of it has stayed this near one place for [`TIME_TO_SLEEP`].
+/// Going by place rather than speed keeps a slow drift awake, and lets a tremor sleep.
+pub const SLEEP_RADIUS: f32 = 0.015;
+/// A small body must stay within this share of its reach instead.
+pub const SLEEP_RADIUS_PER_REACH: f32 = 0.25;
 pub const TIME_TO_SLEEP: f32 = 0.5;
+/// A tremor faster than this, in radii a second, is a vibration and stays awake.
+pub const MAX_TREMOR_RATE: f32 = 10.0;
 
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.

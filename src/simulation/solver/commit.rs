@@ -6,7 +6,7 @@ use crate::math::{Pose, Vec3};
 use crate::simulation::islands::Islands;
 use crate::simulation::state::{Body, ContactForces, State, Travel};
 use crate::simulation::storage::Outboxes;
-use crate::simulation::tuning::SLEEP_SPEED;
+use crate::simulation::tuning::{MAX_TREMOR_RATE, SLEEP_RADIUS, SLEEP_RADIUS_PER_REACH};
 use crate::simulation::workers::{Team, chunks};
 use crate::simulation::{BLOCK, BodyId, JointForces, Settings};
 
@@ -71,24 +71,29 @@ fn commit(body: &mut Body, group: &Group, seat: usize, settings: &Settings) -> O
     body.travelled = Travel::new(frame.position - body.frame.position, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
-    body.calm_time = if is_calm(body, settings) {
-        body.calm_time + settings.time_step
-    } else {
-        0.0
-    };
+    time_calm(body, settings);
     (settings.ccd && has_strayed(body)).then_some(Outcome::Strayed)
 }
 
 #[inline]
-fn is_calm(body: &Body, settings: &Settings) -> bool {
-    if !(settings.sleeping && body.def.can_sleep) || body.is_driven() {
-        return false;
+fn time_calm(body: &mut Body, settings: &Settings) {
+    if body.calm_time == 0.0 {
+        body.calm_frame = body.previous;
     }
+    let is_calm = settings.sleeping && body.def.can_sleep && !body.is_driven() && is_calm(body);
+    body.calm_time = if is_calm {
+        body.calm_time + settings.time_step
+    } else {
+        0.0
+    };
+}
+
+#[inline]
+fn is_calm(body: &Body) -> bool {
     let reach = body.extent.reach;
+    let radius = SLEEP_RADIUS.min(SLEEP_RADIUS_PER_REACH * reach);
     let speed = body.linear_velocity.length() + body.angular_velocity.length() * reach;
-    // Being pushed out of an overlap moves a body without leaving it any velocity.
-    let travel = body.travelled.shift.length() + body.travelled.angle * reach;
-    speed.max(travel / settings.time_step) < SLEEP_SPEED.min(reach)
+    speed < MAX_TREMOR_RATE * radius && body.frame.is_near(body.calm_frame, reach, radius)
 }
 
 /// Whether the solver has sent the body far enough, and far enough from its prediction, to pass through something.

@@ -13,7 +13,10 @@ use super::softness::Softness;
 use crate::math::Vec3;
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
-use crate::simulation::tuning::{JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO};
+use crate::simulation::state::Body;
+use crate::simulation::tuning::{
+    JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_JOINT_BEND, MAX_JOINT_GAP_PER_REACH,
+};
 use crate::simulation::{FREEDOMS, Freedom, JointForces, JointId, JointKind};
 
 const SLIDE: usize = 0;
@@ -44,6 +47,8 @@ pub struct JointBundle<L: Lanes> {
     softness: Softness<Wide<L>>,
     give: [Give<L>; 2],
     second_arm: WideVec3<L>,
+    /// Of the smaller dynamic body.
+    reach: Wide<L>,
     twist: Wide<L>,
     locks: Locks<L>,
     free: [FreeRow<L>; FREEDOMS],
@@ -113,6 +118,14 @@ impl<L: Lanes> JointBundle<L> {
         }
         self.between
             .set(lane, bodies[1].frame.position - bodies[0].frame.position);
+        let reach = |body: &Body| {
+            if body.is_dynamic() {
+                body.extent.reach
+            } else {
+                f32::MAX
+            }
+        };
+        self.reach.set(lane, reach(bodies[0]).min(reach(bodies[1])));
         // Only a hinge winds up: a ball joint can undo a whole twist by swinging.
         let winds = matches!(joint.kind, JointKind::Revolute(_));
         self.twist.set(
@@ -347,12 +360,15 @@ impl<L: Lanes> JointBundle<L> {
     #[inline(always)]
     pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
         let (total, rate) = (self.total_impulse(), context.substep_rate);
+        let substeps = context.state.settings.time_step * rate;
+        let squared_demand = self.strain() * (substeps * substeps);
         let torque = total.angular[1] - self.second_arm.cross(total.linear);
         for (lane, link) in links.iter().enumerate() {
             let Some(index) = link.id() else { continue };
             let (force, torque) = (total.linear.lane(lane) * rate, torque.lane(lane) * rate);
             let mut forces = JointForces {
                 twist: self.twist.lane(lane),
+                squared_demand: squared_demand.lane(lane),
                 force,
                 torque,
                 ..JointForces::default()
@@ -365,6 +381,28 @@ impl<L: Lanes> JointBundle<L> {
             }
             context.joint_forces.set(index, forces);
         }
+    }
+
+    /// The joint's error over what is tolerated.
+    #[inline(always)]
+    fn strain(&self) -> Wide<L> {
+        let mut squares = [Wide::zero(); 2];
+        for (row, &error) in self.locks.errors.iter().enumerate().take(self.locks.count) {
+            squares[row / 3] += error * error;
+        }
+        let mut gap = squares[0].sqrt();
+        if self.in_use[SLIDE] {
+            let FreeRow {
+                value,
+                lower,
+                upper,
+                ..
+            } = self.free[SLIDE];
+            gap = gap.max(lower - value).max(value - upper);
+        }
+        let strain =
+            (gap / (self.reach * MAX_JOINT_GAP_PER_REACH)).max(squares[1].sqrt() / MAX_JOINT_BEND);
+        self.yields.gt(0.0).select(0.0, strain)
     }
 
     #[inline(always)]

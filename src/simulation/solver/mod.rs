@@ -21,6 +21,7 @@ use self::seats::Rows;
 use self::substeps::{Kernel, Task, kernel};
 use super::islands::Islands;
 use super::state::{ContactForces, State};
+use super::stiffness::choose_substeps;
 use super::storage::Outboxes;
 use super::tuning::GROUP_SIZE;
 use super::workers::{Shared, Team, chunks};
@@ -82,6 +83,7 @@ impl Solver {
         // The helpers wake up while the caller lays the work out.
         Team::gather(execution.threads_for(work), |team| {
             islands.find(state);
+            choose_substeps(state, islands);
             self.schedule.build(islands, &state.settings);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);

@@ -6,7 +6,7 @@ use crate::math::lanes::{LANES, Row};
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::OVERFLOW_COLOUR;
 use crate::simulation::storage::Table;
-use crate::simulation::tuning::GROUP_SIZE;
+use crate::simulation::tuning::{GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
 /// The seat of whatever stands still and has no inverse mass. It is read by many, and never written.
@@ -107,13 +107,17 @@ impl Schedule {
     fn form_groups(&mut self, islands: &Islands, settings: &Settings) {
         self.group_count = 0;
         self.group_of_island.clear();
-        let mut open = None;
+        let mut open = [None; MAX_SUBSTEP_DOUBLINGS as usize + 1];
         for island in &islands.list {
+            let (substeps, open) = (
+                settings.substeps << island.doublings,
+                &mut open[island.doublings as usize],
+            );
             let index = if island.size >= GROUP_SIZE {
-                self.add_group(settings.substeps)
+                self.add_group(substeps)
             } else {
                 let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
-                *open.insert(has_room.unwrap_or_else(|| self.add_group(settings.substeps)))
+                *open.insert(has_room.unwrap_or_else(|| self.add_group(substeps)))
             };
             self.groups[index].size += island.size;
             self.group_of_island.push(index as u32);

@@ -1,5 +1,6 @@
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
+use crate::simulation::stiffness::Demand;
 use crate::simulation::{BodyDef, BodyKind};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
@@ -24,8 +25,10 @@ pub struct Body {
     /// `frame` before the last step.
     pub previous: Pose,
     pub extent: Extent,
-    /// How long it has been slow enough to sleep.
+    /// How long it has stayed near `calm_frame`.
     pub calm_time: f32,
+    pub calm_frame: Pose,
+    pub demand: Demand,
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.
     pub colours: u64,
