@@ -253,13 +253,15 @@ impl<'a> Patch<'a> {
         else {
             return;
         };
+        // A steep face is foreshortened, and so is its slack.
+        let facing = plane.normal.dot(toward);
         let view = View {
             window,
             plane,
             subject,
             toward,
-            slant: 1.0 / plane.normal.dot(toward),
-            slack: self.slack(),
+            slant: 1.0 / facing,
+            slack: self.slack() * facing,
         };
         let report = |point: Vec3, gap: f32, on_window: Feature, on_subject: Feature| {
             let (on_a, feature) = if a_is_window {
