@@ -116,7 +116,7 @@ impl<'a> Mover<'a> {
     }
 }
 
-/// Two shapes, and the unit axis from the larger to the smaller. The larger's centre is the origin.
+/// Two shapes, and the unit axis from the larger to the smaller. The larger's centre is at rest.
 struct Approach<'a> {
     large: &'a Mover<'a>,
     small: &'a Mover<'a>,
@@ -155,34 +155,57 @@ impl Approach<'_> {
         ] {
             step = step.max(first_root(self.room - swept, speed - other_speed, pull));
         }
-        if step < self.time_left {
-            step = step.max(self.step_by_features());
+        for (carrier, other, axis) in [
+            (self.large, self.small, self.axis),
+            (self.small, self.large, -self.axis),
+        ] {
+            if step < self.time_left {
+                let turning = TurningAxis {
+                    carrier,
+                    other,
+                    axis,
+                    room: self.room,
+                };
+                step = step.max(turning.safe_step(self.time_left));
+            }
         }
         step
     }
+}
 
-    /// Lets the axis turn with the larger shape, whose shadow then never changes however far it
-    /// reaches, and follows each point of the smaller at its true speed.
-    ///
+/// An axis that turns with one shape, whose shadow on it then never changes however far it reaches.
+/// Each point of the other shape is followed at its true speed.
+struct TurningAxis<'a> {
+    carrier: &'a Mover<'a>,
+    other: &'a Mover<'a>,
+    /// From the carrier to the other.
+    axis: Vec3,
+    room: f32,
+}
+
+impl TurningAxis<'_> {
     /// Every point's gap stays above a parabola. The lowest parabola at some time is found by one
     /// support query, so the step is cut back to that parabola's root until none is lower.
-    fn step_by_features(&self) -> f32 {
+    fn safe_step(&self, time_left: f32) -> f32 {
         const TRIES: usize = 6;
 
         let Self {
-            large, small, axis, ..
+            carrier,
+            other,
+            axis,
+            ..
         } = *self;
-        let axis_rate = large.sweep.angular_velocity.cross(axis);
-        let center_speed = axis.dot(small.velocity) + axis_rate.dot(small.center);
-        let lean = axis_rate + axis.cross(small.sweep.angular_velocity);
-        let nearest = small.arm_along(-axis);
+        let axis_rate = carrier.sweep.angular_velocity.cross(axis);
+        let center_speed = axis.dot(other.velocity - carrier.velocity)
+            + axis_rate.dot(other.center - carrier.center);
+        let lean = axis_rate + axis.cross(other.sweep.angular_velocity);
+        let nearest = other.arm_along(-axis);
         // Beyond the nearest point's own arrival, nothing is gained by bounding the curvature.
-        let mut step =
-            first_root(self.room, center_speed + lean.dot(nearest), 0.0).min(self.time_left);
+        let mut step = first_root(self.room, center_speed + lean.dot(nearest), 0.0).min(time_left);
         let pull = self.least_pull(step).min(0.0);
         let mut shortfall = 0.0;
         for attempt in 1..=TRIES {
-            let arm = small.arm_along(-(axis + lean * step));
+            let arm = other.arm_along(-(axis + lean * step));
             let room = self.room + axis.dot(arm - nearest).max(0.0);
             let speed = center_speed + lean.dot(arm);
             shortfall = -(room + (speed + 0.5 * pull * step) * step);
@@ -195,25 +218,29 @@ impl Approach<'_> {
         step * self.room / (self.room + shortfall.max(0.0))
     }
 
-    /// A lower bound, for `horizon` seconds, on the second derivative of any point's gap along the
-    /// turning axis.
+    /// A lower bound, for `horizon` seconds, on the second derivative of any point's gap.
     fn least_pull(&self, horizon: f32) -> f32 {
         let Self {
-            large, small, axis, ..
+            carrier,
+            other,
+            axis,
+            ..
         } = *self;
-        let (large_spin, small_spin) = (large.sweep.angular_velocity, small.sweep.angular_velocity);
-        let (axis_speed, spin) = (large_spin.cross(axis).length(), small_spin.length());
+        let (carrier_spin, spin) = (carrier.sweep.angular_velocity, other.sweep.angular_velocity);
+        let acceleration = other.sweep.acceleration - carrier.sweep.acceleration;
+        let axis_speed = carrier_spin.cross(axis).length();
         let axis_drift = (axis_speed * horizon).min(2.0);
-        let gravity = small.sweep.acceleration.length();
-        let speed = small.velocity.length() + gravity * horizon;
-        let distance = small.center.length() + speed * horizon + small.swing;
-        let tumble = (small_spin.cross(axis).length() + axis_drift * spin).min(spin);
-        let of_turning_axis =
-            axis_speed * (large_spin.length() * distance + 2.0 * (speed + spin * small.swing));
-        axis.dot(small.sweep.acceleration)
-            - axis_drift * gravity
-            - of_turning_axis
-            - tumble * spin * small.swing
+        let speed = other.velocity.distance(carrier.velocity) + acceleration.length() * horizon;
+        let distance = other.center.distance(carrier.center) + speed * horizon;
+        let of_center = axis.dot(acceleration)
+            - axis_drift * acceleration.length()
+            - axis_speed * (carrier_spin.length() * distance + 2.0 * speed);
+        // As the other shape sees it, the axis turns at their relative spin, which itself turns.
+        let relative_spin = spin - carrier_spin;
+        let precession = spin.cross(carrier_spin).length();
+        let tumble =
+            (relative_spin.cross(axis).length() + precession * horizon).min(relative_spin.length());
+        of_center - (tumble * relative_spin.length() + precession) * other.swing
     }
 }
 

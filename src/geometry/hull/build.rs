@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::{DVec3, Vec4};
 
 use super::merge::{self, Polygon};
-use super::{Hull, HullCorner, HullFace, Spoke, farthest_distance, quickhull};
+use super::walk::Walk;
+use super::{FaceAtVertex, Hull, HullCorner, HullFace, farthest_distance, quickhull};
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::Vec3;
 
@@ -35,34 +36,35 @@ impl Hull {
 
     fn assemble(vertices: Vec<Vec3>, polygons: &[Polygon], mass: MassProperties) -> Self {
         let (faces, corners) = link_faces(&vertices, polygons);
-        let (spokes, first_spoke) = link_vertices(vertices.len(), polygons);
+        let (around, first_around) = link_vertices(vertices.len(), polygons);
         let center = mass.frame.position;
         let clearances = faces
             .iter()
             .map(|face| face.offset - face.normal.dot(center));
-        let stride = if vertices.len() > MOST_TO_SCAN {
-            vertices.len() / 32
-        } else {
-            1
+        let walk = (vertices.len() > MOST_TO_SCAN)
+            .then(|| Walk::new(&vertices))
+            .flatten();
+        let scanned = match &walk {
+            Some(walk) => walk.starts.iter().map(|&start| vertices[start]).collect(),
+            None => vertices.clone(),
         };
         Self {
-            lanes: into_lanes(&vertices, stride),
+            lanes: into_lanes(&scanned),
             inner_radius: clearances.fold(f32::INFINITY, f32::min).max(0.0),
             outer_radius: farthest_distance(&vertices, center),
-            stride,
+            walk,
             vertices,
             faces,
             corners,
-            spokes,
-            first_spoke,
+            around,
+            first_around,
             mass,
         }
     }
 }
 
 /// Spare lanes repeat their first vertex, so they never beat it.
-fn into_lanes(vertices: &[Vec3], stride: usize) -> Vec<[Vec4; 3]> {
-    let samples: Vec<Vec3> = vertices.iter().copied().step_by(stride).collect();
+fn into_lanes(samples: &[Vec3]) -> Vec<[Vec4; 3]> {
     let pack = |four: &[Vec3], axis: usize| {
         Vec4::from([0, 1, 2, 3].map(|lane| four.get(lane).unwrap_or(&samples[lane])[axis]))
     };
@@ -103,20 +105,19 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
     (faces, corners)
 }
 
-fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<Spoke>, Vec<u32>) {
+fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<FaceAtVertex>, Vec<u32>) {
     let mut around = vec![Vec::new(); count];
     for (face, polygon) in polygons.iter().enumerate() {
-        for (from, to) in polygon.edges() {
-            around[from].push(Spoke {
-                far_vertex: to as u32,
-                left_face: face as u32,
-                left_normal: polygon.normal,
+        for &corner in &polygon.corners {
+            around[corner].push(FaceAtVertex {
+                face: face as u32,
+                normal: polygon.normal,
             });
         }
     }
-    let mut first_spoke = vec![0];
-    for (vertex, spokes) in around.iter().enumerate() {
-        first_spoke.push(first_spoke[vertex] + spokes.len() as u32);
+    let mut first_around = vec![0];
+    for (vertex, faces) in around.iter().enumerate() {
+        first_around.push(first_around[vertex] + faces.len() as u32);
     }
-    (around.concat(), first_spoke)
+    (around.concat(), first_around)
 }

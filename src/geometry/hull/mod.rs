@@ -4,28 +4,30 @@
 mod build;
 mod merge;
 mod quickhull;
+mod walk;
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec4};
+use glam::Vec4;
 
 use super::MassProperties;
 use crate::math::{Aabb, Mat3, Pose, Vec3};
+use walk::Walk;
 
 #[derive(Debug)]
 pub struct Hull {
     vertices: Vec<Vec3>,
-    /// The X, Y and Z of four vertices at a time, spread evenly over a hull too large to scan.
+    /// The X, Y and Z of four vertices at a time, or of the walk's starts if there is a walk.
     /// They meet only lane-wise arithmetic, which gives the same bits on every platform.
     lanes: Vec<[Vec4; 3]>,
-    /// Lane `i` holds vertex `i * stride`.
-    stride: usize,
+    /// Only for a hull too large to scan.
+    walk: Option<Walk>,
     faces: Vec<HullFace>,
     /// Every face's corners, counter-clockwise from outside.
     corners: Vec<HullCorner>,
-    /// The edges that leave vertex `i` are `spokes[first_spoke[i]..first_spoke[i + 1]]`.
-    spokes: Vec<Spoke>,
-    first_spoke: Vec<u32>,
+    /// The faces at vertex `i` are `around[first_around[i]..first_around[i + 1]]`.
+    around: Vec<FaceAtVertex>,
+    first_around: Vec<u32>,
     mass: MassProperties,
     inner_radius: f32,
     /// The reach from the centre of mass.
@@ -50,12 +52,11 @@ pub(super) struct HullCorner {
     pub edge: u32,
 }
 
-/// An edge as seen from one end.
+/// A face as seen from one of its corners.
 #[derive(Clone, Copy, Debug)]
-struct Spoke {
-    far_vertex: u32,
-    left_face: u32,
-    left_normal: Vec3,
+struct FaceAtVertex {
+    face: u32,
+    normal: Vec3,
 }
 
 impl Hull {
@@ -144,18 +145,16 @@ impl Hull {
             indices += 4.0;
         }
         let leading = best.cmpeq(Vec4::splat(best.max_element()));
-        let index = Vec4::select(leading, best_indices, Vec4::ZERO).max_element() as u8 as usize;
+        let index = Vec4::select(leading, best_indices, Vec4::ZERO).max_element() as i32 as usize;
 
-        if self.stride == 1 {
-            index
-        } else {
-            self.climb(index * self.stride, direction.as_dvec3())
-        }
+        self.walk
+            .as_ref()
+            .map_or(index, |walk| walk.climb(&self.vertices, index, direction))
     }
 
     #[inline]
     pub(super) fn height_along(&self, direction: Vec3) -> f32 {
-        if self.stride > 1 {
+        if self.walk.is_some() {
             return self.vertex(self.farthest_vertex(direction)).dot(direction);
         }
         // Platforms differ on which zero is the greater; adding zero makes it positive on all.
@@ -165,40 +164,22 @@ impl Hull {
             + 0.0
     }
 
-    /// On a convex solid, a vertex with no higher neighbour is the highest.
-    fn climb(&self, mut vertex: usize, direction: DVec3) -> usize {
-        let height_of = |vertex: usize| self.vertices[vertex].as_dvec3().dot(direction);
-        let mut height = height_of(vertex);
-        loop {
-            let from = vertex;
-            for spoke in self.spokes_of(from) {
-                let next = height_of(spoke.far_vertex as usize);
-                if next > height {
-                    (vertex, height) = (spoke.far_vertex as usize, next);
-                }
-            }
-            if vertex == from {
-                return vertex;
-            }
-        }
-    }
-
     /// Of the faces at a vertex, the one that faces `direction` most squarely.
     #[inline]
     pub(super) fn face_at(&self, vertex: usize, direction: Vec3) -> usize {
         let (mut best, mut best_alignment) = (0, f32::NEG_INFINITY);
-        for spoke in self.spokes_of(vertex) {
-            let alignment = spoke.left_normal.dot(direction);
+        for candidate in self.faces_around(vertex) {
+            let alignment = candidate.normal.dot(direction);
             if alignment > best_alignment {
-                (best, best_alignment) = (spoke.left_face as usize, alignment);
+                (best, best_alignment) = (candidate.face as usize, alignment);
             }
         }
         best
     }
 
     #[inline]
-    fn spokes_of(&self, vertex: usize) -> &[Spoke] {
-        &self.spokes[self.first_spoke[vertex] as usize..self.first_spoke[vertex + 1] as usize]
+    fn faces_around(&self, vertex: usize) -> &[FaceAtVertex] {
+        &self.around[self.first_around[vertex] as usize..self.first_around[vertex + 1] as usize]
     }
 }
 

@@ -29,7 +29,7 @@ fn check(points: &[Vec3]) -> (usize, usize) {
     assert_eq!(vertices.len() + hull.faces().len(), edges.len() / 2 + 2);
     assert!(hull.mass().mass > 0.0 && hull.inner_ball().1 > 0.0);
     let mut random = Random(12);
-    for direction in [(); 50].map(|()| random.direction()) {
+    for direction in [(); 200].map(|()| random.direction()) {
         let highest = points
             .iter()
             .map(|point| point.dot(direction))
