@@ -92,8 +92,8 @@ impl JointKind {
 }
 
 /// The coordinates that a joint can limit, drive or spring: the slide or distance, the twist, the
-/// swing about Y and Z, and the angle of the cone.
-pub const FREEDOMS: usize = 5;
+/// swing about Y and Z, the angle of the cone, and the way round its rim.
+pub const FREEDOMS: usize = 6;
 
 /// What a joint did in the last substep, which is the next step's first guess, and where it left its hinge.
 #[derive(Clone, Copy, Default)]

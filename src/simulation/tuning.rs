@@ -44,6 +44,9 @@ pub const DEMAND_HALF_LIFE: f32 = 2.0;
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A joint that was torn further than this closes at the speed that this error would give it.
 pub const MAX_JOINT_CORRECTION: f32 = 0.5;
+/// A ball joint that leans on its cone rubs along the rim, as any surface would. Without that, a
+/// lying ragdoll's head would swing for ever. Inside the cone there is no friction.
+pub const CONE_FRICTION: f32 = 0.2;
 /// Friction acts at the centre of a manifold's points; one that is this far from touching hardly counts.
 pub const FRICTION_CENTER_GAP: f32 = 0.005;
 

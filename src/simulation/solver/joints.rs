@@ -15,14 +15,17 @@ use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::{
-    JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_JOINT_BEND, MAX_JOINT_GAP_PER_REACH,
+    CONE_FRICTION, JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_JOINT_BEND,
+    MAX_JOINT_GAP_PER_REACH,
 };
-use crate::simulation::{FREEDOMS, Freedom, JointForces, JointId, JointKind};
+use crate::simulation::{FREEDOMS, Freedom, JointForces, JointId, JointKind, MotorDef};
 
 const SLIDE: usize = 0;
 const TWIST: usize = 1;
 const SWINGS: [usize; 2] = [2, 3];
 const CONE: usize = 4;
+/// Along the cone's rim.
+const RIM: usize = 5;
 
 /// Stands in for a missing limit, and leaves room to be multiplied.
 const NO_LIMIT: f32 = 1e12;
@@ -65,6 +68,11 @@ fn rows_of(kind: &JointKind) -> ([u8; 6], [Freedom; FREEDOMS]) {
         JointKind::Spherical { swing_limit, turns } => {
             free[TWIST..CONE].copy_from_slice(&turns);
             free[CONE].limits = swing_limit.map(|limit| (-NO_LIMIT, limit));
+            // Friction is a motor that wants to stand still. Its strength follows the cone's load.
+            free[RIM].motor = swing_limit.map(|_| MotorDef {
+                velocity: 0.0,
+                max_force: 0.0,
+            });
             [1, 1, 1, 0, 0, 0]
         }
         JointKind::Revolute(hinge) => {
@@ -302,8 +310,9 @@ impl<L: Lanes> JointBundle<L> {
                 (angle * axis.y, axes.0[1]),
                 (angle * axis.z, axes.0[2]),
                 (angle, axes.mul(axis)),
+                (Wide::zero(), axes.mul(swung.cross(axis))),
             ];
-            for (row, (value, axis)) in [SWINGS[0], SWINGS[1], CONE].into_iter().zip(rows) {
+            for (row, (value, axis)) in [SWINGS[0], SWINGS[1], CONE, RIM].into_iter().zip(rows) {
                 if self.in_use[row] {
                     self.free[row].aim(value, Jacobian::about(axis), &self.locks, &self.give);
                 }
@@ -347,6 +356,9 @@ impl<L: Lanes> JointBundle<L> {
     ) {
         let velocities = self.velocities(context);
         let (mut motion, mut change) = (Jacobian::of_motion(&velocities), Jacobian::default());
+        if self.in_use[RIM] {
+            self.free[RIM].most_motor_impulse = self.free[CONE].impulses.z.abs() * CONE_FRICTION;
+        }
         for (row, in_use) in self.free.iter_mut().zip(self.in_use) {
             if in_use {
                 row.solve(&mut motion, correction, context.substep_rate, &mut change);
