@@ -40,6 +40,8 @@ mod math;
 mod plugins;
 pub mod scene;
 mod simulation;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use ecs::api::*;
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};

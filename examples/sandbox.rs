@@ -1,0 +1,11 @@
+//! Stacked boxes, a chain, a moving platform, a rotator, a ragdoll, compound shapes and joints.
+//!
+//! Edit `assets/sandbox.physics.ron` while this runs, and the scene starts again when you save.
+//! Drag with the right button to orbit and with the middle one to pan; the wheel zooms.
+
+use bevy::app::AppExit;
+use bevy_impetus::viewer::Viewer;
+
+fn main() -> AppExit {
+    Viewer::example("sandbox.physics.ron").run()
+}

@@ -1,0 +1,86 @@
+//! Points the camera at the bodies that matter.
+
+use bevy::camera::primitives::Aabb;
+use bevy::prelude::*;
+
+use super::OrbitCamera;
+use crate::{Collider, RigidBody};
+
+type Corners = [Vec3; 8];
+
+/// Frames the scene when it first appears, and whenever Home is pressed. A reload keeps the view.
+pub fn frame_bodies(
+    camera: Single<(&mut OrbitCamera, &Projection)>,
+    colliders: Query<(&GlobalTransform, &Aabb, Option<&RigidBody>), With<Collider>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    egui: Option<Res<bevy_egui::input::EguiWantsInput>>,
+    mut framed: Local<bool>,
+) {
+    let typing = egui.is_some_and(|egui| egui.wants_any_keyboard_input());
+    if colliders.is_empty() || (*framed && (typing || !keys.just_pressed(KeyCode::Home))) {
+        return;
+    }
+    let (mut camera, Projection::Perspective(lens)) = camera.into_inner() else {
+        return;
+    };
+    let (mut moving, mut fixed) = (Vec::new(), Vec::new());
+    for (transform, bounds, kind) in &colliders {
+        let moves = kind.is_some_and(|kind| *kind != RigidBody::Static);
+        if moves { &mut moving } else { &mut fixed }.push(corners(transform, bounds));
+    }
+    camera.frame(&subject(moving, fixed), lens);
+    *framed = true;
+}
+
+fn corners(transform: &GlobalTransform, bounds: &Aabb) -> Corners {
+    std::array::from_fn(|corner| {
+        let high = BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
+        transform.transform_point(Vec3::select(high, bounds.max().into(), bounds.min().into()))
+    })
+}
+
+/// The corners of the moving bodies, and of the scenery as far as it is near them: all of a post
+/// that they hang from, but of the ground only the patch below.
+fn subject(moving: Vec<Corners>, fixed: Vec<Corners>) -> Vec<Vec3> {
+    if moving.is_empty() {
+        return fixed.into_flattened();
+    }
+    let mut points = moving.into_flattened();
+    let (low, high) = extremes(&points);
+    let reach = (0.5 * low.distance(high)).max(2.0);
+    for corners in fixed {
+        let (min, max) = extremes(&corners);
+        if min.cmpge(low - reach).all() && max.cmple(high + reach).all() {
+            points.extend(corners);
+        } else if max.y <= low.y + 0.1 * reach && max.y >= low.y - 10.0 * reach {
+            let below = low.midpoint(high).with_y(max.y);
+            points.extend((below.clamp(min, max) == below).then_some(below));
+        }
+    }
+    points
+}
+
+fn extremes(points: &[Vec3]) -> (Vec3, Vec3) {
+    let widen = |(low, high): (Vec3, Vec3), point: &Vec3| (low.min(*point), high.max(*point));
+    points
+        .iter()
+        .fold((Vec3::INFINITY, Vec3::NEG_INFINITY), widen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_subject_reaches_down_to_the_ground_but_not_out_to_its_edges() {
+        let cuboid = |min, max| corners(&default(), &Aabb::from_min_max(min, max));
+        let ball = cuboid(vec3(-1.0, 8.0, -1.0), vec3(1.0, 10.0, 1.0));
+        let ground = cuboid(vec3(-100.0, -1.0, -100.0), vec3(100.0, 0.0, 100.0));
+        let far_prop = cuboid(vec3(50.0, 0.0, 0.0), vec3(51.0, 1.0, 1.0));
+        let points = subject(vec![ball], vec![ground, far_prop]);
+        assert_eq!(
+            extremes(&points),
+            (vec3(-1.0, 0.0, -1.0), vec3(1.0, 10.0, 1.0))
+        );
+    }
+}

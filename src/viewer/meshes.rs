@@ -1,0 +1,213 @@
+//! A mesh for every collider.
+
+use std::collections::HashMap;
+
+use bevy::asset::RenderAssetUsages;
+use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::prelude::*;
+
+use crate::Collider;
+use crate::geometry::{Convex, Solid};
+
+/// The side of the square that the chequered texture covers on a flat face, in metres.
+const TEXTURE_SIZE: f32 = 2.0;
+
+/// Marks an entity whose mesh the viewer made, and may replace.
+#[derive(Component)]
+pub struct Generated;
+
+/// Meshes by their shapes' `Debug` text. Only ids are kept, so that unused meshes are freed.
+type Cache = HashMap<String, AssetId<Mesh>>;
+
+pub fn give_meshes(
+    mut commands: Commands,
+    colliders: Populated<
+        (Entity, &Collider),
+        (Changed<Collider>, Or<(Without<Mesh3d>, With<Generated>)>),
+    >,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut cache: Local<Cache>,
+) {
+    cache.retain(|_, id| meshes.contains(*id));
+    for (entity, collider) in colliders.iter() {
+        let key = format!("{:?}", collider.shape());
+        let known = cache.get(&key).and_then(|id| meshes.get_strong_handle(*id));
+        let mesh = known.or_else(|| Some(meshes.add(solid_mesh(collider.solid().ok()?)?)));
+        if let Some(mesh) = mesh {
+            cache.insert(key, mesh.id());
+            commands
+                .entity(entity)
+                .try_insert((Mesh3d(mesh), Generated));
+        } else {
+            commands.entity(entity).try_remove::<Mesh3d>();
+        }
+    }
+}
+
+fn solid_mesh(solid: &Solid) -> Option<Mesh> {
+    let mut parts = solid.parts.iter().map(|(pose, convex)| {
+        convex_mesh(convex)
+            .rotated_by(pose.rotation.into())
+            .translated_by(pose.position)
+    });
+    let first = parts.next()?;
+    parts.try_fold(first, |mut whole, part| {
+        whole.merge(&part).ok().map(|()| whole)
+    })
+}
+
+fn convex_mesh(convex: &Convex) -> Mesh {
+    match *convex {
+        Convex::Sphere { radius } => Sphere::new(radius).mesh().uv(32, 16),
+        Convex::Cuboid { half_size } => bevelled_box(half_size),
+        Convex::Capsule {
+            radius,
+            half_length,
+        } => Capsule3d {
+            radius,
+            half_length,
+        }
+        .mesh()
+        .longitudes(20)
+        .latitudes(10)
+        .build(),
+        Convex::Cylinder {
+            radius,
+            half_height,
+        } => Cylinder {
+            radius,
+            half_height,
+        }
+        .into(),
+        Convex::Hull(ref hull) => flat_shaded(hull.polygons()),
+    }
+}
+
+/// The bevel catches the light, which tells boxes apart where they lie flush.
+fn bevelled_box(half_size: Vec3) -> Mesh {
+    let bevel = (0.08 * half_size.min_element()).min(0.02);
+    let signs =
+        |index: u32| Vec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+    // Each corner of the box gives a point on each of its three faces.
+    let points: Vec<(Vec3, Vec3)> = (0..8)
+        .flat_map(|corner| Vec3::AXES.map(|axis| (signs(corner), axis)))
+        .map(|(sign, axis)| (sign * axis, sign * (half_size - bevel * (1.0 - axis))))
+        .collect();
+    // The 6 faces, 12 edges and 8 corners face the 26 neighbours of a cell in a grid.
+    let facings = (0..27).map(|cell| ivec3(cell % 3, cell / 3 % 3, cell / 9).as_vec3() - 1.0);
+    flat_shaded(
+        facings
+            .filter(|facing| *facing != Vec3::ZERO)
+            .map(|facing| {
+                let on_it = |(face, point): &&(Vec3, Vec3)| {
+                    face.dot(facing) > 0.0 && (*point * facing).min_element() >= 0.0
+                };
+                let corners = points
+                    .iter()
+                    .filter(on_it)
+                    .map(|(_, point)| *point)
+                    .collect();
+                (
+                    facing.normalize(),
+                    counter_clockwise(corners, facing.normalize()),
+                )
+            }),
+    )
+}
+
+fn counter_clockwise(mut corners: Vec<Vec3>, normal: Vec3) -> Vec<Vec3> {
+    let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
+    let across = normal.any_orthonormal_vector();
+    let angle = |corner: &Vec3| {
+        let spoke = *corner - centre;
+        ops::atan2(spoke.dot(normal.cross(across)), spoke.dot(across))
+    };
+    corners.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
+    corners
+}
+
+/// From each convex polygon's normal and corners.
+fn flat_shaded(polygons: impl Iterator<Item = (Vec3, Vec<Vec3>)>) -> Mesh {
+    let (mut positions, mut normals, mut uvs, mut indices) = (vec![], vec![], vec![], vec![]);
+    for (normal, corners) in polygons {
+        let (first, count) = (positions.len() as u32, corners.len() as u32);
+        indices.extend((2..count).flat_map(|next| [first, first + next - 1, first + next]));
+        let (u, v) = normal.any_orthonormal_pair();
+        uvs.extend(
+            corners
+                .iter()
+                .map(|corner| vec2(corner.dot(u), corner.dot(v)) / TEXTURE_SIZE),
+        );
+        normals.extend(corners.iter().map(|_| normal));
+        positions.extend(corners);
+    }
+    Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::default(),
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+    .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
+    .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
+    .with_inserted_indices(Indices::U32(indices))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::PI;
+
+    use super::*;
+
+    /// By the divergence theorem, which holds only for a closed mesh that faces outwards.
+    fn volume(collider: &Collider) -> f32 {
+        let mesh = solid_mesh(collider.solid().unwrap()).unwrap();
+        let cones = mesh.triangles().unwrap().map(
+            |Triangle3d {
+                 vertices: [a, b, c],
+             }| a.dot(b.cross(c)),
+        );
+        cones.sum::<f32>() / 6.0
+    }
+
+    #[test]
+    fn meshes_enclose_their_shapes_volumes() {
+        let apart = [
+            (Vec3::X * 3.0, Collider::cuboid(1.0, 1.0, 1.0)),
+            (Vec3::Y, Collider::sphere(0.5)),
+        ];
+        let cases = [
+            (Collider::cuboid(1.0, 2.0, 3.0), 6.0),
+            (Collider::cylinder(1.0, 2.0), 2.0 * PI),
+            (Collider::capsule(0.5, 2.0), PI / 2.0 + PI / 6.0),
+            (
+                Collider::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]),
+                1.0 / 6.0,
+            ),
+            (
+                Collider::compound(apart.map(|(at, part)| (at, Quat::IDENTITY, part))),
+                1.0 + PI / 6.0,
+            ),
+        ];
+        for (collider, exact) in cases {
+            let share = volume(&collider) / exact;
+            assert!(
+                (0.97..1.0001).contains(&share),
+                "{share} of {:?}",
+                collider.shape()
+            );
+        }
+    }
+
+    #[test]
+    fn equal_shapes_share_a_mesh() {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, AssetPlugin::default()))
+            .init_asset::<Mesh>()
+            .add_systems(Update, give_meshes);
+        let balls =
+            [1.0, 1.0, 2.0].map(|radius| app.world_mut().spawn(Collider::sphere(radius)).id());
+        app.update();
+        let [first, twin, larger] = balls.map(|ball| app.world().get::<Mesh3d>(ball).unwrap());
+        assert_eq!(first, twin);
+        assert_ne!(first, larger);
+    }
+}

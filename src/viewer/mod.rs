@@ -1,0 +1,55 @@
+//! A window with a camera, lights and a mesh for every collider.
+//!
+//! [`Viewer`] is a whole app on one scene file, [`ViewerPlugin`] is its camera, lights and meshes
+//! for an app of your own, and [`render_plugin`] is its choice of graphics backend.
+//!
+//! | To | Do |
+//! | --- | --- |
+//! | orbit | drag with the right button |
+//! | pan | drag with the middle button, or with Shift and the right |
+//! | zoom | turn the wheel |
+//! | see the whole scene again | press Home |
+
+mod backend;
+mod camera;
+mod framing;
+mod launch;
+mod meshes;
+mod paint;
+mod rods;
+mod screenshot;
+mod stage;
+
+use bevy::prelude::*;
+
+pub use backend::{NoAdapter, render_plugin};
+pub use camera::OrbitCamera;
+pub use launch::{Viewer, ViewerError};
+
+/// Adds an [`OrbitCamera`], a sun and a sky, and gives a mesh to each collider that has none.
+/// It needs Bevy's `DefaultPlugins`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ViewerPlugin;
+
+impl Plugin for ViewerPlugin {
+    fn build(&self, app: &mut App) {
+        let dress = (meshes::give_meshes, paint::give_materials, rods::give_rods);
+        let look = (
+            framing::frame_bodies,
+            camera::steer,
+            camera::place,
+            stage::follow_zoom,
+        );
+        app.add_systems(
+            Startup,
+            (backend::log_backend, stage::spawn, paint::make_paints),
+        )
+        .add_systems(Update, (dress.chain(), look.chain()))
+        .add_systems(
+            PostUpdate,
+            rods::place_rods
+                .after(TransformSystems::Propagate)
+                .before(bevy::camera::visibility::VisibilitySystems::CheckVisibility),
+        );
+    }
+}

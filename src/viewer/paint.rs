@@ -1,0 +1,125 @@
+//! A material for every mesh that the viewer made.
+
+use std::collections::HashMap;
+
+use bevy::asset::RenderAssetUsages;
+use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+
+use super::meshes::Generated;
+use crate::scene::BodyColor;
+use crate::{Collider, ColliderShape, RigidBody};
+
+/// For moving bodies that have no colour of their own, in turn.
+const PALETTE: [[u8; 3]; 6] = [
+    [0xe8, 0x60, 0x4c],
+    [0xf4, 0xb6, 0x3f],
+    [0x7c, 0xb8, 0x5c],
+    [0x27, 0xa5, 0x96],
+    [0x3f, 0x88, 0xd4],
+    [0x92, 0x68, 0xc9],
+];
+const SCENERY: [u8; 3] = [0xb9, 0xc2, 0xca];
+
+/// The materials made so far, by colour and by whether they are chequered.
+#[derive(Resource)]
+pub struct Paints {
+    materials: HashMap<([u8; 3], bool), Handle<StandardMaterial>>,
+    chequer: Handle<Image>,
+}
+
+impl Paints {
+    pub fn get(
+        &mut self,
+        color: [u8; 3],
+        chequered: bool,
+        materials: &mut Assets<StandardMaterial>,
+    ) -> MeshMaterial3d<StandardMaterial> {
+        let material = self.materials.entry((color, chequered)).or_insert_with(|| {
+            materials.add(StandardMaterial {
+                base_color: Srgba::from_u8_array_no_alpha(color).into(),
+                base_color_texture: chequered.then(|| self.chequer.clone()),
+                perceptual_roughness: 0.65,
+                reflectance: 0.3,
+                ..default()
+            })
+        });
+        MeshMaterial3d(material.clone())
+    }
+}
+
+pub fn make_paints(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
+    commands.insert_resource(Paints {
+        materials: default(),
+        chequer: images.add(chequer()),
+    });
+}
+
+pub fn give_materials(
+    mut commands: Commands,
+    bare: Populated<
+        (Entity, &Collider, Option<&BodyColor>),
+        (With<Generated>, Without<MeshMaterial3d<StandardMaterial>>),
+    >,
+    parents: Query<&ChildOf>,
+    kinds: Query<&RigidBody>,
+    mut paints: ResMut<Paints>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut turn: Local<usize>,
+) {
+    for (entity, collider, given) in bare.iter() {
+        let mut lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
+        let kind = lineage.find_map(|entity| kinds.get(entity).ok());
+        let moves = kind.is_some_and(|kind| *kind != RigidBody::Static);
+        // The pattern shows a ball's spin, and gives the ground a scale.
+        let rolls = matches!(collider.shape(), ColliderShape::Sphere { .. });
+        let (color, chequered) = match given {
+            Some(BodyColor(color)) => (*color, moves && rolls),
+            None if moves => {
+                *turn = (*turn + 1) % PALETTE.len();
+                (PALETTE[*turn], rolls)
+            }
+            None => (SCENERY, true),
+        };
+        commands
+            .entity(entity)
+            .try_insert(paints.get(color, chequered, &mut materials));
+    }
+}
+
+/// Two squares by two, with the mipmaps that keep a far floor from shimmering.
+fn chequer() -> Image {
+    const LEVELS: u32 = 9;
+    const SHADES: [u8; 2] = [255, 236];
+    let shade = |side: u32, index: u32| match side / 2 {
+        0 => SHADES[0].midpoint(SHADES[1]),
+        half => SHADES[usize::from((index % side < half) != (index / side < half))],
+    };
+    let sides = (0..LEVELS).rev().map(|level| 1 << level);
+    let shades = sides.flat_map(|side| (0..side * side).map(move |index| shade(side, index)));
+
+    let side = 1 << (LEVELS - 1);
+    let mut image = Image::new_uninit(
+        Extent3d {
+            width: side,
+            height: side,
+            depth_or_array_layers: 1,
+        },
+        TextureDimension::D2,
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::RENDER_WORLD,
+    );
+    image.data = Some(
+        shades
+            .flat_map(|shade| [shade, shade, shade, 255])
+            .collect(),
+    );
+    image.texture_descriptor.mip_level_count = LEVELS;
+    let mut sampler = ImageSamplerDescriptor::linear();
+    sampler
+        .set_address_mode(ImageAddressMode::Repeat)
+        .set_anisotropic_filter(4);
+    image.sampler = ImageSampler::Descriptor(sampler);
+    image
+}

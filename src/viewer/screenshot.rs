@@ -1,0 +1,106 @@
+//! Takes one picture of an exact step, and exits.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::time::TimeUpdateStrategy;
+
+use crate::scene::SpawnedScene;
+
+/// Frames for meshes, shadows and pipelines to reach the renderer.
+const SETTLING_FRAMES: u32 = 5;
+/// Frames after which a picture that has not come never will.
+const PATIENCE: u32 = 600;
+
+#[derive(Resource, Clone, Debug)]
+pub(super) struct Shot {
+    pub file: PathBuf,
+    pub step: u32,
+}
+
+impl Plugin for Shot {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(self.clone())
+            .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO))
+            .add_systems(Last, direct.run_if(any_with_component::<SpawnedScene>));
+    }
+}
+
+/// Holds the clock still but for one frame, which runs all the steps.
+fn direct(
+    shot: Res<Shot>,
+    fixed: Res<Time<Fixed>>,
+    mut clock: ResMut<TimeUpdateStrategy>,
+    mut frame: Local<u32>,
+    mut commands: Commands,
+) {
+    // Poses are drawn between the last two steps, so stop just short of the next one.
+    let almost_a_step = fixed.timestep() - Duration::from_nanos(1);
+    let leap = fixed.timestep() * shot.step + almost_a_step;
+    *clock = TimeUpdateStrategy::ManualDuration(if *frame == 1 { leap } else { Duration::ZERO });
+    if *frame == SETTLING_FRAMES {
+        commands.spawn(Screenshot::primary_window()).observe(finish);
+    } else if *frame == PATIENCE {
+        error!("The renderer gave no picture");
+        commands.write_message(AppExit::error());
+    }
+    *frame += 1;
+}
+
+fn finish(picture: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: MessageWriter<AppExit>) {
+    match save(&picture.image, &shot.file) {
+        Ok(()) => {
+            info!("Saved step {} as {}", shot.step, shot.file.display());
+            exit.write(AppExit::Success);
+        }
+        Err(cause) => {
+            error!("{}: {cause}", shot.file.display());
+            exit.write(AppExit::error());
+        }
+    }
+}
+
+fn save(image: &Image, file: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    let picture = image.clone().try_into_dynamic()?.to_rgb8();
+    picture.save(file)?;
+    if is_blank(picture.as_raw(), picture.width() as usize) {
+        return Err("the picture is blank".into());
+    }
+    Ok(())
+}
+
+/// A picture of nothing but sky is blank too: it has many colours, but no edges.
+fn is_blank(rgb: &[u8], width: usize) -> bool {
+    const CONTRAST: u8 = 12;
+    const FEWEST_EDGES: usize = 100;
+    let below = rgb.iter().skip(3 * width);
+    let edges = rgb
+        .iter()
+        .zip(below)
+        .filter(|(a, b)| a.abs_diff(**b) >= CONTRAST);
+    edges.take(FEWEST_EDGES).count() < FEWEST_EDGES
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn picture(shade: impl Fn(u8, u8) -> u8) -> Vec<u8> {
+        let pixels = (0..200).flat_map(|y| (0..200).map(move |x| (x, y)));
+        pixels.flat_map(|(x, y)| [shade(x, y); 3]).collect()
+    }
+
+    #[test]
+    fn a_flat_colour_or_a_gradient_is_blank_and_a_box_on_it_is_not() {
+        assert!(is_blank(&picture(|_, _| 40), 200));
+        assert!(is_blank(&picture(|_, y| y), 200));
+        let in_box = |x, y| (80..120).contains(&x) && (80..120).contains(&y);
+        assert!(!is_blank(
+            &picture(|x, y| if in_box(x, y) { 255 } else { y }),
+            200
+        ));
+    }
+}
