@@ -1,0 +1,251 @@
+//! A bad scene file is refused with its place and its cause.
+
+use bevy_impetus::prelude::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// `^` marks the place that the error must give.
+#[track_caller]
+fn assert_refused(marked: &str, cause: &str) {
+    let (before, after) = marked.split_once('^').unwrap();
+    let error = format!("{before}{after}")
+        .parse::<PhysicsScene>()
+        .expect_err(marked);
+    let line = before.split('\n').count();
+    let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+    assert_eq!(
+        (error.line, error.column),
+        (line, column),
+        "{error}\nin {marked}"
+    );
+    assert!(error.cause.contains(cause), "{error}\nin {marked}");
+}
+
+/// A scene whose second body has these fields.
+fn body(fields: &str) -> String {
+    format!(
+        "(\n  bodies: [\n    (name: \"Größe\", shape: Sphere(radius: 1)), // first\n    ({fields}),\n  ],\n)"
+    )
+}
+
+fn ball(fields: &str) -> String {
+    body(&format!("shape: Sphere(radius: 1), {fields}"))
+}
+
+fn joint(joint: &str) -> String {
+    let bodies =
+        r#"(name: "post", shape: Sphere(radius: 1)), (name: "door", shape: Sphere(radius: 1))"#;
+    format!("(\n  bodies: [{bodies}],\n  joints: [\n    {joint},\n  ],\n)")
+}
+
+fn between(kind: &str, fields: &str) -> String {
+    joint(&format!(r#"{kind}(a: "post", b: "door", {fields})"#))
+}
+
+#[test]
+fn broken_syntax_is_placed() {
+    assert_refused("^", "empty");
+    assert_refused(&ball("mass: 1 ^friction: 1"), "comma");
+    assert_refused(&ball("mass: ^heavy"), "expected a number");
+    assert_refused(&ball("position: (1, 2^)"), "expected a sequence of 3");
+    assert_refused(&ball("mass: 1, ^mass: 2"), "`mass` is given twice");
+    assert_refused(&body("mass: 1^"), "`shape` is missing");
+    assert_refused("(bodies: [])\n^)", "trailing");
+}
+
+#[test]
+fn a_misspelt_word_gets_the_nearest_valid_one() {
+    assert_refused("(^gravty: (0, 0, 0))", "did you mean `gravity`?");
+    assert_refused(
+        &ball("name: \"門\", ^postion: (0, 0, 0)"),
+        "did you mean `position`?",
+    );
+    assert_refused(&ball("kind: ^static"), "did you mean `Static`?");
+    assert_refused(&body("shape: ^SPHERE(radius: 1)"), "did you mean `Sphere`?");
+    assert_refused(
+        &body("shape: ^Box(size: (1, 1, 1))"),
+        "expected one of `Sphere`, `Cuboid`",
+    );
+    assert_refused(
+        &between("Revolute", "^limit_degrees: (0, 1)"),
+        "`limits_degrees`?",
+    );
+}
+
+#[test]
+fn a_newer_version_is_the_cause_whatever_else_is_unknown() {
+    assert_refused("(version: ^2)", "version 2 is newer");
+    assert_refused(
+        "Scene(fluids: [Water(depth: 1)],\n version: ^7)",
+        "version 7 is newer",
+    );
+    assert_refused("(version: ^0)", "versions start at 1");
+}
+
+#[test]
+fn numbers_out_of_range_name_their_field() {
+    assert_refused("(gravity: ^(0, inf, 0))", "`gravity`");
+    assert_refused("(steps_per_second: ^0)", "`steps_per_second`");
+    for (field, value) in [
+        ("mass", "0"),
+        ("mass", "-1"),
+        ("mass", "NaN"),
+        ("mass", "Some(1e39)"),
+        ("density", "0"),
+        ("position", "(0, NaN, 0)"),
+        ("rotation", "Degrees(0, 0, inf)"),
+        ("linear_velocity", "(NaN, 0, 0)"),
+        ("angular_velocity", "(0, 0, -inf)"),
+        ("friction", "-0.1"),
+        ("restitution", "1.5"),
+        ("linear_damping", "-1"),
+        ("angular_damping", "NaN"),
+        ("gravity_scale", "inf"),
+    ] {
+        assert_refused(
+            &ball(&format!("{field}: ^{value}")),
+            &format!("`{field}` must be"),
+        );
+    }
+    assert_refused(&ball("rotation: ^Quat(0, 0, 0, 0)"), "quaternion");
+    assert_refused(&ball("color: ^\"red\""), "#e8604c");
+}
+
+#[test]
+fn shapes_that_are_not_solid_are_refused() {
+    for (shape, cause) in [
+        ("Sphere(radius: 0)", "radius"),
+        ("Sphere(radius: NaN)", "radius"),
+        ("Cuboid(size: (1, -1, 1))", "-1"),
+        ("Capsule(radius: 1, length: -2)", "length"),
+        ("Cylinder(radius: 1, height: 0)", "height"),
+        ("ConvexHull(points: [])", "hull"),
+        (
+            "ConvexHull(points: [(0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0)])",
+            "hull",
+        ),
+        ("Compound(parts: [])", "compound"),
+        (
+            "TriangleMesh(vertices: [(0, 0, 0)], triangles: [(0, 0, 0)])",
+            "not supported yet",
+        ),
+    ] {
+        assert_refused(&body(&format!("shape: ^{shape}")), cause);
+    }
+}
+
+#[test]
+fn a_compounds_faulty_part_is_the_one_blamed() {
+    let compound = |part| {
+        body(&format!(
+            "shape: Compound(parts: [(shape: Sphere(radius: 1)),\n{part}])"
+        ))
+    };
+    assert_refused(&compound("(shape: ^Sphere(radius: -1))"), "radius");
+    assert_refused(
+        &compound("(shape: Sphere(radius: 1), position: ^(NaN, 0, 0))"),
+        "`position`",
+    );
+}
+
+#[test]
+fn fields_that_contradict_each_other_are_refused() {
+    assert_refused(&ball("density: 1, mass: ^1"), "not both");
+    assert_refused(&ball("path: ^(offset: (1, 0, 0), period: 1)"), "Kinematic");
+    let path = "kind: Kinematic, path: Some((offset: (1, 0, 0), period: ^0))";
+    assert_refused(&ball(path), "`period`");
+}
+
+#[test]
+fn names_are_unique_and_joints_name_two_bodies() {
+    assert_refused(&ball("name: ^\"Größe\""), "already named \"Größe\"");
+    assert_refused(
+        &joint(r#"Fixed(a: "post", b: ^"dor", anchor: (0, 0, 0))"#),
+        "did you mean \"door\"?",
+    );
+    assert_refused(
+        &joint(r#"Fixed(a: ^"x", b: "door", anchor: (0, 0, 0))"#),
+        "no body is named \"x\"",
+    );
+    assert_refused(
+        &joint(r#"Fixed(a: "door", b: ^"door", anchor: (0, 0, 0))"#),
+        "itself",
+    );
+}
+
+#[test]
+fn a_joints_numbers_are_checked() {
+    let at_origin = |kind, fields| between(kind, &format!("anchor: (0, 0, 0), {fields}"));
+    assert_refused(&between("Fixed", "anchor: ^(NaN, 0, 0)"), "`anchor`");
+    assert_refused(&at_origin("Revolute", "axis: ^(0, 0, 0)"), "direction");
+    assert_refused(
+        &at_origin("Prismatic", "axis: (1, 0, 0), limits: ^(2, 1)"),
+        "2 is above 1",
+    );
+    assert_refused(
+        &at_origin("Spherical", "swing_degrees: ^200"),
+        "from 0 to 180",
+    );
+    assert_refused(
+        &at_origin("Spherical", "twist_degrees: ^(-200, 0)"),
+        "from -180 to 180",
+    );
+    assert_refused(
+        &at_origin("Fixed", "spring: (frequency: ^0)"),
+        "`frequency`",
+    );
+    assert_refused(
+        &at_origin("Revolute", "axis: (1, 0, 0), motor: (max_torque: ^-1)"),
+        "`max_torque`",
+    );
+    assert_refused(
+        &between("Distance", "anchor_a: (0, 0, 0), anchor_b: ^(0, 0, 0)"),
+        "one point",
+    );
+    let rope = "anchor_a: (0, 0, 0), anchor_b: (1, 0, 0), limits: ^(-1, 1)";
+    assert_refused(&between("Distance", rope), "`limits`");
+}
+
+#[test]
+fn huge_counts_and_deep_nesting_are_refused() {
+    let grid = |count| ball(&format!("grid: (count: ^{count}, spacing: (1, 1, 1))"));
+    assert_refused(&grid("(65536, 65536, 1)"), "at most 1000000 bodies");
+    assert_refused(&grid("(3, 0, 3)"), "at least 1");
+    let nested = body(&"shape: Compound(parts: [(".repeat(10_000));
+    assert!(
+        nested
+            .parse::<PhysicsScene>()
+            .unwrap_err()
+            .cause
+            .contains("nested too deeply")
+    );
+}
+
+#[test]
+fn an_error_in_a_file_names_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("latin.ron");
+    let message = || PhysicsScene::read(&path).unwrap_err().to_string();
+    assert!(message().starts_with(&format!("{}: ", path.display())));
+    std::fs::write(&path, b"(\n// caf\xe9\n)").unwrap();
+    assert!(message().starts_with(&format!("{}:2:7: this is not UTF-8", path.display())));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused_at_one_of_its_lines(
+        place: prop::sample::Index,
+        cut in 0..12usize,
+        patch in prop::sample::select(&["", "(", ")", "]", "\"", "-", "NaN", "1e30", "/*", "é", "Some("][..]),
+    ) {
+        let mut text = include_str!("../../assets/chain.physics.ron").to_owned();
+        let start = place.index(text.len() - cut);
+        text.replace_range(start..start + cut, patch);
+        if let Err(error) = text.parse::<PhysicsScene>() {
+            let line = text.split('\n').nth(error.line - 1).unwrap();
+            prop_assert!((1..=line.chars().count() + 1).contains(&error.column), "{error}");
+        }
+    }
+}
