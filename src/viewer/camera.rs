@@ -38,7 +38,7 @@ impl Default for OrbitCamera {
             focus: Vec3::ZERO,
             distance: 15.0,
             yaw: 0.35,
-            pitch: 0.42,
+            pitch: 0.38,
         }
     }
 }

@@ -203,6 +203,10 @@ fn reload_if_saved(mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {
     let saved = time_saved(&file.path);
     if saved.is_some() && saved != file.saved {
         file.saved = saved;
-        assets.reload(file.asset_path());
+        // The asset server would report a fault twice, the second time as a missing loader.
+        match PhysicsScene::read(&file.path) {
+            Ok(_) => assets.reload(file.asset_path()),
+            Err(error) => error!("{error}"),
+        }
     }
 }

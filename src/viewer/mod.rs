@@ -20,6 +20,7 @@ mod rods;
 mod screenshot;
 mod stage;
 
+use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
 pub use backend::{NoAdapter, render_plugin};
@@ -49,7 +50,7 @@ impl Plugin for ViewerPlugin {
             PostUpdate,
             rods::place_rods
                 .after(TransformSystems::Propagate)
-                .before(bevy::camera::visibility::VisibilitySystems::CheckVisibility),
+                .before(VisibilitySystems::CheckVisibility),
         );
     }
 }

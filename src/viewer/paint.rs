@@ -22,24 +22,38 @@ const PALETTE: [[u8; 3]; 6] = [
 ];
 const SCENERY: [u8; 3] = [0xb9, 0xc2, 0xca];
 
-/// The materials made so far, by colour and by whether they are chequered.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Plain,
+    /// Faint squares, which give the ground a scale.
+    Tiles,
+    /// Bold squares, which show a ball's spin.
+    Quarters,
+}
+
+/// The materials made so far.
 #[derive(Resource)]
 pub struct Paints {
-    materials: HashMap<([u8; 3], bool), Handle<StandardMaterial>>,
-    chequer: Handle<Image>,
+    materials: HashMap<([u8; 3], Pattern), Handle<StandardMaterial>>,
+    tiles: Handle<Image>,
+    quarters: Handle<Image>,
 }
 
 impl Paints {
     pub fn get(
         &mut self,
         color: [u8; 3],
-        chequered: bool,
+        pattern: Pattern,
         materials: &mut Assets<StandardMaterial>,
     ) -> MeshMaterial3d<StandardMaterial> {
-        let material = self.materials.entry((color, chequered)).or_insert_with(|| {
+        let material = self.materials.entry((color, pattern)).or_insert_with(|| {
             materials.add(StandardMaterial {
                 base_color: Srgba::from_u8_array_no_alpha(color).into(),
-                base_color_texture: chequered.then(|| self.chequer.clone()),
+                base_color_texture: match pattern {
+                    Pattern::Plain => None,
+                    Pattern::Tiles => Some(self.tiles.clone()),
+                    Pattern::Quarters => Some(self.quarters.clone()),
+                },
                 perceptual_roughness: 0.65,
                 reflectance: 0.3,
                 ..default()
@@ -52,7 +66,8 @@ impl Paints {
 pub fn make_paints(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
     commands.insert_resource(Paints {
         materials: default(),
-        chequer: images.add(chequer()),
+        tiles: images.add(chequer(241)),
+        quarters: images.add(chequer(200)),
     });
 }
 
@@ -72,29 +87,31 @@ pub fn give_materials(
         let mut lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
         let kind = lineage.find_map(|entity| kinds.get(entity).ok());
         let moves = kind.is_some_and(|kind| *kind != RigidBody::Static);
-        // The pattern shows a ball's spin, and gives the ground a scale.
-        let rolls = matches!(collider.shape(), ColliderShape::Sphere { .. });
-        let (color, chequered) = match given {
-            Some(BodyColor(color)) => (*color, moves && rolls),
+        let pattern = match collider.shape() {
+            ColliderShape::Sphere { .. } if moves => Pattern::Quarters,
+            _ => Pattern::Plain,
+        };
+        let (color, pattern) = match given {
+            Some(BodyColor(color)) => (*color, pattern),
             None if moves => {
                 *turn = (*turn + 1) % PALETTE.len();
-                (PALETTE[*turn], rolls)
+                (PALETTE[*turn], pattern)
             }
-            None => (SCENERY, true),
+            None => (SCENERY, Pattern::Tiles),
         };
         commands
             .entity(entity)
-            .try_insert(paints.get(color, chequered, &mut materials));
+            .try_insert(paints.get(color, pattern, &mut materials));
     }
 }
 
 /// Two squares by two, with the mipmaps that keep a far floor from shimmering.
-fn chequer() -> Image {
+fn chequer(dark: u8) -> Image {
     const LEVELS: u32 = 9;
-    const SHADES: [u8; 2] = [255, 236];
+
     let shade = |side: u32, index: u32| match side / 2 {
-        0 => SHADES[0].midpoint(SHADES[1]),
-        half => SHADES[usize::from((index % side < half) != (index / side < half))],
+        0 => dark.midpoint(255),
+        half => [255, dark][usize::from((index % side < half) != (index / side < half))],
     };
     let sides = (0..LEVELS).rev().map(|level| 1 << level);
     let shades = sides.flat_map(|side| (0..side * side).map(move |index| shade(side, index)));

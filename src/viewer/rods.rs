@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::paint::Paints;
+use super::paint::{Paints, Pattern};
 use crate::{DistanceJoint, JointAnchor, JointFrame};
 
 const COLOR: [u8; 3] = [0x4d, 0x58, 0x66];
@@ -29,7 +29,7 @@ pub fn give_rods(
         commands.spawn((
             RodOf(joint),
             Mesh3d(mesh.clone()),
-            paints.get(COLOR, false, &mut materials),
+            paints.get(COLOR, Pattern::Plain, &mut materials),
         ));
     }
 }

@@ -37,7 +37,7 @@ fn direct(
     mut frame: Local<u32>,
     mut commands: Commands,
 ) {
-    // Poses are drawn between the last two steps, so stop just short of the next one.
+    // Stop just short of the next step, so that whatever is interpolated shows this one too.
     let almost_a_step = fixed.timestep() - Duration::from_nanos(1);
     let leap = fixed.timestep() * shot.step + almost_a_step;
     *clock = TimeUpdateStrategy::ManualDuration(if *frame == 1 { leap } else { Duration::ZERO });

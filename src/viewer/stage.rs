@@ -56,7 +56,7 @@ pub(super) fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
             shadow_maps_enabled: true,
             ..default()
         },
-        Transform::from_xyz(-0.5, 1.0, 0.65).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(-0.75, 1.0, 0.5).looking_at(Vec3::ZERO, Vec3::Y),
     ));
 }
 
