@@ -100,7 +100,15 @@ fn the_hash_follows_the_state_and_not_how_it_was_computed() {
         hash(&["--steps=90", "--threads=4", "--simd=baseline"]),
         plain
     );
+    assert_eq!(hash(&["--steps=90", "--history=30"]), plain);
     assert_ne!(hash(&["--steps=89"]), plain);
+}
+
+#[test]
+fn history_keeps_the_frames_asked_for_and_reports_their_size() {
+    let (_, summary) = run_json("good scene.ron", &["--steps=50", "--history=20"]);
+    assert_eq!(summary["history_frames"], 20);
+    assert!(summary["history_bytes"].as_u64().unwrap() > 0);
 }
 
 #[test]

@@ -97,7 +97,7 @@ pub fn json_frame(
 
 pub fn json_summary(out: &mut impl Write, timings: &Timings, world: &World) -> io::Result<()> {
     let counts = world.resource::<PhysicsDiagnostics>();
-    let summary = json!({
+    let mut summary = json!({
         "steps": timings.steps,
         "first_step_ms": ms(timings.first),
         "mean_step_ms": timings.mean_ms(timings.total),
@@ -109,6 +109,10 @@ pub fn json_summary(out: &mut impl Write, timings: &Timings, world: &World) -> i
         "manifolds": counts.manifolds,
         "islands": counts.islands,
     });
+    if let Some((frames, bytes)) = history(world) {
+        summary["history_frames"] = frames.into();
+        summary["history_bytes"] = bytes.into();
+    }
     writeln!(out, "{}", json!({ "summary": summary }))
 }
 
@@ -131,6 +135,13 @@ pub fn plain_summary(out: &mut impl Write, timings: &Timings, world: &World) -> 
     for (name, time) in timings.stage_means_ms() {
         writeln!(out, "  {name:<13}{time:9.3} ms")?;
     }
+    if let Some((frames, bytes)) = history(world) {
+        writeln!(
+            out,
+            "history: {frames} frames in {:.1} MB",
+            bytes as f64 / 1e6
+        )?;
+    }
     let counts = world.resource::<PhysicsDiagnostics>();
     let (awake, touching) = (counts.awake_bodies, counts.manifolds);
     writeln!(
@@ -148,6 +159,15 @@ pub fn contents(scene: &PhysicsScene) -> String {
         "{bodies} and {}",
         count(scene.joint_count(), "joint", "joints")
     )
+}
+
+/// The frames that can be gone back to and their bytes, if any are recorded.
+fn history(world: &World) -> Option<(usize, usize)> {
+    let history = world.get_resource::<PhysicsHistory>()?;
+    Some((
+        history.steps().map_or(0, Iterator::count),
+        history.memory_bytes(),
+    ))
 }
 
 fn hash(world: &World) -> String {

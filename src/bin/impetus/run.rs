@@ -36,6 +36,9 @@ pub struct Flags {
     /// Which vector instructions may be used; the result is the same
     #[arg(long, value_enum, default_value_t)]
     simd: Simd,
+    /// Record this many steps for rewinding, to measure what that costs
+    #[arg(long, value_name = "FRAMES", value_parser = value_parser!(u32).range(1..))]
+    history: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -114,6 +117,10 @@ fn headless_app(flags: &Flags) -> App {
     app.add_plugins((MinimalPlugins.set(pools), PhysicsPlugins::default()))
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+
+    if let Some(frames) = flags.history {
+        app.insert_resource(PhysicsHistory::new(frames as usize));
+    }
 
     let mut settings = app.world_mut().resource_mut::<PhysicsSettings>();
     settings.threads = threads;
