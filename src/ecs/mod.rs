@@ -11,7 +11,7 @@ mod diagnostics;
 mod edit;
 mod error;
 mod faults;
-mod gate;
+pub mod gate;
 mod hierarchy;
 mod history;
 mod inbox;

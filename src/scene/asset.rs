@@ -5,7 +5,7 @@ use bevy::asset::{AssetLoader, AssetTrackingSystems, AsyncReadExt, LoadContext};
 use bevy::prelude::*;
 
 use super::physics_scene::MAX_FILE_SIZE;
-use super::{PhysicsScene, ReadSceneError};
+use super::{BodyColor, PhysicsScene, ReadSceneError};
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the
 /// handle changes. An edit that does not load leaves the running scene as it was.
@@ -28,11 +28,14 @@ pub struct UseSceneSettings;
 #[derive(Component)]
 struct SpawnedFrom(AssetId<PhysicsScene>);
 
-/// Does nothing in an app that has no `AssetPlugin`.
+/// Adds the loader, if the app has an `AssetPlugin`.
 pub struct SceneAssetPlugin;
 
 impl Plugin for SceneAssetPlugin {
     fn build(&self, app: &mut App) {
+        app.register_type::<PhysicsSceneRoot>()
+            .register_type::<UseSceneSettings>()
+            .register_type::<BodyColor>();
         register(app);
     }
 

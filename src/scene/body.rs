@@ -1,15 +1,15 @@
 //! Checks a file's bodies, and lays out its grids.
 
 use std::collections::HashMap;
+use std::f32::consts::PI;
 
 use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
 
 use super::error::nearest;
-use super::fault::{
-    Checked, Fault, finite, inside, not_negative, optional, positive, vector, within,
-};
+use super::fault::{Checked, Fault, inside, number, optional, point, positive, vector, within};
 use super::format::{self, Grid, Kind, Path};
 use super::shape::{Colliders, pose};
+use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
     AngularDamping, Collider, ColliderDensity, Friction, GravityScale, LinearDamping, Mass,
@@ -63,7 +63,7 @@ impl Bodies {
             return self.push(entry.name.clone(), body);
         };
         for (offset, number) in offsets.zip(1..) {
-            let position = vector("grid", body.pose.position + offset)?;
+            let position = point("grid", body.pose.position + offset)?;
             let name = entry.name.as_ref().map(|name| format!("{name} {number}"));
             self.push(
                 name,
@@ -123,6 +123,10 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     if body.mass.is_some() && body.density.is_some() {
         return Err(Fault::of("mass", "give `mass` or `density`, not both"));
     }
+    let collider = colliders.get(&body.shape)?;
+    let density = optional("density", body.density, number(gate::DENSITY))?;
+    let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);
+    number(gate::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
     let bounce = |field, value| within(field, value, 0.0..=1.0);
     Ok(Body {
         name: None,
@@ -131,21 +135,42 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
             Kind::Static => RigidBody::Static,
             Kind::Kinematic => RigidBody::Kinematic,
         },
-        collider: colliders.get(&body.shape)?,
+        collider,
         pose: pose(body.position, body.rotation)?,
-        linear_velocity: optional("linear_velocity", body.linear_velocity, vector)?
-            .unwrap_or_default(),
-        angular_velocity: optional("angular_velocity", body.angular_velocity, vector)?
-            .unwrap_or_default(),
-        density: optional("density", body.density, positive)?.map(ColliderDensity),
-        mass: optional("mass", body.mass, positive)?.map(Mass),
-        friction: optional("friction", body.friction, not_negative)?.map(Friction::new),
+        linear_velocity: optional(
+            "linear_velocity",
+            body.linear_velocity,
+            vector(gate::LINEAR_VELOCITY),
+        )?
+        .unwrap_or_default(),
+        angular_velocity: optional(
+            "angular_velocity",
+            body.angular_velocity,
+            vector(gate::ANGULAR_VELOCITY),
+        )?
+        .unwrap_or_default(),
+        density: density.map(ColliderDensity),
+        mass: optional("mass", body.mass, number(gate::MASS))?.map(Mass),
+        friction: optional("friction", body.friction, number(gate::FRICTION))?.map(Friction::new),
         restitution: optional("restitution", body.restitution, bounce)?.map(Restitution::new),
-        linear_damping: optional("linear_damping", body.linear_damping, not_negative)?
-            .map(LinearDamping),
-        angular_damping: optional("angular_damping", body.angular_damping, not_negative)?
-            .map(AngularDamping),
-        gravity_scale: optional("gravity_scale", body.gravity_scale, finite)?.map(GravityScale),
+        linear_damping: optional(
+            "linear_damping",
+            body.linear_damping,
+            number(gate::LINEAR_DAMPING),
+        )?
+        .map(LinearDamping),
+        angular_damping: optional(
+            "angular_damping",
+            body.angular_damping,
+            number(gate::ANGULAR_DAMPING),
+        )?
+        .map(AngularDamping),
+        gravity_scale: optional(
+            "gravity_scale",
+            body.gravity_scale,
+            number(gate::GRAVITY_SCALE),
+        )?
+        .map(GravityScale),
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
     })
@@ -172,15 +197,14 @@ fn path(path: Path, body: &format::Body) -> Checked<Path> {
     if body.linear_velocity.is_some() {
         return Err(Fault::new("give `path` or `linear_velocity`, not both"));
     }
-    Ok(Path {
-        offset: vector("offset", path.offset)?,
-        period: positive("period", path.period)?,
-    })
+    let top_speed = point("offset", path.offset)? * PI / positive("period", path.period)?;
+    vector(gate::LINEAR_VELOCITY)("period", top_speed)?;
+    Ok(path)
 }
 
 /// Each copy's offset from the first: along X first, then Z, then Y, so that layers build upwards.
 fn offsets(grid: Grid, room: usize) -> Checked<impl Iterator<Item = Vec3>> {
-    let spacing = vector("spacing", grid.spacing)?;
+    let spacing = point("spacing", grid.spacing)?;
     let [x, y, z] = grid.count;
     let total = x.saturating_mul(y).saturating_mul(z);
     if total == 0 {

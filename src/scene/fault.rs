@@ -6,7 +6,11 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use crate::ecs::gate::{POSITION, Quantity};
 use crate::math::Vec3;
+
+/// The bound on numbers that have none of their own. The simulation takes all that is within it.
+const LARGEST: f32 = 1e6;
 
 /// One level of the way to a value.
 #[derive(Clone, Copy)]
@@ -74,52 +78,66 @@ pub fn optional<T, U>(
     value.map(|value| check(field, value)).transpose()
 }
 
-fn require(field: &'static str, value: f32, holds: bool, rule: impl Display) -> Checked<f32> {
-    if holds && value.is_finite() {
-        return Ok(value);
+/// The check of a number that has a range of its own in the simulation.
+pub fn number(quantity: Quantity) -> impl Fn(&'static str, f32) -> Checked<f32> {
+    move |field, value| {
+        quantity
+            .check(value)
+            .map_err(|problem| Fault::of(field, problem))
     }
-    Err(Fault::of(
-        field,
-        format_args!("`{field}` must be {rule}, but is {value}"),
-    ))
 }
 
-pub fn finite(field: &'static str, value: f32) -> Checked<f32> {
-    require(field, value, true, "a finite number")
-}
-
-pub fn positive(field: &'static str, value: f32) -> Checked<f32> {
-    require(
-        field,
-        value,
-        value > 0.0 && value.is_normal(),
-        "a finite number above zero",
-    )
-}
-
-pub fn not_negative(field: &'static str, value: f32) -> Checked<f32> {
-    require(field, value, value >= 0.0, "a finite number, zero or more")
-}
-
-pub fn within(field: &'static str, value: f32, range: RangeInclusive<f32>) -> Checked<f32> {
-    let rule = format_args!("from {} to {}", range.start(), range.end());
-    require(field, value, range.contains(&value), rule)
-}
-
-pub fn vector(field: &'static str, value: Vec3) -> Checked<Vec3> {
-    for number in value.to_array() {
-        require(field, number, true, "made of finite numbers")?;
+/// The same for each of a vector's numbers.
+pub fn vector(quantity: Quantity) -> impl Fn(&'static str, Vec3) -> Checked<Vec3> {
+    move |field, value| {
+        quantity
+            .check_each(value)
+            .map_err(|problem| Fault::of(field, problem))
     }
-    Ok(value)
+}
+
+pub fn point(field: &'static str, value: Vec3) -> Checked<Vec3> {
+    vector(POSITION)(field, value)
 }
 
 pub fn direction(field: &'static str, value: Vec3) -> Checked<Vec3> {
-    let unit = vector(field, value)?.try_normalize();
-    unit.ok_or_else(|| Fault::of(field, format_args!("`{field}` must have a direction")))
+    let cause = || {
+        Fault::of(
+            field,
+            format_args!("`{field}` must be finite and have a direction"),
+        )
+    };
+    value.try_normalize().ok_or_else(cause)
+}
+
+pub fn within(field: &'static str, value: f32, range: RangeInclusive<f32>) -> Checked<f32> {
+    let (min, max) = range.into_inner();
+    if (min..=max).contains(&value) {
+        return Ok(value);
+    }
+    let cause = format_args!("`{field}` is {value:?}, but must be from {min:?} to {max:?}");
+    Err(Fault::of(field, cause))
+}
+
+pub fn signed(field: &'static str, value: f32) -> Checked<f32> {
+    within(field, value, -LARGEST..=LARGEST)
+}
+
+pub fn positive(field: &'static str, value: f32) -> Checked<f32> {
+    within(field, value, LARGEST.recip()..=LARGEST)
+}
+
+pub fn not_negative(field: &'static str, value: f32) -> Checked<f32> {
+    within(field, value, 0.0..=LARGEST)
+}
+
+/// The most that a motor may exert, which may be infinite.
+pub fn strength(field: &'static str, value: f32) -> Checked<f32> {
+    within(field, value, 0.0..=f32::INFINITY)
 }
 
 pub fn ordered(field: &'static str, (low, high): (f32, f32)) -> Checked<(f32, f32)> {
-    if finite(field, low)? > finite(field, high)? {
+    if signed(field, low)? > signed(field, high)? {
         let cause = format_args!("`{field}` must be (low, high), but {low} is above {high}");
         return Err(Fault::of(field, cause));
     }

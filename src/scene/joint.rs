@@ -4,8 +4,8 @@ use bevy::prelude::{Entity, EntityWorldMut};
 
 use super::body::Bodies;
 use super::fault::{
-    Checked, Fault, direction, finite, inside, not_negative, optional, ordered, positive, vector,
-    within,
+    Checked, Fault, direction, inside, not_negative, optional, ordered, point, positive, signed,
+    strength, within,
 };
 use super::format::{self, AngularMotor, AngularSpring, LinearMotor, LinearSpring, Spring};
 use crate::math::{Pose, Vec3};
@@ -59,11 +59,11 @@ impl Joint {
         let anchors = match *joint {
             Distance {
                 anchor_a, anchor_b, ..
-            } => [vector("anchor_a", anchor_a)?, vector("anchor_b", anchor_b)?],
+            } => [point("anchor_a", anchor_a)?, point("anchor_b", anchor_b)?],
             Spherical { anchor, .. }
             | Revolute { anchor, .. }
             | Prismatic { anchor, .. }
-            | Fixed { anchor, .. } => [vector("anchor", anchor)?; 2],
+            | Fixed { anchor, .. } => [point("anchor", anchor)?; 2],
         };
         Ok(Self {
             bodies: indices,
@@ -146,7 +146,7 @@ fn kind(joint: &format::Joint) -> Checked<Kind> {
             let socket = Socket {
                 swing: optional("swing_degrees", swing_degrees, cone)?,
                 twist: optional("twist_degrees", twist_degrees, twist)?,
-                friction: optional("friction_torque", friction_torque, not_negative)?,
+                friction: optional("friction_torque", friction_torque, strength)?,
                 spring: inside("spring", spring, plain_spring)?,
             };
             Kind::Spherical(
@@ -212,11 +212,8 @@ fn linear(
     Ok(JointFreedom {
         limits: optional("limits", limits, ordered)?,
         motor: inside("motor", motor, |LinearMotor { speed, max_force }| {
-            let speed = finite("speed", speed.unwrap_or(0.0))?;
-            Ok(JointMotor::new(
-                speed,
-                not_negative("max_force", max_force)?,
-            ))
+            let speed = signed("speed", speed.unwrap_or(0.0))?;
+            Ok(JointMotor::new(speed, strength("max_force", max_force)?))
         })?,
         spring: inside(
             "spring",
@@ -226,7 +223,7 @@ fn linear(
                  damping_ratio,
                  target,
              }| {
-                let target = finite("target", target.unwrap_or(rest))?;
+                let target = signed("target", target.unwrap_or(rest))?;
                 Ok(plain_spring(Spring {
                     frequency,
                     damping_ratio,
@@ -251,10 +248,10 @@ fn angular(
                  degrees_per_second,
                  max_torque,
              }| {
-                let speed = finite("degrees_per_second", degrees_per_second.unwrap_or(0.0))?;
+                let speed = signed("degrees_per_second", degrees_per_second.unwrap_or(0.0))?;
                 Ok(JointMotor::new(
                     speed.to_radians(),
-                    not_negative("max_torque", max_torque)?,
+                    strength("max_torque", max_torque)?,
                 ))
             },
         )?,
@@ -266,7 +263,7 @@ fn angular(
                  damping_ratio,
                  target_degrees,
              }| {
-                let target = finite("target_degrees", target_degrees.unwrap_or(0.0))?;
+                let target = signed("target_degrees", target_degrees.unwrap_or(0.0))?;
                 Ok(plain_spring(Spring {
                     frequency,
                     damping_ratio,

@@ -13,6 +13,7 @@ use super::fault::{Checked, each, vector, within};
 use super::joint::Joint;
 use super::locate::locate;
 use super::{format, parse};
+use crate::ecs::gate::GRAVITY;
 
 /// The largest file that is read, in bytes. 100,000 bodies take about a twentieth of it.
 pub(super) const MAX_FILE_SIZE: u64 = 256 << 20;
@@ -64,7 +65,7 @@ impl PhysicsScene {
     }
 
     fn check(file: &format::Scene) -> Checked<Self> {
-        let gravity = vector("gravity", file.gravity)?;
+        let gravity = vector(GRAVITY)("gravity", file.gravity)?;
         let steps_per_second = within("steps_per_second", file.steps_per_second, 1.0..=10_000.0)?;
         let mut bodies = Bodies::default();
         each("bodies", &file.bodies, |body| bodies.add(body))?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::fault::{Checked, Fault, Key, each, finite, optional, vector};
+use super::fault::{Checked, Fault, Key, each, optional, point, signed};
 use super::format::{Part, Rotation, Shape};
 use crate::math::{Pose, Rot, Vec3};
 use crate::{Collider, ColliderShape};
@@ -68,7 +68,7 @@ fn in_shape(fault: Fault) -> Fault {
 /// From the `position` and `rotation` fields of a body or a part.
 pub fn pose(position: Option<Vec3>, rotation: Option<Rotation>) -> Checked<Pose> {
     Ok(Pose::new(
-        optional("position", position, vector)?.unwrap_or_default(),
+        optional("position", position, point)?.unwrap_or_default(),
         optional("rotation", rotation, unit_rotation)?.unwrap_or_default(),
     ))
 }
@@ -77,7 +77,7 @@ fn unit_rotation(field: &'static str, rotation: Rotation) -> Checked<Rot> {
     match rotation {
         Rotation::Degrees(x, y, z) => {
             let turn = |axis: Vec3, degrees: f32| {
-                let radians = (finite(field, degrees)? % 360.0).to_radians();
+                let radians = (signed(field, degrees)? % 360.0).to_radians();
                 Ok(Rot::from_scaled_axis(axis * radians))
             };
             Ok((turn(Vec3::X, x)? * turn(Vec3::Y, y)? * turn(Vec3::Z, z)?).normalize())

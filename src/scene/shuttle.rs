@@ -28,9 +28,12 @@ impl Shuttle {
 pub fn drive_shuttles(
     mut shuttles: Populated<(&Shuttle, &mut LinearVelocity)>,
     physics: Res<PhysicsWorld>,
-    clock: Res<Time<Fixed>>,
+    clock: Res<Time>,
 ) {
-    let step = clock.timestep().as_secs_f64();
+    let step = clock.delta_secs_f64();
+    if step == 0.0 {
+        return;
+    }
     for (shuttle, mut velocity) in shuttles.iter_mut() {
         let time = physics.steps().saturating_sub(shuttle.first_step) as f64 * step;
         let rate = (shuttle.progress(time + step) - shuttle.progress(time)) / step;

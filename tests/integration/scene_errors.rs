@@ -84,14 +84,16 @@ fn a_newer_version_is_the_cause_whatever_else_is_unknown() {
 
 #[test]
 fn numbers_out_of_range_name_their_field() {
-    assert_refused("(gravity: ^(0, inf, 0))", "`gravity`");
+    assert_refused("(gravity: ^(0, inf, 0))", "gravity");
     assert_refused("(steps_per_second: ^0)", "`steps_per_second`");
     for (field, value) in [
         ("mass", "0"),
         ("mass", "-1"),
+        ("mass", "1e30"),
         ("mass", "NaN"),
         ("mass", "Some(1e39)"),
         ("density", "0"),
+        ("position", "(1e20, 0, 0)"),
         ("position", "(0, NaN, 0)"),
         ("rotation", "Degrees(0, 0, inf)"),
         ("linear_velocity", "(NaN, 0, 0)"),
@@ -104,7 +106,7 @@ fn numbers_out_of_range_name_their_field() {
     ] {
         assert_refused(
             &ball(&format!("{field}: ^{value}")),
-            &format!("`{field}` must be"),
+            &field.replace('_', " "),
         );
     }
     assert_refused(&ball("rotation: ^Quat(0, 0, 0, 0)"), "quaternion");
@@ -116,6 +118,7 @@ fn shapes_that_are_not_solid_are_refused() {
     for (shape, cause) in [
         ("Sphere(radius: 0)", "radius"),
         ("Sphere(radius: NaN)", "radius"),
+        ("Sphere(radius: 1e-7)", "mass"),
         ("Cuboid(size: (1, -1, 1))", "-1"),
         ("Capsule(radius: 1, length: -2)", "length"),
         ("Cylinder(radius: 1, height: 0)", "height"),
@@ -144,7 +147,7 @@ fn a_compounds_faulty_part_is_the_one_blamed() {
     assert_refused(&compound("(shape: ^Sphere(radius: -1))"), "radius");
     assert_refused(
         &compound("(shape: Sphere(radius: 1), position: ^(NaN, 0, 0))"),
-        "`position`",
+        "position",
     );
 }
 
@@ -176,7 +179,7 @@ fn names_are_unique_and_joints_name_two_bodies() {
 #[test]
 fn a_joints_numbers_are_checked() {
     let at_origin = |kind, fields| between(kind, &format!("anchor: (0, 0, 0), {fields}"));
-    assert_refused(&between("Fixed", "anchor: ^(NaN, 0, 0)"), "`anchor`");
+    assert_refused(&between("Fixed", "anchor: ^(NaN, 0, 0)"), "position");
     assert_refused(&at_origin("Revolute", "axis: ^(0, 0, 0)"), "direction");
     assert_refused(
         &at_origin("Prismatic", "axis: (1, 0, 0), limits: ^(2, 1)"),
@@ -184,11 +187,11 @@ fn a_joints_numbers_are_checked() {
     );
     assert_refused(
         &at_origin("Spherical", "swing_degrees: ^200"),
-        "from 0 to 180",
+        "from 0.0 to 180.0",
     );
     assert_refused(
         &at_origin("Spherical", "twist_degrees: ^(-200, 0)"),
-        "from -180 to 180",
+        "from -180.0 to 180.0",
     );
     assert_refused(
         &at_origin("Fixed", "spring: (frequency: ^0)"),
