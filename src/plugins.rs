@@ -4,7 +4,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
 use crate::ecs::{PhysicsSystems, SimulationPlugin, physics_is_stepping};
-use crate::scene::{SceneAssetPlugin, drive_shuttles};
+use crate::scene::{SceneAssetPlugin, Shuttle, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too.
@@ -32,12 +32,11 @@ impl Default for PhysicsPlugins {
 impl Plugin for PhysicsPlugins {
     fn build(&self, app: &mut App) {
         let schedule = self.schedule;
+        // Even a system with nothing to do is handed to another thread and waited for.
+        let shuttles = drive_shuttles
+            .run_if(any_with_component::<Shuttle>)
+            .run_if(physics_is_stepping);
         app.add_plugins((SimulationPlugin { schedule }, SceneAssetPlugin))
-            .add_systems(
-                schedule,
-                drive_shuttles
-                    .run_if(physics_is_stepping)
-                    .before(PhysicsSystems::Prepare),
-            );
+            .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
     }
 }

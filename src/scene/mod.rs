@@ -47,4 +47,4 @@ pub use physics_scene::PhysicsScene;
 pub use spawn::SpawnedScene;
 
 pub(crate) use asset::SceneAssetPlugin;
-pub(crate) use shuttle::drive_shuttles;
+pub(crate) use shuttle::{Shuttle, drive_shuttles};
