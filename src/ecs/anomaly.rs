@@ -138,15 +138,15 @@ fn speed_spike(physics: &PhysicsWorld, seen: &Query<&Seen>, limit: f32) -> Optio
 }
 
 fn penetration(physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {
-    let ([first, second], depth) = deepest_contact(physics).filter(|&(_, depth)| depth > limit)?;
+    let ([first, second], depth) = physics
+        .live
+        .state
+        .deepest_contact()
+        .filter(|&(_, depth)| depth > limit)?;
     Some(Anomaly::Penetration {
         bodies: [physics.body_entity(first)?, physics.body_entity(second)?],
         depth,
     })
-}
-
-fn deepest_contact(_: &PhysicsWorld) -> Option<([crate::simulation::BodyId; 2], f32)> {
-    None
 }
 
 fn joint_stretch(physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::gate::{self, Checked};
 use super::{PhysicsWorld, components};
-use crate::math::Pose;
-use crate::simulation::{BodyDef, BodyId, ColliderDef, Command, Material};
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyDef, BodyId, ColliderDef, Command};
 
 /// A change to one body, for [`PhysicsControl::edit`](crate::PhysicsControl::edit).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,35 +40,27 @@ impl BodyEdit {
         )
     }
 
-    /// The commands that make the edit in the state that is shown.
-    pub(super) fn commands(self, physics: &PhysicsWorld, id: BodyId) -> Checked<Vec<Command>> {
+    /// The commands that make the edit in the state that is shown, after earlier edits to the body.
+    pub(super) fn commands(
+        self,
+        physics: &PhysicsWorld,
+        id: BodyId,
+        earlier: &[Self],
+    ) -> Checked<Vec<Command>> {
+        self.check()?;
         let body = physics.shown().state.body(id);
-        let (pose, def) = (body.pose(), body.def);
+        let (Pose { position, rotation }, def) = (body.pose(), body.def);
         let command = match self {
-            Self::Position(to) => Command::Teleport(
-                id,
-                Pose {
-                    position: gate::POSITION.check_each(to)?,
-                    ..pose
-                },
-            ),
-            Self::Rotation(to) => Command::Teleport(
-                id,
-                Pose {
-                    rotation: gate::rotation("the rotation", to)?,
-                    ..pose
-                },
-            ),
-            Self::LinearVelocity(to) => {
-                Command::SetLinearVelocity(id, gate::LINEAR_VELOCITY.check_each(to)?)
+            Self::Position(to) => Command::Teleport(id, Pose::new(to, rotation)),
+            Self::Rotation(to) => {
+                Command::Teleport(id, Pose::new(position, Rot::from(to).normalize()))
             }
-            Self::AngularVelocity(to) => {
-                Command::SetAngularVelocity(id, gate::ANGULAR_VELOCITY.check_each(to)?)
-            }
+            Self::LinearVelocity(to) => Command::SetLinearVelocity(id, to),
+            Self::AngularVelocity(to) => Command::SetAngularVelocity(id, to),
             Self::Mass(to) => Command::EditBody(
                 id,
                 BodyDef {
-                    mass: Some(gate::MASS.check(to)?),
+                    mass: Some(to),
                     ..def
                 },
             ),
@@ -81,38 +73,42 @@ impl BodyEdit {
             ),
             Self::Sleeping(true) => Command::Sleep(id),
             Self::Sleeping(false) => Command::Wake(id),
-            Self::Friction(to) => {
-                let friction = gate::FRICTION.check(to)?;
-                return Ok(resurface(physics, id, |old| Material { friction, ..old }));
-            }
-            Self::Restitution(to) => {
-                let restitution = gate::RESTITUTION.check(to)?;
-                return Ok(resurface(physics, id, |old| Material {
-                    restitution,
-                    ..old
-                }));
+            Self::Friction(_) | Self::Restitution(_) => {
+                return Ok(resurface(physics, id, &[earlier, &[self]].concat()));
             }
         };
         Ok(vec![command])
     }
+
+    fn check(self) -> Checked<()> {
+        match self {
+            Self::Position(to) => gate::POSITION.check_each(to).map(drop),
+            Self::Rotation(to) => gate::rotation("the rotation", to).map(drop),
+            Self::LinearVelocity(to) => gate::LINEAR_VELOCITY.check_each(to).map(drop),
+            Self::AngularVelocity(to) => gate::ANGULAR_VELOCITY.check_each(to).map(drop),
+            Self::Mass(to) => gate::MASS.check(to).map(drop),
+            Self::Friction(to) => gate::FRICTION.check(to).map(drop),
+            Self::Restitution(to) => gate::RESTITUTION.check(to).map(drop),
+            Self::Kind(_) | Self::Sleeping(_) => Ok(()),
+        }
+    }
 }
 
-fn resurface(
-    physics: &PhysicsWorld,
-    body: BodyId,
-    change: impl Fn(Material) -> Material,
-) -> Vec<Command> {
-    let colliders = physics
-        .registry
-        .colliders
-        .iter()
-        .filter(|(_, record)| record.data.body == body && physics.shows(record));
-    let changed = |def: &ColliderDef| ColliderDef {
-        material: change(def.material),
-        ..def.clone()
+/// Sets a body's colliders as the game has them, but for these edits.
+fn resurface(physics: &PhysicsWorld, body: BodyId, edits: &[BodyEdit]) -> Vec<Command> {
+    let edited = |mut def: ColliderDef| {
+        for &edit in edits {
+            match edit {
+                BodyEdit::Friction(to) => def.material.friction = to,
+                BodyEdit::Restitution(to) => def.material.restitution = to,
+                _ => {}
+            }
+        }
+        def
     };
-    colliders
-        .map(|(id, record)| Command::SetCollider(id, changed(&record.data)))
+    let colliders = physics.registry.colliders.iter();
+    let own = colliders.filter(|(_, record)| record.data.body == body && physics.shows(record));
+    own.map(|(id, record)| Command::SetCollider(id, edited(record.data.clone())))
         .collect()
 }
 

@@ -13,7 +13,7 @@ use bevy::prelude::*;
 use super::registry::Registry;
 use super::{RigidBody, gate};
 use crate::math::Pose;
-use crate::simulation::{Body, BodyId, BodyKind};
+use crate::simulation::{Body, BodyId};
 
 /// Bevy allows a cycle of parents, so a chain as long as this is taken to be one.
 const DEEPEST: usize = 1 << 14;
@@ -148,7 +148,7 @@ impl Hierarchy<'_, '_> {
         let (mut placement, mut carrier) = (Placement::IDENTITY, None);
         for ancestor in self.lineage(parent) {
             if let Some(id) = registry.body(ancestor)
-                && body(id).def.kind != BodyKind::Static
+                && !body(id).is_static()
             {
                 let scale = registry.bodies[id].data.placement().scale * self.scale(ancestor);
                 placement = Placement {

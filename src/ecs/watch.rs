@@ -28,7 +28,11 @@ pub struct Watch<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
 impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
     pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
         let first = self.ticks.last_run().get().wrapping_add(1);
-        let span = self.ticks.this_run().get().wrapping_sub(first);
+        let span = self
+            .ticks
+            .this_run()
+            .get()
+            .wrapping_sub(self.ticks.last_run().get());
         let is_written = |tick: &Tick| {
             (tick.get().wrapping_sub(first) < span)
                 & (*tick != own.after_step)

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 
 use super::{AngularVelocity, AppliedLoads, LinearVelocity, Position, RigidBody, Rotation};
 use crate::ecs::inbox::redefine;
+use crate::simulation::BodyId;
 
 /// Marks bodies, colliders and their ancestors: the entities whose `Transform` matters.
 #[derive(Component, Default)]
@@ -55,6 +56,8 @@ pub struct Seen {
     pub rotation: Quat,
     pub local_rotation: Quat,
     pub asleep: bool,
+    /// The id that it was last given, which spares writeback a search. It may be stale.
+    pub id: BodyId,
 }
 
 impl Seen {

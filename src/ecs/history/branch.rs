@@ -140,7 +140,15 @@ pub fn step(world: &mut World) {
 /// An edit to a body that the shown state does not hold is ignored.
 pub fn edit(world: &mut World, body: Entity, edit: BodyEdit) {
     let physics = world.resource::<PhysicsWorld>();
-    match physics.body_id(body).map(|id| edit.commands(physics, id)) {
+    let branch = world
+        .get_resource::<PhysicsHistory>()
+        .and_then(|history| history.branch.as_ref());
+    let earlier = branch.iter().flat_map(|branch| &branch.edits);
+    let earlier = Vec::from_iter(earlier.filter_map(|&(to, edit)| (to == body).then_some(edit)));
+    match physics
+        .body_id(body)
+        .map(|id| edit.commands(physics, id, &earlier))
+    {
         Some(Ok(commands)) => {
             with_history(world, |history, physics| {
                 let Some(past) = &mut physics.past else {

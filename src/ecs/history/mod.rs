@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 use branch::Branch;
 pub use branch::{continue_from_here, edit, scrub_to, step};
-use timeline::{Frame, Timeline, state_bytes};
+use timeline::{Frame, Timeline};
 
 use super::{PhysicsWorld, intake, writeback};
 use crate::math::Pose;
@@ -152,7 +152,7 @@ impl PhysicsHistory {
     fn take_keyframe(&mut self, physics: &PhysicsWorld) -> bool {
         let Some(room) = self
             .memory_budget
-            .checked_sub(state_bytes(&physics.live.state))
+            .checked_sub(physics.live.state.memory_bytes())
         else {
             return true;
         };

@@ -103,7 +103,7 @@ impl Timeline {
     }
 
     pub fn push_keyframe(&mut self, start: u64, state: &State) {
-        let (keyframe, memory_bytes) = (state.clone(), state_bytes(state));
+        let (keyframe, memory_bytes) = (state.clone(), state.memory_bytes());
         self.segments.push_back(Segment {
             start,
             keyframe,
@@ -162,8 +162,4 @@ impl Timeline {
         frames.extend(later.into_iter().flat_map(|segment| segment.frames));
         frames
     }
-}
-
-pub fn state_bytes(_: &State) -> usize {
-    0
 }

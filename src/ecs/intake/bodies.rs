@@ -121,11 +121,16 @@ impl Bodies<'_, '_> {
             };
         };
         let (physics, known) = (&*round.physics, round.physics.registry.body(entity));
+        let moves = definition
+            .body
+            .is_some_and(|&body| body != RigidBody::Static);
         let definition = redefined.then(|| definition.check()).transpose()?;
         if redefined {
             colliders.check_own(entity)?;
         }
-        motion.check_velocities()?;
+        if moves {
+            motion.check_velocities()?;
+        }
 
         let old_mount = known.map(|id| physics.registry.bodies[id].data);
         // Under a faulty ancestor a body goes on as it was, or waits to be added.
@@ -135,10 +140,7 @@ impl Bodies<'_, '_> {
         let Some(mount) = mount.or(old_mount) else {
             return Ok(None);
         };
-        let is_carried = known.is_some_and(|id| {
-            let kind = definition.map_or(physics.live_body(id).def.kind, |(def, _)| def.kind);
-            round.is_carried(kind, physics.registry.bodies[id].data, mount)
-        });
+        let is_carried = old_mount.is_some_and(|old| round.is_carried(moves, old, mount));
 
         let unchanged = known.zip(old_mount).and_then(|(id, old_mount)| {
             let pose = physics.live_body(id).pose();
@@ -170,7 +172,7 @@ impl Bodies<'_, '_> {
         let Some(id) = physics.registry.body(entity) else {
             return;
         };
-        if physics.live_body(id).def.kind != BodyKind::Static
+        if !physics.live_body(id).is_static()
             && let Ok((mut motion, asleep)) = self.motions.get_mut(entity)
         {
             motion.take_velocities(physics, id);
@@ -189,8 +191,8 @@ impl Bodies<'_, '_> {
 impl Round<'_, '_, '_> {
     /// Whether a body keeps its `Transform`, rather than its place in the world, as its mount changes.
     /// All do, except that one moving body does not drag another along.
-    fn is_carried(&self, kind: BodyKind, old: Mount, new: Mount) -> bool {
-        let follows = kind == BodyKind::Static
+    fn is_carried(&self, moves: bool, old: Mount, new: Mount) -> bool {
+        let follows = !moves
             || (old.parent, old.carrier) != (new.parent, new.carrier)
             || new
                 .carrier
@@ -208,6 +210,7 @@ impl Round<'_, '_, '_> {
         self.physics
             .command(Command::AddBody(id, def, destination.pose));
         self.came_or_went.push(entity);
+        motion.seen.id = id;
         start_at_rest(&mut motion.seen);
         id
     }

@@ -8,7 +8,7 @@ use crate::ecs::faults::{Faults, Subject};
 use crate::ecs::gate::{Checked, FASTEST, Quantity};
 use crate::ecs::watch::{OwnWrites, Watch};
 use crate::ecs::{PhysicsControl, PhysicsWorld};
-use crate::simulation::{Body, BodyId, BodyKind, Command, Push};
+use crate::simulation::{Body, BodyId, Command, Push};
 
 /// The bodies with something to take in, and their loads, kept for their memory.
 #[derive(Default)]
@@ -21,6 +21,7 @@ pub fn take_loads(
     mut physics: ResMut<PhysicsWorld>,
     mut faults: ResMut<Faults>,
     control: Res<PhysicsControl>,
+    own: Res<OwnWrites>,
     mut loads: ParamSet<(
         Watch<AppliedLoads>,
         Query<&mut AppliedLoads, Allow<Disabled>>,
@@ -28,7 +29,7 @@ pub fn take_loads(
     mut waiting: Local<Waiting>,
 ) {
     let Waiting { entities, pushes } = &mut *waiting;
-    loads.p0().find(OwnWrites::default(), entities);
+    loads.p0().find(*own, entities);
     let mut loads = loads.p1();
     if !control.is_stepping() {
         entities.sort_unstable();
@@ -65,7 +66,7 @@ pub fn take_loads(
     for of_one_body in pushes.chunk_by(|a, b| a.0 == b.0) {
         let (id, push) = (of_one_body[0].0, total(of_one_body));
         let body = physics.live_body(id);
-        if body.def.kind == BodyKind::Dynamic {
+        if body.is_dynamic() {
             let checked = check(push, body, physics.live.state.settings().time_step);
             if faults
                 .admit(physics.registry.bodies[id].entity, Subject::Load, checked)

@@ -72,7 +72,7 @@ fn reconcile(
     for visit in visits.iter() {
         bodies.reconcile(&mut round, &colliders, visit);
     }
-    for visit in visits.iter().filter(|visit| visit.redefined) {
+    for visit in visits.iter() {
         colliders.reconcile(&mut round, visit.entity);
     }
     // Velocities are those of the centre of mass, which the colliders have only now settled.

@@ -10,7 +10,7 @@ use crate::ecs::gate::{self, Checked};
 use crate::ecs::hierarchy::Placement;
 use crate::ecs::watch::{OwnWrites, Watch};
 use crate::math::Pose;
-use crate::simulation::{BodyId, BodyKind, Command};
+use crate::simulation::{BodyId, Command};
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -142,9 +142,7 @@ impl Steering<'_, '_> {
         self.angular.find(own, &mut self.written);
         for entity in self.written.drain(..) {
             match physics.registry.body(entity) {
-                Some(id)
-                    if physics.is_live() && physics.live_body(id).def.kind != BodyKind::Static =>
-                {
+                Some(id) if physics.is_live() && !physics.live_body(id).is_static() => {
                     self.by_id.push((id, entity))
                 }
                 _ => unusual.push(entity),

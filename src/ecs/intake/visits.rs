@@ -99,7 +99,7 @@ impl Surveyor<'_, '_> {
     fn survey(&mut self, entity: Entity, registry: &mut Registry, agenda: &mut Agenda) -> Visit {
         let mut visit = Visit {
             entity,
-            // A collider's pose is part of its definition, and what is not a body may become one.
+            // What is not a body may be about to become one.
             redefined: registry.body(entity).is_none(),
             has_roles: false,
             is_tracked: false,
