@@ -1,9 +1,18 @@
 //! Tests of the crate as a game uses it. They need no display or GPU.
 
+mod bad_input;
+mod bodies;
 #[cfg(feature = "cli")]
 mod command;
+mod control;
+mod edit_order;
+mod forces;
+mod hierarchy;
+mod history;
+mod joint_components;
 mod sandbox;
 mod scene_assets;
 mod scene_errors;
 mod scene_format;
 mod support;
+mod waking;

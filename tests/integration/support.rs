@@ -53,6 +53,10 @@ impl Rig {
         self.world_mut().resource_mut()
     }
 
+    pub fn control(&mut self) -> Mut<'_, PhysicsControl> {
+        self.world_mut().resource_mut()
+    }
+
     pub fn physics(&self) -> &PhysicsWorld {
         self.world().resource()
     }
