@@ -60,6 +60,7 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Inbox>()
             .init_resource::<OwnWrites>()
             .init_resource::<Refresh>()
+            .init_resource::<step::Timings>()
             .init_resource::<Visits>()
             .add_message::<PhysicsError>();
         register_types(app);
@@ -72,7 +73,7 @@ impl Plugin for SimulationPlugin {
             control::serve_frame.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
         );
         if clock == Clock::Fixed {
-            let begin = control::begin_tick::<true>.before(FixedMain::run_fixed_main);
+            let begin = step::begin_fixed_tick.before(FixedMain::run_fixed_main);
             app.add_systems(
                 FixedMain,
                 (

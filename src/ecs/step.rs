@@ -11,8 +11,22 @@ use super::{AutoPause, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
 use super::{anomaly, control, history, intake, run, writeback};
 use crate::simulation::{Counts, Simulation};
 
+/// The times of the step that is under way.
+#[derive(Resource, Default)]
+pub struct Timings(PhysicsDiagnostics);
+
 /// Where a stage's time is kept.
 type Stopwatch = fn(&mut PhysicsDiagnostics) -> &mut Duration;
+
+/// Runs before all of Bevy's fixed schedules, if physics is in one of them.
+pub fn begin_fixed_tick(world: &mut World) {
+    control::begin_tick::<true>(world);
+    stage(
+        world,
+        |times| &mut times.prepare,
+        intake::sync_between_ticks,
+    );
+}
 
 pub fn prepare(world: &mut World) {
     control::begin_tick::<false>(world);
@@ -39,12 +53,11 @@ pub fn simulate(work: fn(&mut Simulation), stopwatch: Stopwatch) -> impl FnMut(&
 }
 
 pub fn write_back(world: &mut World) {
-    stage(
+    let stepped = stage(
         world,
         |times| &mut times.writeback,
         |world| {
             world.resource_mut::<PhysicsWorld>().live_steps += 1;
-            publish_counts(world);
             note_diverged_bodies(world);
             faults::report(world);
             if world.contains_resource::<AutoPause>() {
@@ -54,6 +67,9 @@ pub fn write_back(world: &mut World) {
             writeback::show_step(world);
         },
     );
+    if stepped {
+        publish_diagnostics(world);
+    }
     control::end_tick::<false>(world);
 }
 
@@ -63,12 +79,12 @@ fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World))
     if steps {
         let start = Instant::now();
         work(world);
-        *stopwatch(&mut world.resource_mut()) = start.elapsed();
+        *stopwatch(&mut world.resource_mut::<Timings>().0) += start.elapsed();
     }
     steps
 }
 
-fn publish_counts(world: &mut World) {
+fn publish_diagnostics(world: &mut World) {
     let Counts {
         bodies,
         awake_bodies,
@@ -78,8 +94,8 @@ fn publish_counts(world: &mut World) {
         islands,
         impacts,
     } = world.resource::<PhysicsWorld>().live.counts();
-    let mut diagnostics = world.resource_mut::<PhysicsDiagnostics>();
-    *diagnostics = PhysicsDiagnostics {
+    let times = std::mem::take(&mut world.resource_mut::<Timings>().0);
+    *world.resource_mut() = PhysicsDiagnostics {
         bodies,
         awake_bodies,
         pairs,
@@ -87,7 +103,7 @@ fn publish_counts(world: &mut World) {
         joints,
         islands,
         impacts,
-        ..*diagnostics
+        ..times
     };
 }
 

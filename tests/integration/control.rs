@@ -199,3 +199,70 @@ fn physics_pauses_itself_on_a_stretched_joint() {
         matches!(anomaly(&mut rig), Anomaly::JointStretch { joint, error } if joint == rod && error > 1.0)
     );
 }
+
+#[test]
+fn single_steps_give_the_same_bits_when_the_game_edits_on_both_sides_of_a_step() {
+    #[derive(Resource, Default)]
+    struct Heap(Vec<Entity>);
+
+    fn before(
+        physics: Res<PhysicsWorld>,
+        mut heap: ResMut<Heap>,
+        mut poses: Query<&mut Transform>,
+        mut commands: Commands,
+    ) {
+        let step = physics.steps();
+        if step.is_multiple_of(4) {
+            let place = at(
+                0.13 * (step % 7) as f32,
+                0.5 + 0.3 * (step % 5) as f32,
+                0.11 * (step % 9) as f32,
+            );
+            heap.0.push(
+                commands
+                    .spawn((RigidBody::Dynamic, Collider::default(), place))
+                    .id(),
+            );
+        } else {
+            poses.get_mut(heap.0[0]).unwrap().translation.x += 0.001;
+        }
+    }
+
+    fn after(
+        physics: Res<PhysicsWorld>,
+        mut heap: ResMut<Heap>,
+        mut poses: Query<&mut Transform>,
+        mut commands: Commands,
+    ) {
+        if physics.steps().is_multiple_of(12) {
+            commands.entity(heap.0.remove(0)).despawn();
+        } else {
+            poses
+                .get_mut(*heap.0.last().unwrap())
+                .unwrap()
+                .translation
+                .z += 0.001;
+        }
+    }
+
+    let run = |single_steps: bool| {
+        let mut rig = Rig::new();
+        let game = (
+            before.before(PhysicsSystems::Prepare),
+            after.after(PhysicsSystems::Writeback),
+        );
+        rig.init_resource::<Heap>()
+            .add_systems(FixedUpdate, game.run_if(physics_is_stepping));
+        rig.floor();
+        for _ in 0..80 {
+            if single_steps {
+                rig.control().step();
+                rig.update();
+            }
+            rig.update();
+        }
+        sync_physics(rig.world_mut());
+        (rig.physics().steps(), rig.physics().hash())
+    };
+    assert_eq!(run(true), run(false));
+}

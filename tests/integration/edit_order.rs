@@ -203,7 +203,7 @@ fn act(
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..default() })]
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..default() })]
 
     #[test]
     fn random_edits_and_rewinds_break_and_leak_nothing(

@@ -38,6 +38,17 @@ pub fn sync_physics(world: &mut World) {
     faults::report(world);
 }
 
+/// Takes in what was changed since the last step, before the game's fixed systems change more.
+///
+/// A pause takes changes in at this point, and ids depend on which changes arrive together. So a run
+/// that is not paused must do the same, or the two would part.
+pub fn sync_between_ticks(world: &mut World) {
+    run(world, search::glance);
+    if !world.resource::<Inbox>().is_empty() {
+        sync_physics(world);
+    }
+}
+
 /// What one round of reconciliation works on.
 struct Round<'a, 'w, 's> {
     physics: &'a mut PhysicsWorld,

@@ -1,5 +1,6 @@
 //! The part of intake that runs in every step, changes or none.
 
+use bevy::ecs::query::ArchetypeFilter;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -14,10 +15,10 @@ use crate::ecs::watch::{OwnWrites, Watch};
 
 /// The only components of static bodies that must be searched.
 #[derive(SystemParam)]
-pub struct Poses<'w, 's>(
-    Watch<'w, 's, Transform, With<Tracked>>,
-    Watch<'w, 's, Position>,
-    Watch<'w, 's, Rotation>,
+pub struct Poses<'w, 's, F: ArchetypeFilter + 'static>(
+    Watch<'w, 's, Transform, F>,
+    Watch<'w, 's, Position, F>,
+    Watch<'w, 's, Rotation, F>,
 );
 
 #[derive(SystemParam)]
@@ -46,7 +47,7 @@ pub fn search(
     (mut physics, mut faults, mut inbox): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Inbox>),
     own: Res<OwnWrites>,
     settings: SettingsIntake,
-    poses: Poses,
+    poses: Poses<With<Tracked>>,
     definitions: Definitions,
     mut steering: Steering,
 ) {
@@ -55,4 +56,17 @@ pub fn search(
     find_in!(poses, *own, moved; 0 1 2);
     find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10);
     steering.take(&mut physics, *own, moved);
+}
+
+/// Looks only for the writes whose order matters, and leaves out the static bodies, which are most
+/// of the cost. Writes to velocities give the same state in any order.
+pub fn glance(
+    mut inbox: ResMut<Inbox>,
+    own: Res<OwnWrites>,
+    poses: Poses<With<Movable>>,
+    definitions: Definitions,
+) {
+    let Inbox { redefined, moved } = &mut *inbox;
+    find_in!(poses, *own, moved; 0 1 2);
+    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10);
 }
