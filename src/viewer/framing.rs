@@ -47,7 +47,7 @@ fn subject(moving: Vec<Corners>, fixed: Vec<Corners>) -> Vec<Vec3> {
     }
     let mut points = moving.into_flattened();
     let (low, high) = extremes(&points);
-    let reach = (0.5 * low.distance(high)).max(2.0);
+    let reach = (0.8 * low.distance(high)).max(2.0);
     for corners in fixed {
         let (min, max) = extremes(&corners);
         if min.cmpge(low - reach).all() && max.cmple(high + reach).all() {
