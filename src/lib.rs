@@ -34,6 +34,8 @@
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistoryPlugin`], [`AutoPause`] |
 //! | learn what was refused | [`PhysicsError`] |
 
+#[cfg(feature = "gizmos")]
+pub mod debug;
 mod ecs;
 mod geometry;
 mod math;
@@ -50,6 +52,10 @@ pub use simulation::{BroadPhaseMethod, SimdMode};
 
 /// All that a game usually needs.
 pub mod prelude {
+    #[cfg(feature = "gizmos")]
+    pub use crate::debug::PhysicsDebugPlugin;
+    #[cfg(feature = "inspector")]
+    pub use crate::debug::PhysicsInspectorPlugin;
     pub use crate::ecs::api::*;
     pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
     pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, PhysicsPlugins, SimdMode};

@@ -138,3 +138,14 @@ impl PhysicsWorld {
         }
     }
 }
+
+#[cfg(feature = "gizmos")]
+impl PhysicsWorld {
+    /// The bodies that were spawned after the state that is shown.
+    pub(crate) fn bodies_to_come(&self) -> impl Iterator<Item = Entity> {
+        let records = self.past.iter().flat_map(|_| self.registry.bodies.iter());
+        records
+            .filter(|(_, record)| !self.shows(record))
+            .map(|(_, record)| record.entity)
+    }
+}

@@ -6,6 +6,8 @@ mod broad_phase;
 mod ccd;
 mod command;
 mod ids;
+#[cfg(feature = "gizmos")]
+pub mod inspect;
 mod integration;
 mod islands;
 mod joint;

@@ -12,9 +12,10 @@ use clap::Parser;
 use super::screenshot::Shot;
 use super::{NoAdapter, ViewerPlugin, render_plugin};
 use crate::PhysicsPlugins;
+use crate::debug::PhysicsInspectorPlugin;
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
 
-/// A window on a scene file, which starts again whenever the file is saved.
+/// A window on a scene file, with the debugger, which starts again whenever the file is saved.
 #[derive(Clone, Debug)]
 pub struct Viewer {
     scene: PathBuf,
@@ -85,7 +86,7 @@ impl Viewer {
         }
     }
 
-    /// Saves a PNG picture of the scene after `step` steps, and exits: with an error if the
+    /// Saves a PNG picture of the scene alone after `step` steps, and exits: with an error if the
     /// picture is blank or could not be saved.
     pub fn screenshot(self, file: impl Into<PathBuf>, step: u32) -> Self {
         Self {
@@ -138,7 +139,9 @@ impl Viewer {
             .add_systems(Startup, spawn_scene);
         match self.shot {
             Some(shot) => app.add_plugins(shot),
-            None => app.add_systems(Update, reload_if_saved.run_if(on_real_timer(POLL_INTERVAL))),
+            None => app
+                .add_plugins(PhysicsInspectorPlugin)
+                .add_systems(Update, reload_if_saved.run_if(on_real_timer(POLL_INTERVAL))),
         };
         Ok(app)
     }

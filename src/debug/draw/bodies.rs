@@ -1,0 +1,110 @@
+//! Outlines, bounds, centres of mass and velocities.
+
+use bevy::prelude::*;
+
+use super::pen::{Pen, axes_of};
+use super::{Pens, Subject, palette};
+use crate::simulation::{BodyId, BodyKind};
+
+const SECONDS_OF_TRAVEL: f32 = 0.2;
+const METRES_PER_RADIAN_A_SECOND: f32 = 0.1;
+
+pub fn draw(subject: &Subject, pens: &mut Pens) {
+    let settings = subject.settings;
+    outlines(subject, &mut pens.scene);
+    selection(subject, &mut pens.scene);
+    if settings.bounds {
+        let parts = subject
+            .nearest_parts(subject.simulation.parts())
+            .into_iter();
+        let pen = pens.scene.color(palette::BOUNDS);
+        parts
+            .filter_map(|id| subject.simulation.part(id).bounds)
+            .for_each(|bounds| pen.aabb(bounds));
+    }
+    if settings.centers_of_mass || settings.velocities {
+        for id in subject.nearest_bodies(subject.movable_bodies()) {
+            motion(subject, id, &mut pens.overlay);
+        }
+    }
+}
+
+fn outlines(subject: &Subject, pen: &mut Pen) {
+    let (simulation, settings) = (subject.simulation, subject.settings);
+    if !(settings.colliders || settings.sleep || settings.islands) && subject.physics.is_live() {
+        return;
+    }
+    let islands = if settings.islands {
+        simulation.islands()
+    } else {
+        Vec::new()
+    };
+    let color = |body| outline_color(subject, &islands, body);
+    let bodies = simulation.bodies().filter(|&id| color(id).is_some());
+    for id in subject.nearest_parts(bodies.flat_map(|id| simulation.parts_of(id))) {
+        let part = simulation.part(id);
+        if let Some(color) = color(part.body) {
+            pen.color(color).shape(part.shape, part.pose);
+        }
+    }
+}
+
+fn outline_color(subject: &Subject, islands: &[(BodyId, BodyId)], id: BodyId) -> Option<Color> {
+    let (state, settings) = (&subject.simulation.state, subject.settings);
+    if subject.selected == Some(id) {
+        return None;
+    }
+    if settings.sleep && state.is_asleep(id) {
+        return Some(palette::ASLEEP.into());
+    }
+    if let Ok(index) = islands.binary_search_by_key(&id, |&(body, _)| body) {
+        let hue = Hsla::sequential_dispersed(islands[index].1.0).hue;
+        return Some(Color::hsl(hue, 1.0, 0.42));
+    }
+    // A body that has been despawned since this frame has no mesh to show it.
+    let is_wanted = settings.colliders || subject.physics.body_entity(id).is_none();
+    let color = match state.body(id).def.kind {
+        BodyKind::Dynamic => palette::DYNAMIC,
+        BodyKind::Kinematic => palette::KINEMATIC,
+        BodyKind::Static => palette::STATIC,
+    };
+    is_wanted.then_some(color.into())
+}
+
+fn selection(subject: &Subject, pen: &mut Pen) {
+    let simulation = subject.simulation;
+    let wireframes = subject
+        .settings
+        .wireframes(subject.selection, subject.physics);
+    let others = wireframes
+        .into_iter()
+        .filter(|&id| Some(id) != subject.selected);
+    for (bodies, color) in [
+        (others.collect(), palette::WIREFRAME),
+        (Vec::from_iter(subject.selected), palette::SELECTED),
+    ] {
+        pen.color(color);
+        for id in subject.nearest_parts(bodies.into_iter().flat_map(|id| simulation.parts_of(id))) {
+            let part = simulation.part(id);
+            pen.shape(part.shape, part.pose);
+        }
+    }
+}
+
+fn motion(subject: &Subject, id: BodyId, pen: &mut Pen) {
+    let body = subject.simulation.state.body(id);
+    let center = body.frame.position;
+    if subject.settings.centers_of_mass {
+        let length = subject.pixels(8.0, center);
+        for (axis, color) in axes_of(body.frame).into_iter().zip(palette::AXES) {
+            pen.color(color)
+                .line(center - axis * length, center + axis * length);
+        }
+    }
+    if subject.settings.velocities {
+        pen.color(palette::LINEAR_VELOCITY)
+            .arrow(center, body.linear_velocity * SECONDS_OF_TRAVEL);
+        pen.color(palette::ANGULAR_VELOCITY)
+            .arrow(center, body.angular_velocity * METRES_PER_RADIAN_A_SECOND);
+    }
+}

@@ -1,0 +1,166 @@
+//! Contact points, their normals, and the faces that they came from.
+
+use bevy::prelude::*;
+
+use super::pen::{Pen, edges};
+use super::{Pens, Subject, palette};
+use crate::debug::selection::Contact;
+use crate::simulation::inspect::{ManifoldKey, ManifoldView};
+
+const CUBE_PIXELS: f32 = 5.0;
+const NORMAL_PIXELS: f32 = 26.0;
+/// Lines to each side of a manifold's middle.
+const HATCH_LINES: i32 = 10;
+
+/// The points as they were last drawn, so that what is clicked is what was seen: each with its
+/// position, and whether it shows through the scene.
+#[derive(Resource, Default)]
+pub struct DrawnPoints(pub(in crate::debug) Vec<(Contact, Vec3, bool)>);
+
+pub fn draw(subject: &Subject, pens: &mut Pens, drawn: &mut DrawnPoints) {
+    let (simulation, settings) = (subject.simulation, subject.settings);
+    for key in chosen(subject) {
+        let Some(manifold) = simulation.manifold(key) else {
+            continue;
+        };
+        let in_focus = is_in_focus(subject, key);
+        let pen = if in_focus {
+            &mut pens.overlay
+        } else {
+            &mut pens.scene
+        };
+        if settings.all_faces || (settings.faces && in_focus) {
+            faces(subject, &manifold, in_focus, pen.color(palette::FACE));
+        }
+        points(subject, &manifold, in_focus, pen);
+        let points = manifold.points.iter().filter(|_| settings.points);
+        for (index, point) in points.enumerate() {
+            let contact = Contact {
+                manifold: key,
+                point: Some(index),
+            };
+            drawn.0.push((contact, point.position, in_focus));
+        }
+    }
+    highlight(subject, &mut pens.overlay);
+}
+
+fn is_in_focus(subject: &Subject, key: ManifoldKey) -> bool {
+    let selection = subject.selection;
+    selection.isolated == Some(key)
+        || selection.contact.is_some_and(|it| it.manifold == key)
+        || subject.selected.is_some_and(|id| key.bodies.contains(&id))
+}
+
+fn chosen(subject: &Subject) -> Vec<ManifoldKey> {
+    let (simulation, selection) = (subject.simulation, subject.selection);
+    if let Some(key) = selection.isolated {
+        return vec![key];
+    }
+    let place = |key: &ManifoldKey| {
+        let moves = |id| simulation.state.body(id).is_dynamic();
+        (
+            subject.center_of(key.bodies[usize::from(!moves(key.bodies[0]))]),
+            0.0,
+        )
+    };
+    let own = subject
+        .selected
+        .into_iter()
+        .flat_map(|id| simulation.manifolds_of(id));
+    let mut keys = subject.nearest(own, place);
+    keys.extend(
+        selection
+            .contact
+            .map(|it| it.manifold)
+            .filter(|key| !keys.contains(key)),
+    );
+    if subject.settings.all_contacts {
+        let others = simulation
+            .manifolds()
+            .filter(|&key| !is_in_focus(subject, key));
+        keys.extend(subject.nearest(others, place));
+    }
+    keys
+}
+
+/// Marks keep their size on the screen, but out of focus they never outgrow the shape that they are on.
+fn points(subject: &Subject, manifold: &ManifoldView, in_focus: bool, pen: &mut Pen) {
+    let (scale, most) = if in_focus {
+        (1.4, f32::INFINITY)
+    } else {
+        (1.0, manifold.size)
+    };
+    for point in &manifold.points {
+        let pixel = subject.pixels(scale, point.position);
+        if subject.settings.normals {
+            let length = (NORMAL_PIXELS * pixel).min(most);
+            pen.color(palette::NORMAL)
+                .arrow(point.position, manifold.normal * length);
+        }
+        if subject.settings.points {
+            let side = (CUBE_PIXELS * pixel).min(0.25 * most);
+            pen.color(palette::POINT).cube(point.position, side);
+        }
+    }
+}
+
+fn highlight(subject: &Subject, pen: &mut Pen) {
+    let Some(contact) = subject.selection.contact else {
+        return;
+    };
+    let manifold = subject.simulation.manifold(contact.manifold);
+    for (index, point) in manifold.iter().flat_map(|it| &it.points).enumerate() {
+        if contact.point.is_none_or(|chosen| chosen == index) {
+            let side = subject.pixels(3.5 * CUBE_PIXELS, point.position);
+            pen.color(palette::HIGHLIGHT).cube(point.position, side);
+        }
+    }
+}
+
+fn faces(subject: &Subject, manifold: &ManifoldView, hatched: bool, pen: &mut Pen) {
+    let positions = manifold.points.iter().map(|point| point.position);
+    let middle = positions.sum::<Vec3>() / manifold.points.len() as f32;
+    for (side, corners) in subject
+        .simulation
+        .contact_faces(manifold.key)
+        .iter()
+        .enumerate()
+    {
+        pen.polygon(corners);
+        if hatched {
+            hatch(corners, middle, 1.2 * manifold.size, side == 0, pen);
+        }
+    }
+}
+
+/// Fills a convex face with lines, within `radius` of a point: all of a floor would drown the rest.
+/// The two faces of a contact lean opposite ways, so they cross where the faces meet.
+fn hatch(corners: &[Vec3], near: Vec3, radius: f32, leans_left: bool, pen: &mut Pen) {
+    let &[first, second, third, ..] = corners else {
+        return;
+    };
+    let normal = (second - first).cross(third - second).normalize_or_zero();
+    let center = near - normal * normal.dot(near - first);
+    let edge = (second - first).normalize_or_zero();
+    let along =
+        (edge + normal.cross(edge) * if leans_left { 1.0 } else { -1.0 }).normalize_or_zero();
+    for line in 1 - HATCH_LINES..HATCH_LINES {
+        let offset = radius * line as f32 / HATCH_LINES as f32;
+        let origin = center + normal.cross(along) * offset;
+        let half_chord = (radius * radius - offset * offset).sqrt();
+        let (mut start, mut end) = (-half_chord, half_chord);
+        for (from, to) in edges(corners) {
+            let inward = normal.cross(to - from);
+            let (inside, rate) = (inward.dot(origin - from), inward.dot(along));
+            if rate >= 0.0 {
+                start = start.max(-inside / rate.abs());
+            } else {
+                end = end.min(-inside / rate);
+            }
+        }
+        if start < end {
+            pen.line(origin + along * start, origin + along * end);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Joints and their limits. Limits are drawn in the first body's frame, and a needle in the second's.
+
+use std::f32::consts::{FRAC_PI_4, TAU};
+
+use bevy::prelude::*;
+
+use super::pen::{Pen, axes_of, spoke};
+use super::{Subject, palette};
+use crate::math::Pose;
+use crate::simulation::{JointDef, JointId, JointKind};
+
+const DIAL_PIXELS: f32 = 26.0;
+
+pub fn draw(subject: &Subject, pen: &mut Pen) {
+    let simulation = subject.simulation;
+    let joints: Vec<JointId> = match subject.selected {
+        _ if subject.settings.joints => simulation.joints().collect(),
+        Some(body) => simulation.joints_of(body).collect(),
+        None => return,
+    };
+    let anchor = |&id: &JointId| (frames(subject, simulation.joint(id))[0].position, 0.0);
+    for id in subject.nearest(joints.into_iter(), anchor) {
+        joint(subject, simulation.joint(id), pen);
+    }
+}
+
+fn frames(subject: &Subject, joint: &JointDef) -> [Pose; 2] {
+    let state = &subject.simulation.state;
+    [0, 1].map(|side| state.body(joint.bodies[side]).pose() * joint.frames[side])
+}
+
+fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
+    let [first, second] = frames(subject, joint);
+    let size = subject.pixels(DIAL_PIXELS, first.position);
+    pen.color(palette::JOINT)
+        .line(first.position, second.position);
+    for (body, frame) in joint.bodies.into_iter().zip([first, second]) {
+        pen.cube(frame.position, 0.15 * size);
+        if !subject.simulation.state.body(body).is_static() {
+            pen.line(subject.center_of(body), frame.position);
+        }
+    }
+    let axis = first.rotation * Vec3::X;
+    match joint.kind {
+        JointKind::Distance(length) => {
+            let along = (second.position - first.position).normalize_or(axis);
+            track(first.position, along, length.limits, size, pen);
+        }
+        JointKind::Prismatic(slide) => {
+            pen.arrow(second.position, axis * size);
+            track(first.position, axis, slide.limits, size, pen);
+        }
+        JointKind::Revolute(hinge) => {
+            pen.line(first.position - axis * size, first.position + axis * size);
+            dial([first, second], hinge.limits, size, pen);
+        }
+        JointKind::Spherical { swing_limit, turns } => {
+            pen.line(
+                first.position,
+                first.position + second.rotation * Vec3::X * 1.3 * size,
+            );
+            if turns[0].limits.is_some() {
+                dial([first, second], turns[0].limits, 0.6 * size, pen);
+            }
+            if let Some(half_angle) = swing_limit {
+                cone(first, half_angle, size, pen.color(palette::LIMIT));
+            }
+        }
+        JointKind::Fixed(_) => pen.cube(first.position, 0.4 * size),
+    }
+}
+
+/// The stretch of a line that the second anchor may be on, with a ring at each end.
+fn track(origin: Vec3, along: Vec3, limits: Option<(f32, f32)>, size: f32, pen: &mut Pen) {
+    let Some((lower, upper)) = limits else {
+        return;
+    };
+    let (u, v) = along.any_orthonormal_pair();
+    let ends = [lower, upper].map(|limit| origin + along * limit);
+    pen.color(palette::LIMIT).line(ends[0], ends[1]);
+    for end in ends {
+        pen.circle(end, [u, v].map(|radius| radius * 0.3 * size));
+    }
+}
+
+/// The angles that a turn about X may take, and a needle at the angle that it has.
+fn dial([first, second]: [Pose; 2], limits: Option<(f32, f32)>, size: f32, pen: &mut Pen) {
+    let (center, [_, y, z]) = (first.position, axes_of(first).map(|axis| axis * size));
+    pen.line(center, center + second.rotation * Vec3::Y * 1.2 * size);
+    let Some((lower, upper)) = limits else {
+        return pen.arc(center, [y, z], 0.0, TAU);
+    };
+    pen.color(palette::LIMIT).arc(center, [y, z], lower, upper);
+    for limit in [lower, upper] {
+        pen.line(center, center + spoke([y, z], limit));
+    }
+}
+
+fn cone(frame: Pose, half_angle: f32, size: f32, pen: &mut Pen) {
+    let (sin, cos) = ops::sin_cos(half_angle);
+    let [x, y, z] = axes_of(frame).map(|axis| axis * size);
+    let (mouth, radii) = (frame.position + x * cos, [y * sin, z * sin]);
+    pen.circle(mouth, radii);
+    for eighth in [1.0, 3.0, 5.0, 7.0] {
+        pen.line(frame.position, mouth + spoke(radii, eighth * FRAC_PI_4));
+    }
+}

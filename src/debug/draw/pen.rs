@@ -1,0 +1,154 @@
+//! Lines, arcs and the outlines of shapes.
+
+use std::f32::consts::{PI, TAU};
+
+use bevy::gizmos::gizmos::GizmoBuffer;
+use bevy::prelude::*;
+
+use crate::geometry::Convex;
+use crate::math::{Aabb, Pose};
+
+const SEGMENTS_PER_TURN: f32 = 24.0;
+
+/// Writes lines of one colour at a time into the buffer of any gizmo group.
+pub struct Pen<'a> {
+    positions: &'a mut Vec<Vec3>,
+    colors: &'a mut Vec<LinearRgba>,
+    color: LinearRgba,
+}
+
+impl<'a> Pen<'a> {
+    pub fn new<Group: GizmoConfigGroup>(buffer: &'a mut GizmoBuffer<Group, ()>) -> Self {
+        Self {
+            positions: &mut buffer.list_positions,
+            colors: &mut buffer.list_colors,
+            color: LinearRgba::WHITE,
+        }
+    }
+
+    pub fn color(&mut self, color: impl Into<LinearRgba>) -> &mut Self {
+        self.color = color.into();
+        self
+    }
+
+    pub fn line(&mut self, from: Vec3, to: Vec3) {
+        self.positions.extend([from, to]);
+        self.colors.extend([self.color; 2]);
+    }
+
+    pub fn path(&mut self, points: impl IntoIterator<Item = Vec3>) {
+        points.into_iter().reduce(|from, to| {
+            self.line(from, to);
+            to
+        });
+    }
+
+    pub fn polygon(&mut self, corners: &[Vec3]) {
+        self.path(corners.iter().chain(corners.first()).copied());
+    }
+
+    pub fn arrow(&mut self, from: Vec3, vector: Vec3) {
+        let Some(direction) = vector.try_normalize() else {
+            return;
+        };
+        let (tip, head) = (from + vector, (0.25 * vector.length()).min(0.25));
+        let (u, v) = direction.any_orthonormal_pair();
+        self.line(from, tip);
+        for side in [u, -u, v, -v] {
+            self.line(tip, tip + (0.35 * side - direction) * head);
+        }
+    }
+
+    /// The angles run from the radius `u` toward the radius `v`.
+    pub fn arc(&mut self, center: Vec3, [u, v]: [Vec3; 2], from: f32, to: f32) {
+        let span = (to - from).clamp(-TAU, TAU);
+        let count = (span.abs() / TAU * SEGMENTS_PER_TURN).ceil().max(1.0);
+        let angles = (0..=count as u32).map(|index| from + span * index as f32 / count);
+        self.path(angles.map(|angle| center + spoke([u, v], angle)));
+    }
+
+    pub fn circle(&mut self, center: Vec3, radii: [Vec3; 2]) {
+        self.arc(center, radii, 0.0, TAU);
+    }
+
+    pub fn cube(&mut self, center: Vec3, side: f32) {
+        self.aabb(Aabb::from_center(center, Vec3::splat(0.5 * side)));
+    }
+
+    pub fn aabb(&mut self, aabb: Aabb) {
+        let half = 0.5 * aabb.size();
+        self.cuboid(aabb.center(), Vec3::AXES.map(|axis| axis * half));
+    }
+
+    fn cuboid(&mut self, center: Vec3, [x, y, z]: [Vec3; 3]) {
+        for (along, u, v) in [(x, y, z), (y, z, x), (z, x, y)] {
+            for across in [u + v, u - v, v - u, -u - v] {
+                self.line(center + across - along, center + across + along);
+            }
+        }
+    }
+
+    pub fn shape(&mut self, shape: &Convex, pose: Pose) {
+        let (center, axes) = (pose.position, axes_of(pose));
+        match *shape {
+            Convex::Sphere { radius } => {
+                let [x, y, z] = axes.map(|axis| axis * radius);
+                for radii in [[x, y], [y, z], [z, x]] {
+                    self.circle(center, radii);
+                }
+            }
+            Convex::Cuboid { half_size } => {
+                self.cuboid(center, [0, 1, 2].map(|axis| axes[axis] * half_size[axis]));
+            }
+            Convex::Capsule {
+                radius,
+                half_length,
+            } => {
+                let ([x, y, z], up) = (axes.map(|axis| axis * radius), axes[1] * half_length);
+                self.tube(center, up, [x, z]);
+                for across in [x, z] {
+                    self.arc(center + up, [across, y], 0.0, PI);
+                    self.arc(center - up, [across, -y], 0.0, PI);
+                }
+            }
+            Convex::Cylinder {
+                radius,
+                half_height,
+            } => self.tube(
+                center,
+                axes[1] * half_height,
+                [axes[0] * radius, axes[2] * radius],
+            ),
+            Convex::Hull(ref hull) => {
+                for (_, corners) in hull.polygons() {
+                    // Two faces share each edge, and run along it in opposite directions.
+                    let once = edges(&corners).filter(|(from, to)| from.to_array() < to.to_array());
+                    once.for_each(|(from, to)| self.line(pose * from, pose * to));
+                }
+            }
+        }
+    }
+
+    fn tube(&mut self, center: Vec3, up: Vec3, [u, v]: [Vec3; 2]) {
+        self.circle(center + up, [u, v]);
+        self.circle(center - up, [u, v]);
+        for side in [u, -u, v, -v] {
+            self.line(center + side - up, center + side + up);
+        }
+    }
+}
+
+pub fn axes_of(pose: Pose) -> [Vec3; 3] {
+    Vec3::AXES.map(|axis| pose.rotation * axis)
+}
+
+/// The radius at an angle from `u` toward `v`.
+pub fn spoke([u, v]: [Vec3; 2], angle: f32) -> Vec3 {
+    let (sin, cos) = ops::sin_cos(angle);
+    u * cos + v * sin
+}
+
+pub fn edges(corners: &[Vec3]) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let next = corners.iter().cycle().skip(1);
+    corners.iter().copied().zip(next.copied())
+}

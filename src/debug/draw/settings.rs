@@ -1,0 +1,89 @@
+use bevy::prelude::*;
+
+use crate::PhysicsWorld;
+use crate::debug::DebugSelection;
+use crate::simulation::BodyId;
+
+/// What [`PhysicsDebugPlugin`](crate::debug::PhysicsDebugPlugin) draws. By default that is contact
+/// points and their normals, and the faces and joints of the selected body.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DebugDraw {
+    /// Whether anything is drawn.
+    pub enabled: bool,
+    /// Every body's contacts. The selected body's are drawn regardless.
+    pub all_contacts: bool,
+    /// Of the contacts that are drawn, the points, as red cubes.
+    pub points: bool,
+    /// Their normals, as yellow arrows that point the way the smaller shape is pushed.
+    pub normals: bool,
+    /// The faces of boxes and hulls that the selected body's contacts were clipped from, in blue.
+    pub faces: bool,
+    /// Those faces for every contact that is drawn.
+    pub all_faces: bool,
+    /// Shows the selected body and those that it touches as outlines, and hides their meshes.
+    pub wireframe: bool,
+    /// Every collider's outline, coloured by its body's kind.
+    pub colliders: bool,
+    /// The broad phase's padded boxes.
+    pub bounds: bool,
+    /// The axis that the broad phase sorts along, and each awake box's stretch of it.
+    pub sweep_axis: bool,
+    /// Centres of mass, with the principal axes.
+    pub centers_of_mass: bool,
+    /// Linear and angular velocities, as a fifth of a second's travel and a tenth of a metre per rad/s.
+    pub velocities: bool,
+    /// Outlines the bodies that sleep.
+    pub sleep: bool,
+    /// Outlines the awake bodies, in a colour for each island.
+    pub islands: bool,
+    /// The path of each body that CCD swept in the last step, and its outline where that began.
+    pub sweeps: bool,
+    /// Every joint, with its limits.
+    pub joints: bool,
+    /// Beside speculative steps, the recorded poses and paths that they have left.
+    pub ghosts: bool,
+    /// The most things of each kind to draw; 1,000 by default. Those nearest to the camera are chosen.
+    pub limit: usize,
+}
+
+impl Default for DebugDraw {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            all_contacts: true,
+            points: true,
+            normals: true,
+            faces: true,
+            all_faces: false,
+            wireframe: false,
+            colliders: false,
+            bounds: false,
+            sweep_axis: false,
+            centers_of_mass: false,
+            velocities: false,
+            sleep: false,
+            islands: false,
+            sweeps: false,
+            joints: false,
+            ghosts: true,
+            limit: 1000,
+        }
+    }
+}
+
+impl DebugDraw {
+    /// The bodies that are shown as outlines alone, in order.
+    pub(in crate::debug) fn wireframes(
+        &self,
+        selection: &DebugSelection,
+        physics: &PhysicsWorld,
+    ) -> Vec<BodyId> {
+        if self.enabled && self.wireframe {
+            selection.neighbourhood(physics)
+        } else {
+            Vec::new()
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Hides the meshes of bodies in wireframe, and of those that the frame shown does not hold yet.
+//!
+//! Only `InheritedVisibility` is written, which Bevy derives. The game's `Visibility` stays its own.
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+
+use super::{DebugDraw, DebugSelection};
+use crate::{PhysicsWorld, RigidBody};
+
+pub fn hide_meshes(
+    physics: Res<PhysicsWorld>,
+    (settings, selection): (Res<DebugDraw>, Res<DebugSelection>),
+    children: Query<&Children>,
+    bodies: Query<(), With<RigidBody>>,
+    mut visibilities: Query<(&mut Visibility, &mut InheritedVisibility)>,
+    mut hidden: Local<EntityHashSet>,
+) {
+    let wireframes = settings.wireframes(&selection, &physics).into_iter();
+    let mut pending: Vec<_> = wireframes
+        .filter_map(|id| physics.body_entity(id))
+        .chain(physics.bodies_to_come())
+        .collect();
+    let before = std::mem::take(&mut *hidden);
+    while let Some(entity) = pending.pop() {
+        if let Ok((_, mut inherited)) = visibilities.get_mut(entity) {
+            inherited.set_if_neq(InheritedVisibility::HIDDEN);
+            hidden.insert(entity);
+        }
+        let below = children.get(entity).into_iter().flatten();
+        pending.extend(below.filter(|&&child| !bodies.contains(child)));
+    }
+    for &entity in before.difference(&hidden) {
+        if let Ok((mut visibility, _)) = visibilities.get_mut(entity) {
+            // This has Bevy derive it again.
+            visibility.set_changed();
+        }
+    }
+}

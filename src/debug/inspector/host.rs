@@ -1,0 +1,48 @@
+//! Egui for a game that has none of its own.
+
+use bevy::camera::RenderTarget;
+use bevy::prelude::*;
+use bevy::render::RenderApp;
+use bevy::window::WindowRef;
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, PrimaryEguiContext};
+
+use crate::debug::lens::prominence;
+
+/// To be called as plugins finish. Without a renderer there is nothing to show panels with.
+pub fn add_egui_if_missing(app: &mut App) {
+    if app.is_plugin_added::<EguiPlugin>() || app.get_sub_app(RenderApp).is_none() {
+        return;
+    }
+    // Bevy does not finish a plugin that is added this late.
+    let egui = EguiPlugin::default();
+    egui.build(app);
+    egui.finish(app);
+    // Egui would take the first camera, which may be a minimap's or a menu's, and never another.
+    let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
+    settings.auto_create_primary_context = false;
+    app.add_systems(
+        PreUpdate,
+        house_context.before(EguiPreUpdateSet::InitContexts),
+    );
+}
+
+/// Keeps the context on the active camera with the largest picture in the primary window.
+fn house_context(
+    cameras: Query<(Entity, &Camera, &RenderTarget)>,
+    contexts: Query<Entity, With<PrimaryEguiContext>>,
+    mut commands: Commands,
+) {
+    let candidates = cameras.iter().filter(|(_, camera, target)| {
+        camera.is_active && matches!(target, RenderTarget::Window(WindowRef::Primary))
+    });
+    let best = candidates.max_by_key(|(_, camera, _)| prominence(camera));
+    let Some((best, ..)) = best.filter(|(best, ..)| !contexts.contains(*best)) else {
+        return;
+    };
+    for old in &contexts {
+        commands
+            .entity(old)
+            .remove_with_requires::<PrimaryEguiContext>();
+    }
+    commands.entity(best).insert(PrimaryEguiContext);
+}

@@ -1,0 +1,151 @@
+//! The panels, and the mouse and keys that work on the scene.
+
+mod handles;
+mod host;
+mod keys;
+mod monitor;
+mod mouse;
+mod panels;
+mod picking;
+mod pointer;
+mod spring;
+
+use bevy::diagnostic::{DiagnosticsStore, SystemInformationDiagnosticsPlugin};
+use bevy::input::InputSystems;
+use bevy::input::keyboard::KeyboardInput;
+use bevy::prelude::*;
+use bevy::window::WindowEvent;
+use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
+
+pub use self::keys::InspectorKeys;
+use super::PhysicsDebugPlugin;
+use crate::ecs::SimulationPlugin;
+use crate::{PhysicsHistory, PhysicsSystems, physics_is_stepping};
+
+/// The whole debugger: panels, picking, a handle that moves bodies, history and drawing.
+///
+/// ```no_run
+/// use bevy::prelude::*;
+/// use bevy_impetus::prelude::*;
+///
+/// App::new()
+///     .add_plugins((DefaultPlugins, PhysicsPlugins::default(), PhysicsInspectorPlugin))
+///     .run();
+/// ```
+///
+/// It looks through the game's cameras. It uses the game's `EguiPlugin` and primary context if
+/// there are any, whether they are added before or after it, and otherwise brings its own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhysicsInspectorPlugin;
+
+/// The state of the inspector. Insert your own to start it closed, on a tab or with other keys.
+#[derive(Resource, Clone, Debug)]
+#[non_exhaustive]
+pub struct PhysicsInspector {
+    /// While it is closed it draws nothing, and leaves the mouse and all keys but one to the game.
+    pub open: bool,
+    /// The tab that is unfolded, if any.
+    pub tab: Option<InspectorTab>,
+    /// The keys that it answers to.
+    pub keys: InspectorKeys,
+}
+
+impl Default for PhysicsInspector {
+    fn default() -> Self {
+        Self {
+            open: true,
+            tab: None,
+            keys: default(),
+        }
+    }
+}
+
+/// A page of the inspector's main panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InspectorTab {
+    /// The searchable list of bodies.
+    Bodies,
+    /// The tree of pairs, manifolds and points.
+    Contacts,
+    /// The switches of [`DebugDraw`](super::DebugDraw).
+    Draw,
+    /// The graphs of frame rate, CPU load and each stage's time.
+    Performance,
+    /// The length of history, and when to pause by itself.
+    History,
+    /// What the mouse and keys do.
+    Help,
+}
+
+/// The gizmo group of the handle that moves and turns a body.
+#[derive(Default, Reflect, GizmoConfigGroup)]
+struct HandleGizmos;
+
+impl Plugin for PhysicsInspectorPlugin {
+    fn build(&self, app: &mut App) {
+        let mut thick = GizmoConfig {
+            depth_bias: -1.0,
+            ..default()
+        };
+        thick.line.width = 3.5;
+        let input = (
+            pointer::route_pointer,
+            keys::follow_keys,
+            keys::draw_while_open,
+            mouse::follow_mouse,
+        );
+        app.add_plugins(PhysicsDebugPlugin)
+            .insert_gizmo_config(HandleGizmos, thick)
+            .init_resource::<PhysicsInspector>()
+            .init_resource::<PhysicsHistory>()
+            .init_resource::<monitor::Monitor>()
+            .init_resource::<mouse::Mouse>()
+            .init_resource::<panels::Panels>()
+            .init_resource::<pointer::Pointer>()
+            .add_message::<KeyboardInput>()
+            .add_message::<WindowEvent>()
+            .add_systems(
+                PreUpdate,
+                input
+                    .chain()
+                    .after(InputSystems)
+                    .after(EguiPreUpdateSet::ProcessInput),
+            )
+            .add_systems(Update, monitor::sample_frame)
+            .add_systems(EguiPrimaryContextPass, panels::show.run_if(is_open))
+            .add_systems(
+                PostUpdate,
+                (
+                    mouse::draw.after(super::draw::draw).run_if(is_open),
+                    pointer::note_panels
+                        .after(EguiPostUpdateSet::EndPass)
+                        .before(EguiPostUpdateSet::ProcessOutput),
+                ),
+            );
+    }
+
+    /// Only now is it known which other plugins the game adds.
+    fn finish(&self, app: &mut App) {
+        let simulations = app.get_added_plugins::<SimulationPlugin>();
+        let schedule = simulations.first().map(|plugin| plugin.schedule);
+        app.add_systems(
+            schedule.expect("PhysicsInspectorPlugin needs PhysicsPlugins"),
+            (
+                spring::pull.before(PhysicsSystems::Prepare),
+                monitor::sample_step.after(PhysicsSystems::Writeback),
+            )
+                .run_if(physics_is_stepping),
+        );
+        if app.world().contains_resource::<DiagnosticsStore>()
+            && !app.is_plugin_added::<SystemInformationDiagnosticsPlugin>()
+        {
+            app.add_plugins(SystemInformationDiagnosticsPlugin);
+        }
+        host::add_egui_if_missing(app);
+    }
+}
+
+fn is_open(inspector: Res<PhysicsInspector>) -> bool {
+    inspector.open
+}

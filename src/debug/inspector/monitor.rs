@@ -1,0 +1,64 @@
+//! The recent frames' and steps' measurements, for the graphs.
+
+use std::collections::VecDeque;
+
+use bevy::diagnostic::{DiagnosticsStore, SystemInformationDiagnosticsPlugin as System};
+use bevy::prelude::*;
+
+use crate::{PhysicsDiagnostics, PhysicsHistory, PhysicsWorld};
+
+/// How far back the graphs of frames go.
+pub const SECONDS: f64 = 10.0;
+/// The graph of steps covers this many, or all of history if that is longer.
+const STEPS: usize = 300;
+
+#[derive(Resource, Default)]
+pub struct Monitor {
+    pub frames: VecDeque<FrameSample>,
+    /// The live steps, by their numbers.
+    pub steps: VecDeque<(u64, PhysicsDiagnostics)>,
+}
+
+pub struct FrameSample {
+    /// Seconds since the app started.
+    pub time: f64,
+    pub duration: f64,
+    /// The percentages of all cores that this process and the whole machine use.
+    pub cpu: [Option<f64>; 2],
+}
+
+pub fn sample_frame(
+    time: Res<Time<Real>>,
+    diagnostics: Option<Res<DiagnosticsStore>>,
+    mut monitor: ResMut<Monitor>,
+) {
+    if time.delta().is_zero() {
+        return;
+    }
+    let now = time.elapsed_secs_f64();
+    let paths = [System::PROCESS_CPU_USAGE, System::SYSTEM_CPU_USAGE];
+    monitor.frames.push_back(FrameSample {
+        time: now,
+        duration: time.delta_secs_f64(),
+        cpu: paths.map(|path| diagnostics.as_ref()?.get(&path)?.value()),
+    });
+    while monitor
+        .frames
+        .pop_front_if(|oldest| oldest.time < now - SECONDS)
+        .is_some()
+    {}
+}
+
+pub fn sample_step(
+    physics: Res<PhysicsWorld>,
+    diagnostics: Res<PhysicsDiagnostics>,
+    history: Option<Res<PhysicsHistory>>,
+    mut monitor: ResMut<Monitor>,
+) {
+    let (steps, step) = (&mut monitor.steps, physics.steps());
+    // The run may have gone on from a past frame.
+    while steps.pop_back_if(|(last, _)| *last >= step).is_some() {}
+    steps.push_back((step, *diagnostics));
+    let kept = history.map_or(0, |history| history.frames).max(STEPS);
+    steps.drain(..steps.len().saturating_sub(kept));
+}

@@ -1,0 +1,276 @@
+//! What the left button does in the scene: it picks, drags a handle, or pulls a body on a spring.
+
+use bevy::prelude::*;
+
+use super::handles::{Grip, Handle, arm};
+use super::picking::Picker;
+use super::pointer::{Gesture, Pointer};
+use super::spring::Spring;
+use super::{HandleGizmos, InspectorTab, PhysicsInspector};
+use crate::debug::draw::palette;
+use crate::debug::draw::pen::Pen;
+use crate::debug::lens::Lens;
+use crate::debug::{DebugDraw, DebugSelection, PhysicsGizmos, PhysicsOverlayGizmos};
+use crate::math::Pose;
+use crate::simulation::{Body, BodyId};
+use crate::{BodyEdit, PhysicsControl, PhysicsWorld};
+
+/// A press that moves less is a click.
+const DRAG_PIXELS: f32 = 3.0;
+
+#[derive(Resource, Default)]
+pub struct Mouse {
+    press: Option<Press>,
+    /// The body of the row of a panel that the pointer is on.
+    pub hovered_row: Option<BodyId>,
+}
+
+#[derive(Clone, Copy)]
+struct Press {
+    body: Entity,
+    at: Vec2,
+    /// Where the pointer is, once this has become a drag.
+    dragged_to: Option<Vec2>,
+    drag: Drag,
+}
+
+#[derive(Clone, Copy)]
+pub enum Drag {
+    Handle(Grip),
+    Spring(Spring),
+}
+
+impl Mouse {
+    /// The body that is being dragged, and how.
+    pub fn held(&self) -> Option<(Entity, Drag)> {
+        let press = self.press.filter(|press| press.dragged_to.is_some())?;
+        Some((press.body, press.drag))
+    }
+}
+
+pub fn follow_mouse(
+    (pointer, keys): (Res<Pointer>, Option<Res<ButtonInput<KeyCode>>>),
+    picker: Picker,
+    (mut mouse, mut control): (ResMut<Mouse>, ResMut<PhysicsControl>),
+    (mut inspector, mut selection): (ResMut<PhysicsInspector>, ResMut<DebugSelection>),
+    draw: Res<DebugDraw>,
+) {
+    let snaps =
+        keys.is_some_and(|keys| keys.any_pressed([KeyCode::ControlLeft, KeyCode::ControlRight]));
+    mouse.press.take_if(|_| !inspector.open);
+    for &gesture in &pointer.gestures {
+        match (gesture, &mut mouse.press) {
+            (Gesture::Press(at), press) => {
+                *press = picker.lens_at(at).and_then(|lens| {
+                    grab_handle(&picker.physics, &selection, lens, at).or_else(|| {
+                        let press = select(&picker, &mut selection, &draw, lens, at);
+                        if selection.contact.is_some() {
+                            inspector.tab = Some(InspectorTab::Contacts);
+                        }
+                        press
+                    })
+                });
+            }
+            (Gesture::Move(to), Some(press)) => {
+                if press.dragged_to.is_some() || to.distance(press.at) > DRAG_PIXELS {
+                    press.dragged_to = Some(to);
+                }
+            }
+            (Gesture::Release, press) => {
+                if let Some(mut press) = press.take() {
+                    press.follow(&picker, snaps, &mut control);
+                }
+            }
+            (Gesture::Move(_), None) => {}
+        }
+    }
+    if let Some(press) = &mut mouse.press {
+        press.follow(&picker, snaps, &mut control);
+    }
+}
+
+fn grab_handle(
+    physics: &PhysicsWorld,
+    selection: &DebugSelection,
+    lens: Lens,
+    at: Vec2,
+) -> Option<Press> {
+    let start = physics
+        .shown()
+        .state
+        .body(selection.body_id(physics)?)
+        .pose();
+    let grip = Grip {
+        handle: Handle::at(lens, start.position, at)?,
+        start,
+        pressed_at: at,
+    };
+    Some(Press::new(selection.body?, at, Drag::Handle(grip)))
+}
+
+/// Selects the contact point at a pixel, or else the body, which it then takes hold of.
+fn select(
+    picker: &Picker,
+    selection: &mut DebugSelection,
+    draw: &DebugDraw,
+    lens: Lens,
+    at: Vec2,
+) -> Option<Press> {
+    let physics = &*picker.physics;
+    selection.contact = picker.contact(lens, at, &draw.wireframes(selection, physics));
+    if let Some(contact) = selection.contact {
+        let is_its_body = |id| contact.manifold.bodies.contains(&id);
+        if !selection.body_id(physics).is_some_and(is_its_body) {
+            let manifold = physics.shown().manifold(contact.manifold)?;
+            selection.body = manifold
+                .bodies
+                .iter()
+                .find_map(|&id| physics.body_entity(id));
+        }
+        return None;
+    }
+    let hit = picker.body(lens, at);
+    selection.select(hit.and_then(|(id, _)| physics.body_entity(id)));
+    let (id, grabbed_at) = hit?;
+    let spring = Spring {
+        anchor: physics
+            .shown()
+            .state
+            .body(id)
+            .pose()
+            .to_local_point(grabbed_at),
+        grabbed_at,
+        target: None,
+    };
+    Some(Press::new(selection.body?, at, Drag::Spring(spring)))
+}
+
+impl Press {
+    fn new(body: Entity, at: Vec2, drag: Drag) -> Self {
+        Self {
+            body,
+            at,
+            dragged_to: None,
+            drag,
+        }
+    }
+
+    /// Brings the body, or the spring's end, to the pointer.
+    fn follow(&mut self, picker: &Picker, snaps: bool, control: &mut PhysicsControl) -> Option<()> {
+        let (lens, pixel) = (picker.lens_at(self.at)?, self.dragged_to?);
+        let body = picker
+            .physics
+            .shown()
+            .state
+            .body(picker.physics.body_id(self.body)?);
+        match &mut self.drag {
+            Drag::Handle(grip) => place(self.body, body, grip.pose(lens, pixel, snaps)?, control),
+            Drag::Spring(spring) => {
+                let shift = arm(lens, pixel, spring.grabbed_at, *lens.transform.forward())?;
+                spring.target = (body.is_dynamic() && !control.is_paused())
+                    .then_some(spring.grabbed_at + shift);
+            }
+        }
+        Some(())
+    }
+}
+
+/// Teleports a body and stops it. Only what differs is edited, so a pointer at rest costs nothing.
+fn place(entity: Entity, body: &Body, pose: Pose, control: &mut PhysicsControl) {
+    /// The pose is kept at the centre of mass, so that of the origin comes back a little rounded.
+    const ROUNDING: f32 = 1e-6;
+    let now = body.pose();
+    let moves = now.position.distance(pose.position) > ROUNDING * (1.0 + pose.position.length());
+    let turns = (now.rotation.inverse() * pose.rotation).xyz.length() > ROUNDING;
+    let edits = [
+        (moves, BodyEdit::Position(pose.position)),
+        (turns, BodyEdit::Rotation(pose.rotation.into())),
+        (
+            body.linear_velocity != Vec3::ZERO,
+            BodyEdit::LinearVelocity(Vec3::ZERO),
+        ),
+        (
+            body.angular_velocity != Vec3::ZERO,
+            BodyEdit::AngularVelocity(Vec3::ZERO),
+        ),
+    ];
+    for (_, edit) in edits.into_iter().filter(|(differs, _)| *differs) {
+        control.edit(entity, edit);
+    }
+}
+
+/// Draws the handles or the spring, and outlines the body that a click would pick.
+pub fn draw(
+    (pointer, mouse, selection): (Res<Pointer>, Res<Mouse>, Res<DebugSelection>),
+    picker: Picker,
+    settings: Res<DebugDraw>,
+    mut thick: Gizmos<HandleGizmos>,
+    (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
+) {
+    let (physics, pen) = (&*picker.physics, &mut Pen::new(&mut thick));
+    let hover = pointer
+        .on_scene()
+        .and_then(|pixel| Some((picker.lens_at(pixel)?, pixel)));
+    let pressed = mouse.press.and_then(|press| picker.lens_at(press.at));
+    let Some(lens) = pressed
+        .or(hover.map(|(lens, _)| lens))
+        .or(picker.cameras.main())
+    else {
+        return;
+    };
+    let (selected, mut lit) = (selection.body_id(physics), None);
+    if let Some(pose) = selected.map(|id| physics.shown().state.body(id).pose()) {
+        match mouse.held().map(|(_, drag)| drag) {
+            Some(Drag::Handle(grip)) => {
+                Handle::draw_all(lens, pose.position, Some(grip.handle), true, pen)
+            }
+            Some(Drag::Spring(Spring {
+                anchor,
+                target: Some(target),
+                ..
+            })) => {
+                pen.color(palette::HIGHLIGHT).line(pose * anchor, target);
+                pen.cube(target, 6.0 * lens.metres_per_pixel(target));
+            }
+            _ => {
+                lit = hover.and_then(|(_, pixel)| Handle::at(lens, pose.position, pixel));
+                Handle::draw_all(lens, pose.position, lit, false, pen);
+            }
+        }
+    }
+    let hover = hover.filter(|_| lit.is_none() && mouse.press.is_none());
+    let pointed_at = hover
+        .and_then(|(lens, pixel)| picker.body(lens, pixel))
+        .map(|(id, _)| id);
+    let pens = [Pen::new(&mut scene), Pen::new(&mut overlay)];
+    for (body, mut pen) in [pointed_at, mouse.hovered_row].into_iter().zip(pens) {
+        if let Some(id) = body.filter(|&id| Some(id) != selected) {
+            outline(
+                physics,
+                id,
+                settings.limit,
+                pen.color(palette::SELECTED.with_alpha(0.6)),
+            );
+        }
+    }
+}
+
+fn outline(physics: &PhysicsWorld, body: BodyId, limit: usize, pen: &mut Pen) {
+    let simulation = physics.shown();
+    for part in simulation
+        .parts_of(body)
+        .take(limit)
+        .map(|id| simulation.part(id))
+    {
+        pen.shape(part.shape, part.pose);
+    }
+}
+
+impl DebugSelection {
+    /// Selects a body, and with another one lets go of the contacts that were being looked at.
+    pub(super) fn select(&mut self, body: Option<Entity>) {
+        if self.body != body {
+            *self = Self { body, ..default() };
+        }
+    }
+}

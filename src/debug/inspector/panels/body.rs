@@ -1,0 +1,286 @@
+//! The selected body's values, to read and to edit.
+
+use std::ops::RangeInclusive;
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align, DragValue, Grid, Layout, RichText, Stroke, Ui};
+
+use super::{Desk, style};
+use crate::debug::inspector::InspectorTab;
+use crate::debug::inspector::keys::key_name;
+use crate::simulation::{BodyId, BodyKind, JointId, JointKind, Simulation};
+use crate::{BodyEdit, RigidBody};
+
+/// A static body may anchor thousands.
+const MOST_JOINTS: usize = 16;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, height: f32) {
+    header(ui, desk, entity);
+    let Some(id) = desk.physics.body_id(entity) else {
+        ui.weak(if desk.physics.is_live() {
+            "It is not simulated: it is despawned, disabled or faulty."
+        } else {
+            "It is not in this frame."
+        });
+        return;
+    };
+    // Each body has fields of its own, so that a number half typed is not given to the next one.
+    ui.push_id(entity, |ui| {
+        style::scrolling(ui, height, |ui| {
+            let simulation = desk.physics.shown();
+            let edits = [
+                kind(ui, simulation, id),
+                motion(ui, simulation, id),
+                matter(ui, simulation, id),
+            ];
+            for edit in edits.into_iter().flatten() {
+                desk.control.edit(entity, edit);
+            }
+            contacts(ui, desk, id);
+            joints(ui, desk, id);
+        });
+    });
+}
+
+fn header(ui: &mut Ui, desk: &mut Desk, entity: Entity) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let hint = format!("Deselect  [{}]", key_name(desk.inspector.keys.deselect));
+            if ui.small_button("×").on_hover_text(hint).clicked() {
+                desk.selection.select(None);
+            }
+            ui.weak(entity.to_string()).on_hover_text("Its entity");
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let name = RichText::new(desk.name_of_entity(entity))
+                    .strong()
+                    .size(15.0);
+                ui.add(egui::Label::new(name).truncate());
+            });
+        });
+    });
+    ui.separator();
+}
+
+fn kind(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
+    let kinds = [
+        (BodyKind::Dynamic, RigidBody::Dynamic, "Dynamic"),
+        (BodyKind::Kinematic, RigidBody::Kinematic, "Kinematic"),
+        (BodyKind::Static, RigidBody::Static, "Static"),
+    ];
+    let (body, mut asleep, mut edit) = (
+        simulation.state.body(id),
+        simulation.state.is_asleep(id),
+        None,
+    );
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for (kind, component, title) in kinds {
+            if ui.selectable_label(body.def.kind == kind, title).clicked() && body.def.kind != kind
+            {
+                edit = Some(BodyEdit::Kind(component));
+            }
+        }
+        ui.add_space(8.0);
+        let switch = ui.add_enabled(
+            !body.is_static(),
+            egui::Checkbox::new(&mut asleep, "Asleep"),
+        );
+        if switch
+            .on_hover_text("Its island wakes at once, or sleeps after the next step")
+            .changed()
+        {
+            edit = Some(BodyEdit::Sleeping(asleep));
+        }
+    });
+    edit
+}
+
+fn motion(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
+    let body = simulation.state.body(id);
+    let pose = body.pose();
+    let (yaw, pitch, roll) = Quat::from(pose.rotation).to_euler(EulerRot::YXZ);
+    let degrees = vec3(pitch, yaw, roll).map(f32::to_degrees);
+    let turned = |degrees: Vec3| {
+        let Vec3 { x, y, z } = degrees.map(f32::to_radians);
+        BodyEdit::Rotation(Quat::from_euler(EulerRot::YXZ, y, x, z))
+    };
+    let position =
+        vector(ui, "Position", "m, in the world", pose.position, 0.01).map(BodyEdit::Position);
+    let rotation = vector(
+        ui,
+        "Orientation",
+        "degrees, about Y, then X, then Z",
+        degrees,
+        0.5,
+    )
+    .map(turned);
+    let velocities = ui.add_enabled_ui(!body.is_static(), |ui| {
+        let linear = vector(ui, "Linear velocity", "m/s", body.linear_velocity, 0.05);
+        let angular = vector(ui, "Angular velocity", "rad/s", body.angular_velocity, 0.05);
+        linear
+            .map(BodyEdit::LinearVelocity)
+            .or(angular.map(BodyEdit::AngularVelocity))
+    });
+    position.or(rotation).or(velocities.inner)
+}
+
+/// Three fields under a title. Returns the new value when one is edited.
+fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32) -> Option<Vec3> {
+    let label = ui.horizontal(|ui| (ui.label(title), ui.weak(unit)).0).inner;
+    let mut is_edited = false;
+    ui.columns(3, |columns| {
+        for (axis, ui) in columns.iter_mut().enumerate() {
+            let (edited, field) = number(ui, value[axis], |field| {
+                field.speed(speed).custom_formatter(three_decimals)
+            });
+            let rect = field.labelled_by(label.id).rect;
+            ui.painter().vline(
+                rect.left() + 1.0,
+                rect.y_range().shrink(2.0),
+                Stroke::new(2.0, style::axis_color(axis)),
+            );
+            is_edited |= edited.is_some();
+            value[axis] = edited.unwrap_or(value[axis]);
+        }
+    });
+    is_edited.then_some(value)
+}
+
+/// The sign of what rounds to zero would only flicker.
+fn three_decimals(value: f64, _: RangeInclusive<usize>) -> String {
+    format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })
+}
+
+/// A field whose typed text counts only once it is complete, and only if it is finite.
+fn number(
+    ui: &mut Ui,
+    mut value: f32,
+    set_up: impl FnOnce(DragValue) -> DragValue,
+) -> (Option<f32>, egui::Response) {
+    let field = DragValue::new(&mut value).update_while_editing(false);
+    let response = ui.add(set_up(field.clamp_existing_to_range(false)));
+    (
+        (response.changed() && value.is_finite()).then_some(value),
+        response,
+    )
+}
+
+fn matter(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
+    let body = simulation.state.body(id);
+    let material = simulation
+        .parts_of(id)
+        .next()
+        .map(|part| simulation.part(part).material);
+    let mass = (!body.is_static()).then_some(body.mass);
+    let fields: [(_, _, _, _, fn(f32) -> BodyEdit); 3] = [
+        (
+            "Mass, kg",
+            mass,
+            0.01 * body.mass,
+            1e-6..=1e12,
+            BodyEdit::Mass,
+        ),
+        (
+            "Friction",
+            material.map(|it| it.friction),
+            0.01,
+            0.0..=100.0,
+            BodyEdit::Friction,
+        ),
+        (
+            "Restitution",
+            material.map(|it| it.restitution),
+            0.01,
+            0.0..=1.0,
+            BodyEdit::Restitution,
+        ),
+    ];
+    let mut edit = None;
+    ui.add_space(2.0);
+    ui.columns(3, |columns| {
+        for (ui, (title, value, speed, range, to_edit)) in columns.iter_mut().zip(fields) {
+            let Some(value) = value else {
+                continue;
+            };
+            let label = ui.label(title);
+            let (edited, field) = number(ui, value, |field| field.speed(speed).range::<f32>(range));
+            field.labelled_by(label.id);
+            edit = edit.or(edited.map(to_edit));
+        }
+    });
+    edit
+}
+
+fn contacts(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
+    let count = desk.physics.shown().manifolds_of(id).count();
+    ui.separator();
+    ui.horizontal(|ui| {
+        let link = ui.button(style::counted(count, "manifold", "manifolds"));
+        if link
+            .on_hover_text("List them in the Contacts tab")
+            .clicked()
+        {
+            desk.inspector.tab = Some(InspectorTab::Contacts);
+        }
+        super::draw::wireframe_switch(ui, desk);
+    });
+}
+
+fn joints(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
+    let mut joints: Vec<_> = desk.physics.shown().joints_of(id).collect();
+    joints.sort_unstable();
+    for &joint in joints.iter().take(MOST_JOINTS) {
+        ui.separator();
+        ui.push_id(joint, |ui| self::joint(ui, desk, joint, id));
+    }
+    if joints.len() > MOST_JOINTS {
+        ui.weak(format!(
+            "and {} more",
+            style::grouped(joints.len() - MOST_JOINTS)
+        ));
+    }
+}
+
+fn joint(ui: &mut Ui, desk: &mut Desk, id: JointId, own: BodyId) {
+    let simulation = desk.physics.shown();
+    let (joint, reading) = (*simulation.joint(id), simulation.state.joint_reading(id));
+    let other = joint.bodies[usize::from(joint.bodies[0] == own)];
+    let length = format!("{:.3} m", reading.coordinate);
+    let angle = format!("{:.1}°", reading.coordinate.to_degrees());
+    let (kind, coordinate) = match joint.kind {
+        JointKind::Distance(_) => ("Distance", Some(("Length", length))),
+        JointKind::Spherical { .. } => ("Spherical", Some(("Twist", angle))),
+        JointKind::Revolute(_) => ("Revolute", Some(("Angle", angle))),
+        JointKind::Prismatic(_) => ("Prismatic", Some(("Travel", length))),
+        JointKind::Fixed(_) => ("Fixed", None),
+    };
+    ui.horizontal(|ui| {
+        ui.label(format!("{kind} joint to"));
+        let link = ui.add(egui::Button::new(desk.name_of(other)).truncate());
+        desk.link_to_body(&link, other);
+    });
+    Grid::new("reading").min_col_width(70.0).show(ui, |ui| {
+        let mut row = |title: &str, values: &[String]| {
+            ui.weak(title);
+            values.iter().for_each(|value| _ = ui.label(value));
+            ui.end_row();
+        };
+        if let Some((title, value)) = coordinate {
+            row(title, &[value]);
+        }
+        row(
+            "Error",
+            &[
+                style::millimetres(reading.linear_error),
+                format!("{:.2}°", reading.angular_error.to_degrees()),
+            ],
+        );
+        row(
+            "Force",
+            &[
+                style::amount(reading.force.length(), "N"),
+                style::amount(reading.torque.length(), "N·m"),
+            ],
+        );
+    });
+}

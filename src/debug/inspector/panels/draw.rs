@@ -1,0 +1,150 @@
+//! The switches of what is drawn, which are the legend of its colours too.
+
+use bevy::color::Srgba;
+use bevy_egui::egui::{DragValue, Ui};
+
+use super::{Desk, style};
+use crate::debug::draw::palette;
+use crate::debug::inspector::keys::key_name;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let draw = &mut *desk.draw;
+    style::heading(ui, "Contacts");
+    switches(
+        ui,
+        [
+            (
+                &mut draw.points,
+                "Points",
+                palette::POINT,
+                "Click one to find it in the Contacts tab",
+            ),
+            (
+                &mut draw.normals,
+                "Normals",
+                palette::NORMAL,
+                "The way the smaller shape is pushed",
+            ),
+            (
+                &mut draw.faces,
+                "Selected body's faces",
+                palette::FACE,
+                "Those that the narrow phase used",
+            ),
+            (
+                &mut draw.all_faces,
+                "All faces",
+                palette::FACE,
+                "Those of every contact that is drawn",
+            ),
+        ],
+    );
+    ui.columns_const(|[left, right]| {
+        let switch = left.checkbox(&mut desk.draw.all_contacts, "Of every body");
+        switch.on_hover_text("Otherwise only the selected body's contacts are drawn");
+        wireframe_switch(right, desk);
+    });
+
+    let draw = &mut *desk.draw;
+    style::heading(ui, "Bodies");
+    switches(
+        ui,
+        [
+            (
+                &mut draw.colliders,
+                "Colliders",
+                palette::DYNAMIC,
+                "Green is dynamic, cyan kinematic, grey static",
+            ),
+            (
+                &mut draw.centers_of_mass,
+                "Centres of mass",
+                palette::AXES[0],
+                "With the principal axes",
+            ),
+            (
+                &mut draw.velocities,
+                "Velocities",
+                palette::LINEAR_VELOCITY,
+                "Green: 0.2 s of travel. Violet: the spin's axis",
+            ),
+            (
+                &mut draw.sleep,
+                "Sleep",
+                palette::ASLEEP,
+                "Outlines the bodies that sleep",
+            ),
+            (
+                &mut draw.islands,
+                "Islands",
+                palette::KINEMATIC,
+                "A colour for each group of awake bodies that is solved together",
+            ),
+            (
+                &mut draw.joints,
+                "Joints",
+                palette::JOINT,
+                "With their limits in orange",
+            ),
+        ],
+    );
+    style::heading(ui, "The step");
+    switches(
+        ui,
+        [
+            (
+                &mut draw.bounds,
+                "Bounds",
+                palette::BOUNDS,
+                "The broad phase's padded boxes",
+            ),
+            (
+                &mut draw.sweep_axis,
+                "Sweep axis",
+                palette::SWEEP_AXIS,
+                "What the broad phase sorts along, and each box's stretch of it",
+            ),
+            (
+                &mut draw.sweeps,
+                "CCD sweeps",
+                palette::SWEEP,
+                "Where each swept body began the step, and its path",
+            ),
+            (
+                &mut draw.ghosts,
+                "Ghosts",
+                palette::GHOST,
+                "The recorded run, beside speculative steps",
+            ),
+        ],
+    );
+    ui.separator();
+    ui.horizontal(|ui| {
+        ui.label("Draw the nearest");
+        ui.add(
+            DragValue::new(&mut draw.limit)
+                .speed(20)
+                .range(1..=1_000_000),
+        );
+        ui.label("of each kind");
+    });
+}
+
+fn switches<const N: usize>(ui: &mut Ui, switches: [(&mut bool, &str, Srgba, &str); N]) {
+    ui.columns(2, |columns| {
+        for (index, (value, title, color, hint)) in switches.into_iter().enumerate() {
+            columns[index % 2].horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 4.0;
+                ui.checkbox(value, title).on_hover_text(hint);
+                style::swatch(ui, style::color(color));
+            });
+        }
+    });
+}
+
+pub fn wireframe_switch(ui: &mut Ui, desk: &mut Desk) {
+    let key = key_name(desk.inspector.keys.wireframe);
+    let hint = format!("See through the selected body and those that it touches  [{key}]");
+    ui.checkbox(&mut desk.draw.wireframe, "Wireframe")
+        .on_hover_text(hint);
+}

@@ -1,0 +1,121 @@
+//! How much is recorded, and when physics pauses by itself.
+
+use bevy_egui::egui::{DragValue, Grid, Ui};
+
+use super::{Desk, style};
+use crate::{AutoPause, PhysicsHistory};
+
+const MIB: usize = 1 << 20;
+const NEVER: AutoPause = AutoPause {
+    not_finite: false,
+    speed_spike: None,
+    penetration: None,
+    joint_stretch: None,
+};
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let mut records = desk.history.is_some();
+    if ui
+        .checkbox(&mut records, "Record")
+        .on_hover_text("Switching it off forgets what is recorded")
+        .changed()
+    {
+        if records {
+            desk.commands.init_resource::<PhysicsHistory>();
+        } else {
+            desk.commands.remove_resource::<PhysicsHistory>();
+        }
+    }
+    if let Some(history) = &mut desk.history {
+        window(ui, history, desk.physics.shown().state.settings().time_step);
+    }
+    style::heading(ui, "Pause by itself on");
+    let before = desk.auto_pause.as_deref().copied().unwrap_or(NEVER);
+    match triggers(ui, before) {
+        after if after == before => {}
+        after if after == NEVER => desk.commands.remove_resource::<AutoPause>(),
+        after => desk.commands.insert_resource(after),
+    }
+}
+
+fn window(ui: &mut Ui, history: &mut PhysicsHistory, time_step: f32) {
+    Grid::new("window").show(ui, |ui| {
+        let label = ui.label("Keep");
+        let frames = DragValue::new(&mut history.frames)
+            .range(1..=100_000)
+            .suffix(" steps");
+        ui.add(
+            frames
+                .update_while_editing(false)
+                .clamp_existing_to_range(false),
+        )
+        .labelled_by(label.id);
+        let held = history.steps().map_or(0, Iterator::count);
+        ui.weak(format!("{held} held, {:.1} s", held as f32 * time_step));
+        ui.end_row();
+
+        let (label, mut budget) = (ui.label("Memory budget"), history.memory_budget / MIB);
+        let field = DragValue::new(&mut budget)
+            .range(1..=usize::MAX / MIB)
+            .suffix(" MiB");
+        if ui
+            .add(
+                field
+                    .update_while_editing(false)
+                    .clamp_existing_to_range(false),
+            )
+            .labelled_by(label.id)
+            .changed()
+        {
+            history.memory_budget = budget * MIB;
+        }
+        ui.weak(format!(
+            "{:.1} MiB used",
+            history.memory_bytes() as f32 / MIB as f32
+        ));
+        ui.end_row();
+    });
+}
+
+fn triggers(ui: &mut Ui, mut limits: AutoPause) -> AutoPause {
+    let usual = AutoPause::default();
+    Grid::new("triggers").show(ui, |ui| {
+        ui.checkbox(&mut limits.not_finite, "A NaN or an infinity");
+        ui.end_row();
+        for (limit, usual, title, unit) in [
+            (
+                &mut limits.speed_spike,
+                usual.speed_spike,
+                "A speed spike",
+                " m/s in a step",
+            ),
+            (
+                &mut limits.penetration,
+                usual.penetration,
+                "Deep penetration",
+                " m",
+            ),
+            (
+                &mut limits.joint_stretch,
+                usual.joint_stretch,
+                "A stretched joint",
+                " m",
+            ),
+        ] {
+            let mut is_on = limit.is_some();
+            if ui.checkbox(&mut is_on, title).changed() {
+                *limit = usual.filter(|_| is_on);
+            }
+            if let Some(limit) = limit {
+                let speed = 0.01 * limit.max(0.01);
+                let field = DragValue::new(limit)
+                    .speed(speed)
+                    .range(0.0..=1e6)
+                    .suffix(unit);
+                ui.add(field.update_while_editing(false));
+            }
+            ui.end_row();
+        }
+    });
+    limits
+}

@@ -1,0 +1,84 @@
+//! What lies under the pointer.
+
+use bevy::camera::RenderTarget;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy::window::{PrimaryWindow, WindowRef};
+
+use crate::PhysicsWorld;
+use crate::debug::draw::DrawnPoints;
+use crate::debug::lens::{Cameras, Lens};
+use crate::debug::selection::Contact;
+use crate::simulation::BodyId;
+
+/// How many pixels a click may miss a thin thing by.
+pub const REACH_PIXELS: f32 = 7.0;
+
+#[derive(SystemParam)]
+pub struct Picker<'w, 's> {
+    pub cameras: Cameras<'w, 's>,
+    pub physics: Res<'w, PhysicsWorld>,
+    drawn: Res<'w, DrawnPoints>,
+    primary_window: Query<'w, 's, (), With<PrimaryWindow>>,
+}
+
+impl Lens<'_> {
+    pub fn ray(&self, pixel: Vec2) -> Option<Ray3d> {
+        self.camera.viewport_to_world(self.transform, pixel).ok()
+    }
+
+    /// `None` behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        self.camera.world_to_viewport(self.transform, point).ok()
+    }
+}
+
+impl Picker<'_, '_> {
+    /// The topmost camera whose picture holds a pixel of the primary window.
+    pub fn lens_at(&self, pixel: Vec2) -> Option<Lens<'_>> {
+        let in_primary = self.cameras.all().filter(|(_, target)| match target {
+            RenderTarget::Window(WindowRef::Entity(window)) => {
+                self.primary_window.contains(*window)
+            }
+            _ => true,
+        });
+        let lenses = in_primary.map(|(lens, _)| lens);
+        lenses
+            .filter(|lens| lens.viewport.contains(pixel))
+            .max_by_key(|lens| lens.camera.order)
+    }
+
+    /// The body at a pixel, and the point of its surface.
+    pub fn body(&self, lens: Lens, pixel: Vec2) -> Option<(BodyId, Vec3)> {
+        let (ray, simulation) = (lens.ray(pixel)?, self.physics.shown());
+        let (body, distance) = simulation.pick(ray.origin, *ray.direction, |_| true)?;
+        Some((body, ray.get_point(distance)))
+    }
+
+    /// The contact point that is drawn nearest to a pixel, unless a body other than these hides it.
+    pub fn contact(&self, lens: Lens, pixel: Vec2, wireframes: &[BodyId]) -> Option<Contact> {
+        let miss = |point| Some(lens.project(point)?.distance(pixel));
+        let mut near: Vec<_> = (self.drawn.0.iter())
+            .filter_map(|drawn| Some((miss(drawn.1).filter(|&miss| miss < REACH_PIXELS)?, drawn)))
+            .collect();
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut near = near.into_iter().map(|(_, drawn)| *drawn);
+        let seen = near.find(|&(_, point, shows_through)| {
+            shows_through || !self.hides(lens, point, wireframes)
+        });
+        seen.map(|(contact, ..)| contact)
+    }
+
+    fn hides(&self, lens: Lens, point: Vec3, wireframes: &[BodyId]) -> bool {
+        let Some(ray) = lens.project(point).and_then(|pixel| lens.ray(pixel)) else {
+            return true;
+        };
+        let is_opaque = |body| wireframes.binary_search(&body).is_err();
+        let hit = self
+            .physics
+            .shown()
+            .pick(ray.origin, *ray.direction, is_opaque);
+        let front = ray.origin.distance(point) - REACH_PIXELS * lens.metres_per_pixel(point);
+        hit.is_some_and(|(_, distance)| distance < front)
+    }
+}

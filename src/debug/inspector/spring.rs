@@ -1,0 +1,69 @@
+//! The spring that drags a body while physics runs.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+
+use super::mouse::{Drag, Mouse};
+use crate::simulation::Body;
+use crate::{Forces, PhysicsWorld};
+
+/// Critically damped. A lone body hangs 1.6 cm below the pointer, whatever its mass.
+const HERTZ: f32 = 4.0;
+/// In metres per second squared: enough to lift a ragdoll by a hand, and no more.
+const MOST_ACCELERATION: f32 = 1000.0;
+/// Per second. Without it, a body that is held by a corner would swing for ever.
+const SPIN_DAMPING: f32 = 4.0;
+
+#[derive(Clone, Copy)]
+pub struct Spring {
+    /// The point that was grabbed, relative to the body's origin.
+    pub anchor: Vec3,
+    /// Where that was at the press. The pointer moves in the plane through it that faces the camera.
+    pub grabbed_at: Vec3,
+    /// `None` until the pointer has moved, so that a click disturbs nothing.
+    pub target: Option<Vec3>,
+}
+
+pub fn pull(mouse: Res<Mouse>, physics: Res<PhysicsWorld>, mut bodies: Query<Forces>) {
+    let Some((
+        entity,
+        Drag::Spring(Spring {
+            anchor,
+            target: Some(target),
+            ..
+        }),
+    )) = mouse.held()
+    else {
+        return;
+    };
+    let (Some(id), Ok(mut forces)) = (physics.body_id(entity), bodies.get_mut(entity)) else {
+        return;
+    };
+    let state = &physics.shown().state;
+    let (body, step) = (state.body(id), state.settings().time_step);
+    if body.is_dynamic() {
+        let point = body.pose() * anchor;
+        forces.apply_force_at_point(force(body, point, target, step), point);
+        let rotation = body.frame.rotation;
+        let momentum = rotation * (body.inertia * (rotation.inverse() * body.angular_velocity));
+        forces.apply_torque(-momentum * SPIN_DAMPING.min(0.5 / step));
+    }
+}
+
+/// The spring is integrated implicitly, and sized by the mass that is felt at the point, so it is
+/// stable for any body and any step.
+fn force(body: &Body, point: Vec3, target: Vec3, step: f32) -> Vec3 {
+    let arm = point - body.frame.position;
+    let velocity = body.linear_velocity + body.angular_velocity.cross(arm);
+    let omega = TAU * HERTZ;
+    let drag = omega * (2.0 + omega * step);
+    let acceleration = (omega * omega * (target - point) - drag * velocity) / (1.0 + drag * step);
+
+    let turning = body.inverse_inertia_at(body.frame);
+    let [x, y, z] =
+        Vec3::AXES.map(|push| push + (turning * arm.cross(push)).cross(arm) * body.mass);
+    Mat3::from_cols(x, y, z).inverse()
+        * acceleration.clamp_length_max(MOST_ACCELERATION)
+        * body.mass
+}

@@ -1,0 +1,80 @@
+//! The visual debugger.
+//!
+//! `PhysicsInspectorPlugin`, of the `inspector` feature, is all of it: panels, picking, history and
+//! drawing. [`PhysicsDebugPlugin`], of the `gizmos` feature, is the drawing alone, without egui:
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_impetus::{debug::DebugDraw, prelude::*};
+//!
+//! App::new()
+//!     .add_plugins((DefaultPlugins, PhysicsPlugins::default(), PhysicsDebugPlugin))
+//!     .add_systems(Startup, |mut draw: ResMut<DebugDraw>| draw.colliders = true)
+//!     .run();
+//! ```
+//!
+//! Everything shows the state that [`PhysicsWorld`](crate::PhysicsWorld) does, so it follows the
+//! scrubbing of history. Nothing but an edit or a drag changes the simulation.
+
+mod draw;
+mod hide;
+#[cfg(feature = "inspector")]
+mod inspector;
+mod lens;
+mod selection;
+
+use bevy::camera::CameraUpdateSystems;
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::prelude::*;
+
+pub use draw::DebugDraw;
+#[cfg(feature = "inspector")]
+pub use inspector::{InspectorKeys, InspectorTab, PhysicsInspector, PhysicsInspectorPlugin};
+pub use selection::DebugSelection;
+
+/// Draws what [`DebugDraw`] asks for, and the [`DebugSelection`], with Bevy's gizmos.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhysicsDebugPlugin;
+
+/// The gizmo group of the lines that the scene can hide. Its `GizmoConfig` sets their width and render layers.
+#[derive(Default, Reflect, GizmoConfigGroup)]
+pub struct PhysicsGizmos;
+
+/// The gizmo group of the lines that show through the scene.
+#[derive(Default, Reflect, GizmoConfigGroup)]
+pub struct PhysicsOverlayGizmos;
+
+impl Plugin for PhysicsDebugPlugin {
+    fn build(&self, app: &mut App) {
+        // The inspector adds this plugin, and a game may have done so too.
+        if app.world().contains_resource::<draw::DrawnPoints>() {
+            return;
+        }
+        let biased = |depth_bias| GizmoConfig {
+            depth_bias,
+            ..default()
+        };
+        app.init_resource::<DebugDraw>()
+            .init_resource::<DebugSelection>()
+            .init_resource::<draw::DrawnPoints>()
+            .register_type::<DebugDraw>()
+            // Just enough to lift a line out of the surface that it lies on.
+            .insert_gizmo_config(PhysicsGizmos, biased(-0.0005))
+            .insert_gizmo_config(PhysicsOverlayGizmos, biased(-1.0))
+            .add_systems(
+                PostUpdate,
+                (
+                    draw::draw
+                        .after(TransformSystems::Propagate)
+                        .after(CameraUpdateSystems),
+                    hide::hide_meshes
+                        .after(VisibilitySystems::VisibilityPropagate)
+                        .before(VisibilitySystems::CheckVisibility),
+                ),
+            );
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

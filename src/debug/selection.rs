@@ -1,0 +1,44 @@
+use bevy::prelude::*;
+
+use crate::PhysicsWorld;
+use crate::simulation::BodyId;
+use crate::simulation::inspect::ManifoldKey;
+
+/// What the debugger is looking at. A game may select a body itself.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct DebugSelection {
+    /// The body that is outlined, and whose contacts and joints show through the scene.
+    pub body: Option<Entity>,
+    pub(super) contact: Option<Contact>,
+    /// The only manifold to draw.
+    pub(super) isolated: Option<ManifoldKey>,
+}
+
+/// A manifold, or one of its points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Contact {
+    pub manifold: ManifoldKey,
+    pub point: Option<usize>,
+}
+
+impl DebugSelection {
+    pub(super) fn body_id(&self, physics: &PhysicsWorld) -> Option<BodyId> {
+        physics.body_id(self.body?)
+    }
+
+    /// The selected body and those that it touches, or the two of an isolated manifold, in order.
+    pub(super) fn neighbourhood(&self, physics: &PhysicsWorld) -> Vec<BodyId> {
+        let (simulation, body) = (physics.shown(), self.body_id(physics));
+        let mut bodies = Vec::from_iter(body);
+        match self.isolated {
+            Some(key) => bodies.extend(key.bodies.iter().filter(|&&id| simulation.holds(id))),
+            None => {
+                let manifolds = body.into_iter().flat_map(|id| simulation.manifolds_of(id));
+                bodies.extend(manifolds.flat_map(|key| key.bodies));
+            }
+        }
+        bodies.sort_unstable();
+        bodies.dedup();
+        bodies
+    }
+}
