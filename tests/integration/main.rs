@@ -5,6 +5,8 @@ mod bodies;
 #[cfg(feature = "cli")]
 mod command;
 mod control;
+#[cfg(feature = "inspector")]
+mod debugger;
 mod edit_order;
 mod forces;
 mod hierarchy;

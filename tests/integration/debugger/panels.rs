@@ -1,0 +1,333 @@
+//! The panels, worked through their accessibility tree.
+
+use bevy::input::ButtonState;
+use bevy::prelude::*;
+use bevy_egui::egui::accesskit::Role;
+use bevy_egui::{EguiContext, EguiFullOutput, EguiPrimaryContextPass, PrimaryEguiContext, egui};
+use bevy_impetus::debug::DebugDraw;
+use bevy_impetus::prelude::*;
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+
+use super::WINDOW;
+use crate::support::{DT, G, Rig, assert_close, assert_near, at};
+
+type Screen = Harness<'static, Rig>;
+
+/// A floor with a crate on it, after 20 steps.
+fn scene() -> (Rig, Entity) {
+    let mut rig = super::rig(PhysicsInspectorPlugin);
+    let (floor, cube) = (rig.floor(), rig.cube(0.0, 0.5, 0.0));
+    rig.insert(floor, Name::new("floor"));
+    rig.insert(cube, Name::new("crate"));
+    rig.step(20);
+    (rig, cube)
+}
+
+fn paused_on_the_crate() -> (Screen, Entity) {
+    let (mut rig, cube) = scene();
+    rig.control().pause();
+    rig.select(cube);
+    (open(rig), cube)
+}
+
+/// Each frame of the harness is one of the app, whose primary context is the harness's.
+fn open(mut rig: Rig) -> Screen {
+    let holder = rig.spawn(PrimaryEguiContext);
+    let frame = move |ui: &mut egui::Ui, rig: &mut Rig| {
+        *rig.get_mut::<EguiContext>(holder).get_mut() = ui.ctx().clone();
+        rig.update();
+        rig.world_mut().run_schedule(EguiPrimaryContextPass);
+    };
+    let mut screen = Harness::builder().with_size(WINDOW.to_array()).with_step_dt(DT).build_ui_state(frame, rig);
+    screen.run_steps(3);
+    screen
+}
+
+#[track_caller]
+fn click(screen: &mut Screen, label: &str) {
+    screen.get_by_label(label).click();
+    screen.run_steps(4);
+}
+
+#[track_caller]
+fn click_row(screen: &mut Screen, part: &str) {
+    screen.get_by_label_contains(part).click();
+    screen.run_steps(4);
+}
+
+/// Types into the nth field under a label.
+#[track_caller]
+fn enter(screen: &mut Screen, label: &str, nth: usize, text: &str) {
+    screen.get_all_by_role_and_label(Role::SpinButton, label).nth(nth).unwrap().focus();
+    screen.run_steps(2);
+    screen.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+    screen.event(egui::Event::Text(text.into()));
+    screen.key_press(egui::Key::Enter);
+    screen.run_steps(4);
+}
+
+fn shows(screen: &Screen, part: &str) -> bool {
+    screen.query_all_by_label_contains(part).next().is_some()
+}
+
+/// Clicks at a share of the timeline's length.
+fn scrub(screen: &mut Screen, share: f32) {
+    let place = screen.get_by_label("Timeline").rect().lerp_inside([share, 0.5]);
+    screen.hover_at(place);
+    screen.drag_at(place);
+    screen.drop_at(place);
+    screen.run_steps(4);
+}
+
+#[test]
+fn the_buttons_pause_step_and_resume() {
+    let mut screen = open(scene().0);
+    click(&mut screen, "Pause");
+    let paused_at = screen.state().physics().steps();
+    assert!(shows(&screen, "Paused"));
+    for (button, steps_on) in [("Step", 1), ("⏴", 0), ("⏵", 1)] {
+        click(&mut screen, button);
+        assert_eq!(screen.state().physics().steps(), paused_at + steps_on);
+    }
+    click(&mut screen, "Resume");
+    assert!(screen.state().physics().steps() > paused_at + 1);
+}
+
+#[test]
+fn the_fields_edit_the_body() {
+    let (mut screen, cube) = paused_on_the_crate();
+    for (label, nth, text) in [
+        ("Position", 1, "4"),
+        ("Orientation", 1, "90"),
+        ("Linear velocity", 0, "2"),
+        ("Angular velocity", 2, "-3"),
+        ("Mass, kg", 0, "7"),
+        ("Friction", 0, "0.9"),
+        ("Restitution", 0, "0.25"),
+        ("Position", 0, "NaN"),
+        ("Position", 2, "inf"),
+    ] {
+        enter(&mut screen, label, nth, text);
+    }
+    let rig = screen.state_mut();
+    assert_near(rig.position(cube), Vec3::Y * 4.0, 1e-3);
+    assert_near(rig.rotation(cube) * Vec3::Z, Vec3::X, 1e-3);
+    assert_eq!((rig.velocity(cube).x, rig.spin(cube).z), (2.0, -3.0));
+    assert_eq!(rig.get::<Mass>(cube).0, 7.0);
+    assert_eq!(rig.get::<Friction>(cube).coefficient, 0.9);
+    assert_eq!(rig.get::<Restitution>(cube).coefficient, 0.25);
+    assert!(rig.errors().is_empty());
+
+    click(&mut screen, "Asleep");
+    click(&mut screen, "Step");
+    assert!(screen.state().is_asleep(cube));
+    click(&mut screen, "Static");
+    assert_eq!(*screen.state().get::<RigidBody>(cube), RigidBody::Static);
+}
+
+#[test]
+fn looking_at_everything_changes_nothing() {
+    let [(mut watched, cube), (mut alone, _)] = [scene(), scene()];
+    for rig in [&mut watched, &mut alone] {
+        rig.insert(cube, (AngularVelocity(vec3(3.0, 9.0, 1.0)), LinearVelocity(Vec3::Y * 5.0), Restitution::new(1.5)));
+    }
+    watched.select(cube);
+    let mut screen = open(watched);
+    for tab in ["Bodies", "Contacts", "Draw", "Performance", "History", "?"] {
+        click(&mut screen, tab);
+    }
+    // A field that is clicked and left gives back the rounded number that it showed.
+    screen.get_all_by_role_and_label(Role::SpinButton, "Position").next().unwrap().click();
+    screen.run_steps(4);
+    screen.key_press(egui::Key::Enter);
+    screen.run_steps(4);
+    alone.step((screen.state().physics().steps() - alone.physics().steps()) as usize);
+    assert_eq!(screen.state().physics().hash(), alone.physics().hash());
+}
+
+#[test]
+fn a_joint_shows_its_force_and_leads_to_its_other_body() {
+    let (mut rig, _) = scene();
+    let hook = rig.spawn((Name::new("hook"), RigidBody::Static, at(5.0, 5.0, 0.0)));
+    let weight = rig.cube(5.0, 3.0, 0.0);
+    rig.spawn(DistanceJoint::new(hook, weight));
+    rig.select(weight);
+    rig.step(25);
+    let mut screen = open(rig);
+    assert!(shows(&screen, "Distance joint") && shows(&screen, &format!("{G} N")));
+    click(&mut screen, "hook");
+    assert_eq!(screen.state().selected(), Some(hook));
+}
+
+#[test]
+fn a_list_of_twenty_thousand_lays_out_a_screenful_and_can_be_searched() {
+    let (mut rig, _) = scene();
+    let posts = (0..20_000).map(|index| (Name::new(format!("Post {index}")), RigidBody::Static));
+    let posts: Vec<_> = rig.world_mut().spawn_batch(posts).collect();
+    let mut screen = open(rig);
+    click(&mut screen, "Bodies");
+    assert!(shows(&screen, "20,002 of 20,002 bodies"));
+    assert!((10..40).contains(&screen.get_all_by_label_contains("Post").count()));
+
+    screen.get_by_role(Role::TextInput).focus();
+    screen.run_steps(1);
+    screen.get_by_role(Role::TextInput).type_text("static post 12345");
+    screen.run_steps(3);
+    assert!(shows(&screen, "1 of 20,002 bodies"));
+    click_row(&mut screen, "Post 12345");
+    assert_eq!(screen.state().selected(), Some(posts[12_345]));
+}
+
+#[test]
+fn the_tree_gives_the_weight_as_an_impulse_and_isolates_a_manifold() {
+    let (mut rig, _) = scene();
+    rig.cube(3.0, 0.5, 0.0);
+    rig.step(9);
+    rig.control().pause();
+    let mut screen = open(rig);
+    click(&mut screen, "Contacts");
+    let pair = screen.get_by_label_contains("floor and crate").accesskit_node().label().unwrap();
+    let impulse = pair.split(' ').rev().nth(1).unwrap().parse().unwrap();
+    assert_close(impulse, G * DT, 0.002);
+
+    click_row(&mut screen, "floor and crate");
+    assert_eq!(screen.get_all_by_label_contains("Point ").count(), 4);
+    click_row(&mut screen, "Manifold");
+    assert_eq!(screen.state().contact_points().len(), 8);
+    click(&mut screen, "Isolate");
+    assert_eq!(screen.state().contact_points().len(), 4);
+    click(&mut screen, "Draw all");
+    assert_eq!(screen.state().contact_points().len(), 8);
+}
+
+#[test]
+fn a_point_picked_in_the_scene_is_found_in_the_tree_and_the_other_way_round() {
+    let (mut rig, corner) = (scene().0, vec3(0.5, 0.0, 0.5));
+    rig.control().pause();
+    rig.click_on(corner);
+    let mut screen = open(rig);
+    let is_chosen = |node: &egui_kittest::Node| node.accesskit_node().toggled() == Some(true.into());
+    let chosen = screen.get_all_by_label_contains("Point ").find(is_chosen).unwrap();
+    let chosen = chosen.accesskit_node().label().unwrap();
+    assert!(shows(&screen, "vertex") && shows(&screen, "face"));
+
+    let highlighted = |screen: &Screen| {
+        let ends = screen.state().ends(Srgba::rgb(1.0, 0.0, 0.9));
+        ends[..24].iter().sum::<Vec3>() / 24.0
+    };
+    screen.get_all_by_label_contains("Point ").find(|node| !is_chosen(node)).unwrap().click();
+    screen.state_mut().move_to(Vec2::ZERO);
+    screen.run_steps(4);
+    assert!(highlighted(&screen).distance(corner) > 0.9);
+    click(&mut screen, &chosen);
+    assert_near(highlighted(&screen), corner, 0.005);
+}
+
+#[test]
+fn the_tree_gives_an_overlaps_depth_and_a_bullets_time_of_impact() {
+    let (mut rig, _) = scene();
+    let bullet = (Name::new("bullet"), LinearVelocity(Vec3::NEG_Y * 200.0), at(5.0, 1.1, 0.0));
+    rig.spawn((RigidBody::Dynamic, Collider::sphere(0.1), bullet));
+    rig.spawn((Name::new("sunk"), RigidBody::Dynamic, Collider::sphere(0.5), at(9.0, 0.45, 0.0)));
+    rig.control().step();
+    let mut screen = open(rig);
+    click(&mut screen, "Contacts");
+    click_row(&mut screen, "floor and sunk");
+    click_row(&mut screen, "floor and bullet");
+    assert!(shows(&screen, "Point 1 50.00 mm") && shows(&screen, "Impact CCD at 5.00 ms"));
+}
+
+#[test]
+fn scrubbing_shows_the_past_in_every_panel_and_steps_from_there_say_that_they_are_speculative() {
+    let (mut rig, cube) = scene();
+    rig.step(40);
+    rig.cube(3.0, 0.5, 0.0);
+    rig.step(41);
+    rig.control().pause();
+    rig.select(cube);
+    let live = rig.physics().hash();
+    let mut screen = open(rig);
+    click(&mut screen, "Bodies");
+    assert!(shows(&screen, "3 of 3 bodies"));
+
+    scrub(&mut screen, 0.5);
+    assert_eq!(screen.state().physics().steps(), 51);
+    assert!(shows(&screen, "50 back") && shows(&screen, "2 of 2 bodies") && !shows(&screen, "no collision messages"));
+    click(&mut screen, "Performance");
+    assert!(shows(&screen, "Manifolds") && screen.query_all_by_value("3").next().is_none());
+    click(&mut screen, "Step");
+    assert!(shows(&screen, "no collision messages"));
+    scrub(&mut screen, 1.0);
+    assert_eq!(screen.state().physics().hash(), live);
+
+    scrub(&mut screen, 0.5);
+    enter(&mut screen, "Position", 0, "-6");
+    click(&mut screen, "Continue from here");
+    let rig = screen.state();
+    assert!(rig.physics().is_live() && rig.physics().steps() < 70);
+    assert_close(rig.position(cube).x, -6.0, 1e-3);
+}
+
+#[test]
+fn a_pause_that_was_asked_for_names_its_cause() {
+    let mut screen = open(scene().0);
+    click(&mut screen, "History");
+    click(&mut screen, "Deep penetration");
+    let intruder = (Name::new("intruder"), RigidBody::Dynamic, Collider::sphere(0.5), at(4.0, 0.1, 0.0));
+    let intruder = screen.state_mut().spawn(intruder);
+    screen.run_steps(4);
+    assert!(shows(&screen, "intruder is 0.400 m deep in floor"));
+    click(&mut screen, "Select it");
+    assert_eq!(screen.state().selected(), Some(intruder));
+}
+
+#[test]
+fn a_budget_that_shortens_history_is_announced() {
+    let (mut rig, _) = scene();
+    rig.world_mut().resource_mut::<PhysicsHistory>().memory_budget = 100;
+    assert!(shows(&open(rig), "The memory budget holds only 0 of 120 steps"));
+}
+
+#[test]
+fn each_switch_of_the_draw_tab_sets_its_own_field() {
+    let mut screen = open(scene().0);
+    click(&mut screen, "Draw");
+    let switches: [(_, fn(&mut DebugDraw) -> &mut bool); 9] = [
+        ("Colliders", |draw| &mut draw.colliders),
+        ("Bounds", |draw| &mut draw.bounds),
+        ("Sweep axis", |draw| &mut draw.sweep_axis),
+        ("Centres of mass", |draw| &mut draw.centers_of_mass),
+        ("Velocities", |draw| &mut draw.velocities),
+        ("Sleep", |draw| &mut draw.sleep),
+        ("Islands", |draw| &mut draw.islands),
+        ("CCD sweeps", |draw| &mut draw.sweeps),
+        ("Joints", |draw| &mut draw.joints),
+    ];
+    let mut expected = DebugDraw::default();
+    for (label, field) in switches {
+        click(&mut screen, label);
+        *field(&mut expected) = true;
+        assert_eq!(*screen.state_mut().draw(), expected);
+    }
+}
+
+#[test]
+fn a_click_on_a_panel_reaches_neither_the_scene_nor_the_game() {
+    let (mut screen, cube) = paused_on_the_crate();
+    let (output, panel) = (screen.output().clone(), screen.get_by_label("Orientation").rect().center());
+    let rig = screen.state_mut();
+    let holder = rig.the::<PrimaryEguiContext>();
+    rig.insert(holder, EguiFullOutput(Some(output)));
+    rig.update();
+    let sky = vec2(640.0, 20.0);
+    for (pixel, gets_through) in [(vec2(panel.x, panel.y), false), (sky, true)] {
+        rig.move_to(pixel);
+        rig.left_button(ButtonState::Pressed);
+        rig.left_button(ButtonState::Released);
+        rig.move_to(sky);
+        rig.update();
+        assert_eq!(rig.selected(), Some(cube).filter(|_| !gets_through));
+        assert_eq!(rig.world().resource::<ButtonInput<MouseButton>>().just_pressed(MouseButton::Left), gets_through);
+    }
+}
