@@ -6,6 +6,8 @@ use bevy_impetus::prelude::*;
 fn main() -> AppExit {
     App::new()
         .add_plugins((DefaultPlugins, PhysicsPlugins::default()))
+        // The debugger, which a game can do without.
+        .add_plugins(PhysicsInspectorPlugin)
         .add_systems(Startup, setup)
         .run()
 }

@@ -7,6 +7,8 @@ use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use bevy_egui::input::EguiWantsInput;
 
+use crate::debug::PhysicsInspector;
+
 const RADIANS_PER_PIXEL: f32 = 0.005;
 /// How much the logarithm of the distance changes with a notch of the wheel.
 const ZOOM_PER_LINE: f32 = 0.12;
@@ -73,6 +75,12 @@ impl OrbitCamera {
         self.distance = (eye_depth - depth).clamp(MIN_DISTANCE, MAX_DISTANCE);
     }
 
+    /// Turns about a ball from now on, which fills the view's height.
+    pub(super) fn close_in(&mut self, center: Vec3, radius: f32, lens: &PerspectiveProjection) {
+        self.focus = center;
+        self.distance = (radius / half_height(lens)).clamp(MIN_DISTANCE, MAX_DISTANCE);
+    }
+
     fn orbit(&mut self, pixels: Vec2) {
         self.yaw -= pixels.x * RADIANS_PER_PIXEL;
         self.pitch = (self.pitch + pixels.y * RADIANS_PER_PIXEL).clamp(-MAX_PITCH, MAX_PITCH);
@@ -93,6 +101,17 @@ impl OrbitCamera {
 /// Of the view, one metre from the eye.
 fn half_height(lens: &PerspectiveProjection) -> f32 {
     ops::tan(0.5 * lens.fov)
+}
+
+pub(super) fn list_controls(mut inspector: If<ResMut<PhysicsInspector>>) {
+    let controls = [
+        ("Right drag", "Orbit"),
+        ("Middle drag", "Pan, or Shift and right drag"),
+        ("Wheel", "Zoom"),
+        ("F", "Go up to the selected body"),
+        ("Home", "See the whole scene"),
+    ];
+    inspector.game_controls.splice(..0, controls);
 }
 
 /// A drag that began on the scene goes on over a panel, and one that began on a panel never counts.

@@ -4,7 +4,11 @@ use bevy::camera::primitives::Aabb;
 use bevy::prelude::*;
 
 use super::OrbitCamera;
-use crate::{Collider, RigidBody};
+use crate::debug::DebugSelection;
+use crate::{Collider, PhysicsWorld, RigidBody};
+
+/// How many times its own size the view around a selected body is.
+const ROOM: f32 = 3.0;
 
 type Corners = [Vec3; 8];
 
@@ -13,11 +17,9 @@ pub fn frame_bodies(
     camera: Single<(&mut OrbitCamera, &Projection)>,
     colliders: Query<(&GlobalTransform, &Aabb, Option<&RigidBody>), With<Collider>>,
     keys: Res<ButtonInput<KeyCode>>,
-    egui: Option<Res<bevy_egui::input::EguiWantsInput>>,
     mut framed: Local<bool>,
 ) {
-    let typing = egui.is_some_and(|egui| egui.wants_any_keyboard_input());
-    if colliders.is_empty() || (*framed && (typing || !keys.just_pressed(KeyCode::Home))) {
+    if colliders.is_empty() || (*framed && !keys.just_pressed(KeyCode::Home)) {
         return;
     }
     let (mut camera, Projection::Perspective(lens)) = camera.into_inner() else {
@@ -30,6 +32,25 @@ pub fn frame_bodies(
     }
     camera.frame(&subject(moving, fixed), lens);
     *framed = true;
+}
+
+/// F brings the camera up to the debugger's selected body, with room for what it touches.
+pub fn frame_selection(
+    camera: Single<(&mut OrbitCamera, &Projection)>,
+    (selection, physics): (If<Res<DebugSelection>>, Res<PhysicsWorld>),
+) {
+    let (Some(id), (mut camera, Projection::Perspective(lens))) = (
+        selection.body.and_then(|body| physics.body_id(body)),
+        camera.into_inner(),
+    ) else {
+        return;
+    };
+    let body = physics.shown().state.body(id);
+    camera.close_in(
+        body.frame.position,
+        ROOM * body.extent.reach.max(0.05),
+        lens,
+    );
 }
 
 fn corners(transform: &GlobalTransform, bounds: &Aabb) -> Corners {

@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use bevy::asset::{AssetMetaCheck, AssetPath};
+use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 use bevy::time::common_conditions::on_real_timer;
 use clap::Parser;
@@ -12,7 +13,7 @@ use clap::Parser;
 use super::screenshot::Shot;
 use super::{NoAdapter, ViewerPlugin, render_plugin};
 use crate::PhysicsPlugins;
-use crate::debug::PhysicsInspectorPlugin;
+use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
 
 /// A window on a scene file, with the debugger, which starts again whenever the file is saved.
@@ -133,6 +134,15 @@ impl Viewer {
             .set(file.asset_plugin())
             .set(file.window_plugin());
 
+        let reload = (
+            reload_if_saved.run_if(on_real_timer(POLL_INTERVAL)),
+            start_again.run_if(input_just_pressed(KeyCode::KeyR)),
+        );
+        let inspector = PhysicsInspector {
+            game_controls: vec![("R", "Start the scene again")],
+            ..default()
+        };
+
         let mut app = App::new();
         app.add_plugins((bevy, PhysicsPlugins::default(), ViewerPlugin))
             .insert_resource(file)
@@ -141,7 +151,8 @@ impl Viewer {
             Some(shot) => app.add_plugins(shot),
             None => app
                 .add_plugins(PhysicsInspectorPlugin)
-                .add_systems(Update, reload_if_saved.run_if(on_real_timer(POLL_INTERVAL))),
+                .insert_resource(inspector)
+                .add_systems(Update, reload),
         };
         Ok(app)
     }
@@ -206,10 +217,14 @@ fn reload_if_saved(mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {
     let saved = time_saved(&file.path);
     if saved.is_some() && saved != file.saved {
         file.saved = saved;
-        // The asset server would report a fault twice, the second time as a missing loader.
-        match PhysicsScene::read(&file.path) {
-            Ok(_) => assets.reload(file.asset_path()),
-            Err(error) => error!("{error}"),
-        }
+        start_again(file.into(), assets);
+    }
+}
+
+fn start_again(file: Res<SceneFile>, assets: Res<AssetServer>) {
+    // The asset server would report a fault twice, the second time as a missing loader.
+    match PhysicsScene::read(&file.path) {
+        Ok(_) => assets.reload(file.asset_path()),
+        Err(error) => error!("{error}"),
     }
 }

@@ -9,6 +9,8 @@
 //! | pan | drag with the middle button, or with Shift and the right |
 //! | zoom | turn the wheel |
 //! | see the whole scene again | press Home |
+//! | go up to the selected body | press F |
+//! | start a [`Viewer`]'s scene again | press R |
 
 mod backend;
 mod camera;
@@ -21,6 +23,7 @@ mod screenshot;
 mod stage;
 
 use bevy::camera::visibility::VisibilitySystems;
+use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 
 pub use backend::{NoAdapter, render_plugin};
@@ -37,13 +40,19 @@ impl Plugin for ViewerPlugin {
         let dress = (meshes::give_meshes, paint::give_materials, rods::give_rods);
         let look = (
             framing::frame_bodies,
+            framing::frame_selection.run_if(input_just_pressed(KeyCode::KeyF)),
             camera::steer,
             camera::place,
             stage::follow_zoom,
         );
         app.add_systems(
             Startup,
-            (backend::log_backend, stage::spawn, paint::make_paints),
+            (
+                backend::log_backend,
+                stage::spawn,
+                paint::make_paints,
+                camera::list_controls,
+            ),
         )
         .add_systems(Update, (dress.chain(), look.chain()))
         .add_systems(

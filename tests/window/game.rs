@@ -120,6 +120,8 @@ fn side_panel(mut contexts: EguiContexts) -> Result {
     let context = contexts.ctx_mut()?;
     // Screen readers' labels and bounds tell where each widget is.
     context.enable_accesskit();
+    // Egui times a click by frames, which may take seconds here.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     let whole = egui::UiBuilder::new()
         .layer_id(egui::LayerId::background())
         .max_rect(context.viewport_rect());

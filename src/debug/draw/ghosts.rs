@@ -1,4 +1,6 @@
-//! What really happened, beside speculative steps.
+//! The recorded run: the selected body's trail, and what really happened beside speculative steps.
+
+use bevy::prelude::Entity;
 
 use super::pen::Pen;
 use super::{Subject, palette};
@@ -11,6 +13,19 @@ const MOST_PATHS: usize = 32;
 const LEAST_DEPARTURE: f32 = 0.05;
 
 pub fn draw(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
+    if subject.settings.ghosts && history.is_speculative() {
+        ghosts(subject, history, pen.color(palette::GHOST));
+    } else if let Some(body) = subject.selection.body.filter(|_| subject.settings.trail) {
+        path(subject, history, body, pen.color(palette::TRAIL));
+    }
+}
+
+fn path(subject: &Subject, history: &PhysicsHistory, body: Entity, pen: &mut Pen) {
+    let poses = history.recorded_path(subject.physics, body).into_iter();
+    pen.path(poses.map(|(_, pose)| pose.translation.into()));
+}
+
+fn ghosts(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
     let physics = subject.physics;
     let Some(steps) = history.steps() else {
         return;
@@ -19,7 +34,6 @@ pub fn draw(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
     let others = subject.nearest_bodies(subject.movable_bodies()).into_iter();
     let others = others.filter(|&id| Some(id) != subject.selected);
     let mut paths = 0;
-    pen.color(palette::GHOST);
     for id in subject.selected.into_iter().chain(others) {
         let Some((entity, recorded)) = physics
             .body_entity(id)
@@ -36,8 +50,7 @@ pub fn draw(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
             subject.outline_at(id, ghost, pen);
         }
         if (departure > LEAST_DEPARTURE || Some(id) == subject.selected) && paths < MOST_PATHS {
-            let path = history.recorded_path(physics, entity).into_iter();
-            pen.path(path.map(|(_, pose)| pose.translation.into()));
+            path(subject, history, entity, pen);
             paths += 1;
         }
     }

@@ -66,7 +66,7 @@ pub(super) fn draw(
     bodies::draw(subject, pens);
     sweeps::draw(subject, pens);
     joints::draw(subject, &mut pens.overlay);
-    if let Some(history) = history.filter(|history| settings.ghosts && history.is_speculative()) {
+    if let Some(history) = history {
         ghosts::draw(subject, &history, &mut pens.overlay);
     }
     contacts::draw(subject, pens, &mut drawn);

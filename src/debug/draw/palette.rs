@@ -21,6 +21,7 @@ pub const SWEEP: Srgba = Srgba::rgb(1.0, 0.3, 0.55);
 pub const JOINT: Srgba = Srgba::rgb(0.0, 0.8, 0.75);
 pub const LIMIT: Srgba = Srgba::rgb(0.95, 0.4, 0.1);
 pub const GHOST: Srgba = Srgba::rgb(0.6, 0.35, 0.95);
+pub const TRAIL: Srgba = Srgba::rgb(0.85, 0.45, 0.1);
 pub const AXES: [Srgba; 3] = [
     Srgba::rgb(0.95, 0.25, 0.3),
     Srgba::rgb(0.35, 0.75, 0.1),

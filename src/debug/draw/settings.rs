@@ -5,7 +5,7 @@ use crate::debug::DebugSelection;
 use crate::simulation::BodyId;
 
 /// What [`PhysicsDebugPlugin`](crate::debug::PhysicsDebugPlugin) draws. By default that is contact
-/// points and their normals, and the faces and joints of the selected body.
+/// points and their normals, and the faces, joints and trail of the selected body.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -44,6 +44,8 @@ pub struct DebugDraw {
     pub joints: bool,
     /// Beside speculative steps, the recorded poses and paths that they have left.
     pub ghosts: bool,
+    /// The selected body's path through the recorded steps.
+    pub trail: bool,
     /// The most things of each kind to draw; 1,000 by default. Those nearest to the camera are chosen.
     pub limit: usize,
 }
@@ -68,6 +70,7 @@ impl Default for DebugDraw {
             sweeps: false,
             joints: false,
             ghosts: true,
+            trail: true,
             limit: 1000,
         }
     }

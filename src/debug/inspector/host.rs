@@ -4,7 +4,9 @@ use bevy::camera::RenderTarget;
 use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::window::WindowRef;
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, PrimaryEguiContext};
+use bevy_egui::{
+    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, PrimaryEguiContext,
+};
 
 use crate::debug::lens::prominence;
 
@@ -22,8 +24,18 @@ pub fn add_egui_if_missing(app: &mut App) {
     settings.auto_create_primary_context = false;
     app.add_systems(
         PreUpdate,
-        house_context.before(EguiPreUpdateSet::InitContexts),
+        (house_context, allow_slow_clicks)
+            .chain()
+            .before(EguiPreUpdateSet::InitContexts),
     );
+}
+
+/// Egui times a click by frames, so in a game that has slowed to a crawl it would see none.
+fn allow_slow_clicks(mut contexts: Query<&mut EguiContext, Added<PrimaryEguiContext>>) {
+    for mut context in &mut contexts {
+        let context = context.get_mut();
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+    }
 }
 
 /// Keeps the context on the active camera with the largest picture in the primary window.

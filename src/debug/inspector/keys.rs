@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use bevy_egui::input::EguiWantsInput;
 
 use super::PhysicsInspector;
+use super::panels::Panels;
 use crate::debug::{DebugDraw, DebugSelection};
 use crate::{PhysicsControl, PhysicsHistory, PhysicsWorld};
 
@@ -78,6 +79,17 @@ pub fn follow_keys(
     }
     if frames != 0 && history.is_some() {
         control.scrub_to(physics.steps().saturating_add_signed(frames));
+    }
+}
+
+/// What is typed into a panel must not walk the player about.
+pub fn withhold_typing(
+    (inspector, panels): (Res<PhysicsInspector>, Res<Panels>),
+    mut keys: If<ResMut<ButtonInput<KeyCode>>>,
+) {
+    if inspector.open && panels.has_keyboard {
+        let typed: Vec<_> = keys.get_just_pressed().copied().collect();
+        typed.into_iter().for_each(|key| keys.reset(key));
     }
 }
 

@@ -48,6 +48,8 @@ pub struct PhysicsInspector {
     pub tab: Option<InspectorTab>,
     /// The keys that it answers to.
     pub keys: InspectorKeys,
+    /// The game's own controls, each with its effect, for the help tab to list.
+    pub game_controls: Vec<(&'static str, &'static str)>,
 }
 
 impl Default for PhysicsInspector {
@@ -56,6 +58,7 @@ impl Default for PhysicsInspector {
             open: true,
             tab: None,
             keys: default(),
+            game_controls: default(),
         }
     }
 }
@@ -92,6 +95,7 @@ impl Plugin for PhysicsInspectorPlugin {
         let input = (
             pointer::route_pointer,
             keys::follow_keys,
+            keys::withhold_typing,
             keys::draw_while_open,
             mouse::follow_mouse,
         );

@@ -6,7 +6,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseButtonInput, MouseWheel};
 use bevy::prelude::*;
-use bevy::window::{PrimaryWindow, WindowEvent};
+use bevy::window::{CursorGrabMode, CursorOptions, PrimaryWindow, WindowEvent};
 use bevy_egui::egui::Shape;
 use bevy_egui::{EguiFullOutput, PrimaryEguiContext};
 
@@ -80,17 +80,32 @@ pub struct GameInput<'w> {
     turns: ResMut<'w, Messages<MouseWheel>>,
 }
 
+/// Such a mouse aims or steers, and its clicks are the game's alone.
+fn is_captured(cursor: &CursorOptions) -> bool {
+    match cursor.grab_mode {
+        CursorGrabMode::None => false,
+        CursorGrabMode::Confined => !cursor.visible,
+        CursorGrabMode::Locked => true,
+    }
+}
+
 pub fn route_pointer(
     mut events: MessageReader<WindowEvent>,
-    window: Single<Entity, With<PrimaryWindow>>,
+    window: Single<(Entity, &CursorOptions), With<PrimaryWindow>>,
     inspector: Res<PhysicsInspector>,
     mut pointer: ResMut<Pointer>,
     mut game: If<GameInput>,
 ) {
+    let (window, cursor) = *window;
     pointer.gestures.clear();
+    if is_captured(cursor) {
+        events.clear();
+        pointer.position = None;
+        pointer.gestures.push(Gesture::Release);
+    }
     for event in events.read() {
         match event {
-            WindowEvent::CursorMoved(moved) if moved.window == *window => {
+            WindowEvent::CursorMoved(moved) if moved.window == window => {
                 pointer.position = Some(moved.position);
                 pointer.gestures.push(Gesture::Move(moved.position));
             }

@@ -11,12 +11,15 @@ use crate::support::{DT, Rig, assert_close, assert_near, at};
 const YELLOW: Srgba = Srgba::rgb(1.0, 0.9, 0.0);
 const SELECTED: Srgba = Srgba::rgb(1.0, 0.5, 0.0);
 const GHOST: Srgba = Srgba::rgb(0.6, 0.35, 0.95);
+const TRAIL: Srgba = Srgba::rgb(0.85, 0.45, 0.1);
 const LIMIT: Srgba = Srgba::rgb(0.95, 0.4, 0.1);
 const SWEEP: Srgba = Srgba::rgb(1.0, 0.3, 0.55);
 
 fn rig() -> Rig {
     let visibility = |app: &mut App| {
-        app.init_asset::<Mesh>().init_asset::<SkinnedMeshInverseBindposes>().add_plugins(VisibilityPlugin);
+        app.init_asset::<Mesh>()
+            .init_asset::<SkinnedMeshInverseBindposes>()
+            .add_plugins(VisibilityPlugin);
     };
     super::rig((PhysicsDebugPlugin, PhysicsHistoryPlugin, visibility))
 }
@@ -26,7 +29,13 @@ fn all_ends(rig: &Rig) -> Vec<Vec3> {
 }
 
 fn extremes(points: &[Vec3]) -> [Vec3; 2] {
-    [Vec3::min, Vec3::max].map(|pick| points.iter().copied().reduce(pick).expect("nothing is drawn"))
+    [Vec3::min, Vec3::max].map(|pick| {
+        points
+            .iter()
+            .copied()
+            .reduce(pick)
+            .expect("nothing is drawn")
+    })
 }
 
 fn is_visible(rig: &Rig, entity: Entity) -> bool {
@@ -53,26 +62,46 @@ fn a_resting_cube_has_a_red_cube_and_an_upward_arrow_at_each_lower_corner() {
 fn a_rolling_ball_has_its_contact_point_underneath() {
     let mut rig = rig();
     rig.floor();
-    let rolling = (LinearVelocity(Vec3::X * 10.0), AngularVelocity(Vec3::Z * -20.0));
-    let ball = rig.spawn((RigidBody::Dynamic, Collider::sphere(0.5), at(0.0, 0.5, 0.0), rolling));
+    let rolling = (
+        LinearVelocity(Vec3::X * 10.0),
+        AngularVelocity(Vec3::Z * -20.0),
+    );
+    let ball = rig.spawn((
+        RigidBody::Dynamic,
+        Collider::sphere(0.5),
+        at(0.0, 0.5, 0.0),
+        rolling,
+    ));
     rig.step(10);
-    assert_near(rig.contact_points()[0], rig.position(ball).with_y(0.0), 0.005);
+    assert_near(
+        rig.contact_points()[0],
+        rig.position(ball).with_y(0.0),
+        0.005,
+    );
 }
 
 #[test]
 fn the_faces_that_touch_are_blue_and_no_others() {
     let mut rig = rig();
-    rig.spawn((RigidBody::Static, Collider::cuboid(4.0, 1.0, 6.0), at(0.0, -0.5, 0.0)));
+    rig.spawn((
+        RigidBody::Static,
+        Collider::cuboid(4.0, 1.0, 6.0),
+        at(0.0, -0.5, 0.0),
+    ));
     let cube = rig.cube(0.0, 0.5, 0.0);
     // On its side, so that the face is not the one that is lowest in its own frame.
-    rig.get_mut::<Transform>(cube).rotate_z(std::f32::consts::FRAC_PI_2);
+    rig.get_mut::<Transform>(cube)
+        .rotate_z(std::f32::consts::FRAC_PI_2);
     rig.select(cube);
     rig.step(10);
     let blue = rig.ends(BLUE);
     let [low, high] = extremes(&blue);
     assert_near(low, vec3(-2.0, 0.0, -3.0), 0.005);
     assert_near(high, vec3(2.0, 0.0, 3.0), 0.005);
-    assert!(blue.iter().any(|end| end.distance(vec3(0.5, 0.0, 0.5)) < 0.005));
+    assert!(
+        blue.iter()
+            .any(|end| end.distance(vec3(0.5, 0.0, 0.5)) < 0.005)
+    );
 }
 
 #[test]
@@ -83,11 +112,17 @@ fn outlines_span_their_colliders() {
         (Collider::cuboid(1.0, 2.0, 3.0), vec3(0.5, 1.0, 1.5)),
         (Collider::capsule(0.5, 2.0), vec3(0.5, 1.5, 0.5)),
         (Collider::cylinder(0.5, 2.0), vec3(0.5, 1.0, 0.5)),
-        (Collider::convex_hull(tips.into_iter().flat_map(|tip| [tip, -tip])), vec3(1.0, 2.0, 3.0)),
+        (
+            Collider::convex_hull(tips.into_iter().flat_map(|tip| [tip, -tip])),
+            vec3(1.0, 2.0, 3.0),
+        ),
     ] {
         let mut rig = rig();
         rig.draw().colliders = true;
-        rig.spawn((at(1.0, 0.0, 0.0), children![(RigidBody::Static, collider, at(0.0, 2.0, 0.0))]));
+        rig.spawn((
+            at(1.0, 0.0, 0.0),
+            children![(RigidBody::Static, collider, at(0.0, 2.0, 0.0))],
+        ));
         rig.step(1);
         let [low, high] = extremes(&all_ends(&rig));
         assert_near(low, vec3(1.0, 2.0, 0.0) - half_size, 1e-3);
@@ -112,13 +147,21 @@ fn a_hinge_shows_the_arc_between_its_limits_and_endless_limits_draw_finite_lines
     let mut rig = rig();
     rig.insert_resource(Gravity::ZERO);
     let [post, door, drawer] = [0.0, 2.0, 4.0].map(|x| rig.cube(x, 0.0, 0.0));
-    let hinge = RevoluteJoint::new(post, door).with_anchor(Vec3::X).with_hinge_axis(Vec3::Z);
+    let hinge = RevoluteJoint::new(post, door)
+        .with_anchor(Vec3::X)
+        .with_hinge_axis(Vec3::Z);
     rig.spawn(hinge.with_angle_limits(-0.25, 0.75));
     rig.draw().joints = true;
     rig.step(2);
-    let spokes: Vec<_> = rig.ends(LIMIT).iter().filter_map(|end| (end - Vec3::X).try_normalize()).collect();
+    let spokes: Vec<_> = rig
+        .ends(LIMIT)
+        .iter()
+        .filter_map(|end| (end - Vec3::X).try_normalize())
+        .collect();
     assert!(spokes.iter().all(|spoke| spoke.z.abs() < 1e-3));
-    let angles = spokes.iter().flat_map(|a| spokes.iter().map(|b| a.angle_between(*b)));
+    let angles = spokes
+        .iter()
+        .flat_map(|a| spokes.iter().map(|b| a.angle_between(*b)));
     assert_close(angles.fold(0.0, f32::max), 1.0, 0.01);
 
     rig.spawn(PrismaticJoint::new(door, drawer).with_limits(-2.0, f32::INFINITY));
@@ -133,8 +176,18 @@ fn a_bullets_sweep_bends_at_the_wall() {
     rig.insert_resource(Gravity::ZERO);
     rig.draw().sweeps = true;
     let bouncy = Restitution::new(1.0);
-    rig.spawn((RigidBody::Static, Collider::cuboid(0.2, 9.0, 9.0), at(2.1, 0.0, 0.0), bouncy));
-    rig.spawn((RigidBody::Dynamic, Collider::sphere(0.1), LinearVelocity(Vec3::X * 3.0 / DT), bouncy));
+    rig.spawn((
+        RigidBody::Static,
+        Collider::cuboid(0.2, 9.0, 9.0),
+        at(2.1, 0.0, 0.0),
+        bouncy,
+    ));
+    rig.spawn((
+        RigidBody::Dynamic,
+        Collider::sphere(0.1),
+        LinearVelocity(Vec3::X * 3.0 / DT),
+        bouncy,
+    ));
     rig.step(1);
     // Out to 1.9 m, and the other 1.1 m back.
     let path = rig.ends(SWEEP);
@@ -175,14 +228,20 @@ fn bodies_that_touch_share_an_islands_colour_until_they_sleep() {
     assert!(awake[0] == awake[1] && awake[1] != awake[2]);
     rig.run_for(2.0);
     let asleep = colors(&rig);
-    assert!(asleep.len() == 3 && asleep.iter().all(|color| *color == asleep[0] && !awake.contains(color)));
+    assert!(
+        asleep.len() == 3
+            && asleep
+                .iter()
+                .all(|color| *color == asleep[0] && !awake.contains(color))
+    );
 }
 
 #[test]
 fn wireframe_hides_the_selected_body_and_what_it_touches_and_then_gives_them_back() {
     let mut rig = rig();
     let floor = rig.floor();
-    let [lower, upper, apart] = [(0.0, 0.5), (0.0, 1.5), (5.0, 0.5)].map(|(x, y)| rig.cube(x, y, 0.0));
+    let [lower, upper, apart] =
+        [(0.0, 0.5), (0.0, 1.5), (5.0, 0.5)].map(|(x, y)| rig.cube(x, y, 0.0));
     for body in [floor, lower, upper, apart] {
         rig.insert(body, Visibility::Inherited);
     }
@@ -191,12 +250,18 @@ fn wireframe_hides_the_selected_body_and_what_it_touches_and_then_gives_them_bac
     rig.draw().wireframe = true;
     rig.step(5);
     let all = [floor, lower, upper, mesh, apart];
-    assert_eq!(all.map(|it| is_visible(&rig, it)), [true, false, false, false, true]);
+    assert_eq!(
+        all.map(|it| is_visible(&rig, it)),
+        [true, false, false, false, true]
+    );
 
     rig.insert(lower, Visibility::Hidden);
     rig.draw().wireframe = false;
     rig.step(2);
-    assert_eq!(all.map(|it| is_visible(&rig, it)), [true, false, true, true, true]);
+    assert_eq!(
+        all.map(|it| is_visible(&rig, it)),
+        [true, false, true, true, true]
+    );
 }
 
 #[test]
@@ -218,7 +283,11 @@ fn a_past_frame_is_drawn_with_its_own_contacts_and_bodies() {
     rig.step(1);
     assert!(rig.ends(RED).is_empty());
     assert_close(extremes(&rig.ends(SELECTED))[0].y, heights[0] - 0.5, 1e-4);
-    assert_near(extremes(&all_ends(&rig))[1], vec3(5.5, heights[1] + 0.5, 0.5), 1e-4);
+    assert_near(
+        extremes(&all_ends(&rig))[1],
+        vec3(5.5, heights[1] + 0.5, 0.5),
+        1e-4,
+    );
     assert!(!is_visible(&rig, newcomer));
 
     rig.control().resume();
@@ -237,11 +306,25 @@ fn a_ghost_follows_the_recorded_run_beside_a_speculative_one() {
     rig.step(1);
     assert!(rig.ends(GHOST).is_empty());
 
-    rig.control().edit(cube, BodyEdit::LinearVelocity(Vec3::Y * 0.1 / DT));
+    rig.control()
+        .edit(cube, BodyEdit::LinearVelocity(Vec3::Y * 0.1 / DT));
     (0..10).for_each(|_| rig.control().step());
     rig.step(1);
     let ghost = rig.ends(GHOST);
     let (outline, path) = ghost.split_at(24);
     assert_near(extremes(outline)[0], vec3(1.5, -0.5, -0.5), 1e-3);
     assert_near(extremes(path)[1], vec3(4.0, 0.0, 0.0), 1e-3);
+}
+
+#[test]
+fn the_selected_body_has_a_trail_through_the_recorded_steps() {
+    let mut rig = rig();
+    rig.insert_resource(Gravity::ZERO);
+    let cube = rig.cube(0.0, 0.0, 0.0);
+    rig.insert(cube, LinearVelocity(Vec3::X * 0.1 / DT));
+    rig.select(cube);
+    rig.step(150);
+    let [oldest, newest] = extremes(&rig.ends(TRAIL));
+    assert_near(oldest, Vec3::X * 3.1, 1e-3);
+    assert_near(newest, Vec3::X * 15.0, 1e-3);
 }

@@ -6,6 +6,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{ScalingMode, Viewport};
 use bevy::input::ButtonState;
 use bevy::prelude::*;
+use bevy::window::{CursorGrabMode, CursorOptions};
 use bevy_impetus::debug::{InspectorTab, PhysicsInspector};
 use bevy_impetus::prelude::*;
 
@@ -46,15 +47,26 @@ fn drag_between(rig: &mut Rig, from: Vec3, to: Vec3) {
 fn a_click_picks_the_nearest_collider_paused_or_not_and_the_sky_picks_nothing() {
     for is_paused in [false, true] {
         let mut rig = rig();
-        let slab = rig.spawn((RigidBody::Static, Collider::cuboid(9.0, 2.0, 1.0), at(0.0, 0.5, -3.0)));
-        let ball = rig.spawn((RigidBody::Dynamic, children![(Collider::sphere(0.5), at(1.0, 0.5, 0.0))]));
+        let slab = rig.spawn((
+            RigidBody::Static,
+            Collider::cuboid(9.0, 2.0, 1.0),
+            at(0.0, 0.5, -3.0),
+        ));
+        let ball = rig.spawn((
+            RigidBody::Dynamic,
+            children![(Collider::sphere(0.5), at(1.0, 0.5, 0.0))],
+        ));
         rig.step(1);
         if is_paused {
             rig.control().pause();
         }
         let hash = rig.physics().hash();
         // The second is inside the ball's box, but not the ball.
-        for (point, body) in [(vec3(1.0, 0.5, 0.0), Some(ball)), (vec3(1.45, 0.95, 0.0), Some(slab)), (vec3(3.0, 4.0, 0.0), None)] {
+        for (point, body) in [
+            (vec3(1.0, 0.5, 0.0), Some(ball)),
+            (vec3(1.45, 0.95, 0.0), Some(slab)),
+            (vec3(3.0, 4.0, 0.0), None),
+        ] {
             rig.click_on(point);
             assert_eq!(rig.selected(), body);
             rig.tap(KeyCode::Escape);
@@ -67,10 +79,17 @@ fn a_click_picks_the_nearest_collider_paused_or_not_and_the_sky_picks_nothing() 
 fn a_click_goes_through_the_camera_whose_picture_it_is_in() {
     let mut rig = rig();
     let (near, far) = (rig.cube(0.0, 0.5, 0.0), rig.cube(100.0, 0.0, 0.0));
-    let corner = Viewport { physical_size: uvec2(200, 100), ..default() };
+    let corner = Viewport {
+        physical_size: uvec2(200, 100),
+        ..default()
+    };
     rig.spawn((camera(1, Some(corner), default()), at(100.0, 0.0, 5.0)));
     // It is on top, but sees nothing of the world.
-    rig.spawn((camera(2, None, default()), at(0.0, 50.0, 0.0), RenderLayers::layer(1)));
+    rig.spawn((
+        camera(2, None, default()),
+        at(0.0, 50.0, 0.0),
+        RenderLayers::layer(1),
+    ));
     // A first-person camera is inside its player.
     rig.cube(0.0, 3.0, 10.0);
     rig.step(1);
@@ -86,7 +105,10 @@ fn a_hidden_contact_point_cannot_be_picked_but_one_in_sight_can() {
     rig.floor();
     let cube = rig.cube(0.0, 0.5, 0.0);
     rig.step(5);
-    for (corner, tab) in [(vec3(0.5, 0.0, -0.5), None), (vec3(0.5, 0.0, 0.5), Some(InspectorTab::Contacts))] {
+    for (corner, tab) in [
+        (vec3(0.5, 0.0, -0.5), None),
+        (vec3(0.5, 0.0, 0.5), Some(InspectorTab::Contacts)),
+    ] {
         rig.click_on(corner);
         assert_eq!(rig.selected(), Some(cube));
         assert_eq!(rig.world().resource::<PhysicsInspector>().tab, tab);
@@ -97,7 +119,9 @@ fn a_hidden_contact_point_cannot_be_picked_but_one_in_sight_can() {
 #[test]
 fn each_arrow_moves_the_body_along_its_axis_by_as_much_as_the_pointer() {
     let flat = OrthographicProjection {
-        scaling_mode: ScalingMode::FixedVertical { viewport_height: 10.0 },
+        scaling_mode: ScalingMode::FixedVertical {
+            viewport_height: 10.0,
+        },
         ..OrthographicProjection::default_3d()
     };
     for projection in [Projection::default(), Projection::Orthographic(flat)] {
@@ -123,8 +147,16 @@ fn a_ring_turns_the_body_about_its_axis_and_ctrl_snaps() {
         if snaps {
             rig.key(KeyCode::ControlLeft, ButtonState::Pressed);
         }
-        drag_between(&mut rig, center + spoke, center + Quat::from_rotation_z(1.5) * spoke * 2.0);
-        assert_near(rig.rotation(cube).to_scaled_axis(), Vec3::Z * expected, 1e-3);
+        drag_between(
+            &mut rig,
+            center + spoke,
+            center + Quat::from_rotation_z(1.5) * spoke * 2.0,
+        );
+        assert_near(
+            rig.rotation(cube).to_scaled_axis(),
+            Vec3::Z * expected,
+            1e-3,
+        );
         assert_near(rig.position(cube), center, 1e-5);
     }
 }
@@ -142,7 +174,11 @@ fn a_ring_seen_edge_on_rolls_under_the_pointer() {
 fn a_parented_body_is_moved_in_the_world_and_stopped_whatever_its_kind() {
     for kind in [RigidBody::Dynamic, RigidBody::Kinematic, RigidBody::Static] {
         let mut rig = rig();
-        let parent = rig.spawn(at(1.0, 0.0, 0.0).with_rotation(Quat::from_rotation_y(1.0)).with_scale(Vec3::splat(2.0)));
+        let parent = rig.spawn(
+            at(1.0, 0.0, 0.0)
+                .with_rotation(Quat::from_rotation_y(1.0))
+                .with_scale(Vec3::splat(2.0)),
+        );
         let moving = (LinearVelocity(Vec3::Z), AngularVelocity(Vec3::ONE));
         let body = rig.spawn((kind, Collider::sphere(0.2), ChildOf(parent), moving));
         rig.step(1);
@@ -151,7 +187,11 @@ fn a_parented_body_is_moved_in_the_world_and_stopped_whatever_its_kind() {
         let start = rig.position(body);
         let grabbed = start + Vec3::Y * metres(&mut rig, ARROW_PIXELS, start);
         drag_between(&mut rig, grabbed, grabbed + Vec3::Y);
-        assert_near(rig.get::<GlobalTransform>(body).translation(), start + Vec3::Y, 1e-3);
+        assert_near(
+            rig.get::<GlobalTransform>(body).translation(),
+            start + Vec3::Y,
+            1e-3,
+        );
         rig.control().resume();
         rig.step(5);
         assert_near(rig.position(body), start + Vec3::Y, 1e-3);
@@ -202,7 +242,11 @@ fn the_spring_holds_the_grabbed_point_at_the_pointer_whatever_the_mass() {
         let (from, to) = (rig.pixel(grabbed), rig.pixel(target));
         rig.hold(from, to);
         rig.run_for(4.0);
-        assert_near(rig.position(cube) + rig.rotation(cube) * anchor, target, 0.05);
+        assert_near(
+            rig.position(cube) + rig.rotation(cube) * anchor,
+            target,
+            0.05,
+        );
         rig.left_button(ButtonState::Released);
         rig.run_for(2.0);
         assert!(rig.position(cube).y < 0.9);
@@ -214,12 +258,23 @@ fn keys_pause_step_rewind_and_slow_down() {
     let mut rig = rig();
     rig.cube(0.0, 0.0, 0.0);
     rig.step(20);
-    let taps = [(KeyCode::KeyP, 20), (KeyCode::KeyN, 21), (KeyCode::Comma, 20), (KeyCode::Comma, 19), (KeyCode::Period, 20), (KeyCode::KeyP, 22)];
+    let taps = [
+        (KeyCode::KeyP, 20),
+        (KeyCode::KeyN, 21),
+        (KeyCode::Comma, 20),
+        (KeyCode::Comma, 19),
+        (KeyCode::Period, 20),
+        (KeyCode::KeyP, 22),
+    ];
     for (key, step) in taps {
         rig.tap(key);
         assert_eq!(rig.physics().steps(), step, "after {key:?}");
     }
-    for (key, speed) in [(KeyCode::Minus, 0.5), (KeyCode::Minus, 0.25), (KeyCode::Equal, 0.5)] {
+    for (key, speed) in [
+        (KeyCode::Minus, 0.5),
+        (KeyCode::Minus, 0.25),
+        (KeyCode::Equal, 0.5),
+    ] {
         rig.tap(key);
         assert_eq!(rig.control().speed(), speed);
     }
@@ -236,4 +291,19 @@ fn a_closed_inspector_leaves_the_game_alone() {
     assert!(!rig.control().is_paused() && rig.selected().is_none() && rig.lines().is_empty());
     rig.tap(KeyCode::F1);
     assert_eq!(rig.contact_points().len(), 4);
+}
+
+#[test]
+fn a_mouse_that_the_game_has_captured_picks_nothing() {
+    let mut rig = rig();
+    let (cube, window) = (rig.cube(0.0, 0.5, 0.0), rig.the::<Window>());
+    rig.step(1);
+    for (grab_mode, picked) in [
+        (CursorGrabMode::Locked, None),
+        (CursorGrabMode::None, Some(cube)),
+    ] {
+        rig.get_mut::<CursorOptions>(window).grab_mode = grab_mode;
+        rig.click_on(vec3(0.0, 0.5, 0.0));
+        assert_eq!(rig.selected(), picked);
+    }
 }

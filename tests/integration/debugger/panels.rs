@@ -39,7 +39,10 @@ fn open(mut rig: Rig) -> Screen {
         rig.update();
         rig.world_mut().run_schedule(EguiPrimaryContextPass);
     };
-    let mut screen = Harness::builder().with_size(WINDOW.to_array()).with_step_dt(DT).build_ui_state(frame, rig);
+    let mut screen = Harness::builder()
+        .with_size(WINDOW.to_array())
+        .with_step_dt(DT)
+        .build_ui_state(frame, rig);
     screen.run_steps(3);
     screen
 }
@@ -59,7 +62,11 @@ fn click_row(screen: &mut Screen, part: &str) {
 /// Types into the nth field under a label.
 #[track_caller]
 fn enter(screen: &mut Screen, label: &str, nth: usize, text: &str) {
-    screen.get_all_by_role_and_label(Role::SpinButton, label).nth(nth).unwrap().focus();
+    screen
+        .get_all_by_role_and_label(Role::SpinButton, label)
+        .nth(nth)
+        .unwrap()
+        .focus();
     screen.run_steps(2);
     screen.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
     screen.event(egui::Event::Text(text.into()));
@@ -73,7 +80,10 @@ fn shows(screen: &Screen, part: &str) -> bool {
 
 /// Clicks at a share of the timeline's length.
 fn scrub(screen: &mut Screen, share: f32) {
-    let place = screen.get_by_label("Timeline").rect().lerp_inside([share, 0.5]);
+    let place = screen
+        .get_by_label("Timeline")
+        .rect()
+        .lerp_inside([share, 0.5]);
     screen.hover_at(place);
     screen.drag_at(place);
     screen.drop_at(place);
@@ -130,7 +140,14 @@ fn the_fields_edit_the_body() {
 fn looking_at_everything_changes_nothing() {
     let [(mut watched, cube), (mut alone, _)] = [scene(), scene()];
     for rig in [&mut watched, &mut alone] {
-        rig.insert(cube, (AngularVelocity(vec3(3.0, 9.0, 1.0)), LinearVelocity(Vec3::Y * 5.0), Restitution::new(1.5)));
+        rig.insert(
+            cube,
+            (
+                AngularVelocity(vec3(3.0, 9.0, 1.0)),
+                LinearVelocity(Vec3::Y * 5.0),
+                Restitution::new(1.5),
+            ),
+        );
     }
     watched.select(cube);
     let mut screen = open(watched);
@@ -138,7 +155,11 @@ fn looking_at_everything_changes_nothing() {
         click(&mut screen, tab);
     }
     // A field that is clicked and left gives back the rounded number that it showed.
-    screen.get_all_by_role_and_label(Role::SpinButton, "Position").next().unwrap().click();
+    screen
+        .get_all_by_role_and_label(Role::SpinButton, "Position")
+        .next()
+        .unwrap()
+        .click();
     screen.run_steps(4);
     screen.key_press(egui::Key::Enter);
     screen.run_steps(4);
@@ -172,7 +193,9 @@ fn a_list_of_twenty_thousand_lays_out_a_screenful_and_can_be_searched() {
 
     screen.get_by_role(Role::TextInput).focus();
     screen.run_steps(1);
-    screen.get_by_role(Role::TextInput).type_text("static post 12345");
+    screen
+        .get_by_role(Role::TextInput)
+        .type_text("static post 12345");
     screen.run_steps(3);
     assert!(shows(&screen, "1 of 20,002 bodies"));
     click_row(&mut screen, "Post 12345");
@@ -187,7 +210,11 @@ fn the_tree_gives_the_weight_as_an_impulse_and_isolates_a_manifold() {
     rig.control().pause();
     let mut screen = open(rig);
     click(&mut screen, "Contacts");
-    let pair = screen.get_by_label_contains("floor and crate").accesskit_node().label().unwrap();
+    let pair = screen
+        .get_by_label_contains("floor and crate")
+        .accesskit_node()
+        .label()
+        .unwrap();
     let impulse = pair.split(' ').rev().nth(1).unwrap().parse().unwrap();
     assert_close(impulse, G * DT, 0.002);
 
@@ -207,8 +234,12 @@ fn a_point_picked_in_the_scene_is_found_in_the_tree_and_the_other_way_round() {
     rig.control().pause();
     rig.click_on(corner);
     let mut screen = open(rig);
-    let is_chosen = |node: &egui_kittest::Node| node.accesskit_node().toggled() == Some(true.into());
-    let chosen = screen.get_all_by_label_contains("Point ").find(is_chosen).unwrap();
+    let is_chosen =
+        |node: &egui_kittest::Node| node.accesskit_node().toggled() == Some(true.into());
+    let chosen = screen
+        .get_all_by_label_contains("Point ")
+        .find(is_chosen)
+        .unwrap();
     let chosen = chosen.accesskit_node().label().unwrap();
     assert!(shows(&screen, "vertex") && shows(&screen, "face"));
 
@@ -216,7 +247,11 @@ fn a_point_picked_in_the_scene_is_found_in_the_tree_and_the_other_way_round() {
         let ends = screen.state().ends(Srgba::rgb(1.0, 0.0, 0.9));
         ends[..24].iter().sum::<Vec3>() / 24.0
     };
-    screen.get_all_by_label_contains("Point ").find(|node| !is_chosen(node)).unwrap().click();
+    screen
+        .get_all_by_label_contains("Point ")
+        .find(|node| !is_chosen(node))
+        .unwrap()
+        .click();
     screen.state_mut().move_to(Vec2::ZERO);
     screen.run_steps(4);
     assert!(highlighted(&screen).distance(corner) > 0.9);
@@ -227,9 +262,18 @@ fn a_point_picked_in_the_scene_is_found_in_the_tree_and_the_other_way_round() {
 #[test]
 fn the_tree_gives_an_overlaps_depth_and_a_bullets_time_of_impact() {
     let (mut rig, _) = scene();
-    let bullet = (Name::new("bullet"), LinearVelocity(Vec3::NEG_Y * 200.0), at(5.0, 1.1, 0.0));
+    let bullet = (
+        Name::new("bullet"),
+        LinearVelocity(Vec3::NEG_Y * 200.0),
+        at(5.0, 1.1, 0.0),
+    );
     rig.spawn((RigidBody::Dynamic, Collider::sphere(0.1), bullet));
-    rig.spawn((Name::new("sunk"), RigidBody::Dynamic, Collider::sphere(0.5), at(9.0, 0.45, 0.0)));
+    rig.spawn((
+        Name::new("sunk"),
+        RigidBody::Dynamic,
+        Collider::sphere(0.5),
+        at(9.0, 0.45, 0.0),
+    ));
     rig.control().step();
     let mut screen = open(rig);
     click(&mut screen, "Contacts");
@@ -253,7 +297,11 @@ fn scrubbing_shows_the_past_in_every_panel_and_steps_from_there_say_that_they_ar
 
     scrub(&mut screen, 0.5);
     assert_eq!(screen.state().physics().steps(), 51);
-    assert!(shows(&screen, "50 back") && shows(&screen, "2 of 2 bodies") && !shows(&screen, "no collision messages"));
+    assert!(
+        shows(&screen, "50 back")
+            && shows(&screen, "2 of 2 bodies")
+            && !shows(&screen, "no collision messages")
+    );
     click(&mut screen, "Performance");
     assert!(shows(&screen, "Manifolds") && screen.query_all_by_value("3").next().is_none());
     click(&mut screen, "Step");
@@ -274,7 +322,12 @@ fn a_pause_that_was_asked_for_names_its_cause() {
     let mut screen = open(scene().0);
     click(&mut screen, "History");
     click(&mut screen, "Deep penetration");
-    let intruder = (Name::new("intruder"), RigidBody::Dynamic, Collider::sphere(0.5), at(4.0, 0.1, 0.0));
+    let intruder = (
+        Name::new("intruder"),
+        RigidBody::Dynamic,
+        Collider::sphere(0.5),
+        at(4.0, 0.1, 0.0),
+    );
     let intruder = screen.state_mut().spawn(intruder);
     screen.run_steps(4);
     assert!(shows(&screen, "intruder is 0.400 m deep in floor"));
@@ -285,8 +338,13 @@ fn a_pause_that_was_asked_for_names_its_cause() {
 #[test]
 fn a_budget_that_shortens_history_is_announced() {
     let (mut rig, _) = scene();
-    rig.world_mut().resource_mut::<PhysicsHistory>().memory_budget = 100;
-    assert!(shows(&open(rig), "The memory budget holds only 0 of 120 steps"));
+    rig.world_mut()
+        .resource_mut::<PhysicsHistory>()
+        .memory_budget = 100;
+    assert!(shows(
+        &open(rig),
+        "The memory budget holds only 0 of 120 steps"
+    ));
 }
 
 #[test]
@@ -315,7 +373,10 @@ fn each_switch_of_the_draw_tab_sets_its_own_field() {
 #[test]
 fn a_click_on_a_panel_reaches_neither_the_scene_nor_the_game() {
     let (mut screen, cube) = paused_on_the_crate();
-    let (output, panel) = (screen.output().clone(), screen.get_by_label("Orientation").rect().center());
+    let (output, panel) = (
+        screen.output().clone(),
+        screen.get_by_label("Orientation").rect().center(),
+    );
     let rig = screen.state_mut();
     let holder = rig.the::<PrimaryEguiContext>();
     rig.insert(holder, EguiFullOutput(Some(output)));
@@ -328,6 +389,30 @@ fn a_click_on_a_panel_reaches_neither_the_scene_nor_the_game() {
         rig.move_to(sky);
         rig.update();
         assert_eq!(rig.selected(), Some(cube).filter(|_| !gets_through));
-        assert_eq!(rig.world().resource::<ButtonInput<MouseButton>>().just_pressed(MouseButton::Left), gets_through);
+        assert_eq!(
+            rig.world()
+                .resource::<ButtonInput<MouseButton>>()
+                .just_pressed(MouseButton::Left),
+            gets_through
+        );
     }
+}
+
+#[test]
+fn what_is_typed_into_a_panel_does_not_reach_the_game() {
+    let mut screen = open(scene().0);
+    click(&mut screen, "Bodies");
+    let reaches_game = |screen: &mut Screen, key| {
+        screen.state_mut().key(key, ButtonState::Pressed);
+        screen.run_steps(1);
+        screen
+            .state()
+            .world()
+            .resource::<ButtonInput<KeyCode>>()
+            .pressed(key)
+    };
+    assert!(reaches_game(&mut screen, KeyCode::KeyW));
+    screen.get_by_role(Role::TextInput).focus();
+    screen.run_steps(2);
+    assert!(!reaches_game(&mut screen, KeyCode::KeyA));
 }

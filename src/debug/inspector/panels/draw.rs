@@ -116,6 +116,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 palette::GHOST,
                 "The recorded run, beside speculative steps",
             ),
+            (
+                &mut draw.trail,
+                "Trail",
+                palette::TRAIL,
+                "The selected body's path through the recorded steps",
+            ),
         ],
     );
     ui.separator();

@@ -3,9 +3,10 @@
 use bevy_egui::egui::{Grid, Ui};
 
 use super::style;
-use crate::debug::inspector::keys::{InspectorKeys, key_name};
+use crate::debug::inspector::{PhysicsInspector, keys::key_name};
 
-pub fn show(ui: &mut Ui, keys: &InspectorKeys) {
+pub fn show(ui: &mut Ui, inspector: &PhysicsInspector) {
+    let keys = inspector.keys;
     let mouse = [
         ("Click", "Select a body or a contact point"),
         ("Drag a body", "Pull it on a spring, while running"),
@@ -25,10 +26,11 @@ pub fn show(ui: &mut Ui, keys: &InspectorKeys) {
         (keys.deselect, "Deselect"),
         (keys.toggle, "Close or open the debugger"),
     ];
-    let mouse = mouse.map(|(gesture, effect)| (gesture.to_owned(), effect));
+    let mouse = inspector.game_controls.iter().chain(&mouse);
+    let mouse = mouse.map(|&(gesture, effect)| (gesture.to_owned(), effect));
     let keys = keys.map(|(key, effect)| (key_name(key), effect));
     Grid::new("help").show(ui, |ui| {
-        for (input, effect) in mouse.into_iter().chain(keys) {
+        for (input, effect) in mouse.chain(keys) {
             ui.colored_label(style::ACCENT, input);
             ui.label(effect);
             ui.end_row();

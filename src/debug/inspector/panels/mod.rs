@@ -37,6 +37,8 @@ const RESERVED_HEIGHT: f32 = 150.0;
 pub struct Panels {
     bodies: bodies::List,
     contacts: contacts::Tree,
+    /// Text is being typed into one of them.
+    pub has_keyboard: bool,
 }
 
 /// All that the panels show and change.
@@ -65,18 +67,25 @@ pub fn show(
     let room = context.content_rect().size();
     let height = (room.y - RESERVED_HEIGHT).max(100.0);
     desk.mouse.hovered_row = None;
-    style::panel(context, "tabs", Align2::LEFT_TOP, TABS_WIDTH, |ui| {
+    let tabs = style::panel(context, "tabs", Align2::LEFT_TOP, TABS_WIDTH, |ui| {
         tabs(ui, desk, &mut panels, height);
     });
-    if let Some(entity) = desk.selection.body {
+    let body = desk.selection.body.map(|entity| {
         style::panel(context, "body", Align2::RIGHT_TOP, BODY_WIDTH, |ui| {
             body::show(ui, desk, entity, height);
-        });
-    }
+        })
+    });
+    panels.has_keyboard = layer_typed_in(context).is_some_and(|it| it == tabs || Some(it) == body);
     let width = (room.x - 2.0 * TABS_WIDTH - 80.0).clamp(560.0, 800.0);
     style::panel(context, "transport", Align2::CENTER_BOTTOM, width, |ui| {
         transport::show(ui, desk);
     });
+}
+
+fn layer_typed_in(context: &egui::Context) -> Option<egui::LayerId> {
+    let focused = context.memory(|memory| memory.focused())?;
+    let layer = context.read_response(focused)?.layer_id;
+    context.text_edit_focused().then_some(layer)
 }
 
 fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
@@ -120,7 +129,7 @@ fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
         Draw => style::scrolling(ui, height, |ui| draw::show(ui, desk)),
         Performance => style::scrolling(ui, height, |ui| performance::show(ui, desk)),
         History => style::scrolling(ui, height, |ui| history::show(ui, desk)),
-        Help => style::scrolling(ui, height, |ui| help::show(ui, &desk.inspector.keys)),
+        Help => style::scrolling(ui, height, |ui| help::show(ui, &desk.inspector)),
     });
 }
 

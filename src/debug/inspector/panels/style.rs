@@ -2,8 +2,8 @@
 
 use bevy::color::{ColorToPacked, Srgba};
 use bevy_egui::egui::{
-    Align2, Area, Button, Color32, Context, Frame, Id, Response, RichText, ScrollArea, Sense,
-    Stroke, Ui, Visuals, vec2,
+    Align2, Area, Button, Color32, Context, Frame, Id, LayerId, Response, RichText, ScrollArea,
+    Sense, Stroke, Ui, Visuals, vec2,
 };
 
 use crate::debug::draw::palette;
@@ -21,7 +21,7 @@ pub fn panel(
     corner: Align2,
     width: f32,
     contents: impl FnOnce(&mut Ui),
-) {
+) -> LayerId {
     let home = corner.pos_in_rect(&context.content_rect().shrink(MARGIN));
     // With its home in its id, a panel goes back to its corner when the window is resized.
     let area = Area::new(Id::new(("impetus", name, home.x as i32, home.y as i32)));
@@ -30,6 +30,7 @@ pub fn panel(
         .default_pos(home)
         .movable(true)
         .fade_in(false);
+    let layer = area.layer();
     area.show(context, |ui| {
         *ui.visuals_mut() = visuals();
         ui.style_mut().interaction.selectable_labels = false;
@@ -43,6 +44,7 @@ pub fn panel(
                 contents(ui);
             });
     });
+    layer
 }
 
 fn visuals() -> Visuals {
