@@ -17,6 +17,8 @@ mod solver;
 mod state;
 mod stiffness;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod tuning;
 mod workers;
 

@@ -6,11 +6,11 @@
 
 use std::f32::consts::TAU;
 
-use super::islands::{Edge, Islands};
+use super::islands::{Edge, Island, Islands};
 use super::state::State;
 use super::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, DEMAND_HALF_LIFE, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-    ISLAND_WORK_BUDGET, MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS,
+    ISLAND_WORK_BUDGET, JOINTED_TURN_PER_SUBSTEP, MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS,
 };
 use super::{BodyKind, JointId, PairId};
 
@@ -25,35 +25,47 @@ pub struct Demand {
 
 pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
     let base = state.settings.substeps;
-    let can_afford =
-        |size: usize, doublings: u32| size * ((base as usize) << doublings) <= ISLAND_WORK_BUDGET;
-    for index in 0..islands.contacts.len() + islands.joints.len() {
-        let joint = index.checked_sub(islands.contacts.len());
-        let edge = joint.map_or_else(|| islands.contacts[index], |index| islands.joints[index]);
+    let can_double = |island: &Island| {
+        let work = island.size * ((2 * base as usize) << island.doublings);
+        island.size > 1 && island.doublings < MAX_SUBSTEP_DOUBLINGS && work <= ISLAND_WORK_BUDGET
+    };
+    for index in 0..islands.contacts.len() {
+        let edge = islands.contacts[index];
         let island = islands.of_mut(edge.dynamic_body());
-        if can_afford(island.size, 1) {
-            let squared = match joint {
-                Some(_) => state.joint_forces[JointId(edge.id)].squared_demand,
-                None => squared_contact_demand(state, &edge),
-            };
-            island.squared_demand = island.squared_demand.max(squared);
+        if can_double(island) {
+            island.squared_demand = island
+                .squared_demand
+                .max(squared_contact_demand(state, &edge));
         }
+    }
+    for index in 0..islands.joints.len() {
+        let edge = islands.joints[index];
+        let island = islands.of_mut(edge.dynamic_body());
+        island.squared_demand = island
+            .squared_demand
+            .max(state.joint_forces[JointId(edge.id)].squared_demand);
     }
     let fade = libm::exp2f(-state.settings.time_step / DEMAND_HALF_LIFE);
     for index in 0..islands.bodies.len() {
         let id = islands.bodies[index];
         let island = islands.of_mut(id);
-        if island.size > 1 && can_afford(island.size, 1) {
-            let (old, latest) = (state.bodies[id].demand, island.squared_demand.sqrt());
-            let held = (old.held * fade).max(
-                latest
-                    .min(old.latest)
-                    .min((base << MAX_SUBSTEP_DOUBLINGS) as f32),
-            );
-            state.bodies[id].demand = Demand { latest, held };
-            while held > (base << island.doublings) as f32
-                && can_afford(island.size, island.doublings + 1)
-            {
+        if island.doublings > 0 || can_double(island) {
+            let latest = island
+                .squared_demand
+                .sqrt()
+                .min((base << MAX_SUBSTEP_DOUBLINGS) as f32);
+            let turn = if state.has_joints(id) {
+                state.bodies[id].predicted.angle
+            } else {
+                0.0
+            };
+            let demand = &mut state.bodies[id].demand;
+            *demand = Demand {
+                latest,
+                held: (demand.held * fade).max(latest.min(demand.latest)),
+            };
+            let wanted = demand.held.max(turn / JOINTED_TURN_PER_SUBSTEP);
+            while wanted > (base << island.doublings) as f32 && can_double(island) {
                 island.doublings += 1;
             }
         }

@@ -42,16 +42,31 @@ pub const DEMAND_HALF_LIFE: f32 = 2.0;
 
 /// Overlapping bodies part no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
-/// A joint that was torn further than this closes at the speed that this error would give it.
-pub const MAX_JOINT_CORRECTION: f32 = 0.5;
+/// A joint that was torn open closes no faster than this, in metres or radians a second.
+pub const MAX_JOINT_CORRECTION_SPEED: f32 = 20.0;
+/// A joint's rows are straight lines, which fit only a small turn. An island takes enough substeps
+/// to keep each jointed body's turn under the first angle; where it cannot, the spin is cut to the second.
+pub const JOINTED_TURN_PER_SUBSTEP: f32 = 0.25;
+pub const MAX_JOINTED_TURN_PER_SUBSTEP: f32 = 0.75;
 /// A ball joint that leans on its cone rubs along the rim, as any surface would. Without that, a
 /// lying ragdoll's head would swing for ever. Inside the cone there is no friction.
 pub const CONE_FRICTION: f32 = 0.2;
 /// Friction acts at the centre of a manifold's points; one that is this far from touching hardly counts.
 pub const FRICTION_CENTER_GAP: f32 = 0.005;
 
+/// A manifold whose points change a body's speed by more than this is solved again and again,
+/// until they change it by less than the next. A cube's four corners take about six rounds.
+pub const HARD_LANDING_SPEED: f32 = 0.3;
+pub const SETTLED_LANDING_SPEED: f32 = 0.002;
+pub const MAX_LANDING_ROUNDS: usize = 10;
+
 /// Slower impacts do not bounce, or nothing would come to rest: gravity adds a third of this in a step.
 pub const MIN_BOUNCE_SPEED: f32 = 0.5;
+
+/// A tumble is integrated in pieces of this angle, which keeps its energy within about half a percent.
+/// Beyond so many pieces a substep, hundreds of radians a second, the body wobbles slower than it should.
+pub const TUMBLE_PIECE: f32 = 0.15;
+pub const MAX_TUMBLE_PIECES: usize = 16;
 
 /// A pair is swept if one step could sink it deeper than the margin, or than this share of the
 /// radius of the largest ball in the thinner shape.

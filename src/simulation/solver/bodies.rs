@@ -5,6 +5,7 @@ use super::seats::{Attitude, Motion, Side};
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3, half_tangent_ratio};
 use crate::simulation::BodyId;
+use crate::simulation::tuning::{MAX_JOINTED_TURN_PER_SUBSTEP, MAX_TUMBLE_PIECES, TUMBLE_PIECE};
 
 #[derive(Clone, Default)]
 pub struct BodyBundle<L: Lanes> {
@@ -14,6 +15,8 @@ pub struct BodyBundle<L: Lanes> {
     gain: Motion<L>,
     /// The shares of the velocity and angular velocity that damping leaves in a substep.
     kept: [Wide<L>; 2],
+    /// Infinite unless the body has joints.
+    most_spin: Wide<L>,
     /// What the velocity would be had no constraint acted in this substep.
     unconstrained: Motion<L>,
     displacement: Motion<L>,
@@ -22,7 +25,10 @@ pub struct BodyBundle<L: Lanes> {
 impl<L: Lanes> BodyBundle<L> {
     #[inline(always)]
     pub fn prepare(&mut self, index: usize, bodies: &[Option<BodyId>], context: &Context) {
-        *self = Self::default();
+        *self = Self {
+            most_spin: f32::INFINITY.into(),
+            ..Self::default()
+        };
         let mut velocity = Motion::<L>::default();
         for lane in 0..LANES {
             self.seats[lane] = (index * LANES + lane) as u32;
@@ -40,6 +46,10 @@ impl<L: Lanes> BodyBundle<L> {
                 self.gain.angular.set(lane, body.angular_acceleration);
                 self.kept[0].set(lane, body.def.linear_damping);
                 self.kept[1].set(lane, body.def.angular_damping);
+                if context.state.has_joints(id) {
+                    self.most_spin
+                        .set(lane, MAX_JOINTED_TURN_PER_SUBSTEP * context.substep_rate);
+                }
             }
         }
         self.gain = Motion {
@@ -76,6 +86,9 @@ impl<L: Lanes> BodyBundle<L> {
     #[inline(always)]
     pub fn advance(&mut self, context: &Context) {
         let mut velocity = Motion::<L>::gather(&context.velocities, &self.seats);
+        let spin = velocity.angular.length();
+        let is_too_fast = spin.gt(self.most_spin);
+        velocity.angular = velocity.angular * is_too_fast.select(self.most_spin / spin, 1.0);
         let turn = velocity.angular * context.substep;
         self.displacement.linear += velocity.linear * context.substep;
         self.displacement.angular += turn;
@@ -96,6 +109,8 @@ impl<L: Lanes> BodyBundle<L> {
                 angular - from_constraints,
                 self.unconstrained.angular,
             );
+        }
+        if (tumbles | is_too_fast).any() {
             velocity.scatter(&context.velocities, &self.seats);
         }
         self.attitude.rotation = rotation;
@@ -116,46 +131,64 @@ fn tumble<L: Lanes>(
 ) -> (WideRot<L>, WideVec3<L>) {
     let WideVec3 { x, y, z } = attitude.inverse_inertia;
     let median = x.min(y).max(x.max(y).min(z));
-    let rates = [
-        (x - median) * substep,
-        (y - median) * substep,
-        (z - median) * substep,
-    ];
     let own = attitude.rotation.inverse().rotate(angular);
     let mut momentum = [
         own.x * x.recip_or_zero(),
         own.y * y.recip_or_zero(),
         own.z * z.recip_or_zero(),
     ];
-    let WideRot { xyz, mut w } = attitude.rotation;
-    let mut xyz = [xyz.x, xyz.y, xyz.z];
-    for (i, share) in [(0, 0.5), (1, 0.5), (2, 1.0), (1, 0.5), (0, 0.5)] {
-        let (j, k) = ((i + 1) % 3, (i + 2) % 3);
-        let angle = rates[i] * momentum[i] * share;
-        let tangent = (angle * half_tangent_ratio(angle * angle))
-            .min(100.0)
-            .max(-100.0);
-        let scale = Wide::splat(2.0) / (tangent * tangent + 1.0);
-        let (sine, versine) = (tangent * scale, tangent * tangent * scale);
-        let (along_j, along_k) = (momentum[j], momentum[k]);
-        momentum[j] += along_k * sine - along_j * versine;
-        momentum[k] -= along_j * sine + along_k * versine;
-        (xyz[i], xyz[j], xyz[k], w) = (
-            xyz[i] + w * tangent,
-            xyz[j] + xyz[k] * tangent,
-            xyz[k] - xyz[j] * tangent,
-            w - xyz[i] * tangent,
-        );
+    let rates = WideVec3::new(x - median, y - median, z - median) * substep;
+    let angle = rates
+        .scale(WideVec3::new(momentum[0], momentum[1], momentum[2]))
+        .length();
+    let pieces = (angle * TUMBLE_PIECE.recip() + 0.5).round().max(1.0);
+    let mut rotation = attitude.rotation;
+    for piece in 0..MAX_TUMBLE_PIECES {
+        let goes_on = pieces.gt(piece as f32);
+        if !goes_on.any() {
+            break;
+        }
+        let rates = rates * goes_on.select(Wide::splat(1.0) / pieces, 0.0);
+        turn_about::<L, 0>(rates.x * 0.5, &mut momentum, &mut rotation);
+        turn_about::<L, 1>(rates.y * 0.5, &mut momentum, &mut rotation);
+        turn_about::<L, 2>(rates.z, &mut momentum, &mut rotation);
+        turn_about::<L, 1>(rates.y * 0.5, &mut momentum, &mut rotation);
+        turn_about::<L, 0>(rates.x * 0.5, &mut momentum, &mut rotation);
     }
     let momentum = WideVec3::new(momentum[0], momentum[1], momentum[2]);
     let about_momentum = WideRot::from_scaled_axis(momentum * (median * substep));
-    let rotation = (WideRot {
-        xyz: WideVec3::new(xyz[0], xyz[1], xyz[2]),
-        w,
-    } * about_momentum)
-        .normalize();
+    let rotation = (rotation * about_momentum).normalize();
     (
         rotation,
         rotation.rotate(momentum.scale(attitude.inverse_inertia)),
     )
+}
+
+/// Turns a body about its own axis `I`, and its momentum, which is in its own frame, the other way.
+/// The rotation is left unnormalised.
+#[inline(always)]
+fn turn_about<L: Lanes, const I: usize>(
+    rate: Wide<L>,
+    momentum: &mut [Wide<L>; 3],
+    rotation: &mut WideRot<L>,
+) {
+    let (j, k) = ((I + 1) % 3, (I + 2) % 3);
+    let angle = rate * momentum[I];
+    let tangent = (angle * half_tangent_ratio(angle * angle))
+        .min(0.5)
+        .max(-0.5);
+    let sine = tangent * 2.0 / (tangent * tangent + 1.0);
+    let (versine, along_j, along_k) = (sine * tangent, momentum[j], momentum[k]);
+    momentum[j] += along_k * sine - along_j * versine;
+    momentum[k] -= along_j * sine + along_k * versine;
+
+    let (WideVec3 { x, y, z }, w) = (rotation.xyz, rotation.w);
+    let (old, mut new) = ([x, y, z], [x, y, z]);
+    new[I] += w * tangent;
+    new[j] += old[k] * tangent;
+    new[k] -= old[j] * tangent;
+    *rotation = WideRot {
+        xyz: WideVec3::new(new[0], new[1], new[2]),
+        w: w - old[I] * tangent,
+    };
 }

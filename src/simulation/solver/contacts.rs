@@ -9,13 +9,14 @@ use super::Context;
 use super::schedule::{Link, NOBODY};
 use super::seats::{Attitude, Give, Motion, Rows, Side};
 use super::softness::Softness;
-use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::lanes::{LANES, Lanes, Mask, Wide};
 use crate::math::wide::{WideMat3, WideTensor, WideVec3};
 use crate::simulation::PairId;
 use crate::simulation::state::ContactForces;
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-    FRICTION_CENTER_GAP, MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED,
+    FRICTION_CENTER_GAP, HARD_LANDING_SPEED, MAX_LANDING_ROUNDS, MAX_PUSH_OUT_SPEED,
+    MIN_BOUNCE_SPEED, SETTLED_LANDING_SPEED,
 };
 
 #[derive(Clone, Default)]
@@ -73,6 +74,7 @@ struct Given<L: Lanes> {
     attitudes: [Attitude<L>; 2],
     /// From the first body's centre to the second's.
     between: WideVec3<L>,
+    spins: [WideVec3<L>; 2],
     normal: WideVec3<L>,
     point_count: Wide<L>,
     anchors: [[WideVec3<L>; 2]; 4],
@@ -86,6 +88,7 @@ impl<L: Lanes> ContactBundle<L> {
         let mut given = Given::default();
         self.read(links, context, &mut given);
         self.locate(&given);
+        self.lead_arms(&given, context.state.settings.time_step);
         self.weigh(&given, context.substep);
 
         let warmth = if context.state.settings.warm_starting {
@@ -138,6 +141,8 @@ impl<L: Lanes> ContactBundle<L> {
             given.attitudes[0].set(lane, a);
             given.attitudes[1].set(lane, b);
             given.between.set(lane, b.frame.position - a.frame.position);
+            given.spins[0].set(lane, a.angular_velocity);
+            given.spins[1].set(lane, b.angular_velocity);
             given.normal.set(lane, contact.normal);
             given.point_count.set(lane, pair.point_count.into());
             given.forces[lane] = Wide::load(&context.contact_forces.get(index).0.0);
@@ -192,6 +197,16 @@ impl<L: Lanes> ContactBundle<L> {
         for (point, arms) in self.points[..self.point_count].iter_mut().zip(&arms) {
             let offset = arms[0] - self.arms[0];
             point.offset = [offset.dot(self.tangents[0]), offset.dot(self.tangents[1])];
+        }
+    }
+
+    /// Turns the arms about the normal to where they will be halfway through the step. Friction at
+    /// their first place would send a turntable's rider along the tangent, and so creep it outwards.
+    #[inline(always)]
+    fn lead_arms(&mut self, given: &Given<L>, step: f32) {
+        for (arm, spin) in self.arms.iter_mut().zip(given.spins) {
+            let angle = (spin.dot(self.normal) * (0.5 * step)).min(0.1).max(-0.1);
+            *arm += self.normal.cross(*arm) * angle;
         }
     }
 
@@ -292,7 +307,8 @@ impl<L: Lanes> ContactBundle<L> {
         self.apply(velocities, impulse, Some(grip), context);
     }
 
-    /// Solves the points in turn, and gives their summed change of impulse.
+    /// Solves the points, and gives their summed change of impulse. Once round is enough under a
+    /// steady load, but would put most of a hard landing on the first point and tip the body over.
     #[inline(always)]
     fn press(
         &mut self,
@@ -301,6 +317,33 @@ impl<L: Lanes> ContactBundle<L> {
         context: &Context,
     ) -> WideVec3<L> {
         let mut total = WideVec3::zero();
+        let (mut is_unsettled, mut tolerance) = (self.points[0].mass.gt(0.0), HARD_LANDING_SPEED);
+        for _ in 0..MAX_LANDING_ROUNDS {
+            let stirred =
+                self.press_once(&mut velocity, &mut total, softness, is_unsettled, context);
+            if self.point_count == 1 {
+                break;
+            }
+            is_unsettled = stirred.gt(tolerance) & self.points[1].mass.gt(0.0);
+            tolerance = SETTLED_LANDING_SPEED;
+            if !is_unsettled.any() {
+                break;
+            }
+        }
+        total
+    }
+
+    /// Solves the points in turn, in some lanes, and tells by how much that changed their speeds.
+    #[inline(always)]
+    fn press_once(
+        &mut self,
+        velocity: &mut WideVec3<L>,
+        total: &mut WideVec3<L>,
+        softness: Softness<Wide<L>>,
+        lanes: Mask<L>,
+        context: &Context,
+    ) -> Wide<L> {
+        let mut stirred = Wide::zero();
         for point in &mut self.points[..self.point_count] {
             // A point that does not touch yet may close its gap, and no more.
             let apart = point.gap.gt(0.0);
@@ -311,13 +354,17 @@ impl<L: Lanes> ContactBundle<L> {
                 - apart.select(0.0, softness.leak * point.impulse)
                 - point.mass * bias;
             let mass = apart.select(point.mass, point.mass * softness.damping);
-            let impulse = (kept - mass * point.part_of(velocity)).max(0.0);
+            let impulse = lanes.select(
+                (kept - mass * point.part_of(*velocity)).max(0.0),
+                point.impulse,
+            );
             let change = impulse - point.impulse;
             point.impulse = impulse;
-            velocity += point.response * change;
-            total += point.lever() * change;
+            *velocity += point.response * change;
+            *total += point.lever() * change;
+            stirred += (point.response.x * change).abs();
         }
-        total
+        stirred
     }
 
     pub fn bounces(&self) -> bool {

@@ -4,7 +4,7 @@ use super::seats::{Give, Motion};
 use super::softness::Softness;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::WideVec3;
-use crate::simulation::tuning::MAX_JOINT_CORRECTION;
+use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
 
 /// How one coordinate changes with the bodies' motion. Times an impulse on that coordinate, it is
 /// also the impulse on the second body and the opposite of that on the first.
@@ -127,10 +127,8 @@ impl<L: Lanes> Locks<L> {
     ) {
         let mut rates = [Wide::zero(); 6];
         for (i, rate) in rates.iter_mut().enumerate().take(self.count) {
-            let error = self.errors[i]
-                .min(MAX_JOINT_CORRECTION)
-                .max(-MAX_JOINT_CORRECTION);
-            *rate = softness.damping * self.rows[i].dot(motion) + softness.stiffness * error;
+            *rate = softness.damping * self.rows[i].dot(motion)
+                + capped(softness.stiffness * self.errors[i]);
         }
         for (i, needed) in self
             .impulses_for(rates)
@@ -251,11 +249,18 @@ impl<L: Lanes> FreeRow<L> {
         // A limit engages before it is crossed. Equal limits are one lock, which has no slack on either side.
         let is_slack = gap.gt(0.0) & self.lower.lt(self.upper);
         let slack = impulse - momentum - self.mass * gap * substep_rate;
-        let error = gap.min(MAX_JOINT_CORRECTION).max(-MAX_JOINT_CORRECTION);
+
         let taut = impulse
             - impulse * softness.leak
             - momentum * softness.damping
-            - self.mass * error * softness.stiffness;
+            - self.mass * capped(gap * softness.stiffness);
         is_slack.select(slack, taut).max(0.0)
     }
+}
+
+#[inline(always)]
+fn capped<L: Lanes>(correction: Wide<L>) -> Wide<L> {
+    correction
+        .min(MAX_JOINT_CORRECTION_SPEED)
+        .max(-MAX_JOINT_CORRECTION_SPEED)
 }

@@ -1,0 +1,161 @@
+//! Seeded scenes in which everything happens at once.
+
+use super::*;
+
+/// SplitMix64.
+pub struct Dice(u64);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    pub fn below(&mut self, bound: u32) -> u32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (mixed >> 32) as u32 % bound
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.below(1 << 24) as f32 / (1 << 24) as f32
+    }
+
+    pub fn vector(&mut self, most: f32) -> Vec3 {
+        Vec3::from_array([(); 3].map(|()| self.between(-most, most)))
+    }
+}
+
+/// Random bodies in a room, and random edits of them.
+pub struct Tumult {
+    pub rig: Rig,
+    dice: Dice,
+    /// Half the room's size.
+    room: Vec3,
+}
+
+impl Tumult {
+    pub fn new(seed: u64, count: usize, room: Vec3) -> Self {
+        let mut tumult = Self {
+            rig: Rig::sleepy(),
+            dice: Dice::new(seed),
+            room,
+        };
+        tumult.rig.add(floor());
+        for _ in 0..count {
+            let body = tumult.any_thing();
+            tumult.rig.add(body);
+        }
+        tumult
+    }
+
+    fn any_pose(&mut self) -> Pose {
+        Pose::new(
+            (self.dice.vector(1.0) + Vec3::Y) * self.room,
+            Rot::from_scaled_axis(self.dice.vector(3.0)),
+        )
+    }
+
+    fn any_thing(&mut self) -> Thing {
+        let mut body = shapes(self.dice.between(0.2, 0.6))[self.dice.below(6) as usize].clone();
+        body.pose = self.any_pose();
+        match self.dice.below(40) {
+            0..=2 => body.fixed(),
+            3 => body.kinematic().spinning(self.dice.vector(2.0)),
+            4 => body.moving(self.dice.vector(80.0)).bouncy(0.9),
+            5..=9 => body.moving(self.dice.vector(4.0)).bouncy(0.6),
+            _ => body,
+        }
+    }
+
+    /// Any but the floor.
+    fn any_body(&mut self) -> BodyId {
+        BodyId(1 + self.dice.below(self.rig.bodies - 1))
+    }
+
+    /// Makes one random change. It reads nothing but the state, so equal runs get equal changes.
+    pub fn edit(&mut self) {
+        let (id, pose, new) = (self.any_body(), self.any_pose(), self.any_thing());
+        let commands = match self.dice.below(9) {
+            0 => vec![Command::Teleport(id, pose)],
+            1 => vec![Command::EditBody(id, new.def)],
+            2 => vec![new.collider(id)],
+            3 => vec![Command::Push(
+                id,
+                Push {
+                    impulse: self.dice.vector(1.0),
+                    torque: self.dice.vector(1.0),
+                    ..Push::default()
+                },
+            )],
+            4 => vec![Command::Sleep(id)],
+            5 => Vec::from_iter(
+                self.rig
+                    .state()
+                    .joints_of_body
+                    .first(id)
+                    .map(Command::RemoveJoint),
+            ),
+            6 => {
+                let joints = self
+                    .rig
+                    .state()
+                    .joints_of_body
+                    .of(id)
+                    .map(Command::RemoveJoint);
+                let removal = [
+                    Command::RemoveCollider(ColliderId(id.0)),
+                    Command::RemoveBody(id),
+                ];
+                joints.chain(removal).chain(new.commands(id)).collect()
+            }
+            _ => return self.join_to_a_neighbour(id),
+        };
+        commands
+            .into_iter()
+            .for_each(|command| self.rig.apply(command));
+    }
+
+    fn join_to_a_neighbour(&mut self, id: BodyId) {
+        let state = self.rig.state();
+        let Some(bodies) = state
+            .pairs_of_body(id)
+            .next()
+            .map(|pair| state.pairs[pair].bodies)
+        else {
+            return;
+        };
+        let turns = [limited(-0.3, 0.3), Freedom::default(), Freedom::default()];
+        let kind = [
+            JointKind::Distance(limited(0.0, 0.5)),
+            JointKind::Spherical {
+                swing_limit: Some(0.6),
+                turns,
+            },
+            JointKind::Revolute(Freedom {
+                motor: Some(MotorDef {
+                    velocity: 1.0,
+                    max_force: 1.0,
+                }),
+                ..Freedom::default()
+            }),
+            JointKind::Prismatic(limited(-0.5, 0.5)),
+            JointKind::Fixed(None),
+        ][self.dice.below(5) as usize];
+        self.rig.join(bodies, self.rig.position(id), Vec3::Y, kind);
+    }
+}
+
+#[test]
+fn the_state_stays_valid_through_any_edits() {
+    for seed in 0..8 {
+        let mut tumult = Tumult::new(seed, 40, Vec3::new(3.0, 1.0, 3.0));
+        for _ in 0..250 {
+            tumult.edit();
+            tumult.rig.state().validate().unwrap();
+            tumult.rig.step();
+            tumult.rig.state().validate().unwrap();
+            assert_eq!(tumult.rig.simulation.diverged_bodies(), []);
+        }
+    }
+}
