@@ -147,11 +147,16 @@ pub struct WideRot<L: Lanes> {
 }
 
 impl<L: Lanes> WideRot<L> {
-    /// Turns about `turn` by its length. Beyond a radian or two it falls short, and never reaches half a turn.
+    /// Turns about `turn` by its length. Beyond two or three radians it falls short.
     #[inline(always)]
     pub fn from_scaled_axis(turn: WideVec3<L>) -> Self {
-        let xyz = turn * half_tangent_ratio(turn.dot(turn));
-        Self { xyz, w: 1.0.into() }.normalize()
+        // Half the turn, where the series is good, and then that twice.
+        let half = turn * (half_tangent_ratio(turn.dot(turn) * 0.25) * 0.5);
+        Self {
+            xyz: half * 2.0,
+            w: -half.dot(half).min(1e12) + 1.0,
+        }
+        .normalize()
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@ use crate::math::{Pose, Rot};
 const ARROW_PIXELS: [f32; 2] = [20.0, 105.0];
 const RING_PIXELS: f32 = 62.0;
 const HUB_PIXELS: f32 = 7.0;
+const GUIDE_PIXELS: f32 = 600.0;
 const RING_SEGMENTS: u32 = 48;
 const SNAP_METRES: f32 = 0.1;
 const SNAP_RADIANS: f32 = PI / 12.0;
@@ -98,8 +99,9 @@ impl Handle {
                     tip - along * 15.0,
                     along.cross(sight).normalize_or_zero() * pixel,
                 );
-                let head = [-5.0, -2.0, 2.0, 5.0].map(|width| (neck + side * width, tip));
-                head.into_iter().chain([(tail, tip)]).collect()
+                // Lines close enough to merge into a solid head.
+                let head = (-3..=3).map(|line| (neck + side * 1.8 * line as f32, tip));
+                head.chain([(tail, tip)]).collect()
             }
             Self::Ring(axis) => {
                 // The far half would only clutter, unless the ring faces the camera.
@@ -122,6 +124,35 @@ pub struct Grip {
 }
 
 impl Grip {
+    /// Shows how far the drag has gone: the line that the body moves on, or the angle that it has turned.
+    pub fn draw_guide(&self, lens: Lens, now: Pose, pen: &mut Pen) -> Option<()> {
+        let center = self.start.position;
+        let pixel = lens.metres_per_pixel(center);
+        match self.handle {
+            Handle::Hub => pen.color(palette::SELECTED).line(center, now.position),
+            Handle::Arrow(axis) => {
+                let reach = Vec3::AXES[axis] * GUIDE_PIXELS * pixel;
+                pen.color(palette::AXES[axis]);
+                pen.line(center - reach, center + reach);
+                pen.cube(center, HUB_PIXELS * pixel);
+            }
+            Handle::Ring(index) => {
+                let axis = Vec3::AXES[index];
+                let from = arm(lens, self.pressed_at, center, axis)?;
+                let from = from.try_normalize()? * RING_PIXELS * pixel;
+                let to = (now.rotation * self.start.rotation.inverse()) * from;
+                let angle = ops::atan2(from.cross(to).dot(axis), from.dot(to));
+                let count = (angle.abs() / TAU * RING_SEGMENTS as f32).ceil().max(1.0);
+                pen.color(palette::AXES[index]);
+                for share in (0..=count as u32).map(|line| line as f32 / count) {
+                    let rim = spoke([from, axis.cross(from)], angle * share);
+                    pen.line(center, center + rim);
+                }
+            }
+        }
+        Some(())
+    }
+
     /// The pose that puts what was grabbed under the pointer; `None` beyond the horizon.
     pub fn pose(&self, lens: Lens, pixel: Vec2, snaps: bool) -> Option<Pose> {
         let Pose { position, rotation } = self.start;

@@ -222,7 +222,8 @@ pub fn draw(
     if let Some(pose) = selected.map(|id| physics.shown().state.body(id).pose()) {
         match mouse.held().map(|(_, drag)| drag) {
             Some(Drag::Handle(grip)) => {
-                Handle::draw_all(lens, pose.position, Some(grip.handle), true, pen)
+                Handle::draw_all(lens, pose.position, Some(grip.handle), true, pen);
+                grip.draw_guide(lens, pose, &mut Pen::new(&mut overlay));
             }
             Some(Drag::Spring(Spring {
                 anchor,

@@ -30,7 +30,7 @@ use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld};
 const TABS_WIDTH: f32 = 330.0;
 const BODY_WIDTH: f32 = 270.0;
 /// The height that the tabs' header and the timeline need.
-const RESERVED_HEIGHT: f32 = 150.0;
+const RESERVED_HEIGHT: f32 = 170.0;
 
 /// What the panels remember between frames.
 #[derive(Resource, Default)]
@@ -120,6 +120,9 @@ fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
         }
     });
     let Some(tab) = desk.inspector.tab else {
+        if desk.selection.body.is_none() {
+            ui.weak("Click a body to inspect it, or drag it to pull it about.");
+        }
         return;
     };
     ui.separator();
