@@ -6,18 +6,35 @@
 
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{BVec3, Vec4};
 
-use super::Hull;
+use super::{Hull, triangle};
 use crate::math::{Aabb, Pose, Vec3};
+
+/// Where a half-space needs a size, it is a box that reaches this many metres each way: beyond any body.
+const HALF_SPACE_REACH: f32 = 1e7;
 
 #[derive(Clone, Debug)]
 pub enum Convex {
-    Sphere { radius: f32 },
-    Cuboid { half_size: Vec3 },
-    Capsule { radius: f32, half_length: f32 },
-    Cylinder { radius: f32, half_height: f32 },
+    Sphere {
+        radius: f32,
+    },
+    Cuboid {
+        half_size: Vec3,
+    },
+    Capsule {
+        radius: f32,
+        half_length: f32,
+    },
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+    },
     Hull(Arc<Hull>),
+    /// It has two sides and no thickness.
+    Triangle([Vec3; 3]),
+    /// All that lies below the plane `y = 0`.
+    HalfSpace,
 }
 
 impl Convex {
@@ -40,6 +57,8 @@ impl Convex {
                 axes.y_axis.abs() * half_height + across.map(f32::sqrt) * radius
             }
             Self::Hull(ref hull) => return hull.aabb(pose),
+            Self::Triangle(corners) => return Aabb::around(corners.map(|corner| pose * corner)),
+            Self::HalfSpace => return half_space_aabb(pose),
         };
         Aabb::from_center(pose.position, half_size)
     }
@@ -55,7 +74,35 @@ impl Convex {
                 half_height,
             } => (Vec3::ZERO, radius.min(half_height)),
             Self::Hull(ref hull) => hull.inner_ball(),
+            Self::Triangle([a, b, c]) => ((a + b + c) / 3.0, 0.0),
+            Self::HalfSpace => (Vec3::NEG_Y * HALF_SPACE_REACH, HALF_SPACE_REACH),
         }
+    }
+
+    /// How far the surface reaches along a unit direction.
+    #[inline]
+    pub fn farthest_along(&self, direction: Vec3) -> f32 {
+        self.height_along(direction) + self.rounding()
+    }
+
+    /// Whether a unit direction is within a degree of the normal of a face or of a smooth surface.
+    pub fn has_face_along(&self, direction: Vec3) -> bool {
+        const SINE: f32 = 0.017_452;
+        const COSINE: f32 = 0.999_848;
+
+        let alignment = match *self {
+            Self::Sphere { .. } | Self::Capsule { .. } => 1.0,
+            Self::Cuboid { .. } => direction.abs().max_element(),
+            Self::Cylinder { .. } if direction.y.abs() <= SINE => 1.0,
+            Self::Cylinder { .. } => direction.y.abs(),
+            Self::Hull(ref hull) => {
+                let face = hull.face_at(hull.farthest_vertex(direction), direction);
+                hull.faces()[face].normal.dot(direction)
+            }
+            Self::Triangle(ref corners) => triangle::normal(corners).dot(direction).abs(),
+            Self::HalfSpace => direction.y,
+        };
+        alignment >= COSINE
     }
 
     /// The farthest that the shape reaches from a point of its frame.
@@ -80,6 +127,10 @@ impl Convex {
             )
             .length(),
             Self::Hull(ref hull) => hull.reach_from(point),
+            Self::Triangle(corners) => {
+                Vec3::from(corners.map(|corner| corner.distance(point))).max_element()
+            }
+            Self::HalfSpace => 3.0 * HALF_SPACE_REACH,
         }
     }
 
@@ -106,6 +157,17 @@ impl Convex {
                 half_height,
             } => radius.max(half_height),
             Self::Hull(ref hull) => hull.extent(),
+            Self::Triangle(ref corners) => 0.5 * triangle::longest_side(corners),
+            Self::HalfSpace => HALF_SPACE_REACH,
+        }
+    }
+
+    /// The half thickness that tolerances must stay well under. A triangle has no two sides to confuse.
+    #[inline]
+    pub(super) fn thinness(&self) -> f32 {
+        match self {
+            Self::Triangle(_) => f32::INFINITY,
+            _ => self.inner_ball().1,
         }
     }
 
@@ -114,7 +176,10 @@ impl Convex {
     pub(super) fn support(&self, direction: Vec3) -> (Vec3, u16) {
         let label = match *self {
             Self::Sphere { .. } => 0,
-            Self::Cuboid { .. } => direction.cmpgt(Vec3::ZERO).bitmask() as u16,
+            Self::Cuboid { .. } | Self::HalfSpace => direction.cmpgt(Vec3::ZERO).bitmask() as u16,
+            Self::Triangle(ref corners) => {
+                triangle::heights(corners, direction).max_position() as u16
+            }
             Self::Capsule { .. } => u16::from(direction.y > 0.0),
             Self::Cylinder {
                 radius,
@@ -148,6 +213,10 @@ impl Convex {
                 half_height,
             } => (rim_direction(label) * radius).with_y(signed(half_height, label & 1 != 0)),
             Self::Hull(ref hull) => hull.vertex(label.into()),
+            Self::Triangle(ref corners) => corners[usize::from(label) % 3],
+            Self::HalfSpace => {
+                (CUBOID_CORNERS[usize::from(label) % 8].truncate() - Vec3::Y) * HALF_SPACE_REACH
+            }
         }
     }
 
@@ -163,7 +232,37 @@ impl Convex {
                 half_height,
             } => radius * direction.with_y(0.0).length() + half_height * direction.y.abs(),
             Self::Hull(ref hull) => hull.height_along(direction),
+            Self::Triangle(corners) => {
+                Vec3::from(corners.map(|corner| corner.dot(direction))).max_element()
+            }
+            Self::HalfSpace => half_space_height(direction),
         }
+    }
+}
+
+/// It has a bound only along its normal.
+fn half_space_aabb(pose: Pose) -> Aabb {
+    let up = pose.rotation.to_mat3().y_axis;
+    let is_square = up.cmpne(Vec3::ZERO).bitmask().count_ones() == 1;
+    let reach = |outward: Vec3| {
+        let is_open = outward.cmple(Vec3::ZERO) | BVec3::splat(!is_square);
+        Vec3::select(is_open, Vec3::splat(HALF_SPACE_REACH), Vec3::ZERO)
+    };
+    Aabb {
+        min: pose.position - reach(-up),
+        max: pose.position + reach(up),
+    }
+}
+
+fn half_space_height(direction: Vec3) -> f32 {
+    /// A normal that has been to another frame and back leans by less than this.
+    const ROUNDING: f32 = 1e-5;
+
+    let lean = direction.x.abs() + direction.z.abs();
+    if lean <= ROUNDING * direction.y {
+        0.0
+    } else {
+        (lean + direction.y.abs() - direction.y) * HALF_SPACE_REACH
     }
 }
 

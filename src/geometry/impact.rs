@@ -4,8 +4,7 @@
 //! can safely run on for as long as that gap is sure to stay above the target. The axis is then
 //! measured afresh. There are several ways to be sure, and each step takes the one that goes farthest.
 
-use super::distance::{self, Proximity};
-use super::pair::Pair;
+use super::distance::signed_distance;
 use super::{Convex, PairCache, Sweep};
 use crate::math::{Pose, Vec3};
 
@@ -51,11 +50,6 @@ pub fn time_of_impact(
         b_moving.advance_to(time);
     }
     Some(time)
-}
-
-fn signed_distance(a: &Convex, b: &Convex, b_in_a: Pose, cache: &mut PairCache) -> Proximity {
-    distance::with_sphere(a, b, b_in_a)
-        .unwrap_or_else(|| distance::measure(&Pair::new(a, b, b_in_a), f32::INFINITY, cache))
 }
 
 /// A shape at one moment of its sweep.
@@ -159,7 +153,8 @@ impl Approach<'_> {
             (self.large, self.small, self.axis),
             (self.small, self.large, -self.axis),
         ] {
-            if step < self.time_left {
+            // A half-space has no nearest point along any axis but its own.
+            if step < self.time_left && !matches!(other.shape, Convex::HalfSpace) {
                 let turning = TurningAxis {
                     carrier,
                     other,

@@ -70,18 +70,39 @@ impl MassProperties {
                 Self::centered(mass, inertia)
             }
             Convex::Hull(ref hull) => hull.mass(),
+            // Neither has a mass that could serve, so each counts as a cube of one metre.
+            Convex::Triangle(_) | Convex::HalfSpace => Self::centered(1.0, DVec3::splat(1.0 / 6.0)),
         }
     }
 
     /// The solid inside outward-facing triangles, as a sum of tetrahedra that share `apex`.
     pub(super) fn of_surface(apex: DVec3, triangles: impl Iterator<Item = [DVec3; 3]>) -> Self {
-        let (mut mass, mut moment, mut spread) = (0.0, DVec3::ZERO, DMat3::ZERO);
-        for triangle in triangles {
+        let tetrahedra = triangles.map(|triangle| {
             let [a, b, c] = triangle.map(|corner| corner - apex);
-            let volume = a.dot(b.cross(c)) / 6.0;
+            ([a, b, c], a.dot(b.cross(c)) / 6.0)
+        });
+        Self::of_simplices(apex, 4.0, tetrahedra)
+    }
+
+    /// Triangles cut from a thin sheet.
+    pub(super) fn of_shell(thickness: f64, triangles: impl Iterator<Item = [DVec3; 3]>) -> Self {
+        let plates =
+            triangles.map(|[a, b, c]| ([a, b, c], 0.5 * thickness * (b - a).cross(c - a).length()));
+        Self::of_simplices(DVec3::ZERO, 3.0, plates)
+    }
+
+    /// Each has a volume and three corners, measured from `apex`, which is the fourth if there are four.
+    fn of_simplices(
+        apex: DVec3,
+        corners: f64,
+        simplices: impl Iterator<Item = ([DVec3; 3], f64)>,
+    ) -> Self {
+        let (mut mass, mut moment, mut spread) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        for ([a, b, c], volume) in simplices {
             mass += volume;
-            moment += (a + b + c) * (volume / 4.0);
-            spread += (outer(a) + outer(b) + outer(c) + outer(a + b + c)) * (volume / 20.0);
+            moment += (a + b + c) * (volume / corners);
+            spread += (outer(a) + outer(b) + outer(c) + outer(a + b + c))
+                * (volume / (corners * (corners + 1.0)));
         }
         let center = moment / mass;
         Self::from_tensor(

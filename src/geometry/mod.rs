@@ -4,6 +4,7 @@
 //! [`distance`] finds the axis along which two shapes are nearest or overlap least, [`contact`]
 //! clips their faces along that axis into a manifold, and [`impact`] follows it through time.
 
+mod bvh;
 mod contact;
 mod convex;
 mod distance;
@@ -11,12 +12,15 @@ mod grid;
 mod hull;
 mod impact;
 mod mass;
+mod mesh;
 mod pair;
 mod ray;
+mod scale;
 mod shape;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod triangle;
 
 pub use contact::{
     ContactFeatures, Manifold, ManifoldPoint, NarrowPhaseMethod, collide, contact_face,
@@ -26,6 +30,7 @@ pub use distance::PairCache;
 pub use hull::Hull;
 pub use impact::time_of_impact;
 pub use mass::MassProperties;
+pub use mesh::TriangleMesh;
 pub use ray::{RayHit, cast_ray};
-pub use shape::{ColliderShape, ShapeError, Solid};
+pub use shape::{ColliderShape, Piece, ShapeError, Solid};
 pub use sweep::Sweep;

@@ -28,7 +28,7 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub fn new(a: &'a Convex, b: &'a Convex, b_in_a: Pose) -> Self {
         let (extent_a, extent_b) = (a.extent(), b.extent());
-        let thickness = least(a.inner_ball().1, b.inner_ball().1);
+        let thickness = least(a.thinness(), b.thinness());
         Self {
             a,
             b,

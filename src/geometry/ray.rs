@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Convex;
+use super::{Convex, triangle};
 use crate::math::Vec3;
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +55,8 @@ pub fn cast_ray(
         Convex::Hull(ref hull) => hull.faces().iter().try_fold(ray, |ray, face| {
             ray.behind(face.normal.as_dvec3(), face.offset)
         }),
+        Convex::Triangle(ref corners) => ray.through(corners),
+        Convex::HalfSpace => ray.behind(DVec3::Y, 0.0),
     }?;
     Some(RayHit {
         distance: inside.enter as f32,
@@ -96,6 +98,19 @@ impl Ray {
         } else {
             (height <= 0.0).then_some(self)
         }
+    }
+
+    /// Two triangles get the same number for the edge that they share, so no ray slips between them.
+    fn through(self, corners: &[Vec3; 3]) -> Option<Self> {
+        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - self.origin);
+        let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.dot(self.direction));
+        let (turns, area) = (DVec3::from(turns), triangle::doubled_area(corners));
+        let climb = area.dot(self.direction);
+        if climb == 0.0 || turns.min_element() < 0.0 && turns.max_element() > 0.0 {
+            return None;
+        }
+        let distance = area.dot(a) / climb;
+        self.cut(distance, distance, area.normalize() * -climb.signum())
     }
 
     fn within_slab(self, axis: DVec3, half_width: f32) -> Option<Self> {

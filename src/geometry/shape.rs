@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Quat;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Convex, Hull, MassProperties};
+use super::mesh::triangulate_height_field;
+use super::{Convex, Hull, MassProperties, TriangleMesh};
 use crate::math::{Pose, Rot, Vec3};
 
 /// How many compounds may lie inside each other.
@@ -43,6 +44,26 @@ pub enum ColliderShape {
     ConvexHull {
         /// At least four, not all in one plane. Inner and repeated points do no harm.
         points: Vec<Vec3>,
+    },
+    /// A surface of triangles, solid from both sides. If it is closed it weighs what it encloses, and
+    /// otherwise as much as a sheet 1 cm thick.
+    TriangleMesh {
+        /// Those that are the same but for rounding are welded.
+        vertices: Vec<Vec3>,
+        /// Counter-clockwise seen from the front. Those with no area are left out.
+        triangles: Vec<[u32; 3]>,
+    },
+    /// A surface over a grid that is centred on the origin. It collides as a triangle mesh does.
+    HeightField {
+        /// `heights[x][z]`: at least two rows, all of the same length, which is at least two.
+        heights: Vec<Vec<f32>>,
+        /// The whole grid's size along X and Z, and the factor on its heights.
+        scale: Vec3,
+    },
+    /// All that lies behind a plane through the origin. It weighs as much as a cube of one metre.
+    HalfSpace {
+        /// Of any length but zero.
+        outward_normal: Vec3,
     },
     /// Several shapes as one. Where parts overlap, the mass of each counts.
     Compound {
@@ -84,6 +105,45 @@ pub enum ShapeError {
     /// A hull's points enclose no volume.
     #[error("the convex hull has no volume: its points all lie in one plane, line or spot")]
     FlatHull,
+    /// A mesh has nothing to collide with.
+    #[error("a triangle mesh needs at least one triangle with an area")]
+    EmptyMesh,
+    /// One of a mesh's vertices is NaN or infinite.
+    #[error("vertex {index} of the triangle mesh is not finite")]
+    BadVertex {
+        /// Its place in the list, from zero.
+        index: usize,
+    },
+    /// A triangle names a vertex that is not there.
+    #[error("triangle {triangle} names vertex {index}, but the mesh has {count} vertices")]
+    BadIndex {
+        /// The triangle's place in the list, from zero.
+        triangle: usize,
+        /// The vertex that it names.
+        index: u32,
+        /// How many vertices there are.
+        count: usize,
+    },
+    /// A height field is too small, or its rows differ in length.
+    #[error("a height field needs at least 2 rows, all of the same length, which is at least 2")]
+    BadGrid,
+    /// A height field's scale leaves it no area, or is not finite.
+    #[error("a height field's scale must be finite, and not zero along X or Z, but is {scale}")]
+    BadGridScale {
+        /// What it was given as.
+        scale: Vec3,
+    },
+    /// One of a height field's heights is NaN or infinite.
+    #[error("height {column} of row {row} of the height field is not finite")]
+    BadHeight {
+        /// From zero.
+        row: usize,
+        /// From zero.
+        column: usize,
+    },
+    /// A half-space's normal has no direction.
+    #[error("a half-space's normal must be finite and not zero")]
+    BadNormal,
     /// A compound has no parts.
     #[error("a compound needs at least one part")]
     EmptyCompound,
@@ -103,23 +163,60 @@ pub enum ShapeError {
     },
 }
 
-/// A checked shape: its convex parts, nested compounds flattened, and its mass at density 1.
+/// A checked shape: its pieces, nested compounds flattened, and its mass at density 1.
 /// It serialises as its `ColliderShape`, and is checked again when read.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "ColliderShape")]
 pub struct Solid {
     pub shape: ColliderShape,
-    pub parts: Vec<(Pose, Convex)>,
+    pub parts: Vec<Piece>,
     pub mass: MassProperties,
+}
+
+/// A convex shape or a mesh, and its place in a solid.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub pose: Pose,
+    /// For a mesh, a box around it.
+    pub shape: Convex,
+    pub mesh: Option<Arc<TriangleMesh>>,
+}
+
+impl Piece {
+    fn convex(pose: Pose, shape: Convex) -> Self {
+        let mesh = None;
+        Self { pose, shape, mesh }
+    }
+
+    fn mesh(pose: Pose, vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, ShapeError> {
+        let (mesh, center) = TriangleMesh::new(vertices, triangles)?;
+        Ok(Self {
+            pose: Pose::new(pose * center, pose.rotation),
+            shape: mesh.envelope(),
+            mesh: Some(Arc::new(mesh)),
+        })
+    }
+
+    /// In its own frame.
+    fn mass(&self) -> MassProperties {
+        match &self.mesh {
+            Some(mesh) => mesh.mass(),
+            None => MassProperties::of(&self.shape),
+        }
+    }
+
+    fn add_to(self, pieces: &mut Vec<Self>) -> Result<(), ShapeError> {
+        check_mass(self.mass())?;
+        pieces.push(self);
+        Ok(())
+    }
 }
 
 impl Solid {
     pub fn new(shape: &ColliderShape) -> Result<Self, ShapeError> {
         let mut parts = Vec::new();
         flatten(shape, Pose::IDENTITY, 0, &mut parts)?;
-        let masses = parts
-            .iter()
-            .map(|(pose, part)| MassProperties::of(part).placed(*pose));
+        let masses = parts.iter().map(|part| part.mass().placed(part.pose));
         let mass = MassProperties::combine(masses).ok_or(ShapeError::EmptyCompound)?;
         check_mass(mass)?;
         Ok(Self {
@@ -148,7 +245,7 @@ fn flatten(
     shape: &ColliderShape,
     pose: Pose,
     depth: usize,
-    into: &mut Vec<(Pose, Convex)>,
+    into: &mut Vec<Piece>,
 ) -> Result<(), ShapeError> {
     let convex = match *shape {
         ColliderShape::Sphere { radius } => Convex::Sphere {
@@ -175,18 +272,43 @@ fn flatten(
             half_height: 0.5 * positive("cylinder's height", height)?,
         },
         ColliderShape::ConvexHull { ref points } => Convex::Hull(Arc::new(Hull::new(points)?)),
+        ColliderShape::TriangleMesh {
+            ref vertices,
+            ref triangles,
+        } => return Piece::mesh(pose, vertices, triangles)?.add_to(into),
+        ColliderShape::HeightField { ref heights, scale } => {
+            let (vertices, triangles) = triangulate_height_field(heights, scale)?;
+            return Piece::mesh(pose, &vertices, &triangles)?.add_to(into);
+        }
+        ColliderShape::HalfSpace { outward_normal } => {
+            let pose = pose * Pose::new(Vec3::ZERO, upright_along(outward_normal)?);
+            return Piece::convex(pose, Convex::HalfSpace).add_to(into);
+        }
         ColliderShape::Compound { ref parts } => return flatten_parts(parts, pose, depth, into),
     };
-    check_mass(MassProperties::of(&convex))?;
-    into.push((pose, convex));
-    Ok(())
+    Piece::convex(pose, convex).add_to(into)
+}
+
+/// A rotation that takes Y to `normal`. An arc of nearly half a turn would be inexact.
+fn upright_along(normal: Vec3) -> Result<Rot, ShapeError> {
+    const UPSIDE_DOWN: Rot = Rot {
+        xyz: Vec3::X,
+        w: 0.0,
+    };
+
+    let up = normal.try_normalize().ok_or(ShapeError::BadNormal)?;
+    Ok(if up.y < 0.0 {
+        Rot::from_arc(Vec3::NEG_Y, up) * UPSIDE_DOWN
+    } else {
+        Rot::from_arc(Vec3::Y, up)
+    })
 }
 
 fn flatten_parts(
     parts: &[(Vec3, Quat, ColliderShape)],
     pose: Pose,
     depth: usize,
-    into: &mut Vec<(Pose, Convex)>,
+    into: &mut Vec<Piece>,
 ) -> Result<(), ShapeError> {
     if parts.is_empty() {
         return Err(ShapeError::EmptyCompound);

@@ -23,6 +23,12 @@ impl Aabb {
     }
 
     #[inline]
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let boxes = points.into_iter().map(|min| Self { min, max: min });
+        boxes.fold(Self::EMPTY, |all, point| all.union(&point))
+    }
+
+    #[inline]
     pub fn center(&self) -> Vec3 {
         (self.min + self.max) * 0.5
     }

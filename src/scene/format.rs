@@ -86,10 +86,15 @@ pub enum Shape {
         parts: Vec<Part>,
     },
     TriangleMesh {
-        #[serde(rename = "vertices")]
-        _vertices: IgnoredAny,
-        #[serde(rename = "triangles")]
-        _triangles: IgnoredAny,
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+    },
+    HeightField {
+        heights: Vec<Vec<f32>>,
+        scale: Vec3,
+    },
+    HalfSpace {
+        outward_normal: Vec3,
     },
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::fault::{Checked, Fault, Key, each, optional, point, signed};
 use super::format::{Part, Rotation, Shape};
 use crate::math::{Pose, Rot, Vec3};
-use crate::{Collider, ColliderShape};
+use crate::{Collider, ColliderShape, ShapeError};
 
 /// The colliders built so far, by their shapes' `Debug` text, which is exact where floats cannot be keys.
 #[derive(Default)]
@@ -33,7 +33,19 @@ fn build(shape: &Shape) -> Checked<Collider> {
     if let Shape::Compound { parts } = shape {
         each("parts", parts, |part| build(&part.shape)).map_err(in_shape)?;
     }
-    Err(Fault::of("shape", error))
+    let item = |field, index| {
+        in_shape(
+            Fault::new(error)
+                .within(Key::Index(index))
+                .within(Key::Field(field)),
+        )
+    };
+    Err(match *error {
+        ShapeError::BadVertex { index } => item("vertices", index),
+        ShapeError::BadIndex { triangle, .. } => item("triangles", triangle),
+        ShapeError::BadHeight { row, .. } => item("heights", row),
+        _ => Fault::of("shape", error),
+    })
 }
 
 fn convert(shape: &Shape) -> Checked<ColliderShape> {
@@ -54,10 +66,18 @@ fn convert(shape: &Shape) -> Checked<ColliderShape> {
                 parts: each("parts", parts, placed).map_err(in_shape)?,
             }
         }
-        Shape::TriangleMesh { .. } => {
-            let cause = "`TriangleMesh` is not supported yet; use a `ConvexHull` or a `Compound`";
-            return Err(Fault::of("shape", cause));
-        }
+        Shape::TriangleMesh {
+            ref vertices,
+            ref triangles,
+        } => ColliderShape::TriangleMesh {
+            vertices: vertices.clone(),
+            triangles: triangles.clone(),
+        },
+        Shape::HeightField { ref heights, scale } => ColliderShape::HeightField {
+            heights: heights.clone(),
+            scale,
+        },
+        Shape::HalfSpace { outward_normal } => ColliderShape::HalfSpace { outward_normal },
     })
 }
 

@@ -7,10 +7,12 @@ use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
 use crate::Collider;
-use crate::geometry::{Convex, Solid};
+use crate::geometry::{Convex, Piece, Solid};
 
 /// The side of the square that the chequered texture covers on a flat face, in metres.
 const TEXTURE_SIZE: f32 = 2.0;
+/// How many metres of a half-space's plane are shown each way.
+const HALF_SPACE_REACH: f32 = 500.0;
 
 /// Marks an entity whose mesh the viewer made, and may replace.
 #[derive(Component)]
@@ -45,8 +47,9 @@ pub fn give_meshes(
 }
 
 fn solid_mesh(solid: &Solid) -> Option<Mesh> {
-    let mut parts = solid.parts.iter().map(|(pose, convex)| {
-        convex_mesh(convex)
+    let mut parts = solid.parts.iter().map(|Piece { pose, shape, mesh }| {
+        mesh.as_ref()
+            .map_or_else(|| convex_mesh(shape), |mesh| two_sided(&mesh.triangles()))
             .rotated_by(pose.rotation.into())
             .translated_by(pose.position)
     });
@@ -80,7 +83,20 @@ fn convex_mesh(convex: &Convex) -> Mesh {
         }
         .into(),
         Convex::Hull(ref hull) => flat_shaded(hull.polygons()),
+        Convex::Triangle(corners) => two_sided(&[corners]),
+        Convex::HalfSpace => {
+            let corners = [Vec3::Z + Vec3::X, Vec3::X - Vec3::Z].map(|at| at * HALF_SPACE_REACH);
+            let square = vec![corners[0], corners[1], -corners[0], -corners[1]];
+            flat_shaded([(Vec3::Y, square)].into_iter())
+        }
     }
+}
+
+fn two_sided(triangles: &[[Vec3; 3]]) -> Mesh {
+    flat_shaded(triangles.iter().flat_map(|&[a, b, c]| {
+        let front = (b - a).cross(c - a).normalize_or(Vec3::Y);
+        [(front, vec![a, b, c]), (-front, vec![a, c, b])]
+    }))
 }
 
 /// The bevel catches the light, which tells boxes apart where they lie flush.

@@ -130,10 +130,35 @@ fn shapes_that_are_not_solid_are_refused() {
         ("Compound(parts: [])", "compound"),
         (
             "TriangleMesh(vertices: [(0, 0, 0)], triangles: [(0, 0, 0)])",
-            "not supported yet",
+            "one triangle with an area",
         ),
+        (
+            "HeightField(heights: [[0, 0], [0]], scale: (1, 1, 1))",
+            "same length",
+        ),
+        ("HalfSpace(outward_normal: (0, 0, 0))", "normal"),
     ] {
         assert_refused(&body(&format!("shape: ^{shape}")), cause);
+    }
+}
+
+#[test]
+fn a_fault_in_a_mesh_is_shown_at_its_item() {
+    for (shape, cause) in [
+        (
+            "TriangleMesh(vertices: [(0, 0, 0), (1, 0, 0), (0, 1, 0)], triangles: [(0, 1, 2), ^(0, 1, 9)])",
+            "names vertex 9",
+        ),
+        (
+            "TriangleMesh(vertices: [(0, 0, 0), ^(NaN, 0, 0), (0, 1, 0)], triangles: [(0, 1, 2)])",
+            "vertex 1",
+        ),
+        (
+            "HeightField(heights: [[0, 0], ^[0, inf]], scale: (1, 1, 1))",
+            "height 1 of row 1",
+        ),
+    ] {
+        assert_refused(&body(&format!("shape: {shape}")), cause);
     }
 }
 

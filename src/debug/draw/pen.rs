@@ -9,6 +9,8 @@ use crate::geometry::Convex;
 use crate::math::{Aabb, Pose};
 
 const SEGMENTS_PER_TURN: f32 = 24.0;
+/// How many metres of a half-space's plane are drawn each way.
+const GRID_REACH: i32 = 20;
 
 /// Writes lines of one colour at a time into the buffer of any gizmo group.
 pub struct Pen<'a> {
@@ -124,6 +126,16 @@ impl<'a> Pen<'a> {
                     // Two faces share each edge, and run along it in opposite directions.
                     let once = edges(&corners).filter(|(from, to)| from.to_array() < to.to_array());
                     once.for_each(|(from, to)| self.line(pose * from, pose * to));
+                }
+            }
+            Convex::Triangle(corners) => self.polygon(&corners.map(|corner| pose * corner)),
+            Convex::HalfSpace => {
+                for step in -GRID_REACH..=GRID_REACH {
+                    for (along, across) in [(axes[0], axes[2]), (axes[2], axes[0])] {
+                        let (middle, half) =
+                            (center + across * step as f32, along * GRID_REACH as f32);
+                        self.line(middle - half, middle + half);
+                    }
                 }
             }
         }

@@ -48,6 +48,26 @@ impl Collider {
         ColliderShape::ConvexHull { points }.into()
     }
 
+    /// A surface of triangles, each three indices into `vertices`. Both of its sides are solid.
+    pub fn trimesh(vertices: Vec<Vec3>, indices: Vec<[u32; 3]>) -> Self {
+        ColliderShape::TriangleMesh {
+            vertices,
+            triangles: indices,
+        }
+        .into()
+    }
+
+    /// A terrain through `heights[x][z]`, centred on the origin. `scale` is its whole size along X
+    /// and Z, and the factor on its heights.
+    pub fn heightfield(heights: Vec<Vec<f32>>, scale: Vec3) -> Self {
+        ColliderShape::HeightField { heights, scale }.into()
+    }
+
+    /// All that lies behind a plane through the origin: with `Vec3::Y`, a ground without end.
+    pub fn half_space(outward_normal: Vec3) -> Self {
+        ColliderShape::HalfSpace { outward_normal }.into()
+    }
+
     /// Several shapes as one, each with its position and rotation.
     pub fn compound(parts: impl IntoIterator<Item = (Vec3, Quat, impl Into<Self>)>) -> Self {
         let parts = parts.into_iter();

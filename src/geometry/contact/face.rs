@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 use glam::Vec4;
 
 use super::feature::Feature;
-use crate::geometry::Convex;
 use crate::geometry::convex::{CUBOID_CORNERS, radial};
+use crate::geometry::{Convex, triangle};
 use crate::math::Vec3;
 
 /// A hull's face with more corners is clipped as a polygon of some of them.
@@ -16,6 +16,8 @@ const MAX_FACE_CORNERS: usize = 32;
 pub const MAX_CORNERS: usize = 2 * MAX_FACE_CORNERS;
 /// How many points of a cylinder's rim stand for its cap.
 const RIM_POINTS: u32 = 8;
+/// The cosine of 75 degrees: a triangle that is turned further away shows an edge, not its face.
+const TRIANGLE_EDGE_ON: f32 = 0.26;
 
 /// Counter-clockwise from outside.
 pub type Outline = ArrayVec<Corner, MAX_CORNERS>;
@@ -76,6 +78,14 @@ impl Flat {
                     hull.vertex(vertex).dot(direction),
                 );
             }
+            Convex::Triangle(ref corners) => {
+                let front = triangle::normal(corners);
+                let facing = front.dot(direction);
+                let flat = (facing.abs() > TRIANGLE_EDGE_ON)
+                    .then(|| Self::of_triangle(corners, front, usize::from(facing < 0.0)));
+                return (flat, shape.height_along(direction));
+            }
+            Convex::HalfSpace => 0,
             _ => return (None, shape.height_along(direction)),
         };
         (Self::numbered(shape, index), shape.height_along(direction))
@@ -99,6 +109,10 @@ impl Flat {
                 .faces()
                 .get(index)
                 .map(|face| (face.normal, face.offset))?,
+            Convex::Triangle(ref corners) if index < 2 => {
+                return Some(Self::of_triangle(corners, triangle::normal(corners), index));
+            }
+            Convex::HalfSpace if index == 0 => (Vec3::Y, 0.0),
             _ => return None,
         };
         Some(Self {
@@ -106,6 +120,17 @@ impl Flat {
             normal,
             offset,
         })
+    }
+
+    /// Face 0 is the front, and 1 the back.
+    #[inline]
+    fn of_triangle(corners: &[Vec3; 3], front: Vec3, index: usize) -> Self {
+        let normal = if index == 0 { front } else { -front };
+        Self {
+            index: index as u32,
+            normal,
+            offset: normal.dot(corners[0]),
+        }
     }
 
     /// Whether a point lies over this face of `shape`, at least `inset` from its edges.
@@ -123,6 +148,8 @@ impl Flat {
                     .iter()
                     .all(|corner| corner.inward.dot(point - corner.point.truncate()) >= inset)
             }
+            Convex::Triangle(ref corners) => triangle::surrounds(corners, point, inset),
+            Convex::HalfSpace => true,
             Convex::Sphere { .. } | Convex::Capsule { .. } => false,
         }
     }
@@ -132,6 +159,7 @@ impl Flat {
 pub struct Face<'a> {
     /// `None` for a segment or a point.
     pub flat: Option<Flat>,
+    /// None for the plane of a half-space.
     pub corners: &'a [Corner],
     /// The radius of a capsule or cylinder, and zero for other shapes.
     pub radius: f32,
@@ -208,8 +236,31 @@ pub fn trace(
                 next += stride;
             }
         }
+        Convex::Triangle(ref corners) => trace_triangle(corners, flat, direction, add),
+        Convex::HalfSpace => {}
     }
     0.0
+}
+
+/// Edge `i` runs from corner `i` to the next, as the front sees it.
+#[inline]
+fn trace_triangle(
+    corners: &[Vec3; 3],
+    flat: Option<Flat>,
+    direction: Vec3,
+    mut add: impl FnMut(Vec4, u32, u32),
+) {
+    let mut add =
+        |(vertex, edge): (u32, u32)| add(corners[vertex as usize].extend(0.0), vertex, edge);
+    match flat {
+        Some(Flat { index: 0, .. }) => [(0, 0), (1, 1), (2, 2)].into_iter().for_each(add),
+        Some(_) => [(0, 2), (2, 1), (1, 0)].into_iter().for_each(add),
+        None => {
+            let edge = (triangle::heights(corners, direction).min_position() as u32 + 1) % 3;
+            add((edge, edge));
+            add(((edge + 1) % 3, edge));
+        }
+    }
 }
 
 #[inline]

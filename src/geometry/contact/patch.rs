@@ -230,14 +230,16 @@ impl<'a> Patch<'a> {
         }
     }
 
-    /// The window is the wider cap if there is one, else the face that gave the normal, else the
-    /// larger shape's.
+    /// The window is a half-space's plane if there is one, else the wider cap, else the face that gave
+    /// the normal, else the larger shape's.
     #[inline(always)]
     fn through_window(&self, a: &Face, b: &Face, found: &mut Found) {
         let a_leads = self
             .owner
             .map_or(self.pair.a_is_larger, |owner| owner == Which::A);
-        let a_is_window = if a.disc_radius() != b.disc_radius() {
+        let a_is_window = if a.corners.is_empty() || b.corners.is_empty() {
+            a.corners.is_empty()
+        } else if a.disc_radius() != b.disc_radius() {
             a.disc_radius() > b.disc_radius()
         } else {
             b.flat.is_none() || a.flat.is_some() && a_leads

@@ -25,6 +25,11 @@ impl<'a> Search<'a> {
         {
             return self.between_cuboids(*half_a, *half_b);
         }
+        if let Some(nearest) =
+            distance::with_half_space(pair).or_else(|| distance::over_triangle(pair, self.margin))
+        {
+            return self.around(nearest);
+        }
         if let Some(nearest) = distance::between_rods(pair) {
             let crossed = pair.b_axes.y_axis.y.abs() < sides::NEARLY_PARALLEL;
             return if crossed {

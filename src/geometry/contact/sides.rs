@@ -1,14 +1,14 @@
-//! Capsules and cylinders that lie side by side.
+//! Capsules, cylinders and the edges of triangles that lie side by side.
 
-use super::face::Face;
+use super::face::{Corner, Face};
 use crate::geometry::pair::{greatest, least};
 use crate::math::Vec3;
 
 /// The cosine of 10 degrees: round sides at a wider angle cross at a point.
 pub const NEARLY_PARALLEL: f32 = 0.985;
 
-/// Reports both ends of the stretch that two sides share: the place on `a`, which lies along Y, the
-/// gap, and the feature id. Ends within `slack` of each other are level.
+/// Reports both ends of the stretch that two sides share: the place on `a`, the gap, and the
+/// feature id. Ends within `slack` of each other are level.
 #[inline]
 pub fn shared_stretch(
     a: &Face,
@@ -20,24 +20,27 @@ pub fn shared_stretch(
     let ([low_a, high_a], [first, second]) = (a.corners, b.corners) else {
         return;
     };
-    let (low_b, high_b) = if first.lanes.y < second.lanes.y {
+    let axis = (high_a.point() - low_a.point()).normalize();
+    let height = |corner: &Corner| axis.dot(corner.point());
+    let (low_b, high_b) = if height(first) < height(second) {
         (first, second)
     } else {
         (second, first)
     };
     let along_b = high_b.point() - low_b.point();
-    let shared = least(high_a.lanes.y, high_b.lanes.y) - greatest(low_a.lanes.y, low_b.lanes.y);
-    if along_b.y < NEARLY_PARALLEL * along_b.length() || shared <= slack {
+    let shared = least(height(high_a), height(high_b)) - greatest(height(low_a), height(low_b));
+    let rise = axis.dot(along_b);
+    if rise < NEARLY_PARALLEL * along_b.length() || shared <= slack {
         return;
     }
     for (end_a, end_b, outward) in [(low_a, low_b, -1.0), (high_a, high_b, 1.0)] {
-        let (y, feature) = if (end_b.lanes.y - end_a.lanes.y) * outward > -slack {
-            (end_a.lanes.y, end_a.vertex.meeting(end_b.edge))
+        let (y, feature) = if (height(end_b) - height(end_a)) * outward > -slack {
+            (height(end_a), end_a.vertex.meeting(end_b.edge))
         } else {
-            (end_b.lanes.y, end_a.edge.meeting(end_b.vertex))
+            (height(end_b), end_a.edge.meeting(end_b.vertex))
         };
-        let on_a = end_a.point().with_y(y);
-        let offset = low_b.point() + along_b * ((y - low_b.lanes.y) / along_b.y) - on_a;
+        let on_a = end_a.point() + axis * (y - height(end_a));
+        let offset = low_b.point() + along_b * ((y - height(low_b)) / rise) - on_a;
         // Where one side has strayed off the crest of the other, they curve away from each other.
         let (gap, radii) = (offset.dot(normal), a.radius + b.radius);
         let stray_squared = offset.length_squared() - gap * gap;

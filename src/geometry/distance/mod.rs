@@ -5,15 +5,18 @@ mod cuboids;
 mod difference;
 mod epa;
 mod gjk;
+mod planes;
 mod round;
 mod simplex;
 
+use super::Convex;
 use super::pair::Pair;
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 pub use cache::PairCache;
 pub use cuboids::Cuboids;
 use difference::Difference;
 use gjk::{Gjk, Separation};
+pub use planes::{over_triangle, with_half_space};
 pub use round::{between_rods, with_sphere};
 
 /// How far [`follow_overlap`] lifts the cores clear of each other, as a share of the pair's scale.
@@ -32,8 +35,19 @@ pub struct Proximity {
     pub on_a: Vec3,
 }
 
+/// The quickest way to the signed distance that starts from no guess but the cached simplex.
+pub fn signed_distance(a: &Convex, b: &Convex, b_in_a: Pose, cache: &mut PairCache) -> Proximity {
+    with_sphere(a, b, b_in_a).unwrap_or_else(|| {
+        let pair = &Pair::new(a, b, b_in_a);
+        over_triangle(pair, f32::INFINITY).unwrap_or_else(|| measure(pair, f32::INFINITY, cache))
+    })
+}
+
 /// GJK, and EPA if the cores overlap. It stops at any axis with a gap of more than `enough`.
 pub fn measure(pair: &Pair, enough: f32, cache: &mut PairCache) -> Proximity {
+    if let Some(nearest) = with_half_space(pair) {
+        return nearest;
+    }
     let difference = Difference::new(pair);
     let mut simplex = cache.simplex(pair, &difference);
     let found = match gjk::search(&difference, &mut simplex, (enough + pair.rounding).into()) {

@@ -1,9 +1,9 @@
 //! Closed forms for spheres, and for shapes that are round about an axis.
 
 use super::Proximity;
-use crate::geometry::Convex;
 use crate::geometry::convex::{radial, signed};
 use crate::geometry::pair::{Pair, greatest, least};
+use crate::geometry::{Convex, triangle};
 use crate::math::{Pose, Vec3};
 
 /// `None` unless one shape is a sphere and the other is not a hull.
@@ -58,6 +58,8 @@ fn point_outside(shape: &Convex, point: Vec3) -> Option<(Vec3, f32)> {
                 point_outside_cuboid(section, Vec3::new(point.dot(outward), point.y, 0.0));
             Some(((outward * normal.x).with_y(normal.y), distance))
         }
+        Convex::Triangle(ref corners) => Some(triangle::point_outside(corners, point)),
+        Convex::HalfSpace => Some((Vec3::Y, point.y)),
         Convex::Hull(_) => None,
     }
 }

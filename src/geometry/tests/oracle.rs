@@ -17,6 +17,20 @@ impl Plain {
     pub fn new(shape: &Convex) -> Self {
         let polygons: Vec<_> = match shape {
             Convex::Hull(hull) => hull.polygons().collect(),
+            &Convex::Triangle([a, b, c]) => {
+                let [p, q, r] = [a, b, c].map(|corner| corner.as_dvec3());
+                let normal = (q - p).cross(r - p).normalize().as_vec3();
+                // A prism of no height.
+                let wall =
+                    |from: Vec3, to: Vec3| ((to - from).cross(normal).normalize(), vec![from, to]);
+                vec![
+                    (normal, vec![a, b, c]),
+                    (-normal, vec![a, c, b]),
+                    wall(a, b),
+                    wall(b, c),
+                    wall(c, a),
+                ]
+            }
             _ => Vec::new(),
         };
         let mut vertices: Vec<Vec3> = match *shape {
@@ -71,7 +85,8 @@ impl Plain {
                 radius,
                 half_height,
             } => (point.with_y(0.0).length() - radius).max(point.y.abs() - half_height),
-            Convex::Hull(_) => {
+            Convex::HalfSpace => point.y,
+            Convex::Hull(_) | Convex::Triangle(_) => {
                 let heights = self
                     .polygons
                     .iter()

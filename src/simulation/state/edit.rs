@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Body, Bounds, Extent, Part, State};
-use crate::geometry::MassProperties;
+use crate::geometry::{MassProperties, Piece};
 use crate::math::{Pose, Vec3};
 use crate::simulation::{
     BodyDef, BodyId, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId, PartId,
@@ -140,7 +140,7 @@ impl State {
 
     fn add_part(&mut self, collider: ColliderId, def: &ColliderDef, index: usize) {
         let id = self.part_ids.allocate();
-        let (pose, shape) = def.solid.parts[index].clone();
+        let Piece { pose, shape, .. } = def.solid.parts[index].clone();
         let part = self.parts.slot(id);
         *part = Part {
             shape,
@@ -188,7 +188,7 @@ impl State {
             for part in self.parts_of_body.of(id) {
                 let part = &mut self.parts[part];
                 if let Some(def) = &self.colliders[part.collider] {
-                    part.place(origin * def.pose * def.solid.parts[part.index as usize].0);
+                    part.place(origin * def.pose * def.solid.parts[part.index as usize].pose);
                 }
             }
         }

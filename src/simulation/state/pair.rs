@@ -93,7 +93,9 @@ pub fn tolerated_depth(a: &Part, b: &Part) -> f32 {
 #[inline]
 pub fn reuse_per_margin(part: &Part) -> f32 {
     match part.shape {
-        Convex::Cuboid { .. } | Convex::Hull(_) => REUSE_PER_MARGIN,
+        Convex::Cuboid { .. } | Convex::Hull(_) | Convex::Triangle(_) | Convex::HalfSpace => {
+            REUSE_PER_MARGIN
+        }
         Convex::Capsule { .. } | Convex::Cylinder { .. } => ROLLING_REUSE_PER_MARGIN,
         // Its closed forms cost less than asking.
         Convex::Sphere { .. } => 0.0,

@@ -169,6 +169,8 @@ impl Desk<'_, '_> {
             (Some(Convex::Capsule { .. }), None) => "capsule",
             (Some(Convex::Cylinder { .. }), None) => "cylinder",
             (Some(Convex::Hull(_)), None) => "hull",
+            (Some(Convex::Triangle(_)), None) => "triangle",
+            (Some(Convex::HalfSpace), None) => "half-space",
         }
     }
 

@@ -1,0 +1,179 @@
+//! A bounding volume hierarchy over numbered boxes, built once by the surface area heuristic.
+
+use arrayvec::ArrayVec;
+use glam::BVec3;
+
+use crate::math::{Aabb, Vec3};
+
+/// How many places along an axis are tried for a split.
+const BINS: usize = 12;
+/// Below this level nodes are halved by count, so no tree is deeper than twice it.
+const LOPSIDED_LEVELS: usize = 32;
+const MAX_DEPTH: usize = 2 * LOPSIDED_LEVELS;
+
+#[derive(Clone, Debug, Default)]
+pub struct Bvh {
+    /// Depth first, so a node's first child comes straight after it.
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    bounds: Aabb,
+    /// The node that follows all of this one's descendants.
+    next: u32,
+    /// The box's number, if this is a leaf.
+    item: u32,
+}
+
+impl Bvh {
+    pub fn new(mut boxes: Vec<(u32, Aabb)>) -> Self {
+        let mut tree = Self {
+            nodes: Vec::with_capacity(2 * boxes.len()),
+        };
+        if !boxes.is_empty() {
+            tree.grow(&mut boxes, 0);
+        }
+        tree
+    }
+
+    fn grow(&mut self, boxes: &mut [(u32, Aabb)], level: usize) -> Aabb {
+        let index = self.nodes.len();
+        let (item, mut bounds) = boxes[0];
+        self.nodes.push(Node {
+            bounds,
+            next: 0,
+            item,
+        });
+        if boxes.len() > 1 {
+            let middle = split(boxes, level);
+            let (low, high) = boxes.split_at_mut(middle);
+            bounds = self.grow(low, level + 1).union(&self.grow(high, level + 1));
+        }
+        (self.nodes[index].bounds, self.nodes[index].next) = (bounds, self.nodes.len() as u32);
+        bounds
+    }
+
+    /// Visits the boxes that pass a test, always in the same order. The test must also pass any box
+    /// that holds one of them.
+    #[inline]
+    pub fn each(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            index += 1;
+            if !passes(&node.bounds) {
+                index = node.next as usize;
+            } else if node.next as usize == index {
+                visit(node.item);
+            }
+        }
+    }
+
+    /// Visits the boxes whose `distance` is at most `limit`, roughly nearest first. Each visit may
+    /// lower the limit. No box may be nearer than one that holds it.
+    #[inline]
+    pub fn search(
+        &self,
+        distance: impl Fn(&Aabb) -> Option<f32>,
+        limit: &mut f32,
+        mut visit: impl FnMut(u32, &mut f32),
+    ) {
+        let measure = |index: usize| Some((index, distance(&self.nodes.get(index)?.bounds)?));
+        let mut waiting = ArrayVec::<(usize, f32), { MAX_DEPTH + 2 }>::new();
+        waiting.extend(measure(0));
+        while let Some((index, nearest)) = waiting.pop() {
+            let node = &self.nodes[index];
+            if nearest > *limit {
+                continue;
+            }
+            if node.next as usize == index + 1 {
+                visit(node.item, limit);
+                continue;
+            }
+            let second = self.nodes[index + 1].next as usize;
+            match (measure(index + 1), measure(second)) {
+                (Some(near), Some(far)) if near.1 <= far.1 => waiting.extend([far, near]),
+                (first, second) => waiting.extend(first.into_iter().chain(second)),
+            }
+        }
+    }
+}
+
+/// Orders at least two boxes into two groups, and gives the size of the first.
+fn split(boxes: &mut [(u32, Aabb)], level: usize) -> usize {
+    let centers = Aabb::around(boxes.iter().map(|(_, aabb)| aabb.center()));
+    let axis = centers.size().max_position();
+    let bins_per_metre = BINS as f32 / centers.size()[axis];
+    if boxes.len() > 4 && level < LOPSIDED_LEVELS && bins_per_metre.is_normal() {
+        let bin_of = |aabb: &Aabb| {
+            (((aabb.center()[axis] - centers.min[axis]) * bins_per_metre) as usize).min(BINS - 1)
+        };
+        let mut bins = [(0, Aabb::EMPTY); BINS];
+        for (_, aabb) in &*boxes {
+            let (count, bounds) = &mut bins[bin_of(aabb)];
+            (*count, *bounds) = (*count + 1, bounds.union(aabb));
+        }
+        let (cut, mut middle) = (cheapest_cut(&bins), 0);
+        for index in 0..boxes.len() {
+            if bin_of(&boxes[index].1) < cut {
+                boxes.swap(index, middle);
+                middle += 1;
+            }
+        }
+        return middle;
+    }
+    boxes.sort_by(|a, b| a.1.center()[axis].total_cmp(&b.1.center()[axis]));
+    boxes.len() / 2
+}
+
+/// A query meets a box about as often as its area says. The first and last bins are never empty.
+fn cheapest_cut(bins: &[(u32, Aabb); BINS]) -> usize {
+    let add = |(count, bounds): &mut (u32, Aabb), bin: &(u32, Aabb)| {
+        (*count, *bounds) = (*count + bin.0, bounds.union(&bin.1));
+        let Vec3 { x, y, z } = bounds.size();
+        *count as f32 * (x * y + y * z + z * x)
+    };
+    let (mut below, mut above) = ((0, Aabb::EMPTY), (0, Aabb::EMPTY));
+    let mut costs = [0.0; BINS];
+    for cut in 1..BINS {
+        costs[cut] += add(&mut below, &bins[cut - 1]);
+        costs[BINS - cut] += add(&mut above, &bins[BINS - cut]);
+    }
+    (1..BINS)
+        .min_by(|&a, &b| costs[a].total_cmp(&costs[b]))
+        .unwrap_or(1)
+}
+
+/// A box that moves in a straight line. A ray is one of no size.
+#[derive(Clone, Copy)]
+pub struct MovingBox {
+    start: Aabb,
+    slowness: Vec3,
+    moves: BVec3,
+}
+
+impl MovingBox {
+    #[inline]
+    pub fn new(start: Aabb, velocity: Vec3) -> Self {
+        let slowness = velocity.recip();
+        Self {
+            start,
+            slowness,
+            moves: slowness.is_finite_mask(),
+        }
+    }
+
+    /// The first time from zero on at which it touches `other`. Rounding makes it early, never late.
+    #[inline]
+    pub fn meets(&self, other: &Aabb) -> Option<f32> {
+        const EARLY: f32 = 1.0 - 4.0 * f32::EPSILON;
+
+        let (near, far) = (other.min - self.start.max, other.max - self.start.min);
+        let level = near.cmple(Vec3::ZERO) & far.cmpge(Vec3::ZERO);
+        let (near, far) = (near * self.slowness, far * self.slowness);
+        let enter = Vec3::select(self.moves, near.min(far), Vec3::ZERO).max_element();
+        let leave = Vec3::select(self.moves, near.max(far), Vec3::INFINITY).min_element();
+        let enter = enter.max(0.0) * EARLY;
+        ((self.moves | level).all() && enter <= leave).then_some(enter)
+    }
+}

@@ -1,0 +1,95 @@
+//! Closed forms for a shape over a plane: a half-space, or the inside of a triangle.
+
+use super::Proximity;
+use crate::geometry::convex::signed;
+use crate::geometry::pair::{Pair, Which, greatest};
+use crate::geometry::{Convex, triangle};
+use crate::math::Vec3;
+
+/// `None` unless a shape is a half-space. Two of them never meet.
+#[inline]
+pub fn with_half_space(pair: &Pair) -> Option<Proximity> {
+    let owner = match (pair.a, pair.b) {
+        (Convex::HalfSpace, Convex::HalfSpace) => {
+            return Some(Proximity {
+                normal: Vec3::Y,
+                separation: f32::MAX,
+                on_a: Vec3::ZERO,
+            });
+        }
+        (Convex::HalfSpace, _) => Which::A,
+        (_, Convex::HalfSpace) => Which::B,
+        _ => return None,
+    };
+    let visitor = Visitor { pair, owner };
+    let lowest = visitor.lowest(Vec3::Y);
+    Some(visitor.proximity(Vec3::Y, lowest, lowest.y))
+}
+
+/// `Some` if a triangle's normal is sure to be the best axis, or shows a gap of more than `enough`.
+#[inline]
+pub fn over_triangle(pair: &Pair, enough: f32) -> Option<Proximity> {
+    let (owner, corners, other) = match (pair.a, pair.b) {
+        (Convex::Triangle(corners), other) => (Which::A, corners, other),
+        (other, Convex::Triangle(corners)) => (Which::B, corners, other),
+        _ => return None,
+    };
+    let visitor = Visitor { pair, owner };
+    let (middle, front) = (
+        visitor.place(other.inner_ball().0),
+        triangle::normal(corners),
+    );
+    let up = front * signed(1.0, front.dot(middle - corners[0]) >= 0.0);
+    let lowest = visitor.lowest(up);
+    let height = up.dot(lowest - corners[0]);
+    // No shorter move can free the line from the lowest point to the middle, if it is this far inside.
+    let is_best = || {
+        let (depth, rise) = (greatest(-height, 0.0), up.dot(middle - lowest));
+        let above = || lowest + (middle - lowest) * (2.0 * depth / rise);
+        triangle::surrounds(corners, lowest, depth)
+            && (depth == 0.0 || rise >= 2.0 * depth && triangle::surrounds(corners, above(), depth))
+    };
+    (height - pair.rounding > enough || is_best()).then(|| visitor.proximity(up, lowest, height))
+}
+
+/// The core of one shape of a pair, seen in the frame of the other, which owns a plane.
+struct Visitor<'a> {
+    pair: &'a Pair<'a>,
+    owner: Which,
+}
+
+impl Visitor<'_> {
+    #[inline]
+    fn place(&self, own_point: Vec3) -> Vec3 {
+        match self.owner {
+            Which::A => self.pair.point_of_b(own_point),
+            Which::B => self.pair.direction_in_b(own_point - self.pair.b_position),
+        }
+    }
+
+    #[inline]
+    fn lowest(&self, up: Vec3) -> Vec3 {
+        let (point, _) = match self.owner {
+            Which::A => self.pair.b.support(self.pair.direction_in_b(-up)),
+            Which::B => self.pair.a.support(self.pair.b_axes * -up),
+        };
+        self.place(point)
+    }
+
+    #[inline]
+    fn proximity(&self, up: Vec3, lowest: Vec3, height: f32) -> Proximity {
+        let pair = self.pair;
+        let (normal, on_a) = match self.owner {
+            Which::A => (up, lowest - up * height),
+            Which::B => (
+                pair.b_axes * -up,
+                pair.point_of_b(lowest - up * pair.rounding),
+            ),
+        };
+        Proximity {
+            normal,
+            separation: height - pair.rounding,
+            on_a,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! From a list of triangles to a [`TriangleMesh`].
+
+use std::sync::OnceLock;
+
+use glam::DVec3;
+
+use super::TriangleMesh;
+use super::weld::weld;
+use crate::geometry::bvh::Bvh;
+use crate::geometry::{MassProperties, ShapeError, triangle};
+use crate::math::{Aabb, Vec3};
+
+/// No vertex may be farther along an axis, in metres.
+const FARTHEST: f32 = 1e9;
+/// A triangle narrower than this share of its length is a line.
+const NO_WIDTH: f64 = 1e-7;
+/// A shell is this thick, in metres, or this share of the mesh's length if that is less.
+const THICKNESS: f32 = 0.01;
+
+impl TriangleMesh {
+    /// Also gives the place of the mesh's frame among the given vertices.
+    pub(in crate::geometry) fn new(
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+    ) -> Result<(Self, Vec3), ShapeError> {
+        check(vertices, triangles)?;
+        let (mut vertices, triangles) = weld(vertices, triangles);
+        let center = Aabb::around(vertices.iter().copied()).center();
+        vertices.iter_mut().for_each(|vertex| *vertex -= center);
+        let half_size = vertices
+            .iter()
+            .fold(Vec3::ZERO, |most, at| most.max(at.abs()));
+        let mut mesh = Self {
+            vertices,
+            triangles,
+            tree: Bvh::default(),
+            half_size,
+            thickness: THICKNESS * (2.0 * half_size.max_element()).min(1.0),
+            mass: MassProperties::default(),
+            hull: OnceLock::new(),
+        };
+        let kept = mesh.distinct_triangles();
+        if kept.is_empty() {
+            return Err(ShapeError::EmptyMesh);
+        }
+        let boxed = |&index: &u32| (index, Aabb::around(mesh.triangle(index)));
+        mesh.tree = Bvh::new(kept.iter().map(boxed).collect());
+        mesh.mass = mesh.enclosed_mass().unwrap_or_else(|| {
+            let shell = kept.iter().map(|&index| mesh.precise_triangle(index));
+            MassProperties::of_shell(mesh.thickness.into(), shell)
+        });
+        Ok((mesh, center))
+    }
+
+    fn precise_triangle(&self, index: u32) -> [DVec3; 3] {
+        self.triangle(index).map(|corner| corner.as_dvec3())
+    }
+
+    /// Those with an area, and of those with the same corners the first.
+    fn distinct_triangles(&self) -> Vec<u32> {
+        let has_area = |&(_, index): &([u32; 3], u32)| {
+            let corners = self.triangle(index);
+            let length = f64::from(triangle::longest_side(&corners));
+            triangle::doubled_area(&corners).length() > NO_WIDTH * length * length
+        };
+        let numbered = self.triangles.iter().copied().zip(0..);
+        let mut kept: Vec<_> = numbered.filter(has_area).collect();
+        kept.iter_mut()
+            .for_each(|(corners, _)| corners.sort_unstable());
+        kept.sort_unstable();
+        kept.dedup_by_key(|(corners, _)| *corners);
+        kept.into_iter().map(|(_, index)| index).collect()
+    }
+
+    /// `None` unless the mesh is closed around a volume. It may be inside out.
+    fn enclosed_mass(&self) -> Option<MassProperties> {
+        /// Less than this share of the bounding box is rounding, as between a sheet's two sides.
+        const NO_VOLUME: f64 = 1e-9;
+
+        if !self.is_closed() {
+            return None;
+        }
+        let all = (0..self.triangles.len() as u32).map(|index| self.precise_triangle(index));
+        let volume = all.clone().map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() / 6.0;
+        let outward = all.map(|[a, b, c]| if volume < 0.0 { [a, c, b] } else { [a, b, c] });
+        let half_size = self.half_size.max(Vec3::splat(self.thickness));
+        (volume.abs() > NO_VOLUME * 8.0 * half_size.as_dvec3().element_product())
+            .then(|| MassProperties::of_surface(DVec3::ZERO, outward))
+            .filter(|mass| mass.inertia.min_element() > 0.0)
+    }
+
+    /// Whether each edge is run along as often in one direction as in the other.
+    fn is_closed(&self) -> bool {
+        let edges = || {
+            self.triangles
+                .iter()
+                .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
+        };
+        let mut forward: Vec<_> = edges().filter(|(from, to)| from < to).collect();
+        let backward = edges().filter(|(from, to)| from > to);
+        let mut backward: Vec<_> = backward.map(|(from, to)| (to, from)).collect();
+        forward.sort_unstable();
+        backward.sort_unstable();
+        forward == backward
+    }
+}
+
+fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), ShapeError> {
+    if let Some(index) = vertices.iter().position(|vertex| !vertex.is_finite()) {
+        return Err(ShapeError::BadVertex { index });
+    }
+    if vertices.iter().any(|at| at.abs().max_element() > FARTHEST) {
+        return Err(ShapeError::TooLarge);
+    }
+    let count = vertices.len();
+    for (triangle, corners) in triangles.iter().enumerate() {
+        if let Some(&index) = corners.iter().find(|&&index| index as usize >= count) {
+            return Err(ShapeError::BadIndex {
+                triangle,
+                index,
+                count,
+            });
+        }
+    }
+    Ok(())
+}

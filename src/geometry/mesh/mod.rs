@@ -1,0 +1,79 @@
+//! Triangle meshes. A mesh is a surface: both of its sides collide, and it has no inside.
+
+mod build;
+mod height_field;
+mod weld;
+
+use std::sync::{Arc, OnceLock};
+
+use super::bvh::{Bvh, MovingBox};
+use super::{Convex, Hull, MassProperties, triangle};
+use crate::math::{Aabb, Vec3};
+pub(super) use height_field::triangulate_height_field;
+
+/// Its frame is at the middle of its bounding box.
+#[derive(Debug)]
+pub struct TriangleMesh {
+    vertices: Vec<Vec3>,
+    /// In the order in which they were given.
+    triangles: Vec<[u32; 3]>,
+    /// Without the triangles that have no area or repeat another.
+    tree: Bvh,
+    half_size: Vec3,
+    /// What it is given where it needs some: for a shell's mass, or the bounds of a flat mesh.
+    thickness: f32,
+    mass: MassProperties,
+    hull: OnceLock<Convex>,
+}
+
+impl TriangleMesh {
+    #[inline]
+    pub fn triangle(&self, index: u32) -> [Vec3; 3] {
+        self.triangles[index as usize].map(|corner| self.vertices[corner as usize])
+    }
+
+    /// Visits, in a fixed order, the triangles whose bounds `aabb` meets as it moves by `shift`.
+    #[inline]
+    pub fn triangles_along(&self, aabb: Aabb, shift: Vec3, visit: impl FnMut(u32)) {
+        let (swept, moving) = (aabb.swept(shift), MovingBox::new(aabb, shift));
+        // A short move covers little less than the box around it does.
+        let is_long = shift.abs().cmpgt(aabb.size()).any();
+        let is_met = |bounds: &Aabb| {
+            swept.overlaps(bounds) && (!is_long || moving.meets(bounds).is_some_and(|at| at <= 1.0))
+        };
+        self.tree.each(is_met, visit);
+    }
+
+    /// The triangles that collide.
+    pub fn triangles(&self) -> Vec<[Vec3; 3]> {
+        let mut all = Vec::new();
+        self.tree
+            .each(|_| true, |index| all.push(self.triangle(index)));
+        all
+    }
+
+    /// The smallest convex solid around it, made on first use. That of a flat mesh is a thin plate.
+    pub fn hull(&self) -> Convex {
+        let build = || {
+            let plate = || {
+                let lift = triangle::normal(&self.triangles()[0]) * (0.5 * self.thickness);
+                let sides = self.vertices.iter().flat_map(|&at| [at - lift, at + lift]);
+                Hull::new(&sides.collect::<Vec<_>>())
+            };
+            let hull = Hull::new(&self.vertices).or_else(|_| plate());
+            hull.map_or(self.envelope(), |hull| Convex::Hull(Arc::new(hull)))
+        };
+        self.hull.get_or_init(build).clone()
+    }
+
+    /// Its bounding box.
+    pub(super) fn envelope(&self) -> Convex {
+        Convex::Cuboid {
+            half_size: self.half_size.max(Vec3::splat(0.5 * self.thickness)),
+        }
+    }
+
+    pub(super) fn mass(&self) -> MassProperties {
+        self.mass
+    }
+}
