@@ -37,6 +37,7 @@
 #[cfg(feature = "gizmos")]
 pub mod debug;
 mod ecs;
+mod gameplay;
 mod geometry;
 mod math;
 mod plugins;
@@ -46,6 +47,7 @@ mod simulation;
 pub mod viewer;
 
 pub use ecs::api::*;
+pub use gameplay::api::*;
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
 pub use plugins::PhysicsPlugins;
 pub use simulation::{BroadPhaseMethod, SimdMode};
@@ -57,6 +59,7 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::debug::PhysicsInspectorPlugin;
     pub use crate::ecs::api::*;
+    pub use crate::gameplay::api::*;
     pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
     pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, PhysicsPlugins, SimdMode};
 }

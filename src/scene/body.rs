@@ -27,12 +27,14 @@ const MAX_NAME_LENGTH: usize = 256;
 pub struct BodyColor(pub [u8; 3]);
 
 /// A checked body, in the scene's space.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     pub name: Option<Name>,
     pub kind: RigidBody,
     pub collider: Collider,
     pub pose: Pose,
+    /// The index of an earlier body whose child it is.
+    pub parent: Option<usize>,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub density: Option<ColliderDensity>,
@@ -79,7 +81,7 @@ impl Bodies {
         Ok(())
     }
 
-    fn push(&mut self, name: Option<String>, mut body: Body) -> Checked<()> {
+    pub fn push(&mut self, name: Option<String>, mut body: Body) -> Checked<()> {
         if self.list.len() == MAX_BODIES {
             return Err(Fault::new(too_many()));
         }
@@ -137,6 +139,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         },
         collider,
         pose: pose(body.position, body.rotation)?,
+        parent: None,
         linear_velocity: optional(
             "linear_velocity",
             body.linear_velocity,
@@ -176,7 +179,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     })
 }
 
-fn color(field: &'static str, text: &str) -> Checked<BodyColor> {
+pub fn color(field: &'static str, text: &str) -> Checked<BodyColor> {
     let digits = text.strip_prefix('#').unwrap_or(text);
     let well_formed = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
     match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {

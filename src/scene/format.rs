@@ -15,6 +15,7 @@ pub struct Scene {
     pub steps_per_second: f32,
     pub sleeping: bool,
     pub bodies: Vec<Body>,
+    pub ragdolls: Vec<Ragdoll>,
     pub joints: Vec<Joint>,
 }
 
@@ -26,6 +27,7 @@ impl Default for Scene {
             steps_per_second: 60.0,
             sleeping: true,
             bodies: Vec::new(),
+            ragdolls: Vec::new(),
             joints: Vec::new(),
         }
     }
@@ -124,6 +126,20 @@ pub struct Path {
 pub struct Grid {
     pub count: [u32; 3],
     pub spacing: Vec3,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ragdoll {
+    pub name: Option<String>,
+    pub height: Option<f32>,
+    pub mass: Option<f32>,
+    pub position: Option<Vec3>,
+    pub rotation: Option<Rotation>,
+    pub linear_velocity: Option<Vec3>,
+    pub nested: Option<bool>,
+    #[serde(alias = "colour")]
+    pub color: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -8,6 +8,7 @@ use super::fault::{
     strength, within,
 };
 use super::format::{self, AngularMotor, AngularSpring, LinearMotor, LinearSpring, Spring};
+use crate::gameplay::ragdoll::Articulation;
 use crate::math::{Pose, Vec3};
 use crate::{
     DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor,
@@ -34,6 +35,8 @@ enum Kind {
     Revolute(Vec3, JointFreedom),
     Prismatic(Vec3, JointFreedom),
     Fixed(Option<JointSpring>),
+    /// It has frames of its own.
+    Ragdoll(Articulation),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +76,15 @@ impl Joint {
         })
     }
 
+    pub fn of_ragdoll(bodies: [usize; 2], joint: Articulation) -> Self {
+        Self {
+            bodies,
+            frames: Default::default(),
+            collide: false,
+            kind: Kind::Ragdoll(joint),
+        }
+    }
+
     /// Puts the joint's component on an entity, given the entities of the scene's bodies.
     pub fn insert(&self, entity: &mut EntityWorldMut, bodies: &[Entity]) {
         let [body1, body2] = self.bodies.map(|index| bodies[index]);
@@ -95,6 +107,7 @@ impl Joint {
                 travel
             })),
             Kind::Fixed(spring) => entity.insert(joint!(FixedJoint { spring })),
+            Kind::Ragdoll(joint) => return joint.insert(entity, [body1, body2]),
         };
     }
 }

@@ -36,6 +36,7 @@ mod joint;
 mod locate;
 mod parse;
 mod physics_scene;
+mod ragdoll;
 mod shape;
 mod shuttle;
 mod spawn;

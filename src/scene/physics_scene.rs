@@ -12,7 +12,7 @@ use super::error::{ReadSceneError, SceneError};
 use super::fault::{Checked, each, vector, within};
 use super::joint::Joint;
 use super::locate::locate;
-use super::{format, parse};
+use super::{format, parse, ragdoll};
 use crate::ecs::gate::GRAVITY;
 
 /// The largest file that is read, in bytes. 100,000 bodies take about a twentieth of it.
@@ -69,7 +69,11 @@ impl PhysicsScene {
         let steps_per_second = within("steps_per_second", file.steps_per_second, 1.0..=10_000.0)?;
         let mut bodies = Bodies::default();
         each("bodies", &file.bodies, |body| bodies.add(body))?;
-        let joints = each("joints", &file.joints, |joint| Joint::check(joint, &bodies))?;
+        let limbs = each("ragdolls", &file.ragdolls, |entry| {
+            ragdoll::add(entry, &mut bodies)
+        })?;
+        let mut joints = each("joints", &file.joints, |joint| Joint::check(joint, &bodies))?;
+        joints.extend(limbs.into_iter().flatten());
         Ok(Self {
             gravity,
             steps_per_second,

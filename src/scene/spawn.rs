@@ -5,16 +5,16 @@ use bevy::prelude::*;
 use super::PhysicsScene;
 use super::body::Body;
 use super::shuttle::Shuttle;
-use crate::math::Rot;
+use crate::math::{Pose, Rot};
 use crate::{AngularVelocity, Gravity, LinearVelocity, PhysicsSettings, PhysicsWorld};
 
 /// The entities that a scene was spawned as. It is put on their root.
 #[derive(Component, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SpawnedScene {
-    /// In the order of the file.
+    /// In the order of the file, and then the ragdolls' parts.
     pub bodies: Vec<Entity>,
-    /// In the order of the file.
+    /// In the order of the file, and then the ragdolls' joints.
     pub joints: Vec<Entity>,
 }
 
@@ -34,11 +34,13 @@ impl PhysicsScene {
         old.unwrap_or_default().despawn(world);
 
         let turn = world_rotation(world, root);
-        let bodies: Vec<_> = self
-            .bodies
-            .iter()
-            .map(|body| spawn_body(world, body, root, turn))
-            .collect();
+        let mut bodies = Vec::with_capacity(self.bodies.len());
+        for body in &self.bodies {
+            let place = body.parent.map_or((root, body.pose), |index| {
+                (bodies[index], self.bodies[index].pose.to_local(body.pose))
+            });
+            bodies.push(spawn_body(world, body, place, turn));
+        }
         let joints = self.joints.iter().map(|joint| {
             let mut entity = world.spawn(ChildOf(root));
             joint.insert(&mut entity, &bodies);
@@ -73,7 +75,7 @@ impl SpawnedScene {
     }
 }
 
-fn spawn_body(world: &mut World, body: &Body, root: Entity, turn: Rot) -> Entity {
+fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), turn: Rot) -> Entity {
     let first_step = world.get_resource().map_or(0, PhysicsWorld::steps);
     let shuttle = body.path.map(|path| Shuttle {
         offset: turn * path.offset,
@@ -83,10 +85,10 @@ fn spawn_body(world: &mut World, body: &Body, root: Entity, turn: Rot) -> Entity
     let mut entity = world.spawn((
         body.kind,
         body.collider.clone(),
-        Transform::from_translation(body.pose.position).with_rotation(body.pose.rotation.into()),
+        Transform::from_translation(pose.position).with_rotation(pose.rotation.into()),
         LinearVelocity(turn * body.linear_velocity),
         AngularVelocity(turn * body.angular_velocity),
-        ChildOf(root),
+        ChildOf(parent),
     ));
     insert_some(&mut entity, body.name.clone());
     insert_some(&mut entity, body.density);

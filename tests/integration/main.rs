@@ -12,6 +12,7 @@ mod forces;
 mod hierarchy;
 mod history;
 mod joint_components;
+mod ragdoll;
 mod sandbox;
 mod scene_assets;
 mod scene_errors;

@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 /// `^` marks the place that the error must give.
 #[track_caller]
-fn assert_refused(marked: &str, cause: &str) {
+pub fn assert_refused(marked: &str, cause: &str) {
     let (before, after) = marked.split_once('^').unwrap();
     let error = format!("{before}{after}")
         .parse::<PhysicsScene>()

@@ -1,0 +1,12 @@
+//! What most games build on top of bodies and joints: ragdolls, ropes and characters.
+//!
+//! They work through the components and queries that any game has, and the simulation knows nothing
+//! of them.
+
+mod fault;
+pub mod ragdoll;
+
+/// The public part of this module.
+pub mod api {
+    pub use super::ragdoll::{Ragdoll, RagdollPart, SpawnedRagdoll};
+}

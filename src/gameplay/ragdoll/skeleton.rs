@@ -1,0 +1,98 @@
+//! Scales the anatomy to one ragdoll's bodies and joints.
+
+use bevy::prelude::*;
+
+use super::anatomy::{Flesh, Range};
+use super::{Ragdoll, RagdollPart};
+use crate::math::Rot;
+use crate::{Collider, Gravity, JointMotor, RevoluteJoint, SphericalJoint};
+
+/// A part of a standing ragdoll.
+pub struct Bone {
+    pub part: RagdollPart,
+    /// From between the soles.
+    pub origin: Vec3,
+    pub collider: Collider,
+    pub mass: f32,
+    pub joint: Option<Articulation>,
+}
+
+/// How a part hangs from its parent.
+#[derive(Clone, Copy, Debug)]
+pub struct Articulation {
+    pub parent: RagdollPart,
+    /// From the parent's origin to the part's.
+    pub offset: Vec3,
+    range: Range,
+    mirror: Vec3,
+    friction: f32,
+}
+
+impl Ragdoll {
+    /// Parents first.
+    pub(crate) fn bones(&self) -> impl Iterator<Item = Bone> {
+        RagdollPart::ALL.into_iter().map(|part| self.bone(part))
+    }
+
+    fn bone(&self, part: RagdollPart) -> Bone {
+        let (segment, mirror) = (part.segment(), part.mirror());
+        let origin = |part: RagdollPart| part.segment().joint * part.mirror() * self.height;
+        let local = |point: Vec3| (point - segment.joint) * mirror * self.height;
+        let shapes = segment.flesh.iter().map(|flesh| match *flesh {
+            Flesh::Capsule(from, to, radius) => {
+                let (axis, length) = (local(to) - local(from)).normalize_and_length();
+                (
+                    local(from.midpoint(to)),
+                    Rot::from_arc(Vec3::Y, axis).into(),
+                    Collider::capsule(radius * self.height, length),
+                )
+            }
+            Flesh::Block(centre, size) => (
+                local(centre),
+                Quat::IDENTITY,
+                Cuboid::from_size(size * self.height).into(),
+            ),
+        });
+        let weight = self.mass * Gravity::default().0.length();
+        Bone {
+            part,
+            origin: origin(part),
+            collider: Collider::compound(shapes),
+            mass: segment.mass * self.mass,
+            joint: part.parent().map(|parent| Articulation {
+                parent,
+                offset: origin(part) - origin(parent),
+                range: segment.range,
+                mirror,
+                friction: segment.friction * weight * self.height,
+            }),
+        }
+    }
+}
+
+impl Articulation {
+    /// Puts the joint's component on an entity.
+    pub fn insert(&self, entity: &mut EntityWorldMut, [parent, part]: [Entity; 2]) {
+        match self.range {
+            Range::Hinge(least, most) => entity.insert(
+                RevoluteJoint::new(parent, part)
+                    .with_local_anchor1(self.offset)
+                    .with_hinge_axis(Vec3::X)
+                    .with_angle_limits(least.to_radians(), most.to_radians())
+                    .with_motor(JointMotor::new(0.0, self.friction)),
+            ),
+            Range::Socket { lean, swing, twist } => {
+                // An axis of rotation is reversed by a mirror as well as reflected.
+                let lean = lean.map(f32::to_radians) * self.mirror * self.mirror.x;
+                entity.insert(
+                    SphericalJoint::new(parent, part)
+                        .with_local_anchor1(self.offset)
+                        .with_local_basis1(Rot::from_scaled_axis(lean).into())
+                        .with_swing_limit(swing.to_radians())
+                        .with_twist_limits(-twist.to_radians(), twist.to_radians())
+                        .with_friction(self.friction),
+                )
+            }
+        };
+    }
+}
