@@ -18,6 +18,7 @@ mod inbox;
 mod intake;
 mod joints;
 mod plugin;
+pub(crate) mod query;
 mod registry;
 mod settings;
 mod step;
@@ -49,6 +50,7 @@ pub mod api {
         JointReading, JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
     };
     pub use super::plugin::PhysicsSystems;
+    pub use super::query::api::*;
     pub use super::settings::{Gravity, PhysicsSettings};
     pub use super::world::PhysicsWorld;
 }

@@ -12,6 +12,7 @@ mod integration;
 mod islands;
 mod joint;
 mod narrow_phase;
+pub mod query;
 mod settings;
 mod solver;
 mod state;

@@ -12,7 +12,7 @@ mod forces;
 mod hierarchy;
 mod history;
 mod joint_components;
-mod ragdoll;
+mod play;
 mod sandbox;
 mod scene_assets;
 mod scene_errors;

@@ -1,0 +1,1 @@
+//! Rays, casts, overlaps and nearest points against all the parts.

@@ -1,0 +1,3 @@
+//! What games build on the bodies.
+
+mod ragdoll;
