@@ -17,6 +17,7 @@ mod history;
 mod inbox;
 mod intake;
 mod joints;
+mod loading;
 mod plugin;
 pub(crate) mod query;
 mod registry;
@@ -34,10 +35,10 @@ pub use plugin::SimulationPlugin;
 pub mod api {
     pub use super::anomaly::{Anomaly, AutoPause};
     pub use super::components::{
-        AngularDamping, AngularVelocity, Collider, ColliderDensity, ComputedAngularInertia,
-        ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, Forces, ForcesItem,
-        Friction, GravityScale, LinearDamping, LinearVelocity, Mass, Position, Restitution,
-        RigidBody, Rotation, Sleeping, SleepingDisabled,
+        AngularDamping, AngularVelocity, Collider, ColliderDensity, ColliderLoading,
+        ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
+        Forces, ForcesItem, Friction, GravityScale, LinearDamping, LinearVelocity, Mass, Position,
+        Restitution, RigidBody, Rotation, Sleeping, SleepingDisabled,
     };
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;

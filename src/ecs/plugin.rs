@@ -134,7 +134,13 @@ fn register_types(app: &mut App) {
         ConstantForce,
         ConstantTorque
     );
-    register!(Collider, ColliderDensity, Friction, Restitution);
+    register!(
+        Collider,
+        ColliderDensity,
+        ColliderLoading,
+        Friction,
+        Restitution
+    );
     register!(
         Mass,
         ComputedMass,

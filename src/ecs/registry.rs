@@ -9,6 +9,7 @@ use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 
 use super::hierarchy::Mount;
+use super::loading::Loading;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push};
 
 #[derive(Default)]
@@ -22,6 +23,7 @@ pub struct Registry {
     /// The bodies that have a moving body among their ancestors.
     pub riders: BTreeSet<BodyId>,
     pub constant_loads: BTreeMap<BodyId, Push>,
+    pub loading: Loading,
     entities_met: u64,
 }
 

@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 use super::JointReading;
 use super::registry::{Record, Registry};
-use crate::simulation::{Body, BodyId, Command, JointId, Simulation};
+use crate::simulation::{Body, BodyId, ColliderId, Command, JointId, Simulation};
 
 /// The simulation behind the components. While history is scrubbed, it answers for the state that
 /// is shown, as the components do.
@@ -99,6 +99,20 @@ impl PhysicsWorld {
             .get(id)
             .filter(|record| self.shows(record))
             .map(|record| record.entity)
+    }
+
+    /// The entity of a collider of the simulation that is shown; `None` if it has gone since.
+    pub(crate) fn collider_entity(&self, id: ColliderId) -> Option<Entity> {
+        let record = self.registry.colliders.get(id);
+        record
+            .filter(|record| self.shows(record))
+            .map(|record| record.entity)
+    }
+
+    /// An entity's collider in the simulation that is shown.
+    pub(crate) fn collider_id(&self, entity: Entity) -> Option<ColliderId> {
+        let id = self.registry.roles(entity).collider;
+        id.filter(|&id| self.shows(&self.registry.colliders[id]))
     }
 
     pub(super) fn shows<T>(&self, record: &Record<T>) -> bool {

@@ -239,3 +239,28 @@ fn a_cycle_of_parents_is_an_error_and_not_a_hang() {
     rig.step(1);
     assert_eq!(rig.diagnostics().bodies, 2);
 }
+
+#[test]
+fn a_body_waits_in_place_until_every_collider_below_it_has_loaded() {
+    let mut rig = Rig::new();
+    let body = rig.spawn((RigidBody::Dynamic, LinearVelocity(Vec3::X)));
+    let group = rig.spawn((Transform::IDENTITY, ChildOf(body)));
+    let [first, second] = [(); 2].map(|()| rig.spawn((ColliderLoading, ChildOf(group))));
+    rig.step(10);
+    rig.entity(first)
+        .insert(Collider::default())
+        .remove::<ColliderLoading>();
+    rig.step(10);
+    assert_eq!(rig.position(body), Vec3::ZERO);
+    rig.entity(second).despawn();
+    rig.run_for(1.0);
+    assert_near(rig.velocity(body), Vec3::new(1.0, -G, 0.0), 1e-3);
+
+    let (place, velocity) = (rig.position(body), rig.velocity(body));
+    rig.insert(first, ColliderLoading);
+    rig.step(10);
+    assert_eq!(rig.position(body), place);
+    rig.entity(first).remove::<ColliderLoading>();
+    rig.step(1);
+    assert_near(rig.velocity(body), velocity - Vec3::Y * G * DT, 1e-3);
+}

@@ -153,6 +153,14 @@ impl From<Tetrahedron> for Collider {
     }
 }
 
+/// Says that this entity's [`Collider`] is still being made. Until it is removed, every dynamic body
+/// at or above the entity waits in place, as a static one would, and keeps its velocity for later.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(on_add = redefine, on_remove = redefine)]
+#[require(Tracked)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct ColliderLoading;
+
 /// How a collider grips: by default as its body does, or else 0.5. Two colliders' coefficients are
 /// averaged. Insert it again to change it.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]

@@ -28,10 +28,18 @@ struct Definition {
 }
 
 impl DefinitionItem<'_, '_> {
+    fn kind(&self, is_waiting: bool) -> BodyKind {
+        match self.body {
+            Some(RigidBody::Dynamic) if is_waiting => BodyKind::Static,
+            Some(&body) => body.into(),
+            None => BodyKind::Static,
+        }
+    }
+
     /// The body and its constant load.
-    fn check(&self) -> Checked<(BodyDef, Push)> {
+    fn check(&self, kind: BodyKind) -> Checked<(BodyDef, Push)> {
         let def = BodyDef {
-            kind: self.body.map_or(BodyKind::Static, |&body| body.into()),
+            kind,
             mass: self.mass.map(|mass| gate::MASS.check(mass.0)).transpose()?,
             gravity_scale: gate::GRAVITY_SCALE.check(*or_default(self.gravity_scale))?,
             linear_damping: gate::LINEAR_DAMPING.check(*or_default(self.linear_damping))?,
@@ -121,10 +129,9 @@ impl Bodies<'_, '_> {
             };
         };
         let (physics, known) = (&*round.physics, round.physics.registry.body(entity));
-        let moves = definition
-            .body
-            .is_some_and(|&body| body != RigidBody::Static);
-        let definition = redefined.then(|| definition.check()).transpose()?;
+        let kind = definition.kind(physics.registry.loading.holds_up(entity));
+        let moves = kind != BodyKind::Static;
+        let definition = redefined.then(|| definition.check(kind)).transpose()?;
         if redefined {
             colliders.check_own(entity)?;
         }
@@ -219,7 +226,13 @@ impl Round<'_, '_, '_> {
         let old = self.physics.live_body(id).def;
         if let Some((def, _)) = wish.definition.filter(|(def, _)| *def != old) {
             self.physics.command(Command::EditBody(id, def));
-            if old.kind == BodyKind::Static && def.kind != BodyKind::Static {
+            let is_released = old.kind == BodyKind::Static && def.kind != BodyKind::Static;
+            let is_held = def.kind == BodyKind::Static
+                && self.physics.registry.loading.holds_up(motion.entity);
+            if is_held {
+                // Velocities that count as the game's are kept until the body can have them.
+                (motion.seen.linear_velocity, motion.seen.angular_velocity) = default();
+            } else if is_released {
                 start_at_rest(&mut motion.seen);
             }
         }

@@ -15,6 +15,7 @@ use crate::simulation::{BodyId, Command};
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub struct Motion {
+    pub entity: Entity,
     pub seen: &'static mut Seen,
     transform: &'static Transform,
     position: &'static Position,

@@ -40,6 +40,8 @@ pub struct Makeup {
     is_tracked: Has<Tracked>,
     is_body: Has<RigidBody>,
     is_collider: Has<Collider>,
+    is_loading: Has<ColliderLoading>,
+    is_disabled: Has<Disabled>,
     essentials: (
         Has<Transform>,
         Has<Position>,
@@ -107,6 +109,7 @@ impl Surveyor<'_, '_> {
             depth: self.hierarchy.depth(entity),
             serial: registry.roles(entity).serial,
         };
+        self.follow_loading(entity, registry, agenda);
         let Ok(makeup) = self.makeups.get(entity) else {
             return visit;
         };
@@ -133,6 +136,17 @@ impl Surveyor<'_, '_> {
             self.track_ancestors(entity, agenda);
         }
         visit
+    }
+
+    /// Queues the bodies that begin or cease to wait for this entity's collider.
+    fn follow_loading(&self, entity: Entity, registry: &mut Registry, agenda: &mut Agenda) {
+        let makeup = self.makeups.get(entity);
+        let is_loading = makeup.is_ok_and(|makeup| makeup.is_loading && !makeup.is_disabled);
+        let lineage = self.hierarchy.lineage(entity).take_while(|_| is_loading);
+        let changed = registry.loading.set(entity, lineage.collect());
+        let is_body = |&entity: &Entity| self.makeups.get(entity).is_ok_and(|it| it.is_body);
+        let bodies = changed.into_iter().filter(is_body);
+        agenda.queue.extend(bodies.map(|body| (body, true)));
     }
 
     fn track_ancestors(&mut self, entity: Entity, agenda: &mut Agenda) {
