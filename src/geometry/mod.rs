@@ -5,6 +5,7 @@
 //! clips their faces along that axis into a manifold, and [`impact`] follows it through time.
 
 mod bvh;
+mod cast;
 mod contact;
 mod convex;
 mod distance;
@@ -13,6 +14,7 @@ mod hull;
 mod impact;
 mod mass;
 mod mesh;
+mod obstacle;
 mod pair;
 mod ray;
 mod scale;
@@ -22,15 +24,17 @@ mod sweep;
 mod tests;
 mod triangle;
 
+pub use cast::{Cast, CastHit};
 pub use contact::{
     ContactFeatures, Manifold, ManifoldPoint, NarrowPhaseMethod, collide, contact_face,
 };
 pub use convex::Convex;
-pub use distance::PairCache;
+pub use distance::{PairCache, Proximity};
 pub use hull::Hull;
 pub use impact::time_of_impact;
 pub use mass::MassProperties;
 pub use mesh::TriangleMesh;
+pub use obstacle::Obstacle;
 pub use ray::{RayHit, cast_ray};
 pub use shape::{ColliderShape, Piece, ShapeError, Solid};
 pub use sweep::Sweep;

@@ -19,48 +19,36 @@ pub fn cast_ray(
     direction: Vec3,
     max_distance: f32,
 ) -> Option<RayHit> {
-    if !origin.is_finite() || !direction.is_finite() {
-        return None;
-    }
-    let ray = Ray {
-        origin: origin.as_dvec3(),
-        direction: direction.as_dvec3(),
-        enter: 0.0,
-        leave: max_distance.into(),
-        normal: -direction.as_dvec3(),
-    };
-    let inside = match *shape {
-        Convex::Sphere { radius } => ray.within_ball(0.0, radius),
-        Convex::Cuboid { half_size } => (0..3).try_fold(ray, |ray, axis| {
-            ray.within_slab(DVec3::AXES[axis], half_size[axis])
-        }),
-        Convex::Cylinder {
-            radius,
-            half_height,
-        } => ray.within_cylinder(radius, half_height),
-        Convex::Capsule {
-            radius,
-            half_length,
-        } => {
-            let parts = [
-                ray.within_ball(-half_length, radius),
-                ray.within_ball(half_length, radius),
-                ray.within_cylinder(radius, half_length),
-            ];
-            parts
-                .into_iter()
-                .flatten()
-                .min_by(|a, b| a.enter.total_cmp(&b.enter))
-        }
-        Convex::Hull(ref hull) => hull.faces().iter().try_fold(ray, |ray, face| {
-            ray.behind(face.normal.as_dvec3(), face.offset)
-        }),
-        Convex::Triangle(ref corners) => ray.through(corners),
-        Convex::HalfSpace => ray.behind(DVec3::Y, 0.0),
-    }?;
+    let inside = Ray::new(origin, direction, max_distance)?.within(shape)?;
     Some(RayHit {
         distance: inside.enter as f32,
         normal: inside.normal.as_vec3(),
+    })
+}
+
+/// As [`cast_ray`], but a ray that starts inside goes on to where it leaves. The normal faces it there.
+pub fn cast_ray_at_surface(
+    shape: &Convex,
+    origin: Vec3,
+    direction: Vec3,
+    max_distance: f32,
+) -> Option<RayHit> {
+    let ahead = Ray::new(origin, direction, max_distance)?;
+    if ahead.within(shape)?.enter > 0.0 {
+        return cast_ray(shape, origin, direction, max_distance);
+    }
+    // The way out is the way in for the whole line, run backwards.
+    let backwards = Ray {
+        direction: -ahead.direction,
+        enter: f64::NEG_INFINITY,
+        leave: f64::INFINITY,
+        ..ahead
+    };
+    let exit = backwards.within(shape)?;
+    let distance = exit.enter.abs() as f32;
+    (distance.is_finite() && distance <= max_distance).then(|| RayHit {
+        distance,
+        normal: (exit.normal * -exit.normal.dot(ahead.direction).signum()).as_vec3(),
     })
 }
 
@@ -76,6 +64,46 @@ struct Ray {
 }
 
 impl Ray {
+    fn new(origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Self> {
+        (origin.is_finite() && direction.is_finite()).then(|| Self {
+            origin: origin.as_dvec3(),
+            direction: direction.as_dvec3(),
+            enter: 0.0,
+            leave: max_distance.into(),
+            normal: -direction.as_dvec3(),
+        })
+    }
+
+    fn within(self, shape: &Convex) -> Option<Self> {
+        match *shape {
+            Convex::Sphere { radius } => self.within_ball(0.0, radius),
+            Convex::Cuboid { half_size } => (0..3).try_fold(self, |ray, axis| {
+                ray.within_slab(DVec3::AXES[axis], half_size[axis])
+            }),
+            Convex::Cylinder {
+                radius,
+                half_height,
+            } => self.within_cylinder(radius, half_height),
+            Convex::Capsule {
+                radius,
+                half_length,
+            } => {
+                let parts = [
+                    self.within_ball(-half_length, radius),
+                    self.within_ball(half_length, radius),
+                    self.within_cylinder(radius, half_length),
+                ];
+                let entered = parts.into_iter().flatten();
+                entered.min_by(|a, b| a.enter.total_cmp(&b.enter))
+            }
+            Convex::Hull(ref hull) => hull.faces().iter().try_fold(self, |ray, face| {
+                ray.behind(face.normal.as_dvec3(), face.offset)
+            }),
+            Convex::Triangle(ref corners) => self.through(corners),
+            Convex::HalfSpace => self.behind(DVec3::Y, 0.0),
+        }
+    }
+
     fn cut(mut self, enter: f64, leave: f64, normal: DVec3) -> Option<Self> {
         if enter >= self.enter {
             (self.enter, self.normal) = (enter, normal);

@@ -44,6 +44,20 @@ impl TriangleMesh {
         self.tree.each(is_met, visit);
     }
 
+    /// Visits the triangles whose bounds are at most `limit` away by some measure, roughly nearest
+    /// first. Each visit may lower the limit.
+    #[inline]
+    pub(super) fn search(
+        &self,
+        distance: impl Fn(&Aabb) -> Option<f32>,
+        mut limit: f32,
+        mut visit: impl FnMut([Vec3; 3], &mut f32),
+    ) {
+        self.tree.search(distance, &mut limit, |index, limit| {
+            visit(self.triangle(index), limit)
+        });
+    }
+
     /// The triangles that collide.
     pub fn triangles(&self) -> Vec<[Vec3; 3]> {
         let mut all = Vec::new();

@@ -1,13 +1,18 @@
-//! Bounding volume hierarchies over the parts that do not move.
+//! Bounding volume hierarchies over parts.
 //!
 //! A tree is built whole and never rebalanced. New parts get a small tree of their own, and trees of
 //! like size merge (Bentley and Saxe's logarithmic method), so there are few and each is well built.
+
+use arrayvec::ArrayVec;
 
 use super::box_pack::BoxPack;
 use crate::math::lanes::{LANES, Lanes};
 use crate::math::{Aabb, Vec3};
 use crate::simulation::PartId;
 use crate::simulation::storage::{Table, set_bits};
+
+/// Seven siblings wait on each of at most eleven levels.
+const MOST_WAITING: usize = 80;
 
 #[derive(Default)]
 pub struct Forest {
@@ -30,7 +35,32 @@ struct Tree {
     /// The root is first.
     nodes: Vec<Node>,
     built: usize,
+    built_girth: f32,
     live: usize,
+}
+
+impl Tree {
+    fn refit(&mut self) {
+        // Children come after their parents. The root is no child, so a zero marks a spare lane.
+        for index in (0..self.nodes.len()).rev() {
+            let Node { children, is_bottom, .. } = self.nodes[index];
+            for lane in (0..LANES).filter(|&lane| !is_bottom && children[lane] != 0) {
+                let aabb = self.nodes[children[lane] as usize].boxes.union();
+                self.nodes[index].boxes.set(lane, &aabb);
+            }
+        }
+    }
+
+    /// Grows as the parts under each node drift apart, and with it the cost of a query.
+    fn girth(&self) -> f32 {
+        /// In metres. A half-space would otherwise hide what happens to all the rest.
+        const LONGEST: Vec3 = Vec3::splat(1e3);
+
+        let upper = self.nodes.iter().filter(|node| !node.is_bottom);
+        let boxes = upper.flat_map(|node| (0..LANES).map(|lane| node.boxes.get(lane)));
+        let girths = boxes.map(|aabb| aabb.size().clamp(Vec3::ZERO, LONGEST).element_sum());
+        girths.sum()
+    }
 }
 
 struct Node {
@@ -62,6 +92,40 @@ impl Forest {
         }
     }
 
+    /// The box of a part that has settled here.
+    pub fn get(&self, id: PartId) -> Option<Aabb> {
+        let Leaf { tree, node, lane } = self.leaf(id)?;
+        let node = &self.trees[usize::from(tree)].nodes[node as usize];
+        Some(node.boxes.get(lane.into()))
+    }
+
+    fn leaf(&self, id: PartId) -> Option<Leaf> {
+        *self.leaves.slots().get(usize::from(id))?
+    }
+
+    /// Gives a part a new box, in its old place in a tree if it has one. Queries are right again
+    /// after [`Self::refit`].
+    pub fn update(&mut self, id: PartId, aabb: Aabb) {
+        match self.leaf(id) {
+            Some(Leaf { tree, node, lane }) => {
+                let node = &mut self.trees[usize::from(tree)].nodes[node as usize];
+                node.boxes.set(lane.into(), &aabb);
+            }
+            None => self.insert(id, aabb),
+        }
+    }
+
+    /// Fits the trees around their parts, and builds those anew whose parts have drifted apart.
+    pub fn refit(&mut self) {
+        self.trees.iter_mut().for_each(Tree::refit);
+        let is_tight = |tree: &&Tree| tree.girth() <= 2.0 * tree.built_girth;
+        let tight = self.trees.iter().take_while(is_tight).count();
+        while self.trees.len() > tight {
+            self.fell_smallest();
+        }
+        self.settle();
+    }
+
     pub fn clear(&mut self) {
         while self.fell_smallest() {}
         for (id, _) in self.saplings.drain(..) {
@@ -91,9 +155,13 @@ impl Forest {
         self.trees.push(Tree {
             nodes: Vec::new(),
             built: parts.len(),
+            built_girth: 0.0,
             live: parts.len(),
         });
         self.grow(&mut parts);
+        if let Some(tree) = self.trees.last_mut() {
+            tree.built_girth = tree.girth();
+        }
         parts.clear();
         self.saplings = parts;
     }
@@ -151,8 +219,7 @@ impl Forest {
     /// Reports each part whose box overlaps `aabb`, in no set order.
     #[inline(always)]
     pub fn query<L: Lanes>(&self, aabb: &Aabb, mut found: impl FnMut(PartId)) {
-        // Seven siblings wait on each of at most eleven levels.
-        let mut stack = [0_u32; 80];
+        let mut stack = [0_u32; MOST_WAITING];
         for tree in &self.trees {
             stack[0] = 0;
             let mut waiting = 1;
@@ -165,6 +232,37 @@ impl Forest {
                     } else {
                         stack[waiting] = node.children[lane];
                         waiting += 1;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Visits the parts whose boxes are at most `limit` away by some measure, roughly nearest first.
+    /// Each visit may lower the limit. A box that is missed is infinitely far.
+    #[inline]
+    pub fn search(
+        &self,
+        distances: impl Fn(&BoxPack) -> [f32; LANES],
+        limit: &mut f32,
+        mut visit: impl FnMut(PartId, &mut f32),
+    ) {
+        let mut waiting = ArrayVec::<(f32, u32), MOST_WAITING>::new();
+        for tree in &self.trees {
+            waiting.push((0.0, 0));
+            while let Some((distance, index)) = waiting.pop() {
+                if distance > *limit {
+                    continue;
+                }
+                let (node, first) = (&tree.nodes[index as usize], waiting.len());
+                let children = distances(&node.boxes).into_iter().zip(node.children);
+                waiting.extend(children.filter(|child| child.0 <= limit.min(f32::MAX)));
+                waiting[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                if node.is_bottom {
+                    for (distance, part) in waiting.drain(first..).rev() {
+                        if distance <= *limit {
+                            visit(PartId(part), limit);
+                        }
                     }
                 }
             }

@@ -1,1 +1,122 @@
 //! Rays, casts, overlaps and nearest points against all the parts.
+//!
+//! Each question is a [`Probe`]. It says how far away a box is, so that the [`index`] can offer it the
+//! likely parts first, and how far away one part is.
+
+mod index;
+mod probes;
+
+pub(super) use index::Index;
+pub use probes::{Nearest, Probe, Ray, Touch};
+
+use super::state::{Part, State};
+use super::{BodyId, ColliderId, PartId, Simulation};
+use crate::geometry::Obstacle;
+use crate::math::{Pose, Vec3};
+
+/// Where a probe met a part, in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// By the probe's own measure: the way gone, or the gap.
+    pub distance: f32,
+    /// On the part.
+    pub point: Vec3,
+    /// Unit, from the part to the probe.
+    pub normal: Vec3,
+    /// From `point` to the probe, along `normal`.
+    pub gap: f32,
+}
+
+/// What a filter may know of a part, and whose it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Owner {
+    pub collider: ColliderId,
+    pub body: BodyId,
+    pub memberships: u32,
+    pub is_sensor: bool,
+}
+
+impl Owner {
+    fn of(part: &Part) -> Self {
+        Self {
+            collider: part.collider,
+            body: part.body,
+            memberships: part.filter.memberships,
+            is_sensor: part.filter.is_sensor,
+        }
+    }
+}
+
+impl Simulation {
+    /// The hit with the least distance. Among equals the lowest collider wins, whatever the trees' shape.
+    pub fn first_hit(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        accepts: impl Fn(Owner) -> bool,
+    ) -> Option<(Owner, Hit)> {
+        let mut first: Option<(PartId, Owner, Hit)> = None;
+        self.search(probe, max_distance, accepts, |id, owner, hit, limit| {
+            let is_better = |(best_id, best_owner, best): (PartId, Owner, Hit)| {
+                (hit.distance, owner.collider, id) < (best.distance, best_owner.collider, best_id)
+            };
+            if first.is_none_or(is_better) {
+                (first, *limit) = (Some((id, owner, hit)), hit.distance.max(0.0));
+            }
+        });
+        first.map(|(_, owner, hit)| (owner, hit))
+    }
+
+    /// Every hit, by rising distance.
+    pub fn all_hits(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        accepts: impl Fn(Owner) -> bool,
+    ) -> Vec<(Owner, Hit)> {
+        let mut hits = Vec::new();
+        self.search(probe, max_distance, accepts, |id, owner, hit, _| {
+            hits.push((id, owner, hit))
+        });
+        hits.sort_by(|a, b| {
+            let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
+            a.2.distance.total_cmp(&b.2.distance).then(by_id)
+        });
+        hits.into_iter().map(|(_, owner, hit)| (owner, hit)).collect()
+    }
+
+    fn search(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        accepts: impl Fn(Owner) -> bool,
+        mut found: impl FnMut(PartId, Owner, Hit, &mut f32),
+    ) {
+        let (state, mut limit) = (&self.state, max_distance);
+        let mut visit = |id: PartId, limit: &mut f32| {
+            let part = &state.parts[id];
+            let owner = Owner::of(part);
+            if accepts(owner) {
+                let obstacle = Obstacle::new(&part.shape, part.mesh.as_deref());
+                let pose = pose_of(state, id);
+                probe.meet(obstacle, pose, max_distance, |local| {
+                    let hit = Hit {
+                        point: pose * local.point,
+                        normal: pose.rotation * local.normal,
+                        ..local
+                    };
+                    found(id, owner, hit, limit);
+                });
+            }
+        };
+        let trees = self.scratch.index.trees(state);
+        for forest in [&trees.resting, &trees.awake] {
+            forest.search(probe.box_distances(), &mut limit, &mut visit);
+        }
+    }
+}
+
+fn pose_of(state: &State, id: PartId) -> Pose {
+    let part = &state.parts[id];
+    part.pose_in(state.bodies[part.body].frame)
+}

@@ -1,0 +1,102 @@
+//! What a game can ask of one convex shape or mesh. Everything is in the obstacle's frame.
+
+use super::bvh::MovingBox;
+use super::distance::signed_distance;
+use super::ray::{cast_ray, cast_ray_at_surface};
+use super::{Cast, CastHit, Convex, PairCache, Proximity, RayHit, TriangleMesh};
+use crate::math::{Aabb, Pose, Rot, Vec3};
+
+#[derive(Clone, Copy)]
+pub enum Obstacle<'a> {
+    Convex(&'a Convex),
+    Mesh(&'a TriangleMesh),
+}
+
+impl<'a> Obstacle<'a> {
+    /// The mesh if there is one: the shape is then only a box around it.
+    pub fn new(shape: &'a Convex, mesh: Option<&'a TriangleMesh>) -> Self {
+        mesh.map_or(Self::Convex(shape), Self::Mesh)
+    }
+
+    /// Unless it is `solid`, a ray that starts inside goes on to the surface.
+    pub fn cast_ray(
+        self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        solid: bool,
+    ) -> Option<RayHit> {
+        let ray = MovingBox::new(Aabb::around([origin]), direction);
+        let cast = if solid { cast_ray } else { cast_ray_at_surface };
+        self.first(
+            |bounds| ray.meets(bounds),
+            max_distance,
+            |shape, limit| cast(shape, origin, direction, limit).map(|hit| (hit.distance, hit)),
+        )
+    }
+
+    pub fn cast_shape(self, cast: &Cast, max_distance: f32) -> Option<CastHit> {
+        let moving = MovingBox::new(cast.bounds(), cast.direction);
+        self.first(
+            |bounds| moving.meets(bounds),
+            max_distance,
+            |shape, limit| cast.against(shape, limit).map(|hit| (hit.distance, hit)),
+        )
+    }
+
+    /// The point of the surface that is nearest to `point`. The separation is negative inside.
+    pub fn nearest_to(self, point: Vec3, max_distance: f32) -> Option<Proximity> {
+        let measure = |shape: &Convex, limit| {
+            // GJK takes its tolerance from the shapes' sizes, and a point has none.
+            let radius = if let Convex::Hull(_) = shape { shape.extent() } else { 0.0 };
+            let mut nearest = between(shape, &Convex::Sphere { radius }, Pose::new(point, Rot::IDENTITY));
+            nearest.separation += radius;
+            (nearest.separation <= limit).then_some((nearest.separation, nearest))
+        };
+        let distance = |bounds: &Aabb| Some(point.distance(point.max(bounds.min).min(bounds.max)));
+        self.first(distance, max_distance, measure)
+    }
+
+    /// Visits the obstacle, or each of its triangles, if it is at most `max_gap` from a shape.
+    pub fn each_near(self, shape: &Convex, pose: Pose, max_gap: f32, mut visit: impl FnMut(Proximity)) {
+        let mut measure = |piece: &Convex| {
+            let nearest = between(piece, shape, pose);
+            if nearest.separation <= max_gap && nearest.separation < f32::MAX {
+                visit(nearest);
+            }
+        };
+        match self {
+            Self::Convex(piece) => measure(piece),
+            Self::Mesh(mesh) => {
+                let bounds = shape.aabb(pose).grown(max_gap.max(0.0));
+                mesh.triangles_along(bounds, Vec3::ZERO, |index| {
+                    measure(&Convex::Triangle(mesh.triangle(index)))
+                });
+            }
+        }
+    }
+
+    /// The answer with the least distance, from the shape itself or from any of its triangles.
+    fn first<T>(
+        self,
+        distance_of_box: impl Fn(&Aabb) -> Option<f32>,
+        max_distance: f32,
+        ask: impl Fn(&Convex, f32) -> Option<(f32, T)>,
+    ) -> Option<T> {
+        let mesh = match self {
+            Self::Convex(shape) => return ask(shape, max_distance).map(|(_, answer)| answer),
+            Self::Mesh(mesh) => mesh,
+        };
+        let mut first = None;
+        mesh.search(distance_of_box, max_distance, |corners, limit| {
+            if let Some((distance, answer)) = ask(&Convex::Triangle(corners), *limit) {
+                (*limit, first) = (distance, Some(answer));
+            }
+        });
+        first
+    }
+}
+
+fn between(a: &Convex, b: &Convex, b_in_a: Pose) -> Proximity {
+    signed_distance(a, b, b_in_a, &mut PairCache::default())
+}
