@@ -2,10 +2,10 @@ use super::distance::nearest;
 use super::*;
 use crate::geometry::{Sweep, time_of_impact};
 
-const STEP: f32 = 1.0 / 60.0;
+pub const STEP: f32 = 1.0 / 60.0;
 const TOLERANCE: f32 = 1e-3;
 
-fn moving(start: Pose, velocity: Vec3, angular_velocity: Vec3) -> Sweep {
+pub fn moving(start: Pose, velocity: Vec3, angular_velocity: Vec3) -> Sweep {
     Sweep {
         start,
         local: Pose::IDENTITY,
@@ -15,13 +15,13 @@ fn moving(start: Pose, velocity: Vec3, angular_velocity: Vec3) -> Sweep {
     }
 }
 
-fn still(start: Pose) -> Sweep {
+pub fn still(start: Pose) -> Sweep {
     moving(start, Vec3::ZERO, Vec3::ZERO)
 }
 
 /// Checks the answer against the distance at many times. Running out of iterations fails it.
 #[track_caller]
-fn checked(a: &Convex, sweep_a: Sweep, b: &Convex, sweep_b: Sweep, target: f32) -> Option<f32> {
+pub fn checked(a: &Convex, sweep_a: Sweep, b: &Convex, sweep_b: Sweep, target: f32) -> Option<f32> {
     let found = time_of_impact(a, &sweep_a, b, &sweep_b, STEP, target, TOLERANCE);
     let distance =
         |time| nearest(a, b, sweep_a.pose_at(time).to_local(sweep_b.pose_at(time))).separation;

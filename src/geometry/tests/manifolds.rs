@@ -3,10 +3,10 @@ use super::oracle::{Plain, gap_along};
 use super::*;
 use crate::geometry::{ContactFeatures, contact_face};
 
-const MARGIN: f32 = 0.02;
+pub const MARGIN: f32 = 0.02;
 
 /// Holds for any manifold of shapes about a metre across.
-fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold) {
+pub fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold) {
     let (plain_a, plain_b, truth) = (Plain::new(a), Plain::new(b), nearest(a, b, pose).separation);
     let story = || format!("{truth} {a:?} {b:?} {pose:?} {manifold:?}");
     let points = &manifold.points[..manifold.count];

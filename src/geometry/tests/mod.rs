@@ -1,13 +1,16 @@
 //! Seeded tests against closed forms and the slow, plain methods of [`oracle`].
 
+mod casts;
 mod distance;
 mod hulls;
 mod impacts;
 mod manifolds;
 mod mass;
+mod meshes;
 mod oracle;
 mod rays;
 mod resting;
+mod triangles;
 mod validation;
 
 use std::f32::consts::TAU;
@@ -68,6 +71,13 @@ impl Random {
             3 => Rot::from_scaled_axis(Vec3::Y * self.between(0.0, TAU)) * square,
             _ => self.rotation(),
         }
+    }
+
+    /// One in four is a sliver.
+    fn triangle(&mut self, size: f32) -> Convex {
+        let [a, b, c] = [(); 3].map(|()| self.vector(size));
+        let width = if self.below(4) == 0 { 0.01 } else { 1.0 };
+        Convex::Triangle([a, b, a.midpoint(b).lerp(c, width)])
     }
 
     fn shape(&mut self, size: f32) -> Convex {

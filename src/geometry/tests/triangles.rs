@@ -1,0 +1,131 @@
+use super::distance::posed_with_gap;
+use super::impacts::{checked, moving, still};
+use super::manifolds::{MARGIN, check};
+use super::oracle::{Plain, gap_along, widest_gap};
+use super::*;
+use crate::geometry::distance::signed_distance;
+use crate::geometry::{cast_ray, triangle};
+
+/// A triangle and any shape, in either order.
+fn pair(random: &mut Random, size: f32) -> (Convex, Convex) {
+    let (triangle, other) = (random.triangle(size), random.shape(size));
+    match random.below(2) {
+        0 => (triangle, other),
+        _ => (other, triangle),
+    }
+}
+
+#[test]
+fn the_distance_to_a_triangle_is_the_widest_gap() {
+    let mut random = Random(31);
+    for case in 0..4000 {
+        let size = [1e-3, 1.0, 300.0][case % 3];
+        let (a, b) = match case % 10 {
+            0 => (random.triangle(size), random.triangle(size)),
+            _ => pair(&mut random, size),
+        };
+        let pose = match random.below(4) {
+            0 => posed_with_gap(&mut random, &a, &b, 0.0),
+            1 => posed_with_gap(&mut random, &a, &b, -1e-2 * size),
+            _ => Pose::new(random.vector(size), random.awkward_rotation()),
+        };
+        let found = signed_distance(&a, &b, pose, &mut PairCache::default());
+        let (plain_a, plain_b) = (Plain::new(&a), Plain::new(&b));
+        let story = format!("case {case}: {a:?} {b:?} {pose:?} {found:?}");
+        assert_near(found.normal.length(), 1.0, 1e-5);
+        let gap = gap_along(&plain_a, &plain_b, pose, found.normal);
+        assert!((found.separation - gap).abs() <= 2e-5 * size, "{gap} {story}");
+
+        // A cylinder gets the allowances that it has against any other shape.
+        let is_curved = [&a, &b].iter().any(|shape| matches!(shape, Convex::Cylinder { .. }));
+        let slack = if is_curved { found.separation.abs() } else { 0.0 };
+        let widest = widest_gap(&plain_a, &plain_b, pose);
+        assert!(found.separation >= widest - 2e-5 * size - 2e-3 * slack, "{widest} {story}");
+        let on_b = pose.to_local_point(found.on_a + found.normal * found.separation);
+        let off = plain_a.level(found.on_a).abs().max(plain_b.level(on_b).abs());
+        assert!(off <= if is_curved { 2e-4 * size + 0.01 * slack } else { 5e-5 * size }, "{off} {story}");
+    }
+}
+
+#[test]
+fn manifolds_on_a_triangle_lie_on_both_shapes_and_include_the_deepest() {
+    let mut random = Random(32);
+    for case in 0..6000 {
+        let (a, b) = pair(&mut random, 1.0);
+        let pose = posed_with_gap(&mut random, &a, &b, [0.0, -0.002, 0.01, 0.03, -0.05][case % 5]);
+        for method in METHODS {
+            check(&a, &b, pose, &collide_afresh(&a, &b, pose, MARGIN, method));
+        }
+    }
+}
+
+#[test]
+fn a_capsule_sunk_into_a_vast_triangle_is_pushed_straight_out() {
+    let corners = [0.0, 2.0, 1.0].map(|third| on_circle(third * TAU / 3.0) * 84.0 / 3.0_f32.sqrt());
+    let (ground, mut random) = (Convex::Triangle(corners), Random(33));
+    let capsule = Convex::Capsule { radius: 0.3, half_length: 0.6 };
+    for _ in 0..1000 {
+        let weights = random.vector(0.49) + 0.51;
+        let spot = crate::math::Mat3::from_cols(corners[0], corners[1], corners[2]) * weights / weights.element_sum();
+        let pose = at(spot.x, 0.85, spot.z);
+        for method in METHODS {
+            let manifold = collide_afresh(&ground, &capsule, pose, MARGIN, method);
+            assert_eq!(manifold.count, 1);
+            assert_near(manifold.points[0].separation, -0.05, 1e-4);
+            assert_near(manifold.normal.distance(Vec3::Y), 0.0, 1e-5);
+            assert_near(manifold.points[0].on_a.distance(spot), 0.0, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_cube_lies_on_a_triangle_with_four_corners() {
+    let ground = Convex::Triangle([Vec3::X * -9.0, Vec3::new(5.0, 0.0, 7.0), Vec3::new(5.0, 0.0, -7.0)]);
+    for (side, method) in [1.0, -1.0].into_iter().flat_map(|side| METHODS.map(|it| (side, it))) {
+        let manifold = collide_afresh(&ground, &CUBE, at(1.0, 0.499 * side, 0.0), MARGIN, method);
+        assert_eq!((manifold.count, manifold.normal), (4, Vec3::Y * side));
+        for point in manifold.points {
+            assert_near((point.on_a - Vec3::X).abs().distance(Vec3::new(0.5, 0.0, 0.5)), 0.0, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn tumbling_shapes_never_pass_through_a_triangle() {
+    let (mut random, mut hits) = (Random(34), 0);
+    for case in 0..1500 {
+        let (wall, shape) = (random.triangle([1.0, 3.0, 40.0][case % 3]), random.shape(0.3));
+        let start = Pose::new(random.direction() * 2.0, random.rotation());
+        let (target, spin) = (wall.inner_ball().0, [0.0, 3.0, 60.0][random.below(3)]);
+        let sweep = moving(
+            Pose::new(start.position + target, start.rotation),
+            random.vector(30.0) - start.position * 120.0,
+            random.vector(spin),
+        );
+        let found = checked(&wall, still(Pose::IDENTITY), &shape, sweep, [0.0, 0.01, -0.01][case % 7 % 3]);
+        hits += usize::from(found.is_some_and(|time| time > 0.0));
+    }
+    assert!(hits > 800, "{hits}");
+}
+
+#[test]
+fn a_ray_hits_a_triangle_from_either_side_just_where_it_crosses_the_inside() {
+    let mut random = Random(35);
+    for _ in 0..3000 {
+        let shape = random.triangle(5.0);
+        let Convex::Triangle(corners @ [a, b, c]) = shape else { unreachable!() };
+        let (u, v) = (random.between(-0.3, 1.0), random.between(-0.3, 1.0));
+        let (direction, distance) = (random.direction(), random.between(0.1, 9.0));
+        let (climb, inset) = (direction.dot(triangle::normal(&corners)), u.min(v).min(1.0 - u - v));
+        if climb.abs() < 0.05 || inset.abs() < 0.01 {
+            continue;
+        }
+        let origin = a + (b - a) * u + (c - a) * v - direction * distance;
+        let hit = cast_ray(&shape, origin, direction, 10.0);
+        assert_eq!(hit.is_some(), inset > 0.0);
+        if let Some(hit) = hit {
+            assert_near(hit.distance, distance, 1e-4);
+            assert_near(hit.normal.dot(direction), -climb.abs(), 1e-5);
+        }
+    }
+}
