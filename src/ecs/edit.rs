@@ -99,7 +99,9 @@ fn resurface(physics: &PhysicsWorld, body: BodyId, edits: &[BodyEdit]) -> Vec<Co
     let edited = |mut def: ColliderDef| {
         for &edit in edits {
             match edit {
-                BodyEdit::Friction(to) => def.material.friction = to,
+                BodyEdit::Friction(to) => {
+                    (def.material.friction, def.material.static_friction) = (to, to)
+                }
                 BodyEdit::Restitution(to) => def.material.restitution = to,
                 _ => {}
             }

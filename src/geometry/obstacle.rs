@@ -48,8 +48,16 @@ impl<'a> Obstacle<'a> {
     pub fn nearest_to(self, point: Vec3, max_distance: f32) -> Option<Proximity> {
         let measure = |shape: &Convex, limit| {
             // GJK takes its tolerance from the shapes' sizes, and a point has none.
-            let radius = if let Convex::Hull(_) = shape { shape.extent() } else { 0.0 };
-            let mut nearest = between(shape, &Convex::Sphere { radius }, Pose::new(point, Rot::IDENTITY));
+            let radius = if let Convex::Hull(_) = shape {
+                shape.extent()
+            } else {
+                0.0
+            };
+            let mut nearest = between(
+                shape,
+                &Convex::Sphere { radius },
+                Pose::new(point, Rot::IDENTITY),
+            );
             nearest.separation += radius;
             (nearest.separation <= limit).then_some((nearest.separation, nearest))
         };
@@ -58,7 +66,13 @@ impl<'a> Obstacle<'a> {
     }
 
     /// Visits the obstacle, or each of its triangles, if it is at most `max_gap` from a shape.
-    pub fn each_near(self, shape: &Convex, pose: Pose, max_gap: f32, mut visit: impl FnMut(Proximity)) {
+    pub fn each_near(
+        self,
+        shape: &Convex,
+        pose: Pose,
+        max_gap: f32,
+        mut visit: impl FnMut(Proximity),
+    ) {
         let mut measure = |piece: &Convex| {
             let nearest = between(piece, shape, pose);
             if nearest.separation <= max_gap && nearest.separation < f32::MAX {

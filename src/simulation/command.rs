@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, ColliderId, JointDef, JointId, Settings};
+use super::{AxisLocks, BodyId, ColliderId, Filter, Hook, JointDef, JointId, Material, Settings};
 use crate::geometry::Solid;
 use crate::math::{Pose, Vec3};
 
@@ -35,6 +35,7 @@ pub enum Command {
     RemoveCollider(ColliderId),
     /// Adds a joint, or replaces it. One that keeps its bodies keeps its impulses and its hinge's turns.
     SetJoint(JointId, Box<JointDef>),
+    /// It may have broken already.
     RemoveJoint(JointId),
 }
 
@@ -57,6 +58,8 @@ pub struct BodyDef {
     pub linear_damping: f32,
     pub angular_damping: f32,
     pub can_sleep: bool,
+    /// Only a dynamic body heeds them.
+    pub locks: AxisLocks,
 }
 
 impl Default for BodyDef {
@@ -68,6 +71,7 @@ impl Default for BodyDef {
             linear_damping: 0.0,
             angular_damping: 0.0,
             can_sleep: true,
+            locks: AxisLocks::default(),
         }
     }
 }
@@ -80,31 +84,11 @@ pub struct ColliderDef {
     pub solid: Arc<Solid>,
     pub density: f32,
     pub material: Material,
-}
-
-/// How a surface grips and bounces. Two surfaces' values are averaged.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Material {
-    pub friction: f32,
-    pub restitution: f32,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            friction: 0.5,
-            restitution: 0.0,
-        }
-    }
-}
-
-impl Material {
-    pub fn combine(self, other: Self) -> Self {
-        Self {
-            friction: 0.5 * (self.friction + other.friction),
-            restitution: 0.5 * (self.restitution + other.restitution),
-        }
-    }
+    pub filter: Filter,
+    #[serde(skip)]
+    pub hook: Option<Hook>,
+    /// The caller's own name for it, which hooks are told.
+    pub tag: u64,
 }
 
 /// Forces and impulses in world axes, acting at the centre of mass.

@@ -45,9 +45,9 @@ pub fn run(state: &mut State, team: Team) {
 
 fn apply_push(body: &mut Body, push: Push) {
     let inverse_inertia = body.inverse_inertia_at(body.frame);
-    body.linear_velocity += push.impulse * body.inverse_mass;
+    body.linear_velocity += push.impulse * body.inverse_masses();
     body.angular_velocity += inverse_inertia * push.angular_impulse;
-    body.linear_acceleration += push.force * body.inverse_mass;
+    body.linear_acceleration += push.force * body.inverse_masses();
     body.angular_acceleration += inverse_inertia * push.torque;
 }
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, BodyId};
+use super::{Body, BodyId, JointId};
 use crate::math::{Pose, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct JointDef {
     pub kind: JointKind,
     /// Whether the two bodies collide with each other.
     pub collide: bool,
+    /// It breaks, and is removed, when a step's mean force or torque is over these.
+    pub break_force: Option<f32>,
+    pub break_torque: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +111,8 @@ pub struct JointForces {
     /// Their sum on the second body, at its anchor.
     pub force: Vec3,
     pub torque: Vec3,
+    /// The size of the whole step's mean force and torque, if the joint can break.
+    pub load: [f32; 2],
 }
 
 impl JointForces {
@@ -130,7 +135,24 @@ pub struct JointReading {
     pub torque: Vec3,
 }
 
+/// A joint that gave way in the last step, and the load that broke it.
+#[derive(Clone, Copy, Debug)]
+pub struct BrokenJoint {
+    pub id: JointId,
+    pub force: f32,
+    pub torque: f32,
+}
+
 impl JointDef {
+    pub fn can_break(&self) -> bool {
+        self.break_force.is_some() || self.break_torque.is_some()
+    }
+
+    pub fn breaks_under(&self, [force, torque]: [f32; 2]) -> bool {
+        self.break_force.is_some_and(|most| force > most)
+            || self.break_torque.is_some_and(|most| torque > most)
+    }
+
     pub fn reading(&self, [a, b]: [&Body; 2], forces: &JointForces) -> JointReading {
         let b_in_a = a.frame.to_local(b.frame) * (b.origin * self.frames[1]);
         let Pose { position, rotation } = (a.origin * self.frames[0]).to_local(b_in_a);

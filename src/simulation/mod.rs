@@ -11,23 +11,31 @@ pub mod inspect;
 mod integration;
 mod islands;
 mod joint;
+mod locks;
+pub mod manifolds;
 mod narrow_phase;
 pub mod query;
+mod screening;
 mod settings;
 mod solver;
 mod state;
 mod stiffness;
 mod storage;
+mod surface;
 #[cfg(test)]
 mod tests;
+mod touches;
 mod tuning;
 mod workers;
 
 pub use command::*;
 pub use ids::*;
 pub use joint::*;
+pub use locks::AxisLocks;
 pub use settings::*;
 pub use state::{Body, State};
+pub use surface::*;
+pub use touches::Touch;
 
 use self::solver::Outcome;
 use self::workers::Team;
@@ -52,8 +60,11 @@ pub struct Scratch {
     ccd: ccd::Ccd,
     islands: islands::Islands,
     solver: solver::Solver,
+    index: query::Index,
     stepped: Vec<BodyId>,
     diverged: Vec<BodyId>,
+    broken: Vec<BrokenJoint>,
+    spare_touches: Vec<Touch>,
 }
 
 /// The size of the last step's work.
@@ -70,6 +81,7 @@ pub struct Counts {
 
 impl Simulation {
     pub fn apply(&mut self, command: &Command) {
+        self.scratch.index.outdate();
         self.state.apply(command);
     }
 
@@ -82,6 +94,7 @@ impl Simulation {
         self.scratch
             .broad_phase
             .run(&mut self.state, self.execution);
+        self.scratch.index.note(&self.scratch.broad_phase.changed);
     }
 
     pub fn narrow_phase(&mut self) {
@@ -106,6 +119,8 @@ impl Simulation {
         Team::gather(threads, |team| {
             ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, team)
         });
+        narrow_phase.unsettled.extend(ccd.changed_pairs());
+        screening::run(&mut self.state, &mut narrow_phase.unsettled);
     }
 
     pub fn solve(&mut self) {
@@ -130,6 +145,10 @@ impl Simulation {
             *execution,
         );
 
+        touches::list(state, scratch.ccd.impacts(), &mut scratch.spare_touches);
+        let joints = scratch.islands.joints.iter().map(|edge| JointId(edge.id));
+        state.break_joints(joints, &mut scratch.broken);
+
         scratch.diverged.clear();
         scratch.diverged.extend(bodies_that(Outcome::Diverged));
         scratch.stepped.clear();
@@ -142,6 +161,7 @@ impl Simulation {
             (body.linear_acceleration, body.angular_acceleration) = (Vec3::ZERO, Vec3::ZERO);
         }
         scratch.islands.sleep(state);
+        scratch.index.outdate();
     }
 
     /// The bodies that were awake in the last step, in order of id, those that fell asleep at its end included.
@@ -152,6 +172,11 @@ impl Simulation {
     /// The bodies whose motion in the last step was not finite. Each was left at its last good pose, at rest.
     pub fn diverged_bodies(&self) -> &[BodyId] {
         &self.scratch.diverged
+    }
+
+    /// The joints that broke in the last step. They are gone from the state.
+    pub fn broken_joints(&self) -> &[BrokenJoint] {
+        &self.scratch.broken
     }
 
     pub fn counts(&self) -> Counts {

@@ -12,7 +12,7 @@ use super::storage::{IdSet, Outboxes, Table};
 use super::tuning::MIN_BOUNCE_SPEED;
 use super::workers::{Team, chunks};
 use super::{BLOCK, BodyId, PairId, PartId, Settings};
-use crate::geometry::{Manifold, PairCache, collide};
+use crate::geometry::{Manifold, Obstacle, PairCache, collide};
 use crate::math::Pose;
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub struct NarrowPhase {
     events: Outboxes<(PairId, Event)>,
     /// The pairs that may meet too hard in this step to be left to their contact points.
     pub fast_pairs: Vec<PairId>,
+    /// The pairs whose points must be screened before the graph hears of them.
+    pub unsettled: Vec<PairId>,
 }
 
 /// What must be done about a pair once the threads have finished.
@@ -27,6 +29,7 @@ pub struct NarrowPhase {
 enum Event {
     Lost,
     TouchChanged,
+    Unsettled,
     Fast,
 }
 
@@ -63,7 +66,9 @@ impl NarrowPhase {
                     events.push((id, Event::Lost));
                 } else if !pair.ignored && world.is_stale(pair, &contacts[slot]) {
                     let is_fast = world.find_points(pair, &mut contacts[slot], &mut forces[slot]);
-                    if pair.colour.is_some() != (pair.point_count > 0) {
+                    if pair.is_hooked && pair.point_count > 0 {
+                        events.push((id, Event::Unsettled));
+                    } else if pair.colour.is_some() != (pair.point_count > 0) {
                         events.push((id, Event::TouchChanged));
                     }
                     if is_fast {
@@ -78,6 +83,7 @@ impl NarrowPhase {
             match event {
                 Event::Lost => state.remove_pair(id),
                 Event::TouchChanged => state.update_touch(id),
+                Event::Unsettled => self.unsettled.push(id),
                 Event::Fast => self.fast_pairs.push(id),
             }
         }
@@ -101,7 +107,7 @@ impl World<'_> {
             pair.clearance -= relative_travel(pair, &a.travelled, &b.travelled);
             return pair.clearance <= pair.margin.max(ahead);
         }
-        if ahead > pair.margin || contact.reuse_within == 0.0 {
+        if ahead > pair.margin || contact.reuse_within == 0.0 || pair.is_hooked {
             return true;
         }
         !b.frame
@@ -142,8 +148,11 @@ impl World<'_> {
                 pair.margin * reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
         }
         (pair.point_count, pair.clearance) = (manifold.count as u8, manifold.separation);
+        if pair.is_sensor {
+            (pair.point_count, pair.overlaps) = (0, manifold.separation <= 0.0);
+        }
 
-        if !self.settings.ccd || (manifold.count > 0 && forces.bears_load()) {
+        if !self.settings.ccd || pair.overlaps || (manifold.count > 0 && forces.bears_load()) {
             return false;
         }
         let normal = parts[0].pose_in(a.frame).rotation * manifold.normal;
@@ -162,7 +171,7 @@ pub fn is_hard_hit(parts: [&Part; 2], closing: f32, gap: f32, settings: &Setting
 
 #[inline]
 pub fn bounces([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
-    a.material.combine(b.material).restitution > 0.0
+    a.material.restitution_with(&b.material) > 0.0
         && closing > MIN_BOUNCE_SPEED * settings.time_step
 }
 
@@ -197,6 +206,20 @@ pub fn measure(
     )
 }
 
+/// The distance between two parts where they are now; negative if they overlap.
+pub fn gap_between(state: &State, ids: [PartId; 2]) -> f32 {
+    let [a, b] = state
+        .in_pair_order(ids[0], ids[1])
+        .map(|id| &state.parts[id]);
+    let pose_of = |part: &Part| part.pose_in(state.bodies[part.body].frame);
+    let (shape, pose) = (a.solid_shape(), pose_of(b).to_local(pose_of(a)));
+    let mut gap = f32::MAX;
+    Obstacle::new(&b.shape, b.mesh.as_deref()).each_near(&shape, pose, 1e15, |nearest| {
+        gap = gap.min(nearest.separation);
+    });
+    gap
+}
+
 impl Contact {
     /// Takes the points of a manifold from [`measure`].
     #[inline]
@@ -221,7 +244,7 @@ impl Contact {
             };
         }
         (self.found_at, self.reach, self.time_of_impact) = (a_in_b, a.extent.reach, None);
-        self.material = a.material.combine(b.material);
+        self.grip = a.grip_with(b);
     }
 }
 

@@ -40,6 +40,11 @@ pub const ISLAND_WORK_BUDGET: usize = 16_384;
 /// Longer than most swings take.
 pub const DEMAND_HALF_LIFE: f32 = 2.0;
 
+/// In the solver a locked axis keeps this share of its give, so that a joint along it stays solvable.
+pub const LOCKED_GIVE: f32 = 1e-4;
+/// A contact with less than this share of its body's give pushes against locks alone, and is passed over.
+pub const LEAST_GIVE: f32 = 1e-3;
+
 /// Overlapping bodies part no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A joint that was torn open closes no faster than this, in metres or radians a second.

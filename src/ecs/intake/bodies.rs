@@ -44,6 +44,7 @@ impl DefinitionItem<'_, '_> {
             gravity_scale: gate::GRAVITY_SCALE.check(*or_default(self.gravity_scale))?,
             linear_damping: gate::LINEAR_DAMPING.check(*or_default(self.linear_damping))?,
             angular_damping: gate::ANGULAR_DAMPING.check(*or_default(self.angular_damping))?,
+            locks: Default::default(),
             can_sleep: !self.sleeping_disabled,
         };
         let force = gate::CONSTANT_FORCE.check_each(*or_default(self.force))?;

@@ -111,6 +111,9 @@ impl Colliders<'_, '_> {
                 solid,
                 density,
                 material,
+                filter: Default::default(),
+                hook: None,
+                tag: entity.to_bits(),
             },
             scale,
         )))
@@ -125,7 +128,9 @@ impl Colliders<'_, '_> {
         let restitution = own.2.or(inherited.2).copied().unwrap_or_default();
         let material = Material {
             friction: gate::FRICTION.check(friction.coefficient)?,
+            static_friction: friction.coefficient,
             restitution: gate::RESTITUTION.check(restitution.coefficient)?,
+            ..Material::default()
         };
         Ok((gate::DENSITY.check(density.0)?, material))
     }

@@ -114,6 +114,8 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
         frames,
         kind,
         collide: joint.collides(),
+        break_force: None,
+        break_torque: None,
     }))
 }
 

@@ -73,7 +73,12 @@ impl SpatialQuery<'_, '_> {
     }
 
     /// Nearest first. A collider comes once for each of its parts that is hit.
-    fn all(&self, probe: &impl Probe, max_distance: f32, filter: &SpatialQueryFilter) -> Vec<Found> {
+    fn all(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<Found> {
         let accepts = |owner| self.admit(owner, filter).is_some();
         let hits = check_distance(max_distance)
             .map(|max_distance| self.physics.shown().all_hits(probe, max_distance, accepts));
@@ -107,7 +112,8 @@ impl SpatialQuery<'_, '_> {
 fn one_for_each_collider(mut hits: Vec<Found>) -> impl Iterator<Item = Found> {
     hits.sort_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
     let mut seen = bevy::ecs::entity::EntityHashSet::new();
-    hits.into_iter().filter(move |found| seen.insert(found.entity))
+    hits.into_iter()
+        .filter(move |found| seen.insert(found.entity))
 }
 
 fn check_point(point: Vec3) -> Option<Vec3> {

@@ -31,7 +31,8 @@ impl SpatialQuery<'_, '_> {
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<RayHitData> {
         let ray = ray(origin, direction, solid)?;
-        self.first(&ray, max_distance, filter, predicate).map(answer)
+        self.first(&ray, max_distance, filter, predicate)
+            .map(answer)
     }
 
     /// Where a ray first hits each of the nearest `max_hits` colliders, nearest first.

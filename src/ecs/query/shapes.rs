@@ -72,7 +72,15 @@ impl SpatialQuery<'_, '_> {
         config: &ShapeCastConfig,
         filter: &SpatialQueryFilter,
     ) -> Option<ShapeHitData> {
-        self.cast_shape_predicate(shape, origin, shape_rotation, direction, config, filter, &|_| true)
+        self.cast_shape_predicate(
+            shape,
+            origin,
+            shape_rotation,
+            direction,
+            config,
+            filter,
+            &|_| true,
+        )
     }
 
     /// As [`cast_shape`](Self::cast_shape), among the colliders for which `predicate` holds.
@@ -91,7 +99,8 @@ impl SpatialQuery<'_, '_> {
             let cast = cast(&piece, start, direction, config)?;
             self.first(&cast, config.max_distance, filter, predicate)
         });
-        hits.min_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance)).map(answer)
+        hits.min_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance))
+            .map(answer)
     }
 
     /// Where a moving shape first touches each of the nearest `max_hits` colliders, nearest first.
@@ -123,7 +132,9 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
     ) -> Vec<Entity> {
         let hits = self.touches(shape, shape_position, shape_rotation, 0.0, filter);
-        one_for_each_collider(hits).map(|found| found.entity).collect()
+        one_for_each_collider(hits)
+            .map(|found| found.entity)
+            .collect()
     }
 
     /// Each convex piece and each triangle that is at most `max_gap` from a shape, deepest first.
@@ -155,8 +166,16 @@ impl SpatialQuery<'_, '_> {
         max_gap: f32,
         filter: &SpatialQueryFilter,
     ) -> Vec<Found> {
-        let hits = pieces(shape, position, rotation)
-            .flat_map(|(piece, pose)| self.all(&Touch { shape: &piece, pose }, max_gap, filter));
+        let hits = pieces(shape, position, rotation).flat_map(|(piece, pose)| {
+            self.all(
+                &Touch {
+                    shape: &piece,
+                    pose,
+                },
+                max_gap,
+                filter,
+            )
+        });
         let mut hits: Vec<_> = hits.collect();
         hits.sort_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
         hits
@@ -164,7 +183,11 @@ impl SpatialQuery<'_, '_> {
 }
 
 /// A shape's convex pieces and triangles, each with its pose. A faulty shape or pose has none.
-fn pieces(shape: &Collider, position: Vec3, rotation: Quat) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
+fn pieces(
+    shape: &Collider,
+    position: Vec3,
+    rotation: Quat,
+) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
     let pose = check_point(position).zip(Rot::from(rotation).try_normalize());
     let placed = shape.solid().ok().zip(pose).into_iter();
     placed.flat_map(|(solid, (position, rotation))| {
@@ -173,12 +196,20 @@ fn pieces(shape: &Collider, position: Vec3, rotation: Quat) -> impl Iterator<Ite
             let whole = piece.mesh.is_none().then_some(Cow::Borrowed(&piece.shape));
             let triangles = piece.mesh.iter().flat_map(|mesh| mesh.triangles());
             let triangles = triangles.map(|corners| Cow::Owned(Convex::Triangle(corners)));
-            whole.into_iter().chain(triangles).map(move |convex| (convex, pose))
+            whole
+                .into_iter()
+                .chain(triangles)
+                .map(move |convex| (convex, pose))
         })
     })
 }
 
-fn cast<'a>(shape: &'a Convex, start: Pose, direction: Dir3, config: &ShapeCastConfig) -> Option<Cast<'a>> {
+fn cast<'a>(
+    shape: &'a Convex,
+    start: Pose,
+    direction: Dir3,
+    config: &ShapeCastConfig,
+) -> Option<Cast<'a>> {
     let clearance = config.target_distance;
     (0.0..=gate::FARTHEST).contains(&clearance).then_some(Cast {
         shape,

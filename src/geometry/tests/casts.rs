@@ -30,7 +30,10 @@ fn a_cast_stops_at_the_first_touch_and_misses_none() {
             assert!(room_at(0.0) <= tolerance);
             continue;
         }
-        assert!((0..=40).all(|step| room_at(clear * step as f32 / 40.0) >= -tolerance), "case {case}");
+        assert!(
+            (0..=40).all(|step| room_at(clear * step as f32 / 40.0) >= -tolerance),
+            "case {case}"
+        );
         if let Some(hit) = hit {
             assert_near(room_at(hit.distance), 0.0, tolerance);
             assert!(hit.nearest.normal.dot(cast.direction) < 0.0);

@@ -26,8 +26,18 @@ fn the_tree_gives_the_answer_of_the_best_triangle() {
     let triangles = Vec::from_iter(mesh.triangles().into_iter().map(Convex::Triangle));
     for case in 0..200 {
         let (shape, start) = (random.shape(0.7), random.pose(5.0));
-        let direction = if case % 4 == 0 { -Vec3::AXES[case % 3] } else { random.direction() };
-        let cast = Cast { shape: &shape, start, direction, clearance: 0.02, may_leave: false };
+        let direction = if case % 4 == 0 {
+            -Vec3::AXES[case % 3]
+        } else {
+            random.direction()
+        };
+        let cast = Cast {
+            shape: &shape,
+            start,
+            direction,
+            clearance: 0.02,
+            may_leave: false,
+        };
         let questions: [&dyn Fn(Obstacle) -> Option<f32>; 3] = [
             &|it| Some(it.cast_ray(start.position, direction, 9.0, true)?.distance),
             &|it| Some(it.cast_shape(&cast, 9.0)?.distance),
@@ -44,7 +54,14 @@ fn the_tree_gives_the_answer_of_the_best_triangle() {
             obstacle.each_near(&shape, start, 0.3, |_| count += 1);
             count
         };
-        assert_eq!(count(whole), triangles.iter().map(Obstacle::Convex).map(count).sum::<u32>());
+        assert_eq!(
+            count(whole),
+            triangles
+                .iter()
+                .map(Obstacle::Convex)
+                .map(count)
+                .sum::<u32>()
+        );
     }
     assert!(hits > 200, "{hits}");
 }
@@ -57,7 +74,12 @@ fn no_ray_slips_through_an_edge_or_a_corner() {
     for [a, b, _] in mesh.triangles().into_iter().filter(is_inner) {
         for target in [a, a.midpoint(b), a.lerp(b, random.between(0.0, 1.0))] {
             for direction in [Vec3::NEG_Y, (random.vector(0.5) - Vec3::Y).normalize()] {
-                let hit = Obstacle::Mesh(&mesh).cast_ray(target - direction * 30.0, direction, 99.0, true);
+                let hit = Obstacle::Mesh(&mesh).cast_ray(
+                    target - direction * 30.0,
+                    direction,
+                    99.0,
+                    true,
+                );
                 assert_near(hit.unwrap().distance, 30.0, 1e-4);
             }
         }
@@ -69,13 +91,32 @@ fn faulty_meshes_say_what_is_wrong() {
     let error = |vertices: &[Vec3], triangles: &[[u32; 3]]| mesh(vertices, triangles).err();
     assert_eq!(error(&[], &[]), Some(ShapeError::EmptyMesh));
     assert_eq!(error(&Vec3::AXES, &[]), Some(ShapeError::EmptyMesh));
-    assert_eq!(error(&Vec3::AXES, &[[0, 1, 1]]), Some(ShapeError::EmptyMesh));
-    assert_eq!(error(&[Vec3::ZERO; 3], &[[0, 1, 2]]), Some(ShapeError::EmptyMesh));
-    assert_eq!(error(&[Vec3::X, Vec3::ZERO, Vec3::NEG_X], &[[0, 1, 2]]), Some(ShapeError::EmptyMesh));
-    let bad_index = ShapeError::BadIndex { triangle: 1, index: 9, count: 3 };
+    assert_eq!(
+        error(&Vec3::AXES, &[[0, 1, 1]]),
+        Some(ShapeError::EmptyMesh)
+    );
+    assert_eq!(
+        error(&[Vec3::ZERO; 3], &[[0, 1, 2]]),
+        Some(ShapeError::EmptyMesh)
+    );
+    assert_eq!(
+        error(&[Vec3::X, Vec3::ZERO, Vec3::NEG_X], &[[0, 1, 2]]),
+        Some(ShapeError::EmptyMesh)
+    );
+    let bad_index = ShapeError::BadIndex {
+        triangle: 1,
+        index: 9,
+        count: 3,
+    };
     assert_eq!(error(&Vec3::AXES, &[[0, 1, 2], [0, 9, 2]]), Some(bad_index));
-    assert_eq!(error(&[Vec3::X, Vec3::NAN, Vec3::Z], &[[0, 1, 2]]), Some(ShapeError::BadVertex { index: 1 }));
-    assert_eq!(error(&Vec3::AXES.map(|at| at * 1e30), &[[0, 1, 2]]), Some(ShapeError::TooLarge));
+    assert_eq!(
+        error(&[Vec3::X, Vec3::NAN, Vec3::Z], &[[0, 1, 2]]),
+        Some(ShapeError::BadVertex { index: 1 })
+    );
+    assert_eq!(
+        error(&Vec3::AXES.map(|at| at * 1e30), &[[0, 1, 2]]),
+        Some(ShapeError::TooLarge)
+    );
     assert!(error(&Vec3::AXES.map(|at| at * 1e-23), &[[0, 1, 2]]).is_some());
 
     let field = |heights: &[&[f32]], scale| {
@@ -83,21 +124,37 @@ fn faulty_meshes_say_what_is_wrong() {
         Solid::new(&ColliderShape::HeightField { heights, scale }).err()
     };
     assert_eq!(field(&[], Vec3::ONE), Some(ShapeError::BadGrid));
-    assert_eq!(field(&[&[0.0; 2], &[0.0; 3]], Vec3::ONE), Some(ShapeError::BadGrid));
-    assert_eq!(field(&[&[0.0; 2], &[f32::NAN, 0.0]], Vec3::ONE), Some(ShapeError::BadHeight { row: 1, column: 0 }));
-    assert_eq!(field(&[&[0.0; 2], &[0.0; 2]], Vec3::Y), Some(ShapeError::BadGridScale { scale: Vec3::Y }));
+    assert_eq!(
+        field(&[&[0.0; 2], &[0.0; 3]], Vec3::ONE),
+        Some(ShapeError::BadGrid)
+    );
+    assert_eq!(
+        field(&[&[0.0; 2], &[f32::NAN, 0.0]], Vec3::ONE),
+        Some(ShapeError::BadHeight { row: 1, column: 0 })
+    );
+    assert_eq!(
+        field(&[&[0.0; 2], &[0.0; 2]], Vec3::Y),
+        Some(ShapeError::BadGridScale { scale: Vec3::Y })
+    );
 }
 
 #[test]
 fn triangles_with_no_area_and_repeats_are_dropped_and_the_rest_collide() {
     let good = terrain(&mut Random(53), 10, 0.0).mesh.unwrap().triangles();
-    let mut triangles = Vec::from_iter((0..200).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)));
+    let mut triangles =
+        Vec::from_iter((0..200).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)));
     triangles.extend([[0, 0, 7], [2, 1, 0]]);
     triangles.swap(100, 200);
-    let mesh = mesh(good.as_flattened(), &triangles).unwrap().parts.remove(0).mesh.unwrap();
+    let mesh = mesh(good.as_flattened(), &triangles)
+        .unwrap()
+        .parts
+        .remove(0)
+        .mesh
+        .unwrap();
     assert_eq!(mesh.triangles().len(), 200);
     for [a, b, c] in good {
-        let hit = Obstacle::Mesh(&mesh).cast_ray((a + b + c) / 3.0 + Vec3::Y, Vec3::NEG_Y, 2.0, true);
+        let hit =
+            Obstacle::Mesh(&mesh).cast_ray((a + b + c) / 3.0 + Vec3::Y, Vec3::NEG_Y, 2.0, true);
         assert_eq!(hit.unwrap().distance, 1.0);
     }
 }
@@ -109,7 +166,15 @@ fn a_closed_mesh_weighs_what_it_encloses_and_an_open_one_as_a_sheet() {
     for faces in [faces, faces.map(|[a, b, c]| [a, c, b])] {
         let mass = mesh(&corners, &faces).unwrap().mass;
         assert_near(mass.mass, 3.0 * 4.0 * 5.0 / 6.0, 1e-4);
-        assert_near(mass.frame.position.distance(Vec3::new(0.75, 1.0, 1.25)), 0.0, 1e-5);
+        assert_near(
+            mass.frame.position.distance(Vec3::new(0.75, 1.0, 1.25)),
+            0.0,
+            1e-5,
+        );
     }
-    assert_near(mesh(&corners, &faces[..1]).unwrap().mass.mass, 6.0 * 0.01, 1e-6);
+    assert_near(
+        mesh(&corners, &faces[..1]).unwrap().mass.mass,
+        6.0 * 0.01,
+        1e-6,
+    );
 }

@@ -34,16 +34,38 @@ fn the_distance_to_a_triangle_is_the_widest_gap() {
         let story = format!("case {case}: {a:?} {b:?} {pose:?} {found:?}");
         assert_near(found.normal.length(), 1.0, 1e-5);
         let gap = gap_along(&plain_a, &plain_b, pose, found.normal);
-        assert!((found.separation - gap).abs() <= 2e-5 * size, "{gap} {story}");
+        assert!(
+            (found.separation - gap).abs() <= 2e-5 * size,
+            "{gap} {story}"
+        );
 
         // A cylinder gets the allowances that it has against any other shape.
-        let is_curved = [&a, &b].iter().any(|shape| matches!(shape, Convex::Cylinder { .. }));
-        let slack = if is_curved { found.separation.abs() } else { 0.0 };
+        let is_curved = [&a, &b]
+            .iter()
+            .any(|shape| matches!(shape, Convex::Cylinder { .. }));
+        let slack = if is_curved {
+            found.separation.abs()
+        } else {
+            0.0
+        };
         let widest = widest_gap(&plain_a, &plain_b, pose);
-        assert!(found.separation >= widest - 2e-5 * size - 2e-3 * slack, "{widest} {story}");
+        assert!(
+            found.separation >= widest - 2e-5 * size - 2e-3 * slack,
+            "{widest} {story}"
+        );
         let on_b = pose.to_local_point(found.on_a + found.normal * found.separation);
-        let off = plain_a.level(found.on_a).abs().max(plain_b.level(on_b).abs());
-        assert!(off <= if is_curved { 2e-4 * size + 0.01 * slack } else { 5e-5 * size }, "{off} {story}");
+        let off = plain_a
+            .level(found.on_a)
+            .abs()
+            .max(plain_b.level(on_b).abs());
+        assert!(
+            off <= if is_curved {
+                2e-4 * size + 0.01 * slack
+            } else {
+                5e-5 * size
+            },
+            "{off} {story}"
+        );
     }
 }
 
@@ -52,7 +74,12 @@ fn manifolds_on_a_triangle_lie_on_both_shapes_and_include_the_deepest() {
     let mut random = Random(32);
     for case in 0..6000 {
         let (a, b) = pair(&mut random, 1.0);
-        let pose = posed_with_gap(&mut random, &a, &b, [0.0, -0.002, 0.01, 0.03, -0.05][case % 5]);
+        let pose = posed_with_gap(
+            &mut random,
+            &a,
+            &b,
+            [0.0, -0.002, 0.01, 0.03, -0.05][case % 5],
+        );
         for method in METHODS {
             check(&a, &b, pose, &collide_afresh(&a, &b, pose, MARGIN, method));
         }
@@ -63,10 +90,14 @@ fn manifolds_on_a_triangle_lie_on_both_shapes_and_include_the_deepest() {
 fn a_capsule_sunk_into_a_vast_triangle_is_pushed_straight_out() {
     let corners = [0.0, 2.0, 1.0].map(|third| on_circle(third * TAU / 3.0) * 84.0 / 3.0_f32.sqrt());
     let (ground, mut random) = (Convex::Triangle(corners), Random(33));
-    let capsule = Convex::Capsule { radius: 0.3, half_length: 0.6 };
+    let capsule = Convex::Capsule {
+        radius: 0.3,
+        half_length: 0.6,
+    };
     for _ in 0..1000 {
         let weights = random.vector(0.49) + 0.51;
-        let spot = crate::math::Mat3::from_cols(corners[0], corners[1], corners[2]) * weights / weights.element_sum();
+        let spot = crate::math::Mat3::from_cols(corners[0], corners[1], corners[2]) * weights
+            / weights.element_sum();
         let pose = at(spot.x, 0.85, spot.z);
         for method in METHODS {
             let manifold = collide_afresh(&ground, &capsule, pose, MARGIN, method);
@@ -80,12 +111,25 @@ fn a_capsule_sunk_into_a_vast_triangle_is_pushed_straight_out() {
 
 #[test]
 fn a_cube_lies_on_a_triangle_with_four_corners() {
-    let ground = Convex::Triangle([Vec3::X * -9.0, Vec3::new(5.0, 0.0, 7.0), Vec3::new(5.0, 0.0, -7.0)]);
-    for (side, method) in [1.0, -1.0].into_iter().flat_map(|side| METHODS.map(|it| (side, it))) {
+    let ground = Convex::Triangle([
+        Vec3::X * -9.0,
+        Vec3::new(5.0, 0.0, 7.0),
+        Vec3::new(5.0, 0.0, -7.0),
+    ]);
+    for (side, method) in [1.0, -1.0]
+        .into_iter()
+        .flat_map(|side| METHODS.map(|it| (side, it)))
+    {
         let manifold = collide_afresh(&ground, &CUBE, at(1.0, 0.499 * side, 0.0), MARGIN, method);
         assert_eq!((manifold.count, manifold.normal), (4, Vec3::Y * side));
         for point in manifold.points {
-            assert_near((point.on_a - Vec3::X).abs().distance(Vec3::new(0.5, 0.0, 0.5)), 0.0, 1e-5);
+            assert_near(
+                (point.on_a - Vec3::X)
+                    .abs()
+                    .distance(Vec3::new(0.5, 0.0, 0.5)),
+                0.0,
+                1e-5,
+            );
         }
     }
 }
@@ -94,7 +138,10 @@ fn a_cube_lies_on_a_triangle_with_four_corners() {
 fn tumbling_shapes_never_pass_through_a_triangle() {
     let (mut random, mut hits) = (Random(34), 0);
     for case in 0..1500 {
-        let (wall, shape) = (random.triangle([1.0, 3.0, 40.0][case % 3]), random.shape(0.3));
+        let (wall, shape) = (
+            random.triangle([1.0, 3.0, 40.0][case % 3]),
+            random.shape(0.3),
+        );
         let start = Pose::new(random.direction() * 2.0, random.rotation());
         let (target, spin) = (wall.inner_ball().0, [0.0, 3.0, 60.0][random.below(3)]);
         let sweep = moving(
@@ -102,7 +149,13 @@ fn tumbling_shapes_never_pass_through_a_triangle() {
             random.vector(30.0) - start.position * 120.0,
             random.vector(spin),
         );
-        let found = checked(&wall, still(Pose::IDENTITY), &shape, sweep, [0.0, 0.01, -0.01][case % 7 % 3]);
+        let found = checked(
+            &wall,
+            still(Pose::IDENTITY),
+            &shape,
+            sweep,
+            [0.0, 0.01, -0.01][case % 7 % 3],
+        );
         hits += usize::from(found.is_some_and(|time| time > 0.0));
     }
     assert!(hits > 800, "{hits}");
@@ -113,10 +166,15 @@ fn a_ray_hits_a_triangle_from_either_side_just_where_it_crosses_the_inside() {
     let mut random = Random(35);
     for _ in 0..3000 {
         let shape = random.triangle(5.0);
-        let Convex::Triangle(corners @ [a, b, c]) = shape else { unreachable!() };
+        let Convex::Triangle(corners @ [a, b, c]) = shape else {
+            unreachable!()
+        };
         let (u, v) = (random.between(-0.3, 1.0), random.between(-0.3, 1.0));
         let (direction, distance) = (random.direction(), random.between(0.1, 9.0));
-        let (climb, inset) = (direction.dot(triangle::normal(&corners)), u.min(v).min(1.0 - u - v));
+        let (climb, inset) = (
+            direction.dot(triangle::normal(&corners)),
+            u.min(v).min(1.0 - u - v),
+        );
         if climb.abs() < 0.05 || inset.abs() < 0.01 {
             continue;
         }

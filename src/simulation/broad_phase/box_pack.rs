@@ -51,15 +51,29 @@ impl BoxPack {
             let low = self.min[axis].0.map(|min| min - start.max[axis]);
             let high = self.max[axis].0.map(|max| max - start.min[axis]);
             let slowness = slowness[axis];
-            let (near, far) = if slowness > 0.0 { (low, high) } else { (high, low) };
+            let (near, far) = if slowness > 0.0 {
+                (low, high)
+            } else {
+                (high, low)
+            };
             // A box that rests flush with another along this axis gives NaN, which is passed over.
             for lane in 0..LANES {
                 let (near, far) = (near[lane] * slowness * EARLY, far[lane] * slowness);
-                enter[lane] = if near > enter[lane] { near } else { enter[lane] };
+                enter[lane] = if near > enter[lane] {
+                    near
+                } else {
+                    enter[lane]
+                };
                 leave[lane] = if far < leave[lane] { far } else { leave[lane] };
             }
         }
-        std::array::from_fn(|lane| if enter[lane] <= leave[lane] { enter[lane] } else { f32::INFINITY })
+        std::array::from_fn(|lane| {
+            if enter[lane] <= leave[lane] {
+                enter[lane]
+            } else {
+                f32::INFINITY
+            }
+        })
     }
 
     /// How far each box is from `aabb`: zero if they overlap, and infinite for an empty one.

@@ -43,7 +43,11 @@ impl Tree {
     fn refit(&mut self) {
         // Children come after their parents. The root is no child, so a zero marks a spare lane.
         for index in (0..self.nodes.len()).rev() {
-            let Node { children, is_bottom, .. } = self.nodes[index];
+            let Node {
+                children,
+                is_bottom,
+                ..
+            } = self.nodes[index];
             for lane in (0..LANES).filter(|&lane| !is_bottom && children[lane] != 0) {
                 let aabb = self.nodes[children[lane] as usize].boxes.union();
                 self.nodes[index].boxes.set(lane, &aabb);

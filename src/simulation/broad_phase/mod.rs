@@ -8,6 +8,7 @@ mod box_pack;
 mod forest;
 mod sweep;
 
+pub use self::box_pack::BoxPack;
 pub use forest::Forest;
 
 use self::sweep::{Spread, SweepAndPrune};

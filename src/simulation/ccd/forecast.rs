@@ -2,9 +2,9 @@
 
 use super::flight::Flight;
 use super::meeting::Meeting;
-use crate::math::Vec3;
+use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::narrow_phase::{bounces, is_hard_hit, relative_travel};
-use crate::simulation::state::{Body, Contact, Pair, State};
+use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::{BodyKind, PairId};
 
 #[derive(Clone, Default)]
@@ -24,6 +24,9 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
         state.bodies_of(pair),
         pair.parts.map(|part| &state.parts[part]),
     );
+    if pair.is_sensor {
+        return Verdict::Queue;
+    }
     let flights = bodies.map(|body| {
         Flight::over_step(
             body.frame,
@@ -36,7 +39,9 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
 
     let touches = pair.point_count > 0;
     let closing = if touches {
-        fastest_closing(pair, &state.contacts[id], bodies)
+        let contact = &state.contacts[id];
+        let points = &contact.points[..pair.point_count.into()];
+        fastest_closing(contact.normal, points, bodies, |body| body.frame)
     } else {
         relative_travel(pair, &bodies[0].predicted, &bodies[1].predicted)
     };
@@ -68,22 +73,31 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
     }
 }
 
-/// How far the fastest of a contact's points is predicted to close in this step.
-fn fastest_closing(pair: &Pair, contact: &Contact, bodies: [&Body; 2]) -> f32 {
-    let normal = bodies[1].frame.rotation * contact.normal;
-    let points = contact.points[..pair.point_count.into()].iter();
+/// How far the fastest of a contact's points is predicted to close in a step that begins at `start`.
+pub fn fastest_closing(
+    normal: Vec3,
+    points: &[ContactPoint],
+    bodies: [&Body; 2],
+    start: impl Fn(&Body) -> Pose,
+) -> f32 {
+    let rotations = bodies.map(|body| start(body).rotation);
+    let normal = rotations[1] * normal;
     let turning = points
-        .map(|point| closing_by_turn(normal, point.anchors, bodies))
+        .iter()
+        .map(|point| closing_by_turn(normal, point.anchors, bodies, rotations))
         .fold(f32::MIN, f32::max);
     normal.dot(bodies[0].predicted.shift - bodies[1].predicted.shift) + turning
 }
 
-fn closing_by_turn(normal: Vec3, anchors: [Vec3; 2], bodies: [&Body; 2]) -> f32 {
+fn closing_by_turn(
+    normal: Vec3,
+    anchors: [Vec3; 2],
+    bodies: [&Body; 2],
+    rotations: [Rot; 2],
+) -> f32 {
     let [a, b] = [0, 1].map(|side| {
-        bodies[side]
-            .predicted
-            .turn
-            .cross(bodies[side].frame.rotation * anchors[side])
+        let arm = rotations[side] * anchors[side];
+        bodies[side].predicted.turn.cross(arm)
     });
     normal.dot(a - b)
 }
@@ -97,10 +111,11 @@ fn contact_ahead(impact: &Meeting, pair: &Pair, bodies: [&Body; 2]) -> Verdict {
     let rewind = [0, 1]
         .map(|side| bodies[side].frame.rotation.inverse() * impact.flights[side].frame.rotation);
     let normal = impact.flights[1].frame.rotation * contact.normal;
+    let rotations = bodies.map(|body| body.frame.rotation);
     contact.normal = rewind[1] * contact.normal;
     for point in &mut contact.points[..manifold.count] {
         point.anchors = [rewind[0] * point.anchors[0], rewind[1] * point.anchors[1]];
-        point.extra_gap = closing_by_turn(normal, point.anchors, bodies) * share;
+        point.extra_gap = closing_by_turn(normal, point.anchors, bodies, rotations) * share;
     }
     contact.time_of_impact = Some(impact.time());
     Verdict::Solver(contact, manifold.count as u8)

@@ -1,8 +1,8 @@
 //! The impulse of one impact between two bodies.
 
 use crate::math::{Mat3, Vec3};
-use crate::simulation::Material;
-use crate::simulation::tuning::MIN_BOUNCE_SPEED;
+use crate::simulation::Grip;
+use crate::simulation::tuning::{LEAST_GIVE, MIN_BOUNCE_SPEED};
 
 /// A flat landing on four points takes a dozen or so.
 const MAX_ROUNDS: usize = 64;
@@ -12,7 +12,8 @@ const MAX_ROUNDS: usize = 64;
 pub struct Striker {
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
-    pub inverse_mass: f32,
+    /// Along each axis.
+    pub inverse_mass: Vec3,
     pub inverse_inertia: Mat3,
 }
 
@@ -37,20 +38,17 @@ impl Collision {
     ///
     /// The bodies are first stopped against each other, then given the restitution's share of that
     /// impulse once more (Poisson's law). Unlike reflecting the speed, that adds no energy under friction.
-    pub fn resolve(&mut self, material: Material) -> f32 {
+    pub fn resolve(&mut self, grip: Grip) -> f32 {
         let restitution = if self.approach() > MIN_BOUNCE_SPEED {
-            material.restitution
+            grip.restitution
         } else {
             0.0
         };
-        let stopping = self.stop([0.0; 4], material.friction);
+        let stopping = self.stop([0.0; 4], grip);
         let mut total: f32 = stopping.iter().sum();
         if restitution > 0.0 {
             total += self
-                .stop(
-                    stopping.map(|impulse| impulse * restitution),
-                    material.friction,
-                )
+                .stop(stopping.map(|impulse| impulse * restitution), grip)
                 .iter()
                 .sum::<f32>();
         }
@@ -58,25 +56,26 @@ impl Collision {
     }
 
     /// Sequential impulses, of at least `least` at each point, until no point closes or slips more than it must.
-    fn stop(&mut self, least: [f32; 4], friction: f32) -> [f32; 4] {
+    fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> [f32; 4] {
         let (mut pressed, mut gripped) = (least, [Vec3::ZERO; 4]);
         (0..self.point_count).for_each(|point| self.push(point, self.normal * least[point]));
         let (first, second) = self.normal.any_orthonormal_pair();
         let masses = [0, 1, 2, 3].map(|point| {
             let sliding = self.give_along(point, first) + self.give_along(point, second);
-            (self.give_along(point, self.normal).recip(), sliding.recip())
+            [self.give_along(point, self.normal), sliding].map(|give| self.mass_for(give))
         });
         for _ in 0..MAX_ROUNDS {
             let mut changed = 0.0;
-            for (point, (mass, sliding_mass)) in
+            for (point, [mass, sliding_mass]) in
                 masses.into_iter().enumerate().take(self.point_count)
             {
                 let press = (pressed[point] - mass * self.velocity_at(point).dot(self.normal))
                     .max(least[point]);
                 self.push(point, self.normal * (press - pressed[point]));
-                let slip = self.velocity_at(point).reject_from_normalized(self.normal);
-                let grip =
-                    (gripped[point] - slip * sliding_mass).clamp_length_max(friction * press);
+                let slip = (self.velocity_at(point) + surfaces.surface_velocity)
+                    .reject_from_normalized(self.normal);
+                let grip = (gripped[point] - slip * sliding_mass)
+                    .clamp_length_max(surfaces.friction * press);
                 self.push(point, grip - gripped[point]);
                 changed += (press - pressed[point]).abs() + grip.distance(gripped[point]);
                 (pressed[point], gripped[point]) = (press, grip);
@@ -98,9 +97,24 @@ impl Collision {
     fn give_along(&self, point: usize, direction: Vec3) -> f32 {
         let give = |(striker, arm): (&Striker, Vec3)| {
             let lever = arm.cross(direction);
-            striker.inverse_mass + lever.dot(striker.inverse_inertia * lever)
+            direction.dot(striker.inverse_mass * direction)
+                + lever.dot(striker.inverse_inertia * lever)
         };
         self.strikers.iter().zip(self.arms[point]).map(give).sum()
+    }
+
+    /// None where locked axes leave next to no give, which would take a boundless impulse.
+    fn mass_for(&self, give: f32) -> f32 {
+        let [a, b] = self
+            .strikers
+            .map(|striker| striker.inverse_mass.max_element());
+        if give
+            > (LEAST_GIVE * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) }).max(f32::MIN_POSITIVE)
+        {
+            give.recip()
+        } else {
+            0.0
+        }
     }
 
     fn push(&mut self, point: usize, impulse: Vec3) {

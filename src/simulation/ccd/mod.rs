@@ -9,6 +9,7 @@ mod impulse;
 mod meeting;
 mod queue;
 
+pub use forecast::fastest_closing;
 pub use queue::Impact;
 
 use self::forecast::{Verdict, judge};
@@ -24,6 +25,7 @@ pub struct Ccd {
     verdicts: Vec<Verdict>,
     /// The pairs that were kept from the solver.
     foreseen: Vec<[PartId; 2]>,
+    changed: Vec<PairId>,
     strays: Vec<BodyId>,
     queue: Queue,
 }
@@ -49,8 +51,13 @@ impl Ccd {
                     self.foreseen.push(state.pairs[id].parts);
                 }
             }
-            state.update_touch(id);
+            self.changed.push(id);
         }
+    }
+
+    /// The pairs to which the forecast gave points, or from which it took them.
+    pub fn changed_pairs(&mut self) -> impl Iterator<Item = PairId> {
+        self.changed.drain(..)
     }
 
     /// Resolves the impacts that were foreseen, and those of the bodies that the solver sent elsewhere.

@@ -11,9 +11,10 @@ use crate::geometry::Convex;
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::broad_phase::{BroadPhase, Forest};
+use crate::simulation::screening::{Sight, consult_hooks};
 use crate::simulation::state::{Contact, Part, State};
 use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MIN_BOUNCE_SPEED};
-use crate::simulation::{BodyId, PartId};
+use crate::simulation::{BodyId, ColliderId, PartId};
 
 #[derive(Default)]
 pub struct Queue {
@@ -27,17 +28,21 @@ pub struct Queue {
     pub impacts: Vec<Impact>,
 }
 
-/// An impact that was resolved at its own time within the last step.
+/// An impact that was resolved at its own time within the last step, or an entry into a sensor.
 #[derive(Clone, Copy, Debug)]
 pub struct Impact {
     /// Seconds into the step.
     pub time: f32,
+    pub parts: [PartId; 2],
+    pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
     /// Each body's centre of mass at that time.
     pub centers: [Vec3; 2],
     pub point: Vec3,
     /// From the first body to the second.
     pub normal: Vec3,
+    pub approach_speed: f32,
+    /// Zero for a sensor.
     pub impulse: f32,
 }
 
@@ -76,8 +81,9 @@ impl Queue {
         self.sweep_bodies::<L>(state, broad_phase, strays, 0.0);
         while let Some(Reverse(event)) = self.events.pop() {
             let bodies = event.parts.map(|part| state.parts[part].body);
-            if bodies.map(|id| self.course(state, id).impacts) == event.impacts {
-                self.resolve(state, event);
+            if bodies.map(|id| self.course(state, id).impacts) == event.impacts
+                && self.resolve(state, event)
+            {
                 self.sweep_bodies::<L>(
                     state,
                     broad_phase,
@@ -163,7 +169,8 @@ impl Queue {
         let can_move = |side: usize| {
             state.bodies[bodies[side]].is_dynamic() && courses[side].impacts < MAX_IMPACTS_PER_BODY
         };
-        if !(can_move(0) || can_move(1)) || state.joint_forbids_contact(bodies) {
+        let is_sensor = parts.iter().any(|part| part.filter.is_sensor);
+        if !(can_move(0) || can_move(1) || is_sensor) || state.joint_forbids_contact(bodies) {
             return;
         }
         let meeting = Meeting::at(
@@ -175,7 +182,11 @@ impl Queue {
         let (manifold, contact) = meeting.contact(meeting.touch());
         // Stopping one limb would tear its joints, and what is pressed together belongs to the solver.
         // There only the first part's core is swept, as a last guard against passing through.
-        let (time, core) = if manifold.separation < -meeting.depth() || is_held(state, ids) {
+        let (time, core) = if is_sensor {
+            // Well inside, so that the next step does not find the two apart again.
+            let entry = || meeting.when_gap_is(-0.5 * meeting.depth());
+            ((manifold.separation > 0.0).then(entry).flatten(), None)
+        } else if manifold.separation < -meeting.depth() || is_held(state, ids) {
             core_impact(&meeting).unzip()
         } else if manifold.separation > meeting.touch() {
             (meeting.when_gap_is(0.0), None)
@@ -199,7 +210,8 @@ impl Queue {
         }
     }
 
-    fn resolve(&mut self, state: &mut State, event: Event) {
+    /// Tells whether the bodies' courses have changed.
+    fn resolve(&mut self, state: &mut State, event: Event) -> bool {
         let time = f32::from_bits(event.time_bits);
         let [a, b] = event.parts.map(|id| &state.parts[id]);
         let bodies = [a.body, b.body];
@@ -211,25 +223,52 @@ impl Queue {
             flights,
             &state.settings,
         );
-        let (manifold, contact) = meeting.contact(meeting.touch());
+        let (manifold, mut contact) = meeting.contact(meeting.touch());
         let mut collision = collision(state, &meeting, &contact, manifold.count);
-        let impulse = collision.resolve(contact.material);
 
         let flights = flights.map(|flight| flight.from(time, Vec3::ZERO));
-        if impulse > 0.0 {
-            let centers = flights.map(|flight| flight.frame.position);
-            let arms = collision.arms[..manifold.count].iter().map(|arms| arms[0]);
-            let point = centers[0] + arms.sum::<Vec3>() / manifold.count as f32;
-            self.impacts.push(Impact {
-                time,
-                bodies,
-                centers,
-                point,
-                normal: collision.normal,
-                impulse,
-            });
+        let centers = flights.map(|flight| flight.frame.position);
+        let arms = collision.arms[..manifold.count].iter().map(|arms| arms[0]);
+        let mut impact = Impact {
+            time,
+            parts: event.parts,
+            colliders: [a.collider, b.collider],
+            bodies,
+            centers,
+            point: centers[0] + arms.sum::<Vec3>() / manifold.count.max(1) as f32,
+            normal: collision.normal,
+            approach_speed: collision.approach(),
+            impulse: 0.0,
+        };
+        if a.filter.is_sensor || b.filter.is_sensor {
+            self.impacts.push(impact);
+            return false;
         }
-        for side in (0..2).filter(|&side| collision.strikers[side].inverse_mass > 0.0) {
+        if a.has_hook || b.has_hook {
+            let whole = Meeting {
+                parts: [a, b],
+                ..meeting
+            };
+            let sight = Sight {
+                parts: [a, b],
+                frames: flights.map(|flight| flight.frame),
+                point: impact.point,
+                normal: impact.normal,
+                depth: -whole.contact(0.0).0.separation,
+                was_kept: is_held(state, event.parts),
+            };
+            if !consult_hooks(state, &sight, &mut contact.grip) {
+                return false;
+            }
+        }
+        impact.impulse = collision.resolve(contact.grip);
+        if impact.impulse > 0.0 {
+            self.impacts.push(impact);
+        }
+        for side in 0..2 {
+            if !state.bodies[bodies[side]].is_dynamic() {
+                continue;
+            }
             let Striker {
                 velocity,
                 angular_velocity,
@@ -245,6 +284,7 @@ impl Queue {
                 },
             );
         }
+        true
     }
 
     /// Sends a body along a new path for the rest of the step, or holds it if its impacts are used up.
@@ -330,7 +370,7 @@ fn collision(state: &State, meeting: &Meeting, contact: &Contact, point_count: u
         Striker {
             velocity: body.linear_velocity + flight.acceleration * lead,
             angular_velocity: body.angular_velocity,
-            inverse_mass: body.inverse_mass,
+            inverse_mass: body.inverse_masses(),
             inverse_inertia: body.inverse_inertia_at(flight.frame),
         }
     });

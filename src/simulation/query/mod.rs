@@ -82,7 +82,9 @@ impl Simulation {
             let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
             a.2.distance.total_cmp(&b.2.distance).then(by_id)
         });
-        hits.into_iter().map(|(_, owner, hit)| (owner, hit)).collect()
+        hits.into_iter()
+            .map(|(_, owner, hit)| (owner, hit))
+            .collect()
     }
 
     fn search(

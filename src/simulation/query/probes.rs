@@ -49,7 +49,10 @@ impl Probe for Cast<'_> {
     fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, mut found: impl FnMut(Hit)) {
         let hit = obstacle.cast_shape(&self.in_frame(pose), max_distance);
         if let Some(CastHit { distance, nearest }) = hit {
-            found(Hit { distance, ..nearest.into() });
+            found(Hit {
+                distance,
+                ..nearest.into()
+            });
         }
     }
 }
@@ -70,7 +73,10 @@ impl Probe for Nearest {
         if let Some(nearest) = obstacle.nearest_to(pose.to_local_point(self.point), max_distance) {
             let gap = nearest.separation;
             let distance = if self.solid { gap.max(0.0) } else { gap.abs() };
-            found(Hit { distance, ..nearest.into() });
+            found(Hit {
+                distance,
+                ..nearest.into()
+            });
         }
     }
 }
@@ -87,9 +93,12 @@ impl Probe for Touch<'_> {
     }
 
     fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, mut found: impl FnMut(Hit)) {
-        obstacle.each_near(self.shape, pose.to_local(self.pose), max_distance, |nearest| {
-            found(nearest.into())
-        });
+        obstacle.each_near(
+            self.shape,
+            pose.to_local(self.pose),
+            max_distance,
+            |nearest| found(nearest.into()),
+        );
     }
 }
 

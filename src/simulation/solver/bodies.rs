@@ -1,6 +1,7 @@
 //! Integrates eight bodies at a time, by semi-implicit Euler.
 
 use super::Context;
+use super::restraint::Restraint;
 use super::seats::{Attitude, Motion, Side};
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3, half_tangent_ratio};
@@ -20,6 +21,7 @@ pub struct BodyBundle<L: Lanes> {
     /// What the velocity would be had no constraint acted in this substep.
     unconstrained: Motion<L>,
     displacement: Motion<L>,
+    restraint: Restraint<L>,
 }
 
 impl<L: Lanes> BodyBundle<L> {
@@ -37,6 +39,7 @@ impl<L: Lanes> BodyBundle<L> {
             };
             let body = &context.state.bodies[id];
             self.attitude.set(lane, body);
+            self.restraint.set(lane, body);
             velocity.linear.set(lane, body.linear_velocity);
             velocity.angular.set(lane, body.angular_velocity);
             if body.is_dynamic() {
@@ -86,6 +89,9 @@ impl<L: Lanes> BodyBundle<L> {
     #[inline(always)]
     pub fn advance(&mut self, context: &Context) {
         let mut velocity = Motion::<L>::gather(&context.velocities, &self.seats);
+        if self.restraint.any {
+            velocity = self.restraint.allow(velocity);
+        }
         let spin = velocity.angular.length();
         let is_too_fast = spin.gt(self.most_spin);
         velocity.angular = velocity.angular * is_too_fast.select(self.most_spin / spin, 1.0);
@@ -97,7 +103,7 @@ impl<L: Lanes> BodyBundle<L> {
 
         let mut rotation = (WideRot::from_scaled_axis(turn) * self.attitude.rotation).normalize();
         let WideVec3 { x, y, z } = self.attitude.inverse_inertia;
-        let tumbles = x.max(y).max(z).gt(x.min(y).min(z) * 1.0001);
+        let tumbles = x.max(y).max(z).gt(x.min(y).min(z) * 1.0001) & self.restraint.turns_freely();
         if tumbles.any() {
             let (tumbled, angular) = tumble(&self.attitude, velocity.angular, context.substep);
             let from_constraints = velocity.angular - self.unconstrained.angular;
@@ -110,7 +116,7 @@ impl<L: Lanes> BodyBundle<L> {
                 self.unconstrained.angular,
             );
         }
-        if (tumbles | is_too_fast).any() {
+        if (tumbles | is_too_fast).any() || self.restraint.any {
             velocity.scatter(&context.velocities, &self.seats);
         }
         self.attitude.rotation = rotation;

@@ -71,6 +71,9 @@ fn commit(body: &mut Body, group: &Group, seat: usize, settings: &Settings) -> O
     body.travelled = Travel::new(frame.position - body.frame.position, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
+    if body.def.locks.any() {
+        body.obey_locks();
+    }
     time_calm(body, settings);
     (settings.ccd && has_strayed(body)).then_some(Outcome::Strayed)
 }

@@ -6,16 +6,19 @@
 //! solved on these alone, and the bodies are then given one impulse.
 
 use super::Context;
+use super::friction::Friction;
+use super::restraint::Restraint;
+use super::rolling::Rolling;
 use super::schedule::{Link, NOBODY};
 use super::seats::{Attitude, Give, Motion, Rows, Side};
 use super::softness::Softness;
 use crate::math::lanes::{LANES, Lanes, Mask, Wide};
-use crate::math::wide::{WideMat3, WideTensor, WideVec3};
+use crate::math::wide::{WideTensor, WideVec3};
 use crate::simulation::PairId;
 use crate::simulation::state::ContactForces;
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-    FRICTION_CENTER_GAP, HARD_LANDING_SPEED, MAX_LANDING_ROUNDS, MAX_PUSH_OUT_SPEED,
+    FRICTION_CENTER_GAP, HARD_LANDING_SPEED, LEAST_GIVE, MAX_LANDING_ROUNDS, MAX_PUSH_OUT_SPEED,
     MIN_BOUNCE_SPEED, SETTLED_LANDING_SPEED,
 };
 
@@ -28,6 +31,7 @@ pub struct ContactBundle<L: Lanes> {
     /// Whether any lane's second body can move.
     second_moves: bool,
     bounces: bool,
+    rolls: bool,
     normal: WideVec3<L>,
     tangents: [WideVec3<L>; 2],
     /// From each body's centre of mass to the manifold's centre.
@@ -39,6 +43,7 @@ pub struct ContactBundle<L: Lanes> {
     restitution: Wide<L>,
     /// How fast each point was closing before the solver ran.
     approach: [Wide<L>; 4],
+    rolling: Rolling<L>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,25 +58,12 @@ struct Point<L: Lanes> {
     impulse: Wide<L>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Friction<L: Lanes> {
-    coefficient: Wide<L>,
-    /// Along the tangents, and about the normal.
-    impulse: WideVec3<L>,
-    /// The change of the slip velocities for each unit of press impulse.
-    slip_per_press: WideMat3<L>,
-    /// The inverse of the tangents' 2 by 2 block, and the twist's mass on the diagonal's end.
-    mass: WideTensor<L>,
-    /// One mass that is safe in every direction.
-    sliding_mass: Wide<L>,
-    /// The change of the tangents' velocities for a unit of twist.
-    slide_per_twist: [Wide<L>; 2],
-}
-
 /// A lane-by-lane copy of what the state says of eight contacts.
 #[derive(Default)]
 struct Given<L: Lanes> {
     attitudes: [Attitude<L>; 2],
+    restraints: [Restraint<L>; 2],
+    surface_velocity: WideVec3<L>,
     /// From the first body's centre to the second's.
     between: WideVec3<L>,
     spins: [WideVec3<L>; 2],
@@ -101,7 +93,7 @@ impl<L: Lanes> ContactBundle<L> {
             .iter_mut()
             .zip([first, second, third, fourth])
         {
-            point.impulse = force * warmth;
+            point.impulse = point.mass.gt(0.0).select(force * warmth, 0.0);
         }
         let force = WideVec3::new(x, y, z);
         self.friction.impulse = WideVec3::new(
@@ -109,6 +101,15 @@ impl<L: Lanes> ContactBundle<L> {
             force.dot(self.tangents[1]),
             twist,
         ) * warmth;
+
+        let running = given.surface_velocity;
+        self.friction.drift = [running.dot(self.tangents[0]), running.dot(self.tangents[1])];
+        if self.rolls {
+            // At rest, the resistance cancels the torque with which friction would roll the body.
+            let torque = -self.arms[0].cross(force * warmth);
+            let guess = [-torque.dot(self.tangents[1]), torque.dot(self.tangents[0])];
+            self.rolling.limit(guess, self.load().0);
+        }
 
         self.bounces = self.restitution.gt(0.0).any();
         if self.bounces {
@@ -125,11 +126,8 @@ impl<L: Lanes> ContactBundle<L> {
 
     #[inline(always)]
     fn read(&mut self, links: &[Link; LANES], context: &Context, given: &mut Given<L>) {
-        (
-            self.point_count,
-            self.restitution,
-            self.friction.coefficient,
-        ) = (0, Wide::zero(), Wide::zero());
+        (self.point_count, self.restitution, self.rolling.arm) = Default::default();
+        (self.friction.coefficient, self.friction.static_coefficient) = Default::default();
         for (lane, link) in links.iter().enumerate() {
             (self.seats[0][lane], self.seats[1][lane]) = (link.seats[0], link.seats[1]);
             let Some(index) = link.id() else { continue };
@@ -140,6 +138,8 @@ impl<L: Lanes> ContactBundle<L> {
             let [a, b] = context.state.bodies_of(pair);
             given.attitudes[0].set(lane, a);
             given.attitudes[1].set(lane, b);
+            given.restraints[0].set(lane, a);
+            given.restraints[1].set(lane, b);
             given.between.set(lane, b.frame.position - a.frame.position);
             given.spins[0].set(lane, a.angular_velocity);
             given.spins[1].set(lane, b.angular_velocity);
@@ -156,12 +156,17 @@ impl<L: Lanes> ContactBundle<L> {
                 given.anchors[i][1].set(lane, point.anchors[1]);
                 given.extra_gaps[i].set(lane, point.extra_gap);
             }
+            let grip = &contact.grip;
+            self.friction.coefficient.set(lane, grip.friction);
             self.friction
-                .coefficient
-                .set(lane, contact.material.friction);
-            self.restitution.set(lane, contact.material.restitution);
+                .static_coefficient
+                .set(lane, grip.static_friction);
+            self.restitution.set(lane, grip.restitution);
+            self.rolling.arm.set(lane, grip.rolling_arm);
+            given.surface_velocity.set(lane, grip.surface_velocity);
             self.point_count = self.point_count.max(pair.point_count.into());
         }
+        self.rolls = self.rolling.arm.gt(0.0).any();
         self.second_moves = self.seats[1] != [NOBODY; LANES];
     }
 
@@ -213,7 +218,10 @@ impl<L: Lanes> ContactBundle<L> {
     /// Finds how the six velocities answer to the six impulses, and from that every mass.
     #[inline(always)]
     fn weigh(&mut self, given: &Given<L>, substep: f32) {
-        self.give = [given.attitudes[0].give(), given.attitudes[1].give()];
+        self.give = [
+            given.attitudes[0].give(&given.restraints[0]),
+            given.attitudes[1].give(&given.restraints[1]),
+        ];
         let (normal, [first, second]) = (self.normal, self.tangents);
         let mut coupling = [[Wide::zero(); 6]; 6];
         for (give, arm) in self
@@ -236,10 +244,31 @@ impl<L: Lanes> ContactBundle<L> {
                     *entry += turn.dot(lever);
                 }
             }
+        }
+        let [first_give, second_give] = [
+            given.attitudes[0].inverse_mass,
+            given.attitudes[1].inverse_mass,
+        ];
+        let is_fixed = first_give.min(second_give).le(0.0);
+        if given.restraints[0].any || given.restraints[1].any {
+            let give = self.give[0].linear + self.give[1].linear;
+            let directions = [(0, normal), (3, first), (4, second)];
+            let is_restrained =
+                given.restraints[0].holds_in_place() | given.restraints[1].holds_in_place();
+            for (n, (i, pushed)) in directions.into_iter().enumerate() {
+                for (j, moved) in directions.into_iter().take(n + 1) {
+                    // A free lane gets the same bits whoever shares its bundle.
+                    let free = if i == j { give.x } else { Wide::zero() };
+                    coupling[i][j] += is_restrained.select(pushed.scale(give).dot(moved), free);
+                }
+            }
+        } else {
             for i in [0, 3, 4] {
-                coupling[i][i] += give.linear;
+                coupling[i][i] += first_give + second_give;
             }
         }
+        let least_give =
+            is_fixed.select(first_give + second_give, first_give.min(second_give)) * LEAST_GIVE;
         let k = &coupling;
         let press = WideTensor {
             diagonal: WideVec3::new(k[0][0], k[1][1], k[2][2]),
@@ -249,14 +278,15 @@ impl<L: Lanes> ContactBundle<L> {
         };
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
             point.response = press.mul(point.lever());
-            point.mass = given
-                .point_count
-                .gt(i as f32)
-                .select(point.part_of(point.response).recip_or_zero(), 0.0);
+            let give = point.part_of(point.response);
+            let counts = given.point_count.gt(i as f32) & give.gt(least_give);
+            point.mass = counts.select(give.recip_or_zero(), 0.0);
         }
         self.friction.weigh(k);
+        if self.rolls {
+            self.rolling.weigh([k[1][1], k[2][2]], &self.friction);
+        }
 
-        let is_fixed = self.give[0].linear.min(self.give[1].linear).le(0.0);
         let fixed = Softness::correction(
             FIXED_CONTACT_CYCLES_PER_SUBSTEP,
             CONTACT_DAMPING_RATIO,
@@ -274,6 +304,9 @@ impl<L: Lanes> ContactBundle<L> {
         for point in &self.points[..self.point_count] {
             press += point.lever() * point.impulse;
         }
+        if self.rolls {
+            press += self.rolling.press();
+        }
         self.apply(
             self.gather(&context.velocities),
             press,
@@ -286,8 +319,8 @@ impl<L: Lanes> ContactBundle<L> {
     #[inline(always)]
     pub fn solve(&mut self, context: &Context) {
         let velocities = self.gather(&context.velocities);
-        let (press, _) = self.relative(&velocities);
-        let impulse = self.press(press, self.softness, context);
+        let (mut press, _) = self.relative(&velocities);
+        let impulse = self.press(&mut press, self.softness, context);
         self.apply(velocities, impulse, None, context);
     }
 
@@ -300,11 +333,30 @@ impl<L: Lanes> ContactBundle<L> {
             point.gap = point.first_gap + point.part_of(opened);
         }
         let velocities = self.gather(&context.velocities);
-        let (press, slip) = self.relative(&velocities);
-        let impulse = self.press(press, Softness::RIGID.splat(), context);
+        let (mut press, slip) = self.relative(&velocities);
+        let mut impulse = self.press(&mut press, Softness::RIGID.splat(), context);
+        let (load, leverage) = self.load();
+        let mut most_twist = leverage * self.friction.coefficient;
+        if self.rolls {
+            let slip = slip + self.friction.slip_per_press.mul(impulse);
+            impulse += self.rolling.resist(press, slip, load, &self.friction);
+            most_twist += load * self.rolling.arm;
+        }
         let slip = slip + self.friction.slip_per_press.mul(impulse);
-        let grip = self.friction.resist(slip, &self.points[..self.point_count]);
+        let grip = self.friction.resist(slip, load, most_twist);
         self.apply(velocities, impulse, Some(grip), context);
+    }
+
+    /// The sum of the points' impulses, and that of each times its distance from the centre.
+    #[inline(always)]
+    fn load(&self) -> (Wide<L>, Wide<L>) {
+        let (mut load, mut leverage) = (Wide::zero(), Wide::zero());
+        for point in &self.points[..self.point_count] {
+            let [x, y] = point.offset;
+            load += point.impulse;
+            leverage += point.impulse * (x * x + y * y).sqrt();
+        }
+        (load, leverage)
     }
 
     /// Solves the points, and gives their summed change of impulse. Once round is enough under a
@@ -312,15 +364,14 @@ impl<L: Lanes> ContactBundle<L> {
     #[inline(always)]
     fn press(
         &mut self,
-        mut velocity: WideVec3<L>,
+        velocity: &mut WideVec3<L>,
         softness: Softness<Wide<L>>,
         context: &Context,
     ) -> WideVec3<L> {
         let mut total = WideVec3::zero();
-        let (mut is_unsettled, mut tolerance) = (self.points[0].mass.gt(0.0), HARD_LANDING_SPEED);
+        let (mut is_unsettled, mut tolerance) = (Wide::splat(1.0).gt(0.0), HARD_LANDING_SPEED);
         for _ in 0..MAX_LANDING_ROUNDS {
-            let stirred =
-                self.press_once(&mut velocity, &mut total, softness, is_unsettled, context);
+            let stirred = self.press_once(velocity, &mut total, softness, is_unsettled, context);
             if self.point_count == 1 {
                 break;
             }
@@ -455,13 +506,13 @@ impl<L: Lanes> ContactBundle<L> {
             linear += first * grip.x + second * grip.y;
             angular += normal * grip.z;
         }
-        a.linear -= linear * self.give[0].linear;
+        a.linear -= linear.scale(self.give[0].linear);
         a.angular -= self.give[0]
             .angular
             .mul(angular + self.arms[0].cross(linear));
         a.scatter(&context.velocities, &self.seats[0]);
         if self.second_moves {
-            b.linear += linear * self.give[1].linear;
+            b.linear += linear.scale(self.give[1].linear);
             b.angular += self.give[1]
                 .angular
                 .mul(angular + self.arms[1].cross(linear));
@@ -481,64 +532,5 @@ impl<L: Lanes> Point<L> {
     #[inline(always)]
     fn part_of(&self, press: WideVec3<L>) -> Wide<L> {
         press.x + (press.y * self.offset[0] + press.z * self.offset[1])
-    }
-}
-
-impl<L: Lanes> Friction<L> {
-    /// `k` is the lower triangle of the coupling between the press and slip velocities and impulses.
-    #[inline(always)]
-    fn weigh(&mut self, k: &[[Wide<L>; 6]; 6]) {
-        for (i, column) in self.slip_per_press.0.iter_mut().enumerate() {
-            *column = WideVec3::new(k[3][i], k[4][i], k[5][i]);
-        }
-        self.slide_per_twist = [k[5][3], k[5][4]];
-        self.sliding_mass = (k[3][3].max(k[4][4]) + k[4][3].abs()).recip_or_zero();
-        // Scaled first, so that the determinant neither overflows nor underflows at any mass.
-        let (xx, yy, xy) = (
-            k[3][3] * self.sliding_mass,
-            k[4][4] * self.sliding_mass,
-            k[4][3] * self.sliding_mass,
-        );
-        let scale = (xx * yy - xy * xy).recip_or_zero() * self.sliding_mass;
-        self.mass.diagonal = WideVec3::new(yy * scale, xx * scale, k[5][5].recip_or_zero());
-        self.mass.xy = -xy * scale;
-    }
-
-    /// Stops the slip as far as the points' impulses allow, and gives the change of impulse.
-    #[inline(always)]
-    fn resist(&mut self, slip: WideVec3<L>, points: &[Point<L>]) -> WideVec3<L> {
-        let (mut load, mut leverage) = (Wide::zero(), Wide::zero());
-        for point in points {
-            let [x, y] = point.offset;
-            load += point.impulse;
-            leverage += point.impulse * (x * x + y * y).sqrt();
-        }
-        let (old, most_twist, most) = (
-            self.impulse,
-            leverage * self.coefficient,
-            load * self.coefficient,
-        );
-        let twist = (old.z - slip.z * self.mass.diagonal.z)
-            .min(most_twist)
-            .max(-most_twist);
-        let x = slip.x + self.slide_per_twist[0] * (twist - old.z);
-        let y = slip.y + self.slide_per_twist[1] * (twist - old.z);
-
-        let stuck_x = old.x - (self.mass.diagonal.x * x + self.mass.xy * y);
-        let stuck_y = old.y - (self.mass.xy * x + self.mass.diagonal.y * y);
-        let sticks = (stuck_x * stuck_x + stuck_y * stuck_y).le(most * most);
-        // Sliding friction opposes the slip exactly, which takes the same mass in every direction.
-        let (sliding_x, sliding_y) = (old.x - self.sliding_mass * x, old.y - self.sliding_mass * y);
-        let scale = (most
-            / (sliding_x * sliding_x + sliding_y * sliding_y)
-                .sqrt()
-                .max(1e-30))
-        .min(1.0);
-        let (x, y) = (
-            sticks.select(stuck_x, sliding_x * scale),
-            sticks.select(stuck_y, sliding_y * scale),
-        );
-        self.impulse = WideVec3::new(x, y, twist);
-        self.impulse - old
     }
 }

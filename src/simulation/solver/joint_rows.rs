@@ -44,7 +44,7 @@ impl<L: Lanes> Jacobian<L> {
     #[inline(always)]
     pub fn response(&self, [a, b]: &[Give<L>; 2]) -> Self {
         Self {
-            linear: self.linear * (a.linear + b.linear),
+            linear: self.linear.scale(a.linear + b.linear),
             angular: [
                 a.angular.mul(self.angular[0]),
                 b.angular.mul(self.angular[1]),

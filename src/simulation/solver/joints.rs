@@ -7,6 +7,7 @@ use std::f32::consts::TAU;
 
 use super::Context;
 use super::joint_rows::{FreeRow, Jacobian, Locks};
+use super::restraint::Restraint;
 use super::schedule::Link;
 use super::seats::{Attitude, Give, Motion, Side};
 use super::softness::Softness;
@@ -55,6 +56,10 @@ pub struct JointBundle<L: Lanes> {
     twist: Wide<L>,
     locks: Locks<L>,
     free: [FreeRow<L>; FREEDOMS],
+    /// Whether any lane can break, and then the impulse that it has borne so far in the step.
+    can_break: bool,
+    borne: Motion<L>,
+    restraints: [Restraint<L>; 2],
 }
 
 /// The rows that a kind of joint locks, and what acts on the others.
@@ -102,6 +107,7 @@ impl<L: Lanes> JointBundle<L> {
         (self.in_use, self.locks.count) = ([false; FREEDOMS], 0);
         (self.anchors, self.bases, self.between, self.twist) = Default::default();
         (self.locked, self.locks.impulses, self.slides, self.yields) = Default::default();
+        (self.can_break, self.borne, self.restraints) = Default::default();
         self.softness = correction(context).splat();
         for (lane, link) in links.iter().enumerate() {
             (self.seats[0][lane], self.seats[1][lane]) = (link.seats[0], link.seats[1]);
@@ -119,7 +125,9 @@ impl<L: Lanes> JointBundle<L> {
             context.joint_forces.get(index),
         );
         let bodies = joint.bodies.map(|id| &context.state.bodies[id]);
+        self.can_break |= joint.can_break();
         for (side, body) in bodies.iter().enumerate() {
+            self.restraints[side].set(lane, body);
             let frame = body.origin * joint.frames[side];
             self.anchors[side].set(lane, frame.position);
             self.bases[side].set(lane, frame.rotation);
@@ -226,7 +234,7 @@ impl<L: Lanes> JointBundle<L> {
             Motion::gather(&context.displacements, &self.seats[0]),
             Motion::gather(&context.displacements, &self.seats[1]),
         ];
-        self.give = [a.give(), b.give()];
+        self.give = [a.give(&self.restraints[0]), b.give(&self.restraints[1])];
         let arms = [
             a.rotation.rotate(self.anchors[0]),
             b.rotation.rotate(self.anchors[1]),
@@ -345,6 +353,11 @@ impl<L: Lanes> JointBundle<L> {
             None,
             context,
         );
+        if self.can_break {
+            let Motion { linear, angular } = self.impulse_at_anchor();
+            self.borne.linear += linear;
+            self.borne.angular += angular;
+        }
     }
 
     #[inline(always)]
@@ -371,18 +384,22 @@ impl<L: Lanes> JointBundle<L> {
     /// Keeps the impulses for the next step.
     #[inline(always)]
     pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
-        let (total, rate) = (self.total_impulse(), context.substep_rate);
+        let (total, rate) = (self.impulse_at_anchor(), context.substep_rate);
         let substeps = context.state.settings.time_step * rate;
         let squared_demand = self.strain() * (substeps * substeps);
-        let torque = total.angular[1] - self.second_arm.cross(total.linear);
+        let loads = [self.borne.linear.length(), self.borne.angular.length()];
         for (lane, link) in links.iter().enumerate() {
             let Some(index) = link.id() else { continue };
-            let (force, torque) = (total.linear.lane(lane) * rate, torque.lane(lane) * rate);
+            let (force, torque) = (
+                total.linear.lane(lane) * rate,
+                total.angular.lane(lane) * rate,
+            );
             let mut forces = JointForces {
                 twist: self.twist.lane(lane),
                 squared_demand: squared_demand.lane(lane),
                 force,
                 torque,
+                load: loads.map(|load| load.lane(lane) / context.state.settings.time_step),
                 ..JointForces::default()
             };
             for row in 0..self.locks.count {
@@ -415,6 +432,16 @@ impl<L: Lanes> JointBundle<L> {
         let strain =
             (gap / (self.reach * MAX_JOINT_GAP_PER_REACH)).max(squares[1].sqrt() / MAX_JOINT_BEND);
         self.yields.gt(0.0).select(0.0, strain)
+    }
+
+    /// On the second body.
+    #[inline(always)]
+    fn impulse_at_anchor(&self) -> Motion<L> {
+        let total = self.total_impulse();
+        Motion {
+            linear: total.linear,
+            angular: total.angular[1] - self.second_arm.cross(total.linear),
+        }
     }
 
     #[inline(always)]
@@ -450,9 +477,9 @@ impl<L: Lanes> JointBundle<L> {
 
     #[inline(always)]
     fn apply(&self, [mut a, mut b]: [Motion<L>; 2], impulse: &Jacobian<L>, context: &Context) {
-        a.linear -= impulse.linear * self.give[0].linear;
+        a.linear -= impulse.linear.scale(self.give[0].linear);
         a.angular -= self.give[0].angular.mul(impulse.angular[0]);
-        b.linear += impulse.linear * self.give[1].linear;
+        b.linear += impulse.linear.scale(self.give[1].linear);
         b.angular += self.give[1].angular.mul(impulse.angular[1]);
         a.scatter(&context.velocities, &self.seats[0]);
         b.scatter(&context.velocities, &self.seats[1]);

@@ -6,8 +6,11 @@
 mod bodies;
 mod commit;
 mod contacts;
+mod friction;
 mod joint_rows;
 mod joints;
+mod restraint;
+mod rolling;
 mod schedule;
 mod seats;
 mod softness;

@@ -1,6 +1,7 @@
 //! The bodies' motion as constraints see it: one row of eight floats for each seat, gathered into
 //! lanes and scattered back.
 
+use super::restraint::Restraint;
 use super::schedule::NOBODY;
 use crate::math::lanes::{LANES, Lanes, Row, Wide};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
@@ -131,11 +132,12 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn give(&self) -> Give<L> {
-        Give {
-            linear: self.inverse_mass,
+    pub fn give(&self, restraint: &Restraint<L>) -> Give<L> {
+        let mass = self.inverse_mass;
+        restraint.stiffen(Give {
+            linear: WideVec3::new(mass, mass, mass),
             angular: WideTensor::from_principal(self.rotation.axes(), self.inverse_inertia),
-        }
+        })
     }
 }
 
@@ -151,6 +153,6 @@ pub fn rotation_in(Row([x, y, z, w, ..]): Row) -> Rot {
 /// Inverse mass and inverse inertia, in world axes.
 #[derive(Clone, Copy, Default)]
 pub struct Give<L: Lanes> {
-    pub linear: Wide<L>,
+    pub linear: WideVec3<L>,
     pub angular: WideTensor<L>,
 }

@@ -1,7 +1,7 @@
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
 use crate::simulation::stiffness::Demand;
-use crate::simulation::{BodyDef, BodyKind};
+use crate::simulation::{AxisLocks, BodyDef, BodyKind};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
 #[derive(Clone, Default)]
@@ -116,7 +116,10 @@ impl Body {
     #[inline]
     pub fn acceleration(&self, gravity: Vec3) -> Vec3 {
         match self.def.kind {
-            BodyKind::Dynamic => gravity * self.def.gravity_scale + self.linear_acceleration,
+            BodyKind::Dynamic => {
+                (gravity * self.def.gravity_scale + self.linear_acceleration)
+                    * self.def.locks.free_translation()
+            }
             BodyKind::Static | BodyKind::Kinematic => Vec3::ZERO,
         }
     }
@@ -124,7 +127,27 @@ impl Body {
     /// The inverse inertia tensor in world axes, were the body's frame at `frame`.
     pub fn inverse_inertia_at(&self, frame: Pose) -> Mat3 {
         let axes = frame.rotation.to_mat3();
-        axes * Mat3::from_diagonal(self.inverse_inertia) * axes.transpose()
+        let tensor = axes * Mat3::from_diagonal(self.inverse_inertia) * axes.transpose();
+        self.locks().restrain(tensor)
+    }
+
+    /// Along each world axis.
+    pub fn inverse_masses(&self) -> Vec3 {
+        self.def.locks.free_translation() * self.inverse_mass
+    }
+
+    #[inline]
+    pub fn locks(&self) -> AxisLocks {
+        if self.is_dynamic() {
+            self.def.locks
+        } else {
+            AxisLocks::default()
+        }
+    }
+
+    pub fn obey_locks(&mut self) {
+        self.linear_velocity *= self.locks().free_translation();
+        self.angular_velocity *= self.locks().free_rotation();
     }
 
     /// Puts the origin at `pose`.

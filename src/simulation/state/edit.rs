@@ -6,8 +6,8 @@ use super::{Body, Bounds, Extent, Part, State};
 use crate::geometry::{MassProperties, Piece};
 use crate::math::{Pose, Vec3};
 use crate::simulation::{
-    BodyDef, BodyId, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId, PartId,
-    Push, Settings,
+    BodyDef, BodyId, BrokenJoint, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId,
+    PartId, Push, Settings,
 };
 
 impl State {
@@ -68,6 +68,7 @@ impl State {
         if body.is_static() {
             body.stop();
         }
+        body.obey_locks();
         self.wake(id);
         self.update_mass(id);
     }
@@ -87,7 +88,12 @@ impl State {
 
     fn set_velocity(&mut self, id: BodyId, velocity: Vec3, field: impl Fn(&mut Body) -> &mut Vec3) {
         let body = &mut self.bodies[id];
-        if !body.is_static() && std::mem::replace(field(body), velocity) != velocity {
+        if body.is_static() {
+            return;
+        }
+        let old = std::mem::replace(field(body), velocity);
+        body.obey_locks();
+        if *field(body) != old {
             self.disturb(id);
         }
     }
@@ -101,7 +107,9 @@ impl State {
 
     fn set_collider(&mut self, id: ColliderId, def: &ColliderDef) {
         let same_shape = |old: &ColliderDef| {
-            old.body == def.body && old.pose == def.pose && Arc::ptr_eq(&old.solid, &def.solid)
+            (old.body, old.pose, old.filter) == (def.body, def.pose, def.filter)
+                && old.hook.is_some() == def.hook.is_some()
+                && Arc::ptr_eq(&old.solid, &def.solid)
         };
         if self.colliders.slot(id).as_ref().is_some_and(same_shape) {
             self.set_material(id, def);
@@ -140,11 +148,14 @@ impl State {
 
     fn add_part(&mut self, collider: ColliderId, def: &ColliderDef, index: usize) {
         let id = self.part_ids.allocate();
-        let Piece { pose, shape, .. } = def.solid.parts[index].clone();
+        let Piece { pose, shape, mesh } = def.solid.parts[index].clone();
         let part = self.parts.slot(id);
         *part = Part {
             shape,
+            mesh,
             material: def.material,
+            filter: def.filter,
+            has_hook: def.hook.is_some(),
             body: def.body,
             collider,
             index: index as u32,
@@ -176,7 +187,9 @@ impl State {
         // A level may have many thousands of colliders on one static body, whose mass nothing reads.
         let is_static = self.bodies[id].is_static();
         let colliders = self.colliders_of_body.of(id).take_while(|_| !is_static);
-        let solids = colliders.filter_map(|collider| self.colliders[collider].as_ref());
+        let solids = colliders
+            .filter_map(|collider| self.colliders[collider].as_ref())
+            .filter(|def| !def.filter.is_sensor);
         let mass = MassProperties::combine(
             solids.map(|def| def.solid.mass.scaled(def.density).placed(def.pose)),
         );
@@ -196,7 +209,9 @@ impl State {
             .parts_of_body
             .of(id)
             .take_while(|_| !is_static)
-            .map(|part| self.parts[part].extent);
+            .map(|part| &self.parts[part])
+            .filter(|part| !part.filter.is_sensor)
+            .map(|part| part.extent);
         self.bodies[id].extent = extents.reduce(Extent::union).unwrap_or(Extent::OF_BALL);
     }
 
@@ -210,6 +225,22 @@ impl State {
         }
         self.joints[id] = Some(*def);
         self.rejoin(def.bodies);
+    }
+
+    /// Removes those of these joints that the last step overloaded.
+    pub(in crate::simulation) fn break_joints(
+        &mut self,
+        joints: impl Iterator<Item = JointId>,
+        broken: &mut Vec<BrokenJoint>,
+    ) {
+        broken.clear();
+        for id in joints {
+            let load @ [force, torque] = self.joint_forces[id].load;
+            if self.joint(id).breaks_under(load) {
+                self.remove_joint(id);
+                broken.push(BrokenJoint { id, force, torque });
+            }
+        }
     }
 
     fn remove_joint(&mut self, id: JointId) {

@@ -7,11 +7,17 @@ use super::{Bounds, ContactForces, OVERFLOW_COLOUR, Pair, State};
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
-    /// Whether two parts belong to different bodies, of which one can be pushed.
+    /// Whether two parts belong to different bodies, of which one can be pushed or sensed.
     #[inline]
     pub(in crate::simulation) fn can_pair(&self, a: PartId, b: PartId) -> bool {
-        let (a, b) = (self.parts[a].body, self.parts[b].body);
-        a != b && (self.bodies[a].is_dynamic() || self.bodies[b].is_dynamic())
+        let (a, b) = (&self.parts[a], &self.parts[b]);
+        let bodies = [&self.bodies[a.body], &self.bodies[b.body]];
+        let matters = if a.filter.is_sensor || b.filter.is_sensor {
+            !(bodies[0].is_static() && bodies[1].is_static())
+        } else {
+            bodies[0].is_dynamic() || bodies[1].is_dynamic()
+        };
+        matters && a.body != b.body && a.filter.meets(&b.filter)
     }
 
     /// The smaller part first: queries work in its frame, where the numbers near the contact are small.
@@ -24,7 +30,7 @@ impl State {
         }
     }
 
-    pub(in crate::simulation) fn joint_forbids_contact(&self, [a, b]: [BodyId; 2]) -> bool {
+    pub fn joint_forbids_contact(&self, [a, b]: [BodyId; 2]) -> bool {
         // A static body may anchor any number of joints.
         let (own, other) = if self.bodies[a].is_dynamic() {
             (a, b)
@@ -32,7 +38,8 @@ impl State {
             (b, a)
         };
         let mut joints = self.joints_of_body.of(own).map(|id| self.joint(id));
-        joints.any(|joint| !joint.collide && joint.bodies.contains(&other))
+        self.bodies[own].is_dynamic()
+            && joints.any(|joint| !joint.collide && joint.bodies.contains(&other))
     }
 
     pub(in crate::simulation) fn add_pair(&mut self, a: PartId, b: PartId) {
@@ -47,8 +54,13 @@ impl State {
             swings: [a.extent.swing, b.extent.swing],
             margin: a.margin().min(b.margin()),
             ignored: self.joint_forbids_contact(bodies),
+            is_sensor: a.filter.is_sensor || b.filter.is_sensor,
+            is_hooked: a.has_hook || b.has_hook,
             ..Pair::default()
         };
+        if pair.is_sensor || a.filter.reports || b.filter.reports {
+            self.watched_pairs.insert(id);
+        }
         *self.pairs.slot(id) = pair;
         self.contacts.slot(id);
         *self.contact_forces.slot(id) = ContactForces::default();
@@ -65,6 +77,7 @@ impl State {
         self.update_touch(id);
         self.pairs_of_part.remove(self.pairs[id].parts, id);
         self.awake_pairs.remove(id);
+        self.watched_pairs.remove(id);
         self.pair_ids.free(id);
     }
 
@@ -152,6 +165,7 @@ impl State {
         {
             let pair = &mut self.pairs[id];
             (pair.ignored, pair.point_count, pair.clearance) = (ignored, 0, 0.0);
+            pair.overlaps = false;
             self.update_touch(id);
         }
     }

@@ -17,7 +17,7 @@ pub use part::{Bounds, Part};
 use super::storage::{Allocator, IdSet, Lists, Table};
 use super::{
     BodyId, ColliderDef, ColliderId, JointDef, JointForces, JointId, JointReading, PairId, PartId,
-    Push, Settings,
+    Push, Settings, Touch,
 };
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
@@ -51,6 +51,9 @@ pub struct State {
     /// Those with an awake body.
     pub(super) awake_pairs: IdSet<PairId>,
     pub(super) touching_pairs: IdSet<PairId>,
+    /// Those of a sensor, or of a collider that reports.
+    pub(super) watched_pairs: IdSet<PairId>,
+    pub(super) touches: Vec<Touch>,
     pub(super) pairs_of_part: Lists<PartId, PairId, 2>,
 
     pub(super) joints: Table<JointId, Option<JointDef>>,
@@ -80,6 +83,17 @@ impl State {
         self.joints[id]
             .as_ref()
             .expect("only live joints are listed")
+    }
+
+    /// A joint that has broken is gone.
+    pub fn has_joint(&self, id: JointId) -> bool {
+        self.live_joints.contains(id)
+    }
+
+    /// As the last step left them, in order of their colliders. A brief impact, or a flight through
+    /// a sensor, is listed for that one step. Commands since then have not changed the list.
+    pub fn touches(&self) -> &[Touch] {
+        &self.touches
     }
 
     pub fn joint_reading(&self, id: JointId) -> JointReading {
@@ -166,6 +180,6 @@ impl State {
             + self.parts_of_collider.memory_bytes()
             + self.pairs_of_part.memory_bytes()
             + self.joints_of_body.memory_bytes();
-        size_of::<Self>() + tables + lists
+        size_of::<Self>() + tables + lists + size_of_val(&self.touches[..])
     }
 }

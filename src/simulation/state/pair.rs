@@ -5,7 +5,7 @@ use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
     MAX_DEPTH_PER_INNER_RADIUS, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
 };
-use crate::simulation::{BodyId, BodyKind, Material, PartId};
+use crate::simulation::{BodyId, BodyKind, Grip, PartId};
 
 /// The colour of contacts that found none free. They are solved one by one.
 pub const OVERFLOW_COLOUR: u8 = 64;
@@ -27,6 +27,10 @@ pub struct Pair {
     pub colour: Option<u8>,
     /// Whether a joint keeps the two from colliding.
     pub ignored: bool,
+    /// A sensor's pair never has points. It only overlaps, or does not.
+    pub is_sensor: bool,
+    pub overlaps: bool,
+    pub is_hooked: bool,
     pub cache: PairCache,
 }
 
@@ -42,7 +46,7 @@ pub struct Contact {
     pub reach: f32,
     /// From the first body to the second, in the frame of the second, whose part is the larger.
     pub normal: Vec3,
-    pub material: Material,
+    pub grip: Grip,
     /// When in the step a sweep expects the parts to meet, if that is how they were found.
     pub time_of_impact: Option<f32>,
     pub points: [ContactPoint; 4],

@@ -1,13 +1,17 @@
+use std::sync::Arc;
+
 use super::Extent;
-use crate::geometry::Convex;
+use crate::geometry::{Convex, TriangleMesh};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{CONTACT_MARGIN, CONTACT_MARGIN_PER_REACH};
-use crate::simulation::{BodyId, ColliderId, Material};
+use crate::simulation::{BodyId, ColliderId, Filter, Grip, Material};
 
 /// One convex piece of a collider. A compound is many, each with bounds and pairs of its own.
 #[derive(Clone)]
 pub struct Part {
+    /// For a mesh, a box around it.
     pub shape: Convex,
+    pub mesh: Option<Arc<TriangleMesh>>,
     /// Its pose in the body's frame.
     pub local: Pose,
     /// Whether `local` is the identity, as it is for a lone primitive.
@@ -16,6 +20,8 @@ pub struct Part {
     /// Its reach from its own middle.
     pub size: f32,
     pub material: Material,
+    pub filter: Filter,
+    pub has_hook: bool,
     pub body: BodyId,
     pub collider: ColliderId,
     /// Its place among the collider's parts.
@@ -26,11 +32,14 @@ impl Default for Part {
     fn default() -> Self {
         Self {
             shape: Convex::Sphere { radius: 0.0 },
+            mesh: None,
             local: Pose::IDENTITY,
             centered: true,
             extent: Extent::default(),
             size: 0.0,
             material: Material::default(),
+            filter: Filter::default(),
+            has_hook: false,
             body: BodyId::default(),
             collider: ColliderId::default(),
             index: 0,
@@ -60,6 +69,32 @@ impl Part {
         } else {
             frame * self.local
         }
+    }
+
+    /// Its shape, or a mesh's hull.
+    pub fn solid_shape(&self) -> Convex {
+        self.mesh
+            .as_ref()
+            .map_or_else(|| self.shape.clone(), |mesh| mesh.hull())
+    }
+
+    /// The radius that it rolls on, if it is round.
+    #[inline]
+    pub fn rolling_radius(&self) -> Option<f32> {
+        match self.shape {
+            Convex::Sphere { radius }
+            | Convex::Capsule { radius, .. }
+            | Convex::Cylinder { radius, .. } => Some(radius),
+            _ => None,
+        }
+    }
+
+    /// `self` is the smaller of the two.
+    #[inline]
+    pub fn grip_with(&self, other: &Self) -> Grip {
+        let radius = self.rolling_radius().or(other.rolling_radius());
+        self.material
+            .grip_with(&other.material, radius.unwrap_or(0.0))
     }
 
     /// A pair's margin is the smaller of its parts'.

@@ -33,17 +33,21 @@ struct Thing {
     pose: Pose,
     def: BodyDef,
     material: Material,
+    filter: Filter,
+    hook: Option<Hook>,
     velocity: Vec3,
     spin: Vec3,
 }
 
 fn thing(shape: ColliderShape) -> Thing {
-    let (pose, def, material) = Default::default();
+    let (pose, def, material, filter, hook) = Default::default();
     Thing {
         shape,
         pose,
         def,
         material,
+        filter,
+        hook,
         velocity: Vec3::ZERO,
         spin: Vec3::ZERO,
     }
@@ -144,7 +148,7 @@ impl Thing {
     }
 
     fn rough(mut self, friction: f32) -> Self {
-        self.material.friction = friction;
+        (self.material.friction, self.material.static_friction) = (friction, friction);
         self
     }
 
@@ -161,6 +165,9 @@ impl Thing {
             solid,
             density: 1.0,
             material: self.material,
+            filter: self.filter,
+            hook: self.hook.clone(),
+            tag: body.0.into(),
         };
         Command::SetCollider(ColliderId(body.0), def)
     }
@@ -248,6 +255,8 @@ impl Rig {
                 frames,
                 kind,
                 collide: false,
+                break_force: None,
+                break_torque: None,
             }),
         ));
         id

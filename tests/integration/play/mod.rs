@@ -20,8 +20,17 @@ fn ask<T>(rig: &mut Rig, question: impl FnOnce(SpatialQuery) -> T) -> T {
 /// A box as twelve triangles.
 fn box_mesh(size: Vec3) -> Collider {
     let corners = (0..8).map(|i| (IVec3::new(i & 1, i >> 1 & 1, i >> 2).as_vec3() - 0.5) * size);
-    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    let triangles = faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
+    let faces = [
+        [0, 4, 6, 2],
+        [1, 3, 7, 5],
+        [0, 1, 5, 4],
+        [2, 6, 7, 3],
+        [0, 2, 3, 1],
+        [4, 5, 7, 6],
+    ];
+    let triangles = faces
+        .iter()
+        .flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
     Collider::trimesh(corners.collect(), triangles.collect())
 }
 
@@ -30,7 +39,10 @@ struct Dice(u64);
 
 impl Dice {
     fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
     }
 

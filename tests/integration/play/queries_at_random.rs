@@ -27,12 +27,20 @@ impl Thing {
             0 => (box_mesh(size), half_size, 0.0),
             1 => (Cuboid::from_size(size).into(), half_size, 0.0),
             2 => (Collider::sphere(half_size.x), Vec3::ZERO, half_size.x),
-            _ => (Collider::capsule(half_size.x, size.y), half_size * Vec3::Y, half_size.x),
+            _ => (
+                Collider::capsule(half_size.x, size.y),
+                half_size * Vec3::Y,
+                half_size.x,
+            ),
         };
         let kinds = [RigidBody::Static, RigidBody::Dynamic, RigidBody::Kinematic];
         let body = kinds[if kind == 0 { 0 } else { dice.below(3) }];
         let place = Transform::from_translation(dice.point(REACH)).with_rotation(dice.rotation());
-        let motion = (LinearVelocity(dice.point(20.0)), LinearDamping(dice.between(0.0, 40.0)), AngularDamping(30.0));
+        let motion = (
+            LinearVelocity(dice.point(20.0)),
+            LinearDamping(dice.between(0.0, 40.0)),
+            AngularDamping(30.0),
+        );
         Self {
             entity: rig.spawn((body, collider, place, motion)),
             half_size,
@@ -50,7 +58,10 @@ impl Thing {
 }
 
 fn clearance(things: &[Thing], point: Vec3) -> f32 {
-    things.iter().map(|thing| thing.distance(point)).fold(f32::MAX, f32::min)
+    things
+        .iter()
+        .map(|thing| thing.distance(point))
+        .fold(f32::MAX, f32::min)
 }
 
 /// Checks that a ball's path is clear for `distance`, by striding as far as is known to be free.
@@ -59,7 +70,10 @@ fn assert_clear(things: &[Thing], from: Vec3, direction: Dir3, radius: f32, dist
     while gone < distance - 0.01 {
         let room = clearance(things, from + direction * gone) - radius;
         // With no thickness, a mesh shows only as a near miss. Those are rare, and the seed has none.
-        assert!(room > if radius == 0.0 { 1e-6 } else { -TOLERANCE }, "passed through at {gone}");
+        assert!(
+            room > if radius == 0.0 { 1e-6 } else { -TOLERANCE },
+            "passed through at {gone}"
+        );
         gone += room.max(if radius == 0.0 { 0.0 } else { 1e-3 });
     }
 }
@@ -94,9 +108,19 @@ fn check(space: &SpatialQuery, things: &[Thing], dice: &mut Dice) -> usize {
         (radius, cast.map(|hit| (hit.entity, hit.distance))),
     ];
     for (radius, hit) in hits {
-        assert_clear(things, point, direction, radius, hit.map_or(20.0, |hit| hit.1));
+        assert_clear(
+            things,
+            point,
+            direction,
+            radius,
+            hit.map_or(20.0, |hit| hit.1),
+        );
         if let Some((entity, distance)) = hit {
-            assert_close(thing(entity).distance(point + direction * distance), radius, TOLERANCE);
+            assert_close(
+                thing(entity).distance(point + direction * distance),
+                radius,
+                TOLERANCE,
+            );
         }
     }
     hits.iter().filter(|(_, hit)| hit.is_some()).count()
@@ -124,7 +148,11 @@ fn answers_agree_with_brute_force_through_steps_sleep_and_edits() {
             thing.pose = Isometry3d::new(rig.position(thing.entity), rig.rotation(thing.entity));
             slept |= rig.is_asleep(thing.entity);
         }
-        hits += ask(&mut rig, |space| (0..20).map(|_| check(&space, &things, &mut dice)).sum::<usize>());
+        hits += ask(&mut rig, |space| {
+            (0..20)
+                .map(|_| check(&space, &things, &mut dice))
+                .sum::<usize>()
+        });
     }
     assert!(slept && hits > 600, "{slept} {hits}");
 }

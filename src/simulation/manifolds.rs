@@ -1,0 +1,192 @@
+//! Read-only views of the last step's contacts and impacts, in world space.
+
+use arrayvec::ArrayVec;
+
+use super::ccd::Impact;
+use super::narrow_phase::gap_between;
+use super::state::Pair;
+use super::{BodyId, ColliderId, PairId, PartId, Simulation};
+use crate::geometry::{ContactFeatures, Convex};
+use crate::math::{Pose, Vec3};
+
+/// Names a manifold from step to step. Those of the same two bodies sort together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ManifoldKey {
+    /// The lower id first.
+    pub bodies: [BodyId; 2],
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Source {
+    /// A contact for the solver, between these parts.
+    Parts([PartId; 2]),
+    /// An impact of the queue, by its place in the step.
+    Impact(u32),
+}
+
+/// A contact or an impact of the last step.
+pub struct ManifoldView {
+    pub key: ManifoldKey,
+    /// The body of the smaller part first, as in the points' features.
+    pub bodies: [BodyId; 2],
+    pub colliders: [ColliderId; 2],
+    /// The way in which the first body is pushed.
+    pub normal: Vec3,
+    pub points: ArrayVec<PointView, 4>,
+    /// The size of the smaller part.
+    pub size: f32,
+    /// Along the surface and about the normal, over the step. The queue keeps no record of them.
+    pub friction_impulses: Option<(f32, f32)>,
+    /// Seconds into the step, if a sweep found it.
+    pub time_of_impact: Option<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct PointView {
+    /// On the first body, carried along to where that is now.
+    pub position: Vec3,
+    /// When the step began. It is negative across a gap.
+    pub depth: f32,
+    /// Along the normal: the last substep's force, times the step.
+    pub impulse: f32,
+    pub features: Option<ContactFeatures>,
+}
+
+impl ManifoldKey {
+    fn new([a, b]: [BodyId; 2], source: Source) -> Self {
+        let bodies = [a.min(b), a.max(b)];
+        Self { bodies, source }
+    }
+
+    fn of_pair(pair: &Pair) -> Self {
+        Self::new(pair.bodies, Source::Parts(pair.parts))
+    }
+}
+
+impl Simulation {
+    pub fn holds(&self, body: BodyId) -> bool {
+        self.state.live_bodies.contains(body)
+    }
+
+    /// The distance between two colliders where they are now; negative if they overlap.
+    pub fn gap_between(&self, colliders: [ColliderId; 2]) -> Option<f32> {
+        let parts_of = |side: usize| self.state.parts_of_collider.of(colliders[side]);
+        let pairs = parts_of(0).flat_map(|a| parts_of(1).map(move |b| [a, b]));
+        pairs
+            .map(|parts| gap_between(&self.state, parts))
+            .reduce(f32::min)
+    }
+
+    /// Those of the last step whose bodies have not been removed since.
+    pub(super) fn impacts(&self) -> impl Iterator<Item = (ManifoldKey, &Impact)> {
+        let numbered = (0..).zip(self.scratch.ccd.impacts());
+        numbered
+            .filter(|(_, impact)| {
+                impact.impulse > 0.0 && impact.bodies.iter().all(|&id| self.holds(id))
+            })
+            .map(|(index, impact)| {
+                (
+                    ManifoldKey::new(impact.bodies, Source::Impact(index)),
+                    impact,
+                )
+            })
+    }
+
+    pub fn manifolds(&self) -> impl Iterator<Item = ManifoldKey> {
+        let pairs = self.state.touching_pairs.iter();
+        pairs
+            .map(|id| ManifoldKey::of_pair(&self.state.pairs[id]))
+            .chain(self.impacts().map(|(key, _)| key))
+    }
+
+    pub fn manifolds_of(&self, body: BodyId) -> impl Iterator<Item = ManifoldKey> {
+        let pairs = self.state.pairs_of_body(body);
+        let impacts = self.impacts().map(|(key, _)| key);
+        pairs
+            .filter(|&id| self.state.touching_pairs.contains(id))
+            .map(|id| ManifoldKey::of_pair(&self.state.pairs[id]))
+            .chain(impacts.filter(move |key| key.bodies.contains(&body)))
+    }
+
+    /// `None` if this state has no such manifold.
+    pub fn manifold(&self, key: ManifoldKey) -> Option<ManifoldView> {
+        match key.source {
+            Source::Parts(_) => self.touching_pair(key).map(|id| self.view_contact(id)),
+            Source::Impact(index) => {
+                let impact = self.scratch.ccd.impacts().get(index as usize)?;
+                let is_same = ManifoldKey::new(impact.bodies, key.source) == key;
+                is_same.then(|| self.view_impact(key, impact))
+            }
+        }
+    }
+
+    pub(super) fn touching_pair(&self, key: ManifoldKey) -> Option<PairId> {
+        let Source::Parts([smaller, _]) = key.source else {
+            return None;
+        };
+        let state = &self.state;
+        state.live_parts.contains(smaller).then_some(())?;
+        state.pairs_of_part.of(smaller).find(|&id| {
+            state.touching_pairs.contains(id) && ManifoldKey::of_pair(&state.pairs[id]) == key
+        })
+    }
+
+    fn view_contact(&self, id: PairId) -> ManifoldView {
+        let state = &self.state;
+        let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
+        let (forces, step) = (&state.contact_forces[id], state.settings.time_step);
+        let ([a, b], part) = (state.bodies_of(pair), &state.parts[pair.parts[0]]);
+        // A corner turns with its body, but a shape that rolls leaves its point of contact underneath.
+        let carried = if has_corners(&part.shape) {
+            a.frame
+        } else {
+            Pose::new(a.frame.position, a.previous.rotation)
+        };
+        let a_in_b = b.previous.to_local(a.previous);
+        let points = contact.points[..pair.point_count.into()].iter();
+        let points = points.zip(forces.normal()).map(|(point, force)| PointView {
+            position: carried * point.anchors[0],
+            depth: contact
+                .normal
+                .dot(a_in_b * point.anchors[0] - point.anchors[1])
+                - point.extra_gap,
+            impulse: force * step,
+            features: Some(ContactFeatures(point.feature)),
+        });
+        let [.., x, y, z, twist] = forces.0.0;
+        ManifoldView {
+            key: ManifoldKey::of_pair(pair),
+            bodies: pair.bodies,
+            colliders: pair.parts.map(|id| state.parts[id].collider),
+            normal: b.frame.rotation * -contact.normal,
+            points: points.collect(),
+            size: part.size,
+            friction_impulses: Some((Vec3::new(x, y, z).length() * step, twist.abs() * step)),
+            time_of_impact: contact.time_of_impact,
+        }
+    }
+
+    fn view_impact(&self, key: ManifoldKey, impact: &Impact) -> ManifoldView {
+        let point = PointView {
+            position: impact.point,
+            depth: 0.0,
+            impulse: impact.impulse,
+            features: None,
+        };
+        ManifoldView {
+            key,
+            bodies: impact.bodies,
+            colliders: impact.colliders,
+            normal: -impact.normal,
+            points: [point].into_iter().collect(),
+            size: self.state.bodies[impact.bodies[0]].extent.reach,
+            friction_impulses: None,
+            time_of_impact: Some(impact.time),
+        }
+    }
+}
+
+pub(super) fn has_corners(shape: &Convex) -> bool {
+    matches!(shape, Convex::Cuboid { .. } | Convex::Hull(_))
+}

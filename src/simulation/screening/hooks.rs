@@ -1,0 +1,98 @@
+//! Lets a game drop or change its colliders' contacts.
+
+use crate::math::{Pose, Vec3};
+use crate::simulation::state::{Part, State};
+use crate::simulation::{Grip, HookedContact, PairId};
+
+/// A hook's friction and surface speed must stay under this, or the solver's squares would overflow.
+const LARGEST: f32 = 1e6;
+
+/// A contact in the world.
+pub struct Sight<'a> {
+    pub parts: [&'a Part; 2],
+    /// Of the bodies.
+    pub frames: [Pose; 2],
+    pub point: Vec3,
+    /// From the first part to the second.
+    pub normal: Vec3,
+    pub depth: f32,
+    pub was_kept: bool,
+}
+
+pub(super) fn screen(state: &mut State, id: PairId) {
+    let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
+    let frames = state.bodies_of(pair).map(|body| body.frame);
+    let points = &contact.points[..pair.point_count.into()];
+    let anchors = points.iter().map(|point| point.anchors[1]);
+    let sight = Sight {
+        parts: pair.parts.map(|part| &state.parts[part]),
+        frames,
+        point: frames[1] * (anchors.sum::<Vec3>() / points.len() as f32),
+        normal: frames[1].rotation * contact.normal,
+        depth: -pair.clearance,
+        was_kept: pair.colour.is_some(),
+    };
+    let mut grip = contact.grip;
+    if consult_hooks(state, &sight, &mut grip) {
+        state.contacts[id].grip = grip;
+    } else {
+        state.pairs[id].point_count = 0;
+    }
+}
+
+/// Lets each part's hook change `grip`, and tells whether both keep the contact.
+pub fn consult_hooks(state: &State, sight: &Sight, grip: &mut Grip) -> bool {
+    let defs = sight
+        .parts
+        .map(|part| state.colliders[part.collider].as_ref());
+    let bodies = sight.parts.map(|part| &state.bodies[part.body]);
+    let velocities = [0, 1].map(|side| {
+        let arm = sight.point - sight.frames[side].position;
+        bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arm)
+    });
+    for (own, other, sign) in [(0, 1, 1.0), (1, 0, -1.0)] {
+        let (Some(def), Some(other_def)) = (defs[own], defs[other]) else {
+            continue;
+        };
+        let Some(hook) = &def.hook else { continue };
+        let mut contact = HookedContact {
+            other_tag: other_def.tag,
+            other_memberships: other_def.filter.memberships,
+            pose: sight.frames[own] * bodies[own].origin * def.pose,
+            point: sight.point,
+            normal: sight.normal * sign,
+            depth: sight.depth,
+            relative_velocity: velocities[other] - velocities[own],
+            was_kept: sight.was_kept,
+            keep: true,
+            friction: grip.friction,
+            static_friction: grip.static_friction,
+            restitution: grip.restitution,
+            surface_velocity: Vec3::ZERO,
+        };
+        hook.0(&mut contact);
+        if !contact.keep {
+            return false;
+        }
+        adopt(grip, &contact, sign);
+    }
+    true
+}
+
+fn adopt(grip: &mut Grip, contact: &HookedContact, sign: f32) {
+    let checked = |new: f32, most: f32, old: f32| {
+        if (0.0..=most).contains(&new) {
+            new
+        } else {
+            old
+        }
+    };
+    let friction = checked(contact.friction, LARGEST, grip.friction);
+    let at_rest = checked(contact.static_friction, LARGEST, grip.static_friction);
+    grip.static_friction = at_rest.max(friction);
+    grip.friction = friction;
+    grip.restitution = checked(contact.restitution, 1.0, grip.restitution);
+    if contact.surface_velocity.length() <= LARGEST {
+        grip.surface_velocity -= contact.surface_velocity * sign;
+    }
+}

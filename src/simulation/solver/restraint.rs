@@ -1,0 +1,71 @@
+//! Locked axes, for eight bodies.
+
+use super::seats::{Give, Motion};
+use crate::math::Vec3;
+use crate::math::lanes::{Lanes, Mask};
+use crate::math::wide::WideVec3;
+use crate::simulation::state::Body;
+use crate::simulation::tuning::LOCKED_GIVE;
+
+#[derive(Clone, Copy, Default)]
+pub struct Restraint<L: Lanes> {
+    /// Whether any lane has a lock.
+    pub any: bool,
+    /// One on each locked axis, and zero on each free one.
+    locked: Motion<L>,
+}
+
+impl<L: Lanes> Restraint<L> {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, body: &Body) {
+        if body.def.locks.any() {
+            let locks = body.locks();
+            self.any = true;
+            self.locked
+                .linear
+                .set(lane, Vec3::ONE - locks.free_translation());
+            self.locked
+                .angular
+                .set(lane, Vec3::ONE - locks.free_rotation());
+        }
+    }
+
+    #[inline(always)]
+    pub fn holds_in_place(&self) -> Mask<L> {
+        self.locked.linear.dot(self.locked.linear).gt(0.0)
+    }
+
+    #[inline(always)]
+    pub fn turns_freely(&self) -> Mask<L> {
+        self.locked.angular.dot(self.locked.angular).le(0.0)
+    }
+
+    /// What is left of a motion.
+    #[inline(always)]
+    pub fn allow(&self, Motion { linear, angular }: Motion<L>) -> Motion<L> {
+        Motion {
+            linear: linear - linear.scale(self.locked.linear),
+            angular: angular - angular.scale(self.locked.angular),
+        }
+    }
+
+    /// The wide form of [`crate::simulation::AxisLocks::restrain`], but it leaves a little give.
+    #[inline(always)]
+    pub fn stiffen(&self, mut give: Give<L>) -> Give<L> {
+        if !self.any {
+            return give;
+        }
+        give.linear -= give.linear.scale(self.locked.linear) * (1.0 - LOCKED_GIVE);
+        for axis in Vec3::AXES {
+            let (axis, tensor) = (WideVec3::splat(axis), &mut give.angular);
+            let column = tensor.mul(axis);
+            let taken = self.locked.angular.dot(axis) * (1.0 - LOCKED_GIVE);
+            let shares = column * (column.dot(axis).recip_or_zero() * taken);
+            tensor.diagonal -= column.scale(shares);
+            tensor.xy -= column.x * shares.y;
+            tensor.xz -= column.x * shares.z;
+            tensor.yz -= column.y * shares.z;
+        }
+        give
+    }
+}

@@ -1,0 +1,173 @@
+//! What a collider's surface is like, and what it collides with.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::{Pose, Vec3};
+
+/// How a surface grips and bounces.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Material {
+    /// While it slides.
+    pub friction: f32,
+    /// Until it slides. Less than `friction` counts as that.
+    pub static_friction: f32,
+    pub restitution: f32,
+    /// The force that holds a round shape back, over its load. The larger of two surfaces' counts.
+    pub rolling_resistance: f32,
+    pub friction_rule: CombineRule,
+    pub restitution_rule: CombineRule,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            friction: 0.5,
+            static_friction: 0.5,
+            restitution: 0.0,
+            rolling_resistance: 0.0,
+            friction_rule: CombineRule::Average,
+            restitution_rule: CombineRule::Average,
+        }
+    }
+}
+
+/// How two surfaces' values make one. Of two rules, the later in this list wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum CombineRule {
+    #[default]
+    Average,
+    GeometricMean,
+    Min,
+    Multiply,
+    Max,
+}
+
+impl CombineRule {
+    #[inline]
+    fn apply(self, a: f32, b: f32) -> f32 {
+        match self {
+            Self::Average => 0.5 * (a + b),
+            Self::GeometricMean => (a * b).sqrt(),
+            Self::Min => a.min(b),
+            Self::Multiply => a * b,
+            Self::Max => a.max(b),
+        }
+    }
+}
+
+/// How two surfaces act on each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Grip {
+    pub friction: f32,
+    pub static_friction: f32,
+    pub restitution: f32,
+    /// The most torque against rolling, over the load: a length.
+    pub rolling_arm: f32,
+    /// How the second surface runs against the first while the bodies keep still, in world axes.
+    pub surface_velocity: Vec3,
+}
+
+impl Material {
+    #[inline]
+    pub fn restitution_with(&self, other: &Self) -> f32 {
+        self.restitution_rule
+            .max(other.restitution_rule)
+            .apply(self.restitution, other.restitution)
+    }
+
+    /// `radius` is that of the shape that rolls, or zero.
+    #[inline]
+    pub fn grip_with(&self, other: &Self, radius: f32) -> Grip {
+        let rule = self.friction_rule.max(other.friction_rule);
+        let friction = rule.apply(self.friction, other.friction);
+        let rolling = self.rolling_resistance.max(other.rolling_resistance);
+        Grip {
+            friction,
+            static_friction: rule
+                .apply(self.static_friction, other.static_friction)
+                .max(friction),
+            restitution: self.restitution_with(other),
+            // Held back harder than friction allows, a ball would skid rather than roll.
+            rolling_arm: rolling.min(friction) * radius,
+            surface_velocity: Vec3::ZERO,
+        }
+    }
+}
+
+/// What a collider meets, and what is made of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Filter {
+    /// The layers that it is in.
+    pub memberships: u32,
+    /// The layers that it meets.
+    pub mask: u32,
+    /// A sensor stops nothing and weighs nothing. Its overlaps are always listed as touches.
+    pub is_sensor: bool,
+    /// Whether its contacts are listed as touches.
+    pub reports: bool,
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self {
+            memberships: 1,
+            mask: u32::MAX,
+            is_sensor: false,
+            reports: false,
+        }
+    }
+}
+
+impl Filter {
+    /// Whether each is in a layer that the other meets.
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.memberships & other.mask != 0 && other.memberships & self.mask != 0
+    }
+}
+
+/// Drops or changes a collider's contacts. It must depend on nothing but the contact that it is
+/// given, since a rewound step calls it again.
+#[derive(Clone)]
+pub struct Hook(pub Arc<dyn Fn(&mut HookedContact) + Send + Sync>);
+
+impl fmt::Debug for Hook {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("Hook")
+    }
+}
+
+impl PartialEq for Hook {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// A contact as the collider with the hook sees it, in world axes.
+/// The fields from `keep` on may be changed; a value that makes no sense is ignored.
+#[derive(Clone, Copy, Debug)]
+pub struct HookedContact {
+    /// The other collider's tag and layers.
+    pub other_tag: u64,
+    pub other_memberships: u32,
+    /// Of the collider with the hook.
+    pub pose: Pose,
+    pub point: Vec3,
+    /// Towards the other collider.
+    pub normal: Vec3,
+    /// Negative across a gap.
+    pub depth: f32,
+    /// Of the other body against this one, at the point.
+    pub relative_velocity: Vec3,
+    /// Whether the two were in contact in the last step, and no hook dropped it.
+    pub was_kept: bool,
+    pub keep: bool,
+    pub friction: f32,
+    pub static_friction: f32,
+    pub restitution: f32,
+    /// How this collider's surface runs, as a belt does.
+    pub surface_velocity: Vec3,
+}

@@ -1,0 +1,103 @@
+//! Who touched whom in the last step, among sensors and the colliders that report.
+//!
+//! It is a plain sorted list in the state. Whoever wants starts and ends compares two of them, and
+//! so gets exactly one end for each start, whatever was edited or rewound in between.
+
+use super::ccd::{Impact, fastest_closing};
+use super::state::State;
+use super::{BodyId, ColliderId, PairId};
+use crate::math::Vec3;
+
+/// Two colliders that touch, and how they did when that began.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    /// The lower id first.
+    pub colliders: [ColliderId; 2],
+    pub bodies: [BodyId; 2],
+    pub point: Vec3,
+    /// From the first to the second.
+    pub normal: Vec3,
+    pub approach_speed: f32,
+    pub is_sensor: bool,
+}
+
+impl Touch {
+    fn ordered(mut self) -> Self {
+        if self.colliders[0] > self.colliders[1] {
+            self.colliders.reverse();
+            self.bodies.reverse();
+            self.normal = -self.normal;
+        }
+        self
+    }
+}
+
+/// Lists the touches of the step that has just been solved. `spare` gets the old list.
+pub fn list(state: &mut State, impacts: &[Impact], spare: &mut Vec<Touch>) {
+    spare.clear();
+    spare.extend(impacts.iter().filter_map(|impact| of_impact(state, impact)));
+    spare.extend(
+        state
+            .watched_pairs
+            .iter()
+            .filter_map(|id| of_pair(state, id)),
+    );
+    // The sort is stable, so the earliest impact speaks for two colliders.
+    spare.sort_by_key(|touch| touch.colliders);
+    spare.dedup_by_key(|touch| touch.colliders);
+    std::mem::swap(&mut state.touches, spare);
+}
+
+/// The touch that these two had in the last step, or else `touch`.
+fn continued(state: &State, touch: Touch) -> Result<Touch, Touch> {
+    let touch = touch.ordered();
+    let found = state
+        .touches
+        .binary_search_by_key(&touch.colliders, |old| old.colliders);
+    let go_on = |index: usize| Touch {
+        bodies: touch.bodies,
+        is_sensor: touch.is_sensor,
+        ..state.touches[index]
+    };
+    found.map(go_on).map_err(|_| touch)
+}
+
+fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
+    let [a, b] = impact.parts.map(|id| &state.parts[id]);
+    let touch = Touch {
+        colliders: impact.colliders,
+        bodies: impact.bodies,
+        point: impact.point,
+        normal: impact.normal,
+        approach_speed: impact.approach_speed,
+        is_sensor: a.filter.is_sensor || b.filter.is_sensor,
+    };
+    (touch.is_sensor || a.filter.reports || b.filter.reports)
+        .then(|| continued(state, touch).unwrap_or_else(|new| new))
+}
+
+/// A touch starts when the surfaces meet, but lasts while they are within the margin, so that a
+/// body that trembles on another is not announced again and again.
+fn of_pair(state: &State, id: PairId) -> Option<Touch> {
+    let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
+    if pair.point_count == 0 && !pair.overlaps {
+        return None;
+    }
+    let bodies = state.bodies_of(pair);
+    let points = &contact.points[..pair.point_count.max(1).into()];
+    let closing = fastest_closing(contact.normal, points, bodies, |body| body.previous);
+    let anchors = points.iter().map(|point| point.anchors[1]);
+    let touch = Touch {
+        colliders: pair.parts.map(|part| state.parts[part].collider),
+        bodies: pair.bodies,
+        point: bodies[1].previous * (anchors.sum::<Vec3>() / points.len() as f32),
+        normal: bodies[1].previous.rotation * contact.normal,
+        approach_speed: closing.max(0.0) / state.settings.time_step,
+        is_sensor: pair.is_sensor,
+    };
+    let have_met = state.contact_forces[id].bears_load() || closing >= pair.clearance.max(0.0);
+    match continued(state, touch) {
+        Ok(old) => Some(old),
+        Err(new) => (have_met || pair.clearance < 0.0).then_some(new),
+    }
+}
