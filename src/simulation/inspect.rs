@@ -129,7 +129,7 @@ impl Simulation {
         [start].into_iter().chain(corners).chain([end]).collect()
     }
 
-    /// The faces of boxes and hulls that a manifold was clipped from, counter-clockwise from outside.
+    /// The faces of boxes and hulls, and the triangle, that a manifold was clipped from, counter-clockwise from outside.
     pub fn contact_faces(&self, key: ManifoldKey) -> ArrayVec<Vec<Vec3>, 2> {
         let Some(id) = self.touching_pair(key) else {
             return ArrayVec::new();
@@ -138,13 +138,14 @@ impl Simulation {
             found_at, normal, ..
         } = self.state.contacts[id];
         let outward = [found_at.rotation.inverse() * normal, -normal];
-        let sides = self.state.pairs[id].parts.into_iter().zip(outward);
+        let shapes = self.state.pairs[id].couple().shapes(&self.state.parts);
+        let sides = shapes.into_iter().zip(outward);
         sides
-            .map(|(id, outward)| (self.part(id), outward))
-            .filter(|(part, _)| has_corners(part.shape))
+            .filter(|(part, _)| has_corners(&part.shape))
             .map(|(part, outward)| {
-                let corners = contact_face(part.shape, part.local.rotation.inverse() * outward);
-                corners.iter().map(|&at| part.pose * at).collect()
+                let pose = part.pose_in(self.state.bodies[part.body].frame);
+                let corners = contact_face(&part.shape, part.local.rotation.inverse() * outward);
+                corners.iter().map(|&at| pose * at).collect()
             })
             .collect()
     }

@@ -19,8 +19,8 @@ pub struct ManifoldKey {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Source {
-    /// A contact for the solver, between these parts.
-    Parts([PartId; 2]),
+    /// A contact for the solver, between these parts, and this triangle of the second if it is a mesh.
+    Parts([PartId; 2], Option<u32>),
     /// An impact of the queue, by its place in the step.
     Impact(u32),
 }
@@ -60,7 +60,7 @@ impl ManifoldKey {
     }
 
     fn of_pair(pair: &Pair) -> Self {
-        Self::new(pair.bodies, Source::Parts(pair.parts))
+        Self::new(pair.bodies, Source::Parts(pair.parts, pair.triangle))
     }
 }
 
@@ -112,7 +112,7 @@ impl Simulation {
     /// `None` if this state has no such manifold.
     pub fn manifold(&self, key: ManifoldKey) -> Option<ManifoldView> {
         match key.source {
-            Source::Parts(_) => self.touching_pair(key).map(|id| self.view_contact(id)),
+            Source::Parts(..) => self.touching_pair(key).map(|id| self.view_contact(id)),
             Source::Impact(index) => {
                 let impact = self.scratch.ccd.impacts().get(index as usize)?;
                 let is_same = ManifoldKey::new(impact.bodies, key.source) == key;
@@ -122,7 +122,7 @@ impl Simulation {
     }
 
     pub(super) fn touching_pair(&self, key: ManifoldKey) -> Option<PairId> {
-        let Source::Parts([smaller, _]) = key.source else {
+        let Source::Parts([smaller, _], _) = key.source else {
             return None;
         };
         let state = &self.state;
@@ -188,5 +188,8 @@ impl Simulation {
 }
 
 pub(super) fn has_corners(shape: &Convex) -> bool {
-    matches!(shape, Convex::Cuboid { .. } | Convex::Hull(_))
+    matches!(
+        shape,
+        Convex::Cuboid { .. } | Convex::Hull(_) | Convex::Triangle(_)
+    )
 }

@@ -25,6 +25,7 @@ mod surface;
 #[cfg(test)]
 mod tests;
 mod touches;
+mod triangles;
 mod tuning;
 mod workers;
 
@@ -57,7 +58,9 @@ pub struct Simulation {
 pub struct Scratch {
     broad_phase: broad_phase::BroadPhase,
     narrow_phase: narrow_phase::NarrowPhase,
+    triangles: triangles::Triangles,
     ccd: ccd::Ccd,
+    screening: screening::Screening,
     islands: islands::Islands,
     solver: solver::Solver,
     index: query::Index,
@@ -101,26 +104,31 @@ impl Simulation {
         let Scratch {
             broad_phase,
             narrow_phase,
+            triangles,
             ..
         } = &mut self.scratch;
         let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
         Team::gather(threads, |team| {
+            triangles.run(&mut self.state, team);
             narrow_phase.run(&mut self.state, &broad_phase.changed, team)
         });
     }
 
     pub fn ccd(&mut self) {
         let Scratch {
-            narrow_phase, ccd, ..
+            narrow_phase,
+            ccd,
+            screening,
+            ..
         } = &mut self.scratch;
         let threads = self
             .execution
-            .threads_for(narrow_phase.fast_pairs.len() * 4);
+            .threads_for(narrow_phase.fast_pairs.len() * 4 + narrow_phase.unsettled.len() / 2);
         Team::gather(threads, |team| {
-            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, team)
+            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, team);
+            narrow_phase.unsettled.extend(ccd.changed_pairs());
+            screening.run(&mut self.state, &mut narrow_phase.unsettled, team);
         });
-        narrow_phase.unsettled.extend(ccd.changed_pairs());
-        screening::run(&mut self.state, &mut narrow_phase.unsettled);
     }
 
     pub fn solve(&mut self) {

@@ -64,9 +64,10 @@ impl NarrowPhase {
                 let has_new_bounds = changed_parts.contains(a) || changed_parts.contains(b);
                 if has_new_bounds && !bounds[a].current.overlaps(&bounds[b].current) {
                     events.push((id, Event::Lost));
-                } else if !pair.ignored && world.is_stale(pair, &contacts[slot]) {
+                } else if !(pair.ignored || pair.is_mesh) && world.is_stale(pair, &contacts[slot]) {
                     let is_fast = world.find_points(pair, &mut contacts[slot], &mut forces[slot]);
-                    if pair.is_hooked && pair.point_count > 0 {
+                    let may_be_ghost = pair.mover.is_some() && !forces[slot].bears_load();
+                    if pair.point_count > 0 && (pair.is_hooked || may_be_ghost) {
                         events.push((id, Event::Unsettled));
                     } else if pair.colour.is_some() != (pair.point_count > 0) {
                         events.push((id, Event::TouchChanged));
@@ -123,7 +124,8 @@ impl World<'_> {
         forces: &mut ContactForces,
     ) -> bool {
         let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        let parts = [&self.parts[pair.parts[0]], &self.parts[pair.parts[1]]];
+        let shapes = pair.couple().shapes(self.parts);
+        let parts = [&*shapes[0], &*shapes[1]];
         let a_in_b = b.frame.to_local(a.frame);
         // A plank that touches at one end needs a point where its other end is about to land.
         let swing = swung(pair, &a.predicted, &b.predicted);
@@ -182,7 +184,7 @@ pub fn relative_travel(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
 }
 
 #[inline]
-fn swung(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
+pub fn swung(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
     pair.swings[0] * a.angle + pair.swings[1] * b.angle
 }
 

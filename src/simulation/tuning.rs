@@ -18,6 +18,18 @@ pub const REUSE_PER_MARGIN: f32 = 0.5;
 /// A stale point under a shape that rolls holds it back like a chock, so those get far less.
 pub const ROLLING_REUSE_PER_MARGIN: f32 = 0.01;
 
+/// A part keeps pairs with the triangles within this share of its reach, so that they last some steps.
+pub const TRIANGLE_PADDING_PER_REACH: f32 = 0.25;
+
+/// Two pieces of a floor are flush if neither stands out by this share of the margin, a millimetre,
+/// or by this slope over its own size.
+pub const FLUSH_PER_MARGIN: f32 = 0.05;
+pub const FLUSH_SLOPE: f32 = 0.002;
+/// Two contacts push the same way if their normals are within this angle. A box's normals come in
+/// large steps, but a ball's turns smoothly towards each seam, and the least of that is a bump.
+pub const FLUSH_ANGLE: f32 = 0.035;
+pub const ROLLING_FLUSH_ANGLE: f32 = 3e-4;
+
 /// Contacts are springs of this many cycles a substep: 30 Hz at 240 substeps a second. Stiffer ones
 /// jitter with one iteration. This and the next four follow Erin Catto's soft step.
 pub const CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.125;

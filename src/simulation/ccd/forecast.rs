@@ -20,10 +20,8 @@ pub enum Verdict {
 
 pub fn judge(state: &State, id: PairId) -> Verdict {
     let (pair, settings) = (&state.pairs[id], &state.settings);
-    let (bodies, parts) = (
-        state.bodies_of(pair),
-        pair.parts.map(|part| &state.parts[part]),
-    );
+    let (bodies, shapes) = (state.bodies_of(pair), pair.couple().shapes(&state.parts));
+    let parts = [&*shapes[0], &*shapes[1]];
     if pair.is_sensor {
         return Verdict::Queue;
     }

@@ -5,26 +5,28 @@
 
 mod flight;
 mod forecast;
+mod guard;
 mod impulse;
 mod meeting;
 mod queue;
+mod strike;
 
 pub use forecast::fastest_closing;
-pub use queue::Impact;
+pub use strike::Impact;
 
 use self::forecast::{Verdict, judge};
 use self::queue::Queue;
 use super::broad_phase::BroadPhase;
-use super::state::State;
+use super::state::{Couple, State};
 use super::workers::{Team, chunks};
-use super::{BodyId, Execution, PairId, PartId};
+use super::{BodyId, Execution, PairId};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
 pub struct Ccd {
     verdicts: Vec<Verdict>,
     /// The pairs that were kept from the solver.
-    foreseen: Vec<[PartId; 2]>,
+    foreseen: Vec<Couple>,
     changed: Vec<PairId>,
     strays: Vec<BodyId>,
     queue: Queue,
@@ -48,7 +50,7 @@ impl Ccd {
                 }
                 Verdict::Queue => {
                     state.pairs[id].point_count = 0;
-                    self.foreseen.push(state.pairs[id].parts);
+                    self.foreseen.push(state.pairs[id].couple());
                 }
             }
             self.changed.push(id);

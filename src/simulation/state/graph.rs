@@ -3,7 +3,8 @@
 //! No two contacts of one colour share a dynamic body, so a colour can be solved all at once, across
 //! lanes and threads. A contact keeps its colour, which keeps the order of solving steady.
 
-use super::{Bounds, ContactForces, OVERFLOW_COLOUR, Pair, State};
+use super::{Bounds, ContactForces, Couple, OVERFLOW_COLOUR, Pair, State};
+use crate::geometry::Convex;
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
@@ -21,13 +22,19 @@ impl State {
     }
 
     /// The smaller part first: queries work in its frame, where the numbers near the contact are small.
+    /// But a mesh comes after what is convex, and one that is dynamic before one that is not.
     #[inline]
     pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
-        if (self.parts[a].size, a) <= (self.parts[b].size, b) {
-            [a, b]
-        } else {
-            [b, a]
-        }
+        let key = |id: PartId| {
+            let part = &self.parts[id];
+            let rank = match (&part.mesh, &part.shape) {
+                (_, Convex::HalfSpace) => 3,
+                (Some(_), _) => 2 - u8::from(self.bodies[part.body].is_dynamic()),
+                (None, _) => 0,
+            };
+            (rank, part.size, id)
+        };
+        if key(a) <= key(b) { [a, b] } else { [b, a] }
     }
 
     pub fn joint_forbids_contact(&self, [a, b]: [BodyId; 2]) -> bool {
@@ -43,8 +50,14 @@ impl State {
     }
 
     pub(in crate::simulation) fn add_pair(&mut self, a: PartId, b: PartId) {
+        self.add_couple(Couple {
+            parts: self.in_pair_order(a, b),
+            triangle: None,
+        });
+    }
+
+    pub(in crate::simulation) fn add_couple(&mut self, Couple { parts, triangle }: Couple) {
         let id = self.pair_ids.allocate();
-        let parts = self.in_pair_order(a, b);
         let [a, b] = parts.map(|part| &self.parts[part]);
         let bodies = [a.body, b.body];
         let pair = Pair {
@@ -56,8 +69,12 @@ impl State {
             ignored: self.joint_forbids_contact(bodies),
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,
             is_hooked: a.has_hook || b.has_hook,
+            is_mesh: b.mesh.is_some() && triangle.is_none(),
+            mover: self.mover_of(bodies, triangle.is_some()),
+            triangle,
             ..Pair::default()
         };
+        self.mesh_pairs.set(id, pair.is_mesh);
         if pair.is_sensor || a.filter.reports || b.filter.reports {
             self.watched_pairs.insert(id);
         }
@@ -72,12 +89,21 @@ impl State {
         }
     }
 
+    fn mover_of(&self, bodies: [BodyId; 2], second_is_mesh: bool) -> Option<u8> {
+        match bodies.map(|id| self.bodies[id].is_dynamic()) {
+            [true, false] => Some(0),
+            [false, true] => Some(1),
+            _ => (second_is_mesh || self.parts_of_body.of(bodies[1]).nth(1).is_some()).then_some(0),
+        }
+    }
+
     pub(in crate::simulation) fn remove_pair(&mut self, id: PairId) {
         self.pairs[id].point_count = 0;
         self.update_touch(id);
         self.pairs_of_part.remove(self.pairs[id].parts, id);
         self.awake_pairs.remove(id);
         self.watched_pairs.remove(id);
+        self.mesh_pairs.remove(id);
         self.pair_ids.free(id);
     }
 

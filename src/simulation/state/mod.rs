@@ -1,6 +1,7 @@
 //! All that can affect a later bit of the simulation, in flat arrays.
 
 mod body;
+mod couple;
 mod edit;
 mod graph;
 mod pair;
@@ -9,6 +10,7 @@ mod sleep;
 mod validate;
 
 pub use body::{Body, Extent, Travel};
+pub use couple::Couple;
 pub use pair::{
     Contact, ContactForces, ContactPoint, OVERFLOW_COLOUR, Pair, reuse_per_margin, tolerated_depth,
 };
@@ -51,6 +53,8 @@ pub struct State {
     /// Those with an awake body.
     pub(super) awake_pairs: IdSet<PairId>,
     pub(super) touching_pairs: IdSet<PairId>,
+    /// Those with a whole mesh.
+    pub(super) mesh_pairs: IdSet<PairId>,
     /// Those of a sensor, or of a collider that reports.
     pub(super) watched_pairs: IdSet<PairId>,
     pub(super) touches: Vec<Touch>,

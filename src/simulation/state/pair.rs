@@ -1,4 +1,4 @@
-use super::Part;
+use super::{Couple, Part};
 use crate::geometry::{Convex, PairCache};
 use crate::math::lanes::Row;
 use crate::math::{Pose, Vec3};
@@ -31,7 +31,22 @@ pub struct Pair {
     pub is_sensor: bool,
     pub overlaps: bool,
     pub is_hooked: bool,
+    /// Whether the second part is a whole mesh, whose triangles have pairs of their own.
+    pub is_mesh: bool,
+    /// Which side moves over the other, if that may be one piece of a larger surface.
+    pub mover: Option<u8>,
+    pub triangle: Option<u32>,
     pub cache: PairCache,
+}
+
+impl Pair {
+    #[inline]
+    pub fn couple(&self) -> Couple {
+        Couple {
+            parts: self.parts,
+            triangle: self.triangle,
+        }
+    }
 }
 
 /// Where a pair touches. It is kept in the bodies' frames, so it stays true while they move as one.

@@ -88,7 +88,10 @@ impl State {
         for id in ids {
             let pair = &self.pairs[id];
             let [a, b] = pair.parts;
-            require!(seen.insert((a.min(b), a.max(b))), "{id:?} is there twice");
+            require!(
+                seen.insert((a.min(b), a.max(b), pair.triangle)),
+                "{id:?} is there twice"
+            );
             require!(self.can_pair(a, b), "{id:?} cannot collide");
             require!(
                 self.bounds[a].paired.overlaps(&self.bounds[b].paired),

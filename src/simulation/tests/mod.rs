@@ -5,9 +5,13 @@ mod determinism;
 mod flight;
 mod impacts;
 mod joints;
+mod locks;
+mod meshes;
 mod pairs;
 mod sleep;
 mod stiffness;
+mod surfaces;
+mod touches;
 mod tumult;
 
 use std::sync::Arc;
@@ -205,6 +209,17 @@ impl Rig {
         change(&mut settings);
         self.apply(Command::Configure(settings));
         self
+    }
+
+    fn copy(&self) -> Self {
+        let simulation = Simulation {
+            state: self.state().clone(),
+            ..Simulation::default()
+        };
+        Self {
+            simulation,
+            ..*self
+        }
     }
 
     fn state(&self) -> &State {

@@ -167,7 +167,7 @@ fn views(desk: &Desk, keys: &[ManifoldKey]) -> impl Iterator<Item = ManifoldView
 
 fn title(view: &ManifoldView) -> &'static str {
     match view.key.source {
-        Source::Parts(_) => "Manifold",
+        Source::Parts(..) => "Manifold",
         Source::Impact(_) => "Impact",
     }
 }

@@ -1,0 +1,173 @@
+//! One impact of the queue: whether it counts, and where it sends the two bodies.
+
+use super::flight::Flight;
+use super::guard::{core_of, is_held};
+use super::impulse::{Collision, Striker};
+use super::meeting::Meeting;
+use crate::math::Vec3;
+use crate::simulation::screening::{Sight, Support, consult_hooks, supports_of};
+use crate::simulation::state::{Contact, Couple, Part, State};
+use crate::simulation::tuning::{FLUSH_PER_MARGIN, MIN_BOUNCE_SPEED, ROLLING_FLUSH_ANGLE};
+use crate::simulation::{BodyId, ColliderId, PartId};
+
+/// An impact that was resolved at its own time within the last step, or an entry into a sensor.
+#[derive(Clone, Copy, Debug)]
+pub struct Impact {
+    /// Seconds into the step.
+    pub time: f32,
+    pub parts: [PartId; 2],
+    pub colliders: [ColliderId; 2],
+    pub bodies: [BodyId; 2],
+    /// Each body's centre of mass at that time.
+    pub centers: [Vec3; 2],
+    pub point: Vec3,
+    /// From the first body to the second.
+    pub normal: Vec3,
+    pub approach_speed: f32,
+    /// Zero for a sensor.
+    pub impulse: f32,
+}
+
+/// What the queue knows of a body.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub flight: Flight,
+    pub impacts: u32,
+    /// The plane of its last impact, if that was with something immovable.
+    pub support: Option<Support>,
+}
+
+/// The impact of two shapes at `time`, unless it is none after all, and the bodies' courses from
+/// there, unless one shape is a sensor. With `core`, a ball of that radius stands in for the first.
+pub fn strike(
+    state: &State,
+    couple: Couple,
+    core: Option<f32>,
+    courses: [Course; 2],
+    time: f32,
+) -> Option<(Impact, Option<[Course; 2]>)> {
+    let shapes = couple.shapes(&state.parts);
+    let parts @ [a, b] = [&*shapes[0], &*shapes[1]];
+    let whole = Meeting::at(
+        time,
+        parts,
+        courses.map(|course| course.flight),
+        &state.settings,
+    );
+    let core = core.map(|radius| core_of(a, radius));
+    let meeting = Meeting {
+        parts: [core.as_ref().unwrap_or(a), b],
+        ..whole
+    };
+    let (manifold, mut contact) = meeting.contact(meeting.touch());
+    let mut collision = collision(state, &meeting, &contact, manifold.count);
+
+    let flights = courses.map(|course| course.flight.from(time, Vec3::ZERO));
+    let is_sensor = a.filter.is_sensor || b.filter.is_sensor;
+    if !is_sensor
+        && let Some(normal) =
+            normal_over_seam(state, couple, parts, courses, flights, collision.normal)
+    {
+        collision.normal = normal;
+        (collision.approach() > MIN_BOUNCE_SPEED).then_some(())?;
+    }
+    let centers = flights.map(|flight| flight.frame.position);
+    let arms = collision.arms[..manifold.count].iter().map(|arms| arms[0]);
+    let mut impact = Impact {
+        time,
+        parts: couple.parts,
+        colliders: [a.collider, b.collider],
+        bodies: [a.body, b.body],
+        centers,
+        point: centers[0] + arms.sum::<Vec3>() / manifold.count.max(1) as f32,
+        normal: collision.normal,
+        approach_speed: collision.approach(),
+        impulse: 0.0,
+    };
+    if is_sensor {
+        return Some((impact, None));
+    }
+    if a.has_hook || b.has_hook {
+        let sight = Sight {
+            parts,
+            frames: flights.map(|flight| flight.frame),
+            point: impact.point,
+            normal: impact.normal,
+            depth: -whole.contact(0.0).0.separation,
+            was_kept: is_held(state, couple),
+        };
+        consult_hooks(state, &sight, &mut contact.grip).then_some(())?;
+    }
+    impact.impulse = collision.resolve(contact.grip);
+    let after = [0, 1].map(|side| Course {
+        flight: Flight {
+            velocity: collision.strikers[side].velocity,
+            angular_velocity: collision.strikers[side].angular_velocity,
+            ..flights[side]
+        },
+        support: (!state.bodies[impact.bodies[1 - side]].is_dynamic()).then_some(Support {
+            point: impact.point,
+            normal: impact.normal * [-1.0, 1.0][side],
+        }),
+        ..courses[side]
+    });
+    Some((impact, Some(after)))
+}
+
+/// If the impact is with a piece that is flush with the plane on which the body has just landed or
+/// glided, the normal that that plane has.
+fn normal_over_seam(
+    state: &State,
+    couple: Couple,
+    parts: [&Part; 2],
+    courses: [Course; 2],
+    flights: [Flight; 2],
+    normal: Vec3,
+) -> Option<Vec3> {
+    let piece = (0..2).find(|&side| !state.bodies[parts[side].body].is_dynamic())?;
+    let (mover, sign) = (1 - piece, [1.0, -1.0][piece]);
+    let tolerance = FLUSH_PER_MARGIN * parts[mover].margin();
+    let frame = flights[piece].frame;
+    let mut planes = courses[mover]
+        .support
+        .into_iter()
+        .chain(supports_of(state, couple.parts[mover]));
+    let plane = planes.find(|plane| {
+        plane.normal.distance(normal * sign) > ROLLING_FLUSH_ANGLE
+            && plane.is_flush_with(parts[piece], frame, tolerance)
+    })?;
+    Some(plane.normal * sign)
+}
+
+/// The two bodies as they are at a meeting, with their true velocities rather than their paths'.
+pub fn collision(
+    state: &State,
+    meeting: &Meeting,
+    contact: &Contact,
+    point_count: usize,
+) -> Collision {
+    // Each substep speeds a body up before it moves it, so its path is half a substep ahead of its velocity.
+    let lead = 0.5 * state.settings.substep() - (state.settings.time_step - meeting.time());
+    let strikers = [0, 1].map(|side| {
+        let (body, flight) = (
+            &state.bodies[meeting.parts[side].body],
+            &meeting.flights[side],
+        );
+        Striker {
+            velocity: body.linear_velocity + flight.acceleration * lead,
+            angular_velocity: body.angular_velocity,
+            inverse_mass: body.inverse_masses(),
+            inverse_inertia: body.inverse_inertia_at(flight.frame),
+        }
+    });
+    let [a, b] = meeting.flights.map(|flight| flight.frame.rotation);
+    let arms = contact
+        .points
+        .map(|point| [a * point.anchors[0], b * point.anchors[1]]);
+    Collision {
+        strikers,
+        normal: b * contact.normal,
+        arms,
+        point_count,
+    }
+}

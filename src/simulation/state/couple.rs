@@ -1,0 +1,52 @@
+//! The two convex shapes that a pair stands for. Where a part is a mesh, that is not its own shape.
+
+use std::borrow::Cow;
+
+use super::{Extent, Part};
+use crate::geometry::{Convex, TriangleMesh};
+use crate::simulation::PartId;
+use crate::simulation::storage::Table;
+
+/// Two parts in pair order, and which triangle of the second is meant if that is a mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Couple {
+    pub parts: [PartId; 2],
+    pub triangle: Option<u32>,
+}
+
+impl Couple {
+    /// A mesh that comes first is taken as its hull: two surfaces have no inside to be pushed out of.
+    #[inline]
+    pub fn shapes(self, parts: &Table<PartId, Part>) -> [Cow<'_, Part>; 2] {
+        let (a, b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
+        let first = match &a.mesh {
+            None => Cow::Borrowed(a),
+            Some(mesh) => Cow::Owned(a.with_shape(mesh.hull(), a.extent)),
+        };
+        let second = match (&b.mesh, self.triangle) {
+            (Some(mesh), Some(index)) => Cow::Owned(b.triangle(mesh, index)),
+            _ => Cow::Borrowed(b),
+        };
+        [first, second]
+    }
+}
+
+impl Part {
+    fn triangle(&self, mesh: &TriangleMesh, index: u32) -> Self {
+        // It has no thickness, so the other shape's alone says how deep the two may sink.
+        let extent = Extent {
+            inner_radius: f32::MAX,
+            ..self.extent
+        };
+        self.with_shape(Convex::Triangle(mesh.triangle(index)), extent)
+    }
+
+    fn with_shape(&self, shape: Convex, extent: Extent) -> Self {
+        Self {
+            shape,
+            mesh: None,
+            extent,
+            ..*self
+        }
+    }
+}
