@@ -129,13 +129,14 @@ impl World<'_> {
         let a_in_b = b.frame.to_local(a.frame);
         // A plank that touches at one end needs a point where its other end is about to land.
         let swing = swung(pair, &a.predicted, &b.predicted);
-        let mut manifold = measure(
-            parts,
-            a_in_b,
-            pair.margin + swing,
-            self.settings,
-            &mut pair.cache,
-        );
+        let reach = pair.margin + swing;
+        let mut manifold = measure(parts, a_in_b, reach, self.settings, &mut pair.cache);
+        let is_new_overlap = pair.point_count == 0 && manifold.separation < 0.0;
+        if is_new_overlap && pair.mover.is_some() {
+            // The cache leads to the side by which the part came in, but at a seam the way out is up.
+            pair.cache = PairCache::default();
+            manifold = measure(parts, a_in_b, reach, self.settings, &mut pair.cache);
+        }
         if manifold.separation > pair.margin {
             manifold.count = 0;
         }

@@ -56,7 +56,7 @@ impl Manifold {
 
     /// Keeps at most four of `points`: a wide quadrilateral with the deepest among its corners.
     #[inline]
-    pub(super) fn from_points(
+    pub fn from_points(
         normal: Vec3,
         separation: f32,
         points: &[ManifoldPoint],

@@ -7,6 +7,7 @@ mod flight;
 mod forecast;
 mod guard;
 mod impulse;
+mod landing;
 mod meeting;
 mod queue;
 mod strike;

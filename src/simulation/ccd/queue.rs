@@ -6,6 +6,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use super::flight::Flight;
 use super::guard::{core_impact, is_held};
+use super::landing::striker_of;
 use super::meeting::Meeting;
 use super::strike::{Course, Impact, collision, strike};
 use crate::math::Vec3;
@@ -23,6 +24,8 @@ pub struct Queue {
     /// The parts whose paths have left the bounds that the broad phase knows.
     rerouted: Forest,
     neighbours: Vec<PartId>,
+    /// For each body, the couples that it is on course to hit, which it may hit all at once.
+    targets: HashMap<BodyId, Vec<Couple>>,
     /// In order of time.
     pub impacts: Vec<Impact>,
 }
@@ -48,6 +51,7 @@ impl Queue {
         strays: &[BodyId],
     ) {
         self.courses.clear();
+        self.targets.clear();
         self.rerouted.clear();
         self.impacts.clear();
         foreseen
@@ -206,6 +210,12 @@ impl Queue {
             )
         };
         if let Some(time) = time {
+            if core.is_none() && !is_sensor {
+                self.targets
+                    .entry(striker_of(state, couple))
+                    .or_default()
+                    .push(couple);
+            }
             let impacts = courses.map(|course| course.impacts);
             self.events.push(Reverse(Event {
                 time_bits: time.to_bits(),
@@ -224,7 +234,9 @@ impl Queue {
             f32::from_bits(event.time_bits),
             event.core_bits.map(f32::from_bits),
         );
-        let Some((impact, after)) = strike(state, event.couple, core, courses, time) else {
+        let targets = self.targets.get(&striker_of(state, event.couple));
+        let beside = targets.map_or(&[][..], Vec::as_slice);
+        let Some((impact, after)) = strike(state, event.couple, beside, core, courses, time) else {
             return false;
         };
         if impact.impulse > 0.0 || after.is_none() {
@@ -242,6 +254,7 @@ impl Queue {
     /// Sends a body along a new path for the rest of the step, or holds it if its impacts are used up.
     fn reroute(&mut self, state: &mut State, id: BodyId, course: Course) {
         state.wake(id);
+        self.targets.entry(id).and_modify(Vec::clear);
         let (mut flight, impacts) = (course.flight, course.impacts + 1);
         let (body, step) = (&mut state.bodies[id], state.settings.time_step);
         let left = step - flight.since;

@@ -3,6 +3,7 @@
 use super::flight::Flight;
 use super::guard::{core_of, is_held};
 use super::impulse::{Collision, Striker};
+use super::landing::widen;
 use super::meeting::Meeting;
 use crate::math::Vec3;
 use crate::simulation::screening::{Sight, Support, consult_hooks, supports_of};
@@ -39,9 +40,11 @@ pub struct Course {
 
 /// The impact of two shapes at `time`, unless it is none after all, and the bodies' courses from
 /// there, unless one shape is a sensor. With `core`, a ball of that radius stands in for the first.
+/// Those of the couples `beside` that touch by then take part.
 pub fn strike(
     state: &State,
     couple: Couple,
+    beside: &[Couple],
     core: Option<f32>,
     courses: [Course; 2],
     time: f32,
@@ -71,15 +74,20 @@ pub fn strike(
         collision.normal = normal;
         (collision.approach() > MIN_BOUNCE_SPEED).then_some(())?;
     }
+    if !is_sensor && core.is_none() {
+        widen(state, &mut collision, couple, beside, &meeting);
+    }
     let centers = flights.map(|flight| flight.frame.position);
-    let arms = collision.arms[..manifold.count].iter().map(|arms| arms[0]);
+    let arms = collision.arms[..collision.point_count]
+        .iter()
+        .map(|arms| arms[0]);
     let mut impact = Impact {
         time,
         parts: couple.parts,
         colliders: [a.collider, b.collider],
         bodies: [a.body, b.body],
         centers,
-        point: centers[0] + arms.sum::<Vec3>() / manifold.count.max(1) as f32,
+        point: centers[0] + arms.sum::<Vec3>() / collision.point_count.max(1) as f32,
         normal: collision.normal,
         approach_speed: collision.approach(),
         impulse: 0.0,

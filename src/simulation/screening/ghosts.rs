@@ -6,7 +6,7 @@
 
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Part, State};
-use crate::simulation::tuning::{FLUSH_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE, ROLLING_FLUSH_ANGLE};
+use crate::simulation::tuning::{FLUSH_PER_MARGIN, FLUSH_SLOPE};
 use crate::simulation::{PairId, PartId};
 
 /// The plane in which a piece of the surroundings meets a moving part.
@@ -118,15 +118,10 @@ fn hides(state: &State, bearer: &Footing, suspect: &Footing) -> bool {
     let (pair, contact) = (&state.pairs[suspect.pair], &state.contacts[suspect.pair]);
     let (plane, normal) = (bearer.support, suspect.support.normal);
     let side = usize::from(pair.mover == Some(1));
-    let rolls = state.parts[pair.parts[side]].rolling_radius().is_some();
+    let mover = &state.parts[pair.parts[side]];
     let tolerance = FLUSH_PER_MARGIN * pair.margin;
-    let flush_angle = if rolls {
-        ROLLING_FLUSH_ANGLE
-    } else {
-        FLUSH_ANGLE
-    };
     // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
-    if normal.distance(plane.normal) <= flush_angle
+    if normal.distance(plane.normal) <= mover.flush_angle()
         || pair.clearance < state.pairs[bearer.pair].clearance - tolerance
     {
         return false;
@@ -141,6 +136,6 @@ fn hides(state: &State, bearer: &Footing, suspect: &Footing) -> bool {
         .shape
         .has_face_along(piece.pose_in(frame).rotation.inverse() * normal);
     // A face is real if it is the foot of a wall or ramp, or lies open to the sky beyond a ridge.
-    let is_open = !rolls && normal.dot(plane.normal) > 0.5;
+    let is_open = mover.rolling_radius().is_none() && normal.dot(plane.normal) > 0.5;
     !(is_face && (is_open || plane.is_pierced_by(piece, frame, tolerance)))
 }

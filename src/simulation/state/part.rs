@@ -3,7 +3,9 @@ use std::sync::Arc;
 use super::Extent;
 use crate::geometry::{Convex, TriangleMesh};
 use crate::math::{Aabb, Pose, Vec3};
-use crate::simulation::tuning::{CONTACT_MARGIN, CONTACT_MARGIN_PER_REACH};
+use crate::simulation::tuning::{
+    CONTACT_MARGIN, CONTACT_MARGIN_PER_REACH, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
+};
 use crate::simulation::{BodyId, ColliderId, Filter, Grip, Material};
 
 /// One convex piece of a collider. A compound is many, each with bounds and pairs of its own.
@@ -86,6 +88,15 @@ impl Part {
             | Convex::Capsule { radius, .. }
             | Convex::Cylinder { radius, .. } => Some(radius),
             _ => None,
+        }
+    }
+
+    /// Within this angle, two of its contacts push the same way.
+    #[inline]
+    pub fn flush_angle(&self) -> f32 {
+        match self.rolling_radius() {
+            Some(_) => ROLLING_FLUSH_ANGLE,
+            None => FLUSH_ANGLE,
         }
     }
 

@@ -231,3 +231,18 @@ fn a_kinematic_mesh_carries_its_load() {
     rig.run(3.0);
     assert_near(rig.position(load), velocity * 3.0 + Vec3::Y * 0.5, 0.01);
 }
+
+#[test]
+fn a_hard_flat_landing_on_many_pieces_neither_spins_nor_bounces() {
+    let dumbbell = shapes(0.8)[5].clone();
+    for pieces in pieced_floors() {
+        for (dropped, speed) in [(cube(), 40.0), (cube(), 300.0), (dumbbell.clone(), 60.0)] {
+            let mut rig = Rig::new();
+            pieces.iter().for_each(|piece| _ = rig.add(piece.clone()));
+            let body = rig.add(dropped.at(0.1, 2.0, 0.2).moving(Vec3::Y * -speed));
+            rig.run(0.1);
+            assert_near(rig[body].linear_velocity, Vec3::ZERO, 0.05);
+            assert_near(rig[body].angular_velocity, Vec3::ZERO, 0.1);
+        }
+    }
+}
