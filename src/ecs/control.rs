@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 
 use super::intake::{Clock, sync_physics};
-use super::{Anomaly, BodyEdit, PhysicsWorld, edit, history, writeback};
+use super::{Anomaly, BodyEdit, PhysicsWorld, edit, history, interpolation, writeback};
 
 /// Pauses, steps, slows and rewinds the simulation, while the rest of the game goes on.
 ///
@@ -85,6 +85,9 @@ impl PhysicsControl {
         if !speed.is_nan() {
             self.speed = speed.clamp(0.0, 1.0);
         }
+        if self.speed == 1.0 {
+            self.progress = 0.0;
+        }
     }
 
     /// The speed of slow motion; 1 is full speed.
@@ -126,6 +129,11 @@ impl PhysicsControl {
 
     pub(super) fn pause_for(&mut self, anomaly: Anomaly) {
         (self.paused, self.anomaly) = (true, Some(anomaly));
+    }
+
+    /// The share of a step that has passed since the last, given that of a tick since the last tick.
+    pub(super) fn share_of_step(&self, share_of_tick: f32) -> f32 {
+        (self.progress + self.speed * share_of_tick).min(1.0)
     }
 
     /// Whether this run of physics' schedule takes a step, or outside one whether the next will.
@@ -177,6 +185,7 @@ pub(super) fn end_tick<const WIDE: bool>(world: &mut World) {
 
 /// Runs in every frame, since physics' schedule may not.
 pub(super) fn serve_frame(world: &mut World) {
+    interpolation::undo(world);
     follow_requests(world);
     if world.resource::<PhysicsControl>().paused {
         sync_without_step(world);

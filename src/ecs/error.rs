@@ -2,6 +2,7 @@ use std::fmt;
 
 use bevy::prelude::*;
 
+use super::gate::PRECISE_RANGE;
 use crate::geometry::ShapeError;
 
 /// Says that something could not be simulated as it was given. It is logged too.
@@ -66,10 +67,21 @@ pub enum PhysicsProblem {
     /// A body's motion stopped being finite. It was left at rest at its last good pose.
     #[error("its motion stopped being finite, so it was stopped at its last good pose")]
     Diverged,
-    /// A collider is scaled by its `Transform` or an ancestor's. This is only a warning: it collides
-    /// at the size that it was made with.
+    /// Its `Transform` or an ancestor's scales it to nothing along some axis.
+    #[error("its scale or an ancestor's is zero along an axis, which leaves it no volume")]
+    Flattened,
+    /// A moving body is so far from the origin that its position is coarsely rounded. This is only
+    /// a warning: the body goes on.
     #[error(
-        "the collider is scaled by {0}, which is ignored: make it in the size that it should have"
+        "it is over {PRECISE_RANGE} m from the origin, where positions are rounded to 2 mm or more \
+         and slow motion is lost"
     )]
-    ScaleIgnored(Vec3),
+    FarFromOrigin,
+}
+
+impl PhysicsProblem {
+    /// Whether all is simulated as it was given, in spite of it.
+    pub fn is_warning(&self) -> bool {
+        matches!(self, Self::FarFromOrigin)
+    }
 }

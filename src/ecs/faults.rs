@@ -15,7 +15,6 @@ use super::{PhysicsError, PhysicsProblem};
 pub enum Subject {
     Body,
     Collider,
-    Scale,
     Joint,
     Load,
     Setting(u8),
@@ -75,7 +74,7 @@ impl Faults {
 
     pub fn forget(&mut self, entity: Entity) {
         use Subject::*;
-        for subject in [Body, Collider, Scale, Joint, Load] {
+        for subject in [Body, Collider, Joint, Load] {
             self.admit(entity, subject, Ok(()));
         }
     }
@@ -106,9 +105,10 @@ fn send(
 ) {
     for (entity, problem) in faults.unreported.drain(..) {
         let name = entity.and_then(|entity| names.get(entity).ok().cloned());
-        let level = match problem {
-            PhysicsProblem::ScaleIgnored(_) => log::Level::Warn,
-            _ => log::Level::Error,
+        let level = if problem.is_warning() {
+            log::Level::Warn
+        } else {
+            log::Level::Error
         };
         let error = PhysicsError {
             entity,

@@ -12,6 +12,8 @@ pub type Checked<T> = Result<T, PhysicsProblem>;
 
 /// In metres.
 pub const FARTHEST: f32 = 1e9;
+/// How far along each axis `f32` resolves a millimetre, in metres.
+pub const PRECISE_RANGE: f32 = 16_384.0;
 /// In metres or radians per second.
 pub const FASTEST: f32 = 1e6;
 /// In newtons or newton metres.

@@ -4,60 +4,19 @@
 //! and absent without Bevy's `TransformPlugin`.
 
 use std::iter::successors;
-use std::ops::Mul;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::placement::Placement;
 use super::registry::Registry;
-use super::{RigidBody, gate};
+use super::{RigidBody, Teleport, gate};
 use crate::math::Pose;
-use crate::simulation::{Body, BodyId};
+use crate::simulation::BodyId;
 
 /// Bevy allows a cycle of parents, so a chain as long as this is taken to be one.
 const DEEPEST: usize = 1 << 14;
-
-/// A `Transform` in portable maths. Like one, it cannot shear.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Placement {
-    pub pose: Pose,
-    pub scale: Vec3,
-}
-
-impl Placement {
-    pub const IDENTITY: Self = Self::scaled(Vec3::ONE);
-
-    pub const fn scaled(scale: Vec3) -> Self {
-        Self {
-            pose: Pose::IDENTITY,
-            scale,
-        }
-    }
-
-    pub fn to_world(self, local: Pose) -> Pose {
-        self.pose * Pose::new(local.position * self.scale, local.rotation)
-    }
-
-    #[inline]
-    pub fn to_local(self, world: Pose) -> Pose {
-        let Pose { position, rotation } = self.pose.to_local(world);
-        // Along an axis that is scaled to nothing, any coordinate is as good as another.
-        let divisor = Vec3::select(self.scale.cmpeq(Vec3::ZERO), Vec3::ONE, self.scale);
-        Pose::new(position / divisor, rotation)
-    }
-}
-
-impl Mul for Placement {
-    type Output = Self;
-
-    fn mul(self, inner: Self) -> Self {
-        Self {
-            pose: self.to_world(inner.pose),
-            scale: self.scale * inner.scale,
-        }
-    }
-}
 
 /// How a body hangs in the hierarchy.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,6 +39,7 @@ pub struct Hierarchy<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     transforms: Query<'w, 's, &'static Transform, Allow<Disabled>>,
     bodies: Query<'w, 's, (), (With<RigidBody>, Allow<Disabled>)>,
+    teleports: Query<'w, 's, (), (With<Teleport>, Allow<Disabled>)>,
 }
 
 impl Hierarchy<'_, '_> {
@@ -109,19 +69,21 @@ impl Hierarchy<'_, '_> {
         let Ok(transform) = self.transforms.get(entity) else {
             return Ok(Placement::IDENTITY);
         };
-        Ok(Placement {
-            pose: gate::transform(transform)?,
-            scale: transform.scale,
-        })
+        Ok(Placement::new(gate::transform(transform)?, transform.scale))
     }
 
-    /// An entity's own scale, whatever is wrong with the rest of its `Transform`.
-    pub fn scale(&self, entity: Entity) -> Vec3 {
-        let scale = self
-            .transforms
-            .get(entity)
-            .map_or(Vec3::ONE, |transform| transform.scale);
-        gate::SCALE.check_each(scale).unwrap_or(Vec3::ONE)
+    /// Whether the entity or an ancestor is marked with [`Teleport`].
+    pub fn is_teleported(&self, entity: Entity) -> bool {
+        self.lineage(entity).any(|it| self.teleports.contains(it))
+    }
+
+    /// The stretch of a body's colliders, at no pose. A moving body takes its parent's along its own
+    /// axes, since a rigid shape cannot change as it turns.
+    pub fn stretch(&self, body: Entity, mount: &Mount, moves: bool) -> Placement {
+        let transform = self.transforms.get(body).copied().unwrap_or_default();
+        let scale = gate::SCALE.check_each(transform.scale).unwrap_or(Vec3::ONE);
+        let pose = gate::transform(&transform).ok().filter(|_| !moves);
+        (mount.placement() * Placement::new(pose.unwrap_or_default(), scale)).at(Pose::IDENTITY)
     }
 
     /// An entity's place relative to an ancestor; `None` if a `Transform` on the way is faulty.
@@ -135,12 +97,12 @@ impl Hierarchy<'_, '_> {
     }
 
     /// Where an entity's parent is; `None` if an ancestor's `Transform` is faulty. A moving body above
-    /// it counts with the exact pose that `body` gives.
-    pub fn mount<'a>(
+    /// it counts with the pose that `moving_pose` gives.
+    pub fn mount(
         &self,
         entity: Entity,
         registry: &Registry,
-        body: impl Fn(BodyId) -> &'a Body,
+        moving_pose: impl Fn(BodyId) -> Option<Pose>,
     ) -> Option<Mount> {
         let Some(parent) = self.parent(entity) else {
             return Some(Mount::default());
@@ -148,13 +110,10 @@ impl Hierarchy<'_, '_> {
         let (mut placement, mut carrier) = (Placement::IDENTITY, None);
         for ancestor in self.lineage(parent) {
             if let Some(id) = registry.body(ancestor)
-                && !body(id).is_static()
+                && let Some(pose) = moving_pose(id)
             {
-                let scale = registry.bodies[id].data.placement().scale * self.scale(ancestor);
-                placement = Placement {
-                    pose: body(id).pose(),
-                    scale,
-                } * placement;
+                let stretch = self.stretch(ancestor, &registry.bodies[id].data, true);
+                placement = stretch.at(pose) * placement;
                 carrier = Some(ancestor);
                 break;
             }

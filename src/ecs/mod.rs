@@ -7,6 +7,7 @@
 mod anomaly;
 mod components;
 mod control;
+mod course;
 mod diagnostics;
 mod edit;
 mod error;
@@ -16,8 +17,10 @@ mod hierarchy;
 mod history;
 mod inbox;
 mod intake;
+mod interpolation;
 mod joints;
 mod loading;
+mod placement;
 mod plugin;
 pub(crate) mod query;
 mod registry;
@@ -37,8 +40,9 @@ pub mod api {
     pub use super::components::{
         AngularDamping, AngularVelocity, Collider, ColliderDensity, ColliderLoading,
         ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
-        Forces, ForcesItem, Friction, GravityScale, LinearDamping, LinearVelocity, Mass, Position,
-        Restitution, RigidBody, Rotation, Sleeping, SleepingDisabled,
+        Forces, ForcesItem, Friction, GravityScale, LinearDamping, LinearVelocity, Mass,
+        NoTransformEasing, Position, Restitution, RigidBody, Rotation, Sleeping, SleepingDisabled,
+        Teleport,
     };
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;

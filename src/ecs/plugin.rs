@@ -8,7 +8,7 @@ use super::inbox::{self, Inbox};
 use super::intake::{Clock, Visits};
 use super::watch::OwnWrites;
 use super::writeback::Refresh;
-use super::{control, step};
+use super::{control, interpolation, step};
 use crate::simulation::Simulation;
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
@@ -58,6 +58,7 @@ impl Plugin for SimulationPlugin {
             .init_resource::<PhysicsWorld>()
             .init_resource::<Faults>()
             .init_resource::<Inbox>()
+            .init_resource::<interpolation::ExactTransforms>()
             .init_resource::<OwnWrites>()
             .init_resource::<Refresh>()
             .init_resource::<step::Timings>()
@@ -74,12 +75,12 @@ impl Plugin for SimulationPlugin {
         );
         if clock == Clock::Fixed {
             let begin = step::begin_fixed_tick.before(FixedMain::run_fixed_main);
-            app.add_systems(
-                FixedMain,
-                (
-                    begin,
-                    control::end_tick::<true>.after(FixedMain::run_fixed_main),
-                ),
+            let end = step::end_fixed_tick.after(FixedMain::run_fixed_main);
+            app.add_systems(FixedMain, (begin, end)).add_systems(
+                RunFixedMainLoop,
+                step::end_fixed_loop
+                    .after(RunFixedMainLoopSystems::FixedMainLoop)
+                    .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
             );
         }
     }
@@ -125,7 +126,9 @@ fn register_types(app: &mut App) {
         LinearVelocity,
         AngularVelocity,
         Sleeping,
-        SleepingDisabled
+        SleepingDisabled,
+        Teleport,
+        NoTransformEasing
     );
     register!(
         GravityScale,

@@ -8,6 +8,7 @@ use std::ops::{Index, IndexMut};
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 
+use super::course::Courses;
 use super::hierarchy::Mount;
 use super::loading::Loading;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push};
@@ -23,6 +24,7 @@ pub struct Registry {
     /// The bodies that have a moving body among their ancestors.
     pub riders: BTreeSet<BodyId>,
     pub constant_loads: BTreeMap<BodyId, Push>,
+    pub courses: Courses,
     pub loading: Loading,
     entities_met: u64,
 }

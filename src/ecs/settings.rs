@@ -35,6 +35,9 @@ pub struct PhysicsSettings {
     pub ccd: bool,
     /// Whether bodies at rest fall asleep.
     pub sleeping: bool,
+    /// Whether `Transform`s are drawn between the last two fixed steps, which makes motion smooth
+    /// at any frame rate and up to a step late. It does not affect results.
+    pub interpolation: bool,
     /// How contacts are found.
     #[reflect(ignore, clone)]
     pub narrow_phase: NarrowPhaseMethod,
@@ -69,6 +72,7 @@ impl Default for PhysicsSettings {
             warm_starting,
             ccd,
             sleeping,
+            interpolation: true,
             narrow_phase,
             broad_phase,
             simd,

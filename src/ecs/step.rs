@@ -8,7 +8,7 @@ use bevy::prelude::*;
 
 use super::faults::{self, Faults};
 use super::{AutoPause, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
-use super::{anomaly, control, history, intake, run, writeback};
+use super::{anomaly, control, history, intake, interpolation, run, writeback};
 use crate::simulation::{Counts, Simulation};
 
 /// The times of the step that is under way.
@@ -24,8 +24,33 @@ pub fn begin_fixed_tick(world: &mut World) {
     stage(
         world,
         |times| &mut times.prepare,
+        |world| {
+            intake::sync_between_ticks(world);
+            let mut physics = world.resource_mut::<PhysicsWorld>();
+            physics.registry.courses.begin_step();
+        },
+    );
+}
+
+/// Runs after them. What they wrote since the step must not be taken for the work of a frame.
+pub fn end_fixed_tick(world: &mut World) {
+    stage(
+        world,
+        |times| &mut times.prepare,
         intake::sync_between_ticks,
     );
+    control::end_tick::<true>(world);
+}
+
+/// Runs after a frame's fixed ticks, however many there were.
+pub fn end_fixed_loop(world: &mut World) {
+    let control = world.resource::<PhysicsControl>();
+    if !control.is_paused() {
+        let seconds = world.resource::<Time<Virtual>>().delta_secs() * control.speed();
+        let mut physics = world.resource_mut::<PhysicsWorld>();
+        physics.registry.courses.pass_frame(seconds);
+        interpolation::apply(world);
+    }
 }
 
 pub fn prepare(world: &mut World) {
@@ -35,6 +60,7 @@ pub fn prepare(world: &mut World) {
         |times| &mut times.prepare,
         |world| {
             intake::sync_physics(world);
+            world.resource_mut::<PhysicsWorld>().follow_courses();
             run(world, intake::take_loads);
         },
     );
@@ -65,6 +91,7 @@ pub fn write_back(world: &mut World) {
             }
             history::record(world);
             writeback::show_step(world);
+            faults::report(world);
         },
     );
     if stepped {

@@ -16,6 +16,7 @@ const BLOCK: usize = 256;
 pub struct OwnWrites {
     pub after_step: Tick,
     pub after_edits: Tick,
+    pub interpolation: Tick,
 }
 
 /// Lists the entities whose `T` was written since the system last ran, other than by the plugin.
@@ -37,6 +38,7 @@ impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
             (tick.get().wrapping_sub(first) < span)
                 & (*tick != own.after_step)
                 & (*tick != own.after_edits)
+                & (*tick != own.interpolation)
         };
         // A game that disables entities by a sparse component of its own leaves no whole tables.
         let Ok(tables) = self.query.contiguous_iter() else {

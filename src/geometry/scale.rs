@@ -25,7 +25,8 @@ impl ColliderShape {
         self.mapped(Mat3::from_diagonal(scale))
     }
 
-    fn mapped(&self, map: Mat3) -> Self {
+    /// The shape under a linear map.
+    pub(crate) fn mapped(&self, map: Mat3) -> Self {
         let carry = |points: &[Vec3]| points.iter().map(|&point| map * point).collect();
         let mesh = |vertices: &[Vec3], triangles: &[[u32; 3]]| {
             let is_mirrored = map.determinant() < 0.0;

@@ -29,6 +29,16 @@ impl Rot {
         }
     }
 
+    /// The axis times the angle in radians, the short way round.
+    pub fn to_scaled_axis(self) -> Vec3 {
+        let sine = self.xyz.length();
+        if sine == 0.0 {
+            return Vec3::ZERO;
+        }
+        let angle = 2.0 * libm::atan2f(sine, self.w.abs());
+        self.xyz * (angle / sine).copysign(self.w)
+    }
+
     /// The shortest rotation that takes one unit vector to another.
     pub fn from_arc(from: Vec3, to: Vec3) -> Self {
         let halfway = (from + to)

@@ -314,3 +314,16 @@ fn an_absurd_time_step_is_refused() {
     assert_one_error(&mut rig, None, "time step");
     assert_close(rig.velocity(cube).y, -2.0 * G * DT, 1e-5);
 }
+
+#[test]
+fn a_body_far_from_the_origin_is_warned_of_once_and_goes_on() {
+    let mut rig = Rig::weightless();
+    let [near, far] = [5000.0, 586_507.0].map(|x| rig.cube(x, 0.0, 0.0));
+    rig.spawn((Collider::default(), at(586_600.0, 0.0, 0.0)));
+    rig.insert(near, LinearVelocity(Vec3::X));
+    rig.insert(far, LinearVelocity(Vec3::Y));
+    rig.run_for(10.0);
+    assert_one_error(&mut rig, Some(far), "16384 m");
+    assert_close(rig.position(near).x, 5010.0, 0.2);
+    assert_close(rig.position(far).y, 10.0, 0.01);
+}

@@ -184,27 +184,6 @@ fn colliders_become_static_without_their_body_and_rejoin_a_new_one() {
 }
 
 #[test]
-fn scale_moves_a_child_and_is_warned_of_once() {
-    let mut rig = Rig::new();
-    let root = rig.spawn(Transform::from_scale(Vec3::splat(2.0)));
-    let cube = child_cube(&mut rig, root, RigidBody::Dynamic, at(3.0, 0.0, 0.0));
-    rig.step(5);
-    rig.get_mut::<Transform>(root).scale.y = 2.5;
-    rig.step(5);
-    assert_close(rig.position(cube).x, 6.0, 1e-5);
-    assert_drawn_where_simulated(&rig, cube);
-    let warnings: Vec<_> = rig
-        .errors()
-        .into_iter()
-        .map(|error| (error.entity, error.problem))
-        .collect();
-    assert_eq!(
-        warnings,
-        [(Some(cube), PhysicsProblem::ScaleIgnored(Vec3::splat(2.0)))]
-    );
-}
-
-#[test]
 fn a_faulty_parent_is_named_and_does_not_spoil_its_children() {
     let mut rig = Rig::new();
     let root = rig.spawn(Transform::IDENTITY);

@@ -1,8 +1,10 @@
 //! A headless app that takes one physics step per update.
 
 use std::ops::{Deref, DerefMut};
+use std::time::Duration;
 
 use bevy::ecs::component::Mutable;
+use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::prelude::*;
@@ -99,6 +101,24 @@ impl Rig {
         for _ in 0..steps {
             self.update();
         }
+    }
+
+    /// Makes each update a frame at this rate, with as many steps as fall in it.
+    pub fn render_at(&mut self, hertz: f64) {
+        let frame = Duration::from_secs_f64(hertz.recip());
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+    }
+
+    /// Where an entity is drawn, by Bevy's own maths.
+    pub fn drawn(&self, entity: Entity) -> GlobalTransform {
+        let local = *self.get::<Transform>(entity);
+        let parent = self.world().get::<ChildOf>(entity);
+        parent.map_or(local.into(), |it| self.drawn(it.parent()) * local)
+    }
+
+    pub fn ray(&mut self, from: Vec3, along: Dir3) -> Option<RayHitData> {
+        let cast = move |space: SpatialQuery| space.cast_ray(from, along, 1000.0, true, &default());
+        self.world_mut().run_system_once(cast).unwrap()
     }
 
     pub fn run_for(&mut self, seconds: f32) {

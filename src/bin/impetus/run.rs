@@ -63,7 +63,8 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
     let bodies = scene.spawn(app.world_mut(), root).bodies;
     sync_physics(app.world_mut());
     let mut errors = MessageCursor::<PhysicsError>::default();
-    if let Some(error) = errors.read(app.world().resource()).next() {
+    let is_fatal = |error: &&PhysicsError| !error.problem.is_warning();
+    if let Some(error) = errors.clone().read(app.world().resource()).find(is_fatal) {
         return Err(Failure::Refused(
             flags.scene.display().to_string(),
             error.clone(),

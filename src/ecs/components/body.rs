@@ -18,7 +18,7 @@ pub enum RigidBody {
     Dynamic,
     /// Stays where it is put.
     Static,
-    /// Moves by its velocities alone, and pushes dynamic bodies aside.
+    /// Moves by its velocities or by writes to its `Transform`, and pushes dynamic bodies aside.
     Kinematic,
 }
 
@@ -32,19 +32,31 @@ impl From<RigidBody> for BodyKind {
     }
 }
 
-/// Where a body's origin is in the world. Writing it teleports the body, as writing
-/// `Transform::translation` does; if both are written, this wins.
+/// Exactly where a body's origin is in the world. Writing it teleports a body of any kind, and wins
+/// over a write to `Transform::translation`.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Position(pub Vec3);
 
-/// How a body is turned in the world. Writing it turns the body at once, as writing
-/// `Transform::rotation` does; if both are written, this wins.
+/// Exactly how a body is turned in the world. Writing it turns a body of any kind at once, and wins
+/// over a write to `Transform::rotation`.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Rotation(pub Quat);
+
+/// Insert this along with a write to a `Transform`, and the kinematic bodies at or below the entity
+/// jump to their new poses instead of moving there. It is removed once the write is taken in.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(storage = "SparseSet", on_add = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct Teleport;
+
+/// Keeps a body's `Transform` at its exact pose, rather than between the last two steps.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct NoTransformEasing;
 
 /// The velocity of a body's centre of mass, in world axes and metres per second.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]

@@ -55,7 +55,10 @@ pub struct Seen {
     pub local_translation: Vec3,
     pub rotation: Quat,
     pub local_rotation: Quat,
+    pub local_scale: Vec3,
     pub asleep: bool,
+    /// It has been warned of being far from the origin.
+    pub is_far: bool,
     /// The id that it was last given, which spares writeback a search. It may be stale.
     pub id: BodyId,
 }

@@ -209,6 +209,7 @@ fn adopt_past(
     past.simulation.execution = physics.live.execution;
     (physics.live, physics.live_steps, physics.journal) =
         (past.simulation, past.steps, Some(branch.journal));
+    physics.forget_goals();
     Some(branch.edits)
 }
 

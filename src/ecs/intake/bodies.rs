@@ -72,6 +72,8 @@ struct Wish {
     /// `None` to stay where it is.
     destination: Option<Destination>,
     is_carried: bool,
+    /// Whether it is to move to its destination, rather than jump there.
+    travels: bool,
 }
 
 /// Disabled entities match none of these queries, and so are not bodies.
@@ -82,7 +84,12 @@ pub struct Bodies<'w, 's> {
 }
 
 impl Bodies<'_, '_> {
-    pub(super) fn reconcile(&mut self, round: &mut Round, colliders: &Colliders, visit: &Visit) {
+    pub(super) fn reconcile(
+        &mut self,
+        round: &mut Round,
+        colliders: &mut Colliders,
+        visit: &Visit,
+    ) {
         let entity = visit.entity;
         let wish = self.wish(round, colliders, visit);
         let wish = round.faults.admit(entity, Subject::Body, wish).flatten();
@@ -108,7 +115,7 @@ impl Bodies<'_, '_> {
     fn wish(
         &mut self,
         round: &Round,
-        colliders: &Colliders,
+        colliders: &mut Colliders,
         visit: &Visit,
     ) -> Checked<Option<Wish>> {
         let Visit {
@@ -133,9 +140,6 @@ impl Bodies<'_, '_> {
         let kind = definition.kind(physics.registry.loading.holds_up(entity));
         let moves = kind != BodyKind::Static;
         let definition = redefined.then(|| definition.check(kind)).transpose()?;
-        if redefined {
-            colliders.check_own(entity)?;
-        }
         if moves {
             motion.check_velocities()?;
         }
@@ -144,14 +148,15 @@ impl Bodies<'_, '_> {
         // Under a faulty ancestor a body goes on as it was, or waits to be added.
         let mount = round
             .hierarchy
-            .mount(entity, &physics.registry, |id| physics.live_body(id));
+            .mount(entity, &physics.registry, |id| physics.moving_pose(id));
         let Some(mount) = mount.or(old_mount) else {
             return Ok(None);
         };
-        let is_carried = old_mount.is_some_and(|old| round.is_carried(moves, old, mount));
+        colliders.check_own(entity, round.hierarchy.stretch(entity, &mount, moves))?;
+        let is_carried = old_mount.is_some_and(|old| round.is_carried(kind, old, mount));
 
         let unchanged = known.zip(old_mount).and_then(|(id, old_mount)| {
-            let pose = physics.live_body(id).pose();
+            let pose = physics.intended_pose(id);
             // While the past is shown, the `Transform` does not say where the live body is.
             let moved_along = || {
                 mount
@@ -166,6 +171,9 @@ impl Bodies<'_, '_> {
         });
         let recovering = round.faults.stands(entity, Subject::Body);
         let destination = motion.destination(mount.placement(), unchanged, recovering)?;
+        let travels = kind == BodyKind::Kinematic
+            && old_mount.is_some_and(|old| old.parent == mount.parent)
+            && known.is_some_and(|id| round.may_travel(entity, id, &destination));
         let destination =
             (known.is_none() || is_carried || motion.wrote_pose()).then_some(destination);
         Ok(Some(Wish {
@@ -173,6 +181,7 @@ impl Bodies<'_, '_> {
             mount,
             destination,
             is_carried,
+            travels,
         }))
     }
 
@@ -198,14 +207,27 @@ impl Bodies<'_, '_> {
 
 impl Round<'_, '_, '_> {
     /// Whether a body keeps its `Transform`, rather than its place in the world, as its mount changes.
-    /// All do, except that one moving body does not drag another along.
-    fn is_carried(&self, moves: bool, old: Mount, new: Mount) -> bool {
-        let follows = !moves
+    /// All do, except that one moving body does not drag another along. Kinematic bodies that are
+    /// moved by `Transform` do take the kinematic ones below them, as animated bones must.
+    fn is_carried(&self, kind: BodyKind, old: Mount, new: Mount) -> bool {
+        let is_taken_along = |carrier| {
+            self.carried.contains(&carrier)
+                || (kind == BodyKind::Kinematic && self.steered.contains(&carrier))
+        };
+        let follows = kind == BodyKind::Static
             || (old.parent, old.carrier) != (new.parent, new.carrier)
-            || new
-                .carrier
-                .is_none_or(|carrier| self.carried.contains(&carrier));
+            || new.carrier.is_none_or(is_taken_along);
         follows && old.placement != new.placement
+    }
+
+    fn may_travel(&self, entity: Entity, id: BodyId, destination: &Destination) -> bool {
+        self.time_passes
+            && destination.matches_transform
+            && self.physics.live_body(id).def.kind == BodyKind::Kinematic
+            && self.physics.can_reach(id, destination.pose)
+            && !self.hierarchy.is_teleported(entity)
+            && (self.physics.registry.bodies[id].data.carrier)
+                .is_none_or(|carrier| !self.teleported.contains(&carrier))
     }
 
     fn add_body(&mut self, entity: Entity, wish: &Wish, motion: &mut MotionItem) -> BodyId {
@@ -227,6 +249,9 @@ impl Round<'_, '_, '_> {
         let old = self.physics.live_body(id).def;
         if let Some((def, _)) = wish.definition.filter(|(def, _)| *def != old) {
             self.physics.command(Command::EditBody(id, def));
+            if def.kind != BodyKind::Kinematic {
+                self.physics.let_go(id);
+            }
             let is_released = old.kind == BodyKind::Static && def.kind != BodyKind::Static;
             let is_held = def.kind == BodyKind::Static
                 && self.physics.registry.loading.holds_up(motion.entity);
@@ -237,9 +262,19 @@ impl Round<'_, '_, '_> {
                 start_at_rest(&mut motion.seen);
             }
         }
-        if let Some(destination) = &wish.destination {
-            self.physics
-                .command(Command::Teleport(id, destination.pose));
+        let Some(Destination { pose, .. }) = wish.destination else {
+            return id;
+        };
+        if wish.travels {
+            let parts = motion.wrote_transform().map(|it| it || wish.is_carried);
+            self.physics.set_course(id, pose, motion.transform, parts);
+        } else {
+            self.physics.end_course(id);
+            self.physics.command(Command::Teleport(id, pose));
+            self.teleported.insert(motion.entity);
+        }
+        if self.physics.live_body(id).def.kind == BodyKind::Kinematic {
+            self.steered.insert(motion.entity);
         }
         id
     }
@@ -274,6 +309,7 @@ impl Round<'_, '_, '_> {
     }
 
     fn retire_body(&mut self, entity: Entity, id: BodyId) {
+        self.physics.end_course(id);
         self.refresh.farewell(self.physics, id);
         self.physics.registry.meet(entity).body = None;
         self.came_or_went.push(entity);

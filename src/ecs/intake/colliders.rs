@@ -6,16 +6,14 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::Round;
+use super::stretched::StretchedSolids;
 use crate::ecs::PhysicsProblem;
 use crate::ecs::components::*;
 use crate::ecs::faults::Subject;
 use crate::ecs::gate::{self, Checked};
-use crate::ecs::hierarchy::Placement;
+use crate::ecs::placement::Placement;
 use crate::geometry::Solid;
 use crate::simulation::{ColliderDef, Command, Material};
-
-/// A scale this close to 1 is taken for the rounding of an exported model.
-const SCALE_TOLERANCE: f32 = 1e-3;
 
 #[derive(SystemParam)]
 pub struct Colliders<'w, 's> {
@@ -29,31 +27,30 @@ pub struct Colliders<'w, 's> {
             Option<&'static Restitution>,
         ),
     >,
+    stretched: Local<'s, StretchedSolids>,
 }
 
 impl Colliders<'_, '_> {
     /// A body's own collider and the values that it hands down are checked as part of the body, so
     /// that a fault in them holds it where it is rather than letting it fall through the floor.
-    pub(super) fn check_own(&self, body: Entity) -> Checked<()> {
+    pub(super) fn check_own(&mut self, body: Entity, stretch: Placement) -> Checked<()> {
         let (density, _) = self.substance(body, body)?;
-        self.shapes
-            .get(body)
-            .map_or(Ok(()), |collider| solid(collider, density).map(drop))
+        if stretch.is_flat() {
+            return Err(PhysicsProblem::Flattened);
+        }
+        self.solid(body, stretch, density).map(drop)
     }
 
-    pub(super) fn reconcile(&self, round: &mut Round, entity: Entity) {
+    pub(super) fn tidy(&mut self) {
+        self.stretched.tidy();
+    }
+
+    pub(super) fn reconcile(&mut self, round: &mut Round, entity: Entity) {
         let wish = self.wish(round, entity);
-        let (def, scale) = round
+        let def = round
             .faults
             .admit(entity, Subject::Collider, wish)
-            .flatten()
-            .unzip();
-        let scale = scale.filter(|scale| !scale.abs_diff_eq(Vec3::ONE, SCALE_TOLERANCE));
-        round.faults.admit(
-            entity,
-            Subject::Scale,
-            scale.map(PhysicsProblem::ScaleIgnored).map_or(Ok(()), Err),
-        );
+            .flatten();
 
         let physics = &mut *round.physics;
         let mut known = physics.registry.roles(entity).collider;
@@ -85,11 +82,11 @@ impl Colliders<'_, '_> {
         physics.command(Command::SetCollider(id, def));
     }
 
-    /// The collider and its scale in the world; `None` while it has no body to join.
-    fn wish(&self, round: &Round, entity: Entity) -> Checked<Option<(ColliderDef, Vec3)>> {
-        let Ok(collider) = self.shapes.get(entity) else {
+    /// `None` while it has no body to join.
+    fn wish(&mut self, round: &Round, entity: Entity) -> Checked<Option<ColliderDef>> {
+        if !self.shapes.contains(entity) {
             return Ok(None);
-        };
+        }
         let owner = round.hierarchy.owner(entity);
         let registry = &round.physics.registry;
         let (Some(body), Some(relative)) = (
@@ -98,25 +95,43 @@ impl Colliders<'_, '_> {
         ) else {
             return Ok(None);
         };
-        let body_scale =
-            registry.bodies[body].data.placement().scale * round.hierarchy.scale(owner);
-        let Placement { pose, scale } = Placement::scaled(body_scale) * relative;
-        gate::TRANSLATION.check_each(pose.position)?;
+        let moves = !round.physics.live_body(body).is_static();
+        let mount = &registry.bodies[body].data;
+        let placement = round.hierarchy.stretch(owner, mount, moves) * relative;
+        gate::TRANSLATION.check_each(placement.pose.position)?;
         let (density, material) = self.substance(entity, owner)?;
-        let solid = solid(collider, density)?.clone();
-        Ok(Some((
-            ColliderDef {
-                body,
-                pose,
-                solid,
-                density,
-                material,
-                filter: Default::default(),
-                hook: None,
-                tag: entity.to_bits(),
-            },
-            scale,
-        )))
+        let solid = self.solid(entity, placement, density)?;
+        Ok(solid.map(|solid| ColliderDef {
+            body,
+            pose: placement.pose,
+            solid,
+            density,
+            material,
+            filter: default(),
+            hook: None,
+            tag: entity.to_bits(),
+        }))
+    }
+
+    /// An entity's shape at its size in the world, if it has one.
+    fn solid(
+        &mut self,
+        entity: Entity,
+        placement: Placement,
+        density: f32,
+    ) -> Checked<Option<Arc<Solid>>> {
+        let Ok(collider) = self.shapes.get(entity) else {
+            return Ok(None);
+        };
+        if placement.is_flat() {
+            return Err(PhysicsProblem::Flattened);
+        }
+        let solid = collider.solid().map_err(Clone::clone);
+        let solid = solid
+            .and_then(|solid| self.stretched.get(solid, placement.stretch))
+            .map_err(PhysicsProblem::Shape)?;
+        gate::COLLIDER_MASS.check(solid.mass.mass * density)?;
+        Ok(Some(solid))
     }
 
     /// The density and material: the collider's own, or else its body's.
@@ -134,14 +149,6 @@ impl Colliders<'_, '_> {
         };
         Ok((gate::DENSITY.check(density.0)?, material))
     }
-}
-
-fn solid(collider: &Collider, density: f32) -> Checked<&Arc<Solid>> {
-    let solid = collider
-        .solid()
-        .map_err(|error| PhysicsProblem::Shape(error.clone()))?;
-    gate::COLLIDER_MASS.check(solid.mass.mass * density)?;
-    Ok(solid)
 }
 
 fn is_same(a: &ColliderDef, b: &ColliderDef) -> bool {

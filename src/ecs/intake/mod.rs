@@ -11,9 +11,11 @@ mod loads;
 mod motion;
 mod search;
 mod settings;
+mod stretched;
 mod visits;
 
 use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 pub use loads::take_loads;
 pub use settings::Clock;
@@ -23,12 +25,13 @@ use super::faults::{self, Faults};
 use super::hierarchy::Hierarchy;
 use super::inbox::Inbox;
 use super::writeback::{self, Refresh};
-use super::{PhysicsWorld, run};
+use super::{PhysicsControl, PhysicsWorld, Teleport, interpolation, run};
 use crate::simulation::{BodyId, Command};
 
 /// Takes in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
 /// and mass, and faults are reported. Each step begins with this, and each frame of a pause.
 pub fn sync_physics(world: &mut World) {
+    let was_interpolated = interpolation::undo(world);
     run(world, search::search);
     if !world.resource::<Inbox>().is_empty() {
         run(world, visits::plan);
@@ -36,9 +39,12 @@ pub fn sync_physics(world: &mut World) {
     }
     writeback::refresh(world);
     faults::report(world);
+    if was_interpolated {
+        interpolation::apply(world);
+    }
 }
 
-/// Takes in what was changed since the last step, before the game's fixed systems change more.
+/// Takes in what was changed in a fixed tick or between two, before the game changes more.
 ///
 /// A pause takes changes in at this point, and ids depend on which changes arrive together. So a run
 /// that is not paused must do the same, or the two would part.
@@ -57,6 +63,12 @@ struct Round<'a, 'w, 's> {
     hierarchy: &'a Hierarchy<'w, 's>,
     /// The moving bodies that went along with their parent.
     carried: EntityHashSet,
+    /// The kinematic bodies that the game moved.
+    steered: EntityHashSet,
+    /// The bodies that jumped to another pose.
+    teleported: EntityHashSet,
+    /// Whether a step is to come, in which a kinematic body can get to where it is put.
+    time_passes: bool,
     /// The entities that became or ceased to be bodies, which their joints must learn.
     came_or_went: Vec<Entity>,
     /// The bodies to remove, once their colliders and joints have gone.
@@ -65,27 +77,32 @@ struct Round<'a, 'w, 's> {
 
 fn reconcile(
     (mut physics, mut faults, mut refresh): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Refresh>),
-    visits: Res<Visits>,
+    (visits, control): (Res<Visits>, Res<PhysicsControl>),
     hierarchy: Hierarchy,
     mut bodies: bodies::Bodies,
-    colliders: colliders::Colliders,
+    mut colliders: colliders::Colliders,
     mut joints: joints::Joints,
+    (teleports, mut commands): (Query<Entity, (With<Teleport>, Allow<Disabled>)>, Commands),
 ) {
     let mut round = Round {
+        time_passes: physics.is_live() && (!control.is_paused() || control.is_stepping()),
         physics: &mut physics,
         faults: &mut faults,
         refresh: &mut refresh,
         hierarchy: &hierarchy,
         carried: default(),
+        steered: default(),
+        teleported: default(),
         came_or_went: Vec::new(),
         leaving: Vec::new(),
     };
     for visit in visits.iter() {
-        bodies.reconcile(&mut round, &colliders, visit);
+        bodies.reconcile(&mut round, &mut colliders, visit);
     }
     for visit in visits.iter() {
         colliders.reconcile(&mut round, visit.entity);
     }
+    colliders.tidy();
     // Velocities are those of the centre of mass, which the colliders have only now settled.
     for visit in visits.iter() {
         bodies.take_velocity_and_sleep(round.physics, visit.entity);
@@ -97,6 +114,9 @@ fn reconcile(
         if !visit.is_tracked {
             round.faults.forget(visit.entity);
         }
+    }
+    for entity in &teleports {
+        commands.entity(entity).remove::<Teleport>();
     }
 }
 

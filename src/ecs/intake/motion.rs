@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::ecs::PhysicsWorld;
 use crate::ecs::components::*;
 use crate::ecs::gate::{self, Checked};
-use crate::ecs::hierarchy::Placement;
+use crate::ecs::placement::Placement;
 use crate::ecs::watch::{OwnWrites, Watch};
 use crate::math::Pose;
 use crate::simulation::{BodyId, Command};
@@ -17,7 +17,7 @@ use crate::simulation::{BodyId, Command};
 pub struct Motion {
     pub entity: Entity,
     pub seen: &'static mut Seen,
-    transform: &'static Transform,
+    pub transform: &'static Transform,
     position: &'static Position,
     rotation: &'static Rotation,
     linear_velocity: &'static LinearVelocity,
@@ -35,8 +35,15 @@ impl MotionItem<'_, '_> {
     pub fn wrote_pose(&self) -> bool {
         let seen = &*self.seen;
         (self.position.0, self.rotation.0) != (seen.position, seen.rotation)
-            || (self.transform.translation, self.transform.rotation)
-                != (seen.local_translation, seen.local_rotation)
+            || self.wrote_transform() != [false; 2]
+    }
+
+    /// Whether the game wrote the translation, and the rotation.
+    pub fn wrote_transform(&self) -> [bool; 2] {
+        [
+            self.transform.translation != self.seen.local_translation,
+            self.transform.rotation != self.seen.local_rotation,
+        ]
     }
 
     /// Each of position and rotation comes from the first of these that the game wrote: its own
@@ -59,7 +66,7 @@ impl MotionItem<'_, '_> {
             (self.position.0 != self.seen.position)
                 .then(|| gate::POSITION.check_each(self.position.0)),
             (translation != self.seen.local_translation, || {
-                Ok(parent.pose * (gate::TRANSLATION.check_each(translation)? * parent.scale))
+                Ok(parent.point_to_world(gate::TRANSLATION.check_each(translation)?))
             }),
             unchanged.map(|pose| pose.position),
             recovering,
@@ -68,7 +75,8 @@ impl MotionItem<'_, '_> {
             (self.rotation.0 != self.seen.rotation)
                 .then(|| gate::rotation("the rotation", self.rotation.0)),
             (rotation != self.seen.local_rotation, || {
-                Ok(parent.pose.rotation * gate::rotation("the transform's rotation", rotation)?)
+                let local = gate::rotation("the transform's rotation", rotation)?;
+                Ok(parent.rotation_to_world(local))
             }),
             unchanged.map(|pose| pose.rotation),
             recovering,
@@ -85,6 +93,7 @@ impl MotionItem<'_, '_> {
         (seen.position, seen.rotation) = (self.position.0, self.rotation.0);
         (seen.local_translation, seen.local_rotation) =
             (self.transform.translation, self.transform.rotation);
+        seen.local_scale = self.transform.scale;
     }
 
     /// Checks the velocities that the game wrote. The simulation's own need no check.

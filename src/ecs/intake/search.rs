@@ -64,9 +64,11 @@ pub fn glance(
     mut inbox: ResMut<Inbox>,
     own: Res<OwnWrites>,
     poses: Poses<With<Movable>>,
+    ancestors: Watch<Transform, (With<Tracked>, Without<Seen>)>,
     definitions: Definitions,
 ) {
     let Inbox { redefined, moved } = &mut *inbox;
     find_in!(poses, *own, moved; 0 1 2);
     find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10);
+    ancestors.find(*own, moved);
 }

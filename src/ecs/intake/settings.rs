@@ -35,6 +35,7 @@ impl SettingsIntake<'_> {
             broad_phase,
             simd,
             threads,
+            interpolation: _,
         } = *self.settings;
         let old = *physics.live.state.settings();
         let time_step = gate::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));

@@ -4,10 +4,12 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
 use crate::ecs::components::*;
-use crate::ecs::hierarchy::Placement;
+use crate::ecs::faults::Faults;
+use crate::ecs::gate::PRECISE_RANGE;
 use crate::ecs::inbox::Inbox;
+use crate::ecs::{PhysicsProblem, PhysicsWorld};
 use crate::math::Pose;
-use crate::simulation::{BodyId, State};
+use crate::simulation::{BodyId, BodyKind, State};
 
 /// What a body's components are to show.
 #[derive(Clone, Copy)]
@@ -16,21 +18,31 @@ pub struct Appearance {
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub asleep: bool,
+    pub is_far: bool,
     /// The pose relative to the parent; `None` to leave the `Transform` alone.
     pub local: Option<Pose>,
 }
 
 impl Appearance {
     #[inline(always)]
-    pub fn of(state: &State, id: BodyId, parent: Option<&Placement>) -> Self {
-        let body = state.body(id);
+    pub fn of(physics: &PhysicsWorld, state: &State, id: BodyId) -> Self {
+        let (registry, body) = (&physics.registry, state.body(id));
         let pose = body.pose();
+        let parent = registry.bodies[id].data.placement.as_ref();
+        let mut local = parent.map_or(pose, |parent| parent.to_local(pose));
+        if body.def.kind == BodyKind::Kinematic
+            && std::ptr::eq(state, &physics.live.state)
+            && let Some(course) = registry.courses.get(id)
+        {
+            local = course.shown(local);
+        }
         Self {
             pose,
             linear_velocity: body.linear_velocity,
             angular_velocity: body.angular_velocity,
             asleep: state.is_asleep(id),
-            local: Some(parent.map_or(pose, |parent| parent.to_local(pose))),
+            is_far: pose.position.abs().max_element() > PRECISE_RANGE && !body.is_static(),
+            local: Some(local),
         }
     }
 }
@@ -60,6 +72,7 @@ impl DisplayItem<'_, '_> {
         written |= put(linear, &mut seen.linear_velocity, new.linear_velocity);
         written |= put(angular, &mut seen.angular_velocity, new.angular_velocity);
         if let Some(local) = new.local {
+            written |= self.transform.scale != seen.local_scale;
             let translation = self
                 .transform
                 .reborrow()
@@ -70,10 +83,13 @@ impl DisplayItem<'_, '_> {
         }
         let was_asleep = std::mem::replace(&mut seen.asleep, new.asleep);
         let asleep = (new.asleep != was_asleep).then_some(new.asleep);
-        (written || asleep.is_some()).then_some(FollowUp {
+        let went_far = new.is_far && !seen.is_far;
+        seen.is_far = new.is_far;
+        (written || went_far || asleep.is_some()).then_some(FollowUp {
             entity: self.entity,
             written,
             asleep,
+            went_far,
         })
     }
 }
@@ -97,10 +113,14 @@ pub struct FollowUp {
     pub written: bool,
     /// Whether it sleeps, if that has changed.
     asleep: Option<bool>,
+    went_far: bool,
 }
 
 impl FollowUp {
-    pub fn carry_out(self, inbox: &mut Inbox, commands: &mut Commands) {
+    pub fn carry_out(self, inbox: &mut Inbox, faults: &mut Faults, commands: &mut Commands) {
+        if self.went_far {
+            faults.note(self.entity, PhysicsProblem::FarFromOrigin);
+        }
         if self.written {
             inbox.moved.push(self.entity);
         }

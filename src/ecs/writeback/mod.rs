@@ -15,6 +15,7 @@ use display::{Appearance, Display, DisplayItem, FollowUp};
 pub use refresh::{Refresh, refresh, show_all};
 
 use super::components::Movable;
+use super::faults::Faults;
 use super::inbox::Inbox;
 use super::watch::OwnWrites;
 use super::{PhysicsWorld, run};
@@ -33,7 +34,7 @@ pub fn show_step(world: &mut World) {
 fn show_stepped_bodies(
     physics: Res<PhysicsWorld>,
     mut displays: Query<Display, With<Movable>>,
-    mut inbox: ResMut<Inbox>,
+    (mut inbox, mut faults): (ResMut<Inbox>, ResMut<Faults>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
@@ -69,19 +70,19 @@ fn show_stepped_bodies(
         .unwrap_or_else(PoisonError::into_inner);
     follow_ups.sort_unstable_by_key(|&(id, _)| id);
     for (_, follow_up) in follow_ups {
-        follow_up.carry_out(&mut inbox, &mut commands);
+        follow_up.carry_out(&mut inbox, &mut faults, &mut commands);
     }
 }
 
 #[inline(always)]
 fn show_live(physics: &PhysicsWorld, display: DisplayItem) -> Option<(BodyId, FollowUp)> {
     let id = display.seen.id;
-    let record = physics
+    physics
         .registry
         .bodies
         .get(id)
         .filter(|record| record.entity == display.entity)?;
-    let appearance = Appearance::of(&physics.live.state, id, record.data.placement.as_ref());
+    let appearance = Appearance::of(physics, &physics.live.state, id);
     Some((id, display.show(&appearance)?))
 }
 

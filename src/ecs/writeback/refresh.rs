@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::display::{Appearance, Display};
 use crate::ecs::components::*;
+use crate::ecs::faults::Faults;
 use crate::ecs::hierarchy::Hierarchy;
 use crate::ecs::inbox::Inbox;
 use crate::ecs::watch::OwnWrites;
@@ -35,7 +36,7 @@ impl Refresh {
     /// Leaves a body that is being removed awake, and in its live state if the past is shown.
     pub fn farewell(&mut self, physics: &PhysicsWorld, id: BodyId) {
         let record = &physics.registry.bodies[id];
-        let live = Appearance::of(&physics.live.state, id, record.data.placement.as_ref());
+        let live = Appearance::of(physics, &physics.live.state, id);
         let local = live.local.filter(|_| !physics.is_live());
         self.farewells.push((
             record.entity,
@@ -83,7 +84,7 @@ pub fn refresh(world: &mut World) {
 fn show_refreshed_bodies(
     physics: Res<PhysicsWorld>,
     mut displays: Query<Display, Allow<Disabled>>,
-    (mut refresh, mut inbox): (ResMut<Refresh>, ResMut<Inbox>),
+    (mut refresh, mut inbox, mut faults): (ResMut<Refresh>, ResMut<Inbox>, ResMut<Faults>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
@@ -93,7 +94,7 @@ fn show_refreshed_bodies(
         if let Some(mut follow_up) = display.and_then(|display| display.show(&appearance)) {
             // Only a moving body's velocities are taken in, so another's may differ for good.
             follow_up.written &= moves;
-            follow_up.carry_out(&mut inbox, &mut commands);
+            follow_up.carry_out(&mut inbox, &mut faults, &mut commands);
         }
     };
     for (entity, appearance) in refresh.farewells.drain(..) {
@@ -102,7 +103,7 @@ fn show_refreshed_bodies(
     for (id, keep_transform) in refresh.bodies.drain(..) {
         let record = &physics.registry.bodies[id];
         let state = &physics.showing(id).state;
-        let mut appearance = Appearance::of(state, id, record.data.placement.as_ref());
+        let mut appearance = Appearance::of(&physics, state, id);
         appearance.local = appearance.local.filter(|_| !keep_transform);
         show(record.entity, appearance, !state.body(id).is_static());
     }
@@ -155,7 +156,11 @@ fn remount_riders(
         let record = &physics.registry.bodies[id];
         let (entity, old) = (record.entity, record.data);
         let new = hierarchy.mount(entity, &physics.registry, |id| {
-            physics.showing(id).state.body(id)
+            if physics.is_live() {
+                return physics.moving_pose(id);
+            }
+            let body = physics.showing(id).state.body(id);
+            (!body.is_static()).then(|| body.pose())
         });
         // A change of parent is the game's, and for the next intake to find.
         let Some(new) =

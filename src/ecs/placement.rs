@@ -1,0 +1,102 @@
+//! `Transform`s composed as Bevy draws them, and split into a rigid pose and a stretch.
+
+use std::ops::Mul;
+
+use crate::math::{Mat3, Pose, Rot, Vec3};
+
+/// A map into the world: first the stretch, then the pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub pose: Pose,
+    /// Scale, mirroring, and the shear that comes of a turn under an unequal scale.
+    pub stretch: Mat3,
+    /// Which axes `stretch` mirrors, as 1 or -1.
+    signs: Vec3,
+}
+
+impl Placement {
+    pub const IDENTITY: Self = Self {
+        pose: Pose::IDENTITY,
+        stretch: Mat3::IDENTITY,
+        signs: Vec3::ONE,
+    };
+
+    pub fn new(pose: Pose, scale: Vec3) -> Self {
+        Self {
+            pose,
+            stretch: Mat3::from_diagonal(scale),
+            signs: Vec3::select(scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE),
+        }
+    }
+
+    /// The same stretch at another pose.
+    pub fn at(self, pose: Pose) -> Self {
+        Self { pose, ..self }
+    }
+
+    /// Whether it leaves a solid no volume.
+    pub fn is_flat(self) -> bool {
+        self.stretch.determinant() == 0.0
+    }
+
+    pub fn point_to_world(self, local: Vec3) -> Vec3 {
+        self.pose * (self.stretch * local)
+    }
+
+    pub fn rotation_to_world(self, local: Rot) -> Rot {
+        self.pose.rotation * self.mirrored(local)
+    }
+
+    pub fn to_world(self, local: Pose) -> Pose {
+        Pose::new(
+            self.point_to_world(local.position),
+            self.rotation_to_world(local.rotation),
+        )
+    }
+
+    #[inline]
+    pub fn to_local(self, world: Pose) -> Pose {
+        let local = self.pose.to_local(world);
+        if self.stretch == Mat3::IDENTITY {
+            return local;
+        }
+        let position = if self.stretch.determinant().is_normal() {
+            self.stretch.inverse() * local.position
+        } else {
+            // Along an axis that is scaled to nothing, any coordinate is as good as another.
+            let scale = self.stretch.diagonal();
+            local.position / Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::ONE, scale)
+        };
+        Pose::new(position, self.mirrored(local.rotation))
+    }
+
+    /// A turn as it looks in the mirror. Mirroring twice gives it back.
+    fn mirrored(self, turn: Rot) -> Rot {
+        Rot {
+            xyz: turn.xyz * self.signs * self.signs.element_product(),
+            w: turn.w,
+        }
+    }
+
+    /// The stretch as the axes of a turned child see it.
+    fn stretch_after(self, turn: Rot) -> Mat3 {
+        // Rounding must not make a new shape of an equally scaled one whenever it turns.
+        let equal = Mat3::from_diagonal(self.signs * self.stretch.x_axis.x.abs());
+        if self.stretch == equal {
+            return equal;
+        }
+        self.mirrored(turn).to_mat3().transpose() * self.stretch * turn.to_mat3()
+    }
+}
+
+impl Mul for Placement {
+    type Output = Self;
+
+    fn mul(self, inner: Self) -> Self {
+        Self {
+            pose: self.to_world(inner.pose),
+            stretch: self.stretch_after(inner.pose.rotation) * inner.stretch,
+            signs: self.signs * inner.signs,
+        }
+    }
+}
