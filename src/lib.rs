@@ -27,6 +27,8 @@
 //! | --- | --- |
 //! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`Position`] |
 //! | give it weight and grip | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
+//! | limit what it does | [`LockedAxes`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
+//! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |

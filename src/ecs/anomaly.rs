@@ -151,6 +151,7 @@ fn penetration(physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {
 
 fn joint_stretch(physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {
     let joints = physics.registry.joints.iter();
+    let joints = joints.filter(|&(id, _)| physics.live.state.has_joint(id));
     let errors = joints.map(|(id, record)| {
         (
             record.entity,

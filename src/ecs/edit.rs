@@ -129,24 +129,29 @@ pub(super) fn write(world: &mut World, body: Entity, edit: BodyEdit) {
         BodyEdit::Kind(kind) => _ = entity.insert(kind),
         BodyEdit::Sleeping(true) => _ = entity.insert(Sleeping),
         BodyEdit::Sleeping(false) => _ = entity.remove::<Sleeping>(),
-        BodyEdit::Friction(friction) => write_surface(world, body, Friction::new(friction)),
-        BodyEdit::Restitution(restitution) => {
-            write_surface(world, body, Restitution::new(restitution))
-        }
+        BodyEdit::Friction(to) => write_surface(world, body, |old: Friction| {
+            Friction::new(to).with_combine_rule(old.combine_rule)
+        }),
+        BodyEdit::Restitution(to) => write_surface(world, body, |old: Restitution| {
+            Restitution::new(to).with_combine_rule(old.combine_rule)
+        }),
     }
 }
 
-/// Sets a value on the body, and on those of its colliders that would not inherit it.
-fn write_surface<C: Component + Copy>(world: &mut World, body: Entity, value: C) {
+/// Changes a value on the body, and on those of its colliders that would not inherit it.
+fn write_surface<C: Component + Copy + Default>(
+    world: &mut World,
+    body: Entity,
+    change: impl Fn(C) -> C,
+) {
     let registry = &world.resource::<PhysicsWorld>().registry;
     let id = registry.body(body);
     let colliders = registry
         .colliders
         .iter()
         .filter(|(_, record)| Some(record.data.body) == id);
-    let overriding = colliders
-        .map(|(_, record)| record.entity)
-        .filter(|&entity| world.get::<C>(entity).is_some());
-    let entities: Vec<_> = overriding.chain([body]).collect();
-    world.insert_batch(entities.into_iter().map(|entity| (entity, value)));
+    let overriding = colliders.filter_map(|(_, it)| Some((it.entity, *world.get(it.entity)?)));
+    let own = (body, world.get(body).copied().unwrap_or_default());
+    let changed = overriding.chain([own]).map(|(it, old)| (it, change(old)));
+    world.insert_batch(Vec::from_iter(changed));
 }

@@ -72,6 +72,12 @@ impl Faults {
         !self.standing.is_empty() && self.standing.contains_key(&(Some(entity), subject))
     }
 
+    /// What keeps an entity's body, collider or `Transform` out of the simulation.
+    pub fn of(&self, entity: Entity) -> Option<&PhysicsProblem> {
+        let get = |subject| self.standing.get(&(Some(entity), subject));
+        get(Subject::Body).or(get(Subject::Collider))
+    }
+
     pub fn forget(&mut self, entity: Entity) {
         use Subject::*;
         for subject in [Body, Collider, Joint, Load] {

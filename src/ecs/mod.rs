@@ -5,6 +5,7 @@
 //! [`writeback`] shows the result in the components.
 
 mod anomaly;
+mod collisions;
 mod components;
 mod control;
 mod course;
@@ -37,12 +38,14 @@ pub use plugin::SimulationPlugin;
 /// The public part of this module.
 pub mod api {
     pub use super::anomaly::{Anomaly, AutoPause};
+    pub use super::collisions::api::*;
     pub use super::components::{
-        AngularDamping, AngularVelocity, Collider, ColliderDensity, ColliderLoading,
-        ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
-        Forces, ForcesItem, Friction, GravityScale, LinearDamping, LinearVelocity, Mass,
-        NoTransformEasing, Position, Restitution, RigidBody, Rotation, Sleeping, SleepingDisabled,
-        Teleport,
+        AngularDamping, AngularVelocity, CoefficientCombine, Collider, ColliderDensity,
+        ColliderLoading, CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia,
+        ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, ContactHook, Forces,
+        ForcesItem, Friction, GravityScale, HookedContact, LayerMask, LinearDamping,
+        LinearVelocity, LockedAxes, Mass, NoTransformEasing, PhysicsLayer, Position, Restitution,
+        RigidBody, RollingResistance, Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
     };
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;
@@ -51,8 +54,9 @@ pub mod api {
     pub use super::history::{PhysicsHistory, PhysicsHistoryPlugin};
     pub use super::intake::sync_physics;
     pub use super::joints::{
-        DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor,
-        JointReading, JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
+        DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointBroken, JointDisabled, JointFrame,
+        JointFreedom, JointMotor, JointReading, JointSpring, PrismaticJoint, RevoluteJoint,
+        SphericalJoint,
     };
     pub use super::plugin::PhysicsSystems;
     pub use super::query::api::*;

@@ -3,6 +3,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
 use super::api::*;
+use super::collisions::events::Announced;
 use super::faults::Faults;
 use super::inbox::{self, Inbox};
 use super::intake::{Clock, Visits};
@@ -63,6 +64,10 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Refresh>()
             .init_resource::<step::Timings>()
             .init_resource::<Visits>()
+            .init_resource::<Announced>()
+            .add_message::<CollisionStart>()
+            .add_message::<CollisionEnd>()
+            .add_message::<JointBroken>()
             .add_message::<PhysicsError>();
         register_types(app);
         inbox::observe(app);
@@ -132,6 +137,7 @@ fn register_types(app: &mut App) {
     );
     register!(
         GravityScale,
+        LockedAxes,
         LinearDamping,
         AngularDamping,
         ConstantForce,
@@ -142,7 +148,12 @@ fn register_types(app: &mut App) {
         ColliderDensity,
         ColliderLoading,
         Friction,
-        Restitution
+        Restitution,
+        RollingResistance,
+        Sensor,
+        CollisionLayers,
+        CollisionEventsEnabled,
+        ContactHook
     );
     register!(
         Mass,
@@ -155,7 +166,8 @@ fn register_types(app: &mut App) {
         SphericalJoint,
         RevoluteJoint,
         PrismaticJoint,
-        FixedJoint
+        FixedJoint,
+        JointDisabled
     );
     register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
 }

@@ -6,9 +6,10 @@ use std::time::Duration;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
+use super::collisions::events;
 use super::faults::{self, Faults};
 use super::{AutoPause, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
-use super::{anomaly, control, history, intake, interpolation, run, writeback};
+use super::{anomaly, control, history, intake, interpolation, joints, run, writeback};
 use crate::simulation::{Counts, Simulation};
 
 /// The times of the step that is under way.
@@ -32,13 +33,9 @@ pub fn begin_fixed_tick(world: &mut World) {
     );
 }
 
-/// Runs after them. What they wrote since the step must not be taken for the work of a frame.
+/// Runs after them.
 pub fn end_fixed_tick(world: &mut World) {
-    stage(
-        world,
-        |times| &mut times.prepare,
-        intake::sync_between_ticks,
-    );
+    stage(world, |times| &mut times.prepare, intake::sync_after_tick);
     control::end_tick::<true>(world);
 }
 
@@ -83,7 +80,9 @@ pub fn write_back(world: &mut World) {
         world,
         |times| &mut times.writeback,
         |world| {
-            world.resource_mut::<PhysicsWorld>().live_steps += 1;
+            let mut physics = world.resource_mut::<PhysicsWorld>();
+            physics.live_steps += 1;
+            physics.commands_stepped = physics.commands_given;
             note_diverged_bodies(world);
             faults::report(world);
             if world.contains_resource::<AutoPause>() {
@@ -96,6 +95,7 @@ pub fn write_back(world: &mut World) {
     );
     if stepped {
         publish_diagnostics(world);
+        send_events(world);
     }
     control::end_tick::<false>(world);
 }
@@ -109,6 +109,18 @@ fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World))
         *stopwatch(&mut world.resource_mut::<Timings>().0) += start.elapsed();
     }
     steps
+}
+
+/// All is gathered first, since an observer may change anything.
+fn send_events(world: &mut World) {
+    let news = events::gather(world);
+    let broken = joints::retire_broken_joints(world);
+    news.send(world);
+    for event in broken {
+        world.write_message(event);
+        world.trigger(event);
+    }
+    world.flush();
 }
 
 fn publish_diagnostics(world: &mut World) {

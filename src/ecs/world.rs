@@ -16,6 +16,8 @@ pub struct PhysicsWorld {
     pub(super) registry: Registry,
     /// How many commands have been given in all.
     pub(super) commands_given: u64,
+    /// How many of them the last step had.
+    pub(super) commands_stepped: u64,
     /// The commands since the last step, while history is recorded.
     pub(super) journal: Option<Vec<Command>>,
 }
@@ -52,7 +54,7 @@ impl PhysicsWorld {
         self.body_id(entity).is_some()
     }
 
-    /// How the joint on an entity stands; `None` while it is faulty or lacks a body.
+    /// How the joint on an entity stands; `None` while it is faulty, broken or lacks a body.
     pub fn joint(&self, joint: Entity) -> Option<JointReading> {
         let reading = self.shown().state.joint_reading(self.joint_id(joint)?);
         Some(JointReading {
@@ -89,7 +91,7 @@ impl PhysicsWorld {
         self.registry
             .roles(entity)
             .joint
-            .filter(|&id| self.shows(&self.registry.joints[id]))
+            .filter(|&id| self.shows(&self.registry.joints[id]) && self.shown().state.has_joint(id))
     }
 
     /// The entity of a body of the simulation that is shown; `None` if it has gone since.

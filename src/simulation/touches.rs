@@ -14,6 +14,8 @@ pub struct Touch {
     /// The lower id first.
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
+    /// Tell a collider from an earlier one with the same id.
+    tags: [Option<u64>; 2],
     pub point: Vec3,
     /// From the first to the second.
     pub normal: Vec3,
@@ -50,7 +52,10 @@ pub fn list(state: &mut State, impacts: &[Impact], spare: &mut Vec<Touch>) {
 
 /// The touch that these two had in the last step, or else `touch`.
 fn continued(state: &State, touch: Touch) -> Result<Touch, Touch> {
-    let touch = touch.ordered();
+    let mut touch = touch.ordered();
+    touch.tags = touch
+        .colliders
+        .map(|id| state.colliders[id].as_ref().map(|def| def.tag));
     let found = state
         .touches
         .binary_search_by_key(&touch.colliders, |old| old.colliders);
@@ -59,7 +64,10 @@ fn continued(state: &State, touch: Touch) -> Result<Touch, Touch> {
         is_sensor: touch.is_sensor,
         ..state.touches[index]
     };
-    found.map(go_on).map_err(|_| touch)
+    let same = found
+        .ok()
+        .filter(|&index| state.touches[index].tags == touch.tags);
+    same.map(go_on).ok_or(touch)
 }
 
 fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
@@ -67,6 +75,7 @@ fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
     let touch = Touch {
         colliders: impact.colliders,
         bodies: impact.bodies,
+        tags: [None; 2],
         point: impact.point,
         normal: impact.normal,
         approach_speed: impact.approach_speed,
@@ -90,6 +99,7 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
     let touch = Touch {
         colliders: pair.parts.map(|part| state.parts[part].collider),
         bodies: pair.bodies,
+        tags: [None; 2],
         point: bodies[1].previous * (anchors.sum::<Vec3>() / points.len() as f32),
         normal: bodies[1].previous.rotation * contact.normal,
         approach_speed: closing.max(0.0) / state.settings.time_step,

@@ -15,6 +15,26 @@ const NO_ROTATION: Quat = Quat::from_xyzw(0.0, 0.0, 0.0, 0.0);
 /// Each fault of a body, its correction, and a word that the error must contain.
 const BODY_FAULTS: &[(Edit, Edit, &str)] = &[
     (
+        |rig, it| rig.insert(it, RollingResistance(-1.0)),
+        |rig, it| rig.insert(it, RollingResistance(0.1)),
+        "rolling",
+    ),
+    (
+        |rig, it| rig.insert(it, Friction::ZERO.with_static_coefficient(f32::NAN)),
+        |rig, it| rig.insert(it, Friction::ZERO),
+        "static friction",
+    ),
+    (
+        |rig, it| rig.insert(it, Collider::trimesh(vec![], vec![])),
+        |rig, it| rig.insert(it, Collider::default()),
+        "triangle",
+    ),
+    (
+        |rig, it| rig.insert(it, Collider::trimesh(Vec3::AXES.into(), vec![[0, 1, 9]])),
+        |rig, it| rig.insert(it, Collider::default()),
+        "vertex 9",
+    ),
+    (
         |rig, it| rig.insert(it, Mass(0.0)),
         |rig, it| rig.get_mut::<Mass>(it).0 = 1.0,
         "mass",
@@ -326,4 +346,22 @@ fn a_body_far_from_the_origin_is_warned_of_once_and_goes_on() {
     assert_one_error(&mut rig, Some(far), "16384 m");
     assert_close(rig.position(near).x, 5010.0, 0.2);
     assert_close(rig.position(far).y, 10.0, 0.01);
+}
+
+#[test]
+fn a_jointed_body_with_no_usable_mass_harms_neither_itself_nor_its_partner() {
+    for mass in [Some(0.0), Some(-1.0), Some(f32::NAN), None] {
+        let mut rig = Rig::new();
+        rig.floor();
+        let (odd, partner) = (rig.cube(0.0, 0.5, 0.0), rig.cube(2.0, 0.5, 0.0));
+        match mass {
+            Some(mass) => rig.insert(odd, Mass(mass)),
+            None => _ = rig.entity(odd).remove::<Collider>(),
+        }
+        rig.spawn(SphericalJoint::new(odd, partner).with_anchor(Vec3::new(1.5, 0.5, 0.0)));
+        rig.step(600);
+        assert_eq!(rig.errors().len(), usize::from(mass.is_some()));
+        assert!(rig.position(odd).length() < 4.0);
+        assert_close(rig.position(partner).y, 0.5, 0.25);
+    }
 }

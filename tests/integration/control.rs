@@ -143,7 +143,7 @@ fn an_edit_of_the_newest_state_goes_into_the_components() {
         (7.0, 7.0)
     );
     assert_eq!(
-        [cube, child].map(|entity| rig.get::<Friction>(entity).coefficient),
+        [cube, child].map(|entity| rig.get::<Friction>(entity).dynamic_coefficient),
         [0.9; 2]
     );
 }

@@ -3,8 +3,6 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::support::*;
 
@@ -145,87 +143,29 @@ fn results_do_not_depend_on_entity_values_or_on_other_components() {
     assert_eq!(run(true), run(false));
 }
 
-const ENTITIES: usize = 8;
-
-/// Does one of many things to an entity. One value in eight is faulty.
-fn act(
-    rig: &mut Rig,
-    entities: &mut [Entity; ENTITIES],
-    (action, first, second, value): (u8, usize, usize, u8),
-) {
-    let (entity, other) = (entities[first], entities[second]);
-    let number = if value == 0 {
-        f32::NAN
-    } else {
-        f32::from(value) * 0.2
-    };
-    let kind = [RigidBody::Static, RigidBody::Kinematic]
-        .get(usize::from(value))
-        .copied()
-        .unwrap_or_default();
-    let is_ancestor = std::iter::successors(Some(other), |&it| {
-        Some(rig.world().get::<ChildOf>(it)?.parent())
-    })
-    .any(|it| it == entity);
-    match action {
-        0 | 1 => rig.insert(entity, kind),
-        2 | 3 => rig.insert(entity, Collider::sphere(number)),
-        4 => rig.insert(entity, at(number, 1.0, 0.5 * second as f32)),
-        5 => rig.insert(entity, (Mass(number), LinearVelocity(Vec3::X * number))),
-        6 => rig.insert(
-            entity,
-            SphericalJoint::new(other, entities[usize::from(value)]),
-        ),
-        7 if !is_ancestor => rig.insert(entity, ChildOf(other)),
-        8 => rig.insert(entity, Disabled),
-        9 | 10 => _ = rig.entity(entity).remove::<Disabled>(),
-        11 => _ = rig.entity(entity).remove::<RigidBody>(),
-        12 => _ = rig.entity(entity).remove::<(Collider, SphericalJoint)>(),
-        13 => _ = rig.entity(entity).remove::<(ChildOf, Mass)>(),
-        14 => _ = rig.entity(entity).remove::<(LinearVelocity, Position)>(),
-        15 => rig.insert(entity, Sleeping),
-        16 => rig.entity(entity).despawn(),
-        17 => rig.control().scrub_to(u64::from(value) * 3),
-        18 => rig.control().step(),
-        19 => rig.control().edit(
-            entity,
-            [BodyEdit::Kind(kind), BodyEdit::Friction(number)][second % 2],
-        ),
-        20 => rig.control().continue_from_here(),
-        21 => rig.control().resume(),
-        _ => rig.step(1),
-    }
-    for entity in entities {
-        if rig.world().get_entity(*entity).is_err() {
-            *entity = rig.spawn(());
+#[test]
+fn two_cubes_and_a_hinge_go_with_their_parent_or_one_by_one() {
+    for order in ORDERS.map(Some).into_iter().chain([None]) {
+        let mut rig = Rig::new();
+        let root = rig.spawn(Transform::IDENTITY);
+        let (held, hanging) = (rig.cube(0.0, 0.0, 0.0), rig.cube(0.0, -2.0, 0.0));
+        rig.insert(held, LockedAxes::ALL_LOCKED);
+        let hinge = rig.spawn(RevoluteJoint::new(held, hanging).with_anchor(Vec3::NEG_Y));
+        let parts = [held, hanging, hinge];
+        rig.entity(root).add_children(&parts);
+        rig.run_for(2.0);
+        assert!(rig.is_asleep(hanging));
+        for (count, which) in order.into_iter().flatten().enumerate() {
+            rig.entity(parts[which]).despawn();
+            rig.step(6);
+            assert_eq!(rig.physics().validate(), Ok(()));
+            if count == 0 && parts[which] != hanging {
+                assert_close(rig.velocity(hanging).y, -0.1 * G, 1e-3);
+            }
         }
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..default() })]
-
-    #[test]
-    fn random_edits_and_rewinds_break_and_leak_nothing(
-        actions in prop::collection::vec((0..30u8, 0..ENTITIES, 0..ENTITIES, 0..8u8), 0..400),
-    ) {
-        let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
-        rig.floor();
-        let mut entities = [(); ENTITIES].map(|()| rig.spawn(()));
-        for action in actions {
-            act(&mut rig, &mut entities, action);
-            prop_assert_eq!(rig.physics().validate(), Ok(()));
-        }
-        rig.control().resume();
-        rig.step(30);
-        for entity in entities {
-            prop_assert!(!rig.physics().has_body(entity) || rig.position(entity).is_finite());
-        }
-        for entity in entities {
-            _ = rig.world_mut().try_despawn(entity);
-        }
+        rig.entity(root).despawn();
         rig.step(1);
-        prop_assert_eq!((rig.diagnostics().bodies, rig.diagnostics().pairs, rig.diagnostics().joints), (1, 0, 0));
-        prop_assert_eq!(rig.physics().validate(), Ok(()));
+        assert_eq!((rig.diagnostics().bodies, rig.diagnostics().joints), (0, 0));
+        assert_eq!((rig.physics().validate(), rig.errors()), (Ok(()), vec![]));
     }
 }

@@ -7,19 +7,11 @@ use bevy_impetus::prelude::*;
 
 use crate::support::*;
 
-/// Where an entity is drawn, by Bevy's own maths.
-fn drawn(rig: &Rig, entity: Entity) -> Transform {
-    let local = *rig.get::<Transform>(entity);
-    rig.world()
-        .get::<ChildOf>(entity)
-        .map_or(local, |child| drawn(rig, child.parent()) * local)
-}
-
 #[track_caller]
 fn assert_drawn_where_simulated(rig: &Rig, body: Entity) {
-    assert_near(drawn(rig, body).translation, rig.position(body), 1e-4);
+    assert_near(rig.drawn(body).translation(), rig.position(body), 1e-4);
     assert_close(
-        drawn(rig, body).rotation.dot(rig.rotation(body)).abs(),
+        rig.drawn(body).rotation().dot(rig.rotation(body)).abs(),
         1.0,
         1e-5,
     );
@@ -136,6 +128,8 @@ fn a_child_collider_adds_its_mass_to_whichever_body_it_is_under() {
     rig.step(1);
     assert_eq!(masses(&rig), [1.0, 3.0]);
     assert_near(**rig.get::<ComputedCenterOfMass>(second), Vec3::X, 1e-5);
+    let hit = rig.ray(Vec3::new(1.5, 20.0, 0.0), Dir3::NEG_Y).unwrap();
+    assert_eq!((hit.entity, hit.body), (load, second));
     rig.get_mut::<Transform>(load).translation.x = 3.0;
     rig.step(1);
     assert_near(

@@ -2,18 +2,26 @@
 
 mod bad_input;
 mod bodies;
+mod breaking;
 #[cfg(feature = "cli")]
 mod command;
+mod contacts;
 mod control;
 #[cfg(feature = "inspector")]
 mod debugger;
 mod edit_order;
+mod events;
+mod explanations;
 mod forces;
 mod hierarchy;
 mod history;
+mod hooks;
 mod interpolation;
 mod joint_components;
 mod kinematic;
+mod locked_axes;
+mod materials;
+mod model;
 mod play;
 mod sandbox;
 mod scale;

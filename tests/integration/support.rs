@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use bevy::ecs::component::Mutable;
-use bevy::ecs::system::RunSystemOnce;
+use bevy::ecs::system::{RunSystemOnce, SystemState};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::prelude::*;
@@ -17,8 +17,17 @@ pub const DT: f32 = 1.0 / 60.0;
 /// An [`App`] with physics at 60 Hz.
 pub struct Rig(App);
 
-#[derive(Resource, Default)]
-struct Reported(Vec<PhysicsError>);
+/// The messages of one kind that no test has taken yet.
+#[derive(Resource)]
+struct Received<M: Message>(Vec<M>);
+
+fn receive<M: Message + Clone>(app: &mut App) {
+    let keep = |mut new: MessageReader<M>, mut all: ResMut<Received<M>>| {
+        all.0.extend(new.read().cloned());
+    };
+    app.insert_resource(Received::<M>(Vec::new()))
+        .add_systems(Last, keep.run_if(on_message::<M>));
+}
 
 impl Rig {
     pub fn new() -> Self {
@@ -38,13 +47,12 @@ impl Rig {
             .add_plugins(plugins)
             .insert_resource(Time::<Fixed>::from_hz(60.0))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-            .init_resource::<Reported>()
-            .add_systems(
-                Last,
-                |mut errors: MessageReader<PhysicsError>, mut all: ResMut<Reported>| {
-                    all.0.extend(errors.read().cloned());
-                },
-            );
+            .add_plugins((
+                receive::<PhysicsError>,
+                receive::<CollisionStart>,
+                receive::<CollisionEnd>,
+                receive::<JointBroken>,
+            ));
         app.finish();
         // No time passes in the first update.
         app.update();
@@ -87,6 +95,15 @@ impl Rig {
             Collider::cuboid(1.0, 1.0, 1.0),
             at(x, y, z),
         ))
+    }
+
+    /// Spawns a dynamic ball of density 1.
+    pub fn ball(&mut self, radius: f32, position: Vec3, velocity: Vec3) -> Entity {
+        let motion = (
+            Transform::from_translation(position),
+            LinearVelocity(velocity),
+        );
+        self.spawn((RigidBody::Dynamic, Collider::sphere(radius), motion))
     }
 
     pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
@@ -165,7 +182,17 @@ impl Rig {
 
     /// The errors reported since this was last called.
     pub fn errors(&mut self) -> Vec<PhysicsError> {
-        std::mem::take(&mut self.world_mut().resource_mut::<Reported>().0)
+        self.messages()
+    }
+
+    /// The messages of one kind since this was last called.
+    pub fn messages<M: Message>(&mut self) -> Vec<M> {
+        std::mem::take(&mut self.world_mut().resource_mut::<Received<M>>().0)
+    }
+
+    pub fn collisions<T>(&mut self, ask: impl FnOnce(&Collisions) -> T) -> T {
+        let mut state = SystemState::<Collisions>::new(self.world_mut());
+        ask(&state.get(self.world()).unwrap())
     }
 }
 

@@ -38,7 +38,13 @@ fn tower() -> Tower {
 
 #[test]
 fn sleepers_fall_when_their_support_goes() {
-    let removals: [fn(&mut Tower); 7] = [
+    let removals: [fn(&mut Tower); 10] = [
+        |it| it.rig.insert(it.pillar, CollisionLayers::NONE),
+        |it| it.rig.insert(it.pillar, Sensor),
+        |it| {
+            it.rig
+                .insert(it.pillar, ContactHook::new(|it| it.keep = false))
+        },
         |it| it.rig.entity(it.pillar).despawn(),
         |it| it.rig.entity(it.root).despawn(),
         |it| it.rig.insert(it.pillar, Disabled),
@@ -59,7 +65,9 @@ fn sleepers_fall_when_their_support_goes() {
 
 #[test]
 fn an_edit_to_one_sleeper_wakes_its_island() {
-    let edits: [fn(&mut Rig, Entity); 11] = [
+    let edits: [fn(&mut Rig, Entity); 13] = [
+        |rig, body| rig.insert(body, GravityScale(2.0)),
+        |rig, body| rig.insert(body, LockedAxes::ROTATION_LOCKED),
         |rig, body| rig.get_mut::<LinearVelocity>(body).x = 0.5,
         |rig, body| rig.get_mut::<AngularVelocity>(body).y = 0.5,
         |rig, body| rig.get_mut::<Transform>(body).translation.x += 0.1,
@@ -157,4 +165,16 @@ fn a_body_with_sleeping_disabled_sleeps_once_that_is_removed() {
     rig.entity(cube).remove::<SleepingDisabled>();
     rig.run_for(1.0);
     assert!(rig.is_asleep(cube));
+}
+
+#[test]
+fn a_cube_asleep_in_mid_air_falls_when_gravity_comes() {
+    let mut rig = Rig::weightless();
+    let cube = rig.cube(0.0, 10.0, 0.0);
+    rig.run_for(1.0);
+    assert!(rig.is_asleep(cube));
+    rig.insert_resource(Gravity::default());
+    rig.run_for(1.0);
+    assert_close(rig.velocity(cube).y, -G, 1e-3);
+    assert_close(10.0 - rig.position(cube).y, 4.95, 0.05);
 }

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::Tracked;
 use crate::ecs::inbox::redefine;
 use crate::geometry::{ColliderShape, ShapeError, Solid};
-use crate::simulation::Material;
 
 /// A solid shape. It belongs to the nearest [`RigidBody`](super::RigidBody) at or above its entity,
 /// and is static if there is none. Insert it again to change it.
@@ -160,51 +159,3 @@ impl From<Tetrahedron> for Collider {
 #[require(Tracked)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ColliderLoading;
-
-/// How a collider grips: by default as its body does, or else 0.5. Two colliders' coefficients are
-/// averaged. Insert it again to change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
-#[component(immutable, on_insert = redefine, on_remove = redefine)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Friction {
-    /// The most sideways force per unit of pressing force; zero or more.
-    pub coefficient: f32,
-}
-
-impl Friction {
-    /// No grip at all.
-    pub const ZERO: Self = Self::new(0.0);
-
-    /// Friction with this coefficient.
-    pub const fn new(coefficient: f32) -> Self {
-        Self { coefficient }
-    }
-}
-
-impl Default for Friction {
-    fn default() -> Self {
-        Self::new(Material::default().friction)
-    }
-}
-
-/// How a collider bounces: by default as its body does, or else not at all. Two colliders'
-/// coefficients are averaged. Insert it again to change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
-#[component(immutable, on_insert = redefine, on_remove = redefine)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Restitution {
-    /// The speed of parting per unit of the speed of approach. Above 1 it adds energy.
-    pub coefficient: f32,
-}
-
-impl Restitution {
-    /// No bounce.
-    pub const ZERO: Self = Self::new(0.0);
-
-    /// Restitution with this coefficient.
-    pub const fn new(coefficient: f32) -> Self {
-        Self { coefficient }
-    }
-}

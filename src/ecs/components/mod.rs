@@ -5,12 +5,20 @@
 
 mod body;
 mod collider;
+mod filter;
 mod forces;
+mod hook;
 mod link;
+mod locked_axes;
 mod mass;
+mod surface;
 
 pub use body::*;
 pub use collider::*;
+pub use filter::*;
 pub use forces::*;
+pub use hook::*;
 pub use link::*;
+pub use locked_axes::*;
 pub use mass::*;
+pub use surface::*;

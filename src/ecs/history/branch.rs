@@ -6,7 +6,7 @@ use super::PhysicsHistory;
 use super::timeline::Frame;
 use crate::ecs::faults::{self, Faults};
 use crate::ecs::world::Past;
-use crate::ecs::{BodyEdit, PhysicsWorld, edit};
+use crate::ecs::{BodyEdit, PhysicsWorld, edit, joints};
 use crate::simulation::{Command, Simulation};
 
 /// The speculative edits and steps since a recorded step.
@@ -210,6 +210,7 @@ fn adopt_past(
     (physics.live, physics.live_steps, physics.journal) =
         (past.simulation, past.steps, Some(branch.journal));
     physics.forget_goals();
+    joints::mend_unannounced_joints(physics);
     Some(branch.edits)
 }
 

@@ -22,6 +22,7 @@ struct Definition {
     gravity_scale: Option<&'static GravityScale>,
     linear_damping: Option<&'static LinearDamping>,
     angular_damping: Option<&'static AngularDamping>,
+    locks: Option<&'static LockedAxes>,
     force: Option<&'static ConstantForce>,
     torque: Option<&'static ConstantTorque>,
     sleeping_disabled: Has<SleepingDisabled>,
@@ -44,7 +45,7 @@ impl DefinitionItem<'_, '_> {
             gravity_scale: gate::GRAVITY_SCALE.check(*or_default(self.gravity_scale))?,
             linear_damping: gate::LINEAR_DAMPING.check(*or_default(self.linear_damping))?,
             angular_damping: gate::ANGULAR_DAMPING.check(*or_default(self.angular_damping))?,
-            locks: Default::default(),
+            locks: or_default(self.locks).into(),
             can_sleep: !self.sleeping_disabled,
         };
         let force = gate::CONSTANT_FORCE.check_each(*or_default(self.force))?;

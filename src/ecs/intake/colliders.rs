@@ -7,26 +7,19 @@ use bevy::prelude::*;
 
 use super::Round;
 use super::stretched::StretchedSolids;
+use super::surfaces::Surfaces;
 use crate::ecs::PhysicsProblem;
 use crate::ecs::components::*;
 use crate::ecs::faults::Subject;
 use crate::ecs::gate::{self, Checked};
 use crate::ecs::placement::Placement;
 use crate::geometry::Solid;
-use crate::simulation::{ColliderDef, Command, Material};
+use crate::simulation::{ColliderDef, Command};
 
 #[derive(SystemParam)]
 pub struct Colliders<'w, 's> {
     shapes: Query<'w, 's, &'static Collider>,
-    surfaces: Query<
-        'w,
-        's,
-        (
-            Option<&'static ColliderDensity>,
-            Option<&'static Friction>,
-            Option<&'static Restitution>,
-        ),
-    >,
+    surfaces: Surfaces<'w, 's>,
     stretched: Local<'s, StretchedSolids>,
 }
 
@@ -34,11 +27,13 @@ impl Colliders<'_, '_> {
     /// A body's own collider and the values that it hands down are checked as part of the body, so
     /// that a fault in them holds it where it is rather than letting it fall through the floor.
     pub(super) fn check_own(&mut self, body: Entity, stretch: Placement) -> Checked<()> {
-        let (density, _) = self.substance(body, body)?;
+        let Some(surface) = self.surfaces.of(body, body)? else {
+            return Ok(());
+        };
         if stretch.is_flat() {
             return Err(PhysicsProblem::Flattened);
         }
-        self.solid(body, stretch, density).map(drop)
+        self.solid(body, stretch, surface.density).map(drop)
     }
 
     pub(super) fn tidy(&mut self) {
@@ -99,16 +94,18 @@ impl Colliders<'_, '_> {
         let mount = &registry.bodies[body].data;
         let placement = round.hierarchy.stretch(owner, mount, moves) * relative;
         gate::TRANSLATION.check_each(placement.pose.position)?;
-        let (density, material) = self.substance(entity, owner)?;
-        let solid = self.solid(entity, placement, density)?;
+        let Some(surface) = self.surfaces.of(entity, owner)? else {
+            return Ok(None);
+        };
+        let solid = self.solid(entity, placement, surface.density)?;
         Ok(solid.map(|solid| ColliderDef {
             body,
             pose: placement.pose,
             solid,
-            density,
-            material,
-            filter: default(),
-            hook: None,
+            density: surface.density,
+            material: surface.material,
+            filter: surface.filter,
+            hook: surface.hook,
             tag: entity.to_bits(),
         }))
     }
@@ -133,25 +130,10 @@ impl Colliders<'_, '_> {
         gate::COLLIDER_MASS.check(solid.mass.mass * density)?;
         Ok(Some(solid))
     }
-
-    /// The density and material: the collider's own, or else its body's.
-    fn substance(&self, collider: Entity, body: Entity) -> Checked<(f32, Material)> {
-        let own = self.surfaces.get(collider).unwrap_or_default();
-        let inherited = self.surfaces.get(body).unwrap_or_default();
-        let density = own.0.or(inherited.0).copied().unwrap_or_default();
-        let friction = own.1.or(inherited.1).copied().unwrap_or_default();
-        let restitution = own.2.or(inherited.2).copied().unwrap_or_default();
-        let material = Material {
-            friction: gate::FRICTION.check(friction.coefficient)?,
-            static_friction: friction.coefficient,
-            restitution: gate::RESTITUTION.check(restitution.coefficient)?,
-            ..Material::default()
-        };
-        Ok((gate::DENSITY.check(density.0)?, material))
-    }
 }
 
 fn is_same(a: &ColliderDef, b: &ColliderDef) -> bool {
     Arc::ptr_eq(&a.solid, &b.solid)
         && (a.pose, a.density, a.material) == (b.pose, b.density, b.material)
+        && (a.filter, &a.hook) == (b.filter, &b.hook)
 }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::{Round, Visits};
 use crate::ecs::faults::Subject;
-use crate::ecs::gate::Checked;
+use crate::ecs::gate::{self, Checked};
 use crate::ecs::joints::*;
 use crate::ecs::registry::Registry;
 use crate::ecs::{PhysicsProblem, PhysicsWorld};
@@ -27,6 +27,7 @@ pub struct Joints<'w, 's> {
     revolute: Query<'w, 's, &'static mut RevoluteJoint>,
     prismatic: Query<'w, 's, &'static mut PrismaticJoint>,
     fixed: Query<'w, 's, &'static mut FixedJoint>,
+    disabled: Query<'w, 's, (), With<JointDisabled>>,
 }
 
 /// The entities that a joint names, and the joint if they are both bodies.
@@ -66,6 +67,9 @@ impl Joints<'_, '_> {
     }
 
     fn wish(&mut self, physics: &PhysicsWorld, entity: Entity) -> Option<Wish> {
+        if self.disabled.contains(entity) {
+            return None;
+        }
         let wishes = [
             wish(&mut self.distance, physics, entity),
             wish(&mut self.spherical, physics, entity),
@@ -97,6 +101,9 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
         return Err(PhysicsProblem::JoinedToItself);
     }
     joint.kind()?;
+    let [force, torque] = joint.strength();
+    let break_force = force.map(|it| gate::BREAK_FORCE.check(it)).transpose()?;
+    let break_torque = torque.map(|it| gate::BREAK_TORQUE.check(it)).transpose()?;
     let [Some(first), Some(second)] = names.map(|entity| physics.registry.body(entity)) else {
         return Ok(None);
     };
@@ -114,8 +121,8 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
         frames,
         kind,
         collide: joint.collides(),
-        break_force: None,
-        break_torque: None,
+        break_force,
+        break_torque,
     }))
 }
 
@@ -139,7 +146,7 @@ fn set_names(registry: &mut Registry, joint: Entity, names: Option<[Entity; 2]>)
     }
 }
 
-fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {
+pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {
     let id = match (physics.registry.roles(entity).joint, def) {
         (None, None) => return,
         (Some(id), None) => {

@@ -12,11 +12,13 @@ mod motion;
 mod search;
 mod settings;
 mod stretched;
+mod surfaces;
 mod visits;
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+pub use joints::set_joint;
 pub use loads::take_loads;
 pub use settings::Clock;
 pub use visits::Visits;
@@ -25,7 +27,7 @@ use super::faults::{self, Faults};
 use super::hierarchy::Hierarchy;
 use super::inbox::Inbox;
 use super::writeback::{self, Refresh};
-use super::{PhysicsControl, PhysicsWorld, Teleport, interpolation, run};
+use super::{PhysicsControl, PhysicsWorld, RigidBody, Teleport, interpolation, run};
 use crate::simulation::{BodyId, Command};
 
 /// Takes in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
@@ -44,13 +46,27 @@ pub fn sync_physics(world: &mut World) {
     }
 }
 
-/// Takes in what was changed in a fixed tick or between two, before the game changes more.
+/// Takes in what was changed since the last step, before the game's fixed systems change more.
 ///
 /// A pause takes changes in at this point, and ids depend on which changes arrive together. So a run
 /// that is not paused must do the same, or the two would part.
 pub fn sync_between_ticks(world: &mut World) {
     run(world, search::glance);
     if !world.resource::<Inbox>().is_empty() {
+        sync_physics(world);
+    }
+}
+
+/// Takes in a tick's writes after its step if they may have moved a kinematic body, which would
+/// otherwise be taken to move from frame to frame.
+pub fn sync_after_tick(world: &mut World) {
+    let known = world.resource::<Inbox>().moved.len();
+    run(world, search::glance);
+    let is_dynamic = |&entity: &Entity| world.get(entity) == Some(&RigidBody::Dynamic);
+    if !world.resource::<Inbox>().moved[known..]
+        .iter()
+        .all(is_dynamic)
+    {
         sync_physics(world);
     }
 }

@@ -27,6 +27,7 @@ pub struct Definitions<'w, 's>(
     Watch<'w, 's, GravityScale>,
     Watch<'w, 's, LinearDamping>,
     Watch<'w, 's, AngularDamping>,
+    Watch<'w, 's, LockedAxes>,
     Watch<'w, 's, ConstantForce>,
     Watch<'w, 's, ConstantTorque>,
     Watch<'w, 's, DistanceJoint>,
@@ -54,7 +55,7 @@ pub fn search(
     settings.take(&mut physics, &mut faults);
     let Inbox { redefined, moved } = &mut *inbox;
     find_in!(poses, *own, moved; 0 1 2);
-    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10);
+    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10 11);
     steering.take(&mut physics, *own, moved);
 }
 
@@ -69,6 +70,6 @@ pub fn glance(
 ) {
     let Inbox { redefined, moved } = &mut *inbox;
     find_in!(poses, *own, moved; 0 1 2);
-    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10);
+    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10 11);
     ancestors.find(*own, moved);
 }

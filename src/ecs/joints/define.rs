@@ -22,6 +22,8 @@ const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping ratio", 0.0
 pub trait Joint: Component<Mutability = Mutable> {
     fn bodies(&self) -> [Entity; 2];
     fn collides(&self) -> bool;
+    /// The force and the torque that break it.
+    fn strength(&self) -> [Option<f32>; 2];
     fn frames_mut(&mut self) -> [&mut JointFrame; 2];
 }
 

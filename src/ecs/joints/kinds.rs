@@ -31,6 +31,10 @@ macro_rules! joint {
             pub frame2: JointFrame,
             /// Whether the two bodies collide with each other. By default they do not.
             pub collide: bool,
+            /// It breaks when its force over a step is more than this, in newtons.
+            pub break_force: Option<f32>,
+            /// It breaks when its torque over a step is more than this, in newton metres.
+            pub break_torque: Option<f32>,
             $($(#[$field_doc])* pub $field: $type,)*
         }
 
@@ -43,6 +47,10 @@ macro_rules! joint {
                 self.collide
             }
 
+            fn strength(&self) -> [Option<f32>; 2] {
+                [self.break_force, self.break_torque]
+            }
+
             fn frames_mut(&mut self) -> [&mut JointFrame; 2] {
                 [&mut self.frame1, &mut self.frame2]
             }
@@ -52,7 +60,11 @@ macro_rules! joint {
             /// Joins two bodies at their origins, with frames turned as the bodies are.
             pub fn new(body1: Entity, body2: Entity) -> Self {
                 let (frame1, frame2) = default();
-                Self { body1, body2, frame1, frame2, collide: false, $($field: $default,)* }
+                Self {
+                    body1, body2, frame1, frame2,
+                    collide: false, break_force: None, break_torque: None,
+                    $($field: $default,)*
+                }
             }
 
             /// Holds both bodies at this point of the world.
@@ -97,6 +109,18 @@ macro_rules! joint {
             /// Sets whether the two bodies collide with each other.
             pub const fn with_collision(mut self, collide: bool) -> Self {
                 self.collide = collide;
+                self
+            }
+
+            /// Breaks the joint at this force: see [`JointBroken`](crate::JointBroken).
+            pub const fn with_break_force(mut self, force: f32) -> Self {
+                self.break_force = Some(force);
+                self
+            }
+
+            /// Breaks the joint at this torque: see [`JointBroken`](crate::JointBroken).
+            pub const fn with_break_torque(mut self, torque: f32) -> Self {
+                self.break_torque = Some(torque);
                 self
             }
         }

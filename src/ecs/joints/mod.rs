@@ -2,10 +2,12 @@
 //!
 //! Each has a frame on either body, and its coordinates are zero where the two frames coincide.
 
+mod breaking;
 mod define;
 mod kinds;
 mod parts;
 
+pub use breaking::*;
 pub use define::{Define, Joint};
 pub use kinds::*;
 pub use parts::*;

@@ -1,6 +1,7 @@
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 
+use crate::ecs::LayerMask;
 use crate::simulation::query::Owner;
 
 /// Which colliders a [`SpatialQuery`](crate::SpatialQuery) can find. By default, all.
@@ -31,7 +32,7 @@ impl SpatialQueryFilter {
     };
 
     /// Finds only the members of these layers.
-    pub fn from_mask(mask: impl Into<u32>) -> Self {
+    pub fn from_mask(mask: impl Into<LayerMask>) -> Self {
         Self::DEFAULT.with_mask(mask)
     }
 
@@ -41,8 +42,8 @@ impl SpatialQueryFilter {
     }
 
     /// Replaces the mask.
-    pub fn with_mask(mut self, mask: impl Into<u32>) -> Self {
-        self.mask = mask.into();
+    pub fn with_mask(mut self, mask: impl Into<LayerMask>) -> Self {
+        self.mask = mask.into().0;
         self
     }
 

@@ -125,7 +125,7 @@ fn the_fields_edit_the_body() {
     assert_near(rig.rotation(cube) * Vec3::Z, Vec3::X, 1e-3);
     assert_eq!((rig.velocity(cube).x, rig.spin(cube).z), (2.0, -3.0));
     assert_eq!(rig.get::<Mass>(cube).0, 7.0);
-    assert_eq!(rig.get::<Friction>(cube).coefficient, 0.9);
+    assert_eq!(rig.get::<Friction>(cube).dynamic_coefficient, 0.9);
     assert_eq!(rig.get::<Restitution>(cube).coefficient, 0.25);
     assert!(rig.errors().is_empty());
 

@@ -1,0 +1,208 @@
+//! Starts and ends are the differences between two steps' lists of who touches whom. So each start
+//! has exactly one end, whatever was despawned, edited or rewound in between.
+
+use bevy::prelude::*;
+
+use crate::ecs::{CollisionEventsEnabled, PhysicsWorld, RigidBody, Sensor};
+use crate::simulation::{ColliderId, Touch};
+
+/// Says that two colliders have begun to touch, of which one is a [`Sensor`] or has
+/// [`CollisionEventsEnabled`].
+///
+/// It is sent once as a message, and to the observers of each side that asked for it, at the end of
+/// [`PhysicsSystems::Writeback`](crate::PhysicsSystems).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::prelude::*;
+/// fn spawn_coin(mut commands: Commands) {
+///     commands.spawn((Collider::sphere(0.3), Sensor)).observe(
+///         |start: On<CollisionStart>, mut commands: Commands| commands.entity(start.entity).try_despawn(),
+///     );
+/// }
+/// ```
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CollisionStart {
+    /// The entity whose observers are told: the one with the [`Sensor`] or the
+    /// [`CollisionEventsEnabled`], which is `collider1` or its body.
+    pub entity: Entity,
+    /// The collider that asked for the event.
+    pub collider1: Entity,
+    /// The other collider.
+    pub collider2: Entity,
+    /// The [`RigidBody`] of the first collider, if it has one.
+    pub body1: Option<Entity>,
+    /// That of the second.
+    pub body2: Option<Entity>,
+    /// Where they met, in the world.
+    pub point: Vec3,
+    /// From the first collider to the second.
+    pub normal: Vec3,
+    /// How fast they were closing along the normal, in metres per second.
+    pub approach_speed: f32,
+    /// Whether either is a sensor.
+    pub is_sensor: bool,
+}
+
+/// Says that two colliders of a [`CollisionStart`] no longer touch. It names the same entities and
+/// goes to the same observers, though they may have been despawned or disabled since.
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CollisionEnd {
+    /// The entity whose observers are told: the one with the [`Sensor`] or the
+    /// [`CollisionEventsEnabled`], which is `collider1` or its body.
+    pub entity: Entity,
+    /// The collider that asked for the event.
+    pub collider1: Entity,
+    /// The other collider.
+    pub collider2: Entity,
+    /// The [`RigidBody`] of the first collider, if it has one.
+    pub body1: Option<Entity>,
+    /// That of the second.
+    pub body2: Option<Entity>,
+}
+
+/// The touches whose start has been sent and whose end has not, in order of their colliders.
+#[derive(Resource, Default)]
+pub struct Announced {
+    current: Vec<Meeting>,
+    /// The list before it, kept for its memory.
+    spare: Vec<Meeting>,
+}
+
+#[derive(Clone, Copy)]
+struct Meeting {
+    touch: Touch,
+    colliders: [Entity; 2],
+    bodies: [Entity; 2],
+    /// Those of `bodies` that were more than a collider on its own.
+    rigid_bodies: [Option<Entity>; 2],
+    listeners: [Option<Entity>; 2],
+}
+
+/// What one step has to say.
+#[derive(Default)]
+pub struct News {
+    ended: Vec<Meeting>,
+    started: Vec<Meeting>,
+}
+
+/// Compares the step just taken with the one before.
+pub fn gather(world: &mut World) -> News {
+    let mut announced = std::mem::take(&mut *world.resource_mut::<Announced>());
+    let Announced { current, spare } = &mut announced;
+    std::mem::swap(current, spare);
+    let (physics, mut news) = (world.resource::<PhysicsWorld>(), News::default());
+    let mut earlier = spare.drain(..).peekable();
+    for touch in physics.live.state.touches() {
+        let Some(new) = Meeting::of(physics, *touch) else {
+            continue;
+        };
+        let mut continued = None;
+        while let Some(old) = earlier.next_if(|old| old.ids() <= new.ids()) {
+            if old.is_same(&new) {
+                continued = Some(old);
+            } else {
+                news.ended.push(old);
+            }
+        }
+        current.push(continued.unwrap_or_else(|| {
+            let new = new.with_listeners(world);
+            news.started.push(new);
+            new
+        }));
+    }
+    news.ended.extend(earlier);
+    *world.resource_mut() = announced;
+    news
+}
+
+impl News {
+    /// Ends come first, so that a count of what touches an entity is never too high.
+    pub fn send(self, world: &mut World) {
+        for meeting in self.ended {
+            world.write_message_batch(meeting.starts().map(end_of).take(1));
+            meeting.starts().for_each(|it| world.trigger(end_of(it)));
+        }
+        for meeting in self.started {
+            world.write_message_batch(meeting.starts().take(1));
+            meeting.starts().for_each(|it| world.trigger(it));
+        }
+    }
+}
+
+impl Meeting {
+    fn of(physics: &PhysicsWorld, touch: Touch) -> Option<Self> {
+        let registry = &physics.registry;
+        let [first, second] = touch.colliders.map(|id| registry.colliders.get(id));
+        let records = [first?, second?];
+        Some(Self {
+            touch,
+            colliders: records.map(|record| record.entity),
+            bodies: records.map(|record| registry.bodies[record.data.body].entity),
+            rigid_bodies: [None; 2],
+            listeners: [None; 2],
+        })
+    }
+
+    fn with_listeners(self, world: &World) -> Self {
+        let registry = &world.resource::<PhysicsWorld>().registry;
+        let listener = |side: usize| {
+            let filter = registry.colliders[self.touch.colliders[side]].data.filter;
+            let collider = self.colliders[side];
+            let asks_itself = world.get::<Sensor>(collider).is_some()
+                || world.get::<CollisionEventsEnabled>(collider).is_some();
+            let entity = if asks_itself {
+                collider
+            } else {
+                self.bodies[side]
+            };
+            (filter.is_sensor || filter.reports).then_some(entity)
+        };
+        Self {
+            rigid_bodies: self.bodies.map(|it| world.get::<RigidBody>(it).map(|_| it)),
+            listeners: [0, 1].map(listener),
+            ..self
+        }
+    }
+
+    fn ids(&self) -> [ColliderId; 2] {
+        self.touch.colliders
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        (self.colliders, self.bodies, self.touch.is_sensor)
+            == (other.colliders, other.bodies, other.touch.is_sensor)
+    }
+
+    /// The start as each side that listens sees it.
+    fn starts(&self) -> impl Iterator<Item = CollisionStart> {
+        let sides = [(0, 1, 1.0), (1, 0, -1.0)].into_iter();
+        sides.filter_map(|(own, other, sign): (usize, usize, f32)| {
+            Some(CollisionStart {
+                entity: self.listeners[own]?,
+                collider1: self.colliders[own],
+                collider2: self.colliders[other],
+                body1: self.rigid_bodies[own],
+                body2: self.rigid_bodies[other],
+                point: self.touch.point,
+                normal: self.touch.normal * sign,
+                approach_speed: self.touch.approach_speed,
+                is_sensor: self.touch.is_sensor,
+            })
+        })
+    }
+}
+
+fn end_of(start: CollisionStart) -> CollisionEnd {
+    CollisionEnd {
+        entity: start.entity,
+        collider1: start.collider1,
+        collider2: start.collider2,
+        body1: start.body1,
+        body2: start.body2,
+    }
+}

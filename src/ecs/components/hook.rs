@@ -1,0 +1,127 @@
+//! Dropping and changing contacts before they are solved.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::LayerMask;
+use crate::ecs::inbox::redefine;
+use crate::math::Rot;
+use crate::simulation::{self, Hook};
+
+/// The cosine of the steepest slope that a one-way platform still bears a body on.
+const ONE_WAY_COSINE: f32 = 0.5;
+/// How far a body may be inside a one-way platform and still land on it, in metres.
+const ONE_WAY_DEPTH: f32 = 0.02;
+/// It may be deeper by as far as it falls in this many seconds.
+const ONE_WAY_FALL_TIME: f32 = 1.0 / 30.0;
+
+/// A function that is given each contact of a collider, or of all a body's colliders, in each step,
+/// and may drop or change it. Insert another to change it.
+///
+/// It must depend on nothing but the contact and the values that it was made with: it is called from
+/// any thread, several times a step for a fast body, and again when history is replayed.
+///
+/// ```
+/// # use bevy_impetus::prelude::*;
+/// // Glass that stops slow things only.
+/// let pane = ContactHook::new(|contact| {
+///     contact.keep = contact.was_kept || contact.relative_velocity.length() < 20.0;
+/// });
+/// ```
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+pub struct ContactHook(pub(crate) Hook);
+
+/// A contact as the collider with the [`ContactHook`] sees it, in world axes.
+///
+/// Changes to the fields from `keep` on are heeded, but for numbers that are out of range.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HookedContact {
+    /// The other collider.
+    pub other: Entity,
+    /// The layers that it is in.
+    pub other_memberships: LayerMask,
+    /// Where this collider is.
+    pub position: Vec3,
+    /// How this collider is turned.
+    pub rotation: Quat,
+    /// The middle of the contact.
+    pub point: Vec3,
+    /// Towards the other collider.
+    pub normal: Vec3,
+    /// How far they overlap; negative across a gap.
+    pub penetration: f32,
+    /// Of the other body against this one, at the point.
+    pub relative_velocity: Vec3,
+    /// Whether the two were in contact in the last step, and no hook dropped it.
+    pub was_kept: bool,
+    /// Clear this, and the two pass through each other and send no event.
+    pub keep: bool,
+    /// The two colliders' combined friction in sliding.
+    pub dynamic_friction: f32,
+    /// The same at rest.
+    pub static_friction: f32,
+    /// Their combined restitution.
+    pub restitution: f32,
+    /// How this collider's surface runs while its body keeps still.
+    pub surface_velocity: Vec3,
+}
+
+impl ContactHook {
+    /// A hook that calls this function.
+    pub fn new(hook: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Self {
+        Self(Hook(Arc::new(move |original| {
+            let mut contact = HookedContact::of(original);
+            hook(&mut contact);
+            contact.write_to(original);
+        })))
+    }
+
+    /// A platform that bears what comes down on it, and lets all else through. `up` is in the
+    /// collider's own axes.
+    pub fn one_way(up: Dir3) -> Self {
+        Self::new(move |contact| {
+            let up = Rot::from(contact.rotation) * *up;
+            let falling = (-contact.relative_velocity.dot(up)).max(0.0);
+            let lands = contact.penetration < ONE_WAY_DEPTH + falling * ONE_WAY_FALL_TIME;
+            contact.keep = contact.normal.dot(up) > ONE_WAY_COSINE && (contact.was_kept || lands);
+        })
+    }
+
+    /// A belt that drags what touches it towards this velocity, in the collider's own axes.
+    pub fn conveyor(velocity: Vec3) -> Self {
+        Self::new(move |contact| contact.surface_velocity = Rot::from(contact.rotation) * velocity)
+    }
+}
+
+impl HookedContact {
+    fn of(contact: &simulation::HookedContact) -> Self {
+        Self {
+            other: Entity::from_bits(contact.other_tag),
+            other_memberships: LayerMask(contact.other_memberships),
+            position: contact.pose.position,
+            rotation: contact.pose.rotation.into(),
+            point: contact.point,
+            normal: contact.normal,
+            penetration: contact.depth,
+            relative_velocity: contact.relative_velocity,
+            was_kept: contact.was_kept,
+            keep: contact.keep,
+            dynamic_friction: contact.friction,
+            static_friction: contact.static_friction,
+            restitution: contact.restitution,
+            surface_velocity: contact.surface_velocity,
+        }
+    }
+
+    fn write_to(self, contact: &mut simulation::HookedContact) {
+        contact.keep = self.keep;
+        contact.friction = self.dynamic_friction;
+        contact.static_friction = self.static_friction;
+        contact.restitution = self.restitution;
+        contact.surface_velocity = self.surface_velocity;
+    }
+}

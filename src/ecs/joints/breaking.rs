@@ -1,0 +1,68 @@
+//! Joints that give way.
+
+use bevy::prelude::*;
+
+use crate::ecs::inbox::redefine;
+use crate::ecs::{PhysicsWorld, intake};
+use crate::simulation::Command;
+
+/// Leaves the joint on this entity slack. A joint that breaks gets it; remove it to mend the joint.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(on_add = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct JointDisabled;
+
+/// Says that a joint was loaded past its breaking force or torque, and now has [`JointDisabled`].
+/// It is sent as a message, and to the observers of the joint's entity.
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointBroken {
+    /// The joint.
+    pub entity: Entity,
+    /// Its first body.
+    pub body1: Entity,
+    /// Its second body.
+    pub body2: Entity,
+    /// The force that it bore in its last step, in newtons.
+    pub force: f32,
+    /// The torque that it bore, in newton metres.
+    pub torque: f32,
+}
+
+/// Disables the joints that broke in the step just taken, and describes them.
+pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
+    let mut physics = world.resource_mut::<PhysicsWorld>();
+    let mut events = Vec::new();
+    for broken in physics.live.broken_joints().to_vec() {
+        let Some(record) = physics.registry.joints.get(broken.id) else {
+            continue;
+        };
+        let (entity, bodies) = (record.entity, record.data.bodies);
+        let [body1, body2] = bodies.map(|id| physics.registry.bodies[id].entity);
+        intake::set_joint(&mut physics, entity, None);
+        events.push(JointBroken {
+            entity,
+            body1,
+            body2,
+            force: broken.force,
+            torque: broken.torque,
+        });
+    }
+    for event in &events {
+        if let Ok(mut joint) = world.get_entity_mut(event.entity) {
+            joint.insert(JointDisabled);
+        }
+    }
+    events
+}
+
+/// Puts back the joints that broke only in speculative steps, once those have become the live ones.
+pub fn mend_unannounced_joints(physics: &mut PhysicsWorld) {
+    let joints = physics.registry.joints.iter();
+    let missing = joints.filter(|&(id, _)| !physics.live.state.has_joint(id));
+    let mending = missing.map(|(id, record)| Command::SetJoint(id, Box::new(record.data)));
+    for command in Vec::from_iter(mending) {
+        physics.command(command);
+    }
+}
