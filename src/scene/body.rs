@@ -6,14 +6,15 @@ use std::f32::consts::PI;
 use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
 
 use super::error::nearest;
-use super::fault::{Checked, Fault, inside, number, optional, point, positive, vector, within};
-use super::format::{self, Grid, Kind, Path};
+use super::fault::{Checked, Fault, inside, number, optional, point, positive, vector};
+use super::format::{self, Axis, Grid, Kind, Path};
 use super::shape::{Colliders, pose};
+use super::surface::Surface;
 use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
-    AngularDamping, Collider, ColliderDensity, Friction, GravityScale, LinearDamping, Mass,
-    Restitution, RigidBody,
+    AngularDamping, Collider, ColliderDensity, GravityScale, LinearDamping, LockedAxes, Mass,
+    RigidBody,
 };
 
 /// The most bodies in a scene, those of grids included.
@@ -39,8 +40,8 @@ pub struct Body {
     pub angular_velocity: Vec3,
     pub density: Option<ColliderDensity>,
     pub mass: Option<Mass>,
-    pub friction: Option<Friction>,
-    pub restitution: Option<Restitution>,
+    pub surface: Surface,
+    pub locked_axes: Option<LockedAxes>,
     pub linear_damping: Option<LinearDamping>,
     pub angular_damping: Option<AngularDamping>,
     pub gravity_scale: Option<GravityScale>,
@@ -129,7 +130,6 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     let density = optional("density", body.density, number(gate::DENSITY))?;
     let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);
     number(gate::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
-    let bounce = |field, value| within(field, value, 0.0..=1.0);
     Ok(Body {
         name: None,
         kind: match body.kind.unwrap_or_default() {
@@ -154,8 +154,8 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         .unwrap_or_default(),
         density: density.map(ColliderDensity),
         mass: optional("mass", body.mass, number(gate::MASS))?.map(Mass),
-        friction: optional("friction", body.friction, number(gate::FRICTION))?.map(Friction::new),
-        restitution: optional("restitution", body.restitution, bounce)?.map(Restitution::new),
+        surface: Surface::check(body)?,
+        locked_axes: locked_axes(body),
         linear_damping: optional(
             "linear_damping",
             body.linear_damping,
@@ -177,6 +177,17 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
     })
+}
+
+fn locked_axes(body: &format::Body) -> Option<LockedAxes> {
+    let [translation, rotation] = [&body.lock_translation, &body.lock_rotation].map(|axes| {
+        [Axis::X, Axis::Y, Axis::Z].map(|axis| axes.iter().flatten().any(|&it| it == axis))
+    });
+    Some(LockedAxes {
+        translation,
+        rotation,
+    })
+    .filter(|&locked| locked != LockedAxes::new())
 }
 
 pub fn color(field: &'static str, text: &str) -> Checked<BodyColor> {

@@ -131,7 +131,7 @@ pub fn not_negative(field: &'static str, value: f32) -> Checked<f32> {
     within(field, value, 0.0..=LARGEST)
 }
 
-/// The most that a motor may exert, which may be infinite.
+/// The most that a motor may exert or a joint may bear, which may be infinite.
 pub fn strength(field: &'static str, value: f32) -> Checked<f32> {
     within(field, value, 0.0..=f32::INFINITY)
 }

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+
+use crate::CoefficientCombine;
 
 /// The newest version of the format that can be read.
 pub const VERSION: u32 = 1;
@@ -46,7 +47,19 @@ pub struct Body {
     pub density: Option<f32>,
     pub mass: Option<f32>,
     pub friction: Option<f32>,
+    pub static_friction: Option<f32>,
+    pub friction_combine: Option<CoefficientCombine>,
     pub restitution: Option<f32>,
+    pub restitution_combine: Option<CoefficientCombine>,
+    pub rolling_resistance: Option<f32>,
+    pub sensor: Option<bool>,
+    pub events: Option<bool>,
+    pub layers: Option<Vec<u32>>,
+    pub collides_with: Option<Vec<u32>>,
+    pub one_way: Option<Vec3>,
+    pub conveyor: Option<Vec3>,
+    pub lock_translation: Option<Vec<Axis>>,
+    pub lock_rotation: Option<Vec<Axis>>,
     pub linear_damping: Option<f32>,
     pub angular_damping: Option<f32>,
     pub gravity_scale: Option<f32>,
@@ -62,6 +75,13 @@ pub enum Kind {
     Dynamic,
     Static,
     Kinematic,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
 }
 
 #[derive(Debug, Deserialize)]
@@ -154,6 +174,8 @@ pub enum Joint {
         motor: Option<LinearMotor>,
         spring: Option<LinearSpring>,
         collide: Option<bool>,
+        break_force: Option<f32>,
+        break_torque: Option<f32>,
     },
     Spherical {
         a: String,
@@ -165,6 +187,8 @@ pub enum Joint {
         friction_torque: Option<f32>,
         spring: Option<Spring>,
         collide: Option<bool>,
+        break_force: Option<f32>,
+        break_torque: Option<f32>,
     },
     Revolute {
         a: String,
@@ -175,6 +199,8 @@ pub enum Joint {
         motor: Option<AngularMotor>,
         spring: Option<AngularSpring>,
         collide: Option<bool>,
+        break_force: Option<f32>,
+        break_torque: Option<f32>,
     },
     Prismatic {
         a: String,
@@ -185,6 +211,8 @@ pub enum Joint {
         motor: Option<LinearMotor>,
         spring: Option<LinearSpring>,
         collide: Option<bool>,
+        break_force: Option<f32>,
+        break_torque: Option<f32>,
     },
     Fixed {
         a: String,
@@ -192,6 +220,8 @@ pub enum Joint {
         anchor: Vec3,
         spring: Option<Spring>,
         collide: Option<bool>,
+        break_force: Option<f32>,
+        break_torque: Option<f32>,
     },
 }
 

@@ -25,6 +25,8 @@ pub struct Joint {
     /// Both have the scene's axes, so the file's pose is zero and its axes can be used as written.
     frames: [JointFrame; 2],
     collide: bool,
+    break_force: Option<f32>,
+    break_torque: Option<f32>,
     kind: Kind,
 }
 
@@ -50,11 +52,46 @@ struct Socket {
 impl Joint {
     pub fn check(joint: &format::Joint, bodies: &Bodies) -> Checked<Self> {
         use format::Joint::*;
-        let (Distance { a, b, collide, .. }
-        | Spherical { a, b, collide, .. }
-        | Revolute { a, b, collide, .. }
-        | Prismatic { a, b, collide, .. }
-        | Fixed { a, b, collide, .. }) = joint;
+        let (Distance {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Spherical {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Revolute {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Prismatic {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Fixed {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }) = joint;
         let indices = [bodies.find("a", a)?, bodies.find("b", b)?];
         if a == b {
             return Err(Fault::of("b", format!("{b:?} cannot be joined to itself")));
@@ -72,6 +109,8 @@ impl Joint {
             bodies: indices,
             frames: [0, 1].map(|side| frame(bodies.list[indices[side]].pose, anchors[side])),
             collide: collide.unwrap_or(false),
+            break_force: optional("break_force", *break_force, strength)?,
+            break_torque: optional("break_torque", *break_torque, strength)?,
             kind: kind(joint)?,
         })
     }
@@ -81,6 +120,8 @@ impl Joint {
             bodies,
             frames: Default::default(),
             collide: false,
+            break_force: None,
+            break_torque: None,
             kind: Kind::Ragdoll(joint),
         }
     }
@@ -89,9 +130,13 @@ impl Joint {
     pub fn insert(&self, entity: &mut EntityWorldMut, bodies: &[Entity]) {
         let [body1, body2] = self.bodies.map(|index| bodies[index]);
         let ([frame1, frame2], collide) = (self.frames, self.collide);
+        let (break_force, break_torque) = (self.break_force, self.break_torque);
         macro_rules! joint {
             ($type:ident { $($field:ident),* }) => {
-                $type { frame1, frame2, collide, $($field,)* ..$type::new(body1, body2) }
+                $type {
+                    frame1, frame2, collide, break_force, break_torque, $($field,)*
+                    ..$type::new(body1, body2)
+                }
             };
         }
         match self.kind {

@@ -40,6 +40,7 @@ mod ragdoll;
 mod shape;
 mod shuttle;
 mod spawn;
+mod surface;
 
 pub use asset::{PhysicsSceneRoot, UseSceneSettings};
 pub use body::BodyColor;

@@ -5,8 +5,12 @@ use bevy::prelude::*;
 use super::PhysicsScene;
 use super::body::Body;
 use super::shuttle::Shuttle;
+use super::surface::Surface;
 use crate::math::{Pose, Rot};
-use crate::{AngularVelocity, Gravity, LinearVelocity, PhysicsSettings, PhysicsWorld};
+use crate::{
+    AngularVelocity, CollisionEventsEnabled, Gravity, LinearVelocity, PhysicsSettings,
+    PhysicsWorld, Sensor,
+};
 
 /// The entities that a scene was spawned as. It is put on their root.
 #[derive(Component, Clone, Debug, Default)]
@@ -93,14 +97,27 @@ fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), tu
     insert_some(&mut entity, body.name.clone());
     insert_some(&mut entity, body.density);
     insert_some(&mut entity, body.mass);
-    insert_some(&mut entity, body.friction);
-    insert_some(&mut entity, body.restitution);
+    insert_some(&mut entity, body.locked_axes);
     insert_some(&mut entity, body.linear_damping);
     insert_some(&mut entity, body.angular_damping);
     insert_some(&mut entity, body.gravity_scale);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
+    insert_surface(&mut entity, &body.surface);
     entity.id()
+}
+
+fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {
+    insert_some(entity, surface.friction);
+    insert_some(entity, surface.restitution);
+    insert_some(entity, surface.rolling_resistance);
+    insert_some(entity, surface.layers);
+    insert_some(entity, surface.hook.clone());
+    insert_some(entity, surface.is_sensor.then_some(Sensor));
+    insert_some(
+        entity,
+        surface.sends_events.then_some(CollisionEventsEnabled),
+    );
 }
 
 fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Component>) {

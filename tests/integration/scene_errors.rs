@@ -277,3 +277,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn surfaces_layers_and_strengths_are_checked() {
+    assert_refused(
+        &ball("static_friction: ^0.2"),
+        "at least `friction`, which is 0.5",
+    );
+    assert_refused(&ball("rolling_resistance: ^-1"), "rolling resistance");
+    assert_refused(&ball("friction_combine: ^Maxx"), "did you mean `Max`?");
+    assert_refused(&ball("collides_with: [31, ^32]"), "from 0 to 31");
+    assert_refused(&ball("lock_rotation: [X, ^W]"), "`W`");
+    assert_refused(&ball("one_way: ^(0, 0, 0)"), "direction");
+    assert_refused(
+        &ball("one_way: (0, 1, 0), conveyor: ^(1, 0, 0)"),
+        "not both",
+    );
+    assert_refused(
+        &between("Fixed", "anchor: (0, 0, 0), break_torque: ^-1"),
+        "`break_torque`",
+    );
+}

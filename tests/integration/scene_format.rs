@@ -304,3 +304,59 @@ fn the_manuals_scenes_parse() {
         assert!(text.parse::<PhysicsScene>().unwrap().body_count() > 0);
     }
 }
+
+#[test]
+fn surfaces_layers_locks_and_strengths_reach_their_components() {
+    let (mut rig, spawned) = load(
+        r#"(bodies: [
+            (name: "a", shape: Sphere(radius: 1), friction: 0.3, static_friction: 0.6, friction_combine: Min,
+                restitution_combine: Max, rolling_resistance: 0.1, layers: [1, 3], events: true,
+                lock_translation: [Z], lock_rotation: [X, Y]),
+            (name: "b", shape: Sphere(radius: 1), sensor: true, collides_with: []),
+        ], joints: [Fixed(a: "a", b: "b", anchor: (0, 0, 0), break_force: 10, break_torque: 20)])"#,
+    );
+    let (a, b) = (spawned.bodies[0], spawned.bodies[1]);
+    let friction = Friction::new(0.3).with_static_coefficient(0.6);
+    assert_eq!(
+        *rig.get::<Friction>(a),
+        friction.with_combine_rule(CoefficientCombine::Min)
+    );
+    assert_eq!(
+        rig.get::<Restitution>(a).combine_rule,
+        CoefficientCombine::Max
+    );
+    assert_eq!(*rig.get::<RollingResistance>(a), RollingResistance(0.1));
+    assert_eq!(
+        *rig.get::<CollisionLayers>(a),
+        CollisionLayers::new(0b1010, LayerMask::ALL)
+    );
+    assert_eq!(*rig.get::<CollisionLayers>(b), CollisionLayers::new(1, 0));
+    let planar = LockedAxes::ROTATION_LOCKED
+        .unlock_rotation_z()
+        .lock_translation_z();
+    assert_eq!(*rig.get::<LockedAxes>(a), planar);
+    assert!(
+        rig.entity(a).contains::<CollisionEventsEnabled>() && !rig.entity(a).contains::<Sensor>()
+    );
+    assert!(rig.entity(b).contains::<Sensor>());
+    let weld = rig.get::<FixedJoint>(spawned.joints[0]);
+    assert_eq!(
+        (weld.break_force, weld.break_torque),
+        (Some(10.0), Some(20.0))
+    );
+}
+
+#[test]
+fn a_files_conveyor_carries_and_its_one_way_platform_catches() {
+    let (mut rig, spawned) = load(
+        "(bodies: [
+            (kind: Static, shape: Cuboid(size: (20, 1, 2)), position: (0, -0.5, 0), conveyor: (1.5, 0, 0)),
+            (shape: Cuboid(size: (1, 1, 1)), position: (0, 0.5, 0)),
+            (kind: Static, shape: Cuboid(size: (2, 0.2, 2)), position: (0, 1.9, 5), one_way: (0, 3, 0)),
+            (shape: Sphere(radius: 0.5), position: (0, 0, 5), linear_velocity: (0, 8, 0)),
+        ])",
+    );
+    rig.run_for(2.0);
+    assert_near(rig.velocity(spawned.bodies[1]), Vec3::X * 1.5, 0.01);
+    assert_close(rig.position(spawned.bodies[3]).y, 2.5, 0.005);
+}

@@ -85,8 +85,9 @@ impl ContactHook {
     pub fn one_way(up: Dir3) -> Self {
         Self::new(move |contact| {
             let up = Rot::from(contact.rotation) * *up;
-            let falling = (-contact.relative_velocity.dot(up)).max(0.0);
-            let lands = contact.penetration < ONE_WAY_DEPTH + falling * ONE_WAY_FALL_TIME;
+            let falling = -contact.relative_velocity.dot(up);
+            let lands =
+                falling >= 0.0 && contact.penetration < ONE_WAY_DEPTH + falling * ONE_WAY_FALL_TIME;
             contact.keep = contact.normal.dot(up) > ONE_WAY_COSINE && (contact.was_kept || lands);
         })
     }

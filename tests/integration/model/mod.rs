@@ -54,6 +54,7 @@ fn check(rig: &mut Rig, entities: &[Entity; ENTITIES], (_, first, second, _): Ac
 
 /// Once every fault is corrected, what is simulated depends on the components and not on their past.
 fn check_recovery(rig: &mut Rig, entities: &[Entity; ENTITIES]) {
+    rig.step(1);
     for (index, &entity) in entities.iter().enumerate() {
         let mut entity = rig.entity(entity);
         entity.remove::<(Disabled, ColliderLoading, Mass, Friction, RollingResistance)>();
