@@ -6,14 +6,16 @@ use super::manifolds::has_corners;
 pub use super::manifolds::{ManifoldKey, ManifoldView, PointView, Source};
 use super::solver::Outcome;
 use super::state::Contact;
-use super::{BodyId, BroadPhaseMethod, JointDef, JointId, Material, PartId, Simulation};
-use crate::geometry::{Convex, cast_ray, contact_face};
+use super::{BodyId, BroadPhaseMethod, Filter, JointDef, JointId, Material, PartId, Simulation};
+use crate::geometry::{Convex, Obstacle, TriangleMesh, contact_face};
 use crate::math::{Aabb, Pose, Vec3};
 
-/// One convex piece of a collider, where it is now.
+/// One convex piece or mesh of a collider, where it is now.
 pub struct PartView<'a> {
     pub body: BodyId,
+    /// For a mesh, a box around it.
     pub shape: &'a Convex,
+    pub mesh: Option<&'a TriangleMesh>,
     pub pose: Pose,
     /// Its pose in the body's frame.
     pub local: Pose,
@@ -23,6 +25,7 @@ pub struct PartView<'a> {
     /// The broad phase's padded box. A part that was just added or teleported has none.
     pub bounds: Option<Aabb>,
     pub material: Material,
+    pub filter: Filter,
 }
 
 impl Simulation {
@@ -44,12 +47,14 @@ impl Simulation {
         PartView {
             body: part.body,
             shape: &part.shape,
+            mesh: part.mesh.as_deref(),
             pose,
             local: part.local,
             middle: pose * part.shape.inner_ball().0,
             size: part.size,
             bounds: Some(self.state.bounds[id].current).filter(|bounds| *bounds != Aabb::EMPTY),
             material: part.material,
+            filter: part.filter,
         }
     }
 
@@ -71,15 +76,15 @@ impl Simulation {
         &self,
         origin: Vec3,
         direction: Vec3,
-        counts: impl Fn(BodyId) -> bool,
+        counts: impl Fn(&PartView) -> bool,
     ) -> Option<(BodyId, f32)> {
         let is_near =
             |part: &PartView| (part.middle - origin).cross(direction).length() <= 1.1 * part.size;
         let parts = self.parts().map(|id| self.part(id)).filter(is_near);
-        let hits = parts.filter(|part| counts(part.body)).filter_map(|part| {
+        let hits = parts.filter(|part| counts(part)).filter_map(|part| {
             let from = part.pose.to_local_point(origin);
             let along = part.pose.rotation.inverse() * direction;
-            let hit = cast_ray(part.shape, from, along, f32::MAX)?;
+            let hit = Obstacle::new(part.shape, part.mesh).cast_ray(from, along, f32::MAX, true)?;
             (hit.distance > 0.0).then_some((part.body, hit.distance))
         });
         hits.min_by(|a, b| a.1.total_cmp(&b.1))

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::outline::outline;
 use super::pen::{Pen, axes_of};
 use super::{Pens, Subject, palette};
 use crate::simulation::{BodyId, BodyKind};
@@ -41,12 +42,17 @@ fn outlines(subject: &Subject, pen: &mut Pen) {
     };
     let color = |body| outline_color(subject, &islands, body);
     let bodies = simulation.bodies().filter(|&id| color(id).is_some());
-    for id in subject.nearest_parts(bodies.flat_map(|id| simulation.parts_of(id))) {
+    let parts = subject.nearest_parts(bodies.flat_map(|id| simulation.parts_of(id)));
+    let colored = parts.into_iter().filter_map(|id| {
         let part = simulation.part(id);
-        if let Some(color) = color(part.body) {
-            pen.color(color).shape(part.shape, part.pose);
-        }
-    }
+        let color = if part.filter.is_sensor {
+            palette::SENSOR.into()
+        } else {
+            color(part.body)?
+        };
+        Some((part, color))
+    });
+    outline(colored, subject.lens, pen);
 }
 
 fn outline_color(subject: &Subject, islands: &[(BodyId, BodyId)], id: BodyId) -> Option<Color> {
@@ -83,11 +89,9 @@ fn selection(subject: &Subject, pen: &mut Pen) {
         (others.collect(), palette::WIREFRAME),
         (Vec::from_iter(subject.selected), palette::SELECTED),
     ] {
-        pen.color(color);
-        for id in subject.nearest_parts(bodies.into_iter().flat_map(|id| simulation.parts_of(id))) {
-            let part = simulation.part(id);
-            pen.shape(part.shape, part.pose);
-        }
+        let parts = subject.nearest_parts(bodies.into_iter().flat_map(|id| simulation.parts_of(id)));
+        let colored = parts.into_iter().map(|id| (simulation.part(id), color.into()));
+        outline(colored, subject.lens, pen);
     }
 }
 

@@ -47,7 +47,7 @@ fn ghosts(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
         let Pose { position, rotation } = body.frame.to_local(ghost);
         let departure = position.length() / body.extent.reach + 2.0 * rotation.xyz.length();
         if departure > LEAST_DEPARTURE {
-            subject.outline_at(id, ghost, pen);
+            subject.outline_at(id, ghost, palette::GHOST, pen);
         }
         if (departure > LEAST_DEPARTURE || Some(id) == subject.selected) && paths < MOST_PATHS {
             path(subject, history, entity, pen);

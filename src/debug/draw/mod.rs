@@ -5,6 +5,7 @@ mod bodies;
 mod contacts;
 mod ghosts;
 mod joints;
+pub(super) mod outline;
 pub(super) mod palette;
 pub(super) mod pen;
 mod settings;
@@ -13,10 +14,12 @@ mod sweeps;
 use bevy::prelude::*;
 
 pub use self::contacts::DrawnPoints;
+use self::outline::outline;
 use self::pen::Pen;
 pub use self::settings::DebugDraw;
 use super::lens::{Cameras, Lens};
 use super::{DebugSelection, PhysicsGizmos, PhysicsOverlayGizmos};
+use crate::math::Pose;
 use crate::simulation::{BodyId, PartId, Simulation};
 use crate::{PhysicsHistory, PhysicsWorld};
 
@@ -122,10 +125,13 @@ impl Subject<'_> {
     }
 
     /// Outlines a body as if its centre of mass and principal axes were at `frame`.
-    fn outline_at(&self, body: BodyId, frame: crate::math::Pose, pen: &mut Pen) {
-        for id in self.simulation.parts_of(body).take(self.settings.limit) {
-            let part = self.simulation.part(id);
-            pen.shape(part.shape, frame * part.local);
-        }
+    fn outline_at(&self, body: BodyId, frame: Pose, color: Srgba, pen: &mut Pen) {
+        let parts = self.simulation.parts_of(body).take(self.settings.limit);
+        let moved = parts.map(|id| {
+            let mut part = self.simulation.part(id);
+            part.pose = frame * part.local;
+            (part, color.into())
+        });
+        outline(moved, self.lens, pen);
     }
 }

@@ -12,6 +12,7 @@ pub const WIREFRAME: Srgba = Srgba::rgb(0.4, 0.42, 0.46);
 pub const DYNAMIC: Srgba = Srgba::rgb(0.0, 0.75, 0.3);
 pub const KINEMATIC: Srgba = Srgba::rgb(0.0, 0.7, 0.85);
 pub const STATIC: Srgba = Srgba::rgb(0.45, 0.45, 0.45);
+pub const SENSOR: Srgba = Srgba::rgb(0.95, 0.45, 0.75);
 pub const ASLEEP: Srgba = Srgba::rgb(0.35, 0.25, 0.65);
 pub const BOUNDS: Srgba = Srgba::rgb(0.65, 0.5, 0.3);
 pub const SWEEP_AXIS: Srgba = Srgba::rgb(0.0, 0.6, 0.55);

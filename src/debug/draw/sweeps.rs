@@ -21,7 +21,7 @@ pub fn draw(subject: &Subject, pens: &mut Pens) {
         let pen = pens.overlay.color(palette::SWEEP);
         for id in subject.nearest_bodies(simulation.swept_bodies().into_iter()) {
             pen.path(simulation.flight_path(id));
-            subject.outline_at(id, simulation.state.body(id).previous, pen);
+            subject.outline_at(id, simulation.state.body(id).previous, palette::SWEEP, pen);
         }
     }
 }

@@ -7,6 +7,7 @@ use super::picking::Picker;
 use super::pointer::{Gesture, Pointer};
 use super::spring::Spring;
 use super::{HandleGizmos, InspectorTab, PhysicsInspector};
+use crate::debug::draw::outline::outline;
 use crate::debug::draw::palette;
 use crate::debug::draw::pen::Pen;
 use crate::debug::lens::Lens;
@@ -242,28 +243,17 @@ pub fn draw(
     let hover = hover.filter(|_| lit.is_none() && mouse.press.is_none());
     let pointed_at = hover
         .and_then(|(lens, pixel)| picker.body(lens, pixel))
-        .map(|(id, _)| id);
+        .map(|(id, _)| id)
+        // The pointer is nearly always on some scenery, which would flicker as it passed.
+        .filter(|&id| !physics.shown().state.body(id).is_static());
     let pens = [Pen::new(&mut scene), Pen::new(&mut overlay)];
     for (body, mut pen) in [pointed_at, mouse.hovered_row].into_iter().zip(pens) {
         if let Some(id) = body.filter(|&id| Some(id) != selected) {
-            outline(
-                physics,
-                id,
-                settings.limit,
-                pen.color(palette::SELECTED.with_alpha(0.6)),
-            );
+            let (simulation, color) = (physics.shown(), palette::SELECTED.with_alpha(0.6));
+            let parts = simulation.parts_of(id).take(settings.limit);
+            let colored = parts.map(|id| (simulation.part(id), color.into()));
+            outline(colored, Some(lens), &mut pen);
         }
-    }
-}
-
-fn outline(physics: &PhysicsWorld, body: BodyId, limit: usize, pen: &mut Pen) {
-    let simulation = physics.shown();
-    for part in simulation
-        .parts_of(body)
-        .take(limit)
-        .map(|id| simulation.part(id))
-    {
-        pen.shape(part.shape, part.pose);
     }
 }
 

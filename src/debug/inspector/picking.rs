@@ -10,6 +10,7 @@ use crate::debug::draw::DrawnPoints;
 use crate::debug::lens::{Cameras, Lens};
 use crate::debug::selection::Contact;
 use crate::simulation::BodyId;
+use crate::simulation::inspect::PartView;
 
 /// How many pixels a click may miss a thin thing by.
 pub const REACH_PIXELS: f32 = 7.0;
@@ -48,10 +49,14 @@ impl Picker<'_, '_> {
             .max_by_key(|lens| lens.camera.order)
     }
 
-    /// The body at a pixel, and the point of its surface.
+    /// The body at a pixel, and the point of its surface. A sensor gives way to a moving body
+    /// inside or behind it.
     pub fn body(&self, lens: Lens, pixel: Vec2) -> Option<(BodyId, Vec3)> {
         let (ray, simulation) = (lens.ray(pixel)?, self.physics.shown());
-        let (body, distance) = simulation.pick(ray.origin, *ray.direction, |_| true)?;
+        let solid = simulation.pick(ray.origin, *ray.direction, |part| !part.filter.is_sensor);
+        let (body, distance) = solid
+            .filter(|&(body, _)| !simulation.state.body(body).is_static())
+            .or_else(|| simulation.pick(ray.origin, *ray.direction, |_| true))?;
         Some((body, ray.get_point(distance)))
     }
 
@@ -73,7 +78,7 @@ impl Picker<'_, '_> {
         let Some(ray) = lens.project(point).and_then(|pixel| lens.ray(pixel)) else {
             return true;
         };
-        let is_opaque = |body| wireframes.binary_search(&body).is_err();
+        let is_opaque = |part: &PartView| !part.filter.is_sensor && wireframes.binary_search(&part.body).is_err();
         let hit = self
             .physics
             .shown()

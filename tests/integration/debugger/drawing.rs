@@ -328,3 +328,40 @@ fn the_selected_body_has_a_trail_through_the_recorded_steps() {
     assert_near(oldest, Vec3::X * 3.1, 1e-3);
     assert_near(newest, Vec3::X * 15.0, 1e-3);
 }
+
+/// Level, with a cell for each square metre.
+fn field(side: usize) -> Collider {
+    let heights = vec![vec![0.0; side + 1]; side + 1];
+    Collider::heightfield(heights, vec3(side as f32, 1.0, side as f32))
+}
+
+#[test]
+fn the_triangle_that_a_ball_rests_on_is_blue() {
+    let mut rig = rig();
+    let corners = [(0.0, 0.0), (0.0, 4.0), (4.0, 0.0), (4.0, 4.0)].map(|(x, z)| vec3(x, 0.0, z));
+    let ground = Collider::trimesh(corners.to_vec(), vec![[0, 1, 2], [1, 3, 2]]);
+    rig.spawn((RigidBody::Static, ground));
+    let ball = rig.spawn((RigidBody::Dynamic, Collider::sphere(0.5), at(3.0, 0.5, 3.0)));
+    rig.select(ball);
+    rig.step(10);
+    let blue = rig.ends(BLUE);
+    let is_drawn = |corner: Vec3| blue.iter().any(|end| end.distance(corner) < 1e-3);
+    assert_eq!(corners.map(is_drawn), [false, true, true, true]);
+}
+
+#[test]
+fn a_small_mesh_is_outlined_whole_and_a_large_one_where_the_camera_looks() {
+    let outlined = |side| {
+        let mut rig = rig();
+        rig.draw().colliders = true;
+        rig.spawn((RigidBody::Static, field(side), at(30.0, 0.0, 0.0)));
+        rig.step(1);
+        (rig.lines().len() / 3, extremes(&all_ends(&rig)))
+    };
+    let whole = [vec3(25.0, 0.0, -5.0), vec3(35.0, 0.0, 5.0)];
+    assert_eq!(outlined(10), (200, whole));
+
+    let (triangles, [low, high]) = outlined(200);
+    assert!((6_000..=12_000).contains(&triangles), "{triangles}");
+    assert_near(low.midpoint(high), Vec3::Z * -2.0, 1.0);
+}

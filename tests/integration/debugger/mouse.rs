@@ -307,3 +307,18 @@ fn a_mouse_that_the_game_has_captured_picks_nothing() {
         assert_eq!(rig.selected(), picked);
     }
 }
+
+#[test]
+fn a_click_picks_a_mesh_by_its_triangles_and_a_half_space_by_its_plane() {
+    let mut rig = rig();
+    let corners = vec![Vec3::ZERO, Vec3::X * 4.0, Vec3::Y * 4.0];
+    let sail = rig.spawn((RigidBody::Static, Collider::trimesh(corners, vec![[0, 1, 2]])));
+    let ground = rig.spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
+    rig.step(1);
+    // The second is inside the mesh's box, but not its triangle.
+    for (point, body) in [(vec3(1.0, 1.0, 0.0), sail), (vec3(3.5, 2.0, 0.0), ground)] {
+        rig.click_on(point);
+        assert_eq!(rig.selected(), Some(body));
+        rig.tap(KeyCode::Escape);
+    }
+}

@@ -149,7 +149,7 @@ impl Tree {
                 let time = view
                     .time_of_impact
                     .map(|time| format!("CCD at {}", milliseconds(time)));
-                (title(&view).to_owned(), time.unwrap_or(points))
+                (title(&view), time.unwrap_or(points))
             }
         };
         let is_selected = desk.selection.contact == Some(contact);
@@ -165,10 +165,11 @@ fn views(desk: &Desk, keys: &[ManifoldKey]) -> impl Iterator<Item = ManifoldView
         .filter_map(|&key| desk.physics.shown().manifold(key))
 }
 
-fn title(view: &ManifoldView) -> &'static str {
+fn title(view: &ManifoldView) -> String {
     match view.key.source {
-        Source::Parts(..) => "Manifold",
-        Source::Impact(_) => "Impact",
+        Source::Parts(_, None) => "Manifold".into(),
+        Source::Parts(_, Some(triangle)) => format!("Manifold on triangle {triangle}"),
+        Source::Impact(_) => "Impact".into(),
     }
 }
 

@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 &mut draw.colliders,
                 "Colliders",
                 palette::DYNAMIC,
-                "Green is dynamic, cyan kinematic, grey static",
+                "Green is dynamic, cyan kinematic, grey static, pink a sensor",
             ),
             (
                 &mut draw.centers_of_mass,

@@ -158,19 +158,20 @@ impl Desk<'_, '_> {
 
     fn shape_of(&self, id: BodyId) -> &'static str {
         let simulation = self.physics.shown();
-        let mut shapes = simulation
-            .parts_of(id)
-            .map(|part| simulation.part(part).shape);
-        match (shapes.next(), shapes.next()) {
-            (None, _) => "body",
-            (Some(_), Some(_)) => "compound",
-            (Some(Convex::Sphere { .. }), None) => "sphere",
-            (Some(Convex::Cuboid { .. }), None) => "cuboid",
-            (Some(Convex::Capsule { .. }), None) => "capsule",
-            (Some(Convex::Cylinder { .. }), None) => "cylinder",
-            (Some(Convex::Hull(_)), None) => "hull",
-            (Some(Convex::Triangle(_)), None) => "triangle",
-            (Some(Convex::HalfSpace), None) => "half-space",
+        let mut parts = simulation.parts_of(id).map(|part| simulation.part(part));
+        let Some(part) = parts.next() else {
+            return "body";
+        };
+        match part.shape {
+            _ if parts.next().is_some() => "compound",
+            _ if part.mesh.is_some() => "mesh",
+            Convex::Sphere { .. } => "sphere",
+            Convex::Cuboid { .. } => "cuboid",
+            Convex::Capsule { .. } => "capsule",
+            Convex::Cylinder { .. } => "cylinder",
+            Convex::Hull(_) => "hull",
+            Convex::Triangle(_) => "triangle",
+            Convex::HalfSpace => "half-space",
         }
     }
 

@@ -1,0 +1,68 @@
+//! The outlines of colliders' parts. Of a large mesh, only the patch that the camera looks at is drawn.
+
+use bevy::prelude::*;
+
+use super::pen::Pen;
+use crate::debug::lens::Lens;
+use crate::geometry::{Obstacle, TriangleMesh};
+use crate::math::Aabb;
+use crate::simulation::inspect::PartView;
+
+/// For all the meshes of one call together.
+const MOST_TRIANGLES: usize = 12_000;
+/// A patch starts at this share of its mesh's size, and grows by this factor until it is full.
+const FIRST_PATCH: f32 = 1e-3;
+const PATCH_GROWTH: f32 = 1.3;
+
+pub fn outline<'a>(
+    parts: impl IntoIterator<Item = (PartView<'a>, Color)>,
+    lens: Option<Lens>,
+    pen: &mut Pen,
+) {
+    let parts = Vec::from_iter(parts);
+    let meshes = parts.iter().filter(|(part, _)| part.mesh.is_some());
+    let share = MOST_TRIANGLES / meshes.count().max(1);
+    for (part, color) in parts {
+        pen.color(color);
+        let Some(mesh) = part.mesh else {
+            pen.shape(part.shape, part.pose);
+            continue;
+        };
+        let center = lens.map_or(Vec3::ZERO, |lens| looked_at(&part, mesh, lens));
+        for index in patch(mesh, center, part.size, share) {
+            pen.polygon(&mesh.triangle(index).map(|corner| part.pose * corner));
+        }
+    }
+}
+
+/// The point of a mesh in the middle of the view, or else the one nearest to the camera, in its frame.
+fn looked_at(part: &PartView, mesh: &TriangleMesh, lens: Lens) -> Vec3 {
+    let eye = part.pose.to_local_point(lens.transform.translation());
+    let sight = part.pose.rotation.inverse() * *lens.transform.forward();
+    let surface = Obstacle::Mesh(mesh);
+    let ahead = surface.cast_ray(eye, sight, f32::MAX, false);
+    ahead
+        .map(|hit| eye + sight * hit.distance)
+        .or_else(|| Some(surface.nearest_to(eye, f32::MAX)?.on_a))
+        .unwrap_or_default()
+}
+
+/// The triangles of the largest box around a point that holds no more than `most`.
+fn patch(mesh: &TriangleMesh, center: Vec3, mesh_size: f32, most: usize) -> Vec<u32> {
+    let within = |reach: f32| {
+        let (around, mut found) = (Aabb::from_center(center, Vec3::splat(reach)), Vec::new());
+        mesh.triangles_along(around, Vec3::ZERO, |index| found.push(index));
+        found
+    };
+    let mut reach = FIRST_PATCH * mesh_size;
+    let mut kept = within(reach);
+    while reach < 2.0 * mesh_size {
+        reach *= PATCH_GROWTH;
+        match within(reach) {
+            more if more.len() <= most => kept = more,
+            _ => break,
+        }
+    }
+    kept.truncate(most);
+    kept
+}
