@@ -50,7 +50,8 @@ impl Plugin for PhysicsDebugPlugin {
         if app.world().contains_resource::<draw::DrawnPoints>() {
             return;
         }
-        let biased = |depth_bias| GizmoConfig {
+        let lines = |width, depth_bias| GizmoConfig {
+            line: GizmoLineConfig { width, ..default() },
             depth_bias,
             ..default()
         };
@@ -59,8 +60,9 @@ impl Plugin for PhysicsDebugPlugin {
             .init_resource::<draw::DrawnPoints>()
             .register_type::<DebugDraw>()
             // Just enough to lift a line out of the surface that it lies on.
-            .insert_gizmo_config(PhysicsGizmos, biased(-0.0005))
-            .insert_gizmo_config(PhysicsOverlayGizmos, biased(-1.0))
+            .insert_gizmo_config(PhysicsGizmos, lines(1.5, -0.0005))
+            // Short of -1, where the lines would lose their order among themselves.
+            .insert_gizmo_config(PhysicsOverlayGizmos, lines(2.0, -0.95))
             .add_systems(
                 PostUpdate,
                 (

@@ -9,6 +9,11 @@ use crate::simulation::inspect::ManifoldKey;
 pub struct DebugSelection {
     /// The body that is outlined, and whose contacts and joints show through the scene.
     pub body: Option<Entity>,
+    /// A second entity. The inspector says why `body` does not collide with it.
+    pub other: Option<Entity>,
+    /// The next body that is picked becomes `other`.
+    #[cfg(feature = "inspector")]
+    pub(super) is_choosing_other: bool,
     pub(super) contact: Option<Contact>,
     /// The only manifold to draw.
     pub(super) isolated: Option<ManifoldKey>,

@@ -21,8 +21,12 @@ pub enum BodyEdit {
     AngularVelocity(Vec3),
     /// Sets its mass.
     Mass(f32),
-    /// Sets the friction of all its colliders.
+    /// Sets the friction of all its colliders, both in sliding and at rest.
     Friction(f32),
+    /// Sets their friction at rest alone.
+    StaticFriction(f32),
+    /// Sets their rolling resistance.
+    RollingResistance(f32),
     /// Sets the restitution of all its colliders.
     Restitution(f32),
     /// Sets its kind.
@@ -36,7 +40,12 @@ impl BodyEdit {
     pub(super) fn redefines(self) -> bool {
         matches!(
             self,
-            Self::Mass(_) | Self::Friction(_) | Self::Restitution(_) | Self::Kind(_)
+            Self::Mass(_)
+                | Self::Friction(_)
+                | Self::StaticFriction(_)
+                | Self::RollingResistance(_)
+                | Self::Restitution(_)
+                | Self::Kind(_)
         )
     }
 
@@ -73,7 +82,10 @@ impl BodyEdit {
             ),
             Self::Sleeping(true) => Command::Sleep(id),
             Self::Sleeping(false) => Command::Wake(id),
-            Self::Friction(_) | Self::Restitution(_) => {
+            Self::Friction(_)
+            | Self::StaticFriction(_)
+            | Self::RollingResistance(_)
+            | Self::Restitution(_) => {
                 return Ok(resurface(physics, id, &[earlier, &[self]].concat()));
             }
         };
@@ -87,7 +99,8 @@ impl BodyEdit {
             Self::LinearVelocity(to) => gate::LINEAR_VELOCITY.check_each(to).map(drop),
             Self::AngularVelocity(to) => gate::ANGULAR_VELOCITY.check_each(to).map(drop),
             Self::Mass(to) => gate::MASS.check(to).map(drop),
-            Self::Friction(to) => gate::FRICTION.check(to).map(drop),
+            Self::Friction(to) | Self::StaticFriction(to) => gate::FRICTION.check(to).map(drop),
+            Self::RollingResistance(to) => gate::ROLLING_RESISTANCE.check(to).map(drop),
             Self::Restitution(to) => gate::RESTITUTION.check(to).map(drop),
             Self::Kind(_) | Self::Sleeping(_) => Ok(()),
         }
@@ -102,6 +115,8 @@ fn resurface(physics: &PhysicsWorld, body: BodyId, edits: &[BodyEdit]) -> Vec<Co
                 BodyEdit::Friction(to) => {
                     (def.material.friction, def.material.static_friction) = (to, to)
                 }
+                BodyEdit::StaticFriction(to) => def.material.static_friction = to,
+                BodyEdit::RollingResistance(to) => def.material.rolling_resistance = to,
                 BodyEdit::Restitution(to) => def.material.restitution = to,
                 _ => {}
             }
@@ -132,6 +147,10 @@ pub(super) fn write(world: &mut World, body: Entity, edit: BodyEdit) {
         BodyEdit::Friction(to) => write_surface(world, body, |old: Friction| {
             Friction::new(to).with_combine_rule(old.combine_rule)
         }),
+        BodyEdit::StaticFriction(to) => {
+            write_surface(world, body, |old: Friction| old.with_static_coefficient(to))
+        }
+        BodyEdit::RollingResistance(to) => write_surface(world, body, |_| RollingResistance(to)),
         BodyEdit::Restitution(to) => write_surface(world, body, |old: Restitution| {
             Restitution::new(to).with_combine_rule(old.combine_rule)
         }),

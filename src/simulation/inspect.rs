@@ -58,6 +58,14 @@ impl Simulation {
         }
     }
 
+    /// How far a body's parts reach from its centre. A static body keeps no record of that.
+    pub fn reach_of(&self, body: BodyId) -> f32 {
+        let parts = self
+            .parts_of(body)
+            .map(|id| self.state.parts[id].extent.reach);
+        parts.fold(0.0, f32::max)
+    }
+
     pub fn joints(&self) -> impl Iterator<Item = JointId> {
         self.state.live_joints.iter()
     }
@@ -132,6 +140,17 @@ impl Simulation {
         });
         let (start, end) = (body.previous.position, body.frame.position);
         [start].into_iter().chain(corners).chain([end]).collect()
+    }
+
+    /// Of a manifold's two pushes, the one that is easier to read: on a body that yields, and upwards.
+    pub fn push_of(&self, view: &ManifoldView) -> (BodyId, Vec3) {
+        let [first_yields, second_yields] = view.bodies.map(|id| self.state.body(id).is_dynamic());
+        // Well below level, so that the push between two bodies side by side does not flicker.
+        if second_yields && (!first_yields || view.normal.y < -0.5) {
+            (view.bodies[1], -view.normal)
+        } else {
+            (view.bodies[0], view.normal)
+        }
     }
 
     /// The faces of boxes and hulls, and the triangle, that a manifold was clipped from, counter-clockwise from outside.

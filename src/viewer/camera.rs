@@ -19,8 +19,9 @@ const MAX_DISTANCE: f32 = 1e5;
 /// The share of the window's width or height that framed points fill.
 const FILL: f32 = 0.9;
 
-/// Where the viewer's camera looks from. The camera's `Transform` follows it.
-#[derive(Component, Clone, Copy, Debug)]
+/// Where the viewer's camera looks from. The camera's `Transform` follows it. Unless the app has
+/// moved it by then, it frames the first bodies that appear.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Camera3d)]
 #[non_exhaustive]
 pub struct OrbitCamera {

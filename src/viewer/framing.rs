@@ -17,9 +17,9 @@ pub fn frame_bodies(
     camera: Single<(&mut OrbitCamera, &Projection)>,
     colliders: Query<(&GlobalTransform, &Aabb, Option<&RigidBody>), With<Collider>>,
     keys: Res<ButtonInput<KeyCode>>,
-    mut framed: Local<bool>,
 ) {
-    if colliders.is_empty() || (*framed && !keys.just_pressed(KeyCode::Home)) {
+    let is_placed = *camera.0 != OrbitCamera::default();
+    if colliders.is_empty() || (is_placed && !keys.just_pressed(KeyCode::Home)) {
         return;
     }
     let (mut camera, Projection::Perspective(lens)) = camera.into_inner() else {
@@ -31,7 +31,6 @@ pub fn frame_bodies(
         if moves { &mut moving } else { &mut fixed }.push(corners(transform, bounds));
     }
     camera.frame(&subject(moving, fixed), lens);
-    *framed = true;
 }
 
 /// F brings the camera up to the debugger's selected body, with room for what it touches.
@@ -48,7 +47,7 @@ pub fn frame_selection(
     let body = physics.shown().state.body(id);
     camera.close_in(
         body.frame.position,
-        ROOM * body.extent.reach.max(0.05),
+        ROOM * physics.shown().reach_of(id).max(0.05),
         lens,
     );
 }

@@ -9,7 +9,7 @@ use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::meshes::Generated;
 use crate::scene::BodyColor;
-use crate::{Collider, ColliderShape, RigidBody};
+use crate::{Collider, ColliderShape, RigidBody, Sensor};
 
 /// For moving bodies that have no colour of their own, in turn.
 const PALETTE: [[u8; 3]; 6] = [
@@ -20,6 +20,7 @@ const PALETTE: [[u8; 3]; 6] = [
     [0x3f, 0x88, 0xd4],
     [0x92, 0x68, 0xc9],
 ];
+const SENSOR: [u8; 3] = [0xf2, 0x73, 0xbf];
 const SCENERY: [u8; 3] = [0xb9, 0xc2, 0xca];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +30,8 @@ pub enum Pattern {
     Tiles,
     /// Bold squares, which show a ball's spin.
     Quarters,
+    /// See-through, for a sensor.
+    Glass,
 }
 
 /// The materials made so far.
@@ -46,11 +49,18 @@ impl Paints {
         pattern: Pattern,
         materials: &mut Assets<StandardMaterial>,
     ) -> MeshMaterial3d<StandardMaterial> {
+        let (alpha, alpha_mode) = match pattern {
+            Pattern::Glass => (0.3, AlphaMode::Blend),
+            _ => (1.0, AlphaMode::Opaque),
+        };
         let material = self.materials.entry((color, pattern)).or_insert_with(|| {
             materials.add(StandardMaterial {
-                base_color: Srgba::from_u8_array_no_alpha(color).into(),
+                base_color: Srgba::from_u8_array_no_alpha(color)
+                    .with_alpha(alpha)
+                    .into(),
+                alpha_mode,
                 base_color_texture: match pattern {
-                    Pattern::Plain => None,
+                    Pattern::Plain | Pattern::Glass => None,
                     Pattern::Tiles => Some(self.tiles.clone()),
                     Pattern::Quarters => Some(self.quarters.clone()),
                 },
@@ -78,21 +88,27 @@ pub fn give_materials(
         (With<Generated>, Without<MeshMaterial3d<StandardMaterial>>),
     >,
     parents: Query<&ChildOf>,
-    kinds: Query<&RigidBody>,
+    (kinds, sensors): (Query<&RigidBody>, Query<(), With<Sensor>>),
     mut paints: ResMut<Paints>,
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut turn: Local<usize>,
 ) {
     for (entity, collider, given) in bare.iter() {
         let mut lineage = std::iter::once(entity).chain(parents.iter_ancestors(entity));
-        let kind = lineage.find_map(|entity| kinds.get(entity).ok());
+        let body = lineage.find(|&it| kinds.contains(it)).unwrap_or(entity);
+        let (kind, is_sensor) = (
+            kinds.get(body).ok(),
+            [entity, body].iter().any(|&it| sensors.contains(it)),
+        );
         let moves = kind.is_some_and(|kind| *kind != RigidBody::Static);
         let pattern = match collider.shape() {
+            _ if is_sensor => Pattern::Glass,
             ColliderShape::Sphere { .. } if moves => Pattern::Quarters,
             _ => Pattern::Plain,
         };
         let (color, pattern) = match given {
             Some(BodyColor(color)) => (*color, pattern),
+            None if is_sensor => (SENSOR, pattern),
             None if moves => {
                 *turn = (*turn + 1) % PALETTE.len();
                 (PALETTE[*turn], pattern)

@@ -13,7 +13,7 @@ const METRES_PER_RADIAN_A_SECOND: f32 = 0.1;
 pub fn draw(subject: &Subject, pens: &mut Pens) {
     let settings = subject.settings;
     outlines(subject, &mut pens.scene);
-    selection(subject, &mut pens.scene);
+    selection(subject, pens);
     if settings.bounds {
         let parts = subject
             .nearest_parts(subject.simulation.parts())
@@ -77,22 +77,34 @@ fn outline_color(subject: &Subject, islands: &[(BodyId, BodyId)], id: BodyId) ->
     is_wanted.then_some(color.into())
 }
 
-fn selection(subject: &Subject, pen: &mut Pen) {
+/// The chosen bodies show through the scene, or one in a heap could not be found.
+fn selection(subject: &Subject, pens: &mut Pens) {
+    let (physics, selection) = (subject.physics, subject.selection);
+    let mut wireframes = subject.settings.wireframes(selection, physics);
+    wireframes.retain(|&id| Some(id) != subject.selected);
+    let other = selection.other.and_then(|body| physics.body_id(body));
+    outline_bodies(subject, wireframes, palette::WIREFRAME, &mut pens.scene);
+    outline_bodies(
+        subject,
+        subject.selected,
+        palette::SELECTED,
+        &mut pens.overlay,
+    );
+    outline_bodies(subject, other, palette::HIGHLIGHT, &mut pens.overlay);
+}
+
+fn outline_bodies(
+    subject: &Subject,
+    bodies: impl IntoIterator<Item = BodyId>,
+    color: Srgba,
+    pen: &mut Pen,
+) {
     let simulation = subject.simulation;
-    let wireframes = subject
-        .settings
-        .wireframes(subject.selection, subject.physics);
-    let others = wireframes
+    let parts = subject.nearest_parts(bodies.into_iter().flat_map(|id| simulation.parts_of(id)));
+    let colored = parts
         .into_iter()
-        .filter(|&id| Some(id) != subject.selected);
-    for (bodies, color) in [
-        (others.collect(), palette::WIREFRAME),
-        (Vec::from_iter(subject.selected), palette::SELECTED),
-    ] {
-        let parts = subject.nearest_parts(bodies.into_iter().flat_map(|id| simulation.parts_of(id)));
-        let colored = parts.into_iter().map(|id| (simulation.part(id), color.into()));
-        outline(colored, subject.lens, pen);
-    }
+        .map(|id| (simulation.part(id), color.into()));
+    outline(colored, subject.lens, pen);
 }
 
 fn motion(subject: &Subject, id: BodyId, pen: &mut Pen) {

@@ -7,10 +7,14 @@ use super::{Pens, Subject, palette};
 use crate::debug::selection::Contact;
 use crate::simulation::inspect::{ManifoldKey, ManifoldView};
 
-const CUBE_PIXELS: f32 = 5.0;
-const NORMAL_PIXELS: f32 = 26.0;
-/// Lines to each side of a manifold's middle.
-const HATCH_LINES: i32 = 10;
+/// The side of a point's cube and the length of its normal, out of focus and in it.
+const CUBE_PIXELS: [f32; 2] = [3.0, 7.0];
+const NORMAL_PIXELS: [f32; 2] = [16.0, 38.0];
+/// Lines this far apart merge.
+const FILL_PIXELS: f32 = 1.5;
+const HATCH_PIXELS: f32 = 14.0;
+/// To each side of a manifold's middle.
+const MOST_HATCH_LINES: f32 = 10.0;
 
 /// The points as they were last drawn, so that what is clicked is what was seen: each with its
 /// position, and whether it shows through the scene.
@@ -30,7 +34,7 @@ pub fn draw(subject: &Subject, pens: &mut Pens, drawn: &mut DrawnPoints) {
             &mut pens.scene
         };
         if settings.all_faces || (settings.faces && in_focus) {
-            faces(subject, &manifold, in_focus, pen.color(palette::FACE));
+            faces(subject, &manifold, in_focus, pen);
         }
         points(subject, &manifold, in_focus, pen);
         let points = manifold.points.iter().filter(|_| settings.points);
@@ -86,21 +90,24 @@ fn chosen(subject: &Subject) -> Vec<ManifoldKey> {
 
 /// Marks keep their size on the screen, but out of focus they never outgrow the shape that they are on.
 fn points(subject: &Subject, manifold: &ManifoldView, in_focus: bool, pen: &mut Pen) {
-    let (scale, most) = if in_focus {
-        (1.4, f32::INFINITY)
+    let most = if in_focus {
+        f32::INFINITY
     } else {
-        (1.0, manifold.size)
+        0.5 * manifold.size
     };
+    let [cube, arrow] = [CUBE_PIXELS, NORMAL_PIXELS].map(|sizes| sizes[usize::from(in_focus)]);
+    let (_, normal) = subject.simulation.push_of(manifold);
     for point in &manifold.points {
-        let pixel = subject.pixels(scale, point.position);
-        if subject.settings.normals {
-            let length = (NORMAL_PIXELS * pixel).min(most);
-            pen.color(palette::NORMAL)
-                .arrow(point.position, manifold.normal * length);
-        }
+        let pixel = subject.pixels(1.0, point.position);
         if subject.settings.points {
-            let side = (CUBE_PIXELS * pixel).min(0.25 * most);
+            let side = (cube * pixel).min(0.3 * most);
             pen.color(palette::POINT).cube(point.position, side);
+            pen.color(palette::POINT_FILL)
+                .fill_cube(point.position, side, FILL_PIXELS * pixel);
+        }
+        if subject.settings.normals {
+            pen.color(palette::NORMAL)
+                .arrow(point.position, normal * (arrow * pixel).min(most));
         }
     }
 }
@@ -112,7 +119,7 @@ fn highlight(subject: &Subject, pen: &mut Pen) {
     let manifold = subject.simulation.manifold(contact.manifold);
     for (index, point) in manifold.iter().flat_map(|it| &it.points).enumerate() {
         if contact.point.is_none_or(|chosen| chosen == index) {
-            let side = subject.pixels(3.5 * CUBE_PIXELS, point.position);
+            let side = subject.pixels(2.5 * CUBE_PIXELS[1], point.position);
             pen.color(palette::HIGHLIGHT).cube(point.position, side);
         }
     }
@@ -127,16 +134,26 @@ fn faces(subject: &Subject, manifold: &ManifoldView, hatched: bool, pen: &mut Pe
         .iter()
         .enumerate()
     {
-        pen.polygon(corners);
+        pen.color(palette::FACE).polygon(corners);
         if hatched {
-            hatch(corners, middle, 1.2 * manifold.size, side == 0, pen);
+            let radius = 1.2 * manifold.size;
+            let gap = subject
+                .pixels(HATCH_PIXELS, middle)
+                .max(radius / MOST_HATCH_LINES);
+            hatch(
+                corners,
+                (middle, radius),
+                gap,
+                side == 0,
+                pen.color(palette::FACE_FILL),
+            );
         }
     }
 }
 
 /// Fills a convex face with lines, within `radius` of a point: all of a floor would drown the rest.
 /// The two faces of a contact lean opposite ways, so they cross where the faces meet.
-fn hatch(corners: &[Vec3], near: Vec3, radius: f32, leans_left: bool, pen: &mut Pen) {
+fn hatch(corners: &[Vec3], (near, radius): (Vec3, f32), gap: f32, leans_left: bool, pen: &mut Pen) {
     let &[first, second, third, ..] = corners else {
         return;
     };
@@ -145,8 +162,9 @@ fn hatch(corners: &[Vec3], near: Vec3, radius: f32, leans_left: bool, pen: &mut 
     let edge = (second - first).normalize_or_zero();
     let along =
         (edge + normal.cross(edge) * if leans_left { 1.0 } else { -1.0 }).normalize_or_zero();
-    for line in 1 - HATCH_LINES..HATCH_LINES {
-        let offset = radius * line as f32 / HATCH_LINES as f32;
+    let lines = (radius / gap).ceil() as i32;
+    for line in 1 - lines..lines {
+        let offset = gap * line as f32;
         let origin = center + normal.cross(along) * offset;
         let half_chord = (radius * radius - offset * offset).sqrt();
         let (mut start, mut end) = (-half_chord, half_chord);

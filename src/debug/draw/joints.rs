@@ -10,6 +10,8 @@ use crate::math::Pose;
 use crate::simulation::{JointDef, JointId, JointKind};
 
 const DIAL_PIXELS: f32 = 26.0;
+/// In metres or radians. A limit beyond it is drawn as no end at all.
+const FARTHEST_LIMIT: f32 = 100.0;
 
 pub fn draw(subject: &Subject, pen: &mut Pen) {
     let simulation = subject.simulation;
@@ -76,11 +78,24 @@ fn track(origin: Vec3, along: Vec3, limits: Option<(f32, f32)>, size: f32, pen: 
         return;
     };
     let (u, v) = along.any_orthonormal_pair();
-    let ends = [lower, upper].map(|limit| origin + along * limit);
+    let ends = [lower, upper].map(|limit| origin + along * within_reach(limit));
     pen.color(palette::LIMIT).line(ends[0], ends[1]);
-    for end in ends {
-        pen.circle(end, [u, v].map(|radius| radius * 0.3 * size));
+    for limit in real_ends(lower, upper) {
+        pen.circle(
+            origin + along * limit,
+            [u, v].map(|radius| radius * 0.3 * size),
+        );
     }
+}
+
+fn within_reach(limit: f32) -> f32 {
+    limit.clamp(-FARTHEST_LIMIT, FARTHEST_LIMIT)
+}
+
+fn real_ends(lower: f32, upper: f32) -> impl Iterator<Item = f32> {
+    [lower, upper]
+        .into_iter()
+        .filter(|limit| limit.abs() < FARTHEST_LIMIT)
 }
 
 /// The angles that a turn about X may take, and a needle at the angle that it has.
@@ -90,8 +105,9 @@ fn dial([first, second]: [Pose; 2], limits: Option<(f32, f32)>, size: f32, pen: 
     let Some((lower, upper)) = limits else {
         return pen.arc(center, [y, z], 0.0, TAU);
     };
-    pen.color(palette::LIMIT).arc(center, [y, z], lower, upper);
-    for limit in [lower, upper] {
+    pen.color(palette::LIMIT)
+        .arc(center, [y, z], within_reach(lower), within_reach(upper));
+    for limit in real_ends(lower, upper) {
         pen.line(center, center + spoke([y, z], limit));
     }
 }

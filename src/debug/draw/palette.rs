@@ -3,8 +3,10 @@
 use bevy::prelude::Srgba;
 
 pub const POINT: Srgba = Srgba::rgb(1.0, 0.0, 0.0);
+pub const POINT_FILL: Srgba = Srgba::rgb(0.8, 0.0, 0.0);
 pub const NORMAL: Srgba = Srgba::rgb(1.0, 0.9, 0.0);
 pub const FACE: Srgba = Srgba::rgb(0.0, 0.3, 1.0);
+pub const FACE_FILL: Srgba = Srgba::new(0.1, 0.4, 1.0, 0.6);
 pub const HIGHLIGHT: Srgba = Srgba::rgb(1.0, 0.0, 0.9);
 pub const SELECTED: Srgba = Srgba::rgb(1.0, 0.5, 0.0);
 /// A middle grey shows against both a light scene and a dark one.

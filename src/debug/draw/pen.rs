@@ -9,6 +9,7 @@ use crate::geometry::Convex;
 use crate::math::{Aabb, Pose};
 
 const SEGMENTS_PER_TURN: f32 = 24.0;
+const MOST_STRIPS: f32 = 8.0;
 /// How many metres of a half-space's plane are drawn each way.
 const GRID_REACH: i32 = 20;
 
@@ -75,6 +76,19 @@ impl<'a> Pen<'a> {
 
     pub fn cube(&mut self, center: Vec3, side: f32) {
         self.aabb(Aabb::from_center(center, Vec3::splat(0.5 * side)));
+    }
+
+    /// Rules a cube's faces with lines `gap` apart, since gizmos have no surfaces.
+    pub fn fill_cube(&mut self, center: Vec3, side: f32, gap: f32) {
+        let [x, y, z] = Vec3::AXES.map(|axis| axis * 0.5 * side);
+        let strips = (side / gap).round().min(MOST_STRIPS) as u32;
+        for share in (1..strips).map(|line| 2.0 * line as f32 / strips as f32 - 1.0) {
+            for (out, along, across) in [(x, y, z), (z, y, x), (y, x, z)] {
+                for middle in [out, -out].map(|out| center + out + across * share) {
+                    self.line(middle - along, middle + along);
+                }
+            }
+        }
     }
 
     pub fn aabb(&mut self, aabb: Aabb) {

@@ -4,6 +4,9 @@ use crate::PhysicsWorld;
 use crate::debug::DebugSelection;
 use crate::simulation::BodyId;
 
+/// A static body this many times the size of the selected one is a floor or a level.
+const SCENERY_RATIO: f32 = 10.0;
+
 /// What [`PhysicsDebugPlugin`](crate::debug::PhysicsDebugPlugin) draws. By default that is contact
 /// points and their normals, and the faces, joints and trail of the selected body.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
@@ -16,13 +19,14 @@ pub struct DebugDraw {
     pub all_contacts: bool,
     /// Of the contacts that are drawn, the points, as red cubes.
     pub points: bool,
-    /// Their normals, as yellow arrows that point the way the smaller shape is pushed.
+    /// Their normals, as yellow arrows that point the way the upper or smaller body is pushed.
     pub normals: bool,
-    /// The faces of boxes and hulls that the selected body's contacts were clipped from, in blue.
+    /// The faces and triangles that the selected body's contacts were clipped from, in blue.
     pub faces: bool,
     /// Those faces for every contact that is drawn.
     pub all_faces: bool,
     /// Shows the selected body and those that it touches as outlines, and hides their meshes.
+    /// Scenery that is ten times its size stays solid.
     pub wireframe: bool,
     /// Every collider's outline, coloured by its body's kind.
     pub colliders: bool,
@@ -83,10 +87,16 @@ impl DebugDraw {
         selection: &DebugSelection,
         physics: &PhysicsWorld,
     ) -> Vec<BodyId> {
-        if self.enabled && self.wireframe {
-            selection.neighbourhood(physics)
-        } else {
-            Vec::new()
+        if !(self.enabled && self.wireframe) {
+            return Vec::new();
         }
+        let state = &physics.shown().state;
+        let reach = |id| physics.shown().reach_of(id);
+        let largest = selection
+            .body_id(physics)
+            .map_or(f32::INFINITY, |id| SCENERY_RATIO * reach(id));
+        let mut bodies = selection.neighbourhood(physics);
+        bodies.retain(|&id| !state.body(id).is_static() || reach(id) <= largest);
+        bodies
     }
 }

@@ -32,6 +32,8 @@ pub struct InspectorKeys {
     pub faster: KeyCode,
     /// Switches wireframe mode; X.
     pub wireframe: KeyCode,
+    /// Shows or hides the contacts of the bodies that are not selected; C.
+    pub contacts: KeyCode,
     /// Clears the selection; Escape.
     pub deselect: KeyCode,
 }
@@ -47,6 +49,7 @@ impl Default for InspectorKeys {
             slower: KeyCode::Minus,
             faster: KeyCode::Equal,
             wireframe: KeyCode::KeyX,
+            contacts: KeyCode::KeyC,
             deselect: KeyCode::Escape,
         }
     }
@@ -73,6 +76,7 @@ pub fn follow_keys(
             key if key == keys.slower => shift_speed(&mut control, false),
             key if key == keys.faster => shift_speed(&mut control, true),
             key if key == keys.wireframe => draw.wireframe ^= true,
+            key if key == keys.contacts => draw.all_contacts ^= true,
             key if key == keys.deselect => *selection = default(),
             _ => {}
         }

@@ -117,6 +117,10 @@ impl Plugin for PhysicsInspectorPlugin {
                     .after(EguiPreUpdateSet::ProcessInput),
             )
             .add_systems(Update, monitor::sample_frame)
+            .add_systems(
+                Update,
+                panels::why_not::answer.run_if(panels::why_not::is_asked),
+            )
             .add_systems(EguiPrimaryContextPass, panels::show.run_if(is_open))
             .add_systems(
                 PostUpdate,

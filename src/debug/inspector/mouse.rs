@@ -61,6 +61,12 @@ pub fn follow_mouse(
     mouse.press.take_if(|_| !inspector.open);
     for &gesture in &pointer.gestures {
         match (gesture, &mut mouse.press) {
+            (Gesture::Press(at), _) if selection.is_choosing_other => {
+                let hit = picker.lens_at(at).and_then(|lens| picker.body(lens, at));
+                if let Some((id, _)) = hit {
+                    selection.select(picker.physics.body_entity(id));
+                }
+            }
             (Gesture::Press(at), press) => {
                 *press = picker.lens_at(at).and_then(|lens| {
                     grab_handle(&picker.physics, &selection, lens, at).or_else(|| {
@@ -234,6 +240,7 @@ pub fn draw(
                 pen.color(palette::HIGHLIGHT).line(pose * anchor, target);
                 pen.cube(target, 6.0 * lens.metres_per_pixel(target));
             }
+            _ if selection.is_choosing_other => {}
             _ => {
                 lit = hover.and_then(|(_, pixel)| Handle::at(lens, pose.position, pixel));
                 Handle::draw_all(lens, pose.position, lit, false, pen);
@@ -259,8 +266,11 @@ pub fn draw(
 
 impl DebugSelection {
     /// Selects a body, and with another one lets go of the contacts that were being looked at.
+    /// If a second body has been asked for, it becomes that instead.
     pub(super) fn select(&mut self, body: Option<Entity>) {
-        if self.body != body {
+        if self.is_choosing_other && body.is_some() {
+            (self.other, self.is_choosing_other) = (body, false);
+        } else if self.body != body {
             *self = Self { body, ..default() };
         }
     }

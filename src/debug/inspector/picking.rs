@@ -14,6 +14,8 @@ use crate::simulation::inspect::PartView;
 
 /// How many pixels a click may miss a thin thing by.
 pub const REACH_PIXELS: f32 = 7.0;
+/// For the points of bodies that are not selected. With more, a small body could not be clicked at all.
+const SMALL_POINT_REACH_PIXELS: f32 = 3.0;
 
 #[derive(SystemParam)]
 pub struct Picker<'w, 's> {
@@ -63,8 +65,15 @@ impl Picker<'_, '_> {
     /// The contact point that is drawn nearest to a pixel, unless a body other than these hides it.
     pub fn contact(&self, lens: Lens, pixel: Vec2, wireframes: &[BodyId]) -> Option<Contact> {
         let miss = |point| Some(lens.project(point)?.distance(pixel));
+        let reach = |is_in_focus| {
+            if is_in_focus {
+                REACH_PIXELS
+            } else {
+                SMALL_POINT_REACH_PIXELS
+            }
+        };
         let mut near: Vec<_> = (self.drawn.0.iter())
-            .filter_map(|drawn| Some((miss(drawn.1).filter(|&miss| miss < REACH_PIXELS)?, drawn)))
+            .filter_map(|drawn| Some((miss(drawn.1).filter(|&miss| miss < reach(drawn.2))?, drawn)))
             .collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut near = near.into_iter().map(|(_, drawn)| *drawn);
@@ -78,7 +87,9 @@ impl Picker<'_, '_> {
         let Some(ray) = lens.project(point).and_then(|pixel| lens.ray(pixel)) else {
             return true;
         };
-        let is_opaque = |part: &PartView| !part.filter.is_sensor && wireframes.binary_search(&part.body).is_err();
+        let is_opaque = |part: &PartView| {
+            !part.filter.is_sensor && wireframes.binary_search(&part.body).is_err()
+        };
         let hit = self
             .physics
             .shown()

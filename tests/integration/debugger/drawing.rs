@@ -59,6 +59,20 @@ fn a_resting_cube_has_a_red_cube_and_an_upward_arrow_at_each_lower_corner() {
 }
 
 #[test]
+fn every_normal_of_a_stack_points_up() {
+    let mut rig = rig();
+    rig.floor();
+    [1.5, 0.5, 2.5]
+        .into_iter()
+        .for_each(|y| _ = rig.cube(0.0, y, 0.0));
+    rig.step(10);
+    // An arrow is a shaft and four barbs.
+    let arrows = rig.ends(YELLOW);
+    assert_eq!(arrows.len(), 12 * 10);
+    assert!(arrows.chunks(10).all(|arrow| arrow[1].y > arrow[0].y));
+}
+
+#[test]
 fn a_rolling_ball_has_its_contact_point_underneath() {
     let mut rig = rig();
     rig.floor();
@@ -254,6 +268,10 @@ fn wireframe_hides_the_selected_body_and_what_it_touches_and_then_gives_them_bac
         all.map(|it| is_visible(&rig, it)),
         [true, false, false, false, true]
     );
+
+    rig.select(apart);
+    rig.step(2);
+    assert!(is_visible(&rig, floor) && !is_visible(&rig, apart));
 
     rig.insert(lower, Visibility::Hidden);
     rig.draw().wireframe = false;

@@ -312,12 +312,29 @@ fn a_mouse_that_the_game_has_captured_picks_nothing() {
 fn a_click_picks_a_mesh_by_its_triangles_and_a_half_space_by_its_plane() {
     let mut rig = rig();
     let corners = vec![Vec3::ZERO, Vec3::X * 4.0, Vec3::Y * 4.0];
-    let sail = rig.spawn((RigidBody::Static, Collider::trimesh(corners, vec![[0, 1, 2]])));
+    let sail = rig.spawn((
+        RigidBody::Static,
+        Collider::trimesh(corners, vec![[0, 1, 2]]),
+    ));
     let ground = rig.spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
     rig.step(1);
     // The second is inside the mesh's box, but not its triangle.
     for (point, body) in [(vec3(1.0, 1.0, 0.0), sail), (vec3(3.5, 2.0, 0.0), ground)] {
         rig.click_on(point);
+        assert_eq!(rig.selected(), Some(body));
+        rig.tap(KeyCode::Escape);
+    }
+}
+
+#[test]
+fn a_sensor_gives_way_to_a_body_inside_it_but_not_to_the_floor() {
+    let mut rig = rig();
+    rig.floor();
+    let zone = rig.spawn((RigidBody::Static, Collider::cuboid(8.0, 3.0, 3.0), Sensor));
+    let cube = rig.cube(0.0, 0.6, 0.0);
+    rig.step(1);
+    for (x, body) in [(0.0, cube), (3.0, zone)] {
+        rig.click_on(vec3(x, 0.6, 0.0));
         assert_eq!(rig.selected(), Some(body));
         rig.tap(KeyCode::Escape);
     }

@@ -114,6 +114,8 @@ fn the_fields_edit_the_body() {
         ("Angular velocity", 2, "-3"),
         ("Mass, kg", 0, "7"),
         ("Friction", 0, "0.9"),
+        ("Static friction", 0, "1.2"),
+        ("Rolling resistance", 0, "0.05"),
         ("Restitution", 0, "0.25"),
         ("Position", 0, "NaN"),
         ("Position", 2, "inf"),
@@ -126,6 +128,8 @@ fn the_fields_edit_the_body() {
     assert_eq!((rig.velocity(cube).x, rig.spin(cube).z), (2.0, -3.0));
     assert_eq!(rig.get::<Mass>(cube).0, 7.0);
     assert_eq!(rig.get::<Friction>(cube).dynamic_coefficient, 0.9);
+    assert_eq!(rig.get::<Friction>(cube).static_coefficient, 1.2);
+    assert_eq!(rig.get::<RollingResistance>(cube).0, 0.05);
     assert_eq!(rig.get::<Restitution>(cube).coefficient, 0.25);
     assert!(rig.errors().is_empty());
 
@@ -375,7 +379,7 @@ fn a_click_on_a_panel_reaches_neither_the_scene_nor_the_game() {
     let (mut screen, cube) = paused_on_the_crate();
     let (output, panel) = (
         screen.output().clone(),
-        screen.get_by_label("Orientation").rect().center(),
+        screen.get_by_label("Asleep").rect().center(),
     );
     let rig = screen.state_mut();
     let holder = rig.the::<PrimaryEguiContext>();
@@ -415,4 +419,60 @@ fn what_is_typed_into_a_panel_does_not_reach_the_game() {
     screen.get_by_role(Role::TextInput).focus();
     screen.run_steps(2);
     assert!(!reaches_game(&mut screen, KeyCode::KeyA));
+}
+
+#[test]
+fn a_number_can_be_typed_while_the_body_moves() {
+    let (mut rig, cube) = scene();
+    rig.insert(cube, LinearVelocity(vec3(1.0, 9.0, 0.0)));
+    rig.select(cube);
+    let mut screen = open(rig);
+    enter(&mut screen, "Position", 0, "-40");
+    assert_close(screen.state().position(cube).x, -40.0, 0.1);
+}
+
+#[test]
+fn a_second_body_is_picked_to_learn_why_it_is_not_hit() {
+    let (mut rig, cube) = scene();
+    let (far, gate) = (rig.cube(3.0, 0.5, 0.0), Collider::cuboid(1.0, 1.0, 1.0));
+    rig.insert(far, Name::new("far"));
+    rig.spawn((
+        Name::new("gate"),
+        RigidBody::Static,
+        gate,
+        Sensor,
+        at(-3.0, 0.5, 0.0),
+    ));
+    rig.select(cube);
+    let mut screen = open(rig);
+    for (x, z, answer) in [
+        (3.0, 0.0, "Not colliding with far: they are 2.00 m apart."),
+        (-3.0, 0.0, "Not colliding with gate: gate is a sensor."),
+        (0.0, 3.0, "It does touch floor."),
+    ] {
+        click(&mut screen, "Why no collision with…");
+        screen.state_mut().click_on(vec3(x, 0.5, z));
+        screen.run_steps(2);
+        assert!(shows(&screen, answer), "{answer}");
+        assert_eq!(screen.state().selected(), Some(cube));
+    }
+}
+
+#[test]
+fn what_sets_a_body_apart_is_pointed_out() {
+    let (mut screen, cube) = paused_on_the_crate();
+    let notes = [
+        "Cannot turn about X, Y, Z",
+        "A sensor",
+        "In layers 0x2, meets 0x5",
+    ];
+    assert!(!notes.iter().any(|note| shows(&screen, note)));
+    let unusual = (
+        LockedAxes::ROTATION_LOCKED,
+        Sensor,
+        CollisionLayers::from_bits(2, 5),
+    );
+    screen.state_mut().insert(cube, unusual);
+    screen.run_steps(3);
+    assert!(notes.iter().all(|note| shows(&screen, note)));
 }

@@ -1,11 +1,11 @@
 //! The selected body's values, to read and to edit.
 
-use std::ops::RangeInclusive;
-
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align, DragValue, Grid, Layout, RichText, Stroke, Ui};
+use bevy_egui::egui::{self, Align, Grid, Layout, RichText, Ui};
 
-use super::{Desk, style};
+use super::fields::vector;
+use super::why_not::{self, Answer};
+use super::{Desk, matter, style};
 use crate::debug::inspector::InspectorTab;
 use crate::debug::inspector::keys::key_name;
 use crate::simulation::{BodyId, BodyKind, JointId, JointKind, Simulation};
@@ -14,7 +14,7 @@ use crate::{BodyEdit, RigidBody};
 /// A static body may anchor thousands.
 const MOST_JOINTS: usize = 16;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, height: f32) {
+pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer>, height: f32) {
     header(ui, desk, entity);
     let Some(id) = desk.physics.body_id(entity) else {
         ui.weak(if desk.physics.is_live() {
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, height: f32) {
         } else {
             "It is not in this frame."
         });
-        return;
+        return why_not::show(ui, desk, entity, answer);
     };
     // Each body has fields of its own, so that a number half typed is not given to the next one.
     ui.push_id(entity, |ui| {
@@ -31,12 +31,13 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, height: f32) {
             let edits = [
                 kind(ui, simulation, id),
                 motion(ui, simulation, id),
-                matter(ui, simulation, id),
+                matter::show(ui, simulation, id),
             ];
             for edit in edits.into_iter().flatten() {
                 desk.control.edit(entity, edit);
             }
             contacts(ui, desk, id);
+            why_not::show(ui, desk, entity, answer);
             joints(ui, desk, id);
         });
     });
@@ -122,93 +123,6 @@ fn motion(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> 
             .or(angular.map(BodyEdit::AngularVelocity))
     });
     position.or(rotation).or(velocities.inner)
-}
-
-/// Three fields under a title. Returns the new value when one is edited.
-fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32) -> Option<Vec3> {
-    let label = ui.horizontal(|ui| (ui.label(title), ui.weak(unit)).0).inner;
-    let mut is_edited = false;
-    ui.columns(3, |columns| {
-        for (axis, ui) in columns.iter_mut().enumerate() {
-            let (edited, field) = number(ui, value[axis], |field| {
-                field.speed(speed).custom_formatter(three_decimals)
-            });
-            let rect = field.labelled_by(label.id).rect;
-            ui.painter().vline(
-                rect.left() + 1.0,
-                rect.y_range().shrink(2.0),
-                Stroke::new(2.0, style::axis_color(axis)),
-            );
-            is_edited |= edited.is_some();
-            value[axis] = edited.unwrap_or(value[axis]);
-        }
-    });
-    is_edited.then_some(value)
-}
-
-/// The sign of what rounds to zero would only flicker.
-fn three_decimals(value: f64, _: RangeInclusive<usize>) -> String {
-    format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })
-}
-
-/// A field whose typed text counts only once it is complete, and only if it is finite.
-fn number(
-    ui: &mut Ui,
-    mut value: f32,
-    set_up: impl FnOnce(DragValue) -> DragValue,
-) -> (Option<f32>, egui::Response) {
-    let field = DragValue::new(&mut value).update_while_editing(false);
-    let response = ui.add(set_up(field.clamp_existing_to_range(false)));
-    (
-        (response.changed() && value.is_finite()).then_some(value),
-        response,
-    )
-}
-
-fn matter(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
-    let body = simulation.state.body(id);
-    let material = simulation
-        .parts_of(id)
-        .next()
-        .map(|part| simulation.part(part).material);
-    let mass = (!body.is_static()).then_some(body.mass);
-    let fields: [(_, _, _, _, fn(f32) -> BodyEdit); 3] = [
-        (
-            "Mass, kg",
-            mass,
-            0.01 * body.mass,
-            1e-6..=1e12,
-            BodyEdit::Mass,
-        ),
-        (
-            "Friction",
-            material.map(|it| it.friction),
-            0.01,
-            0.0..=100.0,
-            BodyEdit::Friction,
-        ),
-        (
-            "Restitution",
-            material.map(|it| it.restitution),
-            0.01,
-            0.0..=1.0,
-            BodyEdit::Restitution,
-        ),
-    ];
-    let mut edit = None;
-    ui.add_space(2.0);
-    ui.columns(3, |columns| {
-        for (ui, (title, value, speed, range, to_edit)) in columns.iter_mut().zip(fields) {
-            let Some(value) = value else {
-                continue;
-            };
-            let label = ui.label(title);
-            let (edited, field) = number(ui, value, |field| field.speed(speed).range::<f32>(range));
-            field.labelled_by(label.id);
-            edit = edit.or(edited.map(to_edit));
-        }
-    });
-    edit
 }
 
 fn contacts(ui: &mut Ui, desk: &mut Desk, id: BodyId) {

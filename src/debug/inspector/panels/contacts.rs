@@ -202,6 +202,12 @@ fn details(ui: &mut Ui, desk: &mut Desk) {
         }
         super::draw::wireframe_switch(ui, desk);
     });
+    let (pushed, normal) = desk.physics.shown().push_of(&view);
+    let normal = (
+        "Normal",
+        format!("{normal:.2} on {}", desk.name_of(pushed)),
+        "The way that body is pushed",
+    );
     let [first, second] = view.bodies.map(|id| desk.name_of(id));
     let point = contact.point.and_then(|index| view.points.get(index));
     Grid::new("details")
@@ -213,7 +219,7 @@ fn details(ui: &mut Ui, desk: &mut Desk) {
                 format!("{first} / {second}"),
                 "The one with the smaller shape first",
             );
-            for (title, value, hint) in [bodies].into_iter().chain(facts(&view, point)) {
+            for (title, value, hint) in [bodies, normal].into_iter().chain(facts(&view, point)) {
                 ui.weak(title).on_hover_text(hint);
                 ui.add(bevy_egui::egui::Label::new(value).truncate());
                 ui.end_row();
@@ -228,11 +234,7 @@ fn facts(
 ) -> Vec<(&'static str, String, &'static str)> {
     const DEPTH: &str = "When the step began. Below zero it is a gap that the solver is watching";
     const IMPULSE: &str = "Over the step, at the force of its last substep";
-    let mut facts = vec![(
-        "Normal",
-        format!("{:.3}", view.normal),
-        "The way the first body is pushed",
-    )];
+    let mut facts = Vec::new();
     if let Some(point) = point {
         facts.push((
             "Position",

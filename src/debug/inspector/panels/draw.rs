@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 &mut draw.normals,
                 "Normals",
                 palette::NORMAL,
-                "The way the smaller shape is pushed",
+                "The way the upper or smaller body is pushed",
             ),
             (
                 &mut draw.faces,
@@ -41,7 +41,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     );
     ui.columns_const(|[left, right]| {
         let switch = left.checkbox(&mut desk.draw.all_contacts, "Of every body");
-        switch.on_hover_text("Otherwise only the selected body's contacts are drawn");
+        let key = key_name(desk.inspector.keys.contacts);
+        switch.on_hover_text(format!(
+            "Otherwise only the selected body's are drawn  [{key}]"
+        ));
         wireframe_switch(right, desk);
     });
 

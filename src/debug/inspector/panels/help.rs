@@ -23,6 +23,7 @@ pub fn show(ui: &mut Ui, inspector: &PhysicsInspector) {
         (keys.slower, "Slower"),
         (keys.faster, "Faster"),
         (keys.wireframe, "Wireframe"),
+        (keys.contacts, "Every body's contacts"),
         (keys.deselect, "Deselect"),
         (keys.toggle, "Close or open the debugger"),
     ];

@@ -6,12 +6,15 @@ mod bodies;
 mod body;
 mod contacts;
 mod draw;
+mod fields;
 mod help;
 mod history;
+mod matter;
 mod performance;
 mod style;
 mod timeline;
 mod transport;
+pub mod why_not;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -28,7 +31,7 @@ use crate::simulation::BodyId;
 use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld};
 
 const TABS_WIDTH: f32 = 330.0;
-const BODY_WIDTH: f32 = 270.0;
+const BODY_WIDTH: f32 = 280.0;
 /// The height that the tabs' header and the timeline need.
 const RESERVED_HEIGHT: f32 = 170.0;
 
@@ -37,6 +40,7 @@ const RESERVED_HEIGHT: f32 = 170.0;
 pub struct Panels {
     bodies: bodies::List,
     contacts: contacts::Tree,
+    answer: Option<why_not::Answer>,
     /// Text is being typed into one of them.
     pub has_keyboard: bool,
 }
@@ -72,7 +76,7 @@ pub fn show(
     });
     let body = desk.selection.body.map(|entity| {
         style::panel(context, "body", Align2::RIGHT_TOP, BODY_WIDTH, |ui| {
-            body::show(ui, desk, entity, height);
+            body::show(ui, desk, entity, panels.answer.as_ref(), height);
         })
     });
     panels.has_keyboard = layer_typed_in(context).is_some_and(|it| it == tabs || Some(it) == body);

@@ -22,6 +22,7 @@ const STEPS_AVERAGED: usize = 30;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.spacing_mut().interact_size.y = 14.0;
+    ui.spacing_mut().item_spacing.x = 18.0;
     match &desk.adapter {
         Some(adapter) => ui.weak(format!("{:?} on {}", adapter.backend, adapter.name)),
         None => ui.weak("No graphics backend"),
@@ -37,7 +38,8 @@ fn plot(name: &str, height: f32) -> Plot<'static> {
     let plot = Plot::new(name)
         .height(height)
         .show_axes([false, true])
-        .show_grid([false, true]);
+        .show_grid([false, true])
+        .grid_color(Color32::from_gray(0x44));
     let plot = plot
         .allow_drag(false)
         .allow_zoom(false)
@@ -132,9 +134,9 @@ fn stages(ui: &mut Ui, desk: &Desk) {
         recent.iter().map(|times| times[stage]).sum::<f64>() / recent.len().max(1) as f64
     };
     let title = if is_speculative {
-        "Step, as recorded"
+        "Step time, as recorded"
     } else {
-        "Step"
+        "Step time"
     };
     figure(
         ui,

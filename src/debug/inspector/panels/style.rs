@@ -53,6 +53,7 @@ fn visuals() -> Visuals {
     visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(0xdc);
     visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(0x33, 0x38, 0x42);
     visuals.widgets.inactive.bg_fill = Color32::from_rgb(0x33, 0x38, 0x42);
+    visuals.extreme_bg_color = Color32::from_rgb(0x12, 0x14, 0x19);
     visuals.weak_text_color = Some(Color32::from_gray(0x92));
     visuals
 }

@@ -136,7 +136,7 @@ impl Activity {
             .collect();
         let most = greatest(&values);
         Self {
-            title: format!("Contacts, up to {}", style::grouped(most as usize)),
+            title: format!("Manifolds, up to {}", style::grouped(most as usize)),
             values,
             top: most.max(1.0),
             color: style::ACCENT,

@@ -1,0 +1,82 @@
+//! Fields for numbers that the simulation may be changing.
+
+use std::ops::RangeInclusive;
+
+use bevy::math::Vec3;
+use bevy_egui::egui::{DragValue, Event, Key, Response, Stroke, Ui};
+
+use super::style;
+
+/// Three fields under a title. Returns the new value when one is edited.
+pub fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32) -> Option<Vec3> {
+    let label = ui.horizontal(|ui| (ui.label(title), ui.weak(unit)).0).inner;
+    let mut is_edited = false;
+    ui.columns(3, |columns| {
+        for (axis, ui) in columns.iter_mut().enumerate() {
+            let (edited, field) = number(ui, value[axis], |field| {
+                field.speed(speed).custom_formatter(three_decimals)
+            });
+            let rect = field.labelled_by(label.id).rect;
+            ui.painter().vline(
+                rect.left() + 1.0,
+                rect.y_range().shrink(2.0),
+                Stroke::new(2.0, style::axis_color(axis)),
+            );
+            is_edited |= edited.is_some();
+            value[axis] = edited.unwrap_or(value[axis]);
+        }
+    });
+    is_edited.then_some(value)
+}
+
+/// The sign of what rounds to zero would only flicker.
+fn three_decimals(value: f64, _: RangeInclusive<usize>) -> String {
+    format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })
+}
+
+/// A field that has the keyboard.
+#[derive(Clone, Copy)]
+struct Typing {
+    /// It is held still, since egui drops the typed text whenever the value changes.
+    value: f32,
+    has_begun: bool,
+}
+
+/// A field whose typed text counts only once it is complete, and only if it is finite.
+pub fn number(
+    ui: &mut Ui,
+    live: f32,
+    set_up: impl FnOnce(DragValue) -> DragValue,
+) -> (Option<f32>, Response) {
+    let id = ui.next_auto_id();
+    let typing = ui.data(|data| data.get_temp::<Typing>(id));
+    let had_focus = ui.memory(|memory| memory.has_focus(id));
+    let has_begun = typing.is_some_and(|it| it.has_begun)
+        || (had_focus && ui.input(|input| input.events.iter().any(changes_text)));
+    let mut value = typing.map_or(live, |it| it.value);
+    let mut field = DragValue::new(&mut value)
+        .update_while_editing(false)
+        .clamp_existing_to_range(false);
+    if !has_begun {
+        // A field that is clicked and left would give back the rounded number that it showed.
+        field = field.custom_parser(|_| None);
+    }
+    let response = ui.add(set_up(field));
+    ui.data_mut(|data| {
+        if had_focus {
+            data.insert_temp(id, Typing { value, has_begun });
+        } else {
+            data.remove::<Typing>(id);
+        }
+    });
+    let edited = (response.changed() && value.is_finite()).then_some(value);
+    (edited, response)
+}
+
+fn changes_text(event: &Event) -> bool {
+    match event {
+        Event::Text(_) | Event::Paste(_) | Event::Cut => true,
+        Event::Key { key, .. } => matches!(key, Key::Backspace | Key::Delete),
+        _ => false,
+    }
+}

@@ -1,0 +1,102 @@
+//! What the selected body is made of, and what sets it apart from a plain one.
+
+use std::ops::RangeInclusive;
+
+use bevy_egui::egui::Ui;
+
+use super::fields::number;
+use super::style;
+use crate::BodyEdit;
+use crate::simulation::{BodyId, CombineRule, Filter, Material, Simulation};
+
+/// Its title, value, range and edit.
+type Field = (&'static str, f32, RangeInclusive<f32>, fn(f32) -> BodyEdit);
+
+/// Of several colliders, it shows the first one's material, and edits all.
+pub fn show(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
+    let body = simulation.state.body(id);
+    let first = simulation.parts_of(id).next().map(|it| simulation.part(it));
+    let mass: Field = ("Mass, kg", body.mass, 1e-6..=1e12, BodyEdit::Mass);
+    let surface = first.iter().flat_map(|part| surface(part.material));
+    let fields: Vec<_> = surface.chain((!body.is_static()).then_some(mass)).collect();
+    let mut edit = None;
+    ui.separator();
+    for row in fields.chunks(3) {
+        ui.columns(row.len().max(2), |columns| {
+            for (ui, (title, value, range, to_edit)) in columns.iter_mut().zip(row) {
+                let label = ui.label(*title);
+                let (edited, field) = number(ui, *value, |field| {
+                    field.speed(0.01 * value.max(1.0)).range(range.clone())
+                });
+                field.labelled_by(label.id);
+                edit = edit.or(edited.map(to_edit));
+            }
+        });
+    }
+    for note in notes(simulation, id) {
+        ui.colored_label(style::WARNING, note);
+    }
+    edit
+}
+
+fn surface(material: Material) -> [Field; 4] {
+    use BodyEdit::{Friction, Restitution, RollingResistance, StaticFriction};
+    let (at_rest, rolling) = (material.static_friction, material.rolling_resistance);
+    [
+        ("Friction", material.friction, 0.0..=100.0, Friction),
+        ("Static friction", at_rest, 0.0..=100.0, StaticFriction),
+        ("Restitution", material.restitution, 0.0..=1.0, Restitution),
+        (
+            "Rolling resistance",
+            rolling,
+            0.0..=100.0,
+            RollingResistance,
+        ),
+    ]
+}
+
+/// Whatever is not as by default, since each may be why the body surprises.
+fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
+    let def = simulation.state.body(id).def;
+    let mut notes = Vec::new();
+    for (motion, locks) in [
+        ("move along", def.locks.translation),
+        ("turn about", def.locks.rotation),
+    ] {
+        let axes = ["X", "Y", "Z"].into_iter().zip(locks);
+        let axes = Vec::from_iter(axes.filter_map(|(name, is_locked)| is_locked.then_some(name)));
+        notes.extend((!axes.is_empty()).then(|| format!("Cannot {motion} {}", axes.join(", "))));
+    }
+    if def.gravity_scale != 1.0 {
+        notes.push(format!("Gravity scale {}", def.gravity_scale));
+    }
+    let parts = || simulation.parts_of(id).map(|part| simulation.part(part));
+    if parts().any(|part| part.filter.is_sensor) {
+        let is_all = parts().all(|part| part.filter.is_sensor);
+        notes.push(
+            if is_all {
+                "A sensor"
+            } else {
+                "Partly a sensor"
+            }
+            .into(),
+        );
+    }
+    let Some(first) = parts().next() else {
+        return notes;
+    };
+    let layers = |filter: Filter| (filter.memberships, filter.mask);
+    if layers(first.filter) != layers(Filter::default()) {
+        let (memberships, mask) = layers(first.filter);
+        notes.push(format!("In layers {memberships:#x}, meets {mask:#x}"));
+    }
+    for (title, rule) in [
+        ("Friction", first.material.friction_rule),
+        ("Restitution", first.material.restitution_rule),
+    ] {
+        notes.extend(
+            (rule != CombineRule::Average).then(|| format!("{title} combines by {rule:?}")),
+        );
+    }
+    notes
+}

@@ -1,0 +1,73 @@
+//! Why the selected body does not collide with another.
+
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+
+use super::{Desk, Panels, style};
+use crate::debug::DebugSelection;
+use crate::{NoCollision, why_not_colliding};
+
+pub struct Answer {
+    pair: [Entity; 2],
+    /// `None` if they are in contact.
+    reason: Option<NoCollision>,
+}
+
+pub fn is_asked(selection: Res<DebugSelection>) -> bool {
+    selection.other.is_some()
+}
+
+/// The answer needs the whole world, which the panels' system cannot have.
+pub fn answer(world: &mut World) {
+    let selection = world.resource::<DebugSelection>();
+    let answer = selection.body.zip(selection.other).map(|(a, b)| Answer {
+        pair: [a, b],
+        reason: why_not_colliding(world, a, b),
+    });
+    world.resource_mut::<Panels>().answer = answer;
+}
+
+pub fn show(ui: &mut Ui, desk: &mut Desk, body: Entity, answer: Option<&Answer>) {
+    let is_choosing = desk.selection.is_choosing_other;
+    ui.horizontal(|ui| {
+        let title = if is_choosing {
+            "Click the other body, or here to cancel"
+        } else {
+            "Why no collision with…"
+        };
+        if ui.button(title).clicked() {
+            (desk.selection.is_choosing_other, desk.selection.other) = (!is_choosing, None);
+        }
+        if desk.selection.other.is_some() && ui.button("Clear").clicked() {
+            desk.selection.other = None;
+        }
+    });
+    let Some(other) = desk.selection.other else {
+        return;
+    };
+    let name = desk.name_of_entity(other);
+    match answer
+        .filter(|it| it.pair == [body, other])
+        .map(|it| &it.reason)
+    {
+        Some(Some(reason)) => {
+            let text = format!("Not colliding with {name}: {}.", in_words(desk, reason));
+            ui.colored_label(style::WARNING, text);
+        }
+        Some(None) => _ = ui.colored_label(style::LIVE, format!("It does touch {name}.")),
+        None => {}
+    }
+}
+
+/// With names in the place of entities.
+fn in_words(desk: &Desk, reason: &NoCollision) -> String {
+    use NoCollision::*;
+    match *reason {
+        Apart(gap) => format!("they are {} apart", style::amount(gap, "m")),
+        Jointed(_) => "a joint connects them, and does not have `collide` set".into(),
+        NoCollider(it) | Disabled(it) | Loading(it) | Faulty(it, _) | Sensor(it) | Hook(it) => {
+            (reason.to_string()).replacen(&it.to_string(), &desk.name_of_entity(it), 1)
+        }
+        _ => reason.to_string(),
+    }
+}
