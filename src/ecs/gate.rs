@@ -32,6 +32,7 @@ pub const TRANSLATION: Quantity = Quantity::signed("a coordinate of the translat
 pub const SCALE: Quantity = Quantity::signed("the scale", FARTHEST);
 pub const LINEAR_VELOCITY: Quantity = Quantity::signed("the linear velocity", FASTEST);
 pub const ANGULAR_VELOCITY: Quantity = Quantity::signed("the angular velocity", FASTEST);
+pub const BELT_VELOCITY: Quantity = Quantity::signed("the conveyor's velocity", 0.5 * FASTEST);
 pub const MASS: Quantity = Quantity::new("the mass", 1e-12, 1e18);
 pub const DENSITY: Quantity = Quantity::new("the density", 1e-9, 1e12);
 pub const COLLIDER_MASS: Quantity = Quantity::new("the collider's mass", 1e-18, 1e24);

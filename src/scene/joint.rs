@@ -140,20 +140,22 @@ impl Joint {
             };
         }
         match self.kind {
-            Kind::Distance(distance) => entity.insert(joint!(DistanceJoint { distance })),
+            Kind::Distance(distance) => _ = entity.insert(joint!(DistanceJoint { distance })),
             Kind::Spherical(twist_axis, socket) => {
-                entity.insert(socket.fit(joint!(SphericalJoint { twist_axis })))
+                entity.insert(socket.fit(joint!(SphericalJoint { twist_axis })));
             }
             Kind::Revolute(hinge_axis, angle) => {
-                entity.insert(joint!(RevoluteJoint { hinge_axis, angle }))
+                entity.insert(joint!(RevoluteJoint { hinge_axis, angle }));
             }
-            Kind::Prismatic(slider_axis, travel) => entity.insert(joint!(PrismaticJoint {
-                slider_axis,
-                travel
-            })),
-            Kind::Fixed(spring) => entity.insert(joint!(FixedJoint { spring })),
-            Kind::Ragdoll(joint) => return joint.insert(entity, [body1, body2]),
-        };
+            Kind::Prismatic(slider_axis, travel) => {
+                entity.insert(joint!(PrismaticJoint {
+                    slider_axis,
+                    travel
+                }));
+            }
+            Kind::Fixed(spring) => _ = entity.insert(joint!(FixedJoint { spring })),
+            Kind::Ragdoll(joint) => joint.insert(entity, [body1, body2]),
+        }
     }
 }
 

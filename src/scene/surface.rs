@@ -86,7 +86,7 @@ fn mask(field: &'static str, layers: &[u32]) -> Checked<LayerMask> {
 
 fn hook(body: &format::Body) -> Checked<Option<ContactHook>> {
     let up = optional("one_way", body.one_way, direction)?;
-    let belt = optional("conveyor", body.conveyor, vector(gate::LINEAR_VELOCITY))?;
+    let belt = optional("conveyor", body.conveyor, vector(gate::BELT_VELOCITY))?;
     match (up, belt) {
         (Some(_), Some(_)) => Err(Fault::of(
             "conveyor",

@@ -15,6 +15,11 @@ const NO_ROTATION: Quat = Quat::from_xyzw(0.0, 0.0, 0.0, 0.0);
 /// Each fault of a body, its correction, and a word that the error must contain.
 const BODY_FAULTS: &[(Edit, Edit, &str)] = &[
     (
+        |rig, it| rig.insert(it, ContactHook::conveyor(NAN)),
+        |rig, it| _ = rig.entity(it).remove::<ContactHook>(),
+        "conveyor",
+    ),
+    (
         |rig, it| rig.insert(it, RollingResistance(-1.0)),
         |rig, it| rig.insert(it, RollingResistance(0.1)),
         "rolling",

@@ -288,3 +288,49 @@ fn a_moved_body_that_becomes_dynamic_is_thrown() {
     rig.step(5);
     assert_near(rig.velocity(platform), Vec3::X * 3.0, 1e-3);
 }
+
+#[test]
+fn uneven_frames_give_an_even_velocity_and_the_delay_of_a_long_one_is_made_up() {
+    let mut rig = Rig::weightless();
+    let platform = platform(&mut rig);
+    animate(&mut rig, Writer::Frame(5.0), |it, time| {
+        it.translation.x = 2.0 * time
+    });
+    rig.step(2);
+    for frame in 0..400 {
+        rig.render_at([90.0, 140.0, 70.0, 110.0, 100.0][frame % 5]);
+        rig.step(1);
+        if frame > 200 {
+            assert_near(rig.velocity(platform), Vec3::X * 2.0, 0.05);
+            let behind = rig.get::<Transform>(platform).translation - rig.position(platform);
+            assert!(behind.x < 2.0 * (2.0 / 70.0 + 2.0 * DT), "{behind}");
+        }
+    }
+}
+
+#[test]
+fn a_pause_with_a_rewind_and_single_steps_does_not_change_a_moved_platforms_run() {
+    let run = |is_disturbed: bool| {
+        let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+        let (platform, _) = (platform(&mut rig), rig.cube(1.0, 0.5, 0.0));
+        let advance = |mut moved: Single<&mut Transform, With<Moved>>| {
+            moved.translation.x += 0.013;
+            moved.rotate_y(0.011);
+        };
+        let advance = advance.run_if(physics_is_stepping);
+        rig.add_systems(FixedUpdate, advance.before(PhysicsSystems::Prepare));
+        rig.step(30);
+        if is_disturbed {
+            rig.control().scrub_to(10);
+            rig.step(2);
+            assert_close(rig.get::<Transform>(platform).translation.x, 0.13, 1e-5);
+            rig.control().scrub_to(30);
+            rig.control().step();
+            rig.step(3);
+            rig.control().resume();
+        }
+        rig.step(60 - rig.physics().steps() as usize);
+        rig.physics().hash()
+    };
+    assert_eq!(run(true), run(false));
+}

@@ -146,11 +146,12 @@ impl Collisions<'_, '_> {
     /// A collider and its body; `None` if it has gone, or has been given the id since the step.
     fn name(&self, id: ColliderId) -> Option<(Entity, Option<Entity>)> {
         let physics = &*self.physics;
-        let record = physics.registry.colliders.get(id)?;
-        let was_stepped = physics.shows(record) && record.since < physics.commands_stepped;
+        let entity = physics.collider_entity(id)?;
+        let record = &physics.registry.colliders[id];
+        let was_stepped = record.since < physics.commands_stepped;
         let body = physics.registry.bodies[record.data.body].entity;
-        (was_stepped && self.colliders.contains(record.entity))
-            .then(|| (record.entity, self.bodies.contains(body).then_some(body)))
+        (was_stepped && self.colliders.contains(entity))
+            .then(|| (entity, self.bodies.contains(body).then_some(body)))
     }
 }
 

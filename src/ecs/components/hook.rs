@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::LayerMask;
+use crate::ecs::gate::{self, Checked};
 use crate::ecs::inbox::redefine;
 use crate::math::Rot;
 use crate::simulation::{self, Hook};
@@ -32,7 +33,7 @@ const ONE_WAY_FALL_TIME: f32 = 1.0 / 30.0;
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
-pub struct ContactHook(pub(crate) Hook);
+pub struct ContactHook(pub(crate) Checked<Hook>);
 
 /// A contact as the collider with the [`ContactHook`] sees it, in world axes.
 ///
@@ -73,11 +74,11 @@ pub struct HookedContact {
 impl ContactHook {
     /// A hook that calls this function.
     pub fn new(hook: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Self {
-        Self(Hook(Arc::new(move |original| {
+        Self(Ok(Hook(Arc::new(move |original| {
             let mut contact = HookedContact::of(original);
             hook(&mut contact);
             contact.write_to(original);
-        })))
+        }))))
     }
 
     /// A platform that bears what comes down on it, and lets all else through. `up` is in the
@@ -94,7 +95,10 @@ impl ContactHook {
 
     /// A belt that drags what touches it towards this velocity, in the collider's own axes.
     pub fn conveyor(velocity: Vec3) -> Self {
-        Self::new(move |contact| contact.surface_velocity = Rot::from(contact.rotation) * velocity)
+        let belt = Self::new(move |contact| {
+            contact.surface_velocity = Rot::from(contact.rotation) * velocity;
+        });
+        Self(gate::BELT_VELOCITY.check_each(velocity).and(belt.0))
     }
 }
 

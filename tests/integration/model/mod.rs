@@ -58,7 +58,7 @@ fn check_recovery(rig: &mut Rig, entities: &[Entity; ENTITIES]) {
     for (index, &entity) in entities.iter().enumerate() {
         let mut entity = rig.entity(entity);
         entity.remove::<(Disabled, ColliderLoading, Mass, Friction, RollingResistance)>();
-        entity.remove::<(SphericalJoint, Sensor, LockedAxes, Sleeping)>();
+        entity.remove::<(SphericalJoint, ContactHook, Sensor, LockedAxes, Sleeping)>();
         let place = at(0.0, 5.0, 3.0 * index as f32);
         entity.insert((Collider::default(), place, LinearVelocity::ZERO));
         entity.insert(Position(place.translation));
