@@ -9,7 +9,7 @@ use super::{Subject, palette};
 use crate::math::Pose;
 use crate::simulation::{JointDef, JointId, JointKind};
 
-const DIAL_PIXELS: f32 = 26.0;
+const DIAL_PIXELS: f32 = 36.0;
 /// In metres or radians. A limit beyond it is drawn as no end at all.
 const FARTHEST_LIMIT: f32 = 100.0;
 
@@ -33,7 +33,7 @@ fn frames(subject: &Subject, joint: &JointDef) -> [Pose; 2] {
 
 fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
     let [first, second] = frames(subject, joint);
-    let size = subject.pixels(DIAL_PIXELS, first.position);
+    let size = dial_size(subject, joint, first.position);
     pen.color(palette::JOINT)
         .line(first.position, second.position);
     for (body, frame) in joint.bodies.into_iter().zip([first, second]) {
@@ -57,19 +57,28 @@ fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
             dial([first, second], hinge.limits, size, pen);
         }
         JointKind::Spherical { swing_limit, turns } => {
-            pen.line(
-                first.position,
-                first.position + second.rotation * Vec3::X * 1.3 * size,
-            );
             if turns[0].limits.is_some() {
                 dial([first, second], turns[0].limits, 0.6 * size, pen);
             }
             if let Some(half_angle) = swing_limit {
+                let needle = second.rotation * Vec3::X * 1.3 * size;
+                pen.color(palette::JOINT)
+                    .line(first.position, first.position + needle);
                 cone(first, half_angle, size, pen.color(palette::LIMIT));
             }
         }
         JointKind::Fixed(_) => pen.cube(first.position, 0.4 * size),
     }
+}
+
+/// No larger than the moving bodies, or from afar a ragdoll would be a tangle.
+fn dial_size(subject: &Subject, joint: &JointDef, at: Vec3) -> f32 {
+    let bodies = joint.bodies.map(|id| subject.simulation.state.body(id));
+    let reaches = bodies
+        .iter()
+        .filter(|it| !it.is_static())
+        .map(|it| it.extent.reach);
+    reaches.fold(subject.pixels(DIAL_PIXELS, at), f32::min)
 }
 
 /// The stretch of a line that the second anchor may be on, with a ring at each end.

@@ -322,6 +322,26 @@ fn scrubbing_shows_the_past_in_every_panel_and_steps_from_there_say_that_they_ar
 }
 
 #[test]
+fn a_click_on_the_timeline_scrubs_even_if_it_lasts_less_than_a_frame() {
+    let (mut rig, _) = scene();
+    rig.step(81);
+    rig.control().pause();
+    let mut screen = open(rig);
+    let pos = screen.get_by_label("Timeline").rect().center();
+    screen.hover_at(pos);
+    screen.run_steps(1);
+    let click = [true, false].map(|pressed| egui::Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed,
+        modifiers: default(),
+    });
+    screen.input_mut().events.extend(click);
+    screen.run_steps(3);
+    assert_eq!(screen.state().physics().steps(), 51);
+}
+
+#[test]
 fn a_pause_that_was_asked_for_names_its_cause() {
     let mut screen = open(scene().0);
     click(&mut screen, "History");

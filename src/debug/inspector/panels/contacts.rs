@@ -205,7 +205,7 @@ fn details(ui: &mut Ui, desk: &mut Desk) {
     let (pushed, normal) = desk.physics.shown().push_of(&view);
     let normal = (
         "Normal",
-        format!("{normal:.2} on {}", desk.name_of(pushed)),
+        format!("{} on {}", style::triple(normal), desk.name_of(pushed)),
         "The way that body is pushed",
     );
     let [first, second] = view.bodies.map(|id| desk.name_of(id));
@@ -238,7 +238,7 @@ fn facts(
     if let Some(point) = point {
         facts.push((
             "Position",
-            format!("{:.3} m", point.position),
+            format!("{} m", style::triple(point.position)),
             "On the first body",
         ));
         facts.push(("Depth", style::millimetres(point.depth), DEPTH));

@@ -1,7 +1,5 @@
 //! Fields for numbers that the simulation may be changing.
 
-use std::ops::RangeInclusive;
-
 use bevy::math::Vec3;
 use bevy_egui::egui::{DragValue, Event, Key, Response, Stroke, Ui};
 
@@ -14,7 +12,9 @@ pub fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32)
     ui.columns(3, |columns| {
         for (axis, ui) in columns.iter_mut().enumerate() {
             let (edited, field) = number(ui, value[axis], |field| {
-                field.speed(speed).custom_formatter(three_decimals)
+                field
+                    .speed(speed)
+                    .custom_formatter(|value, _| style::three_decimals(value))
             });
             let rect = field.labelled_by(label.id).rect;
             ui.painter().vline(
@@ -27,11 +27,6 @@ pub fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32)
         }
     });
     is_edited.then_some(value)
-}
-
-/// The sign of what rounds to zero would only flicker.
-fn three_decimals(value: f64, _: RangeInclusive<usize>) -> String {
-    format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })
 }
 
 /// A field that has the keyboard.

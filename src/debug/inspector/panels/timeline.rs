@@ -22,7 +22,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         ui.weak("No steps are recorded.");
         return;
     };
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::DRAG);
+    let (rect, response) = ui.allocate_exact_size(
+        vec2(ui.available_width(), HEIGHT),
+        Sense::CLICK | Sense::DRAG,
+    );
     let shown = desk.physics.steps();
     response.widget_info(|| WidgetInfo::slider(true, shown as f64, "Timeline"));
     let scale = Scale {
