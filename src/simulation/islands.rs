@@ -33,10 +33,13 @@ pub struct Edge {
 pub struct Island {
     /// Its bodies, contacts and joints.
     pub size: usize,
-    /// The square of the substeps that its most loaded constraint asks for.
-    pub squared_demand: f32,
+    pub joint_count: usize,
+    /// The square of the substeps that its most loaded contact asks for, and its most strained joint.
+    pub squared_demands: [f32; 2],
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
+    /// How many more times its joints alone do.
+    pub joint_doublings: u32,
     /// Whether a motor or a kinematic body moves it.
     is_driven: bool,
     stays_awake: bool,

@@ -43,12 +43,18 @@ pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// thinner body's inner radius, or a joint is opened by more than this share of the smaller body's
 /// reach, or bent by more than this angle.
 pub const MAX_SAG_PER_INNER_RADIUS: f32 = 0.007;
-pub const MAX_JOINT_GAP_PER_REACH: f32 = 0.01;
+pub const MAX_JOINT_GAP_PER_REACH: f32 = 0.007;
 pub const MAX_JOINT_BEND: f32 = 0.002;
-/// Sixteen times the substeps hold a mass a thousand times their own.
-pub const MAX_SUBSTEP_DOUBLINGS: u32 = 4;
+/// A weld or a slider may bend far less, since all that it carries swings out by that angle.
+pub const MAX_WELD_BEND: f32 = 1e-4;
+/// A body this many times as heavy as the one that bears it counts with its whole weight from the start.
+pub const CRUSHING_MASS_RATIO: f32 = 8.0;
+/// Thirty-two times the substeps hold a swinging mass a thousand times their own.
+pub const MAX_SUBSTEP_DOUBLINGS: u32 = 5;
 /// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.
 pub const ISLAND_WORK_BUDGET: usize = 16_384;
+/// A demand is extrapolated by at most this factor a step, for two steps.
+pub const MAX_DEMAND_GROWTH: f32 = 1.3;
 /// Longer than most swings take.
 pub const DEMAND_HALF_LIFE: f32 = 2.0;
 

@@ -224,6 +224,7 @@ impl<A: Blocks, B: Blocks> Blocks for (A, B) {
 }
 
 /// A slice in which several threads read and write scattered items.
+#[derive(Clone, Copy)]
 pub struct Shared<'a, T> {
     first: *mut T,
     len: usize,

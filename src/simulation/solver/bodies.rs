@@ -22,12 +22,26 @@ pub struct BodyBundle<L: Lanes> {
     unconstrained: Motion<L>,
     displacement: Motion<L>,
     restraint: Restraint<L>,
+    /// Whether it keeps pace with joints that take more substeps than the contacts.
+    pub follows_joints: bool,
+    /// If so, its velocities when a contacts' substep began, and then what they add in a joints' one.
+    held: Motion<L>,
 }
 
 impl<L: Lanes> BodyBundle<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, index: usize, bodies: &[Option<BodyId>], context: &Context) {
+    pub fn prepare(
+        &mut self,
+        index: usize,
+        bodies: &[Option<BodyId>],
+        [coarse, fine]: [&Context; 2],
+    ) {
+        let mut seated = bodies[index * LANES..][..LANES].iter().flatten();
+        let follows_joints =
+            fine.substep < coarse.substep && seated.any(|&id| fine.state.has_joints(id));
+        let context = if follows_joints { fine } else { coarse };
         *self = Self {
+            follows_joints,
             most_spin: f32::INFINITY.into(),
             ..Self::default()
         };
@@ -83,6 +97,36 @@ impl<L: Lanes> BodyBundle<L> {
             velocity.angular += before.angular - self.unconstrained.angular;
         }
         self.unconstrained = free;
+        velocity.scatter(&context.velocities, &self.seats);
+    }
+
+    #[inline(always)]
+    pub fn hold(&mut self, context: &Context) {
+        self.held = Motion::gather(&context.velocities, &self.seats);
+    }
+
+    /// Shows the contacts what `rounds` such substeps as the one since [`Self::hold`] would do.
+    #[inline(always)]
+    pub fn extrapolate(&mut self, context: &Context, rounds: u32) {
+        let now = Motion::gather(&context.velocities, &self.seats);
+        self.unconstrained = self.held.plus_change(self.held, now, rounds as f32);
+        self.unconstrained.scatter(&context.velocities, &self.seats);
+    }
+
+    /// Goes back to the held velocities, and keeps what the contacts have added, to be dealt out in `rounds`.
+    #[inline(always)]
+    pub fn defer_contacts(&mut self, context: &Context, rounds: u32) {
+        let now = Motion::gather(&context.velocities, &self.seats);
+        self.held.scatter(&context.velocities, &self.seats);
+        self.held = Motion::default().plus_change(self.unconstrained, now, (rounds as f32).recip());
+    }
+
+    #[inline(always)]
+    pub fn accelerate_with_contacts(&mut self, context: &Context) {
+        self.accelerate(context, false);
+        let velocity = self
+            .unconstrained
+            .plus_change(Motion::default(), self.held, 1.0);
         velocity.scatter(&context.velocities, &self.seats);
     }
 

@@ -17,7 +17,7 @@ use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::{
     CONE_FRICTION, JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_JOINT_BEND,
-    MAX_JOINT_GAP_PER_REACH,
+    MAX_JOINT_GAP_PER_REACH, MAX_WELD_BEND,
 };
 use crate::simulation::{FREEDOMS, Freedom, JointForces, JointId, JointKind, MotorDef};
 
@@ -429,8 +429,9 @@ impl<L: Lanes> JointBundle<L> {
             } = self.free[SLIDE];
             gap = gap.max(lower - value).max(value - upper);
         }
+        let most_bend = self.locked[3].gt(0.0).select(MAX_WELD_BEND, MAX_JOINT_BEND);
         let strain =
-            (gap / (self.reach * MAX_JOINT_GAP_PER_REACH)).max(squares[1].sqrt() / MAX_JOINT_BEND);
+            (gap / (self.reach * MAX_JOINT_GAP_PER_REACH)).max(squares[1].sqrt() / most_bend);
         self.yields.gt(0.0).select(0.0, strain)
     }
 

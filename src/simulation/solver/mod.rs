@@ -42,6 +42,7 @@ pub struct Solver {
 }
 
 /// What the bundles of one group read and write.
+#[derive(Clone, Copy)]
 struct Context<'a> {
     state: &'a State,
     contact_forces: &'a Shared<'a, ContactForces>,
@@ -75,6 +76,15 @@ impl<'a> Context<'a> {
             attitudes,
             substep,
             substep_rate: substep.recip(),
+        }
+    }
+
+    /// With each substep cut into so many.
+    fn finer(&self, pieces: u32) -> Self {
+        Self {
+            substep: self.substep / pieces as f32,
+            substep_rate: self.substep_rate * pieces as f32,
+            ..*self
         }
     }
 }

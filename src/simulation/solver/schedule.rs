@@ -29,6 +29,8 @@ pub struct Schedule {
 #[derive(Default)]
 pub struct Group {
     pub substeps: u32,
+    /// How many substeps the joints take for each of those.
+    pub joint_rounds: u32,
     pub size: usize,
     /// The body in each seat. A static or kinematic body gets a copy for each constraint that needs
     /// its motion, so that it ties no constraints together and needs no colours.
@@ -113,13 +115,14 @@ impl Schedule {
                 settings.substeps << island.doublings,
                 &mut open[island.doublings as usize],
             );
-            let index = if island.size >= GROUP_SIZE {
+            let index = if island.size >= GROUP_SIZE || island.joint_doublings > 0 {
                 self.add_group(substeps)
             } else {
                 let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
                 *open.insert(has_room.unwrap_or_else(|| self.add_group(substeps)))
             };
             self.groups[index].size += island.size;
+            self.groups[index].joint_rounds = 1 << island.joint_doublings;
             self.group_of_island.push(index as u32);
         }
     }

@@ -28,6 +28,7 @@ pub struct Attitude<L: Lanes> {
     pub inverse_inertia: WideVec3<L>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Rows<'a>(Shared<'a, Row>);
 
 impl<'a> Rows<'a> {
@@ -76,6 +77,15 @@ impl<L: Lanes> Motion<L> {
                 linear.x, linear.y, linear.z, zero, angular.x, angular.y, angular.z, zero,
             ],
         );
+    }
+
+    /// This, and `factor` times the change from `from` to `to`.
+    #[inline(always)]
+    pub fn plus_change(self, from: Self, to: Self, factor: f32) -> Self {
+        Self {
+            linear: self.linear + (to.linear - from.linear) * factor,
+            angular: self.angular + (to.angular - from.angular) * factor,
+        }
     }
 
     /// Of the point at `arm` from the centre.

@@ -62,6 +62,19 @@ macro_rules! by_colour {
     };
 }
 
+/// The same for the bodies that keep pace with the joints, which are too few to share among threads.
+macro_rules! jointed {
+    ($bundles:expr, |$bundle:ident| $work:expr) => {
+        each!(
+            Team::ALONE,
+            $bundles,
+            |_, $bundle| if $bundle.follows_joints {
+                $work
+            }
+        )
+    };
+}
+
 /// A few blocks for each thread even out their speeds. Under four bundles are not worth a barrier.
 fn block_size(bundles: usize, team: Team) -> usize {
     if team.size() == 1 {
@@ -83,6 +96,7 @@ impl<L: Lanes> Kernel for Bundles<L> {
         group.arrange(&mut self.colours_taken);
         let Group {
             substeps,
+            joint_rounds,
             bodies: seated,
             contacts: touching,
             joints: joined,
@@ -98,41 +112,137 @@ impl<L: Lanes> Kernel for Bundles<L> {
             *substeps,
             rows.map(|rows| Rows::shared_by_colour(rows)),
         );
+        let fine = &context.finer(*joint_rounds);
         let (touching, joined): (&Constraints, &Constraints) = (touching, joined);
         let bodies = first(&mut self.bodies, seated.len() / LANES);
         let contacts = first(&mut self.contacts, touching.bundle_count());
         let joints = first(&mut self.joints, joined.bundle_count());
 
-        each!(team, bodies, |index, bundle| bundle
-            .prepare(index, seated, context));
+        each!(team, bodies, |index, bundle| bundle.prepare(
+            index,
+            seated,
+            [context, fine]
+        ));
         each!(team, joints, |index, bundle| bundle
-            .prepare(joined.bundle(index), context));
+            .prepare(joined.bundle(index), fine));
         each!(team, contacts, |index, bundle| bundle
             .prepare(touching.bundle(index), context));
 
+        let mut work = Work {
+            bodies,
+            contacts,
+            joints,
+            touching,
+            joined,
+            team,
+        };
         for substep in 0..*substeps {
-            // What a body got from joints cannot be told from what it got from contacts.
-            let warm_by_body = substep > 0 && joints.is_empty();
-            each!(team, bodies, |_, bundle| bundle
-                .accelerate(context, warm_by_body));
-            if !warm_by_body {
-                by_colour!(team, joints, joined, |bundle| bundle.warm_start(context));
-                by_colour!(team, contacts, touching, |bundle| bundle
-                    .warm_start(context));
+            if *joint_rounds == 1 {
+                work.substep(context, substep == 0);
+            } else {
+                work.substep_with_finer_joints(context, fine, *joint_rounds);
             }
-            by_colour!(team, joints, joined, |bundle| bundle.solve(context));
-            by_colour!(team, contacts, touching, |bundle| bundle.solve(context));
-            each!(team, bodies, |_, bundle| bundle.advance(context));
-            by_colour!(team, joints, joined, |bundle| bundle.relax(context));
-            by_colour!(team, contacts, touching, |bundle| bundle.relax(context));
         }
 
         if contacts.iter().any(ContactBundle::bounces) {
             by_colour!(team, contacts, touching, |bundle| bundle.bounce(context));
         }
         each!(team, joints, |index, bundle| bundle
-            .store(joined.bundle(index), context));
+            .store(joined.bundle(index), fine));
         each!(team, contacts, |index, bundle| bundle
             .store(touching.bundle(index), context));
+    }
+}
+
+/// One group's bundles.
+struct Work<'a, L: Lanes> {
+    bodies: &'a mut [BodyBundle<L>],
+    contacts: &'a mut [ContactBundle<L>],
+    joints: &'a mut [JointBundle<L>],
+    touching: &'a Constraints,
+    joined: &'a Constraints,
+    team: Team<'a>,
+}
+
+impl<L: Lanes> Work<'_, L> {
+    fn substep(&mut self, context: &Context, is_first: bool) {
+        // What a body got from joints cannot be told from what it got from contacts.
+        let warm_by_body = !is_first && self.joints.is_empty();
+        each!(self.team, self.bodies, |_, bundle| bundle
+            .accelerate(context, warm_by_body));
+        if !warm_by_body {
+            self.warm_start_joints(context);
+            self.warm_start_contacts(context);
+        }
+        self.solve_joints(context);
+        self.solve_contacts(context);
+        each!(self.team, self.bodies, |_, bundle| bundle.advance(context));
+        self.relax_joints(context);
+        self.relax_contacts(context);
+    }
+
+    /// For a loaded chain that touches a large heap. The contacts are solved once, against a forecast
+    /// of what the joints will do, and then act as steady forces through the joints' `rounds`.
+    fn substep_with_finer_joints(&mut self, coarse: &Context, fine: &Context, rounds: u32) {
+        each!(
+            self.team,
+            self.bodies,
+            |_, bundle| if bundle.follows_joints {
+                bundle.hold(fine);
+                bundle.accelerate(fine, false);
+            } else {
+                bundle.accelerate(coarse, false);
+            }
+        );
+        self.warm_start_joints(fine);
+        jointed!(self.bodies, |bundle| bundle.extrapolate(fine, rounds));
+        self.warm_start_contacts(coarse);
+        self.solve_contacts(coarse);
+        jointed!(self.bodies, |bundle| bundle.defer_contacts(fine, rounds));
+        for _ in 0..rounds {
+            jointed!(self.bodies, |bundle| bundle.accelerate_with_contacts(fine));
+            self.warm_start_joints(fine);
+            self.solve_joints(fine);
+            jointed!(self.bodies, |bundle| bundle.advance(fine));
+            self.relax_joints(fine);
+        }
+        each!(
+            self.team,
+            self.bodies,
+            |_, bundle| if !bundle.follows_joints {
+                bundle.advance(coarse);
+            }
+        );
+        self.relax_contacts(coarse);
+    }
+
+    fn warm_start_joints(&mut self, context: &Context) {
+        by_colour!(self.team, self.joints, self.joined, |bundle| bundle
+            .warm_start(context));
+    }
+
+    fn warm_start_contacts(&mut self, context: &Context) {
+        by_colour!(self.team, self.contacts, self.touching, |bundle| bundle
+            .warm_start(context));
+    }
+
+    fn solve_joints(&mut self, context: &Context) {
+        by_colour!(self.team, self.joints, self.joined, |bundle| bundle
+            .solve(context));
+    }
+
+    fn solve_contacts(&mut self, context: &Context) {
+        by_colour!(self.team, self.contacts, self.touching, |bundle| bundle
+            .solve(context));
+    }
+
+    fn relax_joints(&mut self, context: &Context) {
+        by_colour!(self.team, self.joints, self.joined, |bundle| bundle
+            .relax(context));
+    }
+
+    fn relax_contacts(&mut self, context: &Context) {
+        by_colour!(self.team, self.contacts, self.touching, |bundle| bundle
+            .relax(context));
     }
 }

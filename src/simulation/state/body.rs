@@ -28,7 +28,8 @@ pub struct Body {
     /// How long it has stayed near `calm_frame`.
     pub calm_time: f32,
     pub calm_frame: Pose,
-    pub demand: Demand,
+    /// From its island's contacts, and from its joints.
+    pub demands: [Demand; 2],
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.
     pub colours: u64,

@@ -61,6 +61,67 @@ fn a_swinging_chain_keeps_its_length() {
 }
 
 #[test]
+fn a_welded_beam_hardly_sags_whichever_way_it_points() {
+    for (count, size, degrees) in [(10, 0.5, 0.0), (6, 0.2, 130.0), (8, 1.0, 250.0)] {
+        let mut rig = Rig::new();
+        let (way, turn) = (heading(degrees) * size, Vec3::Y * -degrees.to_radians());
+        let piece = |i: usize| {
+            block(size, size / 2.0, size / 2.0)
+                .placed(way * i as f32)
+                .turned(turn)
+        };
+        let mut tip = rig.add(piece(0).fixed());
+        for i in 1..=count {
+            let next = rig.add(piece(i));
+            rig.join(
+                [tip, next],
+                way * (i as f32 - 0.5),
+                way / size,
+                JointKind::Fixed(None),
+            );
+            tip = next;
+        }
+        assert_close(rig.most(2.0, |rig| rig.position(tip).y.abs()), 0.0, 0.05);
+    }
+}
+
+#[test]
+fn a_loaded_chain_stays_stiff_in_a_heap_that_takes_no_more_substeps() {
+    let mut rig = Rig::new();
+    rig.add(floor());
+    // Bricks that overlap like a wall's, laid flat so that they are one island.
+    for i in 0..1200 {
+        let (layer, x, z) = ((i / 600) as f32, (i % 20) as f32, (i / 20 % 30) as f32);
+        rig.add(block(0.4, 0.2, 0.4).at(
+            0.41 * x + 0.2 * layer - 4.0,
+            0.1 + 0.2 * layer,
+            0.41 * z + 0.2 * layer - 6.0,
+        ));
+    }
+    let mut chain = vec![rig.add(ball(0.05).at(0.0, 4.45, 0.0).fixed())];
+    for i in 1..=16 {
+        let link = ball(0.1).at(0.25 * i as f32, 4.45, 0.0);
+        chain.push(rig.add(link.weighing(if i == 16 { 4.0 } else { 0.004 })));
+        rig.rod([chain[i - 1], chain[i]]);
+    }
+    let readings = rig.watch(1.4, |rig| {
+        let islands = &rig.simulation.scratch.islands;
+        let links = chain
+            .windows(2)
+            .map(|link| rig.position(link[0]).distance(rig.position(link[1])));
+        (
+            links.sum::<f32>(),
+            islands.list[islands.index_of(chain[16])],
+        )
+    });
+    assert!(readings.iter().any(|(_, island)| island.size > 1200));
+    for (length, island) in readings {
+        assert_close(length, 4.0, 0.04);
+        assert!(island.size < 1200 || island.doublings == 0);
+    }
+}
+
+#[test]
 fn only_the_loaded_island_takes_more_substeps() {
     let mut rig = Rig::new();
     rig.add(floor());
