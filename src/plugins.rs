@@ -4,6 +4,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
 use crate::ecs::{PhysicsSystems, SimulationPlugin, physics_is_stepping};
+use crate::gameplay::character::CharacterPlugin;
 use crate::scene::{SceneAssetPlugin, Shuttle, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
@@ -36,7 +37,11 @@ impl Plugin for PhysicsPlugins {
         let shuttles = drive_shuttles
             .run_if(any_with_component::<Shuttle>)
             .run_if(physics_is_stepping);
-        app.add_plugins((SimulationPlugin { schedule }, SceneAssetPlugin))
-            .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
+        app.add_plugins((
+            SimulationPlugin { schedule },
+            SceneAssetPlugin,
+            CharacterPlugin { schedule },
+        ))
+        .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
     }
 }

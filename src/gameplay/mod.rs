@@ -3,10 +3,14 @@
 //! They work through the components and queries that any game has, and the simulation knows nothing
 //! of them.
 
-mod fault;
+pub mod character;
+pub mod fault;
 pub mod ragdoll;
 
 /// The public part of this module.
 pub mod api {
+    pub use super::character::{
+        CharacterController, CharacterGround, CharacterInput, CharacterState,
+    };
     pub use super::ragdoll::{Ragdoll, RagdollPart, SpawnedRagdoll};
 }

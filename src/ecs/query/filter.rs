@@ -3,6 +3,7 @@ use bevy::prelude::*;
 
 use crate::ecs::LayerMask;
 use crate::simulation::query::Owner;
+use crate::simulation::{BodyKind, Filter};
 
 /// Which colliders a [`SpatialQuery`](crate::SpatialQuery) can find. By default, all.
 #[derive(Reflect, Clone, Debug, PartialEq)]
@@ -15,6 +16,11 @@ pub struct SpatialQueryFilter {
     pub excluded_entities: EntityHashSet,
     /// Whether sensors can be found.
     pub sensors: bool,
+    /// A collider's own layers must let it meet these.
+    #[reflect(ignore, clone)]
+    met: Option<Filter>,
+    #[reflect(ignore, clone)]
+    kind: Option<BodyKind>,
 }
 
 impl Default for SpatialQueryFilter {
@@ -29,6 +35,8 @@ impl SpatialQueryFilter {
         mask: u32::MAX,
         excluded_entities: EntityHashSet::new(),
         sensors: true,
+        met: None,
+        kind: None,
     };
 
     /// Finds only the members of these layers.
@@ -59,8 +67,22 @@ impl SpatialQueryFilter {
         self
     }
 
-    pub(super) fn allows_kind(&self, owner: Owner) -> bool {
-        self.mask & owner.memberships != 0 && (self.sensors || !owner.is_sensor)
+    pub(super) fn meeting(mut self, collider: Filter) -> Self {
+        self.met = Some(collider);
+        self.without_sensors()
+    }
+
+    pub(crate) fn of_kind(mut self, kind: BodyKind) -> Self {
+        self.kind = Some(kind);
+        self
+    }
+
+    pub(super) fn allows_kind(&self, Owner { filter, kind, .. }: Owner) -> bool {
+        // A collider in no layer at all is still there to be found by those who ask for any.
+        (self.mask == u32::MAX || self.mask & filter.memberships != 0)
+            && (self.sensors || !filter.is_sensor)
+            && self.met.is_none_or(|met| met.meets(&filter))
+            && self.kind.is_none_or(|wanted| wanted == kind)
     }
 
     pub(super) fn allows_entities(&self, collider: Entity, body: Entity) -> bool {

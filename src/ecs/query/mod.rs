@@ -5,10 +5,12 @@ mod filter;
 mod points;
 mod rays;
 mod shapes;
+mod trajectory;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use filter::SpatialQueryFilter;
+pub use trajectory::Trajectory;
 
 use super::{Collider, PhysicsWorld, gate};
 use crate::simulation::query::{Hit, Owner, Probe};
@@ -60,6 +62,14 @@ struct Found {
 }
 
 impl SpatialQuery<'_, '_> {
+    /// Finds what an entity's collider would collide with.
+    pub(crate) fn obstacles_of(&self, entity: Entity) -> SpatialQueryFilter {
+        let registry = &self.physics.registry;
+        let collider = registry.roles(entity).collider;
+        let own = collider.map_or_else(default, |id| registry.colliders[id].data.filter);
+        SpatialQueryFilter::from_excluded_entities([entity]).meeting(own)
+    }
+
     fn first(
         &self,
         probe: &impl Probe,

@@ -10,7 +10,7 @@ pub(super) use index::Index;
 pub use probes::{Nearest, Probe, Ray, Touch};
 
 use super::state::{Part, State};
-use super::{BodyId, ColliderId, PartId, Simulation};
+use super::{BodyId, BodyKind, ColliderId, Filter, PartId, Simulation};
 use crate::geometry::Obstacle;
 use crate::math::{Pose, Vec3};
 
@@ -32,17 +32,17 @@ pub struct Hit {
 pub struct Owner {
     pub collider: ColliderId,
     pub body: BodyId,
-    pub memberships: u32,
-    pub is_sensor: bool,
+    pub filter: Filter,
+    pub kind: BodyKind,
 }
 
 impl Owner {
-    fn of(part: &Part) -> Self {
+    fn of(part: &Part, state: &State) -> Self {
         Self {
             collider: part.collider,
             body: part.body,
-            memberships: part.filter.memberships,
-            is_sensor: part.filter.is_sensor,
+            filter: part.filter,
+            kind: state.bodies[part.body].def.kind,
         }
     }
 }
@@ -97,7 +97,7 @@ impl Simulation {
         let (state, mut limit) = (&self.state, max_distance);
         let mut visit = |id: PartId, limit: &mut f32| {
             let part = &state.parts[id];
-            let owner = Owner::of(part);
+            let owner = Owner::of(part, state);
             if accepts(owner) {
                 let obstacle = Obstacle::new(&part.shape, part.mesh.as_deref());
                 let pose = pose_of(state, id);

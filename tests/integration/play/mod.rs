@@ -1,5 +1,6 @@
 //! What games build on the bodies.
 
+mod character;
 mod queries;
 mod queries_at_random;
 mod ragdoll;

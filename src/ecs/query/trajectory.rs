@@ -1,0 +1,106 @@
+//! Reading and steering bodies within a step, once the game's changes have been taken in.
+//!
+//! Components would not do: they are written before the step and shown after it.
+
+use bevy::prelude::*;
+
+use super::SpatialQuery;
+use crate::ecs::PhysicsWorld;
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyId, BodyKind, Command, Push};
+
+/// Where a body is, and how it sets out on the step that is under way.
+#[derive(Clone, Copy)]
+pub struct Trajectory {
+    pub id: BodyId,
+    pub kind: BodyKind,
+    pub pose: Pose,
+    pub center_of_mass: Vec3,
+    pub linear_velocity: Vec3,
+    pub angular_velocity: Vec3,
+    /// With the body's own scale on it.
+    pub gravity: Vec3,
+    pub time_step: f32,
+    inverse_masses: Vec3,
+    inverse_inertia: Mat3,
+}
+
+impl Trajectory {
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.linear_velocity + self.angular_velocity.cross(point - self.center_of_mass)
+    }
+
+    /// How far a point of the body goes in the step. Following its velocity would spiral outward.
+    pub fn shift_at(&self, point: Vec3) -> Vec3 {
+        let arm = point - self.center_of_mass;
+        let turn = Rot::from_scaled_axis(self.angular_velocity * self.time_step);
+        self.linear_velocity * self.time_step + (turn * arm - arm)
+    }
+
+    /// The speed that a point gains along a unit direction, per unit of impulse there.
+    pub fn give(&self, point: Vec3, direction: Vec3) -> f32 {
+        let lever = (point - self.center_of_mass).cross(direction);
+        direction.dot(self.inverse_masses * direction) + lever.dot(self.inverse_inertia * lever)
+    }
+}
+
+impl SpatialQuery<'_, '_> {
+    pub(crate) fn trajectory(&self, body: Entity) -> Option<Trajectory> {
+        self.physics.trajectory(body)
+    }
+}
+
+impl PhysicsWorld {
+    pub(crate) fn trajectory(&self, body: Entity) -> Option<Trajectory> {
+        let id = self.registry.body(body)?;
+        let (body, settings) = (self.live_body(id), self.live.state.settings());
+        Some(Trajectory {
+            id,
+            kind: body.def.kind,
+            pose: body.pose(),
+            center_of_mass: body.frame.position,
+            linear_velocity: body.linear_velocity,
+            angular_velocity: body.angular_velocity,
+            gravity: settings.gravity * body.def.gravity_scale,
+            time_step: settings.time_step,
+            inverse_masses: body.inverse_masses(),
+            inverse_inertia: body.inverse_inertia_at(body.frame),
+        })
+    }
+
+    /// Has a kinematic body's origin set out from `position` and go by `shift`, as it turns.
+    pub(crate) fn steer(
+        &mut self,
+        trajectory: &Trajectory,
+        position: Vec3,
+        shift: Vec3,
+        angular: Vec3,
+    ) {
+        let arm = trajectory.center_of_mass - trajectory.pose.position;
+        let turn = Rot::from_scaled_axis(angular * trajectory.time_step);
+        let linear = (shift + (turn * arm - arm)) / trajectory.time_step;
+        if position != trajectory.pose.position {
+            let pose = Pose::new(position, trajectory.pose.rotation);
+            self.command(Command::Teleport(trajectory.id, pose));
+        }
+        if linear != trajectory.linear_velocity {
+            self.command(Command::SetLinearVelocity(trajectory.id, linear));
+        }
+        if angular != trajectory.angular_velocity {
+            self.command(Command::SetAngularVelocity(trajectory.id, angular));
+        }
+    }
+
+    /// Gives a dynamic body an impulse in this step, and alters its trajectory to match.
+    pub(crate) fn strike(&mut self, trajectory: &mut Trajectory, impulse: Vec3, point: Vec3) {
+        let angular_impulse = (point - trajectory.center_of_mass).cross(impulse);
+        trajectory.linear_velocity += impulse * trajectory.inverse_masses;
+        trajectory.angular_velocity += trajectory.inverse_inertia * angular_impulse;
+        let push = Push {
+            impulse,
+            angular_impulse,
+            ..default()
+        };
+        self.command(Command::Push(trajectory.id, push));
+    }
+}

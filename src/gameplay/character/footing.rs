@@ -1,0 +1,127 @@
+//! What counts as ground.
+
+use bevy::prelude::*;
+
+use super::CharacterGround;
+use super::planes::{Plane, nearest};
+use super::surroundings::{PLUMB, Surroundings};
+use crate::{RayHitData, ShapeContact};
+
+/// How far behind an edge its tread is looked for, in radii. The farther ones get past a bevel.
+const TREAD_PROBES: [f32; 3] = [0.02, 0.25, 0.6];
+
+/// Where a character stands, and on what.
+#[derive(Clone, Copy)]
+pub struct Stance {
+    pub position: Vec3,
+    pub ground: CharacterGround,
+}
+
+/// How a character comes to a place.
+#[derive(Clone, Copy)]
+pub struct Approach {
+    /// A point of the floor that it comes from, from which a step's height is measured.
+    pub floor: Vec3,
+    pub heading: Vec3,
+}
+
+impl Surroundings<'_, '_, '_> {
+    /// Lowers the capsule by up to `reach`, if that puts it on the ground.
+    pub fn descend(&self, from: Vec3, reach: f32, approach: Approach) -> Option<Stance> {
+        let reach = reach + 2.0 * self.slack;
+        let (distance, contact) = self.sweep(from, -self.up * reach, &self.filter)?;
+        let lack = (self.skin - contact.distance).min(self.slack);
+        let drop = distance - lack / contact.normal.dot(self.up).max(PLUMB);
+        let is_there = drop < 0.25 * self.slack;
+        let position = if is_there {
+            from
+        } else {
+            from - self.up * drop
+        };
+        let ground = self.footing(position, approach)?;
+        Some(Stance { position, ground })
+    }
+
+    /// What bears the capsule where it is.
+    pub fn footing(&self, position: Vec3, approach: Approach) -> Option<CharacterGround> {
+        let mut touches = self.touches(position);
+        touches.retain(|touch| touch.normal.dot(self.up) > -PLUMB);
+        touches.sort_by(|a, b| b.normal.dot(self.up).total_cmp(&a.normal.dot(self.up)));
+        let mut below = touches
+            .iter()
+            .filter(|touch| touch.normal.dot(self.up) > PLUMB);
+        below
+            .find_map(|touch| self.foothold(touch, approach))
+            .or_else(|| self.cradle(&touches))
+    }
+
+    /// Whether a point is no more than a step above the floor.
+    pub fn is_within_a_step(&self, point: Vec3, floor: Vec3) -> bool {
+        (point - floor).dot(self.up) <= self.controller.step_height + self.slack
+    }
+
+    /// The normal at an edge says only how far the capsule has rolled over it. So an edge is judged by
+    /// the tread behind it, and stairs are climbed by steps of any length.
+    fn foothold(&self, touch: &ShapeContact, approach: Approach) -> Option<CharacterGround> {
+        let ground = |point, normal| CharacterGround {
+            entity: touch.entity,
+            body: touch.body,
+            point,
+            normal,
+        };
+        let Some(outward) = self.level(touch.normal).try_normalize() else {
+            return Some(ground(touch.point, touch.normal));
+        };
+        let radius = self.controller.radius;
+        if self.is_walkable(touch.normal) {
+            let inset = TREAD_PROBES[0] * radius;
+            let tread = self.tread(touch.point - outward * inset, inset, inset);
+            return Some(ground(
+                touch.point,
+                tread.map_or(touch.normal, |it| it.normal),
+            ));
+        }
+        let headroom = self.controller.step_height - (touch.point - approach.floor).dot(self.up);
+        let tread = TREAD_PROBES.iter().find_map(|share| {
+            let behind = touch.point - outward * (share * radius);
+            self.tread(behind, headroom + 2.0 * self.slack, self.skin)
+        })?;
+        // Rolling down a cliff's edge would be faster than falling.
+        let is_leaving = approach.heading.dot(outward) > self.tolerance();
+        let stair = || {
+            let beyond = touch.point + outward * (0.5 * radius);
+            self.tread(beyond, 0.0, self.controller.snap_distance + self.skin)
+        };
+        let rise = (tread.point - touch.point).dot(self.up);
+        (!is_leaving || stair().is_some())
+            .then(|| ground(touch.point + self.up * rise, tread.normal))
+    }
+
+    /// Walkable ground that is no more than `above` over a point, or `below` under it.
+    fn tread(&self, point: Vec3, above: f32, below: f32) -> Option<RayHitData> {
+        let (top, down) = (point + self.up * above, Dir3::new(-self.up).ok()?);
+        let hit = self
+            .space
+            .cast_ray(top, down, above + below, true, &self.filter)?;
+        (hit.distance > 0.0 && self.is_walkable(hit.normal)).then_some(hit)
+    }
+
+    /// Steep slopes bear it together where they meet in a crease that is not steep itself.
+    fn cradle(&self, touches: &[ShapeContact]) -> Option<CharacterGround> {
+        let [first, _, ..] = touches else {
+            return None;
+        };
+        let plane = |touch: &ShapeContact| Plane {
+            normal: touch.normal,
+            least: 0.0,
+        };
+        let planes: Vec<_> = touches.iter().map(plane).collect();
+        let normal = (self.up + nearest(-self.up, &planes, 1e-5)).try_normalize()?;
+        self.is_walkable(normal).then_some(CharacterGround {
+            entity: first.entity,
+            body: first.body,
+            point: first.point,
+            normal,
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! Moving the capsule as far as it can go, along whatever it meets.
+
+use bevy::prelude::*;
+
+use super::planes::{Plane, nearest};
+use super::surroundings::Surroundings;
+use crate::{ShapeContact, SpatialQueryFilter};
+
+/// Three surfaces stop any motion, but a curved one is met several times.
+const MOST_SWEEPS: usize = 8;
+
+pub struct Slide {
+    /// How far it went.
+    pub shift: Vec3,
+    /// What it rested against at the start, and what it ran into.
+    pub met: Vec<ShapeContact>,
+}
+
+impl Surroundings<'_, '_, '_> {
+    /// Moves under its own power: up slopes at its full level speed, and not up steep ones at all.
+    pub fn slide(&self, from: Vec3, wish: Vec3) -> Slide {
+        let touches = self.touches(from);
+        let planes = touches.iter().map(|touch| self.plane(touch, Vec3::ZERO));
+        let aim = |planes: &[Plane]| self.aim(wish, planes);
+        let mut slide = self.advance(from, planes.collect(), &self.filter, aim);
+        slide.met.extend(touches);
+        slide
+    }
+
+    /// Sweeps toward where `aim` says, and asks again with a plane for each surface in the way.
+    pub fn advance(
+        &self,
+        from: Vec3,
+        mut planes: Vec<Plane>,
+        filter: &SpatialQueryFilter,
+        aim: impl Fn(&[Plane]) -> Vec3,
+    ) -> Slide {
+        let (mut shift, mut met) = (Vec3::ZERO, Vec::new());
+        for _ in 0..MOST_SWEEPS {
+            let goal = aim(&planes);
+            let Some((distance, contact)) = self.sweep(from + shift, goal - shift, filter) else {
+                shift = goal;
+                break;
+            };
+            shift += (goal - shift).normalize_or_zero() * distance;
+            planes.push(self.plane(&contact, shift));
+            met.push(contact);
+        }
+        Slide { shift, met }
+    }
+
+    /// Keeps the skin clear of a surface that was found after moving by `shift`.
+    pub fn plane(&self, contact: &ShapeContact, shift: Vec3) -> Plane {
+        let mut lack = self.skin - contact.distance;
+        // The solver moves a loose body out. Backing away from one that leans on us would never end.
+        if lack > 0.0 && self.is_dynamic(contact.body) && !self.is_walkable(contact.normal) {
+            lack = 0.0;
+        }
+        Plane {
+            normal: contact.normal,
+            least: contact.normal.dot(shift) + lack,
+        }
+    }
+
+    fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
+        let steep = planes.iter().filter(|plane| self.is_steep(plane.normal));
+        let walls: Vec<_> = steep
+            .filter_map(|plane| self.stand_upright(plane))
+            .collect();
+        let across = nearest(self.level(wish), &walls, self.tolerance());
+        let floors = planes.iter().filter(|plane| self.is_walkable(plane.normal));
+        let rise = floors
+            .map(|floor| floor.shortfall(across) / floor.normal.dot(self.up))
+            .fold(wish.dot(self.up), f32::max);
+        nearest(across + self.up * rise, planes, self.tolerance())
+    }
+
+    /// The wall that stands where a slope is. It only stops: pushing out is left to the slope.
+    fn stand_upright(&self, slope: &Plane) -> Option<Plane> {
+        let (normal, length) = Dir3::new_and_length(self.level(slope.normal)).ok()?;
+        Some(Plane {
+            normal: *normal,
+            least: slope.least.min(0.0) / length,
+        })
+    }
+}
