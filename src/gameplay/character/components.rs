@@ -173,7 +173,9 @@ pub struct CharacterState {
     /// Its velocity in the air, besides its walk: from gravity, a jump and the ground that it left.
     /// On the ground it is zero. Write one that points upward to throw the character.
     pub velocity: Vec3,
-    /// A dynamic body that it pushed in the last step and that hardly moved, and so may be stepped on.
+    /// A dynamic body that was hardly moving when it was pushed in the last step.
+    pub(super) pushed: Option<Entity>,
+    /// The same, if it had been pushed in the step before too. It may be stepped on.
     pub(super) unyielding: Option<Entity>,
     /// The angular velocity that its ground gave it in the last step.
     pub(super) turn: Vec3,

@@ -92,6 +92,8 @@ fn plan(
     let standing = trajectories.iter().map(|&(entity, _)| (entity, Vec3::ZERO));
     let mut shifts: EntityHashMap<_> = standing.collect();
 
+    // These have left the places at which queries still find them.
+    let mut escaped = Vec::new();
     let mut strides = Vec::with_capacity(trajectories.len());
     for (entity, trajectory) in trajectories {
         let Ok((_, controller, mut input, mut state)) = characters.get_mut(entity) else {
@@ -101,8 +103,10 @@ fn plan(
         if let Some(problem) = problem {
             commands.queue(move |world: &mut World| report(world, entity, problem));
         }
-        let surroundings = Surroundings::new(space, entity, controller, &trajectory, &shifts);
+        let mut surroundings = Surroundings::new(space, entity, controller, &trajectory, &shifts);
+        surroundings.filter.excluded_entities.extend(&escaped);
         let stride = surroundings.stride(&trajectory, orders, &mut state);
+        escaped.extend((stride.start != trajectory.pose.position).then_some(entity));
         shifts.insert(entity, stride.shift);
         strides.push((trajectory, stride));
     }

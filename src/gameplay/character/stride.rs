@@ -64,7 +64,9 @@ impl Surroundings<'_, '_, '_> {
         } else {
             drift.clamp_length_max(FASTEST)
         };
-        state.unyielding = shoves.iter().find(|it| !it.is_yielding).map(|it| it.body);
+        let slow = shoves.iter().find(|it| !it.is_yielding).map(|it| it.body);
+        let was_slow = std::mem::replace(&mut state.pushed, slow);
+        state.unyielding = slow.filter(|_| slow == was_slow);
         state.ground = ground.map(|ground| CharacterGround {
             point: ground.point + ride,
             ..ground
@@ -182,7 +184,7 @@ impl Surroundings<'_, '_, '_> {
         ground: Option<CharacterGround>,
         state: &mut CharacterState,
     ) -> Vec3 {
-        let ground = ground.and_then(|ground| self.space.trajectory(ground.body));
+        let ground = ground.and_then(|ground| self.moving(ground.body));
         let turn = ground.map_or(Vec3::ZERO, |it| self.up * it.angular_velocity.dot(self.up));
         let last = std::mem::replace(&mut state.turn, turn);
         let is_free =

@@ -11,6 +11,8 @@ use crate::{Collider, ShapeCastConfig, ShapeContact, SpatialQuery, SpatialQueryF
 /// The gap that a character keeps, as a share of its radius: 1 cm for a person.
 const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
 const SLACK_PER_SKIN: f32 = 0.05;
+/// In radii per second.
+const TREMBLING: f32 = 0.003;
 /// A normal that is no further from level than this sine is that of a wall.
 pub const PLUMB: f32 = 0.02;
 
@@ -91,12 +93,16 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
 
     /// How far a point of a body goes in this step.
     pub fn shift_of(&self, body: Entity, point: Vec3) -> Vec3 {
-        let of_body = || Some(self.space.trajectory(body)?.shift_at(point));
-        self.shifts
-            .get(&body)
-            .copied()
-            .or_else(of_body)
-            .unwrap_or_default()
+        let of_body = || Some(self.moving(body)?.shift_at(point));
+        self.shifts.get(&body).copied().or_else(of_body).unwrap_or_default()
+    }
+
+    /// `None` for a dynamic body that only trembles. A character that followed it would keep it awake.
+    pub fn moving(&self, body: Entity) -> Option<Trajectory> {
+        self.space.trajectory(body).filter(|it| {
+            let speed = it.linear_velocity.length() + it.angular_velocity.length() * self.controller.radius;
+            it.kind != BodyKind::Dynamic || speed > TREMBLING * self.controller.radius
+        })
     }
 
     /// What the capsule rests against, deepest first.

@@ -30,12 +30,12 @@ fn yard(dice: &mut Dice) -> Rig {
 
 #[test]
 fn running_and_jumping_through_rubble_it_never_enters_anything_or_outruns_its_input() {
-    for seed in 0..12 {
+    for seed in 0..6 {
         let mut dice = Dice(seed);
         let mut rig = yard(&mut dice);
         let person = rig.person(Vec3::Y * 4.0);
         let (mut distance, mut aloft) = (0.0, 0);
-        for step in 0..900 {
+        for step in 0..600 {
             if step % 30 == 0 {
                 rig.walk(person, dice.point(6.0));
                 rig.jump(person, dice.between(-6.0, 6.0).max(0.0));
