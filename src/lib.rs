@@ -30,6 +30,8 @@
 //! | limit what it does | [`LockedAxes`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
+//! | cast rays and shapes | [`SpatialQuery`] |
+//! | add people | [`CharacterController`], [`Ragdoll`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
 //! | order systems around a step | [`PhysicsSystems`] |
@@ -41,6 +43,8 @@ pub mod debug;
 mod ecs;
 mod gameplay;
 mod geometry;
+#[cfg(feature = "gltf")]
+mod levels;
 mod math;
 mod plugins;
 pub mod scene;
@@ -51,6 +55,8 @@ pub mod viewer;
 pub use ecs::api::*;
 pub use gameplay::api::*;
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
+#[cfg(feature = "gltf")]
+pub use levels::api::*;
 pub use plugins::PhysicsPlugins;
 pub use simulation::{BroadPhaseMethod, SimdMode};
 
@@ -62,6 +68,8 @@ pub mod prelude {
     pub use crate::debug::PhysicsInspectorPlugin;
     pub use crate::ecs::api::*;
     pub use crate::gameplay::api::*;
+    #[cfg(feature = "gltf")]
+    pub use crate::levels::api::*;
     pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
     pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, PhysicsPlugins, SimdMode};
 }

@@ -43,5 +43,7 @@ impl Plugin for PhysicsPlugins {
             CharacterPlugin { schedule },
         ))
         .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
+        #[cfg(feature = "gltf")]
+        app.add_plugins(crate::levels::LevelPlugin);
     }
 }

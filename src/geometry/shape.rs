@@ -124,6 +124,9 @@ pub enum ShapeError {
         /// How many vertices there are.
         count: usize,
     },
+    /// A Bevy mesh is missing, or holds no triangles that can be read.
+    #[error("its mesh cannot be read: {0}")]
+    UnreadableMesh(&'static str),
     /// A height field is too small, or its rows differ in length.
     #[error("a height field needs at least 2 rows, all of the same length, which is at least 2")]
     BadGrid,

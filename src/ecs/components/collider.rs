@@ -91,6 +91,13 @@ impl Collider {
         self.solid().err()
     }
 
+    /// Stands for a mesh that could not be read.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn refused(error: ShapeError) -> Self {
+        let empty = Self::trimesh(Vec::new(), Vec::new());
+        Self(Err(Arc::new((empty.into(), error))))
+    }
+
     pub(crate) fn solid(&self) -> Result<&Arc<Solid>, &ShapeError> {
         self.0.as_ref().map_err(|refused| &refused.1)
     }

@@ -18,16 +18,22 @@ impl Surroundings<'_, '_, '_> {
             return Some(position);
         }
         let holders = self.space.point_intersections(position, &self.filter);
-        let is_free = |&place: &Vec3| self.overlaps(place).is_empty() && self.is_in_sight(position, place, &holders);
+        let is_free = |&place: &Vec3| {
+            self.overlaps(place).is_empty() && self.is_in_sight(position, place, &holders)
+        };
         let found = self.places_around(position).find(is_free);
         let found = found.map(|place| self.draw_back(place, position));
-        let places = found.into_iter().chain(self.push_out(position).filter(is_free));
+        let places = found
+            .into_iter()
+            .chain(self.push_out(position).filter(is_free));
         places.min_by(|a, b| a.distance(position).total_cmp(&b.distance(position)))
     }
 
     fn draw_back(&self, from: Vec3, to: Vec3) -> Vec3 {
         let hit = self.sweep(from, to - from, &self.filter);
-        hit.map_or(from, |(distance, _)| from.move_towards(to, distance - self.slack))
+        hit.map_or(from, |(distance, _)| {
+            from.move_towards(to, distance - self.slack)
+        })
     }
 
     /// Dynamic bodies are left out, since the solver moves them.

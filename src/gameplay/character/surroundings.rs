@@ -94,13 +94,18 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
     /// How far a point of a body goes in this step.
     pub fn shift_of(&self, body: Entity, point: Vec3) -> Vec3 {
         let of_body = || Some(self.moving(body)?.shift_at(point));
-        self.shifts.get(&body).copied().or_else(of_body).unwrap_or_default()
+        self.shifts
+            .get(&body)
+            .copied()
+            .or_else(of_body)
+            .unwrap_or_default()
     }
 
     /// `None` for a dynamic body that only trembles. A character that followed it would keep it awake.
     pub fn moving(&self, body: Entity) -> Option<Trajectory> {
         self.space.trajectory(body).filter(|it| {
-            let speed = it.linear_velocity.length() + it.angular_velocity.length() * self.controller.radius;
+            let speed =
+                it.linear_velocity.length() + it.angular_velocity.length() * self.controller.radius;
             it.kind != BodyKind::Dynamic || speed > TREMBLING * self.controller.radius
         })
     }

@@ -1,0 +1,187 @@
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::system::SystemParam;
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::prelude::*;
+
+use super::constructor::ColliderConstructor;
+use crate::{Collider, ColliderLoading};
+
+/// Bevy allows a cycle of parents, so a chain is followed no farther than this.
+const DEEPEST: usize = 1 << 14;
+
+/// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those
+/// of a glTF scene, unless it has a collider or a constructor of its own. Insert it again to change it.
+///
+/// A rule holds for the entities with its name and all below them. The nearest name counts, and of
+/// the rules for one name the last. A name that ends in `*` stands for all that begin so.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::prelude::*;
+/// fn setup(mut commands: Commands, assets: Res<AssetServer>) {
+///     commands.spawn((
+///         WorldAssetRoot(assets.load("level.glb#Scene0")),
+///         ColliderConstructorHierarchy::new(ColliderConstructor::TrimeshFromMesh)
+///             .with_constructor_for_name("Rock*", ColliderConstructor::ConvexHullFromMesh)
+///             .without_constructor_for_name("Grass"),
+///     ));
+/// }
+/// ```
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[component(immutable, on_insert = begin, on_remove = end)]
+#[require(Transform)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct ColliderConstructorHierarchy {
+    default_constructor: Option<ColliderConstructor>,
+    rules: Vec<(String, Option<ColliderConstructor>)>,
+}
+
+impl ColliderConstructorHierarchy {
+    /// Uses this for the meshes that no rule names; with `None` they get no collider.
+    pub fn new(default_constructor: impl Into<Option<ColliderConstructor>>) -> Self {
+        Self {
+            default_constructor: default_constructor.into(),
+            rules: Vec::new(),
+        }
+    }
+
+    /// Adds a rule that chooses a constructor.
+    pub fn with_constructor_for_name(
+        mut self,
+        name: &str,
+        constructor: ColliderConstructor,
+    ) -> Self {
+        self.rules.push((name.into(), Some(constructor)));
+        self
+    }
+
+    /// Adds a rule that leaves meshes without colliders.
+    pub fn without_constructor_for_name(mut self, name: &str) -> Self {
+        self.rules.push((name.into(), None));
+        self
+    }
+
+    fn choose<'a>(&self, mut names: impl Iterator<Item = &'a Name>) -> Option<ColliderConstructor> {
+        let rule = names.find_map(|name| {
+            self.rules
+                .iter()
+                .rfind(|(pattern, _)| match pattern.strip_suffix('*') {
+                    Some(start) => name.starts_with(start),
+                    None => name.as_str() == pattern,
+                })
+        });
+        rule.map_or(self.default_constructor, |&(_, constructor)| constructor)
+    }
+}
+
+/// Triggered when the colliders of a [`ColliderConstructorHierarchy`] have been inserted, which they
+/// all are at once; and again whenever it gains more, as when its scene is reloaded.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ColliderConstructorHierarchyReady {
+    /// The entity with the [`ColliderConstructorHierarchy`].
+    pub entity: Entity,
+}
+
+/// The entity has its constructor from the hierarchy on this other.
+#[derive(Component)]
+pub struct RuledBy(pub Entity);
+
+/// The hierarchy is owed a [`ColliderConstructorHierarchyReady`].
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+pub struct Unfinished;
+
+fn begin(mut world: DeferredWorld, context: HookContext) {
+    world
+        .commands()
+        .entity(context.entity)
+        .try_insert((Unfinished, ColliderLoading));
+}
+
+fn end(mut world: DeferredWorld, context: HookContext) {
+    world
+        .commands()
+        .entity(context.entity)
+        .try_remove::<(Unfinished, ColliderLoading)>();
+}
+
+#[derive(SystemParam)]
+pub struct Family<'w, 's> {
+    parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
+    children: Query<'w, 's, &'static Children, Allow<Disabled>>,
+}
+
+impl Family<'_, '_> {
+    /// The entity, its parent, and so on up.
+    fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let parent = |&child: &Entity| self.parents.get(child).ok().map(ChildOf::parent);
+        std::iter::successors(Some(entity), parent).take(DEEPEST)
+    }
+
+    /// The entity and all below it. Any cycle that can be reached passes through the entity.
+    pub fn tree(&self, root: Entity) -> Vec<Entity> {
+        let (mut tree, mut next) = (vec![root], 0);
+        while let Some(&parent) = tree.get(next) {
+            let children = self.children.get(parent).into_iter().flatten();
+            tree.extend(children.filter(|&&child| child != root));
+            next += 1;
+        }
+        tree
+    }
+}
+
+/// A mesh whose collider is not the game's own business.
+type Open = (
+    With<Mesh3d>,
+    Or<(
+        With<RuledBy>,
+        (Without<Collider>, Without<ColliderConstructor>),
+    )>,
+    Allow<Disabled>,
+);
+
+pub fn apply_rules(
+    family: Family,
+    hierarchies: Query<(Entity, Ref<ColliderConstructorHierarchy>), Allow<Disabled>>,
+    new_meshes: Query<Entity, (Added<Mesh3d>, Allow<Disabled>)>,
+    meshes: Query<Option<&ColliderConstructor>, Open>,
+    names: Query<&Name, Allow<Disabled>>,
+    mut commands: Commands,
+) {
+    let changed = hierarchies.iter().filter(|(_, rules)| rules.is_changed());
+    let candidates = changed
+        .flat_map(|(root, _)| family.tree(root))
+        .chain(&new_meshes);
+    let mut seen = EntityHashSet::new();
+    for entity in candidates.filter(|&entity| seen.insert(entity)) {
+        let nearest = || {
+            family
+                .lineage(entity)
+                .find_map(|it| hierarchies.get(it).ok())
+        };
+        let (Ok(old), Some((root, rules))) = (meshes.get(entity), nearest()) else {
+            continue;
+        };
+        let lineage = family
+            .lineage(entity)
+            .take_while(|&it| it != root)
+            .chain([root]);
+        let new = rules.choose(lineage.filter_map(|it| names.get(it).ok()));
+        match new {
+            _ if new.as_ref() == old => {}
+            Some(constructor) => {
+                commands
+                    .entity(entity)
+                    .try_insert((constructor, RuledBy(root)));
+                commands.entity(root).try_insert(Unfinished);
+            }
+            None => {
+                _ = commands
+                    .entity(entity)
+                    .try_remove::<(ColliderConstructor, RuledBy)>()
+            }
+        }
+    }
+}

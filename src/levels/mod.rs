@@ -1,0 +1,50 @@
+//! Colliders from Bevy's meshes, and from whole scenes of them.
+
+mod constructor;
+mod delivery;
+mod hierarchy;
+mod mesh;
+mod workshop;
+
+use bevy::prelude::*;
+use constructor::ColliderConstructor;
+use hierarchy::ColliderConstructorHierarchy;
+use workshop::Workshop;
+
+/// The public part of this module.
+pub mod api {
+    pub use super::constructor::{ColliderConstructor, ColliderConstructorReady};
+    pub use super::hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
+}
+
+pub struct LevelPlugin;
+
+impl Plugin for LevelPlugin {
+    fn build(&self, app: &mut App) {
+        let systems = (
+            hierarchy::apply_rules,
+            constructor::notice_changes,
+            workshop::work,
+            delivery::deliver,
+        );
+        // By then the frame's scenes are spawned, and the renderer has not yet taken its new meshes.
+        app.register_type::<ColliderConstructor>()
+            .register_type::<ColliderConstructorHierarchy>()
+            .init_resource::<Workshop>()
+            .add_systems(Last, systems.chain().run_if(is_in_use));
+    }
+}
+
+fn is_in_use(
+    meshes: Option<Res<Assets<Mesh>>>,
+    workshop: Res<Workshop>,
+    users: Query<
+        (),
+        Or<(
+            With<ColliderConstructor>,
+            With<ColliderConstructorHierarchy>,
+        )>,
+    >,
+) -> bool {
+    meshes.is_some() && !(users.is_empty() && workshop.is_empty())
+}
