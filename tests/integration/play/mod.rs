@@ -1,6 +1,8 @@
 //! What games build on the bodies.
 
 mod character;
+#[cfg(feature = "gltf")]
+mod levels;
 mod queries;
 mod queries_at_random;
 mod ragdoll;
