@@ -91,14 +91,8 @@ fn bring_to_life(
             }
             Some("Gem") => {
                 let spin = (RigidBody::Kinematic, AngularVelocity(Vec3::Y * 2.0));
-                node.insert((
-                    Gem,
-                    spin,
-                    Collider::sphere(0.45),
-                    Sensor,
-                    CollisionEventsEnabled,
-                ))
-                .observe(pick_up);
+                node.insert((Gem, spin, Collider::sphere(0.45), Sensor))
+                    .observe(pick_up);
                 score.total += 1;
             }
             _ => {}
@@ -138,7 +132,7 @@ fn pick_up(
     mut commands: Commands,
 ) {
     if players.contains(touch.collider2) {
-        commands.entity(touch.collider1).despawn();
+        commands.entity(touch.entity).despawn();
         score.found += 1;
     }
 }

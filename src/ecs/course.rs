@@ -56,6 +56,13 @@ impl Courses {
         self.by_body.keys().copied()
     }
 
+    /// For a body that has been put at its goal.
+    pub fn forget_position(&mut self, id: BodyId) {
+        if let Some(course) = self.by_body.get_mut(&id) {
+            course.position = None;
+        }
+    }
+
     pub fn pass_frame(&mut self, seconds: f32) {
         self.now += f64::from(seconds);
     }
@@ -102,6 +109,10 @@ impl<W, L> Goal<W, L> {
 }
 
 impl Course {
+    pub fn is_turning(&self) -> bool {
+        self.rotation.is_some()
+    }
+
     /// Where a body that is at `pose` is going.
     pub fn destination(&self, pose: Pose) -> Pose {
         Pose::new(

@@ -15,6 +15,10 @@ pub struct Trajectory {
     pub id: BodyId,
     pub kind: BodyKind,
     pub pose: Pose,
+    /// Where its `Transform` says that it is. That differs only for a kinematic body that is moved so.
+    pub intended_position: Vec3,
+    /// Whether its angular velocity comes from a write to its `Transform`.
+    pub is_turned: bool,
     pub center_of_mass: Vec3,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
@@ -58,6 +62,12 @@ impl PhysicsWorld {
             id,
             kind: body.def.kind,
             pose: body.pose(),
+            intended_position: self.intended_pose(id).position,
+            is_turned: self
+                .registry
+                .courses
+                .get(id)
+                .is_some_and(|course| course.is_turning()),
             center_of_mass: body.frame.position,
             linear_velocity: body.linear_velocity,
             angular_velocity: body.angular_velocity,
@@ -79,6 +89,7 @@ impl PhysicsWorld {
         let arm = trajectory.center_of_mass - trajectory.pose.position;
         let turn = Rot::from_scaled_axis(angular * trajectory.time_step);
         let linear = (shift + (turn * arm - arm)) / trajectory.time_step;
+        self.registry.courses.forget_position(trajectory.id);
         if position != trajectory.pose.position {
             let pose = Pose::new(position, trajectory.pose.rotation);
             self.command(Command::Teleport(trajectory.id, pose));

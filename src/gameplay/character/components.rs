@@ -18,7 +18,7 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", FAST
 /// its [`CharacterState`]. Insert it again to change it.
 ///
 /// The capsule is centred on the entity, whose own Y axis is up for it. The [`Collider`] is added
-/// and removed with this component.
+/// and removed with this component. Writing its translation teleports it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -177,8 +177,6 @@ pub struct CharacterState {
     pub(super) pushed: Option<Entity>,
     /// The same, if it had been pushed in the step before too. It may be stepped on.
     pub(super) unyielding: Option<Entity>,
-    /// The angular velocity that its ground gave it in the last step.
-    pub(super) turn: Vec3,
     has_bad_orders: bool,
 }
 

@@ -18,7 +18,7 @@ const LONGEST_PACE: f32 = 0.5;
 const MOST_PACES: f32 = 32.0;
 
 pub struct Stride {
-    /// Where it sets out from, which is not where it was if that was inside something.
+    /// Where it sets out from, which is not where it was if the game has moved it or it had to escape.
     pub start: Vec3,
     pub shift: Vec3,
     pub angular_velocity: Vec3,
@@ -32,12 +32,12 @@ impl Surroundings<'_, '_, '_> {
         orders: CharacterInput,
         state: &mut CharacterState,
     ) -> Stride {
-        let Some(start) = self.escape(trajectory.pose.position) else {
+        let Some(start) = self.escape(trajectory.intended_position) else {
             (state.ground, state.velocity) = (None, Vec3::ZERO);
             return Stride {
-                start: trajectory.pose.position,
+                start: trajectory.intended_position,
                 shift: Vec3::ZERO,
-                angular_velocity: self.turn(trajectory, None, state),
+                angular_velocity: self.turn(trajectory, None),
                 shoves: Vec::new(),
             };
         };
@@ -74,7 +74,7 @@ impl Surroundings<'_, '_, '_> {
         Stride {
             start,
             shift: position - start + ride,
-            angular_velocity: self.turn(trajectory, state.ground, state),
+            angular_velocity: self.turn(trajectory, state.ground),
             shoves,
         }
     }
@@ -178,21 +178,11 @@ impl Surroundings<'_, '_, '_> {
     }
 
     /// Turns with the ground, unless the game is turning it.
-    fn turn(
-        &self,
-        trajectory: &Trajectory,
-        ground: Option<CharacterGround>,
-        state: &mut CharacterState,
-    ) -> Vec3 {
-        let ground = ground.and_then(|ground| self.moving(ground.body));
-        let turn = ground.map_or(Vec3::ZERO, |it| self.up * it.angular_velocity.dot(self.up));
-        let last = std::mem::replace(&mut state.turn, turn);
-        let is_free =
-            trajectory.angular_velocity == last || trajectory.angular_velocity == Vec3::ZERO;
-        if is_free {
-            turn
-        } else {
-            trajectory.angular_velocity
+    fn turn(&self, trajectory: &Trajectory, ground: Option<CharacterGround>) -> Vec3 {
+        if trajectory.is_turned {
+            return trajectory.angular_velocity;
         }
+        let ground = ground.and_then(|ground| self.moving(ground.body));
+        ground.map_or(Vec3::ZERO, |it| self.up * it.angular_velocity.dot(self.up))
     }
 }

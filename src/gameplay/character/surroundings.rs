@@ -41,7 +41,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         trajectory: &Trajectory,
         shifts: &'a EntityHashMap<Vec3>,
     ) -> Self {
-        let rounding = f32::EPSILON * trajectory.pose.position.abs().max_element();
+        let rounding = f32::EPSILON * trajectory.intended_position.abs().max_element();
         let skin = controller.radius * SKIN_PER_RADIUS;
         let slack = (skin * SLACK_PER_SKIN).max(3.0 * rounding);
         Self {

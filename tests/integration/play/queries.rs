@@ -351,3 +351,33 @@ fn bad_arguments_find_nothing() {
         }
     });
 }
+
+#[test]
+fn a_filter_chooses_among_layers_and_sensors() {
+    let mut rig = Rig::new();
+    let cube = |y, layers| {
+        (
+            Collider::default(),
+            at(0.0, y, 0.0),
+            CollisionLayers::new(LayerMask(layers), LayerMask::NONE),
+        )
+    };
+    let sensor = synced(&mut rig, (cube(6.0, 0b01), Sensor));
+    let [outsider, first, second] =
+        [(4.0, 0), (2.0, 0b01), (0.0, 0b10)].map(|(y, layers)| synced(&mut rig, cube(y, layers)));
+    let cases = [
+        (ALL.clone(), vec![sensor, outsider, first, second]),
+        (ALL.clone().without_sensors(), vec![outsider, first, second]),
+        (
+            SpatialQueryFilter::from_mask(LayerMask(0b01)),
+            vec![sensor, first],
+        ),
+        (SpatialQueryFilter::from_mask(LayerMask(0b10)), vec![second]),
+    ];
+    for (filter, expected) in cases {
+        let hits = ask(&mut rig, |space| {
+            space.ray_hits(Vec3::Y * 9.0, Dir3::NEG_Y, 20.0, 9, true, &filter)
+        });
+        assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.entity)), expected);
+    }
+}

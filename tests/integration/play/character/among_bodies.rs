@@ -133,3 +133,54 @@ fn characters_stop_each_other() {
         }
     }
 }
+
+#[test]
+fn it_walks_through_a_sensor_which_reports_it_at_any_speed() {
+    #[derive(Resource, Default)]
+    struct Visitors(Vec<Entity>);
+
+    for speed in [2.0, 100.0] {
+        let mut rig = Rig::new();
+        rig.floor();
+        let gate = rig.spawn((Collider::cuboid(0.2, 3.0, 3.0), Sensor, at(2.5, 1.5, 0.0)));
+        rig.init_resource::<Visitors>();
+        rig.entity(gate)
+            .observe(|start: On<CollisionStart>, mut all: ResMut<Visitors>| {
+                all.0.push(start.collider2)
+            });
+        let person = rig.person(Vec3::ZERO);
+        rig.walk(person, Vec3::X * speed);
+        rig.step_grounded(person, (300.0 / speed) as usize);
+        assert_near(rig.soles(person), Vec3::X * 5.0, MM);
+        assert_eq!(rig.world().resource::<Visitors>().0, [person]);
+    }
+}
+
+#[test]
+fn a_wall_stops_it_only_if_the_layers_of_both_agree() {
+    for (wall_meets, person_meets, stops) in [
+        (0b010, 0b101, true),
+        (0b001, 0b101, false),
+        (0b010, 0b001, false),
+    ] {
+        let mut rig = Rig::new();
+        rig.floor();
+        let wall = rig.slab(BOXES[0], Vec3::X, Vec3::NEG_X);
+        rig.insert(
+            wall,
+            CollisionLayers::new(LayerMask(0b100), LayerMask(wall_meets)),
+        );
+        let person = rig.person(Vec3::ZERO);
+        rig.insert(
+            person,
+            CollisionLayers::new(LayerMask(0b010), LayerMask(person_meets)),
+        );
+        rig.walk(person, Vec3::X * 3.0);
+        rig.step_grounded(person, 60);
+        assert_close(
+            rig.soles(person).x,
+            if stops { 1.0 - REACH } else { 3.0 },
+            MM,
+        );
+    }
+}

@@ -83,12 +83,41 @@ fn without_its_controller_it_stops_and_despawned_it_leaves_nothing() {
 }
 
 #[test]
-fn writing_its_position_teleports_it() {
+fn writing_its_position_or_translation_teleports_it() {
+    let writes: [fn(&mut Rig, Entity, Vec3); 2] = [
+        |rig, person, place| rig.insert(person, Position(place)),
+        |rig, person, place| rig.get_mut::<Transform>(person).translation = place,
+    ];
+    for write in writes {
+        let (mut rig, person) = walker();
+        rig.slab(BOXES[0], Vec3::X * 5.0, Vec3::NEG_X);
+        write(&mut rig, person, vec3(10.0, STANDING, 0.0));
+        for _ in 0..60 {
+            rig.step_grounded(person, 1);
+            assert_near(rig.velocity(person), Vec3::X, 1e-3);
+        }
+        assert_near(rig.soles(person), Vec3::X * 11.0, MM);
+        assert_eq!(
+            rig.get::<Transform>(person).translation,
+            rig.position(person)
+        );
+    }
+}
+
+#[test]
+fn turning_its_transform_turns_it_as_it_walks_and_no_further() {
     let (mut rig, person) = walker();
-    rig.slab(BOXES[0], Vec3::X * 5.0, Vec3::NEG_X);
-    rig.insert(person, Position(vec3(10.0, STANDING, 0.0)));
+    for _ in 0..60 {
+        rig.get_mut::<Transform>(person).rotate_y(0.02);
+        rig.step_grounded(person, 1);
+    }
     rig.step_grounded(person, 60);
-    assert_near(rig.soles(person), Vec3::X * 11.0, MM);
+    assert_near(rig.soles(person), Vec3::X * 2.0, MM);
+    assert_near(
+        rig.rotation(person) * Vec3::X,
+        Quat::from_rotation_y(1.2) * Vec3::X,
+        1e-4,
+    );
 }
 
 #[test]

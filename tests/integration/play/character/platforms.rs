@@ -1,3 +1,8 @@
+use std::time::Duration;
+
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::time::TimeUpdateStrategy;
+
 use super::*;
 
 /// A kinematic deck whose top is at the origin.
@@ -167,4 +172,33 @@ fn a_press_does_not_push_it_through_a_mesh_floor() {
         }
     }
     assert!(rig.clearance(person) > 0.0);
+}
+
+#[test]
+fn it_rides_a_deck_that_is_moved_and_turned_by_its_transform_at_any_frame_rate() {
+    fn sway(mut deck: Single<&mut Transform, With<Name>>, time: Res<Time>) {
+        let swing = 2.0 - 2.0 * libm::cosf(time.elapsed_secs());
+        deck.translation = vec3(swing, swing - 0.1, 0.0);
+        deck.rotation = Quat::from_rotation_y(swing);
+    }
+
+    for (schedule, frames) in [
+        (FixedUpdate.intern(), 60),
+        (Update.intern(), 45),
+        (Update.intern(), 144),
+    ] {
+        let mut rig = Rig::new();
+        let lift = deck(&mut rig, 4.0);
+        rig.insert(lift, Name::new("deck"));
+        let person = rig.person(Vec3::X * 1.5);
+        rig.add_systems(schedule, sway.before(PhysicsSystems::Prepare))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(
+                Duration::from_secs(1) / frames,
+            ));
+        for _ in 0..6 * frames {
+            rig.step_grounded(person, 1);
+            let on_deck = rig.rotation(lift).inverse() * (rig.soles(person) - rig.position(lift));
+            assert_near(on_deck, vec3(1.5, 0.1, 0.0), MM);
+        }
+    }
 }
