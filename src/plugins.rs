@@ -44,6 +44,6 @@ impl Plugin for PhysicsPlugins {
         ))
         .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
         #[cfg(feature = "gltf")]
-        app.add_plugins(crate::levels::LevelPlugin);
+        app.add_plugins(crate::levels::LevelPlugin { schedule });
     }
 }

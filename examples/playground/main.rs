@@ -42,7 +42,13 @@ fn play() -> Result<AppExit, String> {
     let renderer = render_plugin().map_err(|error| error.to_string())?;
     let mut inspector = PhysicsInspector::default();
     inspector.open = false;
-    Ok(App::new()
+    let mut app = App::new();
+    // A glTF scene is spawned by reflection. Bevy's default features would see to this.
+    app.world()
+        .resource::<AppTypeRegistry>()
+        .write()
+        .register_derived_types();
+    Ok(app
         .add_plugins((DefaultPlugins.set(renderer), PhysicsPlugins::default()))
         .add_plugins((ViewerPlugin, PhysicsInspectorPlugin))
         .insert_resource(inspector)

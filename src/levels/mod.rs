@@ -6,10 +6,13 @@ mod hierarchy;
 mod mesh;
 mod workshop;
 
+use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 use constructor::ColliderConstructor;
 use hierarchy::ColliderConstructorHierarchy;
 use workshop::Workshop;
+
+use crate::PhysicsSystems;
 
 /// The public part of this module.
 pub mod api {
@@ -17,7 +20,9 @@ pub mod api {
     pub use super::hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
 }
 
-pub struct LevelPlugin;
+pub struct LevelPlugin {
+    pub schedule: InternedScheduleLabel,
+}
 
 impl Plugin for LevelPlugin {
     fn build(&self, app: &mut App) {
@@ -32,6 +37,10 @@ impl Plugin for LevelPlugin {
             .register_type::<ColliderConstructorHierarchy>()
             .init_resource::<Workshop>()
             .add_systems(Last, systems.chain().run_if(is_in_use));
+        // A body that was spawned earlier in the frame must be held before it takes a step.
+        let hold =
+            hierarchy::apply_rules.run_if(any_with_component::<ColliderConstructorHierarchy>);
+        app.add_systems(self.schedule, hold.before(PhysicsSystems::Prepare));
     }
 }
 

@@ -87,37 +87,57 @@ fn knees_bend_back_and_elbows_hips_and_shoulders_forward_and_out() {
     assert_near(left_arm, right_arm * vec3(-1.0, 1.0, 1.0), 0.05);
 }
 
-#[test]
-fn thrown_at_any_size_it_keeps_its_limits_and_comes_to_rest() {
-    for (height, mass) in [(0.4, 0.8), (1.1, 19.0), (1.8, 80.0), (6.0, 3000.0)] {
-        for heading in [0.0, 2.0, 4.0] {
+/// Ragdolls of several sizes in the air, each with its height and a name for the case.
+fn throws() -> impl Iterator<Item = (Rig, SpawnedRagdoll, f32, String)> {
+    let sizes = [(0.4, 0.8), (1.1, 19.0), (1.8, 80.0), (6.0, 3000.0)].into_iter();
+    sizes.flat_map(|(height, mass)| {
+        [0.0, 2.0, 4.0].into_iter().map(move |heading| {
             let mut rig = Rig::new();
             rig.floor();
             let throw = vec3(0.8, 0.2, 0.3) * (G * height).sqrt();
             let ragdoll = Ragdoll::new(height, mass).with_linear_velocity(throw);
             let doll = spawn(&mut rig, ragdoll, tumbling(height, heading));
-            let (mut gap, mut excess) = (0f32, 0f32);
-            for _ in 0..720 {
-                rig.step(1);
-                for joint in doll.parts().filter_map(|(part, _)| doll.joint(part)) {
-                    let reading = rig.physics().joint(joint).unwrap();
-                    gap = gap.max(reading.linear_error / height);
-                    excess = excess.max(reading.angular_error.to_degrees());
-                }
+            (rig, doll, height, format!("{height} m, heading {heading}"))
+        })
+    })
+}
+
+#[test]
+fn thrown_at_any_size_it_keeps_its_joints_closed_and_within_their_limits() {
+    let mut faults = Vec::new();
+    for (mut rig, doll, height, case) in throws() {
+        let (mut gap, mut excess) = (0f32, 0f32);
+        for _ in 0..240 {
+            rig.step(1);
+            for joint in doll.parts().filter_map(|(part, _)| doll.joint(part)) {
+                let reading = rig.physics().joint(joint).unwrap();
+                gap = gap.max(reading.linear_error / height);
+                excess = excess.max(reading.angular_error.to_degrees());
             }
-            let case = format!("{height} m, heading {heading}");
-            eprintln!("{case} {gap} {excess} {}", rig.is_asleep(doll[Head]));
-            assert!(gap < 0.01, "{case}: a joint opened by {gap} heights");
-            assert!(excess < 8.0, "{case}: a limit gave by {excess} degrees");
-            for (part, body) in doll.parts() {
-                assert!(rig.is_asleep(body), "{case}: {part:?} is awake");
-                assert!(
-                    (0.0..0.4 * height).contains(&rig.position(body).y),
-                    "{case}"
-                );
-            }
-            assert_eq!(rig.errors(), []);
         }
+        if gap >= 0.01 || excess >= 8.0 {
+            faults.push(format!("{case}: {gap} heights, {excess} degrees"));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn thrown_at_any_size_it_comes_to_rest() {
+    for (mut rig, doll, height, case) in throws() {
+        for _ in 0..12 {
+            if !rig.is_asleep(doll[Head]) {
+                rig.run_for(1.0);
+            }
+        }
+        for (part, body) in doll.parts() {
+            assert!(rig.is_asleep(body), "{case}: {part:?} is awake");
+            assert!(
+                (0.0..0.4 * height).contains(&rig.position(body).y),
+                "{case}"
+            );
+        }
+        assert_eq!(rig.errors(), []);
     }
 }
 

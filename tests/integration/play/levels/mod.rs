@@ -38,7 +38,13 @@ fn rig_on(folder: impl ToString, game: fn(&mut App)) -> Rig {
         WorldSerializationPlugin,
         GltfPlugin::default(),
     );
-    let mut rig = Rig::with_plugins((loaders, PhysicsPlugins::default(), game));
+    let types = |app: &mut App| {
+        app.world()
+            .resource::<AppTypeRegistry>()
+            .write()
+            .register_derived_types()
+    };
+    let mut rig = Rig::with_plugins((types, loaders, PhysicsPlugins::default(), game));
     rig.init_resource::<Readiness>().add_observer(
         |_: On<ColliderConstructorHierarchyReady>, mut count: ResMut<Readiness>| count.0 += 1,
     );
@@ -57,7 +63,7 @@ impl Rig {
     /// Updates until other threads have done something. The bound only keeps a failure from hanging.
     #[track_caller]
     fn wait_until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
-        for _ in 0..20_000 {
+        for _ in 0..5000 {
             if is_done(self) {
                 return;
             }

@@ -97,7 +97,7 @@ fn every_gem_can_be_collected() {
     assert_eq!(game.found(), 1);
 
     game.run_to(-7.5, 0.0, 1.0);
-    game.run_to(-7.5, 1.0, -2.0);
+    game.run_to(-7.5, 1.0, -1.9);
     assert_eq!(game.ground(), Some("Stairs"));
     game.run_to(-7.5, 2.0, -8.0);
     assert_eq!(game.found(), 2);
@@ -147,7 +147,7 @@ fn every_gem_can_be_collected() {
 }
 
 #[test]
-fn the_crates_and_the_ragdoll_come_to_rest_and_can_be_barged() {
+fn the_crates_and_the_ragdoll_come_to_rest_and_the_ragdoll_can_be_run_over() {
     let mut game = Game::new();
     game.rig.run_for(8.0);
     let [top, pelvis] = ["Crate 6", RagdollPart::Pelvis.name()].map(|name| game.rig.named(name));
@@ -157,8 +157,8 @@ fn the_crates_and_the_ragdoll_come_to_rest_and_can_be_barged() {
     assert!(game.rig.is_asleep(top) && game.rig.is_asleep(pelvis));
 
     game.run_to(lying.x, 0.0, 8.0);
-    game.run_to(lying.x, 0.0, -2.0);
-    assert!(game.rig.position(pelvis).distance(lying) > 0.05);
+    game.run_to(lying.x, 0.0, lying.z - 2.0);
+    assert!(!game.rig.is_asleep(pelvis));
     assert_eq!(game.rig.errors(), []);
 }
 

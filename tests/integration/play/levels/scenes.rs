@@ -149,6 +149,9 @@ fn a_reloaded_file_gives_new_colliders() {
     );
     rig.wait_for_hierarchy();
     assert_close(rig.height_at(0.0, 0.0).unwrap(), 1.0, 1e-4);
+    // Unless it watches files, Bevy reloads only those that it has handles to.
+    let file: Handle<Gltf> = rig.world().resource::<AssetServer>().load("slab.glb");
+    rig.wait_until(|rig| rig.world().resource::<Assets<Gltf>>().contains(&file));
     rig.step(10);
     save(3.0);
     rig.world().resource::<AssetServer>().reload("slab.glb");
