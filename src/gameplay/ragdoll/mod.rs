@@ -7,7 +7,7 @@ use std::ops::Index;
 
 pub use anatomy::RagdollPart;
 use bevy::prelude::*;
-pub use skeleton::{Articulation, Bone};
+pub use skeleton::Articulation;
 
 use super::fault::report;
 use crate::ecs::gate::{Checked, Quantity};
