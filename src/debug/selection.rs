@@ -4,6 +4,9 @@ use crate::PhysicsWorld;
 use crate::simulation::BodyId;
 use crate::simulation::inspect::ManifoldKey;
 
+/// A static body this many times the size of the selected one is a floor or a level.
+const SCENERY_RATIO: f32 = 10.0;
+
 /// What the debugger is looking at. A game may select a body itself.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct DebugSelection {
@@ -29,6 +32,12 @@ pub(super) struct Contact {
 impl DebugSelection {
     pub(super) fn body_id(&self, physics: &PhysicsWorld) -> Option<BodyId> {
         physics.body_id(self.body?)
+    }
+
+    pub(super) fn is_scenery(&self, id: BodyId, physics: &PhysicsWorld) -> bool {
+        let simulation = physics.shown();
+        let dwarfs = |own| simulation.reach_of(id) > SCENERY_RATIO * simulation.reach_of(own);
+        simulation.state.body(id).is_static() && self.body_id(physics).is_some_and(dwarfs)
     }
 
     /// The selected body and those that it touches, or the two of an isolated manifold, in order.

@@ -100,6 +100,7 @@ fn spawn_bodies(
     ));
     commands.spawn((
         Transform::from_xyz(-1.0, 0.5, 0.0).with_rotation(Quat::from_rotation_y(0.6)),
+        Visibility::default(),
         children![(
             Name::new("crate"),
             RigidBody::Dynamic,

@@ -4,9 +4,6 @@ use crate::PhysicsWorld;
 use crate::debug::DebugSelection;
 use crate::simulation::BodyId;
 
-/// A static body this many times the size of the selected one is a floor or a level.
-const SCENERY_RATIO: f32 = 10.0;
-
 /// What [`PhysicsDebugPlugin`](crate::debug::PhysicsDebugPlugin) draws. By default that is contact
 /// points and their normals, and the faces, joints and trail of the selected body.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
@@ -90,13 +87,8 @@ impl DebugDraw {
         if !(self.enabled && self.wireframe) {
             return Vec::new();
         }
-        let state = &physics.shown().state;
-        let reach = |id| physics.shown().reach_of(id);
-        let largest = selection
-            .body_id(physics)
-            .map_or(f32::INFINITY, |id| SCENERY_RATIO * reach(id));
         let mut bodies = selection.neighbourhood(physics);
-        bodies.retain(|&id| !state.body(id).is_static() || reach(id) <= largest);
+        bodies.retain(|&id| !selection.is_scenery(id, physics));
         bodies
     }
 }

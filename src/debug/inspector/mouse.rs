@@ -136,7 +136,9 @@ fn select(
         }
         return None;
     }
+    // A click beside the selected body lets go of it, and only a second one selects the floor.
     let hit = picker.body(lens, at);
+    let hit = hit.filter(|&(id, _)| !selection.is_scenery(id, physics));
     selection.select(hit.and_then(|(id, _)| physics.body_entity(id)));
     let (id, grabbed_at) = hit?;
     let spring = Spring {

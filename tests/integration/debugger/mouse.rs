@@ -339,3 +339,14 @@ fn a_sensor_gives_way_to_a_body_inside_it_but_not_to_the_floor() {
         rig.tap(KeyCode::Escape);
     }
 }
+
+#[test]
+fn a_click_on_the_floor_deselects_and_a_second_one_selects_the_floor() {
+    let mut rig = rig();
+    let floor = rig.floor();
+    cube_to_handle(&mut rig, vec3(0.0, 2.0, 0.0));
+    for selected in [None, Some(floor)] {
+        rig.click_on(vec3(4.0, 0.0, 0.0));
+        assert_eq!(rig.selected(), selected);
+    }
+}

@@ -22,10 +22,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         ui.weak("No steps are recorded.");
         return;
     };
-    let (rect, response) = ui.allocate_exact_size(
-        vec2(ui.available_width(), HEIGHT),
-        Sense::CLICK | Sense::DRAG,
-    );
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::DRAG);
     let shown = desk.physics.steps();
     response.widget_info(|| WidgetInfo::slider(true, shown as f64, "Timeline"));
     let scale = Scale {
@@ -39,7 +36,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     activity.paint(ui, graph, &scale);
     paint_track(ui, &scale, rect, shown, history.branched_at());
 
-    if let Some(step) = response.interact_pointer_pos().map(|at| scale.step_at(at)) {
+    // Egui sees no drag in a press and a release of one frame, which a slow game makes of most clicks.
+    let is_clicked = ui.input(|input| input.pointer.primary_clicked());
+    let held_at = (response.interact_pointer_pos()).or(response.hover_pos().filter(|_| is_clicked));
+    if let Some(step) = held_at.map(|at| scale.step_at(at)) {
         if step != shown || !desk.control.is_paused() {
             desk.control.scrub_to(step);
         }
