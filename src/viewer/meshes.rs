@@ -148,7 +148,9 @@ fn flat_shaded(polygons: impl Iterator<Item = (Vec3, Vec<Vec3>)>) -> Mesh {
     for (normal, corners) in polygons {
         let (first, count) = (positions.len() as u32, corners.len() as u32);
         indices.extend((2..count).flat_map(|next| [first, first + next - 1, first + next]));
-        let (u, v) = normal.any_orthonormal_pair();
+        // Along the nearest axis, so that the pattern runs on across a mesh's triangles.
+        let axis = normal.abs().max_position();
+        let (u, v) = (Vec3::AXES[(axis + 1) % 3], Vec3::AXES[(axis + 2) % 3]);
         uvs.extend(
             corners
                 .iter()

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
+use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
@@ -21,6 +22,7 @@ const PALETTE: [[u8; 3]; 6] = [
     [0x92, 0x68, 0xc9],
 ];
 const SENSOR: [u8; 3] = [0xf2, 0x73, 0xbf];
+const TERRAIN: [u8; 3] = [0xb4, 0xc7, 0x9c];
 const SCENERY: [u8; 3] = [0xb9, 0xc2, 0xca];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -106,6 +108,10 @@ pub fn give_materials(
             ColliderShape::Sphere { .. } if moves => Pattern::Quarters,
             _ => Pattern::Plain,
         };
+        let is_terrain = matches!(
+            collider.shape(),
+            ColliderShape::HeightField { .. } | ColliderShape::TriangleMesh { .. }
+        );
         let (color, pattern) = match given {
             Some(BodyColor(color)) => (*color, pattern),
             None if is_sensor => (SENSOR, pattern),
@@ -113,11 +119,13 @@ pub fn give_materials(
                 *turn = (*turn + 1) % PALETTE.len();
                 (PALETTE[*turn], pattern)
             }
+            None if is_terrain => (TERRAIN, Pattern::Tiles),
             None => (SCENERY, Pattern::Tiles),
         };
         commands
             .entity(entity)
-            .try_insert(paints.get(color, pattern, &mut materials));
+            .try_insert(paints.get(color, pattern, &mut materials))
+            .try_insert_if(NotShadowCaster, || is_sensor);
     }
 }
 

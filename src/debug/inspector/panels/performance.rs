@@ -1,7 +1,7 @@
 //! Graphs of the frame rate, the CPU load and each stage's time, and the size of the step's work.
 
 use bevy_egui::egui::{Align, Color32, Layout, Ui};
-use egui_plot::{FilledArea, Line, Plot, VLine};
+use egui_plot::{FilledArea, GridInput, GridMark, Line, Plot, VLine};
 
 use super::{Desk, style};
 use crate::PhysicsDiagnostics;
@@ -48,8 +48,20 @@ fn plot(name: &str, height: f32) -> Plot<'static> {
     let plot = plot.allow_axis_zoom_drag(false).show_x(false).show_y(false);
     plot.include_y(0.0)
         .y_axis_min_width(28.0)
-        .grid_spacing(10.0..=30.0)
+        .y_grid_spacer(round_marks)
+        .y_axis_formatter(|mark, _| (mark.value as f32).to_string())
         .set_margin_fraction([0.0, 0.08].into())
+}
+
+/// Zero, and the largest round number that fits. In so low a graph egui would often label only zero.
+fn round_marks(input: GridInput) -> Vec<GridMark> {
+    let top = input.bounds.1;
+    let decades = std::iter::successors(Some(1e-3), |decade| Some(10.0 * decade)).take(12);
+    let round = decades.flat_map(|decade| [decade, 2.0 * decade, 5.0 * decade]);
+    let highest = round.take_while(|&value| value <= 0.95 * top).last();
+    let step_size = top;
+    let values = [0.0].into_iter().chain(highest);
+    values.map(|value| GridMark { value, step_size }).collect()
 }
 
 /// Seconds before now along X.
