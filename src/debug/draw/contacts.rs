@@ -13,6 +13,8 @@ const NORMAL_PIXELS: [f32; 2] = [16.0, 38.0];
 /// Lines this far apart merge.
 const FILL_PIXELS: f32 = 1.5;
 const HATCH_PIXELS: f32 = 14.0;
+/// Brings a face's edges in front of the outline that they lie on.
+const LIFT_PIXELS: f32 = 0.25;
 /// To each side of a manifold's middle.
 const MOST_HATCH_LINES: f32 = 10.0;
 
@@ -128,13 +130,18 @@ fn highlight(subject: &Subject, pen: &mut Pen) {
 fn faces(subject: &Subject, manifold: &ManifoldView, hatched: bool, pen: &mut Pen) {
     let positions = manifold.points.iter().map(|point| point.position);
     let middle = positions.sum::<Vec3>() / manifold.points.len() as f32;
+    let toward_camera = subject
+        .lens
+        .map_or(Vec3::ZERO, |lens| *lens.transform.back());
+    let lift = toward_camera * subject.pixels(LIFT_PIXELS, middle);
     for (side, corners) in subject
         .simulation
         .contact_faces(manifold.key)
         .iter()
         .enumerate()
     {
-        pen.color(palette::FACE).polygon(corners);
+        let lifted = Vec::from_iter(corners.iter().map(|corner| corner + lift));
+        pen.color(palette::FACE).polygon(&lifted);
         if hatched {
             let radius = 1.2 * manifold.size;
             let gap = subject

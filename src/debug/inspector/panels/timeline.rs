@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{
-    Align2, Color32, CursorIcon, FontId, Mesh, Painter, Pos2, Rangef, Rect, Sense, Stroke, Ui,
+    Align2, Color32, CursorIcon, FontId, Id, Mesh, Painter, Pos2, Rangef, Rect, Sense, Stroke, Ui,
     WidgetInfo, pos2, remap_clamp, vec2,
 };
 
@@ -22,7 +22,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         ui.weak("No steps are recorded.");
         return;
     };
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::DRAG);
+    // An id of its own keeps a drag alive while the notices above come and go.
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEIGHT));
+    let response = ui.interact(rect, Id::new("impetus timeline"), Sense::DRAG);
     let shown = desk.physics.steps();
     response.widget_info(|| WidgetInfo::slider(true, shown as f64, "Timeline"));
     let scale = Scale {
