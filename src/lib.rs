@@ -25,7 +25,7 @@
 //!
 //! | To | See |
 //! | --- | --- |
-//! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`Position`] |
+//! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`ForceField`], [`Position`] |
 //! | give it weight and grip | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
 //! | limit what it does | [`LockedAxes`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
@@ -58,7 +58,7 @@ pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
 #[cfg(feature = "gltf")]
 pub use levels::api::*;
 pub use plugins::PhysicsPlugins;
-pub use simulation::{BroadPhaseMethod, SimdMode};
+pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
 
 /// All that a game usually needs.
 pub mod prelude {
@@ -71,5 +71,5 @@ pub mod prelude {
     #[cfg(feature = "gltf")]
     pub use crate::levels::api::*;
     pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
-    pub use crate::{BroadPhaseMethod, ColliderShape, NarrowPhaseMethod, PhysicsPlugins, SimdMode};
+    pub use crate::{BroadPhaseMethod, ColliderShape, Integrator, NarrowPhaseMethod, PhysicsPlugins, SimdMode};
 }

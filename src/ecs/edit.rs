@@ -31,6 +31,8 @@ pub enum BodyEdit {
     Restitution(f32),
     /// Sets its kind.
     Kind(components::RigidBody),
+    /// Gives it an integrator of its own, or takes that away.
+    Integrator(Option<crate::Integrator>),
     /// Wakes it, or puts it to sleep at the end of the next step.
     Sleeping(bool),
 }
@@ -46,6 +48,7 @@ impl BodyEdit {
                 | Self::RollingResistance(_)
                 | Self::Restitution(_)
                 | Self::Kind(_)
+ | Self::Integrator(_)
         )
     }
 
@@ -80,6 +83,7 @@ impl BodyEdit {
                     ..def
                 },
             ),
+            Self::Integrator(integrator) => Command::EditBody(id, BodyDef { integrator, ..def }),
             Self::Sleeping(true) => Command::Sleep(id),
             Self::Sleeping(false) => Command::Wake(id),
             Self::Friction(_)
@@ -102,7 +106,7 @@ impl BodyEdit {
             Self::Friction(to) | Self::StaticFriction(to) => gate::FRICTION.check(to).map(drop),
             Self::RollingResistance(to) => gate::ROLLING_RESISTANCE.check(to).map(drop),
             Self::Restitution(to) => gate::RESTITUTION.check(to).map(drop),
-            Self::Kind(_) | Self::Sleeping(_) => Ok(()),
+            Self::Kind(_) | Self::Integrator(_) | Self::Sleeping(_) => Ok(()),
         }
     }
 }
@@ -142,6 +146,8 @@ pub(super) fn write(world: &mut World, body: Entity, edit: BodyEdit) {
         BodyEdit::AngularVelocity(velocity) => _ = entity.insert(AngularVelocity(velocity)),
         BodyEdit::Mass(mass) => _ = entity.insert(Mass(mass)),
         BodyEdit::Kind(kind) => _ = entity.insert(kind),
+        BodyEdit::Integrator(Some(own)) => _ = entity.insert(components::BodyIntegrator(own)),
+ BodyEdit::Integrator(None) => _ = entity.remove::<components::BodyIntegrator>(),
         BodyEdit::Sleeping(true) => _ = entity.insert(Sleeping),
         BodyEdit::Sleeping(false) => _ = entity.remove::<Sleeping>(),
         BodyEdit::Friction(to) => write_surface(world, body, |old: Friction| {

@@ -40,7 +40,7 @@ pub mod api {
     pub use super::anomaly::{Anomaly, AutoPause};
     pub use super::collisions::api::*;
     pub use super::components::{
-        AngularDamping, AngularVelocity, CoefficientCombine, Collider, ColliderDensity,
+        AngularDamping, AngularVelocity, BodyIntegrator, FieldSample, ForceField, CoefficientCombine, Collider, ColliderDensity,
         ColliderLoading, CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia,
         ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, ContactHook, Forces,
         ForcesItem, Friction, GravityScale, HookedContact, LayerMask, LinearDamping,

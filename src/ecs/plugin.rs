@@ -138,6 +138,8 @@ fn register_types(app: &mut App) {
     register!(
         GravityScale,
         LockedAxes,
+BodyIntegrator,
+ForceField,
         LinearDamping,
         AngularDamping,
         ConstantForce,

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 
 use crate::geometry::NarrowPhaseMethod;
-use crate::simulation::{BroadPhaseMethod, Execution, Settings, SimdMode};
+use crate::simulation::{BroadPhaseMethod, Execution, Integrator, Settings, SimdMode};
 
 /// The acceleration of every dynamic body, in metres per second squared. Changing it wakes them.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
@@ -38,6 +38,9 @@ pub struct PhysicsSettings {
     /// Whether `Transform`s are drawn between the last two fixed steps, which makes motion smooth
     /// at any frame rate and up to a step late. It does not affect results.
     pub interpolation: bool,
+    /// How bodies in flight or on springs are moved.
+    #[reflect(ignore, clone)]
+    pub integrator: Integrator,
     /// How contacts are found.
     #[reflect(ignore, clone)]
     pub narrow_phase: NarrowPhaseMethod,
@@ -60,6 +63,7 @@ impl Default for PhysicsSettings {
             ccd,
             sleeping,
             narrow_phase,
+ integrator,
             ..
         } = default();
         let Execution {
@@ -73,6 +77,7 @@ impl Default for PhysicsSettings {
             ccd,
             sleeping,
             interpolation: true,
+ integrator,
             narrow_phase,
             broad_phase,
             simd,

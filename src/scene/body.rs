@@ -13,7 +13,7 @@ use super::surface::Surface;
 use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
-    AngularDamping, Collider, ColliderDensity, GravityScale, LinearDamping, LockedAxes, Mass,
+    AngularDamping, BodyIntegrator, Collider, ColliderDensity, GravityScale, LinearDamping, LockedAxes, Mass,
     RigidBody,
 };
 
@@ -45,6 +45,7 @@ pub struct Body {
     pub linear_damping: Option<LinearDamping>,
     pub angular_damping: Option<AngularDamping>,
     pub gravity_scale: Option<GravityScale>,
+    pub integrator: Option<BodyIntegrator>,
     pub color: Option<BodyColor>,
     pub path: Option<Path>,
 }
@@ -156,6 +157,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         mass: optional("mass", body.mass, number(gate::MASS))?.map(Mass),
         surface: Surface::check(body)?,
         locked_axes: locked_axes(body),
+ integrator: body.integrator.map(BodyIntegrator),
         linear_damping: optional(
             "linear_damping",
             body.linear_damping,

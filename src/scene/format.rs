@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::Deserialize;
 
-use crate::CoefficientCombine;
+use crate::{CoefficientCombine, Integrator};
 
 /// The newest version of the format that can be read.
 pub const VERSION: u32 = 1;
@@ -15,6 +15,7 @@ pub struct Scene {
     pub gravity: Vec3,
     pub steps_per_second: f32,
     pub sleeping: bool,
+    pub integrator: Integrator,
     pub bodies: Vec<Body>,
     pub ragdolls: Vec<Ragdoll>,
     pub joints: Vec<Joint>,
@@ -27,6 +28,7 @@ impl Default for Scene {
             gravity: Vec3::new(0.0, -9.81, 0.0),
             steps_per_second: 60.0,
             sleeping: true,
+ integrator: Integrator::default(),
             bodies: Vec::new(),
             ragdolls: Vec::new(),
             joints: Vec::new(),
@@ -63,6 +65,7 @@ pub struct Body {
     pub linear_damping: Option<f32>,
     pub angular_damping: Option<f32>,
     pub gravity_scale: Option<f32>,
+    pub integrator: Option<Integrator>,
     #[serde(alias = "colour")]
     pub color: Option<String>,
     pub path: Option<Path>,

@@ -13,6 +13,7 @@ use super::fault::{Checked, each, vector, within};
 use super::joint::Joint;
 use super::locate::locate;
 use super::{format, parse, ragdoll};
+use crate::Integrator;
 use crate::ecs::gate::GRAVITY;
 
 /// The largest file that is read, in bytes. 100,000 bodies take about a twentieth of it.
@@ -26,6 +27,7 @@ pub struct PhysicsScene {
     pub(super) gravity: Vec3,
     pub(super) steps_per_second: f32,
     pub(super) sleeping: bool,
+    pub(super) integrator: Integrator,
     pub(super) bodies: Vec<Body>,
     pub(super) joints: Vec<Joint>,
 }
@@ -78,6 +80,7 @@ impl PhysicsScene {
             gravity,
             steps_per_second,
             sleeping: file.sleeping,
+ integrator: file.integrator,
             bodies: bodies.list,
             joints,
         })

@@ -58,10 +58,11 @@ impl PhysicsScene {
         spawned
     }
 
-    /// Gives the world the scene's gravity, step rate and choice of sleeping.
+    /// Gives the world the scene's gravity, step rate, integrator and choice of sleeping.
     pub fn apply_settings(&self, world: &mut World) {
         world.insert_resource(Gravity(self.gravity));
-        world.get_resource_or_init::<PhysicsSettings>().sleeping = self.sleeping;
+        let mut settings = world.get_resource_or_init::<PhysicsSettings>();
+ (settings.sleeping, settings.integrator) = (self.sleeping, self.integrator);
         world
             .get_resource_or_init::<Time<Fixed>>()
             .set_timestep_hz(self.steps_per_second.into());
@@ -101,6 +102,7 @@ fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), tu
     insert_some(&mut entity, body.linear_damping);
     insert_some(&mut entity, body.angular_damping);
     insert_some(&mut entity, body.gravity_scale);
+    insert_some(&mut entity, body.integrator);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
     insert_surface(&mut entity, &body.surface);

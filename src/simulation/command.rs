@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AxisLocks, BodyId, ColliderId, Filter, Hook, JointDef, JointId, Material, Settings};
+use super::{AxisLocks, BodyId, ColliderId, Field, Filter, Hook, Integrator, JointDef, JointId, Material, Settings};
 use crate::geometry::Solid;
 use crate::math::{Pose, Vec3};
 
@@ -15,6 +15,9 @@ use crate::math::{Pose, Vec3};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     Configure(Settings),
+    /// Replaces all the force fields.
+    #[serde(skip)]
+    SetFields(Vec<Field>),
     /// Adds a body at rest, with no colliders.
     AddBody(BodyId, BodyDef, Pose),
     EditBody(BodyId, BodyDef),
@@ -60,6 +63,10 @@ pub struct BodyDef {
     pub can_sleep: bool,
     /// Only a dynamic body heeds them.
     pub locks: AxisLocks,
+    /// In place of the settings'.
+    pub integrator: Option<Integrator>,
+    /// The caller's own name for it, which fields are told.
+    pub tag: u64,
 }
 
 impl Default for BodyDef {
@@ -72,6 +79,8 @@ impl Default for BodyDef {
             angular_damping: 0.0,
             can_sleep: true,
             locks: AxisLocks::default(),
+ integrator: None,
+ tag: 0,
         }
     }
 }

@@ -8,8 +8,11 @@ use super::{BLOCK, Push, Settings};
 use crate::math::Aabb;
 
 pub fn run(state: &mut State, team: Team) {
-    for &(id, push) in &state.pushes {
-        apply_push(&mut state.bodies[id], push);
+    let given = state.pushes.len();
+    apply_pushes(state, 0);
+    if !state.fields.is_empty() {
+        state.push_by_fields();
+        apply_pushes(state, given);
     }
     let State {
         settings,
@@ -40,6 +43,12 @@ pub fn run(state: &mut State, team: Team) {
         if body.is_static() {
             bounds[id].current = parts[id].turning_bounds(body.frame, 0.0);
         }
+    }
+}
+
+fn apply_pushes(state: &mut State, first: usize) {
+    for &(id, push) in &state.pushes[first..] {
+        apply_push(&mut state.bodies[id], push);
     }
 }
 

@@ -5,10 +5,12 @@
 mod broad_phase;
 mod ccd;
 mod command;
+mod fields;
 mod ids;
 #[cfg(feature = "gizmos")]
 pub mod inspect;
 mod integration;
+mod integrators;
 mod islands;
 mod joint;
 mod locks;
@@ -30,7 +32,9 @@ mod tuning;
 mod workers;
 
 pub use command::*;
+pub use fields::{Field, Sample};
 pub use ids::*;
+pub use integrators::Integrator;
 pub use joint::*;
 pub use locks::AxisLocks;
 pub use settings::*;

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::Integrator;
 use super::tuning::ITEMS_PER_THREAD;
 use super::workers::available_threads;
 use crate::geometry::NarrowPhaseMethod;
@@ -17,6 +18,7 @@ pub struct Settings {
     pub ccd: bool,
     pub sleeping: bool,
     pub narrow_phase: NarrowPhaseMethod,
+    pub integrator: Integrator,
 }
 
 impl Default for Settings {
@@ -29,6 +31,7 @@ impl Default for Settings {
             ccd: true,
             sleeping: true,
             narrow_phase: NarrowPhaseMethod::default(),
+ integrator: Integrator::default(),
         }
     }
 }

@@ -54,7 +54,7 @@ pub const MAX_SUBSTEP_DOUBLINGS: u32 = 5;
 /// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.
 pub const ISLAND_WORK_BUDGET: usize = 16_384;
 /// A demand is extrapolated by at most this factor a step, for two steps.
-pub const MAX_DEMAND_GROWTH: f32 = 1.3;
+pub const MAX_DEMAND_GROWTH: f32 = 1.4;
 /// Longer than most swings take.
 pub const DEMAND_HALF_LIFE: f32 = 2.0;
 

@@ -235,7 +235,7 @@ fn motion_of_newcomers(physics: &PhysicsWorld) -> Vec<Command> {
 fn changes_what_exists(command: &Command) -> bool {
     use Command::*;
     match command {
-        Configure(_) | AddBody(..) | EditBody(..) | RemoveBody(_) => true,
+        Configure(_) | SetFields(_) | AddBody(..) | EditBody(..) | RemoveBody(_) => true,
         SetCollider(..) | RemoveCollider(_) | SetJoint(..) | RemoveJoint(_) => true,
         Teleport(..)
         | SetLinearVelocity(..)

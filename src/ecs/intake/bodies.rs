@@ -17,12 +17,14 @@ use crate::simulation::{BodyDef, BodyId, BodyKind, Command, Push};
 
 #[derive(QueryData)]
 struct Definition {
+    entity: Entity,
     body: Option<&'static RigidBody>,
     mass: Option<&'static Mass>,
     gravity_scale: Option<&'static GravityScale>,
     linear_damping: Option<&'static LinearDamping>,
     angular_damping: Option<&'static AngularDamping>,
     locks: Option<&'static LockedAxes>,
+    integrator: Option<&'static BodyIntegrator>,
     force: Option<&'static ConstantForce>,
     torque: Option<&'static ConstantTorque>,
     sleeping_disabled: Has<SleepingDisabled>,
@@ -46,6 +48,8 @@ impl DefinitionItem<'_, '_> {
             linear_damping: gate::LINEAR_DAMPING.check(*or_default(self.linear_damping))?,
             angular_damping: gate::ANGULAR_DAMPING.check(*or_default(self.angular_damping))?,
             locks: or_default(self.locks).into(),
+            integrator: self.integrator.map(|own| own.0),
+ tag: self.entity.to_bits(),
             can_sleep: !self.sleeping_disabled,
         };
         let force = gate::CONSTANT_FORCE.check_each(*or_default(self.force))?;

@@ -2,7 +2,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::ecs::faults::{Faults, Subject};
-use crate::ecs::{Gravity, PhysicsSettings, PhysicsWorld, gate};
+use crate::ecs::{ForceField, Gravity, PhysicsSettings, PhysicsWorld, gate};
 use crate::simulation::{Command, Execution, Settings};
 
 /// Where the length of a step comes from.
@@ -15,15 +15,16 @@ pub enum Clock {
 }
 
 #[derive(SystemParam)]
-pub struct SettingsIntake<'w> {
+pub struct SettingsIntake<'w, 's> {
     settings: Res<'w, PhysicsSettings>,
     gravity: Res<'w, Gravity>,
+    fields: Query<'w, 's, (Entity, &'static ForceField)>,
     clock: Res<'w, Clock>,
     time: Res<'w, Time>,
     fixed_time: Res<'w, Time<Fixed>>,
 }
 
-impl SettingsIntake<'_> {
+impl SettingsIntake<'_, '_> {
     /// A faulty setting keeps its last good value.
     pub fn take(&self, physics: &mut PhysicsWorld, faults: &mut Faults) {
         let PhysicsSettings {
@@ -35,7 +36,8 @@ impl SettingsIntake<'_> {
             broad_phase,
             simd,
             threads,
-            interpolation: _,
+            integrator,
+ interpolation: _,
         } = *self.settings;
         let old = *physics.live.state.settings();
         let time_step = gate::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));
@@ -59,10 +61,12 @@ impl SettingsIntake<'_> {
             ccd,
             sleeping,
             narrow_phase,
+ integrator,
         };
         if new != old {
             physics.command(Command::Configure(new));
         }
+        self.take_fields(physics);
         let execution = &mut physics.live.execution;
         let threads = faults
             .admit(None, Subject::Setting(3), threads)
@@ -72,6 +76,15 @@ impl SettingsIntake<'_> {
             simd,
             threads,
         };
+    }
+
+    fn take_fields(&self, physics: &mut PhysicsWorld) {
+        let mut fields = Vec::from_iter(&self.fields);
+        fields.sort_unstable_by_key(|&(entity, _)| entity);
+        let fields = fields.into_iter().map(|(_, field)| &field.0);
+        if !fields.clone().eq(physics.live.state.fields()) {
+            physics.command(Command::SetFields(fields.cloned().collect()));
+        }
     }
 
     fn time_step(&self) -> Option<f32> {

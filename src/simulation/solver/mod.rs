@@ -28,7 +28,7 @@ use super::stiffness::choose_substeps;
 use super::storage::Outboxes;
 use super::tuning::GROUP_SIZE;
 use super::workers::{Shared, Team, chunks};
-use super::{BodyId, Execution, JointForces, SimdMode};
+use super::{BodyId, Execution, JointForces, SimdMode, integrators};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
@@ -100,6 +100,7 @@ impl Solver {
             self.schedule.build(islands, &state.settings);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);
+            integrators::run(state, islands, |id, arrival| self.schedule.overrule(id, islands, arrival));
             commit::run(state, islands, &self.schedule, &mut self.outcomes, team);
         });
     }

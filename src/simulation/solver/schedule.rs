@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::math::lanes::{LANES, Row};
+use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::OVERFLOW_COLOUR;
 use crate::simulation::storage::Table;
@@ -86,6 +87,18 @@ impl Schedule {
             &self.groups[self.group_of_island[islands.index_of(id)] as usize],
             self.seats[id] as usize,
         )
+    }
+
+    /// Puts another integrator's result in place of the solver's.
+    pub fn overrule(&mut self, id: BodyId, islands: &Islands, arrival: Arrival) {
+        let group = &mut self.groups[self.group_of_island[islands.index_of(id)] as usize];
+        let seat = self.seats[id] as usize;
+        arrival.shift.write_to_slice(&mut group.displacements[seat].0);
+        arrival.velocity.write_to_slice(&mut group.velocities[seat].0);
+        if let Some((rotation, spin)) = arrival.turning {
+            spin.write_to_slice(&mut group.velocities[seat].0[4..]);
+            rotation.xyz.extend(rotation.w).write_to_slice(&mut group.attitudes[seat].0);
+        }
     }
 
     pub fn build(&mut self, islands: &Islands, settings: &Settings) {

@@ -14,6 +14,10 @@ impl State {
     pub(in crate::simulation) fn apply(&mut self, command: &Command) {
         match *command {
             Command::Configure(settings) => self.configure(settings),
+            Command::SetFields(ref fields) => {
+                self.fields.clone_from(fields);
+                self.wake_all();
+            }
             Command::AddBody(id, def, pose) => self.add_body(id, def, pose),
             Command::EditBody(id, def) => self.edit_body(id, def),
             Command::RemoveBody(id) => self.remove_body(id),
@@ -37,9 +41,13 @@ impl State {
     fn configure(&mut self, settings: Settings) {
         let old = std::mem::replace(&mut self.settings, settings);
         if settings.gravity != old.gravity || (old.sleeping && !settings.sleeping) {
-            for id in self.live_bodies.iter().collect::<Vec<_>>() {
-                self.wake(id);
-            }
+            self.wake_all();
+        }
+    }
+
+    fn wake_all(&mut self) {
+        for id in self.live_bodies.iter().collect::<Vec<_>>() {
+            self.wake(id);
         }
     }
 
@@ -53,6 +61,7 @@ impl State {
         body.place(pose);
         body.set_mass(None);
         self.live_bodies.insert(id);
+        self.own_integrators.set(id, def.integrator.is_some());
         self.wake(id);
     }
 
@@ -69,12 +78,14 @@ impl State {
             body.stop();
         }
         body.obey_locks();
+        self.own_integrators.set(id, def.integrator.is_some());
         self.wake(id);
         self.update_mass(id);
     }
 
     fn remove_body(&mut self, id: BodyId) {
         self.live_bodies.remove(id);
+        self.own_integrators.remove(id);
         self.awake_bodies.remove(id);
         self.pushes.retain(|&(body, _)| body != id);
         self.sleep_requests.retain(|&body| body != id);

@@ -18,7 +18,7 @@ pub use part::{Bounds, Part};
 
 use super::storage::{Allocator, IdSet, Lists, Table};
 use super::{
-    BodyId, ColliderDef, ColliderId, JointDef, JointForces, JointId, JointReading, PairId, PartId,
+    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId, PartId,
     Push, Settings, Touch,
 };
 
@@ -26,10 +26,12 @@ use super::{
 #[derive(Clone, Default)]
 pub struct State {
     pub(super) settings: Settings,
+    pub(super) fields: Vec<Field>,
 
     pub(super) bodies: Table<BodyId, Body>,
     pub(super) live_bodies: IdSet<BodyId>,
     pub(super) awake_bodies: IdSet<BodyId>,
+    pub(super) own_integrators: IdSet<BodyId>,
     pub(super) pushes: Vec<(BodyId, Push)>,
     pub(super) sleep_requests: Vec<BodyId>,
 

@@ -4,6 +4,7 @@ mod contacts;
 mod determinism;
 mod flight;
 mod impacts;
+mod integrators;
 mod joints;
 mod locks;
 mod meshes;

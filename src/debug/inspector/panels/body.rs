@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, Align, Grid, Layout, RichText, Ui};
 
 use super::fields::vector;
 use super::why_not::{self, Answer};
-use super::{Desk, matter, style};
+use super::{Desk, integrator, matter, style};
 use crate::debug::inspector::InspectorTab;
 use crate::debug::inspector::keys::key_name;
 use crate::simulation::{BodyId, BodyKind, JointId, JointKind, Simulation};
@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer
                 kind(ui, simulation, id),
                 motion(ui, simulation, id),
                 matter::show(ui, simulation, id),
+ integrator::of_body(ui, simulation, id),
             ];
             for edit in edits.into_iter().flatten() {
                 desk.control.edit(entity, edit);

@@ -9,6 +9,7 @@ mod draw;
 mod fields;
 mod help;
 mod history;
+mod integrator;
 mod matter;
 mod performance;
 mod style;
@@ -50,6 +51,7 @@ pub struct Panels {
 pub struct Desk<'w, 's> {
     physics: Res<'w, PhysicsWorld>,
     control: ResMut<'w, PhysicsControl>,
+    settings: ResMut<'w, crate::PhysicsSettings>,
     history: Option<ResMut<'w, PhysicsHistory>>,
     auto_pause: Option<Res<'w, AutoPause>>,
     inspector: ResMut<'w, PhysicsInspector>,

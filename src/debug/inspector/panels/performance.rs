@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Align, Color32, Layout, Ui};
 use egui_plot::{FilledArea, GridInput, GridMark, Line, Plot, VLine};
 
-use super::{Desk, style};
+use super::{Desk, integrator, style};
 use crate::PhysicsDiagnostics;
 use crate::debug::inspector::monitor::{FrameSample, Monitor, SECONDS};
 
@@ -32,6 +32,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     stages(ui, desk);
     ui.separator();
     counts(ui, desk);
+    ui.separator();
+    integrator::of_world(ui, &mut desk.settings);
 }
 
 fn plot(name: &str, height: f32) -> Plot<'static> {
