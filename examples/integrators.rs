@@ -14,7 +14,12 @@ use bevy_impetus::viewer::{OrbitCamera, ViewerPlugin, render_plugin};
 use egui_plot::{Line, Plot};
 
 /// In the order of [`Integrator::ALL`].
-const COLORS: [[u8; 3]; 4] = [[0xf0, 0x6a, 0x5e], [0xff, 0xb4, 0x4a], [0x62, 0xd0, 0x7c], [0x5a, 0xa9, 0xff]];
+const COLORS: [[u8; 3]; 4] = [
+    [0xf0, 0x6a, 0x5e],
+    [0xff, 0xb4, 0x4a],
+    [0x62, 0xd0, 0x7c],
+    [0x5a, 0xa9, 0xff],
+];
 const GRAVITY: f32 = 9.81;
 /// The scene starts again after so many seconds.
 const RUN_TIME: f32 = 12.0;
@@ -70,7 +75,12 @@ fn main() -> Result<AppExit> {
         ))
         .init_resource::<Run>()
         .add_systems(Startup, set_up)
-        .add_systems(FixedUpdate, record.after(PhysicsSystems::Writeback).run_if(physics_is_stepping))
+        .add_systems(
+            FixedUpdate,
+            record
+                .after(PhysicsSystems::Writeback)
+                .run_if(physics_is_stepping),
+        )
         .add_systems(Update, (start, aim_camera.run_if(run_once)))
         .add_systems(EguiPrimaryContextPass, panel)
         .run())
@@ -107,25 +117,56 @@ fn start(mut run: ResMut<Run>, old: Query<Entity, With<Apparatus>>, mut commands
     if run.seconds_left > 0.0 {
         return;
     }
-    *run = Run { seconds_left: RUN_TIME, ..default() };
-    old.iter().for_each(|entity| commands.entity(entity).despawn());
-    let floor = (RigidBody::Static, Collider::cuboid(60.0, 1.0, 60.0), Transform::from_xyz(0.0, -2.5, 0.0));
+    *run = Run {
+        seconds_left: RUN_TIME,
+        ..default()
+    };
+    old.iter()
+        .for_each(|entity| commands.entity(entity).despawn());
+    let floor = (
+        RigidBody::Static,
+        Collider::cuboid(60.0, 1.0, 60.0),
+        Transform::from_xyz(0.0, -2.5, 0.0),
+    );
     commands.spawn((Apparatus, floor, CollisionLayers::NONE));
     for (index, experiment) in EXPERIMENTS.iter().enumerate() {
         for (method, integrator) in Integrator::ALL.into_iter().enumerate() {
-            let place = |point: Vec2| Transform::from_translation(point.extend(1.2 * method as f32 - 1.8));
+            let place =
+                |point: Vec2| Transform::from_translation(point.extend(1.2 * method as f32 - 1.8));
             let body = commands.spawn((
-                (Apparatus, Subject { experiment: index, method }),
+                (
+                    Apparatus,
+                    Subject {
+                        experiment: index,
+                        method,
+                    },
+                ),
                 Name::new(format!("{}: {}", experiment.title, integrator.title())),
-                (RigidBody::Dynamic, Collider::sphere(0.3), Mass(1.0), BodyIntegrator(integrator)),
-                (place(experiment.start), LinearVelocity(experiment.velocity.extend(0.0))),
+                (
+                    RigidBody::Dynamic,
+                    Collider::sphere(0.3),
+                    Mass(1.0),
+                    BodyIntegrator(integrator),
+                ),
+                (
+                    place(experiment.start),
+                    LinearVelocity(experiment.velocity.extend(0.0)),
+                ),
                 BodyColor(COLORS[method]),
             ));
             let body = body.id();
             if let Some((hook, spring)) = experiment.spring {
-                let hook = (RigidBody::Static, Collider::sphere(0.1), CollisionLayers::NONE, place(hook));
+                let hook = (
+                    RigidBody::Static,
+                    Collider::sphere(0.1),
+                    CollisionLayers::NONE,
+                    place(hook),
+                );
                 let hook = commands.spawn((Apparatus, hook)).id();
-                commands.spawn((Apparatus, DistanceJoint::new(hook, body).with_spring(spring)));
+                commands.spawn((
+                    Apparatus,
+                    DistanceJoint::new(hook, body).with_spring(spring),
+                ));
             }
         }
     }
@@ -153,31 +194,45 @@ fn record(
     }
 }
 
-fn panel(mut contexts: EguiContexts, mut run: ResMut<Run>, mut time: ResMut<Time<Fixed>>) -> Result {
-    let window = egui::Window::new("Energy gained, in percent").resizable(false).default_width(320.0);
-    window.anchor(egui::Align2::RIGHT_TOP, [-8.0, 8.0]).show(contexts.ctx_mut()?, |ui| {
-        let mut milliseconds = time.timestep().as_secs_f64() * 1e3;
-        let slider = egui::Slider::new(&mut milliseconds, 1.0..=100.0).logarithmic(true);
-        if ui.add(slider.suffix(" ms").text("time step")).changed() {
-            time.set_timestep_seconds(milliseconds / 1e3);
-            run.seconds_left = 0.0;
-        }
-        let colors = COLORS.map(|[red, green, blue]| egui::Color32::from_rgb(red, green, blue));
-        ui.horizontal_wrapped(|ui| {
-            for (integrator, color) in Integrator::ALL.into_iter().zip(colors) {
-                ui.colored_label(color, integrator.title().replace(' ', "\u{a0}"));
+fn panel(
+    mut contexts: EguiContexts,
+    mut run: ResMut<Run>,
+    mut time: ResMut<Time<Fixed>>,
+) -> Result {
+    let window = egui::Window::new("Energy gained, in percent")
+        .resizable(false)
+        .default_width(320.0);
+    window
+        .anchor(egui::Align2::RIGHT_TOP, [-8.0, 8.0])
+        .show(contexts.ctx_mut()?, |ui| {
+            let mut milliseconds = time.timestep().as_secs_f64() * 1e3;
+            let slider = egui::Slider::new(&mut milliseconds, 1.0..=100.0).logarithmic(true);
+            if ui.add(slider.suffix(" ms").text("time step")).changed() {
+                time.set_timestep_seconds(milliseconds / 1e3);
+                run.seconds_left = 0.0;
             }
-        });
-        for (experiment, curves) in EXPERIMENTS.iter().zip(&run.curves) {
-            ui.strong(experiment.title);
-            // A runaway would flatten the other curves.
-            let plot = Plot::new(experiment.title).height(130.0).y_axis_min_width(28.0);
-            plot.default_x_bounds(0.0, RUN_TIME.into()).default_y_bounds(-8.0, 8.0).show(ui, |plot| {
-                for ((curve, integrator), color) in curves.iter().zip(Integrator::ALL).zip(colors) {
-                    plot.line(Line::new(integrator.title(), curve.clone()).color(color));
+            let colors = COLORS.map(|[red, green, blue]| egui::Color32::from_rgb(red, green, blue));
+            ui.horizontal_wrapped(|ui| {
+                for (integrator, color) in Integrator::ALL.into_iter().zip(colors) {
+                    ui.colored_label(color, integrator.title().replace(' ', "\u{a0}"));
                 }
             });
-        }
-    });
+            for (experiment, curves) in EXPERIMENTS.iter().zip(&run.curves) {
+                ui.strong(experiment.title);
+                // A runaway would flatten the other curves.
+                let plot = Plot::new(experiment.title)
+                    .height(130.0)
+                    .y_axis_min_width(28.0);
+                plot.default_x_bounds(0.0, RUN_TIME.into())
+                    .default_y_bounds(-8.0, 8.0)
+                    .show(ui, |plot| {
+                        for ((curve, integrator), color) in
+                            curves.iter().zip(Integrator::ALL).zip(colors)
+                        {
+                            plot.line(Line::new(integrator.title(), curve.clone()).color(color));
+                        }
+                    });
+            }
+        });
     Ok(())
 }

@@ -71,5 +71,7 @@ pub mod prelude {
     #[cfg(feature = "gltf")]
     pub use crate::levels::api::*;
     pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
-    pub use crate::{BroadPhaseMethod, ColliderShape, Integrator, NarrowPhaseMethod, PhysicsPlugins, SimdMode};
+    pub use crate::{
+        BroadPhaseMethod, ColliderShape, Integrator, NarrowPhaseMethod, PhysicsPlugins, SimdMode,
+    };
 }

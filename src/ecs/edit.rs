@@ -48,7 +48,7 @@ impl BodyEdit {
                 | Self::RollingResistance(_)
                 | Self::Restitution(_)
                 | Self::Kind(_)
- | Self::Integrator(_)
+                | Self::Integrator(_)
         )
     }
 
@@ -147,7 +147,7 @@ pub(super) fn write(world: &mut World, body: Entity, edit: BodyEdit) {
         BodyEdit::Mass(mass) => _ = entity.insert(Mass(mass)),
         BodyEdit::Kind(kind) => _ = entity.insert(kind),
         BodyEdit::Integrator(Some(own)) => _ = entity.insert(components::BodyIntegrator(own)),
- BodyEdit::Integrator(None) => _ = entity.remove::<components::BodyIntegrator>(),
+        BodyEdit::Integrator(None) => _ = entity.remove::<components::BodyIntegrator>(),
         BodyEdit::Sleeping(true) => _ = entity.insert(Sleeping),
         BodyEdit::Sleeping(false) => _ = entity.remove::<Sleeping>(),
         BodyEdit::Friction(to) => write_surface(world, body, |old: Friction| {

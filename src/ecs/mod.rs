@@ -40,12 +40,13 @@ pub mod api {
     pub use super::anomaly::{Anomaly, AutoPause};
     pub use super::collisions::api::*;
     pub use super::components::{
-        AngularDamping, AngularVelocity, BodyIntegrator, FieldSample, ForceField, CoefficientCombine, Collider, ColliderDensity,
-        ColliderLoading, CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia,
-        ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, ContactHook, Forces,
-        ForcesItem, Friction, GravityScale, HookedContact, LayerMask, LinearDamping,
-        LinearVelocity, LockedAxes, Mass, NoTransformEasing, PhysicsLayer, Position, Restitution,
-        RigidBody, RollingResistance, Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
+        AngularDamping, AngularVelocity, BodyIntegrator, CoefficientCombine, Collider,
+        ColliderDensity, ColliderLoading, CollisionEventsEnabled, CollisionLayers,
+        ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
+        ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction, GravityScale,
+        HookedContact, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass,
+        NoTransformEasing, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance,
+        Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
     };
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;

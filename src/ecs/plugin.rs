@@ -138,8 +138,8 @@ fn register_types(app: &mut App) {
     register!(
         GravityScale,
         LockedAxes,
-BodyIntegrator,
-ForceField,
+        BodyIntegrator,
+        ForceField,
         LinearDamping,
         AngularDamping,
         ConstantForce,

@@ -63,7 +63,7 @@ impl Default for PhysicsSettings {
             ccd,
             sleeping,
             narrow_phase,
- integrator,
+            integrator,
             ..
         } = default();
         let Execution {
@@ -77,7 +77,7 @@ impl Default for PhysicsSettings {
             ccd,
             sleeping,
             interpolation: true,
- integrator,
+            integrator,
             narrow_phase,
             broad_phase,
             simd,

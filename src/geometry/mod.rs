@@ -25,9 +25,9 @@ mod tests;
 mod triangle;
 
 pub use cast::{Cast, CastHit};
-pub use contact::{
-    ContactFeatures, Manifold, ManifoldPoint, NarrowPhaseMethod, collide, contact_face,
-};
+#[cfg(any(test, feature = "gizmos"))]
+pub use contact::contact_face;
+pub use contact::{ContactFeatures, Manifold, ManifoldPoint, NarrowPhaseMethod, collide};
 pub use convex::Convex;
 pub use distance::{PairCache, Proximity};
 pub use hull::Hull;
@@ -35,6 +35,8 @@ pub use impact::time_of_impact;
 pub use mass::MassProperties;
 pub use mesh::TriangleMesh;
 pub use obstacle::Obstacle;
-pub use ray::{RayHit, cast_ray};
+pub use ray::RayHit;
+#[cfg(test)]
+use ray::cast_ray;
 pub use shape::{ColliderShape, Piece, ShapeError, Solid};
 pub use sweep::Sweep;

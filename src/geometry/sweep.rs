@@ -25,6 +25,7 @@ impl Sweep {
 
     /// The shape's frame.
     #[inline]
+    #[cfg(test)]
     pub fn pose_at(&self, time: f32) -> Pose {
         self.body_pose_at(time) * self.local
     }

@@ -13,8 +13,8 @@ use super::surface::Surface;
 use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
-    AngularDamping, BodyIntegrator, Collider, ColliderDensity, GravityScale, LinearDamping, LockedAxes, Mass,
-    RigidBody,
+    AngularDamping, BodyIntegrator, Collider, ColliderDensity, GravityScale, LinearDamping,
+    LockedAxes, Mass, RigidBody,
 };
 
 /// The most bodies in a scene, those of grids included.
@@ -157,7 +157,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         mass: optional("mass", body.mass, number(gate::MASS))?.map(Mass),
         surface: Surface::check(body)?,
         locked_axes: locked_axes(body),
- integrator: body.integrator.map(BodyIntegrator),
+        integrator: body.integrator.map(BodyIntegrator),
         linear_damping: optional(
             "linear_damping",
             body.linear_damping,

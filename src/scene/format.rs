@@ -28,7 +28,7 @@ impl Default for Scene {
             gravity: Vec3::new(0.0, -9.81, 0.0),
             steps_per_second: 60.0,
             sleeping: true,
- integrator: Integrator::default(),
+            integrator: Integrator::default(),
             bodies: Vec::new(),
             ragdolls: Vec::new(),
             joints: Vec::new(),

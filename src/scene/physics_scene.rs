@@ -80,7 +80,7 @@ impl PhysicsScene {
             gravity,
             steps_per_second,
             sleeping: file.sleeping,
- integrator: file.integrator,
+            integrator: file.integrator,
             bodies: bodies.list,
             joints,
         })

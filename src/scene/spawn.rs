@@ -62,7 +62,7 @@ impl PhysicsScene {
     pub fn apply_settings(&self, world: &mut World) {
         world.insert_resource(Gravity(self.gravity));
         let mut settings = world.get_resource_or_init::<PhysicsSettings>();
- (settings.sleeping, settings.integrator) = (self.sleeping, self.integrator);
+        (settings.sleeping, settings.integrator) = (self.sleeping, self.integrator);
         world
             .get_resource_or_init::<Time<Fixed>>()
             .set_timestep_hz(self.steps_per_second.into());

@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AxisLocks, BodyId, ColliderId, Field, Filter, Hook, Integrator, JointDef, JointId, Material, Settings};
+use super::{
+    AxisLocks, BodyId, ColliderId, Field, Filter, Hook, Integrator, JointDef, JointId, Material,
+    Settings,
+};
 use crate::geometry::Solid;
 use crate::math::{Pose, Vec3};
 
@@ -79,8 +82,8 @@ impl Default for BodyDef {
             angular_damping: 0.0,
             can_sleep: true,
             locks: AxisLocks::default(),
- integrator: None,
- tag: 0,
+            integrator: None,
+            tag: 0,
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::state::{Body, State};
 use super::Push;
+use super::state::{Body, State};
 use crate::math::Vec3;
 
 /// An acceleration beyond this, in metres per second squared, is taken for a mistake.
@@ -60,7 +60,13 @@ impl State {
             let body = &self.bodies[id];
             if body.is_dynamic() {
                 let force = self.field_force(body, body.frame.position, body.linear_velocity);
-                self.pushes.push((id, Push { force, ..Push::default() }));
+                self.pushes.push((
+                    id,
+                    Push {
+                        force,
+                        ..Push::default()
+                    },
+                ));
             }
         }
     }

@@ -26,6 +26,10 @@ pub enum Source {
 }
 
 /// A contact or an impact of the last step.
+#[cfg_attr(
+    not(feature = "inspector"),
+    allow(dead_code, reason = "only the debugger reads it all")
+)]
 pub struct ManifoldView {
     pub key: ManifoldKey,
     /// The body of the smaller part first, as in the points' features.
@@ -43,6 +47,10 @@ pub struct ManifoldView {
 }
 
 #[derive(Clone, Copy)]
+#[cfg_attr(
+    not(feature = "inspector"),
+    allow(dead_code, reason = "only the debugger reads it all")
+)]
 pub struct PointView {
     /// On the first body, carried along to where that is now.
     pub position: Vec3,

@@ -31,7 +31,7 @@ impl Default for Settings {
             ccd: true,
             sleeping: true,
             narrow_phase: NarrowPhaseMethod::default(),
- integrator: Integrator::default(),
+            integrator: Integrator::default(),
         }
     }
 }

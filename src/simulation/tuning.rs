@@ -43,7 +43,7 @@ pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// thinner body's inner radius, or a joint is opened by more than this share of the smaller body's
 /// reach, or bent by more than this angle.
 pub const MAX_SAG_PER_INNER_RADIUS: f32 = 0.007;
-pub const MAX_JOINT_GAP_PER_REACH: f32 = 0.007;
+pub const MAX_JOINT_GAP_PER_REACH: f32 = 0.005;
 pub const MAX_JOINT_BEND: f32 = 0.002;
 /// A weld or a slider may bend far less, since all that it carries swings out by that angle.
 pub const MAX_WELD_BEND: f32 = 1e-4;

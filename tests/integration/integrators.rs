@@ -17,7 +17,10 @@ fn a_body_takes_its_own_integrator_or_else_the_worlds() {
     let [plain, own, edited] = [0.0, 2.0, 4.0].map(|x| rig.cube(x, 0.0, 0.0));
     rig.insert(own, BodyIntegrator(Integrator::RungeKutta4));
     sync_physics(rig.world_mut());
-    rig.control().edit(edited, BodyEdit::Integrator(Some(Integrator::SemiImplicitEuler)));
+    rig.control().edit(
+        edited,
+        BodyEdit::Integrator(Some(Integrator::SemiImplicitEuler)),
+    );
     rig.run_for(1.0);
     for (body, lead) in [(plain, -1.0), (own, 0.0), (edited, 1.0)] {
         assert_close(rig.position(body).y, fall(lead), 1e-4);

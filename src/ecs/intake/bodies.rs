@@ -49,7 +49,7 @@ impl DefinitionItem<'_, '_> {
             angular_damping: gate::ANGULAR_DAMPING.check(*or_default(self.angular_damping))?,
             locks: or_default(self.locks).into(),
             integrator: self.integrator.map(|own| own.0),
- tag: self.entity.to_bits(),
+            tag: self.entity.to_bits(),
             can_sleep: !self.sleeping_disabled,
         };
         let force = gate::CONSTANT_FORCE.check_each(*or_default(self.force))?;

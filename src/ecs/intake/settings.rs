@@ -37,7 +37,7 @@ impl SettingsIntake<'_, '_> {
             simd,
             threads,
             integrator,
- interpolation: _,
+            interpolation: _,
         } = *self.settings;
         let old = *physics.live.state.settings();
         let time_step = gate::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));
@@ -61,7 +61,7 @@ impl SettingsIntake<'_, '_> {
             ccd,
             sleeping,
             narrow_phase,
- integrator,
+            integrator,
         };
         if new != old {
             physics.command(Command::Configure(new));

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::pair::Pair;
 use super::{Convex, PairCache, distance};
 use crate::math::Pose;
+#[cfg(any(test, feature = "gizmos"))]
 pub use face::contact_face;
 pub use feature::ContactFeatures;
 pub use manifold::{Manifold, ManifoldPoint};

@@ -8,7 +8,10 @@ use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::{BodyKind, PairId};
 
 #[derive(Clone, Default)]
-#[expect(clippy::large_enum_variant, reason = "a box would cost an allocation for each impact")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would cost an allocation for each impact"
+)]
 pub enum Verdict {
     /// The pair's contact, or its lack of one, is right as it is.
     #[default]

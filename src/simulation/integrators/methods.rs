@@ -21,12 +21,23 @@ pub fn step(method: Integrator, system: &System, time: f32, h: f32, now: &[Phase
             advance(&moved, &system.rates(time + h, &guess), 0.0, 0.5 * h)
         }
         Integrator::RungeKutta4 => {
-            let rates_after = |rates: &[Rate], h| system.rates(time + h, &advance(now, rates, h, h));
+            let rates_after =
+                |rates: &[Rate], h| system.rates(time + h, &advance(now, rates, h, h));
             let second = rates_after(&rates, 0.5 * h);
             let third = rates_after(&second, 0.5 * h);
             let fourth = rates_after(&third, h);
-            let sum = |i: usize| rates[i].plus(second[i], 2.0).plus(third[i], 2.0).plus(fourth[i], 1.0);
-            advance(now, &Vec::from_iter((0..now.len()).map(sum)), h / 6.0, h / 6.0)
+            let sum = |i: usize| {
+                rates[i]
+                    .plus(second[i], 2.0)
+                    .plus(third[i], 2.0)
+                    .plus(fourth[i], 1.0)
+            };
+            advance(
+                now,
+                &Vec::from_iter((0..now.len()).map(sum)),
+                h / 6.0,
+                h / 6.0,
+            )
         }
     }
 }

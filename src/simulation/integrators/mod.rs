@@ -74,13 +74,20 @@ pub fn run(state: &State, islands: &Islands, mut arrive: impl FnMut(BodyId, Arri
         return;
     }
     for members in smooth_islands(state, islands) {
-        let chosen = members.bodies.iter().map(|&id| state.bodies[id].def.integrator);
-        let method = chosen.map(|own| own.unwrap_or(state.settings.integrator)).max();
+        let chosen = members
+            .bodies
+            .iter()
+            .map(|&id| state.bodies[id].def.integrator);
+        let method = chosen
+            .map(|own| own.unwrap_or(state.settings.integrator))
+            .max();
         let Some(method) = method else { continue };
         let system = System::new(state, &members.bodies, &members.springs);
         let substep = state.settings.substep();
         // Only the solver keeps a spring stable that is too stiff for the substep.
-        if method == Integrator::default() && (state.fields.is_empty() || system.is_stiff_for(substep)) {
+        if method == Integrator::default()
+            && (state.fields.is_empty() || system.is_stiff_for(substep))
+        {
             continue;
         }
         let mut phases = system.start();

@@ -63,9 +63,11 @@ struct End<'a> {
 /// The joint's spring, if it is a distance joint with nothing else.
 pub fn spring_of(joint: &JointDef) -> Option<SpringDef> {
     match joint.kind {
-        JointKind::Distance(Freedom { limits, motor: None, spring }) => {
-            spring.filter(|_| limits.is_none_or(|(lower, upper)| lower <= 0.0 && upper >= 1e12))
-        }
+        JointKind::Distance(Freedom {
+            limits,
+            motor: None,
+            spring,
+        }) => spring.filter(|_| limits.is_none_or(|(lower, upper)| lower <= 0.0 && upper >= 1e12)),
         _ => None,
     }
 }
@@ -78,25 +80,34 @@ impl<'a> System<'a> {
             let field = state.field_force(body, body.frame.position, body.linear_velocity);
             Member {
                 body,
-                acceleration: body.acceleration(state.settings.gravity) - field * body.inverse_masses(),
+                acceleration: body.acceleration(state.settings.gravity)
+                    - field * body.inverse_masses(),
                 torque: inertia_of(body) * body.angular_acceleration,
                 is_turned_by_spring: false,
             }
         };
         let mut members = Vec::from_iter(bodies.iter().map(member));
-        let springs = joints.iter().filter_map(|&id| Spring::new(state, state.joint(id), bodies));
+        let springs = joints
+            .iter()
+            .filter_map(|&id| Spring::new(state, state.joint(id), bodies));
         let springs = Vec::from_iter(springs);
         for end in springs.iter().flat_map(|spring| &spring.ends) {
             if let Some(index) = end.member {
                 members[index].is_turned_by_spring |= end.anchor != Vec3::ZERO;
             }
         }
-        Self { state, members, springs }
+        Self {
+            state,
+            members,
+            springs,
+        }
     }
 
     pub fn is_stiff_for(&self, substep: f32) -> bool {
         let rate = |def: SpringDef| TAU * def.frequency * (2.0 * def.damping_ratio).max(1.0);
-        self.springs.iter().any(|spring| rate(spring.def) * substep > 0.5)
+        self.springs
+            .iter()
+            .any(|spring| rate(spring.def) * substep > 0.5)
     }
 
     pub fn start(&self) -> Vec<Phase> {
@@ -183,7 +194,11 @@ impl<'a> Spring<'a> {
         let stretch = span.length() - self.def.target;
         let drag = 2.0 * self.def.damping_ratio * line.dot(velocity_b - velocity_a);
         let on_first = line * (self.mass * rate * (rate * stretch + drag));
-        for (end, (force, arm)) in self.ends.iter().zip([(on_first, arm_a), (-on_first, arm_b)]) {
+        for (end, (force, arm)) in self
+            .ends
+            .iter()
+            .zip([(on_first, arm_a), (-on_first, arm_b)])
+        {
             if let Some(index) = end.member {
                 rates[index].acceleration += force * end.body.inverse_masses();
                 rates[index].torque += arm.cross(force);
@@ -197,7 +212,12 @@ impl End<'_> {
     fn at(&self, time: f32, phases: &[Phase]) -> (Vec3, Vec3, Vec3) {
         let body = self.body;
         let (shift, rotation, velocity, spin) = match self.member.map(|index| &phases[index]) {
-            Some(phase) => (phase.shift, phase.rotation.unit(), phase.velocity, phase.spin(body)),
+            Some(phase) => (
+                phase.shift,
+                phase.rotation.unit(),
+                phase.velocity,
+                phase.spin(body),
+            ),
             None => (
                 body.linear_velocity * time,
                 Rot::from_scaled_axis(body.angular_velocity * time) * body.frame.rotation,
@@ -232,7 +252,11 @@ impl Rate {
 
 impl Quaternion {
     fn unit(self) -> Rot {
-        Rot { xyz: self.0, w: self.1 }.normalize()
+        Rot {
+            xyz: self.0,
+            w: self.1,
+        }
+        .normalize()
     }
 }
 

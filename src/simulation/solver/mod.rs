@@ -100,7 +100,9 @@ impl Solver {
             self.schedule.build(islands, &state.settings);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);
-            integrators::run(state, islands, |id, arrival| self.schedule.overrule(id, islands, arrival));
+            integrators::run(state, islands, |id, arrival| {
+                self.schedule.overrule(id, islands, arrival)
+            });
             commit::run(state, islands, &self.schedule, &mut self.outcomes, team);
         });
     }

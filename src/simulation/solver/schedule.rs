@@ -93,11 +93,18 @@ impl Schedule {
     pub fn overrule(&mut self, id: BodyId, islands: &Islands, arrival: Arrival) {
         let group = &mut self.groups[self.group_of_island[islands.index_of(id)] as usize];
         let seat = self.seats[id] as usize;
-        arrival.shift.write_to_slice(&mut group.displacements[seat].0);
-        arrival.velocity.write_to_slice(&mut group.velocities[seat].0);
+        arrival
+            .shift
+            .write_to_slice(&mut group.displacements[seat].0);
+        arrival
+            .velocity
+            .write_to_slice(&mut group.velocities[seat].0);
         if let Some((rotation, spin)) = arrival.turning {
             spin.write_to_slice(&mut group.velocities[seat].0[4..]);
-            rotation.xyz.extend(rotation.w).write_to_slice(&mut group.attitudes[seat].0);
+            rotation
+                .xyz
+                .extend(rotation.w)
+                .write_to_slice(&mut group.attitudes[seat].0);
         }
     }
 

@@ -18,8 +18,8 @@ pub use part::{Bounds, Part};
 
 use super::storage::{Allocator, IdSet, Lists, Table};
 use super::{
-    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId, PartId,
-    Push, Settings, Touch,
+    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId,
+    PartId, Push, Settings, Touch,
 };
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.

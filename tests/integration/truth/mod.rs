@@ -95,7 +95,11 @@ fn cube() -> Collider {
 }
 
 fn diamond(radius: f32) -> Collider {
-    Collider::convex_hull(Vec3::AXES.into_iter().flat_map(|axis| [axis * radius, axis * -radius]))
+    Collider::convex_hull(
+        Vec3::AXES
+            .into_iter()
+            .flat_map(|axis| [axis * radius, axis * -radius]),
+    )
 }
 
 /// A level square of triangles.

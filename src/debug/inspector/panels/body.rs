@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer
                 kind(ui, simulation, id),
                 motion(ui, simulation, id),
                 matter::show(ui, simulation, id),
- integrator::of_body(ui, simulation, id),
+                integrator::of_body(ui, simulation, id),
             ];
             for edit in edits.into_iter().flatten() {
                 desk.control.edit(entity, edit);
