@@ -105,6 +105,17 @@ fn the_buttons_pause_step_and_resume() {
 }
 
 #[test]
+fn the_menu_slows_physics_down() {
+    let mut screen = open(scene().0);
+    screen.get_by_value("1×").click();
+    screen.run_steps(4);
+    click(&mut screen, "0.25×");
+    let before = screen.state().physics().steps();
+    screen.run_steps(20);
+    assert_eq!(screen.state().physics().steps(), before + 5);
+}
+
+#[test]
 fn the_fields_edit_the_body() {
     let (mut screen, cube) = paused_on_the_crate();
     for (label, nth, text) in [

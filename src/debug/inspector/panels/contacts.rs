@@ -122,6 +122,8 @@ impl Tree {
                 &desk.physics.shown().state,
             );
             let others = bodies.into_iter().filter(|&id| Some(id) != selected);
+            // A whole level's outline would bury the contact.
+            let others = others.filter(|&id| !state.body(id).is_static());
             desk.mouse.hovered_row = others.max_by_key(|&id| state.body(id).is_dynamic());
         }
         if row.clicked() && !self.open.remove(&bodies) {
