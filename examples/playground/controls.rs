@@ -22,7 +22,7 @@ pub fn plugin(app: &mut App) {
 
 fn widen_lens(camera: Single<(&mut OrbitCamera, &mut Projection)>) {
     let (mut camera, mut projection) = camera.into_inner();
-    (camera.yaw, camera.pitch) = (0.0, 0.33);
+    (camera.yaw, camera.pitch) = (0.0, 0.27);
     if let Projection::Perspective(lens) = &mut *projection {
         lens.fov = 0.85;
     }

@@ -4,12 +4,13 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_impetus::prelude::*;
 
-use crate::game::{Player, Score};
+use crate::game::{Gem, Player, Score};
 
 const HELP: &str = "WASD run  ·  Space jump  ·  Q, E or right drag look  ·  F1 debugger";
 
 pub fn plugin(app: &mut App) {
     app.add_observer(dress)
+        .add_observer(hide_sensor)
         .add_systems(Update, face_forward)
         .add_systems(EguiPrimaryContextPass, show_score);
 }
@@ -47,6 +48,11 @@ fn dress(
         ],
     ));
     Ok(())
+}
+
+/// The viewer draws every collider that has no mesh of its own.
+fn hide_sensor(gem: On<Add, Gem>, mut commands: Commands) {
+    commands.entity(gem.entity).insert(Mesh3d::default());
 }
 
 fn face_forward(player: Single<(&mut Transform, &CharacterInput), With<Player>>, time: Res<Time>) {
