@@ -14,7 +14,7 @@ const NORMAL_PIXELS: [f32; 2] = [16.0, 38.0];
 const FILL_PIXELS: f32 = 1.5;
 const HATCH_PIXELS: f32 = 14.0;
 /// Brings a face's edges in front of the outline that they lie on.
-const LIFT_PIXELS: f32 = 0.25;
+const LIFT_PIXELS: f32 = 0.1;
 /// To each side of a manifold's middle.
 const MOST_HATCH_LINES: f32 = 10.0;
 
