@@ -47,6 +47,18 @@ impl Collider {
         ColliderShape::ConvexHull { points }.into()
     }
 
+    /// A hull of at most `max_vertices` of the points, but at least four. It lies within the whole
+    /// hull, and collides faster.
+    pub fn simplified_convex_hull(
+        points: impl IntoIterator<Item = Vec3>,
+        max_vertices: usize,
+    ) -> Self {
+        Self::convex_hull(crate::geometry::Hull::outermost(
+            points.into_iter().collect(),
+            max_vertices,
+        ))
+    }
+
     /// A surface of triangles, each three indices into `vertices`. Both of its sides are solid.
     pub fn trimesh(vertices: Vec<Vec3>, indices: Vec<[u32; 3]>) -> Self {
         ColliderShape::TriangleMesh {

@@ -60,6 +60,21 @@ struct FaceAtVertex {
 }
 
 impl Hull {
+    /// At most `budget` of the points, but at least four, that span most of their hull. If they have
+    /// none, it is all of them, for [`Self::new`] to say why.
+    pub fn outermost(points: Vec<Vec3>, budget: usize) -> Vec<Vec3> {
+        let exact = Vec::from_iter(points.iter().map(|point| point.as_dvec3()));
+        let is_finite = points.iter().all(|point| point.is_finite());
+        let mesh =
+            (is_finite && points.len() > 4).then(|| quickhull::triangulate_within(&exact, budget));
+        let Some(mesh) = mesh.flatten() else {
+            return points;
+        };
+        let corners = mesh.triangles.iter().flat_map(|triangle| triangle.corners);
+        let corners = std::collections::BTreeSet::from_iter(corners);
+        corners.into_iter().map(|index| points[index]).collect()
+    }
+
     /// Each face's outward normal and its corners, counter-clockwise from outside.
     #[cfg(any(test, feature = "gizmos"))]
     pub fn polygons(&self) -> impl Iterator<Item = (Vec3, Vec<Vec3>)> {

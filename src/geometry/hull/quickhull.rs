@@ -27,6 +27,11 @@ pub struct Mesh {
 
 /// `None` if the points enclose no volume.
 pub fn triangulate(points: &[DVec3]) -> Option<Mesh> {
+    triangulate_within(points, usize::MAX)
+}
+
+/// Stops when it has taken `budget` points. Faces are served in turn, so the hull grows evenly.
+pub fn triangulate_within(points: &[DVec3], budget: usize) -> Option<Mesh> {
     let (seed, length, thickness) = widest_tetrahedron(points)?;
     let snap = |point: &DVec3| GridPoint::new((*point - points[seed[0]]) / length);
     let mut builder = Builder {
@@ -36,9 +41,13 @@ pub fn triangulate(points: &[DVec3]) -> Option<Mesh> {
         pending: VecDeque::new(),
     };
     builder.start(seed);
-    while let Some(face) = builder.pending.pop_front() {
+    let mut taken = seed.len();
+    while taken < budget
+        && let Some(face) = builder.pending.pop_front()
+    {
         if let Some(eye) = builder.farthest_outside(face) {
             builder.add_point(eye, face);
+            taken += 1;
         }
     }
     Some(Mesh {

@@ -89,7 +89,7 @@ fn a_wide_thin_sheet_keeps_its_two_sides() {
 }
 
 #[test]
-fn a_concave_axe_is_wrapped_whole() {
+fn a_concave_axe_is_wrapped_whole_or_within_a_budget() {
     let mut random = Random(15);
     let mut point = |index: usize| {
         let (along, across) = (random.between(0.0, 1.0), random.between(-1.0, 1.0));
@@ -101,7 +101,14 @@ fn a_concave_axe_is_wrapped_whole() {
         );
         [handle, blade, blade.with_z(-blade.z)][index % 3]
     };
-    check(&(0..2000).map(&mut point).collect::<Vec<_>>());
+    let points = Vec::from_iter((0..2000).map(&mut point));
+    check(&points);
+    let volume = |points: &[Vec3]| Hull::new(points).unwrap().mass().mass;
+    for budget in 4..=255 {
+        let kept = Hull::outermost(points.clone(), budget);
+        assert!(check(&kept).0 <= budget);
+        assert!(budget < 64 || volume(&kept) > 0.9 * volume(&points));
+    }
 }
 
 #[test]

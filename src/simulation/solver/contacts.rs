@@ -43,6 +43,8 @@ pub struct ContactBundle<L: Lanes> {
     restitution: Wide<L>,
     /// How fast each point was closing before the solver ran.
     approach: [Wide<L>; 4],
+    /// How fast gravity and forces draw the bodies together, if they bounce.
+    pull: Wide<L>,
     rolling: Rolling<L>,
 }
 
@@ -162,6 +164,12 @@ impl<L: Lanes> ContactBundle<L> {
                 .static_coefficient
                 .set(lane, grip.static_friction);
             self.restitution.set(lane, grip.restitution);
+            if grip.restitution > 0.0 {
+                let gravity = context.state.settings.gravity;
+                let closing = a.acceleration(gravity) - b.acceleration(gravity);
+                self.pull
+                    .set(lane, closing.dot(b.frame.rotation * contact.normal));
+            }
             self.rolling.arm.set(lane, grip.rolling_arm);
             given.surface_velocity.set(lane, grip.surface_velocity);
             self.point_count = self.point_count.max(pair.point_count.into());
@@ -438,7 +446,7 @@ impl<L: Lanes> ContactBundle<L> {
                     | point.impulse.gt(0.0);
                 let bounces =
                     met & self.approach[i].gt(MIN_BOUNCE_SPEED) & self.restitution.gt(0.0);
-                let lacking = self.restitution * self.approach[i] - point.part_of(velocity);
+                let lacking = self.rebound(i) - point.part_of(velocity);
                 let change = bounces.select((point.mass * lacking).max(-impulses[i]), 0.0);
                 impulses[i] += change;
                 velocity += point.response * change;
@@ -446,6 +454,16 @@ impl<L: Lanes> ContactBundle<L> {
             }
         }
         self.apply(velocities, total, None, context);
+    }
+
+    /// The speed that sends a point as far as a bounce at the very surface would have. Its approach
+    /// was measured at another gap than it leaves from.
+    #[inline(always)]
+    fn rebound(&self, index: usize) -> Wide<L> {
+        let (point, approach, twice) = (&self.points[index], self.approach[index], self.pull * 2.0);
+        let at_surface = approach * approach + twice * point.first_gap;
+        let squared = self.restitution * self.restitution * at_surface - twice * point.gap;
+        squared.max(0.0).sqrt()
     }
 
     /// Keeps the impulses for the next step.

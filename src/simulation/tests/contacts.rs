@@ -122,9 +122,7 @@ fn overlapping_bodies_part_gently_about_their_centre_of_mass() {
 
 #[test]
 fn a_tumble_is_the_same_at_any_mass() {
-    // Powers of two round alike, so chaos has nothing to work on.
-    let rests = [-20, -3, 0, 10, 30].map(|power| {
-        let mass = libm::ldexpf(1.0, power);
+    let rests = [0.1, 1.0, 7.0, 1000.0].map(|mass| {
         let mut rig = Rig::new();
         rig.add(floor());
         let dropped = rig.add(

@@ -24,8 +24,7 @@ fn a_bounce_reaches_the_square_of_the_restitution_whatever_the_settings() {
                 assert_close(
                     apexes(rig, shape, restitution, 1.5)[0],
                     2.0 * restitution * restitution,
-                    // Without a sweep, the impact's place is known only to a step's fall.
-                    if ccd { 0.03 } else { (4.0 * G).sqrt() * STEP },
+                    0.03,
                 );
             }
         }

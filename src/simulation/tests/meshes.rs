@@ -126,6 +126,25 @@ fn a_ball_that_lands_fast_and_flat_keeps_its_speed_along_the_floor() {
 }
 
 #[test]
+fn a_row_of_cubes_is_as_smooth_as_a_slab() {
+    let rolling = ball(0.5).at(0.0, 0.5, 0.0).spinning(Vec3::Z * -20.0);
+    for (body, friction) in [
+        (rolling, 0.5),
+        (block(0.8, 0.8, 0.8).at(0.0, 0.4, 0.0), 0.0),
+    ] {
+        let mut rig = Rig::new();
+        (0..100).for_each(|x| _ = rig.add(cube().at(x as f32, -0.5, 0.0).fixed().rough(friction)));
+        let body = rig.add(body.moving(Vec3::X * 10.0).rough(friction));
+        assert_close(
+            rig.most(8.0, |rig| rig[body].linear_velocity.y.abs()),
+            0.0,
+            0.01,
+        );
+        assert_close(rig[body].linear_velocity.x, 10.0, 0.05);
+    }
+}
+
+#[test]
 fn a_step_of_a_centimetre_is_no_seam() {
     let mut rig = Rig::new();
     rig.add(floor().rough(0.0));
