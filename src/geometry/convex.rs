@@ -85,24 +85,22 @@ impl Convex {
         self.height_along(direction) + self.rounding()
     }
 
-    /// Whether a unit direction is within a degree of the normal of a face or of a smooth surface.
-    pub fn has_face_along(&self, direction: Vec3) -> bool {
-        const SINE: f32 = 0.017_452;
-        const COSINE: f32 = 0.999_848;
-
-        let alignment = match *self {
-            Self::Sphere { .. } | Self::Capsule { .. } => 1.0,
-            Self::Cuboid { .. } => direction.abs().max_element(),
-            Self::Cylinder { .. } if direction.y.abs() <= SINE => 1.0,
-            Self::Cylinder { .. } => direction.y.abs(),
+    /// Whether a unit direction is within a small angle of the normal of a face or of a smooth surface.
+    pub fn has_face_along(&self, direction: Vec3, angle: f32) -> bool {
+        let sine = match *self {
+            Self::Sphere { .. } | Self::Capsule { .. } => 0.0,
+            Self::Cuboid { .. } => {
+                Vec3::from(Vec3::AXES.map(|axis| axis.cross(direction).length())).min_element()
+            }
+            Self::Cylinder { .. } => direction.y.abs().min(direction.with_y(0.0).length()),
             Self::Hull(ref hull) => {
                 let face = hull.face_at(hull.farthest_vertex(direction), direction);
-                hull.faces()[face].normal.dot(direction)
+                hull.faces()[face].normal.distance(direction)
             }
-            Self::Triangle(ref corners) => triangle::normal(corners).dot(direction).abs(),
-            Self::HalfSpace => direction.y,
+            Self::Triangle(ref corners) => triangle::normal(corners).cross(direction).length(),
+            Self::HalfSpace => Vec3::Y.distance(direction),
         };
-        alignment >= COSINE
+        sine <= angle
     }
 
     /// The farthest that the shape reaches from a point of its frame.

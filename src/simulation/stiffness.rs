@@ -12,8 +12,8 @@ use super::state::{Body, State};
 use super::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CRUSHING_MASS_RATIO, DEMAND_HALF_LIFE,
     FIXED_CONTACT_CYCLES_PER_SUBSTEP, ISLAND_WORK_BUDGET, JOINT_CYCLES_PER_SUBSTEP,
-    JOINTED_TURN_PER_SUBSTEP, MAX_DEMAND_GROWTH, MAX_JOINT_GAP_PER_REACH, MAX_SAG_PER_INNER_RADIUS,
-    MAX_SUBSTEP_DOUBLINGS,
+    JOINTED_TURN_PER_SUBSTEP, MAX_BLOW_PER_REACH, MAX_DEMAND_GROWTH, MAX_JOINT_GAP_PER_REACH,
+    MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS,
 };
 use super::{BodyKind, JointId, PairId};
 
@@ -58,10 +58,36 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
             island.joint_doublings = island.joint_doublings.max(alone);
         }
     }
+    brace_for_blows(state, islands);
     for island in &mut islands.list {
         // Two rates couple less well than one, which is not worth a single doubling.
         let more = island.joint_doublings.saturating_sub(island.doublings);
         island.joint_doublings = if more > 1 { more } else { 0 };
+    }
+}
+
+/// A blow to a jointed body is over before its strain could be measured, so it is foreseen.
+fn brace_for_blows(state: &State, islands: &mut Islands) {
+    let base = state.settings.substeps;
+    for index in 0..if islands.joints.is_empty() {
+        0
+    } else {
+        islands.contacts.len()
+    } {
+        let edge = islands.contacts[index];
+        let island = islands.of_mut(edge.dynamic_body());
+        if island.joint_count == 0 || !can_double(island.size, base, island.doublings) {
+            continue;
+        }
+        let [a, b] = edge.bodies.map(|id| &state.bodies[id]);
+        let normal = b.frame.rotation * state.contacts[PairId(edge.id)].normal;
+        let closing = normal.dot(a.predicted.shift - b.predicted.shift);
+        for (id, body) in edge.bodies.into_iter().zip([a, b]) {
+            if body.is_dynamic() && state.has_joints(id) {
+                let wanted = closing / (MAX_BLOW_PER_REACH * body.extent.reach);
+                island.doublings = island.doublings.max(doublings(wanted, island.size, base));
+            }
+        }
     }
 }
 

@@ -30,6 +30,9 @@ pub const FLUSH_SLOPE: f32 = 0.002;
 pub const FLUSH_ANGLE: f32 = 0.035;
 pub const ROLLING_FLUSH_ANGLE: f32 = 3e-4;
 
+/// A normal within a degree of a face's is taken to be that face's.
+pub const FACE_ANGLE: f32 = 0.0175;
+
 /// Contacts are springs of this many cycles a substep: 30 Hz at 240 substeps a second. Stiffer ones
 /// jitter with one iteration. This and the next four follow Erin Catto's soft step.
 pub const CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.125;
@@ -49,6 +52,9 @@ pub const MAX_JOINT_BEND: f32 = 0.002;
 pub const MAX_WELD_BEND: f32 = 1e-4;
 /// A body this many times as heavy as the one that bears it counts with its whole weight from the start.
 pub const CRUSHING_MASS_RATIO: f32 = 8.0;
+/// A limb that hits something closes in by at most this share of its reach in a substep, since its
+/// joints open by about as much.
+pub const MAX_BLOW_PER_REACH: f32 = 0.06;
 /// Thirty-two times the substeps hold a swinging mass a thousand times their own.
 pub const MAX_SUBSTEP_DOUBLINGS: u32 = 5;
 /// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.

@@ -6,7 +6,7 @@
 
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Part, State};
-use crate::simulation::tuning::{FLUSH_PER_MARGIN, FLUSH_SLOPE};
+use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE};
 use crate::simulation::{PairId, PartId};
 
 /// The plane in which a piece of the surroundings meets a moving part.
@@ -37,7 +37,8 @@ impl Support {
     /// Whether a piece's top lies in the plane, and it has a face there.
     pub fn is_flush_with(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
         let upward = piece.pose_in(frame).rotation.inverse() * self.normal;
-        self.rise_of(piece, frame).abs() <= 2.0 * tolerance && piece.shape.has_face_along(upward)
+        self.rise_of(piece, frame).abs() <= 2.0 * tolerance
+            && piece.shape.has_face_along(upward, FACE_ANGLE)
     }
 }
 
@@ -132,10 +133,13 @@ fn hides(state: &State, bearer: &Footing, suspect: &Footing) -> bool {
         return false;
     }
     let piece = &pair.couple().shapes(&state.parts)[1 - side];
-    let is_face = piece
-        .shape
-        .has_face_along(piece.pose_in(frame).rotation.inverse() * normal);
-    // A face is real if it is the foot of a wall or ramp, or lies open to the sky beyond a ridge.
-    let is_open = mover.rolling_radius().is_none() && normal.dot(plane.normal) > 0.5;
-    !(is_face && (is_open || plane.is_pierced_by(piece, frame, tolerance)))
+    let outward = piece.pose_in(frame).rotation.inverse() * normal;
+    // A face is real if it lies open to the sky beyond a ridge, or is the foot of a wall or ramp.
+    let is_open = normal.dot(plane.normal) > 0.5
+        && piece
+            .shape
+            .has_face_along(outward, FACE_ANGLE.min(mover.flush_angle()));
+    let rises = piece.shape.has_face_along(outward, FACE_ANGLE)
+        && plane.is_pierced_by(piece, frame, tolerance);
+    !(is_open || rises)
 }
