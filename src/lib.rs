@@ -32,6 +32,7 @@
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
 //! | cast rays and shapes | [`SpatialQuery`] |
 //! | add people | [`CharacterController`], [`Ragdoll`] |
+//! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
 //! | order systems around a step | [`PhysicsSystems`] |

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 
 use crate::ecs::{PhysicsSystems, SimulationPlugin, physics_is_stepping};
 use crate::gameplay::character::CharacterPlugin;
+use crate::gameplay::rope::WinchPlugin;
 use crate::scene::{SceneAssetPlugin, Shuttle, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
@@ -43,6 +44,7 @@ impl Plugin for PhysicsPlugins {
             CharacterPlugin { schedule },
         ))
         .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
+        app.add_plugins(WinchPlugin { schedule });
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });
     }

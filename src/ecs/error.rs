@@ -61,6 +61,17 @@ pub enum PhysicsProblem {
     /// An entity has more than one joint component.
     #[error("it has several joints, and each needs an entity of its own")]
     SeveralJoints,
+    /// A rope cannot reach from its start to its end.
+    #[error("the rope is {length} m long, but its ends are {gap} m apart")]
+    RopeTooShort {
+        /// In metres.
+        length: f32,
+        /// The distance between its ends.
+        gap: f32,
+    },
+    /// A rope's end names this entity, which is gone or has no `RigidBody`.
+    #[error("the rope is tied to entity {0}, which is not a body")]
+    RopeTiedToNoBody(Entity),
     /// An entity is its own ancestor.
     #[error("its chain of parents does not end")]
     EndlessHierarchy,

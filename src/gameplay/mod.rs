@@ -6,6 +6,7 @@
 pub mod character;
 pub mod fault;
 pub mod ragdoll;
+pub mod rope;
 
 /// The public part of this module.
 pub mod api {
@@ -13,4 +14,5 @@ pub mod api {
         CharacterController, CharacterGround, CharacterInput, CharacterState,
     };
     pub use super::ragdoll::{Ragdoll, RagdollPart, SpawnedRagdoll};
+    pub use super::rope::{Rope, RopeEnd, RopeWinch, SpawnedRope};
 }

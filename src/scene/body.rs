@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The most bodies in a scene, those of grids included.
-const MAX_BODIES: usize = 1_000_000;
+pub const MAX_BODIES: usize = 1_000_000;
 /// The longest name, in bytes. A grid copies its name for each body.
 const MAX_NAME_LENGTH: usize = 256;
 
@@ -233,6 +233,6 @@ fn offsets(grid: Grid, room: usize) -> Checked<impl Iterator<Item = Vec3>> {
     Ok((0..total).map(move |index| Vec3::from(cell(index)) * spacing))
 }
 
-fn too_many() -> String {
+pub fn too_many() -> String {
     format!("a scene may have at most {MAX_BODIES} bodies")
 }

@@ -19,6 +19,7 @@ pub struct Scene {
     pub bodies: Vec<Body>,
     pub ragdolls: Vec<Ragdoll>,
     pub joints: Vec<Joint>,
+    pub ropes: Vec<Rope>,
 }
 
 impl Default for Scene {
@@ -32,6 +33,7 @@ impl Default for Scene {
             bodies: Vec::new(),
             ragdolls: Vec::new(),
             joints: Vec::new(),
+            ropes: Vec::new(),
         }
     }
 }
@@ -163,6 +165,33 @@ pub struct Ragdoll {
     pub nested: Option<bool>,
     #[serde(alias = "colour")]
     pub color: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rope {
+    pub name: Option<String>,
+    pub a: Option<String>,
+    pub b: Option<String>,
+    pub anchor_a: Vec3,
+    pub anchor_b: Vec3,
+    pub length: Option<f32>,
+    pub mass: Option<f32>,
+    pub segments: Option<u32>,
+    pub radius: Option<f32>,
+    pub friction: Option<f32>,
+    pub sag: Option<Vec3>,
+    pub loose: Option<bool>,
+    pub winch: Option<Winch>,
+    #[serde(alias = "colour")]
+    pub color: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Winch {
+    pub length: f32,
+    pub speed: f32,
 }
 
 #[derive(Deserialize)]

@@ -37,6 +37,7 @@ mod locate;
 mod parse;
 mod physics_scene;
 mod ragdoll;
+mod rope;
 mod shape;
 mod shuttle;
 mod spawn;

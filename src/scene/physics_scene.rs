@@ -12,6 +12,7 @@ use super::error::{ReadSceneError, SceneError};
 use super::fault::{Checked, each, vector, within};
 use super::joint::Joint;
 use super::locate::locate;
+use super::rope::{self, SceneRope};
 use super::{format, parse, ragdoll};
 use crate::Integrator;
 use crate::ecs::gate::GRAVITY;
@@ -30,6 +31,7 @@ pub struct PhysicsScene {
     pub(super) integrator: Integrator,
     pub(super) bodies: Vec<Body>,
     pub(super) joints: Vec<Joint>,
+    pub(super) ropes: Vec<SceneRope>,
 }
 
 impl PhysicsScene {
@@ -47,12 +49,12 @@ impl PhysicsScene {
         Self::from_file_contents(path, &bytes)
     }
 
-    /// How many bodies it spawns.
+    /// How many bodies it spawns, apart from those of ropes.
     pub fn body_count(&self) -> usize {
         self.bodies.len()
     }
 
-    /// How many joints it spawns.
+    /// How many joints it spawns, apart from those of ropes.
     pub fn joint_count(&self) -> usize {
         self.joints.len()
     }
@@ -76,6 +78,7 @@ impl PhysicsScene {
         })?;
         let mut joints = each("joints", &file.joints, |joint| Joint::check(joint, &bodies))?;
         joints.extend(limbs.into_iter().flatten());
+        let ropes = rope::check_all(&file.ropes, &bodies)?;
         Ok(Self {
             gravity,
             steps_per_second,
@@ -83,6 +86,7 @@ impl PhysicsScene {
             integrator: file.integrator,
             bodies: bodies.list,
             joints,
+            ropes,
         })
     }
 }

@@ -20,6 +20,8 @@ pub struct SpawnedScene {
     pub bodies: Vec<Entity>,
     /// In the order of the file, and then the ragdolls' joints.
     pub joints: Vec<Entity>,
+    /// The ropes' roots, in the order of the file.
+    pub ropes: Vec<Entity>,
 }
 
 impl PhysicsScene {
@@ -52,6 +54,11 @@ impl PhysicsScene {
         });
         let spawned = SpawnedScene {
             joints: joints.collect(),
+            ropes: self
+                .ropes
+                .iter()
+                .map(|rope| rope.spawn(world, root, &bodies))
+                .collect(),
             bodies,
         };
         world.entity_mut(root).insert(spawned.clone());
@@ -72,7 +79,13 @@ impl PhysicsScene {
 impl SpawnedScene {
     fn despawn(self, world: &mut World) {
         // Last first, since a parent searches its children from the end.
-        for entity in self.bodies.into_iter().chain(self.joints).rev() {
+        for entity in self
+            .bodies
+            .into_iter()
+            .chain(self.joints)
+            .chain(self.ropes)
+            .rev()
+        {
             if let Ok(entity) = world.get_entity_mut(entity) {
                 entity.despawn();
             }
@@ -122,7 +135,7 @@ fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {
     );
 }
 
-fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Component>) {
+pub(super) fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Component>) {
     if let Some(component) = component {
         entity.insert(component);
     }

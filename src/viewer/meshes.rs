@@ -7,6 +7,7 @@ use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
 use crate::Collider;
+use crate::gameplay::rope::RopePart;
 use crate::geometry::{Convex, Piece, Solid};
 
 /// The side of the square that the chequered texture covers on a flat face, in metres.
@@ -25,7 +26,11 @@ pub fn give_meshes(
     mut commands: Commands,
     colliders: Populated<
         (Entity, &Collider),
-        (Changed<Collider>, Or<(Without<Mesh3d>, With<Generated>)>),
+        (
+            Changed<Collider>,
+            Without<RopePart>,
+            Or<(Without<Mesh3d>, With<Generated>)>,
+        ),
     >,
     mut meshes: ResMut<Assets<Mesh>>,
     mut cache: Local<Cache>,

@@ -19,8 +19,10 @@ mod launch;
 mod meshes;
 mod paint;
 mod rods;
+mod ropes;
 mod screenshot;
 mod stage;
+mod tube;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::input::common_conditions::input_just_pressed;
@@ -29,6 +31,7 @@ use bevy::prelude::*;
 pub use backend::{NoAdapter, render_plugin};
 pub use camera::OrbitCamera;
 pub use launch::{Viewer, ViewerError};
+pub use tube::{RopeTube, RopeTubePlugin};
 
 /// Adds an [`OrbitCamera`], a sun and a sky, and gives a mesh to each collider that has none.
 /// It needs Bevy's `DefaultPlugins`.
@@ -37,7 +40,15 @@ pub struct ViewerPlugin;
 
 impl Plugin for ViewerPlugin {
     fn build(&self, app: &mut App) {
-        let dress = (meshes::give_meshes, paint::give_materials, rods::give_rods);
+        if !app.is_plugin_added::<RopeTubePlugin>() {
+            app.add_plugins(RopeTubePlugin);
+        }
+        let dress = (
+            meshes::give_meshes,
+            paint::give_materials,
+            rods::give_rods,
+            ropes::give_tubes,
+        );
         let look = (
             framing::frame_bodies,
             framing::frame_selection.run_if(input_just_pressed(KeyCode::KeyF)),

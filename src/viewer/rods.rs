@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::paint::{Paints, Pattern};
+use crate::gameplay::rope::RopePart;
 use crate::{DistanceJoint, JointAnchor, JointFrame};
 
 const COLOR: [u8; 3] = [0x4d, 0x58, 0x66];
@@ -18,7 +19,7 @@ pub struct Rod(Entity);
 
 pub fn give_rods(
     mut commands: Commands,
-    joints: Populated<Entity, (With<DistanceJoint>, Without<Rod>)>,
+    joints: Populated<Entity, (With<DistanceJoint>, Without<Rod>, Without<RopePart>)>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut paints: ResMut<Paints>,

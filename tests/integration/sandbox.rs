@@ -244,6 +244,7 @@ fn every_example_runs_with_no_error_and_nothing_under_the_ground() {
         include_str!("../../assets/stacks.physics.ron"),
         include_str!("../../assets/chain.physics.ron"),
         include_str!("../../assets/ragdoll.physics.ron"),
+        include_str!("../../assets/rope.physics.ron"),
     ] {
         let (mut rig, scene) = load(text);
         rig.run_for(5.0);

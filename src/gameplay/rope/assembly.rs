@@ -1,0 +1,144 @@
+//! Spawns a rope's bodies and joints.
+
+use std::iter::{once, repeat_n};
+
+use bevy::prelude::*;
+
+use super::layout::lay_out;
+use super::place::{Knot, Space};
+use super::spawned::{RopePart, Segment};
+use super::{FIRST_LEAD, Rope, RopeEnd, SpawnedRope};
+use crate::ecs::gate::{self, Checked};
+use crate::math::{Pose, Rot};
+use crate::{
+    AngularDamping, AngularVelocity, Collider, DistanceJoint, Gravity, LinearVelocity, Mass,
+    PhysicsProblem, RigidBody, SphericalJoint,
+};
+
+/// Stands for the rubbing of the fibres, without which kinks and spins would never die down. A
+/// swing hardly feels it, since next to none of its energy is in the segments' own turning.
+const SEGMENT_DAMPING: AngularDamping = AngularDamping(4.0);
+
+impl Rope {
+    pub(super) fn assemble(&self, world: &mut World, root: Entity) -> Checked<SpawnedRope> {
+        let space = Space::of(world, root);
+        let from = self.start.knot(world, &space)?;
+        let to = self.end.knot(world, &space)?;
+        self.check_reach(from.position.distance(to.position))?;
+        let knots = self.knots(from, to, self.down(world, &space));
+
+        let mut rope = SpawnedRope {
+            start: self.start.embody(world, root),
+            lead: world.spawn((RopePart, ChildOf(root))).id(),
+            lead_length: FIRST_LEAD * self.segment_length(),
+            segments: default(),
+            segment_length: self.segment_length(),
+            segment_mass: self.mass / self.segments as f32,
+            radius: self.radius(),
+            winding_speed: 0.0,
+            winch_is_faulty: false,
+        };
+        let mut next = (!self.loose).then(|| self.end.embody(world, root));
+        for ends in knots[1..].windows(2).rev() {
+            let body = rope.add_segment(world, root, [ends[0], ends[1]], next);
+            world.entity_mut(body).insert(self.friction);
+            next = Some((body, -rope.tip()));
+        }
+        let lead = DistanceJoint::new(rope.start.0, rope.segments[0].body)
+            .with_local_anchor1(rope.start.1)
+            .with_local_anchor2(-rope.tip())
+            .with_limits(0.0, rope.lead_length);
+        world.entity_mut(rope.lead).insert(lead);
+        Ok(rope)
+    }
+
+    fn down(&self, world: &World, space: &Space) -> Vec3 {
+        let gravity = world.get_resource::<Gravity>().map(|gravity| gravity.0);
+        let down = self.sag.map(|sag| space.pose.rotation * sag).or(gravity);
+        down.and_then(Vec3::try_normalize).unwrap_or(Vec3::NEG_Y)
+    }
+
+    /// They move with the rope's ends, so that a rope between moving bodies starts without a jerk.
+    fn knots(&self, from: Knot, to: Knot, down: Vec3) -> Vec<Knot> {
+        let (segment, count) = (self.segment_length(), self.segments as usize);
+        let links = once(FIRST_LEAD * segment).chain(repeat_n(segment, count));
+        let links: Vec<_> = links.map(f64::from).collect();
+        let points = lay_out(&links, from.position, to.position, down);
+        let knot = |(index, position): (usize, Vec3)| {
+            let along = (index as f32 - 1.0 + FIRST_LEAD).max(0.0) * segment;
+            Knot {
+                position,
+                ..from.toward(to, along / self.length)
+            }
+        };
+        points.into_iter().enumerate().map(knot).collect()
+    }
+}
+
+impl RopeEnd {
+    fn knot(self, world: &World, space: &Space) -> Checked<Knot> {
+        let knot = match self {
+            Self::Point(point) => Knot {
+                position: space.point(point),
+                velocity: Vec3::ZERO,
+            },
+            Self::Body(body, _) if world.get::<RigidBody>(body).is_none() => {
+                return Err(PhysicsProblem::RopeTiedToNoBody(body));
+            }
+            Self::Body(body, anchor) => Knot::on(world, body, anchor),
+        };
+        gate::POSITION.check_each(knot.position)?;
+        gate::LINEAR_VELOCITY.check_each(knot.velocity)?;
+        Ok(knot)
+    }
+
+    /// A joint needs two bodies, so a fixed point becomes one.
+    fn embody(self, world: &mut World, root: Entity) -> (Entity, Vec3) {
+        match self {
+            Self::Body(body, anchor) => (body, anchor),
+            Self::Point(point) => {
+                let place = (Transform::from_translation(point), ChildOf(root));
+                (world.spawn((RigidBody::Static, place)).id(), Vec3::ZERO)
+            }
+        }
+    }
+}
+
+impl SpawnedRope {
+    /// Puts a segment before the first, and ties its farther end to `next`.
+    pub(super) fn add_segment(
+        &mut self,
+        world: &mut World,
+        root: Entity,
+        [near, far]: [Knot; 2],
+        next: Option<(Entity, Vec3)>,
+    ) -> Entity {
+        let (middle, axis) = (
+            near.toward(far, 0.5),
+            (far.position - near.position).normalize_or(Vec3::Y),
+        );
+        let pose = Pose::new(middle.position, Rot::from_arc(Vec3::Y, axis));
+        let transform = Space::of(world, root).transform_for(pose);
+        let body = world.spawn((
+            RopePart,
+            RigidBody::Dynamic,
+            // The caps of neighbours coincide, so that a bend has no notch to catch on things.
+            Collider::capsule(self.radius, self.segment_length),
+            Mass(self.segment_mass),
+            SEGMENT_DAMPING,
+            LinearVelocity(middle.velocity),
+            AngularVelocity(axis.cross(far.velocity - near.velocity) / self.segment_length),
+            transform,
+            ChildOf(root),
+        ));
+        let body = body.id();
+        let joint = next.map(|(next, anchor)| {
+            let joint = SphericalJoint::new(body, next)
+                .with_local_anchor1(self.tip())
+                .with_local_anchor2(anchor);
+            world.spawn((joint, ChildOf(body))).id()
+        });
+        self.segments.push_front(Segment { body, joint });
+        body
+    }
+}

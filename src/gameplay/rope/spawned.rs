@@ -1,0 +1,70 @@
+//! The entities that a rope is made of.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+
+/// Marks a rope's segments and its lead, which are drawn as one tube.
+#[derive(Component)]
+pub struct RopePart;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    pub body: Entity,
+    /// At the end that is farther from the start. It is a child of the body.
+    pub joint: Option<Entity>,
+}
+
+/// A [`Rope`](crate::Rope) as it now is. It is put on the rope's root.
+#[derive(Component, Clone, Debug)]
+pub struct SpawnedRope {
+    /// The body at the start, and the point of it.
+    pub(super) start: (Entity, Vec3),
+    /// The joint from there to the first segment.
+    pub(super) lead: Entity,
+    pub(super) lead_length: f32,
+    /// From the start on, and never empty.
+    pub(super) segments: VecDeque<Segment>,
+    pub(super) segment_length: f32,
+    pub(super) segment_mass: f32,
+    pub(super) radius: f32,
+    /// In the last step; negative on the way in.
+    pub(super) winding_speed: f32,
+    pub(super) winch_is_faulty: bool,
+}
+
+impl SpawnedRope {
+    /// How much of it is out, in metres.
+    pub fn length(&self) -> f32 {
+        self.lead_length + self.segments.len() as f32 * self.segment_length
+    }
+
+    /// Half its thickness, in metres.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// Its bodies, from the start on. Each is a capsule whose Y axis points towards the end.
+    pub fn segments(&self) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
+        self.segments.iter().map(|segment| segment.body)
+    }
+
+    /// The [`DistanceJoint`](crate::DistanceJoint) that holds it at the start. Its force is the
+    /// rope's tension there.
+    pub fn start_joint(&self) -> Entity {
+        self.lead
+    }
+
+    /// The corners of its centre line from the start on, each as a body and a point of that body's
+    /// own frame, in metres.
+    pub fn points(&self) -> impl Iterator<Item = (Entity, Vec3)> {
+        let first = (self.segments[0].body, -self.tip());
+        let rest = self.segments().map(|body| (body, self.tip()));
+        [self.start, first].into_iter().chain(rest)
+    }
+
+    /// A segment's farther end, in its own frame.
+    pub(super) fn tip(&self) -> Vec3 {
+        Vec3::Y * (0.5 * self.segment_length)
+    }
+}

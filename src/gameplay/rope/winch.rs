@@ -1,0 +1,203 @@
+//! Winds ropes in and out.
+//!
+//! The lead changes its length, and whole segments go or come at the start to keep it short. The
+//! rest of the rope is untouched, so it keeps its mass per metre and stays round what it wraps.
+
+use bevy::ecs::schedule::InternedScheduleLabel;
+use bevy::prelude::*;
+
+use super::place::Knot;
+use super::{MAX_SEGMENTS, SpawnedRope};
+use crate::ecs::gate::{Checked, Quantity};
+use crate::gameplay::fault::report;
+use crate::{
+    AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
+    JointMotor, LinearDamping, PhysicsSystems, PhysicsWorld, Restitution, physics_is_stepping,
+};
+
+pub const WINCH_LENGTH: Quantity = Quantity::new("the winch's length", 0.0, f32::INFINITY);
+pub const WINCH_SPEED: Quantity = Quantity::new("the winch's speed", 0.0, 100.0);
+
+/// In segments. A shorter lead would turn too fast under load. The two are more than a segment
+/// apart, so that a winch which dithers does not spawn one in every step.
+const SHORTEST_LEAD: f32 = 0.25;
+const LONGEST_LEAD: f32 = 1.5;
+/// The winch stalls while the rope is stretched by this share, rather than tear it.
+const STALLING_STRAIN: f32 = 0.01;
+
+/// The seconds in which it gathers or loses its speed. A sudden start would set the load bouncing.
+const RAMP_TIME: f32 = 0.5;
+
+/// What a new segment takes from its neighbour, in case the game has changed it.
+type Inherited = (
+    Friction,
+    Restitution,
+    CollisionLayers,
+    CollisionEventsEnabled,
+    GravityScale,
+    LinearDamping,
+    AngularDamping,
+);
+
+/// On a [`Rope`](crate::Rope)'s root, winds it in or out at its start. The fields may be changed at
+/// any time.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RopeWinch {
+    /// The length to stop at, in metres. One segment always stays out, and at most 1000 come out.
+    pub length: f32,
+    /// In metres per second, from 0 to 100.
+    pub speed: f32,
+}
+
+impl RopeWinch {
+    /// Winds to this length at this speed.
+    pub const fn new(length: f32, speed: f32) -> Self {
+        Self { length, speed }
+    }
+
+    fn check(self) -> Checked<Self> {
+        WINCH_LENGTH.check(self.length)?;
+        WINCH_SPEED.check(self.speed)?;
+        Ok(self)
+    }
+}
+
+pub struct WinchPlugin {
+    pub schedule: InternedScheduleLabel,
+}
+
+impl Plugin for WinchPlugin {
+    fn build(&self, app: &mut App) {
+        let wind = wind_ropes
+            .run_if(any_with_component::<SpawnedRope>)
+            .run_if(physics_is_stepping);
+        app.register_type::<RopeWinch>()
+            .add_systems(self.schedule, wind.before(PhysicsSystems::Prepare));
+    }
+}
+
+fn wind_ropes(world: &mut World, ropes: &mut QueryState<Entity, With<SpawnedRope>>) {
+    let step = world.resource::<Time>().delta_secs();
+    for root in ropes.iter(world).collect::<Vec<_>>() {
+        let winch = sound_winch(world, root);
+        let Some(rope) = world.get::<SpawnedRope>(root) else {
+            continue;
+        };
+        let travel = winch.map_or(0.0, |winch| rope.travel(world, winch, step));
+        if travel == 0.0 && rope.winding_speed == 0.0 {
+            continue;
+        }
+        let mut rope = rope.clone();
+        if travel == 0.0 {
+            rope.winding_speed = 0.0;
+            rope.drive_lead(world, rope.lead_length, None);
+        } else {
+            rope.winding_speed = travel / step;
+            rope.wind(world, root, travel, step);
+        }
+        if let Some(mut old) = world.get_mut::<SpawnedRope>(root) {
+            *old = rope;
+        }
+    }
+}
+
+/// Reports a faulty one once while the fault lasts.
+fn sound_winch(world: &mut World, root: Entity) -> Option<RopeWinch> {
+    let checked = world.get::<RopeWinch>(root)?.check();
+    let mut rope = world.get_mut::<SpawnedRope>(root)?;
+    let is_faulty = &mut rope.bypass_change_detection().winch_is_faulty;
+    let was_faulty = std::mem::replace(is_faulty, checked.is_err());
+    if let (Err(problem), false) = (&checked, was_faulty) {
+        report(world, root, problem.clone());
+    }
+    checked.ok()
+}
+
+impl SpawnedRope {
+    /// How much rope comes out in this step; negative if it goes in.
+    fn travel(&self, world: &World, winch: RopeWinch, step: f32) -> f32 {
+        let physics = world.resource::<PhysicsWorld>();
+        let next = self.segments[0].joint.map(|joint| physics.joint(joint));
+        let is_cut = physics.joint(self.lead).is_none() || next == Some(None);
+        let gap = next.flatten().map_or(0.0, |joint| joint.linear_error);
+        let stalls = gap > STALLING_STRAIN * self.segment_length;
+
+        let [least, most] = [1.0 + SHORTEST_LEAD, MAX_SEGMENTS as f32 + LONGEST_LEAD];
+        let goal = (winch.length / self.segment_length).clamp(least, most) * self.segment_length;
+        let wanted = goal - self.length();
+        let has_arrived = wanted.abs() <= 4.0 * f32::EPSILON * goal;
+        if is_cut || has_arrived || (stalls && wanted < 0.0) {
+            return 0.0;
+        }
+        let acceleration = winch.speed / RAMP_TIME;
+        let gathered = (self.winding_speed * wanted.signum()).max(0.0) + acceleration * step;
+        let can_stop_from = (2.0 * acceleration * wanted.abs()).sqrt();
+        let most = winch.speed.min(gathered).min(can_stop_from) * step;
+        wanted.clamp(-most, most)
+    }
+
+    fn wind(&mut self, world: &mut World, root: Entity, travel: f32, step: f32) {
+        let segment = self.segment_length;
+        while self.lead_length + travel < SHORTEST_LEAD * segment && self.segments.len() > 1 {
+            self.take_in_segment(world);
+        }
+        while travel > 0.0
+            && self.lead_length > LONGEST_LEAD * segment
+            && self.segments.len() < MAX_SEGMENTS
+        {
+            self.let_out_segment(world, root);
+        }
+        let [start, first] = self.lead_ends(world);
+        let goal = self.lead_length + travel;
+        let to_go = goal - start.position.distance(first.position);
+
+        // A limit that jumped once a step would jerk the load, so a motor does the moving. It
+        // leaves a slack lead alone on the way in, and catches up gently on the way out.
+        let most = 1.1 * travel.abs();
+        let speed = to_go.clamp(-most, most) / step;
+        let motor = (travel > 0.0 || to_go < 0.0).then(|| JointMotor::new(speed, f32::INFINITY));
+        let limit = self.lead_length.max(goal);
+        self.lead_length = goal;
+        self.drive_lead(world, limit, motor);
+    }
+
+    fn take_in_segment(&mut self, world: &mut World) {
+        if let Some(segment) = self.segments.pop_front()
+            && let Ok(body) = world.get_entity_mut(segment.body)
+        {
+            body.despawn();
+        }
+        self.lead_length += self.segment_length;
+    }
+
+    fn let_out_segment(&mut self, world: &mut World, root: Entity) {
+        let (next, [start, far]) = (self.segments[0].body, self.lead_ends(world));
+        let distance = start.position.distance(far.position);
+        let outward = (far.position - start.position).normalize_or(Vec3::NEG_Y);
+        // Across the lead it swings as the lead does, and along it all the rope has one speed.
+        let swing = (far.velocity - start.velocity).reject_from_normalized(outward);
+        let near = Knot {
+            position: far.position - outward * self.segment_length,
+            velocity: far.velocity - swing * (self.segment_length / distance).min(1.0),
+        };
+        let body = self.add_segment(world, root, [near, far], Some((next, -self.tip())));
+        if let Ok(mut next) = world.get_entity_mut(next) {
+            next.clone_components::<Inherited>(body);
+        }
+        self.lead_length -= self.segment_length;
+    }
+
+    fn lead_ends(&self, world: &World) -> [Knot; 2] {
+        [self.start, (self.segments[0].body, -self.tip())]
+            .map(|(body, anchor)| Knot::on(world, body, anchor))
+    }
+
+    fn drive_lead(&self, world: &mut World, limit: f32, motor: Option<JointMotor>) {
+        if let Some(mut joint) = world.get_mut::<DistanceJoint>(self.lead) {
+            joint.body2 = self.segments[0].body;
+            (joint.distance.limits, joint.distance.motor) = (Some((0.0, limit)), motor);
+        }
+    }
+}

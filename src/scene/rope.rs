@@ -1,0 +1,96 @@
+//! Checks and spawns a file's ropes.
+
+use bevy::prelude::*;
+
+use super::body::{Bodies, BodyColor, MAX_BODIES, color, too_many};
+use super::fault::{Checked, Fault, direction, each, inside, number, optional, point};
+use super::format;
+use super::spawn::insert_some;
+use crate::ecs::gate;
+use crate::gameplay::rope::{LENGTH, MASS, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
+use crate::{Friction, Rope, RopeEnd, RopeWinch};
+
+/// A checked rope.
+#[derive(Clone, Debug)]
+pub struct SceneRope {
+    /// Its ends are points in the scene's space.
+    rope: Rope,
+    /// For an end that is tied to a body, that body's index and the point in its frame.
+    ties: [Option<(usize, Vec3)>; 2],
+    name: Option<Name>,
+    winch: Option<RopeWinch>,
+    color: Option<BodyColor>,
+}
+
+pub fn check_all(entries: &[format::Rope], bodies: &Bodies) -> Checked<Vec<SceneRope>> {
+    let mut body_count = bodies.list.len();
+    each("ropes", entries, |entry| {
+        let checked = SceneRope::check(entry, bodies)?;
+        body_count += checked.rope.segments as usize;
+        if body_count > MAX_BODIES {
+            return Err(Fault::of("segments", too_many()));
+        }
+        Ok(checked)
+    })
+}
+
+impl SceneRope {
+    fn check(entry: &format::Rope, bodies: &Bodies) -> Checked<Self> {
+        let tie = |field, name: &Option<String>, anchor| {
+            let index = optional(field, name.as_deref(), |it, name| bodies.find(it, name))?;
+            Ok(index.map(|index| (index, bodies.list[index].pose.to_local_point(anchor))))
+        };
+        if entry.loose == Some(true) && entry.b.is_some() {
+            return Err(Fault::of("loose", "give `b` or `loose`, not both"));
+        }
+        Ok(Self {
+            rope: rope(entry)?,
+            ties: [
+                tie("a", &entry.a, entry.anchor_a)?,
+                tie("b", &entry.b, entry.anchor_b)?,
+            ],
+            name: entry.name.clone().map(Name::new),
+            winch: inside("winch", entry.winch, |winch| {
+                Ok(RopeWinch::new(
+                    number(WINCH_LENGTH)("length", winch.length)?,
+                    number(WINCH_SPEED)("speed", winch.speed)?,
+                ))
+            })?,
+            color: optional("color", entry.color.as_deref(), color)?,
+        })
+    }
+
+    /// Gives the rope's root, given the scene's and the entities of its bodies.
+    pub fn spawn(&self, world: &mut World, scene: Entity, bodies: &[Entity]) -> Entity {
+        let mut root = world.spawn(ChildOf(scene));
+        insert_some(&mut root, self.name.clone());
+        insert_some(&mut root, self.winch);
+        insert_some(&mut root, self.color);
+        let root = root.id();
+        let mut rope = self.rope;
+        for (end, tie) in [&mut rope.start, &mut rope.end].into_iter().zip(self.ties) {
+            *end = tie.map_or(*end, |(index, anchor)| RopeEnd::Body(bodies[index], anchor));
+        }
+        rope.spawn_under(world, root);
+        root
+    }
+}
+
+fn rope(entry: &format::Rope) -> Checked<Rope> {
+    let start = point("anchor_a", entry.anchor_a)?;
+    let end = point("anchor_b", entry.anchor_b)?;
+    let gap = start.distance(end);
+    let length = number(LENGTH)("length", entry.length.unwrap_or(gap))?;
+    let mut rope = Rope::new(start, end, length);
+    rope.check_reach(gap)
+        .map_err(|problem| Fault::of("length", problem))?;
+    rope.mass = optional("mass", entry.mass, number(MASS))?.unwrap_or(rope.mass);
+    rope.segments = entry.segments.unwrap_or(rope.segments);
+    number(SEGMENTS)("segments", rope.segments as f32)?;
+    rope.radius = optional("radius", entry.radius, number(rope.radius_range()))?;
+    let friction = optional("friction", entry.friction, number(gate::FRICTION))?;
+    rope.friction = friction.map_or(rope.friction, Friction::new);
+    rope.sag = optional("sag", entry.sag, direction)?;
+    rope.loose = entry.loose.unwrap_or(false);
+    Ok(rope)
+}
