@@ -7,10 +7,11 @@
 
 use std::f32::consts::TAU;
 
+use super::ccd::fastest_closing;
 use super::islands::{Edge, Islands};
 use super::state::{Body, State};
 use super::tuning::{
-    CONTACT_CYCLES_PER_SUBSTEP, CRUSHING_MASS_RATIO, DEMAND_HALF_LIFE,
+    BLOW_HALF_LIFE, CONTACT_CYCLES_PER_SUBSTEP, CRUSHING_MASS_RATIO, DEMAND_HALF_LIFE,
     FIXED_CONTACT_CYCLES_PER_SUBSTEP, ISLAND_WORK_BUDGET, JOINT_CYCLES_PER_SUBSTEP,
     JOINTED_TURN_PER_SUBSTEP, MAX_BLOW_PER_REACH, MAX_DEMAND_GROWTH, MAX_JOINT_GAP_PER_REACH,
     MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS,
@@ -40,6 +41,8 @@ impl Demand {
 pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
     let base = state.settings.substeps;
     find_demands(state, islands);
+    brace_for_blows(state, islands);
+    let blow_fade = libm::exp2f(-state.settings.time_step / BLOW_HALF_LIFE);
     let most = (base << MAX_SUBSTEP_DOUBLINGS) as f32;
     let fade = libm::exp2f(-state.settings.time_step / DEMAND_HALF_LIFE);
     for index in 0..islands.bodies.len() {
@@ -54,11 +57,14 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
             let wanted = body.demands[1].renew(island.squared_demands[1], most, fade);
             let wanted = wanted.max(body.predicted.angle / JOINTED_TURN_PER_SUBSTEP);
             island.doublings = island.doublings.max(doublings(wanted, island.size, base));
+            island.doublings = island
+                .doublings
+                .max(doublings(body.blow, island.size, base));
+            body.blow *= blow_fade;
             let alone = doublings(wanted, 2 * island.joint_count, base);
             island.joint_doublings = island.joint_doublings.max(alone);
         }
     }
-    brace_for_blows(state, islands);
     for island in &mut islands.list {
         // Two rates couple less well than one, which is not worth a single doubling.
         let more = island.joint_doublings.saturating_sub(island.doublings);
@@ -67,25 +73,31 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
 }
 
 /// A blow to a jointed body is over before its strain could be measured, so it is foreseen.
-fn brace_for_blows(state: &State, islands: &mut Islands) {
+fn brace_for_blows(state: &mut State, islands: &Islands) {
+    if islands.joints.is_empty() {
+        return;
+    }
     let base = state.settings.substeps;
-    for index in 0..if islands.joints.is_empty() {
-        0
-    } else {
-        islands.contacts.len()
-    } {
-        let edge = islands.contacts[index];
-        let island = islands.of_mut(edge.dynamic_body());
-        if island.joint_count == 0 || !can_double(island.size, base, island.doublings) {
+    for edge in &islands.contacts {
+        let island = &islands.list[islands.index_of(edge.dynamic_body())];
+        if island.joint_count == 0 || !can_double(island.size, base, 0) {
             continue;
         }
-        let [a, b] = edge.bodies.map(|id| &state.bodies[id]);
-        let normal = b.frame.rotation * state.contacts[PairId(edge.id)].normal;
-        let closing = normal.dot(a.predicted.shift - b.predicted.shift);
-        for (id, body) in edge.bodies.into_iter().zip([a, b]) {
-            if body.is_dynamic() && state.has_joints(id) {
+        let (pair, contact) = (
+            &state.pairs[PairId(edge.id)],
+            &state.contacts[PairId(edge.id)],
+        );
+        let points = &contact.points[..pair.point_count.into()];
+        let closing = fastest_closing(contact.normal, points, state.bodies_of(pair), |body| {
+            body.frame
+        });
+        for id in edge.bodies {
+            if state.bodies[id].is_dynamic() && state.has_joints(id) {
+                let body = &mut state.bodies[id];
                 let wanted = closing / (MAX_BLOW_PER_REACH * body.extent.reach);
-                island.doublings = island.doublings.max(doublings(wanted, island.size, base));
+                body.blow = body
+                    .blow
+                    .max(wanted.min((base << MAX_SUBSTEP_DOUBLINGS) as f32));
             }
         }
     }

@@ -55,6 +55,8 @@ pub const CRUSHING_MASS_RATIO: f32 = 8.0;
 /// A limb that hits something closes in by at most this share of its reach in a substep, since its
 /// joints open by about as much.
 pub const MAX_BLOW_PER_REACH: f32 = 0.06;
+/// The rest of the body is still coming when the limb has stopped.
+pub const BLOW_HALF_LIFE: f32 = 0.1;
 /// Thirty-two times the substeps hold a swinging mass a thousand times their own.
 pub const MAX_SUBSTEP_DOUBLINGS: u32 = 5;
 /// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.

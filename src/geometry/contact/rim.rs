@@ -45,11 +45,13 @@ impl View<'_> {
         let Some(flat) = self.subject.flat else {
             return;
         };
+        // A steep subject is foreshortened, and so is its slack.
+        let slack = self.slack * flat.normal.dot(self.toward).abs();
         for rim in self
             .window
             .corners
             .iter()
-            .filter(|rim| self.is_under_subject(rim.point()))
+            .filter(|rim| self.is_under_subject(rim.point(), slack))
         {
             let gap = (flat.offset - flat.normal.dot(rim.point())) / flat.normal.dot(self.toward);
             report(
@@ -79,14 +81,14 @@ impl View<'_> {
         })
     }
 
-    fn is_under_subject(&self, point: Vec3) -> bool {
+    fn is_under_subject(&self, point: Vec3, slack: f32) -> bool {
         let corners = self.subject.corners;
         corners
             .iter()
             .zip(corners.iter().cycle().skip(1))
             .all(|(from, to)| {
                 let outward = self.toward.cross(to.point() - from.point());
-                outward.dot(point - from.point()) <= self.slack * outward.length()
+                outward.dot(point - from.point()) <= slack * outward.length()
             })
     }
 }

@@ -21,6 +21,21 @@ pub fn is_held(state: &State, couple: Couple) -> bool {
         })
 }
 
+/// Whether the guard would do more harm than good. It tears the joints of a body that it stops, so
+/// such a body is left to the solver unless it could get through what it meets.
+pub fn would_tear(state: &State, meeting: &Meeting) -> bool {
+    let is_limb = |part: &Part| state.bodies[part.body].is_dynamic() && state.has_joints(part.body);
+    let ([part, other], [own, others]) = (meeting.parts, meeting.flights);
+    let speed = own.velocity.distance(others.velocity)
+        + own.angular_velocity.length() * part.extent.swing
+        + others.angular_velocity.length() * other.extent.swing;
+    let way = speed * (meeting.settings.time_step - meeting.time());
+    match (is_limb(part), is_limb(other)) {
+        (true, false) => way < other.shape.inner_ball().1,
+        (is_first_a_limb, _) => is_first_a_limb,
+    }
+}
+
 /// A ball in the middle of a part.
 pub fn core_of(part: &Part, radius: f32) -> Part {
     let mut core = Part {

@@ -30,6 +30,8 @@ pub struct Body {
     pub calm_frame: Pose,
     /// From its island's contacts, and from its joints.
     pub demands: [Demand; 2],
+    /// The substeps that its last blow still asks for, if it has joints.
+    pub blow: f32,
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.
     pub colours: u64,
