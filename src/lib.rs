@@ -59,6 +59,7 @@ pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
 #[cfg(feature = "gltf")]
 pub use levels::api::*;
 pub use plugins::PhysicsPlugins;
+pub use simulation::archive::DecodeError;
 pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
 
 /// All that a game usually needs.

@@ -7,6 +7,7 @@ use bevy::prelude::{Quat, Transform};
 
 use super::PhysicsProblem;
 use crate::math::{Pose, Rot, Vec3};
+use crate::simulation::MAX_SUBSTEPS;
 
 pub type Checked<T> = Result<T, PhysicsProblem>;
 
@@ -49,7 +50,7 @@ pub const CONSTANT_FORCE: Quantity = Quantity::signed("the constant force", STRO
 pub const CONSTANT_TORQUE: Quantity = Quantity::signed("the constant torque", STRONGEST);
 pub const GRAVITY: Quantity = Quantity::signed("the gravity", 1e6);
 pub const TIME_STEP: Quantity = Quantity::new("the time step", 1e-6, 1.0);
-pub const SUBSTEPS: Quantity = Quantity::new("the number of substeps", 1.0, 256.0);
+pub const SUBSTEPS: Quantity = Quantity::new("the number of substeps", 1.0, MAX_SUBSTEPS as f32);
 pub const THREADS: Quantity = Quantity::new("the number of threads", 1.0, f32::INFINITY);
 
 impl Quantity {

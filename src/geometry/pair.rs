@@ -1,10 +1,12 @@
 //! Two shapes under a query.
 
+use serde::{Deserialize, Serialize};
+
 use super::Convex;
 use crate::math::{Mat3, Pose, Vec3};
 
 /// One of a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Which {
     A,
     B,

@@ -13,6 +13,7 @@ use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Sub, SubAssign};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
+use serde::{Deserialize, Serialize};
 
 pub const LANES: usize = 8;
 
@@ -89,7 +90,7 @@ macro_rules! in_lanes {
 pub(crate) use in_lanes;
 
 /// Eight floats in memory, aligned for one load.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C, align(32))]
 pub struct Row(pub [f32; LANES]);
 

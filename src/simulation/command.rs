@@ -19,7 +19,6 @@ use crate::math::{Pose, Vec3};
 pub enum Command {
     Configure(Settings),
     /// Replaces all the force fields.
-    #[serde(skip)]
     SetFields(Vec<Field>),
     /// Adds a body at rest, with no colliders.
     AddBody(BodyId, BodyDef, Pose),
@@ -93,11 +92,11 @@ pub struct ColliderDef {
     pub body: BodyId,
     /// Relative to the body's origin.
     pub pose: Pose,
+    #[serde(with = "super::archive::shared_solid")]
     pub solid: Arc<Solid>,
     pub density: f32,
     pub material: Material,
     pub filter: Filter,
-    #[serde(skip)]
     pub hook: Option<Hook>,
     /// The caller's own name for it, which hooks are told.
     pub tag: u64,

@@ -99,7 +99,7 @@ impl JointKind {
 pub const FREEDOMS: usize = 6;
 
 /// What a joint did in the last substep, which is the next step's first guess, and where it left its hinge.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct JointForces {
     pub locks: [f32; 6],
     /// From each coordinate's spring, motor and limits.

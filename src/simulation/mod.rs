@@ -2,6 +2,7 @@
 //!
 //! A step is the five stages of [`Simulation`], in the order in which they are written.
 
+pub mod archive;
 mod broad_phase;
 mod ccd;
 mod command;
@@ -29,6 +30,7 @@ mod tests;
 mod touches;
 mod triangles;
 mod tuning;
+mod unbound;
 mod workers;
 
 pub use command::*;
@@ -90,6 +92,15 @@ impl Simulation {
     pub fn apply(&mut self, command: &Command) {
         self.scratch.index.outdate();
         self.state.apply(command);
+    }
+
+    /// All five stages.
+    pub fn step(&mut self) {
+        self.integrate();
+        self.broad_phase();
+        self.narrow_phase();
+        self.ccd();
+        self.solve();
     }
 
     pub fn integrate(&mut self) {

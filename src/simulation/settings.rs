@@ -6,6 +6,9 @@ use super::workers::available_threads;
 use crate::geometry::NarrowPhaseMethod;
 use crate::math::Vec3;
 
+/// The most substeps that the settings may ask for.
+pub const MAX_SUBSTEPS: u32 = 256;
+
 /// The choices that affect results.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {

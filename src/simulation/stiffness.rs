@@ -7,6 +7,8 @@
 
 use std::f32::consts::TAU;
 
+use serde::{Deserialize, Serialize};
+
 use super::ccd::fastest_closing;
 use super::islands::{Edge, Islands};
 use super::state::{Body, State};
@@ -19,7 +21,7 @@ use super::tuning::{
 use super::{BodyKind, JointId, PairId};
 
 /// The substeps that a body's island has asked for.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Demand {
     /// In the last step. A load must last for two steps to count, which an impact does not.
     latest: f32,

@@ -59,7 +59,7 @@ impl CombineRule {
 }
 
 /// How two surfaces act on each other.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grip {
     pub friction: f32,
     pub static_friction: f32,

@@ -3,13 +3,15 @@
 //! It is a plain sorted list in the state. Whoever wants starts and ends compares two of them, and
 //! so gets exactly one end for each start, whatever was edited or rewound in between.
 
+use serde::{Deserialize, Serialize};
+
 use super::ccd::{Impact, fastest_closing};
 use super::state::State;
 use super::{BodyId, ColliderId, PairId};
 use crate::math::Vec3;
 
 /// Two colliders that touch, and how they did when that began.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Touch {
     /// The lower id first.
     pub colliders: [ColliderId; 2],

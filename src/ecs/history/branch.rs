@@ -51,12 +51,7 @@ fn with_history<T>(
 }
 
 fn advance(past: &mut Past) {
-    let simulation = &mut past.simulation;
-    simulation.integrate();
-    simulation.broad_phase();
-    simulation.narrow_phase();
-    simulation.ccd();
-    simulation.solve();
+    past.simulation.step();
     past.steps += 1;
 }
 

@@ -1,6 +1,7 @@
 //! What a pair remembers from one query to the next. None of it is trusted without a check.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::difference::Difference;
 use super::gjk::Separation;
@@ -11,7 +12,7 @@ use crate::geometry::pair::{Pair, Which, greatest, least};
 use crate::math::Vec3;
 
 /// What a pair's last query left for the next one to start from. Small: at most 32 bytes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct PairCache {
     /// The last normal, in the larger shape's frame, where it changes least. Zero at first.
     axis: Vec3,
@@ -25,6 +26,11 @@ pub struct PairCache {
 }
 
 impl PairCache {
+    /// Whether a query can start from it. One that a query has left always is.
+    pub fn is_well_formed(&self) -> bool {
+        usize::from(self.simplex_len) <= self.simplex.len()
+    }
+
     /// If the last axis still parts the shapes by more than `margin`: that axis, and the gap.
     #[inline(always)]
     pub(in crate::geometry) fn still_apart(

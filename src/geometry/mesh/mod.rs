@@ -27,6 +27,10 @@ pub struct TriangleMesh {
 }
 
 impl TriangleMesh {
+    pub fn has_triangle(&self, index: u32) -> bool {
+        (index as usize) < self.triangles.len()
+    }
+
     #[inline]
     pub fn triangle(&self, index: u32) -> [Vec3; 3] {
         self.triangles[index as usize].map(|corner| self.vertices[corner as usize])

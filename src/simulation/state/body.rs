@@ -1,10 +1,12 @@
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
 use crate::simulation::stiffness::Demand;
 use crate::simulation::{AxisLocks, BodyDef, BodyKind};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Body {
     /// The centre of mass and the principal axes.
@@ -32,6 +34,7 @@ pub struct Body {
     pub demands: [Demand; 2],
     /// The substeps that its last blow still asks for, if it has joints.
     pub blow: f32,
+    #[serde(skip)]
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.
     pub colours: u64,
@@ -43,7 +46,7 @@ pub struct Body {
 }
 
 /// A body's motion over one step.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Travel {
     pub shift: Vec3,
@@ -64,7 +67,7 @@ impl Travel {
 }
 
 /// How large a body or a part is, seen from the body's centre of mass.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Extent {
     /// The distance to its farthest point.
     pub reach: f32,

@@ -1,12 +1,25 @@
 //! All that can affect a later bit of the simulation, in flat arrays.
 
+/// Returns the message as an error unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+mod admit;
 mod body;
 mod couple;
 mod edit;
 mod graph;
+mod indices;
 mod pair;
 mod part;
 mod sleep;
+mod stored;
 mod validate;
 
 pub use body::{Body, Extent, Travel};
@@ -16,6 +29,8 @@ pub use pair::{
 };
 pub use part::{Bounds, Part};
 
+use serde::{Deserialize, Serialize};
+
 use super::storage::{Allocator, IdSet, Lists, Table};
 use super::{
     BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId,
@@ -23,9 +38,13 @@ use super::{
 };
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+// The derives make the exact copy that `stored` wraps. What they skip is filled in from its outline.
+#[serde(remote = "Self")]
 pub struct State {
+    #[serde(skip)]
     pub(super) settings: Settings,
+    #[serde(skip)]
     pub(super) fields: Vec<Field>,
 
     pub(super) bodies: Table<BodyId, Body>,
@@ -35,6 +54,7 @@ pub struct State {
     pub(super) pushes: Vec<(BodyId, Push)>,
     pub(super) sleep_requests: Vec<BodyId>,
 
+    #[serde(skip)]
     pub(super) colliders: Table<ColliderId, Option<ColliderDef>>,
     pub(super) colliders_of_body: Lists<BodyId, ColliderId, 1>,
 
@@ -62,10 +82,15 @@ pub struct State {
     pub(super) touches: Vec<Touch>,
     pub(super) pairs_of_part: Lists<PartId, PairId, 2>,
 
+    #[serde(skip)]
     pub(super) joints: Table<JointId, Option<JointDef>>,
     pub(super) joint_forces: Table<JointId, JointForces>,
     pub(super) live_joints: IdSet<JointId>,
     pub(super) joints_of_body: Lists<BodyId, JointId, 2>,
+
+    /// It was read from bytes whose exact copy this release cannot use.
+    #[serde(skip)]
+    was_rebuilt: bool,
 }
 
 impl State {

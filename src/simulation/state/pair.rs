@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Couple, Part};
 use crate::geometry::{Convex, PairCache};
 use crate::math::lanes::Row;
@@ -11,7 +13,7 @@ use crate::simulation::{BodyId, BodyKind, Grip, PartId};
 pub const OVERFLOW_COLOUR: u8 = 64;
 
 /// Two parts whose bounds overlap, the smaller first.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pair {
     pub parts: [PartId; 2],
     pub bodies: [BodyId; 2],
@@ -50,7 +52,7 @@ impl Pair {
 }
 
 /// Where a pair touches. It is kept in the bodies' frames, so it stays true while they move as one.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Contact {
     /// The first body's frame in the second's when the points were found.
@@ -67,7 +69,7 @@ pub struct Contact {
     pub points: [ContactPoint; 4],
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct ContactPoint {
     /// The point on each body, in that body's frame.
     pub anchors: [Vec3; 2],
@@ -79,7 +81,7 @@ pub struct ContactPoint {
 /// What a contact did to its second body in the last substep: the next step's first guess.
 ///
 /// These are forces rather than impulses, so that they outlast a change of substep.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct ContactForces(pub Row);
 
 impl ContactForces {

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Extent;
 use crate::geometry::{Convex, TriangleMesh};
 use crate::math::{Aabb, Pose, Vec3};
@@ -9,10 +11,12 @@ use crate::simulation::tuning::{
 use crate::simulation::{BodyId, ColliderId, Filter, Grip, Material};
 
 /// One convex piece of a collider. A compound is many, each with bounds and pairs of its own.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Part {
     /// For a mesh, a box around it.
+    #[serde(skip, default = "no_shape")]
     pub shape: Convex,
+    #[serde(skip)]
     pub mesh: Option<Arc<TriangleMesh>>,
     /// Its pose in the body's frame.
     pub local: Pose,
@@ -30,10 +34,14 @@ pub struct Part {
     pub index: u32,
 }
 
+fn no_shape() -> Convex {
+    Convex::Sphere { radius: 0.0 }
+}
+
 impl Default for Part {
     fn default() -> Self {
         Self {
-            shape: Convex::Sphere { radius: 0.0 },
+            shape: no_shape(),
             mesh: None,
             local: Pose::IDENTITY,
             centered: true,
@@ -128,7 +136,7 @@ impl Part {
 }
 
 /// A part's padded box. Two parts are a pair exactly while their boxes overlap.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bounds {
     pub current: Aabb,
     /// The box that the part's pairs were found with. A pair is new if these do not overlap,

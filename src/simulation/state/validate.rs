@@ -6,18 +6,10 @@ use super::State;
 use super::graph::colour_bit;
 use crate::simulation::{BodyId, PairId};
 
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err(format!($($message)+));
-        }
-    };
-}
-
 impl State {
     /// Names the first broken invariant.
     pub fn validate(&self) -> Result<(), String> {
+        self.validate_indices()?;
         self.validate_bodies()?;
         self.validate_parts()?;
         self.validate_pairs()?;
@@ -50,23 +42,6 @@ impl State {
     }
 
     fn validate_parts(&self) -> Result<(), String> {
-        let listed: usize = self
-            .live_bodies
-            .iter()
-            .map(|id| self.parts_of_body.of(id).count())
-            .sum();
-        let defined: usize = self
-            .colliders
-            .slots()
-            .iter()
-            .flatten()
-            .map(|def| def.solid.parts.len())
-            .sum();
-        let counts = [listed, defined, self.part_ids.in_use()];
-        require!(
-            counts == [self.live_parts.len(); 3],
-            "the parts number {counts:?}"
-        );
         for id in self.live_parts.iter() {
             let awake = self.awake_bodies.contains(self.parts[id].body);
             require!(
@@ -83,7 +58,6 @@ impl State {
             .iter()
             .flat_map(|part| self.pairs_of_part.of(part))
             .collect();
-        require!(ids.len() == self.pair_ids.in_use(), "a pair has leaked");
         let (mut seen, mut colours) = (BTreeSet::new(), BTreeMap::<BodyId, u64>::new());
         for id in ids {
             let pair = &self.pairs[id];
@@ -142,12 +116,6 @@ impl State {
     }
 
     fn validate_joints(&self) -> Result<(), String> {
-        let listed: usize = self
-            .live_bodies
-            .iter()
-            .map(|id| self.joints_of_body.of(id).count())
-            .sum();
-        require!(listed == 2 * self.live_joints.len(), "a joint lacks a body");
         for id in self.live_joints.iter() {
             require!(
                 self.sleep_together(self.joint(id).bodies),

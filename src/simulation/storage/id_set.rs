@@ -1,6 +1,8 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::Id;
 
 /// A bit for each id. It is walked in order of id, 64 absent ids at a time.
@@ -12,6 +14,14 @@ pub struct IdSet<I> {
 }
 
 impl<I: Id> IdSet<I> {
+    fn of_words(words: Vec<u64>) -> Self {
+        Self {
+            len: words.iter().map(|word| word.count_ones() as usize).sum(),
+            words,
+            ids: PhantomData,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -55,6 +65,11 @@ impl<I: Id> IdSet<I> {
         };
     }
 
+    /// Whether it holds these ids, which come in order, and no others.
+    pub fn is(&self, ids: impl Iterator<Item = I>) -> bool {
+        self.iter().map(Into::<usize>::into).eq(ids.map(Into::into))
+    }
+
     pub fn clear(&mut self) {
         self.words.clear();
         self.len = 0;
@@ -83,6 +98,26 @@ impl<I: Id> IdSet<I> {
     #[inline]
     fn in_words(&self, words: Range<usize>) -> impl Iterator<Item = I> {
         words.flat_map(|word| set_bits(self.words[word]).map(move |bit| I::from(word * 64 + bit)))
+    }
+}
+
+impl<I: Id> FromIterator<I> for IdSet<I> {
+    fn from_iter<Ids: IntoIterator<Item = I>>(ids: Ids) -> Self {
+        let mut set = Self::of_words(Vec::new());
+        ids.into_iter().for_each(|id| _ = set.insert(id));
+        set
+    }
+}
+
+impl<I> Serialize for IdSet<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.words.serialize(serializer)
+    }
+}
+
+impl<'de, I: Id> Deserialize<'de> for IdSet<I> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::of_words)
     }
 }
 

@@ -1,17 +1,23 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
 use super::{Id, Table};
 
 /// For each owner, a list of items. Adding and removing take constant time.
 ///
 /// An item can be in `SIDES` lists at once: a pair or a joint is listed by both of its ends.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Lists<Owner, Item, const SIDES: usize> {
     first: Table<Owner, Node>,
     links: Table<usize, Link>,
+    #[serde(skip)]
     items: std::marker::PhantomData<Item>,
 }
 
 /// An item's index times the number of sides, plus its side.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Node(u32);
 
 impl Default for Node {
@@ -26,7 +32,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Link {
     previous: Node,
     next: Node,
@@ -76,6 +82,30 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
 
     pub fn first(&self, owner: Owner) -> Option<Item> {
         self.of(owner).next()
+    }
+
+    /// Whether the lists are well linked, and hold these items under these owners and nothing else.
+    pub fn hold_exactly(&self, items: impl Iterator<Item = (Item, [Owner; SIDES])>) -> bool {
+        let mut unmet = BTreeMap::<usize, usize>::new();
+        for (item, owners) in items {
+            unmet.extend((item.into() * SIDES..).zip(owners.map(Into::into)));
+        }
+        for (owner, &first) in self.first.slots().iter().enumerate() {
+            let (mut previous, mut node) = (Node::default(), first);
+            while let Some(index) = node.index() {
+                let link = self
+                    .links
+                    .get(index)
+                    .filter(|link| link.previous == previous);
+                match link {
+                    Some(link) if unmet.remove(&index) == Some(owner) => {
+                        (previous, node) = (node, link.next)
+                    }
+                    _ => return false,
+                }
+            }
+        }
+        unmet.is_empty()
     }
 
     pub fn memory_bytes(&self) -> usize {

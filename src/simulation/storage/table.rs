@@ -1,12 +1,16 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::Id;
+use serde::{Deserialize, Serialize};
+
+use super::{Id, IdSet};
 
 /// An array indexed by id. Which of its slots are in use is kept elsewhere.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Table<I, T> {
     items: Vec<T>,
+    #[serde(skip)]
     ids: PhantomData<I>,
 }
 
@@ -30,6 +34,10 @@ impl<I: Id, T: Default> Table<I, T> {
         &mut self.items[index]
     }
 
+    pub fn get(&self, id: I) -> Option<&T> {
+        self.items.get(id.into())
+    }
+
     pub fn slots(&self) -> &[T] {
         &self.items
     }
@@ -40,6 +48,23 @@ impl<I: Id, T: Default> Table<I, T> {
 
     pub fn memory_bytes(&self) -> usize {
         size_of_val(self.slots())
+    }
+}
+
+impl<I: Id, T> Table<I, Option<T>> {
+    /// The slots that hold something.
+    pub fn filled(&self) -> impl Iterator<Item = (I, &T)> {
+        let slots = self.items.iter().enumerate();
+        slots.filter_map(|(index, slot)| Some((I::from(index), slot.as_ref()?)))
+    }
+}
+
+impl<I, T> FromIterator<T> for Table<I, T> {
+    fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
+        Self {
+            items: Vec::from_iter(items),
+            ids: PhantomData,
+        }
     }
 }
 
@@ -60,7 +85,7 @@ impl<I: Id, T> IndexMut<I> for Table<I, T> {
 }
 
 /// Hands out ids, freed ones first.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Allocator<I> {
     free: Vec<I>,
     made: usize,
@@ -76,6 +101,12 @@ impl<I: Id> Allocator<I> {
 
     pub fn free(&mut self, id: I) {
         self.free.push(id);
+    }
+
+    /// The ids in use; `None` unless it has made one for each of so many slots, and freed none twice.
+    pub fn used_among(&self, slots: usize) -> Option<IdSet<I>> {
+        let mut used = IdSet::from_iter((0..slots).map(I::from));
+        (self.made == slots && self.free.iter().all(|&id| used.remove(id))).then_some(used)
     }
 
     pub fn in_use(&self) -> usize {

@@ -11,6 +11,7 @@ mod meshes;
 mod pairs;
 mod sleep;
 mod stiffness;
+mod stored;
 mod surfaces;
 mod touches;
 mod tumult;

@@ -1,0 +1,134 @@
+//! The check of a command that was read from bytes, and so cannot be trusted as others are.
+
+use super::State;
+use crate::math::Pose;
+use crate::simulation::{
+    BodyDef, BodyId, ColliderDef, Command, Freedom, JointDef, JointKind, MAX_SUBSTEPS, Push,
+    Settings, SpringDef,
+};
+
+impl State {
+    /// Says why a command cannot be applied, if it cannot. A new id may lie up to `spare_ids`
+    /// beyond those that have been used.
+    pub fn admit(&self, command: &Command, spare_ids: usize) -> Result<(), String> {
+        let has = |id: BodyId| self.live_bodies.contains(id);
+        let fits = |id: u32, slots: usize| (id as usize) < slots + spare_ids;
+        let (colliders, joints) = (&self.colliders, &self.joints);
+        let is_sound = match *command {
+            Command::Configure(settings) => settings.is_sound(),
+            Command::SetFields(_) => true,
+            Command::AddBody(id, def, pose) => {
+                fits(id.0, self.bodies.slots().len())
+                    && !has(id)
+                    && def.is_sound()
+                    && is_rigid(pose)
+            }
+            Command::EditBody(id, def) => has(id) && def.is_sound(),
+            Command::RemoveBody(id) => {
+                has(id) && !self.has_joints(id) && self.colliders_of_body.first(id).is_none()
+            }
+            Command::Teleport(id, pose) => has(id) && is_rigid(pose),
+            Command::SetLinearVelocity(id, velocity)
+            | Command::SetAngularVelocity(id, velocity) => has(id) && velocity.is_finite(),
+            Command::Push(id, push) => has(id) && push.is_sound(),
+            Command::Wake(id) | Command::Sleep(id) => has(id),
+            Command::SetCollider(id, ref def) => {
+                fits(id.0, colliders.slots().len()) && has(def.body) && def.is_sound()
+            }
+            Command::RemoveCollider(id) => colliders.get(id).is_some(),
+            Command::SetJoint(id, ref def) => {
+                fits(id.0, joints.slots().len())
+                    && def.bodies.into_iter().all(has)
+                    && def.is_sound()
+            }
+            Command::RemoveJoint(id) => joints.get(id).is_some(),
+        };
+        require!(is_sound, "{}", refusal(command));
+        Ok(())
+    }
+}
+
+fn refusal(command: &Command) -> String {
+    match command {
+        // Its shape may have a million vertices.
+        Command::SetCollider(id, _) => format!("{id:?} lacks its body, or has a bad number"),
+        _ => format!("{command:?} names what is not there, or has a bad number"),
+    }
+}
+
+pub(super) fn is_rigid(Pose { position, rotation }: Pose) -> bool {
+    position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
+}
+
+fn are_sizes(numbers: &[f32]) -> bool {
+    let is_size = |number| (0.0..f32::INFINITY).contains(number);
+    numbers.iter().all(is_size)
+}
+
+fn is_positive(number: f32) -> bool {
+    number > 0.0 && number.is_normal()
+}
+
+impl Settings {
+    fn is_sound(&self) -> bool {
+        is_positive(self.time_step)
+            && self.time_step <= 1.0
+            && self.gravity.is_finite()
+            && (1..=MAX_SUBSTEPS).contains(&self.substeps)
+    }
+}
+
+impl BodyDef {
+    fn is_sound(&self) -> bool {
+        self.mass.is_none_or(is_positive)
+            && self.gravity_scale.is_finite()
+            && are_sizes(&[self.linear_damping, self.angular_damping])
+    }
+}
+
+impl Push {
+    fn is_sound(&self) -> bool {
+        let vectors = [self.force, self.torque, self.impulse, self.angular_impulse];
+        vectors.iter().all(|vector| vector.is_finite())
+    }
+}
+
+impl ColliderDef {
+    fn is_sound(&self) -> bool {
+        let material = &self.material;
+        is_rigid(self.pose)
+            && is_positive(self.density)
+            && are_sizes(&[material.friction, material.static_friction])
+            && are_sizes(&[material.restitution, material.rolling_resistance])
+    }
+}
+
+impl JointDef {
+    fn is_sound(&self) -> bool {
+        let kind_is_sound = match self.kind {
+            JointKind::Distance(freedom)
+            | JointKind::Revolute(freedom)
+            | JointKind::Prismatic(freedom) => freedom.is_sound(),
+            JointKind::Spherical { swing_limit, turns } => {
+                are_sizes(swing_limit.as_slice()) && turns.iter().all(Freedom::is_sound)
+            }
+            JointKind::Fixed(spring) => spring.is_none_or(SpringDef::is_sound),
+        };
+        kind_is_sound && self.bodies[0] != self.bodies[1] && self.frames.into_iter().all(is_rigid)
+    }
+}
+
+impl Freedom {
+    fn is_sound(&self) -> bool {
+        self.limits
+            .is_none_or(|(lower, upper)| are_sizes(&[upper - lower]))
+            && (self.motor).is_none_or(|it| it.velocity.is_finite() && are_sizes(&[it.max_force]))
+            && self.spring.is_none_or(SpringDef::is_sound)
+    }
+}
+
+impl SpringDef {
+    fn is_sound(self) -> bool {
+        self.target.is_finite() && is_positive(self.frequency) && are_sizes(&[self.damping_ratio])
+    }
+}

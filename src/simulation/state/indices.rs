@@ -1,0 +1,157 @@
+//! The first half of validation: every id names what is there, and every copy agrees with its source.
+//!
+//! It assumes nothing, since a state may come from a file. Once it has passed, indexing cannot fail.
+
+use std::collections::BTreeSet;
+
+use super::{OVERFLOW_COLOUR, Pair, Part, State};
+use crate::simulation::storage::IdSet;
+use crate::simulation::{BodyId, PairId};
+
+impl State {
+    pub(super) fn validate_indices(&self) -> Result<(), String> {
+        self.check_body_ids()?;
+        self.check_colliders_and_joints()?;
+        self.check_part_ids()?;
+        self.check_pair_ids()
+    }
+
+    fn check_body_ids(&self) -> Result<(), String> {
+        let has_slot = |id: BodyId| self.bodies.get(id).is_some();
+        let pushed = self.pushes.iter().map(|&(id, _)| id);
+        let mut named = pushed.chain(self.sleep_requests.iter().copied());
+        require!(
+            self.live_bodies.iter().all(has_slot) && named.all(|id| self.live_bodies.contains(id)),
+            "a body that is named is not there"
+        );
+        let has_integrator = |&id: &BodyId| self.bodies[id].def.integrator.is_some();
+        require!(
+            (self.own_integrators).is(self.live_bodies.iter().filter(has_integrator)),
+            "the bodies with their own integrators are wrongly listed"
+        );
+        for touch in &self.touches {
+            require!(
+                touch.bodies.into_iter().all(has_slot)
+                    && (touch.colliders.iter()).all(|&id| self.colliders.get(id).is_some()),
+                "a touch names what never was"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_colliders_and_joints(&self) -> Result<(), String> {
+        let colliders = || self.colliders.filled().map(|(id, def)| (id, [def.body]));
+        require!(
+            colliders().all(|(_, [body])| self.live_bodies.contains(body))
+                && self.colliders_of_body.hold_exactly(colliders()),
+            "the colliders are wrongly listed"
+        );
+        let joints = || self.joints.filled().map(|(id, def)| (id, def.bodies));
+        for (id, bodies) in joints() {
+            require!(
+                bodies.iter().all(|&body| self.live_bodies.contains(body))
+                    && self.joint_forces.get(id).is_some(),
+                "{id:?} lacks a body, or its forces"
+            );
+        }
+        require!(
+            self.live_joints.is(joints().map(|(id, _)| id))
+                && self.joints_of_body.hold_exactly(joints()),
+            "the joints are wrongly listed"
+        );
+        Ok(())
+    }
+
+    fn check_part_ids(&self) -> Result<(), String> {
+        let slots = self.parts.slots().len();
+        let used = self.part_ids.used_among(slots);
+        require!(
+            used.is_some_and(|used| self.live_parts.is(used.iter()))
+                && self.bounds.slots().len() == slots
+                && self
+                    .awake_parts
+                    .iter()
+                    .all(|id| self.live_parts.contains(id))
+                && self.changed_parts.iter().all(|id| usize::from(id) < slots),
+            "the parts are wrongly numbered"
+        );
+        let parts = || self.live_parts.iter().map(|id| (id, &self.parts[id]));
+        let mut pieces = BTreeSet::new();
+        for (id, part) in parts() {
+            require!(
+                self.is_of_its_collider(part) && pieces.insert((part.collider, part.index)),
+                "{id:?} differs from its collider"
+            );
+        }
+        let defined = self
+            .colliders
+            .filled()
+            .map(|(_, def)| def.solid.parts.len());
+        require!(
+            defined.sum::<usize>() == pieces.len()
+                && (self.parts_of_body).hold_exactly(parts().map(|(id, it)| (id, [it.body])))
+                && (self.parts_of_collider)
+                    .hold_exactly(parts().map(|(id, it)| (id, [it.collider]))),
+            "the parts are wrongly listed"
+        );
+        Ok(())
+    }
+
+    fn is_of_its_collider(&self, part: &Part) -> bool {
+        let def = self.colliders.get(part.collider).and_then(Option::as_ref);
+        def.is_some_and(|def| {
+            (part.index as usize) < def.solid.parts.len()
+                && (part.body, part.filter) == (def.body, def.filter)
+                && (part.material, part.has_hook) == (def.material, def.hook.is_some())
+        })
+    }
+
+    fn check_pair_ids(&self) -> Result<(), String> {
+        let slots = self.pairs.slots().len();
+        let used = self.pair_ids.used_among(slots);
+        let used = used.ok_or("the pairs are wrongly numbered")?;
+        let is_used = |set: &IdSet<PairId>| set.iter().all(|id| used.contains(id));
+        require!(
+            [
+                self.contacts.slots().len(),
+                self.contact_forces.slots().len()
+            ] == [slots; 2]
+                && [&self.awake_pairs, &self.touching_pairs, &self.watched_pairs].map(is_used)
+                    == [true; 3]
+                && (self.mesh_pairs).is(used.iter().filter(|&id| self.pairs[id].is_mesh))
+                && (self.pairs_of_part)
+                    .hold_exactly(used.iter().map(|id| (id, self.pairs[id].parts))),
+            "the pairs are wrongly listed"
+        );
+        for id in used.iter() {
+            let pair = &self.pairs[id];
+            require!(
+                pair.parts
+                    .iter()
+                    .all(|&part| self.live_parts.contains(part))
+                    && self.is_of_its_parts(pair),
+                "{id:?} differs from its parts"
+            );
+            require!(
+                usize::from(pair.point_count) <= self.contacts[id].points.len()
+                    && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
+                    && pair.mover.is_none_or(|side| side < 2)
+                    && pair.cache.is_well_formed(),
+                "{id:?} has a number out of range"
+            );
+        }
+        Ok(())
+    }
+
+    /// The solver's threads rely on the bodies and the kinds to keep out of each other's way.
+    fn is_of_its_parts(&self, pair: &Pair) -> bool {
+        let [a, b] = pair.parts.map(|id| &self.parts[id]);
+        let has_triangle = |index| b.mesh.as_ref().is_some_and(|it| it.has_triangle(index));
+        pair.bodies == [a.body, b.body]
+            && pair.kinds == pair.bodies.map(|id| self.bodies[id].def.kind)
+            && pair.is_sensor == (a.filter.is_sensor || b.filter.is_sensor)
+            && pair.is_mesh == (b.mesh.is_some() && pair.triangle.is_none())
+            && pair.triangle.is_none_or(has_triangle)
+            && (pair.point_count == 0 || !(pair.is_sensor || pair.is_mesh))
+    }
+}

@@ -1,0 +1,200 @@
+//! States as bytes.
+
+use super::archive::{DecodeError, Kind, decode, encode};
+use super::tumult::{Dice, Tumult};
+use super::*;
+
+fn stored(state: &State) -> Vec<u8> {
+    encode(Kind::Snapshot, state)
+}
+
+fn read(bytes: &[u8]) -> Result<State, DecodeError> {
+    decode(Kind::Snapshot, bytes)
+}
+
+fn resume(state: State) -> Simulation {
+    Simulation {
+        state,
+        ..Simulation::default()
+    }
+}
+
+fn reseal(bytes: &mut [u8]) {
+    let (sealed, checksum) = bytes.split_last_chunk_mut().unwrap();
+    *checksum = crc32fast::hash(sealed).to_le_bytes();
+}
+
+/// With a mesh and a sensor.
+fn tumult(seed: u64, count: usize) -> Tumult {
+    let mut tumult = Tumult::new(seed, count, Vec3::new(1.0, 0.7, 1.0));
+    let heights = vec![vec![0.1, 0.3, 0.1], vec![0.2, 0.0, 0.3], vec![0.1; 3]];
+    let scale = Vec3::new(3.0, 1.0, 3.0);
+    tumult
+        .rig
+        .add(thing(ColliderShape::HeightField { heights, scale }).fixed());
+    let mut sensor = cube().fixed();
+    sensor.filter.is_sensor = true;
+    tumult.rig.add(sensor);
+    tumult
+}
+
+fn stirred(seed: u64) -> State {
+    let mut tumult = tumult(seed, 10);
+    for step in 0..40 {
+        if step % 3 == 0 {
+            tumult.edit();
+        }
+        tumult.rig.step();
+    }
+    tumult.rig.simulation.state
+}
+
+#[test]
+fn a_state_that_is_read_back_goes_on_bit_for_bit() {
+    for seed in 0..3 {
+        let (mut kept, mut reread) = (tumult(seed, 25), tumult(seed, 25));
+        for step in 0..120 {
+            kept.edit();
+            reread.edit();
+            if step % 5 == 0 {
+                let state = read(&stored(reread.rig.state())).unwrap();
+                assert!(state.is_exact());
+                assert!(stored(&state) == stored(kept.rig.state()));
+                reread.rig.simulation = resume(state);
+            }
+            kept.rig.step();
+            reread.rig.step();
+            assert_eq!(reread.rig.state().hash(), kept.rig.state().hash());
+        }
+    }
+}
+
+#[test]
+fn a_shared_shape_is_stored_once_and_shared_again() {
+    let mut rig = Rig::new();
+    let bodies = [0.0, 2.0, 4.0].map(|x| rig.add(cube().at(x, 0.0, 0.0)));
+    let solid_of = |state: &State, id| state.colliders[ColliderId(id)].clone().unwrap().solid;
+    let mut def = rig.state().colliders[ColliderId(0)].clone().unwrap();
+    def.body = bodies[1];
+    rig.apply(Command::SetCollider(ColliderId(1), def));
+    let bytes = stored(rig.state());
+    assert_eq!(bytes.windows(6).filter(|&it| it == b"Cuboid").count(), 2);
+    let state = read(&bytes).unwrap();
+    assert!(Arc::ptr_eq(&solid_of(&state, 0), &solid_of(&state, 1)));
+    assert!(!Arc::ptr_eq(&solid_of(&state, 0), &solid_of(&state, 2)));
+}
+
+#[test]
+fn hooks_and_fields_come_back_unbound_and_can_be_rebound() {
+    let hook = Hook(Arc::new(|contact| contact.surface_velocity = Vec3::X));
+    let fields = vec![Field(Arc::new(|sample| Vec3::Z * sample.mass * 6.0))];
+    let (mut rig, mut belt) = (Rig::new(), floor());
+    belt.hook = Some(hook.clone());
+    rig.add(belt);
+    rig.add(cube().at(0.0, 0.5, 0.0));
+    rig.apply(Command::SetFields(fields.clone()));
+    rig.run(0.1);
+
+    let mut state = read(&stored(rig.state())).unwrap();
+    assert!(state.unbound_hooks().eq([ColliderId(0)]));
+    assert!(matches!(state.fields(), [field] if field.is_unbound()));
+    state.rebind_hook(ColliderId(0), hook);
+    state.rebind_fields(fields);
+    let mut copy = resume(state);
+    for _ in 0..30 {
+        copy.step();
+        rig.step();
+    }
+    assert_eq!(copy.state.hash(), rig.state().hash());
+}
+
+#[test]
+fn another_release_reads_every_body_collider_and_joint() {
+    let old = stirred(1);
+    let mut bytes = stored(&old);
+    let key = bytes.windows(7).position(|it| it == b"release").unwrap();
+    bytes[key + 8] = b'x';
+    reseal(&mut bytes);
+    let new = read(&bytes).unwrap();
+    assert!(!new.is_exact());
+    new.validate().unwrap();
+    assert!(new.live_bodies.is(old.live_bodies.iter()));
+    for id in old.live_bodies.iter() {
+        let (new, old) = (new.body(id), old.body(id));
+        assert!(new.pose().position.distance(old.pose().position) < 1e-5);
+        assert_eq!((new.def, new.mass), (old.def, old.mass));
+        assert_eq!(new.linear_velocity, old.linear_velocity);
+    }
+    assert_eq!(new.live_parts.len(), old.live_parts.len());
+    assert!(old.live_joints.len() > 0 && new.joints.slots() == old.joints.slots());
+}
+
+#[test]
+fn cut_damaged_and_foreign_bytes_are_told_apart() {
+    let bytes = stored(&stirred(0));
+    for length in (0..40).chain((40..bytes.len()).rev().step_by(97)) {
+        let cut = read(&bytes[..length]).err();
+        assert_eq!(cut, Some(DecodeError::CutShort { length }));
+    }
+    for place in (20..bytes.len()).step_by(101) {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= 4;
+        assert_eq!(read(&damaged).err(), Some(DecodeError::Damaged));
+    }
+    let expected = "recording";
+    let foreign = decode::<State>(Kind::Recording, &bytes).err();
+    assert_eq!(foreign, Some(DecodeError::WrongKind { expected }));
+    let mut newer = bytes;
+    newer[8] = 9;
+    reseal(&mut newer);
+    assert_eq!(read(&newer).err(), Some(DecodeError::TooNew { version: 9 }));
+}
+
+#[test]
+fn two_contacts_of_a_body_in_one_colour_are_not_taken_in() {
+    let mut rig = Rig::new();
+    rig.add(floor());
+    rig.add(cube().at(0.0, 0.5, 0.0));
+    rig.add(cube().at(0.0, 1.5, 0.0));
+    rig.run(0.1);
+    let state = &mut rig.simulation.state;
+    for id in state.touching_pairs.iter() {
+        state.pairs[id].colour = Some(0);
+    }
+    assert!(state.validate().unwrap_err().contains("colour 0 twice"));
+    let state = read(&stored(state)).unwrap();
+    assert!(!state.is_exact());
+    state.validate().unwrap();
+}
+
+/// `IMPETUS_FUZZ` sets the number of rounds.
+#[test]
+fn mutated_bytes_with_a_right_checksum_are_refused_or_can_be_stepped() {
+    let rounds = std::env::var("IMPETUS_FUZZ").map_or(200, |it| it.parse().unwrap());
+    let samples = [0, 1, 2].map(|seed| stored(&stirred(seed)));
+    let (mut refused, mut exact) = (0, 0);
+    for round in 0..rounds {
+        let (mut dice, mut bytes) = (Dice::new(round), samples[round as usize % 3].clone());
+        for _ in 0..=dice.below(3) {
+            let place = 20 + dice.below(bytes.len() as u32 - 28) as usize;
+            let floats = [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 1e-40, 0.0, -1.0];
+            match (bytes[place], dice.below(2)) {
+                // MessagePack's mark of a float.
+                (0xca, _) => bytes[place + 1..place + 5]
+                    .copy_from_slice(&floats[dice.below(7) as usize].to_be_bytes()),
+                (_, 0) => bytes[place] ^= 1 << dice.below(8),
+                _ => bytes[place] = dice.below(256) as u8,
+            }
+        }
+        reseal(&mut bytes);
+        let Ok(state) = read(&bytes) else {
+            refused += 1;
+            continue;
+        };
+        exact += u64::from(state.is_exact());
+        let mut simulation = resume(state);
+        let steps = std::panic::AssertUnwindSafe(|| (0..4).for_each(|_| simulation.step()));
+        assert!(std::panic::catch_unwind(steps).is_ok(), "round {round}");
+    }
+    assert!(refused > rounds / 20 && exact > rounds / 20);
+}

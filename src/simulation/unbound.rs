@@ -1,0 +1,61 @@
+//! Hooks and fields are functions, so only their presence is stored. What is read back is *unbound*:
+//! it does nothing until the game's function takes its place.
+
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{ColliderId, Field, Hook, State};
+use crate::math::Vec3;
+
+macro_rules! stored_as_a_mark {
+    ($name:ident, $idle:expr) => {
+        impl $name {
+            fn unbound() -> &'static Self {
+                static UNBOUND: LazyLock<$name> = LazyLock::new(|| $name(Arc::new($idle)));
+                &UNBOUND
+            }
+
+            pub fn is_unbound(&self) -> bool {
+                self == Self::unbound()
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_bool(true)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                bool::deserialize(deserializer).map(|_| Self::unbound().clone())
+            }
+        }
+    };
+}
+
+stored_as_a_mark!(Hook, |_| ());
+stored_as_a_mark!(Field, |_| Vec3::ZERO);
+
+impl State {
+    pub fn unbound_hooks(&self) -> impl Iterator<Item = ColliderId> {
+        let colliders = self.colliders.filled();
+        colliders.filter_map(|(id, def)| def.hook.as_ref()?.is_unbound().then_some(id))
+    }
+
+    /// Unlike a command, it disturbs nothing. A collider that has no hook gets none.
+    pub fn rebind_hook(&mut self, id: ColliderId, hook: Hook) {
+        if let Some(old) = self.colliders[id]
+            .as_mut()
+            .and_then(|def| def.hook.as_mut())
+        {
+            *old = hook;
+        }
+    }
+
+    /// Unlike a command, it wakes nothing.
+    pub fn rebind_fields(&mut self, fields: Vec<Field>) {
+        self.fields = fields;
+    }
+}
