@@ -5,9 +5,10 @@ use bevy::prelude::*;
 use super::gate::{self, Checked};
 use super::{PhysicsWorld, components};
 use crate::math::{Pose, Rot};
-use crate::simulation::{BodyDef, BodyId, ColliderDef, Command};
+use crate::simulation::{Body, BodyDef, BodyId, ColliderDef, Command};
 
-/// A change to one body, for [`PhysicsControl::edit`](crate::PhysicsControl::edit).
+/// A change to one body, for [`PhysicsControl::edit`](crate::PhysicsControl::edit) or
+/// [`PhysicsWorld::predict`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BodyEdit {
@@ -52,15 +53,15 @@ impl BodyEdit {
         )
     }
 
-    /// The commands that make the edit in the state that is shown, after earlier edits to the body.
+    /// The commands that make the edit to a body that is shown or predicted, after earlier edits to it.
     pub(super) fn commands(
         self,
         physics: &PhysicsWorld,
+        body: &Body,
         id: BodyId,
         earlier: &[Self],
     ) -> Checked<Vec<Command>> {
         self.check()?;
-        let body = physics.shown().state.body(id);
         let (Pose { position, rotation }, def) = (body.pose(), body.def);
         let command = match self {
             Self::Position(to) => Command::Teleport(id, Pose::new(to, rotation)),

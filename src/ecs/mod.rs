@@ -23,6 +23,7 @@ mod joints;
 mod loading;
 mod placement;
 mod plugin;
+mod prediction;
 pub(crate) mod query;
 mod registry;
 mod settings;
@@ -60,6 +61,7 @@ pub mod api {
         SphericalJoint,
     };
     pub use super::plugin::PhysicsSystems;
+    pub use super::prediction::{PredictedMotion, Prediction};
     pub use super::query::api::*;
     pub use super::settings::{Gravity, PhysicsSettings};
     pub use super::world::PhysicsWorld;

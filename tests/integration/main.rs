@@ -24,6 +24,7 @@ mod locked_axes;
 mod materials;
 mod model;
 mod play;
+mod prediction;
 mod rope;
 mod sandbox;
 mod scale;

@@ -142,7 +142,7 @@ pub fn edit(world: &mut World, body: Entity, edit: BodyEdit) {
     let earlier = Vec::from_iter(earlier.filter_map(|&(to, edit)| (to == body).then_some(edit)));
     match physics
         .body_id(body)
-        .map(|id| edit.commands(physics, id, &earlier))
+        .map(|id| edit.commands(physics, physics.shown().state.body(id), id, &earlier))
     {
         Some(Ok(commands)) => {
             with_history(world, |history, physics| {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use crate::math::Pose;
-use crate::simulation::{BodyId, Command, JointDef, Simulation, State};
+use crate::simulation::{BodyId, Command, JointDef, Motion, Simulation, State};
 
 /// A keyframe is taken once the steps since the last have moved this many times as many bodies as
 /// the state holds. Copying then costs a small, fixed share of stepping, and so does scrubbing.
@@ -18,27 +18,22 @@ pub struct Frame {
     pub commands: Vec<Command>,
     /// How many of the game's commands the state has had by then.
     pub commands_had: u64,
-    /// Where the bodies that it moved ended, in order of id.
-    poses: Vec<(BodyId, Pose)>,
+    /// How the bodies that it moved ended, in order of id.
+    pub motions: Vec<Motion>,
 }
 
 impl Frame {
     /// Describes the step that `simulation` has just taken.
     pub fn new(commands: Vec<Command>, commands_had: u64, simulation: &Simulation) -> Self {
-        let poses = simulation
-            .stepped_bodies()
-            .iter()
-            .map(|&id| (id, simulation.state.body(id).pose()));
         Self {
             commands,
             commands_had,
-            poses: poses.collect(),
+            motions: simulation.motions(),
         }
     }
 
     pub fn pose(&self, id: BodyId) -> Option<Pose> {
-        let index = self.poses.binary_search_by_key(&id, |&(id, _)| id).ok()?;
-        Some(self.poses[index].1)
+        Some(Motion::find(&self.motions, id)?.pose)
     }
 
     fn memory_bytes(&self) -> usize {
@@ -49,7 +44,7 @@ impl Frame {
         size_of::<Self>()
             + self.commands.capacity() * size_of::<Command>()
             + joints.count() * size_of::<JointDef>()
-            + size_of_val(&*self.poses)
+            + size_of_val(&*self.motions)
     }
 }
 
@@ -116,7 +111,7 @@ impl Timeline {
     /// With no keyframe before it, a frame is of no use and is dropped.
     pub fn push_frame(&mut self, frame: Frame) {
         if let Some(segment) = self.segments.back_mut() {
-            segment.work += frame.poses.len();
+            segment.work += frame.motions.len();
             segment.memory_bytes += frame.memory_bytes();
             segment.frames.push(frame);
         }
@@ -156,7 +151,10 @@ impl Timeline {
         let mut frames = Vec::new();
         if let Some(last) = self.segments.back_mut() {
             frames = last.frames.split_off((step - last.start) as usize);
-            last.work -= frames.iter().map(|frame| frame.poses.len()).sum::<usize>();
+            last.work -= frames
+                .iter()
+                .map(|frame| frame.motions.len())
+                .sum::<usize>();
             last.memory_bytes -= frames.iter().map(Frame::memory_bytes).sum::<usize>();
         }
         frames.extend(later.into_iter().flat_map(|segment| segment.frames));

@@ -67,7 +67,7 @@ pub fn take_loads(
         let (id, push) = (of_one_body[0].0, total(of_one_body));
         let body = physics.live_body(id);
         if body.is_dynamic() {
-            let checked = check(push, body, physics.live.state.settings().time_step);
+            let checked = check_load(push, body, physics.live.state.settings().time_step);
             if faults
                 .admit(physics.registry.bodies[id].entity, Subject::Load, checked)
                 .is_some()
@@ -89,7 +89,7 @@ fn total(pushes: &[(BodyId, Push)]) -> Push {
 }
 
 /// A load is too large if it would give this body an absurd speed in one step.
-fn check(push: Push, body: &Body, time_step: f32) -> Checked<()> {
+pub fn check_load(push: Push, body: &Body, time_step: f32) -> Checked<()> {
     let (linear, angular) = (FASTEST * body.mass, FASTEST * body.inertia.min_element());
     Quantity::signed("the force", linear / time_step).check_each(push.force)?;
     Quantity::signed("the torque", angular / time_step).check_each(push.torque)?;

@@ -19,7 +19,7 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 pub use joints::set_joint;
-pub use loads::take_loads;
+pub use loads::{check_load, take_loads};
 pub use settings::Clock;
 pub use visits::Visits;
 
