@@ -23,6 +23,7 @@ mod kinematic;
 mod locked_axes;
 mod materials;
 mod model;
+mod platforms;
 mod play;
 mod prediction;
 mod rope;

@@ -23,7 +23,7 @@ pub struct BodyIntegrator(pub Integrator);
 ///
 /// ```
 /// # use bevy_impetus::prelude::*;
-/// let planet = ForceField::new(|body| -body.position * body.mass * 400.0 / body.position.length().powi(3));
+/// let planet = ForceField::new(|body| -body.position.normalize() * body.mass * 400.0 / body.position.length_squared());
 /// let air = ForceField::new(|body| -0.02 * body.velocity * body.velocity.length());
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
