@@ -27,7 +27,7 @@ mod triangle;
 pub use cast::{Cast, CastHit};
 #[cfg(any(test, feature = "gizmos"))]
 pub use contact::contact_face;
-pub use contact::{ContactFeatures, Manifold, ManifoldPoint, NarrowPhaseMethod, collide};
+pub use contact::{ContactFeatures, Manifold, ManifoldPoint, Margins, NarrowPhaseMethod, collide};
 pub use convex::Convex;
 pub use distance::{PairCache, Proximity};
 pub use hull::Hull;

@@ -84,7 +84,7 @@ impl<'a> Obstacle<'a> {
             Self::Mesh(mesh) => {
                 let bounds = shape.aabb(pose).grown(max_gap.max(0.0));
                 mesh.triangles_along(bounds, Vec3::ZERO, |index| {
-                    measure(&Convex::Triangle(mesh.triangle(index)))
+                    measure(&Convex::Triangle(*mesh.triangle(index)))
                 });
             }
         }

@@ -50,6 +50,12 @@ impl Aabb {
         (self.min.cmple(inner.min) & inner.max.cmple(self.max)).all()
     }
 
+    /// Zero for a point inside.
+    #[inline]
+    pub fn distance_squared(&self, point: Vec3) -> f32 {
+        point.max(self.min).min(self.max).distance_squared(point)
+    }
+
     #[inline]
     pub fn union(&self, other: &Self) -> Self {
         Self {

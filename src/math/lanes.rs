@@ -89,6 +89,27 @@ macro_rules! in_lanes {
 }
 pub(crate) use in_lanes;
 
+/// Asks for the first `bytes` of an item to be brought into the cache, and does not wait for them.
+///
+/// Pairs name their bodies at random, so a loop over them mostly waits for memory unless it asks ahead.
+#[inline(always)]
+pub fn prefetch<T>(item: *const T, bytes: usize) {
+    const LINE: usize = 64;
+
+    let start = item.cast::<i8>();
+    for line in 0..=(bytes - 1).div_ceil(LINE) {
+        let address = start.wrapping_add((line * LINE).min(bytes - 1));
+        cfg_select! {
+            target_arch = "x86_64" => {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                // SAFETY: every x86-64 processor has it, and it reads nothing that the program can see.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
+            }
+            _ => _ = address,
+        }
+    }
+}
+
 /// Eight floats in memory, aligned for one load.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C, align(32))]

@@ -1,6 +1,6 @@
 use std::ops::Mul;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 /// A rotation, as a unit quaternion.
@@ -102,8 +102,9 @@ impl Mul for Rot {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
+        let (first, second) = (Vec3A::from(self.xyz), Vec3A::from(other.xyz));
         Self {
-            xyz: other.xyz * self.w + self.xyz * other.w + self.xyz.cross(other.xyz),
+            xyz: (second * self.w + first * other.w + first.cross(second)).into(),
             w: self.w * other.w - self.xyz.dot(other.xyz),
         }
     }
@@ -114,8 +115,9 @@ impl Mul<Vec3> for Rot {
 
     #[inline]
     fn mul(self, vector: Vec3) -> Vec3 {
-        let twice = self.xyz.cross(vector) * 2.0;
-        vector + twice * self.w + self.xyz.cross(twice)
+        let (axis, vector) = (Vec3A::from(self.xyz), Vec3A::from(vector));
+        let twice = axis.cross(vector) * 2.0;
+        (vector + twice * self.w + axis.cross(twice)).into()
     }
 }
 

@@ -3,9 +3,13 @@
 //! Nothing passes between two islands within a step, so each can be solved, and can sleep, by itself.
 
 use super::state::State;
-use super::storage::Table;
+use super::storage::{Outboxes, Table, set_bits};
 use super::tuning::TIME_TO_SLEEP;
-use super::{BodyId, BodyKind, JointId};
+use super::workers::{Team, chunks};
+use super::{BLOCK, BodyId, BodyKind, JointId, PairId};
+
+/// Listing a pair is so little work that a thread takes more of them at a time.
+const PAIR_BLOCK: usize = 4 * BLOCK;
 
 /// Found anew in each step, among the awake bodies. A kinematic body is an island alone.
 #[derive(Default)]
@@ -17,6 +21,7 @@ pub struct Islands {
     pub list: Vec<Island>,
     /// While searching, a lower body of the same island; then the island's index.
     index_of: Table<BodyId, u32>,
+    found: Outboxes<Edge>,
 }
 
 /// A contact or a joint with an awake dynamic body.
@@ -27,6 +32,8 @@ pub struct Edge {
     pub kinds: [BodyKind; 2],
     /// A contact's colour and number of points; a joint's kind.
     pub order: u16,
+    /// By a motor, or a kinematic body.
+    is_driven: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,6 +53,46 @@ pub struct Island {
 }
 
 impl Edge {
+    #[inline]
+    fn of_contact(state: &State, id: PairId) -> Option<Self> {
+        let pair = &state.pairs[id];
+        let edge = Self {
+            id: id.0,
+            bodies: pair.bodies,
+            kinds: pair.kinds,
+            order: u16::from(pair.colour.unwrap_or(0)) * 4 + u16::from(pair.point_count - 1),
+            is_driven: false,
+        };
+        edge.if_active(state)
+    }
+
+    /// Only one of a joint's two bodies lists it.
+    #[inline]
+    fn of_joint(state: &State, id: JointId, body: BodyId) -> Option<Self> {
+        let joint = state.joint(id);
+        let edge = Self {
+            id: id.0,
+            bodies: joint.bodies,
+            kinds: joint.bodies.map(|body| state.bodies[body].def.kind),
+            order: joint.kind.order(),
+            is_driven: false,
+        };
+        let mut edge = edge
+            .if_active(state)
+            .filter(|edge| edge.dynamic_body() == body)?;
+        edge.is_driven |= joint.is_driven();
+        Some(edge)
+    }
+
+    #[inline]
+    fn if_active(mut self, state: &State) -> Option<Self> {
+        if self.kinds.contains(&BodyKind::Kinematic) {
+            self.is_driven = self.bodies.iter().any(|&id| state.bodies[id].is_driven());
+        }
+        let is_dynamic = self.kinds.contains(&BodyKind::Dynamic);
+        (is_dynamic && state.awake_bodies.contains(self.dynamic_body())).then_some(self)
+    }
+
     /// A body of the island that the edge belongs to.
     #[inline]
     pub fn dynamic_body(&self) -> BodyId {
@@ -64,18 +111,17 @@ impl Islands {
         &mut self.list[self.index_of[id] as usize]
     }
 
-    pub fn find(&mut self, state: &State) {
-        self.collect(state);
+    pub fn find(&mut self, state: &State, team: Team) {
+        self.collect(state, team);
         for &id in &self.bodies {
             *self.index_of.slot(id) = id.0;
         }
-        for edge in self.contacts.iter().chain(&self.joints) {
-            if edge.kinds == [BodyKind::Dynamic; 2] {
-                let (a, b) = (
-                    root(&mut self.index_of, edge.bodies[0]),
-                    root(&mut self.index_of, edge.bodies[1]),
-                );
-                self.index_of[a.max(b)] = a.min(b).0;
+        for edges in [&self.contacts, &self.joints] {
+            for edge in edges
+                .iter()
+                .filter(|edge| edge.kinds == [BodyKind::Dynamic; 2])
+            {
+                unite(&mut self.index_of, edge.bodies);
             }
         }
         self.list.clear();
@@ -91,69 +137,52 @@ impl Islands {
             };
             self.list[self.index_of[id] as usize].size += 1;
         }
-        for edge in self.contacts.iter().chain(&self.joints) {
-            let island = &mut self.list[self.index_of[edge.dynamic_body()] as usize];
-            island.size += 1;
-            if edge.kinds.contains(&BodyKind::Kinematic) {
-                island.is_driven |= edge
-                    .bodies
-                    .iter()
-                    .any(|&body| state.bodies[body].is_driven());
+        for edges in [&self.contacts, &self.joints] {
+            for edge in edges {
+                let island = &mut self.list[self.index_of[edge.dynamic_body()] as usize];
+                island.size += 1;
+                island.is_driven |= edge.is_driven;
             }
-        }
-        for edge in self
-            .joints
-            .iter()
-            .filter(|edge| state.joint(JointId(edge.id)).is_driven())
-        {
-            self.list[self.index_of[edge.dynamic_body()] as usize].is_driven = true;
         }
     }
 
-    fn collect(&mut self, state: &State) {
-        let is_active = |edge: &Edge| {
-            edge.kinds.contains(&BodyKind::Dynamic)
-                && state.awake_bodies.contains(edge.dynamic_body())
-        };
+    fn collect(&mut self, state: &State, team: Team) {
         self.bodies.clear();
         state
             .awake_bodies
             .iter()
             .for_each(|id| self.bodies.push(id));
-        self.contacts.clear();
-        let contacts = state
-            .awake_pairs
-            .intersection(&state.touching_pairs)
-            .map(|id| {
-                let pair = &state.pairs[id];
-                let order =
-                    u16::from(pair.colour.unwrap_or(0)) * 4 + u16::from(pair.point_count - 1);
-                Edge {
-                    id: id.0,
-                    bodies: pair.bodies,
-                    kinds: pair.kinds,
-                    order,
-                }
-            });
-        contacts
-            .filter(is_active)
-            .for_each(|edge| self.contacts.push(edge));
-        self.joints.clear();
-        for &body in &self.bodies {
-            for id in state.joints_of_body.of(body) {
-                let joint = state.joint(id);
-                let kinds = joint.bodies.map(|body| state.bodies[body].def.kind);
-                let edge = Edge {
-                    id: id.0,
-                    bodies: joint.bodies,
-                    kinds,
-                    order: joint.kind.order(),
-                };
-                if edge.dynamic_body() == body && is_active(&edge) {
-                    self.joints.push(edge);
+
+        let outboxes = self
+            .found
+            .open(state.touching_pairs.block_count(PAIR_BLOCK));
+        team.for_each(chunks(outboxes, 1), |block, outbox| {
+            for word in block * PAIR_BLOCK / 64..(block + 1) * PAIR_BLOCK / 64 {
+                for bit in set_bits(state.touching_pairs.word(word) & state.awake_pairs.word(word))
+                {
+                    outbox[0]
+                        .0
+                        .extend(Edge::of_contact(state, PairId::from(word * 64 + bit)));
                 }
             }
-        }
+        });
+        self.found.join_into(&mut self.contacts);
+
+        let jointed = if state.live_joints.len() == 0 {
+            &[]
+        } else {
+            &self.bodies[..]
+        };
+        let outboxes = self.found.open(jointed.len().div_ceil(BLOCK));
+        team.for_each(chunks(outboxes, 1), |block, outbox| {
+            for &body in jointed[block * BLOCK..].iter().take(BLOCK) {
+                let joints = state.joints_of_body.of(body);
+                outbox[0]
+                    .0
+                    .extend(joints.filter_map(|id| Edge::of_joint(state, id, body)));
+            }
+        });
+        self.found.join_into(&mut self.joints);
     }
 
     /// Puts to sleep the islands whose every body has been calm for long enough, and those that were asked to.
@@ -187,12 +216,15 @@ impl Islands {
     }
 }
 
-/// The lowest body of a set. The path to it is halved on the way.
+/// Merges two bodies' sets by Rem's algorithm, which shortens both paths as it climbs them.
 #[inline]
-fn root(lower: &mut Table<BodyId, u32>, mut id: BodyId) -> BodyId {
-    while lower[id] != id.0 {
-        lower[id] = lower[BodyId(lower[id])];
-        id = BodyId(lower[id]);
+fn unite(lower: &mut Table<BodyId, u32>, [mut high, mut low]: [BodyId; 2]) {
+    while lower[high] != lower[low] {
+        if lower[high] < lower[low] {
+            (high, low) = (low, high);
+        }
+        let next = BodyId(lower[high]);
+        lower[high] = lower[low];
+        high = next;
     }
-    id
 }

@@ -124,10 +124,11 @@ impl Simulation {
             triangles,
             ..
         } = &mut self.scratch;
+        let use_widest = self.execution.uses_widest_lanes();
         let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
         Team::gather(threads, |team| {
             triangles.run(&mut self.state, team);
-            narrow_phase.run(&mut self.state, &broad_phase.changed, team)
+            narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, team)
         });
     }
 
@@ -155,6 +156,7 @@ impl Simulation {
             scratch,
         } = self;
         scratch.solver.run(state, &mut scratch.islands, *execution);
+        Team::dismiss();
         let bodies_that = |wanted| {
             scratch
                 .solver

@@ -4,16 +4,21 @@
 //! travelled the gap, and one that touches keeps its points until it has moved against itself
 //! (an idea from Box3D).
 
+use std::mem::offset_of;
+
+use arrayvec::ArrayVec;
+
 use super::state::{
-    Body, Contact, ContactForces, ContactPoint, Pair, Part, State, Travel, reuse_per_margin,
-    tolerated_depth,
+    Body, Bounds, Contact, ContactForces, ContactPoint, FAMILIES, Pair, Part, State, Travel,
+    reuse_per_margin, tolerated_depth,
 };
-use super::storage::{IdSet, Outboxes, Table};
+use super::storage::{IdSet, Outboxes, Table, set_bits};
 use super::tuning::MIN_BOUNCE_SPEED;
 use super::workers::{Team, chunks};
 use super::{BLOCK, BodyId, PairId, PartId, Settings};
-use crate::geometry::{Manifold, Obstacle, PairCache, collide};
+use crate::geometry::{Manifold, Margins, Obstacle, PairCache, collide};
 use crate::math::Pose;
+use crate::math::lanes::{Lanes, in_lanes, prefetch, with_lanes};
 
 #[derive(Default)]
 pub struct NarrowPhase {
@@ -34,7 +39,13 @@ enum Event {
 }
 
 impl NarrowPhase {
-    pub fn run(&mut self, state: &mut State, changed_parts: &IdSet<PartId>, team: Team) {
+    pub fn run(
+        &mut self,
+        state: &mut State,
+        changed_parts: &IdSet<PartId>,
+        use_widest: bool,
+        team: Team,
+    ) {
         let State {
             settings,
             bodies,
@@ -44,12 +55,17 @@ impl NarrowPhase {
             contacts,
             contact_forces,
             awake_pairs,
+            touching_pairs,
             ..
         } = state;
         let world = World {
             settings,
             bodies,
             parts,
+            bounds,
+            changed_parts,
+            awake_pairs,
+            touching_pairs,
         };
         let outboxes = chunks(self.events.open(pairs.slots().len().div_ceil(BLOCK)), 1);
         let contacts = (
@@ -58,25 +74,15 @@ impl NarrowPhase {
         );
         let blocks = (outboxes, (chunks(pairs.slots_mut(), BLOCK), contacts));
         team.for_each(blocks, |block, (outbox, (pairs, (contacts, forces)))| {
-            awake_pairs.in_block(block, BLOCK).for_each(|(slot, id)| {
-                let (pair, events) = (&mut pairs[slot], &mut outbox[0].0);
-                let [a, b] = pair.parts;
-                let has_new_bounds = changed_parts.contains(a) || changed_parts.contains(b);
-                if has_new_bounds && !bounds[a].current.overlaps(&bounds[b].current) {
-                    events.push((id, Event::Lost));
-                } else if !(pair.ignored || pair.is_mesh) && world.is_stale(pair, &contacts[slot]) {
-                    let is_fast = world.find_points(pair, &mut contacts[slot], &mut forces[slot]);
-                    let may_be_ghost = pair.mover.is_some() && !forces[slot].bears_load();
-                    if pair.point_count > 0 && (pair.is_hooked || may_be_ghost) {
-                        events.push((id, Event::Unsettled));
-                    } else if pair.colour.is_some() != (pair.point_count > 0) {
-                        events.push((id, Event::TouchChanged));
-                    }
-                    if is_fast {
-                        events.push((id, Event::Fast));
-                    }
-                }
-            });
+            let mut block = Block {
+                first: block * BLOCK,
+                due: Default::default(),
+                pairs,
+                contacts,
+                forces,
+                events: &mut outbox[0].0,
+            };
+            with_lanes!(use_widest, lanes => block.run(lanes, &world));
         });
 
         self.fast_pairs.clear();
@@ -96,27 +102,138 @@ struct World<'a> {
     settings: &'a Settings,
     bodies: &'a Table<BodyId, Body>,
     parts: &'a Table<PartId, Part>,
+    bounds: &'a Table<PartId, Bounds>,
+    changed_parts: &'a IdSet<PartId>,
+    awake_pairs: &'a IdSet<PairId>,
+    touching_pairs: &'a IdSet<PairId>,
+}
+
+/// A run of pairs that one thread owns.
+struct Block<'a> {
+    first: usize,
+    pairs: &'a mut [Pair],
+    contacts: &'a mut [Contact],
+    forces: &'a mut [ContactForces],
+    /// For each family of pairs, a bit for each slot whose points must be found anew. Like pairs are
+    /// then done together, and the processor guesses their branches.
+    due: [[u64; BLOCK / 64]; 2 * FAMILIES],
+    events: &'a mut Vec<(PairId, Event)>,
+}
+
+type Slots = ArrayVec<usize, BLOCK>;
+
+impl Block<'_> {
+    /// There are no lanes here, but wider instruction sets also do scalar work in fewer instructions.
+    fn run<L: Lanes>(&mut self, _: L, world: &World) {
+        in_lanes!(L, {
+            self.sift::<false>(world);
+            self.sift::<true>(world);
+            self.renew(world);
+        })
+    }
+
+    /// Finds the pairs that are lost, and those that are due, among those that touch or those that do not.
+    #[inline(always)]
+    fn sift<const TOUCHING: bool>(&mut self, world: &World) {
+        const AHEAD: usize = 8;
+
+        let mut slots = Slots::new();
+        for word in 0..BLOCK / 64 {
+            let touching = world.touching_pairs.word(self.first / 64 + word);
+            let wanted = if TOUCHING { touching } else { !touching };
+            for bit in set_bits(world.awake_pairs.word(self.first / 64 + word) & wanted) {
+                slots.push(word * 64 + bit);
+            }
+        }
+        for (place, &slot) in slots.iter().enumerate() {
+            if let Some(&later) = slots.get(place + AHEAD) {
+                for body in self.pairs[later].bodies {
+                    prefetch(&world.bodies[body], offset_of!(Body, predicted.turn));
+                }
+                if TOUCHING {
+                    prefetch(&self.contacts[later].found_at, size_of::<Pose>() + 8);
+                }
+            }
+            let pair = &mut self.pairs[slot];
+            if world.is_lost(pair) {
+                let id = PairId::from(self.first + slot);
+                self.events.push((id, Event::Lost));
+            } else if !(pair.ignored | pair.is_mesh) {
+                let is_due = if TOUCHING {
+                    world.has_stale_points(pair, &self.contacts[slot])
+                } else {
+                    world.may_have_met(pair)
+                };
+                let family = 2 * usize::from(pair.family) + usize::from(TOUCHING);
+                self.due[family][slot / 64] |= u64::from(is_due) << (slot % 64);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn renew(&mut self, world: &World) {
+        const AHEAD: usize = 3;
+
+        let mut due = Slots::new();
+        for (index, &word) in self.due.as_flattened().iter().enumerate() {
+            for bit in set_bits(word) {
+                due.push(index * 64 % BLOCK + bit);
+            }
+        }
+        for (place, &slot) in due.iter().enumerate() {
+            if let Some(&later) = due.get(place + AHEAD) {
+                prefetch(&self.contacts[later], size_of::<Contact>());
+                prefetch(&self.forces[later], 1);
+                self.pairs[later].couple().prefetch(world.parts);
+            }
+            let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
+            let id = PairId::from(self.first + slot);
+            let is_fast = world.find_points(pair, &mut self.contacts[slot], forces);
+            let may_be_ghost = pair.mover.is_some() && !forces.bears_load();
+            if pair.point_count > 0 && (pair.is_hooked || may_be_ghost) {
+                self.events.push((id, Event::Unsettled));
+            } else if pair.colour.is_some() != (pair.point_count > 0) {
+                self.events.push((id, Event::TouchChanged));
+            }
+            if is_fast {
+                self.events.push((id, Event::Fast));
+            }
+        }
+    }
 }
 
 impl World<'_> {
-    /// Whether what is known of the pair may not hold through this step.
     #[inline]
-    fn is_stale(&self, pair: &mut Pair, contact: &Contact) -> bool {
+    fn is_lost(&self, pair: &Pair) -> bool {
+        let [a, b] = pair.parts;
+        (self.changed_parts.contains(a) | self.changed_parts.contains(b))
+            && !self.bounds[a].current.overlaps(&self.bounds[b].current)
+    }
+
+    /// Wears the clearance down by the last step's travel, and tells whether it may not last through this one.
+    #[inline(always)]
+    fn may_have_met(&self, pair: &mut Pair) -> bool {
         let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        let ahead = relative_travel(pair, &a.predicted, &b.predicted);
-        if pair.point_count == 0 {
-            pair.clearance -= relative_travel(pair, &a.travelled, &b.travelled);
-            return pair.clearance <= pair.margin.max(ahead);
-        }
-        if ahead > pair.margin || contact.reuse_within == 0.0 || pair.is_hooked {
-            return true;
-        }
-        !b.frame
-            .to_local(a.frame)
-            .is_near(contact.found_at, contact.reach, contact.reuse_within)
+        pair.clearance -= closing(pair, &a.travelled, &b.travelled);
+        let ahead = closing(pair, &a.predicted, &b.predicted);
+        (pair.clearance <= pair.margin) | (pair.clearance <= ahead) | pair.overlaps
+    }
+
+    #[inline(always)]
+    fn has_stale_points(&self, pair: &Pair, contact: &Contact) -> bool {
+        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
+        contact.reuse_within == 0.0
+            || pair.is_hooked
+            || relative_travel(pair, &a.predicted, &b.predicted) > pair.margin
+            || !b.frame.to_local(a.frame).is_near(
+                contact.found_at,
+                contact.reach,
+                contact.reuse_within,
+            )
     }
 
     /// Renews the pair's points, and tells whether it is fast.
+    #[inline(always)]
     fn find_points(
         &self,
         pair: &mut Pair,
@@ -128,18 +245,22 @@ impl World<'_> {
         let parts = [&*shapes[0], &*shapes[1]];
         let a_in_b = b.frame.to_local(a.frame);
         // A plank that touches at one end needs a point where its other end is about to land.
-        let swing = swung(pair, &a.predicted, &b.predicted);
-        let reach = pair.margin + swing;
-        let mut manifold = measure(parts, a_in_b, reach, self.settings, &mut pair.cache);
-        let is_new_overlap = pair.point_count == 0 && manifold.separation < 0.0;
-        if is_new_overlap && pair.mover.is_some() {
-            // The cache leads to the side by which the part came in, but at a seam the way out is up.
-            pair.cache = PairCache::default();
-            manifold = measure(parts, a_in_b, reach, self.settings, &mut pair.cache);
+        let margins = Margins {
+            touch: pair.margin,
+            points: pair.margin + swung(pair, &a.predicted, &b.predicted),
+        };
+        // The cache leads to the side by which a part came into a piece, but at a seam the way out is up.
+        let may_be_seam = pair.point_count == 0 && pair.mover.is_some();
+        if may_be_seam && contact.cache.overlapped() {
+            contact.cache = PairCache::default();
         }
-        if manifold.separation > pair.margin {
-            manifold.count = 0;
+        let is_guided = !contact.cache.is_empty();
+        let mut manifold = measure(parts, a_in_b, margins, self.settings, &mut contact.cache);
+        if may_be_seam && is_guided && manifold.separation < 0.0 {
+            contact.cache = PairCache::default();
+            manifold = measure(parts, a_in_b, margins, self.settings, &mut contact.cache);
         }
+        pair.axis = parts[0].pose_in(a.frame).rotation * manifold.normal;
         if manifold.count > 0 {
             carry_forces(
                 forces,
@@ -158,8 +279,7 @@ impl World<'_> {
         if !self.settings.ccd || pair.overlaps || (manifold.count > 0 && forces.bears_load()) {
             return false;
         }
-        let normal = parts[0].pose_in(a.frame).rotation * manifold.normal;
-        let closing = normal.dot(a.predicted.shift - b.predicted.shift) + swing;
+        let closing = closing(pair, &a.predicted, &b.predicted);
         is_hard_hit(parts, closing, manifold.separation, self.settings)
     }
 }
@@ -178,6 +298,12 @@ pub fn bounces([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
         && closing > MIN_BOUNCE_SPEED * settings.time_step
 }
 
+/// The most that the gap along a pair's axis can shrink as its bodies move.
+#[inline]
+fn closing(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
+    pair.axis.dot(a.shift - b.shift) + swung(pair, a, b)
+}
+
 /// The most that the gap between a pair's parts can shrink as its bodies move.
 #[inline]
 pub fn relative_travel(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
@@ -190,11 +316,11 @@ pub fn swung(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
 }
 
 /// The manifold of two parts in the first one's frame, given the first body's frame in the second's.
-#[inline]
+#[inline(always)]
 pub fn measure(
     [a, b]: [&Part; 2],
     a_in_b: Pose,
-    margin: f32,
+    margins: Margins,
     settings: &Settings,
     cache: &mut PairCache,
 ) -> Manifold {
@@ -203,7 +329,7 @@ pub fn measure(
         &a.shape,
         &b.shape,
         b_in_a,
-        margin,
+        margins,
         settings.narrow_phase,
         cache,
     )
@@ -225,7 +351,7 @@ pub fn gap_between(state: &State, ids: [PartId; 2]) -> f32 {
 
 impl Contact {
     /// Takes the points of a manifold from [`measure`].
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, [a, b]: [&Part; 2], a_in_b: Pose, manifold: &Manifold) {
         let part_in_b = a.pose_in(a_in_b);
         self.normal = part_in_b.rotation * manifold.normal;
@@ -253,7 +379,7 @@ impl Contact {
 
 /// A point that is known again keeps its force. New points share that of the points that are gone,
 /// so that a load is not dropped when other features take it over.
-#[inline]
+#[inline(always)]
 fn carry_forces(forces: &mut ContactForces, old: &[ContactPoint], manifold: &Manifold) {
     let new = &manifold.points[..manifold.count];
     let (mut carried, mut is_new, mut unclaimed) = ([0.0; 4], [false; 4], *forces);

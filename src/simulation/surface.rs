@@ -60,6 +60,7 @@ impl CombineRule {
 
 /// How two surfaces act on each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Grip {
     pub friction: f32,
     pub static_friction: f32,

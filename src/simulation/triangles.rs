@@ -3,19 +3,23 @@
 //! The pair with the whole mesh never has points. Its clearance is the way to the nearest triangle
 //! that has no pair, so the mesh's tree is asked again only when that way has been travelled.
 
+use arrayvec::ArrayVec;
+
 use super::PairId;
 use super::narrow_phase::{relative_travel, swung};
-use super::state::{Couple, Part, State};
+use super::state::{Couple, Pair, Part, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_REACH;
 use super::workers::{Team, chunks};
-use crate::math::{Pose, Vec3};
+use crate::math::lanes::prefetch;
+use crate::math::{Aabb, Pose, Vec3};
 
 const BLOCK: usize = 32;
 
 #[derive(Default)]
 pub struct Triangles {
     stale: Vec<PairId>,
+    surveys: Vec<Survey>,
     changes: Outboxes<Change>,
 }
 
@@ -38,13 +42,17 @@ impl Triangles {
                 self.stale.push(id);
             }
         }
-        let outboxes = self.changes.open(self.stale.len().div_ceil(BLOCK));
-        let blocks = (chunks(&mut self.stale, BLOCK), chunks(outboxes, 1));
-        team.for_each(blocks, |_, (stale, outbox)| {
-            let mut near = Vec::new();
-            for &id in &*stale {
-                find_changes(state, id, &mut near, &mut outbox[0].0);
-            }
+        let count = self.stale.len().div_ceil(BLOCK);
+        if self.surveys.len() < count {
+            self.surveys.resize_with(count, Survey::default);
+        }
+        let blocks = (
+            chunks(self.changes.open(count), 1),
+            chunks(&mut self.surveys, 1),
+        );
+        team.for_each(blocks, |block, (outbox, survey)| {
+            let stale = self.stale[block * BLOCK..].iter().copied().take(BLOCK);
+            survey[0].find_changes(state, &stale.collect(), &mut outbox[0].0);
         });
         for change in self.changes.iter() {
             match change {
@@ -55,33 +63,62 @@ impl Triangles {
     }
 }
 
-fn find_changes(state: &State, id: PairId, near: &mut Vec<u32>, changes: &mut Vec<Change>) {
-    let pair = &state.pairs[id];
-    let [a, b] = state.bodies_of(pair);
-    near.clear();
-    along(
-        pair.parts.map(|part| &state.parts[part]),
-        [a.frame, b.frame],
-        a.predicted.shift - b.predicted.shift,
-        pair.clearance + swung(pair, &a.predicted, &b.predicted),
-        near,
-    );
-    near.sort_unstable();
-    for other in state.pairs_of_part.of(pair.parts[0]) {
-        let Couple { parts, triangle } = state.pairs[other].couple();
-        if let Some(triangle) = triangle.filter(|_| parts == pair.parts) {
-            match near.binary_search(&triangle) {
-                Ok(known) => _ = near.remove(known),
-                Err(_) => changes.push(Change::Remove(other)),
+/// Reused from step to step.
+#[derive(Default)]
+struct Survey {
+    /// For each pair of a block, the triangles that are near and have no pair yet.
+    near: Vec<Vec<u32>>,
+    known: Vec<(usize, PairId)>,
+}
+
+impl Survey {
+    fn find_changes(
+        &mut self,
+        state: &State,
+        stale: &ArrayVec<PairId, BLOCK>,
+        changes: &mut Vec<Change>,
+    ) {
+        let movers = stale.iter().map(|&id| state.pairs[id].parts[0]);
+        self.known.clear();
+        state
+            .pairs_of_part
+            .of_each::<BLOCK>(&movers.collect(), |place, id| {
+                prefetch(&state.pairs[id], size_of::<Pair>());
+                self.known.push((place, id));
+            });
+        self.near.resize_with(BLOCK, Vec::new);
+        for (&id, near) in stale.iter().zip(&mut self.near) {
+            let pair = &state.pairs[id];
+            let [a, b] = state.bodies_of(pair);
+            near.clear();
+            along(
+                pair.parts.map(|part| &state.parts[part]),
+                [a.frame, b.frame],
+                a.predicted.shift - b.predicted.shift,
+                pair.clearance + swung(pair, &a.predicted, &b.predicted),
+                near,
+            );
+            near.sort_unstable();
+        }
+        for &(place, id) in &self.known {
+            let Couple { parts, triangle } = state.pairs[id].couple();
+            if let Some(triangle) = triangle.filter(|_| parts == state.pairs[stale[place]].parts) {
+                match self.near[place].binary_search(&triangle) {
+                    Ok(known) => _ = self.near[place].remove(known),
+                    Err(_) => changes.push(Change::Remove(id)),
+                }
             }
         }
+        for (&id, near) in stale.iter().zip(&self.near) {
+            let parts = state.pairs[id].parts;
+            changes.extend(near.iter().map(|&index| {
+                Change::Add(Couple {
+                    parts,
+                    triangle: Some(index),
+                })
+            }));
+        }
     }
-    changes.extend(near.iter().map(|&triangle| {
-        Change::Add(Couple {
-            parts: pair.parts,
-            triangle: Some(triangle),
-        })
-    }));
 }
 
 /// Adds the triangles of the second part that may come within `padding` of the first as it moves by `shift`.
@@ -96,5 +133,12 @@ pub fn along(
     let a_in_mesh = b.local.to_local(a.pose_in(frames[1].to_local(frames[0])));
     let shift = b.pose_in(frames[1]).rotation.inverse() * shift;
     let bounds = a.shape.aabb(a_in_mesh).grown(padding);
-    mesh.triangles_along(bounds, shift, |index| found.push(index));
+    // The corners of the box hold many triangles that the part is far from.
+    let middle = a_in_mesh * a.shape.inner_ball().0 + shift * 0.5;
+    let reach = a.size + padding + 0.5 * shift.length();
+    mesh.triangles_along(bounds, shift, |index| {
+        if Aabb::around(*mesh.triangle(index)).distance_squared(middle) <= reach * reach {
+            found.push(index);
+        }
+    });
 }

@@ -1,4 +1,4 @@
-//! A team of threads from Bevy's compute pool that stays together for a whole stage.
+//! A team of threads from Bevy's compute pool that stays together for a whole step.
 //!
 //! The solver needs a hundred barriers a step, and a pool scope for each would cost more than the
 //! work. So helpers spin on a board on which the caller publishes jobs. The caller works too, and
@@ -7,14 +7,31 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
+use bevy::platform::time::Instant;
 use bevy::tasks::ComputeTaskPool;
 
+use crate::math::lanes::prefetch;
+
 const MAX_THREADS: usize = 32;
+/// A helper waits this long for the next stage. Waking it again would take about as long.
+const LINGER: Duration = Duration::from_micros(100);
+
+/// What a board's helpers are to do: leave, look for jobs, or wait a little for the next stage.
+const DISMISSED: u8 = 0;
+const WORKING: u8 = 1;
+const RESTING: u8 = 2;
+
+thread_local! {
+    /// The board of the teams that this thread leads, between stages.
+    static BOARD: Cell<Option<Arc<Board>>> = const { Cell::new(None) };
+}
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -45,27 +62,24 @@ impl Team<'_> {
         if threads <= 1 {
             return lead(Team::ALONE);
         }
-        let board = &Board {
-            threads,
-            ..Board::default()
-        };
-        let mut outcome = Ok(());
-        ComputeTaskPool::get().scope(|scope| {
-            for helper in 1..threads {
-                scope.spawn(async move { board.help(helper) });
-            }
-            let team = Team {
-                board: Some(board),
-                not_send: PhantomData,
-            };
-            outcome = catch_unwind(AssertUnwindSafe(|| lead(team)));
-            board.dismissed.store(true, Ordering::Release);
+        let shift = Shift(BOARD.take().unwrap_or_default());
+        shift.begin(threads);
+        lead(Team {
+            board: Some(&shift.0),
+            not_send: PhantomData,
         });
-        outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    }
+
+    /// Gives the helpers back to the pool now: no stage follows.
+    pub fn dismiss() {
+        if let Some(board) = BOARD.take() {
+            board.status.store(DISMISSED, Ordering::Release);
+            BOARD.set(Some(board));
+        }
     }
 
     pub fn size(self) -> usize {
-        self.board.map_or(1, |board| board.threads)
+        self.board.map_or(1, Board::threads)
     }
 
     /// Calls `work` once on each block with its index, and returns when all are done.
@@ -86,10 +100,12 @@ struct Padded<T>(T);
 
 #[derive(Default)]
 struct Board {
-    threads: usize,
+    threads: AtomicUsize,
     job: AtomicPtr<()>,
     jobs_published: AtomicUsize,
-    dismissed: AtomicBool,
+    status: AtomicU8,
+    /// For each helper, whether it is here or on its way.
+    is_called: [AtomicBool; MAX_THREADS],
     /// Each thread's share of the blocks: the end in the high half, the next in the low. A thread
     /// that starts on the same share in every job finds its data in its own cache.
     shares: [Padded<AtomicU64>; MAX_THREADS],
@@ -97,13 +113,43 @@ struct Board {
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
+/// A stage's use of a board. It ends when this is dropped, by a panic too.
+struct Shift(Arc<Board>);
+
+impl Shift {
+    fn begin(&self, threads: usize) {
+        self.0.threads.store(threads, Ordering::Relaxed);
+        self.0.status.store(WORKING, Ordering::Release);
+        for helper in 1..threads {
+            if !self.0.is_called[helper].swap(true, Ordering::AcqRel) {
+                let board = self.0.clone();
+                ComputeTaskPool::get()
+                    .spawn(async move { board.help(helper) })
+                    .detach();
+            }
+        }
+    }
+}
+
+impl Drop for Shift {
+    fn drop(&mut self) {
+        self.0.status.store(RESTING, Ordering::Release);
+        BOARD.set(Some(self.0.clone()));
+    }
+}
+
 impl Board {
+    fn threads(&self) -> usize {
+        self.threads.load(Ordering::Relaxed)
+    }
+
     fn publish(&self, count: usize, job: Job) {
         self.job
             .store((&raw const job).cast_mut().cast(), Ordering::Relaxed);
         self.unfinished.0.store(count, Ordering::Relaxed);
-        let boundary = |thread: usize| (count * thread / self.threads) as u64;
-        for (thread, share) in self.shares[..self.threads].iter().enumerate() {
+        let threads = self.threads();
+        let boundary = |thread: usize| (count * thread / threads) as u64;
+        for (thread, share) in self.shares[..threads].iter().enumerate() {
             share.0.store(
                 boundary(thread + 1) << 32 | boundary(thread),
                 Ordering::Release,
@@ -123,18 +169,27 @@ impl Board {
     }
 
     fn help(&self, thread: usize) {
-        let dismissed = || self.dismissed.load(Ordering::Acquire);
-        while !dismissed() {
+        let mut idle_since = None;
+        let mut may_leave = || match self.status.load(Ordering::Acquire) {
+            WORKING => {
+                idle_since = None;
+                thread >= self.threads()
+            }
+            RESTING => idle_since.get_or_insert_with(Instant::now).elapsed() > LINGER,
+            _ => true,
+        };
+        while !may_leave() {
             let seen = self.jobs_published.load(Ordering::Acquire);
             self.work(thread);
-            wait_until(|| dismissed() || self.jobs_published.load(Ordering::Acquire) != seen);
+            wait_until(|| may_leave() || self.jobs_published.load(Ordering::Acquire) != seen);
         }
+        self.is_called[thread].store(false, Ordering::Release);
     }
 
     /// Does this thread's share, then what is left of the others'.
     fn work(&self, thread: usize) {
         let mut finished = 0;
-        for owner in (thread..self.threads).chain(0..thread) {
+        for owner in (thread..self.threads()).chain(0..thread) {
             while let Some(block) = self.claim(owner) {
                 // SAFETY: `publish` does not return, so its job stays alive and in place, until the
                 // block just claimed has been counted as finished.
@@ -160,7 +215,7 @@ impl Board {
     }
 }
 
-fn wait_until(done: impl Fn() -> bool) {
+fn wait_until(mut done: impl FnMut() -> bool) {
     let mut spins = 0;
     while !done() {
         // The awaited thread may have no core until this one gives way.
@@ -252,6 +307,11 @@ impl<T: Copy> Shared<'_, T> {
         assert!(index < self.len);
         // SAFETY: it is in bounds, and by the contract of `new` no other thread writes it.
         unsafe { self.first.add(index).read() }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.first.wrapping_add(index), size_of::<T>());
     }
 
     #[inline(always)]

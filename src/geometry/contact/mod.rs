@@ -31,22 +31,42 @@ pub enum NarrowPhaseMethod {
     GjkEpa,
 }
 
-/// The points at which two shapes are at most `margin` apart.
-#[inline]
+/// How far apart shapes may be and still have points.
+#[derive(Clone, Copy)]
+pub struct Margins {
+    /// Shapes that are nowhere this near have none.
+    pub touch: f32,
+    /// Those that are have one wherever they are this near. It is no less than `touch`.
+    pub points: f32,
+}
+
+impl From<f32> for Margins {
+    #[inline]
+    fn from(margin: f32) -> Self {
+        Self {
+            touch: margin,
+            points: margin,
+        }
+    }
+}
+
+/// The points at which two shapes meet, or nearly.
+#[inline(always)]
 pub fn collide(
     a: &Convex,
     b: &Convex,
     b_in_a: Pose,
-    margin: f32,
+    margins: impl Into<Margins>,
     method: NarrowPhaseMethod,
     cache: &mut PairCache,
 ) -> Manifold {
+    let margins = margins.into();
     if method == NarrowPhaseMethod::Fastest
         && let Some(nearest) = distance::with_sphere(a, b, b_in_a)
     {
-        return Manifold::at_one_point(nearest, margin);
+        return Manifold::at_one_point(nearest, margins.touch);
     }
-    collide_by_search(a, b, b_in_a, margin, method, cache)
+    collide_by_search(a, b, b_in_a, margins, method, cache)
 }
 
 /// Kept out of line, so that spheres do not pay for its stack frame.
@@ -55,17 +75,17 @@ fn collide_by_search(
     a: &Convex,
     b: &Convex,
     b_in_a: Pose,
-    margin: f32,
+    margins: Margins,
     method: NarrowPhaseMethod,
     cache: &mut PairCache,
 ) -> Manifold {
     let pair = &Pair::new(a, b, b_in_a);
-    if let Some((normal, gap)) = cache.still_apart(pair, margin) {
+    if let Some((normal, gap)) = cache.still_apart(pair, margins.touch) {
         return Manifold::empty(normal, gap);
     }
     let mut search = Search {
         pair,
-        margin,
+        margins,
         cache,
     };
     match method {

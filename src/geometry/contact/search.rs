@@ -4,7 +4,7 @@
 //! has a point with just that gap, then the shapes really are that near, and no axis close by is better.
 
 use super::patch::{Patch, Points};
-use super::{Manifold, sides};
+use super::{Manifold, Margins, sides};
 use crate::geometry::distance::{self, Cuboids, Proximity};
 use crate::geometry::pair::{Pair, greatest};
 use crate::geometry::{Convex, PairCache};
@@ -12,7 +12,7 @@ use crate::math::Vec3;
 
 pub struct Search<'a> {
     pub pair: &'a Pair<'a>,
-    pub margin: f32,
+    pub margins: Margins,
     pub cache: &'a mut PairCache,
 }
 
@@ -25,15 +25,15 @@ impl<'a> Search<'a> {
         {
             return self.between_cuboids(*half_a, *half_b);
         }
-        if let Some(nearest) =
-            distance::with_half_space(pair).or_else(|| distance::over_triangle(pair, self.margin))
+        if let Some(nearest) = distance::with_half_space(pair)
+            .or_else(|| distance::over_triangle(pair, self.margins.touch))
         {
             return self.around(nearest);
         }
         if let Some(nearest) = distance::between_rods(pair) {
             let crossed = pair.b_axes.y_axis.y.abs() < sides::NEARLY_PARALLEL;
             return if crossed {
-                Manifold::at_one_point(nearest, self.margin)
+                Manifold::at_one_point(nearest, self.margins.touch)
             } else {
                 self.around(nearest)
             };
@@ -51,7 +51,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn by_gjk_and_epa(&mut self) -> Manifold {
-        let nearest = distance::measure(self.pair, self.margin, self.cache);
+        let nearest = distance::measure(self.pair, self.margins.touch, self.cache);
         self.around(nearest)
     }
 
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn between_cuboids(&mut self, half_a: Vec3, half_b: Vec3) -> Manifold {
-        let (pair, margin) = (self.pair, self.margin);
+        let (pair, margin) = (self.pair, self.margins.touch);
         let cuboids = Cuboids::new(pair, half_a, half_b);
         let face_gap = cuboids.face_gap();
         let edges = (face_gap <= margin).then(|| cuboids.widest_edges());
@@ -104,29 +104,29 @@ impl<'a> Search<'a> {
         widest: f32,
         is_sound: impl Fn(&Points) -> bool,
     ) -> Option<Manifold> {
-        if patch.gap > self.margin {
+        if patch.gap > self.margins.touch {
             return Some(self.apart(patch.normal, patch.gap));
         }
         let mut points = Points::new();
-        let deepest = patch.gather(self.margin, &mut points);
+        let deepest = patch.gather(self.margins.points, &mut points);
         (deepest <= widest + self.pair.tolerance() && is_sound(&points))
             .then(|| self.conclude(patch, &points, deepest))
     }
 
     fn around(&mut self, nearest: Proximity) -> Manifold {
         let pair = self.pair;
-        if nearest.separation > self.margin {
+        if nearest.separation > self.margins.touch {
             return self.apart(nearest.normal, nearest.separation);
         }
         self.cache.remember_face(None);
         if matches!(pair.a, Convex::Sphere { .. }) || matches!(pair.b, Convex::Sphere { .. }) {
-            return Manifold::at_one_point(nearest, self.margin);
+            return Manifold::at_one_point(nearest, self.margins.touch);
         }
         let (mut patch, mut points) = (Patch::along(pair, nearest.normal), Points::new());
         patch.snap_to_a_face();
-        let deepest = patch.gather(self.margin, &mut points);
+        let deepest = patch.gather(self.margins.points, &mut points);
         if points.is_empty() {
-            return Manifold::at_one_point(nearest, self.margin);
+            return Manifold::at_one_point(nearest, self.margins.touch);
         }
         if deepest > nearest.separation + 2.0 * pair.tolerance() {
             points.push(nearest.into());

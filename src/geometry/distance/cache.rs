@@ -31,6 +31,16 @@ impl PairCache {
         usize::from(self.simplex_len) <= self.simplex.len()
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.axis == Vec3::ZERO
+    }
+
+    #[inline]
+    pub fn overlapped(&self) -> bool {
+        self.separation < 0.0
+    }
+
     /// If the last axis still parts the shapes by more than `margin`: that axis, and the gap.
     #[inline(always)]
     pub(in crate::geometry) fn still_apart(
@@ -38,7 +48,7 @@ impl PairCache {
         pair: &Pair,
         margin: f32,
     ) -> Option<(Vec3, f32)> {
-        if self.separation <= margin || self.axis == Vec3::ZERO {
+        if self.separation <= margin || self.is_empty() {
             return None;
         }
         let axis = self.axis(pair);

@@ -7,7 +7,7 @@ use crate::geometry::{Convex, triangle};
 use crate::math::{Pose, Vec3};
 
 /// `None` unless one shape is a sphere and the other is not a hull.
-#[inline]
+#[inline(always)]
 pub fn with_sphere(a: &Convex, b: &Convex, b_in_a: Pose) -> Option<Proximity> {
     if let Convex::Sphere { radius } = *b {
         let (normal, distance) = point_outside(a, b_in_a.position)?;
@@ -31,7 +31,7 @@ pub fn with_sphere(a: &Convex, b: &Convex, b_in_a: Pose) -> Option<Proximity> {
 }
 
 /// The normal of the surface nearest to a point, and the point's height over it.
-#[inline]
+#[inline(always)]
 fn point_outside(shape: &Convex, point: Vec3) -> Option<(Vec3, f32)> {
     match *shape {
         Convex::Sphere { radius } => {

@@ -30,22 +30,23 @@ impl TriangleMesh {
         let half_size = vertices
             .iter()
             .fold(Vec3::ZERO, |most, at| most.max(at.abs()));
+        let corners = |indices: &[u32; 3]| indices.map(|index| vertices[index as usize]);
         let mut mesh = Self {
-            vertices,
-            triangles,
+            triangles: triangles.iter().map(corners).collect(),
             tree: Bvh::default(),
             half_size,
             thickness: THICKNESS * (2.0 * half_size.max_element()).min(1.0),
             mass: MassProperties::default(),
             hull: OnceLock::new(),
         };
-        let kept = mesh.distinct_triangles();
+        let kept = mesh.distinct_triangles(&triangles);
         if kept.is_empty() {
             return Err(ShapeError::EmptyMesh);
         }
-        let boxed = |&index: &u32| (index, Aabb::around(mesh.triangle(index)));
+        let boxed = |&index: &u32| (index, Aabb::around(*mesh.triangle(index)));
         mesh.tree = Bvh::new(kept.iter().map(boxed).collect());
-        mesh.mass = mesh.enclosed_mass().unwrap_or_else(|| {
+        let enclosed = is_closed(&triangles).then(|| mesh.enclosed_mass());
+        mesh.mass = enclosed.flatten().unwrap_or_else(|| {
             let shell = kept.iter().map(|&index| mesh.precise_triangle(index));
             MassProperties::of_shell(mesh.thickness.into(), shell)
         });
@@ -57,13 +58,13 @@ impl TriangleMesh {
     }
 
     /// Those with an area, and of those with the same corners the first.
-    fn distinct_triangles(&self) -> Vec<u32> {
+    fn distinct_triangles(&self, indices: &[[u32; 3]]) -> Vec<u32> {
         let has_area = |&(_, index): &([u32; 3], u32)| {
             let corners = self.triangle(index);
-            let length = f64::from(triangle::longest_side(&corners));
-            triangle::doubled_area(&corners).length() > NO_WIDTH * length * length
+            let length = f64::from(triangle::longest_side(corners));
+            triangle::doubled_area(corners).length() > NO_WIDTH * length * length
         };
-        let numbered = self.triangles.iter().copied().zip(0..);
+        let numbered = indices.iter().copied().zip(0..);
         let mut kept: Vec<_> = numbered.filter(has_area).collect();
         kept.iter_mut()
             .for_each(|(corners, _)| corners.sort_unstable());
@@ -72,14 +73,11 @@ impl TriangleMesh {
         kept.into_iter().map(|(_, index)| index).collect()
     }
 
-    /// `None` unless the mesh is closed around a volume. It may be inside out.
+    /// Of a closed mesh, which may be inside out. `None` if it holds no volume.
     fn enclosed_mass(&self) -> Option<MassProperties> {
         /// Less than this share of the bounding box is rounding, as between a sheet's two sides.
         const NO_VOLUME: f64 = 1e-9;
 
-        if !self.is_closed() {
-            return None;
-        }
         let all = (0..self.triangles.len() as u32).map(|index| self.precise_triangle(index));
         let volume = all.clone().map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() / 6.0;
         let outward = all.map(|[a, b, c]| if volume < 0.0 { [a, c, b] } else { [a, b, c] });
@@ -88,21 +86,21 @@ impl TriangleMesh {
             .then(|| MassProperties::of_surface(DVec3::ZERO, outward))
             .filter(|mass| mass.inertia.min_element() > 0.0)
     }
+}
 
-    /// Whether each edge is run along as often in one direction as in the other.
-    fn is_closed(&self) -> bool {
-        let edges = || {
-            self.triangles
-                .iter()
-                .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
-        };
-        let mut forward: Vec<_> = edges().filter(|(from, to)| from < to).collect();
-        let backward = edges().filter(|(from, to)| from > to);
-        let mut backward: Vec<_> = backward.map(|(from, to)| (to, from)).collect();
-        forward.sort_unstable();
-        backward.sort_unstable();
-        forward == backward
-    }
+/// Whether each edge is run along as often in one direction as in the other.
+fn is_closed(triangles: &[[u32; 3]]) -> bool {
+    let edges = || {
+        triangles
+            .iter()
+            .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
+    };
+    let mut forward: Vec<_> = edges().filter(|(from, to)| from < to).collect();
+    let backward = edges().filter(|(from, to)| from > to);
+    let mut backward: Vec<_> = backward.map(|(from, to)| (to, from)).collect();
+    forward.sort_unstable();
+    backward.sort_unstable();
+    forward == backward
 }
 
 fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), ShapeError> {

@@ -14,9 +14,8 @@ pub(super) use height_field::triangulate_height_field;
 /// Its frame is at the middle of its bounding box.
 #[derive(Debug)]
 pub struct TriangleMesh {
-    vertices: Vec<Vec3>,
-    /// In the order in which they were given.
-    triangles: Vec<[u32; 3]>,
+    /// In the order in which they were given. Each holds its corners, so that it is one read from memory.
+    triangles: Vec<[Vec3; 3]>,
     /// Without the triangles that have no area or repeat another.
     tree: Bvh,
     half_size: Vec3,
@@ -32,8 +31,8 @@ impl TriangleMesh {
     }
 
     #[inline]
-    pub fn triangle(&self, index: u32) -> [Vec3; 3] {
-        self.triangles[index as usize].map(|corner| self.vertices[corner as usize])
+    pub fn triangle(&self, index: u32) -> &[Vec3; 3] {
+        &self.triangles[index as usize]
     }
 
     /// Visits, in a fixed order, the triangles whose bounds `aabb` meets as it moves by `shift`.
@@ -58,7 +57,7 @@ impl TriangleMesh {
         mut visit: impl FnMut([Vec3; 3], &mut f32),
     ) {
         self.tree.search(distance, &mut limit, |index, limit| {
-            visit(self.triangle(index), limit)
+            visit(*self.triangle(index), limit)
         });
     }
 
@@ -66,19 +65,22 @@ impl TriangleMesh {
     pub fn triangles(&self) -> Vec<[Vec3; 3]> {
         let mut all = Vec::new();
         self.tree
-            .each(|_| true, |index| all.push(self.triangle(index)));
+            .each(|_| true, |index| all.push(*self.triangle(index)));
         all
     }
 
     /// The smallest convex solid around it, made on first use. That of a flat mesh is a thin plate.
     pub fn hull(&self) -> Convex {
         let build = || {
+            let mut vertices = self.triangles.concat();
+            vertices.sort_unstable_by_key(|at| at.to_array().map(f32::to_bits));
+            vertices.dedup();
             let plate = || {
                 let lift = triangle::normal(&self.triangles()[0]) * (0.5 * self.thickness);
-                let sides = self.vertices.iter().flat_map(|&at| [at - lift, at + lift]);
+                let sides = vertices.iter().flat_map(|&at| [at - lift, at + lift]);
                 Hull::new(&sides.collect::<Vec<_>>())
             };
-            let hull = Hull::new(&self.vertices).or_else(|_| plate());
+            let hull = Hull::new(&vertices).or_else(|_| plate());
             hull.map_or(self.envelope(), |hull| Convex::Hull(Arc::new(hull)))
         };
         self.hull.get_or_init(build).clone()

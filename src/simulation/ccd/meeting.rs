@@ -58,7 +58,7 @@ impl<'a> Meeting<'a> {
         let manifold = measure(
             self.parts,
             a_in_b,
-            margin,
+            margin.into(),
             self.settings,
             &mut PairCache::default(),
         );

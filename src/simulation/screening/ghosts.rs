@@ -4,8 +4,15 @@
 //! trip on it. But it cannot hit what lies under the plane that already bears it. This needs no
 //! knowledge of how pieces adjoin, so it holds between separate colliders as it does within a mesh.
 
+use std::mem::offset_of;
+
+use arrayvec::ArrayVec;
+
+use super::BLOCK;
+use crate::math::lanes::prefetch;
 use crate::math::{Pose, Vec3};
-use crate::simulation::state::{Part, State};
+use crate::simulation::state::{Contact, ContactPoint, Pair, Part, State};
+use crate::simulation::storage::IdSet;
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE};
 use crate::simulation::{PairId, PartId};
 
@@ -46,9 +53,11 @@ impl Support {
 struct Footing {
     pair: PairId,
     support: Support,
+    clearance: f32,
     is_muted: bool,
 }
 
+#[inline]
 fn footing(state: &State, id: PairId, mover: PartId) -> Option<Footing> {
     let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
     let side = usize::from(pair.mover.filter(|_| pair.point_count > 0)?);
@@ -61,6 +70,7 @@ fn footing(state: &State, id: PairId, mover: PartId) -> Option<Footing> {
     (pair.parts[side] == mover).then_some(Footing {
         pair: id,
         support,
+        clearance: pair.clearance,
         is_muted: false,
     })
 }
@@ -73,43 +83,73 @@ pub fn supports_of(state: &State, mover: PartId) -> impl Iterator<Item = Support
         .filter_map(move |id| Some(footing(state, id, mover)?.support))
 }
 
-/// Reused from part to part.
+/// Reused from step to step.
 #[derive(Default)]
 pub(super) struct Judge {
+    /// The pairs that have points, for each part of a block.
+    pairs: Vec<Vec<PairId>>,
     footings: Vec<Footing>,
 }
 
 impl Judge {
-    /// Adds to `muted` those of a part's pairs that are `doubted` and prove to be ghosts.
+    /// Adds to `muted` those of some parts' pairs that are `unsettled`, bore no load, and prove to be ghosts.
     pub fn find_ghosts(
         &mut self,
         state: &State,
-        mover: PartId,
-        doubted: impl Fn(PairId) -> bool,
+        movers: &ArrayVec<PartId, BLOCK>,
+        unsettled: &IdSet<PairId>,
         muted: &mut Vec<PairId>,
     ) {
-        let footings = &mut self.footings;
-        footings.clear();
-        footings.extend(
-            state
-                .pairs_of_part
-                .of(mover)
-                .filter_map(|id| footing(state, id, mover)),
-        );
-        // Farthest first: of two that each make the other needless, the nearer must be left.
-        let clearance = |footing: &Footing| state.pairs[footing.pair].clearance;
-        footings.sort_by(|a, b| {
-            clearance(b)
-                .total_cmp(&clearance(a))
-                .then(a.pair.cmp(&b.pair))
-        });
-        for index in 0..footings.len() {
-            let suspect = &footings[index];
-            let mut others = footings.iter().filter(|other| !other.is_muted);
-            if doubted(suspect.pair) && others.any(|other| hides(state, other, suspect)) {
-                muted.push(suspect.pair);
-                footings[index].is_muted = true;
+        let Self { pairs, footings } = self;
+        pairs.resize_with(BLOCK, Vec::new);
+        pairs.iter_mut().for_each(Vec::clear);
+        state.pairs_of_part.of_each(movers, |place, id| {
+            if state.touching_pairs.contains(id) | unsettled.contains(id) {
+                pairs[place].push(id);
             }
+        });
+        for (place, &mover) in movers.iter().enumerate() {
+            for &id in pairs.get(place + 1).into_iter().flatten() {
+                prefetch(&state.pairs[id], size_of::<Pair>());
+                prefetch(
+                    &state.contacts[id],
+                    offset_of!(Contact, points) + size_of::<ContactPoint>(),
+                );
+                prefetch(&state.contact_forces[id], 1);
+            }
+            if pairs[place].len() > 1 {
+                footings.clear();
+                footings.extend(
+                    pairs[place]
+                        .iter()
+                        .filter_map(|&id| footing(state, id, mover)),
+                );
+                mute_hidden(state, footings, unsettled, muted);
+            }
+        }
+    }
+}
+
+fn mute_hidden(
+    state: &State,
+    footings: &mut [Footing],
+    unsettled: &IdSet<PairId>,
+    muted: &mut Vec<PairId>,
+) {
+    // Farthest first: of two that each make the other needless, the nearer must be left.
+    footings.sort_unstable_by(|a, b| {
+        b.clearance
+            .total_cmp(&a.clearance)
+            .then(a.pair.cmp(&b.pair))
+    });
+    for index in 0..footings.len() {
+        let suspect = &footings[index];
+        let mut others = footings.iter().filter(|other| !other.is_muted);
+        let is_doubted =
+            unsettled.contains(suspect.pair) && !state.contact_forces[suspect.pair].bears_load();
+        if is_doubted && others.any(|other| hides(state, other, suspect)) {
+            muted.push(suspect.pair);
+            footings[index].is_muted = true;
         }
     }
 }
@@ -123,7 +163,7 @@ fn hides(state: &State, bearer: &Footing, suspect: &Footing) -> bool {
     let tolerance = FLUSH_PER_MARGIN * pair.margin;
     // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
     if normal.distance(plane.normal) <= mover.flush_angle()
-        || pair.clearance < state.pairs[bearer.pair].clearance - tolerance
+        || pair.clearance < bearer.clearance - tolerance
     {
         return false;
     }

@@ -7,7 +7,7 @@ pub use ghosts::{Support, supports_of};
 pub use hooks::{Sight, consult_hooks};
 
 use super::state::State;
-use super::storage::Outboxes;
+use super::storage::{IdSet, Outboxes};
 use super::workers::{Team, chunks};
 use super::{PairId, PartId};
 
@@ -15,42 +15,45 @@ const BLOCK: usize = 64;
 
 #[derive(Default)]
 pub struct Screening {
-    movers: Vec<PartId>,
+    unsettled: IdSet<PairId>,
+    /// The parts that move over something in those pairs.
+    movers: IdSet<PartId>,
+    judges: Vec<ghosts::Judge>,
     muted: Outboxes<PairId>,
 }
 
 impl Screening {
     /// Screens these pairs' points, and then tells the graph who touches.
     pub fn run(&mut self, state: &mut State, unsettled: &mut Vec<PairId>, team: Team) {
-        unsettled.sort_unstable();
-        unsettled.dedup();
-        // Hooks first: a dropped contact bears nothing, and must not hide another.
+        self.unsettled.clear();
+        self.movers.clear();
+        unsettled.retain(|&id| self.unsettled.insert(id));
         for &id in &*unsettled {
-            if state.pairs[id].is_hooked && state.pairs[id].point_count > 0 {
+            let pair = &state.pairs[id];
+            if let Some(side) = pair.mover {
+                self.movers.insert(pair.parts[usize::from(side)]);
+            }
+            // Hooks first: a dropped contact bears nothing, and must not hide another.
+            if pair.is_hooked && pair.point_count > 0 {
                 hooks::screen(state, id);
             }
         }
-        self.mute_ghosts(state, unsettled, team);
+        self.mute_ghosts(state, team);
         unsettled.drain(..).for_each(|id| state.update_touch(id));
     }
 
-    fn mute_ghosts(&mut self, state: &mut State, unsettled: &[PairId], team: Team) {
-        let pairs = unsettled.iter().map(|&id| &state.pairs[id]);
-        self.movers.clear();
-        self.movers
-            .extend(pairs.filter_map(|pair| Some(pair.parts[usize::from(pair.mover?)])));
-        self.movers.sort_unstable();
-        self.movers.dedup();
-        let is_doubted = |id: PairId| {
-            unsettled.binary_search(&id).is_ok() && !state.contact_forces[id].bears_load()
-        };
-        let outboxes = self.muted.open(self.movers.len().div_ceil(BLOCK));
-        let blocks = (chunks(&mut self.movers, BLOCK), chunks(outboxes, 1));
-        team.for_each(blocks, |_, (movers, outbox)| {
-            let mut judge = ghosts::Judge::default();
-            for &mover in &*movers {
-                judge.find_ghosts(state, mover, is_doubted, &mut outbox[0].0);
-            }
+    fn mute_ghosts(&mut self, state: &mut State, team: Team) {
+        let count = self.movers.block_count(BLOCK);
+        if self.judges.len() < count {
+            self.judges.resize_with(count, ghosts::Judge::default);
+        }
+        let blocks = (
+            chunks(self.muted.open(count), 1),
+            chunks(&mut self.judges, 1),
+        );
+        team.for_each(blocks, |block, (outbox, judge)| {
+            let movers = self.movers.in_block(block, BLOCK).map(|(_, id)| id);
+            judge[0].find_ghosts(state, &movers.collect(), &self.unsettled, &mut outbox[0].0);
         });
         for id in self.muted.iter() {
             state.pairs[id].point_count = 0;

@@ -40,12 +40,11 @@ impl<L: Lanes> BodyBundle<L> {
         let follows_joints =
             fine.substep < coarse.substep && seated.any(|&id| fine.state.has_joints(id));
         let context = if follows_joints { fine } else { coarse };
-        *self = Self {
-            follows_joints,
-            most_spin: f32::INFINITY.into(),
-            ..Self::default()
-        };
-        let mut velocity = Motion::<L>::default();
+        (self.follows_joints, self.most_spin) = (follows_joints, f32::INFINITY.into());
+        (self.attitude, self.restraint) = (Attitude::zero(), Restraint::free());
+        (self.gain, self.displacement) = (Motion::zero(), Motion::zero());
+        (self.unconstrained, self.kept) = (Motion::zero(), [Wide::zero(); 2]);
+        let mut velocity = Motion::<L>::zero();
         for lane in 0..LANES {
             self.seats[lane] = (index * LANES + lane) as u32;
             let Some(id) = bodies[index * LANES + lane] else {
@@ -80,6 +79,10 @@ impl<L: Lanes> BodyBundle<L> {
         self.displacement
             .scatter(&context.displacements, &self.seats);
         self.attitude.scatter(&context.attitudes, &self.seats);
+    }
+
+    pub fn has_locks(&self) -> bool {
+        self.restraint.any
     }
 
     /// Contacts keep their directions through a step. So with `warm_start`, each body is given again
@@ -222,6 +225,10 @@ fn turn_about<L: Lanes, const I: usize>(
     momentum: &mut [Wide<L>; 3],
     rotation: &mut WideRot<L>,
 ) {
+    // Most shapes have two equal moments.
+    if !rate.abs().gt(0.0).any() {
+        return;
+    }
     let (j, k) = ((I + 1) % 3, (I + 2) % 3);
     let angle = rate * momentum[I];
     let tangent = (angle * half_tangent_ratio(angle * angle))

@@ -3,7 +3,6 @@
 use super::schedule::{Group, Schedule};
 use super::seats::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
-use crate::simulation::islands::Islands;
 use crate::simulation::state::{Body, ContactForces, State, Travel};
 use crate::simulation::storage::Outboxes;
 use crate::simulation::tuning::{MAX_TREMOR_RATE, SLEEP_RADIUS, SLEEP_RADIUS_PER_REACH};
@@ -23,7 +22,6 @@ pub enum Outcome {
 
 pub fn run(
     state: &mut State,
-    islands: &Islands,
     schedule: &Schedule,
     outcomes: &mut Outboxes<(BodyId, Outcome)>,
     team: Team,
@@ -39,7 +37,7 @@ pub fn run(
         (chunks(bodies.slots_mut(), BLOCK), chunks(outboxes, 1)),
         |block, (bodies, outbox)| {
             awake_bodies.in_block(block, BLOCK).for_each(|(slot, id)| {
-                let (group, seat) = schedule.seat_of(id, islands);
+                let (group, seat) = schedule.seat_of(id);
                 outbox[0].0.extend(
                     commit(&mut bodies[slot], group, seat, settings).map(|outcome| (id, outcome)),
                 );

@@ -7,14 +7,13 @@
 
 use super::Context;
 use super::friction::Friction;
-use super::restraint::Restraint;
+use super::given::Given;
 use super::rolling::Rolling;
 use super::schedule::{Link, NOBODY};
-use super::seats::{Attitude, Give, Motion, Rows, Side};
+use super::seats::{Give, Motion, Rows, Side};
 use super::softness::Softness;
-use crate::math::lanes::{LANES, Lanes, Mask, Wide};
+use crate::math::lanes::{LANES, Lanes, Mask, Wide, prefetch};
 use crate::math::wide::{WideTensor, WideVec3};
-use crate::simulation::PairId;
 use crate::simulation::state::ContactForces;
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
@@ -38,8 +37,8 @@ pub struct ContactBundle<L: Lanes> {
     arms: [WideVec3<L>; 2],
     give: [Give<L>; 2],
     softness: Softness<Wide<L>>,
-    points: [Point<L>; 4],
     friction: Friction<L>,
+    points: [Point<L>; 4],
     restitution: Wide<L>,
     /// How fast each point was closing before the solver ran.
     approach: [Wide<L>; 4],
@@ -60,27 +59,11 @@ struct Point<L: Lanes> {
     impulse: Wide<L>,
 }
 
-/// A lane-by-lane copy of what the state says of eight contacts.
-#[derive(Default)]
-struct Given<L: Lanes> {
-    attitudes: [Attitude<L>; 2],
-    restraints: [Restraint<L>; 2],
-    surface_velocity: WideVec3<L>,
-    /// From the first body's centre to the second's.
-    between: WideVec3<L>,
-    spins: [WideVec3<L>; 2],
-    normal: WideVec3<L>,
-    point_count: Wide<L>,
-    anchors: [[WideVec3<L>; 2]; 4],
-    extra_gaps: [Wide<L>; 4],
-    forces: [Wide<L>; LANES],
-}
-
 impl<L: Lanes> ContactBundle<L> {
     #[inline(always)]
     pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
-        let mut given = Given::default();
-        self.read(links, context, &mut given);
+        let given = Given::read(links, context);
+        self.take(&given);
         self.locate(&given);
         self.lead_arms(&given, context.state.settings.time_step);
         self.weigh(&given, context.substep);
@@ -90,7 +73,7 @@ impl<L: Lanes> ContactBundle<L> {
         } else {
             0.0
         };
-        let [first, second, third, fourth, x, y, z, twist] = Wide::transpose(given.forces);
+        let [first, second, third, fourth, x, y, z, twist] = given.forces;
         for (point, force) in self.points[..self.point_count]
             .iter_mut()
             .zip([first, second, third, fourth])
@@ -113,9 +96,9 @@ impl<L: Lanes> ContactBundle<L> {
             self.rolling.limit(guess, self.load().0);
         }
 
-        self.bounces = self.restitution.gt(0.0).any();
         if self.bounces {
-            let (press, _) = self.relative(&self.gather(&context.velocities));
+            self.pull = Given::pull(links, context).dot(self.normal);
+            let (press, _) = self.relative(&given.velocities);
             for (approach, point) in self
                 .approach
                 .iter_mut()
@@ -127,54 +110,15 @@ impl<L: Lanes> ContactBundle<L> {
     }
 
     #[inline(always)]
-    fn read(&mut self, links: &[Link; LANES], context: &Context, given: &mut Given<L>) {
-        (self.point_count, self.restitution, self.rolling.arm) = Default::default();
-        (self.friction.coefficient, self.friction.static_coefficient) = Default::default();
-        for (lane, link) in links.iter().enumerate() {
-            (self.seats[0][lane], self.seats[1][lane]) = (link.seats[0], link.seats[1]);
-            let Some(index) = link.id() else { continue };
-            let (pair, contact) = (
-                &context.state.pairs[PairId::from(index)],
-                &context.state.contacts[PairId::from(index)],
-            );
-            let [a, b] = context.state.bodies_of(pair);
-            given.attitudes[0].set(lane, a);
-            given.attitudes[1].set(lane, b);
-            given.restraints[0].set(lane, a);
-            given.restraints[1].set(lane, b);
-            given.between.set(lane, b.frame.position - a.frame.position);
-            given.spins[0].set(lane, a.angular_velocity);
-            given.spins[1].set(lane, b.angular_velocity);
-            given.normal.set(lane, contact.normal);
-            given.point_count.set(lane, pair.point_count.into());
-            given.forces[lane] = Wide::load(&context.contact_forces.get(index).0.0);
-            for (i, point) in contact
-                .points
-                .iter()
-                .enumerate()
-                .take(pair.point_count.into())
-            {
-                given.anchors[i][0].set(lane, point.anchors[0]);
-                given.anchors[i][1].set(lane, point.anchors[1]);
-                given.extra_gaps[i].set(lane, point.extra_gap);
-            }
-            let grip = &contact.grip;
-            self.friction.coefficient.set(lane, grip.friction);
-            self.friction
-                .static_coefficient
-                .set(lane, grip.static_friction);
-            self.restitution.set(lane, grip.restitution);
-            if grip.restitution > 0.0 {
-                let gravity = context.state.settings.gravity;
-                let closing = a.acceleration(gravity) - b.acceleration(gravity);
-                self.pull
-                    .set(lane, closing.dot(b.frame.rotation * contact.normal));
-            }
-            self.rolling.arm.set(lane, grip.rolling_arm);
-            given.surface_velocity.set(lane, grip.surface_velocity);
-            self.point_count = self.point_count.max(pair.point_count.into());
+    fn take(&mut self, given: &Given<L>) {
+        (self.seats, self.point_count) = (given.seats, given.most_points);
+        self.friction.coefficient = given.friction;
+        self.friction.static_coefficient = given.static_friction;
+        self.rolls = given.rolling_arm.gt(0.0).any();
+        self.bounces = given.restitution.gt(0.0).any();
+        if self.rolls || self.bounces {
+            (self.restitution, self.rolling.arm) = (given.restitution, given.rolling_arm);
         }
-        self.rolls = self.rolling.arm.gt(0.0).any();
         self.second_moves = self.seats[1] != [NOBODY; LANES];
     }
 
@@ -194,10 +138,10 @@ impl<L: Lanes> ContactBundle<L> {
                 axes[0].mul(given.anchors[i][0]),
                 axes[1].mul(given.anchors[i][1]),
             ];
-            point.gap =
+            let gap =
                 self.normal.dot(given.between + arms[i][1] - arms[i][0]) + given.extra_gaps[i];
-            point.first_gap = point.gap;
-            let nearness = (-point.gap.max(0.0) * FRICTION_CENTER_GAP.recip() + 1.0).max(1e-3);
+            (point.first_gap, point.gap) = (gap, gap);
+            let nearness = (-gap.max(0.0) * FRICTION_CENTER_GAP.recip() + 1.0).max(1e-3);
             weights[i] = given.point_count.gt(i as f32).select(nearness, 0.0);
             total += weights[i];
         }
@@ -217,8 +161,10 @@ impl<L: Lanes> ContactBundle<L> {
     /// their first place would send a turntable's rider along the tangent, and so creep it outwards.
     #[inline(always)]
     fn lead_arms(&mut self, given: &Given<L>, step: f32) {
-        for (arm, spin) in self.arms.iter_mut().zip(given.spins) {
-            let angle = (spin.dot(self.normal) * (0.5 * step)).min(0.1).max(-0.1);
+        for (arm, velocity) in self.arms.iter_mut().zip(&given.velocities) {
+            let angle = (velocity.angular.dot(self.normal) * (0.5 * step))
+                .min(0.1)
+                .max(-0.1);
             *arm += self.normal.cross(*arm) * angle;
         }
     }
@@ -303,6 +249,16 @@ impl<L: Lanes> ContactBundle<L> {
         let yielding =
             Softness::correction(CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, substep);
         self.softness = Softness::select(is_fixed, fixed.splat(), yielding.splat());
+    }
+
+    /// Asks for as much of the next bundle in the array as a contact with one point uses.
+    #[inline(always)]
+    pub fn prefetch_next(&self) {
+        let next = std::ptr::from_ref(self).wrapping_add(1);
+        prefetch(
+            next,
+            std::mem::offset_of!(Self, points) + size_of::<Point<L>>(),
+        );
     }
 
     /// Applies the last substep's impulses again.

@@ -7,6 +7,7 @@ mod bodies;
 mod commit;
 mod contacts;
 mod friction;
+mod given;
 mod joint_rows;
 mod joints;
 mod restraint;
@@ -50,6 +51,8 @@ struct Context<'a> {
     velocities: Rows<'a>,
     displacements: Rows<'a>,
     attitudes: Rows<'a>,
+    /// Whether any body of the group has a locked axis.
+    has_locks: bool,
     /// In seconds, and its reciprocal.
     substep: f32,
     substep_rate: f32,
@@ -74,6 +77,7 @@ impl<'a> Context<'a> {
             velocities,
             displacements,
             attitudes,
+            has_locks: true,
             substep,
             substep_rate: substep.recip(),
         }
@@ -95,15 +99,15 @@ impl Solver {
             state.awake_bodies.len() + state.touching_pairs.len().min(state.awake_pairs.len());
         // The helpers wake up while the caller lays the work out.
         Team::gather(execution.threads_for(work), |team| {
-            islands.find(state);
+            islands.find(state, team);
             choose_substeps(state, islands);
             self.schedule.build(islands, &state.settings);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);
             integrators::run(state, islands, |id, arrival| {
-                self.schedule.overrule(id, islands, arrival)
+                self.schedule.overrule(id, arrival)
             });
-            commit::run(state, islands, &self.schedule, &mut self.outcomes, team);
+            commit::run(state, &self.schedule, &mut self.outcomes, team);
         });
     }
 

@@ -17,6 +17,14 @@ pub struct Restraint<L: Lanes> {
 
 impl<L: Lanes> Restraint<L> {
     #[inline(always)]
+    pub fn free() -> Self {
+        Self {
+            any: false,
+            locked: Motion::zero(),
+        }
+    }
+
+    #[inline(always)]
     pub fn set(&mut self, lane: usize, body: &Body) {
         if body.def.locks.any() {
             let locks = body.locks();

@@ -16,6 +16,10 @@ pub const NOBODY: u32 = 0;
 const COLOURS: usize = OVERFLOW_COLOUR as usize + 1;
 /// Within a colour, constraints with the same rows to solve are kept together.
 const SHAPES: usize = 4;
+/// In a large group they are first sorted into regions of so many seats. A thread then works on much
+/// the same bodies in every colour, and finds them in its own cache.
+const SEATS_PER_REGION: usize = 256;
+const MAX_REGIONS: usize = 32;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -23,7 +27,13 @@ pub struct Schedule {
     groups: Vec<Group>,
     group_count: usize,
     group_of_island: Vec<u32>,
-    seats: Table<BodyId, u32>,
+    places: Table<BodyId, Place>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    group: u32,
+    seat: u32,
 }
 
 /// Whole islands that are solved together.
@@ -47,6 +57,8 @@ pub struct Group {
 #[derive(Default)]
 pub struct Constraints {
     unsorted: Vec<Link>,
+    /// While sorting, where the next link of each kind goes.
+    next: Vec<u32>,
     /// Eight for each bundle.
     pub links: Vec<Link>,
     /// The bundles of each colour in use. No two bundles of a colour share a seat, nor do two lanes.
@@ -59,6 +71,7 @@ pub struct Link {
     id: u32,
     order: u16,
     pub seats: [u32; 2],
+    pub bodies: [BodyId; 2],
 }
 
 impl Link {
@@ -66,12 +79,25 @@ impl Link {
         id: u32::MAX,
         order: 0,
         seats: [NOBODY; 2],
+        bodies: [BodyId(0); 2],
     };
 
     /// `None` in a lane that is not used.
     #[inline(always)]
     pub fn id(&self) -> Option<usize> {
         (self.id != u32::MAX).then_some(self.id as usize)
+    }
+
+    #[inline(always)]
+    fn colour(&self) -> usize {
+        usize::from(self.order) / SHAPES
+    }
+
+    /// Of a contact.
+    #[inline(always)]
+    pub fn point_count(&self) -> usize {
+        self.id()
+            .map_or(0, |_| usize::from(self.order) % SHAPES + 1)
     }
 }
 
@@ -82,17 +108,15 @@ impl Schedule {
 
     /// An awake body's group, and its seat there.
     #[inline]
-    pub fn seat_of(&self, id: BodyId, islands: &Islands) -> (&Group, usize) {
-        (
-            &self.groups[self.group_of_island[islands.index_of(id)] as usize],
-            self.seats[id] as usize,
-        )
+    pub fn seat_of(&self, id: BodyId) -> (&Group, usize) {
+        let Place { group, seat } = self.places[id];
+        (&self.groups[group as usize], seat as usize)
     }
 
     /// Puts another integrator's result in place of the solver's.
-    pub fn overrule(&mut self, id: BodyId, islands: &Islands, arrival: Arrival) {
-        let group = &mut self.groups[self.group_of_island[islands.index_of(id)] as usize];
-        let seat = self.seats[id] as usize;
+    pub fn overrule(&mut self, id: BodyId, arrival: Arrival) {
+        let Place { group, seat } = self.places[id];
+        let (group, seat) = (&mut self.groups[group as usize], seat as usize);
         arrival
             .shift
             .write_to_slice(&mut group.displacements[seat].0);
@@ -111,16 +135,17 @@ impl Schedule {
     pub fn build(&mut self, islands: &Islands, settings: &Settings) {
         self.form_groups(islands, settings);
         for &id in &islands.bodies {
-            let group = &mut self.groups[self.group_of_island[islands.index_of(id)] as usize];
-            *self.seats.slot(id) = group.seat(id);
+            let group = self.group_of_island[islands.index_of(id)];
+            let seat = self.groups[group as usize].seat(id);
+            *self.places.slot(id) = Place { group, seat };
         }
         for edge in &islands.contacts {
             // A contact needs nothing of a static body once it is prepared.
-            let (group, link) = self.link(edge, islands, |kind| kind == BodyKind::Kinematic);
+            let (group, link) = self.link(edge, |kind| kind == BodyKind::Kinematic);
             group.contacts.unsorted.push(link);
         }
         for edge in &islands.joints {
-            let (group, link) = self.link(edge, islands, |_| true);
+            let (group, link) = self.link(edge, |_| true);
             group.joints.unsorted.push(link);
         }
     }
@@ -161,26 +186,22 @@ impl Schedule {
         self.group_count - 1
     }
 
-    #[inline]
-    fn link(
-        &mut self,
-        edge: &Edge,
-        islands: &Islands,
-        needs_copy: impl Fn(BodyKind) -> bool,
-    ) -> (&mut Group, Link) {
-        let group =
-            &mut self.groups[self.group_of_island[islands.index_of(edge.dynamic_body())] as usize];
-        let seats = [0, 1].map(|side| match edge.kinds[side] {
-            BodyKind::Dynamic => self.seats[edge.bodies[side]],
+    #[inline(always)]
+    fn link(&mut self, edge: &Edge, needs_copy: impl Fn(BodyKind) -> bool) -> (&mut Group, Link) {
+        let group = &mut self.groups[self.places[edge.dynamic_body()].group as usize];
+        let mut seat = |side: usize| match edge.kinds[side] {
+            BodyKind::Dynamic => self.places[edge.bodies[side]].seat,
             kind if needs_copy(kind) => group.seat(edge.bodies[side]),
             _ => NOBODY,
-        });
+        };
+        let seats = [seat(0), seat(1)];
         (
             group,
             Link {
                 id: edge.id,
                 order: edge.order,
                 seats,
+                bodies: edge.bodies,
             },
         )
     }
@@ -205,8 +226,8 @@ impl Group {
             rows.resize(seats, Row::default());
         }
         self.colour_joints(colours_taken);
-        self.contacts.sort();
-        self.joints.sort();
+        self.contacts.sort(seats);
+        self.joints.sort(seats);
     }
 
     /// Joints seldom come and go, so the same greedy choice in each step is as steady as a kept colour.
@@ -233,38 +254,66 @@ impl Constraints {
         &self.links.as_chunks().0[index]
     }
 
+    /// The bundle after this one, or nothing.
+    #[inline(always)]
+    pub fn after(&self, index: usize) -> &[Link] {
+        let next = (index + 1) * LANES;
+        self.links.get(next..next + LANES).unwrap_or_default()
+    }
+
     /// A counting sort, in which each colour starts a new bundle.
-    fn sort(&mut self) {
-        let overflows =
-            |link: &Link| usize::from(link.order) / SHAPES == usize::from(OVERFLOW_COLOUR);
-        let mut next = [0; COLOURS * SHAPES];
-        self.unsorted
-            .iter()
-            .for_each(|link| next[usize::from(link.order)] += 1);
-        self.colours.clear();
+    fn sort(&mut self, seats: usize) {
+        let Self {
+            unsorted,
+            next,
+            links,
+            colours,
+        } = self;
+        colours.clear();
+        links.clear();
+        if unsorted.is_empty() {
+            return;
+        }
+        let shift = (seats / MAX_REGIONS)
+            .max(SEATS_PER_REGION)
+            .next_power_of_two()
+            .ilog2();
+        // A small group is solved by one thread.
+        let last_region = if unsorted.len() > 2 * GROUP_SIZE {
+            seats >> shift
+        } else {
+            0
+        };
+        let kinds = (last_region + 1) * SHAPES;
+        let kind_of = |link: &Link| {
+            let region = (link.seats[0] as usize >> shift).min(last_region);
+            link.colour() * kinds + region * SHAPES + usize::from(link.order) % SHAPES
+        };
+        next.clear();
+        next.resize(COLOURS * kinds, 0);
+        unsorted.iter().for_each(|link| next[kind_of(link)] += 1);
         let mut end = 0;
-        for counts in next.chunks_mut(SHAPES).take(OVERFLOW_COLOUR.into()) {
+        for counts in next.chunks_mut(kinds).take(OVERFLOW_COLOUR.into()) {
             let start = end;
-            counts
-                .iter_mut()
-                .for_each(|count| end += std::mem::replace(count, end));
+            for count in counts {
+                end += std::mem::replace(count, end as u32) as usize;
+            }
             end = usize::next_multiple_of(end, LANES);
             if end > start {
-                self.colours.push(start / LANES..end / LANES);
+                colours.push(start / LANES..end / LANES);
             }
         }
-        self.links.clear();
-        self.links.resize(end, Link::PADDING);
-        for link in &self.unsorted {
-            if overflows(link) {
+        links.resize(end, Link::PADDING);
+        for link in &*unsorted {
+            if link.colour() == usize::from(OVERFLOW_COLOUR) {
                 // It may share a body with any other, so it is a colour by itself.
-                self.colours
-                    .push(self.links.len() / LANES..self.links.len() / LANES + 1);
-                self.links.push(*link);
-                self.links.extend([Link::PADDING; LANES - 1]);
+                colours.push(links.len() / LANES..links.len() / LANES + 1);
+                links.push(*link);
+                links.extend([Link::PADDING; LANES - 1]);
             } else {
-                self.links[next[usize::from(link.order)]] = *link;
-                next[usize::from(link.order)] += 1;
+                let place = &mut next[kind_of(link)];
+                links[*place as usize] = *link;
+                *place += 1;
             }
         }
     }

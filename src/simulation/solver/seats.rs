@@ -60,6 +60,14 @@ impl<'a> Rows<'a> {
 
 impl<L: Lanes> Motion<L> {
     #[inline(always)]
+    pub fn zero() -> Self {
+        Self {
+            linear: WideVec3::zero(),
+            angular: WideVec3::zero(),
+        }
+    }
+
+    #[inline(always)]
     pub fn gather(rows: &Rows, side: &Side) -> Self {
         let [x, y, z, _, about_x, about_y, about_z, _] = rows.gather(side);
         Self {
@@ -102,6 +110,16 @@ pub fn motion_in(Row([x, y, z, _, about_x, about_y, about_z, _]): Row) -> (Vec3,
 }
 
 impl<L: Lanes> Attitude<L> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        let (xyz, w) = (WideVec3::zero(), Wide::zero());
+        Self {
+            rotation: WideRot { xyz, w },
+            inverse_mass: w,
+            inverse_inertia: xyz,
+        }
+    }
+
     #[inline(always)]
     pub fn gather(rows: &Rows, side: &Side) -> Self {
         let [x, y, z, w, inverse_mass, about_x, about_y, about_z] = rows.gather(side);

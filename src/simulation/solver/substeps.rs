@@ -3,6 +3,7 @@
 use super::Context;
 use super::bodies::BodyBundle;
 use super::contacts::ContactBundle;
+use super::given::prefetch_contacts;
 use super::joints::JointBundle;
 use super::schedule::{Constraints, Group};
 use super::seats::Rows;
@@ -125,8 +126,15 @@ impl<L: Lanes> Kernel for Bundles<L> {
         ));
         each!(team, joints, |index, bundle| bundle
             .prepare(joined.bundle(index), fine));
-        each!(team, contacts, |index, bundle| bundle
-            .prepare(touching.bundle(index), context));
+        let context = &Context {
+            has_locks: bodies.iter().any(BodyBundle::has_locks),
+            ..*context
+        };
+        each!(team, contacts, |index, bundle| {
+            bundle.prefetch_next();
+            prefetch_contacts(touching.after(index), context);
+            bundle.prepare(touching.bundle(index), context);
+        });
 
         let mut work = Work {
             bodies,

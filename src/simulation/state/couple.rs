@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Extent, Part};
 use crate::geometry::{Convex, TriangleMesh};
+use crate::math::lanes::prefetch;
 use crate::simulation::PartId;
 use crate::simulation::storage::Table;
 
@@ -16,7 +17,7 @@ pub struct Couple {
 
 impl Couple {
     /// A mesh that comes first is taken as its hull: two surfaces have no inside to be pushed out of.
-    #[inline]
+    #[inline(always)]
     pub fn shapes(self, parts: &Table<PartId, Part>) -> [Cow<'_, Part>; 2] {
         let (a, b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
         let first = match &a.mesh {
@@ -29,18 +30,34 @@ impl Couple {
         };
         [first, second]
     }
+
+    /// Asks for the memory that [`Self::shapes`] and a search between them will read.
+    #[inline(always)]
+    pub fn prefetch(self, parts: &Table<PartId, Part>) {
+        let [a, b] = self.parts.map(|id| &parts[id]);
+        prefetch(a, size_of::<Part>());
+        match self
+            .triangle
+            .and_then(|index| Some(b.mesh.as_ref()?.triangle(index)))
+        {
+            Some(corners) => prefetch(corners, size_of_val(corners)),
+            None => prefetch(b, size_of::<Part>()),
+        }
+    }
 }
 
 impl Part {
+    #[inline(always)]
     fn triangle(&self, mesh: &TriangleMesh, index: u32) -> Self {
         // It has no thickness, so the other shape's alone says how deep the two may sink.
         let extent = Extent {
             inner_radius: f32::MAX,
             ..self.extent
         };
-        self.with_shape(Convex::Triangle(mesh.triangle(index)), extent)
+        self.with_shape(Convex::Triangle(*mesh.triangle(index)), extent)
     }
 
+    #[inline(always)]
     fn with_shape(&self, shape: Convex, extent: Extent) -> Self {
         Self {
             shape,

@@ -3,8 +3,9 @@
 //! No two contacts of one colour share a dynamic body, so a colour can be solved all at once, across
 //! lanes and threads. A contact keeps its colour, which keeps the order of solving steady.
 
+use super::pair::family_of;
 use super::{Bounds, ContactForces, Couple, OVERFLOW_COLOUR, Pair, State};
-use crate::geometry::Convex;
+use crate::geometry::{Convex, PairCache};
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
@@ -72,6 +73,7 @@ impl State {
             is_mesh: b.mesh.is_some() && triangle.is_none(),
             mover: self.mover_of(bodies, triangle.is_some()),
             triangle,
+            family: family_of([a, b]),
             ..Pair::default()
         };
         self.mesh_pairs.set(id, pair.is_mesh);
@@ -79,7 +81,7 @@ impl State {
             self.watched_pairs.insert(id);
         }
         *self.pairs.slot(id) = pair;
-        self.contacts.slot(id);
+        self.contacts.slot(id).cache = PairCache::default();
         *self.contact_forces.slot(id) = ContactForces::default();
         self.pairs_of_part.insert(parts, id);
         self.awake_pairs.insert(id);
@@ -190,8 +192,8 @@ impl State {
             .collect::<Vec<_>>()
         {
             let pair = &mut self.pairs[id];
-            (pair.ignored, pair.point_count, pair.clearance) = (ignored, 0, 0.0);
-            pair.overlaps = false;
+            (pair.ignored, pair.point_count, pair.overlaps) = (ignored, 0, false);
+            pair.doubt_clearance();
             self.update_touch(id);
         }
     }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{OVERFLOW_COLOUR, Pair, Part, State};
+use super::{FAMILIES, OVERFLOW_COLOUR, Pair, Part, State};
 use crate::simulation::storage::IdSet;
 use crate::simulation::{BodyId, PairId};
 
@@ -136,7 +136,8 @@ impl State {
                 usize::from(pair.point_count) <= self.contacts[id].points.len()
                     && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
                     && pair.mover.is_none_or(|side| side < 2)
-                    && pair.cache.is_well_formed(),
+                    && usize::from(pair.family) < FAMILIES
+                    && self.contacts[id].cache.is_well_formed(),
                 "{id:?} has a number out of range"
             );
         }

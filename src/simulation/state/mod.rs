@@ -25,7 +25,8 @@ mod validate;
 pub use body::{Body, Extent, Travel};
 pub use couple::Couple;
 pub use pair::{
-    Contact, ContactForces, ContactPoint, OVERFLOW_COLOUR, Pair, reuse_per_margin, tolerated_depth,
+    Contact, ContactForces, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair, reuse_per_margin,
+    tolerated_depth,
 };
 pub use part::{Bounds, Part};
 

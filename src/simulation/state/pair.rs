@@ -12,6 +12,19 @@ use crate::simulation::{BodyId, BodyKind, Grip, PartId};
 /// The colour of contacts that found none free. They are solved one by one.
 pub const OVERFLOW_COLOUR: u8 = 64;
 
+pub const FAMILIES: usize = 16;
+
+pub fn family_of(parts: [&Part; 2]) -> u8 {
+    let [first, second] = parts.map(|part| match part.shape {
+        _ if part.mesh.is_some() => 3,
+        Convex::Sphere { .. } => 0,
+        Convex::Cuboid { .. } => 1,
+        Convex::Capsule { .. } => 2,
+        _ => 3,
+    });
+    4 * first + second
+}
+
 /// Two parts whose bounds overlap, the smaller first.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pair {
@@ -22,6 +35,8 @@ pub struct Pair {
     pub swings: [f32; 2],
     /// The parts are at least this far apart. Their travel wears it down, and until then they need no test.
     pub clearance: f32,
+    /// Along this world direction, from the first to the second. Travel across it wears nothing down.
+    pub axis: Vec3,
     pub margin: f32,
     /// Its contact's points; none if the parts do not touch.
     pub point_count: u8,
@@ -38,10 +53,16 @@ pub struct Pair {
     /// Which side moves over the other, if that may be one piece of a larger surface.
     pub mover: Option<u8>,
     pub triangle: Option<u32>,
-    pub cache: PairCache,
+    /// Pairs of one family have shapes of the same kinds.
+    pub family: u8,
 }
 
 impl Pair {
+    /// For when some of its travel has gone uncounted.
+    pub fn doubt_clearance(&mut self) {
+        (self.clearance, self.axis) = (self.clearance.min(0.0), Vec3::ZERO);
+    }
+
     #[inline]
     pub fn couple(&self) -> Couple {
         Couple {
@@ -55,6 +76,8 @@ impl Pair {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Contact {
+    /// Where the last search for the points ended, whether it found any or not.
+    pub cache: PairCache,
     /// The first body's frame in the second's when the points were found.
     pub found_at: Pose,
     /// How far the bodies may move from there before the points are found anew.
@@ -70,6 +93,7 @@ pub struct Contact {
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[repr(C)]
 pub struct ContactPoint {
     /// The point on each body, in that body's frame.
     pub anchors: [Vec3; 2],

@@ -29,9 +29,13 @@ impl<I: Id> IdSet<I> {
     #[inline]
     pub fn contains(&self, id: I) -> bool {
         let index: usize = id.into();
-        self.words
-            .get(index / 64)
-            .is_some_and(|word| word >> (index % 64) & 1 == 1)
+        self.word(index / 64) >> (index % 64) & 1 == 1
+    }
+
+    /// The bits of the 64 ids from `64 * index` on.
+    #[inline]
+    pub fn word(&self, index: usize) -> u64 {
+        self.words.get(index).copied().unwrap_or(0)
     }
 
     /// Whether the id is new.
@@ -85,6 +89,11 @@ impl<I: Id> IdSet<I> {
     pub fn intersection(&self, other: &Self) -> impl Iterator<Item = I> {
         let words = self.words.iter().zip(&other.words).enumerate();
         words.flat_map(|(word, (a, b))| set_bits(a & b).map(move |bit| I::from(word * 64 + bit)))
+    }
+
+    /// How many runs of `size` ids hold them all.
+    pub fn block_count(&self, size: usize) -> usize {
+        (self.words.len() * 64).div_ceil(size)
     }
 
     /// The ids in the `block`th run of `size` ids, each with its place in the run. 64 divides `size`.

@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 
+use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::{Id, Table};
+use crate::math::lanes::prefetch;
 
 /// For each owner, a list of items. Adding and removing take constant time.
 ///
@@ -78,6 +80,41 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
             .and_then(|node| node.index());
         std::iter::successors(first, |&index| self.links[index].next.index())
             .map(|index| Item::from(index / SIDES))
+    }
+
+    /// Gives `visit` the items of several owners, each with its owner's place, in no set order.
+    ///
+    /// A list is scattered in memory, and each link must arrive before the next is known. Taking a
+    /// step along each list in turn lets those waits overlap.
+    #[inline]
+    pub fn of_each<const MOST: usize>(
+        &self,
+        owners: &ArrayVec<Owner, MOST>,
+        mut visit: impl FnMut(usize, Item),
+    ) {
+        let (mut cursors, mut count) = ([(0, Node::default()); MOST], 0);
+        for (place, &owner) in owners.iter().enumerate() {
+            let node = self
+                .first
+                .slots()
+                .get(owner.into())
+                .copied()
+                .unwrap_or_default();
+            cursors[count] = (place, node);
+            count += usize::from(node.index().is_some());
+        }
+        while count > 0 {
+            for index in 0..std::mem::take(&mut count) {
+                let (place, Node(node)) = cursors[index];
+                let next = self.links[node as usize].next;
+                cursors[count] = (place, next);
+                if let Some(next) = next.index() {
+                    prefetch(&self.links[next], 1);
+                    count += 1;
+                }
+                visit(place, Item::from(node as usize / SIDES));
+            }
+        }
     }
 
     pub fn first(&self, owner: Owner) -> Option<Item> {

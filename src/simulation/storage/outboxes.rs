@@ -21,6 +21,14 @@ impl<T: Copy> Outboxes<T> {
         &mut self.0[..count]
     }
 
+    /// Replaces what `all` holds.
+    pub fn join_into(&self, all: &mut Vec<T>) {
+        all.clear();
+        self.0
+            .iter()
+            .for_each(|outbox| all.extend_from_slice(&outbox.0));
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = T> {
         self.0.iter().flat_map(|outbox| outbox.0.iter().copied())
     }
