@@ -53,7 +53,11 @@ impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
                 .chunks(BLOCK)
                 .zip(values.changed_ticks_slice().chunks(BLOCK))
             {
-                if ticks.iter().fold(false, |any, tick| any | is_written(tick)) {
+                // Rows that were spawned or stepped together have the same tick, which is quick to see.
+                let differences = ticks.iter().map(|tick| tick.get() ^ ticks[0].get());
+                let is_uniform = differences.fold(0, |all, bits| all | bits) == 0;
+                let distinct = if is_uniform { &ticks[..1] } else { ticks };
+                if distinct.iter().fold(false, |any, tick| any | is_written(tick)) {
                     let rows = entities
                         .iter()
                         .zip(ticks)

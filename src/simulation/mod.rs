@@ -75,7 +75,7 @@ pub struct Scratch {
     stepped: Vec<BodyId>,
     diverged: Vec<BodyId>,
     broken: Vec<BrokenJoint>,
-    spare_touches: Vec<Touch>,
+    touches: touches::Listing,
 }
 
 /// The size of the last step's work.
@@ -172,7 +172,7 @@ impl Simulation {
             *execution,
         );
 
-        touches::list(state, scratch.ccd.impacts(), &mut scratch.spare_touches);
+        scratch.touches.run(state, scratch.ccd.impacts());
         let joints = scratch.islands.joints.iter().map(|edge| JointId(edge.id));
         state.break_joints(joints, &mut scratch.broken);
 

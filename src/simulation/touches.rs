@@ -36,20 +36,28 @@ impl Touch {
     }
 }
 
-/// Lists the touches of the step that has just been solved. `spare` gets the old list.
-pub fn list(state: &mut State, impacts: &[Impact], spare: &mut Vec<Touch>) {
-    spare.clear();
-    spare.extend(impacts.iter().filter_map(|impact| of_impact(state, impact)));
-    spare.extend(
-        state
-            .watched_pairs
-            .iter()
-            .filter_map(|id| of_pair(state, id)),
-    );
-    // The sort is stable, so the earliest impact speaks for two colliders.
-    spare.sort_by_key(|touch| touch.colliders);
-    spare.dedup_by_key(|touch| touch.colliders);
-    std::mem::swap(&mut state.touches, spare);
+/// Working memory for listing touches.
+#[derive(Default)]
+pub struct Listing {
+    found: Vec<Touch>,
+    /// Each one's colliders, and its place in `found`.
+    order: Vec<([ColliderId; 2], usize)>,
+}
+
+impl Listing {
+    /// Lists the touches of the step that has just been solved.
+    pub fn run(&mut self, state: &mut State, impacts: &[Impact]) {
+        let Self { found, order } = self;
+        found.clear();
+        found.extend(impacts.iter().filter_map(|impact| of_impact(state, impact)));
+        found.extend((state.watched_pairs.iter()).filter_map(|id| of_pair(state, id)));
+        // The earliest impact speaks for two colliders.
+        order.extend(found.iter().map(|touch| touch.colliders).zip(0..));
+        order.sort_unstable();
+        order.dedup_by_key(|&mut (colliders, _)| colliders);
+        state.touches.clear();
+        state.touches.extend(order.drain(..).map(|(_, place)| found[place]));
+    }
 }
 
 /// The touch that these two had in the last step, or else `touch`.

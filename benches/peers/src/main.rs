@@ -1,7 +1,9 @@
-//! Runs a scene file on another engine, behind the interface of `impetus run`.
+//! Runs a scene file on another engine, behind the interface of `impetus run`, and compares them all.
 
 mod avian;
 mod box3d;
+mod casts;
+mod compare;
 mod rapier;
 mod report;
 mod scene;
@@ -15,7 +17,7 @@ use std::{
     time::Instant,
 };
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
 use report::{BodyState, Summary};
 use scene::Scene;
@@ -33,17 +35,25 @@ trait Simulation {
 
 #[derive(Parser)]
 #[command(about)]
-struct Cli {
-    engine: Engine,
+enum Cli {
+    /// Runs a scene on Box3D
+    Box3d {
+        /// The step takes this as an argument, and its documentation gives 4 as the usual value
+        #[arg(long, default_value = "4")]
+        substeps: NonZeroU16,
+        #[command(subcommand)]
+        command: Command,
+    },
+    /// Runs a scene on Rapier
     #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Engine {
-    Box3d,
-    Rapier,
-    Avian,
+    Rapier(Command),
+    /// Runs a scene on Avian
+    #[command(subcommand)]
+    Avian(Command),
+    /// Times bevy_impetus beside the others on the benchmark scenes
+    Compare(compare::Compare),
+    /// Times Rapier's casts in a scene
+    Casts(casts::Casts),
 }
 
 #[derive(Subcommand)]
@@ -70,24 +80,22 @@ struct Run {
     json: bool,
 }
 
-impl Engine {
-    fn build(self, scene: &Scene, threads: usize) -> Result<Box<dyn Simulation>> {
-        Ok(match self {
-            Self::Box3d => Box::new(box3d::Box3d::new(scene, threads)?),
-            Self::Rapier => Box::new(rapier::Rapier::new(scene, threads)?),
-            Self::Avian => Box::new(avian::Avian::new(scene, threads)?),
-        })
+impl Command {
+    fn execute<S: Simulation>(&self, build: impl Fn(&Scene, usize) -> Result<S>) -> Result<()> {
+        let Self::Run(run) = self;
+        let outcome = run.execute(build);
+        outcome.map_err(|error| format!("{}: {error}", run.scene.display()).into())
     }
 }
 
 impl Run {
-    fn execute(&self, engine: Engine) -> Result<()> {
+    fn execute<S: Simulation>(&self, build: impl Fn(&Scene, usize) -> Result<S>) -> Result<()> {
         let threads = match self.threads {
             Some(threads) => threads.get().into(),
             None => std::thread::available_parallelism()?.get(),
         };
         let scene = Scene::load(&self.scene)?;
-        let mut simulation = engine.build(&scene, threads)?;
+        let mut simulation = build(&scene, threads)?;
         let mut out = BufWriter::new(io::stdout().lock());
         let mut times = Vec::new();
         for step in 0..=self.steps {
@@ -97,7 +105,7 @@ impl Run {
                 times.push(start.elapsed());
             }
             if self.json && (step % self.every == 0 || step == self.steps) {
-                report::write_frame(&mut out, step, &scene, simulation.as_ref())?;
+                report::write_frame(&mut out, step, &scene, &simulation)?;
             }
         }
         Summary::new(&times).write(&mut out, self.json)?;
@@ -106,12 +114,19 @@ impl Run {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let Command::Run(run) = cli.command;
-    match run.execute(cli.engine) {
+    let outcome = match Cli::parse() {
+        Cli::Box3d { substeps, command } => {
+            command.execute(|scene, threads| box3d::Box3d::new(scene, threads, substeps.get()))
+        }
+        Cli::Rapier(command) => command.execute(rapier::Rapier::new),
+        Cli::Avian(command) => command.execute(avian::Avian::new),
+        Cli::Compare(compare) => compare.execute(),
+        Cli::Casts(casts) => casts.execute(),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}: {error}", run.scene.display());
+            eprintln!("error: {error}");
             ExitCode::from(2)
         }
     }

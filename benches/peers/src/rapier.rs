@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub struct Rapier {
-    world: PhysicsWorld,
+    pub world: PhysicsWorld,
     bodies: Vec<RigidBodyHandle>,
 }
 

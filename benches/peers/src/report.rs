@@ -2,12 +2,12 @@
 
 use std::{io::Write, time::Duration};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Result, Simulation, scene::Scene};
 
 /// The pose of a body's origin, and the velocities of its centre of mass.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct BodyState {
     pub position: [f32; 3],
     pub rotation: [f32; 4],
@@ -49,11 +49,11 @@ pub fn write_frame(
 }
 
 /// The mean and the maximum leave out the first step, in which engines set themselves up.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Summary {
     steps: usize,
     first_step_ms: f64,
-    mean_step_ms: f64,
+    pub mean_step_ms: f64,
     max_step_ms: f64,
 }
 

@@ -1,5 +1,6 @@
 //! The simulation against what physics says, with no ECS in between.
 
+mod allocation;
 mod contacts;
 mod determinism;
 mod flight;

@@ -16,19 +16,17 @@ use crate::{
     scene::{Body, Kind, Scene},
 };
 
-/// The step takes this as an argument, and its documentation gives 4 as the usual value.
-const SUBSTEPS: i32 = 4;
-
 pub struct Box3d {
     world: b3WorldId,
     step_seconds: f32,
+    substeps: i32,
     bodies: Vec<b3BodyId>,
     /// Shapes point into these. Fields are dropped after `drop` has destroyed the world.
     meshes: Vec<shape::Mesh>,
 }
 
 impl Box3d {
-    pub fn new(scene: &Scene, threads: usize) -> Result<Self> {
+    pub fn new(scene: &Scene, threads: usize, substeps: u16) -> Result<Self> {
         if !option_env!("CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG")) {
             return Err("Box3D was built with its assertions on, which slows it: \
                         run cargo from inside benches/peers"
@@ -37,6 +35,7 @@ impl Box3d {
         let mut this = Self {
             world: create_world(scene, threads)?,
             step_seconds: scene.step_seconds as f32,
+            substeps: substeps.into(),
             bodies: Vec::new(),
             meshes: Vec::new(),
         };
@@ -80,7 +79,7 @@ impl Box3d {
 impl Simulation for Box3d {
     fn step(&mut self) {
         // SAFETY: the world is live, and so are the meshes that its shapes point to.
-        unsafe { b3World_Step(self.world, self.step_seconds, SUBSTEPS) }
+        unsafe { b3World_Step(self.world, self.step_seconds, self.substeps) }
     }
 
     fn state(&self, body: usize) -> BodyState {

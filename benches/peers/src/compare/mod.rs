@@ -1,0 +1,226 @@
+//! `peers compare`: times the engines in turn on the benchmark scenes, and prints a table.
+
+mod draft;
+mod outcome;
+mod scenes;
+
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    num::NonZeroU16,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use bevy::math::{Vec3, ops, vec3};
+use clap::Args;
+
+use self::{draft::Draft, outcome::Outcome, scenes::Case};
+use crate::{Result, casts::Tally};
+
+/// The least features with which the library has its command.
+const HEADLESS: [&str; 3] = ["--no-default-features", "--features", "cli"];
+
+#[derive(Args)]
+pub struct Compare {
+    /// How many threads do physics; there is a table for each number
+    #[arg(long, value_delimiter = ',', default_value = "1,2")]
+    threads: Vec<NonZeroU16>,
+    /// How many runs each median is taken from
+    #[arg(long, default_value = "3")]
+    rounds: NonZeroU16,
+    /// Only these scenes; `casts` names the table of ray and shape casts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
+    /// The engines to compare with. `box3d:8` is Box3D with 8 substeps
+    #[arg(long, value_delimiter = ',', default_value = "box3d,rapier")]
+    peers: Vec<String>,
+    /// The `impetus` command [default: built from this checkout]
+    #[arg(long)]
+    impetus: Option<PathBuf>,
+    /// Where the scene files are written
+    #[arg(long, default_value = "target/scenes")]
+    folder: PathBuf,
+}
+
+impl Compare {
+    pub fn execute(&self) -> Result<()> {
+        let names = || {
+            scenes::MAIN
+                .iter()
+                .chain(scenes::OTHERS)
+                .map(|case| case.name)
+        };
+        let is_known = |name: &str| name == "casts" || names().any(|known| known == name);
+        if let Some(name) = self.only.iter().find(|name| !is_known(name)) {
+            return Err(format!("no scene is called {name:?}").into());
+        }
+        fs::create_dir_all(&self.folder)?;
+        for threads in self
+            .threads
+            .iter()
+            .filter(|_| names().any(|name| self.wants(name)))
+        {
+            println!(
+                "\n| Threads: {threads} | Ours | {} | Ratio |",
+                self.peers.join(" | ")
+            );
+            println!("{}|", "| --- ".repeat(self.peers.len() + 3));
+            let ratios = self.time_all(scenes::MAIN, *threads)?;
+            if ratios.len() == scenes::MAIN.len() {
+                let mean = ops::powf(ratios.iter().product(), 1.0 / ratios.len() as f32);
+                println!(
+                    "| geometric mean {}| {mean:.2} |",
+                    "| ".repeat(self.peers.len() + 1)
+                );
+            }
+            self.time_all(scenes::OTHERS, *threads)?;
+        }
+        if self.wants("casts") {
+            self.time_casts()?;
+        }
+        Ok(())
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|wanted| wanted == name)
+    }
+
+    fn write(&self, case: &Case) -> Result<(Draft, PathBuf)> {
+        let mut draft = Draft::default();
+        (case.build)(&mut draft);
+        let path = self.folder.join(format!("{}.physics.ron", case.name));
+        fs::write(&path, draft.text())?;
+        Ok((draft, fs::canonicalize(path)?))
+    }
+
+    fn time_all(&self, cases: &[Case], threads: NonZeroU16) -> Result<Vec<f32>> {
+        let wanted = cases.iter().filter(|case| self.wants(case.name));
+        wanted.map(|case| self.time(case, threads)).collect()
+    }
+
+    /// Prints a row, and gives our time over that of the fastest peer whose result is sound.
+    fn time(&self, case: &Case, threads: NonZeroU16) -> Result<f32> {
+        let (draft, path) = self.write(case)?;
+        let engines: Vec<_> = [None]
+            .into_iter()
+            .chain(self.peers.iter().map(Some))
+            .collect();
+        let run = |engine: Option<&String>, every: u32| {
+            let flags = format!(
+                "--steps {} --every {every} --threads {threads} --json",
+                case.steps
+            );
+            Outcome::parse(&output(
+                self.runner(engine)?.arg(&path).args(flags.split(' ')),
+            )?)
+        };
+        let mut results = vec![(Vec::new(), true); engines.len()];
+        for _ in 0..self.rounds.get() {
+            for (&engine, (times, is_sound)) in engines.iter().zip(&mut results) {
+                let outcome = run(engine, case.steps)?;
+                times.push(outcome.summary.mean_step_ms as f32);
+                *is_sound &= case
+                    .checks
+                    .iter()
+                    .all(|&check| outcome.passes(check, &draft));
+            }
+        }
+        let (mut row, mut sound_times) = (format!("| `{}`", case.name), Vec::new());
+        for (&engine, (times, is_sound)) in engines.iter().zip(results) {
+            let time = median(times);
+            row += &format!(" | {time:.2}{}", if is_sound { "" } else { ", unsound" });
+            if !draft.anchors.is_empty() {
+                // A run of its own, since printing frames empties the processor's caches.
+                row += &format!(" ({:.1} cm)", 100.0 * run(engine, 4)?.widest_gap(&draft));
+            }
+            sound_times.push(if is_sound { time } else { f32::INFINITY });
+        }
+        let ratio = sound_times[0]
+            / sound_times[1..]
+                .iter()
+                .fold(f32::INFINITY, |a, &b| a.min(b));
+        println!("{row} | {ratio:.2} |");
+        Ok(ratio)
+    }
+
+    /// An engine's `run`, which wants a scene next. `None` is ours.
+    fn runner(&self, peer: Option<&String>) -> Result<Command> {
+        let Some(peer) = peer else {
+            let mut command = self.impetus.as_ref().map_or_else(
+                || cargo(&["run", "--release", "--bin", "impetus"]),
+                Command::new,
+            );
+            command.arg("run");
+            return Ok(command);
+        };
+        let mut command = Command::new(env::current_exe()?);
+        match peer.split_once(':') {
+            Some((engine, substeps)) => command.args([engine, "--substeps", substeps, "run"]),
+            None => command.args([peer, "run"]),
+        };
+        Ok(command)
+    }
+
+    fn time_casts(&self) -> Result<()> {
+        println!("\n| Cast | Ours | Rapier | Ratio | Hits |\n| --- | --- | --- | --- | --- |");
+        for (name, half_width) in [("terrain", 40.0), ("open_world", 500.0)] {
+            let case = scenes::MAIN.iter().find(|case| case.name == name);
+            let (mut draft, scene) = self.write(case.ok_or("a scene is missing")?)?;
+            let mut ray = |_| {
+                let origin = draft.random_vector(vec3(half_width, 1.0, half_width)) + Vec3::Y * 4.0;
+                let heading = draft.random_vector(vec3(1.0, 0.3, 1.0)) - Vec3::Y * 0.3;
+                [origin, heading.normalize()].map(Vec3::into)
+            };
+            let rays: Vec<[[f32; 3]; 2]> = (0..20_000).map(&mut ray).collect();
+            let path = scene.with_extension("json");
+            fs::write(&path, serde_json::to_string(&rays)?)?;
+            let (mut ours, mut theirs) = (
+                cargo(&["bench", "--bench", "casts"]),
+                Command::new(env::current_exe()?),
+            );
+            let [ours, theirs] = [&mut ours, theirs.arg("casts")].map(|command| {
+                Ok::<Vec<Tally>, Box<dyn std::error::Error>>(serde_json::from_str(&output(
+                    command.args([&scene, &path]),
+                )?)?)
+            });
+            for (ours, theirs) in ours?.iter().zip(&theirs?) {
+                let (our_time, their_time) = (ours.microseconds, theirs.microseconds);
+                println!(
+                    "| {} on `{name}` | {our_time:.2} | {their_time:.2} | {:.2} | {}, {} |",
+                    ours.name,
+                    our_time / their_time,
+                    ours.hits,
+                    theirs.hits
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Cargo in the library's folder, up to the `--` before a program's own arguments.
+fn cargo(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or(OsString::from("cargo")));
+    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    command
+        .args(arguments)
+        .args(HEADLESS)
+        .args(["--quiet", "--"]);
+    command
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.map_err(|error| format!("{command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{command:?}: {}", output.status).into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn median(mut values: Vec<f32>) -> f32 {
+    values.sort_by(f32::total_cmp);
+    0.5 * (values[(values.len() - 1) / 2] + values[values.len() / 2])
+}

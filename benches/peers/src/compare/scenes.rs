@@ -1,0 +1,270 @@
+//! The scenes on which the engines are timed.
+
+use bevy::math::{Vec3, vec3};
+
+use super::{
+    draft::{Draft, capsule, cuboid, diamond, hills, hull, moving, sphere, triple},
+    outcome::Check::{self, *},
+};
+
+pub struct Case {
+    pub name: &'static str,
+    pub steps: u32,
+    pub build: fn(&mut Draft),
+    /// What must hold at the end for a time to count.
+    pub checks: &'static [Check],
+}
+
+macro_rules! cases {
+    ($($build:ident $steps:literal $checks:expr;)*) => {
+        &[$(Case { name: stringify!($build), steps: $steps, build: $build, checks: &$checks }),*]
+    };
+}
+
+/// Those whose ratios make the headline mean.
+pub const MAIN: &[Case] = cases! {
+    pyramid 200 [Stands];
+    many_pyramids 120 [Stands];
+    dense_spheres 240 [Above(0.3), MeanHeight(4.2, 5.5)];
+    dense_diamonds 240 [Above(0.1), MeanHeight(1.6, 2.5)];
+    sparse 120 [Deflected(2400, 3200)];
+    rotator 300 [Above(0.1), MeanHeight(1.0, 1.8)];
+    ragdolls 240 [JointsWithin(0.05), Above(0.0), MeanHeight(0.15, 0.6)];
+    net 120 [JointsWithin(0.25), Above(-30.0), MeanHeight(-20.0, -14.0)];
+    terrain 240 [Above(-1.6), MeanHeight(0.0, 1.5)];
+    open_world 300 [Above(0.3), MeanHeight(0.45, 0.6)];
+};
+
+pub const OTHERS: &[Case] = cases! {
+    small_pile 300 [Above(0.1), MeanHeight(0.3, 2.0)];
+    rubble 240 [Above(0.05), MeanHeight(0.5, 2.5)];
+    chains 240 [JointsWithin(0.1), MeanHeight(-6.0, 0.0)];
+    sleeping_walls 300 [Above(0.1), MeanHeight(1.5, 2.6)];
+};
+
+fn cube() -> String {
+    cuboid(1.0, 1.0, 1.0)
+}
+
+fn ground(draft: &mut Draft, size: f32) {
+    draft.fixed(&cuboid(size, 1.0, size), Vec3::NEG_Y * 0.5);
+}
+
+fn bin(draft: &mut Draft, width: f32) {
+    ground(draft, 200.0);
+    for out in [-0.5, 0.5].map(|side| side * (width + 1.0)) {
+        draft.fixed(&cuboid(1.0, 80.0, width + 2.0), vec3(out, 40.0, 0.0));
+        draft.fixed(&cuboid(width + 2.0, 80.0, 1.0), vec3(0.0, 40.0, out));
+    }
+}
+
+fn stack(draft: &mut Draft, base: u32, corner: Vec3) {
+    for row in 0..base {
+        for column in 0..base - row {
+            let (row, column) = (row as f32, column as f32);
+            draft.body(
+                &cube(),
+                corner + vec3(column + 0.5 * row, row + 0.5, 0.0),
+                "",
+            );
+        }
+    }
+}
+
+/// Layers of `side` by `side` bodies, each turned at random, of which the lowest is at `bottom`.
+fn pour(
+    draft: &mut Draft,
+    shapes: &[String],
+    [side, layers]: [usize; 2],
+    spacing: f32,
+    bottom: f32,
+) {
+    let middle = 0.5 * (side - 1) as f32;
+    for (index, shape) in shapes.iter().cycle().take(side * side * layers).enumerate() {
+        let cell = [index % side, index / side / side, index / side % side];
+        let cell = Vec3::from(cell.map(|line| line as f32)) - vec3(middle, 0.0, middle);
+        let place = cell * spacing + Vec3::Y * bottom + draft.random_vector(vec3(0.04, 0.0, 0.04));
+        let turn = triple(draft.random_vector(Vec3::splat(180.0)));
+        draft.body(shape, place, &format!("rotation: Degrees{turn}"));
+    }
+}
+
+fn mixed_shapes() -> [String; 4] {
+    [sphere(0.5), cube(), capsule(0.3, 0.8), diamond()]
+}
+
+/// One island of 1,830 cubes.
+fn pyramid(draft: &mut Draft) {
+    ground(draft, 200.0);
+    stack(draft, 60, Vec3::X * -30.0);
+}
+
+/// 100 islands of 55 cubes.
+fn many_pyramids(draft: &mut Draft) {
+    ground(draft, 200.0);
+    for index in 0..100 {
+        stack(
+            draft,
+            10,
+            vec3(
+                (index % 10 * 12 - 60) as f32,
+                0.0,
+                (index / 10 * 4 - 20) as f32,
+            ),
+        );
+    }
+}
+
+/// 6,000 spheres poured into a bin.
+fn dense_spheres(draft: &mut Draft) {
+    bin(draft, 24.0);
+    pour(draft, &[sphere(0.5)], [20, 15], 1.1, 1.0);
+}
+
+/// 3,072 hulls poured into a bin.
+fn dense_diamonds(draft: &mut Draft) {
+    bin(draft, 19.0);
+    pour(draft, &[diamond()], [16, 12], 1.1, 1.0);
+}
+
+/// 20,000 bodies adrift in a 200 m cube.
+fn sparse(draft: &mut Draft) {
+    draft.weightless = true;
+    for shape in [cube(), sphere(0.5)].iter().cycle().take(20_000) {
+        let [place, velocity] = [100.0, 5.0].map(|limit| draft.random_vector(Vec3::splat(limit)));
+        draft.body(shape, place, &moving(velocity));
+    }
+}
+
+/// 2,000 cubes stirred by a kinematic blade.
+fn rotator(draft: &mut Draft) {
+    bin(draft, 24.0);
+    let turning = "kind: Kinematic, angular_velocity: (0.0, 0.8, 0.0)";
+    draft.any_body(&cuboid(22.0, 3.0, 1.0), Vec3::Y * 1.55, turning);
+    pour(draft, &[cuboid(0.6, 0.6, 0.6)], [20, 5], 1.1, 4.0);
+}
+
+/// 300 ragdolls of 11 bodies, falling on each other.
+fn ragdolls(draft: &mut Draft) {
+    ground(draft, 200.0);
+    for index in 0..300 {
+        let cell = Vec3::from([index % 10, index / 100, index / 10 % 10].map(|line| line as f32));
+        let jitter = draft.random_vector(vec3(0.2, 0.0, 0.2));
+        ragdoll(draft, cell * vec3(1.2, 2.2, 1.2) + Vec3::Y * 1.2 + jitter);
+    }
+}
+
+fn ragdoll(draft: &mut Draft, hips: Vec3) {
+    let at = |x: f32, y: f32| hips + vec3(x, y, 0.0);
+    let cone =
+        |swing: u32| format!("axis: (0, 1, 0), swing_degrees: {swing}, twist_degrees: (-25, 25)");
+    let pelvis = draft.body(&capsule(0.13, 0.05), hips, "");
+    let chest = draft.body(&capsule(0.14, 0.18), at(0.0, 0.38), "");
+    let head = draft.body(&sphere(0.11), at(0.0, 0.74), "");
+    draft.joint("Spherical", [pelvis, chest], at(0.0, 0.15), &cone(25));
+    draft.joint("Spherical", [chest, head], at(0.0, 0.62), &cone(35));
+    let limbs = [
+        (chest, 0.24, 0.55, 0.05, "(-130, 0)"),
+        (pelvis, 0.1, -0.15, 0.07, "(0, 130)"),
+    ];
+    for side in [-1.0, 1.0] {
+        for (parent, out, top, radius, bend) in limbs {
+            let down = |drop: f32| at(side * out, top - drop);
+            let [upper, lower] =
+                [0.19, 0.57].map(|drop| draft.body(&capsule(radius, 0.24), down(drop), ""));
+            draft.joint("Spherical", [parent, upper], down(0.0), &cone(70));
+            let hinge = format!("axis: (1, 0, 0), limits_degrees: {bend}");
+            draft.joint("Revolute", [upper, lower], down(0.38), &hinge);
+        }
+    }
+}
+
+/// 3,600 spheres and 7,021 ball joints, held along one edge.
+fn net(draft: &mut Draft) {
+    const SIDE: usize = 60;
+
+    for knot in 0..SIDE * SIDE {
+        let place = vec3((knot % SIDE) as f32, 0.0, (knot / SIDE) as f32);
+        if knot < SIDE {
+            draft.fixed(&sphere(0.3), place);
+            continue;
+        }
+        draft.body(&sphere(0.3), place, "");
+        draft.joint("Spherical", [knot - SIDE, knot], place - Vec3::Z * 0.5, "");
+        if knot % SIDE > 0 {
+            draft.joint("Spherical", [knot - 1, knot], place - Vec3::X * 0.5, "");
+        }
+    }
+}
+
+/// 2,700 mixed bodies rolling on a mesh.
+fn terrain(draft: &mut Draft) {
+    draft.fixed(&hills(), Vec3::ZERO);
+    pour(draft, &mixed_shapes(), [30, 3], 2.0, 3.0);
+}
+
+/// 50,176 static props and 200 rolling balls.
+fn open_world(draft: &mut Draft) {
+    ground(draft, 1200.0);
+    for index in 0..224 * 224 {
+        let [x, z] = [index % 224, index / 224].map(|line| (line * 5 - 560) as f32);
+        draft.fixed(&cube(), vec3(x, 0.5, z));
+    }
+    for _ in 0..200 {
+        let [place, velocity] =
+            [500.0, 8.0].map(|limit| draft.random_vector(vec3(limit, 0.0, limit)));
+        draft.body(&sphere(0.5), place + Vec3::Y * 2.0, &moving(velocity));
+    }
+}
+
+/// 150 mixed bodies, as in a small game.
+fn small_pile(draft: &mut Draft) {
+    bin(draft, 10.0);
+    pour(draft, &mixed_shapes(), [5, 6], 1.8, 1.0);
+}
+
+/// 2,048 stones of 200 different hulls.
+fn rubble(draft: &mut Draft) {
+    bin(draft, 19.0);
+    let mut stone = |corners: usize| {
+        let size = Vec3::splat(0.4) + draft.random_vector(Vec3::splat(0.12));
+        hull((0..corners).map(|_| draft.random_vector(Vec3::ONE).normalize() * size))
+    };
+    let stones: Vec<_> = (0..200).map(|index| stone(12 + index % 20)).collect();
+    pour(draft, &stones, [16, 8], 1.1, 1.0);
+}
+
+/// 100 chains of 20 links, which swing down from level.
+fn chains(draft: &mut Draft) {
+    for chain in 0..100 {
+        let at = |along: f32| vec3(0.4 * along, 0.0, chain as f32);
+        let mut last = draft.fixed(&sphere(0.1), at(-0.5));
+        for link in (0..20).map(|link| link as f32) {
+            let next = draft.body(
+                &capsule(0.05, 0.3),
+                at(link + 0.5),
+                "rotation: Degrees(0, 0, 90)",
+            );
+            draft.joint("Spherical", [last, next], at(link), "");
+            last = next;
+        }
+    }
+}
+
+/// 40 walls of 200 bricks that sleep, until balls roll into four of them.
+fn sleeping_walls(draft: &mut Draft) {
+    draft.sleeping = true;
+    ground(draft, 400.0);
+    for wall in 0..40 {
+        let corner = vec3((wall % 4 * 25 - 50) as f32, 0.0, (wall / 4 * 8) as f32);
+        for brick in 0..200 {
+            let (row, column) = ((brick / 20) as f32, (brick % 20) as f32);
+            let place = vec3(column + row % 2.0 * 0.4, 0.5 * row + 0.25, 0.0);
+            draft.body(&cuboid(1.0, 0.5, 0.5), corner + place, "");
+        }
+        if wall < 4 {
+            let start = corner + vec3(10.0, 1.0, -15.0 - 5.0 * wall as f32);
+            draft.body(&sphere(1.0), start, &moving(Vec3::Z * 14.0));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! How time and memory grow with the bodies and fall with the threads, and what idle bodies cost.
+//!
+//! ```sh
+//! cargo bench --no-default-features --bench scaling               # or one of: -- size, threads, idle
+//! ```
+
+#[allow(dead_code, reason = "each benchmark uses a part of it")]
+mod support;
+
+use std::time::Instant;
+
+use bevy::prelude::*;
+use bevy_impetus::prelude::*;
+use support::{headless_app, is_chosen, milliseconds};
+
+/// A pile has landed after so many steps.
+const WARM_UP: usize = 60;
+const TIMED: usize = 60;
+/// A step is compared with so many on each side of it.
+const NEIGHBOURS: usize = 5;
+
+fn main() {
+    if is_chosen("size") {
+        by_size();
+    }
+    if is_chosen("threads") {
+        by_threads();
+    }
+    if is_chosen("idle") {
+        by_idle_bodies();
+    }
+}
+
+fn by_size() {
+    println!("\n| Bodies | Step | Memory | For each body | Worst step over its neighbours |");
+    println!("| --- | --- | --- | --- | --- |");
+    for (name, fill) in [("dense", pile as fn(&mut App, u32)), ("sparse", drift)] {
+        for count in [10_000, 100_000] {
+            // Only this thread's allocations are counted, so it does all the work.
+            let (mut app, mut times) = (app_with_threads(Some(1)), Vec::new());
+            let memory = allocation_counter::measure(|| {
+                fill(&mut app, count);
+                times = step_times(&mut app, WARM_UP + TIMED);
+            });
+            let bytes = memory.bytes_current as f64;
+            println!(
+                "| {name} {count} | {:.2} | {:.1} MB | {:.0} B | {:.1} |",
+                median(&times[WARM_UP..]),
+                bytes / 1e6,
+                bytes / f64::from(count),
+                worst_spike(&times[1..]),
+            );
+        }
+    }
+}
+
+fn by_threads() {
+    println!("\n| Threads, dense 10000 | Step | Speed-up | Serial share |\n| --- | --- | --- | --- |");
+    let step = |threads| {
+        let round = |_| {
+            let mut app = app_with_threads(threads);
+            pile(&mut app, 10_000);
+            median(&step_times(&mut app, WARM_UP + TIMED)[WARM_UP..])
+        };
+        (0..5).map(round).fold(f64::INFINITY, f64::min)
+    };
+    let alone = step(Some(1));
+    println!("| 1 | {alone:.2} | | |");
+    let most = bevy::tasks::ComputeTaskPool::get().thread_num() + 1;
+    let powers = (1..).map(|power| 1 << power).take_while(|&threads| threads < most);
+    for threads in powers.map(Some).chain([None]) {
+        let (time, count) = (step(threads), threads.unwrap_or(most) as f64);
+        // By Amdahl's law, so it takes in the cost of sharing the work too.
+        let serial = (time / alone - 1.0 / count) / (1.0 - 1.0 / count);
+        let pools = threads.map_or(", Bevy's default pools", |_| "");
+        println!("| {count}{pools} | {time:.2} | {:.2} | {:.0} % |", alone / time, 100.0 * serial);
+    }
+}
+
+fn by_idle_bodies() {
+    println!("\n| Beside 100 rolling balls | Step |\n| --- | --- |");
+    for (statics, sleepers) in [(0, 0), (100_000, 10_000)] {
+        let mut app = headless_app();
+        app.world_mut().resource_mut::<PhysicsSettings>().sleeping = true;
+        ground(&mut app);
+        let cube = Collider::cuboid(1.0, 1.0, 1.0);
+        let idle = (0..statics + sleepers).map(|index| {
+            let kind = if index < statics { RigidBody::Static } else { RigidBody::Dynamic };
+            let place = vec3((index % 330) as f32, 0.25, (index / 330 + 10) as f32) * 2.0;
+            (kind, cube.clone(), Transform::from_translation(place))
+        });
+        app.world_mut().spawn_batch(idle);
+        app.world_mut().spawn_batch((0..100).map(|lane| {
+            let place = Transform::from_xyz(2.0 * lane as f32, 0.5, 0.0);
+            (RigidBody::Dynamic, Collider::sphere(0.5), place, LinearVelocity(Vec3::NEG_Z * 3.0))
+        }));
+        let time = median(&step_times(&mut app, 600)[200..]);
+        assert_eq!(app.world().resource::<PhysicsDiagnostics>().awake_bodies, 100);
+        println!("| {statics} static and {sleepers} sleeping bodies | {time:.3} |");
+    }
+}
+
+fn app_with_threads(threads: Option<usize>) -> App {
+    let mut app = headless_app();
+    app.world_mut().resource_mut::<PhysicsSettings>().threads = threads;
+    app
+}
+
+fn ground(app: &mut App) {
+    app.world_mut().spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
+}
+
+/// Ten layers of balls between four walls, so that a larger pile is a wider one.
+fn pile(app: &mut App, count: u32) {
+    ground(app);
+    let side = (count / 10).isqrt();
+    let far = 1.1 * side as f32;
+    for (normal, offset) in [(Vec3::X, -0.6), (Vec3::Z, -0.6), (Vec3::NEG_X, -far), (Vec3::NEG_Z, -far)] {
+        let place = Transform::from_translation(normal * offset);
+        app.world_mut().spawn((RigidBody::Static, Collider::half_space(normal), place));
+    }
+    let ball = Collider::sphere(0.5);
+    app.world_mut().spawn_batch((0..count).map(|index| {
+        let layer = index / side / side;
+        let cell = uvec3(index % side, layer, index / side % side).as_vec3();
+        let stagger = vec3(0.5, 0.0, 0.5) * (layer % 2) as f32 + scatter(index) * 0.02;
+        let place = cell * vec3(1.1, 0.8, 1.1) + Vec3::Y * 0.6 + stagger;
+        (RigidBody::Dynamic, ball.clone(), Transform::from_translation(place))
+    }));
+}
+
+/// One ball adrift for each 400 cubic metres.
+fn drift(app: &mut App, count: u32) {
+    let (ball, reach) = (Collider::sphere(0.5), 0.5 * ops::cbrt(400.0 * count as f32));
+    app.insert_resource(Gravity(Vec3::ZERO));
+    app.world_mut().spawn_batch((0..count).map(|index| {
+        let place = Transform::from_translation(scatter(index) * reach);
+        (RigidBody::Dynamic, ball.clone(), place, LinearVelocity(scatter(!index) * 5.0))
+    }));
+}
+
+/// A point of the cube from -1 to 1, with no pattern from one seed to the next.
+fn scatter(seed: u32) -> Vec3 {
+    let mix = |bits: u64| (bits ^ bits >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let bits = mix(mix(mix(u64::from(seed) + 1)));
+    Vec3::from([16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) / 32_768.0))
+}
+
+fn step_times(app: &mut App, steps: usize) -> Vec<f64> {
+    let step = |_| {
+        let start = Instant::now();
+        app.update();
+        milliseconds(start.elapsed())
+    };
+    (0..steps).map(step).collect()
+}
+
+fn median(times: &[f64]) -> f64 {
+    let mut times = times.to_vec();
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+fn worst_spike(times: &[f64]) -> f64 {
+    let runs = times.windows(2 * NEIGHBOURS + 1);
+    runs.map(|run| run[NEIGHBOURS] / median(run)).fold(0.0, f64::max)
+}
