@@ -39,7 +39,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let tally = |name: &str, hits: &dyn Fn(Vec3, Dir3) -> bool| {
         let round = |_| {
             let start = Instant::now();
-            let met = (rays.iter()).filter(|ray| hits(ray[0].into(), Dir3::new_unchecked(ray[1].into())));
+            let met =
+                (rays.iter()).filter(|ray| hits(ray[0].into(), Dir3::new_unchecked(ray[1].into())));
             (met.count(), start.elapsed())
         };
         let (hits, time) = (0..ROUNDS).map(round).min().unwrap_or_default();
@@ -56,7 +57,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     ] {
         let config = ShapeCastConfig::from_max_distance(FARTHEST);
         tallies.push(tally(name, &|origin, direction| {
-            (space.cast_shape(&shape, origin, Quat::IDENTITY, direction, &config, &filter)).is_some()
+            (space.cast_shape(&shape, origin, Quat::IDENTITY, direction, &config, &filter))
+                .is_some()
         }));
     }
     println!("{}", json!(tallies));

@@ -55,7 +55,9 @@ fn by_size() {
 }
 
 fn by_threads() {
-    println!("\n| Threads, dense 10000 | Step | Speed-up | Serial share |\n| --- | --- | --- | --- |");
+    println!(
+        "\n| Threads, dense 10000 | Step | Speed-up | Serial share |\n| --- | --- | --- | --- |"
+    );
     let step = |threads| {
         let round = |_| {
             let mut app = app_with_threads(threads);
@@ -67,13 +69,19 @@ fn by_threads() {
     let alone = step(Some(1));
     println!("| 1 | {alone:.2} | | |");
     let most = bevy::tasks::ComputeTaskPool::get().thread_num() + 1;
-    let powers = (1..).map(|power| 1 << power).take_while(|&threads| threads < most);
+    let powers = (1..)
+        .map(|power| 1 << power)
+        .take_while(|&threads| threads < most);
     for threads in powers.map(Some).chain([None]) {
         let (time, count) = (step(threads), threads.unwrap_or(most) as f64);
         // By Amdahl's law, so it takes in the cost of sharing the work too.
         let serial = (time / alone - 1.0 / count) / (1.0 - 1.0 / count);
         let pools = threads.map_or(", Bevy's default pools", |_| "");
-        println!("| {count}{pools} | {time:.2} | {:.2} | {:.0} % |", alone / time, 100.0 * serial);
+        println!(
+            "| {count}{pools} | {time:.2} | {:.2} | {:.0} % |",
+            alone / time,
+            100.0 * serial
+        );
     }
 }
 
@@ -85,17 +93,29 @@ fn by_idle_bodies() {
         ground(&mut app);
         let cube = Collider::cuboid(1.0, 1.0, 1.0);
         let idle = (0..statics + sleepers).map(|index| {
-            let kind = if index < statics { RigidBody::Static } else { RigidBody::Dynamic };
+            let kind = if index < statics {
+                RigidBody::Static
+            } else {
+                RigidBody::Dynamic
+            };
             let place = vec3((index % 330) as f32, 0.25, (index / 330 + 10) as f32) * 2.0;
             (kind, cube.clone(), Transform::from_translation(place))
         });
         app.world_mut().spawn_batch(idle);
         app.world_mut().spawn_batch((0..100).map(|lane| {
             let place = Transform::from_xyz(2.0 * lane as f32, 0.5, 0.0);
-            (RigidBody::Dynamic, Collider::sphere(0.5), place, LinearVelocity(Vec3::NEG_Z * 3.0))
+            (
+                RigidBody::Dynamic,
+                Collider::sphere(0.5),
+                place,
+                LinearVelocity(Vec3::NEG_Z * 3.0),
+            )
         }));
         let time = median(&step_times(&mut app, 600)[200..]);
-        assert_eq!(app.world().resource::<PhysicsDiagnostics>().awake_bodies, 100);
+        assert_eq!(
+            app.world().resource::<PhysicsDiagnostics>().awake_bodies,
+            100
+        );
         println!("| {statics} static and {sleepers} sleeping bodies | {time:.3} |");
     }
 }
@@ -107,7 +127,8 @@ fn app_with_threads(threads: Option<usize>) -> App {
 }
 
 fn ground(app: &mut App) {
-    app.world_mut().spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
+    app.world_mut()
+        .spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
 }
 
 /// Ten layers of balls between four walls, so that a larger pile is a wider one.
@@ -115,9 +136,15 @@ fn pile(app: &mut App, count: u32) {
     ground(app);
     let side = (count / 10).isqrt();
     let far = 1.1 * side as f32;
-    for (normal, offset) in [(Vec3::X, -0.6), (Vec3::Z, -0.6), (Vec3::NEG_X, -far), (Vec3::NEG_Z, -far)] {
+    for (normal, offset) in [
+        (Vec3::X, -0.6),
+        (Vec3::Z, -0.6),
+        (Vec3::NEG_X, -far),
+        (Vec3::NEG_Z, -far),
+    ] {
         let place = Transform::from_translation(normal * offset);
-        app.world_mut().spawn((RigidBody::Static, Collider::half_space(normal), place));
+        app.world_mut()
+            .spawn((RigidBody::Static, Collider::half_space(normal), place));
     }
     let ball = Collider::sphere(0.5);
     app.world_mut().spawn_batch((0..count).map(|index| {
@@ -125,7 +152,11 @@ fn pile(app: &mut App, count: u32) {
         let cell = uvec3(index % side, layer, index / side % side).as_vec3();
         let stagger = vec3(0.5, 0.0, 0.5) * (layer % 2) as f32 + scatter(index) * 0.02;
         let place = cell * vec3(1.1, 0.8, 1.1) + Vec3::Y * 0.6 + stagger;
-        (RigidBody::Dynamic, ball.clone(), Transform::from_translation(place))
+        (
+            RigidBody::Dynamic,
+            ball.clone(),
+            Transform::from_translation(place),
+        )
     }));
 }
 
@@ -135,7 +166,12 @@ fn drift(app: &mut App, count: u32) {
     app.insert_resource(Gravity(Vec3::ZERO));
     app.world_mut().spawn_batch((0..count).map(|index| {
         let place = Transform::from_translation(scatter(index) * reach);
-        (RigidBody::Dynamic, ball.clone(), place, LinearVelocity(scatter(!index) * 5.0))
+        (
+            RigidBody::Dynamic,
+            ball.clone(),
+            place,
+            LinearVelocity(scatter(!index) * 5.0),
+        )
     }));
 }
 
@@ -163,5 +199,6 @@ fn median(times: &[f64]) -> f64 {
 
 fn worst_spike(times: &[f64]) -> f64 {
     let runs = times.windows(2 * NEIGHBOURS + 1);
-    runs.map(|run| run[NEIGHBOURS] / median(run)).fold(0.0, f64::max)
+    runs.map(|run| run[NEIGHBOURS] / median(run))
+        .fold(0.0, f64::max)
 }

@@ -57,7 +57,10 @@ impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
                 let differences = ticks.iter().map(|tick| tick.get() ^ ticks[0].get());
                 let is_uniform = differences.fold(0, |all, bits| all | bits) == 0;
                 let distinct = if is_uniform { &ticks[..1] } else { ticks };
-                if distinct.iter().fold(false, |any, tick| any | is_written(tick)) {
+                if distinct
+                    .iter()
+                    .fold(false, |any, tick| any | is_written(tick))
+                {
                     let rows = entities
                         .iter()
                         .zip(ticks)

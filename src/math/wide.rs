@@ -147,16 +147,15 @@ pub struct WideRot<L: Lanes> {
 }
 
 impl<L: Lanes> WideRot<L> {
-    /// Turns about `turn` by its length. Beyond two or three radians it falls short.
+    /// Turns about `turn` by its length, once it is normalised. Beyond two or three radians it falls short.
     #[inline(always)]
-    pub fn from_scaled_axis(turn: WideVec3<L>) -> Self {
+    pub fn unnormalised(turn: WideVec3<L>) -> Self {
         // Half the turn, where the series is good, and then that twice.
         let half = turn * (half_tangent_ratio(turn.dot(turn) * 0.25) * 0.5);
         Self {
             xyz: half * 2.0,
             w: -half.dot(half).min(1e12) + 1.0,
         }
-        .normalize()
     }
 
     #[inline(always)]
@@ -234,6 +233,20 @@ pub struct WideTensor<L: Lanes> {
     pub yz: Wide<L>,
 }
 
+impl<L: Lanes> Add for WideTensor<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            diagonal: self.diagonal + other.diagonal,
+            xy: self.xy + other.xy,
+            xz: self.xz + other.xz,
+            yz: self.yz + other.yz,
+        }
+    }
+}
+
 impl<L: Lanes> WideTensor<L> {
     /// The tensor with these principal axes and values.
     #[inline(always)]
@@ -273,13 +286,14 @@ pub fn half_tangent_ratio<L: Lanes>(squared: Wide<L>) -> Wide<L> {
 pub fn atan2<L: Lanes>(y: Wide<L>, x: Wide<L>) -> Wide<L> {
     // Fold into a sixteenth of the circle, where the series is short, and unfold the result.
     let (across, up) = (x.abs(), y.abs());
-    let slope = across.min(up) * across.max(up).recip_or_zero();
-    let past_middle = slope.gt(0.414_213_57);
-    let t = past_middle.select((slope - 1.0) / (slope + 1.0), slope);
-    let mut series = Wide::zero();
-    for odd in [15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
-        series = Wide::splat(1.0 / odd) - series * t * t;
-    }
+    let (low, high) = (across.min(up), across.max(up));
+    let past_middle = low.gt(high * 0.414_213_57);
+    let t = past_middle.select(low - high, low) / past_middle.select(low + high, high).max(1e-30);
+    // Terms are summed in pairs, so that they need not wait for each other.
+    let (t2, t4) = (t * t, (t * t) * (t * t));
+    let early = (t2 * (-1.0 / 3.0) + 1.0) + (t2 * (-1.0 / 7.0) + 1.0 / 5.0) * t4;
+    let late = (t2 * (-1.0 / 11.0) + 1.0 / 9.0) + (t2 * (-1.0 / 15.0) + 1.0 / 13.0) * t4;
+    let series = early + late * (t4 * t4);
     let angle = series * t + past_middle.select(FRAC_PI_4, 0.0);
     let angle = up.gt(across).select(-angle + FRAC_PI_2, angle);
     let angle = x.lt(0.0).select(-angle + PI, angle);

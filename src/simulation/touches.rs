@@ -56,7 +56,9 @@ impl Listing {
         order.sort_unstable();
         order.dedup_by_key(|&mut (colliders, _)| colliders);
         state.touches.clear();
-        state.touches.extend(order.drain(..).map(|(_, place)| found[place]));
+        state
+            .touches
+            .extend(order.drain(..).map(|(_, place)| found[place]));
     }
 }
 

@@ -98,6 +98,9 @@ pub const MIN_BOUNCE_SPEED: f32 = 0.5;
 /// Beyond so many pieces a substep, hundreds of radians a second, the body wobbles slower than it should.
 pub const TUMBLE_PIECE: f32 = 0.15;
 pub const MAX_TUMBLE_PIECES: usize = 16;
+/// A tumble is left out while its accelerations are under this share of those from the body's
+/// constraints, as they are in a wall at rest. A free body always tumbles.
+pub const LEAST_TUMBLE: f32 = 1e-4;
 
 /// A pair is swept if one step could sink it deeper than the margin, or than this share of the
 /// radius of the largest ball in the thinner shape.

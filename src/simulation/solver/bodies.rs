@@ -6,7 +6,9 @@ use super::seats::{Attitude, Motion, Side};
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3, half_tangent_ratio};
 use crate::simulation::BodyId;
-use crate::simulation::tuning::{MAX_JOINTED_TURN_PER_SUBSTEP, MAX_TUMBLE_PIECES, TUMBLE_PIECE};
+use crate::simulation::tuning::{
+    LEAST_TUMBLE, MAX_JOINTED_TURN_PER_SUBSTEP, MAX_TUMBLE_PIECES, TUMBLE_PIECE,
+};
 
 #[derive(Clone, Default)]
 pub struct BodyBundle<L: Lanes> {
@@ -18,6 +20,8 @@ pub struct BodyBundle<L: Lanes> {
     kept: [Wide<L>; 2],
     /// Infinite unless the body has joints.
     most_spin: Wide<L>,
+    /// Times the spin's square, the push of constraints beside which its tumble is too small to count.
+    tumble_per_spin: Wide<L>,
     /// What the velocity would be had no constraint acted in this substep.
     unconstrained: Motion<L>,
     displacement: Motion<L>,
@@ -75,6 +79,11 @@ impl<L: Lanes> BodyBundle<L> {
         for kept in &mut self.kept {
             *kept = Wide::splat(1.0) / (*kept * context.substep + 1.0);
         }
+        let WideVec3 { x, y, z } = self.attitude.inverse_inertia;
+        let least = x.min(y).min(z);
+        let is_uneven = x.max(y).max(z).gt(least * 1.0001) & self.restraint.turns_freely();
+        let radius = (self.attitude.inverse_mass * least.recip_or_zero()).sqrt();
+        self.tumble_per_spin = is_uneven.select(radius * (context.substep / LEAST_TUMBLE), 0.0);
         velocity.scatter(&context.velocities, &self.seats);
         self.displacement
             .scatter(&context.displacements, &self.seats);
@@ -148,9 +157,10 @@ impl<L: Lanes> BodyBundle<L> {
         self.displacement
             .scatter(&context.displacements, &self.seats);
 
-        let mut rotation = (WideRot::from_scaled_axis(turn) * self.attitude.rotation).normalize();
-        let WideVec3 { x, y, z } = self.attitude.inverse_inertia;
-        let tumbles = x.max(y).max(z).gt(x.min(y).min(z) * 1.0001) & self.restraint.turns_freely();
+        let mut rotation = (WideRot::unnormalised(turn) * self.attitude.rotation).normalize();
+        let held_back = velocity.linear - self.unconstrained.linear;
+        let whirl = spin * spin * self.tumble_per_spin;
+        let tumbles = (whirl * whirl).gt(held_back.dot(held_back));
         if tumbles.any() {
             let (tumbled, angular) = tumble(&self.attitude, velocity.angular, context.substep);
             let from_constraints = velocity.angular - self.unconstrained.angular;
@@ -209,7 +219,7 @@ fn tumble<L: Lanes>(
         turn_about::<L, 0>(rates.x * 0.5, &mut momentum, &mut rotation);
     }
     let momentum = WideVec3::new(momentum[0], momentum[1], momentum[2]);
-    let about_momentum = WideRot::from_scaled_axis(momentum * (median * substep));
+    let about_momentum = WideRot::unnormalised(momentum * (median * substep));
     let rotation = (rotation * about_momentum).normalize();
     (
         rotation,

@@ -51,6 +51,7 @@ pub struct ContactBundle<L: Lanes> {
 struct Point<L: Lanes> {
     /// Along the tangents, from the centre.
     offset: [Wide<L>; 2],
+    distance: Wide<L>,
     /// The change of the press velocities for a unit impulse here.
     response: WideVec3<L>,
     mass: Wide<L>,
@@ -153,7 +154,8 @@ impl<L: Lanes> ContactBundle<L> {
         }
         for (point, arms) in self.points[..self.point_count].iter_mut().zip(&arms) {
             let offset = arms[0] - self.arms[0];
-            point.offset = [offset.dot(self.tangents[0]), offset.dot(self.tangents[1])];
+            let (x, y) = (offset.dot(self.tangents[0]), offset.dot(self.tangents[1]));
+            (point.offset, point.distance) = ([x, y], (x * x + y * y).sqrt());
         }
     }
 
@@ -316,9 +318,8 @@ impl<L: Lanes> ContactBundle<L> {
     fn load(&self) -> (Wide<L>, Wide<L>) {
         let (mut load, mut leverage) = (Wide::zero(), Wide::zero());
         for point in &self.points[..self.point_count] {
-            let [x, y] = point.offset;
             load += point.impulse;
-            leverage += point.impulse * (x * x + y * y).sqrt();
+            leverage += point.impulse * point.distance;
         }
         (load, leverage)
     }

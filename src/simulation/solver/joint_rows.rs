@@ -2,9 +2,14 @@
 
 use super::seats::{Give, Motion};
 use super::softness::Softness;
+use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
-use crate::math::wide::WideVec3;
+use crate::math::wide::{WideTensor, WideVec3};
+use crate::simulation::Freedom;
 use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
+
+/// Stands in for a missing limit, and leaves room to be multiplied.
+pub const NO_LIMIT: f32 = 1e12;
 
 /// How one coordinate changes with the bodies' motion. Times an impulse on that coordinate, it is
 /// also the impulse on the second body and the opposite of that on the first.
@@ -24,7 +29,7 @@ impl<L: Lanes> Jacobian<L> {
     }
 
     #[inline(always)]
-    pub fn about(axis: WideVec3<L>) -> Self {
+    fn about(axis: WideVec3<L>) -> Self {
         Self {
             linear: WideVec3::zero(),
             angular: [axis; 2],
@@ -38,6 +43,12 @@ impl<L: Lanes> Jacobian<L> {
             linear: b.linear - a.linear,
             angular: [-a.angular, b.angular],
         }
+    }
+
+    /// Of a motion in that form: how fast the second body turns against the first.
+    #[inline(always)]
+    fn spin(&self) -> WideVec3<L> {
+        self.angular[0] + self.angular[1]
     }
 
     /// The motion, in that form, which this impulse causes.
@@ -67,13 +78,20 @@ impl<L: Lanes> Jacobian<L> {
     }
 }
 
-/// Up to six locked coordinates, solved together. A lane that leaves one free has a zero row there.
+/// Up to six locked coordinates, solved together: three along, then three about. A lane that leaves
+/// one free has a zero row there.
 #[derive(Clone, Default)]
 pub struct Locks<L: Lanes> {
+    /// Zero, three or six.
     pub count: usize,
-    pub rows: [Jacobian<L>; 6],
+    pub along: [Jacobian<L>; 3],
+    /// Only the axis of such a row is kept, which is a third of the work.
+    pub about: [WideVec3<L>; 3],
     pub errors: [Wide<L>; 6],
     pub impulses: [Wide<L>; 6],
+    /// The spin of one body against the other that each row along causes, and that a torque does.
+    spins: [WideVec3<L>; 3],
+    turning: WideTensor<L>,
     /// The rows' coupling, factored as L D Lᵀ: L below the diagonal, and the inverse of D on it.
     factors: [[Wide<L>; 6]; 6],
 }
@@ -81,40 +99,106 @@ pub struct Locks<L: Lanes> {
 impl<L: Lanes> Locks<L> {
     #[inline(always)]
     pub fn factor(&mut self, give: &[Give<L>; 2]) {
-        for i in 0..self.count.min(6) {
-            let response = self.rows[i].response(give);
-            let own = response.dot(&self.rows[i]);
-            let (mut scaled, mut pivot) = ([Wide::zero(); 6], own);
-            for j in 0..i {
-                let mut entry = response.dot(&self.rows[j]);
-                for (&earlier, factor) in scaled.iter().zip(self.factors[j]).take(j) {
-                    entry -= earlier * factor;
-                }
-                scaled[j] = entry;
-                self.factors[i][j] = entry * self.factors[j][j];
-                pivot -= entry * self.factors[i][j];
+        if self.count == 0 {
+            return;
+        }
+        self.turning = give[0].angular + give[1].angular;
+        for i in 0..3 {
+            let response = self.along[i].response(give);
+            self.spins[i] = response.spin();
+            let mut coupling = [Wide::zero(); 6];
+            for (entry, row) in coupling.iter_mut().zip(&self.along) {
+                *entry = response.dot(row);
             }
-            // Rounding can leave nothing of a row that nearly repeats the others.
-            self.factors[i][i] = pivot.max(own * 1e-5).recip_or_zero();
+            self.factor_row(i, coupling);
+        }
+        if self.count == 6 {
+            self.factor_row(3, self.rates_of_torque(self.about[0]));
+            self.factor_row(4, self.rates_of_torque(self.about[1]));
+            self.factor_row(5, self.rates_of_torque(self.about[2]));
         }
     }
 
-    /// The impulses that would cause these rates.
     #[inline(always)]
-    fn impulses_for(&self, mut rates: [Wide<L>; 6]) -> [Wide<L>; 6] {
-        let count = self.count.min(6);
-        for i in 0..count {
+    fn factor_row(&mut self, i: usize, mut coupling: [Wide<L>; 6]) {
+        let mut pivot = coupling[i];
+        for j in 0..i {
+            for k in 0..j {
+                coupling[j] -= coupling[k] * self.factors[j][k];
+            }
+            self.factors[i][j] = coupling[j] * self.factors[j][j];
+            pivot -= coupling[j] * self.factors[i][j];
+        }
+        // Rounding can leave nothing of a row that nearly repeats the others.
+        self.factors[i][i] = pivot.max(coupling[i] * 1e-5).recip_or_zero();
+    }
+
+    /// How fast each coordinate changes under a motion.
+    #[inline(always)]
+    fn rates(&self, motion: &Jacobian<L>) -> [Wide<L>; 6] {
+        let mut rates = [Wide::zero(); 6];
+        for i in 0..3 {
+            rates[i] = self.along[i].dot(motion);
+            if self.count == 6 {
+                rates[i + 3] = self.about[i].dot(motion.spin());
+            }
+        }
+        rates
+    }
+
+    /// The same under the motion that a unit impulse about an axis causes.
+    #[inline(always)]
+    fn rates_of_torque(&self, axis: WideVec3<L>) -> [Wide<L>; 6] {
+        let mut rates = [Wide::zero(); 6];
+        for i in 0..3 {
+            rates[i] = self.spins[i].dot(axis);
+            if self.count == 6 {
+                rates[i + 3] = self.about[i].dot(self.turning.mul(axis));
+            }
+        }
+        rates
+    }
+
+    /// The impulses that would cancel these rates.
+    #[inline(always)]
+    fn impulses_against(&self, rates: [Wide<L>; 6]) -> [Wide<L>; 6] {
+        // A fixed count lets the loops unroll.
+        match self.count {
+            6 => self.substitute::<6>(rates),
+            _ => self.substitute::<3>(rates),
+        }
+    }
+
+    #[inline(always)]
+    fn substitute<const COUNT: usize>(&self, mut rates: [Wide<L>; 6]) -> [Wide<L>; 6] {
+        for i in 0..COUNT {
             for j in 0..i {
                 rates[i] -= self.factors[i][j] * rates[j];
             }
         }
-        for i in (0..count).rev() {
-            rates[i] = rates[i] * self.factors[i][i];
-            for j in i + 1..count {
+        for i in (0..COUNT).rev() {
+            rates[i] = -rates[i] * self.factors[i][i];
+            for j in i + 1..COUNT {
                 rates[i] -= self.factors[j][i] * rates[j];
             }
         }
         rates
+    }
+
+    /// Adds these impulses on the rows to `total`.
+    #[inline(always)]
+    pub fn add_to(&self, total: &mut Jacobian<L>, impulses: &[Wide<L>; 6]) {
+        if self.count >= 3 {
+            for (row, &impulse) in self.along.iter().zip(impulses) {
+                total.add(row, impulse);
+            }
+        }
+        if self.count == 6 {
+            let [x, y, z] = self.about;
+            let torque = x * impulses[3] + y * impulses[4] + z * impulses[5];
+            total.angular[0] += torque;
+            total.angular[1] += torque;
+        }
     }
 
     /// Adds the change of impulse to `total`.
@@ -125,27 +209,33 @@ impl<L: Lanes> Locks<L> {
         softness: Softness<Wide<L>>,
         total: &mut Jacobian<L>,
     ) {
-        let mut rates = [Wide::zero(); 6];
-        for (i, rate) in rates.iter_mut().enumerate().take(self.count) {
-            *rate = softness.damping * self.rows[i].dot(motion)
-                + capped(softness.stiffness * self.errors[i]);
+        if self.count == 0 {
+            return;
         }
-        for (i, needed) in self
-            .impulses_for(rates)
-            .into_iter()
-            .enumerate()
-            .take(self.count)
-        {
-            let change = -needed - softness.leak * self.impulses[i];
-            self.impulses[i] += change;
-            total.add(&self.rows[i], change);
+        let mut rates = self.rates(motion);
+        for (i, rate) in rates.iter_mut().enumerate() {
+            if i < 3 || self.count == 6 {
+                *rate = softness.damping * *rate + capped(softness.stiffness * self.errors[i]);
+            }
         }
+        let mut changes = self.impulses_against(rates);
+        for (i, change) in changes.iter_mut().enumerate() {
+            if i < 3 || self.count == 6 {
+                *change -= softness.leak * self.impulses[i];
+                self.impulses[i] += *change;
+            }
+        }
+        self.add_to(total, &changes);
     }
 }
 
 /// A coordinate that is not locked, with its spring, motor and limits.
 #[derive(Clone, Copy, Default)]
 pub struct FreeRow<L: Lanes> {
+    /// Whether any lane is.
+    is_sprung: bool,
+    is_driven: bool,
+    is_limited: bool,
     pub row: Jacobian<L>,
     response: Jacobian<L>,
     mass: Wide<L>,
@@ -154,33 +244,85 @@ pub struct FreeRow<L: Lanes> {
     pub upper: Wide<L>,
     pub motor_speed: Wide<L>,
     pub most_motor_impulse: Wide<L>,
-    pub spring: Softness<Wide<L>>,
-    pub spring_target: Wide<L>,
+    spring: Softness<Wide<L>>,
+    spring_target: Wide<L>,
     /// The spring's, the motor's and the limits'.
     pub impulses: WideVec3<L>,
 }
 
 impl<L: Lanes> FreeRow<L> {
-    /// Adds to the row the locks' reaction to it. An impulse on it then leaves them undisturbed, and
-    /// meets the true mass: a door's about its hinge, not about its centre.
+    /// One on which nothing acts.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        let zero = Wide::zero();
+        (self.is_sprung, self.is_driven, self.is_limited) = (false, false, false);
+        (self.lower, self.upper) = ((-NO_LIMIT).into(), NO_LIMIT.into());
+        (self.motor_speed, self.most_motor_impulse) = (zero, zero);
+        (self.spring, self.spring_target) = (Softness::<f32>::default().splat(), zero);
+        self.impulses = WideVec3::zero();
+    }
+
+    /// `impulses` are the last step's.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, freedom: &Freedom, impulses: Vec3, substep: f32) {
+        if let Some(spring) = freedom.spring {
+            self.is_sprung = true;
+            let softness = Softness::spring(spring.frequency, spring.damping_ratio, substep);
+            self.spring.set(lane, softness);
+            self.spring_target.set(lane, spring.target);
+            self.impulses.x.set(lane, impulses.x);
+        }
+        if let Some(motor) = freedom.motor {
+            self.is_driven = true;
+            self.motor_speed.set(lane, motor.velocity);
+            self.most_motor_impulse.set(lane, motor.max_force * substep);
+            self.impulses.y.set(lane, impulses.y);
+        }
+        if let Some((lower, upper)) = freedom.limits {
+            self.is_limited = true;
+            self.lower.set(lane, lower.max(-NO_LIMIT));
+            self.upper.set(lane, upper.min(NO_LIMIT));
+            self.impulses.z.set(lane, impulses.z);
+        }
+    }
+
     #[inline(always)]
     pub fn aim(&mut self, value: Wide<L>, row: Jacobian<L>, locks: &Locks<L>, give: &[Give<L>; 2]) {
+        self.value = value;
+        self.weigh(row, locks.rates(&row.response(give)), locks, give);
+    }
+
+    #[inline(always)]
+    pub fn aim_about(
+        &mut self,
+        value: Wide<L>,
+        axis: WideVec3<L>,
+        locks: &Locks<L>,
+        give: &[Give<L>; 2],
+    ) {
+        self.value = value;
+        self.weigh(
+            Jacobian::about(axis),
+            locks.rates_of_torque(axis),
+            locks,
+            give,
+        );
+    }
+
+    /// Adds to the row the locks' reaction to the `rates` that it causes in them. An impulse on it
+    /// then leaves them undisturbed, and meets the true mass: a door's about its hinge, not its centre.
+    #[inline(always)]
+    fn weigh(
+        &mut self,
+        mut row: Jacobian<L>,
+        rates: [Wide<L>; 6],
+        locks: &Locks<L>,
+        give: &[Give<L>; 2],
+    ) {
+        locks.add_to(&mut row, &locks.impulses_against(rates));
         let response = row.response(give);
-        let mut rates = [Wide::zero(); 6];
-        for (rate, lock) in rates.iter_mut().zip(&locks.rows).take(locks.count) {
-            *rate = lock.dot(&response);
-        }
-        (self.value, self.row) = (value, row);
-        for (reaction, lock) in locks
-            .impulses_for(rates)
-            .into_iter()
-            .zip(&locks.rows)
-            .take(locks.count)
-        {
-            self.row.add(lock, -reaction);
-        }
-        self.response = self.row.response(give);
-        self.mass = self.row.dot(&self.response).recip_or_zero();
+        (self.row, self.response) = (row, response);
+        self.mass = row.dot(&response).recip_or_zero();
     }
 
     /// Updates `motion`, and adds the change of impulse to `total`. Without `correction` it only relaxes.
@@ -195,7 +337,7 @@ impl<L: Lanes> FreeRow<L> {
         let old = self.impulses;
         // Momentum rather than speed, so that each impulse simply adds to it.
         let mut momentum = self.mass * self.row.dot(motion);
-        if correction.is_some() {
+        if self.is_sprung && correction.is_some() {
             let Softness {
                 stiffness,
                 damping,
@@ -207,28 +349,19 @@ impl<L: Lanes> FreeRow<L> {
             self.impulses.x -= change;
             momentum -= change;
         }
-        let wanted = old.y + self.mass * self.motor_speed - momentum;
-        self.impulses.y = wanted
-            .min(self.most_motor_impulse)
-            .max(-self.most_motor_impulse);
-        momentum += self.impulses.y - old.y;
-
-        let softness = correction.unwrap_or(Softness::RIGID);
-        let lower = self.stop(
-            self.value - self.lower,
-            momentum,
-            old.z,
-            softness,
-            substep_rate,
-        );
-        let upper = self.stop(
-            self.upper - self.value,
-            -momentum,
-            -old.z,
-            softness,
-            substep_rate,
-        );
-        self.impulses.z = lower - upper;
+        if self.is_driven {
+            let wanted = old.y + self.mass * self.motor_speed - momentum;
+            self.impulses.y = wanted
+                .min(self.most_motor_impulse)
+                .max(-self.most_motor_impulse);
+            momentum += self.impulses.y - old.y;
+        }
+        if self.is_limited {
+            let softness = correction.unwrap_or(Softness::RIGID);
+            let (above, below) = (self.value - self.lower, self.upper - self.value);
+            self.impulses.z = self.stop(above, momentum, old.z, softness, substep_rate)
+                - self.stop(below, -momentum, -old.z, softness, substep_rate);
+        }
 
         let change =
             (self.impulses.x - old.x) + (self.impulses.y - old.y) + (self.impulses.z - old.z);

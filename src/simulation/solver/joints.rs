@@ -6,20 +6,20 @@
 use std::f32::consts::TAU;
 
 use super::Context;
-use super::joint_rows::{FreeRow, Jacobian, Locks};
+use super::joint_rows::{FreeRow, Jacobian, Locks, NO_LIMIT};
 use super::restraint::Restraint;
 use super::schedule::Link;
 use super::seats::{Attitude, Give, Motion, Side};
 use super::softness::Softness;
 use crate::math::Vec3;
-use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::{
     CONE_FRICTION, JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_JOINT_BEND,
     MAX_JOINT_GAP_PER_REACH, MAX_WELD_BEND,
 };
-use crate::simulation::{FREEDOMS, Freedom, JointForces, JointId, JointKind, MotorDef};
+use crate::simulation::{FREEDOMS, Freedom, JointDef, JointForces, JointId, JointKind, MotorDef};
 
 const SLIDE: usize = 0;
 const TWIST: usize = 1;
@@ -27,9 +27,6 @@ const SWINGS: [usize; 2] = [2, 3];
 const CONE: usize = 4;
 /// Along the cone's rim.
 const RIM: usize = 5;
-
-/// Stands in for a missing limit, and leaves room to be multiplied.
-const NO_LIMIT: f32 = 1e12;
 
 #[derive(Clone, Default)]
 #[repr(C)]
@@ -63,6 +60,7 @@ pub struct JointBundle<L: Lanes> {
 }
 
 /// The rows that a kind of joint locks, and what acts on the others.
+#[inline(always)]
 fn rows_of(kind: &JointKind) -> ([u8; 6], [Freedom; FREEDOMS]) {
     let mut free = [Freedom::default(); FREEDOMS];
     let locked = match *kind {
@@ -91,6 +89,22 @@ fn rows_of(kind: &JointKind) -> ([u8; 6], [Freedom; FREEDOMS]) {
         JointKind::Fixed(_) => [1, 1, 1, 1, 1, 1],
     };
     (locked, free)
+}
+
+/// Asks for the memory that [`JointBundle::prepare`] will need.
+#[inline(always)]
+pub fn prefetch_joints(links: &[Link], context: &Context) {
+    for link in links {
+        let Some(index) = link.id() else { break };
+        prefetch(
+            &context.state.joints[JointId::from(index)],
+            size_of::<JointDef>(),
+        );
+        context.joint_forces.prefetch(index);
+        for body in link.bodies {
+            prefetch(&context.state.bodies[body], size_of::<Body>());
+        }
+    }
 }
 
 fn correction(context: &Context) -> Softness<f32> {
@@ -171,56 +185,22 @@ impl<L: Lanes> JointBundle<L> {
         for row in (0..6).filter(|&row| locked[row] == 1) {
             self.locked[row].set(lane, 1.0);
             self.locks.impulses[row].set(lane, forces.locks[row] * warmth);
-            self.locks.count = self.locks.count.max(row + 1);
+            self.locks.count = self.locks.count.max((row + 1).next_multiple_of(3));
         }
         // A hinge counts its turns even if nothing acts on them.
         for row in
             (0..FREEDOMS).filter(|&row| free[row] != Freedom::default() || (winds && row == TWIST))
         {
             if !std::mem::replace(&mut self.in_use[row], true) {
-                self.free[row] = FreeRow::default();
-                (self.free[row].lower, self.free[row].upper) =
-                    ((-NO_LIMIT).into(), NO_LIMIT.into());
+                self.free[row].clear();
             }
-            self.read_freedom(
-                row,
+            self.free[row].set(
                 lane,
                 &free[row],
                 forces.freedoms[row] * warmth,
                 context.substep,
             );
         }
-    }
-
-    #[inline(always)]
-    fn read_freedom(
-        &mut self,
-        row: usize,
-        lane: usize,
-        freedom: &Freedom,
-        mut impulses: Vec3,
-        substep: f32,
-    ) {
-        let row = &mut self.free[row];
-        if let Some((lower, upper)) = freedom.limits {
-            row.lower.set(lane, lower.max(-NO_LIMIT));
-            row.upper.set(lane, upper.min(NO_LIMIT));
-        }
-        if let Some(motor) = freedom.motor {
-            row.motor_speed.set(lane, motor.velocity);
-            row.most_motor_impulse.set(lane, motor.max_force * substep);
-        }
-        match freedom.spring {
-            Some(spring) => {
-                row.spring.set(
-                    lane,
-                    Softness::spring(spring.frequency, spring.damping_ratio, substep),
-                );
-                row.spring_target.set(lane, spring.target);
-            }
-            None => impulses.x = 0.0,
-        }
-        row.impulses.set(lane, impulses);
     }
 
     /// Measures every row's error and direction where the bodies now are.
@@ -277,16 +257,16 @@ impl<L: Lanes> JointBundle<L> {
         let turned = [turn.xyz.x, turn.xyz.y, turn.xyz.z];
         for (i, unit) in Vec3::AXES.into_iter().enumerate() {
             let unit = WideVec3::splat(unit);
-            if i < self.locks.count {
+            if self.locks.count >= 3 {
                 let direction =
                     WideVec3::select(self.slides.gt(0.0), axes.0[i], unit) * self.locked[i];
-                (self.locks.rows[i], self.locks.errors[i]) =
+                (self.locks.along[i], self.locks.errors[i]) =
                     (Jacobian::along(direction, arms), gap.dot(direction));
             }
-            if i + 3 < self.locks.count {
+            if self.locks.count == 6 {
                 // The error is twice one part of the quaternion, and this is its exact rate.
                 let axis = axes.mul(unit * turn.w + turn.xyz.cross(unit)) * self.locked[i + 3];
-                self.locks.rows[i + 3] = Jacobian::about(axis);
+                self.locks.about[i] = axis;
                 self.locks.errors[i + 3] = turned[i] * self.locked[i + 3] * 2.0;
             }
         }
@@ -303,28 +283,23 @@ impl<L: Lanes> JointBundle<L> {
             // Twist has no meaning once X points backwards, and its rate grows without bound near there.
             let halfway = WideVec3::new(swung.x + 1.0, swung.y, swung.z)
                 * (swung.x + 1.0).max(0.05).recip_or_zero();
-            self.free[TWIST].aim(
-                self.twist,
-                Jacobian::about(axes.mul(halfway)),
-                &self.locks,
-                &self.give,
-            );
+            self.aim_turn(TWIST, self.twist, axes.mul(halfway));
         }
         if self.in_use[SWINGS[0]..].contains(&true) {
             let sine = (swung.y * swung.y + swung.z * swung.z).sqrt();
             let angle = atan2(sine, swung.x);
             let axis = WideVec3::new(Wide::zero(), -swung.z, swung.y) * sine.recip_or_zero();
-            let rows = [
-                (angle * axis.y, axes.0[1]),
-                (angle * axis.z, axes.0[2]),
-                (angle, axes.mul(axis)),
-                (Wide::zero(), axes.mul(swung.cross(axis))),
-            ];
-            for (row, (value, axis)) in [SWINGS[0], SWINGS[1], CONE, RIM].into_iter().zip(rows) {
-                if self.in_use[row] {
-                    self.free[row].aim(value, Jacobian::about(axis), &self.locks, &self.give);
-                }
-            }
+            self.aim_turn(SWINGS[0], angle * axis.y, axes.0[1]);
+            self.aim_turn(SWINGS[1], angle * axis.z, axes.0[2]);
+            self.aim_turn(CONE, angle, axes.mul(axis));
+            self.aim_turn(RIM, Wide::zero(), axes.mul(swung.cross(axis)));
+        }
+    }
+
+    #[inline(always)]
+    fn aim_turn(&mut self, row: usize, value: Wide<L>, axis: WideVec3<L>) {
+        if self.in_use[row] {
+            self.free[row].aim_about(value, axis, &self.locks, &self.give);
         }
     }
 
@@ -448,15 +423,7 @@ impl<L: Lanes> JointBundle<L> {
     #[inline(always)]
     fn total_impulse(&self) -> Jacobian<L> {
         let mut total = Jacobian::default();
-        for (row, impulse) in self
-            .locks
-            .rows
-            .iter()
-            .zip(self.locks.impulses)
-            .take(self.locks.count)
-        {
-            total.add(row, impulse);
-        }
+        self.locks.add_to(&mut total, &self.locks.impulses);
         for (free, in_use) in self.free.iter().zip(self.in_use) {
             if in_use {
                 total.add(

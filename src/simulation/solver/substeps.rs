@@ -4,7 +4,7 @@ use super::Context;
 use super::bodies::BodyBundle;
 use super::contacts::ContactBundle;
 use super::given::prefetch_contacts;
-use super::joints::JointBundle;
+use super::joints::{JointBundle, prefetch_joints};
 use super::schedule::{Constraints, Group};
 use super::seats::Rows;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
@@ -124,8 +124,10 @@ impl<L: Lanes> Kernel for Bundles<L> {
             seated,
             [context, fine]
         ));
-        each!(team, joints, |index, bundle| bundle
-            .prepare(joined.bundle(index), fine));
+        each!(team, joints, |index, bundle| {
+            prefetch_joints(joined.after(index), fine);
+            bundle.prepare(joined.bundle(index), fine);
+        });
         let context = &Context {
             has_locks: bodies.iter().any(BodyBundle::has_locks),
             ..*context

@@ -10,7 +10,11 @@ fn a_steady_step_allocates_nothing() {
     rig.simulation.execution.threads = Some(1);
     rig.add(floor());
     for index in 0..300 {
-        let mut crate_ = cube().at((index / 3 % 10) as f32 * 1.5, (index % 3) as f32 + 0.5, (index / 30) as f32 * 1.5);
+        let mut crate_ = cube().at(
+            (index / 3 % 10) as f32 * 1.5,
+            (index % 3) as f32 + 0.5,
+            (index / 30) as f32 * 1.5,
+        );
         crate_.filter.reports = true;
         rig.add(crate_);
     }
@@ -18,7 +22,12 @@ fn a_steady_step_allocates_nothing() {
     for (lane, thing) in shapes(0.5).into_iter().enumerate() {
         rig.add(thing.at(-20.0, 1.6, 2.0 * lane as f32 - 5.0));
     }
-    rig.add(block(3.0, 0.2, 3.0).at(0.0, 1.0, -20.0).kinematic().spinning(Vec3::Y));
+    rig.add(
+        block(3.0, 0.2, 3.0)
+            .at(0.0, 1.0, -20.0)
+            .kinematic()
+            .spinning(Vec3::Y),
+    );
     rig.add(cube().at(0.6, 1.6, -20.0));
     let mut last = rig.add(ball(0.1).at(0.0, 9.0, -10.0).fixed());
     for link in 1..6 {

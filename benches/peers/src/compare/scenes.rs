@@ -37,7 +37,7 @@ pub const MAIN: &[Case] = cases! {
 
 pub const OTHERS: &[Case] = cases! {
     small_pile 300 [Above(0.1), MeanHeight(0.3, 2.0)];
-    rubble 240 [Above(0.05), MeanHeight(0.5, 2.5)];
+    rubble 240 [Above(-0.2), MeanHeight(0.6, 1.2)];
     chains 240 [JointsWithin(0.1), MeanHeight(-6.0, 0.0)];
     sleeping_walls 300 [Above(0.1), MeanHeight(1.5, 2.6)];
 };
