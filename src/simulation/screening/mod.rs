@@ -17,7 +17,7 @@ const BLOCK: usize = 64;
 pub struct Screening {
     unsettled: IdSet<PairId>,
     /// The parts that move over something in those pairs.
-    movers: IdSet<PartId>,
+    movers: Vec<PartId>,
     judges: Vec<ghosts::Judge>,
     muted: Outboxes<PairId>,
 }
@@ -31,7 +31,7 @@ impl Screening {
         for &id in &*unsettled {
             let pair = &state.pairs[id];
             if let Some(side) = pair.mover {
-                self.movers.insert(pair.parts[usize::from(side)]);
+                self.movers.push(pair.parts[usize::from(side)]);
             }
             // Hooks first: a dropped contact bears nothing, and must not hide another.
             if pair.is_hooked && pair.point_count > 0 {
@@ -43,7 +43,9 @@ impl Screening {
     }
 
     fn mute_ghosts(&mut self, state: &mut State, team: Team) {
-        let count = self.movers.block_count(BLOCK);
+        self.movers.sort_unstable();
+        self.movers.dedup();
+        let count = self.movers.len().div_ceil(BLOCK);
         if self.judges.len() < count {
             self.judges.resize_with(count, ghosts::Judge::default);
         }
@@ -52,7 +54,7 @@ impl Screening {
             chunks(&mut self.judges, 1),
         );
         team.for_each(blocks, |block, (outbox, judge)| {
-            let movers = self.movers.in_block(block, BLOCK).map(|(_, id)| id);
+            let movers = self.movers[block * BLOCK..].iter().copied().take(BLOCK);
             judge[0].find_ghosts(state, &movers.collect(), &self.unsettled, &mut outbox[0].0);
         });
         for id in self.muted.iter() {
