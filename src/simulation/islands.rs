@@ -47,6 +47,8 @@ pub struct Island {
     pub doublings: u32,
     /// How many more times its joints alone do.
     pub joint_doublings: u32,
+    /// Whether a joint holds a heavy body by a light one.
+    pub has_load: bool,
     /// Whether a motor or a kinematic body moves it.
     is_driven: bool,
     stays_awake: bool,
@@ -143,6 +145,9 @@ impl Islands {
                 island.size += 1;
                 island.is_driven |= edge.is_driven;
             }
+        }
+        for edge in &self.joints {
+            self.list[self.index_of[edge.dynamic_body()] as usize].joint_count += 1;
         }
     }
 

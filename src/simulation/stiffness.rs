@@ -15,10 +15,12 @@ use super::state::{Body, State};
 use super::tuning::{
     BLOW_HALF_LIFE, CONTACT_CYCLES_PER_SUBSTEP, CRUSHING_MASS_RATIO, DEMAND_HALF_LIFE,
     FIXED_CONTACT_CYCLES_PER_SUBSTEP, ISLAND_WORK_BUDGET, JOINT_CYCLES_PER_SUBSTEP,
-    JOINTED_TURN_PER_SUBSTEP, MAX_BLOW_PER_REACH, MAX_DEMAND_GROWTH, MAX_JOINT_GAP_PER_REACH,
-    MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS,
+    JOINTED_TURN_PER_SUBSTEP, LOAD_MASS_RATIO, MAX_BLOW_PER_REACH, MAX_DEMAND_GROWTH,
+    MAX_JERK_PER_REACH, MAX_JOINT_GAP_PER_REACH, MAX_LASTING_DOUBLINGS, MAX_SAG_PER_INNER_RADIUS,
+    MAX_SUBSTEP_DOUBLINGS, STRAIN_AFTER_BLOW,
 };
-use super::{BodyKind, JointId, PairId};
+use super::{BodyId, BodyKind, JointId, PairId};
+use crate::math::Vec3;
 
 /// The substeps that a body's island has asked for.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -45,7 +47,7 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
     find_demands(state, islands);
     brace_for_blows(state, islands);
     let blow_fade = libm::exp2f(-state.settings.time_step / BLOW_HALF_LIFE);
-    let most = (base << MAX_SUBSTEP_DOUBLINGS) as f32;
+    let most = (base << MAX_LASTING_DOUBLINGS) as f32;
     let fade = libm::exp2f(-state.settings.time_step / DEMAND_HALF_LIFE);
     for index in 0..islands.bodies.len() {
         let id = islands.bodies[index];
@@ -59,9 +61,10 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
             let wanted = body.demands[1].renew(island.squared_demands[1], most, fade);
             let wanted = wanted.max(body.predicted.angle / JOINTED_TURN_PER_SUBSTEP);
             island.doublings = island.doublings.max(doublings(wanted, island.size, base));
-            island.doublings = island
-                .doublings
-                .max(doublings(body.blow, island.size, base));
+            let is_struck = body.blow > base as f32;
+            let strain = STRAIN_AFTER_BLOW * body.demands[1].latest;
+            let blow = body.blow.max(if is_struck { strain } else { 0.0 });
+            island.doublings = island.doublings.max(doublings(blow, island.size, base));
             body.blow *= blow_fade;
             let alone = doublings(wanted, 2 * island.joint_count, base);
             island.joint_doublings = island.joint_doublings.max(alone);
@@ -71,6 +74,28 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
         // Two rates couple less well than one, which is not worth a single doubling.
         let more = island.joint_doublings.saturating_sub(island.doublings);
         island.joint_doublings = if more > 1 { more } else { 0 };
+    }
+    keep_in_step(state, islands);
+}
+
+/// A substep speeds a body up before it moves it, so its velocity is that of half a substep ago.
+/// Unless that lag is changed with the substep, a pendulum that takes more substeps on each way
+/// down and fewer on each way up loses energy.
+fn keep_in_step(state: &mut State, islands: &Islands) {
+    if islands.joints.is_empty() {
+        return;
+    }
+    for &id in &islands.bodies {
+        if state.has_joints(id) {
+            let island = &islands.list[islands.index_of(id)];
+            let pieces = 1 << (island.doublings + island.joint_doublings);
+            let cut = state.settings.substep() * (1.0 - 1.0 / pieces as f32);
+            let body = &mut state.bodies[id];
+            let change = cut - std::mem::replace(&mut body.substep_cut, cut);
+            if change != 0.0 {
+                body.linear_velocity += body.acceleration(state.settings.gravity) * (0.5 * change);
+            }
+        }
     }
 }
 
@@ -99,7 +124,7 @@ fn brace_for_blows(state: &mut State, islands: &Islands) {
                 let wanted = closing / (MAX_BLOW_PER_REACH * body.extent.reach);
                 body.blow = body
                     .blow
-                    .max(wanted.min((base << MAX_SUBSTEP_DOUBLINGS) as f32));
+                    .max(wanted.min((base << MAX_LASTING_DOUBLINGS) as f32));
             }
         }
     }
@@ -120,7 +145,7 @@ fn doublings(wanted: f32, size: usize, base: u32) -> u32 {
     doublings
 }
 
-fn find_demands(state: &State, islands: &mut Islands) {
+fn find_demands(state: &mut State, islands: &mut Islands) {
     for index in 0..islands.contacts.len() {
         let edge = islands.contacts[index];
         let island = islands.of_mut(edge.dynamic_body());
@@ -132,9 +157,17 @@ fn find_demands(state: &State, islands: &mut Islands) {
     for index in 0..islands.joints.len() {
         let edge = islands.joints[index];
         let island = islands.of_mut(edge.dynamic_body());
-        let demand = &mut island.squared_demands[1];
-        *demand = demand.max(squared_joint_demand(state, &edge));
-        island.joint_count += 1;
+        let mut demand = state.joint_forces[JointId(edge.id)].squared_demand;
+        if let Some(link) = Link::of(state, &edge) {
+            demand = demand.max(link.squared_demand_of_weight(state));
+            if link.mass_ratio() > LOAD_MASS_RATIO {
+                island.has_load = true;
+                let (id, jerk) = (link.load, link.demand_of_jerk(state, island.joint_count));
+                let most = (state.settings.substeps << MAX_SUBSTEP_DOUBLINGS) as f32;
+                state.bodies[id].blow = state.bodies[id].blow.max(jerk.min(most));
+            }
+        }
+        island.squared_demands[1] = island.squared_demands[1].max(demand);
     }
 }
 
@@ -169,18 +202,55 @@ fn squared_contact_demand(state: &State, edge: &Edge) -> f32 {
         / (MAX_SAG_PER_INNER_RADIUS * inner_radius)
 }
 
-/// The same for a joint, which measures its own error.
-fn squared_joint_demand(state: &State, edge: &Edge) -> f32 {
-    let measured = state.joint_forces[JointId(edge.id)].squared_demand;
-    let (a, b) = (&state.bodies[edge.bodies[0]], &state.bodies[edge.bodies[1]]);
-    if !is_lopsided(edge, a, b) {
-        return measured;
+/// A joint between a heavy body and a light one. Any other joint just measures its own error, but
+/// this one would be wide open by then.
+struct Link<'a> {
+    load: BodyId,
+    heavy: &'a Body,
+    light: &'a Body,
+    /// On the heavy one.
+    force: Vec3,
+}
+
+impl<'a> Link<'a> {
+    #[inline]
+    fn of(state: &'a State, edge: &Edge) -> Option<Self> {
+        let (a, b) = (&state.bodies[edge.bodies[0]], &state.bodies[edge.bodies[1]]);
+        is_lopsided(edge, a, b).then(|| {
+            let force = state.joint_forces[JointId(edge.id)].force;
+            let (load, heavy, light, force) = if a.mass > b.mass {
+                (edge.bodies[0], a, b, -force)
+            } else {
+                (edge.bodies[1], b, a, force)
+            };
+            Self {
+                load,
+                heavy,
+                light,
+                force,
+            }
+        })
     }
-    let (heavy, light) = if a.mass > b.mass { (a, b) } else { (b, a) };
-    let weight = heavy.mass * heavy.acceleration(state.settings.gravity).length();
-    let per_substep = state.settings.time_step / (TAU * JOINT_CYCLES_PER_SUBSTEP);
-    let gap = weight * light.inverse_mass * per_substep * per_substep;
-    measured.max(gap / (MAX_JOINT_GAP_PER_REACH * light.extent.reach))
+
+    fn mass_ratio(&self) -> f32 {
+        self.heavy.mass * self.light.inverse_mass
+    }
+
+    fn squared_demand_of_weight(&self, state: &State) -> f32 {
+        let acceleration = self.heavy.acceleration(state.settings.gravity).length();
+        let per_substep = state.settings.time_step / (TAU * JOINT_CYCLES_PER_SUBSTEP);
+        let gap = acceleration * self.mass_ratio() * per_substep * per_substep;
+        gap / (MAX_JOINT_GAP_PER_REACH * self.light.extent.reach)
+    }
+
+    /// A load that runs out of slack is stopped within a step, and all the joints share its energy.
+    fn demand_of_jerk(&self, state: &State, joint_count: usize) -> f32 {
+        let away = -self.force.normalize_or_zero();
+        let speed = self.heavy.linear_velocity.dot(away).max(0.0);
+        let per_substep = state.settings.time_step / (TAU * JOINT_CYCLES_PER_SUBSTEP);
+        let way = speed * per_substep / (MAX_JERK_PER_REACH * self.light.extent.reach);
+        way * (self.mass_ratio() / joint_count as f32).sqrt()
+    }
 }
 
 #[inline]

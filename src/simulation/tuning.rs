@@ -52,13 +52,21 @@ pub const MAX_JOINT_BEND: f32 = 0.002;
 pub const MAX_WELD_BEND: f32 = 1e-4;
 /// A body this many times as heavy as the one that bears it counts with its whole weight from the start.
 pub const CRUSHING_MASS_RATIO: f32 = 8.0;
+/// One this many times as heavy as the link that holds it is a load, which would ring on its links.
+pub const LOAD_MASS_RATIO: f32 = 16.0;
+/// The jerk that stops a load may open the joints by about this share of the link's reach.
+pub const MAX_JERK_PER_REACH: f32 = 0.01;
 /// A limb that hits something closes in by at most this share of its reach in a substep, since its
 /// joints open by about as much.
 pub const MAX_BLOW_PER_REACH: f32 = 0.06;
 /// The rest of the body is still coming when the limb has stopped.
 pub const BLOW_HALF_LIFE: f32 = 0.1;
+/// So a strain that follows a blow counts at once, with this share of the substeps that it asks for.
+pub const STRAIN_AFTER_BLOW: f32 = 0.5;
 /// Thirty-two times the substeps hold a swinging mass a thousand times their own.
-pub const MAX_SUBSTEP_DOUBLINGS: u32 = 5;
+pub const MAX_LASTING_DOUBLINGS: u32 = 5;
+/// Twice that, for a moment, catches such a mass when it falls.
+pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
 /// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.
 pub const ISLAND_WORK_BUDGET: usize = 16_384;
 /// A demand is extrapolated by at most this factor a step, for two steps.

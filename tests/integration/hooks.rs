@@ -47,6 +47,20 @@ fn a_jump_that_falls_short_drops_back_and_one_from_the_side_passes() {
 }
 
 #[test]
+fn a_jointed_body_that_is_flung_at_a_pane_was_not_kept_by_it() {
+    let mut rig = Rig::weightless();
+    let pane = ContactHook::new(|contact| contact.keep = contact.was_kept);
+    rig.spawn((Collider::cuboid(0.02, 8.0, 8.0), at(0.5, 0.0, 0.0), pane));
+    // Only the solver sets it moving, so it is the last guard that finds the pane.
+    let flung = rig.ball(0.1, Vec3::ZERO, Vec3::ZERO);
+    let tug = rig.ball(0.5, Vec3::X * 3.0, Vec3::X * 60.0);
+    rig.spawn(DistanceJoint::new(tug, flung).with_limits(3.0, 3.0));
+    rig.step(1);
+    assert_close(rig.position(tug).x - rig.position(flung).x, 3.0, 0.05);
+    assert_near(rig.velocity(flung), Vec3::X * 60.0 * 125.0 / 126.0, 1.0);
+}
+
+#[test]
 fn a_conveyor_brings_a_box_up_to_its_speed_by_friction_along_its_own_axis() {
     let mut rig = Rig::new();
     let (belt, cube) = (rig.floor(), rig.cube(0.0, 0.5, 0.0));

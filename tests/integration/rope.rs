@@ -206,7 +206,45 @@ fn it_swings_a_thousand_times_a_segments_mass_without_stretching() {
 }
 
 #[test]
-#[ignore = "a known fault: the load rings, and a second's mean is 2% low"]
+fn unloaded_it_swings_on() {
+    for count in [2, 6, 20] {
+        let mut rig = Rig::new();
+        let rope = Rope::new(HOOK, HOOK + vec3(0.2, -1.0, 0.0).normalize() * 3.0, 3.0);
+        let rope = spawn(&mut rig, rope.with_segments(count).loose());
+        let centre = |rig: &Rig| {
+            let places = segments(rig, rope).into_iter().map(|it| rig.position(it));
+            places.sum::<Vec3>() / count as f32 - HOOK
+        };
+        rig.step(1);
+        let first = centre(&rig).x;
+        rig.run_for(2.0);
+        let swing = (0..120).map(|_| {
+            rig.step(1);
+            centre(&rig).x
+        });
+        assert_close(swing.fold(0.0, f32::max) / first, 1.0, 0.12);
+    }
+}
+
+#[test]
+fn a_tow_takes_up_without_rebound_and_keeps_its_momentum() {
+    let mut rig = Rig::weightless();
+    let (light, start) = load(&mut rig, 10.0, Vec3::ZERO, -heading(1.0));
+    let (heavy, end) = load(&mut rig, 30.0, heading(1.0) * 4.0, heading(1.0));
+    let rope = spawn(&mut rig, Rope::new(start, end, 4.0).with_mass(0.2));
+    rig.insert(heavy, LinearVelocity(heading(1.0)));
+    rig.run_for(0.5);
+    let in_rope: Vec3 = segments(&rig, rope)
+        .iter()
+        .map(|&it| rig.velocity(it))
+        .sum();
+    let momentum = rig.velocity(light) * 10.0 + rig.velocity(heavy) * 30.0 + in_rope * 0.01;
+    assert_near(momentum, heading(1.0) * 30.0, 0.01);
+    // On a spring they would part at the speed at which they met.
+    assert_near(rig.velocity(light), rig.velocity(heavy), 0.05);
+}
+
+#[test]
 fn its_tension_is_the_weight_below() {
     for (length, weight, count, carried) in [(3.0, 1.0, 20, 50.0), (8.0, 40.0, 12, 5.0)] {
         let mut rig = sleepless();
@@ -218,20 +256,25 @@ fn its_tension_is_the_weight_below() {
 }
 
 #[test]
-#[ignore = "a known fault: the jerk stretches it by 1.6%"]
 fn a_load_falls_freely_until_the_slack_is_gone() {
-    let mut rig = Rig::new();
-    let (ball, end) = load(&mut rig, 50.0, HOOK + vec3(1.0, -1.0, 0.0), Vec3::X);
-    let rope = spawn(&mut rig, Rope::new(HOOK, end, 4.0).with_mass(1.0));
-    let top = HOOK.y - 1.0;
-    rig.run_for(0.5);
-    assert_close(top - rig.position(ball).y, 0.5 * G * 0.25, 0.03);
-    let mut farthest = 0.0_f32;
-    for _ in 0..120 {
-        rig.step(1);
-        farthest = farthest.max(points(&rig, rope).last().unwrap().distance(HOOK));
+    for (from, direction, length, weight) in [
+        (vec3(1.0, -1.0, 0.0), Vec3::X, 4.0, 1.0),
+        (vec3(0.3, -1.0, 0.4), Vec3::NEG_Y, 4.0, 1.0),
+        (vec3(-2.0, -3.0, 1.0), Vec3::NEG_Y, 9.0, 5.0),
+    ] {
+        let mut rig = Rig::new();
+        let (ball, end) = load(&mut rig, 50.0 * weight, HOOK + from, direction);
+        let rope = spawn(&mut rig, Rope::new(HOOK, end, length).with_mass(weight));
+        let top = HOOK.y + from.y + direction.y * LOAD_RADIUS;
+        rig.run_for(0.5);
+        assert_close(top - rig.position(ball).y, 0.5 * G * 0.25, 0.03);
+        let mut farthest = 0.0_f32;
+        for _ in 0..90 {
+            rig.step(1);
+            farthest = farthest.max(points(&rig, rope).last().unwrap().distance(HOOK));
+        }
+        assert_close(farthest, length, 0.01 * length);
     }
-    assert_close(farthest, 4.0, 0.04);
 }
 
 #[test]
@@ -279,7 +322,6 @@ fn over_a_post_it_holds_or_slips_as_the_capstan_equation_says() {
 }
 
 #[test]
-#[ignore = "a known fault: the rope does not stay on the post"]
 fn over_a_smooth_post_it_is_atwoods_machine() {
     let acceleration = G * (7.0 - 5.0) / (7.0 + 5.0 + 0.5);
     let expected = 0.5 * acceleration * (1.0 - 0.25);
@@ -288,7 +330,6 @@ fn over_a_smooth_post_it_is_atwoods_machine() {
 }
 
 #[test]
-#[ignore = "a known fault: the rope sinks over a centimetre into the post"]
 fn a_tethered_ball_winds_it_round_a_post() {
     let mut rig = Rig::weightless();
     let post = (RigidBody::Static, Collider::cylinder(0.25, 4.0));
@@ -319,7 +360,6 @@ fn a_tethered_ball_winds_it_round_a_post() {
 }
 
 #[test]
-#[ignore = "a known fault: the load's speed wavers by over 15%"]
 fn a_winch_moves_its_load_steadily_and_keeps_the_mass_per_metre() {
     for (long, count, carried, speed) in [
         (4.0, 20, 50.0, 0.5),
@@ -393,7 +433,6 @@ fn a_winch_stalls_rather_than_tear_a_rope_that_is_held() {
 }
 
 #[test]
-#[ignore = "a known fault: the bodies overshoot the rope"]
 fn a_winch_draws_two_free_bodies_to_their_centre_of_mass() {
     let mut rig = Rig::weightless();
     let (light, start) = load(&mut rig, 10.0, Vec3::ZERO, Vec3::NEG_X);

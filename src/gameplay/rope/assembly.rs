@@ -15,9 +15,12 @@ use crate::{
     PhysicsProblem, RigidBody, SphericalJoint,
 };
 
-/// Stands for the rubbing of the fibres, without which kinks and spins would never die down. A
-/// swing hardly feels it, since next to none of its energy is in the segments' own turning.
-const SEGMENT_DAMPING: AngularDamping = AngularDamping(4.0);
+/// The segments' turning is damped at this rate, which stands for the rubbing of the fibres. A kink
+/// must die down within about a step, or the contacts, which are found once a step, rock it up.
+const KINK_DAMPING: f32 = 100.0;
+/// A swing hardly feels that: only `1 / (4 n²)` of its energy is in the turning of `n` segments. A
+/// rope of few segments is damped less, so that even unloaded it loses no more than this a second.
+const MAX_SWING_DAMPING: f32 = 0.03;
 
 impl Rope {
     pub(super) fn assemble(&self, world: &mut World, root: Entity) -> Checked<SpawnedRope> {
@@ -41,7 +44,9 @@ impl Rope {
         let mut next = (!self.loose).then(|| self.end.embody(world, root));
         for ends in knots[1..].windows(2).rev() {
             let body = rope.add_segment(world, root, [ends[0], ends[1]], next);
-            world.entity_mut(body).insert(self.friction);
+            world
+                .entity_mut(body)
+                .insert((self.friction, self.damping()));
             next = Some((body, -rope.tip()));
         }
         let lead = DistanceJoint::new(rope.start.0, rope.segments[0].body)
@@ -50,6 +55,11 @@ impl Rope {
             .with_limits(0.0, rope.lead_length);
         world.entity_mut(rope.lead).insert(lead);
         Ok(rope)
+    }
+
+    fn damping(&self) -> AngularDamping {
+        let count = self.segments as f32;
+        AngularDamping(KINK_DAMPING.min(4.0 * count * count * MAX_SWING_DAMPING))
     }
 
     fn down(&self, world: &World, space: &Space) -> Vec3 {
@@ -125,7 +135,6 @@ impl SpawnedRope {
             // The caps of neighbours coincide, so that a bend has no notch to catch on things.
             Collider::capsule(self.radius, self.segment_length),
             Mass(self.segment_mass),
-            SEGMENT_DAMPING,
             LinearVelocity(middle.velocity),
             AngularVelocity(axis.cross(far.velocity - near.velocity) / self.segment_length),
             transform,

@@ -28,6 +28,9 @@ const STALLING_STRAIN: f32 = 0.01;
 /// The seconds in which it gathers or loses its speed. A sudden start would set the load bouncing.
 const RAMP_TIME: f32 = 0.5;
 
+/// The share of the lead's error that a step makes up. Each segment that goes leaves its stretch there.
+const CATCHING_UP: f32 = 0.25;
+
 /// What a new segment takes from its neighbour, in case the game has changed it.
 type Inherited = (
     Friction,
@@ -156,9 +159,10 @@ impl SpawnedRope {
         // A limit that jumped once a step would jerk the load, so a motor does the moving. It
         // leaves a slack lead alone on the way in, and catches up gently on the way out.
         let most = 1.1 * travel.abs();
-        let speed = to_go.clamp(-most, most) / step;
+        let speed = (travel + CATCHING_UP * (to_go - travel)).clamp(-most, most) / step;
         let motor = (travel > 0.0 || to_go < 0.0).then(|| JointMotor::new(speed, f32::INFINITY));
-        let limit = self.lead_length.max(goal);
+        // The limit keeps out of the motor's way, or it would snatch the load at each step's end.
+        let limit = self.lead_length.max(goal + travel);
         self.lead_length = goal;
         self.drive_lead(world, limit, motor);
     }

@@ -3,37 +3,24 @@
 use super::meeting::Meeting;
 use crate::geometry::Convex;
 use crate::math::{Pose, Rot};
-use crate::simulation::PartId;
+use crate::simulation::BodyId;
 use crate::simulation::state::{Couple, Part, State};
 
 /// Whether either part's body has joints, or the solver is pressing the two together.
 pub fn is_held(state: &State, couple: Couple) -> bool {
-    let parts = couple.parts;
-    let is_dynamic = |part: PartId| state.bodies[state.parts[part].body].is_dynamic();
-    let mut pairs = state
-        .pairs_of_part
-        .of(parts[usize::from(!is_dynamic(parts[0]))]);
-    parts
-        .into_iter()
-        .any(|part| is_dynamic(part) && state.has_joints(state.parts[part].body))
-        || pairs.any(|pair| {
-            state.pairs[pair].couple() == couple && state.contact_forces[pair].bears_load()
-        })
+    let is_limb = |body: BodyId| state.bodies[body].is_dynamic() && state.has_joints(body);
+    let bodies = couple.parts.map(|part| state.parts[part].body);
+    bodies.into_iter().any(is_limb) || is_pressed(state, couple)
 }
 
-/// Whether the guard would do more harm than good. It tears the joints of a body that it stops, so
-/// such a body is left to the solver unless it could get through what it meets.
-pub fn would_tear(state: &State, meeting: &Meeting) -> bool {
-    let is_limb = |part: &Part| state.bodies[part.body].is_dynamic() && state.has_joints(part.body);
-    let ([part, other], [own, others]) = (meeting.parts, meeting.flights);
-    let speed = own.velocity.distance(others.velocity)
-        + own.angular_velocity.length() * part.extent.swing
-        + others.angular_velocity.length() * other.extent.swing;
-    let way = speed * (meeting.settings.time_step - meeting.time());
-    match (is_limb(part), is_limb(other)) {
-        (true, false) => way < other.shape.inner_ball().1,
-        (is_first_a_limb, _) => is_first_a_limb,
-    }
+/// Whether the solver is pressing the two together.
+pub fn is_pressed(state: &State, couple: Couple) -> bool {
+    let is_dynamic = state.bodies[state.parts[couple.parts[0]].body].is_dynamic();
+    let mut pairs = state
+        .pairs_of_part
+        .of(couple.parts[usize::from(!is_dynamic)]);
+    pairs
+        .any(|pair| state.pairs[pair].couple() == couple && state.contact_forces[pair].bears_load())
 }
 
 /// A ball in the middle of a part.

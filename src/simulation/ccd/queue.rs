@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use super::flight::Flight;
-use super::guard::{core_impact, is_held, would_tear};
+use super::guard::{core_impact, is_held};
 use super::landing::striker_of;
 use super::meeting::Meeting;
 use super::strike::{Course, Impact, collision, strike};
@@ -189,9 +189,6 @@ impl Queue {
             courses.map(|course| course.flight),
             &state.settings,
         );
-        if !is_sensor && would_tear(state, &meeting) {
-            return;
-        }
         let (manifold, contact) = meeting.contact(meeting.touch());
         // Stopping one limb would tear its joints, and what is pressed together belongs to the solver.
         // There only the first part's core is swept, as a last guard against passing through.

@@ -1,7 +1,7 @@
 //! One impact of the queue: whether it counts, and where it sends the two bodies.
 
 use super::flight::Flight;
-use super::guard::{core_of, is_held};
+use super::guard::{core_of, is_pressed};
 use super::impulse::{Collision, Striker};
 use super::landing::widen;
 use super::meeting::Meeting;
@@ -106,7 +106,7 @@ pub fn strike(
             point: impact.point,
             normal: impact.normal,
             depth: -whole.contact(0.0).0.separation,
-            was_kept: is_held(state, couple),
+            was_kept: is_pressed(state, couple),
         };
         consult_hooks(state, &sight, &mut contact.grip).then_some(())?;
     }

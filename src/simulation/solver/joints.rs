@@ -56,6 +56,8 @@ pub struct JointBundle<L: Lanes> {
     /// Whether any lane can break, and then the impulse that it has borne so far in the step.
     can_break: bool,
     borne: Motion<L>,
+    /// The share that the last haul added to its force.
+    hauled: f32,
     restraints: [Restraint<L>; 2],
 }
 
@@ -121,7 +123,7 @@ impl<L: Lanes> JointBundle<L> {
         (self.in_use, self.locks.count) = ([false; FREEDOMS], 0);
         (self.anchors, self.bases, self.between, self.twist) = Default::default();
         (self.locked, self.locks.impulses, self.slides, self.yields) = Default::default();
-        (self.can_break, self.borne, self.restraints) = Default::default();
+        (self.can_break, self.borne, self.hauled, self.restraints) = Default::default();
         self.softness = correction(context).splat();
         for (lane, link) in links.iter().enumerate() {
             (self.seats[0][lane], self.seats[1][lane]) = (link.seats[0], link.seats[1]);
@@ -329,9 +331,60 @@ impl<L: Lanes> JointBundle<L> {
             context,
         );
         if self.can_break {
-            let Motion { linear, angular } = self.impulse_at_anchor();
-            self.borne.linear += linear;
-            self.borne.angular += angular;
+            self.bear(&self.total_impulse());
+        }
+    }
+
+    #[inline(always)]
+    fn bear(&mut self, impulse: &Jacobian<L>) {
+        let Motion { linear, angular } = self.at_anchor(impulse);
+        self.borne.linear += linear;
+        self.borne.angular += angular;
+    }
+
+    /// So many times the impulse of all that does not yield: the locks, the limits, and the motors
+    /// that have strength to spare. With it comes the work that those motors are meant to do.
+    #[inline(always)]
+    fn firm_impulse(&self, times: f32) -> (Jacobian<L>, Wide<L>) {
+        let (mut total, mut work) = (Jacobian::default(), Wide::zero());
+        let (factor, mut impulses) = (self.yields.gt(0.0).select(0.0, times), self.locks.impulses);
+        for impulse in &mut impulses {
+            *impulse = *impulse * factor;
+        }
+        self.locks.add_to(&mut total, &impulses);
+        for (free, in_use) in self.free.iter().zip(self.in_use) {
+            if in_use {
+                let has_strength = free.impulses.y.abs().lt(free.most_motor_impulse);
+                let motor = has_strength.select(free.impulses.y, 0.0);
+                total.add(&free.row, (motor + free.impulses.z) * times);
+                work += motor * free.motor_speed * times;
+            }
+        }
+        (total, work)
+    }
+
+    /// The work that its firm impulse would do now, and should not.
+    #[inline(always)]
+    pub fn work_of_hold(&self, context: &Context) -> Wide<L> {
+        let (impulse, meant) = self.firm_impulse(1.0);
+        impulse.dot(&Jacobian::of_motion(&self.velocities(context))) - meant
+    }
+
+    #[inline(always)]
+    pub fn repeat_hold(&self, times: f32, context: &Context) {
+        self.apply(
+            self.velocities(context),
+            &self.firm_impulse(times).0,
+            context,
+        );
+    }
+
+    /// Counts a hold that was repeated so many times towards the joint's force.
+    #[inline(always)]
+    pub fn count_haul(&mut self, times: f32) {
+        self.hauled = times;
+        if self.can_break {
+            self.bear(&self.firm_impulse(times).0);
         }
     }
 
@@ -359,7 +412,11 @@ impl<L: Lanes> JointBundle<L> {
     /// Keeps the impulses for the next step.
     #[inline(always)]
     pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
-        let (total, rate) = (self.impulse_at_anchor(), context.substep_rate);
+        let mut total = self.total_impulse();
+        if self.hauled != 0.0 {
+            total.add(&self.firm_impulse(self.hauled).0, 1.0.into());
+        }
+        let (total, rate) = (self.at_anchor(&total), context.substep_rate);
         let substeps = context.state.settings.time_step * rate;
         let squared_demand = self.strain() * (substeps * substeps);
         let loads = [self.borne.linear.length(), self.borne.angular.length()];
@@ -412,8 +469,7 @@ impl<L: Lanes> JointBundle<L> {
 
     /// On the second body.
     #[inline(always)]
-    fn impulse_at_anchor(&self) -> Motion<L> {
-        let total = self.total_impulse();
+    fn at_anchor(&self, total: &Jacobian<L>) -> Motion<L> {
         Motion {
             linear: total.linear,
             angular: total.angular[1] - self.second_arm.cross(total.linear),

@@ -8,6 +8,7 @@ mod commit;
 mod contacts;
 mod friction;
 mod given;
+mod hauling;
 mod joint_rows;
 mod joints;
 mod restraint;

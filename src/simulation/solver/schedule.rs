@@ -42,6 +42,8 @@ pub struct Group {
     pub substeps: u32,
     /// How many substeps the joints take for each of those.
     pub joint_rounds: u32,
+    /// Whether it is one island, whose joints hold a heavy body by a light one.
+    pub has_load: bool,
     pub size: usize,
     /// The body in each seat. A static or kinematic body gets a copy for each constraint that needs
     /// its motion, so that it ties no constraints together and needs no colours.
@@ -160,7 +162,9 @@ impl Schedule {
                 settings.substeps << island.doublings,
                 &mut open[island.doublings as usize],
             );
-            let index = if island.size >= GROUP_SIZE || island.joint_doublings > 0 {
+            let is_alone =
+                island.size >= GROUP_SIZE || island.joint_doublings > 0 || island.has_load;
+            let index = if is_alone {
                 self.add_group(substeps)
             } else {
                 let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
@@ -168,6 +172,7 @@ impl Schedule {
             };
             self.groups[index].size += island.size;
             self.groups[index].joint_rounds = 1 << island.joint_doublings;
+            self.groups[index].has_load = island.has_load;
             self.group_of_island.push(index as u32);
         }
     }

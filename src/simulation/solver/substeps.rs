@@ -4,6 +4,7 @@ use super::Context;
 use super::bodies::BodyBundle;
 use super::contacts::ContactBundle;
 use super::given::prefetch_contacts;
+use super::hauling::haul;
 use super::joints::{JointBundle, prefetch_joints};
 use super::schedule::{Constraints, Group};
 use super::seats::Rows;
@@ -98,6 +99,7 @@ impl<L: Lanes> Kernel for Bundles<L> {
         let Group {
             substeps,
             joint_rounds,
+            has_load,
             bodies: seated,
             contacts: touching,
             joints: joined,
@@ -145,6 +147,7 @@ impl<L: Lanes> Kernel for Bundles<L> {
             touching,
             joined,
             team,
+            has_load: *has_load,
         };
         for substep in 0..*substeps {
             if *joint_rounds == 1 {
@@ -172,6 +175,7 @@ struct Work<'a, L: Lanes> {
     touching: &'a Constraints,
     joined: &'a Constraints,
     team: Team<'a>,
+    has_load: bool,
 }
 
 impl<L: Lanes> Work<'_, L> {
@@ -249,6 +253,9 @@ impl<L: Lanes> Work<'_, L> {
     fn relax_joints(&mut self, context: &Context) {
         by_colour!(self.team, self.joints, self.joined, |bundle| bundle
             .relax(context));
+        if self.has_load {
+            haul(self.joints, context);
+        }
     }
 
     fn relax_contacts(&mut self, context: &Context) {

@@ -32,8 +32,10 @@ pub struct Body {
     pub calm_frame: Pose,
     /// From its island's contacts, and from its joints.
     pub demands: [Demand; 2],
-    /// The substeps that its last blow still asks for, if it has joints.
+    /// The substeps that its last blow or jerk still asks for, if it has joints.
     pub blow: f32,
+    /// How many seconds shorter than the settings' its last substeps were, if it has joints.
+    pub substep_cut: f32,
     #[serde(skip)]
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.

@@ -126,7 +126,6 @@ fn thrown_at_any_size_it_keeps_its_joints_closed() {
 }
 
 #[test]
-#[ignore = "a known fault: in one throw of the twelve an elbow gives by 8.1 degrees"]
 fn thrown_at_any_size_it_keeps_within_its_limits() {
     assert_eq!(
         throws_over(8.0, |reading, _| reading.angular_error.to_degrees()),

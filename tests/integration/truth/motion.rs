@@ -161,7 +161,7 @@ fn pendulum() {
             .iter()
             .position(|&x| x < 0.0);
         assert_close((crossing.unwrap() + 1) as f32 / trial.rate, quarter, 0.03);
-        assert_within_percent(trial.most(4.0, |rig| rig.position(bob).y + 2.0), 2.0, 5.0);
+        assert_within_percent(trial.most(4.0, |rig| rig.position(bob).y + 2.0), 2.0, 0.5);
     });
 }
 
