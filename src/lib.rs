@@ -37,6 +37,7 @@
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistoryPlugin`], [`AutoPause`] |
+//! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | learn what was refused | [`PhysicsError`] |
 
 #[cfg(feature = "gizmos")]

@@ -3,8 +3,9 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use crate::ecs::{PhysicsSystems, SimulationPlugin, physics_is_stepping};
+use crate::ecs::{PhysicsSystems, SimulationPlugin, SnapshotApp, physics_is_stepping};
 use crate::gameplay::character::CharacterPlugin;
+use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::WinchPlugin;
 use crate::scene::{SceneAssetPlugin, Shuttle, drive_shuttles};
 
@@ -44,7 +45,9 @@ impl Plugin for PhysicsPlugins {
             CharacterPlugin { schedule },
         ))
         .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
-        app.add_plugins(WinchPlugin { schedule });
+        app.add_plugins(WinchPlugin { schedule })
+            .add_to_snapshots::<Shuttle>("Shuttle")
+            .add_to_snapshots::<SpawnedRagdoll>("SpawnedRagdoll");
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });
     }

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::PhysicsWorld;
 use super::gate::FASTEST;
@@ -16,7 +17,7 @@ use crate::simulation::{BodyId, Command};
 /// The share of the delay left by a long frame that each later write makes up.
 const CATCH_UP: f32 = 0.05;
 
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Courses {
     by_body: BTreeMap<BodyId, Course>,
     /// The simulated time that the game's frames have stood for, in seconds.
@@ -25,7 +26,7 @@ pub struct Courses {
     stepped_at: f64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Course {
     position: Option<Goal<Vec3, Vec3>>,
     rotation: Option<Goal<Rot, Quat>>,
@@ -35,7 +36,7 @@ pub struct Course {
     given: [Vec3; 2],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Goal<World, Local> {
     world: World,
     /// What the `Transform` says, and goes on saying until the body is there.
@@ -52,7 +53,7 @@ impl Courses {
         self.by_body.get(&id)
     }
 
-    fn ids(&self) -> impl Iterator<Item = BodyId> {
+    pub fn ids(&self) -> impl Iterator<Item = BodyId> {
         self.by_body.keys().copied()
     }
 

@@ -88,11 +88,20 @@ pub enum PhysicsProblem {
          and slow motion is lost"
     )]
     FarFromOrigin,
+    /// Another entity has its [`PhysicsId`](crate::PhysicsId). This is only a warning.
+    #[error("another entity has its id {0}, so the results depend on which was spawned first")]
+    SharedId(u64),
+    /// A snapshot from bytes gave it the named component, whose function this app did not supply.
+    #[error(
+        "its {0} does nothing, since bytes cannot hold a function: before restoring, give one to \
+         an entity with the same `PhysicsId` or name"
+    )]
+    MissingFunction(&'static str),
 }
 
 impl PhysicsProblem {
     /// Whether all is simulated as it was given, in spite of it.
     pub fn is_warning(&self) -> bool {
-        matches!(self, Self::FarFromOrigin)
+        matches!(self, Self::FarFromOrigin | Self::SharedId(_))
     }
 }

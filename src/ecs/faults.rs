@@ -17,8 +17,17 @@ pub enum Subject {
     Collider,
     Joint,
     Load,
+    Id,
     Setting(u8),
 }
+
+const OF_AN_ENTITY: [Subject; 5] = {
+    use Subject::*;
+    [Body, Collider, Joint, Load, Id]
+};
+
+/// All that is wrong with one entity.
+pub type Standing = Vec<(Subject, PhysicsProblem)>;
 
 #[derive(Resource, Default)]
 pub struct Faults {
@@ -79,9 +88,21 @@ impl Faults {
     }
 
     pub fn forget(&mut self, entity: Entity) {
-        use Subject::*;
-        for subject in [Body, Collider, Joint, Load] {
+        for subject in OF_AN_ENTITY {
             self.admit(entity, subject, Ok(()));
+        }
+    }
+
+    pub fn all_of(&self, entity: Entity) -> Standing {
+        let get = |subject| Some((subject, self.standing.get(&(Some(entity), subject))?.clone()));
+        OF_AN_ENTITY.into_iter().filter_map(get).collect()
+    }
+
+    /// Puts back faults that have been reported already.
+    pub fn reinstate(&mut self, entity: Entity, faults: &Standing) {
+        self.forget(entity);
+        for (subject, problem) in faults {
+            self.standing.insert((Some(entity), *subject), problem.clone());
         }
     }
 }

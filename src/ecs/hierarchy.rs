@@ -7,7 +7,9 @@ use std::iter::successors;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::placement::Placement;
 use super::registry::Registry;
@@ -19,10 +21,14 @@ use crate::simulation::BodyId;
 const DEEPEST: usize = 1 << 14;
 
 /// How a body hangs in the hierarchy.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]
 pub struct Mount {
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub parent: Option<Entity>,
     /// The nearest dynamic or kinematic body above it.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub carrier: Option<Entity>,
     /// Where the parent is in the world; `None` at the identity, which spares writeback the sums.
     pub placement: Option<Placement>,

@@ -1,6 +1,6 @@
 //! Where hooks, observers and searches leave word of the entities that need another look.
 
-use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 
@@ -34,13 +34,27 @@ pub fn redefine(mut world: DeferredWorld, context: HookContext) {
 /// Does for Bevy's own components what hooks do for ours.
 pub fn observe(app: &mut App) {
     app.add_observer(note_if_tracked::<Insert, ChildOf>)
-        .add_observer(note_if_tracked::<Remove, (ChildOf, Transform)>)
-        .add_observer(|on: On<Add, Disabled>, mut inbox: ResMut<Inbox>| {
-            inbox.redefined.push(on.entity)
-        })
-        .add_observer(|on: On<Remove, Disabled>, mut inbox: ResMut<Inbox>| {
-            inbox.redefined.push(on.entity)
-        });
+        .add_observer(note_if_tracked::<Remove, (ChildOf, Transform)>);
+    observe_disabling(app.world_mut());
+}
+
+/// Follows the components that hide an entity from queries: Bevy's `Disabled`, and those that other
+/// plugins have registered by now.
+pub fn observe_disabling(world: &mut World) {
+    #[derive(Resource, Default)]
+    struct Observed(usize);
+
+    fn note<E: EntityEvent>(on: On<E>, mut inbox: ResMut<Inbox>) {
+        inbox.redefined.push(on.event_target());
+    }
+    let disabling = world.resource::<DefaultQueryFilters>().disabling_ids();
+    let disabling = Vec::from_iter(disabling);
+    let observed = &mut world.get_resource_or_init::<Observed>().into_inner().0;
+    let new = std::mem::replace(observed, disabling.len());
+    for id in disabling.into_iter().skip(new) {
+        world.spawn(Observer::new(note::<Add>).with_component(id));
+        world.spawn(Observer::new(note::<Remove>).with_component(id));
+    }
 }
 
 fn note_if_tracked<E: EntityEvent, B: Bundle>(

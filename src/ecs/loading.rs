@@ -17,6 +17,11 @@ impl Loading {
         !self.counts.is_empty() && self.counts.contains_key(&entity)
     }
 
+    /// Each begins with an entity that is loading.
+    pub fn lineages(&self) -> impl Iterator<Item = &Vec<Entity>> {
+        self.lineages.values()
+    }
+
     /// Sets whom an entity holds up, and gives those whose waiting has begun or ended.
     pub fn set(&mut self, entity: Entity, lineage: Vec<Entity>) -> Vec<Entity> {
         let mut changed = Vec::new();
@@ -39,5 +44,17 @@ impl Loading {
             }
         }
         changed
+    }
+}
+
+impl FromIterator<Vec<Entity>> for Loading {
+    fn from_iter<I: IntoIterator<Item = Vec<Entity>>>(lineages: I) -> Self {
+        let mut loading = Self::default();
+        for lineage in lineages {
+            if let Some(&entity) = lineage.first() {
+                loading.set(entity, lineage);
+            }
+        }
+        loading
     }
 }

@@ -27,7 +27,9 @@ mod prediction;
 pub(crate) mod query;
 mod registry;
 mod settings;
+mod snapshot;
 mod step;
+pub(crate) mod stored;
 mod watch;
 mod world;
 mod writeback;
@@ -46,7 +48,7 @@ pub mod api {
         ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
         ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction, GravityScale,
         HookedContact, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass,
-        NoTransformEasing, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance,
+        NoTransformEasing, PhysicsId, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance,
         Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
     };
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
@@ -64,6 +66,7 @@ pub mod api {
     pub use super::prediction::{PredictedMotion, Prediction};
     pub use super::query::api::*;
     pub use super::settings::{Gravity, PhysicsSettings};
+    pub use super::snapshot::{PhysicsSnapshot, Restored, SnapshotApp, SnapshotError};
     pub use super::world::PhysicsWorld;
 }
 

@@ -2,10 +2,12 @@
 
 use std::ops::Mul;
 
+use serde::{Deserialize, Serialize};
+
 use crate::math::{Mat3, Pose, Rot, Vec3};
 
 /// A map into the world: first the stretch, then the pose.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     pub pose: Pose,
     /// Scale, mirroring, and the shear that comes of a turn under an unequal scale.

@@ -4,12 +4,14 @@ use bevy::prelude::*;
 
 use super::api::*;
 use super::collisions::events::Announced;
+use super::collisions::replays::SentEvents;
+use super::components::IdHolders;
 use super::faults::Faults;
 use super::inbox::{self, Inbox};
 use super::intake::{Clock, Visits};
 use super::watch::OwnWrites;
 use super::writeback::Refresh;
-use super::{control, interpolation, step};
+use super::{control, interpolation, snapshot, step};
 use crate::simulation::Simulation;
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
@@ -65,12 +67,15 @@ impl Plugin for SimulationPlugin {
             .init_resource::<step::Timings>()
             .init_resource::<Visits>()
             .init_resource::<Announced>()
+            .init_resource::<SentEvents>()
+            .init_resource::<IdHolders>()
             .add_message::<CollisionStart>()
             .add_message::<CollisionEnd>()
             .add_message::<JointBroken>()
             .add_message::<PhysicsError>();
         register_types(app);
         inbox::observe(app);
+        snapshot::add_resources(app);
         self.add_stages(app);
 
         // These two schedules run on one thread, where a system costs next to nothing.
@@ -88,6 +93,10 @@ impl Plugin for SimulationPlugin {
                     .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
             );
         }
+    }
+
+    fn finish(&self, app: &mut App) {
+        inbox::observe_disabling(app.world_mut());
     }
 }
 
@@ -126,6 +135,7 @@ fn register_types(app: &mut App) {
     }
     register!(
         RigidBody,
+        PhysicsId,
         Position,
         Rotation,
         LinearVelocity,

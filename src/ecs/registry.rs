@@ -1,17 +1,18 @@
 //! Which entity is which body, collider and joint.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::PhysicsId;
 use super::course::Courses;
 use super::hierarchy::Mount;
 use super::loading::Loading;
-use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push};
+use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push, State};
 
 #[derive(Default)]
 pub struct Registry {
@@ -26,20 +27,35 @@ pub struct Registry {
     pub constant_loads: BTreeMap<BodyId, Push>,
     pub courses: Courses,
     pub loading: Loading,
+    /// The entities that have been looked at since the last snapshot; `None` stands for all.
+    pub touched: Option<EntityHashSet>,
     entities_met: u64,
 }
 
 /// What an entity is in the simulation. It has none of these while it is faulty, disabled or waiting.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, MapEntities, Serialize, Deserialize)]
 pub struct Roles {
-    /// Its place in the order in which entities were met. Work is ordered by this, since the values
-    /// of entities and their order in tables depend on all else that the game does.
+    /// Its own, or its nearest ancestor's.
+    pub id: Option<PhysicsId>,
+    /// Its place in the order in which entities were met.
     pub serial: u64,
     pub body: Option<BodyId>,
     pub collider: Option<ColliderId>,
     pub joint: Option<JointId>,
     /// The entities that its joint names.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub joins: Option<[Entity; 2]>,
+}
+
+/// What work is ordered by, since the values of entities and their order in tables depend on all
+/// else that the game does.
+pub type Order = (Option<PhysicsId>, u64);
+
+impl Roles {
+    pub fn order(&self) -> Order {
+        (self.id, self.serial)
+    }
 }
 
 pub type BodyRecord = Record<Mount>;
@@ -50,6 +66,12 @@ pub struct Record<T> {
     /// that does not hold it, whatever else it may hold under the same id.
     pub since: u64,
     pub data: T,
+}
+
+impl<T> Record<T> {
+    pub fn new(entity: Entity, since: u64, data: T) -> Self {
+        Self { entity, since, data }
+    }
 }
 
 impl Registry {
@@ -72,6 +94,71 @@ impl Registry {
         self.roles.get(&entity)?.body
     }
 
+    /// The body that an entity is, or else has a collider in.
+    pub fn body_of_part(&self, entity: Entity) -> Option<BodyId> {
+        let roles = self.roles(entity);
+        let of_collider = roles.collider.map(|id| self.colliders[id].data.body);
+        roles.body.or(of_collider)
+    }
+
+    pub fn touch(&mut self, entity: Entity) {
+        let Some(touched) = &mut self.touched else {
+            return;
+        };
+        touched.insert(entity);
+        // A game that has stopped taking snapshots must not pay for all that it ever spawns.
+        if touched.len() > 2 * self.roles.len() + 1024 {
+            self.touched = None;
+        }
+    }
+
+    /// Sets the entities that a joint names.
+    pub fn set_joined(&mut self, joint: Entity, names: Option<[Entity; 2]>) {
+        let old = self.roles(joint).joins;
+        if old == names {
+            return;
+        }
+        self.meet(joint).joins = names;
+        for body in old.into_iter().flatten() {
+            let joints = self.named_by.get_mut(&body);
+            if joints.is_some_and(|joints| joints.remove(&joint) && joints.is_empty()) {
+                self.named_by.remove(&body);
+            }
+        }
+        for body in names.into_iter().flatten() {
+            self.named_by.entry(body).or_default().insert(joint);
+        }
+    }
+
+    /// Forgets an entity, with no word to the simulation.
+    pub fn strike_out(&mut self, entity: Entity) {
+        self.set_joined(entity, None);
+        let roles = self.roles.remove(&entity).unwrap_or_default();
+        if let Some(id) = roles.body {
+            self.bodies.remove(id);
+            self.riders.remove(&id);
+        }
+        roles.collider.inspect(|&id| self.colliders.remove(id));
+        roles.joint.inspect(|&id| self.joints.remove(id));
+    }
+
+    /// Gives an entity roles whose ids are free here, and that a state holds already.
+    pub fn reinstate(&mut self, entity: Entity, roles: Roles, mount: Mount, state: &State, since: u64) {
+        self.set_joined(entity, roles.joins);
+        self.roles.insert(entity, roles);
+        self.entities_met = self.entities_met.max(roles.serial);
+        if let Some(id) = roles.body {
+            self.bodies.put(id, Record::new(entity, since, mount));
+            self.riders.extend(mount.carrier.map(|_| id));
+        }
+        if let Some((id, def)) = roles.collider.and_then(|id| Some((id, state.collider(id)?))) {
+            (self.colliders).put(id, Record::new(entity, since, def.clone()));
+        }
+        if let Some(id) = roles.joint {
+            (self.joints).put(id, Record::new(entity, since, *state.joint(id)));
+        }
+    }
+
     /// Checks that the records and the roles agree.
     pub fn validate(&self) -> Result<(), String> {
         self.bodies.validate("body", self, |roles| roles.body)?;
@@ -84,7 +171,7 @@ impl Registry {
 /// Records by id. A new one takes the lowest free id, which keeps the simulation's arrays dense.
 pub struct Slots<Id, T> {
     records: Vec<Option<T>>,
-    free: BinaryHeap<Reverse<usize>>,
+    free: BTreeSet<usize>,
     id: PhantomData<Id>,
 }
 
@@ -92,7 +179,7 @@ impl<Id, T> Default for Slots<Id, T> {
     fn default() -> Self {
         Self {
             records: Vec::new(),
-            free: BinaryHeap::new(),
+            free: BTreeSet::new(),
             id: PhantomData,
         }
     }
@@ -100,21 +187,25 @@ impl<Id, T> Default for Slots<Id, T> {
 
 impl<Id: From<usize> + Into<usize>, T> Slots<Id, T> {
     pub fn insert(&mut self, record: T) -> Id {
-        let index = self
-            .free
-            .pop()
-            .map_or(self.records.len(), |lowest| lowest.0);
-        if index == self.records.len() {
-            self.records.push(None);
-        }
-        self.records[index] = Some(record);
+        let index = self.free.first().copied().unwrap_or(self.records.len());
+        self.put(index.into(), record);
         index.into()
+    }
+
+    fn put(&mut self, id: Id, record: T) {
+        let index = id.into();
+        if index >= self.records.len() {
+            self.free.extend(self.records.len()..index);
+            self.records.resize_with(index + 1, || None);
+        }
+        self.free.remove(&index);
+        self.records[index] = Some(record);
     }
 
     pub fn remove(&mut self, id: Id) {
         let index = id.into();
         self.records[index] = None;
-        self.free.push(Reverse(index));
+        self.free.insert(index);
     }
 
     #[inline]

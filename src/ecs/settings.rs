@@ -55,6 +55,35 @@ pub struct PhysicsSettings {
     pub threads: Option<usize>,
 }
 
+impl PhysicsSettings {
+    /// Those that affect results, unchecked.
+    pub(super) fn for_simulation(&self, time_step: f32, gravity: Vec3) -> Settings {
+        Settings {
+            time_step,
+            gravity,
+            substeps: self.substeps,
+            warm_starting: self.warm_starting,
+            ccd: self.ccd,
+            sleeping: self.sleeping,
+            narrow_phase: self.narrow_phase,
+            integrator: self.integrator,
+        }
+    }
+
+    /// Replaces those that affect results.
+    pub(super) fn with(self, settings: Settings) -> Self {
+        Self {
+            substeps: settings.substeps,
+            warm_starting: settings.warm_starting,
+            ccd: settings.ccd,
+            sleeping: settings.sleeping,
+            narrow_phase: settings.narrow_phase,
+            integrator: settings.integrator,
+            ..self
+        }
+    }
+}
+
 impl Default for PhysicsSettings {
     fn default() -> Self {
         let Settings {

@@ -56,6 +56,7 @@ pub fn prepare(world: &mut World) {
         world,
         |times| &mut times.prepare,
         |world| {
+            world.resource_mut::<PhysicsWorld>().is_mid_step = true;
             intake::sync_physics(world);
             world.resource_mut::<PhysicsWorld>().follow_courses();
             run(world, intake::take_loads);
@@ -115,6 +116,7 @@ fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World))
 fn send_events(world: &mut World) {
     let news = events::gather(world);
     let broken = joints::retire_broken_joints(world);
+    world.resource_mut::<PhysicsWorld>().is_mid_step = false;
     news.send(world);
     for event in broken {
         world.write_message(event);

@@ -11,15 +11,17 @@ use bevy::prelude::*;
 /// How many rows are ruled out at a time.
 const BLOCK: usize = 256;
 
-/// The ticks at which the plugin last wrote components.
+/// The ticks at which the plugin last wrote components, and last looked at them.
 #[derive(Resource, Clone, Copy, Default)]
 pub struct OwnWrites {
     pub after_step: Tick,
     pub after_edits: Tick,
     pub interpolation: Tick,
+    /// Intake has found all that was written until this one.
+    pub searched: Tick,
 }
 
-/// Lists the entities whose `T` was written since the system last ran, other than by the plugin.
+/// Lists the entities whose `T` was written, other than by the plugin.
 #[derive(SystemParam)]
 pub struct Watch<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
     query: Query<'w, 's, (Entity, Ref<'static, T>), F>,
@@ -27,13 +29,19 @@ pub struct Watch<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
 }
 
 impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
+    /// Since intake's last search.
     pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
-        let first = self.ticks.last_run().get().wrapping_add(1);
-        let span = self
-            .ticks
-            .this_run()
-            .get()
-            .wrapping_sub(self.ticks.last_run().get());
+        self.find_after(own.searched, own, written);
+    }
+
+    /// Since this system last ran.
+    pub fn find_unread(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        self.find_after(self.ticks.last_run(), own, written);
+    }
+
+    fn find_after(&self, last: Tick, own: OwnWrites, written: &mut Vec<Entity>) {
+        let first = last.get().wrapping_add(1);
+        let span = self.ticks.this_run().get().wrapping_sub(last.get());
         let is_written = |tick: &Tick| {
             (tick.get().wrapping_sub(first) < span)
                 & (*tick != own.after_step)

@@ -11,6 +11,8 @@ pub struct PhysicsWorld {
     /// The newest state, which the game's changes always go to.
     pub(crate) live: Simulation,
     pub(crate) live_steps: u64,
+    /// The live state is partway through a step.
+    pub(super) is_mid_step: bool,
     /// What is shown in its place, if anything.
     pub(super) past: Option<Box<Past>>,
     pub(super) registry: Registry,
@@ -147,11 +149,7 @@ impl PhysicsWorld {
 
     /// A record of something that the next command adds.
     pub(super) fn record<T>(&self, entity: Entity, data: T) -> Record<T> {
-        Record {
-            entity,
-            since: self.commands_given,
-            data,
-        }
+Record::new(entity, self.commands_given, data)
     }
 }
 

@@ -216,6 +216,11 @@ impl Piece {
 }
 
 impl Solid {
+    /// Whether it has the same shape. No result may depend on which solids share their memory.
+    pub fn is_like(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.shape == other.shape
+    }
+
     pub fn new(shape: &ColliderShape) -> Result<Self, ShapeError> {
         let mut parts = Vec::new();
         flatten(shape, Pose::IDENTITY, 0, &mut parts)?;

@@ -3,11 +3,12 @@
 use std::f64::consts::TAU;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{LinearVelocity, PhysicsWorld};
 
 /// Takes a body out by `offset` and back once a period, easing to a stop at each end.
-#[derive(Component)]
+#[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shuttle {
     /// In world axes.
     pub offset: Vec3,

@@ -1,8 +1,11 @@
 //! Starts and ends are the differences between two steps' lists of who touches whom. So each start
 //! has exactly one end, whatever was despawned, edited or rewound in between.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::replays::{Occasion, SentEvents};
 use crate::ecs::{CollisionEventsEnabled, PhysicsWorld, RigidBody, Sensor};
 use crate::simulation::{ColliderId, Touch};
 
@@ -44,6 +47,10 @@ pub struct CollisionStart {
     pub approach_speed: f32,
     /// Whether either is a sensor.
     pub is_sensor: bool,
+    /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
+    pub step: u64,
+    /// Whether it was sent for that step before, and physics has since gone back over it.
+    pub is_replayed: bool,
 }
 
 /// Says that two colliders of a [`CollisionStart`] no longer touch. It names the same entities and
@@ -63,29 +70,42 @@ pub struct CollisionEnd {
     pub body1: Option<Entity>,
     /// That of the second.
     pub body2: Option<Entity>,
+    /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
+    pub step: u64,
+    /// Whether it was sent for that step before, and physics has since gone back over it.
+    pub is_replayed: bool,
 }
 
 /// The touches whose start has been sent and whose end has not, in order of their colliders.
 #[derive(Resource, Default)]
 pub struct Announced {
-    current: Vec<Meeting>,
+    pub current: Vec<Meeting>,
     /// The list before it, kept for its memory.
     spare: Vec<Meeting>,
 }
 
-#[derive(Clone, Copy)]
-struct Meeting {
+#[derive(Clone, Copy, MapEntities, Serialize, Deserialize)]
+pub struct Meeting {
     touch: Touch,
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     colliders: [Entity; 2],
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     bodies: [Entity; 2],
     /// Those of `bodies` that were more than a collider on its own.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     rigid_bodies: [Option<Entity>; 2],
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     listeners: [Option<Entity>; 2],
 }
 
 /// What one step has to say.
 #[derive(Default)]
 pub struct News {
+    step: u64,
     ended: Vec<Meeting>,
     started: Vec<Meeting>,
 }
@@ -96,6 +116,7 @@ pub fn gather(world: &mut World) -> News {
     let Announced { current, spare } = &mut announced;
     std::mem::swap(current, spare);
     let (physics, mut news) = (world.resource::<PhysicsWorld>(), News::default());
+    news.step = physics.live_steps;
     let mut earlier = spare.drain(..).peekable();
     for touch in physics.live.state.touches() {
         let Some(new) = Meeting::of(physics, *touch) else {
@@ -123,13 +144,21 @@ pub fn gather(world: &mut World) -> News {
 impl News {
     /// Ends come first, so that a count of what touches an entity is never too high.
     pub fn send(self, world: &mut World) {
+        let step = self.step;
+        let is_replay = |world: &mut World, occasion| {
+            world.resource_mut::<SentEvents>().is_replay(step, occasion)
+        };
         for meeting in self.ended {
-            world.write_message_batch(meeting.starts().map(end_of).take(1));
-            meeting.starts().for_each(|it| world.trigger(end_of(it)));
+            let is_replayed = is_replay(world, Occasion::End(meeting.ids()));
+            let ends = || meeting.starts(step, is_replayed).map(end_of);
+            world.write_message_batch(ends().take(1));
+            ends().for_each(|it| world.trigger(it));
         }
         for meeting in self.started {
-            world.write_message_batch(meeting.starts().take(1));
-            meeting.starts().for_each(|it| world.trigger(it));
+            let is_replayed = is_replay(world, Occasion::Start(meeting.ids()));
+            let starts = || meeting.starts(step, is_replayed);
+            world.write_message_batch(starts().take(1));
+            starts().for_each(|it| world.trigger(it));
         }
     }
 }
@@ -179,9 +208,9 @@ impl Meeting {
     }
 
     /// The start as each side that listens sees it.
-    fn starts(&self) -> impl Iterator<Item = CollisionStart> {
+    fn starts(&self, step: u64, is_replayed: bool) -> impl Iterator<Item = CollisionStart> {
         let sides = [(0, 1, 1.0), (1, 0, -1.0)].into_iter();
-        sides.filter_map(|(own, other, sign): (usize, usize, f32)| {
+        sides.filter_map(move |(own, other, sign): (usize, usize, f32)| {
             Some(CollisionStart {
                 entity: self.listeners[own]?,
                 collider1: self.colliders[own],
@@ -192,6 +221,7 @@ impl Meeting {
                 normal: self.touch.normal * sign,
                 approach_speed: self.touch.approach_speed,
                 is_sensor: self.touch.is_sensor,
+step, is_replayed,
             })
         })
     }
@@ -204,5 +234,6 @@ fn end_of(start: CollisionStart) -> CollisionEnd {
         collider2: start.collider2,
         body1: start.body1,
         body2: start.body2,
+step: start.step, is_replayed: start.is_replayed,
     }
 }

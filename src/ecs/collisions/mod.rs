@@ -3,6 +3,7 @@
 mod contacts;
 pub mod events;
 mod explain;
+pub mod replays;
 
 /// The public part of this module.
 pub mod api {

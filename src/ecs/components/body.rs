@@ -1,5 +1,6 @@
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::link::redefine_body;
 use super::{ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, Seen};
@@ -8,7 +9,7 @@ use crate::simulation::BodyKind;
 
 /// Makes an entity a body. Its shape is its own [`Collider`](super::Collider) and those of its
 /// descendants. Insert it again to change the kind.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine_body, on_remove = redefine_body)]
 #[require(Seen, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -34,21 +35,21 @@ impl From<RigidBody> for BodyKind {
 
 /// Exactly where a body's origin is in the world. Writing it teleports a body of any kind, and wins
 /// over a write to `Transform::translation`.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Position(pub Vec3);
 
 /// Exactly how a body is turned in the world. Writing it turns a body of any kind at once, and wins
 /// over a write to `Transform::rotation`.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Rotation(pub Quat);
 
 /// Insert this along with a write to a `Transform`, and the kinematic bodies at or below the entity
 /// jump to their new poses instead of moving there. It is removed once the write is taken in.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet", on_add = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Teleport;
@@ -59,7 +60,7 @@ pub struct Teleport;
 pub struct NoTransformEasing;
 
 /// The velocity of a body's centre of mass, in world axes and metres per second.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct LinearVelocity(pub Vec3);
@@ -70,7 +71,7 @@ impl LinearVelocity {
 }
 
 /// A body's spin, in world axes and radians per second.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AngularVelocity(pub Vec3);
@@ -81,7 +82,7 @@ impl AngularVelocity {
 }
 
 /// Multiplies [`Gravity`](crate::Gravity) for one body.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct GravityScale(pub f32);
@@ -93,13 +94,13 @@ impl Default for GravityScale {
 }
 
 /// The rate, per second, at which a dynamic body's [`LinearVelocity`] decays.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct LinearDamping(pub f32);
 
 /// The rate, per second, at which a dynamic body's [`AngularVelocity`] decays.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AngularDamping(pub f32);
@@ -108,7 +109,7 @@ pub struct AngularDamping(pub f32);
 ///
 /// Bodies that touch or are joined sleep and wake together. Remove this to wake them, or insert it
 /// to put them to sleep at the end of the next step.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Sleeping;
@@ -125,7 +126,7 @@ fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext
 }
 
 /// Keeps a body awake, and with it all that it touches.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(on_add = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct SleepingDisabled;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Tracked;
 use crate::ecs::inbox::redefine;
+use crate::ecs::stored::Stored;
 use crate::geometry::{ColliderShape, ShapeError, Solid};
 
 /// A solid shape. It belongs to the nearest [`RigidBody`](super::RigidBody) at or above its entity,
@@ -15,7 +16,7 @@ use crate::geometry::{ColliderShape, ShapeError, Solid};
 #[derive(Component, Reflect, Clone, Debug, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[require(Transform, Tracked)]
-#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "ColliderShape", into = "ColliderShape")]
 pub struct Collider(Result<Arc<Solid>, Arc<(ColliderShape, ShapeError)>>);
 
@@ -122,6 +123,37 @@ impl Default for Collider {
     }
 }
 
+impl PartialEq for Collider {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.shape(), other.shape()) || self.shape() == other.shape()
+    }
+}
+
+/// Unlike a collider's own serde form, it keeps a shared shape shared.
+#[derive(Serialize, Deserialize)]
+pub enum StoredCollider {
+    Sound(#[serde(with = "crate::simulation::archive::shared_solid")] Arc<Solid>),
+    Refused(ColliderShape),
+}
+
+impl Stored for Collider {
+    type Form = StoredCollider;
+
+    fn to_form(&self) -> StoredCollider {
+        match self.solid() {
+            Ok(solid) => StoredCollider::Sound(solid.clone()),
+            Err(_) => StoredCollider::Refused(self.shape().clone()),
+        }
+    }
+
+    fn from_form(form: StoredCollider) -> Option<Self> {
+        Some(match form {
+            StoredCollider::Sound(solid) => Self(Ok(solid)),
+            StoredCollider::Refused(shape) => shape.into(),
+        })
+    }
+}
+
 impl From<ColliderShape> for Collider {
     fn from(shape: ColliderShape) -> Self {
         Self(
@@ -173,7 +205,7 @@ impl From<Tetrahedron> for Collider {
 
 /// Says that this entity's [`Collider`] is still being made. Until it is removed, every dynamic body
 /// at or above the entity waits in place, as a static one would, and keeps its velocity for later.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(on_add = redefine, on_remove = redefine)]
 #[require(Tracked)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]

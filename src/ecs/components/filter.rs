@@ -3,6 +3,7 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::ecs::inbox::redefine;
 
@@ -10,14 +11,14 @@ use crate::ecs::inbox::redefine;
 /// sends [`CollisionStart`](crate::CollisionStart) and [`CollisionEnd`](crate::CollisionEnd).
 ///
 /// On a body that has no collider of its own, it makes sensors of all that body's colliders.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Sensor;
 
 /// Has a collider, or all of a body's colliders, send [`CollisionStart`](crate::CollisionStart) and
 /// [`CollisionEnd`](crate::CollisionEnd).
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct CollisionEventsEnabled;
@@ -25,7 +26,7 @@ pub struct CollisionEventsEnabled;
 /// Two colliders meet only if each is a member of a layer in the other's filters. By default a
 /// collider has its body's layers, or else is in the first layer and meets all. Insert it again to
 /// change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct CollisionLayers {
@@ -70,7 +71,7 @@ impl Default for CollisionLayers {
 }
 
 /// A set of the 32 layers, with a bit for each.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Deref, DerefMut)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Deref, DerefMut, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 pub struct LayerMask(pub u32);
 

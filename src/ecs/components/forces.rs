@@ -1,5 +1,6 @@
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{AngularVelocity, LinearVelocity};
 use crate::ecs::inbox::redefine;
@@ -7,7 +8,7 @@ use crate::simulation::{Body, Push};
 
 /// A force on a dynamic body's centre of mass in every step, in world axes and newtons.
 /// Unless it is zero, it keeps the body awake.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ConstantForce(pub Vec3);
@@ -21,7 +22,7 @@ impl ConstantForce {
 
 /// A torque on a dynamic body in every step, in world axes and newton metres.
 /// Unless it is zero, it keeps the body awake.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ConstantTorque(pub Vec3);
@@ -130,7 +131,7 @@ impl ForcesItem<'_, '_> {
 
 /// What waits to act on a body. It is summed only when the step starts, since until then the pose
 /// may change, and a new body's centre of mass is not known.
-#[derive(Component, Default)]
+#[derive(Component, Default, Clone, Serialize, Deserialize)]
 pub struct AppliedLoads {
     forces: Vec<Load>,
     impulses: Vec<Load>,
@@ -151,6 +152,10 @@ impl AppliedLoads {
         self.held = true;
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.forces.is_empty() && self.impulses.is_empty()
+    }
+
     pub(crate) fn clear(&mut self) {
         self.forces.clear();
         self.impulses.clear();
@@ -169,7 +174,7 @@ impl AppliedLoads {
 }
 
 /// A force or an impulse.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Load {
     Central(Vec3),
     LocalCentral(Vec3),

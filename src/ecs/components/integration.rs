@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::Integrator;
 use crate::ecs::inbox::redefine;
+use crate::ecs::stored::Stored;
 use crate::simulation::{Field, Sample};
 
 /// Moves this body by another [`Integrator`] than that of [`PhysicsSettings`](crate::PhysicsSettings).
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
 pub struct BodyIntegrator(pub Integrator);
@@ -27,7 +29,7 @@ pub struct BodyIntegrator(pub Integrator);
 /// let air = ForceField::new(|body| -0.02 * body.velocity * body.velocity.length());
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
-#[component(immutable)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
 pub struct ForceField(pub(crate) Field);
 
@@ -56,5 +58,17 @@ impl ForceField {
                 mass: sample.mass,
             })
         })))
+    }
+}
+
+impl Stored for ForceField {
+    type Form = Field;
+
+    fn to_form(&self) -> Field {
+        self.0.clone()
+    }
+
+    fn from_form(field: Field) -> Option<Self> {
+        Some(Self(field))
     }
 }

@@ -2,13 +2,15 @@
 
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{AngularVelocity, AppliedLoads, LinearVelocity, Position, RigidBody, Rotation};
 use crate::ecs::inbox::redefine;
 use crate::simulation::BodyId;
 
 /// Marks bodies, colliders and their ancestors: the entities whose `Transform` matters.
-#[derive(Component, Default)]
+#[derive(Component, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[component(on_remove = redefine)]
 pub struct Tracked;
 
 /// Marks the dynamic and kinematic bodies. That puts them in tables apart from the static ones,
@@ -38,7 +40,7 @@ pub(super) fn redefine_body(mut world: DeferredWorld, context: HookContext) {
 
 /// What a body's components held when the plugin last read or wrote them. Whatever differs from
 /// this, the game has changed.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[require(
     Position,

@@ -1,4 +1,5 @@
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::ecs::inbox::redefine;
 use crate::simulation::AxisLocks;
@@ -10,7 +11,7 @@ use crate::simulation::AxisLocks;
 /// let upright = LockedAxes::new().lock_rotation_x().lock_rotation_z();
 /// assert_eq!(upright, LockedAxes::ROTATION_LOCKED.unlock_rotation_y());
 /// ```
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct LockedAxes {

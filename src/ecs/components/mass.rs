@@ -1,18 +1,19 @@
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::ecs::inbox::redefine;
 use crate::math::Rot;
 
 /// A body's mass in kilograms, in place of what its colliders' densities give. The inertia is
 /// rescaled to match.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 pub struct Mass(pub f32);
 
 /// A collider's density, in kilograms per cubic metre: by default its body's, or else 1.
 /// Insert it again to change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ColliderDensity(pub f32);

@@ -37,7 +37,7 @@ impl From<CoefficientCombine> for CombineRule {
 }
 
 /// How a collider grips: by default as its body does, or else with 0.5. Insert it again to change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -90,7 +90,7 @@ impl Default for Friction {
 
 /// How a collider bounces: by default as its body does, or else not at all. Insert it again to
 /// change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -123,7 +123,7 @@ impl Restitution {
 /// The force that holds back a rolling sphere, capsule or cylinder, per unit of its load: about 0.01
 /// for a tyre on a road, and 0.3 in sand. The larger of two colliders' counts, up to their friction.
 /// By default it is the body's, or else zero. Insert it again to change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct RollingResistance(pub f32);

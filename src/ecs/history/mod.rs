@@ -179,6 +179,16 @@ pub(super) fn record(world: &mut World) {
     }
 }
 
+/// Forgets every step, since they do not lead to the state that has been restored.
+pub(super) fn restart(world: &mut World) {
+    if let Some(journal) = &mut world.resource_mut::<PhysicsWorld>().journal {
+        journal.clear();
+    }
+    if let Some(mut history) = world.get_resource_mut::<PhysicsHistory>() {
+        (history.timeline, history.branch, history.is_shortened) = (default(), None, false);
+    }
+}
+
 /// Follows the game's inserting, replacing or removing the [`PhysicsHistory`].
 pub(super) fn start_or_stop(world: &mut World) {
     let history = world.get_resource::<PhysicsHistory>();

@@ -63,9 +63,12 @@ impl Colliders<'_, '_> {
         let Some(def) = def else { return };
         round.refresh.mass(def.body);
         let id = match known {
-            Some(id) if is_same(&physics.registry.colliders[id].data, &def) => return,
             Some(id) => {
-                physics.registry.colliders[id].data = def.clone();
+                // An equal shape is kept too: a scaled one is shared only while something holds it.
+                let old = std::mem::replace(&mut physics.registry.colliders[id].data, def.clone());
+                if is_same(&old, &def) {
+                    return;
+                }
                 id
             }
             None => physics
@@ -133,7 +136,7 @@ impl Colliders<'_, '_> {
 }
 
 fn is_same(a: &ColliderDef, b: &ColliderDef) -> bool {
-    Arc::ptr_eq(&a.solid, &b.solid)
+    a.solid.is_like(&b.solid)
         && (a.pose, a.density, a.material) == (b.pose, b.density, b.material)
         && (a.filter, &a.hook) == (b.filter, &b.hook)
 }

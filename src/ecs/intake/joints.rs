@@ -7,7 +7,6 @@ use super::{Round, Visits};
 use crate::ecs::faults::Subject;
 use crate::ecs::gate::{self, Checked};
 use crate::ecs::joints::*;
-use crate::ecs::registry::Registry;
 use crate::ecs::{PhysicsProblem, PhysicsWorld};
 use crate::math::{Pose, Rot};
 use crate::simulation::{Command, JointDef};
@@ -51,17 +50,26 @@ impl Joints<'_, '_> {
             .iter()
             .filter(|visit| visit.redefined)
             .map(|visit| visit.entity);
-        for entity in affected
-            .into_iter()
-            .map(|(_, joint)| joint)
-            .chain(redefined)
-        {
+        let entities = affected.into_iter().map(|(_, joint)| joint);
+        let mut wishes = Vec::new();
+        for entity in entities.chain(redefined) {
             let (names, def) = self.wish(round.physics, entity).unzip();
+            let roles = registry.roles(entity);
+            if let Some(bodies) = names.or(roles.joins) {
+                let order = (roles.id, bodies.map(|body| registry.roles(body).id));
+                wishes.push((order, entity, names, def));
+            }
+        }
+        // The sort is stable, so what has no id stays in the order in which it was met.
+        wishes.sort_by_cached_key(|&(order, ..)| order);
+
+        for (_, entity, names, def) in wishes {
             let def = round
                 .faults
                 .admit(entity, Subject::Joint, def.unwrap_or(Ok(None)))
                 .flatten();
-            set_names(&mut round.physics.registry, entity, names);
+            round.physics.registry.set_joined(entity, names);
+            round.physics.registry.touch(entity);
             set_joint(round.physics, entity, def);
         }
     }
@@ -124,26 +132,6 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
         break_force,
         break_torque,
     }))
-}
-
-fn set_names(registry: &mut Registry, joint: Entity, names: Option<[Entity; 2]>) {
-    let old = registry.roles(joint).joins;
-    if old == names {
-        return;
-    }
-    registry.meet(joint).joins = names;
-    for body in old.into_iter().flatten() {
-        if registry
-            .named_by
-            .get_mut(&body)
-            .is_some_and(|joints| joints.remove(&joint) && joints.is_empty())
-        {
-            registry.named_by.remove(&body);
-        }
-    }
-    for body in names.into_iter().flatten() {
-        registry.named_by.entry(body).or_default().insert(joint);
-    }
 }
 
 pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {

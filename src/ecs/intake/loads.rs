@@ -29,7 +29,7 @@ pub fn take_loads(
     mut waiting: Local<Waiting>,
 ) {
     let Waiting { entities, pushes } = &mut *waiting;
-    loads.p0().find(*own, entities);
+    loads.p0().find_unread(*own, entities);
     let mut loads = loads.p1();
     if !control.is_stepping() {
         entities.sort_unstable();

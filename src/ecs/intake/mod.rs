@@ -20,14 +20,15 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 pub use joints::set_joint;
 pub use loads::{check_load, take_loads};
+pub use search::{Definitions, Poses};
 pub use settings::Clock;
 pub use visits::Visits;
 
-use super::faults::{self, Faults};
+use super::faults::{self, Faults, Subject};
 use super::hierarchy::Hierarchy;
 use super::inbox::Inbox;
 use super::writeback::{self, Refresh};
-use super::{PhysicsControl, PhysicsWorld, RigidBody, Teleport, interpolation, run};
+use super::{PhysicsControl, PhysicsProblem, PhysicsWorld, RigidBody, Teleport, interpolation, run};
 use crate::simulation::{BodyId, Command};
 
 /// Takes in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
@@ -94,7 +95,7 @@ struct Round<'a, 'w, 's> {
 fn reconcile(
     (mut physics, mut faults, mut refresh): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Refresh>),
     (visits, control): (Res<Visits>, Res<PhysicsControl>),
-    hierarchy: Hierarchy,
+    (hierarchy, fields): (Hierarchy, settings::Fields),
     mut bodies: bodies::Bodies,
     mut colliders: colliders::Colliders,
     mut joints: joints::Joints,
@@ -112,7 +113,10 @@ fn reconcile(
         came_or_went: Vec::new(),
         leaving: Vec::new(),
     };
+    settings::take_fields(&fields, round.physics);
     for visit in visits.iter() {
+        let shared = visit.shared_id.map(|id| PhysicsProblem::SharedId(id.0));
+        (round.faults).admit(visit.entity, Subject::Id, shared.map_or(Ok(()), Err));
         bodies.reconcile(&mut round, &mut colliders, visit);
     }
     for visit in visits.iter() {

@@ -1,7 +1,7 @@
 //! The part of intake that runs in every step, changes or none.
 
 use bevy::ecs::query::ArchetypeFilter;
-use bevy::ecs::system::SystemParam;
+use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
 use super::motion::Steering;
@@ -44,9 +44,21 @@ macro_rules! find_in {
     };
 }
 
+impl<F: ArchetypeFilter> Poses<'_, '_, F> {
+    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        find_in!(self, own, written; 0 1 2);
+    }
+}
+
+impl Definitions<'_, '_> {
+    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        find_in!(self, own, written; 0 1 2 3 4 5 6 7 8 9 10 11);
+    }
+}
+
 pub fn search(
     (mut physics, mut faults, mut inbox): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Inbox>),
-    own: Res<OwnWrites>,
+    (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     settings: SettingsIntake,
     poses: Poses<With<Tracked>>,
     definitions: Definitions,
@@ -54,9 +66,10 @@ pub fn search(
 ) {
     settings.take(&mut physics, &mut faults);
     let Inbox { redefined, moved } = &mut *inbox;
-    find_in!(poses, *own, moved; 0 1 2);
-    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10 11);
+    poses.find(*own, moved);
+    definitions.find(*own, redefined);
     steering.take(&mut physics, *own, moved);
+    own.searched = ticks.this_run();
 }
 
 /// Looks only for the writes whose order matters, and leaves out the static bodies, which are most
@@ -69,7 +82,7 @@ pub fn glance(
     definitions: Definitions,
 ) {
     let Inbox { redefined, moved } = &mut *inbox;
-    find_in!(poses, *own, moved; 0 1 2);
-    find_in!(definitions, *own, redefined; 0 1 2 3 4 5 6 7 8 9 10 11);
+    poses.find(*own, moved);
+    definitions.find(*own, redefined);
     ancestors.find(*own, moved);
 }

@@ -18,7 +18,6 @@ pub enum Clock {
 pub struct SettingsIntake<'w, 's> {
     settings: Res<'w, PhysicsSettings>,
     gravity: Res<'w, Gravity>,
-    fields: Query<'w, 's, (Entity, &'static ForceField)>,
     clock: Res<'w, Clock>,
     time: Res<'w, Time>,
     fixed_time: Res<'w, Time<Fixed>>,
@@ -29,15 +28,10 @@ impl SettingsIntake<'_, '_> {
     pub fn take(&self, physics: &mut PhysicsWorld, faults: &mut Faults) {
         let PhysicsSettings {
             substeps,
-            warm_starting,
-            ccd,
-            sleeping,
-            narrow_phase,
             broad_phase,
             simd,
             threads,
-            integrator,
-            interpolation: _,
+            ..
         } = *self.settings;
         let old = *physics.live.state.settings();
         let time_step = gate::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));
@@ -57,16 +51,11 @@ impl SettingsIntake<'_, '_> {
             substeps: faults
                 .admit(None, Subject::Setting(2), substeps)
                 .unwrap_or(old.substeps),
-            warm_starting,
-            ccd,
-            sleeping,
-            narrow_phase,
-            integrator,
+            ..self.settings.for_simulation(old.time_step, old.gravity)
         };
         if new != old {
             physics.command(Command::Configure(new));
         }
-        self.take_fields(physics);
         let execution = &mut physics.live.execution;
         let threads = faults
             .admit(None, Subject::Setting(3), threads)
@@ -78,19 +67,22 @@ impl SettingsIntake<'_, '_> {
         };
     }
 
-    fn take_fields(&self, physics: &mut PhysicsWorld) {
-        let mut fields = Vec::from_iter(&self.fields);
-        fields.sort_unstable_by_key(|&(entity, _)| entity);
-        let fields = fields.into_iter().map(|(_, field)| &field.0);
-        if !fields.clone().eq(physics.live.state.fields()) {
-            physics.command(Command::SetFields(fields.cloned().collect()));
-        }
-    }
-
     fn time_step(&self) -> Option<f32> {
         match *self.clock {
             Clock::Fixed => Some(self.fixed_time.timestep().as_secs_f32()),
             Clock::Schedule => Some(self.time.delta_secs()).filter(|&delta| delta > 0.0),
         }
+    }
+}
+
+pub type Fields<'w, 's> = Query<'w, 's, (Entity, &'static ForceField)>;
+
+/// Their order is that in which their forces are summed.
+pub fn take_fields(fields: &Fields, physics: &mut PhysicsWorld) {
+    let mut fields = Vec::from_iter(fields);
+    fields.sort_unstable_by_key(|&(entity, _)| physics.registry.roles(entity).order());
+    let fields = fields.into_iter().map(|(_, field)| &field.0);
+    if !fields.clone().eq(physics.live.state.fields()) {
+        physics.command(Command::SetFields(fields.cloned().collect()));
     }
 }

@@ -13,23 +13,25 @@ use crate::ecs::PhysicsWorld;
 use crate::ecs::components::*;
 use crate::ecs::hierarchy::Hierarchy;
 use crate::ecs::inbox::Inbox;
-use crate::ecs::registry::Registry;
+use crate::ecs::registry::{Order, Registry};
 
 pub struct Visit {
     pub entity: Entity,
     /// More than its motion may have changed.
     pub redefined: bool,
-    /// It has a body, a collider or a joint component.
+    /// It has a body, a collider, a joint or a field component.
     pub has_roles: bool,
     pub is_tracked: bool,
     /// It has a body component, or a collider with no body above it.
     pub is_body: bool,
     /// `None` in a cycle of parents.
     pub depth: Option<usize>,
-    serial: u64,
+    /// Its id, if another entity has that too.
+    pub shared_id: Option<PhysicsId>,
+    order: Order,
 }
 
-/// Parents before children, and otherwise in the order in which the entities were met.
+/// Parents before children, and otherwise in their [`Order`].
 #[derive(Resource, Default, Deref)]
 pub struct Visits(Vec<Visit>);
 
@@ -40,6 +42,7 @@ pub struct Makeup {
     is_tracked: Has<Tracked>,
     is_body: Has<RigidBody>,
     is_collider: Has<Collider>,
+    is_field: Has<ForceField>,
     is_loading: Has<ColliderLoading>,
     is_disabled: Has<Disabled>,
     essentials: (
@@ -65,6 +68,8 @@ pub struct Agenda {
 pub struct Surveyor<'w, 's> {
     makeups: Query<'w, 's, Makeup, Allow<Disabled>>,
     joints: Query<'w, 's, (), (HasJoint, Allow<Disabled>)>,
+    ids: Query<'w, 's, &'static PhysicsId, Allow<Disabled>>,
+    holders: Res<'w, IdHolders>,
     hierarchy: Hierarchy<'w, 's>,
     commands: Commands<'w, 's>,
 }
@@ -93,7 +98,7 @@ pub fn plan(
     }
     agenda.places.clear();
     agenda.newly_tracked.clear();
-    visits.sort_unstable_by_key(|visit| (visit.depth, visit.serial));
+    visits.sort_unstable_by_key(|visit| (visit.depth, visit.order));
 }
 
 impl Surveyor<'_, '_> {
@@ -107,8 +112,10 @@ impl Surveyor<'_, '_> {
             is_tracked: false,
             is_body: false,
             depth: self.hierarchy.depth(entity),
-            serial: registry.roles(entity).serial,
+            shared_id: self.shared_id(entity),
+            order: registry.roles(entity).order(),
         };
+        registry.touch(entity);
         self.follow_loading(entity, registry, agenda);
         let Ok(makeup) = self.makeups.get(entity) else {
             return visit;
@@ -116,9 +123,12 @@ impl Surveyor<'_, '_> {
         visit.is_tracked = makeup.is_tracked || agenda.newly_tracked.contains(&entity);
         visit.is_body =
             makeup.is_body || (makeup.is_collider && self.hierarchy.owner(entity) == entity);
-        visit.has_roles = makeup.is_body || makeup.is_collider || self.joints.contains(entity);
+        visit.has_roles = makeup.is_body || makeup.is_collider || makeup.is_field || self.joints.contains(entity);
         if visit.has_roles {
-            visit.serial = registry.meet(entity).serial;
+            let roles = registry.meet(entity);
+            let mut lineage = self.hierarchy.lineage(entity);
+            roles.id = lineage.find_map(|it| self.ids.get(it).ok().copied());
+            visit.order = roles.order();
         }
         if visit.is_body
             && (makeup.seen.is_none() || makeup.essentials != (true, true, true, true, true))
@@ -136,6 +146,12 @@ impl Surveyor<'_, '_> {
             self.track_ancestors(entity, agenda);
         }
         visit
+    }
+
+    fn shared_id(&self, entity: Entity) -> Option<PhysicsId> {
+        let is_rival = |other| other != entity && self.ids.contains(other);
+        let id = self.ids.get(entity).ok().copied();
+        id.filter(|&id| self.holders.of(id).any(is_rival))
     }
 
     /// Queues the bodies that begin or cease to wait for this entity's collider.

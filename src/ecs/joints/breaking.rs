@@ -1,13 +1,15 @@
 //! Joints that give way.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use crate::ecs::collisions::replays::{Occasion, SentEvents};
 use crate::ecs::inbox::redefine;
 use crate::ecs::{PhysicsWorld, intake};
 use crate::simulation::Command;
 
 /// Leaves the joint on this entity slack. A joint that breaks gets it; remove it to mend the joint.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(on_add = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct JointDisabled;
@@ -28,13 +30,21 @@ pub struct JointBroken {
     pub force: f32,
     /// The torque that it bore, in newton metres.
     pub torque: f32,
+    /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
+    pub step: u64,
+    /// Whether it was sent for that step before, and physics has since gone back over it.
+    pub is_replayed: bool,
 }
 
 /// Disables the joints that broke in the step just taken, and describes them.
 pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
-    let mut physics = world.resource_mut::<PhysicsWorld>();
     let mut events = Vec::new();
+    let physics = world.resource::<PhysicsWorld>();
+    let step = physics.live_steps;
     for broken in physics.live.broken_joints().to_vec() {
+        let mut sent = world.resource_mut::<SentEvents>();
+        let is_replayed = sent.is_replay(step, Occasion::Break(broken.id));
+        let mut physics = world.resource_mut::<PhysicsWorld>();
         let Some(record) = physics.registry.joints.get(broken.id) else {
             continue;
         };
@@ -47,6 +57,7 @@ pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
             body2,
             force: broken.force,
             torque: broken.torque,
+step, is_replayed,
         });
     }
     for event in &events {

@@ -1,6 +1,7 @@
 //! The joint components.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Joint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor, JointSpring};
 use crate::ecs::inbox::redefine;
@@ -14,16 +15,18 @@ macro_rules! joint {
         $(#[$doc])*
         ///
         /// The joint waits until both its bodies exist. Its fields may be changed at any time.
-        #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+        #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         #[component(on_insert = redefine, on_remove = redefine)]
         #[reflect(Component, Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
             /// The body that the coordinates are measured from.
             #[entities]
+            #[serde(with = "crate::ecs::stored")]
             pub body1: Entity,
             /// The body whose motion they measure.
             #[entities]
+            #[serde(with = "crate::ecs::stored")]
             pub body2: Entity,
             /// The joint's frame on the first body.
             pub frame1: JointFrame,

@@ -1,9 +1,10 @@
 //! What all kinds of joint are made of.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Where a joint holds a body, and how it is turned there.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 pub struct JointFrame {
     /// The point that is held.
@@ -13,7 +14,7 @@ pub struct JointFrame {
 }
 
 /// The point at which a joint holds a body.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 pub enum JointAnchor {
     /// Relative to the body's origin, in its axes.
@@ -29,7 +30,7 @@ impl Default for JointAnchor {
 }
 
 /// How a joint's frame is turned on a body.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 pub enum JointBasis {
     /// Relative to the body.
@@ -45,7 +46,7 @@ impl Default for JointBasis {
 }
 
 /// What acts on a motion that a joint leaves free. Its coordinate is in metres or radians.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct JointFreedom {
@@ -67,7 +68,7 @@ impl JointFreedom {
 }
 
 /// Drives a joint at a speed. With a speed of zero it is the joint's friction.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointMotor {
@@ -88,7 +89,7 @@ impl JointMotor {
 }
 
 /// Pulls a joint to a coordinate. It is tuned by frequency, so it feels the same at any mass.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointSpring {

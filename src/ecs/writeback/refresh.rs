@@ -51,6 +51,7 @@ impl Refresh {
 
 /// Shows every body anew, as when another state is to be shown. It must follow an intake.
 pub fn show_all(world: &mut World) {
+    world.resource_mut::<PhysicsWorld>().registry.touched = None;
     follow_carriers(world);
     run(
         world,

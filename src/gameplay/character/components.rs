@@ -1,7 +1,9 @@
 use std::mem::{replace, take};
 
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::ecs::gate::{Checked, FASTEST, Quantity, STRONGEST};
 use crate::gameplay::fault::report;
@@ -37,7 +39,7 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", FAST
 /// }
 /// # App::new().add_systems(Startup, setup).add_systems(Update, hop_along);
 /// ```
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = embody, on_remove = disembody)]
 #[require(RigidBody::Kinematic, CharacterInput, CharacterState)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -144,7 +146,7 @@ fn disembody(mut world: DeferredWorld, context: HookContext) {
 }
 
 /// What a [`CharacterController`] is to do. Write it in any schedule.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterInput {
@@ -164,18 +166,23 @@ impl CharacterInput {
 }
 
 /// All that a [`CharacterController`] remembers from step to step.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterState {
     /// What it stands on.
+    #[entities]
     pub ground: Option<CharacterGround>,
     /// Its velocity in the air, besides its walk: from gravity, a jump and the ground that it left.
     /// On the ground it is zero. Write one that points upward to throw the character.
     pub velocity: Vec3,
     /// A dynamic body that was hardly moving when it was pushed in the last step.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub(super) pushed: Option<Entity>,
     /// The same, if it had been pushed in the step before too. It may be stepped on.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub(super) unyielding: Option<Entity>,
     has_bad_orders: bool,
 }
@@ -215,13 +222,17 @@ fn or_zero<T: Default>(checked: Checked<T>, first_problem: &mut Option<PhysicsPr
 }
 
 /// What a character stands on.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterGround {
     /// The collider's entity.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub entity: Entity,
     /// The entity of its body.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub body: Entity,
     /// The point of the ground that bears it, in the world.
     pub point: Vec3,

@@ -25,7 +25,7 @@ use surroundings::Surroundings;
 use super::fault::report;
 use crate::ecs::query::Trajectory;
 use crate::simulation::BodyKind;
-use crate::{PhysicsSystems, PhysicsWorld, SpatialQuery, physics_is_stepping};
+use crate::{PhysicsSystems, PhysicsWorld, SnapshotApp, SpatialQuery, physics_is_stepping};
 
 pub struct CharacterPlugin {
     pub schedule: InternedScheduleLabel,
@@ -41,6 +41,9 @@ impl Plugin for CharacterPlugin {
         app.register_type::<CharacterController>()
             .register_type::<CharacterInput>()
             .register_type::<CharacterState>()
+            .add_to_snapshots::<CharacterInput>("CharacterInput")
+            .add_to_snapshots::<CharacterState>("CharacterState")
+            .add_to_snapshots::<CharacterController>("CharacterController")
             .add_systems(self.schedule, system);
     }
 }

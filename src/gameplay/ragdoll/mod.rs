@@ -7,6 +7,7 @@ use std::ops::Index;
 
 pub use anatomy::RagdollPart;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 pub use skeleton::Articulation;
 
 use super::fault::report;
@@ -123,10 +124,16 @@ impl Ragdoll {
 /// The entities that a [`Ragdoll`] was spawned as. It is put on their root too.
 ///
 /// Index it with a [`RagdollPart`] for that part's body.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SpawnedRagdoll {
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     root: Entity,
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     parts: [Entity; RagdollPart::ALL.len()],
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     joints: [Entity; RagdollPart::ALL.len() - 1],
 }
 

@@ -2,28 +2,38 @@
 
 use std::collections::VecDeque;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// Marks a rope's segments and its lead, which are drawn as one tube.
-#[derive(Component)]
+#[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RopePart;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 pub(super) struct Segment {
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub body: Entity,
     /// At the end that is farther from the start. It is a child of the body.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub joint: Option<Entity>,
 }
 
 /// A [`Rope`](crate::Rope) as it now is. It is put on the rope's root.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(map_entities)]
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
+    #[serde(with = "crate::ecs::stored")]
     pub(super) start: (Entity, Vec3),
     /// The joint from there to the first segment.
+    #[serde(with = "crate::ecs::stored")]
     pub(super) lead: Entity,
     pub(super) lead_length: f32,
     /// From the start on, and never empty.
+    #[serde(deserialize_with = "at_least_one")]
     pub(super) segments: VecDeque<Segment>,
     pub(super) segment_length: f32,
     pub(super) segment_mass: f32,
@@ -31,6 +41,19 @@ pub struct SpawnedRope {
     /// In the last step; negative on the way in.
     pub(super) winding_speed: f32,
     pub(super) winch_is_faulty: bool,
+}
+
+fn at_least_one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<VecDeque<Segment>, D::Error> {
+    let segments = Some(VecDeque::deserialize(deserializer)?).filter(|it| !it.is_empty());
+    segments.ok_or_else(|| de::Error::custom("a rope has no segments"))
+}
+
+impl MapEntities for SpawnedRope {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.start.0.map_entities(mapper);
+        self.lead.map_entities(mapper);
+        self.segments.map_entities(mapper);
+    }
 }
 
 impl SpawnedRope {

@@ -5,14 +5,16 @@
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::place::Knot;
+use super::spawned::RopePart;
 use super::{MAX_SEGMENTS, SpawnedRope};
 use crate::ecs::gate::{Checked, Quantity};
 use crate::gameplay::fault::report;
 use crate::{
     AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
-    JointMotor, LinearDamping, PhysicsSystems, PhysicsWorld, Restitution, physics_is_stepping,
+    JointMotor, LinearDamping, PhysicsSystems, PhysicsWorld, Restitution, SnapshotApp, physics_is_stepping,
 };
 
 pub const WINCH_LENGTH: Quantity = Quantity::new("the winch's length", 0.0, f32::INFINITY);
@@ -44,7 +46,7 @@ type Inherited = (
 
 /// On a [`Rope`](crate::Rope)'s root, winds it in or out at its start. The fields may be changed at
 /// any time.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RopeWinch {
@@ -77,13 +79,21 @@ impl Plugin for WinchPlugin {
             .run_if(any_with_component::<SpawnedRope>)
             .run_if(physics_is_stepping);
         app.register_type::<RopeWinch>()
+            .add_to_snapshots::<RopePart>("RopePart")
+            .add_to_snapshots::<RopeWinch>("RopeWinch")
+            .add_to_snapshots::<SpawnedRope>("SpawnedRope")
             .add_systems(self.schedule, wind.before(PhysicsSystems::Prepare));
     }
 }
 
-fn wind_ropes(world: &mut World, ropes: &mut QueryState<Entity, With<SpawnedRope>>) {
+fn wind_ropes(world: &mut World, ropes: &mut QueryState<(Entity, &SpawnedRope)>) {
     let step = world.resource::<Time>().delta_secs();
-    for root in ropes.iter(world).collect::<Vec<_>>() {
+    // New segments get their ids in this order, which must not be that of Bevy's tables.
+    let physics = world.resource::<PhysicsWorld>();
+    let ropes = ropes.iter(world);
+    let mut ropes = Vec::from_iter(ropes.map(|(root, rope)| (physics.joint_id(rope.lead), root)));
+    ropes.sort_unstable();
+    for (_, root) in ropes {
         let winch = sound_winch(world, root);
         let Some(rope) = world.get::<SpawnedRope>(root) else {
             continue;

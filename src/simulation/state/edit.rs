@@ -1,8 +1,6 @@
 //! What each command does to the state. Whatever an edit may disturb is woken.
 
-use std::sync::Arc;
-
-use super::{Body, Bounds, Extent, Part, State};
+use super::{Body, Bounds, Extent, Part, Stamp, State};
 use crate::geometry::{MassProperties, Piece};
 use crate::math::{Pose, Vec3};
 use crate::simulation::{
@@ -120,7 +118,7 @@ impl State {
         let same_shape = |old: &ColliderDef| {
             (old.body, old.pose, old.filter) == (def.body, def.pose, def.filter)
                 && old.hook.is_some() == def.hook.is_some()
-                && Arc::ptr_eq(&old.solid, &def.solid)
+                && old.solid.is_like(&def.solid)
         };
         if self.colliders.slot(id).as_ref().is_some_and(same_shape) {
             self.set_material(id, def);
@@ -195,6 +193,7 @@ impl State {
 
     /// Derives the mass, centre and inertia together, and lays the parts out around the new centre.
     fn update_mass(&mut self, id: BodyId) {
+        self.shapes_stamp = Stamp::default();
         // A level may have many thousands of colliders on one static body, whose mass nothing reads.
         let is_static = self.bodies[id].is_static();
         let colliders = self.colliders_of_body.of(id).take_while(|_| !is_static);

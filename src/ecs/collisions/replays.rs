@@ -1,0 +1,32 @@
+//! Tells the events that a rewound simulation sends again from those that it has never sent.
+
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+
+use crate::simulation::{ColliderId, JointId};
+
+/// How many events are remembered.
+const MEMORY: usize = 1 << 16;
+
+/// An event by the simulation's ids, which unlike entities are the same in a replay.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Occasion {
+    Start([ColliderId; 2]),
+    End([ColliderId; 2]),
+    Break(JointId),
+}
+
+#[derive(Resource, Default)]
+pub struct SentEvents(BTreeSet<(u64, Occasion)>);
+
+impl SentEvents {
+    /// Remembers an event, and says whether it has been sent before.
+    pub fn is_replay(&mut self, step: u64, occasion: Occasion) -> bool {
+        let is_new = self.0.insert((step, occasion));
+        if self.0.len() > MEMORY {
+            self.0.pop_first();
+        }
+        !is_new
+    }
+}

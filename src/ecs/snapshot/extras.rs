@@ -1,0 +1,174 @@
+//! The components that other modules, and games, have added to snapshots.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bevy::ecs::component::ComponentMutability;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
+
+use super::SnapshotError;
+use super::components::put_if;
+use crate::ecs::PhysicsWorld;
+use crate::simulation::archive::{self, DecodeError};
+
+/// Lets a game have its own components saved along with physics.
+pub trait SnapshotApp {
+    /// Has each [`PhysicsSnapshot`](crate::PhysicsSnapshot) hold this component, and the entities
+    /// that have it. The name stands for the type in bytes, and must be its own.
+    ///
+    /// Fields marked `#[entities]` follow their entities when those are replaced. A write that
+    /// bypasses change detection may be missed.
+    fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
+    where
+        C: Component + Clone + PartialEq + Serialize + DeserializeOwned;
+}
+
+impl SnapshotApp for App {
+    fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
+    where
+        C: Component + Clone + PartialEq + Serialize + DeserializeOwned,
+    {
+        let kind = Kind {
+            name,
+            capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
+            decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?)),
+            remove: |entity| put_if::<C>(entity, None, C::ne),
+            find_changed: |world| world.run_system_cached(changed::<C>).unwrap_or_default(),
+        };
+        let mut kinds = self.world_mut().get_resource_or_init::<Kinds>();
+        if kinds.named(name).is_some() {
+            log::error!("a component has already been added to snapshots as \"{name}\"");
+            return self;
+        }
+        Arc::make_mut(&mut kinds.0).push(kind);
+        self.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
+            physics.into_iter().for_each(|mut it| it.registry.touch(on.entity));
+        })
+    }
+}
+
+const CONTAINER: archive::Kind = archive::Kind::Snapshot;
+
+fn changed<C: Component>(changed: Query<Entity, (Changed<C>, Allow<Disabled>)>) -> Vec<Entity> {
+    changed.iter().collect()
+}
+
+#[derive(Resource, Clone, Default)]
+pub struct Kinds(Arc<Vec<Kind>>);
+
+/// What is done with one type of component.
+#[derive(Clone)]
+struct Kind {
+    name: &'static str,
+    capture: fn(EntityRef) -> Option<Arc<dyn Saved>>,
+    decode: fn(&[u8]) -> Result<Arc<dyn Saved>, DecodeError>,
+    remove: fn(&mut EntityWorldMut),
+    find_changed: fn(&mut World) -> Vec<Entity>,
+}
+
+/// A component of any type.
+trait Saved: Send + Sync {
+    fn put(&self, entity: &mut EntityWorldMut);
+    fn mapped(&self, mapper: &mut dyn EntityMapper) -> Arc<dyn Saved>;
+    fn encode(&self) -> Vec<u8>;
+}
+
+impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
+    fn put(&self, entity: &mut EntityWorldMut) {
+        // Equal numbers may differ in the sign of a zero. Only hooks make a write worth avoiding.
+        put_if(entity, Some(self), |a, b| C::Mutability::MUTABLE || a != b);
+    }
+
+    fn mapped(&self, mut mapper: &mut dyn EntityMapper) -> Arc<dyn Saved> {
+        let mut component = self.clone();
+        C::map_entities(&mut component, &mut mapper);
+        Arc::new(component)
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        archive::encode(CONTAINER, self)
+    }
+}
+
+/// Those of one entity, by name.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Extras(Vec<(Cow<'static, str>, Value)>);
+
+#[derive(Clone)]
+enum Value {
+    Typed(Arc<dyn Saved>),
+    /// Its type is not known until it meets an app.
+    Encoded(ByteBuf),
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Typed(component) => serializer.serialize_bytes(&component.encode()),
+            Self::Encoded(bytes) => serializer.serialize_bytes(bytes),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        ByteBuf::deserialize(deserializer).map(Self::Encoded)
+    }
+}
+
+impl Extras {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        for (_, value) in &mut self.0 {
+            if let Value::Typed(component) = value {
+                *component = component.mapped(mapper);
+            }
+        }
+    }
+}
+
+impl Kinds {
+    fn named(&self, name: &str) -> Option<&Kind> {
+        self.0.iter().find(|kind| kind.name == name)
+    }
+
+    pub fn capture(&self, entity: EntityRef) -> Extras {
+        let of_kind = |kind: &Kind| Some((kind.name.into(), Value::Typed((kind.capture)(entity)?)));
+        Extras(self.0.iter().filter_map(of_kind).collect())
+    }
+
+    /// The entities on which one has been inserted or written since the last call.
+    pub fn find_changed(&self, world: &mut World) -> Vec<Entity> {
+        let found = self.0.iter().flat_map(|kind| (kind.find_changed)(world));
+        found.collect()
+    }
+
+    /// Gives components from another app their types.
+    pub fn decode(&self, extras: &mut Extras) -> Result<(), SnapshotError> {
+        for (name, value) in &mut extras.0 {
+            let kind = self.named(name);
+            let kind = kind.ok_or_else(|| SnapshotError::UnknownComponent(name.to_string()))?;
+            if let Value::Encoded(bytes) = value {
+                let unreadable = |why| SnapshotError::UnreadableComponent(name.to_string(), why);
+                *value = Value::Typed((kind.decode)(bytes).map_err(unreadable)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn put(&self, extras: &Extras, entity: &mut EntityWorldMut) {
+        for kind in self.0.iter() {
+            match extras.0.iter().find(|(name, _)| name == kind.name) {
+                Some((_, Value::Typed(component))) => component.put(entity),
+                _ => (kind.remove)(entity),
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Hooks and fields are functions, which bytes cannot hold. They are taken from the app that restores.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use super::ledger::Entries;
+use crate::ecs::faults::Faults;
+use crate::ecs::{ContactHook, ForceField, PhysicsProblem};
+use crate::simulation::{ColliderId, Hook, State};
+
+/// Whose component each function of a state is. One that had just been replaced is nobody's.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Sources {
+    #[serde(with = "crate::ecs::stored")]
+    hooks: Vec<(Entity, ColliderId)>,
+    #[serde(with = "crate::ecs::stored")]
+    fields: Vec<Option<Entity>>,
+}
+
+impl Sources {
+    /// The entries are in order.
+    pub fn of(state: &State, entries: &Entries, ordered: &[&Entry]) -> Self {
+        let hook_of = |entity: Entity| entries.get(&entity)?.components.hook.as_ref()?.function();
+        let hooks = ordered.iter().filter_map(|entry| {
+            let id = entry.roles?.collider?;
+            let def = state.collider(id)?;
+            let body = Entity::try_from_bits(state.body(def.body).def.tag)?;
+            let is_source = |&entity: &Entity| def.hook.is_some() && hook_of(entity) == def.hook.as_ref();
+            Some(([entry.entity, body].into_iter().find(is_source)?, id))
+        });
+        let fields = state.fields().iter().map(|field| {
+            let is_source = |entry: &&&Entry| {
+                (entry.components.field.as_ref()).is_some_and(|own| own.0 == *field)
+            };
+            ordered.iter().find(is_source).map(|entry| entry.entity)
+        });
+        Self {
+            hooks: hooks.collect(),
+            fields: fields.collect(),
+        }
+    }
+
+    pub fn fit(&self, state: &State) -> bool {
+        self.fields.len() == state.fields().len()
+            && (self.hooks.iter()).all(|&(_, id)| state.collider(id).is_some())
+    }
+
+    /// Gives the state the functions of the entries, which are those of the restoring world.
+    pub fn bind(&self, state: &mut State, entries: &Entries, current: impl Fn(Entity) -> Entity) {
+        let components = |saved: Entity| Some(&entries.get(&current(saved))?.components);
+        for &(source, id) in &self.hooks {
+            if let Some(hook) = components(source).and_then(|it| it.hook.as_ref()?.function()) {
+                state.rebind_hook(id, hook.clone());
+            }
+        }
+        let fields = self.fields.iter().zip(state.fields()).map(|(source, unbound)| {
+            let field = source.and_then(|source| components(source)?.field.as_ref());
+            field.map_or(unbound, |field| &field.0).clone()
+        });
+        state.rebind_fields(fields.collect());
+    }
+}
+
+/// Fills in the functions that an entry lacks from its entity, or reports that it cannot.
+pub fn adopt(entry: &mut Entry, world: &mut World) {
+    let (entity, components) = (entry.entity, &mut entry.components);
+    let is_idle = |hook: &ContactHook| hook.function().is_some_and(Hook::is_unbound);
+    adopt_one(world, entity, components.hook.as_deref_mut(), is_idle);
+    let is_idle = |field: &ForceField| field.0.is_unbound();
+    adopt_one(world, entity, components.field.as_deref_mut(), is_idle);
+}
+
+fn adopt_one<C: Component + Clone + TypePath>(
+    world: &mut World,
+    entity: Entity,
+    saved: Option<&mut C>,
+    is_idle: impl Fn(&C) -> bool,
+) {
+    let Some(saved) = saved.filter(|saved| is_idle(saved)) else {
+        return;
+    };
+    match world.get::<C>(entity).filter(|own| !is_idle(own)) {
+        Some(own) => saved.clone_from(own),
+        None => {
+            let problem = PhysicsProblem::MissingFunction(C::short_type_path());
+            world.resource_mut::<Faults>().note(entity, problem);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Saving all of physics, and going back to it.
+//!
+//! A snapshot is a copy of the simulation's state, and of the entities as intake would find them. It
+//! takes nothing in, since that could change the run: what the game has changed is saved as pending.
+//! Most of an entity seldom changes, so snapshots share its [`entry`] through the [`ledger`].
+
+mod bytes;
+mod components;
+mod entry;
+mod extras;
+mod functions;
+mod ledger;
+mod matching;
+mod motion;
+mod restore;
+mod spares;
+mod surroundings;
+
+use std::fmt;
+use std::sync::Arc;
+
+use bevy::ecs::change_detection::Tick;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::world::WorldId;
+use bevy::prelude::*;
+pub use extras::SnapshotApp;
+use functions::Sources;
+use ledger::{Entries, Ledger};
+use spares::Bulk;
+use surroundings::Surroundings;
+
+use super::{PhysicsWorld, intake, interpolation, writeback};
+use crate::simulation::archive::DecodeError;
+
+/// All that can affect a later bit of physics, at one moment between two steps.
+///
+/// That is the simulation with its caches, the physics components and `Transform`s of its entities,
+/// their hierarchy, the settings, and the components given to [`SnapshotApp::add_to_snapshots`].
+/// Clones share their memory.
+///
+/// ```
+/// # use bevy::{prelude::*, time::TimeUpdateStrategy};
+/// # use bevy_impetus::prelude::*;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, PhysicsPlugins::default()))
+/// #     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+/// let ball = app.world_mut().spawn((RigidBody::Dynamic, Collider::sphere(0.5))).id();
+/// let snapshot = PhysicsSnapshot::save(app.world_mut())?;
+///
+/// (0..30).for_each(|_| app.update());
+/// snapshot.restore(app.world_mut())?;
+/// assert_eq!(app.world().get::<Transform>(ball), Some(&Transform::IDENTITY));
+/// # Ok::<(), SnapshotError>(())
+/// ```
+#[derive(Resource, Clone)]
+pub struct PhysicsSnapshot(Arc<Content>);
+
+struct Content {
+    origin: Origin,
+    bulk: Bulk,
+    entries: Arc<Entries>,
+    surroundings: Surroundings,
+}
+
+enum Origin {
+    /// It was saved in this world, after all that has this tick.
+    World(WorldId, Tick),
+    /// It was read from bytes, and so lacks its functions.
+    Bytes(Sources),
+}
+
+/// Why a [`PhysicsSnapshot`] could not be saved or restored. The world is left as it was.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The world lacks [`PhysicsPlugins`](crate::PhysicsPlugins).
+    #[error("the world has no physics")]
+    NoPhysics,
+    /// It was asked for between two of the [`PhysicsSystems`](crate::PhysicsSystems).
+    #[error("a step is under way: save and restore before `Prepare` or after `Writeback`")]
+    MidStep,
+    /// The snapshot holds a component that this app has not given to
+    /// [`add_to_snapshots`](SnapshotApp::add_to_snapshots) under this name.
+    #[error("the snapshot holds a component \"{0}\", which this app has not added to snapshots")]
+    UnknownComponent(String),
+    /// The named component cannot be read as the type that this app has for it.
+    #[error("the snapshot's component \"{0}\" cannot be read: {1}")]
+    UnreadableComponent(String, DecodeError),
+}
+
+/// What [`PhysicsSnapshot::restore`] did to entities.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Restored {
+    /// Those that it had to spawn. They have only what a snapshot holds, and so no meshes.
+    pub spawned: Vec<Entity>,
+    /// The saved entities that are others now.
+    replaced: EntityHashMap<Entity>,
+}
+
+impl Restored {
+    /// The entity that now stands for one of the world that was saved.
+    pub fn entity(&self, saved: Entity) -> Entity {
+        self.replaced.get(&saved).copied().unwrap_or(saved)
+    }
+}
+
+impl PhysicsSnapshot {
+    /// Copies the live state, even while history shows another. It has no effect on the run.
+    pub fn save(world: &mut World) -> Result<Self, SnapshotError> {
+        check_moment(world)?;
+        let past = show_live(world);
+        let was_interpolated = interpolation::undo(world);
+
+        let pending = ledger::update(world);
+        let mut bulk = Bulk::take(world);
+        let physics = world.resource::<PhysicsWorld>();
+        bulk.state.copy_from(&physics.live.state);
+        let loads = motion::save(world, &mut bulk.motion);
+        let content = Content {
+            origin: Origin::World(world.id(), world.increment_change_tick()),
+            bulk,
+            entries: world.resource::<Ledger>().entries.clone(),
+            surroundings: Surroundings::of(world, pending, loads),
+        };
+
+        if was_interpolated {
+            interpolation::apply(world);
+        }
+        if past.is_some() {
+            world.resource_mut::<PhysicsWorld>().past = past;
+            writeback::show_all(world);
+        }
+        Ok(Self(Arc::new(content)))
+    }
+
+    /// Makes physics as it was, so that the same input gives the same bits and the same events.
+    ///
+    /// | An entity that | Is |
+    /// | --- | --- |
+    /// | still exists | given its saved components, and keeps its others |
+    /// | is gone | replaced by the one with its [`PhysicsId`](crate::PhysicsId), or else spawned |
+    /// | has been spawned since | despawned |
+    /// | existed, but has only since got physics | relieved of its physics components |
+    ///
+    /// In another world, or when read from bytes, a saved entity is the one with its `PhysicsId`, or
+    /// with its `Name` and parent. The other bodies, colliders and joints there are despawned.
+    ///
+    /// Restoring sends no events, and starts the [`PhysicsHistory`](crate::PhysicsHistory) anew.
+    pub fn restore(&self, world: &mut World) -> Result<Restored, SnapshotError> {
+        check_moment(world)?;
+        restore::restore(&self.0, world)
+    }
+
+    /// What [`PhysicsWorld::steps`] was.
+    pub fn steps(&self) -> u64 {
+        self.0.surroundings.steps
+    }
+
+    /// What [`PhysicsWorld::hash`] was.
+    pub fn hash(&self) -> u64 {
+        self.0.bulk.state.hash()
+    }
+}
+
+impl fmt::Debug for PhysicsSnapshot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("PhysicsSnapshot")
+            .field("steps", &self.steps())
+            .field("entities", &self.0.entries.len())
+            .finish_non_exhaustive()
+    }
+}
+
+pub fn add_resources(app: &mut App) {
+    app.init_resource::<Ledger>()
+        .init_resource::<extras::Kinds>()
+        .init_resource::<spares::Spares>();
+}
+
+fn check_moment(world: &mut World) -> Result<(), SnapshotError> {
+    world.flush();
+    match world.get_resource::<PhysicsWorld>() {
+        None => Err(SnapshotError::NoPhysics),
+        Some(physics) if physics.is_mid_step => Err(SnapshotError::MidStep),
+        Some(_) => Ok(()),
+    }
+}
+
+/// Has the components show the live state, and gives the past one that they showed.
+fn show_live(world: &mut World) -> Option<Box<super::world::Past>> {
+    if world.resource::<PhysicsWorld>().is_live() {
+        return None;
+    }
+    intake::sync_physics(world);
+    let past = world.resource_mut::<PhysicsWorld>().past.take();
+    writeback::show_all(world);
+    past
+}
