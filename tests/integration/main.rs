@@ -32,6 +32,7 @@ mod scale;
 mod scene_assets;
 mod scene_errors;
 mod scene_format;
+mod snapshots;
 mod support;
 mod truth;
 mod waking;

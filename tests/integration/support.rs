@@ -229,3 +229,28 @@ pub fn assert_near(actual: Vec3, expected: Vec3, tolerance: f32) {
         "{actual} is not within {tolerance} of {expected}"
     );
 }
+
+/// A linear congruential generator, with Knuth's constants.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
+        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.between(0.0, count as f32) as usize % count
+    }
+
+    pub fn point(&mut self, reach: f32) -> Vec3 {
+        Vec3::from([(); 3].map(|()| self.between(-reach, reach)))
+    }
+
+    pub fn rotation(&mut self) -> Quat {
+        Quat::from_scaled_axis(self.point(3.0))
+    }
+}

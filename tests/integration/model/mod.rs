@@ -1,6 +1,6 @@
 //! Thousands of random edits in any order, against what must hold whatever the order.
 
-mod actions;
+pub mod actions;
 
 use std::collections::BTreeSet;
 

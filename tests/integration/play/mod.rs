@@ -11,7 +11,7 @@ use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 
-use crate::support::Rig;
+use crate::support::{Dice, Rig};
 
 const ALL: &SpatialQueryFilter = &SpatialQueryFilter::DEFAULT;
 
@@ -35,29 +35,4 @@ fn box_mesh(size: Vec3) -> Collider {
         .iter()
         .flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
     Collider::trimesh(corners.collect(), triangles.collect())
-}
-
-/// A linear congruential generator, with Knuth's constants.
-struct Dice(u64);
-
-impl Dice {
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
-    }
-
-    fn below(&mut self, count: usize) -> usize {
-        self.between(0.0, count as f32) as usize % count
-    }
-
-    fn point(&mut self, reach: f32) -> Vec3 {
-        Vec3::from([(); 3].map(|()| self.between(-reach, reach)))
-    }
-
-    fn rotation(&mut self) -> Quat {
-        Quat::from_scaled_axis(self.point(3.0))
-    }
 }
