@@ -1,0 +1,80 @@
+//! Copying a state into the memory of another, and fitting a copy to its new owner.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::State;
+use crate::simulation::{BodyId, ColliderDef, ColliderId, JointId};
+
+/// Each new one differs from all others. No result depends on its value.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stamp(u64);
+
+impl Default for Stamp {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl State {
+    /// Becomes a state that goes on as the other does. It is faster than `clone`: it allocates little,
+    /// and skips what is the same already and what is never read.
+    pub fn copy_from(&mut self, other: &Self) {
+        macro_rules! copy {
+            ($($field:ident)*; except $($rest:ident)*) => {
+                // A field that is in neither list does not compile.
+                let Self { $($field,)* $($rest: _,)* } = other;
+                $(self.$field.clone_from($field);)*
+            };
+        }
+        copy! {
+            settings fields was_rebuilt
+            bodies live_bodies awake_bodies own_integrators pushes sleep_requests colliders_of_body
+            bounds part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
+            pairs contact_forces pair_ids awake_pairs touching_pairs mesh_pairs watched_pairs
+            touches pairs_of_part
+            joints joint_forces live_joints joints_of_body;
+            except colliders parts shapes_stamp contacts
+        }
+        if self.shapes_stamp != other.shapes_stamp {
+            self.colliders.clone_from(&other.colliders);
+            self.parts.clone_from(&other.parts);
+            self.shapes_stamp = other.shapes_stamp;
+        }
+        // Any other pair's contact is written before it is read.
+        self.contacts.resize(other.contacts.slots().len());
+        let sensing = other.watched_pairs.iter().filter(|&id| other.pairs[id].overlaps);
+        for id in other.touching_pairs.iter().chain(sensing) {
+            self.contacts[id].clone_from(&other.contacts[id]);
+        }
+    }
+
+    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.live_bodies.iter()
+    }
+
+    pub fn collider_ids(&self) -> impl Iterator<Item = ColliderId> {
+        self.colliders.filled().map(|(id, _)| id)
+    }
+
+    pub fn joint_ids(&self) -> impl Iterator<Item = JointId> {
+        self.live_joints.iter()
+    }
+
+    pub fn collider(&self, id: ColliderId) -> Option<&ColliderDef> {
+        self.colliders.get(id)?.as_ref()
+    }
+
+    /// Replaces the caller's names for bodies and colliders. Unlike a command, it disturbs nothing.
+    pub fn retag(&mut self, mut new: impl FnMut(u64) -> u64) {
+        for id in self.live_bodies.iter() {
+            self.bodies[id].def.tag = new(self.bodies[id].def.tag);
+        }
+        let colliders = self.colliders.slots_mut().iter_mut().flatten();
+        let touches = self.touches.iter_mut().flat_map(|touch| &mut touch.tags);
+        for tag in colliders.map(|def| &mut def.tag).chain(touches.flatten()) {
+            *tag = new(*tag);
+        }
+        self.shapes_stamp = Stamp::default();
+    }
+}
