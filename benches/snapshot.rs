@@ -21,7 +21,9 @@ const SETTLING_STEPS: usize = 120;
 
 fn main() {
     println!("{BODIES} awake bodies. Times are medians, in milliseconds.\n");
-    println!("| Scene | Pairs | Step | Save | Restore | Step after a restore | Bytes | To bytes | From bytes |");
+    println!(
+        "| Scene | Pairs | Step | Save | Restore | Step after a restore | Bytes | To bytes | From bytes |"
+    );
     println!("| --- | --- | --- | --- | --- | --- | --- | --- | --- |");
     let scenes: [(&str, fn(&mut World)); 4] = [
         ("pyramids", pyramids),

@@ -3,10 +3,10 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use crate::ecs::{PhysicsSystems, SimulationPlugin, SnapshotApp, physics_is_stepping};
+use crate::ecs::{Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, physics_is_stepping};
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
-use crate::gameplay::rope::WinchPlugin;
+use crate::gameplay::rope::{WinchPlugin, Winding};
 use crate::scene::{SceneAssetPlugin, Shuttle, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
@@ -44,7 +44,18 @@ impl Plugin for PhysicsPlugins {
             SceneAssetPlugin,
             CharacterPlugin { schedule },
         ))
-        .add_systems(schedule, shuttles.before(PhysicsSystems::Prepare));
+        // Each has its place within `Prepare`, so a game's systems need only come before that.
+        .configure_sets(
+            schedule,
+            Winding.in_set(PhysicsSystems::Prepare).before(Intake),
+        )
+        .add_systems(
+            schedule,
+            shuttles
+                .in_set(PhysicsSystems::Prepare)
+                .after(Winding)
+                .before(Intake),
+        );
         app.add_plugins(WinchPlugin { schedule })
             .add_to_snapshots::<Shuttle>("Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("SpawnedRagdoll");

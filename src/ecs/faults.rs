@@ -94,7 +94,12 @@ impl Faults {
     }
 
     pub fn all_of(&self, entity: Entity) -> Standing {
-        let get = |subject| Some((subject, self.standing.get(&(Some(entity), subject))?.clone()));
+        let get = |subject| {
+            Some((
+                subject,
+                self.standing.get(&(Some(entity), subject))?.clone(),
+            ))
+        };
         OF_AN_ENTITY.into_iter().filter_map(get).collect()
     }
 
@@ -102,7 +107,8 @@ impl Faults {
     pub fn reinstate(&mut self, entity: Entity, faults: &Standing) {
         self.forget(entity);
         for (subject, problem) in faults {
-            self.standing.insert((Some(entity), *subject), problem.clone());
+            self.standing
+                .insert((Some(entity), *subject), problem.clone());
         }
     }
 }

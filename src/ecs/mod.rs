@@ -36,7 +36,7 @@ mod writeback;
 
 pub use api::*;
 use bevy::prelude::{IntoSystem, World};
-pub use plugin::SimulationPlugin;
+pub use plugin::{Intake, SimulationPlugin};
 
 /// The public part of this module.
 pub mod api {
@@ -48,8 +48,8 @@ pub mod api {
         ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
         ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction, GravityScale,
         HookedContact, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass,
-        NoTransformEasing, PhysicsId, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance,
-        Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
+        NoTransformEasing, PhysicsId, PhysicsLayer, Position, Restitution, RigidBody,
+        RollingResistance, Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
     };
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;

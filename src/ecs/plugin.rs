@@ -39,6 +39,10 @@ pub enum PhysicsSystems {
     Writeback,
 }
 
+/// The end of [`PhysicsSystems::Prepare`]. This crate's own systems that steer bodies come before it.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Intake;
+
 impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
         let fixed_schedules = [
@@ -104,7 +108,7 @@ impl SimulationPlugin {
     fn add_stages(&self, app: &mut App) {
         use PhysicsSystems::*;
         let systems = (
-            step::prepare.in_set(Prepare),
+            step::prepare.in_set(Prepare).in_set(Intake),
             step::simulate(Simulation::integrate, |times| &mut times.integrate).in_set(Integrate),
             step::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
                 .in_set(BroadPhase),

@@ -70,7 +70,11 @@ pub struct Record<T> {
 
 impl<T> Record<T> {
     pub fn new(entity: Entity, since: u64, data: T) -> Self {
-        Self { entity, since, data }
+        Self {
+            entity,
+            since,
+            data,
+        }
     }
 }
 
@@ -143,7 +147,14 @@ impl Registry {
     }
 
     /// Gives an entity roles whose ids are free here, and that a state holds already.
-    pub fn reinstate(&mut self, entity: Entity, roles: Roles, mount: Mount, state: &State, since: u64) {
+    pub fn reinstate(
+        &mut self,
+        entity: Entity,
+        roles: Roles,
+        mount: Mount,
+        state: &State,
+        since: u64,
+    ) {
         self.set_joined(entity, roles.joins);
         self.roles.insert(entity, roles);
         self.entities_met = self.entities_met.max(roles.serial);
@@ -151,7 +162,10 @@ impl Registry {
             self.bodies.put(id, Record::new(entity, since, mount));
             self.riders.extend(mount.carrier.map(|_| id));
         }
-        if let Some((id, def)) = roles.collider.and_then(|id| Some((id, state.collider(id)?))) {
+        if let Some((id, def)) = roles
+            .collider
+            .and_then(|id| Some((id, state.collider(id)?)))
+        {
             (self.colliders).put(id, Record::new(entity, since, def.clone()));
         }
         if let Some(id) = roles.joint {

@@ -149,7 +149,7 @@ impl PhysicsWorld {
 
     /// A record of something that the next command adds.
     pub(super) fn record<T>(&self, entity: Entity, data: T) -> Record<T> {
-Record::new(entity, self.commands_given, data)
+        Record::new(entity, self.commands_given, data)
     }
 }
 

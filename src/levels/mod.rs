@@ -13,6 +13,7 @@ use hierarchy::ColliderConstructorHierarchy;
 use workshop::Workshop;
 
 use crate::PhysicsSystems;
+use crate::gameplay::rope::Winding;
 
 /// The public part of this module.
 pub mod api {
@@ -40,7 +41,10 @@ impl Plugin for LevelPlugin {
         // A body that was spawned earlier in the frame must be held before it takes a step.
         let hold =
             hierarchy::apply_rules.run_if(any_with_component::<ColliderConstructorHierarchy>);
-        app.add_systems(self.schedule, hold.before(PhysicsSystems::Prepare));
+        app.add_systems(
+            self.schedule,
+            hold.in_set(PhysicsSystems::Prepare).before(Winding),
+        );
     }
 }
 

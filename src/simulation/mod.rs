@@ -7,6 +7,7 @@ mod broad_phase;
 mod ccd;
 mod command;
 mod fields;
+mod hook;
 mod ids;
 #[cfg(feature = "gizmos")]
 pub mod inspect;
@@ -36,6 +37,7 @@ mod workers;
 
 pub use command::*;
 pub use fields::{Field, Sample};
+pub use hook::*;
 pub use ids::*;
 pub use integrators::Integrator;
 pub use joint::*;
@@ -94,6 +96,15 @@ impl Simulation {
     pub fn apply(&mut self, command: &Command) {
         self.scratch.index.outdate();
         self.state.apply(command);
+    }
+
+    /// Goes on from another state. Of the scratch it keeps only what is costly to make anew.
+    pub fn go_back_to(&mut self, state: &State) {
+        self.state.copy_from(state);
+        let old = std::mem::take(&mut self.scratch);
+        (self.scratch.broad_phase, self.scratch.solver) = (old.broad_phase, old.solver);
+        self.scratch.broad_phase.outdate();
+        self.scratch.solver.outcomes.open(0);
     }
 
     /// All five stages.

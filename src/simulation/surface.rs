@@ -1,11 +1,8 @@
 //! What a collider's surface is like, and what it collides with.
 
-use std::fmt;
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Pose, Vec3};
+use crate::math::Vec3;
 
 /// How a surface grips and bounces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,47 +125,4 @@ impl Filter {
     pub fn meets(&self, other: &Self) -> bool {
         self.memberships & other.mask != 0 && other.memberships & self.mask != 0
     }
-}
-
-/// Drops or changes a collider's contacts. It must depend on nothing but the contact that it is
-/// given, since a rewound step calls it again.
-#[derive(Clone)]
-pub struct Hook(pub Arc<dyn Fn(&mut HookedContact) + Send + Sync>);
-
-impl fmt::Debug for Hook {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("Hook")
-    }
-}
-
-impl PartialEq for Hook {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-/// A contact as the collider with the hook sees it, in world axes.
-/// The fields from `keep` on may be changed; a value that makes no sense is ignored.
-#[derive(Clone, Copy, Debug)]
-pub struct HookedContact {
-    /// The other collider's tag and layers.
-    pub other_tag: u64,
-    pub other_memberships: u32,
-    /// Of the collider with the hook.
-    pub pose: Pose,
-    pub point: Vec3,
-    /// Towards the other collider.
-    pub normal: Vec3,
-    /// Negative across a gap.
-    pub depth: f32,
-    /// Of the other body against this one, at the point.
-    pub relative_velocity: Vec3,
-    /// Whether the two were in contact in the last step, and no hook dropped it.
-    pub was_kept: bool,
-    pub keep: bool,
-    pub friction: f32,
-    pub static_friction: f32,
-    pub restitution: f32,
-    /// How this collider's surface runs, as a belt does.
-    pub surface_velocity: Vec3,
 }

@@ -17,7 +17,7 @@ pub struct Touch {
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
     /// Tell a collider from an earlier one with the same id.
-    tags: [Option<u64>; 2],
+    pub(super) tags: [Option<u64>; 2],
     pub point: Vec3,
     /// From the first to the second.
     pub normal: Vec3,

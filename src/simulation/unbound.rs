@@ -1,11 +1,11 @@
-//! Hooks and fields are functions, so only their presence is stored. What is read back is *unbound*:
+//! Custom hooks and fields are functions, so only their presence is stored. What is read back is *unbound*:
 //! it does nothing until the game's function takes its place.
 
 use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{ColliderId, Field, Hook, State};
+use super::{ColliderId, Field, Hook, HookFn, State};
 use crate::math::Vec3;
 
 macro_rules! stored_as_a_mark {
@@ -35,8 +35,14 @@ macro_rules! stored_as_a_mark {
     };
 }
 
-stored_as_a_mark!(Hook, |_| ());
+stored_as_a_mark!(HookFn, |_| ());
 stored_as_a_mark!(Field, |_| Vec3::ZERO);
+
+impl Hook {
+    pub fn is_unbound(&self) -> bool {
+        matches!(self, Self::Custom(function) if function.is_unbound())
+    }
+}
 
 impl State {
     pub fn unbound_hooks(&self) -> impl Iterator<Item = ColliderId> {
@@ -51,6 +57,7 @@ impl State {
             .and_then(|def| def.hook.as_mut())
         {
             *old = hook;
+            self.shapes_stamp = Default::default();
         }
     }
 

@@ -221,7 +221,8 @@ impl Meeting {
                 normal: self.touch.normal * sign,
                 approach_speed: self.touch.approach_speed,
                 is_sensor: self.touch.is_sensor,
-step, is_replayed,
+                step,
+                is_replayed,
             })
         })
     }
@@ -234,6 +235,7 @@ fn end_of(start: CollisionStart) -> CollisionEnd {
         collider2: start.collider2,
         body1: start.body1,
         body2: start.body2,
-step: start.step, is_replayed: start.is_replayed,
+        step: start.step,
+        is_replayed: start.is_replayed,
     }
 }

@@ -9,7 +9,9 @@ use crate::simulation::BodyKind;
 
 /// Makes an entity a body. Its shape is its own [`Collider`](super::Collider) and those of its
 /// descendants. Insert it again to change the kind.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(immutable, on_insert = redefine_body, on_remove = redefine_body)]
 #[require(Seen, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -35,21 +37,47 @@ impl From<RigidBody> for BodyKind {
 
 /// Exactly where a body's origin is in the world. Writing it teleports a body of any kind, and wins
 /// over a write to `Transform::translation`.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Position(pub Vec3);
 
 /// Exactly how a body is turned in the world. Writing it turns a body of any kind at once, and wins
 /// over a write to `Transform::rotation`.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Rotation(pub Quat);
 
 /// Insert this along with a write to a `Transform`, and the kinematic bodies at or below the entity
 /// jump to their new poses instead of moving there. It is removed once the write is taken in.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(storage = "SparseSet", on_add = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Teleport;
@@ -60,7 +88,19 @@ pub struct Teleport;
 pub struct NoTransformEasing;
 
 /// The velocity of a body's centre of mass, in world axes and metres per second.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct LinearVelocity(pub Vec3);
@@ -71,7 +111,19 @@ impl LinearVelocity {
 }
 
 /// A body's spin, in world axes and radians per second.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AngularVelocity(pub Vec3);
@@ -82,7 +134,9 @@ impl AngularVelocity {
 }
 
 /// Multiplies [`Gravity`](crate::Gravity) for one body.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct GravityScale(pub f32);
@@ -94,13 +148,37 @@ impl Default for GravityScale {
 }
 
 /// The rate, per second, at which a dynamic body's [`LinearVelocity`] decays.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct LinearDamping(pub f32);
 
 /// The rate, per second, at which a dynamic body's [`AngularVelocity`] decays.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AngularDamping(pub f32);
@@ -109,7 +187,9 @@ pub struct AngularDamping(pub f32);
 ///
 /// Bodies that touch or are joined sleep and wake together. Remove this to wake them, or insert it
 /// to put them to sleep at the end of the next step.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Sleeping;
@@ -126,7 +206,9 @@ fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext
 }
 
 /// Keeps a body awake, and with it all that it touches.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(on_add = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct SleepingDisabled;

@@ -16,7 +16,16 @@ use crate::geometry::{ColliderShape, ShapeError, Solid};
 #[derive(Component, Reflect, Clone, Debug, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[require(Transform, Tracked)]
-#[reflect(opaque, Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(
+    opaque,
+    Component,
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize
+)]
 #[serde(from = "ColliderShape", into = "ColliderShape")]
 pub struct Collider(Result<Arc<Solid>, Arc<(ColliderShape, ShapeError)>>);
 
@@ -205,7 +214,9 @@ impl From<Tetrahedron> for Collider {
 
 /// Says that this entity's [`Collider`] is still being made. Until it is removed, every dynamic body
 /// at or above the entity waits in place, as a static one would, and keeps its velocity for later.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(on_add = redefine, on_remove = redefine)]
 #[require(Tracked)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]

@@ -11,14 +11,18 @@ use crate::ecs::inbox::redefine;
 /// sends [`CollisionStart`](crate::CollisionStart) and [`CollisionEnd`](crate::CollisionEnd).
 ///
 /// On a body that has no collider of its own, it makes sensors of all that body's colliders.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Sensor;
 
 /// Has a collider, or all of a body's colliders, send [`CollisionStart`](crate::CollisionStart) and
 /// [`CollisionEnd`](crate::CollisionEnd).
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct CollisionEventsEnabled;
@@ -71,7 +75,9 @@ impl Default for CollisionLayers {
 }
 
 /// A set of the 32 layers, with a bit for each.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Deref, DerefMut, Serialize, Deserialize,
+)]
 #[reflect(Clone, Debug, PartialEq)]
 pub struct LayerMask(pub u32);
 

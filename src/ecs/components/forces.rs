@@ -8,7 +8,19 @@ use crate::simulation::{Body, Push};
 
 /// A force on a dynamic body's centre of mass in every step, in world axes and newtons.
 /// Unless it is zero, it keeps the body awake.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ConstantForce(pub Vec3);
@@ -22,7 +34,19 @@ impl ConstantForce {
 
 /// A torque on a dynamic body in every step, in world axes and newton metres.
 /// Unless it is zero, it keeps the body awake.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ConstantTorque(pub Vec3);

@@ -7,15 +7,8 @@ use bevy::prelude::*;
 use super::LayerMask;
 use crate::ecs::gate::{self, Checked};
 use crate::ecs::inbox::redefine;
-use crate::math::Rot;
-use crate::simulation::{self, Hook};
-
-/// The cosine of the steepest slope that a one-way platform still bears a body on.
-const ONE_WAY_COSINE: f32 = 0.5;
-/// How far a body may be inside a one-way platform and still land on it, in metres.
-const ONE_WAY_DEPTH: f32 = 0.02;
-/// It may be deeper by as far as it falls in this many seconds.
-const ONE_WAY_FALL_TIME: f32 = 1.0 / 30.0;
+use crate::ecs::stored::Stored;
+use crate::simulation::{self, Hook, HookFn};
 
 /// A function that is given each contact of a collider, or of all a body's colliders, in each step,
 /// and may drop or change it. Insert another to change it.
@@ -33,7 +26,7 @@ const ONE_WAY_FALL_TIME: f32 = 1.0 / 30.0;
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
-pub struct ContactHook(pub(crate) Checked<Hook>);
+pub struct ContactHook(pub(crate) Hook);
 
 /// A contact as the collider with the [`ContactHook`] sees it, in world axes.
 ///
@@ -74,7 +67,7 @@ pub struct HookedContact {
 impl ContactHook {
     /// A hook that calls this function.
     pub fn new(hook: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Self {
-        Self(Ok(Hook(Arc::new(move |original| {
+        Self(Hook::Custom(HookFn(Arc::new(move |original| {
             let mut contact = HookedContact::of(original);
             hook(&mut contact);
             contact.write_to(original);
@@ -84,21 +77,31 @@ impl ContactHook {
     /// A platform that bears what comes down on it, and lets all else through. `up` is in the
     /// collider's own axes.
     pub fn one_way(up: Dir3) -> Self {
-        Self::new(move |contact| {
-            let up = Rot::from(contact.rotation) * *up;
-            let falling = -contact.relative_velocity.dot(up);
-            let lands =
-                falling >= 0.0 && contact.penetration < ONE_WAY_DEPTH + falling * ONE_WAY_FALL_TIME;
-            contact.keep = contact.normal.dot(up) > ONE_WAY_COSINE && (contact.was_kept || lands);
-        })
+        Self(Hook::OneWay { up: *up })
     }
 
     /// A belt that drags what touches it towards this velocity, in the collider's own axes.
     pub fn conveyor(velocity: Vec3) -> Self {
-        let belt = Self::new(move |contact| {
-            contact.surface_velocity = Rot::from(contact.rotation) * velocity;
-        });
-        Self(gate::BELT_VELOCITY.check_each(velocity).and(belt.0))
+        Self(Hook::Conveyor { velocity })
+    }
+
+    pub(crate) fn check(&self) -> Checked<Hook> {
+        if let Hook::Conveyor { velocity } = self.0 {
+            gate::BELT_VELOCITY.check_each(velocity)?;
+        }
+        Ok(self.0.clone())
+    }
+}
+
+impl Stored for ContactHook {
+    type Form = Hook;
+
+    fn to_form(&self) -> Hook {
+        self.0.clone()
+    }
+
+    fn from_form(hook: Hook) -> Option<Self> {
+        Some(Self(hook))
     }
 }
 

@@ -14,8 +14,20 @@ use crate::ecs::inbox::redefine;
 /// not depend on the order in which the game did it. An entity without one goes by its nearest
 /// ancestor's, and a joint by its bodies'. A [`PhysicsSnapshot`](crate::PhysicsSnapshot) also finds
 /// its entities by it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+)]
 #[component(immutable, on_insert = enrol, on_discard = withdraw)]
 #[require(Tracked)]
 #[reflect(Component, Clone, Debug, PartialEq, Hash)]

@@ -11,7 +11,9 @@ use crate::simulation::AxisLocks;
 /// let upright = LockedAxes::new().lock_rotation_x().lock_rotation_z();
 /// assert_eq!(upright, LockedAxes::ROTATION_LOCKED.unlock_rotation_y());
 /// ```
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct LockedAxes {

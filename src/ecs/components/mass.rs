@@ -6,7 +6,9 @@ use crate::math::Rot;
 
 /// A body's mass in kilograms, in place of what its colliders' densities give. The inertia is
 /// rescaled to match.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
+)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 pub struct Mass(pub f32);

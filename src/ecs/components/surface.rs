@@ -123,7 +123,9 @@ impl Restitution {
 /// The force that holds back a rolling sphere, capsule or cylinder, per unit of its load: about 0.01
 /// for a tyre on a road, and 0.3 in sand. The larger of two colliders' counts, up to their friction.
 /// By default it is the body's, or else zero. Insert it again to change it.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize,
+)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct RollingResistance(pub f32);

@@ -28,7 +28,9 @@ use super::faults::{self, Faults, Subject};
 use super::hierarchy::Hierarchy;
 use super::inbox::Inbox;
 use super::writeback::{self, Refresh};
-use super::{PhysicsControl, PhysicsProblem, PhysicsWorld, RigidBody, Teleport, interpolation, run};
+use super::{
+    PhysicsControl, PhysicsProblem, PhysicsWorld, RigidBody, Teleport, interpolation, run,
+};
 use crate::simulation::{BodyId, Command};
 
 /// Takes in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)

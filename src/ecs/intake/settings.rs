@@ -15,7 +15,7 @@ pub enum Clock {
 }
 
 #[derive(SystemParam)]
-pub struct SettingsIntake<'w, 's> {
+pub struct SettingsIntake<'w> {
     settings: Res<'w, PhysicsSettings>,
     gravity: Res<'w, Gravity>,
     clock: Res<'w, Clock>,
@@ -23,7 +23,7 @@ pub struct SettingsIntake<'w, 's> {
     fixed_time: Res<'w, Time<Fixed>>,
 }
 
-impl SettingsIntake<'_, '_> {
+impl SettingsIntake<'_> {
     /// A faulty setting keeps its last good value.
     pub fn take(&self, physics: &mut PhysicsWorld, faults: &mut Faults) {
         let PhysicsSettings {

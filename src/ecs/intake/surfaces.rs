@@ -57,11 +57,7 @@ impl Surfaces<'_, '_> {
                 is_sensor: own.is_sensor || (body.is_sensor && !body.has_collider),
                 reports: own.reports || body.reports,
             },
-            hook: own
-                .hook
-                .or(body.hook)
-                .map(|hook| hook.0.clone())
-                .transpose()?,
+            hook: own.hook.or(body.hook).map(ContactHook::check).transpose()?,
         }))
     }
 }

@@ -123,7 +123,8 @@ impl Surveyor<'_, '_> {
         visit.is_tracked = makeup.is_tracked || agenda.newly_tracked.contains(&entity);
         visit.is_body =
             makeup.is_body || (makeup.is_collider && self.hierarchy.owner(entity) == entity);
-        visit.has_roles = makeup.is_body || makeup.is_collider || makeup.is_field || self.joints.contains(entity);
+        visit.has_roles =
+            makeup.is_body || makeup.is_collider || makeup.is_field || self.joints.contains(entity);
         if visit.has_roles {
             let roles = registry.meet(entity);
             let mut lineage = self.hierarchy.lineage(entity);

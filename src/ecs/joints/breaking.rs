@@ -9,7 +9,9 @@ use crate::ecs::{PhysicsWorld, intake};
 use crate::simulation::Command;
 
 /// Leaves the joint on this entity slack. A joint that breaks gets it; remove it to mend the joint.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[component(on_add = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct JointDisabled;
@@ -57,7 +59,8 @@ pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
             body2,
             force: broken.force,
             torque: broken.torque,
-step, is_replayed,
+            step,
+            is_replayed,
         });
     }
     for event in &events {

@@ -95,7 +95,7 @@ impl Entry {
 pub fn find_visible(world: &World, entity: Entity) -> Option<EntityRef<'_>> {
     let entity = world.get_entity(entity).ok()?;
     let mut disabling = world.resource::<DefaultQueryFilters>().disabling_ids();
-    let is_hidden = disabling
-        .any(|id| entity.contains_id(id) && Some(id) != world.component_id::<Disabled>());
+    let is_hidden =
+        disabling.any(|id| entity.contains_id(id) && Some(id) != world.component_id::<Disabled>());
     (!is_hidden).then_some(entity)
 }

@@ -46,7 +46,9 @@ impl SnapshotApp for App {
         }
         Arc::make_mut(&mut kinds.0).push(kind);
         self.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
-            physics.into_iter().for_each(|mut it| it.registry.touch(on.entity));
+            physics
+                .into_iter()
+                .for_each(|mut it| it.registry.touch(on.entity));
         })
     }
 }

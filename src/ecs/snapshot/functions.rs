@@ -7,7 +7,7 @@ use super::entry::Entry;
 use super::ledger::Entries;
 use crate::ecs::faults::Faults;
 use crate::ecs::{ContactHook, ForceField, PhysicsProblem};
-use crate::simulation::{ColliderId, Hook, State};
+use crate::simulation::{ColliderId, State};
 
 /// Whose component each function of a state is. One that had just been replaced is nobody's.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -21,12 +21,13 @@ pub struct Sources {
 impl Sources {
     /// The entries are in order.
     pub fn of(state: &State, entries: &Entries, ordered: &[&Entry]) -> Self {
-        let hook_of = |entity: Entity| entries.get(&entity)?.components.hook.as_ref()?.function();
+        let hook_of = |entity: Entity| Some(&entries.get(&entity)?.components.hook.as_ref()?.0);
         let hooks = ordered.iter().filter_map(|entry| {
             let id = entry.roles?.collider?;
             let def = state.collider(id)?;
             let body = Entity::try_from_bits(state.body(def.body).def.tag)?;
-            let is_source = |&entity: &Entity| def.hook.is_some() && hook_of(entity) == def.hook.as_ref();
+            let is_source =
+                |&entity: &Entity| def.hook.is_some() && hook_of(entity) == def.hook.as_ref();
             Some(([entry.entity, body].into_iter().find(is_source)?, id))
         });
         let fields = state.fields().iter().map(|field| {
@@ -50,14 +51,18 @@ impl Sources {
     pub fn bind(&self, state: &mut State, entries: &Entries, current: impl Fn(Entity) -> Entity) {
         let components = |saved: Entity| Some(&entries.get(&current(saved))?.components);
         for &(source, id) in &self.hooks {
-            if let Some(hook) = components(source).and_then(|it| it.hook.as_ref()?.function()) {
-                state.rebind_hook(id, hook.clone());
+            if let Some(hook) = components(source).and_then(|it| it.hook.as_ref()) {
+                state.rebind_hook(id, hook.0.clone());
             }
         }
-        let fields = self.fields.iter().zip(state.fields()).map(|(source, unbound)| {
-            let field = source.and_then(|source| components(source)?.field.as_ref());
-            field.map_or(unbound, |field| &field.0).clone()
-        });
+        let fields = self
+            .fields
+            .iter()
+            .zip(state.fields())
+            .map(|(source, unbound)| {
+                let field = source.and_then(|source| components(source)?.field.as_ref());
+                field.map_or(unbound, |field| &field.0).clone()
+            });
         state.rebind_fields(fields.collect());
     }
 }
@@ -65,7 +70,7 @@ impl Sources {
 /// Fills in the functions that an entry lacks from its entity, or reports that it cannot.
 pub fn adopt(entry: &mut Entry, world: &mut World) {
     let (entity, components) = (entry.entity, &mut entry.components);
-    let is_idle = |hook: &ContactHook| hook.function().is_some_and(Hook::is_unbound);
+    let is_idle = |hook: &ContactHook| hook.0.is_unbound();
     adopt_one(world, entity, components.hook.as_deref_mut(), is_idle);
     let is_idle = |field: &ForceField| field.0.is_unbound();
     adopt_one(world, entity, components.field.as_deref_mut(), is_idle);

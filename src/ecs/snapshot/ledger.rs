@@ -139,7 +139,8 @@ fn is_unwatched(world: &World, entry: &Entry) -> bool {
     let body = entry.roles.and_then(|roles| roles.body);
     let should_move = components.disabled.is_none()
         && (components.body.as_deref()).is_some_and(|&kind| kind != RigidBody::Static);
-    let is_held = || body.is_none_or(|id| world.resource::<PhysicsWorld>().live_body(id).is_static());
+    let is_held =
+        || body.is_none_or(|id| world.resource::<PhysicsWorld>().live_body(id).is_static());
     (components.tracked.is_none() && entry.roles.is_none()) || (should_move && is_held())
 }
 

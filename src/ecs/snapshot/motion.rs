@@ -82,7 +82,10 @@ impl MovingItem<'_, '_> {
         put(self.position, Position(seen.position));
         put(self.rotation, Rotation(seen.rotation));
         put(self.linear_velocity, LinearVelocity(seen.linear_velocity));
-        put(self.angular_velocity, AngularVelocity(seen.angular_velocity));
+        put(
+            self.angular_velocity,
+            AngularVelocity(seen.angular_velocity),
+        );
         match (self.seen.asleep, seen.asleep) {
             (false, true) => _ = commands.entity(self.entity).try_insert(Sleeping),
             (true, false) => _ = commands.entity(self.entity).try_remove::<Sleeping>(),

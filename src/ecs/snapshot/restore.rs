@@ -122,9 +122,6 @@ impl<'a> Plan<'a> {
 
     /// It has no entries yet.
     fn translated(content: &Content, mut matches: Matches) -> Self {
-        for entity in content.bulk.state.tags().filter_map(Entity::try_from_bits) {
-            matches.get_mapped(entity);
-        }
         let motion = content.bulk.motion.iter();
         let motion = motion.map(|(entity, seen)| (matches.get_mapped(*entity), seen.clone()));
         Self {
@@ -166,7 +163,9 @@ fn select(
     if Arc::ptr_eq(entries, others) {
         return Vec::new();
     }
-    let differing = entries.iter().filter(|(key, it)| differs(it, others.get(*key)));
+    let differing = entries
+        .iter()
+        .filter(|(key, it)| differs(it, others.get(*key)));
     let mut differing = Vec::from_iter(differing.map(|(_, entry)| entry.clone()));
     differing.sort_unstable_by_key(|entry| entry.order());
     differing
@@ -179,7 +178,12 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
     let (state, registry) = (&mut physics.live.state, &mut physics.registry);
     let current = |saved| plan.restored.entity(saved);
     if !plan.restored.replaced.is_empty() {
-        state.retag(|tag| Entity::try_from_bits(tag).map_or(Entity::PLACEHOLDER, current).to_bits());
+        state.retag(|tag| {
+            // A touch may still name a collider that has gone.
+            let entity = Entity::try_from_bits(tag).map(current);
+            let entity = entity.filter(|entity| plan.entries.contains_key(entity));
+            entity.unwrap_or(Entity::PLACEHOLDER).to_bits()
+        });
     }
     if let Origin::Bytes(sources) = &content.origin {
         sources.bind(state, &plan.entries, current);
@@ -192,7 +196,13 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
     }
     for entry in &plan.changed {
         if let Some(roles) = entry.roles {
-            registry.reinstate(entry.entity, roles, entry.mount, state, physics.commands_given);
+            registry.reinstate(
+                entry.entity,
+                roles,
+                entry.mount,
+                state,
+                physics.commands_given,
+            );
             reweighed.extend(registry.body_of_part(entry.entity));
         }
     }

@@ -1,7 +1,7 @@
 use std::mem::{replace, take};
 
-use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::ecs::entity::MapEntities;
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 

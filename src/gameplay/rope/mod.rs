@@ -10,7 +10,7 @@ use bevy::prelude::*;
 #[cfg(feature = "viewer")]
 pub use spawned::RopePart;
 pub use spawned::SpawnedRope;
-pub use winch::{RopeWinch, WINCH_LENGTH, WINCH_SPEED, WinchPlugin};
+pub use winch::{RopeWinch, WINCH_LENGTH, WINCH_SPEED, WinchPlugin, Winding};
 
 use super::fault::report;
 use crate::ecs::gate::{self, Checked, Quantity};

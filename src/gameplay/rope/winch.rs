@@ -14,7 +14,7 @@ use crate::ecs::gate::{Checked, Quantity};
 use crate::gameplay::fault::report;
 use crate::{
     AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
-    JointMotor, LinearDamping, PhysicsSystems, PhysicsWorld, Restitution, SnapshotApp, physics_is_stepping,
+    JointMotor, LinearDamping, PhysicsWorld, Restitution, SnapshotApp, physics_is_stepping,
 };
 
 pub const WINCH_LENGTH: Quantity = Quantity::new("the winch's length", 0.0, f32::INFINITY);
@@ -69,6 +69,9 @@ impl RopeWinch {
     }
 }
 
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Winding;
+
 pub struct WinchPlugin {
     pub schedule: InternedScheduleLabel,
 }
@@ -82,7 +85,7 @@ impl Plugin for WinchPlugin {
             .add_to_snapshots::<RopePart>("RopePart")
             .add_to_snapshots::<RopeWinch>("RopeWinch")
             .add_to_snapshots::<SpawnedRope>("SpawnedRope")
-            .add_systems(self.schedule, wind.before(PhysicsSystems::Prepare));
+            .add_systems(self.schedule, wind.in_set(Winding));
     }
 }
 

@@ -38,6 +38,11 @@ pub struct BroadPhase {
 }
 
 impl BroadPhase {
+    /// To be called when the state has been replaced by another.
+    pub fn outdate(&mut self) {
+        self.method = None;
+    }
+
     pub fn run(&mut self, state: &mut State, execution: Execution) {
         let spread = note_changes(state);
         self.moved.clear();

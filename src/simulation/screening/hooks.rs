@@ -70,7 +70,7 @@ pub fn consult_hooks(state: &State, sight: &Sight, grip: &mut Grip) -> bool {
             restitution: grip.restitution,
             surface_velocity: Vec3::ZERO,
         };
-        hook.0(&mut contact);
+        hook.screen(&mut contact);
         if !contact.keep {
             return false;
         }

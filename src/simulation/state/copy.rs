@@ -43,7 +43,10 @@ impl State {
         }
         // Any other pair's contact is written before it is read.
         self.contacts.resize(other.contacts.slots().len());
-        let sensing = other.watched_pairs.iter().filter(|&id| other.pairs[id].overlaps);
+        let sensing = other
+            .watched_pairs
+            .iter()
+            .filter(|&id| other.pairs[id].overlaps);
         for id in other.touching_pairs.iter().chain(sensing) {
             self.contacts[id].clone_from(&other.contacts[id]);
         }

@@ -12,6 +12,7 @@ macro_rules! require {
 
 mod admit;
 mod body;
+mod copy;
 mod couple;
 mod edit;
 mod graph;
@@ -23,6 +24,7 @@ mod stored;
 mod validate;
 
 pub use body::{Body, Extent, Travel};
+use copy::Stamp;
 pub use couple::Couple;
 pub use pair::{
     Contact, ContactForces, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair, reuse_per_margin,
@@ -92,6 +94,9 @@ pub struct State {
     /// It was read from bytes whose exact copy this release cannot use.
     #[serde(skip)]
     was_rebuilt: bool,
+    /// States with the same stamp have the same `colliders` and `parts`, which are costly to copy.
+    #[serde(skip)]
+    pub(super) shapes_stamp: Stamp,
 }
 
 impl State {
@@ -111,7 +116,7 @@ impl State {
     }
 
     #[inline]
-    pub(super) fn joint(&self, id: JointId) -> &JointDef {
+    pub fn joint(&self, id: JointId) -> &JointDef {
         self.joints[id]
             .as_ref()
             .expect("only live joints are listed")

@@ -9,13 +9,28 @@ use crate::math::lanes::prefetch;
 /// For each owner, a list of items. Adding and removing take constant time.
 ///
 /// An item can be in `SIDES` lists at once: a pair or a joint is listed by both of its ends.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Lists<Owner, Item, const SIDES: usize> {
     first: Table<Owner, Node>,
     links: Table<usize, Link>,
     #[serde(skip)]
     items: std::marker::PhantomData<Item>,
+}
+
+impl<Owner, Item, const SIDES: usize> Clone for Lists<Owner, Item, SIDES> {
+    fn clone(&self) -> Self {
+        Self {
+            first: self.first.clone(),
+            links: self.links.clone(),
+            items: self.items,
+        }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.first.clone_from(&other.first);
+        self.links.clone_from(&other.links);
+    }
 }
 
 /// An item's index times the number of sides, plus its side.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Id, IdSet};
 
 /// An array indexed by id. Which of its slots are in use is kept elsewhere.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Table<I, T> {
     items: Vec<T>,
@@ -23,7 +23,25 @@ impl<I, T> Default for Table<I, T> {
     }
 }
 
+impl<I, T: Clone> Clone for Table<I, T> {
+    fn clone(&self) -> Self {
+        Self {
+            items: self.items.clone(),
+            ids: PhantomData,
+        }
+    }
+
+    /// Unlike the derived one, it keeps its memory.
+    fn clone_from(&mut self, other: &Self) {
+        self.items.clone_from(&other.items);
+    }
+}
+
 impl<I: Id, T: Default> Table<I, T> {
+    pub fn resize(&mut self, slots: usize) {
+        self.items.resize_with(slots, T::default);
+    }
+
     /// Makes room for the id if need be.
     #[inline]
     pub fn slot(&mut self, id: I) -> &mut T {

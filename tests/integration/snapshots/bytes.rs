@@ -8,7 +8,10 @@ use super::*;
 fn small_scene() -> Rig {
     let mut rig = Rig::new();
     let (floor, cube) = (rig.floor(), rig.cube(0.0, 0.5, 0.0));
-    rig.insert(cube, (CollisionEventsEnabled, ConstantForce::new(1.0, 0.0, 0.0)));
+    rig.insert(
+        cube,
+        (CollisionEventsEnabled, ConstantForce::new(1.0, 0.0, 0.0)),
+    );
     let ball = rig.ball(0.3, vec3(0.0, 2.0, 0.0), Vec3::X);
     rig.insert(floor, ContactHook::conveyor(Vec3::Z));
     rig.spawn(DistanceJoint::new(cube, ball));
@@ -20,8 +23,17 @@ fn small_scene() -> Rig {
 fn a_function_that_the_app_does_not_supply_is_reported_by_name() {
     let mut host = Rig::new();
     let floor = host.floor();
-    host.insert(floor, (Name::new("trapdoor"), ContactHook::new(|it| it.keep = false)));
-    host.spawn((Name::new("updraught"), ForceField::new(|it| Vec3::Y * it.mass)));
+    host.insert(
+        floor,
+        (
+            Name::new("trapdoor"),
+            ContactHook::new(|it| it.keep = false),
+        ),
+    );
+    host.spawn((
+        Name::new("updraught"),
+        ForceField::new(|it| Vec3::Y * it.mass),
+    ));
     let cube = host.cube(0.0, 1.0, 0.0);
     host.step(1);
 

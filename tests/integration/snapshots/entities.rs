@@ -20,7 +20,10 @@ fn an_entity_that_still_exists_gets_its_saved_components_and_keeps_its_others() 
     rig.step(1);
     let (snapshot, place) = (rig.save(), *rig.get::<Transform>(cube));
 
-    rig.insert(cube, (Looks, Mass(7.0), Collider::sphere(2.0), ChildOf(parent)));
+    rig.insert(
+        cube,
+        (Looks, Mass(7.0), Collider::sphere(2.0), ChildOf(parent)),
+    );
     rig.entity(cube).remove::<Friction>();
     rig.insert_resource(Gravity::ZERO);
     rig.settings().substeps = 9;
@@ -90,7 +93,10 @@ fn what_was_despawned_is_spawned_again_and_what_named_it_follows() {
     assert_eq!(rig.get::<ChildOf>(leaf).parent(), door);
     assert_eq!(rig.get::<RevoluteJoint>(hinge).body2, door);
     assert!(rig.physics().joint(hinge).is_some());
-    assert_eq!(rig.get::<CharacterState>(walker).ground.unwrap().body, floor);
+    assert_eq!(
+        rig.get::<CharacterState>(walker).ground.unwrap().body,
+        floor
+    );
 }
 
 #[test]
@@ -138,7 +144,14 @@ fn hooks_and_fields_are_told_of_the_entity_that_stands_for_a_body() {
 fn a_late_joiner_keeps_the_level_that_it_has_loaded() {
     let level = |rig: &mut Rig| {
         let root = rig.spawn((Name::new("level"), Looks, at(0.0, -1.0, 0.0)));
-        let slab = |x| (Collider::cuboid(4.0, 1.0, 4.0), at(x, 0.0, 0.0), Looks, ChildOf(root));
+        let slab = |x| {
+            (
+                Collider::cuboid(4.0, 1.0, 4.0),
+                at(x, 0.0, 0.0),
+                Looks,
+                ChildOf(root),
+            )
+        };
         [root, rig.spawn(slab(0.0)), rig.spawn(slab(4.0))]
     };
     let (mut host, mut joiner) = (Rig::new(), Rig::new());
@@ -211,12 +224,18 @@ fn saving_or_restoring_within_a_step_or_without_physics_is_refused() {
         let refusal = PhysicsSnapshot::save(world).unwrap_err();
         world.spawn(Name::new(refusal.to_string()));
     };
-    let between = too_early.after(PhysicsSystems::Solve).before(PhysicsSystems::Writeback);
+    let between = too_early
+        .after(PhysicsSystems::Solve)
+        .before(PhysicsSystems::Writeback);
     rig.add_systems(FixedUpdate, between);
     rig.step(1);
     let world = rig.world_mut();
     let mut names = world.query::<&Name>();
-    assert!(names.iter(world).any(|it| it.contains("a step is under way")));
+    assert!(
+        names
+            .iter(world)
+            .any(|it| it.contains("a step is under way"))
+    );
 }
 
 #[test]

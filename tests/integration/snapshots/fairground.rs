@@ -28,7 +28,9 @@ pub fn empty() -> Rig {
     rig.add_systems(
         FixedUpdate,
         (
-            (steer, shoot, meddle).chain().before(PhysicsSystems::Prepare),
+            (steer, shoot, meddle)
+                .chain()
+                .before(PhysicsSystems::Prepare),
             follow_through.after(PhysicsSystems::Writeback),
         ),
     )
@@ -68,7 +70,11 @@ fn pile(rig: &mut Rig) {
     for index in 0..12 {
         let place = at((index % 3) as f32 - 1.0, 0.5 + (index / 3) as f32, 0.0);
         rig.spawn((
-            (PhysicsId(CRATES + index), RigidBody::Dynamic, CollisionEventsEnabled),
+            (
+                PhysicsId(CRATES + index),
+                RigidBody::Dynamic,
+                CollisionEventsEnabled,
+            ),
             shapes[index.saturating_sub(4) as usize % shapes.len()].clone(),
             place.with_scale(Vec3::splat(if index == 6 { 0.8 } else { 1.0 })),
         ));
@@ -84,28 +90,56 @@ fn surfaces(rig: &mut Rig, id: &mut impl FnMut() -> PhysicsId) {
     let slab = Collider::cuboid(6.0, 0.2, 2.0);
     let belt = ContactHook::conveyor(Vec3::X);
     rig.spawn((id(), slab.clone(), belt, at(0.0, 0.1, -8.0)));
-    rig.spawn((id(), slab, ContactHook::one_way(Dir3::Y), at(10.0, 2.0, -8.0)));
+    rig.spawn((
+        id(),
+        slab,
+        ContactHook::one_way(Dir3::Y),
+        at(10.0, 2.0, -8.0),
+    ));
     for step in 0..4 {
         let place = at(step as f32 - 1.0, 0.6, -8.0);
-        rig.spawn((id(), Collider::sphere(0.2), Sensor, Name::new("coin"), place));
+        rig.spawn((
+            id(),
+            Collider::sphere(0.2),
+            Sensor,
+            Name::new("coin"),
+            place,
+        ));
     }
 
     let rolling = rig.ball(0.4, vec3(-11.0, 2.0, 0.5), Vec3::X);
-    rig.insert(rolling, (id(), RollingResistance(0.05), CollisionEventsEnabled));
+    rig.insert(
+        rolling,
+        (id(), RollingResistance(0.05), CollisionEventsEnabled),
+    );
     let parcel = rig.cube(-2.5, 0.8, -8.0);
-    rig.insert(parcel, (id(), LockedAxes::ROTATION_LOCKED, LinearDamping(0.1)));
+    rig.insert(
+        parcel,
+        (id(), LockedAxes::ROTATION_LOCKED, LinearDamping(0.1)),
+    );
     let jumper = rig.ball(0.3, vec3(10.0, 0.5, -8.0), Vec3::Y * 8.0);
-    rig.insert(jumper, (id(), Restitution::new(0.9), CollisionLayers::new(2, 1)));
+    rig.insert(
+        jumper,
+        (id(), Restitution::new(0.9), CollisionLayers::new(2, 1)),
+    );
     let sleeper = rig.cube(20.0, 0.5, 20.0);
     rig.insert(sleeper, (PhysicsId(ANVIL), Mass(20.0)));
     let balloon = rig.ball(0.5, vec3(-20.0, 5.0, 20.0), Vec3::Z);
     let lift = (GravityScale(0.0), ConstantForce::new(0.0, 0.01, 0.0));
-    rig.insert(balloon, (id(), lift, BodyIntegrator(Integrator::RungeKutta4)));
+    rig.insert(
+        balloon,
+        (id(), lift, BodyIntegrator(Integrator::RungeKutta4)),
+    );
 }
 
 fn machines(rig: &mut Rig, floor: Entity, id: &mut impl FnMut() -> PhysicsId) {
     let deck = Collider::cuboid(3.0, 0.2, 3.0);
-    rig.spawn((PhysicsId(LIFT), RigidBody::Kinematic, deck.clone(), at(10.0, 0.5, 0.0)));
+    rig.spawn((
+        PhysicsId(LIFT),
+        RigidBody::Kinematic,
+        deck.clone(),
+        at(10.0, 0.5, 0.0),
+    ));
     let passenger = rig.cube(10.0, 1.2, 0.0);
     rig.insert(passenger, id());
 
@@ -122,7 +156,10 @@ fn machines(rig: &mut Rig, floor: Entity, id: &mut impl FnMut() -> PhysicsId) {
     links.into_iter().for_each(|link| rig.insert(link, id()));
     let between = |x: f32| vec3(x - 0.6, 6.0, 12.0);
     let hinge = RevoluteJoint::new(floor, links[0]).with_anchor(between(0.0));
-    rig.spawn((PhysicsId(MOTOR), hinge.with_motor(JointMotor::new(1.0, 300.0))));
+    rig.spawn((
+        PhysicsId(MOTOR),
+        hinge.with_motor(JointMotor::new(1.0, 300.0)),
+    ));
     rig.spawn(SphericalJoint::new(links[0], links[1]).with_anchor(between(1.2)));
     let slide = PrismaticJoint::new(links[1], links[2]).with_anchor(between(2.4));
     rig.spawn(slide.with_limits(0.0, 0.5));
@@ -141,10 +178,16 @@ fn machines(rig: &mut Rig, floor: Entity, id: &mut impl FnMut() -> PhysicsId) {
 }
 
 fn people(rig: &mut Rig, id: &mut impl FnMut() -> PhysicsId) {
-    rig.spawn((PhysicsId(WALKER), CharacterController::default(), at(0.0, 1.0, 20.0)));
+    rig.spawn((
+        PhysicsId(WALKER),
+        CharacterController::default(),
+        at(0.0, 1.0, 20.0),
+    ));
     let obstacle = rig.cube(2.0, 0.5, 20.0);
     rig.insert(obstacle, id());
-    let ragdoll = Ragdoll::default().nested().with_linear_velocity(Vec3::NEG_X * 3.0);
+    let ragdoll = Ragdoll::default()
+        .nested()
+        .with_linear_velocity(Vec3::NEG_X * 3.0);
     ragdoll.spawn(&mut rig.world_mut().commands(), (id(), at(-6.0, 1.5, 0.0)));
     rig.world_mut().flush();
 }
@@ -190,12 +233,19 @@ fn shoot(world: &mut World) {
     if step % 13 == 5 {
         let aim = vec3((step % 5) as f32 - 2.0, (step % 3) as f32 * 3.0, -70.0);
         world.spawn((
-            (PhysicsId(BULLETS + step), RigidBody::Dynamic, CollisionEventsEnabled),
+            (
+                PhysicsId(BULLETS + step),
+                RigidBody::Dynamic,
+                CollisionEventsEnabled,
+            ),
             (Collider::sphere(0.1), Mass(0.05), Restitution::new(0.8)),
             (at(0.0, 0.6, 6.0), LinearVelocity(aim)),
         ));
     }
-    if let Some(old) = step.checked_sub(45).and_then(|it| holder(world, BULLETS + it)) {
+    if let Some(old) = step
+        .checked_sub(45)
+        .and_then(|it| holder(world, BULLETS + it))
+    {
         world.despawn(old);
     }
 }
@@ -204,16 +254,22 @@ fn meddle(world: &mut World) {
     let step = now(world);
     let (target, amount) = (CRATES + step % 12, (step % 7) as f32);
     match step % 97 {
-        10 => with(world, target, |it| _ = it.insert(Friction::new(0.1 * amount))),
+        10 => with(world, target, |it| {
+            _ = it.insert(Friction::new(0.1 * amount))
+        }),
         20 => with(world, target, |it| _ = it.insert(Mass(1.0 + amount))),
         30 => with(world, target, |it| _ = it.insert(Collider::sphere(0.4))),
         40 => with(world, CRATES, |it| _ = it.insert(Disabled)),
         50 => with(world, CRATES, |it| _ = it.remove::<Disabled>()),
-        55 => with(world, CRATES + 6, |it| _ = it.insert(Restitution::new(0.1 * amount))),
+        55 => with(world, CRATES + 6, |it| {
+            _ = it.insert(Restitution::new(0.1 * amount))
+        }),
         60 => world.resource_mut::<Gravity>().y = -9.0 - 0.2 * amount,
         70 => with(world, CRATES + 1, |it| _ = it.insert(RigidBody::Static)),
         80 => with(world, CRATES + 1, |it| _ = it.insert(RigidBody::Dynamic)),
-        90 => with(world, target, |it| _ = it.insert(Position(vec3(0.0, 4.0, 0.0)))),
+        90 => with(world, target, |it| {
+            _ = it.insert(Position(vec3(0.0, 4.0, 0.0)))
+        }),
         _ => {}
     }
 }
@@ -234,21 +290,35 @@ fn litter(world: &mut World) {
     let step = now(world);
     match step % 31 {
         3 => {
-            let body = (PhysicsId(LITTER + step), RigidBody::Dynamic, at(-10.0, 2.0, 1.0));
+            let body = (
+                PhysicsId(LITTER + step),
+                RigidBody::Dynamic,
+                at(-10.0, 2.0, 1.0),
+            );
             let lobe = |x| (Collider::sphere(0.2), at(x, 0.0, 0.0));
             world.spawn((body, children![lobe(-0.2), lobe(0.3)]));
         }
-        9 => with(world, RAMP, |it| it.get_mut::<Transform>().unwrap().translation.x += 0.01),
-        12 => with(world, CRATES + 2, |it| it.get_mut::<LinearVelocity>().unwrap().y = 2.0),
+        9 => with(world, RAMP, |it| {
+            it.get_mut::<Transform>().unwrap().translation.x += 0.01
+        }),
+        12 => with(world, CRATES + 2, |it| {
+            it.get_mut::<LinearVelocity>().unwrap().y = 2.0
+        }),
         _ => {}
     }
-    if let Some(old) = step.checked_sub(70).and_then(|it| holder(world, LITTER + it)) {
+    if let Some(old) = step
+        .checked_sub(70)
+        .and_then(|it| holder(world, LITTER + it))
+    {
         world.despawn(old);
     }
 }
 
 fn collect_coin(start: On<CollisionStart>, names: Query<&Name>, mut commands: Commands) {
-    if names.get(start.entity).is_ok_and(|name| name.as_str() == "coin") {
+    if names
+        .get(start.entity)
+        .is_ok_and(|name| name.as_str() == "coin")
+    {
         commands.entity(start.entity).try_despawn();
     }
 }

@@ -54,7 +54,10 @@ impl Rig {
     /// In words that are the same in every app.
     fn take_events(&mut self) -> Vec<String> {
         let starts = self.messages::<CollisionStart>();
-        let (ends, breaks) = (self.messages::<CollisionEnd>(), self.messages::<JointBroken>());
+        let (ends, breaks) = (
+            self.messages::<CollisionEnd>(),
+            self.messages::<JointBroken>(),
+        );
         let id = |entity| self.world().get::<PhysicsId>(entity).map(|id| id.0);
         let starts = starts.iter().map(|it| {
             let who = [it.entity, it.collider1, it.collider2].map(id);
@@ -119,6 +122,8 @@ fn through_bytes(snapshot: &PhysicsSnapshot) -> PhysicsSnapshot {
 }
 
 fn holder(world: &mut World, id: u64) -> Option<Entity> {
-    let mut ids = world.query_filtered::<(Entity, &PhysicsId), Allow<bevy::ecs::entity_disabling::Disabled>>();
-    ids.iter(world).find_map(|(entity, own)| (own.0 == id).then_some(entity))
+    let mut ids = world
+        .query_filtered::<(Entity, &PhysicsId), Allow<bevy::ecs::entity_disabling::Disabled>>();
+    ids.iter(world)
+        .find_map(|(entity, own)| (own.0 == id).then_some(entity))
 }

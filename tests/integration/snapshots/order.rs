@@ -18,7 +18,11 @@ fn shuffled(count: usize, seed: u64) -> Vec<usize> {
 fn pile(rig: &mut Rig, seed: u64) -> Vec<Entity> {
     let mut bodies = vec![Entity::PLACEHOLDER; 101];
     for index in shuffled(bodies.len(), seed) {
-        let (x, y, z) = ((index % 4) as f32, (index / 16) as f32, (index / 4 % 4) as f32);
+        let (x, y, z) = (
+            (index % 4) as f32,
+            (index / 16) as f32,
+            (index / 4 % 4) as f32,
+        );
         let body = match index {
             100 => rig.floor(),
             _ => rig.cube(1.1 * x + 0.3 * y, 0.6 + 1.2 * y, 1.1 * z - 0.2 * y),

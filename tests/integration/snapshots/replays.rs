@@ -70,7 +70,11 @@ fn a_run_that_rolls_back_in_every_step_is_the_run_that_never_does() {
     let (mut rig, mut dice) = (fairground(), Dice(3));
     let mut snapshots = Vec::new();
     for goal in 1..=expected.len() {
-        snapshots.truncate(goal.saturating_sub(dice.below(6)).max(1).min(snapshots.len()));
+        snapshots.truncate(
+            goal.saturating_sub(dice.below(6))
+                .max(1)
+                .min(snapshots.len()),
+        );
         if let Some(snapshot) = snapshots.pop() {
             // Now and then the app is treated as a stranger, whose entities must be found anew.
             let is_abroad = goal.is_multiple_of(29);
@@ -90,7 +94,11 @@ fn a_pusher_in_crates_goes_on_as_it_did_whatever_came_and_went() {
     let mut rig = Rig::new();
     rig.floor();
     let crates = Vec::from_iter((0..27).map(|index| {
-        let cube = rig.cube((index % 3) as f32, 0.5 + (index / 9) as f32, (index / 3 % 3) as f32);
+        let cube = rig.cube(
+            (index % 3) as f32,
+            0.5 + (index / 9) as f32,
+            (index / 3 % 3) as f32,
+        );
         rig.insert(cube, (PhysicsId(index), CollisionEventsEnabled));
         cube
     }));
@@ -124,7 +132,7 @@ fn a_game_can_tell_replayed_events_from_new_ones() {
     let weight = rig.cube(10.0, 5.0, 0.0);
     rig.spawn(DistanceJoint::new(floor, weight).with_break_force(1.0));
     let snapshot = rig.save();
-    let mut run = |rig: &mut Rig| {
+    let run = |rig: &mut Rig| {
         rig.step(40);
         let starts = rig.messages::<CollisionStart>().into_iter();
         let starts = Vec::from_iter(starts.map(|it| (it.collider2, it.step, it.is_replayed)));

@@ -1,0 +1,84 @@
+//! What drops or changes a collider's contacts.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::{Pose, Vec3};
+
+/// The cosine of the steepest slope that a one-way platform still bears a body on.
+const ONE_WAY_COSINE: f32 = 0.5;
+/// How far a body may be inside a one-way platform and still land on it, in metres.
+const ONE_WAY_DEPTH: f32 = 0.02;
+/// It may be deeper by as far as it falls in this many seconds.
+const ONE_WAY_FALL_TIME: f32 = 1.0 / 30.0;
+
+/// The common ones are data, so that they can be stored. Their vectors are in the collider's axes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hook {
+    OneWay { up: Vec3 },
+    Conveyor { velocity: Vec3 },
+    Custom(HookFn),
+}
+
+impl Hook {
+    pub fn screen(&self, contact: &mut HookedContact) {
+        match *self {
+            Self::OneWay { up } => {
+                let up = contact.pose.rotation * up;
+                let falling = -contact.relative_velocity.dot(up);
+                let lands =
+                    falling >= 0.0 && contact.depth < ONE_WAY_DEPTH + falling * ONE_WAY_FALL_TIME;
+                contact.keep =
+                    contact.normal.dot(up) > ONE_WAY_COSINE && (contact.was_kept || lands);
+            }
+            Self::Conveyor { velocity } => {
+                contact.surface_velocity = contact.pose.rotation * velocity
+            }
+            Self::Custom(ref function) => function.0(contact),
+        }
+    }
+}
+
+/// It must depend on nothing but the contact that it is given, since a rewound step calls it again.
+#[derive(Clone)]
+pub struct HookFn(pub Arc<dyn Fn(&mut HookedContact) + Send + Sync>);
+
+impl fmt::Debug for HookFn {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("HookFn")
+    }
+}
+
+impl PartialEq for HookFn {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// A contact as the collider with the hook sees it, in world axes.
+/// The fields from `keep` on may be changed; a value that makes no sense is ignored.
+#[derive(Clone, Copy, Debug)]
+pub struct HookedContact {
+    /// The other collider's tag and layers.
+    pub other_tag: u64,
+    pub other_memberships: u32,
+    /// Of the collider with the hook.
+    pub pose: Pose,
+    pub point: Vec3,
+    /// Towards the other collider.
+    pub normal: Vec3,
+    /// Negative across a gap.
+    pub depth: f32,
+    /// Of the other body against this one, at the point.
+    pub relative_velocity: Vec3,
+    /// Whether the two were in contact in the last step, and no hook dropped it.
+    pub was_kept: bool,
+    pub keep: bool,
+    pub friction: f32,
+    pub static_friction: f32,
+    pub restitution: f32,
+    /// How this collider's surface runs, as a belt does.
+    pub surface_velocity: Vec3,
+}
