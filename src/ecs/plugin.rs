@@ -79,7 +79,7 @@ impl Plugin for SimulationPlugin {
             .add_message::<PhysicsError>();
         register_types(app);
         inbox::observe(app);
-        snapshot::add_resources(app);
+        snapshot::plugin(app);
         self.add_stages(app);
 
         // These two schedules run on one thread, where a system costs next to nothing.

@@ -100,11 +100,16 @@ impl Simulation {
 
     /// Goes on from another state. Of the scratch it keeps only what is costly to make anew.
     pub fn go_back_to(&mut self, state: &State) {
-        self.state.copy_from(state);
         let old = std::mem::take(&mut self.scratch);
-        (self.scratch.broad_phase, self.scratch.solver) = (old.broad_phase, old.solver);
-        self.scratch.broad_phase.outdate();
-        self.scratch.solver.outcomes.open(0);
+        let scratch = &mut self.scratch;
+        (scratch.broad_phase, scratch.solver, scratch.index) =
+            (old.broad_phase, old.solver, old.index);
+        scratch.broad_phase.outdate();
+        scratch.solver.outcomes.open(0);
+        scratch.index.note(&self.state.live_parts);
+        scratch.index.note(&self.state.changed_parts);
+        scratch.index.note(&state.live_parts);
+        self.state.copy_from(state);
     }
 
     /// All five stages.

@@ -83,7 +83,9 @@ pub struct Rotation(pub Quat);
 pub struct Teleport;
 
 /// Keeps a body's `Transform` at its exact pose, rather than between the last two steps.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct NoTransformEasing;
 

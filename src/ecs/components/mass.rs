@@ -28,7 +28,7 @@ impl Default for ColliderDensity {
 
 /// The mass that a body is simulated with. It is zero for a static body, and until a new one has
 /// been taken in.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ComputedMass(pub(crate) f32);
 
@@ -40,12 +40,14 @@ impl ComputedMass {
 }
 
 /// A body's centre of mass, in its own frame.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref)]
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize,
+)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ComputedCenterOfMass(pub(crate) Vec3);
 
 /// A body's inertia about its centre of mass, in kilogram square metres.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ComputedAngularInertia {
     pub(crate) principal: Vec3,

@@ -92,6 +92,9 @@ components! {
         field: ForceField,
         #[serde(with = "crate::ecs::stored")]
         collider: Collider,
+        computed_mass: ComputedMass,
+        computed_center: ComputedCenterOfMass,
+        computed_inertia: ComputedAngularInertia,
         body: RigidBody,
         joint_disabled: JointDisabled,
         distance_joint: DistanceJoint,

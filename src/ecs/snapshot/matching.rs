@@ -22,10 +22,18 @@ pub struct Matches<'w> {
 
 impl<'w> Matches<'w> {
     /// In the world that was saved: those of these entries whose entities are gone get others.
-    pub fn at_home(world: &'w mut World, saved: &Entries, changed: &[Arc<Entry>]) -> Self {
-        let is_lost = |entry: &&Arc<Entry>| world.get_entity(entry.entity).is_err();
-        let lost = Vec::from_iter(changed.iter().filter(is_lost).map(|entry| &**entry));
+    pub fn at_home(
+        world: &'w mut World,
+        saved: &Entries,
+        changed: &[Arc<Entry>],
+        heirs: EntityHashMap<Entity>,
+    ) -> Self {
+        let is_lost = |entry: &&Entry| {
+            !heirs.contains_key(&entry.entity) && world.get_entity(entry.entity).is_err()
+        };
+        let lost = Vec::from_iter(changed.iter().map(|entry| &**entry).filter(is_lost));
         let mut matches = Self::new(world, false);
+        matches.restored.replaced = heirs;
         matches.match_ids(&lost, |entity| !saved.contains_key(&entity));
         matches.spawn_the_rest(&lost);
         matches
@@ -58,7 +66,8 @@ impl<'w> Matches<'w> {
     }
 
     fn match_ids(&mut self, saved: &[&Entry], is_free: impl Fn(Entity) -> bool) {
-        let (world, mut taken) = (&*self.world, EntityHashSet::new());
+        let world = &*self.world;
+        let mut taken = EntityHashSet::from_iter(self.restored.replaced.values().copied());
         let holders = world.resource::<IdHolders>();
         for entry in saved {
             let mut candidates = entry.id().into_iter().flat_map(|id| holders.of(id));

@@ -29,7 +29,7 @@ use ledger::{Entries, Ledger};
 use spares::Bulk;
 use surroundings::Surroundings;
 
-use super::{PhysicsWorld, intake, interpolation, writeback};
+use super::{NoTransformEasing, PhysicsWorld, intake, interpolation, writeback};
 use crate::simulation::archive::DecodeError;
 
 /// All that can affect a later bit of physics, at one moment between two steps.
@@ -148,8 +148,17 @@ impl PhysicsSnapshot {
     ///
     /// Restoring sends no events, and starts the [`PhysicsHistory`](crate::PhysicsHistory) anew.
     pub fn restore(&self, world: &mut World) -> Result<Restored, SnapshotError> {
+        self.restore_onto(world, default())
+    }
+
+    /// For a rollback library, which has itself spawned heirs for some of the entities that it lost.
+    pub(crate) fn restore_onto(
+        &self,
+        world: &mut World,
+        heirs: EntityHashMap<Entity>,
+    ) -> Result<Restored, SnapshotError> {
         check_moment(world)?;
-        restore::restore(&self.0, world)
+        restore::restore(&self.0, heirs, world)
     }
 
     /// What [`PhysicsWorld::steps`] was.
@@ -173,10 +182,11 @@ impl fmt::Debug for PhysicsSnapshot {
     }
 }
 
-pub fn add_resources(app: &mut App) {
+pub fn plugin(app: &mut App) {
     app.init_resource::<Ledger>()
         .init_resource::<extras::Kinds>()
-        .init_resource::<spares::Spares>();
+        .init_resource::<spares::Spares>()
+        .add_to_snapshots::<NoTransformEasing>("NoTransformEasing");
 }
 
 fn check_moment(world: &mut World) -> Result<(), SnapshotError> {

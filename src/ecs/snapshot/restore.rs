@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bevy::ecs::change_detection::Tick;
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::prelude::*;
 
 use super::components::Components;
@@ -14,7 +15,7 @@ use super::matching::Matches;
 use super::surroundings::Surroundings;
 use super::{Content, Origin, Restored, SnapshotError, functions, motion, show_live};
 use crate::ecs::collisions::replays::SentEvents;
-use crate::ecs::components::*;
+use crate::ecs::components::Seen;
 use crate::ecs::faults::{self, Faults};
 use crate::ecs::inbox::Inbox;
 use crate::ecs::writeback::{self, Refresh};
@@ -30,7 +31,11 @@ struct Plan<'a> {
     restored: Restored,
 }
 
-pub fn restore(content: &Content, world: &mut World) -> Result<Restored, SnapshotError> {
+pub fn restore(
+    content: &Content,
+    heirs: EntityHashMap<Entity>,
+    world: &mut World,
+) -> Result<Restored, SnapshotError> {
     let kinds = world.resource::<Kinds>().clone();
     let saved_at = match content.origin {
         Origin::World(id, tick) if id == world.id() => Some(tick),
@@ -43,16 +48,17 @@ pub fn restore(content: &Content, world: &mut World) -> Result<Restored, Snapsho
     show_live(world);
     interpolation::undo(world);
     ledger::update(world);
+    let elders = heirs.values().copied().collect();
     let plan = match foreign {
         Some(entries) => Plan::abroad(content, entries, world),
-        None => Plan::at_home(content, world),
+        None => Plan::at_home(content, heirs, world),
     };
     let surplus = surplus(world, &plan);
 
     put_simulation(content, &plan, &surplus, world);
     plan.changed.iter().for_each(|it| it.put(world, &kinds));
     for entry in &surplus {
-        dismiss(entry, saved_at, &kinds, world);
+        dismiss(entry, saved_at, &elders, &kinds, world);
     }
     motion::restore(world, &plan.motion);
     let pending = plan.surroundings.pending.entities();
@@ -87,9 +93,9 @@ fn decode(entries: &Entries, kinds: &Kinds) -> Result<Vec<Entry>, SnapshotError>
 }
 
 impl<'a> Plan<'a> {
-    fn at_home(content: &'a Content, world: &mut World) -> Self {
+    fn at_home(content: &'a Content, heirs: EntityHashMap<Entity>, world: &mut World) -> Self {
         let changed = changed(&content.entries, world);
-        let mut matches = Matches::at_home(world, &content.entries, &changed);
+        let mut matches = Matches::at_home(world, &content.entries, &changed, heirs);
         if !matches.replaces_any() {
             return Self {
                 entries: content.entries.clone(),
@@ -220,10 +226,18 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
 }
 
 /// Takes an entity that the snapshot lacks out of physics, and out of the world if it is newer.
-fn dismiss(entry: &Entry, saved_at: Option<Tick>, kinds: &Kinds, world: &mut World) {
+/// The `elders` stand for entities that are not.
+fn dismiss(
+    entry: &Entry,
+    saved_at: Option<Tick>,
+    elders: &EntityHashSet,
+    kinds: &Kinds,
+    world: &mut World,
+) {
     let now = world.change_tick();
     let is_new = |entity: EntityRef| {
-        saved_at.is_none_or(|saved_at| entity.spawn_tick().is_newer_than(saved_at, now))
+        !elders.contains(&entity.id())
+            && saved_at.is_none_or(|saved_at| entity.spawn_tick().is_newer_than(saved_at, now))
     };
     let Ok(entity) = world.get_entity(entry.entity) else {
         return;
@@ -237,7 +251,6 @@ fn dismiss(entry: &Entry, saved_at: Option<Tick>, kinds: &Kinds, world: &mut Wor
         entity.despawn();
     } else {
         let mut entity = world.entity_mut(entry.entity);
-        entity.remove::<(ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)>();
         kinds.put(&default(), &mut entity);
         Components::default().put_physics(&mut entity);
     }

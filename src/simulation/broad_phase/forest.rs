@@ -96,6 +96,11 @@ impl Forest {
         }
     }
 
+    /// More than any id that it holds.
+    pub fn slots(&self) -> usize {
+        self.leaves.slots().len()
+    }
+
     /// The box of a part that has settled here.
     pub fn get(&self, id: PartId) -> Option<Aabb> {
         let Leaf { tree, node, lane } = self.leaf(id)?;

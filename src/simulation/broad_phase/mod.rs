@@ -67,28 +67,23 @@ impl BroadPhase {
         self.add_new_pairs(state);
     }
 
-    /// Moves the changed parts, or all of them, into the trees where they now belong.
+    /// Moves the changed parts, or any that are misplaced, into the trees where they now belong.
     fn plant(&mut self, state: &State, all: bool) {
-        if all {
-            (self.statics, self.sleepers) = Default::default();
-        }
-        for id in if all {
-            &state.live_parts
-        } else {
-            &state.changed_parts
-        }
-        .iter()
-        {
-            self.statics.remove(id);
-            self.sleepers.remove(id);
-            if state.live_parts.contains(id) && !state.awake_parts.contains(id) {
-                let is_static = state.bodies[state.parts[id].body].is_static();
-                if is_static {
-                    &mut self.statics
-                } else {
-                    &mut self.sleepers
+        let slots = [&self.statics, &self.sleepers].map(Forest::slots);
+        let slots = slots[0].max(slots[1]).max(state.parts.slots().len());
+        let every = (0..if all { slots } else { 0 }).map(PartId::from);
+        for id in every.chain(state.changed_parts.iter().filter(|_| !all)) {
+            let rests = state.live_parts.contains(id) && !state.awake_parts.contains(id);
+            let is_static = rests && state.bodies[state.parts[id].body].is_static();
+            for (forest, belongs) in [
+                (&mut self.statics, is_static),
+                (&mut self.sleepers, rests && !is_static),
+            ] {
+                let bounds = belongs.then(|| state.bounds[id].current);
+                if forest.get(id) != bounds {
+                    forest.remove(id);
+                    bounds.inspect(|&bounds| forest.insert(id, bounds));
                 }
-                .insert(id, state.bounds[id].current);
             }
         }
         self.statics.settle();

@@ -17,8 +17,7 @@ impl Default for Stamp {
 }
 
 impl State {
-    /// Becomes a state that goes on as the other does. It is faster than `clone`: it allocates little,
-    /// and skips what is the same already and what is never read.
+    /// Faster than `clone`: it allocates little, and skips the shapes if they are the same already.
     pub fn copy_from(&mut self, other: &Self) {
         macro_rules! copy {
             ($($field:ident)*; except $($rest:ident)*) => {
@@ -31,24 +30,15 @@ impl State {
             settings fields was_rebuilt
             bodies live_bodies awake_bodies own_integrators pushes sleep_requests colliders_of_body
             bounds part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
-            pairs contact_forces pair_ids awake_pairs touching_pairs mesh_pairs watched_pairs
-            touches pairs_of_part
+            pairs contacts contact_forces pair_ids awake_pairs touching_pairs mesh_pairs
+            watched_pairs touches pairs_of_part
             joints joint_forces live_joints joints_of_body;
-            except colliders parts shapes_stamp contacts
+            except colliders parts shapes_stamp
         }
         if self.shapes_stamp != other.shapes_stamp {
             self.colliders.clone_from(&other.colliders);
             self.parts.clone_from(&other.parts);
             self.shapes_stamp = other.shapes_stamp;
-        }
-        // Any other pair's contact is written before it is read.
-        self.contacts.resize(other.contacts.slots().len());
-        let sensing = other
-            .watched_pairs
-            .iter()
-            .filter(|&id| other.pairs[id].overlaps);
-        for id in other.touching_pairs.iter().chain(sensing) {
-            self.contacts[id].clone_from(&other.contacts[id]);
         }
     }
 

@@ -38,10 +38,6 @@ impl<I, T: Clone> Clone for Table<I, T> {
 }
 
 impl<I: Id, T: Default> Table<I, T> {
-    pub fn resize(&mut self, slots: usize) {
-        self.items.resize_with(slots, T::default);
-    }
-
     /// Makes room for the id if need be.
     #[inline]
     pub fn slot(&mut self, id: I) -> &mut T {

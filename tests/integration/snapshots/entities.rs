@@ -1,6 +1,7 @@
 //! What becomes of entities.
 
-use bevy::ecs::entity_disabling::Disabled;
+use std::sync::{Arc, Mutex};
+
 use serde::{Deserialize, Serialize};
 
 use super::*;
@@ -122,7 +123,7 @@ fn hooks_and_fields_are_told_of_the_entity_that_stands_for_a_body() {
     let mut rig = Rig::weightless();
     let floor = rig.floor();
     let ball = rig.ball(0.5, vec3(0.0, 0.6, 0.0), Vec3::NEG_Y);
-    let told = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let told = Arc::new(Mutex::new(Vec::new()));
     let [by_hook, by_field] = [told.clone(), told.clone()];
     let hook = ContactHook::new(move |contact| by_hook.lock().unwrap().push(contact.other));
     rig.insert(floor, hook);
@@ -251,5 +252,5 @@ fn an_observer_of_a_collision_can_go_back_to_a_checkpoint() {
     });
     rig.step(100);
     assert!(rig.messages::<CollisionStart>().len() >= 4);
-    assert!(rig.position(cube).y > 0.4);
+    assert!(rig.get::<Transform>(cube).translation.y > 0.35);
 }

@@ -9,6 +9,7 @@ mod replays;
 
 use std::hash::{BuildHasher, Hash};
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
@@ -47,6 +48,10 @@ impl Rig {
             step: self.physics().steps(),
             state: self.physics().hash(),
             components: hash_components(self.world_mut()),
+            depths: [-10.0, -1.0, 0.0, 0.4, 1.0, 10.0].map(|x| {
+                let hit = self.ray(vec3(x, 30.0, 0.3), Dir3::NEG_Y);
+                hit.map(|hit| hit.distance)
+            }),
             events: self.take_events(),
         }
     }
@@ -81,6 +86,8 @@ struct Sight {
     step: u64,
     state: u64,
     components: u64,
+    /// Of some rays, since queries have trees of their own.
+    depths: [Option<f32>; 6],
     events: Vec<String>,
 }
 
@@ -122,8 +129,7 @@ fn through_bytes(snapshot: &PhysicsSnapshot) -> PhysicsSnapshot {
 }
 
 fn holder(world: &mut World, id: u64) -> Option<Entity> {
-    let mut ids = world
-        .query_filtered::<(Entity, &PhysicsId), Allow<bevy::ecs::entity_disabling::Disabled>>();
+    let mut ids = world.query_filtered::<(Entity, &PhysicsId), Allow<Disabled>>();
     ids.iter(world)
         .find_map(|(entity, own)| (own.0 == id).then_some(entity))
 }

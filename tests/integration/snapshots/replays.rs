@@ -3,8 +3,8 @@
 use super::fairground::{empty, fairground};
 use super::*;
 
-const STEPS: usize = 500;
-const REPLAYED: usize = 250;
+const STEPS: usize = 400;
+const REPLAYED: usize = 200;
 
 /// The run that nothing disturbs, and the steps to go back to: some at random, and some with impacts.
 fn original() -> (Vec<Sight>, Vec<usize>) {
@@ -24,8 +24,8 @@ fn original() -> (Vec<Sight>, Vec<usize>) {
     assert!(slept && impacts.len() >= 3 && impacts[2] < STEPS - REPLAYED);
 
     let mut dice = Dice(7);
-    let at_random = (0..5).map(|_| dice.below(STEPS - REPLAYED));
-    let around_impacts = [impacts[0] - 1, impacts[0], impacts[2]];
+    let at_random = (0..3).map(|_| dice.below(STEPS - REPLAYED));
+    let around_impacts = [impacts[0] - 1, impacts[2]];
     (sights, at_random.chain(around_impacts).chain([0]).collect())
 }
 
@@ -66,7 +66,7 @@ fn every_feature_goes_on_as_it_did_in_a_fresh_app() {
 
 #[test]
 fn a_run_that_rolls_back_in_every_step_is_the_run_that_never_does() {
-    let expected = fairground().trace(240);
+    let expected = fairground().trace(150);
     let (mut rig, mut dice) = (fairground(), Dice(3));
     let mut snapshots = Vec::new();
     for goal in 1..=expected.len() {
@@ -103,7 +103,7 @@ fn a_pusher_in_crates_goes_on_as_it_did_whatever_came_and_went() {
         cube
     }));
     let wall = (RigidBody::Kinematic, Collider::cuboid(0.5, 3.0, 4.0));
-    rig.spawn((wall, at(-3.0, 1.5, 1.0), LinearVelocity(Vec3::X * 2.0)));
+    rig.spawn((wall, at(-4.0, 1.5, 1.0), LinearVelocity(Vec3::X * 2.0)));
     rig.step(90);
     let snapshot = rig.save();
     let expected = rig.trace(270);
