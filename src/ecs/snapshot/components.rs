@@ -124,6 +124,9 @@ impl Components {
 
     /// A name has no effect on physics, so an entity that has one keeps it.
     pub fn put_place(&self, entity: &mut EntityWorldMut) {
+        if entity.is_despawned() {
+            return;
+        }
         if let Some(name) = self.name.as_deref().filter(|_| !entity.contains::<Name>()) {
             entity.insert(name.clone());
         }
