@@ -86,7 +86,9 @@ fn a_shared_shape_is_stored_once_and_shared_again() {
 
 #[test]
 fn hooks_and_fields_come_back_unbound_and_can_be_rebound() {
-    let hook = Hook(Arc::new(|contact| contact.surface_velocity = Vec3::X));
+    let hook = Hook::Custom(HookFn(Arc::new(|contact| {
+        contact.surface_velocity = Vec3::X
+    })));
     let fields = vec![Field(Arc::new(|sample| Vec3::Z * sample.mass * 6.0))];
     let (mut rig, mut belt) = (Rig::new(), floor());
     belt.hook = Some(hook.clone());
