@@ -1,5 +1,6 @@
 //! The components of one entity that intake reads.
 
+use bevy::ecs::component::ComponentMutability;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -137,12 +138,13 @@ impl Components {
     }
 }
 
-fn put<C: Component + Clone + PartialEq>(entity: &mut EntityWorldMut, saved: Option<&C>) {
-    put_if(entity, saved, C::ne);
+/// An immutable component that is right is left alone, so that its hooks do not run. Any other is
+/// written, since equal numbers may differ in the sign of a zero.
+pub fn put<C: Component + Clone + PartialEq>(entity: &mut EntityWorldMut, saved: Option<&C>) {
+    put_if(entity, saved, |a, b| C::Mutability::MUTABLE || a != b);
 }
 
-/// Leaves a component that is right alone, so that the game's hooks and observers hear nothing.
-pub fn put_if<C: Component + Clone>(
+fn put_if<C: Component + Clone>(
     entity: &mut EntityWorldMut,
     saved: Option<&C>,
     differ: impl Fn(&C, &C) -> bool,

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use bevy::ecs::component::ComponentMutability;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use serde::de::DeserializeOwned;
@@ -11,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 
 use super::SnapshotError;
-use super::components::put_if;
+use super::components::put;
 use crate::ecs::PhysicsWorld;
 use crate::simulation::archive::{self, DecodeError};
 
@@ -36,7 +35,7 @@ impl SnapshotApp for App {
             name,
             capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
             decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?)),
-            remove: |entity| put_if::<C>(entity, None, C::ne),
+            remove: |entity| put::<C>(entity, None),
             find_changed: |world| world.run_system_cached(changed::<C>).unwrap_or_default(),
         };
         let mut kinds = self.world_mut().get_resource_or_init::<Kinds>();
@@ -81,8 +80,7 @@ trait Saved: Send + Sync {
 
 impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
     fn put(&self, entity: &mut EntityWorldMut) {
-        // Equal numbers may differ in the sign of a zero. Only hooks make a write worth avoiding.
-        put_if(entity, Some(self), |a, b| C::Mutability::MUTABLE || a != b);
+        put(entity, Some(self));
     }
 
     fn mapped(&self, mut mapper: &mut dyn EntityMapper) -> Arc<dyn Saved> {

@@ -32,7 +32,7 @@ fn actions() -> impl Strategy<Value = Vec<Action>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..default() })]
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), max_shrink_time: 20_000, failure_persistence: None, ..default() })]
 
     #[test]
     fn any_edits_go_on_as_they_did(before in actions(), detour in actions(), after in actions()) {

@@ -160,6 +160,7 @@ fn saving_and_restoring_between_drawn_frames_changes_no_bit() {
         rig.floor();
         let cube = rig.cube(0.0, 3.0, 0.0);
         rig.insert(cube, AngularVelocity(Vec3::ONE));
+        rig.step(1);
         rig.render_at(144.0);
         for _ in 0..200 {
             rig.step(1);
