@@ -7,7 +7,7 @@ use crate::ecs::{Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, physics_
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::{WinchPlugin, Winding};
-use crate::scene::{SceneAssetPlugin, Shuttle, drive_shuttles};
+use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too.
@@ -57,6 +57,7 @@ impl Plugin for PhysicsPlugins {
                 .before(Intake),
         );
         app.add_plugins(WinchPlugin { schedule })
+            .add_to_snapshots::<BodyColor>("BodyColor")
             .add_to_snapshots::<Shuttle>("Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("SpawnedRagdoll");
         #[cfg(feature = "gltf")]

@@ -1,5 +1,6 @@
 //! Pausing when something looks wrong, while history still holds the cause.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::components::Seen;
@@ -71,41 +72,60 @@ pub enum Anomaly {
     },
 }
 
-/// Runs before the components show the step, so [`Seen`] still holds the velocities from before it.
+impl Anomaly {
+    /// In words, with the caller's names for entities.
+    pub(crate) fn describe(self, name: impl Fn(Entity) -> String) -> String {
+        match self {
+            Self::NotFinite { entity } => {
+                format!("{} has a number that is not finite", name(entity))
+            }
+            Self::SpeedSpike { body, gain } => {
+                format!("{} gained {gain:.1} m/s in one step", name(body))
+            }
+            Self::Penetration {
+                bodies: [a, b],
+                depth,
+            } => format!("{} is {depth:.3} m deep in {}", name(a), name(b)),
+            Self::JointStretch { joint, error } => {
+                format!("{} is stretched by {error:.3} m", name(joint))
+            }
+        }
+    }
+}
+
+/// It is used before the components show the step, so [`Seen`] still holds the velocities from before it.
+#[derive(SystemParam)]
+pub struct Lookout<'w, 's> {
+    physics: Res<'w, PhysicsWorld>,
+    seen: Query<'w, 's, &'static Seen>,
+    errors: MessageReader<'w, 's, PhysicsError>,
+    lasting: Local<'s, [bool; 4]>,
+}
+
+impl Lookout<'_, '_> {
+    /// A kind of trouble that began in the step just taken.
+    pub(super) fn new_trouble(&mut self, limits: AutoPause) -> Option<Anomaly> {
+        let physics = &self.physics;
+        let found = [
+            (self.errors.read().filter_map(not_finite).last()).filter(|_| limits.not_finite),
+            (limits.speed_spike).and_then(|limit| speed_spike(physics, &self.seen, limit)),
+            (limits.penetration).and_then(|limit| penetration(physics, limit)),
+            (limits.joint_stretch).and_then(|limit| joint_stretch(physics, limit)),
+        ];
+        let before = std::mem::replace(&mut *self.lasting, found.map(|it| it.is_some()));
+        let mut troubles = found.into_iter().zip(before);
+        troubles.find_map(|(anomaly, lasts)| anomaly.filter(|_| !lasts))
+    }
+}
+
 pub(super) fn pause_on_anomaly(
     limits: Res<AutoPause>,
-    physics: Res<PhysicsWorld>,
+    mut lookout: Lookout,
     mut control: ResMut<PhysicsControl>,
-    seen: Query<&Seen>,
-    mut errors: MessageReader<PhysicsError>,
-    mut lasting: Local<[bool; 4]>,
 ) {
-    let found = [
-        errors
-            .read()
-            .filter_map(not_finite)
-            .last()
-            .filter(|_| limits.not_finite),
-        limits
-            .speed_spike
-            .and_then(|limit| speed_spike(&physics, &seen, limit)),
-        limits
-            .penetration
-            .and_then(|limit| penetration(&physics, limit)),
-        limits
-            .joint_stretch
-            .and_then(|limit| joint_stretch(&physics, limit)),
-    ];
-    let before = std::mem::replace(&mut *lasting, found.map(|anomaly| anomaly.is_some()));
-    if let Some(anomaly) = found
-        .into_iter()
-        .zip(before)
-        .find_map(|(anomaly, lasts)| anomaly.filter(|_| !lasts))
-    {
-        log::warn!(
-            "physics paused after step {}: {anomaly}",
-            physics.live_steps
-        );
+    if let Some(anomaly) = lookout.new_trouble(*limits) {
+        let step = lookout.physics.live_steps;
+        log::warn!("physics paused after step {step}: {anomaly}");
         control.pause_for(anomaly);
     }
 }

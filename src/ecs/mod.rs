@@ -25,6 +25,7 @@ mod placement;
 mod plugin;
 mod prediction;
 pub(crate) mod query;
+mod recording;
 mod registry;
 mod settings;
 mod snapshot;
@@ -65,6 +66,9 @@ pub mod api {
     pub use super::plugin::PhysicsSystems;
     pub use super::prediction::{PredictedMotion, Prediction};
     pub use super::query::api::*;
+    pub use super::recording::{
+        AutoRecord, OpenedRecording, PhysicsRecording, RecordingDifference, RecordingFileError,
+    };
     pub use super::settings::{Gravity, PhysicsSettings};
     pub use super::snapshot::{PhysicsSnapshot, Restored, SnapshotApp, SnapshotError};
     pub use super::world::PhysicsWorld;

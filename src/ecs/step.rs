@@ -8,8 +8,8 @@ use bevy::prelude::*;
 
 use super::collisions::events;
 use super::faults::{self, Faults};
-use super::{AutoPause, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
-use super::{anomaly, control, history, intake, interpolation, joints, run, writeback};
+use super::{AutoPause, AutoRecord, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
+use super::{anomaly, control, history, intake, interpolation, joints, recording, run, writeback};
 use crate::simulation::{Counts, Simulation};
 
 /// The times of the step that is under way.
@@ -89,6 +89,9 @@ pub fn write_back(world: &mut World) {
             if world.contains_resource::<AutoPause>() {
                 run(world, anomaly::pause_on_anomaly);
             }
+            if world.contains_resource::<AutoRecord>() {
+                run(world, recording::notice_anomaly);
+            }
             history::record(world);
             writeback::show_step(world);
             faults::report(world);
@@ -97,6 +100,7 @@ pub fn write_back(world: &mut World) {
     if stepped {
         publish_diagnostics(world);
         send_events(world);
+        recording::write_if_due(world);
     }
     control::end_tick::<false>(world);
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::f32::consts::PI;
 
 use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
+use serde::{Deserialize, Serialize};
 
 use super::error::nearest;
 use super::fault::{Checked, Fault, inside, number, optional, point, positive, vector};
@@ -23,7 +24,7 @@ pub const MAX_BODIES: usize = 1_000_000;
 const MAX_NAME_LENGTH: usize = 256;
 
 /// The colour that a scene file gives a body, as sRGB bytes. The physics ignores it.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq, Hash)]
 pub struct BodyColor(pub [u8; 3]);
 

@@ -17,7 +17,7 @@ mod islands;
 mod joint;
 mod locks;
 pub mod manifolds;
-mod motion;
+pub mod motion;
 mod narrow_phase;
 pub mod query;
 mod screening;

@@ -1,4 +1,4 @@
-//! Builds the app that shows one scene file.
+//! Builds the app that shows one scene file or recording.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -10,13 +10,15 @@ use bevy::prelude::*;
 use bevy::time::common_conditions::on_real_timer;
 use clap::Parser;
 
+use super::playback::{self, Playback};
 use super::screenshot::Shot;
 use super::{NoAdapter, ViewerPlugin, render_plugin};
-use crate::PhysicsPlugins;
 use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
+use crate::{PhysicsPlugins, PhysicsRecording, RecordingFileError};
 
 /// A window on a scene file, with the debugger, which starts again whenever the file is saved.
+/// It also opens a [`PhysicsRecording`].
 #[derive(Clone, Debug)]
 pub struct Viewer {
     scene: PathBuf,
@@ -30,6 +32,9 @@ pub enum ViewerError {
     /// The scene file is missing or wrong.
     #[error(transparent)]
     Scene(#[from] ReadSceneError),
+    /// The recording is cut or damaged.
+    #[error(transparent)]
+    Recording(#[from] RecordingFileError),
     /// There is nothing to draw with.
     #[error(transparent)]
     NoAdapter(#[from] NoAdapter),
@@ -50,7 +55,7 @@ struct ExampleFlags {
 }
 
 impl Viewer {
-    /// Views the scene file at any path.
+    /// Views the scene file or the recording at any path.
     pub fn new(scene: impl Into<PathBuf>) -> Self {
         Self {
             scene: scene.into(),
@@ -106,11 +111,13 @@ impl Viewer {
             Ok(mut app) => app.run(),
             Err(error) => {
                 eprintln!("error: {error}");
-                AppExit::from_code(if matches!(error, ViewerError::Scene(_)) {
-                    2
-                } else {
-                    1
-                })
+                AppExit::from_code(
+                    if matches!(error, ViewerError::Scene(_) | ViewerError::Recording(_)) {
+                        2
+                    } else {
+                        1
+                    },
+                )
             }
         }
     }
@@ -119,10 +126,15 @@ impl Viewer {
     ///
     /// # Errors
     ///
-    /// When the scene is bad, or there is no display or graphics adapter.
+    /// When the file is bad, or there is no display or graphics adapter.
     pub fn into_app(self) -> Result<App, ViewerError> {
         // Refuse a bad file before a window opens.
-        PhysicsScene::read(&self.scene)?;
+        let recording = if PhysicsRecording::is_at(&self.scene) {
+            Some(PhysicsRecording::read(&self.scene)?)
+        } else {
+            PhysicsScene::read(&self.scene)?;
+            None
+        };
         if cfg!(target_os = "linux") && env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
             return Err(ViewerError::NoDisplay);
         }
@@ -134,27 +146,43 @@ impl Viewer {
             .set(file.asset_plugin())
             .set(file.window_plugin());
 
-        let reload = (
-            reload_if_saved.run_if(on_real_timer(POLL_INTERVAL)),
-            start_again.run_if(input_just_pressed(KeyCode::KeyR)),
-        );
-        let inspector = PhysicsInspector {
-            game_controls: vec![("R", "Start the scene again")],
-            ..default()
-        };
-
         let mut app = App::new();
-        app.add_plugins((bevy, PhysicsPlugins::default(), ViewerPlugin))
-            .insert_resource(file)
-            .add_systems(Startup, spawn_scene);
+        app.add_plugins((bevy, PhysicsPlugins::default(), ViewerPlugin));
+        let game_controls = match recording {
+            Some(recording) => {
+                let opens_at = self.shot.as_ref().map(|shot| shot.step.into());
+                app.add_plugins(Playback {
+                    recording,
+                    opens_at,
+                });
+                playback::CONTROLS.to_vec()
+            }
+            None => {
+                follow_scene(&mut app, file, self.shot.is_none());
+                vec![("R", "Start the scene again")]
+            }
+        };
         match self.shot {
             Some(shot) => app.add_plugins(shot),
             None => app
                 .add_plugins(PhysicsInspectorPlugin)
-                .insert_resource(inspector)
-                .add_systems(Update, reload),
+                .insert_resource(PhysicsInspector {
+                    game_controls,
+                    ..default()
+                }),
         };
         Ok(app)
+    }
+}
+
+fn follow_scene(app: &mut App, file: SceneFile, reloads: bool) {
+    app.insert_resource(file).add_systems(Startup, spawn_scene);
+    if reloads {
+        let reload = (
+            reload_if_saved.run_if(on_real_timer(POLL_INTERVAL)),
+            start_again.run_if(input_just_pressed(KeyCode::KeyR)),
+        );
+        app.add_systems(Update, reload);
     }
 }
 

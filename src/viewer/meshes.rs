@@ -51,7 +51,7 @@ pub fn give_meshes(
     }
 }
 
-fn solid_mesh(solid: &Solid) -> Option<Mesh> {
+pub fn solid_mesh(solid: &Solid) -> Option<Mesh> {
     let mut parts = solid.parts.iter().map(|Piece { pose, shape, mesh }| {
         mesh.as_ref()
             .map_or_else(|| convex_mesh(shape), |mesh| two_sided(&mesh.triangles()))

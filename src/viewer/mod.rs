@@ -1,6 +1,6 @@
 //! A window with a camera, lights and a mesh for every collider.
 //!
-//! [`Viewer`] is a whole app on one scene file, [`ViewerPlugin`] is its camera, lights and meshes
+//! [`Viewer`] is a whole app on one scene file or recording, [`ViewerPlugin`] is its camera, lights and meshes
 //! for an app of your own, and [`render_plugin`] is its choice of graphics backend.
 //!
 //! | To | Do |
@@ -11,13 +11,16 @@
 //! | see the whole scene again | press Home |
 //! | go up to the selected body | press F |
 //! | start a [`Viewer`]'s scene again | press R |
+//! | play a recording | press Space |
 
 mod backend;
 mod camera;
+mod departed;
 mod framing;
 mod launch;
 mod meshes;
 mod paint;
+mod playback;
 mod rods;
 mod ropes;
 mod screenshot;
@@ -48,6 +51,7 @@ impl Plugin for ViewerPlugin {
             paint::give_materials,
             rods::give_rods,
             ropes::give_tubes,
+            departed::show_departed,
         );
         let look = (
             framing::frame_bodies,

@@ -7,6 +7,9 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::time::TimeUpdateStrategy;
 
+use super::playback::Playback;
+use crate::PhysicsWorld;
+use crate::debug::{DebugDraw, PhysicsDebugPlugin};
 use crate::scene::SpawnedScene;
 
 /// Frames for meshes, shadows and pipelines to reach the renderer.
@@ -25,14 +28,27 @@ impl Plugin for Shot {
         app.insert_resource(self.clone())
             .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO))
-            .add_systems(Last, direct.run_if(any_with_component::<SpawnedScene>));
+            .add_systems(
+                Last,
+                direct.run_if(
+                    any_with_component::<SpawnedScene>.or_else(resource_exists::<Playback>),
+                ),
+            );
+        if app.world().contains_resource::<Playback>() {
+            // It draws nothing, but hides the bodies that the step does not hold yet.
+            app.add_plugins(PhysicsDebugPlugin)
+                .world_mut()
+                .resource_mut::<DebugDraw>()
+                .enabled = false;
+        }
     }
 }
 
-/// Holds the clock still but for one frame, which runs all the steps.
+/// Holds the clock still but for one frame, which runs all the steps. A recording has them already.
 fn direct(
     shot: Res<Shot>,
     fixed: Res<Time<Fixed>>,
+    playback: Option<Res<Playback>>,
     mut clock: ResMut<TimeUpdateStrategy>,
     mut frame: Local<u32>,
     mut commands: Commands,
@@ -40,7 +56,8 @@ fn direct(
     // Stop just short of the next step, so that whatever is interpolated shows this one too.
     let almost_a_step = fixed.timestep() - Duration::from_nanos(1);
     let leap = fixed.timestep() * shot.step + almost_a_step;
-    *clock = TimeUpdateStrategy::ManualDuration(if *frame == 1 { leap } else { Duration::ZERO });
+    let leaps = *frame == 1 && playback.is_none();
+    *clock = TimeUpdateStrategy::ManualDuration(if leaps { leap } else { Duration::ZERO });
     if *frame == SETTLING_FRAMES {
         commands.spawn(Screenshot::primary_window()).observe(finish);
     } else if *frame == PATIENCE {
@@ -50,10 +67,17 @@ fn direct(
     *frame += 1;
 }
 
-fn finish(picture: On<ScreenshotCaptured>, shot: Res<Shot>, mut exit: MessageWriter<AppExit>) {
+fn finish(
+    picture: On<ScreenshotCaptured>,
+    (shot, physics): (Res<Shot>, Res<PhysicsWorld>),
+    playback: Option<Res<Playback>>,
+    mut exit: MessageWriter<AppExit>,
+) {
     match save(&picture.image, &shot.file) {
         Ok(()) => {
-            info!("Saved step {} as {}", shot.step, shot.file.display());
+            // A recording may not hold the step that was asked for.
+            let step = playback.map_or(shot.step.into(), |_| physics.steps());
+            info!("Saved step {step} as {}", shot.file.display());
             exit.write(AppExit::Success);
         }
         Err(cause) => {

@@ -198,3 +198,44 @@ fn a_reader_that_leaves_early_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), ""));
 }
+
+#[test]
+fn recorded_runs_are_compared() {
+    let folder = folder();
+    let faster = THROW.replace("(0, 0.5, 0)", "(0, 0.5, 0), gravity_scale: 2");
+    std::fs::write(folder.path().join("faster.ron"), faster).unwrap();
+    let call = |arguments: &[&str]| {
+        let output = command(&folder, arguments).output().unwrap();
+        let said = [output.stdout, output.stderr].concat();
+        (output.status.code().unwrap(), text(&said).to_owned())
+    };
+    for (scene, steps, file) in [
+        ("good scene.ron", "5", "a"),
+        ("good scene.ron", "5", "b"),
+        ("good scene.ron", "9", "long"),
+        ("good scene.ron", "0", "empty"),
+        ("faster.ron", "5", "other"),
+    ] {
+        assert_eq!(
+            call(&["run", scene, "--steps", steps, "--record", file]).0,
+            0
+        );
+    }
+    for (second, status, saying) in [
+        ("b", 0, "they agree from step 1 to step 5\n"),
+        ("long", 0, "and the second steps 1 to 9"),
+        ("other", 1, "step 1, body number 1, position: [3.0, "),
+        ("empty", 2, "no step in common"),
+        ("bad.ron", 2, "bad.ron: it is not a physics recording"),
+    ] {
+        let (code, said) = call(&["diff", "a", second]);
+        assert!(code == status && said.contains(saying), "{code}: {said}");
+    }
+    for (file, status) in [("a", 0), ("faster.ron", 2), ("no folder/a", 1)] {
+        assert_eq!(
+            call(&["run", "faster.ron", "--steps", "1", "--record", file]).0,
+            status
+        );
+    }
+    assert_eq!(call(&["check", "faster.ron"]).0, 0);
+}

@@ -26,6 +26,7 @@ mod model;
 mod platforms;
 mod play;
 mod prediction;
+mod recordings;
 mod rope;
 mod sandbox;
 mod scale;

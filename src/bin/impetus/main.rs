@@ -1,22 +1,22 @@
-//! The `impetus` command: runs, checks and shows scene files.
+//! The `impetus` command: runs, checks and shows scene files and recordings.
 
 mod check;
+mod diff;
 mod report;
 mod run;
 
 use std::io::{self, ErrorKind, Write};
-#[cfg(feature = "viewer")]
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bevy_impetus::PhysicsError;
 use bevy_impetus::scene::ReadSceneError;
+use bevy_impetus::{PhysicsError, RecordingFileError, SnapshotError};
 use clap::Parser;
 
 /// The exit status for a bad file. clap gives the same for a bad flag.
 const BAD_INPUT: u8 = 2;
 
-/// Runs, checks and shows bevy_impetus scene files.
+/// Runs, checks and shows bevy_impetus scene files, and shows and compares recordings.
 #[derive(Parser)]
 #[command(name = "impetus", version)]
 enum Command {
@@ -24,10 +24,13 @@ enum Command {
     Run(run::Flags),
     /// Check scene files without running them
     Check(check::Flags),
-    /// Show a scene in a window, and start it again whenever the file is saved
+    /// Name the first step, body and field at which two recordings part
+    Diff(diff::Flags),
+    /// Show a recording in a window, or a scene, which starts again whenever its file is saved
     #[cfg(feature = "viewer")]
     View {
-        /// The scene file
+        /// The scene file or the recording
+        #[arg(value_name = "FILE")]
         scene: PathBuf,
         /// Save a picture and exit
         #[arg(long, value_name = "FILE.png")]
@@ -44,6 +47,14 @@ enum Failure {
     Scene(#[from] ReadSceneError),
     #[error("{0}: {1}")]
     Refused(String, PhysicsError),
+    #[error(transparent)]
+    Recording(#[from] RecordingFileError),
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+    #[error("{0}: it is there already and is no recording, so it is not replaced")]
+    InTheWay(PathBuf),
+    #[error("the recordings have no step in common: {0}")]
+    NothingInCommon(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -52,6 +63,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(flags) => run::run(&flags).map(|()| ExitCode::SUCCESS),
         Command::Check(flags) => Ok(check::check(&flags)),
+        Command::Diff(flags) => diff::diff(&flags),
         #[cfg(feature = "viewer")]
         Command::View {
             scene,
@@ -65,10 +77,9 @@ fn main() -> ExitCode {
         Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
             complain("error", &failure);
-            ExitCode::from(if matches!(failure, Failure::Output(_)) {
-                1
-            } else {
-                BAD_INPUT
+            ExitCode::from(match failure {
+                Failure::Output(_) | Failure::Recording(RecordingFileError::Write(..)) => 1,
+                _ => BAD_INPUT,
             })
         }
     }

@@ -1,7 +1,7 @@
 //! `impetus run`.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use bevy::ecs::message::MessageCursor;
@@ -36,9 +36,12 @@ pub struct Flags {
     /// Which vector instructions may be used; the result is the same
     #[arg(long, value_enum, default_value_t)]
     simd: Simd,
-    /// Record this many steps for rewinding, to measure what that costs
+    /// Keep this many steps for rewinding: to measure what that costs, or to record only the end
     #[arg(long, value_name = "FRAMES", value_parser = value_parser!(u32).range(1..))]
     history: Option<u32>,
+    /// Write a recording of the run, for `view` and `diff`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -57,6 +60,9 @@ enum Simd {
 
 pub fn run(flags: &Flags) -> Result<(), Failure> {
     let scene = PhysicsScene::read(&flags.scene)?;
+    if let Some(file) = flags.record.as_deref().filter(|file| is_in_the_way(file)) {
+        return Err(Failure::InTheWay(file.into()));
+    }
     let mut app = headless_app(flags);
     let root = app.world_mut().spawn_empty().id();
     scene.apply_settings(app.world_mut());
@@ -91,6 +97,9 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
         }
     }
     progress.finish_and_clear();
+    if let Some(file) = &flags.record {
+        save(app.world_mut(), file)?;
+    }
     if flags.json {
         report::json_summary(&mut out, &timings, app.world())?;
     } else {
@@ -103,6 +112,20 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
         report::plain_summary(&mut out, &timings, app.world())?;
     }
     Ok(out.flush()?)
+}
+
+fn is_in_the_way(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| it.len() > 0) && !PhysicsRecording::is_at(file)
+}
+
+fn save(world: &mut World, file: &Path) -> Result<(), Failure> {
+    if world.resource::<PhysicsHistory>().is_shortened() {
+        complain(
+            "warning",
+            "the steps outgrew history's memory budget, so only the last are recorded",
+        );
+    }
+    Ok(PhysicsRecording::capture(world)?.write(file)?)
 }
 
 /// An app in which each update from now on is one step.
@@ -119,8 +142,9 @@ fn headless_app(flags: &Flags) -> App {
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
 
-    if let Some(frames) = flags.history {
-        app.insert_resource(PhysicsHistory::new(frames as usize));
+    let whole_run = flags.record.is_some().then_some(flags.steps as usize);
+    if let Some(frames) = flags.history.map(|it| it as usize).or(whole_run) {
+        app.insert_resource(PhysicsHistory::new(frames));
     }
 
     let mut settings = app.world_mut().resource_mut::<PhysicsSettings>();

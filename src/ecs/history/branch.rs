@@ -91,6 +91,7 @@ pub fn scrub_to(world: &mut World, step: u64) {
                 .for_each(|command| past.simulation.apply(command));
             past.commands_had = frame.commands_had;
             advance(&mut past);
+            frame.overrule(&mut past.simulation);
         }
         physics.past = Some(past);
     });

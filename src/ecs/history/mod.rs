@@ -5,6 +5,7 @@
 //! while. That is why resuming loses nothing.
 
 mod branch;
+mod tape;
 mod timeline;
 
 use std::ops::RangeInclusive;
@@ -12,6 +13,7 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 use branch::Branch;
 pub use branch::{continue_from_here, edit, scrub_to, step};
+pub use tape::{Tape, TapedStep};
 use timeline::{Frame, Timeline};
 
 use super::{PhysicsWorld, intake, writeback};
@@ -111,6 +113,12 @@ impl PhysicsHistory {
             .rev()
             .find_map(|step| self.pose_if_awake(physics, body, step))
             .map(isometry)
+    }
+
+    /// How many bodies a step moved.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn awake_bodies(&self, step: u64) -> usize {
+        self.timeline.frame(step).map_or(0, |it| it.motions.len())
     }
 
     fn pose_if_awake(&self, physics: &PhysicsWorld, body: Entity, step: u64) -> Option<Pose> {

@@ -20,6 +20,8 @@ pub struct Frame {
     pub commands_had: u64,
     /// How the bodies that it moved ended, in order of id.
     pub motions: Vec<Motion>,
+    /// It was recorded elsewhere, and its replay here ends otherwise.
+    pub overrules: bool,
 }
 
 impl Frame {
@@ -29,6 +31,14 @@ impl Frame {
             commands,
             commands_had,
             motions: simulation.motions(),
+            overrules: false,
+        }
+    }
+
+    /// Has a replay of it end as it was recorded.
+    pub fn overrule(&self, replay: &mut Simulation) {
+        if self.overrules {
+            replay.overrule(&self.motions);
         }
     }
 
@@ -91,6 +101,12 @@ impl Timeline {
     pub fn keyframe_before(&self, step: u64) -> Option<(u64, &State)> {
         self.segment(step)
             .map(|segment| (segment.start, &segment.keyframe))
+    }
+
+    /// The oldest keyframe, and all the steps after it.
+    pub fn everything(&self) -> Option<(&State, impl Iterator<Item = &Frame>)> {
+        let frames = self.segments.iter().flat_map(|segment| &segment.frames);
+        Some((&self.segments.front()?.keyframe, frames))
     }
 
     fn segment(&self, step: u64) -> Option<&Segment> {

@@ -61,6 +61,13 @@ fn changed<C: Component>(changed: Query<Entity, (Changed<C>, Allow<Disabled>)>) 
 #[derive(Resource, Clone, Default)]
 pub struct Kinds(Arc<Vec<Kind>>);
 
+/// What is done about a saved component that the app has not added to snapshots.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unknown {
+    Refuse,
+    LeaveOut,
+}
+
 /// What is done with one type of component.
 #[derive(Clone)]
 struct Kind {
@@ -151,7 +158,10 @@ impl Kinds {
     }
 
     /// Gives components from another app their types.
-    pub fn decode(&self, extras: &mut Extras) -> Result<(), SnapshotError> {
+    pub fn decode(&self, extras: &mut Extras, unknown: Unknown) -> Result<(), SnapshotError> {
+        if unknown == Unknown::LeaveOut {
+            extras.0.retain(|(name, _)| self.named(name).is_some());
+        }
         for (name, value) in &mut extras.0 {
             let kind = self.named(name);
             let kind = kind.ok_or_else(|| SnapshotError::UnknownComponent(name.to_string()))?;

@@ -24,12 +24,14 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::world::WorldId;
 use bevy::prelude::*;
 pub use extras::SnapshotApp;
+use extras::Unknown;
 use functions::Sources;
 use ledger::{Entries, Ledger};
 use spares::Bulk;
 use surroundings::Surroundings;
 
 use super::{NoTransformEasing, PhysicsWorld, intake, interpolation, writeback};
+use crate::simulation::State;
 use crate::simulation::archive::DecodeError;
 
 /// All that can affect a later bit of physics, at one moment between two steps.
@@ -158,7 +160,20 @@ impl PhysicsSnapshot {
         heirs: EntityHashMap<Entity>,
     ) -> Result<Restored, SnapshotError> {
         check_moment(world)?;
-        restore::restore(&self.0, heirs, world)
+        restore::restore(&self.0, heirs, Unknown::Refuse, world)
+    }
+
+    /// Leaves out the components that this app has not added to snapshots.
+    pub(super) fn restore_what_is_known(
+        &self,
+        world: &mut World,
+    ) -> Result<Restored, SnapshotError> {
+        check_moment(world)?;
+        restore::restore(&self.0, default(), Unknown::LeaveOut, world)
+    }
+
+    pub(super) fn state(&self) -> &State {
+        &self.0.bulk.state
     }
 
     /// What [`PhysicsWorld::steps`] was.

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use super::components::Components;
 use super::entry::{Entry, find_visible};
-use super::extras::Kinds;
+use super::extras::{Kinds, Unknown};
 use super::ledger::{self, Entries, Ledger};
 use super::matching::Matches;
 use super::surroundings::Surroundings;
@@ -34,6 +34,7 @@ struct Plan<'a> {
 pub fn restore(
     content: &Content,
     heirs: EntityHashMap<Entity>,
+    unknown: Unknown,
     world: &mut World,
 ) -> Result<Restored, SnapshotError> {
     let kinds = world.resource::<Kinds>().clone();
@@ -42,7 +43,9 @@ pub fn restore(
         _ => None,
     };
     // This is all that can fail, so it comes before any change.
-    let foreign = saved_at.is_none().then(|| decode(&content.entries, &kinds));
+    let foreign = saved_at
+        .is_none()
+        .then(|| decode(&content.entries, &kinds, unknown));
     let foreign = foreign.transpose()?;
 
     show_live(world);
@@ -83,11 +86,11 @@ pub fn restore(
 }
 
 /// The entries in order, with their components' types.
-fn decode(entries: &Entries, kinds: &Kinds) -> Result<Vec<Entry>, SnapshotError> {
+fn decode(entries: &Entries, kinds: &Kinds, unknown: Unknown) -> Result<Vec<Entry>, SnapshotError> {
     let mut entries = Vec::from_iter(entries.values().map(|entry| Entry::clone(entry)));
     entries.sort_unstable_by_key(Entry::order);
     for entry in &mut entries {
-        kinds.decode(&mut entry.extras)?;
+        kinds.decode(&mut entry.extras, unknown)?;
     }
     Ok(entries)
 }

@@ -68,6 +68,9 @@ pub enum DecodeError {
 }
 
 impl Kind {
+    /// How many bytes tell the kind.
+    pub const MARK_BYTES: u64 = MAGIC.len() as u64 + 1;
+
     /// Whether the bytes begin as a container of this kind does.
     pub fn begins(self, bytes: &[u8]) -> bool {
         bytes.starts_with(MAGIC) && bytes.get(MAGIC.len()) == Some(&(self as u8))

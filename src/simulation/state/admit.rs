@@ -3,16 +3,16 @@
 use super::State;
 use crate::math::Pose;
 use crate::simulation::{
-    BodyDef, BodyId, ColliderDef, Command, Freedom, JointDef, JointKind, MAX_SUBSTEPS, Push,
-    Settings, SpringDef,
+    BodyDef, BodyId, ColliderDef, Command, Freedom, JointDef, JointKind, MAX_SUBSTEPS, Motion,
+    Push, Settings, SpringDef,
 };
 
 impl State {
-    /// Says why a command cannot be applied, if it cannot. A new id may lie up to `spare_ids`
-    /// beyond those that have been used.
-    pub fn admit(&self, command: &Command, spare_ids: usize) -> Result<(), String> {
-        let has = |id: BodyId| self.live_bodies.contains(id);
-        let fits = |id: u32, slots: usize| (id as usize) < slots + spare_ids;
+    /// Says why a command cannot be applied, if it cannot. Ids are handed out lowest first, so a new
+    /// one makes an array longer by one at most.
+    pub fn admit(&self, command: &Command) -> Result<(), String> {
+        let has = |id: BodyId| self.has_body(id);
+        let fits = |id: u32, slots: usize| (id as usize) <= slots;
         let (colliders, joints) = (&self.colliders, &self.joints);
         let is_sound = match *command {
             Command::Configure(settings) => settings.is_sound(),
@@ -46,6 +46,32 @@ impl State {
         require!(is_sound, "{}", refusal(command));
         Ok(())
     }
+
+    /// The same for a motion that a step is said to have ended with.
+    pub fn admit_motion(&self, motion: &Motion) -> Result<(), String> {
+        let (id, velocities) = (motion.id, [motion.linear_velocity, motion.angular_velocity]);
+        require!(
+            self.has_body(id)
+                && is_rigid(motion.pose)
+                && velocities.iter().all(|it| it.is_finite()),
+            "{id:?} is not there, or moves by a bad number"
+        );
+        Ok(())
+    }
+
+    /// Whether the same ids are in use in both, and are connected in the same way.
+    pub fn holds_the_same_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|state| {
+            let colliders = state.colliders.filled().map(|(id, def)| (id, def.body));
+            let joints = state.joints.filled().map(|(id, def)| (id, def.bodies));
+            (
+                Vec::from_iter(state.live_bodies.iter()),
+                Vec::from_iter(colliders),
+                Vec::from_iter(joints),
+            )
+        });
+        own == others
+    }
 }
 
 fn refusal(command: &Command) -> String {
@@ -56,7 +82,7 @@ fn refusal(command: &Command) -> String {
     }
 }
 
-pub(super) fn is_rigid(Pose { position, rotation }: Pose) -> bool {
+fn is_rigid(Pose { position, rotation }: Pose) -> bool {
     position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
 }
 

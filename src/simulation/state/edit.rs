@@ -5,11 +5,11 @@ use crate::geometry::{MassProperties, Piece};
 use crate::math::{Pose, Vec3};
 use crate::simulation::{
     BodyDef, BodyId, BrokenJoint, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId,
-    PartId, Push, Settings,
+    Motion, PartId, Push, Settings,
 };
 
 impl State {
-    pub(in crate::simulation) fn apply(&mut self, command: &Command) {
+    pub fn apply(&mut self, command: &Command) {
         match *command {
             Command::Configure(settings) => self.configure(settings),
             Command::SetFields(ref fields) => {
@@ -93,6 +93,19 @@ impl State {
         self.disturb(id);
         self.unpair_body(id);
         self.bodies[id].place(pose);
+    }
+
+    /// Unlike a teleport, it keeps the body's pairs, and has them looked at again.
+    pub fn set_motion(&mut self, motion: &Motion) {
+        if self.bodies[motion.id].is_static() {
+            return;
+        }
+        self.wake(motion.id);
+        self.set_awake(motion.id, true);
+        let body = &mut self.bodies[motion.id];
+        body.frame = motion.pose * body.origin.inverse();
+        body.linear_velocity = motion.linear_velocity;
+        body.angular_velocity = motion.angular_velocity;
     }
 
     fn set_velocity(&mut self, id: BodyId, velocity: Vec3, field: impl Fn(&mut Body) -> &mut Vec3) {

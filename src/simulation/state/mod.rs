@@ -109,6 +109,14 @@ impl State {
         &self.bodies[id]
     }
 
+    pub fn has_body(&self, id: BodyId) -> bool {
+        self.live_bodies.contains(id)
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.live_parts.len()
+    }
+
     /// Static bodies are neither asleep nor awake.
     #[inline]
     pub fn is_asleep(&self, id: BodyId) -> bool {

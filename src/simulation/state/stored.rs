@@ -113,7 +113,7 @@ impl Outline {
             ..State::default()
         };
         for command in self.commands() {
-            state.admit(&command, 0)?;
+            state.admit(&command)?;
             state.apply(&command);
         }
         for &(id, twist) in &self.twists {

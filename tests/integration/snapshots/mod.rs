@@ -3,7 +3,7 @@
 mod at_random;
 mod bytes;
 mod entities;
-mod fairground;
+pub mod fairground;
 mod order;
 mod replays;
 

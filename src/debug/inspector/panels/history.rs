@@ -1,9 +1,10 @@
 //! How much is recorded, and when physics pauses by itself.
 
+use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
 use super::{Desk, style};
-use crate::{AutoPause, PhysicsHistory};
+use crate::{AutoPause, PhysicsHistory, PhysicsRecording};
 
 const MIB: usize = 1 << 20;
 const NEVER: AutoPause = AutoPause {
@@ -28,6 +29,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     }
     if let Some(history) = &mut desk.history {
         window(ui, history, desk.physics.shown().state.settings().time_step);
+        save_button(ui, desk);
     }
     style::heading(ui, "Pause by itself on");
     let before = desk.auto_pause.as_deref().copied().unwrap_or(NEVER);
@@ -36,6 +38,30 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         after if after == NEVER => desk.commands.remove_resource::<AutoPause>(),
         after => desk.commands.insert_resource(after),
     }
+}
+
+/// The file that was last saved, or why it could not be.
+#[derive(Resource)]
+pub struct Saved(String);
+
+fn save_button(ui: &mut Ui, desk: &mut Desk) {
+    ui.horizontal_wrapped(|ui| {
+        let hint = "Write these steps to the current folder, for `impetus view`";
+        if ui.button("Save").on_hover_text(hint).clicked() {
+            desk.commands.queue(|world: &mut World| {
+                let outcome = save(world).unwrap_or_else(|error| error.to_string());
+                world.insert_resource(Saved(outcome));
+            });
+        }
+        if let Some(saved) = &desk.saved {
+            ui.weak(&saved.0);
+        }
+    });
+}
+
+fn save(world: &mut World) -> Result<String, Box<dyn std::error::Error>> {
+    let path = PhysicsRecording::capture(world)?.write_new("", "recording")?;
+    Ok(path.display().to_string())
 }
 
 fn window(ui: &mut Ui, history: &mut PhysicsHistory, time_step: f32) {

@@ -54,6 +54,7 @@ pub struct Desk<'w, 's> {
     settings: ResMut<'w, crate::PhysicsSettings>,
     history: Option<ResMut<'w, PhysicsHistory>>,
     auto_pause: Option<Res<'w, AutoPause>>,
+    saved: Option<Res<'w, history::Saved>>,
     inspector: ResMut<'w, PhysicsInspector>,
     selection: ResMut<'w, DebugSelection>,
     draw: ResMut<'w, DebugDraw>,

@@ -34,7 +34,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let track_y = rect.bottom() - KNOB_RADIUS;
     let graph = Rect::from_x_y_ranges(scale.pixels, rect.top()..=track_y - 0.5 * TRACK_HEIGHT);
     let activity = Activity::of_selected_body(desk, history)
-        .unwrap_or_else(|| Activity::of_contacts(desk, &steps));
+        .or_else(|| Activity::of_contacts(desk, &steps))
+        .unwrap_or_else(|| Activity::of_awake_bodies(history, &steps));
     activity.paint(ui, graph, &scale);
     paint_track(ui, &scale, rect, shown, history.branched_at());
 
@@ -133,15 +134,27 @@ impl Activity {
         })
     }
 
-    fn of_contacts(desk: &Desk, steps: &RangeInclusive<u64>) -> Self {
+    fn of_contacts(desk: &Desk, steps: &RangeInclusive<u64>) -> Option<Self> {
         let recorded = desk.monitor.steps.iter();
         let values: Vec<_> = recorded
             .filter(|(step, _)| steps.contains(step))
             .map(|(step, counts)| (*step, counts.manifolds as f32))
             .collect();
+        // The steps of a recording were not watched as they were taken.
+        (2 * values.len() >= steps.clone().count()).then(|| Self::of_counts("Manifolds", values))
+    }
+
+    fn of_awake_bodies(history: &PhysicsHistory, steps: &RangeInclusive<u64>) -> Self {
+        let counts = steps
+            .clone()
+            .map(|step| (step, history.awake_bodies(step) as f32));
+        Self::of_counts("Awake bodies", counts.collect())
+    }
+
+    fn of_counts(noun: &str, values: Vec<(u64, f32)>) -> Self {
         let most = greatest(&values);
         Self {
-            title: format!("Manifolds, up to {}", style::grouped(most as usize)),
+            title: format!("{noun}, up to {}", style::grouped(most as usize)),
             values,
             top: most.max(1.0),
             color: style::ACCENT,

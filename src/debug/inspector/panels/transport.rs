@@ -147,21 +147,11 @@ fn notices(ui: &mut Ui, desk: &mut Desk) {
 fn describe(desk: &Desk, anomaly: Anomaly) -> (Option<Entity>, String) {
     let (physics, name) = (&desk.physics, |entity| desk.name_of_entity(entity));
     match anomaly {
-        Anomaly::NotFinite { entity } => (
-            Some(entity),
-            format!("{} has a number that is not finite", name(entity)),
-        ),
-        Anomaly::SpeedSpike { body, gain } => (
-            Some(body),
-            format!("{} gained {gain:.1} m/s in one step", name(body)),
-        ),
-        Anomaly::Penetration {
-            bodies: [a, b],
-            depth,
-        } => (
-            Some(a),
-            format!("{} is {depth:.3} m deep in {}", name(a), name(b)),
-        ),
+        Anomaly::NotFinite { entity: body }
+        | Anomaly::SpeedSpike { body, .. }
+        | Anomaly::Penetration {
+            bodies: [body, _], ..
+        } => (Some(body), anomaly.describe(name)),
         Anomaly::JointStretch { joint, error } => {
             let held = physics
                 .joint_id(joint)

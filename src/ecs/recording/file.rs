@@ -1,0 +1,94 @@
+//! Recordings on disk.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::PhysicsRecording;
+use crate::simulation::archive::{DecodeError, Kind};
+
+/// Why a recording could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordingFileError {
+    /// The file could not be opened or read.
+    #[error("{0}: cannot read it: {1}")]
+    Read(PathBuf, #[source] io::Error),
+    /// It is no recording, or is cut or damaged.
+    #[error("{0}: {1}")]
+    Content(PathBuf, #[source] DecodeError),
+    /// It could not be written. What was there before is as it was.
+    #[error("{0}: cannot write it: {1}")]
+    Write(PathBuf, #[source] io::Error),
+}
+
+impl PhysicsRecording {
+    /// Reads and checks a file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, RecordingFileError> {
+        let path = path.as_ref();
+        let bytes = read_start(path).and_then(|(mut file, mut bytes)| {
+            // Another kind of file may be of any size.
+            if Kind::Recording.begins(&bytes) {
+                file.read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        });
+        let bytes = bytes.map_err(|error| RecordingFileError::Read(path.into(), error))?;
+        Self::from_bytes(&bytes).map_err(|error| RecordingFileError::Content(path.into(), error))
+    }
+
+    /// Whether there is a file that begins as a recording does.
+    pub fn is_at(path: impl AsRef<Path>) -> bool {
+        let path = path.as_ref();
+        path.is_file() && read_start(path).is_ok_and(|(_, start)| Kind::Recording.begins(&start))
+    }
+
+    /// Writes a file whole or not at all: it gets its name, and replaces any other, once it is on disk.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), RecordingFileError> {
+        let path = path.as_ref();
+        let written = write_atomically(path, &self.to_bytes());
+        written.map_err(|error| RecordingFileError::Write(path.into(), error))
+    }
+
+    /// Writes `NAME-STEP.impetus` in a folder, which it makes if need be, and gives the file's path.
+    /// If that name is taken, it adds a number.
+    pub fn write_new(
+        &self,
+        folder: impl AsRef<Path>,
+        name: &str,
+    ) -> Result<PathBuf, RecordingFileError> {
+        let (folder, step) = (folder.as_ref(), self.0.end.steps());
+        fs::create_dir_all(folder)
+            .map_err(|error| RecordingFileError::Write(folder.into(), error))?;
+        let (mut path, mut copy) = (folder.join(format!("{name}-{step}.impetus")), 1);
+        while path.exists() {
+            copy += 1;
+            path = folder.join(format!("{name}-{step}-{copy}.impetus"));
+        }
+        self.write(&path).map(|()| path)
+    }
+}
+
+fn read_start(path: &Path) -> io::Result<(File, Vec<u8>)> {
+    let (file, mut start) = (File::open(path)?, Vec::new());
+    (&file).take(Kind::MARK_BYTES).read_to_end(&mut start)?;
+    Ok((file, start))
+}
+
+fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    static DRAFTS: AtomicU32 = AtomicU32::new(0);
+
+    // Renaming would put a plain file in the place of a device or a pipe.
+    if path.exists() && !path.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let (process, number) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
+    let draft = path.with_added_extension(format!("{process}-{number}.part"));
+    let written = File::create(&draft).and_then(|mut file| {
+        file.write_all(bytes)?;
+        file.sync_all()
+    });
+    let renamed = written.and_then(|()| fs::rename(&draft, path));
+    renamed.inspect_err(|_| _ = fs::remove_file(&draft))
+}
