@@ -1,8 +1,9 @@
 //! A bounding volume hierarchy over numbered boxes, built once by the surface area heuristic.
 
 use arrayvec::ArrayVec;
-use glam::BVec3;
+use glam::{BVec3A, Vec3A};
 
+use super::pair::greatest;
 use crate::math::{Aabb, Vec3};
 
 /// How many places along an axis are tried for a split.
@@ -147,33 +148,38 @@ fn cheapest_cut(bins: &[(u32, Aabb); BINS]) -> usize {
 /// A box that moves in a straight line. A ray is one of no size.
 #[derive(Clone, Copy)]
 pub struct MovingBox {
-    start: Aabb,
-    slowness: Vec3,
-    moves: BVec3,
+    min: Vec3A,
+    max: Vec3A,
+    slowness: Vec3A,
+    moves: BVec3A,
 }
 
 impl MovingBox {
     #[inline]
     pub fn new(start: Aabb, velocity: Vec3) -> Self {
-        let slowness = velocity.recip();
+        let slowness = Vec3A::from(velocity.recip());
         Self {
-            start,
+            min: start.min.into(),
+            max: start.max.into(),
             slowness,
             moves: slowness.is_finite_mask(),
         }
     }
 
     /// The first time from zero on at which it touches `other`. Rounding makes it early, never late.
-    #[inline]
+    #[inline(always)]
     pub fn meets(&self, other: &Aabb) -> Option<f32> {
         const EARLY: f32 = 1.0 - 4.0 * f32::EPSILON;
 
-        let (near, far) = (other.min - self.start.max, other.max - self.start.min);
-        let level = near.cmple(Vec3::ZERO) & far.cmpge(Vec3::ZERO);
+        let (near, far) = (
+            Vec3A::from(other.min) - self.max,
+            Vec3A::from(other.max) - self.min,
+        );
+        let level = near.cmple(Vec3A::ZERO) & far.cmpge(Vec3A::ZERO);
         let (near, far) = (near * self.slowness, far * self.slowness);
-        let enter = Vec3::select(self.moves, near.min(far), Vec3::ZERO).max_element();
-        let leave = Vec3::select(self.moves, near.max(far), Vec3::INFINITY).min_element();
-        let enter = enter.max(0.0) * EARLY;
-        ((self.moves | level).all() && enter <= leave).then_some(enter)
+        let enter = Vec3A::select(self.moves, near.min(far), Vec3A::ZERO).max_element();
+        let leave = Vec3A::select(self.moves, near.max(far), Vec3A::INFINITY).min_element();
+        let enter = greatest(enter, 0.0) * EARLY;
+        ((self.moves | level).all() & (enter <= leave)).then_some(enter)
     }
 }

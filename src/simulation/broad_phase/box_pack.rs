@@ -42,38 +42,24 @@ impl BoxPack {
 
     /// When a box that leaves `start` first touches each box: infinite if it never does. `slowness`
     /// is the reciprocal of its velocity. Rounding makes a time early, never late.
-    #[inline]
-    pub fn times_met(&self, start: &Aabb, slowness: Vec3) -> [f32; LANES] {
+    #[inline(always)]
+    pub fn times_met<L: Lanes>(&self, _: L, start: &Aabb, slowness: Vec3) -> [f32; LANES] {
         const EARLY: f32 = 1.0 - 4.0 * f32::EPSILON;
 
-        let (mut enter, mut leave) = ([0.0; LANES], [f32::INFINITY; LANES]);
+        let (mut enter, mut leave) = (Wide::<L>::zero(), Wide::splat(f32::INFINITY));
         for axis in 0..3 {
-            let low = self.min[axis].0.map(|min| min - start.max[axis]);
-            let high = self.max[axis].0.map(|max| max - start.min[axis]);
-            let slowness = slowness[axis];
-            let (near, far) = if slowness > 0.0 {
+            let low = (Wide::load(&self.min[axis].0) - start.max[axis]) * slowness[axis];
+            let high = (Wide::load(&self.max[axis].0) - start.min[axis]) * slowness[axis];
+            let (near, far) = if slowness[axis] > 0.0 {
                 (low, high)
             } else {
                 (high, low)
             };
-            // A box that rests flush with another along this axis gives NaN, which is passed over.
-            for lane in 0..LANES {
-                let (near, far) = (near[lane] * slowness * EARLY, far[lane] * slowness);
-                enter[lane] = if near > enter[lane] {
-                    near
-                } else {
-                    enter[lane]
-                };
-                leave[lane] = if far < leave[lane] { far } else { leave[lane] };
-            }
+            // A box that rests flush with another along this axis gives NaN, which these pass over.
+            (enter, leave) = (near.max(enter), far.min(leave));
         }
-        std::array::from_fn(|lane| {
-            if enter[lane] <= leave[lane] {
-                enter[lane]
-            } else {
-                f32::INFINITY
-            }
-        })
+        enter = enter * EARLY;
+        enter.le(leave).select(enter, f32::INFINITY).to_row().0
     }
 
     /// How far each box is from `aabb`: zero if they overlap, and infinite for an empty one.

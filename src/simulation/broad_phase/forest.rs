@@ -264,9 +264,17 @@ impl Forest {
                     continue;
                 }
                 let (node, first) = (&tree.nodes[index as usize], waiting.len());
-                let children = distances(&node.boxes).into_iter().zip(node.children);
-                waiting.extend(children.filter(|child| child.0 <= limit.min(f32::MAX)));
-                waiting[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                let (distances, farthest) = (distances(&node.boxes), limit.min(f32::MAX));
+                let near = |lane: usize| u64::from(distances[lane] <= farthest) << lane;
+                for lane in set_bits((0..LANES).map(near).sum()) {
+                    // The nearest is kept last, to be taken first.
+                    let mut place = waiting.len();
+                    waiting.push((distances[lane], node.children[lane]));
+                    while place > first && waiting[place - 1].0 < distances[lane] {
+                        waiting.swap(place - 1, place);
+                        place -= 1;
+                    }
+                }
                 if node.is_bottom {
                     for (distance, part) in waiting.drain(first..).rev() {
                         if distance <= *limit {

@@ -101,7 +101,7 @@ impl Simulation {
             if accepts(owner) {
                 let obstacle = Obstacle::new(&part.shape, part.mesh.as_deref());
                 let pose = pose_of(state, id);
-                probe.meet(obstacle, pose, max_distance, |local| {
+                probe.meet(obstacle, pose, *limit, |local| {
                     let hit = Hit {
                         point: pose * local.point,
                         normal: pose.rotation * local.normal,

@@ -2,7 +2,7 @@
 
 use super::Hit;
 use crate::geometry::{Cast, CastHit, Convex, Obstacle, Proximity};
-use crate::math::lanes::LANES;
+use crate::math::lanes::{LANES, baseline};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::broad_phase::BoxPack;
 
@@ -115,7 +115,7 @@ impl From<Proximity> for Hit {
 
 fn along(start: Aabb, direction: Vec3) -> impl Fn(&BoxPack) -> [f32; LANES] {
     let slowness = direction.recip();
-    move |boxes| boxes.times_met(&start, slowness)
+    move |boxes| boxes.times_met(baseline(), &start, slowness)
 }
 
 fn around(aabb: Aabb) -> impl Fn(&BoxPack) -> [f32; LANES] {
