@@ -7,6 +7,9 @@
 #[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
+use std::env;
+use std::error::Error;
+use std::process::Command;
 use std::time::Instant;
 
 use bevy::prelude::*;
@@ -19,9 +22,27 @@ const TIMED: usize = 60;
 /// A step is compared with so many on each side of it.
 const NEIGHBOURS: usize = 5;
 
-fn main() {
+/// Each case of `size` gets a process of its own, so that it finds no memory left by another.
+const ONE_CASE: &str = "--case";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    if let [_, flag, layout, count] = &Vec::from_iter(env::args())[..]
+        && flag == ONE_CASE
+    {
+        return one_size(layout, count.parse()?);
+    }
     if is_chosen("size") {
-        by_size();
+        println!(
+            "\n| Bodies | Step | Resident memory | For each body | Worst step over its neighbours |"
+        );
+        println!("| --- | --- | --- | --- | --- |");
+        for layout in ["dense", "sparse"] {
+            for count in ["10000", "100000"] {
+                Command::new(env::current_exe()?)
+                    .args([ONE_CASE, layout, count])
+                    .status()?;
+            }
+        }
     }
     if is_chosen("threads") {
         by_threads();
@@ -29,29 +50,28 @@ fn main() {
     if is_chosen("idle") {
         by_idle_bodies();
     }
+    Ok(())
 }
 
-fn by_size() {
-    println!("\n| Bodies | Step | Memory | For each body | Worst step over its neighbours |");
-    println!("| --- | --- | --- | --- | --- |");
-    for (name, fill) in [("dense", pile as fn(&mut App, u32)), ("sparse", drift)] {
-        for count in [10_000, 100_000] {
-            // Only this thread's allocations are counted, so it does all the work.
-            let (mut app, mut times) = (app_with_threads(Some(1)), Vec::new());
-            let memory = allocation_counter::measure(|| {
-                fill(&mut app, count);
-                times = step_times(&mut app, WARM_UP + TIMED);
-            });
-            let bytes = memory.bytes_current as f64;
-            println!(
-                "| {name} {count} | {:.2} | {:.1} MB | {:.0} B | {:.1} |",
-                median(&times[WARM_UP..]),
-                bytes / 1e6,
-                bytes / f64::from(count),
-                worst_spike(&times[1..]),
-            );
-        }
-    }
+fn one_size(layout: &str, count: u32) -> Result<(), Box<dyn Error>> {
+    let resident = || {
+        memory_stats::memory_stats()
+            .map(|it| it.physical_mem as f64)
+            .ok_or("this system does not tell its memory")
+    };
+    let (mut app, before) = (headless_app(), resident()?);
+    let fill = if layout == "dense" { pile } else { drift };
+    fill(&mut app, count);
+    let times = step_times(&mut app, WARM_UP + TIMED);
+    let bytes = resident()? - before;
+    println!(
+        "| {layout} {count} | {:.2} | {:.1} MB | {:.1} KB | {:.1} |",
+        median(&times[WARM_UP..]),
+        bytes / 1e6,
+        bytes / 1e3 / f64::from(count),
+        worst_spike(&times[1..]),
+    );
+    Ok(())
 }
 
 fn by_threads() {
@@ -60,7 +80,8 @@ fn by_threads() {
     );
     let step = |threads| {
         let round = |_| {
-            let mut app = app_with_threads(threads);
+            let mut app = headless_app();
+            app.world_mut().resource_mut::<PhysicsSettings>().threads = threads;
             pile(&mut app, 10_000);
             median(&step_times(&mut app, WARM_UP + TIMED)[WARM_UP..])
         };
@@ -118,12 +139,6 @@ fn by_idle_bodies() {
         );
         println!("| {statics} static and {sleepers} sleeping bodies | {time:.3} |");
     }
-}
-
-fn app_with_threads(threads: Option<usize>) -> App {
-    let mut app = headless_app();
-    app.world_mut().resource_mut::<PhysicsSettings>().threads = threads;
-    app
 }
 
 fn ground(app: &mut App) {

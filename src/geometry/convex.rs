@@ -85,9 +85,9 @@ impl Convex {
         self.height_along(direction) + self.rounding()
     }
 
-    /// Whether a unit direction is within a small angle of the normal of a face or of a smooth surface.
-    pub fn has_face_along(&self, direction: Vec3, angle: f32) -> bool {
-        let sine = match *self {
+    /// From a unit direction to the nearest normal of a face or a smooth surface. It is exact only if small.
+    pub fn angle_to_a_face(&self, direction: Vec3) -> f32 {
+        match *self {
             Self::Sphere { .. } | Self::Capsule { .. } => 0.0,
             Self::Cuboid { .. } => {
                 Vec3::from(Vec3::AXES.map(|axis| axis.cross(direction).length())).min_element()
@@ -99,8 +99,7 @@ impl Convex {
             }
             Self::Triangle(ref corners) => triangle::normal(corners).cross(direction).length(),
             Self::HalfSpace => Vec3::Y.distance(direction),
-        };
-        sine <= angle
+        }
     }
 
     /// The farthest that the shape reaches from a point of its frame.

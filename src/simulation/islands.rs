@@ -32,6 +32,8 @@ pub struct Edge {
     pub kinds: [BodyKind; 2],
     /// A contact's colour and number of points; a joint's kind.
     pub order: u16,
+    /// The square of the substeps that a contact's load asks for, once that has been worked out.
+    pub squared_demand: f32,
     /// By a motor, or a kinematic body.
     is_driven: bool,
 }
@@ -64,6 +66,7 @@ impl Edge {
             kinds: pair.kinds,
             order: u16::from(pair.colour.unwrap_or(0)) * 4 + u16::from(pair.point_count - 1),
             is_driven: false,
+            squared_demand: 0.0,
         };
         edge.if_active(state)
     }
@@ -78,6 +81,7 @@ impl Edge {
             kinds: joint.bodies.map(|body| state.bodies[body].def.kind),
             order: joint.kind.order(),
             is_driven: false,
+            squared_demand: 0.0,
         };
         let mut edge = edge
             .if_active(state)

@@ -122,7 +122,7 @@ impl Simulation {
     }
 
     pub fn integrate(&mut self) {
-        let threads = self.execution.threads_for(self.state.awake_parts.len() / 4);
+        let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
         Team::gather(threads, |team| integration::run(&mut self.state, team));
     }
 

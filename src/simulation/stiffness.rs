@@ -19,7 +19,8 @@ use super::tuning::{
     MAX_JERK_PER_REACH, MAX_JOINT_GAP_PER_REACH, MAX_LASTING_DOUBLINGS, MAX_SAG_PER_INNER_RADIUS,
     MAX_SUBSTEP_DOUBLINGS, STRAIN_AFTER_BLOW,
 };
-use super::{BodyId, BodyKind, JointId, PairId};
+use super::workers::{Team, chunks};
+use super::{BLOCK, BodyId, BodyKind, JointId, PairId};
 use crate::math::Vec3;
 
 /// The substeps that a body's island has asked for.
@@ -42,9 +43,10 @@ impl Demand {
     }
 }
 
-pub fn choose_substeps(state: &mut State, islands: &mut Islands) {
+pub fn choose_substeps(state: &mut State, islands: &mut Islands, team: Team) {
     let base = state.settings.substeps;
-    find_demands(state, islands);
+    find_contact_demands(state, islands, team);
+    find_joint_demands(state, islands);
     brace_for_blows(state, islands);
     let blow_fade = libm::exp2f(-state.settings.time_step / BLOW_HALF_LIFE);
     let most = (base << MAX_LASTING_DOUBLINGS) as f32;
@@ -145,15 +147,24 @@ fn doublings(wanted: f32, size: usize, base: u32) -> u32 {
     doublings
 }
 
-fn find_demands(state: &mut State, islands: &mut Islands) {
-    for index in 0..islands.contacts.len() {
-        let edge = islands.contacts[index];
-        let island = islands.of_mut(edge.dynamic_body());
-        if can_double(island.size, state.settings.substeps, 0) {
-            let demand = &mut island.squared_demands[0];
-            *demand = demand.max(squared_contact_demand(state, &edge));
+fn find_contact_demands(state: &State, islands: &mut Islands, team: Team) {
+    let mut contacts = std::mem::take(&mut islands.contacts);
+    team.for_each(chunks(&mut contacts, BLOCK), |_, edges| {
+        for edge in edges {
+            let island = &islands.list[islands.index_of(edge.dynamic_body())];
+            if can_double(island.size, state.settings.substeps, 0) {
+                edge.squared_demand = squared_contact_demand(state, edge);
+            }
         }
+    });
+    for edge in contacts.iter().filter(|edge| edge.squared_demand > 0.0) {
+        let demand = &mut islands.of_mut(edge.dynamic_body()).squared_demands[0];
+        *demand = demand.max(edge.squared_demand);
     }
+    islands.contacts = contacts;
+}
+
+fn find_joint_demands(state: &mut State, islands: &mut Islands) {
     for index in 0..islands.joints.len() {
         let edge = islands.joints[index];
         let island = islands.of_mut(edge.dynamic_body());

@@ -45,7 +45,7 @@ impl Support {
     pub fn is_flush_with(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
         let upward = piece.pose_in(frame).rotation.inverse() * self.normal;
         self.rise_of(piece, frame).abs() <= 2.0 * tolerance
-            && piece.shape.has_face_along(upward, FACE_ANGLE)
+            && piece.shape.angle_to_a_face(upward) <= FACE_ANGLE
     }
 }
 
@@ -143,43 +143,46 @@ fn mute_hidden(
             .then(a.pair.cmp(&b.pair))
     });
     for index in 0..footings.len() {
-        let suspect = &footings[index];
-        let mut others = footings.iter().filter(|other| !other.is_muted);
-        let is_doubted =
-            unsettled.contains(suspect.pair) && !state.contact_forces[suspect.pair].bears_load();
-        if is_doubted && others.any(|other| hides(state, other, suspect)) {
-            muted.push(suspect.pair);
+        let id = footings[index].pair;
+        let is_doubted = unsettled.contains(id) && !state.contact_forces[id].bears_load();
+        if is_doubted && is_hidden(state, &footings[index], footings) {
+            muted.push(id);
             footings[index].is_muted = true;
         }
     }
 }
 
 /// Whether the suspect's contact lies under the plane of another, and pushes in a way that that does not.
-fn hides(state: &State, bearer: &Footing, suspect: &Footing) -> bool {
+fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
     let (pair, contact) = (&state.pairs[suspect.pair], &state.contacts[suspect.pair]);
-    let (plane, normal) = (bearer.support, suspect.support.normal);
-    let side = usize::from(pair.mover == Some(1));
-    let mover = &state.parts[pair.parts[side]];
+    let (side, normal) = (usize::from(pair.mover == Some(1)), suspect.support.normal);
+    let flush_angle = state.parts[pair.parts[side]].flush_angle();
     let tolerance = FLUSH_PER_MARGIN * pair.margin;
-    // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
-    if normal.distance(plane.normal) <= mover.flush_angle()
-        || pair.clearance < bearer.clearance - tolerance
-    {
-        return false;
-    }
     let frame = state.bodies[pair.bodies[1 - side]].frame;
-    let mut points = contact.points[..pair.point_count.into()].iter();
-    if points.any(|point| plane.height_of(frame * point.anchors[1 - side]) > tolerance) {
+    let points = contact.points[..pair.point_count.into()].iter();
+    let points: ArrayVec<_, 4> = points
+        .map(|point| frame * point.anchors[1 - side])
+        .collect();
+    // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
+    let covers = |bearer: &&Footing| {
+        !bearer.is_muted
+            && normal.distance_squared(bearer.support.normal) > flush_angle * flush_angle
+            && suspect.clearance >= bearer.clearance - tolerance
+            && (points.iter()).all(|&point| bearer.support.height_of(point) <= tolerance)
+    };
+    let mut planes = footings
+        .iter()
+        .filter(covers)
+        .map(|it| it.support)
+        .peekable();
+    if planes.peek().is_none() {
         return false;
     }
     let piece = &pair.couple().shapes(&state.parts)[1 - side];
-    let outward = piece.pose_in(frame).rotation.inverse() * normal;
+    let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
     // A face is real if it lies open to the sky beyond a ridge, or is the foot of a wall or ramp.
-    let is_open = normal.dot(plane.normal) > 0.5
-        && piece
-            .shape
-            .has_face_along(outward, FACE_ANGLE.min(mover.flush_angle()));
-    let rises = piece.shape.has_face_along(outward, FACE_ANGLE)
-        && plane.is_pierced_by(piece, frame, tolerance);
-    !(is_open || rises)
+    planes.any(|plane| {
+        let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
+        !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
+    })
 }

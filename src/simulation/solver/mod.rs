@@ -101,7 +101,7 @@ impl Solver {
         // The helpers wake up while the caller lays the work out.
         Team::gather(execution.threads_for(work), |team| {
             islands.find(state, team);
-            choose_substeps(state, islands);
+            choose_substeps(state, islands, team);
             self.schedule.build(islands, &state.settings);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);
