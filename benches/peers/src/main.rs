@@ -38,7 +38,7 @@ trait Simulation {
 enum Cli {
     /// Runs a scene on Box3D
     Box3d {
-        /// The step takes this as an argument, and its documentation gives 4 as the usual value
+        /// Its documentation gives 4 as the usual value. More also stiffen its contacts and joints
         #[arg(long, default_value = "4")]
         substeps: NonZeroU16,
         #[command(subcommand)]

@@ -15,6 +15,7 @@ impl Box3d {
             [base.bodyIdA, base.bodyIdB] = joint.bodies.map(|index| self.bodies[index]);
             [base.localFrameA, base.localFrameB] = frames.map(transform);
             base.collideConnected = joint.collide;
+            base.constraintHertz *= super::stiffening(self.substeps);
         };
         // SAFETY: each definition starts from its default and names two different live bodies of
         // this world.

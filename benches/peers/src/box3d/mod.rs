@@ -33,7 +33,7 @@ impl Box3d {
                 .into());
         }
         let mut this = Self {
-            world: create_world(scene, threads)?,
+            world: create_world(scene, threads, stiffening(substeps.into()))?,
             step_seconds: scene.step_seconds as f32,
             substeps: substeps.into(),
             bodies: Vec::new(),
@@ -106,7 +106,12 @@ impl Drop for Box3d {
     }
 }
 
-fn create_world(scene: &Scene, threads: usize) -> Result<b3WorldId> {
+/// Its default frequencies are the most that four substeps bear. More substeps alone would not raise them.
+fn stiffening(substeps: i32) -> f32 {
+    substeps as f32 / 4.0
+}
+
+fn create_world(scene: &Scene, threads: usize, stiffening: f32) -> Result<b3WorldId> {
     if threads > B3_MAX_WORKERS as usize {
         return Err(format!("Box3D uses at most {B3_MAX_WORKERS} threads").into());
     }
@@ -115,6 +120,7 @@ fn create_world(scene: &Scene, threads: usize) -> Result<b3WorldId> {
     Ok(unsafe {
         b3CreateWorld(&b3WorldDef {
             gravity: vector(scene.gravity),
+            contactHertz: b3DefaultWorldDef().contactHertz * stiffening,
             enableSleep: scene.sleeping,
             frictionCallback: Some(average),
             restitutionCallback: Some(average),

@@ -16,6 +16,9 @@ pub struct Draft {
     pub movers: Vec<usize>,
     /// Each joint's bodies and anchor.
     pub anchors: Vec<([usize; 2], Vec3)>,
+    /// Whether to report how deep the unit balls and unit cubes lie in each other.
+    pub reports_overlap: bool,
+    pub shapes: Vec<String>,
     bodies: Vec<String>,
     joints: Vec<String>,
     seed: u64,
@@ -47,6 +50,7 @@ impl Draft {
         let (index, place) = (self.bodies.len(), triple(place));
         let text = format!("(name: \"{index}\", shape: {shape}, position: {place}, {more}),\n");
         self.bodies.push(text);
+        self.shapes.push(shape.into());
         index
     }
 

@@ -135,6 +135,12 @@ impl Compare {
                 // A run of its own, since printing frames empties the processor's caches.
                 row += &format!(" ({:.1} cm)", 100.0 * run(engine, 4)?.widest_gap(&draft));
             }
+            if draft.reports_overlap {
+                row += &format!(
+                    " ({:.2} mm)",
+                    1e3 * run(engine, case.steps)?.overlap(&draft)
+                );
+            }
             sound_times.push(if is_sound { time } else { f32::INFINITY });
         }
         let ratio = sound_times[0]

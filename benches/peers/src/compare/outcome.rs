@@ -1,9 +1,9 @@
 //! What an engine printed, and whether it is a sound result.
 
-use bevy::math::{Isometry3d, Quat, Vec3};
+use bevy::math::{Isometry3d, Quat, Vec3, Vec3A};
 use serde::Deserialize;
 
-use super::draft::Draft;
+use super::draft::{Draft, cuboid, sphere};
 use crate::{
     Result,
     report::{BodyState, Summary},
@@ -82,9 +82,35 @@ impl Outcome {
         gaps.fold(0.0, f32::max)
     }
 
+    /// How deep the balls of a metre lie in each other and in the cubes of a metre, at the end: the
+    /// root of the mean square, over the pairs that overlap.
+    pub fn overlap(&self, draft: &Draft) -> f32 {
+        let last = &self.frames[self.frames.len() - 1].bodies;
+        let with_shape = |shape: String| {
+            let bodies = last
+                .iter()
+                .zip(&draft.shapes)
+                .filter(|(_, own)| **own == shape);
+            Vec::from_iter(bodies.map(|(body, _)| pose(body)))
+        };
+        let (balls, cubes) = (with_shape(sphere(0.5)), with_shape(cuboid(1.0, 1.0, 1.0)));
+        let mut depths = Vec::new();
+        for (index, ball) in balls.iter().map(|ball| ball.translation).enumerate() {
+            depths.extend(
+                balls[..index]
+                    .iter()
+                    .map(|other| 1.0 - ball.distance(other.translation)),
+            );
+            depths.extend(cubes.iter().map(|cube| {
+                let beyond = cube.inverse_transform_point(ball).abs() - 0.5;
+                0.5 - beyond.max(Vec3A::ZERO).length()
+            }));
+        }
+        depths.retain(|&depth| depth > 0.0);
+        (depths.iter().map(|depth| depth * depth).sum::<f32>() / depths.len().max(1) as f32).sqrt()
+    }
+
     fn gaps(&self, frame: &Frame, draft: &Draft) -> impl Iterator<Item = f32> {
-        let pose =
-            |body: &BodyState| Isometry3d::new(body.position, Quat::from_array(body.rotation));
         draft.anchors.iter().map(move |&(bodies, anchor)| {
             let [a, b] = bodies.map(|body| {
                 pose(&frame.bodies[body]) * (pose(&self.frames[0].bodies[body]).inverse() * anchor)
@@ -92,4 +118,8 @@ impl Outcome {
             a.distance(b)
         })
     }
+}
+
+fn pose(body: &BodyState) -> Isometry3d {
+    Isometry3d::new(body.position, Quat::from_array(body.rotation))
 }

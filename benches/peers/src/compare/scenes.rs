@@ -36,6 +36,7 @@ pub const MAIN: &[Case] = cases! {
 };
 
 pub const OTHERS: &[Case] = cases! {
+    small_heap 300 [Above(0.1), MeanHeight(0.5, 2.0)];
     small_pile 300 [Above(0.1), MeanHeight(0.3, 2.0)];
     rubble 240 [Above(-0.2), MeanHeight(0.6, 1.2)];
     chains 240 [JointsWithin(0.1), MeanHeight(-6.0, 0.0)];
@@ -199,6 +200,7 @@ fn net(draft: &mut Draft) {
 
 /// 2,700 mixed bodies rolling on a mesh.
 fn terrain(draft: &mut Draft) {
+    draft.reports_overlap = true;
     draft.fixed(&hills(), Vec3::ZERO);
     pour(draft, &mixed_shapes(), [30, 3], 2.0, 3.0);
 }
@@ -217,8 +219,15 @@ fn open_world(draft: &mut Draft) {
     }
 }
 
-/// 150 mixed bodies, as in a small game.
+/// 150 cubes, as in a small game.
+fn small_heap(draft: &mut Draft) {
+    bin(draft, 10.0);
+    pour(draft, &[cube()], [5, 6], 1.8, 1.0);
+}
+
+/// 150 mixed bodies, of which the heaviest weigh six times the lightest.
 fn small_pile(draft: &mut Draft) {
+    draft.reports_overlap = true;
     bin(draft, 10.0);
     pour(draft, &mixed_shapes(), [5, 6], 1.8, 1.0);
 }
