@@ -13,11 +13,11 @@ use super::ccd::fastest_closing;
 use super::islands::{Edge, Islands};
 use super::state::{Body, State};
 use super::tuning::{
-    BLOW_HALF_LIFE, CONTACT_CYCLES_PER_SUBSTEP, CRUSHING_MASS_RATIO, DEMAND_HALF_LIFE,
+    BLOW_HALF_LIFE, CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DEMAND_HALF_LIFE, CRUSHING_MASS_RATIO,
     FIXED_CONTACT_CYCLES_PER_SUBSTEP, ISLAND_WORK_BUDGET, JOINT_CYCLES_PER_SUBSTEP,
-    JOINTED_TURN_PER_SUBSTEP, LOAD_MASS_RATIO, MAX_BLOW_PER_REACH, MAX_DEMAND_GROWTH,
-    MAX_JERK_PER_REACH, MAX_JOINT_GAP_PER_REACH, MAX_LASTING_DOUBLINGS, MAX_SAG_PER_INNER_RADIUS,
-    MAX_SUBSTEP_DOUBLINGS, STRAIN_AFTER_BLOW,
+    JOINT_DEMAND_HALF_LIFE, JOINTED_TURN_PER_SUBSTEP, LOAD_MASS_RATIO, MAX_BLOW_PER_REACH,
+    MAX_DEMAND_GROWTH, MAX_JERK_PER_REACH, MAX_JOINT_GAP_PER_REACH, MAX_LASTING_DOUBLINGS,
+    MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS, STRAIN_AFTER_BLOW,
 };
 use super::workers::{Team, chunks};
 use super::{BLOCK, BodyId, BodyKind, JointId, PairId};
@@ -48,19 +48,20 @@ pub fn choose_substeps(state: &mut State, islands: &mut Islands, team: Team) {
     find_contact_demands(state, islands, team);
     find_joint_demands(state, islands);
     brace_for_blows(state, islands);
-    let blow_fade = libm::exp2f(-state.settings.time_step / BLOW_HALF_LIFE);
+    let fade_in_a_step = |half_life: f32| libm::exp2f(-state.settings.time_step / half_life);
+    let blow_fade = fade_in_a_step(BLOW_HALF_LIFE);
     let most = (base << MAX_LASTING_DOUBLINGS) as f32;
-    let fade = libm::exp2f(-state.settings.time_step / DEMAND_HALF_LIFE);
+    let fades = [CONTACT_DEMAND_HALF_LIFE, JOINT_DEMAND_HALF_LIFE].map(fade_in_a_step);
     for index in 0..islands.bodies.len() {
         let id = islands.bodies[index];
         let (island, has_joints) = (islands.of_mut(id), state.has_joints(id));
         let body = &mut state.bodies[id];
         if can_double(island.size, base, 0) {
-            let wanted = body.demands[0].renew(island.squared_demands[0], most, fade);
+            let wanted = body.demands[0].renew(island.squared_demands[0], most, fades[0]);
             island.doublings = island.doublings.max(doublings(wanted, island.size, base));
         }
         if has_joints && can_double(2 * island.joint_count, base, 0) {
-            let wanted = body.demands[1].renew(island.squared_demands[1], most, fade);
+            let wanted = body.demands[1].renew(island.squared_demands[1], most, fades[1]);
             let wanted = wanted.max(body.predicted.angle / JOINTED_TURN_PER_SUBSTEP);
             island.doublings = island.doublings.max(doublings(wanted, island.size, base));
             let is_struck = body.blow > base as f32;

@@ -72,7 +72,9 @@ pub const ISLAND_WORK_BUDGET: usize = 16_384;
 /// A demand is extrapolated by at most this factor a step, for two steps.
 pub const MAX_DEMAND_GROWTH: f32 = 1.4;
 /// Longer than most swings take.
-pub const DEMAND_HALF_LIFE: f32 = 2.0;
+pub const JOINT_DEMAND_HALF_LIFE: f32 = 2.0;
+/// A contact's peaks come from landings, which do not come round again.
+pub const CONTACT_DEMAND_HALF_LIFE: f32 = 0.5;
 
 /// In the solver a locked axis keeps this share of its give, so that a joint along it stays solvable.
 pub const LOCKED_GIVE: f32 = 1e-4;

@@ -36,7 +36,7 @@ pub const MAIN: &[Case] = cases! {
 };
 
 pub const OTHERS: &[Case] = cases! {
-    small_heap 300 [Above(0.1), MeanHeight(0.5, 2.0)];
+    small_heap 300 [Above(0.4), MeanHeight(1.0, 3.1)];
     small_pile 300 [Above(0.1), MeanHeight(0.3, 2.0)];
     rubble 240 [Above(-0.2), MeanHeight(0.6, 1.2)];
     chains 240 [JointsWithin(0.1), MeanHeight(-6.0, 0.0)];
