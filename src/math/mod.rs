@@ -1,7 +1,8 @@
 //! Maths that gives the same bits on every platform.
 //!
 //! glam's [`Vec3`] and [`Mat3`] are plain scalar code and safe to use. Its `Quat` and `Vec3A` sum in
-//! another order on each instruction set, so [`Rot`] stands in for the one and the other is avoided.
+//! another order on each instruction set, so [`Rot`] stands in for the one, and the other is
+//! used only lane by lane.
 
 mod aabb;
 pub mod lanes;

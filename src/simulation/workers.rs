@@ -2,7 +2,8 @@
 //!
 //! The solver needs a hundred barriers a step, and a pool scope for each would cost more than the
 //! work. So helpers spin on a board on which the caller publishes jobs. The caller works too, and
-//! waits only for blocks to be finished: a helper that never arrives is not missed.
+//! waits only for blocks to be finished: a helper that never arrives is not missed. Helpers borrow
+//! nothing but the job that they have claimed, so they can stay on from one stage to the next.
 
 #![allow(unsafe_code)]
 

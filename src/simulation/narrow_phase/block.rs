@@ -1,0 +1,155 @@
+//! Finds which pairs of a block are due for new points, and gives them those.
+
+use std::mem::offset_of;
+
+use arrayvec::ArrayVec;
+
+use super::travel::{closing, relative_travel};
+use super::{Event, World};
+use crate::math::Pose;
+use crate::math::lanes::{Lanes, in_lanes, prefetch};
+use crate::simulation::state::{Body, Contact, ContactForces, FAMILIES, Pair};
+use crate::simulation::storage::set_bits;
+use crate::simulation::{BLOCK, PairId};
+
+/// A run of pairs that one thread owns.
+pub(super) struct Block<'a> {
+    first: usize,
+    pairs: &'a mut [Pair],
+    contacts: &'a mut [Contact],
+    forces: &'a mut [ContactForces],
+    /// For each family of pairs, a bit for each slot whose points must be found anew. Like pairs are
+    /// then done together, and the processor guesses their branches.
+    due: [[u64; BLOCK / 64]; 2 * FAMILIES],
+    events: &'a mut Vec<(PairId, Event)>,
+}
+
+type Slots = ArrayVec<usize, BLOCK>;
+
+impl<'a> Block<'a> {
+    pub fn new(
+        index: usize,
+        pairs: &'a mut [Pair],
+        contacts: &'a mut [Contact],
+        forces: &'a mut [ContactForces],
+        events: &'a mut Vec<(PairId, Event)>,
+    ) -> Self {
+        Self {
+            first: index * BLOCK,
+            pairs,
+            contacts,
+            forces,
+            due: Default::default(),
+            events,
+        }
+    }
+
+    /// There are no lanes here, but wider instruction sets also do scalar work in fewer instructions.
+    pub fn run<L: Lanes>(&mut self, _: L, world: &World) {
+        in_lanes!(L, {
+            self.sift::<false>(world);
+            self.sift::<true>(world);
+            self.renew(world);
+        })
+    }
+
+    /// Finds the pairs that are lost, and those that are due, among those that touch or those that do not.
+    #[inline(always)]
+    fn sift<const TOUCHING: bool>(&mut self, world: &World) {
+        const AHEAD: usize = 8;
+
+        let mut slots = Slots::new();
+        for word in 0..BLOCK / 64 {
+            let touching = world.touching_pairs.word(self.first / 64 + word);
+            let wanted = if TOUCHING { touching } else { !touching };
+            for bit in set_bits(world.awake_pairs.word(self.first / 64 + word) & wanted) {
+                slots.push(word * 64 + bit);
+            }
+        }
+        for (place, &slot) in slots.iter().enumerate() {
+            if let Some(&later) = slots.get(place + AHEAD) {
+                for body in self.pairs[later].bodies {
+                    prefetch(&world.bodies[body], offset_of!(Body, predicted.turn));
+                }
+                if TOUCHING {
+                    prefetch(&self.contacts[later].found_at, size_of::<Pose>() + 8);
+                }
+            }
+            let pair = &mut self.pairs[slot];
+            if world.is_lost(pair) {
+                let id = PairId::from(self.first + slot);
+                self.events.push((id, Event::Lost));
+            } else if !(pair.ignored | pair.is_mesh) {
+                let is_due = if TOUCHING {
+                    world.has_stale_points(pair, &self.contacts[slot])
+                } else {
+                    world.may_have_met(pair)
+                };
+                let family = 2 * usize::from(pair.family) + usize::from(TOUCHING);
+                self.due[family][slot / 64] |= u64::from(is_due) << (slot % 64);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn renew(&mut self, world: &World) {
+        const AHEAD: usize = 3;
+
+        let mut due = Slots::new();
+        for (index, &word) in self.due.as_flattened().iter().enumerate() {
+            for bit in set_bits(word) {
+                due.push(index * 64 % BLOCK + bit);
+            }
+        }
+        for (place, &slot) in due.iter().enumerate() {
+            if let Some(&later) = due.get(place + AHEAD) {
+                prefetch(&self.contacts[later], size_of::<Contact>());
+                prefetch(&self.forces[later], 1);
+                self.pairs[later].couple().prefetch(world.parts);
+            }
+            let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
+            let id = PairId::from(self.first + slot);
+            let is_fast = world.find_points(pair, &mut self.contacts[slot], forces);
+            let may_be_ghost = pair.mover.is_some() && !forces.bears_load();
+            if pair.point_count > 0 && (pair.is_hooked || may_be_ghost) {
+                self.events.push((id, Event::Unsettled));
+            } else if pair.colour.is_some() != (pair.point_count > 0) {
+                self.events.push((id, Event::TouchChanged));
+            }
+            if is_fast {
+                self.events.push((id, Event::Fast));
+            }
+        }
+    }
+}
+
+impl World<'_> {
+    #[inline]
+    fn is_lost(&self, pair: &Pair) -> bool {
+        let [a, b] = pair.parts;
+        (self.changed_parts.contains(a) | self.changed_parts.contains(b))
+            && !self.bounds[a].current.overlaps(&self.bounds[b].current)
+    }
+
+    /// Wears the clearance down by the last step's travel, and tells whether it may not last through this one.
+    #[inline(always)]
+    fn may_have_met(&self, pair: &mut Pair) -> bool {
+        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
+        pair.clearance -= closing(pair, &a.travelled, &b.travelled);
+        let ahead = closing(pair, &a.predicted, &b.predicted);
+        (pair.clearance <= pair.margin) | (pair.clearance <= ahead) | pair.overlaps
+    }
+
+    #[inline(always)]
+    fn has_stale_points(&self, pair: &Pair, contact: &Contact) -> bool {
+        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
+        contact.reuse_within == 0.0
+            || pair.is_hooked
+            || relative_travel(pair, &a.predicted, &b.predicted) > pair.margin
+            || !b.frame.to_local(a.frame).is_near(
+                contact.found_at,
+                contact.reach,
+                contact.reuse_within,
+            )
+    }
+}

@@ -1,0 +1,100 @@
+//! The third stage: find where each awake pair touches.
+//!
+//! Most pairs need no geometry at all. One that is apart is left alone until its bodies have
+//! travelled the gap, and one that touches keeps its points until it has moved against itself
+//! (an idea from Box3D).
+
+mod block;
+mod points;
+mod travel;
+
+pub use points::{gap_between, measure};
+pub use travel::{bounces, is_hard_hit, relative_travel, swung};
+
+use self::block::Block;
+use super::state::{Body, Bounds, Part, State};
+use super::storage::{IdSet, Outboxes, Table};
+use super::workers::{Team, chunks};
+use super::{BLOCK, BodyId, PairId, PartId, Settings};
+use crate::math::lanes::with_lanes;
+
+#[derive(Default)]
+pub struct NarrowPhase {
+    events: Outboxes<(PairId, Event)>,
+    /// The pairs that may meet too hard in this step to be left to their contact points.
+    pub fast_pairs: Vec<PairId>,
+    /// The pairs whose points must be screened before the graph hears of them.
+    pub unsettled: Vec<PairId>,
+}
+
+/// What must be done about a pair once the threads have finished.
+#[derive(Clone, Copy)]
+enum Event {
+    Lost,
+    TouchChanged,
+    Unsettled,
+    Fast,
+}
+
+impl NarrowPhase {
+    pub fn run(
+        &mut self,
+        state: &mut State,
+        changed_parts: &IdSet<PartId>,
+        use_widest: bool,
+        team: Team,
+    ) {
+        let State {
+            settings,
+            bodies,
+            parts,
+            bounds,
+            pairs,
+            contacts,
+            contact_forces,
+            awake_pairs,
+            touching_pairs,
+            ..
+        } = state;
+        let world = World {
+            settings,
+            bodies,
+            parts,
+            bounds,
+            changed_parts,
+            awake_pairs,
+            touching_pairs,
+        };
+        let outboxes = chunks(self.events.open(pairs.slots().len().div_ceil(BLOCK)), 1);
+        let contacts = (
+            chunks(contacts.slots_mut(), BLOCK),
+            chunks(contact_forces.slots_mut(), BLOCK),
+        );
+        let blocks = (outboxes, (chunks(pairs.slots_mut(), BLOCK), contacts));
+        team.for_each(blocks, |block, (outbox, (pairs, (contacts, forces)))| {
+            let mut block = Block::new(block, pairs, contacts, forces, &mut outbox[0].0);
+            with_lanes!(use_widest, lanes => block.run(lanes, &world));
+        });
+
+        self.fast_pairs.clear();
+        for (id, event) in self.events.iter() {
+            match event {
+                Event::Lost => state.remove_pair(id),
+                Event::TouchChanged => state.update_touch(id),
+                Event::Unsettled => self.unsettled.push(id),
+                Event::Fast => self.fast_pairs.push(id),
+            }
+        }
+    }
+}
+
+/// What every pair reads.
+struct World<'a> {
+    settings: &'a Settings,
+    bodies: &'a Table<BodyId, Body>,
+    parts: &'a Table<PartId, Part>,
+    bounds: &'a Table<PartId, Bounds>,
+    changed_parts: &'a IdSet<PartId>,
+    awake_pairs: &'a IdSet<PairId>,
+    touching_pairs: &'a IdSet<PairId>,
+}
