@@ -13,6 +13,7 @@ mod diagnostics;
 mod edit;
 mod error;
 mod faults;
+mod files;
 pub mod gate;
 mod hierarchy;
 mod history;
@@ -37,6 +38,7 @@ mod writeback;
 
 pub use api::*;
 use bevy::prelude::{IntoSystem, World};
+pub use files::write_atomically;
 pub use plugin::{Intake, SimulationPlugin};
 
 /// The public part of this module.

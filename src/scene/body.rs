@@ -6,22 +6,27 @@ use std::f32::consts::PI;
 use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
 use serde::{Deserialize, Serialize};
 
+use super::collider::ChildCollider;
 use super::error::nearest;
-use super::fault::{Checked, Fault, inside, number, optional, point, positive, vector};
+use super::fault::{
+    Checked, Fault, each, inside, not_negative, number, optional, point, positive, vector,
+};
 use super::format::{self, Axis, Grid, Kind, Path};
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
 use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
-    AngularDamping, BodyIntegrator, Collider, ColliderDensity, GravityScale, LinearDamping,
-    LockedAxes, Mass, RigidBody,
+    AngularDamping, BodyIntegrator, Collider, ColliderDensity, ConstantForce, ConstantTorque,
+    GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled,
 };
 
 /// The most bodies in a scene, those of grids included.
 pub const MAX_BODIES: usize = 1_000_000;
+/// The most convex pieces and meshes. A grid of compounds multiplies them.
+const MAX_PIECES: usize = 4_000_000;
 /// The longest name, in bytes. A grid copies its name for each body.
-const MAX_NAME_LENGTH: usize = 256;
+pub const MAX_NAME_LENGTH: usize = 256;
 
 /// The colour that a scene file gives a body, as sRGB bytes. The physics ignores it.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,7 +38,8 @@ pub struct BodyColor(pub [u8; 3]);
 pub struct Body {
     pub name: Option<Name>,
     pub kind: RigidBody,
-    pub collider: Collider,
+    pub collider: Option<Collider>,
+    pub children: Vec<ChildCollider>,
     pub pose: Pose,
     /// The index of an earlier body whose child it is.
     pub parent: Option<usize>,
@@ -46,9 +52,20 @@ pub struct Body {
     pub linear_damping: Option<LinearDamping>,
     pub angular_damping: Option<AngularDamping>,
     pub gravity_scale: Option<GravityScale>,
+    pub force: Option<ConstantForce>,
+    pub torque: Option<ConstantTorque>,
+    pub sleepless: Option<SleepingDisabled>,
     pub integrator: Option<BodyIntegrator>,
     pub color: Option<BodyColor>,
     pub path: Option<Path>,
+}
+
+impl Body {
+    fn piece_count(&self) -> usize {
+        let colliders = self.children.iter().map(|child| &child.collider);
+        let solids = colliders.chain(&self.collider).flat_map(Collider::solid);
+        solids.map(|solid| solid.parts.len()).sum()
+    }
 }
 
 /// The bodies checked so far.
@@ -57,6 +74,7 @@ pub struct Bodies {
     pub list: Vec<Body>,
     index_by_name: HashMap<String, usize>,
     colliders: Colliders,
+    piece_count: usize,
 }
 
 impl Bodies {
@@ -64,7 +82,17 @@ impl Bodies {
     pub fn add(&mut self, entry: &format::Body) -> Checked<()> {
         let body = check(entry, &mut self.colliders)?;
         let room = MAX_BODIES - self.list.len();
-        let Some(offsets) = inside("grid", entry.grid, |grid| offsets(grid, room))? else {
+        let offsets = inside("grid", entry.grid, |grid| offsets(grid, room))?;
+        let copies = offsets.as_ref().map_or(1, ExactSizeIterator::len);
+        let pieces = body.piece_count().saturating_mul(copies);
+        self.piece_count = self.piece_count.saturating_add(pieces);
+        if self.piece_count > MAX_PIECES {
+            let cause = format!(
+                "a scene may have at most {MAX_PIECES} shapes, with the parts of compounds"
+            );
+            return Err(Fault::of("grid", cause));
+        }
+        let Some(offsets) = offsets else {
             return self.push(entry.name.clone(), body);
         };
         for (offset, number) in offsets.zip(1..) {
@@ -128,10 +156,19 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     if body.mass.is_some() && body.density.is_some() {
         return Err(Fault::of("mass", "give `mass` or `density`, not both"));
     }
-    let collider = colliders.get(&body.shape)?;
+    if body.shape.is_none() && body.colliders.is_none() {
+        return Err(Fault::missing("shape"));
+    }
     let density = optional("density", body.density, number(gate::DENSITY))?;
-    let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);
-    number(gate::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
+    let collider = body
+        .shape
+        .as_ref()
+        .map(|it| colliders.weighing(it, density))
+        .transpose()?;
+    let children = body.colliders.as_deref().unwrap_or_default();
+    let children = each("colliders", children, |it| {
+        ChildCollider::check(it, density, colliders)
+    })?;
     Ok(Body {
         name: None,
         kind: match body.kind.unwrap_or_default() {
@@ -140,6 +177,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
             Kind::Kinematic => RigidBody::Kinematic,
         },
         collider,
+        children,
         pose: pose(body.position, body.rotation)?,
         parent: None,
         linear_velocity: optional(
@@ -177,6 +215,9 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
             number(gate::GRAVITY_SCALE),
         )?
         .map(GravityScale),
+        force: optional("force", body.force, vector(gate::CONSTANT_FORCE))?.map(ConstantForce),
+        torque: optional("torque", body.torque, vector(gate::CONSTANT_TORQUE))?.map(ConstantTorque),
+        sleepless: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
     })
@@ -216,11 +257,12 @@ fn path(path: Path, body: &format::Body) -> Checked<Path> {
     }
     let top_speed = point("offset", path.offset)? * PI / positive("period", path.period)?;
     vector(gate::LINEAR_VELOCITY)("period", top_speed)?;
+    optional("elapsed", path.elapsed, not_negative)?;
     Ok(path)
 }
 
 /// Each copy's offset from the first: along X first, then Z, then Y, so that layers build upwards.
-fn offsets(grid: Grid, room: usize) -> Checked<impl Iterator<Item = Vec3>> {
+fn offsets(grid: Grid, room: usize) -> Checked<impl ExactSizeIterator<Item = Vec3>> {
     let spacing = point("spacing", grid.spacing)?;
     let [x, y, z] = grid.count;
     let total = x.saturating_mul(y).saturating_mul(z);

@@ -23,7 +23,8 @@ impl SceneError {
             file: None,
             line,
             column,
-            cause: cause.into(),
+            // It may quote the file, and goes to a terminal.
+            cause: cause.into().replace(char::is_control, "\u{fffd}"),
         }
     }
 

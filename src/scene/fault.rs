@@ -10,7 +10,7 @@ use crate::ecs::gate::{POSITION, Quantity};
 use crate::math::Vec3;
 
 /// The bound on numbers that have none of their own. The simulation takes all that is within it.
-const LARGEST: f32 = 1e6;
+pub const LARGEST: f32 = 1e6;
 
 /// One level of the way to a value.
 #[derive(Clone, Copy)]
@@ -37,6 +37,10 @@ impl Fault {
 
     pub fn of(field: &'static str, cause: impl Display) -> Self {
         Self::new(cause).within(Key::Field(field))
+    }
+
+    pub fn missing(field: &str) -> Self {
+        Self::new(format_args!("`{field}` is missing"))
     }
 
     pub fn within(mut self, key: Key) -> Self {
@@ -136,8 +140,14 @@ pub fn strength(field: &'static str, value: f32) -> Checked<f32> {
     within(field, value, 0.0..=f32::INFINITY)
 }
 
+/// Limits, either of which may be infinite on its own side.
 pub fn ordered(field: &'static str, (low, high): (f32, f32)) -> Checked<(f32, f32)> {
-    if signed(field, low)? > signed(field, high)? {
+    for (limit, open) in [(low, f32::NEG_INFINITY), (high, f32::INFINITY)] {
+        if limit != open {
+            signed(field, limit)?;
+        }
+    }
+    if low > high {
         let cause = format_args!("`{field}` must be (low, high), but {low} is above {high}");
         return Err(Fault::of(field, cause));
     }

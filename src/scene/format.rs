@@ -1,7 +1,8 @@
 //! A scene file's contents, as written and not yet checked.
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use crate::{CoefficientCombine, Integrator};
 
@@ -11,15 +12,28 @@ pub const VERSION: u32 = 1;
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
+    #[serde(deserialize_with = "bare_or_some")]
     pub version: u32,
+    #[serde(deserialize_with = "bare_or_some")]
     pub gravity: Vec3,
+    #[serde(deserialize_with = "bare_or_some")]
     pub steps_per_second: f32,
+    #[serde(deserialize_with = "bare_or_some")]
     pub sleeping: bool,
+    #[serde(deserialize_with = "bare_or_some")]
     pub integrator: Integrator,
+    #[serde(deserialize_with = "bare_or_some")]
     pub bodies: Vec<Body>,
+    #[serde(deserialize_with = "bare_or_some")]
     pub ragdolls: Vec<Ragdoll>,
+    #[serde(deserialize_with = "bare_or_some")]
     pub joints: Vec<Joint>,
+    #[serde(deserialize_with = "bare_or_some")]
     pub ropes: Vec<Rope>,
+}
+
+fn bare_or_some<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
+    Option::deserialize(from)?.ok_or_else(|| Error::custom("give a value, or leave the field out"))
 }
 
 impl Default for Scene {
@@ -43,7 +57,8 @@ impl Default for Scene {
 pub struct Body {
     pub name: Option<String>,
     pub kind: Option<Kind>,
-    pub shape: Shape,
+    pub shape: Option<Shape>,
+    pub colliders: Option<Vec<Body>>,
     pub position: Option<Vec3>,
     pub rotation: Option<Rotation>,
     pub linear_velocity: Option<Vec3>,
@@ -67,6 +82,9 @@ pub struct Body {
     pub linear_damping: Option<f32>,
     pub angular_damping: Option<f32>,
     pub gravity_scale: Option<f32>,
+    pub force: Option<Vec3>,
+    pub torque: Option<Vec3>,
+    pub can_sleep: Option<bool>,
     pub integrator: Option<Integrator>,
     #[serde(alias = "colour")]
     pub color: Option<String>,
@@ -144,6 +162,7 @@ pub enum Rotation {
 pub struct Path {
     pub offset: Vec3,
     pub period: f32,
+    pub elapsed: Option<f32>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -196,6 +215,10 @@ pub struct Winch {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it lives only until it is checked"
+)]
 pub enum Joint {
     Distance {
         a: String,
@@ -212,11 +235,16 @@ pub enum Joint {
     Spherical {
         a: String,
         b: String,
-        anchor: Vec3,
+        anchor: Option<Vec3>,
+        frame_a: Option<Frame>,
+        frame_b: Option<Frame>,
         axis: Option<Vec3>,
         swing_degrees: Option<f32>,
         twist_degrees: Option<(f32, f32)>,
         friction_torque: Option<f32>,
+        twist: Option<Turn>,
+        swing_y: Option<Turn>,
+        swing_z: Option<Turn>,
         spring: Option<Spring>,
         collide: Option<bool>,
         break_force: Option<f32>,
@@ -225,7 +253,9 @@ pub enum Joint {
     Revolute {
         a: String,
         b: String,
-        anchor: Vec3,
+        anchor: Option<Vec3>,
+        frame_a: Option<Frame>,
+        frame_b: Option<Frame>,
         axis: Vec3,
         limits_degrees: Option<(f32, f32)>,
         motor: Option<AngularMotor>,
@@ -237,7 +267,9 @@ pub enum Joint {
     Prismatic {
         a: String,
         b: String,
-        anchor: Vec3,
+        anchor: Option<Vec3>,
+        frame_a: Option<Frame>,
+        frame_b: Option<Frame>,
         axis: Vec3,
         limits: Option<(f32, f32)>,
         motor: Option<LinearMotor>,
@@ -249,12 +281,29 @@ pub enum Joint {
     Fixed {
         a: String,
         b: String,
-        anchor: Vec3,
+        anchor: Option<Vec3>,
+        frame_a: Option<Frame>,
+        frame_b: Option<Frame>,
         spring: Option<Spring>,
         collide: Option<bool>,
         break_force: Option<f32>,
         break_torque: Option<f32>,
     },
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Frame {
+    pub position: Option<Vec3>,
+    pub rotation: Option<Rotation>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Turn {
+    pub limits_degrees: Option<(f32, f32)>,
+    pub motor: Option<AngularMotor>,
+    pub spring: Option<AngularSpring>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -7,7 +7,8 @@ use super::fault::{
     Checked, Fault, direction, inside, not_negative, optional, ordered, point, positive, signed,
     strength, within,
 };
-use super::format::{self, AngularMotor, AngularSpring, LinearMotor, LinearSpring, Spring};
+use super::format::{self, AngularMotor, AngularSpring, LinearMotor, LinearSpring, Spring, Turn};
+use super::shape::pose;
 use crate::gameplay::ragdoll::Articulation;
 use crate::math::{Pose, Vec3};
 use crate::{
@@ -15,14 +16,15 @@ use crate::{
     JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
 };
 
-const DEFAULT_DAMPING_RATIO: f32 = 0.5;
+pub const DEFAULT_DAMPING_RATIO: f32 = 0.5;
 
 /// A checked joint.
 #[derive(Clone, Debug)]
 pub struct Joint {
     /// Indices of the scene's bodies.
     bodies: [usize; 2],
-    /// Both have the scene's axes, so the file's pose is zero and its axes can be used as written.
+    /// Unless the file gives them, both have the scene's axes: then its pose is zero, and its axes
+    /// can be used as written.
     frames: [JointFrame; 2],
     collide: bool,
     break_force: Option<f32>,
@@ -47,6 +49,8 @@ struct Socket {
     twist: Option<(f32, f32)>,
     friction: Option<f32>,
     spring: Option<JointSpring>,
+    /// The twist and the two swings. What they give counts before the fields above.
+    turns: [JointFreedom; 3],
 }
 
 impl Joint {
@@ -96,18 +100,9 @@ impl Joint {
         if a == b {
             return Err(Fault::of("b", format!("{b:?} cannot be joined to itself")));
         }
-        let anchors = match *joint {
-            Distance {
-                anchor_a, anchor_b, ..
-            } => [point("anchor_a", anchor_a)?, point("anchor_b", anchor_b)?],
-            Spherical { anchor, .. }
-            | Revolute { anchor, .. }
-            | Prismatic { anchor, .. }
-            | Fixed { anchor, .. } => [point("anchor", anchor)?; 2],
-        };
         Ok(Self {
             bodies: indices,
-            frames: [0, 1].map(|side| frame(bodies.list[indices[side]].pose, anchors[side])),
+            frames: frames(joint, indices.map(|index| bodies.list[index].pose))?,
             collide: collide.unwrap_or(false),
             break_force: optional("break_force", *break_force, strength)?,
             break_torque: optional("break_torque", *break_torque, strength)?,
@@ -166,9 +161,82 @@ impl Socket {
         let joint = self
             .friction
             .map_or(joint, |torque| joint.with_friction(torque));
-        self.spring
-            .map_or(joint, |spring| joint.with_spring(spring))
+        let mut joint = self
+            .spring
+            .map_or(joint, |spring| joint.with_spring(spring));
+        let [swing_y, swing_z] = &mut joint.swing;
+        for (turn, own) in [&mut joint.twist, swing_y, swing_z]
+            .into_iter()
+            .zip(self.turns)
+        {
+            turn.limits = own.limits.or(turn.limits);
+            turn.motor = own.motor.or(turn.motor);
+            turn.spring = own.spring.or(turn.spring);
+        }
+        joint
     }
+}
+
+fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 2]> {
+    use format::Joint::*;
+    let (anchor, frame_a, frame_b) = match *joint {
+        Distance {
+            anchor_a, anchor_b, ..
+        } => {
+            return Ok([
+                frame(a, point("anchor_a", anchor_a)?),
+                frame(b, point("anchor_b", anchor_b)?),
+            ]);
+        }
+        Spherical {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | Revolute {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | Prismatic {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | Fixed {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        } => (anchor, frame_a, frame_b),
+    };
+    let anchor = optional("anchor", anchor, point)?;
+    match (
+        anchor,
+        inside("frame_a", frame_a, own_frame)?,
+        inside("frame_b", frame_b, own_frame)?,
+    ) {
+        (Some(anchor), None, None) => Ok([frame(a, anchor), frame(b, anchor)]),
+        (Some(_), ..) => Err(Fault::of(
+            "anchor",
+            "give `anchor` or the two frames, not both",
+        )),
+        (None, Some(a), Some(b)) => Ok([a, b]),
+        (None, None, None) => Err(Fault::missing("anchor")),
+        (None, None, _) => Err(Fault::missing("frame_a")),
+        (None, _, None) => Err(Fault::missing("frame_b")),
+    }
+}
+
+fn own_frame(given: format::Frame) -> Checked<JointFrame> {
+    let pose = pose(given.position, given.rotation)?;
+    Ok(JointFrame {
+        anchor: JointAnchor::Local(pose.position),
+        basis: JointBasis::Local(pose.rotation.into()),
+    })
 }
 
 fn frame(body: Pose, anchor: Vec3) -> JointFrame {
@@ -199,6 +267,9 @@ fn kind(joint: &format::Joint) -> Checked<Kind> {
             swing_degrees,
             twist_degrees,
             friction_torque,
+            twist: own_twist,
+            swing_y,
+            swing_z,
             spring,
             ..
         } => {
@@ -208,6 +279,11 @@ fn kind(joint: &format::Joint) -> Checked<Kind> {
                 twist: optional("twist_degrees", twist_degrees, twist)?,
                 friction: optional("friction_torque", friction_torque, strength)?,
                 spring: inside("spring", spring, plain_spring)?,
+                turns: [
+                    turn("twist", own_twist)?,
+                    turn("swing_y", swing_y)?,
+                    turn("swing_z", swing_z)?,
+                ],
             };
             Kind::Spherical(
                 optional("axis", axis, direction)?.unwrap_or(Vec3::Y),
@@ -332,6 +408,11 @@ fn angular(
             },
         )?,
     })
+}
+
+fn turn(field: &'static str, turn: Option<Turn>) -> Checked<JointFreedom> {
+    let freedom = |it: Turn| angular(it.limits_degrees, it.motor, it.spring);
+    Ok(inside(field, turn, freedom)?.unwrap_or_default())
 }
 
 fn plain_spring(spring: Spring) -> Checked<JointSpring> {

@@ -5,14 +5,11 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::fault::Key;
+use super::parse::options;
 
 /// Where the value starts; or, if the text leaves it out, the nearest value around it.
 pub fn locate(text: &str, keys: &[Key]) -> (usize, usize) {
-    let search = |depth| {
-        ron::Options::default()
-            .from_str_seed(text, Search(&keys[..depth]))
-            .err()
-    };
+    let search = |depth| options().from_str_seed(text, Search(&keys[..depth])).err();
     let found = (0..=keys.len()).rev().find_map(search);
     found.map_or((1, 1), |stop| (stop.span.end.line, stop.span.end.col))
 }

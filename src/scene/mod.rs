@@ -25,10 +25,11 @@
 //! # Ok::<(), bevy_impetus::scene::SceneError>(())
 //! ```
 //!
-//! The format is described in `docs/scene-format.md`.
+//! [`SavedScene`] writes one. The format is described in `docs/scene-format.md`.
 
 mod asset;
 mod body;
+mod collider;
 mod error;
 mod fault;
 mod format;
@@ -38,6 +39,7 @@ mod parse;
 mod physics_scene;
 mod ragdoll;
 mod rope;
+mod save;
 mod shape;
 mod shuttle;
 mod spawn;
@@ -47,6 +49,7 @@ pub use asset::{PhysicsSceneRoot, UseSceneSettings};
 pub use body::BodyColor;
 pub use error::{ReadSceneError, SceneError};
 pub use physics_scene::PhysicsScene;
+pub use save::{SaveSceneError, SavedScene};
 pub use spawn::SpawnedScene;
 
 pub(crate) use asset::SceneAssetPlugin;

@@ -42,16 +42,26 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, 
 }
 
 fn undecodable(before: &str, encoding: &str) -> SceneError {
-    let line = 1 + before.matches('\n').count();
-    let column = 1 + before
-        .chars()
-        .rev()
-        .take_while(|&character| character != '\n')
-        .count();
-    SceneError::new(
-        (line, column),
-        format!("this is not {encoding} text; save the file as UTF-8"),
+    let cause = format!("this is not {encoding} text; save the file as UTF-8");
+    SceneError::new(place_after(&tidy(before)), cause)
+}
+
+fn place_after(before: &str) -> (usize, usize) {
+    let last_line = before.rsplit('\n').next().unwrap_or_default();
+    (
+        1 + before.matches('\n').count(),
+        1 + last_line.chars().count(),
     )
+}
+
+/// Takes off a byte-order mark, and ends each line with a line feed, as RON's comments need.
+pub fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
 }
 
 pub fn parse(text: &str) -> Result<Scene, SceneError> {
@@ -67,6 +77,10 @@ pub fn parse(text: &str) -> Result<Scene, SceneError> {
         ));
     }
     let scene = read::<Scene>(text);
+    if let (Err(_), Some(index)) = (&scene, text.find("\u{1b}[")) {
+        let cause = "this is a terminal's colour code; save the text without colours";
+        return Err(SceneError::new(place_after(&text[..index]), cause));
+    }
     // A newer file may well fail to parse, and its version is then the cause to give.
     let version = match &scene {
         Ok(scene) => scene.version,
@@ -85,12 +99,17 @@ pub fn parse(text: &str) -> Result<Scene, SceneError> {
     ))
 }
 
+/// RON's own limit on nesting is too low for the deepest compounds that a collider may have.
+pub fn options() -> ron::Options {
+    ron::Options::default().with_recursion_limit(256)
+}
+
 /// Reads a struct whatever name, if any, stands before its bracket.
 fn read<T: DeserializeOwned>(text: &str) -> Result<T, SpannedError> {
-    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+    let options = options().with_default_extension(Extensions::IMPLICIT_SOME);
     let ahead = ron::Deserializer::from_str(text)?.remainder();
     let name_length = ahead
-        .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .find(|c: char| !c.is_alphanumeric() && c != '_')
         .unwrap_or(0);
     if name_length == 0 || !ahead[name_length..].trim_start().starts_with('(') {
         return options.from_str(text);
@@ -98,7 +117,10 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T, SpannedError> {
     // Spaces in the name's place keep every column as it was.
     let start = text.len() - ahead.len();
     let mut unnamed = text.to_owned();
-    unnamed.replace_range(start..start + name_length, &" ".repeat(name_length));
+    unnamed.replace_range(
+        start..start + name_length,
+        &" ".repeat(ahead[..name_length].chars().count()),
+    );
     options.from_str(&unnamed)
 }
 
@@ -124,6 +146,7 @@ fn explain(SpannedError { code, span }: SpannedError) -> SceneError {
         ron::Error::MissingStructField { field, .. } => {
             SceneError::new(end, format!("`{field}` is missing"))
         }
+        ron::Error::ExpectedBoolean => SceneError::new(end, "expected `true` or `false`"),
         ron::Error::ExpectedFloat => SceneError::new(end, "expected a number"),
         ron::Error::ExceededRecursionLimit => SceneError::new(end, "this is nested too deeply"),
         other => {

@@ -59,6 +59,11 @@ impl PhysicsScene {
         self.joints.len()
     }
 
+    /// How many segments each of its ropes starts with.
+    pub fn rope_segments(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.ropes.iter().map(SceneRope::segment_count)
+    }
+
     pub(super) fn from_file_contents(path: &Path, bytes: &[u8]) -> Result<Self, ReadSceneError> {
         if bytes.len() as u64 > MAX_FILE_SIZE {
             let cause = format!("a scene file may hold at most {} MiB", MAX_FILE_SIZE >> 20);
@@ -95,7 +100,7 @@ impl FromStr for PhysicsScene {
     type Err = SceneError;
 
     fn from_str(text: &str) -> Result<Self, SceneError> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &*parse::tidy(text);
         let checked = Self::check(&parse::parse(text)?);
         checked.map_err(|fault| SceneError::new(locate(text, &fault.keys), fault.cause))
     }

@@ -34,7 +34,7 @@ pub fn add(entry: &format::Ragdoll, bodies: &mut Bodies) -> Checked<Vec<Joint>> 
         let position = point("position", place * bone.origin)?;
         let parent = bone.joint.filter(|_| entry.nested == Some(true));
         let body = Body {
-            collider: bone.collider,
+            collider: Some(bone.collider),
             pose: Pose { position, ..place },
             parent: parent.map(|joint| index(joint.parent)),
             linear_velocity: velocity.unwrap_or_default(),

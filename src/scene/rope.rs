@@ -26,7 +26,7 @@ pub fn check_all(entries: &[format::Rope], bodies: &Bodies) -> Checked<Vec<Scene
     let mut body_count = bodies.list.len();
     each("ropes", entries, |entry| {
         let checked = SceneRope::check(entry, bodies)?;
-        body_count += checked.rope.segments as usize;
+        body_count += checked.segment_count();
         if body_count > MAX_BODIES {
             return Err(Fault::of("segments", too_many()));
         }
@@ -58,6 +58,10 @@ impl SceneRope {
             })?,
             color: optional("color", entry.color.as_deref(), color)?,
         })
+    }
+
+    pub fn segment_count(&self) -> usize {
+        self.rope.segments as usize
     }
 
     /// Gives the rope's root, given the scene's and the entities of its bodies.

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::fault::{Checked, Fault, Key, each, optional, point, signed};
+use super::fault::{Checked, Fault, Key, each, number, optional, point, signed};
 use super::format::{Part, Rotation, Shape};
+use crate::ecs::gate;
 use crate::math::{Pose, Rot, Vec3};
 use crate::{Collider, ColliderShape, ShapeError};
 
@@ -12,8 +13,15 @@ use crate::{Collider, ColliderShape, ShapeError};
 pub struct Colliders(HashMap<String, Collider>);
 
 impl Colliders {
-    /// The collider for a body's `shape` field.
-    pub fn get(&mut self, shape: &Shape) -> Checked<Collider> {
+    /// The collider for a `shape` field, if it can be of this density.
+    pub fn weighing(&mut self, shape: &Shape, density: Option<f32>) -> Checked<Collider> {
+        let collider = self.get(shape)?;
+        let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);
+        number(gate::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
+        Ok(collider)
+    }
+
+    fn get(&mut self, shape: &Shape) -> Checked<Collider> {
         let key = format!("{shape:?}");
         if let Some(collider) = self.0.get(&key) {
             return Ok(collider.clone());

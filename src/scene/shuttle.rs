@@ -15,9 +15,16 @@ pub struct Shuttle {
     /// In seconds.
     pub period: f32,
     pub first_step: u64,
+    /// How many seconds along its path it was then.
+    pub head_start: f32,
 }
 
 impl Shuttle {
+    /// How long it has been on its way after so many steps of this length.
+    pub fn time(&self, steps: u64, step: f64) -> f64 {
+        steps.saturating_sub(self.first_step) as f64 * step + f64::from(self.head_start)
+    }
+
     /// The share of `offset` that the body has covered, `time` seconds after it set out.
     fn progress(&self, time: f64) -> f64 {
         0.5 - 0.5 * libm::cos(TAU * time / f64::from(self.period))
@@ -36,7 +43,7 @@ pub fn drive_shuttles(
         return;
     }
     for (shuttle, mut velocity) in shuttles.iter_mut() {
-        let time = physics.steps().saturating_sub(shuttle.first_step) as f64 * step;
+        let time = shuttle.time(physics.steps(), step);
         let rate = (shuttle.progress(time + step) - shuttle.progress(time)) / step;
         velocity.set_if_neq(LinearVelocity(shuttle.offset * rate as f32));
     }

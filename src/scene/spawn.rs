@@ -8,8 +8,8 @@ use super::shuttle::Shuttle;
 use super::surface::Surface;
 use crate::math::{Pose, Rot};
 use crate::{
-    AngularVelocity, CollisionEventsEnabled, Gravity, LinearVelocity, PhysicsSettings,
-    PhysicsWorld, Sensor,
+    AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, Gravity,
+    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor,
 };
 
 /// The entities that a scene was spawned as. It is put on their root.
@@ -99,15 +99,16 @@ fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), tu
         offset: turn * path.offset,
         period: path.period,
         first_step,
+        head_start: path.elapsed.unwrap_or(0.0),
     });
     let mut entity = world.spawn((
         body.kind,
-        body.collider.clone(),
-        Transform::from_translation(pose.position).with_rotation(pose.rotation.into()),
+        transform(pose),
         LinearVelocity(turn * body.linear_velocity),
         AngularVelocity(turn * body.angular_velocity),
         ChildOf(parent),
     ));
+    insert_some(&mut entity, body.collider.clone());
     insert_some(&mut entity, body.name.clone());
     insert_some(&mut entity, body.density);
     insert_some(&mut entity, body.mass);
@@ -115,11 +116,27 @@ fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), tu
     insert_some(&mut entity, body.linear_damping);
     insert_some(&mut entity, body.angular_damping);
     insert_some(&mut entity, body.gravity_scale);
+    insert_some(&mut entity, body.force.map(|it| ConstantForce(turn * it.0)));
+    insert_some(
+        &mut entity,
+        body.torque.map(|it| ConstantTorque(turn * it.0)),
+    );
+    insert_some(&mut entity, body.sleepless);
     insert_some(&mut entity, body.integrator);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
     insert_surface(&mut entity, &body.surface);
-    entity.id()
+    let id = entity.id();
+    for child in &body.children {
+        let mut entity = world.spawn((child.collider.clone(), transform(child.pose), ChildOf(id)));
+        insert_some(&mut entity, child.density);
+        insert_surface(&mut entity, &child.surface);
+    }
+    id
+}
+
+fn transform(pose: Pose) -> Transform {
+    Transform::from_translation(pose.position).with_rotation(pose.rotation.into())
 }
 
 fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {

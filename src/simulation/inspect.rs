@@ -6,7 +6,7 @@ use super::manifolds::has_corners;
 pub use super::manifolds::{ManifoldKey, ManifoldView, PointView, Source};
 use super::solver::Outcome;
 use super::state::Contact;
-use super::{BodyId, BroadPhaseMethod, Filter, JointDef, JointId, Material, PartId, Simulation};
+use super::{BodyId, BroadPhaseMethod, Filter, JointId, Material, PartId, Simulation};
 use crate::geometry::{Convex, Obstacle, TriangleMesh, contact_face};
 use crate::math::{Aabb, Pose, Vec3};
 
@@ -29,10 +29,6 @@ pub struct PartView<'a> {
 }
 
 impl Simulation {
-    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.state.live_bodies.iter()
-    }
-
     pub fn parts(&self) -> impl Iterator<Item = PartId> {
         self.state.live_parts.iter()
     }
@@ -66,16 +62,8 @@ impl Simulation {
         parts.fold(0.0, f32::max)
     }
 
-    pub fn joints(&self) -> impl Iterator<Item = JointId> {
-        self.state.live_joints.iter()
-    }
-
     pub fn joints_of(&self, body: BodyId) -> impl Iterator<Item = JointId> {
         self.state.joints_of_body.of(body)
-    }
-
-    pub fn joint(&self, id: JointId) -> &JointDef {
-        self.state.joint(id)
     }
 
     /// The first body on a ray with a unit direction, and its distance. A part that the ray starts

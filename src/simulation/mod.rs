@@ -222,6 +222,23 @@ impl Simulation {
         &self.scratch.broken
     }
 
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.state.live_bodies.iter()
+    }
+
+    pub fn joints(&self) -> impl Iterator<Item = JointId> {
+        self.state.live_joints.iter()
+    }
+
+    pub fn joint(&self, id: JointId) -> &JointDef {
+        self.state.joint(id)
+    }
+
+    pub fn colliders_of(&self, body: BodyId) -> impl Iterator<Item = &ColliderDef> {
+        let ids = self.state.colliders_of_body.of(body);
+        ids.filter_map(|id| self.state.colliders[id].as_ref())
+    }
+
     pub fn counts(&self) -> Counts {
         Counts {
             bodies: self.state.live_bodies.len(),

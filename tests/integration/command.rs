@@ -239,3 +239,25 @@ fn recorded_runs_are_compared() {
     }
     assert_eq!(call(&["check", "faster.ron"]).0, 0);
 }
+
+#[test]
+fn ropes_are_counted_and_their_segments_listed() {
+    let folder = folder();
+    let rope = "(name: \"line\", anchor_a: (0, 0, 0), anchor_b: (0, -7, 0), segments: 3)";
+    let path = folder.path().join("rope.ron");
+    std::fs::write(&path, format!("(ropes: [{rope}])")).unwrap();
+    let checked = command(&folder, &["check", "rope.ron"]).output().unwrap();
+    let expected = "rope.ron: ok, 0 bodies, 0 joints and 1 rope of 3 segments\n";
+    assert_eq!(text(&checked.stdout), expected);
+    let (frames, _) = run_json(path.to_str().unwrap(), &["--steps", "0"]);
+    let rope = &frames[0]["ropes"][0];
+    assert_eq!(
+        (&rope["name"], &rope["length"]),
+        (&json!("line"), &json!(7.0))
+    );
+    // After a lead of half a segment.
+    for (index, height) in [-2.0, -4.0, -6.0].into_iter().enumerate() {
+        let middle = rope["segments"][index]["position"][1].as_f64().unwrap();
+        assert_close(middle as f32, height, 1e-4);
+    }
+}

@@ -7,6 +7,7 @@ mod breaking;
 mod command;
 mod contacts;
 mod control;
+mod damage;
 #[cfg(feature = "inspector")]
 mod debugger;
 mod edit_order;
@@ -33,6 +34,7 @@ mod scale;
 mod scene_assets;
 mod scene_errors;
 mod scene_format;
+mod scene_saving;
 mod snapshots;
 mod support;
 mod truth;

@@ -21,7 +21,7 @@ struct Game {
     folder: TempDir,
 }
 
-fn asset_plugin(folder: &TempDir) -> AssetPlugin {
+pub fn asset_plugin(folder: &TempDir) -> AssetPlugin {
     let file_path = folder.path().to_str().unwrap().to_owned();
     AssetPlugin {
         file_path,

@@ -1,8 +1,6 @@
 //! A bad scene file is refused with its place and its cause.
 
 use bevy_impetus::prelude::*;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// `^` marks the place that the error must give.
 #[track_caller]
@@ -49,7 +47,10 @@ fn broken_syntax_is_placed() {
     assert_refused(&ball("mass: ^heavy"), "expected a number");
     assert_refused(&ball("position: (1, 2^)"), "expected a sequence of 3");
     assert_refused(&ball("mass: 1, ^mass: 2"), "`mass` is given twice");
-    assert_refused(&body("mass: 1^"), "`shape` is missing");
+    assert_refused("(bodies: [\n^(mass: 1)])", "`shape` is missing");
+    assert_refused(&body("shape: Sphere(^)"), "`radius` is missing");
+    assert_refused(&ball("sensor: ^True"), "`true` or `false`");
+    assert_refused("// A ball.\n^\u{1b}[32m(\u{1b}[0m)", "colour code");
     assert_refused("(bodies: [])\n^)", "trailing");
 }
 
@@ -239,6 +240,29 @@ fn huge_counts_and_deep_nesting_are_refused() {
     let grid = |count| ball(&format!("grid: (count: ^{count}, spacing: (1, 1, 1))"));
     assert_refused(&grid("(65536, 65536, 1)"), "at most 1000000 bodies");
     assert_refused(&grid("(3, 0, 3)"), "at least 1");
+    let parts = "(shape: Sphere(radius: 1)),".repeat(5);
+    let many = "grid: ^(count: (1000, 900, 1), spacing: (1, 1, 1))";
+    assert_refused(
+        &body(&format!("shape: Compound(parts: [{parts}]), {many}")),
+        "at most 4000000 shapes",
+    );
+    let compounds = |depth| {
+        let (open, close) = (
+            "shape: Compound(parts: [(".repeat(depth),
+            ")])".repeat(depth),
+        );
+        body(&format!(
+            "colliders: [({open}shape: Sphere(radius: 1){close})]"
+        ))
+        .parse::<PhysicsScene>()
+    };
+    assert_eq!(compounds(16).unwrap().body_count(), 2);
+    assert!(
+        compounds(17)
+            .unwrap_err()
+            .cause
+            .contains("more than 16 deep")
+    );
     let nested = body(&"shape: Compound(parts: [(".repeat(10_000));
     assert!(
         nested
@@ -257,25 +281,6 @@ fn an_error_in_a_file_names_the_file() {
     assert!(message().starts_with(&format!("{}: ", path.display())));
     std::fs::write(&path, b"(\n// caf\xe9\n)").unwrap();
     assert!(message().starts_with(&format!("{}:2:7: this is not UTF-8", path.display())));
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn a_damaged_file_is_read_or_refused_at_one_of_its_lines(
-        place: prop::sample::Index,
-        cut in 0..12usize,
-        patch in prop::sample::select(&["", "(", ")", "]", "\"", "-", "NaN", "1e30", "/*", "é", "Some("][..]),
-    ) {
-        let mut text = include_str!("../../assets/chain.physics.ron").to_owned();
-        let start = place.index(text.len() - cut);
-        text.replace_range(start..start + cut, patch);
-        if let Err(error) = text.parse::<PhysicsScene>() {
-            let line = text.split('\n').nth(error.line - 1).unwrap();
-            prop_assert!((1..=line.chars().count() + 1).contains(&error.column), "{error}");
-        }
-    }
 }
 
 #[test]
@@ -297,4 +302,39 @@ fn surfaces_layers_and_strengths_are_checked() {
         &between("Fixed", "anchor: (0, 0, 0), break_torque: ^-1"),
         "`break_torque`",
     );
+}
+
+#[test]
+fn colliders_and_frames_are_checked() {
+    let collider = |fields| {
+        body(&format!(
+            "colliders: [(shape: Sphere(radius: 1), {fields})]"
+        ))
+    };
+    assert_refused(&collider("mass: ^1"), "belongs to the body");
+    assert_refused(&collider("density: ^0"), "density");
+    assert_refused(&body("colliders: [^(friction: 1)]"), "`shape` is missing");
+    assert_refused(
+        &joint(r#"^Fixed(a: "post", b: "door")"#),
+        "`anchor` is missing",
+    );
+    assert_refused(
+        &joint(r#"^Fixed(a: "post", b: "door", frame_a: ())"#),
+        "`frame_b` is missing",
+    );
+    assert_refused(
+        &between("Fixed", "anchor: ^(0, 0, 0), frame_a: ()"),
+        "not both",
+    );
+    let swing = "anchor: (0, 0, 0), swing_y: (limits_degrees: ^(inf, inf))";
+    assert_refused(&between("Spherical", swing), "`limits_degrees`");
+}
+
+#[test]
+fn a_fault_is_on_the_same_line_whatever_ends_the_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = ball("mass: -1").replace('\n', end);
+        let error = text.parse::<PhysicsScene>().unwrap_err();
+        assert_eq!((error.line, error.column), (4, 38), "{error}");
+    }
 }

@@ -268,7 +268,12 @@ fn a_file_reads_the_same_however_it_was_saved_or_spelt() {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let marked = format!("\u{feff}{clean}");
-    let variants: [Vec<u8>; 9] = [
+    let variants: [Vec<u8>; 12] = [
+        format!("// A ball.\n{clean}").replace('\n', "\r").into(),
+        format!("Сцена{clean}").into(),
+        clean
+            .replace("bodies", "steps_per_second: Some(60), bodies")
+            .into(),
         marked.clone().into(),
         clean.replace('\n', "\r\n").into(),
         utf16(&marked, u16::to_le_bytes),

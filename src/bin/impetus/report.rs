@@ -55,6 +55,15 @@ fn ms(time: Duration) -> f64 {
 struct Frame<'a> {
     step: u64,
     bodies: Vec<BodyState<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ropes: Vec<RopeState<'a>>,
+}
+
+#[derive(Serialize)]
+struct RopeState<'a> {
+    name: Option<&'a str>,
+    length: f32,
+    segments: Vec<BodyState<'a>>,
 }
 
 #[derive(Serialize)]
@@ -67,30 +76,40 @@ struct BodyState<'a> {
     sleeping: bool,
 }
 
-pub fn json_frame(
-    out: &mut impl Write,
-    step: u64,
-    world: &World,
-    bodies: &[Entity],
-) -> io::Result<()> {
-    let bodies = bodies
-        .iter()
-        .map(|&body| world.entity(body))
-        .map(|body| BodyState {
+impl<'a> BodyState<'a> {
+    fn of(body: EntityRef<'a>) -> Self {
+        Self {
             name: body.get().map(Name::as_str),
             position: body.get().map(|Position(position)| *position),
             rotation: body.get().map(|Rotation(rotation)| *rotation),
             linear_velocity: body.get().map(|LinearVelocity(velocity)| *velocity),
             angular_velocity: body.get().map(|AngularVelocity(velocity)| *velocity),
             sleeping: body.contains::<Sleeping>(),
-        });
-    serde_json::to_writer(
-        &mut *out,
-        &Frame {
-            step,
-            bodies: bodies.collect(),
-        },
-    )?;
+        }
+    }
+}
+
+pub fn json_frame(
+    out: &mut impl Write,
+    step: u64,
+    world: &World,
+    scene: &SpawnedScene,
+) -> io::Result<()> {
+    let state = |body: Entity| BodyState::of(world.entity(body));
+    let rope = |&root: &Entity| {
+        let rope = world.get::<SpawnedRope>(root)?;
+        Some(RopeState {
+            name: world.get(root).map(Name::as_str),
+            length: rope.length(),
+            segments: rope.segments().map(state).collect(),
+        })
+    };
+    let frame = Frame {
+        step,
+        bodies: scene.bodies.iter().copied().map(state).collect(),
+        ropes: scene.ropes.iter().filter_map(rope).collect(),
+    };
+    serde_json::to_writer(&mut *out, &frame)?;
     writeln!(out)?;
     out.flush()
 }
@@ -155,10 +174,15 @@ pub fn plain_summary(out: &mut impl Write, timings: &Timings, world: &World) -> 
 pub fn contents(scene: &PhysicsScene) -> String {
     let count = |n, one, many| format!("{n} {}", if n == 1 { one } else { many });
     let bodies = count(scene.body_count(), "body", "bodies");
-    format!(
-        "{bodies} and {}",
-        count(scene.joint_count(), "joint", "joints")
-    )
+    let joints = count(scene.joint_count(), "joint", "joints");
+    let segments = count(scene.rope_segments().sum(), "segment", "segments");
+    match scene.rope_segments().len() {
+        0 => format!("{bodies} and {joints}"),
+        ropes => format!(
+            "{bodies}, {joints} and {} of {segments}",
+            count(ropes, "rope", "ropes")
+        ),
+    }
 }
 
 /// The frames that can be gone back to and their bytes, if any are recorded.

@@ -66,7 +66,7 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
     let mut app = headless_app(flags);
     let root = app.world_mut().spawn_empty().id();
     scene.apply_settings(app.world_mut());
-    let bodies = scene.spawn(app.world_mut(), root).bodies;
+    let spawned = scene.spawn(app.world_mut(), root);
     sync_physics(app.world_mut());
     let mut errors = MessageCursor::<PhysicsError>::default();
     let is_fatal = |error: &&PhysicsError| !error.problem.is_warning();
@@ -93,7 +93,7 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
         if flags.json
             && (step == flags.steps || step.is_multiple_of(flags.every.unwrap_or(u64::MAX)))
         {
-            report::json_frame(&mut out, step, app.world(), &bodies)?;
+            report::json_frame(&mut out, step, app.world(), &spawned)?;
         }
     }
     progress.finish_and_clear();

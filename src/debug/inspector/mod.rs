@@ -106,6 +106,7 @@ impl Plugin for PhysicsInspectorPlugin {
             .init_resource::<monitor::Monitor>()
             .init_resource::<mouse::Mouse>()
             .init_resource::<panels::Panels>()
+            .init_resource::<panels::scene_file::Saving>()
             .init_resource::<pointer::Pointer>()
             .add_message::<KeyboardInput>()
             .add_message::<WindowEvent>()

@@ -1,11 +1,11 @@
 //! Recordings on disk.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::PhysicsRecording;
+use crate::ecs::write_atomically;
 use crate::simulation::archive::{DecodeError, Kind};
 
 /// Why a recording could not be read or written.
@@ -74,21 +74,4 @@ fn read_start(path: &Path) -> io::Result<(File, Vec<u8>)> {
     let (file, mut start) = (File::open(path)?, Vec::new());
     (&file).take(Kind::MARK_BYTES).read_to_end(&mut start)?;
     Ok((file, start))
-}
-
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    static DRAFTS: AtomicU32 = AtomicU32::new(0);
-
-    // Renaming would put a plain file in the place of a device or a pipe.
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    let (process, number) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
-    let draft = path.with_added_extension(format!("{process}-{number}.part"));
-    let written = File::create(&draft).and_then(|mut file| {
-        file.write_all(bytes)?;
-        file.sync_all()
-    });
-    let renamed = written.and_then(|()| fs::rename(&draft, path));
-    renamed.inspect_err(|_| _ = fs::remove_file(&draft))
 }

@@ -160,7 +160,7 @@ impl State {
             .flat_map(|part| self.pairs_of_part.of(part))
     }
 
-    pub(super) fn has_joints(&self, id: BodyId) -> bool {
+    pub fn has_joints(&self, id: BodyId) -> bool {
         self.joints_of_body.first(id).is_some()
     }
 

@@ -22,13 +22,12 @@ const BLUE: Srgba = Srgba::rgb(0.0, 0.3, 1.0);
 
 /// The camera is 10 m along +Z and 3 m up, and looks at (0, 0.5, 0).
 fn rig<M>(debugger: impl bevy::app::Plugins<M>) -> Rig {
+    rig_with_assets(default(), debugger)
+}
+
+fn rig_with_assets<M>(assets: AssetPlugin, debugger: impl bevy::app::Plugins<M>) -> Rig {
     let gizmo_assets = |app: &mut App| _ = app.init_asset::<GizmoAsset>();
-    let bevy = (
-        AssetPlugin::default(),
-        TransformPlugin,
-        InputPlugin,
-        gizmo_assets,
-    );
+    let bevy = (assets, TransformPlugin, InputPlugin, gizmo_assets);
     let mut rig = Rig::with_plugins((bevy, PhysicsPlugins::default(), debugger));
     rig.spawn((Window::default(), PrimaryWindow));
     let eye = at(0.0, 3.0, 10.0).looking_at(0.5 * Vec3::Y, Vec3::Y);

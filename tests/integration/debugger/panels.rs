@@ -10,6 +10,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::WINDOW;
+use crate::scene_assets::asset_plugin;
 use crate::support::{DT, G, Rig, assert_close, assert_near, at};
 
 type Screen = Harness<'static, Rig>;
@@ -506,4 +507,51 @@ fn what_sets_a_body_apart_is_pointed_out() {
     screen.state_mut().insert(cube, unusual);
     screen.run_steps(3);
     assert!(notes.iter().all(|note| shows(&screen, note)));
+}
+
+#[test]
+fn the_frame_is_saved_as_a_scene_and_a_failure_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut screen, _) = paused_on_the_crate();
+    click(&mut screen, "History");
+    for (file, outcome) in [("no folder/a.ron", "Not saved"), ("a.ron", "Saved as")] {
+        screen
+            .get_by_role_and_label(Role::TextInput, "File")
+            .focus();
+        screen.run_steps(2);
+        screen.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+        let path = folder.path().join(file).display().to_string();
+        screen.event(egui::Event::Text(path));
+        screen.run_steps(2);
+        click(&mut screen, "Save scene");
+        assert!(shows(&screen, outcome));
+    }
+    let saved = PhysicsScene::read(folder.path().join("a.ron")).unwrap();
+    assert_eq!(saved.body_count(), 2);
+    assert!(shows(&screen, "Replace scene"));
+}
+
+#[test]
+fn a_scene_that_does_not_load_is_shown_with_its_place_and_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("misspelt.physics.ron"),
+        "(gravty: (0, 0, 0))",
+    )
+    .unwrap();
+    let mut rig = super::rig_with_assets(asset_plugin(&folder), PhysicsInspectorPlugin);
+    let server = rig.world().resource::<AssetServer>().clone();
+    let scene = server.load::<PhysicsScene>("misspelt.physics.ron");
+    rig.spawn(PhysicsSceneRoot(scene.clone()));
+    let mut screen = open(rig);
+    let start = std::time::Instant::now();
+    while !server.load_state(&scene).is_failed() {
+        assert!(start.elapsed().as_secs() < 120, "the asset never came");
+        screen.run_steps(1);
+    }
+    screen.run_steps(2);
+    assert!(shows(
+        &screen,
+        "misspelt.physics.ron:1:2: unknown field `gravty`; did you mean `gravity`?"
+    ));
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
-use super::{Desk, style};
+use super::{Desk, scene_file, style};
 use crate::{AutoPause, PhysicsHistory, PhysicsRecording};
 
 const MIB: usize = 1 << 20;
@@ -31,6 +31,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         window(ui, history, desk.physics.shown().state.settings().time_step);
         save_button(ui, desk);
     }
+    scene_file::save_controls(ui, desk);
     style::heading(ui, "Pause by itself on");
     let before = desk.auto_pause.as_deref().copied().unwrap_or(NEVER);
     match triggers(ui, before) {

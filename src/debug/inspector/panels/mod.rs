@@ -12,6 +12,7 @@ mod history;
 mod integrator;
 mod matter;
 mod performance;
+pub mod scene_file;
 mod style;
 mod timeline;
 mod transport;
@@ -62,6 +63,7 @@ pub struct Desk<'w, 's> {
     monitor: Res<'w, Monitor>,
     adapter: Option<Res<'w, RenderAdapterInfo>>,
     names: Query<'w, 's, &'static Name>,
+    scene_files: scene_file::SceneFiles<'w, 's>,
     commands: Commands<'w, 's>,
 }
 

@@ -4,7 +4,7 @@ use bevy::prelude::{Entity, KeyCode};
 use bevy_egui::egui::{Align, Button, ComboBox, Layout, Ui, vec2};
 
 use super::style::{self, ROW_HEIGHT};
-use super::{Desk, timeline};
+use super::{Desk, scene_file, timeline};
 use crate::Anomaly;
 use crate::debug::inspector::keys::{SPEEDS, key_name, toggle_pause};
 
@@ -117,6 +117,7 @@ fn status(ui: &mut Ui, desk: &mut Desk) {
 
 /// Above the timeline, so that its place and the buttons' stay the same as these come and go.
 fn notices(ui: &mut Ui, desk: &mut Desk) {
+    scene_file::load_errors(ui, desk);
     if let Some(anomaly) = desk.control.anomaly() {
         let (culprit, trouble) = describe(desk, anomaly);
         ui.horizontal(|ui| {

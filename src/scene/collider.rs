@@ -1,0 +1,73 @@
+//! Checks the colliders that a file's body has beside its own shape.
+
+use super::fault::{Checked, Fault, number, optional};
+use super::format;
+use super::shape::{Colliders, pose};
+use super::surface::Surface;
+use crate::ecs::gate;
+use crate::math::Pose;
+use crate::{Collider, ColliderDensity};
+
+/// A checked collider that becomes a child of its body.
+#[derive(Clone, Debug)]
+pub struct ChildCollider {
+    pub collider: Collider,
+    /// In the body's frame.
+    pub pose: Pose,
+    pub density: Option<ColliderDensity>,
+    pub surface: Surface,
+}
+
+impl ChildCollider {
+    /// `inherited` is the density of the body.
+    pub fn check(
+        entry: &format::Body,
+        inherited: Option<f32>,
+        colliders: &mut Colliders,
+    ) -> Checked<Self> {
+        if let Some(field) = field_of_a_body(entry) {
+            let cause = format_args!("`{field}` belongs to the body, not to one of its colliders");
+            return Err(Fault::of(field, cause));
+        }
+        let density = optional("density", entry.density, number(gate::DENSITY))?;
+        let shape = entry
+            .shape
+            .as_ref()
+            .ok_or_else(|| Fault::missing("shape"))?;
+        Ok(Self {
+            collider: colliders.weighing(shape, density.or(inherited))?,
+            pose: pose(entry.position, entry.rotation)?,
+            density: density.map(ColliderDensity),
+            surface: Surface::check(entry)?,
+        })
+    }
+}
+
+/// A collider is read as a body is, since they share most of their fields. This finds one of the rest.
+fn field_of_a_body(entry: &format::Body) -> Option<&'static str> {
+    macro_rules! first_given {
+        ($($field:ident),*) => {
+            None$(.or(entry.$field.as_ref().map(|_| stringify!($field))))*
+        };
+    }
+    first_given!(
+        name,
+        kind,
+        colliders,
+        linear_velocity,
+        angular_velocity,
+        mass,
+        lock_translation,
+        lock_rotation,
+        linear_damping,
+        angular_damping,
+        gravity_scale,
+        force,
+        torque,
+        can_sleep,
+        integrator,
+        color,
+        path,
+        grid
+    )
+}

@@ -1,0 +1,195 @@
+//! Writes a body and its colliders.
+
+use bevy::prelude::*;
+
+use super::Source;
+use super::text::{Fields, Ron, lines};
+use crate::math::Pose;
+use crate::scene::{BodyColor, Shuttle};
+use crate::simulation::{BodyDef, BodyId, ColliderDef, Filter, Hook, Material};
+use crate::{ColliderShape, ConstantForce, ConstantTorque};
+
+impl Source<'_> {
+    pub(super) fn body(&self, id: BodyId) -> Ron {
+        let simulation = self.physics.shown();
+        let (body, usual) = (simulation.state.body(id), BodyDef::default());
+        let mut colliders: Vec<_> = simulation.colliders_of(id).collect();
+        colliders.reverse();
+        let own = match colliders[..] {
+            [only] if only.pose == Pose::IDENTITY => colliders.pop(),
+            _ => None,
+        };
+        let (def, path) = (body.def, self.path(id));
+        let mut fields = Fields::default();
+        fields
+            .optional("name", self.names.get(id))
+            .unless("kind", def.kind, usual.kind)
+            .optional("shape", own.map(|own| shape(&own.solid.shape)))
+            .pose(body.pose());
+        if path.is_none() {
+            fields.unless("linear_velocity", body.linear_velocity, Vec3::ZERO);
+        }
+        fields
+            .unless("angular_velocity", body.angular_velocity, Vec3::ZERO)
+            .optional("path", path)
+            .optional("mass", def.mass);
+        if let Some(own) = own {
+            add_surface(&mut fields, own, def.mass.is_none());
+        }
+        fields
+            .optional("lock_translation", axes(def.locks.translation))
+            .optional("lock_rotation", axes(def.locks.rotation))
+            .unless("linear_damping", def.linear_damping, usual.linear_damping)
+            .unless(
+                "angular_damping",
+                def.angular_damping,
+                usual.angular_damping,
+            )
+            .unless("gravity_scale", def.gravity_scale, usual.gravity_scale)
+            .optional("force", self.component::<ConstantForce>(id).map(|it| it.0))
+            .optional(
+                "torque",
+                self.component::<ConstantTorque>(id).map(|it| it.0),
+            )
+            .unless("can_sleep", def.can_sleep, usual.can_sleep)
+            .optional("integrator", def.integrator)
+            .optional("color", self.component(id).map(color));
+        match (own, colliders.is_empty()) {
+            (Some(_), _) => &mut fields,
+            (None, true) => fields.add("colliders", Vec::<Ron>::new()),
+            (None, false) => fields.add("colliders", lines(colliders.into_iter().map(collider), 2)),
+        }
+        .end()
+    }
+
+    fn component<C: Component>(&self, id: BodyId) -> Option<&C> {
+        self.world.get(self.physics.body_entity(id)?)
+    }
+
+    fn path(&self, id: BodyId) -> Option<Ron> {
+        let state = &self.physics.shown().state;
+        let body = state.body(id);
+        let shuttle = self.component::<Shuttle>(id);
+        let shuttle = shuttle.filter(|_| !(body.is_dynamic() || body.is_static()))?;
+        let time = shuttle.time(self.physics.steps(), state.settings().time_step.into());
+        let mut fields = Fields::default();
+        fields
+            .add("offset", shuttle.offset)
+            .add("period", shuttle.period)
+            .unless("elapsed", (time % f64::from(shuttle.period)) as f32, 0.0);
+        Some(fields.end())
+    }
+}
+
+/// Whether its hook is a game's own function.
+pub fn has_own_hook(collider: &ColliderDef) -> bool {
+    matches!(collider.hook, Some(Hook::Custom(_)))
+}
+
+fn collider(def: &ColliderDef) -> Ron {
+    let mut fields = Fields::default();
+    fields.add("shape", shape(&def.solid.shape)).pose(def.pose);
+    add_surface(&mut fields, def, true);
+    fields.end()
+}
+
+fn add_surface(fields: &mut Fields, def: &ColliderDef, needs_density: bool) {
+    let (material, usual) = (def.material, Material::default());
+    let at_rest = material.static_friction.max(material.friction);
+    if needs_density {
+        fields.unless("density", def.density, 1.0);
+    }
+    fields
+        .unless("friction", material.friction, usual.friction)
+        .unless("static_friction", at_rest, material.friction)
+        .unless(
+            "friction_combine",
+            material.friction_rule,
+            usual.friction_rule,
+        )
+        .unless(
+            "restitution",
+            material.restitution.min(1.0),
+            usual.restitution,
+        )
+        .unless(
+            "restitution_combine",
+            material.restitution_rule,
+            usual.restitution_rule,
+        )
+        .unless(
+            "rolling_resistance",
+            material.rolling_resistance,
+            usual.rolling_resistance,
+        );
+    let (filter, usual) = (def.filter, Filter::default());
+    fields
+        .unless(
+            "layers",
+            layers(filter.memberships),
+            layers(usual.memberships),
+        )
+        .unless("collides_with", layers(filter.mask), layers(usual.mask))
+        .unless("sensor", filter.is_sensor, usual.is_sensor)
+        .unless("events", filter.reports, usual.reports);
+    match def.hook {
+        Some(Hook::OneWay { up }) => _ = fields.add("one_way", up),
+        Some(Hook::Conveyor { velocity }) => _ = fields.add("conveyor", velocity),
+        Some(Hook::Custom(_)) | None => {}
+    }
+}
+
+fn layers(mask: u32) -> Vec<u32> {
+    (0..32).filter(|layer| mask >> layer & 1 == 1).collect()
+}
+
+fn axes(locked: [bool; 3]) -> Option<Vec<Ron>> {
+    let names = ["X", "Y", "Z"].into_iter().zip(locked);
+    let names = names.filter(|&(_, is_locked)| is_locked);
+    let names: Vec<_> = names.map(|(name, _)| Ron(name.into())).collect();
+    (!names.is_empty()).then_some(names)
+}
+
+fn color(BodyColor([red, green, blue]): &BodyColor) -> Ron {
+    Ron(format!("\"#{red:02x}{green:02x}{blue:02x}\""))
+}
+
+fn shape(given: &ColliderShape) -> Ron {
+    use ColliderShape::*;
+    let mut fields = Fields::default();
+    match given {
+        Sphere { radius } => fields.add("radius", radius).after("Sphere"),
+        Cuboid { size } => fields.add("size", size).after("Cuboid"),
+        Capsule { radius, length } => fields
+            .add("radius", radius)
+            .add("length", length)
+            .after("Capsule"),
+        Cylinder { radius, height } => fields
+            .add("radius", radius)
+            .add("height", height)
+            .after("Cylinder"),
+        ConvexHull { points } => fields.add("points", points).after("ConvexHull"),
+        TriangleMesh {
+            vertices,
+            triangles,
+        } => fields
+            .add("vertices", vertices)
+            .add("triangles", triangles)
+            .after("TriangleMesh"),
+        HeightField { heights, scale } => fields
+            .add("heights", heights)
+            .add("scale", scale)
+            .after("HeightField"),
+        HalfSpace { outward_normal } => fields
+            .add("outward_normal", outward_normal)
+            .after("HalfSpace"),
+        Compound { parts } => {
+            let part = |(position, rotation, part): &(Vec3, Quat, ColliderShape)| {
+                let pose = Pose::new(*position, (*rotation).into());
+                Fields::default().add("shape", shape(part)).pose(pose).end()
+            };
+            let parts: Vec<_> = parts.iter().map(part).collect();
+            fields.add("parts", parts).after("Compound")
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Writes the joints. Each gets its frames on its bodies, since it is seldom at its zero.
+
+use std::collections::HashSet;
+use std::f32::consts::{PI, TAU};
+
+use super::Source;
+use super::text::{Fields, Ron, rounded};
+use crate::SpawnedRope;
+use crate::ecs::gate::STRONGEST;
+use crate::math::{Pose, Rot, Vec3};
+use crate::scene::fault::LARGEST;
+use crate::scene::joint::DEFAULT_DAMPING_RATIO;
+use crate::simulation::{Freedom, JointDef, JointId, JointKind, SpringDef};
+
+/// What the fields of a freedom are called, and how its values are given.
+struct Unit {
+    limits: &'static str,
+    speed: &'static str,
+    strength: &'static str,
+    target: &'static str,
+    convert: fn(f32) -> f32,
+}
+
+const METRES: Unit = Unit {
+    limits: "limits",
+    speed: "speed",
+    strength: "max_force",
+    target: "target",
+    convert: |metres| metres,
+};
+
+const DEGREES: Unit = Unit {
+    limits: "limits_degrees",
+    speed: "degrees_per_second",
+    strength: "max_torque",
+    target: "target_degrees",
+    convert: degrees,
+};
+
+impl Source<'_> {
+    pub(super) fn joints(&self) -> impl Iterator<Item = Ron> {
+        let (simulation, leads) = (self.physics.shown(), self.leads());
+        simulation.joints().map(move |id| {
+            let mut def = *simulation.joint(id);
+            match &mut def.kind {
+                // Without its winch, nothing would stop the motor.
+                JointKind::Distance(lead) if leads.contains(&id) => lead.motor = None,
+                JointKind::Revolute(hinge) => {
+                    forget_turns(hinge, simulation.state.joint_reading(id).coordinate);
+                }
+                _ => {}
+            }
+            self.joint(&def)
+        })
+    }
+
+    fn leads(&self) -> HashSet<JointId> {
+        let Some(mut ropes) = self.world.try_query::<&SpawnedRope>() else {
+            return HashSet::new();
+        };
+        let lead = |rope: &SpawnedRope| self.physics.joint_id(rope.start_joint());
+        ropes.iter(self.world).filter_map(lead).collect()
+    }
+
+    fn joint(&self, def: &JointDef) -> Ron {
+        let mut fields = Fields::default();
+        fields
+            .optional("a", self.names.get(def.bodies[0]))
+            .optional("b", self.names.get(def.bodies[1]));
+        let variant = match def.kind {
+            JointKind::Distance(length) => {
+                for (side, name) in ["anchor_a", "anchor_b"].into_iter().enumerate() {
+                    let body = self.physics.shown().state.body(def.bodies[side]);
+                    fields.add(name, body.pose() * def.frames[side].position);
+                }
+                add_freedom(&mut fields, length, &METRES);
+                "Distance"
+            }
+            JointKind::Spherical { swing_limit, turns } => {
+                add_frames_and_axis(&mut fields, def.frames, Some(Vec3::Y));
+                fields.optional("swing_degrees", swing_limit.map(degrees));
+                add_turns(&mut fields, turns);
+                "Spherical"
+            }
+            JointKind::Revolute(angle) => {
+                add_frames_and_axis(&mut fields, def.frames, None);
+                add_freedom(&mut fields, angle, &DEGREES);
+                "Revolute"
+            }
+            JointKind::Prismatic(travel) => {
+                add_frames_and_axis(&mut fields, def.frames, None);
+                add_freedom(&mut fields, travel, &METRES);
+                "Prismatic"
+            }
+            JointKind::Fixed(spring) => {
+                add_frames(&mut fields, def.frames);
+                fields.optional("spring", spring.map(|it| plain_spring(it).end()));
+                "Fixed"
+            }
+        };
+        fields
+            .unless("collide", def.collide, false)
+            .optional("break_force", def.break_force)
+            .optional("break_torque", def.break_torque)
+            .after(variant)
+    }
+}
+
+fn degrees(radians: f32) -> f32 {
+    rounded(radians.to_degrees())
+}
+
+/// Poses cannot show a hinge's whole turns, so its limits and its target lose them too. Limits of
+/// less than a turn tell them already.
+fn forget_turns(hinge: &mut Freedom, angle: f32) {
+    if hinge.limits.is_some_and(|(low, high)| high - low < TAU) {
+        return;
+    }
+    let whole = TAU * (angle / TAU).round();
+    hinge.limits = hinge.limits.map(|(low, high)| (low - whole, high - whole));
+    if let Some(spring) = &mut hinge.spring {
+        spring.target -= whole;
+    }
+}
+
+/// The simulation's frames have the axis along X. This turns them back, as a game would give them.
+fn add_frames_and_axis(fields: &mut Fields, frames: [Pose; 2], usual: Option<Vec3>) {
+    let tidy = |part: f32| {
+        let whole = part.round();
+        if (part - whole).abs() < 3e-7 {
+            whole
+        } else {
+            part
+        }
+    };
+    let axis = (frames[0].rotation * Vec3::X).map(tidy);
+    // An arc of nearly half a turn would not come out the same twice.
+    let axis = if axis.x < -0.9 { Vec3::X } else { axis };
+    let back = Rot::from_arc(Vec3::X, axis.normalize()).inverse();
+    let frames = frames.map(|frame| {
+        let mut rotation = frame.rotation * back;
+        rotation.xyz = rotation.xyz.map(tidy);
+        Pose { rotation, ..frame }
+    });
+    add_frames(fields, frames);
+    fields.optional("axis", (Some(axis) != usual).then_some(axis));
+}
+
+fn add_frames(fields: &mut Fields, frames: [Pose; 2]) {
+    for (name, frame) in ["frame_a", "frame_b"].into_iter().zip(frames) {
+        fields.add(name, Fields::default().pose(frame).end());
+    }
+}
+
+/// Uses a ball joint's short fields for as much as they can say.
+fn add_turns(fields: &mut Fields, mut turns: [Freedom; 3]) {
+    let within_a_turn = |(low, high): &mut (f32, f32)| low.abs().max(high.abs()) <= PI;
+    let twist = turns[0].limits.take_if(within_a_turn);
+    fields.optional(
+        "twist_degrees",
+        twist.map(|(low, high)| [low, high].map(degrees)),
+    );
+    let [Freedom { motor, spring, .. }, ..] = turns;
+    let brake = motor.filter(|it| it.velocity == 0.0 && turns.iter().all(|it| it.motor == motor));
+    let spring = spring.filter(|it| it.target == 0.0 && turns.iter().all(|it| it.spring == spring));
+    fields
+        .optional("friction_torque", brake.map(|it| strength(it.max_force)))
+        .optional("spring", spring.map(|it| plain_spring(it).end()));
+    for (name, mut turn) in ["twist", "swing_y", "swing_z"].into_iter().zip(turns) {
+        turn.motor.take_if(|_| brake.is_some());
+        turn.spring.take_if(|_| spring.is_some());
+        let mut own = Fields::default();
+        add_freedom(&mut own, turn, &DEGREES);
+        fields.optional(name, own.if_any());
+    }
+}
+
+fn add_freedom(fields: &mut Fields, freedom: Freedom, unit: &Unit) {
+    let limit = |value: f32| match (unit.convert)(value) {
+        far if far.abs() > LARGEST => f32::INFINITY.copysign(far),
+        near => near,
+    };
+    let motor = freedom.motor.map(|motor| {
+        Fields::default()
+            .unless(unit.speed, (unit.convert)(motor.velocity), 0.0)
+            .add(unit.strength, strength(motor.max_force))
+            .end()
+    });
+    let spring = freedom.spring.map(|spring| {
+        let target = (unit.convert)(spring.target);
+        plain_spring(spring).add(unit.target, target).end()
+    });
+    fields
+        .optional(
+            unit.limits,
+            freedom.limits.map(|(low, high)| [low, high].map(limit)),
+        )
+        .optional("motor", motor)
+        .optional("spring", spring);
+}
+
+fn strength(most: f32) -> f32 {
+    if most < STRONGEST {
+        most
+    } else {
+        f32::INFINITY
+    }
+}
+
+fn plain_spring(spring: SpringDef) -> Fields {
+    let mut fields = Fields::default();
+    fields.add("frequency", spring.frequency).unless(
+        "damping_ratio",
+        spring.damping_ratio,
+        DEFAULT_DAMPING_RATIO,
+    );
+    fields
+}

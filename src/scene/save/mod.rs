@@ -1,0 +1,171 @@
+//! Writes the frame that is shown as a scene file.
+//!
+//! It is read from the simulation rather than from the components, so that hierarchy, scale and
+//! inherited materials are already worked out, and a past frame can be saved like the newest.
+
+mod bodies;
+mod joints;
+mod names;
+mod text;
+
+use std::io;
+use std::path::Path;
+
+use bevy::prelude::*;
+
+use self::names::Names;
+use self::text::{Fields, lines, rounded};
+use super::{PhysicsScene, SceneError, format};
+use crate::ecs::write_atomically;
+use crate::{CharacterController, ForceField, PhysicsWorld, RopeWinch, sync_physics};
+
+/// A world's bodies and joints as the text of a scene file.
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// use bevy_impetus::scene::SavedScene;
+///
+/// fn save(world: &mut World) -> Result {
+///     SavedScene::capture(world)?.write("assets/level.physics.ron")?;
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SavedScene {
+    /// It parses as a [`PhysicsScene`].
+    pub text: String,
+    /// What the world has that a scene file cannot say, such as "2 force fields". A comment at the
+    /// top of the text lists it too.
+    pub left_out: Vec<String>,
+}
+
+/// Why a world cannot be saved as a scene.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SaveSceneError {
+    /// The app lacks [`PhysicsPlugins`](crate::PhysicsPlugins).
+    #[error("the world has no physics to save")]
+    NoPhysics,
+    /// The world has a value, or more of something, than a scene file may.
+    #[error("a scene file cannot hold `{entry}`: {cause}")]
+    BeyondLimits {
+        /// The start of the body's or the joint's line.
+        entry: String,
+        /// What a reader would say of it.
+        cause: String,
+    },
+}
+
+/// What the parts of the writer read.
+struct Source<'a> {
+    world: &'a World,
+    physics: &'a PhysicsWorld,
+    names: Names,
+}
+
+impl SavedScene {
+    /// Takes the frame that is shown, with the game's latest changes.
+    ///
+    /// # Errors
+    ///
+    /// When the world has no physics, or the text would not load again.
+    pub fn capture(world: &mut World) -> Result<Self, SaveSceneError> {
+        if !world.contains_resource::<PhysicsWorld>() {
+            return Err(SaveSceneError::NoPhysics);
+        }
+        sync_physics(world);
+        let (world, physics) = (&*world, world.resource::<PhysicsWorld>());
+        let source = Source {
+            world,
+            physics,
+            names: Names::of(world, physics),
+        };
+        let left_out = source.left_out();
+        let mut text = format!("// Saved at step {}.\n", physics.steps());
+        if !left_out.is_empty() {
+            text += &format!("// Left out: {}.\n", left_out.join(", "));
+        }
+        text += &source.scene();
+        match text.parse::<PhysicsScene>() {
+            Ok(_) => Ok(Self { text, left_out }),
+            Err(error) => Err(beyond_limits(&text, error)),
+        }
+    }
+
+    /// Writes it in the place of any file at `path`.
+    ///
+    /// # Errors
+    ///
+    /// When it cannot be written whole. What was at the path is then left as it was.
+    pub fn write(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        write_atomically(path.as_ref(), self.text.as_bytes())
+    }
+}
+
+fn beyond_limits(text: &str, error: SceneError) -> SaveSceneError {
+    let line = text.lines().nth(error.line - 1).unwrap_or_default();
+    SaveSceneError::BeyondLimits {
+        entry: line.trim().chars().take(80).collect(),
+        cause: error.cause,
+    }
+}
+
+impl Source<'_> {
+    fn scene(&self) -> String {
+        let (simulation, usual) = (self.physics.shown(), format::Scene::default());
+        let settings = simulation.state.settings();
+        let mut fields = Fields::default();
+        fields.add("version", format::VERSION);
+        fields.unless("gravity", settings.gravity, usual.gravity);
+        fields.add("steps_per_second", rounded(settings.time_step.recip()));
+        fields.unless("sleeping", settings.sleeping, usual.sleeping);
+        fields.unless("integrator", settings.integrator, usual.integrator);
+        let bodies = simulation.bodies().map(|id| self.body(id));
+        fields.add("bodies", lines(bodies, 1));
+        if simulation.joints().next().is_some() {
+            let joints = self.joints();
+            fields.add("joints", lines(joints, 1));
+        }
+        fields.one_a_line()
+    }
+
+    fn left_out(&self) -> Vec<String> {
+        let simulation = self.physics.shown();
+        let colliders = || {
+            simulation
+                .bodies()
+                .flat_map(|id| simulation.colliders_of(id))
+        };
+        let counts = [
+            (self.count::<ForceField>(), "force field", "force fields"),
+            (self.count::<RopeWinch>(), "winch", "winches"),
+            (
+                self.count::<CharacterController>(),
+                "character controller",
+                "character controllers",
+            ),
+            (
+                colliders().filter(|it| bodies::has_own_hook(it)).count(),
+                "contact hook",
+                "contact hooks",
+            ),
+            (
+                colliders()
+                    .filter(|it| it.material.restitution > 1.0)
+                    .count(),
+                "restitution above 1",
+                "restitutions above 1",
+            ),
+        ];
+        let present = counts.into_iter().filter(|&(count, ..)| count > 0);
+        present
+            .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
+            .collect()
+    }
+
+    fn count<C: Component>(&self) -> usize {
+        let query = self.world.try_query_filtered::<(), With<C>>();
+        query.map_or(0, |mut query| query.iter(self.world).count())
+    }
+}

@@ -1,0 +1,149 @@
+//! Spells values as a person would: whole numbers bare, defaults left out, and an entry on a line.
+
+use crate::Integrator;
+use crate::math::{Pose, Rot, Vec3};
+use crate::simulation::{BodyKind, CombineRule};
+
+const INDENT: &str = "    ";
+
+/// Text that is written as it is.
+pub struct Ron(pub String);
+
+pub trait Spell {
+    fn spell(&self) -> String;
+}
+
+/// The fields of a struct.
+#[derive(Default)]
+pub struct Fields(Vec<String>);
+
+impl Fields {
+    pub fn add(&mut self, name: &str, value: impl Spell) -> &mut Self {
+        self.0.push(format!("{name}: {}", value.spell()));
+        self
+    }
+
+    pub fn optional(&mut self, name: &str, value: Option<impl Spell>) -> &mut Self {
+        if let Some(value) = value {
+            self.add(name, value);
+        }
+        self
+    }
+
+    pub fn unless<T: Spell + PartialEq>(&mut self, name: &str, value: T, usual: T) -> &mut Self {
+        self.optional(name, (value != usual).then_some(value))
+    }
+
+    pub fn pose(&mut self, pose: Pose) -> &mut Self {
+        let is_turned = pose.rotation.xyz != Vec3::ZERO;
+        self.unless("position", pose.position, Vec3::ZERO)
+            .optional("rotation", is_turned.then_some(pose.rotation))
+    }
+
+    /// `None` if there are none.
+    pub fn if_any(&self) -> Option<Ron> {
+        (!self.0.is_empty()).then(|| self.end())
+    }
+
+    pub fn end(&self) -> Ron {
+        self.after("")
+    }
+
+    pub fn after(&self, variant: &str) -> Ron {
+        Ron(format!("{variant}({})", self.0.join(", ")))
+    }
+
+    pub fn one_a_line(&self) -> String {
+        format!("(\n{INDENT}{},\n)\n", self.0.join(&format!(",\n{INDENT}")))
+    }
+}
+
+/// A list with each item on a line, for a field that is indented so many times.
+pub fn lines(items: impl Iterator<Item = Ron>, depth: usize) -> Ron {
+    let indent = INDENT.repeat(depth);
+    let items: String = items
+        .map(|Ron(item)| format!("{indent}{INDENT}{item},\n"))
+        .collect();
+    Ron(format!("[\n{items}{indent}]"))
+}
+
+/// Takes off the rounding that a change of unit has left on a number of few digits.
+pub fn rounded(value: f32) -> f32 {
+    let short = (value * 100.0).round() / 100.0;
+    let is_same = (short - value).abs() <= 2.0 * f32::EPSILON * value.abs();
+    if is_same { short } else { value }
+}
+
+impl Spell for Ron {
+    fn spell(&self) -> String {
+        self.0.clone()
+    }
+}
+
+impl Spell for f32 {
+    /// With the fewest digits that give the same number again.
+    fn spell(&self) -> String {
+        // The sum has no negative zero.
+        let text = format!("{:?}", self + 0.0);
+        text.strip_suffix(".0").unwrap_or(&text).to_owned()
+    }
+}
+
+impl Spell for &str {
+    fn spell(&self) -> String {
+        ron::to_string(self).expect("any text can be written")
+    }
+}
+
+impl Spell for Vec3 {
+    fn spell(&self) -> String {
+        self.to_array().spell()
+    }
+}
+
+impl Spell for Rot {
+    /// In degrees, if it is a whole number of them about one axis.
+    fn spell(&self) -> String {
+        let Self { xyz, w } = *self;
+        let half_turn = libm::atan2f(xyz.element_sum() * w.signum(), w.abs());
+        let degrees = (2.0 * half_turn).to_degrees();
+        let is_about = Vec3::from(xyz.to_array().map(|part| f32::from(part != 0.0)));
+        if is_about.element_sum() == 1.0 && (degrees - degrees.round()).abs() < 2e-5 {
+            format!("Degrees{}", (is_about * degrees.round()).spell())
+        } else {
+            format!("Quat{}", [xyz.x, xyz.y, xyz.z, w].spell())
+        }
+    }
+}
+
+/// A tuple.
+impl<T: Spell, const N: usize> Spell for [T; N] {
+    fn spell(&self) -> String {
+        format!("({})", self.each_ref().map(T::spell).join(", "))
+    }
+}
+
+impl<T: Spell> Spell for Vec<T> {
+    fn spell(&self) -> String {
+        let items: Vec<_> = self.iter().map(T::spell).collect();
+        format!("[{}]", items.join(", "))
+    }
+}
+
+impl<T: Spell> Spell for &T {
+    fn spell(&self) -> String {
+        (**self).spell()
+    }
+}
+
+macro_rules! spelt_as_in_rust {
+    ($($type:ty),*) => {$(
+        impl Spell for $type {
+            fn spell(&self) -> String {
+                format!("{self:?}")
+            }
+        }
+    )*};
+}
+
+spelt_as_in_rust!(bool, u32, BodyKind, CombineRule, Integrator);

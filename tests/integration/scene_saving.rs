@@ -1,0 +1,306 @@
+//! A saved frame loads to the same bodies and joints.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+use bevy_impetus::prelude::*;
+use bevy_impetus::scene::{SaveSceneError, SavedScene};
+
+use crate::scene_format::load;
+use crate::support::*;
+
+pub const VERSION_1: &str = include_str!("../data/version-1.physics.ron");
+
+fn save(rig: &mut Rig) -> SavedScene {
+    SavedScene::capture(rig.world_mut()).unwrap()
+}
+
+fn named(rig: &mut Rig, name: &str) -> Entity {
+    let world = rig.world_mut();
+    let mut bodies = world.query_filtered::<(Entity, &Name), With<Position>>();
+    let found = bodies.iter(world).find(|(_, it)| it.as_str() == name);
+    found.expect(name).0
+}
+
+/// Gives the loaded rig, after checking that these bodies are the same and then move alike in both.
+#[track_caller]
+fn assert_goes_on_alike(rig: &mut Rig, names: &[&str], steps: usize, tolerance: f32) -> Rig {
+    let (mut copy, _) = load(&save(rig).text);
+    for (steps, tolerance) in [(0, 1e-5), (steps, tolerance)] {
+        rig.step(steps);
+        copy.step(steps);
+        for name in names {
+            let (old, new) = (named(rig, name), named(&mut copy, name));
+            println!("{name}, after {steps} steps");
+            assert_near(copy.position(new), rig.position(old), tolerance);
+            for axis in [Vec3::X, Vec3::Y] {
+                let (new, old) = (copy.rotation(new) * axis, rig.rotation(old) * axis);
+                assert_near(new, old, 4.0 * tolerance);
+            }
+            let mass = rig.get::<ComputedMass>(old).value();
+            if *rig.get::<RigidBody>(old) == RigidBody::Dynamic {
+                assert_near(copy.velocity(new), rig.velocity(old), 20.0 * tolerance);
+                assert_close(copy.get::<ComputedMass>(new).value(), mass, 1e-5 * mass);
+            }
+        }
+    }
+    let counts = |rig: &Rig| (rig.diagnostics().bodies, rig.diagnostics().joints);
+    assert_eq!(counts(&copy), counts(rig));
+    assert_eq!(copy.errors(), []);
+    copy
+}
+
+#[test]
+fn the_sample_of_version_1_still_loads() {
+    let (mut rig, spawned) = load(VERSION_1);
+    let counts = [&spawned.bodies, &spawned.joints, &spawned.ropes].map(Vec::len);
+    assert_eq!(counts, [9 + 6 + 14, 6 + 13, 1]);
+    let mallet = named(&mut rig, "mallet");
+    let ball = |radius: f32| 2.0 / 3.0 * TAU * radius.powi(3);
+    let rod = |radius: f32, length: f32| 0.5 * TAU * radius * radius * length;
+    let mass = rod(0.05, 0.6) + ball(0.05) + ball(0.07) + 8.0 * rod(0.1, 0.3);
+    assert_close(rig.get::<ComputedMass>(mallet).value(), mass, 1e-6);
+    // The lift is an eighth of the way round its path, and then three eighths.
+    rig.step(50);
+    let lift = named(&mut rig, "lift");
+    assert_close(rig.position(lift).y, 1.0 + 2.0_f32.sqrt(), 1e-3);
+    assert_eq!(rig.errors(), []);
+}
+
+#[test]
+fn a_frame_reads_as_a_person_would_write_it() {
+    let text = r#"// Saved at step 0.
+(
+    version: 1,
+    steps_per_second: 60,
+    bodies: [
+        (name: "post", kind: Static, shape: Cylinder(radius: 0.1, height: 2), position: (0, 1, 0)),
+        (name: "Tür \"7\"", shape: Cuboid(size: (1, 1.8, 0.05)), position: (0, 1, -0.6), rotation: Degrees(0, 90, 0), mass: 20),
+        (position: (3, 0, 0), lock_rotation: [X, Z], colliders: [
+            (shape: Sphere(radius: 0.2), density: 8),
+            (shape: Sphere(radius: 1), position: (0, 1, 0), sensor: true),
+        ]),
+    ],
+    joints: [
+        Revolute(a: "post", b: "Tür \"7\"", frame_a: (), frame_b: (position: (-0.6, 0, 0)), axis: (0, 1, 0), limits_degrees: (-100, 100)),
+    ],
+)
+"#;
+    assert_eq!(save(&mut load(text).0).text, text);
+}
+
+#[test]
+fn every_field_comes_through_a_save() {
+    let (mut rig, _) = load(VERSION_1);
+    let saved = save(&mut rig);
+    assert_eq!(saved.left_out, ["1 winch"]);
+    // Those that give a body, a joint or a rope by a shorter way are written out in full.
+    let written_out = [
+        "anchor", "count", "grid", "loose", "nested", "ragdolls", "ropes", "sag", "segments",
+        "spacing", "winch",
+    ];
+    let words = VERSION_1
+        .split([' ', '('])
+        .filter_map(|it| it.strip_suffix(':'));
+    for field in words.filter(|field| !written_out.contains(field)) {
+        assert!(
+            saved.text.contains(&format!("{field}: ")),
+            "{field}\n{}",
+            saved.text
+        );
+    }
+    rig.step(15);
+    let names = [
+        "lift",
+        "ball",
+        "gem",
+        "mallet",
+        "doll head",
+        "link 2",
+        "link 4",
+        "link 6",
+    ];
+    assert_goes_on_alike(&mut rig, &names, 5, 0.005);
+}
+
+#[test]
+fn a_games_own_world_is_saved_at_its_size_and_with_its_materials() {
+    let mut rig = Rig::new();
+    rig.spawn((Collider::cuboid(50.0, 1.0, 50.0), at(0.0, -0.5, 0.0)));
+    let turn = Quat::from_rotation_y(0.7);
+    let parent = rig.spawn(
+        at(1.0, 0.0, 2.0)
+            .with_rotation(turn)
+            .with_scale(vec3(2.0, 1.0, -0.5)),
+    );
+    let (grip, speed) = (Friction::new(0.1), LinearVelocity(Vec3::X * 3.0));
+    let sled = rig.spawn((
+        Name::new("sled"),
+        RigidBody::Dynamic,
+        at(0.0, 0.1, 0.0),
+        grip,
+        speed,
+    ));
+    rig.insert(sled, ChildOf(parent));
+    let runner = |z| {
+        (
+            Collider::cuboid(1.0, 0.2, 0.4),
+            at(0.0, 0.0, z),
+            ChildOf(sled),
+        )
+    };
+    rig.spawn(runner(-1.0));
+    rig.spawn((runner(1.0), ColliderDensity(3.0)));
+    rig.spawn((Collider::sphere(0.2), at(0.0, 0.3, 0.0), ChildOf(sled)));
+    rig.step(10);
+    let mut copy = assert_goes_on_alike(&mut rig, &["sled"], 50, 0.005);
+    let sled = named(&mut copy, "sled");
+    assert_close(copy.velocity(sled).x, 3.0 - 0.5 * (0.1 + 0.5) * G, 0.05);
+}
+
+#[test]
+fn a_joint_keeps_its_angle_and_its_limits_whichever_way_its_axis_points() {
+    for axis in [
+        Vec3::Y,
+        Vec3::NEG_X,
+        vec3(-0.8, 0.36, 0.48),
+        vec3(-1.0, 0.01, 0.0),
+    ] {
+        let mut rig = Rig::weightless();
+        let [post, wheel] = [0.0, 0.0].map(|x| rig.cube(x, 0.0, 0.0));
+        rig.insert(post, RigidBody::Static);
+        rig.insert(wheel, Name::new("wheel"));
+        let hinge = RevoluteJoint::new(post, wheel)
+            .with_hinge_axis(axis)
+            .with_angle_limits(-1.0, 15.0)
+            .with_motor(JointMotor::new(10.0, 50.0));
+        let hinge = rig.spawn(hinge);
+        rig.run_for(1.2);
+        // It has made nearly two turns, and has half a turn left.
+        assert_goes_on_alike(&mut rig, &["wheel"], 40, 0.001);
+        assert_close(rig.physics().joint(hinge).unwrap().coordinate, 15.0, 0.02);
+    }
+}
+
+#[test]
+fn names_are_made_unique_and_those_that_are_stay() {
+    let mut rig = Rig::new();
+    let long = "é".repeat(200);
+    let names = [
+        Some("box"),
+        Some("box"),
+        Some("box 2"),
+        None,
+        Some("body 1"),
+        None,
+        Some(&long),
+    ];
+    let bodies = names.map(|name| {
+        let body = rig.cube(0.0, 0.0, 0.0);
+        if let Some(name) = name {
+            rig.insert(body, Name::new(name.to_owned()));
+        }
+        sync_physics(rig.world_mut());
+        body
+    });
+    rig.spawn(FixedJoint::new(bodies[1], bodies[3]));
+    let (copy, spawned) = load(&save(&mut rig).text);
+    let name = |&body| copy.world().get::<Name>(body).map_or("", Name::as_str);
+    let names: Vec<_> = spawned.bodies.iter().map(name).collect();
+    assert_eq!(
+        names[..6],
+        ["box", "box 3", "box 2", "body 2", "body 1", ""]
+    );
+    assert!(names[6].starts_with("ééé"));
+    let weld = copy.get::<FixedJoint>(spawned.joints[0]);
+    assert_eq!(
+        [weld.body1, weld.body2],
+        [1, 3].map(|it| spawned.bodies[it])
+    );
+}
+
+#[test]
+fn a_past_frame_is_saved_as_it_is_shown() {
+    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let ball = rig.ball(0.5, Vec3::ZERO, Vec3::X);
+    rig.step(10);
+    let then = rig.position(ball);
+    rig.step(10);
+    rig.cube(5.0, 0.0, 0.0);
+    rig.step(10);
+    rig.control().scrub_to(10);
+    rig.step(1);
+    let (copy, spawned) = load(&save(&mut rig).text);
+    assert_eq!(spawned.bodies.len(), 1);
+    assert_eq!(copy.position(spawned.bodies[0]), then);
+}
+
+#[test]
+fn what_a_file_cannot_say_is_listed_and_a_winch_stops() {
+    let mut rig = Rig::new();
+    let ball = rig.ball(0.2, Vec3::NEG_Y * 2.2, Vec3::ZERO);
+    rig.insert(
+        ball,
+        (
+            Name::new("load"),
+            Mass(1.0),
+            Restitution::new(2.0),
+            ContactHook::new(|_| {}),
+        ),
+    );
+    rig.spawn(ForceField::new(|_| Vec3::ZERO));
+    rig.spawn(ForceField::new(|_| Vec3::ZERO));
+    let rope = Rope::new(Vec3::ZERO, RopeEnd::Body(ball, Vec3::Y * 0.2), 2.0).with_segments(6);
+    rope.spawn(&mut rig.world_mut().commands(), RopeWinch::new(9.0, 0.5));
+    rig.world_mut().flush();
+    rig.run_for(1.0);
+    let saved = save(&mut rig);
+    let listed = "2 force fields, 1 winch, 1 contact hook, 1 restitution above 1";
+    assert_eq!(saved.left_out.join(", "), listed);
+    assert!(saved.text.contains(&format!("// Left out: {listed}.\n")));
+    let (mut copy, _) = load(&saved.text);
+    copy.run_for(1.0);
+    let load = named(&mut copy, "load");
+    assert_near(copy.position(load), rig.position(ball), 0.02);
+}
+
+#[test]
+fn a_world_that_would_not_load_again_is_refused() {
+    assert_eq!(
+        SavedScene::capture(&mut World::new()),
+        Err(SaveSceneError::NoPhysics)
+    );
+    let mut rig = Rig::new();
+    let [a, b] = [0.0, 2.0].map(|x| rig.cube(x, 0.0, 0.0));
+    rig.spawn(PrismaticJoint::new(a, b).with_spring(JointSpring::new(1.0, 0.5).with_target(1e8)));
+    let error = SavedScene::capture(rig.world_mut())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("Prismatic(a: \"body 1\"") && error.contains("`target`"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_save_replaces_a_file_whole_or_leaves_all_as_it_was() {
+    let (folder, mut rig) = (tempfile::tempdir().unwrap(), Rig::new());
+    let saved = save(&mut rig);
+    let (file, other) = (
+        folder.path().join("my level.ron"),
+        folder.path().join("old"),
+    );
+    std::fs::write(&file, VERSION_1).unwrap();
+    // A second name for the old contents shows that they were never written into.
+    std::fs::hard_link(&file, &other).unwrap();
+    saved.write(&file).unwrap();
+    assert_eq!(PhysicsScene::read(&file).unwrap().body_count(), 0);
+    assert_eq!(std::fs::read_to_string(other).unwrap(), VERSION_1);
+    assert!(saved.write(folder.path()).is_err());
+    assert!(
+        saved
+            .write(folder.path().join("no folder/level.ron"))
+            .is_err()
+    );
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
