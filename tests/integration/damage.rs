@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
+use crate::scene_format::load;
 use crate::scene_saving::VERSION_1;
 use crate::support::*;
 
@@ -106,6 +107,15 @@ fn points() -> impl Strategy<Value = Vec<Vec3>> {
         }
         points
     })
+}
+
+#[test]
+fn a_needle_that_is_struck_spoils_nothing() {
+    let (mut rig, spawned) = load(include_str!("../data/needle.physics.ron"));
+    rig.step(2);
+    for body in spawned.bodies {
+        assert!(rig.position(body).is_finite() && rig.velocity(body).is_finite());
+    }
 }
 
 fn config() -> ProptestConfig {

@@ -55,6 +55,12 @@ impl Collision {
         total
     }
 
+    /// Rounding can leave a needle's inertia negative in some direction, and then the impulses run away.
+    pub fn is_sound(&self) -> bool {
+        let speed = |it: &Striker| it.velocity.length() + it.angular_velocity.length();
+        self.strikers.iter().all(|it| speed(it).is_finite())
+    }
+
     /// Sequential impulses, of at least `least` at each point, until no point closes or slips more than it must.
     fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> [f32; 4] {
         let (mut pressed, mut gripped) = (least, [Vec3::ZERO; 4]);

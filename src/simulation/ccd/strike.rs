@@ -111,6 +111,7 @@ pub fn strike(
         consult_hooks(state, &sight, &mut contact.grip).then_some(())?;
     }
     impact.impulse = collision.resolve(contact.grip);
+    collision.is_sound().then_some(())?;
     let after = [0, 1].map(|side| Course {
         flight: Flight {
             velocity: collision.strikers[side].velocity,
