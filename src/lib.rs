@@ -49,6 +49,8 @@ mod geometry;
 mod levels;
 mod math;
 mod plugins;
+#[cfg(feature = "ggrs")]
+mod rollback;
 pub mod scene;
 mod simulation;
 #[cfg(feature = "viewer")]
@@ -60,6 +62,8 @@ pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
 #[cfg(feature = "gltf")]
 pub use levels::api::*;
 pub use plugins::PhysicsPlugins;
+#[cfg(feature = "ggrs")]
+pub use rollback::PhysicsRollbackPlugin;
 pub use simulation::archive::DecodeError;
 pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
 
@@ -73,6 +77,8 @@ pub mod prelude {
     pub use crate::gameplay::api::*;
     #[cfg(feature = "gltf")]
     pub use crate::levels::api::*;
+    #[cfg(feature = "ggrs")]
+    pub use crate::rollback::PhysicsRollbackPlugin;
     pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
     pub use crate::{
         BroadPhaseMethod, ColliderShape, Integrator, NarrowPhaseMethod, PhysicsPlugins, SimdMode,

@@ -28,6 +28,8 @@ mod platforms;
 mod play;
 mod prediction;
 mod recordings;
+#[cfg(feature = "ggrs")]
+mod rollback;
 mod rope;
 mod sandbox;
 mod scale;
