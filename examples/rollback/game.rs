@@ -43,7 +43,6 @@ pub fn plugin(app: &mut App) {
     app.add_plugins((GgrsPlugin::<Config>::default(), PhysicsRollbackPlugin))
         .rollback_component_with_copy::<Player>()
         .rollback_component_with_copy::<Shot>()
-        .rollback_component_with_copy::<BodyColor>()
         .add_systems(Startup, build_arena)
         .add_systems(GgrsSchedule, play.before(PhysicsSystems::Prepare));
 }

@@ -40,9 +40,19 @@ macro_rules! components {
                 $(self.$field.is_some())||*
             }
 
-            /// A component comes after those that it requires, or it would bring their defaults.
+            /// Bodies, colliders and joints come last, so that observers of them find the rest.
             pub fn put_physics(&self, entity: &mut EntityWorldMut) {
                 $(put(entity, self.$field.as_deref());)*
+            }
+
+            /// An insertion brings back what it requires, even if the game had removed that.
+            pub fn remove_required(&self, entity: &mut EntityWorldMut) {
+                if self.transform.is_none() {
+                    put::<Transform>(entity, None);
+                }
+                $(if self.$field.is_none() {
+                    put::<$Type>(entity, None);
+                })*
             }
 
             pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {

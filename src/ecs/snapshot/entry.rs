@@ -82,17 +82,11 @@ impl Entry {
     /// Gives the entity these components, and no other of those that are saved.
     pub fn put(&self, world: &mut World, kinds: &Kinds) {
         if let (false, Ok(mut entity)) = (self.is_gone, world.get_entity_mut(self.entity)) {
-            let makeup = |it: &EntityWorldMut| it.try_location().map(|it| it.archetype_id);
-            let before = makeup(&entity);
             self.components.put_place(&mut entity);
             // These come first, since their hooks may write physics components.
             kinds.put(&self.extras, &mut entity);
             self.components.put_physics(&mut entity);
-            // A new component brings those that it requires, even if the game had removed them.
-            if makeup(&entity) != before {
-                self.components.put_place(&mut entity);
-                self.components.put_physics(&mut entity);
-            }
+            self.components.remove_required(&mut entity);
         }
     }
 }

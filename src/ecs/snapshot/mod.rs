@@ -12,6 +12,7 @@ mod functions;
 mod ledger;
 mod matching;
 mod motion;
+mod plan;
 mod restore;
 mod spares;
 mod surroundings;
@@ -142,7 +143,7 @@ impl PhysicsSnapshot {
     /// | --- | --- |
     /// | still exists | given its saved components, and keeps its others |
     /// | is gone | replaced by the one with its [`PhysicsId`](crate::PhysicsId), or else spawned |
-    /// | has been spawned since | despawned |
+    /// | has been spawned since, and would be saved | despawned |
     /// | existed, but has only since got physics | relieved of its physics components |
     ///
     /// In another world, or when read from bytes, a saved entity is the one with its `PhysicsId`, or

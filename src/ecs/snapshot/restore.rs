@@ -1,6 +1,5 @@
 //! Puts a snapshot back.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use bevy::ecs::change_detection::Tick;
@@ -10,26 +9,14 @@ use bevy::prelude::*;
 use super::components::Components;
 use super::entry::{Entry, find_visible};
 use super::extras::{Kinds, Unknown};
-use super::ledger::{self, Entries, Ledger};
-use super::matching::Matches;
-use super::surroundings::Surroundings;
-use super::{Content, Origin, Restored, SnapshotError, functions, motion, show_live};
+use super::ledger::{self, Ledger};
+use super::plan::{Plan, decode, surplus};
+use super::{Content, Origin, Restored, SnapshotError, motion, show_live};
 use crate::ecs::collisions::replays::SentEvents;
-use crate::ecs::components::Seen;
 use crate::ecs::faults::{self, Faults};
 use crate::ecs::inbox::Inbox;
 use crate::ecs::writeback::{self, Refresh};
 use crate::ecs::{PhysicsWorld, history, interpolation};
-
-/// A snapshot's content in terms of the restoring world's entities.
-struct Plan<'a> {
-    entries: Arc<Entries>,
-    motion: Cow<'a, [(Entity, Seen)]>,
-    surroundings: Cow<'a, Surroundings>,
-    /// The entries that the world differs from, in order.
-    changed: Vec<Arc<Entry>>,
-    restored: Restored,
-}
 
 pub fn restore(
     content: &Content,
@@ -83,101 +70,6 @@ pub fn restore(
     history::restart(world);
     faults::report(world);
     Ok(plan.restored)
-}
-
-/// The entries in order, with their components' types.
-fn decode(entries: &Entries, kinds: &Kinds, unknown: Unknown) -> Result<Vec<Entry>, SnapshotError> {
-    let mut entries = Vec::from_iter(entries.values().map(|entry| Entry::clone(entry)));
-    entries.sort_unstable_by_key(Entry::order);
-    for entry in &mut entries {
-        kinds.decode(&mut entry.extras, unknown)?;
-    }
-    Ok(entries)
-}
-
-impl<'a> Plan<'a> {
-    fn at_home(content: &'a Content, heirs: EntityHashMap<Entity>, world: &mut World) -> Self {
-        let changed = changed(&content.entries, world);
-        let mut matches = Matches::at_home(world, &content.entries, &changed, heirs);
-        if !matches.replaces_any() {
-            return Self {
-                entries: content.entries.clone(),
-                motion: Cow::Borrowed(&content.bulk.motion),
-                surroundings: Cow::Borrowed(&content.surroundings),
-                changed,
-                restored: default(),
-            };
-        }
-        let entries = content.entries.values().map(|entry| {
-            if entry.may_name(|entity| matches.replaces(entity)) {
-                Arc::new(entry.mapped(&mut matches))
-            } else {
-                entry.clone()
-            }
-        });
-        let entries = Vec::from_iter(entries);
-        Self::translated(content, matches).with(entries, world)
-    }
-
-    fn abroad(content: &'a Content, saved: Vec<Entry>, world: &mut World) -> Self {
-        let mut matches = Matches::abroad(world, &Vec::from_iter(&saved));
-        let mut entries = Vec::from_iter(saved.iter().map(|entry| entry.mapped(&mut matches)));
-        let plan = Self::translated(content, matches);
-        for entry in &mut entries {
-            functions::adopt(entry, world);
-        }
-        plan.with(entries.into_iter().map(Arc::new), world)
-    }
-
-    /// It has no entries yet.
-    fn translated(content: &Content, mut matches: Matches) -> Self {
-        let motion = content.bulk.motion.iter();
-        let motion = motion.map(|(entity, seen)| (matches.get_mapped(*entity), seen.clone()));
-        Self {
-            entries: default(),
-            motion: motion.collect(),
-            surroundings: Cow::Owned(content.surroundings.mapped(&mut matches)),
-            changed: Vec::new(),
-            restored: matches.restored,
-        }
-    }
-
-    fn with(mut self, entries: impl IntoIterator<Item = Arc<Entry>>, world: &World) -> Self {
-        let entries = entries.into_iter().map(|entry| (entry.entity, entry));
-        self.entries = Arc::new(entries.collect());
-        self.changed = changed(&self.entries, world);
-        self
-    }
-}
-
-fn changed(saved: &Arc<Entries>, world: &World) -> Vec<Arc<Entry>> {
-    let present = &world.resource::<Ledger>().entries;
-    select(saved, present, |saved, now| {
-        now.is_none_or(|now| !Arc::ptr_eq(now, saved))
-    })
-}
-
-/// The world's entries that the snapshot lacks.
-fn surplus(world: &World, plan: &Plan) -> Vec<Arc<Entry>> {
-    let present = &world.resource::<Ledger>().entries;
-    select(present, &plan.entries, |_, saved| saved.is_none())
-}
-
-/// Those entries, in order, that differ in some way from their entities' among the `others`.
-fn select(
-    entries: &Arc<Entries>,
-    others: &Arc<Entries>,
-    differs: impl Fn(&Arc<Entry>, Option<&Arc<Entry>>) -> bool,
-) -> Vec<Arc<Entry>> {
-    if Arc::ptr_eq(entries, others) {
-        return Vec::new();
-    }
-    let differing = entries
-        .iter()
-        .filter(|(key, it)| differs(it, others.get(*key)));
-    let mut differing = Vec::from_iter(differing.map(|(_, entry)| entry.clone()));
-    differing.sort_unstable_by_key(|entry| entry.order());
-    differing
 }
 
 /// Restores the state, and which entity is what in it.
