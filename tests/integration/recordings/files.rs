@@ -120,6 +120,64 @@ fn reseal(bytes: &mut [u8]) {
     }
 }
 
+#[test]
+fn another_release_shows_every_recorded_frame() {
+    let (mut game, _) = played(100);
+    let mut bytes = capture(&mut game).to_bytes();
+    for place in 0..bytes.len() {
+        if bytes[place..].starts_with(b"\xa7release") {
+            bytes[place + 9] = b'x';
+        }
+    }
+    reseal(&mut bytes);
+    let (recording, mut rig) = (PhysicsRecording::from_bytes(&bytes).unwrap(), spectator());
+    // It has none of the first state's contacts.
+    let first = recording.steps().map(|steps| *steps.start());
+    assert_eq!(recording.open(rig.world_mut()).unwrap().departs_at, first);
+    assert_same_frames(&mut rig, &mut game, &[99, 45, 70]);
+    rig.control().resume();
+    rig.step(5);
+    assert_eq!(rig.physics().validate(), Ok(()));
+}
+
+#[test]
+fn huge_lengths_and_endless_nesting_are_refused() {
+    let unknown_field = b"\x90\x81\xa1?";
+    for content in [
+        // In MessagePack: a list, bytes and a text of four billion, and lists in lists.
+        b"\xdd\xff\xff\xff\xff".to_vec(),
+        [&unknown_field[..], b"\xc6\xff\xff\xff\xff"].concat(),
+        [&unknown_field[..], b"\xdb\xff\xff\xff\xff"].concat(),
+        [&unknown_field[..], &[0x91; 100_000]].concat(),
+        [
+            &b"\x91"[..],
+            &b"\x81\xa8Compound\x91\x91\x93\x93\0\0\0\x94\0\0\0\x01".repeat(10_000),
+        ]
+        .concat(),
+    ] {
+        let length = (content.len() as u64).to_le_bytes();
+        let mut bytes = [&b"IMPETUSR\x01\0\0\0"[..], &length, &content, &[0; 4]].concat();
+        reseal(&mut bytes);
+        let outcome = PhysicsRecording::from_bytes(&bytes);
+        assert!(matches!(outcome, Err(DecodeError::Invalid(_))));
+    }
+}
+
+#[test]
+fn the_most_deeply_nested_compound_is_read_back() {
+    let wrap = |inner| Collider::compound([(Vec3::X, Quat::IDENTITY, inner)]);
+    let deepest = (0..16).fold(
+        Collider::heightfield(vec![vec![0.0; 2]; 2], Vec3::ONE),
+        |it, _| wrap(it),
+    );
+    assert!(deepest.error().is_none() && wrap(deepest.clone()).error().is_some());
+    let mut rig = Rig::new();
+    rig.insert_resource(PhysicsHistory::default());
+    rig.spawn(deepest);
+    rig.step(1);
+    assert_eq!(capture(&mut rig).steps(), Some(1..=1));
+}
+
 fn mutate(bytes: &mut [u8], dice: &mut impl Rng) {
     const FLOATS: [f32; 7] = [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 1e-40, 0.0, -1.0];
 

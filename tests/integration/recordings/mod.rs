@@ -33,6 +33,19 @@ fn positions(rig: &mut Rig) -> Vec<(PhysicsId, Vec3)> {
     shown
 }
 
+fn assert_same_frames(rig: &mut Rig, game: &mut Rig, steps: &[u64]) {
+    for &step in steps {
+        scrub_to(rig, step);
+        scrub_to(game, step);
+        let (shown, recorded) = (positions(rig), positions(game));
+        assert!(shown.len() > 20 && shown.len() == recorded.len());
+        for (shown, recorded) in shown.into_iter().zip(recorded) {
+            assert_eq!(shown.0, recorded.0);
+            assert_near(shown.1, recorded.1, 1e-4);
+        }
+    }
+}
+
 /// A game with every feature, which keeps 60 steps, and its hash after each number of steps.
 fn played(steps: usize) -> (Rig, Vec<u64>) {
     let mut rig = fairground::fairground();
@@ -116,17 +129,7 @@ fn without_the_games_functions_the_frames_still_show_the_recorded_motion() {
     let (recording, mut rig) = (capture(&mut game), Rig::new());
     // The wind acts from the first step on.
     assert_eq!(recording.open(rig.world_mut()).unwrap().departs_at, Some(1));
-    game.control().pause();
-    for step in [59, 3, 30, 31, 17, 45] {
-        scrub_to(&mut rig, step);
-        scrub_to(&mut game, step);
-        let (shown, recorded) = (positions(&mut rig), positions(&mut game));
-        assert!(shown.len() > 20 && shown.len() == recorded.len());
-        for (shown, recorded) in shown.into_iter().zip(recorded) {
-            assert_eq!(shown.0, recorded.0);
-            assert_near(shown.1, recorded.1, 1e-4);
-        }
-    }
+    assert_same_frames(&mut rig, &mut game, &[59, 3, 30, 31, 17, 45]);
 }
 
 #[test]
