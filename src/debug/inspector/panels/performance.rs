@@ -145,7 +145,8 @@ fn stages(ui: &mut Ui, desk: &Desk) {
         .map(|(_, times)| milliseconds(times))
         .collect();
     let mean = |stage: usize| {
-        recent.iter().map(|times| times[stage]).sum::<f64>() / recent.len().max(1) as f64
+        let sum = recent.iter().fold(0.0, |sum, times| sum + times[stage]);
+        sum / recent.len().max(1) as f64
     };
     let title = if is_speculative {
         "Step time, as recorded"
