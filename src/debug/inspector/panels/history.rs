@@ -48,7 +48,7 @@ pub struct Saved(String);
 fn save_button(ui: &mut Ui, desk: &mut Desk) {
     ui.horizontal_wrapped(|ui| {
         let hint = "Write these steps to the current folder, for `impetus view`";
-        if ui.button("Save").on_hover_text(hint).clicked() {
+        if ui.button("Save recording").on_hover_text(hint).clicked() {
             desk.commands.queue(|world: &mut World| {
                 let outcome = save(world).unwrap_or_else(|error| error.to_string());
                 world.insert_resource(Saved(outcome));
