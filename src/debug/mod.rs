@@ -28,6 +28,8 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
 pub use draw::DebugDraw;
+#[cfg(feature = "viewer")]
+pub(crate) use inspector::RefusedScene;
 #[cfg(feature = "inspector")]
 pub use inspector::{InspectorKeys, InspectorTab, PhysicsInspector, PhysicsInspectorPlugin};
 pub use selection::DebugSelection;

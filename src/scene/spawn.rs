@@ -126,10 +126,16 @@ fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), tu
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
     insert_surface(&mut entity, &body.surface);
+    #[cfg(feature = "inspector")]
+    if !body.children.is_empty() {
+        // Its children may be drawn, though it has no shape of its own.
+        entity.insert_if_new(Visibility::default());
+    }
     let id = entity.id();
     for child in &body.children {
         let mut entity = world.spawn((child.collider.clone(), transform(child.pose), ChildOf(id)));
         insert_some(&mut entity, child.density);
+        insert_some(&mut entity, body.color);
         insert_surface(&mut entity, &child.surface);
     }
     id

@@ -13,7 +13,7 @@ use clap::Parser;
 use super::playback::{self, Playback};
 use super::screenshot::Shot;
 use super::{NoAdapter, ViewerPlugin, render_plugin};
-use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin};
+use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin, RefusedScene};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
 use crate::{PhysicsPlugins, PhysicsRecording, RecordingFileError};
 
@@ -241,18 +241,24 @@ fn spawn_scene(mut commands: Commands, file: Res<SceneFile>, assets: Res<AssetSe
     commands.spawn((Name::new("scene"), scene, UseSceneSettings));
 }
 
-fn reload_if_saved(mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {
+fn reload_if_saved(commands: Commands, mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {
     let saved = time_saved(&file.path);
     if saved.is_some() && saved != file.saved {
         file.saved = saved;
-        start_again(file.into(), assets);
+        start_again(commands, file.into(), assets);
     }
 }
 
-fn start_again(file: Res<SceneFile>, assets: Res<AssetServer>) {
+fn start_again(mut commands: Commands, file: Res<SceneFile>, assets: Res<AssetServer>) {
     // The asset server would report a fault twice, the second time as a missing loader.
     match PhysicsScene::read(&file.path) {
-        Ok(_) => assets.reload(file.asset_path()),
-        Err(error) => error!("{error}"),
+        Ok(_) => {
+            commands.remove_resource::<RefusedScene>();
+            assets.reload(file.asset_path());
+        }
+        Err(error) => {
+            error!("{error}");
+            commands.insert_resource(RefusedScene(error));
+        }
     }
 }

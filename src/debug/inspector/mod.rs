@@ -18,6 +18,8 @@ use bevy::window::WindowEvent;
 use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 
 pub use self::keys::InspectorKeys;
+#[cfg(feature = "viewer")]
+pub use self::panels::scene_file::RefusedScene;
 use super::PhysicsDebugPlugin;
 use crate::ecs::SimulationPlugin;
 use crate::{PhysicsHistory, PhysicsSystems, physics_is_stepping};

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{TextEdit, Ui};
 
 use super::{Desk, style};
-use crate::scene::{PhysicsSceneRoot, SavedScene};
+use crate::scene::{PhysicsSceneRoot, ReadSceneError, SavedScene};
 
 /// Where to save, and what came of the last try.
 #[derive(Resource)]
@@ -27,9 +27,18 @@ impl Default for Saving {
     }
 }
 
+/// The fault of a file that was kept from the asset server, as the viewer does.
+#[derive(Resource)]
+#[cfg_attr(
+    not(feature = "viewer"),
+    allow(dead_code, reason = "only the viewer makes one")
+)]
+pub struct RefusedScene(pub ReadSceneError);
+
 #[derive(SystemParam)]
 pub struct SceneFiles<'w, 's> {
     saving: ResMut<'w, Saving>,
+    refused: Option<Res<'w, RefusedScene>>,
     server: Option<Res<'w, AssetServer>>,
     roots: Query<'w, 's, &'static PhysicsSceneRoot>,
 }
@@ -75,7 +84,19 @@ fn save(world: &mut World, path: &str) -> Result<String, Box<dyn Error>> {
 }
 
 pub fn load_errors(ui: &mut Ui, desk: &Desk) {
-    let SceneFiles { server, roots, .. } = &desk.scene_files;
+    let SceneFiles {
+        refused,
+        server,
+        roots,
+        ..
+    } = &desk.scene_files;
+    let mut show = |cause: String| {
+        let first_line = cause.lines().next().unwrap_or_default();
+        ui.colored_label(style::WARNING, format!("Not loaded: {first_line}"));
+    };
+    if let Some(refused) = refused {
+        show(refused.0.to_string());
+    }
     let Some(server) = server else { return };
     let mut scenes: Vec<_> = roots.iter().map(|root| root.0.id()).collect();
     scenes.sort_unstable();
@@ -83,12 +104,10 @@ pub fn load_errors(ui: &mut Ui, desk: &Desk) {
     for scene in scenes {
         if let LoadState::Failed(error) = server.load_state(scene) {
             // Bevy's own words around it would name the file and the loader first.
-            let cause = match &*error {
+            show(match &*error {
                 AssetLoadError::AssetLoaderError(error) => error.error().to_string(),
                 other => other.to_string(),
-            };
-            let first_line = cause.lines().next().unwrap_or_default();
-            ui.colored_label(style::WARNING, format!("Not loaded: {first_line}"));
+            });
         }
     }
 }
