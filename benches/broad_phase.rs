@@ -5,6 +5,7 @@
 //! cargo bench --no-default-features --bench broad_phase -- sparse 10000
 //! ```
 
+#[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use bevy::math::dvec3;

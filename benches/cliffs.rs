@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
-use support::{headless_app, milliseconds};
+use support::{headless_app, median, milliseconds, step_times};
 
 fn main() {
     println!("| Case | Milliseconds |\n| --- | --- |");
@@ -104,12 +104,5 @@ fn come_and_go(count: u32) -> [f64; 2] {
 }
 
 fn median_step(app: &mut App) -> f64 {
-    let step = |_| {
-        let start = Instant::now();
-        app.update();
-        start.elapsed()
-    };
-    let mut times = Vec::from_iter((0..200).map(step));
-    times.sort_unstable();
-    milliseconds(times[100])
+    median(&step_times(app, 200))
 }

@@ -5,6 +5,7 @@
 //! cargo bench --no-default-features --bench history -- many_pyramids
 //! ```
 
+#[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use std::time::{Duration, Instant};

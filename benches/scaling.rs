@@ -10,11 +10,11 @@ mod support;
 use std::env;
 use std::error::Error;
 use std::process::Command;
-use std::time::Instant;
+use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
-use support::{headless_app, is_chosen, milliseconds};
+use support::{headless_app, is_chosen, median, milliseconds, step_times};
 
 /// A pile has landed after so many steps.
 const WARM_UP: usize = 60;
@@ -197,23 +197,8 @@ fn scatter(seed: u32) -> Vec3 {
     Vec3::from([16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) / 32_768.0))
 }
 
-fn step_times(app: &mut App, steps: usize) -> Vec<f64> {
-    let step = |_| {
-        let start = Instant::now();
-        app.update();
-        milliseconds(start.elapsed())
-    };
-    (0..steps).map(step).collect()
-}
-
-fn median(times: &[f64]) -> f64 {
-    let mut times = times.to_vec();
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
-
-fn worst_spike(times: &[f64]) -> f64 {
+fn worst_spike(times: &[Duration]) -> f64 {
     let runs = times.windows(2 * NEIGHBOURS + 1);
-    runs.map(|run| run[NEIGHBOURS] / median(run))
+    runs.map(|run| milliseconds(run[NEIGHBOURS]) / median(run))
         .fold(0.0, f64::max)
 }

@@ -5,13 +5,14 @@
 //! cargo bench --no-default-features --bench snapshot -- pyramids
 //! ```
 
+#[allow(dead_code, reason = "each benchmark uses a part of it")]
 mod support;
 
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
-use support::milliseconds;
+use support::median;
 
 const BODIES: u32 = 1000;
 /// How many steps each rollback goes back, and so how many snapshots are kept.
@@ -62,7 +63,7 @@ fn measure(name: &str, app: &mut App) {
         timed(&mut reads, || PhysicsSnapshot::from_bytes(&bytes)).expect("they are whole");
     }
     let [step, save, restore, first_step, write, read] =
-        [steps, saves, restores, first_steps, writes, reads].map(median);
+        [steps, saves, restores, first_steps, writes, reads].map(|times| median(&times));
     let share = |time: f64| format!("{time:.3} ({:.0} %)", 100.0 * time / step);
     println!(
         "| {name} | {} | {step:.3} | {} | {} | {first_step:.3} | {:.1} MB | {write:.1} | {read:.1} |",
@@ -82,11 +83,6 @@ fn timed<T>(times: &mut Vec<Duration>, work: impl FnOnce() -> T) -> T {
     let result = work();
     times.push(start.elapsed());
     result
-}
-
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort_unstable();
-    milliseconds(times[times.len() / 2])
 }
 
 fn spawn_all(world: &mut World, shape: Collider, places: impl Iterator<Item = Vec3>) {

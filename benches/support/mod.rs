@@ -1,5 +1,7 @@
 //! What the benchmarks share.
 
+use std::time::{Duration, Instant};
+
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::prelude::*;
@@ -37,6 +39,22 @@ pub fn is_chosen(name: &str) -> bool {
     words.all(|word| word.starts_with('-') || name.split(' ').any(|own| own == word))
 }
 
-pub fn milliseconds(time: std::time::Duration) -> f64 {
+pub fn milliseconds(time: Duration) -> f64 {
     1e3 * time.as_secs_f64()
+}
+
+/// In milliseconds.
+pub fn median(times: &[Duration]) -> f64 {
+    let mut times = times.to_vec();
+    times.sort_unstable();
+    milliseconds(times[times.len() / 2])
+}
+
+pub fn step_times(app: &mut App, steps: usize) -> Vec<Duration> {
+    let step = |_| {
+        let start = Instant::now();
+        app.update();
+        start.elapsed()
+    };
+    (0..steps).map(step).collect()
 }
