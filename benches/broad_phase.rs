@@ -10,6 +10,7 @@ mod support;
 
 use bevy::math::dvec3;
 use bevy::prelude::*;
+use bevy_impetus::BroadPhaseMethod;
 use bevy_impetus::prelude::*;
 use support::milliseconds;
 

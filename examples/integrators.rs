@@ -130,7 +130,7 @@ fn start(mut run: ResMut<Run>, old: Query<Entity, With<Apparatus>>, mut commands
     );
     commands.spawn((Apparatus, floor, CollisionLayers::NONE));
     for (index, experiment) in EXPERIMENTS.iter().enumerate() {
-        for (method, integrator) in Integrator::ALL.into_iter().enumerate() {
+        for (method, &integrator) in Integrator::ALL.iter().enumerate() {
             let place =
                 |point: Vec2| Transform::from_translation(point.extend(1.2 * method as f32 - 1.8));
             let body = commands.spawn((
@@ -213,7 +213,7 @@ fn panel(
             }
             let colors = COLORS.map(|[red, green, blue]| egui::Color32::from_rgb(red, green, blue));
             ui.horizontal_wrapped(|ui| {
-                for (integrator, color) in Integrator::ALL.into_iter().zip(colors) {
+                for (integrator, color) in Integrator::ALL.iter().zip(colors) {
                     ui.colored_label(color, integrator.title().replace(' ', "\u{a0}"));
                 }
             });

@@ -7,6 +7,7 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_impetus::debug::{DebugDraw, InspectorTab, PhysicsInspector};
 use bevy_impetus::prelude::*;
 use bevy_impetus::viewer::{OrbitCamera, ViewerPlugin, render_plugin};
+use bevy_impetus::{BroadPhaseMethod, NarrowPhaseMethod};
 
 const MOST_BODIES: u32 = 50_000;
 

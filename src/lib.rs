@@ -36,7 +36,7 @@
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
 //! | order systems around a step | [`PhysicsSystems`] |
-//! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistoryPlugin`], [`AutoPause`] |
+//! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | learn what was refused | [`PhysicsError`] |
 
@@ -49,6 +49,7 @@ mod geometry;
 mod levels;
 mod math;
 mod plugins;
+pub mod prelude;
 #[cfg(feature = "ggrs")]
 mod rollback;
 pub mod scene;
@@ -66,21 +67,3 @@ pub use plugins::PhysicsPlugins;
 pub use rollback::PhysicsRollbackPlugin;
 pub use simulation::archive::DecodeError;
 pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
-
-/// All that a game usually needs.
-pub mod prelude {
-    #[cfg(feature = "gizmos")]
-    pub use crate::debug::PhysicsDebugPlugin;
-    #[cfg(feature = "inspector")]
-    pub use crate::debug::PhysicsInspectorPlugin;
-    pub use crate::ecs::api::*;
-    pub use crate::gameplay::api::*;
-    #[cfg(feature = "gltf")]
-    pub use crate::levels::api::*;
-    #[cfg(feature = "ggrs")]
-    pub use crate::rollback::PhysicsRollbackPlugin;
-    pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
-    pub use crate::{
-        BroadPhaseMethod, ColliderShape, Integrator, NarrowPhaseMethod, PhysicsPlugins, SimdMode,
-    };
-}

@@ -11,6 +11,7 @@ use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too.
+#[derive(Clone, Debug)]
 pub struct PhysicsPlugins {
     schedule: InternedScheduleLabel,
 }
@@ -57,6 +58,7 @@ impl Plugin for PhysicsPlugins {
                 .before(Intake),
         );
         app.add_plugins(WinchPlugin { schedule })
+            .register_type::<SpawnedRagdoll>()
             .add_to_snapshots::<BodyColor>("BodyColor")
             .add_to_snapshots::<Shuttle>("Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("SpawnedRagdoll");

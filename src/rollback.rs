@@ -12,7 +12,7 @@ use crate::{PhysicsPlugins, PhysicsSnapshot, PhysicsWorld};
 /// [`PhysicsWorld::hash`] to the checksum. Add it after `GgrsPlugin`, in place of [`PhysicsPlugins`].
 ///
 /// Register no physics component and no body's `Transform` for rollback: the snapshot holds them.
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsRollbackPlugin;
 
 type Snapshots = GgrsSnapshots<PhysicsSnapshot>;

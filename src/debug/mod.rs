@@ -39,11 +39,17 @@ pub use selection::DebugSelection;
 pub struct PhysicsDebugPlugin;
 
 /// The gizmo group of the lines that the scene can hide. Its `GizmoConfig` sets their width and render layers.
-#[derive(Default, Reflect, GizmoConfigGroup)]
+#[derive(Reflect, GizmoConfigGroup, Clone, Debug, Default)]
+#[reflect(Clone, Debug, Default)]
+#[type_path = "bevy_impetus::debug"]
+#[non_exhaustive]
 pub struct PhysicsGizmos;
 
 /// The gizmo group of the lines that show through the scene.
-#[derive(Default, Reflect, GizmoConfigGroup)]
+#[derive(Reflect, GizmoConfigGroup, Clone, Debug, Default)]
+#[reflect(Clone, Debug, Default)]
+#[type_path = "bevy_impetus::debug"]
+#[non_exhaustive]
 pub struct PhysicsOverlayGizmos;
 
 impl Plugin for PhysicsDebugPlugin {

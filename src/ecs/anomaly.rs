@@ -10,11 +10,22 @@ use super::{PhysicsControl, PhysicsError, PhysicsProblem, PhysicsWorld};
 ///
 /// It pauses when a kind of trouble begins, so the game can be resumed while that lasts.
 /// [`PhysicsControl::anomaly`] tells what it was.
-#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct AutoPause {
-    /// Whether to pause when a number that is not finite is given or computed.
+    /// What counts as wrong.
+    pub limits: AnomalyLimits,
+}
+
+/// What [`AutoPause`] and [`AutoRecord`](crate::AutoRecord) take for an [`Anomaly`].
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct AnomalyLimits {
+    /// Whether it counts when a number that is not finite is given or computed.
     pub not_finite: bool,
     /// The most speed that a body may gain in one step, other than by a write to its velocity;
     /// 50 m/s by default.
@@ -25,7 +36,7 @@ pub struct AutoPause {
     pub joint_stretch: Option<f32>,
 }
 
-impl Default for AutoPause {
+impl Default for AnomalyLimits {
     fn default() -> Self {
         Self {
             not_finite: true,
@@ -104,7 +115,7 @@ pub struct Lookout<'w, 's> {
 
 impl Lookout<'_, '_> {
     /// A kind of trouble that began in the step just taken.
-    pub(super) fn new_trouble(&mut self, limits: AutoPause) -> Option<Anomaly> {
+    pub(super) fn new_trouble(&mut self, limits: AnomalyLimits) -> Option<Anomaly> {
         let physics = &self.physics;
         let found = [
             (self.errors.read().filter_map(not_finite).last()).filter(|_| limits.not_finite),
@@ -119,11 +130,11 @@ impl Lookout<'_, '_> {
 }
 
 pub(super) fn pause_on_anomaly(
-    limits: Res<AutoPause>,
+    wish: Res<AutoPause>,
     mut lookout: Lookout,
     mut control: ResMut<PhysicsControl>,
 ) {
-    if let Some(anomaly) = lookout.new_trouble(*limits) {
+    if let Some(anomaly) = lookout.new_trouble(wish.limits) {
         let step = lookout.physics.live_steps;
         log::warn!("physics paused after step {step}: {anomaly}");
         control.pause_for(anomaly);

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 /// What the last step cost, by [`PhysicsSystems`](crate::PhysicsSystems), and what it worked on.
 #[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct PhysicsDiagnostics {
     /// The time spent taking in the game's changes.
@@ -39,7 +40,7 @@ pub struct PhysicsDiagnostics {
 
 impl PhysicsDiagnostics {
     /// Each stage's name and time, in the order in which they run.
-    pub fn stages(&self) -> [(&'static str, Duration); 7] {
+    pub fn stages(&self) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
         [
             ("prepare", self.prepare),
             ("integrate", self.integrate),
@@ -49,10 +50,11 @@ impl PhysicsDiagnostics {
             ("solve", self.solve),
             ("writeback", self.writeback),
         ]
+        .into_iter()
     }
 
     /// The time of all the stages together.
     pub fn total(&self) -> Duration {
-        self.stages().iter().map(|(_, time)| *time).sum()
+        self.stages().map(|(_, time)| time).sum()
     }
 }

@@ -2,6 +2,7 @@ use std::fmt;
 
 use bevy::prelude::*;
 
+use super::PhysicsId;
 use super::gate::PRECISE_RANGE;
 use crate::geometry::ShapeError;
 
@@ -88,9 +89,9 @@ pub enum PhysicsProblem {
          and slow motion is lost"
     )]
     FarFromOrigin,
-    /// Another entity has its [`PhysicsId`](crate::PhysicsId). This is only a warning.
-    #[error("another entity has its id {0}, so the results depend on which was spawned first")]
-    SharedId(u64),
+    /// Another entity has its [`PhysicsId`]. This is only a warning.
+    #[error("another entity has its id {}, so the results depend on which was spawned first", .0.0)]
+    SharedId(PhysicsId),
     /// A snapshot from bytes gave it the named component, whose function this app did not supply.
     #[error(
         "its {0} does nothing, since bytes cannot hold a function: before restoring, give one to \

@@ -43,7 +43,7 @@ pub use plugin::{Intake, SimulationPlugin};
 
 /// The public part of this module.
 pub mod api {
-    pub use super::anomaly::{Anomaly, AutoPause};
+    pub use super::anomaly::{Anomaly, AnomalyLimits, AutoPause};
     pub use super::collisions::api::*;
     pub use super::components::{
         AngularDamping, AngularVelocity, BodyIntegrator, CoefficientCombine, Collider,
@@ -58,7 +58,7 @@ pub mod api {
     pub use super::diagnostics::PhysicsDiagnostics;
     pub use super::edit::BodyEdit;
     pub use super::error::{PhysicsError, PhysicsProblem};
-    pub use super::history::{PhysicsHistory, PhysicsHistoryPlugin};
+    pub use super::history::PhysicsHistory;
     pub use super::intake::sync_physics;
     pub use super::joints::{
         DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointBroken, JointDisabled, JointFrame,

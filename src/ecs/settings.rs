@@ -6,6 +6,7 @@ use crate::simulation::{BroadPhaseMethod, Execution, Integrator, Settings, SimdM
 /// The acceleration of every dynamic body, in metres per second squared. Changing it wakes them.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Gravity(pub Vec3);
 
 impl Gravity {
@@ -25,6 +26,7 @@ impl Default for Gravity {
 /// The length of a step is that of Bevy's `Time<Fixed>`.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct PhysicsSettings {
     /// The fewest substeps that the solver divides a step into, from 1 to 256; 4 by default.
@@ -39,16 +41,12 @@ pub struct PhysicsSettings {
     /// at any frame rate and up to a step late. It does not affect results.
     pub interpolation: bool,
     /// How bodies in flight or on springs are moved.
-    #[reflect(ignore, clone)]
     pub integrator: Integrator,
     /// How contacts are found.
-    #[reflect(ignore, clone)]
     pub narrow_phase: NarrowPhaseMethod,
     /// How candidate pairs are found. It does not affect results.
-    #[reflect(ignore, clone)]
     pub broad_phase: BroadPhaseMethod,
     /// Which vector instructions are used. It does not affect results.
-    #[reflect(ignore, clone)]
     pub simd: SimdMode,
     /// The most threads to use, the calling one included; `None` is the whole compute pool.
     /// It does not affect results.

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use bevy::prelude::*;
 
 use super::JointReading;
@@ -32,8 +34,19 @@ pub(super) struct Past {
     pub commands_had: u64,
 }
 
+impl fmt::Debug for PhysicsWorld {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("PhysicsWorld")
+            .field("steps", &self.steps())
+            .field("is_live", &self.is_live())
+            .finish_non_exhaustive()
+    }
+}
+
 impl PhysicsWorld {
     /// A hash of every body's pose and velocity. Runs that agree bit for bit have the same.
+    /// Another release of this crate may simulate other bits.
     pub fn hash(&self) -> u64 {
         self.shown().state.hash()
     }

@@ -15,17 +15,11 @@ const EQUAL: f32 = 1e-3;
 const SIDES: u32 = 32;
 
 impl ColliderShape {
-    /// The shape stretched along its axes; a negative factor mirrors it.
+    /// The shape under a linear map, which may mirror it.
     ///
     /// A sphere, capsule or cylinder that does not stay round becomes a fine convex hull. A turned
     /// part of a compound is sheared just as its mesh would be, which makes a hull of a cuboid too.
     /// A shape that cannot be used stays so.
-    #[must_use]
-    pub fn scaled(&self, scale: Vec3) -> Self {
-        self.mapped(Mat3::from_diagonal(scale))
-    }
-
-    /// The shape under a linear map.
     pub(crate) fn mapped(&self, map: Mat3) -> Self {
         let carry = |points: &[Vec3]| points.iter().map(|&point| map * point).collect();
         let mesh = |vertices: &[Vec3], triangles: &[[u32; 3]]| {

@@ -21,6 +21,7 @@ use crate::{Collider, ColliderLoading};
 #[component(immutable, on_insert = begin, on_remove = end)]
 #[require(Transform)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Hash)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum ColliderConstructor {
     /// The mesh's own triangles: exact, and best for what does not move.

@@ -32,6 +32,7 @@ const DEEPEST: usize = 1 << 14;
 #[component(immutable, on_insert = begin, on_remove = end)]
 #[require(Transform)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ColliderConstructorHierarchy {
     default_constructor: Option<ColliderConstructor>,
     rules: Vec<(String, Option<ColliderConstructor>)>,

@@ -5,23 +5,25 @@ use bevy::asset::{AssetLoader, AssetTrackingSystems, AsyncReadExt, LoadContext};
 use bevy::prelude::*;
 
 use super::physics_scene::MAX_FILE_SIZE;
-use super::{BodyColor, PhysicsScene, ReadSceneError};
+use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the
 /// handle changes. An edit that does not load leaves the running scene as it was.
 ///
-/// The entity gets a [`SpawnedScene`](super::SpawnedScene). The game's own settings stay, unless
+/// The entity gets a [`SpawnedScene`]. The game's own settings stay, unless
 /// the entity has [`UseSceneSettings`].
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Eq)]
 #[require(Transform)]
 #[cfg_attr(feature = "inspector", require(Visibility))]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus::scene"]
 pub struct PhysicsSceneRoot(pub Handle<PhysicsScene>);
 
 /// Beside a [`PhysicsSceneRoot`], applies the scene's gravity, step rate and choice of sleeping
 /// whenever it is spawned.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus::scene"]
 pub struct UseSceneSettings;
 
 /// The asset that a root's children came from.
@@ -35,6 +37,7 @@ impl Plugin for SceneAssetPlugin {
     fn build(&self, app: &mut App) {
         app.register_type::<PhysicsSceneRoot>()
             .register_type::<UseSceneSettings>()
+            .register_type::<SpawnedScene>()
             .register_type::<BodyColor>();
         register(app);
     }

@@ -31,6 +31,7 @@ pub const MAX_NAME_LENGTH: usize = 256;
 /// The colour that a scene file gives a body, as sRGB bytes. The physics ignores it.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq, Hash)]
+#[type_path = "bevy_impetus::scene"]
 pub struct BodyColor(pub [u8; 3]);
 
 /// A checked body, in the scene's space.

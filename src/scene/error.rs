@@ -1,6 +1,6 @@
 //! What is wrong with a scene file, and where.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// Why a scene file was refused. It prints as `file:line:column: cause`.
@@ -8,7 +8,7 @@ use std::{fmt, io};
 #[non_exhaustive]
 pub struct SceneError {
     /// The file's path. Text that was parsed from memory has none.
-    pub file: Option<String>,
+    pub file: Option<PathBuf>,
     /// The line of the fault, from 1.
     pub line: usize,
     /// The column of the fault in characters, from 1.
@@ -29,9 +29,9 @@ impl SceneError {
     }
 
     /// Names the file that the text came from.
-    pub(super) fn in_file(self, file: impl fmt::Display) -> Self {
+    pub(super) fn in_file(self, file: &Path) -> Self {
         Self {
-            file: Some(file.to_string()),
+            file: Some(file.into()),
             ..self
         }
     }
@@ -40,7 +40,7 @@ impl SceneError {
 impl fmt::Display for SceneError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(formatter, "{file}:")?;
+            write!(formatter, "{}:", file.display())?;
         }
         write!(formatter, "{}:{}: {}", self.line, self.column, self.cause)
     }

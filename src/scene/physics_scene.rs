@@ -24,6 +24,7 @@ pub(super) const MAX_FILE_SIZE: u64 = 256 << 20;
 ///
 /// Get one from the `AssetServer`, with [`read`](Self::read), or from text with `str::parse`.
 #[derive(Asset, TypePath, Clone, Debug)]
+#[type_path = "bevy_impetus::scene"]
 pub struct PhysicsScene {
     pub(super) gravity: Vec3,
     pub(super) steps_per_second: f32,
@@ -70,7 +71,7 @@ impl PhysicsScene {
             return Err(ReadSceneError::Io(path.into(), io::Error::other(cause)));
         }
         let scene = parse::decode(bytes).and_then(|text| text.parse());
-        Ok(scene.map_err(|error| error.in_file(path.display()))?)
+        Ok(scene.map_err(|error| error.in_file(path))?)
     }
 
     fn check(file: &format::Scene) -> Checked<Self> {

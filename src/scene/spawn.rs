@@ -13,14 +13,19 @@ use crate::{
 };
 
 /// The entities that a scene was spawned as. It is put on their root.
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus::scene"]
 #[non_exhaustive]
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
+    #[entities]
     pub bodies: Vec<Entity>,
     /// In the order of the file, and then the ragdolls' joints.
+    #[entities]
     pub joints: Vec<Entity>,
     /// The ropes' roots, in the order of the file.
+    #[entities]
     pub ropes: Vec<Entity>,
 }
 

@@ -1,3 +1,4 @@
+use bevy::reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use super::Integrator;
@@ -49,7 +50,9 @@ pub struct Execution {
 }
 
 /// How pairs of overlapping bounds are found. Both methods find exactly the same pairs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum BroadPhaseMethod {
     /// Sorts along the axis on which the bodies are most spread out.
@@ -60,7 +63,9 @@ pub enum BroadPhaseMethod {
 }
 
 /// Which vector instructions the simulation may use. The results are the same bits with any.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum SimdMode {
     /// The widest that the processor has, up to eight lanes.

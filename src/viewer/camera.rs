@@ -21,8 +21,10 @@ const FILL: f32 = 0.9;
 
 /// Where the viewer's camera looks from. The camera's `Transform` follows it. Unless the app has
 /// moved it by then, it frames the first bodies that appear.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[require(Camera3d)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus::viewer"]
 #[non_exhaustive]
 pub struct OrbitCamera {
     /// The point that the camera looks at and turns about.
@@ -112,7 +114,7 @@ pub(super) fn list_controls(mut inspector: If<ResMut<PhysicsInspector>>) {
         ("F", "Go up to the selected body"),
         ("Home", "See the whole scene"),
     ];
-    inspector.game_controls.splice(..0, controls);
+    inspector.viewer_controls.splice(..0, controls);
 }
 
 /// A drag that began on the scene goes on over a panel, and one that began on a panel never counts.

@@ -94,7 +94,7 @@ impl Viewer {
 
     /// Saves a PNG picture of the scene alone after `step` steps, and exits: with an error if the
     /// picture is blank or could not be saved.
-    pub fn screenshot(self, file: impl Into<PathBuf>, step: u32) -> Self {
+    pub fn with_screenshot(self, file: impl Into<PathBuf>, step: u32) -> Self {
         Self {
             shot: Some(Shot {
                 file: file.into(),
@@ -148,7 +148,7 @@ impl Viewer {
 
         let mut app = App::new();
         app.add_plugins((bevy, PhysicsPlugins::default(), ViewerPlugin));
-        let game_controls = match recording {
+        let viewer_controls = match recording {
             Some(recording) => {
                 let opens_at = self.shot.as_ref().map(|shot| shot.step.into());
                 app.add_plugins(Playback {
@@ -167,7 +167,7 @@ impl Viewer {
             None => app
                 .add_plugins(PhysicsInspectorPlugin)
                 .insert_resource(PhysicsInspector {
-                    game_controls,
+                    viewer_controls,
                     ..default()
                 }),
         };

@@ -60,6 +60,7 @@ impl Plugin for ViewerPlugin {
             camera::place,
             stage::follow_zoom,
         );
+        app.register_type::<OrbitCamera>();
         app.add_systems(
             Startup,
             (

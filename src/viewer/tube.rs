@@ -25,17 +25,22 @@ impl Plugin for RopeTubePlugin {
             .after(TransformSystems::Propagate)
             .before(AssetEventSystems)
             .before(VisibilitySystems::CalculateBounds);
-        app.add_systems(PostUpdate, shape);
+        app.register_type::<RopeTube>()
+            .add_systems(PostUpdate, shape);
     }
 }
 
 /// On a [`Rope`](crate::Rope)'s root, gives it a `Mesh3d` that follows the rope. Add a material of
 /// your own. A texture's U goes once round it, and its V counts metres from the rope's end.
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Reflect, Clone, Debug, Default)]
 #[require(Transform, Visibility)]
+#[reflect(Component, Clone, Debug, Default)]
+#[type_path = "bevy_impetus::viewer"]
 pub struct RopeTube {
     /// The centre line that the mesh shows, in the root's space.
+    #[reflect(ignore)]
     line: Vec<Vec3>,
+    #[reflect(ignore)]
     mesh: Option<Handle<Mesh>>,
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
+use bevy_impetus::ForcesItem;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

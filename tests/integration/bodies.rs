@@ -6,6 +6,7 @@ use std::time::Duration;
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 use bevy::reflect::ReflectFromReflect;
+use bevy_impetus::ColliderShape;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;
@@ -278,6 +279,23 @@ fn a_collider_survives_reflection_and_serialisation() {
             length: 2.0
         }
     );
+}
+
+/// Bevy's own scenes store these paths, so moving a file must not change them.
+#[test]
+fn reflected_types_go_by_their_public_paths() {
+    let rig = Rig::new();
+    let registry = rig.world().resource::<AppTypeRegistry>().read();
+    let tables = registry.iter().map(|it| it.type_info().type_path_table());
+    let own = Vec::from_iter(tables.filter(|it| it.crate_name() == Some("bevy_impetus")));
+    assert!(own.iter().any(|it| it.path() == "bevy_impetus::Integrator"));
+    for table in own {
+        let is_public = matches!(
+            table.module_path(),
+            Some("bevy_impetus" | "bevy_impetus::scene")
+        );
+        assert!(is_public, "{}", table.path());
+    }
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn an_observer_can_mend_a_joint_or_despawn_it() {
 
 #[test]
 fn a_break_in_speculative_steps_never_leaves_a_joint_slack_unannounced() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     rig.init_resource::<AutoPause>();
     let [_, cube, weld] = bracket(&mut rig, |weld| weld.with_break_force(5.0 * G));
     rig.step(20);

@@ -1,6 +1,7 @@
 //! Pause, single steps and slow motion.
 
 use bevy::prelude::*;
+use bevy_impetus::Anomaly;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

@@ -264,7 +264,7 @@ fn a_bodys_sensor_is_for_its_own_collider_or_else_for_all() {
 
 #[test]
 fn replayed_and_speculative_steps_send_nothing_and_a_rewind_keeps_the_count() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     let (floor, cube) = (rig.floor(), rig.cube(0.0, 1.0, 0.0));
     rig.insert(cube, CollisionEventsEnabled);
     rig.step(40);

@@ -3,6 +3,7 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
+use bevy_impetus::{ColliderLoading, NoCollision, PhysicsProblem};
 
 use crate::support::*;
 

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
+use bevy_impetus::{ColliderLoading, PhysicsProblem};
 
 use crate::support::*;
 

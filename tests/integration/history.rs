@@ -6,7 +6,7 @@ use bevy_impetus::prelude::*;
 use crate::support::*;
 
 fn recording() -> Rig {
-    Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin))
+    Rig::with_history()
 }
 
 fn history(rig: &Rig) -> &PhysicsHistory {

@@ -107,7 +107,7 @@ fn a_hook_picks_its_entities_and_its_faulty_numbers_are_ignored() {
 
 #[test]
 fn history_replays_a_hook() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     let (belt, _) = (rig.floor(), rig.cube(0.0, 0.5, 0.0));
     rig.step(5);
     rig.insert(belt, ContactHook::conveyor(Vec3::X));

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
+use bevy_impetus::JointAnchor;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

@@ -264,7 +264,7 @@ fn a_moved_body_does_not_run_on_after_it_is_disabled_teleported_or_rewound() {
         },
     ];
     for interrupt in interruptions {
-        let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+        let mut rig = Rig::with_history();
         let platform = platform(&mut rig);
         for step in 0..10 {
             rig.get_mut::<Transform>(platform).translation.x += 0.01 * step as f32;
@@ -311,7 +311,7 @@ fn uneven_frames_give_an_even_velocity_and_the_delay_of_a_long_one_is_made_up() 
 #[test]
 fn a_pause_with_a_rewind_and_single_steps_does_not_change_a_moved_platforms_run() {
     let run = |is_disturbed: bool| {
-        let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+        let mut rig = Rig::with_history();
         let (platform, _) = (platform(&mut rig), rig.cube(1.0, 0.5, 0.0));
         let advance = |mut moved: Single<&mut Transform, With<Moved>>| {
             moved.translation.x += 0.013;

@@ -1,6 +1,7 @@
 //! Looking ahead.
 
 use bevy::prelude::*;
+use bevy_impetus::Prediction;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

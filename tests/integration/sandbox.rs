@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
+use bevy_impetus::{JointAnchor, JointBasis, JointFrame, JointFreedom};
 
 use crate::scene_format::load;
 use crate::support::*;

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use bevy::prelude::*;
+use bevy_impetus::PhysicsProblem;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

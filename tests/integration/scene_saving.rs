@@ -221,7 +221,7 @@ fn names_are_made_unique_and_those_that_are_stay() {
 
 #[test]
 fn a_past_frame_is_saved_as_it_is_shown() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     let ball = rig.ball(0.5, Vec3::ZERO, Vec3::X);
     rig.step(10);
     let then = rig.position(ball);

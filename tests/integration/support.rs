@@ -7,6 +7,7 @@ use bevy::ecs::component::Mutable;
 use bevy::ecs::system::{RunSystemOnce, SystemState};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use bevy_impetus::ForcesItem;
 use bevy_impetus::prelude::*;
 
 /// The size of the default gravity.
@@ -29,6 +30,10 @@ fn receive<M: Message + Clone>(app: &mut App) {
         .add_systems(Last, keep.run_if(on_message::<M>));
 }
 
+pub fn keep_history(app: &mut App) {
+    app.init_resource::<PhysicsHistory>();
+}
+
 impl Rig {
     pub fn new() -> Self {
         Self::with_plugins(PhysicsPlugins::default())
@@ -38,6 +43,10 @@ impl Rig {
         let mut rig = Self::new();
         rig.insert_resource(Gravity::ZERO);
         rig
+    }
+
+    pub fn with_history() -> Self {
+        Self::with_plugins((PhysicsPlugins::default(), keep_history))
     }
 
     /// The plugins must include [`PhysicsPlugins`].

@@ -89,7 +89,7 @@ fn main() -> ExitCode {
 fn view(scene: PathBuf, screenshot: Option<PathBuf>, at_step: u32) -> ExitCode {
     let mut viewer = bevy_impetus::viewer::Viewer::new(scene);
     if let Some(file) = screenshot {
-        viewer = viewer.screenshot(file, at_step);
+        viewer = viewer.with_screenshot(file, at_step);
     }
     std::process::Termination::report(viewer.run())
 }

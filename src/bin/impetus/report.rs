@@ -26,7 +26,7 @@ impl Timings {
             self.stages = diagnostics
                 .stages()
                 .map(|(name, _)| (name, Duration::ZERO))
-                .into();
+                .collect();
             return;
         }
         self.total += time;

@@ -8,6 +8,7 @@ use bevy::ecs::message::MessageCursor;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::prelude::*;
+use bevy_impetus::{BroadPhaseMethod, PhysicsRecording, SimdMode};
 use clap::{ValueEnum, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 

@@ -8,6 +8,7 @@ use crate::simulation::BodyId;
 /// points and their normals, and the faces, joints and trail of the selected body.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus::debug"]
 #[non_exhaustive]
 pub struct DebugDraw {
     /// Whether anything is drawn.

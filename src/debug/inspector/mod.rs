@@ -50,8 +50,8 @@ pub struct PhysicsInspector {
     pub tab: Option<InspectorTab>,
     /// The keys that it answers to.
     pub keys: InspectorKeys,
-    /// The game's own controls, each with its effect, for the help tab to list.
-    pub game_controls: Vec<(&'static str, &'static str)>,
+    /// The viewer's controls, each with its effect, for the help tab to list.
+    pub(crate) viewer_controls: Vec<(&'static str, &'static str)>,
 }
 
 impl Default for PhysicsInspector {
@@ -60,7 +60,7 @@ impl Default for PhysicsInspector {
             open: true,
             tab: None,
             keys: default(),
-            game_controls: default(),
+            viewer_controls: default(),
         }
     }
 }

@@ -26,6 +26,7 @@ use crate::simulation::{ColliderId, Touch};
 /// ```
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CollisionStart {
     /// The entity whose observers are told: the one with the [`Sensor`] or the
@@ -57,6 +58,7 @@ pub struct CollisionStart {
 /// goes to the same observers, though they may have been despawned or disabled since.
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CollisionEnd {
     /// The entity whose observers are told: the one with the [`Sensor`] or the

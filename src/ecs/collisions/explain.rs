@@ -58,7 +58,7 @@ pub enum NoCollision {
 ///
 /// ```
 /// # use bevy::prelude::*;
-/// # use bevy_impetus::prelude::*;
+/// # use bevy_impetus::{NoCollision, prelude::*};
 /// # let mut app = App::new();
 /// # app.add_plugins((MinimalPlugins, PhysicsPlugins::default()));
 /// # let world = app.world_mut();

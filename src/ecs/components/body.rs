@@ -15,6 +15,7 @@ use crate::simulation::BodyKind;
 #[component(immutable, on_insert = redefine_body, on_remove = redefine_body)]
 #[require(Seen, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub enum RigidBody {
     /// Moved by gravity, forces, contacts and joints.
     #[default]
@@ -52,6 +53,7 @@ impl From<RigidBody> for BodyKind {
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Position(pub Vec3);
 
 /// Exactly how a body is turned in the world. Writing it turns a body of any kind at once, and wins
@@ -71,6 +73,7 @@ pub struct Position(pub Vec3);
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Rotation(pub Quat);
 
 /// Insert this along with a write to a `Transform`, and the kinematic bodies at or below the entity
@@ -80,6 +83,7 @@ pub struct Rotation(pub Quat);
 )]
 #[component(storage = "SparseSet", on_add = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Teleport;
 
 /// Keeps a body's `Transform` at its exact pose, rather than between the last two steps.
@@ -87,6 +91,7 @@ pub struct Teleport;
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct NoTransformEasing;
 
 /// The velocity of a body's centre of mass, in world axes and metres per second.
@@ -105,6 +110,7 @@ pub struct NoTransformEasing;
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct LinearVelocity(pub Vec3);
 
 impl LinearVelocity {
@@ -128,6 +134,7 @@ impl LinearVelocity {
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct AngularVelocity(pub Vec3);
 
 impl AngularVelocity {
@@ -141,6 +148,7 @@ impl AngularVelocity {
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct GravityScale(pub f32);
 
 impl Default for GravityScale {
@@ -165,6 +173,7 @@ impl Default for GravityScale {
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct LinearDamping(pub f32);
 
 /// The rate, per second, at which a dynamic body's [`AngularVelocity`] decays.
@@ -183,6 +192,7 @@ pub struct LinearDamping(pub f32);
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct AngularDamping(pub f32);
 
 /// Marks a body that has come to rest and costs nothing until it is disturbed.
@@ -194,6 +204,7 @@ pub struct AngularDamping(pub f32);
 )]
 #[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Sleeping;
 
 /// The plugin updates [`Seen`] before it moves the marker, so only the game's doing is noted.
@@ -213,4 +224,5 @@ fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext
 )]
 #[component(on_add = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct SleepingDisabled;

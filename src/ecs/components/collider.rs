@@ -26,6 +26,7 @@ use crate::geometry::{ColliderShape, ShapeError, Solid};
     Serialize,
     Deserialize
 )]
+#[type_path = "bevy_impetus"]
 #[serde(from = "ColliderShape", into = "ColliderShape")]
 pub struct Collider(Result<Arc<Solid>, Arc<(ColliderShape, ShapeError)>>);
 
@@ -220,4 +221,5 @@ impl From<Tetrahedron> for Collider {
 #[component(on_add = redefine, on_remove = redefine)]
 #[require(Tracked)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ColliderLoading;

@@ -16,6 +16,7 @@ use crate::ecs::inbox::redefine;
 )]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Sensor;
 
 /// Has a collider, or all of a body's colliders, send [`CollisionStart`](crate::CollisionStart) and
@@ -25,6 +26,7 @@ pub struct Sensor;
 )]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct CollisionEventsEnabled;
 
 /// Two colliders meet only if each is a member of a layer in the other's filters. By default a
@@ -33,6 +35,7 @@ pub struct CollisionEventsEnabled;
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct CollisionLayers {
     /// The layers that it is in.
     pub memberships: LayerMask,
@@ -79,6 +82,7 @@ impl Default for CollisionLayers {
     Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Deref, DerefMut, Serialize, Deserialize,
 )]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct LayerMask(pub u32);
 
 impl LayerMask {

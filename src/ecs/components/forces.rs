@@ -23,6 +23,7 @@ use crate::simulation::{Body, Push};
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ConstantForce(pub Vec3);
 
 impl ConstantForce {
@@ -49,6 +50,7 @@ impl ConstantForce {
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ConstantTorque(pub Vec3);
 
 impl ConstantTorque {

@@ -26,6 +26,7 @@ use crate::simulation::{self, Hook, HookFn};
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ContactHook(pub(crate) Hook);
 
 /// A contact as the collider with the [`ContactHook`] sees it, in world axes.

@@ -31,6 +31,7 @@ use crate::ecs::inbox::redefine;
 #[component(immutable, on_insert = enrol, on_discard = withdraw)]
 #[require(Tracked)]
 #[reflect(Component, Clone, Debug, PartialEq, Hash)]
+#[type_path = "bevy_impetus"]
 pub struct PhysicsId(pub u64);
 
 /// Who has which id.

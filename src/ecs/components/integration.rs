@@ -13,7 +13,8 @@ use crate::simulation::{Field, Sample};
 /// Moves this body by another [`Integrator`] than that of [`PhysicsSettings`](crate::PhysicsSettings).
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
-#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct BodyIntegrator(pub Integrator);
 
 /// A force on every dynamic body, as a function of its place and velocity. Put it on any entity.
@@ -31,6 +32,7 @@ pub struct BodyIntegrator(pub Integrator);
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ForceField(pub(crate) Field);
 
 /// The state of a body that a [`ForceField`] is asked about.

@@ -16,6 +16,7 @@ use crate::simulation::AxisLocks;
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct LockedAxes {
     pub(crate) translation: [bool; 3],
     pub(crate) rotation: [bool; 3],

@@ -11,6 +11,7 @@ use crate::math::Rot;
 )]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct Mass(pub f32);
 
 /// A collider's density, in kilograms per cubic metre: by default its body's, or else 1.
@@ -18,6 +19,7 @@ pub struct Mass(pub f32);
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ColliderDensity(pub f32);
 
 impl Default for ColliderDensity {
@@ -30,6 +32,7 @@ impl Default for ColliderDensity {
 /// been taken in.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ComputedMass(pub(crate) f32);
 
 impl ComputedMass {
@@ -44,11 +47,13 @@ impl ComputedMass {
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize,
 )]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ComputedCenterOfMass(pub(crate) Vec3);
 
 /// A body's inertia about its centre of mass, in kilogram square metres.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct ComputedAngularInertia {
     pub(crate) principal: Vec3,
     pub(crate) local_frame: Quat,

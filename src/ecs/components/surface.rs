@@ -9,6 +9,7 @@ use crate::simulation::{CombineRule, Material};
 /// How two colliders' coefficients make one. If their rules differ, the later in this list wins.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum CoefficientCombine {
     /// Half their sum.
@@ -40,6 +41,7 @@ impl From<CoefficientCombine> for CombineRule {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct Friction {
     /// The sideways force per unit of pressing force while it slides; zero or more.
@@ -93,6 +95,7 @@ impl Default for Friction {
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct Restitution {
     /// The speed of parting per unit of the speed of approach. Above 1 it adds energy.
@@ -128,4 +131,5 @@ impl Restitution {
 )]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct RollingResistance(pub f32);

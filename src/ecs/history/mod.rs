@@ -8,6 +8,7 @@ mod branch;
 mod tape;
 mod timeline;
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
@@ -19,18 +20,8 @@ use timeline::{Frame, Timeline};
 use super::{PhysicsWorld, intake, writeback};
 use crate::math::Pose;
 
-/// Records the last steps, so that [`PhysicsControl`](crate::PhysicsControl) can go back to them.
-/// It inserts a [`PhysicsHistory`], which a game may as well do, or undo, while it runs.
-#[derive(Default)]
-pub struct PhysicsHistoryPlugin;
-
-impl Plugin for PhysicsHistoryPlugin {
-    fn build(&self, app: &mut App) {
-        app.init_resource::<PhysicsHistory>();
-    }
-}
-
-/// The recorded steps. Physics records for as long as this resource exists.
+/// The last steps, which [`PhysicsControl`](crate::PhysicsControl) can go back to. Physics records
+/// for as long as this resource exists, and a game may insert or remove it while it runs.
 ///
 /// A step's number is the value of [`PhysicsWorld::steps`] after it.
 #[derive(Resource)]
@@ -49,6 +40,17 @@ pub struct PhysicsHistory {
 impl Default for PhysicsHistory {
     fn default() -> Self {
         Self::new(120)
+    }
+}
+
+impl fmt::Debug for PhysicsHistory {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("PhysicsHistory")
+            .field("frames", &self.frames)
+            .field("memory_budget", &self.memory_budget)
+            .field("steps", &self.steps())
+            .finish_non_exhaustive()
     }
 }
 

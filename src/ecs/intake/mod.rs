@@ -117,7 +117,7 @@ fn reconcile(
     };
     settings::take_fields(&fields, round.physics);
     for visit in visits.iter() {
-        let shared = visit.shared_id.map(|id| PhysicsProblem::SharedId(id.0));
+        let shared = visit.shared_id.map(PhysicsProblem::SharedId);
         (round.faults).admit(visit.entity, Subject::Id, shared.map_or(Ok(()), Err));
         bodies.reconcile(&mut round, &mut colliders, visit);
     }

@@ -14,12 +14,14 @@ use crate::simulation::Command;
 )]
 #[component(on_add = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct JointDisabled;
 
 /// Says that a joint was loaded past its breaking force or torque, and now has [`JointDisabled`].
 /// It is sent as a message, and to the observers of the joint's entity.
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointBroken {
     /// The joint.

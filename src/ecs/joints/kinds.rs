@@ -18,6 +18,7 @@ macro_rules! joint {
         #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         #[component(on_insert = redefine, on_remove = redefine)]
         #[reflect(Component, Clone, Debug, PartialEq)]
+        #[type_path = "bevy_impetus"]
         #[non_exhaustive]
         pub struct $name {
             /// The body that the coordinates are measured from.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 /// Where a joint holds a body, and how it is turned there.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub struct JointFrame {
     /// The point that is held.
     pub anchor: JointAnchor,
@@ -16,6 +17,7 @@ pub struct JointFrame {
 /// The point at which a joint holds a body.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub enum JointAnchor {
     /// Relative to the body's origin, in its axes.
     Local(Vec3),
@@ -32,6 +34,7 @@ impl Default for JointAnchor {
 /// How a joint's frame is turned on a body.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 pub enum JointBasis {
     /// Relative to the body.
     Local(Quat),
@@ -48,6 +51,7 @@ impl Default for JointBasis {
 /// What acts on a motion that a joint leaves free. Its coordinate is in metres or radians.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointFreedom {
     /// The least and the greatest coordinate. Either may be infinite.
@@ -70,6 +74,7 @@ impl JointFreedom {
 /// Drives a joint at a speed. With a speed of zero it is the joint's friction.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointMotor {
     /// In metres or radians per second.
@@ -91,6 +96,7 @@ impl JointMotor {
 /// Pulls a joint to a coordinate. It is tuned by frequency, so it feels the same at any mass.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointSpring {
     /// The coordinate at rest, in metres or radians.
@@ -121,6 +127,7 @@ impl JointSpring {
 /// How a joint stands, from [`PhysicsWorld::joint`](crate::PhysicsWorld::joint).
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointReading {
     /// The hinge's or the twist's angle, whole turns included, the slide's travel, or the distance.

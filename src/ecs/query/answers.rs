@@ -5,6 +5,7 @@ use bevy::prelude::*;
 /// Where a ray hit a collider.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct RayHitData {
     /// The collider's entity.
@@ -23,6 +24,7 @@ pub struct RayHitData {
 /// Where a moving shape first touched a collider.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct ShapeHitData {
     /// The collider's entity.
@@ -44,6 +46,7 @@ pub struct ShapeHitData {
 /// Where a shape is near a convex piece or a triangle of a collider, or overlaps it.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct ShapeContact {
     /// The collider's entity.
@@ -61,6 +64,7 @@ pub struct ShapeContact {
 /// The nearest point of any collider.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct PointProjection {
     /// The collider's entity.

@@ -8,10 +8,11 @@ use crate::simulation::{BodyKind, Filter};
 /// Which colliders a [`SpatialQuery`](crate::SpatialQuery) can find. By default, all.
 #[derive(Reflect, Clone, Debug, PartialEq)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct SpatialQueryFilter {
     /// A collider must be a member of one of these layers.
-    pub mask: u32,
+    pub mask: LayerMask,
     /// Colliders to pass over, and bodies to pass over with all their colliders.
     pub excluded_entities: EntityHashSet,
     /// Whether sensors can be found.
@@ -32,7 +33,7 @@ impl Default for SpatialQueryFilter {
 impl SpatialQueryFilter {
     /// Lets every collider through.
     pub const DEFAULT: Self = Self {
-        mask: u32::MAX,
+        mask: LayerMask::ALL,
         excluded_entities: EntityHashSet::new(),
         sensors: true,
         met: None,
@@ -51,7 +52,7 @@ impl SpatialQueryFilter {
 
     /// Replaces the mask.
     pub fn with_mask(mut self, mask: impl Into<LayerMask>) -> Self {
-        self.mask = mask.into().0;
+        self.mask = mask.into();
         self
     }
 
@@ -79,7 +80,7 @@ impl SpatialQueryFilter {
 
     pub(super) fn allows_kind(&self, Owner { filter, kind, .. }: Owner) -> bool {
         // A collider in no layer at all is still there to be found by those who ask for any.
-        (self.mask == u32::MAX || self.mask & filter.memberships != 0)
+        (self.mask == LayerMask::ALL || self.mask.0 & filter.memberships != 0)
             && (self.sensors || !filter.is_sensor)
             && self.met.is_none_or(|met| met.meets(&filter))
             && self.kind.is_none_or(|wanted| wanted == kind)

@@ -12,6 +12,7 @@ use crate::simulation::query::Touch;
 /// How a shape is cast.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct ShapeCastConfig {
     /// The farthest that it goes; by default, without end.

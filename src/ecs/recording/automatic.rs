@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{PhysicsRecording, label};
 use crate::ecs::anomaly::Lookout;
-use crate::ecs::{Anomaly, AutoPause, PhysicsHistory};
+use crate::ecs::{Anomaly, AnomalyLimits, PhysicsHistory};
 
 /// Insert this resource to have physics write `anomaly-STEP.impetus` after a step that looks wrong.
 ///
@@ -15,8 +15,8 @@ use crate::ecs::{Anomaly, AutoPause, PhysicsHistory};
 pub struct AutoRecord {
     /// Where the files go. It is made when the first one is written.
     pub folder: PathBuf,
-    /// What counts as wrong; by default what does for [`AutoPause`].
-    pub limits: AutoPause,
+    /// What counts as wrong.
+    pub limits: AnomalyLimits,
     /// How many more files to write, so that lasting trouble cannot fill a disk; 5 at first.
     pub remaining: usize,
     due: Option<Anomaly>,

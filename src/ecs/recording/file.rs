@@ -53,7 +53,7 @@ impl PhysicsRecording {
 
     /// Writes `NAME-STEP.impetus` in a folder, which it makes if need be, and gives the file's path.
     /// If that name is taken, it adds a number.
-    pub fn write_new(
+    pub(crate) fn write_new(
         &self,
         folder: impl AsRef<Path>,
         name: &str,

@@ -26,7 +26,8 @@ use crate::simulation::archive::{self, DecodeError, Kind};
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
-/// # use bevy_impetus::prelude::*;
+/// use bevy_impetus::PhysicsRecording;
+///
 /// fn report_a_bug(world: &mut World) -> Result {
 ///     PhysicsRecording::capture(world)?.write("bug.impetus")?;
 ///     Ok(())

@@ -53,9 +53,9 @@ use crate::simulation::archive::DecodeError;
 /// (0..30).for_each(|_| app.update());
 /// snapshot.restore(app.world_mut())?;
 /// assert_eq!(app.world().get::<Transform>(ball), Some(&Transform::IDENTITY));
-/// # Ok::<(), SnapshotError>(())
+/// # Ok::<(), bevy_impetus::SnapshotError>(())
 /// ```
-#[derive(Resource, Clone)]
+#[derive(Clone)]
 pub struct PhysicsSnapshot(Arc<Content>);
 
 struct Content {

@@ -43,6 +43,7 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", FAST
 #[component(immutable, on_insert = embody, on_remove = disembody)]
 #[require(RigidBody::Kinematic, CharacterInput, CharacterState)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CharacterController {
     /// In metres.
@@ -148,6 +149,7 @@ fn disembody(mut world: DeferredWorld, context: HookContext) {
 /// What a [`CharacterController`] is to do. Write it in any schedule.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CharacterInput {
     /// The velocity to walk at, on the ground and in the air, in world axes and metres per second.
@@ -168,6 +170,7 @@ impl CharacterInput {
 /// All that a [`CharacterController`] remembers from step to step.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CharacterState {
     /// What it stands on.
@@ -224,6 +227,7 @@ fn or_zero<T: Default>(checked: Checked<T>, first_problem: &mut Option<PhysicsPr
 /// What a character stands on.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CharacterGround {
     /// The collider's entity.

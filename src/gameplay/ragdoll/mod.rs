@@ -124,7 +124,9 @@ impl Ragdoll {
 /// The entities that a [`Ragdoll`] was spawned as. It is put on their root too.
 ///
 /// Index it with a [`RagdollPart`] for that part's body.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_impetus"]
 pub struct SpawnedRagdoll {
     #[entities]
     #[serde(with = "crate::ecs::stored")]
@@ -146,12 +148,6 @@ impl SpawnedRagdoll {
     /// Every part's body, parents first.
     pub fn parts(&self) -> impl Iterator<Item = (RagdollPart, Entity)> + use<> {
         RagdollPart::ALL.into_iter().zip(self.parts)
-    }
-
-    /// The body of the part with this [name](RagdollPart::name).
-    pub fn named(&self, name: &str) -> Option<Entity> {
-        let found = self.parts().find(|(part, _)| part.name() == name);
-        found.map(|(_, body)| body)
     }
 
     /// The joint by which a part hangs from its [parent](RagdollPart::parent).

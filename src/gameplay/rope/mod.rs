@@ -30,6 +30,7 @@ const ROUNDING: f32 = 1e-4;
 
 /// What an end of a [`Rope`] is tied to.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum RopeEnd {
     /// A fixed point, in the space of the rope's root.
     Point(Vec3),

@@ -22,8 +22,10 @@ pub(super) struct Segment {
 }
 
 /// A [`Rope`](crate::Rope) as it now is. It is put on the rope's root.
-#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(map_entities)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_impetus"]
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
     #[serde(with = "crate::ecs::stored")]

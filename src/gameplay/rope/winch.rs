@@ -48,6 +48,7 @@ type Inherited = (
 /// any time.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct RopeWinch {
     /// The length to stop at, in metres. One segment always stays out, and at most 1000 come out.
@@ -82,6 +83,7 @@ impl Plugin for WinchPlugin {
             .run_if(any_with_component::<SpawnedRope>)
             .run_if(physics_is_stepping);
         app.register_type::<RopeWinch>()
+            .register_type::<SpawnedRope>()
             .add_to_snapshots::<RopePart>("RopePart")
             .add_to_snapshots::<RopeWinch>("RopeWinch")
             .add_to_snapshots::<SpawnedRope>("SpawnedRope")

@@ -9,6 +9,7 @@ mod rim;
 mod search;
 mod sides;
 
+use bevy::reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use super::pair::Pair;
@@ -21,7 +22,9 @@ pub use manifold::{Manifold, ManifoldPoint};
 use search::Search;
 
 /// Which algorithms find the contacts of convex shapes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum NarrowPhaseMethod {
     /// Closed forms where they pay, and GJK and EPA elsewhere.

@@ -7,6 +7,7 @@
 mod methods;
 mod system;
 
+use bevy::reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use self::system::{System, spring_of};
@@ -19,7 +20,11 @@ use crate::math::{Rot, Vec3};
 ///
 /// A body that touches something, or has any other joint, is moved by semi-implicit Euler.
 /// Bodies that springs join take the last in this list that any of them has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum Integrator {
     /// First order. A spring's energy wavers, but does not drift.
@@ -34,8 +39,8 @@ pub enum Integrator {
 }
 
 impl Integrator {
-    /// All four, from the crudest to the most exact.
-    pub const ALL: [Self; 4] = [
+    /// All of them, from the crudest to the most exact.
+    pub const ALL: &[Self] = &[
         Self::ExplicitEuler,
         Self::SemiImplicitEuler,
         Self::VelocityVerlet,

@@ -46,7 +46,7 @@ fn energy(rig: &Rig, bob: BodyId, frequency: f32) -> f32 {
 
 /// Halving the substep must divide the error by two to the power of the order.
 fn assert_orders(error: impl Fn(Rig) -> f32) {
-    for (integrator, order) in Integrator::ALL.into_iter().zip(ORDERS) {
+    for (&integrator, order) in Integrator::ALL.iter().zip(ORDERS) {
         // The fourth order would be lost in rounding at the others' substeps.
         let substeps = if order == 4.0 { 1 } else { 16 };
         let [coarse, fine] =
@@ -121,7 +121,8 @@ fn semi_implicit_euler_and_verlet_keep_a_springs_energy_within_their_bounds() {
 fn each_body_falls_as_its_own_integrator_says() {
     let mut rig = Rig::new();
     let leads = [-1.0, 1.0, 0.0, 0.0];
-    let bodies = Integrator::ALL.map(|integrator| {
+    let bodies = [0, 1, 2, 3].map(|index| {
+        let integrator = Integrator::ALL[index];
         let mut body = ball(0.1).at(rig.bodies as f32, 0.0, 0.0);
         body.def.integrator = Some(integrator);
         rig.add(body)
@@ -162,7 +163,7 @@ fn a_spring_off_the_centre_turns_its_body_as_the_solver_does() {
 
 #[test]
 fn a_body_lands_and_rests_under_any_integrator_and_feels_a_field_there() {
-    for integrator in Integrator::ALL {
+    for &integrator in Integrator::ALL {
         let mut rig = Rig::new().with(|settings| settings.integrator = integrator);
         rig.add(floor());
         let body = rig.add(block(2.0, 0.5, 2.0).at(0.0, 3.0, 0.0));

@@ -21,7 +21,7 @@ fn rig() -> Rig {
             .init_asset::<SkinnedMeshInverseBindposes>()
             .add_plugins(VisibilityPlugin);
     };
-    super::rig((PhysicsDebugPlugin, PhysicsHistoryPlugin, visibility))
+    super::rig((PhysicsDebugPlugin, crate::support::keep_history, visibility))
 }
 
 fn all_ends(rig: &Rig) -> Vec<Vec3> {

@@ -2,6 +2,7 @@
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_impetus::ColliderLoading;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

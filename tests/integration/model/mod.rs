@@ -8,6 +8,7 @@ use actions::{Action, ENTITIES, KINDS, VALUES, act};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
+use bevy_impetus::{ColliderLoading, NoCollision};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -18,7 +19,7 @@ use crate::support::*;
 struct Open(BTreeSet<[Entity; 3]>);
 
 fn watched_rig() -> Rig {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     rig.init_resource::<Open>()
         .add_observer(|on: On<CollisionStart>, mut open: ResMut<Open>| {
             assert!(

@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_4, SQRT_2};
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_impetus::ColliderShape;
 use bevy_impetus::prelude::*;
 
 use super::{ALL, ask, box_mesh};
@@ -281,7 +282,7 @@ fn a_despawned_or_disabled_collider_is_never_hit() {
 
 #[test]
 fn a_scrubbed_frame_answers_as_it_did_then() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     rig.cube(0.0, 5.0, 0.0);
     let mut then = Vec::new();
     for _ in 0..40 {

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
+use bevy_impetus::{ColliderShape, JointReading};
 
 use crate::scene_errors::assert_refused;
 use crate::scene_format::load;
@@ -52,7 +53,10 @@ fn it_has_the_height_and_mass_that_were_asked_for() {
         let (mut total, mut moment) = (0.0, 0.0);
         for (part, body) in doll.parts() {
             assert_near(rig.velocity(body), Vec3::ZERO, 1e-3 * height);
-            assert_eq!(doll.named(rig.get::<Name>(body)), Some(doll[part]));
+            assert_eq!(
+                (rig.get::<Name>(body).as_str(), body),
+                (part.name(), doll[part])
+            );
             let mass = rig.get::<ComputedMass>(body).value();
             total += mass;
             moment += mass * (rig.position(body).y + rig.get::<ComputedCenterOfMass>(body).y);

@@ -1,5 +1,7 @@
 //! Recordings that write themselves.
 
+use bevy_impetus::{AutoRecord, PhysicsRecording};
+
 use super::*;
 
 fn kick(rig: &mut Rig, body: Entity) {

@@ -1,5 +1,7 @@
 //! Where two runs part.
 
+use bevy_impetus::PhysicsRecording;
+
 use super::*;
 
 /// Records 60 steps of a wall, a sleeper and a ball, and lets a test meddle after the 45th.

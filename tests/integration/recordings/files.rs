@@ -6,6 +6,8 @@ use bevy_impetus::DecodeError;
 use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
+use bevy_impetus::{ColliderShape, PhysicsRecording};
+
 use super::*;
 
 const SAMPLE: &str = "tests/data/sample.impetus";

@@ -5,6 +5,7 @@ mod differences;
 mod files;
 
 use bevy::prelude::*;
+use bevy_impetus::PhysicsRecording;
 use bevy_impetus::prelude::*;
 
 use crate::snapshots::fairground;

@@ -3,6 +3,8 @@
 use bevy_impetus::DecodeError;
 use serde::{Deserialize, Serialize};
 
+use bevy_impetus::SnapshotError;
+
 use super::*;
 
 fn small_scene() -> Rig {

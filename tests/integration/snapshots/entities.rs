@@ -4,6 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
+use bevy_impetus::SnapshotError;
+
 use super::*;
 
 /// Stands for a mesh, or anything else that a snapshot does not hold.

@@ -12,6 +12,7 @@ use std::hash::{BuildHasher, Hash};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
+use bevy_impetus::Restored;
 use bevy_impetus::prelude::*;
 
 use crate::support::*;

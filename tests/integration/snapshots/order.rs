@@ -1,5 +1,7 @@
 //! With ids, neither entities, tables nor the order of spawning count.
 
+use bevy_impetus::PhysicsProblem;
+
 use super::*;
 
 #[derive(Component)]
@@ -107,6 +109,9 @@ fn an_id_that_two_entities_have_is_a_warning() {
     rig.step(2);
     let errors = rig.errors();
     let errors = Vec::from_iter(errors.into_iter().map(|it| (it.entity, it.problem)));
-    assert_eq!(errors, [(Some(second), PhysicsProblem::SharedId(3))]);
+    assert_eq!(
+        errors,
+        [(Some(second), PhysicsProblem::SharedId(PhysicsId(3)))]
+    );
     assert!(errors[0].1.is_warning() && rig.physics().has_body(second));
 }

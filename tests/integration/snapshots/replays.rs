@@ -179,7 +179,7 @@ fn saving_and_restoring_between_drawn_frames_changes_no_bit() {
 
 #[test]
 fn the_live_state_is_saved_while_the_past_is_shown_and_history_starts_anew() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     let cube = rig.cube(0.0, 0.0, 0.0);
     rig.step(40);
     let (live, height) = (rig.physics().hash(), rig.position(cube).y);

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, inspector: &PhysicsInspector) {
         (keys.deselect, "Deselect"),
         (keys.toggle, "Close or open the debugger"),
     ];
-    let mouse = inspector.game_controls.iter().chain(&mouse);
+    let mouse = inspector.viewer_controls.iter().chain(&mouse);
     let mouse = mouse.map(|&(gesture, effect)| (gesture.to_owned(), effect));
     let keys = keys.map(|(key, effect)| (key_name(key), effect));
     Grid::new("help").show(ui, |ui| {

@@ -4,10 +4,10 @@ use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
 use super::{Desk, scene_file, style};
-use crate::{AutoPause, PhysicsHistory, PhysicsRecording};
+use crate::{AnomalyLimits, AutoPause, PhysicsHistory, PhysicsRecording};
 
 const MIB: usize = 1 << 20;
-const NEVER: AutoPause = AutoPause {
+const NEVER: AnomalyLimits = AnomalyLimits {
     not_finite: false,
     speed_spike: None,
     penetration: None,
@@ -33,11 +33,11 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     }
     scene_file::save_controls(ui, desk);
     style::heading(ui, "Pause by itself on");
-    let before = desk.auto_pause.as_deref().copied().unwrap_or(NEVER);
+    let before = desk.auto_pause.as_ref().map_or(NEVER, |it| it.limits);
     match triggers(ui, before) {
         after if after == before => {}
         after if after == NEVER => desk.commands.remove_resource::<AutoPause>(),
-        after => desk.commands.insert_resource(after),
+        limits => desk.commands.insert_resource(AutoPause { limits }),
     }
 }
 
@@ -104,8 +104,8 @@ fn window(ui: &mut Ui, history: &mut PhysicsHistory, time_step: f32) {
     });
 }
 
-fn triggers(ui: &mut Ui, mut limits: AutoPause) -> AutoPause {
-    let usual = AutoPause::default();
+fn triggers(ui: &mut Ui, mut limits: AnomalyLimits) -> AnomalyLimits {
+    let usual = AnomalyLimits::default();
     Grid::new("triggers").show(ui, |ui| {
         ui.checkbox(&mut limits.not_finite, "A NaN or an infinity");
         ui.end_row();

@@ -9,7 +9,7 @@ use crate::{BodyEdit, Integrator, PhysicsSettings};
 const HINT: &str = "It moves bodies that are in flight or on springs";
 
 pub fn of_world(ui: &mut Ui, settings: &mut ResMut<PhysicsSettings>) {
-    let choices = Integrator::ALL.map(Some);
+    let choices = Integrator::ALL.iter().copied().map(Some);
     if let Some(Some(chosen)) = choose(ui, Some(settings.integrator), choices) {
         settings.integrator = chosen;
     }
@@ -18,7 +18,9 @@ pub fn of_world(ui: &mut Ui, settings: &mut ResMut<PhysicsSettings>) {
 pub fn of_body(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
     let body = simulation.state.body(id);
     body.is_dynamic().then_some(())?;
-    let choices = [None].into_iter().chain(Integrator::ALL.map(Some));
+    let choices = [None]
+        .into_iter()
+        .chain(Integrator::ALL.iter().copied().map(Some));
     choose(ui, body.def.integrator, choices).map(BodyEdit::Integrator)
 }
 

@@ -122,10 +122,9 @@ fn cpu_load(ui: &mut Ui, monitor: &Monitor) {
         });
 }
 
-fn milliseconds(diagnostics: &PhysicsDiagnostics) -> [f64; 7] {
-    diagnostics
-        .stages()
-        .map(|(_, time)| 1e3 * time.as_secs_f64())
+fn milliseconds(diagnostics: &PhysicsDiagnostics, stage: usize) -> f64 {
+    let time = diagnostics.stages().nth(stage);
+    time.map_or(0.0, |(_, time)| 1e3 * time.as_secs_f64())
 }
 
 fn stages(ui: &mut Ui, desk: &Desk) {
@@ -140,12 +139,11 @@ fn stages(ui: &mut Ui, desk: &Desk) {
         STEPS_AVERAGED
     };
     let up_to_shown = steps.iter().rev().skip_while(|(step, _)| *step > shown);
-    let recent: Vec<_> = up_to_shown
-        .take(averaged)
-        .map(|(_, times)| milliseconds(times))
-        .collect();
+    let recent: Vec<_> = up_to_shown.take(averaged).map(|(_, times)| times).collect();
     let mean = |stage: usize| {
-        let sum = recent.iter().fold(0.0, |sum, times| sum + times[stage]);
+        let sum = recent
+            .iter()
+            .fold(0.0, |sum, times| sum + milliseconds(times, stage));
         sum / recent.len().max(1) as f64
     };
     let title = if is_speculative {
@@ -164,7 +162,7 @@ fn stages(ui: &mut Ui, desk: &Desk) {
     plot("stages", 120.0).show(ui, |plot| {
         let mut below = vec![0.0; steps.len()];
         for (stage, (title, color)) in STAGES.into_iter().enumerate().filter(|_| steps.len() > 1) {
-            let times = steps.iter().map(|(_, times)| milliseconds(times)[stage]);
+            let times = steps.iter().map(|(_, times)| milliseconds(times, stage));
             let above: Vec<_> = times
                 .zip(&below)
                 .map(|(time, below)| time + below)

@@ -122,7 +122,7 @@ fn turning_its_transform_turns_it_as_it_walks_and_no_further() {
 
 #[test]
 fn a_rewound_walk_is_replayed_bit_for_bit() {
-    let mut rig = Rig::with_plugins((PhysicsPlugins::default(), PhysicsHistoryPlugin));
+    let mut rig = Rig::with_history();
     rig.floor();
     rig.cube(1.0, 0.5, 0.2);
     let person = rig.person(Vec3::ZERO);

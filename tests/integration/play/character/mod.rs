@@ -11,6 +11,7 @@ mod stairs;
 mod walls;
 
 use bevy::prelude::*;
+use bevy_impetus::CharacterGround;
 use bevy_impetus::prelude::*;
 
 use super::{ALL, ask, box_mesh};

@@ -2,6 +2,8 @@ use bevy::asset::RenderAssetUsages;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::mesh::{Indices, PrimitiveTopology};
 
+use bevy_impetus::ColliderShape;
+
 use super::*;
 
 fn mesh_of(topology: PrimitiveTopology, positions: &[Vec3]) -> Mesh {

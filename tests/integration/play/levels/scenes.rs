@@ -1,3 +1,5 @@
+use bevy_impetus::ColliderShape;
+
 use super::meshes::assert_complains;
 use super::*;
 

@@ -1,0 +1,48 @@
+//! What a game usually names. Errors, recordings, tuning and the rarer answers are at the crate's root.
+
+#[cfg(feature = "ggrs")]
+pub use crate::PhysicsRollbackPlugin;
+#[cfg(feature = "gizmos")]
+pub use crate::debug::PhysicsDebugPlugin;
+#[cfg(feature = "inspector")]
+pub use crate::debug::PhysicsInspectorPlugin;
+#[cfg(feature = "gltf")]
+pub use crate::levels::api::*;
+pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
+
+// The plugin, and the world as a whole.
+pub use crate::{
+    AutoPause, BodyEdit, Gravity, Integrator, PhysicsControl, PhysicsDiagnostics, PhysicsError,
+    PhysicsHistory, PhysicsId, PhysicsPlugins, PhysicsSettings, PhysicsSnapshot, PhysicsSystems,
+    PhysicsWorld, SnapshotApp, physics_is_paused, physics_is_stepping, sync_physics,
+};
+
+// Bodies.
+pub use crate::{
+    AngularDamping, AngularVelocity, BodyIntegrator, ComputedAngularInertia, ComputedCenterOfMass,
+    ComputedMass, ConstantForce, ConstantTorque, ForceField, Forces, GravityScale, LinearDamping,
+    LinearVelocity, LockedAxes, Mass, NoTransformEasing, Position, RigidBody, Rotation, Sleeping,
+    SleepingDisabled, Teleport,
+};
+
+// Colliders and their contacts.
+pub use crate::{
+    CoefficientCombine, Collider, ColliderDensity, CollisionEnd, CollisionEventsEnabled,
+    CollisionLayers, CollisionStart, Collisions, ContactHook, ContactPair, Friction, LayerMask,
+    PhysicsLayer, Restitution, RollingResistance, Sensor, why_not_colliding,
+};
+
+// Joints.
+pub use crate::{
+    DistanceJoint, FixedJoint, JointBroken, JointDisabled, JointMotor, JointSpring, PrismaticJoint,
+    RevoluteJoint, SphericalJoint,
+};
+
+// Queries.
+pub use crate::{RayHitData, ShapeCastConfig, ShapeHitData, SpatialQuery, SpatialQueryFilter};
+
+// Characters, ragdolls and ropes.
+pub use crate::{
+    CharacterController, CharacterInput, CharacterState, Ragdoll, RagdollPart, Rope, RopeEnd,
+    RopeWinch, SpawnedRagdoll, SpawnedRope,
+};
