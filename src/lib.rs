@@ -47,6 +47,8 @@ mod gameplay;
 mod geometry;
 #[cfg(feature = "gltf")]
 mod levels;
+#[cfg(doctest)]
+mod manual;
 mod math;
 mod plugins;
 pub mod prelude;

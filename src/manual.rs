@@ -1,0 +1,60 @@
+//! Has `cargo test` compile the manual's snippets, each page under the feature that it needs.
+//! `tests/manual.rs` fails if a page with Rust in it is missing here.
+
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[cfg(feature = "viewer")]
+#[doc = include_str!("../docs/character.md")]
+mod character {}
+
+#[doc = include_str!("../docs/collisions.md")]
+mod collisions {}
+
+#[cfg(feature = "inspector")]
+#[doc = include_str!("../docs/debugger.md")]
+mod debugger {}
+
+#[doc = include_str!("../docs/guide.md")]
+mod guide {}
+
+#[doc = include_str!("../docs/history.md")]
+mod history {}
+
+#[doc = include_str!("../docs/integrators.md")]
+mod integrators {}
+
+#[doc = include_str!("../docs/joints.md")]
+mod joints {}
+
+#[cfg(feature = "gltf")]
+#[doc = include_str!("../docs/levels.md")]
+mod levels {}
+
+#[cfg(feature = "ggrs")]
+#[doc = include_str!("../docs/multiplayer.md")]
+mod multiplayer {}
+
+#[cfg(feature = "gizmos")]
+#[doc = include_str!("../docs/prediction.md")]
+mod prediction {}
+
+#[doc = include_str!("../docs/queries.md")]
+mod queries {}
+
+#[doc = include_str!("../docs/rollback.md")]
+mod rollback {}
+
+#[cfg(feature = "viewer")]
+#[doc = include_str!("../docs/rope.md")]
+mod rope {}
+
+#[doc = include_str!("../docs/scene-format.md")]
+mod scene_format {}
+
+#[doc = include_str!("../docs/transforms.md")]
+mod transforms {}
+
+#[cfg(feature = "viewer")]
+#[doc = include_str!("../docs/windows.md")]
+mod windows {}
