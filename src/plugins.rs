@@ -59,9 +59,9 @@ impl Plugin for PhysicsPlugins {
         );
         app.add_plugins(WinchPlugin { schedule })
             .register_type::<SpawnedRagdoll>()
-            .add_to_snapshots::<BodyColor>("BodyColor")
-            .add_to_snapshots::<Shuttle>("Shuttle")
-            .add_to_snapshots::<SpawnedRagdoll>("SpawnedRagdoll");
+            .add_to_snapshots::<BodyColor>("impetus::BodyColor")
+            .add_to_snapshots::<Shuttle>("impetus::Shuttle")
+            .add_to_snapshots::<SpawnedRagdoll>("impetus::SpawnedRagdoll");
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });
     }

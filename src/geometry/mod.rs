@@ -38,5 +38,5 @@ pub use obstacle::Obstacle;
 pub use ray::RayHit;
 #[cfg(test)]
 use ray::cast_ray;
-pub use shape::{ColliderShape, Piece, ShapeError, Solid};
+pub use shape::{ColliderShape, MAX_NESTING, Piece, ShapeError, Solid};
 pub use sweep::Sweep;

@@ -10,7 +10,7 @@ use super::{Convex, Hull, MassProperties, TriangleMesh};
 use crate::math::{Pose, Rot, Vec3};
 
 /// How many compounds may lie inside each other.
-const MAX_NESTING: usize = 16;
+pub const MAX_NESTING: usize = 16;
 
 /// What a collider looks like, in full sizes. Capsules and cylinders lie along Y.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

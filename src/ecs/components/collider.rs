@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Tracked;
 use crate::ecs::inbox::redefine;
 use crate::ecs::stored::Stored;
-use crate::geometry::{ColliderShape, ShapeError, Solid};
+use crate::geometry::{ColliderShape, MAX_NESTING, ShapeError, Solid};
 
 /// A solid shape. It belongs to the nearest [`RigidBody`](super::RigidBody) at or above its entity,
 /// and is static if there is none. Insert it again to change it.
@@ -152,7 +152,7 @@ impl Stored for Collider {
     fn to_form(&self) -> StoredCollider {
         match self.solid() {
             Ok(solid) => StoredCollider::Sound(solid.clone()),
-            Err(_) => StoredCollider::Refused(self.shape().clone()),
+            Err(_) => StoredCollider::Refused(pruned(self.shape(), MAX_NESTING)),
         }
     }
 
@@ -161,6 +161,19 @@ impl Stored for Collider {
             StoredCollider::Sound(solid) => Self(Ok(solid)),
             StoredCollider::Refused(shape) => shape.into(),
         })
+    }
+}
+
+/// Bytes may nest only so deeply. Compounds beyond this depth are emptied, and so are still refused.
+fn pruned(shape: &ColliderShape, depth: usize) -> ColliderShape {
+    let ColliderShape::Compound { parts } = shape else {
+        return shape.clone();
+    };
+    let parts = parts.iter().filter_map(|(position, rotation, part)| {
+        Some((*position, *rotation, pruned(part, depth.checked_sub(1)?)))
+    });
+    ColliderShape::Compound {
+        parts: parts.collect(),
     }
 }
 

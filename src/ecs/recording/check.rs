@@ -11,7 +11,6 @@ const PARTS_ALLOWED: usize = 1 << 20;
 
 pub fn check(tape: &Tape, end: &PhysicsSnapshot, bytes: usize) -> Result<(), String> {
     let first = end.steps().checked_sub(tape.steps.len() as u64);
-    let first = first.filter(|_| end.steps() < u64::MAX / 2);
     let first = first.ok_or("its steps are wrongly numbered")?;
     let (mut state, most_parts) = (tape.start.clone(), bytes.max(PARTS_ALLOWED));
     for (number, step) in (first + 1..).zip(&tape.steps) {

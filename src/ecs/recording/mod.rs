@@ -79,7 +79,7 @@ impl PhysicsRecording {
     /// Restores the recording's last state as a [`PhysicsSnapshot`] would, makes its steps the world's
     /// [`PhysicsHistory`], and pauses. It takes as long as simulating those steps.
     ///
-    /// Components that this app has not added to snapshots are left out.
+    /// Components that this app has not added to snapshots, or cannot read, are left out.
     pub fn open(&self, world: &mut World) -> Result<OpenedRecording, SnapshotError> {
         let restored = self.0.end.restore_what_is_known(world)?;
         let mut tape = self.0.tape.clone();

@@ -93,7 +93,13 @@ impl Content {
         if matches!(&self.origin, Origin::Bytes(sources) if !sources.fit(state)) {
             return Err("its hooks and fields are not those of its state".into());
         }
-        let step = gate::TIME_STEP.check(self.surroundings.time_step.as_secs_f32());
+        let serials = entries.values().filter_map(|it| Some(it.roles?.serial));
+        let mut counts = serials.chain([self.surroundings.steps]);
+        if counts.any(|count| count >= u64::MAX / 2) {
+            return Err("it counts its steps or its entities too high".into());
+        }
+        // Intake reports a step that is too long, but Bevy's clock would hang on one too short.
+        let step = gate::TIME_STEP.check(self.surroundings.time_step.as_secs_f32().min(1.0));
         step.map(drop).map_err(|problem| problem.to_string())
     }
 }

@@ -17,8 +17,10 @@ use crate::simulation::archive::{self, DecodeError};
 /// Lets a game have its own components saved along with physics.
 pub trait SnapshotApp {
     /// Has each [`PhysicsSnapshot`](crate::PhysicsSnapshot) hold this component, and the entities
-    /// that have it. The name stands for the type in bytes, and must be its own.
+    /// that have it. The name stands for the type in bytes, and must be its own; those that begin
+    /// with `impetus::` are this crate's.
     ///
+    /// A value that serde refuses to write is left out of the bytes, with an error in the log.
     /// Fields marked `#[entities]` follow their entities when those are replaced. A write that
     /// bypasses change detection may be missed.
     fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
@@ -61,7 +63,7 @@ fn changed<C: Component>(changed: Query<Entity, (Changed<C>, Allow<Disabled>)>) 
 #[derive(Resource, Clone, Default)]
 pub struct Kinds(Arc<Vec<Kind>>);
 
-/// What is done about a saved component that the app has not added to snapshots.
+/// What is done about a saved component that the app has not added to snapshots, or cannot read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unknown {
     Refuse,
@@ -82,7 +84,7 @@ struct Kind {
 trait Saved: Send + Sync {
     fn put(&self, entity: &mut EntityWorldMut);
     fn mapped(&self, mapper: &mut dyn EntityMapper) -> Arc<dyn Saved>;
-    fn encode(&self) -> Vec<u8>;
+    fn encode(&self) -> Result<Vec<u8>, String>;
 }
 
 impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
@@ -96,13 +98,14 @@ impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
         Arc::new(component)
     }
 
-    fn encode(&self) -> Vec<u8> {
-        archive::encode(CONTAINER, self)
+    fn encode(&self) -> Result<Vec<u8>, String> {
+        archive::try_encode(CONTAINER, self)
     }
 }
 
 /// Those of one entity, by name.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
+#[serde(transparent)]
 pub struct Extras(Vec<(Cow<'static, str>, Value)>);
 
 #[derive(Clone)]
@@ -112,12 +115,17 @@ enum Value {
     Encoded(ByteBuf),
 }
 
-impl Serialize for Value {
+impl Serialize for Extras {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Typed(component) => serializer.serialize_bytes(&component.encode()),
-            Self::Encoded(bytes) => serializer.serialize_bytes(bytes),
-        }
+        let encoded = self.0.iter().filter_map(|(name, value)| {
+            let bytes = match value {
+                Value::Typed(component) => component.encode().map(ByteBuf::from),
+                Value::Encoded(bytes) => Ok(bytes.clone()),
+            };
+            let bytes = bytes.inspect_err(|why| log::error!("a \"{name}\" is not stored: {why}"));
+            Some((name, bytes.ok()?))
+        });
+        serializer.collect_seq(Vec::from_iter(encoded))
     }
 }
 
@@ -159,18 +167,25 @@ impl Kinds {
 
     /// Gives components from another app their types.
     pub fn decode(&self, extras: &mut Extras, unknown: Unknown) -> Result<(), SnapshotError> {
-        if unknown == Unknown::LeaveOut {
-            extras.0.retain(|(name, _)| self.named(name).is_some());
-        }
-        for (name, value) in &mut extras.0 {
-            let kind = self.named(name);
-            let kind = kind.ok_or_else(|| SnapshotError::UnknownComponent(name.to_string()))?;
-            if let Value::Encoded(bytes) = value {
-                let unreadable = |why| SnapshotError::UnreadableComponent(name.to_string(), why);
-                *value = Value::Typed((kind.decode)(bytes).map_err(unreadable)?);
+        for (name, value) in std::mem::take(&mut extras.0) {
+            match self.typed(&name, value) {
+                Ok(value) => extras.0.push((name, value)),
+                Err(error) if unknown == Unknown::Refuse => return Err(error),
+                Err(SnapshotError::UnknownComponent(_)) => {}
+                Err(error) => log::warn!("{error}"),
             }
         }
         Ok(())
+    }
+
+    fn typed(&self, name: &str, value: Value) -> Result<Value, SnapshotError> {
+        let kind = self.named(name);
+        let kind = kind.ok_or_else(|| SnapshotError::UnknownComponent(name.into()))?;
+        let Value::Encoded(bytes) = value else {
+            return Ok(value);
+        };
+        let component = (kind.decode)(&bytes).map(Value::Typed);
+        component.map_err(|why| SnapshotError::UnreadableComponent(name.into(), why))
     }
 
     pub fn put(&self, extras: &Extras, entity: &mut EntityWorldMut) {

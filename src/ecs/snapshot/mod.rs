@@ -164,7 +164,7 @@ impl PhysicsSnapshot {
         restore::restore(&self.0, heirs, Unknown::Refuse, world)
     }
 
-    /// Leaves out the components that this app has not added to snapshots.
+    /// Leaves out the components that this app has not added to snapshots, or cannot read.
     pub(super) fn restore_what_is_known(
         &self,
         world: &mut World,
@@ -202,7 +202,7 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Ledger>()
         .init_resource::<extras::Kinds>()
         .init_resource::<spares::Spares>()
-        .add_to_snapshots::<NoTransformEasing>("NoTransformEasing");
+        .add_to_snapshots::<NoTransformEasing>("impetus::NoTransformEasing");
 }
 
 fn check_moment(world: &mut World) -> Result<(), SnapshotError> {

@@ -41,9 +41,9 @@ impl Plugin for CharacterPlugin {
         app.register_type::<CharacterController>()
             .register_type::<CharacterInput>()
             .register_type::<CharacterState>()
-            .add_to_snapshots::<CharacterInput>("CharacterInput")
-            .add_to_snapshots::<CharacterState>("CharacterState")
-            .add_to_snapshots::<CharacterController>("CharacterController")
+            .add_to_snapshots::<CharacterInput>("impetus::CharacterInput")
+            .add_to_snapshots::<CharacterState>("impetus::CharacterState")
+            .add_to_snapshots::<CharacterController>("impetus::CharacterController")
             .add_systems(self.schedule, system);
     }
 }

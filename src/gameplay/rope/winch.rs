@@ -84,9 +84,9 @@ impl Plugin for WinchPlugin {
             .run_if(physics_is_stepping);
         app.register_type::<RopeWinch>()
             .register_type::<SpawnedRope>()
-            .add_to_snapshots::<RopePart>("RopePart")
-            .add_to_snapshots::<RopeWinch>("RopeWinch")
-            .add_to_snapshots::<SpawnedRope>("SpawnedRope")
+            .add_to_snapshots::<RopePart>("impetus::RopePart")
+            .add_to_snapshots::<RopeWinch>("impetus::RopeWinch")
+            .add_to_snapshots::<SpawnedRope>("impetus::SpawnedRope")
             .add_systems(self.schedule, wind.in_set(Winding));
     }
 }
@@ -146,7 +146,8 @@ impl SpawnedRope {
         let goal = (winch.length / self.segment_length).clamp(least, most) * self.segment_length;
         let wanted = goal - self.length();
         let has_arrived = wanted.abs() <= 4.0 * f32::EPSILON * goal;
-        if is_cut || has_arrived || (stalls && wanted < 0.0) {
+        // A rope that was read from bytes may have any lengths.
+        if !wanted.is_finite() || is_cut || has_arrived || (stalls && wanted < 0.0) {
             return 0.0;
         }
         let acceleration = winch.speed / RAMP_TIME;

@@ -85,16 +85,20 @@ impl Kind {
 }
 
 pub fn encode(kind: Kind, value: &impl Serialize) -> Vec<u8> {
-    const INFALLIBLE: &str = "what is stored can be written to memory";
+    try_encode(kind, value).expect("what this crate stores can be written to memory")
+}
 
+/// For a game's own types, whose `Serialize` may refuse.
+pub fn try_encode(kind: Kind, value: &impl Serialize) -> Result<Vec<u8>, String> {
+    let refusal = |error: rmp_serde::encode::Error| error.to_string();
     let (solids, value) = shared_solid::collect(|| rmp_serde::to_vec_named(value));
-    let mut content = rmp_serde::to_vec_named(&solids).expect(INFALLIBLE);
-    content.extend(value.expect(INFALLIBLE));
+    let mut content = rmp_serde::to_vec_named(&solids).map_err(refusal)?;
+    content.extend(value.map_err(refusal)?);
     let length = (content.len() as u64).to_le_bytes();
     let header = [&MAGIC[..], &[kind as u8], &VERSION.to_le_bytes(), &length].concat();
     let mut bytes = [header, content].concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    bytes
+    Ok(bytes)
 }
 
 pub fn decode<T: DeserializeOwned>(kind: Kind, bytes: &[u8]) -> Result<T, DecodeError> {

@@ -152,20 +152,25 @@ fn a_recording_can_be_continued_from_its_middle_and_recorded_again() {
 }
 
 #[test]
-fn a_component_that_only_the_game_knows_is_left_out() {
+fn a_component_that_the_app_lacks_or_has_changed_is_left_out() {
     #[derive(Component, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
     struct Health(u32);
+    #[derive(Component, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Wounds(Vec<String>);
 
-    let (mut game, mut rig) = (Rig::new(), Rig::new());
+    let (mut game, mut later) = (Rig::new(), Rig::new());
     game.add_to_snapshots::<Health>("Health");
+    later.add_to_snapshots::<Wounds>("Health");
     let cube = game.cube(0.0, 3.0, 0.0);
     game.insert(cube, Health(3));
     game.step(5);
     let recording = capture(&mut game);
     assert_eq!(recording.steps(), None);
-    let opened = recording.open(rig.world_mut()).unwrap();
-    assert_eq!(
-        rig.position(opened.restored.entity(cube)),
-        game.position(cube)
-    );
+    for mut rig in [Rig::new(), later] {
+        let opened = recording.open(rig.world_mut()).unwrap();
+        assert_eq!(
+            rig.position(opened.restored.entity(cube)),
+            game.position(cube)
+        );
+    }
 }

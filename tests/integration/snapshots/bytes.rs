@@ -84,6 +84,86 @@ fn a_component_that_the_app_does_not_know_is_refused_before_any_change() {
 }
 
 #[test]
+fn a_games_component_may_have_the_name_of_one_of_ours() {
+    #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
+    struct Mood(u32);
+
+    let mut rig = Rig::new();
+    rig.add_to_snapshots::<Mood>("CharacterState");
+    let hero = rig.spawn(Mood(1));
+    let snapshot = rig.save();
+    rig.insert(hero, Mood(2));
+    rig.restore(&snapshot);
+    assert_eq!(rig.get::<Mood>(hero).0, 1);
+}
+
+#[test]
+fn a_component_that_cannot_be_written_spoils_no_other() {
+    #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
+    enum Door {
+        Shut,
+        #[serde(skip)]
+        Opening,
+    }
+
+    let (mut host, mut joiner) = (small_scene(), Rig::new());
+    host.add_to_snapshots::<Door>("Door");
+    joiner.add_to_snapshots::<Door>("Door");
+    let doors = [Door::Shut, Door::Opening].map(|door| host.spawn((door, Collider::default())));
+    let restored = joiner.restore(&through_bytes(&host.save()));
+    let [shut, opening] = doors.map(|door| joiner.world().entity(restored.entity(door)));
+    assert!(shut.contains::<Door>() && opening.contains::<Collider>());
+    assert!(!opening.contains::<Door>());
+}
+
+#[test]
+fn a_world_with_faults_is_read_back_with_them() {
+    let mut host = small_scene();
+    let wrap = |inner| Collider::compound([(Vec3::X, Quat::IDENTITY, inner)]);
+    let too_deep = host.spawn((0..40).fold(Collider::default(), |it, _| wrap(it)));
+    host.step(1);
+    host.insert_resource(Time::<Fixed>::from_seconds(5.0));
+    let mut joiner = Rig::new();
+    let too_deep = joiner
+        .restore(&through_bytes(&host.save()))
+        .entity(too_deep);
+    assert!(joiner.get::<Collider>(too_deep).error().is_some());
+}
+
+/// Replaces the small number under a name, and makes the checksum right again.
+fn with_the_greatest(name: &[u8], bytes: &[u8]) -> Vec<u8> {
+    let start = bytes.windows(name.len()).position(|it| it == name).unwrap();
+    let (before, after) = bytes[..bytes.len() - 4].split_at(start + name.len());
+    let mut bytes = [before, b"\xcf", &[0xff; 8], &after[1..]].concat();
+    let length = bytes.len() as u64 - 20;
+    bytes[12..20].copy_from_slice(&length.to_le_bytes());
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+#[test]
+fn a_count_that_would_overflow_is_refused() {
+    let sound = small_scene().save().to_bytes();
+    for name in [&b"\xa5steps"[..], b"\xa6serial"] {
+        let outcome = PhysicsSnapshot::from_bytes(&with_the_greatest(name, &sound));
+        assert!(matches!(outcome, Err(DecodeError::Invalid(why)) if why.contains("too high")));
+    }
+}
+
+#[test]
+fn a_rope_that_is_read_with_a_bad_length_is_not_wound() {
+    let mut rig = Rig::new();
+    let rope = Rope::new(Vec3::ZERO, Vec3::X, 2.0).with_segments(3);
+    let root = rope.spawn(&mut rig.world_mut().commands(), RopeWinch::new(0.0, 1.0));
+    rig.step(2);
+    let mut stored = serde_json::to_value(rig.get::<SpawnedRope>(root)).unwrap();
+    stored["segment_length"] = 0.into();
+    rig.insert(root, SpawnedRope::deserialize(stored).unwrap());
+    rig.step(2);
+    assert_eq!(rig.get::<SpawnedRope>(root).segments().len(), 3);
+}
+
+#[test]
 fn a_snapshot_travels_inside_any_serde_format() {
     let mut host = small_scene();
     let json = serde_json::to_string(&host.save()).unwrap();
