@@ -116,6 +116,36 @@ fn the_menu_slows_physics_down() {
     assert_eq!(screen.state().physics().steps(), before + 5);
 }
 
+/// Opens the menu that shows one choice, and takes another.
+#[track_caller]
+fn choose(screen: &mut Screen, shown: &str, wanted: &str) {
+    screen.get_by_value(shown).scroll_to_me();
+    screen.run_steps(30);
+    screen.get_by_value(shown).click();
+    screen.run_steps(4);
+    click(screen, wanted);
+}
+
+#[test]
+fn the_menus_choose_the_integrator_of_the_world_and_of_a_body() {
+    let (mut screen, cube) = paused_on_the_crate();
+    let chosen = |screen: &Screen| {
+        let world = screen.state().world();
+        let own = world.get::<BodyIntegrator>(cube).map(|it| it.0);
+        (world.resource::<PhysicsSettings>().integrator, own)
+    };
+    click(&mut screen, "Performance");
+    choose(&mut screen, "Semi-implicit Euler", "Velocity Verlet");
+    assert_eq!(chosen(&screen), (Integrator::VelocityVerlet, None));
+    choose(&mut screen, "As the world", "Runge-Kutta 4");
+    assert_eq!(
+        chosen(&screen),
+        (Integrator::VelocityVerlet, Some(Integrator::RungeKutta4))
+    );
+    choose(&mut screen, "Runge-Kutta 4", "As the world");
+    assert_eq!(chosen(&screen), (Integrator::VelocityVerlet, None));
+}
+
 #[test]
 fn the_fields_edit_the_body() {
     let (mut screen, cube) = paused_on_the_crate();
