@@ -1,20 +1,31 @@
 //! Writing a file so that it is never left half written.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static DRAFTS: AtomicU32 = AtomicU32::new(0);
 
-    // Renaming would put a plain file in the place of a device or a pipe.
-    if path.exists() && !path.is_file() {
+    // Renaming would put a plain file in the place of a link, a device or a pipe.
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a plain file"));
+    }
+    let permissions = old.map(|old| old.permissions());
+    if permissions.as_ref().is_some_and(Permissions::readonly) {
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "it is read-only",
+        ));
     }
     let (process, number) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
     let draft = path.with_added_extension(format!("{process}-{number}.part"));
     let written = File::create(&draft).and_then(|mut file| {
+        // Some file systems have no permissions to set.
+        let _ = permissions.map(|it| file.set_permissions(it));
         file.write_all(bytes)?;
         file.sync_all()
     });

@@ -57,7 +57,7 @@ pub fn prepare(world: &mut World) {
         |times| &mut times.prepare,
         |world| {
             world.resource_mut::<PhysicsWorld>().is_mid_step = true;
-            intake::sync_physics(world);
+            intake::take_in(world);
             world.resource_mut::<PhysicsWorld>().follow_courses();
             run(world, intake::take_loads);
         },

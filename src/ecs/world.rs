@@ -3,7 +3,7 @@ use std::fmt;
 use bevy::prelude::*;
 
 use super::JointReading;
-use super::registry::{Record, Registry};
+use super::registry::{Record, Registry, Roles};
 use crate::simulation::{Body, BodyId, ColliderId, Command, JointId, Simulation};
 
 /// The simulation behind the components. While history is scrubbed, it answers for the state that
@@ -92,6 +92,11 @@ impl PhysicsWorld {
         self.past
             .as_ref()
             .map_or(&self.live, |past| &past.simulation)
+    }
+
+    /// What an entity is in the live simulation, whichever is shown.
+    pub(crate) fn live_roles(&self, entity: Entity) -> Roles {
+        self.registry.roles(entity)
     }
 
     /// An entity's body in the simulation that is shown.

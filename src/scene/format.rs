@@ -201,9 +201,18 @@ pub struct Rope {
     pub friction: Option<f32>,
     pub sag: Option<Vec3>,
     pub loose: Option<bool>,
+    pub posture: Option<Posture>,
     pub winch: Option<Winch>,
     #[serde(alias = "colour")]
     pub color: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Posture {
+    pub lead: f32,
+    pub points: Vec<Vec3>,
+    pub velocities: Option<Vec<Vec3>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -3,11 +3,13 @@
 use bevy::prelude::*;
 
 use super::body::{Bodies, BodyColor, MAX_BODIES, color, too_many};
-use super::fault::{Checked, Fault, direction, each, inside, number, optional, point};
+use super::fault::{
+    Checked, Fault, direction, each, inside, number, optional, point, vector, within,
+};
 use super::format;
 use super::spawn::insert_some;
 use crate::ecs::gate;
-use crate::gameplay::rope::{LENGTH, MASS, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
+use crate::gameplay::rope::{Knot, LENGTH, MASS, Posture, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
 use crate::{Friction, Rope, RopeEnd, RopeWinch};
 
 /// A checked rope.
@@ -17,6 +19,7 @@ pub struct SceneRope {
     rope: Rope,
     /// For an end that is tied to a body, that body's index and the point in its frame.
     ties: [Option<(usize, Vec3)>; 2],
+    posture: Option<Posture>,
     name: Option<Name>,
     winch: Option<RopeWinch>,
     color: Option<BodyColor>,
@@ -35,7 +38,7 @@ pub fn check_all(entries: &[format::Rope], bodies: &Bodies) -> Checked<Vec<Scene
 }
 
 impl SceneRope {
-    fn check(entry: &format::Rope, bodies: &Bodies) -> Checked<Self> {
+    pub fn check(entry: &format::Rope, bodies: &Bodies) -> Checked<Self> {
         let tie = |field, name: &Option<String>, anchor| {
             let index = optional(field, name.as_deref(), |it, name| bodies.find(it, name))?;
             Ok(index.map(|index| (index, bodies.list[index].pose.to_local_point(anchor))))
@@ -43,8 +46,10 @@ impl SceneRope {
         if entry.loose == Some(true) && entry.b.is_some() {
             return Err(Fault::of("loose", "give `b` or `loose`, not both"));
         }
+        let rope = rope(entry)?;
         Ok(Self {
-            rope: rope(entry)?,
+            rope,
+            posture: inside("posture", entry.posture.as_ref(), |it| posture(it, &rope))?,
             ties: [
                 tie("a", &entry.a, entry.anchor_a)?,
                 tie("b", &entry.b, entry.anchor_b)?,
@@ -75,7 +80,7 @@ impl SceneRope {
         for (end, tie) in [&mut rope.start, &mut rope.end].into_iter().zip(self.ties) {
             *end = tie.map_or(*end, |(index, anchor)| RopeEnd::Body(bodies[index], anchor));
         }
-        rope.spawn_under(world, root);
+        rope.spawn_under(world, root, self.posture.as_ref());
         root
     }
 }
@@ -83,18 +88,80 @@ impl SceneRope {
 fn rope(entry: &format::Rope) -> Checked<Rope> {
     let start = point("anchor_a", entry.anchor_a)?;
     let end = point("anchor_b", entry.anchor_b)?;
-    let gap = start.distance(end);
-    let length = number(LENGTH)("length", entry.length.unwrap_or(gap))?;
+    let posture = entry.posture.as_ref();
+    let least = posture.map_or(start.distance(end), format::Posture::length);
+    let length = number(LENGTH)("length", entry.length.unwrap_or(least))?;
     let mut rope = Rope::new(start, end, length);
-    rope.check_reach(gap)
-        .map_err(|problem| Fault::of("length", problem))?;
     rope.mass = optional("mass", entry.mass, number(MASS))?.unwrap_or(rope.mass);
-    rope.segments = entry.segments.unwrap_or(rope.segments);
+    let between_points = posture.map(|it| it.points.len().saturating_sub(1) as u32);
+    rope.segments = entry.segments.or(between_points).unwrap_or(rope.segments);
     number(SEGMENTS)("segments", rope.segments as f32)?;
+    match posture {
+        Some(_) if entry.sag.is_some() => {
+            return Err(Fault::of("sag", "give `sag` or `posture`, not both"));
+        }
+        Some(posture) => {
+            // At most two segments' length.
+            let most = 2.0 * length / (rope.segments as f32 + 2.0);
+            inside("posture", Some(posture.lead), |it| {
+                within("lead", it, 0.0..=most)
+            })?;
+            rope = rope.after_lead(posture.lead);
+            number(LENGTH)("length", rope.length)?;
+        }
+        None => rope
+            .check_reach(least)
+            .map_err(|problem| Fault::of("length", problem))?,
+    }
     rope.radius = optional("radius", entry.radius, number(rope.radius_range()))?;
     let friction = optional("friction", entry.friction, number(gate::FRICTION))?;
     rope.friction = friction.map_or(rope.friction, Friction::new);
     rope.sag = optional("sag", entry.sag, direction)?;
     rope.loose = entry.loose.unwrap_or(false);
     Ok(rope)
+}
+
+impl format::Posture {
+    fn length(&self) -> f32 {
+        let links = self.points.windows(2).map(|ends| ends[0].distance(ends[1]));
+        self.lead + links.sum::<f32>()
+    }
+}
+
+fn posture(given: &format::Posture, rope: &Rope) -> Checked<Posture> {
+    let (count, segment) = (given.points.len(), rope.segment_length());
+    if count != rope.segments as usize + 1 {
+        return Err(Fault::of(
+            "points",
+            "give one more point than there are `segments`",
+        ));
+    }
+    let at_rest = vec![Vec3::ZERO; count];
+    let velocities = given.velocities.as_ref().unwrap_or(&at_rest);
+    if velocities.len() != count {
+        return Err(Fault::of("velocities", "give one velocity for each point"));
+    }
+    let mut knots = Vec::<Knot>::with_capacity(count);
+    for (&position, &velocity) in given.points.iter().zip(velocities) {
+        let knot = Knot {
+            position: point("points", position)?,
+            velocity: vector(gate::LINEAR_VELOCITY)("velocities", velocity)?,
+        };
+        if let Some(last) = knots.last() {
+            let gap = last.position.distance(position);
+            if (gap - segment).abs() > 0.5 * segment {
+                let cause = format!(
+                    "{position} is {gap} m from the point before, but a segment is {segment} m long"
+                );
+                return Err(Fault::of("points", cause));
+            }
+            let spin = last.velocity.distance(velocity) / segment;
+            number(gate::ANGULAR_VELOCITY)("velocities", spin)?;
+        }
+        knots.push(knot);
+    }
+    Ok(Posture {
+        lead: given.lead,
+        knots,
+    })
 }

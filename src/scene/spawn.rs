@@ -6,6 +6,7 @@ use super::PhysicsScene;
 use super::body::Body;
 use super::shuttle::Shuttle;
 use super::surface::Surface;
+use crate::gameplay::rope::Space;
 use crate::math::{Pose, Rot};
 use crate::{
     AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, Gravity,
@@ -44,7 +45,7 @@ impl PhysicsScene {
             .take::<SpawnedScene>();
         old.unwrap_or_default().despawn(world);
 
-        let turn = world_rotation(world, root);
+        let turn = Space::of(world, root).pose.rotation;
         let mut bodies = Vec::with_capacity(self.bodies.len());
         for body in &self.bodies {
             let place = body.parent.map_or((root, body.pose), |index| {
@@ -167,15 +168,4 @@ pub(super) fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Co
     if let Some(component) = component {
         entity.insert(component);
     }
-}
-
-/// From the `Transform`s themselves: `GlobalTransform` is stale, or the identity on a new entity.
-fn world_rotation(world: &World, entity: Entity) -> Rot {
-    // The bound ends a loop of parents, which the physics reports.
-    std::iter::successors(Some(entity), |&child| world.get(child).map(ChildOf::parent))
-        .take(1024)
-        .filter_map(|ancestor| world.get::<Transform>(ancestor))
-        .fold(Rot::IDENTITY, |inner, outer| {
-            Rot::from(outer.rotation) * inner
-        })
 }

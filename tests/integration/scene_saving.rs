@@ -2,9 +2,11 @@
 
 use std::f32::consts::TAU;
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_impetus::ColliderLoading;
 use bevy_impetus::prelude::*;
-use bevy_impetus::scene::{SaveSceneError, SavedScene};
+use bevy_impetus::scene::{BodyColor, SaveSceneError, SavedScene};
 
 use crate::scene_format::load;
 use crate::support::*;
@@ -54,7 +56,7 @@ fn assert_goes_on_alike(rig: &mut Rig, names: &[&str], steps: usize, tolerance: 
 fn the_sample_of_version_1_still_loads() {
     let (mut rig, spawned) = load(VERSION_1);
     let counts = [&spawned.bodies, &spawned.joints, &spawned.ropes].map(Vec::len);
-    assert_eq!(counts, [9 + 6 + 14, 6 + 13, 1]);
+    assert_eq!(counts, [9 + 6 + 14, 6 + 13, 2]);
     let mallet = named(&mut rig, "mallet");
     let ball = |radius: f32| 2.0 / 3.0 * TAU * radius.powi(3);
     let rod = |radius: f32, length: f32| 0.5 * TAU * radius * radius * length;
@@ -93,11 +95,10 @@ fn a_frame_reads_as_a_person_would_write_it() {
 fn every_field_comes_through_a_save() {
     let (mut rig, _) = load(VERSION_1);
     let saved = save(&mut rig);
-    assert_eq!(saved.left_out, ["1 winch"]);
+    assert_eq!(saved.left_out, [""; 0]);
     // Those that give a body, a joint or a rope by a shorter way are written out in full.
     let written_out = [
-        "anchor", "count", "grid", "loose", "nested", "ragdolls", "ropes", "sag", "segments",
-        "spacing", "winch",
+        "anchor", "count", "grid", "nested", "ragdolls", "sag", "segments", "spacing",
     ];
     let words = VERSION_1
         .split([' ', '('])
@@ -251,9 +252,12 @@ fn what_a_file_cannot_say_is_listed_and_a_winch_stops() {
     rig.spawn(ForceField::new(|_| Vec3::ZERO));
     rig.spawn(ForceField::new(|_| Vec3::ZERO));
     let rope = Rope::new(Vec3::ZERO, RopeEnd::Body(ball, Vec3::Y * 0.2), 2.0).with_segments(6);
-    rope.spawn(&mut rig.world_mut().commands(), RopeWinch::new(9.0, 0.5));
+    let rope = rope.spawn(&mut rig.world_mut().commands(), RopeWinch::new(9.0, 0.5));
     rig.world_mut().flush();
     rig.run_for(1.0);
+    // A file's rope has no such segment, so this one is saved as bodies and joints.
+    let segment = rig.get::<SpawnedRope>(rope).segments().next().unwrap();
+    rig.insert(segment, CollisionEventsEnabled);
     let saved = save(&mut rig);
     let listed = "2 force fields, 1 winch, 1 contact hook, 1 restitution above 1";
     assert_eq!(saved.left_out.join(", "), listed);
@@ -262,6 +266,150 @@ fn what_a_file_cannot_say_is_listed_and_a_winch_stops() {
     copy.run_for(1.0);
     let load = named(&mut copy, "load");
     assert_near(copy.position(load), rig.position(ball), 0.02);
+}
+
+#[test]
+fn what_is_not_simulated_is_listed_and_a_waiting_body_keeps_its_kind() {
+    let mut rig = Rig::new();
+    let [off, a, b, waiting] = [0.0, 2.0, 4.0, 6.0].map(|x| rig.cube(x, 0.0, 0.0));
+    rig.insert(off, Disabled);
+    rig.insert(waiting, (ColliderLoading, Name::new("waiting")));
+    rig.spawn((FixedJoint::new(a, b), JointDisabled));
+    rig.spawn(Collider::sphere(-1.0));
+    rig.settings().substeps = 8;
+    let saved = save(&mut rig);
+    let listed = "3 disabled or faulty entities, 1 unloaded collider, 1 solver setting";
+    assert_eq!(saved.left_out.join(", "), listed);
+    let (mut copy, _) = load(&saved.text);
+    let waiting = named(&mut copy, "waiting");
+    assert_eq!(*copy.get::<RigidBody>(waiting), RigidBody::Dynamic);
+}
+
+/// A load of 5 kg that swings while its rope is wound in, and a slack line between two points.
+const HOIST: &str = r##"(
+    bodies: [(name: "load", shape: Sphere(radius: 0.2), position: (0, 0.8, 0), linear_velocity: (1, 0, 0), mass: 5)],
+    ropes: [
+        (name: "hoist", anchor_a: (0, 4, 0), b: "load", anchor_b: (0, 1, 0), segments: 8, friction: 0.8,
+            winch: (length: 1.5, speed: 1), color: "#102030"),
+        (anchor_a: (5, 4, 0), anchor_b: (7, 4, 0), length: 3, segments: 6, sag: (0, 0, 1)),
+    ],
+)"##;
+
+#[test]
+fn a_rope_comes_back_as_a_rope_and_its_winch_goes_on() {
+    let (mut rig, old) = load(HOIST);
+    rig.run_for(1.0);
+    let saved = save(&mut rig);
+    assert_eq!(saved.left_out, [""; 0]);
+    let (mut copy, new) = load(&saved.text);
+    assert_eq!(
+        [&new.bodies, &new.joints, &new.ropes].map(Vec::len),
+        [1, 0, 2]
+    );
+    for (&old, &new) in old.ropes.iter().zip(&new.ropes) {
+        let (was, is) = (rig.get::<SpawnedRope>(old), copy.get::<SpawnedRope>(new));
+        assert_close(is.length(), was.length(), 1e-5);
+        assert_eq!(
+            (is.radius(), is.segments().len()),
+            (was.radius(), was.segments().len())
+        );
+        for (old, new) in was.segments().zip(is.segments()) {
+            assert_near(copy.position(new), rig.position(old), 1e-3);
+            assert_near(copy.velocity(new), rig.velocity(old), 0.05);
+            assert_close(copy.get::<Mass>(new).0, rig.get::<Mass>(old).0, 1e-6);
+            assert_eq!(copy.get::<Friction>(new), rig.get::<Friction>(old));
+        }
+    }
+    assert_eq!(copy.get::<Name>(new.ropes[0]).as_str(), "hoist");
+    assert_eq!(copy.get::<BodyColor>(new.ropes[0]).0, [0x10, 0x20, 0x30]);
+    copy.run_for(2.0);
+    assert_close(copy.get::<SpawnedRope>(new.ropes[0]).length(), 1.5, 1e-3);
+    assert_close(
+        copy.position(new.bodies[0]).distance(Vec3::Y * 4.0),
+        1.7,
+        0.05,
+    );
+    assert_eq!(copy.errors(), []);
+}
+
+#[test]
+fn a_rope_with_a_body_hung_on_it_is_saved_as_bodies_and_joints() {
+    let (mut rig, spawned) = load(HOIST);
+    let segment = rig.get::<SpawnedRope>(spawned.ropes[1]).segments().nth(2);
+    let lamp = rig.ball(0.1, Vec3::X * 6.0, Vec3::ZERO);
+    rig.spawn(DistanceJoint::new(lamp, segment.unwrap()));
+    let (_, new) = load(&save(&mut rig).text);
+    // The load, the lamp, and the line's two fixed points and six segments.
+    assert_eq!(
+        [&new.bodies, &new.joints, &new.ropes].map(Vec::len),
+        [10, 8, 1]
+    );
+}
+
+#[test]
+fn a_rope_in_a_past_frame_is_saved_as_it_was() {
+    let (mut rig, old) = load(HOIST);
+    rig.init_resource::<PhysicsHistory>();
+    rig.step(10);
+    let place = rig.position(old.bodies[0]);
+    let length = rig.get::<SpawnedRope>(old.ropes[0]).length();
+    rig.step(5);
+    rig.control().scrub_to(10);
+    rig.step(1);
+    let (copy, new) = load(&save(&mut rig).text);
+    assert_eq!(copy.position(new.bodies[0]), place);
+    // The lead's limit is a step behind the winch.
+    assert_close(copy.get::<SpawnedRope>(new.ropes[0]).length(), length, DT);
+}
+
+#[test]
+fn a_posture_that_does_not_fit_its_rope_is_refused() {
+    let points = "points: [(0, 0, 0), (1, 0, 0), (2, 0, 0)]";
+    for (fields, cause) in [
+        (
+            format!("posture: (lead: 0.5, {points}), segments: 3"),
+            "one more point",
+        ),
+        (
+            format!("posture: (lead: 0.5, {points}), length: 9"),
+            "from the point before",
+        ),
+        (format!("posture: (lead: 3, {points})"), "`lead` is 3"),
+        (
+            format!("posture: (lead: 0.5, {points}, velocities: [(0, 0, 0)])"),
+            "for each point",
+        ),
+        (
+            format!("posture: (lead: 0.5, {points}), sag: (0, 1, 0)"),
+            "not both",
+        ),
+    ] {
+        let text = format!("(ropes: [(anchor_a: (0, 0, 0), anchor_b: (2, 0, 0), {fields})])");
+        let error = text.parse::<PhysicsScene>().unwrap_err();
+        assert!(error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn saving_between_two_stages_leaves_the_step_alone() {
+    use PhysicsSystems::*;
+    let hash = |stages: &[PhysicsSystems], saves: bool| {
+        let mut rig = Rig::new();
+        rig.floor();
+        let [lower, _] = [0.5, 1.5].map(|y| rig.cube(0.0, y, 0.0));
+        rig.step(5);
+        let meddle = move |world: &mut World| {
+            if world.try_despawn(lower).is_ok() && saves {
+                SavedScene::capture(world).unwrap();
+            }
+        };
+        rig.add_systems(FixedUpdate, meddle.after(stages[0]).before(stages[1]));
+        rig.step(5);
+        rig.physics().hash()
+    };
+    for stages in [Prepare, Integrate, BroadPhase, NarrowPhase, Ccd, Solve].windows(2) {
+        assert_eq!(hash(stages, true), hash(stages, false), "{stages:?}");
+    }
 }
 
 #[test]
@@ -303,4 +451,23 @@ fn a_save_replaces_a_file_whole_or_leaves_all_as_it_was() {
             .is_err()
     );
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_follows_a_link_and_heeds_the_files_permissions() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (folder, saved) = (tempfile::tempdir().unwrap(), save(&mut Rig::new()));
+    let [file, link] = ["level", "link"].map(|name| folder.path().join(name));
+    fs::write(&file, "old").unwrap();
+    symlink(&file, &link).unwrap();
+    fs::set_permissions(&file, Permissions::from_mode(0o400)).unwrap();
+    assert!(saved.write(&file).is_err());
+    fs::set_permissions(&file, Permissions::from_mode(0o600)).unwrap();
+    saved.write(&link).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(fs::read_to_string(&file).unwrap(), saved.text);
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -35,7 +35,15 @@ use crate::simulation::{BodyId, Command};
 
 /// Takes in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
 /// and mass, and faults are reported. Each step begins with this, and each frame of a pause.
+///
+/// Between two of the [`PhysicsSystems`](crate::PhysicsSystems) it does nothing.
 pub fn sync_physics(world: &mut World) {
+    if !world.resource::<PhysicsWorld>().is_mid_step {
+        take_in(world);
+    }
+}
+
+pub fn take_in(world: &mut World) {
     let was_interpolated = interpolation::undo(world);
     run(world, search::search);
     if !world.resource::<Inbox>().is_empty() {

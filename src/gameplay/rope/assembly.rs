@@ -22,18 +22,41 @@ const KINK_DAMPING: f32 = 100.0;
 /// rope of few segments is damped less, so that even unloaded it loses no more than this a second.
 const MAX_SWING_DAMPING: f32 = 0.03;
 
+/// How a rope lies and moves, in the space of its root.
+#[derive(Clone, Debug)]
+pub struct Posture {
+    /// The length of the lead, in metres.
+    pub lead: f32,
+    /// Where each segment begins, and where the last ends.
+    pub knots: Vec<Knot>,
+}
+
 impl Rope {
-    pub(super) fn assemble(&self, world: &mut World, root: Entity) -> Checked<SpawnedRope> {
+    /// Without a posture, it hangs at rest.
+    pub(super) fn assemble(
+        &self,
+        world: &mut World,
+        root: Entity,
+        posture: Option<&Posture>,
+    ) -> Checked<SpawnedRope> {
         let space = Space::of(world, root);
         let from = self.start.knot(world, &space)?;
         let to = self.end.knot(world, &space)?;
-        self.check_reach(from.position.distance(to.position))?;
-        let knots = self.knots(from, to, self.down(world, &space));
+        let (lead_length, knots) = match posture {
+            Some(Posture { lead, knots }) => {
+                (*lead, knots.iter().map(|&it| space.knot(it)).collect())
+            }
+            None => {
+                self.check_reach(from.position.distance(to.position))?;
+                let knots = self.knots(from, to, self.down(world, &space));
+                (FIRST_LEAD * self.segment_length(), knots)
+            }
+        };
 
         let mut rope = SpawnedRope {
             start: self.start.embody(world, root),
             lead: world.spawn((RopePart, ChildOf(root))).id(),
-            lead_length: FIRST_LEAD * self.segment_length(),
+            lead_length,
             segments: default(),
             segment_length: self.segment_length(),
             segment_mass: self.mass / self.segments as f32,
@@ -42,7 +65,7 @@ impl Rope {
             winch_is_faulty: false,
         };
         let mut next = (!self.loose).then(|| self.end.embody(world, root));
-        for ends in knots[1..].windows(2).rev() {
+        for ends in knots.windows(2).rev() {
             let body = rope.add_segment(world, root, [ends[0], ends[1]], next);
             world
                 .entity_mut(body)
@@ -81,7 +104,7 @@ impl Rope {
                 ..from.toward(to, along / self.length)
             }
         };
-        points.into_iter().enumerate().map(knot).collect()
+        points.into_iter().enumerate().skip(1).map(knot).collect()
     }
 }
 

@@ -6,7 +6,9 @@ mod place;
 mod spawned;
 mod winch;
 
+pub use assembly::Posture;
 use bevy::prelude::*;
+pub use place::{Knot, Space};
 #[cfg(feature = "viewer")]
 pub use spawned::RopePart;
 pub use spawned::SpawnedRope;
@@ -142,16 +144,19 @@ impl Rope {
     /// then left without a rope.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> Entity {
         let (rope, root) = (*self, commands.spawn(root).id());
-        commands.queue(move |world: &mut World| rope.spawn_under(world, root));
+        commands.queue(move |world: &mut World| rope.spawn_under(world, root, None));
         root
     }
 
-    pub(crate) fn spawn_under(&self, world: &mut World, root: Entity) {
+    pub(crate) fn spawn_under(&self, world: &mut World, root: Entity, posture: Option<&Posture>) {
         let Ok(mut entity) = world.get_entity_mut(root) else {
             return;
         };
         entity.insert_if_new(Transform::IDENTITY);
-        match self.check().and_then(|()| self.assemble(world, root)) {
+        match self
+            .check()
+            .and_then(|()| self.assemble(world, root, posture))
+        {
             Ok(spawned) => _ = world.entity_mut(root).insert(spawned),
             Err(problem) => report(world, root, problem),
         }
@@ -189,7 +194,14 @@ impl Rope {
         self.radius.unwrap_or(usual)
     }
 
-    fn segment_length(&self) -> f32 {
+    /// The rope whose segments are as long as this one's would be after a lead of this length.
+    pub(crate) fn after_lead(mut self, lead: f32) -> Self {
+        let count = self.segments as f32;
+        self.length = (self.length - lead) * ((count + FIRST_LEAD) / count);
+        self
+    }
+
+    pub(crate) fn segment_length(&self) -> f32 {
         self.length / (self.segments as f32 + FIRST_LEAD)
     }
 }

@@ -36,6 +36,13 @@ impl Space {
         self.pose * (local * self.scale)
     }
 
+    pub fn knot(&self, local: Knot) -> Knot {
+        Knot {
+            position: self.point(local.position),
+            velocity: self.pose.rotation * local.velocity,
+        }
+    }
+
     /// What puts a child at this pose in the world, at its true size.
     pub fn transform_for(&self, pose: Pose) -> Transform {
         let local = self.pose.to_local(pose);
@@ -58,8 +65,8 @@ pub fn body_pose(world: &World, body: Entity) -> Pose {
     }
 }
 
-/// A point of a body, in the world.
-#[derive(Clone, Copy)]
+/// A point, and how it moves.
+#[derive(Clone, Copy, Debug)]
 pub struct Knot {
     pub position: Vec3,
     pub velocity: Vec3,

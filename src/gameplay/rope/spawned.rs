@@ -88,6 +88,14 @@ impl SpawnedRope {
         [self.start, first].into_iter().chain(rest)
     }
 
+    pub(crate) fn lead_length(&self) -> f32 {
+        self.lead_length
+    }
+
+    pub(crate) fn segment_length(&self) -> f32 {
+        self.segment_length
+    }
+
     /// A segment's farther end, in its own frame.
     pub(super) fn tip(&self) -> Vec3 {
         Vec3::Y * (0.5 * self.segment_length)

@@ -6,8 +6,8 @@ use super::Source;
 use super::text::{Fields, Ron, lines};
 use crate::math::Pose;
 use crate::scene::{BodyColor, Shuttle};
-use crate::simulation::{BodyDef, BodyId, ColliderDef, Filter, Hook, Material};
-use crate::{ColliderShape, ConstantForce, ConstantTorque};
+use crate::simulation::{BodyDef, BodyId, BodyKind, ColliderDef, Filter, Hook, Material};
+use crate::{ColliderShape, ConstantForce, ConstantTorque, RigidBody};
 
 impl Source<'_> {
     pub(super) fn body(&self, id: BodyId) -> Ron {
@@ -23,7 +23,7 @@ impl Source<'_> {
         let mut fields = Fields::default();
         fields
             .optional("name", self.names.get(id))
-            .unless("kind", def.kind, usual.kind)
+            .unless("kind", self.kind(id), usual.kind)
             .optional("shape", own.map(|own| shape(&own.solid.shape)))
             .pose(body.pose());
         if path.is_none() {
@@ -53,7 +53,7 @@ impl Source<'_> {
             )
             .unless("can_sleep", def.can_sleep, usual.can_sleep)
             .optional("integrator", def.integrator)
-            .optional("color", self.component(id).map(color));
+            .optional("color", self.component(id).map(color).as_deref());
         match (own, colliders.is_empty()) {
             (Some(_), _) => &mut fields,
             (None, true) => fields.add("colliders", Vec::<Ron>::new()),
@@ -64,6 +64,16 @@ impl Source<'_> {
 
     fn component<C: Component>(&self, id: BodyId) -> Option<&C> {
         self.world.get(self.physics.body_entity(id)?)
+    }
+
+    /// The simulation holds a body still while its collider loads.
+    fn kind(&self, id: BodyId) -> BodyKind {
+        let given = self
+            .component::<RigidBody>(id)
+            .filter(|_| self.physics.is_live());
+        given.map_or(self.physics.shown().state.body(id).def.kind, |&it| {
+            it.into()
+        })
     }
 
     fn path(&self, id: BodyId) -> Option<Ron> {
@@ -79,11 +89,6 @@ impl Source<'_> {
             .unless("elapsed", (time % f64::from(shuttle.period)) as f32, 0.0);
         Some(fields.end())
     }
-}
-
-/// Whether its hook is a game's own function.
-pub fn has_own_hook(collider: &ColliderDef) -> bool {
-    matches!(collider.hook, Some(Hook::Custom(_)))
 }
 
 fn collider(def: &ColliderDef) -> Ron {
@@ -150,8 +155,8 @@ fn axes(locked: [bool; 3]) -> Option<Vec<Ron>> {
     (!names.is_empty()).then_some(names)
 }
 
-fn color(BodyColor([red, green, blue]): &BodyColor) -> Ron {
-    Ron(format!("\"#{red:02x}{green:02x}{blue:02x}\""))
+pub fn color(BodyColor([red, green, blue]): &BodyColor) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 fn shape(given: &ColliderShape) -> Ron {

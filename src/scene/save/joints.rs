@@ -40,7 +40,10 @@ const DEGREES: Unit = Unit {
 impl Source<'_> {
     pub(super) fn joints(&self) -> impl Iterator<Item = Ron> {
         let (simulation, leads) = (self.physics.shown(), self.leads());
-        simulation.joints().map(move |id| {
+        let own = simulation
+            .joints()
+            .filter(|id| !self.ropes.joints.contains(id));
+        own.map(move |id| {
             let mut def = *simulation.joint(id);
             match &mut def.kind {
                 // Without its winch, nothing would stop the motor.

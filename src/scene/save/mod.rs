@@ -5,7 +5,9 @@
 
 mod bodies;
 mod joints;
+mod left_out;
 mod names;
+mod ropes;
 mod text;
 
 use std::io;
@@ -14,12 +16,14 @@ use std::path::Path;
 use bevy::prelude::*;
 
 use self::names::Names;
+use self::ropes::Ropes;
 use self::text::{Fields, lines, rounded};
 use super::{PhysicsScene, SceneError, format};
 use crate::ecs::write_atomically;
-use crate::{CharacterController, ForceField, PhysicsWorld, RopeWinch, sync_physics};
+use crate::simulation::BodyId;
+use crate::{PhysicsWorld, sync_physics};
 
-/// A world's bodies and joints as the text of a scene file.
+/// A world's bodies, joints and ropes as the text of a scene file.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -61,6 +65,9 @@ pub enum SaveSceneError {
 struct Source<'a> {
     world: &'a World,
     physics: &'a PhysicsWorld,
+    ropes: Ropes,
+    /// All but those of the ropes.
+    bodies: Vec<BodyId>,
     names: Names,
 }
 
@@ -76,10 +83,19 @@ impl SavedScene {
         }
         sync_physics(world);
         let (world, physics) = (&*world, world.resource::<PhysicsWorld>());
+        let ropes = Ropes::of(world, physics);
+        let bodies = Vec::from_iter(
+            physics
+                .shown()
+                .bodies()
+                .filter(|id| !ropes.bodies.contains(id)),
+        );
         let source = Source {
             world,
             physics,
-            names: Names::of(world, physics),
+            names: Names::of(world, physics, &bodies),
+            ropes,
+            bodies,
         };
         let left_out = source.left_out();
         let mut text = format!("// Saved at step {}.\n", physics.steps());
@@ -121,51 +137,15 @@ impl Source<'_> {
         fields.add("steps_per_second", rounded(settings.time_step.recip()));
         fields.unless("sleeping", settings.sleeping, usual.sleeping);
         fields.unless("integrator", settings.integrator, usual.integrator);
-        let bodies = simulation.bodies().map(|id| self.body(id));
+        let bodies = self.bodies.iter().map(|&id| self.body(id));
         fields.add("bodies", lines(bodies, 1));
-        if simulation.joints().next().is_some() {
-            let joints = self.joints();
-            fields.add("joints", lines(joints, 1));
+        let lists = [
+            ("joints", self.joints().collect()),
+            ("ropes", self.ropes.spell(&self.names)),
+        ];
+        for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+            fields.add(name, lines(list.into_iter(), 1));
         }
         fields.one_a_line()
-    }
-
-    fn left_out(&self) -> Vec<String> {
-        let simulation = self.physics.shown();
-        let colliders = || {
-            simulation
-                .bodies()
-                .flat_map(|id| simulation.colliders_of(id))
-        };
-        let counts = [
-            (self.count::<ForceField>(), "force field", "force fields"),
-            (self.count::<RopeWinch>(), "winch", "winches"),
-            (
-                self.count::<CharacterController>(),
-                "character controller",
-                "character controllers",
-            ),
-            (
-                colliders().filter(|it| bodies::has_own_hook(it)).count(),
-                "contact hook",
-                "contact hooks",
-            ),
-            (
-                colliders()
-                    .filter(|it| it.material.restitution > 1.0)
-                    .count(),
-                "restitution above 1",
-                "restitutions above 1",
-            ),
-        ];
-        let present = counts.into_iter().filter(|&(count, ..)| count > 0);
-        present
-            .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
-            .collect()
-    }
-
-    fn count<C: Component>(&self) -> usize {
-        let query = self.world.try_query_filtered::<(), With<C>>();
-        query.map_or(0, |mut query| query.iter(self.world).count())
     }
 }

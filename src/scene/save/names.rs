@@ -14,12 +14,12 @@ const LONGEST_STEM: usize = MAX_NAME_LENGTH - 12;
 pub struct Names(HashMap<BodyId, String>);
 
 impl Names {
-    pub fn of(world: &World, physics: &PhysicsWorld) -> Self {
+    pub fn of(world: &World, physics: &PhysicsWorld, bodies: &[BodyId]) -> Self {
         let simulation = physics.shown();
         let given = |id| Some(world.get::<Name>(physics.body_entity(id)?)?.as_str());
         let (mut names, mut taken, mut others) = (HashMap::new(), HashSet::new(), Vec::new());
         // The given names first, so that none that is unique is taken by a made-up one.
-        for id in simulation.bodies() {
+        for &id in bodies {
             match given(id) {
                 Some(name) if name.len() <= MAX_NAME_LENGTH && taken.insert(name.to_owned()) => {
                     names.insert(id, name.to_owned());

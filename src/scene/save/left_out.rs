@@ -1,0 +1,93 @@
+//! Counts what the world has that a scene file cannot say.
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+
+use super::Source;
+use crate::simulation::{ColliderDef, Hook, Settings};
+use crate::{
+    CharacterController, Collider, ColliderLoading, DistanceJoint, FixedJoint, ForceField,
+    PrismaticJoint, RevoluteJoint, RigidBody, RopeWinch, SphericalJoint,
+};
+
+impl Source<'_> {
+    pub(super) fn left_out(&self) -> Vec<String> {
+        let winches = self.holders::<RopeWinch>().len() - self.ropes.winches();
+        let characters = self.holders::<CharacterController>().len();
+        let hooks = self.colliders(|it| matches!(it.hook, Some(Hook::Custom(_))));
+        let lively = self.colliders(|it| it.material.restitution > 1.0);
+        let loading = self.holders::<ColliderLoading>().len();
+        let counts = [
+            (
+                self.holders::<ForceField>().len(),
+                "force field",
+                "force fields",
+            ),
+            (winches, "winch", "winches"),
+            (characters, "character controller", "character controllers"),
+            (hooks, "contact hook", "contact hooks"),
+            (lively, "restitution above 1", "restitutions above 1"),
+            (
+                self.idle_entities(),
+                "disabled or faulty entity",
+                "disabled or faulty entities",
+            ),
+            (loading, "unloaded collider", "unloaded colliders"),
+            (self.solver_settings(), "solver setting", "solver settings"),
+        ];
+        let present = counts.into_iter().filter(|&(count, ..)| count > 0);
+        present
+            .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
+            .collect()
+    }
+
+    fn holders<C: Component>(&self) -> Vec<Entity> {
+        let query = self
+            .world
+            .try_query_filtered::<Entity, (With<C>, Allow<Disabled>)>();
+        query.map_or_else(Vec::new, |mut query| query.iter(self.world).collect())
+    }
+
+    fn colliders(&self, is_meant: fn(&&ColliderDef) -> bool) -> usize {
+        let simulation = self.physics.shown();
+        let all = simulation
+            .bodies()
+            .flat_map(|id| simulation.colliders_of(id));
+        all.filter(is_meant).count()
+    }
+
+    /// Those with a body, a collider or a joint that is not simulated.
+    fn idle_entities(&self) -> usize {
+        let joints = [
+            self.holders::<DistanceJoint>(),
+            self.holders::<SphericalJoint>(),
+            self.holders::<RevoluteJoint>(),
+            self.holders::<PrismaticJoint>(),
+            self.holders::<FixedJoint>(),
+        ];
+        let roles = |entity| self.physics.live_roles(entity);
+        let bodies = self
+            .holders::<RigidBody>()
+            .into_iter()
+            .filter(|&it| roles(it).body.is_none());
+        let colliders = self
+            .holders::<Collider>()
+            .into_iter()
+            .filter(|&it| roles(it).collider.is_none());
+        let joints = joints
+            .into_iter()
+            .flatten()
+            .filter(|&it| roles(it).joint.is_none());
+        EntityHashSet::from_iter(bodies.chain(colliders).chain(joints)).len()
+    }
+
+    /// Those that are not at their defaults.
+    fn solver_settings(&self) -> usize {
+        let (own, usual) = (self.physics.shown().state.settings(), Settings::default());
+        usize::from(own.substeps != usual.substeps)
+            + usize::from(own.warm_starting != usual.warm_starting)
+            + usize::from(own.ccd != usual.ccd)
+            + usize::from(own.narrow_phase != usual.narrow_phase)
+    }
+}
