@@ -18,7 +18,7 @@ use crate::math::Pose;
 use crate::simulation::BodyId;
 
 /// Bevy allows a cycle of parents, so a chain as long as this is taken to be one.
-const DEEPEST: usize = 1 << 14;
+pub const DEEPEST: usize = 1 << 14;
 
 /// How a body hangs in the hierarchy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]

@@ -39,6 +39,7 @@ mod writeback;
 pub use api::*;
 use bevy::prelude::{IntoSystem, World};
 pub use files::write_atomically;
+pub use hierarchy::DEEPEST;
 pub use plugin::{Intake, SimulationPlugin};
 
 /// The public part of this module.

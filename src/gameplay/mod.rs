@@ -1,7 +1,8 @@
 //! What most games build on top of bodies and joints: ragdolls, ropes and characters.
 //!
 //! They work through the components and queries that any game has, and the simulation knows nothing
-//! of them.
+//! of them. The one exception is the character, which is steered within a step through
+//! `ecs/query/trajectory`.
 
 pub mod character;
 pub mod fault;

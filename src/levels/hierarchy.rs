@@ -5,10 +5,8 @@ use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 
 use super::constructor::ColliderConstructor;
+use crate::ecs::DEEPEST;
 use crate::{Collider, ColliderLoading};
-
-/// Bevy allows a cycle of parents, so a chain is followed no farther than this.
-const DEEPEST: usize = 1 << 14;
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those
 /// of a glTF scene, unless it has a collider or a constructor of its own. Insert it again to change it.

@@ -164,6 +164,15 @@ fn flat_shaded(polygons: impl Iterator<Item = (Vec3, Vec<Vec3>)>) -> Mesh {
         normals.extend(corners.iter().map(|_| normal));
         positions.extend(corners);
     }
+    mesh_of(positions, normals, uvs, indices)
+}
+
+pub(super) fn mesh_of(
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    indices: Vec<u32>,
+) -> Mesh {
     Mesh::new(
         PrimitiveTopology::TriangleList,
         RenderAssetUsages::default(),

@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use bevy::asset::{AssetEventSystems, RenderAssetUsages};
+use bevy::asset::AssetEventSystems;
 use bevy::camera::visibility::VisibilitySystems;
-use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
+use super::meshes::mesh_of;
 use crate::SpawnedRope;
 
 const SIDES: u32 = 10;
@@ -113,14 +113,7 @@ fn sweep(line: &[Vec3], radius: f32) -> Mesh {
     let ring = SIDES + 1;
     let corners = (0..positions.len() as u32 - ring).filter(|corner| corner % ring != SIDES);
     let indices = corners.flat_map(|it| [it, it + 1, it + ring, it + 1, it + ring + 1, it + ring]);
-    Mesh::new(
-        PrimitiveTopology::TriangleList,
-        RenderAssetUsages::default(),
-    )
-    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
-    .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
-    .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
-    .with_inserted_indices(Indices::U32(indices.collect()))
+    mesh_of(positions, normals, uvs, indices.collect())
 }
 
 #[cfg(test)]

@@ -36,6 +36,16 @@ impl From<RigidBody> for BodyKind {
     }
 }
 
+impl From<BodyKind> for RigidBody {
+    fn from(kind: BodyKind) -> Self {
+        match kind {
+            BodyKind::Dynamic => Self::Dynamic,
+            BodyKind::Static => Self::Static,
+            BodyKind::Kinematic => Self::Kinematic,
+        }
+    }
+}
+
 /// Exactly where a body's origin is in the world. Writing it teleports a body of any kind, and wins
 /// over a write to `Transform::translation`.
 #[derive(

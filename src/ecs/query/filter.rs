@@ -1,7 +1,7 @@
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 
-use crate::ecs::LayerMask;
+use crate::ecs::{LayerMask, RigidBody};
 use crate::simulation::query::Owner;
 use crate::simulation::{BodyKind, Filter};
 
@@ -73,8 +73,8 @@ impl SpatialQueryFilter {
         self.without_sensors()
     }
 
-    pub(crate) fn of_kind(mut self, kind: BodyKind) -> Self {
-        self.kind = Some(kind);
+    pub(crate) fn of_kind(mut self, kind: RigidBody) -> Self {
+        self.kind = Some(kind.into());
         self
     }
 

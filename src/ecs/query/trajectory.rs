@@ -1,19 +1,20 @@
 //! Reading and steering bodies within a step, once the game's changes have been taken in.
 //!
-//! Components would not do: they are written before the step and shown after it.
+//! Components would not do: they are written before the step and shown after it. This is not
+//! public, since it trusts its numbers, and would be a second way to push and move bodies.
 
 use bevy::prelude::*;
 
 use super::SpatialQuery;
-use crate::ecs::PhysicsWorld;
+use crate::ecs::{PhysicsWorld, RigidBody};
 use crate::math::{Pose, Rot};
-use crate::simulation::{BodyId, BodyKind, Command, Push};
+use crate::simulation::{BodyId, Command, Push};
 
 /// Where a body is, and how it sets out on the step that is under way.
 #[derive(Clone, Copy)]
 pub struct Trajectory {
     pub id: BodyId,
-    pub kind: BodyKind,
+    pub kind: RigidBody,
     pub pose: Pose,
     /// Where its `Transform` says that it is. That differs only for a kinematic body that is moved so.
     pub intended_position: Vec3,
@@ -60,7 +61,7 @@ impl PhysicsWorld {
         let (body, settings) = (self.live_body(id), self.live.state.settings());
         Some(Trajectory {
             id,
-            kind: body.def.kind,
+            kind: body.def.kind.into(),
             pose: body.pose(),
             intended_position: self.intended_pose(id).position,
             is_turned: self

@@ -24,8 +24,9 @@ use surroundings::Surroundings;
 
 use super::fault::report;
 use crate::ecs::query::Trajectory;
-use crate::simulation::BodyKind;
-use crate::{PhysicsSystems, PhysicsWorld, SnapshotApp, SpatialQuery, physics_is_stepping};
+use crate::{
+    PhysicsSystems, PhysicsWorld, RigidBody, SnapshotApp, SpatialQuery, physics_is_stepping,
+};
 
 pub struct CharacterPlugin {
     pub schedule: InternedScheduleLabel,
@@ -89,7 +90,7 @@ fn plan(
         .iter()
         .filter(|(_, controller, ..)| controller.check().is_ok())
         .filter_map(|(entity, ..)| Some((entity, space.trajectory(entity)?)))
-        .filter(|(_, trajectory)| trajectory.kind == BodyKind::Kinematic)
+        .filter(|(_, trajectory)| trajectory.kind == RigidBody::Kinematic)
         .collect();
     trajectories.sort_unstable_by_key(|(_, trajectory)| trajectory.id);
     let standing = trajectories.iter().map(|&(entity, _)| (entity, Vec3::ZERO));

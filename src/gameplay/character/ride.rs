@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::planes::{Plane, nearest};
 use super::surroundings::Surroundings;
-use crate::simulation::BodyKind;
+use crate::RigidBody;
 
 impl Surroundings<'_, '_, '_> {
     /// How far the ground takes a capsule in this step. Following the centre of the lower cap keeps
@@ -17,7 +17,7 @@ impl Surroundings<'_, '_, '_> {
     /// The shift nearest to `carriage` that is clear of all else at the end of the step. Static
     /// surfaces come first, so a character that is crushed stays on its side of them.
     pub fn ride(&self, position: Vec3, carriage: Vec3, ground: Option<Entity>) -> Vec3 {
-        let fixed = self.filter.clone().of_kind(BodyKind::Static);
+        let fixed = self.filter.clone().of_kind(RigidBody::Static);
         let touches = self.near(position, self.skin + self.slack, &fixed);
         let planes: Vec<_> = touches
             .iter()
@@ -30,7 +30,7 @@ impl Surroundings<'_, '_, '_> {
 
     /// Where the kinematic bodies nearby will be.
     fn movers(&self, position: Vec3, carriage: Vec3, ground: Option<Entity>) -> Vec<Plane> {
-        let kinematic = self.filter.clone().of_kind(BodyKind::Kinematic);
+        let kinematic = self.filter.clone().of_kind(RigidBody::Kinematic);
         let reach = self.controller.radius + carriage.length();
         let near = self.near(position, reach, &kinematic);
         let planes = near.iter().map(|contact| {

@@ -5,8 +5,7 @@ use bevy::prelude::*;
 
 use super::CharacterController;
 use crate::ecs::query::Trajectory;
-use crate::simulation::BodyKind;
-use crate::{Collider, ShapeCastConfig, ShapeContact, SpatialQuery, SpatialQueryFilter};
+use crate::{Collider, RigidBody, ShapeCastConfig, ShapeContact, SpatialQuery, SpatialQueryFilter};
 
 /// The gap that a character keeps, as a share of its radius: 1 cm for a person.
 const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
@@ -88,7 +87,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
 
     pub fn is_dynamic(&self, body: Entity) -> bool {
         let trajectory = self.space.trajectory(body);
-        trajectory.is_some_and(|trajectory| trajectory.kind == BodyKind::Dynamic)
+        trajectory.is_some_and(|trajectory| trajectory.kind == RigidBody::Dynamic)
     }
 
     /// How far a point of a body goes in this step.
@@ -106,7 +105,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         self.space.trajectory(body).filter(|it| {
             let speed =
                 it.linear_velocity.length() + it.angular_velocity.length() * self.controller.radius;
-            it.kind != BodyKind::Dynamic || speed > TREMBLING * self.controller.radius
+            it.kind != RigidBody::Dynamic || speed > TREMBLING * self.controller.radius
         })
     }
 

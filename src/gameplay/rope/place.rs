@@ -4,13 +4,11 @@ use std::iter::successors;
 
 use bevy::prelude::*;
 
+use crate::ecs::DEEPEST;
 use crate::math::Pose;
 use crate::{
     AngularVelocity, ComputedCenterOfMass, LinearVelocity, PhysicsWorld, Position, Rotation,
 };
-
-/// The bound ends a loop of parents, which the physics reports.
-const DEEPEST: usize = 1024;
 
 /// An entity's pose and scale by the `Transform`s: `GlobalTransform` is stale, or the identity on a
 /// new entity.

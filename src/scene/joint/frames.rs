@@ -1,0 +1,76 @@
+//! Fixes a joint's frames to its bodies.
+
+use crate::math::{Pose, Vec3};
+use crate::scene::fault::{Checked, Fault, inside, optional, point};
+use crate::scene::format;
+use crate::scene::shape::pose;
+use crate::{JointAnchor, JointBasis, JointFrame};
+
+pub fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 2]> {
+    use format::Joint::*;
+    let (anchor, frame_a, frame_b) = match *joint {
+        Distance {
+            anchor_a, anchor_b, ..
+        } => {
+            return Ok([
+                frame(a, point("anchor_a", anchor_a)?),
+                frame(b, point("anchor_b", anchor_b)?),
+            ]);
+        }
+        Spherical {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | Revolute {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | Prismatic {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | Fixed {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        } => (anchor, frame_a, frame_b),
+    };
+    let anchor = optional("anchor", anchor, point)?;
+    match (
+        anchor,
+        inside("frame_a", frame_a, own_frame)?,
+        inside("frame_b", frame_b, own_frame)?,
+    ) {
+        (Some(anchor), None, None) => Ok([frame(a, anchor), frame(b, anchor)]),
+        (Some(_), ..) => Err(Fault::of(
+            "anchor",
+            "give `anchor` or the two frames, not both",
+        )),
+        (None, Some(a), Some(b)) => Ok([a, b]),
+        (None, None, None) => Err(Fault::missing("anchor")),
+        (None, None, _) => Err(Fault::missing("frame_a")),
+        (None, _, None) => Err(Fault::missing("frame_b")),
+    }
+}
+
+fn own_frame(given: format::Frame) -> Checked<JointFrame> {
+    let pose = pose(given.position, given.rotation)?;
+    Ok(JointFrame {
+        anchor: JointAnchor::Local(pose.position),
+        basis: JointBasis::Local(pose.rotation.into()),
+    })
+}
+
+fn frame(body: Pose, anchor: Vec3) -> JointFrame {
+    JointFrame {
+        anchor: JointAnchor::Local(body.to_local_point(anchor)),
+        basis: JointBasis::Local(body.rotation.inverse().into()),
+    }
+}

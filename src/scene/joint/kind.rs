@@ -1,0 +1,120 @@
+//! Checks the fields that each kind of joint has of its own.
+
+use super::freedom::{angular, distance, linear, plain_spring, turn, twist};
+use crate::gameplay::ragdoll::Articulation;
+use crate::math::Vec3;
+use crate::scene::fault::{Checked, direction, inside, optional, strength, within};
+use crate::scene::format;
+use crate::{JointFreedom, JointSpring, SphericalJoint};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Distance(JointFreedom),
+    Spherical(Vec3, Socket),
+    Revolute(Vec3, JointFreedom),
+    Prismatic(Vec3, JointFreedom),
+    Fixed(Option<JointSpring>),
+    /// It has frames of its own.
+    Ragdoll(Articulation),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Socket {
+    swing: Option<f32>,
+    twist: Option<(f32, f32)>,
+    friction: Option<f32>,
+    spring: Option<JointSpring>,
+    /// The twist and the two swings. What they give counts before the fields above.
+    turns: [JointFreedom; 3],
+}
+
+impl Socket {
+    pub fn fit(self, mut joint: SphericalJoint) -> SphericalJoint {
+        joint.swing_limit = self.swing;
+        joint.twist.limits = self.twist;
+        let joint = self
+            .friction
+            .map_or(joint, |torque| joint.with_friction(torque));
+        let mut joint = self
+            .spring
+            .map_or(joint, |spring| joint.with_spring(spring));
+        let [swing_y, swing_z] = &mut joint.swing;
+        for (turn, own) in [&mut joint.twist, swing_y, swing_z]
+            .into_iter()
+            .zip(self.turns)
+        {
+            turn.limits = own.limits.or(turn.limits);
+            turn.motor = own.motor.or(turn.motor);
+            turn.spring = own.spring.or(turn.spring);
+        }
+        joint
+    }
+}
+
+pub fn kind(joint: &format::Joint) -> Checked<Kind> {
+    use format::Joint::*;
+    Ok(match *joint {
+        Distance {
+            anchor_a,
+            anchor_b,
+            limits,
+            motor,
+            spring,
+            ..
+        } => Kind::Distance(distance(
+            anchor_a.distance(anchor_b),
+            limits,
+            motor,
+            spring,
+        )?),
+        Spherical {
+            axis,
+            swing_degrees,
+            twist_degrees,
+            friction_torque,
+            twist: own_twist,
+            swing_y,
+            swing_z,
+            spring,
+            ..
+        } => {
+            let cone = |field, degrees| within(field, degrees, 0.0..=180.0).map(f32::to_radians);
+            let socket = Socket {
+                swing: optional("swing_degrees", swing_degrees, cone)?,
+                twist: optional("twist_degrees", twist_degrees, twist)?,
+                friction: optional("friction_torque", friction_torque, strength)?,
+                spring: inside("spring", spring, plain_spring)?,
+                turns: [
+                    turn("twist", own_twist)?,
+                    turn("swing_y", swing_y)?,
+                    turn("swing_z", swing_z)?,
+                ],
+            };
+            Kind::Spherical(
+                optional("axis", axis, direction)?.unwrap_or(Vec3::Y),
+                socket,
+            )
+        }
+        Revolute {
+            axis,
+            limits_degrees,
+            motor,
+            spring,
+            ..
+        } => Kind::Revolute(
+            direction("axis", axis)?,
+            angular(limits_degrees, motor, spring)?,
+        ),
+        Prismatic {
+            axis,
+            limits,
+            motor,
+            spring,
+            ..
+        } => Kind::Prismatic(
+            direction("axis", axis)?,
+            linear(0.0, limits, motor, spring)?,
+        ),
+        Fixed { spring, .. } => Kind::Fixed(inside("spring", spring, plain_spring)?),
+    })
+}

@@ -1,0 +1,131 @@
+//! Checks a file's joints, and makes their components.
+
+mod frames;
+mod freedom;
+mod kind;
+
+use bevy::prelude::{Entity, EntityWorldMut};
+use frames::frames;
+pub use freedom::DEFAULT_DAMPING_RATIO;
+use kind::{Kind, kind};
+
+use super::body::Bodies;
+use super::fault::{Checked, Fault, optional, strength};
+use super::format;
+use crate::gameplay::ragdoll::Articulation;
+use crate::{DistanceJoint, FixedJoint, JointFrame, PrismaticJoint, RevoluteJoint, SphericalJoint};
+
+/// A checked joint.
+#[derive(Clone, Debug)]
+pub struct Joint {
+    /// Indices of the scene's bodies.
+    bodies: [usize; 2],
+    /// Unless the file gives them, both have the scene's axes: then its pose is zero, and its axes
+    /// can be used as written.
+    frames: [JointFrame; 2],
+    collide: bool,
+    break_force: Option<f32>,
+    break_torque: Option<f32>,
+    kind: Kind,
+}
+
+impl Joint {
+    pub fn check(joint: &format::Joint, bodies: &Bodies) -> Checked<Self> {
+        use format::Joint::*;
+        let (Distance {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Spherical {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Revolute {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Prismatic {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }
+        | Fixed {
+            a,
+            b,
+            collide,
+            break_force,
+            break_torque,
+            ..
+        }) = joint;
+        let indices = [bodies.find("a", a)?, bodies.find("b", b)?];
+        if a == b {
+            return Err(Fault::of("b", format!("{b:?} cannot be joined to itself")));
+        }
+        Ok(Self {
+            bodies: indices,
+            frames: frames(joint, indices.map(|index| bodies.list[index].pose))?,
+            collide: collide.unwrap_or(false),
+            break_force: optional("break_force", *break_force, strength)?,
+            break_torque: optional("break_torque", *break_torque, strength)?,
+            kind: kind(joint)?,
+        })
+    }
+
+    pub fn of_ragdoll(bodies: [usize; 2], joint: Articulation) -> Self {
+        Self {
+            bodies,
+            frames: Default::default(),
+            collide: false,
+            break_force: None,
+            break_torque: None,
+            kind: Kind::Ragdoll(joint),
+        }
+    }
+
+    /// Puts the joint's component on an entity, given the entities of the scene's bodies.
+    pub fn insert(&self, entity: &mut EntityWorldMut, bodies: &[Entity]) {
+        let [body1, body2] = self.bodies.map(|index| bodies[index]);
+        let ([frame1, frame2], collide) = (self.frames, self.collide);
+        let (break_force, break_torque) = (self.break_force, self.break_torque);
+        macro_rules! joint {
+            ($type:ident { $($field:ident),* }) => {
+                $type {
+                    frame1, frame2, collide, break_force, break_torque, $($field,)*
+                    ..$type::new(body1, body2)
+                }
+            };
+        }
+        match self.kind {
+            Kind::Distance(distance) => _ = entity.insert(joint!(DistanceJoint { distance })),
+            Kind::Spherical(twist_axis, socket) => {
+                entity.insert(socket.fit(joint!(SphericalJoint { twist_axis })));
+            }
+            Kind::Revolute(hinge_axis, angle) => {
+                entity.insert(joint!(RevoluteJoint { hinge_axis, angle }));
+            }
+            Kind::Prismatic(slider_axis, travel) => {
+                entity.insert(joint!(PrismaticJoint {
+                    slider_axis,
+                    travel
+                }));
+            }
+            Kind::Fixed(spring) => _ = entity.insert(joint!(FixedJoint { spring })),
+            Kind::Ragdoll(joint) => joint.insert(entity, [body1, body2]),
+        }
+    }
+}
