@@ -3,11 +3,15 @@
 use arrayvec::ArrayVec;
 
 use super::manifolds::has_corners;
-pub use super::manifolds::{ManifoldKey, ManifoldView, PointView, Source};
+pub use super::manifolds::{ManifoldKey, ManifoldView};
+#[cfg(feature = "inspector")]
+pub use super::manifolds::{PointView, Source};
 use super::solver::Outcome;
 use super::state::Contact;
-use super::{BodyId, BroadPhaseMethod, Filter, JointId, Material, PartId, Simulation};
-use crate::geometry::{Convex, Obstacle, TriangleMesh, contact_face};
+use super::{BodyId, BroadPhaseMethod, Filter, JointId, PartId, Simulation};
+#[cfg(feature = "inspector")]
+use crate::geometry::Obstacle;
+use crate::geometry::{Convex, TriangleMesh, contact_face};
 use crate::math::{Aabb, Pose, Vec3};
 
 /// One convex piece or mesh of a collider, where it is now.
@@ -24,7 +28,8 @@ pub struct PartView<'a> {
     pub size: f32,
     /// The broad phase's padded box. A part that was just added or teleported has none.
     pub bounds: Option<Aabb>,
-    pub material: Material,
+    #[cfg(feature = "inspector")]
+    pub material: super::Material,
     pub filter: Filter,
 }
 
@@ -49,6 +54,7 @@ impl Simulation {
             middle: pose * part.shape.inner_ball().0,
             size: part.size,
             bounds: Some(self.state.bounds[id].current).filter(|bounds| *bounds != Aabb::EMPTY),
+            #[cfg(feature = "inspector")]
             material: part.material,
             filter: part.filter,
         }
@@ -68,6 +74,7 @@ impl Simulation {
 
     /// The first body on a ray with a unit direction, and its distance. A part that the ray starts
     /// in is passed over, so that a camera inside its own collider can still point at things.
+    #[cfg(feature = "inspector")]
     pub fn pick(
         &self,
         origin: Vec3,
