@@ -40,6 +40,9 @@
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | learn what was refused | [`PhysicsError`] |
 
+#[cfg(test)]
+#[path = "../tests/common/mod.rs"]
+mod common;
 #[cfg(feature = "gizmos")]
 pub mod debug;
 mod ecs;

@@ -5,6 +5,8 @@ mod bodies;
 mod breaking;
 #[cfg(feature = "cli")]
 mod command;
+#[path = "../common/mod.rs"]
+mod common;
 mod contacts;
 mod control;
 mod damage;

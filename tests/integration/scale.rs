@@ -12,26 +12,12 @@ fn scaled(x: f32, y: f32, z: f32) -> Transform {
     Transform::from_scale(Vec3::new(x, y, z))
 }
 
-fn corners() -> Vec<Vec3> {
-    let corner = |i: u32| UVec3::new(i & 1, i >> 1 & 1, i >> 2).as_vec3() - 0.5;
-    (0..8).map(corner).collect()
-}
-
 /// A cube of one metre as a box, a hull and a mesh.
 fn cubes() -> [Collider; 3] {
-    let faces = [
-        [0, 4, 6, 2],
-        [1, 3, 7, 5],
-        [0, 1, 5, 4],
-        [2, 6, 7, 3],
-        [0, 2, 3, 1],
-        [4, 5, 7, 6],
-    ];
-    let triangles = faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).concat();
     [
         Collider::default(),
-        Collider::convex_hull(corners()),
-        Collider::trimesh(corners(), triangles),
+        Collider::convex_hull(box_triangles(Vec3::ONE).0),
+        box_mesh(Vec3::ONE),
     ]
 }
 

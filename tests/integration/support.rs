@@ -10,6 +10,8 @@ use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::ForcesItem;
 use bevy_impetus::prelude::*;
 
+pub use crate::common::{Dice, box_triangles};
+
 /// The size of the default gravity.
 pub const G: f32 = 9.81;
 /// The length of a step.
@@ -239,27 +241,14 @@ pub fn assert_near(actual: Vec3, expected: Vec3, tolerance: f32) {
     );
 }
 
-/// A linear congruential generator, with Knuth's constants.
-pub struct Dice(pub u64);
+/// A box as twelve triangles.
+pub fn box_mesh(size: Vec3) -> Collider {
+    let (vertices, triangles) = box_triangles(size);
+    Collider::trimesh(vertices, triangles)
+}
 
 impl Dice {
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
-    }
-
-    pub fn below(&mut self, count: usize) -> usize {
-        self.between(0.0, count as f32) as usize % count
-    }
-
-    pub fn point(&mut self, reach: f32) -> Vec3 {
-        Vec3::from([(); 3].map(|()| self.between(-reach, reach)))
-    }
-
     pub fn rotation(&mut self) -> Quat {
-        Quat::from_scaled_axis(self.point(3.0))
+        Quat::from_scaled_axis(self.vector(3.0))
     }
 }

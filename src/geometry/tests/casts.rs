@@ -4,7 +4,7 @@ use crate::geometry::{Cast, Obstacle};
 
 #[test]
 fn a_cast_stops_at_the_first_touch_and_misses_none() {
-    let (mut random, mut hits) = (Random(41), 0);
+    let (mut random, mut hits) = (Dice(41), 0);
     for case in 0..3000 {
         let size = [1e-2, 1.0, 100.0][case % 3];
         let obstacle = match case % 7 {

@@ -12,7 +12,7 @@ pub fn nearest(a: &Convex, b: &Convex, b_in_a: Pose) -> Proximity {
 }
 
 /// A pose in which the shapes are about `gap` apart.
-pub fn posed_with_gap(random: &mut Random, a: &Convex, b: &Convex, gap: f32) -> Pose {
+pub fn posed_with_gap(random: &mut Dice, a: &Convex, b: &Convex, gap: f32) -> Pose {
     let reach = a.reach_from(Vec3::ZERO) + b.reach_from(Vec3::ZERO);
     let side = if random.below(2) == 0 {
         random.direction()
@@ -32,7 +32,7 @@ fn the_cache_fits_in_32_bytes() {
 
 #[test]
 fn gjk_and_epa_find_the_widest_gap_at_every_size() {
-    let mut random = Random(1);
+    let mut random = Dice(1);
     for case in 0..3000 {
         let size = [1e-3, 1.0, 300.0][case % 3];
         let (a, b) = (random.shape(size), random.shape(size));
@@ -91,7 +91,7 @@ fn gjk_and_epa_find_the_widest_gap_at_every_size() {
 
 #[test]
 fn a_cache_from_other_shapes_changes_no_answer() {
-    let (mut random, mut cache) = (Random(2), PairCache::default());
+    let (mut random, mut cache) = (Dice(2), PairCache::default());
     for _ in 0..2000 {
         let (a, b) = (random.shape(1.0), random.shape(1.0));
         let pose = random.pose(1.2);
@@ -106,7 +106,7 @@ fn a_cache_from_other_shapes_changes_no_answer() {
 
 #[test]
 fn a_followed_overlap_has_no_shorter_way_out_nearby() {
-    let (mut random, mut followed) = (Random(3), 0);
+    let (mut random, mut followed) = (Dice(3), 0);
     for case in 0..300 {
         let on_a_wide_face = case % 2 == 0;
         let (a, b) = (

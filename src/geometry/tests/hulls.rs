@@ -28,7 +28,7 @@ fn check(points: &[Vec3]) -> (usize, usize) {
     );
     assert_eq!(vertices.len() + hull.faces().len(), edges.len() / 2 + 2);
     assert!(hull.mass().mass > 0.0 && hull.inner_ball().1 > 0.0);
-    let mut random = Random(12);
+    let mut random = Dice(12);
     for direction in [(); 200].map(|()| random.direction()) {
         let highest = points
             .iter()
@@ -45,7 +45,7 @@ fn check(points: &[Vec3]) -> (usize, usize) {
 
 #[test]
 fn random_clouds_give_closed_convex_hulls() {
-    let mut random = Random(13);
+    let mut random = Dice(13);
     for case in 0..300 {
         let (pose, stretch) = (random.pose(3.0), random.vector(1.0).abs() + 0.01);
         let mut point = || match case % 4 {
@@ -64,7 +64,7 @@ fn random_clouds_give_closed_convex_hulls() {
 
 #[test]
 fn a_turned_lattice_gives_a_plain_box() {
-    let mut random = Random(14);
+    let mut random = Dice(14);
     for _ in 0..50 {
         let pose = random.pose(5.0);
         let lattice =
@@ -90,7 +90,7 @@ fn a_wide_thin_sheet_keeps_its_two_sides() {
 
 #[test]
 fn a_concave_axe_is_wrapped_whole_or_within_a_budget() {
-    let mut random = Random(15);
+    let mut random = Dice(15);
     let mut point = |index: usize| {
         let (along, across) = (random.between(0.0, 1.0), random.between(-1.0, 1.0));
         let handle = (on_circle(across * TAU) * 0.02).with_y(along);
@@ -113,7 +113,7 @@ fn a_concave_axe_is_wrapped_whole_or_within_a_budget() {
 
 #[test]
 fn dense_curved_clouds_are_hulled() {
-    let mut random = Random(16);
+    let mut random = Dice(16);
     let (vertices, _) = check(&(0..10_000).map(|_| random.direction()).collect::<Vec<_>>());
     assert!(vertices > 9_000);
     check(&prism_corners(10_000, 1.0, 0.5));

@@ -47,7 +47,7 @@ pub fn checked(a: &Convex, sweep_a: Sweep, b: &Convex, sweep_b: Sweep, target: f
 
 #[test]
 fn tumbling_shapes_stop_at_the_target_and_never_pass_it() {
-    let (mut random, mut hits) = (Random(23), 0);
+    let (mut random, mut hits) = (Dice(23), 0);
     for case in 0..2000 {
         let (a, b) = (random.shape(1.0), random.shape(0.5));
         let mut sweep = |position: Vec3| {
@@ -194,7 +194,7 @@ fn what_glides_or_spins_just_clear_of_a_surface_never_hits_it() {
 #[test]
 fn a_huge_turning_plate_is_judged_by_its_speed_at_the_body() {
     let (mut random, plate) = (
-        Random(24),
+        Dice(24),
         Convex::Cuboid {
             half_size: Vec3::new(200.0, 0.01, 200.0),
         },

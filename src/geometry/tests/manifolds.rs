@@ -62,7 +62,7 @@ pub fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold) {
 
 #[test]
 fn points_lie_on_both_shapes_and_include_the_deepest() {
-    let mut random = Random(4);
+    let mut random = Dice(4);
     for case in 0..8000 {
         let (a, b) = (random.shape(1.0), random.shape(1.0));
         let gap = [0.0, -0.002, 0.01, 0.03, -0.05, -0.4][case % 6];
@@ -75,7 +75,7 @@ fn points_lie_on_both_shapes_and_include_the_deepest() {
 
 #[test]
 fn manifolds_stay_right_as_a_pair_drifts_in_and_out_of_contact() {
-    let mut random = Random(5);
+    let mut random = Dice(5);
     for _ in 0..400 {
         let (a, b) = (random.shape(1.0), random.shape(1.0));
         let (mut pose, mut cache) = (
@@ -104,7 +104,7 @@ fn manifolds_stay_right_as_a_pair_drifts_in_and_out_of_contact() {
 
 #[test]
 fn both_methods_give_the_same_manifold() {
-    let (mut random, mut different) = (Random(6), 0);
+    let (mut random, mut different) = (Dice(6), 0);
     for _ in 0..4000 {
         let (a, b) = (random.shape(1.0), random.shape(1.0));
         let gap = random.between(-0.02, 0.015);
@@ -192,7 +192,7 @@ fn shapes_in_the_same_place_are_given_the_shortest_way_out() {
 
 #[test]
 fn a_hovering_box_keeps_its_normal_and_gap_however_the_pair_is_turned() {
-    let (mut random, below) = (Random(7), hull(&box_corners(Vec3::splat(0.5))));
+    let (mut random, below) = (Dice(7), hull(&box_corners(Vec3::splat(0.5))));
     for _ in 0..10_000 {
         let frame = random.pose(2.0);
         let pose = frame.to_local(frame * at(0.0, 1.0005, 0.0));
@@ -207,7 +207,7 @@ fn a_hovering_box_keeps_its_normal_and_gap_however_the_pair_is_turned() {
 
 #[test]
 fn a_small_body_on_huge_ground_is_exact_whichever_comes_first() {
-    let mut random = Random(8);
+    let mut random = Dice(8);
     for case in 0..3000 {
         let half_size = [Vec3::new(200.0, 0.01, 200.0), Vec3::new(600.0, 0.5, 600.0)][case % 2];
         let ground = if case % 3 == 0 {
@@ -249,7 +249,7 @@ fn a_small_body_on_huge_ground_is_exact_whichever_comes_first() {
 
 #[test]
 fn a_capsule_sunk_into_a_wide_triangle_is_pushed_straight_out() {
-    let (mut random, ground) = (Random(9), prism(3, 48.5, 0.5));
+    let (mut random, ground) = (Dice(9), prism(3, 48.5, 0.5));
     let capsule = Convex::Capsule {
         radius: 0.3,
         half_length: 0.6,
@@ -275,7 +275,7 @@ fn a_capsule_sunk_into_a_wide_triangle_is_pushed_straight_out() {
 
 #[test]
 fn a_pose_that_is_not_finite_ends_the_query() {
-    let mut random = Random(10);
+    let mut random = Dice(10);
     for case in 0..600 {
         let (a, b) = (random.shape(1.0), random.shape(1.0));
         let broken = Rot {

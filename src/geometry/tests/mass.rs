@@ -25,7 +25,7 @@ fn assert_same(actual: MassProperties, expected: MassProperties) {
 #[test]
 fn every_shape_weighs_what_its_grid_cells_add_up_to() {
     const CELLS: usize = 60;
-    let mut random = Random(17);
+    let mut random = Dice(17);
     for _ in 0..20 {
         let shape = random.shape(1.0);
         let (plain, bounds, mass) = (
@@ -57,7 +57,7 @@ fn every_shape_weighs_what_its_grid_cells_add_up_to() {
 
 #[test]
 fn the_hull_of_a_turned_box_weighs_as_the_box_does() {
-    let mut random = Random(18);
+    let mut random = Dice(18);
     for _ in 0..200 {
         let (half_size, pose) = (random.vector(1.0).abs() + 0.1, random.pose(2.0));
         let expected = MassProperties::of(&Convex::Cuboid { half_size }).placed(pose);
@@ -70,7 +70,7 @@ fn the_hull_of_a_turned_box_weighs_as_the_box_does() {
 
 #[test]
 fn two_halves_in_nested_compounds_weigh_as_the_whole() {
-    let pose = Random(19).pose(2.0);
+    let pose = Dice(19).pose(2.0);
     let half = |x| {
         (
             Vec3::X * x,
@@ -100,7 +100,7 @@ fn two_halves_in_nested_compounds_weigh_as_the_whole() {
 
 #[test]
 fn bounds_and_balls_fit_every_shape() {
-    let mut random = Random(20);
+    let mut random = Dice(20);
     for _ in 0..500 {
         let (shape, pose, point) = (random.shape(1.0), random.pose(3.0), random.vector(1.0));
         let (plain, bounds) = (Plain::new(&shape), shape.aabb(pose));

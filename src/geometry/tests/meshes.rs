@@ -9,7 +9,7 @@ fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Solid, ShapeError> 
 }
 
 /// Its cells are a metre square, and its heights are within `roughness` of zero.
-fn terrain(random: &mut Random, cells: usize, roughness: f32) -> Piece {
+fn terrain(random: &mut Dice, cells: usize, roughness: f32) -> Piece {
     let mut row = |_| Vec::from_iter((0..=cells).map(|_| random.between(-roughness, roughness)));
     let field = ColliderShape::HeightField {
         heights: (0..=cells).map(&mut row).collect(),
@@ -20,7 +20,7 @@ fn terrain(random: &mut Random, cells: usize, roughness: f32) -> Piece {
 
 #[test]
 fn the_tree_gives_the_answer_of_the_best_triangle() {
-    let mut random = Random(51);
+    let mut random = Dice(51);
     let mesh = terrain(&mut random, 12, 1.0).mesh.unwrap();
     let (whole, mut hits) = (Obstacle::Mesh(&mesh), 0);
     let triangles = Vec::from_iter(mesh.triangles().into_iter().map(Convex::Triangle));
@@ -68,7 +68,7 @@ fn the_tree_gives_the_answer_of_the_best_triangle() {
 
 #[test]
 fn no_ray_slips_through_an_edge_or_a_corner() {
-    let mut random = Random(52);
+    let mut random = Dice(52);
     let mesh = terrain(&mut random, 16, 0.1).mesh.unwrap();
     let is_inner = |corners: &[Vec3; 3]| corners.iter().all(|at| at.abs().max_element() < 7.5);
     for [a, b, _] in mesh.triangles().into_iter().filter(is_inner) {
@@ -140,7 +140,7 @@ fn faulty_meshes_say_what_is_wrong() {
 
 #[test]
 fn triangles_with_no_area_and_repeats_are_dropped_and_the_rest_collide() {
-    let good = terrain(&mut Random(53), 10, 0.0).mesh.unwrap().triangles();
+    let good = terrain(&mut Dice(53), 10, 0.0).mesh.unwrap().triangles();
     let mut triangles =
         Vec::from_iter((0..200).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)));
     triangles.extend([[0, 0, 7], [2, 1, 0]]);

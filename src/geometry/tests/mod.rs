@@ -17,6 +17,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use super::{Convex, Hull, Manifold, NarrowPhaseMethod, PairCache, collide};
+use crate::common::Dice;
 use crate::math::{Pose, Rot, Vec3};
 
 const METHODS: [NarrowPhaseMethod; 2] = [NarrowPhaseMethod::Fastest, NarrowPhaseMethod::GjkEpa];
@@ -24,26 +25,7 @@ const CUBE: Convex = Convex::Cuboid {
     half_size: Vec3::splat(0.5),
 };
 
-/// A linear congruential generator, with Knuth's constants.
-struct Random(u64);
-
-impl Random {
-    fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
-    }
-
-    fn below(&mut self, count: usize) -> usize {
-        self.between(0.0, count as f32) as usize % count
-    }
-
-    fn vector(&mut self, size: f32) -> Vec3 {
-        Vec3::from([(); 3].map(|()| self.between(-size, size)))
-    }
-
+impl Dice {
     fn direction(&mut self) -> Vec3 {
         let (y, angle) = (self.between(-1.0, 1.0), self.between(0.0, TAU));
         (on_circle(angle) * (1.0 - y * y).sqrt())

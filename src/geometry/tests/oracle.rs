@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Random, box_corners};
+use super::{Dice, box_corners};
 use crate::geometry::Convex;
 use crate::math::{Pose, Vec3};
 
@@ -142,7 +142,7 @@ pub fn widest_gap(a: &Plain, b: &Plain, b_in_a: Pose) -> f32 {
         .flat_map(|&axis| [axis, -axis])
         .map(|axis| (gap_along(a, b, b_in_a, axis), axis));
     let mut best = gaps.max_by(|x, y| x.0.total_cmp(&y.0)).unwrap();
-    let (mut random, mut stride) = (Random(1), 1.0);
+    let (mut random, mut stride) = (Dice(1), 1.0);
     for _ in 0..200 {
         let axis = (best.1 + random.vector(stride)).normalize();
         let gap = gap_along(a, b, b_in_a, axis);

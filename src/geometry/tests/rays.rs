@@ -4,7 +4,7 @@ use crate::geometry::cast_ray;
 
 #[test]
 fn rays_stop_where_marching_first_enters_the_shape() {
-    let (mut random, mut hits) = (Random(22), 0);
+    let (mut random, mut hits) = (Dice(22), 0);
     for case in 0..3000 {
         let shape = random.shape(1.0);
         let (plain, through) = (Plain::new(&shape), random.vector(0.7));

@@ -61,7 +61,7 @@ fn resting_pairs_keep_their_features_through_jitter() {
         (&CUBE, &capsule, lying(0.0, 1.0, 0.0), 2),
         (&capsule, &capsule, at(1.0, 0.0, 0.0), 2),
     ];
-    let mut random = Random(11);
+    let mut random = Dice(11);
     for (case, (a, b, pose, count)) in cases.into_iter().enumerate() {
         let first = collide_afresh(a, b, pose, MARGIN, METHODS[0]);
         assert_eq!(first.count, count, "case {case}");

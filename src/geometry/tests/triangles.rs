@@ -7,7 +7,7 @@ use crate::geometry::distance::signed_distance;
 use crate::geometry::{cast_ray, triangle};
 
 /// A triangle and any shape, in either order.
-fn pair(random: &mut Random, size: f32) -> (Convex, Convex) {
+fn pair(random: &mut Dice, size: f32) -> (Convex, Convex) {
     let (triangle, other) = (random.triangle(size), random.shape(size));
     match random.below(2) {
         0 => (triangle, other),
@@ -17,7 +17,7 @@ fn pair(random: &mut Random, size: f32) -> (Convex, Convex) {
 
 #[test]
 fn the_distance_to_a_triangle_is_the_widest_gap() {
-    let mut random = Random(31);
+    let mut random = Dice(31);
     for case in 0..4000 {
         let size = [1e-3, 1.0, 300.0][case % 3];
         let (a, b) = match case % 10 {
@@ -90,7 +90,7 @@ fn manifolds_on_a_sliver_lie_on_both_shapes_and_include_the_deepest() {
 }
 
 fn check_manifolds(of_slivers: bool) {
-    let mut random = Random(32);
+    let mut random = Dice(32);
     for case in 0..6000 {
         let (a, b) = pair(&mut random, 1.0);
         let pose = posed_with_gap(
@@ -111,7 +111,7 @@ fn check_manifolds(of_slivers: bool) {
 #[test]
 fn a_capsule_sunk_into_a_vast_triangle_is_pushed_straight_out() {
     let corners = [0.0, 2.0, 1.0].map(|third| on_circle(third * TAU / 3.0) * 84.0 / 3.0_f32.sqrt());
-    let (ground, mut random) = (Convex::Triangle(corners), Random(33));
+    let (ground, mut random) = (Convex::Triangle(corners), Dice(33));
     let capsule = Convex::Capsule {
         radius: 0.3,
         half_length: 0.6,
@@ -158,7 +158,7 @@ fn a_cube_lies_on_a_triangle_with_four_corners() {
 
 #[test]
 fn tumbling_shapes_never_pass_through_a_triangle() {
-    let (mut random, mut hits) = (Random(34), 0);
+    let (mut random, mut hits) = (Dice(34), 0);
     for case in 0..1500 {
         let (wall, shape) = (
             random.triangle([1.0, 3.0, 40.0][case % 3]),
@@ -185,7 +185,7 @@ fn tumbling_shapes_never_pass_through_a_triangle() {
 
 #[test]
 fn a_ray_hits_a_triangle_from_either_side_just_where_it_crosses_the_inside() {
-    let mut random = Random(35);
+    let mut random = Dice(35);
     for _ in 0..3000 {
         let shape = random.triangle(5.0);
         let Convex::Triangle(corners @ [a, b, c]) = shape else {

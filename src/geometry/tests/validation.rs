@@ -76,7 +76,7 @@ fn degenerate_hulls_are_told_apart() {
             .map(|point| point * size)
             .to_vec()
     };
-    let mut random = Random(21);
+    let mut random = Dice(21);
     assert_eq!(of(Vec::new()), ShapeError::TooFewPoints { count: 0 });
     assert_eq!(of(tetrahedron(1e-23)), ShapeError::TooSmall);
     assert_eq!(of(tetrahedron(3e38)), ShapeError::TooLarge);

@@ -1,7 +1,7 @@
 //! Bounces, and bodies too fast for a step.
 
-use super::tumult::Dice;
 use super::*;
+use crate::common::Dice;
 
 fn apexes(mut rig: Rig, shape: Thing, restitution: f32, seconds: f32) -> Vec<f32> {
     rig.add(floor().bouncy(restitution));
@@ -129,7 +129,7 @@ fn no_shape_passes_a_thin_wall_of_any_kind() {
     .into_iter()
     .enumerate()
     {
-        let (mut rig, mut dice) = (Rig::weightless(), Dice::new(seed as u64));
+        let (mut rig, mut dice) = (Rig::weightless(), Dice(seed as u64));
         let wall = rig.add(wall);
         let shots: Vec<_> = (0..180)
             .map(|i| {
@@ -216,7 +216,7 @@ fn a_near_miss_is_not_deflected_wherever_the_steps_fall() {
 
 #[test]
 fn impacts_keep_momentum_and_add_no_energy() {
-    let mut dice = Dice::new(7);
+    let mut dice = Dice(7);
     for round in 0..150 {
         let (mut rig, restitution) = (Rig::weightless(), dice.between(0.2, 1.0));
         let pair = [(-1.0, round % 6), (1.0, round / 6 % 6)].map(|(side, shape)| {

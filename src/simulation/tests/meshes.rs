@@ -1,7 +1,7 @@
 //! Meshes, half-spaces, and floors that are made of pieces.
 
-use super::tumult::Dice;
 use super::*;
+use crate::common::{Dice, box_triangles};
 
 /// A square of ground `size` across, in `cells` by `cells`.
 pub fn ground(cells: usize, size: f32, height: impl Fn(f32, f32) -> f32) -> Thing {
@@ -23,22 +23,11 @@ fn half_space() -> Thing {
 
 /// A cube of triangles, without its lid if `is_open`.
 fn mesh_cube(size: f32, is_open: bool) -> Thing {
-    let corner =
-        |i: u32| (Vec3::new((i & 1) as f32, (i >> 1 & 1) as f32, (i >> 2) as f32) - 0.5) * size;
-    let faces = [
-        [2, 6, 7, 3],
-        [0, 1, 5, 4],
-        [0, 4, 6, 2],
-        [1, 3, 7, 5],
-        [0, 2, 3, 1],
-        [4, 5, 7, 6],
-    ];
-    let faces = faces.into_iter().skip(usize::from(is_open));
+    let (vertices, mut triangles) = box_triangles(Vec3::splat(size));
+    triangles.drain(..2 * usize::from(is_open));
     thing(ColliderShape::TriangleMesh {
-        vertices: (0..8).map(corner).collect(),
-        triangles: faces
-            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
-            .collect(),
+        vertices,
+        triangles,
     })
 }
 
@@ -183,7 +172,7 @@ fn every_shape_comes_to_rest_on_hills_and_on_a_half_space() {
         (half_space(), &|_, _| 0.0),
     ];
     for (surface, height) in surfaces {
-        let (mut rig, mut dice) = (Rig::sleepy(), Dice::new(3));
+        let (mut rig, mut dice) = (Rig::sleepy(), Dice(3));
         rig.add(surface);
         let things = shapes(0.4).into_iter().chain([mesh_cube(0.7, false)]);
         let bodies = Vec::from_iter(things.zip(0..).map(|(mut thing, i)| {
@@ -205,7 +194,7 @@ fn every_shape_comes_to_rest_on_hills_and_on_a_half_space() {
 
 #[test]
 fn no_bullet_passes_a_mesh_from_either_side() {
-    let (mut rig, mut dice) = (Rig::weightless(), Dice::new(9));
+    let (mut rig, mut dice) = (Rig::weightless(), Dice(9));
     rig.add(ground(60, 300.0, |_, _| 0.0));
     let bullets = Vec::from_iter((0..120).map(|i| {
         let side = if i % 2 == 0 { 1.0 } else { -1.0 };

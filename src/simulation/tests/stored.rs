@@ -1,8 +1,9 @@
 //! States as bytes.
 
 use super::archive::{DecodeError, Kind, decode, encode};
-use super::tumult::{Dice, Tumult};
+use super::tumult::Tumult;
 use super::*;
+use crate::common::Dice;
 
 fn stored(state: &State) -> Vec<u8> {
     encode(Kind::Snapshot, state)
@@ -176,14 +177,14 @@ fn mutated_bytes_with_a_right_checksum_are_refused_or_can_be_stepped() {
     let samples = [0, 1, 2].map(|seed| stored(&stirred(seed)));
     let (mut refused, mut exact) = (0, 0);
     for round in 0..rounds {
-        let (mut dice, mut bytes) = (Dice::new(round), samples[round as usize % 3].clone());
+        let (mut dice, mut bytes) = (Dice(round), samples[round as usize % 3].clone());
         for _ in 0..=dice.below(3) {
-            let place = 20 + dice.below(bytes.len() as u32 - 28) as usize;
+            let place = 20 + dice.below(bytes.len() - 28);
             let floats = [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 1e-40, 0.0, -1.0];
             match (bytes[place], dice.below(2)) {
                 // MessagePack's mark of a float.
                 (0xca, _) => bytes[place + 1..place + 5]
-                    .copy_from_slice(&floats[dice.below(7) as usize].to_be_bytes()),
+                    .copy_from_slice(&floats[dice.below(7)].to_be_bytes()),
                 (_, 0) => bytes[place] ^= 1 << dice.below(8),
                 _ => bytes[place] = dice.below(256) as u8,
             }

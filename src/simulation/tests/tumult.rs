@@ -1,30 +1,7 @@
 //! Seeded scenes in which everything happens at once.
 
 use super::*;
-
-/// SplitMix64.
-pub struct Dice(u64);
-
-impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
-    pub fn below(&mut self, bound: u32) -> u32 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (mixed >> 32) as u32 % bound
-    }
-
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * self.below(1 << 24) as f32 / (1 << 24) as f32
-    }
-
-    pub fn vector(&mut self, most: f32) -> Vec3 {
-        Vec3::from_array([(); 3].map(|()| self.between(-most, most)))
-    }
-}
+use crate::common::Dice;
 
 /// Random bodies in a room, and random edits of them.
 pub struct Tumult {
@@ -38,7 +15,7 @@ impl Tumult {
     pub fn new(seed: u64, count: usize, room: Vec3) -> Self {
         let mut tumult = Self {
             rig: Rig::sleepy(),
-            dice: Dice::new(seed),
+            dice: Dice(seed),
             room,
         };
         tumult.rig.add(floor());
@@ -57,7 +34,7 @@ impl Tumult {
     }
 
     fn any_thing(&mut self) -> Thing {
-        let mut body = shapes(self.dice.between(0.2, 0.6))[self.dice.below(6) as usize].clone();
+        let mut body = shapes(self.dice.between(0.2, 0.6))[self.dice.below(6)].clone();
         body.pose = self.any_pose();
         match self.dice.below(40) {
             0..=2 => body.fixed(),
@@ -70,7 +47,7 @@ impl Tumult {
 
     /// Any but the floor.
     fn any_body(&mut self) -> BodyId {
-        BodyId(1 + self.dice.below(self.rig.bodies - 1))
+        BodyId(1 + self.dice.below(self.rig.bodies as usize - 1) as u32)
     }
 
     /// Makes one random change. It reads nothing but the state, so equal runs get equal changes.
@@ -141,7 +118,7 @@ impl Tumult {
             }),
             JointKind::Prismatic(limited(-0.5, 0.5)),
             JointKind::Fixed(None),
-        ][self.dice.below(5) as usize];
+        ][self.dice.below(5)];
         self.rig.join(bodies, self.rig.position(id), Vec3::Y, kind);
     }
 }

@@ -21,7 +21,7 @@ struct Thing {
 
 impl Thing {
     fn spawn(rig: &mut Rig, dice: &mut Dice) -> Self {
-        let half_size = dice.point(0.4) + 0.6;
+        let half_size = dice.vector(0.4) + 0.6;
         let (kind, size) = (dice.below(4), 2.0 * half_size);
         let (collider, half_size, radius) = match kind {
             0 => (box_mesh(size), half_size, 0.0),
@@ -35,9 +35,9 @@ impl Thing {
         };
         let kinds = [RigidBody::Static, RigidBody::Dynamic, RigidBody::Kinematic];
         let body = kinds[if kind == 0 { 0 } else { dice.below(3) }];
-        let place = Transform::from_translation(dice.point(REACH)).with_rotation(dice.rotation());
+        let place = Transform::from_translation(dice.vector(REACH)).with_rotation(dice.rotation());
         let motion = (
-            LinearVelocity(dice.point(20.0)),
+            LinearVelocity(dice.vector(20.0)),
             LinearDamping(dice.between(0.0, 40.0)),
             AngularDamping(30.0),
         );
@@ -80,7 +80,7 @@ fn assert_clear(things: &[Thing], from: Vec3, direction: Dir3, radius: f32, dist
 
 /// Returns how many of the casts hit.
 fn check(space: &SpatialQuery, things: &[Thing], dice: &mut Dice) -> usize {
-    let (point, radius) = (dice.point(REACH), dice.between(0.1, 2.0));
+    let (point, radius) = (dice.vector(REACH), dice.between(0.1, 2.0));
     let direction = [Dir3::X, Dir3::NEG_Y, dice.rotation() * Dir3::Z][dice.below(6).min(2)];
     let thing = |entity| things.iter().find(|thing| thing.entity == entity).unwrap();
     let (ball, room) = (Collider::sphere(radius), clearance(things, point));
@@ -137,7 +137,7 @@ fn answers_agree_with_brute_force_through_steps_sleep_and_edits() {
             match dice.below(3) {
                 0 => things.push(Thing::spawn(&mut rig, &mut dice)),
                 1 => rig.entity(things.swap_remove(index).entity).despawn(),
-                _ => rig.get_mut::<Position>(things[index].entity).0 += dice.point(1.0),
+                _ => rig.get_mut::<Position>(things[index].entity).0 += dice.vector(1.0),
             }
         }
         match round % 4 {

@@ -3,8 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bevy_impetus::DecodeError;
-use proptest::prelude::{Rng, RngExt};
-use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use bevy_impetus::{ColliderShape, PhysicsRecording};
 
@@ -180,23 +178,24 @@ fn the_most_deeply_nested_compound_is_read_back() {
     assert_eq!(capture(&mut rig).steps(), Some(1..=1));
 }
 
-fn mutate(bytes: &mut [u8], dice: &mut impl Rng) {
+fn mutate(bytes: &mut [u8], dice: &mut Dice) {
     const FLOATS: [f32; 7] = [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 1e-40, 0.0, -1.0];
 
     // A field's name only ever gets the file refused, so the bytes that are no letters are favoured.
-    let mut places = std::iter::repeat_with(|| dice.random_range(20..bytes.len() - 8));
+    let mut places = std::iter::repeat_with(|| 20 + dice.below(bytes.len() - 28));
     let first = places.next().unwrap();
     let place = places
         .take(3)
         .find(|&it| !bytes[it].is_ascii_alphabetic())
         .unwrap_or(first);
-    match (bytes[place], dice.random_range(0..3)) {
+    match (bytes[place], dice.below(3)) {
         // MessagePack's mark of a float.
-        (0xca, _) => bytes[place + 1..place + 5]
-            .copy_from_slice(&FLOATS[dice.random_range(0..7)].to_be_bytes()),
-        (_, 0) => bytes[place] ^= 1 << dice.random_range(0..8),
-        (_, 1) => bytes[place] = dice.random_range(0..40),
-        _ => bytes[place] = dice.random(),
+        (0xca, _) => {
+            bytes[place + 1..place + 5].copy_from_slice(&FLOATS[dice.below(7)].to_be_bytes())
+        }
+        (_, 0) => bytes[place] ^= 1 << dice.below(8),
+        (_, 1) => bytes[place] = dice.below(40) as u8,
+        _ => bytes[place] = dice.below(256) as u8,
     }
 }
 
@@ -221,8 +220,7 @@ fn mutated_bytes_are_refused_or_can_be_opened() {
     let (original, mut opened, mut failed) = (make_sample(), 0, Vec::new());
     let good = original.to_bytes();
     for seed in from.parse::<u64>().unwrap()..to.parse().unwrap() {
-        let mut dice =
-            TestRng::from_seed(RngAlgorithm::ChaCha, [seed.to_le_bytes(); 4].as_flattened());
+        let mut dice = Dice(seed);
         let mut bytes = good.clone();
         (0..=seed % 2).for_each(|_| mutate(&mut bytes, &mut dice));
         let unsealed = PhysicsRecording::from_bytes(&bytes).err();

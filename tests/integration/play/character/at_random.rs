@@ -16,13 +16,13 @@ fn yard(dice: &mut Dice) -> Rig {
         ));
     }
     for index in 0..30 {
-        let size = dice.point(1.5).abs() + 0.1;
+        let size = dice.vector(1.5).abs() + 0.1;
         let shape = match index % 4 {
             0 => Collider::cylinder(0.5 * size.x, size.y),
             1 => BOXES[0](size),
             _ => BOXES[1](size),
         };
-        let place = Transform::from_translation(dice.point(5.0).with_y(dice.between(-0.3, 1.5)));
+        let place = Transform::from_translation(dice.vector(5.0).with_y(dice.between(-0.3, 1.5)));
         rig.spawn((shape, place.with_rotation(dice.rotation())));
     }
     rig
@@ -37,7 +37,7 @@ fn running_and_jumping_through_rubble_it_never_enters_anything_or_outruns_its_in
         let (mut distance, mut aloft) = (0.0, 0);
         for step in 0..600 {
             if step % 30 == 0 {
-                rig.walk(person, dice.point(6.0));
+                rig.walk(person, dice.vector(6.0));
                 rig.jump(person, dice.between(-6.0, 6.0).max(0.0));
             }
             let walk = rig.get::<CharacterInput>(person).walk.xz().length();
