@@ -61,7 +61,7 @@ impl<'a> Obstacle<'a> {
             nearest.separation += radius;
             (nearest.separation <= limit).then_some((nearest.separation, nearest))
         };
-        let distance = |bounds: &Aabb| Some(point.distance(point.max(bounds.min).min(bounds.max)));
+        let distance = |bounds: &Aabb| Some(bounds.distance_squared(point).sqrt());
         self.first(distance, max_distance, measure)
     }
 

@@ -1,7 +1,8 @@
 //! Eight floats at a time, on the widest instructions that the processor has.
 //!
 //! A [`Wide`] always holds eight lanes: one AVX2 register, or two of SSE2 or NEON. Only exactly
-//! rounded operations are offered, and none across lanes, so every width gives the same bits.
+//! rounded operations are offered, and a sum across lanes goes through all eight in order, so every
+//! width gives the same bits.
 //!
 //! Code that is generic over [`Lanes`] must be `#[inline(always)]` up to an [`in_lanes`]. A helper
 //! or closure that is left out of line is compiled for the baseline, and is many times slower.

@@ -105,7 +105,7 @@ impl Simulation {
         (scratch.broad_phase, scratch.solver, scratch.index) =
             (old.broad_phase, old.solver, old.index);
         scratch.broad_phase.outdate();
-        scratch.solver.outcomes.open(0);
+        scratch.solver.outcomes.clear();
         scratch.index.note(&self.state.live_parts);
         scratch.index.note(&self.state.changed_parts);
         scratch.index.note(&state.live_parts);
@@ -189,8 +189,8 @@ impl Simulation {
         );
 
         scratch.touches.run(state, scratch.ccd.impacts());
-        let joints = scratch.islands.joints.iter().map(|edge| JointId(edge.id));
-        state.break_joints(joints, &mut scratch.broken);
+        let joints = scratch.islands.joints.iter().filter(|edge| edge.can_break);
+        state.break_joints(joints.map(|edge| JointId(edge.id)), &mut scratch.broken);
 
         scratch.diverged.clear();
         scratch.diverged.extend(bodies_that(Outcome::Diverged));

@@ -10,8 +10,9 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::ccd::fastest_closing;
-use super::islands::{Edge, Islands};
+use super::islands::{Edge, Edges, Island, Islands};
 use super::state::{Body, State};
+use super::storage::Outboxes;
 use super::tuning::{
     BLOW_HALF_LIFE, CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DEMAND_HALF_LIFE, CRUSHING_MASS_RATIO,
     FIXED_CONTACT_CYCLES_PER_SUBSTEP, ISLAND_WORK_BUDGET, JOINT_CYCLES_PER_SUBSTEP,
@@ -19,8 +20,8 @@ use super::tuning::{
     MAX_DEMAND_GROWTH, MAX_JERK_PER_REACH, MAX_JOINT_GAP_PER_REACH, MAX_LASTING_DOUBLINGS,
     MAX_SAG_PER_INNER_RADIUS, MAX_SUBSTEP_DOUBLINGS, STRAIN_AFTER_BLOW,
 };
-use super::workers::{Team, chunks};
-use super::{BLOCK, BodyId, BodyKind, JointId, PairId};
+use super::workers::{Count, Team};
+use super::{BodyId, BodyKind, JointId, PairId};
 use crate::math::Vec3;
 
 /// The substeps that a body's island has asked for.
@@ -43,93 +44,134 @@ impl Demand {
     }
 }
 
-pub fn choose_substeps(state: &mut State, islands: &mut Islands, team: Team) {
-    let base = state.settings.substeps;
+/// The substeps that a blow or a jerk asks for, by the body that takes it.
+pub type Blows = Outboxes<(BodyId, f32)>;
+
+pub fn choose_substeps(state: &mut State, islands: &mut Islands, blows: &mut Blows, team: Team) {
+    let has_joints = !islands.joints.is_empty();
     find_contact_demands(state, islands, team);
-    find_joint_demands(state, islands);
-    brace_for_blows(state, islands);
-    let fade_in_a_step = |half_life: f32| libm::exp2f(-state.settings.time_step / half_life);
-    let blow_fade = fade_in_a_step(BLOW_HALF_LIFE);
+    if has_joints {
+        find_joint_demands(state, islands, team);
+        brace(state, islands, Edges::Contacts, blows, team, foresee_blow);
+        brace(state, islands, Edges::Joints, blows, team, foresee_jerk);
+    }
+    weigh_demands(state, islands, team);
+    if has_joints {
+        for island in &mut islands.list {
+            // Two rates couple less well than one, which is not worth a single doubling.
+            let more = island.joint_doublings.saturating_sub(island.doublings);
+            island.joint_doublings = if more > 1 { more } else { 0 };
+        }
+        keep_in_step(state, islands, team);
+    }
+}
+
+/// Each body remembers what its island has asked for, since islands last only a step.
+fn weigh_demands(state: &mut State, islands: &mut Islands, team: Team) {
+    let base = state.settings.substeps;
     let most = (base << MAX_LASTING_DOUBLINGS) as f32;
-    let fades = [CONTACT_DEMAND_HALF_LIFE, JOINT_DEMAND_HALF_LIFE].map(fade_in_a_step);
-    for index in 0..islands.bodies.len() {
-        let id = islands.bodies[index];
-        let (island, has_joints) = (islands.of_mut(id), state.has_joints(id));
-        let body = &mut state.bodies[id];
+    let [contact_fade, joint_fade, blow_fade] = [
+        CONTACT_DEMAND_HALF_LIFE,
+        JOINT_DEMAND_HALF_LIFE,
+        BLOW_HALF_LIFE,
+    ]
+    .map(|half_life| libm::exp2f(-state.settings.time_step / half_life));
+    let (joints, awake) = (&state.joints_of_body, &state.awake_bodies);
+    islands.survey_bodies(&mut state.bodies, awake, team, |id, body, island| {
+        let (mut wanted, mut joint_doublings) = (0.0, 0);
         if can_double(island.size, base, 0) {
-            let wanted = body.demands[0].renew(island.squared_demands[0], most, fades[0]);
-            island.doublings = island.doublings.max(doublings(wanted, island.size, base));
+            wanted = body.demands[0].renew(island.squared_demands[0], most, contact_fade);
         }
-        if has_joints && can_double(2 * island.joint_count, base, 0) {
-            let wanted = body.demands[1].renew(island.squared_demands[1], most, fades[1]);
-            let wanted = wanted.max(body.predicted.angle / JOINTED_TURN_PER_SUBSTEP);
-            island.doublings = island.doublings.max(doublings(wanted, island.size, base));
-            let is_struck = body.blow > base as f32;
-            let strain = STRAIN_AFTER_BLOW * body.demands[1].latest;
-            let blow = body.blow.max(if is_struck { strain } else { 0.0 });
-            island.doublings = island.doublings.max(doublings(blow, island.size, base));
+        if joints.first(id).is_some() && can_double(2 * island.joint_count, base, 0) {
+            let lasting = body.demands[1].renew(island.squared_demands[1], most, joint_fade);
+            let lasting = lasting.max(body.predicted.turn.length() / JOINTED_TURN_PER_SUBSTEP);
+            joint_doublings = doublings(lasting, 2 * island.joint_count, base);
+            wanted = lasting.max(wanted).max(body.blow);
+            if body.blow > base as f32 {
+                wanted = wanted.max(STRAIN_AFTER_BLOW * body.demands[1].latest);
+            }
             body.blow *= blow_fade;
-            let alone = doublings(wanted, 2 * island.joint_count, base);
-            island.joint_doublings = island.joint_doublings.max(alone);
         }
-    }
-    for island in &mut islands.list {
-        // Two rates couple less well than one, which is not worth a single doubling.
-        let more = island.joint_doublings.saturating_sub(island.doublings);
-        island.joint_doublings = if more > 1 { more } else { 0 };
-    }
-    keep_in_step(state, islands);
+        let doublings = doublings(wanted, island.size, base);
+        (doublings + joint_doublings > 0).then(|| Island {
+            doublings,
+            joint_doublings,
+            ..Island::default()
+        })
+    });
 }
 
 /// A substep speeds a body up before it moves it, so its velocity is that of half a substep ago.
 /// Unless that lag is changed with the substep, a pendulum that takes more substeps on each way
 /// down and fewer on each way up loses energy.
-fn keep_in_step(state: &mut State, islands: &Islands) {
-    if islands.joints.is_empty() {
+fn keep_in_step(state: &mut State, islands: &mut Islands, team: Team) {
+    let (settings, joints, awake) = (&state.settings, &state.joints_of_body, &state.awake_bodies);
+    islands.survey_bodies(&mut state.bodies, awake, team, |id, body, island| {
+        joints.first(id)?;
+        let pieces = 1 << (island.doublings + island.joint_doublings);
+        let cut = settings.substep() * (1.0 - 1.0 / pieces as f32);
+        let change = cut - std::mem::replace(&mut body.substep_cut, cut);
+        if change != 0.0 {
+            body.linear_velocity += body.acceleration(settings.gravity) * (0.5 * change);
+        }
+        None
+    });
+}
+
+/// A blow to a jointed body is over before its strain could be measured, so it is foreseen.
+fn brace(
+    state: &mut State,
+    islands: &Islands,
+    edges: Edges,
+    blows: &mut Blows,
+    team: Team,
+    foresee: impl Fn(&State, &Edge, &Island, &mut Vec<(BodyId, f32)>) + Sync,
+) {
+    let blocks = islands.edges(edges).blocks();
+    team.collect(blows, Count(blocks.len()), |block, (), blows| {
+        for edge in &blocks[block].items {
+            foresee(state, edge, islands.of(edge.dynamic_body()), blows);
+        }
+        blows.retain(|&(id, blow)| blow > state.bodies[id].blow);
+    });
+    for (id, blow) in blows.iter() {
+        state.bodies[id].blow = state.bodies[id].blow.max(blow);
+    }
+}
+
+#[inline]
+fn foresee_blow(state: &State, edge: &Edge, island: &Island, blows: &mut Vec<(BodyId, f32)>) {
+    let base = state.settings.substeps;
+    if island.joint_count == 0 || !can_double(island.size, base, 0) {
         return;
     }
-    for &id in &islands.bodies {
-        if state.has_joints(id) {
-            let island = &islands.list[islands.index_of(id)];
-            let pieces = 1 << (island.doublings + island.joint_doublings);
-            let cut = state.settings.substep() * (1.0 - 1.0 / pieces as f32);
-            let body = &mut state.bodies[id];
-            let change = cut - std::mem::replace(&mut body.substep_cut, cut);
-            if change != 0.0 {
-                body.linear_velocity += body.acceleration(state.settings.gravity) * (0.5 * change);
-            }
+    let (pair, contact) = (
+        &state.pairs[PairId(edge.id)],
+        &state.contacts[PairId(edge.id)],
+    );
+    let points = &contact.points[..pair.point_count.into()];
+    let closing = fastest_closing(contact.normal, points, state.bodies_of(pair), |body| {
+        body.frame
+    });
+    for id in edge.bodies {
+        let body = &state.bodies[id];
+        if body.is_dynamic() && state.has_joints(id) {
+            let wanted = closing / (MAX_BLOW_PER_REACH * body.extent.reach);
+            blows.push((id, wanted.min((base << MAX_LASTING_DOUBLINGS) as f32)));
         }
     }
 }
 
-/// A blow to a jointed body is over before its strain could be measured, so it is foreseen.
-fn brace_for_blows(state: &mut State, islands: &Islands) {
-    if islands.joints.is_empty() {
-        return;
-    }
-    let base = state.settings.substeps;
-    for edge in &islands.contacts {
-        let island = &islands.list[islands.index_of(edge.dynamic_body())];
-        if island.joint_count == 0 || !can_double(island.size, base, 0) {
-            continue;
-        }
-        let (pair, contact) = (
-            &state.pairs[PairId(edge.id)],
-            &state.contacts[PairId(edge.id)],
-        );
-        let points = &contact.points[..pair.point_count.into()];
-        let closing = fastest_closing(contact.normal, points, state.bodies_of(pair), |body| {
-            body.frame
-        });
-        for id in edge.bodies {
-            if state.bodies[id].is_dynamic() && state.has_joints(id) {
-                let body = &mut state.bodies[id];
-                let wanted = closing / (MAX_BLOW_PER_REACH * body.extent.reach);
-                body.blow = body
-                    .blow
-                    .max(wanted.min((base << MAX_LASTING_DOUBLINGS) as f32));
-            }
-        }
+#[inline]
+fn foresee_jerk(state: &State, edge: &Edge, island: &Island, blows: &mut Vec<(BodyId, f32)>) {
+    if island.has_load
+        && let Some(link) = Link::of(state, edge).filter(Link::holds_a_load)
+    {
+        let most = (state.settings.substeps << MAX_SUBSTEP_DOUBLINGS) as f32;
+        blows.push((
+            link.load,
+            link.demand_of_jerk(state, island.joint_count).min(most),
+        ));
     }
 }
 
@@ -149,38 +191,27 @@ fn doublings(wanted: f32, size: usize, base: u32) -> u32 {
 }
 
 fn find_contact_demands(state: &State, islands: &mut Islands, team: Team) {
-    let mut contacts = std::mem::take(&mut islands.contacts);
-    team.for_each(chunks(&mut contacts, BLOCK), |_, edges| {
-        for edge in edges {
-            let island = &islands.list[islands.index_of(edge.dynamic_body())];
-            if can_double(island.size, state.settings.substeps, 0) {
-                edge.squared_demand = squared_contact_demand(state, edge);
-            }
-        }
+    islands.survey_edges(Edges::Contacts, team, |edge, island| {
+        can_double(island.size, state.settings.substeps, 0).then(|| Island {
+            squared_demands: [squared_contact_demand(state, edge), 0.0],
+            ..Island::default()
+        })
     });
-    for edge in contacts.iter().filter(|edge| edge.squared_demand > 0.0) {
-        let demand = &mut islands.of_mut(edge.dynamic_body()).squared_demands[0];
-        *demand = demand.max(edge.squared_demand);
-    }
-    islands.contacts = contacts;
 }
 
-fn find_joint_demands(state: &mut State, islands: &mut Islands) {
-    for index in 0..islands.joints.len() {
-        let edge = islands.joints[index];
-        let island = islands.of_mut(edge.dynamic_body());
-        let mut demand = state.joint_forces[JointId(edge.id)].squared_demand;
-        if let Some(link) = Link::of(state, &edge) {
-            demand = demand.max(link.squared_demand_of_weight(state));
-            if link.mass_ratio() > LOAD_MASS_RATIO {
-                island.has_load = true;
-                let (id, jerk) = (link.load, link.demand_of_jerk(state, island.joint_count));
-                let most = (state.settings.substeps << MAX_SUBSTEP_DOUBLINGS) as f32;
-                state.bodies[id].blow = state.bodies[id].blow.max(jerk.min(most));
-            }
-        }
-        island.squared_demands[1] = island.squared_demands[1].max(demand);
-    }
+fn find_joint_demands(state: &State, islands: &mut Islands, team: Team) {
+    islands.survey_edges(Edges::Joints, team, |edge, _| {
+        let link = Link::of(state, edge);
+        let of_weight = link
+            .as_ref()
+            .map_or(0.0, |link| link.squared_demand_of_weight(state));
+        let of_strain = state.joint_forces[JointId(edge.id)].squared_demand;
+        Some(Island {
+            squared_demands: [0.0, of_strain.max(of_weight)],
+            has_load: link.as_ref().is_some_and(Link::holds_a_load),
+            ..Island::default()
+        })
+    });
 }
 
 /// The square of the substeps at which a contact's load would press it in by just the tolerated sag.
@@ -246,6 +277,10 @@ impl<'a> Link<'a> {
 
     fn mass_ratio(&self) -> f32 {
         self.heavy.mass * self.light.inverse_mass
+    }
+
+    fn holds_a_load(&self) -> bool {
+        self.mass_ratio() > LOAD_MASS_RATIO
     }
 
     fn squared_demand_of_weight(&self, state: &State) -> f32 {

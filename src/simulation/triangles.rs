@@ -10,7 +10,7 @@ use super::narrow_phase::{relative_travel, swung};
 use super::state::{Couple, Pair, Part, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_REACH;
-use super::workers::{Team, chunks};
+use super::workers::{Count, Team, nth_block};
 use crate::math::lanes::prefetch;
 use crate::math::{Aabb, Pose, Vec3};
 
@@ -19,8 +19,7 @@ const BLOCK: usize = 32;
 #[derive(Default)]
 pub struct Triangles {
     stale: Vec<PairId>,
-    surveys: Vec<Survey>,
-    changes: Outboxes<Change>,
+    changes: Outboxes<Change, Survey>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,17 +41,9 @@ impl Triangles {
                 self.stale.push(id);
             }
         }
-        let count = self.stale.len().div_ceil(BLOCK);
-        if self.surveys.len() < count {
-            self.surveys.resize_with(count, Survey::default);
-        }
-        let blocks = (
-            chunks(self.changes.open(count), 1),
-            chunks(&mut self.surveys, 1),
-        );
-        team.for_each(blocks, |block, (outbox, survey)| {
-            let stale = self.stale[block * BLOCK..].iter().copied().take(BLOCK);
-            survey[0].find_changes(state, &stale.collect(), &mut outbox[0].0);
+        let blocks = Count(self.stale.len().div_ceil(BLOCK));
+        team.collect_with(&mut self.changes, blocks, |block, (), changes, survey| {
+            survey.find_changes(state, nth_block(&self.stale, BLOCK, block), changes);
         });
         for change in self.changes.iter() {
             match change {
@@ -72,20 +63,16 @@ struct Survey {
 }
 
 impl Survey {
-    fn find_changes(
-        &mut self,
-        state: &State,
-        stale: &ArrayVec<PairId, BLOCK>,
-        changes: &mut Vec<Change>,
-    ) {
+    fn find_changes(&mut self, state: &State, stale: &[PairId], changes: &mut Vec<Change>) {
         let movers = stale.iter().map(|&id| state.pairs[id].parts[0]);
         self.known.clear();
-        state
-            .pairs_of_part
-            .of_each::<BLOCK>(&movers.collect(), |place, id| {
+        state.pairs_of_part.of_each::<BLOCK>(
+            &movers.collect::<ArrayVec<_, BLOCK>>(),
+            |place, id| {
                 prefetch(&state.pairs[id], size_of::<Pair>());
                 self.known.push((place, id));
-            });
+            },
+        );
         self.near.resize_with(BLOCK, Vec::new);
         for (&id, near) in stale.iter().zip(&mut self.near) {
             let pair = &state.pairs[id];

@@ -6,15 +6,17 @@
 
 mod box_pack;
 mod forest;
+mod grid;
 mod sweep;
 
 pub use self::box_pack::BoxPack;
 pub use forest::Forest;
 
-use self::sweep::{Spread, SweepAndPrune};
+use self::grid::Spread;
+use self::sweep::SweepAndPrune;
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
-use super::workers::{Team, chunks};
+use super::workers::{Count, Team, chunks, nth_block};
 use super::{BLOCK, BroadPhaseMethod, Execution, PartId};
 use crate::math::Aabb;
 use crate::math::lanes::{Lanes, in_lanes, with_lanes};
@@ -33,7 +35,8 @@ pub struct BroadPhase {
     pub changed: IdSet<PartId>,
     /// Those whose bounds did change.
     moved: Vec<PartId>,
-    outboxes: Outboxes<[PartId; 2]>,
+    refitted: Outboxes<PartId, Spread>,
+    found: Outboxes<[PartId; 2]>,
     new_pairs: Vec<[PartId; 2]>,
 }
 
@@ -44,27 +47,49 @@ impl BroadPhase {
     }
 
     pub fn run(&mut self, state: &mut State, execution: Execution) {
-        let spread = note_changes(state);
+        let is_stale = self.method.replace(execution.broad_phase) != Some(execution.broad_phase);
+        let work = match execution.broad_phase {
+            BroadPhaseMethod::BruteForce => state.live_parts.len(),
+            BroadPhaseMethod::SweepAndPrune => state.awake_parts.len() / 2,
+        };
+        Team::gather(execution.threads_for(work), |team| {
+            let spread = self.note_changes(state, team);
+            if execution.broad_phase == BroadPhaseMethod::BruteForce {
+                return self.test_every_pair(state, team);
+            }
+            let is_new = self.sweep.lay_out(&spread, is_stale);
+            if is_new || state.changed_parts.len() > 0 {
+                self.plant(state, is_stale);
+                with_lanes!(execution.uses_widest_lanes(), lanes => {
+                    self.sweep_awake(lanes, state, is_new, team);
+                    self.look_up_moved(lanes, state, team);
+                });
+            }
+        });
+        self.add_new_pairs(state);
+    }
+
+    /// Marks the parts that got new bounds, and measures how the awake ones lie.
+    fn note_changes(&mut self, state: &mut State, team: Team) -> Spread {
+        let has_moved = |id: PartId| state.bounds[id].current != state.bounds[id].paired;
+        let blocks = Count(state.awake_parts.block_count(BLOCK));
+        team.collect_with(&mut self.refitted, blocks, |block, (), refitted, spread| {
+            let ids = state.awake_parts.in_block(block, BLOCK);
+            *spread = ids.fold(Spread::default(), |spread, (_, id)| {
+                refitted.extend(has_moved(id).then_some(id));
+                spread.plus(Spread::of(&state.bounds[id].current))
+            });
+        });
         self.moved.clear();
         let changed = state.changed_parts.intersection(&state.live_parts);
         self.moved
-            .extend(changed.filter(|&id| state.bounds[id].current != state.bounds[id].paired));
-
-        let is_stale = self.method.replace(execution.broad_phase) != Some(execution.broad_phase);
-        match execution.broad_phase {
-            BroadPhaseMethod::BruteForce => self.test_every_pair(state, execution),
-            BroadPhaseMethod::SweepAndPrune => {
-                let resort = self.sweep.choose_axis(&spread) || is_stale;
-                if resort || state.changed_parts.len() > 0 {
-                    self.plant(state, is_stale);
-                    self.sweep.sort(state, resort);
-                    Team::gather(execution.threads_for(state.awake_parts.len() / 2), |team| {
-                        with_lanes!(execution.uses_widest_lanes(), lanes => self.sweep_and_prune(lanes, state, &spread, team));
-                    });
-                }
-            }
-        }
-        self.add_new_pairs(state);
+            .extend(changed.filter(|&id| !state.awake_parts.contains(id) && has_moved(id)));
+        self.refitted.iter().for_each(|id| {
+            self.moved.push(id);
+            state.changed_parts.insert(id);
+        });
+        let spreads = self.refitted.blocks().iter().map(|block| block.scratch);
+        spreads.fold(Spread::default(), Spread::plus)
     }
 
     /// Moves the changed parts, or any that are misplaced, into the trees where they now belong.
@@ -90,70 +115,56 @@ impl BroadPhase {
         self.sleepers.settle();
     }
 
-    fn sweep_and_prune<L: Lanes>(&mut self, _: L, state: &State, spread: &Spread, team: Team) {
+    fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, all: bool, team: Team) {
         let axis = self.sweep.axis;
-        let columns = self.sweep.deal(state, spread);
-        let outboxes = self.outboxes.open(columns.len());
-        team.for_each(
-            (chunks(columns, 1), chunks(outboxes, 1)),
-            |_, (column, outbox)| {
-                column[0].pack(state);
-                in_lanes!(
-                    L,
-                    column[0].sweep::<L>(axis, |a, b| report_if_new(state, a, b, &mut outbox[0].0))
-                );
-            },
-        );
-        self.new_pairs.extend(self.outboxes.iter());
-
-        let outboxes = self.outboxes.open(self.moved.len().div_ceil(BLOCK));
-        team.for_each(
-            (chunks(&mut self.moved, BLOCK), chunks(outboxes, 1)),
-            |_, (moved, outbox)| {
-                in_lanes!(
-                    L,
-                    for &id in &*moved {
-                        let aabb = &state.bounds[id].current;
-                        let mut report = |other| report_if_new(state, id, other, &mut outbox[0].0);
-                        self.sleepers.query::<L>(aabb, &mut report);
-                        if state.awake_parts.contains(id) {
-                            self.statics.query::<L>(aabb, &mut report);
-                        } else {
-                            self.sweep.query::<L>(aabb, &mut report);
-                        }
-                    }
-                );
-            },
-        );
-        self.new_pairs.extend(self.outboxes.iter());
+        let columns = chunks(self.sweep.deal(state, all, team), 1);
+        team.collect(&mut self.found, columns, |_, column, found| {
+            if column[0].update(state) {
+                let report = |a, b| report_if_new(state, a, b, found);
+                in_lanes!(L, column[0].sweep::<L>(axis, report));
+            }
+        });
+        self.new_pairs.extend(self.found.iter());
     }
 
-    fn test_every_pair(&mut self, state: &State, execution: Execution) {
-        self.everything.clear();
-        self.everything.extend(
-            state
-                .live_parts
-                .iter()
-                .map(|id| (id, state.bounds[id].current)),
-        );
-        let everything = &self.everything;
-        let is_active = |id| state.awake_parts.contains(id) || state.changed_parts.contains(id);
-        let outboxes = self.outboxes.open(everything.len().div_ceil(BLOCK));
-        Team::gather(execution.threads_for(everything.len()), |team| {
-            team.for_each(chunks(outboxes, 1), |block, outbox| {
-                for &(id, aabb) in everything
-                    .iter()
-                    .skip(block * BLOCK)
-                    .take(BLOCK)
-                    .filter(|(id, _)| is_active(*id))
-                {
-                    for &(other, _) in everything.iter().filter(|(_, other)| aabb.overlaps(other)) {
-                        report_if_new(state, id, other, &mut outbox[0].0);
+    /// Finds the new pairs in which a part is at rest.
+    fn look_up_moved<L: Lanes>(&mut self, _: L, state: &State, team: Team) {
+        let blocks = chunks(&mut self.moved, BLOCK);
+        team.collect(&mut self.found, blocks, |_, moved, found| {
+            in_lanes!(
+                L,
+                for &id in &*moved {
+                    let aabb = &state.bounds[id].current;
+                    let mut report = |other| report_if_new(state, id, other, found);
+                    self.sleepers.query::<L>(aabb, &mut report);
+                    if state.awake_parts.contains(id) {
+                        self.statics.query::<L>(aabb, &mut report);
+                    } else {
+                        self.sweep.query::<L>(aabb, &mut report);
                     }
                 }
-            });
+            );
         });
-        self.new_pairs.extend(self.outboxes.iter());
+        self.new_pairs.extend(self.found.iter());
+    }
+
+    fn test_every_pair(&mut self, state: &State, team: Team) {
+        self.everything.clear();
+        let parts = state.live_parts.iter();
+        self.everything
+            .extend(parts.map(|id| (id, state.bounds[id].current)));
+        let everything = &self.everything;
+        let is_active = |id| state.awake_parts.contains(id) || state.changed_parts.contains(id);
+        let blocks = Count(everything.len().div_ceil(BLOCK));
+        team.collect(&mut self.found, blocks, |block, (), found| {
+            let own = nth_block(everything, BLOCK, block).iter();
+            for &(id, aabb) in own.filter(|(id, _)| is_active(*id)) {
+                for &(other, _) in everything.iter().filter(|(_, other)| aabb.overlaps(other)) {
+                    report_if_new(state, id, other, found);
+                }
+            }
+        });
+        self.new_pairs.extend(self.found.iter());
     }
 
     fn add_new_pairs(&mut self, state: &mut State) {
@@ -186,17 +197,6 @@ impl BroadPhase {
             });
         }
     }
-}
-
-/// Marks the awake parts that got new bounds, and measures how all of them lie.
-fn note_changes(state: &mut State) -> Spread {
-    Spread::of(state.awake_parts.iter().map(|id| {
-        let bounds = &state.bounds[id];
-        if bounds.current != bounds.paired {
-            state.changed_parts.insert(id);
-        }
-        bounds.current
-    }))
 }
 
 #[inline]

@@ -107,10 +107,10 @@ pub fn run(state: &State, islands: &Islands, mut arrive: impl FnMut(BodyId, Arri
 
 fn smooth_islands(state: &State, islands: &Islands) -> impl Iterator<Item = Members> {
     let mut all = vec![Members::default(); islands.list.len()];
-    for edge in &islands.contacts {
+    for edge in islands.contacts.iter() {
         all[islands.index_of(edge.dynamic_body())].is_constrained = true;
     }
-    for edge in &islands.joints {
+    for edge in islands.joints.iter() {
         let members = &mut all[islands.index_of(edge.dynamic_body())];
         members.springs.push(JointId(edge.id));
         members.is_constrained |= spring_of(state.joint(JointId(edge.id))).is_none();

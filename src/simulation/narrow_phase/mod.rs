@@ -65,16 +65,19 @@ impl NarrowPhase {
             awake_pairs,
             touching_pairs,
         };
-        let outboxes = chunks(self.events.open(pairs.slots().len().div_ceil(BLOCK)), 1);
         let contacts = (
             chunks(contacts.slots_mut(), BLOCK),
             chunks(contact_forces.slots_mut(), BLOCK),
         );
-        let blocks = (outboxes, (chunks(pairs.slots_mut(), BLOCK), contacts));
-        team.for_each(blocks, |block, (outbox, (pairs, (contacts, forces)))| {
-            let mut block = Block::new(block, pairs, contacts, forces, &mut outbox[0].0);
-            with_lanes!(use_widest, lanes => block.run(lanes, &world));
-        });
+        let blocks = (chunks(pairs.slots_mut(), BLOCK), contacts);
+        team.collect(
+            &mut self.events,
+            blocks,
+            |block, (pairs, (contacts, forces)), events| {
+                let mut block = Block::new(block, pairs, contacts, forces, events);
+                with_lanes!(use_widest, lanes => block.run(lanes, &world));
+            },
+        );
 
         self.fast_pairs.clear();
         for (id, event) in self.events.iter() {

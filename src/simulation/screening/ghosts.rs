@@ -96,14 +96,14 @@ impl Judge {
     pub fn find_ghosts(
         &mut self,
         state: &State,
-        movers: &ArrayVec<PartId, BLOCK>,
+        movers: &[PartId],
         unsettled: &IdSet<PairId>,
         muted: &mut Vec<PairId>,
     ) {
         let Self { pairs, footings } = self;
         pairs.resize_with(BLOCK, Vec::new);
         pairs.iter_mut().for_each(Vec::clear);
-        state.pairs_of_part.of_each(movers, |place, id| {
+        state.pairs_of_part.of_each::<BLOCK>(movers, |place, id| {
             if state.touching_pairs.contains(id) | unsettled.contains(id) {
                 pairs[place].push(id);
             }

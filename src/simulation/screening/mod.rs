@@ -8,7 +8,7 @@ pub use hooks::{Sight, consult_hooks};
 
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
-use super::workers::{Team, chunks};
+use super::workers::{Count, Team, nth_block};
 use super::{PairId, PartId};
 
 const BLOCK: usize = 64;
@@ -18,8 +18,7 @@ pub struct Screening {
     unsettled: IdSet<PairId>,
     /// The parts that move over something in those pairs.
     movers: Vec<PartId>,
-    judges: Vec<ghosts::Judge>,
-    muted: Outboxes<PairId>,
+    muted: Outboxes<PairId, ghosts::Judge>,
 }
 
 impl Screening {
@@ -45,17 +44,10 @@ impl Screening {
     fn mute_ghosts(&mut self, state: &mut State, team: Team) {
         self.movers.sort_unstable();
         self.movers.dedup();
-        let count = self.movers.len().div_ceil(BLOCK);
-        if self.judges.len() < count {
-            self.judges.resize_with(count, ghosts::Judge::default);
-        }
-        let blocks = (
-            chunks(self.muted.open(count), 1),
-            chunks(&mut self.judges, 1),
-        );
-        team.for_each(blocks, |block, (outbox, judge)| {
-            let movers = self.movers[block * BLOCK..].iter().copied().take(BLOCK);
-            judge[0].find_ghosts(state, &movers.collect(), &self.unsettled, &mut outbox[0].0);
+        let blocks = Count(self.movers.len().div_ceil(BLOCK));
+        team.collect_with(&mut self.muted, blocks, |block, (), muted, judge| {
+            let movers = nth_block(&self.movers, BLOCK, block);
+            judge.find_ghosts(state, movers, &self.unsettled, muted);
         });
         for id in self.muted.iter() {
             state.pairs[id].point_count = 0;

@@ -32,18 +32,14 @@ pub fn run(
         awake_bodies,
         ..
     } = state;
-    let outboxes = outcomes.open(bodies.slots().len().div_ceil(BLOCK));
-    team.for_each(
-        (chunks(bodies.slots_mut(), BLOCK), chunks(outboxes, 1)),
-        |block, (bodies, outbox)| {
-            awake_bodies.in_block(block, BLOCK).for_each(|(slot, id)| {
-                let (group, seat) = schedule.seat_of(id);
-                outbox[0].0.extend(
-                    commit(&mut bodies[slot], group, seat, settings).map(|outcome| (id, outcome)),
-                );
-            });
-        },
-    );
+    let blocks = chunks(bodies.slots_mut(), BLOCK);
+    team.collect(outcomes, blocks, |block, bodies, outcomes| {
+        awake_bodies.in_block(block, BLOCK).for_each(|(slot, id)| {
+            let (group, seat) = schedule.seat_of(id);
+            let outcome = commit(&mut bodies[slot], group, seat, settings);
+            outcomes.extend(outcome.map(|outcome| (id, outcome)));
+        });
+    });
     for (id, _) in outcomes
         .iter()
         .filter(|&(_, outcome)| outcome == Outcome::Diverged)

@@ -6,10 +6,11 @@
 //! solved on these alone, and the bodies are then given one impulse.
 
 use super::Context;
+use super::colours::Link;
 use super::friction::Friction;
 use super::given::Given;
 use super::rolling::Rolling;
-use super::schedule::{Link, NOBODY};
+use super::schedule::NOBODY;
 use super::seats::{Give, Motion, Rows, Side};
 use super::softness::Softness;
 use crate::math::lanes::{LANES, Lanes, Mask, Wide, prefetch};

@@ -6,8 +6,8 @@
 use std::mem::offset_of;
 
 use super::Context;
+use super::colours::Link;
 use super::restraint::Restraint;
-use super::schedule::Link;
 use super::seats::{Attitude, Motion, Side};
 use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};

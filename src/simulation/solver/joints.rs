@@ -6,9 +6,9 @@
 use std::f32::consts::TAU;
 
 use super::Context;
+use super::colours::Link;
 use super::joint_rows::{FreeRow, Jacobian, Locks, NO_LIMIT};
 use super::restraint::Restraint;
-use super::schedule::Link;
 use super::seats::{Attitude, Give, Motion, Side};
 use super::softness::Softness;
 use crate::math::Vec3;

@@ -4,6 +4,7 @@
 //! by colour. Small ones are solved in groups, each on one thread from start to finish.
 
 mod bodies;
+mod colours;
 mod commit;
 mod contacts;
 mod friction;
@@ -26,7 +27,7 @@ use self::seats::Rows;
 use self::substeps::{Kernel, Task, kernel};
 use super::islands::Islands;
 use super::state::{ContactForces, State};
-use super::stiffness::choose_substeps;
+use super::stiffness::{Blows, choose_substeps};
 use super::storage::Outboxes;
 use super::tuning::GROUP_SIZE;
 use super::workers::{Shared, Team, chunks};
@@ -35,6 +36,7 @@ use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
 pub struct Solver {
+    blows: Blows,
     schedule: Schedule,
     /// One for each thread, for the instructions that `simd` allows.
     kernels: Vec<Box<dyn Kernel>>,
@@ -69,6 +71,7 @@ impl<'a> Context<'a> {
             state,
             contact_forces,
             joint_forces,
+            ..
         } = task;
         let substep = state.settings.time_step / substeps as f32;
         Self {
@@ -101,8 +104,8 @@ impl Solver {
         // The helpers wake up while the caller lays the work out.
         Team::gather(execution.threads_for(work), |team| {
             islands.find(state, team);
-            choose_substeps(state, islands, team);
-            self.schedule.build(islands, &state.settings);
+            choose_substeps(state, islands, &mut self.blows, team);
+            self.schedule.build(islands, &state.settings, team);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);
             integrators::run(state, islands, |id, arrival| {
@@ -135,13 +138,14 @@ impl Solver {
                 Shared::new(forces.1.slots_mut()),
             )
         };
+        let (groups, piles) = self.schedule.groups();
         let task = Task {
+            piles,
             state,
             contact_forces: &shared.0,
             joint_forces: &shared.1,
         };
 
-        let groups = self.schedule.groups();
         let total: usize = groups.iter().map(|group| group.size).sum();
         let most_for_one_thread = (2 * GROUP_SIZE).max(total / (4 * team.size()));
         let is_large = |group: &Group| group.size > most_for_one_thread;

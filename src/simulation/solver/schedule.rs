@@ -1,25 +1,16 @@
-//! Lays the islands out for solving: islands into groups, and a group's constraints into colours.
+//! Lays the islands out for solving: islands into groups, and each group's bodies into seats.
 
-use std::ops::Range;
-
+use super::colours::{Constraints, Link, colour_joints};
 use crate::math::lanes::{LANES, Row};
 use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
-use crate::simulation::state::OVERFLOW_COLOUR;
 use crate::simulation::storage::Table;
 use crate::simulation::tuning::{GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
+use crate::simulation::workers::{Team, chunks};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
 /// The seat of whatever stands still and has no inverse mass. It is read by many, and never written.
 pub const NOBODY: u32 = 0;
-
-const COLOURS: usize = OVERFLOW_COLOUR as usize + 1;
-/// Within a colour, constraints with the same rows to solve are kept together.
-const SHAPES: usize = 4;
-/// In a large group they are first sorted into regions of so many seats. A thread then works on much
-/// the same bodies in every colour, and finds them in its own cache.
-const SEATS_PER_REGION: usize = 256;
-const MAX_REGIONS: usize = 32;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -28,6 +19,9 @@ pub struct Schedule {
     group_count: usize,
     group_of_island: Vec<u32>,
     places: Table<BodyId, Place>,
+    /// Those past `pile_count` are kept for their memory too.
+    piles: Vec<Piles>,
+    pile_count: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -39,6 +33,7 @@ struct Place {
 /// Whole islands that are solved together.
 #[derive(Default)]
 pub struct Group {
+    index: usize,
     pub substeps: u32,
     /// How many substeps the joints take for each of those.
     pub joint_rounds: u32,
@@ -50,62 +45,28 @@ pub struct Group {
     pub bodies: Vec<Option<BodyId>>,
     pub contacts: Constraints,
     pub joints: Constraints,
+    unsorted_joints: Vec<Link>,
     /// For each seat: its velocities, how far it has moved and turned, and its rotation and inverse mass.
     pub velocities: Vec<Row>,
     pub displacements: Vec<Row>,
     pub attitudes: Vec<Row>,
 }
 
+/// The contacts that one thread has dealt out.
 #[derive(Default)]
-pub struct Constraints {
-    unsorted: Vec<Link>,
-    /// While sorting, where the next link of each kind goes.
-    next: Vec<u32>,
-    /// Eight for each bundle.
-    pub links: Vec<Link>,
-    /// The bundles of each colour in use. No two bundles of a colour share a seat, nor do two lanes.
-    pub colours: Vec<Range<usize>>,
-}
-
-/// A contact or a joint between two seats.
-#[derive(Clone, Copy)]
-pub struct Link {
-    id: u32,
-    order: u16,
-    pub seats: [u32; 2],
-    pub bodies: [BodyId; 2],
-}
-
-impl Link {
-    const PADDING: Self = Self {
-        id: u32::MAX,
-        order: 0,
-        seats: [NOBODY; 2],
-        bodies: [BodyId(0); 2],
-    };
-
-    /// `None` in a lane that is not used.
-    #[inline(always)]
-    pub fn id(&self) -> Option<usize> {
-        (self.id != u32::MAX).then_some(self.id as usize)
-    }
-
-    #[inline(always)]
-    fn colour(&self) -> usize {
-        usize::from(self.order) / SHAPES
-    }
-
-    /// Of a contact.
-    #[inline(always)]
-    pub fn point_count(&self) -> usize {
-        self.id()
-            .map_or(0, |_| usize::from(self.order) % SHAPES + 1)
-    }
+pub struct Piles {
+    by_group: Vec<Vec<Link>>,
+    /// These need a seat of their own, which only one thread can hand out.
+    with_kinematic: Vec<Edge>,
 }
 
 impl Schedule {
-    pub fn groups(&mut self) -> &mut [Group] {
-        &mut self.groups[..self.group_count]
+    /// With the piles from which each takes its contacts.
+    pub fn groups(&mut self) -> (&mut [Group], &[Piles]) {
+        (
+            &mut self.groups[..self.group_count],
+            &self.piles[..self.pile_count],
+        )
     }
 
     /// An awake body's group, and its seat there.
@@ -134,21 +95,51 @@ impl Schedule {
         }
     }
 
-    pub fn build(&mut self, islands: &Islands, settings: &Settings) {
+    pub fn build(&mut self, islands: &Islands, settings: &Settings, team: Team) {
         self.form_groups(islands, settings);
         for &id in &islands.bodies {
             let group = self.group_of_island[islands.index_of(id)];
             let seat = self.groups[group as usize].seat(id);
             *self.places.slot(id) = Place { group, seat };
         }
-        for edge in &islands.contacts {
-            // A contact needs nothing of a static body once it is prepared.
-            let (group, link) = self.link(edge, |kind| kind == BodyKind::Kinematic);
-            group.contacts.unsorted.push(link);
+        self.deal_contacts(islands, team);
+        for edge in islands.joints.iter() {
+            let (group, link) = self.link_with_copies(&edge);
+            self.groups[group].unsorted_joints.push(link);
         }
-        for edge in &islands.joints {
-            let (group, link) = self.link(edge, |_| true);
-            group.joints.unsorted.push(link);
+    }
+
+    fn deal_contacts(&mut self, islands: &Islands, team: Team) {
+        let (blocks, dealers) = (islands.contacts.blocks(), team.size());
+        if self.piles.len() <= dealers {
+            self.piles.resize_with(dealers + 1, Piles::default);
+        }
+        self.pile_count = dealers + 1;
+        team.for_each(chunks(&mut self.piles[..dealers], 1), |dealer, piles| {
+            let piles = &mut piles[0];
+            piles.clear(self.group_count);
+            let [first, end] = [dealer, dealer + 1].map(|index| index * blocks.len() / dealers);
+            let edges = blocks[first..end].iter().flat_map(|block| &block.items);
+            edges.for_each(|edge| {
+                if edge.kinds.contains(&BodyKind::Kinematic) {
+                    return piles.with_kinematic.push(*edge);
+                }
+                // A contact needs nothing of a static body once it is prepared.
+                let seats = [0, 1].map(|side| match edge.kinds[side] {
+                    BodyKind::Dynamic => self.places[edge.bodies[side]].seat,
+                    _ => NOBODY,
+                });
+                let group = self.places[edge.dynamic_body()].group;
+                piles.by_group[group as usize].push(Link::new(edge, seats));
+            });
+        });
+        self.piles[dealers].clear(self.group_count);
+        for dealer in 0..dealers {
+            for index in 0..self.piles[dealer].with_kinematic.len() {
+                let edge = self.piles[dealer].with_kinematic[index];
+                let (group, link) = self.link_with_copies(&edge);
+                self.piles[dealers].by_group[group].push(link);
+            }
         }
     }
 
@@ -182,33 +173,23 @@ impl Schedule {
             self.groups.push(Group::default());
         }
         let group = &mut self.groups[self.group_count];
-        (group.substeps, group.size) = (substeps, 0);
+        (group.index, group.substeps, group.size) = (self.group_count, substeps, 0);
         group.bodies.clear();
         group.bodies.push(None);
-        group.contacts.unsorted.clear();
-        group.joints.unsorted.clear();
+        group.unsorted_joints.clear();
         self.group_count += 1;
         self.group_count - 1
     }
 
+    /// The edge's group, and its link, in which a body that is not dynamic has a seat of its own.
     #[inline(always)]
-    fn link(&mut self, edge: &Edge, needs_copy: impl Fn(BodyKind) -> bool) -> (&mut Group, Link) {
-        let group = &mut self.groups[self.places[edge.dynamic_body()].group as usize];
-        let mut seat = |side: usize| match edge.kinds[side] {
+    fn link_with_copies(&mut self, edge: &Edge) -> (usize, Link) {
+        let group = self.places[edge.dynamic_body()].group as usize;
+        let seats = [0, 1].map(|side| match edge.kinds[side] {
             BodyKind::Dynamic => self.places[edge.bodies[side]].seat,
-            kind if needs_copy(kind) => group.seat(edge.bodies[side]),
-            _ => NOBODY,
-        };
-        let seats = [seat(0), seat(1)];
-        (
-            group,
-            Link {
-                id: edge.id,
-                order: edge.order,
-                seats,
-                bodies: edge.bodies,
-            },
-        )
+            _ => self.groups[group].seat(edge.bodies[side]),
+        });
+        (group, Link::new(edge, seats))
     }
 }
 
@@ -220,7 +201,7 @@ impl Group {
     }
 
     /// Fills up the last bundle of bodies, and sorts the constraints into bundles.
-    pub fn arrange(&mut self, colours_taken: &mut Vec<u64>) {
+    pub fn arrange(&mut self, piles: &[Piles], colours_taken: &mut Vec<u64>, team: Team) {
         let seats = self.bodies.len().next_multiple_of(LANES);
         self.bodies.resize(seats, None);
         for rows in [
@@ -230,96 +211,20 @@ impl Group {
         ] {
             rows.resize(seats, Row::default());
         }
-        self.colour_joints(colours_taken);
-        self.contacts.sort(seats);
-        self.joints.sort(seats);
-    }
-
-    /// Joints seldom come and go, so the same greedy choice in each step is as steady as a kept colour.
-    fn colour_joints(&mut self, taken: &mut Vec<u64>) {
-        taken.clear();
-        taken.resize(self.bodies.len(), 0);
-        for link in &mut self.joints.unsorted {
-            let [a, b] = link.seats.map(|seat| seat as usize);
-            let colour = (taken[a] | taken[b]).trailing_ones();
-            let bit = 1_u64.checked_shl(colour).unwrap_or(0);
-            (taken[a], taken[b]) = (taken[a] | bit, taken[b] | bit);
-            link.order += (colour as usize * SHAPES) as u16;
-        }
+        let own = piles.iter().map(|piles| &piles.by_group[self.index][..]);
+        self.contacts.sort(own, seats, team);
+        colour_joints(&mut self.unsorted_joints, seats, colours_taken);
+        self.joints
+            .sort([&self.unsorted_joints[..]].into_iter(), seats, team);
     }
 }
 
-impl Constraints {
-    pub fn bundle_count(&self) -> usize {
-        self.links.len() / LANES
-    }
-
-    #[inline(always)]
-    pub fn bundle(&self, index: usize) -> &[Link; LANES] {
-        &self.links.as_chunks().0[index]
-    }
-
-    /// The bundle after this one, or nothing.
-    #[inline(always)]
-    pub fn after(&self, index: usize) -> &[Link] {
-        let next = (index + 1) * LANES;
-        self.links.get(next..next + LANES).unwrap_or_default()
-    }
-
-    /// A counting sort, in which each colour starts a new bundle.
-    fn sort(&mut self, seats: usize) {
-        let Self {
-            unsorted,
-            next,
-            links,
-            colours,
-        } = self;
-        colours.clear();
-        links.clear();
-        if unsorted.is_empty() {
-            return;
+impl Piles {
+    fn clear(&mut self, groups: usize) {
+        if self.by_group.len() < groups {
+            self.by_group.resize_with(groups, Vec::new);
         }
-        let shift = (seats / MAX_REGIONS)
-            .max(SEATS_PER_REGION)
-            .next_power_of_two()
-            .ilog2();
-        // A small group is solved by one thread.
-        let last_region = if unsorted.len() > 2 * GROUP_SIZE {
-            seats >> shift
-        } else {
-            0
-        };
-        let kinds = (last_region + 1) * SHAPES;
-        let kind_of = |link: &Link| {
-            let region = (link.seats[0] as usize >> shift).min(last_region);
-            link.colour() * kinds + region * SHAPES + usize::from(link.order) % SHAPES
-        };
-        next.clear();
-        next.resize(COLOURS * kinds, 0);
-        unsorted.iter().for_each(|link| next[kind_of(link)] += 1);
-        let mut end = 0;
-        for counts in next.chunks_mut(kinds).take(OVERFLOW_COLOUR.into()) {
-            let start = end;
-            for count in counts {
-                end += std::mem::replace(count, end as u32) as usize;
-            }
-            end = usize::next_multiple_of(end, LANES);
-            if end > start {
-                colours.push(start / LANES..end / LANES);
-            }
-        }
-        links.resize(end, Link::PADDING);
-        for link in &*unsorted {
-            if link.colour() == usize::from(OVERFLOW_COLOUR) {
-                // It may share a body with any other, so it is a colour by itself.
-                colours.push(links.len() / LANES..links.len() / LANES + 1);
-                links.push(*link);
-                links.extend([Link::PADDING; LANES - 1]);
-            } else {
-                let place = &mut next[kind_of(link)];
-                links[*place as usize] = *link;
-                *place += 1;
-            }
-        }
+        self.by_group[..groups].iter_mut().for_each(Vec::clear);
+        self.with_kinematic.clear();
     }
 }

@@ -1,12 +1,15 @@
 //! The recipe: sequential impulses over substeps, after Erin Catto's soft step.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::Context;
 use super::bodies::BodyBundle;
+use super::colours::Constraints;
 use super::contacts::ContactBundle;
 use super::given::prefetch_contacts;
 use super::hauling::haul;
 use super::joints::{JointBundle, prefetch_joints};
-use super::schedule::{Constraints, Group};
+use super::schedule::{Group, Piles};
 use super::seats::Rows;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::JointForces;
@@ -17,6 +20,7 @@ use crate::simulation::workers::{Shared, Team, chunks};
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub state: &'a State,
+    pub piles: &'a [Piles],
     pub contact_forces: &'a Shared<'a, ContactForces>,
     pub joint_forces: &'a Shared<'a, JointForces>,
 }
@@ -86,6 +90,14 @@ fn block_size(bundles: usize, team: Team) -> usize {
     }
 }
 
+/// Only the first thread to raise a flag writes to it, so that the others keep it in their caches.
+#[inline(always)]
+fn raise(flag: &AtomicBool, condition: bool) {
+    if condition && !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
+    }
+}
+
 fn first<T: Default + Clone>(bundles: &mut Vec<T>, count: usize) -> &mut [T] {
     if bundles.len() < count {
         bundles.resize(count, T::default());
@@ -95,7 +107,7 @@ fn first<T: Default + Clone>(bundles: &mut Vec<T>, count: usize) -> &mut [T] {
 
 impl<L: Lanes> Kernel for Bundles<L> {
     fn solve(&mut self, group: &mut Group, task: Task, team: Team) {
-        group.arrange(&mut self.colours_taken);
+        group.arrange(task.piles, &mut self.colours_taken, team);
         let Group {
             substeps,
             joint_rounds,
@@ -121,23 +133,24 @@ impl<L: Lanes> Kernel for Bundles<L> {
         let contacts = first(&mut self.contacts, touching.bundle_count());
         let joints = first(&mut self.joints, joined.bundle_count());
 
-        each!(team, bodies, |index, bundle| bundle.prepare(
-            index,
-            seated,
-            [context, fine]
-        ));
+        let (has_locks, bounces) = (AtomicBool::new(false), AtomicBool::new(false));
+        each!(team, bodies, |index, bundle| {
+            bundle.prepare(index, seated, [context, fine]);
+            raise(&has_locks, bundle.has_locks());
+        });
         each!(team, joints, |index, bundle| {
             prefetch_joints(joined.after(index), fine);
             bundle.prepare(joined.bundle(index), fine);
         });
         let context = &Context {
-            has_locks: bodies.iter().any(BodyBundle::has_locks),
+            has_locks: has_locks.into_inner(),
             ..*context
         };
         each!(team, contacts, |index, bundle| {
             bundle.prefetch_next();
             prefetch_contacts(touching.after(index), context);
             bundle.prepare(touching.bundle(index), context);
+            raise(&bounces, bundle.bounces());
         });
 
         let mut work = Work {
@@ -157,7 +170,7 @@ impl<L: Lanes> Kernel for Bundles<L> {
             }
         }
 
-        if contacts.iter().any(ContactBundle::bounces) {
+        if bounces.into_inner() {
             by_colour!(team, contacts, touching, |bundle| bundle.bounce(context));
         }
         each!(team, joints, |index, bundle| bundle

@@ -1,6 +1,5 @@
 use std::collections::BTreeMap;
 
-use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::{Id, Table};
@@ -97,16 +96,12 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
             .map(|index| Item::from(index / SIDES))
     }
 
-    /// Gives `visit` the items of several owners, each with its owner's place, in no set order.
+    /// Gives `visit` the items of up to `MOST` owners, each with its owner's place, in no set order.
     ///
     /// A list is scattered in memory, and each link must arrive before the next is known. Taking a
     /// step along each list in turn lets those waits overlap.
     #[inline]
-    pub fn of_each<const MOST: usize>(
-        &self,
-        owners: &ArrayVec<Owner, MOST>,
-        mut visit: impl FnMut(usize, Item),
-    ) {
+    pub fn of_each<const MOST: usize>(&self, owners: &[Owner], mut visit: impl FnMut(usize, Item)) {
         let (mut cursors, mut count) = ([(0, Node::default()); MOST], 0);
         for (place, &owner) in owners.iter().enumerate() {
             let node = self

@@ -1,35 +1,56 @@
 /// A list for each block of a parallel job. Read in order, they are the same on any number of threads.
-pub struct Outboxes<T>(Vec<Outbox<T>>);
+///
+/// A job that needs working memory gets an `S` with each list, which is kept from step to step.
+pub struct Outboxes<T, S = ()> {
+    /// Those past `count` are kept for their memory.
+    outboxes: Vec<Outbox<T, S>>,
+    count: usize,
+}
 
 /// Aligned, so that two threads never write to one cache line.
 #[repr(align(64))]
-pub struct Outbox<T>(pub Vec<T>);
+pub struct Outbox<T, S> {
+    pub items: Vec<T>,
+    pub scratch: S,
+}
 
-impl<T> Default for Outboxes<T> {
+impl<T, S> Default for Outboxes<T, S> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self {
+            outboxes: Vec::new(),
+            count: 0,
+        }
     }
 }
 
-impl<T: Copy> Outboxes<T> {
-    /// Empties them all, and gives the first `count`.
-    pub fn open(&mut self, count: usize) -> &mut [Outbox<T>] {
-        self.0.iter_mut().for_each(|outbox| outbox.0.clear());
-        if self.0.len() < count {
-            self.0.resize_with(count, || Outbox(Vec::new()));
+impl<T: Copy, S: Default> Outboxes<T, S> {
+    /// Gives so many, which still hold what they held.
+    pub fn open(&mut self, count: usize) -> &mut [Outbox<T, S>] {
+        if self.outboxes.len() < count {
+            self.outboxes.resize_with(count, || Outbox {
+                items: Vec::new(),
+                scratch: S::default(),
+            });
         }
-        &mut self.0[..count]
+        self.count = count;
+        &mut self.outboxes[..count]
     }
 
-    /// Replaces what `all` holds.
-    pub fn join_into(&self, all: &mut Vec<T>) {
-        all.clear();
-        self.0
-            .iter()
-            .for_each(|outbox| all.extend_from_slice(&outbox.0));
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    pub fn blocks(&self) -> &[Outbox<T, S>] {
+        &self.outboxes[..self.count]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = T> {
-        self.0.iter().flat_map(|outbox| outbox.0.iter().copied())
+        self.blocks()
+            .iter()
+            .flat_map(|outbox| outbox.items.iter().copied())
     }
 }

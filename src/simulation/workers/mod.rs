@@ -7,6 +7,8 @@
 
 #![allow(unsafe_code)]
 
+mod blocks;
+
 use std::any::Any;
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -18,7 +20,8 @@ use std::time::Duration;
 use bevy::platform::time::Instant;
 use bevy::tasks::ComputeTaskPool;
 
-use crate::math::lanes::prefetch;
+pub use self::blocks::{Blocks, Count, Shared, chunks, nth_block};
+use super::storage::Outboxes;
 
 const MAX_THREADS: usize = 32;
 /// A helper waits this long for the next stage. Waking it again would take about as long.
@@ -91,6 +94,33 @@ impl Team<'_> {
             Some(board) if blocks.count() > 1 => board.publish(blocks.count(), &job),
             _ => (0..blocks.count()).for_each(job),
         }
+    }
+
+    /// The same, with an empty list for each block's results.
+    pub fn collect<B: Blocks, T: Copy + Send>(
+        self,
+        outboxes: &mut Outboxes<T>,
+        blocks: B,
+        work: impl Fn(usize, B::Block, &mut Vec<T>) + Sync,
+    ) {
+        self.collect_with(outboxes, blocks, |index, block, results, ()| {
+            work(index, block, results)
+        });
+    }
+
+    /// The same, with the block's working memory too.
+    pub fn collect_with<B: Blocks, T: Copy + Send, S: Default + Send>(
+        self,
+        outboxes: &mut Outboxes<T, S>,
+        blocks: B,
+        work: impl Fn(usize, B::Block, &mut Vec<T>, &mut S) + Sync,
+    ) {
+        let outboxes = chunks(outboxes.open(blocks.count()), 1);
+        self.for_each((blocks, outboxes), |index, (block, outbox)| {
+            let outbox = &mut outbox[0];
+            outbox.items.clear();
+            work(index, block, &mut outbox.items, &mut outbox.scratch);
+        });
     }
 }
 
@@ -226,100 +256,6 @@ fn wait_until(mut done: impl FnMut() -> bool) {
         } else {
             std::thread::yield_now();
         }
-    }
-}
-
-/// Data that splits into blocks which threads can own: [`chunks`], or a tuple of them in step.
-pub trait Blocks: Sync {
-    type Block;
-
-    fn count(&self) -> usize;
-
-    /// # Safety
-    /// Each index is under the count, and is taken at most once.
-    unsafe fn take(&self, index: usize) -> Self::Block;
-}
-
-pub struct Chunks<'a, T> {
-    items: Shared<'a, T>,
-    size: usize,
-}
-
-pub fn chunks<T>(items: &mut [T], size: usize) -> Chunks<'_, T> {
-    // SAFETY: the items are only reached through `take`, which gives out disjoint parts.
-    let items = unsafe { Shared::new(items) };
-    Chunks { items, size }
-}
-
-impl<'a, T: Send> Blocks for Chunks<'a, T> {
-    type Block = &'a mut [T];
-
-    fn count(&self) -> usize {
-        self.items.len.div_ceil(self.size)
-    }
-
-    unsafe fn take(&self, index: usize) -> &'a mut [T] {
-        let start = index * self.size;
-        let len = self.size.min(self.items.len - start);
-        // SAFETY: the range lies in the borrowed slice, and no other index yields any of it.
-        unsafe { std::slice::from_raw_parts_mut(self.items.first.add(start), len) }
-    }
-}
-
-impl<A: Blocks, B: Blocks> Blocks for (A, B) {
-    type Block = (A::Block, B::Block);
-
-    fn count(&self) -> usize {
-        self.0.count().min(self.1.count())
-    }
-
-    unsafe fn take(&self, index: usize) -> Self::Block {
-        // SAFETY: the caller's promise covers both.
-        unsafe { (self.0.take(index), self.1.take(index)) }
-    }
-}
-
-/// A slice in which several threads read and write scattered items.
-#[derive(Clone, Copy)]
-pub struct Shared<'a, T> {
-    first: *mut T,
-    len: usize,
-    borrowed: PhantomData<&'a mut [T]>,
-}
-
-// SAFETY: by the contract of `new`, an item is in effect sent to the one thread that writes it.
-unsafe impl<T: Send> Sync for Shared<'_, T> {}
-
-impl<'a, T> Shared<'a, T> {
-    /// # Safety
-    /// Within one job, an item that one thread writes is neither read nor written by another.
-    pub unsafe fn new(items: &'a mut [T]) -> Self {
-        Self {
-            first: items.as_mut_ptr(),
-            len: items.len(),
-            borrowed: PhantomData,
-        }
-    }
-}
-
-impl<T: Copy> Shared<'_, T> {
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> T {
-        assert!(index < self.len);
-        // SAFETY: it is in bounds, and by the contract of `new` no other thread writes it.
-        unsafe { self.first.add(index).read() }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, index: usize) {
-        prefetch(self.first.wrapping_add(index), size_of::<T>());
-    }
-
-    #[inline(always)]
-    pub fn set(&self, index: usize, item: T) {
-        assert!(index < self.len);
-        // SAFETY: it is in bounds, and by the contract of `new` no other thread touches it.
-        unsafe { self.first.add(index).write(item) }
     }
 }
 

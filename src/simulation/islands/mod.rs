@@ -1,0 +1,235 @@
+//! Islands: the sets of dynamic bodies that contacts and joints connect.
+//!
+//! Nothing passes between two islands within a step, so each can be solved, and can sleep, by itself.
+
+mod edge;
+mod sets;
+
+pub use edge::Edge;
+
+use self::sets::Sets;
+use super::state::{Body, State};
+use super::storage::{IdSet, Outboxes, Table, set_bits};
+use super::tuning::TIME_TO_SLEEP;
+use super::workers::{Count, Team, chunks, nth_block};
+use super::{BLOCK, BodyId, BodyKind, PairId};
+
+/// Listing a pair is so little work that a thread takes more of them at a time.
+const PAIR_BLOCK: usize = 4 * BLOCK;
+
+/// Found anew in each step, among the awake bodies. A kinematic body is an island alone.
+#[derive(Default)]
+pub struct Islands {
+    /// The awake bodies, in order of id.
+    pub bodies: Vec<BodyId>,
+    pub contacts: Outboxes<Edge>,
+    pub joints: Outboxes<Edge>,
+    pub list: Vec<Island>,
+    sets: Sets,
+    /// What threads have found to add to the islands of these indices.
+    shares: Outboxes<(usize, Island)>,
+}
+
+/// What is known of an island, or one member's share in that.
+#[derive(Clone, Copy, Default)]
+pub struct Island {
+    /// Its bodies, contacts and joints.
+    pub size: usize,
+    pub joint_count: usize,
+    /// The square of the substeps that its most loaded contact asks for, and its most strained joint.
+    pub squared_demands: [f32; 2],
+    /// How many times it doubles the settings' substeps.
+    pub doublings: u32,
+    /// How many more times its joints alone do.
+    pub joint_doublings: u32,
+    /// Whether a joint holds a heavy body by a light one.
+    pub has_load: bool,
+    /// Whether a motor or a kinematic body moves it.
+    pub is_driven: bool,
+    pub stays_awake: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edges {
+    Contacts,
+    Joints,
+}
+
+impl Island {
+    /// Shares give the same island in any order.
+    #[inline(always)]
+    fn add(&mut self, share: Self) {
+        self.size += share.size;
+        self.joint_count += share.joint_count;
+        for (most, demand) in self.squared_demands.iter_mut().zip(share.squared_demands) {
+            *most = most.max(demand);
+        }
+        self.doublings = self.doublings.max(share.doublings);
+        self.joint_doublings = self.joint_doublings.max(share.joint_doublings);
+        self.has_load |= share.has_load;
+        self.is_driven |= share.is_driven;
+    }
+}
+
+impl Islands {
+    #[inline]
+    pub fn index_of(&self, id: BodyId) -> usize {
+        self.sets.number_of(id)
+    }
+
+    #[inline]
+    pub fn of(&self, id: BodyId) -> &Island {
+        &self.list[self.index_of(id)]
+    }
+
+    pub fn edges(&self, edges: Edges) -> &Outboxes<Edge> {
+        match edges {
+            Edges::Contacts => &self.contacts,
+            Edges::Joints => &self.joints,
+        }
+    }
+
+    pub fn find(&mut self, state: &State, team: Team) {
+        self.bodies.clear();
+        state
+            .awake_bodies
+            .iter()
+            .for_each(|id| self.bodies.push(id));
+        self.sets.part(&self.bodies);
+        self.list_contacts(state, team);
+        self.list_joints(state, team);
+
+        self.list.clear();
+        self.list
+            .resize(self.sets.number(&self.bodies), Island::default());
+        for &id in &self.bodies {
+            self.list[self.sets.number_of(id)].size += 1;
+        }
+        for edges in [Edges::Contacts, Edges::Joints] {
+            self.survey_edges(edges, team, |edge, _| {
+                Some(Island {
+                    size: 1,
+                    joint_count: usize::from(edges == Edges::Joints),
+                    is_driven: edge.is_driven,
+                    ..Island::default()
+                })
+            });
+        }
+    }
+
+    fn list_contacts(&mut self, state: &State, team: Team) {
+        let blocks = Count(state.touching_pairs.block_count(PAIR_BLOCK));
+        team.collect(&mut self.contacts, blocks, |block, (), edges| {
+            for word in block * PAIR_BLOCK / 64..(block + 1) * PAIR_BLOCK / 64 {
+                for bit in set_bits(state.touching_pairs.word(word) & state.awake_pairs.word(word))
+                {
+                    edges.extend(Edge::of_contact(state, PairId::from(word * 64 + bit)));
+                }
+            }
+            unite_ends(&self.sets, edges);
+        });
+    }
+
+    fn list_joints(&mut self, state: &State, team: Team) {
+        if state.live_joints.len() == 0 {
+            return self.joints.clear();
+        }
+        let blocks = Count(self.bodies.len().div_ceil(BLOCK));
+        team.collect(&mut self.joints, blocks, |block, (), edges| {
+            for &body in nth_block(&self.bodies, BLOCK, block) {
+                let joints = state.joints_of_body.of(body);
+                edges.extend(joints.filter_map(|id| Edge::of_joint(state, id, body)));
+            }
+            unite_ends(&self.sets, edges);
+        });
+    }
+
+    /// Adds to each island the shares that its contacts, or its joints, have in it.
+    pub fn survey_edges(
+        &mut self,
+        edges: Edges,
+        team: Team,
+        share_of: impl Fn(&Edge, &Island) -> Option<Island> + Sync,
+    ) {
+        let mut shares = std::mem::take(&mut self.shares);
+        let blocks = self.edges(edges).blocks();
+        team.collect(&mut shares, Count(blocks.len()), |block, (), shares| {
+            for edge in &blocks[block].items {
+                self.note(edge.dynamic_body(), shares, |island| share_of(edge, island));
+            }
+        });
+        self.add_shares(shares);
+    }
+
+    /// The same for its bodies.
+    pub fn survey_bodies(
+        &mut self,
+        bodies: &mut Table<BodyId, Body>,
+        awake: &IdSet<BodyId>,
+        team: Team,
+        share_of: impl Fn(BodyId, &mut Body, &Island) -> Option<Island> + Sync,
+    ) {
+        let mut shares = std::mem::take(&mut self.shares);
+        let blocks = chunks(bodies.slots_mut(), BLOCK);
+        team.collect(&mut shares, blocks, |block, bodies, shares| {
+            awake.in_block(block, BLOCK).for_each(|(slot, id)| {
+                self.note(id, shares, |island| share_of(id, &mut bodies[slot], island));
+            });
+        });
+        self.add_shares(shares);
+    }
+
+    /// Neighbours are mostly of one island, so little is left to add on one thread.
+    #[inline(always)]
+    fn note(
+        &self,
+        body: BodyId,
+        shares: &mut Vec<(usize, Island)>,
+        share_of: impl FnOnce(&Island) -> Option<Island>,
+    ) {
+        let index = self.index_of(body);
+        match (share_of(&self.list[index]), shares.last_mut()) {
+            (Some(share), Some((last, sum))) if *last == index => sum.add(share),
+            (Some(share), _) => shares.push((index, share)),
+            (None, _) => {}
+        }
+    }
+
+    fn add_shares(&mut self, shares: Outboxes<(usize, Island)>) {
+        shares
+            .iter()
+            .for_each(|(index, share)| self.list[index].add(share));
+        self.shares = shares;
+    }
+
+    /// Puts to sleep the islands whose every body has been calm for long enough, and those that were asked to.
+    pub fn sleep(&mut self, state: &mut State) {
+        if !state.settings.sleeping && state.sleep_requests.is_empty() {
+            return;
+        }
+        for &id in &self.bodies {
+            let island = &mut self.list[self.sets.number_of(id)];
+            if island.is_driven || !state.settings.sleeping {
+                state.bodies[id].calm_time = 0.0;
+            }
+            island.stays_awake = island.stays_awake || state.bodies[id].calm_time < TIME_TO_SLEEP;
+        }
+        let requests = state.sleep_requests.drain(..);
+        for id in requests.filter(|id| self.bodies.binary_search(id).is_ok()) {
+            let island = &mut self.list[self.sets.number_of(id)];
+            island.stays_awake = island.is_driven;
+        }
+        for &id in self.bodies.iter().filter(|&&id| !self.of(id).stays_awake) {
+            state.put_to_sleep(id);
+        }
+    }
+}
+
+fn unite_ends(sets: &Sets, edges: &[Edge]) {
+    for edge in edges
+        .iter()
+        .filter(|edge| edge.kinds == [BodyKind::Dynamic; 2])
+    {
+        sets.unite(edge.bodies);
+    }
+}

@@ -1,0 +1,119 @@
+//! The ways in which a job's data is divided among threads.
+
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use crate::math::lanes::prefetch;
+
+/// Data that splits into blocks which threads can own: [`chunks`], or a tuple of such in step.
+pub trait Blocks: Sync {
+    type Block;
+
+    fn count(&self) -> usize;
+
+    /// # Safety
+    /// Each index is under the count, and is taken at most once.
+    unsafe fn take(&self, index: usize) -> Self::Block;
+}
+
+pub struct Chunks<'a, T> {
+    items: Shared<'a, T>,
+    size: usize,
+}
+
+pub fn chunks<T>(items: &mut [T], size: usize) -> Chunks<'_, T> {
+    // SAFETY: the items are only reached through `take`, which gives out disjoint parts.
+    let items = unsafe { Shared::new(items) };
+    Chunks { items, size }
+}
+
+impl<'a, T: Send> Blocks for Chunks<'a, T> {
+    type Block = &'a mut [T];
+
+    fn count(&self) -> usize {
+        self.items.len.div_ceil(self.size)
+    }
+
+    unsafe fn take(&self, index: usize) -> &'a mut [T] {
+        let start = index * self.size;
+        let len = self.size.min(self.items.len - start);
+        // SAFETY: the range lies in the borrowed slice, and no other index yields any of it.
+        unsafe { std::slice::from_raw_parts_mut(self.items.first.add(start), len) }
+    }
+}
+
+/// For a job that only reads, and finds its own part of the data by the block's index.
+pub struct Count(pub usize);
+
+impl Blocks for Count {
+    type Block = ();
+
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    unsafe fn take(&self, _: usize) {}
+}
+
+/// The `index`th run of `size` items.
+pub fn nth_block<T>(items: &[T], size: usize, index: usize) -> &[T] {
+    &items[index * size..items.len().min((index + 1) * size)]
+}
+
+impl<A: Blocks, B: Blocks> Blocks for (A, B) {
+    type Block = (A::Block, B::Block);
+
+    fn count(&self) -> usize {
+        self.0.count().min(self.1.count())
+    }
+
+    unsafe fn take(&self, index: usize) -> Self::Block {
+        // SAFETY: the caller's promise covers both.
+        unsafe { (self.0.take(index), self.1.take(index)) }
+    }
+}
+
+/// A slice in which several threads read and write scattered items.
+#[derive(Clone, Copy)]
+pub struct Shared<'a, T> {
+    first: *mut T,
+    len: usize,
+    borrowed: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: by the contract of `new`, an item is in effect sent to the one thread that writes it.
+unsafe impl<T: Send> Sync for Shared<'_, T> {}
+
+impl<'a, T> Shared<'a, T> {
+    /// # Safety
+    /// Within one job, an item that one thread writes is neither read nor written by another.
+    pub unsafe fn new(items: &'a mut [T]) -> Self {
+        Self {
+            first: items.as_mut_ptr(),
+            len: items.len(),
+            borrowed: PhantomData,
+        }
+    }
+}
+
+impl<T: Copy> Shared<'_, T> {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> T {
+        assert!(index < self.len);
+        // SAFETY: it is in bounds, and by the contract of `new` no other thread writes it.
+        unsafe { self.first.add(index).read() }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.first.wrapping_add(index), size_of::<T>());
+    }
+
+    #[inline(always)]
+    pub fn set(&self, index: usize, item: T) {
+        assert!(index < self.len);
+        // SAFETY: it is in bounds, and by the contract of `new` no other thread touches it.
+        unsafe { self.first.add(index).write(item) }
+    }
+}
