@@ -66,7 +66,7 @@ fn predict(body: &Body, settings: &Settings) -> Travel {
         settings.time_step,
         0.5 * (settings.time_step + settings.substep()),
     );
-    Travel::new(
+    body.travel_by(
         (body.linear_velocity + body.acceleration(settings.gravity) * lead) * step,
         (body.angular_velocity + body.angular_acceleration * lead) * step,
     )

@@ -57,53 +57,46 @@ impl Triangles {
 /// Reused from step to step.
 #[derive(Default)]
 struct Survey {
-    /// For each pair of a block, the triangles that are near and have no pair yet.
-    near: Vec<Vec<u32>>,
-    known: Vec<(usize, PairId)>,
+    /// For each pair of a block, all the pairs of its first part.
+    known: Vec<Vec<PairId>>,
+    near: Vec<u32>,
 }
 
 impl Survey {
     fn find_changes(&mut self, state: &State, stale: &[PairId], changes: &mut Vec<Change>) {
-        let movers = stale.iter().map(|&id| state.pairs[id].parts[0]);
-        self.known.clear();
-        state.pairs_of_part.of_each::<BLOCK>(
-            &movers.collect::<ArrayVec<_, BLOCK>>(),
-            |place, id| {
-                prefetch(&state.pairs[id], size_of::<Pair>());
-                self.known.push((place, id));
-            },
-        );
-        self.near.resize_with(BLOCK, Vec::new);
-        for (&id, near) in stale.iter().zip(&mut self.near) {
-            let pair = &state.pairs[id];
+        let movers =
+            ArrayVec::<_, BLOCK>::from_iter(stale.iter().map(|&id| state.pairs[id].parts[0]));
+        let Self { known, near } = self;
+        known.resize_with(BLOCK, Vec::new);
+        known.iter_mut().for_each(Vec::clear);
+        state.pairs_of_part.of_each::<BLOCK>(&movers, |place, id| {
+            prefetch(&state.pairs[id], size_of::<Pair>());
+            known[place].push(id);
+        });
+        // Part by part, so that a part's new pairs take the slots of its lost ones, and lie together.
+        for (&id, known) in stale.iter().zip(known) {
+            let (pair, parts) = (&state.pairs[id], state.pairs[id].parts);
             let [a, b] = state.bodies_of(pair);
             near.clear();
             along(
-                pair.parts.map(|part| &state.parts[part]),
+                parts.map(|part| &state.parts[part]),
                 [a.frame, b.frame],
                 a.predicted.shift - b.predicted.shift,
                 pair.clearance + swung(pair, &a.predicted, &b.predicted),
                 near,
             );
             near.sort_unstable();
-        }
-        for &(place, id) in &self.known {
-            let Couple { parts, triangle } = state.pairs[id].couple();
-            if let Some(triangle) = triangle.filter(|_| parts == state.pairs[stale[place]].parts) {
-                match self.near[place].binary_search(&triangle) {
-                    Ok(known) => _ = self.near[place].remove(known),
-                    Err(_) => changes.push(Change::Remove(id)),
+            for &id in &*known {
+                let old = &state.pairs[id];
+                if let Some(triangle) = old.triangle.filter(|_| old.parts == parts) {
+                    match near.binary_search(&triangle) {
+                        Ok(place) => _ = near.remove(place),
+                        Err(_) => changes.push(Change::Remove(id)),
+                    }
                 }
             }
-        }
-        for (&id, near) in stale.iter().zip(&self.near) {
-            let parts = state.pairs[id].parts;
-            changes.extend(near.iter().map(|&index| {
-                Change::Add(Couple {
-                    parts,
-                    triangle: Some(index),
-                })
-            }));
+            let new = near.iter().map(|&index| Some(index));
+            changes.extend(new.map(|triangle| Change::Add(Couple { parts, triangle })));
         }
     }
 }

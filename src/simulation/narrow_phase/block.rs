@@ -80,7 +80,7 @@ impl<'a> Block<'a> {
                 let id = PairId::from(self.first + slot);
                 self.events.push((id, Event::Lost));
             } else if !(pair.ignored | pair.is_mesh) {
-                let is_due = if TOUCHING {
+                let is_due = if TOUCHING || pair.is_muted {
                     world.has_stale_points(pair, &self.contacts[slot])
                 } else {
                     world.may_have_met(pair)

@@ -50,6 +50,7 @@ impl World<'_> {
                 pair.margin * reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
         }
         (pair.point_count, pair.clearance) = (manifold.count as u8, manifold.separation);
+        pair.is_muted = false;
         if pair.is_sensor {
             (pair.point_count, pair.overlaps) = (0, manifold.separation <= 0.0);
         }

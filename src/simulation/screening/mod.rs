@@ -8,6 +8,7 @@ pub use hooks::{Sight, consult_hooks};
 
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
+use super::tuning::FLUSH_PER_MARGIN;
 use super::workers::{Count, Team, nth_block};
 use super::{PairId, PartId};
 
@@ -50,7 +51,10 @@ impl Screening {
             judge.find_ghosts(state, movers, &self.unsettled, muted);
         });
         for id in self.muted.iter() {
-            state.pairs[id].point_count = 0;
+            let (pair, contact) = (&mut state.pairs[id], &mut state.contacts[id]);
+            (pair.point_count, pair.is_muted) = (0, true);
+            // What hides it may go at any time, and the part must then not sink far.
+            contact.reuse_within = contact.reuse_within.min(FLUSH_PER_MARGIN * pair.margin);
         }
     }
 }

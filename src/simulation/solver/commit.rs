@@ -3,7 +3,7 @@
 use super::schedule::{Group, Schedule};
 use super::seats::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
-use crate::simulation::state::{Body, ContactForces, State, Travel};
+use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
 use crate::simulation::tuning::{MAX_TREMOR_RATE, SLEEP_RADIUS, SLEEP_RADIUS_PER_REACH};
 use crate::simulation::workers::{Team, chunks};
@@ -61,8 +61,7 @@ fn commit(body: &mut Body, group: &Group, seat: usize, settings: &Settings) -> O
         body.stop();
         return Some(Outcome::Diverged);
     }
-    // Far from the origin, the position may have been rounded by more than it moved.
-    body.travelled = Travel::new(frame.position - body.frame.position, turn);
+    body.travelled = body.travel_to(frame, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
     if body.def.locks.any() {

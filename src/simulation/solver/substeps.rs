@@ -59,11 +59,18 @@ macro_rules! each {
     }};
 }
 
-/// The same for constraints, one colour after another.
+/// The same for constraints, one colour after another. Work that needs no colours goes by them too,
+/// so that a bundle stays with one thread, and in its cache, for the whole step.
 macro_rules! by_colour {
     ($team:expr, $bundles:expr, $constraints:expr, |$bundle:ident| $work:expr) => {
+        by_colour!($team, $bundles, $constraints, |_, $bundle| $work)
+    };
+    ($team:expr, $bundles:expr, $constraints:expr, |$index:pat_param, $bundle:ident| $work:expr) => {
         for colour in &$constraints.colours {
-            each!($team, $bundles[colour.clone()], |_, $bundle| $work);
+            each!($team, $bundles[colour.clone()], |place, $bundle| {
+                let $index = colour.start + place;
+                $work
+            });
         }
     };
 }
@@ -138,7 +145,7 @@ impl<L: Lanes> Kernel for Bundles<L> {
             bundle.prepare(index, seated, [context, fine]);
             raise(&has_locks, bundle.has_locks());
         });
-        each!(team, joints, |index, bundle| {
+        by_colour!(team, joints, joined, |index, bundle| {
             prefetch_joints(joined.after(index), fine);
             bundle.prepare(joined.bundle(index), fine);
         });
@@ -146,7 +153,7 @@ impl<L: Lanes> Kernel for Bundles<L> {
             has_locks: has_locks.into_inner(),
             ..*context
         };
-        each!(team, contacts, |index, bundle| {
+        by_colour!(team, contacts, touching, |index, bundle| {
             bundle.prefetch_next();
             prefetch_contacts(touching.after(index), context);
             bundle.prepare(touching.bundle(index), context);
@@ -173,9 +180,9 @@ impl<L: Lanes> Kernel for Bundles<L> {
         if bounces.into_inner() {
             by_colour!(team, contacts, touching, |bundle| bundle.bounce(context));
         }
-        each!(team, joints, |index, bundle| bundle
+        by_colour!(team, joints, joined, |index, bundle| bundle
             .store(joined.bundle(index), fine));
-        each!(team, contacts, |index, bundle| bundle
+        by_colour!(team, contacts, touching, |index, bundle| bundle
             .store(touching.bundle(index), context));
     }
 }

@@ -27,6 +27,8 @@ pub struct Body {
     /// `frame` before the last step.
     pub previous: Pose,
     pub extent: Extent,
+    /// In `frame`, an axis about which it can spin and fill the same space; zero if it has none.
+    pub symmetry: Vec3,
     /// How long it has stayed near `calm_frame`.
     pub calm_time: f32,
     pub calm_frame: Pose,
@@ -52,20 +54,9 @@ pub struct Body {
 #[repr(C)]
 pub struct Travel {
     pub shift: Vec3,
-    /// No less than the length of `turn`.
+    /// Times a part's swing, no less than the way that turning takes its surface.
     pub angle: f32,
     pub turn: Vec3,
-}
-
-impl Travel {
-    #[inline]
-    pub fn new(shift: Vec3, turn: Vec3) -> Self {
-        Self {
-            shift,
-            angle: turn.length(),
-            turn,
-        }
-    }
 }
 
 /// How large a body or a part is, seen from the body's centre of mass.
@@ -97,6 +88,30 @@ impl Extent {
 }
 
 impl Body {
+    /// Its travel if it keeps turning as it begins to. A wheel's spin takes its surface nowhere.
+    #[inline]
+    pub fn travel_by(&self, shift: Vec3, turn: Vec3) -> Travel {
+        let angle = if self.symmetry == Vec3::ZERO {
+            turn.length()
+        } else {
+            turn.cross(self.frame.rotation * self.symmetry).length()
+        };
+        Travel { shift, angle, turn }
+    }
+
+    /// Its travel to `frame`, by turns whose sum is `turn`.
+    #[inline]
+    pub fn travel_to(&self, frame: Pose, turn: Vec3) -> Travel {
+        let angle = if self.symmetry == Vec3::ZERO {
+            turn.length()
+        } else {
+            (frame.rotation * self.symmetry).distance(self.frame.rotation * self.symmetry)
+        };
+        // Far from the origin, the position may have been rounded by more than it moved.
+        let shift = frame.position - self.frame.position;
+        Travel { shift, angle, turn }
+    }
+
     /// The pose of the origin.
     #[inline]
     pub fn pose(&self) -> Pose {

@@ -236,6 +236,10 @@ impl State {
             .filter(|part| !part.filter.is_sensor)
             .map(|part| part.extent);
         self.bodies[id].extent = extents.reduce(Extent::union).unwrap_or(Extent::OF_BALL);
+        let mut parts = self.parts_of_body.of(id);
+        let only = parts.next().filter(|_| parts.next().is_none());
+        let symmetry = only.and_then(|part| self.parts[part].symmetry());
+        self.bodies[id].symmetry = symmetry.unwrap_or(Vec3::ZERO);
     }
 
     fn set_joint(&mut self, id: JointId, def: &JointDef) {

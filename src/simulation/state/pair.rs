@@ -44,6 +44,8 @@ pub struct Pair {
     pub colour: Option<u8>,
     /// Whether a joint keeps the two from colliding.
     pub ignored: bool,
+    /// Whether its points were found to be a seam's. That holds for as long as they would have.
+    pub is_muted: bool,
     /// A sensor's pair never has points. It only overlaps, or does not.
     pub is_sensor: bool,
     pub overlaps: bool,

@@ -99,6 +99,13 @@ impl Part {
         }
     }
 
+    /// In the body's frame, the axis that it is round about, if that goes through the centre of mass.
+    pub fn symmetry(&self) -> Option<Vec3> {
+        let is_round = matches!(self.shape, Convex::Capsule { .. } | Convex::Cylinder { .. });
+        let is_centered = self.local.position.length() <= 1e-6 * self.size;
+        (is_round && is_centered).then(|| self.local.rotation * Vec3::Y)
+    }
+
     /// Within this angle, two of its contacts push the same way.
     #[inline]
     pub fn flush_angle(&self) -> f32 {
