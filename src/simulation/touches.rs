@@ -100,11 +100,11 @@ fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
 /// A touch starts when the surfaces meet, but lasts while they are within the margin, so that a
 /// body that trembles on another is not announced again and again.
 fn of_pair(state: &State, id: PairId) -> Option<Touch> {
-    let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
+    let pair = &state.pairs[id];
     if pair.point_count == 0 && !pair.overlaps {
         return None;
     }
-    let bodies = state.bodies_of(pair);
+    let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let points = &contact.points[..pair.point_count.max(1).into()];
     let closing = fastest_closing(contact.normal, points, bodies, |body| body.previous);
     let anchors = points.iter().map(|point| point.anchors[1]);

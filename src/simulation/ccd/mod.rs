@@ -18,7 +18,7 @@ pub use strike::Impact;
 use self::forecast::{Verdict, judge};
 use self::queue::Queue;
 use super::broad_phase::BroadPhase;
-use super::state::{Contact, Couple, State};
+use super::state::{Couple, State};
 use super::workers::{Team, chunks};
 use super::{BodyId, Execution, PairId};
 use crate::math::lanes::with_lanes;
@@ -47,8 +47,7 @@ impl Ccd {
             match verdict {
                 Verdict::Unchanged => continue,
                 Verdict::Solver(contact, point_count) => {
-                    let cache = state.contacts[id].cache;
-                    state.contacts[id] = Contact { cache, ..contact };
+                    state.contacts.insert(id, contact);
                     state.pairs[id].point_count = point_count;
                 }
                 Verdict::Queue => {

@@ -6,56 +6,42 @@ use arrayvec::ArrayVec;
 
 use super::travel::{closing, relative_travel};
 use super::{Event, World};
+use crate::geometry::PairCache;
 use crate::math::Pose;
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
 use crate::simulation::state::{Body, Contact, ContactForces, FAMILIES, Pair};
-use crate::simulation::storage::set_bits;
+use crate::simulation::storage::{Shelf, set_bits};
 use crate::simulation::{BLOCK, PairId};
 
 /// A run of pairs that one thread owns.
 pub(super) struct Block<'a> {
-    first: usize,
-    pairs: &'a mut [Pair],
-    contacts: &'a mut [Contact],
-    forces: &'a mut [ContactForces],
-    /// For each family of pairs, a bit for each slot whose points must be found anew. Like pairs are
-    /// then done together, and the processor guesses their branches.
-    due: [[u64; BLOCK / 64]; 2 * FAMILIES],
-    events: &'a mut Vec<(PairId, Event)>,
+    pub first: usize,
+    pub pairs: &'a mut [Pair],
+    pub caches: &'a mut [PairCache],
+    pub contacts: &'a mut Shelf<Contact>,
+    pub forces: &'a mut [ContactForces],
+    pub events: &'a mut Vec<(PairId, Event)>,
 }
 
+/// For each family of pairs, a bit for each slot whose points must be found anew. Like pairs are
+/// then done together, and the processor guesses their branches.
+type Due = [[u64; BLOCK / 64]; 2 * FAMILIES];
 type Slots = ArrayVec<usize, BLOCK>;
 
-impl<'a> Block<'a> {
-    pub fn new(
-        index: usize,
-        pairs: &'a mut [Pair],
-        contacts: &'a mut [Contact],
-        forces: &'a mut [ContactForces],
-        events: &'a mut Vec<(PairId, Event)>,
-    ) -> Self {
-        Self {
-            first: index * BLOCK,
-            pairs,
-            contacts,
-            forces,
-            due: Default::default(),
-            events,
-        }
-    }
-
+impl Block<'_> {
     /// There are no lanes here, but wider instruction sets also do scalar work in fewer instructions.
     pub fn run<L: Lanes>(&mut self, _: L, world: &World) {
         in_lanes!(L, {
-            self.sift::<false>(world);
-            self.sift::<true>(world);
-            self.renew(world);
+            let mut due = Due::default();
+            self.sift::<false>(world, &mut due);
+            self.sift::<true>(world, &mut due);
+            self.renew(world, &due);
         })
     }
 
     /// Finds the pairs that are lost, and those that are due, among those that touch or those that do not.
     #[inline(always)]
-    fn sift<const TOUCHING: bool>(&mut self, world: &World) {
+    fn sift<const TOUCHING: bool>(&mut self, world: &World, due: &mut Due) {
         const AHEAD: usize = 8;
 
         let mut slots = Slots::new();
@@ -71,8 +57,8 @@ impl<'a> Block<'a> {
                 for body in self.pairs[later].bodies {
                     prefetch(&world.bodies[body], offset_of!(Body, predicted.turn));
                 }
-                if TOUCHING {
-                    prefetch(&self.contacts[later].found_at, size_of::<Pose>() + 8);
+                if let Some(contact) = self.contacts.get(later) {
+                    prefetch(&contact.found_at, size_of::<Pose>() + 8);
                 }
             }
             let pair = &mut self.pairs[slot];
@@ -81,35 +67,38 @@ impl<'a> Block<'a> {
                 self.events.push((id, Event::Lost));
             } else if !(pair.ignored | pair.is_mesh) {
                 let is_due = if TOUCHING || pair.is_muted {
-                    world.has_stale_points(pair, &self.contacts[slot])
+                    (self.contacts.get(slot)).is_none_or(|it| world.has_stale_points(pair, it))
                 } else {
                     world.may_have_met(pair)
                 };
                 let family = 2 * usize::from(pair.family) + usize::from(TOUCHING);
-                self.due[family][slot / 64] |= u64::from(is_due) << (slot % 64);
+                due[family][slot / 64] |= u64::from(is_due) << (slot % 64);
             }
         }
     }
 
     #[inline(always)]
-    fn renew(&mut self, world: &World) {
+    fn renew(&mut self, world: &World, families: &Due) {
         const AHEAD: usize = 3;
 
         let mut due = Slots::new();
-        for (index, &word) in self.due.as_flattened().iter().enumerate() {
+        for (index, &word) in families.as_flattened().iter().enumerate() {
             for bit in set_bits(word) {
                 due.push(index * 64 % BLOCK + bit);
             }
         }
         for (place, &slot) in due.iter().enumerate() {
             if let Some(&later) = due.get(place + AHEAD) {
-                prefetch(&self.contacts[later], size_of::<Contact>());
+                if let Some(contact) = self.contacts.get(later) {
+                    prefetch(contact, size_of::<Contact>());
+                }
+                prefetch(&self.caches[later], size_of::<PairCache>());
                 prefetch(&self.forces[later], 1);
                 self.pairs[later].couple().prefetch(world.parts);
             }
-            let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
+            let is_fast = self.find_points(slot, world);
+            let (pair, forces) = (&self.pairs[slot], &self.forces[slot]);
             let id = PairId::from(self.first + slot);
-            let is_fast = world.find_points(pair, &mut self.contacts[slot], forces);
             let may_be_ghost = pair.mover.is_some() && !forces.bears_load();
             if pair.point_count > 0 && (pair.is_hooked || may_be_ghost) {
                 self.events.push((id, Event::Unsettled));

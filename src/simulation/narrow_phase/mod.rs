@@ -50,6 +50,7 @@ impl NarrowPhase {
             parts,
             bounds,
             pairs,
+            caches,
             contacts,
             contact_forces,
             awake_pairs,
@@ -65,16 +66,27 @@ impl NarrowPhase {
             awake_pairs,
             touching_pairs,
         };
+        let pairs = (
+            chunks(pairs.slots_mut(), BLOCK),
+            chunks(caches.slots_mut(), BLOCK),
+        );
         let contacts = (
-            chunks(contacts.slots_mut(), BLOCK),
+            chunks(contacts.shelves_mut(), 1),
             chunks(contact_forces.slots_mut(), BLOCK),
         );
-        let blocks = (chunks(pairs.slots_mut(), BLOCK), contacts);
         team.collect(
             &mut self.events,
-            blocks,
-            |block, (pairs, (contacts, forces)), events| {
-                let mut block = Block::new(block, pairs, contacts, forces, events);
+            (pairs, contacts),
+            |index, block, events| {
+                let ((pairs, caches), (shelves, forces)) = block;
+                let mut block = Block {
+                    first: index * BLOCK,
+                    pairs,
+                    caches,
+                    contacts: &mut shelves[0],
+                    forces,
+                    events,
+                };
                 with_lanes!(use_widest, lanes => block.run(lanes, &world));
             },
         );

@@ -1,25 +1,23 @@
 //! Finds one pair's points, and carries their forces over from the old ones.
 
 use super::World;
+use super::block::Block;
 use super::travel::{closing, is_hard_hit, swung};
 use crate::geometry::{Manifold, Margins, Obstacle, PairCache, collide};
 use crate::math::Pose;
 use crate::simulation::state::{
-    Contact, ContactForces, ContactPoint, Pair, Part, State, reuse_per_margin,
+    Contact, ContactForces, ContactPoint, Part, State, reuse_per_margin,
 };
 use crate::simulation::{PartId, Settings};
 
-impl World<'_> {
-    /// Renews the pair's points, and tells whether it is fast.
+impl Block<'_> {
+    /// Renews a pair's points, and tells whether it is fast.
     #[inline(always)]
-    pub(super) fn find_points(
-        &self,
-        pair: &mut Pair,
-        contact: &mut Contact,
-        forces: &mut ContactForces,
-    ) -> bool {
-        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        let shapes = pair.couple().shapes(self.parts);
+    pub(super) fn find_points(&mut self, slot: usize, world: &World) -> bool {
+        let (pair, cache) = (&mut self.pairs[slot], &mut self.caches[slot]);
+        let (forces, settings) = (&mut self.forces[slot], world.settings);
+        let (a, b) = (&world.bodies[pair.bodies[0]], &world.bodies[pair.bodies[1]]);
+        let shapes = pair.couple().shapes(world.parts);
         let parts = [&*shapes[0], &*shapes[1]];
         let a_in_b = b.frame.to_local(a.frame);
         // A plank that touches at one end needs a point where its other end is about to land.
@@ -29,17 +27,18 @@ impl World<'_> {
         };
         // The cache leads to the side by which a part came into a piece, but at a seam the way out is up.
         let may_be_seam = pair.point_count == 0 && pair.mover.is_some();
-        if may_be_seam && contact.cache.overlapped() {
-            contact.cache = PairCache::default();
+        if may_be_seam && cache.overlapped() {
+            *cache = PairCache::default();
         }
-        let is_guided = !contact.cache.is_empty();
-        let mut manifold = measure(parts, a_in_b, margins, self.settings, &mut contact.cache);
+        let is_guided = !cache.is_empty();
+        let mut manifold = measure(parts, a_in_b, margins, settings, cache);
         if may_be_seam && is_guided && manifold.separation < 0.0 {
-            contact.cache = PairCache::default();
-            manifold = measure(parts, a_in_b, margins, self.settings, &mut contact.cache);
+            *cache = PairCache::default();
+            manifold = measure(parts, a_in_b, margins, settings, cache);
         }
         pair.axis = parts[0].pose_in(a.frame).rotation * manifold.normal;
         if manifold.count > 0 {
+            let contact = self.contacts.claim(slot);
             carry_forces(
                 forces,
                 &contact.points[..pair.point_count.into()],
@@ -48,18 +47,21 @@ impl World<'_> {
             contact.record(parts, a_in_b, &manifold);
             contact.reuse_within =
                 pair.margin * reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
+        } else {
+            self.contacts.remove(slot);
         }
         (pair.point_count, pair.clearance) = (manifold.count as u8, manifold.separation);
         pair.is_muted = false;
         if pair.is_sensor {
-            (pair.point_count, pair.overlaps) = (0, manifold.separation <= 0.0);
+            (pair.point_count, pair.overlaps) =
+                (0, manifold.count > 0 && manifold.separation <= 0.0);
         }
 
-        if !self.settings.ccd || pair.overlaps || (manifold.count > 0 && forces.bears_load()) {
+        if !settings.ccd || pair.overlaps || (manifold.count > 0 && forces.bears_load()) {
             return false;
         }
         let closing = closing(pair, &a.predicted, &b.predicted);
-        is_hard_hit(parts, closing, manifold.separation, self.settings)
+        is_hard_hit(parts, closing, manifold.separation, settings)
     }
 }
 

@@ -59,9 +59,9 @@ struct Footing {
 
 #[inline]
 fn footing(state: &State, id: PairId, mover: PartId) -> Option<Footing> {
-    let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
+    let pair = &state.pairs[id];
     let side = usize::from(pair.mover.filter(|_| pair.point_count > 0)?);
-    let bodies = state.bodies_of(pair);
+    let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let normal = bodies[1].frame.rotation * contact.normal;
     let support = Support {
         point: bodies[1 - side].frame * contact.points[0].anchors[1 - side],
@@ -111,10 +111,10 @@ impl Judge {
         for (place, &mover) in movers.iter().enumerate() {
             for &id in pairs.get(place + 1).into_iter().flatten() {
                 prefetch(&state.pairs[id], size_of::<Pair>());
-                prefetch(
-                    &state.contacts[id],
-                    offset_of!(Contact, points) + size_of::<ContactPoint>(),
-                );
+                if let Some(contact) = state.contacts.get(id) {
+                    let head = offset_of!(Contact, points) - offset_of!(Contact, normal);
+                    prefetch(&contact.normal, head + size_of::<ContactPoint>());
+                }
                 prefetch(&state.contact_forces[id], 1);
             }
             if pairs[place].len() > 1 {

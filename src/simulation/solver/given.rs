@@ -70,7 +70,7 @@ impl<L: Lanes> Given<L> {
     pub fn read(links: &[Link; LANES], context: &Context) -> Self {
         let state = context.state;
         let (mut ids, mut seats, mut counts) = ([0; LANES], [[0; LANES]; 2], [0; LANES]);
-        let mut contacts = [&state.contacts.slots()[0]; LANES];
+        let mut contacts = [&state.contacts[PairId::from(links[0].id().unwrap_or(0))]; LANES];
         for (lane, link) in links.iter().enumerate() {
             ids[lane] = link.id().unwrap_or(ids[0]);
             contacts[lane] = &state.contacts[PairId::from(ids[lane])];

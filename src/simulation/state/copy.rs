@@ -30,7 +30,7 @@ impl State {
             settings fields was_rebuilt
             bodies live_bodies awake_bodies own_integrators pushes sleep_requests colliders_of_body
             bounds part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
-            pairs contacts contact_forces pair_ids awake_pairs touching_pairs mesh_pairs
+            pairs caches contacts contact_forces pair_ids awake_pairs touching_pairs mesh_pairs
             watched_pairs touches pairs_of_part
             joints joint_forces live_joints joints_of_body;
             except colliders parts shapes_stamp

@@ -150,7 +150,9 @@ impl State {
         for part in self.parts_of_collider.of(id) {
             self.parts[part].material = def.material;
             for pair in self.pairs_of_part.of(part) {
-                self.contacts[pair].reuse_within = 0.0;
+                if let Some(contact) = self.contacts.get_mut(pair) {
+                    contact.reuse_within = 0.0;
+                }
             }
         }
         self.disturb(def.body);

@@ -81,7 +81,8 @@ impl State {
             self.watched_pairs.insert(id);
         }
         *self.pairs.slot(id) = pair;
-        self.contacts.slot(id).cache = PairCache::default();
+        *self.caches.slot(id) = PairCache::default();
+        self.contacts.cover(id);
         *self.contact_forces.slot(id) = ContactForces::default();
         self.pairs_of_part.insert(parts, id);
         self.awake_pairs.insert(id);
@@ -106,6 +107,7 @@ impl State {
         self.awake_pairs.remove(id);
         self.watched_pairs.remove(id);
         self.mesh_pairs.remove(id);
+        self.contacts.remove(id);
         self.pair_ids.free(id);
     }
 

@@ -112,10 +112,8 @@ impl State {
         let used = used.ok_or("the pairs are wrongly numbered")?;
         let is_used = |set: &IdSet<PairId>| set.iter().all(|id| used.contains(id));
         require!(
-            [
-                self.contacts.slots().len(),
-                self.contact_forces.slots().len()
-            ] == [slots; 2]
+            [self.caches.slots().len(), self.contact_forces.slots().len()] == [slots; 2]
+                && self.contacts.covers_exactly(slots)
                 && [&self.awake_pairs, &self.touching_pairs, &self.watched_pairs].map(is_used)
                     == [true; 3]
                 && (self.mesh_pairs).is(used.iter().filter(|&id| self.pairs[id].is_mesh))
@@ -132,12 +130,14 @@ impl State {
                     && self.is_of_its_parts(pair),
                 "{id:?} differs from its parts"
             );
+            let room = self.contacts.get(id).map_or(0, |it| it.points.len());
             require!(
-                usize::from(pair.point_count) <= self.contacts[id].points.len()
+                usize::from(pair.point_count) <= room
+                    && (room > 0 || !(pair.overlaps || pair.is_muted))
                     && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
                     && pair.mover.is_none_or(|side| side < 2)
                     && usize::from(pair.family) < FAMILIES
-                    && self.contacts[id].cache.is_well_formed(),
+                    && self.caches[id].is_well_formed(),
                 "{id:?} has a number out of range"
             );
         }

@@ -34,11 +34,12 @@ pub use part::{Bounds, Part};
 
 use serde::{Deserialize, Serialize};
 
-use super::storage::{Allocator, IdSet, Lists, Table};
+use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
 use super::{
     BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId,
     PartId, Push, Settings, Touch,
 };
+use crate::geometry::PairCache;
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -72,7 +73,10 @@ pub struct State {
     pub(super) parts_of_collider: Lists<ColliderId, PartId, 1>,
 
     pub(super) pairs: Table<PairId, Pair>,
-    pub(super) contacts: Table<PairId, Contact>,
+    /// Where each pair's last search for points ended.
+    pub(super) caches: Table<PairId, PairCache>,
+    /// Of the pairs for which it found any. In a pile, most are only near.
+    pub(super) contacts: Sparse<PairId, Contact>,
     pub(super) contact_forces: Table<PairId, ContactForces>,
     pub(super) pair_ids: Allocator<PairId>,
     /// Those with an awake body.
@@ -216,6 +220,7 @@ impl State {
             + self.parts.memory_bytes()
             + self.bounds.memory_bytes()
             + self.pairs.memory_bytes()
+            + self.caches.memory_bytes()
             + self.contacts.memory_bytes()
             + self.contact_forces.memory_bytes()
             + self.joints.memory_bytes()

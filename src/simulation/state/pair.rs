@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Couple, Part};
-use crate::geometry::{Convex, PairCache};
+use crate::geometry::Convex;
 use crate::math::lanes::Row;
 use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
@@ -78,8 +78,6 @@ impl Pair {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Contact {
-    /// Where the last search for the points ended, whether it found any or not.
-    pub cache: PairCache,
     /// The first body's frame in the second's when the points were found.
     pub found_at: Pose,
     /// How far the bodies may move from there before the points are found anew.

@@ -1,13 +1,15 @@
-//! Flat containers indexed by id. They hold no pointers, so copying a state is copying arrays.
+//! Flat containers indexed by id. No item points to another, so copying a state is copying arrays.
 
 mod id_set;
 mod lists;
 mod outboxes;
+mod sparse;
 mod table;
 
 pub use id_set::{IdSet, set_bits};
 pub use lists::Lists;
 pub use outboxes::Outboxes;
+pub use sparse::{Shelf, Sparse};
 pub use table::{Allocator, Table};
 
 /// An index with a type.
