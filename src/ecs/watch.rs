@@ -8,8 +8,10 @@ use bevy::ecs::query::ArchetypeFilter;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
+use crate::math::lanes::{Lanes, in_lanes, with_lanes};
+
 /// How many rows are ruled out at a time.
-const BLOCK: usize = 256;
+const BLOCK: usize = 1024;
 
 /// The ticks at which the plugin last wrote components, and last looked at them.
 #[derive(Resource, Clone, Copy, Default)]
@@ -42,8 +44,9 @@ impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
     fn find_after(&self, last: Tick, own: OwnWrites, written: &mut Vec<Entity>) {
         let first = last.get().wrapping_add(1);
         let span = self.ticks.this_run().get().wrapping_sub(last.get());
+        let is_recent = |tick: &Tick| tick.get().wrapping_sub(first) < span;
         let is_written = |tick: &Tick| {
-            (tick.get().wrapping_sub(first) < span)
+            is_recent(tick)
                 & (*tick != own.after_step)
                 & (*tick != own.after_edits)
                 & (*tick != own.interpolation)
@@ -57,25 +60,29 @@ impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
             return written.extend(rows.map(|(entity, _)| entity));
         };
         for (entities, values) in tables {
-            for (entities, ticks) in entities
-                .chunks(BLOCK)
-                .zip(values.changed_ticks_slice().chunks(BLOCK))
-            {
-                // Rows that were spawned or stepped together have the same tick, which is quick to see.
-                let differences = ticks.iter().map(|tick| tick.get() ^ ticks[0].get());
-                let is_uniform = differences.fold(0, |all, bits| all | bits) == 0;
-                let distinct = if is_uniform { &ticks[..1] } else { ticks };
-                if distinct
-                    .iter()
-                    .fold(false, |any, tick| any | is_written(tick))
-                {
-                    let rows = entities
-                        .iter()
-                        .zip(ticks)
-                        .filter(|(_, tick)| is_written(tick));
+            let blocks = values.changed_ticks_slice().chunks(BLOCK);
+            for (entities, ticks) in entities.chunks(BLOCK).zip(blocks) {
+                // The first test is the quicker, and rules out whatever stands still.
+                if has_any(ticks, is_recent) && has_any(ticks, is_written) {
+                    let rows = entities.iter().zip(ticks);
+                    let rows = rows.filter(|(_, tick)| is_written(tick));
                     written.extend(rows.map(|(entity, _)| entity));
                 }
             }
         }
     }
+}
+
+/// It tests them all, many at a time, rather than stop at the first.
+#[inline]
+fn has_any(ticks: &[Tick], test: impl Fn(&Tick) -> bool) -> bool {
+    fn in_these<L: Lanes>(_: L, ticks: &[Tick], test: impl Fn(&Tick) -> bool) -> bool {
+        in_lanes!(
+            L,
+            ticks
+                .iter()
+                .fold(0, |any, tick| any | 0_u32.wrapping_sub(test(tick).into()))
+        ) != 0
+    }
+    with_lanes!(true, lanes => in_these(lanes, ticks, test))
 }
