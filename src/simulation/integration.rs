@@ -4,7 +4,7 @@
 use super::state::{Body, Part, State, Travel};
 use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_REACH, MAX_BOUNDS_PADDING};
 use super::workers::{Team, chunks};
-use super::{BLOCK, Push, Settings};
+use super::{Push, Settings};
 use crate::math::Aabb;
 
 pub fn run(state: &mut State, team: Team) {
@@ -23,13 +23,14 @@ pub fn run(state: &mut State, team: Team) {
         awake_parts,
         ..
     } = state;
-    team.for_each(chunks(bodies.slots_mut(), BLOCK), |block, bodies| {
-        for (slot, _) in awake_bodies.in_block(block, BLOCK) {
+    let stride = team.stride();
+    team.for_each(chunks(bodies.slots_mut(), stride), |block, bodies| {
+        for (slot, _) in awake_bodies.in_block(block, stride) {
             bodies[slot].predicted = predict(&bodies[slot], settings);
         }
     });
-    team.for_each(chunks(bounds.slots_mut(), BLOCK), |block, bounds| {
-        for (slot, id) in awake_parts.in_block(block, BLOCK) {
+    team.for_each(chunks(bounds.slots_mut(), stride), |block, bounds| {
+        for (slot, id) in awake_parts.in_block(block, stride) {
             refit(
                 &mut bounds[slot].current,
                 &parts[id],

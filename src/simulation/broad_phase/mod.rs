@@ -72,9 +72,10 @@ impl BroadPhase {
     /// Marks the parts that got new bounds, and measures how the awake ones lie.
     fn note_changes(&mut self, state: &mut State, team: Team) -> Spread {
         let has_moved = |id: PartId| state.bounds[id].current != state.bounds[id].paired;
-        let blocks = Count(state.awake_parts.block_count(BLOCK));
+        let stride = team.stride();
+        let blocks = Count(state.awake_parts.block_count(stride));
         team.collect_with(&mut self.refitted, blocks, |block, (), refitted, spread| {
-            let ids = state.awake_parts.in_block(block, BLOCK);
+            let ids = state.awake_parts.in_block(block, stride);
             *spread = ids.fold(Spread::default(), |spread, (_, id)| {
                 refitted.extend(has_moved(id).then_some(id));
                 spread.plus(Spread::of(&state.bounds[id].current))

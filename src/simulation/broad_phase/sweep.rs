@@ -8,10 +8,10 @@ use super::box_pack::BoxPack;
 use super::grid::{Grid, Spread};
 use crate::math::Aabb;
 use crate::math::lanes::{LANES, Lanes};
+use crate::simulation::PartId;
 use crate::simulation::state::State;
 use crate::simulation::storage::{Outboxes, set_bits};
 use crate::simulation::workers::{Count, Team};
-use crate::simulation::{BLOCK, PartId};
 
 /// A new axis means a whole new sort, so its variance must be this much greater.
 const AXIS_HYSTERESIS: f32 = 1.25;
@@ -65,22 +65,17 @@ impl SweepAndPrune {
 
     /// Deals the awake parts that have changed, or all of them, to the columns, and gives those.
     pub fn deal(&mut self, state: &State, all: bool, team: Team) -> &mut [Column] {
-        let blocks = Count(state.awake_parts.block_count(BLOCK));
+        let (awake, stride) = (&state.awake_parts, team.stride());
+        let wanted = if all { awake } else { &state.changed_parts };
+        let blocks = Count(awake.block_count(stride));
         team.collect(&mut self.dealt, blocks, |block, (), dealt| {
-            for word in block * BLOCK / 64..(block + 1) * BLOCK / 64 {
-                let wanted = if all {
-                    u64::MAX
-                } else {
-                    state.changed_parts.word(word)
-                };
-                for bit in set_bits(state.awake_parts.word(word) & wanted) {
-                    let id = PartId::from(word * 64 + bit);
-                    let aabb = &state.bounds[id].current;
-                    let start = aabb.min[self.axis];
-                    let push = |column| dealt.push((column as u32, Entry { start, id }));
-                    self.grid.each_crossed(aabb, push);
-                }
-            }
+            let ids = wanted.in_block(block, stride).map(|(_, id)| id);
+            ids.filter(|&id| awake.contains(id)).for_each(|id| {
+                let aabb = &state.bounds[id].current;
+                let start = aabb.min[self.axis];
+                let push = |column| dealt.push((column as u32, Entry { start, id }));
+                self.grid.each_crossed(aabb, push);
+            });
         });
         let arrive = |(column, entry)| self.columns[column as usize].arrivals.push(entry);
         self.dealt.iter().for_each(arrive);

@@ -170,9 +170,10 @@ impl Islands {
         share_of: impl Fn(BodyId, &mut Body, &Island) -> Option<Island> + Sync,
     ) {
         let mut shares = std::mem::take(&mut self.shares);
-        let blocks = chunks(bodies.slots_mut(), BLOCK);
+        let stride = team.stride();
+        let blocks = chunks(bodies.slots_mut(), stride);
         team.collect(&mut shares, blocks, |block, bodies, shares| {
-            awake.in_block(block, BLOCK).for_each(|(slot, id)| {
+            awake.in_block(block, stride).for_each(|(slot, id)| {
                 self.note(id, shares, |island| share_of(id, &mut bodies[slot], island));
             });
         });

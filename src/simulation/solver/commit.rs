@@ -7,7 +7,7 @@ use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
 use crate::simulation::tuning::{MAX_TREMOR_RATE, SLEEP_RADIUS, SLEEP_RADIUS_PER_REACH};
 use crate::simulation::workers::{Team, chunks};
-use crate::simulation::{BLOCK, BodyId, JointForces, Settings};
+use crate::simulation::{BodyId, JointForces, Settings};
 
 /// Beyond this many metres, or metres a second, squares overflow.
 const LARGEST: f32 = 1e15;
@@ -32,9 +32,10 @@ pub fn run(
         awake_bodies,
         ..
     } = state;
-    let blocks = chunks(bodies.slots_mut(), BLOCK);
+    let stride = team.stride();
+    let blocks = chunks(bodies.slots_mut(), stride);
     team.collect(outcomes, blocks, |block, bodies, outcomes| {
-        awake_bodies.in_block(block, BLOCK).for_each(|(slot, id)| {
+        awake_bodies.in_block(block, stride).for_each(|(slot, id)| {
             let (group, seat) = schedule.seat_of(id);
             let outcome = commit(&mut bodies[slot], group, seat, settings);
             outcomes.extend(outcome.map(|outcome| (id, outcome)));

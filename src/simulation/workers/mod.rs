@@ -21,6 +21,7 @@ use bevy::platform::time::Instant;
 use bevy::tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, nth_block};
+use super::BLOCK;
 use super::storage::Outboxes;
 
 const MAX_THREADS: usize = 32;
@@ -84,6 +85,12 @@ impl Team<'_> {
 
     pub fn size(self) -> usize {
         self.board.map_or(1, Board::threads)
+    }
+
+    /// How many slots of a table to take at a time. A lone thread takes all, since in a large level
+    /// most blocks would hold nothing that is awake.
+    pub fn stride(self) -> usize {
+        if self.size() == 1 { 1 << 30 } else { BLOCK }
     }
 
     /// Calls `work` once on each block with its index, and returns when all are done.
