@@ -1,7 +1,7 @@
 //! How time and memory grow with the bodies and fall with the threads, and what idle bodies cost.
 //!
 //! ```sh
-//! cargo bench --no-default-features --bench scaling               # or one of: -- size, threads, idle
+//! cargo bench --no-default-features --bench scaling               # or one of: -- size, threads, idle, drawing
 //! ```
 
 #[allow(dead_code, reason = "each benchmark uses a part of it")]
@@ -13,6 +13,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::prelude::*;
 use support::{headless_app, is_chosen, median, milliseconds, step_times};
 
@@ -49,6 +50,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if is_chosen("idle") {
         by_idle_bodies();
+    }
+    if is_chosen("drawing") {
+        by_interpolation();
     }
     Ok(())
 }
@@ -138,6 +142,29 @@ fn by_idle_bodies() {
             100
         );
         println!("| {statics} static and {sleepers} sleeping bodies | {time:.3} |");
+    }
+}
+
+/// Frames a little longer than a step never keep time with it, so each is interpolated.
+fn by_interpolation() {
+    println!("\n| Interpolation, sparse 10000 | Frame |\n| --- | --- |");
+    for interpolation in [false, true] {
+        let mut app = headless_app();
+        let frame = app
+            .world()
+            .resource::<Time<Fixed>>()
+            .timestep()
+            .mul_f64(1.001);
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+        app.world_mut()
+            .resource_mut::<PhysicsSettings>()
+            .interpolation = interpolation;
+        drift(&mut app, 10_000);
+        let time = median(&step_times(&mut app, 300));
+        println!(
+            "| {} | {time:.2} |",
+            if interpolation { "on" } else { "off" }
+        );
     }
 }
 

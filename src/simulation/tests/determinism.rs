@@ -88,3 +88,22 @@ fn a_body_does_not_feel_islands_that_it_never_meets() {
     });
     assert_eq!(rests[0], rests[1]);
 }
+
+#[test]
+fn threads_do_not_change_a_bit_where_the_colours_run_out() {
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(7).build());
+    let hashes = [1, 3, 8].map(|threads| {
+        let mut rig = Rig::new();
+        rig.simulation.execution.threads = Some(threads);
+        rig.add(floor());
+        rig.add(block(30.0, 1.0, 30.0).at(0.0, 0.5, 0.0));
+        for index in 0..70 * 70 {
+            let (x, z) = ((index % 70) as f32, (index / 70) as f32);
+            rig.add(ball(0.1).at(0.4 * x - 14.0, 1.1, 0.4 * z - 14.0));
+        }
+        (0..3).for_each(|_| rig.step());
+        assert!(rig.simulation.counts().manifolds > 70 * 70);
+        rig.state().hash()
+    });
+    assert_eq!(hashes, [hashes[0]; 3]);
+}

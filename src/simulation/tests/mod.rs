@@ -15,6 +15,7 @@ mod stiffness;
 mod stored;
 mod surfaces;
 mod touches;
+mod travel;
 mod tumult;
 
 use std::sync::Arc;
