@@ -76,7 +76,7 @@ impl<T: Default> Shelf<T> {
         self.items.get(usize::from(self.places[slot]))
     }
 
-    /// The slot's item. If it had none, that holds whatever was left there, and must be overwritten.
+    /// The slot's item, which is the default if it had none.
     #[inline(always)]
     pub fn claim(&mut self, slot: usize) -> &mut T {
         if self.places[slot] == VACANT {
@@ -104,8 +104,9 @@ impl<T: Default> Shelf<T> {
         if place == self.items.capacity() {
             self.items.reserve_exact(GROWTH);
         }
-        if place == self.items.len() {
-            self.items.push(T::default());
+        match self.items.get_mut(place) {
+            Some(item) => *item = T::default(),
+            None => self.items.push(T::default()),
         }
         place
     }

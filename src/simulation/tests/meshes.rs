@@ -256,22 +256,26 @@ fn a_hard_flat_landing_on_many_pieces_neither_spins_nor_bounces() {
 }
 
 #[test]
-fn a_muted_tile_bears_the_load_as_soon_as_its_neighbour_is_gone() {
-    // The lowest point is a millimetre from the seam, so the next tile's edge is a ghost.
+fn a_muted_edge_is_felt_as_soon_as_its_neighbour_is_gone() {
+    // The lowest point is 5 cm from the seam, so the next tile's edge is a ghost.
     let mut rig = Rig::new();
     let [bearer, _] = [-1.0, 1.0].map(|x| rig.add(block(2.0, 1.0, 2.0).at(x, -0.5, 0.0).fixed()));
     let capsule = thing(ColliderShape::Capsule {
         radius: 0.5,
         length: 0.2,
     });
-    let id = rig.add(capsule.at(-0.001, 0.6, 0.0));
+    let id = rig.add(capsule.at(-0.05, 0.6, 0.0));
     rig.run(0.25);
     let is_muted = |rig: &Rig| rig.state().pairs.slots().iter().any(|pair| pair.is_muted);
     assert!(is_muted(&rig));
 
     rig.apply(Command::RemoveCollider(ColliderId(bearer.0)));
-    // It can fall freely for one step.
+    let depth = |rig: &Rig| {
+        let lower_end = rig[id].pose() * (Vec3::NEG_Y * 0.1);
+        0.5 - lower_end.truncate().length()
+    };
+    // It may fall freely for one step.
     let step = rig.state().settings.time_step;
-    assert!(rig.most(0.1, |rig| 0.6 - rig.position(id).y) < 9.81 * step * step);
-    assert!(!is_muted(&rig));
+    assert!(rig.most(0.2, depth) < 9.81 * step * step);
+    assert!(rig[id].linear_velocity.x < -0.05 && !is_muted(&rig));
 }
