@@ -168,7 +168,9 @@ pub fn collision(
         );
         Striker {
             velocity: body.linear_velocity + flight.acceleration * lead,
-            angular_velocity: body.angular_velocity,
+            // The body's spin is that of the step's end. Turned back with it, it has the same energy.
+            angular_velocity: flight.frame.rotation
+                * (body.frame.rotation.inverse() * body.angular_velocity),
             inverse_mass: body.inverse_masses(),
             inverse_inertia: body.inverse_inertia_at(flight.frame),
         }
