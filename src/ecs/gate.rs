@@ -7,7 +7,7 @@ use bevy::prelude::{Quat, Transform};
 
 use super::PhysicsProblem;
 use crate::math::{Pose, Rot, Vec3};
-use crate::simulation::MAX_SUBSTEPS;
+use crate::simulation::{MAX_RESTITUTION, MAX_SUBSTEPS};
 
 pub type Checked<T> = Result<T, PhysicsProblem>;
 
@@ -42,7 +42,7 @@ pub const STATIC_FRICTION: Quantity = Quantity::new("the static friction", 0.0, 
 pub const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resistance", 0.0, 1e6);
 pub const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
 pub const BREAK_TORQUE: Quantity = Quantity::new("the breaking torque", 0.0, f32::INFINITY);
-pub const RESTITUTION: Quantity = Quantity::new("the restitution", 0.0, 10.0);
+pub const RESTITUTION: Quantity = Quantity::new("the restitution", 0.0, MAX_RESTITUTION);
 pub const GRAVITY_SCALE: Quantity = Quantity::signed("the gravity scale", 1e4);
 pub const LINEAR_DAMPING: Quantity = Quantity::new("the linear damping", 0.0, 1e9);
 pub const ANGULAR_DAMPING: Quantity = Quantity::new("the angular damping", 0.0, 1e9);

@@ -223,11 +223,11 @@ impl Simulation {
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
-        self.state.live_bodies.iter()
+        self.state.body_ids()
     }
 
     pub fn joints(&self) -> impl Iterator<Item = JointId> {
-        self.state.live_joints.iter()
+        self.state.joint_ids()
     }
 
     pub fn joint(&self, id: JointId) -> &JointDef {

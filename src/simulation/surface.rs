@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::math::Vec3;
 
+/// Above 1, a bounce gains speed, as off a pinball bumper.
+pub const MAX_RESTITUTION: f32 = 10.0;
+
 /// How a surface grips and bounces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ccd::{Impact, fastest_closing};
-use super::state::State;
+use super::state::{State, middle_of};
 use super::{BodyId, ColliderId, PairId};
 use crate::math::Vec3;
 
@@ -107,12 +107,11 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
     let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let points = &contact.points[..pair.point_count.max(1).into()];
     let closing = fastest_closing(contact.normal, points, bodies, |body| body.previous);
-    let anchors = points.iter().map(|point| point.anchors[1]);
     let touch = Touch {
         colliders: pair.parts.map(|part| state.parts[part].collider),
         bodies: pair.bodies,
         tags: [None; 2],
-        point: bodies[1].previous * (anchors.sum::<Vec3>() / points.len() as f32),
+        point: bodies[1].previous * middle_of(points),
         normal: bodies[1].previous.rotation * contact.normal,
         approach_speed: closing.max(0.0) / state.settings.time_step,
         is_sensor: pair.is_sensor,

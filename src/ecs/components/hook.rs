@@ -59,7 +59,7 @@ pub struct HookedContact {
     pub dynamic_friction: f32,
     /// The same at rest.
     pub static_friction: f32,
-    /// Their combined restitution.
+    /// Their combined restitution, from 0 to 10.
     pub restitution: f32,
     /// How this collider's surface runs while its body keeps still.
     pub surface_velocity: Vec3,

@@ -1,8 +1,8 @@
 //! Lets a game drop or change its colliders' contacts.
 
 use crate::math::{Pose, Vec3};
-use crate::simulation::state::{Part, State};
-use crate::simulation::{Grip, HookedContact, PairId};
+use crate::simulation::state::{Part, State, middle_of};
+use crate::simulation::{Grip, HookedContact, MAX_RESTITUTION, PairId};
 
 /// A hook's friction and surface speed must stay under this, or the solver's squares would overflow.
 const LARGEST: f32 = 1e6;
@@ -23,11 +23,10 @@ pub(super) fn screen(state: &mut State, id: PairId) {
     let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
     let frames = state.bodies_of(pair).map(|body| body.frame);
     let points = &contact.points[..pair.point_count.into()];
-    let anchors = points.iter().map(|point| point.anchors[1]);
     let sight = Sight {
         parts: pair.parts.map(|part| &state.parts[part]),
         frames,
-        point: frames[1] * (anchors.sum::<Vec3>() / points.len() as f32),
+        point: frames[1] * middle_of(points),
         normal: frames[1].rotation * contact.normal,
         depth: -pair.clearance,
         was_kept: pair.colour.is_some(),
@@ -91,7 +90,7 @@ fn adopt(grip: &mut Grip, contact: &HookedContact, sign: f32) {
     let at_rest = checked(contact.static_friction, LARGEST, grip.static_friction);
     grip.static_friction = at_rest.max(friction);
     grip.friction = friction;
-    grip.restitution = checked(contact.restitution, 1.0, grip.restitution);
+    grip.restitution = checked(contact.restitution, MAX_RESTITUTION, grip.restitution);
     if contact.surface_velocity.length() <= LARGEST {
         grip.surface_velocity -= contact.surface_velocity * sign;
     }

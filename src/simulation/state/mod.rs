@@ -27,8 +27,8 @@ pub use body::{Body, Extent, Travel};
 use copy::Stamp;
 pub use couple::Couple;
 pub use pair::{
-    Contact, ContactForces, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair, reuse_per_margin,
-    tolerated_depth,
+    Contact, ContactForces, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair, middle_of,
+    reuse_per_margin, tolerated_depth,
 };
 pub use part::{Bounds, Part};
 

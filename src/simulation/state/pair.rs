@@ -102,6 +102,11 @@ pub struct ContactPoint {
     pub feature: u32,
 }
 
+/// In the second body's frame.
+pub fn middle_of(points: &[ContactPoint]) -> Vec3 {
+    points.iter().map(|point| point.anchors[1]).sum::<Vec3>() / points.len() as f32
+}
+
 /// What a contact did to its second body in the last substep: the next step's first guess.
 ///
 /// These are forces rather than impulses, so that they outlast a change of substep.

@@ -140,6 +140,15 @@ fn a_one_way_platform_lets_a_body_up_and_then_bears_it() {
 }
 
 #[test]
+fn a_hook_can_make_a_bumper() {
+    let mut rig = Rig::weightless();
+    rig.add(hooked(floor(), |contact| contact.restitution = 1.5));
+    let id = rig.add(ball(0.5).at(0.0, 0.6, 0.0).moving(Vec3::NEG_Y));
+    rig.run(0.5);
+    assert_close(rig[id].linear_velocity.y, 1.5, 0.01);
+}
+
+#[test]
 fn nonsense_from_a_hook_is_ignored() {
     let mut rig = Rig::new();
     rig.add(hooked(floor(), |contact| {
