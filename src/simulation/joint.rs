@@ -64,7 +64,7 @@ pub struct SpringDef {
 
 impl JointKind {
     /// A number under four that is shared by joints with the same rows to solve.
-    pub fn order(&self) -> u16 {
+    pub fn shape(&self) -> u8 {
         match self {
             Self::Distance(_) => 0,
             Self::Spherical { .. } => 1,

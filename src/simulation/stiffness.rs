@@ -165,12 +165,12 @@ fn foresee_blow(state: &State, edge: &Edge, island: &Island, blows: &mut Vec<(Bo
 #[inline]
 fn foresee_jerk(state: &State, edge: &Edge, island: &Island, blows: &mut Vec<(BodyId, f32)>) {
     if island.has_load
-        && let Some(link) = Link::of(state, edge).filter(Link::holds_a_load)
+        && let Some(tether) = Tether::of(state, edge).filter(Tether::holds_a_load)
     {
         let most = (state.settings.substeps << MAX_SUBSTEP_DOUBLINGS) as f32;
         blows.push((
-            link.load,
-            link.demand_of_jerk(state, island.joint_count).min(most),
+            tether.load,
+            tether.demand_of_jerk(state, island.joint_count).min(most),
         ));
     }
 }
@@ -201,14 +201,14 @@ fn find_contact_demands(state: &State, islands: &mut Islands, team: Team) {
 
 fn find_joint_demands(state: &State, islands: &mut Islands, team: Team) {
     islands.survey_edges(Edges::Joints, team, |edge, _| {
-        let link = Link::of(state, edge);
-        let of_weight = link
+        let tether = Tether::of(state, edge);
+        let of_weight = tether
             .as_ref()
-            .map_or(0.0, |link| link.squared_demand_of_weight(state));
+            .map_or(0.0, |tether| tether.squared_demand_of_weight(state));
         let of_strain = state.joint_forces[JointId(edge.id)].squared_demand;
         Some(Island {
             squared_demands: [0.0, of_strain.max(of_weight)],
-            has_load: link.as_ref().is_some_and(Link::holds_a_load),
+            has_load: tether.as_ref().is_some_and(Tether::holds_a_load),
             ..Island::default()
         })
     });
@@ -247,7 +247,7 @@ fn squared_contact_demand(state: &State, edge: &Edge) -> f32 {
 
 /// A joint between a heavy body and a light one. Any other joint just measures its own error, but
 /// this one would be wide open by then.
-struct Link<'a> {
+struct Tether<'a> {
     load: BodyId,
     heavy: &'a Body,
     light: &'a Body,
@@ -255,7 +255,7 @@ struct Link<'a> {
     force: Vec3,
 }
 
-impl<'a> Link<'a> {
+impl<'a> Tether<'a> {
     #[inline]
     fn of(state: &'a State, edge: &Edge) -> Option<Self> {
         let (a, b) = (&state.bodies[edge.bodies[0]], &state.bodies[edge.bodies[1]]);

@@ -10,11 +10,11 @@ use super::narrow_phase::{relative_travel, swung};
 use super::state::{Couple, Pair, Part, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_REACH;
-use super::workers::{Count, Team, nth_block};
+use super::workers::{Team, runs};
 use crate::math::lanes::prefetch;
 use crate::math::{Aabb, Pose, Vec3};
 
-const BLOCK: usize = 32;
+const SURVEYS_PER_BLOCK: usize = 32;
 
 #[derive(Default)]
 pub struct Triangles {
@@ -41,9 +41,9 @@ impl Triangles {
                 self.stale.push(id);
             }
         }
-        let blocks = Count(self.stale.len().div_ceil(BLOCK));
-        team.collect_with(&mut self.changes, blocks, |block, (), changes, survey| {
-            survey.find_changes(state, nth_block(&self.stale, BLOCK, block), changes);
+        let blocks = runs(&self.stale, SURVEYS_PER_BLOCK);
+        team.collect_with(&mut self.changes, blocks, |_, stale, changes, survey| {
+            survey.find_changes(state, stale, changes);
         });
         for change in self.changes.iter() {
             match change {
@@ -64,15 +64,18 @@ struct Survey {
 
 impl Survey {
     fn find_changes(&mut self, state: &State, stale: &[PairId], changes: &mut Vec<Change>) {
-        let movers =
-            ArrayVec::<_, BLOCK>::from_iter(stale.iter().map(|&id| state.pairs[id].parts[0]));
+        let movers = ArrayVec::<_, SURVEYS_PER_BLOCK>::from_iter(
+            stale.iter().map(|&id| state.pairs[id].parts[0]),
+        );
         let Self { known, near } = self;
-        known.resize_with(BLOCK, Vec::new);
+        known.resize_with(SURVEYS_PER_BLOCK, Vec::new);
         known.iter_mut().for_each(Vec::clear);
-        state.pairs_of_part.of_each::<BLOCK>(&movers, |place, id| {
-            prefetch(&state.pairs[id], size_of::<Pair>());
-            known[place].push(id);
-        });
+        state
+            .pairs_of_part
+            .of_each::<SURVEYS_PER_BLOCK>(&movers, |place, id| {
+                prefetch(&state.pairs[id], size_of::<Pair>());
+                known[place].push(id);
+            });
         // Part by part, so that a part's new pairs take the slots of its lost ones, and lie together.
         for (&id, known) in stale.iter().zip(known) {
             let (pair, parts) = (&state.pairs[id], state.pairs[id].parts);

@@ -16,7 +16,7 @@ use self::grid::Spread;
 use self::sweep::SweepAndPrune;
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
-use super::workers::{Count, Team, chunks, nth_block};
+use super::workers::{Count, Team, chunks, runs};
 use super::{BLOCK, BroadPhaseMethod, Execution, PartId};
 use crate::math::Aabb;
 use crate::math::lanes::{Lanes, in_lanes, with_lanes};
@@ -130,11 +130,11 @@ impl BroadPhase {
 
     /// Finds the new pairs in which a part is at rest.
     fn look_up_moved<L: Lanes>(&mut self, _: L, state: &State, team: Team) {
-        let blocks = chunks(&mut self.moved, BLOCK);
+        let blocks = runs(&self.moved, BLOCK);
         team.collect(&mut self.found, blocks, |_, moved, found| {
             in_lanes!(
                 L,
-                for &id in &*moved {
+                for &id in moved {
                     let aabb = &state.bounds[id].current;
                     let mut report = |other| report_if_new(state, id, other, found);
                     self.sleepers.query::<L>(aabb, &mut report);
@@ -156,10 +156,8 @@ impl BroadPhase {
             .extend(parts.map(|id| (id, state.bounds[id].current)));
         let everything = &self.everything;
         let is_active = |id| state.awake_parts.contains(id) || state.changed_parts.contains(id);
-        let blocks = Count(everything.len().div_ceil(BLOCK));
-        team.collect(&mut self.found, blocks, |block, (), found| {
-            let own = nth_block(everything, BLOCK, block).iter();
-            for &(id, aabb) in own.filter(|(id, _)| is_active(*id)) {
+        team.collect(&mut self.found, runs(everything, BLOCK), |_, own, found| {
+            for &(id, aabb) in own.iter().filter(|(id, _)| is_active(*id)) {
                 for &(other, _) in everything.iter().filter(|(_, other)| aabb.overlaps(other)) {
                     report_if_new(state, id, other, found);
                 }

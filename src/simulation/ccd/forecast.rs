@@ -3,7 +3,7 @@
 use super::flight::Flight;
 use super::meeting::Meeting;
 use crate::math::{Pose, Rot, Vec3};
-use crate::simulation::narrow_phase::{bounces, is_hard_hit, relative_travel};
+use crate::simulation::narrow_phase::{bounces, is_hard_hit, relative_travel, swung};
 use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::{BodyKind, PairId};
 
@@ -107,8 +107,7 @@ fn closing_by_turn(
 /// The contact that the pair will have at its impact, told as the solver sees it from the step's start.
 fn contact_ahead(impact: &Meeting, pair: &Pair, bodies: [&Body; 2]) -> Verdict {
     let share = impact.time() / impact.settings.time_step;
-    let swing =
-        pair.swings[0] * bodies[0].predicted.angle + pair.swings[1] * bodies[1].predicted.angle;
+    let swing = swung(pair, &bodies[0].predicted, &bodies[1].predicted);
     let (manifold, mut contact) = impact.contact(pair.margin + swing * (1.0 - share));
     let rewind = [0, 1]
         .map(|side| bodies[side].frame.rotation.inverse() * impact.flights[side].frame.rotation);

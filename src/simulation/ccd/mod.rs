@@ -35,13 +35,19 @@ pub struct Ccd {
 
 impl Ccd {
     pub fn forecast(&mut self, state: &mut State, fast_pairs: &[PairId], team: Team) {
-        const BLOCK: usize = 16;
+        const SWEEPS_PER_BLOCK: usize = 16;
         self.verdicts.resize(fast_pairs.len(), Verdict::Unchanged);
-        team.for_each(chunks(&mut self.verdicts, BLOCK), |block, verdicts| {
-            for (verdict, &id) in verdicts.iter_mut().zip(&fast_pairs[block * BLOCK..]) {
-                *verdict = judge(state, id);
-            }
-        });
+        team.for_each(
+            chunks(&mut self.verdicts, SWEEPS_PER_BLOCK),
+            |block, verdicts| {
+                for (verdict, &id) in verdicts
+                    .iter_mut()
+                    .zip(&fast_pairs[block * SWEEPS_PER_BLOCK..])
+                {
+                    *verdict = judge(state, id);
+                }
+            },
+        );
         self.foreseen.clear();
         for (verdict, &id) in self.verdicts.drain(..).zip(fast_pairs) {
             match verdict {

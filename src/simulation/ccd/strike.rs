@@ -166,11 +166,11 @@ pub fn collision(
             &state.bodies[meeting.parts[side].body],
             &meeting.flights[side],
         );
+        // The body's spin is that of the step's end. Turned back with it, it has the same energy.
+        let spin = flight.frame.rotation * (body.frame.rotation.inverse() * body.angular_velocity);
         Striker {
             velocity: body.linear_velocity + flight.acceleration * lead,
-            // The body's spin is that of the step's end. Turned back with it, it has the same energy.
-            angular_velocity: flight.frame.rotation
-                * (body.frame.rotation.inverse() * body.angular_velocity),
+            angular_velocity: spin * body.locks().free_rotation(),
             inverse_mass: body.inverse_masses(),
             inverse_inertia: body.inverse_inertia_at(flight.frame),
         }

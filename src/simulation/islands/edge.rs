@@ -9,8 +9,11 @@ pub struct Edge {
     pub id: u32,
     pub bodies: [BodyId; 2],
     pub kinds: [BodyKind; 2],
-    /// A contact's colour and number of points; a joint's kind.
-    pub order: u16,
+    /// A contact's. Joints are coloured once their groups are known.
+    pub colour: u8,
+    /// Under four, and the same for constraints with the same rows to solve: one less than a
+    /// contact's points, or a number for a joint's kind.
+    pub shape: u8,
     pub can_break: bool,
     /// By a motor, or a kinematic body.
     pub(super) is_driven: bool,
@@ -24,7 +27,8 @@ impl Edge {
             id: id.0,
             bodies: pair.bodies,
             kinds: pair.kinds,
-            order: u16::from(pair.colour.unwrap_or(0)) * 4 + u16::from(pair.point_count - 1),
+            colour: pair.colour.unwrap_or(0),
+            shape: pair.point_count - 1,
             is_driven: false,
             can_break: false,
         };
@@ -39,7 +43,8 @@ impl Edge {
             id: id.0,
             bodies: joint.bodies,
             kinds: joint.bodies.map(|body| state.bodies[body].def.kind),
-            order: joint.kind.order(),
+            colour: 0,
+            shape: joint.kind.shape(),
             is_driven: false,
             can_break: joint.can_break(),
         };

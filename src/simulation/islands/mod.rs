@@ -11,7 +11,7 @@ use self::sets::Sets;
 use super::state::{Body, State};
 use super::storage::{IdSet, Outboxes, Table, set_bits};
 use super::tuning::TIME_TO_SLEEP;
-use super::workers::{Count, Team, chunks, nth_block};
+use super::workers::{Count, Team, chunks, runs};
 use super::{BLOCK, BodyId, BodyKind, PairId};
 
 /// Listing a pair is so little work that a thread takes more of them at a time.
@@ -134,14 +134,17 @@ impl Islands {
         if state.live_joints.len() == 0 {
             return self.joints.clear();
         }
-        let blocks = Count(self.bodies.len().div_ceil(BLOCK));
-        team.collect(&mut self.joints, blocks, |block, (), edges| {
-            for &body in nth_block(&self.bodies, BLOCK, block) {
-                let joints = state.joints_of_body.of(body);
-                edges.extend(joints.filter_map(|id| Edge::of_joint(state, id, body)));
-            }
-            unite_ends(&self.sets, edges);
-        });
+        team.collect(
+            &mut self.joints,
+            runs(&self.bodies, BLOCK),
+            |_, bodies, edges| {
+                for &body in bodies {
+                    let joints = state.joints_of_body.of(body);
+                    edges.extend(joints.filter_map(|id| Edge::of_joint(state, id, body)));
+                }
+                unite_ends(&self.sets, edges);
+            },
+        );
     }
 
     /// Adds to each island the shares that its contacts, or its joints, have in it.

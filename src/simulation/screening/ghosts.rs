@@ -4,14 +4,12 @@
 //! trip on it. But it cannot hit what lies under the plane that already bears it. This needs no
 //! knowledge of how pieces adjoin, so it holds between separate colliders as it does within a mesh.
 
-use std::mem::offset_of;
-
 use arrayvec::ArrayVec;
 
-use super::BLOCK;
+use super::MOVERS_PER_BLOCK;
 use crate::math::lanes::prefetch;
 use crate::math::{Pose, Vec3};
-use crate::simulation::state::{Contact, ContactPoint, Pair, Part, State};
+use crate::simulation::state::{Pair, Part, State};
 use crate::simulation::storage::IdSet;
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE};
 use crate::simulation::{PairId, PartId};
@@ -101,19 +99,20 @@ impl Judge {
         muted: &mut Vec<PairId>,
     ) {
         let Self { pairs, footings } = self;
-        pairs.resize_with(BLOCK, Vec::new);
+        pairs.resize_with(MOVERS_PER_BLOCK, Vec::new);
         pairs.iter_mut().for_each(Vec::clear);
-        state.pairs_of_part.of_each::<BLOCK>(movers, |place, id| {
-            if state.touching_pairs.contains(id) | unsettled.contains(id) {
-                pairs[place].push(id);
-            }
-        });
+        state
+            .pairs_of_part
+            .of_each::<MOVERS_PER_BLOCK>(movers, |place, id| {
+                if state.touching_pairs.contains(id) | unsettled.contains(id) {
+                    pairs[place].push(id);
+                }
+            });
         for (place, &mover) in movers.iter().enumerate() {
             for &id in pairs.get(place + 1).into_iter().flatten() {
                 prefetch(&state.pairs[id], size_of::<Pair>());
                 if let Some(contact) = state.contacts.get(id) {
-                    let head = offset_of!(Contact, points) - offset_of!(Contact, normal);
-                    prefetch(&contact.normal, head + size_of::<ContactPoint>());
+                    contact.prefetch_head();
                 }
                 prefetch(&state.contact_forces[id], 1);
             }

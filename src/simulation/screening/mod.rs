@@ -9,10 +9,10 @@ pub use hooks::{Sight, consult_hooks};
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
 use super::tuning::FLUSH_PER_MARGIN;
-use super::workers::{Count, Team, nth_block};
+use super::workers::{Team, runs};
 use super::{PairId, PartId};
 
-const BLOCK: usize = 64;
+const MOVERS_PER_BLOCK: usize = 64;
 
 #[derive(Default)]
 pub struct Screening {
@@ -45,9 +45,8 @@ impl Screening {
     fn mute_ghosts(&mut self, state: &mut State, team: Team) {
         self.movers.sort_unstable();
         self.movers.dedup();
-        let blocks = Count(self.movers.len().div_ceil(BLOCK));
-        team.collect_with(&mut self.muted, blocks, |block, (), muted, judge| {
-            let movers = nth_block(&self.movers, BLOCK, block);
+        let blocks = runs(&self.movers, MOVERS_PER_BLOCK);
+        team.collect_with(&mut self.muted, blocks, |_, movers, muted, judge| {
             judge.find_ghosts(state, movers, &self.unsettled, muted);
         });
         for id in self.muted.iter() {

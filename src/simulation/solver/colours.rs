@@ -8,10 +8,10 @@ use crate::simulation::BodyId;
 use crate::simulation::islands::Edge;
 use crate::simulation::state::OVERFLOW_COLOUR;
 use crate::simulation::tuning::GROUP_SIZE;
-use crate::simulation::workers::{Shared, Team, chunks};
+use crate::simulation::workers::{Shared, Team, chunks, even_share};
 
 const OVERFLOW: usize = OVERFLOW_COLOUR as usize;
-/// Within a colour, constraints with the same rows to solve are kept together.
+/// Within a colour, constraints of one [`Edge::shape`] are kept together.
 const SHAPES: usize = 4;
 /// In a large group they are first sorted into regions of so many seats. A thread then works on much
 /// the same bodies in every colour, and finds them in its own cache.
@@ -42,7 +42,8 @@ struct Sorter {
 #[derive(Clone, Copy)]
 pub struct Link {
     id: u32,
-    order: u16,
+    colour: u8,
+    shape: u8,
     pub seats: [u32; 2],
     pub bodies: [BodyId; 2],
 }
@@ -50,7 +51,8 @@ pub struct Link {
 impl Link {
     const PADDING: Self = Self {
         id: u32::MAX,
-        order: 0,
+        colour: 0,
+        shape: 0,
         seats: [NOBODY; 2],
         bodies: [BodyId(0); 2],
     };
@@ -65,7 +67,8 @@ impl Link {
     pub fn new(edge: &Edge, seats: [u32; 2]) -> Self {
         Self {
             id: edge.id,
-            order: edge.order,
+            colour: edge.colour,
+            shape: edge.shape,
             seats,
             bodies: edge.bodies,
         }
@@ -73,14 +76,13 @@ impl Link {
 
     #[inline(always)]
     fn colour(&self) -> usize {
-        usize::from(self.order) / SHAPES
+        self.colour.into()
     }
 
     /// Of a contact.
     #[inline(always)]
     pub fn point_count(&self) -> usize {
-        self.id()
-            .map_or(0, |_| usize::from(self.order) % SHAPES + 1)
+        self.id().map_or(0, |_| usize::from(self.shape) + 1)
     }
 }
 
@@ -93,7 +95,7 @@ pub fn colour_joints(joints: &mut [Link], seats: usize, taken: &mut Vec<u64>) {
         let colour = (taken[a] | taken[b]).trailing_ones();
         let bit = 1_u64.checked_shl(colour).unwrap_or(0);
         (taken[a], taken[b]) = (taken[a] | bit, taken[b] | bit);
-        link.order += (colour as usize * SHAPES) as u16;
+        link.colour = colour as u8;
     }
 }
 
@@ -124,7 +126,7 @@ impl Kinds {
     #[inline(always)]
     fn of(self, link: &Link) -> usize {
         let region = (link.seats[0] as usize >> self.region_shift).min(self.last_region);
-        self.of_colour(link.colour()).start + region * SHAPES + usize::from(link.order) % SHAPES
+        self.of_colour(link.colour()).start + region * SHAPES + usize::from(link.shape)
     }
 }
 
@@ -173,15 +175,16 @@ impl Constraints {
             self.sorters.resize_with(count, Sorter::default);
         }
         let piles_of = |sorter: usize| {
-            let [first, end] = [sorter, sorter + 1].map(|index| index * piles.len() / count);
-            piles.clone().take(end).skip(first)
+            let own = even_share(piles.len(), count, sorter);
+            piles.clone().take(own.end).skip(own.start)
         };
 
         team.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             sorter[0].count(piles_of(index), kinds);
         });
         self.make_room(count, kinds);
-        // SAFETY: each sorter has been given runs of its own, as long as the links that it counted.
+        // SAFETY: each sorter has been given places of its own for the links that it counted, and
+        // `piles` gives it the same links again.
         let links = unsafe { Shared::new(&mut self.links) };
         team.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             piles_of(index).flatten().for_each(|link| {

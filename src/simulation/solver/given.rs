@@ -3,8 +3,6 @@
 //! Each record is loaded whole and the eight are then transposed, which is far less work than
 //! placing one number at a time.
 
-use std::mem::offset_of;
-
 use super::Context;
 use super::colours::Link;
 use super::restraint::Restraint;
@@ -52,8 +50,7 @@ pub fn prefetch_contacts(links: &[Link], context: &Context) {
     for link in links {
         let Some(index) = link.id() else { break };
         let contact = &context.state.contacts[PairId::from(index)];
-        let head = offset_of!(Contact, points) - offset_of!(Contact, normal);
-        prefetch(&contact.normal, head + size_of::<ContactPoint>());
+        contact.prefetch_head();
         if link.point_count() > 1 {
             prefetch(&contact.points[1], 3 * size_of::<ContactPoint>());
         }

@@ -101,7 +101,6 @@ impl Solver {
     pub fn run(&mut self, state: &mut State, islands: &mut Islands, execution: Execution) {
         let work =
             state.awake_bodies.len() + state.touching_pairs.len().min(state.awake_pairs.len());
-        // The helpers wake up while the caller lays the work out.
         Team::gather(execution.threads_for(work), |team| {
             islands.find(state, team);
             choose_substeps(state, islands, &mut self.blows, team);

@@ -6,7 +6,7 @@ use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::storage::Table;
 use crate::simulation::tuning::{GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
-use crate::simulation::workers::{Team, chunks};
+use crate::simulation::workers::{Team, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
 /// The seat of whatever stands still and has no inverse mass. It is read by many, and never written.
@@ -118,8 +118,8 @@ impl Schedule {
         team.for_each(chunks(&mut self.piles[..dealers], 1), |dealer, piles| {
             let piles = &mut piles[0];
             piles.clear(self.group_count);
-            let [first, end] = [dealer, dealer + 1].map(|index| index * blocks.len() / dealers);
-            let edges = blocks[first..end].iter().flat_map(|block| &block.items);
+            let own = &blocks[even_share(blocks.len(), dealers, dealer)];
+            let edges = own.iter().flat_map(|block| &block.items);
             edges.for_each(|edge| {
                 if edge.kinds.contains(&BodyKind::Kinematic) {
                     return piles.with_kinematic.push(*edge);

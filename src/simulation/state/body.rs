@@ -102,14 +102,14 @@ impl Body {
     /// Its travel to `frame`, by turns whose sum is `turn`.
     #[inline]
     pub fn travel_to(&self, frame: Pose, turn: Vec3) -> Travel {
-        let angle = if self.symmetry == Vec3::ZERO {
-            turn.length()
-        } else {
-            (frame.rotation * self.symmetry).distance(self.frame.rotation * self.symmetry)
-        };
         // Far from the origin, the position may have been rounded by more than it moved.
-        let shift = frame.position - self.frame.position;
-        Travel { shift, angle, turn }
+        let mut travel = self.travel_by(frame.position - self.frame.position, turn);
+        if self.symmetry != Vec3::ZERO {
+            // Under a fast spin, turns that cancel in the sum can still have moved the axis.
+            let [from, to] = [self.frame, frame].map(|it| it.rotation * self.symmetry);
+            travel.angle = travel.angle.max(from.distance(to));
+        }
+        travel
     }
 
     /// The pose of the origin.

@@ -152,6 +152,7 @@ impl State {
             && pair.kinds == pair.bodies.map(|id| self.bodies[id].def.kind)
             && pair.is_sensor == (a.filter.is_sensor || b.filter.is_sensor)
             && pair.is_mesh == (b.mesh.is_some() && pair.triangle.is_none())
+            && (pair.is_sensor || !pair.overlaps)
             && pair.triangle.is_none_or(has_triangle)
             && (pair.point_count == 0 || !(pair.is_sensor || pair.is_mesh))
     }

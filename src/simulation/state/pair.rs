@@ -1,8 +1,10 @@
+use std::mem::offset_of;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Couple, Part};
 use crate::geometry::Convex;
-use crate::math::lanes::Row;
+use crate::math::lanes::{Row, prefetch};
 use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
     MAX_DEPTH_PER_INNER_RADIUS, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
@@ -44,7 +46,7 @@ pub struct Pair {
     pub colour: Option<u8>,
     /// Whether a joint keeps the two from colliding.
     pub ignored: bool,
-    /// Whether its points were found to be a seam's. That holds for as long as they would have.
+    /// Whether its points were found to be a seam's. That holds until its contact is stale.
     pub is_muted: bool,
     /// A sensor's pair never has points. It only overlaps, or does not.
     pub is_sensor: bool,
@@ -100,6 +102,15 @@ pub struct ContactPoint {
     /// Added to the anchors' distance along the normal. Only a sweep's points need one.
     pub extra_gap: f32,
     pub feature: u32,
+}
+
+impl Contact {
+    /// Asks for the memory of its normal, its grip and its first point.
+    #[inline(always)]
+    pub fn prefetch_head(&self) {
+        let before_points = offset_of!(Self, points) - offset_of!(Self, normal);
+        prefetch(&self.normal, before_points + size_of::<ContactPoint>());
+    }
 }
 
 /// In the second body's frame.

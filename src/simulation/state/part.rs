@@ -101,8 +101,9 @@ impl Part {
 
     /// In the body's frame, the axis that it is round about, if that goes through the centre of mass.
     pub fn symmetry(&self) -> Option<Vec3> {
+        const ROUNDING: f32 = 1e-6;
         let is_round = matches!(self.shape, Convex::Capsule { .. } | Convex::Cylinder { .. });
-        let is_centered = self.local.position.length() <= 1e-6 * self.size;
+        let is_centered = self.local.position.length() <= ROUNDING * self.size;
         (is_round && is_centered).then(|| self.local.rotation * Vec3::Y)
     }
 

@@ -20,6 +20,7 @@ fn no_surface_outruns_its_bodys_travel() {
         Vec3::new(0.5, 60.0, 0.0),
         Vec3::new(9.0, 20.0, -4.0),
         Vec3::X * 12.0,
+        Vec3::X * 370.0,
     ];
     for (shape, spin) in shapes(0.5)
         .into_iter()
@@ -33,6 +34,7 @@ fn no_surface_outruns_its_bodys_travel() {
             let direction = (heading(37.0 * step as f32) + Vec3::Y * (step % 3) as f32).normalize();
             let [before, after] =
                 [body.previous, body.frame].map(|frame| reach_along(&rig, id, frame, direction));
+            assert!(body.travelled.angle >= 0.99 * body.predicted.angle || spin.y != 0.0);
             let angle = body.travelled.angle.min(1.01 * body.predicted.angle);
             assert!(
                 (after - before).abs() <= body.extent.swing * angle + 1e-5,

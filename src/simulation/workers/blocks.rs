@@ -3,10 +3,11 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use crate::math::lanes::prefetch;
 
-/// Data that splits into blocks which threads can own: [`chunks`], or a tuple of such in step.
+/// Data that splits into blocks which threads can own: [`chunks`], [`runs`], or a tuple of such in step.
 pub trait Blocks: Sync {
     type Block;
 
@@ -56,9 +57,33 @@ impl Blocks for Count {
     unsafe fn take(&self, _: usize) {}
 }
 
-/// The `index`th run of `size` items.
-pub fn nth_block<T>(items: &[T], size: usize, index: usize) -> &[T] {
-    &items[index * size..items.len().min((index + 1) * size)]
+/// Blocks of items that a job only reads.
+pub struct Runs<'a, T> {
+    items: &'a [T],
+    size: usize,
+}
+
+pub fn runs<T>(items: &[T], size: usize) -> Runs<'_, T> {
+    Runs { items, size }
+}
+
+impl<'a, T: Sync> Blocks for Runs<'a, T> {
+    type Block = &'a [T];
+
+    fn count(&self) -> usize {
+        self.items.len().div_ceil(self.size)
+    }
+
+    unsafe fn take(&self, index: usize) -> &'a [T] {
+        let rest = &self.items[index * self.size..];
+        &rest[..rest.len().min(self.size)]
+    }
+}
+
+/// The `index`th of so many even `shares` of `len` items. Together they keep the items' order.
+#[inline]
+pub fn even_share(len: usize, shares: usize, index: usize) -> Range<usize> {
+    len * index / shares..len * (index + 1) / shares
 }
 
 impl<A: Blocks, B: Blocks> Blocks for (A, B) {

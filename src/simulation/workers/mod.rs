@@ -12,6 +12,7 @@ mod blocks;
 use std::any::Any;
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,7 +21,7 @@ use std::time::Duration;
 use bevy::platform::time::Instant;
 use bevy::tasks::ComputeTaskPool;
 
-pub use self::blocks::{Blocks, Count, Shared, chunks, nth_block};
+pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
 use super::BLOCK;
 use super::storage::Outboxes;
 
@@ -186,12 +187,11 @@ impl Board {
             .store((&raw const job).cast_mut().cast(), Ordering::Relaxed);
         self.unfinished.0.store(count, Ordering::Relaxed);
         let threads = self.threads();
-        let boundary = |thread: usize| (count * thread / threads) as u64;
         for (thread, share) in self.shares[..threads].iter().enumerate() {
-            share.0.store(
-                boundary(thread + 1) << 32 | boundary(thread),
-                Ordering::Release,
-            );
+            let Range { start, end } = even_share(count, threads, thread);
+            share
+                .0
+                .store((end as u64) << 32 | start as u64, Ordering::Release);
         }
         self.jobs_published.fetch_add(1, Ordering::Release);
         self.work(0);
