@@ -28,6 +28,9 @@ const CONE: usize = 4;
 /// Along the cone's rim.
 const RIM: usize = 5;
 
+/// The least rate at which a lock's error is taken to follow its angle. It is exact up to 120 degrees.
+const LEAST_SLOPE: f32 = 0.5;
+
 #[derive(Clone, Default)]
 #[repr(C)]
 pub struct JointBundle<L: Lanes> {
@@ -229,8 +232,15 @@ impl<L: Lanes> JointBundle<L> {
             first_frame.inverse() * (b.rotation * self.bases[1]),
         );
 
-        // A slider's first body pushes where the second one is, not where it started.
-        let arms = [arms[0] + gap * self.slides, arms[1]];
+        // A slider's first body pushes where the second one is on its rail, not where it started.
+        // The rest of a torn slider's gap would be a lever that no substep is short enough for.
+        let mut along = gap.dot(axes.0[0]);
+        if self.in_use[SLIDE] {
+            along = along
+                .max(self.free[SLIDE].lower)
+                .min(self.free[SLIDE].upper);
+        }
+        let arms = [arms[0] + axes.0[0] * (along * self.slides), arms[1]];
         self.aim_locks(arms, gap, &axes, turn);
         if self.in_use[SLIDE] {
             let (slides, distance) = (self.slides.gt(0.0), gap.length());
@@ -257,6 +267,10 @@ impl<L: Lanes> JointBundle<L> {
         turn: WideRot<L>,
     ) {
         let turned = [turn.xyz.x, turn.xyz.y, turn.xyz.z];
+        // Half a turn away the error stops changing, and closing it at any rate would take an endless spin.
+        let twisted = turn.xyz.x - turn.xyz.x * self.locked[3];
+        let is_flat = (turn.w * turn.w + twisted * twisted).lt(LEAST_SLOPE * LEAST_SLOPE);
+        let slope = is_flat.select(turn.w.lt(0.0).select(-LEAST_SLOPE, LEAST_SLOPE), turn.w);
         for (i, unit) in Vec3::AXES.into_iter().enumerate() {
             let unit = WideVec3::splat(unit);
             if self.locks.count >= 3 {
@@ -266,8 +280,8 @@ impl<L: Lanes> JointBundle<L> {
                     (Jacobian::along(direction, arms), gap.dot(direction));
             }
             if self.locks.count == 6 {
-                // The error is twice one part of the quaternion, and this is its exact rate.
-                let axis = axes.mul(unit * turn.w + turn.xyz.cross(unit)) * self.locked[i + 3];
+                // The error is twice one part of the quaternion, and this is its rate.
+                let axis = axes.mul(unit * slope + turn.xyz.cross(unit)) * self.locked[i + 3];
                 self.locks.about[i] = axis;
                 self.locks.errors[i + 3] = turned[i] * self.locked[i + 3] * 2.0;
             }

@@ -1,6 +1,6 @@
 //! Each kind of joint, with its limits, motors and springs.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use super::*;
 
@@ -330,4 +330,32 @@ fn a_kinematic_body_drags_what_is_jointed_to_it() {
     rig.apply(Command::SetLinearVelocity(bodies[0], Vec3::Y * 0.01));
     rig.run(5.0);
     assert_close(rig.position(bodies[1]).y, -1.95, 1e-3);
+}
+
+/// Closing takes 20 metres and 20 radians a second about each axis, and no more is called for.
+#[test]
+fn joints_that_are_torn_far_apart_or_half_a_turn_round_close_calmly() {
+    let slider = JointKind::Prismatic(limited(-0.5, 0.5));
+    let hinge = JointKind::Revolute(Freedom::default());
+    let turns = [Vec3::X * PI, Vec3::Y * PI, Vec3::Z * 3.1, Vec3::ONE];
+    for kinds in [&[JointKind::Fixed(None)][..], &[hinge], &[slider, hinge]] {
+        for (shift, turn) in [0.0, 6.0].into_iter().flat_map(|s| turns.map(|t| (s, t))) {
+            let mut rig = Rig::weightless();
+            let bodies = [
+                rig.add(block(0.2, 0.1, 0.15)),
+                rig.add(ball(0.05).at(0.0, -0.3, 0.0).fixed()),
+            ];
+            for &kind in kinds {
+                rig.join(bodies, Vec3::ZERO, Vec3::X, kind);
+            }
+            let torn = Pose::new(Vec3::splat(shift), Rot::from_scaled_axis(turn));
+            rig.apply(Command::Teleport(bodies[0], torn));
+            let speed = rig.most(2.0, |rig| rig[bodies[0]].linear_velocity.length());
+            assert!(speed < 35.0, "{speed} m/s: {kinds:?}, {shift}, {turn}");
+            assert_near(rig.position(bodies[0]), Vec3::ZERO, 1e-3);
+            assert!(rig.reading(JointId(0)).angular_error < 1e-3);
+            let spin = rig[bodies[0]].angular_velocity.length();
+            assert!(spin < 35.0, "{spin} rad/s: {kinds:?}, {shift}, {turn}");
+        }
+    }
 }
