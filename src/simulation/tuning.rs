@@ -85,6 +85,8 @@ pub const LEAST_GIVE: f32 = 1e-3;
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A joint that was torn open closes no faster than this, in metres or radians a second.
 pub const MAX_JOINT_CORRECTION_SPEED: f32 = 20.0;
+/// A bent joint's error is taken to follow its angle at least at this rate, which is true up to 120 degrees.
+pub const LEAST_BEND_SLOPE: f32 = 0.5;
 /// A joint's rows are straight lines, which fit only a small turn. An island takes enough substeps
 /// to keep each jointed body's turn under the first angle; where it cannot, the spin is cut to the second.
 pub const JOINTED_TURN_PER_SUBSTEP: f32 = 0.25;

@@ -16,7 +16,7 @@ use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::{
-    CONE_FRICTION, JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_JOINT_BEND,
+    CONE_FRICTION, JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, LEAST_BEND_SLOPE, MAX_JOINT_BEND,
     MAX_JOINT_GAP_PER_REACH, MAX_WELD_BEND,
 };
 use crate::simulation::{FREEDOMS, Freedom, JointDef, JointForces, JointId, JointKind, MotorDef};
@@ -27,9 +27,6 @@ const SWINGS: [usize; 2] = [2, 3];
 const CONE: usize = 4;
 /// Along the cone's rim.
 const RIM: usize = 5;
-
-/// The least rate at which a lock's error is taken to follow its angle. It is exact up to 120 degrees.
-const LEAST_SLOPE: f32 = 0.5;
 
 #[derive(Clone, Default)]
 #[repr(C)]
@@ -269,8 +266,11 @@ impl<L: Lanes> JointBundle<L> {
         let turned = [turn.xyz.x, turn.xyz.y, turn.xyz.z];
         // Half a turn away the error stops changing, and closing it at any rate would take an endless spin.
         let twisted = turn.xyz.x - turn.xyz.x * self.locked[3];
-        let is_flat = (turn.w * turn.w + twisted * twisted).lt(LEAST_SLOPE * LEAST_SLOPE);
-        let slope = is_flat.select(turn.w.lt(0.0).select(-LEAST_SLOPE, LEAST_SLOPE), turn.w);
+        let is_flat = (turn.w * turn.w + twisted * twisted).lt(LEAST_BEND_SLOPE * LEAST_BEND_SLOPE);
+        let slope = is_flat.select(
+            turn.w.lt(0.0).select(-LEAST_BEND_SLOPE, LEAST_BEND_SLOPE),
+            turn.w,
+        );
         for (i, unit) in Vec3::AXES.into_iter().enumerate() {
             let unit = WideVec3::splat(unit);
             if self.locks.count >= 3 {

@@ -332,7 +332,7 @@ fn a_kinematic_body_drags_what_is_jointed_to_it() {
     assert_close(rig.position(bodies[1]).y, -1.95, 1e-3);
 }
 
-/// Closing takes 20 metres and 20 radians a second about each axis, and no more is called for.
+/// A joint closes at up to 20 metres and radians a second on each of three axes, which is 35 in all.
 #[test]
 fn joints_that_are_torn_far_apart_or_half_a_turn_round_close_calmly() {
     let slider = JointKind::Prismatic(limited(-0.5, 0.5));
