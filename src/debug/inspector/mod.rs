@@ -10,7 +10,6 @@ mod picking;
 mod pointer;
 mod spring;
 
-use bevy::diagnostic::{DiagnosticsStore, SystemInformationDiagnosticsPlugin};
 use bevy::input::InputSystems;
 use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
@@ -148,11 +147,7 @@ impl Plugin for PhysicsInspectorPlugin {
             )
                 .run_if(physics_is_stepping),
         );
-        if app.world().contains_resource::<DiagnosticsStore>()
-            && !app.is_plugin_added::<SystemInformationDiagnosticsPlugin>()
-        {
-            app.add_plugins(SystemInformationDiagnosticsPlugin);
-        }
+        monitor::measure_cpu_load(app);
         host::add_egui_if_missing(app);
     }
 }

@@ -27,6 +27,17 @@ pub struct FrameSample {
     pub cpu: [Option<f64>; 2],
 }
 
+pub fn measure_cpu_load(app: &mut App) {
+    // Wine lacks `PdhEnumObjectsW`, which Bevy's plugin calls, and ends the process for it.
+    let is_under_wine = cfg!(windows) && std::env::var_os("WINECONFIGDIR").is_some();
+    if app.world().contains_resource::<DiagnosticsStore>()
+        && !app.is_plugin_added::<System>()
+        && !is_under_wine
+    {
+        app.add_plugins(System);
+    }
+}
+
 pub fn sample_frame(
     time: Res<Time<Real>>,
     diagnostics: Option<Res<DiagnosticsStore>>,
