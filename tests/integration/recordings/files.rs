@@ -8,7 +8,7 @@ use bevy_impetus::{ColliderShape, PhysicsRecording};
 
 use super::*;
 
-const SAMPLE: &str = "tests/data/sample.impetus";
+const SAMPLE: &str = "tests/data/version-1.impetus";
 
 /// The medley for 12 steps, with a character and a rope. A ball comes, is pushed, and goes; and
 /// another is thrown after the sixth step.
@@ -40,8 +40,8 @@ fn make_sample() -> PhysicsRecording {
 
 #[test]
 fn the_sample_opens_whole() {
-    if std::env::var_os("IMPETUS_NEW_SAMPLE").is_some() {
-        make_sample().write(SAMPLE).unwrap();
+    if let Some(path) = std::env::var_os("IMPETUS_NEW_SAMPLE") {
+        make_sample().write(path).unwrap();
     }
     let (recording, mut rig) = (PhysicsRecording::read(SAMPLE).unwrap(), Rig::new());
     assert_eq!(recording.steps(), Some(2..=12));
