@@ -8,7 +8,7 @@ pub use super::manifolds::{ManifoldKey, ManifoldView};
 pub use super::manifolds::{PointView, Source};
 use super::solver::Outcome;
 use super::state::Contact;
-use super::{BodyId, BroadPhaseMethod, Filter, JointId, PartId, Simulation};
+use super::{BodyId, BroadPhaseMethod, Filter, PartId, Simulation};
 #[cfg(feature = "inspector")]
 use crate::geometry::Obstacle;
 use crate::geometry::{Convex, TriangleMesh, contact_face};
@@ -66,10 +66,6 @@ impl Simulation {
             .parts_of(body)
             .map(|id| self.state.parts[id].extent.reach);
         parts.fold(0.0, f32::max)
-    }
-
-    pub fn joints_of(&self, body: BodyId) -> impl Iterator<Item = JointId> {
-        self.state.joints_of_body.of(body)
     }
 
     /// The first body on a ray with a unit direction, and its distance. A part that the ray starts

@@ -239,6 +239,10 @@ impl Simulation {
         ids.filter_map(|id| self.state.colliders[id].as_ref())
     }
 
+    pub fn joints_of(&self, body: BodyId) -> impl Iterator<Item = JointId> {
+        self.state.joints_of_body.of(body)
+    }
+
     pub fn counts(&self) -> Counts {
         Counts {
             bodies: self.state.live_bodies.len(),

@@ -1,7 +1,7 @@
 //! Finds the ropes that a file's entry can describe, and writes them. Any other, such as one with a
 //! body hung on a segment, is left to be written as bodies and joints.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use bevy::prelude::*;
 
@@ -36,7 +36,6 @@ struct Finder<'a> {
     world: &'a World,
     physics: &'a PhysicsWorld,
     simulation: &'a Simulation,
-    joints_of: HashMap<BodyId, Vec<JointId>>,
 }
 
 impl Ropes {
@@ -45,7 +44,11 @@ impl Ropes {
         let Some(mut roots) = world.try_query::<(Entity, &SpawnedRope)>() else {
             return ropes;
         };
-        let finder = Finder::new(world, physics);
+        let finder = Finder {
+            world,
+            physics,
+            simulation: physics.shown(),
+        };
         let mut roots = Vec::from_iter(roots.iter(world));
         roots.sort_by_key(|(_, rope)| physics.joint_id(rope.start_joint()));
         for (root, rope) in roots {
@@ -78,22 +81,7 @@ impl Ropes {
     }
 }
 
-impl<'a> Finder<'a> {
-    fn new(world: &'a World, physics: &'a PhysicsWorld) -> Self {
-        let (simulation, mut joints_of) = (physics.shown(), HashMap::<_, Vec<_>>::new());
-        for id in simulation.joints() {
-            for body in simulation.joint(id).bodies {
-                joints_of.entry(body).or_default().push(id);
-            }
-        }
-        Self {
-            world,
-            physics,
-            simulation,
-            joints_of,
-        }
-    }
-
+impl Finder<'_> {
     /// `None` if it is cut, or has a joint that is not its own.
     fn strand(&self, rope: &SpawnedRope) -> Option<Strand> {
         let segments = rope.segments().map(|it| self.physics.body_id(it));
@@ -101,11 +89,11 @@ impl<'a> Finder<'a> {
         let mut joints = vec![self.physics.joint_id(rope.start_joint())?];
         for (index, &segment) in segments.iter().enumerate() {
             let before = *joints.get(index)?;
-            let all = self.joints_of.get(&segment)?;
-            let after = all.iter().copied().find(|&it| it != before);
+            let all = || self.simulation.joints_of(segment);
+            let after = all().find(|&it| it != before);
             let is_link = self.simulation.joint(before).bodies[1] == segment
                 && after.is_none_or(|it| is_free_ball(self.simulation.joint(it), segment));
-            (is_link && all.len() <= 2).then_some(())?;
+            (is_link && all().count() <= 2).then_some(())?;
             joints.extend(after);
         }
         let is_plain = |&id: &JointId| {
@@ -133,7 +121,7 @@ impl<'a> Finder<'a> {
         parent == Some(&ChildOf(root))
             && self.simulation.state.body(body).def.kind == BodyKind::Static
             && self.simulation.colliders_of(body).next().is_none()
-            && self.joints_of[&body].len() == 1
+            && self.simulation.joints_of(body).count() == 1
     }
 
     /// A segment's mass and friction, if it has nothing else of its own.
