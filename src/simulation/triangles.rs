@@ -68,13 +68,11 @@ impl Survey {
             stale.iter().map(|&id| state.pairs[id].parts[0]),
         );
         let Self { known, near } = self;
-        known.resize_with(SURVEYS_PER_BLOCK, Vec::new);
-        known.iter_mut().for_each(Vec::clear);
         state
             .pairs_of_part
-            .of_each::<SURVEYS_PER_BLOCK>(&movers, |place, id| {
+            .of_each::<SURVEYS_PER_BLOCK>(&movers, known, |id| {
                 prefetch(&state.pairs[id], size_of::<Pair>());
-                known[place].push(id);
+                true
             });
         // Part by part, so that a part's new pairs take the slots of its lost ones, and lie together.
         for (&id, known) in stale.iter().zip(known) {

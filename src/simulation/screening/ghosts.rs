@@ -99,15 +99,10 @@ impl Judge {
         muted: &mut Vec<PairId>,
     ) {
         let Self { pairs, footings } = self;
-        pairs.resize_with(MOVERS_PER_BLOCK, Vec::new);
-        pairs.iter_mut().for_each(Vec::clear);
+        let has_points = |id| state.touching_pairs.contains(id) | unsettled.contains(id);
         state
             .pairs_of_part
-            .of_each::<MOVERS_PER_BLOCK>(movers, |place, id| {
-                if state.touching_pairs.contains(id) | unsettled.contains(id) {
-                    pairs[place].push(id);
-                }
-            });
+            .of_each::<MOVERS_PER_BLOCK>(movers, pairs, has_points);
         for (place, &mover) in movers.iter().enumerate() {
             for &id in pairs.get(place + 1).into_iter().flatten() {
                 prefetch(&state.pairs[id], size_of::<Pair>());

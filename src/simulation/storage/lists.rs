@@ -96,12 +96,19 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
             .map(|index| Item::from(index / SIDES))
     }
 
-    /// Gives `visit` the items of up to `MOST` owners, each with its owner's place, in no set order.
+    /// Fills `lists` with the wanted items of up to `MOST` owners, one list for each.
     ///
     /// A list is scattered in memory, and each link must arrive before the next is known. Taking a
     /// step along each list in turn lets those waits overlap.
     #[inline]
-    pub fn of_each<const MOST: usize>(&self, owners: &[Owner], mut visit: impl FnMut(usize, Item)) {
+    pub fn of_each<const MOST: usize>(
+        &self,
+        owners: &[Owner],
+        lists: &mut Vec<Vec<Item>>,
+        is_wanted: impl Fn(Item) -> bool,
+    ) {
+        lists.resize_with(MOST, Vec::new);
+        lists.iter_mut().for_each(Vec::clear);
         let (mut cursors, mut count) = ([(0, Node::default()); MOST], 0);
         for (place, &owner) in owners.iter().enumerate() {
             let node = self
@@ -122,7 +129,10 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
                     prefetch(&self.links[next], 1);
                     count += 1;
                 }
-                visit(place, Item::from(node as usize / SIDES));
+                let item = Item::from(node as usize / SIDES);
+                if is_wanted(item) {
+                    lists[place].push(item);
+                }
             }
         }
     }
