@@ -27,6 +27,11 @@ fn main() {
         println!("| frame that spawns {count} static cubes | {spawning:.1} |");
         println!("| frame that despawns them | {despawning:.1} |");
     }
+    for count in [1_000, 10_000] {
+        let [spawning, despawning] = launch_and_scrap(count);
+        println!("| frame that spawns a dynamic body of {count} cubes | {spawning:.1} |");
+        println!("| frame that despawns it | {despawning:.1} |");
+    }
     for (name, ground, depth) in [
         ("half-space", Collider::half_space(Vec3::Y), 0.0),
         ("10 km box", Collider::cuboid(1e4, 1.0, 1e4), 0.5),
@@ -99,6 +104,27 @@ fn come_and_go(count: u32) -> [f64; 2] {
     for cube in cubes {
         app.world_mut().despawn(cube);
     }
+    app.update();
+    [spawning, start.elapsed()].map(milliseconds)
+}
+
+/// Each cube is a child entity with a collider of its own.
+fn launch_and_scrap(count: u32) -> [f64; 2] {
+    let mut app = headless_app();
+    app.update();
+    let (cube, start) = (Collider::cuboid(1.0, 1.0, 1.0), Instant::now());
+    let ship = app.world_mut().spawn(RigidBody::Dynamic).id();
+    app.world_mut().spawn_batch((0..count).map(|index| {
+        let place = uvec3(index % 20, index / 400, index / 20 % 20).as_vec3();
+        (
+            ChildOf(ship),
+            cube.clone(),
+            Transform::from_translation(place),
+        )
+    }));
+    app.update();
+    let (spawning, start) = (start.elapsed(), Instant::now());
+    app.world_mut().despawn(ship);
     app.update();
     [spawning, start.elapsed()].map(milliseconds)
 }

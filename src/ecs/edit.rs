@@ -131,6 +131,7 @@ fn resurface(physics: &PhysicsWorld, body: BodyId, edits: &[BodyEdit]) -> Vec<Co
     let colliders = physics.registry.colliders.iter();
     let own = colliders.filter(|(_, record)| record.data.body == body && physics.shows(record));
     own.map(|(id, record)| Command::SetCollider(id, edited(record.data.clone())))
+        .chain([Command::Weigh(body)])
         .collect()
 }
 

@@ -38,6 +38,9 @@ pub enum Command {
     /// Adds a collider, or replaces it.
     SetCollider(ColliderId, ColliderDef),
     RemoveCollider(ColliderId),
+    /// Gives a body the mass of its colliders. It must follow changes to them, and once serves for
+    /// all: weighing after each of a ship's thousands of blocks would take quadratic time.
+    Weigh(BodyId),
     /// Adds a joint, or replaces it. One that keeps its bodies keeps its impulses and its hinge's turns.
     SetJoint(JointId, Box<JointDef>),
     /// It may have broken already.

@@ -142,6 +142,31 @@ fn a_child_collider_adds_its_mass_to_whichever_body_it_is_under() {
 }
 
 #[test]
+fn a_thousand_child_cubes_weigh_as_the_block_that_they_fill_also_when_half_are_gone() {
+    let mut rig = Rig::weightless();
+    let ship = rig.spawn((RigidBody::Dynamic, at(100.0, 0.0, 0.0)));
+    let cubes = Vec::from_iter((0..1000).map(|index| {
+        let place = uvec3(index % 10, index / 100, index / 10 % 10).as_vec3() + 0.5;
+        let place = Transform::from_translation(place);
+        rig.spawn((Collider::default(), place, ChildOf(ship)))
+    }));
+    for layers in [10, 5] {
+        for &cube in &cubes[100 * layers..] {
+            rig.entity(cube).despawn();
+        }
+        rig.step(1);
+        let size = vec3(10.0, layers as f32, 10.0);
+        let mass = size.element_product();
+        assert_eq!(rig.get::<ComputedMass>(ship).value(), mass);
+        assert_near(**rig.get::<ComputedCenterOfMass>(ship), size / 2.0, 1e-3);
+        let inertia = rig.get::<ComputedAngularInertia>(ship).tensor();
+        let expected = (size.length_squared() - size * size) / 12.0;
+        assert_near(inertia.diagonal() / mass, expected, 1e-2);
+        assert_near(rig.position(ship), Vec3::X * 100.0, 1e-4);
+    }
+}
+
+#[test]
 fn a_body_stands_on_the_colliders_of_its_grandchildren() {
     let mut rig = Rig::new();
     rig.floor();

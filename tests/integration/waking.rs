@@ -64,6 +64,21 @@ fn sleepers_fall_when_their_support_goes() {
 }
 
 #[test]
+fn a_new_surface_on_one_tile_of_a_level_wakes_only_what_lies_on_it() {
+    let mut rig = Rig::new();
+    let level = rig.spawn(RigidBody::Static);
+    let [(tile, near), (_, far)] = [0.0, 5.0].map(|x| {
+        let tile = rig.spawn((Collider::default(), at(x, -0.5, 0.0), ChildOf(level)));
+        (tile, rig.cube(x, 0.5, 0.0))
+    });
+    rig.run_for(2.0);
+    assert!(rig.is_asleep(near) && rig.is_asleep(far));
+    rig.insert(tile, Friction::new(0.0));
+    rig.step(1);
+    assert!(!rig.is_asleep(near) && rig.is_asleep(far));
+}
+
+#[test]
 fn an_edit_to_one_sleeper_wakes_its_island() {
     let edits: [fn(&mut Rig, Entity); 13] = [
         |rig, body| rig.insert(body, GravityScale(2.0)),

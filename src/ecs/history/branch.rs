@@ -232,7 +232,7 @@ fn changes_what_exists(command: &Command) -> bool {
     use Command::*;
     match command {
         Configure(_) | SetFields(_) | AddBody(..) | EditBody(..) | RemoveBody(_) => true,
-        SetCollider(..) | RemoveCollider(_) | SetJoint(..) | RemoveJoint(_) => true,
+        SetCollider(..) | RemoveCollider(_) | Weigh(_) | SetJoint(..) | RemoveJoint(_) => true,
         Teleport(..)
         | SetLinearVelocity(..)
         | SetAngularVelocity(..)

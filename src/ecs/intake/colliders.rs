@@ -54,6 +54,7 @@ impl Colliders<'_, '_> {
             round.refresh.mass(old.body);
             // One that changes bodies is a new collider.
             if def.as_ref().is_none_or(|def| def.body != old.body) {
+                round.reshaped.insert(old.body);
                 physics.command(Command::RemoveCollider(id));
                 physics.registry.colliders.remove(id);
                 known = None;
@@ -77,6 +78,7 @@ impl Colliders<'_, '_> {
                 .insert(physics.record(entity, def.clone())),
         };
         physics.registry.meet(entity).collider = Some(id);
+        round.reshaped.insert(def.body);
         physics.command(Command::SetCollider(id, def));
     }
 

@@ -15,6 +15,8 @@ mod stretched;
 mod surfaces;
 mod visits;
 
+use std::collections::BTreeSet;
+
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
@@ -98,6 +100,8 @@ struct Round<'a, 'w, 's> {
     time_passes: bool,
     /// The entities that became or ceased to be bodies, which their joints must learn.
     came_or_went: Vec<Entity>,
+    /// The bodies whose colliders changed.
+    reshaped: BTreeSet<BodyId>,
     /// The bodies to remove, once their colliders and joints have gone.
     leaving: Vec<BodyId>,
 }
@@ -121,6 +125,7 @@ fn reconcile(
         steered: default(),
         teleported: default(),
         came_or_went: Vec::new(),
+        reshaped: default(),
         leaving: Vec::new(),
     };
     settings::take_fields(&fields, round.physics);
@@ -133,6 +138,9 @@ fn reconcile(
         colliders.reconcile(&mut round, visit.entity);
     }
     colliders.tidy();
+    for &body in &round.reshaped {
+        round.physics.command(Command::Weigh(body));
+    }
     // Velocities are those of the centre of mass, which the colliders have only now settled.
     for visit in visits.iter() {
         bodies.take_velocity_and_sleep(round.physics, visit.entity);

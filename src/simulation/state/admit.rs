@@ -31,7 +31,7 @@ impl State {
             Command::SetLinearVelocity(id, velocity)
             | Command::SetAngularVelocity(id, velocity) => has(id) && velocity.is_finite(),
             Command::Push(id, push) => has(id) && push.is_sound(),
-            Command::Wake(id) | Command::Sleep(id) => has(id),
+            Command::Wake(id) | Command::Sleep(id) | Command::Weigh(id) => has(id),
             Command::SetCollider(id, ref def) => {
                 fits(id.0, colliders.slots().len()) && has(def.body) && def.is_sound()
             }

@@ -31,6 +31,7 @@ impl State {
             Command::Sleep(id) => self.sleep_requests.push(id),
             Command::SetCollider(id, ref def) => self.set_collider(id, def),
             Command::RemoveCollider(id) => self.remove_collider(id),
+            Command::Weigh(id) => self.weigh(id),
             Command::SetJoint(id, ref def) => self.set_joint(id, def),
             Command::RemoveJoint(id) => self.remove_joint(id),
         }
@@ -78,7 +79,7 @@ impl State {
         body.obey_locks();
         self.own_integrators.set(id, def.integrator.is_some());
         self.wake(id);
-        self.update_mass(id);
+        self.weigh(id);
     }
 
     fn remove_body(&mut self, id: BodyId) {
@@ -141,21 +142,26 @@ impl State {
             (0..def.solid.parts.len()).for_each(|index| self.add_part(id, def, index));
         }
         self.colliders[id] = Some(def.clone());
+        self.shapes_stamp = Stamp::default();
         self.wake(def.body);
-        self.update_mass(def.body);
     }
 
     /// Keeps the collider's contacts, and with them their forces.
     fn set_material(&mut self, id: ColliderId, def: &ColliderDef) {
+        let mut touched = Vec::new();
         for part in self.parts_of_collider.of(id) {
             self.parts[part].material = def.material;
             for pair in self.pairs_of_part.of(part) {
                 if let Some(contact) = self.contacts.get_mut(pair) {
                     contact.reuse_within = 0.0;
                 }
+                if self.touching_pairs.contains(pair) {
+                    touched.extend(self.pairs[pair].bodies);
+                }
             }
         }
-        self.disturb(def.body);
+        touched.retain(|&body| self.bodies[body].is_dynamic());
+        touched.into_iter().for_each(|body| self.wake(body));
     }
 
     fn remove_collider(&mut self, id: ColliderId) {
@@ -166,8 +172,8 @@ impl State {
             self.remove_part(part);
         }
         self.colliders_of_body.remove([def.body], id);
+        self.shapes_stamp = Stamp::default();
         self.wake(def.body);
-        self.update_mass(def.body);
     }
 
     fn add_part(&mut self, collider: ColliderId, def: &ColliderDef, index: usize) {
@@ -207,7 +213,7 @@ impl State {
     }
 
     /// Derives the mass, centre and inertia together, and lays the parts out around the new centre.
-    fn update_mass(&mut self, id: BodyId) {
+    fn weigh(&mut self, id: BodyId) {
         self.shapes_stamp = Stamp::default();
         // A level may have many thousands of colliders on one static body, whose mass nothing reads.
         let is_static = self.bodies[id].is_static();

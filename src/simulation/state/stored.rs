@@ -144,6 +144,7 @@ impl Outline {
         (world.into_iter())
             .chain(bodies.map(|(id, body)| Command::AddBody(id, body.def, body.pose)))
             .chain(colliders.map(|(id, def)| Command::SetCollider(id, def.clone())))
+            .chain(self.bodies.filled().map(|(id, _)| Command::Weigh(id)))
             .chain(joints.map(|(id, &def)| Command::SetJoint(id, Box::new(def))))
             .chain(motion)
             .chain(pushes.map(|&(id, push)| Command::Push(id, push)))

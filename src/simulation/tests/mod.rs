@@ -180,10 +180,11 @@ impl Thing {
         Command::SetCollider(ColliderId(body.0), def)
     }
 
-    fn commands(&self, id: BodyId) -> [Command; 4] {
+    fn commands(&self, id: BodyId) -> [Command; 5] {
         [
             Command::AddBody(id, self.def, self.pose),
             self.collider(id),
+            Command::Weigh(id),
             Command::SetLinearVelocity(id, self.velocity),
             Command::SetAngularVelocity(id, self.spin),
         ]

@@ -89,6 +89,7 @@ fn a_sensor_adds_no_mass() {
         unreachable!()
     };
     rig.apply(Command::SetCollider(ColliderId(1), def));
+    rig.apply(Command::Weigh(body));
     assert_close(rig[body].mass, 1.0, 1e-6);
 }
 

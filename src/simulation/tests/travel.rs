@@ -59,6 +59,7 @@ fn a_wheels_spin_counts_only_once_something_is_fixed_to_it() {
         panic!("a collider is set by that command");
     };
     rig.apply(Command::SetCollider(ColliderId(1), spoke));
+    rig.apply(Command::Weigh(id));
     rig.step();
     assert_close(
         rig[id].travelled.angle,

@@ -56,7 +56,7 @@ impl Tumult {
         let commands = match self.dice.below(9) {
             0 => vec![Command::Teleport(id, pose)],
             1 => vec![Command::EditBody(id, new.def)],
-            2 => vec![new.collider(id)],
+            2 => vec![new.collider(id), Command::Weigh(id)],
             3 => vec![Command::Push(
                 id,
                 Push {
