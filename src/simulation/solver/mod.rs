@@ -1,7 +1,7 @@
 //! The last stage's first half: find velocities that respect every contact and joint, and move the bodies.
 //!
 //! There is one code path, eight constraints wide. A large island is shared among the threads colour
-//! by colour. Small ones are solved in groups, each on one thread from start to finish.
+//! by colour. Meanwhile small ones are solved in groups, each on one thread from start to finish.
 
 mod bodies;
 mod colours;
@@ -22,15 +22,14 @@ mod substeps;
 use std::sync::{Mutex, PoisonError};
 
 pub use self::commit::Outcome;
-use self::schedule::{Group, Schedule};
+use self::schedule::Schedule;
 use self::seats::Rows;
 use self::substeps::{Kernel, Task, kernel};
 use super::islands::Islands;
 use super::state::{ContactForces, State};
 use super::stiffness::{Blows, choose_substeps};
 use super::storage::Outboxes;
-use super::tuning::GROUP_SIZE;
-use super::workers::{Shared, Team, chunks};
+use super::workers::{Shared, Team};
 use super::{BodyId, Execution, JointForces, SimdMode, integrators};
 use crate::math::lanes::with_lanes;
 
@@ -137,6 +136,7 @@ impl Solver {
                 Shared::new(forces.1.slots_mut()),
             )
         };
+        let large_count = self.schedule.large_count;
         let (groups, piles) = self.schedule.groups();
         let task = Task {
             piles,
@@ -145,18 +145,20 @@ impl Solver {
             joint_forces: &shared.1,
         };
 
-        let total: usize = groups.iter().map(|group| group.size).sum();
-        let most_for_one_thread = (2 * GROUP_SIZE).max(total / (4 * team.size()));
-        let is_large = |group: &Group| group.size > most_for_one_thread;
-        for group in groups.iter_mut().filter(|group| is_large(group)) {
-            self.kernels[0].solve(group, task, team);
-        }
-        let small = Mutex::new(groups.iter_mut().filter(|group| !is_large(group)));
+        let (large, small) = groups.split_at_mut(large_count);
+        let small = Mutex::new(small.iter_mut());
         let next = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
-        team.for_each(chunks(&mut self.kernels[..team.size()], 1), |_, kernel| {
+        let solve_small = |kernel: &mut Box<dyn Kernel>| {
             while let Some(group) = next() {
-                kernel[0].solve(group, task, Team::ALONE);
+                kernel.solve(group, task, Team::ALONE);
             }
+        };
+        // A small group may take many substeps. Begun last, it would keep all other threads waiting.
+        team.alongside(&mut self.kernels, solve_small, |kernel| {
+            for group in large {
+                kernel.solve(group, task, team);
+            }
+            solve_small(kernel);
         });
         (state.contact_forces, state.joint_forces) = forces;
     }

@@ -1,5 +1,7 @@
 //! Lays the islands out for solving: islands into groups, and each group's bodies into seats.
 
+use std::cmp::Reverse;
+
 use super::colours::{Constraints, Link, colour_joints};
 use crate::math::lanes::{LANES, Row};
 use crate::simulation::integrators::Arrival;
@@ -17,7 +19,11 @@ pub struct Schedule {
     /// Those past `group_count` are kept for their memory.
     groups: Vec<Group>,
     group_count: usize,
+    /// The first so many are shared among the threads.
+    pub large_count: usize,
     group_of_island: Vec<u32>,
+    /// Where sorting put each group.
+    ranks: Vec<u32>,
     places: Table<BodyId, Place>,
     /// Those past `pile_count` are kept for their memory too.
     piles: Vec<Piles>,
@@ -97,6 +103,7 @@ impl Schedule {
 
     pub fn build(&mut self, islands: &Islands, settings: &Settings, team: Team) {
         self.form_groups(islands, settings);
+        self.sort_groups(team.size());
         for &id in &islands.bodies {
             let group = self.group_of_island[islands.index_of(id)];
             let seat = self.groups[group as usize].seat(id);
@@ -168,6 +175,23 @@ impl Schedule {
         }
     }
 
+    /// First come the groups that are too large for one thread. Of the others the longest come first,
+    /// since all threads would wait for one that began such a group last.
+    fn sort_groups(&mut self, threads: usize) {
+        let groups = &mut self.groups[..self.group_count];
+        let total: usize = groups.iter().map(|group| group.size).sum();
+        let is_small = |group: &Group| group.size <= (2 * GROUP_SIZE).max(total / (4 * threads));
+        groups.sort_unstable_by_key(|group| (is_small(group), Reverse(group.work()), group.index));
+        self.large_count = groups.partition_point(|group| !is_small(group));
+        self.ranks.resize(groups.len(), 0);
+        for (rank, group) in groups.iter_mut().enumerate() {
+            self.ranks[std::mem::replace(&mut group.index, rank)] = rank as u32;
+        }
+        for group in &mut self.group_of_island {
+            *group = self.ranks[*group as usize];
+        }
+    }
+
     fn add_group(&mut self, substeps: u32) -> usize {
         if self.group_count == self.groups.len() {
             self.groups.push(Group::default());
@@ -194,6 +218,11 @@ impl Schedule {
 }
 
 impl Group {
+    /// Roughly how long it takes to solve, in powers of two, so that like groups keep their order.
+    fn work(&self) -> u32 {
+        (self.size as u64 * u64::from(self.substeps * self.joint_rounds)).ilog2()
+    }
+
     #[inline]
     fn seat(&mut self, id: BodyId) -> u32 {
         self.bodies.push(Some(id));

@@ -8,38 +8,23 @@
 #![allow(unsafe_code)]
 
 mod blocks;
+mod board;
 
-use std::any::Any;
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::Arc;
 
-use bevy::platform::time::Instant;
 use bevy::tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
+use self::board::{Board, MAX_THREADS};
 use super::BLOCK;
 use super::storage::Outboxes;
-
-const MAX_THREADS: usize = 32;
-/// A helper waits this long for the next stage. Waking it again would take about as long.
-const LINGER: Duration = Duration::from_micros(100);
-
-/// What a board's helpers are to do: leave, look for jobs, or wait a little for the next stage.
-const DISMISSED: u8 = 0;
-const WORKING: u8 = 1;
-const RESTING: u8 = 2;
 
 thread_local! {
     /// The board of the teams that this thread leads, between stages.
     static BOARD: Cell<Option<Arc<Board>>> = const { Cell::new(None) };
 }
-
-type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
 /// The threads that the pool can give, the caller included, up to `limit`.
 pub fn available_threads(limit: Option<usize>) -> usize {
@@ -50,7 +35,7 @@ pub fn available_threads(limit: Option<usize>) -> usize {
         .clamp(1, MAX_THREADS)
 }
 
-/// Shares out jobs. It cannot be sent to the helpers, so no job can start another.
+/// Shares out jobs. It cannot be sent to the helpers, so no job or errand can start another.
 #[derive(Clone, Copy)]
 pub struct Team<'a> {
     board: Option<&'a Board>,
@@ -69,7 +54,7 @@ impl Team<'_> {
             return lead(Team::ALONE);
         }
         let shift = Shift(BOARD.take().unwrap_or_default());
-        shift.begin(threads);
+        shift.0.call(threads);
         lead(Team {
             board: Some(&shift.0),
             not_send: PhantomData,
@@ -79,7 +64,7 @@ impl Team<'_> {
     /// Gives the helpers back to the pool now: no stage follows.
     pub fn dismiss() {
         if let Some(board) = BOARD.take() {
-            board.status.store(DISMISSED, Ordering::Release);
+            board.dismiss();
             BOARD.set(Some(board));
         }
     }
@@ -130,144 +115,40 @@ impl Team<'_> {
             work(index, block, &mut outbox.items, &mut outbox.scratch);
         });
     }
-}
 
-/// A cache line of its own, so that threads do not slow each other down.
-#[derive(Default)]
-#[repr(align(128))]
-struct Padded<T>(T);
-
-#[derive(Default)]
-struct Board {
-    threads: AtomicUsize,
-    job: AtomicPtr<()>,
-    jobs_published: AtomicUsize,
-    status: AtomicU8,
-    /// For each helper, whether it is here or on its way.
-    is_called: [AtomicBool; MAX_THREADS],
-    /// Each thread's share of the blocks: the end in the high half, the next in the low. A thread
-    /// that starts on the same share in every job finds its data in its own cache.
-    shares: [Padded<AtomicU64>; MAX_THREADS],
-    unfinished: Padded<AtomicUsize>,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    /// Calls `lead`, whose jobs each helper joins only when it has done the `errand`. Each thread has
+    /// one of the `tools` to itself. No helper may come, so `lead` must finish what they leave.
+    pub fn alongside<T: Send>(
+        self,
+        tools: &mut [T],
+        errand: impl Fn(&mut T) + Sync,
+        lead: impl FnOnce(&mut T),
+    ) {
+        let tools = chunks(&mut tools[..self.size()], 1);
+        // SAFETY: there is a block for each thread, which takes it at most once.
+        let tool = |thread| unsafe { &mut tools.take(thread)[0] };
+        match self.board {
+            Some(board) => board.send_helpers(&|thread| errand(tool(thread)), || lead(tool(0))),
+            None => lead(tool(0)),
+        }
+    }
 }
 
 /// A stage's use of a board. It ends when this is dropped, by a panic too.
 struct Shift(Arc<Board>);
 
-impl Shift {
-    fn begin(&self, threads: usize) {
-        self.0.threads.store(threads, Ordering::Relaxed);
-        self.0.status.store(WORKING, Ordering::Release);
-        for helper in 1..threads {
-            if !self.0.is_called[helper].swap(true, Ordering::AcqRel) {
-                let board = self.0.clone();
-                ComputeTaskPool::get()
-                    .spawn(async move { board.help(helper) })
-                    .detach();
-            }
-        }
-    }
-}
-
 impl Drop for Shift {
     fn drop(&mut self) {
-        self.0.status.store(RESTING, Ordering::Release);
+        self.0.rest();
         BOARD.set(Some(self.0.clone()));
-    }
-}
-
-impl Board {
-    fn threads(&self) -> usize {
-        self.threads.load(Ordering::Relaxed)
-    }
-
-    fn publish(&self, count: usize, job: Job) {
-        self.job
-            .store((&raw const job).cast_mut().cast(), Ordering::Relaxed);
-        self.unfinished.0.store(count, Ordering::Relaxed);
-        let threads = self.threads();
-        for (thread, share) in self.shares[..threads].iter().enumerate() {
-            let Range { start, end } = even_share(count, threads, thread);
-            share
-                .0
-                .store((end as u64) << 32 | start as u64, Ordering::Release);
-        }
-        self.jobs_published.fetch_add(1, Ordering::Release);
-        self.work(0);
-        wait_until(|| self.unfinished.0.load(Ordering::Acquire) == 0);
-        if let Some(panic) = self
-            .panic
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-        {
-            resume_unwind(panic);
-        }
-    }
-
-    fn help(&self, thread: usize) {
-        let mut idle_since = None;
-        let mut may_leave = || match self.status.load(Ordering::Acquire) {
-            WORKING => {
-                idle_since = None;
-                thread >= self.threads()
-            }
-            RESTING => idle_since.get_or_insert_with(Instant::now).elapsed() > LINGER,
-            _ => true,
-        };
-        while !may_leave() {
-            let seen = self.jobs_published.load(Ordering::Acquire);
-            self.work(thread);
-            wait_until(|| may_leave() || self.jobs_published.load(Ordering::Acquire) != seen);
-        }
-        self.is_called[thread].store(false, Ordering::Release);
-    }
-
-    /// Does this thread's share, then what is left of the others'.
-    fn work(&self, thread: usize) {
-        let mut finished = 0;
-        for owner in (thread..self.threads()).chain(0..thread) {
-            while let Some(block) = self.claim(owner) {
-                // SAFETY: `publish` does not return, so its job stays alive and in place, until the
-                // block just claimed has been counted as finished.
-                let job = unsafe { *self.job.load(Ordering::Relaxed).cast::<Job>() };
-                if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job(block))) {
-                    *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
-                }
-                finished += 1;
-            }
-        }
-        if finished > 0 {
-            self.unfinished.0.fetch_sub(finished, Ordering::Release);
-        }
-    }
-
-    fn claim(&self, owner: usize) -> Option<usize> {
-        let advance = |share: u64| ((share as u32) < (share >> 32) as u32).then_some(share + 1);
-        let share =
-            self.shares[owner]
-                .0
-                .fetch_update(Ordering::Acquire, Ordering::Relaxed, advance);
-        share.ok().map(|share| share as u32 as usize)
-    }
-}
-
-fn wait_until(mut done: impl FnMut() -> bool) {
-    let mut spins = 0;
-    while !done() {
-        // The awaited thread may have no core until this one gives way.
-        if spins < 256 {
-            spins += 1;
-            std::hint::spin_loop();
-        } else {
-            std::thread::yield_now();
-        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::panic::catch_unwind;
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
     use bevy::tasks::TaskPoolBuilder;
 
     use super::*;
@@ -289,6 +170,41 @@ mod tests {
             }
         });
         assert_eq!(counts, [200; 1001]);
+    }
+
+    #[test]
+    fn no_block_is_lost_or_repeated_when_the_team_grows_and_shrinks() {
+        let (most, mut counts) = (threads(), [0; 40]);
+        let lengths = (0..3000).map(|round| 2 + round * 7 % 39);
+        for (round, length) in lengths.clone().enumerate() {
+            Team::gather(2 + round % most, |team| {
+                team.for_each(chunks(&mut counts[..length], 1), |_, count| count[0] += 1);
+            });
+        }
+        let expected = |index| lengths.clone().filter(|&length| index < length).count();
+        assert_eq!(counts, std::array::from_fn(expected));
+    }
+
+    #[test]
+    fn errands_and_the_leaders_jobs_are_all_done_when_it_returns() {
+        let (mut counts, mut tallies) = ([0; 100], [0; 4]);
+        for round in 1..=500 {
+            let left = AtomicU32::new(20);
+            let take = || left.fetch_update(Relaxed, Relaxed, |it| it.checked_sub(1));
+            let drain = |tally: &mut u32| {
+                while take().is_ok() {
+                    std::thread::yield_now();
+                    *tally += 1;
+                }
+            };
+            Team::gather(threads(), |team| {
+                team.alongside(&mut tallies, drain, |tally| {
+                    team.for_each(chunks(&mut counts, 1), |_, count| count[0] += 1);
+                    drain(tally);
+                });
+            });
+            assert_eq!((counts, tallies.iter().sum()), ([round; 100], 20 * round));
+        }
     }
 
     #[test]
