@@ -24,6 +24,14 @@ pub fn longest_side([a, b, c]: &[Vec3; 3]) -> f32 {
     Vec3::from(squares).max_element().sqrt()
 }
 
+/// Half the sine of its sharpest corner's angle, which is just under the sine of half that angle.
+#[inline]
+pub fn bluntness(corners: &[Vec3; 3]) -> f32 {
+    let [a, b, c] = sides(corners).map(|(_, along)| along.length_squared());
+    let longest_two = DVec3::new(a * b, b * c, c * a).max_element();
+    0.5 * (doubled_area(corners).length_squared() / longest_two).sqrt() as f32
+}
+
 /// How far each corner lies beyond the first along `direction`.
 #[inline]
 pub fn heights([a, b, c]: &[Vec3; 3], direction: Vec3) -> Vec3 {

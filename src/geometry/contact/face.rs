@@ -7,6 +7,7 @@ use glam::Vec4;
 
 use super::feature::Feature;
 use crate::geometry::convex::{CUBOID_CORNERS, radial};
+use crate::geometry::pair::least;
 use crate::geometry::{Convex, triangle};
 use crate::math::Vec3;
 
@@ -18,6 +19,8 @@ pub const MAX_CORNERS: usize = 2 * MAX_FACE_CORNERS;
 const RIM_POINTS: u32 = 8;
 /// The cosine of 75 degrees: a triangle that is turned further away shows an edge, not its face.
 const TRIANGLE_EDGE_ON: f32 = 0.26;
+/// Corners of over 42 degrees keep within this by themselves.
+const MOST_SLACKS_PAST_A_CORNER: f32 = 3.0;
 
 /// Counter-clockwise from outside.
 pub type Outline = ArrayVec<Corner, MAX_CORNERS>;
@@ -131,6 +134,18 @@ impl Flat {
             normal,
             offset: normal.dot(corners[0]),
         }
+    }
+
+    /// The share of the usual slack that this face's sides may have. Sides that are moved outward meet
+    /// far beyond a sharp corner, where there is nothing to rest on.
+    #[inline(always)]
+    pub fn share_of_slack(self, shape: &Convex) -> f32 {
+        let bluntness = match *shape {
+            Convex::Hull(ref hull) => hull.faces()[self.index as usize].bluntness,
+            Convex::Triangle(ref corners) => triangle::bluntness(corners),
+            _ => return 1.0,
+        };
+        least(MOST_SLACKS_PAST_A_CORNER * bluntness, 1.0)
     }
 
     /// Whether a point lies over this face of `shape`, at least `inset` from its edges.

@@ -255,6 +255,12 @@ impl<'a> Patch<'a> {
         else {
             return;
         };
+        // The straight sides that points are held against are the window's, unless it is round.
+        let share = if a_is_window == (window.radius == 0.0) {
+            self.flat_a.map(|flat| flat.share_of_slack(self.pair.a))
+        } else {
+            self.flat_b.map(|flat| flat.share_of_slack(self.pair.b))
+        };
         // A steep face is foreshortened, and so is its slack.
         let facing = plane.normal.dot(toward);
         let view = View {
@@ -263,7 +269,7 @@ impl<'a> Patch<'a> {
             subject,
             toward,
             slant: 1.0 / facing,
-            slack: self.slack() * facing,
+            slack: self.slack() * facing * share.unwrap_or(1.0),
         };
         let report = |point: Vec3, gap: f32, on_window: Feature, on_subject: Feature| {
             let (on_a, feature) = if a_is_window {

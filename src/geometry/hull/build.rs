@@ -99,10 +99,18 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
         faces.push(HullFace {
             normal: polygon.normal,
             offset,
+            bluntness: bluntness(&corners[start as usize..]),
             corners: start..corners.len() as u32,
         });
     }
     (faces, corners)
+}
+
+/// The inward directions of two sides cancel each other more, the sharper their corner is.
+fn bluntness(corners: &[HullCorner]) -> f32 {
+    let neighbours = corners.iter().zip(corners.iter().cycle().skip(1));
+    let sines = neighbours.map(|(a, b)| a.inward.midpoint(b.inward).length());
+    sines.fold(1.0, f32::min)
 }
 
 fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<FaceAtVertex>, Vec<u32>) {

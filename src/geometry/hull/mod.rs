@@ -38,6 +38,8 @@ pub struct Hull {
 pub(super) struct HullFace {
     pub normal: Vec3,
     pub offset: f32,
+    /// The sine of half its sharpest corner's angle.
+    pub bluntness: f32,
     corners: Range<u32>,
 }
 

@@ -69,41 +69,37 @@ fn the_distance_to_a_triangle_is_the_widest_gap() {
     }
 }
 
-/// Over fifty times as long as it is wide.
-fn is_sliver(shape: &Convex) -> bool {
-    let Convex::Triangle(corners) = shape else {
-        return false;
-    };
-    let length = triangle::longest_side(corners);
-    50.0 * triangle::doubled_area(corners).length() < f64::from(length * length)
-}
-
 #[test]
 fn manifolds_on_a_triangle_lie_on_both_shapes_and_include_the_deepest() {
-    check_manifolds(false);
-}
-
-#[test]
-#[ignore = "a known fault: on a sliver seen edge on, a point can lie 5 mm off"]
-fn manifolds_on_a_sliver_lie_on_both_shapes_and_include_the_deepest() {
-    check_manifolds(true);
-}
-
-fn check_manifolds(of_slivers: bool) {
     let mut random = Dice(32);
     for case in 0..6000 {
         let (a, b) = pair(&mut random, 1.0);
-        let pose = posed_with_gap(
-            &mut random,
-            &a,
-            &b,
-            [0.0, -0.002, 0.01, 0.03, -0.05][case % 5],
-        );
-        if (is_sliver(&a) || is_sliver(&b)) != of_slivers {
-            continue;
-        }
+        let gap = [0.0, -0.002, 0.01, 0.03, -0.05][case % 5];
+        let pose = posed_with_gap(&mut random, &a, &b, gap);
         for method in METHODS {
             check(&a, &b, pose, &collide_afresh(&a, &b, pose, MARGIN, method));
+        }
+    }
+}
+
+#[test]
+fn nothing_is_borne_beyond_the_tip_of_a_long_thin_face() {
+    let spike = [(-10.0, 0.005), (0.0, 0.0), (-10.0, -0.005)].map(|(x, z)| Vec3::new(x, 0.0, z));
+    let foot = box_corners(Vec3::new(12.0, 0.5, 3.0)).into_iter();
+    let ridge = Vec::from_iter(foot.map(|corner| corner - Vec3::Y * 2.0).chain(spike));
+    let drum = Convex::Cylinder {
+        radius: 0.5,
+        half_height: 0.5,
+    };
+    // Each has a corner half a metre along the line on which the tip points.
+    for (load, z) in [(CUBE, 0.5), (drum, 0.0)] {
+        for ground in [Convex::Triangle(spike), hull(&ridge)] {
+            for method in METHODS {
+                let manifold = collide_afresh(&ground, &load, at(0.0, 0.5, z), MARGIN, method);
+                let points = manifold.points[..manifold.count].iter();
+                let farthest = points.map(|point| point.on_a.x).fold(f32::MIN, f32::max);
+                assert_near(farthest, 0.0, 3e-3);
+            }
         }
     }
 }
