@@ -3,11 +3,14 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use crate::ecs::{Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, physics_is_stepping};
+use crate::ecs::{
+    Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, add_index_to_snapshots,
+    physics_is_stepping,
+};
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::{WinchPlugin, Winding};
-use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, drive_shuttles};
+use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, SpawnedScene, drive_shuttles};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too.
@@ -62,6 +65,7 @@ impl Plugin for PhysicsPlugins {
             .add_to_snapshots::<BodyColor>("impetus::BodyColor")
             .add_to_snapshots::<Shuttle>("impetus::Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("impetus::SpawnedRagdoll");
+        add_index_to_snapshots::<SpawnedScene>(app, "impetus::SpawnedScene");
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });
     }

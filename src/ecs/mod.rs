@@ -41,6 +41,7 @@ use bevy::prelude::{IntoSystem, World};
 pub use files::write_atomically;
 pub use hierarchy::DEEPEST;
 pub use plugin::{Intake, SimulationPlugin};
+pub use snapshot::add_index_to_snapshots;
 
 /// The public part of this module.
 pub mod api {

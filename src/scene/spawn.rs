@@ -1,6 +1,7 @@
 //! Turns a checked scene into entities.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::PhysicsScene;
 use super::body::Body;
@@ -13,20 +14,23 @@ use crate::{
     LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor,
 };
 
-/// The entities that a scene was spawned as. It is put on their root.
-#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+/// The entities that a scene was spawned as. It is put on their root, and snapshots hold it.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
 #[non_exhaustive]
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
     #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub bodies: Vec<Entity>,
     /// In the order of the file, and then the ragdolls' joints.
     #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub joints: Vec<Entity>,
     /// The ropes' roots, in the order of the file.
     #[entities]
+    #[serde(with = "crate::ecs::stored")]
     pub ropes: Vec<Entity>,
 }
 
@@ -36,14 +40,14 @@ impl PhysicsScene {
     ///
     /// If `root` does not exist, nothing is spawned.
     pub fn spawn(&self, world: &mut World, root: Entity) -> SpawnedScene {
+        let entity = world.get_entity_mut(root).ok();
+        let old = entity.and_then(|mut entity| entity.take::<SpawnedScene>());
+        old.unwrap_or_default().despawn(world);
         let Ok(mut entity) = world.get_entity_mut(root) else {
             log::error!("cannot spawn a physics scene under {root}, which does not exist");
             return default();
         };
-        let old = entity
-            .insert_if_new(Transform::default())
-            .take::<SpawnedScene>();
-        old.unwrap_or_default().despawn(world);
+        entity.insert_if_new(Transform::default());
 
         let turn = Space::of(world, root).pose.rotation;
         let mut bodies = Vec::with_capacity(self.bodies.len());

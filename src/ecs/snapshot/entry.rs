@@ -55,10 +55,10 @@ impl Entry {
     }
 
     /// Whether it is here only because something below it is.
-    pub fn is_mere_ancestor(&self) -> bool {
+    pub fn is_mere_ancestor(&self, kinds: &Kinds) -> bool {
         let mut components = self.components.clone();
         components.tracked = None;
-        !components.has_physics() && self.extras.is_empty()
+        !components.has_physics() && kinds.are_only_indexes(&self.extras)
     }
 
     /// Whether it may name an entity of which this holds.

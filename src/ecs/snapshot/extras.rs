@@ -33,25 +33,42 @@ impl SnapshotApp for App {
     where
         C: Component + Clone + PartialEq + Serialize + DeserializeOwned,
     {
-        let kind = Kind {
-            name,
-            capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
-            decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?)),
-            remove: |entity| put::<C>(entity, None),
-            find_changed: |world| world.run_system_cached(changed::<C>).unwrap_or_default(),
-        };
-        let mut kinds = self.world_mut().get_resource_or_init::<Kinds>();
-        if kinds.named(name).is_some() {
-            log::error!("a component has already been added to snapshots as \"{name}\"");
-            return self;
-        }
-        Arc::make_mut(&mut kinds.0).push(kind);
-        self.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
-            physics
-                .into_iter()
-                .for_each(|mut it| it.registry.touch(on.entity));
-        })
+        add::<C>(self, name, false)
     }
+}
+
+/// The same for a component that only lists what is below its entity, and so is no reason to
+/// despawn that entity when another app's snapshot lacks it.
+pub fn add_index_to_snapshots<C>(app: &mut App, name: &'static str)
+where
+    C: Component + Clone + PartialEq + Serialize + DeserializeOwned,
+{
+    add::<C>(app, name, true);
+}
+
+fn add<'a, C>(app: &'a mut App, name: &'static str, is_index: bool) -> &'a mut App
+where
+    C: Component + Clone + PartialEq + Serialize + DeserializeOwned,
+{
+    let kind = Kind {
+        name,
+        is_index,
+        capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
+        decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?)),
+        remove: |entity| put::<C>(entity, None),
+        find_changed: |world| world.run_system_cached(changed::<C>).unwrap_or_default(),
+    };
+    let mut kinds = app.world_mut().get_resource_or_init::<Kinds>();
+    if kinds.named(name).is_some() {
+        log::error!("a component has already been added to snapshots as \"{name}\"");
+        return app;
+    }
+    Arc::make_mut(&mut kinds.0).push(kind);
+    app.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
+        physics
+            .into_iter()
+            .for_each(|mut it| it.registry.touch(on.entity));
+    })
 }
 
 const CONTAINER: archive::Kind = archive::Kind::Snapshot;
@@ -74,6 +91,7 @@ pub enum Unknown {
 #[derive(Clone)]
 struct Kind {
     name: &'static str,
+    is_index: bool,
     capture: fn(EntityRef) -> Option<Arc<dyn Saved>>,
     decode: fn(&[u8]) -> Result<Arc<dyn Saved>, DecodeError>,
     remove: fn(&mut EntityWorldMut),
@@ -152,6 +170,11 @@ impl Extras {
 impl Kinds {
     fn named(&self, name: &str) -> Option<&Kind> {
         self.0.iter().find(|kind| kind.name == name)
+    }
+
+    pub fn are_only_indexes(&self, extras: &Extras) -> bool {
+        let is_index = |name| self.named(name).is_some_and(|kind| kind.is_index);
+        extras.0.iter().all(|(name, _)| is_index(name))
     }
 
     pub fn capture(&self, entity: EntityRef) -> Extras {

@@ -137,7 +137,7 @@ fn dismiss(
     let Ok(entity) = world.get_entity(entry.entity) else {
         return;
     };
-    if is_new(entity) && (saved_at.is_some() || !entry.is_mere_ancestor()) {
+    if is_new(entity) && (saved_at.is_some() || !entry.is_mere_ancestor(kinds)) {
         let children = entity.get::<Children>().into_iter().flatten().copied();
         let older = children.filter(|&it| world.get_entity(it).is_ok_and(|it| !is_new(it)));
         let older = Vec::from_iter(older);

@@ -256,3 +256,47 @@ fn an_observer_of_a_collision_can_go_back_to_a_checkpoint() {
     assert!(rig.messages::<CollisionStart>().len() >= 4);
     assert!(rig.get::<Transform>(cube).translation.y > 0.35);
 }
+
+fn spawn_two_balls(rig: &mut Rig, root: Entity) -> SpawnedScene {
+    let text =
+        "(bodies: [(shape: Sphere(radius: 1), grid: (count: (2, 1, 1), spacing: (3, 0, 0)))])";
+    let scene: PhysicsScene = text.parse().unwrap();
+    scene.spawn(rig.world_mut(), root)
+}
+
+fn count_bodies(rig: &mut Rig) -> usize {
+    let mut bodies = rig.world_mut().query::<&RigidBody>();
+    bodies.iter(rig.world()).count()
+}
+
+#[test]
+fn a_scene_lists_its_restored_bodies_and_so_can_be_spawned_anew() {
+    let mut rig = Rig::new();
+    let root = rig.spawn(());
+    let first = spawn_two_balls(&mut rig, root);
+    rig.step(1);
+    let snapshot = rig.save();
+    spawn_two_balls(&mut rig, root);
+    rig.step(1);
+
+    let restored = rig.restore(&snapshot);
+    let heirs = Vec::from_iter(first.bodies.iter().map(|&it| restored.entity(it)));
+    assert_eq!(rig.get::<SpawnedScene>(root).bodies, heirs);
+    spawn_two_balls(&mut rig, root);
+    assert_eq!(count_bodies(&mut rig), 2);
+}
+
+#[test]
+fn a_scenes_root_that_another_apps_snapshot_lacks_loses_only_its_bodies() {
+    let bytes = Rig::new().save().to_bytes();
+    let mut rig = Rig::new();
+    let root = rig.spawn(());
+    let lamp = rig.spawn((Looks, ChildOf(root)));
+    spawn_two_balls(&mut rig, root);
+    rig.step(1);
+
+    rig.restore(&PhysicsSnapshot::from_bytes(&bytes).unwrap());
+    assert_eq!(count_bodies(&mut rig), 0);
+    assert!(rig.exists(lamp));
+    assert!(!rig.world().entity(root).contains::<SpawnedScene>());
+}
