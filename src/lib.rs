@@ -40,27 +40,23 @@
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | learn what was refused | [`PhysicsError`] |
 
-#[cfg(test)]
-#[path = "../tests/common/mod.rs"]
-mod common;
 #[cfg(feature = "gizmos")]
 pub mod debug;
 mod ecs;
 mod gameplay;
-mod geometry;
 #[cfg(feature = "gltf")]
 mod levels;
 #[cfg(doctest)]
 mod manual;
-mod math;
 mod plugins;
 pub mod prelude;
 #[cfg(feature = "ggrs")]
 mod rollback;
 pub mod scene;
-mod simulation;
 #[cfg(feature = "viewer")]
 pub mod viewer;
+
+use impetus_core::{geometry, math, simulation};
 
 pub use ecs::api::*;
 pub use gameplay::api::*;

@@ -8,7 +8,7 @@ use bevy::ecs::query::ArchetypeFilter;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
-use crate::math::lanes::{Lanes, in_lanes, with_lanes};
+use crate::math::lanes::has_any;
 
 /// How many rows are ruled out at a time.
 const BLOCK: usize = 1024;
@@ -71,18 +71,4 @@ impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
             }
         }
     }
-}
-
-/// It tests them all, many at a time, rather than stop at the first.
-#[inline]
-fn has_any(ticks: &[Tick], test: impl Fn(&Tick) -> bool) -> bool {
-    fn in_these<L: Lanes>(_: L, ticks: &[Tick], test: impl Fn(&Tick) -> bool) -> bool {
-        in_lanes!(
-            L,
-            ticks
-                .iter()
-                .fold(0, |any, tick| any | 0_u32.wrapping_sub(test(tick).into()))
-        ) != 0
-    }
-    with_lanes!(true, lanes => in_these(lanes, ticks, test))
 }

@@ -196,5 +196,6 @@ fn shape(given: &ColliderShape) -> Ron {
             let parts: Vec<_> = parts.iter().map(part).collect();
             fields.add("parts", parts).after("Compound")
         }
+        _ => unreachable!("every shape of the core is listed above"),
     }
 }

@@ -3,13 +3,10 @@
 use arrayvec::ArrayVec;
 
 use super::manifolds::has_corners;
-pub use super::manifolds::{ManifoldKey, ManifoldView};
-#[cfg(feature = "inspector")]
-pub use super::manifolds::{PointView, Source};
+pub use super::manifolds::{ManifoldKey, ManifoldView, PointView, Source};
 use super::solver::Outcome;
 use super::state::Contact;
 use super::{BodyId, BroadPhaseMethod, Filter, PartId, Simulation};
-#[cfg(feature = "inspector")]
 use crate::geometry::Obstacle;
 use crate::geometry::{Convex, TriangleMesh, contact_face};
 use crate::math::{Aabb, Pose, Vec3};
@@ -28,7 +25,6 @@ pub struct PartView<'a> {
     pub size: f32,
     /// The broad phase's padded box. A part that was just added or teleported has none.
     pub bounds: Option<Aabb>,
-    #[cfg(feature = "inspector")]
     pub material: super::Material,
     pub filter: Filter,
 }
@@ -54,7 +50,6 @@ impl Simulation {
             middle: pose * part.shape.inner_ball().0,
             size: part.size,
             bounds: Some(self.state.bounds[id].current).filter(|bounds| *bounds != Aabb::EMPTY),
-            #[cfg(feature = "inspector")]
             material: part.material,
             filter: part.filter,
         }
@@ -70,7 +65,6 @@ impl Simulation {
 
     /// The first body on a ray with a unit direction, and its distance. A part that the ray starts
     /// in is passed over, so that a camera inside its own collider can still point at things.
-    #[cfg(feature = "inspector")]
     pub fn pick(
         &self,
         origin: Vec3,

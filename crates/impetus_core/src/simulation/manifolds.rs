@@ -26,10 +26,6 @@ pub enum Source {
 }
 
 /// A contact or an impact of the last step.
-#[cfg_attr(
-    not(feature = "inspector"),
-    allow(dead_code, reason = "only the debugger reads it all")
-)]
 pub struct ManifoldView {
     pub key: ManifoldKey,
     /// The body of the smaller part first, as in the points' features.
@@ -47,10 +43,6 @@ pub struct ManifoldView {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(
-    not(feature = "inspector"),
-    allow(dead_code, reason = "only the debugger reads it all")
-)]
 pub struct PointView {
     /// On the first body, carried along to where that is now.
     pub position: Vec3,

@@ -1,6 +1,6 @@
 //! A step depends on the state and the commands, and on nothing else.
 
-use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 
 use super::tumult::Tumult;
 use super::*;

@@ -20,7 +20,8 @@ impl ColliderShape {
     /// A sphere, capsule or cylinder that does not stay round becomes a fine convex hull. A turned
     /// part of a compound is sheared just as its mesh would be, which makes a hull of a cuboid too.
     /// A shape that cannot be used stays so.
-    pub(crate) fn mapped(&self, map: Mat3) -> Self {
+    #[doc(hidden)]
+    pub fn mapped(&self, map: Mat3) -> Self {
         let carry = |points: &[Vec3]| points.iter().map(|&point| map * point).collect();
         let mesh = |vertices: &[Vec3], triangles: &[[u32; 3]]| {
             let is_mirrored = map.determinant() < 0.0;

@@ -14,7 +14,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use bevy::tasks::ComputeTaskPool;
+use bevy_tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
 use self::board::{Board, MAX_THREADS};
@@ -149,7 +149,7 @@ mod tests {
     use std::panic::catch_unwind;
     use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-    use bevy::tasks::TaskPoolBuilder;
+    use bevy_tasks::TaskPoolBuilder;
 
     use super::*;
 

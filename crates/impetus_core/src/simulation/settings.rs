@@ -1,4 +1,4 @@
-use bevy::reflect::{Reflect, std_traits::ReflectDefault};
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use super::Integrator;

@@ -13,10 +13,6 @@ use crate::simulation::{BodyId, ColliderId, PartId};
 
 /// An impact that was resolved at its own time within the last step, or an entry into a sensor.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(
-    not(feature = "inspector"),
-    allow(dead_code, reason = "only the debugger reads it all")
-)]
 pub struct Impact {
     /// Seconds into the step.
     pub time: f32,

@@ -25,7 +25,6 @@ mod tests;
 mod triangle;
 
 pub use cast::{Cast, CastHit};
-#[cfg(any(test, feature = "gizmos"))]
 pub use contact::contact_face;
 pub use contact::{ContactFeatures, Manifold, ManifoldPoint, Margins, NarrowPhaseMethod, collide};
 pub use convex::Convex;

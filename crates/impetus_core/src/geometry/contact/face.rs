@@ -335,7 +335,6 @@ const CUBOID_FACES: [[(u8, u8); 4]; 6] = [
 
 /// The face, edge or point of a shape's surface that a manifold is clipped from, in the shape's
 /// frame. `direction` is the unit contact normal in that frame, pointing out of the shape.
-#[cfg(any(test, feature = "gizmos"))]
 pub fn contact_face(shape: &Convex, direction: Vec3) -> Vec<Vec3> {
     let mut outline = Outline::new();
     trace(

@@ -90,6 +90,20 @@ macro_rules! in_lanes {
 }
 pub(crate) use in_lanes;
 
+/// Whether any item passes. It tests them all, many at a time, rather than stop at the first.
+#[inline]
+pub fn has_any<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
+    fn in_these<L: Lanes, T>(_: L, items: &[T], test: impl Fn(&T) -> bool) -> bool {
+        in_lanes!(
+            L,
+            items
+                .iter()
+                .fold(0, |any, item| any | 0_u32.wrapping_sub(test(item).into()))
+        ) != 0
+    }
+    with_lanes!(true, lanes => in_these(lanes, items, test))
+}
+
 /// Asks for the first `bytes` of an item to be brought into the cache, and does not wait for them.
 ///
 /// Pairs name their bodies at random, so a loop over them mostly waits for memory unless it asks ahead.

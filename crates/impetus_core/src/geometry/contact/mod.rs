@@ -9,13 +9,12 @@ mod rim;
 mod search;
 mod sides;
 
-use bevy::reflect::{Reflect, std_traits::ReflectDefault};
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use super::pair::Pair;
 use super::{Convex, PairCache, distance};
 use crate::math::Pose;
-#[cfg(any(test, feature = "gizmos"))]
 pub use face::contact_face;
 pub use feature::ContactFeatures;
 pub use manifold::{Manifold, ManifoldPoint};

@@ -7,7 +7,7 @@
 mod methods;
 mod system;
 
-use bevy::reflect::{Reflect, std_traits::ReflectDefault};
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use self::system::{System, spring_of};

@@ -78,7 +78,6 @@ impl Hull {
     }
 
     /// Each face's outward normal and its corners, counter-clockwise from outside.
-    #[cfg(any(test, feature = "gizmos"))]
     pub fn polygons(&self) -> impl Iterator<Item = (Vec3, Vec<Vec3>)> {
         self.faces.iter().map(|face| {
             let corners = self.corners_of(face).iter();

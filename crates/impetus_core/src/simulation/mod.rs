@@ -9,7 +9,6 @@ mod command;
 mod fields;
 mod hook;
 mod ids;
-#[cfg(feature = "gizmos")]
 pub mod inspect;
 mod integration;
 mod integrators;

@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize}
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use bevy::platform::time::Instant;
-use bevy::tasks::ComputeTaskPool;
+use bevy_platform::time::Instant;
+use bevy_tasks::ComputeTaskPool;
 
 use super::even_share;
 
