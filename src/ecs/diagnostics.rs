@@ -36,6 +36,8 @@ pub struct PhysicsDiagnostics {
     pub islands: usize,
     /// The number of impacts that sweeping found.
     pub impacts: usize,
+    /// The number of contacts and joints that give way under their load, because holding them would cost too much.
+    pub overloaded: usize,
 }
 
 impl PhysicsDiagnostics {

@@ -138,6 +138,7 @@ fn publish_diagnostics(world: &mut World) {
         joints,
         islands,
         impacts,
+        overloaded,
     } = world.resource::<PhysicsWorld>().live.counts();
     let times = std::mem::take(&mut world.resource_mut::<Timings>().0);
     *world.resource_mut() = PhysicsDiagnostics {
@@ -148,6 +149,7 @@ fn publish_diagnostics(world: &mut World) {
         joints,
         islands,
         impacts,
+        overloaded,
         ..times
     };
 }

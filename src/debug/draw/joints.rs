@@ -56,7 +56,9 @@ fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
             pen.line(first.position - axis * size, first.position + axis * size);
             dial([first, second], hinge.limits, size, pen);
         }
-        JointKind::Spherical { swing_limit, turns } => {
+        JointKind::Spherical {
+            swing_limit, turns, ..
+        } => {
             if turns[0].limits.is_some() {
                 dial([first, second], turns[0].limits, 0.6 * size, pen);
             }

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::*;
 use crate::ecs::gate::{self, Checked, FARTHEST, FASTEST, Quantity, STRONGEST};
 use crate::math::{Pose, Rot};
-use crate::simulation::{Freedom, JointKind, MotorDef, SpringDef};
+use crate::simulation::{Freedom, JointKind, MotorDef, SpringDef, SpringRate};
 
 const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", FARTHEST);
 const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
@@ -105,6 +105,7 @@ impl Define for SphericalJoint {
             [self.twist, self.swing[0], self.swing[1]].map(|turn| turn.check(f32::NEG_INFINITY));
         let kind = JointKind::Spherical {
             swing_limit,
+            cone_friction: 0.0,
             turns: [twist?, swing_y?, swing_z?],
         };
         Ok((gate::axis("the twist axis", self.twist_axis)?, kind))
@@ -144,6 +145,7 @@ impl JointMotor {
     fn check(self) -> Checked<MotorDef> {
         Ok(MotorDef {
             velocity: MOTOR_VELOCITY.check(self.target_velocity)?,
+            target: None,
             max_force: MOTOR_FORCE.check(self.max_force)?.min(STRONGEST),
         })
     }
@@ -153,8 +155,10 @@ impl JointSpring {
     fn check(self) -> Checked<SpringDef> {
         Ok(SpringDef {
             target: SPRING_TARGET.check(self.target)?,
-            frequency: SPRING_FREQUENCY.check(self.frequency)?,
-            damping_ratio: SPRING_DAMPING.check(self.damping_ratio)?,
+            rate: SpringRate::Frequency {
+                frequency: SPRING_FREQUENCY.check(self.frequency)?,
+                damping_ratio: SPRING_DAMPING.check(self.damping_ratio)?,
+            },
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::ecs::gate::STRONGEST;
 use crate::math::{Pose, Rot, Vec3};
 use crate::scene::fault::LARGEST;
 use crate::scene::joint::DEFAULT_DAMPING_RATIO;
-use crate::simulation::{Freedom, JointDef, JointId, JointKind, SpringDef};
+use crate::simulation::{Freedom, JointDef, JointId, JointKind, SpringDef, SpringRate};
 
 /// What the fields of a freedom are called, and how its values are given.
 struct Unit {
@@ -79,7 +79,9 @@ impl Source<'_> {
                 add_freedom(&mut fields, length, &METRES);
                 "Distance"
             }
-            JointKind::Spherical { swing_limit, turns } => {
+            JointKind::Spherical {
+                swing_limit, turns, ..
+            } => {
                 add_frames_and_axis(&mut fields, def.frames, Some(Vec3::Y));
                 fields.optional("swing_degrees", swing_limit.map(degrees));
                 add_turns(&mut fields, turns);
@@ -212,10 +214,18 @@ fn strength(most: f32) -> f32 {
 
 fn plain_spring(spring: SpringDef) -> Fields {
     let mut fields = Fields::default();
-    fields.add("frequency", spring.frequency).unless(
-        "damping_ratio",
-        spring.damping_ratio,
-        DEFAULT_DAMPING_RATIO,
-    );
+    match spring.rate {
+        SpringRate::Frequency {
+            frequency,
+            damping_ratio,
+        } => fields.add("frequency", frequency).unless(
+            "damping_ratio",
+            damping_ratio,
+            DEFAULT_DAMPING_RATIO,
+        ),
+        SpringRate::Stiffness { stiffness, damping } => {
+            fields.add("stiffness", stiffness).add("damping", damping)
+        }
+    };
     fields
 }

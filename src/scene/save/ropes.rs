@@ -213,6 +213,7 @@ impl Finder<'_> {
 fn is_free_ball(joint: &JointDef, first_body: BodyId) -> bool {
     let free = JointKind::Spherical {
         swing_limit: None,
+        cone_friction: 0.0,
         turns: default(),
     };
     joint.bodies[0] == first_body && joint.kind == free

@@ -30,6 +30,8 @@ pub enum JointKind {
     Spherical {
         /// The cone's half angle.
         swing_limit: Option<f32>,
+        /// The coefficient of friction along the cone's rim.
+        cone_friction: f32,
         /// The twist about X, then the swing about the first frame's Y and Z.
         turns: [Freedom; 3],
     },
@@ -49,7 +51,10 @@ pub struct Freedom {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MotorDef {
+    /// With a target, its size is the greatest speed on the way there.
     pub velocity: f32,
+    /// The coordinate to go to and hold.
+    pub target: Option<f32>,
     /// In newtons or newton metres; finite.
     pub max_force: f32,
 }
@@ -57,9 +62,31 @@ pub struct MotorDef {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpringDef {
     pub target: f32,
-    /// Undamped, in hertz; positive.
-    pub frequency: f32,
-    pub damping_ratio: f32,
+    pub rate: SpringRate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum SpringRate {
+    /// Undamped, in hertz, for the mass that the spring moves; positive.
+    Frequency { frequency: f32, damping_ratio: f32 },
+    /// In N/m and N s/m, or N m/rad and N m s/rad. Either may be zero.
+    Stiffness { stiffness: f32, damping: f32 },
+}
+
+impl SpringRate {
+    /// The stiffness and the damping of a spring that moves this mass.
+    pub fn coefficients(self, mass: f32) -> (f32, f32) {
+        match self {
+            Self::Frequency {
+                frequency,
+                damping_ratio,
+            } => {
+                let rate = TAU * frequency;
+                (mass * rate * rate, 2.0 * damping_ratio * mass * rate)
+            }
+            Self::Stiffness { stiffness, damping } => (stiffness, damping),
+        }
+    }
 }
 
 impl JointKind {
@@ -164,7 +191,9 @@ impl JointDef {
         let distance = position.length();
         let (coordinate, linear_error, angular_error) = match self.kind {
             JointKind::Distance(length) => (distance, length.excess(distance), 0.0),
-            JointKind::Spherical { swing_limit, turns } => {
+            JointKind::Spherical {
+                swing_limit, turns, ..
+            } => {
                 let beyond_cone = swing_limit.map_or(0.0, |limit| swing - limit);
                 (twist, distance, turns[0].excess(twist).max(beyond_cone))
             }

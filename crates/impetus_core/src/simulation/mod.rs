@@ -89,6 +89,8 @@ pub struct Counts {
     pub joints: usize,
     pub islands: usize,
     pub impacts: usize,
+    /// The contacts and joints that give way under their load, because holding them would cost too much.
+    pub overloaded: usize,
 }
 
 impl Simulation {
@@ -251,6 +253,7 @@ impl Simulation {
             joints: self.state.live_joints.len(),
             islands: self.scratch.islands.list.len(),
             impacts: self.scratch.ccd.impacts().len(),
+            overloaded: 0,
         }
     }
 }

@@ -22,6 +22,8 @@ pub struct Touch {
     /// From the first to the second.
     pub normal: Vec3,
     pub approach_speed: f32,
+    /// Along the normal, over the step in which it began, from all of the two colliders' contacts and impacts.
+    pub impulse: f32,
     pub is_sensor: bool,
 }
 
@@ -91,6 +93,7 @@ fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
         point: impact.point,
         normal: impact.normal,
         approach_speed: impact.approach_speed,
+        impulse: impact.impulse,
         is_sensor: a.filter.is_sensor || b.filter.is_sensor,
     };
     (touch.is_sensor || a.filter.reports || b.filter.reports)
@@ -114,6 +117,7 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
         point: bodies[1].previous * middle_of(points),
         normal: bodies[1].previous.rotation * contact.normal,
         approach_speed: closing.max(0.0) / state.settings.time_step,
+        impulse: state.contact_forces[id].normal().iter().sum::<f32>() * state.settings.time_step,
         is_sensor: pair.is_sensor,
     };
     let have_met = state.contact_forces[id].bears_load() || closing >= pair.clearance.max(0.0);

@@ -1,7 +1,5 @@
 //! An island of bodies and springs as a differential equation.
 
-use std::f32::consts::TAU;
-
 use super::Arrival;
 use crate::math::{Mat3, Pose, Rot, Vec3};
 use crate::simulation::state::{Body, State};
@@ -104,10 +102,10 @@ impl<'a> System<'a> {
     }
 
     pub fn is_stiff_for(&self, substep: f32) -> bool {
-        let rate = |def: SpringDef| TAU * def.frequency * (2.0 * def.damping_ratio).max(1.0);
-        self.springs
-            .iter()
-            .any(|spring| rate(spring.def) * substep > 0.5)
+        self.springs.iter().any(|spring| {
+            let (stiffness, damping) = spring.def.rate.coefficients(spring.mass);
+            (stiffness / spring.mass).sqrt().max(damping / spring.mass) * substep > 0.5
+        })
     }
 
     pub fn start(&self) -> Vec<Phase> {
@@ -190,10 +188,11 @@ impl<'a> Spring<'a> {
             [&self.ends[0], &self.ends[1]].map(|end| end.at(time, phases));
         let between = self.ends[1].body.frame.position - self.ends[0].body.frame.position;
         let span = between + (shift_b - shift_a) + (arm_b - arm_a);
-        let (line, rate) = (span.normalize_or_zero(), TAU * self.def.frequency);
+        let line = span.normalize_or_zero();
+        let (stiffness, damping) = self.def.rate.coefficients(self.mass);
         let stretch = span.length() - self.def.target;
-        let drag = 2.0 * self.def.damping_ratio * line.dot(velocity_b - velocity_a);
-        let on_first = line * (self.mass * rate * (rate * stretch + drag));
+        let drag = damping * line.dot(velocity_b - velocity_a);
+        let on_first = line * (stiffness * stretch + drag);
         for (end, (force, arm)) in self
             .ends
             .iter()

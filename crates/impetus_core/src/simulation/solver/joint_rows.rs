@@ -267,7 +267,7 @@ impl<L: Lanes> FreeRow<L> {
     pub fn set(&mut self, lane: usize, freedom: &Freedom, impulses: Vec3, substep: f32) {
         if let Some(spring) = freedom.spring {
             self.is_sprung = true;
-            let softness = Softness::spring(spring.frequency, spring.damping_ratio, substep);
+            let softness = Softness::spring(spring.rate, substep);
             self.spring.set(lane, softness);
             self.spring_target.set(lane, spring.target);
             self.impulses.x.set(lane, impulses.x);

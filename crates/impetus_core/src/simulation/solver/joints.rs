@@ -70,12 +70,15 @@ fn rows_of(kind: &JointKind) -> ([u8; 6], [Freedom; FREEDOMS]) {
             free[SLIDE] = length;
             [0, 0, 0, 0, 0, 0]
         }
-        JointKind::Spherical { swing_limit, turns } => {
+        JointKind::Spherical {
+            swing_limit, turns, ..
+        } => {
             free[TWIST..CONE].copy_from_slice(&turns);
             free[CONE].limits = swing_limit.map(|limit| (-NO_LIMIT, limit));
             // Friction is a motor that wants to stand still. Its strength follows the cone's load.
             free[RIM].motor = swing_limit.map(|_| MotorDef {
                 velocity: 0.0,
+                target: None,
                 max_force: 0.0,
             });
             [1, 1, 1, 0, 0, 0]
@@ -172,10 +175,8 @@ impl<L: Lanes> JointBundle<L> {
             .set(lane, matches!(joint.kind, JointKind::Prismatic(_)).into());
         if let JointKind::Fixed(Some(spring)) = joint.kind {
             self.yields.set(lane, 1.0);
-            self.softness.set(
-                lane,
-                Softness::spring(spring.frequency, spring.damping_ratio, context.substep),
-            );
+            self.softness
+                .set(lane, Softness::spring(spring.rate, context.substep));
         }
 
         let warmth = if context.state.settings.warm_starting {

@@ -26,7 +26,14 @@ impl Softness<f32> {
     }
 
     /// A spring that is no more implicit than it must be to stay stable, so that undamped it swings on.
-    pub fn spring(frequency: f32, damping_ratio: f32, substep: f32) -> Self {
+    pub fn spring(rate: crate::simulation::SpringRate, substep: f32) -> Self {
+        let crate::simulation::SpringRate::Frequency {
+            frequency,
+            damping_ratio,
+        } = rate
+        else {
+            return Self::default();
+        };
         let phase = (TAU * frequency * substep).min(1e6);
         Self::new(phase, damping_ratio, (phase * phase).min(1.0), substep)
     }

@@ -4,7 +4,7 @@ use super::State;
 use crate::math::Pose;
 use crate::simulation::{
     BodyDef, BodyId, ColliderDef, Command, Freedom, JointDef, JointKind, MAX_SUBSTEPS, Motion,
-    Push, Settings, SpringDef,
+    Push, Settings, SpringDef, SpringRate,
 };
 
 impl State {
@@ -135,8 +135,13 @@ impl JointDef {
             JointKind::Distance(freedom)
             | JointKind::Revolute(freedom)
             | JointKind::Prismatic(freedom) => freedom.is_sound(),
-            JointKind::Spherical { swing_limit, turns } => {
-                are_sizes(swing_limit.as_slice()) && turns.iter().all(Freedom::is_sound)
+            JointKind::Spherical {
+                swing_limit,
+                cone_friction,
+                turns,
+            } => {
+                are_sizes(&[swing_limit.unwrap_or(0.0), cone_friction])
+                    && turns.iter().all(Freedom::is_sound)
             }
             JointKind::Fixed(spring) => spring.is_none_or(SpringDef::is_sound),
         };
@@ -148,13 +153,24 @@ impl Freedom {
     fn is_sound(&self) -> bool {
         self.limits
             .is_none_or(|(lower, upper)| are_sizes(&[upper - lower]))
-            && (self.motor).is_none_or(|it| it.velocity.is_finite() && are_sizes(&[it.max_force]))
+            && (self.motor).is_none_or(|it| {
+                it.velocity.is_finite()
+                    && it.target.is_none_or(f32::is_finite)
+                    && are_sizes(&[it.max_force])
+            })
             && self.spring.is_none_or(SpringDef::is_sound)
     }
 }
 
 impl SpringDef {
     fn is_sound(self) -> bool {
-        self.target.is_finite() && is_positive(self.frequency) && are_sizes(&[self.damping_ratio])
+        let rate_is_sound = match self.rate {
+            SpringRate::Frequency {
+                frequency,
+                damping_ratio,
+            } => is_positive(frequency) && are_sizes(&[damping_ratio]),
+            SpringRate::Stiffness { stiffness, damping } => are_sizes(&[stiffness, damping]),
+        };
+        self.target.is_finite() && rate_is_sound
     }
 }

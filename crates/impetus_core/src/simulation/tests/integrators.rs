@@ -23,8 +23,10 @@ fn add_spring(rig: &mut Rig, bob: Thing, frequency: f32, anchor: Vec3) -> BodyId
     ];
     let spring = Some(SpringDef {
         target: 3.0,
-        frequency,
-        damping_ratio: 0.0,
+        rate: SpringRate::Frequency {
+            frequency,
+            damping_ratio: 0.0,
+        },
     });
     let kind = JointKind::Distance(Freedom {
         spring,

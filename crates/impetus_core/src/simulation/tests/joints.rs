@@ -20,6 +20,7 @@ fn driven(velocity: f32, max_force: f32) -> Freedom {
     Freedom {
         motor: Some(MotorDef {
             velocity,
+            target: None,
             max_force,
         }),
         ..Freedom::default()
@@ -30,8 +31,10 @@ fn sprung(target: f32, frequency: f32, damping_ratio: f32) -> Freedom {
     Freedom {
         spring: Some(SpringDef {
             target,
-            frequency,
-            damping_ratio,
+            rate: SpringRate::Frequency {
+                frequency,
+                damping_ratio,
+            },
         }),
         ..Freedom::default()
     }
@@ -140,6 +143,7 @@ fn springs_swing_at_their_frequency_and_die_down_by_their_damping() {
             turns[axis] = spring;
             JointKind::Spherical {
                 swing_limit: None,
+                cone_friction: 0.0,
                 turns,
             }
         }
@@ -172,8 +176,10 @@ fn springs_swing_at_their_frequency_and_die_down_by_their_damping() {
 fn a_weight_stretches_a_spring_by_gravity_over_its_rate_squared() {
     let weld = JointKind::Fixed(Some(SpringDef {
         target: 0.0,
-        frequency: 2.0,
-        damping_ratio: 1.0,
+        rate: SpringRate::Frequency {
+            frequency: 2.0,
+            damping_ratio: 1.0,
+        },
     }));
     for (kind, start) in [
         (JointKind::Distance(sprung(1.0, 2.0, 1.0)), -1.0),
@@ -241,6 +247,7 @@ fn a_ball_joint_keeps_to_its_cone_and_its_twist_and_comes_to_rest() {
         Vec3::X,
         JointKind::Spherical {
             swing_limit: Some(0.5),
+            cone_friction: 0.0,
             turns,
         },
     );
@@ -273,6 +280,7 @@ fn a_ball_joints_motors_turn_it_about_each_axis() {
             Vec3::X,
             JointKind::Spherical {
                 swing_limit: None,
+                cone_friction: 0.0,
                 turns,
             },
         );

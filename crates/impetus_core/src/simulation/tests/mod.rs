@@ -360,6 +360,7 @@ fn limited(lower: f32, upper: f32) -> Freedom {
 fn ball_joint() -> JointKind {
     JointKind::Spherical {
         swing_limit: None,
+        cone_friction: 0.0,
         turns: Default::default(),
     }
 }

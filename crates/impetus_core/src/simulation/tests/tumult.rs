@@ -107,11 +107,13 @@ impl Tumult {
             JointKind::Distance(limited(0.0, 0.5)),
             JointKind::Spherical {
                 swing_limit: Some(0.6),
+                cone_friction: 0.0,
                 turns,
             },
             JointKind::Revolute(Freedom {
                 motor: Some(MotorDef {
                     velocity: 1.0,
+                    target: None,
                     max_force: 1.0,
                 }),
                 ..Freedom::default()
