@@ -62,6 +62,9 @@ pub enum PhysicsProblem {
     /// An entity has more than one joint component.
     #[error("it has several joints, and each needs an entity of its own")]
     SeveralJoints,
+    /// A joint's motor or spring has fields that do not go together.
+    #[error("{0}")]
+    ConflictingFields(&'static str),
     /// A rope cannot reach from its start to its end.
     #[error("the rope is {length} m long, but its ends are {gap} m apart")]
     RopeTooShort {

@@ -254,7 +254,7 @@ fn a_faulty_load_is_dropped_and_the_body_goes_on() {
 
 #[test]
 fn a_faulty_joint_is_inert_until_it_is_corrected() {
-    let joints: [(fn(&mut Rig, Entity, Entity) -> Entity, &str); 10] = [
+    let joints: [(fn(&mut Rig, Entity, Entity) -> Entity, &str); 11] = [
         (|rig, a, _| rig.spawn(FixedJoint::new(a, a)), "itself"),
         (
             |rig, a, b| rig.spawn((FixedJoint::new(a, b), RevoluteJoint::new(a, b))),
@@ -291,6 +291,10 @@ fn a_faulty_joint_is_inert_until_it_is_corrected() {
         (
             |rig, a, b| rig.spawn(PrismaticJoint::new(a, b).with_motor(JointMotor::new(1.0, -1.0))),
             "motor",
+        ),
+        (
+            |rig, a, b| rig.spawn(SphericalJoint::new(a, b).with_cone_friction(-0.1)),
+            "cone's friction",
         ),
     ];
     for (spawn, word) in joints {

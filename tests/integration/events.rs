@@ -282,3 +282,33 @@ fn replayed_and_speculative_steps_send_nothing_and_a_rewind_keeps_the_count() {
     rig.step(40);
     assert_eq!(counts(&mut rig), [1, 0]);
 }
+
+#[test]
+fn a_start_carries_the_impulse_that_stopped_the_body() {
+    for (mass, height, restitution) in [(100.0, 10.0, 0.0), (2.0, 1.0, 0.0), (2.0, 3.0, 0.8)] {
+        let mut rig = Rig::new();
+        let floor = rig.floor();
+        let cube = rig.cube(0.0, height + 0.5, 0.0);
+        rig.insert(floor, Restitution::new(restitution));
+        rig.insert(
+            cube,
+            (
+                CollisionEventsEnabled,
+                Mass(mass),
+                Restitution::new(restitution),
+            ),
+        );
+        let start = next_start(&mut rig);
+        let expected = mass * (1.0 + restitution) * (2.0 * G * height).sqrt();
+        // Its weight adds to the impulse for the rest of the step.
+        assert_close(start.impulse, expected, 0.01 * expected + mass * G * DT);
+    }
+}
+
+#[test]
+fn a_sensors_start_has_no_impulse() {
+    let mut rig = Rig::new();
+    rig.spawn((Collider::cuboid(4.0, 0.2, 4.0), Sensor));
+    rig.cube(0.0, 5.0, 0.0);
+    assert_eq!(next_start(&mut rig).impulse, 0.0);
+}

@@ -22,6 +22,7 @@ mod hooks;
 mod integrators;
 mod interpolation;
 mod joint_components;
+mod joint_drives;
 mod kinematic;
 mod locked_axes;
 mod materials;

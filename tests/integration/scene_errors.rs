@@ -338,3 +338,51 @@ fn a_fault_is_on_the_same_line_whatever_ends_the_lines() {
         assert_eq!((error.line, error.column), (4, 38), "{error}");
     }
 }
+
+#[test]
+fn a_spring_or_motor_with_clashing_or_missing_fields_is_refused() {
+    let along = |kind, fields| {
+        between(
+            kind,
+            &format!("anchor: (0, 0, 0), axis: (0, 1, 0), {fields}"),
+        )
+    };
+    for (fields, cause) in [
+        ("spring: (frequency: 2, stiffness: ^10)", "not both"),
+        (
+            "spring: (frequency: 2, damping: ^10)",
+            "give `damping_ratio`",
+        ),
+        (
+            "spring: (stiffness: 2, damping_ratio: ^1)",
+            "give `damping`",
+        ),
+        ("spring: ^(damping: 10)", "`stiffness` is missing"),
+        (
+            "spring: ^(target: 1)",
+            "`frequency` or `stiffness` is missing",
+        ),
+        ("spring: (stiffness: ^-1)", "stiffness is -1"),
+        ("spring: (stiffness: ^inf)", "stiffness is inf"),
+        ("spring: (stiffness: 1, damping: ^NaN)", "damping is NaN"),
+        ("motor: (speed: ^1, target: 2, max_force: 5)", "`max_speed`"),
+        ("motor: (max_speed: ^1, max_force: 5)", "needs a `target`"),
+        (
+            "motor: (target: 1, max_speed: ^-1, max_force: 5)",
+            "`max_speed` is -1",
+        ),
+        ("motor: (target: ^NaN, max_force: 5)", "`target` is NaN"),
+    ] {
+        assert_refused(&along("Prismatic", fields), cause);
+    }
+    let motor = "motor: (degrees_per_second: ^1, target_degrees: 2, max_torque: 5)";
+    assert_refused(&along("Revolute", motor), "`max_degrees_per_second`");
+    assert_refused(
+        &along("Spherical", "cone_friction: ^0.2"),
+        "`swing_degrees`",
+    );
+    let cone = "swing_degrees: 30, cone_friction: ^-1";
+    assert_refused(&along("Spherical", cone), "`cone_friction` is -1");
+    let winch = "anchor_a: (0, 0, 0), anchor_b: (0, 1, 0), motor: (target: ^-1, max_force: 5)";
+    assert_refused(&between("Distance", winch), "`target` is -1");
+}

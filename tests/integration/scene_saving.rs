@@ -471,3 +471,61 @@ fn a_save_follows_a_link_and_heeds_the_files_permissions() {
     assert_eq!(fs::read_to_string(&file).unwrap(), saved.text);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn stiffnesses_targets_and_cone_friction_come_through_a_save() {
+    for (kind, fields) in [
+        (
+            "Prismatic",
+            "axis: (1, 0, 0), spring: (stiffness: 20000, damping: 3000, target: 0.5)",
+        ),
+        (
+            "Prismatic",
+            "axis: (1, 0, 0), motor: (target: -2, max_speed: 0.5, max_force: 80)",
+        ),
+        (
+            "Revolute",
+            "axis: (1, 0, 0), motor: (target_degrees: 450, max_torque: inf)",
+        ),
+        (
+            "Revolute",
+            "axis: (1, 0, 0), motor: (target_degrees: 0, max_degrees_per_second: 30, max_torque: 9)",
+        ),
+        (
+            "Revolute",
+            "axis: (1, 0, 0), spring: (stiffness: 0, damping: 2, target_degrees: 0)",
+        ),
+        (
+            "Spherical",
+            "swing_degrees: 40, cone_friction: 0.2, spring: (stiffness: 5)",
+        ),
+        ("Fixed", "spring: (stiffness: 50000000, damping: 100)"),
+    ] {
+        let joint = format!(r#"{kind}(a: "a", b: "b", frame_a: (), frame_b: (), {fields})"#);
+        let bodies =
+            r#"(name: "a", shape: Sphere(radius: 1)), (name: "b", shape: Sphere(radius: 1))"#;
+        let saved = save(
+            &mut load(&format!(
+                "(version: 1, bodies: [{bodies}], joints: [{joint}])"
+            ))
+            .0,
+        );
+        assert!(saved.text.contains(&joint), "{joint}\n{}", saved.text);
+    }
+}
+
+#[test]
+fn a_servo_that_is_saved_after_whole_turns_has_as_far_to_go() {
+    let mut rig = Rig::weightless();
+    let (post, wheel) = (rig.spawn(RigidBody::Static), rig.cube(0.0, 0.0, 0.0));
+    rig.insert(wheel, Name::new("wheel"));
+    let servo = JointMotor::to_position(2.0 * TAU + 1.0, 100.0).with_max_speed(TAU);
+    rig.spawn(RevoluteJoint::new(post, wheel).with_motor(servo));
+    rig.run_for(2.0);
+    assert_goes_on_alike(&mut rig, &["wheel"], 30, 0.01);
+    assert!(
+        rig.rotation(wheel)
+            .angle_between(Quat::from_rotation_z(1.0))
+            < 0.01
+    );
+}

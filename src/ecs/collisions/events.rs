@@ -46,6 +46,10 @@ pub struct CollisionStart {
     pub normal: Vec3,
     /// How fast they were closing along the normal, in metres per second.
     pub approach_speed: f32,
+    /// How hard they pushed each other apart over the whole step in which they met, in newton
+    /// seconds. It is zero for a sensor.
+    #[reflect(default)]
+    pub impulse: f32,
     /// Whether either is a sensor.
     pub is_sensor: bool,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
@@ -222,6 +226,7 @@ impl Meeting {
                 point: self.touch.point,
                 normal: self.touch.normal * sign,
                 approach_speed: self.touch.approach_speed,
+                impulse: self.touch.impulse,
                 is_sensor: self.touch.is_sensor,
                 step,
                 is_replayed,

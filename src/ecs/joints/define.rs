@@ -6,17 +6,22 @@ use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 
 use super::*;
-use crate::ecs::gate::{self, Checked, FARTHEST, FASTEST, Quantity, STRONGEST};
+use crate::PhysicsProblem::ConflictingFields;
+use crate::ecs::gate::{
+    self, Checked, FARTHEST, FASTEST, Quantity, SPRING_DAMPING, SPRING_STIFFNESS, STRONGEST,
+};
 use crate::math::{Pose, Rot};
 use crate::simulation::{Freedom, JointKind, MotorDef, SpringDef, SpringRate};
 
 const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", FARTHEST);
 const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
+const CONE_FRICTION: Quantity = Quantity::new("the cone's friction", 0.0, 1e6);
+const MOTOR_SPEED: Quantity = Quantity::new("the motor's greatest speed", 0.0, f32::INFINITY);
 const MOTOR_VELOCITY: Quantity = Quantity::signed("the motor's velocity", FASTEST);
 const MOTOR_FORCE: Quantity = Quantity::new("the motor's force", 0.0, f32::INFINITY);
 const SPRING_TARGET: Quantity = Quantity::signed("the spring's target", FARTHEST);
 const SPRING_FREQUENCY: Quantity = Quantity::new("the spring's frequency", 1e-6, 1e6);
-const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
+const DAMPING_RATIO: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
 
 /// A joint component.
 pub trait Joint: Component<Mutability = Mutable> {
@@ -105,7 +110,7 @@ impl Define for SphericalJoint {
             [self.twist, self.swing[0], self.swing[1]].map(|turn| turn.check(f32::NEG_INFINITY));
         let kind = JointKind::Spherical {
             swing_limit,
-            cone_friction: 0.0,
+            cone_friction: CONE_FRICTION.check(self.cone_friction)?,
             turns: [twist?, swing_y?, swing_z?],
         };
         Ok((gate::axis("the twist axis", self.twist_axis)?, kind))
@@ -135,17 +140,42 @@ impl JointFreedom {
         });
         Ok(Freedom {
             limits: limits.transpose()?,
-            motor: self.motor.map(JointMotor::check).transpose()?,
+            motor: self.motor.map(|it| it.check(least)).transpose()?,
             spring: self.spring.map(JointSpring::check).transpose()?,
         })
     }
 }
 
 impl JointMotor {
-    fn check(self) -> Checked<MotorDef> {
+    fn check(self, least: f32) -> Checked<MotorDef> {
+        let velocity = MOTOR_VELOCITY.check(self.target_velocity)?;
+        let position = Quantity::new(
+            "the motor's target position",
+            least.max(-FARTHEST),
+            FARTHEST,
+        );
+        let target = self
+            .target_position
+            .map(|it| position.check(it))
+            .transpose()?;
+        let velocity = match (target, self.max_speed) {
+            (None, None) => velocity,
+            (None, Some(_)) => {
+                return Err(ConflictingFields(
+                    "the motor has a `max_speed`, but no `target_position` to go to",
+                ));
+            }
+            (Some(_), _) if velocity != 0.0 => {
+                return Err(ConflictingFields(
+                    "the motor has both a `target_position` and a `target_velocity`; \
+                     use `max_speed` for its speed on the way",
+                ));
+            }
+            (Some(_), speed) => MOTOR_SPEED.check(speed.unwrap_or(FASTEST))?.min(FASTEST),
+        };
         Ok(MotorDef {
-            velocity: MOTOR_VELOCITY.check(self.target_velocity)?,
-            target: None,
+            velocity,
+            target,
             max_force: MOTOR_FORCE.check(self.max_force)?.min(STRONGEST),
         })
     }
@@ -153,12 +183,29 @@ impl JointMotor {
 
 impl JointSpring {
     fn check(self) -> Checked<SpringDef> {
+        let rate = match self.stiffness {
+            Some(_) if self.frequency != 0.0 || self.damping_ratio != 0.0 => {
+                return Err(ConflictingFields(
+                    "the spring has a `stiffness`, so its `frequency` and `damping_ratio` must be zero",
+                ));
+            }
+            Some(stiffness) => SpringRate::Stiffness {
+                stiffness: SPRING_STIFFNESS.check(stiffness)?,
+                damping: SPRING_DAMPING.check(self.damping)?,
+            },
+            None if self.damping != 0.0 => {
+                return Err(ConflictingFields(
+                    "the spring has a `damping` but no `stiffness`; a frequency takes a `damping_ratio`",
+                ));
+            }
+            None => SpringRate::Frequency {
+                frequency: SPRING_FREQUENCY.check(self.frequency)?,
+                damping_ratio: DAMPING_RATIO.check(self.damping_ratio)?,
+            },
+        };
         Ok(SpringDef {
             target: SPRING_TARGET.check(self.target)?,
-            rate: SpringRate::Frequency {
-                frequency: SPRING_FREQUENCY.check(self.frequency)?,
-                damping_ratio: SPRING_DAMPING.check(self.damping_ratio)?,
-            },
+            rate,
         })
     }
 }

@@ -134,7 +134,7 @@ macro_rules! joint {
 /// Adds the builders that drive a joint's one free motion.
 macro_rules! drives {
     ($freedom:ident) => {
-        /// Drives the joint at a speed.
+        /// Drives the joint at a speed, or to a position.
         pub const fn with_motor(mut self, motor: JointMotor) -> Self {
             self.$freedom.motor = Some(motor);
             self
@@ -242,6 +242,10 @@ joint! {
         twist: JointFreedom = JointFreedom::FREE,
         /// Its swing about each of the two [`swing_axes`](Self::swing_axes).
         swing: [JointFreedom; 2] = [JointFreedom::FREE; 2],
+        /// The coefficient of friction for sliding round the rim of the swing limit; 0 by default.
+        #[serde(default)]
+        #[reflect(default)]
+        cone_friction: f32 = 0.0,
     }
 }
 
@@ -258,13 +262,20 @@ impl SphericalJoint {
         self
     }
 
+    /// Gives the rim of the swing limit this coefficient of friction, so that a limb that leans on
+    /// it comes to rest.
+    pub const fn with_cone_friction(mut self, coefficient: f32) -> Self {
+        self.cone_friction = coefficient;
+        self
+    }
+
     /// Keeps the twist within a range, in radians.
     pub const fn with_twist_limits(mut self, min: f32, max: f32) -> Self {
         self.twist.limits = Some((min, max));
         self
     }
 
-    /// Drives the twist at a speed.
+    /// Drives the twist at a speed, or to an angle.
     pub const fn with_twist_motor(mut self, motor: JointMotor) -> Self {
         self.twist.motor = Some(motor);
         self
@@ -297,7 +308,8 @@ joint! {
     /// A weld: the two frames are held together. To weld bodies as they stand, give it
     /// [`with_anchor`](Self::with_anchor) and [`with_basis`](Self::with_basis).
     FixedJoint {
-        /// Makes the weld yield. The target is unused.
+        /// Makes the weld yield. The target is unused, and a stiffness and a damping serve for both
+        /// shifts and turns.
         spring: Option<JointSpring> = None,
     }
 }

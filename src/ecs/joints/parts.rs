@@ -56,7 +56,7 @@ impl Default for JointBasis {
 pub struct JointFreedom {
     /// The least and the greatest coordinate. Either may be infinite.
     pub limits: Option<(f32, f32)>,
-    /// Drives the coordinate at a speed.
+    /// Drives the coordinate at a speed, or to a position.
     pub motor: Option<JointMotor>,
     /// Pulls the coordinate to a target.
     pub spring: Option<JointSpring>,
@@ -71,16 +71,26 @@ impl JointFreedom {
     };
 }
 
-/// Drives a joint at a speed. With a speed of zero it is the joint's friction.
+/// Drives a joint at a speed, or to a position. With a speed of zero it is the joint's friction.
+///
+/// It never takes the joint past a limit, however strong it is.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointMotor {
-    /// In metres or radians per second.
+    /// In metres or radians per second. It must be zero if there is a target position.
     pub target_velocity: f32,
     /// In newtons or newton metres. It may be infinite.
     pub max_force: f32,
+    /// The coordinate to go to and hold, in metres or radians.
+    #[serde(default)]
+    #[reflect(default)]
+    pub target_position: Option<f32>,
+    /// The greatest speed on the way to the target position, in metres or radians per second.
+    #[serde(default)]
+    #[reflect(default)]
+    pub max_speed: Option<f32>,
 }
 
 impl JointMotor {
@@ -89,11 +99,28 @@ impl JointMotor {
         Self {
             target_velocity,
             max_force,
+            target_position: None,
+            max_speed: None,
         }
+    }
+
+    /// A servo, which goes to this coordinate and holds it with at most this force or torque.
+    pub const fn to_position(target_position: f32, max_force: f32) -> Self {
+        Self {
+            target_position: Some(target_position),
+            ..Self::new(0.0, max_force)
+        }
+    }
+
+    /// Goes to its position no faster than this.
+    pub const fn with_max_speed(mut self, max_speed: f32) -> Self {
+        self.max_speed = Some(max_speed);
+        self
     }
 }
 
-/// Pulls a joint to a coordinate. It is tuned by frequency, so it feels the same at any mass.
+/// Pulls a joint to a coordinate. Give it a frequency, so that it feels the same at any mass, or
+/// the stiffness of a real spring.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -101,19 +128,40 @@ impl JointMotor {
 pub struct JointSpring {
     /// The coordinate at rest, in metres or radians.
     pub target: f32,
-    /// How often it would swing without damping, in hertz.
+    /// How often it would swing without damping, in hertz, with all the mass that is joined rigidly
+    /// behind it. It must be zero if there is a stiffness.
     pub frequency: f32,
-    /// At 0 it swings for ever, and at 1 it just fails to overshoot.
+    /// At 0 it swings for ever, and at 1 it just fails to overshoot. It goes with a frequency.
     pub damping_ratio: f32,
+    /// In N/m, or in N m/rad for a turn.
+    #[serde(default)]
+    #[reflect(default)]
+    pub stiffness: Option<f32>,
+    /// In N s/m, or in N m s/rad for a turn. It goes with a stiffness.
+    #[serde(default)]
+    #[reflect(default)]
+    pub damping: f32,
 }
 
 impl JointSpring {
-    /// A spring that rests at the coordinate zero.
+    /// A spring of this frequency, in hertz, that rests at the coordinate zero.
     pub const fn new(frequency: f32, damping_ratio: f32) -> Self {
         Self {
             target: 0.0,
             frequency,
             damping_ratio,
+            stiffness: None,
+            damping: 0.0,
+        }
+    }
+
+    /// A spring in N/m and N s/m that rests at the coordinate zero. For a turn the units are
+    /// N m/rad and N m s/rad. With a stiffness of zero it is a damper.
+    pub const fn from_stiffness(stiffness: f32, damping: f32) -> Self {
+        Self {
+            stiffness: Some(stiffness),
+            damping,
+            ..Self::new(0.0, 0.0)
         }
     }
 
@@ -136,8 +184,8 @@ pub struct JointReading {
     pub linear_error: f32,
     /// How far the joint is from holding, in radians.
     pub angular_error: f32,
-    /// The force on the second body, in world axes.
+    /// The force on the second body, in world axes: the last step's whole impulse over its length.
     pub force: Vec3,
-    /// The torque on the second body, in world axes.
+    /// The torque on the second body, likewise.
     pub torque: Vec3,
 }

@@ -7,6 +7,9 @@ use super::{Ragdoll, RagdollPart};
 use crate::math::Rot;
 use crate::{Collider, Gravity, JointMotor, RevoluteJoint, SphericalJoint};
 
+/// Without it, a limb that leans on its swing limit slides round the rim for a long time.
+const CONE_FRICTION: f32 = 0.2;
+
 /// A part of a standing ragdoll.
 pub struct Bone {
     pub part: RagdollPart,
@@ -89,6 +92,7 @@ impl Articulation {
                         .with_local_anchor1(self.offset)
                         .with_local_basis1(Rot::from_scaled_axis(lean).into())
                         .with_swing_limit(swing.to_radians())
+                        .with_cone_friction(CONE_FRICTION)
                         .with_twist_limits(-twist.to_radians(), twist.to_radians())
                         .with_friction(self.friction),
                 )

@@ -32,6 +32,7 @@ pub enum Joint {
         frame_b: Option<Frame>,
         axis: Option<Vec3>,
         swing_degrees: Option<f32>,
+        cone_friction: Option<f32>,
         twist_degrees: Option<(f32, f32)>,
         friction_torque: Option<f32>,
         twist: Option<Turn>,
@@ -102,6 +103,8 @@ pub struct Turn {
 #[serde(deny_unknown_fields)]
 pub struct LinearMotor {
     pub speed: Option<f32>,
+    pub target: Option<f32>,
+    pub max_speed: Option<f32>,
     pub max_force: f32,
 }
 
@@ -109,28 +112,36 @@ pub struct LinearMotor {
 #[serde(deny_unknown_fields)]
 pub struct AngularMotor {
     pub degrees_per_second: Option<f32>,
+    pub target_degrees: Option<f32>,
+    pub max_degrees_per_second: Option<f32>,
     pub max_torque: f32,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spring {
-    pub frequency: f32,
+    pub frequency: Option<f32>,
     pub damping_ratio: Option<f32>,
+    pub stiffness: Option<f32>,
+    pub damping: Option<f32>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LinearSpring {
-    pub frequency: f32,
+    pub frequency: Option<f32>,
     pub damping_ratio: Option<f32>,
+    pub stiffness: Option<f32>,
+    pub damping: Option<f32>,
     pub target: Option<f32>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AngularSpring {
-    pub frequency: f32,
+    pub frequency: Option<f32>,
     pub damping_ratio: Option<f32>,
+    pub stiffness: Option<f32>,
+    pub damping: Option<f32>,
     pub target_degrees: Option<f32>,
 }

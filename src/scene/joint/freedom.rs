@@ -1,12 +1,9 @@
-//! Checks limits, motors and springs, and turns degrees into radians.
+//! Checks what acts on a joint's free motion, and turns degrees into radians.
 
-use crate::scene::fault::{
-    Checked, Fault, inside, not_negative, optional, ordered, positive, signed, strength, within,
-};
-use crate::scene::format::{AngularMotor, AngularSpring, LinearMotor, LinearSpring, Spring, Turn};
-use crate::{JointFreedom, JointMotor, JointSpring};
-
-pub const DEFAULT_DAMPING_RATIO: f32 = 0.5;
+use super::{motor, spring};
+use crate::JointFreedom;
+use crate::scene::fault::{Checked, Fault, inside, not_negative, optional, ordered, within};
+use crate::scene::format::{AngularMotor, AngularSpring, LinearMotor, LinearSpring, Turn};
 
 pub fn distance(
     length: f32,
@@ -17,6 +14,9 @@ pub fn distance(
     optional("limits", limits.map(|(least, _)| least), not_negative)?;
     inside("spring", spring, |spring| {
         optional("target", spring.target, not_negative)
+    })?;
+    inside("motor", motor, |motor| {
+        optional("target", motor.target, not_negative)
     })?;
     let freedom = linear(length, limits, motor, spring)?;
     if freedom != JointFreedom::FREE {
@@ -41,14 +41,8 @@ pub fn linear(
 ) -> Checked<JointFreedom> {
     Ok(JointFreedom {
         limits: optional("limits", limits, ordered)?,
-        motor: inside("motor", motor, |LinearMotor { speed, max_force }| {
-            let speed = signed("speed", speed.unwrap_or(0.0))?;
-            Ok(JointMotor::new(speed, strength("max_force", max_force)?))
-        })?,
-        spring: inside("spring", spring, |it| {
-            let target = signed("target", it.target.unwrap_or(rest))?;
-            Ok(tuned(it.frequency, it.damping_ratio)?.with_target(target))
-        })?,
+        motor: inside("motor", motor, motor::linear)?,
+        spring: inside("spring", spring, |it| spring::linear(it, rest))?,
     })
 }
 
@@ -59,33 +53,14 @@ pub fn angular(
 ) -> Checked<JointFreedom> {
     Ok(JointFreedom {
         limits: optional("limits_degrees", limits, angles)?,
-        motor: inside("motor", motor, |it| {
-            let speed = signed("degrees_per_second", it.degrees_per_second.unwrap_or(0.0))?;
-            let max_torque = strength("max_torque", it.max_torque)?;
-            Ok(JointMotor::new(speed.to_radians(), max_torque))
-        })?,
-        spring: inside("spring", spring, |it| {
-            let target = signed("target_degrees", it.target_degrees.unwrap_or(0.0))?;
-            Ok(tuned(it.frequency, it.damping_ratio)?.with_target(target.to_radians()))
-        })?,
+        motor: inside("motor", motor, motor::angular)?,
+        spring: inside("spring", spring, spring::angular)?,
     })
 }
 
 pub fn turn(field: &'static str, turn: Option<Turn>) -> Checked<JointFreedom> {
     let freedom = |it: Turn| angular(it.limits_degrees, it.motor, it.spring);
     Ok(inside(field, turn, freedom)?.unwrap_or_default())
-}
-
-pub fn plain_spring(spring: Spring) -> Checked<JointSpring> {
-    tuned(spring.frequency, spring.damping_ratio)
-}
-
-fn tuned(frequency: f32, damping_ratio: Option<f32>) -> Checked<JointSpring> {
-    let damping_ratio = damping_ratio.unwrap_or(DEFAULT_DAMPING_RATIO);
-    Ok(JointSpring::new(
-        positive("frequency", frequency)?,
-        not_negative("damping_ratio", damping_ratio)?,
-    ))
 }
 
 fn angles(field: &'static str, degrees: (f32, f32)) -> Checked<(f32, f32)> {

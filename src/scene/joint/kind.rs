@@ -1,9 +1,12 @@
 //! Checks the fields that each kind of joint has of its own.
 
-use super::freedom::{angular, distance, linear, plain_spring, turn, twist};
+use super::freedom::{angular, distance, linear, turn, twist};
+use super::spring;
 use crate::gameplay::ragdoll::Articulation;
 use crate::math::Vec3;
-use crate::scene::fault::{Checked, direction, inside, optional, strength, within};
+use crate::scene::fault::{
+    Checked, Fault, direction, inside, not_negative, optional, strength, within,
+};
 use crate::scene::format;
 use crate::{JointFreedom, JointSpring, SphericalJoint};
 
@@ -21,6 +24,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub struct Socket {
     swing: Option<f32>,
+    cone_friction: f32,
     twist: Option<(f32, f32)>,
     friction: Option<f32>,
     spring: Option<JointSpring>,
@@ -31,6 +35,7 @@ pub struct Socket {
 impl Socket {
     pub fn fit(self, mut joint: SphericalJoint) -> SphericalJoint {
         joint.swing_limit = self.swing;
+        joint.cone_friction = self.cone_friction;
         joint.twist.limits = self.twist;
         let joint = self
             .friction
@@ -70,6 +75,7 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
         Spherical {
             axis,
             swing_degrees,
+            cone_friction,
             twist_degrees,
             friction_torque,
             twist: own_twist,
@@ -78,12 +84,18 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
             spring,
             ..
         } => {
+            if cone_friction.is_some() && swing_degrees.is_none() {
+                let cause = "`cone_friction` needs the cone of `swing_degrees`; \
+                    `friction_torque` resists every turn";
+                return Err(Fault::of("cone_friction", cause));
+            }
             let cone = |field, degrees| within(field, degrees, 0.0..=180.0).map(f32::to_radians);
             let socket = Socket {
                 swing: optional("swing_degrees", swing_degrees, cone)?,
+                cone_friction: not_negative("cone_friction", cone_friction.unwrap_or(0.0))?,
                 twist: optional("twist_degrees", twist_degrees, twist)?,
                 friction: optional("friction_torque", friction_torque, strength)?,
-                spring: inside("spring", spring, plain_spring)?,
+                spring: inside("spring", spring, spring::plain)?,
                 turns: [
                     turn("twist", own_twist)?,
                     turn("swing_y", swing_y)?,
@@ -115,6 +127,6 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
             direction("axis", axis)?,
             linear(0.0, limits, motor, spring)?,
         ),
-        Fixed { spring, .. } => Kind::Fixed(inside("spring", spring, plain_spring)?),
+        Fixed { spring, .. } => Kind::Fixed(inside("spring", spring, spring::plain)?),
     })
 }

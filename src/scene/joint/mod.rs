@@ -3,11 +3,13 @@
 mod frames;
 mod freedom;
 mod kind;
+mod motor;
+mod spring;
 
 use bevy::prelude::{Entity, EntityWorldMut};
 use frames::frames;
-pub use freedom::DEFAULT_DAMPING_RATIO;
 use kind::{Kind, kind};
+pub use spring::DEFAULT_DAMPING_RATIO;
 
 use super::body::Bodies;
 use super::fault::{Checked, Fault, optional, strength};

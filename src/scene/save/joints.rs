@@ -6,16 +6,17 @@ use std::f32::consts::{PI, TAU};
 use super::Source;
 use super::text::{Fields, Ron, rounded};
 use crate::SpawnedRope;
-use crate::ecs::gate::STRONGEST;
+use crate::ecs::gate::{FASTEST, STRONGEST};
 use crate::math::{Pose, Rot, Vec3};
 use crate::scene::fault::LARGEST;
 use crate::scene::joint::DEFAULT_DAMPING_RATIO;
-use crate::simulation::{Freedom, JointDef, JointId, JointKind, SpringDef, SpringRate};
+use crate::simulation::{Freedom, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
 
 /// What the fields of a freedom are called, and how its values are given.
 struct Unit {
     limits: &'static str,
     speed: &'static str,
+    max_speed: &'static str,
     strength: &'static str,
     target: &'static str,
     convert: fn(f32) -> f32,
@@ -24,6 +25,7 @@ struct Unit {
 const METRES: Unit = Unit {
     limits: "limits",
     speed: "speed",
+    max_speed: "max_speed",
     strength: "max_force",
     target: "target",
     convert: |metres| metres,
@@ -32,6 +34,7 @@ const METRES: Unit = Unit {
 const DEGREES: Unit = Unit {
     limits: "limits_degrees",
     speed: "degrees_per_second",
+    max_speed: "max_degrees_per_second",
     strength: "max_torque",
     target: "target_degrees",
     convert: degrees,
@@ -80,10 +83,18 @@ impl Source<'_> {
                 "Distance"
             }
             JointKind::Spherical {
-                swing_limit, turns, ..
+                swing_limit,
+                cone_friction,
+                turns,
             } => {
                 add_frames_and_axis(&mut fields, def.frames, Some(Vec3::Y));
-                fields.optional("swing_degrees", swing_limit.map(degrees));
+                if let Some(limit) = swing_limit {
+                    fields.add("swing_degrees", degrees(limit)).unless(
+                        "cone_friction",
+                        cone_friction,
+                        0.0,
+                    );
+                }
                 add_turns(&mut fields, turns);
                 "Spherical"
             }
@@ -115,7 +126,7 @@ fn degrees(radians: f32) -> f32 {
     rounded(radians.to_degrees())
 }
 
-/// Poses cannot show a hinge's whole turns, so its limits and its target lose them too. Limits of
+/// Poses cannot show a hinge's whole turns, so its limits and its targets lose them too. Limits of
 /// less than a turn tell them already.
 fn forget_turns(hinge: &mut Freedom, angle: f32) {
     if hinge.limits.is_some_and(|(low, high)| high - low < TAU) {
@@ -125,6 +136,9 @@ fn forget_turns(hinge: &mut Freedom, angle: f32) {
     hinge.limits = hinge.limits.map(|(low, high)| (low - whole, high - whole));
     if let Some(spring) = &mut hinge.spring {
         spring.target -= whole;
+    }
+    if let Some(motor) = &mut hinge.motor {
+        motor.target = motor.target.map(|target| target - whole);
     }
 }
 
@@ -166,7 +180,8 @@ fn add_turns(fields: &mut Fields, mut turns: [Freedom; 3]) {
         twist.map(|(low, high)| [low, high].map(degrees)),
     );
     let [Freedom { motor, spring, .. }, ..] = turns;
-    let brake = motor.filter(|it| it.velocity == 0.0 && turns.iter().all(|it| it.motor == motor));
+    let is_brake = |it: &MotorDef| it.velocity == 0.0 && it.target.is_none();
+    let brake = motor.filter(|it| is_brake(it) && turns.iter().all(|it| it.motor == motor));
     let spring = spring.filter(|it| it.target == 0.0 && turns.iter().all(|it| it.spring == spring));
     fields
         .optional("friction_torque", brake.map(|it| strength(it.max_force)))
@@ -186,10 +201,15 @@ fn add_freedom(fields: &mut Fields, freedom: Freedom, unit: &Unit) {
         near => near,
     };
     let motor = freedom.motor.map(|motor| {
-        Fields::default()
-            .unless(unit.speed, (unit.convert)(motor.velocity), 0.0)
-            .add(unit.strength, strength(motor.max_force))
-            .end()
+        let (mut fields, speed) = (Fields::default(), (unit.convert)(motor.velocity));
+        match motor.target {
+            Some(target) => fields.add(unit.target, (unit.convert)(target)).optional(
+                unit.max_speed,
+                (motor.velocity.abs() < FASTEST).then_some(speed.abs()),
+            ),
+            None => fields.unless(unit.speed, speed, 0.0),
+        };
+        fields.add(unit.strength, strength(motor.max_force)).end()
     });
     let spring = freedom.spring.map(|spring| {
         let target = (unit.convert)(spring.target);
@@ -223,9 +243,9 @@ fn plain_spring(spring: SpringDef) -> Fields {
             damping_ratio,
             DEFAULT_DAMPING_RATIO,
         ),
-        SpringRate::Stiffness { stiffness, damping } => {
-            fields.add("stiffness", stiffness).add("damping", damping)
-        }
+        SpringRate::Stiffness { stiffness, damping } => fields
+            .add("stiffness", stiffness)
+            .unless("damping", damping, 0.0),
     };
     fields
 }

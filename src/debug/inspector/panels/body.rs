@@ -1,18 +1,15 @@
 //! The selected body's values, to read and to edit.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align, Grid, Layout, RichText, Ui};
+use bevy_egui::egui::{self, Align, Layout, RichText, Ui};
 
 use super::fields::vector;
 use super::why_not::{self, Answer};
-use super::{Desk, integrator, matter, style};
+use super::{Desk, integrator, joints, matter, style};
 use crate::debug::inspector::InspectorTab;
 use crate::debug::inspector::keys::key_name;
-use crate::simulation::{BodyId, BodyKind, JointId, JointKind, Simulation};
+use crate::simulation::{BodyId, BodyKind, Simulation};
 use crate::{BodyEdit, RigidBody};
-
-/// A static body may anchor thousands.
-const MOST_JOINTS: usize = 16;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer>, height: f32) {
     header(ui, desk, entity);
@@ -39,7 +36,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer
             }
             contacts(ui, desk, id);
             why_not::show(ui, desk, entity, answer);
-            joints(ui, desk, id);
+            joints::show(ui, desk, id);
         });
     });
 }
@@ -138,64 +135,5 @@ fn contacts(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
             desk.inspector.tab = Some(InspectorTab::Contacts);
         }
         super::draw::wireframe_switch(ui, desk);
-    });
-}
-
-fn joints(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
-    let mut joints: Vec<_> = desk.physics.shown().joints_of(id).collect();
-    joints.sort_unstable();
-    for &joint in joints.iter().take(MOST_JOINTS) {
-        ui.separator();
-        ui.push_id(joint, |ui| self::joint(ui, desk, joint, id));
-    }
-    if joints.len() > MOST_JOINTS {
-        ui.weak(format!(
-            "and {} more",
-            style::grouped(joints.len() - MOST_JOINTS)
-        ));
-    }
-}
-
-fn joint(ui: &mut Ui, desk: &mut Desk, id: JointId, own: BodyId) {
-    let simulation = desk.physics.shown();
-    let (joint, reading) = (*simulation.joint(id), simulation.state.joint_reading(id));
-    let other = joint.bodies[usize::from(joint.bodies[0] == own)];
-    let length = format!("{:.3} m", reading.coordinate);
-    let angle = format!("{:.1}°", reading.coordinate.to_degrees());
-    let (kind, coordinate) = match joint.kind {
-        JointKind::Distance(_) => ("Distance", Some(("Length", length))),
-        JointKind::Spherical { .. } => ("Spherical", Some(("Twist", angle))),
-        JointKind::Revolute(_) => ("Revolute", Some(("Angle", angle))),
-        JointKind::Prismatic(_) => ("Prismatic", Some(("Travel", length))),
-        JointKind::Fixed(_) => ("Fixed", None),
-    };
-    ui.horizontal(|ui| {
-        ui.label(format!("{kind} joint to"));
-        let link = ui.add(egui::Button::new(desk.name_of(other)).truncate());
-        desk.link_to_body(&link, other);
-    });
-    Grid::new("reading").min_col_width(70.0).show(ui, |ui| {
-        let mut row = |title: &str, values: &[String]| {
-            ui.weak(title);
-            values.iter().for_each(|value| _ = ui.label(value));
-            ui.end_row();
-        };
-        if let Some((title, value)) = coordinate {
-            row(title, &[value]);
-        }
-        row(
-            "Error",
-            &[
-                style::millimetres(reading.linear_error),
-                format!("{:.2}°", reading.angular_error.to_degrees()),
-            ],
-        );
-        row(
-            "Force",
-            &[
-                style::amount(reading.force.length(), "N"),
-                style::amount(reading.torque.length(), "N·m"),
-            ],
-        );
     });
 }

@@ -235,7 +235,7 @@ fn facts(
     point: Option<&PointView>,
 ) -> Vec<(&'static str, String, &'static str)> {
     const DEPTH: &str = "When the step began. Below zero it is a gap that the solver is watching";
-    const IMPULSE: &str = "Over the step, at the force of its last substep";
+    const IMPULSE: &str = "The total over the step";
     let mut facts = Vec::new();
     if let Some(point) = point {
         facts.push((

@@ -10,6 +10,7 @@ mod fields;
 mod help;
 mod history;
 mod integrator;
+mod joints;
 mod matter;
 mod performance;
 pub mod scene_file;
