@@ -83,7 +83,25 @@ impl BoxPack {
 
     #[inline(always)]
     fn overlaps_along<L: Lanes>(&self, axis: usize, aabb: &Aabb) -> Mask<L> {
-        Wide::load(&self.min[axis].0).le(aabb.max[axis])
+        // An infinite box, which a damaged file can ask for, must miss the empty lanes too.
+        Wide::load(&self.min[axis].0).le(aabb.max[axis].min(f32::MAX))
             & Wide::splat(aabb.min[axis]).le(Wide::load(&self.max[axis].0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::lanes::with_lanes;
+
+    #[test]
+    fn an_infinite_box_overlaps_only_the_lanes_in_use() {
+        fn overlaps<L: Lanes>(_: L, pack: &BoxPack) -> u64 {
+            let (min, max) = (Vec3::NEG_INFINITY, Vec3::INFINITY);
+            pack.overlaps::<L>(&Aabb { min, max })
+        }
+        let (mut pack, min, max) = (BoxPack::EMPTY, Vec3::ZERO, Vec3::ONE);
+        pack.set(2, &Aabb { min, max });
+        assert_eq!(with_lanes!(false, lanes => overlaps(lanes, &pack)), 1 << 2);
     }
 }
