@@ -43,6 +43,7 @@
 #[cfg(feature = "gizmos")]
 pub mod debug;
 mod ecs;
+mod format;
 mod gameplay;
 #[cfg(feature = "gltf")]
 mod levels;

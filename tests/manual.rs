@@ -76,7 +76,7 @@ fn leads_somewhere(page: &str, link: &str) -> bool {
 #[test]
 fn every_relative_link_leads_to_a_file_and_a_heading() {
     let mut broken = Vec::new();
-    for page in pages().chain(["benches/peers/README.md".into()]) {
+    for page in pages().chain(["benches/peers/README.md", "CHANGELOG.md"].map(String::from)) {
         for link in relative_links(&page) {
             if !leads_somewhere(&page, &link) {
                 broken.push(format!("{page}: {link}"));

@@ -19,32 +19,32 @@ const CATCH_UP: f32 = 0.05;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Courses {
-    by_body: BTreeMap<BodyId, Course>,
+    pub by_body: BTreeMap<BodyId, Course>,
     /// The simulated time that the game's frames have stood for, in seconds.
-    now: f64,
+    pub now: f64,
     /// `now` when the last step began. What is written later and at the same time is from a tick.
-    stepped_at: f64,
+    pub stepped_at: f64,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Course {
-    position: Option<Goal<Vec3, Vec3>>,
-    rotation: Option<Goal<Rot, Quat>>,
+    pub position: Option<Goal<Vec3, Vec3>>,
+    pub rotation: Option<Goal<Rot, Quat>>,
     /// The linear and angular velocity that the game gave it, which it has when there is no goal.
-    own: [Vec3; 2],
+    pub own: [Vec3; 2],
     /// Those that it was last given here. Any other is the game's.
-    given: [Vec3; 2],
+    pub given: [Vec3; 2],
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Goal<World, Local> {
-    world: World,
+pub struct Goal<World, Local> {
+    pub world: World,
     /// What the `Transform` says, and goes on saying until the body is there.
-    local: Local,
+    pub local: Local,
     /// It was written outside the fixed ticks, so the `Transform` moves in every frame by itself.
-    is_from_frame: bool,
-    written_at: f64,
-    seconds_left: f32,
+    pub is_from_frame: bool,
+    pub written_at: f64,
+    pub seconds_left: f32,
 }
 
 impl Courses {

@@ -78,6 +78,19 @@ pub mod api {
     pub use super::world::PhysicsWorld;
 }
 
+/// The private types that snapshots and recordings hold, for `format` to build from older files.
+pub mod saved {
+    pub use super::collisions::events::Meeting;
+    pub use super::components::{AppliedLoads, Load, Seen, StoredCollider, Tracked};
+    pub use super::course::{Course, Courses, Goal};
+    pub use super::hierarchy::Mount;
+    pub use super::history::{Tape, TapedStep};
+    pub use super::placement::Placement;
+    pub use super::recording::StoredRecording;
+    pub use super::registry::Roles;
+    pub use super::snapshot::saved::*;
+}
+
 /// Runs a system from within an exclusive one. That spares the scheduler's cost for each, and lets
 /// those with nothing to do be skipped by a plain `if`.
 fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + 'static) {

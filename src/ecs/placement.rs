@@ -13,7 +13,7 @@ pub struct Placement {
     /// Scale, mirroring, and the shear that comes of a turn under an unequal scale.
     pub stretch: Mat3,
     /// Which axes `stretch` mirrors, as 1 or -1.
-    signs: Vec3,
+    pub signs: Vec3,
 }
 
 impl Placement {

@@ -92,20 +92,20 @@ pub struct Announced {
 
 #[derive(Clone, Copy, MapEntities, Serialize, Deserialize)]
 pub struct Meeting {
-    touch: Touch,
+    pub touch: Touch,
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    colliders: [Entity; 2],
+    pub colliders: [Entity; 2],
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    bodies: [Entity; 2],
+    pub bodies: [Entity; 2],
     /// Those of `bodies` that were more than a collider on its own.
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    rigid_bodies: [Option<Entity>; 2],
+    pub rigid_bodies: [Option<Entity>; 2],
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    listeners: [Option<Entity>; 2],
+    pub listeners: [Option<Entity>; 2],
 }
 
 /// What one step has to say.

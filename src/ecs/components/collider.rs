@@ -157,10 +157,16 @@ impl Stored for Collider {
     }
 
     fn from_form(form: StoredCollider) -> Option<Self> {
-        Some(match form {
-            StoredCollider::Sound(solid) => Self(Ok(solid)),
-            StoredCollider::Refused(shape) => shape.into(),
-        })
+        Some(form.into_collider())
+    }
+}
+
+impl StoredCollider {
+    pub fn into_collider(self) -> Collider {
+        match self {
+            Self::Sound(solid) => Collider(Ok(solid)),
+            Self::Refused(shape) => shape.into(),
+        }
     }
 }
 

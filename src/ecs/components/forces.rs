@@ -159,11 +159,11 @@ impl ForcesItem<'_, '_> {
 /// may change, and a new body's centre of mass is not known.
 #[derive(Component, Default, Clone, Serialize, Deserialize)]
 pub struct AppliedLoads {
-    forces: Vec<Load>,
-    impulses: Vec<Load>,
+    pub(crate) forces: Vec<Load>,
+    pub(crate) impulses: Vec<Load>,
     /// The forces were meant for a step that a pause held back. They stand until others are
     /// applied, so that they are neither lost nor piled up.
-    held: bool,
+    pub(crate) held: bool,
 }
 
 impl AppliedLoads {
@@ -201,7 +201,7 @@ impl AppliedLoads {
 
 /// A force or an impulse.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Load {
+pub enum Load {
     Central(Vec3),
     LocalCentral(Vec3),
     AtPoint(Vec3, Vec3),

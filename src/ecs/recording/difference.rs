@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::{Content, PhysicsRecording};
+use super::{PhysicsRecording, StoredRecording};
 use crate::ecs::history::TapedStep;
 use crate::simulation::{BodyId, Motion, State};
 
@@ -71,7 +71,7 @@ impl PhysicsRecording {
 
 /// Follows a recording by its commands and its recorded motion.
 struct Reader<'a> {
-    content: &'a Content,
+    content: &'a StoredRecording,
     state: State,
     step: u64,
     ahead: std::slice::Iter<'a, TapedStep>,

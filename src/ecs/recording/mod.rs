@@ -34,15 +34,15 @@ use crate::simulation::archive::{self, DecodeError, Kind};
 /// }
 /// ```
 #[derive(Clone)]
-pub struct PhysicsRecording(Content);
+pub struct PhysicsRecording(StoredRecording);
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Content {
-    tape: Tape,
-    end: PhysicsSnapshot,
+pub struct StoredRecording {
+    pub tape: Tape,
+    pub end: PhysicsSnapshot,
     /// What to call each body that has a name or an id, by its tag.
-    labels: BTreeMap<u64, String>,
-    anomaly: Option<String>,
+    pub labels: BTreeMap<u64, String>,
+    pub anomaly: Option<String>,
 }
 
 /// What came of [`PhysicsRecording::open`].
@@ -68,7 +68,7 @@ impl PhysicsRecording {
         );
         let bodies = physics.registry.bodies.iter().map(|(_, it)| it.entity);
         let labels = bodies.filter_map(|body| Some((body.to_bits(), label(world, body)?)));
-        Ok(Self(Content {
+        Ok(Self(StoredRecording {
             tape,
             end,
             labels: labels.collect(),
@@ -112,11 +112,10 @@ impl PhysicsRecording {
         archive::encode(Kind::Recording, &self.0)
     }
 
-    /// Reads and checks what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let content: Content = archive::decode(Kind::Recording, bytes)?;
-        check::check(&content.tape, &content.end, bytes.len()).map_err(DecodeError::Invalid)?;
-        Ok(Self(content))
+    /// `bytes` is the length of the file, which bounds what it may ask for.
+    pub(crate) fn checked(stored: StoredRecording, bytes: usize) -> Result<Self, DecodeError> {
+        check::check(&stored.tape, &stored.end, bytes).map_err(DecodeError::Invalid)?;
+        Ok(Self(stored))
     }
 }
 

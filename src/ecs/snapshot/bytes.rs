@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use serde_bytes::ByteBuf;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::entry::Entry;
 use super::functions::Sources;
@@ -21,13 +20,13 @@ use crate::simulation::State;
 use crate::simulation::archive::{self, DecodeError, Kind};
 
 #[derive(Serialize, Deserialize)]
-struct Stored<'a> {
-    state: Cow<'a, State>,
+pub struct StoredSnapshot<'a> {
+    pub state: Cow<'a, State>,
     #[serde(with = "crate::ecs::stored")]
-    motion: Motion,
-    entries: Vec<Cow<'a, Entry>>,
-    surroundings: Cow<'a, Surroundings>,
-    sources: Sources,
+    pub motion: Motion,
+    pub entries: Vec<Cow<'a, Entry>>,
+    pub surroundings: Cow<'a, Surroundings>,
+    pub sources: Sources,
 }
 
 impl PhysicsSnapshot {
@@ -45,7 +44,7 @@ impl PhysicsSnapshot {
         } = &*self.0;
         let mut ordered = Vec::from_iter(entries.values().map(|entry| &**entry));
         ordered.sort_unstable_by_key(|entry| entry.order());
-        let stored = Stored {
+        let stored = StoredSnapshot {
             state: Cow::Borrowed(&bulk.state),
             motion: bulk.motion.clone(),
             sources: match origin {
@@ -58,9 +57,7 @@ impl PhysicsSnapshot {
         archive::encode(Kind::Snapshot, &stored)
     }
 
-    /// Reads and checks what [`to_bytes`](Self::to_bytes) wrote.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
-        let stored: Stored = archive::decode(Kind::Snapshot, bytes)?;
+    pub(crate) fn checked(stored: StoredSnapshot) -> Result<Self, DecodeError> {
         let entries = stored.entries.into_iter().map(Cow::into_owned);
         let content = Content {
             entries: Arc::new(entries.map(|it| (it.entity, Arc::new(it))).collect()),
@@ -119,11 +116,5 @@ fn check_claims<Id: Ord>(
 impl Serialize for PhysicsSnapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&self.to_bytes())
-    }
-}
-
-impl<'de> Deserialize<'de> for PhysicsSnapshot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_bytes(&ByteBuf::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }

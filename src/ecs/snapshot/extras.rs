@@ -99,7 +99,7 @@ struct Kind {
 }
 
 /// A component of any type.
-trait Saved: Send + Sync {
+pub trait Saved: Send + Sync {
     fn put(&self, entity: &mut EntityWorldMut);
     fn mapped(&self, mapper: &mut dyn EntityMapper) -> Arc<dyn Saved>;
     fn encode(&self) -> Result<Vec<u8>, String>;
@@ -124,10 +124,10 @@ impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
 /// Those of one entity, by name.
 #[derive(Clone, Default, Deserialize)]
 #[serde(transparent)]
-pub struct Extras(Vec<(Cow<'static, str>, Value)>);
+pub struct Extras(pub Vec<(Cow<'static, str>, Extra)>);
 
 #[derive(Clone)]
-enum Value {
+pub enum Extra {
     Typed(Arc<dyn Saved>),
     /// Its type is not known until it meets an app.
     Encoded(ByteBuf),
@@ -137,8 +137,8 @@ impl Serialize for Extras {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let encoded = self.0.iter().filter_map(|(name, value)| {
             let bytes = match value {
-                Value::Typed(component) => component.encode().map(ByteBuf::from),
-                Value::Encoded(bytes) => Ok(bytes.clone()),
+                Extra::Typed(component) => component.encode().map(ByteBuf::from),
+                Extra::Encoded(bytes) => Ok(bytes.clone()),
             };
             let bytes = bytes.inspect_err(|why| log::error!("a \"{name}\" is not stored: {why}"));
             Some((name, bytes.ok()?))
@@ -147,7 +147,7 @@ impl Serialize for Extras {
     }
 }
 
-impl<'de> Deserialize<'de> for Value {
+impl<'de> Deserialize<'de> for Extra {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         ByteBuf::deserialize(deserializer).map(Self::Encoded)
     }
@@ -160,7 +160,7 @@ impl Extras {
 
     pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
         for (_, value) in &mut self.0 {
-            if let Value::Typed(component) = value {
+            if let Extra::Typed(component) = value {
                 *component = component.mapped(mapper);
             }
         }
@@ -178,7 +178,7 @@ impl Kinds {
     }
 
     pub fn capture(&self, entity: EntityRef) -> Extras {
-        let of_kind = |kind: &Kind| Some((kind.name.into(), Value::Typed((kind.capture)(entity)?)));
+        let of_kind = |kind: &Kind| Some((kind.name.into(), Extra::Typed((kind.capture)(entity)?)));
         Extras(self.0.iter().filter_map(of_kind).collect())
     }
 
@@ -201,20 +201,20 @@ impl Kinds {
         Ok(())
     }
 
-    fn typed(&self, name: &str, value: Value) -> Result<Value, SnapshotError> {
+    fn typed(&self, name: &str, value: Extra) -> Result<Extra, SnapshotError> {
         let kind = self.named(name);
         let kind = kind.ok_or_else(|| SnapshotError::UnknownComponent(name.into()))?;
-        let Value::Encoded(bytes) = value else {
+        let Extra::Encoded(bytes) = value else {
             return Ok(value);
         };
-        let component = (kind.decode)(&bytes).map(Value::Typed);
+        let component = (kind.decode)(&bytes).map(Extra::Typed);
         component.map_err(|why| SnapshotError::UnreadableComponent(name.into(), why))
     }
 
     pub fn put(&self, extras: &Extras, entity: &mut EntityWorldMut) {
         for kind in self.0.iter() {
             match extras.0.iter().find(|(name, _)| name == kind.name) {
-                Some((_, Value::Typed(component))) => component.put(entity),
+                Some((_, Extra::Typed(component))) => component.put(entity),
                 _ => (kind.remove)(entity),
             }
         }

@@ -13,9 +13,9 @@ use crate::simulation::{ColliderId, State};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sources {
     #[serde(with = "crate::ecs::stored")]
-    hooks: Vec<(Entity, ColliderId)>,
+    pub hooks: Vec<(Entity, ColliderId)>,
     #[serde(with = "crate::ecs::stored")]
-    fields: Vec<Option<Entity>>,
+    pub fields: Vec<Option<Entity>>,
 }
 
 impl Sources {

@@ -33,18 +33,18 @@ pub struct Pending {
     /// As in the [`Inbox`].
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    redefined: Vec<Entity>,
+    pub redefined: Vec<Entity>,
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    moved: Vec<Entity>,
+    pub moved: Vec<Entity>,
     /// Those whose written pose the search has yet to find.
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    placed: Vec<Entity>,
+    pub placed: Vec<Entity>,
     /// The same for velocities.
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    steered: Vec<Entity>,
+    pub steered: Vec<Entity>,
     #[entities]
     #[serde(with = "crate::ecs::stored")]
     pub unwatched: Vec<Entity>,

@@ -35,6 +35,17 @@ use super::{NoTransformEasing, PhysicsWorld, intake, interpolation, writeback};
 use crate::simulation::State;
 use crate::simulation::archive::DecodeError;
 
+/// The parts of a stored snapshot.
+pub mod saved {
+    pub use super::bytes::StoredSnapshot;
+    pub use super::components::Components;
+    pub use super::entry::Entry;
+    pub use super::extras::{Extra, Extras};
+    pub use super::functions::Sources;
+    pub use super::ledger::Pending;
+    pub use super::surroundings::Surroundings;
+}
+
 /// All that can affect a later bit of physics, at one moment between two steps.
 ///
 /// That is the simulation with its caches, the physics components and `Transform`s of its entities,

@@ -21,17 +21,17 @@ use crate::simulation::{BodyId, Push, Settings};
 pub struct Surroundings {
     pub steps: u64,
     /// As the resources had them, which the simulation may not have taken in yet.
-    settings: Settings,
+    pub settings: Settings,
     pub time_step: Duration,
     pub pending: Pending,
     #[serde(with = "crate::ecs::stored")]
-    loads: Loads,
-    constant_loads: BTreeMap<BodyId, Push>,
-    courses: Courses,
+    pub loads: Loads,
+    pub constant_loads: BTreeMap<BodyId, Push>,
+    pub courses: Courses,
     /// Each entity whose collider was loading, and then its ancestors.
     #[serde(with = "crate::ecs::stored")]
-    loading: Vec<Vec<Entity>>,
-    announced: Vec<Meeting>,
+    pub loading: Vec<Vec<Entity>>,
+    pub announced: Vec<Meeting>,
 }
 
 impl Surroundings {

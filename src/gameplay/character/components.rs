@@ -182,12 +182,12 @@ pub struct CharacterState {
     /// A dynamic body that was hardly moving when it was pushed in the last step.
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    pub(super) pushed: Option<Entity>,
+    pub(crate) pushed: Option<Entity>,
     /// The same, if it had been pushed in the step before too. It may be stepped on.
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    pub(super) unyielding: Option<Entity>,
-    has_bad_orders: bool,
+    pub(crate) unyielding: Option<Entity>,
+    pub(crate) has_bad_orders: bool,
 }
 
 impl CharacterState {

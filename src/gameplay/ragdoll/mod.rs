@@ -130,13 +130,13 @@ impl Ragdoll {
 pub struct SpawnedRagdoll {
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    root: Entity,
+    pub(crate) root: Entity,
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    parts: [Entity; RagdollPart::ALL.len()],
+    pub(crate) parts: [Entity; RagdollPart::ALL.len()],
     #[entities]
     #[serde(with = "crate::ecs::stored")]
-    joints: [Entity; RagdollPart::ALL.len() - 1],
+    pub(crate) joints: [Entity; RagdollPart::ALL.len() - 1],
 }
 
 impl SpawnedRagdoll {

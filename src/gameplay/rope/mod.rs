@@ -9,9 +9,7 @@ mod winch;
 pub use assembly::Posture;
 use bevy::prelude::*;
 pub use place::{Knot, Space};
-#[cfg(feature = "viewer")]
-pub use spawned::RopePart;
-pub use spawned::SpawnedRope;
+pub use spawned::{RopePart, Segment, SpawnedRope};
 pub use winch::{RopeWinch, WINCH_LENGTH, WINCH_SPEED, WinchPlugin, Winding};
 
 use super::fault::report;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 pub struct RopePart;
 
 #[derive(Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
-pub(super) struct Segment {
+pub struct Segment {
     #[entities]
     #[serde(with = "crate::ecs::stored")]
     pub body: Entity,
@@ -29,20 +29,20 @@ pub(super) struct Segment {
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
     #[serde(with = "crate::ecs::stored")]
-    pub(super) start: (Entity, Vec3),
+    pub(crate) start: (Entity, Vec3),
     /// The joint from there to the first segment.
     #[serde(with = "crate::ecs::stored")]
-    pub(super) lead: Entity,
-    pub(super) lead_length: f32,
+    pub(crate) lead: Entity,
+    pub(crate) lead_length: f32,
     /// From the start on, and never empty.
     #[serde(deserialize_with = "at_least_one")]
-    pub(super) segments: VecDeque<Segment>,
-    pub(super) segment_length: f32,
-    pub(super) segment_mass: f32,
-    pub(super) radius: f32,
+    pub(crate) segments: VecDeque<Segment>,
+    pub(crate) segment_length: f32,
+    pub(crate) segment_mass: f32,
+    pub(crate) radius: f32,
     /// In the last step; negative on the way in.
-    pub(super) winding_speed: f32,
-    pub(super) winch_is_faulty: bool,
+    pub(crate) winding_speed: f32,
+    pub(crate) winch_is_faulty: bool,
 }
 
 fn at_least_one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<VecDeque<Segment>, D::Error> {

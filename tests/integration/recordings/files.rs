@@ -40,9 +40,6 @@ fn make_sample() -> PhysicsRecording {
 
 #[test]
 fn the_sample_opens_whole() {
-    if let Some(path) = std::env::var_os("IMPETUS_NEW_SAMPLE") {
-        make_sample().write(path).unwrap();
-    }
     let (recording, mut rig) = (PhysicsRecording::read(SAMPLE).unwrap(), Rig::new());
     assert_eq!(recording.steps(), Some(2..=12));
     recording.open(rig.world_mut()).unwrap();
@@ -156,10 +153,12 @@ fn huge_lengths_and_endless_nesting_are_refused() {
         .concat(),
     ] {
         let length = (content.len() as u64).to_le_bytes();
-        let mut bytes = [&b"IMPETUSR\x01\0\0\0"[..], &length, &content, &[0; 4]].concat();
-        reseal(&mut bytes);
-        let outcome = PhysicsRecording::from_bytes(&bytes);
-        assert!(matches!(outcome, Err(DecodeError::Invalid(_))));
+        for version in [1, 2].map(u32::to_le_bytes) {
+            let mut bytes = [&b"IMPETUSR"[..], &version, &length, &content, &[0; 4]].concat();
+            reseal(&mut bytes);
+            let outcome = PhysicsRecording::from_bytes(&bytes);
+            assert!(matches!(outcome, Err(DecodeError::Invalid(_))));
+        }
     }
 }
 
@@ -212,13 +211,22 @@ fn exercise(recording: &PhysicsRecording, original: &PhysicsRecording) {
     }
 }
 
-/// `IMPETUS_FUZZ=FROM..TO` chooses other seeds.
 #[test]
 fn mutated_bytes_are_refused_or_can_be_opened() {
+    fuzz(make_sample().to_bytes());
+}
+
+#[test]
+fn mutated_bytes_of_version_1_are_refused_or_can_be_opened() {
+    fuzz(std::fs::read(SAMPLE).unwrap());
+}
+
+/// `IMPETUS_FUZZ=FROM..TO` chooses other seeds.
+fn fuzz(good: Vec<u8>) {
     let seeds = std::env::var("IMPETUS_FUZZ").unwrap_or("0..60".into());
     let (from, to) = seeds.split_once("..").unwrap();
-    let (original, mut opened, mut failed) = (make_sample(), 0, Vec::new());
-    let good = original.to_bytes();
+    let original = PhysicsRecording::from_bytes(&good).unwrap();
+    let (mut opened, mut failed) = (0, Vec::new());
     for seed in from.parse::<u64>().unwrap()..to.parse().unwrap() {
         let mut dice = Dice(seed);
         let mut bytes = good.clone();

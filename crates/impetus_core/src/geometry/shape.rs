@@ -167,9 +167,8 @@ pub enum ShapeError {
 }
 
 /// A checked shape: its pieces, nested compounds flattened, and its mass at density 1.
-/// It serialises as its `ColliderShape`, and is checked again when read.
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "ColliderShape")]
+/// It serialises as its `ColliderShape`.
+#[derive(Debug)]
 pub struct Solid {
     pub shape: ColliderShape,
     pub parts: Vec<Piece>,
@@ -232,14 +231,6 @@ impl Solid {
             parts,
             mass,
         })
-    }
-}
-
-impl TryFrom<ColliderShape> for Solid {
-    type Error = ShapeError;
-
-    fn try_from(shape: ColliderShape) -> Result<Self, ShapeError> {
-        Self::new(&shape)
     }
 }
 

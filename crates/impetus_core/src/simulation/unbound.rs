@@ -11,7 +11,7 @@ use crate::math::Vec3;
 macro_rules! stored_as_a_mark {
     ($name:ident, $idle:expr) => {
         impl $name {
-            fn unbound() -> &'static Self {
+            pub fn unbound() -> &'static Self {
                 static UNBOUND: LazyLock<$name> = LazyLock::new(|| $name(Arc::new($idle)));
                 &UNBOUND
             }

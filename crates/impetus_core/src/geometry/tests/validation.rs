@@ -132,9 +132,7 @@ fn a_compound_names_the_part_at_fault() {
 }
 
 #[test]
-fn a_solid_is_saved_as_its_shape_and_checked_when_read() {
+fn a_solid_is_saved_as_its_shape() {
     let text = ron::to_string(&Solid::new(&wrapped(BALL)).unwrap()).unwrap();
     assert_eq!(text, ron::to_string(&wrapped(BALL)).unwrap());
-    assert_eq!(ron::from_str::<Solid>(&text).unwrap().parts.len(), 1);
-    assert!(ron::from_str::<Solid>("Sphere(radius: 0.0)").is_err());
 }

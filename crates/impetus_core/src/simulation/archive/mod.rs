@@ -8,22 +8,23 @@
 //! | any | the shapes and then the value, in MessagePack with named fields |
 //! | 4 | the CRC-32 of all before it |
 //!
-//! Every later release must read what a release has written. So a stored type keeps the names of its
-//! fields and variants, and a new field has a `#[serde(default)]`. Caches are exempt: see `state/stored`.
+//! Every version has this container. `bevy_impetus` says what each holds, in its module `format`.
 
+mod outline;
 pub mod shared_solid;
 
 use std::io::Cursor;
 use std::sync::Arc;
 
-use serde::Serialize;
+pub use outline::{Outline, StoredBody};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use crate::geometry::Solid;
+use crate::geometry::{ColliderShape, Solid};
 
 const MAGIC: &[u8; 7] = b"IMPETUS";
-/// Rises only when an older release would misread a file.
-const VERSION: u32 = 1;
+/// The version that is written.
+pub const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 20;
 const CHECKSUM_BYTES: usize = 4;
 /// Allows the most deeply nested compound, and keeps worse from overflowing the stack.
@@ -101,23 +102,54 @@ pub fn try_encode(kind: Kind, value: &impl Serialize) -> Result<Vec<u8>, String>
     Ok(bytes)
 }
 
-pub fn decode<T: DeserializeOwned>(kind: Kind, bytes: &[u8]) -> Result<T, DecodeError> {
-    let invalid = |error: rmp_serde::decode::Error| DecodeError::Invalid(error.to_string());
-    let mut reader = reader(unwrap(kind, bytes)?);
-    let solids: Vec<Arc<Solid>> = serde::Deserialize::deserialize(&mut reader).map_err(invalid)?;
-    shared_solid::offer(solids, || T::deserialize(&mut reader)).map_err(invalid)
+/// Bytes whose header and checksum are right.
+pub struct Container<'a> {
+    /// From 1 to [`VERSION`].
+    pub version: u32,
+    content: &'a [u8],
 }
 
+impl Container<'_> {
+    /// Reads the value, with the types that its version has for it and for a shape.
+    pub fn read<Shape, T>(&self) -> Result<T, DecodeError>
+    where
+        Shape: DeserializeOwned + Into<ColliderShape>,
+        T: DeserializeOwned,
+    {
+        let mut reader = reader(self.content);
+        let solids = solids::<Shape>(&mut reader)?;
+        shared_solid::offer(solids, || T::deserialize(&mut reader)).map_err(invalid)
+    }
+}
+
+fn solids<Shape>(reader: &mut Reader) -> Result<Vec<Arc<Solid>>, DecodeError>
+where
+    Shape: DeserializeOwned + Into<ColliderShape>,
+{
+    let shapes = Vec::<Shape>::deserialize(reader).map_err(invalid)?;
+    let solid = |shape: Shape| Solid::new(&shape.into()).map(Arc::new).map_err(invalid);
+    shapes.into_iter().map(solid).collect()
+}
+
+fn invalid(error: impl ToString) -> DecodeError {
+    DecodeError::Invalid(error.to_string())
+}
+
+/// For a type that is the same in every version, as a game's own are.
+pub fn decode<T: DeserializeOwned>(kind: Kind, bytes: &[u8]) -> Result<T, DecodeError> {
+    open(kind, bytes)?.read::<ColliderShape, T>()
+}
+
+type Reader<'a> = rmp_serde::Deserializer<rmp_serde::decode::ReadReader<Cursor<&'a [u8]>>>;
+
 /// It takes memory only as bytes arrive, whatever lengths they claim.
-pub(super) fn reader(
-    bytes: &[u8],
-) -> rmp_serde::Deserializer<rmp_serde::decode::ReadReader<Cursor<&[u8]>>> {
+pub(super) fn reader(bytes: &[u8]) -> Reader<'_> {
     let mut reader = rmp_serde::Deserializer::new(Cursor::new(bytes));
     reader.set_max_depth(MAX_DEPTH);
     reader
 }
 
-fn unwrap(kind: Kind, bytes: &[u8]) -> Result<&[u8], DecodeError> {
+pub fn open(kind: Kind, bytes: &[u8]) -> Result<Container<'_>, DecodeError> {
     let start = MAGIC.iter().copied().chain([kind as u8]);
     if !start.zip(bytes).all(|(expected, &byte)| expected == byte) {
         let expected = kind.name();
@@ -140,7 +172,9 @@ fn unwrap(kind: Kind, bytes: &[u8]) -> Result<&[u8], DecodeError> {
         Err(DecodeError::Damaged)
     } else if version > VERSION {
         Err(DecodeError::TooNew { version })
+    } else if version == 0 {
+        Err(invalid("there is no format 0"))
     } else {
-        Ok(content)
+        Ok(Container { version, content })
     }
 }

@@ -1,45 +1,14 @@
-//! How a state is stored: as an outline that every release can read, and an exact copy.
-//!
-//! The outline holds what a game would call the world: settings, bodies, colliders and joints. The
-//! copy adds the caches, pairs and free lists, whose layout and meaning may change with any release.
-//! So only the release that wrote a copy uses it. Another builds the state anew from the outline.
+//! Turns a state into its stored [`Outline`], and checks an outline on the way back.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
 use super::State;
-use crate::math::{Pose, Vec3};
+use crate::simulation::archive::{self, Outline, StoredBody};
 use crate::simulation::storage::Table;
-use crate::simulation::{
-    BodyDef, BodyId, ColliderDef, ColliderId, Command, Field, JointDef, JointId, Push, Settings,
-    archive,
-};
+use crate::simulation::{BodyId, ColliderId, Command, JointId, Simulation};
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
-
-#[derive(Serialize, Deserialize)]
-struct Outline {
-    settings: Settings,
-    fields: Vec<Field>,
-    bodies: Table<BodyId, Option<StoredBody>>,
-    colliders: Table<ColliderId, Option<ColliderDef>>,
-    joints: Table<JointId, Option<JointDef>>,
-    /// Whole turns included, which the poses do not tell.
-    twists: Vec<(JointId, f32)>,
-    pushes: Vec<(BodyId, Push)>,
-    /// The release that wrote `exact`.
-    release: String,
-    exact: ByteBuf,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredBody {
-    def: BodyDef,
-    pose: Pose,
-    linear_velocity: Vec3,
-    angular_velocity: Vec3,
-    is_asleep: bool,
-}
 
 impl Serialize for State {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -50,11 +19,7 @@ impl Serialize for State {
 impl<'de> Deserialize<'de> for State {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let outline = Outline::deserialize(deserializer)?;
-        let rebuilt = outline.rebuild().map_err(de::Error::custom)?;
-        Ok(outline.exact_copy().unwrap_or_else(|reason| {
-            log::warn!("a stored physics state will not go on bit for bit: {reason}");
-            rebuilt
-        }))
+        outline.into_state().map_err(de::Error::custom)
     }
 }
 
@@ -85,37 +50,55 @@ impl Outline {
             settings: state.settings,
             fields: state.fields.clone(),
             bodies: bodies.collect(),
-            colliders: state.colliders.clone(),
-            joints: state.joints.clone(),
+            colliders: state.colliders.slots().to_vec(),
+            joints: state.joints.slots().to_vec(),
             twists: Vec::from_iter(joints.map(|id| (id, state.joint_forces[id].twist))),
+            touches: state.touches.clone(),
             pushes: state.pushes.clone(),
+            sleep_requests: state.sleep_requests.clone(),
             release: RELEASE.into(),
             exact: ByteBuf::from(exact),
         }
     }
 
-    /// This also checks every definition.
-    fn rebuild(&self) -> Result<State, String> {
+    /// The exact copy if this release can use it, or else a state that is built anew.
+    pub fn into_state(self) -> Result<State, String> {
+        let at_rest = self.at_rest()?;
+        self.exact_copy().or_else(|reason| {
+            let state = self.set_going(at_rest)?;
+            log::warn!("a stored physics state will not go on bit for bit: {reason}");
+            Ok(state)
+        })
+    }
+
+    fn bodies(&self) -> impl Iterator<Item = (BodyId, &StoredBody)> {
+        filled(&self.bodies)
+    }
+
+    /// Everything in its place, and awake. This also checks every definition.
+    fn at_rest(&self) -> Result<State, String> {
+        let colliders = || filled::<ColliderId, _>(&self.colliders);
+        let joints = filled::<JointId, _>(&self.joints);
         // Colliders share solids, so a few bytes could otherwise ask for any number of parts.
-        let parts = self
-            .colliders
-            .filled()
-            .map(|(_, def)| def.solid.parts.len());
+        let parts = colliders().map(|(_, def)| def.solid.parts.len());
         require!(
             parts.fold(0, usize::saturating_add) <= self.exact.len(),
             "the colliders have more parts than were stored"
         );
         let mut state = State {
-            bodies: Table::from_iter(self.bodies.slots().iter().map(|_| Default::default())),
-            colliders: Table::from_iter(self.colliders.slots().iter().map(|_| None)),
-            joints: Table::from_iter(self.joints.slots().iter().map(|_| None)),
+            bodies: Table::from_iter(self.bodies.iter().map(|_| Default::default())),
+            colliders: Table::from_iter(self.colliders.iter().map(|_| None)),
+            joints: Table::from_iter(self.joints.iter().map(|_| None)),
             was_rebuilt: true,
             ..State::default()
         };
-        for command in self.commands() {
-            state.admit(&command)?;
-            state.apply(&command);
-        }
+        let bodies = self.bodies();
+        let commands = ([Command::Configure(self.settings)].into_iter())
+            .chain(bodies.map(|(id, body)| Command::AddBody(id, body.def, body.pose)))
+            .chain(colliders().map(|(id, def)| Command::SetCollider(id, def.clone())))
+            .chain(self.bodies().map(|(id, _)| Command::Weigh(id)))
+            .chain(joints.map(|(id, &def)| Command::SetJoint(id, Box::new(def))));
+        apply_checked(&mut state, commands)?;
         for &(id, twist) in &self.twists {
             require!(
                 state.has_joint(id) && twist.is_finite(),
@@ -126,53 +109,84 @@ impl Outline {
         Ok(state)
     }
 
-    fn commands(&self) -> impl Iterator<Item = Command> {
-        let (bodies, colliders) = (self.bodies.filled(), self.colliders.filled());
-        let (joints, pushes) = (self.joints.filled(), self.pushes.iter());
-        let motion = self.bodies.filled().flat_map(|(id, body)| {
-            let velocities = [
+    fn set_going(&self, at_rest: State) -> Result<State, String> {
+        let mut state = self.with_sleepers(at_rest);
+        state.fields.clone_from(&self.fields);
+        let velocities = self.bodies().flat_map(|(id, body)| {
+            [
                 Command::SetLinearVelocity(id, body.linear_velocity),
                 Command::SetAngularVelocity(id, body.angular_velocity),
-            ];
-            let sleep = body.is_asleep.then_some(Command::Sleep(id));
-            velocities.into_iter().chain(sleep)
+            ]
         });
-        let world = [
-            Command::Configure(self.settings),
-            Command::SetFields(self.fields.clone()),
-        ];
-        (world.into_iter())
-            .chain(bodies.map(|(id, body)| Command::AddBody(id, body.def, body.pose)))
-            .chain(colliders.map(|(id, def)| Command::SetCollider(id, def.clone())))
-            .chain(self.bodies.filled().map(|(id, _)| Command::Weigh(id)))
-            .chain(joints.map(|(id, &def)| Command::SetJoint(id, Box::new(def))))
-            .chain(motion)
-            .chain(pushes.map(|&(id, push)| Command::Push(id, push)))
+        let commands = velocities
+            .chain(self.pushes.iter().map(|&(id, it)| Command::Push(id, it)))
+            .chain(self.sleep_requests.iter().copied().map(Command::Sleep));
+        apply_checked(&mut state, commands)?;
+        state.touches.clone_from(&self.touches);
+        state.validate()?;
+        Ok(state)
     }
 
-    fn exact_copy(self) -> Result<State, String> {
+    /// Finds the sleepers' contacts before it puts them to sleep, since waking spreads along contacts.
+    /// The others sit that out: a hook must first see their contacts with their real velocities.
+    fn with_sleepers(&self, mut state: State) -> State {
+        let movable = self.bodies().filter(|&(id, _)| !state.body(id).is_static());
+        let (sleepers, others): (Vec<_>, Vec<_>) = movable.partition(|(_, body)| body.is_asleep);
+        if sleepers.is_empty() {
+            return state;
+        }
+        others.iter().for_each(|&(id, _)| state.put_to_sleep(id));
+        let mut simulation = Simulation {
+            state,
+            ..Simulation::default()
+        };
+        simulation.execution.threads = Some(1);
+        simulation.integrate();
+        simulation.broad_phase();
+        simulation.narrow_phase();
+        simulation.ccd();
+        let mut state = simulation.state;
+        (sleepers.iter().chain(&others)).for_each(|&(id, _)| state.put_to_sleep(id));
+        others.iter().for_each(|&(id, _)| state.wake(id));
+        state
+    }
+
+    fn exact_copy(&self) -> Result<State, String> {
         let release = &self.release;
         require!(release == RELEASE, "release {release} stored it");
         let copy = State::deserialize(&mut archive::reader(&self.exact));
         let mut state = State {
             settings: self.settings,
-            fields: self.fields,
-            colliders: self.colliders,
-            joints: self.joints,
+            fields: self.fields.clone(),
+            colliders: self.colliders.iter().cloned().collect(),
+            joints: self.joints.iter().copied().collect(),
             ..copy.map_err(|error| error.to_string())?
         };
         require!(
-            state.bodies.slots().len() == self.bodies.slots().len()
-                && state.live_bodies.is(self.bodies.filled().map(|(id, _)| id)),
+            state.bodies.slots().len() == self.bodies.len()
+                && state.live_bodies.is(self.bodies().map(|(id, _)| id)),
             "its copy has other bodies"
         );
-        for (id, body) in self.bodies.filled() {
+        for (id, body) in self.bodies() {
             state.bodies[id].def = body.def;
         }
         state.reshape_parts();
         state.validate()?;
         Ok(state)
     }
+}
+
+fn filled<I: From<usize>, T>(slots: &[Option<T>]) -> impl Iterator<Item = (I, &T)> {
+    let slots = slots.iter().enumerate();
+    slots.filter_map(|(index, slot)| Some((I::from(index), slot.as_ref()?)))
+}
+
+fn apply_checked(state: &mut State, commands: impl Iterator<Item = Command>) -> Result<(), String> {
+    for command in commands {
+        state.admit(&command)?;
+        state.apply(&command);
+    }
+    Ok(())
 }
 
 impl State {

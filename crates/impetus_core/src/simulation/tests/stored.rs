@@ -112,15 +112,73 @@ fn hooks_and_fields_come_back_unbound_and_can_be_rebound() {
 }
 
 #[test]
-fn another_release_reads_every_body_collider_and_joint() {
-    let old = stirred(1);
-    let mut bytes = stored(&old);
+fn a_shape_is_checked_when_it_is_read() {
+    let mut rig = Rig::new();
+    rig.add(ball(1.0));
+    let mut bytes = stored(rig.state());
+    let key = bytes.windows(6).position(|it| it == b"radius").unwrap();
+    bytes[key + 7..key + 11].copy_from_slice(&(-1.0_f32).to_be_bytes());
+    reseal(&mut bytes);
+    assert!(matches!(read(&bytes), Err(DecodeError::Invalid(why)) if why.contains("radius")));
+}
+
+/// The state as another release would read it.
+fn rebuilt(state: &State) -> State {
+    let mut bytes = stored(state);
     let key = bytes.windows(7).position(|it| it == b"release").unwrap();
     bytes[key + 8] = b'x';
     reseal(&mut bytes);
-    let new = read(&bytes).unwrap();
-    assert!(!new.is_exact());
-    new.validate().unwrap();
+    let state = read(&bytes).unwrap();
+    assert!(!state.is_exact());
+    state.validate().unwrap();
+    state
+}
+
+#[test]
+fn another_release_leaves_sleepers_where_they_are_until_they_are_disturbed() {
+    let mut rig = Rig::sleepy();
+    rig.add(floor());
+    let stack = [0.5, 1.5, 2.5].map(|y| rig.add(cube().at(0.0, y, 0.0)));
+    rig.run(2.0);
+    let [hovering, falling] = [5.0, 8.0].map(|x| rig.add(cube().at(x, 5.0, 0.0)));
+    rig.apply(Command::Sleep(hovering));
+    rig.step();
+    let old = rig.state().clone();
+
+    rig.simulation = resume(rebuilt(&old));
+    rig.run(0.1);
+    for id in stack.into_iter().chain([hovering]) {
+        assert!(rig.state().is_asleep(id));
+        assert_near(rig.position(id), old.body(id).pose().position, 1e-6);
+    }
+    assert!(rig.position(falling).y < 4.96);
+
+    // Before the first step, the stack already wakes as one.
+    rig.simulation = resume(rebuilt(&old));
+    rig.apply(Command::SetLinearVelocity(stack[0], Vec3::Y * 3.0));
+    rig.step();
+    assert!(stack.iter().all(|&id| rig[id].linear_velocity.y > 0.5));
+}
+
+#[test]
+fn another_release_keeps_touches_and_requests_to_sleep() {
+    let (mut rig, mut leaving) = (Rig::weightless(), ball(0.5).at(0.0, 0.4999, 0.0));
+    leaving.filter.reports = true;
+    rig.add(floor());
+    let leaving = rig.add(leaving.moving(Vec3::Y * 0.01));
+    rig.run(0.1);
+    assert!(rig.position(leaving).y > 0.5005);
+    rig.apply(Command::Sleep(leaving));
+    rig.simulation = resume(rebuilt(rig.state()));
+    rig.step();
+    assert_eq!(rig.state().touches().len(), 1);
+    assert!(rig.state().is_asleep(leaving));
+}
+
+#[test]
+fn another_release_reads_every_body_collider_and_joint() {
+    let old = stirred(1);
+    let new = rebuilt(&old);
     assert!(new.live_bodies.is(old.live_bodies.iter()));
     for id in old.live_bodies.iter() {
         let (new, old) = (new.body(id), old.body(id));
@@ -151,6 +209,9 @@ fn cut_damaged_and_foreign_bytes_are_told_apart() {
     newer[8] = 9;
     reseal(&mut newer);
     assert_eq!(read(&newer).err(), Some(DecodeError::TooNew { version: 9 }));
+    newer[8] = 0;
+    reseal(&mut newer);
+    assert!(matches!(read(&newer), Err(DecodeError::Invalid(_))));
 }
 
 #[test]

@@ -1,0 +1,133 @@
+//! A snapshot: its state, its entities, and what waited for the next step.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use glam::{Mat3, Quat, Vec3};
+use serde::Deserialize;
+use serde_bytes::ByteBuf;
+
+use super::components::{Components, Entity, Seen};
+use super::extras::read_extras;
+use super::simulation::{Pose, Push, Rot, Settings, Shape, State, Touch};
+use crate::ecs::saved;
+use crate::format::upgrade::Upgrade;
+use crate::math;
+use crate::simulation::archive::{Container, DecodeError};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Snapshot {
+    state: State,
+    motion: Vec<(Entity, Seen)>,
+    entries: Vec<Entry>,
+    surroundings: Surroundings,
+    sources: Sources,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    entity: Entity,
+    is_gone: bool,
+    roles: Option<Roles>,
+    mount: Mount,
+    components: Components,
+    extras: Vec<(String, ByteBuf)>,
+}
+
+structs! {
+    Roles => saved::Roles {
+        id: Option<u64>,
+        serial: u64,
+        body: Option<u32>,
+        collider: Option<u32>,
+        joint: Option<u32>,
+        joins: Option<[Entity; 2]>,
+    }
+    Mount => saved::Mount { parent: Option<Entity>, carrier: Option<Entity>, placement: Option<Placement> }
+    Placement => saved::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
+    Sources => saved::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
+    Surroundings => saved::Surroundings {
+        steps: u64,
+        settings: Settings,
+        time_step: Duration,
+        pending: Pending,
+        loads: Vec<(Entity, AppliedLoads)>,
+        constant_loads: BTreeMap<u32, Push>,
+        courses: Courses,
+        loading: Vec<Vec<Entity>>,
+        announced: Vec<Meeting>,
+    }
+    Pending => saved::Pending {
+        redefined: Vec<Entity>,
+        moved: Vec<Entity>,
+        placed: Vec<Entity>,
+        steered: Vec<Entity>,
+        unwatched: Vec<Entity>,
+    }
+    AppliedLoads => saved::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
+    Courses => saved::Courses { by_body: BTreeMap<u32, Course>, now: f64, stepped_at: f64 }
+    Course => saved::Course {
+        position: Option<PositionGoal>,
+        rotation: Option<RotationGoal>,
+        own: [Vec3; 2],
+        given: [Vec3; 2],
+    }
+    PositionGoal => saved::Goal::<Vec3, Vec3> {
+        world: Vec3,
+        local: Vec3,
+        is_from_frame: bool,
+        written_at: f64,
+        seconds_left: f32,
+    }
+    RotationGoal => saved::Goal::<math::Rot, Quat> {
+        world: Rot,
+        local: Quat,
+        is_from_frame: bool,
+        written_at: f64,
+        seconds_left: f32,
+    }
+    Meeting => saved::Meeting {
+        touch: Touch,
+        colliders: [Entity; 2],
+        bodies: [Entity; 2],
+        rigid_bodies: [Option<Entity>; 2],
+        listeners: [Option<Entity>; 2],
+    }
+}
+
+enums! {
+    Load => saved::Load {
+        Central(push: Vec3),
+        LocalCentral(push: Vec3),
+        AtPoint(push: Vec3, point: Vec3),
+        Turning(turn: Vec3),
+        LocalTurning(turn: Vec3),
+    }
+}
+
+pub fn read_snapshot(container: &Container) -> Result<saved::StoredSnapshot<'static>, DecodeError> {
+    let snapshot = container.read::<Shape, Snapshot>()?;
+    let surroundings: saved::Surroundings = snapshot.surroundings.upgrade();
+    let touches = surroundings.announced.iter().map(|meeting| meeting.touch);
+    let entries = snapshot.entries.into_iter().map(|entry| {
+        Ok(Cow::Owned(saved::Entry {
+            entity: entry.entity.upgrade(),
+            is_gone: entry.is_gone,
+            roles: entry.roles.upgrade(),
+            mount: entry.mount.upgrade(),
+            components: entry.components.upgrade(),
+            extras: read_extras(entry.extras)?,
+            faults: Vec::new(),
+        }))
+    });
+    Ok(saved::StoredSnapshot {
+        state: Cow::Owned(snapshot.state.rebuild(touches.collect())?),
+        motion: snapshot.motion.upgrade(),
+        entries: entries.collect::<Result<_, _>>()?,
+        surroundings: Cow::Owned(surroundings),
+        sources: snapshot.sources.upgrade(),
+    })
+}
