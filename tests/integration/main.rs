@@ -31,6 +31,7 @@ mod platforms;
 mod play;
 mod prediction;
 mod recordings;
+mod released;
 #[cfg(feature = "ggrs")]
 mod rollback;
 mod rope;
