@@ -165,6 +165,14 @@ impl<L: Lanes> WideRot<L> {
     }
 
     #[inline(always)]
+    pub fn select(mask: Mask<L>, yes: Self, no: Self) -> Self {
+        Self {
+            xyz: WideVec3::select(mask, yes.xyz, no.xyz),
+            w: mask.select(yes.w, no.w),
+        }
+    }
+
+    #[inline(always)]
     pub fn inverse(self) -> Self {
         Self {
             xyz: -self.xyz,

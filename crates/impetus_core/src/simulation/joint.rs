@@ -1,10 +1,10 @@
-//! Every joint is the same thing: two frames, some of whose six relative motions are locked,
-//! while the others may be limited, driven or sprung.
+//! Joints as a game describes them, and what it can read of them.
 
 use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
+use super::six_axis::{COORDINATES, RIM};
 use super::{Body, BodyId, JointId};
 use crate::math::{Pose, Vec3};
 
@@ -89,6 +89,19 @@ impl SpringRate {
     }
 }
 
+impl MotorDef {
+    /// The speed to ask for at the coordinate `value`, where it moves this mass. On the way to a target
+    /// it plans to brake with half of its force, and leaves the rest for the load.
+    pub fn wanted_speed(&self, value: f32, mass: f32, substep: f32) -> f32 {
+        let Some(target) = self.target else {
+            return self.velocity;
+        };
+        let left = target - value;
+        let most = (self.velocity.abs()).min((self.max_force / mass * left.abs()).sqrt());
+        (0.5 * left / substep).min(most).max(-most)
+    }
+}
+
 impl JointKind {
     /// A number under four that is shared by joints with the same rows to solve.
     pub fn shape(&self) -> u8 {
@@ -121,25 +134,22 @@ impl JointKind {
     }
 }
 
-/// The coordinates that a joint can limit, drive or spring: the slide or distance, the twist, the
-/// swing about Y and Z, the angle of the cone, and the way round its rim.
-pub const FREEDOMS: usize = 6;
-
-/// What a joint did in the last substep, which is the next step's first guess, and where it left its hinge.
+/// What a joint did in the last step, and what the next one goes on from.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct JointForces {
-    pub locks: [f32; 6],
-    /// From each coordinate's spring, motor and limits.
-    pub freedoms: [Vec3; FREEDOMS],
+    /// The last substep's force on each coordinate: from its lock or spring, its motor, and its limits.
+    pub guesses: [Vec3; COORDINATES],
     /// Whole turns included.
     pub twist: f32,
-    /// The square of the substeps at which its error would be just tolerable.
-    pub squared_demand: f32,
-    /// Their sum on the second body, at its anchor.
+    /// The step's mean, on the second body at its anchor.
     pub force: Vec3,
     pub torque: Vec3,
-    /// The size of the whole step's mean force and torque, if the joint can break.
-    pub load: [f32; 2],
+    /// In a net: its error at the settings' substeps, over what is tolerated.
+    pub strain: f32,
+    /// Otherwise: how fast each coordinate's rate changed by the bodies' turning alone, `J̇ v`.
+    pub curvatures: [f32; RIM],
+    /// The mass that geometric stiffness added across a distance joint.
+    pub added_mass: f32,
 }
 
 impl JointForces {
@@ -214,12 +224,13 @@ impl JointDef {
         }
     }
 
-    /// A motor that wants to move keeps its island awake, however slow it is.
+    /// A motor that wants to move keeps its island awake, however slow it is. One with a target lets
+    /// it sleep once it stands still.
     pub fn is_driven(&self) -> bool {
         let drives = |freedom: &Freedom| {
-            freedom
-                .motor
-                .is_some_and(|motor| motor.velocity != 0.0 && motor.max_force > 0.0)
+            freedom.motor.is_some_and(|motor| {
+                motor.target.is_none() && motor.velocity != 0.0 && motor.max_force > 0.0
+            })
         };
         match &self.kind {
             JointKind::Distance(freedom)

@@ -36,7 +36,7 @@ pub struct ManifoldView {
     pub points: ArrayVec<PointView, 4>,
     /// The size of the smaller part.
     pub size: f32,
-    /// Along the surface and about the normal, over the step. The queue keeps no record of them.
+    /// Along the surface and about the normal, over the step.
     pub friction_impulses: Option<(f32, f32)>,
     /// Seconds into the step, if a sweep found it.
     pub time_of_impact: Option<f32>,
@@ -48,7 +48,7 @@ pub struct PointView {
     pub position: Vec3,
     /// When the step began. It is negative across a gap.
     pub depth: f32,
-    /// Along the normal: the last substep's force, times the step.
+    /// Along the normal, over the whole step.
     pub impulse: f32,
     pub features: Option<ContactFeatures>,
 }
@@ -135,7 +135,7 @@ impl Simulation {
     fn view_contact(&self, id: PairId) -> ManifoldView {
         let state = &self.state;
         let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
-        let (forces, step) = (&state.contact_forces[id], state.settings.time_step);
+        let impulses = &state.contact_impulses[id];
         let ([a, b], part) = (state.bodies_of(pair), &state.parts[pair.parts[0]]);
         // A corner turns with its body, but a shape that rolls leaves its point of contact underneath.
         let carried = if has_corners(&part.shape) {
@@ -145,16 +145,18 @@ impl Simulation {
         };
         let a_in_b = b.previous.to_local(a.previous);
         let points = contact.points[..pair.point_count.into()].iter();
-        let points = points.zip(forces.normal()).map(|(point, force)| PointView {
-            position: carried * point.anchors[0],
-            depth: contact
-                .normal
-                .dot(a_in_b * point.anchors[0] - point.anchors[1])
-                - point.extra_gap,
-            impulse: force * step,
-            features: Some(ContactFeatures(point.feature)),
-        });
-        let [.., x, y, z, twist] = forces.0.0;
+        let points = points
+            .zip(impulses.normal())
+            .map(|(point, &impulse)| PointView {
+                position: carried * point.anchors[0],
+                depth: contact
+                    .normal
+                    .dot(a_in_b * point.anchors[0] - point.anchors[1])
+                    - point.extra_gap,
+                impulse,
+                features: Some(ContactFeatures(point.feature)),
+            });
+        let [.., x, y, z, twist] = impulses.0.0;
         ManifoldView {
             key: ManifoldKey::of_pair(pair),
             bodies: pair.bodies,
@@ -162,7 +164,7 @@ impl Simulation {
             normal: b.frame.rotation * -contact.normal,
             points: points.collect(),
             size: part.size,
-            friction_impulses: Some((Vec3::new(x, y, z).length() * step, twist.abs() * step)),
+            friction_impulses: Some((Vec3::new(x, y, z).length(), twist.abs())),
             time_of_impact: contact.time_of_impact,
         }
     }
@@ -181,7 +183,7 @@ impl Simulation {
             normal: -impact.normal,
             points: [point].into_iter().collect(),
             size: self.state.bodies[impact.bodies[0]].extent.reach,
-            friction_impulses: None,
+            friction_impulses: Some((impact.friction_impulse, 0.0)),
             time_of_impact: Some(impact.time),
         }
     }

@@ -3,6 +3,7 @@
 //! A step is the five stages of [`Simulation`], in the order in which they are written.
 
 pub mod archive;
+mod assemblies;
 mod broad_phase;
 mod ccd;
 mod command;
@@ -21,10 +22,11 @@ mod narrow_phase;
 pub mod query;
 mod screening;
 mod settings;
+mod six_axis;
 mod solver;
 mod state;
-mod stiffness;
 mod storage;
+mod substepping;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -172,7 +174,12 @@ impl Simulation {
             execution,
             scratch,
         } = self;
-        scratch.solver.run(state, &mut scratch.islands, *execution);
+        scratch.solver.run(
+            state,
+            &mut scratch.islands,
+            &scratch.narrow_phase.fast_pairs,
+            *execution,
+        );
         Team::dismiss();
         let bodies_that = |wanted| {
             scratch
@@ -253,7 +260,7 @@ impl Simulation {
             joints: self.state.live_joints.len(),
             islands: self.scratch.islands.list.len(),
             impacts: self.scratch.ccd.impacts().len(),
-            overloaded: 0,
+            overloaded: self.scratch.solver.overloaded,
         }
     }
 }

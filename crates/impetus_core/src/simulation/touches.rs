@@ -53,15 +53,27 @@ impl Listing {
         found.clear();
         found.extend(impacts.iter().filter_map(|impact| of_impact(state, impact)));
         found.extend((state.watched_pairs.iter()).filter_map(|id| of_pair(state, id)));
-        // The earliest impact speaks for two colliders.
         order.extend(found.iter().map(|touch| touch.colliders).zip(0..));
         order.sort_unstable();
-        order.dedup_by_key(|&mut (colliders, _)| colliders);
+        // The earliest impact speaks for two colliders, and a new touch takes the impulses of them all.
+        order.dedup_by(|&mut (colliders, other), &mut (kept, first)| {
+            if colliders == kept && last_touch(state, &found[first]).is_none() {
+                found[first].impulse += found[other].impulse;
+            }
+            colliders == kept
+        });
         state.touches.clear();
         state
             .touches
             .extend(order.drain(..).map(|(_, place)| found[place]));
     }
+}
+
+fn last_touch<'a>(state: &'a State, touch: &Touch) -> Option<&'a Touch> {
+    let found = state
+        .touches
+        .binary_search_by_key(&touch.colliders, |old| old.colliders);
+    Some(&state.touches[found.ok()?]).filter(|old| old.tags == touch.tags)
 }
 
 /// The touch that these two had in the last step, or else `touch`.
@@ -70,18 +82,12 @@ fn continued(state: &State, touch: Touch) -> Result<Touch, Touch> {
     touch.tags = touch
         .colliders
         .map(|id| state.colliders[id].as_ref().map(|def| def.tag));
-    let found = state
-        .touches
-        .binary_search_by_key(&touch.colliders, |old| old.colliders);
-    let go_on = |index: usize| Touch {
+    let go_on = |old: &Touch| Touch {
         bodies: touch.bodies,
         is_sensor: touch.is_sensor,
-        ..state.touches[index]
+        ..*old
     };
-    let same = found
-        .ok()
-        .filter(|&index| state.touches[index].tags == touch.tags);
-    same.map(go_on).ok_or(touch)
+    last_touch(state, &touch).map(go_on).ok_or(touch)
 }
 
 fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
@@ -117,10 +123,10 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
         point: bodies[1].previous * middle_of(points),
         normal: bodies[1].previous.rotation * contact.normal,
         approach_speed: closing.max(0.0) / state.settings.time_step,
-        impulse: state.contact_forces[id].normal().iter().sum::<f32>() * state.settings.time_step,
+        impulse: state.contact_impulses[id].normal().iter().sum(),
         is_sensor: pair.is_sensor,
     };
-    let have_met = state.contact_forces[id].bears_load() || closing >= pair.clearance.max(0.0);
+    let have_met = touch.impulse > 0.0 || closing >= pair.clearance.max(0.0);
     match continued(state, touch) {
         Ok(old) => Some(old),
         Err(new) => (have_met || pair.clearance < 0.0).then_some(new),

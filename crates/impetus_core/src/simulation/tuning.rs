@@ -42,44 +42,79 @@ pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
 pub const JOINT_CYCLES_PER_SUBSTEP: f32 = 0.25;
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 
-/// An island doubles its substeps while a contact is pressed in by more than this share of the
-/// thinner body's inner radius, or a joint is opened by more than this share of the smaller body's
-/// reach, or bent by more than this angle.
-pub const MAX_SAG_PER_INNER_RADIUS: f32 = 0.007;
-pub const MAX_JOINT_GAP_PER_REACH: f32 = 0.005;
-pub const MAX_JOINT_BEND: f32 = 0.002;
-/// A weld or a slider may bend far less, since all that it carries swings out by that angle.
-pub const MAX_WELD_BEND: f32 = 1e-4;
-/// A body this many times as heavy as the one that bears it counts with its whole weight from the start.
-pub const CRUSHING_MASS_RATIO: f32 = 8.0;
-/// One this many times as heavy as the link that holds it is a load, which would ring on its links.
-pub const LOAD_MASS_RATIO: f32 = 16.0;
-/// The jerk that stops a load may open the joints by about this share of the link's reach.
-pub const MAX_JERK_PER_REACH: f32 = 0.01;
-/// A limb that hits something closes in by at most this share of its reach in a substep, since its
-/// joints open by about as much.
-pub const MAX_BLOW_PER_REACH: f32 = 0.06;
-/// The rest of the body is still coming when the limb has stopped.
-pub const BLOW_HALF_LIFE: f32 = 0.1;
-/// So a strain that follows a blow counts at once, with this share of the substeps that it asks for.
-pub const STRAIN_AFTER_BLOW: f32 = 0.5;
-/// Thirty-two times the substeps hold a swinging mass a thousand times their own.
-pub const MAX_LASTING_DOUBLINGS: u32 = 5;
-/// Twice that, for a moment, catches such a mass when it falls.
-pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
-/// It doubles them only while they, times its bodies and constraints, stay under this: about a millisecond.
-pub const ISLAND_WORK_BUDGET: usize = 16_384;
-/// A demand is extrapolated by at most this factor a step, for two steps.
-pub const MAX_DEMAND_GROWTH: f32 = 1.4;
-/// Longer than most swings take.
-pub const JOINT_DEMAND_HALF_LIFE: f32 = 2.0;
-/// A contact's peaks come from landings, which do not come round again.
-pub const CONTACT_DEMAND_HALF_LIFE: f32 = 0.5;
+/// A soft constraint may give way by this share of its body's size. A stack much softer than that buckles.
+pub const MAX_SAG: f32 = 0.007;
+/// A contact that would sag by so many times that begins a load path.
+pub const PATH_STRAIN: f32 = 3.0;
+/// A soft contact stops a mass this many times its own with a bounce, and so is watched for loads to come.
+pub const LOPSIDED_MASS_RATIO: f32 = 8.0;
+/// Two machines are solved as one only where one is this many times as heavy as the parts that touch.
+pub const HEAP_MASS_RATIO: f32 = 128.0;
+/// More contacts than this are a heap rather than a path, and their active set would not settle.
+pub const MAX_PATH_CONTACTS: usize = 64;
+/// In an island with more loaded contacts than this, a path follows only the load that began it.
+pub const MAX_LOADED_FOR_PATHS: usize = 512;
+/// A factorisation may take this many products of blocks, a tenth of a millisecond, and this many for
+/// each body. That is enough for a strip four bodies wide of any length.
+pub const FILL_ALLOWANCE: usize = 2000;
+pub const FILL_PER_BODY: usize = 16;
 
-/// In the solver a locked axis keeps this share of its give, so that a joint along it stays solvable.
-pub const LOCKED_GIVE: f32 = 1e-4;
-/// A contact with less than this share of its body's give pushes against locks alone, and is passed over.
-pub const LEAST_GIVE: f32 = 1e-3;
+/// An island takes more substeps while a jointed body's axes go round by more than this in one.
+pub const MAX_JOINTED_TURN: f32 = 1.0;
+/// Sixty-four times the substeps bear four thousand times the load.
+pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
+/// An island's substeps, times its bodies and constraints, stay under this: about a millisecond.
+pub const ISLAND_WORK_BUDGET: usize = 16_384;
+/// A strain crushes if it is over this, and over this for each loaded constraint of its island. Then its
+/// substeps times those constraints alone may reach the next budget.
+pub const CRUSHING_STRAIN: f32 = 1.5;
+pub const CRUSHING_STRAIN_PER_LOADED: f32 = 1.0 / 40.0;
+pub const CRUSHED_WORK_BUDGET: usize = 65_536;
+/// A strain is steady once it has changed by less than this share in each of so many steps.
+pub const STEADY_CHANGE: f32 = 0.05;
+pub const STEADY_STEPS: u8 = 4;
+/// A strain is remembered for longer than a stack takes to sway.
+pub const STRAIN_HALF_LIFE: f32 = 0.35;
+
+/// A lock, a limit or a contact of the direct solver weighs this many times its assembly's mass, and so
+/// leaves a share of one in that of a violation. Much more would jam loops whose axes are slightly off.
+pub const HARD_WEIGHT: f64 = 2e4;
+/// A motor or friction weighs this many times that mass, and so loses against a limit.
+pub const BOUNDED_WEIGHT: f64 = 50.0;
+/// A motor, and an assembly's length, raise the weights by at most these, to stay within `f64`.
+pub const MAX_MOTOR_WEIGHT: f64 = 1e4;
+pub const MAX_LEVER_PER_REACH: f32 = 100.0;
+/// A row that is out by less than this speed, or a bound that is out by less than this share, is let be.
+pub const SPEED_TOLERANCE: f64 = 5e-3;
+pub const BOUND_TOLERANCE: f64 = 0.1;
+/// Rows can go round in circles between holding and letting go. Nearly all settle in one or two solves.
+pub const MAX_RELEASES: u8 = 3;
+pub const MAX_BOUND_MOVES: u8 = 1;
+pub const MAX_SOLVES: usize = 16;
+/// Errors under these shares of a body's size, or under the first angle, are left alone. Those of a
+/// loop would otherwise be chased for ever.
+pub const JOINT_SLOP: f32 = 2e-5;
+pub const CONTACT_SLOP: f32 = 1e-3;
+/// A joint that ends a step open by more than these is closed by up to so many more solves.
+pub const MAX_JOINT_GAP: f32 = 0.002;
+pub const MAX_JOINT_BEND: f32 = 0.01;
+pub const MAX_PROJECTIONS: usize = 3;
+/// A row is a straight line, which fits a turn of this much.
+pub const MAX_CORRECTION_TURN: f32 = 0.25;
+/// A curvature is known a substep late. Its trend makes up this share of that; all of it would ring.
+pub const CURVATURE_LEAD: f32 = 0.5;
+/// Geometric stiffness leaves a margin of four to instability, so a solve is repeated at half of that.
+pub const MAX_TENSION_JUMP: f32 = 2.0;
+/// The share of its spin that added inertia keeps through a substep. The loss stills a taut link's hum.
+pub const FLYWHEEL_KEEPS: f32 = 0.9;
+/// A body is slender if its moments of inertia differ by this factor. Under that, what its turning
+/// does to them within a step is too little to matter to a contact.
+pub const SLENDER_INERTIA_RATIO: f32 = 8.0;
+
+/// In the solver a locked axis keeps this share of its inverse mass, so that a joint along it stays solvable.
+pub const LOCKED_INVERSE_MASS: f32 = 1e-4;
+/// A contact with less than this share of its body's inverse mass pushes against locks alone, and is passed over.
+pub const LEAST_INVERSE_MASS: f32 = 1e-3;
 
 /// Overlapping bodies part no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
@@ -87,13 +122,6 @@ pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 pub const MAX_JOINT_CORRECTION_SPEED: f32 = 20.0;
 /// A bent joint's error is taken to follow its angle at least at this rate, which is true up to 120 degrees.
 pub const LEAST_BEND_SLOPE: f32 = 0.5;
-/// A joint's rows are straight lines, which fit only a small turn. An island takes enough substeps
-/// to keep each jointed body's turn under the first angle; where it cannot, the spin is cut to the second.
-pub const JOINTED_TURN_PER_SUBSTEP: f32 = 0.25;
-pub const MAX_JOINTED_TURN_PER_SUBSTEP: f32 = 0.75;
-/// A ball joint that leans on its cone rubs along the rim, as any surface would. Without that, a
-/// lying ragdoll's head would swing for ever. Inside the cone there is no friction.
-pub const CONE_FRICTION: f32 = 0.2;
 /// Friction acts at the centre of a manifold's points; one that is this far from touching hardly counts.
 pub const FRICTION_CENTER_GAP: f32 = 0.005;
 
@@ -119,6 +147,8 @@ pub const LEAST_TUMBLE: f32 = 1e-4;
 pub const MAX_DEPTH_PER_INNER_RADIUS: f32 = 0.25;
 /// A sweep stops within this share of that depth.
 pub const SWEEP_TOLERANCE_PER_DEPTH: f32 = 0.02;
+/// Touching bodies land as one column if their speeds and their line agree within this share.
+pub const COLUMN_SPREAD: f32 = 0.05;
 /// After this many impacts in a step, a body waits out the step where it is.
 pub const MAX_IMPACTS_PER_BODY: u32 = 16;
 
@@ -134,5 +164,7 @@ pub const MAX_TREMOR_RATE: f32 = 10.0;
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.
 pub const GROUP_SIZE: usize = 768;
+/// A joint of the direct solver counts as this many more items of work.
+pub const DIRECT_COST: usize = 4;
 /// A stage gets a thread for this many items. Waking one takes tens of microseconds.
 pub const ITEMS_PER_THREAD: usize = 500;

@@ -5,7 +5,8 @@ use super::meeting::Meeting;
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::narrow_phase::{bounces, is_hard_hit, relative_travel, swung};
 use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
-use crate::simulation::{BodyKind, PairId};
+use crate::simulation::tuning::{COLUMN_SPREAD, CONTACT_MARGIN, MAX_DEPTH_PER_INNER_RADIUS};
+use crate::simulation::{BodyId, BodyKind, PairId};
 
 #[derive(Clone, Default)]
 #[expect(
@@ -66,13 +67,52 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
             .min(parts[1].extent.inner_radius);
     let flies =
         |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
-    if (can_skip || bounces(parts, closing, settings)) && flies(0) && flies(1) {
+    // One impact after another would never quite stop a column.
+    let leads =
+        |side: usize| column_behind(state, pair.bodies[side], pair.axis * [1.0, -1.0][side]) > 0.0;
+    if flies(0)
+        && flies(1)
+        && (bounces(parts, closing, settings) || (can_skip && !leads(0) && !leads(1)))
+    {
         Verdict::Queue
     } else if touches {
         Verdict::Unchanged
     } else {
         contact_ahead(&Meeting::at(time, parts, flights, settings), pair, bodies)
     }
+}
+
+/// The momentum along `way` of a body that others touch from behind and keep up with, or else zero.
+pub fn column_behind(state: &State, id: BodyId, way: Vec3) -> f32 {
+    let body = &state.bodies[id];
+    let speed = body.linear_velocity.dot(way);
+    let is_fast = speed * state.settings.time_step
+        > CONTACT_MARGIN.min(MAX_DEPTH_PER_INNER_RADIUS * body.extent.inner_radius);
+    // Only a dynamic body with contacts has colours.
+    if body.colours == 0 || !is_fast {
+        return 0.0;
+    }
+    let mut momentum = 0.0;
+    for pair_id in state
+        .pairs_of_body(id)
+        .filter(|&pair| state.touching_pairs.contains(pair))
+    {
+        let pair = &state.pairs[pair_id];
+        let own = usize::from(pair.bodies[1] == id);
+        let (other, push) = (
+            &state.bodies[pair.bodies[1 - own]],
+            pair.axis * [-1.0, 1.0][own],
+        );
+        let keeps_up = (other.linear_velocity.dot(way) - speed).abs() < COLUMN_SPREAD * speed;
+        if other.is_dynamic()
+            && keeps_up
+            && push.dot(way) > 1.0 - COLUMN_SPREAD
+            && state.contacts[pair_id].grip.restitution == 0.0
+        {
+            momentum += (body.mass + other.mass) * speed;
+        }
+    }
+    momentum
 }
 
 /// How far the fastest of a contact's points is predicted to close in a step that begins at `start`.

@@ -2,7 +2,7 @@
 
 use crate::math::{Mat3, Vec3};
 use crate::simulation::Grip;
-use crate::simulation::tuning::{LEAST_GIVE, MIN_BOUNCE_SPEED};
+use crate::simulation::tuning::{LEAST_INVERSE_MASS, MIN_BOUNCE_SPEED};
 
 /// A flat landing on four points takes a dozen or so.
 const MAX_ROUNDS: usize = 64;
@@ -34,25 +34,24 @@ impl Collision {
             .fold(0.0, f32::max)
     }
 
-    /// Changes the strikers' velocities, and gives the impulse along the normal.
+    /// Changes the strikers' velocities, and gives the impulses along the normal and along the surface.
     ///
     /// The bodies are first stopped against each other, then given the restitution's share of that
     /// impulse once more (Poisson's law). Unlike reflecting the speed, that adds no energy under friction.
-    pub fn resolve(&mut self, grip: Grip) -> f32 {
+    pub fn resolve(&mut self, grip: Grip) -> (f32, f32) {
         let restitution = if self.approach() > MIN_BOUNCE_SPEED {
             grip.restitution
         } else {
             0.0
         };
-        let stopping = self.stop([0.0; 4], grip);
+        let (stopping, mut friction) = self.stop([0.0; 4], grip);
         let mut total: f32 = stopping.iter().sum();
         if restitution > 0.0 {
-            total += self
-                .stop(stopping.map(|impulse| impulse * restitution), grip)
-                .iter()
-                .sum::<f32>();
+            let (rebound, more) = self.stop(stopping.map(|impulse| impulse * restitution), grip);
+            total += rebound.iter().sum::<f32>();
+            friction += more;
         }
-        total
+        (total, friction.length())
     }
 
     /// Rounding can leave a needle's inertia negative in some direction, and then the impulses run away.
@@ -62,7 +61,7 @@ impl Collision {
     }
 
     /// Sequential impulses, of at least `least` at each point, until no point closes or slips more than it must.
-    fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> [f32; 4] {
+    fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> ([f32; 4], Vec3) {
         let (mut pressed, mut gripped) = (least, [Vec3::ZERO; 4]);
         (0..self.point_count).for_each(|point| self.push(point, self.normal * least[point]));
         let (first, second) = self.normal.any_orthonormal_pair();
@@ -90,7 +89,7 @@ impl Collision {
                 break;
             }
         }
-        pressed
+        (pressed, gripped.iter().sum())
     }
 
     /// Of the second body against the first.
@@ -115,7 +114,8 @@ impl Collision {
             .strikers
             .map(|striker| striker.inverse_mass.max_element());
         if give
-            > (LEAST_GIVE * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) }).max(f32::MIN_POSITIVE)
+            > (LEAST_INVERSE_MASS * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) })
+                .max(f32::MIN_POSITIVE)
         {
             give.recip()
         } else {

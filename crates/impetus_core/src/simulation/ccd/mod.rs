@@ -12,7 +12,7 @@ mod meeting;
 mod queue;
 mod strike;
 
-pub use forecast::fastest_closing;
+pub use forecast::{column_behind, fastest_closing};
 pub use strike::Impact;
 
 use self::forecast::{Verdict, judge};

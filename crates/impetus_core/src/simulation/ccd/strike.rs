@@ -27,6 +27,8 @@ pub struct Impact {
     pub approach_speed: f32,
     /// Zero for a sensor.
     pub impulse: f32,
+    /// Along the surface.
+    pub friction_impulse: f32,
 }
 
 /// What the queue knows of a body.
@@ -91,6 +93,7 @@ pub fn strike(
         normal: collision.normal,
         approach_speed: collision.approach(),
         impulse: 0.0,
+        friction_impulse: 0.0,
     };
     if is_sensor {
         return Some((impact, None));
@@ -106,7 +109,7 @@ pub fn strike(
         };
         consult_hooks(state, &sight, &mut contact.grip).then_some(())?;
     }
-    impact.impulse = collision.resolve(contact.grip);
+    (impact.impulse, impact.friction_impulse) = collision.resolve(contact.grip);
     collision.is_sound().then_some(())?;
     let after = [0, 1].map(|side| Course {
         flight: Flight {

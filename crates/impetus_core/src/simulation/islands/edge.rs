@@ -14,15 +14,33 @@ pub struct Edge {
     /// Under four, and the same for constraints with the same rows to solve: one less than a
     /// contact's points, or a number for a joint's kind.
     pub shape: u8,
+    pub is_joint: bool,
     pub can_break: bool,
+    /// How far its last load makes it give way if it is soft, over what is tolerated.
+    pub strain: f32,
+    /// Whether it is a contact between a heavy and a light body.
+    pub is_lopsided: bool,
     /// By a motor, or a kinematic body.
     pub(super) is_driven: bool,
 }
 
 impl Edge {
     #[inline]
-    pub(super) fn of_contact(state: &State, id: PairId) -> Option<Self> {
-        let pair = &state.pairs[id];
+    pub fn of_contact(state: &State, id: PairId) -> Option<Self> {
+        let (pair, substep) = (&state.pairs[id], state.settings.substep());
+        let per_newton = pair.compliance * substep * substep;
+        let mut force: f32 = state.contact_forces[id].normal().iter().sum();
+        if force * per_newton > 1.0 {
+            // A blow in the last substep is no load.
+            let impulse: f32 = state.contact_impulses[id].normal().iter().sum();
+            force = force.min(impulse / state.settings.time_step);
+        }
+        // Two limbs' masses say nothing of the machines behind them.
+        let is_lopsided =
+            pair.is_lopsided && !pair.bodies.iter().all(|&body| state.has_joints(body));
+        if is_lopsided {
+            force = force.max(weight_on(state, id));
+        }
         let edge = Self {
             id: id.0,
             bodies: pair.bodies,
@@ -30,7 +48,10 @@ impl Edge {
             colour: pair.colour.unwrap_or(0),
             shape: pair.point_count - 1,
             is_driven: false,
+            is_joint: false,
             can_break: false,
+            strain: force * per_newton,
+            is_lopsided,
         };
         edge.if_active(state)
     }
@@ -46,12 +67,16 @@ impl Edge {
             colour: 0,
             shape: joint.kind.shape(),
             is_driven: false,
+            is_joint: true,
             can_break: joint.can_break(),
+            strain: 0.0,
+            is_lopsided: false,
         };
         let mut edge = edge
             .if_active(state)
             .filter(|edge| edge.dynamic_body() == body)?;
         edge.is_driven |= joint.is_driven();
+        edge.strain = state.joint_forces[id].strain;
         Some(edge)
     }
 
@@ -69,4 +94,18 @@ impl Edge {
     pub fn dynamic_body(&self) -> BodyId {
         self.bodies[usize::from(self.kinds[0] != BodyKind::Dynamic)]
     }
+}
+
+/// The heavy body's weight on the light one, which would be crushed before the force had built up to it.
+fn weight_on(state: &State, id: PairId) -> f32 {
+    let [a, b] = state.bodies_of(&state.pairs[id]);
+    let normal = b.frame.rotation * state.contacts[id].normal;
+    let (heavy, to_light) = if a.mass > b.mass {
+        (a, normal)
+    } else {
+        (b, -normal)
+    };
+    // It has a colour for each contact, and they may all share the load.
+    let sharers = heavy.colours.count_ones().max(1) as f32;
+    heavy.mass * heavy.acceleration(state.settings.gravity).dot(to_light) / sharers
 }

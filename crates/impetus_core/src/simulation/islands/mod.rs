@@ -36,14 +36,19 @@ pub struct Island {
     /// Its bodies, contacts and joints.
     pub size: usize,
     pub joint_count: usize,
-    /// The square of the substeps that its most loaded contact asks for, and its most strained joint.
-    pub squared_demands: [f32; 2],
+    /// Those of them that the direct solver takes.
+    pub direct_joints: usize,
+    /// The greatest [strain](Edge::strain) of its constraints, and of those that are left to the iterative solver.
+    pub strain: f32,
+    pub iterative_strain: f32,
+    /// How many have a strain of over one.
+    pub loaded: usize,
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
-    /// How many more times its joints alone do.
-    pub joint_doublings: u32,
-    /// Whether a joint holds a heavy body by a light one.
-    pub has_load: bool,
+    /// Whether a heavy body touches a light one.
+    pub is_lopsided: bool,
+    /// The greatest strain of such a contact, or of a joint in a net.
+    pub crushing_strain: f32,
     /// Whether a motor or a kinematic body moves it.
     pub is_driven: bool,
     pub stays_awake: bool,
@@ -61,12 +66,12 @@ impl Island {
     fn add(&mut self, share: Self) {
         self.size += share.size;
         self.joint_count += share.joint_count;
-        for (most, demand) in self.squared_demands.iter_mut().zip(share.squared_demands) {
-            *most = most.max(demand);
-        }
+        self.strain = self.strain.max(share.strain);
+        self.iterative_strain = self.iterative_strain.max(share.iterative_strain);
+        self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
+        self.loaded += share.loaded;
         self.doublings = self.doublings.max(share.doublings);
-        self.joint_doublings = self.joint_doublings.max(share.joint_doublings);
-        self.has_load |= share.has_load;
+        self.is_lopsided |= share.is_lopsided;
         self.is_driven |= share.is_driven;
     }
 }
@@ -109,7 +114,15 @@ impl Islands {
             self.survey_edges(edges, team, |edge, _| {
                 Some(Island {
                     size: 1,
-                    joint_count: usize::from(edges == Edges::Joints),
+                    joint_count: edge.is_joint.into(),
+                    strain: edge.strain,
+                    loaded: (edge.strain > 1.0).into(),
+                    is_lopsided: edge.is_lopsided,
+                    crushing_strain: if edge.is_lopsided || edge.is_joint {
+                        edge.strain
+                    } else {
+                        0.0
+                    },
                     is_driven: edge.is_driven,
                     ..Island::default()
                 })

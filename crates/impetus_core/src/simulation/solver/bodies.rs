@@ -1,62 +1,52 @@
-//! Integrates eight bodies at a time, by semi-implicit Euler.
+//! Integrates eight bodies at a time, by semi-implicit Euler, with the gyroscopic term.
+//!
+//! A contact keeps its levers and inertia tensors through a step. For a slender body that is unsound:
+//! a blow gives it a great spin about its long axis, which a moment later would be a great spin across
+//! it. So its *swing*, the turn of that axis since the step began, is kept for contacts to follow.
 
 use super::Context;
-use super::restraint::Restraint;
-use super::seats::{Attitude, Motion, Side};
+use super::axis_locks::WideAxisLocks;
+use super::solver_bodies::{Attitude, Indices, Spatial};
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3, half_tangent_ratio};
 use crate::simulation::BodyId;
-use crate::simulation::tuning::{
-    LEAST_TUMBLE, MAX_JOINTED_TURN_PER_SUBSTEP, MAX_TUMBLE_PIECES, TUMBLE_PIECE,
-};
+use crate::simulation::tuning::{LEAST_TUMBLE, MAX_TUMBLE_PIECES, TUMBLE_PIECE};
 
 #[derive(Clone, Default)]
-pub struct BodyBundle<L: Lanes> {
-    seats: Side,
+pub struct BodyBatch<L: Lanes> {
+    indices: Indices,
     attitude: Attitude<L>,
     /// What gravity and forces add to the velocity in a substep.
-    gain: Motion<L>,
+    gain: Spatial<L>,
     /// The shares of the velocity and angular velocity that damping leaves in a substep.
     kept: [Wide<L>; 2],
-    /// Infinite unless the body has joints.
-    most_spin: Wide<L>,
     /// Times the spin's square, the push of constraints beside which its tumble is too small to count.
     tumble_per_spin: Wide<L>,
     /// What the velocity would be had no constraint acted in this substep.
-    unconstrained: Motion<L>,
-    displacement: Motion<L>,
-    restraint: Restraint<L>,
-    /// Whether it keeps pace with joints that take more substeps than the contacts.
-    pub follows_joints: bool,
-    /// If so, its velocities when a contacts' substep began, and then what they add in a joints' one.
-    held: Motion<L>,
+    unconstrained: Spatial<L>,
+    displacement: Spatial<L>,
+    axis_locks: WideAxisLocks<L>,
+    /// Whether any lane is slender. Then its long axis, in its own frame, or zero in a lane that is not.
+    pub is_slender: bool,
+    long_axis: WideVec3<L>,
+    swing: WideRot<L>,
 }
 
-impl<L: Lanes> BodyBundle<L> {
+impl<L: Lanes> BodyBatch<L> {
     #[inline(always)]
-    pub fn prepare(
-        &mut self,
-        index: usize,
-        bodies: &[Option<BodyId>],
-        [coarse, fine]: [&Context; 2],
-    ) {
-        let mut seated = bodies[index * LANES..][..LANES].iter().flatten();
-        let follows_joints =
-            fine.substep < coarse.substep && seated.any(|&id| fine.state.has_joints(id));
-        let context = if follows_joints { fine } else { coarse };
-        (self.follows_joints, self.most_spin) = (follows_joints, f32::INFINITY.into());
-        (self.attitude, self.restraint) = (Attitude::zero(), Restraint::free());
-        (self.gain, self.displacement) = (Motion::zero(), Motion::zero());
-        (self.unconstrained, self.kept) = (Motion::zero(), [Wide::zero(); 2]);
-        let mut velocity = Motion::<L>::zero();
+    pub fn prepare(&mut self, index: usize, bodies: &[Option<BodyId>], context: &Context) {
+        (self.attitude, self.axis_locks) = (Attitude::zero(), WideAxisLocks::free());
+        (self.gain, self.displacement) = (Spatial::zero(), Spatial::zero());
+        (self.unconstrained, self.kept) = (Spatial::zero(), [Wide::zero(); 2]);
+        let mut velocity = Spatial::<L>::zero();
         for lane in 0..LANES {
-            self.seats[lane] = (index * LANES + lane) as u32;
+            self.indices[lane] = (index * LANES + lane) as u32;
             let Some(id) = bodies[index * LANES + lane] else {
                 continue;
             };
             let body = &context.state.bodies[id];
             self.attitude.set(lane, body);
-            self.restraint.set(lane, body);
+            self.axis_locks.set(lane, body);
             velocity.linear.set(lane, body.linear_velocity);
             velocity.angular.set(lane, body.angular_velocity);
             if body.is_dynamic() {
@@ -66,13 +56,9 @@ impl<L: Lanes> BodyBundle<L> {
                 self.gain.angular.set(lane, body.angular_acceleration);
                 self.kept[0].set(lane, body.def.linear_damping);
                 self.kept[1].set(lane, body.def.angular_damping);
-                if context.state.has_joints(id) {
-                    self.most_spin
-                        .set(lane, MAX_JOINTED_TURN_PER_SUBSTEP * context.substep_rate);
-                }
             }
         }
-        self.gain = Motion {
+        self.gain = Spatial {
             linear: self.gain.linear * context.substep,
             angular: self.gain.angular * context.substep,
         };
@@ -81,25 +67,111 @@ impl<L: Lanes> BodyBundle<L> {
         }
         let WideVec3 { x, y, z } = self.attitude.inverse_inertia;
         let least = x.min(y).min(z);
-        let is_uneven = x.max(y).max(z).gt(least * 1.0001) & self.restraint.turns_freely();
+        let is_uneven = x.max(y).max(z).gt(least * 1.0001) & self.axis_locks.turns_freely();
         let radius = (self.attitude.inverse_mass * least.recip_or_zero()).sqrt();
         self.tumble_per_spin = is_uneven.select(radius * (context.substep / LEAST_TUMBLE), 0.0);
-        velocity.scatter(&context.velocities, &self.seats);
+        velocity.scatter(&context.velocities, &self.indices);
         self.displacement
-            .scatter(&context.displacements, &self.seats);
-        self.attitude.scatter(&context.attitudes, &self.seats);
+            .scatter(&context.displacements, &self.indices);
+        self.attitude.scatter(&context.attitudes, &self.indices);
+
+        let is_slender = self.attitude.is_slender() & self.axis_locks.turns_freely();
+        self.is_slender = is_slender.any();
+        if self.is_slender {
+            let most = is_slender.select(x.max(y).max(z), f32::INFINITY);
+            let is_long = |inverse: Wide<L>| most.le(inverse).select(1.0, 0.0);
+            self.long_axis = WideVec3::new(is_long(x), is_long(y), is_long(z));
+        }
+    }
+
+    /// For a group with any slender body.
+    #[inline(always)]
+    pub fn clear_swing(&mut self, context: &Context) {
+        self.swing = WideRot {
+            xyz: WideVec3::zero(),
+            w: 1.0.into(),
+        };
+        self.scatter_swing(context);
+    }
+
+    #[inline(always)]
+    fn scatter_swing(&self, context: &Context) {
+        Attitude {
+            rotation: self.swing,
+            ..Attitude::zero()
+        }
+        .scatter(&context.swings, &self.indices);
+    }
+
+    /// Turns to `rotation`. Gives the least turn that takes the long axis along, if any lane has one.
+    #[inline(always)]
+    fn turn_to(&mut self, rotation: WideRot<L>, context: &Context) -> Option<WideRot<L>> {
+        let old = std::mem::replace(&mut self.attitude.rotation, rotation);
+        self.attitude.scatter(&context.attitudes, &self.indices);
+        if !self.is_slender {
+            return None;
+        }
+        let (from, to) = (old.rotate(self.long_axis), rotation.rotate(self.long_axis));
+        let arc = WideRot {
+            xyz: from.cross(to),
+            w: (from.dot(to) + 1.0).max(1e-6),
+        }
+        .normalize();
+        self.swing = (arc * self.swing).normalize();
+        self.scatter_swing(context);
+        Some(arc)
+    }
+
+    /// Adds to the way that it has come in this step, as its contacts see that.
+    #[inline(always)]
+    fn displace(&mut self, shift: WideVec3<L>, turn: WideVec3<L>, context: &Context) {
+        self.displacement.linear += shift;
+        self.displacement.angular += if self.is_slender {
+            self.swing.inverse().rotate(turn)
+        } else {
+            turn
+        };
+        self.displacement
+            .scatter(&context.displacements, &self.indices);
+    }
+
+    /// Moves as the direct solver has asked. The spin is turned too, which keeps its energy.
+    #[inline(always)]
+    pub fn correct(&mut self, context: &Context) {
+        let mut correction = Spatial::<L>::gather(&context.corrections, &self.indices);
+        let Spatial { linear, angular } = correction;
+        let stays = (linear.dot(linear) + angular.dot(angular)).le(0.0);
+        if stays.bits().count_ones() as usize == LANES {
+            return;
+        }
+        Spatial::<L>::zero().scatter(&context.corrections, &self.indices);
+        let mut velocity = Spatial::<L>::gather(&context.velocities, &self.indices);
+        if self.axis_locks.any {
+            correction = self.axis_locks.allow(correction);
+        }
+        self.displace(correction.linear, correction.angular, context);
+        let (turn, old) = (
+            WideRot::unnormalised(correction.angular).normalize(),
+            self.attitude.rotation,
+        );
+        velocity.angular = turn.rotate(velocity.angular);
+        velocity.scatter(&context.velocities, &self.indices);
+        self.turn_to(
+            WideRot::select(stays, old, (turn * old).normalize()),
+            context,
+        );
     }
 
     pub fn has_locks(&self) -> bool {
-        self.restraint.any
+        self.axis_locks.any
     }
 
     /// Contacts keep their directions through a step. So with `warm_start`, each body is given again
     /// what they gave it in the last substep, which is far less work than visiting the contacts.
     #[inline(always)]
     pub fn accelerate(&mut self, context: &Context, warm_start: bool) {
-        let before = Motion::<L>::gather(&context.velocities, &self.seats);
-        let free = Motion {
+        let before = Spatial::<L>::gather(&context.velocities, &self.indices);
+        let free = Spatial {
             linear: (before.linear + self.gain.linear) * self.kept[0],
             angular: (before.angular + self.gain.angular) * self.kept[1],
         };
@@ -109,85 +181,53 @@ impl<L: Lanes> BodyBundle<L> {
             velocity.angular += before.angular - self.unconstrained.angular;
         }
         self.unconstrained = free;
-        velocity.scatter(&context.velocities, &self.seats);
-    }
-
-    #[inline(always)]
-    pub fn hold(&mut self, context: &Context) {
-        self.held = Motion::gather(&context.velocities, &self.seats);
-    }
-
-    /// Shows the contacts what `rounds` such substeps as the one since [`Self::hold`] would do.
-    #[inline(always)]
-    pub fn extrapolate(&mut self, context: &Context, rounds: u32) {
-        let now = Motion::gather(&context.velocities, &self.seats);
-        self.unconstrained = self.held.plus_change(self.held, now, rounds as f32);
-        self.unconstrained.scatter(&context.velocities, &self.seats);
-    }
-
-    /// Goes back to the held velocities, and keeps what the contacts have added, to be dealt out in `rounds`.
-    #[inline(always)]
-    pub fn defer_contacts(&mut self, context: &Context, rounds: u32) {
-        let now = Motion::gather(&context.velocities, &self.seats);
-        self.held.scatter(&context.velocities, &self.seats);
-        self.held = Motion::default().plus_change(self.unconstrained, now, (rounds as f32).recip());
-    }
-
-    #[inline(always)]
-    pub fn accelerate_with_contacts(&mut self, context: &Context) {
-        self.accelerate(context, false);
-        let velocity = self
-            .unconstrained
-            .plus_change(Motion::default(), self.held, 1.0);
-        velocity.scatter(&context.velocities, &self.seats);
+        velocity.scatter(&context.velocities, &self.indices);
     }
 
     #[inline(always)]
     pub fn advance(&mut self, context: &Context) {
-        let mut velocity = Motion::<L>::gather(&context.velocities, &self.seats);
-        if self.restraint.any {
-            velocity = self.restraint.allow(velocity);
+        let mut velocity = Spatial::<L>::gather(&context.velocities, &self.indices);
+        if self.axis_locks.any {
+            velocity = self.axis_locks.allow(velocity);
         }
         let spin = velocity.angular.length();
-        let is_too_fast = spin.gt(self.most_spin);
-        velocity.angular = velocity.angular * is_too_fast.select(self.most_spin / spin, 1.0);
         let turn = velocity.angular * context.substep;
-        self.displacement.linear += velocity.linear * context.substep;
-        self.displacement.angular += turn;
-        self.displacement
-            .scatter(&context.displacements, &self.seats);
+        self.displace(velocity.linear * context.substep, turn, context);
 
+        let mut from_constraints = velocity.angular - self.unconstrained.angular;
         let mut rotation = (WideRot::unnormalised(turn) * self.attitude.rotation).normalize();
         let held_back = velocity.linear - self.unconstrained.linear;
         let whirl = spin * spin * self.tumble_per_spin;
         let tumbles = (whirl * whirl).gt(held_back.dot(held_back));
         if tumbles.any() {
-            let (tumbled, angular) = tumble(&self.attitude, velocity.angular, context.substep);
-            let from_constraints = velocity.angular - self.unconstrained.angular;
-            rotation.xyz = WideVec3::select(tumbles, tumbled.xyz, rotation.xyz);
-            rotation.w = tumbles.select(tumbled.w, rotation.w);
+            let (tumbled, angular) =
+                gyroscopic_step(&self.attitude, velocity.angular, context.substep);
+            rotation = WideRot::select(tumbles, tumbled, rotation);
             velocity.angular = WideVec3::select(tumbles, angular, velocity.angular);
+        }
+        let mut has_turned = tumbles;
+        if let Some(arc) = self.turn_to(rotation, context) {
+            from_constraints = arc.rotate(from_constraints);
+            has_turned = has_turned | self.long_axis.dot(self.long_axis).gt(0.0);
+        }
+        if has_turned.any() || self.axis_locks.any {
             self.unconstrained.angular = WideVec3::select(
-                tumbles,
-                angular - from_constraints,
+                has_turned,
+                velocity.angular - from_constraints,
                 self.unconstrained.angular,
             );
+            velocity.scatter(&context.velocities, &self.indices);
         }
-        if (tumbles | is_too_fast).any() || self.restraint.any {
-            velocity.scatter(&context.velocities, &self.seats);
-        }
-        self.attitude.rotation = rotation;
-        self.attitude.scatter(&context.attitudes, &self.seats);
     }
 }
 
-/// Turns bodies whose moments of inertia differ, and gives their new rotation and angular velocity.
+/// The gyroscopic term: turns bodies whose moments of inertia differ, and gives their new rotation and angular velocity.
 ///
 /// Free rotation splits into a turn about the angular momentum and turns about the body's own axes
 /// (McLachlan, 1993). Each keeps the momentum exactly, at any speed. If two moments are equal the
 /// split is exact too, and otherwise the energy wavers but does not drift.
 #[inline(always)]
-fn tumble<L: Lanes>(
+fn gyroscopic_step<L: Lanes>(
     attitude: &Attitude<L>,
     angular: WideVec3<L>,
     substep: f32,

@@ -1,8 +1,8 @@
-//! Sorts a group's constraints by colour, into bundles of eight.
+//! Sorts a group's constraints by colour, into batches of eight.
 
 use std::ops::Range;
 
-use super::schedule::NOBODY;
+use super::schedule::DUMMY;
 use crate::math::lanes::LANES;
 use crate::simulation::BodyId;
 use crate::simulation::islands::Edge;
@@ -13,18 +13,18 @@ use crate::simulation::workers::{Shared, Team, chunks, even_share};
 const OVERFLOW: usize = OVERFLOW_COLOUR as usize;
 /// Within a colour, constraints of one [`Edge::shape`] are kept together.
 const SHAPES: usize = 4;
-/// In a large group they are first sorted into regions of so many seats. A thread then works on much
+/// In a large group they are first sorted into regions of so many bodies. A thread then works on much
 /// the same bodies in every colour, and finds them in its own cache.
-const SEATS_PER_REGION: usize = 256;
+const BODIES_PER_REGION: usize = 256;
 const MAX_REGIONS: usize = 32;
 /// Fewer links are sorted sooner than a further thread's counts are added up.
 const LINKS_PER_SORTER: usize = 2048;
 
 #[derive(Default)]
 pub struct Constraints {
-    /// Eight for each bundle.
+    /// Eight for each batch.
     links: Vec<Link>,
-    /// The bundles of each colour in use. No two bundles of a colour share a seat, nor do two lanes.
+    /// The batches of each colour in use. No two batches of a colour share a body, nor do two lanes.
     pub colours: Vec<Range<usize>>,
     sorters: Vec<Sorter>,
 }
@@ -38,13 +38,13 @@ struct Sorter {
     colours: u128,
 }
 
-/// A contact or a joint between two seats.
+/// A contact or a joint between two solver bodies.
 #[derive(Clone, Copy)]
 pub struct Link {
     id: u32,
     colour: u8,
     shape: u8,
-    pub seats: [u32; 2],
+    pub indices: [u32; 2],
     pub bodies: [BodyId; 2],
 }
 
@@ -53,7 +53,7 @@ impl Link {
         id: u32::MAX,
         colour: 0,
         shape: 0,
-        seats: [NOBODY; 2],
+        indices: [DUMMY; 2],
         bodies: [BodyId(0); 2],
     };
 
@@ -64,12 +64,12 @@ impl Link {
     }
 
     #[inline(always)]
-    pub fn new(edge: &Edge, seats: [u32; 2]) -> Self {
+    pub fn new(edge: &Edge, indices: [u32; 2]) -> Self {
         Self {
             id: edge.id,
             colour: edge.colour,
             shape: edge.shape,
-            seats,
+            indices,
             bodies: edge.bodies,
         }
     }
@@ -87,11 +87,11 @@ impl Link {
 }
 
 /// Joints seldom come and go, so the same greedy choice in each step is as steady as a kept colour.
-pub fn colour_joints(joints: &mut [Link], seats: usize, taken: &mut Vec<u64>) {
+pub fn colour_joints(joints: &mut [Link], body_count: usize, taken: &mut Vec<u64>) {
     taken.clear();
-    taken.resize(seats, 0);
+    taken.resize(body_count, 0);
     for link in joints {
-        let [a, b] = link.seats.map(|seat| seat as usize);
+        let [a, b] = link.indices.map(|solver_index| solver_index as usize);
         let colour = (taken[a] | taken[b]).trailing_ones();
         let bit = 1_u64.checked_shl(colour).unwrap_or(0);
         (taken[a], taken[b]) = (taken[a] | bit, taken[b] | bit);
@@ -107,14 +107,18 @@ struct Kinds {
 }
 
 impl Kinds {
-    fn new(links: usize, seats: usize) -> Self {
-        let region = (seats / MAX_REGIONS).max(SEATS_PER_REGION);
+    fn new(links: usize, body_count: usize) -> Self {
+        let region = (body_count / MAX_REGIONS).max(BODIES_PER_REGION);
         let region_shift = region.next_power_of_two().ilog2();
         // A small group is solved by one thread.
         let is_large = links > 2 * GROUP_SIZE;
         Self {
             region_shift,
-            last_region: if is_large { seats >> region_shift } else { 0 },
+            last_region: if is_large {
+                body_count >> region_shift
+            } else {
+                0
+            },
         }
     }
 
@@ -125,28 +129,28 @@ impl Kinds {
 
     #[inline(always)]
     fn of(self, link: &Link) -> usize {
-        let region = (link.seats[0] as usize >> self.region_shift).min(self.last_region);
+        let region = (link.indices[0] as usize >> self.region_shift).min(self.last_region);
         self.of_colour(link.colour()).start + region * SHAPES + usize::from(link.shape)
     }
 }
 
-/// A link that found no colour may share a body with any other, so it takes a bundle for itself.
+/// A link that found no colour may share a body with any other, so it takes a batch for itself.
 #[inline(always)]
 fn lanes_taken(colour: usize) -> u32 {
     if colour == OVERFLOW { LANES as u32 } else { 1 }
 }
 
 impl Constraints {
-    pub fn bundle_count(&self) -> usize {
+    pub fn batch_count(&self) -> usize {
         self.links.len() / LANES
     }
 
     #[inline(always)]
-    pub fn bundle(&self, index: usize) -> &[Link; LANES] {
+    pub fn batch(&self, index: usize) -> &[Link; LANES] {
         &self.links.as_chunks().0[index]
     }
 
-    /// The bundle after this one, or nothing.
+    /// The batch after this one, or nothing.
     #[inline(always)]
     pub fn after(&self, index: usize) -> &[Link] {
         let next = (index + 1) * LANES;
@@ -158,7 +162,7 @@ impl Constraints {
     pub fn sort<'a>(
         &mut self,
         piles: impl ExactSizeIterator<Item = &'a [Link]> + Clone + Sync,
-        seats: usize,
+        body_count: usize,
         team: Team,
     ) {
         self.colours.clear();
@@ -166,7 +170,7 @@ impl Constraints {
         if total == 0 {
             return self.links.clear();
         }
-        let kinds = Kinds::new(total, seats);
+        let kinds = Kinds::new(total, body_count);
         let count = team
             .size()
             .min(piles.len())
@@ -195,7 +199,7 @@ impl Constraints {
         });
     }
 
-    /// Turns the sorters' counts into places. Each colour starts a new bundle.
+    /// Turns the sorters' counts into places. Each colour starts a new batch.
     fn make_room(&mut self, sorters: usize, kinds: Kinds) {
         let sorters = &mut self.sorters[..sorters];
         let in_use = sorters.iter().fold(0, |all, sorter| all | sorter.colours);
@@ -212,12 +216,11 @@ impl Constraints {
             end = usize::next_multiple_of(end, LANES);
             self.links.resize(self.links.len().max(end), Link::PADDING);
             self.links[filled..end].fill(Link::PADDING);
-            let bundles = start / LANES..end / LANES;
+            let batches = start / LANES..end / LANES;
             if colour == OVERFLOW {
-                self.colours
-                    .extend(bundles.map(|bundle| bundle..bundle + 1));
+                self.colours.extend(batches.map(|batch| batch..batch + 1));
             } else {
-                self.colours.push(bundles);
+                self.colours.push(batches);
             }
         }
         self.links.truncate(end);

@@ -1,7 +1,7 @@
 //! Writes the solver's results to the bodies.
 
 use super::schedule::{Group, Schedule};
-use super::seats::{motion_in, rotation_in};
+use super::solver_bodies::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
@@ -36,8 +36,8 @@ pub fn run(
     let blocks = chunks(bodies.slots_mut(), stride);
     team.collect(outcomes, blocks, |block, bodies, outcomes| {
         awake_bodies.in_block(block, stride).for_each(|(slot, id)| {
-            let (group, seat) = schedule.seat_of(id);
-            let outcome = commit(&mut bodies[slot], group, seat, settings);
+            let (group, solver_index) = schedule.place_of(id);
+            let outcome = commit(&mut bodies[slot], group, solver_index, settings);
             outcomes.extend(outcome.map(|outcome| (id, outcome)));
         });
     });
@@ -50,12 +50,17 @@ pub fn run(
 }
 
 #[inline]
-fn commit(body: &mut Body, group: &Group, seat: usize, settings: &Settings) -> Option<Outcome> {
-    let (linear, angular) = motion_in(group.velocities[seat]);
-    let (shift, turn) = motion_in(group.displacements[seat]);
+fn commit(
+    body: &mut Body,
+    group: &Group,
+    solver_index: usize,
+    settings: &Settings,
+) -> Option<Outcome> {
+    let (linear, angular) = motion_in(group.velocities[solver_index]);
+    let (shift, turn) = motion_in(group.displacements[solver_index]);
     let frame = Pose::new(
         body.frame.position + shift,
-        rotation_in(group.attitudes[seat]),
+        rotation_in(group.attitudes[solver_index]),
     );
     let magnitude = (frame.position.abs() + linear.abs() + angular.abs()).element_sum();
     if !(magnitude < LARGEST && frame.rotation.dot(frame.rotation) > 0.5) {

@@ -1,44 +1,53 @@
-//! Solves eight contacts at a time.
+//! Eight contacts at a time, by projected Gauss-Seidel with a soft constraint (Catto 2011, "Soft Constraints").
+//!
+//! ```text
+//! effective mass   m = 1 / (J M⁻¹ Jᵀ)
+//! new impulse      λ' = max(0, λ - m (mass_scale · J v + bias_rate · gap) - impulse_scale · λ)
+//! ```
 //!
 //! All of a manifold's points lie in one plane, so six numbers at its centre say how the bodies move
-//! against each other there. Three *press*: along the normal, and tilting about the two tangents.
-//! Three *slip*: along the tangents, and twisting about the normal. The points and the friction are
-//! solved on these alone, and the bodies are then given one impulse.
+//! against each other there. Three are *normal*: along the normal, and tilting about the two tangents.
+//! Three are the *slip* that friction resists: along the tangents, and twisting about the normal. The
+//! points and the friction are solved on these alone, and the bodies are then given one impulse.
 
 use super::Context;
 use super::colours::Link;
+use super::contact_inputs::ContactInputs;
 use super::friction::Friction;
-use super::given::Given;
 use super::rolling::Rolling;
-use super::schedule::NOBODY;
-use super::seats::{Give, Motion, Rows, Side};
+use super::schedule::DUMMY;
 use super::softness::Softness;
+use super::solver_bodies::{Attitude, Indices, InverseMass, Rows, Spatial};
 use crate::math::lanes::{LANES, Lanes, Mask, Wide, prefetch};
-use crate::math::wide::{WideTensor, WideVec3};
-use crate::simulation::state::ContactForces;
+use crate::math::wide::{WideRot, WideTensor, WideVec3};
+use crate::simulation::state::{ContactForces, ContactImpulses};
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-    FRICTION_CENTER_GAP, HARD_LANDING_SPEED, LEAST_GIVE, MAX_LANDING_ROUNDS, MAX_PUSH_OUT_SPEED,
-    MIN_BOUNCE_SPEED, SETTLED_LANDING_SPEED,
+    FRICTION_CENTER_GAP, HARD_LANDING_SPEED, LEAST_INVERSE_MASS, MAX_LANDING_ROUNDS,
+    MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED, SETTLED_LANDING_SPEED,
 };
 
 #[derive(Clone, Default)]
 #[repr(C)]
-pub struct ContactBundle<L: Lanes> {
-    seats: [Side; 2],
+pub struct ContactBatch<L: Lanes> {
+    indices: [Indices; 2],
     /// The most that any lane has. A lane's missing points have no mass.
     point_count: usize,
     /// Whether any lane's second body can move.
     second_moves: bool,
     bounces: bool,
     rolls: bool,
+    /// Whether any lane has a slender body, whose swing the contact follows.
+    swings: bool,
     normal: WideVec3<L>,
     tangents: [WideVec3<L>; 2],
     /// From each body's centre of mass to the manifold's centre.
     arms: [WideVec3<L>; 2],
-    give: [Give<L>; 2],
+    inverse_masses: [InverseMass<L>; 2],
     softness: Softness<Wide<L>>,
     friction: Friction<L>,
+    /// Friction's impulse so far in the step.
+    total_friction: WideVec3<L>,
     points: [Point<L>; 4],
     restitution: Wide<L>,
     /// How fast each point was closing before the solver ran.
@@ -59,28 +68,30 @@ struct Point<L: Lanes> {
     first_gap: Wide<L>,
     gap: Wide<L>,
     impulse: Wide<L>,
+    /// So far in the step.
+    total: Wide<L>,
 }
 
-impl<L: Lanes> ContactBundle<L> {
+impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
     pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
-        let given = Given::read(links, context);
-        self.take(&given);
-        self.locate(&given);
-        self.lead_arms(&given, context.state.settings.time_step);
-        self.weigh(&given, context.substep);
+        let inputs = ContactInputs::read(links, context);
+        self.take(&inputs);
+        self.locate(&inputs);
+        self.lead_arms(&inputs, context.state.settings.time_step);
+        self.find_effective_masses(&inputs, context.substep);
 
-        let warmth = if context.state.settings.warm_starting {
-            context.substep
-        } else {
-            0.0
-        };
-        let [first, second, third, fourth, x, y, z, twist] = given.forces;
+        self.swings = context.has_slender
+            && (inputs.attitudes[0].is_slender() | inputs.attitudes[1].is_slender()).any();
+        self.total_friction = WideVec3::zero();
+        let warmth = context.warmth();
+        let [first, second, third, fourth, x, y, z, twist] = inputs.forces;
         for (point, force) in self.points[..self.point_count]
             .iter_mut()
             .zip([first, second, third, fourth])
         {
             point.impulse = point.mass.gt(0.0).select(force * warmth, 0.0);
+            point.total = Wide::zero();
         }
         let force = WideVec3::new(x, y, z);
         self.friction.impulse = WideVec3::new(
@@ -89,7 +100,7 @@ impl<L: Lanes> ContactBundle<L> {
             twist,
         ) * warmth;
 
-        let running = given.surface_velocity;
+        let running = inputs.surface_velocity;
         self.friction.drift = [running.dot(self.tangents[0]), running.dot(self.tangents[1])];
         if self.rolls {
             // At rest, the resistance cancels the torque with which friction would roll the body.
@@ -99,8 +110,8 @@ impl<L: Lanes> ContactBundle<L> {
         }
 
         if self.bounces {
-            self.pull = Given::pull(links, context).dot(self.normal);
-            let (press, _) = self.relative(&given.velocities);
+            self.pull = ContactInputs::pull(links, context).dot(self.normal);
+            let (press, _) = self.relative(&inputs.velocities);
             for (approach, point) in self
                 .approach
                 .iter_mut()
@@ -112,39 +123,39 @@ impl<L: Lanes> ContactBundle<L> {
     }
 
     #[inline(always)]
-    fn take(&mut self, given: &Given<L>) {
-        (self.seats, self.point_count) = (given.seats, given.most_points);
-        self.friction.coefficient = given.friction;
-        self.friction.static_coefficient = given.static_friction;
-        self.rolls = given.rolling_arm.gt(0.0).any();
-        self.bounces = given.restitution.gt(0.0).any();
+    fn take(&mut self, inputs: &ContactInputs<L>) {
+        (self.indices, self.point_count) = (inputs.indices, inputs.most_points);
+        self.friction.coefficient = inputs.friction;
+        self.friction.static_coefficient = inputs.static_friction;
+        self.rolls = inputs.rolling_arm.gt(0.0).any();
+        self.bounces = inputs.restitution.gt(0.0).any();
         if self.rolls || self.bounces {
-            (self.restitution, self.rolling.arm) = (given.restitution, given.rolling_arm);
+            (self.restitution, self.rolling.arm) = (inputs.restitution, inputs.rolling_arm);
         }
-        self.second_moves = self.seats[1] != [NOBODY; LANES];
+        self.second_moves = self.indices[1] != [DUMMY; LANES];
     }
 
     /// Finds the manifold's axes and centre in the world, and each point's gap and offset.
     #[inline(always)]
-    fn locate(&mut self, given: &Given<L>) {
+    fn locate(&mut self, inputs: &ContactInputs<L>) {
         let axes = [
-            given.attitudes[0].rotation.axes(),
-            given.attitudes[1].rotation.axes(),
+            inputs.attitudes[0].rotation.axes(),
+            inputs.attitudes[1].rotation.axes(),
         ];
-        self.normal = axes[1].mul(given.normal);
+        self.normal = axes[1].mul(inputs.normal);
         self.tangents = self.normal.tangents();
         let mut arms = [[WideVec3::zero(); 2]; 4];
         let (mut weights, mut total) = ([Wide::zero(); 4], Wide::zero());
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
             arms[i] = [
-                axes[0].mul(given.anchors[i][0]),
-                axes[1].mul(given.anchors[i][1]),
+                axes[0].mul(inputs.anchors[i][0]),
+                axes[1].mul(inputs.anchors[i][1]),
             ];
             let gap =
-                self.normal.dot(given.between + arms[i][1] - arms[i][0]) + given.extra_gaps[i];
+                self.normal.dot(inputs.between + arms[i][1] - arms[i][0]) + inputs.extra_gaps[i];
             (point.first_gap, point.gap) = (gap, gap);
             let nearness = (-gap.max(0.0) * FRICTION_CENTER_GAP.recip() + 1.0).max(1e-3);
-            weights[i] = given.point_count.gt(i as f32).select(nearness, 0.0);
+            weights[i] = inputs.point_count.gt(i as f32).select(nearness, 0.0);
             total += weights[i];
         }
         self.arms = [WideVec3::zero(); 2];
@@ -163,8 +174,8 @@ impl<L: Lanes> ContactBundle<L> {
     /// Turns the arms about the normal to where they will be halfway through the step. Friction at
     /// their first place would send a turntable's rider along the tangent, and so creep it outwards.
     #[inline(always)]
-    fn lead_arms(&mut self, given: &Given<L>, step: f32) {
-        for (arm, velocity) in self.arms.iter_mut().zip(&given.velocities) {
+    fn lead_arms(&mut self, inputs: &ContactInputs<L>, step: f32) {
+        for (arm, velocity) in self.arms.iter_mut().zip(&inputs.velocities) {
             let angle = (velocity.angular.dot(self.normal) * (0.5 * step))
                 .min(0.1)
                 .max(-0.1);
@@ -174,15 +185,15 @@ impl<L: Lanes> ContactBundle<L> {
 
     /// Finds how the six velocities answer to the six impulses, and from that every mass.
     #[inline(always)]
-    fn weigh(&mut self, given: &Given<L>, substep: f32) {
-        self.give = [
-            given.attitudes[0].give(&given.restraints[0]),
-            given.attitudes[1].give(&given.restraints[1]),
+    fn find_effective_masses(&mut self, inputs: &ContactInputs<L>, substep: f32) {
+        self.inverse_masses = [
+            inputs.attitudes[0].inverse_masses(&inputs.axis_locks[0]),
+            inputs.attitudes[1].inverse_masses(&inputs.axis_locks[1]),
         ];
         let (normal, [first, second]) = (self.normal, self.tangents);
         let mut coupling = [[Wide::zero(); 6]; 6];
-        for (give, arm) in self
-            .give
+        for (inverse_mass, arm) in self
+            .inverse_masses
             .iter()
             .zip(self.arms)
             .take(1 + usize::from(self.second_moves))
@@ -196,36 +207,39 @@ impl<L: Lanes> ContactBundle<L> {
                 normal,
             ];
             for (i, row) in coupling.iter_mut().enumerate() {
-                let turn = give.angular.mul(levers[i]);
+                let turn = inverse_mass.angular.mul(levers[i]);
                 for (entry, lever) in row.iter_mut().zip(levers).take(i + 1) {
                     *entry += turn.dot(lever);
                 }
             }
         }
-        let [first_give, second_give] = [
-            given.attitudes[0].inverse_mass,
-            given.attitudes[1].inverse_mass,
+        let [first_inverse_mass, second_inverse_mass] = [
+            inputs.attitudes[0].inverse_mass,
+            inputs.attitudes[1].inverse_mass,
         ];
-        let is_fixed = first_give.min(second_give).le(0.0);
-        if given.restraints[0].any || given.restraints[1].any {
-            let give = self.give[0].linear + self.give[1].linear;
+        let is_fixed = first_inverse_mass.min(second_inverse_mass).le(0.0);
+        if inputs.axis_locks[0].any || inputs.axis_locks[1].any {
+            let inverse_mass = self.inverse_masses[0].linear + self.inverse_masses[1].linear;
             let directions = [(0, normal), (3, first), (4, second)];
             let is_restrained =
-                given.restraints[0].holds_in_place() | given.restraints[1].holds_in_place();
+                inputs.axis_locks[0].holds_in_place() | inputs.axis_locks[1].holds_in_place();
             for (n, (i, pushed)) in directions.into_iter().enumerate() {
                 for (j, moved) in directions.into_iter().take(n + 1) {
-                    // A free lane gets the same bits whoever shares its bundle.
-                    let free = if i == j { give.x } else { Wide::zero() };
-                    coupling[i][j] += is_restrained.select(pushed.scale(give).dot(moved), free);
+                    // A free lane gets the same bits whoever shares its batch.
+                    let free = if i == j { inverse_mass.x } else { Wide::zero() };
+                    coupling[i][j] +=
+                        is_restrained.select(pushed.scale(inverse_mass).dot(moved), free);
                 }
             }
         } else {
             for i in [0, 3, 4] {
-                coupling[i][i] += first_give + second_give;
+                coupling[i][i] += first_inverse_mass + second_inverse_mass;
             }
         }
-        let least_give =
-            is_fixed.select(first_give + second_give, first_give.min(second_give)) * LEAST_GIVE;
+        let least_inverse_mass = is_fixed.select(
+            first_inverse_mass + second_inverse_mass,
+            first_inverse_mass.min(second_inverse_mass),
+        ) * LEAST_INVERSE_MASS;
         let k = &coupling;
         let press = WideTensor {
             diagonal: WideVec3::new(k[0][0], k[1][1], k[2][2]),
@@ -235,26 +249,26 @@ impl<L: Lanes> ContactBundle<L> {
         };
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
             point.response = press.mul(point.lever());
-            let give = point.part_of(point.response);
-            let counts = given.point_count.gt(i as f32) & give.gt(least_give);
-            point.mass = counts.select(give.recip_or_zero(), 0.0);
+            let inverse_mass = point.part_of(point.response);
+            let counts = inputs.point_count.gt(i as f32) & inverse_mass.gt(least_inverse_mass);
+            point.mass = counts.select(inverse_mass.recip_or_zero(), 0.0);
         }
-        self.friction.weigh(k);
+        self.friction.find_effective_masses(k);
         if self.rolls {
-            self.rolling.weigh([k[1][1], k[2][2]], &self.friction);
+            self.rolling
+                .find_effective_masses([k[1][1], k[2][2]], &self.friction);
         }
 
-        let fixed = Softness::correction(
+        let fixed = Softness::new(
             FIXED_CONTACT_CYCLES_PER_SUBSTEP,
             CONTACT_DAMPING_RATIO,
             substep,
         );
-        let yielding =
-            Softness::correction(CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, substep);
+        let yielding = Softness::new(CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, substep);
         self.softness = Softness::select(is_fixed, fixed.splat(), yielding.splat());
     }
 
-    /// Asks for as much of the next bundle in the array as a contact with one point uses.
+    /// Asks for as much of the next batch in the array as a contact with one point uses.
     #[inline(always)]
     pub fn prefetch_next(&self) {
         let next = std::ptr::from_ref(self).wrapping_add(1);
@@ -275,7 +289,7 @@ impl<L: Lanes> ContactBundle<L> {
             press += self.rolling.press();
         }
         self.apply(
-            self.gather(&context.velocities),
+            self.velocities(context),
             press,
             Some(self.friction.impulse),
             context,
@@ -285,7 +299,7 @@ impl<L: Lanes> ContactBundle<L> {
     /// Keeps gaps from closing too far, and pushes overlaps out softly.
     #[inline(always)]
     pub fn solve(&mut self, context: &Context) {
-        let velocities = self.gather(&context.velocities);
+        let velocities = self.velocities(context);
         let (mut press, _) = self.relative(&velocities);
         let impulse = self.press(&mut press, self.softness, context);
         self.apply(velocities, impulse, None, context);
@@ -299,7 +313,7 @@ impl<L: Lanes> ContactBundle<L> {
         for point in &mut self.points[..self.point_count] {
             point.gap = point.first_gap + point.part_of(opened);
         }
-        let velocities = self.gather(&context.velocities);
+        let velocities = self.velocities(context);
         let (mut press, slip) = self.relative(&velocities);
         let mut impulse = self.press(&mut press, Softness::RIGID.splat(), context);
         let (load, leverage) = self.load();
@@ -312,6 +326,10 @@ impl<L: Lanes> ContactBundle<L> {
         let slip = slip + self.friction.slip_per_press.mul(impulse);
         let grip = self.friction.resist(slip, load, most_twist);
         self.apply(velocities, impulse, Some(grip), context);
+        self.total_friction += self.friction.impulse;
+        for point in &mut self.points[..self.point_count] {
+            point.total += point.impulse;
+        }
     }
 
     /// The sum of the points' impulses, and that of each times its distance from the centre.
@@ -365,12 +383,12 @@ impl<L: Lanes> ContactBundle<L> {
             // A point that does not touch yet may close its gap, and no more.
             let apart = point.gap.gt(0.0);
             let push_out =
-                (softness.stiffness * point.gap).max(softness.damping * -MAX_PUSH_OUT_SPEED);
+                (softness.bias_rate * point.gap).max(softness.mass_scale * -MAX_PUSH_OUT_SPEED);
             let bias = apart.select(point.gap * context.substep_rate, push_out);
             let kept = point.impulse
-                - apart.select(0.0, softness.leak * point.impulse)
+                - apart.select(0.0, softness.impulse_scale * point.impulse)
                 - point.mass * bias;
-            let mass = apart.select(point.mass, point.mass * softness.damping);
+            let mass = apart.select(point.mass, point.mass * softness.mass_scale);
             let impulse = lanes.select(
                 (kept - mass * point.part_of(*velocity)).max(0.0),
                 point.impulse,
@@ -395,7 +413,7 @@ impl<L: Lanes> ContactBundle<L> {
         if !self.bounces {
             return;
         }
-        let velocities = self.gather(&context.velocities);
+        let velocities = self.velocities(context);
         let (mut velocity, _) = self.relative(&velocities);
         let (mut impulses, mut total) = ([Wide::<L>::zero(); 4], WideVec3::zero());
         for _ in 0..if self.point_count == 1 { 1 } else { ROUNDS } {
@@ -412,6 +430,9 @@ impl<L: Lanes> ContactBundle<L> {
             }
         }
         self.apply(velocities, total, None, context);
+        for (point, impulse) in self.points.iter_mut().zip(impulses) {
+            point.total += impulse;
+        }
     }
 
     /// The speed that sends a point as far as a bounce at the very surface would have. Its approach
@@ -424,38 +445,77 @@ impl<L: Lanes> ContactBundle<L> {
         squared.max(0.0).sqrt()
     }
 
-    /// Keeps the impulses for the next step.
+    /// Keeps the last substep's forces for the next step, and the whole step's impulses for the game.
     #[inline(always)]
     pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
-        let grip = self.friction.impulse * context.substep_rate;
-        let force = self.tangents[0] * grip.x + self.tangents[1] * grip.y;
-        let zero = Wide::zero();
-        let mut fields = [zero, zero, zero, zero, force.x, force.y, force.z, grip.z];
-        for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
-            *field = point.impulse * context.substep_rate;
+        let mut forces = self.fields(self.friction.impulse * context.substep_rate);
+        let mut impulses = self.fields(self.total_friction);
+        for (i, point) in self.points[..self.point_count].iter().enumerate() {
+            (forces[i], impulses[i]) = (point.impulse * context.substep_rate, point.total);
         }
-        for (link, forces) in links.iter().zip(Wide::transpose(fields)) {
+        let (forces, impulses) = (Wide::transpose(forces), Wide::transpose(impulses));
+        for (lane, link) in links.iter().enumerate() {
             if let Some(index) = link.id() {
-                context
-                    .contact_forces
-                    .set(index, ContactForces(forces.to_row()));
+                (context.contact_forces).set(index, ContactForces(forces[lane].to_row()));
+                (context.contact_impulses).set(index, ContactImpulses(impulses[lane].to_row()));
             }
         }
     }
 
+    /// Those of [`ContactForces`], with this friction and nothing along the normal.
     #[inline(always)]
-    fn gather(&self, rows: &Rows) -> [Motion<L>; 2] {
+    fn fields(&self, friction: WideVec3<L>) -> [Wide<L>; LANES] {
+        let (along, zero) = (
+            self.tangents[0] * friction.x + self.tangents[1] * friction.y,
+            Wide::zero(),
+        );
+        [
+            zero, zero, zero, zero, along.x, along.y, along.z, friction.z,
+        ]
+    }
+
+    /// With each spin swung back to where the body's long axis was when the step began.
+    #[inline(always)]
+    fn velocities(&self, context: &Context) -> [Spatial<L>; 2] {
+        let mut velocities = self.gather(&context.velocities);
+        if self.swings {
+            for (side, velocity) in velocities
+                .iter_mut()
+                .enumerate()
+                .take(1 + usize::from(self.second_moves))
+            {
+                velocity.angular = self.swing(side, context).inverse().rotate(velocity.angular);
+            }
+        }
+        velocities
+    }
+
+    #[inline(always)]
+    fn swing(&self, side: usize, context: &Context) -> WideRot<L> {
+        Attitude::gather(&context.swings, &self.indices[side]).rotation
+    }
+
+    #[inline(always)]
+    fn scatter(&self, side: usize, mut velocity: Spatial<L>, context: &Context) {
+        if self.swings {
+            velocity.angular = self.swing(side, context).rotate(velocity.angular);
+        }
+        velocity.scatter(&context.velocities, &self.indices[side]);
+    }
+
+    #[inline(always)]
+    fn gather(&self, rows: &Rows) -> [Spatial<L>; 2] {
         let second = if self.second_moves {
-            Motion::gather(rows, &self.seats[1])
+            Spatial::gather(rows, &self.indices[1])
         } else {
-            Motion::default()
+            Spatial::default()
         };
-        [Motion::gather(rows, &self.seats[0]), second]
+        [Spatial::gather(rows, &self.indices[0]), second]
     }
 
     /// The second body's press and slip against the first.
     #[inline(always)]
-    fn relative(&self, [a, b]: &[Motion<L>; 2]) -> (WideVec3<L>, WideVec3<L>) {
+    fn relative(&self, [a, b]: &[Spatial<L>; 2]) -> (WideVec3<L>, WideVec3<L>) {
         let (linear, angular) = (
             b.at(self.arms[1]) - a.at(self.arms[0]),
             b.angular - a.angular,
@@ -471,7 +531,7 @@ impl<L: Lanes> ContactBundle<L> {
     #[inline(always)]
     fn apply(
         &self,
-        [mut a, mut b]: [Motion<L>; 2],
+        [mut a, mut b]: [Spatial<L>; 2],
         press: WideVec3<L>,
         grip: Option<WideVec3<L>>,
         context: &Context,
@@ -482,17 +542,17 @@ impl<L: Lanes> ContactBundle<L> {
             linear += first * grip.x + second * grip.y;
             angular += normal * grip.z;
         }
-        a.linear -= linear.scale(self.give[0].linear);
-        a.angular -= self.give[0]
+        a.linear -= linear.scale(self.inverse_masses[0].linear);
+        a.angular -= self.inverse_masses[0]
             .angular
             .mul(angular + self.arms[0].cross(linear));
-        a.scatter(&context.velocities, &self.seats[0]);
+        self.scatter(0, a, context);
         if self.second_moves {
-            b.linear += linear.scale(self.give[1].linear);
-            b.angular += self.give[1]
+            b.linear += linear.scale(self.inverse_masses[1].linear);
+            b.angular += self.inverse_masses[1]
                 .angular
                 .mul(angular + self.arms[1].cross(linear));
-            b.scatter(&context.velocities, &self.seats[1]);
+            self.scatter(1, b, context);
         }
     }
 }

@@ -24,7 +24,7 @@ pub struct Friction<L: Lanes> {
 impl<L: Lanes> Friction<L> {
     /// `k` is the lower triangle of the coupling between the press and slip velocities and impulses.
     #[inline(always)]
-    pub fn weigh(&mut self, k: &[[Wide<L>; 6]; 6]) {
+    pub fn find_effective_masses(&mut self, k: &[[Wide<L>; 6]; 6]) {
         for (i, column) in self.slip_per_press.0.iter_mut().enumerate() {
             *column = WideVec3::new(k[3][i], k[4][i], k[5][i]);
         }

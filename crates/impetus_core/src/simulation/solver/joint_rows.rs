@@ -1,15 +1,13 @@
-//! The pieces that joints are made of: a block of locked rows, and rows that are free to move.
+//! The parts of a joint for Gauss-Seidel: a block of locked rows, and rows that are free to move.
 
-use super::seats::{Give, Motion};
+use super::joint_geometry::NO_LIMIT;
 use super::softness::Softness;
+use super::solver_bodies::{InverseMass, Spatial};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
-use crate::simulation::Freedom;
 use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
-
-/// Stands in for a missing limit, and leaves room to be multiplied.
-pub const NO_LIMIT: f32 = 1e12;
+use crate::simulation::{Freedom, SpringRate};
 
 /// How one coordinate changes with the bodies' motion. Times an impulse on that coordinate, it is
 /// also the impulse on the second body and the opposite of that on the first.
@@ -29,7 +27,7 @@ impl<L: Lanes> Jacobian<L> {
     }
 
     #[inline(always)]
-    fn about(axis: WideVec3<L>) -> Self {
+    pub fn about(axis: WideVec3<L>) -> Self {
         Self {
             linear: WideVec3::zero(),
             angular: [axis; 2],
@@ -38,7 +36,7 @@ impl<L: Lanes> Jacobian<L> {
 
     /// The bodies' motion, in the form that [`Self::dot`] turns into a coordinate's rate.
     #[inline(always)]
-    pub fn of_motion([a, b]: &[Motion<L>; 2]) -> Self {
+    pub fn of_motion([a, b]: &[Spatial<L>; 2]) -> Self {
         Self {
             linear: b.linear - a.linear,
             angular: [-a.angular, b.angular],
@@ -53,7 +51,7 @@ impl<L: Lanes> Jacobian<L> {
 
     /// The motion, in that form, which this impulse causes.
     #[inline(always)]
-    pub fn response(&self, [a, b]: &[Give<L>; 2]) -> Self {
+    pub fn response(&self, [a, b]: &[InverseMass<L>; 2]) -> Self {
         Self {
             linear: self.linear.scale(a.linear + b.linear),
             angular: [
@@ -98,13 +96,13 @@ pub struct Locks<L: Lanes> {
 
 impl<L: Lanes> Locks<L> {
     #[inline(always)]
-    pub fn factor(&mut self, give: &[Give<L>; 2]) {
+    pub fn factor(&mut self, inverse_mass: &[InverseMass<L>; 2]) {
         if self.count == 0 {
             return;
         }
-        self.turning = give[0].angular + give[1].angular;
+        self.turning = inverse_mass[0].angular + inverse_mass[1].angular;
         for i in 0..3 {
-            let response = self.along[i].response(give);
+            let response = self.along[i].response(inverse_mass);
             self.spins[i] = response.spin();
             let mut coupling = [Wide::zero(); 6];
             for (entry, row) in coupling.iter_mut().zip(&self.along) {
@@ -206,7 +204,7 @@ impl<L: Lanes> Locks<L> {
     pub fn solve(
         &mut self,
         motion: &Jacobian<L>,
-        softness: Softness<Wide<L>>,
+        softness: Softness<f32>,
         total: &mut Jacobian<L>,
     ) {
         if self.count == 0 {
@@ -215,13 +213,13 @@ impl<L: Lanes> Locks<L> {
         let mut rates = self.rates(motion);
         for (i, rate) in rates.iter_mut().enumerate() {
             if i < 3 || self.count == 6 {
-                *rate = softness.damping * *rate + capped(softness.stiffness * self.errors[i]);
+                *rate = *rate * softness.mass_scale + capped(self.errors[i] * softness.bias_rate);
             }
         }
         let mut changes = self.impulses_against(rates);
         for (i, change) in changes.iter_mut().enumerate() {
             if i < 3 || self.count == 6 {
-                *change -= softness.leak * self.impulses[i];
+                *change -= self.impulses[i] * softness.impulse_scale;
                 self.impulses[i] += *change;
             }
         }
@@ -242,9 +240,12 @@ pub struct FreeRow<L: Lanes> {
     pub value: Wide<L>,
     pub lower: Wide<L>,
     pub upper: Wide<L>,
-    pub motor_speed: Wide<L>,
+    motor_speed: Wide<L>,
+    /// [`NO_LIMIT`] if it has none.
+    motor_target: Wide<L>,
     pub most_motor_impulse: Wide<L>,
-    spring: Softness<Wide<L>>,
+    /// The spring's stiffness and damping: as they are, and for each unit of mass. One pair is zero.
+    spring: [[Wide<L>; 2]; 2],
     spring_target: Wide<L>,
     /// The spring's, the motor's and the limits'.
     pub impulses: WideVec3<L>,
@@ -258,7 +259,8 @@ impl<L: Lanes> FreeRow<L> {
         (self.is_sprung, self.is_driven, self.is_limited) = (false, false, false);
         (self.lower, self.upper) = ((-NO_LIMIT).into(), NO_LIMIT.into());
         (self.motor_speed, self.most_motor_impulse) = (zero, zero);
-        (self.spring, self.spring_target) = (Softness::<f32>::default().splat(), zero);
+        (self.spring, self.spring_target) = ([[zero; 2]; 2], zero);
+        self.motor_target = NO_LIMIT.into();
         self.impulses = WideVec3::zero();
     }
 
@@ -267,14 +269,19 @@ impl<L: Lanes> FreeRow<L> {
     pub fn set(&mut self, lane: usize, freedom: &Freedom, impulses: Vec3, substep: f32) {
         if let Some(spring) = freedom.spring {
             self.is_sprung = true;
-            let softness = Softness::spring(spring.rate, substep);
-            self.spring.set(lane, softness);
+            let (stiffness, damping) = spring.rate.coefficients(1.0);
+            let pair =
+                &mut self.spring[usize::from(matches!(spring.rate, SpringRate::Frequency { .. }))];
+            pair[0].set(lane, stiffness);
+            pair[1].set(lane, damping);
             self.spring_target.set(lane, spring.target);
             self.impulses.x.set(lane, impulses.x);
         }
         if let Some(motor) = freedom.motor {
             self.is_driven = true;
             self.motor_speed.set(lane, motor.velocity);
+            self.motor_target
+                .set(lane, motor.target.unwrap_or(NO_LIMIT));
             self.most_motor_impulse.set(lane, motor.max_force * substep);
             self.impulses.y.set(lane, impulses.y);
         }
@@ -286,41 +293,20 @@ impl<L: Lanes> FreeRow<L> {
         }
     }
 
+    /// Adds to the row the locks' reaction to it. An impulse on it then leaves them undisturbed, and
+    /// meets the true effective mass: a door's about its hinge, not its centre.
     #[inline(always)]
-    pub fn aim(&mut self, value: Wide<L>, row: Jacobian<L>, locks: &Locks<L>, give: &[Give<L>; 2]) {
-        self.value = value;
-        self.weigh(row, locks.rates(&row.response(give)), locks, give);
-    }
-
-    #[inline(always)]
-    pub fn aim_about(
+    pub fn update(
         &mut self,
         value: Wide<L>,
-        axis: WideVec3<L>,
+        mut row: Jacobian<L>,
         locks: &Locks<L>,
-        give: &[Give<L>; 2],
+        inverse_mass: &[InverseMass<L>; 2],
     ) {
         self.value = value;
-        self.weigh(
-            Jacobian::about(axis),
-            locks.rates_of_torque(axis),
-            locks,
-            give,
-        );
-    }
-
-    /// Adds to the row the locks' reaction to the `rates` that it causes in them. An impulse on it
-    /// then leaves them undisturbed, and meets the true mass: a door's about its hinge, not its centre.
-    #[inline(always)]
-    fn weigh(
-        &mut self,
-        mut row: Jacobian<L>,
-        rates: [Wide<L>; 6],
-        locks: &Locks<L>,
-        give: &[Give<L>; 2],
-    ) {
+        let rates = locks.rates(&row.response(inverse_mass));
         locks.add_to(&mut row, &locks.impulses_against(rates));
-        let response = row.response(give);
+        let response = row.response(inverse_mass);
         (self.row, self.response) = (row, response);
         self.mass = row.dot(&response).recip_or_zero();
     }
@@ -331,26 +317,19 @@ impl<L: Lanes> FreeRow<L> {
         &mut self,
         motion: &mut Jacobian<L>,
         correction: Option<Softness<f32>>,
-        substep_rate: f32,
+        substep: f32,
         total: &mut Jacobian<L>,
     ) {
-        let old = self.impulses;
+        let (old, substep_rate) = (self.impulses, substep.recip());
         // Momentum rather than speed, so that each impulse simply adds to it.
         let mut momentum = self.mass * self.row.dot(motion);
         if self.is_sprung && correction.is_some() {
-            let Softness {
-                stiffness,
-                damping,
-                leak,
-            } = self.spring;
-            let change = damping * momentum
-                + stiffness * self.mass * (self.value - self.spring_target)
-                + leak * old.x;
+            let change = self.spring_change(momentum, substep);
             self.impulses.x -= change;
             momentum -= change;
         }
         if self.is_driven {
-            let wanted = old.y + self.mass * self.motor_speed - momentum;
+            let wanted = old.y + self.mass * self.wanted_speed(substep_rate) - momentum;
             self.impulses.y = wanted
                 .min(self.most_motor_impulse)
                 .max(-self.most_motor_impulse);
@@ -369,6 +348,29 @@ impl<L: Lanes> FreeRow<L> {
         total.add(&self.row, change);
     }
 
+    /// The spring is no more implicit than it must be to stay stable, so that undamped it swings on.
+    #[inline(always)]
+    fn spring_change(&self, momentum: Wide<L>, substep: f32) -> Wide<L> {
+        let ([whole, per_mass], inverse_mass) = (self.spring, self.mass.recip_or_zero());
+        let stiffness = (whole[0] * inverse_mass + per_mass[0]) * (substep * substep);
+        let damping = (whole[1] * inverse_mass + per_mass[1]) * substep;
+        let resistance = damping + stiffness * stiffness.min(1.0);
+        let pull = stiffness * self.mass * (self.value - self.spring_target) / substep;
+        (resistance * momentum + pull + self.impulses.x) / (resistance + 1.0)
+    }
+
+    /// The wide form of [`crate::simulation::MotorDef::wanted_speed`].
+    #[inline(always)]
+    fn wanted_speed(&self, substep_rate: f32) -> Wide<L> {
+        let left = self.motor_target - self.value;
+        let braking = self.most_motor_impulse * substep_rate * self.mass.recip_or_zero();
+        let most = self.motor_speed.abs().min((braking * left.abs()).sqrt());
+        let speed = (left * (0.5 * substep_rate)).min(most).max(-most);
+        self.motor_target
+            .lt(NO_LIMIT)
+            .select(speed, self.motor_speed)
+    }
+
     /// The impulse of one limit, seen from the side on which a positive gap is allowed.
     #[inline(always)]
     fn stop(
@@ -384,9 +386,9 @@ impl<L: Lanes> FreeRow<L> {
         let slack = impulse - momentum - self.mass * gap * substep_rate;
 
         let taut = impulse
-            - impulse * softness.leak
-            - momentum * softness.damping
-            - self.mass * capped(gap * softness.stiffness);
+            - impulse * softness.impulse_scale
+            - momentum * softness.mass_scale
+            - self.mass * capped(gap * softness.bias_rate);
         is_slack.select(slack, taut).max(0.0)
     }
 }

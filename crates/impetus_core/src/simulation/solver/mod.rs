@@ -1,60 +1,76 @@
 //! The last stage's first half: find velocities that respect every contact and joint, and move the bodies.
 //!
-//! There is one code path, eight constraints wide. A large island is shared among the threads colour
-//! by colour. Meanwhile small ones are solved in groups, each on one thread from start to finish.
+//! Joints and heavily loaded contacts go to the [`direct`] solver. All else is solved iteratively, by
+//! Gauss-Seidel, eight constraints at a time. [`substeps`] takes the two in turn.
+//!
+//! A large island is shared among the threads. Meanwhile small ones are solved in groups, each on one
+//! thread from start to finish.
 
+mod axis_locks;
 mod bodies;
 mod colours;
 mod commit;
+mod contact_inputs;
 mod contacts;
+mod direct;
 mod friction;
-mod given;
-mod hauling;
+mod joint_geometry;
 mod joint_rows;
 mod joints;
-mod restraint;
 mod rolling;
 mod schedule;
-mod seats;
 mod softness;
+mod solver_bodies;
 mod substeps;
 
 use std::sync::{Mutex, PoisonError};
 
 pub use self::commit::Outcome;
+pub use self::direct::MovedMasses;
 use self::schedule::Schedule;
-use self::seats::Rows;
+use self::solver_bodies::Rows;
 use self::substeps::{Kernel, Task, kernel};
+use super::assemblies::Assemblies;
 use super::islands::Islands;
-use super::state::{ContactForces, State};
-use super::stiffness::{Blows, choose_substeps};
+use super::state::{ContactForces, ContactImpulses, State};
 use super::storage::Outboxes;
+use super::substepping::choose_substeps;
+use super::tuning::DIRECT_COST;
 use super::workers::{Shared, Team};
-use super::{BodyId, Execution, JointForces, SimdMode, integrators};
+use super::{BodyId, Execution, JointForces, PairId, SimdMode, integrators};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
 pub struct Solver {
-    blows: Blows,
+    assemblies: Assemblies,
     schedule: Schedule,
     /// One for each thread, for the instructions that `simd` allows.
     kernels: Vec<Box<dyn Kernel>>,
     simd: SimdMode,
     /// The bodies whose step needs a second look.
     pub outcomes: Outboxes<(BodyId, Outcome)>,
+    /// How many constraints give way by more than is tolerated.
+    pub overloaded: usize,
 }
 
-/// What the bundles of one group read and write.
+/// What the batches of one group read and write.
 #[derive(Clone, Copy)]
-struct Context<'a> {
+pub struct Context<'a> {
     state: &'a State,
     contact_forces: &'a Shared<'a, ContactForces>,
+    contact_impulses: &'a Shared<'a, ContactImpulses>,
     joint_forces: &'a Shared<'a, JointForces>,
     velocities: Rows<'a>,
     displacements: Rows<'a>,
     attitudes: Rows<'a>,
-    /// Whether any body of the group has a locked axis.
+    swings: Rows<'a>,
+    /// The shift and the turn that the direct solver asks for.
+    corrections: Rows<'a>,
+    /// Whether any body of the group has a locked axis, and whether any is slender.
     has_locks: bool,
+    has_slender: bool,
+    /// Whether the iterative solver has any of the group's constraints.
+    has_iterative: bool,
     /// In seconds, and its reciprocal.
     substep: f32,
     substep_rate: f32,
@@ -64,11 +80,12 @@ impl<'a> Context<'a> {
     fn new(
         task: Task<'a>,
         substeps: u32,
-        [velocities, displacements, attitudes]: [Rows<'a>; 3],
+        [velocities, displacements, attitudes, swings, corrections]: [Rows<'a>; 5],
     ) -> Self {
         let Task {
             state,
             contact_forces,
+            contact_impulses,
             joint_forces,
             ..
         } = task;
@@ -76,34 +93,57 @@ impl<'a> Context<'a> {
         Self {
             state,
             contact_forces,
+            contact_impulses,
             joint_forces,
             velocities,
             displacements,
             attitudes,
+            swings,
+            corrections,
             has_locks: true,
+            has_slender: true,
+            has_iterative: true,
             substep,
             substep_rate: substep.recip(),
         }
     }
 
-    /// With each substep cut into so many.
-    fn finer(&self, pieces: u32) -> Self {
-        Self {
-            substep: self.substep / pieces as f32,
-            substep_rate: self.substep_rate * pieces as f32,
-            ..*self
+    /// Turns the last step's forces into this one's first guess of impulses.
+    #[inline(always)]
+    fn warmth(&self) -> f32 {
+        if self.state.settings.warm_starting {
+            self.substep
+        } else {
+            0.0
         }
     }
 }
 
+/// So many items of a pool that only grows.
+fn first<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
+    if pool.len() < count {
+        pool.resize(count, T::default());
+    }
+    &mut pool[..count]
+}
+
 impl Solver {
-    pub fn run(&mut self, state: &mut State, islands: &mut Islands, execution: Execution) {
-        let work =
-            state.awake_bodies.len() + state.touching_pairs.len().min(state.awake_pairs.len());
+    pub fn run(
+        &mut self,
+        state: &mut State,
+        islands: &mut Islands,
+        fast_pairs: &[PairId],
+        execution: Execution,
+    ) {
+        let work = state.awake_bodies.len()
+            + state.touching_pairs.len().min(state.awake_pairs.len())
+            + DIRECT_COST * state.live_joints.len().min(state.awake_bodies.len());
         Team::gather(execution.threads_for(work), |team| {
             islands.find(state, team);
-            choose_substeps(state, islands, &mut self.blows, team);
-            self.schedule.build(islands, &state.settings, team);
+            self.assemblies.find(state, islands, fast_pairs, team);
+            self.overloaded = choose_substeps(state, islands, &self.assemblies, team);
+            self.schedule
+                .build(islands, &self.assemblies, &state.settings, team);
             self.provide_kernels(team.size(), execution);
             self.solve_groups(state, team);
             integrators::run(state, islands, |id, arrival| {
@@ -128,12 +168,14 @@ impl Solver {
         let mut forces = (
             std::mem::take(&mut state.contact_forces),
             std::mem::take(&mut state.joint_forces),
+            std::mem::take(&mut state.contact_impulses),
         );
-        // SAFETY: each contact and joint is in one lane of one bundle, and only that bundle touches its forces.
+        // SAFETY: each contact and joint is in one batch or one assembly, and only that touches its forces.
         let shared = unsafe {
             (
                 Shared::new(forces.0.slots_mut()),
                 Shared::new(forces.1.slots_mut()),
+                Shared::new(forces.2.slots_mut()),
             )
         };
         let large_count = self.schedule.large_count;
@@ -143,6 +185,7 @@ impl Solver {
             state,
             contact_forces: &shared.0,
             joint_forces: &shared.1,
+            contact_impulses: &shared.2,
         };
 
         let (large, small) = groups.split_at_mut(large_count);
@@ -160,6 +203,13 @@ impl Solver {
             }
             solve_small(kernel);
         });
-        (state.contact_forces, state.joint_forces) = forces;
+        (
+            state.contact_forces,
+            state.joint_forces,
+            state.contact_impulses,
+        ) = forces;
+        for kernel in &mut self.kernels {
+            kernel.write_findings(state);
+        }
     }
 }

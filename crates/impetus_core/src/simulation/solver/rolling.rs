@@ -16,13 +16,20 @@ pub struct Rolling<L: Lanes> {
 impl<L: Lanes> Rolling<L> {
     /// `free_give` is how each tilt would answer to its own impulse without friction.
     #[inline(always)]
-    pub fn weigh(&mut self, free_give: [Wide<L>; 2], friction: &Friction<L>) {
-        let mut give = Wide::zero();
-        for (free, slip) in free_give.into_iter().zip(&friction.slip_per_press.0[1..]) {
+    pub fn find_effective_masses(
+        &mut self,
+        free_inverse_mass: [Wide<L>; 2],
+        friction: &Friction<L>,
+    ) {
+        let mut inverse_mass = Wide::zero();
+        for (free, slip) in free_inverse_mass
+            .into_iter()
+            .zip(&friction.slip_per_press.0[1..])
+        {
             let [x, y] = friction.impulse_for([slip.x, slip.y]);
-            give = give.max(free - (slip.x * x + slip.y * y));
+            inverse_mass = inverse_mass.max(free - (slip.x * x + slip.y * y));
         }
-        self.mass = give.recip_or_zero();
+        self.mass = inverse_mass.recip_or_zero();
     }
 
     /// Takes on as much of an impulse as the load allows.

@@ -1,18 +1,21 @@
-//! Lays the islands out for solving: islands into groups, and each group's bodies into seats.
+//! Lays the islands out for solving: islands into groups, and each group's bodies into solver bodies.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::colours::{Constraints, Link, colour_joints};
+use super::direct::Member;
 use crate::math::lanes::{LANES, Row};
+use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::storage::Table;
-use crate::simulation::tuning::{GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
+use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
 use crate::simulation::workers::{Team, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
-/// The seat of whatever stands still and has no inverse mass. It is read by many, and never written.
-pub const NOBODY: u32 = 0;
+/// The dummy body, for whatever stands still and has no inverse mass. It is read by many, and never written.
+pub const DUMMY: u32 = 0;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -33,7 +36,7 @@ pub struct Schedule {
 #[derive(Clone, Copy, Default)]
 struct Place {
     group: u32,
-    seat: u32,
+    solver_index: u32,
 }
 
 /// Whole islands that are solved together.
@@ -41,28 +44,31 @@ struct Place {
 pub struct Group {
     index: usize,
     pub substeps: u32,
-    /// How many substeps the joints take for each of those.
-    pub joint_rounds: u32,
-    /// Whether it is one island, whose joints hold a heavy body by a light one.
-    pub has_load: bool,
     pub size: usize,
-    /// The body in each seat. A static or kinematic body gets a copy for each constraint that needs
+    /// The body at each solver index. A static or kinematic body gets a copy for each constraint that needs
     /// its motion, so that it ties no constraints together and needs no colours.
     pub bodies: Vec<Option<BodyId>>,
     pub contacts: Constraints,
     pub joints: Constraints,
     unsorted_joints: Vec<Link>,
-    /// For each seat: its velocities, how far it has moved and turned, and its rotation and inverse mass.
+    /// What the direct solver takes, each assembly's part of that, and each workload's part of those.
+    pub members: Vec<Member>,
+    pub assemblies: Vec<Range<usize>>,
+    pub workloads: Vec<Range<usize>>,
+    /// For each solver body: its velocities, how far it has moved and turned, and its rotation and inverse mass.
     pub velocities: Vec<Row>,
     pub displacements: Vec<Row>,
     pub attitudes: Vec<Row>,
+    pub swings: Vec<Row>,
+    /// Zero but from a direct solve until the bodies have moved.
+    pub corrections: Vec<Row>,
 }
 
 /// The contacts that one thread has dealt out.
 #[derive(Default)]
 pub struct Piles {
     by_group: Vec<Vec<Link>>,
-    /// These need a seat of their own, which only one thread can hand out.
+    /// These need a solver body of their own, which only one thread can hand out.
     with_kinematic: Vec<Edge>,
 }
 
@@ -75,48 +81,98 @@ impl Schedule {
         )
     }
 
-    /// An awake body's group, and its seat there.
+    /// An awake body's group, and its solver index there.
     #[inline]
-    pub fn seat_of(&self, id: BodyId) -> (&Group, usize) {
-        let Place { group, seat } = self.places[id];
-        (&self.groups[group as usize], seat as usize)
+    pub fn place_of(&self, id: BodyId) -> (&Group, usize) {
+        let Place {
+            group,
+            solver_index,
+        } = self.places[id];
+        (&self.groups[group as usize], solver_index as usize)
     }
 
     /// Puts another integrator's result in place of the solver's.
     pub fn overrule(&mut self, id: BodyId, arrival: Arrival) {
-        let Place { group, seat } = self.places[id];
-        let (group, seat) = (&mut self.groups[group as usize], seat as usize);
+        let Place {
+            group,
+            solver_index,
+        } = self.places[id];
+        let (group, solver_index) = (&mut self.groups[group as usize], solver_index as usize);
         arrival
             .shift
-            .write_to_slice(&mut group.displacements[seat].0);
+            .write_to_slice(&mut group.displacements[solver_index].0);
         arrival
             .velocity
-            .write_to_slice(&mut group.velocities[seat].0);
+            .write_to_slice(&mut group.velocities[solver_index].0);
         if let Some((rotation, spin)) = arrival.turning {
-            spin.write_to_slice(&mut group.velocities[seat].0[4..]);
+            spin.write_to_slice(&mut group.velocities[solver_index].0[4..]);
             rotation
                 .xyz
                 .extend(rotation.w)
-                .write_to_slice(&mut group.attitudes[seat].0);
+                .write_to_slice(&mut group.attitudes[solver_index].0);
         }
     }
 
-    pub fn build(&mut self, islands: &Islands, settings: &Settings, team: Team) {
+    pub fn build(
+        &mut self,
+        islands: &Islands,
+        assemblies: &Assemblies,
+        settings: &Settings,
+        team: Team,
+    ) {
         self.form_groups(islands, settings);
         self.sort_groups(team.size());
         for &id in &islands.bodies {
             let group = self.group_of_island[islands.index_of(id)];
-            let seat = self.groups[group as usize].seat(id);
-            *self.places.slot(id) = Place { group, seat };
+            let solver_index = self.groups[group as usize].add_body(id);
+            *self.places.slot(id) = Place {
+                group,
+                solver_index,
+            };
         }
-        self.deal_contacts(islands, team);
-        for edge in islands.joints.iter() {
+        self.deal_contacts(islands, assemblies, team);
+        self.deal_assemblies(assemblies);
+        for edge in islands.joints.iter().filter(|edge| assemblies.leaves(edge)) {
             let (group, link) = self.link_with_copies(&edge);
             self.groups[group].unsorted_joints.push(link);
         }
     }
 
-    fn deal_contacts(&mut self, islands: &Islands, team: Team) {
+    fn deal_assemblies(&mut self, assemblies: &Assemblies) {
+        /// Enough to fill its batches of joints, and little enough to stay in a core's cache.
+        const MEMBERS_PER_WORKLOAD: usize = 64;
+        let components = assemblies.components();
+        for component in &components.list {
+            let edges = components.edges_of(component);
+            let index = self.places[edges[0].dynamic_body()].group as usize;
+            let first = self.groups[index].members.len();
+            for edge in edges {
+                let member = Member {
+                    link: self.link_with_copies(edge).1,
+                    bodies: components.numbers_of(edge),
+                    machine: assemblies
+                        .machines()
+                        .of(edge.dynamic_body())
+                        .filter(|_| edge.is_joint),
+                };
+                self.groups[index].members.push(member);
+            }
+            let Group {
+                assemblies,
+                workloads,
+                ..
+            } = &mut self.groups[index];
+            match workloads.last_mut() {
+                Some(last) if first - assemblies[last.start].start < MEMBERS_PER_WORKLOAD => {
+                    last.end += 1
+                }
+                _ => workloads.push(assemblies.len()..assemblies.len() + 1),
+            }
+            assemblies.push(first..first + edges.len());
+        }
+    }
+
+    fn deal_contacts(&mut self, islands: &Islands, assemblies: &Assemblies, team: Team) {
         let (blocks, dealers) = (islands.contacts.blocks(), team.size());
         if self.piles.len() <= dealers {
             self.piles.resize_with(dealers + 1, Piles::default);
@@ -127,18 +183,20 @@ impl Schedule {
             piles.clear(self.group_count);
             let own = &blocks[even_share(blocks.len(), dealers, dealer)];
             let edges = own.iter().flat_map(|block| &block.items);
-            edges.for_each(|edge| {
-                if edge.kinds.contains(&BodyKind::Kinematic) {
-                    return piles.with_kinematic.push(*edge);
-                }
-                // A contact needs nothing of a static body once it is prepared.
-                let seats = [0, 1].map(|side| match edge.kinds[side] {
-                    BodyKind::Dynamic => self.places[edge.bodies[side]].seat,
-                    _ => NOBODY,
+            edges
+                .filter(|edge| assemblies.leaves(edge))
+                .for_each(|edge| {
+                    if edge.kinds.contains(&BodyKind::Kinematic) {
+                        return piles.with_kinematic.push(*edge);
+                    }
+                    // A contact needs nothing of a static body once it is prepared.
+                    let indices = [0, 1].map(|side| match edge.kinds[side] {
+                        BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
+                        _ => DUMMY,
+                    });
+                    let group = self.places[edge.dynamic_body()].group;
+                    piles.by_group[group as usize].push(Link::new(edge, indices));
                 });
-                let group = self.places[edge.dynamic_body()].group;
-                piles.by_group[group as usize].push(Link::new(edge, seats));
-            });
         });
         self.piles[dealers].clear(self.group_count);
         for dealer in 0..dealers {
@@ -160,17 +218,13 @@ impl Schedule {
                 settings.substeps << island.doublings,
                 &mut open[island.doublings as usize],
             );
-            let is_alone =
-                island.size >= GROUP_SIZE || island.joint_doublings > 0 || island.has_load;
-            let index = if is_alone {
+            let index = if island.size >= GROUP_SIZE {
                 self.add_group(substeps)
             } else {
                 let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
                 *open.insert(has_room.unwrap_or_else(|| self.add_group(substeps)))
             };
-            self.groups[index].size += island.size;
-            self.groups[index].joint_rounds = 1 << island.joint_doublings;
-            self.groups[index].has_load = island.has_load;
+            self.groups[index].size += island.size + DIRECT_COST * island.direct_joints;
             self.group_of_island.push(index as u32);
         }
     }
@@ -201,50 +255,55 @@ impl Schedule {
         group.bodies.clear();
         group.bodies.push(None);
         group.unsorted_joints.clear();
+        group.members.clear();
+        group.assemblies.clear();
+        group.workloads.clear();
         self.group_count += 1;
         self.group_count - 1
     }
 
-    /// The edge's group, and its link, in which a body that is not dynamic has a seat of its own.
+    /// The edge's group, and its link, in which a body that is not dynamic has a solver body of its own.
     #[inline(always)]
     fn link_with_copies(&mut self, edge: &Edge) -> (usize, Link) {
         let group = self.places[edge.dynamic_body()].group as usize;
-        let seats = [0, 1].map(|side| match edge.kinds[side] {
-            BodyKind::Dynamic => self.places[edge.bodies[side]].seat,
-            _ => self.groups[group].seat(edge.bodies[side]),
+        let indices = [0, 1].map(|side| match edge.kinds[side] {
+            BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
+            _ => self.groups[group].add_body(edge.bodies[side]),
         });
-        (group, Link::new(edge, seats))
+        (group, Link::new(edge, indices))
     }
 }
 
 impl Group {
     /// Roughly how long it takes to solve, in powers of two, so that like groups keep their order.
     fn work(&self) -> u32 {
-        (self.size as u64 * u64::from(self.substeps * self.joint_rounds)).ilog2()
+        (self.size as u64 * u64::from(self.substeps)).ilog2()
     }
 
     #[inline]
-    fn seat(&mut self, id: BodyId) -> u32 {
+    fn add_body(&mut self, id: BodyId) -> u32 {
         self.bodies.push(Some(id));
         self.bodies.len() as u32 - 1
     }
 
-    /// Fills up the last bundle of bodies, and sorts the constraints into bundles.
+    /// Fills up the last batch of bodies, and sorts the constraints into batches.
     pub fn arrange(&mut self, piles: &[Piles], colours_taken: &mut Vec<u64>, team: Team) {
-        let seats = self.bodies.len().next_multiple_of(LANES);
-        self.bodies.resize(seats, None);
+        let count = self.bodies.len().next_multiple_of(LANES);
+        self.bodies.resize(count, None);
         for rows in [
             &mut self.velocities,
             &mut self.displacements,
             &mut self.attitudes,
+            &mut self.swings,
+            &mut self.corrections,
         ] {
-            rows.resize(seats, Row::default());
+            rows.resize(count, Row::default());
         }
         let own = piles.iter().map(|piles| &piles.by_group[self.index][..]);
-        self.contacts.sort(own, seats, team);
-        colour_joints(&mut self.unsorted_joints, seats, colours_taken);
+        self.contacts.sort(own, count, team);
+        colour_joints(&mut self.unsorted_joints, count, colours_taken);
         self.joints
-            .sort([&self.unsorted_joints[..]].into_iter(), seats, team);
+            .sort([&self.unsorted_joints[..]].into_iter(), count, team);
     }
 }
 

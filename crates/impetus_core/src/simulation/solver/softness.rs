@@ -1,78 +1,59 @@
+//! Soft constraints (Catto 2011, "Soft Constraints"): a constraint becomes a damped spring, stepped
+//! implicitly, whose stiffness follows its effective mass `m`. Each solve adds the impulse
+//!
+//! ```text
+//! -m (mass_scale · J v + bias_rate · C) - impulse_scale · λ
+//! ```
+//!
+//! where `C` is the error and `λ` the impulse so far. `bias_rate · C` is a Baumgarte term.
+
 use std::f32::consts::TAU;
 
 use crate::math::lanes::{Lanes, Mask, Wide};
 
-/// Makes a constraint a damped spring whose stiffness follows the mass that it moves.
-///
-/// Each solve adds the impulse `-mass * (damping * velocity + stiffness * error) - leak * impulse so far`.
 #[derive(Clone, Copy, Default)]
 pub struct Softness<T> {
-    pub stiffness: T,
-    pub damping: T,
-    pub leak: T,
+    pub bias_rate: T,
+    pub mass_scale: T,
+    pub impulse_scale: T,
 }
 
 impl Softness<f32> {
     /// Stops the motion, and leaves the error as it is.
     pub const RIGID: Self = Self {
-        stiffness: 0.0,
-        damping: 1.0,
-        leak: 0.0,
+        bias_rate: 0.0,
+        mass_scale: 1.0,
+        impulse_scale: 0.0,
     };
 
-    /// An implicit spring, which is stable at any stiffness and loses energy.
-    pub fn correction(cycles_per_substep: f32, damping_ratio: f32, substep: f32) -> Self {
-        Self::new(TAU * cycles_per_substep, damping_ratio, 1.0, substep)
-    }
-
-    /// A spring that is no more implicit than it must be to stay stable, so that undamped it swings on.
-    pub fn spring(rate: crate::simulation::SpringRate, substep: f32) -> Self {
-        let crate::simulation::SpringRate::Frequency {
-            frequency,
-            damping_ratio,
-        } = rate
-        else {
-            return Self::default();
-        };
-        let phase = (TAU * frequency * substep).min(1e6);
-        Self::new(phase, damping_ratio, (phase * phase).min(1.0), substep)
-    }
-
-    /// `phase` is the spring's angular frequency times the substep.
-    fn new(phase: f32, damping_ratio: f32, implicitness: f32, substep: f32) -> Self {
-        let resistance = phase * (2.0 * damping_ratio + implicitness * phase);
-        let leak = 1.0 / (1.0 + resistance);
+    pub fn new(cycles_per_substep: f32, damping_ratio: f32, substep: f32) -> Self {
+        let phase = TAU * cycles_per_substep;
+        let resistance = phase * (2.0 * damping_ratio + phase);
+        let impulse_scale = 1.0 / (1.0 + resistance);
         Self {
-            stiffness: phase * phase / substep * leak,
-            damping: resistance * leak,
-            leak,
+            bias_rate: phase * phase / substep * impulse_scale,
+            mass_scale: resistance * impulse_scale,
+            impulse_scale,
         }
     }
 
     #[inline(always)]
     pub fn splat<L: Lanes>(self) -> Softness<Wide<L>> {
         Softness {
-            stiffness: self.stiffness.into(),
-            damping: self.damping.into(),
-            leak: self.leak.into(),
+            bias_rate: self.bias_rate.into(),
+            mass_scale: self.mass_scale.into(),
+            impulse_scale: self.impulse_scale.into(),
         }
     }
 }
 
 impl<L: Lanes> Softness<Wide<L>> {
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, softness: Softness<f32>) {
-        self.stiffness.set(lane, softness.stiffness);
-        self.damping.set(lane, softness.damping);
-        self.leak.set(lane, softness.leak);
-    }
-
-    #[inline(always)]
     pub fn select(mask: Mask<L>, yes: Self, no: Self) -> Self {
         Self {
-            stiffness: mask.select(yes.stiffness, no.stiffness),
-            damping: mask.select(yes.damping, no.damping),
-            leak: mask.select(yes.leak, no.leak),
+            bias_rate: mask.select(yes.bias_rate, no.bias_rate),
+            mass_scale: mask.select(yes.mass_scale, no.mass_scale),
+            impulse_scale: mask.select(yes.impulse_scale, no.impulse_scale),
         }
     }
 }

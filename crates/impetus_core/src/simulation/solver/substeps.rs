@@ -1,20 +1,23 @@
-//! The recipe: sequential impulses over substeps, after Erin Catto's soft step.
+//! The recipe: Erin Catto's soft step, with one direct solve in each substep.
+//!
+//! The direct solver has the last word before the bodies move, so joints hold whatever contacts do.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::Context;
-use super::bodies::BodyBundle;
+use super::bodies::BodyBatch;
 use super::colours::Constraints;
-use super::contacts::ContactBundle;
-use super::given::prefetch_contacts;
-use super::hauling::haul;
-use super::joints::{JointBundle, prefetch_joints};
+use super::contact_inputs::prefetch_contacts;
+use super::contacts::ContactBatch;
+use super::direct::Workload;
+use super::joints::{JointBatch, prefetch_joints};
 use super::schedule::{Group, Piles};
-use super::seats::Rows;
+use super::solver_bodies::Rows;
+use super::{Context, first};
 use crate::math::lanes::{LANES, Lanes, in_lanes};
-use crate::simulation::JointForces;
-use crate::simulation::state::{ContactForces, State};
+use crate::simulation::state::{ContactForces, ContactImpulses, State};
+use crate::simulation::tuning::MAX_PROJECTIONS;
 use crate::simulation::workers::{Shared, Team, chunks};
+use crate::simulation::{BodyId, JointForces};
 
 /// What all groups share.
 #[derive(Clone, Copy)]
@@ -22,36 +25,40 @@ pub struct Task<'a> {
     pub state: &'a State,
     pub piles: &'a [Piles],
     pub contact_forces: &'a Shared<'a, ContactForces>,
+    pub contact_impulses: &'a Shared<'a, ContactImpulses>,
     pub joint_forces: &'a Shared<'a, JointForces>,
 }
 
 /// Solves groups with one instruction set.
 pub trait Kernel: Send + Sync {
     fn solve(&mut self, group: &mut Group, task: Task, team: Team);
+
+    fn write_findings(&mut self, state: &mut State);
 }
 
 pub fn kernel<L: Lanes>(_: L) -> Box<dyn Kernel> {
-    Box::<Bundles<L>>::default()
+    Box::<Batches<L>>::default()
 }
 
 /// A thread reuses these from group to group, so they stay in its cache.
 #[derive(Default)]
-struct Bundles<L: Lanes> {
-    bodies: Vec<BodyBundle<L>>,
-    contacts: Vec<ContactBundle<L>>,
-    joints: Vec<JointBundle<L>>,
+struct Batches<L: Lanes> {
+    bodies: Vec<BodyBatch<L>>,
+    contacts: Vec<ContactBatch<L>>,
+    joints: Vec<JointBatch<L>>,
+    workloads: Vec<Workload<L>>,
     colours_taken: Vec<u64>,
 }
 
-/// Evaluates an expression for each of some bundles, which share no seat that they write.
+/// Evaluates an expression for each of some batches, which share no solver body that they write.
 macro_rules! each {
-    ($team:expr, $bundles:expr, |$index:pat_param, $bundle:ident| $work:expr) => {{
-        let bundles = &mut $bundles[..];
-        let size = block_size(bundles.len(), $team);
-        $team.for_each(chunks(bundles, size), |block, bundles| {
+    ($team:expr, $batches:expr, |$index:pat_param, $batch:ident| $work:expr) => {{
+        let batches = &mut $batches[..];
+        let size = block_size(batches.len(), $team);
+        $team.for_each(chunks(batches, size), |block, batches| {
             in_lanes!(
                 L,
-                for ($index, $bundle) in (block * size..).zip(bundles) {
+                for ($index, $batch) in (block * size..).zip(batches) {
                     $work
                 }
             )
@@ -60,14 +67,14 @@ macro_rules! each {
 }
 
 /// The same for constraints, one colour after another. Work that needs no colours goes by them too,
-/// so that a bundle stays with one thread, and in its cache, for the whole step.
+/// so that a batch stays with one thread, and in its cache, for the whole step.
 macro_rules! by_colour {
-    ($team:expr, $bundles:expr, $constraints:expr, |$bundle:ident| $work:expr) => {
-        by_colour!($team, $bundles, $constraints, |_, $bundle| $work)
+    ($team:expr, $batches:expr, $constraints:expr, |$batch:ident| $work:expr) => {
+        by_colour!($team, $batches, $constraints, |_, $batch| $work)
     };
-    ($team:expr, $bundles:expr, $constraints:expr, |$index:pat_param, $bundle:ident| $work:expr) => {
+    ($team:expr, $batches:expr, $constraints:expr, |$index:pat_param, $batch:ident| $work:expr) => {
         for colour in &$constraints.colours {
-            each!($team, $bundles[colour.clone()], |place, $bundle| {
+            each!($team, $batches[colour.clone()], |place, $batch| {
                 let $index = colour.start + place;
                 $work
             });
@@ -75,25 +82,12 @@ macro_rules! by_colour {
     };
 }
 
-/// The same for the bodies that keep pace with the joints, which are too few to share among threads.
-macro_rules! jointed {
-    ($bundles:expr, |$bundle:ident| $work:expr) => {
-        each!(
-            Team::ALONE,
-            $bundles,
-            |_, $bundle| if $bundle.follows_joints {
-                $work
-            }
-        )
-    };
-}
-
-/// A few blocks for each thread even out their speeds. Under four bundles are not worth a barrier.
-fn block_size(bundles: usize, team: Team) -> usize {
+/// A few blocks for each thread even out their speeds. Under four batches are not worth a barrier.
+fn block_size(batches: usize, team: Team) -> usize {
     if team.size() == 1 {
-        bundles.max(1)
+        batches.max(1)
     } else {
-        bundles.div_ceil(4 * team.size()).max(4)
+        batches.div_ceil(4 * team.size()).max(4)
     }
 }
 
@@ -105,181 +99,155 @@ fn raise(flag: &AtomicBool, condition: bool) {
     }
 }
 
-fn first<T: Default + Clone>(bundles: &mut Vec<T>, count: usize) -> &mut [T] {
-    if bundles.len() < count {
-        bundles.resize(count, T::default());
-    }
-    &mut bundles[..count]
-}
-
-impl<L: Lanes> Kernel for Bundles<L> {
+impl<L: Lanes> Kernel for Batches<L> {
     fn solve(&mut self, group: &mut Group, task: Task, team: Team) {
         group.arrange(task.piles, &mut self.colours_taken, team);
-        let Group {
-            substeps,
-            joint_rounds,
-            has_load,
-            bodies: seated,
-            contacts: touching,
-            joints: joined,
-            ..
-        } = group;
         let rows = [
             &mut group.velocities,
             &mut group.displacements,
             &mut group.attitudes,
+            &mut group.swings,
+            &mut group.corrections,
         ];
-        let context = &Context::new(
+        let mut context = Context::new(
             task,
-            *substeps,
+            group.substeps,
             rows.map(|rows| Rows::shared_by_colour(rows)),
         );
-        let fine = &context.finer(*joint_rounds);
-        let (touching, joined): (&Constraints, &Constraints) = (touching, joined);
-        let bodies = first(&mut self.bodies, seated.len() / LANES);
-        let contacts = first(&mut self.contacts, touching.bundle_count());
-        let joints = first(&mut self.joints, joined.bundle_count());
-
-        let (has_locks, bounces) = (AtomicBool::new(false), AtomicBool::new(false));
-        each!(team, bodies, |index, bundle| {
-            bundle.prepare(index, seated, [context, fine]);
-            raise(&has_locks, bundle.has_locks());
-        });
-        by_colour!(team, joints, joined, |index, bundle| {
-            prefetch_joints(joined.after(index), fine);
-            bundle.prepare(joined.bundle(index), fine);
-        });
-        let context = &Context {
-            has_locks: has_locks.into_inner(),
-            ..*context
-        };
-        by_colour!(team, contacts, touching, |index, bundle| {
-            bundle.prefetch_next();
-            prefetch_contacts(touching.after(index), context);
-            bundle.prepare(touching.bundle(index), context);
-            raise(&bounces, bundle.bounces());
-        });
-
         let mut work = Work {
-            bodies,
-            contacts,
-            joints,
-            touching,
-            joined,
+            bodies: first(&mut self.bodies, group.bodies.len() / LANES),
+            contacts: first(&mut self.contacts, group.contacts.batch_count()),
+            joints: first(&mut self.joints, group.joints.batch_count()),
+            workloads: first(&mut self.workloads, group.workloads.len()),
+            touching: &group.contacts,
+            joined: &group.joints,
             team,
-            has_load: *has_load,
         };
-        for substep in 0..*substeps {
-            if *joint_rounds == 1 {
-                work.substep(context, substep == 0);
-            } else {
-                work.substep_with_finer_joints(context, fine, *joint_rounds);
-            }
+        work.prepare_bodies(&group.bodies, &mut context);
+        let bounces = work.prepare_batches(&context);
+        work.directly(|index, workload| {
+            workload.prepare(
+                &group.assemblies[group.workloads[index].clone()],
+                &group.members,
+                &context,
+            );
+        });
+        for substep in 0..group.substeps {
+            work.substep(&context, substep == 0);
         }
+        work.close_joints(&context);
+        work.finish(&context, bounces);
+    }
 
-        if bounces.into_inner() {
-            by_colour!(team, contacts, touching, |bundle| bundle.bounce(context));
+    fn write_findings(&mut self, state: &mut State) {
+        for workload in &mut self.workloads {
+            workload.findings.write_to(state);
         }
-        by_colour!(team, joints, joined, |index, bundle| bundle
-            .store(joined.bundle(index), fine));
-        by_colour!(team, contacts, touching, |index, bundle| bundle
-            .store(touching.bundle(index), context));
     }
 }
 
-/// One group's bundles.
+/// One group's batches and assemblies.
 struct Work<'a, L: Lanes> {
-    bodies: &'a mut [BodyBundle<L>],
-    contacts: &'a mut [ContactBundle<L>],
-    joints: &'a mut [JointBundle<L>],
+    bodies: &'a mut [BodyBatch<L>],
+    contacts: &'a mut [ContactBatch<L>],
+    joints: &'a mut [JointBatch<L>],
+    workloads: &'a mut [Workload<L>],
     touching: &'a Constraints,
     joined: &'a Constraints,
     team: Team<'a>,
-    has_load: bool,
 }
 
 impl<L: Lanes> Work<'_, L> {
+    fn directly(&mut self, work: impl Fn(usize, &mut Workload<L>) + Sync) {
+        (self.team).for_each(chunks(self.workloads, 1), |index, workload| {
+            work(index, &mut workload[0])
+        });
+    }
+
+    fn prepare_bodies(&mut self, members: &[Option<BodyId>], context: &mut Context) {
+        let (has_locks, has_slender) = (AtomicBool::new(false), AtomicBool::new(false));
+        each!(self.team, self.bodies, |index, batch| {
+            batch.prepare(index, members, context);
+            raise(&has_locks, batch.has_locks());
+            raise(&has_slender, batch.is_slender);
+        });
+        (context.has_locks, context.has_slender) =
+            (has_locks.into_inner(), has_slender.into_inner());
+        context.has_iterative = !(self.contacts.is_empty() && self.joints.is_empty());
+        if context.has_slender {
+            each!(self.team, self.bodies, |_, batch| batch
+                .clear_swing(context));
+        }
+    }
+
+    /// Tells whether any contact may bounce.
+    fn prepare_batches(&mut self, context: &Context) -> bool {
+        let (touching, joined, bounces) = (self.touching, self.joined, AtomicBool::new(false));
+        by_colour!(self.team, self.joints, joined, |index, batch| {
+            prefetch_joints(joined.after(index), context);
+            batch.prepare(joined.batch(index), context);
+        });
+        by_colour!(self.team, self.contacts, touching, |index, batch| {
+            batch.prefetch_next();
+            prefetch_contacts(touching.after(index), context);
+            batch.prepare(touching.batch(index), context);
+            raise(&bounces, batch.bounces());
+        });
+        bounces.into_inner()
+    }
+
     fn substep(&mut self, context: &Context, is_first: bool) {
-        // What a body got from joints cannot be told from what it got from contacts.
-        let warm_by_body = !is_first && self.joints.is_empty();
-        each!(self.team, self.bodies, |_, bundle| bundle
+        let (team, touching, joined) = (self.team, self.touching, self.joined);
+        let has_assemblies = !self.workloads.is_empty();
+        // What a body got from those cannot be told from what it got from contacts.
+        let warm_by_body = !is_first && !has_assemblies && self.joints.is_empty();
+        each!(team, self.bodies, |_, batch| batch
             .accelerate(context, warm_by_body));
         if !warm_by_body {
-            self.warm_start_joints(context);
-            self.warm_start_contacts(context);
+            by_colour!(team, self.joints, joined, |batch| batch.warm_start(context));
+            by_colour!(team, self.contacts, touching, |batch| batch
+                .warm_start(context));
         }
-        self.solve_joints(context);
-        self.solve_contacts(context);
-        each!(self.team, self.bodies, |_, bundle| bundle.advance(context));
-        self.relax_joints(context);
-        self.relax_contacts(context);
+        if context.has_iterative {
+            self.directly(|_, workload| workload.anticipate(is_first, context));
+        }
+
+        by_colour!(team, self.joints, joined, |batch| batch.solve(context));
+        by_colour!(team, self.contacts, touching, |batch| batch.solve(context));
+        self.directly(|_, workload| workload.solve(context));
+
+        if has_assemblies {
+            each!(team, self.bodies, |_, batch| batch.correct(context));
+        }
+        each!(team, self.bodies, |_, batch| batch.advance(context));
+        self.directly(|_, workload| workload.measure(is_first, context));
+
+        by_colour!(team, self.joints, joined, |batch| batch.relax(context));
+        by_colour!(team, self.contacts, touching, |batch| batch.relax(context));
     }
 
-    /// For a loaded chain that touches a large heap. The contacts are solved once, against a forecast
-    /// of what the joints will do, and then act as steady forces through the joints' `rounds`.
-    fn substep_with_finer_joints(&mut self, coarse: &Context, fine: &Context, rounds: u32) {
-        each!(
-            self.team,
-            self.bodies,
-            |_, bundle| if bundle.follows_joints {
-                bundle.hold(fine);
-                bundle.accelerate(fine, false);
-            } else {
-                bundle.accelerate(coarse, false);
+    /// A blow in the last substep may have turned a link too far for its joints' rows.
+    fn close_joints(&mut self, context: &Context) {
+        for _ in 0..MAX_PROJECTIONS {
+            let any_open = AtomicBool::new(false);
+            self.directly(|_, workload| raise(&any_open, workload.project(context)));
+            if !any_open.into_inner() {
+                break;
             }
-        );
-        self.warm_start_joints(fine);
-        jointed!(self.bodies, |bundle| bundle.extrapolate(fine, rounds));
-        self.warm_start_contacts(coarse);
-        self.solve_contacts(coarse);
-        jointed!(self.bodies, |bundle| bundle.defer_contacts(fine, rounds));
-        for _ in 0..rounds {
-            jointed!(self.bodies, |bundle| bundle.accelerate_with_contacts(fine));
-            self.warm_start_joints(fine);
-            self.solve_joints(fine);
-            jointed!(self.bodies, |bundle| bundle.advance(fine));
-            self.relax_joints(fine);
-        }
-        each!(
-            self.team,
-            self.bodies,
-            |_, bundle| if !bundle.follows_joints {
-                bundle.advance(coarse);
-            }
-        );
-        self.relax_contacts(coarse);
-    }
-
-    fn warm_start_joints(&mut self, context: &Context) {
-        by_colour!(self.team, self.joints, self.joined, |bundle| bundle
-            .warm_start(context));
-    }
-
-    fn warm_start_contacts(&mut self, context: &Context) {
-        by_colour!(self.team, self.contacts, self.touching, |bundle| bundle
-            .warm_start(context));
-    }
-
-    fn solve_joints(&mut self, context: &Context) {
-        by_colour!(self.team, self.joints, self.joined, |bundle| bundle
-            .solve(context));
-    }
-
-    fn solve_contacts(&mut self, context: &Context) {
-        by_colour!(self.team, self.contacts, self.touching, |bundle| bundle
-            .solve(context));
-    }
-
-    fn relax_joints(&mut self, context: &Context) {
-        by_colour!(self.team, self.joints, self.joined, |bundle| bundle
-            .relax(context));
-        if self.has_load {
-            haul(self.joints, context);
+            each!(self.team, self.bodies, |_, batch| batch.correct(context));
+            self.directly(|_, workload| workload.update_geometry(context));
         }
     }
 
-    fn relax_contacts(&mut self, context: &Context) {
-        by_colour!(self.team, self.contacts, self.touching, |bundle| bundle
-            .relax(context));
+    fn finish(&mut self, context: &Context, bounces: bool) {
+        let (team, touching, joined) = (self.team, self.touching, self.joined);
+        if bounces {
+            by_colour!(team, self.contacts, touching, |batch| batch.bounce(context));
+        }
+        self.directly(|_, workload| workload.finish(context));
+        by_colour!(team, self.joints, joined, |index, batch| batch
+            .store(joined.batch(index), context));
+        by_colour!(team, self.contacts, touching, |index, batch| batch
+            .store(touching.batch(index), context));
     }
 }

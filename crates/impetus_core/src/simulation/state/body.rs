@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
-use crate::simulation::stiffness::Demand;
+use crate::simulation::substepping::Demand;
 use crate::simulation::{AxisLocks, BodyDef, BodyKind};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
@@ -32,12 +32,9 @@ pub struct Body {
     /// How long it has stayed near `calm_frame`.
     pub calm_time: f32,
     pub calm_frame: Pose,
-    /// From its island's contacts, and from its joints.
-    pub demands: [Demand; 2],
-    /// The substeps that its last blow or jerk still asks for, if it has joints.
-    pub blow: f32,
-    /// How many seconds shorter than the settings' its last substeps were, if it has joints.
-    pub substep_cut: f32,
+    pub demand: Demand,
+    /// What geometric stiffness added to `inertia` in the last substep.
+    pub added_inertia: Vec3,
     #[serde(skip)]
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.

@@ -244,6 +244,9 @@ impl State {
             .filter(|part| !part.filter.is_sensor)
             .map(|part| part.extent);
         self.bodies[id].extent = extents.reduce(Extent::union).unwrap_or(Extent::OF_BALL);
+        if !is_static {
+            self.reweigh_pairs(id);
+        }
         let mut parts = self.parts_of_body.of(id);
         let only = parts.next().filter(|_| parts.next().is_none());
         let symmetry = only.and_then(|part| self.parts[part].symmetry());
@@ -252,6 +255,9 @@ impl State {
 
     fn set_joint(&mut self, id: JointId, def: &JointDef) {
         let old = self.joints.slot(id).as_ref();
+        if old.is_none_or(|old| old.frames != def.frames) {
+            *self.moved_masses.slot(id) = None;
+        }
         if !old.is_some_and(|old| old.bodies == def.bodies && old.kind.is_like(&def.kind)) {
             self.remove_joint(id);
             self.joints_of_body.insert(def.bodies, id);
@@ -270,7 +276,8 @@ impl State {
     ) {
         broken.clear();
         for id in joints {
-            let load @ [force, torque] = self.joint_forces[id].load;
+            let forces = &self.joint_forces[id];
+            let load @ [force, torque] = [forces.force, forces.torque].map(Vec3::length);
             if self.joint(id).breaks_under(load) {
                 self.remove_joint(id);
                 broken.push(BrokenJoint { id, force, torque });
@@ -282,6 +289,7 @@ impl State {
         if let Some(joint) = self.joints[id].take() {
             self.joints_of_body.remove(joint.bodies, id);
             self.live_joints.remove(id);
+            self.moved_masses[id] = None;
             self.rejoin(joint.bodies);
         }
     }

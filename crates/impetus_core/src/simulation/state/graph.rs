@@ -4,7 +4,7 @@
 //! lanes and threads. A contact keeps its colour, which keeps the order of solving steady.
 
 use super::pair::family_of;
-use super::{Bounds, ContactForces, Couple, OVERFLOW_COLOUR, Pair, State};
+use super::{Bounds, ContactForces, ContactImpulses, Couple, OVERFLOW_COLOUR, Pair, State};
 use crate::geometry::{Convex, PairCache};
 use crate::simulation::{BodyId, PairId, PartId};
 
@@ -61,7 +61,7 @@ impl State {
         let id = self.pair_ids.allocate();
         let [a, b] = parts.map(|part| &self.parts[part]);
         let bodies = [a.body, b.body];
-        let pair = Pair {
+        let mut pair = Pair {
             parts,
             bodies,
             kinds: bodies.map(|body| self.bodies[body].def.kind),
@@ -76,6 +76,7 @@ impl State {
             family: family_of([a, b]),
             ..Pair::default()
         };
+        pair.weigh(self.bodies_of(&pair));
         self.mesh_pairs.set(id, pair.is_mesh);
         if pair.is_sensor || a.filter.reports || b.filter.reports {
             self.watched_pairs.insert(id);
@@ -84,11 +85,24 @@ impl State {
         *self.caches.slot(id) = PairCache::default();
         self.contacts.cover(id);
         *self.contact_forces.slot(id) = ContactForces::default();
+        *self.contact_impulses.slot(id) = ContactImpulses::default();
         self.pairs_of_part.insert(parts, id);
         self.awake_pairs.insert(id);
         if !bodies.iter().any(|&body| self.awake_bodies.contains(body)) {
             // A static part was put down by a sleeper.
             bodies.into_iter().for_each(|body| self.wake(body));
+        }
+    }
+
+    /// After the body's mass or size has changed.
+    pub(super) fn reweigh_pairs(&mut self, body: BodyId) {
+        for id in self
+            .parts_of_body
+            .of(body)
+            .flat_map(|part| self.pairs_of_part.of(part))
+        {
+            let pair = &mut self.pairs[id];
+            pair.weigh(pair.bodies.map(|body| &self.bodies[body]));
         }
     }
 
@@ -127,7 +141,9 @@ impl State {
             Some(colour) if point_count == 0 => {
                 self.pairs[id].colour = None;
                 self.touching_pairs.remove(id);
+                self.direct_pairs.remove(id);
                 self.contact_forces[id] = ContactForces::default();
+                self.contact_impulses[id] = ContactImpulses::default();
                 bodies
                     .into_iter()
                     .for_each(|body| self.bodies[body].colours &= !colour_bit(colour));

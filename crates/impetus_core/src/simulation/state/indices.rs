@@ -50,7 +50,8 @@ impl State {
         for (id, bodies) in joints() {
             require!(
                 bodies.iter().all(|&body| self.live_bodies.contains(body))
-                    && self.joint_forces.get(id).is_some(),
+                    && self.joint_forces.get(id).is_some()
+                    && self.moved_masses.get(id).is_some(),
                 "{id:?} lacks a body, or its forces"
             );
         }
@@ -112,7 +113,11 @@ impl State {
         let used = used.ok_or("the pairs are wrongly numbered")?;
         let is_used = |set: &IdSet<PairId>| set.iter().all(|id| used.contains(id));
         require!(
-            [self.caches.slots().len(), self.contact_forces.slots().len()] == [slots; 2]
+            [
+                self.caches.slots().len(),
+                self.contact_forces.slots().len(),
+                self.contact_impulses.slots().len()
+            ] == [slots; 3]
                 && self.contacts.covers_exactly(slots)
                 && [&self.awake_pairs, &self.touching_pairs, &self.watched_pairs].map(is_used)
                     == [true; 3]

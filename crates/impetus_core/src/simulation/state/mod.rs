@@ -27,13 +27,14 @@ pub use body::{Body, Extent, Travel};
 use copy::Stamp;
 pub use couple::Couple;
 pub use pair::{
-    Contact, ContactForces, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair, middle_of,
-    reuse_per_margin, tolerated_depth,
+    Contact, ContactForces, ContactImpulses, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair,
+    inner_radius, middle_of, reuse_per_margin, tolerated_depth,
 };
 pub use part::{Bounds, Part};
 
 use serde::{Deserialize, Serialize};
 
+use super::solver::MovedMasses;
 use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
 use super::{
     BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId,
@@ -78,10 +79,13 @@ pub struct State {
     /// Of the pairs for which it found any. In a pile, most are only near.
     pub(super) contacts: Sparse<PairId, Contact>,
     pub(super) contact_forces: Table<PairId, ContactForces>,
+    pub(super) contact_impulses: Table<PairId, ContactImpulses>,
     pub(super) pair_ids: Allocator<PairId>,
     /// Those with an awake body.
     pub(super) awake_pairs: IdSet<PairId>,
     pub(super) touching_pairs: IdSet<PairId>,
+    /// Those that the direct solver took in the last step.
+    pub(super) direct_pairs: IdSet<PairId>,
     /// Those with a whole mesh.
     pub(super) mesh_pairs: IdSet<PairId>,
     /// Those of a sensor, or of a collider that reports.
@@ -92,6 +96,8 @@ pub struct State {
     #[serde(skip)]
     pub(super) joints: Table<JointId, Option<JointDef>>,
     pub(super) joint_forces: Table<JointId, JointForces>,
+    /// Of the joints with a spring, or a motor with a target.
+    pub(super) moved_masses: Table<JointId, Option<Box<MovedMasses>>>,
     pub(super) live_joints: IdSet<JointId>,
     pub(super) joints_of_body: Lists<BodyId, JointId, 2>,
 
@@ -223,6 +229,8 @@ impl State {
             + self.caches.memory_bytes()
             + self.contacts.memory_bytes()
             + self.contact_forces.memory_bytes()
+            + self.contact_impulses.memory_bytes()
+            + self.moved_masses.memory_bytes()
             + self.joints.memory_bytes()
             + self.joint_forces.memory_bytes();
         let lists = self.colliders_of_body.memory_bytes()

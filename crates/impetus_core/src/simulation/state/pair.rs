@@ -1,13 +1,15 @@
+use std::f32::consts::TAU;
 use std::mem::offset_of;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Couple, Part};
+use super::{Body, Couple, Part};
 use crate::geometry::Convex;
 use crate::math::lanes::{Row, prefetch};
 use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
-    MAX_DEPTH_PER_INNER_RADIUS, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
+    CONTACT_CYCLES_PER_SUBSTEP, FIXED_CONTACT_CYCLES_PER_SUBSTEP, LOPSIDED_MASS_RATIO,
+    MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
 };
 use crate::simulation::{BodyId, BodyKind, Grip, PartId};
 
@@ -40,6 +42,10 @@ pub struct Pair {
     /// Along this world direction, from the first to the second. Travel across it wears nothing down.
     pub axis: Vec3,
     pub margin: f32,
+    /// How far a newton presses its soft contact in, over the sag that is tolerated and the substep's square.
+    pub compliance: f32,
+    /// Whether both bodies are dynamic, and one is far heavier.
+    pub is_lopsided: bool,
     /// Its contact's points; none if the parts do not touch.
     pub point_count: u8,
     /// While it touches, a colour that no other contact of its dynamic bodies has.
@@ -62,6 +68,21 @@ pub struct Pair {
 }
 
 impl Pair {
+    /// A soft contact is a spring of stiffness `m ω²`, where `m` is the two bodies' reduced mass.
+    pub(super) fn weigh(&mut self, bodies @ [a, b]: [&Body; 2]) {
+        let both_move = a.is_dynamic() && b.is_dynamic();
+        let phase = TAU
+            * if both_move {
+                CONTACT_CYCLES_PER_SUBSTEP
+            } else {
+                FIXED_CONTACT_CYCLES_PER_SUBSTEP
+            };
+        let sag = MAX_SAG * inner_radius(bodies);
+        self.compliance = (a.inverse_mass + b.inverse_mass) / (phase * phase * sag);
+        self.is_lopsided =
+            both_move && a.mass.max(b.mass) >= LOPSIDED_MASS_RATIO * a.mass.min(b.mass);
+    }
+
     /// For when some of its travel has gone uncounted.
     pub fn doubt_clearance(&mut self) {
         (self.clearance, self.axis) = (self.clearance.min(0.0), Vec3::ZERO);
@@ -139,6 +160,23 @@ impl ContactForces {
     pub fn bears_load(&self) -> bool {
         self.normal().iter().any(|&force| force > 0.0)
     }
+}
+
+/// What a contact did to its second body over the whole of the last step, laid out as [`ContactForces`].
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct ContactImpulses(pub Row);
+
+impl ContactImpulses {
+    pub fn normal(&self) -> &[f32] {
+        &self.0.0[..4]
+    }
+}
+
+/// Of the thinner dynamic body.
+#[inline]
+pub fn inner_radius(bodies: [&Body; 2]) -> f32 {
+    let dynamic = bodies.into_iter().filter(|body| body.is_dynamic());
+    dynamic.fold(f32::MAX, |least, body| least.min(body.extent.inner_radius))
 }
 
 /// How deep two parts may sink into each other in a step without being swept.

@@ -44,11 +44,7 @@ impl<T: Copy, S: Default> Outboxes<T, S> {
         &self.outboxes[..self.count]
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.iter().next().is_none()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = T> {
+    pub fn iter(&self) -> impl Iterator<Item = T> + Clone {
         self.blocks()
             .iter()
             .flat_map(|outbox| outbox.items.iter().copied())

@@ -4,20 +4,20 @@
 //! placing one number at a time.
 
 use super::Context;
+use super::axis_locks::WideAxisLocks;
 use super::colours::Link;
-use super::restraint::Restraint;
-use super::seats::{Attitude, Motion, Side};
+use super::solver_bodies::{Attitude, Indices, Spatial};
 use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::math::{Pose, Vec3};
 use crate::simulation::PairId;
 use crate::simulation::state::{Contact, ContactPoint};
 
-pub struct Given<L: Lanes> {
-    pub seats: [Side; 2],
+pub struct ContactInputs<L: Lanes> {
+    pub indices: [Indices; 2],
     pub attitudes: [Attitude<L>; 2],
-    pub velocities: [Motion<L>; 2],
-    pub restraints: [Restraint<L>; 2],
+    pub velocities: [Spatial<L>; 2],
+    pub axis_locks: [WideAxisLocks<L>; 2],
     /// From the first body's centre to the second's.
     pub between: WideVec3<L>,
     pub normal: WideVec3<L>,
@@ -44,7 +44,7 @@ macro_rules! fields {
     }};
 }
 
-/// Asks for the memory that [`Given::read`] will need.
+/// Asks for the memory that [`ContactInputs::read`] will need.
 #[inline(always)]
 pub fn prefetch_contacts(links: &[Link], context: &Context) {
     for link in links {
@@ -61,17 +61,17 @@ pub fn prefetch_contacts(links: &[Link], context: &Context) {
     }
 }
 
-impl<L: Lanes> Given<L> {
+impl<L: Lanes> ContactInputs<L> {
     /// A lane that is not used has no points and no mass, and is otherwise like the first.
     #[inline(always)]
     pub fn read(links: &[Link; LANES], context: &Context) -> Self {
         let state = context.state;
-        let (mut ids, mut seats, mut counts) = ([0; LANES], [[0; LANES]; 2], [0; LANES]);
+        let (mut ids, mut indices, mut counts) = ([0; LANES], [[0; LANES]; 2], [0; LANES]);
         let mut contacts = [&state.contacts[PairId::from(links[0].id().unwrap_or(0))]; LANES];
         for (lane, link) in links.iter().enumerate() {
             ids[lane] = link.id().unwrap_or(ids[0]);
             contacts[lane] = &state.contacts[PairId::from(ids[lane])];
-            [seats[0][lane], seats[1][lane]] = link.seats;
+            [indices[0][lane], indices[1][lane]] = link.indices;
             counts[lane] = link.point_count();
         }
         let [
@@ -96,16 +96,16 @@ impl<L: Lanes> Given<L> {
                 grip.surface_velocity.x,
             ]
         });
-        let (first, first_position) = Self::side(links, 0, &seats[0], context);
-        let (second, second_position) = Self::side(links, 1, &seats[1], context);
-        let mut given = Self {
-            seats,
+        let (first, first_position) = Self::side(links, 0, &indices[0], context);
+        let (second, second_position) = Self::side(links, 1, &indices[1], context);
+        let mut inputs = Self {
+            indices,
             attitudes: [first, second],
             velocities: [
-                Motion::gather(&context.velocities, &seats[0]),
-                Motion::gather(&context.velocities, &seats[1]),
+                Spatial::gather(&context.velocities, &indices[0]),
+                Spatial::gather(&context.velocities, &indices[1]),
             ],
-            restraints: [Restraint::free(); 2],
+            axis_locks: [WideAxisLocks::free(); 2],
             between: second_position - first_position,
             normal: WideVec3::new(x, y, z),
             friction,
@@ -120,13 +120,13 @@ impl<L: Lanes> Given<L> {
             forces: fields!(|lane| context.contact_forces.get(ids[lane]).0.0),
         };
         for lane in 0..LANES {
-            given.point_count.set(lane, counts[lane] as f32);
+            inputs.point_count.set(lane, counts[lane] as f32);
             let running = contacts[lane].grip.surface_velocity;
-            given.surface_velocity.y.set(lane, running.y);
-            given.surface_velocity.z.set(lane, running.z);
+            inputs.surface_velocity.y.set(lane, running.y);
+            inputs.surface_velocity.z.set(lane, running.z);
         }
-        for index in 0..given.most_points {
-            given.read_points(index, &contacts, &counts);
+        for index in 0..inputs.most_points {
+            inputs.read_points(index, &contacts, &counts);
         }
         if context.has_locks {
             for (lane, link) in links
@@ -134,19 +134,19 @@ impl<L: Lanes> Given<L> {
                 .enumerate()
                 .filter(|(_, link)| link.id().is_some())
             {
-                given.restraints[0].set(lane, &state.bodies[link.bodies[0]]);
-                given.restraints[1].set(lane, &state.bodies[link.bodies[1]]);
+                inputs.axis_locks[0].set(lane, &state.bodies[link.bodies[0]]);
+                inputs.axis_locks[1].set(lane, &state.bodies[link.bodies[1]]);
             }
         }
-        given
+        inputs
     }
 
-    /// A static body has no seat, so the pose comes from the state.
+    /// A static body has no solver body, so the pose comes from the state.
     #[inline(always)]
     fn side(
         links: &[Link; LANES],
         side: usize,
-        seats: &Side,
+        indices: &Indices,
         context: &Context,
     ) -> (Attitude<L>, WideVec3<L>) {
         let [x, y, z, about_x, about_y, about_z, w, _] = fields!(|lane| {
@@ -160,7 +160,7 @@ impl<L: Lanes> Given<L> {
         let xyz = WideVec3::new(about_x, about_y, about_z);
         let attitude = Attitude {
             rotation: WideRot { xyz, w },
-            ..Attitude::gather(&context.attitudes, seats)
+            ..Attitude::gather(&context.attitudes, indices)
         };
         (attitude, WideVec3::new(x, y, z))
     }

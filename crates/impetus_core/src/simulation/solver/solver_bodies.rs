@@ -1,25 +1,26 @@
-//! The bodies' motion as constraints see it: one row of eight floats for each seat, gathered into
-//! lanes and scattered back.
+//! The bodies' motion as constraints see it: one row of eight floats for each solver body, gathered
+//! into lanes and scattered back.
 
-use super::restraint::Restraint;
-use super::schedule::NOBODY;
-use crate::math::lanes::{LANES, Lanes, Row, Wide};
+use super::axis_locks::WideAxisLocks;
+use super::schedule::DUMMY;
+use crate::math::lanes::{LANES, Lanes, Mask, Row, Wide};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::math::{Rot, Vec3};
 use crate::simulation::state::Body;
+use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 use crate::simulation::workers::Shared;
 
-/// The seats of one side of a bundle's constraints.
-pub type Side = [u32; LANES];
+/// The solver bodies on one side of a batch's constraints.
+pub type Indices = [u32; LANES];
 
 /// A velocity and an angular velocity, or a shift and a turn.
 #[derive(Clone, Copy, Default)]
-pub struct Motion<L: Lanes> {
+pub struct Spatial<L: Lanes> {
     pub linear: WideVec3<L>,
     pub angular: WideVec3<L>,
 }
 
-/// How bodies are turned, and how they give way to an impulse.
+/// How bodies are turned, and their inverse mass.
 #[derive(Clone, Copy, Default)]
 pub struct Attitude<L: Lanes> {
     pub rotation: WideRot<L>,
@@ -34,31 +35,41 @@ pub struct Rows<'a>(Shared<'a, Row>);
 impl<'a> Rows<'a> {
     #[allow(unsafe_code)]
     pub(super) fn shared_by_colour(rows: &'a mut [Row]) -> Self {
-        // SAFETY: a job that writes rows runs either the bundles of bodies or those of one colour, and
-        // no two of those share a seat but `NOBODY`'s, which `scatter` leaves alone.
+        // SAFETY: a job that writes rows runs the batches of bodies, or those of one colour, or assemblies.
+        // No two of those share a solver body but the dummy, which nothing writes.
         Self(unsafe { Shared::new(rows) })
     }
 
     #[inline(always)]
-    pub fn gather<L: Lanes>(&self, side: &Side) -> [Wide<L>; LANES] {
+    pub fn get(&self, solver_index: usize) -> Row {
+        self.0.get(solver_index)
+    }
+
+    #[inline(always)]
+    pub fn set(&self, solver_index: usize, row: Row) {
+        self.0.set(solver_index, row);
+    }
+
+    #[inline(always)]
+    pub fn gather<L: Lanes>(&self, side: &Indices) -> [Wide<L>; LANES] {
         let mut rows = [Wide::zero(); LANES];
-        for (row, &seat) in rows.iter_mut().zip(side) {
-            *row = Wide::load(&self.0.get(seat as usize).0);
+        for (row, &solver_index) in rows.iter_mut().zip(side) {
+            *row = Wide::load(&self.0.get(solver_index as usize).0);
         }
         Wide::transpose(rows)
     }
 
     #[inline(always)]
-    pub fn scatter<L: Lanes>(&self, side: &Side, fields: [Wide<L>; LANES]) {
-        for (row, &seat) in Wide::transpose(fields).iter().zip(side) {
-            if seat != NOBODY {
-                self.0.set(seat as usize, row.to_row());
+    pub fn scatter<L: Lanes>(&self, side: &Indices, fields: [Wide<L>; LANES]) {
+        for (row, &solver_index) in Wide::transpose(fields).iter().zip(side) {
+            if solver_index != DUMMY {
+                self.0.set(solver_index as usize, row.to_row());
             }
         }
     }
 }
 
-impl<L: Lanes> Motion<L> {
+impl<L: Lanes> Spatial<L> {
     #[inline(always)]
     pub fn zero() -> Self {
         Self {
@@ -68,7 +79,7 @@ impl<L: Lanes> Motion<L> {
     }
 
     #[inline(always)]
-    pub fn gather(rows: &Rows, side: &Side) -> Self {
+    pub fn gather(rows: &Rows, side: &Indices) -> Self {
         let [x, y, z, _, about_x, about_y, about_z, _] = rows.gather(side);
         Self {
             linear: WideVec3::new(x, y, z),
@@ -77,7 +88,7 @@ impl<L: Lanes> Motion<L> {
     }
 
     #[inline(always)]
-    pub fn scatter(self, rows: &Rows, side: &Side) {
+    pub fn scatter(self, rows: &Rows, side: &Indices) {
         let (Self { linear, angular }, zero) = (self, Wide::zero());
         rows.scatter(
             side,
@@ -87,15 +98,6 @@ impl<L: Lanes> Motion<L> {
         );
     }
 
-    /// This, and `factor` times the change from `from` to `to`.
-    #[inline(always)]
-    pub fn plus_change(self, from: Self, to: Self, factor: f32) -> Self {
-        Self {
-            linear: self.linear + (to.linear - from.linear) * factor,
-            angular: self.angular + (to.angular - from.angular) * factor,
-        }
-    }
-
     /// Of the point at `arm` from the centre.
     #[inline(always)]
     pub fn at(&self, arm: WideVec3<L>) -> WideVec3<L> {
@@ -103,7 +105,14 @@ impl<L: Lanes> Motion<L> {
     }
 }
 
-/// The two vectors of one seat's [`Motion`].
+#[inline]
+pub fn row_of(linear: Vec3, angular: Vec3) -> Row {
+    Row([
+        linear.x, linear.y, linear.z, 0.0, angular.x, angular.y, angular.z, 0.0,
+    ])
+}
+
+/// The two vectors of one body's [`Spatial`].
 #[inline]
 pub fn motion_in(Row([x, y, z, _, about_x, about_y, about_z, _]): Row) -> (Vec3, Vec3) {
     (Vec3::new(x, y, z), Vec3::new(about_x, about_y, about_z))
@@ -121,7 +130,7 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn gather(rows: &Rows, side: &Side) -> Self {
+    pub fn gather(rows: &Rows, side: &Indices) -> Self {
         let [x, y, z, w, inverse_mass, about_x, about_y, about_z] = rows.gather(side);
         let rotation = WideRot {
             xyz: WideVec3::new(x, y, z),
@@ -135,7 +144,7 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn scatter(self, rows: &Rows, side: &Side) {
+    pub fn scatter(self, rows: &Rows, side: &Indices) {
         let (WideRot { xyz, w }, inertia) = (self.rotation, self.inverse_inertia);
         rows.scatter(
             side,
@@ -152,6 +161,13 @@ impl<L: Lanes> Attitude<L> {
         );
     }
 
+    /// Whether it spins far more readily about one axis than about another.
+    #[inline(always)]
+    pub fn is_slender(&self) -> Mask<L> {
+        let WideVec3 { x, y, z } = self.inverse_inertia;
+        x.max(y).max(z).gt(x.min(y).min(z) * SLENDER_INERTIA_RATIO)
+    }
+
     #[inline(always)]
     pub fn set(&mut self, lane: usize, body: &Body) {
         self.rotation.set(lane, body.frame.rotation);
@@ -160,16 +176,16 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn give(&self, restraint: &Restraint<L>) -> Give<L> {
+    pub fn inverse_masses(&self, axis_locks: &WideAxisLocks<L>) -> InverseMass<L> {
         let mass = self.inverse_mass;
-        restraint.stiffen(Give {
+        axis_locks.stiffen(InverseMass {
             linear: WideVec3::new(mass, mass, mass),
             angular: WideTensor::from_principal(self.rotation.axes(), self.inverse_inertia),
         })
     }
 }
 
-/// The rotation of one seat's [`Attitude`].
+/// The rotation of one body's [`Attitude`], or its swing.
 #[inline]
 pub fn rotation_in(Row([x, y, z, w, ..]): Row) -> Rot {
     Rot {
@@ -180,7 +196,7 @@ pub fn rotation_in(Row([x, y, z, w, ..]): Row) -> Rot {
 
 /// Inverse mass and inverse inertia, in world axes.
 #[derive(Clone, Copy, Default)]
-pub struct Give<L: Lanes> {
+pub struct InverseMass<L: Lanes> {
     pub linear: WideVec3<L>,
     pub angular: WideTensor<L>,
 }

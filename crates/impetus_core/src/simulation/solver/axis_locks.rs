@@ -1,26 +1,26 @@
 //! Locked axes, for eight bodies.
 
-use super::seats::{Give, Motion};
+use super::solver_bodies::{InverseMass, Spatial};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Mask};
 use crate::math::wide::WideVec3;
 use crate::simulation::state::Body;
-use crate::simulation::tuning::LOCKED_GIVE;
+use crate::simulation::tuning::LOCKED_INVERSE_MASS;
 
 #[derive(Clone, Copy, Default)]
-pub struct Restraint<L: Lanes> {
+pub struct WideAxisLocks<L: Lanes> {
     /// Whether any lane has a lock.
     pub any: bool,
     /// One on each locked axis, and zero on each free one.
-    locked: Motion<L>,
+    locked: Spatial<L>,
 }
 
-impl<L: Lanes> Restraint<L> {
+impl<L: Lanes> WideAxisLocks<L> {
     #[inline(always)]
     pub fn free() -> Self {
         Self {
             any: false,
-            locked: Motion::zero(),
+            locked: Spatial::zero(),
         }
     }
 
@@ -50,8 +50,8 @@ impl<L: Lanes> Restraint<L> {
 
     /// What is left of a motion.
     #[inline(always)]
-    pub fn allow(&self, Motion { linear, angular }: Motion<L>) -> Motion<L> {
-        Motion {
+    pub fn allow(&self, Spatial { linear, angular }: Spatial<L>) -> Spatial<L> {
+        Spatial {
             linear: linear - linear.scale(self.locked.linear),
             angular: angular - angular.scale(self.locked.angular),
         }
@@ -59,21 +59,22 @@ impl<L: Lanes> Restraint<L> {
 
     /// The wide form of [`crate::simulation::AxisLocks::restrain`], but it leaves a little give.
     #[inline(always)]
-    pub fn stiffen(&self, mut give: Give<L>) -> Give<L> {
+    pub fn stiffen(&self, mut inverse_mass: InverseMass<L>) -> InverseMass<L> {
         if !self.any {
-            return give;
+            return inverse_mass;
         }
-        give.linear -= give.linear.scale(self.locked.linear) * (1.0 - LOCKED_GIVE);
+        inverse_mass.linear -=
+            inverse_mass.linear.scale(self.locked.linear) * (1.0 - LOCKED_INVERSE_MASS);
         for axis in Vec3::AXES {
-            let (axis, tensor) = (WideVec3::splat(axis), &mut give.angular);
+            let (axis, tensor) = (WideVec3::splat(axis), &mut inverse_mass.angular);
             let column = tensor.mul(axis);
-            let taken = self.locked.angular.dot(axis) * (1.0 - LOCKED_GIVE);
+            let taken = self.locked.angular.dot(axis) * (1.0 - LOCKED_INVERSE_MASS);
             let shares = column * (column.dot(axis).recip_or_zero() * taken);
             tensor.diagonal -= column.scale(shares);
             tensor.xy -= column.x * shares.y;
             tensor.xz -= column.x * shares.z;
             tensor.yz -= column.y * shares.z;
         }
-        give
+        inverse_mass
     }
 }

@@ -1,0 +1,246 @@
+//! Load paths: the contacts that bear too much for the iterative solver.
+//!
+//! A soft contact's stiffness follows the mass of the lighter of its two bodies, not the load behind
+//! them. Its *strain* is how far it would sag, over what is tolerated. A path begins where a machine, a
+//! heavy body or a moving column strains a contact, and spreads through all neighbours whose strain is over one.
+
+use super::Machines;
+use crate::math::Vec3;
+use crate::simulation::ccd::column_behind;
+use crate::simulation::islands::{Edge, Island, Islands};
+use crate::simulation::state::{State, inner_radius};
+use crate::simulation::storage::{IdSet, Outboxes};
+use crate::simulation::tuning::{
+    HEAP_MASS_RATIO, LOPSIDED_MASS_RATIO, MAX_DEPTH_PER_INNER_RADIUS, MAX_LOADED_FOR_PATHS,
+    MAX_PATH_CONTACTS, MAX_SAG, PATH_STRAIN,
+};
+use crate::simulation::workers::{Count, Team};
+use crate::simulation::{BodyId, BodyKind, PairId};
+
+#[derive(Default)]
+pub struct LoadPaths {
+    pub edges: Vec<Edge>,
+    pub pairs: IdSet<PairId>,
+    /// The force that each of `edges` bears, or soon will.
+    loads: Vec<f32>,
+    starts: Outboxes<(Edge, f32)>,
+    visited: IdSet<BodyId>,
+    /// The bodies of paths that turned out too wide.
+    abandoned: IdSet<BodyId>,
+}
+
+impl LoadPaths {
+    pub fn find(
+        &mut self,
+        state: &State,
+        islands: &Islands,
+        machines: &Machines,
+        fast_pairs: &[PairId],
+        team: Team,
+    ) {
+        self.edges.clear();
+        self.loads.clear();
+        self.pairs.clear();
+        self.visited.clear();
+        self.abandoned.clear();
+        for &id in fast_pairs
+            .iter()
+            .filter(|&&id| state.touching_pairs.contains(id))
+        {
+            if let Some(load) = blow_of_column(state, id)
+                && let Some(edge) = Edge::of_contact(state, id)
+                && let island = islands.of(edge.dynamic_body())
+                && may_join(state, &edge, island, machines)
+            {
+                self.follow(state, machines, edge, load, island);
+            }
+        }
+        let may_have_path = |island: &Island| island.direct_joints > 0 || island.is_lopsided;
+        if !islands.list.iter().any(may_have_path) {
+            return;
+        }
+        let (blocks, mut starts) = (islands.contacts.blocks(), std::mem::take(&mut self.starts));
+        team.collect(&mut starts, Count(blocks.len()), |block, (), starts| {
+            for edge in &blocks[block].items {
+                let island = islands.of(edge.dynamic_body());
+                if may_have_path(island) {
+                    starts.extend(
+                        starting_load(state, edge, island, machines).map(|load| (*edge, load)),
+                    );
+                }
+            }
+        });
+        for (edge, load) in starts.iter() {
+            self.follow(state, machines, edge, load, islands.of(edge.dynamic_body()));
+        }
+        self.starts = starts;
+    }
+
+    fn add(&mut self, edge: Edge, load: f32) {
+        if self.pairs.insert(PairId(edge.id)) {
+            self.edges.push(edge);
+            self.loads.push(load);
+        }
+    }
+
+    /// A breadth-first search.
+    fn follow(
+        &mut self,
+        state: &State,
+        machines: &Machines,
+        start: Edge,
+        load: f32,
+        island: &Island,
+    ) {
+        let (first, mut is_too_wide) = (self.edges.len(), false);
+        self.add(start, load);
+        let mut next = first;
+        while next < self.edges.len() && !is_too_wide {
+            let (edge, load) = (self.edges[next], self.loads[next]);
+            for body in dynamic_bodies(&edge) {
+                is_too_wide |= self.abandoned.contains(body);
+                if self.visited.insert(body) {
+                    self.pass_on(
+                        state,
+                        machines,
+                        body,
+                        push_on(state, &edge, body) * load,
+                        island,
+                    );
+                }
+            }
+            is_too_wide |= self.edges.len() - first > MAX_PATH_CONTACTS;
+            next += 1;
+        }
+        if is_too_wide {
+            self.loads.truncate(first);
+            for edge in self.edges.drain(first..) {
+                self.pairs.remove(PairId(edge.id));
+                dynamic_bodies(&edge).for_each(|body| _ = self.abandoned.insert(body));
+            }
+        }
+    }
+
+    /// A load that has yet to arrive is shared among the contacts that will push back.
+    fn pass_on(
+        &mut self,
+        state: &State,
+        machines: &Machines,
+        body: BodyId,
+        load: Vec3,
+        island: &Island,
+    ) {
+        let contacts = || {
+            let touching = state
+                .pairs_of_body(body)
+                .filter(|&id| state.touching_pairs.contains(id));
+            touching.filter_map(|id| Edge::of_contact(state, id))
+        };
+        let resistance = |edge: &Edge| (-push_on(state, edge, body).dot(load)).max(0.0);
+        let (size, sum) = (
+            load.length(),
+            contacts().map(|edge| resistance(&edge)).sum::<f32>(),
+        );
+        for edge in contacts() {
+            let (share, unit) = (
+                size * resistance(&edge) / sum.max(size),
+                strain_per_newton(state, &edge),
+            );
+            let borne = if is_narrow(island) {
+                edge.strain / unit
+            } else {
+                0.0
+            };
+            if share.max(borne) * unit > 1.0 && may_join(state, &edge, island, machines) {
+                self.add(edge, share.max(borne));
+            }
+        }
+    }
+}
+
+fn dynamic_bodies(edge: &Edge) -> impl Iterator<Item = BodyId> + use<> {
+    let sides = edge.bodies.into_iter().zip(edge.kinds);
+    sides.filter_map(|(body, kind)| (kind == BodyKind::Dynamic).then_some(body))
+}
+
+/// The way in which a contact pushes one of its bodies.
+fn push_on(state: &State, edge: &Edge, body: BodyId) -> Vec3 {
+    let normal =
+        state.bodies[edge.bodies[1]].frame.rotation * state.contacts[PairId(edge.id)].normal;
+    if body == edge.bodies[1] {
+        normal
+    } else {
+        -normal
+    }
+}
+
+fn strain_per_newton(state: &State, edge: &Edge) -> f32 {
+    let substep = state.settings.substep();
+    state.pairs[PairId(edge.id)].compliance * substep * substep
+}
+
+/// In a deep pile most contacts are loaded, and following them all would lead nowhere.
+fn is_narrow(island: &Island) -> bool {
+    island.loaded <= MAX_LOADED_FOR_PATHS
+}
+
+/// The mass behind one of a contact's bodies, over the reduced mass of the two.
+fn backing(state: &State, edge: &Edge, side: usize, machines: &Machines) -> f32 {
+    let bodies = edge.bodies.map(|id| &state.bodies[id]);
+    let mass = machines
+        .of(edge.bodies[side])
+        .map_or(bodies[side].mass, |machine| machine.mass);
+    mass * (bodies[0].inverse_mass + bodies[1].inverse_mass)
+}
+
+/// Machines in a heap would all become one assembly, so only a far greater load than their own joins them.
+fn may_join(state: &State, edge: &Edge, island: &Island, machines: &Machines) -> bool {
+    let in_machines = dynamic_bodies(edge)
+        .filter(|&body| machines.of(body).is_some())
+        .count();
+    edge.kinds != [BodyKind::Dynamic; 2]
+        || in_machines <= usize::from(is_narrow(island))
+        || (0..2).any(|side| backing(state, edge, side, machines) > HEAP_MASS_RATIO)
+}
+
+/// The force with which a hard hit must stop the bodies that follow the one that is hit, if any do.
+fn blow_of_column(state: &State, id: PairId) -> Option<f32> {
+    let pair = &state.pairs[id];
+    let normal = state.bodies[pair.bodies[1]].frame.rotation * state.contacts[id].normal;
+    let ends = pair.bodies.into_iter().zip([normal, -normal]);
+    let momentum = ends
+        .map(|(body, way)| column_behind(state, body, way))
+        .fold(0.0, f32::max);
+    (momentum > 0.0).then(|| momentum / state.settings.time_step)
+}
+
+/// The load on a contact, if it begins a path.
+fn starting_load(state: &State, edge: &Edge, island: &Island, machines: &Machines) -> Option<f32> {
+    let has_machine = dynamic_bodies(edge).any(|body| machines.of(body).is_some());
+    // Where substeps hold a heap already, a few contacts that came and went would only shake it.
+    let is_heavy = edge.is_lopsided && !state.bodies[edge.dynamic_body()].demand.is_crushed();
+    ((has_machine || is_heavy) && may_join(state, edge, island, machines)).then_some(())?;
+    let borne = || edge.strain / strain_per_newton(state, edge);
+    let pair = &state.pairs[PairId(edge.id)];
+    let (bodies, step) = (state.bodies_of(pair), state.settings.time_step);
+    let radius = inner_radius(bodies);
+    let mut load =
+        (edge.strain.max(-pair.clearance / (MAX_SAG * radius)) > PATH_STRAIN).then(borne);
+
+    // Much mass that runs into little is stopped by the little one's softness: deep in, and with a bounce.
+    let normal = push_on(state, edge, edge.bodies[1]);
+    let speeds = [0, 1].map(|side| bodies[side].linear_velocity.dot(normal) * [1.0, -1.0][side]);
+    let closing = (speeds[0] + speeds[1]) - pair.clearance.max(0.0) / step;
+    for side in (0..2).filter(|&side| closing > 0.0 && bodies[side].is_dynamic()) {
+        let (ratio, speed) = (
+            backing(state, edge, side, machines),
+            (speeds[0] + speeds[1]).min(speeds[side]),
+        );
+        let mass = ratio / (bodies[0].inverse_mass + bodies[1].inverse_mass);
+        let depth = speed * state.settings.substep() * ratio.sqrt();
+        if ratio > LOPSIDED_MASS_RATIO && depth > MAX_DEPTH_PER_INNER_RADIUS * radius {
+            load = Some(load.unwrap_or(0.0).max(mass * speed / step));
+        }
+    }
+    load
+}

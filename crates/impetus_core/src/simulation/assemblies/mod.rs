@@ -1,0 +1,231 @@
+//! Assemblies: the sets of bodies that the direct solver takes as one.
+//!
+//! Every joint is in one, but for those of a *net*, whose matrix would fill in too much. So is a
+//! contact that is on a [load path](load_paths). All else is left to the iterative solver.
+
+mod components;
+mod load_paths;
+mod ordering;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::components::Components;
+use self::load_paths::LoadPaths;
+pub use self::ordering::{Ordering, Pattern};
+use super::islands::{Edge, Islands};
+use super::state::State;
+use super::storage::IdSet;
+use super::tuning::{FILL_ALLOWANCE, FILL_PER_BODY, MAX_PATH_CONTACTS, PATH_STRAIN};
+use super::workers::Team;
+use super::{BodyId, BodyKind, JointId, PairId};
+
+#[derive(Default)]
+pub struct Assemblies {
+    /// The joints for which `net_joints` was found. They seldom change.
+    known_joints: Vec<(u32, [BodyId; 2], [BodyKind; 2])>,
+    net_joints: IdSet<JointId>,
+    machines: Machines,
+    load_paths: LoadPaths,
+    /// Of the joints and the load paths together, if there are any of those.
+    merged: Components,
+    ordering: Ordering,
+}
+
+/// The sets of bodies that joints alone connect, nets left out.
+#[derive(Default)]
+pub struct Machines {
+    components: Components,
+    list: Vec<Machine>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub mass: f32,
+    pub joint_count: u32,
+}
+
+impl Machines {
+    #[inline]
+    pub fn of(&self, body: BodyId) -> Option<Machine> {
+        self.components.index_of(body).map(|index| self.list[index])
+    }
+
+    fn find(&mut self, state: &State, joints: impl Iterator<Item = Edge> + Clone) {
+        let Self { components, list } = self;
+        components.find(joints);
+        list.clear();
+        list.extend(components.list.iter().map(|component| Machine {
+            mass: 0.0,
+            joint_count: components.edges_of(component).len() as u32,
+        }));
+        for (body, index) in components.bodies() {
+            list[index].mass += state.bodies[body].mass;
+        }
+    }
+}
+
+impl Assemblies {
+    pub fn find(
+        &mut self,
+        state: &mut State,
+        islands: &mut Islands,
+        fast_pairs: &[PairId],
+        team: Team,
+    ) {
+        self.find_nets(islands);
+        self.gather(state, islands, fast_pairs, team);
+        self.hand_back(state);
+    }
+
+    /// The iterative solver could not take back the force of a blow, so a contact returns to it with little.
+    fn hand_back(&self, state: &mut State) {
+        let (pairs, substep) = (&self.load_paths.pairs, state.settings.substep());
+        for id in state
+            .direct_pairs
+            .iter()
+            .filter(|&id| !pairs.contains(id) && state.touching_pairs.contains(id))
+        {
+            let forces = &mut state.contact_forces[id];
+            let strain = forces.normal().iter().sum::<f32>()
+                * state.pairs[id].compliance
+                * substep
+                * substep;
+            forces.0.0 = forces
+                .0
+                .0
+                .map(|force| force / (strain / PATH_STRAIN).max(1.0));
+        }
+        state.direct_pairs.clone_from(pairs);
+    }
+
+    fn gather(&mut self, state: &State, islands: &mut Islands, fast_pairs: &[PairId], team: Team) {
+        let net_joints = &self.net_joints;
+        let is_direct = |edge: &Edge| !net_joints.contains(JointId(edge.id));
+        self.machines
+            .find(state, islands.joints.iter().filter(is_direct));
+        for component in &self.machines.components.list {
+            let edges = self.machines.components.edges_of(component);
+            let index = islands.index_of(edges[0].dynamic_body());
+            islands.list[index].direct_joints += edges.len();
+        }
+        let joints = islands.joints.iter().filter(is_direct);
+        self.load_paths
+            .find(state, islands, &self.machines, fast_pairs, team);
+        if self.load_paths.edges.is_empty() {
+            return;
+        }
+        self.merged
+            .find(joints.clone().chain(self.load_paths.edges.iter().copied()));
+        let mut any_dense = false;
+        for component in &self.merged.list {
+            let edges = self.merged.edges_of(component);
+            // A contact with what cannot move adds no fill.
+            let ties = edges
+                .iter()
+                .filter(|edge| !edge.is_joint && edge.kinds == [BodyKind::Dynamic; 2]);
+            let tie_count = ties.clone().count();
+            let is_heap = tie_count > MAX_PATH_CONTACTS
+                || (tie_count > 0
+                    && is_dense(
+                        &self.merged,
+                        edges,
+                        component.body_count,
+                        &mut self.ordering,
+                    ));
+            if is_heap {
+                any_dense = true;
+                let is_loose = |edge: &&Edge| {
+                    !edge.is_joint && self.machines.of(edge.dynamic_body()).is_none()
+                };
+                for edge in ties.chain(edges.iter().filter(is_loose)) {
+                    self.load_paths.pairs.remove(PairId(edge.id));
+                }
+            }
+        }
+        if any_dense {
+            let LoadPaths { edges, pairs, .. } = &mut self.load_paths;
+            edges.retain(|edge| pairs.contains(PairId(edge.id)));
+            self.merged.find(joints.chain(edges.iter().copied()));
+        }
+    }
+
+    /// What hangs from a net by no loop is still solved directly.
+    fn find_nets(&mut self, islands: &Islands) {
+        let joints = islands
+            .joints
+            .iter()
+            .map(|edge| (edge.id, edge.bodies, edge.kinds));
+        if joints.clone().eq(self.known_joints.iter().copied()) {
+            return;
+        }
+        self.known_joints.clear();
+        self.known_joints.extend(joints);
+        self.net_joints.clear();
+        self.merged.find(islands.joints.iter());
+        for component in &self.merged.list {
+            let edges = self.merged.edges_of(component);
+            if is_dense(
+                &self.merged,
+                edges,
+                component.body_count,
+                &mut self.ordering,
+            ) {
+                for edge in edges {
+                    let mut bodies = self.merged.numbers_of(edge).into_iter().flatten();
+                    if bodies.all(|body| self.ordering.is_in_core(body)) {
+                        self.net_joints.insert(JointId(edge.id));
+                    }
+                }
+            }
+        }
+    }
+
+    /// In each, the joints come before the contacts.
+    pub fn components(&self) -> &Components {
+        if self.load_paths.edges.is_empty() {
+            &self.machines.components
+        } else {
+            &self.merged
+        }
+    }
+
+    pub fn machines(&self) -> &Machines {
+        &self.machines
+    }
+
+    /// Whether it is left to the iterative solver.
+    #[inline]
+    pub fn leaves(&self, edge: &Edge) -> bool {
+        if edge.is_joint {
+            self.net_joints.contains(JointId(edge.id))
+        } else {
+            !self.load_paths.pairs.contains(PairId(edge.id))
+        }
+    }
+
+    pub fn has_contacts(&self) -> bool {
+        !self.load_paths.edges.is_empty()
+    }
+
+    pub fn has_nets(&self) -> bool {
+        self.net_joints.len() > 0
+    }
+}
+
+fn is_dense(
+    components: &Components,
+    edges: &[Edge],
+    body_count: usize,
+    ordering: &mut Ordering,
+) -> bool {
+    let couples = edges.iter().filter_map(|edge| {
+        let [a, b] = components.numbers_of(edge);
+        Some([a?, b?])
+    });
+    edges.len() > body_count
+        && !ordering.find(
+            body_count,
+            couples,
+            FILL_ALLOWANCE + FILL_PER_BODY * body_count,
+        )
+}

@@ -1,0 +1,191 @@
+//! An assembly's bodies, and the inertia that geometric stiffness adds to them (Andrews, Teichmann
+//! and Kry 2017, "Geometric stiffness for real-time constrained multibody dynamics").
+//!
+//! A joint's force `F` at the end of a lever `r` turns a body back like a spring of stiffness `|r| |F|`.
+//! In a taut, light link that spring is far too quick for the substep `h`, and would shake it apart.
+//! So about each principal axis the link's moment of inertia is raised to at least
+//!
+//! ```text
+//! h² Σ (|r| |F| + |torque|)
+//! ```
+//!
+//! The added inertia is a flywheel, which keeps most of its own spin, so slow motion is hardly damped.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::matrix::Vectors;
+use super::rows::{CURVATURE, POSITION, VELOCITY};
+use super::system::{Inertia, vector};
+use crate::math::Vec3;
+use crate::simulation::solver::Context;
+use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
+use crate::simulation::tuning::{FLYWHEEL_KEEPS, MAX_TENSION_JUMP};
+use crate::simulation::{AxisLocks, BodyId};
+
+#[derive(Clone, Copy, Default)]
+pub struct DirectBody {
+    pub id: BodyId,
+    pub solver_index: usize,
+    pub mass: f32,
+    inertia: Vec3,
+    locks: AxisLocks,
+    /// The linear and angular velocity that the last solve left.
+    solved: [Vec3; 2],
+    /// What that solve added to them, which the iterative solver takes as a forecast of the next.
+    forecast: [Vec3; 2],
+    /// The flywheel's moments and spin, about the principal axes.
+    pub added: Vec3,
+    flywheel_spin: Vec3,
+    /// `Σ (|r| |F| + |torque|)` in the last solve, times the substep.
+    pub tension: Vec3,
+}
+
+impl DirectBody {
+    pub fn new(id: BodyId, solver_index: u32, context: &Context) -> Self {
+        let body = &context.state.bodies[id];
+        Self {
+            id,
+            solver_index: solver_index as usize,
+            mass: body.mass,
+            inertia: body.inertia,
+            locks: body.locks(),
+            solved: [body.linear_velocity, body.angular_velocity],
+            added: body.added_inertia,
+            flywheel_spin: body.frame.rotation.inverse() * body.angular_velocity,
+            ..Self::default()
+        }
+    }
+
+    /// Shows the iterative solver what the next solve will do. Before the first, nothing is expected to change.
+    pub fn anticipate(&mut self, is_first: bool, context: &Context) {
+        let (linear, angular) = motion_in(context.velocities.get(self.solver_index));
+        if is_first {
+            self.forecast = [self.solved[0] - linear, self.solved[1] - angular];
+        }
+        let row = row_of(linear + self.forecast[0], angular + self.forecast[1]);
+        context.velocities.set(self.solver_index, row);
+    }
+
+    pub fn forget_forecast(&mut self) {
+        self.forecast = [Vec3::ZERO; 2];
+    }
+
+    /// Its velocity without the forecast, and the last solve's.
+    #[inline(always)]
+    pub fn velocities(&self, context: &Context) -> Vectors {
+        let (linear, angular) = motion_in(context.velocities.get(self.solver_index));
+        let now = vector(
+            (linear - self.forecast[0]).into(),
+            (angular - self.forecast[1]).into(),
+        );
+        let last = vector(self.solved[0].into(), self.solved[1].into());
+        std::array::from_fn(|k| [now[k], last[k], 0.0, 0.0])
+    }
+
+    #[inline(always)]
+    pub fn inertia(
+        &self,
+        velocities: &Vectors,
+        lock_weights: [f64; 2],
+        context: &Context,
+    ) -> Inertia {
+        let rotation = rotation_in(context.attitudes.get(self.solver_index));
+        let axes = DMat3::from_quat(DQuat::from_vec4(rotation.xyz.extend(rotation.w).into()));
+        let mut inertia = Inertia {
+            mass: self.mass.into(),
+            axes: [axes.x_axis, axes.y_axis, axes.z_axis],
+            ..Inertia::default()
+        };
+        if self.locks.any() {
+            inertia.axis_locks = vector(
+                (Vec3::ONE - self.locks.free_translation()).as_dvec3() * lock_weights[0],
+                (Vec3::ONE - self.locks.free_rotation()).as_dvec3() * lock_weights[1],
+            );
+        }
+        self.add_flywheel(&mut inertia, velocities, self.tension * context.substep);
+        inertia
+    }
+
+    /// Raises the moments to `least`. What the flywheel gains in size starts at rest, so it gains no energy.
+    #[inline(always)]
+    fn add_flywheel(&self, inertia: &mut Inertia, velocities: &Vectors, least: Vec3) {
+        let added = (least - self.inertia).max(Vec3::ZERO);
+        (inertia.moments, inertia.flywheel) =
+            (self.inertia.as_dvec3() + added.as_dvec3(), DVec3::ZERO);
+        if added != Vec3::ZERO {
+            let momentum = added.min(self.added) * self.flywheel_spin * FLYWHEEL_KEEPS;
+            let spin = part(velocities, VELOCITY)[1];
+            for (k, axis) in inertia.axes.into_iter().enumerate() {
+                let own = f64::from(momentum[k]) - f64::from(added[k]) * axis.dot(spin);
+                inertia.flywheel += axis * own;
+            }
+        }
+    }
+
+    /// Tells whether the tension has outgrown the inertia that the solve was given, and makes up for it.
+    #[inline(always)]
+    pub fn keep_up(&self, inertia: &mut Inertia, velocities: &Vectors, substep: f32) -> bool {
+        let (needed, moments) = (self.tension * substep, inertia.moments.as_vec3());
+        let has_jumped = needed.cmpgt(moments * MAX_TENSION_JUMP).any();
+        if has_jumped {
+            self.add_flywheel(inertia, velocities, needed.max(moments));
+        }
+        has_jumped
+    }
+
+    /// Takes the solve's velocities, with so much of the curvature's.
+    #[inline(always)]
+    pub fn accept(
+        &mut self,
+        velocities: &Vectors,
+        changes: &Vectors,
+        curvature: f64,
+        context: &Context,
+    ) {
+        let [before, change, curve] = [
+            (velocities, VELOCITY),
+            (changes, VELOCITY),
+            (changes, CURVATURE),
+        ]
+        .map(|(of, column)| part(of, column));
+        let change = [0, 1].map(|k| change[k] + curve[k] * curvature);
+        self.solved = [0, 1].map(|k| (before[k] + change[k]).as_vec3());
+        if context.has_iterative {
+            self.forecast = change.map(|change| change.as_vec3());
+        }
+        context
+            .velocities
+            .set(self.solver_index, row_of(self.solved[0], self.solved[1]));
+    }
+
+    /// The flywheel goes on at the speed that the body was given.
+    #[inline(always)]
+    pub fn spin_flywheel(&mut self, inertia: &Inertia) {
+        self.added = (inertia.moments - self.inertia.as_dvec3()).as_vec3();
+        self.flywheel_spin = inertia
+            .axes
+            .map(|axis| axis.as_vec3().dot(self.solved[1]))
+            .into();
+    }
+
+    /// Asks for it to be moved by so many seconds of the position column.
+    #[inline(always)]
+    pub fn correct(&self, changes: &Vectors, seconds: f64, context: &Context) {
+        let [shift, turn] = part(changes, POSITION).map(|rate| (rate * seconds).as_vec3());
+        context
+            .corrections
+            .set(self.solver_index, row_of(shift, turn));
+    }
+}
+
+/// One column's linear and angular part.
+#[inline(always)]
+pub fn part(vectors: &Vectors, column: usize) -> [DVec3; 2] {
+    [0, 3].map(|k| {
+        DVec3::new(
+            vectors[k][column],
+            vectors[k + 1][column],
+            vectors[k + 2][column],
+        )
+    })
+}

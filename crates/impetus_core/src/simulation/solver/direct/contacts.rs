@@ -1,0 +1,345 @@
+//! The rows of a contact that bears too much for the iterative solver: one for each point, and
+//! friction at the centre of pressure.
+//!
+//! As there, the normal and the levers are those of the step's start, swung along with a slender body.
+//! But where two round shapes meet they are found anew in each substep, or a rope would drag on a post.
+
+use glam::DVec3;
+
+use super::Weights;
+use super::matrix::{Vector, add_scaled};
+use super::rows::{Ends, Friction, Law, POSITION, Row, VELOCITY};
+use super::system::{RowDef, System, about, along};
+use crate::geometry::Convex;
+use crate::math::lanes::Row as Floats;
+use crate::math::{Pose, Vec3};
+use crate::simulation::narrow_phase::measure;
+use crate::simulation::solver::Context;
+use crate::simulation::solver::colours::Link;
+use crate::simulation::solver::schedule::DUMMY;
+use crate::simulation::solver::solver_bodies::{motion_in, rotation_in};
+use crate::simulation::state::{Contact, ContactForces, ContactImpulses, Part, inner_radius};
+use crate::simulation::tuning::{
+    CONTACT_SLOP, MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED, SPEED_TOLERANCE,
+};
+use crate::simulation::{Grip, PairId};
+
+#[derive(Clone, Default)]
+pub struct DirectContact {
+    id: usize,
+    pub ends: Ends,
+    indices: [u32; 2],
+    point_count: usize,
+    points: [Point; 4],
+    normal: Vec3,
+    grip: Grip,
+    /// Of the lighter and the smaller dynamic body.
+    mass: f32,
+    reach: f32,
+    /// A point this near the surface just touches, so that the points of a face share its load.
+    slop: f32,
+    /// On the second body in the last substep: along the surface, and against twisting and rolling.
+    friction: Vec3,
+    torque: Vec3,
+    total_friction: Vec3,
+    total_twist: f32,
+    first_row: usize,
+    is_round: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Point {
+    /// From each centre of mass.
+    arms: [Vec3; 2],
+    first_gap: f32,
+    /// The speed at which it is to leave, if it is hit.
+    rebound: f32,
+    impulse: f32,
+    total: f32,
+}
+
+impl DirectContact {
+    pub fn new(id: PairId, link: &Link, ends: Ends, context: &Context) -> Self {
+        let (state, warmth) = (context.state, context.warmth());
+        let (contact, bodies @ [a, b]) =
+            (&state.contacts[id], link.bodies.map(|id| &state.bodies[id]));
+        let (normal, forces) = (
+            b.frame.rotation * contact.normal,
+            context.contact_forces.get(id.into()),
+        );
+        let [.., x, y, z, twist] = forces.0.0;
+        let dynamic = bodies.into_iter().filter(|body| body.is_dynamic());
+        let rounding = normal.abs().dot(a.frame.position.abs()) * f32::EPSILON;
+        let mut direct = Self {
+            id: id.into(),
+            ends,
+            indices: link.indices,
+            point_count: link.point_count(),
+            normal,
+            grip: contact.grip,
+            mass: dynamic
+                .clone()
+                .fold(f32::MAX, |least, body| least.min(body.mass)),
+            reach: dynamic.fold(f32::MAX, |least, body| least.min(body.extent.reach)),
+            slop: CONTACT_SLOP * inner_radius(bodies) + rounding,
+            friction: Vec3::new(x, y, z) * warmth,
+            torque: normal * (twist * warmth),
+            is_round: link.point_count() == 1
+                && contact.time_of_impact.is_none()
+                && state.pairs[id]
+                    .parts
+                    .iter()
+                    .all(|&part| is_round(&state.parts[part])),
+            ..Self::default()
+        };
+        let gravity = state.settings.gravity;
+        let pull = normal.dot(a.acceleration(gravity) - b.acceleration(gravity));
+        let found = contact.points.iter().zip(forces.normal());
+        for (point, (found, force)) in direct.points[..link.point_count()].iter_mut().zip(found) {
+            let arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
+            let gap = normal.dot(b.frame.position - a.frame.position + arms[1] - arms[0])
+                + found.extra_gap;
+            let [from, to] = [0, 1].map(|side| {
+                bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arms[side])
+            });
+            let approach = normal.dot(from - to);
+            (point.arms, point.first_gap, point.impulse) = (arms, gap, force * warmth);
+            if approach > MIN_BOUNCE_SPEED {
+                let at_surface = (approach * approach + 2.0 * pull * gap).max(0.0).sqrt();
+                point.rebound = contact.grip.restitution * at_surface;
+            }
+        }
+        direct
+    }
+
+    /// Finds its one point where the bodies now are. It then counts their way from here.
+    #[inline(never)]
+    fn find_point(&mut self, shifts: [Vec3; 2], context: &Context) {
+        let (state, id) = (context.state, PairId::from(self.id));
+        let (pair, bodies) = (&state.pairs[id], state.bodies_of(&state.pairs[id]));
+        let [a, b] = [0, 1].map(|side| {
+            let rotation = match self.indices[side] {
+                DUMMY => bodies[side].frame.rotation,
+                index => rotation_in(context.attitudes.get(index as usize)),
+            };
+            Pose::new(
+                bodies[side].frame.position - bodies[0].frame.position + shifts[side],
+                rotation,
+            )
+        });
+        let (parts, a_in_b) = (pair.parts.map(|part| &state.parts[part]), b.to_local(a));
+        let manifold = measure(
+            parts,
+            a_in_b,
+            (pair.margin + a_in_b.position.length()).into(),
+            &state.settings,
+            &mut state.caches[id].clone(),
+        );
+        let mut contact = Contact::default();
+        contact.record(parts, a_in_b, &manifold);
+        if let Some(nearest) = (0..manifold.count).min_by(|&i, &j| {
+            manifold.points[i]
+                .separation
+                .total_cmp(&manifold.points[j].separation)
+        }) {
+            let anchors = contact.points[nearest].anchors;
+            self.normal = b.rotation * contact.normal;
+            self.points[0].arms = [a.rotation * anchors[0], b.rotation * anchors[1]];
+            self.points[0].first_gap = manifold.points[nearest].separation;
+        }
+    }
+
+    #[inline(always)]
+    pub fn add_rows(&mut self, weights: Weights, system: &mut System, context: &Context) {
+        self.first_row = system.rows.len();
+        let mut moved = self
+            .indices
+            .map(|index| motion_in(context.displacements.get(index as usize)));
+        if self.is_round {
+            self.find_point(moved.map(|(shift, _)| shift), context);
+            moved = Default::default();
+        }
+        let ([a, b], follows_swings) = (moved, context.has_slender && !self.is_round);
+        let swings = self
+            .indices
+            .map(|index| follows_swings.then(|| rotation_in(context.swings.get(index as usize))));
+        let (hard, rate, ends) = (
+            weights.hard(self.reach),
+            f64::from(context.substep_rate),
+            self.ends,
+        );
+        let row = |mut jacobian: [Vector; 2], law, is_turn: bool| {
+            for (side, swing) in jacobian.iter_mut().zip(swings) {
+                if let Some(swing) = swing {
+                    let turn = swing * DVec3::from_slice(&side[3..]).as_vec3();
+                    turn.as_dvec3().write_to_slice(&mut side[3..]);
+                }
+            }
+            RowDef {
+                jacobian,
+                law,
+                weight: hard[usize::from(is_turn)],
+                targets: [0.0; 4],
+                carried: 0.0,
+                tolerance: SPEED_TOLERANCE
+                    * f64::from(self.mass * if is_turn { self.reach } else { 1.0 }),
+            }
+        };
+
+        let (points, normal) = (&self.points[..self.point_count], self.normal.as_dvec3());
+        let (mut center, mut load) = ([Vec3::ZERO; 2], 0.0);
+        for point in points {
+            let opened = (b.0 + b.1.cross(point.arms[1])) - (a.0 + a.1.cross(point.arms[0]));
+            let gap = point.first_gap + self.normal.dot(opened);
+            let closing = if gap > self.slop {
+                f64::from(gap) * rate
+            } else {
+                0.0
+            };
+            let mut row = row(
+                along(normal, point.arms.map(DVec3::from)),
+                Law::OneSided { closing },
+                false,
+            );
+            (row.targets[VELOCITY], row.carried) = (-closing, point.impulse.into());
+            // Half of it at a time, so as not to overshoot.
+            let push_out = -0.5 * (gap + self.slop) * context.substep_rate;
+            row.targets[POSITION] = push_out.clamp(0.0, MAX_PUSH_OUT_SPEED).into();
+            system.add_row(ends, row);
+            // Until a point bears a load, the nearest counts most.
+            let share = point.impulse + 1e-6 * self.mass * self.slop / gap.max(self.slop);
+            center = [0, 1].map(|side| center[side] + point.arms[side] * share);
+            load += share;
+        }
+        let center = center.map(|arm| arm / load);
+
+        let Grip {
+            friction,
+            static_friction,
+            rolling_arm,
+            surface_velocity,
+            ..
+        } = self.grip;
+        let (first, second) = normal.any_orthonormal_pair();
+        let law = |coefficients, static_factor, is_planar| {
+            Law::Friction(Friction {
+                first_load: self.first_row,
+                coefficients,
+                static_factor,
+                is_planar,
+            })
+        };
+        let mut add = |mut row: RowDef, target: f64, impulse: f64| {
+            row.targets[VELOCITY] = target;
+            Weights::soften(&mut row, impulse as f32);
+            system.add_row(ends, row);
+        };
+        let (mut sliding, mut twisting, mut rolling) = ([0.0; 4], [0.0; 4], [0.0; 4]);
+        // Static friction is a multiple of this.
+        let kinetic = friction.max(1e-6 * static_friction);
+        for (i, point) in points.iter().enumerate() {
+            let distance = (point.arms[0] - center[0])
+                .reject_from_normalized(self.normal)
+                .length();
+            (sliding[i], twisting[i], rolling[i]) =
+                (kinetic, friction * distance + rolling_arm, rolling_arm);
+        }
+        if static_friction > 0.0 {
+            let laws = [law(sliding, static_friction / kinetic, true), Law::Across];
+            for (tangent, law) in [first, second].into_iter().zip(laws) {
+                let target = -tangent.dot(surface_velocity.into());
+                add(
+                    row(along(tangent, center.map(DVec3::from)), law, false),
+                    target,
+                    tangent.dot(self.friction.into()),
+                );
+            }
+        }
+        let torque = self.torque.as_dvec3();
+        if (friction > 0.0 && points.len() > 1) || rolling_arm > 0.0 {
+            add(
+                row(about(normal), law(twisting, 1.0, false), true),
+                0.0,
+                normal.dot(torque),
+            );
+        }
+        if rolling_arm > 0.0 {
+            for (tangent, law) in [(first, law(rolling, 1.0, true)), (second, Law::Across)] {
+                add(row(about(tangent), law, true), 0.0, tangent.dot(torque));
+            }
+        }
+    }
+
+    pub fn first_row(&self) -> usize {
+        self.first_row
+    }
+
+    /// Adds the impulses of its rows to the step's. Those of a substep are also the next one's guess.
+    #[inline(always)]
+    pub fn accept(&mut self, rows: &[Row], is_substep: bool) {
+        let (normals, others) = rows.split_at(self.point_count);
+        for (point, row) in self.points.iter_mut().zip(normals) {
+            point.total += row.total() as f32;
+            if is_substep {
+                point.impulse = (row.total() as f32).max(0.0);
+            }
+        }
+        let sliding = if self.grip.static_friction > 0.0 {
+            2
+        } else {
+            0
+        };
+        let (mut sums, side) = ([Vector::default(); 2], usize::from(!self.ends.is_flipped));
+        for (index, row) in others.iter().enumerate() {
+            add_scaled(
+                &mut sums[usize::from(index >= sliding)],
+                &row.jacobian[side],
+                row.total(),
+            );
+        }
+        let friction = DVec3::from_slice(&sums[0]).as_vec3();
+        let torque = DVec3::from_slice(&sums[1][3..]).as_vec3();
+        self.total_friction += friction;
+        self.total_twist += torque.dot(self.normal);
+        if is_substep {
+            (self.friction, self.torque) = (friction, torque);
+        }
+    }
+
+    /// For each point that was hit in this step and is to bounce: its row, and its speed.
+    pub fn rebounds(&self) -> impl Iterator<Item = (usize, f32)> {
+        let points = (self.first_row..).zip(&self.points[..self.point_count]);
+        points
+            .filter(|(_, point)| point.rebound > 0.0 && point.total > 0.0)
+            .map(|(row, point)| (row, point.rebound))
+    }
+
+    pub fn store(&self, context: &Context) {
+        let floats = |[a, b, c, d]: [f32; 4], Vec3 { x, y, z }, twist| [a, b, c, d, x, y, z, twist];
+        let last = floats(
+            self.points.map(|point| point.impulse),
+            self.friction,
+            self.torque.dot(self.normal),
+        );
+        let totals = floats(
+            self.points.map(|point| point.total.max(0.0)),
+            self.total_friction,
+            self.total_twist,
+        );
+        let forces = last.map(|impulse| impulse * context.substep_rate);
+        context
+            .contact_forces
+            .set(self.id, ContactForces(Floats(forces)));
+        context
+            .contact_impulses
+            .set(self.id, ContactImpulses(Floats(totals)));
+    }
+}
+
+fn is_round(part: &Part) -> bool {
+    let is_curved = matches!(
+        part.shape,
+        Convex::Sphere { .. } | Convex::Capsule { .. } | Convex::Cylinder { .. }
+    );
+    is_curved && part.mesh.is_none()
+}

@@ -1,0 +1,476 @@
+//! The rows of a six-axis joint: one for each lock, spring, motor and limit.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::bodies::DirectBody;
+use super::matrix::{Vector, add_scaled};
+use super::rows::{CURVATURE, Ends, Friction, Law, POSITION, Row, VELOCITY};
+use super::springs::MovedMasses;
+use super::system::{RowDef, System, about, along};
+use super::{Measures, Weights};
+use crate::math::Vec3;
+use crate::math::lanes::Lanes;
+use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
+use crate::simulation::solver::Context;
+use crate::simulation::solver::joint_geometry::NO_LIMIT;
+use crate::simulation::tuning::{
+    FLYWHEEL_KEEPS, JOINT_SLOP, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP, SPEED_TOLERANCE,
+};
+use crate::simulation::{JointDef, JointForces, JointId, MotorDef, SpringDef};
+
+/// What one row does to its coordinate.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Lock,
+    Spring(SpringDef),
+    Motor(MotorDef),
+    /// The coordinate stays on the side of `bound` to which `sign` points.
+    Limit {
+        bound: f32,
+        sign: f32,
+    },
+    /// Follows the cone's limit.
+    RimFriction(f32),
+    /// Geometric stiffness across a distance joint, `|F| / length`, as a mass on the two ends' sway.
+    Sway,
+}
+
+#[derive(Clone, Copy)]
+pub struct JointPart {
+    pub coordinate: usize,
+    pub role: Role,
+    /// In the last substep.
+    impulse: f32,
+}
+
+#[derive(Clone, Default)]
+pub struct DirectJoint {
+    pub id: JointId,
+    pub ends: Ends,
+    /// Its parts, and so its rows.
+    pub parts: Range<usize>,
+    /// Its lane, counted through all batches of [`Measures`].
+    pub place: usize,
+    /// The anchor's distance from each principal axis of each body.
+    levers: [Vec3; 2],
+    /// Of the lighter and the smaller dynamic body.
+    mass: f32,
+    reach: f32,
+    /// A smaller error is left alone. It covers the rounding of positions.
+    slop: f32,
+    /// A distance joint's sway mass in the last solve, and what its tension now asks for.
+    added_mass: f32,
+    wanted_mass: f32,
+    /// The impulse on the second body so far in the step, along and about.
+    total: [Vec3; 2],
+    pub moved: Option<MovedMasses>,
+}
+
+impl DirectJoint {
+    /// Lists its parts.
+    pub fn new(
+        (id, joint, axes): (JointId, &JointDef, &SixAxis),
+        forces: &JointForces,
+        parts: &mut Vec<JointPart>,
+        context: &Context,
+    ) -> Self {
+        let (first, warmth) = (parts.len(), context.warmth());
+        for coordinate in 0..COORDINATES {
+            let guess = forces.guesses[coordinate] * warmth;
+            let mut add = |role, impulse| {
+                parts.push(JointPart {
+                    coordinate,
+                    role,
+                    impulse,
+                })
+            };
+            if axes.is_locked(coordinate) {
+                add(Role::Lock, guess.x);
+            } else if axes.is_radial && (SLIDE + 1..TWIST).contains(&coordinate) {
+                add(Role::Sway, 0.0);
+            } else if coordinate == RIM && axes.acts_on(RIM) {
+                add(Role::RimFriction(axes.cone_friction), guess.y);
+            } else if axes.acts_on(coordinate) {
+                let axis = &axes.axes[coordinate];
+                axis.spring
+                    .inspect(|&spring| add(Role::Spring(spring), guess.x));
+                axis.motor
+                    .inspect(|&motor| add(Role::Motor(motor), guess.y));
+                let (lower, upper) = axis.limits.unwrap_or((-NO_LIMIT, NO_LIMIT));
+                for (bound, sign) in [(lower, 1.0), (upper, -1.0)] {
+                    if lower == upper {
+                        add(Role::Limit { bound, sign: 0.0 }, guess.z);
+                        break;
+                    } else if bound.abs() < NO_LIMIT {
+                        add(Role::Limit { bound, sign }, (guess.z * sign).max(0.0));
+                    }
+                }
+            }
+        }
+        let mut direct = Self {
+            id,
+            parts: first..parts.len(),
+            mass: f32::MAX,
+            reach: f32::MAX,
+            added_mass: forces.added_mass,
+            ..Self::default()
+        };
+        for (side, body) in joint
+            .bodies
+            .map(|id| &context.state.bodies[id])
+            .into_iter()
+            .enumerate()
+        {
+            let anchor = body.origin * joint.frames[side].position;
+            let Vec3 { x, y, z } = anchor * anchor;
+            direct.levers[side] = Vec3::new((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
+            if body.is_dynamic() {
+                direct.mass = direct.mass.min(body.mass);
+                direct.reach = direct.reach.min(body.extent.reach);
+                direct.slop = direct
+                    .slop
+                    .max(body.frame.position.abs().max_element() * f32::EPSILON);
+            }
+        }
+        direct.slop += JOINT_SLOP * direct.reach;
+        direct
+    }
+
+    #[inline(always)]
+    pub fn add_rows<L: Lanes>(
+        &self,
+        parts: &[JointPart],
+        measures: &[Measures<L>],
+        weights: Weights,
+        system: &mut System,
+        substep: f32,
+    ) {
+        let (measured, lane) = Measures::at(measures, self.place);
+        let geometry = &measured.geometry;
+        let arms = [
+            geometry.arms[0].lane(lane).into(),
+            geometry.arms[1].lane(lane).into(),
+        ];
+        let (rate, hard) = (f64::from(substep.recip()), weights.hard(self.reach));
+        let measure = |coordinate: usize| {
+            let direction = geometry.directions[coordinate].lane(lane).into();
+            let jacobian = if coordinate < TWIST {
+                along(direction, arms)
+            } else {
+                about(direction)
+            };
+            (geometry.values[coordinate].lane(lane), jacobian)
+        };
+        for &JointPart {
+            coordinate,
+            role,
+            impulse,
+        } in &parts[self.parts.clone()]
+        {
+            let (is_turn, (mut value, jacobian)) = (coordinate >= TWIST, measure(coordinate));
+            let (slop, lever) = if is_turn {
+                (JOINT_SLOP, self.reach)
+            } else {
+                (self.slop, 1.0)
+            };
+            let mut row = RowDef {
+                jacobian,
+                law: Law::Lock,
+                weight: hard[usize::from(is_turn)],
+                targets: [0.0; 4],
+                carried: 0.0,
+                tolerance: SPEED_TOLERANCE * f64::from(self.mass * lever),
+            };
+            match role {
+                Role::Lock | Role::Limit { .. } => {
+                    let (mut error, mut curvature) =
+                        (value, measured.curvatures[coordinate].lane(lane));
+                    if let Role::Limit { bound, sign } = role {
+                        error -= bound;
+                        if sign != 0.0 {
+                            let closing = (f64::from(error * sign) * rate).max(0.0);
+                            (error, curvature) = ((error * sign).min(0.0), curvature * sign);
+                            row.jacobian =
+                                jacobian.map(|side| side.map(|entry| entry * f64::from(sign)));
+                            (row.law, row.carried) = (Law::OneSided { closing }, impulse.into());
+                            row.targets[VELOCITY] = -closing;
+                        }
+                    }
+                    row.targets[CURVATURE] = (-0.5 * curvature * substep).into();
+                    row.targets[POSITION] = f64::from(error.max(-slop).min(slop) - error) * rate;
+                }
+                Role::Motor(motor) => {
+                    let bound = motor.max_force * substep;
+                    let speed = motor.wanted_speed(value, self.moved_mass(coordinate), substep);
+                    (row.law, row.targets[VELOCITY]) = (Law::Bounded(bound.into()), speed.into());
+                    Weights::soften(&mut row, impulse.max(-bound).min(bound));
+                }
+                Role::RimFriction(coefficient) => {
+                    row.law = Law::Friction(Friction {
+                        first_load: system.rows.len() - 1,
+                        coefficients: [coefficient; 4],
+                        static_factor: 1.0,
+                        is_planar: false,
+                    });
+                    Weights::soften(&mut row, impulse);
+                }
+                Role::Spring(_) => {
+                    for other in 0..coordinate {
+                        let share = self.mixing(coordinate, other);
+                        if share != 0.0 {
+                            let (more, jacobian) = measure(other);
+                            value += more * share;
+                            add_scaled(&mut row.jacobian[0], &jacobian[0], share.into());
+                            add_scaled(&mut row.jacobian[1], &jacobian[1], share.into());
+                        }
+                    }
+                    row.law = Law::Soft;
+                }
+                Role::Sway => {
+                    let line = geometry.directions[SLIDE].lane(lane).as_dvec3();
+                    let (first, second) = line.any_orthonormal_pair();
+                    row.jacobian = along(
+                        if coordinate == SLIDE + 1 {
+                            first
+                        } else {
+                            second
+                        },
+                        arms,
+                    );
+                    (row.law, row.weight) = (Law::Soft, 0.0);
+                }
+            }
+            system.add_row(self.ends, row);
+            let index = system.rows.len() - 1;
+            match role {
+                Role::Spring(spring) => {
+                    self.tune_spring(spring, coordinate, value, system, index, substep)
+                }
+                Role::Sway => _ = self.add_sway_mass(system, index, 0.0),
+                _ => {}
+            }
+        }
+    }
+
+    fn moved_mass(&self, coordinate: usize) -> f32 {
+        self.moved
+            .as_ref()
+            .map_or(self.mass, |moved| moved.masses[coordinate])
+    }
+
+    fn mixing(&self, coordinate: usize, other: usize) -> f32 {
+        self.moved
+            .as_ref()
+            .map_or(0.0, |moved| moved.mixing[coordinate][other])
+    }
+
+    /// `λ = -h k (C + θ h J v) - h c J v`. The spring is no more implicit, `θ`, than it must be to stay
+    /// stable, so that undamped it swings on.
+    fn tune_spring(
+        &self,
+        spring: SpringDef,
+        coordinate: usize,
+        value: f32,
+        system: &mut System,
+        index: usize,
+        substep: f32,
+    ) {
+        let mass = self.moved_mass(coordinate);
+        let (stiffness, damping) = spring.rate.coefficients(mass);
+        let (substep, stiffness) = (f64::from(substep), f64::from(stiffness));
+        // In another pose it may move as little as its two bodies alone. An eighth of that is still stable.
+        let inverse_mass =
+            f64::from(mass.recip()) + 0.125 * system.inverse_mass(&system.rows[index]);
+        let resistance = substep * substep * stiffness;
+        let weight =
+            substep * f64::from(damping) + resistance * (resistance * inverse_mass).min(1.0);
+        let row = &mut system.rows[index];
+        // No spring is stiffer than a lock.
+        let share = (row.weight / weight).min(1.0);
+        row.weight = weight * share;
+        row.carried = -substep * stiffness * f64::from(value - spring.target) * share;
+    }
+
+    /// As with a body's flywheel, only what its own mass lacks is added, and what is new starts at rest.
+    /// Tells whether that is a jump from the `present` added mass.
+    fn add_sway_mass(&self, system: &mut System, index: usize, present: f64) -> bool {
+        let row = &system.rows[index];
+        // Half of each end's mass is left for the joint on its other side.
+        let own = 0.5 / system.inverse_mass(row);
+        let (wanted, last_rate) = (f64::from(self.wanted_mass), system.last_rate(row));
+        let row = &mut system.rows[index];
+        row.weight = (wanted - own).max(present);
+        row.carried =
+            row.weight.min(self.added_mass.into()) * last_rate * f64::from(FLYWHEEL_KEEPS);
+        wanted > (own + present) * f64::from(MAX_TENSION_JUMP)
+    }
+
+    /// Adds its tension to its bodies', from the size of each part's impulse.
+    #[inline(always)]
+    pub fn add_tension<L: Lanes>(
+        &mut self,
+        parts: &[JointPart],
+        size_of: impl Fn(usize) -> f32,
+        measures: &[Measures<L>],
+        bodies: &mut [DirectBody],
+        substep: f32,
+    ) {
+        let (mut squares, mut is_radial) = ([0.0; 2], false);
+        for index in self.parts.clone() {
+            let (part, size) = (&parts[index], size_of(index));
+            match part.role {
+                Role::Sway => is_radial = true,
+                _ => squares[usize::from(part.coordinate >= TWIST)] += size * size,
+            }
+        }
+        let (force, torque) = (f32::sqrt(squares[0]), f32::sqrt(squares[1]));
+        let (measured, lane) = Measures::at(measures, self.place);
+        let (geometry, mut rail) = (&measured.geometry, 0.0);
+        if is_radial {
+            let length = geometry.values[SLIDE].lane(lane).max(MAX_JOINT_GAP);
+            self.wanted_mass = force * substep / length;
+        } else if geometry.locked[SLIDE].lane(lane) == 0.0 {
+            rail = geometry.values[SLIDE].lane(lane).abs();
+        }
+        for (side, rail) in [(0, rail), (1, 0.0)] {
+            if let Some(body) = bodies.get_mut(self.ends.body(side)) {
+                body.tension += (self.levers[side] + rail) * force + torque;
+            }
+        }
+    }
+
+    /// Tells whether the tension has outgrown the sway mass that the solve was given, and makes up for it.
+    #[inline(always)]
+    pub fn keep_up(&self, parts: &[JointPart], system: &mut System) -> bool {
+        let mut has_jumped = false;
+        for index in self.parts.clone().filter(|_| self.wanted_mass > 0.0) {
+            let (weight, carried) = (system.rows[index].weight, system.rows[index].carried);
+            if matches!(parts[index].role, Role::Sway) && f64::from(self.wanted_mass) > weight {
+                if self.add_sway_mass(system, index, weight) {
+                    has_jumped = true;
+                } else {
+                    (system.rows[index].weight, system.rows[index].carried) = (weight, carried);
+                }
+            }
+        }
+        has_jumped
+    }
+
+    /// Adds the rows' impulses to the step's. Those of a substep are also the next one's guess.
+    #[inline(always)]
+    pub fn accept<L: Lanes>(
+        &mut self,
+        parts: &mut [JointPart],
+        rows: &[Row],
+        measures: &[Measures<L>],
+        is_substep: bool,
+    ) {
+        let (mut sum, side) = (Vector::default(), usize::from(!self.ends.is_flipped));
+        for (part, row) in parts[self.parts.clone()]
+            .iter_mut()
+            .zip(&rows[self.parts.clone()])
+        {
+            add_scaled(&mut sum, &row.jacobian[side], row.total());
+            if is_substep {
+                part.impulse = row.total() as f32;
+                if let Role::Sway = part.role {
+                    self.added_mass = row.weight as f32;
+                }
+            }
+        }
+        let (measured, lane) = Measures::at(measures, self.place);
+        let (force, arm) = (
+            DVec3::from_slice(&sum),
+            measured.geometry.arms[1].lane(lane),
+        );
+        self.total[0] += force.as_vec3();
+        self.total[1] += (DVec3::from_slice(&sum[3..]) - arm.as_dvec3().cross(force)).as_vec3();
+    }
+
+    /// Whether a lock or a limit is out by enough to be seen.
+    pub fn is_open<L: Lanes>(&self, parts: &[JointPart], measures: &[Measures<L>]) -> bool {
+        let (measured, lane) = Measures::at(measures, self.place);
+        parts[self.parts.clone()].iter().any(|part| {
+            let value = measured.geometry.values[part.coordinate].lane(lane);
+            let error = match part.role {
+                Role::Lock => value.abs(),
+                Role::Limit { bound, sign: 0.0 } => (value - bound).abs(),
+                Role::Limit { bound, sign } => (bound - value) * sign,
+                _ => 0.0,
+            };
+            error
+                > if part.coordinate < TWIST {
+                    MAX_JOINT_GAP + self.slop
+                } else {
+                    MAX_JOINT_BEND
+                }
+        })
+    }
+
+    pub fn store<L: Lanes>(
+        &self,
+        parts: &[JointPart],
+        measures: &[Measures<L>],
+        context: &Context,
+    ) {
+        let (measured, lane) = Measures::at(measures, self.place);
+        let step_rate = context.state.settings.time_step.recip();
+        let mut forces = JointForces {
+            twist: measured.geometry.values[TWIST].lane(lane),
+            force: self.total[0] * step_rate,
+            torque: self.total[1] * step_rate,
+            added_mass: self.added_mass,
+            ..JointForces::default()
+        };
+        for part in &parts[self.parts.clone()] {
+            let (guess, force) = (
+                &mut forces.guesses[part.coordinate],
+                part.impulse * context.substep_rate,
+            );
+            match part.role {
+                Role::Lock | Role::Spring(_) => guess.x = force,
+                Role::Motor(_) | Role::RimFriction(_) => guess.y = force,
+                Role::Limit { sign, .. } => {
+                    guess.z += if sign < 0.0 {
+                        -force.max(0.0)
+                    } else if sign > 0.0 {
+                        force.max(0.0)
+                    } else {
+                        force
+                    }
+                }
+                Role::Sway => {}
+            }
+            if part.coordinate <= CONE {
+                forces.curvatures[part.coordinate] =
+                    measured.curvatures[part.coordinate].lane(lane);
+            }
+        }
+        context.joint_forces.set(self.id.into(), forces);
+    }
+}
+
+impl JointPart {
+    pub fn impulse(&self) -> f32 {
+        self.impulse
+    }
+
+    /// Whether it depends on the mass that it moves.
+    pub fn needs_mass(&self) -> bool {
+        matches!(
+            self.role,
+            Role::Spring(_)
+                | Role::Motor(MotorDef {
+                    target: Some(_),
+                    ..
+                })
+        )
+    }
+
+    /// Whether it leaves its coordinate no freedom.
+    pub fn is_rigid(&self) -> bool {
+        matches!(self.role, Role::Lock | Role::Limit { sign: 0.0, .. })
+    }
+}

@@ -1,0 +1,191 @@
+//! Sparse block LDLᵀ factorisation, with a 6 by 6 block for each body (Davis 2006, "Direct Methods
+//! for Sparse Linear Systems").
+//!
+//! Bodies are numbered in their order of elimination. The matrix is positive definite, so it needs no
+//! pivoting, and the same input always takes the same operations. It is in `f64`, because a
+//! constraint's weight dwarfs the masses that it is added to.
+
+use crate::simulation::assemblies::Pattern;
+
+/// Three numbers along, and three about.
+pub type Vector = [f64; 6];
+pub type Block = [Vector; 6];
+/// One number for each right-hand side. Four fill a register, and so cost no more than one.
+pub type Columns = [f64; 4];
+/// One body's part of all right-hand sides, or of all solutions.
+pub type Vectors = [Columns; 6];
+
+/// Adding this share to the diagonal outweighs the rounding of a factorisation.
+const ROUNDING: f64 = 1e-14;
+
+#[derive(Clone, Default)]
+pub struct Matrix {
+    pub diagonal: Vec<Block>,
+    /// The blocks right of the diagonal, as the [`Pattern`] lists them.
+    pub upper: Vec<Block>,
+    /// The least that each pivot can be, until [`Self::factor`] puts the pivot's inverse here.
+    pub pivots: Vec<Vector>,
+}
+
+#[inline(always)]
+pub fn add_scaled<const N: usize>(to: &mut [f64; N], from: &[f64; N], factor: f64) {
+    for (to, from) in to.iter_mut().zip(from) {
+        *to += from * factor;
+    }
+}
+
+/// Adds `factor · column · rowᵀ`.
+#[inline(always)]
+pub fn add_outer<const N: usize>(
+    to: &mut [[f64; N]; 6],
+    column: &Vector,
+    row: &[f64; N],
+    factor: f64,
+) {
+    let mut scaled = *row;
+    for entry in &mut scaled {
+        *entry *= factor;
+    }
+    for (to, &entry) in to.iter_mut().zip(column) {
+        add_scaled(to, &scaled, entry);
+    }
+}
+
+/// `rowᵀ · vectors`.
+#[inline(always)]
+pub fn dot(row: &Vector, vectors: &Vectors) -> Columns {
+    // Two sums, which need not wait for each other.
+    let (mut along, mut about) = ([0.0; 4], [0.0; 4]);
+    for i in 0..3 {
+        add_scaled(&mut along, &vectors[i], row[i]);
+        add_scaled(&mut about, &vectors[i + 3], row[i + 3]);
+    }
+    add_scaled(&mut along, &about, 1.0);
+    along
+}
+
+/// Takes from each row the rows above it, by the unit lower triangle that `factors` holds transposed.
+#[inline(always)]
+fn eliminate<const N: usize>(rows: &mut [[f64; N]; 6], factors: &Block) {
+    let mut own = *rows;
+    for k in 0..5 {
+        let above = own[k];
+        for r in k + 1..6 {
+            add_scaled(&mut own[r], &above, -factors[k][r]);
+        }
+    }
+    *rows = own;
+}
+
+impl Matrix {
+    pub fn clear(&mut self, pattern: &Pattern) {
+        self.diagonal.clear();
+        self.pivots.clear();
+        self.upper.clear();
+        self.upper.resize(pattern.block_count(), Block::default());
+    }
+
+    /// Afterwards the diagonal blocks hold `Lᵀ`, and the others `D Lᵀ`.
+    #[inline(always)]
+    pub fn factor(&mut self, pattern: &Pattern) {
+        for block in &mut self.diagonal {
+            for (k, row) in block.iter_mut().enumerate() {
+                row[k] *= 1.0 + ROUNDING;
+            }
+        }
+        for body in 0..self.diagonal.len() {
+            let (mut own, mut inverses) = (self.diagonal[body], self.pivots[body]);
+            for k in 0..6 {
+                let row = own[k];
+                inverses[k] = 1.0
+                    / if row[k] > inverses[k] {
+                        row[k]
+                    } else {
+                        inverses[k]
+                    };
+                own[k] = [0.0; 6];
+                add_scaled(&mut own[k], &row, inverses[k]);
+                let scaled = own[k];
+                for r in k + 1..6 {
+                    add_scaled(&mut own[r], &scaled, -row[r]);
+                }
+            }
+            (self.diagonal[body], self.pivots[body]) = (own, inverses);
+
+            let blocks = pattern.blocks_of(body);
+            for block in &mut self.upper[blocks.clone()] {
+                eliminate(block, &own);
+            }
+            // The Schur complement: its later neighbours now feel each other through it.
+            for first in blocks.clone() {
+                let (neighbour, mut left) = (pattern.neighbour(first), Block::default());
+                for k in 0..6 {
+                    add_scaled(&mut left[k], &self.upper[first][k], -inverses[k]);
+                }
+                add_product(&mut self.diagonal[neighbour], &left, &self.upper[first]);
+                let mut target = pattern.blocks_of(neighbour).start;
+                for second in first + 1..blocks.end {
+                    while pattern.neighbour(target) != pattern.neighbour(second) {
+                        target += 1;
+                    }
+                    let right = self.upper[second];
+                    add_product(&mut self.upper[target], &left, &right);
+                }
+            }
+        }
+    }
+
+    /// Turns right-hand sides into solutions, by substituting forwards and then back.
+    #[inline(always)]
+    pub fn solve(&self, pattern: &Pattern, vectors: &mut [Vectors]) {
+        for (body, (factors, inverses)) in self.diagonal.iter().zip(&self.pivots).enumerate() {
+            let mut own = vectors[body];
+            eliminate(&mut own, factors);
+            vectors[body] = own;
+            for (entry, inverse) in own.iter_mut().zip(inverses) {
+                for number in entry {
+                    *number *= -inverse;
+                }
+            }
+            for block in pattern.blocks_of(body) {
+                add_product(
+                    &mut vectors[pattern.neighbour(block)],
+                    &self.upper[block],
+                    &own,
+                );
+            }
+        }
+        for (body, (factors, inverses)) in self.diagonal.iter().zip(&self.pivots).enumerate().rev()
+        {
+            let mut own = vectors[body];
+            for block in pattern.blocks_of(body) {
+                let solved = &vectors[pattern.neighbour(block)];
+                for (entry, row) in own.iter_mut().zip(&self.upper[block]) {
+                    add_scaled(entry, &dot(row, solved), -1.0);
+                }
+            }
+            for k in (0..6).rev() {
+                let mut entry = [0.0; 4];
+                add_scaled(&mut entry, &own[k], inverses[k]);
+                for r in (k + 1..6).rev() {
+                    add_scaled(&mut entry, &own[r], -factors[k][r]);
+                }
+                own[k] = entry;
+            }
+            vectors[body] = own;
+        }
+    }
+}
+
+/// Adds `leftᵀ · right`.
+#[inline(always)]
+fn add_product<const N: usize>(to: &mut [[f64; N]; 6], left: &Block, right: &[[f64; N]; 6]) {
+    let right = *right;
+    for (r, to) in to.iter_mut().enumerate() {
+        let mut sum = *to;
+        for k in 0..6 {
+            add_scaled(&mut sum, &right[k], left[k][r]);
+        }
+        *to = sum;
+    }
+}

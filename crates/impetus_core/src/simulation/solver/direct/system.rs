@@ -1,0 +1,311 @@
+//! The linear system of one assembly, for the change of its bodies' velocities:
+//!
+//! ```text
+//! (M + Jᵀ W J) Δv = Jᵀ (carried + W (target - J v))
+//! ```
+//!
+//! This is the primal form, whose unknowns are bodies rather than impulses. It stays solvable when
+//! constraints repeat each other, and a row comes or goes without changing its pattern.
+
+use glam::DVec3;
+
+use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
+use super::rows::{CURVATURE, Ends, Law, Row, VELOCITY, guess, make_passive, revise};
+use crate::math::lanes::{Lanes, in_lanes};
+use crate::simulation::assemblies::Pattern;
+use crate::simulation::tuning::MAX_SOLVES;
+
+/// One body's block of `M`.
+#[derive(Clone, Copy, Default)]
+pub struct Inertia {
+    pub mass: f64,
+    /// The principal axes, and the moments about them with what geometric stiffness has added.
+    pub axes: [DVec3; 3],
+    pub moments: DVec3,
+    /// The angular impulse of that added inertia.
+    pub flywheel: DVec3,
+    /// A weight on each world axis that is locked.
+    pub axis_locks: Vector,
+}
+
+/// Working memory, which serves one assembly after another.
+#[derive(Clone, Default)]
+pub struct System {
+    pub inertias: Vec<Inertia>,
+    /// Each body's velocity before the solve, and beside it the last solve's result.
+    pub velocities: Vec<Vectors>,
+    pub rows: Vec<Row>,
+    /// `Δv`. It stays zero for a body that does not yield.
+    pub changes: Vec<Vectors>,
+    spare: Vec<Vectors>,
+    matrix: Matrix,
+}
+
+/// What a constraint says of one of its rows.
+pub struct RowDef {
+    /// For the constraint's own first and second body.
+    pub jacobian: [Vector; 2],
+    pub law: Law,
+    pub weight: f64,
+    pub targets: Columns,
+    /// An impulse that it has whatever the bodies do. For a one-sided row, just a hint that it will push.
+    pub carried: f64,
+    pub tolerance: f64,
+}
+
+#[inline(always)]
+pub fn vector(along: DVec3, about: DVec3) -> Vector {
+    [along.x, along.y, along.z, about.x, about.y, about.z]
+}
+
+/// The Jacobian of the rate at which two points part along a direction.
+#[inline(always)]
+pub fn along(direction: DVec3, arms: [DVec3; 2]) -> [Vector; 2] {
+    [
+        vector(-direction, direction.cross(arms[0])),
+        vector(direction, arms[1].cross(direction)),
+    ]
+}
+
+/// That of the rate at which two bodies turn against each other.
+#[inline(always)]
+pub fn about(axis: DVec3) -> [Vector; 2] {
+    [vector(DVec3::ZERO, -axis), vector(DVec3::ZERO, axis)]
+}
+
+#[inline(always)]
+fn rates(row: &[Vector; 2], ends: &Ends, motions: &[Vectors]) -> Columns {
+    let mut rates = dot(&row[0], &motions[ends.bodies[0]]);
+    add_scaled(&mut rates, &dot(&row[1], &motions[ends.bodies[1]]), 1.0);
+    rates
+}
+
+impl Inertia {
+    #[inline(always)]
+    fn block(&self) -> Block {
+        let mut block = Block::default();
+        for k in 0..3 {
+            let axis = self.axes[k];
+            let scaled = axis * self.moments[k];
+            for r in 0..3 {
+                add_scaled(&mut block[r + 3], &vector(DVec3::ZERO, axis), scaled[r]);
+            }
+            block[k][k] = self.mass;
+        }
+        for (k, row) in block.iter_mut().enumerate() {
+            row[k] += self.axis_locks[k];
+        }
+        block
+    }
+
+    /// `xᵀ M x`, of each column.
+    #[inline(always)]
+    fn norm_squared(&self, motions: &Vectors) -> Columns {
+        let mut sum = [0.0; 4];
+        for k in 0..3 {
+            let spin = dot(&vector(DVec3::ZERO, self.axes[k]), motions);
+            for (column, sum) in sum.iter_mut().enumerate() {
+                let speed = motions[k][column];
+                *sum += self.mass * speed * speed + self.moments[k] * spin[column] * spin[column];
+            }
+        }
+        sum
+    }
+}
+
+impl System {
+    /// Its first residual supposes that the bodies go on as they were.
+    #[inline(always)]
+    pub fn add_row(&mut self, ends: Ends, def: RowDef) {
+        let [first, second] = def.jacobian;
+        let jacobian = if ends.is_flipped {
+            [second, first]
+        } else {
+            [first, second]
+        };
+        let [now, last, ..] = rates(&jacobian, &ends, &self.velocities);
+        let (mut wanted, mut residual) = (def.targets, def.targets);
+        wanted[VELOCITY] -= now;
+        residual[VELOCITY] -= last;
+        let (mut share, mut carried) = (1.0, def.carried);
+        if let Law::OneSided { .. } = def.law {
+            (share, carried) = (f64::from(def.carried > 0.0), 0.0);
+            if share == 1.0 {
+                residual = [0.0; 4];
+            }
+        }
+        self.rows.push(Row {
+            jacobian,
+            wanted,
+            residual,
+            impulse: [def.carried, 0.0, 0.0, 0.0],
+            weight: def.weight,
+            carried,
+            share,
+            fixed: 0.0,
+            tolerance: def.tolerance,
+            ends,
+            law: def.law,
+            releases: 0,
+            moves: 0,
+        });
+    }
+
+    /// The rate that a row had after the last solve.
+    pub fn last_rate(&self, row: &Row) -> f64 {
+        rates(&row.jacobian, &row.ends, &self.velocities)[1]
+    }
+
+    /// `J M⁻¹ Jᵀ`: the inverse effective mass that a row would have alone.
+    pub fn inverse_mass(&self, row: &Row) -> f64 {
+        let mut sum = 0.0;
+        for (jacobian, body) in row.jacobian.iter().zip(row.ends.bodies) {
+            let Some(inertia) = self.inertias.get(body) else {
+                continue;
+            };
+            let turn = DVec3::from_slice(&jacobian[3..]);
+            let own = DVec3::from(inertia.axes.map(|axis| axis.dot(turn)));
+            sum += DVec3::from_slice(jacobian).length_squared() / inertia.mass;
+            sum += own.dot(own / inertia.moments);
+        }
+        sum
+    }
+
+    /// Solves with the rows' present guesses.
+    fn solve<L: Lanes>(&mut self, pattern: &Pattern) {
+        self.factor::<L>(pattern);
+        Self::substitute::<L>(&self.matrix, pattern, &mut self.changes);
+        in_lanes!(L, {
+            for row in &mut self.rows {
+                row.residual = row.wanted;
+                add_scaled(
+                    &mut row.residual,
+                    &rates(&row.jacobian, &row.ends, &self.changes),
+                    -1.0,
+                );
+                row.impulse = [row.fixed + row.share * row.carried, 0.0, 0.0, 0.0];
+                add_scaled(&mut row.impulse, &row.residual, row.share * row.weight);
+            }
+        });
+    }
+
+    /// Solves until the rows keep to their bounds and `has_grown` has no more inertia to add.
+    pub fn settle<L: Lanes>(
+        &mut self,
+        pattern: &Pattern,
+        mut has_grown: impl FnMut(&mut Self) -> bool,
+    ) {
+        guess(&mut self.rows);
+        for _ in 0..MAX_SOLVES {
+            self.solve::<L>(pattern);
+            if !revise(&mut self.rows) && !has_grown(self) {
+                return;
+            }
+        }
+        make_passive(&mut self.rows);
+        self.solve::<L>(pattern);
+    }
+
+    /// Leaves the right-hand sides in `changes`.
+    pub fn factor<L: Lanes>(&mut self, pattern: &Pattern) {
+        let (matrix, sides) = (&mut self.matrix, &mut self.changes);
+        matrix.clear(pattern);
+        sides.clear();
+        sides.resize(self.velocities.len(), Vectors::default());
+        in_lanes!(L, {
+            for (inertia, side) in self.inertias.iter().zip(&mut *sides) {
+                matrix.diagonal.push(inertia.block());
+                // Eliminating its neighbours can only make a body heavier.
+                let least = DVec3::splat(inertia.moments.min_element());
+                matrix
+                    .pivots
+                    .push(vector(DVec3::splat(inertia.mass), least));
+                for k in 0..3 {
+                    side[k + 3][VELOCITY] = inertia.flywheel[k];
+                }
+            }
+            for row in &self.rows {
+                let weight = row.share * row.weight;
+                let mut impulse = [row.fixed + row.share * row.carried, 0.0, 0.0, 0.0];
+                if weight == 0.0 && impulse[VELOCITY] == 0.0 {
+                    continue;
+                }
+                add_scaled(&mut impulse, &row.wanted, weight);
+                let ([first, second], [a, b]) = (&row.jacobian, row.ends.bodies);
+                add_outer(&mut sides[a], first, &impulse, 1.0);
+                add_outer(&mut matrix.diagonal[a], first, first, weight);
+                if let Some(block) = row.ends.block {
+                    add_outer(&mut sides[b], second, &impulse, 1.0);
+                    add_outer(&mut matrix.diagonal[b], second, second, weight);
+                    add_outer(&mut matrix.upper[block], first, second, weight);
+                }
+            }
+            matrix.factor(pattern);
+        });
+    }
+
+    #[inline(never)]
+    fn substitute<L: Lanes>(matrix: &Matrix, pattern: &Pattern, vectors: &mut [Vectors]) {
+        in_lanes!(L, matrix.solve(pattern, vectors));
+    }
+
+    /// The size of each column of `Δv`, as the root of twice its kinetic energy.
+    pub fn sizes<L: Lanes>(&self) -> Columns {
+        let mut sum = [0.0; 4];
+        in_lanes!(L, {
+            for (inertia, change) in self.inertias.iter().zip(&self.changes) {
+                add_scaled(&mut sum, &inertia.norm_squared(change), 1.0);
+            }
+        });
+        sum.map(f64::sqrt)
+    }
+
+    /// In a loop, curvatures that disagree a little make joints strain against each other with great
+    /// force, which moves nothing. This finds the least impulses that have the same effect.
+    pub fn drop_self_stress<L: Lanes>(&mut self, pattern: &Pattern) {
+        self.spare.clear();
+        self.spare.resize(self.changes.len(), Vectors::default());
+        in_lanes!(L, {
+            for ((inertia, change), side) in
+                self.inertias.iter().zip(&self.changes).zip(&mut self.spare)
+            {
+                for (entry, row) in side.iter_mut().zip(&inertia.block()) {
+                    *entry = dot(row, change);
+                }
+            }
+        });
+        Self::substitute::<L>(&self.matrix, pattern, &mut self.spare);
+        in_lanes!(L, {
+            for row in &mut self.rows {
+                let rate = rates(&row.jacobian, &row.ends, &self.spare)[CURVATURE];
+                row.impulse[CURVATURE] = row.share * row.weight * rate;
+            }
+        });
+    }
+
+    /// The rate that a unit impulse on one row causes in each of some others, by the last factors.
+    pub fn response<L: Lanes>(
+        &mut self,
+        pattern: &Pattern,
+        pushed: usize,
+        others: &[usize],
+    ) -> Vector {
+        let Row { jacobian, ends, .. } = &self.rows[pushed];
+        self.spare.clear();
+        self.spare.resize(self.velocities.len(), Vectors::default());
+        for (row, body) in jacobian.iter().zip(ends.bodies) {
+            if body < self.inertias.len() {
+                add_outer(&mut self.spare[body], row, &[1.0; 4], 1.0);
+            }
+        }
+        Self::substitute::<L>(&self.matrix, pattern, &mut self.spare);
+        let mut response = Vector::default();
+        for (entry, row) in response
+            .iter_mut()
+            .zip(others.iter().map(|&row| &self.rows[row]))
+        {
+            *entry = rates(&row.jacobian, &row.ends, &self.spare)[VELOCITY];
+        }
+        response
+    }
+}

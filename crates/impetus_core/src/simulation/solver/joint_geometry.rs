@@ -1,0 +1,246 @@
+//! The coordinates of eight joints, and their Jacobians, where the bodies now are.
+//!
+//! Coordinate `i` has the value `C` and changes at the rate `J v`:
+//!
+//! ```text
+//! along   J v = direction · (v₂ + ω₂ × arm₂ - v₁ - ω₁ × arm₁)
+//! about   J v = direction · (ω₂ - ω₁)
+//! ```
+//!
+//! Unlike a contact, a joint is measured anew after every substep: a chain whips round too fast for
+//! directions that are fixed for a step.
+
+use std::f32::consts::TAU;
+
+use super::Context;
+use super::colours::Link;
+use super::solver_bodies::{Attitude, Indices, Spatial};
+use crate::math::Vec3;
+use crate::math::lanes::{Lanes, Wide};
+use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
+use crate::simulation::JointDef;
+use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
+use crate::simulation::tuning::LEAST_BEND_SLOPE;
+
+/// Stands in for a missing limit, and leaves room to be multiplied.
+pub const NO_LIMIT: f32 = 1e12;
+
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct JointGeometry<L: Lanes> {
+    pub indices: [Indices; 2],
+    /// Whether any lane locks each coordinate, and whether any has a use for it unlocked.
+    pub any_locked: [bool; COORDINATES],
+    pub any_free: [bool; COORDINATES],
+    /// The joint's frame on each body, from its centre of mass and principal axes.
+    anchors: [WideVec3<L>; 2],
+    bases: [WideRot<L>; 2],
+    /// From the first body's centre to the second's, when the step began.
+    between: WideVec3<L>,
+    /// One where a lane locks the coordinate, and zero where not.
+    pub locked: [Wide<L>; 6],
+    /// From each centre of mass to where the joint's force acts.
+    pub arms: [WideVec3<L>; 2],
+    pub values: [Wide<L>; COORDINATES],
+    pub directions: [WideVec3<L>; COORDINATES],
+    /// One where the slide is a distance.
+    radial: Wide<L>,
+    /// The slide's limits.
+    travel: [Wide<L>; 2],
+}
+
+impl<L: Lanes> JointGeometry<L> {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        let (zero, vector) = (Wide::zero(), WideVec3::zero());
+        (self.indices, self.any_locked, self.any_free) = Default::default();
+        (self.anchors, self.between) = ([vector; 2], vector);
+        self.bases = [WideRot {
+            xyz: vector,
+            w: zero,
+        }; 2];
+        (self.locked, self.radial, self.values[TWIST]) = ([zero; 6], zero, zero);
+        self.travel = [(-NO_LIMIT).into(), NO_LIMIT.into()];
+    }
+
+    /// `twist` is where the last step left it, whole turns included.
+    #[inline(always)]
+    pub fn set(
+        &mut self,
+        lane: usize,
+        link: &Link,
+        (joint, axes): (&JointDef, &SixAxis),
+        twist: f32,
+        context: &Context,
+    ) {
+        let bodies = [0, 1].map(|side| &context.state.bodies[joint.bodies[side]]);
+        for (side, body) in bodies.iter().enumerate() {
+            let frame = body.origin * joint.frames[side];
+            self.indices[side][lane] = link.indices[side];
+            self.anchors[side].set(lane, frame.position);
+            self.bases[side].set(lane, frame.rotation);
+        }
+        let between = bodies[1].frame.position - bodies[0].frame.position;
+        self.between.set(lane, between);
+        for coordinate in 0..COORDINATES {
+            if axes.is_locked(coordinate) {
+                self.locked[coordinate].set(lane, 1.0);
+                self.any_locked[coordinate] = true;
+            }
+            self.any_free[coordinate] |= axes.acts_on(coordinate);
+        }
+        // A hinge counts its turns even if nothing acts on them.
+        self.any_free[TWIST] |= axes.counts_turns();
+        self.any_free[SLIDE] |= !axes.locked[SLIDE];
+        let nearest = if axes.counts_turns() {
+            twist
+        } else {
+            joint.kind.expected_twist()
+        };
+        self.values[TWIST].set(lane, nearest);
+        if axes.is_radial {
+            self.radial.set(lane, 1.0);
+        } else if let Some((lower, upper)) = axes.axes[SLIDE].limits {
+            self.travel[0].set(lane, lower);
+            self.travel[1].set(lane, upper);
+        }
+    }
+
+    /// Measures every coordinate that is in use, and gives the bodies' attitudes.
+    #[inline(always)]
+    pub fn update(&mut self, context: &Context) -> [Attitude<L>; 2] {
+        let a = Attitude::gather(&context.attitudes, &self.indices[0]);
+        let b = Attitude::gather(&context.attitudes, &self.indices[1]);
+        let shift = Spatial::<L>::gather(&context.displacements, &self.indices[1]).linear
+            - Spatial::gather(&context.displacements, &self.indices[0]).linear;
+        self.arms = [
+            a.rotation.rotate(self.anchors[0]),
+            b.rotation.rotate(self.anchors[1]),
+        ];
+        let gap = (self.between + (self.arms[1] - self.arms[0])) + shift;
+        // A point is locked along the world's axes, which do not spin with the first body.
+        for (i, value) in [gap.x, gap.y, gap.z].into_iter().enumerate() {
+            (self.values[i], self.directions[i]) = (value, WideVec3::splat(Vec3::AXES[i]));
+        }
+        if self.any_free.contains(&true) || self.any_locked[TWIST + 1] {
+            let first_frame = a.rotation * self.bases[0];
+            let axes = first_frame.axes();
+            // The second frame, as the first sees it.
+            let turn = first_frame.inverse() * (b.rotation * self.bases[1]);
+            if self.any_free[SLIDE] {
+                self.measure_slides(gap, &axes);
+            }
+            if self.any_free[TWIST] {
+                self.measure_twist(&axes, turn);
+            }
+            if self.any_free[TWIST + 1..].contains(&true) {
+                self.measure_swing(&axes, turn);
+            }
+            if self.any_locked[TWIST + 1] {
+                self.measure_locked_turns(&axes, turn);
+            }
+        }
+        [a, b]
+    }
+
+    /// Of the lanes that are not locked to a point.
+    #[inline(always)]
+    fn measure_slides(&mut self, gap: WideVec3<L>, axes: &WideMat3<L>) {
+        let (slides, is_radial) = (self.locked[SLIDE].le(0.0), self.radial.gt(0.0));
+        let mut rail = WideVec3::zero();
+        for (i, axis) in axes.0.into_iter().enumerate() {
+            let mut along = gap.dot(axis);
+            self.values[i] = slides.select(along, self.values[i]);
+            self.directions[i] = WideVec3::select(slides, axis, self.directions[i]);
+            if i == SLIDE {
+                along = along.max(self.travel[0]).min(self.travel[1]);
+            }
+            rail += axis * (self.locked[i].gt(0.0) | is_radial).select(0.0, along);
+        }
+        // A slider's first body pushes where the second one is on its rail, not where it started.
+        // The rest of a torn slider's gap would be a lever that no substep is short enough for.
+        self.arms[0] = WideVec3::select(slides, self.arms[0] + rail, self.arms[0]);
+        let distance = gap.length();
+        self.values[SLIDE] = is_radial.select(distance, self.values[SLIDE]);
+        self.directions[SLIDE] = WideVec3::select(
+            is_radial & distance.gt(1e-9),
+            gap * distance.recip_or_zero(),
+            self.directions[SLIDE],
+        );
+    }
+
+    /// `turn` splits into a twist about X and then a swing of X.
+    #[inline(always)]
+    fn measure_twist(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
+        let (twist, swung) = (atan2(turn.xyz.x, turn.w) * 2.0, turn.axes().0[0]);
+        self.values[TWIST] = twist + ((self.values[TWIST] - twist) * TAU.recip()).round() * TAU;
+        // Twist has no meaning once X points backwards, and its rate grows without bound near there.
+        let halfway = WideVec3::new(swung.x + 1.0, swung.y, swung.z)
+            * (swung.x + 1.0).max(0.05).recip_or_zero();
+        self.directions[TWIST] = axes.mul(halfway);
+    }
+
+    /// The swing's two coordinates are its angle times its axis.
+    #[inline(always)]
+    fn measure_swing(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
+        let swung = turn.axes().0[0];
+        let sine = (swung.y * swung.y + swung.z * swung.z).sqrt();
+        let (angle, is_swung) = (atan2(sine, swung.x), sine.gt(1e-6));
+        let y = is_swung.select(-swung.z * sine.recip_or_zero(), 1.0);
+        let z = is_swung.select(swung.y * sine.recip_or_zero(), 0.0);
+        let axis = WideVec3::new(Wide::zero(), y, z);
+        let (out, round) = (axes.mul(axis), axes.mul(swung.cross(axis)));
+        (self.values[CONE], self.directions[CONE]) = (angle, out);
+        (self.values[RIM], self.directions[RIM]) = (Wide::zero(), round);
+        // This too grows without bound as X comes to point backwards.
+        let round = round * is_swung.select(angle * sine.recip_or_zero(), 1.0).min(10.0);
+        (self.values[TWIST + 1], self.directions[TWIST + 1]) = (angle * y, out * y - round * z);
+        (self.values[TWIST + 2], self.directions[TWIST + 2]) = (angle * z, out * z + round * y);
+    }
+
+    /// A locked turn's value is twice one part of the quaternion.
+    #[inline(always)]
+    fn measure_locked_turns(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
+        // Half a turn away the error stops changing, and closing it at any rate would take an endless spin.
+        let twisted = turn.xyz.x - turn.xyz.x * self.locked[TWIST];
+        let is_flat = (turn.w * turn.w + twisted * twisted).lt(LEAST_BEND_SLOPE * LEAST_BEND_SLOPE);
+        let slope = is_flat.select(
+            turn.w.lt(0.0).select(-LEAST_BEND_SLOPE, LEAST_BEND_SLOPE),
+            turn.w,
+        );
+        for (i, part) in [turn.xyz.x, turn.xyz.y, turn.xyz.z].into_iter().enumerate() {
+            let (unit, is_locked) = (
+                WideVec3::splat(Vec3::AXES[i]),
+                self.locked[TWIST + i].gt(0.0),
+            );
+            let direction = axes.mul(unit * slope + turn.xyz.cross(unit));
+            self.values[TWIST + i] = is_locked.select(part * 2.0, self.values[TWIST + i]);
+            self.directions[TWIST + i] =
+                WideVec3::select(is_locked, direction, self.directions[TWIST + i]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn velocities(&self, context: &Context) -> [Spatial<L>; 2] {
+        [
+            Spatial::gather(&context.velocities, &self.indices[0]),
+            Spatial::gather(&context.velocities, &self.indices[1]),
+        ]
+    }
+
+    /// `J v` of each coordinate that has a value.
+    #[inline(always)]
+    pub fn rates(&self, [a, b]: [Spatial<L>; 2]) -> [Wide<L>; RIM] {
+        let (along, about) = (
+            b.at(self.arms[1]) - a.at(self.arms[0]),
+            b.angular - a.angular,
+        );
+        let mut rates = [Wide::zero(); RIM];
+        for (i, rate) in rates.iter_mut().enumerate() {
+            if self.any_locked[i] || self.any_free[i] {
+                *rate = self.directions[i].dot(if i < TWIST { along } else { about });
+            }
+        }
+        rates
+    }
+}
