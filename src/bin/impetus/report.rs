@@ -127,6 +127,7 @@ pub fn json_summary(out: &mut impl Write, timings: &Timings, world: &World) -> i
         "pairs": counts.pairs,
         "manifolds": counts.manifolds,
         "islands": counts.islands,
+        "overloaded": counts.overloaded,
     });
     if let Some((frames, bytes)) = history(world) {
         summary["history_frames"] = frames.into();
@@ -165,7 +166,8 @@ pub fn plain_summary(out: &mut impl Write, timings: &Timings, world: &World) -> 
     let (awake, touching) = (counts.awake_bodies, counts.manifolds);
     writeln!(
         out,
-        "at the end: {awake} awake, {touching} touching, hash {}",
+        "at the end: {awake} awake, {touching} touching, {} overloaded, hash {}",
+        counts.overloaded,
         hash(world)
     )
 }
