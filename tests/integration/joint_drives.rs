@@ -36,6 +36,8 @@ fn weld_on(rig: &mut Rig, bracket: Entity, mass: f32) {
 fn a_spring_sags_by_its_load_over_its_stiffness() {
     for load in [30.0, 300.0] {
         let mut rig = Rig::new();
+        // The lighter load is overdamped, and would fall asleep while it creeps.
+        rig.settings().sleeping = false;
         let spring = JointSpring::from_stiffness(20_000.0, 3_000.0);
         let [bracket, joint] = on_slider(&mut rig, 1.0, |it| it.with_spring(spring));
         weld_on(&mut rig, bracket, load);
@@ -107,6 +109,15 @@ fn a_servo_travels_at_its_greatest_speed_and_holds_its_target() {
 }
 
 #[test]
+fn a_slow_servo_does_not_fall_asleep_on_its_way() {
+    let mut rig = Rig::new();
+    let servo = JointMotor::to_position(0.01, 1000.0).with_max_speed(0.004);
+    let [cube, _] = on_slider(&mut rig, 10.0, |it| it.with_motor(servo));
+    rig.run_for(4.0);
+    assert_close(rig.position(cube).y, 0.01, 0.0005);
+}
+
+#[test]
 fn a_servo_with_no_greatest_speed_settles_at_its_target() {
     let mut rig = Rig::weightless();
     let (post, wheel) = (rig.spawn(RigidBody::Static), rig.cube(0.0, 0.0, 0.0));
@@ -150,7 +161,7 @@ fn a_limit_beats_any_motor() {
 
 #[test]
 fn a_cone_has_friction_only_when_it_is_asked_for() {
-    // A ball on a stick of 1 m whirls round the rim, which it presses with m v² cot(angle) / r.
+    // A ball on a stick of 1 m whirls round the rim, which it presses with m v² cot(angle) / length.
     let (angle, speed) = (0.5_f32, 1.0);
     let speed_after_a_second = |friction: f32| {
         let mut rig = Rig::weightless();
