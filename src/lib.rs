@@ -34,7 +34,7 @@
 //! | add people | [`CharacterController`], [`Ragdoll`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
 //! | load bodies from a file | [`scene`] |
-//! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`] |
+//! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`], [`PhysicsEnergy`] |
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |

@@ -66,6 +66,7 @@ impl Plugin for PhysicsDebugPlugin {
         app.init_resource::<DebugDraw>()
             .init_resource::<DebugSelection>()
             .init_resource::<draw::DrawnPoints>()
+            .init_resource::<draw::loads::LoadScale>()
             .register_type::<DebugDraw>()
             // Just enough to lift a line out of the surface that it lies on.
             .insert_gizmo_config(PhysicsGizmos, lines(1.5, -0.0005))

@@ -1,10 +1,13 @@
 //! Pausing when something looks wrong, while history still holds the cause.
 
+use std::fmt;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::components::Seen;
-use super::{PhysicsControl, PhysicsError, PhysicsProblem, PhysicsWorld};
+use super::energy_jump::StepStart;
+use super::{AutoRecord, PhysicsControl, PhysicsError, PhysicsProblem, PhysicsWorld};
 
 /// Insert this resource to have physics pause itself after a step that looks wrong.
 ///
@@ -34,6 +37,11 @@ pub struct AnomalyLimits {
     pub penetration: Option<f32>,
     /// The most that a joint may come apart; 0.1 m by default.
     pub joint_stretch: Option<f32>,
+    /// The most energy that a body may gain from nowhere in one step, in joules for each of its
+    /// kilograms; 10 would lift it by a metre. What the game, gravity, motors, springs, kinematic bodies
+    /// and other bodies give it does not count. It is off by default, since it visits every body.
+    #[reflect(default)]
+    pub energy_jump: Option<f32>,
 }
 
 impl Default for AnomalyLimits {
@@ -43,6 +51,7 @@ impl Default for AnomalyLimits {
             speed_spike: Some(50.0),
             penetration: Some(0.25),
             joint_stretch: Some(0.1),
+            energy_jump: None,
         }
     }
 }
@@ -81,6 +90,14 @@ pub enum Anomaly {
         /// In metres.
         error: f32,
     },
+    /// A body gained energy that nothing gave it.
+    #[error("body {body} gained {} J from nowhere in one step", Joules(*gain))]
+    EnergyJump {
+        /// The body that gained most.
+        body: Entity,
+        /// In joules.
+        gain: f32,
+    },
 }
 
 impl Anomaly {
@@ -100,7 +117,47 @@ impl Anomaly {
             Self::JointStretch { joint, error } => {
                 format!("{} is stretched by {error:.3} m", name(joint))
             }
+            Self::EnergyJump { body, gain } => {
+                format!(
+                    "{} gained {} J from nowhere in one step",
+                    name(body),
+                    Joules(gain)
+                )
+            }
         }
+    }
+}
+
+/// A bead's energy needs its decimals, and a lorry's does not.
+struct Joules(f32);
+
+impl fmt::Display for Joules {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            joules if (1.0..1e7).contains(&joules) => write!(f, "{joules:.0}"),
+            joules => write!(f, "{joules:.1e}"),
+        }
+    }
+}
+
+/// Keeps what an energy jump is measured from, but only while one is looked for.
+pub(super) fn note_step_start(world: &mut World) {
+    let pause = world.get_resource::<AutoPause>().map(|it| it.limits);
+    let record = world
+        .get_resource::<AutoRecord>()
+        .filter(|it| it.remaining > 0)
+        .map(|it| it.limits);
+    if pause
+        .into_iter()
+        .chain(record)
+        .any(|it| it.energy_jump.is_some())
+    {
+        world.init_resource::<StepStart>();
+        world.resource_scope(|world, mut start: Mut<StepStart>| {
+            start.note(&world.resource::<PhysicsWorld>().live);
+        });
+    } else if world.contains_resource::<StepStart>() {
+        world.remove_resource::<StepStart>();
     }
 }
 
@@ -110,7 +167,8 @@ pub struct Lookout<'w, 's> {
     physics: Res<'w, PhysicsWorld>,
     seen: Query<'w, 's, &'static Seen>,
     errors: MessageReader<'w, 's, PhysicsError>,
-    lasting: Local<'s, [bool; 4]>,
+    start: Option<Res<'w, StepStart>>,
+    lasting: Local<'s, [bool; 5]>,
 }
 
 impl Lookout<'_, '_> {
@@ -122,6 +180,7 @@ impl Lookout<'_, '_> {
             (limits.speed_spike).and_then(|limit| speed_spike(physics, &self.seen, limit)),
             (limits.penetration).and_then(|limit| penetration(physics, limit)),
             (limits.joint_stretch).and_then(|limit| joint_stretch(physics, limit)),
+            (limits.energy_jump).and_then(|limit| self.start.as_ref()?.jump(physics, limit)),
         ];
         let before = std::mem::replace(&mut *self.lasting, found.map(|it| it.is_some()));
         let mut troubles = found.into_iter().zip(before);

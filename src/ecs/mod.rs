@@ -11,6 +11,8 @@ mod control;
 mod course;
 mod diagnostics;
 mod edit;
+mod energy;
+mod energy_jump;
 mod error;
 mod faults;
 mod files;
@@ -59,6 +61,7 @@ pub mod api {
     pub use super::control::{PhysicsControl, physics_is_paused, physics_is_stepping};
     pub use super::diagnostics::PhysicsDiagnostics;
     pub use super::edit::BodyEdit;
+    pub use super::energy::PhysicsEnergy;
     pub use super::error::{PhysicsError, PhysicsProblem};
     pub use super::history::PhysicsHistory;
     pub use super::intake::sync_physics;

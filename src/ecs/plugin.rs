@@ -109,7 +109,7 @@ impl SimulationPlugin {
         use PhysicsSystems::*;
         let systems = (
             step::prepare.in_set(Prepare).in_set(Intake),
-            step::simulate(Simulation::integrate, |times| &mut times.integrate).in_set(Integrate),
+            step::integrate.in_set(Integrate),
             step::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
                 .in_set(BroadPhase),
             step::simulate(Simulation::narrow_phase, |times| &mut times.narrow_phase)

@@ -67,6 +67,17 @@ pub fn prepare(world: &mut World) {
     }
 }
 
+pub fn integrate(world: &mut World) {
+    stage(
+        world,
+        |times| &mut times.integrate,
+        |world| {
+            world.resource_mut::<PhysicsWorld>().live.integrate();
+            anomaly::note_step_start(world);
+        },
+    );
+}
+
 /// The system of one of the simulation's own stages.
 pub fn simulate(work: fn(&mut Simulation), stopwatch: Stopwatch) -> impl FnMut(&mut World) {
     move |world| {

@@ -13,6 +13,7 @@ mod damage;
 #[cfg(feature = "inspector")]
 mod debugger;
 mod edit_order;
+mod energy;
 mod events;
 mod explanations;
 mod forces;

@@ -26,7 +26,7 @@ pub fn draw(subject: &Subject, pen: &mut Pen) {
     }
 }
 
-fn frames(subject: &Subject, joint: &JointDef) -> [Pose; 2] {
+pub(super) fn frames(subject: &Subject, joint: &JointDef) -> [Pose; 2] {
     let state = &subject.simulation.state;
     [0, 1].map(|side| state.body(joint.bodies[side]).pose() * joint.frames[side])
 }

@@ -5,6 +5,7 @@ mod bodies;
 mod contacts;
 mod ghosts;
 mod joints;
+pub(super) mod loads;
 pub(super) mod outline;
 pub(super) mod palette;
 pub(super) mod pen;
@@ -49,6 +50,7 @@ pub(super) fn draw(
     cameras: Cameras,
     (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
     mut drawn: ResMut<DrawnPoints>,
+    (mut load_scale, time): (ResMut<loads::LoadScale>, Res<Time<Real>>),
 ) {
     drawn.0.clear();
     if !settings.enabled {
@@ -69,6 +71,10 @@ pub(super) fn draw(
     bodies::draw(subject, pens);
     sweeps::draw(subject, pens);
     joints::draw(subject, &mut pens.overlay);
+    if settings.joint_loads {
+        load_scale.follow(subject, time.elapsed());
+        loads::draw(subject, &load_scale, &mut pens.overlay);
+    }
     if let Some(history) = history {
         ghosts::draw(subject, &history, &mut pens.overlay);
     }

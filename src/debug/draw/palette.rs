@@ -30,3 +30,11 @@ pub const AXES: [Srgba; 3] = [
     Srgba::rgb(0.35, 0.75, 0.1),
     Srgba::rgb(0.2, 0.55, 1.0),
 ];
+/// From no load to the full one.
+pub const LOADS: [Srgba; 5] = [
+    Srgba::rgb(0.15, 0.3, 0.95),
+    Srgba::rgb(0.0, 0.75, 0.9),
+    Srgba::rgb(0.2, 0.8, 0.2),
+    Srgba::rgb(1.0, 0.8, 0.1),
+    Srgba::rgb(0.95, 0.1, 0.1),
+];

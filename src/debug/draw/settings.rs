@@ -44,6 +44,14 @@ pub struct DebugDraw {
     pub sweeps: bool,
     /// Every joint, with its limits.
     pub joints: bool,
+    /// Every joint in the colour of its load, from blue to red. One that can break is a diamond, and
+    /// red at its breaking load. The others are discs, coloured by their force.
+    #[reflect(default)]
+    pub joint_loads: bool,
+    /// The force that is red, in newtons; a thousandth of it is blue. By default it is the power of
+    /// ten above the greatest force of the last seconds.
+    #[reflect(default)]
+    pub full_load: Option<f32>,
     /// Beside speculative steps, the recorded poses and paths that they have left.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -71,6 +79,8 @@ impl Default for DebugDraw {
             islands: false,
             sweeps: false,
             joints: false,
+            joint_loads: false,
+            full_load: None,
             ghosts: true,
             trail: true,
             limit: 1000,

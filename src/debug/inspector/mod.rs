@@ -80,6 +80,8 @@ pub enum InspectorTab {
     History,
     /// What the mouse and keys do.
     Help,
+    /// The graph of the world's energy.
+    Energy,
 }
 
 /// The gizmo group of the handle that moves and turns a body.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::diagnostic::{DiagnosticsStore, SystemInformationDiagnosticsPlugin as System};
 use bevy::prelude::*;
 
-use crate::{PhysicsDiagnostics, PhysicsHistory, PhysicsWorld};
+use crate::{PhysicsDiagnostics, PhysicsEnergy, PhysicsHistory, PhysicsWorld};
 
 /// How far back the graphs of frames go.
 pub const SECONDS: f64 = 10.0;
@@ -17,6 +17,8 @@ pub struct Monitor {
     pub frames: VecDeque<FrameSample>,
     /// The live steps, by their numbers.
     pub steps: VecDeque<(u64, PhysicsDiagnostics)>,
+    /// Likewise, after each of them.
+    pub energies: VecDeque<(u64, PhysicsEnergy)>,
 }
 
 pub struct FrameSample {
@@ -66,10 +68,19 @@ pub fn sample_step(
     history: Option<Res<PhysicsHistory>>,
     mut monitor: ResMut<Monitor>,
 ) {
-    let (steps, step) = (&mut monitor.steps, physics.steps());
-    // The run may have gone on from a past frame.
-    while steps.pop_back_if(|(last, _)| *last >= step).is_some() {}
-    steps.push_back((step, *diagnostics));
     let kept = history.map_or(0, |history| history.frames).max(STEPS);
-    steps.drain(..steps.len().saturating_sub(kept));
+    append(&mut monitor.steps, physics.steps(), *diagnostics, kept);
+    append(
+        &mut monitor.energies,
+        physics.steps(),
+        physics.energy(),
+        kept,
+    );
+}
+
+fn append<T>(samples: &mut VecDeque<(u64, T)>, step: u64, sample: T, kept: usize) {
+    // The run may have gone on from a past frame.
+    while samples.pop_back_if(|(last, _)| *last >= step).is_some() {}
+    samples.push_back((step, sample));
+    samples.drain(..samples.len().saturating_sub(kept));
 }

@@ -585,3 +585,92 @@ fn a_scene_that_does_not_load_is_shown_with_its_place_and_cause() {
         "misspelt.physics.ron:1:2: unknown field `gravty`; did you mean `gravity`?"
     ));
 }
+
+#[test]
+fn a_joints_panel_gives_its_motor_spring_and_cone() {
+    let (mut rig, cube) = scene();
+    let post = rig.spawn((RigidBody::Static, at(0.0, 0.5, 0.0)));
+    let servo = JointMotor::to_position(1.5, 250.0).with_max_speed(0.25);
+    let spring = JointSpring::from_stiffness(20_000.0, 3_000.0);
+    rig.spawn(
+        PrismaticJoint::new(post, cube)
+            .with_motor(servo)
+            .with_spring(spring),
+    );
+    rig.spawn(
+        SphericalJoint::new(post, cube)
+            .with_swing_limit(1.0)
+            .with_cone_friction(0.2),
+    );
+    rig.control().pause();
+    rig.select(cube);
+    let screen = open(rig);
+    for text in [
+        "1.500 m",
+        "250 N",
+        "0.250 m/s",
+        "20000 N/m",
+        "3000 N·s/m",
+        "57.3°",
+        "friction 0.2",
+    ] {
+        assert!(shows(&screen, text), "{text}");
+    }
+}
+
+#[test]
+fn the_legend_of_loads_fits_the_greatest_force() {
+    let (mut rig, _) = scene();
+    let (hook, weight) = (
+        rig.spawn((RigidBody::Static, at(3.0, 5.0, 0.0))),
+        rig.cube(3.0, 3.0, 0.0),
+    );
+    rig.insert(weight, Mass(500.0));
+    let rod = rig.spawn(DistanceJoint::new(hook, weight));
+    rig.step(30);
+    let mut screen = open(rig);
+    assert!(!shows(&screen, "Joint force"));
+    click(&mut screen, "Draw");
+    click(&mut screen, "Joint loads");
+    for text in ["greatest 4.9", "10 N", "100 N", "1 kN", "10 kN"] {
+        assert!(shows(&screen, text), "{text}");
+    }
+    assert!(!shows(&screen, "breaking load"));
+    screen.state_mut().get_mut::<DistanceJoint>(rod).break_force = Some(1e4);
+    screen.run_steps(4);
+    assert!(shows(&screen, "breaking load"));
+}
+
+#[test]
+fn the_energy_tab_follows_the_frame_that_is_shown() {
+    let mut rig = super::rig(PhysicsInspectorPlugin);
+    let cube = rig.cube(0.0, 100.0, 0.0);
+    rig.insert(cube, Mass(100.0));
+    rig.run_for(1.0);
+    rig.control().pause();
+    let mut screen = open(rig);
+    click(&mut screen, "Energy");
+    // ½ m (g t)², after a second and after half of it.
+    assert!(shows(&screen, "4.81 kJ"));
+    screen.state_mut().control().scrub_to(30);
+    screen.run_steps(4);
+    assert!(shows(&screen, "1.20 kJ"));
+}
+
+#[test]
+fn the_energy_tab_pauses_on_a_jump_and_names_the_body() {
+    let mut rig = super::rig(PhysicsInspectorPlugin);
+    rig.insert_resource(Gravity::ZERO);
+    let cube = crate::energy::on_a_spring(&mut rig, JointSpring::new(10.0, 0.0), 0.0);
+    rig.insert(cube, Name::new("bob"));
+    rig.control().pause();
+    let mut screen = open(rig);
+    click(&mut screen, "Energy");
+    click(&mut screen, "An energy jump");
+    screen.state_mut().settings().integrator = Integrator::ExplicitEuler;
+    click(&mut screen, "Resume");
+    screen.run_steps(40);
+    assert!(shows(&screen, "Paused by itself: bob gained") && shows(&screen, "J from nowhere"));
+    click(&mut screen, "Select it");
+    assert_eq!(screen.state().selected(), Some(cube));
+}

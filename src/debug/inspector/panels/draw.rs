@@ -89,6 +89,12 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
                 palette::JOINT,
                 "With their limits in orange",
             ),
+            (
+                &mut draw.joint_loads,
+                "Joint loads",
+                palette::LOADS[3],
+                "Colours each joint by its force, or by how near it is to breaking",
+            ),
         ],
     );
     style::heading(ui, "The step");

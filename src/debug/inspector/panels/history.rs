@@ -3,16 +3,10 @@
 use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
-use super::{Desk, scene_file, style};
-use crate::{AnomalyLimits, AutoPause, PhysicsHistory, PhysicsRecording};
+use super::{Desk, auto_pause, scene_file};
+use crate::{PhysicsHistory, PhysicsRecording};
 
 const MIB: usize = 1 << 20;
-const NEVER: AnomalyLimits = AnomalyLimits {
-    not_finite: false,
-    speed_spike: None,
-    penetration: None,
-    joint_stretch: None,
-};
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let mut records = desk.history.is_some();
@@ -32,13 +26,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         save_button(ui, desk);
     }
     scene_file::save_controls(ui, desk);
-    style::heading(ui, "Pause by itself on");
-    let before = desk.auto_pause.as_ref().map_or(NEVER, |it| it.limits);
-    match triggers(ui, before) {
-        after if after == before => {}
-        after if after == NEVER => desk.commands.remove_resource::<AutoPause>(),
-        limits => desk.commands.insert_resource(AutoPause { limits }),
-    }
+    auto_pause::all_triggers(ui, desk);
 }
 
 /// The file that was last saved, or why it could not be.
@@ -102,47 +90,4 @@ fn window(ui: &mut Ui, history: &mut PhysicsHistory, time_step: f32) {
         ));
         ui.end_row();
     });
-}
-
-fn triggers(ui: &mut Ui, mut limits: AnomalyLimits) -> AnomalyLimits {
-    let usual = AnomalyLimits::default();
-    Grid::new("triggers").show(ui, |ui| {
-        ui.checkbox(&mut limits.not_finite, "A NaN or an infinity");
-        ui.end_row();
-        for (limit, usual, title, unit) in [
-            (
-                &mut limits.speed_spike,
-                usual.speed_spike,
-                "A speed spike",
-                " m/s in a step",
-            ),
-            (
-                &mut limits.penetration,
-                usual.penetration,
-                "Deep penetration",
-                " m",
-            ),
-            (
-                &mut limits.joint_stretch,
-                usual.joint_stretch,
-                "A stretched joint",
-                " m",
-            ),
-        ] {
-            let mut is_on = limit.is_some();
-            if ui.checkbox(&mut is_on, title).changed() {
-                *limit = usual.filter(|_| is_on);
-            }
-            if let Some(limit) = limit {
-                let speed = 0.01 * limit.max(0.01);
-                let field = DragValue::new(limit)
-                    .speed(speed)
-                    .range(0.0..=1e6)
-                    .suffix(unit);
-                ui.add(field.update_while_editing(false));
-            }
-            ui.end_row();
-        }
-    });
-    limits
 }

@@ -2,15 +2,19 @@
 //!
 //! They float and can be dragged, so they take no room from a game's own side panels.
 
+mod auto_pause;
 mod bodies;
 mod body;
 mod contacts;
 mod draw;
+mod energy;
 mod fields;
+mod graph;
 mod help;
 mod history;
 mod integrator;
 mod joints;
+mod load_legend;
 mod matter;
 mod performance;
 pub mod scene_file;
@@ -28,13 +32,15 @@ use bevy_egui::{EguiContext, PrimaryEguiContext};
 use super::monitor::Monitor;
 use super::mouse::Mouse;
 use super::{InspectorTab, PhysicsInspector};
+use crate::debug::draw::loads::LoadScale;
 use crate::debug::{DebugDraw, DebugSelection};
 use crate::geometry::Convex;
 use crate::simulation::BodyId;
 use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld};
 
-const TABS_WIDTH: f32 = 330.0;
+const TABS_WIDTH: f32 = 350.0;
 const BODY_WIDTH: f32 = 280.0;
+const LEGEND_WIDTH: f32 = 260.0;
 /// The height that the tabs' header and the timeline need.
 const RESERVED_HEIGHT: f32 = 170.0;
 
@@ -60,6 +66,7 @@ pub struct Desk<'w, 's> {
     inspector: ResMut<'w, PhysicsInspector>,
     selection: ResMut<'w, DebugSelection>,
     draw: ResMut<'w, DebugDraw>,
+    load_scale: Res<'w, LoadScale>,
     mouse: ResMut<'w, Mouse>,
     monitor: Res<'w, Monitor>,
     adapter: Option<Res<'w, RenderAdapterInfo>>,
@@ -86,6 +93,11 @@ pub fn show(
         })
     });
     panels.has_keyboard = layer_typed_in(context).is_some_and(|it| it == tabs || Some(it) == body);
+    if desk.draw.joint_loads {
+        style::panel(context, "loads", Align2::CENTER_TOP, LEGEND_WIDTH, |ui| {
+            load_legend::show(ui, desk)
+        });
+    }
     let width = (room.x - 2.0 * TABS_WIDTH - 80.0).clamp(560.0, 800.0);
     style::panel(context, "transport", Align2::CENTER_BOTTOM, width, |ui| {
         transport::show(ui, desk);
@@ -109,6 +121,7 @@ fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
             "Performance",
             "Frame rate, CPU load and each stage's time",
         ),
+        (Energy, "Energy", "The world's energy, step by step"),
         (
             History,
             "History",
@@ -141,6 +154,7 @@ fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
         Contacts => panels.contacts.show(ui, desk, height),
         Draw => style::scrolling(ui, height, |ui| draw::show(ui, desk)),
         Performance => style::scrolling(ui, height, |ui| performance::show(ui, desk)),
+        Energy => style::scrolling(ui, height, |ui| energy::show(ui, desk)),
         History => style::scrolling(ui, height, |ui| history::show(ui, desk)),
         Help => style::scrolling(ui, height, |ui| help::show(ui, &desk.inspector)),
     });

@@ -114,6 +114,21 @@ pub fn amount(value: f32, unit: &str) -> String {
     }
 }
 
+/// The same in thousands or millions, if it is that large.
+pub fn prefixed(value: f32, unit: &str) -> String {
+    let (factor, prefix) = prefix_for(value);
+    amount(value / factor, &format!("{prefix}{unit}"))
+}
+
+/// The SI prefix that brings a large number under 1000, and its factor.
+pub fn prefix_for(value: f32) -> (f32, &'static str) {
+    let prefixes = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let fitting = prefixes
+        .into_iter()
+        .find(|&(factor, _)| value.abs() >= factor);
+    fitting.unwrap_or((1.0, ""))
+}
+
 /// The sign of what rounds to zero would only flicker.
 pub fn three_decimals(value: f64) -> String {
     format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })

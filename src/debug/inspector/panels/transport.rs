@@ -150,6 +150,7 @@ fn describe(desk: &Desk, anomaly: Anomaly) -> (Option<Entity>, String) {
     match anomaly {
         Anomaly::NotFinite { entity: body }
         | Anomaly::SpeedSpike { body, .. }
+        | Anomaly::EnergyJump { body, .. }
         | Anomaly::Penetration {
             bodies: [body, _], ..
         } => (Some(body), anomaly.describe(name)),
