@@ -26,6 +26,7 @@ mod joint_components;
 mod joint_drives;
 mod kinematic;
 mod locked_axes;
+mod machines;
 mod materials;
 mod model;
 mod platforms;
