@@ -5,6 +5,12 @@ use bevy_impetus::prelude::*;
 
 /// The cart turns back when it is this far from the bridge's middle, in metres.
 const TURNING_POINT: f32 = 8.0;
+/// It aims for the road's middle, this far ahead.
+const ROAD_Z: f32 = -6.0;
+const LOOK_AHEAD: f32 = 3.0;
+/// In rad/s, and the share of it that one side gains for each metre off the middle.
+const WHEEL_SPEED: f32 = 4.45;
+const STEERING: f32 = 0.5;
 /// How near to its target a servo has arrived, in metres or radians.
 const ARRIVED: f32 = 0.005;
 
@@ -30,7 +36,7 @@ const ROUTINES: [&[(&str, f32)]; 2] = [
 struct Progress([usize; ROUTINES.len()]);
 
 pub fn plugin(app: &mut App) {
-    let systems = (start_routines, follow_routines, turn_cart_back).chain();
+    let systems = (start_routines, follow_routines, drive_cart).chain();
     app.add_systems(
         FixedUpdate,
         systems
@@ -81,19 +87,29 @@ fn follow_routines(
     }
 }
 
-fn turn_cart_back(mut hinges: Query<&mut RevoluteJoint>, bodies: Query<(&Name, &Position)>) {
-    let cart = bodies.iter().find(|(name, _)| name.as_str() == "cart");
-    let Some((_, place)) = cart.filter(|(_, place)| place.x.abs() > TURNING_POINT) else {
+/// It has no steering, so like a tank it turns by driving one side faster.
+fn drive_cart(mut hinges: Query<&mut RevoluteJoint>, bodies: Query<(&Name, &Position, &Rotation)>) {
+    let Some((_, place, rotation)) = bodies.iter().find(|(name, ..)| name.as_str() == "cart")
+    else {
         return;
     };
     for mut hinge in &mut hinges {
-        if bodies
-            .get(hinge.body2)
-            .is_ok_and(|(name, _)| name.ends_with("wheel"))
+        if let Ok((name, wheel, _)) = bodies.get(hinge.body2)
+            && name.ends_with("wheel")
             && let Some(motor) = &mut hinge.angle.motor
         {
             // A wheel that turns the positive way about Z rolls towards -X.
-            motor.target_velocity = motor.target_velocity.copysign(place.x);
+            let is_past_the_end = place.x.abs() > TURNING_POINT;
+            let way = -if is_past_the_end {
+                place.x
+            } else {
+                motor.target_velocity
+            }
+            .signum();
+            let ahead = place.0 + rotation.0 * Vec3::X * way * LOOK_AHEAD;
+            let steering = (STEERING * (ahead.z - ROAD_Z)).clamp(-0.3, 0.3);
+            motor.target_velocity =
+                -way * WHEEL_SPEED * (1.0 + steering * (wheel.z - place.z).signum());
         }
     }
 }

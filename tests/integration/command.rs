@@ -77,6 +77,7 @@ fn every_kth_step_and_the_last_are_printed_with_the_scenes_settings() {
         let velocity = serde_json::from_value(frame["bodies"][1]["linear_velocity"].clone());
         assert_near(velocity.unwrap(), vec3(4.0, -(step as f32), 0.0), 1e-4);
     }
+    assert_eq!(summary["overloaded"], 0);
     let ms = |key: &str| summary[key].as_f64().unwrap();
     assert!(ms("first_step_ms") > 0.0 && ms("mean_step_ms") <= ms("max_step_ms"));
     assert!(summary["stages_ms"]["broad_phase"].as_f64().unwrap() <= ms("mean_step_ms"));
