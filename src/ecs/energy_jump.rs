@@ -195,8 +195,8 @@ fn work_of_contact(physics: &PhysicsWorld, view: &ManifoldView) -> f64 {
         return f64::INFINITY;
     }
     let normal: f32 = view.points.iter().map(|point| point.impulse).sum();
-    // An impact keeps no record of its friction.
-    let (friction, twist) = view.friction_impulses.unwrap_or((normal, 0.0));
+
+    let (friction, twist) = view.friction_impulses;
     let works = kinematic(&physics.live, view.bodies).map(|body| {
         let speeds = view
             .points

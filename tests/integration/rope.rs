@@ -328,15 +328,8 @@ fn share_of_atwoods_fall() -> f32 {
 }
 
 #[test]
-fn it_stays_on_a_smooth_post_and_runs_over_it() {
-    let share = share_of_atwoods_fall();
-    assert!((0.8..=1.0).contains(&share), "{share}");
-}
-
-#[test]
-#[ignore = "a known fault: it falls 11% short, as contacts keep their normals through a step"]
 fn over_a_smooth_post_it_is_atwoods_machine() {
-    assert_close(share_of_atwoods_fall(), 1.0, 0.1);
+    assert_close(share_of_atwoods_fall(), 1.0, 0.02);
 }
 
 #[test]

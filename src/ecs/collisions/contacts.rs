@@ -57,7 +57,7 @@ pub struct ContactManifold {
     pub normal: Vec3,
     /// From one to four.
     pub points: Vec<ContactPoint>,
-    /// The size of the friction's impulse over the step, in newton seconds; zero for a swept impact.
+    /// The size of the friction's impulse over the step, in newton seconds.
     pub friction_impulse: f32,
 }
 
@@ -211,7 +211,7 @@ impl ContactManifold {
                 -view.normal
             },
             points: points.collect(),
-            friction_impulse: view.friction_impulses.map_or(0.0, |(sliding, _)| sliding),
+            friction_impulse: view.friction_impulses.0,
         }
     }
 }

@@ -150,6 +150,8 @@ pub struct JointForces {
     pub curvatures: [f32; RIM],
     /// The mass that geometric stiffness added across a distance joint.
     pub added_mass: f32,
+    /// Whether a motor is on the way to its target, with strength to spare.
+    pub is_travelling: bool,
 }
 
 impl JointForces {
@@ -224,8 +226,8 @@ impl JointDef {
         }
     }
 
-    /// A motor that wants to move keeps its island awake, however slow it is. One with a target lets
-    /// it sleep once it stands still.
+    /// A motor that wants to move keeps its island awake, however slow it is. One with a target does
+    /// so only [on its way](JointForces::is_travelling).
     pub fn is_driven(&self) -> bool {
         let drives = |freedom: &Freedom| {
             freedom.motor.is_some_and(|motor| {

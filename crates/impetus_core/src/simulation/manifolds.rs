@@ -37,7 +37,7 @@ pub struct ManifoldView {
     /// The size of the smaller part.
     pub size: f32,
     /// Along the surface and about the normal, over the step.
-    pub friction_impulses: Option<(f32, f32)>,
+    pub friction_impulses: (f32, f32),
     /// Seconds into the step, if a sweep found it.
     pub time_of_impact: Option<f32>,
 }
@@ -164,7 +164,7 @@ impl Simulation {
             normal: b.frame.rotation * -contact.normal,
             points: points.collect(),
             size: part.size,
-            friction_impulses: Some((Vec3::new(x, y, z).length(), twist.abs())),
+            friction_impulses: (Vec3::new(x, y, z).length(), twist.abs()),
             time_of_impact: contact.time_of_impact,
         }
     }
@@ -183,7 +183,7 @@ impl Simulation {
             normal: -impact.normal,
             points: [point].into_iter().collect(),
             size: self.state.bodies[impact.bodies[0]].extent.reach,
-            friction_impulses: Some((impact.friction_impulse, 0.0)),
+            friction_impulses: (impact.friction_impulse, 0.0),
             time_of_impact: Some(impact.time),
         }
     }

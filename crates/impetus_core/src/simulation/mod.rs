@@ -196,12 +196,14 @@ impl Simulation {
             *execution,
         );
 
+        scratch.diverged.clear();
+        scratch.diverged.extend(bodies_that(Outcome::Diverged));
+        scratch.solver.mend_joints(state, scratch.ccd.impacts());
+
         scratch.touches.run(state, scratch.ccd.impacts());
         let joints = scratch.islands.joints.iter().filter(|edge| edge.can_break);
         state.break_joints(joints.map(|edge| JointId(edge.id)), &mut scratch.broken);
 
-        scratch.diverged.clear();
-        scratch.diverged.extend(bodies_that(Outcome::Diverged));
         scratch.stepped.clear();
         state
             .awake_bodies

@@ -11,8 +11,8 @@ use super::islands::{Edges, Island, Islands};
 use super::state::{Body, State};
 use super::tuning::{
     CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DIRECT_COST,
-    ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN, STEADY_CHANGE,
-    STEADY_STEPS, STRAIN_HALF_LIFE,
+    ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN,
+    STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE,
 };
 use super::workers::Team;
 use crate::math::Vec3;
@@ -38,7 +38,8 @@ impl Demand {
     fn renew(&mut self, island: &Island, fade: f32) {
         let most = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
         let lasting = island.iterative_strain.min(self.latest).min(most);
-        self.held = (self.held * fade).max(lasting);
+        let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
+        self.held = (self.held * fade).max(most.min(lasting * growth * growth));
         // What a motor or a kinematic body forces on an island is no weight.
         let is_steady = !island.is_driven
             && (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
@@ -143,7 +144,7 @@ fn doublings_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 
 }
 
 fn wanted_doublings(strain: f32) -> u32 {
-    (0..=MAX_SUBSTEP_DOUBLINGS)
+    (0..MAX_SUBSTEP_DOUBLINGS)
         .take_while(|doublings| strain > (1 << (2 * doublings)) as f32)
         .count() as u32
 }

@@ -70,17 +70,22 @@ pub const ISLAND_WORK_BUDGET: usize = 16_384;
 pub const CRUSHING_STRAIN: f32 = 1.5;
 pub const CRUSHING_STRAIN_PER_LOADED: f32 = 1.0 / 40.0;
 pub const CRUSHED_WORK_BUDGET: usize = 65_536;
+/// A strain that grows is met where it will be in two steps, at up to this factor a step.
+pub const MAX_STRAIN_GROWTH: f32 = 2.0;
 /// A strain is steady once it has changed by less than this share in each of so many steps.
 pub const STEADY_CHANGE: f32 = 0.05;
 pub const STEADY_STEPS: u8 = 4;
 /// A strain is remembered for longer than a stack takes to sway.
 pub const STRAIN_HALF_LIFE: f32 = 0.35;
 
-/// A lock, a limit or a contact of the direct solver weighs this many times its assembly's mass, and so
+/// A lock or a limit of the direct solver weighs this many times its assembly's mass, and so
 /// leaves a share of one in that of a violation. Much more would jam loops whose axes are slightly off.
 pub const HARD_WEIGHT: f64 = 2e4;
-/// A motor or friction weighs this many times that mass, and so loses against a limit.
+/// A contact loses against a joint, and a motor or friction against both.
+pub const CONTACT_WEIGHT: f64 = 2e3;
 pub const BOUNDED_WEIGHT: f64 = 50.0;
+/// The impulse that such a row carries over could at most speed it by this. That still bears 24 g.
+pub const MAX_CARRIED_SPEED: f64 = 0.02;
 /// A motor, and an assembly's length, raise the weights by at most these, to stay within `f64`.
 pub const MAX_MOTOR_WEIGHT: f64 = 1e4;
 pub const MAX_LEVER_PER_REACH: f32 = 100.0;
@@ -95,12 +100,19 @@ pub const MAX_SOLVES: usize = 16;
 /// loop would otherwise be chased for ever.
 pub const JOINT_SLOP: f32 = 2e-5;
 pub const CONTACT_SLOP: f32 = 1e-3;
+/// The joints of a loop may disagree by this share or angle, as typed numbers do, before they bind.
+pub const LOOP_PLAY: f32 = 5e-4;
+/// The iterative solver expects a body of an assembly to go on speeding up by at most this in a substep.
+/// More than that was a blow, which does not come again.
+pub const MAX_FORECAST_SPEED: f32 = 0.2;
 /// A joint that ends a step open by more than these is closed by up to so many more solves.
 pub const MAX_JOINT_GAP: f32 = 0.002;
 pub const MAX_JOINT_BEND: f32 = 0.01;
-pub const MAX_PROJECTIONS: usize = 3;
+pub const MAX_PROJECTIONS: usize = 8;
 /// A row is a straight line, which fits a turn of this much.
 pub const MAX_CORRECTION_TURN: f32 = 0.25;
+/// A lever may move a body this many times as far as the errors that it closes add up to.
+pub const MAX_CORRECTION_PER_ERROR: f64 = 4.0;
 /// A curvature is known a substep late. Its trend makes up this share of that; all of it would ring.
 pub const CURVATURE_LEAD: f32 = 0.5;
 /// Geometric stiffness leaves a margin of four to instability, so a solve is repeated at half of that.

@@ -268,18 +268,17 @@ fn facts(
             IMPULSE,
         ));
     }
-    if let Some((friction, twist)) = view.friction_impulses {
-        let value = format!(
-            "{}, twist {}",
-            style::amount(friction, "N·s"),
-            style::amount(twist, "N·m·s")
-        );
-        facts.push((
-            "Friction impulse",
-            value,
-            "Of the whole manifold, at its centre",
-        ));
-    }
+    let (friction, twist) = view.friction_impulses;
+    let value = format!(
+        "{}, twist {}",
+        style::amount(friction, "N·s"),
+        style::amount(twist, "N·m·s")
+    );
+    facts.push((
+        "Friction impulse",
+        value,
+        "Of the whole manifold, at its centre",
+    ));
     let time = view.time_of_impact.map(milliseconds);
     facts.extend(time.map(|time| ("Time of impact", time, "Into the step, as CCD found it")));
     facts

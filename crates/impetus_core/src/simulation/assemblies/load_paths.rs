@@ -55,6 +55,17 @@ impl LoadPaths {
                 self.follow(state, machines, edge, load, island);
             }
         }
+        // A blow that began in the last substep is not over.
+        for id in state.direct_pairs.intersection(&state.touching_pairs) {
+            if let Some(edge) = Edge::of_contact(state, id).filter(|edge| edge.strain > PATH_STRAIN)
+                && dynamic_bodies(&edge).all(|body| {
+                    machines.of(body).is_none() && !state.bodies[body].demand.is_crushed()
+                })
+            {
+                let load = edge.strain / strain_per_newton(state, &edge);
+                self.follow(state, machines, edge, load, islands.of(edge.dynamic_body()));
+            }
+        }
         let may_have_path = |island: &Island| island.direct_joints > 0 || island.is_lopsided;
         if !islands.list.iter().any(may_have_path) {
             return;
@@ -187,9 +198,14 @@ fn is_narrow(island: &Island) -> bool {
 /// The mass behind one of a contact's bodies, over the reduced mass of the two.
 fn backing(state: &State, edge: &Edge, side: usize, machines: &Machines) -> f32 {
     let bodies = edge.bodies.map(|id| &state.bodies[id]);
+    let own = if bodies[side].is_dynamic() {
+        bodies[side].mass
+    } else {
+        0.0
+    };
     let mass = machines
         .of(edge.bodies[side])
-        .map_or(bodies[side].mass, |machine| machine.mass);
+        .map_or(own, |machine| machine.mass);
     mass * (bodies[0].inverse_mass + bodies[1].inverse_mass)
 }
 
@@ -224,8 +240,14 @@ fn starting_load(state: &State, edge: &Edge, island: &Island, machines: &Machine
     let pair = &state.pairs[PairId(edge.id)];
     let (bodies, step) = (state.bodies_of(pair), state.settings.time_step);
     let radius = inner_radius(bodies);
-    let mut load =
-        (edge.strain.max(-pair.clearance / (MAX_SAG * radius)) > PATH_STRAIN).then(borne);
+    let is_strained = edge.strain.max(-pair.clearance / (MAX_SAG * radius)) > PATH_STRAIN;
+    // The load of a heavy machine moves from one light link to the next within a step.
+    let is_next = || {
+        has_machine
+            && island.strain > PATH_STRAIN
+            && (0..2).any(|side| backing(state, edge, side, machines) > HEAP_MASS_RATIO)
+    };
+    let mut load = (is_strained || is_next()).then(borne);
 
     // Much mass that runs into little is stopped by the little one's softness: deep in, and with a bounce.
     let normal = push_on(state, edge, edge.bodies[1]);
@@ -238,7 +260,8 @@ fn starting_load(state: &State, edge: &Edge, island: &Island, machines: &Machine
         );
         let mass = ratio / (bodies[0].inverse_mass + bodies[1].inverse_mass);
         let depth = speed * state.settings.substep() * ratio.sqrt();
-        if ratio > LOPSIDED_MASS_RATIO && depth > MAX_DEPTH_PER_INNER_RADIUS * radius {
+        let is_backed = ratio >= LOPSIDED_MASS_RATIO || edge.kinds != [BodyKind::Dynamic; 2];
+        if is_backed && depth > MAX_DEPTH_PER_INNER_RADIUS * radius {
             load = Some(load.unwrap_or(0.0).max(mass * speed / step));
         }
     }

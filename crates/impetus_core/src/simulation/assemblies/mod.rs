@@ -75,6 +75,10 @@ impl Assemblies {
         self.find_nets(islands);
         self.gather(state, islands, fast_pairs, team);
         self.hand_back(state);
+        for edge in &self.load_paths.edges {
+            let index = islands.index_of(edge.dynamic_body());
+            islands.list[index].has_load_path = true;
+        }
     }
 
     /// The iterative solver could not take back the force of a blow, so a contact returns to it with little.

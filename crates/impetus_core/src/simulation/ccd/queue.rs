@@ -243,16 +243,25 @@ impl Queue {
             self.impacts.push(impact);
         }
         let Some(after) = after else { return false };
-        for (id, course) in bodies.into_iter().zip(after) {
+        let paths = courses.map(|course| course.flight.from(time, Vec3::ZERO));
+        let closing = (paths[0].velocity - paths[1].velocity)
+            .dot(impact.normal)
+            .max(0.0);
+        for (side, (id, course)) in bodies.into_iter().zip(after).enumerate() {
             if state.bodies[id].is_dynamic() {
-                self.reroute(state, id, course);
+                // A limb cannot fly off at its own speed. It keeps its path, but for what led into the other.
+                let path = state.has_joints(id).then(|| Flight {
+                    velocity: paths[side].velocity + impact.normal * (closing * [-1.0, 1.0][side]),
+                    ..paths[side]
+                });
+                self.reroute(state, id, course, path);
             }
         }
         true
     }
 
     /// Sends a body along a new path for the rest of the step, or holds it if its impacts are used up.
-    fn reroute(&mut self, state: &mut State, id: BodyId, course: Course) {
+    fn reroute(&mut self, state: &mut State, id: BodyId, course: Course, path: Option<Flight>) {
         state.wake(id);
         self.targets.entry(id).and_modify(Vec::clear);
         let (mut flight, impacts) = (course.flight, course.impacts + 1);
@@ -261,6 +270,7 @@ impl Queue {
         body.linear_velocity =
             flight.velocity + flight.acceleration * (left - 0.5 * state.settings.substep());
         body.angular_velocity = flight.angular_velocity;
+        flight = path.unwrap_or(flight);
         if impacts >= MAX_IMPACTS_PER_BODY {
             (
                 flight.velocity,

@@ -75,7 +75,7 @@ impl Edge {
         let mut edge = edge
             .if_active(state)
             .filter(|edge| edge.dynamic_body() == body)?;
-        edge.is_driven |= joint.is_driven();
+        edge.is_driven |= joint.is_driven() || state.joint_forces[id].is_travelling;
         edge.strain = state.joint_forces[id].strain;
         Some(edge)
     }

@@ -45,6 +45,8 @@ pub struct Island {
     pub loaded: usize,
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
+    /// Whether the direct solver takes any of its contacts.
+    pub has_load_path: bool,
     /// Whether a heavy body touches a light one.
     pub is_lopsided: bool,
     /// The greatest strain of such a contact, or of a joint in a net.

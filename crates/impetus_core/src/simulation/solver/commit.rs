@@ -49,6 +49,29 @@ pub fn run(
     }
 }
 
+/// Writes what closing joints has moved, after the step itself was written.
+pub fn corrections(state: &mut State, groups: &[Group]) {
+    for group in groups.iter().filter(|group| !group.workloads.is_empty()) {
+        for (index, id) in (0..)
+            .zip(&group.bodies)
+            .filter_map(|(index, id)| Some((index, (*id)?)))
+        {
+            let (shift, turn) = motion_in(group.displacements[index]);
+            let size = (shift.abs() + turn.abs()).element_sum();
+            if size > 0.0 && size < LARGEST {
+                let body = &mut state.bodies[id];
+                body.frame = Pose::new(
+                    body.frame.position + shift,
+                    rotation_in(group.attitudes[index]),
+                );
+                body.angular_velocity = motion_in(group.velocities[index]).1;
+                body.travelled.shift = body.frame.position - body.previous.position;
+                body.travelled.angle += turn.length();
+            }
+        }
+    }
+}
+
 #[inline]
 fn commit(
     body: &mut Body,

@@ -31,6 +31,7 @@ use self::schedule::Schedule;
 use self::solver_bodies::Rows;
 use self::substeps::{Kernel, Task, kernel};
 use super::assemblies::Assemblies;
+use super::ccd::Impact;
 use super::islands::Islands;
 use super::state::{ContactForces, ContactImpulses, State};
 use super::storage::Outboxes;
@@ -57,6 +58,7 @@ pub struct Solver {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     state: &'a State,
+    pinned: &'a [BodyId],
     contact_forces: &'a Shared<'a, ContactForces>,
     contact_impulses: &'a Shared<'a, ContactImpulses>,
     joint_forces: &'a Shared<'a, JointForces>,
@@ -69,8 +71,6 @@ pub struct Context<'a> {
     /// Whether any body of the group has a locked axis, and whether any is slender.
     has_locks: bool,
     has_slender: bool,
-    /// Whether the iterative solver has any of the group's constraints.
-    has_iterative: bool,
     /// In seconds, and its reciprocal.
     substep: f32,
     substep_rate: f32,
@@ -84,6 +84,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         let Task {
             state,
+            pinned,
             contact_forces,
             contact_impulses,
             joint_forces,
@@ -92,6 +93,7 @@ impl<'a> Context<'a> {
         let substep = state.settings.time_step / substeps as f32;
         Self {
             state,
+            pinned,
             contact_forces,
             contact_impulses,
             joint_forces,
@@ -102,7 +104,7 @@ impl<'a> Context<'a> {
             corrections,
             has_locks: true,
             has_slender: true,
-            has_iterative: true,
+
             substep,
             substep_rate: substep.recip(),
         }
@@ -145,12 +147,31 @@ impl Solver {
             self.schedule
                 .build(islands, &self.assemblies, &state.settings, team);
             self.provide_kernels(team.size(), execution);
-            self.solve_groups(state, team);
+            self.solve_groups(state, &[], team);
             integrators::run(state, islands, |id, arrival| {
                 self.schedule.overrule(id, arrival)
             });
             commit::run(state, &self.schedule, &mut self.outcomes, team);
         });
+    }
+
+    /// The queue of impacts stops a limb alone, so as not to let it pass through. This brings the rest
+    /// of its machine back to it.
+    pub fn mend_joints(&mut self, state: &mut State, impacts: &[Impact]) {
+        let struck = impacts
+            .iter()
+            .filter(|impact| impact.impulse > 0.0)
+            .flat_map(|impact| impact.bodies);
+        let mut limbs =
+            Vec::from_iter(struck.filter(|&id| self.assemblies.machines().of(id).is_some()));
+        if limbs.is_empty() {
+            return;
+        }
+        limbs.sort_unstable();
+        limbs.dedup();
+        self.schedule.keep_assemblies_of(&limbs);
+        self.solve_groups(state, &limbs, Team::ALONE);
+        commit::corrections(state, self.schedule.groups().0);
     }
 
     fn provide_kernels(&mut self, count: usize, execution: Execution) {
@@ -164,7 +185,7 @@ impl Solver {
     }
 
     #[allow(unsafe_code)]
-    fn solve_groups(&mut self, state: &mut State, team: Team) {
+    fn solve_groups(&mut self, state: &mut State, pinned: &[BodyId], team: Team) {
         let mut forces = (
             std::mem::take(&mut state.contact_forces),
             std::mem::take(&mut state.joint_forces),
@@ -182,6 +203,7 @@ impl Solver {
         let (groups, piles) = self.schedule.groups();
         let task = Task {
             piles,
+            pinned,
             state,
             contact_forces: &shared.0,
             joint_forces: &shared.1,

@@ -138,6 +138,25 @@ impl Schedule {
         }
     }
 
+    /// Drops the workloads that have none of these bodies, which are in order.
+    pub fn keep_assemblies_of(&mut self, bodies: &[BodyId]) {
+        for Group {
+            members,
+            assemblies,
+            workloads,
+            ..
+        } in &mut self.groups[..self.group_count]
+        {
+            workloads.retain(|workload| {
+                let own =
+                    &members[assemblies[workload.start].start..assemblies[workload.end - 1].end];
+                own.iter()
+                    .flat_map(|member| member.link.bodies)
+                    .any(|id| bodies.binary_search(&id).is_ok())
+            });
+        }
+    }
+
     fn deal_assemblies(&mut self, assemblies: &Assemblies) {
         /// Enough to fill its batches of joints, and little enough to stay in a core's cache.
         const MEMBERS_PER_WORKLOAD: usize = 64;
@@ -212,11 +231,13 @@ impl Schedule {
     fn form_groups(&mut self, islands: &Islands, settings: &Settings) {
         self.group_count = 0;
         self.group_of_island.clear();
-        let mut open = [None; MAX_SUBSTEP_DOUBLINGS as usize + 1];
+        let mut open = [[None; 2]; MAX_SUBSTEP_DOUBLINGS as usize + 1];
         for island in &islands.list {
+            // A group of soft contacts alone has a quicker warm start.
+            let is_plain = island.joint_count == 0 && !island.has_load_path;
             let (substeps, open) = (
                 settings.substeps << island.doublings,
-                &mut open[island.doublings as usize],
+                &mut open[island.doublings as usize][usize::from(is_plain)],
             );
             let index = if island.size >= GROUP_SIZE {
                 self.add_group(substeps)

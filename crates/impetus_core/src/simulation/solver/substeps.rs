@@ -24,6 +24,8 @@ use crate::simulation::{BodyId, JointForces};
 pub struct Task<'a> {
     pub state: &'a State,
     pub piles: &'a [Piles],
+    /// If there are any, no time passes: the joints are only closed around these bodies. They are in order.
+    pub pinned: &'a [BodyId],
     pub contact_forces: &'a Shared<'a, ContactForces>,
     pub contact_impulses: &'a Shared<'a, ContactImpulses>,
     pub joint_forces: &'a Shared<'a, JointForces>,
@@ -101,7 +103,12 @@ fn raise(flag: &AtomicBool, condition: bool) {
 
 impl<L: Lanes> Kernel for Batches<L> {
     fn solve(&mut self, group: &mut Group, task: Task, team: Team) {
-        group.arrange(task.piles, &mut self.colours_taken, team);
+        let is_step = task.pinned.is_empty();
+        if is_step {
+            group.arrange(task.piles, &mut self.colours_taken, team);
+        } else if group.workloads.is_empty() {
+            return;
+        }
         let rows = [
             &mut group.velocities,
             &mut group.displacements,
@@ -124,7 +131,7 @@ impl<L: Lanes> Kernel for Batches<L> {
             team,
         };
         work.prepare_bodies(&group.bodies, &mut context);
-        let bounces = work.prepare_batches(&context);
+
         work.directly(|index, workload| {
             workload.prepare(
                 &group.assemblies[group.workloads[index].clone()],
@@ -132,6 +139,10 @@ impl<L: Lanes> Kernel for Batches<L> {
                 &context,
             );
         });
+        if !is_step {
+            return work.close_joints(&context);
+        }
+        let bounces = work.prepare_batches(&context);
         for substep in 0..group.substeps {
             work.substep(&context, substep == 0);
         }
@@ -173,7 +184,6 @@ impl<L: Lanes> Work<'_, L> {
         });
         (context.has_locks, context.has_slender) =
             (has_locks.into_inner(), has_slender.into_inner());
-        context.has_iterative = !(self.contacts.is_empty() && self.joints.is_empty());
         if context.has_slender {
             each!(self.team, self.bodies, |_, batch| batch
                 .clear_swing(context));
@@ -208,9 +218,7 @@ impl<L: Lanes> Work<'_, L> {
             by_colour!(team, self.contacts, touching, |batch| batch
                 .warm_start(context));
         }
-        if context.has_iterative {
-            self.directly(|_, workload| workload.anticipate(is_first, context));
-        }
+        self.directly(|_, workload| workload.anticipate(is_first, context));
 
         by_colour!(team, self.joints, joined, |batch| batch.solve(context));
         by_colour!(team, self.contacts, touching, |batch| batch.solve(context));

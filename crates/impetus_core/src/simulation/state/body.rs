@@ -33,8 +33,7 @@ pub struct Body {
     pub calm_time: f32,
     pub calm_frame: Pose,
     pub demand: Demand,
-    /// What geometric stiffness added to `inertia` in the last substep.
-    pub added_inertia: Vec3,
+    pub flywheel: Flywheel,
     #[serde(skip)]
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.
@@ -44,6 +43,13 @@ pub struct Body {
     pub inertia: Vec3,
     /// The body's origin, in `frame`.
     pub origin: Pose,
+}
+
+/// The inertia that geometric stiffness added in the last substep, and its spin, about the principal axes.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Flywheel {
+    pub moments: Vec3,
+    pub spin: Vec3,
 }
 
 /// A body's motion over one step.

@@ -23,7 +23,7 @@ mod sleep;
 mod stored;
 mod validate;
 
-pub use body::{Body, Extent, Travel};
+pub use body::{Body, Extent, Flywheel, Travel};
 use copy::Stamp;
 pub use couple::Couple;
 pub use pair::{

@@ -247,7 +247,7 @@ fn a_ball_joint_keeps_to_its_cone_and_its_twist_and_comes_to_rest() {
         Vec3::X,
         JointKind::Spherical {
             swing_limit: Some(0.5),
-            cone_friction: 0.0,
+            cone_friction: 0.2,
             turns,
         },
     );
@@ -366,4 +366,31 @@ fn joints_that_are_torn_far_apart_or_half_a_turn_round_close_calmly() {
             assert!(spin < 35.0, "{spin} rad/s: {kinds:?}, {shift}, {turn}");
         }
     }
+}
+
+#[test]
+fn a_cone_without_friction_lets_its_bar_swing_round_the_rim() {
+    let mut rig = Rig::weightless();
+    let kind = JointKind::Spherical {
+        swing_limit: Some(0.5),
+        cone_friction: 0.0,
+        turns: Default::default(),
+    };
+    let (bar, _) = bar_on_post(&mut rig, Vec3::X, kind);
+    rig.apply(Command::Teleport(
+        bar,
+        Pose::new(
+            heading(0.5_f32.to_degrees()) * 0.5,
+            Rot::from_scaled_axis(Vec3::Y * -0.5),
+        ),
+    ));
+    rig.apply(Command::SetAngularVelocity(bar, Vec3::X * 3.0));
+    rig.apply(Command::SetLinearVelocity(
+        bar,
+        (Vec3::X * 3.0).cross(rig.position(bar)),
+    ));
+    let energy = rig.kinetic_energy(bar);
+    rig.run(5.0);
+    assert_close(rig.position(bar).angle_between(Vec3::X), 0.5, 0.005);
+    assert_close(rig.kinetic_energy(bar), energy, 0.01 * energy);
 }

@@ -12,7 +12,9 @@ use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::{Machine, Ordering, Pattern};
 use crate::simulation::solver::Context;
 use crate::simulation::solver::schedule::DUMMY;
-use crate::simulation::tuning::{MAX_CORRECTION_TURN, MAX_JOINT_CORRECTION_SPEED};
+use crate::simulation::tuning::{
+    MAX_CORRECTION_PER_ERROR, MAX_CORRECTION_TURN, MAX_JOINT_CORRECTION_SPEED,
+};
 use crate::simulation::{JointId, JointKind, PairId, SpringDef, SpringRate};
 
 #[derive(Clone, Default)]
@@ -25,10 +27,12 @@ pub struct Assembly {
     parts: Vec<JointPart>,
     contacts: Vec<DirectContact>,
     weights: Weights,
-    /// Whether its joints close a loop, among themselves or through the ground.
+    /// Whether its constraints close a loop, among themselves or through the ground.
     has_loop: bool,
     /// The size of what gravity and forces add in a substep, measured as [`System::sizes`] does.
     kick: f64,
+    /// For how many more substeps its curvatures tell of a correction rather than of its motion.
+    doubts: u8,
 }
 
 impl Assembly {
@@ -53,6 +57,7 @@ impl Assembly {
         self.joints.clear();
         self.parts.clear();
         self.contacts.clear();
+        self.doubts = 0;
 
         let mut is_grounded = false;
         for member in members {
@@ -85,7 +90,8 @@ impl Assembly {
             self.joints.push(joint);
             is_grounded |= ends.block.is_none();
         }
-        self.has_loop = self.joints.len() >= self.dynamic_count + usize::from(is_grounded);
+        self.has_loop = !self.contacts.is_empty()
+            || self.joints.len() >= self.dynamic_count + usize::from(is_grounded);
         self.size_up(context);
     }
 
@@ -229,6 +235,7 @@ impl Assembly {
         system.velocities.clear();
         system.inertias.clear();
         system.rows.clear();
+        system.is_redundant = self.has_loop;
         in_lanes!(L, {
             let lock_weights = self.weights.hard(f32::MAX);
             for (index, body) in self.bodies.iter().enumerate() {
@@ -242,6 +249,9 @@ impl Assembly {
             }
             for joint in &self.joints {
                 joint.add_rows(&self.parts, measures, self.weights, system, context.substep);
+            }
+            if self.doubts > 0 {
+                system.forget_curvatures();
             }
             for contact in &mut self.contacts {
                 contact.add_rows(self.weights, system, context);
@@ -273,11 +283,8 @@ impl Assembly {
         let bodies = &mut self.bodies[..self.dynamic_count];
         bodies.iter_mut().for_each(|body| body.tension = Vec3::ZERO);
         let size_of = |index: usize| {
-            let impulse = &system.rows[index].impulse;
-            // A curvature's impulse that is the larger of the two is mostly self-stress.
-            let most = impulse[VELOCITY].abs();
-            ((impulse[VELOCITY] + impulse[CURVATURE].max(-most).min(most)).abs()
-                + impulse[POSITION].abs()) as f32
+            let row = &system.rows[index];
+            (row.total().abs() + row.impulse[POSITION].abs() + row.conflict) as f32
         };
         for joint in &mut self.joints {
             joint.add_tension(&self.parts, size_of, measures, bodies, context.substep);
@@ -309,9 +316,6 @@ impl Assembly {
     ) {
         self.write_system(measures, system, context);
         self.settle(measures, system, context);
-        if self.has_loop {
-            system.drop_self_stress::<L>(&self.pattern);
-        }
         // Following a curve gives back the energy that stopping along its tangent took, and no more.
         let sizes = system.sizes::<L>();
         let curvature = ((sizes[VELOCITY] + self.kick) / sizes[CURVATURE]).min(1.0);
@@ -351,7 +355,7 @@ impl Assembly {
     }
 
     /// A row is a straight line, which fits only a short way. So a large error takes several substeps.
-    fn correct(&self, system: &System, context: &Context) {
+    fn correct(&mut self, system: &System, context: &Context) {
         let (mut speed, mut spin) = (0.0_f64, 0.0_f64);
         for changes in &system.changes {
             let [linear, angular] = part(changes, POSITION);
@@ -361,15 +365,31 @@ impl Assembly {
             );
         }
         let substep = f64::from(context.substep);
+        // Near a pose in which it locks, closing a small error would move it far.
+        let (mut error, radius) = (0.0, f64::from(self.weights.radius));
+        for row in system.rows.iter().filter(|row| row.wanted[POSITION] != 0.0) {
+            let is_turn = row.jacobian[0][..3] == [0.0; 3];
+            error += row.wanted[POSITION].abs() * if is_turn { radius } else { 1.0 };
+        }
+        let fastest = f64::from(MAX_JOINT_CORRECTION_SPEED).min(MAX_CORRECTION_PER_ERROR * error);
         let seconds = substep
-            .min(f64::from(MAX_JOINT_CORRECTION_SPEED) * substep / speed.sqrt())
+            .min(fastest * substep / speed.sqrt())
             .min(f64::from(MAX_CORRECTION_TURN) / spin.sqrt());
+        let mut own_spin = 0.0_f32;
         for (body, changes) in self.bodies[..self.dynamic_count]
             .iter()
             .zip(&system.changes)
         {
             body.correct(changes, seconds, context);
+            own_spin = own_spin.max(body.spin_squared());
         }
+        let is_mostly_correction =
+            spin * seconds * seconds > f64::from(own_spin) * substep * substep;
+        self.doubts = if is_mostly_correction {
+            2
+        } else {
+            self.doubts.saturating_sub(1)
+        };
     }
 
     /// After the last substep: asks for joints that a sudden turn has opened to be closed, if any are.
@@ -382,7 +402,12 @@ impl Assembly {
         let is_open = self
             .joints
             .iter()
-            .any(|joint| joint.is_open(&self.parts, measures));
+            .any(|joint| joint.is_open(&self.parts, measures))
+            && (context.pinned.is_empty()
+                || self.bodies.iter().any(|body| {
+                    body.solver_index != DUMMY as usize
+                        && context.pinned.binary_search(&body.id).is_ok()
+                }));
         if is_open {
             self.bodies.iter_mut().for_each(DirectBody::forget_forecast);
             self.write_system(measures, system, context);
@@ -442,14 +467,14 @@ impl Assembly {
         context: &Context,
     ) {
         for joint in &self.joints {
-            joint.store(&self.parts, measures, context);
+            joint.store(&self.parts, measures, self.doubts == 0, context);
         }
         self.contacts
             .iter()
             .for_each(|contact| contact.store(context));
         for body in &self.bodies[..self.dynamic_count] {
-            if body.added != context.state.bodies[body.id].added_inertia {
-                findings.added_inertias.push((body.id, body.added));
+            if body.flywheel != context.state.bodies[body.id].flywheel {
+                findings.flywheels.push((body.id, body.flywheel));
             }
         }
     }

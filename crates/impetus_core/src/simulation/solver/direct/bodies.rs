@@ -17,25 +17,26 @@ use super::matrix::Vectors;
 use super::rows::{CURVATURE, POSITION, VELOCITY};
 use super::system::{Inertia, vector};
 use crate::math::Vec3;
+use crate::simulation::BodyId;
 use crate::simulation::solver::Context;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
-use crate::simulation::tuning::{FLYWHEEL_KEEPS, MAX_TENSION_JUMP};
-use crate::simulation::{AxisLocks, BodyId};
+use crate::simulation::state::Flywheel;
+use crate::simulation::tuning::{FLYWHEEL_KEEPS, MAX_FORECAST_SPEED, MAX_TENSION_JUMP};
 
 #[derive(Clone, Copy, Default)]
 pub struct DirectBody {
     pub id: BodyId,
     pub solver_index: usize,
     pub mass: f32,
+    reach: f32,
     inertia: Vec3,
-    locks: AxisLocks,
+    /// One on each world axis along which it cannot move, and about which it cannot turn.
+    locks: [Vec3; 2],
     /// The linear and angular velocity that the last solve left.
     solved: [Vec3; 2],
     /// What that solve added to them, which the iterative solver takes as a forecast of the next.
     forecast: [Vec3; 2],
-    /// The flywheel's moments and spin, about the principal axes.
-    pub added: Vec3,
-    flywheel_spin: Vec3,
+    pub flywheel: Flywheel,
     /// `Σ (|r| |F| + |torque|)` in the last solve, times the substep.
     pub tension: Vec3,
 }
@@ -47,11 +48,19 @@ impl DirectBody {
             id,
             solver_index: solver_index as usize,
             mass: body.mass,
+            reach: body.extent.reach,
             inertia: body.inertia,
-            locks: body.locks(),
+            locks: [
+                if context.pinned.binary_search(&id).is_ok() {
+                    Vec3::ZERO
+                } else {
+                    body.locks().free_translation()
+                },
+                body.locks().free_rotation(),
+            ]
+            .map(|free| Vec3::ONE - free),
             solved: [body.linear_velocity, body.angular_velocity],
-            added: body.added_inertia,
-            flywheel_spin: body.frame.rotation.inverse() * body.angular_velocity,
+            flywheel: body.flywheel,
             ..Self::default()
         }
     }
@@ -64,6 +73,10 @@ impl DirectBody {
         }
         let row = row_of(linear + self.forecast[0], angular + self.forecast[1]);
         context.velocities.set(self.solver_index, row);
+    }
+
+    pub fn spin_squared(&self) -> f32 {
+        self.solved[1].length_squared()
     }
 
     pub fn forget_forecast(&mut self) {
@@ -93,13 +106,14 @@ impl DirectBody {
         let axes = DMat3::from_quat(DQuat::from_vec4(rotation.xyz.extend(rotation.w).into()));
         let mut inertia = Inertia {
             mass: self.mass.into(),
+            own_moments: self.inertia.into(),
             axes: [axes.x_axis, axes.y_axis, axes.z_axis],
             ..Inertia::default()
         };
-        if self.locks.any() {
+        if self.locks != [Vec3::ZERO; 2] {
             inertia.axis_locks = vector(
-                (Vec3::ONE - self.locks.free_translation()).as_dvec3() * lock_weights[0],
-                (Vec3::ONE - self.locks.free_rotation()).as_dvec3() * lock_weights[1],
+                self.locks[0].as_dvec3() * lock_weights[0],
+                self.locks[1].as_dvec3() * lock_weights[1],
             );
         }
         self.add_flywheel(&mut inertia, velocities, self.tension * context.substep);
@@ -113,7 +127,7 @@ impl DirectBody {
         (inertia.moments, inertia.flywheel) =
             (self.inertia.as_dvec3() + added.as_dvec3(), DVec3::ZERO);
         if added != Vec3::ZERO {
-            let momentum = added.min(self.added) * self.flywheel_spin * FLYWHEEL_KEEPS;
+            let momentum = added.min(self.flywheel.moments) * self.flywheel.spin * FLYWHEEL_KEEPS;
             let spin = part(velocities, VELOCITY)[1];
             for (k, axis) in inertia.axes.into_iter().enumerate() {
                 let own = f64::from(momentum[k]) - f64::from(added[k]) * axis.dot(spin);
@@ -149,10 +163,12 @@ impl DirectBody {
         ]
         .map(|(of, column)| part(of, column));
         let change = [0, 1].map(|k| change[k] + curve[k] * curvature);
-        self.solved = [0, 1].map(|k| (before[k] + change[k]).as_vec3());
-        if context.has_iterative {
-            self.forecast = change.map(|change| change.as_vec3());
-        }
+        let solved = [0, 1].map(|k| (before[k] + change[k]).as_vec3());
+        let gain = [0, 1].map(|k| solved[k] - self.solved[k]);
+        let blow = (1.0 - MAX_FORECAST_SPEED / (gain[0].length() + gain[1].length() * self.reach))
+            .max(0.0);
+        self.solved = solved;
+        self.forecast = [0, 1].map(|k| change[k].as_vec3() - gain[k] * blow);
         context
             .velocities
             .set(self.solver_index, row_of(self.solved[0], self.solved[1]));
@@ -161,11 +177,15 @@ impl DirectBody {
     /// The flywheel goes on at the speed that the body was given.
     #[inline(always)]
     pub fn spin_flywheel(&mut self, inertia: &Inertia) {
-        self.added = (inertia.moments - self.inertia.as_dvec3()).as_vec3();
-        self.flywheel_spin = inertia
-            .axes
-            .map(|axis| axis.as_vec3().dot(self.solved[1]))
-            .into();
+        let moments = (inertia.moments - inertia.own_moments).as_vec3();
+        self.flywheel = Flywheel::default();
+        if moments != Vec3::ZERO {
+            let spin = inertia
+                .axes
+                .map(|axis| axis.as_vec3().dot(self.solved[1]))
+                .into();
+            self.flywheel = Flywheel { moments, spin };
+        }
     }
 
     /// Asks for it to be moved by so many seconds of the position column.

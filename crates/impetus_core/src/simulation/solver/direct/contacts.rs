@@ -20,7 +20,8 @@ use crate::simulation::solver::schedule::DUMMY;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in};
 use crate::simulation::state::{Contact, ContactForces, ContactImpulses, Part, inner_radius};
 use crate::simulation::tuning::{
-    CONTACT_SLOP, MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED, SPEED_TOLERANCE,
+    CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED,
+    SPEED_TOLERANCE,
 };
 use crate::simulation::{Grip, PairId};
 
@@ -181,6 +182,7 @@ impl DirectContact {
                 weight: hard[usize::from(is_turn)],
                 targets: [0.0; 4],
                 carried: 0.0,
+                play: f64::INFINITY,
                 tolerance: SPEED_TOLERANCE
                     * f64::from(self.mass * if is_turn { self.reach } else { 1.0 }),
             }
@@ -202,6 +204,7 @@ impl DirectContact {
                 false,
             );
             (row.targets[VELOCITY], row.carried) = (-closing, point.impulse.into());
+            row.weight *= CONTACT_WEIGHT / HARD_WEIGHT;
             // Half of it at a time, so as not to overshoot.
             let push_out = -0.5 * (gap + self.slop) * context.substep_rate;
             row.targets[POSITION] = push_out.clamp(0.0, MAX_PUSH_OUT_SPEED).into();

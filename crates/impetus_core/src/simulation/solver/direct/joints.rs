@@ -16,7 +16,8 @@ use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST}
 use crate::simulation::solver::Context;
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
 use crate::simulation::tuning::{
-    FLYWHEEL_KEEPS, JOINT_SLOP, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP, SPEED_TOLERANCE,
+    FLYWHEEL_KEEPS, JOINT_SLOP, LOOP_PLAY, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP,
+    SPEED_TOLERANCE,
 };
 use crate::simulation::{JointDef, JointForces, JointId, MotorDef, SpringDef};
 
@@ -182,6 +183,7 @@ impl DirectJoint {
                 targets: [0.0; 4],
                 carried: 0.0,
                 tolerance: SPEED_TOLERANCE * f64::from(self.mass * lever),
+                play: f64::from(slop + LOOP_PLAY * if is_turn { 1.0 } else { self.reach }) * rate,
             };
             match role {
                 Role::Lock | Role::Limit { .. } => {
@@ -190,7 +192,11 @@ impl DirectJoint {
                     if let Role::Limit { bound, sign } = role {
                         error -= bound;
                         if sign != 0.0 {
-                            let closing = (f64::from(error * sign) * rate).max(0.0);
+                            let closing = if error * sign > slop {
+                                f64::from(error * sign) * rate
+                            } else {
+                                0.0
+                            };
                             (error, curvature) = ((error * sign).min(0.0), curvature * sign);
                             row.jacobian =
                                 jacobian.map(|side| side.map(|entry| entry * f64::from(sign)));
@@ -413,6 +419,7 @@ impl DirectJoint {
         &self,
         parts: &[JointPart],
         measures: &[Measures<L>],
+        keeps_curvatures: bool,
         context: &Context,
     ) {
         let (measured, lane) = Measures::at(measures, self.place);
@@ -443,7 +450,18 @@ impl DirectJoint {
                 }
                 Role::Sway => {}
             }
-            if part.coordinate <= CONE {
+            if let Role::Motor(MotorDef {
+                target: Some(target),
+                max_force,
+                velocity,
+            }) = part.role
+            {
+                let left = target - measured.geometry.values[part.coordinate].lane(lane);
+                forces.is_travelling |= left.abs() > LOOP_PLAY * self.reach.min(1.0)
+                    && velocity != 0.0
+                    && force.abs() < 0.99 * max_force;
+            }
+            if keeps_curvatures && part.coordinate <= CONE {
                 forces.curvatures[part.coordinate] =
                     measured.curvatures[part.coordinate].lane(lane);
             }

@@ -26,13 +26,14 @@ use super::Context;
 use super::colours::Link;
 use super::joint_geometry::JointGeometry;
 use super::solver_bodies::Spatial;
-use crate::math::Vec3;
+
 use crate::math::lanes::{LANES, Lanes, Wide, in_lanes};
 use crate::simulation::assemblies::{Machine, Ordering};
 use crate::simulation::six_axis::{RIM, SixAxis};
-use crate::simulation::state::State;
+use crate::simulation::state::{Flywheel, State};
 use crate::simulation::tuning::{
-    BOUNDED_WEIGHT, CURVATURE_LEAD, HARD_WEIGHT, MAX_LEVER_PER_REACH, MAX_MOTOR_WEIGHT,
+    BOUNDED_WEIGHT, CURVATURE_LEAD, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_REACH,
+    MAX_MOTOR_WEIGHT,
 };
 use crate::simulation::{BodyId, JointDef, JointForces, JointId};
 
@@ -50,7 +51,7 @@ pub struct Member {
 #[derive(Clone, Default)]
 pub struct Findings {
     moved_masses: Vec<(JointId, MovedMasses)>,
-    added_inertias: Vec<(BodyId, Vec3)>,
+    flywheels: Vec<(BodyId, Flywheel)>,
 }
 
 impl Findings {
@@ -58,8 +59,8 @@ impl Findings {
         for (id, moved) in self.moved_masses.drain(..) {
             state.moved_masses[id] = Some(Box::new(moved));
         }
-        for (id, added) in self.added_inertias.drain(..) {
-            state.bodies[id].added_inertia = added;
+        for (id, flywheel) in self.flywheels.drain(..) {
+            state.bodies[id].flywheel = flywheel;
         }
     }
 }
@@ -83,7 +84,7 @@ impl Weights {
         }
     }
 
-    /// Of a lock, a limit or a contact on a body of this reach: along, and about.
+    /// Of a lock or a limit on a body of this reach: along, and about.
     #[inline(always)]
     fn hard(self, reach: f32) -> [f64; 2] {
         let lever = f64::from(self.radius.min(MAX_LEVER_PER_REACH * reach));
@@ -95,7 +96,8 @@ impl Weights {
     #[inline(always)]
     fn soften(row: &mut RowDef, last_impulse: f32) {
         row.weight *= BOUNDED_WEIGHT / HARD_WEIGHT;
-        row.carried = f64::from(last_impulse).min(row.weight).max(-row.weight);
+        let most = row.weight * MAX_CARRIED_SPEED;
+        row.carried = f64::from(last_impulse).min(most).max(-most);
     }
 }
 

@@ -91,6 +91,10 @@ pub struct Row {
     /// The present guess: `λ = fixed + share · (carried + w · residual)`. At a bound the share is zero.
     pub share: f64,
     pub fixed: f64,
+    /// The impulse with which it fights other rows over an error that they cannot all close.
+    pub conflict: f64,
+    /// The rate of closing an error that is too small to fight over.
+    pub play: f64,
     /// An impulse too small to solve again for.
     pub tolerance: f64,
     pub ends: Ends,
@@ -178,7 +182,8 @@ impl Row {
         }
         (self.share, self.fixed) = (0.0, bound.copysign(trial));
         let is_off = (self.fixed - old).abs() > self.tolerance + BOUND_TOLERANCE * bound;
-        is_off && (was_holding || self.may_move())
+        let drives = old * self.residual[VELOCITY] < 0.0;
+        is_off && (was_holding || drives || self.may_move())
     }
 
     /// Friction and its load can chase each other for long. The next substep takes up the chase.

@@ -10,7 +10,7 @@
 use glam::DVec3;
 
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
-use super::rows::{CURVATURE, Ends, Law, Row, VELOCITY, guess, make_passive, revise};
+use super::rows::{CURVATURE, Ends, Law, POSITION, Row, VELOCITY, guess, make_passive, revise};
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
 use crate::simulation::tuning::MAX_SOLVES;
@@ -19,8 +19,9 @@ use crate::simulation::tuning::MAX_SOLVES;
 #[derive(Clone, Copy, Default)]
 pub struct Inertia {
     pub mass: f64,
-    /// The principal axes, and the moments about them with what geometric stiffness has added.
+    /// The principal axes, and the moments about them without and with what geometric stiffness has added.
     pub axes: [DVec3; 3],
+    pub own_moments: DVec3,
     pub moments: DVec3,
     /// The angular impulse of that added inertia.
     pub flywheel: DVec3,
@@ -35,6 +36,8 @@ pub struct System {
     /// Each body's velocity before the solve, and beside it the last solve's result.
     pub velocities: Vec<Vectors>,
     pub rows: Vec<Row>,
+    /// Whether some rows may repeat others.
+    pub is_redundant: bool,
     /// `Δv`. It stays zero for a body that does not yield.
     pub changes: Vec<Vectors>,
     spare: Vec<Vectors>,
@@ -51,6 +54,7 @@ pub struct RowDef {
     /// An impulse that it has whatever the bodies do. For a one-sided row, just a hint that it will push.
     pub carried: f64,
     pub tolerance: f64,
+    pub play: f64,
 }
 
 #[inline(always)]
@@ -98,15 +102,17 @@ impl Inertia {
         block
     }
 
-    /// `xᵀ M x`, of each column.
+    /// `xᵀ M x`, of each column. Added inertia that is stopped has no energy to give.
     #[inline(always)]
     fn norm_squared(&self, motions: &Vectors) -> Columns {
         let mut sum = [0.0; 4];
         for k in 0..3 {
             let spin = dot(&vector(DVec3::ZERO, self.axes[k]), motions);
+            let mut moments = [self.moments[k]; 4];
+            moments[VELOCITY] = self.own_moments[k];
             for (column, sum) in sum.iter_mut().enumerate() {
                 let speed = motions[k][column];
-                *sum += self.mass * speed * speed + self.moments[k] * spin[column] * spin[column];
+                *sum += self.mass * speed * speed + moments[column] * spin[column] * spin[column];
             }
         }
         sum
@@ -144,11 +150,19 @@ impl System {
             share,
             fixed: 0.0,
             tolerance: def.tolerance,
+            conflict: 0.0,
+            play: def.play,
             ends,
             law: def.law,
             releases: 0,
             moves: 0,
         });
+    }
+
+    pub fn forget_curvatures(&mut self) {
+        for row in &mut self.rows {
+            (row.wanted[CURVATURE], row.residual[CURVATURE]) = (0.0, 0.0);
+        }
     }
 
     /// The rate that a row had after the last solve.
@@ -177,7 +191,7 @@ impl System {
         Self::substitute::<L>(&self.matrix, pattern, &mut self.changes);
         in_lanes!(L, {
             for row in &mut self.rows {
-                row.residual = row.wanted;
+                (row.residual, row.conflict) = (row.wanted, 0.0);
                 add_scaled(
                     &mut row.residual,
                     &rates(&row.jacobian, &row.ends, &self.changes),
@@ -187,6 +201,9 @@ impl System {
                 add_scaled(&mut row.impulse, &row.residual, row.share * row.weight);
             }
         });
+        if self.is_redundant {
+            self.drop_self_stress::<L>(pattern);
+        }
     }
 
     /// Solves until the rows keep to their bounds and `has_grown` has no more inertia to add.
@@ -260,9 +277,9 @@ impl System {
         sum.map(f64::sqrt)
     }
 
-    /// In a loop, curvatures that disagree a little make joints strain against each other with great
-    /// force, which moves nothing. This finds the least impulses that have the same effect.
-    pub fn drop_self_stress<L: Lanes>(&mut self, pattern: &Pattern) {
+    /// Where rows repeat each other, curvatures and errors that disagree a little make them strain against
+    /// each other with great force, which moves nothing. This finds the least impulses with the same effect.
+    fn drop_self_stress<L: Lanes>(&mut self, pattern: &Pattern) {
         self.spare.clear();
         self.spare.resize(self.changes.len(), Vectors::default());
         in_lanes!(L, {
@@ -277,8 +294,15 @@ impl System {
         Self::substitute::<L>(&self.matrix, pattern, &mut self.spare);
         in_lanes!(L, {
             for row in &mut self.rows {
-                let rate = rates(&row.jacobian, &row.ends, &self.spare)[CURVATURE];
-                row.impulse[CURVATURE] = row.share * row.weight * rate;
+                if row.share < 1.0 || matches!(row.law, Law::Soft) {
+                    continue;
+                }
+                row.conflict = row.weight * (row.residual[POSITION].abs() - row.play).max(0.0);
+                let least = rates(&row.jacobian, &row.ends, &self.spare);
+                for column in [CURVATURE, POSITION] {
+                    (row.residual[column], row.impulse[column]) =
+                        (least[column], row.weight * least[column]);
+                }
             }
         });
     }
