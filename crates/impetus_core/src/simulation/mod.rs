@@ -198,7 +198,9 @@ impl Simulation {
 
         scratch.diverged.clear();
         scratch.diverged.extend(bodies_that(Outcome::Diverged));
-        scratch.solver.mend_joints(state, scratch.ccd.impacts());
+        scratch
+            .solver
+            .mend_joints(state, scratch.ccd.stopped_limbs());
 
         scratch.touches.run(state, scratch.ccd.impacts());
         let joints = scratch.islands.joints.iter().filter(|edge| edge.can_break);

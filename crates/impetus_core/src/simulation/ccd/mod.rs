@@ -83,6 +83,10 @@ impl Ccd {
         with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.foreseen, &self.strays));
     }
 
+    pub fn stopped_limbs(&self) -> &[BodyId] {
+        &self.queue.limbs
+    }
+
     pub fn impacts(&self) -> &[Impact] {
         &self.queue.impacts
     }

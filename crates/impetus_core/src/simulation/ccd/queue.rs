@@ -28,6 +28,8 @@ pub struct Queue {
     targets: HashMap<BodyId, Vec<Couple>>,
     /// In order of time.
     pub impacts: Vec<Impact>,
+    /// The jointed bodies whose paths it has changed, in order.
+    pub limbs: Vec<BodyId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,6 +56,7 @@ impl Queue {
         self.targets.clear();
         self.rerouted.clear();
         self.impacts.clear();
+        self.limbs.clear();
         foreseen
             .iter()
             .for_each(|&couple| self.schedule(state, couple, 0.0));
@@ -71,6 +74,8 @@ impl Queue {
                 );
             }
         }
+        self.limbs.sort_unstable();
+        self.limbs.dedup();
     }
 
     /// The path on which the solver has moved a body, or its last impact has sent it.
@@ -254,6 +259,7 @@ impl Queue {
                     velocity: paths[side].velocity + impact.normal * (closing * [-1.0, 1.0][side]),
                     ..paths[side]
                 });
+                self.limbs.extend(path.map(|_| id));
                 self.reroute(state, id, course, path);
             }
         }

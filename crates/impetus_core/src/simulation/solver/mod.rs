@@ -31,7 +31,7 @@ use self::schedule::Schedule;
 use self::solver_bodies::Rows;
 use self::substeps::{Kernel, Task, kernel};
 use super::assemblies::Assemblies;
-use super::ccd::Impact;
+
 use super::islands::Islands;
 use super::state::{ContactForces, ContactImpulses, State};
 use super::storage::Outboxes;
@@ -157,20 +157,13 @@ impl Solver {
 
     /// The queue of impacts stops a limb alone, so as not to let it pass through. This brings the rest
     /// of its machine back to it.
-    pub fn mend_joints(&mut self, state: &mut State, impacts: &[Impact]) {
-        let struck = impacts
-            .iter()
-            .filter(|impact| impact.impulse > 0.0)
-            .flat_map(|impact| impact.bodies);
-        let mut limbs =
-            Vec::from_iter(struck.filter(|&id| self.assemblies.machines().of(id).is_some()));
+    pub fn mend_joints(&mut self, state: &mut State, limbs: &[BodyId]) {
         if limbs.is_empty() {
             return;
         }
-        limbs.sort_unstable();
-        limbs.dedup();
-        self.schedule.keep_assemblies_of(&limbs);
-        self.solve_groups(state, &limbs, Team::ALONE);
+
+        self.schedule.keep_assemblies_of(limbs);
+        self.solve_groups(state, limbs, Team::ALONE);
         commit::corrections(state, self.schedule.groups().0);
     }
 

@@ -21,7 +21,9 @@ use crate::simulation::BodyId;
 use crate::simulation::solver::Context;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
 use crate::simulation::state::Flywheel;
-use crate::simulation::tuning::{FLYWHEEL_KEEPS, MAX_FORECAST_SPEED, MAX_TENSION_JUMP};
+use crate::simulation::tuning::{
+    BOUNDED_WEIGHT, FLYWHEEL_KEEPS, HARD_WEIGHT, MAX_FORECAST_SPEED, MAX_TENSION_JUMP,
+};
 
 #[derive(Clone, Copy, Default)]
 pub struct DirectBody {
@@ -44,6 +46,11 @@ pub struct DirectBody {
 impl DirectBody {
     pub fn new(id: BodyId, solver_index: u32, context: &Context) -> Self {
         let body = &context.state.bodies[id];
+        // Two pins in one machine may disagree, and then its joints must win.
+        let pin = context
+            .pinned
+            .binary_search(&id)
+            .map_or(0.0, |_| (BOUNDED_WEIGHT / HARD_WEIGHT) as f32);
         Self {
             id,
             solver_index: solver_index as usize,
@@ -51,14 +58,9 @@ impl DirectBody {
             reach: body.extent.reach,
             inertia: body.inertia,
             locks: [
-                if context.pinned.binary_search(&id).is_ok() {
-                    Vec3::ZERO
-                } else {
-                    body.locks().free_translation()
-                },
-                body.locks().free_rotation(),
-            ]
-            .map(|free| Vec3::ONE - free),
+                (Vec3::ONE - body.locks().free_translation()).max(Vec3::splat(pin)),
+                Vec3::ONE - body.locks().free_rotation(),
+            ],
             solved: [body.linear_velocity, body.angular_velocity],
             flywheel: body.flywheel,
             ..Self::default()

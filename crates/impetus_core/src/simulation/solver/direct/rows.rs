@@ -272,6 +272,20 @@ pub fn make_passive(rows: &mut [Row]) {
     }
 }
 
+/// After [`make_passive`], rows only take hold, which must come to an end. Tells whether any did.
+pub fn engage(rows: &mut [Row]) -> bool {
+    let mut changed = false;
+    for row in rows.iter_mut().filter(|row| row.share == 0.0) {
+        if let Law::OneSided { closing } = row.law
+            && row.revise_one_sided(closing)
+        {
+            row.stop_at_once(closing);
+            changed = true;
+        }
+    }
+    changed
+}
+
 #[inline(always)]
 fn revise_friction(rows: &mut [Row], index: usize, friction: Friction) -> bool {
     let bound = friction.bound(&rows[..index]);

@@ -10,7 +10,9 @@
 use glam::DVec3;
 
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
-use super::rows::{CURVATURE, Ends, Law, POSITION, Row, VELOCITY, guess, make_passive, revise};
+use super::rows::{
+    CURVATURE, Ends, Law, POSITION, Row, VELOCITY, engage, guess, make_passive, revise,
+};
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
 use crate::simulation::tuning::MAX_SOLVES;
@@ -213,14 +215,22 @@ impl System {
         mut has_grown: impl FnMut(&mut Self) -> bool,
     ) {
         guess(&mut self.rows);
+
         for _ in 0..MAX_SOLVES {
             self.solve::<L>(pattern);
+
             if !revise(&mut self.rows) && !has_grown(self) {
                 return;
             }
         }
         make_passive(&mut self.rows);
-        self.solve::<L>(pattern);
+
+        for _ in 0..MAX_SOLVES {
+            self.solve::<L>(pattern);
+            if !engage(&mut self.rows) && !has_grown(self) {
+                return;
+            }
+        }
     }
 
     /// Leaves the right-hand sides in `changes`.
