@@ -60,7 +60,7 @@ pub const FILL_ALLOWANCE: usize = 2000;
 pub const FILL_PER_BODY: usize = 16;
 
 /// An island takes more substeps while a jointed body's axes go round by more than this in one.
-pub const MAX_JOINTED_TURN: f32 = 1.0;
+pub const MAX_JOINTED_TURN: f32 = 0.3;
 /// Sixty-four times the substeps bear four thousand times the load.
 pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
 /// An island's substeps, times its bodies and constraints, stay under this: about a millisecond.
@@ -101,9 +101,9 @@ pub const MAX_SOLVES: usize = 16;
 pub const JOINT_SLOP: f32 = 2e-5;
 pub const CONTACT_SLOP: f32 = 1e-3;
 /// The joints of a loop may disagree by this share or angle, as typed numbers do, before they bind.
-pub const LOOP_PLAY: f32 = 5e-4;
-/// The iterative solver expects a body of an assembly to go on speeding up by at most this in a substep.
-/// More than that was a blow, which does not come again.
+pub const LOOP_PLAY: f32 = 3e-3;
+/// The iterative solver expects the direct one to repeat what it last did. A change in that by more than
+/// this speed was a blow, which does not come again.
 pub const MAX_FORECAST_SPEED: f32 = 0.2;
 /// A joint that ends a step open by more than these is closed by up to so many more solves.
 pub const MAX_JOINT_GAP: f32 = 0.002;
@@ -117,8 +117,10 @@ pub const MAX_CORRECTION_PER_ERROR: f64 = 4.0;
 pub const CURVATURE_LEAD: f32 = 0.5;
 /// Geometric stiffness leaves a margin of four to instability, so a solve is repeated at half of that.
 pub const MAX_TENSION_JUMP: f32 = 2.0;
-/// The share of its spin that added inertia keeps through a substep. The loss stills a taut link's hum.
-pub const FLYWHEEL_KEEPS: f32 = 0.9;
+/// The share of a change of spin that added inertia misses in a substep, and the share of its speed that
+/// added mass keeps. Either stills a taut link's hum.
+pub const FLYWHEEL_LAG: f32 = 0.25;
+pub const SWAY_KEEPS: f32 = 0.9;
 /// A body is slender if its moments of inertia differ by this factor. Under that, what its turning
 /// does to them within a step is too little to matter to a contact.
 pub const SLENDER_INERTIA_RATIO: f32 = 8.0;

@@ -105,8 +105,11 @@ impl Assemblies {
     fn gather(&mut self, state: &State, islands: &mut Islands, fast_pairs: &[PairId], team: Team) {
         let net_joints = &self.net_joints;
         let is_direct = |edge: &Edge| !net_joints.contains(JointId(edge.id));
-        self.machines
-            .find(state, islands.joints.iter().filter(is_direct));
+        let direct_count = self.known_joints.len() - net_joints.len();
+        self.machines.find(
+            state,
+            islands.joints.iter().filter(is_direct).take(direct_count),
+        );
         for component in &self.machines.components.list {
             let edges = self.machines.components.edges_of(component);
             let index = islands.index_of(edges[0].dynamic_body());

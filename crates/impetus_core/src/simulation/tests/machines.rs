@@ -302,3 +302,89 @@ fn a_gyroscope_precesses_at_its_torque_over_its_momentum() {
         );
     }
 }
+
+#[test]
+fn a_pendulum_bounces_off_a_wall_by_its_restitution() {
+    // A light ball meets it softly, and one with a load behind it in the direct solver.
+    for (degrees, wall, load) in [
+        (30.0, 0.0, 0.01),
+        (90.0, 0.0, 0.01),
+        (70.0, 0.03, 0.01),
+        (60.0, 0.0, 50.0),
+    ] {
+        let (mut rig, start) = (
+            Rig::new(),
+            Rot::from_scaled_axis(Vec3::Z * -f32::to_radians(degrees)) * Vec3::NEG_Y,
+        );
+        rig.add(
+            cube()
+                .at(0.6 + wall, -1.0, 0.0)
+                .fixed()
+                .bouncy(0.9)
+                .rough(0.0),
+        );
+        let bodies = [
+            rig.add(ball(0.01).fixed()),
+            rig.add(ball(0.1).placed(start).weighing(1.0).bouncy(0.9).rough(0.0)),
+        ];
+        rig.join(
+            bodies,
+            Vec3::ZERO,
+            Vec3::Z,
+            JointKind::Revolute(Freedom::default()),
+        );
+        let core = rig.add(ball(0.05).placed(start).weighing(load));
+        rig.join([bodies[1], core], start, Vec3::Z, JointKind::Fixed(None));
+        rig.run(0.7);
+        let height = 1.0 + rig.most(0.8, |rig| rig.position(core).y);
+        assert_close(height / (1.0 + start.y), 0.81, 0.04);
+    }
+}
+
+#[test]
+fn a_whirling_weld_keeps_its_spin() {
+    for spin in [30.0, 100.0, 300.0] {
+        let mut rig = Rig::weightless();
+        let ends = [-0.5, 0.5].map(|x| {
+            rig.add(
+                ball(0.05)
+                    .at(x, 0.0, 0.0)
+                    .moving(Vec3::Y * x * spin)
+                    .spinning(Vec3::Z * spin),
+            )
+        });
+        rig.join(ends, Vec3::ZERO, Vec3::X, JointKind::Fixed(None));
+        rig.run(3.0);
+        assert_close(rig[ends[0]].angular_velocity.z, spin, 0.05 * spin);
+    }
+}
+
+#[test]
+fn a_tilted_four_bar_far_from_the_origin_swings_on() {
+    let (mut rig, tilt) = (Rig::new(), Rot::from_scaled_axis(Vec3::new(0.3, 0.7, 0.0)));
+    let corners = [
+        Vec3::ZERO,
+        Vec3::new(0.7, -0.7, 0.0),
+        Vec3::new(1.7, -0.7, 0.0),
+        Vec3::X,
+    ];
+    let corners = corners.map(|corner| tilt * corner + Vec3::new(100.0, 0.0, 100.0));
+    let mut bodies = vec![rig.add(ball(0.01).placed(corners[0]).fixed())];
+    for ends in corners.windows(2) {
+        let mut bar = block(0.9, 0.04, 0.04)
+            .placed(ends[0].midpoint(ends[1]))
+            .weighing(1.0);
+        bar.pose.rotation = Rot::from_arc(Vec3::X, (ends[1] - ends[0]).normalize());
+        bodies.push(rig.add(bar));
+    }
+    for (i, corner) in corners.into_iter().enumerate() {
+        rig.join(
+            [bodies[i], bodies[(i + 1) % 4]],
+            corner,
+            tilt * Vec3::Z,
+            JointKind::Revolute(Freedom::default()),
+        );
+    }
+    let [first, _, last] = [(); 3].map(|()| rig.most(5.0, |rig| rig.kinetic_energy(bodies[2])));
+    assert_close(last, first, 0.02 * first);
+}

@@ -87,6 +87,9 @@ impl Assembly {
             );
             let mut joint = DirectJoint::new((id, def, &axes), &forces, &mut self.parts, context);
             (joint.ends, joint.place) = (ends, place);
+            for body in ends.bodies {
+                self.bodies[body].joint_count += 1;
+            }
             self.joints.push(joint);
             is_grounded |= ends.block.is_none();
         }
@@ -284,7 +287,7 @@ impl Assembly {
         bodies.iter_mut().for_each(|body| body.tension = Vec3::ZERO);
         let size_of = |index: usize| {
             let row = &system.rows[index];
-            (row.total().abs() + row.impulse[POSITION].abs() + row.conflict) as f32
+            (row.total().abs() + row.impulse[POSITION].abs() + row.conflict.abs()) as f32
         };
         for joint in &mut self.joints {
             joint.add_tension(&self.parts, size_of, measures, bodies, context.substep);
@@ -368,8 +371,7 @@ impl Assembly {
         // Near a pose in which it locks, closing a small error would move it far.
         let (mut error, radius) = (0.0, f64::from(self.weights.radius));
         for row in system.rows.iter().filter(|row| row.wanted[POSITION] != 0.0) {
-            let is_turn = row.jacobian[0][..3] == [0.0; 3];
-            error += row.wanted[POSITION].abs() * if is_turn { radius } else { 1.0 };
+            error += row.wanted[POSITION].abs() * if row.is_turn { radius } else { 1.0 };
         }
         let fastest = f64::from(MAX_JOINT_CORRECTION_SPEED).min(MAX_CORRECTION_PER_ERROR * error);
         let seconds = substep

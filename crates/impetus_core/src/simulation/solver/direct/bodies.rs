@@ -9,7 +9,8 @@
 //! h² Σ (|r| |F| + |torque|)
 //! ```
 //!
-//! The added inertia is a flywheel, which keeps most of its own spin, so slow motion is hardly damped.
+//! The added inertia is a flywheel, with a spin of its own. That lags the body's a little, which damps
+//! a hum and leaves steady turning alone.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -22,13 +23,14 @@ use crate::simulation::solver::Context;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
 use crate::simulation::state::Flywheel;
 use crate::simulation::tuning::{
-    BOUNDED_WEIGHT, FLYWHEEL_KEEPS, HARD_WEIGHT, MAX_FORECAST_SPEED, MAX_TENSION_JUMP,
+    BOUNDED_WEIGHT, FLYWHEEL_LAG, HARD_WEIGHT, MAX_FORECAST_SPEED, MAX_TENSION_JUMP,
 };
 
 #[derive(Clone, Copy, Default)]
 pub struct DirectBody {
     pub id: BodyId,
     pub solver_index: usize,
+    pub joint_count: u32,
     pub mass: f32,
     reach: f32,
     inertia: Vec3,
@@ -129,7 +131,7 @@ impl DirectBody {
         (inertia.moments, inertia.flywheel) =
             (self.inertia.as_dvec3() + added.as_dvec3(), DVec3::ZERO);
         if added != Vec3::ZERO {
-            let momentum = added.min(self.flywheel.moments) * self.flywheel.spin * FLYWHEEL_KEEPS;
+            let momentum = added.min(self.flywheel.moments) * self.flywheel.spin;
             let spin = part(velocities, VELOCITY)[1];
             for (k, axis) in inertia.axes.into_iter().enumerate() {
                 let own = f64::from(momentum[k]) - f64::from(added[k]) * axis.dot(spin);
@@ -158,15 +160,23 @@ impl DirectBody {
         curvature: f64,
         context: &Context,
     ) {
-        let [before, change, curve] = [
-            (velocities, VELOCITY),
-            (changes, VELOCITY),
-            (changes, CURVATURE),
-        ]
-        .map(|(of, column)| part(of, column));
-        let change = [0, 1].map(|k| change[k] + curve[k] * curvature);
-        let solved = [0, 1].map(|k| (before[k] + change[k]).as_vec3());
-        let gain = [0, 1].map(|k| solved[k] - self.solved[k]);
+        let (before, pushed, curve) = (
+            part(velocities, VELOCITY),
+            part(changes, VELOCITY),
+            part(changes, CURVATURE),
+        );
+        let change = [
+            pushed[0] + curve[0] * curvature,
+            pushed[1] + curve[1] * curvature,
+        ];
+        let solved = [
+            (before[0] + change[0]).as_vec3(),
+            (before[1] + change[1]).as_vec3(),
+        ];
+        let gain = [
+            change[0].as_vec3() - self.forecast[0],
+            change[1].as_vec3() - self.forecast[1],
+        ];
         let blow = (1.0 - MAX_FORECAST_SPEED / (gain[0].length() + gain[1].length() * self.reach))
             .max(0.0);
         self.solved = solved;
@@ -176,17 +186,18 @@ impl DirectBody {
             .set(self.solver_index, row_of(self.solved[0], self.solved[1]));
     }
 
-    /// The flywheel goes on at the speed that the body was given.
     #[inline(always)]
     pub fn spin_flywheel(&mut self, inertia: &Inertia) {
         let moments = (inertia.moments - inertia.own_moments).as_vec3();
-        self.flywheel = Flywheel::default();
+        let old = std::mem::take(&mut self.flywheel);
         if moments != Vec3::ZERO {
-            let spin = inertia
-                .axes
-                .map(|axis| axis.as_vec3().dot(self.solved[1]))
-                .into();
-            self.flywheel = Flywheel { moments, spin };
+            let spin = Vec3::from(inertia.axes.map(|axis| axis.as_vec3().dot(self.solved[1])));
+            let lag = old.moments.min(moments) / moments.max(Vec3::splat(f32::MIN_POSITIVE))
+                * FLYWHEEL_LAG;
+            self.flywheel = Flywheel {
+                moments,
+                spin: spin + (old.spin - spin) * lag,
+            };
         }
     }
 
@@ -203,11 +214,9 @@ impl DirectBody {
 /// One column's linear and angular part.
 #[inline(always)]
 pub fn part(vectors: &Vectors, column: usize) -> [DVec3; 2] {
-    [0, 3].map(|k| {
-        DVec3::new(
-            vectors[k][column],
-            vectors[k + 1][column],
-            vectors[k + 2][column],
-        )
-    })
+    let entry = |k: usize| vectors[k][column];
+    [
+        DVec3::new(entry(0), entry(1), entry(2)),
+        DVec3::new(entry(3), entry(4), entry(5)),
+    ]
 }

@@ -177,7 +177,8 @@ impl DirectContact {
                 }
             }
             RowDef {
-                jacobian,
+                jacobian: ends.order(jacobian).0,
+                is_turn,
                 law,
                 weight: hard[usize::from(is_turn)],
                 targets: [0.0; 4],

@@ -16,8 +16,8 @@ use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST}
 use crate::simulation::solver::Context;
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
 use crate::simulation::tuning::{
-    FLYWHEEL_KEEPS, JOINT_SLOP, LOOP_PLAY, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP,
-    SPEED_TOLERANCE,
+    JOINT_SLOP, LOOP_PLAY, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP, SPEED_TOLERANCE,
+    SWAY_KEEPS,
 };
 use crate::simulation::{JointDef, JointForces, JointId, MotorDef, SpringDef};
 
@@ -56,6 +56,8 @@ pub struct DirectJoint {
     pub place: usize,
     /// The anchor's distance from each principal axis of each body.
     levers: [Vec3; 2],
+    /// The mass that turning either body about the anchor must move too, where that is certain.
+    held_mass: f32,
     /// Of the lighter and the smaller dynamic body.
     mass: f32,
     reach: f32,
@@ -136,6 +138,10 @@ impl DirectJoint {
             }
         }
         direct.slop += JOINT_SLOP * direct.reach;
+        let [a, b] = joint.bodies.map(|id| context.state.bodies[id].inverse_mass);
+        if axes.locked[SLIDE] && (axes.locked[TWIST] || a.min(b) == 0.0) {
+            direct.held_mass = (a + b).recip();
+        }
         direct
     }
 
@@ -150,13 +156,13 @@ impl DirectJoint {
     ) {
         let (measured, lane) = Measures::at(measures, self.place);
         let geometry = &measured.geometry;
-        let arms = [
+        let (arms, way) = self.ends.order([
             geometry.arms[0].lane(lane).into(),
             geometry.arms[1].lane(lane).into(),
-        ];
+        ]);
         let (rate, hard) = (f64::from(substep.recip()), weights.hard(self.reach));
-        let measure = |coordinate: usize| {
-            let direction = geometry.directions[coordinate].lane(lane).into();
+        let measure = |coordinate: usize, sign: f64| {
+            let direction = geometry.directions[coordinate].lane(lane).as_dvec3() * (way * sign);
             let jacobian = if coordinate < TWIST {
                 along(direction, arms)
             } else {
@@ -170,7 +176,11 @@ impl DirectJoint {
             impulse,
         } in &parts[self.parts.clone()]
         {
-            let (is_turn, (mut value, jacobian)) = (coordinate >= TWIST, measure(coordinate));
+            let is_upper = matches!(role, Role::Limit { sign: -1.0, .. });
+            let (is_turn, (mut value, jacobian)) = (
+                coordinate >= TWIST,
+                measure(coordinate, if is_upper { -1.0 } else { 1.0 }),
+            );
             let (slop, lever) = if is_turn {
                 (JOINT_SLOP, self.reach)
             } else {
@@ -178,6 +188,7 @@ impl DirectJoint {
             };
             let mut row = RowDef {
                 jacobian,
+                is_turn,
                 law: Law::Lock,
                 weight: hard[usize::from(is_turn)],
                 targets: [0.0; 4],
@@ -198,8 +209,6 @@ impl DirectJoint {
                                 0.0
                             };
                             (error, curvature) = ((error * sign).min(0.0), curvature * sign);
-                            row.jacobian =
-                                jacobian.map(|side| side.map(|entry| entry * f64::from(sign)));
                             (row.law, row.carried) = (Law::OneSided { closing }, impulse.into());
                             row.targets[VELOCITY] = -closing;
                         }
@@ -226,7 +235,8 @@ impl DirectJoint {
                     for other in 0..coordinate {
                         let share = self.mixing(coordinate, other);
                         if share != 0.0 {
-                            let (more, jacobian) = measure(other);
+                            let (more, jacobian) = measure(other, 1.0);
+                            row.is_turn &= other >= TWIST;
                             value += more * share;
                             add_scaled(&mut row.jacobian[0], &jacobian[0], share.into());
                             add_scaled(&mut row.jacobian[1], &jacobian[1], share.into());
@@ -308,8 +318,7 @@ impl DirectJoint {
         let (wanted, last_rate) = (f64::from(self.wanted_mass), system.last_rate(row));
         let row = &mut system.rows[index];
         row.weight = (wanted - own).max(present);
-        row.carried =
-            row.weight.min(self.added_mass.into()) * last_rate * f64::from(FLYWHEEL_KEEPS);
+        row.carried = row.weight.min(self.added_mass.into()) * last_rate * f64::from(SWAY_KEEPS);
         wanted > (own + present) * f64::from(MAX_TENSION_JUMP)
     }
 
@@ -342,7 +351,11 @@ impl DirectJoint {
         }
         for (side, rail) in [(0, rail), (1, 0.0)] {
             if let Some(body) = bodies.get_mut(self.ends.body(side)) {
-                body.tension += (self.levers[side] + rail) * force + torque;
+                // A torque matters where turning would take it to another joint's axis, so not to a wheel.
+                let torque = if body.joint_count > 1 { torque } else { 0.0 };
+                let lever = self.levers[side] + rail;
+                body.tension +=
+                    lever * (force - lever * (self.held_mass / substep)).max(Vec3::ZERO) + torque;
             }
         }
     }
@@ -378,7 +391,7 @@ impl DirectJoint {
             .iter_mut()
             .zip(&rows[self.parts.clone()])
         {
-            add_scaled(&mut sum, &row.jacobian[side], row.total());
+            add_scaled(&mut sum, &row.jacobian[side], row.total() + row.conflict);
             if is_substep {
                 part.impulse = row.total() as f32;
                 if let Role::Sway = part.role {
@@ -457,7 +470,7 @@ impl DirectJoint {
             }) = part.role
             {
                 let left = target - measured.geometry.values[part.coordinate].lane(lane);
-                forces.is_travelling |= left.abs() > LOOP_PLAY * self.reach.min(1.0)
+                forces.is_travelling |= left.abs() > 10.0 * self.slop.max(JOINT_SLOP)
                     && velocity != 0.0
                     && force.abs() < 0.99 * max_force;
             }

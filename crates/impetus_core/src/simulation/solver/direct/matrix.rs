@@ -36,12 +36,7 @@ pub fn add_scaled<const N: usize>(to: &mut [f64; N], from: &[f64; N], factor: f6
 
 /// Adds `factor · column · rowᵀ`.
 #[inline(always)]
-pub fn add_outer<const N: usize>(
-    to: &mut [[f64; N]; 6],
-    column: &Vector,
-    row: &[f64; N],
-    factor: f64,
-) {
+pub fn add_outer<const N: usize>(to: &mut [[f64; N]], column: &[f64], row: &[f64; N], factor: f64) {
     let mut scaled = *row;
     for entry in &mut scaled {
         *entry *= factor;

@@ -13,6 +13,7 @@ mod bodies;
 mod contacts;
 mod joints;
 mod matrix;
+mod measures;
 mod rows;
 mod springs;
 mod system;
@@ -20,22 +21,20 @@ mod system;
 use std::ops::Range;
 
 use self::assembly::Assembly;
+use self::measures::Measures;
 pub use self::springs::MovedMasses;
 use self::system::{RowDef, System};
 use super::Context;
 use super::colours::Link;
-use super::joint_geometry::JointGeometry;
-use super::solver_bodies::Spatial;
 
-use crate::math::lanes::{LANES, Lanes, Wide, in_lanes};
+use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::assemblies::{Machine, Ordering};
-use crate::simulation::six_axis::{RIM, SixAxis};
+
 use crate::simulation::state::{Flywheel, State};
 use crate::simulation::tuning::{
-    BOUNDED_WEIGHT, CURVATURE_LEAD, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_REACH,
-    MAX_MOTOR_WEIGHT,
+    BOUNDED_WEIGHT, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_REACH, MAX_MOTOR_WEIGHT,
 };
-use crate::simulation::{BodyId, JointDef, JointForces, JointId};
+use crate::simulation::{BodyId, JointId};
 
 /// A joint or a contact of an assembly.
 #[derive(Clone, Copy)]
@@ -98,39 +97,6 @@ impl Weights {
         row.weight *= BOUNDED_WEIGHT / HARD_WEIGHT;
         let most = row.weight * MAX_CARRIED_SPEED;
         row.carried = f64::from(last_impulse).min(most).max(-most);
-    }
-}
-
-/// Eight joints' geometry, and how it curves.
-#[derive(Clone, Default)]
-pub struct Measures<L: Lanes> {
-    geometry: JointGeometry<L>,
-    /// Where the values would go in this substep if they kept their rates.
-    straight: [Wide<L>; RIM],
-    /// `J̇ v`: the acceleration that would explain where they went instead, and that expected next.
-    last_curvatures: [Wide<L>; RIM],
-    curvatures: [Wide<L>; RIM],
-}
-
-impl<L: Lanes> Measures<L> {
-    #[inline(always)]
-    fn at(all: &[Self], place: usize) -> (&Self, usize) {
-        (&all[place / LANES], place % LANES)
-    }
-
-    fn set(
-        all: &mut [Self],
-        place: usize,
-        link: &Link,
-        joint: (&JointDef, &SixAxis),
-        forces: &JointForces,
-        context: &Context,
-    ) {
-        let (batch, lane) = (&mut all[place / LANES], place % LANES);
-        batch.geometry.set(lane, link, joint, forces.twist, context);
-        for (curvature, last) in batch.curvatures.iter_mut().zip(forces.curvatures) {
-            curvature.set(lane, last);
-        }
     }
 }
 
@@ -205,17 +171,7 @@ impl<L: Lanes> Workload<L> {
         in_lanes!(
             L,
             for batch in &mut self.measures[..self.batch_count] {
-                let geometry = &batch.geometry;
-                let mut ways = geometry.velocities(context);
-                for (way, indices) in ways.iter_mut().zip(&geometry.indices) {
-                    let correction = Spatial::gather(&context.corrections, indices);
-                    way.linear = way.linear * context.substep + correction.linear;
-                    way.angular = way.angular * context.substep + correction.angular;
-                }
-                batch.straight = geometry.rates(ways);
-                for (straight, value) in batch.straight.iter_mut().zip(geometry.values) {
-                    *straight += value;
-                }
+                batch.look_ahead(context);
             }
         );
     }
@@ -226,16 +182,7 @@ impl<L: Lanes> Workload<L> {
         in_lanes!(
             L,
             for batch in &mut self.measures[..self.batch_count] {
-                let scale = 2.0 * context.substep_rate * context.substep_rate;
-                for (i, curvature) in batch.curvatures.iter_mut().enumerate() {
-                    let now = (batch.geometry.values[i] - batch.straight[i]) * scale;
-                    let last = std::mem::replace(&mut batch.last_curvatures[i], now);
-                    *curvature = if is_first {
-                        now
-                    } else {
-                        now + (now - last) * CURVATURE_LEAD
-                    };
-                }
+                batch.find_curvatures(is_first, context);
             }
         );
     }

@@ -19,6 +19,8 @@ pub const VELOCITY: usize = 0;
 pub const CURVATURE: usize = 1;
 /// What moves them out of their errors, and is then forgotten: a split impulse.
 pub const POSITION: usize = 2;
+/// The part of the first that the hard rows cause. Only loops need it.
+pub const HARD: usize = 3;
 
 /// A constraint's two bodies, as the matrix numbers them.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +34,16 @@ pub struct Ends {
 }
 
 impl Ends {
+    /// Puts the constraint's two sides in their order. A direction from one to the other is times the sign.
+    #[inline(always)]
+    pub fn order<T>(&self, [first, second]: [T; 2]) -> ([T; 2], f64) {
+        if self.is_flipped {
+            ([second, first], -1.0)
+        } else {
+            ([first, second], 1.0)
+        }
+    }
+
     /// The body on the constraint's own first or second side.
     #[inline(always)]
     pub fn body(&self, side: usize) -> usize {
@@ -81,6 +93,8 @@ impl Friction {
 pub struct Row {
     /// For each of the ends' bodies.
     pub jacobian: [Vector; 2],
+    /// Whether it has no part along any direction.
+    pub is_turn: bool,
     /// The target, less the rate before the solve.
     pub wanted: Columns,
     /// `wanted`, less the rate that the solve has added.
@@ -109,6 +123,12 @@ impl Row {
     #[inline(always)]
     pub fn total(&self) -> f64 {
         self.impulse[VELOCITY] + self.impulse[CURVATURE]
+    }
+
+    /// Whether it is a lock, or a limit or a contact that has taken hold.
+    #[inline(always)]
+    pub fn is_hard(&self) -> bool {
+        self.share == 1.0 && matches!(self.law, Law::Lock | Law::OneSided { .. })
     }
 
     /// The impulse that it would have without bounds.
@@ -183,7 +203,7 @@ impl Row {
         (self.share, self.fixed) = (0.0, bound.copysign(trial));
         let is_off = (self.fixed - old).abs() > self.tolerance + BOUND_TOLERANCE * bound;
         let drives = old * self.residual[VELOCITY] < 0.0;
-        is_off && (was_holding || drives || self.may_move())
+        is_off && (was_holding || drives || bound > 2.0 * old.abs() || self.may_move())
     }
 
     /// Friction and its load can chase each other for long. The next substep takes up the chase.
@@ -272,7 +292,8 @@ pub fn make_passive(rows: &mut [Row]) {
     }
 }
 
-/// After [`make_passive`], rows only take hold, which must come to an end. Tells whether any did.
+/// After [`make_passive`], rows only take hold and drags only grow, which must come to an end. Tells
+/// whether any did.
 pub fn engage(rows: &mut [Row]) -> bool {
     let mut changed = false;
     for row in rows.iter_mut().filter(|row| row.share == 0.0) {
@@ -280,6 +301,23 @@ pub fn engage(rows: &mut [Row]) -> bool {
             && row.revise_one_sided(closing)
         {
             row.stop_at_once(closing);
+            changed = true;
+        }
+    }
+    for index in 0..rows.len() {
+        let Law::Friction(friction) = rows[index].law else {
+            continue;
+        };
+        let bound = friction.bound(&rows[..index]);
+        let own = &mut rows[index..=index + usize::from(friction.is_planar)];
+        let trial = own
+            .iter()
+            .map(|row| row.trial() * row.trial())
+            .sum::<f64>()
+            .sqrt();
+        let share = (bound / trial).min(1.0);
+        if bound > own[0].tolerance && share > 2.0 * own[0].share {
+            own.iter_mut().for_each(|row| row.share = share);
             changed = true;
         }
     }

@@ -11,7 +11,7 @@ use glam::DVec3;
 
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
 use super::rows::{
-    CURVATURE, Ends, Law, POSITION, Row, VELOCITY, engage, guess, make_passive, revise,
+    CURVATURE, Ends, HARD, Law, POSITION, Row, VELOCITY, engage, guess, make_passive, revise,
 };
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
@@ -48,8 +48,9 @@ pub struct System {
 
 /// What a constraint says of one of its rows.
 pub struct RowDef {
-    /// For the constraint's own first and second body.
+    /// In the order of its [`Ends`].
     pub jacobian: [Vector; 2],
+    pub is_turn: bool,
     pub law: Law,
     pub weight: f64,
     pub targets: Columns,
@@ -125,12 +126,7 @@ impl System {
     /// Its first residual supposes that the bodies go on as they were.
     #[inline(always)]
     pub fn add_row(&mut self, ends: Ends, def: RowDef) {
-        let [first, second] = def.jacobian;
-        let jacobian = if ends.is_flipped {
-            [second, first]
-        } else {
-            [first, second]
-        };
+        let jacobian = def.jacobian;
         let [now, last, ..] = rates(&jacobian, &ends, &self.velocities);
         let (mut wanted, mut residual) = (def.targets, def.targets);
         wanted[VELOCITY] -= now;
@@ -142,8 +138,10 @@ impl System {
                 residual = [0.0; 4];
             }
         }
-        self.rows.push(Row {
+        // Unlike a push, this builds it in its place.
+        self.rows.resize_with(self.rows.len() + 1, || Row {
             jacobian,
+            is_turn: def.is_turn,
             wanted,
             residual,
             impulse: [def.carried, 0.0, 0.0, 0.0],
@@ -204,7 +202,7 @@ impl System {
             }
         });
         if self.is_redundant {
-            self.drop_self_stress::<L>(pattern);
+            self.ease_loops::<L>(pattern);
         }
     }
 
@@ -258,17 +256,53 @@ impl System {
                     continue;
                 }
                 add_scaled(&mut impulse, &row.wanted, weight);
-                let ([first, second], [a, b]) = (&row.jacobian, row.ends.bodies);
-                add_outer(&mut sides[a], first, &impulse, 1.0);
-                add_outer(&mut matrix.diagonal[a], first, first, weight);
-                if let Some(block) = row.ends.block {
-                    add_outer(&mut sides[b], second, &impulse, 1.0);
-                    add_outer(&mut matrix.diagonal[b], second, second, weight);
-                    add_outer(&mut matrix.upper[block], first, second, weight);
+                impulse[HARD] = if row.is_hard() {
+                    impulse[VELOCITY]
+                } else {
+                    0.0
+                };
+                if row.is_turn {
+                    Self::assemble::<3>(matrix, sides, row, &impulse);
+                } else {
+                    Self::assemble::<0>(matrix, sides, row, &impulse);
                 }
             }
             matrix.factor(pattern);
         });
+    }
+
+    /// Adds `Jᵀ W J` and `Jᵀ λ` of a row, whose Jacobian is zero before `FIRST`.
+    #[inline(always)]
+    fn assemble<const FIRST: usize>(
+        matrix: &mut Matrix,
+        sides: &mut [Vectors],
+        row: &Row,
+        impulse: &Columns,
+    ) {
+        let ([first, second], [a, b], weight) =
+            (&row.jacobian, row.ends.bodies, row.share * row.weight);
+        add_outer(&mut sides[a][FIRST..], &first[FIRST..], impulse, 1.0);
+        add_outer(
+            &mut matrix.diagonal[a][FIRST..],
+            &first[FIRST..],
+            first,
+            weight,
+        );
+        if let Some(block) = row.ends.block {
+            add_outer(&mut sides[b][FIRST..], &second[FIRST..], impulse, 1.0);
+            add_outer(
+                &mut matrix.diagonal[b][FIRST..],
+                &second[FIRST..],
+                second,
+                weight,
+            );
+            add_outer(
+                &mut matrix.upper[block][FIRST..],
+                &first[FIRST..],
+                second,
+                weight,
+            );
+        }
     }
 
     #[inline(never)]
@@ -287,9 +321,13 @@ impl System {
         sum.map(f64::sqrt)
     }
 
-    /// Where rows repeat each other, curvatures and errors that disagree a little make them strain against
-    /// each other with great force, which moves nothing. This finds the least impulses with the same effect.
-    fn drop_self_stress<L: Lanes>(&mut self, pattern: &Pattern) {
+    /// Rows that repeat each other never quite agree. They then strain against each other with great
+    /// force, and brake the motion that they ought to allow.
+    ///
+    /// The hard rows' part `x` of the solution is what they would cause again, were they asked for it.
+    /// What they would not, `y = A⁻¹ M x`, is taken out. That squares a brake's small share, and leaves
+    /// the least impulses that do the work, `W J y`. Soft rows count as part of `M`.
+    fn ease_loops<L: Lanes>(&mut self, pattern: &Pattern) {
         self.spare.clear();
         self.spare.resize(self.changes.len(), Vectors::default());
         in_lanes!(L, {
@@ -300,19 +338,56 @@ impl System {
                     *entry = dot(row, change);
                 }
             }
+            for row in self
+                .rows
+                .iter()
+                .filter(|row| !row.is_hard() && row.share * row.weight > 0.0)
+            {
+                let rates = rates(&row.jacobian, &row.ends, &self.changes);
+                let sides = row
+                    .jacobian
+                    .iter()
+                    .zip(row.ends.bodies)
+                    .take(1 + usize::from(row.ends.block.is_some()));
+                for (jacobian, body) in sides {
+                    add_outer(
+                        &mut self.spare[body],
+                        jacobian,
+                        &rates,
+                        row.share * row.weight,
+                    );
+                }
+            }
         });
         Self::substitute::<L>(&self.matrix, pattern, &mut self.spare);
         in_lanes!(L, {
+            for entry in self.spare.as_flattened_mut() {
+                entry[VELOCITY] = entry[HARD];
+            }
             for row in &mut self.rows {
-                if row.share < 1.0 || matches!(row.law, Law::Soft) {
+                let mut eased = rates(&row.jacobian, &row.ends, &self.spare);
+                if !row.is_hard() {
+                    add_scaled(&mut row.residual, &eased, 1.0);
+                    add_scaled(&mut row.impulse, &eased, row.share * row.weight);
                     continue;
                 }
-                row.conflict = row.weight * (row.residual[POSITION].abs() - row.play).max(0.0);
-                let least = rates(&row.jacobian, &row.ends, &self.spare);
-                for column in [CURVATURE, POSITION] {
-                    (row.residual[column], row.impulse[column]) =
-                        (least[column], row.weight * least[column]);
-                }
+                // No row wants anything of that column, so its residual is minus the rate.
+                let unmet = row.wanted[VELOCITY] + row.residual[HARD];
+                let error = unmet + row.residual[POSITION];
+                row.conflict = row.weight * (error - error.max(-row.play).min(row.play));
+                eased[VELOCITY] += row.residual[VELOCITY] - unmet;
+                row.impulse = [0.0; 4];
+                add_scaled(&mut row.impulse, &eased, row.weight);
+                // A row that another makes needless must still see that.
+                row.residual[CURVATURE..].copy_from_slice(&eased[CURVATURE..]);
+            }
+            for (change, eased) in self
+                .changes
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(self.spare.as_flattened())
+            {
+                add_scaled(change, eased, -1.0);
             }
         });
     }
