@@ -16,7 +16,7 @@ use super::energy::kinetic_energy;
 use super::{Anomaly, PhysicsWorld};
 use crate::simulation::inspect::{MAX_PUSH_OUT_SPEED, ManifoldView};
 use crate::simulation::{
-    Body, BodyId, BodyKind, Freedom, JointDef, JointId, JointKind, Simulation,
+    Body, BodyId, BodyKind, JointAxis, JointDef, JointId, JointKind, Simulation,
 };
 
 /// The share of a group's energy that is put down to the error of integration.
@@ -215,7 +215,7 @@ fn work_of_contact(physics: &PhysicsWorld, view: &ManifoldView) -> f64 {
 
 /// A motor with neither a speed nor a target is friction, which only takes energy out.
 fn has_working_motor(joint: &JointDef) -> bool {
-    let works = |it: &Freedom| it.motor.is_some_and(|it| it.velocity != 0.0);
+    let works = |it: &JointAxis| it.motor.is_some_and(|it| it.velocity != 0.0);
     match &joint.kind {
         JointKind::Distance(it) | JointKind::Revolute(it) | JointKind::Prismatic(it) => works(it),
         JointKind::Spherical { turns, .. } => turns.iter().any(works),

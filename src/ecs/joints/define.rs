@@ -11,7 +11,7 @@ use crate::ecs::gate::{
     self, Checked, FARTHEST, FASTEST, Quantity, SPRING_DAMPING, SPRING_STIFFNESS, STRONGEST,
 };
 use crate::math::{Pose, Rot};
-use crate::simulation::{Freedom, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::simulation::{JointAxis, JointKind, MotorDef, SpringDef, SpringRate};
 
 const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", FARTHEST);
 const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
@@ -128,7 +128,7 @@ impl Define for FixedJoint {
 
 impl JointFreedom {
     /// `least` is the lowest value that the coordinate can have.
-    fn check(self, least: f32) -> Checked<Freedom> {
+    fn check(self, least: f32) -> Checked<JointAxis> {
         let limits = self.limits.map(|(min, max)| {
             let min = Quantity::new("the joint's lower limit", least, FARTHEST)
                 .check(min)?
@@ -138,7 +138,7 @@ impl JointFreedom {
                 .min(FARTHEST);
             Ok((min, max))
         });
-        Ok(Freedom {
+        Ok(JointAxis {
             limits: limits.transpose()?,
             motor: self.motor.map(|it| it.check(least)).transpose()?,
             spring: self.spring.map(JointSpring::check).transpose()?,

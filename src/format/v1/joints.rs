@@ -17,7 +17,7 @@ structs! {
         break_force: Option<f32>,
         break_torque: Option<f32>,
     }
-    Freedom => today::Freedom {
+    JointAxis => today::JointAxis {
         limits: Option<(f32, f32)>,
         motor: Option<MotorDef>,
         spring: Option<Spring>,
@@ -28,13 +28,13 @@ structs! {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum JointKind {
-    Distance(Freedom),
+    Distance(JointAxis),
     Spherical {
         swing_limit: Option<f32>,
-        turns: [Freedom; 3],
+        turns: [JointAxis; 3],
     },
-    Revolute(Freedom),
-    Prismatic(Freedom),
+    Revolute(JointAxis),
+    Prismatic(JointAxis),
     Fixed(Option<Spring>),
 }
 

@@ -10,7 +10,7 @@ use crate::ecs::gate::{FASTEST, STRONGEST};
 use crate::math::{Pose, Rot, Vec3};
 use crate::scene::fault::LARGEST;
 use crate::scene::joint::DEFAULT_DAMPING_RATIO;
-use crate::simulation::{Freedom, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::simulation::{JointAxis, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
 
 /// What the fields of a freedom are called, and how its values are given.
 struct Unit {
@@ -128,7 +128,7 @@ fn degrees(radians: f32) -> f32 {
 
 /// Poses cannot show a hinge's whole turns, so its limits and its targets lose them too. Limits of
 /// less than a turn tell them already.
-fn forget_turns(hinge: &mut Freedom, angle: f32) {
+fn forget_turns(hinge: &mut JointAxis, angle: f32) {
     if hinge.limits.is_some_and(|(low, high)| high - low < TAU) {
         return;
     }
@@ -172,14 +172,14 @@ fn add_frames(fields: &mut Fields, frames: [Pose; 2]) {
 }
 
 /// Uses a ball joint's short fields for as much as they can say.
-fn add_turns(fields: &mut Fields, mut turns: [Freedom; 3]) {
+fn add_turns(fields: &mut Fields, mut turns: [JointAxis; 3]) {
     let within_a_turn = |(low, high): &mut (f32, f32)| low.abs().max(high.abs()) <= PI;
     let twist = turns[0].limits.take_if(within_a_turn);
     fields.optional(
         "twist_degrees",
         twist.map(|(low, high)| [low, high].map(degrees)),
     );
-    let [Freedom { motor, spring, .. }, ..] = turns;
+    let [JointAxis { motor, spring, .. }, ..] = turns;
     let is_brake = |it: &MotorDef| it.velocity == 0.0 && it.target.is_none();
     let brake = motor.filter(|it| is_brake(it) && turns.iter().all(|it| it.motor == motor));
     let spring = spring.filter(|it| it.target == 0.0 && turns.iter().all(|it| it.spring == spring));
@@ -195,7 +195,7 @@ fn add_turns(fields: &mut Fields, mut turns: [Freedom; 3]) {
     }
 }
 
-fn add_freedom(fields: &mut Fields, freedom: Freedom, unit: &Unit) {
+fn add_freedom(fields: &mut Fields, freedom: JointAxis, unit: &Unit) {
     let limit = |value: f32| match (unit.convert)(value) {
         far if far.abs() > LARGEST => f32::INFINITY.copysign(far),
         near => near,

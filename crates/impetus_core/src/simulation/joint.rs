@@ -26,24 +26,24 @@ pub struct JointDef {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JointKind {
     /// The coordinate is the distance between the frames; equal limits make it rigid.
-    Distance(Freedom),
+    Distance(JointAxis),
     Spherical {
         /// The cone's half angle.
         swing_limit: Option<f32>,
         /// The coefficient of friction along the cone's rim.
         cone_friction: f32,
         /// The twist about X, then the swing about the first frame's Y and Z.
-        turns: [Freedom; 3],
+        turns: [JointAxis; 3],
     },
-    Revolute(Freedom),
-    Prismatic(Freedom),
+    Revolute(JointAxis),
+    Prismatic(JointAxis),
     /// A spring makes the weld yield; its target is unused.
     Fixed(Option<SpringDef>),
 }
 
 /// What acts on a coordinate that is not locked, in metres or radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Freedom {
+pub struct JointAxis {
     pub limits: Option<(f32, f32)>,
     pub motor: Option<MotorDef>,
     pub spring: Option<SpringDef>,
@@ -229,22 +229,22 @@ impl JointDef {
     /// A motor that wants to move keeps its island awake, however slow it is. One with a target does
     /// so only [on its way](JointForces::is_travelling).
     pub fn is_driven(&self) -> bool {
-        let drives = |freedom: &Freedom| {
-            freedom.motor.is_some_and(|motor| {
+        let drives = |axis: &JointAxis| {
+            axis.motor.is_some_and(|motor| {
                 motor.target.is_none() && motor.velocity != 0.0 && motor.max_force > 0.0
             })
         };
         match &self.kind {
-            JointKind::Distance(freedom)
-            | JointKind::Revolute(freedom)
-            | JointKind::Prismatic(freedom) => drives(freedom),
+            JointKind::Distance(axis) | JointKind::Revolute(axis) | JointKind::Prismatic(axis) => {
+                drives(axis)
+            }
             JointKind::Spherical { turns, .. } => turns.iter().any(drives),
             JointKind::Fixed(_) => false,
         }
     }
 }
 
-impl Freedom {
+impl JointAxis {
     /// How far a value lies outside the limits.
     fn excess(&self, value: f32) -> f32 {
         self.limits.map_or(0.0, |(lower, upper)| {

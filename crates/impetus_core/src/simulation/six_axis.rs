@@ -1,7 +1,7 @@
 //! The one joint that the solver knows: two frames, each of whose six relative motions is locked, or
 //! else may be limited, driven and sprung. The five named joints are presets of it.
 
-use super::{Freedom, JointKind, SpringDef};
+use super::{JointAxis, JointKind, SpringDef};
 
 /// A joint's coordinates, by index. First come the three along, and then the three about.
 pub const COORDINATES: usize = 8;
@@ -18,7 +18,7 @@ pub const RIM: usize = 7;
 pub struct SixAxis {
     pub locked: [bool; 6],
     /// What acts on each coordinate that is not locked.
-    pub axes: [Freedom; RIM],
+    pub axes: [JointAxis; RIM],
     /// Whether [`SLIDE`] is the distance between the frames.
     pub is_radial: bool,
     pub cone_friction: f32,
@@ -60,7 +60,7 @@ impl JointKind {
 
 impl SixAxis {
     #[inline(always)]
-    fn free_only(&mut self, coordinate: usize, axis: Freedom) {
+    fn free_only(&mut self, coordinate: usize, axis: JointAxis) {
         self.locked = [true; 6];
         (self.locked[coordinate], self.axes[coordinate]) = (false, axis);
     }

@@ -4,7 +4,7 @@ use bevy_egui::egui::{Button, Grid, Ui};
 
 use super::{Desk, style};
 use crate::ecs::gate::{FARTHEST, FASTEST, STRONGEST};
-use crate::simulation::{BodyId, Freedom, JointId, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::simulation::{BodyId, JointAxis, JointId, JointKind, MotorDef, SpringDef, SpringRate};
 
 /// A static body may anchor thousands.
 const MOST_JOINTS: usize = 16;
@@ -126,7 +126,7 @@ impl Rows {
                     .into_iter()
                     .zip(turns)
                 {
-                    if turn != Freedom::default() {
+                    if turn != JointAxis::default() {
                         self.add(title, []);
                         self.freedom(turn, &TURN);
                     }
@@ -135,7 +135,7 @@ impl Rows {
         }
     }
 
-    fn freedom(&mut self, freedom: Freedom, units: &Units) {
+    fn freedom(&mut self, freedom: JointAxis, units: &Units) {
         if let Some((lower, upper)) = freedom.limits {
             let limit = |it: f32| {
                 if it.abs() < FARTHEST {

@@ -47,7 +47,8 @@ impl LoadPaths {
             .iter()
             .filter(|&&id| state.touching_pairs.contains(id))
         {
-            if let Some(load) = blow_of_column(state, id)
+            let load = column_behind(state, &state.pairs[id]) / state.settings.time_step;
+            if load > 0.0
                 && let Some(edge) = Edge::of_contact(state, id)
                 && let island = islands.of(edge.dynamic_body())
                 && may_join(state, &edge, island, machines)
@@ -57,7 +58,11 @@ impl LoadPaths {
         }
         // A blow that began in the last substep is not over.
         for id in state.direct_pairs.intersection(&state.touching_pairs) {
-            if let Some(edge) = Edge::of_contact(state, id).filter(|edge| edge.strain > PATH_STRAIN)
+            let last: f32 = state.contact_forces[id].normal().iter().sum();
+            let whole: f32 = state.contact_impulses[id].normal().iter().sum();
+            if last * state.settings.time_step > 2.0 * whole
+                && let Some(edge) =
+                    Edge::of_contact(state, id).filter(|edge| edge.strain > PATH_STRAIN)
                 && dynamic_bodies(&edge).all(|body| {
                     machines.of(body).is_none() && !state.bodies[body].demand.is_crushed()
                 })
@@ -216,18 +221,8 @@ fn may_join(state: &State, edge: &Edge, island: &Island, machines: &Machines) ->
         .count();
     edge.kinds != [BodyKind::Dynamic; 2]
         || in_machines <= usize::from(is_narrow(island))
+        || (island.is_lopsided && machines.are_one(edge.bodies))
         || (0..2).any(|side| backing(state, edge, side, machines) > HEAP_MASS_RATIO)
-}
-
-/// The force with which a hard hit must stop the bodies that follow the one that is hit, if any do.
-fn blow_of_column(state: &State, id: PairId) -> Option<f32> {
-    let pair = &state.pairs[id];
-    let normal = state.bodies[pair.bodies[1]].frame.rotation * state.contacts[id].normal;
-    let ends = pair.bodies.into_iter().zip([normal, -normal]);
-    let momentum = ends
-        .map(|(body, way)| column_behind(state, body, way))
-        .fold(0.0, f32::max);
-    (momentum > 0.0).then(|| momentum / state.settings.time_step)
 }
 
 /// The load on a contact, if it begins a path.

@@ -13,7 +13,7 @@ pub use self::components::Components;
 use self::load_paths::LoadPaths;
 pub use self::ordering::{Ordering, Pattern};
 use super::islands::{Edge, Islands};
-use super::state::State;
+use super::state::{ContactForces, State};
 use super::storage::IdSet;
 use super::tuning::{FILL_ALLOWANCE, FILL_PER_BODY, MAX_PATH_CONTACTS, PATH_STRAIN};
 use super::workers::Team;
@@ -50,6 +50,10 @@ impl Machines {
         self.components.index_of(body).map(|index| self.list[index])
     }
 
+    fn are_one(&self, [a, b]: [BodyId; 2]) -> bool {
+        self.components.index_of(a) == self.components.index_of(b)
+    }
+
     fn find(&mut self, state: &State, joints: impl Iterator<Item = Edge> + Clone) {
         let Self { components, list } = self;
         components.find(joints);
@@ -81,7 +85,8 @@ impl Assemblies {
         }
     }
 
-    /// The iterative solver could not take back the force of a blow, so a contact returns to it with little.
+    /// The iterative solver could not take back the force of a blow, so a contact returns to it with little,
+    /// and with no friction.
     fn hand_back(&self, state: &mut State) {
         let (pairs, substep) = (&self.load_paths.pairs, state.settings.substep());
         for id in state
@@ -94,10 +99,11 @@ impl Assemblies {
                 * state.pairs[id].compliance
                 * substep
                 * substep;
-            forces.0.0 = forces
-                .0
-                .0
-                .map(|force| force / (strain / PATH_STRAIN).max(1.0));
+            let mut kept = ContactForces::default();
+            for (kept, force) in kept.normal_mut().iter_mut().zip(forces.normal()) {
+                *kept = force / (strain / PATH_STRAIN).max(1.0);
+            }
+            *forces = kept;
         }
         state.direct_pairs.clone_from(pairs);
     }

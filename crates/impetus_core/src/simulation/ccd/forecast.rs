@@ -68,11 +68,9 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
     let flies =
         |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
     // One impact after another would never quite stop a column.
-    let leads =
-        |side: usize| column_behind(state, pair.bodies[side], pair.axis * [1.0, -1.0][side]) > 0.0;
     if flies(0)
         && flies(1)
-        && (bounces(parts, closing, settings) || (can_skip && !leads(0) && !leads(1)))
+        && (bounces(parts, closing, settings) || (can_skip && column_behind(state, pair) == 0.0))
     {
         Verdict::Queue
     } else if touches {
@@ -82,8 +80,20 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
     }
 }
 
-/// The momentum along `way` of a body that others touch from behind and keep up with, or else zero.
-pub fn column_behind(state: &State, id: BodyId, way: Vec3) -> f32 {
+/// The momentum of a column that is about to land on something firm: of a body that others touch from
+/// behind and keep up with. It is zero for any other pair.
+pub fn column_behind(state: &State, pair: &Pair) -> f32 {
+    let [a, b] = state.bodies_of(pair);
+    if b.is_static() || (pair.is_lopsided && b.mass > a.mass) {
+        momentum_of_column(state, pair.bodies[0], pair.axis)
+    } else if a.is_static() || pair.is_lopsided {
+        momentum_of_column(state, pair.bodies[1], -pair.axis)
+    } else {
+        0.0
+    }
+}
+
+fn momentum_of_column(state: &State, id: BodyId, way: Vec3) -> f32 {
     let body = &state.bodies[id];
     let speed = body.linear_velocity.dot(way);
     let is_fast = speed * state.settings.time_step

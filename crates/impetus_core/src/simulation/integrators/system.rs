@@ -3,7 +3,7 @@
 use super::Arrival;
 use crate::math::{Mat3, Pose, Rot, Vec3};
 use crate::simulation::state::{Body, State};
-use crate::simulation::{BodyId, Freedom, JointDef, JointId, JointKind, SpringDef};
+use crate::simulation::{BodyId, JointAxis, JointDef, JointId, JointKind, SpringDef};
 
 /// A quaternion that need not be unit, so that it can be added and scaled like any other coordinate.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +61,7 @@ struct End<'a> {
 /// The joint's spring, if it is a distance joint with nothing else.
 pub fn spring_of(joint: &JointDef) -> Option<SpringDef> {
     match joint.kind {
-        JointKind::Distance(Freedom {
+        JointKind::Distance(JointAxis {
             limits,
             motor: None,
             spring,

@@ -57,7 +57,7 @@ impl<L: Lanes> WideAxisLocks<L> {
         }
     }
 
-    /// The wide form of [`crate::simulation::AxisLocks::restrain`], but it leaves a little give.
+    /// The wide form of [`crate::simulation::AxisLocks::restrain`], but it leaves a little inverse mass.
     #[inline(always)]
     pub fn stiffen(&self, mut inverse_mass: InverseMass<L>) -> InverseMass<L> {
         if !self.any {

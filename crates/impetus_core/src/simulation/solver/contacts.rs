@@ -62,7 +62,7 @@ struct Point<L: Lanes> {
     /// Along the tangents, from the centre.
     offset: [Wide<L>; 2],
     distance: Wide<L>,
-    /// The change of the press velocities for a unit impulse here.
+    /// The change of the normal velocities for a unit impulse here.
     response: WideVec3<L>,
     mass: Wide<L>,
     first_gap: Wide<L>,
@@ -111,13 +111,13 @@ impl<L: Lanes> ContactBatch<L> {
 
         if self.bounces {
             self.pull = ContactInputs::pull(links, context).dot(self.normal);
-            let (press, _) = self.relative(&inputs.velocities);
+            let (normal_part, _) = self.relative(&inputs.velocities);
             for (approach, point) in self
                 .approach
                 .iter_mut()
                 .zip(&self.points[..self.point_count])
             {
-                *approach = -point.part_of(press);
+                *approach = -point.part_of(normal_part);
             }
         }
     }
@@ -241,14 +241,14 @@ impl<L: Lanes> ContactBatch<L> {
             first_inverse_mass.min(second_inverse_mass),
         ) * LEAST_INVERSE_MASS;
         let k = &coupling;
-        let press = WideTensor {
+        let normal_part = WideTensor {
             diagonal: WideVec3::new(k[0][0], k[1][1], k[2][2]),
             xy: k[1][0],
             xz: k[2][0],
             yz: k[2][1],
         };
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
-            point.response = press.mul(point.lever());
+            point.response = normal_part.mul(point.lever());
             let inverse_mass = point.part_of(point.response);
             let counts = inputs.point_count.gt(i as f32) & inverse_mass.gt(least_inverse_mass);
             point.mass = counts.select(inverse_mass.recip_or_zero(), 0.0);
@@ -281,16 +281,16 @@ impl<L: Lanes> ContactBatch<L> {
     /// Applies the last substep's impulses again.
     #[inline(always)]
     pub fn warm_start(&mut self, context: &Context) {
-        let mut press = WideVec3::zero();
+        let mut normal_part = WideVec3::zero();
         for point in &self.points[..self.point_count] {
-            press += point.lever() * point.impulse;
+            normal_part += point.lever() * point.impulse;
         }
         if self.rolls {
-            press += self.rolling.press();
+            normal_part += self.rolling.normal_part();
         }
         self.apply(
             self.velocities(context),
-            press,
+            normal_part,
             Some(self.friction.impulse),
             context,
         );
@@ -300,8 +300,8 @@ impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
     pub fn solve(&mut self, context: &Context) {
         let velocities = self.velocities(context);
-        let (mut press, _) = self.relative(&velocities);
-        let impulse = self.press(&mut press, self.softness, context);
+        let (mut normal_part, _) = self.relative(&velocities);
+        let impulse = self.solve_normal(&mut normal_part, self.softness, context);
         self.apply(velocities, impulse, None, context);
     }
 
@@ -314,16 +314,16 @@ impl<L: Lanes> ContactBatch<L> {
             point.gap = point.first_gap + point.part_of(opened);
         }
         let velocities = self.velocities(context);
-        let (mut press, slip) = self.relative(&velocities);
-        let mut impulse = self.press(&mut press, Softness::RIGID.splat(), context);
+        let (mut normal_part, slip) = self.relative(&velocities);
+        let mut impulse = self.solve_normal(&mut normal_part, Softness::RIGID.splat(), context);
         let (load, leverage) = self.load();
         let mut most_twist = leverage * self.friction.coefficient;
         if self.rolls {
-            let slip = slip + self.friction.slip_per_press.mul(impulse);
-            impulse += self.rolling.resist(press, slip, load, &self.friction);
+            let slip = slip + self.friction.slip_per_normal.mul(impulse);
+            impulse += self.rolling.resist(normal_part, slip, load, &self.friction);
             most_twist += load * self.rolling.arm;
         }
-        let slip = slip + self.friction.slip_per_press.mul(impulse);
+        let slip = slip + self.friction.slip_per_normal.mul(impulse);
         let grip = self.friction.resist(slip, load, most_twist);
         self.apply(velocities, impulse, Some(grip), context);
         self.total_friction += self.friction.impulse;
@@ -346,7 +346,7 @@ impl<L: Lanes> ContactBatch<L> {
     /// Solves the points, and gives their summed change of impulse. Once round is enough under a
     /// steady load, but would put most of a hard landing on the first point and tip the body over.
     #[inline(always)]
-    fn press(
+    fn solve_normal(
         &mut self,
         velocity: &mut WideVec3<L>,
         softness: Softness<Wide<L>>,
@@ -355,7 +355,8 @@ impl<L: Lanes> ContactBatch<L> {
         let mut total = WideVec3::zero();
         let (mut is_unsettled, mut tolerance) = (Wide::splat(1.0).gt(0.0), HARD_LANDING_SPEED);
         for _ in 0..MAX_LANDING_ROUNDS {
-            let stirred = self.press_once(velocity, &mut total, softness, is_unsettled, context);
+            let stirred =
+                self.solve_normal_once(velocity, &mut total, softness, is_unsettled, context);
             if self.point_count == 1 {
                 break;
             }
@@ -370,7 +371,7 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Solves the points in turn, in some lanes, and tells by how much that changed their speeds.
     #[inline(always)]
-    fn press_once(
+    fn solve_normal_once(
         &mut self,
         velocity: &mut WideVec3<L>,
         total: &mut WideVec3<L>,
@@ -513,7 +514,7 @@ impl<L: Lanes> ContactBatch<L> {
         [Spatial::gather(rows, &self.indices[0]), second]
     }
 
-    /// The second body's press and slip against the first.
+    /// The second body's normal and slip against the first.
     #[inline(always)]
     fn relative(&self, [a, b]: &[Spatial<L>; 2]) -> (WideVec3<L>, WideVec3<L>) {
         let (linear, angular) = (
@@ -532,12 +533,15 @@ impl<L: Lanes> ContactBatch<L> {
     fn apply(
         &self,
         [mut a, mut b]: [Spatial<L>; 2],
-        press: WideVec3<L>,
+        normal_part: WideVec3<L>,
         grip: Option<WideVec3<L>>,
         context: &Context,
     ) {
         let (normal, [first, second]) = (self.normal, self.tangents);
-        let (mut linear, mut angular) = (normal * press.x, first * press.z - second * press.y);
+        let (mut linear, mut angular) = (
+            normal * normal_part.x,
+            first * normal_part.z - second * normal_part.y,
+        );
         if let Some(grip) = grip {
             linear += first * grip.x + second * grip.y;
             angular += normal * grip.z;
@@ -558,15 +562,15 @@ impl<L: Lanes> ContactBatch<L> {
 }
 
 impl<L: Lanes> Point<L> {
-    /// The press impulses that a unit impulse here amounts to.
+    /// The normal impulses that a unit impulse here amounts to.
     #[inline(always)]
     fn lever(&self) -> WideVec3<L> {
         WideVec3::new(1.0.into(), self.offset[0], self.offset[1])
     }
 
-    /// What a press motion is at this point, along the normal.
+    /// What a normal motion is at this point, along the normal.
     #[inline(always)]
-    fn part_of(&self, press: WideVec3<L>) -> Wide<L> {
-        press.x + (press.y * self.offset[0] + press.z * self.offset[1])
+    fn part_of(&self, normal_part: WideVec3<L>) -> Wide<L> {
+        normal_part.x + (normal_part.y * self.offset[0] + normal_part.z * self.offset[1])
     }
 }

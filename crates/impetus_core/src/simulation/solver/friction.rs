@@ -11,8 +11,8 @@ pub struct Friction<L: Lanes> {
     pub drift: [Wide<L>; 2],
     /// Along the tangents, and about the normal.
     pub impulse: WideVec3<L>,
-    /// The change of the slip velocities for each unit of press impulse.
-    pub slip_per_press: WideMat3<L>,
+    /// The change of the slip velocities for each unit of normal impulse.
+    pub slip_per_normal: WideMat3<L>,
     /// The inverse of the tangents' 2 by 2 block, and the twist's mass on the diagonal's end.
     mass: WideTensor<L>,
     /// One mass that is safe in every direction.
@@ -22,10 +22,10 @@ pub struct Friction<L: Lanes> {
 }
 
 impl<L: Lanes> Friction<L> {
-    /// `k` is the lower triangle of the coupling between the press and slip velocities and impulses.
+    /// `k` is the lower triangle of the coupling between the normal and slip velocities and impulses.
     #[inline(always)]
     pub fn find_effective_masses(&mut self, k: &[[Wide<L>; 6]; 6]) {
-        for (i, column) in self.slip_per_press.0.iter_mut().enumerate() {
+        for (i, column) in self.slip_per_normal.0.iter_mut().enumerate() {
             *column = WideVec3::new(k[3][i], k[4][i], k[5][i]);
         }
         self.slide_per_twist = [k[5][3], k[5][4]];

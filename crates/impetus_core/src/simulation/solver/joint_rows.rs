@@ -7,7 +7,7 @@ use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
 use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
-use crate::simulation::{Freedom, SpringRate};
+use crate::simulation::{JointAxis, SpringRate};
 
 /// How one coordinate changes with the bodies' motion. Times an impulse on that coordinate, it is
 /// also the impulse on the second body and the opposite of that on the first.
@@ -266,8 +266,8 @@ impl<L: Lanes> FreeRow<L> {
 
     /// `impulses` are the last step's.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, freedom: &Freedom, impulses: Vec3, substep: f32) {
-        if let Some(spring) = freedom.spring {
+    pub fn set(&mut self, lane: usize, axis: &JointAxis, impulses: Vec3, substep: f32) {
+        if let Some(spring) = axis.spring {
             self.is_sprung = true;
             let (stiffness, damping) = spring.rate.coefficients(1.0);
             let pair =
@@ -277,7 +277,7 @@ impl<L: Lanes> FreeRow<L> {
             self.spring_target.set(lane, spring.target);
             self.impulses.x.set(lane, impulses.x);
         }
-        if let Some(motor) = freedom.motor {
+        if let Some(motor) = axis.motor {
             self.is_driven = true;
             self.motor_speed.set(lane, motor.velocity);
             self.motor_target
@@ -285,7 +285,7 @@ impl<L: Lanes> FreeRow<L> {
             self.most_motor_impulse.set(lane, motor.max_force * substep);
             self.impulses.y.set(lane, impulses.y);
         }
-        if let Some((lower, upper)) = freedom.limits {
+        if let Some((lower, upper)) = axis.limits {
             self.is_limited = true;
             self.lower.set(lane, lower.max(-NO_LIMIT));
             self.upper.set(lane, upper.min(NO_LIMIT));

@@ -14,10 +14,10 @@ use crate::math::wide::WideVec3;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, TWIST};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::{JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_SAG};
-use crate::simulation::{Freedom, JointDef, JointForces, JointId, MotorDef};
+use crate::simulation::{JointAxis, JointDef, JointForces, JointId, MotorDef};
 
 /// Friction is a motor that wants to stand still. Its strength follows the cone's load.
-const RIM_FRICTION: Freedom = Freedom {
+const RIM_FRICTION: JointAxis = JointAxis {
     limits: None,
     motor: Some(MotorDef {
         velocity: 0.0,

@@ -24,7 +24,7 @@ impl<L: Lanes> Rolling<L> {
         let mut inverse_mass = Wide::zero();
         for (free, slip) in free_inverse_mass
             .into_iter()
-            .zip(&friction.slip_per_press.0[1..])
+            .zip(&friction.slip_per_normal.0[1..])
         {
             let [x, y] = friction.impulse_for([slip.x, slip.y]);
             inverse_mass = inverse_mass.max(free - (slip.x * x + slip.y * y));
@@ -39,9 +39,9 @@ impl<L: Lanes> Rolling<L> {
         self.impulse = [x * scale, y * scale];
     }
 
-    /// Its impulse, as a press impulse.
+    /// Its impulse, as a normal impulse.
     #[inline(always)]
-    pub fn press(&self) -> WideVec3<L> {
+    pub fn normal_part(&self) -> WideVec3<L> {
         WideVec3::new(Wide::zero(), self.impulse[0], self.impulse[1])
     }
 
@@ -49,19 +49,19 @@ impl<L: Lanes> Rolling<L> {
     #[inline(always)]
     pub fn resist(
         &mut self,
-        press: WideVec3<L>,
+        normal_part: WideVec3<L>,
         slip: WideVec3<L>,
         load: Wide<L>,
         friction: &Friction<L>,
     ) -> WideVec3<L> {
-        let old = self.press();
+        let old = self.normal_part();
         let [x, y] = friction.impulse_for([slip.x + friction.drift[0], slip.y + friction.drift[1]]);
-        let [_, first, second] = friction.slip_per_press.0;
+        let [_, first, second] = friction.slip_per_normal.0;
         let wanted = [
-            old.y - self.mass * (press.y - (first.x * x + first.y * y)),
-            old.z - self.mass * (press.z - (second.x * x + second.y * y)),
+            old.y - self.mass * (normal_part.y - (first.x * x + first.y * y)),
+            old.z - self.mass * (normal_part.z - (second.x * x + second.y * y)),
         ];
         self.limit(wanted, load);
-        self.press() - old
+        self.normal_part() - old
     }
 }

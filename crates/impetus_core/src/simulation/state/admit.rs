@@ -3,7 +3,7 @@
 use super::State;
 use crate::math::Pose;
 use crate::simulation::{
-    BodyDef, BodyId, ColliderDef, Command, Freedom, JointDef, JointKind, MAX_SUBSTEPS, Motion,
+    BodyDef, BodyId, ColliderDef, Command, JointAxis, JointDef, JointKind, MAX_SUBSTEPS, Motion,
     Push, Settings, SpringDef, SpringRate,
 };
 
@@ -132,16 +132,16 @@ impl ColliderDef {
 impl JointDef {
     fn is_sound(&self) -> bool {
         let kind_is_sound = match self.kind {
-            JointKind::Distance(freedom)
-            | JointKind::Revolute(freedom)
-            | JointKind::Prismatic(freedom) => freedom.is_sound(),
+            JointKind::Distance(axis) | JointKind::Revolute(axis) | JointKind::Prismatic(axis) => {
+                axis.is_sound()
+            }
             JointKind::Spherical {
                 swing_limit,
                 cone_friction,
                 turns,
             } => {
                 are_sizes(&[swing_limit.unwrap_or(0.0), cone_friction])
-                    && turns.iter().all(Freedom::is_sound)
+                    && turns.iter().all(JointAxis::is_sound)
             }
             JointKind::Fixed(spring) => spring.is_none_or(SpringDef::is_sound),
         };
@@ -149,7 +149,7 @@ impl JointDef {
     }
 }
 
-impl Freedom {
+impl JointAxis {
     fn is_sound(&self) -> bool {
         self.limits
             .is_none_or(|(lower, upper)| are_sizes(&[upper - lower]))

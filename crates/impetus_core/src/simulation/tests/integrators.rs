@@ -28,9 +28,9 @@ fn add_spring(rig: &mut Rig, bob: Thing, frequency: f32, anchor: Vec3) -> BodyId
             damping_ratio: 0.0,
         },
     });
-    let kind = JointKind::Distance(Freedom {
+    let kind = JointKind::Distance(JointAxis {
         spring,
-        ..Freedom::default()
+        ..JointAxis::default()
     });
     rig.join_at(
         bodies,

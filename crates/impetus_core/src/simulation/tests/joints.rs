@@ -16,19 +16,19 @@ fn bar_on_post(rig: &mut Rig, axis: Vec3, kind: JointKind) -> (BodyId, JointId) 
 /// The bar's moment of inertia about its end.
 const BAR_INERTIA: f32 = 1.01 / 12.0 + 0.25;
 
-fn driven(velocity: f32, max_force: f32) -> Freedom {
-    Freedom {
+fn driven(velocity: f32, max_force: f32) -> JointAxis {
+    JointAxis {
         motor: Some(MotorDef {
             velocity,
             target: None,
             max_force,
         }),
-        ..Freedom::default()
+        ..JointAxis::default()
     }
 }
 
-fn sprung(target: f32, frequency: f32, damping_ratio: f32) -> Freedom {
-    Freedom {
+fn sprung(target: f32, frequency: f32, damping_ratio: f32) -> JointAxis {
+    JointAxis {
         spring: Some(SpringDef {
             target,
             rate: SpringRate::Frequency {
@@ -36,13 +36,13 @@ fn sprung(target: f32, frequency: f32, damping_ratio: f32) -> Freedom {
                 damping_ratio,
             },
         }),
-        ..Freedom::default()
+        ..JointAxis::default()
     }
 }
 
 #[test]
 fn a_pendulum_keeps_its_period_and_its_energy() {
-    for kind in [JointKind::Revolute(Freedom::default()), ball_joint()] {
+    for kind in [JointKind::Revolute(JointAxis::default()), ball_joint()] {
         let mut rig = Rig::new();
         let (bar, _) = bar_on_post(&mut rig, Vec3::Z, kind);
         let track = rig.watch(20.0, |rig| rig.position(bar));
@@ -91,7 +91,7 @@ fn a_motor_takes_a_hinge_past_the_half_turn_to_its_limit() {
     let (_, hinge) = bar_on_post(
         &mut rig,
         Vec3::Y,
-        JointKind::Revolute(Freedom {
+        JointKind::Revolute(JointAxis {
             limits: Some((0.0, end)),
             ..driven(1.0, 500.0)
         }),
@@ -116,7 +116,7 @@ fn a_free_hinge_counts_its_turns() {
         bodies,
         Vec3::ZERO,
         Vec3::X,
-        JointKind::Revolute(Freedom::default()),
+        JointKind::Revolute(JointAxis::default()),
     );
     rig.run(1.0);
     assert_close(rig.reading(axle).coordinate, -200.0, 0.2);
@@ -139,7 +139,7 @@ fn a_weak_motor_speeds_up_by_its_force_over_the_true_inertia() {
 fn springs_swing_at_their_frequency_and_die_down_by_their_damping() {
     let about = |axis: usize| {
         move |spring| {
-            let mut turns = [Freedom::default(); 3];
+            let mut turns = [JointAxis::default(); 3];
             turns[axis] = spring;
             JointKind::Spherical {
                 swing_limit: None,
@@ -148,7 +148,7 @@ fn springs_swing_at_their_frequency_and_die_down_by_their_damping() {
             }
         }
     };
-    let kinds: [&dyn Fn(Freedom) -> JointKind; 3] =
+    let kinds: [&dyn Fn(JointAxis) -> JointKind; 3] =
         [&JointKind::Revolute, &JointKind::Prismatic, &about(0)];
     for kind in kinds {
         for ratio in [0.0, 0.1] {
@@ -241,7 +241,11 @@ fn a_weld_bears_the_weight_and_its_moment() {
 #[test]
 fn a_ball_joint_keeps_to_its_cone_and_its_twist_and_comes_to_rest() {
     let mut rig = Rig::sleepy();
-    let turns = [limited(-0.2, 0.4), Freedom::default(), Freedom::default()];
+    let turns = [
+        limited(-0.2, 0.4),
+        JointAxis::default(),
+        JointAxis::default(),
+    ];
     let (bar, joint) = bar_on_post(
         &mut rig,
         Vec3::X,
@@ -344,7 +348,7 @@ fn a_kinematic_body_drags_what_is_jointed_to_it() {
 #[test]
 fn joints_that_are_torn_far_apart_or_half_a_turn_round_close_calmly() {
     let slider = JointKind::Prismatic(limited(-0.5, 0.5));
-    let hinge = JointKind::Revolute(Freedom::default());
+    let hinge = JointKind::Revolute(JointAxis::default());
     let turns = [Vec3::X * PI, Vec3::Y * PI, Vec3::Z * 3.1, Vec3::ONE];
     for kinds in [&[JointKind::Fixed(None)][..], &[hinge], &[slider, hinge]] {
         for (shift, turn) in [0.0, 6.0].into_iter().flat_map(|s| turns.map(|t| (s, t))) {

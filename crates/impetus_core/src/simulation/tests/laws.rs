@@ -116,18 +116,18 @@ fn any_joint(dice: &mut Dice, stiffness: f32) -> (JointKind, bool) {
         1 => (cone(dice.between(0.2, 1.4), 0.0), false),
         2 => (cone(dice.between(0.2, 1.4), 0.3), false),
         3 => (JointKind::Fixed(None), false),
-        4 => (JointKind::Revolute(Freedom::default()), false),
+        4 => (JointKind::Revolute(JointAxis::default()), false),
         5 => (JointKind::Revolute(limits), false),
-        6 => (JointKind::Revolute(Freedom { motor, ..limits }), false),
+        6 => (JointKind::Revolute(JointAxis { motor, ..limits }), false),
         7 => (
-            JointKind::Revolute(Freedom {
+            JointKind::Revolute(JointAxis {
                 spring,
-                ..Freedom::default()
+                ..JointAxis::default()
             }),
             true,
         ),
         8 => (JointKind::Prismatic(limits), false),
-        _ => (JointKind::Prismatic(Freedom { spring, ..limits }), true),
+        _ => (JointKind::Prismatic(JointAxis { spring, ..limits }), true),
     }
 }
 

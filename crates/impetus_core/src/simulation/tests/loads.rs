@@ -212,7 +212,7 @@ fn a_stack_and_a_cart_land_dead() {
                 [chassis, wheel],
                 rig.position(wheel),
                 Vec3::Z,
-                JointKind::Revolute(Freedom::default()),
+                JointKind::Revolute(JointAxis::default()),
             );
         }
         let rising = rig.most(1.5, |rig| {

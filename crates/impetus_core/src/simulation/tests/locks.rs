@@ -103,7 +103,7 @@ fn a_pendulum_locked_into_its_plane_swings_as_a_free_one() {
             [post, bob],
             Vec3::ZERO,
             Vec3::Z,
-            JointKind::Revolute(Freedom::default()),
+            JointKind::Revolute(JointAxis::default()),
         );
         rig.run(3.0);
         rig.position(bob)

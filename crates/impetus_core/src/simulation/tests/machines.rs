@@ -28,7 +28,7 @@ fn a_limit_beats_any_motor() {
             let (door, joint) = door(
                 &mut rig,
                 mass,
-                kind(Freedom {
+                kind(JointAxis {
                     motor: motor(2.0, None, force),
                     ..limited(0.0, FRAC_PI_2)
                 }),
@@ -44,7 +44,7 @@ fn a_limit_beats_any_motor() {
 fn a_motor_takes_a_load_to_its_target_and_holds_it_if_it_is_strong_enough() {
     for (mass, strength, expected) in [(1.0, 3.0, 0.7), (500.0, 1.5, 0.7), (500.0, 0.9, -1.0)] {
         let mut rig = Rig::sleepy();
-        let lift = Freedom {
+        let lift = JointAxis {
             motor: motor(10.0, Some(0.7), strength * mass * G),
             ..limited(-1.0, 2.0)
         };
@@ -58,9 +58,9 @@ fn a_motor_takes_a_load_to_its_target_and_holds_it_if_it_is_strong_enough() {
 #[test]
 fn a_slow_motor_stays_awake_on_the_way_to_its_target() {
     let mut rig = Rig::sleepy();
-    let lift = Freedom {
+    let lift = JointAxis {
         motor: motor(0.01, Some(0.05), 100.0),
-        ..Freedom::default()
+        ..JointAxis::default()
     };
     let (door, joint) = door(&mut rig, 1.0, JointKind::Prismatic(lift));
     rig.run(7.0);
@@ -75,9 +75,9 @@ fn a_springs_frequency_counts_what_hangs_rigidly_from_it() {
         damping_ratio: 1.0,
     };
     let spring = SpringDef { target: 0.0, rate };
-    let slider = JointKind::Prismatic(Freedom {
+    let slider = JointKind::Prismatic(JointAxis {
         spring: Some(spring),
-        ..Freedom::default()
+        ..JointAxis::default()
     });
     for (kind, attachment, aside) in [
         (slider, JointKind::Fixed(None), 0.4),
@@ -113,9 +113,9 @@ fn a_spring_of_a_given_stiffness_swings_as_its_load_says() {
     let (bracket, _) = door(
         &mut rig,
         1.0,
-        JointKind::Prismatic(Freedom {
+        JointKind::Prismatic(JointAxis {
             spring,
-            ..Freedom::default()
+            ..JointAxis::default()
         }),
     );
     let load = rig.add(ball(0.3).at(0.5, -2.0, 0.0).weighing(mass - 1.0));
@@ -139,7 +139,7 @@ fn a_spring_of_a_given_stiffness_swings_as_its_load_says() {
 fn a_chain_that_is_too_short_for_its_posts_settles() {
     for kind in [
         ball_joint(),
-        JointKind::Revolute(Freedom::default()),
+        JointKind::Revolute(JointAxis::default()),
         JointKind::Fixed(None),
     ] {
         let mut rig = Rig::sleepy();
@@ -331,7 +331,7 @@ fn a_pendulum_bounces_off_a_wall_by_its_restitution() {
             bodies,
             Vec3::ZERO,
             Vec3::Z,
-            JointKind::Revolute(Freedom::default()),
+            JointKind::Revolute(JointAxis::default()),
         );
         let core = rig.add(ball(0.05).placed(start).weighing(load));
         rig.join([bodies[1], core], start, Vec3::Z, JointKind::Fixed(None));
@@ -382,7 +382,7 @@ fn a_tilted_four_bar_far_from_the_origin_swings_on() {
             [bodies[i], bodies[(i + 1) % 4]],
             corner,
             tilt * Vec3::Z,
-            JointKind::Revolute(Freedom::default()),
+            JointKind::Revolute(JointAxis::default()),
         );
     }
     let [first, _, last] = [(); 3].map(|()| rig.most(5.0, |rig| rig.kinetic_energy(bodies[2])));

@@ -353,10 +353,10 @@ fn step(simulation: &mut Simulation) {
     simulation.solve();
 }
 
-fn limited(lower: f32, upper: f32) -> Freedom {
-    Freedom {
+fn limited(lower: f32, upper: f32) -> JointAxis {
+    JointAxis {
         limits: Some((lower, upper)),
-        ..Freedom::default()
+        ..JointAxis::default()
     }
 }
 

@@ -108,7 +108,7 @@ fn one_solve_gives_the_textbooks_velocities_for_trees_and_loops() {
                 body
             });
             if index > 0 {
-                let free = Freedom::default();
+                let free = JointAxis::default();
                 let kinds = [
                     ball_joint(),
                     JointKind::Revolute(free),

@@ -102,7 +102,11 @@ impl Tumult {
         else {
             return;
         };
-        let turns = [limited(-0.3, 0.3), Freedom::default(), Freedom::default()];
+        let turns = [
+            limited(-0.3, 0.3),
+            JointAxis::default(),
+            JointAxis::default(),
+        ];
         let kind = [
             JointKind::Distance(limited(0.0, 0.5)),
             JointKind::Spherical {
@@ -110,13 +114,13 @@ impl Tumult {
                 cone_friction: 0.0,
                 turns,
             },
-            JointKind::Revolute(Freedom {
+            JointKind::Revolute(JointAxis {
                 motor: Some(MotorDef {
                     velocity: 1.0,
                     target: None,
                     max_force: 1.0,
                 }),
-                ..Freedom::default()
+                ..JointAxis::default()
             }),
             JointKind::Prismatic(limited(-0.5, 0.5)),
             JointKind::Fixed(None),
