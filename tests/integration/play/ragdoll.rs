@@ -185,13 +185,21 @@ fn nested_it_moves_as_a_flat_one_does() {
         flat.insert(a[part], (start, turn));
         nested.insert(body, (start, turn));
     }
-    for _ in 0..180 {
+    // Their bodies get other numbers, so the last bits differ, and hitting the floor magnifies that.
+    for step in 0..180 {
         flat.step(1);
         nested.step(1);
         for (part, body) in b.parts() {
-            assert_near(nested.position(body), flat.position(a[part]), 1e-4);
-            let drawn = |rig: &Rig, body| rig.get::<GlobalTransform>(body).translation();
-            assert_near(drawn(&nested, body), drawn(&flat, a[part]), 1e-4);
+            let lag = |rig: &Rig, body| {
+                rig.get::<GlobalTransform>(body).translation() - rig.position(body)
+            };
+            if step < 30 {
+                assert_near(nested.position(body), flat.position(a[part]), 1e-5);
+                assert_near(lag(&nested, body), lag(&flat, a[part]), 1e-4);
+            }
+            let way = nested.get::<LinearVelocity>(body).length().max(1.0) * DT;
+            assert!(lag(&nested, body).length() < lag(&flat, a[part]).length() + way);
+            assert_near(nested.position(body), flat.position(a[part]), 0.05);
         }
     }
 }

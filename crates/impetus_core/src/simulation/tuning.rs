@@ -96,6 +96,8 @@ pub const BOUND_TOLERANCE: f64 = 0.1;
 pub const MAX_RELEASES: u8 = 3;
 pub const MAX_BOUND_MOVES: u8 = 1;
 pub const MAX_SOLVES: usize = 16;
+/// Where they do not, friction is a drag that has its full force at this slip, and at any faster one.
+pub const LEAST_DRAG_SPEED: f64 = 0.01;
 /// Errors under these shares of a body's size, or under the first angle, are left alone. Those of a
 /// loop would otherwise be chased for ever.
 pub const JOINT_SLOP: f32 = 2e-5;

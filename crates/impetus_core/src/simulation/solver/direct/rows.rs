@@ -11,7 +11,9 @@
 //! and the rows that guessed wrong change their minds, until none does.
 
 use super::matrix::{Columns, Vector};
-use crate::simulation::tuning::{BOUND_TOLERANCE, MAX_BOUND_MOVES, MAX_RELEASES, SPEED_TOLERANCE};
+use crate::simulation::tuning::{
+    BOUND_TOLERANCE, LEAST_DRAG_SPEED, MAX_BOUND_MOVES, MAX_RELEASES, SPEED_TOLERANCE,
+};
 
 /// The right-hand sides. The first gives the velocities that forces and targets ask for.
 pub const VELOCITY: usize = 0;
@@ -193,7 +195,9 @@ impl Row {
     fn revise_bounded(&mut self, [trial, size]: [f64; 2], [bound, static_bound]: [f64; 2]) -> bool {
         let (old, was_holding) = (self.total(), self.share == 1.0);
         if was_holding {
-            if size <= static_bound || (bound > 0.0 && !self.may_release()) {
+            if size <= static_bound
+                || (matches!(self.law, Law::Bounded(_)) && bound > 0.0 && !self.may_release())
+            {
                 return false;
             }
         } else if bound > 0.0 && (size < bound || trial * self.fixed < 0.0) {
@@ -277,24 +281,22 @@ pub fn revise(rows: &mut [Row]) -> bool {
     changed
 }
 
-/// For when the guesses do not settle. Whatever they are, the next solve can then only take energy:
-/// no row pulls across a gap, and sliding friction is a drag that follows the slip.
+/// For when the guesses do not settle, as on a rope that is about to slip over a post. Whatever they
+/// are, the next solve can then only take energy: no row pulls across a gap, and friction is a drag.
 pub fn make_passive(rows: &mut [Row]) {
-    for row in rows {
+    for row in &mut *rows {
         match row.law {
             Law::OneSided { closing } if row.share == 1.0 => row.stop_at_once(closing),
-            Law::Friction(_) if row.fixed != 0.0 => {
-                row.share = (row.fixed / row.trial()).abs().min(1.0);
-                row.fixed = 0.0;
-            }
+            Law::Friction(_) | Law::Across => (row.fixed, row.carried, row.share) = (0.0, 0.0, 0.0),
             _ => {}
         }
     }
+    update_drags(rows, true);
 }
 
-/// After [`make_passive`], rows only take hold and drags only grow, which must come to an end. Tells
-/// whether any did.
-pub fn engage(rows: &mut [Row]) -> bool {
+/// After [`make_passive`], rows only take hold, and soon drags only grow, which must come to an end.
+/// Tells whether any changed.
+pub fn engage(rows: &mut [Row], drags_may_shrink: bool) -> bool {
     let mut changed = false;
     for row in rows.iter_mut().filter(|row| row.share == 0.0) {
         if let Law::OneSided { closing } = row.law
@@ -304,19 +306,34 @@ pub fn engage(rows: &mut [Row]) -> bool {
             changed = true;
         }
     }
+    update_drags(rows, drags_may_shrink) || changed
+}
+
+/// Gives each friction the drag that has its Coulomb force at its present slip.
+fn update_drags(rows: &mut [Row], may_shrink: bool) -> bool {
+    let mut changed = false;
     for index in 0..rows.len() {
         let Law::Friction(friction) = rows[index].law else {
             continue;
         };
         let bound = friction.bound(&rows[..index]);
         let own = &mut rows[index..=index + usize::from(friction.is_planar)];
-        let trial = own
+        let slip = own
             .iter()
-            .map(|row| row.trial() * row.trial())
+            .map(|row| row.residual[VELOCITY] * row.residual[VELOCITY])
             .sum::<f64>()
             .sqrt();
-        let share = (bound / trial).min(1.0);
-        if bound > own[0].tolerance && share > 2.0 * own[0].share {
+        let (old, wanted) = (
+            own[0].share,
+            (bound / (own[0].weight * slip.max(LEAST_DRAG_SPEED))).min(1.0),
+        );
+        if may_shrink || (bound > own[0].tolerance && wanted > 4.0 * old) {
+            // Loads and drags chase each other, so each goes half of the way.
+            let share = if may_shrink && old > 0.0 {
+                0.5 * (old + wanted)
+            } else {
+                wanted
+            };
             own.iter_mut().for_each(|row| row.share = share);
             changed = true;
         }

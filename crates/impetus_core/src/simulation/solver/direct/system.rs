@@ -222,10 +222,9 @@ impl System {
             }
         }
         make_passive(&mut self.rows);
-
-        for _ in 0..MAX_SOLVES {
+        for round in 0..MAX_SOLVES {
             self.solve::<L>(pattern);
-            if !engage(&mut self.rows) && !has_grown(self) {
+            if !engage(&mut self.rows, round < MAX_SOLVES / 4) && !has_grown(self) {
                 return;
             }
         }
