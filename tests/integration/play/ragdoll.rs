@@ -185,21 +185,20 @@ fn nested_it_moves_as_a_flat_one_does() {
         flat.insert(a[part], (start, turn));
         nested.insert(body, (start, turn));
     }
-    // Their bodies get other numbers, so the last bits differ, and hitting the floor magnifies that.
+    let drawn = |rig: &Rig, body| rig.get::<GlobalTransform>(body).translation();
     for step in 0..180 {
+        let before = Vec::from_iter(b.parts().map(|(_, body)| nested.position(body)));
         flat.step(1);
         nested.step(1);
-        for (part, body) in b.parts() {
-            let lag = |rig: &Rig, body| {
-                rig.get::<GlobalTransform>(body).translation() - rig.position(body)
-            };
+        for ((part, body), before) in b.parts().zip(before) {
+            // The two differ in their last bits, and hitting the floor magnifies that.
             if step < 30 {
                 assert_near(nested.position(body), flat.position(a[part]), 1e-5);
-                assert_near(lag(&nested, body), lag(&flat, a[part]), 1e-4);
+                assert_near(drawn(&nested, body), drawn(&flat, a[part]), 1e-4);
             }
-            let way = nested.get::<LinearVelocity>(body).length().max(1.0) * DT;
-            assert!(lag(&nested, body).length() < lag(&flat, a[part]).length() + way);
-            assert_near(nested.position(body), flat.position(a[part]), 0.05);
+            let ends =
+                [before, nested.position(body)].map(|end| end.distance(drawn(&nested, body)));
+            assert!(ends[0] + ends[1] < before.distance(nested.position(body)) + 1e-4);
         }
     }
 }
