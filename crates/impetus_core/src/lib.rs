@@ -4,6 +4,10 @@
 //! names may change with any release. To read the engine, start at [`simulation`].
 
 #![allow(missing_docs, reason = "it is public only for `bevy_impetus`")]
+#![allow(
+    rustdoc::private_intra_doc_links,
+    reason = "its docs are for those who read its source"
+)]
 
 #[cfg(test)]
 #[path = "../../../tests/common/mod.rs"]
