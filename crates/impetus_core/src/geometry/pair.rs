@@ -24,6 +24,7 @@ pub struct Pair<'a> {
     pub scale: f32,
     /// Ties go to the larger shape, whose faces are the steadier guide, and among equals to `a`.
     pub a_is_larger: bool,
+    tolerance: f32,
 }
 
 impl<'a> Pair<'a> {
@@ -31,13 +32,20 @@ impl<'a> Pair<'a> {
     pub fn new(a: &'a Convex, b: &'a Convex, b_in_a: Pose) -> Self {
         let (extent_a, extent_b) = (a.extent(), b.extent());
         let thickness = least(a.thinness(), b.thinness());
+        let scale = least(least(extent_a, extent_b), 4.0 * thickness);
+        // A card on a wide floor is thinner than the floor's far corners are exact.
+        let far = match b {
+            Convex::Triangle(_) => extent_b,
+            _ => b_in_a.position.abs().max_element(),
+        };
         Self {
+            tolerance: greatest(1e-3 * scale, least(4.0 * f32::EPSILON * far, 0.25 * scale)),
             a,
             b,
             b_axes: b_in_a.rotation.to_mat3(),
             b_position: b_in_a.position,
             rounding: a.rounding() + b.rounding(),
-            scale: least(least(extent_a, extent_b), 4.0 * thickness),
+            scale,
             a_is_larger: extent_a >= extent_b,
         }
     }
@@ -45,7 +53,7 @@ impl<'a> Pair<'a> {
     /// Lengths that differ by less are the same to a manifold: 0.5 mm between metre cubes.
     #[inline]
     pub fn tolerance(&self) -> f32 {
-        1e-3 * self.scale
+        self.tolerance
     }
 
     /// The larger first.

@@ -4,6 +4,7 @@
 
 pub mod archive;
 mod assemblies;
+mod bounce;
 mod broad_phase;
 mod ccd;
 mod command;
@@ -192,7 +193,7 @@ impl Simulation {
         scratch.ccd.resolve(
             state,
             &scratch.broad_phase,
-            bodies_that(Outcome::Strayed),
+            bodies_that(Outcome::Strayed).chain(ccd::pressed_bodies(&scratch.islands)),
             *execution,
         );
 

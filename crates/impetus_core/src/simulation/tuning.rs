@@ -39,6 +39,8 @@ pub const CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.125;
 /// Against what cannot yield, twice as stiff is still stable, and keeps bodies out of walls.
 pub const FIXED_CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.25;
 pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+/// A turning contact sinks a little in every substep, and must come out sooner.
+pub const TURNING_DAMPING_RATIO: f32 = 1.0;
 pub const JOINT_CYCLES_PER_SUBSTEP: f32 = 0.25;
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 
@@ -147,8 +149,11 @@ pub const HARD_LANDING_SPEED: f32 = 0.3;
 pub const SETTLED_LANDING_SPEED: f32 = 0.002;
 pub const MAX_LANDING_ROUNDS: usize = 10;
 
-/// Slower impacts do not bounce, or nothing would come to rest: gravity adds a third of this in a step.
-pub const MIN_BOUNCE_SPEED: f32 = 0.5;
+/// An impact does not bounce if what presses the bodies together would give them its speed in this time.
+/// On a floor that is half a metre a second, and a hop of about a centimetre.
+pub const LEAST_BOUNCE_TIME: f32 = 0.05;
+/// Nor does one that closes less than this share of the margin in a step, which is the solver's noise.
+pub const LEAST_BOUNCE_PER_MARGIN: f32 = 0.005;
 
 /// A tumble is integrated in pieces of this angle, which keeps its energy within about half a percent.
 /// Beyond so many pieces a substep, hundreds of radians a second, the body wobbles slower than it should.
@@ -161,12 +166,18 @@ pub const LEAST_TUMBLE: f32 = 1e-4;
 /// A pair is swept if one step could sink it deeper than the margin, or than this share of the
 /// radius of the largest ball in the thinner shape.
 pub const MAX_DEPTH_PER_INNER_RADIUS: f32 = 0.25;
+/// A contact is found anew in each substep if turning takes it off its tangent by this share of that depth.
+pub const MAX_CURVE_PER_DEPTH: f32 = 0.5;
 /// A sweep stops within this share of that depth.
 pub const SWEEP_TOLERANCE_PER_DEPTH: f32 = 0.02;
 /// Touching bodies land as one column if their speeds and their line agree within this share.
 pub const COLUMN_SPREAD: f32 = 0.05;
-/// After this many impacts in a step, a body waits out the step where it is.
+/// After this many impacts in a step, a body slides along what it hits. A corner of three walls takes
+/// three slides, and after one more it stops.
 pub const MAX_IMPACTS_PER_BODY: u32 = 16;
+pub const MAX_SLIDES_PER_BODY: u32 = 4;
+/// The ball that guards a part's middle is this share of the largest in it, so that it clears a deep contact.
+pub const CORE_PER_INNER_RADIUS: f32 = 0.5;
 
 /// An island sleeps once every point of it has stayed this near one place for [`TIME_TO_SLEEP`].
 /// Going by place rather than speed keeps a slow drift awake, and lets a tremor sleep.

@@ -48,6 +48,11 @@ impl Flight {
         }
     }
 
+    /// Of the body's point that is at `point` now.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.angular_velocity.cross(point - self.frame.position)
+    }
+
     pub fn sweep(&self, part: &Part) -> Sweep {
         let Self {
             frame: start,

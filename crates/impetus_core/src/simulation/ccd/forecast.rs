@@ -3,7 +3,8 @@
 use super::flight::Flight;
 use super::meeting::Meeting;
 use crate::math::{Pose, Rot, Vec3};
-use crate::simulation::narrow_phase::{bounces, is_hard_hit, relative_travel, swung};
+use crate::simulation::bounce::least_bounce_speed;
+use crate::simulation::narrow_phase::{is_hard_hit, relative_travel, swung};
 use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::tuning::{COLUMN_SPREAD, CONTACT_MARGIN, MAX_DEPTH_PER_INNER_RADIUS};
 use crate::simulation::{BodyId, BodyKind, PairId};
@@ -60,18 +61,25 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
         None if touches => return Verdict::Queue,
         None => return Verdict::Unchanged,
     };
-    let can_skip = closing
-        > parts[0]
-            .extent
-            .inner_radius
-            .min(parts[1].extent.inner_radius);
+    let [a, b] = parts;
+    let thinner = a.extent.inner_radius.min(b.extent.inner_radius);
+    // What touches already and is only drawn closer is coming to rest, however thin it is.
+    let fall = flights[0].acceleration.distance(flights[1].acceleration)
+        * (settings.time_step * settings.time_step);
+    let resting = if touches {
+        fall + fall.max(pair.margin)
+    } else {
+        0.0
+    };
+    let can_skip = closing > thinner.max(resting);
+    let bounces = || {
+        let least = least_bounce_speed(state, pair.bodies, pair.axis, pair.margin, 0.0);
+        a.material.restitution_with(&b.material) > 0.0 && closing > least * settings.time_step
+    };
     let flies =
         |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
     // One impact after another would never quite stop a column.
-    if flies(0)
-        && flies(1)
-        && (bounces(parts, closing, settings) || (can_skip && column_behind(state, pair) == 0.0))
-    {
+    if flies(0) && flies(1) && (bounces() || (can_skip && column_behind(state, pair) == 0.0)) {
         Verdict::Queue
     } else if touches {
         Verdict::Unchanged

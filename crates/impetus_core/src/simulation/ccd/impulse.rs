@@ -2,7 +2,7 @@
 
 use crate::math::{Mat3, Vec3};
 use crate::simulation::Grip;
-use crate::simulation::tuning::{LEAST_INVERSE_MASS, MIN_BOUNCE_SPEED};
+use crate::simulation::tuning::LEAST_INVERSE_MASS;
 
 /// A flat landing on four points takes a dozen or so.
 const MAX_ROUNDS: usize = 64;
@@ -39,11 +39,7 @@ impl Collision {
     /// The bodies are first stopped against each other, then given the restitution's share of that
     /// impulse once more (Poisson's law). Unlike reflecting the speed, that adds no energy under friction.
     pub fn resolve(&mut self, grip: Grip) -> (f32, f32) {
-        let restitution = if self.approach() > MIN_BOUNCE_SPEED {
-            grip.restitution
-        } else {
-            0.0
-        };
+        let restitution = grip.restitution;
         let (stopping, mut friction) = self.stop([0.0; 4], grip);
         let mut total: f32 = stopping.iter().sum();
         if restitution > 0.0 {

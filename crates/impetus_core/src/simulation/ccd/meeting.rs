@@ -1,5 +1,6 @@
 use super::flight::Flight;
 use crate::geometry::{Manifold, PairCache, time_of_impact};
+use crate::math::Vec3;
 use crate::simulation::Settings;
 use crate::simulation::narrow_phase::measure;
 use crate::simulation::state::{Contact, Part, tolerated_depth};
@@ -10,6 +11,8 @@ pub struct Meeting<'a> {
     pub parts: [&'a Part; 2],
     pub flights: [Flight; 2],
     pub settings: &'a Settings,
+    /// How far rounding may have put the parts off, in metres.
+    pub rounding: f32,
 }
 
 impl<'a> Meeting<'a> {
@@ -20,8 +23,10 @@ impl<'a> Meeting<'a> {
         settings: &'a Settings,
     ) -> Self {
         let origin = flights[0].frame.position;
+        let between = origin - flights[1].frame.position;
         Self {
             parts,
+            rounding: f32::EPSILON * (origin.abs() + between.abs()).max_element(),
             flights: flights.map(|flight| flight.from(time, origin)),
             settings,
         }
@@ -33,21 +38,40 @@ impl<'a> Meeting<'a> {
 
     /// How deep the parts may sink into each other unnoticed.
     pub fn depth(&self) -> f32 {
-        tolerated_depth(self.parts[0], self.parts[1])
+        tolerated_depth(self.parts[0], self.parts[1]).max(4.0 * self.tolerance())
+    }
+
+    /// A sweep stops within this of its target. Rounding would make a finer one stop at once, for ever.
+    fn tolerance(&self) -> f32 {
+        let wanted = SWEEP_TOLERANCE_PER_DEPTH * tolerated_depth(self.parts[0], self.parts[1]);
+        wanted.max(self.rounding)
     }
 
     /// The gap within which the parts count as touching. A sweep stops well inside it.
     pub fn touch(&self) -> f32 {
-        3.0 * SWEEP_TOLERANCE_PER_DEPTH * self.depth()
+        3.0 * self.tolerance()
+    }
+
+    /// How far the paths of the two centres close along `normal` in the rest of the step.
+    pub fn closing_ahead(&self, normal: Vec3) -> f32 {
+        let ([a, b], left) = (self.flights, self.settings.time_step - self.time());
+        let pull = (a.acceleration - b.acceleration) * (0.5 * left);
+        normal.dot(a.velocity - b.velocity_at(a.frame.position) + pull) * left
     }
 
     /// When in the rest of the step the gap first comes down to `target`.
     pub fn when_gap_is(&self, target: f32) -> Option<f32> {
         let ([a, b], left) = (self.parts, self.settings.time_step - self.time());
         let (sweep_a, sweep_b) = (self.flights[0].sweep(a), self.flights[1].sweep(b));
-        let tolerance = SWEEP_TOLERANCE_PER_DEPTH * self.depth();
+
         let wait = time_of_impact(
-            &a.shape, &sweep_a, &b.shape, &sweep_b, left, target, tolerance,
+            &a.shape,
+            &sweep_a,
+            &b.shape,
+            &sweep_b,
+            left,
+            target,
+            self.tolerance(),
         )?;
         Some(self.settings.time_step.min(self.time() + wait))
     }

@@ -3,6 +3,7 @@
 //! What rests or is jointed goes to the solver, with a contact placed where the sweep says the impact
 //! will be. What flies goes to a queue, and is resolved at its own time of impact.
 
+mod course;
 mod flight;
 mod forecast;
 mod guard;
@@ -13,6 +14,7 @@ mod queue;
 mod strike;
 
 pub use forecast::{column_behind, fastest_closing};
+pub use guard::pressed_bodies;
 pub use strike::Impact;
 
 use self::forecast::{Verdict, judge};
@@ -80,6 +82,8 @@ impl Ccd {
     ) {
         self.strays.clear();
         self.strays.extend(strays);
+        self.strays.sort_unstable();
+        self.strays.dedup();
         with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.foreseen, &self.strays));
     }
 

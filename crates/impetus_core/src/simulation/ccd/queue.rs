@@ -4,16 +4,19 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use arrayvec::ArrayVec;
+
+use super::course::{Course, redirect};
 use super::flight::Flight;
 use super::guard::{core_impact, is_held};
 use super::landing::striker_of;
 use super::meeting::Meeting;
-use super::strike::{Course, Impact, collision, strike};
+use super::strike::{Impact, collision, is_hard, strike};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::broad_phase::{BroadPhase, Forest};
 use crate::simulation::state::{Couple, Part, State};
-use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MIN_BOUNCE_SPEED};
+
 use crate::simulation::{BodyId, PartId, triangles};
 
 #[derive(Default)]
@@ -43,6 +46,13 @@ struct Event {
     core_bits: Option<u32>,
 }
 
+/// What of a couple's first part is to be swept.
+#[derive(Clone, Copy, PartialEq)]
+enum Swept {
+    Whole,
+    Core,
+}
+
 impl Queue {
     pub fn run<L: Lanes>(
         &mut self,
@@ -59,17 +69,16 @@ impl Queue {
         self.limbs.clear();
         foreseen
             .iter()
-            .for_each(|&couple| self.schedule(state, couple, 0.0));
+            .for_each(|&couple| self.schedule(state, couple, 0.0, Swept::Whole));
         self.sweep_bodies::<L>(state, broad_phase, strays, 0.0);
         while let Some(Reverse(event)) = self.events.pop() {
             let bodies = event.couple.parts.map(|part| state.parts[part].body);
-            if bodies.map(|id| self.course(state, id).impacts) == event.impacts
-                && self.resolve(state, event)
-            {
+            if bodies.map(|id| self.course(state, id).impacts) == event.impacts {
+                let rerouted = self.resolve(state, event);
                 self.sweep_bodies::<L>(
                     state,
                     broad_phase,
-                    &bodies,
+                    &rerouted,
                     f32::from_bits(event.time_bits),
                 );
             }
@@ -109,6 +118,9 @@ impl Queue {
         bodies: &[BodyId],
         now: f32,
     ) {
+        if bodies.is_empty() {
+            return;
+        }
         let dynamic = bodies.iter().filter(|&&id| state.bodies[id].is_dynamic());
         let parts = dynamic.flat_map(|&id| state.parts_of_body.of(id));
         let path_of = |queue: &mut Self, part: &Part| {
@@ -154,7 +166,7 @@ impl Queue {
         };
         let parts = ids.map(|id| &state.parts[id]);
         if parts[1].mesh.is_none() {
-            return self.schedule(state, couple(None), now);
+            return self.schedule(state, couple(None), now, Swept::Whole);
         }
         let [a, b] = parts.map(|part| self.course(state, part.body).flight.from(now, Vec3::ZERO));
         let left = state.settings.time_step - now;
@@ -171,19 +183,18 @@ impl Queue {
             &mut found,
         );
         for triangle in found {
-            self.schedule(state, couple(Some(triangle)), now);
+            self.schedule(state, couple(Some(triangle)), now, Swept::Whole);
         }
     }
 
     /// Queues the next impact of two shapes, if they have one in this step.
-    fn schedule(&mut self, state: &State, couple: Couple, now: f32) {
+    fn schedule(&mut self, state: &State, couple: Couple, now: f32, swept: Swept) {
         let shapes = couple.shapes(&state.parts);
         let parts = [&*shapes[0], &*shapes[1]];
         let bodies = parts.map(|part| part.body);
         let courses = bodies.map(|id| self.course(state, id));
-        let can_move = |side: usize| {
-            state.bodies[bodies[side]].is_dynamic() && courses[side].impacts < MAX_IMPACTS_PER_BODY
-        };
+        let can_move =
+            |side: usize| state.bodies[bodies[side]].is_dynamic() && !courses[side].has_stopped();
         let is_sensor = parts.iter().any(|part| part.filter.is_sensor);
         if !(can_move(0) || can_move(1) || is_sensor) || state.joint_forbids_contact(bodies) {
             return;
@@ -201,18 +212,25 @@ impl Queue {
             // Well inside, so that the next step does not find the two apart again.
             let entry = || meeting.when_gap_is(-0.5 * meeting.depth());
             ((manifold.separation > 0.0).then(entry).flatten(), None)
-        } else if manifold.separation < -meeting.depth() || is_held(state, couple) {
+        } else if swept == Swept::Core
+            || manifold.separation < -meeting.depth()
+            || is_held(state, couple)
+        {
             core_impact(&meeting).unzip()
         } else if manifold.separation > meeting.touch() {
             (meeting.when_gap_is(0.0), None)
-        } else if collision(state, &meeting, &contact, manifold.count).approach() > MIN_BOUNCE_SPEED
-        {
+        } else if is_hard(
+            state,
+            &meeting,
+            &collision(state, &meeting, &contact, manifold.count),
+            &contact,
+        ) {
             (Some(now), None)
         } else {
-            (
-                meeting.when_gap_is(manifold.separation.min(0.0) - meeting.depth()),
-                None,
-            )
+            // Far out, rounding may allow a depth that is more than half the part.
+            let whole = meeting.when_gap_is(manifold.separation.min(0.0) - meeting.depth());
+            let core = core_impact(&meeting).filter(|&(time, _)| whole.is_none_or(|it| time < it));
+            core.map_or((whole, None), |(time, radius)| (Some(time), Some(radius)))
         };
         if let Some(time) = time {
             if core.is_none() && !is_sensor {
@@ -231,8 +249,8 @@ impl Queue {
         }
     }
 
-    /// Tells whether the bodies' courses have changed.
-    fn resolve(&mut self, state: &mut State, event: Event) -> bool {
+    /// Tells which bodies' courses have changed.
+    fn resolve(&mut self, state: &mut State, event: Event) -> ArrayVec<BodyId, 2> {
         let bodies = event.couple.parts.map(|id| state.parts[id].body);
         let courses = bodies.map(|id| self.course(state, id));
         let (time, core) = (
@@ -241,59 +259,28 @@ impl Queue {
         );
         let targets = self.targets.get(&striker_of(state, event.couple));
         let beside = targets.map_or(&[][..], Vec::as_slice);
-        let Some((impact, after)) = strike(state, event.couple, beside, core, courses, time) else {
-            return false;
+        let mut rerouted = ArrayVec::new();
+        let Some(blow) = strike(state, event.couple, beside, core, courses, time) else {
+            if core.is_none() {
+                self.schedule(state, event.couple, time, Swept::Core);
+            }
+            return rerouted;
         };
-        if impact.impulse > 0.0 || after.is_none() {
-            self.impacts.push(impact);
+        let is_sensor = (event.couple.parts.iter()).any(|&id| state.parts[id].filter.is_sensor);
+        if blow.impact.impulse > 0.0 || is_sensor {
+            self.impacts.push(blow.impact);
         }
-        let Some(after) = after else { return false };
-        let paths = courses.map(|course| course.flight.from(time, Vec3::ZERO));
-        let closing = (paths[0].velocity - paths[1].velocity)
-            .dot(impact.normal)
-            .max(0.0);
-        for (side, (id, course)) in bodies.into_iter().zip(after).enumerate() {
-            if state.bodies[id].is_dynamic() {
-                // A limb cannot fly off at its own speed. It keeps its path, but for what led into the other.
-                let path = state.has_joints(id).then(|| Flight {
-                    velocity: paths[side].velocity + impact.normal * (closing * [-1.0, 1.0][side]),
-                    ..paths[side]
-                });
-                self.limbs.extend(path.map(|_| id));
-                self.reroute(state, id, course, path);
+        for (side, id) in bodies.into_iter().enumerate() {
+            if !is_sensor
+                && state.bodies[id].is_dynamic()
+                && let Some(course) = redirect(state, &blow, courses, side)
+            {
+                self.courses.insert(id, course);
+                self.targets.entry(id).and_modify(Vec::clear);
+                self.limbs.extend(state.has_joints(id).then_some(id));
+                rerouted.push(id);
             }
         }
-        true
-    }
-
-    /// Sends a body along a new path for the rest of the step, or holds it if its impacts are used up.
-    fn reroute(&mut self, state: &mut State, id: BodyId, course: Course, path: Option<Flight>) {
-        state.wake(id);
-        self.targets.entry(id).and_modify(Vec::clear);
-        let (mut flight, impacts) = (course.flight, course.impacts + 1);
-        let (body, step) = (&mut state.bodies[id], state.settings.time_step);
-        let left = step - flight.since;
-        body.linear_velocity =
-            flight.velocity + flight.acceleration * (left - 0.5 * state.settings.substep());
-        body.angular_velocity = flight.angular_velocity;
-        flight = path.unwrap_or(flight);
-        if impacts >= MAX_IMPACTS_PER_BODY {
-            (
-                flight.velocity,
-                flight.acceleration,
-                flight.angular_velocity,
-            ) = Default::default();
-        }
-        body.frame = flight.from(step, Vec3::ZERO).frame;
-        body.travelled.shift = body.frame.position - body.previous.position;
-        body.travelled.angle += flight.angular_velocity.length() * left;
-        self.courses.insert(
-            id,
-            Course {
-                flight,
-                impacts,
-                ..course
-            },
-        );
+        rerouted
     }
 }

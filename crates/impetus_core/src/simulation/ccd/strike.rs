@@ -1,14 +1,16 @@
 //! One impact of the queue: whether it counts, and where it sends the two bodies.
 
+use super::course::Course;
 use super::flight::Flight;
 use super::guard::{core_of, is_pressed};
 use super::impulse::{Collision, Striker};
 use super::landing::widen;
 use super::meeting::Meeting;
 use crate::math::Vec3;
-use crate::simulation::screening::{Sight, Support, consult_hooks, supports_of};
+use crate::simulation::bounce::least_bounce_speed;
+use crate::simulation::screening::{Sight, consult_hooks, supports_of};
 use crate::simulation::state::{Contact, Couple, Part, State};
-use crate::simulation::tuning::{FLUSH_PER_MARGIN, MIN_BOUNCE_SPEED, ROLLING_FLUSH_ANGLE};
+use crate::simulation::tuning::{FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{BodyId, ColliderId, PartId};
 
 /// An impact that was resolved at its own time within the last step, or an entry into a sensor.
@@ -31,18 +33,17 @@ pub struct Impact {
     pub friction_impulse: f32,
 }
 
-/// What the queue knows of a body.
-#[derive(Clone, Copy)]
-pub struct Course {
-    pub flight: Flight,
-    pub impacts: u32,
-    /// The plane of its last impact, if that was with something immovable.
-    pub support: Option<Support>,
+/// An impact, and what it does to the two bodies.
+pub struct Blow {
+    pub impact: Impact,
+    /// Each body's velocity and angular velocity after it.
+    pub velocities: [(Vec3, Vec3); 2],
+    pub bounces: bool,
+    pub is_of_core: bool,
 }
 
-/// The impact of two shapes at `time`, unless it is none after all, and the bodies' courses from
-/// there, unless one shape is a sensor. With `core`, a ball of that radius stands in for the first.
-/// Those of the couples `beside` that touch by then take part.
+/// The impact of two shapes at `time`, unless it is none after all. With `core`, a ball of that radius
+/// stands in for the first. Those of the couples `beside` that touch by then take part.
 pub fn strike(
     state: &State,
     couple: Couple,
@@ -50,7 +51,7 @@ pub fn strike(
     core: Option<f32>,
     courses: [Course; 2],
     time: f32,
-) -> Option<(Impact, Option<[Course; 2]>)> {
+) -> Option<Blow> {
     let shapes = couple.shapes(&state.parts);
     let parts @ [a, b] = [&*shapes[0], &*shapes[1]];
     let whole = Meeting::at(
@@ -74,7 +75,11 @@ pub fn strike(
             normal_over_seam(state, couple, parts, courses, flights, collision.normal)
     {
         collision.normal = normal;
-        (collision.approach() > MIN_BOUNCE_SPEED).then_some(())?;
+        let matters = match core {
+            Some(ref core) => meeting.closing_ahead(normal) > 0.1 * core.size,
+            None => is_hard(state, &meeting, &collision, &contact),
+        };
+        matters.then_some(())?;
     }
     if !is_sensor && core.is_none() {
         widen(state, &mut collision, couple, beside, &meeting);
@@ -95,10 +100,7 @@ pub fn strike(
         impulse: 0.0,
         friction_impulse: 0.0,
     };
-    if is_sensor {
-        return Some((impact, None));
-    }
-    if a.has_hook || b.has_hook {
+    if !is_sensor && (a.has_hook || b.has_hook) {
         let sight = Sight {
             parts,
             frames: flights.map(|flight| flight.frame),
@@ -109,21 +111,34 @@ pub fn strike(
         };
         consult_hooks(state, &sight, &mut contact.grip).then_some(())?;
     }
-    (impact.impulse, impact.friction_impulse) = collision.resolve(contact.grip);
-    collision.is_sound().then_some(())?;
-    let after = [0, 1].map(|side| Course {
-        flight: Flight {
-            velocity: collision.strikers[side].velocity,
-            angular_velocity: collision.strikers[side].angular_velocity,
-            ..flights[side]
-        },
-        support: (!state.bodies[impact.bodies[1 - side]].is_dynamic()).then_some(Support {
-            point: impact.point,
-            normal: impact.normal * [-1.0, 1.0][side],
-        }),
-        ..courses[side]
-    });
-    Some((impact, Some(after)))
+    let bounces = bounces(state, &meeting, &collision, &contact);
+    if !bounces {
+        contact.grip.restitution = 0.0;
+    }
+    if !is_sensor {
+        (impact.impulse, impact.friction_impulse) = collision.resolve(contact.grip);
+    }
+    collision.is_sound().then(|| Blow {
+        impact,
+        velocities: collision
+            .strikers
+            .map(|it| (it.velocity, it.angular_velocity)),
+        bounces,
+        is_of_core: core.is_some(),
+    })
+}
+
+/// Whether parts that touch close fast enough to bounce, or to sink too deep within a step.
+pub fn is_hard(state: &State, meeting: &Meeting, collision: &Collision, contact: &Contact) -> bool {
+    collision.approach() * state.settings.time_step > meeting.depth()
+        || bounces(state, meeting, collision, contact)
+}
+
+fn bounces(state: &State, meeting: &Meeting, collision: &Collision, contact: &Contact) -> bool {
+    let [a, b] = meeting.parts;
+    let (bodies, margin) = ([a.body, b.body], a.margin().min(b.margin()));
+    contact.grip.restitution > 0.0
+        && collision.approach() > least_bounce_speed(state, bodies, collision.normal, margin, 0.0)
 }
 
 /// If the impact is with a piece that is flush with the plane on which the body has just landed or

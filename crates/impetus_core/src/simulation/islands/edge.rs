@@ -20,6 +20,7 @@ pub struct Edge {
     pub strain: f32,
     /// Whether it is a contact between a heavy and a light body.
     pub is_lopsided: bool,
+    pub is_turning: bool,
     /// By a motor, or a kinematic body.
     pub(super) is_driven: bool,
 }
@@ -51,6 +52,7 @@ impl Edge {
             is_joint: false,
             can_break: false,
             strain: force * per_newton,
+            is_turning: pair.is_turning,
             is_lopsided,
         };
         edge.if_active(state)
@@ -70,6 +72,7 @@ impl Edge {
             is_joint: true,
             can_break: joint.can_break(),
             strain: 0.0,
+            is_turning: false,
             is_lopsided: false,
         };
         let mut edge = edge

@@ -9,7 +9,7 @@ mod points;
 mod travel;
 
 pub use points::{gap_between, measure};
-pub use travel::{bounces, is_hard_hit, relative_travel, swung};
+pub use travel::{is_hard_hit, relative_travel, swung};
 
 use self::block::Block;
 use super::state::{Body, Bounds, Part, State};

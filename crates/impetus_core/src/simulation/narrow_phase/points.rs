@@ -1,13 +1,13 @@
 //! Finds one pair's points, and carries their forces over from the old ones.
 
+use std::borrow::Cow;
+
 use super::World;
 use super::block::Block;
-use super::travel::{closing, is_hard_hit, swung};
-use crate::geometry::{Manifold, Margins, Obstacle, PairCache, collide};
-use crate::math::Pose;
-use crate::simulation::state::{
-    Contact, ContactForces, ContactPoint, Part, State, reuse_per_margin,
-};
+use super::travel::{closing, is_hard_hit, is_turning, swung};
+use crate::geometry::{Convex, Manifold, Margins, Obstacle, PairCache, collide};
+use crate::math::{Pose, Vec3};
+use crate::simulation::state::{Contact, ContactPoint, Part, State, carry_over, reuse_per_margin};
 use crate::simulation::{PartId, Settings};
 
 impl Block<'_> {
@@ -20,10 +20,15 @@ impl Block<'_> {
         let shapes = pair.couple().shapes(world.parts);
         let parts = [&*shapes[0], &*shapes[1]];
         let a_in_b = b.frame.to_local(a.frame);
-        // A plank that touches at one end needs a point where its other end is about to land.
+        // A plank that touches at one end needs a point where its other end is about to land. Stopping
+        // the one end speeds the other up, by less than twice the approach.
+        let approach = pair
+            .axis
+            .dot(a.predicted.shift - b.predicted.shift)
+            .max(0.0);
         let margins = Margins {
             touch: pair.margin,
-            points: pair.margin + swung(pair, &a.predicted, &b.predicted),
+            points: pair.margin + swung(pair, &a.predicted, &b.predicted) + 2.0 * approach,
         };
         // The cache leads to the side by which a part came into a piece, but at a seam the way out is up.
         let may_be_seam = pair.point_count == 0 && pair.mover.is_some();
@@ -37,16 +42,23 @@ impl Block<'_> {
             manifold = measure(parts, a_in_b, margins, settings, cache);
         }
         pair.axis = parts[0].pose_in(a.frame).rotation * manifold.normal;
+        pair.is_turning = is_turning(pair, parts, [&a.predicted, &b.predicted]);
         if manifold.count > 0 {
             let contact = self.contacts.claim(slot);
-            carry_forces(
-                forces,
-                &contact.points[..pair.point_count.into()],
-                &manifold,
-            );
+            let features = manifold.points[..manifold.count]
+                .iter()
+                .map(|it| it.feature);
+            let old = &contact.points[..pair.point_count.into()];
+            let [first, second, third, fourth, ..] = forces.0.0;
+            let loads = carry_over([first, second, third, fourth], old, features);
+            forces.normal_mut().copy_from_slice(&loads);
             contact.record(parts, a_in_b, &manifold);
-            contact.reuse_within =
-                pair.margin * reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
+            let reuse = reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
+            contact.reuse_within = if pair.is_turning {
+                0.0
+            } else {
+                pair.margin * reuse
+            };
         } else {
             self.contacts.remove(slot);
         }
@@ -74,10 +86,24 @@ pub fn measure(
     settings: &Settings,
     cache: &mut PairCache,
 ) -> Manifold {
-    let b_in_a = b.pose_in(a.pose_in(a_in_b).inverse());
+    let (shape, b_in_a) = match b.shape {
+        // Its corners may be far from the mesh's origin. Turning them there would lose their last digits.
+        Convex::Triangle(corners) => {
+            let a_in_mesh = b.local.to_local(a.pose_in(a_in_b));
+            let near = Convex::Triangle(corners.map(|corner| corner - a_in_mesh.position));
+            (
+                Cow::Owned(near),
+                Pose::new(Vec3::ZERO, a_in_mesh.rotation.inverse()),
+            )
+        }
+        _ => (
+            Cow::Borrowed(&b.shape),
+            b.pose_in(a.pose_in(a_in_b).inverse()),
+        ),
+    };
     collide(
         &a.shape,
-        &b.shape,
+        &shape,
         b_in_a,
         margins,
         settings.narrow_phase,
@@ -125,26 +151,4 @@ impl Contact {
         (self.found_at, self.reach, self.time_of_impact) = (a_in_b, a.extent.reach, None);
         self.grip = a.grip_with(b);
     }
-}
-
-/// A point that is known again keeps its force. New points share that of the points that are gone,
-/// so that a load is not dropped when other features take it over.
-#[inline(always)]
-fn carry_forces(forces: &mut ContactForces, old: &[ContactPoint], manifold: &Manifold) {
-    let new = &manifold.points[..manifold.count];
-    let (mut carried, mut is_new, mut unclaimed) = ([0.0; 4], [false; 4], *forces);
-    for (i, point) in new.iter().enumerate() {
-        match old.iter().position(|old| old.feature == point.feature) {
-            Some(known) => carried[i] = std::mem::take(&mut unclaimed.normal_mut()[known]),
-            None => is_new[i] = true,
-        }
-    }
-    let newcomers = is_new.iter().filter(|&&is_new| is_new).count();
-    if newcomers > 0 {
-        let share = unclaimed.normal().iter().sum::<f32>() / newcomers as f32;
-        (0..4)
-            .filter(|&i| is_new[i])
-            .for_each(|i| carried[i] = share);
-    }
-    forces.normal_mut().copy_from_slice(&carried);
 }

@@ -1,21 +1,36 @@
 //! How far a pair's parts can close in within a step, and when that is too far for their points alone.
 
-use crate::simulation::Settings;
+use crate::simulation::bounce::noise_speed;
 use crate::simulation::state::{Pair, Part, Travel, tolerated_depth};
-use crate::simulation::tuning::MIN_BOUNCE_SPEED;
+use crate::simulation::tuning::MAX_CURVE_PER_DEPTH;
+use crate::simulation::{BodyKind, Settings};
 
 /// Whether closing in by so much in one step, from this gap, would sink the parts too deep or bounce them.
 #[inline]
 pub fn is_hard_hit(parts: [&Part; 2], closing: f32, gap: f32, settings: &Settings) -> bool {
     let depth = closing - gap.max(0.0);
     depth > tolerated_depth(parts[0], parts[1])
-        || (depth > 0.0 && bounces(parts, closing, settings))
+        || (depth > 0.0 && may_bounce(parts, closing, settings))
 }
 
 #[inline]
-pub fn bounces([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
+fn may_bounce([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
     a.material.restitution_with(&b.material) > 0.0
-        && closing > MIN_BOUNCE_SPEED * settings.time_step
+        && closing > noise_speed(a.margin().min(b.margin()), settings) * settings.time_step
+}
+
+/// Whether the parts' surfaces curve too far from the straight lines that a contact takes them to follow.
+///
+/// What tumbles on a static floor is left to the sweeps. Its piece's plane stands in for the next piece too.
+#[inline(always)]
+pub fn is_turning(pair: &Pair, [a, b]: [&Part; 2], travels: [&Travel; 2]) -> bool {
+    let curve = |side: usize| {
+        let Travel { angle, turn, .. } = *travels[side];
+        let tilt_squared = turn.cross(pair.axis).length_squared().min(angle * angle);
+        0.5 * pair.swings[side] * tilt_squared
+    };
+    curve(0) + curve(1) > MAX_CURVE_PER_DEPTH * tolerated_depth(a, b)
+        && !pair.kinds.contains(&BodyKind::Static)
 }
 
 /// The most that the gap along a pair's axis can shrink as its bodies move.

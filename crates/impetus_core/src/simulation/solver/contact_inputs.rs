@@ -7,10 +7,11 @@ use super::Context;
 use super::axis_locks::WideAxisLocks;
 use super::colours::Link;
 use super::solver_bodies::{Attitude, Indices, Spatial};
-use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
+use crate::math::lanes::{LANES, Lanes, Row, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::math::{Pose, Vec3};
 use crate::simulation::PairId;
+use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::state::{Contact, ContactPoint};
 
 pub struct ContactInputs<L: Lanes> {
@@ -66,13 +67,30 @@ impl<L: Lanes> ContactInputs<L> {
     #[inline(always)]
     pub fn read(links: &[Link; LANES], context: &Context) -> Self {
         let state = context.state;
-        let (mut ids, mut indices, mut counts) = ([0; LANES], [[0; LANES]; 2], [0; LANES]);
-        let mut contacts = [&state.contacts[PairId::from(links[0].id().unwrap_or(0))]; LANES];
+        let (first, mut counts) = (links[0].id().unwrap_or(0), [0; LANES]);
+        let mut contacts = [&state.contacts[PairId::from(first)]; LANES];
+        let mut forces = [Row::default(); LANES];
         for (lane, link) in links.iter().enumerate() {
-            ids[lane] = link.id().unwrap_or(ids[0]);
-            contacts[lane] = &state.contacts[PairId::from(ids[lane])];
+            let index = link.id().unwrap_or(first);
+            contacts[lane] = &state.contacts[PairId::from(index)];
+            (counts[lane], forces[lane]) =
+                (link.point_count(), context.contact_forces.get(index).0);
+        }
+        Self::of(links, contacts, counts, &forces, context)
+    }
+
+    /// Of the links' bodies, with these contacts between them.
+    #[inline(always)]
+    pub fn of(
+        links: &[Link; LANES],
+        contacts: [&Contact; LANES],
+        counts: [usize; LANES],
+        forces: &[Row; LANES],
+        context: &Context,
+    ) -> Self {
+        let (state, mut indices) = (context.state, [[0; LANES]; 2]);
+        for (lane, link) in links.iter().enumerate() {
             [indices[0][lane], indices[1][lane]] = link.indices;
-            counts[lane] = link.point_count();
         }
         let [
             x,
@@ -117,7 +135,7 @@ impl<L: Lanes> ContactInputs<L> {
             most_points: counts.into_iter().fold(0, usize::max),
             anchors: [[WideVec3::zero(); 2]; 4],
             extra_gaps: [Wide::zero(); 4],
-            forces: fields!(|lane| context.contact_forces.get(ids[lane]).0.0),
+            forces: fields!(|lane| forces[lane].0),
         };
         for lane in 0..LANES {
             inputs.point_count.set(lane, counts[lane] as f32);
@@ -175,6 +193,24 @@ impl<L: Lanes> ContactInputs<L> {
         });
         self.anchors[index] = [WideVec3::new(a_x, a_y, a_z), WideVec3::new(b_x, b_y, b_z)];
         self.extra_gaps[index] = extra_gap;
+    }
+
+    /// The approach speed under which each contact does not bounce.
+    #[inline(always)]
+    pub fn least_bounces(links: &[Link; LANES], context: &Context) -> Wide<L> {
+        let (state, mut speeds) = (context.state, Wide::zero());
+        for (lane, link) in links.iter().enumerate() {
+            let Some(index) = link.id() else { break };
+            let id = PairId::from(index);
+            let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
+            let normal = state.bodies[link.bodies[1]].frame.rotation * contact.normal;
+            let load = context.contact_forces.get(index).normal().iter().sum();
+            speeds.set(
+                lane,
+                least_bounce_speed(state, link.bodies, normal, pair.margin, load),
+            );
+        }
+        speeds
     }
 
     /// The first body's acceleration by gravity and forces, less the second's.

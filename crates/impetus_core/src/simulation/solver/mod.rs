@@ -22,6 +22,7 @@ mod schedule;
 mod softness;
 mod solver_bodies;
 mod substeps;
+mod tracking;
 
 use std::sync::{Mutex, PoisonError};
 

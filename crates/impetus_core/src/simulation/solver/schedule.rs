@@ -49,6 +49,8 @@ pub struct Group {
     /// its motion, so that it ties no constraints together and needs no colours.
     pub bodies: Vec<Option<BodyId>>,
     pub contacts: Constraints,
+    pub turning: Constraints,
+    unsorted_turning: Vec<Link>,
     pub joints: Constraints,
     unsorted_joints: Vec<Link>,
     /// What the direct solver takes, each assembly's part of that, and each workload's part of those.
@@ -68,8 +70,8 @@ pub struct Group {
 #[derive(Default)]
 pub struct Piles {
     by_group: Vec<Vec<Link>>,
-    /// These need a solver body of their own, which only one thread can hand out.
-    with_kinematic: Vec<Edge>,
+    /// One thread deals those that are turning, and those that need a solver body for a kinematic one.
+    special: Vec<Edge>,
 }
 
 impl Schedule {
@@ -205,8 +207,8 @@ impl Schedule {
             edges
                 .filter(|edge| assemblies.leaves(edge))
                 .for_each(|edge| {
-                    if edge.kinds.contains(&BodyKind::Kinematic) {
-                        return piles.with_kinematic.push(*edge);
+                    if edge.is_turning || edge.kinds.contains(&BodyKind::Kinematic) {
+                        return piles.special.push(*edge);
                     }
                     // A contact needs nothing of a static body once it is prepared.
                     let indices = [0, 1].map(|side| match edge.kinds[side] {
@@ -219,10 +221,14 @@ impl Schedule {
         });
         self.piles[dealers].clear(self.group_count);
         for dealer in 0..dealers {
-            for index in 0..self.piles[dealer].with_kinematic.len() {
-                let edge = self.piles[dealer].with_kinematic[index];
+            for index in 0..self.piles[dealer].special.len() {
+                let edge = self.piles[dealer].special[index];
                 let (group, link) = self.link_with_copies(&edge);
-                self.piles[dealers].by_group[group].push(link);
+                if edge.is_turning {
+                    self.groups[group].unsorted_turning.push(link);
+                } else {
+                    self.piles[dealers].by_group[group].push(link);
+                }
             }
         }
     }
@@ -276,6 +282,7 @@ impl Schedule {
         group.bodies.clear();
         group.bodies.push(None);
         group.unsorted_joints.clear();
+        group.unsorted_turning.clear();
         group.members.clear();
         group.assemblies.clear();
         group.workloads.clear();
@@ -322,6 +329,8 @@ impl Group {
         }
         let own = piles.iter().map(|piles| &piles.by_group[self.index][..]);
         self.contacts.sort(own, count, team);
+        self.turning
+            .sort([&self.unsorted_turning[..]].into_iter(), count, team);
         colour_joints(&mut self.unsorted_joints, count, colours_taken);
         self.joints
             .sort([&self.unsorted_joints[..]].into_iter(), count, team);
@@ -334,6 +343,6 @@ impl Piles {
             self.by_group.resize_with(groups, Vec::new);
         }
         self.by_group[..groups].iter_mut().for_each(Vec::clear);
-        self.with_kinematic.clear();
+        self.special.clear();
     }
 }

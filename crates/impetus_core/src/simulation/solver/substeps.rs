@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::bodies::BodyBatch;
 use super::colours::Constraints;
 use super::contact_inputs::prefetch_contacts;
-use super::contacts::ContactBatch;
+use super::contacts::{ContactBatch, TurningBatch};
 use super::direct::Workload;
 use super::joints::{JointBatch, prefetch_joints};
 use super::schedule::{Group, Piles};
@@ -47,6 +47,7 @@ pub fn kernel<L: Lanes>(_: L) -> Box<dyn Kernel> {
 struct Batches<L: Lanes> {
     bodies: Vec<BodyBatch<L>>,
     contacts: Vec<ContactBatch<L>>,
+    turning: Vec<TurningBatch<L>>,
     joints: Vec<JointBatch<L>>,
     workloads: Vec<Workload<L>>,
     colours_taken: Vec<u64>,
@@ -124,9 +125,11 @@ impl<L: Lanes> Kernel for Batches<L> {
         let mut work = Work {
             bodies: first(&mut self.bodies, group.bodies.len() / LANES),
             contacts: first(&mut self.contacts, group.contacts.batch_count()),
+            turning: first(&mut self.turning, group.turning.batch_count()),
             joints: first(&mut self.joints, group.joints.batch_count()),
             workloads: first(&mut self.workloads, group.workloads.len()),
             touching: &group.contacts,
+            turned: &group.turning,
             joined: &group.joints,
             team,
         };
@@ -161,9 +164,11 @@ impl<L: Lanes> Kernel for Batches<L> {
 struct Work<'a, L: Lanes> {
     bodies: &'a mut [BodyBatch<L>],
     contacts: &'a mut [ContactBatch<L>],
+    turning: &'a mut [TurningBatch<L>],
     joints: &'a mut [JointBatch<L>],
     workloads: &'a mut [Workload<L>],
     touching: &'a Constraints,
+    turned: &'a Constraints,
     joined: &'a Constraints,
     team: Team<'a>,
 }
@@ -203,6 +208,10 @@ impl<L: Lanes> Work<'_, L> {
             batch.prepare(touching.batch(index), context);
             raise(&bounces, batch.bounces());
         });
+        by_colour!(self.team, self.turning, self.turned, |index, turning| {
+            turning.prepare(self.turned.batch(index), context);
+            raise(&bounces, turning.batch.bounces());
+        });
         bounces.into_inner()
     }
 
@@ -210,17 +219,24 @@ impl<L: Lanes> Work<'_, L> {
         let (team, touching, joined) = (self.team, self.touching, self.joined);
         let has_assemblies = !self.workloads.is_empty();
         // What a body got from those cannot be told from what it got from contacts.
-        let warm_by_body = !is_first && !has_assemblies && self.joints.is_empty();
+        let warm_by_body =
+            !is_first && !has_assemblies && self.joints.is_empty() && self.turning.is_empty();
         each!(team, self.bodies, |_, batch| batch
             .accelerate(context, warm_by_body));
         if !warm_by_body {
             by_colour!(team, self.joints, joined, |batch| batch.warm_start(context));
             by_colour!(team, self.contacts, touching, |batch| batch
                 .warm_start(context));
+            by_colour!(team, self.turning, self.turned, |it| it
+                .batch
+                .warm_start(context));
         }
         self.directly(|_, workload| workload.anticipate(is_first, context));
 
         by_colour!(team, self.joints, joined, |batch| batch.solve(context));
+        by_colour!(team, self.turning, self.turned, |it| it
+            .batch
+            .solve(context));
         by_colour!(team, self.contacts, touching, |batch| batch.solve(context));
         self.directly(|_, workload| workload.solve(context));
 
@@ -231,6 +247,8 @@ impl<L: Lanes> Work<'_, L> {
         self.directly(|_, workload| workload.measure(is_first, context));
 
         by_colour!(team, self.joints, joined, |batch| batch.relax(context));
+        by_colour!(team, self.turning, self.turned, |index, it| it
+            .relax(self.turned.batch(index), context));
         by_colour!(team, self.contacts, touching, |batch| batch.relax(context));
     }
 
@@ -250,9 +268,13 @@ impl<L: Lanes> Work<'_, L> {
     fn finish(&mut self, context: &Context, bounces: bool) {
         let (team, touching, joined) = (self.team, self.touching, self.joined);
         if bounces {
+            by_colour!(team, self.turning, self.turned, |index, it| it
+                .bounce(self.turned.batch(index), context));
             by_colour!(team, self.contacts, touching, |batch| batch.bounce(context));
         }
         self.directly(|_, workload| workload.finish(context));
+        by_colour!(team, self.turning, self.turned, |index, it| it
+            .store(self.turned.batch(index), context));
         by_colour!(team, self.joints, joined, |index, batch| batch
             .store(joined.batch(index), context));
         by_colour!(team, self.contacts, touching, |index, batch| batch

@@ -28,7 +28,7 @@ use copy::Stamp;
 pub use couple::Couple;
 pub use pair::{
     Contact, ContactForces, ContactImpulses, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair,
-    inner_radius, middle_of, reuse_per_margin, tolerated_depth,
+    carry_over, inner_radius, middle_of, reuse_per_margin, tolerated_depth,
 };
 pub use part::{Bounds, Part};
 

@@ -46,6 +46,8 @@ pub struct Pair {
     pub compliance: f32,
     /// Whether both bodies are dynamic, and one is far heavier.
     pub is_lopsided: bool,
+    /// Whether its bodies turn so far in this step that each substep must find its points anew.
+    pub is_turning: bool,
     /// Its contact's points; none if the parts do not touch.
     pub point_count: u8,
     /// While it touches, a colour that no other contact of its dynamic bodies has.
@@ -137,6 +139,27 @@ impl Contact {
 /// In the second body's frame.
 pub fn middle_of(points: &[ContactPoint]) -> Vec3 {
     points.iter().map(|point| point.anchors[1]).sum::<Vec3>() / points.len() as f32
+}
+
+/// Hands the loads of old points on to those with these features. A point that is known again keeps its
+/// own. New points share that of the points that are gone, so that none is dropped.
+#[inline(always)]
+pub fn carry_over(
+    mut loads: [f32; 4],
+    old: &[ContactPoint],
+    features: impl Iterator<Item = u32>,
+) -> [f32; 4] {
+    let (mut carried, mut newcomers, mut all) = ([0.0; 4], 0_u8, 0_u8);
+    for (i, feature) in features.enumerate() {
+        match old.iter().position(|old| old.feature == feature) {
+            Some(known) => carried[i] = std::mem::take(&mut loads[known]),
+            None => newcomers |= 1 << i,
+        }
+        all |= 1 << i;
+    }
+    let heirs = if newcomers == 0 { all } else { newcomers };
+    let share = loads.iter().sum::<f32>() / heirs.count_ones() as f32;
+    std::array::from_fn(|i| carried[i] + if heirs >> i & 1 == 1 { share } else { 0.0 })
 }
 
 /// What a contact did to its second body in the last substep: the next step's first guess.

@@ -2,7 +2,8 @@
 //! friction at the centre of pressure.
 //!
 //! As there, the normal and the levers are those of the step's start, swung along with a slender body.
-//! But where two round shapes meet they are found anew in each substep, or a rope would drag on a post.
+//! But they are found anew in each substep for a turning contact, and where two round shapes meet, or
+//! a rope would drag on a post.
 
 use glam::DVec3;
 
@@ -11,17 +12,17 @@ use super::matrix::{Vector, add_scaled};
 use super::rows::{Ends, Friction, Law, POSITION, Row, VELOCITY};
 use super::system::{RowDef, System, about, along};
 use crate::geometry::Convex;
+use crate::math::Vec3;
 use crate::math::lanes::Row as Floats;
-use crate::math::{Pose, Vec3};
-use crate::simulation::narrow_phase::measure;
+use crate::simulation::bounce::least_bounce_speed;
+
 use crate::simulation::solver::Context;
 use crate::simulation::solver::colours::Link;
-use crate::simulation::solver::schedule::DUMMY;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in};
-use crate::simulation::state::{Contact, ContactForces, ContactImpulses, Part, inner_radius};
+use crate::simulation::solver::tracking::Tracked;
+use crate::simulation::state::{ContactForces, ContactImpulses, Part, carry_over, inner_radius};
 use crate::simulation::tuning::{
-    CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED,
-    SPEED_TOLERANCE,
+    CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, SPEED_TOLERANCE,
 };
 use crate::simulation::{Grip, PairId};
 
@@ -45,7 +46,7 @@ pub struct DirectContact {
     total_friction: Vec3,
     total_twist: f32,
     first_row: usize,
-    is_round: bool,
+    tracked: Option<Tracked>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,6 +72,12 @@ impl DirectContact {
         let [.., x, y, z, twist] = forces.0.0;
         let dynamic = bodies.into_iter().filter(|body| body.is_dynamic());
         let rounding = normal.abs().dot(a.frame.position.abs()) * f32::EPSILON;
+        let is_round = || {
+            let mut parts = state.pairs[id].parts.iter();
+            link.point_count() == 1
+                && contact.time_of_impact.is_none()
+                && parts.all(|&part| is_round(&state.parts[part]))
+        };
         let mut direct = Self {
             id: id.into(),
             ends,
@@ -85,16 +92,13 @@ impl DirectContact {
             slop: CONTACT_SLOP * inner_radius(bodies) + rounding,
             friction: Vec3::new(x, y, z) * warmth,
             torque: normal * (twist * warmth),
-            is_round: link.point_count() == 1
-                && contact.time_of_impact.is_none()
-                && state.pairs[id]
-                    .parts
-                    .iter()
-                    .all(|&part| is_round(&state.parts[part])),
+            tracked: (state.pairs[id].is_turning || is_round()).then(|| Tracked::new(id, state)),
             ..Self::default()
         };
         let gravity = state.settings.gravity;
         let pull = normal.dot(a.acceleration(gravity) - b.acceleration(gravity));
+        let (margin, load) = (state.pairs[id].margin, forces.normal().iter().sum());
+        let least_bounce = least_bounce_speed(state, link.bodies, normal, margin, load);
         let found = contact.points.iter().zip(forces.normal());
         for (point, (found, force)) in direct.points[..link.point_count()].iter_mut().zip(found) {
             let arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
@@ -105,7 +109,7 @@ impl DirectContact {
             });
             let approach = normal.dot(from - to);
             (point.arms, point.first_gap, point.impulse) = (arms, gap, force * warmth);
-            if approach > MIN_BOUNCE_SPEED {
+            if approach > least_bounce {
                 let at_surface = (approach * approach + 2.0 * pull * gap).max(0.0).sqrt();
                 point.rebound = contact.grip.restitution * at_surface;
             }
@@ -113,40 +117,29 @@ impl DirectContact {
         direct
     }
 
-    /// Finds its one point where the bodies now are. It then counts their way from here.
-    #[inline(never)]
-    fn find_point(&mut self, shifts: [Vec3; 2], context: &Context) {
-        let (state, id) = (context.state, PairId::from(self.id));
-        let (pair, bodies) = (&state.pairs[id], state.bodies_of(&state.pairs[id]));
-        let [a, b] = [0, 1].map(|side| {
-            let rotation = match self.indices[side] {
-                DUMMY => bodies[side].frame.rotation,
-                index => rotation_in(context.attitudes.get(index as usize)),
-            };
-            Pose::new(
-                bodies[side].frame.position - bodies[0].frame.position + shifts[side],
-                rotation,
-            )
-        });
-        let (parts, a_in_b) = (pair.parts.map(|part| &state.parts[part]), b.to_local(a));
-        let manifold = measure(
-            parts,
-            a_in_b,
-            (pair.margin + a_in_b.position.length()).into(),
-            &state.settings,
-            &mut state.caches[id].clone(),
+    /// Finds its points where the bodies now are, if it is tracked. It then counts their way from here.
+    fn find_points(&mut self, context: &Context) {
+        let Some(tracked) = &mut self.tracked else {
+            return;
+        };
+        let mut impulses = self.points.map(|point| point.impulse);
+        let mut totals = self.points.map(|point| point.total);
+        let [a, b] = tracked.renew(
+            self.id.into(),
+            self.indices,
+            [&mut impulses, &mut totals],
+            context,
         );
-        let mut contact = Contact::default();
-        contact.record(parts, a_in_b, &manifold);
-        if let Some(nearest) = (0..manifold.count).min_by(|&i, &j| {
-            manifold.points[i]
-                .separation
-                .total_cmp(&manifold.points[j].separation)
-        }) {
-            let anchors = contact.points[nearest].anchors;
-            self.normal = b.rotation * contact.normal;
-            self.points[0].arms = [a.rotation * anchors[0], b.rotation * anchors[1]];
-            self.points[0].first_gap = manifold.points[nearest].separation;
+        (self.normal, self.point_count) = (b.rotation * tracked.contact.normal, tracked.count);
+        for (i, (point, found)) in self
+            .points
+            .iter_mut()
+            .zip(tracked.contact.points)
+            .enumerate()
+        {
+            let arms = [a.rotation * found.anchors[0], b.rotation * found.anchors[1]];
+            point.first_gap = self.normal.dot(b.position - a.position + arms[1] - arms[0]);
+            (point.arms, point.impulse, point.total) = (arms, impulses[i], totals[i]);
         }
     }
 
@@ -156,11 +149,11 @@ impl DirectContact {
         let mut moved = self
             .indices
             .map(|index| motion_in(context.displacements.get(index as usize)));
-        if self.is_round {
-            self.find_point(moved.map(|(shift, _)| shift), context);
+        if self.tracked.is_some() {
+            self.find_points(context);
             moved = Default::default();
         }
-        let ([a, b], follows_swings) = (moved, context.has_slender && !self.is_round);
+        let ([a, b], follows_swings) = (moved, context.has_slender && self.tracked.is_none());
         let swings = self
             .indices
             .map(|index| follows_swings.then(|| rotation_in(context.swings.get(index as usize))));
@@ -320,13 +313,20 @@ impl DirectContact {
 
     pub fn store(&self, context: &Context) {
         let floats = |[a, b, c, d]: [f32; 4], Vec3 { x, y, z }, twist| [a, b, c, d, x, y, z, twist];
+        let pair = PairId::from(self.id);
+        let first =
+            &context.state.contacts[pair].points[..context.state.pairs[pair].point_count.into()];
+        let on_first = |loads| match &self.tracked {
+            Some(tracked) => carry_over(loads, tracked.points(), first.iter().map(|it| it.feature)),
+            None => loads,
+        };
         let last = floats(
-            self.points.map(|point| point.impulse),
+            on_first(self.points.map(|point| point.impulse)),
             self.friction,
             self.torque.dot(self.normal),
         );
         let totals = floats(
-            self.points.map(|point| point.total.max(0.0)),
+            on_first(self.points.map(|point| point.total.max(0.0))),
             self.total_friction,
             self.total_twist,
         );

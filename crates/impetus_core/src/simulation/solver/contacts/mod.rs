@@ -10,6 +10,9 @@
 //! Three are the *slip* that friction resists: along the tangents, and twisting about the normal. The
 //! points and the friction are solved on these alone, and the bodies are then given one impulse.
 
+mod turning;
+
+pub use self::turning::TurningBatch;
 use super::Context;
 use super::colours::Link;
 use super::contact_inputs::ContactInputs;
@@ -18,13 +21,13 @@ use super::rolling::Rolling;
 use super::schedule::DUMMY;
 use super::softness::Softness;
 use super::solver_bodies::{Attitude, Indices, InverseMass, Rows, Spatial};
-use crate::math::lanes::{LANES, Lanes, Mask, Wide, prefetch};
+use crate::math::lanes::{LANES, Lanes, Mask, Row, Wide, prefetch};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::simulation::state::{ContactForces, ContactImpulses};
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
     FRICTION_CENTER_GAP, HARD_LANDING_SPEED, LEAST_INVERSE_MASS, MAX_LANDING_ROUNDS,
-    MAX_PUSH_OUT_SPEED, MIN_BOUNCE_SPEED, SETTLED_LANDING_SPEED,
+    MAX_PUSH_OUT_SPEED, SETTLED_LANDING_SPEED,
 };
 
 #[derive(Clone, Default)]
@@ -54,6 +57,7 @@ pub struct ContactBatch<L: Lanes> {
     approach: [Wide<L>; 4],
     /// How fast gravity and forces draw the bodies together, if they bounce.
     pull: Wide<L>,
+    least_bounce: Wide<L>,
     rolling: Rolling<L>,
 }
 
@@ -76,15 +80,29 @@ impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
     pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
         let inputs = ContactInputs::read(links, context);
-        self.take(&inputs);
-        self.locate(&inputs);
-        self.lead_arms(&inputs, context.state.settings.time_step);
-        self.find_effective_masses(&inputs, context.substep);
+        let times = [context.state.settings.time_step, context.warmth()];
+        self.prepare_from(&inputs, links, times, context);
+        self.softness = softness_of(&inputs, CONTACT_DAMPING_RATIO, context.substep);
+    }
+
+    /// The levers are to last for `duration`, and the first impulses are the forces times `warmth`.
+    #[inline(always)]
+    fn prepare_from(
+        &mut self,
+        inputs: &ContactInputs<L>,
+        links: &[Link; LANES],
+        [duration, warmth]: [f32; 2],
+        context: &Context,
+    ) {
+        self.take(inputs);
+        self.locate(inputs);
+        self.lead_arms(inputs, duration);
+        self.find_effective_masses(inputs);
 
         self.swings = context.has_slender
             && (inputs.attitudes[0].is_slender() | inputs.attitudes[1].is_slender()).any();
         self.total_friction = WideVec3::zero();
-        let warmth = context.warmth();
+
         let [first, second, third, fourth, x, y, z, twist] = inputs.forces;
         for (point, force) in self.points[..self.point_count]
             .iter_mut()
@@ -111,6 +129,7 @@ impl<L: Lanes> ContactBatch<L> {
 
         if self.bounces {
             self.pull = ContactInputs::pull(links, context).dot(self.normal);
+            self.least_bounce = ContactInputs::least_bounces(links, context);
             let (normal_part, _) = self.relative(&inputs.velocities);
             for (approach, point) in self
                 .approach
@@ -185,7 +204,7 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Finds how the six velocities answer to the six impulses, and from that every mass.
     #[inline(always)]
-    fn find_effective_masses(&mut self, inputs: &ContactInputs<L>, substep: f32) {
+    fn find_effective_masses(&mut self, inputs: &ContactInputs<L>) {
         self.inverse_masses = [
             inputs.attitudes[0].inverse_masses(&inputs.axis_locks[0]),
             inputs.attitudes[1].inverse_masses(&inputs.axis_locks[1]),
@@ -258,14 +277,6 @@ impl<L: Lanes> ContactBatch<L> {
             self.rolling
                 .find_effective_masses([k[1][1], k[2][2]], &self.friction);
         }
-
-        let fixed = Softness::new(
-            FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-            CONTACT_DAMPING_RATIO,
-            substep,
-        );
-        let yielding = Softness::new(CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, substep);
-        self.softness = Softness::select(is_fixed, fixed.splat(), yielding.splat());
     }
 
     /// Asks for as much of the next batch in the array as a contact with one point uses.
@@ -313,6 +324,11 @@ impl<L: Lanes> ContactBatch<L> {
         for point in &mut self.points[..self.point_count] {
             point.gap = point.first_gap + point.part_of(opened);
         }
+        self.relax_at_gaps(context);
+    }
+
+    #[inline(always)]
+    fn relax_at_gaps(&mut self, context: &Context) {
         let velocities = self.velocities(context);
         let (mut normal_part, slip) = self.relative(&velocities);
         let mut impulse = self.solve_normal(&mut normal_part, Softness::RIGID.splat(), context);
@@ -422,7 +438,7 @@ impl<L: Lanes> ContactBatch<L> {
                 let met = point.gap.le(self.approach[i] * (0.01 * context.substep))
                     | point.impulse.gt(0.0);
                 let bounces =
-                    met & self.approach[i].gt(MIN_BOUNCE_SPEED) & self.restitution.gt(0.0);
+                    met & self.approach[i].gt(self.least_bounce) & self.restitution.gt(0.0);
                 let lacking = self.rebound(i) - point.part_of(velocity);
                 let change = bounces.select((point.mass * lacking).max(-impulses[i]), 0.0);
                 impulses[i] += change;
@@ -449,18 +465,33 @@ impl<L: Lanes> ContactBatch<L> {
     /// Keeps the last substep's forces for the next step, and the whole step's impulses for the game.
     #[inline(always)]
     pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
-        let mut forces = self.fields(self.friction.impulse * context.substep_rate);
-        let mut impulses = self.fields(self.total_friction);
-        for (i, point) in self.points[..self.point_count].iter().enumerate() {
-            (forces[i], impulses[i]) = (point.impulse * context.substep_rate, point.total);
-        }
-        let (forces, impulses) = (Wide::transpose(forces), Wide::transpose(impulses));
+        let (forces, impulses) = (self.forces(context), self.impulses());
         for (lane, link) in links.iter().enumerate() {
             if let Some(index) = link.id() {
-                (context.contact_forces).set(index, ContactForces(forces[lane].to_row()));
-                (context.contact_impulses).set(index, ContactImpulses(impulses[lane].to_row()));
+                (context.contact_forces).set(index, ContactForces(forces[lane]));
+                (context.contact_impulses).set(index, ContactImpulses(impulses[lane]));
             }
         }
+    }
+
+    /// Each lane's [`ContactForces`].
+    #[inline(always)]
+    fn forces(&self, context: &Context) -> [Row; LANES] {
+        let mut fields = self.fields(self.friction.impulse * context.substep_rate);
+        for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
+            *field = point.impulse * context.substep_rate;
+        }
+        rows_of(fields)
+    }
+
+    /// Each lane's [`ContactImpulses`].
+    #[inline(always)]
+    fn impulses(&self) -> [Row; LANES] {
+        let mut fields = self.fields(self.total_friction);
+        for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
+            *field = point.total;
+        }
+        rows_of(fields)
     }
 
     /// Those of [`ContactForces`], with this friction and nothing along the normal.
@@ -559,6 +590,28 @@ impl<L: Lanes> ContactBatch<L> {
             self.scatter(1, b, context);
         }
     }
+}
+
+#[inline(always)]
+fn rows_of<L: Lanes>(fields: [Wide<L>; LANES]) -> [Row; LANES] {
+    let mut rows = [Row::default(); LANES];
+    for (row, lane) in rows.iter_mut().zip(Wide::transpose(fields)) {
+        *row = lane.to_row();
+    }
+    rows
+}
+
+#[inline(always)]
+fn softness_of<L: Lanes>(
+    inputs: &ContactInputs<L>,
+    damping_ratio: f32,
+    substep: f32,
+) -> Softness<Wide<L>> {
+    let [a, b] = &inputs.attitudes;
+    let fixed = Softness::new(FIXED_CONTACT_CYCLES_PER_SUBSTEP, damping_ratio, substep);
+    let yielding = Softness::new(CONTACT_CYCLES_PER_SUBSTEP, damping_ratio, substep);
+    let is_fixed = a.inverse_mass.min(b.inverse_mass).le(0.0);
+    Softness::select(is_fixed, fixed.splat(), yielding.splat())
 }
 
 impl<L: Lanes> Point<L> {
