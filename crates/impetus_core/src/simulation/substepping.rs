@@ -12,7 +12,7 @@ use super::state::{Body, State};
 use super::tuning::{
     CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DIRECT_COST,
     ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN,
-    STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE,
+    STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
 };
 use super::workers::Team;
 use crate::math::Vec3;
@@ -28,6 +28,8 @@ pub struct Demand {
     steady_steps: u8,
     /// The same of the strains that crush; zero if there are none.
     crushing: f32,
+    /// Those that it asked for in the last step.
+    doublings: u8,
 }
 
 impl Demand {
@@ -37,6 +39,13 @@ impl Demand {
 
     fn renew(&mut self, island: &Island, fade: f32) {
         let most = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
+        // Thin things that are put down would sink through each other before their load was known.
+        // One of them may bear all the others, which are about half of the island's size.
+        if self.latest == 0.0 && island.own_strain > 1.0 {
+            self.held = most
+                .min(island.own_strain * 0.5 * island.size as f32)
+                .max(self.held);
+        }
         let lasting = island.iterative_strain.min(self.latest).min(most);
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
         self.held = (self.held * fade).max(most.min(lasting * growth * growth));
@@ -70,7 +79,8 @@ impl Demand {
                         settings,
                     ))
         };
-        (1..=wanted_doublings(self.held))
+        let kept = wanted_doublings(STRAIN_HYSTERESIS * self.held).min(self.doublings.into());
+        (1..=wanted_doublings(self.held).max(kept))
             .take_while(can_afford)
             .count() as u32
     }
@@ -110,6 +120,7 @@ pub fn choose_substeps(
             }
             body.demand.renew(island, fade);
             let mut doublings = body.demand.doublings(island, settings);
+            body.demand.doublings = doublings as u8;
             if island.direct_joints > 0 && joints.first(id).is_some() {
                 doublings = doublings.max(doublings_for_spin(body, island, settings));
             }

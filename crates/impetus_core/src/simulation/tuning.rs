@@ -77,6 +77,9 @@ pub const MAX_STRAIN_GROWTH: f32 = 2.0;
 /// A strain is steady once it has changed by less than this share in each of so many steps.
 pub const STEADY_CHANGE: f32 = 0.05;
 pub const STEADY_STEPS: u8 = 4;
+/// Substeps are halved again only once this many times the strain would allow it, or the jolt of
+/// each change would bring on the next.
+pub const STRAIN_HYSTERESIS: f32 = 1.5;
 /// A strain is remembered for longer than a stack takes to sway.
 pub const STRAIN_HALF_LIFE: f32 = 0.35;
 
@@ -140,8 +143,10 @@ pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 pub const MAX_JOINT_CORRECTION_SPEED: f32 = 20.0;
 /// A bent joint's error is taken to follow its angle at least at this rate, which is true up to 120 degrees.
 pub const LEAST_BEND_SLOPE: f32 = 0.5;
-/// Friction acts at the centre of a manifold's points; one that is this far from touching hardly counts.
+/// Friction acts at the centre of a manifold's points. One that is this far from touching hardly counts,
+/// or on a small body this share of its arm.
 pub const FRICTION_CENTER_GAP: f32 = 0.005;
+pub const FRICTION_CENTER_GAP_PER_ARM: f32 = 0.02;
 
 /// A manifold whose points change a body's speed by more than this is solved again and again,
 /// until they change it by less than the next. A cube's four corners take about six rounds.
@@ -170,6 +175,9 @@ pub const MAX_DEPTH_PER_INNER_RADIUS: f32 = 0.25;
 pub const MAX_CURVE_PER_DEPTH: f32 = 0.5;
 /// A sweep stops within this share of that depth.
 pub const SWEEP_TOLERANCE_PER_DEPTH: f32 = 0.02;
+/// A slender body is swept in pieces that twist it by this, which follows its ends to half a percent.
+pub const SWEPT_TWIST: f32 = 0.3;
+pub const MAX_SWEPT_PIECES: u32 = 64;
 /// Touching bodies land as one column if their speeds and their line agree within this share.
 pub const COLUMN_SPREAD: f32 = 0.05;
 /// After this many impacts in a step, a body slides along what it hits. A corner of three walls takes

@@ -74,14 +74,16 @@ pub fn redirect(
         Fate::Flies if state.has_joints(id) => {
             path.velocity -= way * free * closing(old.velocity).max(0.0);
         }
-        Fate::Flies => (path.velocity, path.angular_velocity) = (velocity, spin),
+        Fate::Flies => {
+            path = old.spinning(&state.bodies[id], spin);
+            path.velocity = velocity;
+        }
         Fate::Slides => {
+            path = Flight::at_rest(old.since, old.frame);
             path.velocity = velocity - way * free * closing(velocity);
-            (path.acceleration, path.angular_velocity) = (along_surface, Vec3::ZERO);
+            path.acceleration = along_surface;
         }
-        Fate::Stops => {
-            (path.velocity, path.acceleration, path.angular_velocity) = Default::default()
-        }
+        Fate::Stops => path = Flight::at_rest(old.since, old.frame),
         Fate::Ploughs => {}
     }
     // With its middle at the surface, it has no farther to fall.
@@ -90,7 +92,7 @@ pub fn redirect(
     }
     // What rattles in a narrow gap does keep its speed and its place.
     if matches!(fate, Fate::Slides | Fate::Stops) && meets_firm && !blow.bounces {
-        (velocity, spin) = (path.velocity, path.angular_velocity);
+        (velocity, spin) = (path.velocity, Vec3::ZERO);
     }
 
     state.wake(id);
@@ -99,11 +101,11 @@ pub fn redirect(
     if fate != Fate::Ploughs {
         body.frame = path.from(settings.time_step, Vec3::ZERO).frame;
         body.travelled.shift = body.frame.position - body.previous.position;
-        body.travelled.angle += path.angular_velocity.length() * left;
+        body.travelled.angle += path.turn_rate() * left;
     }
     body.linear_velocity = velocity + path.acceleration * (left - 0.5 * settings.substep());
-    // A spin that turns with its body keeps its energy.
-    body.angular_velocity = body.frame.rotation * (old.frame.rotation.inverse() * spin);
+    body.angular_velocity =
+        body.frame.rotation * path.spin_after(body, old.frame.rotation.inverse() * spin, left);
     body.obey_locks();
     (fate != Fate::Ploughs).then(|| Course {
         flight: path,

@@ -1,48 +1,109 @@
+//! A body's path through a step, as the sweeps take it.
+//!
+//! A slender body does not turn about a fixed axis. It twists about its length, while that goes round
+//! its angular momentum: the free motion of a symmetric top (Landau and Lifshitz, "Mechanics", §33).
+//!
+//! ```text
+//! R(t) = exp(precession · t) R(0) exp(twist · t)
+//! ```
+
 use crate::geometry::Sweep;
 use crate::math::{Aabb, Pose, Rot, Vec3};
 use crate::simulation::Settings;
-use crate::simulation::state::{Part, Travel};
+use crate::simulation::state::{Body, Part, Travel};
+use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 
-/// A body's path from some moment of the step to its end: a parabola, turning at a steady rate.
-#[derive(Clone, Copy)]
+/// From some moment of the step to its end. The centre flies on a parabola.
+#[derive(Clone, Copy, Default)]
 pub struct Flight {
     /// Seconds into the step.
     pub since: f32,
     pub frame: Pose,
     pub velocity: Vec3,
     pub acceleration: Vec3,
-    pub angular_velocity: Vec3,
+    /// In world axes. For a body that is not slender, its whole angular velocity.
+    precession: Vec3,
+    /// In the body's axes.
+    twist: Vec3,
 }
 
 impl Flight {
+    pub fn at_rest(since: f32, frame: Pose) -> Self {
+        Self {
+            since,
+            frame,
+            ..Self::default()
+        }
+    }
+
     /// The path that leaves `frame` when the step begins, and has made `travel` when it ends.
     pub fn over_step(
+        body: &Body,
         frame: Pose,
         travel: &Travel,
         acceleration: Vec3,
         settings: &Settings,
     ) -> Self {
         let step = settings.time_step;
-        let velocity = travel.shift / step - acceleration * (0.5 * step);
-        Self {
-            since: 0.0,
-            frame,
-            velocity,
+        let flight = Self {
+            velocity: travel.shift / step - acceleration * (0.5 * step),
             acceleration,
-            angular_velocity: travel.turn / step,
+            ..Self::at_rest(0.0, frame)
+        };
+        flight.spinning(body, travel.turn / step)
+    }
+
+    /// The same path, with this angular velocity now.
+    pub fn spinning(self, body: &Body, angular_velocity: Vec3) -> Self {
+        let (inertia, mut twist) = (body.inertia, Vec3::ZERO);
+        let (axis, along) = (inertia.min_position(), inertia.min_element());
+        let across = 0.5 * (inertia.element_sum() - along);
+        if across > SLENDER_INERTIA_RATIO * along && body.is_dynamic() && !body.locks().any() {
+            let own = self.frame.rotation.inverse() * angular_velocity;
+            twist[axis] = own[axis] * (1.0 - along / across);
         }
+        Self {
+            precession: angular_velocity - self.frame.rotation * twist,
+            twist,
+            ..self
+        }
+    }
+
+    pub fn angular_velocity(&self) -> Vec3 {
+        self.precession + self.frame.rotation * self.twist
+    }
+
+    /// The most that it turns in a second.
+    pub fn turn_rate(&self) -> f32 {
+        self.precession.length() + self.twist_rate()
+    }
+
+    pub fn twist_rate(&self) -> f32 {
+        self.twist.abs().max_element()
+    }
+
+    /// What an angular velocity in the body's axes becomes in so many seconds, with the same energy.
+    pub fn spin_after(&self, body: &Body, spin: Vec3, seconds: f32) -> Vec3 {
+        if self.twist == Vec3::ZERO {
+            return spin;
+        }
+        let later = Rot::from_scaled_axis(self.twist * -seconds) * spin;
+        // Its two large moments may differ a little.
+        let [before, after] = [spin, later].map(|spin| spin.dot(body.inertia * spin));
+        later * (before / after.max(f32::MIN_POSITIVE)).sqrt()
     }
 
     /// The rest of the path from `time` on, seen from `origin`. Near the bodies, that keeps it exact far out.
     pub fn from(&self, time: f32, origin: Vec3) -> Self {
         let flown = time - self.since;
         let shift = (self.velocity + self.acceleration * (0.5 * flown)) * flown;
-        let rotation = (Rot::from_scaled_axis(self.angular_velocity * flown) * self.frame.rotation)
-            .normalize();
-        let frame = Pose::new(self.frame.position - origin + shift, rotation);
+        let mut rotation = Rot::from_scaled_axis(self.precession * flown) * self.frame.rotation;
+        if self.twist != Vec3::ZERO {
+            rotation = rotation * Rot::from_scaled_axis(self.twist * flown);
+        }
         Self {
             since: time,
-            frame,
+            frame: Pose::new(self.frame.position - origin + shift, rotation.normalize()),
             velocity: self.velocity + self.acceleration * flown,
             ..*self
         }
@@ -50,22 +111,22 @@ impl Flight {
 
     /// Of the body's point that is at `point` now.
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
-        self.velocity + self.angular_velocity.cross(point - self.frame.position)
+        self.velocity + self.angular_velocity().cross(point - self.frame.position)
     }
 
-    pub fn sweep(&self, part: &Part) -> Sweep {
-        let Self {
-            frame: start,
-            velocity,
-            acceleration,
-            angular_velocity,
-            ..
-        } = *self;
+    /// The next so many seconds, at the angular velocity of their middle. They must hold little twist.
+    pub fn sweep(&self, part: &Part, duration: f32) -> Sweep {
+        let angular_velocity = if self.twist == Vec3::ZERO {
+            self.precession
+        } else {
+            self.from(self.since + 0.5 * duration, Vec3::ZERO)
+                .angular_velocity()
+        };
         Sweep {
-            start,
+            start: self.frame,
             local: part.local,
-            velocity,
-            acceleration,
+            velocity: self.velocity,
+            acceleration: self.acceleration,
             angular_velocity,
         }
     }
@@ -73,7 +134,7 @@ impl Flight {
     /// Covers a part until `end`.
     pub fn bounds(&self, part: &Part, end: f32) -> Aabb {
         let duration = end - self.since;
-        let start = part.turning_bounds(self.frame, self.angular_velocity.length() * duration);
+        let start = part.turning_bounds(self.frame, self.turn_rate() * duration);
         start
             .swept(self.velocity * duration)
             .swept(self.acceleration * (0.5 * duration * duration))

@@ -15,7 +15,9 @@ use crate::simulation::{BodyId, BodyKind, PairId};
     reason = "a box would cost an allocation for each impact"
 )]
 pub enum Verdict {
-    /// The pair's contact, or its lack of one, is right as it is.
+    /// The parts are apart, and stay so.
+    Missed,
+    /// The pair's contact is right as it is.
     #[default]
     Unchanged,
     /// The solver gets these points, which let the bodies come as far as the impact and no further.
@@ -33,6 +35,7 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
     }
     let flights = bodies.map(|body| {
         Flight::over_step(
+            body,
             body.frame,
             &body.predicted,
             body.acceleration(settings.gravity),
@@ -59,7 +62,7 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
         Some(time) => time,
         // The points of a near miss would deflect it.
         None if touches => return Verdict::Queue,
-        None => return Verdict::Unchanged,
+        None => return Verdict::Missed,
     };
     let [a, b] = parts;
     let thinner = a.extent.inner_radius.min(b.extent.inner_radius);

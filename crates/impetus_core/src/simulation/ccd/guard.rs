@@ -7,7 +7,7 @@ use super::meeting::Meeting;
 use crate::geometry::Convex;
 use crate::math::{Pose, Rot};
 use crate::simulation::islands::Islands;
-use crate::simulation::state::{Couple, Part, State};
+use crate::simulation::state::{Couple, Pair, Part, State};
 use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG};
 use crate::simulation::{BodyId, BodyKind};
 
@@ -36,6 +36,17 @@ pub fn pressed_bodies(islands: &Islands) -> impl Iterator<Item = BodyId> {
     contacts
         .filter(|edge| edge.strain > STRAIN && edge.kinds != [BodyKind::Dynamic; 2])
         .map(|edge| edge.dynamic_body())
+}
+
+/// Whether the solver has let a pair close by enough to bring the first part's core to the second.
+pub fn has_sunk(state: &State, pair: &Pair) -> bool {
+    let ([a, b], part) = (state.bodies_of(pair), &state.parts[pair.parts[0]]);
+    let (turn, others_turn) = (
+        a.travelled.angle * part.local.position.length(),
+        b.travelled.angle * pair.swings[1],
+    );
+    let closed = pair.axis.dot(a.travelled.shift - b.travelled.shift) + turn + others_turn;
+    closed > pair.clearance + (1.0 - CORE_PER_INNER_RADIUS) * part.extent.inner_radius
 }
 
 /// A ball in the middle of a part.

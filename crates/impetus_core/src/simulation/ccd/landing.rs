@@ -8,7 +8,7 @@ use super::meeting::Meeting;
 use crate::geometry::{Manifold, ManifoldPoint};
 use crate::math::Vec3;
 use crate::simulation::BodyId;
-use crate::simulation::state::{Couple, State, Travel};
+use crate::simulation::state::{Couple, State};
 
 /// The first of a couple's bodies that is dynamic.
 pub fn striker_of(state: &State, couple: Couple) -> BodyId {
@@ -75,7 +75,7 @@ fn add_arms(
         let mut frame = state.bodies[target].frame;
         frame.position = (frame.position - state.bodies[main_target].frame.position)
             + main.flights[1 - side].frame.position;
-        flights[1 - own] = Flight::over_step(frame, &Travel::default(), Vec3::ZERO, main.settings);
+        flights[1 - own] = Flight::at_rest(0.0, frame);
     }
     let meeting = Meeting::at(main.time(), parts, flights, main.settings);
     let (manifold, contact) = meeting.contact(meeting.touch());

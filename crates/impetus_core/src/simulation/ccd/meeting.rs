@@ -4,7 +4,7 @@ use crate::math::Vec3;
 use crate::simulation::Settings;
 use crate::simulation::narrow_phase::measure;
 use crate::simulation::state::{Contact, Part, tolerated_depth};
-use crate::simulation::tuning::SWEEP_TOLERANCE_PER_DEPTH;
+use crate::simulation::tuning::{MAX_SWEPT_PIECES, SWEEP_TOLERANCE_PER_DEPTH, SWEPT_TWIST};
 
 /// Two parts in flight, at one moment.
 pub struct Meeting<'a> {
@@ -61,19 +61,35 @@ impl<'a> Meeting<'a> {
 
     /// When in the rest of the step the gap first comes down to `target`.
     pub fn when_gap_is(&self, target: f32) -> Option<f32> {
-        let ([a, b], left) = (self.parts, self.settings.time_step - self.time());
-        let (sweep_a, sweep_b) = (self.flights[0].sweep(a), self.flights[1].sweep(b));
-
-        let wait = time_of_impact(
-            &a.shape,
-            &sweep_a,
-            &b.shape,
-            &sweep_b,
-            left,
-            target,
-            self.tolerance(),
-        )?;
-        Some(self.settings.time_step.min(self.time() + wait))
+        let ([a, b], end) = (self.parts, self.settings.time_step);
+        let left = end - self.time();
+        let twist = self.flights[0]
+            .twist_rate()
+            .max(self.flights[1].twist_rate())
+            * left;
+        let pieces = ((twist / SWEPT_TWIST) as u32 + 1).min(MAX_SWEPT_PIECES);
+        let duration = left / pieces as f32;
+        (0..pieces).find_map(|piece| {
+            let start = self.time() + piece as f32 * duration;
+            let flights = self.flights.map(|it| {
+                if piece == 0 {
+                    it
+                } else {
+                    it.from(start, Vec3::ZERO)
+                }
+            });
+            let (sweep_a, sweep_b) = (flights[0].sweep(a, duration), flights[1].sweep(b, duration));
+            let wait = time_of_impact(
+                &a.shape,
+                &sweep_a,
+                &b.shape,
+                &sweep_b,
+                duration,
+                target,
+                self.tolerance(),
+            )?;
+            Some(end.min(start + wait))
+        })
     }
 
     /// The points within `margin` now. Their anchors are in the bodies' frames.

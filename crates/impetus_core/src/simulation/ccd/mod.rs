@@ -30,6 +30,8 @@ pub struct Ccd {
     verdicts: Vec<Verdict>,
     /// The pairs that were kept from the solver.
     foreseen: Vec<Couple>,
+    /// The other fast ones.
+    entrusted: Vec<PairId>,
     changed: Vec<PairId>,
     strays: Vec<BodyId>,
     queue: Queue,
@@ -51,9 +53,13 @@ impl Ccd {
             },
         );
         self.foreseen.clear();
+        self.entrusted.clear();
         for (verdict, &id) in self.verdicts.drain(..).zip(fast_pairs) {
+            if !matches!(verdict, Verdict::Queue | Verdict::Missed) {
+                self.entrusted.push(id);
+            }
             match verdict {
-                Verdict::Unchanged => continue,
+                Verdict::Missed | Verdict::Unchanged => continue,
                 Verdict::Solver(contact, point_count) => {
                     state.contacts.insert(id, contact);
                     state.pairs[id].point_count = point_count;
@@ -80,6 +86,9 @@ impl Ccd {
         strays: impl Iterator<Item = BodyId>,
         execution: Execution,
     ) {
+        let entrusted = self.entrusted.drain(..).map(|id| &state.pairs[id]);
+        let sunk = entrusted.filter(|pair| guard::has_sunk(state, pair));
+        self.foreseen.extend(sunk.map(|pair| pair.couple()));
         self.strays.clear();
         self.strays.extend(strays);
         self.strays.sort_unstable();

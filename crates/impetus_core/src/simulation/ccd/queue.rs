@@ -99,6 +99,7 @@ impl Queue {
             };
             Course {
                 flight: Flight::over_step(
+                    body,
                     body.previous,
                     &body.travelled,
                     acceleration,
@@ -170,8 +171,7 @@ impl Queue {
         }
         let [a, b] = parts.map(|part| self.course(state, part.body).flight.from(now, Vec3::ZERO));
         let left = state.settings.time_step - now;
-        let swing = parts[0].extent.swing * a.angular_velocity.length()
-            + parts[1].extent.swing * b.angular_velocity.length();
+        let swing = parts[0].extent.swing * a.turn_rate() + parts[1].extent.swing * b.turn_rate();
         let sag = 0.5 * a.acceleration.distance(b.acceleration) * left * left;
         let padding = parts[0].margin() + swing * left + sag;
         let mut found = Vec::new();
@@ -266,6 +266,17 @@ impl Queue {
             }
             return rerouted;
         };
+        if std::env::var_os("QD").is_some() {
+            eprintln!(
+                "impact t={time:.5} {:?} core={core:?} n={:.3} imp={:.3e} appr={:.3} k={:?} y={:.5}",
+                event.couple.triangle,
+                blow.impact.normal,
+                blow.impact.impulse,
+                blow.impact.approach_speed,
+                event.impacts,
+                blow.impact.centers[0].y
+            );
+        } //DBG
         let is_sensor = (event.couple.parts.iter()).any(|&id| state.parts[id].filter.is_sensor);
         if blow.impact.impulse > 0.0 || is_sensor {
             self.impacts.push(blow.impact);

@@ -180,8 +180,12 @@ pub fn collision(
             &state.bodies[meeting.parts[side].body],
             &meeting.flights[side],
         );
-        // The body's spin is that of the step's end. Turned back with it, it has the same energy.
-        let spin = flight.frame.rotation * (body.frame.rotation.inverse() * body.angular_velocity);
+        // The body's spin is that of the step's end.
+        let (own, early) = (
+            body.frame.rotation.inverse() * body.angular_velocity,
+            meeting.time() - state.settings.time_step,
+        );
+        let spin = flight.frame.rotation * flight.spin_after(body, own, early);
         Striker {
             velocity: body.linear_velocity + flight.acceleration * lead,
             angular_velocity: spin * body.locks().free_rotation(),

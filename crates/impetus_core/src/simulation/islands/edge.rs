@@ -18,6 +18,8 @@ pub struct Edge {
     pub can_break: bool,
     /// How far its last load makes it give way if it is soft, over what is tolerated.
     pub strain: f32,
+    /// For a contact between two dynamic bodies, the strain of the lighter one's weight.
+    pub own_strain: f32,
     /// Whether it is a contact between a heavy and a light body.
     pub is_lopsided: bool,
     pub is_turning: bool,
@@ -42,6 +44,7 @@ impl Edge {
         if is_lopsided {
             force = force.max(weight_on(state, id));
         }
+        let pull = pair.axis.dot(state.settings.gravity).abs();
         let edge = Self {
             id: id.0,
             bodies: pair.bodies,
@@ -52,6 +55,7 @@ impl Edge {
             is_joint: false,
             can_break: false,
             strain: force * per_newton,
+            own_strain: pair.lighter_mass * pull * per_newton,
             is_turning: pair.is_turning,
             is_lopsided,
         };
@@ -72,6 +76,7 @@ impl Edge {
             is_joint: true,
             can_break: joint.can_break(),
             strain: 0.0,
+            own_strain: 0.0,
             is_turning: false,
             is_lopsided: false,
         };

@@ -41,6 +41,8 @@ pub struct Island {
     /// The greatest [strain](Edge::strain) of its constraints, and of those that are left to the iterative solver.
     pub strain: f32,
     pub iterative_strain: f32,
+    /// The greatest [`Edge::own_strain`].
+    pub own_strain: f32,
     /// How many have a strain of over one.
     pub loaded: usize,
     /// How many times it doubles the settings' substeps.
@@ -71,6 +73,7 @@ impl Island {
         self.strain = self.strain.max(share.strain);
         self.iterative_strain = self.iterative_strain.max(share.iterative_strain);
         self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
+        self.own_strain = self.own_strain.max(share.own_strain);
         self.loaded += share.loaded;
         self.doublings = self.doublings.max(share.doublings);
         self.is_lopsided |= share.is_lopsided;
@@ -118,6 +121,7 @@ impl Islands {
                     size: 1,
                     joint_count: edge.is_joint.into(),
                     strain: edge.strain,
+                    own_strain: edge.own_strain,
                     loaded: (edge.strain > 1.0).into(),
                     is_lopsided: edge.is_lopsided,
                     crushing_strain: if edge.is_lopsided || edge.is_joint {

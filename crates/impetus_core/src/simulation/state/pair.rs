@@ -44,6 +44,8 @@ pub struct Pair {
     pub margin: f32,
     /// How far a newton presses its soft contact in, over the sag that is tolerated and the substep's square.
     pub compliance: f32,
+    /// Zero unless both bodies are dynamic.
+    pub lighter_mass: f32,
     /// Whether both bodies are dynamic, and one is far heavier.
     pub is_lopsided: bool,
     /// Whether its bodies turn so far in this step that each substep must find its points anew.
@@ -81,6 +83,7 @@ impl Pair {
             };
         let sag = MAX_SAG * inner_radius(bodies);
         self.compliance = (a.inverse_mass + b.inverse_mass) / (phase * phase * sag);
+        self.lighter_mass = if both_move { a.mass.min(b.mass) } else { 0.0 };
         self.is_lopsided =
             both_move && a.mass.max(b.mass) >= LOPSIDED_MASS_RATIO * a.mass.min(b.mass);
     }

@@ -26,8 +26,8 @@ use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::simulation::state::{ContactForces, ContactImpulses};
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-    FRICTION_CENTER_GAP, HARD_LANDING_SPEED, LEAST_INVERSE_MASS, MAX_LANDING_ROUNDS,
-    MAX_PUSH_OUT_SPEED, SETTLED_LANDING_SPEED,
+    FRICTION_CENTER_GAP, FRICTION_CENTER_GAP_PER_ARM, HARD_LANDING_SPEED, LEAST_INVERSE_MASS,
+    MAX_LANDING_ROUNDS, MAX_PUSH_OUT_SPEED, SETTLED_LANDING_SPEED,
 };
 
 #[derive(Clone, Default)]
@@ -163,6 +163,8 @@ impl<L: Lanes> ContactBatch<L> {
         ];
         self.normal = axes[1].mul(inputs.normal);
         self.tangents = self.normal.tangents();
+        let far = inputs.anchors[0][0].length() * FRICTION_CENTER_GAP_PER_ARM;
+        let per_gap = far.min(FRICTION_CENTER_GAP).recip_or_zero();
         let mut arms = [[WideVec3::zero(); 2]; 4];
         let (mut weights, mut total) = ([Wide::zero(); 4], Wide::zero());
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
@@ -173,7 +175,7 @@ impl<L: Lanes> ContactBatch<L> {
             let gap =
                 self.normal.dot(inputs.between + arms[i][1] - arms[i][0]) + inputs.extra_gaps[i];
             (point.first_gap, point.gap) = (gap, gap);
-            let nearness = (-gap.max(0.0) * FRICTION_CENTER_GAP.recip() + 1.0).max(1e-3);
+            let nearness = (-gap.max(0.0) * per_gap + 1.0).max(1e-3);
             weights[i] = inputs.point_count.gt(i as f32).select(nearness, 0.0);
             total += weights[i];
         }
