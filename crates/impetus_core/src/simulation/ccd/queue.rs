@@ -266,17 +266,6 @@ impl Queue {
             }
             return rerouted;
         };
-        if std::env::var_os("QD").is_some() {
-            eprintln!(
-                "impact t={time:.5} {:?} core={core:?} n={:.3} imp={:.3e} appr={:.3} k={:?} y={:.5}",
-                event.couple.triangle,
-                blow.impact.normal,
-                blow.impact.impulse,
-                blow.impact.approach_speed,
-                event.impacts,
-                blow.impact.centers[0].y
-            );
-        } //DBG
         let is_sensor = (event.couple.parts.iter()).any(|&id| state.parts[id].filter.is_sensor);
         if blow.impact.impulse > 0.0 || is_sensor {
             self.impacts.push(blow.impact);
