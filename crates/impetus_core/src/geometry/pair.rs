@@ -12,6 +12,16 @@ pub enum Which {
     B,
 }
 
+impl Which {
+    #[inline]
+    pub fn other(self) -> Self {
+        match self {
+            Self::A => Self::B,
+            Self::B => Self::A,
+        }
+    }
+}
+
 /// Everything is in the frame of `a`.
 pub struct Pair<'a> {
     pub a: &'a Convex,
@@ -54,6 +64,20 @@ impl<'a> Pair<'a> {
     #[inline]
     pub fn tolerance(&self) -> f32 {
         self.tolerance
+    }
+
+    /// Points whose depths differ by less bear a load alike.
+    #[inline]
+    pub fn level_tolerance(&self) -> f32 {
+        0.1 * self.tolerance()
+    }
+
+    #[inline]
+    pub fn shape(&self, side: Which) -> &'a Convex {
+        match side {
+            Which::A => self.a,
+            Which::B => self.b,
+        }
     }
 
     /// The larger first.

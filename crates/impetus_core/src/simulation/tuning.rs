@@ -12,11 +12,14 @@ pub const MAX_BOUNDS_PADDING: f32 = 0.1;
 /// Bounds also cover this many further steps of motion, up to the part's reach.
 pub const BOUNDS_LOOKAHEAD_STEPS: f32 = 3.0;
 
-/// A manifold is reused until its shapes have moved this share of the margin against each other:
-/// no point that it left out can have come to touch by then.
+/// A manifold is reused until its shapes have moved this share of the margin against each other, or of
+/// the height of a hull's vertex that it left out. No other point can have come to touch by then.
 pub const REUSE_PER_MARGIN: f32 = 0.5;
 /// A stale point under a shape that rolls holds it back like a chock, so those get far less.
 pub const ROLLING_REUSE_PER_MARGIN: f32 = 0.01;
+/// A point that a hull keeps for its load is dropped once it has slid by this share of the margin. Where
+/// faces are a few degrees apart, its gap is by then a tenth of a millimetre off.
+pub const PERSISTENT_DRIFT_PER_MARGIN: f32 = 0.1;
 
 /// A part keeps pairs with the triangles within this share of its reach, so that they last some steps.
 pub const TRIANGLE_PADDING_PER_REACH: f32 = 0.25;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::geometry::pair::Which;
+
 /// A part of one shape: its kind in the top two bits, and its number in the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Feature(u16);
@@ -36,6 +38,15 @@ impl Feature {
     pub fn meeting(self, on_b: Self) -> u32 {
         u32::from(self.0) << 16 | u32::from(on_b.0)
     }
+
+    /// One shape's half of such an id.
+    #[inline]
+    pub fn of(side: Which, meeting: u32) -> Self {
+        match side {
+            Which::A => Self((meeting >> 16) as u16),
+            Which::B => Self(meeting as u16),
+        }
+    }
 }
 
 impl fmt::Display for Feature {
@@ -60,8 +71,8 @@ impl fmt::Display for ContactFeatures {
         write!(
             f,
             "{} / {}",
-            Feature((self.0 >> 16) as u16),
-            Feature(self.0 as u16)
+            Feature::of(Which::A, self.0),
+            Feature::of(Which::B, self.0)
         )
     }
 }

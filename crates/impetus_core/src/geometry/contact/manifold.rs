@@ -34,6 +34,8 @@ pub struct Manifold {
     pub separation: f32,
     pub points: [ManifoldPoint; 4],
     pub count: usize,
+    /// How far over the deepest point the lowest vertex is that may soon bear, and has no point.
+    pub headroom: f32,
 }
 
 impl Manifold {
@@ -42,6 +44,7 @@ impl Manifold {
         Self {
             normal,
             separation,
+            headroom: f32::INFINITY,
             ..Self::default()
         }
     }
@@ -73,7 +76,7 @@ impl Manifold {
     }
 
     #[inline]
-    fn add(&mut self, point: ManifoldPoint) {
+    pub(super) fn add(&mut self, point: ManifoldPoint) {
         if self.points[..self.count]
             .iter()
             .all(|kept| kept.feature != point.feature)

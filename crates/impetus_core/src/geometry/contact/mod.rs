@@ -4,6 +4,7 @@ mod clip;
 mod face;
 mod feature;
 mod manifold;
+mod neighbours;
 mod patch;
 mod rim;
 mod search;

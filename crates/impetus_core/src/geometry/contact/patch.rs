@@ -17,16 +17,18 @@ use crate::math::Vec3;
 /// The cosine of 2 degrees: a normal this near to a face's may be replaced by it.
 const NEARLY_SQUARE: f32 = 0.9994;
 /// The cosine of 87 degrees: a face that is turned further away is seen edge-on.
-const EDGE_ON: f32 = 0.05;
+pub const EDGE_ON: f32 = 0.05;
 
 /// Room for each edge of a face to cross a rim twice, and for the rim's own points.
 pub type Points = ArrayVec<ManifoldPoint, { 2 * MAX_CORNERS }>;
 
 pub struct Patch<'a> {
-    pair: &'a Pair<'a>,
+    pub pair: &'a Pair<'a>,
     pub normal: Vec3,
     /// Between the shapes' shadows on `normal`.
     pub gap: f32,
+    /// How far each core reaches toward the other, from its own origin.
+    pub heights: [f32; 2],
     /// Each in its own shape's frame.
     flat_a: Option<Flat>,
     flat_b: Option<Flat>,
@@ -44,6 +46,7 @@ impl<'a> Patch<'a> {
             pair,
             normal,
             gap,
+            heights: [height_a, height_b],
             flat_a,
             flat_b,
             owner: None,
@@ -77,6 +80,7 @@ impl<'a> Patch<'a> {
             pair,
             normal,
             gap,
+            heights: [height_a, height_b],
             flat_a,
             flat_b,
             owner: Some(owner),
@@ -90,7 +94,7 @@ impl<'a> Patch<'a> {
     }
 
     #[inline]
-    fn flat(&self, of: Which) -> Option<Flat> {
+    pub fn flat(&self, of: Which) -> Option<Flat> {
         if of == Which::A {
             self.flat_a
         } else {

@@ -3,6 +3,7 @@
 //! Any axis can be put to the test. The gap along it is at most the signed distance. If the patch
 //! has a point with just that gap, then the shapes really are that near, and no axis close by is better.
 
+use super::neighbours::Neighbours;
 use super::patch::{Patch, Points};
 use super::{Manifold, Margins, sides};
 use crate::geometry::distance::{self, Cuboids, Proximity};
@@ -110,7 +111,7 @@ impl<'a> Search<'a> {
         let mut points = Points::new();
         let deepest = patch.gather(self.margins.points, &mut points);
         (deepest <= widest + self.pair.tolerance() && is_sound(&points))
-            .then(|| self.conclude(patch, &points, deepest))
+            .then(|| self.conclude(patch, &mut points, deepest))
     }
 
     fn around(&mut self, nearest: Proximity) -> Manifold {
@@ -126,12 +127,13 @@ impl<'a> Search<'a> {
         patch.snap_to_a_face();
         let deepest = patch.gather(self.margins.points, &mut points);
         if points.is_empty() {
-            return Manifold::at_one_point(nearest, self.margins.touch);
+            // The shapes meet beside the faces that they turn to each other.
+            patch = Patch::along(pair, nearest.normal);
         }
         if deepest > nearest.separation + 2.0 * pair.tolerance() {
             points.push(nearest.into());
         }
-        self.conclude(&patch, &points, deepest)
+        self.conclude(&patch, &mut points, deepest)
     }
 
     #[inline]
@@ -142,11 +144,19 @@ impl<'a> Search<'a> {
 
     /// A face is worth trying next time only if it would have passed the test this time.
     #[inline(always)]
-    fn conclude(&mut self, patch: &Patch, points: &Points, deepest: f32) -> Manifold {
+    fn conclude(&mut self, patch: &Patch, points: &mut Points, deepest: f32) -> Manifold {
         let tolerance = self.pair.tolerance();
         self.cache.remember_axis(self.pair, patch.normal, patch.gap);
         self.cache
             .remember_face(patch.face().filter(|_| deepest <= patch.gap + tolerance));
-        Manifold::from_points(patch.normal, patch.gap, points, tolerance)
+        let has_hull = [self.pair.a, self.pair.b]
+            .iter()
+            .any(|shape| matches!(shape, Convex::Hull(_)));
+        let neighbours = has_hull.then(|| Neighbours::gather(patch, self.margins.points, points));
+        let mut manifold = Manifold::from_points(patch.normal, patch.gap, points, tolerance);
+        if let Some(neighbours) = &neighbours {
+            neighbours.complete(&mut manifold);
+        }
+        manifold
     }
 }

@@ -44,12 +44,8 @@ impl Hull {
         let walk = (vertices.len() > MOST_TO_SCAN)
             .then(|| Walk::new(&vertices))
             .flatten();
-        let scanned = match &walk {
-            Some(walk) => walk.starts.iter().map(|&start| vertices[start]).collect(),
-            None => vertices.clone(),
-        };
         Self {
-            lanes: into_lanes(&scanned),
+            lanes: into_lanes(&vertices),
             inner_radius: clearances.fold(f32::INFINITY, f32::min).max(0.0),
             outer_radius: farthest_distance(&vertices, center),
             walk,
@@ -64,7 +60,7 @@ impl Hull {
 }
 
 /// Spare lanes repeat their first vertex, so they never beat it.
-fn into_lanes(samples: &[Vec3]) -> Vec<[Vec4; 3]> {
+pub(super) fn into_lanes(samples: &[Vec3]) -> Vec<[Vec4; 3]> {
     let pack = |four: &[Vec3], axis: usize| {
         Vec4::from([0, 1, 2, 3].map(|lane| four.get(lane).unwrap_or(&samples[lane])[axis]))
     };

@@ -17,8 +17,8 @@ use walk::Walk;
 #[derive(Debug)]
 pub struct Hull {
     vertices: Vec<Vec3>,
-    /// The X, Y and Z of four vertices at a time, or of the walk's starts if there is a walk.
-    /// They meet only lane-wise arithmetic, which gives the same bits on every platform.
+    /// The X, Y and Z of four vertices at a time. They meet only lane-wise arithmetic, which gives
+    /// the same bits on every platform.
     lanes: Vec<[Vec4; 3]>,
     /// Only for a hull too large to scan.
     walk: Option<Walk>,
@@ -125,13 +125,6 @@ impl Hull {
         }
     }
 
-    #[inline]
-    fn heights_along(&self, axis: Vec3) -> impl Iterator<Item = Vec4> {
-        self.lanes
-            .iter()
-            .map(move |[x, y, z]| *x * axis.x + *y * axis.y + *z * axis.z)
-    }
-
     /// An index out of range gives the origin of the principal axes, which is inside.
     #[inline]
     pub(super) fn vertex(&self, index: usize) -> Vec3 {
@@ -155,7 +148,8 @@ impl Hull {
     pub(super) fn farthest_vertex(&self, direction: Vec3) -> usize {
         let mut indices = Vec4::new(0.0, 1.0, 2.0, 3.0);
         let (mut best, mut best_indices) = (Vec4::NEG_INFINITY, Vec4::ZERO);
-        for heights in self.heights_along(direction) {
+        let scanned = self.walk.as_ref().map_or(&self.lanes, |walk| &walk.lanes);
+        for heights in heights_along(scanned, direction) {
             // Indices only rise, so the highest that ever led is the one that leads.
             best_indices = best_indices.max(Vec4::select(heights.cmpgt(best), indices, Vec4::ZERO));
             best = best.max(heights);
@@ -175,29 +169,56 @@ impl Hull {
             return self.vertex(self.farthest_vertex(direction)).dot(direction);
         }
         // Platforms differ on which zero is the greater; adding zero makes it positive on all.
-        self.heights_along(direction)
+        heights_along(&self.lanes, direction)
             .fold(Vec4::NEG_INFINITY, Vec4::max)
             .max_element()
             + 0.0
+    }
+
+    /// Visits the vertices that reach at least to `level` along `direction`, each with its height.
+    #[inline]
+    pub(super) fn each_vertex_above(
+        &self,
+        direction: Vec3,
+        level: f32,
+        mut visit: impl FnMut(usize, f32),
+    ) {
+        for (four, heights) in heights_along(&self.lanes, direction).enumerate() {
+            let mut above = heights.cmpge(Vec4::splat(level)).bitmask();
+            while above != 0 {
+                let lane = above.trailing_zeros() as usize % 4;
+                if 4 * four + lane < self.vertices.len() {
+                    visit(4 * four + lane, heights.as_ref()[lane]);
+                }
+                above &= above - 1;
+            }
+        }
+    }
+
+    /// The number and the normal of each face at a vertex.
+    #[inline]
+    pub(super) fn faces_at(&self, vertex: usize) -> impl Iterator<Item = (u32, Vec3)> + Clone {
+        let faces = self.first_around[vertex] as usize..self.first_around[vertex + 1] as usize;
+        self.around[faces].iter().map(|it| (it.face, it.normal))
     }
 
     /// Of the faces at a vertex, the one that faces `direction` most squarely.
     #[inline]
     pub(super) fn face_at(&self, vertex: usize, direction: Vec3) -> usize {
         let (mut best, mut best_alignment) = (0, f32::NEG_INFINITY);
-        for candidate in self.faces_around(vertex) {
-            let alignment = candidate.normal.dot(direction);
+        for (face, normal) in self.faces_at(vertex) {
+            let alignment = normal.dot(direction);
             if alignment > best_alignment {
-                (best, best_alignment) = (candidate.face as usize, alignment);
+                (best, best_alignment) = (face as usize, alignment);
             }
         }
         best
     }
+}
 
-    #[inline]
-    fn faces_around(&self, vertex: usize) -> &[FaceAtVertex] {
-        &self.around[self.first_around[vertex] as usize..self.first_around[vertex + 1] as usize]
-    }
+#[inline]
+fn heights_along(lanes: &[[Vec4; 3]], axis: Vec3) -> impl Iterator<Item = Vec4> {
+    (lanes.iter()).map(move |[x, y, z]| *x * axis.x + *y * axis.y + *z * axis.z)
 }
 
 fn farthest_distance(vertices: &[Vec3], point: Vec3) -> f32 {

@@ -3,8 +3,9 @@
 //! On a convex solid, a vertex with no higher neighbour is the highest. Merged faces are convex
 //! only to a tolerance and could trap the walk, so it keeps to the edges of the exact triangles.
 
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 
+use super::build::into_lanes;
 use super::quickhull;
 use crate::math::Vec3;
 
@@ -13,7 +14,9 @@ const STARTS: usize = 32;
 
 #[derive(Debug)]
 pub struct Walk {
-    pub starts: Vec<usize>,
+    starts: Vec<usize>,
+    /// The starts, laid out as a hull's vertices are.
+    pub lanes: Vec<[Vec4; 3]>,
     neighbors: Vec<Vec<u32>>,
 }
 
@@ -29,12 +32,17 @@ impl Walk {
         let linked: Vec<usize> = (0..vertices.len())
             .filter(|&i| !neighbors[i].is_empty())
             .collect();
-        let starts = linked
+        let starts: Vec<usize> = linked
             .iter()
             .copied()
             .step_by(linked.len().div_ceil(STARTS))
             .collect();
-        Some(Self { starts, neighbors })
+        let lanes = into_lanes(&Vec::from_iter(starts.iter().map(|&start| vertices[start])));
+        Some(Self {
+            starts,
+            lanes,
+            neighbors,
+        })
     }
 
     pub fn climb(&self, vertices: &[Vec3], start: usize, direction: Vec3) -> usize {

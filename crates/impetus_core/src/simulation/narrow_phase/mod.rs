@@ -5,6 +5,7 @@
 //! (an idea from Box3D).
 
 mod block;
+mod persistence;
 mod points;
 mod travel;
 

@@ -8,6 +8,7 @@ use super::travel::{closing, is_hard_hit, is_turning, swung};
 use crate::geometry::{Convex, Manifold, Margins, Obstacle, PairCache, collide};
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Contact, ContactPoint, Part, State, carry_over, reuse_per_margin};
+use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
 use crate::simulation::{PartId, Settings};
 
 impl Block<'_> {
@@ -45,19 +46,21 @@ impl Block<'_> {
         pair.is_turning = is_turning(pair, parts, [&a.predicted, &b.predicted]);
         if manifold.count > 0 {
             let contact = self.contacts.claim(slot);
-            let features = manifold.points[..manifold.count]
-                .iter()
-                .map(|it| it.feature);
-            let old = &contact.points[..pair.point_count.into()];
+            let old = &{ contact.points }[..pair.point_count.into()];
+            contact.record(parts, a_in_b, &manifold);
+            if manifold.headroom.is_finite() {
+                let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
+                manifold.count = contact.keep_supports(manifold.count, old, forces, drift);
+            }
+            let features = contact.points[..manifold.count].iter().map(|it| it.feature);
             let [first, second, third, fourth, ..] = forces.0.0;
             let loads = carry_over([first, second, third, fourth], old, features);
             forces.normal_mut().copy_from_slice(&loads);
-            contact.record(parts, a_in_b, &manifold);
             let reuse = reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
             contact.reuse_within = if pair.is_turning {
                 0.0
             } else {
-                pair.margin * reuse
+                pair.margin.min(manifold.headroom) * reuse
             };
         } else {
             self.contacts.remove(slot);

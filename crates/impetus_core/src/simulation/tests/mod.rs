@@ -4,6 +4,7 @@ mod allocation;
 mod contacts;
 mod determinism;
 mod flight;
+mod hulls;
 mod impacts;
 mod integrators;
 mod joints;
