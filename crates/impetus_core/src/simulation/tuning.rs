@@ -190,14 +190,27 @@ pub const MAX_SLIDES_PER_BODY: u32 = 4;
 /// The ball that guards a part's middle is this share of the largest in it, so that it clears a deep contact.
 pub const CORE_PER_INNER_RADIUS: f32 = 0.5;
 
-/// An island sleeps once every point of it has stayed this near one place for [`TIME_TO_SLEEP`].
-/// Going by place rather than speed keeps a slow drift awake, and lets a tremor sleep.
-pub const SLEEP_RADIUS: f32 = 0.015;
+/// A body at rest may tremble this far, which is too little to see when sleep stops it.
+pub const SLEEP_RADIUS: f32 = 0.01;
 /// A small body must stay within this share of its reach instead.
-pub const SLEEP_RADIUS_PER_REACH: f32 = 0.25;
-pub const TIME_TO_SLEEP: f32 = 0.5;
+pub const SLEEP_RADIUS_PER_REACH: f32 = 0.2;
 /// A tremor faster than this, in radii a second, is a vibration and stays awake.
-pub const MAX_TREMOR_RATE: f32 = 10.0;
+pub const MAX_TREMOR_RATE: f32 = 15.0;
+/// No body sleeps sooner. The first part of that time is left for its landing to die down.
+pub const TIME_TO_SLEEP: f32 = 0.5;
+pub const SETTLING_TIME: f32 = 0.25;
+/// A body's range grows when it is passed by this factor, and has ended once it has stood for so many
+/// times as long as it grew. A body that a steady force turns back passes it again within 3.5 times.
+pub const RANGE_GROWTH: f32 = 1.1;
+pub const WATCH_PER_GROWTH: f32 = 3.6;
+/// A drift is the solver's error if it is under what the body's weight would add in this many seconds:
+/// 0.1 mm/s on Earth. Without weight it is rounding if it is under the next speed.
+pub const CREEP_PER_ACCELERATION: f32 = 1e-5;
+pub const LEAST_CREEP: f32 = 1e-5;
+/// Friction has no memory of place, so what it holds on the ground creeps this many times as fast.
+pub const GROUNDED_CREEP_FACTOR: f32 = 40.0;
+/// A contact grips while it needs less than this share of its sliding friction.
+pub const GRIP_SHARE: f32 = 0.99;
 
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.

@@ -4,13 +4,13 @@
 
 mod edge;
 mod sets;
+mod sleep;
 
 pub use edge::Edge;
 
 use self::sets::Sets;
 use super::state::{Body, State};
 use super::storage::{IdSet, Outboxes, Table, set_bits};
-use super::tuning::TIME_TO_SLEEP;
 use super::workers::{Count, Team, chunks, runs};
 use super::{BLOCK, BodyId, BodyKind, PairId};
 
@@ -26,6 +26,7 @@ pub struct Islands {
     pub joints: Outboxes<Edge>,
     pub list: Vec<Island>,
     sets: Sets,
+    balances: Vec<sleep::Balance>,
     /// What threads have found to add to the islands of these indices.
     shares: Outboxes<(usize, Island)>,
 }
@@ -55,7 +56,6 @@ pub struct Island {
     pub crushing_strain: f32,
     /// Whether a motor or a kinematic body moves it.
     pub is_driven: bool,
-    pub stays_awake: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -223,28 +223,6 @@ impl Islands {
             .iter()
             .for_each(|(index, share)| self.list[index].add(share));
         self.shares = shares;
-    }
-
-    /// Puts to sleep the islands whose every body has been calm for long enough, and those that were asked to.
-    pub fn sleep(&mut self, state: &mut State) {
-        if !state.settings.sleeping && state.sleep_requests.is_empty() {
-            return;
-        }
-        for &id in &self.bodies {
-            let island = &mut self.list[self.sets.number_of(id)];
-            if island.is_driven || !state.settings.sleeping {
-                state.bodies[id].calm_time = 0.0;
-            }
-            island.stays_awake = island.stays_awake || state.bodies[id].calm_time < TIME_TO_SLEEP;
-        }
-        let requests = state.sleep_requests.drain(..);
-        for id in requests.filter(|id| self.bodies.binary_search(id).is_ok()) {
-            let island = &mut self.list[self.sets.number_of(id)];
-            island.stays_awake = island.is_driven;
-        }
-        for &id in self.bodies.iter().filter(|&&id| !self.of(id).stays_awake) {
-            state.put_to_sleep(id);
-        }
     }
 }
 

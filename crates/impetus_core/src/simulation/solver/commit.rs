@@ -5,7 +5,6 @@ use super::solver_bodies::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
-use crate::simulation::tuning::{MAX_TREMOR_RATE, SLEEP_RADIUS, SLEEP_RADIUS_PER_REACH};
 use crate::simulation::workers::{Team, chunks};
 use crate::simulation::{BodyId, JointForces, Settings};
 
@@ -96,29 +95,8 @@ fn commit(
     if body.def.locks.any() {
         body.obey_locks();
     }
-    time_calm(body, settings);
+    body.advance_sleep_timer(settings);
     (settings.ccd && has_strayed(body)).then_some(Outcome::Strayed)
-}
-
-#[inline]
-fn time_calm(body: &mut Body, settings: &Settings) {
-    if body.calm_time == 0.0 {
-        body.calm_frame = body.previous;
-    }
-    let is_calm = settings.sleeping && body.def.can_sleep && !body.is_driven() && is_calm(body);
-    body.calm_time = if is_calm {
-        body.calm_time + settings.time_step
-    } else {
-        0.0
-    };
-}
-
-#[inline]
-fn is_calm(body: &Body) -> bool {
-    let reach = body.extent.reach;
-    let radius = SLEEP_RADIUS.min(SLEEP_RADIUS_PER_REACH * reach);
-    let speed = body.linear_velocity.length() + body.angular_velocity.length() * reach;
-    speed < MAX_TREMOR_RATE * radius && body.frame.is_near(body.calm_frame, reach, radius)
 }
 
 /// Whether the solver has sent the body far enough, and far enough from its prediction, to pass through something.

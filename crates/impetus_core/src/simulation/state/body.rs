@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::sleep_timer::SleepTimer;
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
 use crate::simulation::substepping::Demand;
@@ -29,9 +30,7 @@ pub struct Body {
     pub extent: Extent,
     /// In `frame`, an axis about which it can spin and fill the same space; zero if it has none.
     pub symmetry: Vec3,
-    /// How long it has stayed near `calm_frame`.
-    pub calm_time: f32,
-    pub calm_frame: Pose,
+    pub sleep_timer: SleepTimer,
     pub demand: Demand,
     pub flywheel: Flywheel,
     #[serde(skip)]

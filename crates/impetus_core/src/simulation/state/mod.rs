@@ -20,6 +20,7 @@ mod indices;
 mod pair;
 mod part;
 mod sleep;
+mod sleep_timer;
 mod stored;
 mod validate;
 

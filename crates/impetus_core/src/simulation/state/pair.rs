@@ -183,6 +183,10 @@ impl ContactForces {
         &mut self.0.0[..4]
     }
 
+    pub fn friction(&self) -> Vec3 {
+        Vec3::from_slice(&self.0.0[4..])
+    }
+
     pub fn bears_load(&self) -> bool {
         self.normal().iter().any(|&force| force > 0.0)
     }

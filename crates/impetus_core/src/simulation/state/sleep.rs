@@ -7,7 +7,7 @@ use crate::simulation::BodyId;
 impl State {
     /// Wakes a body, and with a dynamic one its island. It then stays awake for a while.
     pub(in crate::simulation) fn wake(&mut self, id: BodyId) {
-        self.bodies[id].calm_time = 0.0;
+        self.bodies[id].sleep_timer.reset();
         if !self.is_asleep(id) {
             return;
         }
@@ -59,7 +59,7 @@ impl State {
 
     /// Moves one body, with its parts and pairs, into or out of the sets that a step walks.
     pub(super) fn set_awake(&mut self, id: BodyId, awake: bool) {
-        self.bodies[id].calm_time = 0.0;
+        self.bodies[id].sleep_timer.reset();
         self.awake_bodies.set(id, awake);
         for part in self.parts_of_body.of(id) {
             self.awake_parts.set(part, awake);

@@ -1,0 +1,132 @@
+//! Which islands fall asleep: those that are slow, and in balance.
+//!
+//! What hangs, flies, slides or rolls has nothing to stop it, so each of its bodies must have come to
+//! rest. A pile that friction holds on the ground always creeps a little, and has some piece that
+//! rocks or turns between its neighbours. There it is enough that the whole goes nowhere.
+
+use super::{Edge, Islands};
+use crate::simulation::state::{Body, State};
+use crate::simulation::tuning::{
+    CREEP_PER_ACCELERATION, GRIP_SHARE, GROUNDED_CREEP_FACTOR, LEAST_CREEP, SLEEP_RADIUS,
+};
+use crate::simulation::{BodyId, BodyKind, JointKind, PairId};
+
+/// As many as a stool has legs. On fewer, a body can roll or topple.
+const POINTS_TO_STAND: usize = 3;
+
+/// What decides whether one island sleeps.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Balance {
+    stays_awake: bool,
+    /// The points at which friction holds it on something that is not dynamic.
+    footholds: usize,
+    /// Sums over its bodies of mass times drift, and of mass times the creep that is tolerated.
+    drift: f32,
+    creep: f32,
+}
+
+impl Islands {
+    /// Puts to sleep the islands that rest, and those that were asked to.
+    pub fn sleep(&mut self, state: &mut State) {
+        if !state.settings.sleeping && state.sleep_requests.is_empty() {
+            return;
+        }
+        self.balances.clear();
+        self.balances.resize(self.list.len(), Balance::default());
+        for &id in &self.bodies {
+            let (index, timer) = (self.index_of(id), &mut state.bodies[id].sleep_timer);
+            if self.list[index].is_driven || !state.settings.sleeping {
+                timer.reset();
+            }
+            self.balances[index].stays_awake |= !timer.has_run_out();
+        }
+        if self.balances.iter().any(|balance| !balance.stays_awake) {
+            self.count_footholds(state);
+            self.weigh_drifts(state);
+        }
+        let requests = state.sleep_requests.drain(..);
+        for id in requests.filter(|id| self.bodies.binary_search(id).is_ok()) {
+            let index = self.index_of(id);
+            self.balances[index].stays_awake = self.list[index].is_driven;
+        }
+        for &id in &self.bodies {
+            if !self.balances[self.index_of(id)].stays_awake {
+                state.put_to_sleep(id);
+            }
+        }
+    }
+
+    fn count_footholds(&mut self, state: &State) {
+        let is_on_ground = |edge: &Edge| edge.kinds != [BodyKind::Dynamic; 2];
+        for edge in self.contacts.iter().filter(is_on_ground) {
+            let balance = &mut self.balances[self.sets.number_of(edge.dynamic_body())];
+            if !balance.stays_awake && balance.footholds < POINTS_TO_STAND {
+                balance.footholds += gripping_points(state, PairId(edge.id));
+            }
+        }
+    }
+
+    fn weigh_drifts(&mut self, state: &State) {
+        for &id in &self.bodies {
+            let balance = &mut self.balances[self.sets.number_of(id)];
+            if balance.stays_awake {
+                continue;
+            }
+            let (body, is_grounded) = (&state.bodies[id], balance.footholds >= POINTS_TO_STAND);
+            let drift = body.sleep_timer.drift();
+            let creep = tolerated_creep(state, body, is_grounded);
+            balance.stays_awake = drift > creep && !(is_grounded && is_propped(state, id));
+            balance.drift += body.mass * drift;
+            balance.creep += body.mass * creep;
+        }
+        for balance in &mut self.balances {
+            balance.stays_awake |= balance.drift > balance.creep;
+        }
+    }
+}
+
+/// The solver's error goes with the load, so in weak gravity a slower drift is a true one.
+fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
+    let acceleration = body.acceleration(state.settings.gravity).length();
+    let creep = LEAST_CREEP.max(CREEP_PER_ACCELERATION * acceleration);
+    let factor = if is_grounded {
+        GROUNDED_CREEP_FACTOR
+    } else {
+        1.0
+    };
+    creep * factor * body.sleep_radius() / SLEEP_RADIUS
+}
+
+/// Those of a contact's points that bear load, unless it slips.
+fn gripping_points(state: &State, id: PairId) -> usize {
+    let forces = &state.contact_forces[id];
+    let Some(contact) = state
+        .touching_pairs
+        .contains(id)
+        .then(|| &state.contacts[id])
+    else {
+        return 0;
+    };
+    let most = contact.grip.friction * forces.normal().iter().sum::<f32>();
+    let grips = forces.friction().length() < GRIP_SHARE * most;
+    let loaded = forces.normal().iter().filter(|&&force| force > 0.0);
+    if grips { loaded.count() } else { 0 }
+}
+
+/// Whether it leans on a joint's limit, or at least two other bodies touch it or are jointed to it.
+fn is_propped(state: &State, id: BodyId) -> bool {
+    let joints = state.joints_of_body.of(id);
+    // The limit of a distance joint is a taut rope, on which a body swings freely.
+    let leans = joints.clone().any(|joint| {
+        !matches!(state.joint(joint).kind, JointKind::Distance(_))
+            && (state.joint_forces[joint].guesses.iter()).any(|force| force.z != 0.0)
+    });
+    let touched = state
+        .pairs_of_body(id)
+        .filter(|&pair| state.touching_pairs.contains(pair))
+        .flat_map(|pair| state.pairs[pair].bodies);
+    let jointed = joints.flat_map(|joint| state.joint(joint).bodies);
+    let mut props = touched.chain(jointed).filter(|&other| other != id);
+    let first = props.next();
+    leans || props.any(|other| Some(other) != first)
+}
