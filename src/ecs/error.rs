@@ -92,6 +92,13 @@ pub enum PhysicsProblem {
          and slow motion is lost"
     )]
     FarFromOrigin,
+    /// It is one of this many dynamic bodies that are sunk deep in each other. This is only a warning:
+    /// they move apart, and pass through each other until they have room.
+    #[error(
+        "it is one of {0} dynamic bodies in the same place, which will pass through each other until \
+         they have moved apart: give each a position of its own, as with a `Transform`"
+    )]
+    Heaped(usize),
     /// Another entity has its [`PhysicsId`]. This is only a warning.
     #[error("another entity has its id {}, so the results depend on which was spawned first", .0.0)]
     SharedId(PhysicsId),
@@ -106,6 +113,9 @@ pub enum PhysicsProblem {
 impl PhysicsProblem {
     /// Whether all is simulated as it was given, in spite of it.
     pub fn is_warning(&self) -> bool {
-        matches!(self, Self::FarFromOrigin | Self::SharedId(_))
+        matches!(
+            self,
+            Self::FarFromOrigin | Self::Heaped(_) | Self::SharedId(_)
+        )
     }
 }

@@ -8,7 +8,9 @@ use bevy::prelude::*;
 
 use super::collisions::events;
 use super::faults::{self, Faults};
-use super::{AutoPause, AutoRecord, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
+use super::{
+    AutoPause, AutoRecord, PhysicsControl, PhysicsDiagnostics, PhysicsProblem, PhysicsWorld,
+};
 use super::{anomaly, control, history, intake, interpolation, joints, recording, run, writeback};
 use crate::simulation::{Counts, Simulation};
 
@@ -96,6 +98,7 @@ pub fn write_back(world: &mut World) {
             physics.live_steps += 1;
             physics.commands_stepped = physics.commands_given;
             note_diverged_bodies(world);
+            note_heap(world);
             faults::report(world);
             if world.contains_resource::<AutoPause>() {
                 run(world, anomaly::pause_on_anomaly);
@@ -174,4 +177,14 @@ fn note_diverged_bodies(world: &mut World) {
         .filter_map(|&id| physics.body_entity(id))
         .collect();
     world.resource_mut::<Faults>().set_diverged(diverged);
+}
+
+fn note_heap(world: &mut World) {
+    let physics = world.resource::<PhysicsWorld>();
+    if let Some(heap) = physics.live.new_heap()
+        && let Some(entity) = physics.body_entity(heap.body)
+    {
+        let problem = PhysicsProblem::Heaped(heap.count);
+        world.resource_mut::<Faults>().note(entity, problem);
+    }
 }

@@ -120,7 +120,7 @@ impl SpatialQuery<'_, '_> {
 
 /// Each collider's nearest hit, nearest first.
 fn one_for_each_collider(mut hits: Vec<Found>) -> impl Iterator<Item = Found> {
-    hits.sort_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
+    hits.sort_by(|a, b| a.hit.order(&b.hit));
     let mut seen = bevy::ecs::entity::EntityHashSet::new();
     hits.into_iter()
         .filter(move |found| seen.insert(found.entity))

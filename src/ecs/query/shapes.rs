@@ -100,8 +100,7 @@ impl SpatialQuery<'_, '_> {
             let cast = cast(&piece, start, direction, config)?;
             self.first(&cast, config.max_distance, filter, predicate)
         });
-        hits.min_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance))
-            .map(answer)
+        hits.min_by(|a, b| a.hit.order(&b.hit)).map(answer)
     }
 
     /// Where a moving shape first touches each of the nearest `max_hits` colliders, nearest first.
@@ -132,14 +131,15 @@ impl SpatialQuery<'_, '_> {
         shape_rotation: Quat,
         filter: &SpatialQueryFilter,
     ) -> Vec<Entity> {
-        let hits = self.touches(shape, shape_position, shape_rotation, 0.0, filter);
+        let hits = self.touches(shape, shape_position, shape_rotation, None, filter);
         one_for_each_collider(hits)
             .map(|found| found.entity)
             .collect()
     }
 
     /// Each convex piece and each triangle that is at most `max_gap` from a shape, deepest first.
-    /// They are what it takes to move the shape out of an overlap.
+    /// They are what it takes to move the shape out of an overlap: pieces that are overlapped
+    /// and form one surface all give that surface's depth and normal.
     pub fn shape_contacts(
         &self,
         shape: &Collider,
@@ -148,7 +148,7 @@ impl SpatialQuery<'_, '_> {
         max_gap: f32,
         filter: &SpatialQueryFilter,
     ) -> Vec<ShapeContact> {
-        let hits = self.touches(shape, shape_position, shape_rotation, max_gap, filter);
+        let hits = self.touches(shape, shape_position, shape_rotation, Some(max_gap), filter);
         let contact = |Found { entity, body, hit }| ShapeContact {
             entity,
             body,
@@ -159,12 +159,13 @@ impl SpatialQuery<'_, '_> {
         hits.into_iter().map(contact).collect()
     }
 
+    /// Without a gap it only finds what overlaps, which is quicker.
     fn touches(
         &self,
         shape: &Collider,
         position: Vec3,
         rotation: Quat,
-        max_gap: f32,
+        max_gap: Option<f32>,
         filter: &SpatialQueryFilter,
     ) -> Vec<Found> {
         let hits = pieces(shape, position, rotation).flat_map(|(piece, pose)| {
@@ -172,8 +173,9 @@ impl SpatialQuery<'_, '_> {
                 &Touch {
                     shape: &piece,
                     pose,
+                    finds_ways_out: max_gap.is_some(),
                 },
-                max_gap,
+                max_gap.unwrap_or(0.0),
                 filter,
             )
         });

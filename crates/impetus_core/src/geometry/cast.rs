@@ -4,13 +4,16 @@
 //! method never steps past the first touch, and a shape that is not closing in never will.
 
 use super::distance::signed_distance;
-use super::{Convex, PairCache, Proximity};
+use super::overlap::Placed;
+use super::{Convex, PairCache, Proximity, triangle};
 use crate::math::{Aabb, Pose, Vec3};
 
 /// Flat faces need one or two. A curve that is barely grazed halves the way left with each.
 const MAX_STEPS: usize = 48;
 /// A shape that starts in touch and closes in by less than this per metre is sliding along.
 const SLIDING: f32 = 1e-3;
+/// One that closes in by less than this is parallel but for rounding.
+const PARALLEL: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub struct Cast<'a> {
@@ -46,8 +49,64 @@ impl Cast<'_> {
         self.shape.aabb(self.start).grown(self.clearance)
     }
 
+    /// The deepest surface that stops it before it has moved. Ways out are in the shape's frame.
+    pub(super) fn hit_at_start(&self, ways_out: &[Proximity]) -> Option<CastHit> {
+        let stops = |way: &&Proximity| way.separation <= self.clearance && !self.leaves(way);
+        Some(CastHit {
+            distance: 0.0,
+            nearest: ways_out.iter().find(stops)?.moved_by(self.start),
+        })
+    }
+
+    /// Whether it moves off or along a surface that it touches at the start, and is free to.
+    fn leaves(&self, way: &Proximity) -> bool {
+        let closing = -(self.start.rotation * way.normal).dot(self.direction);
+        if self.may_leave {
+            closing <= SLIDING
+        } else {
+            way.separation > self.clearance && closing <= PARALLEL
+        }
+    }
+
+    /// Against one piece of a collider. The rest of a surface that it slides along is no obstacle.
+    pub(super) fn against_piece(
+        &self,
+        piece: &Convex,
+        ways_out: &[Proximity],
+        max_distance: f32,
+    ) -> Option<CastHit> {
+        let (shape, pose) = (self.shape, self.start);
+        let mut left = ways_out.iter().filter(|way| self.leaves(way));
+        if left
+            .clone()
+            .any(|way| Placed { piece, shape, pose }.is_under(way))
+        {
+            return None;
+        }
+        let mut hit = self.against(piece, max_distance)?;
+        // A shape that is sunk in a floor meets the foot of a ramp, which is an internal edge.
+        let foot = Convex::Triangle([hit.nearest.on_a; 3]);
+        if let Convex::Triangle(corners) = piece
+            && let Some(floor) = left.find(|way| {
+                Placed {
+                    piece: &foot,
+                    shape,
+                    pose,
+                }
+                .is_under(way)
+            })
+        {
+            let face = triangle::normal(corners);
+            let face = face * -face.dot(self.direction).signum();
+            if face.dot(pose.rotation * floor.normal) > 0.0 && -face.dot(self.direction) > SLIDING {
+                hit.nearest.normal = face;
+            }
+        }
+        Some(hit)
+    }
+
     /// In the obstacle's frame.
-    pub(super) fn against(&self, obstacle: &Convex, max_distance: f32) -> Option<CastHit> {
+    fn against(&self, obstacle: &Convex, max_distance: f32) -> Option<CastHit> {
         let size = self.shape.extent().min(obstacle.extent());
         let (mut pose, mut distance, mut cache) = (self.start, 0.0, PairCache::default());
         for step in 0..=MAX_STEPS {

@@ -15,6 +15,7 @@ mod impact;
 mod mass;
 mod mesh;
 mod obstacle;
+mod overlap;
 mod pair;
 mod ray;
 mod scale;
@@ -34,6 +35,7 @@ pub use impact::time_of_impact;
 pub use mass::MassProperties;
 pub use mesh::TriangleMesh;
 pub use obstacle::Obstacle;
+pub use overlap::Overlap;
 pub use ray::RayHit;
 #[cfg(test)]
 use ray::cast_ray;

@@ -2,6 +2,7 @@
 
 use super::bvh::MovingBox;
 use super::distance::signed_distance;
+use super::overlap::Placed;
 use super::ray::{cast_ray, cast_ray_at_surface};
 use super::{Cast, CastHit, Convex, PairCache, Proximity, RayHit, TriangleMesh};
 use crate::math::{Aabb, Pose, Rot, Vec3};
@@ -35,12 +36,24 @@ impl<'a> Obstacle<'a> {
         )
     }
 
-    pub fn cast_shape(self, cast: &Cast, max_distance: f32) -> Option<CastHit> {
+    /// `ways_out` are the shape's [from the whole collider](super::Overlap), at the start of the cast.
+    pub fn cast_shape(
+        self,
+        cast: &Cast,
+        ways_out: &[Proximity],
+        max_distance: f32,
+    ) -> Option<CastHit> {
+        if let Some(hit) = cast.hit_at_start(ways_out) {
+            return Some(hit);
+        }
         let moving = MovingBox::new(cast.bounds(), cast.direction);
         self.first(
             |bounds| moving.meets(bounds),
             max_distance,
-            |shape, limit| cast.against(shape, limit).map(|hit| (hit.distance, hit)),
+            |piece, limit| {
+                let hit = cast.against_piece(piece, ways_out, limit)?;
+                Some((hit.distance, hit))
+            },
         )
     }
 
@@ -66,27 +79,36 @@ impl<'a> Obstacle<'a> {
     }
 
     /// Visits the obstacle, or each of its triangles, if it is at most `max_gap` from a shape.
-    pub fn each_near(
+    pub fn each_near(self, shape: &Convex, pose: Pose, max_gap: f32, visit: impl FnMut(Proximity)) {
+        self.each_contact(shape, pose, &[], max_gap, visit);
+    }
+
+    /// The same, but a piece that the shape overlaps answers with the shortest of `ways_out` that frees it.
+    pub fn each_contact(
         self,
         shape: &Convex,
         pose: Pose,
+        ways_out: &[Proximity],
         max_gap: f32,
         mut visit: impl FnMut(Proximity),
     ) {
-        let mut measure = |piece: &Convex| {
-            let nearest = between(piece, shape, pose);
-            if nearest.separation <= max_gap && nearest.separation < f32::MAX {
-                visit(nearest);
+        self.each_piece_in(shape.aabb(pose).grown(max_gap.max(0.0)), |piece| {
+            let (own, placed) = (between(piece, shape, pose), Placed { piece, shape, pose });
+            if own.separation <= max_gap && own.separation < f32::MAX {
+                let frees = |way: &&Proximity| own.separation < 0.0 && placed.is_freed_by(way);
+                let way = ways_out.iter().rfind(frees);
+                visit(way.map_or(own, |way| way.moved_by(pose)));
             }
-        };
+        });
+    }
+
+    /// Visits the obstacle if it is convex, and otherwise its triangles that may reach into a box.
+    pub(super) fn each_piece_in(self, bounds: Aabb, mut visit: impl FnMut(&Convex)) {
         match self {
-            Self::Convex(piece) => measure(piece),
-            Self::Mesh(mesh) => {
-                let bounds = shape.aabb(pose).grown(max_gap.max(0.0));
-                mesh.triangles_along(bounds, Vec3::ZERO, |index| {
-                    measure(&Convex::Triangle(*mesh.triangle(index)))
-                });
-            }
+            Self::Convex(piece) => visit(piece),
+            Self::Mesh(mesh) => mesh.triangles_along(bounds, Vec3::ZERO, |index| {
+                visit(&Convex::Triangle(*mesh.triangle(index)))
+            }),
         }
     }
 

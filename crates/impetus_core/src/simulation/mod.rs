@@ -37,6 +37,7 @@ mod tuning;
 mod unbound;
 mod workers;
 
+pub use broad_phase::Heap;
 pub use command::*;
 pub use fields::{Field, Sample};
 pub use hook::*;
@@ -68,6 +69,7 @@ pub struct Simulation {
 /// Working memory, and indices that can be rebuilt from the state. It is never saved.
 #[derive(Default)]
 pub struct Scratch {
+    heaps: broad_phase::Heaps,
     broad_phase: broad_phase::BroadPhase,
     narrow_phase: narrow_phase::NarrowPhase,
     triangles: triangles::Triangles,
@@ -126,6 +128,7 @@ impl Simulation {
     }
 
     pub fn integrate(&mut self) {
+        self.scratch.heaps.update(&mut self.state);
         let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
         Team::gather(threads, |team| integration::run(&mut self.state, team));
     }
@@ -217,6 +220,7 @@ impl Simulation {
             (body.linear_acceleration, body.angular_acceleration) = (Vec3::ZERO, Vec3::ZERO);
         }
         scratch.islands.sleep(state);
+        scratch.heaps.notice_growth(state);
         scratch.index.outdate();
     }
 
@@ -228,6 +232,11 @@ impl Simulation {
     /// The bodies whose motion in the last step was not finite. Each was left at its last good pose, at rest.
     pub fn diverged_bodies(&self) -> &[BodyId] {
         &self.scratch.diverged
+    }
+
+    /// The heap that was found in the last step, unless another was still parting.
+    pub fn new_heap(&self) -> Option<Heap> {
+        self.scratch.heaps.new
     }
 
     /// The joints that broke in the last step. They are gone from the state.

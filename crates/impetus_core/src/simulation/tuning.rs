@@ -190,6 +190,15 @@ pub const MAX_SLIDES_PER_BODY: u32 = 4;
 /// The ball that guards a part's middle is this share of the largest in it, so that it clears a deep contact.
 pub const CORE_PER_INNER_RADIUS: f32 = 0.5;
 
+/// A part that is sunk in so many others is in a heap. No more than twelve equal balls can even touch one.
+pub const HEAP_NEIGHBOURS: usize = 16;
+/// Sunk means by this share of its inner radius, which no load does to it.
+pub const HEAP_DEPTH_PER_INNER_RADIUS: f32 = 0.5;
+/// Only parts that are at most this many times smaller count.
+pub const HEAP_SIZE_RATIO: f32 = 4.0;
+/// A heap of any size takes about this long to swell until its bodies have room.
+pub const HEAP_PARTING_TIME: f32 = 2.0;
+
 /// A body at rest may tremble this far, which is too little to see when sleep stops it.
 pub const SLEEP_RADIUS: f32 = 0.01;
 /// A small body must stay within this share of its reach instead.

@@ -20,7 +20,7 @@ fn a_cast_stops_at_the_first_touch_and_misses_none() {
             clearance: [0.0, 0.05 * size][case % 2],
             may_leave: false,
         };
-        let hit = Obstacle::Convex(&obstacle).cast_shape(&cast, 8.0 * size);
+        let hit = Obstacle::Convex(&obstacle).cast_shape(&cast, &[], 8.0 * size);
         let room_at = |distance: f32| {
             let pose = Pose::new(start.position + cast.direction * distance, start.rotation);
             nearest(&obstacle, cast.shape, pose).separation - cast.clearance

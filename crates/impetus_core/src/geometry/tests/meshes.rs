@@ -40,7 +40,7 @@ fn the_tree_gives_the_answer_of_the_best_triangle() {
         };
         let questions: [&dyn Fn(Obstacle) -> Option<f32>; 3] = [
             &|it| Some(it.cast_ray(start.position, direction, 9.0, true)?.distance),
-            &|it| Some(it.cast_shape(&cast, 9.0)?.distance),
+            &|it| Some(it.cast_shape(&cast, &[], 9.0)?.distance),
             &|it| Some(it.nearest_to(start.position, 3.0)?.separation),
         ];
         for question in questions {

@@ -7,10 +7,12 @@
 mod box_pack;
 mod forest;
 mod grid;
+mod heaps;
 mod sweep;
 
 pub use self::box_pack::BoxPack;
 pub use forest::Forest;
+pub use heaps::{Heap, Heaps};
 
 use self::grid::Spread;
 use self::sweep::SweepAndPrune;

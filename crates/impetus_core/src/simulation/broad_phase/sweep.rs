@@ -40,6 +40,8 @@ pub struct Column {
     packs: Vec<BoxPack>,
     /// For each pack, a bit for each box that has changed.
     changed: Vec<u8>,
+    /// The same for the boxes of heaped bodies, while there are any.
+    heaped: Vec<u8>,
 }
 
 impl SweepAndPrune {
@@ -144,9 +146,17 @@ impl Column {
             self.packs.push(pack);
             self.changed.push(changed);
         }
+        self.heaped.clear();
+        if state.heaped_bodies.len() > 0 {
+            let is_heaped = |it: &Entry| state.heaped_bodies.contains(state.parts[it.id].body);
+            let bits = |entries: &[Entry]| {
+                (entries.iter().rev()).fold(0, |bits, it| bits << 1 | u8::from(is_heaped(it)))
+            };
+            self.heaped.extend(self.entries.chunks(LANES).map(bits));
+        }
     }
 
-    /// Reports each two overlapping boxes of which at least one has changed.
+    /// Reports each two overlapping boxes of which at least one has changed, unless both are heaped.
     #[inline(always)]
     pub fn sweep<L: Lanes>(&self, axis: usize, mut found: impl FnMut(PartId, PartId)) {
         for (place, &Entry { id, .. }) in self.entries.iter().enumerate() {
@@ -157,14 +167,17 @@ impl Column {
             } else {
                 0
             };
+            let is_heaped = (self.heaped.get(own_pack)).is_some_and(|it| it >> own_lane & 1 == 1);
             let mut later = u64::MAX << (own_lane + 1);
             for (index, pack) in self.packs.iter().enumerate().skip(own_pack) {
                 if pack.min[axis].0[0] > aabb.max[axis] {
                     break;
                 }
-                for lane in set_bits(
-                    pack.overlaps::<L>(&aabb) & later & u64::from(self.changed[index] | always),
-                ) {
+                let mut wanted = self.changed[index] | always;
+                if is_heaped {
+                    wanted &= !self.heaped[index];
+                }
+                for lane in set_bits(pack.overlaps::<L>(&aabb) & later & u64::from(wanted)) {
                     found(id, self.entries[index * LANES + lane].id);
                 }
                 later = u64::MAX;

@@ -4,11 +4,15 @@
 //! likely parts first, and how far away one part is.
 
 mod index;
+mod overlaps;
 mod probes;
 
-pub(super) use index::Index;
-pub use probes::{Nearest, Probe, Ray, Touch};
+use std::cmp::Ordering;
 
+pub(super) use index::Index;
+pub use probes::{Nearest, Probe, Ray, Target, Touch};
+
+use self::overlaps::Overlaps;
 use super::state::{Part, State};
 use super::{BodyId, BodyKind, ColliderId, Filter, PartId, Simulation};
 use crate::geometry::Obstacle;
@@ -25,6 +29,14 @@ pub struct Hit {
     pub normal: Vec3,
     /// From `point` to the probe, along `normal`.
     pub gap: f32,
+}
+
+impl Hit {
+    /// The nearer comes first, and of two at the same distance the deeper.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let by_distance = self.distance.total_cmp(&other.distance);
+        by_distance.then(self.gap.total_cmp(&other.gap))
+    }
 }
 
 /// What a filter may know of a part, and whose it is.
@@ -48,7 +60,7 @@ impl Owner {
 }
 
 impl Simulation {
-    /// The hit with the least distance. Among equals the lowest collider wins, whatever the trees' shape.
+    /// The first hit in [their order](Hit::order). Among equals the lowest collider wins, whatever the trees' shape.
     pub fn first_hit(
         &self,
         probe: &impl Probe,
@@ -58,7 +70,8 @@ impl Simulation {
         let mut first: Option<(PartId, Owner, Hit)> = None;
         self.search(probe, max_distance, accepts, |id, owner, hit, limit| {
             let is_better = |(best_id, best_owner, best): (PartId, Owner, Hit)| {
-                (hit.distance, owner.collider, id) < (best.distance, best_owner.collider, best_id)
+                let by_id = (owner.collider, id).cmp(&(best_owner.collider, best_id));
+                hit.order(&best).then(by_id).is_lt()
             };
             if first.is_none_or(is_better) {
                 (first, *limit) = (Some((id, owner, hit)), hit.distance.max(0.0));
@@ -80,7 +93,7 @@ impl Simulation {
         });
         hits.sort_by(|a, b| {
             let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
-            a.2.distance.total_cmp(&b.2.distance).then(by_id)
+            a.2.order(&b.2).then(by_id)
         });
         hits.into_iter()
             .map(|(_, owner, hit)| (owner, hit))
@@ -95,13 +108,21 @@ impl Simulation {
         mut found: impl FnMut(PartId, Owner, Hit, &mut f32),
     ) {
         let (state, mut limit) = (&self.state, max_distance);
+        let trees = self.scratch.index.trees(state);
+        let mut overlaps = probe
+            .solid()
+            .map(|solid| Overlaps::new(state, trees, solid));
         let mut visit = |id: PartId, limit: &mut f32| {
             let part = &state.parts[id];
             let owner = Owner::of(part, state);
             if accepts(owner) {
-                let obstacle = Obstacle::new(&part.shape, part.mesh.as_deref());
                 let pose = pose_of(state, id);
-                probe.meet(obstacle, pose, *limit, |local| {
+                let target = Target {
+                    obstacle: obstacle_of(part),
+                    pose,
+                    ways_out: overlaps.as_mut().map_or(&[], |it| it.ways_out(id)),
+                };
+                probe.meet(target, *limit, |local| {
                     let hit = Hit {
                         point: pose * local.point,
                         normal: pose.rotation * local.normal,
@@ -111,11 +132,14 @@ impl Simulation {
                 });
             }
         };
-        let trees = self.scratch.index.trees(state);
         for forest in [&trees.resting, &trees.awake] {
             forest.search(probe.box_distances(), &mut limit, &mut visit);
         }
     }
+}
+
+fn obstacle_of(part: &Part) -> Obstacle<'_> {
+    Obstacle::new(&part.shape, part.mesh.as_deref())
 }
 
 fn pose_of(state: &State, id: PartId) -> Pose {

@@ -10,8 +10,21 @@ pub trait Probe {
     /// Measures boxes. Nothing in a box may be nearer than the box is, unless that is zero.
     fn box_distances(&self) -> impl Fn(&BoxPack) -> [f32; LANES];
 
-    /// Reports where it meets an obstacle at `pose`, in the obstacle's frame.
-    fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, found: impl FnMut(Hit));
+    /// Its shape, its pose and its clearance, if it needs to know its ways out of each collider.
+    fn solid(&self) -> Option<(&Convex, Pose, f32)> {
+        None
+    }
+
+    /// Reports where it meets a part, in the part's frame.
+    fn meet(&self, part: Target, max_distance: f32, found: impl FnMut(Hit));
+}
+
+/// One part, as a probe meets it.
+pub struct Target<'a> {
+    pub(super) obstacle: Obstacle<'a>,
+    pub(super) pose: Pose,
+    /// The probe's ways out of the part's collider, if that is a mesh or a compound.
+    pub(super) ways_out: &'a [Proximity],
 }
 
 pub struct Ray {
@@ -27,10 +40,13 @@ impl Probe for Ray {
         along(Aabb::around([self.origin]), self.direction)
     }
 
-    fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, mut found: impl FnMut(Hit)) {
-        let origin = pose.to_local_point(self.origin);
-        let direction = pose.rotation.inverse() * self.direction;
-        if let Some(hit) = obstacle.cast_ray(origin, direction, max_distance, self.solid) {
+    fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
+        let origin = part.pose.to_local_point(self.origin);
+        let direction = part.pose.rotation.inverse() * self.direction;
+        if let Some(hit) = part
+            .obstacle
+            .cast_ray(origin, direction, max_distance, self.solid)
+        {
             found(Hit {
                 distance: hit.distance,
                 point: origin + direction * hit.distance,
@@ -46,8 +62,14 @@ impl Probe for Cast<'_> {
         along(self.bounds(), self.direction)
     }
 
-    fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, mut found: impl FnMut(Hit)) {
-        let hit = obstacle.cast_shape(&self.in_frame(pose), max_distance);
+    fn solid(&self) -> Option<(&Convex, Pose, f32)> {
+        Some((self.shape, self.start, self.clearance))
+    }
+
+    fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
+        let hit = part
+            .obstacle
+            .cast_shape(&self.in_frame(part.pose), part.ways_out, max_distance);
         if let Some(CastHit { distance, nearest }) = hit {
             found(Hit {
                 distance,
@@ -69,8 +91,11 @@ impl Probe for Nearest {
         around(Aabb::around([self.point]))
     }
 
-    fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, mut found: impl FnMut(Hit)) {
-        if let Some(nearest) = obstacle.nearest_to(pose.to_local_point(self.point), max_distance) {
+    fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
+        if let Some(nearest) = part
+            .obstacle
+            .nearest_to(part.pose.to_local_point(self.point), max_distance)
+        {
             let gap = nearest.separation;
             let distance = if self.solid { gap.max(0.0) } else { gap.abs() };
             found(Hit {
@@ -85,6 +110,8 @@ impl Probe for Nearest {
 pub struct Touch<'a> {
     pub shape: &'a Convex,
     pub pose: Pose,
+    /// Whether an overlap is measured from the collider's outside, rather than from each piece's own.
+    pub finds_ways_out: bool,
 }
 
 impl Probe for Touch<'_> {
@@ -92,10 +119,15 @@ impl Probe for Touch<'_> {
         around(self.shape.aabb(self.pose))
     }
 
-    fn meet(&self, obstacle: Obstacle, pose: Pose, max_distance: f32, mut found: impl FnMut(Hit)) {
-        obstacle.each_near(
+    fn solid(&self) -> Option<(&Convex, Pose, f32)> {
+        self.finds_ways_out.then_some((self.shape, self.pose, 0.0))
+    }
+
+    fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
+        part.obstacle.each_contact(
             self.shape,
-            pose.to_local(self.pose),
+            part.pose.to_local(self.pose),
+            part.ways_out,
             max_distance,
             |nearest| found(nearest.into()),
         );
@@ -118,6 +150,6 @@ fn along(start: Aabb, direction: Vec3) -> impl Fn(&BoxPack) -> [f32; LANES] {
     move |boxes| boxes.times_met(baseline(), &start, slowness)
 }
 
-fn around(aabb: Aabb) -> impl Fn(&BoxPack) -> [f32; LANES] {
+pub(super) fn around(aabb: Aabb) -> impl Fn(&BoxPack) -> [f32; LANES] {
     move |boxes| boxes.distances(&aabb)
 }

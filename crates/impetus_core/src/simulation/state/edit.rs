@@ -69,6 +69,7 @@ impl State {
             // The kind decides what the body pairs with and which colours it holds.
             self.disturb(id);
             self.unpair_body(id);
+            self.heaped_bodies.remove(id);
             self.set_awake(id, false);
         }
         let body = &mut self.bodies[id];
@@ -85,6 +86,7 @@ impl State {
     fn remove_body(&mut self, id: BodyId) {
         self.live_bodies.remove(id);
         self.own_integrators.remove(id);
+        self.heaped_bodies.remove(id);
         self.awake_bodies.remove(id);
         self.pushes.retain(|&(body, _)| body != id);
         self.sleep_requests.retain(|&body| body != id);

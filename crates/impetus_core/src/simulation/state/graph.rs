@@ -9,10 +9,14 @@ use crate::geometry::{Convex, PairCache};
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
-    /// Whether two parts belong to different bodies, of which one can be pushed or sensed.
+    /// Whether two parts belong to different bodies, of which one can be pushed or sensed, and
+    /// which are not both in a heap.
     #[inline]
     pub(in crate::simulation) fn can_pair(&self, a: PartId, b: PartId) -> bool {
         let (a, b) = (&self.parts[a], &self.parts[b]);
+        if self.heaped_bodies.contains(a.body) && self.heaped_bodies.contains(b.body) {
+            return false;
+        }
         let bodies = [&self.bodies[a.body], &self.bodies[b.body]];
         let matters = if a.filter.is_sensor || b.filter.is_sensor {
             !(bodies[0].is_static() && bodies[1].is_static())
@@ -185,7 +189,7 @@ impl State {
         self.changed_parts.insert(id);
     }
 
-    pub(super) fn unpair_body(&mut self, id: BodyId) {
+    pub(in crate::simulation) fn unpair_body(&mut self, id: BodyId) {
         for part in self.parts_of_body.of(id).collect::<Vec<_>>() {
             self.unpair_part(part);
         }

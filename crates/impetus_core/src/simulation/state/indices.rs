@@ -24,6 +24,11 @@ impl State {
             self.live_bodies.iter().all(has_slot) && named.all(|id| self.live_bodies.contains(id)),
             "a body that is named is not there"
         );
+        require!(
+            (self.heaped_bodies.iter())
+                .all(|id| self.live_bodies.contains(id) && self.bodies[id].is_dynamic()),
+            "a heaped body is not there, or not dynamic"
+        );
         let has_integrator = |&id: &BodyId| self.bodies[id].def.integrator.is_some();
         require!(
             (self.own_integrators).is(self.live_bodies.iter().filter(has_integrator)),

@@ -57,6 +57,8 @@ pub struct State {
     pub(super) live_bodies: IdSet<BodyId>,
     pub(super) awake_bodies: IdSet<BodyId>,
     pub(super) own_integrators: IdSet<BodyId>,
+    /// Those that were put down in one place, and pass through each other until they have parted.
+    pub(super) heaped_bodies: IdSet<BodyId>,
     pub(super) pushes: Vec<(BodyId, Push)>,
     pub(super) sleep_requests: Vec<BodyId>,
 

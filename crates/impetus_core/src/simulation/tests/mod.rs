@@ -1,9 +1,11 @@
 //! The simulation against what physics says, with no ECS in between.
 
 mod allocation;
+mod casts;
 mod contacts;
 mod determinism;
 mod flight;
+mod heaps;
 mod hulls;
 mod impacts;
 mod integrators;

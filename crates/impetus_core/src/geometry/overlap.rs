@@ -1,0 +1,190 @@
+//! The ways out of a mesh or a compound, for a convex shape that is sunk in it.
+//!
+//! Each piece has its own shortest way out, but that may lead across an internal edge, into the next
+//! piece. Such a way is passed over for the piece's faces. One way out then stands for all the pieces
+//! that it frees the shape from, so a floor of many triangles gives one, and a corner of a room three.
+
+use super::distance::signed_distance;
+use super::{Convex, Obstacle, PairCache, Proximity, triangle};
+use crate::math::{Aabb, Pose, Rot, Vec3};
+
+/// A shape that is sunk in more surfaces than this is told of the deepest.
+const MOST_WAYS: usize = 8;
+/// A piece lies in a plane if it leaves it by less than this slope, which covers its corners' rounding.
+const FLUSH_SLOPE: f32 = 2e-4;
+
+/// A shape among the parts of one collider.
+pub struct Overlap<'a> {
+    pub shape: &'a Convex,
+    /// A piece that is this near counts as touched.
+    pub clearance: f32,
+    /// Those near the shape, each with the shape's pose in its frame.
+    pub parts: &'a [(Obstacle<'a>, Pose)],
+}
+
+/// A convex part or a triangle, with the shape's pose in its frame.
+#[derive(Clone, Copy)]
+pub(super) struct Placed<'a> {
+    pub piece: &'a Convex,
+    pub shape: &'a Convex,
+    pub pose: Pose,
+}
+
+impl Overlap<'_> {
+    /// One for each surface that the shape touches, deepest first, in the shape's frame.
+    pub fn ways_out(&self) -> Vec<Proximity> {
+        let touched = self.touched_pieces();
+        let mut left: Vec<_> = (touched.iter())
+            .map(|(piece, pose, own)| (self.place(piece, *pose), own.separation))
+            .collect();
+        // Each with the point at which another piece would cover it. Nothing covers a triangle's face.
+        let mut ways: Vec<(Proximity, Option<Vec3>)> = Vec::new();
+        for (&(placed, _), (.., own)) in left.iter().zip(&touched) {
+            let is_solid = !matches!(placed.piece, Convex::Triangle(_));
+            ways.push((*own, Some(own.on_a)));
+            placed.each_face(|way, middle| ways.push((way, is_solid.then_some(middle))));
+        }
+        ways.sort_by(|a, b| b.0.separation.total_cmp(&a.0.separation));
+
+        let mut chosen: Vec<(Placed, Proximity)> = Vec::new();
+        for _ in 0..MOST_WAYS {
+            let Some(&(deepest, gap)) = left.first() else {
+                break;
+            };
+            let shortest = ways.iter().find(|(way, point)| {
+                way.separation <= gap + deepest.tolerance()
+                    && deepest.is_freed_by(way)
+                    && point.is_none_or(|on_a| self.is_exposed(&Proximity { on_a, ..*way }))
+            });
+            left.remove(0);
+            let Some(&(way, _)) = shortest else { continue };
+            left.retain(|(placed, _)| !placed.is_freed_by(&way));
+            chosen.retain(|(placed, _)| !placed.is_freed_by(&way));
+            chosen.push((deepest, way));
+        }
+        let mut ways: Vec<_> = chosen.into_iter().map(|(_, way)| way).collect();
+        ways.sort_by(|a, b| a.separation.total_cmp(&b.separation));
+        ways
+    }
+
+    /// Deepest first, each with the shape's pose in its frame and its own way out.
+    fn touched_pieces(&self) -> Vec<(Convex, Pose, Proximity)> {
+        let mut touched = Vec::new();
+        for &(part, pose) in self.parts {
+            let reach = self.clearance + tolerance(self.shape, pose);
+            part.each_piece_in(self.shape.aabb(pose).grown(reach), |piece| {
+                let own = signed_distance(piece, self.shape, pose, &mut PairCache::default());
+                if own.separation <= reach {
+                    touched.push((piece.clone(), pose, own.moved_by(pose.inverse())));
+                }
+            });
+        }
+        touched.sort_by(|a, b| a.2.separation.total_cmp(&b.2.separation));
+        touched
+    }
+
+    /// Whether no piece goes on from the way's point in the way's direction, as at an internal edge.
+    fn is_exposed(&self, way: &Proximity) -> bool {
+        let mut is_exposed = true;
+        for &(part, pose) in self.parts {
+            let (point, radius) = (pose * way.on_a, tolerance(self.shape, pose));
+            let (ball, at) = (Convex::Sphere { radius }, Pose::new(point, Rot::IDENTITY));
+            part.each_piece_in(Aabb::from_center(point, Vec3::splat(radius)), |piece| {
+                is_exposed = is_exposed
+                    && (self.place(piece, pose).is_under(way)
+                        || signed_distance(piece, &ball, at, &mut PairCache::default()).separation
+                            > 0.0);
+            });
+        }
+        is_exposed
+    }
+
+    fn place<'a>(&'a self, piece: &'a Convex, pose: Pose) -> Placed<'a> {
+        let shape = self.shape;
+        Placed { piece, shape, pose }
+    }
+}
+
+/// All ways out are in the shape's frame.
+impl Placed<'_> {
+    fn tolerance(self) -> f32 {
+        tolerance(self.shape, self.pose)
+    }
+
+    /// Whether all of the piece lies in or behind the plane that a way out starts from.
+    pub fn is_under(self, way: &Proximity) -> bool {
+        let plane = way.moved_by(self.pose);
+        let top = self.piece.support(plane.normal).0 - plane.on_a;
+        let height = top.dot(plane.normal) + self.piece.rounding();
+        height <= self.tolerance() + FLUSH_SLOPE * top.length()
+    }
+
+    /// Whether the shape is clear of the piece once it has taken this way.
+    pub fn is_freed_by(self, way: &Proximity) -> bool {
+        self.is_under(way)
+            || way.separation < -4.0 * self.tolerance() && {
+                let moved = self.pose * Pose::new(way.normal * -way.separation, Rot::IDENTITY);
+                let after =
+                    signed_distance(self.piece, self.shape, moved, &mut PairCache::default());
+                after.separation >= -self.tolerance()
+            }
+    }
+
+    /// The way out through the plane of each flat face, and the middle of that face.
+    fn each_face(self, mut visit: impl FnMut(Proximity, Vec3)) {
+        let mut through = |outward: Vec3, middle: Vec3| {
+            let normal = self.pose.rotation.inverse() * outward;
+            let middle = self.pose.to_local_point(middle);
+            let lowest = self.shape.support(-normal).0 - normal * self.shape.rounding();
+            let separation = normal.dot(lowest - middle);
+            let on_a = lowest - normal * separation;
+            visit(
+                Proximity {
+                    normal,
+                    separation,
+                    on_a,
+                },
+                middle,
+            );
+        };
+        match *self.piece {
+            Convex::Triangle(ref corners) => {
+                let (normal, middle) = (triangle::normal(corners), self.piece.inner_ball().0);
+                through(normal, middle);
+                through(-normal, middle);
+            }
+            Convex::Cuboid { half_size } => {
+                for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+                    through(normal, normal * half_size);
+                }
+            }
+            Convex::Cylinder { half_height, .. } => {
+                for normal in [Vec3::Y, Vec3::NEG_Y] {
+                    through(normal, normal * half_height);
+                }
+            }
+            Convex::Hull(ref hull) => {
+                for (normal, corners) in hull.polygons() {
+                    through(normal, corners.iter().sum::<Vec3>() / corners.len() as f32);
+                }
+            }
+            Convex::Sphere { .. } | Convex::Capsule { .. } | Convex::HalfSpace => {}
+        }
+    }
+}
+
+/// What rounding does to a distance from a shape at `pose`.
+fn tolerance(shape: &Convex, pose: Pose) -> f32 {
+    1e-4 * shape.extent() + 4.0 * f32::EPSILON * pose.position.abs().max_element()
+}
+
+impl Proximity {
+    /// The same, in the frame in which its own has this pose.
+    pub fn moved_by(self, pose: Pose) -> Self {
+        Self {
+            normal: pose.rotation * self.normal,
+            on_a: pose * self.on_a,
+            ..self
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Bodies that were put down in one place, as those without a position are.
+//!
+//! A heap of `n` has `n² / 2` contacts, which no memory holds and no solver parts. So its bodies are
+//! not paired with each other. Each is sent off in a direction of its own, collides with all else on
+//! the way, and is an ordinary body again once few of the others are near.
+
+use std::f32::consts::TAU;
+
+use super::{BoxPack, Forest};
+use crate::math::{Aabb, Vec3};
+use crate::simulation::narrow_phase::gap_between;
+use crate::simulation::state::{Part, State};
+use crate::simulation::tuning::{
+    HEAP_DEPTH_PER_INNER_RADIUS, HEAP_NEIGHBOURS, HEAP_PARTING_TIME, HEAP_SIZE_RATIO,
+};
+use crate::simulation::{BodyId, PairId, PartId};
+
+/// Bodies that have begun to part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Heap {
+    /// The lowest of them.
+    pub body: BodyId,
+    pub count: usize,
+}
+
+#[derive(Default)]
+pub struct Heaps {
+    /// The heap that formed in this step, unless another was still parting.
+    pub new: Option<Heap>,
+    /// The parts that were added or teleported before this step.
+    arrivals: Vec<PartId>,
+    /// Over those and the heaped ones.
+    tree: Forest,
+    joiners: Vec<BodyId>,
+}
+
+impl Heaps {
+    /// Before a step: finds heaps among the bodies that have just arrived, and thins out the old ones.
+    pub fn update(&mut self, state: &mut State) {
+        self.new = None;
+        self.arrivals.clear();
+        let changed = state.changed_parts.intersection(&state.awake_parts);
+        self.arrivals.extend(changed.filter(|&id| {
+            state.bounds[id].paired == Aabb::EMPTY && can_heap(state, id) && !is_heaped(state, id)
+        }));
+        let is_parting = state
+            .heaped_bodies
+            .intersection(&state.awake_bodies)
+            .next()
+            .is_some();
+        if !is_parting && self.arrivals.len() <= HEAP_NEIGHBOURS {
+            return;
+        }
+        self.plant(state);
+        let old: Vec<_> = state.heaped_bodies.iter().collect();
+        // The first of a heap are found by exact tests, and the rest by being near those.
+        for &id in &self.arrivals {
+            let depth = depth_of(&state.parts[id]);
+            let inside = tight_bounds(state, id).grown(-depth);
+            let is_sunk =
+                |other| is_heaped(state, other) || gap_between(state, [id, other]) < -depth;
+            if !is_heaped(state, id)
+                && self.is_crowded(state, id, inside, |_| true)
+                && self.is_crowded(state, id, inside, is_sunk)
+            {
+                self.joiners.push(state.parts[id].body);
+                state.heaped_bodies.insert(state.parts[id].body);
+            }
+        }
+        let is_clear = |&body: &BodyId| {
+            let is_other = |other| is_heaped(state, other);
+            let mut parts = state.parts_of_body.of(body);
+            !parts.any(|id| self.is_crowded(state, id, tight_bounds(state, id), is_other))
+        };
+        let (clear, staying): (Vec<_>, Vec<_>) = old.iter().copied().partition(is_clear);
+        for body in clear {
+            state.wake(body);
+            state.unpair_body(body);
+            state.heaped_bodies.remove(body);
+        }
+        staying.into_iter().for_each(|body| keep_going(state, body));
+        self.send_off(state);
+    }
+
+    /// After a step: finds heaps that have grown by a few bodies at a time, from the arrivals' contacts.
+    pub fn notice_growth(&mut self, state: &mut State) {
+        for &id in &self.arrivals {
+            let depth = depth_of(&state.parts[id]);
+            let is_deep = |&pair: &PairId| {
+                state.touching_pairs.contains(pair) && state.pairs[pair].clearance < -depth
+            };
+            let deep = state.pairs_of_part.of(id).filter(is_deep);
+            let others = deep
+                .flat_map(|pair| state.pairs[pair].parts)
+                .filter(|&other| {
+                    can_heap(state, other)
+                        && are_alike(state, id, other)
+                        && are_alike(state, other, id)
+                });
+            if others.clone().nth(HEAP_NEIGHBOURS - 1).is_some() {
+                let parts = others.chain([id]);
+                self.joiners.extend(parts.map(|id| state.parts[id].body));
+            }
+        }
+        self.joiners
+            .retain(|&body| state.heaped_bodies.insert(body));
+        self.send_off(state);
+    }
+
+    fn plant(&mut self, state: &State) {
+        let heaped = state.heaped_bodies.iter();
+        let parts = heaped.flat_map(|body| state.parts_of_body.of(body));
+        self.tree.clear();
+        for id in parts.chain(self.arrivals.iter().copied()) {
+            self.tree.insert(id, tight_bounds(state, id));
+        }
+        self.tree.settle();
+    }
+
+    /// Whether enough parts that pass a test reach into `bounds`. It stops as soon as it knows.
+    fn is_crowded(
+        &self,
+        state: &State,
+        id: PartId,
+        bounds: Aabb,
+        counts: impl Fn(PartId) -> bool,
+    ) -> bool {
+        let mut count = 0;
+        let distances = |boxes: &BoxPack| boxes.distances(&bounds);
+        self.tree.search(distances, &mut 0.0, |other, limit| {
+            count += usize::from(are_alike(state, id, other) && counts(other));
+            if count == HEAP_NEIGHBOURS {
+                *limit = -1.0;
+            }
+        });
+        count >= HEAP_NEIGHBOURS
+    }
+
+    fn send_off(&mut self, state: &mut State) {
+        let count = self.joiners.len();
+        if count == state.heaped_bodies.len() {
+            let first = self.joiners.iter().min();
+            self.new = first.map(|&body| Heap { body, count });
+        }
+        for id in self.joiners.drain(..) {
+            state.wake(id);
+            state.unpair_body(id);
+            let velocity = parting_velocity(state, id);
+            state.bodies[id].linear_velocity += velocity;
+            state.bodies[id].obey_locks();
+        }
+    }
+}
+
+/// Friction or damping would stop it while it is still in the heap. Gravity is left to act.
+fn keep_going(state: &mut State, id: BodyId) {
+    let (wanted, velocity) = (
+        parting_velocity(state, id),
+        state.bodies[id].linear_velocity,
+    );
+    let is_held_back = velocity.length_squared() < wanted.length_squared() || !state.is_free(id);
+    if is_held_back && !state.is_asleep(id) {
+        let body = &mut state.bodies[id];
+        let down = body
+            .acceleration(state.settings.gravity)
+            .normalize_or_zero();
+        body.linear_velocity = wanted + down * down.dot(velocity - wanted);
+        body.obey_locks();
+    }
+}
+
+/// The heap swells evenly into a ball that has room for all of it.
+fn parting_velocity(state: &State, id: BodyId) -> Vec3 {
+    // Steps of 1/φ, 1/φ² and 1/φ³, where φ⁴ = φ + 1, fill a cube evenly (Roberts's R₃ sequence).
+    const STEPS: [f64; 3] = [0.8191725133961645, 0.6710436067037893, 0.5497004779019703];
+
+    let [volume, height, turn] = STEPS.map(|step| (0.5 + step * f64::from(id.0)).fract() as f32);
+    let (y, (sine, cosine)) = (2.0 * height - 1.0, libm::sincosf(TAU * turn));
+    let across = (1.0 - y * y).sqrt();
+    let inside = volume * state.heaped_bodies.len() as f32;
+    let way = state.bodies[id].extent.reach * libm::cbrtf(inside);
+    Vec3::new(across * cosine, y, across * sine) * way / HEAP_PARTING_TIME
+}
+
+/// A hook may be what lets bodies share a place, so they are left to it.
+fn can_heap(state: &State, id: PartId) -> bool {
+    let part = &state.parts[id];
+    state.bodies[part.body].is_dynamic() && !part.filter.is_sensor && !part.has_hook
+}
+
+/// Whether the other would push this part. Much smaller ones do not count: it may be their container.
+fn are_alike(state: &State, id: PartId, other: PartId) -> bool {
+    let (own, other) = (&state.parts[id], &state.parts[other]);
+    own.body != other.body
+        && own.filter.meets(&other.filter)
+        && own.size <= HEAP_SIZE_RATIO * other.size
+        && !state.joint_forbids_contact([own.body, other.body])
+}
+
+fn is_heaped(state: &State, id: PartId) -> bool {
+    state.heaped_bodies.contains(state.parts[id].body)
+}
+
+fn depth_of(part: &Part) -> f32 {
+    HEAP_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
+}
+
+fn tight_bounds(state: &State, id: PartId) -> Aabb {
+    let part = &state.parts[id];
+    part.shape.aabb(part.pose_in(state.bodies[part.body].frame))
+}

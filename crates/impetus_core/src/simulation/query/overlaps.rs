@@ -1,0 +1,84 @@
+//! How one probe lies in each mesh and compound, found once for all the parts of a collider.
+
+use std::collections::BTreeMap;
+
+use super::index::Trees;
+use super::probes::around;
+use super::{obstacle_of, pose_of};
+use crate::geometry::{Convex, Overlap, Proximity};
+use crate::math::Pose;
+use crate::simulation::{ColliderId, PartId, State};
+
+pub struct Overlaps<'a> {
+    state: &'a State,
+    trees: &'a Trees,
+    shape: &'a Convex,
+    pose: Pose,
+    clearance: f32,
+    /// The parts near the shape, in order of collider, once a compound has been met.
+    near: Option<Vec<(ColliderId, PartId)>>,
+    ways_out: BTreeMap<ColliderId, Vec<Proximity>>,
+}
+
+impl<'a> Overlaps<'a> {
+    pub fn new(
+        state: &'a State,
+        trees: &'a Trees,
+        (shape, pose, clearance): (&'a Convex, Pose, f32),
+    ) -> Self {
+        Self {
+            state,
+            trees,
+            shape,
+            pose,
+            clearance,
+            near: None,
+            ways_out: BTreeMap::new(),
+        }
+    }
+
+    /// Out of this part's collider. One that is convex has no internal edges, and needs none.
+    pub fn ways_out(&mut self, id: PartId) -> &[Proximity] {
+        let (state, collider) = (self.state, self.state.parts[id].collider);
+        let is_compound = state.parts_of_collider.of(collider).nth(1).is_some();
+        if !is_compound && state.parts[id].mesh.is_none() {
+            return &[];
+        }
+        if !self.ways_out.contains_key(&collider) {
+            let ids = if is_compound {
+                self.parts_near(collider)
+            } else {
+                vec![id]
+            };
+            let place = |id| {
+                let pose = pose_of(state, id).to_local(self.pose);
+                (obstacle_of(&state.parts[id]), pose)
+            };
+            let overlap = Overlap {
+                shape: self.shape,
+                clearance: self.clearance,
+                parts: &Vec::from_iter(ids.into_iter().map(place)),
+            };
+            self.ways_out.insert(collider, overlap.ways_out());
+        }
+        &self.ways_out[&collider]
+    }
+
+    /// Those that it touches, and those that it could be pushed into on its way out of them.
+    fn parts_near(&mut self, collider: ColliderId) -> Vec<PartId> {
+        let near = self.near.get_or_insert_with(|| {
+            let (bounds, mut near) = (self.shape.aabb(self.pose), Vec::new());
+            let mut reach = self.clearance + bounds.size().max_element();
+            for forest in [&self.trees.resting, &self.trees.awake] {
+                forest.search(around(bounds), &mut reach, |id, _| {
+                    near.push((self.state.parts[id].collider, id));
+                });
+            }
+            near.sort_unstable();
+            near
+        });
+        let from = near.partition_point(|&(other, _)| other < collider);
+        let own = near[from..].iter().take_while(|it| it.0 == collider);
+        own.map(|&(_, id)| id).collect()
+    }
+}
