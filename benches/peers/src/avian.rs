@@ -96,6 +96,7 @@ fn components(body: &scene::Body, collider: &Collider) -> impl Bundle + use<> {
         ColliderDensity(body.weight.density(|| collider.mass(1.0))),
         Friction::new(body.friction),
         Restitution::new(body.restitution),
+        CollisionLayers::from_bits(body.layers, body.collides_with),
     )
 }
 

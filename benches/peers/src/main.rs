@@ -1,9 +1,13 @@
 //! Runs a scene file on another engine, behind the interface of `impetus run`, and compares them all.
 
+mod accuracy;
 mod avian;
 mod box3d;
 mod casts;
 mod compare;
+mod draft;
+mod engine;
+mod outcome;
 mod rapier;
 mod report;
 mod scene;
@@ -52,6 +56,8 @@ enum Cli {
     Avian(Command),
     /// Times bevy_impetus beside the others on the benchmark scenes
     Compare(compare::Compare),
+    /// Measures bevy_impetus and the others on scenes whose outcome physics dictates
+    Accuracy(accuracy::Accuracy),
     /// Times Rapier's casts in a scene
     Casts(casts::Casts),
 }
@@ -121,6 +127,7 @@ fn main() -> ExitCode {
         Cli::Rapier(command) => command.execute(rapier::Rapier::new),
         Cli::Avian(command) => command.execute(avian::Avian::new),
         Cli::Compare(compare) => compare.execute(),
+        Cli::Accuracy(accuracy) => accuracy.execute(),
         Cli::Casts(casts) => casts.execute(),
     };
     match outcome {

@@ -73,10 +73,16 @@ fn rigid_body(body: &scene::Body) -> RigidBodyBuilder {
 }
 
 fn collider(body: &scene::Body, shape: &SharedShape) -> ColliderBuilder {
+    let [layers, meets] = [body.layers, body.collides_with].map(Group::from_bits_retain);
     ColliderBuilder::new(shape.clone())
         .density(body.weight.density(|| shape.mass_properties(1.0).mass()))
         .friction(body.friction)
         .restitution(body.restitution)
+        .collision_groups(InteractionGroups::new(
+            layers,
+            meets,
+            InteractionTestMode::And,
+        ))
 }
 
 fn shape(shape: &scene::Shape) -> Result<SharedShape> {

@@ -21,6 +21,8 @@ impl Box3d {
         def.density = 1.0;
         def.baseMaterial.friction = body.friction;
         def.baseMaterial.restitution = body.restitution;
+        def.filter.categoryBits = body.layers.into();
+        def.filter.maskBits = body.collides_with.into();
         let shapes = match shape {
             Shape::Convex(only) => vec![create_convex(id, &def, Isometry3d::IDENTITY, only)?],
             Shape::Compound(parts) => parts

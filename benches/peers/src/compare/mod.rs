@@ -1,26 +1,21 @@
 //! `peers compare`: times the engines in turn on the benchmark scenes, and prints a table.
 
-mod draft;
-mod outcome;
+mod check;
 mod scenes;
 
-use std::{
-    env,
-    ffi::OsString,
-    fs,
-    num::NonZeroU16,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-};
+use std::{env, fs, num::NonZeroU16, path::PathBuf, process::Command};
 
 use bevy::math::{Vec3, ops, vec3};
 use clap::Args;
 
-use self::{draft::Draft, outcome::Outcome, scenes::Case};
-use crate::{Result, casts::Tally};
-
-/// The least features with which the library has its command.
-const HEADLESS: [&str; 3] = ["--no-default-features", "--features", "cli"];
+use self::scenes::Case;
+use crate::{
+    Result,
+    casts::Tally,
+    draft::Draft,
+    engine::{Engine, cargo, output},
+    outcome::Outcome,
+};
 
 #[derive(Args)]
 pub struct Compare {
@@ -57,17 +52,26 @@ impl Compare {
             return Err(format!("no scene is called {name:?}").into());
         }
         fs::create_dir_all(&self.folder)?;
-        for threads in self
-            .threads
-            .iter()
-            .filter(|_| names().any(|name| self.wants(name)))
-        {
+        if names().any(|name| self.wants(name)) {
+            self.time_scenes()?;
+        }
+        if self.wants("casts") {
+            self.time_casts()?;
+        }
+        Ok(())
+    }
+
+    fn time_scenes(&self) -> Result<()> {
+        let peers = self.peers.iter().map(|name| Engine::peer(name));
+        let mut engines = peers.collect::<Result<Vec<_>>>()?;
+        engines.insert(0, Engine::ours(self.impetus.as_deref())?);
+        for &threads in &self.threads {
             println!(
                 "\n| Threads: {threads} | Ours | {} | Ratio |",
                 self.peers.join(" | ")
             );
             println!("{}|", "| --- ".repeat(self.peers.len() + 3));
-            let ratios = self.time_all(scenes::MAIN, *threads)?;
+            let ratios = self.time_all(scenes::MAIN, &engines, threads)?;
             if ratios.len() == scenes::MAIN.len() {
                 let mean = ops::powf(ratios.iter().product(), 1.0 / ratios.len() as f32);
                 println!(
@@ -75,10 +79,7 @@ impl Compare {
                     "| ".repeat(self.peers.len() + 1)
                 );
             }
-            self.time_all(scenes::OTHERS, *threads)?;
-        }
-        if self.wants("casts") {
-            self.time_casts()?;
+            self.time_all(scenes::OTHERS, &engines, threads)?;
         }
         Ok(())
     }
@@ -91,44 +92,46 @@ impl Compare {
         let mut draft = Draft::default();
         (case.build)(&mut draft);
         let path = self.folder.join(format!("{}.physics.ron", case.name));
-        fs::write(&path, draft.text())?;
+        fs::write(&path, draft.text(60))?;
         Ok((draft, fs::canonicalize(path)?))
     }
 
-    fn time_all(&self, cases: &[Case], threads: NonZeroU16) -> Result<Vec<f32>> {
+    fn time_all(
+        &self,
+        cases: &[Case],
+        engines: &[Engine],
+        threads: NonZeroU16,
+    ) -> Result<Vec<f32>> {
         let wanted = cases.iter().filter(|case| self.wants(case.name));
-        wanted.map(|case| self.time(case, threads)).collect()
+        wanted
+            .map(|case| self.time(case, engines, threads))
+            .collect()
     }
 
     /// Prints a row, and gives our time over that of the fastest peer whose result is sound.
-    fn time(&self, case: &Case, threads: NonZeroU16) -> Result<f32> {
+    fn time(&self, case: &Case, engines: &[Engine], threads: NonZeroU16) -> Result<f32> {
         let (draft, path) = self.write(case)?;
-        let engines: Vec<_> = [None]
-            .into_iter()
-            .chain(self.peers.iter().map(Some))
-            .collect();
-        let run = |engine: Option<&String>, every: u32| {
-            let flags = format!(
-                "--steps {} --every {every} --threads {threads} --json",
-                case.steps
-            );
-            Outcome::parse(&output(
-                self.runner(engine)?.arg(&path).args(flags.split(' ')),
-            )?)
+        let run = |engine: &Engine, every: u32| {
+            Outcome::parse(&output(&mut engine.run(
+                &path,
+                case.steps,
+                every,
+                threads.get(),
+            ))?)
         };
         let mut results = vec![(Vec::new(), true); engines.len()];
         for _ in 0..self.rounds.get() {
-            for (&engine, (times, is_sound)) in engines.iter().zip(&mut results) {
+            for (engine, (times, is_sound)) in engines.iter().zip(&mut results) {
                 let outcome = run(engine, case.steps)?;
                 times.push(outcome.summary.mean_step_ms as f32);
                 *is_sound &= case
                     .checks
                     .iter()
-                    .all(|&check| outcome.passes(check, &draft));
+                    .all(|&check| check.passes(&outcome, &draft));
             }
         }
         let (mut row, mut sound_times) = (format!("| `{}`", case.name), Vec::new());
-        for (&engine, (times, is_sound)) in engines.iter().zip(results) {
+        for (engine, (times, is_sound)) in engines.iter().zip(results) {
             let time = median(times);
             row += &format!(" | {time:.2}{}", if is_sound { "" } else { ", unsound" });
             if !draft.anchors.is_empty() {
@@ -138,7 +141,7 @@ impl Compare {
             if draft.reports_overlap {
                 row += &format!(
                     " ({:.2} mm)",
-                    1e3 * run(engine, case.steps)?.overlap(&draft)
+                    1e3 * check::overlap(&run(engine, case.steps)?, &draft)
                 );
             }
             sound_times.push(if is_sound { time } else { f32::INFINITY });
@@ -151,42 +154,24 @@ impl Compare {
         Ok(ratio)
     }
 
-    /// An engine's `run`, which wants a scene next. `None` is ours.
-    fn runner(&self, peer: Option<&String>) -> Result<Command> {
-        let Some(peer) = peer else {
-            let mut command = self.impetus.as_ref().map_or_else(
-                || cargo(&["run", "--release", "--bin", "impetus"]),
-                Command::new,
-            );
-            command.arg("run");
-            return Ok(command);
-        };
-        let mut command = Command::new(env::current_exe()?);
-        match peer.split_once(':') {
-            Some((engine, substeps)) => command.args([engine, "--substeps", substeps, "run"]),
-            None => command.args([peer, "run"]),
-        };
-        Ok(command)
-    }
-
     fn time_casts(&self) -> Result<()> {
         println!("\n| Cast | Ours | Rapier | Ratio | Hits |\n| --- | --- | --- | --- | --- |");
         for (name, half_width) in [("terrain", 40.0), ("open_world", 500.0)] {
             let case = scenes::MAIN.iter().find(|case| case.name == name);
             let (mut draft, scene) = self.write(case.ok_or("a scene is missing")?)?;
             let mut ray = |_| {
-                let origin = draft.random_vector(vec3(half_width, 1.0, half_width)) + Vec3::Y * 4.0;
-                let heading = draft.random_vector(vec3(1.0, 0.3, 1.0)) - Vec3::Y * 0.3;
+                let origin = draft.dice.vector(vec3(half_width, 1.0, half_width)) + Vec3::Y * 4.0;
+                let heading = draft.dice.vector(vec3(1.0, 0.3, 1.0)) - Vec3::Y * 0.3;
                 [origin, heading.normalize()].map(Vec3::into)
             };
             let rays: Vec<[[f32; 3]; 2]> = (0..20_000).map(&mut ray).collect();
             let path = scene.with_extension("json");
             fs::write(&path, serde_json::to_string(&rays)?)?;
             let (mut ours, mut theirs) = (
-                cargo(&["bench", "--bench", "casts"]),
+                cargo(&["bench", "--bench", "casts", "--quiet"]),
                 Command::new(env::current_exe()?),
             );
-            let [ours, theirs] = [&mut ours, theirs.arg("casts")].map(|command| {
+            let [ours, theirs] = [ours.arg("--"), theirs.arg("casts")].map(|command| {
                 Ok::<Vec<Tally>, Box<dyn std::error::Error>>(serde_json::from_str(&output(
                     command.args([&scene, &path]),
                 )?)?)
@@ -204,26 +189,6 @@ impl Compare {
         }
         Ok(())
     }
-}
-
-/// Cargo in the library's folder, up to the `--` before a program's own arguments.
-fn cargo(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or(OsString::from("cargo")));
-    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
-    command
-        .args(arguments)
-        .args(HEADLESS)
-        .args(["--quiet", "--"]);
-    command
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output();
-    let output = output.map_err(|error| format!("{command:?}: {error}"))?;
-    if !output.status.success() {
-        return Err(format!("{command:?}: {}", output.status).into());
-    }
-    Ok(String::from_utf8(output.stdout)?)
 }
 
 fn median(mut values: Vec<f32>) -> f32 {

@@ -2,10 +2,8 @@
 
 use bevy::math::{Vec3, vec3};
 
-use super::{
-    draft::{Draft, capsule, cuboid, diamond, hills, hull, moving, sphere, triple},
-    outcome::Check::{self, *},
-};
+use super::check::Check::{self, *};
+use crate::draft::{Draft, capsule, cuboid, diamond, ground, hills, hull, moving, ragdoll, sphere};
 
 pub struct Case {
     pub name: &'static str,
@@ -47,10 +45,6 @@ fn cube() -> String {
     cuboid(1.0, 1.0, 1.0)
 }
 
-fn ground(draft: &mut Draft, size: f32) {
-    draft.fixed(&cuboid(size, 1.0, size), Vec3::NEG_Y * 0.5);
-}
-
 fn bin(draft: &mut Draft, width: f32) {
     ground(draft, 200.0);
     for out in [-0.5, 0.5].map(|side| side * (width + 1.0)) {
@@ -84,14 +78,14 @@ fn pour(
     for (index, shape) in shapes.iter().cycle().take(side * side * layers).enumerate() {
         let cell = [index % side, index / side / side, index / side % side];
         let cell = Vec3::from(cell.map(|line| line as f32)) - vec3(middle, 0.0, middle);
-        let place = cell * spacing + Vec3::Y * bottom + draft.random_vector(vec3(0.04, 0.0, 0.04));
-        let turn = triple(draft.random_vector(Vec3::splat(180.0)));
-        draft.body(shape, place, &format!("rotation: Degrees{turn}"));
+        let place = cell * spacing + Vec3::Y * bottom + draft.dice.vector(vec3(0.04, 0.0, 0.04));
+        let turn = draft.dice.turn();
+        draft.body(shape, place, &turn);
     }
 }
 
 fn mixed_shapes() -> [String; 4] {
-    [sphere(0.5), cube(), capsule(0.3, 0.8), diamond()]
+    [sphere(0.5), cube(), capsule(0.3, 0.8), diamond(0.5)]
 }
 
 /// One island of 1,830 cubes.
@@ -125,14 +119,14 @@ fn dense_spheres(draft: &mut Draft) {
 /// 3,072 hulls poured into a bin.
 fn dense_diamonds(draft: &mut Draft) {
     bin(draft, 19.0);
-    pour(draft, &[diamond()], [16, 12], 1.1, 1.0);
+    pour(draft, &[diamond(0.5)], [16, 12], 1.1, 1.0);
 }
 
 /// 20,000 bodies adrift in a 200 m cube.
 fn sparse(draft: &mut Draft) {
-    draft.weightless = true;
+    draft.gravity = Some(Vec3::ZERO);
     for shape in [cube(), sphere(0.5)].iter().cycle().take(20_000) {
-        let [place, velocity] = [100.0, 5.0].map(|limit| draft.random_vector(Vec3::splat(limit)));
+        let [place, velocity] = [100.0, 5.0].map(|limit| draft.dice.vector(Vec3::splat(limit)));
         draft.body(shape, place, &moving(velocity));
     }
 }
@@ -150,33 +144,12 @@ fn ragdolls(draft: &mut Draft) {
     ground(draft, 200.0);
     for index in 0..300 {
         let cell = Vec3::from([index % 10, index / 100, index / 10 % 10].map(|line| line as f32));
-        let jitter = draft.random_vector(vec3(0.2, 0.0, 0.2));
-        ragdoll(draft, cell * vec3(1.2, 2.2, 1.2) + Vec3::Y * 1.2 + jitter);
-    }
-}
-
-fn ragdoll(draft: &mut Draft, hips: Vec3) {
-    let at = |x: f32, y: f32| hips + vec3(x, y, 0.0);
-    let cone =
-        |swing: u32| format!("axis: (0, 1, 0), swing_degrees: {swing}, twist_degrees: (-25, 25)");
-    let pelvis = draft.body(&capsule(0.13, 0.05), hips, "");
-    let chest = draft.body(&capsule(0.14, 0.18), at(0.0, 0.38), "");
-    let head = draft.body(&sphere(0.11), at(0.0, 0.74), "");
-    draft.joint("Spherical", [pelvis, chest], at(0.0, 0.15), &cone(25));
-    draft.joint("Spherical", [chest, head], at(0.0, 0.62), &cone(35));
-    let limbs = [
-        (chest, 0.24, 0.55, 0.05, "(-130, 0)"),
-        (pelvis, 0.1, -0.15, 0.07, "(0, 130)"),
-    ];
-    for side in [-1.0, 1.0] {
-        for (parent, out, top, radius, bend) in limbs {
-            let down = |drop: f32| at(side * out, top - drop);
-            let [upper, lower] =
-                [0.19, 0.57].map(|drop| draft.body(&capsule(radius, 0.24), down(drop), ""));
-            draft.joint("Spherical", [parent, upper], down(0.0), &cone(70));
-            let hinge = format!("axis: (1, 0, 0), limits_degrees: {bend}");
-            draft.joint("Revolute", [upper, lower], down(0.38), &hinge);
-        }
+        let jitter = draft.dice.vector(vec3(0.2, 0.0, 0.2));
+        ragdoll(
+            draft,
+            cell * vec3(1.2, 2.2, 1.2) + Vec3::Y * 1.2 + jitter,
+            "",
+        );
     }
 }
 
@@ -214,7 +187,7 @@ fn open_world(draft: &mut Draft) {
     }
     for _ in 0..200 {
         let [place, velocity] =
-            [500.0, 8.0].map(|limit| draft.random_vector(vec3(limit, 0.0, limit)));
+            [500.0, 8.0].map(|limit| draft.dice.vector(vec3(limit, 0.0, limit)));
         draft.body(&sphere(0.5), place + Vec3::Y * 2.0, &moving(velocity));
     }
 }
@@ -236,8 +209,8 @@ fn small_pile(draft: &mut Draft) {
 fn rubble(draft: &mut Draft) {
     bin(draft, 19.0);
     let mut stone = |corners: usize| {
-        let size = Vec3::splat(0.4) + draft.random_vector(Vec3::splat(0.12));
-        hull((0..corners).map(|_| draft.random_vector(Vec3::ONE).normalize() * size))
+        let size = Vec3::splat(0.4) + draft.dice.vector(Vec3::splat(0.12));
+        hull((0..corners).map(|_| draft.dice.vector(Vec3::ONE).normalize() * size))
     };
     let stones: Vec<_> = (0..200).map(|index| stone(12 + index % 20)).collect();
     pour(draft, &stones, [16, 8], 1.1, 1.0);

@@ -49,6 +49,8 @@ pub struct Body {
     pub friction: Option<f32>,
     #[serde(default)]
     pub restitution: f32,
+    pub layers: Option<Vec<u32>>,
+    pub collides_with: Option<Vec<u32>>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]

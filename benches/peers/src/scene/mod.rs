@@ -35,6 +35,10 @@ pub struct Body {
     pub weight: Weight,
     pub friction: f32,
     pub restitution: f32,
+    /// A bit for each layer that it is in.
+    pub layers: u32,
+    /// A bit for each layer that it meets. Two bodies collide if each meets the other.
+    pub collides_with: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +116,8 @@ impl Scene {
             },
             friction: not_negative(body.friction.unwrap_or(0.5), "friction")?,
             restitution: not_negative(body.restitution, "restitution")?,
+            layers: body.layers.as_deref().map_or(Ok(1), bits)?,
+            collides_with: body.collides_with.as_deref().map_or(Ok(u32::MAX), bits)?,
         });
         Ok(())
     }
@@ -133,6 +139,14 @@ fn pose(position: file::Triple, rotation: Option<file::Rotation>) -> Result<Isom
         "the rotation is zero or not finite",
     )?;
     Ok(Isometry3d::new(finite(position)?, rotation))
+}
+
+fn bits(layers: &[u32]) -> Result<u32> {
+    require(
+        layers.iter().all(|&layer| layer < u32::BITS),
+        "a layer must be from 0 to 31",
+    )?;
+    Ok(layers.iter().fold(0, |bits, layer| bits | 1 << layer))
 }
 
 fn require(holds: bool, complaint: &str) -> Result<()> {
