@@ -9,9 +9,10 @@ mod support;
 
 use std::time::Instant;
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
-use support::{headless_app, median, milliseconds, step_times};
+use support::{floor, headless_app, median, milliseconds, step_times};
 
 fn main() {
     println!("| Case | Milliseconds |\n| --- | --- |");
@@ -55,6 +56,61 @@ fn main() {
             median_step(&mut app)
         );
     }
+    for cells in [32, 100, 316] {
+        let (triangles, time) = (2 * cells * cells, slide_over(cells));
+        println!("| step: a crate of 4 m slides over 40 m of {triangles} triangles | {time:.3} |");
+    }
+    for count in [1_000, 10_000] {
+        println!(
+            "| step: {count} bullets in crossfire | {:.3} |",
+            crossfire(count)
+        );
+    }
+    for count in [1_000, 10_000] {
+        println!(
+            "| slowest step: {count} balls spawned at one point | {:.1} |",
+            heap(count)
+        );
+    }
+}
+
+fn slide_over(cells: usize) -> f64 {
+    let mut app = headless_app();
+    let ground =
+        Collider::heightfield(vec![vec![0.0; cells + 1]; cells + 1], vec3(40.0, 1.0, 40.0));
+    app.world_mut()
+        .spawn((RigidBody::Static, ground, Friction::ZERO));
+    app.world_mut().spawn((
+        RigidBody::Dynamic,
+        Collider::cuboid(4.0, 1.0, 4.0),
+        Friction::ZERO,
+        Transform::from_xyz(-10.0, 0.5, -3.0),
+        LinearVelocity(vec3(5.0, 0.0, 2.0)),
+    ));
+    median_step(&mut app)
+}
+
+/// Balls of 2 cm fly every way at 300 m/s, from all over a cube of 100 m.
+fn crossfire(count: u32) -> f64 {
+    // Steps of 1/φ, 1/φ² and 1/φ³, where φ⁴ = φ + 1, fill a cube evenly (Roberts's R₃ sequence).
+    const STEPS: DVec3 = DVec3::new(0.8191725133961645, 0.6710436067037893, 0.5497004779019703);
+
+    let scattered = |index: u32| (STEPS * f64::from(index)).fract().as_vec3() - 0.5;
+    let (mut app, bullet) = (headless_app(), Collider::sphere(0.01));
+    app.world_mut().spawn_batch((0..count).map(|index| {
+        let place = Transform::from_translation(scattered(index) * 100.0);
+        let velocity = LinearVelocity(scattered(index * index).normalize() * 300.0);
+        (RigidBody::Dynamic, bullet.clone(), place, velocity)
+    }));
+    median(&step_times(&mut app, 7))
+}
+
+fn heap(count: u32) -> f64 {
+    let mut app = headless_app();
+    app.world_mut().spawn(floor());
+    (0..count).for_each(|_| add_ball(&mut app, Vec3::Y, Vec3::ZERO));
+    let slowest = step_times(&mut app, 300).into_iter().max();
+    milliseconds(slowest.unwrap_or_default())
 }
 
 fn add_ball(app: &mut App, place: Vec3, velocity: Vec3) {

@@ -359,6 +359,20 @@ fn a_body_far_from_the_origin_is_warned_of_once_and_goes_on() {
 }
 
 #[test]
+fn bodies_without_a_position_are_warned_of_once_and_part() {
+    let mut rig = Rig::weightless();
+    let balls = [(); 200].map(|()| rig.spawn((RigidBody::Dynamic, Collider::sphere(0.5))));
+    rig.run_for(5.0);
+    let errors = rig.errors();
+    let errors = Vec::from_iter(errors.into_iter().map(|it| (it.entity, it.problem)));
+    assert_eq!(errors, [(Some(balls[0]), PhysicsProblem::Heaped(200))]);
+    let places = balls.map(|ball| rig.position(ball));
+    for (index, place) in places.iter().enumerate() {
+        assert!(places[..index].iter().all(|it| it.distance(*place) > 0.98));
+    }
+}
+
+#[test]
 fn a_jointed_body_with_no_usable_mass_harms_neither_itself_nor_its_partner() {
     for mass in [Some(0.0), Some(-1.0), Some(f32::NAN), None] {
         let mut rig = Rig::new();

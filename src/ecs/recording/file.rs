@@ -8,6 +8,9 @@ use super::PhysicsRecording;
 use crate::ecs::write_atomically;
 use crate::simulation::archive::{DecodeError, Kind};
 
+/// Opening one takes several times its size in memory.
+const MAX_FILE_SIZE: u64 = 2 << 30;
+
 /// Why a recording could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,23 +21,31 @@ pub enum RecordingFileError {
     /// It is no recording, or is cut or damaged.
     #[error("{0}: {1}")]
     Content(PathBuf, #[source] DecodeError),
+    /// It has more than 2 GiB, and was not read. [`PhysicsRecording::from_bytes`] has no such limit.
+    #[error("{0}: it is too large: a recording may hold at most {most} GiB", most = MAX_FILE_SIZE >> 30)]
+    TooLarge(PathBuf),
     /// It could not be written. What was there before is as it was.
     #[error("{0}: cannot write it: {1}")]
     Write(PathBuf, #[source] io::Error),
 }
 
 impl PhysicsRecording {
-    /// Reads and checks a file.
+    /// Reads and checks a file of up to 2 GiB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, RecordingFileError> {
         let path = path.as_ref();
-        let bytes = read_start(path).and_then(|(mut file, mut bytes)| {
-            // Another kind of file may be of any size.
-            if Kind::Recording.begins(&bytes) {
-                file.read_to_end(&mut bytes)?;
+        let unread = |error| RecordingFileError::Read(path.into(), error);
+        let (file, mut bytes) = read_start(path).map_err(unread)?;
+        // Another kind of file may be of any size.
+        if Kind::Recording.begins(&bytes) {
+            let size = file.metadata().map_err(unread)?.len();
+            if size <= MAX_FILE_SIZE {
+                // A pipe tells no size.
+                (file.take(MAX_FILE_SIZE).read_to_end(&mut bytes)).map_err(unread)?;
             }
-            Ok(bytes)
-        });
-        let bytes = bytes.map_err(|error| RecordingFileError::Read(path.into(), error))?;
+            if size.max(bytes.len() as u64) > MAX_FILE_SIZE {
+                return Err(RecordingFileError::TooLarge(path.into()));
+            }
+        }
         Self::from_bytes(&bytes).map_err(|error| RecordingFileError::Content(path.into(), error))
     }
 
@@ -46,8 +57,11 @@ impl PhysicsRecording {
 
     /// Writes a file whole or not at all: it gets its name, and replaces any other, once it is on disk.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), RecordingFileError> {
-        let path = path.as_ref();
-        let written = write_atomically(path, &self.to_bytes());
+        let (path, bytes) = (path.as_ref(), self.to_bytes());
+        if bytes.len() as u64 > MAX_FILE_SIZE {
+            log::warn!("{}", RecordingFileError::TooLarge(path.into()));
+        }
+        let written = write_atomically(path, &bytes);
         written.map_err(|error| RecordingFileError::Write(path.into(), error))
     }
 

@@ -87,6 +87,19 @@ fn a_bad_file_is_named_with_what_is_wrong() {
 }
 
 #[test]
+fn a_file_past_the_limit_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("huge.impetus");
+    std::fs::copy(SAMPLE, &path).unwrap();
+    // Lengthened with a hole, which takes no room on most disks.
+    let file = std::fs::File::options().write(true).open(&path).unwrap();
+    file.set_len((2 << 30) + 1).unwrap();
+    let error = PhysicsRecording::read(&path).unwrap_err();
+    let problem = "it is too large: a recording may hold at most 2 GiB";
+    assert_eq!(error.to_string(), format!("{}: {problem}", path.display()));
+}
+
+#[test]
 fn writing_replaces_a_file_whole_and_leaves_nothing_else() {
     let (folder, recording) = (tempfile::tempdir().unwrap(), capture(&mut Rig::new()));
     let [path, twin] = ["run", "twin"].map(|name| folder.path().join(name));

@@ -84,6 +84,7 @@ impl Cast<'_> {
             return None;
         }
         let mut hit = self.against(piece, max_distance)?;
+        self.prefer_face(piece, &mut hit);
         // A shape that is sunk in a floor meets the foot of a ramp, which is an internal edge.
         let foot = Convex::Triangle([hit.nearest.on_a; 3]);
         if let Convex::Triangle(corners) = piece
@@ -105,15 +106,39 @@ impl Cast<'_> {
         Some(hit)
     }
 
+    /// A corner that lands on a seam has many normals. The piece's face has the one that the whole surface has.
+    fn prefer_face(&self, piece: &Convex, hit: &mut CastHit) {
+        let Some((normal, point)) = piece.plane_toward(hit.nearest.normal) else {
+            return;
+        };
+        let place = self.start.position + self.direction * hit.distance;
+        let below = self
+            .shape
+            .farthest_along(self.start.rotation.inverse() * -normal);
+        let gap = normal.dot(place - point) - below;
+        let is_level = (gap - hit.nearest.separation).abs() <= self.tolerance(piece, place);
+        if is_level
+            && -normal.dot(self.direction) > SLIDING
+            && self.clearance == 0.0
+            && self.shape.rounding() == 0.0
+        {
+            hit.nearest.normal = normal;
+        }
+    }
+
+    fn tolerance(&self, obstacle: &Convex, place: Vec3) -> f32 {
+        let size = self.shape.extent().min(obstacle.extent());
+        1e-4 * size + 2.0 * f32::EPSILON * place.abs().max_element()
+    }
+
     /// In the obstacle's frame.
     fn against(&self, obstacle: &Convex, max_distance: f32) -> Option<CastHit> {
-        let size = self.shape.extent().min(obstacle.extent());
         let (mut pose, mut distance, mut cache) = (self.start, 0.0, PairCache::default());
         for step in 0..=MAX_STEPS {
             let nearest = signed_distance(obstacle, self.shape, pose, &mut cache);
             let room = nearest.separation - self.clearance;
             let closing = -nearest.normal.dot(self.direction);
-            let tolerance = 1e-4 * size + 2.0 * f32::EPSILON * pose.position.abs().max_element();
+            let tolerance = self.tolerance(obstacle, pose.position);
             if step == 0 && room <= tolerance && self.may_leave && closing <= SLIDING {
                 return None;
             }

@@ -5,11 +5,14 @@
 //! that it frees the shape from, so a floor of many triangles gives one, and a corner of a room three.
 
 use super::distance::signed_distance;
+use super::hull::Hull;
 use super::{Convex, Obstacle, PairCache, Proximity, triangle};
 use crate::math::{Aabb, Pose, Rot, Vec3};
 
 /// A shape that is sunk in more surfaces than this is told of the deepest.
 const MOST_WAYS: usize = 8;
+/// Building the hull of more pieces than this would cost too much.
+const MOST_RIDGE_PIECES: usize = 16;
 /// A piece lies in a plane if it leaves it by less than this slope, which covers its corners' rounding.
 const FLUSH_SLOPE: f32 = 2e-4;
 
@@ -44,6 +47,10 @@ impl Overlap<'_> {
             ways.push((*own, Some(own.on_a)));
             placed.each_face(|way, middle| ways.push((way, is_solid.then_some(middle))));
         }
+        ways.extend(
+            self.way_over_a_ridge(&touched)
+                .map(|way| (way, Some(way.on_a))),
+        );
         ways.sort_by(|a, b| b.0.separation.total_cmp(&a.0.separation));
 
         let mut chosen: Vec<(Placed, Proximity)> = Vec::new();
@@ -65,6 +72,31 @@ impl Overlap<'_> {
         let mut ways: Vec<_> = chosen.into_iter().map(|(_, way)| way).collect();
         ways.sort_by(|a, b| a.separation.total_cmp(&b.separation));
         ways
+    }
+
+    /// Where pieces form an edge or a corner, the way out of them all may be no one piece's own.
+    /// It is that out of their hull.
+    fn way_over_a_ridge(&self, touched: &[(Convex, Pose, Proximity)]) -> Option<Proximity> {
+        let [(_, frame, deepest), _, ..] = touched else {
+            return None;
+        };
+        let is_sunk = deepest.separation < -tolerance(self.shape, *frame);
+        (is_sunk && touched.len() <= MOST_RIDGE_PIECES && !self.is_exposed(deepest))
+            .then_some(())?;
+        let corners = touched.iter().flat_map(|(piece, pose, _)| {
+            let corners = corners_of(piece).into_iter();
+            corners.map(move |corner| *frame * pose.to_local_point(corner))
+        });
+        let hull = Convex::Hull(Hull::new(&Vec::from_iter(corners)).ok()?.into());
+        let way = signed_distance(&hull, self.shape, *frame, &mut PairCache::default());
+        let way = way.moved_by(frame.inverse());
+        let holds_it = |(piece, pose, _): &(Convex, Pose, Proximity)| {
+            let radius = tolerance(self.shape, *pose);
+            Obstacle::Convex(piece)
+                .nearest_to(*pose * way.on_a, radius)
+                .is_some()
+        };
+        touched.iter().any(holds_it).then_some(way)
     }
 
     /// Deepest first, each with the shape's pose in its frame and its own way out.
@@ -170,6 +202,20 @@ impl Placed<'_> {
             }
             Convex::Sphere { .. } | Convex::Capsule { .. } | Convex::HalfSpace => {}
         }
+    }
+}
+
+/// None for what is curved.
+fn corners_of(piece: &Convex) -> Vec<Vec3> {
+    match *piece {
+        Convex::Triangle(corners) => corners.into(),
+        Convex::Cuboid { half_size } => {
+            let signs = (0..8)
+                .map(|i| Vec3::from([1, 2, 4].map(|bit| [1.0, -1.0][usize::from(i & bit == 0)])));
+            signs.map(|signs| signs * half_size).collect()
+        }
+        Convex::Hull(ref hull) => hull.polygons().flat_map(|(_, corners)| corners).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -38,15 +38,10 @@ impl Pose {
     /// Whether the points within `reach` of the origin lie within about `distance` under both poses.
     #[inline]
     pub fn is_near(self, other: Self, reach: f32, distance: f32) -> bool {
-        self.distance_squared(other, reach) <= distance * distance
-    }
-
-    /// The square of about how far apart the two poses put the points within `reach` of the origin.
-    #[inline]
-    pub fn distance_squared(self, other: Self, reach: f32) -> f32 {
         // The vector part of the turn between the two is the sine of half its angle.
         let turned = (self.rotation.inverse() * other.rotation).xyz * (2.0 * reach);
         self.position.distance_squared(other.position) + turned.length_squared()
+            <= distance * distance
     }
 
     #[inline]

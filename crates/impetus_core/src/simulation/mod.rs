@@ -9,6 +9,7 @@ mod broad_phase;
 mod ccd;
 mod command;
 mod fields;
+mod floors;
 mod hook;
 mod ids;
 pub mod inspect;
@@ -73,6 +74,7 @@ pub struct Scratch {
     broad_phase: broad_phase::BroadPhase,
     narrow_phase: narrow_phase::NarrowPhase,
     triangles: triangles::Triangles,
+    floors: floors::Floors,
     ccd: ccd::Ccd,
     screening: screening::Screening,
     islands: islands::Islands,
@@ -145,12 +147,14 @@ impl Simulation {
             broad_phase,
             narrow_phase,
             triangles,
+            floors,
             ..
         } = &mut self.scratch;
         let use_widest = self.execution.uses_widest_lanes();
         let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
         Team::gather(threads, |team| {
             triangles.run(&mut self.state, team);
+            floors.renew(&mut self.state, team);
             narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, team)
         });
     }
@@ -160,6 +164,7 @@ impl Simulation {
             narrow_phase,
             ccd,
             screening,
+            floors,
             ..
         } = &mut self.scratch;
         let threads = self
@@ -169,6 +174,7 @@ impl Simulation {
             ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, team);
             narrow_phase.unsettled.extend(ccd.changed_pairs());
             screening.run(&mut self.state, &mut narrow_phase.unsettled, team);
+            floors.form(&mut self.state, screening.likely_floors(), team);
         });
     }
 
@@ -185,23 +191,18 @@ impl Simulation {
             *execution,
         );
         Team::dismiss();
-        let bodies_that = |wanted| {
-            scratch
-                .solver
-                .outcomes
-                .iter()
-                .filter(move |&(_, outcome)| outcome == wanted)
-                .map(|(id, _)| id)
-        };
+        let outcomes = &scratch.solver.outcomes;
         scratch.ccd.resolve(
             state,
             &scratch.broad_phase,
-            bodies_that(Outcome::Strayed).chain(ccd::pressed_bodies(&scratch.islands)),
+            &scratch.islands,
+            outcomes.iter(),
             *execution,
         );
 
         scratch.diverged.clear();
-        scratch.diverged.extend(bodies_that(Outcome::Diverged));
+        let diverged = outcomes.iter().filter(|it| it.1 == Outcome::Diverged);
+        scratch.diverged.extend(diverged.map(|(id, _)| id));
         scratch
             .solver
             .mend_joints(state, scratch.ccd.stopped_limbs());

@@ -60,6 +60,7 @@ struct Survey {
     /// For each pair of a block, all the pairs of its first part.
     known: Vec<Vec<PairId>>,
     near: Vec<u32>,
+    is_new: Vec<bool>,
 }
 
 impl Survey {
@@ -67,7 +68,11 @@ impl Survey {
         let movers = ArrayVec::<_, SURVEYS_PER_BLOCK>::from_iter(
             stale.iter().map(|&id| state.pairs[id].parts[0]),
         );
-        let Self { known, near } = self;
+        let Self {
+            known,
+            near,
+            is_new,
+        } = self;
         state
             .pairs_of_part
             .of_each::<SURVEYS_PER_BLOCK>(&movers, known, |id| {
@@ -87,16 +92,24 @@ impl Survey {
                 near,
             );
             near.sort_unstable();
+            is_new.clear();
+            is_new.resize(near.len(), true);
             for &id in &*known {
                 let old = &state.pairs[id];
                 if let Some(triangle) = old.triangle.filter(|_| old.parts == parts) {
                     match near.binary_search(&triangle) {
-                        Ok(place) => _ = near.remove(place),
+                        Ok(place) => is_new[place] = false,
+                        // It has yet to hand its load on.
+                        Err(_) if state.floor_bearers.contains(id) => {}
                         Err(_) => changes.push(Change::Remove(id)),
                     }
                 }
             }
-            let new = near.iter().map(|&index| Some(index));
+            let new = near
+                .iter()
+                .zip(&*is_new)
+                .filter(|it| *it.1)
+                .map(|it| Some(*it.0));
             changes.extend(new.map(|triangle| Change::Add(Couple { parts, triangle })));
         }
     }

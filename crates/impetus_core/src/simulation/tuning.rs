@@ -12,6 +12,9 @@ pub const MAX_BOUNDS_PADDING: f32 = 0.1;
 /// Bounds also cover this many further steps of motion, up to the part's reach.
 pub const BOUNDS_LOOKAHEAD_STEPS: f32 = 3.0;
 
+/// A part that goes so many times its reach in a step is paired only with what it can meet on the way.
+pub const STREAK_PER_REACH: f32 = 4.0;
+
 /// A manifold is reused until its shapes have moved this share of the margin against each other, or of
 /// the height of a hull's vertex that it left out. No other point can have come to touch by then.
 pub const REUSE_PER_MARGIN: f32 = 0.5;
@@ -28,6 +31,8 @@ pub const TRIANGLE_PADDING_PER_REACH: f32 = 0.25;
 /// or by this slope over its own size.
 pub const FLUSH_PER_MARGIN: f32 = 0.05;
 pub const FLUSH_SLOPE: f32 = 0.002;
+/// Pieces bear a part as one slab if they are level within this share of the margin.
+pub const LEVEL_PER_MARGIN: f32 = 0.005;
 /// Two contacts push the same way if their normals are within this angle. A box's normals come in
 /// large steps, but a ball's turns smoothly towards each seam, and the least of that is a bump.
 pub const FLUSH_ANGLE: f32 = 0.035;
@@ -189,6 +194,9 @@ pub const MAX_IMPACTS_PER_BODY: u32 = 16;
 pub const MAX_SLIDES_PER_BODY: u32 = 4;
 /// The ball that guards a part's middle is this share of the largest in it, so that it clears a deep contact.
 pub const CORE_PER_INNER_RADIUS: f32 = 0.5;
+/// A body is thin if it reaches so many times its inner radius. It can then tip over its contact's four
+/// points, and land on none of them.
+pub const THIN_REACH_PER_INNER_RADIUS: f32 = 6.0;
 
 /// A part that is sunk in so many others is in a heap. No more than twelve equal balls can even touch one.
 pub const HEAP_NEIGHBOURS: usize = 16;
@@ -218,8 +226,6 @@ pub const CREEP_PER_ACCELERATION: f32 = 1e-5;
 pub const LEAST_CREEP: f32 = 1e-5;
 /// Friction has no memory of place, so what it holds on the ground creeps this many times as fast.
 pub const GROUNDED_CREEP_FACTOR: f32 = 40.0;
-/// A contact grips while it needs less than this share of its sliding friction.
-pub const GRIP_SHARE: f32 = 0.99;
 
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.

@@ -349,3 +349,11 @@ pub fn contact_face(shape: &Convex, direction: Vec3) -> Vec<Vec3> {
         .map(|corner| corner.point() + direction * shape.rounding())
         .collect()
 }
+
+impl Convex {
+    /// The normal and a point of the flat face toward `direction`, if the shape is bounded and has one there.
+    pub fn plane_toward(&self, direction: Vec3) -> Option<(Vec3, Vec3)> {
+        let face = Flat::toward(self, direction).0?;
+        (!matches!(self, Self::HalfSpace)).then(|| (face.normal, self.support(face.normal).0))
+    }
+}

@@ -68,9 +68,25 @@ impl Heaps {
             }
         }
         let is_clear = |&body: &BodyId| {
-            let is_other = |other| is_heaped(state, other);
             let mut parts = state.parts_of_body.of(body);
-            !parts.any(|id| self.is_crowded(state, id, tight_bounds(state, id), is_other))
+            // Contacts may never part a compound from what is interlocked with its parts.
+            let is_compound = |id: PartId| {
+                state
+                    .parts_of_body
+                    .of(state.parts[id].body)
+                    .nth(1)
+                    .is_some()
+            };
+            !parts.any(|id| {
+                let (bounds, is_other) = (tight_bounds(state, id), |other| is_heaped(state, other));
+                let interlocks = |other| {
+                    is_other(other)
+                        && (is_compound(id) || is_compound(other))
+                        && gap_between(state, [id, other]) < 0.0
+                };
+                self.is_crowded(state, id, bounds, is_other)
+                    || state.is_free(body) && self.has_neighbours(state, id, bounds, 1, interlocks)
+            })
         };
         let (clear, staying): (Vec<_>, Vec<_>) = old.iter().copied().partition(is_clear);
         for body in clear {
@@ -117,7 +133,6 @@ impl Heaps {
         self.tree.settle();
     }
 
-    /// Whether enough parts that pass a test reach into `bounds`. It stops as soon as it knows.
     fn is_crowded(
         &self,
         state: &State,
@@ -125,15 +140,27 @@ impl Heaps {
         bounds: Aabb,
         counts: impl Fn(PartId) -> bool,
     ) -> bool {
+        self.has_neighbours(state, id, bounds, HEAP_NEIGHBOURS, counts)
+    }
+
+    /// Whether `enough` parts that pass a test reach into `bounds`. It stops as soon as it knows.
+    fn has_neighbours(
+        &self,
+        state: &State,
+        id: PartId,
+        bounds: Aabb,
+        enough: usize,
+        counts: impl Fn(PartId) -> bool,
+    ) -> bool {
         let mut count = 0;
         let distances = |boxes: &BoxPack| boxes.distances(&bounds);
         self.tree.search(distances, &mut 0.0, |other, limit| {
             count += usize::from(are_alike(state, id, other) && counts(other));
-            if count == HEAP_NEIGHBOURS {
+            if count == enough {
                 *limit = -1.0;
             }
         });
-        count >= HEAP_NEIGHBOURS
+        count >= enough
     }
 
     fn send_off(&mut self, state: &mut State) {
@@ -158,13 +185,15 @@ fn keep_going(state: &mut State, id: BodyId) {
         parting_velocity(state, id),
         state.bodies[id].linear_velocity,
     );
-    let is_held_back = velocity.length_squared() < wanted.length_squared() || !state.is_free(id);
+    let is_held_back = velocity.length_squared() < wanted.length_squared();
     if is_held_back && !state.is_asleep(id) {
         let body = &mut state.bodies[id];
         let down = body
             .acceleration(state.settings.gravity)
             .normalize_or_zero();
-        body.linear_velocity = wanted + down * down.dot(velocity - wanted);
+        // On a floor the heap can only spread sideways.
+        let level = (wanted - down * down.dot(wanted)).normalize_or_zero() * wanted.length();
+        body.linear_velocity = level + down * down.dot(velocity);
         body.obey_locks();
     }
 }

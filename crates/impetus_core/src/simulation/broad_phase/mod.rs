@@ -8,6 +8,7 @@ mod box_pack;
 mod forest;
 mod grid;
 mod heaps;
+mod streaks;
 mod sweep;
 
 pub use self::box_pack::BoxPack;
@@ -170,7 +171,14 @@ impl BroadPhase {
 
     fn add_new_pairs(&mut self, state: &mut State) {
         for &id in &self.moved {
-            state.bounds[id].paired = state.bounds[id].current;
+            // All that it overlaps is new to it in the next step, and so is judged again.
+            let is_streak = streaks::is_streak(state, id);
+            let bounds = &mut state.bounds[id];
+            bounds.paired = if is_streak {
+                Aabb::EMPTY
+            } else {
+                bounds.current
+            };
         }
         std::mem::swap(&mut self.changed, &mut state.changed_parts);
         state.changed_parts.clear();
@@ -202,7 +210,11 @@ impl BroadPhase {
 
 #[inline]
 fn report_if_new(state: &State, a: PartId, b: PartId, new_pairs: &mut Vec<[PartId; 2]>) {
-    if !state.bounds[a].paired.overlaps(&state.bounds[b].paired) && state.can_pair(a, b) {
+    if !state.bounds[a].paired.overlaps(&state.bounds[b].paired)
+        && !streaks::pass_by(state, [a, b])
+        && state.can_pair(a, b)
+        && !streaks::are_paired(state, [a, b])
+    {
         new_pairs.push([a.min(b), a.max(b)]);
     }
 }

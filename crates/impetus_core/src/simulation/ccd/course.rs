@@ -46,7 +46,7 @@ fn fate(state: &State, blow: &Blow, courses: [Course; 2], side: usize) -> Fate {
     match courses[side].impacts {
         ..MAX_IMPACTS_PER_BODY => Fate::Flies,
         _ if other_yields || courses[side].has_stopped() => Fate::Ploughs,
-        ..LAST_IMPACT => Fate::Slides,
+        MAX_IMPACTS_PER_BODY..LAST_IMPACT => Fate::Slides,
         _ => Fate::Stops,
     }
 }

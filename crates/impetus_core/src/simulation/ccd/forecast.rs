@@ -4,7 +4,7 @@ use super::flight::Flight;
 use super::meeting::Meeting;
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::bounce::least_bounce_speed;
-use crate::simulation::narrow_phase::{is_hard_hit, relative_travel, swung};
+use crate::simulation::narrow_phase::{is_hard_hit, relative_travel, settling_way, swung};
 use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::tuning::{COLUMN_SPREAD, CONTACT_MARGIN, MAX_DEPTH_PER_INNER_RADIUS};
 use crate::simulation::{BodyId, BodyKind, PairId};
@@ -66,11 +66,8 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
     };
     let [a, b] = parts;
     let thinner = a.extent.inner_radius.min(b.extent.inner_radius);
-    // What touches already and is only drawn closer is coming to rest, however thin it is.
-    let fall = flights[0].acceleration.distance(flights[1].acceleration)
-        * (settings.time_step * settings.time_step);
     let resting = if touches {
-        fall + fall.max(pair.margin)
+        settling_way(pair, bodies, settings)
     } else {
         0.0
     };

@@ -6,10 +6,10 @@
 use super::meeting::Meeting;
 use crate::geometry::Convex;
 use crate::math::{Pose, Rot};
-use crate::simulation::islands::Islands;
+use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::{Couple, Pair, Part, State};
 use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG};
-use crate::simulation::{BodyId, BodyKind};
+use crate::simulation::{BodyId, BodyKind, PairId};
 
 /// Whether either part's body has joints, or the solver is pressing the two together.
 pub fn is_held(state: &State, couple: Couple) -> bool {
@@ -24,18 +24,44 @@ pub fn is_pressed(state: &State, couple: Couple) -> bool {
     let mut pairs = state
         .pairs_of_part
         .of(couple.parts[usize::from(!is_dynamic)]);
-    pairs
-        .any(|pair| state.pairs[pair].couple() == couple && state.contact_forces[pair].bears_load())
+    let bears_load = |id| state.contact_forces[id].bears_load();
+    let is_bearer = |id| state.floor_bearers.contains(id) && bears_load(id);
+    let own = pairs.clone().find(|&id| state.pairs[id].couple() == couple);
+    own.is_some_and(|id| bears_load(id) || state.pairs[id].is_of_floor && pairs.any(is_bearer))
 }
 
-/// The bodies whose load could press them through something that cannot yield, however slowly.
-pub fn pressed_bodies(islands: &Islands) -> impl Iterator<Item = BodyId> {
+/// The bodies that are being pressed through something that cannot yield, however slowly.
+pub fn pressed_bodies(state: &State, islands: &Islands) -> impl Iterator<Item = BodyId> {
     const STRAIN: f32 = MAX_DEPTH_PER_INNER_RADIUS / MAX_SAG;
-    let any = islands.list.iter().any(|island| island.strain > STRAIN);
+    // A strain is known a step late, and a piston's load comes at once.
+    let is_squeezed = move |edge: &Edge| {
+        let id = edge.dynamic_body();
+        islands.of(id).is_driven && has_come_near(state, id, PairId(edge.id))
+    };
+    let any = (islands.list.iter()).any(|island| island.strain > STRAIN || island.is_driven);
     let contacts = any.then(|| islands.contacts.iter()).into_iter().flatten();
     contacts
-        .filter(|edge| edge.strain > STRAIN && edge.kinds != [BodyKind::Dynamic; 2])
+        .filter(move |edge| {
+            edge.kinds != [BodyKind::Dynamic; 2] && (edge.strain > STRAIN || is_squeezed(edge))
+        })
         .map(|edge| edge.dynamic_body())
+}
+
+/// Whether a body that tips may have brought its core to something that it touches and that cannot yield.
+pub fn has_tipped_in(state: &State, id: BodyId) -> bool {
+    let mut touching = state
+        .pairs_of_body(id)
+        .filter(|&pair| state.touching_pairs.contains(pair));
+    touching.any(|pair| {
+        state.pairs[pair].kinds != [BodyKind::Dynamic; 2] && has_come_near(state, id, pair)
+    })
+}
+
+fn has_come_near(state: &State, id: BodyId, pair: PairId) -> bool {
+    let pair = &state.pairs[pair];
+    let [a, b] = state.bodies_of(pair).map(|body| body.travelled.shift);
+    let room = (1.0 - CORE_PER_INNER_RADIUS) * state.bodies[id].extent.inner_radius;
+    pair.axis.dot(a - b) > pair.clearance + room
 }
 
 /// Whether the solver has let a pair close by enough to bring the first part's core to the second.
@@ -81,7 +107,9 @@ pub fn core_impact(meeting: &Meeting) -> Option<(f32, f32)> {
     let normal = probe.pose_in(meeting.flights[0].frame).rotation * manifold.normal;
     let middle = meeting.flights[0].frame * probe.local.position;
     let [own, others] = meeting.flights.map(|flight| flight.velocity_at(middle));
-    let sinks = normal.dot(own - others) * (time - meeting.time()) > 0.5 * (1.0 - SHRUNK) * room;
+    let (wait, [a, b]) = (time - meeting.time(), meeting.flights);
+    let way = (own - others + (a.acceleration - b.acceleration) * (0.5 * wait)) * wait;
+    let sinks = normal.dot(way) > 0.5 * (1.0 - SHRUNK) * room;
     Some(if room <= full && sinks {
         (meeting.time(), room)
     } else {

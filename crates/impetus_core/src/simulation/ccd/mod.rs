@@ -14,12 +14,14 @@ mod queue;
 mod strike;
 
 pub use forecast::{column_behind, fastest_closing};
-pub use guard::pressed_bodies;
+
 pub use strike::Impact;
 
 use self::forecast::{Verdict, judge};
 use self::queue::Queue;
 use super::broad_phase::BroadPhase;
+use super::islands::Islands;
+use super::solver::Outcome;
 use super::state::{Couple, State};
 use super::workers::{Team, chunks};
 use super::{BodyId, Execution, PairId};
@@ -83,14 +85,24 @@ impl Ccd {
         &mut self,
         state: &mut State,
         broad_phase: &BroadPhase,
-        strays: impl Iterator<Item = BodyId>,
+        islands: &Islands,
+        outcomes: impl Iterator<Item = (BodyId, Outcome)>,
         execution: Execution,
     ) {
         let entrusted = self.entrusted.drain(..).map(|id| &state.pairs[id]);
         let sunk = entrusted.filter(|pair| guard::has_sunk(state, pair));
         self.foreseen.extend(sunk.map(|pair| pair.couple()));
         self.strays.clear();
-        self.strays.extend(strays);
+        let strays = outcomes.filter(|&(id, outcome)| match outcome {
+            Outcome::Strayed => true,
+            Outcome::Tipped => guard::has_tipped_in(state, id),
+            Outcome::Diverged => false,
+        });
+        self.strays.extend(
+            strays
+                .map(|(id, _)| id)
+                .chain(guard::pressed_bodies(state, islands)),
+        );
         self.strays.sort_unstable();
         self.strays.dedup();
         with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.foreseen, &self.strays));

@@ -213,7 +213,7 @@ impl Queue {
             let entry = || meeting.when_gap_is(-0.5 * meeting.depth());
             ((manifold.separation > 0.0).then(entry).flatten(), None)
         } else if swept == Swept::Core
-            || manifold.separation < -meeting.depth()
+            || manifold.separation < -meeting.depth() && courses.iter().all(|it| it.impacts == 0)
             || is_held(state, couple)
         {
             core_impact(&meeting).unzip()

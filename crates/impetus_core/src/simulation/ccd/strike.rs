@@ -6,11 +6,12 @@ use super::guard::{core_of, is_pressed};
 use super::impulse::{Collision, Striker};
 use super::landing::widen;
 use super::meeting::Meeting;
+use crate::geometry::Convex;
 use crate::math::Vec3;
 use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::screening::{Sight, consult_hooks, supports_of};
 use crate::simulation::state::{Contact, Couple, Part, State};
-use crate::simulation::tuning::{FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
+use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{BodyId, ColliderId, PartId};
 
 /// An impact that was resolved at its own time within the last step, or an entry into a sensor.
@@ -73,8 +74,11 @@ pub fn strike(
     if !is_sensor
         && let Some(normal) =
             normal_over_seam(state, couple, parts, courses, flights, collision.normal)
+ // A ball meets no seam side on.
+ && (core.is_none() || normal.dot(collision.normal) > FACE_ANGLE)
     {
         collision.normal = normal;
+        roll_on(&mut collision, meeting.parts, flights);
         let matters = match core {
             Some(ref core) => meeting.closing_ahead(normal) > 0.1 * core.size,
             None => is_hard(state, &meeting, &collision, &contact),
@@ -160,10 +164,34 @@ fn normal_over_seam(
         .into_iter()
         .chain(supports_of(state, couple.parts[mover]));
     let plane = planes.find(|plane| {
-        plane.normal.distance(normal * sign) > ROLLING_FLUSH_ANGLE
+        // A triangle has two sides, so the plane of what presses the body onto it may be flush too.
+        plane.normal.dot(normal * sign) > -0.5
+            && plane.normal.distance(normal * sign) > ROLLING_FLUSH_ANGLE
             && plane.is_flush_with(parts[piece], frame, tolerance)
     })?;
     Some(plane.normal * sign)
+}
+
+/// Moves the points from a seam to where a round part meets the plane. Ahead of that, its rim is coming down.
+fn roll_on(collision: &mut Collision, parts: [&Part; 2], flights: [Flight; 2]) {
+    for side in 0..2 {
+        let (frame, normal) = (flights[side].frame, collision.normal);
+        let pose = parts[side].pose_in(frame);
+        let across = normal.cross(pose.rotation * Vec3::Y);
+        for arms in &mut collision.arms[..collision.point_count] {
+            let arm = arms[side] - (pose.position - frame.position);
+            let ahead = match parts[side].shape {
+                Convex::Sphere { .. } => arm.reject_from_normalized(normal),
+                Convex::Capsule { .. } | Convex::Cylinder { .. }
+                    if across.length() > FACE_ANGLE =>
+                {
+                    arm.project_onto(across)
+                }
+                _ => Vec3::ZERO,
+            };
+            *arms = arms.map(|arm| arm - ahead);
+        }
+    }
 }
 
 /// The two bodies as they are at a meeting, with their true velocities rather than their paths'.

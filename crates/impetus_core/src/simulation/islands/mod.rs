@@ -50,6 +50,8 @@ pub struct Island {
     pub doublings: u32,
     /// Whether the direct solver takes any of its contacts.
     pub has_load_path: bool,
+    /// Whether any of its contacts is found anew in each substep.
+    pub is_turning: bool,
     /// Whether a heavy body touches a light one.
     pub is_lopsided: bool,
     /// The greatest strain of such a contact, or of a joint in a net.
@@ -77,6 +79,7 @@ impl Island {
         self.loaded += share.loaded;
         self.doublings = self.doublings.max(share.doublings);
         self.is_lopsided |= share.is_lopsided;
+        self.is_turning |= share.is_turning;
         self.is_driven |= share.is_driven;
     }
 }
@@ -129,6 +132,7 @@ impl Islands {
                     } else {
                         0.0
                     },
+                    is_turning: edge.is_turning,
                     is_driven: edge.is_driven,
                     ..Island::default()
                 })

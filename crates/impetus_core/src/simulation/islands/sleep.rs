@@ -7,9 +7,10 @@
 use super::{Edge, Islands};
 use crate::simulation::state::{Body, State};
 use crate::simulation::tuning::{
-    CREEP_PER_ACCELERATION, GRIP_SHARE, GROUNDED_CREEP_FACTOR, LEAST_CREEP, SLEEP_RADIUS,
+    CREEP_PER_ACCELERATION, GROUNDED_CREEP_FACTOR, LEAST_CREEP, MAX_JOINT_GAP, SETTLING_TIME,
+    SLEEP_RADIUS,
 };
-use crate::simulation::{BodyId, BodyKind, JointKind, PairId};
+use crate::simulation::{BodyId, BodyKind, JointId, JointKind, PairId};
 
 /// As many as a stool has legs. On fewer, a body can roll or topple.
 const POINTS_TO_STAND: usize = 3;
@@ -64,6 +65,15 @@ impl Islands {
                 balance.footholds += gripping_points(state, PairId(edge.id));
             }
         }
+        // Joints that cannot all hold strain against each other, and creep as friction does.
+        for edge in self.joints.iter().filter(is_on_ground) {
+            let balance = &mut self.balances[self.sets.number_of(edge.dynamic_body())];
+            if !balance.stays_awake
+                && state.joint_reading(JointId(edge.id)).linear_error > MAX_JOINT_GAP
+            {
+                balance.footholds = POINTS_TO_STAND;
+            }
+        }
     }
 
     fn weigh_drifts(&mut self, state: &State) {
@@ -97,20 +107,19 @@ fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
     creep * factor * body.sleep_radius() / SLEEP_RADIUS
 }
 
-/// Those of a contact's points that bear load, unless it slips.
+/// Those of a contact's points that bear load, unless it is too smooth to have stopped a true creep by now.
 fn gripping_points(state: &State, id: PairId) -> usize {
-    let forces = &state.contact_forces[id];
-    let Some(contact) = state
-        .touching_pairs
-        .contains(id)
-        .then(|| &state.contacts[id])
-    else {
-        return 0;
-    };
-    let most = contact.grip.friction * forces.normal().iter().sum::<f32>();
-    let grips = forces.friction().length() < GRIP_SHARE * most;
-    let loaded = forces.normal().iter().filter(|&&force| force > 0.0);
-    if grips { loaded.count() } else { 0 }
+    const LEAST_FRICTION: f32 = GROUNDED_CREEP_FACTOR * CREEP_PER_ACCELERATION / SETTLING_TIME;
+    let grips =
+        state.touching_pairs.contains(id) && state.contacts[id].grip.friction > LEAST_FRICTION;
+    let loads = state.contact_forces[id].normal().iter();
+    let count = loads.filter(|&&force| grips && force > 0.0).count();
+    // Rolling resistance stands in for the legs that a ball lacks.
+    if count > 0 && state.contacts[id].grip.rolling_arm > 0.0 {
+        POINTS_TO_STAND
+    } else {
+        count
+    }
 }
 
 /// Whether it leans on a joint's limit, or at least two other bodies touch it or are jointed to it.

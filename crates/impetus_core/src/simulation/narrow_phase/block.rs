@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use arrayvec::ArrayVec;
 
-use super::travel::{closing, relative_travel};
+use super::travel::{closing, has_stale_points};
 use super::{Event, World};
 use crate::geometry::PairCache;
 use crate::math::Pose;
@@ -65,9 +65,10 @@ impl Block<'_> {
             if world.is_lost(pair) {
                 let id = PairId::from(self.first + slot);
                 self.events.push((id, Event::Lost));
-            } else if !(pair.ignored | pair.is_mesh) {
+            } else if !(pair.ignored | pair.is_mesh | pair.is_of_floor) {
                 let is_due = if TOUCHING || pair.is_muted {
-                    (self.contacts.get(slot)).is_none_or(|it| world.has_stale_points(pair, it))
+                    let bodies = [&world.bodies[pair.bodies[0]], &world.bodies[pair.bodies[1]]];
+                    (self.contacts.get(slot)).is_none_or(|it| has_stale_points(pair, it, bodies))
                 } else {
                     world.may_have_met(pair)
                 };
@@ -127,18 +128,5 @@ impl World<'_> {
         pair.clearance -= closing(pair, &a.travelled, &b.travelled);
         let ahead = closing(pair, &a.predicted, &b.predicted);
         (pair.clearance <= pair.margin) | (pair.clearance <= ahead) | pair.overlaps
-    }
-
-    #[inline(always)]
-    fn has_stale_points(&self, pair: &Pair, contact: &Contact) -> bool {
-        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        contact.reuse_within == 0.0
-            || pair.is_hooked
-            || relative_travel(pair, &a.predicted, &b.predicted) > pair.margin
-            || !b.frame.to_local(a.frame).is_near(
-                contact.found_at,
-                contact.reach,
-                contact.reuse_within,
-            )
     }
 }

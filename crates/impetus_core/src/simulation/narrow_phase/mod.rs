@@ -10,7 +10,7 @@ mod points;
 mod travel;
 
 pub use points::{gap_between, measure};
-pub use travel::{is_hard_hit, relative_travel, swung};
+pub use travel::*;
 
 use self::block::Block;
 use super::state::{Body, Bounds, Part, State};

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::World;
 use super::block::Block;
-use super::travel::{closing, is_hard_hit, is_turning, swung};
+use super::travel::{closing, is_hard_hit, is_turning, margins_of, reuse_within};
 use crate::geometry::{Convex, Manifold, Margins, Obstacle, PairCache, collide};
-use crate::math::{Pose, Vec3};
-use crate::simulation::state::{Contact, ContactPoint, Part, State, carry_over, reuse_per_margin};
-use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
+use crate::math::{Pose, Rot, Vec3};
+use crate::simulation::state::{Contact, ContactPoint, Part, State, carry_over};
+use crate::simulation::tuning::{MAX_DEPTH_PER_INNER_RADIUS, PERSISTENT_DRIFT_PER_MARGIN};
 use crate::simulation::{PartId, Settings};
 
 impl Block<'_> {
@@ -21,16 +21,7 @@ impl Block<'_> {
         let shapes = pair.couple().shapes(world.parts);
         let parts = [&*shapes[0], &*shapes[1]];
         let a_in_b = b.frame.to_local(a.frame);
-        // A plank that touches at one end needs a point where its other end is about to land. Stopping
-        // the one end speeds the other up, by less than twice the approach.
-        let approach = pair
-            .axis
-            .dot(a.predicted.shift - b.predicted.shift)
-            .max(0.0);
-        let margins = Margins {
-            touch: pair.margin,
-            points: pair.margin + swung(pair, &a.predicted, &b.predicted) + 2.0 * approach,
-        };
+        let margins = margins_of(pair, &a.predicted, &b.predicted);
         // The cache leads to the side by which a part came into a piece, but at a seam the way out is up.
         let may_be_seam = pair.point_count == 0 && pair.mover.is_some();
         if may_be_seam && cache.overlapped() {
@@ -56,11 +47,11 @@ impl Block<'_> {
             let [first, second, third, fourth, ..] = forces.0.0;
             let loads = carry_over([first, second, third, fourth], old, features);
             forces.normal_mut().copy_from_slice(&loads);
-            let reuse = reuse_per_margin(parts[0]).min(reuse_per_margin(parts[1]));
+
             contact.reuse_within = if pair.is_turning {
                 0.0
             } else {
-                pair.margin.min(manifold.headroom) * reuse
+                reuse_within(pair.margin, manifold.headroom, parts)
             };
         } else {
             self.contacts.remove(slot);
@@ -104,14 +95,51 @@ pub fn measure(
             b.pose_in(a.pose_in(a_in_b).inverse()),
         ),
     };
-    collide(
+    let manifold = collide(
         &a.shape,
         &shape,
         b_in_a,
         margins,
         settings.narrow_phase,
         cache,
-    )
+    );
+    match *shape {
+        Convex::Triangle(corners)
+            if manifold.separation < -MAX_DEPTH_PER_INNER_RADIUS * a.extent.inner_radius =>
+        {
+            let corners = corners.map(|corner| b_in_a * corner);
+            unthreaded(a, corners, &manifold, margins, settings).unwrap_or(manifold)
+        }
+        _ => manifold,
+    }
+}
+
+/// The shortest way out of a triangle that a part has pierced may be right through it. If the part's
+/// middle is over the triangle, this gives the manifold that sends it back to that side instead.
+#[inline(never)]
+fn unthreaded(
+    part: &Part,
+    [a, b, c]: [Vec3; 3],
+    found: &Manifold,
+    margins: Margins,
+    settings: &Settings,
+) -> Option<Manifold> {
+    let (middle, face) = (part.shape.inner_ball().0, (b - a).cross(c - a));
+    let up = face * face.dot(middle - a).signum();
+    let is_over = |(from, to): (Vec3, Vec3)| (to - from).cross(middle - from).dot(face) >= 0.0;
+    (found.normal.dot(up) > 0.0 && [(a, b), (b, c), (c, a)].into_iter().all(is_over))
+        .then_some(())?;
+    let up = up.try_normalize()?;
+    let plane = Pose::new(middle - up * up.dot(middle - a), Rot::from_arc(Vec3::Y, up));
+    let cache = &mut PairCache::default();
+    Some(collide(
+        &part.shape,
+        &Convex::HalfSpace,
+        plane,
+        margins,
+        settings.narrow_phase,
+        cache,
+    ))
 }
 
 /// The distance between two parts where they are now; negative if they overlap.

@@ -1,7 +1,10 @@
 //! How far a pair's parts can close in within a step, and when that is too far for their points alone.
 
+use crate::geometry::Margins;
 use crate::simulation::bounce::noise_speed;
-use crate::simulation::state::{Pair, Part, Travel, tolerated_depth};
+use crate::simulation::state::{
+    Body, Contact, Pair, Part, Travel, reuse_per_margin, tolerated_depth,
+};
 use crate::simulation::tuning::MAX_CURVE_PER_DEPTH;
 use crate::simulation::{BodyKind, Settings};
 
@@ -13,8 +16,16 @@ pub fn is_hard_hit(parts: [&Part; 2], closing: f32, gap: f32, settings: &Setting
         || (depth > 0.0 && may_bounce(parts, closing, settings))
 }
 
+/// What touches and closes in by less than this in a step is only coming to rest, however thin it is.
 #[inline]
-fn may_bounce([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
+pub fn settling_way(pair: &Pair, [a, b]: [&Body; 2], settings: &Settings) -> f32 {
+    let pull = (a.acceleration(settings.gravity)).distance(b.acceleration(settings.gravity));
+    let fall = pull * (settings.time_step * settings.time_step);
+    fall + fall.max(pair.margin)
+}
+
+#[inline]
+pub fn may_bounce([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
     a.material.restitution_with(&b.material) > 0.0
         && closing > noise_speed(a.margin().min(b.margin()), settings) * settings.time_step
 }
@@ -48,4 +59,34 @@ pub fn relative_travel(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
 #[inline]
 pub fn swung(pair: &Pair, a: &Travel, b: &Travel) -> f32 {
     pair.swings[0] * a.angle + pair.swings[1] * b.angle
+}
+
+/// Whether a contact's points may no longer be where its parts touch.
+#[inline(always)]
+pub fn has_stale_points(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> bool {
+    contact.reuse_within == 0.0
+        || pair.is_hooked
+        || relative_travel(pair, &a.predicted, &b.predicted) > pair.margin
+        || !(b.frame.to_local(a.frame)).is_near(
+            contact.found_at,
+            contact.reach,
+            contact.reuse_within,
+        )
+}
+
+/// A plank that touches at one end needs a point where its other end is about to land. Stopping the one
+/// end speeds the other up, by less than twice the approach.
+#[inline(always)]
+pub fn margins_of(pair: &Pair, a: &Travel, b: &Travel) -> Margins {
+    let approach = pair.axis.dot(a.shift - b.shift).max(0.0);
+    Margins {
+        touch: pair.margin,
+        points: pair.margin + swung(pair, a, b) + 2.0 * approach,
+    }
+}
+
+/// How far two parts may move against each other before their points are stale.
+#[inline(always)]
+pub fn reuse_within(margin: f32, headroom: f32, [a, b]: [&Part; 2]) -> f32 {
+    margin.min(headroom) * reuse_per_margin(a).min(reuse_per_margin(b))
 }

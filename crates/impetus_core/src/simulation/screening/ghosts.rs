@@ -7,12 +7,16 @@
 use arrayvec::ArrayVec;
 
 use super::MOVERS_PER_BLOCK;
+use crate::geometry::Convex;
 use crate::math::lanes::prefetch;
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Pair, Part, State};
 use crate::simulation::storage::IdSet;
-use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE};
+use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{PairId, PartId};
+
+/// Only so many of a part's nearest contacts may hide another, or the cost would go with their square.
+const MOST_BEARERS: usize = 48;
 
 /// The plane in which a piece of the surroundings meets a moving part.
 #[derive(Clone, Copy)]
@@ -81,6 +85,13 @@ pub fn supports_of(state: &State, mover: PartId) -> impl Iterator<Item = Support
         .filter_map(move |id| Some(footing(state, id, mover)?.support))
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Finding {
+    Ghost(PairId),
+    /// The pair's face goes on in another piece.
+    Floor(PairId),
+}
+
 /// Reused from step to step.
 #[derive(Default)]
 pub(super) struct Judge {
@@ -90,13 +101,13 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    /// Adds to `muted` those of some parts' pairs that are `unsettled`, bore no load, and prove to be ghosts.
+    /// Finds those of some parts' pairs that are `unsettled`, bore no load, and prove to be ghosts.
     pub fn find_ghosts(
         &mut self,
         state: &State,
         movers: &[PartId],
         unsettled: &IdSet<PairId>,
-        muted: &mut Vec<PairId>,
+        findings: &mut Vec<Finding>,
     ) {
         let Self { pairs, footings } = self;
         let has_points = |id| state.touching_pairs.contains(id) | unsettled.contains(id);
@@ -118,7 +129,8 @@ impl Judge {
                         .iter()
                         .filter_map(|&id| footing(state, id, mover)),
                 );
-                mute_hidden(state, footings, unsettled, muted);
+                mute_hidden(state, footings, unsettled, findings);
+                findings.extend(likely_floor(state, mover, footings).map(Finding::Floor));
             }
         }
     }
@@ -128,7 +140,7 @@ fn mute_hidden(
     state: &State,
     footings: &mut [Footing],
     unsettled: &IdSet<PairId>,
-    muted: &mut Vec<PairId>,
+    findings: &mut Vec<Finding>,
 ) {
     // Farthest first: of two that each make the other needless, the nearer must be left.
     footings.sort_unstable_by(|a, b| {
@@ -136,11 +148,12 @@ fn mute_hidden(
             .total_cmp(&a.clearance)
             .then(a.pair.cmp(&b.pair))
     });
+    let nearest = footings.len().saturating_sub(MOST_BEARERS);
     for index in 0..footings.len() {
         let id = footings[index].pair;
         let is_doubted = unsettled.contains(id) && !state.contact_forces[id].bears_load();
-        if is_doubted && is_hidden(state, &footings[index], footings) {
-            muted.push(id);
+        if is_doubted && is_hidden(state, &footings[index], &footings[nearest..]) {
+            findings.push(Finding::Ghost(id));
             footings[index].is_muted = true;
         }
     }
@@ -179,4 +192,53 @@ fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
         let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
         !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
     })
+}
+
+/// The nearest contact, if another of its collider pushes the same way, or if another piece is level
+/// with it and the part is a wheel or is sunk.
+fn likely_floor(state: &State, mover: PartId, footings: &[Footing]) -> Option<PairId> {
+    let part = &state.parts[mover];
+    // A ball has one point in any case.
+    if matches!(part.shape, Convex::Sphere { .. })
+        || footings.iter().any(|it| state.pairs[it.pair].is_of_floor)
+    {
+        return None;
+    }
+    let piece_of = |pair: &Pair| usize::from(pair.mover == Some(0));
+    let plain = (footings.iter().rev()).filter(|it| state.pairs[it.pair].can_be_of_floor());
+    // What is threaded through a floor is pushed another way by the next piece.
+    let deepest = plain.clone().next()?.pair;
+    let is_threaded = state.pairs[deepest].is_sunk(part);
+    if is_threaded && state.pairs[deepest].triangle.is_some() {
+        return Some(deepest);
+    }
+    let goes_by_faces = part.rolling_radius().is_some() || is_threaded;
+    let middle = part.pose_in(state.bodies[part.body].frame) * part.shape.inner_ball().0;
+    let is_real = |it: &&Footing| {
+        !it.is_muted
+            && state.contacts[it.pair].time_of_impact.is_none()
+            && it.support.height_of(middle) > 0.0
+    };
+    // Among the nearest, since some of those may be at an edge.
+    let mut bearers = plain.clone().filter(is_real).take(4);
+    let bearer = bearers.find(|bearer| {
+        let (own, up) = (&state.pairs[bearer.pair], bearer.support.normal);
+        let collider = state.parts[own.parts[piece_of(own)]].collider;
+        plain
+            .clone()
+            .filter(|it| it.pair != bearer.pair)
+            .any(|other| {
+                let (pair, side) = (&state.pairs[other.pair], piece_of(&state.pairs[other.pair]));
+                if goes_by_faces {
+                    let piece = &pair.couple().shapes(&state.parts)[side];
+                    let frame = state.bodies[piece.body].frame;
+                    let up = piece.pose_in(frame).rotation.inverse() * up;
+                    piece.shape.angle_to_a_face(up) <= ROLLING_FLUSH_ANGLE
+                } else {
+                    other.support.normal.distance(up) <= ROLLING_FLUSH_ANGLE
+                        && state.parts[pair.parts[side]].collider == collider
+                }
+            })
+    });
+    Some(bearer?.pair)
 }

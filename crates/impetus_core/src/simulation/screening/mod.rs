@@ -6,6 +6,7 @@ mod hooks;
 pub use ghosts::{Support, supports_of};
 pub use hooks::{Sight, consult_hooks};
 
+use self::ghosts::Finding;
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
 use super::tuning::FLUSH_PER_MARGIN;
@@ -19,7 +20,7 @@ pub struct Screening {
     unsettled: IdSet<PairId>,
     /// The parts that move over something in those pairs.
     movers: Vec<PartId>,
-    muted: Outboxes<PairId, ghosts::Judge>,
+    findings: Outboxes<Finding, ghosts::Judge>,
 }
 
 impl Screening {
@@ -30,9 +31,7 @@ impl Screening {
         unsettled.retain(|&id| self.unsettled.insert(id));
         for &id in &*unsettled {
             let pair = &state.pairs[id];
-            if let Some(side) = pair.mover {
-                self.movers.push(pair.parts[usize::from(side)]);
-            }
+            self.movers.extend(pair.moving_part());
             // Hooks first: a dropped contact bears nothing, and must not hide another.
             if pair.is_hooked && pair.point_count > 0 {
                 hooks::screen(state, id);
@@ -42,14 +41,25 @@ impl Screening {
         unsettled.drain(..).for_each(|id| state.update_touch(id));
     }
 
+    /// The pairs whose faces seem to go on in the next piece.
+    pub fn likely_floors(&self) -> impl Iterator<Item = PairId> {
+        self.findings.iter().filter_map(|finding| match finding {
+            Finding::Floor(id) => Some(id),
+            Finding::Ghost(_) => None,
+        })
+    }
+
     fn mute_ghosts(&mut self, state: &mut State, team: Team) {
         self.movers.sort_unstable();
         self.movers.dedup();
         let blocks = runs(&self.movers, MOVERS_PER_BLOCK);
-        team.collect_with(&mut self.muted, blocks, |_, movers, muted, judge| {
-            judge.find_ghosts(state, movers, &self.unsettled, muted);
+        team.collect_with(&mut self.findings, blocks, |_, movers, findings, judge| {
+            judge.find_ghosts(state, movers, &self.unsettled, findings);
         });
-        for id in self.muted.iter() {
+        for finding in self.findings.iter() {
+            let Finding::Ghost(id) = finding else {
+                continue;
+            };
             let (pair, contact) = (&mut state.pairs[id], &mut state.contacts[id]);
             (pair.point_count, pair.is_muted) = (0, true);
             // What hides it may go at any time, and the part must then not sink far.

@@ -5,6 +5,7 @@ use super::solver_bodies::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
+use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, THIN_REACH_PER_INNER_RADIUS};
 use crate::simulation::workers::{Team, chunks};
 use crate::simulation::{BodyId, JointForces, Settings};
 
@@ -15,6 +16,8 @@ const LARGEST: f32 = 1e15;
 pub enum Outcome {
     /// It went far from the path that was predicted and swept for it.
     Strayed,
+    /// It is thin and touches something, so it was not swept, and it went far for its thickness.
+    Tipped,
     /// Its motion is not finite, and it was stopped where it had been.
     Diverged,
 }
@@ -96,7 +99,23 @@ fn commit(
         body.obey_locks();
     }
     body.advance_sleep_timer(settings);
-    (settings.ccd && has_strayed(body)).then_some(Outcome::Strayed)
+
+    if settings.ccd && has_strayed(body) {
+        Some(Outcome::Strayed)
+    } else {
+        (settings.ccd && may_have_tipped(body, settings)).then_some(Outcome::Tipped)
+    }
+}
+
+/// Whether a touching body is thin, for its length or for the fall of one step, and has moved by
+/// more than the skin about its core.
+#[inline]
+fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
+    let (inner_radius, step) = (body.extent.inner_radius, settings.time_step);
+    let fall = || settings.gravity.length() * step * step;
+    body.colours != 0
+        && body.travelled.shift.length() > (1.0 - CORE_PER_INNER_RADIUS) * inner_radius
+        && inner_radius < fall().max(body.extent.reach / THIN_REACH_PER_INNER_RADIUS)
 }
 
 /// Whether the solver has sent the body far enough, and far enough from its prediction, to pass through something.

@@ -240,7 +240,7 @@ impl Schedule {
         let mut open = [[None; 2]; MAX_SUBSTEP_DOUBLINGS as usize + 1];
         for island in &islands.list {
             // A group of soft contacts alone has a quicker warm start.
-            let is_plain = island.joint_count == 0 && !island.has_load_path;
+            let is_plain = island.joint_count == 0 && !island.has_load_path && !island.is_turning;
             let (substeps, open) = (
                 settings.substeps << island.doublings,
                 &mut open[island.doublings as usize][usize::from(is_plain)],

@@ -19,9 +19,9 @@ pub struct Tracked {
 impl Tracked {
     pub fn new(id: PairId, state: &State) -> Self {
         Self {
-            contact: state.contacts[id].clone(),
+            contact: state.contacts[id],
             count: state.pairs[id].point_count.into(),
-            cache: state.caches[id].clone(),
+            cache: state.caches[id],
         }
     }
 

@@ -119,6 +119,7 @@ impl State {
     }
 
     pub(in crate::simulation) fn remove_pair(&mut self, id: PairId) {
+        self.leave_floor_of(id);
         self.pairs[id].point_count = 0;
         self.update_touch(id);
         self.pairs_of_part.remove(self.pairs[id].parts, id);
@@ -127,6 +128,26 @@ impl State {
         self.mesh_pairs.remove(id);
         self.contacts.remove(id);
         self.pair_ids.free(id);
+    }
+
+    /// Hands the pairs of a part's floor back to the narrow phase. Those that bore it keep their forces.
+    pub(in crate::simulation) fn leave_floor(&mut self, part: PartId) {
+        for id in self.pairs_of_part.of(part) {
+            if std::mem::take(&mut self.pairs[id].is_of_floor) {
+                self.pairs[id].doubt_clearance();
+                if self.floor_bearers.remove(id) {
+                    self.contacts[id].reuse_within = 0.0;
+                }
+            }
+        }
+    }
+
+    fn leave_floor_of(&mut self, id: PairId) {
+        if self.floor_bearers.contains(id)
+            && let Some(part) = self.pairs[id].moving_part()
+        {
+            self.leave_floor(part);
+        }
     }
 
     /// Brings the graph in line with whether the pair has points. A touch that starts or ends wakes it.
@@ -213,6 +234,7 @@ impl State {
             .filter(changes)
             .collect::<Vec<_>>()
         {
+            self.leave_floor_of(id);
             let pair = &mut self.pairs[id];
             (pair.ignored, pair.point_count, pair.overlaps) = (ignored, 0, false);
             pair.doubt_clearance();

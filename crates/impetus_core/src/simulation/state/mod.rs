@@ -89,6 +89,8 @@ pub struct State {
     pub(super) touching_pairs: IdSet<PairId>,
     /// Those that the direct solver took in the last step.
     pub(super) direct_pairs: IdSet<PairId>,
+    /// Those that hold the points of a [floor](super::floors).
+    pub(super) floor_bearers: IdSet<PairId>,
     /// Those with a whole mesh.
     pub(super) mesh_pairs: IdSet<PairId>,
     /// Those of a sensor, or of a collider that reports.

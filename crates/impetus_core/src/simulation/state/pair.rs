@@ -58,6 +58,8 @@ pub struct Pair {
     pub ignored: bool,
     /// Whether its points were found to be a seam's. That holds until its contact is stale.
     pub is_muted: bool,
+    /// Whether its piece is of a [floor](crate::simulation::floors), and so none of the narrow phase's business.
+    pub is_of_floor: bool,
     /// A sensor's pair never has points. It only overlaps, or does not.
     pub is_sensor: bool,
     pub overlaps: bool,
@@ -93,6 +95,26 @@ impl Pair {
         (self.clearance, self.axis) = (self.clearance.min(0.0), Vec3::ZERO);
     }
 
+    /// The part that moves over the other, if that may be one piece of a larger surface.
+    #[inline]
+    pub fn moving_part(&self) -> Option<PartId> {
+        Some(self.parts[usize::from(self.mover?)])
+    }
+
+    /// Whether one of its parts is in the other by a fair share of its thickness.
+    #[inline]
+    pub fn is_sunk(&self, part: &Part) -> bool {
+        self.clearance < -MAX_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
+    }
+
+    /// Whether it is a plain contact with a piece that cannot yield.
+    #[inline]
+    pub fn can_be_of_floor(&self) -> bool {
+        self.mover.is_some()
+            && self.kinds != [BodyKind::Dynamic; 2]
+            && !(self.ignored | self.is_sensor | self.is_hooked | self.is_mesh)
+    }
+
     #[inline]
     pub fn couple(&self) -> Couple {
         Couple {
@@ -103,7 +125,7 @@ impl Pair {
 }
 
 /// Where a pair touches. It is kept in the bodies' frames, so it stays true while they move as one.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Contact {
     /// The first body's frame in the second's when the points were found.
@@ -185,6 +207,14 @@ impl ContactForces {
 
     pub fn friction(&self) -> Vec3 {
         Vec3::from_slice(&self.0.0[4..])
+    }
+
+    pub fn twist(&self) -> f32 {
+        self.0.0[7]
+    }
+
+    pub fn set_friction(&mut self, force: Vec3, twist: f32) {
+        force.extend(twist).write_to_slice(&mut self.0.0[4..]);
     }
 
     pub fn bears_load(&self) -> bool {

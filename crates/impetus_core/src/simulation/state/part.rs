@@ -143,12 +143,12 @@ impl Part {
     }
 }
 
-/// A part's padded box. Two parts are a pair exactly while their boxes overlap.
+/// A part's padded box. Two parts are a pair while their boxes overlap, unless one streaks past the other.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bounds {
     pub current: Aabb,
     /// The box that the part's pairs were found with. A pair is new if these do not overlap,
-    /// so the broad phase needs no table of known pairs.
+    /// so the broad phase needs no table of known pairs. It is empty for a part that is new, or streaks.
     pub paired: Aabb,
 }
 

@@ -23,6 +23,8 @@ pub struct SleepTimer {
     /// How far from there it has been, and how long after settling that last grew.
     range: f32,
     grew_for: f32,
+    /// Its greatest speed since then.
+    fastest: f32,
 }
 
 impl SleepTimer {
@@ -43,7 +45,8 @@ impl SleepTimer {
         if watched >= WATCH_PER_GROWTH * self.grew_for {
             0.0
         } else {
-            self.range / watched
+            // What moves it without speed is the correction of an error, and no drift.
+            self.fastest.min(self.range / watched)
         }
     }
 }
@@ -60,17 +63,26 @@ impl Body {
         if !settings.sleeping || !self.def.can_sleep || self.is_driven() {
             return self.sleep_timer.reset();
         }
-        let (reach, radius) = (self.extent.reach, self.sleep_radius());
-        let speed = self.linear_velocity.length() + self.angular_velocity.length() * reach;
+        // How far its outside is from each of its axes, squared. For the ends of a rod this is exact.
+        let (arms, radius) = (3.0 * self.inverse_mass * self.inertia, self.sleep_radius());
+        let spin = self.frame.rotation.inverse() * self.angular_velocity;
+        let speed = self.linear_velocity.length() + arms.dot(spin * spin).sqrt();
         let timer = &mut self.sleep_timer;
         if speed >= MAX_TREMOR_RATE * radius {
             return timer.reset();
         }
         let (before, now) = (timer.time, timer.time + settings.time_step);
         if before == 0.0 || (before..now).contains(&SETTLING_TIME) {
-            (timer.anchor, timer.range, timer.grew_for) = (self.previous, 0.0, 0.0);
+            *timer = SleepTimer {
+                anchor: self.previous,
+                ..SleepTimer::default()
+            };
         }
-        let distance = self.frame.distance_squared(timer.anchor, reach).sqrt();
+        timer.fastest = timer.fastest.max(speed);
+        let turn = 2.0 * (timer.anchor.rotation.inverse() * self.frame.rotation).xyz;
+        let distance = (self.frame.position.distance_squared(timer.anchor.position)
+            + arms.dot(turn * turn))
+        .sqrt();
         if distance > RANGE_GROWTH * timer.range {
             (timer.range, timer.grew_for) = (distance, now - SETTLING_TIME);
         }

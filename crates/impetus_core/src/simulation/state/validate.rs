@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::State;
 use super::graph::colour_bit;
+use crate::math::Aabb;
 use crate::simulation::{BodyId, PairId};
 
 impl State {
@@ -67,8 +68,9 @@ impl State {
                 "{id:?} is there twice"
             );
             require!(self.can_pair(a, b), "{id:?} cannot collide");
+            let [first, second] = [a, b].map(|part| self.bounds[part].paired);
             require!(
-                self.bounds[a].paired.overlaps(&self.bounds[b].paired),
+                first.overlaps(&second) || [first, second].contains(&Aabb::EMPTY),
                 "{id:?} is apart"
             );
             require!(

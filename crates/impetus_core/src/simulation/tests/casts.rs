@@ -7,6 +7,7 @@ use crate::common::{Dice, box_triangles};
 use crate::geometry::{Cast, Convex};
 use crate::simulation::query::{Hit, Touch};
 
+const CASES: usize = 10_000;
 /// The box reaches this far each way from its middle.
 const HALF: Vec3 = Vec3::new(8.0, 4.0, 8.0);
 
@@ -74,7 +75,7 @@ fn agree(hit: Option<Hit>, expected: Option<Hit>) -> bool {
 
 #[test]
 fn a_cast_from_on_in_or_above_the_top_answers_as_on_a_box() {
-    let (mut dice, mut hits, mut wrong) = (Dice(14), 0, 0);
+    let (mut dice, mut hits) = (Dice(14), 0);
     for pose in [
         Pose::IDENTITY,
         Pose::new(
@@ -111,46 +112,28 @@ fn a_cast_from_on_in_or_above_the_top_answers_as_on_a_box() {
             hits += usize::from(expected.is_some());
             for (kind, rig) in rigs.iter().enumerate().skip(1) {
                 let hit = first(rig, &cast, 3.0);
-                if !agree(hit, expected) {
-                    wrong += 1;
-                    if wrong < 12 {
-                        println!(
-                            "case {case} on {kind} {} gap {gap} rise {rise} cl {clearance} {}: {hit:?}, not {expected:?}",
-                            &format!("{shape:?}")[..6],
-                            cast.may_leave
-                        );
-                    }
-                }
+                assert!(
+                    agree(hit, expected),
+                    "case {case} on {kind}: {hit:?}, not {expected:?}"
+                );
                 let touch = Touch {
                     shape: &shape,
                     pose: cast.start,
                     finds_ways_out: true,
                 };
                 for (_, contact) in rig.simulation.all_hits(&touch, 0.0, |_| true) {
-                    if (contact.gap - gap).abs() > 1e-3
-                        || contact.normal.distance(pose.rotation * Vec3::Y) > 0.02
-                    {
-                        wrong += 1;
-                        if wrong < 12 {
-                            println!(
-                                "touch {case} on {kind} {} {gap}: {contact:?}",
-                                &format!("{shape:?}")[..6]
-                            );
-                        }
-                        break;
-                    }
+                    assert_close(contact.gap, gap, 1e-3);
+                    assert_near(contact.normal, pose.rotation * Vec3::Y, 0.02);
                 }
             }
         }
     }
-    assert_eq!(wrong, 0);
     assert!(hits > CASES, "{hits}");
 }
-const CASES: usize = 10000;
 
 #[test]
 fn a_cast_at_an_edge_or_a_corner_answers_as_on_a_box() {
-    let (mut dice, rigs, mut wrong) = (Dice(15), slabs(Pose::IDENTITY), 0);
+    let (mut dice, rigs) = (Dice(15), slabs(Pose::IDENTITY));
     for case in 0..CASES {
         let (shape, rotation) = any_shape(&mut dice);
         let aim = HALF * Vec3::new(1.0, 1.0, [1.0, dice.between(-0.9, 0.9)][case % 2]);
@@ -172,19 +155,13 @@ fn a_cast_at_an_edge_or_a_corner_answers_as_on_a_box() {
             let expected = first(&rigs[0], &cast, 5.0);
             for (kind, rig) in rigs.iter().enumerate().take(3).skip(1) {
                 let hit = first(rig, &cast, 5.0);
-                if !agree(hit, expected) {
-                    wrong += 1;
-                    if wrong < 12 {
-                        println!(
-                            "case {case} on {kind} {}: {hit:?}, not {expected:?}",
-                            &format!("{shape:?}")[..6]
-                        );
-                    }
-                }
+                assert!(
+                    agree(hit, expected),
+                    "case {case} on {kind}: {hit:?}, not {expected:?}"
+                );
             }
         }
     }
-    assert_eq!(wrong, 0);
 }
 
 /// A floor that meets a ramp of this slope at x = 2, as one mesh.

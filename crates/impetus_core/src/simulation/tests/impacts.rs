@@ -270,3 +270,78 @@ fn a_falling_body_does_not_sink_into_the_floor() {
         assert!(depth < 0.021, "shape {i} sank {depth} m");
     }
 }
+
+#[test]
+fn balls_that_nothing_presses_together_bounce_however_slowly_they_meet() {
+    for (speed, is_on_a_table) in [(0.45, false), (0.02, false), (0.3, true), (0.02, true)] {
+        let mut rig = if is_on_a_table {
+            Rig::new()
+        } else {
+            Rig::weightless()
+        };
+        rig.add(
+            floor()
+                .rough(0.0)
+                .at(0.0, if is_on_a_table { -0.528 } else { -1.0 }, 0.0),
+        );
+        let billiard = ball(0.028).bouncy(1.0).rough(0.0);
+        let cue = rig.add(billiard.clone().moving(Vec3::X * speed));
+        let struck = rig.add(billiard.at(0.056 + 0.5 * speed, 0.0, 0.0));
+        rig.run(1.0);
+        assert_close(rig[struck].linear_velocity.x, speed, 0.01 * speed);
+        assert_close(rig[cue].linear_velocity.x, 0.0, 0.01 * speed);
+    }
+}
+
+#[test]
+fn bouncy_balls_come_to_rest_on_each_other() {
+    let mut rig = Rig::sleepy();
+    rig.add(floor().bouncy(0.8));
+    let balls = [0.3, 0.9, 1.5].map(|y| rig.add(ball(0.2).at(0.0, y, 0.0).bouncy(0.8)));
+    rig.run(12.0);
+    assert!(balls.iter().all(|&id| rig.state().is_asleep(id)));
+}
+
+#[test]
+fn a_body_that_runs_out_of_impacts_still_falls_between_its_walls() {
+    let mut rig = Rig::new();
+    for x in [-0.07, 0.07] {
+        rig.add(
+            block(0.02, 40.0, 4.0)
+                .at(x, 0.0, 0.0)
+                .fixed()
+                .bouncy(1.0)
+                .rough(0.0),
+        );
+    }
+    let shot = rig.add(ball(0.05).moving(Vec3::X * 900.0).bouncy(1.0).rough(0.0));
+    rig.run(1.0);
+    assert_close(rig.position(shot).y, -0.5 * G, 0.05);
+    assert_close(rig[shot].linear_velocity.y, -G, 0.05);
+}
+
+#[test]
+fn a_truck_is_not_held_up_by_a_hail_of_bullets() {
+    let (mut rig, mut dice) = (Rig::weightless(), Dice(3));
+    let truck = rig.add(block(2.0, 4.0, 4.0).weighing(1e4).moving(Vec3::X * 20.0));
+    for i in 0..100 {
+        let place = Vec3::new(
+            dice.between(2.0, 5.0),
+            (i / 10) as f32 * 0.3 - 1.35,
+            (i % 10) as f32 * 0.3 - 1.35,
+        );
+        rig.add(
+            ball(0.01)
+                .placed(place)
+                .moving(Vec3::NEG_X * 300.0)
+                .weighing(0.01),
+        );
+    }
+    rig.run(3.0 * STEP);
+    assert_close(
+        rig[truck].linear_velocity.x,
+        (2e5 - 300.0) / 10_001.0,
+        0.002,
+    );
+    assert_close(rig.position(truck).x, 1.0, 0.005);
+}

@@ -241,11 +241,12 @@ fn a_weld_bears_the_weight_and_its_moment() {
 #[test]
 fn a_ball_joint_keeps_to_its_cone_and_its_twist_and_comes_to_rest() {
     let mut rig = Rig::sleepy();
-    let turns = [
-        limited(-0.2, 0.4),
-        JointAxis::default(),
-        JointAxis::default(),
-    ];
+    // The cone's friction does not stop a twist, so that has a slight brake.
+    let twist = JointAxis {
+        motor: driven(0.0, 1e-4).motor,
+        ..limited(-0.2, 0.4)
+    };
+    let turns = [twist, JointAxis::default(), JointAxis::default()];
     let (bar, joint) = bar_on_post(
         &mut rig,
         Vec3::X,

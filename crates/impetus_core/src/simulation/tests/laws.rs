@@ -3,7 +3,7 @@
 use super::*;
 use crate::common::Dice;
 
-fn log_between(dice: &mut Dice, low: f32, high: f32) -> f32 {
+pub fn log_between(dice: &mut Dice, low: f32, high: f32) -> f32 {
     low * libm::powf(high / low, dice.between(0.0, 1.0))
 }
 

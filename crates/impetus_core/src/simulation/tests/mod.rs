@@ -5,6 +5,7 @@ mod casts;
 mod contacts;
 mod determinism;
 mod flight;
+mod floors;
 mod heaps;
 mod hulls;
 mod impacts;
@@ -20,9 +21,11 @@ mod reference;
 mod sleep;
 mod stored;
 mod surfaces;
+mod things;
 mod touches;
 mod travel;
 mod tumult;
+mod turning;
 
 use std::sync::Arc;
 

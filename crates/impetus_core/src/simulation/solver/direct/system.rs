@@ -225,9 +225,31 @@ impl System {
         for round in 0..MAX_SOLVES {
             self.solve::<L>(pattern);
             if !engage(&mut self.rows, round < MAX_SOLVES / 4) && !has_grown(self) {
-                return;
+                break;
             }
         }
+        // Easing counts the drags as inertia, and can turn their work into motion.
+        if self.is_redundant && self.gains_energy() {
+            self.is_redundant = false;
+            self.solve::<L>(pattern);
+        }
+    }
+
+    fn gains_energy(&self) -> bool {
+        let motions = self.velocities.iter().zip(&self.changes);
+        let gains = self
+            .inertias
+            .iter()
+            .zip(motions)
+            .map(|(inertia, (before, change))| {
+                let mut after = *before;
+                after
+                    .iter_mut()
+                    .zip(change)
+                    .for_each(|(it, change)| add_scaled(it, change, 1.0));
+                inertia.norm_squared(&after)[VELOCITY] - inertia.norm_squared(before)[VELOCITY]
+            });
+        gains.sum::<f64>() > 0.0
     }
 
     /// Leaves the right-hand sides in `changes`.

@@ -1,0 +1,51 @@
+//! Parts that go many times their own size in a step, as bullets do.
+//!
+//! Their boxes are long and nearly empty. In crossfire each overlaps a share of all the others, though few
+//! are ever in one place at one time. So such a part is paired only with what it comes near in this step.
+
+use crate::math::Aabb;
+use crate::simulation::PartId;
+use crate::simulation::state::State;
+use crate::simulation::tuning::STREAK_PER_REACH;
+
+#[inline]
+pub fn is_streak(state: &State, id: PartId) -> bool {
+    let part = &state.parts[id];
+    let (body, least) = (
+        &state.bodies[part.body],
+        STREAK_PER_REACH * part.extent.reach,
+    );
+    body.predicted.shift.length_squared() > least * least
+        && body.is_dynamic()
+        && state.awake_parts.contains(id)
+}
+
+/// Whether one streaks, and the balls that hold the two stay apart through the step.
+#[inline]
+pub fn pass_by(state: &State, ids: [PartId; 2]) -> bool {
+    if !(is_streak(state, ids[0]) || is_streak(state, ids[1])) {
+        return false;
+    }
+    let parts = ids.map(|id| &state.parts[id]);
+    let [a, b] = parts.map(|part| &state.bodies[part.body]);
+    let (offset, shift) = (
+        b.frame.position - a.frame.position,
+        b.predicted.shift - a.predicted.shift,
+    );
+    // A parabola lies between its chord and its first tangent.
+    let bend = shift - (b.linear_velocity - a.linear_velocity) * state.settings.time_step;
+    let reach = parts.map(|part| part.extent.reach + part.margin());
+    let share =
+        (-offset.dot(shift) / shift.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+    (offset + shift * share).length() > reach[0] + reach[1] + bend.length()
+}
+
+/// A part that streaked has pairs that its bounds do not tell of.
+#[inline]
+pub fn are_paired(state: &State, ids: [PartId; 2]) -> bool {
+    let has_streaked = |id: &PartId| state.bounds[*id].paired == Aabb::EMPTY;
+    ids.into_iter().find(has_streaked).is_some_and(|own| {
+        (state.pairs_of_part.of(own))
+            .any(|pair| ids.iter().all(|id| state.pairs[pair].parts.contains(id)))
+    })
+}

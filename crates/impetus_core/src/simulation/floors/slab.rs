@@ -1,0 +1,328 @@
+//! One part's contact with the plane of its floor, and which pieces lie under that.
+
+use arrayvec::ArrayVec;
+
+use super::Change;
+use crate::geometry::{Convex, Obstacle, PairCache, collide};
+use crate::math::{Pose, Rot, Vec3};
+use crate::simulation::narrow_phase::{
+    closing, is_hard_hit, is_turning, margins_of, may_bounce, reuse_within, settling_way,
+};
+use crate::simulation::state::{Contact, ContactForces, ContactPoint, Pair, Part, State};
+use crate::simulation::tuning::{FACE_ANGLE, LEVEL_PER_MARGIN, PERSISTENT_DRIFT_PER_MARGIN};
+use crate::simulation::{BodyKind, ColliderId, PairId};
+
+/// What becomes of a pair that bears no points.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Its piece is under the floor's plane.
+    Idle,
+    /// It is the narrow phase's again.
+    Apart,
+}
+
+/// A floor's points on one collider, in the order of the pair that is to hold them.
+#[derive(Clone, Copy)]
+pub struct Bearing {
+    pub contact: Contact,
+    pub point_count: u8,
+    pub forces: ContactForces,
+    pub clearance: f32,
+    pub axis: Vec3,
+    pub is_direct: bool,
+}
+
+/// A part against a plane. The contact has the part first, and the plane in the frame of the ground's body.
+struct Slab<'a> {
+    state: &'a State,
+    /// The pair whose piece gave the plane, with the plane's axis.
+    pair: Pair,
+    side: usize,
+    contact: Contact,
+    point_count: usize,
+    clearance: f32,
+    headroom: f32,
+    is_hard_hit: bool,
+    /// Its Y is up.
+    plane: Pose,
+    /// A wheel may stand on two colliders, and so may what is sunk in them. What rests on a face is
+    /// steady enough on a contact with each.
+    spans_colliders: bool,
+}
+
+/// Reused from part to part.
+#[derive(Default)]
+pub struct Survey {
+    /// The pairs that are of the floor now, or may be: each with whether its piece is under the plane.
+    pieces: Vec<(PairId, ColliderId, bool)>,
+}
+
+impl Survey {
+    /// Makes a floor of the face that a pair touches. `None` if some point would be over no piece.
+    pub fn lay(&mut self, state: &State, id: PairId, changes: &mut Vec<Change>) -> Option<()> {
+        let slab = Slab::under(state, id)?;
+        let holders = self.find_holders(&slab)?;
+        let is_held = |collider| holders.iter().any(|&(_, holder)| holder == collider);
+        let is_idle = |&(_, collider, is_under): &(PairId, _, bool)| is_under && is_held(collider);
+        self.pieces
+            .retain(|piece| is_idle(piece) || state.pairs[piece.0].is_of_floor);
+
+        let mut load = Load::default();
+        self.pieces
+            .iter()
+            .for_each(|&(id, ..)| load.take(&slab, id));
+        if slab.is_hard_hit
+            && !slab.pair.is_sunk(&state.parts[slab.pair.parts[slab.side]])
+            && load.normal == [0.0; 4]
+        {
+            return None;
+        }
+
+        for piece in &self.pieces {
+            let (pair, is_idle) = (&state.pairs[piece.0], is_idle(piece));
+            let was_idle = pair.is_of_floor && pair.point_count == 0;
+            if !(is_idle && was_idle || holders.iter().any(|&(id, _)| id == piece.0)) {
+                let role = if is_idle { Role::Idle } else { Role::Apart };
+                changes.push(Change::Assign(piece.0, role));
+            }
+        }
+
+        for (index, &(id, _)) in holders.iter().enumerate() {
+            if holders[..index].iter().all(|&(other, _)| other != id) {
+                let points = (0..holders.len()).filter(|&point| holders[point].0 == id);
+                changes.push(Change::Bear(id, slab.bearing(id, points, &load)));
+            }
+        }
+        Some(())
+    }
+
+    /// For each point, the collider under it and that collider's one bearer.
+    fn find_holders(&mut self, slab: &Slab) -> Option<ArrayVec<(PairId, ColliderId), 4>> {
+        let (state, mut holders) = (slab.state, [None; 4]);
+        self.pieces.clear();
+        for id in state.pairs_of_part.of(slab.pair.parts[slab.side]) {
+            let pair = &state.pairs[id];
+            let Some((piece, frame)) = slab.piece_of(pair) else {
+                continue;
+            };
+            let shape = (piece.mesh.as_ref().zip(pair.triangle)).map_or_else(
+                || piece.shape.clone(),
+                |(mesh, index)| Convex::Triangle(*mesh.triangle(index)),
+            );
+            let plane = piece.pose_in(frame).to_local(slab.plane);
+            let (up, tolerance) = (
+                plane.rotation * Vec3::Y,
+                slab.tolerance(pair, &shape, plane),
+            );
+            let is_under = shape.farthest_along(up) - up.dot(plane.position) <= tolerance;
+            self.pieces.push((id, piece.collider, is_under));
+            if !is_under {
+                continue;
+            }
+            let bounds = shape.aabb(Pose::IDENTITY);
+            for (holder, point) in holders.iter_mut().zip(slab.points()) {
+                let foot = piece.pose_in(frame).to_local_point(point.anchors[1]);
+                if (holder.is_none() || pair.point_count > 0 && pair.is_of_floor)
+                    && bounds.distance_squared(foot) <= tolerance * tolerance
+                    && Obstacle::Convex(&shape)
+                        .nearest_to(foot, tolerance)
+                        .is_some()
+                {
+                    *holder = Some((id, piece.collider));
+                }
+            }
+        }
+        let holders = holders[..slab.point_count].iter().copied();
+        let holders: ArrayVec<_, 4> = holders.collect::<Option<_>>()?;
+        // A pair that goes on bearing keeps its colour.
+        let bearer_of = |collider| {
+            let own = holders.iter().copied().filter(|it| it.1 == collider);
+            own.min_by_key(|&(id, _)| !state.floor_bearers.contains(id))
+        };
+        holders.iter().map(|it| bearer_of(it.1)).collect()
+    }
+}
+
+impl<'a> Slab<'a> {
+    fn under(state: &'a State, id: PairId) -> Option<Self> {
+        let (mut pair, old) = (state.pairs[id].clone(), &state.contacts[id]);
+        let (side, settings) = (usize::from(pair.mover?), &state.settings);
+        let (bodies, shapes) = (state.bodies_of(&pair), pair.couple().shapes(&state.parts));
+        let (part, piece) = (&*shapes[side], &*shapes[1 - side]);
+        let up = piece.local.rotation.inverse()
+            * [-old.normal, old.found_at.rotation.inverse() * old.normal][side];
+        let (normal, point) = piece.shape.plane_toward(up)?;
+        let is_threaded = pair.triangle.is_some() && pair.is_sunk(part);
+        (is_threaded || normal.distance(up) <= FACE_ANGLE).then_some(())?;
+        let (normal, point) = (piece.local.rotation * normal, piece.local * point);
+
+        let ground = bodies[1 - side].frame;
+        let in_ground = ground.to_local(bodies[side].frame);
+        let pose = part.pose_in(in_ground);
+        // A mesh has two sides, and what has pierced it belongs on that of its middle.
+        let height = normal.dot(pose * part.shape.inner_ball().0 - point);
+        (height > 0.0 || is_threaded).then_some(())?;
+        let normal = normal * height.signum();
+
+        let origin = pose.position - normal * normal.dot(pose.position - point);
+        let plane = Pose::new(origin, Rot::from_arc(Vec3::Y, normal));
+        pair.axis = ground.rotation * normal * [-1.0, 1.0][side];
+        let travels @ [a, b] = bodies.map(|body| &body.predicted);
+        let manifold = collide(
+            &part.shape,
+            &Convex::HalfSpace,
+            pose.to_local(plane),
+            margins_of(&pair, a, b),
+            settings.narrow_phase,
+            &mut PairCache::default(),
+        );
+        let parts = [&*shapes[0], &*shapes[1]];
+        (manifold.count > 0 && !is_turning(&pair, parts, travels)).then_some(())?;
+
+        let (mut contact, mut point_count) = (Contact::default(), manifold.count);
+        contact.record([part, piece], in_ground, &manifold);
+        contact.normal = -normal;
+        if manifold.headroom.is_finite() && pair.is_of_floor {
+            let points = old.points.map(|point| in_order(point, side));
+            let (old, forces) = (
+                &points[..pair.point_count.into()],
+                &state.contact_forces[id],
+            );
+            let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
+            point_count = contact.keep_supports(point_count, old, forces, drift);
+        }
+        let (clearance, closing) = (manifold.separation, closing(&pair, a, b));
+        pair.clearance = clearance;
+        Some(Self {
+            state,
+            side,
+            contact,
+            point_count,
+            clearance,
+            headroom: manifold.headroom,
+            is_hard_hit: settings.ccd
+                && is_hard_hit(parts, closing, clearance, settings)
+                && (closing > settling_way(&pair, bodies, settings)
+                    || may_bounce(parts, closing, settings)),
+            plane,
+            spans_colliders: part.rolling_radius().is_some() && point_count <= 2
+                || pair.is_sunk(part),
+            pair,
+        })
+    }
+
+    fn points(&self) -> &[ContactPoint] {
+        &self.contact.points[..self.point_count]
+    }
+
+    fn ground(&self) -> &'a Part {
+        &self.state.parts[self.pair.parts[1 - self.side]]
+    }
+
+    /// The piece of a pair of the part's, and its body's frame in the ground's, if it may be of this floor.
+    fn piece_of(&self, pair: &Pair) -> Option<(&'a Part, Pose)> {
+        let side = usize::from(pair.mover?);
+        let (piece, ground) = (&self.state.parts[pair.parts[1 - side]], self.ground());
+        let are_static = pair.kinds[1 - side] == BodyKind::Static
+            && self.pair.kinds[1 - self.side] == BodyKind::Static;
+        let may_join = piece.collider == ground.collider
+            || (self.spans_colliders || pair.is_of_floor)
+                && (are_static || piece.body == ground.body);
+        (pair.can_be_of_floor() && may_join).then(|| (piece, self.frame_of(piece)))
+    }
+
+    fn frame_of(&self, piece: &Part) -> Pose {
+        let [ground, own] = [self.ground(), piece].map(|it| self.state.bodies[it.body].frame);
+        if piece.body == self.ground().body {
+            Pose::IDENTITY
+        } else {
+            ground.to_local(own)
+        }
+    }
+
+    /// How far a piece may be out of the plane, which has this pose in its frame.
+    fn tolerance(&self, pair: &Pair, piece: &Convex, plane: Pose) -> f32 {
+        // Rounding moves a point across a level plane far less than along it.
+        let up = (plane.rotation * Vec3::Y).abs();
+        let far = piece.aabb(Pose::IDENTITY).size() + plane.position.abs();
+        LEVEL_PER_MARGIN * pair.margin + 4.0 * f32::EPSILON * far.dot(up)
+    }
+
+    fn bearing(&self, id: PairId, points: impl Iterator<Item = usize>, load: &Load) -> Bearing {
+        let (state, pair) = (self.state, &self.state.pairs[id]);
+        let side = usize::from(pair.mover == Some(1));
+        let (parts, [a, b]) = (pair.parts.map(|id| &state.parts[id]), state.bodies_of(pair));
+        let (frame, found_at) = (self.frame_of(parts[1 - side]), b.frame.to_local(a.frame));
+        let down = frame.rotation.inverse() * self.contact.normal;
+        let mut contact = Contact {
+            found_at,
+            reuse_within: reuse_within(pair.margin, self.headroom, [parts[side]; 2]),
+            reach: parts[0].extent.reach,
+            normal: [down, found_at.rotation * -down][side],
+            grip: parts[0].grip_with(parts[1]),
+            ..Contact::default()
+        };
+        let (mut forces, mut count) = (ContactForces::default(), 0);
+        for index in points {
+            let mut point = self.contact.points[index];
+            point.anchors[1] = frame.to_local_point(point.anchors[1]);
+            contact.points[count] = in_order(point, side);
+            forces.normal_mut()[count] = load.normal[index];
+            count += 1;
+        }
+        let total = load.normal.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let share = forces.normal().iter().sum::<f32>() / total;
+        forces.set_friction(
+            load.friction * share * [1.0, -1.0][side],
+            load.twist * share,
+        );
+        Bearing {
+            contact,
+            point_count: count as u8,
+            forces,
+            clearance: self.clearance,
+            axis: b.frame.rotation * contact.normal,
+            is_direct: load.is_direct,
+        }
+    }
+}
+
+/// What the pairs of a floor did to it in the last substep.
+#[derive(Default)]
+struct Load {
+    /// At each of the slab's points.
+    normal: [f32; 4],
+    friction: Vec3,
+    twist: f32,
+    is_direct: bool,
+}
+
+impl Load {
+    /// Each old point's load goes to the nearest new one.
+    fn take(&mut self, slab: &Slab, id: PairId) {
+        let (state, pair) = (slab.state, &slab.state.pairs[id]);
+        if pair.point_count == 0 {
+            return;
+        }
+        let (side, forces) = (
+            usize::from(pair.mover == Some(1)),
+            &state.contact_forces[id],
+        );
+        let points = &state.contacts[id].points[..pair.point_count.into()];
+        for (old, load) in points.iter().zip(forces.normal()) {
+            let distance = |&index: &usize| {
+                (slab.points()[index].anchors[0].distance_squared(old.anchors[side])).to_bits()
+            };
+            self.normal[(0..slab.point_count).min_by_key(distance).unwrap_or(0)] += load;
+        }
+        self.friction += forces.friction() * [1.0, -1.0][side];
+        self.twist += forces.twist();
+        self.is_direct |= state.direct_pairs.contains(id);
+    }
+}
+
+/// Between a pair's order, with the moving part on `side`, and the order that has it first.
+fn in_order(mut point: ContactPoint, side: usize) -> ContactPoint {
+    point.anchors.swap(0, side);
+    point
+}

@@ -1,0 +1,261 @@
+//! Things of any size and thinness are dropped, thrown and stacked on floors of every kind.
+//!
+//! `IMPETUS_SEEDS=100` tries a hundred times the seeds.
+
+use super::laws::log_between;
+use super::meshes::ground;
+use super::*;
+use crate::common::Dice;
+
+/// Nothing is thinner than a sheet of card.
+const THINNEST: f32 = 3e-4;
+
+fn for_seeds(count: u64, trial: impl Fn(u64) -> Result<(), String>) {
+    let factor = std::env::var("IMPETUS_SEEDS").map_or(1, |it| it.parse().unwrap());
+    let faults =
+        (0..count * factor).filter_map(|seed| Some(format!("{seed}: {}", trial(seed).err()?)));
+    let faults = Vec::from_iter(faults);
+    assert!(
+        faults.is_empty(),
+        "{} seeds break a law\n{}",
+        faults.len(),
+        faults.join("\n")
+    );
+}
+
+fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault()) }
+}
+
+/// A level floor with its top at zero, `width` across. Gives its name.
+fn add_floor(rig: &mut Rig, dice: &mut Dice, middle: Vec3, width: f32) -> String {
+    let cells = [1, 5, 16][dice.below(3)];
+    let cell = width / cells as f32;
+    let along = |i: usize| i as f32 * cell - 0.5 * width;
+    let (name, pieces) = match dice.below(4) {
+        0 => (
+            "slab",
+            vec![block(width, 0.1 * width, width).at(0.0, -0.05 * width, 0.0)],
+        ),
+        1 => {
+            let tile = |i| Vec3::new(along(i / cells), -0.6 * cell, along(i % cells)) + 0.5 * cell;
+            let tiles = (0..cells * cells).map(|i| block(cell, 0.2 * cell, cell).placed(tile(i)));
+            ("tiles", tiles.collect())
+        }
+        2 => ("height field", vec![ground(cells, width, |_, _| 0.0)]),
+        _ => {
+            // A fan, whose triangles are long and thin.
+            let count = 8 * cells as u32;
+            let rim = (0..count).map(|i| heading(360.0 * i as f32 / count as f32) * width);
+            let fan = ColliderShape::TriangleMesh {
+                vertices: rim.chain([Vec3::ZERO]).collect(),
+                triangles: (0..count).map(|i| [count, (i + 1) % count, i]).collect(),
+            };
+            ("fan", vec![thing(fan)])
+        }
+    };
+    for piece in pieces {
+        let place = middle + piece.pose.position;
+        rig.add(piece.placed(place).fixed());
+    }
+    format!("{name} of {cells} at {middle:.1}")
+}
+
+/// Its longest side is from 2 mm to 50 m, and each other up to 300 times shorter.
+fn any_sides(dice: &mut Dice) -> Vec3 {
+    let length = log_between(dice, 0.002, 50.0);
+    let mut shorter = || (length / log_between(dice, 1.0, 300.0)).max(THINNEST);
+    Vec3::new(length, shorter(), shorter())
+}
+
+/// With whether it can roll.
+fn any_thing(dice: &mut Dice, sides: Vec3) -> (Thing, bool) {
+    let cylinder = |radius, height| thing(ColliderShape::Cylinder { radius, height });
+    match dice.below(6) {
+        0 | 1 => (block(sides.x, sides.y, sides.z), false),
+        2 => (cylinder(0.5 * sides.x, sides.y), true),
+        3 => (cylinder(0.5 * sides.y, sides.x), true),
+        4 => {
+            let (radius, length) = (0.5 * sides.y, sides.x - 0.9 * sides.y);
+            (thing(ColliderShape::Capsule { radius, length }), true)
+        }
+        _ => {
+            // The ends of its axes keep it from being flat.
+            let mut points =
+                Vec::from_iter(Vec3::AXES.into_iter().flat_map(|it| [it * 0.4, it * -0.4]));
+            points.extend((0..2 + dice.below(12)).map(|_| dice.vector(0.5)));
+            let points = points.into_iter().map(|point| point * sides).collect();
+            (thing(ColliderShape::ConvexHull { points }), false)
+        }
+    }
+}
+
+/// As far from the origin as rounding is still a hundredth of the thing's thickness, or less far.
+fn any_place(dice: &mut Dice, thickness: f32) -> Vec3 {
+    let farthest = (0.01 * thickness / f32::EPSILON).min(2000.0);
+    heading(dice.between(0.0, 360.0)) * farthest * [0.0, 0.1, 1.0][dice.below(3)]
+}
+
+fn rig_for(seed: u64) -> Rig {
+    Rig::sleepy().with(|settings| settings.time_step = [STEP, 1.0 / 64.0][seed as usize % 2])
+}
+
+/// The height of a body's lowest point.
+fn lowest(rig: &Rig, id: BodyId) -> f32 {
+    let state = rig.state();
+    let part = &state.parts[state.parts_of_body.first(id).unwrap()];
+    let pose = part.pose_in(rig[id].frame);
+    pose.position.y
+        - part
+            .shape
+            .farthest_along(pose.rotation.inverse() * Vec3::NEG_Y)
+}
+
+#[test]
+fn what_is_dropped_or_thrown_lands_and_rests() {
+    for_seeds(60, |seed| {
+        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
+        let sides = any_sides(&mut dice);
+        let (length, thickness) = (sides.x, sides.min_element());
+        // However small a thing is, it may fall from a table.
+        let scale = length.max([0.0, 0.5][dice.below(2)]);
+        let (middle, width) = (any_place(&mut dice, thickness), 24.0 * scale);
+        let floor = add_floor(&mut rig, &mut dice, middle, width);
+        let (shape, rolls) = any_thing(&mut dice, sides);
+        let name = format!("{:.12} {sides} on {floor}", format!("{:?}", shape.shape));
+        let start = middle
+            + dice
+                .vector(scale)
+                .with_y(length + dice.between(0.0, 2.0) * scale);
+        let speed = (G * scale).sqrt() * [0.0, 0.5, 2.0][dice.below(3)];
+        let thrown = shape.placed(start).turned(dice.vector(3.0)).weighing(1.0);
+        let id = rig.add(
+            thrown
+                .moving(dice.vector(speed))
+                .spinning(dice.vector(speed / scale)),
+        );
+
+        let energy = |rig: &Rig| rig.kinetic_energy(id) + G * rig[id].frame.position.y;
+        let (first, step) = (energy(&rig), rig.state().settings.time_step);
+        let mut lags = 0;
+        for count in 0..((6.0 + 12.0 * scale.sqrt()) / step) as usize {
+            let (from, speed) = (rig[id].frame.position, rig[id].linear_velocity.length());
+            rig.step();
+            let (to, when) = (rig[id].frame.position, || format!("{name}, step {count}"));
+            if (to - middle).with_y(0.0).abs().max_element() > 0.5 * width - length {
+                return Ok(());
+            }
+            require(to.y > 0.0, || {
+                format!("{}: it is through the floor", when())
+            })?;
+            // A velocity lags its place by half a substep.
+            let most = 1.03 * first + G * step * speed.max(G * step);
+            require(energy(&rig) < most, || {
+                format!("{}: it gained energy", when())
+            })?;
+            let way = speed.min(rig[id].linear_velocity.length()) * step;
+            let lags_now = from.distance(to) < 0.25 * way - G * step * step;
+            lags = if lags_now { lags + 1 } else { 0 };
+            require(lags < 4, || {
+                format!("{}: it does not move as its velocity says", when())
+            })?;
+            if rig.state().is_asleep(id) {
+                let height = lowest(&rig, id);
+                return require(height.abs() < 0.1 * thickness + 1e-4, || {
+                    format!("{}: it rests {height} m above the floor", when())
+                });
+            }
+        }
+        require(rolls, || format!("{name}: it does not come to rest"))
+    });
+}
+
+#[test]
+fn what_is_stacked_stands() {
+    for_seeds(20, |seed| {
+        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
+        let width = log_between(&mut dice, 0.002, 50.0);
+        let height = (width / log_between(&mut dice, 1.0, 300.0)).max(THINNEST);
+        let middle = any_place(&mut dice, height);
+        let floor = add_floor(&mut rig, &mut dice, middle, 6.0 * width);
+        let shape = match dice.below(2) {
+            0 => block(width, height, width * dice.between(1.0, 2.0)),
+            _ => thing(ColliderShape::Cylinder {
+                radius: 0.5 * width,
+                height,
+            }),
+        };
+        let count = (3 + dice.below(14)).min((5.0 * width / height) as usize);
+        let name = format!("{count} of {:?} on {floor}", shape.shape);
+        let stack = Vec::from_iter((0..count).map(|level| {
+            let place = middle
+                + dice
+                    .vector(0.02 * width)
+                    .with_y(1.01 * height * (level as f32 + 0.5));
+            (rig.add(shape.clone().placed(place).weighing(1.0)), place)
+        }));
+        rig.run(3.0 + 2.0 * width.sqrt());
+        for (level, (id, place)) in stack.into_iter().enumerate() {
+            let (now, right) = (rig.position(id), height * (level as f32 + 0.5));
+            let slid = (now - place).with_y(0.0).length() / width;
+            require(slid < 0.05, || {
+                format!("{name}: {level} slid by {slid} widths")
+            })?;
+            require((now.y - right).abs() < 0.02 * (right + height), || {
+                format!("{name}: {level} is at {} of its height", now.y / right)
+            })?;
+            require(rig.state().is_asleep(id), || {
+                format!("{name}: it does not come to rest")
+            })?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn what_a_piston_crushes_stays_above_the_floor() {
+    for_seeds(40, |seed| {
+        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
+        let sides = any_sides(&mut dice);
+        let length = sides.x;
+        let floor = add_floor(&mut rig, &mut dice, Vec3::ZERO, 400.0 * length);
+        let (shape, _) = any_thing(&mut dice, sides);
+        let name = format!("{:.12} {sides} on {floor}", format!("{:?}", shape.shape));
+        let id = rig.add(
+            shape
+                .placed(dice.vector(length).with_y(length))
+                .turned(dice.vector(3.0)),
+        );
+        rig.run(1.0 + 2.0 * length.sqrt());
+        let seconds = log_between(&mut dice, 0.02, 2.0);
+        let piston = block(4.0 * length, length, 4.0 * length).kinematic();
+        let piston = piston.placed(rig.position(id).with_y(2.0 * length));
+        rig.add(piston.moving(Vec3::NEG_Y * 4.0 * length / seconds));
+        let depth = rig.most(seconds + 0.2, |rig| {
+            let place = rig[id].frame.position;
+            if place.abs().max_element() < 190.0 * length {
+                -place.y
+            } else {
+                f32::MIN
+            }
+        });
+        require(depth < 0.0, || {
+            format!("{name}: {depth} m under, in {seconds} s")
+        })
+    });
+}
+
+#[test]
+fn a_stack_that_is_kept_awake_does_not_creep() {
+    for (count, side) in [(4, 0.5), (3, 0.3), (5, 0.6), (8, 1.0), (4, 0.05)] {
+        let mut rig = Rig::new();
+        rig.add(floor());
+        let cubes = (0..count)
+            .map(|i| rig.add(block(side, side, side).at(0.0, side * (i as f32 + 0.5), 0.0)));
+        let top = cubes.last().unwrap();
+        rig.run(3.0);
+        let start = rig.position(top);
+        rig.run(10.0);
+        assert_near(rig.position(top), start, 2e-4 * side);
+    }
+}
