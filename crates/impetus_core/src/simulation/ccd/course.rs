@@ -7,9 +7,10 @@
 use super::flight::Flight;
 use super::strike::Blow;
 use crate::math::Vec3;
+use crate::simulation::BodyKind;
 use crate::simulation::screening::Support;
 use crate::simulation::state::State;
-use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MAX_SLIDES_PER_BODY};
+use crate::simulation::tuning::{LEAST_CREEP, MAX_IMPACTS_PER_BODY, MAX_SLIDES_PER_BODY};
 
 /// What the queue knows of a body.
 #[derive(Clone, Copy)]
@@ -31,10 +32,20 @@ enum Fate {
 }
 
 const LAST_IMPACT: u32 = MAX_IMPACTS_PER_BODY + MAX_SLIDES_PER_BODY;
+const LAST_RIDE: u32 = LAST_IMPACT + MAX_SLIDES_PER_BODY;
 
 impl Course {
     pub fn has_stopped(&self) -> bool {
         self.impacts > LAST_IMPACT
+    }
+
+    /// Whether an impact with a body of this kind can change it. What has stopped still rides on a lift.
+    pub fn yields_to(&self, kind: BodyKind) -> bool {
+        match kind {
+            BodyKind::Dynamic => !self.has_stopped(),
+            BodyKind::Kinematic => self.impacts < LAST_RIDE,
+            BodyKind::Static => !self.has_stopped() || self.flight.velocity != Vec3::ZERO,
+        }
     }
 }
 
@@ -45,7 +56,7 @@ fn fate(state: &State, blow: &Blow, courses: [Course; 2], side: usize) -> Fate {
         && (other.mass, 1 - side) < (own.mass, side);
     match courses[side].impacts {
         ..MAX_IMPACTS_PER_BODY => Fate::Flies,
-        _ if other_yields || courses[side].has_stopped() => Fate::Ploughs,
+        _ if other_yields || !courses[side].yields_to(other.def.kind) => Fate::Ploughs,
         MAX_IMPACTS_PER_BODY..LAST_IMPACT => Fate::Slides,
         _ => Fate::Stops,
     }
@@ -83,7 +94,12 @@ pub fn redirect(
             path.velocity = velocity - way * free * closing(velocity);
             path.acceleration = along_surface;
         }
-        Fate::Stops => path = Flight::at_rest(old.since, old.frame),
+        Fate::Stops => {
+            path = Flight::at_rest(old.since, old.frame);
+            if meets_firm {
+                path.velocity = other.velocity_at(impact.point) * free;
+            }
+        }
         Fate::Ploughs => {}
     }
     // With its middle at the surface, it has no farther to fall.
@@ -95,7 +111,12 @@ pub fn redirect(
         (velocity, spin) = (path.velocity, Vec3::ZERO);
     }
 
-    state.wake(id);
+    let body = &state.bodies[id];
+    let speed = velocity.length() + spin.length() * body.extent.reach;
+    // The guard stops a squashed card in every step, which must not keep it awake.
+    if state.is_asleep(id) || !blow.is_of_core || speed > LEAST_CREEP {
+        state.wake(id);
+    }
     let (body, settings) = (&mut state.bodies[id], &state.settings);
     let left = settings.time_step - impact.time;
     if fate != Fate::Ploughs {
@@ -107,9 +128,15 @@ pub fn redirect(
     body.angular_velocity =
         body.frame.rotation * path.spin_after(body, old.frame.rotation.inverse() * spin, left);
     body.obey_locks();
+    // Between a piston and the floor, the floor has the last word.
+    let is_pinned = fate == Fate::Stops && meets_firm && path.velocity == Vec3::ZERO;
     (fate != Fate::Ploughs).then(|| Course {
         flight: path,
-        impacts: courses[side].impacts + 1,
+        impacts: if is_pinned {
+            LAST_RIDE
+        } else {
+            courses[side].impacts + 1
+        },
         support: meets_firm.then_some(Support {
             point: impact.point,
             normal: -way,

@@ -17,7 +17,7 @@ use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::broad_phase::{BroadPhase, Forest};
 use crate::simulation::state::{Couple, Part, State};
 
-use crate::simulation::{BodyId, PartId, triangles};
+use crate::simulation::{BodyId, BodyKind, PartId, triangles};
 
 #[derive(Default)]
 pub struct Queue {
@@ -193,8 +193,10 @@ impl Queue {
         let parts = [&*shapes[0], &*shapes[1]];
         let bodies = parts.map(|part| part.body);
         let courses = bodies.map(|id| self.course(state, id));
-        let can_move =
-            |side: usize| state.bodies[bodies[side]].is_dynamic() && !courses[side].has_stopped();
+        let kinds = bodies.map(|id| state.bodies[id].def.kind);
+        let can_move = |side: usize| {
+            kinds[side] == BodyKind::Dynamic && courses[side].yields_to(kinds[1 - side])
+        };
         let is_sensor = parts.iter().any(|part| part.filter.is_sensor);
         if !(can_move(0) || can_move(1) || is_sensor) || state.joint_forbids_contact(bodies) {
             return;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::World;
 use super::block::Block;
-use super::travel::{closing, is_hard_hit, is_turning, margins_of, reuse_within};
+use super::travel::{closing, is_hard_hit, is_rocking, is_turning, margins_of, reuse_within};
 use crate::geometry::{Convex, Manifold, Margins, Obstacle, PairCache, collide};
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::state::{Contact, ContactPoint, Part, State, carry_over};
@@ -34,7 +34,9 @@ impl Block<'_> {
             manifold = measure(parts, a_in_b, margins, settings, cache);
         }
         pair.axis = parts[0].pose_in(a.frame).rotation * manifold.normal;
-        pair.is_turning = is_turning(pair, parts, [&a.predicted, &b.predicted]);
+        let travels = [&a.predicted, &b.predicted];
+        pair.is_turning = is_turning(pair, parts, travels)
+            || manifold.count > 0 && is_rocking(pair, manifold.headroom, travels);
         if manifold.count > 0 {
             let contact = self.contacts.claim(slot);
             let old = &{ contact.points }[..pair.point_count.into()];

@@ -44,6 +44,13 @@ pub fn is_turning(pair: &Pair, [a, b]: [&Part; 2], travels: [&Travel; 2]) -> boo
         && !pair.kinds.contains(&BodyKind::Static)
 }
 
+/// Whether a hull rocks onto vertices that its contact has no points for. `headroom` is their least height.
+#[inline(always)]
+pub fn is_rocking(pair: &Pair, headroom: f32, travels: [&Travel; 2]) -> bool {
+    let dip = |side: usize| pair.swings[side] * travels[side].turn.cross(pair.axis).length();
+    headroom.is_finite() && pair.kinds != [BodyKind::Dynamic; 2] && dip(0) + dip(1) > headroom
+}
+
 /// The most that the gap along a pair's axis can shrink as its bodies move.
 #[inline]
 pub fn closing(pair: &Pair, a: &Travel, b: &Travel) -> f32 {

@@ -88,6 +88,25 @@ fn any_hull_comes_to_rest_with_its_lowest_vertex_on_the_floor() {
 }
 
 #[test]
+fn a_small_hull_of_many_faces_stops_rocking() {
+    let mut faults = Vec::new();
+    for seed in 0..24 {
+        let (mut dice, mut rig) = (Dice(seed), Rig::sleepy());
+        // A round belly with a spout and a handle, as a teapot of 10 cm has.
+        let belly = (0..600).map(|_| dice.vector(1.0).normalize() * Vec3::new(0.03, 0.022, 0.03));
+        let ends = [Vec3::new(0.053, 0.014, 0.0), Vec3::new(-0.047, 0.008, 0.0)];
+        let points = Vec::from_iter(belly.chain(ends));
+        rig.add(floors(1.0)[seed as usize % 2].clone());
+        let id = rig.add(hull(&points).at(0.0, 0.15, 0.0).turned(dice.vector(3.0)));
+        let height = settle(&mut rig, id, &points);
+        if !height.is_some_and(|height| height.abs() < 2e-4) {
+            faults.push((seed, height));
+        }
+    }
+    assert_eq!(faults, []);
+}
+
+#[test]
 fn a_hull_comes_to_rest_on_the_nearly_level_faces_of_another() {
     let mut faults = Vec::new();
     for seed in 0..48 {

@@ -259,3 +259,43 @@ fn a_stack_that_is_kept_awake_does_not_creep() {
         assert_near(rig.position(top), start, 2e-4 * side);
     }
 }
+
+#[test]
+fn what_piles_up_on_a_rising_lift_stays_on_it() {
+    for_seeds(10, |seed| {
+        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
+        let speed = log_between(&mut dice, 0.3, 6.0);
+        let lift = rig.add(
+            ground(1, 100.0, |_, _| 0.0)
+                .kinematic()
+                .moving(Vec3::Y * speed),
+        );
+        let things = Vec::from_iter((0..8).map(|level| {
+            let sides = Vec3::new(0.09, 0.06, log_between(&mut dice, THINNEST, 0.05));
+            let place = dice.vector(0.01) + Vec3::Y * (0.2 + 0.11 * level as f32);
+            let (shape, _) = any_thing(&mut dice, sides);
+            rig.add(shape.placed(place).turned(dice.vector(3.0)))
+        }));
+        rig.run(1.5);
+        let is_below = |&&id: &&BodyId| rig[id].frame.position.y < rig.position(lift).y;
+        let lost = things.iter().filter(is_below).count();
+        require(lost == 0, || format!("{lost} fell through at {speed} m/s"))
+    });
+}
+
+#[test]
+fn a_crate_on_a_card_sleeps() {
+    for seed in 0..2 {
+        let mut rig = rig_for(seed);
+        rig.add(floor());
+        rig.add(
+            block(0.063, THINNEST, 0.088)
+                .at(0.0, 0.5 * THINNEST, 0.0)
+                .weighing(0.0017),
+        );
+        let load = block(0.4, 0.4, 0.4).at(0.0, 1.2, 0.0).weighing(20.0);
+        let load = rig.add(load.turned(Vec3::new(0.05, 0.0, 0.035)));
+        rig.run(10.0);
+        assert!(rig.state().is_asleep(load));
+    }
+}
