@@ -365,7 +365,10 @@ fn bodies_without_a_position_are_warned_of_once_and_part() {
     rig.run_for(5.0);
     let errors = rig.errors();
     let errors = Vec::from_iter(errors.into_iter().map(|it| (it.entity, it.problem)));
-    assert_eq!(errors, [(Some(balls[0]), PhysicsProblem::Heaped(200))]);
+    assert_eq!(
+        errors,
+        [(Some(balls[0]), bevy_impetus::PhysicsProblem::Heaped(200))]
+    );
     let places = balls.map(|ball| rig.position(ball));
     for (index, place) in places.iter().enumerate() {
         assert!(places[..index].iter().all(|it| it.distance(*place) > 0.98));
