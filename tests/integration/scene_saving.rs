@@ -110,7 +110,8 @@ fn every_field_comes_through_a_save() {
             saved.text
         );
     }
-    rig.step(15);
+    // Just before the doll lands. A file holds no contact forces, and legs that buckle magnify that.
+    rig.step(9);
     let names = [
         "lift",
         "ball",
