@@ -59,7 +59,7 @@ fn measure(name: &str, app: &mut App) {
     let (snapshot, [mut writes, mut reads]) = (save(app), [const { Vec::new() }; 2]);
     let mut bytes = Vec::new();
     for _ in 0..5 {
-        bytes = timed(&mut writes, || snapshot.to_bytes());
+        bytes = timed(&mut writes, || snapshot.to_bytes().unwrap());
         timed(&mut reads, || PhysicsSnapshot::from_bytes(&bytes)).expect("they are whole");
     }
     let [step, save, restore, first_step, write, read] =

@@ -31,7 +31,7 @@
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
 //! | cast rays and shapes | [`SpatialQuery`] |
-//! | add people | [`CharacterController`], [`Ragdoll`] |
+//! | add people | [`CharacterController`], [`MoveAndSlide`], [`Ragdoll`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`], [`PhysicsEnergy`] |
@@ -40,6 +40,8 @@
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | learn what was refused | [`PhysicsError`] |
 
+#[cfg(feature = "dx12")]
+mod backend;
 #[cfg(feature = "gizmos")]
 pub mod debug;
 mod ecs;
@@ -59,6 +61,8 @@ pub mod viewer;
 
 use impetus_core::{geometry, math, simulation};
 
+#[cfg(feature = "dx12")]
+pub use backend::{NoAdapter, render_plugin};
 pub use ecs::api::*;
 pub use gameplay::api::*;
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};

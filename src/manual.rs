@@ -55,6 +55,6 @@ mod scene_format {}
 #[doc = include_str!("../docs/transforms.md")]
 mod transforms {}
 
-#[cfg(feature = "viewer")]
+#[cfg(feature = "dx12")]
 #[doc = include_str!("../docs/windows.md")]
 mod windows {}

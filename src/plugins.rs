@@ -4,8 +4,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
 use crate::ecs::{
-    Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, add_index_to_snapshots,
-    physics_is_stepping,
+    Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, add_to_history, physics_is_stepping,
 };
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
@@ -63,9 +62,11 @@ impl Plugin for PhysicsPlugins {
         app.add_plugins(WinchPlugin { schedule })
             .register_type::<SpawnedRagdoll>()
             .add_to_snapshots::<BodyColor>("impetus::BodyColor")
+            .add_to_snapshots::<SpawnedScene>("impetus::SpawnedScene")
             .add_to_snapshots::<Shuttle>("impetus::Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("impetus::SpawnedRagdoll");
-        add_index_to_snapshots::<SpawnedScene>(app, "impetus::SpawnedScene");
+        add_to_history::<Shuttle>(app);
+
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });
     }

@@ -21,8 +21,8 @@ pub use crate::{
 pub use crate::{
     AngularDamping, AngularVelocity, BodyIntegrator, ComputedAngularInertia, ComputedCenterOfMass,
     ComputedMass, ConstantForce, ConstantTorque, ForceField, Forces, GravityScale, LinearDamping,
-    LinearVelocity, LockedAxes, Mass, NoTransformEasing, Position, RigidBody, Rotation, Sleeping,
-    SleepingDisabled, Teleport,
+    LinearVelocity, LockedAxes, Mass, NoAutoTeleport, NoTransformEasing, Position, RigidBody,
+    Rotation, Sleeping, SleepingDisabled, Teleport,
 };
 
 // Colliders and their contacts.
@@ -39,7 +39,10 @@ pub use crate::{
 };
 
 // Queries.
-pub use crate::{RayHitData, ShapeCastConfig, ShapeHitData, SpatialQuery, SpatialQueryFilter};
+pub use crate::{
+    MoveAndSlide, MoveAndSlideConfig, RayHitData, ShapeCastConfig, ShapeHitData, SpatialQuery,
+    SpatialQueryFilter,
+};
 
 // Characters, ragdolls and ropes.
 pub use crate::{

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 use bevy_impetus::viewer::OrbitCamera;
 
-use crate::game::{JUMPING_SPEED, Player, RUNNING_SPEED};
+use crate::game::{CROUCHING, JUMPING_SPEED, Player, RUNNING_SPEED, STANDING};
 
 const CAMERA_DISTANCE: f32 = 9.0;
 /// In radians per second.
@@ -14,7 +14,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(PostStartup, widen_lens).add_systems(
         RunFixedMainLoop,
         (
-            steer.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+            (steer, crouch).in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
             follow.after(RunFixedMainLoopSystems::AfterFixedMainLoop),
         ),
     );
@@ -55,6 +55,22 @@ fn steer(
     }
 }
 
+/// Under a low roof, the player stays down until there is room.
+fn crouch(
+    player: Single<(Entity, &CharacterController), With<Player>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mut commands: Commands,
+) {
+    let wanted = if keys.pressed(KeyCode::KeyC) {
+        CROUCHING
+    } else {
+        STANDING
+    };
+    if *player.1 != wanted {
+        commands.entity(player.0).insert(wanted);
+    }
+}
+
 /// Keeps the camera on the near side of whatever is behind the player.
 fn follow(
     player: Single<&Transform, With<Player>>,
@@ -67,7 +83,9 @@ fn follow(
     let back = Quat::from_euler(EulerRot::YXZ, camera.yaw, -camera.pitch, 0.0) * Dir3::Z;
     let is_scenery = |collider| {
         let lineage = parents.iter_ancestors(collider).chain([collider]);
-        bodies.iter_many(lineage).next().is_none()
+        bodies
+            .iter_many(lineage)
+            .all(|&kind| kind == RigidBody::Static)
     };
     let hit = space.cast_shape_predicate(
         &Collider::sphere(0.25),

@@ -11,6 +11,10 @@ pub const RUNNING_SPEED: f32 = 5.0;
 pub const JUMPING_SPEED: f32 = 6.7;
 pub const START: Vec3 = vec3(0.0, 0.95, 9.0);
 
+pub const STANDING: CharacterController = CharacterController::new(0.35, 1.7);
+pub const CROUCHING: CharacterController = CharacterController::new(0.35, 1.1);
+/// Away from the bumper, and up, in metres per second.
+const BUMP: [f32; 2] = [8.0, 6.0];
 const LIFT_TRAVEL: f32 = 3.95;
 /// In seconds, with a rest at each end.
 const LIFT_PERIOD: f32 = 10.0;
@@ -50,7 +54,7 @@ pub fn plugin(app: &mut App) {
         .run_if(physics_is_stepping)
         .before(PhysicsSystems::Prepare);
     app.init_resource::<Score>()
-        .add_systems(Startup, load_level)
+        .add_systems(Startup, (load_level, spawn_people))
         .add_systems(FixedUpdate, rules);
 }
 
@@ -58,15 +62,15 @@ fn load_level(mut commands: Commands, assets: Res<AssetServer>) {
     let colliders = ColliderConstructorHierarchy::new(ColliderConstructor::TrimeshFromMesh)
         .with_constructor_for_name("Crate*", ColliderConstructor::ConvexHullFromMesh)
         .with_constructor_for_name("Lift", ColliderConstructor::ConvexHullFromMesh)
-        // A crate's frame spans its boards, and a gem gets a roomier shape than its own.
-        .without_constructor_for_name("Box.Planks")
+        .with_constructor_for_name("Seesaw", ColliderConstructor::ConvexHullFromMesh)
+        .with_constructor_for_name("Conveyor", ColliderConstructor::ConvexHullFromMesh)
+        // A gem gets a roomier shape than its own.
         .without_constructor_for_name("Gem*")
         .without_constructor_for_name("Foliage*");
     let scene = assets.load(GltfAssetLabel::Scene(0).from_asset("playground.glb"));
     commands
         .spawn((Name::new("level"), WorldAssetRoot(scene), colliders))
-        .observe(bring_to_life)
-        .observe(spawn_people);
+        .observe(bring_to_life);
 }
 
 /// Gives the level's nodes their parts to play.
@@ -89,6 +93,21 @@ fn bring_to_life(
                 let bottom = transform.translation.y;
                 node.insert((RigidBody::Kinematic, Lift { bottom }));
             }
+            Some("Seesaw") => {
+                node.insert((RigidBody::Dynamic, Mass(40.0)));
+                let pivot = commands
+                    .spawn((RigidBody::Static, *transform, ChildOf(level.entity)))
+                    .id();
+                commands.spawn((RevoluteJoint::new(pivot, entity), ChildOf(entity)));
+            }
+            Some("Conveyor") => {
+                _ = node.insert((RigidBody::Static, ContactHook::conveyor(Vec3::X * 2.5)))
+            }
+            Some("Bumper") => {
+                _ = node
+                    .insert((RigidBody::Static, CollisionEventsEnabled))
+                    .observe(bump)
+            }
             Some("Gem") => {
                 let spin = (RigidBody::Kinematic, AngularVelocity(Vec3::Y * 2.0));
                 node.insert((Gem, spin, Collider::sphere(0.45), Sensor))
@@ -100,19 +119,12 @@ fn bring_to_life(
     }
 }
 
-/// Any sooner, and they would fall through the level.
-fn spawn_people(
-    _: On<ColliderConstructorHierarchyReady>,
-    players: Query<&Player>,
-    mut commands: Commands,
-) {
-    if !players.is_empty() {
-        return;
-    }
+/// They wait in place until the level is there.
+fn spawn_people(mut commands: Commands) {
     commands.spawn((
         Name::new("player"),
         Player,
-        CharacterController::new(0.35, 1.7),
+        STANDING,
         GravityScale(2.0),
         Transform::from_translation(START),
     ));
@@ -134,6 +146,12 @@ fn pick_up(
     if players.contains(touch.collider2) {
         commands.entity(touch.entity).despawn();
         score.found += 1;
+    }
+}
+
+fn bump(touch: On<CollisionStart>, mut bodies: Query<(Forces, &ComputedMass)>) {
+    if let Some((mut body, mass)) = touch.body2.and_then(|it| bodies.get_mut(it).ok()) {
+        body.apply_linear_impulse((touch.normal * BUMP[0] + Vec3::Y * BUMP[1]) * mass.value());
     }
 }
 

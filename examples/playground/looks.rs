@@ -4,14 +4,19 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_impetus::prelude::*;
 
-use crate::game::{Gem, Player, Score};
+use crate::game::{Gem, Player, STANDING, Score};
 
-const HELP: &str = "WASD run  ·  Space jump  ·  Q, E or right drag look  ·  F1 debugger";
+const HELP: &str =
+    "WASD run  ·  Space jump  ·  C crouch  ·  Q, E or right drag look  ·  F1 debugger";
+
+/// A child of the player, so that it can be squashed and leave the collider alone.
+#[derive(Component)]
+struct Figure;
 
 pub fn plugin(app: &mut App) {
     app.add_observer(dress)
         .add_observer(hide_sensor)
-        .add_systems(Update, face_forward)
+        .add_systems(Update, (face_forward, duck))
         .add_systems(EguiPrimaryContextPass, show_score);
 }
 
@@ -31,22 +36,27 @@ fn dress(
     let body = Capsule3d::new(radius, height - 2.0 * radius);
     let visor = Capsule3d::new(0.13, 0.22).mesh().build();
     let visor = visor.rotated_by(Quat::from_rotation_arc(Vec3::Y, Vec3::X));
-    commands.entity(player.entity).insert((
-        part(body.into(), Color::srgb(0.92, 0.33, 0.27)),
-        children![
-            (
-                part(visor, Color::srgb(0.1, 0.16, 0.25)),
-                Transform::from_xyz(0.0, 0.45, -0.24)
-            ),
-            (
-                part(
-                    Cuboid::new(0.42, 0.55, 0.22).into(),
-                    Color::srgb(0.96, 0.94, 0.88)
+    // The viewer would otherwise draw the collider too.
+    commands
+        .entity(player.entity)
+        .insert(Mesh3d::default())
+        .with_child((
+            Figure,
+            part(body.into(), Color::srgb(0.92, 0.33, 0.27)),
+            children![
+                (
+                    part(visor, Color::srgb(0.1, 0.16, 0.25)),
+                    Transform::from_xyz(0.0, 0.45, -0.24)
                 ),
-                Transform::from_xyz(0.0, 0.1, 0.38)
-            ),
-        ],
-    ));
+                (
+                    part(
+                        Cuboid::new(0.42, 0.55, 0.22).into(),
+                        Color::srgb(0.96, 0.94, 0.88)
+                    ),
+                    Transform::from_xyz(0.0, 0.1, 0.38)
+                ),
+            ],
+        ));
     Ok(())
 }
 
@@ -63,6 +73,13 @@ fn face_forward(player: Single<(&mut Transform, &CharacterInput), With<Player>>,
             .rotation
             .smooth_nudge(&forward, 16.0, time.delta_secs());
     }
+}
+
+fn duck(
+    player: Single<&CharacterState, With<Player>>,
+    mut figure: Single<&mut Transform, With<Figure>>,
+) {
+    figure.scale.y = player.height() / STANDING.height;
 }
 
 fn show_score(mut contexts: EguiContexts, score: Res<Score>) {

@@ -13,7 +13,7 @@ use bevy_impetus::prelude::*;
 use bevy_impetus::viewer::{ViewerPlugin, render_plugin};
 use clap::Parser;
 
-/// Collect the gems: WASD runs, Space jumps, and Q and E turn the camera.
+/// Collect the gems: WASD runs, Space jumps, C crouches, and Q and E turn the camera.
 #[derive(Parser)]
 struct Flags {
     /// Generate the level, save it and exit
@@ -42,13 +42,7 @@ fn play() -> Result<AppExit, String> {
     let renderer = render_plugin().map_err(|error| error.to_string())?;
     let mut inspector = PhysicsInspector::default();
     inspector.open = false;
-    let mut app = App::new();
-    // A glTF scene is spawned by reflection. Bevy's default features would see to this.
-    app.world()
-        .resource::<AppTypeRegistry>()
-        .write()
-        .register_derived_types();
-    Ok(app
+    Ok(App::new()
         .add_plugins((DefaultPlugins.set(renderer), PhysicsPlugins::default()))
         .add_plugins((ViewerPlugin, PhysicsInspectorPlugin))
         .insert_resource(inspector)

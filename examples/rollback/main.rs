@@ -91,10 +91,16 @@ fn read_keys(keys: Res<ButtonInput<KeyCode>>, players: Res<LocalPlayers>, mut co
     commands.insert_resource(LocalInputs::<Config>(buttons.collect()));
 }
 
-fn report_network(mut session: ResMut<Session<Config>>) {
+fn report_network(mut session: ResMut<Session<Config>>, mut peer_has_left: Local<bool>) {
     if let Session::P2P(session) = &mut *session {
         for event in session.events() {
             match event {
+                GgrsEvent::Disconnected { .. } => {
+                    *peer_has_left = true;
+                    info!("the other player has left");
+                }
+                // Its last checksums are of frames that are now played again without its input.
+                GgrsEvent::DesyncDetected { .. } if *peer_has_left => {}
                 GgrsEvent::DesyncDetected { .. } => error!("{event:?}"),
                 _ => info!("{event:?}"),
             }

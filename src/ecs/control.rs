@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 
 use super::intake::{Clock, sync_physics};
-use super::{Anomaly, BodyEdit, PhysicsWorld, edit, history, interpolation, writeback};
+use super::{
+    Anomaly, BodyEdit, PhysicsWorld, edit, finish_clones, history, interpolation, writeback,
+};
 
 /// Pauses, steps, slows and rewinds the simulation, while the rest of the game goes on.
 ///
@@ -15,6 +17,8 @@ use super::{Anomaly, BodyEdit, PhysicsWorld, edit, history, interpolation, write
 #[derive(Resource, Debug)]
 pub struct PhysicsControl {
     paused: bool,
+    /// No virtual time passes in this frame.
+    clock_is_paused: bool,
     speed: f32,
     /// The part of a step that slow motion has earned.
     progress: f32,
@@ -46,6 +50,7 @@ impl Default for PhysicsControl {
     fn default() -> Self {
         Self {
             paused: false,
+            clock_is_paused: false,
             speed: 1.0,
             progress: 0.0,
             step_owed: false,
@@ -67,9 +72,9 @@ impl PhysicsControl {
         self.unpause(Request::ShowLive);
     }
 
-    /// Whether physics is paused.
+    /// Whether physics is paused, here or by `Time<Virtual>`.
     pub fn is_paused(&self) -> bool {
-        self.paused
+        self.paused || self.clock_is_paused
     }
 
     /// Pauses and takes one step. From the newest state that is a live step, in the next run of
@@ -136,6 +141,22 @@ impl PhysicsControl {
         (self.progress + self.speed * share_of_tick).min(1.0)
     }
 
+    /// Whether a kinematic body that is moved now has a step coming in which to get there.
+    pub(super) fn time_passes(&self) -> bool {
+        let goes_on = !self.paused && (self.tick.is_some() || !self.clock_is_paused);
+        goes_on || self.tick.map_or(self.step_owed, |tick| tick.steps)
+    }
+
+    /// Under a paused clock alone, bodies stay where they were last drawn.
+    pub(super) fn shows_exact_poses(&self) -> bool {
+        self.paused
+    }
+
+    /// Whether a single step waits for time that the clock will not give.
+    pub(super) fn lacks_time(&self) -> bool {
+        self.step_owed && self.clock_is_paused
+    }
+
     /// Whether this run of physics' schedule takes a step, or outside one whether the next will.
     pub(super) fn is_stepping(&self) -> bool {
         let is_due = || self.step_owed || (!self.paused && self.progress + self.speed >= 1.0);
@@ -164,7 +185,7 @@ pub(super) fn begin_tick<const WIDE: bool>(world: &mut World) {
         *world.resource::<Clock>() == Clock::Fixed || !world.resource::<Time>().delta().is_zero();
     let mut control = world.resource_mut::<PhysicsControl>();
     let control = control.bypass_change_detection();
-    let steps = time_passes && control.is_stepping();
+    let steps = (time_passes || control.lacks_time()) && control.is_stepping();
     control.step_owed &= !steps;
     if !control.paused {
         control.progress = (control.progress + control.speed).fract();
@@ -185,10 +206,20 @@ pub(super) fn end_tick<const WIDE: bool>(world: &mut World) {
 
 /// Runs in every frame, since physics' schedule may not.
 pub(super) fn serve_frame(world: &mut World) {
+    let clock = world.resource::<Time<Virtual>>();
+    let clock_is_paused = clock.effective_speed_f64() == 0.0;
+    world
+        .resource_mut::<PhysicsControl>()
+        .map_unchanged(|it| &mut it.clock_is_paused)
+        .set_if_neq(clock_is_paused);
     interpolation::undo(world);
+    finish_clones(world);
     follow_requests(world);
-    if world.resource::<PhysicsControl>().paused {
+    if world.resource::<PhysicsControl>().is_paused() {
         sync_without_step(world);
+    } else if *world.resource::<Clock>() == Clock::Frame {
+        // A pause would take changes in here, and ids depend on which arrive together.
+        sync_physics(world);
     }
 }
 

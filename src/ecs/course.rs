@@ -17,6 +17,9 @@ use crate::simulation::{BodyId, Command};
 /// The share of the delay left by a long frame that each later write makes up.
 const CATCH_UP: f32 = 0.05;
 
+/// A write that would speed a body's surface up by more than this at once, in m/s, is a teleport.
+const SUDDEN_SPEED: f32 = 30.0;
+
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Courses {
     pub by_body: BTreeMap<BodyId, Course>,
@@ -24,6 +27,19 @@ pub struct Courses {
     pub now: f64,
     /// `now` when the last step began. What is written later and at the same time is from a tick.
     pub stepped_at: f64,
+    #[serde(default)]
+    pub leaps: BTreeMap<BodyId, Leap>,
+}
+
+/// A write that is faster than [`SUDDEN_SPEED`]. If the next goes on at its pace, the body is only fast.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Leap {
+    velocity: Vec3,
+    /// What turning adds to the speed of its surface.
+    turning_speed: f32,
+    /// The step from which a write no longer counts as the next.
+    until: u64,
+    pub is_teleport: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -169,6 +185,31 @@ impl PhysicsWorld {
         distance < FASTEST * self.live.state.settings().time_step
     }
 
+    /// `None` if the way to a pose is short.
+    pub(super) fn leap_to(&self, id: BodyId, pose: Pose) -> Option<Leap> {
+        let (body, courses) = (self.live_body(id), &self.registry.courses);
+        let (from, step) = (self.intended_pose(id), self.live.state.settings().time_step);
+        let frames = (courses.now - courses.stepped_at) as f32;
+        let seconds = if frames > 0.0 { frames } else { step };
+        let turning_speed = |spin| body.travel_by(Vec3::ZERO, spin).angle * body.extent.swing;
+        let turn = (pose.rotation * from.rotation.inverse()).to_scaled_axis();
+        let mut leap = Leap {
+            is_teleport: false,
+            velocity: (pose.position - from.position) / seconds,
+            turning_speed: turning_speed(turn / seconds),
+            until: self.live_steps + 2 * (seconds / step).ceil() as u64,
+        };
+        let speed = body.linear_velocity.length() + turning_speed(body.angular_velocity);
+        let goes_on = courses.leaps.get(&id).is_some_and(|last| {
+            last.velocity.distance(leap.velocity) + (last.turning_speed - leap.turning_speed).abs()
+                < SUDDEN_SPEED
+        });
+        let pace = leap.velocity.length() + leap.turning_speed;
+        // However short the frame, the body takes a step to get there.
+        leap.is_teleport = pace * (seconds / step).min(1.0) > speed + SUDDEN_SPEED && !goes_on;
+        (pace > SUDDEN_SPEED).then_some(leap)
+    }
+
     /// Sends a body to the position, the rotation or both of a pose, which `transform` stands for.
     pub(super) fn set_course(
         &mut self,
@@ -194,6 +235,7 @@ impl PhysicsWorld {
     /// Gives each body that has a course its velocities for the coming step.
     pub(super) fn follow_courses(&mut self) {
         let step = self.live.state.settings().time_step;
+        (self.registry.courses.leaps).retain(|_, leap| leap.until > self.live_steps + 1);
         let mut courses = std::mem::take(&mut self.registry.courses.by_body);
         for (&id, course) in &mut courses {
             course.notice_writes(self.velocities(id));

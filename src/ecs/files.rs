@@ -3,11 +3,10 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering};
+
+use bevy::asset::uuid::Uuid;
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    static DRAFTS: AtomicU32 = AtomicU32::new(0);
-
     // Renaming would put a plain file in the place of a link, a device or a pipe.
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let old = fs::metadata(path).ok();
@@ -21,8 +20,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
             "it is read-only",
         ));
     }
-    let (process, number) = (std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
-    let draft = path.with_added_extension(format!("{process}-{number}.part"));
+    let draft = path.with_added_extension(format!("{:08x}.part", Uuid::new_v4().as_fields().0));
     let written = File::create(&draft).and_then(|mut file| {
         // Some file systems have no permissions to set.
         let _ = permissions.map(|it| file.set_permissions(it));

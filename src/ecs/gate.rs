@@ -72,7 +72,8 @@ impl Quantity {
             max,
         } = self;
         if (min..=max).contains(&value) {
-            Ok(value)
+            // Adding zero gives both zeros one sign, so that equal numbers have equal results.
+            Ok(value + 0.0)
         } else {
             Err(PhysicsProblem::OutOfRange {
                 quantity,
@@ -94,13 +95,14 @@ impl Quantity {
 }
 
 pub fn rotation(name: &'static str, quat: Quat) -> Checked<Rot> {
-    Rot::from(quat)
+    Rot::from(quat + Quat::from_array([0.0; 4]))
         .try_normalize()
         .ok_or(PhysicsProblem::NoDirection(name))
 }
 
 pub fn axis(name: &'static str, axis: Vec3) -> Checked<Vec3> {
-    axis.try_normalize()
+    (axis + 0.0)
+        .try_normalize()
         .ok_or(PhysicsProblem::NoDirection(name))
 }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::placement::Placement;
 use super::registry::Registry;
-use super::{RigidBody, Teleport, gate};
+use super::{NoAutoTeleport, RigidBody, Teleport, gate};
 use crate::math::Pose;
 use crate::simulation::BodyId;
 
@@ -46,6 +46,7 @@ pub struct Hierarchy<'w, 's> {
     transforms: Query<'w, 's, &'static Transform, Allow<Disabled>>,
     bodies: Query<'w, 's, (), (With<RigidBody>, Allow<Disabled>)>,
     teleports: Query<'w, 's, (), (With<Teleport>, Allow<Disabled>)>,
+    travellers: Query<'w, 's, (), (With<NoAutoTeleport>, Allow<Disabled>)>,
 }
 
 impl Hierarchy<'_, '_> {
@@ -81,6 +82,11 @@ impl Hierarchy<'_, '_> {
     /// Whether the entity or an ancestor is marked with [`Teleport`].
     pub fn is_teleported(&self, entity: Entity) -> bool {
         self.lineage(entity).any(|it| self.teleports.contains(it))
+    }
+
+    /// The same for [`NoAutoTeleport`].
+    pub fn always_travels(&self, entity: Entity) -> bool {
+        self.lineage(entity).any(|it| self.travellers.contains(it))
     }
 
     /// The stretch of a body's colliders, at no pose. A moving body takes its parent's along its own

@@ -5,6 +5,7 @@
 //! [`writeback`] shows the result in the components.
 
 mod anomaly;
+mod cloning;
 mod collisions;
 mod components;
 mod control;
@@ -16,6 +17,7 @@ mod energy_jump;
 mod error;
 mod faults;
 mod files;
+mod frame_forces;
 pub mod gate;
 mod hierarchy;
 mod history;
@@ -30,6 +32,7 @@ mod prediction;
 pub(crate) mod query;
 mod recording;
 mod registry;
+mod scenery;
 mod settings;
 mod snapshot;
 mod step;
@@ -40,10 +43,12 @@ mod writeback;
 
 pub use api::*;
 use bevy::prelude::{IntoSystem, World};
+pub use cloning::{clone_list, finish_clones};
 pub use files::write_atomically;
 pub use hierarchy::DEEPEST;
+pub use history::{Rewind, add_to_history};
+pub use placement::Placement;
 pub use plugin::{Intake, SimulationPlugin};
-pub use snapshot::add_index_to_snapshots;
 
 /// The public part of this module.
 pub mod api {
@@ -54,7 +59,7 @@ pub mod api {
         ColliderDensity, ColliderLoading, CollisionEventsEnabled, CollisionLayers,
         ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque,
         ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction, GravityScale,
-        HookedContact, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass,
+        HookedContact, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass, NoAutoTeleport,
         NoTransformEasing, PhysicsId, PhysicsLayer, Position, Restitution, RigidBody,
         RollingResistance, Rotation, Sensor, Sleeping, SleepingDisabled, Teleport,
     };

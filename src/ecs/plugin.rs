@@ -5,13 +5,13 @@ use bevy::prelude::*;
 use super::api::*;
 use super::collisions::events::Announced;
 use super::collisions::replays::SentEvents;
-use super::components::IdHolders;
+use super::components::{IdHolders, Seen};
 use super::faults::Faults;
 use super::inbox::{self, Inbox};
 use super::intake::{Clock, Visits};
 use super::watch::OwnWrites;
 use super::writeback::Refresh;
-use super::{control, interpolation, snapshot, step};
+use super::{cloning, control, frame_forces, history, interpolation, snapshot, step};
 use crate::simulation::Simulation;
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
@@ -52,8 +52,17 @@ impl Plugin for SimulationPlugin {
             FixedPostUpdate.intern(),
             FixedLast.intern(),
         ];
+        let frame_schedules = [
+            First.intern(),
+            PreUpdate.intern(),
+            Update.intern(),
+            PostUpdate.intern(),
+            Last.intern(),
+        ];
         let clock = if fixed_schedules.contains(&self.schedule) {
             Clock::Fixed
+        } else if frame_schedules.contains(&self.schedule) {
+            Clock::Frame
         } else {
             Clock::Schedule
         };
@@ -73,6 +82,9 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Announced>()
             .init_resource::<SentEvents>()
             .init_resource::<IdHolders>()
+            .init_resource::<cloning::Clones>()
+            .init_resource::<frame_forces::Lingering>()
+            .init_resource::<history::Memories>()
             .add_message::<CollisionStart>()
             .add_message::<CollisionEnd>()
             .add_message::<JointBroken>()
@@ -92,9 +104,14 @@ impl Plugin for SimulationPlugin {
             let end = step::end_fixed_tick.after(FixedMain::run_fixed_main);
             app.add_systems(FixedMain, (begin, end)).add_systems(
                 RunFixedMainLoop,
-                step::end_fixed_loop
-                    .after(RunFixedMainLoopSystems::FixedMainLoop)
-                    .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                (
+                    step::begin_fixed_loop
+                        .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                        .before(RunFixedMainLoopSystems::FixedMainLoop),
+                    step::end_fixed_loop
+                        .after(RunFixedMainLoopSystems::FixedMainLoop)
+                        .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                ),
             );
         }
     }
@@ -147,7 +164,9 @@ fn register_types(app: &mut App) {
         Sleeping,
         SleepingDisabled,
         Teleport,
-        NoTransformEasing
+        NoAutoTeleport,
+        NoTransformEasing,
+        Seen
     );
     register!(
         GravityScale,

@@ -12,6 +12,7 @@ use super::PhysicsId;
 use super::course::Courses;
 use super::hierarchy::Mount;
 use super::loading::Loading;
+use super::scenery::{Birthplace, Scenery};
 use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push, State};
 
 #[derive(Default)]
@@ -27,6 +28,7 @@ pub struct Registry {
     pub constant_loads: BTreeMap<BodyId, Push>,
     pub courses: Courses,
     pub loading: Loading,
+    pub scenery: Scenery,
     /// The entities that have been looked at since the last snapshot; `None` stands for all.
     pub touched: Option<EntityHashSet>,
     entities_met: u64,
@@ -46,6 +48,10 @@ pub struct Roles {
     #[entities]
     #[serde(with = "crate::ecs::stored")]
     pub joins: Option<[Entity; 2]>,
+    #[serde(default)]
+    pub birthplace: Option<Birthplace>,
+    #[serde(default)]
+    pub is_scenery: bool,
 }
 
 /// What work is ordered by, since the values of entities and their order in tables depend on all

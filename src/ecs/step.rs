@@ -11,7 +11,10 @@ use super::faults::{self, Faults};
 use super::{
     AutoPause, AutoRecord, PhysicsControl, PhysicsDiagnostics, PhysicsProblem, PhysicsWorld,
 };
-use super::{anomaly, control, history, intake, interpolation, joints, recording, run, writeback};
+use super::{
+    anomaly, control, frame_forces, history, intake, interpolation, joints, recording, run,
+    writeback,
+};
 use crate::simulation::{Counts, Simulation};
 
 /// The times of the step that is under way.
@@ -21,9 +24,23 @@ pub struct Timings(PhysicsDiagnostics);
 /// Where a stage's time is kept.
 type Stopwatch = fn(&mut PhysicsDiagnostics) -> &mut Duration;
 
+/// Runs before a frame's fixed ticks, however many there will be.
+pub fn begin_fixed_loop(world: &mut World) {
+    let mut span = world.resource::<Time<Virtual>>().delta();
+    let lacks_time = world.resource::<PhysicsControl>().lacks_time();
+    let mut clock = world.resource_mut::<Time<Fixed>>();
+    let start = clock.overstep();
+    if lacks_time {
+        span = clock.timestep();
+        clock.accumulate_overstep(span);
+    }
+    frame_forces::begin_frame(world, start..start + span);
+}
+
 /// Runs before all of Bevy's fixed schedules, if physics is in one of them.
 pub fn begin_fixed_tick(world: &mut World) {
     control::begin_tick::<true>(world);
+    frame_forces::begin_tick(world);
     stage(
         world,
         |times| &mut times.prepare,
@@ -43,8 +60,9 @@ pub fn end_fixed_tick(world: &mut World) {
 
 /// Runs after a frame's fixed ticks, however many there were.
 pub fn end_fixed_loop(world: &mut World) {
+    run(world, frame_forces::end_ticks);
     let control = world.resource::<PhysicsControl>();
-    if !control.is_paused() {
+    if !control.shows_exact_poses() {
         let seconds = world.resource::<Time<Virtual>>().delta_secs() * control.speed();
         let mut physics = world.resource_mut::<PhysicsWorld>();
         physics.registry.courses.pass_frame(seconds);

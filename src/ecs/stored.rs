@@ -1,5 +1,7 @@
 //! For `#[serde(with)]`: stores Bevy's own types, which have serde only with a feature of Bevy's.
 
+use std::collections::BTreeSet;
+
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use serde::de::{DeserializeOwned, Error};
@@ -113,6 +115,18 @@ impl<T: Stored> Stored for Box<T> {
 }
 
 impl<T: Stored> Stored for Vec<T> {
+    type Form = Vec<T::Form>;
+
+    fn to_form(&self) -> Self::Form {
+        self.iter().map(T::to_form).collect()
+    }
+
+    fn from_form(form: Self::Form) -> Option<Self> {
+        form.into_iter().map(T::from_form).collect()
+    }
+}
+
+impl<T: Stored + Ord> Stored for BTreeSet<T> {
     type Form = Vec<T::Form>;
 
     fn to_form(&self) -> Self::Form {

@@ -1,10 +1,11 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
 use bevy::prelude::*;
 
 use super::JointReading;
 use super::registry::{Record, Registry, Roles};
-use crate::simulation::{Body, BodyId, ColliderId, Command, JointId, Simulation};
+use crate::simulation::{Body, BodyId, ColliderId, Command, JointId, Push, Simulation};
 
 /// The simulation behind the components. While history is scrubbed, it answers for the state that
 /// is shown, as the components do.
@@ -24,6 +25,8 @@ pub struct PhysicsWorld {
     pub(super) commands_stepped: u64,
     /// The commands since the last step, while history is recorded.
     pub(super) journal: Option<Vec<Command>>,
+    /// This step's loads on kinematic bodies, which only characters heed.
+    pub(super) kinematic_loads: BTreeMap<BodyId, Push>,
 }
 
 /// A past or speculative state.

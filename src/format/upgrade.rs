@@ -85,6 +85,12 @@ macro_rules! unchanged {
 
 unchanged!(bool, u8, u32, u64, f32, f64, Duration, Vec3, Quat, Mat3);
 
+impl Upgrade<f64> for f32 {
+    fn upgrade(self) -> f64 {
+        self.into()
+    }
+}
+
 impl<A: Upgrade<B>, B> Upgrade<Option<B>> for Option<A> {
     fn upgrade(self) -> Option<B> {
         self.map(A::upgrade)

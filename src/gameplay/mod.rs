@@ -12,7 +12,7 @@ pub mod rope;
 /// The public part of this module.
 pub mod api {
     pub use super::character::{
-        CharacterController, CharacterGround, CharacterInput, CharacterState,
+        CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
     };
     pub use super::ragdoll::{Ragdoll, RagdollPart, SpawnedRagdoll};
     pub use super::rope::{Rope, RopeEnd, RopeWinch, SpawnedRope};

@@ -39,6 +39,10 @@ pub struct ColliderConstructorReady {
     pub entity: Entity,
 }
 
+/// The other primitives of the entity's glTF mesh, which its hull takes in.
+#[derive(Component, Clone, Default, PartialEq)]
+pub struct OtherPrimitives(pub Vec<AssetId<Mesh>>);
+
 /// The entity is owed a collider.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
@@ -58,6 +62,17 @@ fn end(mut world: DeferredWorld, context: HookContext) {
     commands
         .entity(context.entity)
         .try_remove::<(Waiting, ColliderLoading, Collider)>();
+}
+
+/// A snapshot from before the collider was there has been restored.
+pub fn load_again(
+    mark: On<Add, ColliderLoading>,
+    users: Query<(), (With<ColliderConstructor>, Allow<Disabled>)>,
+    mut commands: Commands,
+) {
+    if users.contains(mark.entity) {
+        commands.entity(mark.entity).try_insert(Waiting);
+    }
 }
 
 pub fn notice_changes(

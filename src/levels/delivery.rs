@@ -9,9 +9,9 @@ use bevy::prelude::*;
 use bevy::world_serialization::WorldInstance;
 
 use super::api::*;
-use super::constructor::Waiting;
+use super::constructor::{OtherPrimitives, Waiting};
 use super::hierarchy::{Family, RuledBy, Unfinished};
-use super::workshop::Workshop;
+use super::workshop::{Order, Workshop, order_of};
 use crate::gameplay::fault::report;
 use crate::{Collider, ColliderLoading, PhysicsProblem, ShapeError};
 
@@ -35,19 +35,19 @@ pub struct Sources<'w, 's> {
 
 impl Sources<'_, '_> {
     /// A mesh that will never come gives a faulty collider, which is reported as any other is.
-    fn collider(
-        &mut self,
-        mesh: Option<&Mesh3d>,
-        constructor: ColliderConstructor,
-    ) -> Option<Collider> {
+    fn collider(&mut self, order: Option<Order>) -> Option<Collider> {
         let refuse = |reason| Collider::refused(ShapeError::UnreadableMesh(reason));
-        let Some(mesh) = mesh.map(|mesh| mesh.id()) else {
+        let Some(order) = order else {
             return Some(refuse("the entity has no `Mesh3d`"));
         };
-        if !self.meshes.contains(mesh) && self.has_failed(mesh) {
+        if order
+            .0
+            .iter()
+            .any(|&mesh| !self.meshes.contains(mesh) && self.has_failed(mesh))
+        {
             return Some(refuse("it failed to load"));
         }
-        self.workshop.request((mesh, constructor), &self.meshes)
+        self.workshop.request(order, &self.meshes)
     }
 
     fn progress(&self, root: Entity) -> Progress {
@@ -76,6 +76,7 @@ pub fn deliver(
             Entity,
             &ColliderConstructor,
             Option<&Mesh3d>,
+            Option<&OtherPrimitives>,
             Option<&RuledBy>,
         ),
         (With<Waiting>, Allow<Disabled>),
@@ -94,9 +95,9 @@ pub fn deliver(
         .filter(|(_, progress)| *progress == Progress::Loading);
     let mut held: EntityHashSet = loading.map(|&(root, _)| root).collect();
     let mut ready = Vec::new();
-    for (entity, &constructor, mesh, ruler) in &waiting {
+    for (entity, &constructor, mesh, others, ruler) in &waiting {
         let root = ruler.map(|ruler| ruler.0);
-        match sources.collider(mesh, constructor) {
+        match sources.collider(mesh.map(|mesh| order_of(mesh, others, constructor))) {
             Some(collider) => ready.push((entity, collider, root)),
             None => held.extend(root),
         }

@@ -1,10 +1,12 @@
+use std::path::Path;
+
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 
-use super::constructor::ColliderConstructor;
+use super::constructor::{ColliderConstructor, OtherPrimitives};
 use crate::ecs::DEEPEST;
 use crate::{Collider, ColliderLoading};
 
@@ -106,6 +108,17 @@ fn end(mut world: DeferredWorld, context: HookContext) {
         .try_remove::<(Unfinished, ColliderLoading)>();
 }
 
+/// A snapshot from before the colliders were there has been restored.
+pub fn load_again(
+    mark: On<Add, ColliderLoading>,
+    roots: Query<(), (With<ColliderConstructorHierarchy>, Allow<Disabled>)>,
+    mut commands: Commands,
+) {
+    if roots.contains(mark.entity) {
+        commands.entity(mark.entity).try_insert(Unfinished);
+    }
+}
+
 #[derive(SystemParam)]
 pub struct Family<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
@@ -117,6 +130,15 @@ impl Family<'_, '_> {
     fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let parent = |&child: &Entity| self.parents.get(child).ok().map(ChildOf::parent);
         std::iter::successors(Some(entity), parent).take(DEEPEST)
+    }
+
+    /// Itself among them.
+    fn siblings(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let children = self
+            .lineage(entity)
+            .nth(1)
+            .and_then(|parent| self.children.get(parent).ok());
+        children.into_iter().flatten().copied()
     }
 
     /// The entity and all below it. Any cycle that can be reached passes through the entity.
@@ -141,11 +163,24 @@ type Open = (
     Allow<Disabled>,
 );
 
+/// Bevy splits a glTF mesh by its materials, and labels the parts `Mesh2/Primitive0` and so on.
+fn gltf_mesh(mesh: &Mesh3d) -> Option<(&Path, &str)> {
+    let source = mesh.0.path()?;
+    Some((source.path(), source.label()?.split_once("/Primitive")?.0))
+}
+
 pub fn apply_rules(
     family: Family,
     hierarchies: Query<(Entity, Ref<ColliderConstructorHierarchy>), Allow<Disabled>>,
     new_meshes: Query<Entity, (Added<Mesh3d>, Allow<Disabled>)>,
-    meshes: Query<Option<&ColliderConstructor>, Open>,
+    meshes: Query<
+        (
+            &Mesh3d,
+            Option<&ColliderConstructor>,
+            Option<&OtherPrimitives>,
+        ),
+        Open,
+    >,
     names: Query<&Name, Allow<Disabled>>,
     mut commands: Commands,
 ) {
@@ -160,26 +195,40 @@ pub fn apply_rules(
                 .lineage(entity)
                 .find_map(|it| hierarchies.get(it).ok())
         };
-        let (Ok(old), Some((root, rules))) = (meshes.get(entity), nearest()) else {
+        let (Ok((mesh, old, old_others)), Some((root, rules))) = (meshes.get(entity), nearest())
+        else {
             continue;
         };
-        let lineage = family
-            .lineage(entity)
-            .take_while(|&it| it != root)
-            .chain([root]);
-        let new = rules.choose(lineage.filter_map(|it| names.get(it).ok()));
+        let choose = |entity| {
+            let lineage = family
+                .lineage(entity)
+                .take_while(|&it| it != root)
+                .chain([root]);
+            rules.choose(lineage.filter_map(|it| names.get(it).ok()))
+        };
+        let (mut new, mut others) = (choose(entity), OtherPrimitives::default());
+        if new == Some(ColliderConstructor::ConvexHullFromMesh) && gltf_mesh(mesh).is_some() {
+            let primitives = family
+                .siblings(entity)
+                .filter_map(|it| Some((it, meshes.get(it).ok()?.0)));
+            let mut primitives = primitives
+                .filter(|&(it, other)| gltf_mesh(other) == gltf_mesh(mesh) && choose(it) == new);
+            let is_first = primitives.next().is_none_or(|(first, _)| first == entity);
+            others.0.extend(primitives.map(|(_, mesh)| mesh.id()));
+            new = new.filter(|_| is_first);
+        }
         match new {
-            _ if new.as_ref() == old => {}
+            _ if new.as_ref() == old && old_others.is_none_or(|old| *old == others) => {}
             Some(constructor) => {
                 commands
                     .entity(entity)
-                    .try_insert((constructor, RuledBy(root)));
+                    .try_insert((constructor, others, RuledBy(root)));
                 commands.entity(root).try_insert(Unfinished);
             }
             None => {
                 _ = commands
                     .entity(entity)
-                    .try_remove::<(ColliderConstructor, RuledBy)>()
+                    .try_remove::<(ColliderConstructor, OtherPrimitives, RuledBy)>()
             }
         }
     }

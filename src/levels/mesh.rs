@@ -18,26 +18,32 @@ impl Collider {
     }
 
     fn from_mesh(mesh: &Mesh, constructor: ColliderConstructor) -> Option<Self> {
-        let collider = Self::from(shape(mesh, constructor).ok()?);
+        let collider = Self::from(shape(&[mesh], constructor).ok()?);
         collider.error().is_none().then_some(collider)
     }
 }
 
 /// Only copies. Checking and building are left to whoever makes a collider of it.
-pub fn shape(mesh: &Mesh, constructor: ColliderConstructor) -> Result<ColliderShape, ShapeError> {
-    let positions = mesh
-        .try_attribute(Mesh::ATTRIBUTE_POSITION)
-        .map_err(explain)?;
-    let positions = positions.as_float3().ok_or(ShapeError::UnreadableMesh(
-        "its positions are not three floats each",
-    ))?;
-    let vertices: Vec<_> = positions.iter().copied().map(Vec3::from).collect();
-    Ok(match constructor {
-        ColliderConstructor::ConvexHullFromMesh => ColliderShape::ConvexHull { points: vertices },
-        ColliderConstructor::TrimeshFromMesh => ColliderShape::TriangleMesh {
+pub fn shape(
+    meshes: &[&Mesh],
+    constructor: ColliderConstructor,
+) -> Result<ColliderShape, ShapeError> {
+    let mut vertices = Vec::new();
+    for mesh in meshes {
+        let positions = mesh
+            .try_attribute(Mesh::ATTRIBUTE_POSITION)
+            .map_err(explain)?;
+        let positions = positions.as_float3().ok_or(ShapeError::UnreadableMesh(
+            "its positions are not three floats each",
+        ))?;
+        vertices.extend(positions.iter().copied().map(Vec3::from));
+    }
+    Ok(match (constructor, meshes) {
+        (ColliderConstructor::TrimeshFromMesh, [mesh]) => ColliderShape::TriangleMesh {
             triangles: triangles(mesh, vertices.len())?,
             vertices,
         },
+        _ => ColliderShape::ConvexHull { points: vertices },
     })
 }
 

@@ -27,6 +27,11 @@ pub struct LevelPlugin {
 
 impl Plugin for LevelPlugin {
     fn build(&self, app: &mut App) {
+        // Bevy spawns a scene by reflection, and panics at a type that is not registered.
+        app.world()
+            .resource::<AppTypeRegistry>()
+            .write()
+            .register_derived_types();
         let systems = (
             hierarchy::apply_rules,
             constructor::notice_changes,
@@ -34,7 +39,9 @@ impl Plugin for LevelPlugin {
             delivery::deliver,
         );
         // By then the frame's scenes are spawned, and the renderer has not yet taken its new meshes.
-        app.register_type::<ColliderConstructor>()
+        app.add_observer(constructor::load_again)
+            .add_observer(hierarchy::load_again)
+            .register_type::<ColliderConstructor>()
             .register_type::<ColliderConstructorHierarchy>()
             .init_resource::<Workshop>()
             .add_systems(Last, systems.chain().run_if(is_in_use));

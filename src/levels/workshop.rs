@@ -6,11 +6,21 @@ use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
-use super::constructor::{ColliderConstructor, Waiting};
+use super::constructor::{ColliderConstructor, OtherPrimitives, Waiting};
 use super::mesh::shape;
 use crate::Collider;
 
-type Order = (AssetId<Mesh>, ColliderConstructor);
+/// The meshes that make one collider. Only a hull has several.
+pub type Order = (Vec<AssetId<Mesh>>, ColliderConstructor);
+
+pub fn order_of(
+    mesh: &Mesh3d,
+    others: Option<&OtherPrimitives>,
+    constructor: ColliderConstructor,
+) -> Order {
+    let others = others.into_iter().flat_map(|others| &others.0).copied();
+    ([mesh.id()].into_iter().chain(others).collect(), constructor)
+}
 
 #[derive(Resource, Default)]
 pub struct Workshop {
@@ -31,57 +41,56 @@ impl Workshop {
     pub fn request(&mut self, order: Order, meshes: &Assets<Mesh>) -> Option<Collider> {
         let collider = self.finished.get(&order).cloned();
         if collider.is_none() {
-            self.start(order, meshes);
+            self.start(&order, meshes);
         }
         collider
     }
 
-    /// Returns whether the mesh was there, and not in hand already.
-    fn start(&mut self, order: Order, meshes: &Assets<Mesh>) -> bool {
-        let Some(mesh) = meshes
-            .get(order.0)
-            .filter(|_| !self.running.contains_key(&order))
-        else {
+    /// Returns whether the meshes were there, and not in hand already.
+    fn start(&mut self, order: &Order, meshes: &Assets<Mesh>) -> bool {
+        let meshes: Option<Vec<_>> = order.0.iter().map(|&id| meshes.get(id)).collect();
+        let Some(meshes) = meshes.filter(|_| !self.running.contains_key(order)) else {
             return false;
         };
-        let shape = shape(mesh, order.1);
+        let shape = shape(&meshes, order.1);
         let job = async move { shape.map_or_else(Collider::refused, Collider::from) };
         let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
-        self.running.insert(order, pool.spawn(job));
+        self.running.insert(order.clone(), pool.spawn(job));
         true
     }
 
-    fn note(&mut self, event: &AssetEvent<Mesh>) {
-        use ColliderConstructor::*;
-        let orders = |mesh| [TrimeshFromMesh, ConvexHullFromMesh].map(|kind| (mesh, kind));
-        match *event {
-            AssetEvent::Modified { id } => {
-                let is_known = |order: &Order| {
-                    self.finished.contains_key(order) || self.running.contains_key(order)
-                };
-                self.outdated
-                    .extend(orders(id).into_iter().filter(is_known));
+    fn note<'a>(&mut self, events: impl Iterator<Item = &'a AssetEvent<Mesh>>) {
+        let (mut modified, mut removed) = (HashSet::new(), HashSet::new());
+        for event in events {
+            match *event {
+                AssetEvent::Modified { id } => _ = modified.insert(id),
+                AssetEvent::Removed { id } => _ = removed.insert(id),
+                _ => {}
             }
-            AssetEvent::Removed { id } => {
-                for order in orders(id) {
-                    self.finished.remove(&order);
-                    self.running.remove(&order);
-                    self.outdated.remove(&order);
-                }
-            }
-            _ => {}
+        }
+        let uses =
+            |order: &Order, meshes: &HashSet<_>| order.0.iter().any(|id| meshes.contains(id));
+        if !modified.is_empty() {
+            let known = self.finished.keys().chain(self.running.keys());
+            self.outdated
+                .extend(known.filter(|order| uses(order, &modified)).cloned());
+        }
+        if !removed.is_empty() {
+            self.finished.retain(|order, _| !uses(order, &removed));
+            self.running.retain(|order, _| !uses(order, &removed));
+            self.outdated.retain(|order| !uses(order, &removed));
         }
     }
 
     /// Gives the orders that have a new collider.
     fn collect(&mut self) -> HashSet<Order> {
         let mut done = HashSet::new();
-        self.running.retain(|&order, task| {
+        self.running.retain(|order, task| {
             let Some(collider) = check_ready(task) else {
                 return true;
             };
-            self.finished.insert(order, collider);
-            done.insert(order);
+            self.finished.insert(order.clone(), collider);
+            done.insert(order.clone());
             false
         });
         done
@@ -91,19 +100,27 @@ impl Workshop {
 pub fn work(
     mut workshop: ResMut<Workshop>,
     (meshes, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
-    users: Query<(Entity, &Mesh3d, &ColliderConstructor), Allow<Disabled>>,
+    users: Query<
+        (
+            Entity,
+            &Mesh3d,
+            Option<&OtherPrimitives>,
+            &ColliderConstructor,
+        ),
+        Allow<Disabled>,
+    >,
     mut commands: Commands,
 ) {
-    events.read().for_each(|event| workshop.note(event));
+    workshop.note(events.read());
     let done = workshop.collect();
     let mut outdated = std::mem::take(&mut workshop.outdated);
-    outdated.retain(|&order| !workshop.start(order, &meshes));
+    outdated.retain(|order| !workshop.start(order, &meshes));
     workshop.outdated = outdated;
     if done.is_empty() {
         return;
     }
-    for (entity, mesh, &constructor) in &users {
-        if done.contains(&(mesh.id(), constructor)) {
+    for (entity, mesh, others, &constructor) in &users {
+        if done.contains(&order_of(mesh, others, constructor)) {
             commands.entity(entity).try_insert(Waiting);
         }
     }

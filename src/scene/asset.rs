@@ -1,11 +1,14 @@
 //! Scenes as Bevy assets: loading, spawning and reloading.
 
 use bevy::asset::io::Reader;
-use bevy::asset::{AssetLoader, AssetTrackingSystems, AsyncReadExt, LoadContext};
+use bevy::asset::{AssetLoader, AssetTrackingSystems, AsyncReadExt, LoadContext, LoadState};
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 
 use super::physics_scene::MAX_FILE_SIZE;
 use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
+use crate::ColliderLoading;
+use crate::ecs::clone_list;
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the
 /// handle changes. An edit that does not load leaves the running scene as it was.
@@ -26,9 +29,16 @@ pub struct PhysicsSceneRoot(pub Handle<PhysicsScene>);
 #[type_path = "bevy_impetus::scene"]
 pub struct UseSceneSettings;
 
-/// The asset that a root's children came from.
-#[derive(Component)]
-struct SpawnedFrom(AssetId<PhysicsScene>);
+/// The asset that a root's children came from, and which they were.
+#[derive(Component, Clone)]
+#[component(map_entities, clone_behavior = Custom(clone_list::<Self>))]
+struct SpawnedFrom(AssetId<PhysicsScene>, SpawnedScene);
+
+impl MapEntities for SpawnedFrom {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        Component::map_entities(&mut self.1, mapper);
+    }
+}
 
 /// Adds the loader, if the app has an `AssetPlugin`.
 pub struct SceneAssetPlugin;
@@ -55,6 +65,7 @@ fn register(app: &mut App) {
     {
         app.init_asset::<PhysicsScene>()
             .register_asset_loader(Loader)
+            .add_observer(begin_loading)
             .add_systems(PreUpdate, spawn_scenes.after(AssetTrackingSystems));
     }
 }
@@ -84,19 +95,46 @@ impl AssetLoader for Loader {
     }
 }
 
+/// Bodies wait for the first scene of a root, as for any level.
+fn begin_loading(
+    new: On<Insert, PhysicsSceneRoot>,
+    spawned: Query<(), With<SpawnedScene>>,
+    mut commands: Commands,
+) {
+    if !spawned.contains(new.entity) {
+        commands.entity(new.entity).try_insert(ColliderLoading);
+    }
+}
+
 fn spawn_scenes(
     mut commands: Commands,
     mut events: MessageReader<AssetEvent<PhysicsScene>>,
-    scenes: Res<Assets<PhysicsScene>>,
-    roots: Query<(Entity, &PhysicsSceneRoot, Option<&SpawnedFrom>)>,
+    (scenes, server): (Res<Assets<PhysicsScene>>, Res<AssetServer>),
+    roots: Query<(
+        Entity,
+        &PhysicsSceneRoot,
+        Option<&SpawnedFrom>,
+        Has<ColliderLoading>,
+        Has<SpawnedScene>,
+    )>,
 ) {
     let events: Vec<_> = events.read().collect();
-    for (root, PhysicsSceneRoot(handle), spawned) in &roots {
+    for (root, PhysicsSceneRoot(handle), spawned, is_loading, has_scene) in &roots {
         let id = handle.id();
-        let current = spawned.is_some_and(|spawned| spawned.0 == id)
+        // A snapshot from before it had loaded has been restored.
+        let went_back = is_loading && !has_scene;
+        let current = !went_back
+            && spawned.is_some_and(|spawned| spawned.0 == id)
             && !events.iter().any(|event| event.is_modified(id));
         if !current && scenes.contains(id) {
             commands.queue(move |world: &mut World| spawn_scene(world, root, id));
+        } else if went_back
+            && !matches!(
+                server.load_state(id),
+                LoadState::Loading | LoadState::Loaded
+            )
+        {
+            commands.entity(root).try_remove::<ColliderLoading>();
         }
     }
 }
@@ -107,11 +145,19 @@ fn spawn_scene(world: &mut World, root: Entity, id: AssetId<PhysicsScene>) {
     let (Some(scene), Ok(mut entity)) = (scene, world.get_entity_mut(root)) else {
         return;
     };
-    if entity
-        .insert(SpawnedFrom(id))
-        .contains::<UseSceneSettings>()
-    {
+    let (has_scene, uses_settings) = (
+        entity.contains::<SpawnedScene>(),
+        entity.contains::<UseSceneSettings>(),
+    );
+    if !has_scene {
+        let orphans = entity.remove::<ColliderLoading>().take::<SpawnedFrom>();
+        orphans.into_iter().for_each(|it| it.1.despawn(world));
+    }
+    if uses_settings {
         scene.apply_settings(world);
     }
-    scene.spawn(world, root);
+    let spawned = scene.spawn(world, root);
+    if let Ok(mut entity) = world.get_entity_mut(root) {
+        entity.insert(SpawnedFrom(id, spawned));
+    }
 }

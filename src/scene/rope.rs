@@ -7,9 +7,11 @@ use super::fault::{
     Checked, Fault, direction, each, inside, number, optional, point, vector, within,
 };
 use super::format;
+use super::joint::scaled_point;
 use super::spawn::insert_some;
-use crate::ecs::gate;
+use crate::ecs::{Placement, gate};
 use crate::gameplay::rope::{Knot, LENGTH, MASS, Posture, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
+use crate::math::Pose;
 use crate::{Friction, Rope, RopeEnd, RopeWinch};
 
 /// A checked rope.
@@ -67,6 +69,29 @@ impl SceneRope {
 
     pub fn segment_count(&self) -> usize {
         self.rope.segments as usize
+    }
+
+    /// For a scene of another size, given its bodies' poses in the file. The slack keeps its share.
+    pub fn scaled(&self, scale: Placement, pose_of: impl Fn(usize) -> Pose) -> Self {
+        let mut new = self.clone();
+        let span = match (self.rope.start, self.rope.end) {
+            (RopeEnd::Point(start), RopeEnd::Point(end)) => end - start,
+            _ => Vec3::ZERO,
+        };
+        let factor = (scale.stretch * span.normalize_or(Vec3::Y)).length();
+        new.rope.length *= factor;
+        new.rope.radius = self.rope.radius.map(|radius| radius * factor);
+
+        for (index, anchor) in new.ties.iter_mut().flatten() {
+            *anchor = scaled_point(scale, pose_of(*index), *anchor);
+        }
+        if let Some(posture) = &mut new.posture {
+            posture.lead *= factor;
+        }
+        if let Some(winch) = &mut new.winch {
+            winch.length *= factor;
+        }
+        new
     }
 
     /// Gives the rope's root, given the scene's and the entities of its bodies.

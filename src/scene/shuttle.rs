@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::ecs::Rewind;
 use crate::{LinearVelocity, PhysicsWorld};
 
 /// Takes a body out by `offset` and back once a period, easing to a stop at each end.
@@ -15,14 +16,14 @@ pub struct Shuttle {
     /// In seconds.
     pub period: f32,
     pub first_step: u64,
-    /// How many seconds along its path it was then.
-    pub head_start: f32,
+    /// How many seconds along its path it was then. Both move on in each step, whose length may vary.
+    pub head_start: f64,
 }
 
 impl Shuttle {
     /// How long it has been on its way after so many steps of this length.
     pub fn time(&self, steps: u64, step: f64) -> f64 {
-        steps.saturating_sub(self.first_step) as f64 * step + f64::from(self.head_start)
+        (steps as f64 - self.first_step as f64) * step + self.head_start
     }
 
     /// The share of `offset` that the body has covered, `time` seconds after it set out.
@@ -31,10 +32,11 @@ impl Shuttle {
     }
 }
 
-/// Sets the velocity that ends the coming step on the path. It depends on the count of steps alone,
-/// so that a rewound simulation finds the same.
+impl Rewind for Shuttle {}
+
+/// Sets the velocity that ends the coming step on the path.
 pub fn drive_shuttles(
-    mut shuttles: Populated<(&Shuttle, &mut LinearVelocity)>,
+    mut shuttles: Populated<(&mut Shuttle, &mut LinearVelocity)>,
     physics: Res<PhysicsWorld>,
     clock: Res<Time>,
 ) {
@@ -42,9 +44,10 @@ pub fn drive_shuttles(
     if step == 0.0 {
         return;
     }
-    for (shuttle, mut velocity) in shuttles.iter_mut() {
+    for (mut shuttle, mut velocity) in shuttles.iter_mut() {
         let time = shuttle.time(physics.steps(), step);
         let rate = (shuttle.progress(time + step) - shuttle.progress(time)) / step;
+        (shuttle.first_step, shuttle.head_start) = (physics.steps() + 1, time + step);
         velocity.set_if_neq(LinearVelocity(shuttle.offset * rate as f32));
     }
 }

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::PhysicsScene;
 use super::body::Body;
+use super::joint::scale_joint;
 use super::shuttle::Shuttle;
 use super::surface::Surface;
+use crate::ecs::{Placement, finish_clones};
 use crate::gameplay::rope::Space;
 use crate::math::{Pose, Rot};
 use crate::{
@@ -19,6 +21,7 @@ use crate::{
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
 #[non_exhaustive]
+#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
     #[entities]
@@ -36,10 +39,11 @@ pub struct SpawnedScene {
 
 impl PhysicsScene {
     /// Spawns the bodies and joints as children of `root`, in place of any scene spawned there before.
-    /// The root's `Transform` places the scene, and turns its velocities with it.
+    /// The root's `Transform` places and scales the scene, and turns its velocities with it.
     ///
     /// If `root` does not exist, nothing is spawned.
     pub fn spawn(&self, world: &mut World, root: Entity) -> SpawnedScene {
+        finish_clones(world);
         let entity = world.get_entity_mut(root).ok();
         let old = entity.and_then(|mut entity| entity.take::<SpawnedScene>());
         old.unwrap_or_default().despawn(world);
@@ -49,17 +53,26 @@ impl PhysicsScene {
         };
         entity.insert_if_new(Transform::default());
 
-        let turn = Space::of(world, root).pose.rotation;
+        let space = Space::of(world, root);
+        let (turn, scale) = (
+            space.pose.rotation,
+            Placement::new(Pose::IDENTITY, space.scale),
+        );
+        let is_scaled = scale != Placement::IDENTITY && !scale.is_flat();
+        let pose_of = |index: usize| self.bodies[index].pose;
         let mut bodies = Vec::with_capacity(self.bodies.len());
         for body in &self.bodies {
             let place = body.parent.map_or((root, body.pose), |index| {
                 (bodies[index], self.bodies[index].pose.to_local(body.pose))
             });
-            bodies.push(spawn_body(world, body, place, turn));
+            bodies.push(spawn_body(world, body, place, turn, space.scale));
         }
         let joints = self.joints.iter().map(|joint| {
             let mut entity = world.spawn(ChildOf(root));
             joint.insert(&mut entity, &bodies);
+            if is_scaled {
+                scale_joint(&mut entity, scale, joint.bodies.map(pose_of));
+            }
             entity.id()
         });
         let spawned = SpawnedScene {
@@ -67,7 +80,13 @@ impl PhysicsScene {
             ropes: self
                 .ropes
                 .iter()
-                .map(|rope| rope.spawn(world, root, &bodies))
+                .map(|rope| {
+                    if is_scaled {
+                        rope.scaled(scale, pose_of).spawn(world, root, &bodies)
+                    } else {
+                        rope.spawn(world, root, &bodies)
+                    }
+                })
                 .collect(),
             bodies,
         };
@@ -87,7 +106,7 @@ impl PhysicsScene {
 }
 
 impl SpawnedScene {
-    fn despawn(self, world: &mut World) {
+    pub(super) fn despawn(self, world: &mut World) {
         // Last first, since a parent searches its children from the end.
         for entity in self
             .bodies
@@ -103,13 +122,19 @@ impl SpawnedScene {
     }
 }
 
-fn spawn_body(world: &mut World, body: &Body, (parent, pose): (Entity, Pose), turn: Rot) -> Entity {
+fn spawn_body(
+    world: &mut World,
+    body: &Body,
+    (parent, pose): (Entity, Pose),
+    turn: Rot,
+    scale: Vec3,
+) -> Entity {
     let first_step = world.get_resource().map_or(0, PhysicsWorld::steps);
     let shuttle = body.path.map(|path| Shuttle {
-        offset: turn * path.offset,
+        offset: turn * (scale * path.offset),
         period: path.period,
         first_step,
-        head_start: path.elapsed.unwrap_or(0.0),
+        head_start: path.elapsed.unwrap_or(0.0).into(),
     });
     let mut entity = world.spawn((
         body.kind,

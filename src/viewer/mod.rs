@@ -13,7 +13,6 @@
 //! | start a [`Viewer`]'s scene again | press R |
 //! | play a recording | press Space |
 
-mod backend;
 mod camera;
 mod departed;
 mod framing;
@@ -30,8 +29,9 @@ mod tube;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
 
-pub use backend::{NoAdapter, render_plugin};
+pub use crate::backend::{NoAdapter, render_plugin};
 pub use camera::OrbitCamera;
 pub use launch::{Viewer, ViewerError};
 pub use tube::{RopeTube, RopeTubePlugin};
@@ -64,7 +64,7 @@ impl Plugin for ViewerPlugin {
         app.add_systems(
             Startup,
             (
-                backend::log_backend,
+                log_backend,
                 stage::spawn,
                 paint::make_paints,
                 camera::list_controls,
@@ -78,4 +78,11 @@ impl Plugin for ViewerPlugin {
                 .before(VisibilitySystems::CheckVisibility),
         );
     }
+}
+
+fn log_backend(adapter: Res<RenderAdapterInfo>) {
+    info!(
+        "Drawing with the {:?} backend on {}",
+        adapter.backend, adapter.name
+    );
 }

@@ -292,7 +292,12 @@ fn reflected_types_go_by_their_public_paths() {
     for table in own {
         let is_public = matches!(
             table.module_path(),
-            Some("bevy_impetus" | "bevy_impetus::scene")
+            Some(
+                "bevy_impetus"
+                    | "bevy_impetus::scene"
+                    | "bevy_impetus::debug"
+                    | "bevy_impetus::viewer"
+            )
         );
         assert!(is_public, "{}", table.path());
     }

@@ -233,7 +233,7 @@ fn a_teleported_body_passes_what_a_moved_one_strikes() {
     ];
     for (index, (way, strikes)) in ways.into_iter().enumerate() {
         let mut rig = Rig::weightless();
-        let root = rig.spawn(Transform::IDENTITY);
+        let root = rig.spawn((Transform::IDENTITY, NoAutoTeleport));
         let body = rig.spawn((RigidBody::Kinematic, Collider::default(), ChildOf(root)));
         let cube = rig.cube(5.0, 0.0, 0.0);
         rig.step(1);
@@ -245,6 +245,46 @@ fn a_teleported_body_passes_what_a_moved_one_strikes() {
             [root, body]
                 .iter()
                 .all(|&it| !rig.entity(it).contains::<Teleport>())
+        );
+    }
+}
+
+#[test]
+fn a_sudden_write_is_a_teleport_and_strikes_nothing_on_the_way() {
+    for (distance, moves_root) in [(10.0, false), (4000.0, true), (3.0, true)] {
+        for hertz in [60.0, 25.0, 144.0] {
+            let mut rig = Rig::weightless();
+            let root = rig.spawn(Transform::IDENTITY);
+            let body = rig.spawn((RigidBody::Kinematic, Collider::default(), ChildOf(root)));
+            let cube = rig.cube(1.5, 0.0, 0.0);
+            rig.render_at(hertz);
+            for goal in [distance, 0.0, distance] {
+                rig.step(20);
+                rig.get_mut::<Transform>(if moves_root { root } else { body })
+                    .translation
+                    .x = goal;
+                rig.step(4);
+                assert_eq!(
+                    (rig.position(body).x, rig.velocity(cube)),
+                    (goal, Vec3::ZERO)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_body_that_is_moved_fast_in_every_step_or_frame_is_not_teleported_after_its_first() {
+    for writer in WRITERS.into_iter().chain([Writer::Frame(90.0)]) {
+        let mut rig = Rig::weightless();
+        rig.spawn((RigidBody::Kinematic, Collider::default(), Moved));
+        let cube = rig.cube(40.0, 0.0, 0.0);
+        let second = animate(&mut rig, writer, |it, time| it.translation.x = 100.0 * time);
+        rig.step(second);
+        assert!(
+            rig.velocity(cube).x > 95.0,
+            "{writer:?}: {}",
+            rig.velocity(cube)
         );
     }
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bodies;
 mod breaking;
+mod clones;
 #[cfg(feature = "cli")]
 mod command;
 #[path = "../common/mod.rs"]
@@ -17,6 +18,7 @@ mod energy;
 mod events;
 mod explanations;
 mod forces;
+mod frames;
 mod hierarchy;
 mod history;
 mod hooks;

@@ -43,6 +43,10 @@ fn press(frame: Res<RollbackFrameCount>, players: Res<LocalPlayers>, mut command
 }
 
 fn peer(session: Session<Config>) -> App {
+    peer_with(session, |_| ())
+}
+
+fn peer_with(session: Session<Config>, more: fn(&mut App)) -> App {
     let note_step =
         |frame: Res<RollbackFrameCount>, physics: Res<PhysicsWorld>, mut log: ResMut<Log>| {
             log.hashes.insert(frame.0, physics.hash());
@@ -53,7 +57,7 @@ fn peer(session: Session<Config>) -> App {
         log.rollbacks += 1;
     };
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, game::plugin))
+    app.add_plugins((MinimalPlugins, game::plugin, more))
         .insert_resource(TimeUpdateStrategy::ManualDuration(
             Duration::from_secs(1) / 60,
         ))
@@ -219,4 +223,26 @@ fn two_peers_over_loopback_never_desync() {
         assert!(log(peer).rollbacks > 20, "{}", log(peer).rollbacks);
         assert_eq!(hashes(peer), expected);
     }
+}
+
+#[cfg(feature = "inspector")]
+#[test]
+fn the_debugger_runs_beside_it() {
+    let builder = SessionBuilder::<Config>::new()
+        .with_num_players(PLAYERS)
+        .unwrap();
+    let mut app = peer_with(
+        Session::SyncTest(builder.start_synctest_session().unwrap()),
+        |app| {
+            app.add_plugins((
+                AssetPlugin::default(),
+                TransformPlugin,
+                bevy::input::InputPlugin,
+            ))
+            .init_asset::<bevy::gizmos::GizmoAsset>()
+            .add_plugins(PhysicsInspectorPlugin);
+        },
+    );
+    (0..10).for_each(|_| app.update());
+    assert!(app.world().resource::<PhysicsWorld>().steps() > 5);
 }

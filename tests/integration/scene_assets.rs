@@ -172,3 +172,59 @@ fn the_asset_plugin_may_come_after_the_physics() {
     let root = game.spawn(());
     assert_eq!(game.names(root), ["old"]);
 }
+
+const FLOOR: &str =
+    "(bodies: [(kind: Static, shape: Cuboid(size: (9, 1, 9)), position: (0, -0.5, 0))])";
+
+impl Game {
+    fn wait_for_scene(&mut self, root: Entity) -> SpawnedScene {
+        let start = Instant::now();
+        while !self.rig.entity(root).contains::<SpawnedScene>() {
+            assert!(start.elapsed() < Duration::from_secs(60), "it never loaded");
+            self.rig.step(1);
+        }
+        self.rig.get::<SpawnedScene>(root).clone()
+    }
+
+    fn count_bodies(&mut self) -> usize {
+        self.rig.step(2);
+        self.rig.diagnostics().bodies
+    }
+}
+
+#[test]
+fn a_clone_of_a_root_gets_bodies_of_its_own() {
+    let mut game = Game::new();
+    game.write(FILE, TWO_BALLS);
+    let scene = game.server().load(FILE);
+    let root = game.rig.spawn(PhysicsSceneRoot(scene));
+    let original = game.wait_for_scene(root);
+    let clones = [
+        game.rig.entity(root).clone_and_spawn(),
+        crate::clones::clone_tree(&mut game.rig, root),
+    ];
+    assert_eq!(game.count_bodies(), 6);
+    assert_eq!(game.wait_for_scene(root), original);
+    for root in clones.into_iter().chain([root]) {
+        for body in game.wait_for_scene(root).bodies {
+            assert_eq!(game.rig.get::<ChildOf>(body).parent(), root);
+        }
+    }
+}
+
+#[test]
+fn bodies_wait_for_a_scene_which_a_snapshot_from_that_time_does_not_lose() {
+    let mut game = Game::new();
+    game.write(FILE, FLOOR);
+    let scene = game.server().load(FILE);
+    let root = game.rig.spawn(PhysicsSceneRoot(scene));
+    let cube = game.rig.cube(0.0, 0.5, 0.0);
+    let snapshot = PhysicsSnapshot::save(game.rig.world_mut()).unwrap();
+    for _ in 0..2 {
+        game.wait_for_scene(root);
+        game.rig.run_for(1.0);
+        assert_close(game.rig.position(cube).y, 0.5, 0.002);
+        assert_eq!(game.count_bodies(), 2);
+        snapshot.restore(game.rig.world_mut()).unwrap();
+    }
+}

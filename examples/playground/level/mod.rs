@@ -32,6 +32,7 @@ pub fn generate() -> Vec<u8> {
     garden(&mut model);
     terraces(&mut model);
     machines(&mut model);
+    toys(&mut model);
     crates(&mut model);
     gems(&mut model);
     trees(&mut model);
@@ -135,6 +136,46 @@ fn machines(model: &mut Model) {
         "Lift",
         vec3(6.75, TERRACE + 0.05, -10.4),
         &[(TEAL, deck), (CREAM, piston)],
+    );
+}
+
+/// A tunnel to crouch through, a seesaw, a conveyor, and a bumper at the end of that.
+fn toys(model: &mut Model) {
+    let walls = [-1.2, 0.9].map(|z| block([-1.5, 0.0, z], [1.5, 1.25, z + 0.3]));
+    let roof = block([-1.6, 1.25, -1.3], [1.6, 1.45, 1.3]);
+    model.place(
+        "Tunnel",
+        vec3(-4.5, 0.0, 10.5),
+        &[(BRICK, walls.concat()), (STONE, roof)],
+    );
+
+    model.place(
+        "Fulcrum",
+        vec3(5.0, 0.0, 9.2),
+        &[(STONE, block([-0.12, 0.0, -0.6], [0.12, 0.4, 0.6]))],
+    );
+    model.place(
+        "Seesaw",
+        vec3(5.0, 0.55, 9.2),
+        &[(PLANKS, block([-2.5, -0.05, -0.7], [2.5, 0.05, 0.7]))],
+    );
+
+    let slat = |index: u8| {
+        let x = 0.5 * f32::from(index) - 3.0;
+        (
+            [TEAL, CREAM][usize::from(index % 2)],
+            block([x, 0.0, -0.7], [x + 0.5, 0.12, 0.7]),
+        )
+    };
+    model.place(
+        "Conveyor",
+        vec3(5.0, 0.0, 11.5),
+        &Vec::from_iter((0..12).map(slat)),
+    );
+    model.place(
+        "Bumper",
+        vec3(8.7, 0.0, 11.5),
+        &[(GOLD, drum(12, [0.0, 1.4], [0.6, 0.6], 0.0))],
     );
 }
 

@@ -86,6 +86,7 @@ pub enum InspectorTab {
 
 /// The gizmo group of the handle that moves and turns a body.
 #[derive(Default, Reflect, GizmoConfigGroup)]
+#[type_path = "bevy_impetus::debug"]
 struct HandleGizmos;
 
 impl Plugin for PhysicsInspectorPlugin {
@@ -147,7 +148,9 @@ impl Plugin for PhysicsInspectorPlugin {
                 spring::pull.before(PhysicsSystems::Prepare),
                 monitor::sample_step.after(PhysicsSystems::Writeback),
             )
-                .run_if(physics_is_stepping),
+                .run_if(physics_is_stepping)
+                // `bevy_ggrs` refuses systems in no set order. Forces add up in any.
+                .ambiguous_with_all(),
         );
         monitor::measure_cpu_load(app);
         host::add_egui_if_missing(app);

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::ecs::{Collider, PhysicsWorld, RigidBody};
 use crate::simulation::manifolds::{ManifoldKey, ManifoldView};
-use crate::simulation::{BodyId, ColliderId};
+use crate::simulation::{BodyId, ColliderId, Touch};
 
 /// A system parameter that reads the contacts of the last step, or of the one that history shows.
 /// Those of sleeping bodies count, and so do the overlaps of sensors.
@@ -123,10 +123,19 @@ impl Collisions<'_, '_> {
             let manifold = ContactManifold::of(&view, first > second);
             ([first.min(second), first.max(second)], Some(manifold))
         });
-        let sensed = simulation.state.touches().iter().filter(|touch| {
-            touch.is_sensor && body.is_none_or(|body| touch.bodies.contains(&body))
-        });
-        let mut found = Vec::from_iter(solid.chain(sensed.map(|touch| (touch.colliders, None))));
+        let touches = simulation.state.touches().iter();
+        let touches = touches.filter(|touch| body.is_none_or(|body| touch.bodies.contains(&body)));
+        let listed = touches
+            .filter(|touch| touch.is_sensor || touch.is_external)
+            .map(|touch| {
+                (
+                    touch.colliders,
+                    touch
+                        .is_external
+                        .then(|| ContactManifold::of_character(touch)),
+                )
+            });
+        let mut found = Vec::from_iter(solid.chain(listed));
         found.sort_by_key(|&(colliders, _)| colliders);
         let groups = found.chunk_by_mut(|a, b| a.0 == b.0);
         let pairs = groups.filter_map(|group| {
@@ -196,6 +205,19 @@ impl ContactManifold {
     /// The sum of its points' impulses, in newton seconds.
     pub fn total_normal_impulse(&self) -> f32 {
         self.points.iter().map(|point| point.normal_impulse).sum()
+    }
+
+    fn of_character(touch: &Touch) -> Self {
+        let point = ContactPoint {
+            point: touch.point,
+            penetration: 0.0,
+            normal_impulse: touch.impulse,
+        };
+        Self {
+            normal: touch.normal,
+            points: vec![point],
+            friction_impulse: 0.0,
+        }
     }
 
     fn of(view: &ManifoldView, is_swapped: bool) -> Self {

@@ -174,7 +174,9 @@ impl Meeting {
         let registry = &physics.registry;
         let [first, second] = touch.colliders.map(|id| registry.colliders.get(id));
         let records = [first?, second?];
-        Some(Self {
+        // A character's touches are listed whether or not anyone has asked.
+        let is_wanted = !touch.is_external || records.iter().any(|it| it.data.filter.reports);
+        is_wanted.then(|| Self {
             touch,
             colliders: records.map(|record| record.entity),
             bodies: records.map(|record| registry.bodies[record.data.body].entity),

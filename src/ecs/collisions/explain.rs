@@ -149,6 +149,10 @@ fn reason(physics: &PhysicsWorld, ids: [ColliderId; 2]) -> Option<NoCollision> {
     if let Some(sensor) = sensor.filter(|_| !states.iter().all(|body| body.is_static())) {
         return Some(NoCollision::Sensor(sensor.entity));
     }
+    let mut touches = simulation.state.touches().iter();
+    if touches.any(|it| it.is_external && ids.iter().all(|id| it.colliders.contains(id))) {
+        return None;
+    }
     if !states.iter().any(|body| body.is_dynamic()) {
         return Some(NoCollision::NeitherDynamic);
     }

@@ -96,6 +96,15 @@ pub struct Rotation(pub Quat);
 #[type_path = "bevy_impetus"]
 pub struct Teleport;
 
+/// Has the kinematic bodies at or below this entity move to wherever their `Transform`s are put,
+/// however far that is. Without it, a write that would speed one up by 30 m/s at once is a teleport.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct NoAutoTeleport;
+
 /// Keeps a body's `Transform` at its exact pose, rather than between the last two steps.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
@@ -213,6 +222,8 @@ pub struct AngularDamping(pub f32);
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
 #[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
+// A copy is put elsewhere, where nothing may bear it.
+#[component(clone_behavior = Ignore)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct Sleeping;

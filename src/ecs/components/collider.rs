@@ -121,6 +121,10 @@ impl Collider {
         Self(Err(Arc::new((empty.into(), error))))
     }
 
+    pub(crate) fn of_solid(solid: Arc<Solid>) -> Self {
+        Self(Ok(solid))
+    }
+
     pub(crate) fn solid(&self) -> Result<&Arc<Solid>, &ShapeError> {
         self.0.as_ref().map_err(|refused| &refused.1)
     }

@@ -1,3 +1,6 @@
+use std::ops::Range;
+use std::time::Duration;
+
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -66,10 +69,10 @@ pub use query::{Forces, ForcesItem};
 mod query {
     use super::*;
 
-    /// Query data that pushes dynamic bodies, and wakes them. It does not match static bodies.
+    /// Query data that pushes dynamic bodies and characters. It does not match static bodies.
     ///
-    /// A force acts throughout the next step and an impulse at its start; then both are forgotten.
-    /// Apply forces in the schedule that physics runs in, so that each step gets them once.
+    /// An impulse acts at the start of the next step. A force acts throughout that step, or if it is
+    /// applied outside the fixed schedules, as in `Update`, for as long as the frame took.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -158,20 +161,63 @@ impl ForcesItem<'_, '_> {
 /// What waits to act on a body. It is summed only when the step starts, since until then the pose
 /// may change, and a new body's centre of mass is not known.
 #[derive(Component, Default, Clone, Serialize, Deserialize)]
+#[component(clone_behavior = Ignore)]
 pub struct AppliedLoads {
     pub(crate) forces: Vec<Load>,
     pub(crate) impulses: Vec<Load>,
     /// The forces were meant for a step that a pause held back. They stand until others are
     /// applied, so that they are neither lost nor piled up.
     pub(crate) held: bool,
+    /// How many of the forces are from fixed ticks. The rest are from the frame.
+    #[serde(default)]
+    pub(crate) from_ticks: usize,
+    /// The forces of frames, each with when it acts, counted from the start of the next tick.
+    #[serde(default)]
+    pub(crate) timed: Vec<(Load, Range<Duration>)>,
 }
 
 impl AppliedLoads {
     fn add_force(&mut self, force: Load) {
         if std::mem::take(&mut self.held) {
             self.forces.clear();
+            self.from_ticks = 0;
         }
         self.forces.push(force);
+    }
+
+    pub(crate) fn keep_for_step(&mut self) {
+        self.from_ticks = self.forces.len();
+    }
+
+    /// Has the frame's forces act over a span, and tells whether any force has time left.
+    pub(crate) fn spread_over(&mut self, span: Range<Duration>) -> bool {
+        let of_frame = self.from_ticks.min(self.forces.len())..self.forces.len();
+        if !span.is_empty() {
+            self.timed.extend(
+                self.forces
+                    .drain(of_frame)
+                    .map(|force| (force, span.clone())),
+            );
+        } else if !of_frame.is_empty() {
+            self.hold();
+            self.keep_for_step();
+        }
+        !self.timed.is_empty()
+    }
+
+    /// Applies each timed force's share of a tick, and tells whether any has time left.
+    pub(crate) fn pass_tick(&mut self, tick: Duration) -> bool {
+        let mut timed = std::mem::take(&mut self.timed);
+        timed.retain_mut(|(force, span)| {
+            let within = span.end.min(tick).saturating_sub(span.start);
+            if !within.is_zero() {
+                self.add_force(force.times(within.div_duration_f32(tick)));
+            }
+            *span = span.start.saturating_sub(tick)..span.end.saturating_sub(tick);
+            !span.end.is_zero()
+        });
+        self.timed = timed;
+        !self.timed.is_empty()
     }
 
     pub(crate) fn hold(&mut self) {
@@ -179,10 +225,12 @@ impl AppliedLoads {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.forces.is_empty() && self.impulses.is_empty()
+        self.forces.is_empty() && self.impulses.is_empty() && self.timed.is_empty()
     }
 
+    /// Forgets what a step has taken.
     pub(crate) fn clear(&mut self) {
+        self.from_ticks = 0;
         self.forces.clear();
         self.impulses.clear();
     }
@@ -207,6 +255,18 @@ pub enum Load {
     AtPoint(Vec3, Vec3),
     Turning(Vec3),
     LocalTurning(Vec3),
+}
+
+impl Load {
+    fn times(mut self, share: f32) -> Self {
+        let (Self::Central(size)
+        | Self::LocalCentral(size)
+        | Self::AtPoint(size, _)
+        | Self::Turning(size)
+        | Self::LocalTurning(size)) = &mut self;
+        *size *= share;
+        self
+    }
 }
 
 /// The sum of some loads and their moment about the centre of mass, in world axes.

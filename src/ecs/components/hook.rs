@@ -1,8 +1,7 @@
 //! Dropping and changing contacts before they are solved.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::LayerMask;
 use crate::ecs::gate::{self, Checked};
@@ -25,7 +24,7 @@ use crate::simulation::{self, Hook, HookFn};
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
-#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
 pub struct ContactHook(pub(crate) Hook);
 
@@ -35,7 +34,7 @@ pub struct ContactHook(pub(crate) Hook);
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct HookedContact {
-    /// The other collider.
+    /// The other collider. If a restore has spawned it anew since the hook was made, its earlier number.
     pub other: Entity,
     /// The layers that it is in.
     pub other_memberships: LayerMask,
@@ -68,11 +67,11 @@ pub struct HookedContact {
 impl ContactHook {
     /// A hook that calls this function.
     pub fn new(hook: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Self {
-        Self(Hook::Custom(HookFn(Arc::new(move |original| {
+        Self(Hook::Custom(HookFn::new(move |original| {
             let mut contact = HookedContact::of(original);
             hook(&mut contact);
             contact.write_to(original);
-        }))))
+        })))
     }
 
     /// A platform that bears what comes down on it, and lets all else through. `up` is in the
@@ -94,6 +93,27 @@ impl ContactHook {
     }
 }
 
+const NO_DATA: &str = "a `ContactHook::new` holds a function, which cannot be stored";
+
+impl Serialize for ContactHook {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Hook::Custom(_) => Err(ser::Error::custom(NO_DATA)),
+            data => data.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for ContactHook {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Hook::deserialize(deserializer)? {
+            Hook::Custom(_) => Err(de::Error::custom(NO_DATA)),
+            data => Ok(Self(data)),
+        }
+    }
+}
+
+/// A snapshot stores that there was a function, and takes it from the app that restores.
 impl Stored for ContactHook {
     type Form = Hook;
 

@@ -1,7 +1,5 @@
 //! A body's own integrator, and forces that depend on a body's state.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -52,14 +50,14 @@ pub struct FieldSample {
 impl ForceField {
     /// `force` gives newtons, which act at the centre of mass.
     pub fn new(force: impl Fn(FieldSample) -> Vec3 + Send + Sync + 'static) -> Self {
-        Self(Field(Arc::new(move |sample: Sample| {
+        Self(Field::new(move |sample: Sample| {
             force(FieldSample {
                 entity: Entity::try_from_bits(sample.tag).unwrap_or(Entity::PLACEHOLDER),
                 position: sample.position,
                 velocity: sample.velocity,
                 mass: sample.mass,
             })
-        })))
+        }))
     }
 }
 

@@ -10,12 +10,13 @@ use crate::simulation::BodyId;
 
 /// Marks bodies, colliders and their ancestors: the entities whose `Transform` matters.
 #[derive(Component, Default, Clone, PartialEq, Serialize, Deserialize)]
-#[component(on_remove = redefine)]
+#[component(on_remove = redefine, clone_behavior = Ignore)]
 pub struct Tracked;
 
 /// Marks the dynamic and kinematic bodies. That puts them in tables apart from the static ones,
 /// which most searches for changes can then skip.
 #[derive(Component)]
+#[component(clone_behavior = Ignore)]
 #[require(AppliedLoads)]
 pub struct Movable;
 
@@ -40,7 +41,12 @@ pub(super) fn redefine_body(mut world: DeferredWorld, context: HookContext) {
 
 /// What a body's components held when the plugin last read or wrote them. Whatever differs from
 /// this, the game has changed.
-#[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
+///
+/// Bevy's saved worlds hold it too. That tells a [`Position`] that was only shown from one that was
+/// written, so an instance goes by its `Transform` and its new parent.
+#[derive(Component, Reflect, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_impetus"]
 #[component(on_remove = redefine)]
 #[require(
     Position,

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::PhysicsHistory;
 use super::timeline::Frame;
+use super::{PhysicsHistory, memory};
 use crate::ecs::faults::{self, Faults};
 use crate::ecs::world::Past;
 use crate::ecs::{BodyEdit, PhysicsWorld, edit, joints};
@@ -125,11 +125,15 @@ pub fn step(world: &mut World) {
             (branch.live_commands_had, past.commands_had) = (journal.len(), *commands_given);
         }
         advance(past);
-        branch.frames.push(Frame::new(
-            std::mem::take(&mut branch.journal),
-            past.commands_had,
-            &past.simulation,
-        ));
+        let recorded = history.timeline.frame(past.steps);
+        branch.frames.push(Frame {
+            memories: recorded.map(|it| it.memories.clone()).unwrap_or_default(),
+            ..Frame::new(
+                std::mem::take(&mut branch.journal),
+                past.commands_had,
+                &past.simulation,
+            )
+        });
     });
 }
 
@@ -164,6 +168,7 @@ pub fn edit(world: &mut World, body: Entity, edit: BodyEdit) {
 }
 
 pub fn continue_from_here(world: &mut World) {
+    memory::resume(world);
     let edits = with_history(world, adopt_past)
         .flatten()
         .unwrap_or_default();
@@ -237,6 +242,7 @@ fn changes_what_exists(command: &Command) -> bool {
         | SetLinearVelocity(..)
         | SetAngularVelocity(..)
         | Push(..)
+        | Touch(_)
         | Wake(_)
         | Sleep(_) => false,
     }

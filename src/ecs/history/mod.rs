@@ -5,6 +5,7 @@
 //! while. That is why resuming loses nothing.
 
 mod branch;
+mod memory;
 mod tape;
 mod timeline;
 
@@ -14,6 +15,8 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 use branch::Branch;
 pub use branch::{continue_from_here, edit, scrub_to, step};
+use memory::Recalled;
+pub use memory::{Memories, Rewind, add_to_history, show as show_memories};
 pub use tape::{Tape, TapedStep};
 use timeline::{Frame, Timeline};
 
@@ -135,13 +138,15 @@ impl PhysicsHistory {
         (last + 1).saturating_sub(self.frames as u64)
     }
 
-    fn record(&mut self, physics: &mut PhysicsWorld) {
+    fn record(&mut self, physics: &mut PhysicsWorld, memories: Recalled) {
         let Some(journal) = &mut physics.journal else {
             return;
         };
         let commands = std::mem::replace(journal, Vec::with_capacity(journal.len().min(64)));
-        self.timeline
-            .push_frame(Frame::new(commands, physics.commands_given, &physics.live));
+        self.timeline.push_frame(Frame {
+            memories,
+            ..Frame::new(commands, physics.commands_given, &physics.live)
+        });
         self.timeline
             .forget_before(self.first_wanted(physics.live_steps));
         let mut over_budget = self.timeline.shrink_to(self.memory_budget);
@@ -180,12 +185,10 @@ fn isometry(pose: Pose) -> Isometry3d {
 /// Records the step that has just been taken.
 pub(super) fn record(world: &mut World) {
     if world.contains_resource::<PhysicsHistory>() {
-        super::run(
-            world,
-            |mut history: ResMut<PhysicsHistory>, mut physics: ResMut<PhysicsWorld>| {
-                history.record(&mut physics);
-            },
-        );
+        let memories = memory::capture_all(world);
+        world.resource_scope(|world, mut history: Mut<PhysicsHistory>| {
+            history.record(&mut world.resource_mut(), memories);
+        });
     }
 }
 

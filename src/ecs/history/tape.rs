@@ -119,6 +119,7 @@ impl<'a> Replay<'a> {
             commands_had: self.physics.commands_given,
             overrules: self.simulation.motions() != motions,
             motions,
+            memories: Vec::new(),
         };
         frame.overrule(&mut self.simulation);
         let is_faithful = !frame.overrules;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
+use super::memory::Recalled;
 use crate::math::Pose;
 use crate::simulation::{BodyId, Command, JointDef, Motion, Simulation, State};
 
@@ -22,6 +23,7 @@ pub struct Frame {
     pub motions: Vec<Motion>,
     /// It was recorded elsewhere, and its replay here ends otherwise.
     pub overrules: bool,
+    pub memories: Recalled,
 }
 
 impl Frame {
@@ -32,6 +34,7 @@ impl Frame {
             commands_had,
             motions: simulation.motions(),
             overrules: false,
+            memories: Vec::new(),
         }
     }
 
@@ -55,6 +58,11 @@ impl Frame {
             + self.commands.capacity() * size_of::<Command>()
             + joints.count() * size_of::<JointDef>()
             + size_of_val(&*self.motions)
+            + self
+                .memories
+                .iter()
+                .map(|it| size_of_val(it) + size_of_val(&*it.1))
+                .sum::<usize>()
     }
 }
 

@@ -9,6 +9,7 @@ use super::colliders::Colliders;
 use super::motion::{Destination, Motion, MotionItem};
 use super::visits::Visit;
 use crate::ecs::components::*;
+use crate::ecs::course::Leap;
 use crate::ecs::faults::Subject;
 use crate::ecs::gate::{self, Checked};
 use crate::ecs::hierarchy::Mount;
@@ -79,6 +80,8 @@ struct Wish {
     is_carried: bool,
     /// Whether it is to move to its destination, rather than jump there.
     travels: bool,
+
+    leap: Option<Leap>,
 }
 
 /// Disabled entities match none of these queries, and so are not bodies.
@@ -179,6 +182,10 @@ impl Bodies<'_, '_> {
         let travels = kind == BodyKind::Kinematic
             && old_mount.is_some_and(|old| old.parent == mount.parent)
             && known.is_some_and(|id| round.may_travel(entity, id, &destination));
+        let leap = known
+            .filter(|_| travels)
+            .and_then(|id| physics.leap_to(id, destination.pose));
+        let leap = leap.filter(|_| !round.hierarchy.always_travels(entity));
         let destination =
             (known.is_none() || is_carried || motion.wrote_pose()).then_some(destination);
         Ok(Some(Wish {
@@ -186,7 +193,8 @@ impl Bodies<'_, '_> {
             mount,
             destination,
             is_carried,
-            travels,
+            travels: travels && leap.is_none_or(|it| !it.is_teleport),
+            leap,
         }))
     }
 
@@ -270,6 +278,7 @@ impl Round<'_, '_, '_> {
         let Some(Destination { pose, .. }) = wish.destination else {
             return id;
         };
+        (self.physics.registry.courses.leaps).extend(wish.leap.map(|leap| (id, leap)));
         if wish.travels {
             let parts = motion.wrote_transform().map(|it| it || wish.is_carried);
             self.physics.set_course(id, pose, motion.transform, parts);

@@ -36,6 +36,10 @@ impl Colliders<'_, '_> {
         self.solid(body, stretch, surface.density).map(drop)
     }
 
+    pub(super) fn shape_of(&self, entity: Entity) -> Option<&Collider> {
+        self.shapes.get(entity).ok()
+    }
+
     pub(super) fn tidy(&mut self) {
         self.stretched.tidy();
     }
@@ -49,6 +53,13 @@ impl Colliders<'_, '_> {
 
         let physics = &mut *round.physics;
         let mut known = physics.registry.roles(entity).collider;
+        if physics.registry.named_by.contains_key(&entity) {
+            let place = |def: &ColliderDef| (def.body, def.pose);
+            let old = known.map(|id| place(&physics.registry.colliders[id].data));
+            round
+                .refitted
+                .extend((old != def.as_ref().map(place)).then_some(entity));
+        }
         if let Some(id) = known {
             let old = &physics.registry.colliders[id].data;
             round.refresh.mass(old.body);

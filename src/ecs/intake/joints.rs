@@ -9,7 +9,7 @@ use crate::ecs::gate::{self, Checked};
 use crate::ecs::joints::*;
 use crate::ecs::{PhysicsProblem, PhysicsWorld};
 use crate::math::{Pose, Rot};
-use crate::simulation::{Command, JointDef};
+use crate::simulation::{BodyId, Command, JointDef};
 
 pub type HasJoint = Or<(
     With<DistanceJoint>,
@@ -38,6 +38,7 @@ impl Joints<'_, '_> {
         let affected = round
             .came_or_went
             .iter()
+            .chain(&round.refitted)
             .filter_map(|body| registry.named_by.get(body))
             .flatten();
         let mut affected: Vec<_> = affected
@@ -112,11 +113,21 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
     let [force, torque] = joint.strength();
     let break_force = force.map(|it| gate::BREAK_FORCE.check(it)).transpose()?;
     let break_torque = torque.map(|it| gate::BREAK_TORQUE.check(it)).transpose()?;
-    let [Some(first), Some(second)] = names.map(|entity| physics.registry.body(entity)) else {
+    let [Some(first), Some(second)] = names.map(|entity| holder_of(physics, entity)) else {
         return Ok(None);
     };
-    let bodies = [first, second];
-    let frames = joint.attach(bodies.map(|id| physics.live_body(id).pose()))?;
+    let (holders, bodies) = ([first, second], [first.0, second.0]);
+    if bodies[0] == bodies[1] {
+        return Err(PhysicsProblem::JoinedToItself);
+    }
+    let place = |outer: Pose, inner: Option<Pose>| inner.map_or(outer, |inner| outer * inner);
+    let frames =
+        joint.attach(holders.map(|(id, part)| place(physics.live_body(id).pose(), part)))?;
+    let frames = [0, 1].map(|side| {
+        holders[side]
+            .1
+            .map_or(frames[side], |part| part * frames[side])
+    });
     let (axis, kind) = joint.kind()?;
     let frames = frames.map(|frame| {
         Pose::new(
@@ -132,6 +143,18 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
         break_force,
         break_torque,
     }))
+}
+
+/// The body that an entity is, or else the one that has it as a collider, and its pose on that.
+fn holder_of(physics: &PhysicsWorld, entity: Entity) -> Option<(BodyId, Option<Pose>)> {
+    let roles = physics.registry.roles(entity);
+    let collider = roles
+        .collider
+        .map(|id| &physics.registry.colliders[id].data);
+    roles
+        .body
+        .map(|id| (id, None))
+        .or(collider.map(|def| (def.body, Some(def.pose))))
 }
 
 pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {

@@ -43,6 +43,7 @@ pub fn take_loads(
         return;
     }
 
+    physics.kinematic_loads.clear();
     pushes.extend(
         physics
             .registry
@@ -66,13 +67,18 @@ pub fn take_loads(
     for of_one_body in pushes.chunk_by(|a, b| a.0 == b.0) {
         let (id, push) = (of_one_body[0].0, total(of_one_body));
         let body = physics.live_body(id);
-        if body.is_dynamic() {
+        let is_dynamic = body.is_dynamic();
+        if !body.is_static() {
             let checked = check_load(push, body, physics.live.state.settings().time_step);
             if faults
                 .admit(physics.registry.bodies[id].entity, Subject::Load, checked)
                 .is_some()
             {
-                physics.command(Command::Push(id, push));
+                if is_dynamic {
+                    physics.command(Command::Push(id, push));
+                } else {
+                    physics.kinematic_loads.insert(id, push);
+                }
             }
         }
     }

@@ -26,12 +26,14 @@ pub use search::{Definitions, Poses};
 pub use settings::Clock;
 pub use visits::Visits;
 
+use super::components::{Movable, Seen};
 use super::faults::{self, Faults, Subject};
 use super::hierarchy::Hierarchy;
 use super::inbox::Inbox;
 use super::writeback::{self, Refresh};
 use super::{
-    PhysicsControl, PhysicsProblem, PhysicsWorld, RigidBody, Teleport, interpolation, run,
+    PhysicsControl, PhysicsProblem, PhysicsWorld, RigidBody, Teleport, finish_clones,
+    interpolation, run,
 };
 use crate::simulation::{BodyId, Command};
 
@@ -47,10 +49,21 @@ pub fn sync_physics(world: &mut World) {
 
 pub fn take_in(world: &mut World) {
     let was_interpolated = interpolation::undo(world);
+    finish_clones(world);
     run(world, search::search);
     if !world.resource::<Inbox>().is_empty() {
         run(world, visits::plan);
         run(world, reconcile);
+        // Which bodies must wait for a level is known only once they and all the colliders are in.
+        if world
+            .resource_mut::<PhysicsWorld>()
+            .registry
+            .loading
+            .take_news()
+        {
+            run(world, visits::plan);
+            run(world, reconcile);
+        }
     }
     writeback::refresh(world);
     faults::report(world);
@@ -64,7 +77,7 @@ pub fn take_in(world: &mut World) {
 /// A pause takes changes in at this point, and ids depend on which changes arrive together. So a run
 /// that is not paused must do the same, or the two would part.
 pub fn sync_between_ticks(world: &mut World) {
-    run(world, search::glance);
+    run(world, search::glance::<With<Seen>>);
     if !world.resource::<Inbox>().is_empty() {
         sync_physics(world);
     }
@@ -74,7 +87,7 @@ pub fn sync_between_ticks(world: &mut World) {
 /// otherwise be taken to move from frame to frame.
 pub fn sync_after_tick(world: &mut World) {
     let known = world.resource::<Inbox>().moved.len();
-    run(world, search::glance);
+    run(world, search::glance::<With<Movable>>);
     let is_dynamic = |&entity: &Entity| world.get(entity) == Some(&RigidBody::Dynamic);
     if !world.resource::<Inbox>().moved[known..]
         .iter()
@@ -100,6 +113,8 @@ struct Round<'a, 'w, 's> {
     time_passes: bool,
     /// The entities that became or ceased to be bodies, which their joints must learn.
     came_or_went: Vec<Entity>,
+    /// The colliders that joints name, and that came, went or moved on their bodies.
+    refitted: Vec<Entity>,
     /// The bodies whose colliders changed.
     reshaped: BTreeSet<BodyId>,
     /// The bodies to remove, once their colliders and joints have gone.
@@ -108,7 +123,7 @@ struct Round<'a, 'w, 's> {
 
 fn reconcile(
     (mut physics, mut faults, mut refresh): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Refresh>),
-    (visits, control): (Res<Visits>, Res<PhysicsControl>),
+    (visits, control, mut inbox): (Res<Visits>, Res<PhysicsControl>, ResMut<Inbox>),
     (hierarchy, fields): (Hierarchy, settings::Fields),
     mut bodies: bodies::Bodies,
     mut colliders: colliders::Colliders,
@@ -116,7 +131,7 @@ fn reconcile(
     (teleports, mut commands): (Query<Entity, (With<Teleport>, Allow<Disabled>)>, Commands),
 ) {
     let mut round = Round {
-        time_passes: physics.is_live() && (!control.is_paused() || control.is_stepping()),
+        time_passes: physics.is_live() && control.time_passes(),
         physics: &mut physics,
         faults: &mut faults,
         refresh: &mut refresh,
@@ -125,6 +140,7 @@ fn reconcile(
         steered: default(),
         teleported: default(),
         came_or_went: Vec::new(),
+        refitted: Vec::new(),
         reshaped: default(),
         leaving: Vec::new(),
     };
@@ -147,8 +163,24 @@ fn reconcile(
     }
     joints.reconcile(&mut round, &visits);
     round.remove_leaving_bodies();
+    let placed = round.came_or_went.iter().chain(&round.teleported).copied();
+    inbox
+        .redefined
+        .extend(round.physics.hold_and_release(placed));
+    for visit in visits
+        .iter()
+        .filter(|visit| visit.redefined && visit.has_roles)
+    {
+        round
+            .physics
+            .note_birthplace(visit.entity, colliders.shape_of(visit.entity));
+    }
     for visit in visits.iter().filter(|visit| !visit.has_roles) {
-        round.physics.registry.roles.remove(&visit.entity);
+        let registry = &mut round.physics.registry;
+        let roles = registry.roles.remove(&visit.entity).unwrap_or_default();
+        if let Some(birthplace) = roles.birthplace.filter(|_| roles.is_scenery) {
+            registry.scenery.note_removal(birthplace);
+        }
         if !visit.is_tracked {
             round.faults.forget(visit.entity);
         }

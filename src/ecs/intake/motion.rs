@@ -111,11 +111,14 @@ impl MotionItem<'_, '_> {
     pub fn take_velocities(&mut self, physics: &mut PhysicsWorld, id: BodyId) {
         if self.linear_velocity.0 != self.seen.linear_velocity {
             self.seen.linear_velocity = self.linear_velocity.0;
-            physics.command(Command::SetLinearVelocity(id, self.linear_velocity.0));
+            physics.command(Command::SetLinearVelocity(id, self.linear_velocity.0 + 0.0));
         }
         if self.angular_velocity.0 != self.seen.angular_velocity {
             self.seen.angular_velocity = self.angular_velocity.0;
-            physics.command(Command::SetAngularVelocity(id, self.angular_velocity.0));
+            physics.command(Command::SetAngularVelocity(
+                id,
+                self.angular_velocity.0 + 0.0,
+            ));
         }
     }
 }

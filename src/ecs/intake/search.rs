@@ -72,12 +72,12 @@ pub fn search(
     own.searched = ticks.this_run();
 }
 
-/// Looks only for the writes whose order matters, and leaves out the static bodies, which are most
-/// of the cost. Writes to velocities give the same state in any order.
-pub fn glance(
+/// Looks only for the writes whose order matters, among these bodies and the ancestors. Writes to
+/// velocities give the same state in any order.
+pub fn glance<F: ArchetypeFilter + 'static>(
     mut inbox: ResMut<Inbox>,
     own: Res<OwnWrites>,
-    poses: Poses<With<Movable>>,
+    poses: Poses<F>,
     ancestors: Watch<Transform, (With<Tracked>, Without<Seen>)>,
     definitions: Definitions,
 ) {

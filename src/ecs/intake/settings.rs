@@ -10,6 +10,8 @@ use crate::simulation::{Command, Execution, Settings};
 pub enum Clock {
     /// `Time<Fixed>`, when physics runs in one of Bevy's fixed schedules.
     Fixed,
+    /// The frame, in a schedule that runs once in each.
+    Frame,
     /// `Time`, as it stands when any other schedule runs.
     Schedule,
 }
@@ -70,7 +72,9 @@ impl SettingsIntake<'_> {
     fn time_step(&self) -> Option<f32> {
         match *self.clock {
             Clock::Fixed => Some(self.fixed_time.timestep().as_secs_f32()),
-            Clock::Schedule => Some(self.time.delta_secs()).filter(|&delta| delta > 0.0),
+            Clock::Frame | Clock::Schedule => {
+                Some(self.time.delta_secs()).filter(|&delta| delta > 0.0)
+            }
         }
     }
 }

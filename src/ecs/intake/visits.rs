@@ -62,6 +62,8 @@ pub struct Agenda {
     /// Where each entity's visit is in the list.
     places: EntityHashMap<usize>,
     newly_tracked: EntityHashSet,
+    /// As in [`PhysicsWorld`].
+    commands_stepped: u64,
 }
 
 #[derive(SystemParam)]
@@ -69,6 +71,7 @@ pub struct Surveyor<'w, 's> {
     makeups: Query<'w, 's, Makeup, Allow<Disabled>>,
     joints: Query<'w, 's, (), (HasJoint, Allow<Disabled>)>,
     ids: Query<'w, 's, &'static PhysicsId, Allow<Disabled>>,
+    kinds: Query<'w, 's, &'static RigidBody, Allow<Disabled>>,
     holders: Res<'w, IdHolders>,
     hierarchy: Hierarchy<'w, 's>,
     commands: Commands<'w, 's>,
@@ -83,6 +86,7 @@ pub fn plan(
 ) {
     let visits = &mut visits.0;
     visits.clear();
+    agenda.commands_stepped = physics.commands_stepped;
     agenda
         .queue
         .extend(inbox.redefined.drain(..).map(|entity| (entity, true)));
@@ -160,7 +164,24 @@ impl Surveyor<'_, '_> {
         let makeup = self.makeups.get(entity);
         let is_loading = makeup.is_ok_and(|makeup| makeup.is_loading && !makeup.is_disabled);
         let lineage = self.hierarchy.lineage(entity).take_while(|_| is_loading);
-        let changed = registry.loading.set(entity, lineage.collect());
+        let lineage = Vec::from_iter(lineage);
+        let is_scenery = is_loading
+            && !lineage
+                .iter()
+                .any(|&it| self.kinds.get(it) == Ok(&RigidBody::Dynamic));
+        let has_begun = || {
+            registry.bodies.iter().any(|(_, it)| {
+                self.kinds
+                    .get(it.entity)
+                    .is_ok_and(|&kind| kind != RigidBody::Static)
+                    && it.since < agenda.commands_stepped
+            })
+        };
+        if is_scenery && !registry.loading.level.is_loading() {
+            registry.loading.level.is_first = !has_begun();
+        }
+        registry.loading.level.set(entity, is_scenery);
+        let changed = registry.loading.set(entity, lineage);
         let is_body = |&entity: &Entity| self.makeups.get(entity).is_ok_and(|it| it.is_body);
         let bodies = changed.into_iter().filter(is_body);
         agenda.queue.extend(bodies.map(|body| (body, true)));

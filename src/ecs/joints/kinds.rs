@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Joint, JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor, JointSpring};
+use crate::ecs::cloning::clone_names;
 use crate::ecs::inbox::redefine;
 
 /// Declares a joint component, with the fields and builders that all joints share.
@@ -16,7 +17,7 @@ macro_rules! joint {
         ///
         /// The joint waits until both its bodies exist. Its fields may be changed at any time.
         #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        #[component(on_insert = redefine, on_remove = redefine)]
+        #[component(on_insert = redefine, on_remove = redefine, clone_behavior = Custom(clone_names::<Self>))]
         #[reflect(Component, Clone, Debug, PartialEq)]
         #[type_path = "bevy_impetus"]
         #[non_exhaustive]

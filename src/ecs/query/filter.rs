@@ -73,6 +73,12 @@ impl SpatialQueryFilter {
         self.without_sensors()
     }
 
+    /// With the layers of another filter's collider too.
+    pub(super) fn and_meeting(mut self, other: &Self) -> Self {
+        self.met = other.met;
+        self
+    }
+
     pub(crate) fn of_kind(mut self, kind: RigidBody) -> Self {
         self.kind = Some(kind.into());
         self

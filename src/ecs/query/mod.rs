@@ -5,6 +5,7 @@ mod filter;
 mod points;
 mod rays;
 mod shapes;
+pub mod slide;
 mod trajectory;
 
 use bevy::ecs::system::SystemParam;
@@ -21,6 +22,7 @@ pub mod api {
     pub use super::answers::{PointProjection, RayHitData, ShapeContact, ShapeHitData};
     pub use super::filter::SpatialQueryFilter;
     pub use super::shapes::ShapeCastConfig;
+    pub use super::slide::{MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput};
 }
 
 /// A system parameter that casts rays and shapes, and finds overlaps and nearest points.
@@ -62,6 +64,10 @@ struct Found {
 }
 
 impl SpatialQuery<'_, '_> {
+    pub(crate) fn physics(&self) -> &PhysicsWorld {
+        &self.physics
+    }
+
     /// Finds what an entity's collider would collide with.
     pub(crate) fn obstacles_of(&self, entity: Entity) -> SpatialQueryFilter {
         let registry = &self.physics.registry;

@@ -3,12 +3,14 @@
 //! Components would not do: they are written before the step and shown after it. This is not
 //! public, since it trusts its numbers, and would be a second way to push and move bodies.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 
 use super::SpatialQuery;
-use crate::ecs::{PhysicsWorld, RigidBody};
+use crate::ecs::{Collider, PhysicsWorld, RigidBody};
 use crate::math::{Pose, Rot};
-use crate::simulation::{BodyId, Command, Push};
+use crate::simulation::{BodyId, ColliderId, Command, ExternalContact, Push, Sample};
 
 /// Where a body is, and how it sets out on the step that is under way.
 #[derive(Clone, Copy)]
@@ -26,6 +28,10 @@ pub struct Trajectory {
     /// With the body's own scale on it.
     pub gravity: Vec3,
     pub time_step: f32,
+    pub mass: f32,
+    /// From the centre of mass to its farthest point.
+    pub reach: f32,
+    pub is_asleep: bool,
     inverse_masses: Vec3,
     inverse_inertia: Mat3,
 }
@@ -74,9 +80,101 @@ impl PhysicsWorld {
             angular_velocity: body.angular_velocity,
             gravity: settings.gravity * body.def.gravity_scale,
             time_step: settings.time_step,
+            mass: body.mass,
+            reach: body.extent.reach,
+            is_asleep: self.live.state.is_asleep(id),
             inverse_masses: body.inverse_masses(),
             inverse_inertia: body.inverse_inertia_at(body.frame),
         })
+    }
+
+    /// An entity's collider at its size in the world, and how its body is scaled along its own axes.
+    pub(crate) fn scaled_collider(&self, entity: Entity, scale: Vec3) -> Option<(Collider, Vec3)> {
+        let roles = self.registry.roles(entity);
+        let solid = self.registry.colliders[roles.collider?].data.solid.clone();
+        let stretch = self.registry.bodies[roles.body?].data.placement().stretch;
+        let inherited = Vec3::AXES.map(|axis| (stretch * axis).length());
+        Some((
+            Collider::of_solid(solid),
+            scale.abs() * Vec3::from(inherited),
+        ))
+    }
+
+    /// The force and the impulse on a kinematic body in this step, were it of this mass.
+    pub(crate) fn loads_on(&self, trajectory: &Trajectory, velocity: Vec3, mass: f32) -> [Vec3; 2] {
+        let push = self
+            .kinematic_loads
+            .get(&trajectory.id)
+            .copied()
+            .unwrap_or_default();
+        let sample = Sample {
+            tag: self.live_body(trajectory.id).def.tag,
+            position: trajectory.center_of_mass,
+            velocity,
+            mass,
+        };
+        [
+            push.force + self.live.state.force_of_fields(sample),
+            push.impulse,
+        ]
+    }
+
+    /// The dynamic bodies of which some point goes farther than this in the step.
+    pub(crate) fn bodies_going(&self, distance: f32) -> Vec<(Entity, Trajectory)> {
+        let step = self.live.state.settings().time_step;
+        let fast = self.live.state.awake_ids().filter(|&id| {
+            let body = self.live_body(id);
+            let speed =
+                body.linear_velocity.length() + body.angular_velocity.length() * body.extent.reach;
+            body.is_dynamic() && speed * step > distance
+        });
+        let entities = fast.map(|id| self.registry.bodies[id].entity);
+        entities
+            .filter_map(|it| Some((it, self.trajectory(it)?)))
+            .collect()
+    }
+
+    pub(crate) fn are_jointed(&self, a: BodyId, b: BodyId) -> bool {
+        self.live
+            .joints_of(a)
+            .any(|joint| self.live.joint(joint).bodies.contains(&b))
+    }
+
+    /// Whether a body weighs more than this, together with the dynamic ones that are jointed to it.
+    pub(crate) fn outweighs(&self, id: BodyId, mut mass: f32) -> bool {
+        let (mut found, mut pending) = (BTreeSet::from([id]), vec![id]);
+        while mass >= 0.0
+            && let Some(id) = pending.pop()
+        {
+            mass -= self.live_body(id).mass;
+            let jointed = self
+                .live
+                .joints_of(id)
+                .flat_map(|joint| self.live.joint(joint).bodies);
+            pending
+                .extend(jointed.filter(|&it| self.live_body(it).is_dynamic() && found.insert(it)));
+        }
+        mass < 0.0
+    }
+
+    /// The entity of the body that a collider belongs to.
+    pub(crate) fn owner_of(&self, collider: Entity) -> Option<Entity> {
+        self.body_entity(self.registry.body_of_part(collider)?)
+    }
+
+    /// Has two colliders touch in this step, given by their entities.
+    pub(crate) fn touch(
+        &mut self,
+        colliders: [Entity; 2],
+        contact: impl FnOnce([ColliderId; 2]) -> ExternalContact,
+    ) {
+        if let [Some(a), Some(b)] = colliders.map(|it| self.registry.roles(it).collider) {
+            self.command(Command::Touch(contact([a, b])));
+        }
+    }
+
+    pub(crate) fn wake(&mut self, trajectory: &Trajectory) {
+        self.command(Command::Wake(trajectory.id));
     }
 
     /// Has a kinematic body's origin set out from `position` and go by `shift`, as it turns.

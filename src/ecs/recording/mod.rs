@@ -39,6 +39,7 @@ pub struct PhysicsRecording(StoredRecording);
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StoredRecording {
     pub tape: Tape,
+    #[serde(serialize_with = "PhysicsSnapshot::serialize_for_replay")]
     pub end: PhysicsSnapshot,
     /// What to call each body that has a name or an id, by its tag.
     pub labels: BTreeMap<u64, String>,
@@ -81,7 +82,7 @@ impl PhysicsRecording {
     ///
     /// Components that this app has not added to snapshots, or cannot read, are left out.
     pub fn open(&self, world: &mut World) -> Result<OpenedRecording, SnapshotError> {
-        let restored = self.0.end.restore_what_is_known(world)?;
+        let restored = self.0.end.restore_for_replay(world)?;
         let mut tape = self.0.tape.clone();
         functions::adopt(
             &mut tape,

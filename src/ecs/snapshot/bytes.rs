@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer, ser};
 
 use super::entry::Entry;
 use super::functions::Sources;
@@ -13,7 +13,7 @@ use super::ledger::Entries;
 use super::motion::Motion;
 use super::spares::Bulk;
 use super::surroundings::Surroundings;
-use super::{Content, Origin, PhysicsSnapshot};
+use super::{Content, Origin, PhysicsSnapshot, SnapshotError};
 use crate::ecs::gate;
 use crate::ecs::registry::Roles;
 use crate::simulation::State;
@@ -35,7 +35,28 @@ impl PhysicsSnapshot {
     /// They cannot hold the functions given to [`ContactHook::new`](crate::ContactHook::new) and
     /// [`ForceField::new`](crate::ForceField::new). Restoring takes each from the entity that stands
     /// for its owner, and sends a [`PhysicsError`](crate::PhysicsError) if that has none.
-    pub fn to_bytes(&self) -> Vec<u8> {
+    ///
+    /// # Errors
+    ///
+    /// When serde refuses a component that was [added](crate::SnapshotApp), or another has its name.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
+        let (bytes, refusals) = self.encode();
+        refusals.into_iter().next().map_or(Ok(bytes), Err)
+    }
+
+    /// A recording is worth having without a component of the game's.
+    pub(crate) fn serialize_for_replay<S: Serializer>(
+        &self,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let (bytes, refusals) = self.encode();
+        refusals.first().inspect(|refusal| log::warn!("{refusal}"));
+        serializer.serialize_bytes(&bytes)
+    }
+
+    /// With why each component that is left out could not be written.
+    fn encode(&self) -> (Vec<u8>, Vec<SnapshotError>) {
+        let mut refusals = Vec::new();
         let Content {
             origin,
             bulk,
@@ -51,10 +72,13 @@ impl PhysicsSnapshot {
                 Origin::Bytes(sources) => sources.clone(),
                 Origin::World(..) => Sources::of(&bulk.state, entries, &ordered),
             },
-            entries: ordered.into_iter().map(Cow::Borrowed).collect(),
+            entries: ordered
+                .into_iter()
+                .map(|entry| entry.encoded(&mut refusals))
+                .collect(),
             surroundings: Cow::Borrowed(surroundings),
         };
-        archive::encode(Kind::Snapshot, &stored)
+        (archive::encode(Kind::Snapshot, &stored), refusals)
     }
 
     pub(crate) fn checked(stored: StoredSnapshot) -> Result<Self, DecodeError> {
@@ -69,8 +93,8 @@ impl PhysicsSnapshot {
         Ok(Self(Arc::new(content)))
     }
 
-    /// Whether it goes on bit for bit. One that another release stored has only its bodies,
-    /// colliders and joints, and finds their contacts anew.
+    /// Whether it goes on bit for bit. One that another version of the simulation stored, even under
+    /// the same number, has only its bodies, colliders and joints, and finds their contacts anew.
     pub fn is_exact(&self) -> bool {
         self.0.bulk.state.is_exact()
     }
@@ -115,6 +139,6 @@ fn check_claims<Id: Ord>(
 
 impl Serialize for PhysicsSnapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.to_bytes())
+        serializer.serialize_bytes(&self.to_bytes().map_err(ser::Error::custom)?)
     }
 }

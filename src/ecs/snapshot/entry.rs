@@ -1,16 +1,21 @@
 //! All that is saved of one entity.
 
+use std::borrow::Cow;
+
 use bevy::ecs::entity::MapEntities;
 use bevy::ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::SnapshotError;
 use super::components::Components;
 use super::extras::{Extras, Kinds};
+use super::ledger::Entries;
 use crate::ecs::faults::{Faults, Standing};
 use crate::ecs::hierarchy::Mount;
 use crate::ecs::registry::Roles;
-use crate::ecs::{PhysicsId, PhysicsWorld};
+use crate::ecs::scenery::Birthplace;
+use crate::ecs::{DEEPEST, PhysicsId, PhysicsWorld, RigidBody};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -54,11 +59,50 @@ impl Entry {
         (serial, self.entity.index_u32())
     }
 
-    /// Whether it is here only because something below it is.
-    pub fn is_mere_ancestor(&self, kinds: &Kinds) -> bool {
+    /// Whether it has more of physics than being above a body, or waiting for one to load.
+    pub fn has_own_physics(&self) -> bool {
         let mut components = self.components.clone();
-        components.tracked = None;
-        !components.has_physics() && kinds.are_only_indexes(&self.extras)
+        (components.tracked, components.loading, components.id) = (None, None, None);
+        components.has_physics()
+    }
+
+    /// Whether it is a static or kinematic body or collider, and no character, given the entries of its ancestors.
+    pub fn is_scenery(&self, entries: &Entries) -> bool {
+        let lineage = std::iter::successors(Some(self), |it| {
+            entries.get(&it.components.parent()?).map(|it| &**it)
+        });
+        let mut kinds = lineage
+            .take(DEEPEST)
+            .filter_map(|it| it.components.body.as_deref());
+        (self.components.body.is_some() || self.components.collider.is_some())
+            && kinds.all(|&kind| kind != RigidBody::Dynamic)
+            && self
+                .extras
+                .names()
+                .all(|name| name != "impetus::CharacterController")
+    }
+
+    /// Release 0.1 stored none, but what has not moved is still there.
+    pub fn birthplace(&self) -> Option<Birthplace> {
+        let components = &self.components;
+        let present = || {
+            Some(Birthplace::new(
+                components.position.as_ref()?.0,
+                components.collider.as_deref(),
+            ))
+        };
+        self.roles?.birthplace.or_else(present)
+    }
+
+    /// With its added components as bytes.
+    pub fn encoded(&self, refusals: &mut Vec<SnapshotError>) -> Cow<'_, Self> {
+        if self.extras.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self {
+            extras: self.extras.encoded(refusals),
+            ..self.clone()
+        })
     }
 
     /// Whether it may name an entity of which this holds.

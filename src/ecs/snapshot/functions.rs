@@ -1,13 +1,16 @@
 //! Hooks and fields are functions, which bytes cannot hold. They are taken from the app that restores.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Restored;
 use super::entry::Entry;
 use super::ledger::Entries;
 use crate::ecs::faults::Faults;
 use crate::ecs::{ContactHook, ForceField, PhysicsProblem};
-use crate::simulation::{ColliderId, State};
+use crate::simulation::{Aliases, ColliderId, Hook, State};
 
 /// Whose component each function of a state is. One that had just been replaced is nobody's.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -64,6 +67,51 @@ impl Sources {
                 field.map_or(unbound, |field| &field.0).clone()
             });
         state.rebind_fields(fields.collect());
+    }
+}
+
+/// Has the functions of a snapshot in memory go on knowing replaced entities by their earlier numbers.
+pub struct Renaming {
+    aliases: Aliases,
+    entries: Arc<Entries>,
+}
+
+impl Renaming {
+    /// `entries` are in terms of the entities that there are now.
+    pub fn new(restored: &Restored, entries: Arc<Entries>) -> Self {
+        let pairs = restored
+            .replaced
+            .iter()
+            .filter(|(_, new)| entries.contains_key(*new));
+        let aliases = pairs
+            .map(|(old, new)| (new.to_bits(), old.to_bits()))
+            .collect();
+        Self { aliases, entries }
+    }
+
+    pub fn apply(&self, aliases: &mut Aliases) {
+        let is_in_use =
+            |tag| Entity::try_from_bits(tag).is_some_and(|it| self.entries.contains_key(&it));
+        aliases.follow(&self.aliases, is_in_use);
+    }
+
+    /// The entries that have a function, with its new aliases.
+    pub fn renamed_entries(&self) -> impl Iterator<Item = Arc<Entry>> {
+        let has_function = |entry: &&Arc<Entry>| {
+            let hook = entry.components.hook.as_deref();
+            entry.components.field.is_some() || matches!(hook, Some(ContactHook(Hook::Custom(_))))
+        };
+        self.entries.values().filter(has_function).map(|entry| {
+            let mut entry = Entry::clone(entry);
+            let hook = entry
+                .components
+                .hook
+                .as_mut()
+                .and_then(|it| it.0.aliases_mut());
+            let field = entry.components.field.as_mut().map(|it| &mut it.0.1);
+            hook.into_iter().chain(field).for_each(|it| self.apply(it));
+            Arc::new(entry)
+        })
     }
 }
 

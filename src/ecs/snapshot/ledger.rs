@@ -10,6 +10,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::clock::Moment;
 use super::entry::Entry;
 use super::extras::Kinds;
 use crate::ecs::components::{Movable, Tracked};
@@ -26,6 +27,9 @@ pub struct Ledger {
     /// The entities whose changes intake would not notice.
     pub unwatched: Vec<Entity>,
 }
+
+#[derive(Resource, Default)]
+struct LastUpdate(Moment);
 
 /// The entities whose components may differ from what the simulation holds.
 #[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
@@ -98,11 +102,17 @@ pub fn update(world: &mut World) -> Pending {
 }
 
 fn take_stale(world: &mut World) -> Vec<Entity> {
-    let mut stale = world.resource::<Kinds>().clone().find_changed(world);
+    let now = Moment::now(world);
+    let is_outdated = std::mem::replace(&mut world.get_resource_or_init::<LastUpdate>().0, now)
+        .is_long_before(now);
+    let mut stale = world
+        .resource::<Kinds>()
+        .clone()
+        .find_changed(world, is_outdated);
     let registry = &mut world.resource_mut::<PhysicsWorld>().into_inner().registry;
     // These are mounted anew in each step.
     stale.extend(registry.riders.iter().map(|&id| registry.bodies[id].entity));
-    if let Some(touched) = registry.touched.replace(default()) {
+    if let Some(touched) = registry.touched.replace(default()).filter(|_| !is_outdated) {
         stale.extend(touched);
     } else {
         stale.extend(registry.roles.keys());

@@ -10,7 +10,9 @@ use bevy::prelude::*;
 use super::Restored;
 use super::entry::{Entry, find_visible};
 use super::ledger::{Entries, Ledger};
+use crate::ecs::RigidBody;
 use crate::ecs::components::IdHolders;
+use crate::ecs::scenery::{Birthplace, size_of_shape};
 
 /// Maps saved entities to the world's.
 pub struct Matches<'w> {
@@ -78,38 +80,46 @@ impl<'w> Matches<'w> {
         }
     }
 
-    /// Siblings of one name, or of none, pair up in order. Roots need a name.
+    /// Pairs up the siblings of each name, or of none, from the roots down.
     fn match_names(&mut self, saved: &[&Entry]) {
         let present = self.world.resource::<Ledger>().entries.values();
         let mut present = Vec::from_iter(present.map(|entry| &**entry));
         present.sort_unstable_by_key(|entry| entry.order());
-        let mut candidates = HashMap::<_, VecDeque<Entity>>::new();
-        for entry in present.into_iter().filter(|entry| goes_by_name(entry)) {
-            let key = (entry.components.parent(), entry.components.name.as_deref());
-            candidates.entry(key).or_default().push_back(entry.entity);
-        }
-        let mut children = HashMap::<_, Vec<&Entry>>::new();
-        for entry in saved.iter().filter(|entry| goes_by_name(entry)) {
-            let siblings = children.entry(entry.components.parent()).or_default();
-            siblings.push(entry);
-        }
+        let [mut saved, mut present] = [saved, &present].map(families);
 
         let replaced = &mut self.restored.replaced;
         let matched = replaced.iter().map(|(&old, &new)| (Some(old), Some(new)));
         let mut parents = Vec::from_iter(matched.chain([(None, None)]));
         while let Some((old, new)) = parents.pop() {
-            for child in children.remove(&old).unwrap_or_default() {
-                let alike = candidates.get_mut(&(new, child.components.name.as_deref()));
-                if let Some(found) = alike.and_then(VecDeque::pop_front) {
-                    replaced.insert(child.entity, found);
-                    parents.push((Some(child.entity), Some(found)));
+            let [mut saved, mut present] =
+                [saved.remove(&old), present.remove(&new)].map(Option::unwrap_or_default);
+            for likeness in Likeness::ALL {
+                let mut candidates = HashMap::<_, VecDeque<Entity>>::new();
+                for (key, entry) in present
+                    .iter()
+                    .filter_map(|it| Some((likeness.key(it)?, it)))
+                {
+                    candidates.entry(key).or_default().push_back(entry.entity);
                 }
+                let mut taken = EntityHashSet::new();
+                saved.retain(|entry| {
+                    let found = likeness
+                        .key(entry)
+                        .and_then(|key| candidates.get_mut(&key)?.pop_front());
+                    replaced.extend(found.map(|found| (entry.entity, found)));
+                    parents.extend(found.map(|found| (Some(entry.entity), Some(found))));
+                    taken.extend(found);
+                    found.is_none()
+                });
+                present.retain(|entry| !taken.contains(&entry.entity));
             }
         }
     }
 
     fn spawn_the_rest(&mut self, saved: &[&Entry]) {
-        let Restored { spawned, replaced } = &mut self.restored;
+        let Restored {
+            spawned, replaced, ..
+        } = &mut self.restored;
         for entry in saved.iter().filter(|entry| !entry.is_gone) {
             replaced.entry(entry.entity).or_insert_with(|| {
                 let entity = self.world.spawn_empty().id();
@@ -120,9 +130,79 @@ impl<'w> Matches<'w> {
     }
 }
 
-fn goes_by_name(entry: &Entry) -> bool {
-    let components = &entry.components;
-    entry.id().is_none() && (components.name.is_some() || components.parent.is_some())
+/// The entries with no id, in order, by their parents.
+fn families<'a>(entries: &[&'a Entry]) -> HashMap<Option<Entity>, Vec<&'a Entry>> {
+    let mut families = HashMap::<_, Vec<_>>::new();
+    for &entry in entries.iter().filter(|it| it.id().is_none() && !it.is_gone) {
+        families
+            .entry(entry.components.parent())
+            .or_default()
+            .push(entry);
+    }
+    families
+}
+
+/// What two siblings must share besides their name. Those that share it pair up in order.
+#[derive(Clone, Copy)]
+enum Likeness {
+    Birthplace,
+    Shape,
+    Role,
+    Any,
+}
+
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Key<'a> {
+    name: Option<&'a str>,
+    /// Whether it moves, has a collider, is a joint, and is a field.
+    role: [bool; 4],
+    birthplace: Option<Birthplace>,
+    size: u32,
+    added: Vec<&'a str>,
+}
+
+impl Likeness {
+    const ALL: [Self; 4] = [Self::Birthplace, Self::Shape, Self::Role, Self::Any];
+
+    /// `None` if that is too little to go by. Roots without a name may be anything at all.
+    fn key(self, entry: &Entry) -> Option<Key<'_>> {
+        let components = &entry.components;
+        let name = components.name.as_deref().map(Name::as_str);
+        let is_known = name.is_some() || components.parent.is_some();
+        let moves = components
+            .body
+            .as_deref()
+            .is_some_and(|&kind| kind != RigidBody::Static);
+        let (collider, is_joint) = (
+            components.collider.as_deref(),
+            entry.roles.is_some_and(|it| it.joins.is_some()),
+        );
+        let role = [
+            moves,
+            collider.is_some(),
+            is_joint,
+            components.field.is_some(),
+        ];
+        let key = Key {
+            name,
+            role,
+            ..default()
+        };
+        let mut added = Vec::from_iter(entry.extras.names());
+        added.sort_unstable();
+        match self {
+            Self::Birthplace => Some(Key {
+                birthplace: Some(entry.birthplace()?),
+                ..key
+            }),
+            Self::Shape => (collider.is_some() && (moves || is_known)).then(|| Key {
+                size: size_of_shape(collider),
+                ..key
+            }),
+            Self::Role => (collider.is_none() || !added.is_empty()).then_some(Key { added, ..key }),
+            Self::Any => is_known.then(|| Key { name, ..default() }),
+        }
+    }
 }
 
 impl EntityMapper for Matches<'_> {

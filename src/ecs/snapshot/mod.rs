@@ -5,6 +5,7 @@
 //! Most of an entity seldom changes, so snapshots share its [`entry`] through the [`ledger`].
 
 mod bytes;
+mod clock;
 mod components;
 mod entry;
 mod extras;
@@ -15,23 +16,26 @@ mod motion;
 mod plan;
 mod restore;
 mod spares;
+mod surplus;
 mod surroundings;
 
 use std::fmt;
 use std::sync::Arc;
 
-use bevy::ecs::change_detection::Tick;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::world::WorldId;
 use bevy::prelude::*;
-use extras::Unknown;
-pub use extras::{SnapshotApp, add_index_to_snapshots};
+use clock::Moment;
+pub use extras::SnapshotApp;
 use functions::Sources;
 use ledger::{Entries, Ledger};
 use spares::Bulk;
 use surroundings::Surroundings;
 
-use super::{NoTransformEasing, PhysicsWorld, intake, interpolation, writeback};
+use super::{
+    NoAutoTeleport, NoTransformEasing, PhysicsWorld, finish_clones, intake, interpolation,
+    writeback,
+};
 use crate::simulation::State;
 use crate::simulation::archive::DecodeError;
 
@@ -76,14 +80,23 @@ struct Content {
     surroundings: Surroundings,
 }
 
+/// Why another app's snapshot is restored.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// To go on with the game. New scenery stays, and a component that cannot be read is refused.
+    Play,
+    /// To look at what happened. Nothing else stays, and such a component is left out.
+    Replay,
+}
+
 enum Origin {
-    /// It was saved in this world, after all that has this tick.
-    World(WorldId, Tick),
+    /// It was saved in this world, at this moment.
+    World(WorldId, Moment),
     /// It was read from bytes, and so lacks its functions.
     Bytes(Sources),
 }
 
-/// Why a [`PhysicsSnapshot`] could not be saved or restored. The world is left as it was.
+/// Why a [`PhysicsSnapshot`] could not be saved, written or restored. The world is left as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
@@ -93,10 +106,9 @@ pub enum SnapshotError {
     /// It was asked for between two of the [`PhysicsSystems`](crate::PhysicsSystems).
     #[error("a step is under way: save and restore before `Prepare` or after `Writeback`")]
     MidStep,
-    /// The snapshot holds a component that this app has not given to
-    /// [`add_to_snapshots`](SnapshotApp::add_to_snapshots) under this name.
-    #[error("the snapshot holds a component \"{0}\", which this app has not added to snapshots")]
-    UnknownComponent(String),
+    /// The component that was added to snapshots under this name cannot be written as bytes.
+    #[error("the component \"{0}\" cannot be written: {1}")]
+    UnwritableComponent(String, String),
     /// The named component cannot be read as the type that this app has for it.
     #[error("the snapshot's component \"{0}\" cannot be read: {1}")]
     UnreadableComponent(String, DecodeError),
@@ -108,6 +120,13 @@ pub enum SnapshotError {
 pub struct Restored {
     /// Those that it had to spawn. They have only what a snapshot holds, and so no meshes.
     pub spawned: Vec<Entity>,
+    /// Those that it despawned, since the snapshot has nothing to match them.
+    pub despawned: Vec<Entity>,
+    /// Those that another app's snapshot has nothing to match, but that stay: scenery that the game
+    /// has gained since, and entities with no physics of their own.
+    pub kept: Vec<Entity>,
+    /// The names of saved components that were left out, since this app has not added them to snapshots.
+    pub unknown_components: Vec<String>,
     /// The saved entities that are others now.
     replaced: EntityHashMap<Entity>,
 }
@@ -131,8 +150,10 @@ impl PhysicsSnapshot {
         let physics = world.resource::<PhysicsWorld>();
         bulk.state.copy_from(&physics.live.state);
         let loads = motion::save(world, &mut bulk.motion);
+        let origin = Origin::World(world.id(), Moment::now(world));
+        world.increment_change_tick();
         let content = Content {
-            origin: Origin::World(world.id(), world.increment_change_tick()),
+            origin,
             bulk,
             entries: world.resource::<Ledger>().entries.clone(),
             surroundings: Surroundings::of(world, pending, loads),
@@ -158,7 +179,8 @@ impl PhysicsSnapshot {
     /// | existed, but has only since got physics | relieved of its physics components |
     ///
     /// In another world, or when read from bytes, a saved entity is the one with its `PhysicsId`, or
-    /// with its `Name` and parent. The other bodies, colliders and joints there are despawned.
+    /// the most alike with its `Name` and parent. The other bodies, colliders and joints there are
+    /// despawned, but for scenery that the saved game never had. [`Restored`] tells what did not match.
     ///
     /// Restoring sends no events, and starts the [`PhysicsHistory`](crate::PhysicsHistory) anew.
     pub fn restore(&self, world: &mut World) -> Result<Restored, SnapshotError> {
@@ -172,16 +194,12 @@ impl PhysicsSnapshot {
         heirs: EntityHashMap<Entity>,
     ) -> Result<Restored, SnapshotError> {
         check_moment(world)?;
-        restore::restore(&self.0, heirs, Unknown::Refuse, world)
+        restore::restore(&self.0, heirs, Purpose::Play, world)
     }
 
-    /// Leaves out the components that this app has not added to snapshots, or cannot read.
-    pub(super) fn restore_what_is_known(
-        &self,
-        world: &mut World,
-    ) -> Result<Restored, SnapshotError> {
+    pub(super) fn restore_for_replay(&self, world: &mut World) -> Result<Restored, SnapshotError> {
         check_moment(world)?;
-        restore::restore(&self.0, default(), Unknown::LeaveOut, world)
+        restore::restore(&self.0, default(), Purpose::Replay, world)
     }
 
     pub(super) fn state(&self) -> &State {
@@ -213,11 +231,16 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Ledger>()
         .init_resource::<extras::Kinds>()
         .init_resource::<spares::Spares>()
+        .init_resource::<clock::LastCheck>()
+        .init_resource::<surplus::LastLoad>()
+        .add_observer(clock::follow_ticks)
+        .add_to_snapshots::<NoAutoTeleport>("impetus::NoAutoTeleport")
         .add_to_snapshots::<NoTransformEasing>("impetus::NoTransformEasing");
 }
 
 fn check_moment(world: &mut World) -> Result<(), SnapshotError> {
     world.flush();
+    finish_clones(world);
     match world.get_resource::<PhysicsWorld>() {
         None => Err(SnapshotError::NoPhysics),
         Some(physics) if physics.is_mid_step => Err(SnapshotError::MidStep),

@@ -57,7 +57,9 @@ fn copy_in(
     // The tables are mostly as they were, and walking them is faster than looking entities up.
     let (mut saved, mut displaced) = (motion.iter(), Vec::new());
     bodies.iter_mut().for_each(|mut body| {
-        body.loads.bypass_change_detection().clear();
+        let loads = body.loads.bypass_change_detection();
+        loads.clear();
+        loads.timed.clear();
         match saved.next() {
             Some((entity, seen)) if *entity == body.entity => body.put(seen, &mut commands),
             other => displaced.extend(other),

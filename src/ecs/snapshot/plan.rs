@@ -1,17 +1,19 @@
 //! Works out what a restore must change.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use super::entry::Entry;
-use super::extras::{Kinds, Unknown};
+use super::extras::Kinds;
+use super::functions::Renaming;
 use super::ledger::{Entries, Ledger};
 use super::matching::Matches;
 use super::surroundings::Surroundings;
-use super::{Content, Restored, SnapshotError, functions};
+use super::{Content, Origin, Purpose, Restored, SnapshotError, functions};
 use crate::ecs::components::Seen;
 
 /// A snapshot's content in terms of the restoring world's entities.
@@ -22,20 +24,22 @@ pub struct Plan<'a> {
     /// The entries that the world differs from, in order.
     pub changed: Vec<Arc<Entry>>,
     pub restored: Restored,
+    pub renaming: Option<Renaming>,
 }
 
-/// The entries in order, with their components' types.
-pub fn decode(
+/// The entries in order, with their components' types, and the names of those that have none here.
+pub(super) fn decode(
     entries: &Entries,
     kinds: &Kinds,
-    unknown: Unknown,
-) -> Result<Vec<Entry>, SnapshotError> {
+    purpose: Purpose,
+) -> Result<(Vec<Entry>, Vec<String>), SnapshotError> {
+    let mut unknown = BTreeSet::new();
     let mut entries = Vec::from_iter(entries.values().map(|entry| Entry::clone(entry)));
     entries.sort_unstable_by_key(Entry::order);
     for entry in &mut entries {
-        kinds.decode(&mut entry.extras, unknown)?;
+        kinds.decode(&mut entry.extras, purpose, &mut unknown)?;
     }
-    Ok(entries)
+    Ok((entries, Vec::from_iter(unknown)))
 }
 
 impl<'a> Plan<'a> {
@@ -49,6 +53,7 @@ impl<'a> Plan<'a> {
                 surroundings: Cow::Borrowed(&content.surroundings),
                 changed,
                 restored: default(),
+                renaming: None,
             };
         }
         let entries = content.entries.values().map(|entry| {
@@ -59,7 +64,7 @@ impl<'a> Plan<'a> {
             }
         });
         let entries = Vec::from_iter(entries);
-        Self::translated(content, matches).with(entries, world)
+        Self::translated(content, matches).with(content, entries, world)
     }
 
     pub fn abroad(content: &'a Content, saved: Vec<Entry>, world: &mut World) -> Self {
@@ -68,8 +73,9 @@ impl<'a> Plan<'a> {
         let plan = Self::translated(content, matches);
         for entry in &mut entries {
             functions::adopt(entry, world);
+            keep_newer_components(entry, content, world);
         }
-        plan.with(entries.into_iter().map(Arc::new), world)
+        plan.with(content, entries.into_iter().map(Arc::new), world)
     }
 
     /// It has no entries yet.
@@ -82,15 +88,43 @@ impl<'a> Plan<'a> {
             surroundings: Cow::Owned(content.surroundings.mapped(&mut matches)),
             changed: Vec::new(),
             restored: matches.restored,
+            renaming: None,
         }
     }
 
-    fn with(mut self, entries: impl IntoIterator<Item = Arc<Entry>>, world: &World) -> Self {
+    fn with(
+        mut self,
+        content: &Content,
+        entries: impl IntoIterator<Item = Arc<Entry>>,
+        world: &World,
+    ) -> Self {
         let entries = entries.into_iter().map(|entry| (entry.entity, entry));
         self.entries = Arc::new(entries.collect());
+        // Functions that bytes lack are this world's, and know its entities.
+        if matches!(content.origin, Origin::World(..)) {
+            let renaming = Renaming::new(&self.restored, self.entries.clone());
+            for entry in renaming.renamed_entries() {
+                Arc::make_mut(&mut self.entries).insert(entry.entity, entry);
+            }
+            self.renaming = Some(renaming);
+        }
         self.changed = changed(&self.entries, world);
         self
     }
+}
+
+/// The snapshot has no say in the components that the game has only since added to snapshots.
+fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
+    let present = world.resource::<Ledger>().entries.get(&entry.entity);
+    let (Some(present), Some(known)) = (present, &content.surroundings.kinds) else {
+        return;
+    };
+    let newer = present
+        .extras
+        .0
+        .iter()
+        .filter(|(name, _)| !known.contains(name));
+    entry.extras.0.extend(newer.cloned());
 }
 
 fn changed(saved: &Arc<Entries>, world: &World) -> Vec<Arc<Entry>> {

@@ -2,53 +2,75 @@
 
 use std::sync::Arc;
 
-use bevy::ecs::change_detection::Tick;
-use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
-use super::components::Components;
 use super::entry::{Entry, find_visible};
-use super::extras::{Kinds, Unknown};
+use super::extras::Kinds;
 use super::ledger::{self, Ledger};
 use super::plan::{Plan, decode, surplus};
-use super::{Content, Origin, Restored, SnapshotError, motion, show_live};
+use super::surplus::{self, Newcomers};
+use super::{Content, Origin, Purpose, Restored, SnapshotError, motion, show_live};
 use crate::ecs::collisions::replays::SentEvents;
 use crate::ecs::faults::{self, Faults};
 use crate::ecs::inbox::Inbox;
 use crate::ecs::writeback::{self, Refresh};
-use crate::ecs::{PhysicsWorld, history, interpolation};
+use crate::ecs::{PhysicsWorld, history, interpolation, sync_physics};
 
-pub fn restore(
+pub(super) fn restore(
     content: &Content,
     heirs: EntityHashMap<Entity>,
-    unknown: Unknown,
+    purpose: Purpose,
     world: &mut World,
 ) -> Result<Restored, SnapshotError> {
     let kinds = world.resource::<Kinds>().clone();
     let saved_at = match content.origin {
-        Origin::World(id, tick) if id == world.id() => Some(tick),
+        Origin::World(id, moment) if id == world.id() => Some(moment),
         _ => None,
     };
     // This is all that can fail, so it comes before any change.
     let foreign = saved_at
         .is_none()
-        .then(|| decode(&content.entries, &kinds, unknown));
+        .then(|| decode(&content.entries, &kinds, purpose));
     let foreign = foreign.transpose()?;
 
     show_live(world);
     interpolation::undo(world);
+    if foreign.is_some() {
+        // Entities are matched by where physics first found them.
+        sync_physics(world);
+    }
     ledger::update(world);
     let elders = heirs.values().copied().collect();
-    let plan = match foreign {
-        Some(entries) => Plan::abroad(content, entries, world),
+    let newcomers = saved_at.map(|saved_at| Newcomers {
+        saved_at,
+        elders: &elders,
+    });
+    let mut plan = match foreign {
+        Some((entries, unknown)) => {
+            let mut plan = Plan::abroad(content, entries, world);
+            plan.restored.unknown_components = unknown;
+            plan
+        }
         None => Plan::at_home(content, heirs, world),
     };
     let surplus = surplus(world, &plan);
+    let fates = surplus::judge(world, &plan, &surplus, newcomers.as_ref(), purpose);
 
     put_simulation(content, &plan, &surplus, world);
     plan.changed.iter().for_each(|it| it.put(world, &kinds));
-    for entry in &surplus {
-        dismiss(entry, saved_at, &elders, &kinds, world);
+    for (entry, fate) in surplus
+        .iter()
+        .zip(fates)
+        .filter(|(entry, _)| !entry.is_gone)
+    {
+        surplus::carry_out(
+            world,
+            entry.entity,
+            fate,
+            newcomers.as_ref(),
+            &mut plan.restored,
+        );
     }
     motion::restore(world, &plan.motion);
     let pending = plan.surroundings.pending.entities();
@@ -66,10 +88,28 @@ pub fn restore(
     };
     if saved_at.is_none() {
         world.insert_resource(SentEvents::default());
+        if purpose == Purpose::Play {
+            log_mismatches(&plan.restored);
+        }
     }
     history::restart(world);
     faults::report(world);
     Ok(plan.restored)
+}
+
+fn log_mismatches(restored: &Restored) {
+    let [spawned, despawned, kept] =
+        [&restored.spawned, &restored.despawned, &restored.kept].map(Vec::len);
+    if spawned + despawned + kept > 0 {
+        log::info!(
+            "of the entities that a snapshot and this world do not share, {spawned} were spawned, {despawned} despawned and {kept} kept"
+        );
+    }
+    for name in &restored.unknown_components {
+        log::warn!(
+            "a snapshot's \"{name}\" was left out, since this app has not added it to snapshots"
+        );
+    }
 }
 
 /// Restores the state, and which entity is what in it.
@@ -85,6 +125,9 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
             let entity = entity.filter(|entity| plan.entries.contains_key(entity));
             entity.unwrap_or(Entity::PLACEHOLDER).to_bits()
         });
+    }
+    if let Some(renaming) = &plan.renaming {
+        state.aliases_mut().for_each(|it| renaming.apply(it));
     }
     if let Origin::Bytes(sources) = &content.origin {
         sources.bind(state, &plan.entries, current);
@@ -117,37 +160,6 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
     surplus.iter().for_each(|entry| faults.forget(entry.entity));
     for entry in &plan.changed {
         faults.reinstate(entry.entity, &entry.faults);
-    }
-}
-
-/// Takes an entity that the snapshot lacks out of physics, and out of the world if it is newer.
-/// The `elders` stand for entities that are not.
-fn dismiss(
-    entry: &Entry,
-    saved_at: Option<Tick>,
-    elders: &EntityHashSet,
-    kinds: &Kinds,
-    world: &mut World,
-) {
-    let now = world.change_tick();
-    let is_new = |entity: EntityRef| {
-        !elders.contains(&entity.id())
-            && saved_at.is_none_or(|saved_at| entity.spawn_tick().is_newer_than(saved_at, now))
-    };
-    let Ok(entity) = world.get_entity(entry.entity) else {
-        return;
-    };
-    if is_new(entity) && (saved_at.is_some() || !entry.is_mere_ancestor(kinds)) {
-        let children = entity.get::<Children>().into_iter().flatten().copied();
-        let older = children.filter(|&it| world.get_entity(it).is_ok_and(|it| !is_new(it)));
-        let older = Vec::from_iter(older);
-        let mut entity = world.entity_mut(entry.entity);
-        entity.detach_children(&older);
-        entity.despawn();
-    } else {
-        let mut entity = world.entity_mut(entry.entity);
-        kinds.put(&default(), &mut entity);
-        Components::default().put_physics(&mut entity);
     }
 }
 

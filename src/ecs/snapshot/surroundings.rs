@@ -1,5 +1,6 @@
 //! The small part of a snapshot: settings, and what the ECS layer remembers between steps.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -7,13 +8,16 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::extras::Kinds;
 use super::ledger::Pending;
 use super::motion::Loads;
 use crate::ecs::collisions::events::{Announced, Meeting};
 use crate::ecs::components::AppliedLoads;
 use crate::ecs::course::Courses;
+use crate::ecs::frame_forces::Lingering;
 use crate::ecs::intake::Clock;
-use crate::ecs::loading::Loading;
+use crate::ecs::loading::{Level, Loading};
+use crate::ecs::scenery::Scenery;
 use crate::ecs::{Gravity, PhysicsSettings, PhysicsWorld};
 use crate::simulation::{BodyId, Push, Settings};
 
@@ -32,6 +36,14 @@ pub struct Surroundings {
     #[serde(with = "crate::ecs::stored")]
     pub loading: Vec<Vec<Entity>>,
     pub announced: Vec<Meeting>,
+    #[serde(default)]
+    pub level: Level,
+    /// Release 0.1 stored none.
+    #[serde(default)]
+    pub scenery: Option<Scenery>,
+    /// The names of the components that had been added to snapshots. Release 0.1 stored none.
+    #[serde(default)]
+    pub kinds: Option<Vec<Cow<'static, str>>>,
 }
 
 impl Surroundings {
@@ -44,7 +56,7 @@ impl Surroundings {
             settings: (world.resource::<PhysicsSettings>()).for_simulation(step, gravity),
             time_step: match world.resource::<Clock>() {
                 Clock::Fixed => world.resource::<Time<Fixed>>().timestep(),
-                Clock::Schedule => Duration::from_secs_f32(step),
+                Clock::Frame | Clock::Schedule => Duration::from_secs_f32(step),
             },
             pending,
             loads,
@@ -52,6 +64,9 @@ impl Surroundings {
             courses: registry.courses.clone(),
             loading: registry.loading.lineages().cloned().collect(),
             announced: world.resource::<Announced>().current.clone(),
+            level: registry.loading.level.clone(),
+            scenery: Some(registry.scenery.clone()),
+            kinds: Some(world.resource::<Kinds>().names()),
         }
     }
 
@@ -64,6 +79,7 @@ impl Surroundings {
         let mut new = self.clone();
         new.pending.map_entities(mapper);
         new.loading.map_entities(mapper);
+        new.level.map_entities(mapper);
         new.announced.map_entities(mapper);
         for (entity, _) in &mut new.loads {
             entity.map_entities(mapper);
@@ -80,8 +96,13 @@ impl Surroundings {
         registry.constant_loads.clone_from(&self.constant_loads);
         registry.courses.clone_from(&self.courses);
         registry.loading = Loading::from_iter(self.loading.iter().cloned());
+        registry.loading.level.clone_from(&self.level);
+        if let Some(scenery) = &self.scenery {
+            registry.scenery.removed.clone_from(&scenery.removed);
+        }
         (world.resource_mut::<Announced>().current).clone_from(&self.announced);
         self.pending.put(world);
+        world.resource_mut::<Lingering>().0 = self.loads.iter().map(|it| it.0).collect();
         for (entity, saved) in &self.loads {
             if let Some(mut loads) = world.get_mut::<AppliedLoads>(*entity) {
                 loads.clone_from(saved);

@@ -10,7 +10,7 @@ use crate::ecs::faults::Faults;
 use crate::ecs::hierarchy::Hierarchy;
 use crate::ecs::inbox::Inbox;
 use crate::ecs::watch::OwnWrites;
-use crate::ecs::{PhysicsWorld, run};
+use crate::ecs::{PhysicsWorld, history, run};
 use crate::math::Pose;
 use crate::simulation::BodyId;
 
@@ -52,6 +52,7 @@ impl Refresh {
 /// Shows every body anew, as when another state is to be shown. It must follow an intake.
 pub fn show_all(world: &mut World) {
     world.resource_mut::<PhysicsWorld>().registry.touched = None;
+    history::show_memories(world);
     follow_carriers(world);
     run(
         world,

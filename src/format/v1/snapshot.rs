@@ -45,7 +45,7 @@ structs! {
         collider: Option<u32>,
         joint: Option<u32>,
         joins: Option<[Entity; 2]>,
-    }
+    } + { birthplace: None, is_scenery: false }
     Mount => saved::Mount { parent: Option<Entity>, carrier: Option<Entity>, placement: Option<Placement> }
     Placement => saved::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
     Sources => saved::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
@@ -59,7 +59,7 @@ structs! {
         courses: Courses,
         loading: Vec<Vec<Entity>>,
         announced: Vec<Meeting>,
-    }
+    } + { level: Default::default(), scenery: None, kinds: None }
     Pending => saved::Pending {
         redefined: Vec<Entity>,
         moved: Vec<Entity>,
@@ -68,7 +68,9 @@ structs! {
         unwatched: Vec<Entity>,
     }
     AppliedLoads => saved::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
+        + { from_ticks: 0, timed: Vec::new() }
     Courses => saved::Courses { by_body: BTreeMap<u32, Course>, now: f64, stepped_at: f64 }
+        + { leaps: BTreeMap::new() }
     Course => saved::Course {
         position: Option<PositionGoal>,
         rotation: Option<RotationGoal>,

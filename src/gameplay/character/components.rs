@@ -5,10 +5,14 @@ use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::weight::Bearing;
+use crate::ecs::Rewind;
 use crate::ecs::gate::{Checked, FASTEST, Quantity, STRONGEST};
 use crate::gameplay::fault::report;
 use crate::{AngularVelocity, Collider, LinearVelocity, PhysicsProblem, RigidBody};
 
+/// The most walls and ceilings that a character lists.
+const MOST_HITS: usize = 6;
 const RADIUS: Quantity = Quantity::new("the character's radius", 1e-3, 1e3);
 const MAX_SLOPE: Quantity = Quantity::new("the character's steepest slope", 0.0, 1.5);
 const PUSH_FORCE: Quantity = Quantity::new("the character's push force", 0.0, STRONGEST);
@@ -20,7 +24,8 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", FAST
 /// its [`CharacterState`]. Insert it again to change it.
 ///
 /// The capsule is centred on the entity, whose own Y axis is up for it. The [`Collider`] is added
-/// and removed with this component. Writing its translation teleports it.
+/// and removed with this component. Unless the entity has a [`Mass`](crate::Mass), it gets one by its size: 80 kg
+/// for a person. Writing its translation teleports it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -48,7 +53,8 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", FAST
 pub struct CharacterController {
     /// In metres.
     pub radius: f32,
-    /// With both caps, in metres: at least twice the radius.
+    /// With both caps, in metres: at least twice the radius. When it changes, the feet stay where they
+    /// are, and the character grows only once it has room.
     pub height: f32,
     /// The steepest ground that it can stand on, in radians; 46 degrees by default, so that it can
     /// on 45.
@@ -106,8 +112,15 @@ impl CharacterController {
         self
     }
 
-    pub(super) fn capsule(&self) -> Collider {
-        Collider::capsule(self.radius, self.height - 2.0 * self.radius)
+    /// Its radius and its height.
+    pub(super) fn size(&self) -> (f32, f32) {
+        (self.radius, self.height)
+    }
+
+    pub(super) fn usual_mass(&self) -> f32 {
+        let person = Self::default();
+        let width = self.radius / person.radius;
+        80.0 * width * width * (self.height / person.height)
     }
 
     pub(super) fn check(&self) -> Checked<()> {
@@ -127,18 +140,33 @@ fn embody(mut world: DeferredWorld, context: HookContext) {
     let Some(controller) = world.get::<CharacterController>(entity).copied() else {
         return;
     };
-    let mut commands = world.commands();
-    match controller.check() {
-        Ok(()) => _ = commands.entity(entity).try_insert(controller.capsule()),
-        Err(problem) => {
-            commands.queue(move |world: &mut World| report(world, entity, problem));
-            disembody(world, context);
-        }
+    if let Err(problem) = controller.check() {
+        world
+            .commands()
+            .queue(move |world: &mut World| report(world, entity, problem));
+        return disembody(world, context);
     }
+    // One that has its capsule already changes its size in the next step.
+    let has_collider = world.get::<Collider>(entity).is_some();
+    let Some(mut state) = world.get_mut::<CharacterState>(entity) else {
+        return;
+    };
+    let is_new = state.size.is_none() || !has_collider;
+    let size = *state.size.get_or_insert(controller.size());
+    if is_new {
+        world.commands().entity(entity).try_insert(capsule(size));
+    }
+}
+
+pub(super) fn capsule((radius, height): (f32, f32)) -> Collider {
+    Collider::capsule(radius, height - 2.0 * radius)
 }
 
 /// A kinematic body would go on for ever at its last velocity.
 fn disembody(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut state) = world.get_mut::<CharacterState>(context.entity) {
+        state.size = None;
+    }
     world
         .commands()
         .entity(context.entity)
@@ -176,8 +204,8 @@ pub struct CharacterState {
     /// What it stands on.
     #[entities]
     pub ground: Option<CharacterGround>,
-    /// Its velocity in the air, besides its walk: from gravity, a jump and the ground that it left.
-    /// On the ground it is zero. Write one that points upward to throw the character.
+    /// Its velocity besides its walk. In the air that is from gravity, a jump, the ground that it left,
+    /// and blows. On the ground it is a skid, which friction ends. Write it to throw the character.
     pub velocity: Vec3,
     /// A dynamic body that was hardly moving when it was pushed in the last step.
     #[entities]
@@ -188,12 +216,47 @@ pub struct CharacterState {
     #[serde(with = "crate::ecs::stored")]
     pub(crate) unyielding: Option<Entity>,
     pub(crate) has_bad_orders: bool,
+    /// The level part of its velocity that is from forces and blows, which it keeps when it lands.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) skid: Vec3,
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) bearing: Bearing,
+    /// The radius and the height that it has room for.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) size: Option<(f32, f32)>,
+    /// Its own scale of those two in the last step.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) scale: Option<(f32, f32)>,
+    #[entities]
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) hits: [Option<CharacterHit>; MOST_HITS],
 }
+
+impl Rewind for CharacterState {}
 
 impl CharacterState {
     /// Whether it stands on something.
     pub fn is_grounded(&self) -> bool {
         self.ground.is_some()
+    }
+
+    /// The walls and ceilings that it touched in the last step, up to six.
+    pub fn hits(&self) -> impl Iterator<Item = CharacterHit> + use<> {
+        self.hits.into_iter().flatten()
+    }
+
+    /// Its height now, without scale. That is less than its controller's while it has no room to stand up.
+    pub fn height(&self) -> f32 {
+        self.size.map_or(0.0, |(_, height)| height)
+    }
+
+    pub(super) fn set_hits(&mut self, mut hits: impl Iterator<Item = CharacterHit>) {
+        self.hits = std::array::from_fn(|_| hits.next());
     }
 
     /// The input for one step, and what is newly wrong with it. A bad number counts as zero.
@@ -242,4 +305,26 @@ pub struct CharacterGround {
     pub point: Vec3,
     /// The ground's normal there. On the edge of a step it is that of the tread.
     pub normal: Vec3,
+}
+
+/// A wall or a ceiling that a character has touched. A slope that is too steep counts as a wall.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
+#[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct CharacterHit {
+    /// The collider's entity.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
+    pub entity: Entity,
+    /// The entity of its body.
+    #[entities]
+    #[serde(with = "crate::ecs::stored")]
+    pub body: Entity,
+    /// On the collider, in the world.
+    pub point: Vec3,
+    /// Out of the collider.
+    pub normal: Vec3,
+    /// Whether it faces down.
+    pub is_ceiling: bool,
 }

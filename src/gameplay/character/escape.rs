@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::planes::nearest;
 use super::surroundings::Surroundings;
 use crate::ShapeContact;
+use crate::ecs::query::slide::nearest;
 
 /// Each push can uncover another surface.
 const MOST_PUSHES: usize = 4;

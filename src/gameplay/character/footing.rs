@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::CharacterGround;
-use super::planes::{Plane, nearest};
-use super::surroundings::{PLUMB, Surroundings};
+use super::surroundings::Surroundings;
+use crate::ecs::query::slide::{PLUMB, Plane, nearest};
 use crate::{RayHitData, ShapeContact};
 
 /// How far behind an edge its tread is looked for, in radii. The farther ones get past a bevel.
@@ -100,9 +100,12 @@ impl Surroundings<'_, '_, '_> {
     /// Walkable ground that is no more than `above` over a point, or `below` under it.
     fn tread(&self, point: Vec3, above: f32, below: f32) -> Option<RayHitData> {
         let (top, down) = (point + self.up * above, Dir3::new(-self.up).ok()?);
-        let hit = self
-            .space
-            .cast_ray(top, down, above + below, true, &self.filter)?;
+        let hit = self.ray(
+            point + (point - self.soles(point)),
+            top,
+            down,
+            above + below,
+        )?;
         (hit.distance > 0.0 && self.is_walkable(hit.normal)).then_some(hit)
     }
 

@@ -6,8 +6,9 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
+use super::blows::Blow;
 use super::surroundings::Surroundings;
-use crate::PhysicsWorld;
+use crate::{PhysicsWorld, ShapeContact};
 
 /// A body that moves at less than this share of the speed at which it is pushed does not yield.
 const YIELDING: f32 = 0.25;
@@ -28,6 +29,7 @@ impl Surroundings<'_, '_, '_> {
     pub fn shoves(
         &self,
         position: Vec3,
+        touches: &[ShapeContact],
         walk: Vec3,
         drift: Vec3,
         ground: Option<Entity>,
@@ -36,7 +38,10 @@ impl Surroundings<'_, '_, '_> {
         if walk == Vec3::ZERO {
             return shoves;
         }
-        for touch in self.touches(position) {
+        for touch in touches
+            .iter()
+            .filter(|it| it.distance <= self.skin + self.slack)
+        {
             let is_new =
                 Some(touch.body) != ground && shoves.iter().all(|it| it.body != touch.body);
             let is_loose = is_new && self.is_steep(touch.normal) && self.is_dynamic(touch.body);
@@ -64,8 +69,23 @@ impl Surroundings<'_, '_, '_> {
 }
 
 /// Each allows for those before it, so that two characters push a crate no faster than one walks.
-pub fn deliver<'a>(physics: &mut PhysicsWorld, shoves: impl Iterator<Item = &'a Shove>) {
+pub fn deliver<'a>(
+    physics: &mut PhysicsWorld,
+    blows: impl Iterator<Item = &'a Blow>,
+    shoves: impl Iterator<Item = &'a Shove>,
+) {
     let mut struck = EntityHashMap::new();
+    for Blow {
+        contact, impulse, ..
+    } in blows.filter(|it| it.impulse != Vec3::ZERO)
+    {
+        if let Some(trajectory) = struck
+            .entry(contact.body)
+            .or_insert_with(|| physics.trajectory(contact.body))
+        {
+            physics.strike(trajectory, *impulse, contact.point);
+        }
+    }
     for shove in shoves {
         let trajectory = struck
             .entry(shove.body)

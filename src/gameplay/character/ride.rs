@@ -2,34 +2,77 @@
 
 use bevy::prelude::*;
 
-use super::planes::{Plane, nearest};
+use super::CharacterGround;
 use super::surroundings::Surroundings;
-use crate::RigidBody;
+use crate::ecs::query::slide::{Plane, Slide, nearest};
+use crate::{RigidBody, ShapeContact};
 
 impl Surroundings<'_, '_, '_> {
     /// How far the ground takes a capsule in this step. Following the centre of the lower cap keeps
     /// the gap the same on ground that tilts.
-    pub fn carriage(&self, position: Vec3, ground: Entity) -> Vec3 {
+    pub fn carriage(&self, position: Vec3, ground: CharacterGround) -> Vec3 {
         let to_cap = 0.5 * self.controller.height - self.controller.radius;
-        self.shift_of(ground, position - self.up * to_cap)
+        let (_, belt) = self.grip_of(position, ground);
+        self.shift_of(ground.body, position - self.up * to_cap) + belt * self.trajectory.time_step
+    }
+
+    /// The level velocity of the nearest body, if the character flies along with it, as after a jump on a
+    /// train. Sweeps find bodies where the step begins, so it flies against that one, and rides the rest.
+    pub fn frame_of_flight(&self, position: Vec3, velocity: Vec3) -> Vec3 {
+        let velocity = self.level(velocity);
+        if velocity == Vec3::ZERO {
+            return velocity;
+        }
+        let reach = self.controller.radius + velocity.length() * self.trajectory.time_step;
+        let near = self.near(position, reach, &self.filter);
+        let frame = near
+            .first()
+            .map(|it| self.level(self.velocity_of(it.body, it.point)));
+        frame
+            .filter(|frame| frame.distance(velocity) < 0.5 * velocity.length())
+            .unwrap_or_default()
     }
 
     /// The shift nearest to `carriage` that is clear of all else at the end of the step. Static
     /// surfaces come first, so a character that is crushed stays on its side of them.
-    pub fn ride(&self, position: Vec3, carriage: Vec3, ground: Option<Entity>) -> Vec3 {
+    /// `blows` are the planes of the dynamic bodies that drive it on.
+    pub fn ride(
+        &self,
+        position: Vec3,
+        carriage: Vec3,
+        ground: Option<Entity>,
+        blows: impl Iterator<Item = Plane>,
+    ) -> Slide {
         let fixed = self.filter.clone().of_kind(RigidBody::Static);
         let touches = self.near(position, self.skin + self.slack, &fixed);
         let planes: Vec<_> = touches
             .iter()
             .map(|it| self.plane(it, Vec3::ZERO))
             .collect();
-        let movers = self.movers(position, carriage, ground);
+        let near = self.movers(position, carriage, ground);
+        // Another character can be shoved in turn, and so comes after what drives this one.
+        let of_peers = |wanted: bool| {
+            near.iter()
+                .filter(move |it| self.peers.by_body.contains_key(&it.1.body) == wanted)
+                .map(|it| it.0)
+        };
+        let movers = Vec::from_iter(of_peers(false).chain(blows).chain(of_peers(true)));
         let aim = |fixed: &[Plane]| nearest(carriage, &[fixed, &movers].concat(), self.tolerance());
-        self.advance(position, planes, &fixed, aim).shift
+        let mut ride = self.advance(position, planes, &fixed, aim);
+        let pressing = near
+            .iter()
+            .filter(|(plane, _)| plane.shortfall(ride.shift) > -self.slack);
+        ride.met.extend(pressing.map(|it| it.1));
+        ride
     }
 
     /// Where the kinematic bodies nearby will be.
-    fn movers(&self, position: Vec3, carriage: Vec3, ground: Option<Entity>) -> Vec<Plane> {
+    fn movers(
+        &self,
+        position: Vec3,
+        carriage: Vec3,
+        ground: Option<Entity>,
+    ) -> Vec<(Plane, ShapeContact)> {
         let kinematic = self.filter.clone().of_kind(RigidBody::Kinematic);
         let reach = self.controller.radius + carriage.length();
         let near = self.near(position, reach, &kinematic);
@@ -38,7 +81,7 @@ impl Surroundings<'_, '_, '_> {
                 Some(body) if body == contact.body => carriage,
                 _ => self.shift_of(contact.body, contact.point),
             };
-            self.plane(contact, shift)
+            (self.plane(contact, shift), *contact)
         });
         planes.collect()
     }

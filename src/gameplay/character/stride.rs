@@ -2,85 +2,237 @@
 
 use bevy::prelude::*;
 
+use super::blows::{Blow, Motion};
 use super::footing::{Approach, Stance};
-use super::planes::{Plane, nearest};
 use super::push::Shove;
 use super::surroundings::Surroundings;
+use super::touches::Touch;
 use super::walk::Arrival;
+use super::weight::Bearing;
 use super::{CharacterGround, CharacterInput, CharacterState};
 use crate::ShapeContact;
 use crate::ecs::gate::FASTEST;
 use crate::ecs::query::Trajectory;
+use crate::ecs::query::slide::{Plane, nearest};
 
 /// A pace is at most this many radii long, so that it cannot skip a stair.
 const LONGEST_PACE: f32 = 0.5;
 /// Bounds the cost at any speed. Beyond it the paces grow longer.
 const MOST_PACES: f32 = 32.0;
 
+#[derive(Default)]
 pub struct Stride {
     /// Where it sets out from, which is not where it was if the game has moved it or it had to escape.
     pub start: Vec3,
     pub shift: Vec3,
     pub angular_velocity: Vec3,
     pub shoves: Vec<Shove>,
+    pub blows: Vec<Blow>,
+    pub touches: Vec<Touch>,
+    /// The ground, if its load is changing.
+    pub disturbed: Option<Entity>,
+}
+
+/// What holds throughout one step's paces.
+struct Course<'a> {
+    walk: Vec3,
+    /// From gravity, forces and fields.
+    acceleration: Vec3,
+    /// The velocity of what it flies along with, or else of the ground that it set out from.
+    frame: Vec3,
+    /// Whether its own velocity is counted against that ground.
+    is_carried: bool,
+    skids: bool,
+    blows: &'a [Blow],
+}
+
+impl Course<'_> {
+    /// The part of its own velocity that it rides rather than flies.
+    fn flight_frame(&self) -> Vec3 {
+        if self.is_carried {
+            Vec3::ZERO
+        } else {
+            self.frame
+        }
+    }
 }
 
 impl Surroundings<'_, '_, '_> {
+    /// `fast` are the dynamic bodies that may come from afar.
     pub fn stride(
         &self,
-        trajectory: &Trajectory,
         orders: CharacterInput,
         state: &mut CharacterState,
+        fast: &[(Entity, Trajectory)],
     ) -> Stride {
-        let Some(start) = self.escape(trajectory.intended_position) else {
-            (state.ground, state.velocity) = (None, Vec3::ZERO);
-            return Stride {
-                start: trajectory.intended_position,
-                shift: Vec3::ZERO,
-                angular_velocity: self.turn(trajectory, None),
-                shoves: Vec::new(),
-            };
+        let (walk, time) = (self.level(orders.walk), self.trajectory.time_step);
+        let Some(start) = self.escape(self.trajectory.intended_position) else {
+            return self.wait(self.trajectory.intended_position, state);
         };
-        let (walk, time) = (self.level(orders.walk), trajectory.time_step);
-        let stance = state
-            .ground
-            .and_then(|ground| self.regain(start, ground, walk * time));
-        let departure = stance.map(|stance| stance.ground.body);
-        let arrival = self.set_out(start, stance, orders.jump, state);
-        let Arrival { position, ground } = self.travel(arrival, walk, trajectory, state);
-
-        let bearer = ground.map(|ground| ground.body).or(departure);
-        let mut carriage = bearer.map_or(Vec3::ZERO, |body| self.carriage(position, body));
-        if let (None, Some(ground)) = (departure, ground) {
-            // It has flown this step's way already, and need only stay on the surface.
-            carriage = self.up * (carriage.dot(ground.normal) / ground.normal.dot(self.up));
+        let last = state.ground;
+        let stance = last.and_then(|ground| self.regain(start, ground, walk * time));
+        if stance.is_none() && self.lacks_level(start, state) {
+            return self.wait(start, state);
         }
-        let ride = self.ride(position, carriage, bearer.filter(|_| departure.is_some()));
-        let drift = carriage / time + state.velocity;
-        let shoves = self.shoves(position, walk, drift, bearer);
 
-        state.velocity = if ground.is_some() {
-            Vec3::ZERO
-        } else {
-            drift.clamp_length_max(FASTEST)
+        let acceleration = self.take_loads(state);
+        let gravity = -acceleration.dot(self.up);
+        let departure = stance.map(|stance| stance.ground);
+        let jump = departure.map_or(0.0, |it| {
+            orders.jump + self.launch(it, state.bearing, gravity)
+        });
+        let (at, mut motion) = self.set_out(start, stance, walk, jump, acceleration, state);
+        let mut blows = self.blows(at.position, &mut motion, fast);
+        state.skid += self.level(motion.velocity - state.velocity);
+        state.velocity = motion.velocity;
+        if at.ground.is_none() {
+            state.bearing = Bearing {
+                force: 0.0,
+                speed: (state.velocity + motion.carried).dot(self.up),
+            };
+        }
+
+        let frame = departure.map_or_else(
+            || self.frame_of_flight(start, state.velocity),
+            |_| motion.carried,
+        );
+        let course = Course {
+            walk,
+            acceleration,
+            frame,
+            is_carried: departure.is_some(),
+            skids: state.skid != Vec3::ZERO,
+            blows: &blows,
         };
+        let mut met = Vec::new();
+        let Arrival { position, ground } = self.travel(at, &course, state, &mut met);
+        let carriage = match (departure, ground) {
+            (None, None) => frame * time,
+            // It has flown this step's way already, and need only stay on the surface.
+            (None, Some(ground)) => {
+                let rest = self.carriage(position, ground) - frame * time;
+                frame * time + self.up * (rest.dot(ground.normal) / ground.normal.dot(self.up))
+            }
+            (Some(departure), _) => self.carriage(position, ground.unwrap_or(departure)),
+        };
+        let bearer = ground.or(departure).map(|ground| ground.body);
+        let driven = blows
+            .iter()
+            .filter_map(|blow| blow.plane)
+            .map(|plane| Plane {
+                least: plane.shortfall(position - start),
+                ..plane
+            });
+        let ride = self.ride(
+            position,
+            carriage,
+            bearer.filter(|_| departure.is_some()),
+            driven,
+        );
+
+        let drift = state.velocity + bearer.map_or(Vec3::ZERO, |_| carriage / time);
+        let near = self.lasting_touches(position, (walk + state.skid).length() * time);
+        let mut shoves = self.shoves(position, &near, walk, drift, bearer);
+        // Against what drives it back, its strength is spent on its footing.
+        let drives_it = |body| {
+            blows.iter().any(|it| {
+                it.contact.body == body && it.impulse != Vec3::ZERO && state.skid != Vec3::ZERO
+            })
+        };
+        shoves.retain(|shove| !drives_it(shove.body));
         let slow = shoves.iter().find(|it| !it.is_yielding).map(|it| it.body);
         let was_slow = std::mem::replace(&mut state.pushed, slow);
         state.unyielding = slow.filter(|_| slow == was_slow);
+
+        let own = if ground.is_some() {
+            state.velocity
+        } else {
+            drift
+        };
+        state.velocity = (own + motion.later).clamp_length_max(FASTEST);
+        state.skid = (state.skid + self.level(motion.later))
+            .clamp_length_max(self.level(state.velocity).length());
+        let bearing = ground.map(|it| {
+            self.bear(
+                it,
+                last.filter(|_| at.ground.is_some()),
+                state.bearing,
+                gravity,
+            )
+        });
+        state.bearing = bearing.map_or(state.bearing, |(bearing, _)| bearing);
+        let is_restless = bearing.is_some_and(|(_, is_changing)| is_changing) || position != start;
         state.ground = ground.map(|ground| CharacterGround {
-            point: ground.point + ride,
+            point: ground.point + ride.shift,
             ..ground
         });
+
+        let struck = blows
+            .iter()
+            .filter(|it| it.impulse != Vec3::ZERO)
+            .map(|it| it.contact);
+        let contacts = near.into_iter().chain(met).chain(ride.met).chain(struck);
+        let touches =
+            self.list_touches(ground.map(|it| (it, state.bearing.force)), contacts, &blows);
+        state.set_hits(self.hits(&touches));
+        blows.extend(departure.and_then(|ground| self.kick_off(ground, orders.jump)));
         Stride {
             start,
-            shift: position - start + ride,
-            angular_velocity: self.turn(trajectory, state.ground),
+            shift: position - start + ride.shift,
+            angular_velocity: self.turn(state.ground),
             shoves,
+            blows,
+            touches,
+            disturbed: ground
+                .map(|it| it.body)
+                .filter(|&it| is_restless && self.is_dynamic(it)),
         }
+    }
+
+    /// Stays where it is: inside something, or over a level that has yet to load.
+    fn wait(&self, start: Vec3, state: &mut CharacterState) -> Stride {
+        (state.ground, state.velocity, state.skid) = (None, Vec3::ZERO, Vec3::ZERO);
+        state.set_hits(std::iter::empty());
+        Stride {
+            start,
+            angular_velocity: self.turn(None),
+            ..default()
+        }
+    }
+
+    /// Whether it is about to begin a fall through scenery that is loading. A jump goes on.
+    fn lacks_level(&self, position: Vec3, state: &CharacterState) -> bool {
+        let Trajectory {
+            gravity, time_step, ..
+        } = *self.trajectory;
+        let is_at_rest = self.level(state.velocity) == Vec3::ZERO
+            && state.bearing.speed <= 0.0
+            && state.velocity.length() <= gravity.length() * time_step;
+        is_at_rest
+            && self
+                .space
+                .physics()
+                .lacks_ground(self.entity, position, gravity)
+    }
+
+    /// Adds the impulses to its velocity, and gives its acceleration.
+    fn take_loads(&self, state: &mut CharacterState) -> Vec3 {
+        let (physics, trajectory) = (self.space.physics(), self.trajectory);
+        let loads = physics.loads_on(trajectory, trajectory.linear_velocity, self.mass);
+        let [pull, kick] = loads.map(|load| load / self.mass);
+        state.velocity += kick;
+        state.skid += self.level(kick);
+        self.up * trajectory.gravity.dot(self.up)
+            + pull.clamp_length_max(FASTEST / trajectory.time_step)
     }
 
     /// The ground of the last step may have been moved or removed since, and so may the character.
     fn regain(&self, position: Vec3, last: CharacterGround, heading: Vec3) -> Option<Stance> {
+        // The solver lets dynamic ground rise into it.
+        let lift = self
+            .is_dynamic(last.body)
+            .then(|| self.slide(position, Vec3::ZERO).shift);
+        let position = position + lift.unwrap_or_default();
         let soles = self.soles(position);
         let sunk = (last.point - soles).dot(self.up);
         let is_on_edge = (0.0..self.controller.radius + self.skin).contains(&sunk);
@@ -92,51 +244,77 @@ impl Surroundings<'_, '_, '_> {
         )
     }
 
-    /// Leaves the ground for a jump, or if the game has thrown it.
+    /// Leaves the ground for a jump, or if it is thrown or pulled upward. Otherwise friction slows a skid.
     fn set_out(
         &self,
         start: Vec3,
         stance: Option<Stance>,
+        walk: Vec3,
         jump: f32,
+        acceleration: Vec3,
         state: &mut CharacterState,
-    ) -> Arrival {
-        let Some(stance) = stance else {
-            return Arrival {
-                position: start,
-                ground: None,
-            };
-        };
+    ) -> (Arrival, Motion) {
+        let (time, gravity) = (self.trajectory.time_step, -acceleration.dot(self.up));
         state.velocity += self.up * jump;
-        let stays = state.velocity.dot(self.up) <= 0.0;
-        if stays {
-            state.velocity = Vec3::ZERO;
-        }
-        Arrival {
-            position: stance.position,
-            ground: stays.then_some(stance.ground),
-        }
+        let stays = stance
+            .filter(|_| state.velocity.dot(self.up) * time <= self.tolerance() && gravity >= 0.0);
+        let foothold = stays.map(|Stance { position, ground }| {
+            let (friction, _) = self.grip_of(position, ground);
+            let skid = self.level(state.velocity + acceleration * time);
+            // By walking against a skid it can end that on ice too.
+            let opposition = -walk.normalize_or_zero().dot(skid.normalize_or_zero());
+            let effort = opposition * gravity.min(self.controller.push_force / self.mass);
+            let grip = (friction * gravity).max(effort) * time;
+            state.velocity = skid.move_towards(Vec3::ZERO, grip);
+            state.skid = state.velocity;
+            (ground.body, (grip - skid.length()).max(0.0))
+        });
+        let at = Arrival {
+            position: stance.map_or(start, |it| it.position),
+            ground: stays.map(|it| it.ground),
+        };
+        let carried = stance.map_or(Vec3::ZERO, |it| {
+            self.carriage(it.position, it.ground) / time
+        });
+        (
+            at,
+            Motion {
+                walk,
+                carried,
+                velocity: state.velocity,
+                foothold,
+                later: Vec3::ZERO,
+            },
+        )
     }
 
     fn travel(
         &self,
         mut at: Arrival,
-        walk: Vec3,
-        trajectory: &Trajectory,
+        course: &Course,
         state: &mut CharacterState,
+        met: &mut Vec<ShapeContact>,
     ) -> Arrival {
-        let length = (walk + state.velocity).length() * trajectory.time_step;
+        let step = self.trajectory.time_step;
+        let length = (course.walk + state.velocity - course.flight_frame()).length() * step;
         let paces = (length / (LONGEST_PACE * self.controller.radius))
             .ceil()
             .clamp(1.0, MOST_PACES);
-        let time = trajectory.time_step / paces;
+        let time = step / paces;
         for _ in 0..paces as u32 {
-            let position = at.position;
+            let (position, known) = (at.position, met.len());
+            let wish = (course.walk + state.velocity) * time;
             at = match at.ground {
-                Some(_) if walk == Vec3::ZERO => break,
+                Some(_) if wish == Vec3::ZERO => break,
                 Some(ground) => {
-                    self.pace(Stance { position, ground }, walk * time, state.unyielding)
+                    let arrival =
+                        self.pace(Stance { position, ground }, wish, state.unyielding, met);
+                    let walls = met[known..].iter().filter(|it| self.is_steep(it.normal));
+                    state.velocity = self.level(self.stopped(state.velocity, walls, course, true));
+                    state.skid = state.velocity;
+                    arrival
                 }
-                None => self.fly(position, walk, &mut state.velocity, time, trajectory),
+                None => self.fly(position, course, state, time, met),
             };
         }
         at
@@ -145,40 +323,75 @@ impl Surroundings<'_, '_, '_> {
     fn fly(
         &self,
         from: Vec3,
-        walk: Vec3,
-        velocity: &mut Vec3,
+        course: &Course,
+        state: &mut CharacterState,
         time: f32,
-        trajectory: &Trajectory,
+        met: &mut Vec<ShapeContact>,
     ) -> Arrival {
-        let gain = self.up * (trajectory.gravity.dot(self.up) * time);
-        let slide = self.slide(from, (walk + *velocity + 0.5 * gain) * time);
+        let (gain, walk) = (
+            course.acceleration * time,
+            course.walk - course.flight_frame(),
+        );
+        let slide = self.slide(from, (walk + state.velocity + 0.5 * gain) * time);
         let position = from + slide.shift;
-        *velocity += gain;
+        state.velocity += gain;
+        state.skid += self.level(gain);
 
-        let speed_of = |body, point| self.shift_of(body, point) / trajectory.time_step;
         let approach = Approach {
             floor: self.soles(position),
-            heading: self.level(walk + *velocity) * time,
+            heading: self.level(walk + state.velocity) * time,
         };
         let is_falling_on = |ground: &CharacterGround| {
-            (*velocity - speed_of(ground.body, ground.point)).dot(self.up) <= 0.0
+            (state.velocity - self.velocity_of(ground.body, ground.point)).dot(self.up) <= 0.0
         };
         let ground = self.footing(position, approach).filter(is_falling_on);
-        let stop = |contact: &ShapeContact| Plane {
-            normal: contact.normal,
-            // A surface takes away speed toward it, but adds none.
-            least: contact
-                .normal
-                .dot(speed_of(contact.body, contact.point))
-                .min(0.0),
-        };
-        let stops: Vec<_> = slide.met.iter().map(stop).collect();
-        *velocity = ground.map_or_else(|| nearest(*velocity, &stops, 1e-6), |_| Vec3::ZERO);
+        state.velocity = ground.map_or_else(
+            || self.stopped(state.velocity, slide.met.iter(), course, false),
+            |_| state.skid,
+        );
+        met.extend(slide.met);
         Arrival { position, ground }
     }
 
+    /// A surface takes away speed toward it, but adds none. On the ground, a slope stops it as a wall does.
+    fn stopped<'c>(
+        &self,
+        velocity: Vec3,
+        met: impl Iterator<Item = &'c ShapeContact>,
+        course: &Course,
+        is_grounded: bool,
+    ) -> Vec3 {
+        let frame = course.frame - course.flight_frame();
+        let stop = |contact: &ShapeContact| {
+            let blow = course
+                .blows
+                .iter()
+                .find(|it| it.contact.body == contact.body);
+            let speed = blow.map_or_else(
+                || {
+                    contact
+                        .normal
+                        .dot(self.velocity_of(contact.body, contact.point))
+                },
+                |it| it.speed,
+            );
+            Plane {
+                normal: if is_grounded {
+                    self.level(contact.normal).normalize_or_zero()
+                } else {
+                    contact.normal
+                },
+                least: (speed - contact.normal.dot(frame)).min(0.0),
+            }
+        };
+        // A skid into another character has been shared with it already.
+        let met = met.filter(|it| !(course.skids && self.peers.by_body.contains_key(&it.body)));
+        nearest(velocity, &Vec::from_iter(met.map(stop)), 1e-6)
+    }
+
     /// Turns with the ground, unless the game is turning it.
-    fn turn(&self, trajectory: &Trajectory, ground: Option<CharacterGround>) -> Vec3 {
+    fn turn(&self, ground: Option<CharacterGround>) -> Vec3 {
+        let trajectory = self.trajectory;
         if trajectory.is_turned {
             return trajectory.angular_velocity;
         }

@@ -5,8 +5,10 @@ use bevy::prelude::*;
 use super::CharacterGround;
 use super::footing::{Approach, Stance};
 use super::surroundings::Surroundings;
+use crate::ShapeContact;
 
 /// Where a pace ends.
+#[derive(Clone, Copy)]
 pub struct Arrival {
     pub position: Vec3,
     pub ground: Option<CharacterGround>,
@@ -21,8 +23,14 @@ impl From<Stance> for Arrival {
 
 impl Surroundings<'_, '_, '_> {
     /// Takes one level pace, which must be short enough to meet one step at most. Of the dynamic
-    /// bodies in its way it steps only onto the `unyielding` one.
-    pub fn pace(&self, from: Stance, wish: Vec3, unyielding: Option<Entity>) -> Arrival {
+    /// bodies in its way it steps only onto the `unyielding` one. What stops it is added to `met`.
+    pub fn pace(
+        &self,
+        from: Stance,
+        wish: Vec3,
+        unyielding: Option<Entity>,
+        met: &mut Vec<ShapeContact>,
+    ) -> Arrival {
         let approach = Approach {
             floor: from.ground.point,
             heading: wish,
@@ -45,6 +53,7 @@ impl Surroundings<'_, '_, '_> {
             return step.into();
         }
         let position = from.position + slide.shift;
+        met.extend(slide.met);
         let airborne = Arrival {
             position,
             ground: None,

@@ -127,6 +127,7 @@ impl Ragdoll {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
+#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
 pub struct SpawnedRagdoll {
     #[entities]
     #[serde(with = "crate::ecs::stored")]

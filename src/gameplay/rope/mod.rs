@@ -3,6 +3,7 @@
 mod assembly;
 mod layout;
 mod place;
+mod rewind;
 mod spawned;
 mod winch;
 

@@ -14,7 +14,7 @@ use crate::{
 /// new entity.
 pub struct Space {
     pub pose: Pose,
-    scale: Vec3,
+    pub scale: Vec3,
 }
 
 impl Space {

@@ -26,6 +26,7 @@ pub struct Segment {
 #[component(map_entities)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
+#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
     #[serde(with = "crate::ecs::stored")]

@@ -11,6 +11,7 @@ use super::place::Knot;
 use super::spawned::RopePart;
 use super::{MAX_SEGMENTS, SpawnedRope};
 use crate::ecs::gate::{Checked, Quantity};
+use crate::ecs::{add_to_history, finish_clones};
 use crate::gameplay::fault::report;
 use crate::{
     AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
@@ -82,6 +83,7 @@ impl Plugin for WinchPlugin {
         let wind = wind_ropes
             .run_if(any_with_component::<SpawnedRope>)
             .run_if(physics_is_stepping);
+        add_to_history::<SpawnedRope>(app);
         app.register_type::<RopeWinch>()
             .register_type::<SpawnedRope>()
             .add_to_snapshots::<RopePart>("impetus::RopePart")
@@ -92,6 +94,7 @@ impl Plugin for WinchPlugin {
 }
 
 fn wind_ropes(world: &mut World, ropes: &mut QueryState<(Entity, &SpawnedRope)>) {
+    finish_clones(world);
     let step = world.resource::<Time>().delta_secs();
     // New segments get their ids in this order, which must not be that of Bevy's tables.
     let physics = world.resource::<PhysicsWorld>();
@@ -193,7 +196,7 @@ impl SpawnedRope {
     }
 
     fn let_out_segment(&mut self, world: &mut World, root: Entity) {
-        let (next, [start, far]) = (self.segments[0].body, self.lead_ends(world));
+        let [start, far] = self.lead_ends(world);
         let distance = start.position.distance(far.position);
         let outward = (far.position - start.position).normalize_or(Vec3::NEG_Y);
         // Across the lead it swings as the lead does, and along it all the rope has one speed.
@@ -202,7 +205,13 @@ impl SpawnedRope {
             position: far.position - outward * self.segment_length,
             velocity: far.velocity - swing * (self.segment_length / distance).min(1.0),
         };
-        let body = self.add_segment(world, root, [near, far], Some((next, -self.tip())));
+        self.prepend(world, root, [near, far]);
+    }
+
+    /// Makes a segment of the lead's end.
+    pub(super) fn prepend(&mut self, world: &mut World, root: Entity, ends: [Knot; 2]) {
+        let next = self.segments[0].body;
+        let body = self.add_segment(world, root, ends, Some((next, -self.tip())));
         if let Ok(mut next) = world.get_entity_mut(next) {
             next.clone_components::<Inherited>(body);
         }
@@ -214,7 +223,7 @@ impl SpawnedRope {
             .map(|(body, anchor)| Knot::on(world, body, anchor))
     }
 
-    fn drive_lead(&self, world: &mut World, limit: f32, motor: Option<JointMotor>) {
+    pub(super) fn drive_lead(&self, world: &mut World, limit: f32, motor: Option<JointMotor>) {
         if let Some(mut joint) = world.get_mut::<DistanceJoint>(self.lead) {
             joint.body2 = self.segments[0].body;
             (joint.distance.limits, joint.distance.motor) = (Some((0.0, limit)), motor);

@@ -4,11 +4,13 @@ mod frames;
 mod freedom;
 mod kind;
 mod motor;
+mod scale;
 mod spring;
 
 use bevy::prelude::{Entity, EntityWorldMut};
 use frames::frames;
 use kind::{Kind, kind};
+pub use scale::{scale_joint, scaled_point};
 pub use spring::DEFAULT_DAMPING_RATIO;
 
 use super::body::Bodies;
@@ -21,7 +23,7 @@ use crate::{DistanceJoint, FixedJoint, JointFrame, PrismaticJoint, RevoluteJoint
 #[derive(Clone, Debug)]
 pub struct Joint {
     /// Indices of the scene's bodies.
-    bodies: [usize; 2],
+    pub bodies: [usize; 2],
     /// Unless the file gives them, both have the scene's axes: then its pose is zero, and its axes
     /// can be used as written.
     frames: [JointFrame; 2],

@@ -86,7 +86,11 @@ impl Source<'_> {
         fields
             .add("offset", shuttle.offset)
             .add("period", shuttle.period)
-            .unless("elapsed", (time % f64::from(shuttle.period)) as f32, 0.0);
+            .unless(
+                "elapsed",
+                time.rem_euclid(shuttle.period.into()) as f32,
+                0.0,
+            );
         Some(fields.end())
     }
 }

@@ -78,7 +78,10 @@ fn a_bad_file_is_named_with_what_is_wrong() {
         (&[], "it is cut short: it ends after 0 bytes"),
         (&damaged, "it is damaged: its checksum is wrong"),
         (b"(bodies: [])", "it is not a physics recording"),
-        (&snapshot.to_bytes(), "it is not a physics recording"),
+        (
+            &snapshot.to_bytes().unwrap(),
+            "it is not a physics recording",
+        ),
     ] {
         std::fs::write(&path, bytes).unwrap();
         let error = PhysicsRecording::read(&path).unwrap_err();

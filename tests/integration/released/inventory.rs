@@ -82,7 +82,7 @@ pub fn state(world: &mut World) -> State {
     struct Snapshot {
         state: State,
     }
-    let bytes = PhysicsSnapshot::save(world).unwrap().to_bytes();
+    let bytes = PhysicsSnapshot::save(world).unwrap().to_bytes().unwrap();
     let snapshot: Snapshot = archive::decode(Kind::Snapshot, &bytes).unwrap();
     snapshot.state
 }

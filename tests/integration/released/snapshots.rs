@@ -21,16 +21,51 @@ fn restored(snapshot: &PhysicsSnapshot) -> Rig {
     rig
 }
 
+/// The release gave a character no `Mass`. It gets one with its next step.
+fn without_heros_mass(mut lines: Vec<String>) -> Vec<String> {
+    let is_of_mass = |line: &str| {
+        [
+            " Mass ",
+            " ComputedMass ",
+            " ComputedAngularInertia ",
+            " body ",
+        ]
+        .iter()
+        .any(|it| line.contains(it))
+    };
+    lines.retain(|line| !(line.starts_with("hero") && is_of_mass(line)));
+    lines
+}
+
+#[test]
+fn its_character_gets_the_mass_of_its_size() {
+    let mut rig = restored(&stored());
+    rig.step(1);
+    let hero = named(&mut rig, "hero");
+    assert_close(
+        rig.get::<ComputedMass>(hero).value(),
+        80.0 * (0.25f32 / 0.3).powi(2) * 1.5 / 1.8,
+        1e-3,
+    );
+}
+
 #[test]
 fn it_has_every_component_and_definition_and_keeps_them_when_stored_again() {
     let mut expected = showroom();
-    let expected = [components, definitions].map(|list| list(expected.world_mut()));
+    let expected =
+        [components, definitions].map(|list| without_heros_mass(list(expected.world_mut())));
     assert!(expected[0].len() > 250 && expected[1].len() > 80);
-    let again = PhysicsSnapshot::from_bytes(&stored().to_bytes()).unwrap();
+    let again = PhysicsSnapshot::from_bytes(&stored().to_bytes().unwrap()).unwrap();
     for snapshot in [stored(), again] {
         let mut rig = restored(&snapshot);
-        assert_same(&components(rig.world_mut()), &expected[0]);
-        assert_same(&definitions(rig.world_mut()), &expected[1]);
+        assert_same(
+            &without_heros_mass(components(rig.world_mut())),
+            &expected[0],
+        );
+        assert_same(
+            &without_heros_mass(definitions(rig.world_mut())),
+            &expected[1],
+        );
         let rider = named(&mut rig, "rider");
         assert_eq!(rig.get::<Blueprint>(rider), &blueprint());
     }

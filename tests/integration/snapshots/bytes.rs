@@ -1,6 +1,6 @@
 //! What bytes cannot hold, and bytes that are not right.
 
-use bevy_impetus::DecodeError;
+use bevy_impetus::{DecodeError, PhysicsRecording};
 use serde::{Deserialize, Serialize};
 
 use bevy_impetus::SnapshotError;
@@ -62,7 +62,7 @@ fn a_snapshot_in_memory_brings_its_functions_to_another_app() {
 }
 
 #[test]
-fn a_component_that_the_app_does_not_know_is_refused_before_any_change() {
+fn a_component_that_the_app_cannot_read_is_refused_before_any_change() {
     #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
     struct Score(u32);
     #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
@@ -75,8 +75,6 @@ fn a_component_that_the_app_does_not_know_is_refused_before_any_change() {
 
     let mut joiner = Rig::new();
     let own = joiner.cube(0.0, 0.0, 0.0);
-    let refusal = snapshot.restore(joiner.world_mut()).unwrap_err();
-    assert_eq!(refusal, SnapshotError::UnknownComponent("Score".into()));
     joiner.add_to_snapshots::<Motto>("Score");
     let refusal = snapshot.restore(joiner.world_mut()).unwrap_err();
     assert!(matches!(refusal, SnapshotError::UnreadableComponent(name, _) if name == "Score"));
@@ -98,7 +96,7 @@ fn a_games_component_may_have_the_name_of_one_of_ours() {
 }
 
 #[test]
-fn a_component_that_cannot_be_written_spoils_no_other() {
+fn a_component_that_cannot_be_written_fails_a_save_but_not_a_recording() {
     #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
     enum Door {
         Shut,
@@ -110,7 +108,15 @@ fn a_component_that_cannot_be_written_spoils_no_other() {
     host.add_to_snapshots::<Door>("Door");
     joiner.add_to_snapshots::<Door>("Door");
     let doors = [Door::Shut, Door::Opening].map(|door| host.spawn((door, Collider::default())));
-    let restored = joiner.restore(&through_bytes(&host.save()));
+    let refusal = host.save().to_bytes().unwrap_err();
+    assert!(matches!(refusal, SnapshotError::UnwritableComponent(name, _) if name == "Door"));
+    assert!(serde_json::to_string(&host.save()).is_err());
+
+    let bytes = PhysicsRecording::capture(host.world_mut())
+        .unwrap()
+        .to_bytes();
+    let recording = PhysicsRecording::from_bytes(&bytes).unwrap();
+    let restored = recording.open(joiner.world_mut()).unwrap().restored;
     let [shut, opening] = doors.map(|door| joiner.world().entity(restored.entity(door)));
     assert!(shut.contains::<Door>() && opening.contains::<Collider>());
     assert!(!opening.contains::<Door>());
@@ -143,7 +149,7 @@ fn with_the_greatest(name: &[u8], bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_count_that_would_overflow_is_refused() {
-    let sound = small_scene().save().to_bytes();
+    let sound = small_scene().save().to_bytes().unwrap();
     for name in [&b"\xa5steps"[..], b"\xa6serial"] {
         let outcome = PhysicsSnapshot::from_bytes(&with_the_greatest(name, &sound));
         assert!(matches!(outcome, Err(DecodeError::Invalid(why)) if why.contains("too high")));
@@ -174,7 +180,7 @@ fn a_snapshot_travels_inside_any_serde_format() {
 
 #[test]
 fn cut_or_damaged_bytes_are_refused() {
-    let mut bytes = small_scene().save().to_bytes();
+    let mut bytes = small_scene().save().to_bytes().unwrap();
     let read = |bytes: &[u8]| PhysicsSnapshot::from_bytes(bytes).unwrap_err();
     for length in (0..bytes.len()).step_by(97) {
         assert_eq!(read(&bytes[..length]), DecodeError::CutShort { length });
@@ -187,7 +193,7 @@ fn cut_or_damaged_bytes_are_refused() {
 /// As if a faulty program had written them, so the checksum is no help.
 #[test]
 fn wrong_content_under_a_right_checksum_is_refused_or_runs() {
-    let sound = small_scene().save().to_bytes();
+    let sound = small_scene().save().to_bytes().unwrap();
     let (mut dice, mut joiner, mut refused) = (Dice(1), Rig::new(), 0);
     for _ in 0..1500 {
         let mut bytes = sound[..sound.len() - 4].to_vec();

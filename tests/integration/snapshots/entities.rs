@@ -121,7 +121,7 @@ fn an_entity_with_the_id_of_a_lost_one_takes_its_place() {
 }
 
 #[test]
-fn hooks_and_fields_are_told_of_the_entity_that_stands_for_a_body() {
+fn hooks_and_fields_are_told_of_a_respawned_body_by_the_number_that_they_know() {
     let mut rig = Rig::weightless();
     let floor = rig.floor();
     let ball = rig.ball(0.5, vec3(0.0, 0.6, 0.0), Vec3::NEG_Y);
@@ -136,7 +136,7 @@ fn hooks_and_fields_are_told_of_the_entity_that_stands_for_a_body() {
     rig.step(1);
     let snapshot = rig.save();
     rig.entity(ball).despawn();
-    let ball = rig.restore(&snapshot).entity(ball);
+    assert_ne!(rig.restore(&snapshot).entity(ball), ball);
     told.lock().unwrap().clear();
     rig.step(10);
     let told = told.lock().unwrap();
@@ -161,7 +161,10 @@ fn a_late_joiner_keeps_the_level_that_it_has_loaded() {
     let saved = level(&mut host);
     let cube = host.cube(2.0, 1.0, 0.0);
     host.step(10);
-    let (stray, camera) = (joiner.cube(0.0, 9.0, 0.0), joiner.spawn(Looks));
+    let (stray, camera) = (
+        joiner.ball(0.5, Vec3::Y * 9.0, Vec3::ZERO),
+        joiner.spawn(Looks),
+    );
     let own = level(&mut joiner);
     joiner.step(3);
 
@@ -288,7 +291,7 @@ fn a_scene_lists_its_restored_bodies_and_so_can_be_spawned_anew() {
 
 #[test]
 fn a_scenes_root_that_another_apps_snapshot_lacks_loses_only_its_bodies() {
-    let bytes = Rig::new().save().to_bytes();
+    let bytes = Rig::new().save().to_bytes().unwrap();
     let mut rig = Rig::new();
     let root = rig.spawn(());
     let lamp = rig.spawn((Looks, ChildOf(root)));

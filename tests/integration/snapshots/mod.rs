@@ -6,6 +6,7 @@ mod entities;
 pub mod fairground;
 mod order;
 mod replays;
+mod saved_games;
 
 use std::hash::{BuildHasher, Hash};
 
@@ -124,7 +125,7 @@ fn assert_same(actual: &[Sight], expected: &[Sight]) {
 }
 
 fn through_bytes(snapshot: &PhysicsSnapshot) -> PhysicsSnapshot {
-    let read = PhysicsSnapshot::from_bytes(&snapshot.to_bytes()).unwrap();
+    let read = PhysicsSnapshot::from_bytes(&snapshot.to_bytes().unwrap()).unwrap();
     assert!(read.is_exact());
     read
 }

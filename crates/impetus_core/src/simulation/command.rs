@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AxisLocks, BodyId, ColliderId, Field, Filter, Hook, Integrator, JointDef, JointId, Material,
-    Settings,
+    AxisLocks, BodyId, ColliderId, ExternalContact, Field, Filter, Hook, Integrator, JointDef,
+    JointId, Material, Settings,
 };
 use crate::geometry::Solid;
 use crate::math::{Pose, Vec3};
@@ -45,6 +45,8 @@ pub enum Command {
     SetJoint(JointId, Box<JointDef>),
     /// It may have broken already.
     RemoveJoint(JointId),
+    /// Holds for the next step.
+    Touch(ExternalContact),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

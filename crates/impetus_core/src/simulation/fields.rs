@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Push;
 use super::state::{Body, State};
+use super::{Aliases, Push};
 use crate::math::Vec3;
 
 /// An acceleration beyond this, in metres per second squared, is taken for a mistake.
@@ -13,7 +13,13 @@ const LARGEST: f32 = 1e12;
 /// Gives the force on a body. It must depend on nothing but what it is handed, since it is also
 /// asked about states that the body never has, and again when a step is replayed.
 #[derive(Clone)]
-pub struct Field(pub Arc<dyn Fn(Sample) -> Vec3 + Send + Sync>);
+pub struct Field(pub Arc<dyn Fn(Sample) -> Vec3 + Send + Sync>, pub Aliases);
+
+impl Field {
+    pub fn new(function: impl Fn(Sample) -> Vec3 + Send + Sync + 'static) -> Self {
+        Self(Arc::new(function), Aliases::default())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -31,7 +37,7 @@ impl fmt::Debug for Field {
 
 impl PartialEq for Field {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.0, &other.0) && self.1 == other.1
     }
 }
 
@@ -42,15 +48,23 @@ impl State {
 
     /// Of all the fields, on a body whose centre of mass were there and moved so.
     pub(super) fn field_force(&self, body: &Body, position: Vec3, velocity: Vec3) -> Vec3 {
-        let sample = Sample {
+        self.force_of_fields(Sample {
             tag: body.def.tag,
             position,
             velocity,
             mass: body.mass,
-        };
-        let forces = self.fields.iter().map(|field| field.0(sample));
+        })
+    }
+
+    pub fn force_of_fields(&self, sample: Sample) -> Vec3 {
+        let forces = self.fields.iter().map(|Field(function, aliases)| {
+            function(Sample {
+                tag: aliases.of(sample.tag),
+                ..sample
+            })
+        });
         forces
-            .filter(|force| (*force * body.inverse_mass).length() < LARGEST)
+            .filter(|force| (*force / sample.mass).length() < LARGEST)
             .sum()
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Aliases;
 use crate::math::{Pose, Vec3};
 
 /// The cosine of the steepest slope that a one-way platform still bears a body on.
@@ -36,14 +37,33 @@ impl Hook {
             Self::Conveyor { velocity } => {
                 contact.surface_velocity = contact.pose.rotation * velocity
             }
-            Self::Custom(ref function) => function.0(contact),
+            Self::Custom(HookFn(ref function, ref aliases)) => {
+                contact.other_tag = aliases.of(contact.other_tag);
+                function(contact);
+            }
+        }
+    }
+
+    pub fn aliases_mut(&mut self) -> Option<&mut Aliases> {
+        match self {
+            Self::Custom(function) => Some(&mut function.1),
+            Self::OneWay { .. } | Self::Conveyor { .. } => None,
         }
     }
 }
 
 /// It must depend on nothing but the contact that it is given, since a rewound step calls it again.
 #[derive(Clone)]
-pub struct HookFn(pub Arc<dyn Fn(&mut HookedContact) + Send + Sync>);
+pub struct HookFn(
+    pub Arc<dyn Fn(&mut HookedContact) + Send + Sync>,
+    pub Aliases,
+);
+
+impl HookFn {
+    pub fn new(function: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(function), Aliases::default())
+    }
+}
 
 impl fmt::Debug for HookFn {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -53,7 +73,7 @@ impl fmt::Debug for HookFn {
 
 impl PartialEq for HookFn {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.0, &other.0) && self.1 == other.1
     }
 }
 

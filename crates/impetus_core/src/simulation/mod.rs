@@ -2,12 +2,14 @@
 //!
 //! A step is the five stages of [`Simulation`], in the order in which they are written.
 
+mod aliases;
 pub mod archive;
 mod assemblies;
 mod bounce;
 mod broad_phase;
 mod ccd;
 mod command;
+mod external;
 mod fields;
 mod floors;
 mod hook;
@@ -38,8 +40,10 @@ mod tuning;
 mod unbound;
 mod workers;
 
+pub use aliases::Aliases;
 pub use broad_phase::Heap;
 pub use command::*;
+pub use external::ExternalContact;
 pub use fields::{Field, Sample};
 pub use hook::*;
 pub use ids::*;
@@ -47,6 +51,7 @@ pub use integrators::Integrator;
 pub use joint::*;
 pub use locks::AxisLocks;
 pub use motion::Motion;
+pub use screening::Encounter;
 pub use settings::*;
 pub use state::{Body, State};
 pub use surface::*;

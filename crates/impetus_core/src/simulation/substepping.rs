@@ -37,6 +37,7 @@ impl Demand {
         self.crushing > 0.0
     }
 
+    #[inline]
     fn renew(&mut self, island: &Island, fade: f32) {
         let most = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
         // Thin things that are put down would sink through each other before their load was known.

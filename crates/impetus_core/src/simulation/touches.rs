@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ccd::{Impact, fastest_closing};
 use super::state::{State, middle_of};
-use super::{BodyId, ColliderId, PairId};
+use super::{BodyId, ColliderId, ExternalContact, PairId};
 use crate::math::Vec3;
 
 /// Two colliders that touch, and how they did when that began.
@@ -25,6 +25,9 @@ pub struct Touch {
     /// Along the normal, over the step in which it began, from all of the two colliders' contacts and impacts.
     pub impulse: f32,
     pub is_sensor: bool,
+    /// It is an [`ExternalContact`], and tells of the last step rather than of its beginning.
+    #[serde(default)]
+    pub is_external: bool,
 }
 
 impl Touch {
@@ -51,6 +54,8 @@ impl Listing {
     pub fn run(&mut self, state: &mut State, impacts: &[Impact]) {
         let Self { found, order } = self;
         found.clear();
+        found.extend((state.external_contacts.iter()).filter_map(|it| of_external(state, it)));
+        state.external_contacts.clear();
         found.extend(impacts.iter().filter_map(|impact| of_impact(state, impact)));
         found.extend((state.watched_pairs.iter()).filter_map(|id| of_pair(state, id)));
         order.extend(found.iter().map(|touch| touch.colliders).zip(0..));
@@ -62,6 +67,24 @@ impl Listing {
             }
             colliders == kept
         });
+        // What a character has left may have been in balance only under its weight.
+        let has_ended = |old: &&Touch| {
+            old.is_external
+                && order
+                    .binary_search_by_key(&old.colliders, |it| it.0)
+                    .is_err()
+        };
+        for id in Vec::from_iter(
+            state
+                .touches
+                .iter()
+                .filter(has_ended)
+                .flat_map(|it| it.bodies),
+        ) {
+            if state.has_body(id) && state.bodies[id].is_dynamic() {
+                state.wake(id);
+            }
+        }
         state.touches.clear();
         state
             .touches
@@ -85,9 +108,28 @@ fn continued(state: &State, touch: Touch) -> Result<Touch, Touch> {
     let go_on = |old: &Touch| Touch {
         bodies: touch.bodies,
         is_sensor: touch.is_sensor,
+        is_external: false,
         ..*old
     };
     last_touch(state, &touch).map(go_on).ok_or(touch)
+}
+
+fn of_external(state: &State, contact: &ExternalContact) -> Option<Touch> {
+    let [a, b] = contact.colliders.map(|id| state.collider(id));
+    let mut touch = Touch {
+        colliders: contact.colliders,
+        bodies: [a?.body, b?.body],
+        tags: [None; 2],
+        point: contact.point,
+        normal: contact.normal,
+        approach_speed: contact.approach_speed,
+        impulse: contact.impulse,
+        is_sensor: false,
+        is_external: true,
+    }
+    .ordered();
+    touch.tags = touch.colliders.map(|id| Some(state.collider(id)?.tag));
+    Some(touch)
 }
 
 fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
@@ -101,6 +143,7 @@ fn of_impact(state: &State, impact: &Impact) -> Option<Touch> {
         approach_speed: impact.approach_speed,
         impulse: impact.impulse,
         is_sensor: a.filter.is_sensor || b.filter.is_sensor,
+        is_external: false,
     };
     (touch.is_sensor || a.filter.reports || b.filter.reports)
         .then(|| continued(state, touch).unwrap_or_else(|new| new))
@@ -125,6 +168,7 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
         approach_speed: closing.max(0.0) / state.settings.time_step,
         impulse: state.contact_impulses[id].normal().iter().sum(),
         is_sensor: pair.is_sensor,
+        is_external: false,
     };
     let have_met = touch.impulse > 0.0 || closing >= pair.clearance.max(0.0);
     match continued(state, touch) {

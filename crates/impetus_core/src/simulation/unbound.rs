@@ -12,12 +12,12 @@ macro_rules! stored_as_a_mark {
     ($name:ident, $idle:expr) => {
         impl $name {
             pub fn unbound() -> &'static Self {
-                static UNBOUND: LazyLock<$name> = LazyLock::new(|| $name(Arc::new($idle)));
+                static UNBOUND: LazyLock<$name> = LazyLock::new(|| $name::new($idle));
                 &UNBOUND
             }
 
             pub fn is_unbound(&self) -> bool {
-                self == Self::unbound()
+                Arc::ptr_eq(&self.0, &Self::unbound().0)
             }
         }
 

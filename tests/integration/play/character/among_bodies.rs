@@ -86,12 +86,13 @@ fn it_rides_a_dynamic_raft() {
         RigidBody::Dynamic,
         Collider::cuboid(3.0, 0.2, 3.0),
         GravityScale(0.0),
+        LockedAxes::ROTATION_LOCKED.lock_translation_y(),
     );
     let raft = rig.spawn((raft, at(0.0, -0.1, 0.0)));
     let person = rig.person(Vec3::ZERO);
-    rig.insert(raft, LinearVelocity(vec3(2.0, 0.5, 0.0)));
+    rig.insert(raft, LinearVelocity(Vec3::X * 2.0));
     rig.step_grounded(person, 120);
-    assert_near(rig.soles(person), vec3(4.0, 1.0, 0.0), 2.0 * MM);
+    assert_near(rig.soles(person), Vec3::X * 4.0, 2.0 * MM);
 }
 
 #[test]

@@ -3,12 +3,18 @@
 mod air;
 mod among_bodies;
 mod at_random;
+mod blows;
+mod hooks;
 mod input;
 mod overlaps;
+mod own_controller;
 mod platforms;
+mod size;
 mod slopes;
 mod stairs;
+mod touches;
 mod walls;
+mod weight;
 
 use bevy::prelude::*;
 use bevy_impetus::CharacterGround;

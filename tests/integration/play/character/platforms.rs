@@ -96,6 +96,33 @@ fn a_jump_on_a_moving_deck_comes_down_on_the_same_spot() {
 }
 
 #[test]
+fn jumps_on_a_fast_train_come_down_where_they_left_even_beside_its_wall() {
+    for (speed, jump) in [(30.0, 5.0), (30.0, 3.3), (-80.0, 4.1)] {
+        let mut rig = Rig::new();
+        let wagon = deck(&mut rig, 4.0);
+        for x in [-0.5, 0.5] {
+            rig.spawn((
+                Collider::cuboid(0.1, 4.0, 4.0),
+                at(x, 2.0, 0.0),
+                ChildOf(wagon),
+            ));
+        }
+        let person = rig.person(Vec3::ZERO);
+        rig.insert(wagon, LinearVelocity(Vec3::X * speed));
+        for _ in 0..3 {
+            rig.step(5);
+            rig.jump(person, jump);
+            rig.run_for(1.2);
+            assert_near(
+                rig.soles(person) - rig.position(wagon),
+                Vec3::Y * 0.1,
+                5.0 * MM,
+            );
+        }
+    }
+}
+
+#[test]
 fn a_deck_that_tilts_bears_it_up_to_the_slope_limit() {
     let mut rig = Rig::new();
     let seesaw = deck(&mut rig, 8.0);

@@ -4,6 +4,7 @@
 mod game;
 #[path = "../../../../examples/playground/level/mod.rs"]
 mod level;
+mod loading;
 mod meshes;
 mod playground;
 mod scenes;
@@ -38,13 +39,7 @@ fn rig_on(folder: impl ToString, game: fn(&mut App)) -> Rig {
         WorldSerializationPlugin,
         GltfPlugin::default(),
     );
-    let types = |app: &mut App| {
-        app.world()
-            .resource::<AppTypeRegistry>()
-            .write()
-            .register_derived_types()
-    };
-    let mut rig = Rig::with_plugins((types, loaders, PhysicsPlugins::default(), game));
+    let mut rig = Rig::with_plugins((loaders, PhysicsPlugins::default(), game));
     rig.init_resource::<Readiness>().add_observer(
         |_: On<ColliderConstructorHierarchyReady>, mut count: ResMut<Readiness>| count.0 += 1,
     );

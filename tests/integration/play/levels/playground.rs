@@ -1,6 +1,6 @@
 //! Plays the `playground` example without a window.
 
-use super::game::{Gem, JUMPING_SPEED, RUNNING_SPEED, START, Score};
+use super::game::{CROUCHING, Gem, JUMPING_SPEED, RUNNING_SPEED, START, Score};
 use super::*;
 
 /// From the player's centre to the floor.
@@ -170,4 +170,40 @@ fn a_fall_off_the_island_ends_at_the_start() {
     game.rig.get_mut::<CharacterInput>(game.player).walk = Vec3::ZERO;
     game.until(2.0, |game| game.ground() == Some("Garden"), |_| {});
     assert_near(game.soles(), START.with_y(0.0), 1e-3);
+}
+
+#[test]
+fn the_player_crouches_through_the_tunnel_tips_the_seesaw_and_rides_into_the_bumper() {
+    let mut game = Game::new();
+    game.run_to(-2.0, 0.0, 10.5);
+    game.rig.insert(
+        game.player,
+        (CROUCHING, CharacterInput::walking(Vec3::NEG_X * 2.0)),
+    );
+    game.rig.run_for(1.0);
+    game.rig.insert(game.player, game::STANDING);
+    game.until(
+        2.0,
+        |game| game.rig.get::<CharacterState>(game.player).height() > 1.5,
+        |_| {},
+    );
+    assert_close(game.soles().x, -6.4, 0.1);
+
+    let seesaw = game.rig.named("Seesaw");
+    game.rig.insert(
+        game.player,
+        (Position(vec3(3.0, 2.0, 9.2)), CharacterInput::default()),
+    );
+    game.rig.run_for(2.0);
+    assert!((game.rig.rotation(seesaw) * Vec3::X).y > 0.15);
+    game.rig
+        .insert(game.player, CharacterInput::walking(Vec3::X * 2.0));
+    game.rig.run_for(2.0);
+    game.rig.insert(game.player, CharacterInput::default());
+    game.rig.run_for(1.0);
+    assert!((game.rig.rotation(seesaw) * Vec3::X).y < -0.15);
+
+    game.rig.insert(game.player, Position(vec3(6.0, 1.2, 11.5)));
+    game.until(2.0, |game| game.soles().y > 0.8, |_| {});
+    assert!(game.rig.velocity(game.player).x < -4.0);
 }

@@ -3,7 +3,7 @@ use bevy_impetus::ColliderShape;
 use super::meshes::assert_complains;
 use super::*;
 
-fn spawn_scene(rig: &mut Rig, file: &str, others: impl Bundle) -> Entity {
+pub fn spawn_scene(rig: &mut Rig, file: &str, others: impl Bundle) -> Entity {
     let path = GltfAssetLabel::Scene(0).from_asset(file.to_owned());
     let scene = rig.world().resource::<AssetServer>().load(path);
     rig.spawn((WorldAssetRoot(scene), others))
@@ -164,4 +164,34 @@ fn a_reloaded_file_gives_new_colliders() {
         .iter(rig.world())
         .count();
     assert_eq!((colliders, rig.errors()), (1, vec![]));
+}
+
+#[test]
+fn a_mesh_of_several_materials_gets_one_hull() {
+    const NAMES: [&str; 6] = ["One", "Two", "Three", "Four", "Five", "Six"];
+
+    for materials in [6, 2] {
+        let folder = tempfile::tempdir().unwrap();
+        let faces = level::solids::block([-0.5; 3], [0.5; 3]);
+        let parts = faces.chunks(6 / materials).zip(NAMES);
+        let parts =
+            parts.map(|(faces, name)| (level::glb::Paint::matt(name, 0x808080), faces.to_vec()));
+        let mut model = level::glb::Model::default();
+        model.place("Die", Vec3::ZERO, &Vec::from_iter(parts));
+        std::fs::write(folder.path().join("die.glb"), model.into_glb()).unwrap();
+
+        let mut rig = rig_on(folder.path().display(), |_| {});
+        rig.floor();
+        let body = (
+            RigidBody::Dynamic,
+            ColliderConstructorHierarchy::new(HULL),
+            at(0.0, 1.0, 0.0),
+        );
+        let die = spawn_scene(&mut rig, "die.glb", body);
+        rig.wait_for_hierarchy();
+        rig.run_for(2.0);
+        assert_close(rig.get::<ComputedMass>(die).value(), 1.0, 1e-4);
+        assert_close(rig.position(die).y, 0.5, 0.002);
+        assert_eq!(rig.errors(), []);
+    }
 }

@@ -11,6 +11,7 @@ mod search;
 mod sides;
 
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
+pub(super) use neighbours::NEARLY_FACING;
 use serde::{Deserialize, Serialize};
 
 use super::pair::Pair;

@@ -14,7 +14,7 @@ use crate::geometry::pair::{Pair, Which, greatest, least};
 use crate::math::Vec3;
 
 /// The cosine of 25 degrees. A manifold is found anew long before a steeper face has come down.
-const NEARLY_FACING: f32 = 0.9;
+pub const NEARLY_FACING: f32 = 0.9;
 
 /// Those that stand clear of the contact plane.
 pub struct Neighbours {
@@ -26,18 +26,20 @@ pub struct Neighbours {
 
 impl Neighbours {
     /// Adds to `points` those that lie in the contact plane, and so bear as the face's own do.
+    #[inline]
     pub fn gather(patch: &Patch, margin: f32, points: &mut Points) -> Self {
         let mut neighbours = Self {
             lowest: ArrayVec::new(),
             headroom: f32::INFINITY,
         };
         for side in [Which::A, Which::B] {
-            neighbours.gather_from(side, patch, margin, points);
+            if matches!(patch.pair.shape(side), Convex::Hull(hull) if hull.has_shallow_edges) {
+                neighbours.gather_from(side, patch, margin, points);
+            }
         }
         neighbours
     }
 
-    #[inline(always)]
     fn gather_from(&mut self, side: Which, patch: &Patch, margin: f32, points: &mut Points) {
         let pair = patch.pair;
         let (Convex::Hull(hull), Some(face)) = (pair.shape(side), patch.flat(side)) else {

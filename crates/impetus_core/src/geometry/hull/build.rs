@@ -7,6 +7,7 @@ use glam::{DVec3, Vec4};
 use super::merge::{self, Polygon};
 use super::walk::Walk;
 use super::{FaceAtVertex, Hull, HullCorner, HullFace, farthest_distance, quickhull};
+use crate::geometry::contact::NEARLY_FACING;
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::Vec3;
 
@@ -48,6 +49,7 @@ impl Hull {
             lanes: into_lanes(&vertices),
             inner_radius: clearances.fold(f32::INFINITY, f32::min).max(0.0),
             outer_radius: farthest_distance(&vertices, center),
+            has_shallow_edges: has_shallow_edges(&faces),
             walk,
             vertices,
             faces,
@@ -57,6 +59,17 @@ impl Hull {
             mass,
         }
     }
+}
+
+fn has_shallow_edges(faces: &[HullFace]) -> bool {
+    let cosine = 2.0 * NEARLY_FACING * NEARLY_FACING - 1.0;
+    // Only so many normals fit on a sphere before two are close, so this ends early.
+    let is_close = |(index, face): (usize, &HullFace)| {
+        faces[..index]
+            .iter()
+            .any(|it| it.normal.dot(face.normal) > cosine)
+    };
+    faces.iter().enumerate().any(is_close)
 }
 
 /// Spare lanes repeat their first vertex, so they never beat it.

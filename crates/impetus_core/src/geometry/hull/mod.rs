@@ -32,6 +32,8 @@ pub struct Hull {
     inner_radius: f32,
     /// The reach from the centre of mass.
     outer_radius: f32,
+    /// Whether two of its faces may both be nearly level on a floor.
+    pub(super) has_shallow_edges: bool,
 }
 
 #[derive(Debug)]

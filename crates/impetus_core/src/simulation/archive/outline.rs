@@ -61,6 +61,7 @@ impl Touch {
             approach_speed,
             impulse: 0.0,
             is_sensor,
+            is_external: false,
         }
     }
 }

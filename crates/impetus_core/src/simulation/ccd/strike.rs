@@ -104,7 +104,7 @@ pub fn strike(
         impulse: 0.0,
         friction_impulse: 0.0,
     };
-    if !is_sensor && (a.has_hook || b.has_hook) {
+    if !is_sensor && (a.has_hook || b.has_hook || state.is_loaded_externally(impact.colliders)) {
         let sight = Sight {
             parts,
             frames: flights.map(|flight| flight.frame),

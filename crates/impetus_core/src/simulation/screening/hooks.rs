@@ -2,7 +2,7 @@
 
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Part, State, middle_of};
-use crate::simulation::{Grip, HookedContact, MAX_RESTITUTION, PairId};
+use crate::simulation::{ColliderId, Grip, HookedContact, MAX_RESTITUTION, PairId};
 
 /// A hook's friction and surface speed must stay under this, or the solver's squares would overflow.
 const LARGEST: f32 = 1e6;
@@ -41,41 +41,69 @@ pub(super) fn screen(state: &mut State, id: PairId) {
 
 /// Lets each part's hook change `grip`, and tells whether both keep the contact.
 pub fn consult_hooks(state: &State, sight: &Sight, grip: &mut Grip) -> bool {
-    let defs = sight
-        .parts
-        .map(|part| state.colliders[part.collider].as_ref());
+    let colliders = sight.parts.map(|part| part.collider);
     let bodies = sight.parts.map(|part| &state.bodies[part.body]);
-    let velocities = [0, 1].map(|side| {
-        let arm = sight.point - sight.frames[side].position;
-        bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arm)
-    });
-    for (own, other, sign) in [(0, 1, 1.0), (1, 0, -1.0)] {
-        let (Some(def), Some(other_def)) = (defs[own], defs[other]) else {
-            continue;
-        };
-        let Some(hook) = &def.hook else { continue };
-        let mut contact = HookedContact {
-            other_tag: other_def.tag,
-            other_memberships: other_def.filter.memberships,
-            pose: sight.frames[own] * bodies[own].origin * def.pose,
-            point: sight.point,
-            normal: sight.normal * sign,
-            depth: sight.depth,
-            relative_velocity: velocities[other] - velocities[own],
-            was_kept: sight.was_kept,
-            keep: true,
-            friction: grip.friction,
-            static_friction: grip.static_friction,
-            restitution: grip.restitution,
-            surface_velocity: Vec3::ZERO,
-        };
-        hook.screen(&mut contact);
-        if !contact.keep {
-            return false;
+    let encounter = Encounter {
+        colliders,
+        origins: [0, 1].map(|side| sight.frames[side] * bodies[side].origin),
+        velocities: [0, 1].map(|side| {
+            let arm = sight.point - sight.frames[side].position;
+            bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arm)
+        }),
+        point: sight.point,
+        normal: sight.normal,
+        depth: sight.depth,
+        was_kept: sight.was_kept,
+    };
+    !state.is_loaded_externally(colliders) && encounter.is_kept(state, grip)
+}
+
+/// All that two colliders' hooks are told.
+pub struct Encounter {
+    pub colliders: [ColliderId; 2],
+    /// Of the bodies.
+    pub origins: [Pose; 2],
+    /// At the point.
+    pub velocities: [Vec3; 2],
+    pub point: Vec3,
+    /// From the first collider to the second.
+    pub normal: Vec3,
+    pub depth: f32,
+    pub was_kept: bool,
+}
+
+impl Encounter {
+    /// Lets each hook change `grip`, and tells whether both keep the contact.
+    pub fn is_kept(&self, state: &State, grip: &mut Grip) -> bool {
+        let defs = self.colliders.map(|id| state.collider(id));
+        for (own, other, sign) in [(0, 1, 1.0), (1, 0, -1.0)] {
+            let (Some(def), Some(other_def)) = (defs[own], defs[other]) else {
+                continue;
+            };
+            let Some(hook) = &def.hook else { continue };
+            let mut contact = HookedContact {
+                other_tag: other_def.tag,
+                other_memberships: other_def.filter.memberships,
+                pose: self.origins[own] * def.pose,
+                point: self.point,
+                normal: self.normal * sign,
+                depth: self.depth,
+                relative_velocity: self.velocities[other] - self.velocities[own],
+                was_kept: self.was_kept,
+                keep: true,
+                friction: grip.friction,
+                static_friction: grip.static_friction,
+                restitution: grip.restitution,
+                surface_velocity: Vec3::ZERO,
+            };
+            hook.screen(&mut contact);
+            if !contact.keep {
+                return false;
+            }
+            adopt(grip, &contact, sign);
         }
-        adopt(grip, &contact, sign);
+        true
     }
-    true
 }
 
 fn adopt(grip: &mut Grip, contact: &HookedContact, sign: f32) {

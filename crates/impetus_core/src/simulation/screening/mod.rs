@@ -4,7 +4,7 @@ mod ghosts;
 mod hooks;
 
 pub use ghosts::{Support, supports_of};
-pub use hooks::{Sight, consult_hooks};
+pub use hooks::{Encounter, Sight, consult_hooks};
 
 use self::ghosts::Finding;
 use super::state::State;

@@ -42,6 +42,10 @@ impl State {
                     && def.is_sound()
             }
             Command::RemoveJoint(id) => joints.get(id).is_some(),
+            Command::Touch(it) => {
+                it.colliders.iter().all(|&id| self.collider(id).is_some())
+                    && (it.point + it.load.unwrap_or_default()).is_finite()
+            }
         };
         require!(is_sound, "{}", refusal(command));
         Ok(())

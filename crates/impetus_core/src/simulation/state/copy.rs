@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::State;
-use crate::simulation::{BodyId, ColliderDef, ColliderId, JointId};
+use crate::simulation::{Aliases, BodyId, ColliderDef, ColliderId, Hook, JointId};
 
 /// Each new one differs from all others. No result depends on its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +32,8 @@ impl State {
             colliders_of_body
             bounds part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
             pairs caches contacts contact_forces contact_impulses pair_ids awake_pairs touching_pairs
-            direct_pairs floor_bearers mesh_pairs watched_pairs touches pairs_of_part
+            direct_pairs floor_bearers mesh_pairs watched_pairs touches external_contacts
+            pairs_of_part
             joints joint_forces moved_masses live_joints joints_of_body;
             except colliders parts shapes_stamp
         }
@@ -47,6 +48,10 @@ impl State {
         self.live_bodies.iter()
     }
 
+    pub fn awake_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.awake_bodies.iter()
+    }
+
     pub fn collider_ids(&self) -> impl Iterator<Item = ColliderId> {
         self.colliders.filled().map(|(id, _)| id)
     }
@@ -57,6 +62,14 @@ impl State {
 
     pub fn collider(&self, id: ColliderId) -> Option<&ColliderDef> {
         self.colliders.get(id)?.as_ref()
+    }
+
+    /// Those of its custom hooks and its fields.
+    pub fn aliases_mut(&mut self) -> impl Iterator<Item = &mut Aliases> {
+        self.shapes_stamp = Stamp::default();
+        let colliders = self.colliders.slots_mut().iter_mut().flatten();
+        let hooks = colliders.filter_map(|def| def.hook.as_mut().and_then(Hook::aliases_mut));
+        hooks.chain(self.fields.iter_mut().map(|field| &mut field.1))
     }
 
     /// Replaces the caller's names for bodies and colliders. Unlike a command, it disturbs nothing.

@@ -34,6 +34,7 @@ impl State {
             Command::Weigh(id) => self.weigh(id),
             Command::SetJoint(id, ref def) => self.set_joint(id, def),
             Command::RemoveJoint(id) => self.remove_joint(id),
+            Command::Touch(contact) => self.add_external_contact(contact),
         }
     }
 

@@ -96,6 +96,9 @@ pub struct State {
     /// Those of a sensor, or of a collider that reports.
     pub(super) watched_pairs: IdSet<PairId>,
     pub(super) touches: Vec<Touch>,
+    /// Those of the step that is under way.
+    #[serde(skip)]
+    pub(super) external_contacts: Vec<super::ExternalContact>,
     pub(super) pairs_of_part: Lists<PartId, PairId, 2>,
 
     #[serde(skip)]

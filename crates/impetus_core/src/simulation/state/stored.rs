@@ -8,7 +8,8 @@ use crate::simulation::archive::{self, Outline, StoredBody};
 use crate::simulation::storage::Table;
 use crate::simulation::{BodyId, ColliderId, Command, JointId, Simulation};
 
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// With a checksum of the sources, since two commits of one version may simulate other bits.
+const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_CHECKSUM"));
 
 impl Serialize for State {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -24,7 +25,7 @@ impl<'de> Deserialize<'de> for State {
 }
 
 impl State {
-    /// Whether it goes on bit for bit as the state that was stored. It does not if another release stored it.
+    /// Whether it goes on bit for bit as the state that was stored. It does not if other code stored it.
     pub fn is_exact(&self) -> bool {
         !self.was_rebuilt
     }

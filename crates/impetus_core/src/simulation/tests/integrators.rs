@@ -12,7 +12,7 @@ fn rig(integrator: Integrator, substeps: u32) -> Rig {
 }
 
 fn add_field(rig: &mut Rig, force: impl Fn(Sample) -> Vec3 + Send + Sync + 'static) {
-    rig.apply(Command::SetFields(vec![Field(Arc::new(force))]));
+    rig.apply(Command::SetFields(vec![Field::new(force)]));
 }
 
 /// A 2 kg bob on a spring 3 m long, held a metre out along X.

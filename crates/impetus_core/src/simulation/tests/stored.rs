@@ -87,10 +87,8 @@ fn a_shared_shape_is_stored_once_and_shared_again() {
 
 #[test]
 fn hooks_and_fields_come_back_unbound_and_can_be_rebound() {
-    let hook = Hook::Custom(HookFn(Arc::new(|contact| {
-        contact.surface_velocity = Vec3::X
-    })));
-    let fields = vec![Field(Arc::new(|sample| Vec3::Z * sample.mass * 6.0))];
+    let hook = Hook::Custom(HookFn::new(|contact| contact.surface_velocity = Vec3::X));
+    let fields = vec![Field::new(|sample| Vec3::Z * sample.mass * 6.0)];
     let (mut rig, mut belt) = (Rig::new(), floor());
     belt.hook = Some(hook.clone());
     rig.add(belt);

@@ -8,7 +8,7 @@ fn slope(tangent: f32) -> Rig {
 }
 
 fn hooked(thing: Thing, hook: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Thing {
-    let hook = Some(Hook::Custom(HookFn(Arc::new(hook))));
+    let hook = Some(Hook::Custom(HookFn::new(hook)));
     Thing { hook, ..thing }
 }
 

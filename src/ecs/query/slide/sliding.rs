@@ -1,10 +1,11 @@
-//! Moving the capsule as far as it can go, along whatever it meets.
+//! The sweeps of one move. Each surface in the way adds a plane that the rest of it must keep to.
 
 use bevy::prelude::*;
 
+use super::Mover;
+
 use super::planes::{Plane, nearest};
-use super::surroundings::Surroundings;
-use crate::{ShapeContact, SpatialQueryFilter};
+use crate::ecs::{RigidBody, ShapeContact, SpatialQueryFilter};
 
 /// Three surfaces stop any motion, but a curved one is met several times.
 const MOST_SWEEPS: usize = 8;
@@ -16,15 +17,40 @@ pub struct Slide {
     pub met: Vec<ShapeContact>,
 }
 
-impl Surroundings<'_, '_, '_> {
+impl Mover<'_, '_, '_> {
     /// Moves under its own power: up slopes at its full level speed, and not up steep ones at all.
     pub fn slide(&self, from: Vec3, wish: Vec3) -> Slide {
         let touches = self.touches(from);
         let planes = touches.iter().map(|touch| self.plane(touch, Vec3::ZERO));
         let aim = |planes: &[Plane]| self.aim(wish, planes);
-        let mut slide = self.advance(from, planes.collect(), &self.filter, aim);
+        let mut slide = self.advance(
+            from,
+            planes.chain(self.wider_skins(from, wish)).collect(),
+            &self.filter,
+            aim,
+        );
         slide.met.extend(touches);
         slide
+    }
+
+    /// A larger peer would back away from what is in its skin, so the shape keeps out of that too.
+    fn wider_skins(&self, from: Vec3, wish: Vec3) -> Vec<Plane> {
+        if self.peers.widest_skin <= self.skin {
+            return Vec::new();
+        }
+        let kinematic = self.filter.clone().of_kind(RigidBody::Kinematic);
+        let near = self.near(from, self.peers.widest_skin + wish.length(), &kinematic);
+        let planes = near
+            .iter()
+            .filter(|it| !self.is_walkable(it.normal))
+            .filter_map(|contact| {
+                let skin = self.peers.by_body.get(&contact.body)?.skin;
+                (skin > self.skin).then_some(Plane {
+                    normal: contact.normal,
+                    least: skin - contact.distance,
+                })
+            });
+        planes.collect()
     }
 
     /// Sweeps toward where `aim` says, and asks again with a plane for each surface in the way.
@@ -62,7 +88,7 @@ impl Surroundings<'_, '_, '_> {
         }
     }
 
-    fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
+    pub(super) fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
         let steep = planes.iter().filter(|plane| self.is_steep(plane.normal));
         let walls: Vec<_> = steep
             .filter_map(|plane| self.stand_upright(plane))

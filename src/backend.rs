@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
-use bevy::render::renderer::RenderAdapterInfo;
+
 use bevy::render::settings::{Backends, InstanceFlags, WgpuSettings};
 use bevy::tasks::block_on;
 
@@ -26,8 +26,8 @@ const ADVICE: &str = if cfg!(windows) {
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
-/// # fn main() -> Result<(), bevy_impetus::viewer::NoAdapter> {
-/// App::new().add_plugins(DefaultPlugins.set(bevy_impetus::viewer::render_plugin()?));
+/// # fn main() -> Result<(), bevy_impetus::NoAdapter> {
+/// App::new().add_plugins(DefaultPlugins.set(bevy_impetus::render_plugin()?));
 /// # Ok(())
 /// # }
 /// ```
@@ -67,13 +67,6 @@ fn find_adapter(settings: &WgpuSettings) -> Result<(), NoAdapter> {
     block_on(request).map(drop).map_err(|error| NoAdapter {
         reason: error.to_string(),
     })
-}
-
-pub(super) fn log_backend(adapter: Res<RenderAdapterInfo>) {
-    info!(
-        "Drawing with the {:?} backend on {}",
-        adapter.backend, adapter.name
-    );
 }
 
 #[cfg(test)]

@@ -1,0 +1,62 @@
+//! Bevy's change ticks wrap after 2³², which a busy game gets to within hours. This counts on.
+
+use bevy::ecs::change_detection::{CheckChangeTicks, MAX_CHANGE_AGE, Tick};
+use bevy::prelude::*;
+
+/// A change tick that does not wrap.
+#[derive(Clone, Copy, Default)]
+pub struct Moment(u64);
+
+/// The moment of Bevy's last check of its ticks, which comes several times before they wrap.
+#[derive(Resource, Default)]
+pub struct LastCheck(Moment);
+
+pub fn follow_ticks(check: On<CheckChangeTicks>, mut last: ResMut<LastCheck>) {
+    last.0 = last.0.then(check.present_tick());
+}
+
+impl Moment {
+    pub fn now(world: &World) -> Self {
+        world
+            .resource::<LastCheck>()
+            .0
+            .then(world.read_change_tick())
+    }
+
+    /// The next moment that has this tick.
+    fn then(self, tick: Tick) -> Self {
+        Self(self.0 + u64::from(tick.get().wrapping_sub(self.0 as u32)))
+    }
+
+    /// Whether it was before a tick that is no later than `now`. Bevy drags the oldest ticks along, so
+    /// those count as older than any moment.
+    pub fn is_before(self, tick: Tick, now: Self) -> bool {
+        let age = (now.0 as u32).wrapping_sub(tick.get());
+        age < MAX_CHANGE_AGE && u64::from(age) < now.0 - self.0
+    }
+
+    /// Whether change detection may have lost track of what has happened since.
+    pub fn is_long_before(self, now: Self) -> bool {
+        now.0 - self.0 > u64::from(MAX_CHANGE_AGE / 2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_was_spawned_after_a_save_is_newer_however_often_the_ticks_have_wrapped() {
+        for quarters in 1..20 {
+            let (saved, mut now) = (Moment(1000), Moment(1000));
+            for _ in 0..quarters {
+                now = now.then(Tick::new((now.0 as u32).wrapping_add(1 << 30)));
+            }
+            let ago = |age: u32| Tick::new((now.0 as u32).wrapping_sub(age));
+            assert!(saved.is_before(ago(5), now) && saved.is_before(ago(1 << 29), now));
+            assert!(!saved.is_before(ago(MAX_CHANGE_AGE), now));
+            assert!(!Moment(now.0 - 4).is_before(ago(5), now));
+            assert_eq!(saved.is_long_before(now), quarters > 1);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Sharing momentum with the dynamic bodies that hit a character, and those that it is thrown at.
+//!
+//! To the solver the capsule has no end of mass, and would stop a truck dead. So each such meeting is
+//! resolved here first, as one inelastic, speculative contact, and the capsule is out of the way in time.
+
+use bevy::prelude::*;
+
+use super::surroundings::Surroundings;
+use crate::ecs::query::Trajectory;
+use crate::ecs::query::slide::Plane;
+use crate::{RigidBody, ShapeContact};
+
+/// What is lighter than this share of the character is left to the solver, and bounces off as from a wall.
+const LIGHT: f32 = 0.1;
+/// On the ground, a body whose normal is nearer to upright than this sine presses it down, not aside.
+const OVERHEAD: f32 = 0.5;
+/// The share of its skin by which a step may part the two, since the character keeps that speed.
+const MOST_RECOVERY: f32 = 0.15;
+
+pub struct Blow {
+    pub contact: ShapeContact,
+    /// On the body.
+    pub impulse: Vec3,
+    /// That of the body's point along the normal, after it.
+    pub speed: f32,
+    /// Where the character must be at the end of the step, from where it started.
+    pub plane: Option<Plane>,
+}
+
+/// How a character sets out.
+pub struct Motion {
+    pub walk: Vec3,
+    /// That of its ground.
+    pub carried: Vec3,
+    /// Its own, besides those.
+    pub velocity: Vec3,
+    /// The body that it stands on, and the speed that friction can still take away in this step.
+    pub foothold: Option<(Entity, f32)>,
+    /// What light bodies give it, once they have hit.
+    pub later: Vec3,
+}
+
+impl Surroundings<'_, '_, '_> {
+    /// `fast` are the bodies that may come from farther than its radius.
+    pub fn blows(
+        &self,
+        from: Vec3,
+        motion: &mut Motion,
+        fast: &[(Entity, Trajectory)],
+    ) -> Vec<Blow> {
+        let own = (motion.walk + motion.carried + motion.velocity) * self.trajectory.time_step;
+        let loose = self.filter.clone().of_kind(RigidBody::Dynamic);
+        let near = self.near(from, self.controller.radius + own.length(), &loose);
+        let may_arrive = |(_, body): &&(Entity, Trajectory)| {
+            let way = body.linear_velocity.length() * body.time_step + own.length();
+            from.distance(body.center_of_mass) < body.reach + self.controller.height + way
+        };
+        let far = fast
+            .iter()
+            .filter(may_arrive)
+            .map(|&(entity, _)| (entity, None));
+        let mut seen = Vec::from_iter(motion.foothold.map(|(ground, _)| ground));
+        let mut blows = Vec::new();
+        for (entity, nearest) in near.into_iter().map(|it| (it.body, Some(it))).chain(far) {
+            let Some(body) = self
+                .space
+                .trajectory(entity)
+                .filter(|_| !seen.contains(&entity))
+            else {
+                continue;
+            };
+            seen.push(entity);
+            let touch = nearest.filter(|it| it.distance <= self.skin + self.slack);
+            let contact = touch.or_else(|| {
+                let point = nearest.map_or(body.center_of_mass, |it| it.point);
+                let way = own - body.velocity_at(point) * body.time_step;
+                let is_of_body = |collider| self.space.physics().owner_of(collider) == Some(entity);
+                let (distance, mut contact) = self.sweep_among(from, way, &loose, is_of_body)?;
+                contact.distance -= distance * way.normalize().dot(contact.normal);
+                Some(contact)
+            });
+            blows.extend(contact.and_then(|contact| self.exchange(contact, &body, motion)));
+        }
+        blows
+    }
+
+    /// The other character that it is about to skid into, and the level way to that.
+    pub fn peer_ahead(&self, skid: Vec3) -> Option<(Entity, Vec3)> {
+        let way = skid * self.trajectory.time_step + skid.normalize_or_zero() * self.skin;
+        let is_peer = |collider| self.peers.by_body.contains_key(&collider);
+        let (_, contact) = self.sweep_among(
+            self.trajectory.intended_position,
+            way,
+            &self.filter,
+            is_peer,
+        )?;
+        let way = self.level(-contact.normal);
+        (way.length() > OVERHEAD).then(|| (contact.body, way.normalize()))
+    }
+
+    fn exchange(
+        &self,
+        contact: ShapeContact,
+        body: &Trajectory,
+        motion: &mut Motion,
+    ) -> Option<Blow> {
+        let (normal, time) = (contact.normal, body.time_step);
+        let (way, share) = match motion.foothold {
+            Some(_) => self.level(normal).normalize_and_length(),
+            None => (normal, 1.0),
+        };
+        (share > OVERHEAD && !self.is_walkable(normal)).then_some(())?;
+        let speed = body.velocity_at(contact.point).dot(normal);
+        let approach = (speed - motion.carried.dot(normal)) / share;
+        // Walking into a body is pushing, which has its own strength.
+        let retreat = motion.velocity.dot(way) + motion.walk.dot(way).max(0.0);
+        let room = (contact.distance - 0.5 * self.skin).max(-self.skin) / time;
+        let (own_give, give) = (self.mass.recip(), body.give(contact.point, way));
+        let is_light = body.mass < LIGHT * self.mass;
+        let leads = is_light && self.space.physics().outweighs(body.id, self.mass);
+        if is_light && !leads && approach > (-retreat).max(0.0) {
+            if (approach - retreat) * time > contact.distance / share {
+                motion.later +=
+                    way * ((approach - retreat).max(0.0) * own_give / (own_give + give));
+            }
+            return None;
+        }
+        (!body.is_asleep || retreat < 0.0).then_some(())?;
+
+        let lack = approach
+            - retreat
+            - (room.max(-MOST_RECOVERY * self.skin / time) / share).min(approach.max(0.0));
+        let grip = motion.foothold.map_or(0.0, |(_, grip)| grip);
+        let held = lack / give;
+        let impulse = if lack <= 0.0 {
+            0.0
+        } else if held * own_give <= grip {
+            held
+        } else {
+            (lack + grip) / (own_give + give)
+        };
+        motion.velocity += way * (impulse * own_give - grip).max(0.0);
+        if let Some((_, grip)) = &mut motion.foothold {
+            *grip = (*grip - impulse * own_give).max(0.0);
+        }
+        // A bumper is driven on by its truck, whatever the blow does to it alone.
+        let after = speed - impulse * give * share;
+        let least = ((if leads { speed } else { after }) - room) * time;
+        (impulse > 0.0 || approach > 0.0).then(|| Blow {
+            contact,
+            impulse: -way * impulse,
+            speed: after,
+            plane: (approach > 0.0).then_some(Plane { normal, least }),
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! Crouching and standing up: a character takes on a new size with its feet where they are, once it has room.
+
+use bevy::prelude::*;
+
+use super::components::capsule;
+use super::surroundings::{Figure, Surroundings};
+use super::{CharacterController, CharacterState};
+use crate::ecs::query::slide::Peers;
+use crate::gameplay::rope::Space;
+use crate::math::Rot;
+use crate::{Collider, ColliderShape, Mass, MoveAndSlide, RigidBody};
+
+/// The sine of the most that a wall leans before it is a ceiling.
+const LEANING: f32 = 0.2;
+
+/// It also gives a mass to those that have none.
+pub fn resize_characters(
+    slider: MoveAndSlide,
+    mut characters: Query<(
+        Entity,
+        &CharacterController,
+        &mut CharacterState,
+        &mut Transform,
+        &Collider,
+        Has<Mass>,
+    )>,
+    mut commands: Commands,
+) {
+    for (entity, controller, mut state, mut transform, collider, has_mass) in &mut characters {
+        if !has_mass {
+            let mass = controller.usual_mass();
+            commands.queue(move |world: &mut World| {
+                let scale = Space::of(world, entity).scale.element_product().abs();
+                if let Ok(mut entity) = world.get_entity_mut(entity)
+                    && scale.is_normal()
+                {
+                    entity.insert(Mass(mass * scale));
+                }
+            });
+        }
+        let (wanted, mut size) = (controller.size(), state.size.unwrap_or(controller.size()));
+        // A new scale is a new size to grow into. Until then the capsule makes up for it.
+        let scale = (
+            transform.scale.xz().abs().max_element(),
+            transform.scale.y.abs(),
+        );
+        if state.scale != Some(scale)
+            && (scale.0 * scale.1).is_normal()
+            && let Some(old) = state.scale.replace(scale)
+        {
+            let radius = size.0 * old.0 / scale.0;
+            size = (radius, (size.1 * old.1 / scale.1).max(2.0 * radius));
+            state.size = Some(size);
+        }
+        if size != wanted && controller.check().is_ok() {
+            let figure = Figure::of(
+                slider.spatial_query.physics(),
+                entity,
+                controller,
+                &state,
+                transform.scale,
+            );
+            if figure
+                .as_ref()
+                .is_none_or(|it| has_room(&slider, it, size, wanted))
+            {
+                // One that has yet to be simulated has no feet on anything.
+                let rise = figure.map_or(0.0, |_| 0.5 * (wanted.1 - size.1) * transform.scale.y);
+                let up = Rot::from(transform.rotation) * Vec3::Y;
+                transform.translation += up * rise;
+                size = wanted;
+            }
+        }
+        state
+            .reborrow()
+            .map_unchanged(|it| &mut it.size)
+            .set_if_neq(Some(size));
+        // History may have taken the size back, and leaves the collider.
+        let (radius, length) = (size.0, size.1 - 2.0 * size.0);
+        if matches!(collider.shape(), shape @ ColliderShape::Capsule { .. } if *shape != ColliderShape::Capsule { radius, length })
+        {
+            commands.entity(entity).try_insert(capsule(size));
+        }
+    }
+}
+
+/// The sizes are as the controller has them, without scale.
+fn has_room(slider: &MoveAndSlide, figure: &Figure, old: (f32, f32), new: (f32, f32)) -> bool {
+    let peers = Peers::default();
+    let mut present = Surroundings::new(slider, figure, &peers);
+    let CharacterController { radius, height, .. } = figure.controller;
+    let (widening, growth) = (
+        radius * (new.0 / old.0 - 1.0),
+        height * (new.1 / old.1 - 1.0),
+    );
+    let (position, up) = (figure.trajectory.pose.position, present.up);
+    present.mover.velocity = up * growth;
+    let physics = slider.spatial_query.physics();
+    let strength = figure.controller.push_force / figure.trajectory.gravity.length();
+    let is_firm = |collider| {
+        let body = physics
+            .owner_of(collider)
+            .and_then(|it| physics.trajectory(it));
+        body.is_none_or(|it| it.kind != RigidBody::Dynamic || physics.outweighs(it.id, strength))
+    };
+    // How far it may have to step aside.
+    let leeway = match present.sweep_among(position, up * growth.max(0.0), &present.filter, is_firm)
+    {
+        None if widening <= 0.0 => return true,
+        None => 2.0 * widening,
+        Some((_, hit)) if hit.normal.dot(up) > -LEANING && !present.is_dynamic(hit.body) => {
+            2.0 * widening.max(0.0) + LEANING * growth
+        }
+        Some(_) => return false,
+    };
+
+    let mut grown = figure.clone();
+    (grown.controller.radius, grown.controller.height) = (radius + widening, height + growth);
+    grown.shape = capsule((
+        radius + widening,
+        (height + growth).max(2.0 * (radius + widening)),
+    ));
+    let center = position + up * (0.5 * growth);
+    let free = Surroundings::new(slider, &grown, &peers).escape(center);
+    free.is_some_and(|free| free.distance(center) <= leeway + 2.0 * grown.skin())
+}

@@ -1,0 +1,136 @@
+//! What a character has touched in a step, for its own state and for collision events.
+
+use bevy::prelude::*;
+
+use super::blows::Blow;
+use super::surroundings::Surroundings;
+use super::{CharacterGround, CharacterHit};
+use crate::ecs::query::slide::PLUMB;
+use crate::simulation::ExternalContact;
+use crate::{PhysicsWorld, ShapeContact};
+
+/// Two contacts with one collider whose normals have a greater cosine than this are one.
+const SAME_SURFACE: f32 = 0.95;
+
+pub struct Touch {
+    pub contact: ShapeContact,
+    pub approach_speed: f32,
+    pub impulse: f32,
+    /// The force on dynamic ground.
+    pub load: Option<Vec3>,
+}
+
+impl Surroundings<'_, '_, '_> {
+    /// What it rests against. What it pushes along runs ahead by up to a `stride`, and counts as touched still.
+    pub fn lasting_touches(&self, position: Vec3, stride: f32) -> Vec<ShapeContact> {
+        let physics = self.space.physics();
+        let may_run = |&collider: &Entity| {
+            physics
+                .owner_of(collider)
+                .is_some_and(|it| self.is_dynamic(it))
+        };
+        let (reach, lead) = (
+            self.skin + self.slack,
+            if self.touched.iter().any(may_run) {
+                2.0 * stride
+            } else {
+                0.0
+            },
+        );
+        let mut near = self.near(position, reach + lead, &self.filter);
+        near.retain(|it| {
+            it.distance <= reach || self.touched.contains(&it.entity) && may_run(&it.entity)
+        });
+        near
+    }
+
+    /// One for each surface, the ground first.
+    pub fn list_touches(
+        &self,
+        ground: Option<(CharacterGround, f32)>,
+        contacts: impl Iterator<Item = ShapeContact>,
+        blows: &[Blow],
+    ) -> Vec<Touch> {
+        let time = self.trajectory.time_step;
+        let fall = self.trajectory.gravity * time;
+        let touch = |contact: ShapeContact| {
+            let relative = self.velocity_of(contact.body, contact.point) - (self.velocity - fall);
+            let approach_speed = relative.dot(contact.normal).max(0.0);
+            let stops_it =
+                !self.touched.contains(&contact.entity) && !self.is_dynamic(contact.body);
+            let blows = blows
+                .iter()
+                .filter(|it| it.contact.entity == contact.entity);
+            let struck: f32 = blows.map(|it| it.impulse.length()).sum();
+            Touch {
+                contact,
+                approach_speed,
+                impulse: if stops_it {
+                    self.mass * approach_speed
+                } else {
+                    struck
+                },
+                load: None,
+            }
+        };
+        let mut touches = Vec::from_iter(ground.map(|(ground, force)| {
+            let touch = touch(self.contact_with(ground));
+            let load = self.is_dynamic(ground.body).then_some(-self.up * force);
+            Touch {
+                impulse: touch.impulse + force * time,
+                load,
+                ..touch
+            }
+        }));
+        // The edge that it stands on has a steep normal, but is no wall.
+        let is_ground = |contact: &ShapeContact| {
+            ground.is_some_and(|(it, _)| {
+                it.entity == contact.entity
+                    && self.level(it.point - contact.point).length() < self.skin
+            })
+        };
+        for contact in contacts.filter(|it| !is_ground(it)) {
+            let is_same = |it: &Touch| {
+                it.contact.entity == contact.entity
+                    && it.contact.normal.dot(contact.normal) > SAME_SURFACE
+            };
+            if !touches.iter().any(is_same) {
+                touches.push(touch(contact));
+            }
+        }
+        touches
+    }
+
+    /// The walls and ceilings among them.
+    pub fn hits(&self, touches: &[Touch]) -> impl Iterator<Item = CharacterHit> {
+        let contacts = touches.iter().map(|touch| touch.contact);
+        contacts
+            .filter(|it| !self.is_walkable(it.normal))
+            .map(|contact| CharacterHit {
+                entity: contact.entity,
+                body: contact.body,
+                point: contact.point,
+                normal: contact.normal,
+                is_ceiling: contact.normal.dot(self.up) <= -PLUMB,
+            })
+    }
+}
+
+impl Touch {
+    pub fn report(&self, physics: &mut PhysicsWorld, character: Entity) {
+        let Self {
+            contact,
+            approach_speed,
+            impulse,
+            load,
+        } = *self;
+        physics.touch([character, contact.entity], |colliders| ExternalContact {
+            colliders,
+            point: contact.point,
+            normal: -contact.normal,
+            approach_speed,
+            impulse,
+            load,
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! Pressing on dynamic ground.
+//!
+//! The force that keeps a mass `m` on ground that accelerates by `a` is `m (g + a)`, and `a` depends on
+//! that force. Each step makes one Gauss-Seidel update of it, with the ground's own inverse effective
+//! mass `w`. Joints and contacts only make the true one smaller, so it never overshoots, however light
+//! the plank.
+//!
+//! ```text
+//! F' = F + (m (g + a) - F) / (1 + m w)
+//! ```
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::CharacterGround;
+use super::blows::Blow;
+use super::surroundings::Surroundings;
+use crate::RigidBody;
+use crate::ecs::query::Trajectory;
+
+/// Ground that accelerates by less than this share of gravity is firm, and the force may double in a step.
+const FIRM: f32 = 0.1;
+/// The ground may sleep once the force is within this share of the weight.
+const SETTLED: f32 = 0.02;
+
+/// What a character remembers of its last step on the ground.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_impetus"]
+pub struct Bearing {
+    /// In newtons.
+    pub force: f32,
+    /// How fast it rose with the ground, or in the air.
+    pub speed: f32,
+}
+
+impl Surroundings<'_, '_, '_> {
+    fn loose(&self, body: Entity) -> Option<Trajectory> {
+        self.space
+            .trajectory(body)
+            .filter(|it| it.kind == RigidBody::Dynamic)
+    }
+
+    fn rising_speed(&self, ground: CharacterGround) -> f32 {
+        self.velocity_of(ground.body, ground.point).dot(self.up)
+    }
+
+    /// The next bearing after one on `last`, and whether the ground must stay awake. `gravity` is all
+    /// that pulls the character down.
+    pub fn bear(
+        &self,
+        ground: CharacterGround,
+        last: Option<CharacterGround>,
+        old: Bearing,
+        gravity: f32,
+    ) -> (Bearing, bool) {
+        let (speed, weight) = (self.rising_speed(ground), self.mass * gravity.max(0.0));
+        let Some(body) = self.loose(ground.body) else {
+            return (
+                Bearing {
+                    force: weight,
+                    speed,
+                },
+                false,
+            );
+        };
+        let before = last.and_then(|last| self.loose(last.body));
+        let goes_on = before
+            .is_some_and(|it| it.id == body.id || self.space.physics().are_jointed(it.id, body.id));
+        let old_force = if goes_on { old.force } else { 0.0 };
+        let acceleration = (speed - old.speed) / body.time_step;
+        let lack = weight + self.mass * acceleration - old_force;
+        let mut force = old_force + lack / (1.0 + self.mass * body.give(ground.point, self.up));
+        if old_force > 0.0 && self.moving(ground.body).is_none() {
+            force = weight.min(force.max(2.0 * old_force));
+        } else if acceleration.abs() < FIRM * gravity {
+            force = force.max(((1.0 - FIRM) * weight).min(2.0 * old_force));
+        }
+        let force = force.max(0.0);
+        (
+            Bearing { force, speed },
+            !goes_on || (force - weight).abs() > SETTLED * weight,
+        )
+    }
+
+    /// The speed at which it flies off dynamic ground that has stopped rising, as a seesaw does. It is
+    /// zero unless that would take it higher than it snaps down.
+    pub fn launch(&self, ground: CharacterGround, old: Bearing, gravity: f32) -> f32 {
+        let parting = old.speed - self.rising_speed(ground);
+        let least = (2.0 * gravity.max(0.0) * self.controller.snap_distance).sqrt();
+        if self.is_dynamic(ground.body) && parting.min(old.speed) > least {
+            parting
+        } else {
+            0.0
+        }
+    }
+
+    /// What a jump does to dynamic ground.
+    pub fn kick_off(&self, ground: CharacterGround, speed: f32) -> Option<Blow> {
+        let body = self.loose(ground.body).filter(|_| speed > 0.0)?;
+        let impulse = speed / (self.mass.recip() + body.give(ground.point, self.up));
+        Some(Blow {
+            contact: self.contact_with(ground),
+            impulse: -self.up * impulse,
+            speed: 0.0,
+            plane: None,
+        })
+    }
+}
