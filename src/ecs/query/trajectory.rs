@@ -134,6 +134,10 @@ impl PhysicsWorld {
             .collect()
     }
 
+    pub(crate) fn has_joints(&self, id: BodyId) -> bool {
+        self.live.joints_of(id).next().is_some()
+    }
+
     pub(crate) fn are_jointed(&self, a: BodyId, b: BodyId) -> bool {
         self.live
             .joints_of(a)

@@ -30,7 +30,9 @@ impl Surroundings<'_, '_, '_> {
     pub fn descend(&self, from: Vec3, reach: f32, approach: Approach) -> Option<Stance> {
         let reach = reach + 2.0 * self.slack;
         let (distance, contact) = self.sweep(from, -self.up * reach, &self.filter)?;
-        let lack = (self.skin - contact.distance).min(self.slack);
+        // A loose thing that creeps under its round foot must not jack it up.
+        let lifts = Some(contact.body) == self.stood_on || !self.is_dynamic(contact.body);
+        let lack = (self.skin - contact.distance).min(if lifts { self.slack } else { 0.0 });
         let drop = distance - lack / contact.normal.dot(self.up).max(PLUMB);
         let is_there = drop < 0.25 * self.slack;
         let position = if is_there {

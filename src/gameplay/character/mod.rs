@@ -15,6 +15,7 @@ mod ride;
 mod stride;
 mod surroundings;
 mod touches;
+mod travel;
 mod walk;
 mod weight;
 

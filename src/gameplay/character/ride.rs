@@ -12,8 +12,22 @@ impl Surroundings<'_, '_, '_> {
     /// the gap the same on ground that tilts.
     pub fn carriage(&self, position: Vec3, ground: CharacterGround) -> Vec3 {
         let to_cap = 0.5 * self.controller.height - self.controller.radius;
+        if self.rolls_away(ground.body) {
+            return Vec3::ZERO;
+        }
         let (_, belt) = self.grip_of(position, ground);
         self.shift_of(ground.body, position - self.up * to_cap) + belt * self.trajectory.time_step
+    }
+
+    /// A loose thing that is lighter than the character rolls or tips out from under it, and cannot take it along.
+    fn rolls_away(&self, body: Entity) -> bool {
+        self.moving(body).is_some_and(|it| {
+            it.kind == RigidBody::Dynamic
+                && it.mass < self.mass
+                && !self.space.physics().has_joints(it.id)
+                && 2.0 * self.level(it.angular_velocity).length() * it.reach
+                    > it.linear_velocity.length()
+        })
     }
 
     /// The level velocity of the nearest body, if the character flies along with it, as after a jump on a

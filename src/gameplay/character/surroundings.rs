@@ -63,6 +63,8 @@ pub struct Surroundings<'a, 'w, 's> {
     pub controller: &'a CharacterController,
     pub trajectory: &'a Trajectory,
     pub mass: f32,
+    /// The body that bore it in the last step.
+    pub stood_on: Option<Entity>,
 }
 
 impl<'a, 'w, 's> Deref for Surroundings<'a, 'w, 's> {
@@ -101,6 +103,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             controller,
             trajectory,
             mass: trajectory.mass,
+            stood_on: None,
         }
     }
 
@@ -112,6 +115,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         // With this step's fall, so that it lands on a one-way platform at the top of a jump.
         let fall = self.trajectory.gravity * self.trajectory.time_step;
         self.mover.velocity = walk + state.velocity + carried + fall;
+        self.stood_on = state.ground.map(|it| it.body);
         let hits = state.hits().map(|hit| hit.entity);
         self.mover.touched = hits.chain(state.ground.map(|it| it.entity)).collect();
     }

@@ -20,6 +20,9 @@ use crate::ecs::query::Trajectory;
 
 /// Ground that accelerates by less than this share of gravity is firm, and the force may double in a step.
 const FIRM: f32 = 0.1;
+/// If the ground slips away, the last step's force sends it flying. So that is no more than would give
+/// it this speed, in m/s, when it is loose and when it has joints. It matters only under about 3 kg.
+const MOST_KICK: [f32; 2] = [4.0, 20.0];
 /// The ground may sleep once the force is within this share of the weight.
 const SETTLED: f32 = 0.02;
 
@@ -63,19 +66,22 @@ impl Surroundings<'_, '_, '_> {
                 false,
             );
         };
+        let give = body.give(ground.point, self.up);
+        let most = MOST_KICK[usize::from(self.space.physics().has_joints(body.id))]
+            / (give * body.time_step);
         let before = last.and_then(|last| self.loose(last.body));
         let goes_on = before
             .is_some_and(|it| it.id == body.id || self.space.physics().are_jointed(it.id, body.id));
         let old_force = if goes_on { old.force } else { 0.0 };
         let acceleration = (speed - old.speed) / body.time_step;
         let lack = weight + self.mass * acceleration - old_force;
-        let mut force = old_force + lack / (1.0 + self.mass * body.give(ground.point, self.up));
+        let mut force = old_force + lack / (1.0 + self.mass * give);
         if old_force > 0.0 && self.moving(ground.body).is_none() {
             force = weight.min(force.max(2.0 * old_force));
         } else if acceleration.abs() < FIRM * gravity {
             force = force.max(((1.0 - FIRM) * weight).min(2.0 * old_force));
         }
-        let force = force.max(0.0);
+        let (force, weight) = (force.max(0.0).min(most), weight.min(most));
         (
             Bearing { force, speed },
             !goes_on || (force - weight).abs() > SETTLED * weight,

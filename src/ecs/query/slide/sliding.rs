@@ -88,7 +88,7 @@ impl Mover<'_, '_, '_> {
         }
     }
 
-    pub(super) fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
+    pub fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
         let steep = planes.iter().filter(|plane| self.is_steep(plane.normal));
         let walls: Vec<_> = steep
             .filter_map(|plane| self.stand_upright(plane))

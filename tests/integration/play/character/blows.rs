@@ -180,12 +180,10 @@ fn a_truck_drives_a_row_of_them_along() {
         );
         let truck = rig.spawn((truck, at(-5.0, 1.0, 0.0), LinearVelocity(Vec3::X * 10.0)));
         rig.run_for(2.0);
-        for body in [truck, person, others[0], others[1]] {
-            assert_near(
-                rig.velocity(body),
-                Vec3::X * 10.0 * 20_000.0 / 20_240.0,
-                0.1,
-            );
+        assert_close(rig.velocity(truck).x, 10.0 * 20_000.0 / 20_240.0, 0.02);
+        // The row buckles, since they are round.
+        for body in [person, others[0], others[1]] {
+            assert!(rig.position(body).x > rig.position(truck).x + 1.0);
         }
     }
 }

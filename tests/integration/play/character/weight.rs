@@ -21,7 +21,7 @@ fn seesaw(rig: &mut Rig, mass: f32) -> Entity {
 }
 
 fn tilt(rig: &Rig, plank: Entity) -> f32 {
-    (rig.rotation(plank) * Vec3::X).y.asin()
+    libm::asinf((rig.rotation(plank) * Vec3::X).y)
 }
 
 #[test]
@@ -133,4 +133,37 @@ fn a_weight_that_drops_on_the_other_end_of_a_seesaw_throws_it() {
     // The plank's end gets to 0.75 m.
     let highest = heights.fold(f32::MIN, f32::max);
     assert!((1.5..4.5).contains(&highest), "{highest}");
+}
+
+#[test]
+fn litter_that_it_treads_on_is_not_shot_away() {
+    for seed in 0..6 {
+        let (mut rig, mut dice) = (Rig::new(), Dice(seed));
+        rig.floor();
+        let litter = Vec::from_iter((0..12).map(|index| {
+            let size = dice.vector(0.1).abs() + 0.05;
+            let shape = if index % 4 == 0 {
+                Collider::sphere(size.x)
+            } else {
+                Cuboid::from_size(2.0 * size).into()
+            };
+            rig.spawn((
+                RigidBody::Dynamic,
+                shape,
+                at(0.35 * index as f32, 0.15, dice.between(-0.2, 0.2)),
+            ))
+        }));
+        rig.run_for(0.5);
+        let person = rig.person(vec3(dice.between(0.0, 1.0), 0.6, 0.0));
+        for step in 0..180 {
+            rig.walk(person, Vec3::X * if step < 60 { 0.0 } else { 2.0 });
+            rig.step(1);
+            let fastest = litter
+                .iter()
+                .chain([&person])
+                .map(|&it| rig.velocity(it).with_y(0.0).length())
+                .fold(0.0, f32::max);
+            assert!(fastest < 8.0, "seed {seed}, step {step}: {fastest} m/s");
+        }
+    }
 }
