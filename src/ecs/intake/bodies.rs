@@ -80,7 +80,6 @@ struct Wish {
     is_carried: bool,
     /// Whether it is to move to its destination, rather than jump there.
     travels: bool,
-
     leap: Option<Leap>,
 }
 

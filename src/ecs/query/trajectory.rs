@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 
 use super::SpatialQuery;
-use crate::ecs::{Collider, PhysicsWorld, RigidBody};
+use crate::ecs::{Collider, PhysicsWorld, RigidBody, ShapeContact};
 use crate::math::{Pose, Rot};
-use crate::simulation::{BodyId, ColliderId, Command, ExternalContact, Push, Sample};
+use crate::simulation::{BodyId, Command, ExternalContact, Push, Sample};
 
 /// Where a body is, and how it sets out on the step that is under way.
 #[derive(Clone, Copy)]
@@ -166,14 +166,25 @@ impl PhysicsWorld {
         self.body_entity(self.registry.body_of_part(collider)?)
     }
 
-    /// Has two colliders touch in this step, given by their entities.
+    /// Has an entity's collider touch another in this step. `load` is the force with which it stands on that.
     pub(crate) fn touch(
         &mut self,
-        colliders: [Entity; 2],
-        contact: impl FnOnce([ColliderId; 2]) -> ExternalContact,
+        collider: Entity,
+        contact: ShapeContact,
+        approach_speed: f32,
+        impulse: f32,
+        load: Option<Vec3>,
     ) {
-        if let [Some(a), Some(b)] = colliders.map(|it| self.registry.roles(it).collider) {
-            self.command(Command::Touch(contact([a, b])));
+        let colliders = [collider, contact.entity].map(|it| self.registry.roles(it).collider);
+        if let [Some(a), Some(b)] = colliders {
+            self.command(Command::Touch(ExternalContact {
+                colliders: [a, b],
+                point: contact.point,
+                normal: -contact.normal,
+                approach_speed,
+                impulse,
+                load,
+            }));
         }
     }
 

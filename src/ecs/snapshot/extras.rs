@@ -90,7 +90,6 @@ pub struct Kinds(Arc<Vec<Kind>>);
 struct Kind {
     name: Cow<'static, str>,
     type_id: TypeId,
-
     capture: fn(EntityRef) -> Option<Arc<dyn Saved>>,
     decode: fn(&[u8]) -> Result<Arc<dyn Saved>, DecodeError>,
     remove: fn(&mut EntityWorldMut),

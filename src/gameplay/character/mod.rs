@@ -8,7 +8,6 @@ mod blows;
 mod components;
 mod escape;
 mod footing;
-
 mod push;
 mod resize;
 mod ride;
@@ -93,7 +92,13 @@ fn move_characters(
             physics.wake(&ground);
         }
         for touch in &stride.touches {
-            touch.report(&mut physics, figure.entity);
+            physics.touch(
+                figure.entity,
+                touch.contact,
+                touch.approach_speed,
+                touch.impulse,
+                touch.load,
+            );
         }
     }
     let blows = strides.iter().flat_map(|(_, stride)| &stride.blows);

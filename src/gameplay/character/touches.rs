@@ -5,9 +5,8 @@ use bevy::prelude::*;
 use super::blows::Blow;
 use super::surroundings::Surroundings;
 use super::{CharacterGround, CharacterHit};
+use crate::ShapeContact;
 use crate::ecs::query::slide::PLUMB;
-use crate::simulation::ExternalContact;
-use crate::{PhysicsWorld, ShapeContact};
 
 /// Two contacts with one collider whose normals have a greater cosine than this are one.
 const SAME_SURFACE: f32 = 0.95;
@@ -113,24 +112,5 @@ impl Surroundings<'_, '_, '_> {
                 normal: contact.normal,
                 is_ceiling: contact.normal.dot(self.up) <= -PLUMB,
             })
-    }
-}
-
-impl Touch {
-    pub fn report(&self, physics: &mut PhysicsWorld, character: Entity) {
-        let Self {
-            contact,
-            approach_speed,
-            impulse,
-            load,
-        } = *self;
-        physics.touch([character, contact.entity], |colliders| ExternalContact {
-            colliders,
-            point: contact.point,
-            normal: -contact.normal,
-            approach_speed,
-            impulse,
-            load,
-        });
     }
 }
