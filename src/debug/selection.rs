@@ -36,7 +36,9 @@ impl DebugSelection {
 
     pub(super) fn is_scenery(&self, id: BodyId, physics: &PhysicsWorld) -> bool {
         let simulation = physics.shown();
-        let dwarfs = |own| simulation.reach_of(id) > SCENERY_RATIO * simulation.reach_of(own);
+        let dwarfs = |own| {
+            simulation.bounding_radius_of(id) > SCENERY_RATIO * simulation.bounding_radius_of(own)
+        };
         simulation.state.body(id).is_static() && self.body_id(physics).is_some_and(dwarfs)
     }
 

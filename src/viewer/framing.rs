@@ -47,7 +47,7 @@ pub fn frame_selection(
     let body = physics.shown().state.body(id);
     camera.close_in(
         body.frame.position,
-        ROOM * physics.shown().reach_of(id).max(0.05),
+        ROOM * physics.shown().bounding_radius_of(id).max(0.05),
         lens,
     );
 }

@@ -13,7 +13,7 @@ use crate::geometry::{Convex, Piece, Solid};
 /// The side of the square that the chequered texture covers on a flat face, in metres.
 const TEXTURE_SIZE: f32 = 2.0;
 /// How many metres of a half-space's plane are shown each way.
-const HALF_SPACE_REACH: f32 = 500.0;
+const HALF_SPACE_EXTENT: f32 = 500.0;
 
 /// Marks an entity whose mesh the viewer made, and may replace.
 #[derive(Component)]
@@ -90,7 +90,7 @@ fn convex_mesh(convex: &Convex) -> Mesh {
         Convex::Hull(ref hull) => flat_shaded(hull.polygons()),
         Convex::Triangle(corners) => two_sided(&[corners]),
         Convex::HalfSpace => {
-            let corners = [Vec3::Z + Vec3::X, Vec3::X - Vec3::Z].map(|at| at * HALF_SPACE_REACH);
+            let corners = [Vec3::Z + Vec3::X, Vec3::X - Vec3::Z].map(|at| at * HALF_SPACE_EXTENT);
             let square = vec![corners[0], corners[1], -corners[0], -corners[1]];
             flat_shaded([(Vec3::Y, square)].into_iter())
         }

@@ -45,7 +45,8 @@ fn ghosts(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
         let recorded = Pose::new(recorded.translation.into(), recorded.rotation.into());
         let ghost = recorded * body.origin.inverse();
         let Pose { position, rotation } = body.frame.to_local(ghost);
-        let departure = position.length() / body.extent.reach + 2.0 * rotation.xyz.length();
+        let departure =
+            position.length() / body.extent.bounding_radius + 2.0 * rotation.xyz.length();
         if departure > LEAST_DEPARTURE {
             subject.outline_at(id, ghost, palette::GHOST, pen);
         }

@@ -79,7 +79,7 @@ fn dial_size(subject: &Subject, joint: &JointDef, at: Vec3) -> f32 {
     let reaches = bodies
         .iter()
         .filter(|it| !it.is_static())
-        .map(|it| it.extent.reach);
+        .map(|it| it.extent.bounding_radius);
     reaches.fold(subject.pixels(DIAL_PIXELS, at), f32::min)
 }
 

@@ -81,7 +81,7 @@ impl PhysicsWorld {
             gravity: settings.gravity * body.def.gravity_scale,
             time_step: settings.time_step,
             mass: body.mass,
-            reach: body.extent.reach,
+            reach: body.extent.bounding_radius,
             is_asleep: self.live.state.is_asleep(id),
             inverse_masses: body.inverse_masses(),
             inverse_inertia: body.inverse_inertia_at(body.frame),
@@ -124,8 +124,8 @@ impl PhysicsWorld {
         let step = self.live.state.settings().time_step;
         let fast = self.live.state.awake_ids().filter(|&id| {
             let body = self.live_body(id);
-            let speed =
-                body.linear_velocity.length() + body.angular_velocity.length() * body.extent.reach;
+            let speed = body.linear_velocity.length()
+                + body.angular_velocity.length() * body.extent.bounding_radius;
             body.is_dynamic() && speed * step > distance
         });
         let entities = fast.map(|id| self.registry.bodies[id].entity);

@@ -12,7 +12,7 @@ use super::{Hull, triangle};
 use crate::math::{Aabb, Pose, Vec3};
 
 /// Where a half-space needs a size, it is a box that reaches this many metres each way: beyond any body.
-const HALF_SPACE_REACH: f32 = 1e7;
+const HALF_SPACE_EXTENT: f32 = 1e7;
 
 #[derive(Clone, Debug)]
 pub enum Convex {
@@ -75,7 +75,7 @@ impl Convex {
             } => (Vec3::ZERO, radius.min(half_height)),
             Self::Hull(ref hull) => hull.inner_ball(),
             Self::Triangle([a, b, c]) => ((a + b + c) / 3.0, 0.0),
-            Self::HalfSpace => (Vec3::NEG_Y * HALF_SPACE_REACH, HALF_SPACE_REACH),
+            Self::HalfSpace => (Vec3::NEG_Y * HALF_SPACE_EXTENT, HALF_SPACE_EXTENT),
         }
     }
 
@@ -103,7 +103,7 @@ impl Convex {
     }
 
     /// The farthest that the shape reaches from a point of its frame.
-    pub fn reach_from(&self, point: Vec3) -> f32 {
+    pub fn bounding_radius_about(&self, point: Vec3) -> f32 {
         self.swing_about(point) + self.rounding()
     }
 
@@ -123,11 +123,11 @@ impl Convex {
                 0.0,
             )
             .length(),
-            Self::Hull(ref hull) => hull.reach_from(point),
+            Self::Hull(ref hull) => hull.bounding_radius_about(point),
             Self::Triangle(corners) => {
                 Vec3::from(corners.map(|corner| corner.distance(point))).max_element()
             }
-            Self::HalfSpace => 3.0 * HALF_SPACE_REACH,
+            Self::HalfSpace => 3.0 * HALF_SPACE_EXTENT,
         }
     }
 
@@ -155,7 +155,7 @@ impl Convex {
             } => radius.max(half_height),
             Self::Hull(ref hull) => hull.extent(),
             Self::Triangle(ref corners) => 0.5 * triangle::longest_side(corners),
-            Self::HalfSpace => HALF_SPACE_REACH,
+            Self::HalfSpace => HALF_SPACE_EXTENT,
         }
     }
 
@@ -212,7 +212,7 @@ impl Convex {
             Self::Hull(ref hull) => hull.vertex(label.into()),
             Self::Triangle(ref corners) => corners[usize::from(label) % 3],
             Self::HalfSpace => {
-                (CUBOID_CORNERS[usize::from(label) % 8].truncate() - Vec3::Y) * HALF_SPACE_REACH
+                (CUBOID_CORNERS[usize::from(label) % 8].truncate() - Vec3::Y) * HALF_SPACE_EXTENT
             }
         }
     }
@@ -243,7 +243,7 @@ fn half_space_aabb(pose: Pose) -> Aabb {
     let is_square = up.cmpne(Vec3::ZERO).bitmask().count_ones() == 1;
     let reach = |outward: Vec3| {
         let is_open = outward.cmple(Vec3::ZERO) | BVec3::splat(!is_square);
-        Vec3::select(is_open, Vec3::splat(HALF_SPACE_REACH), Vec3::ZERO)
+        Vec3::select(is_open, Vec3::splat(HALF_SPACE_EXTENT), Vec3::ZERO)
     };
     Aabb {
         min: pose.position - reach(-up),
@@ -259,7 +259,7 @@ fn half_space_height(direction: Vec3) -> f32 {
     if lean <= ROUNDING * direction.y {
         0.0
     } else {
-        (lean + direction.y.abs() - direction.y) * HALF_SPACE_REACH
+        (lean + direction.y.abs() - direction.y) * HALF_SPACE_EXTENT
     }
 }
 

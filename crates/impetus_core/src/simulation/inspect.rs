@@ -60,10 +60,10 @@ impl Simulation {
     }
 
     /// How far a body's parts reach from its centre. A static body keeps no record of that.
-    pub fn reach_of(&self, body: BodyId) -> f32 {
+    pub fn bounding_radius_of(&self, body: BodyId) -> f32 {
         let parts = self
             .parts_of(body)
-            .map(|id| self.state.parts[id].extent.reach);
+            .map(|id| self.state.parts[id].extent.bounding_radius);
         parts.fold(0.0, f32::max)
     }
 

@@ -2,12 +2,12 @@
 //! would go unhindered, and keep bounds around all of that motion.
 
 use super::state::{Body, Part, State, Travel};
-use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_REACH, MAX_BOUNDS_PADDING};
-use super::workers::{Team, chunks};
+use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
+use super::workers::{Workers, chunks};
 use super::{Push, Settings};
 use crate::math::Aabb;
 
-pub fn run(state: &mut State, team: Team) {
+pub fn run(state: &mut State, workers: Workers) {
     let given = state.pushes.len();
     apply_pushes(state, 0);
     if !state.fields.is_empty() {
@@ -23,13 +23,13 @@ pub fn run(state: &mut State, team: Team) {
         awake_parts,
         ..
     } = state;
-    let stride = team.stride();
-    team.for_each(chunks(bodies.slots_mut(), stride), |block, bodies| {
+    let stride = workers.stride();
+    workers.for_each(chunks(bodies.slots_mut(), stride), |block, bodies| {
         for (slot, _) in awake_bodies.in_block(block, stride) {
             bodies[slot].predicted = predict(&bodies[slot], settings);
         }
     });
-    team.for_each(chunks(bounds.slots_mut(), stride), |block, bounds| {
+    workers.for_each(chunks(bounds.slots_mut(), stride), |block, bounds| {
         for (slot, id) in awake_parts.in_block(block, stride) {
             refit(
                 &mut bounds[slot].current,
@@ -81,7 +81,7 @@ fn refit(bounds: &mut Aabb, part: &Part, body: &Body, settings: &Settings) {
     let needed = start
         .swept(shift)
         .union(&start.swept(body.linear_velocity * settings.time_step));
-    let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_REACH * part.size);
+    let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_RADIUS * part.size);
     if !(bounds.contains(&needed) && needed.grown(2.0 * padding + part.size).contains(bounds)) {
         *bounds = needed
             .grown(padding)

@@ -182,7 +182,7 @@ impl Simulation {
             colliders: impact.colliders,
             normal: -impact.normal,
             points: [point].into_iter().collect(),
-            size: self.state.bodies[impact.bodies[0]].extent.reach,
+            size: self.state.bodies[impact.bodies[0]].extent.bounding_radius,
             friction_impulses: (impact.friction_impulse, 0.0),
             time_of_impact: Some(impact.time),
         }

@@ -58,7 +58,7 @@ pub use surface::*;
 pub use touches::Touch;
 
 use self::solver::Outcome;
-use self::workers::Team;
+use self::workers::Workers;
 use crate::math::Vec3;
 
 /// How many slots of an array a thread takes at a time; a multiple of 64.
@@ -137,7 +137,9 @@ impl Simulation {
     pub fn integrate(&mut self) {
         self.scratch.heaps.update(&mut self.state);
         let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
-        Team::gather(threads, |team| integration::run(&mut self.state, team));
+        Workers::gather(threads, |workers| {
+            integration::run(&mut self.state, workers)
+        });
     }
 
     pub fn broad_phase(&mut self) {
@@ -157,10 +159,10 @@ impl Simulation {
         } = &mut self.scratch;
         let use_widest = self.execution.uses_widest_lanes();
         let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
-        Team::gather(threads, |team| {
-            triangles.run(&mut self.state, team);
-            floors.renew(&mut self.state, team);
-            narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, team)
+        Workers::gather(threads, |workers| {
+            triangles.run(&mut self.state, workers);
+            floors.renew(&mut self.state, workers);
+            narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, workers)
         });
     }
 
@@ -175,11 +177,11 @@ impl Simulation {
         let threads = self
             .execution
             .threads_for(narrow_phase.fast_pairs.len() * 4 + narrow_phase.unsettled.len() / 2);
-        Team::gather(threads, |team| {
-            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, team);
+        Workers::gather(threads, |workers| {
+            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, workers);
             narrow_phase.unsettled.extend(ccd.changed_pairs());
-            screening.run(&mut self.state, &mut narrow_phase.unsettled, team);
-            floors.form(&mut self.state, screening.likely_floors(), team);
+            screening.run(&mut self.state, &mut narrow_phase.unsettled, workers);
+            floors.form(&mut self.state, screening.likely_floors(), workers);
         });
     }
 
@@ -195,7 +197,7 @@ impl Simulation {
             &scratch.narrow_phase.fast_pairs,
             *execution,
         );
-        Team::dismiss();
+        Workers::dismiss();
         let outcomes = &scratch.solver.outcomes;
         scratch.ccd.resolve(
             state,

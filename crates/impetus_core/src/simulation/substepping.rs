@@ -14,7 +14,7 @@ use super::tuning::{
     ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN,
     STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
 };
-use super::workers::Team;
+use super::workers::Workers;
 use crate::math::Vec3;
 
 /// What a body remembers of its island's strain, since islands last only a step.
@@ -92,11 +92,11 @@ pub fn choose_substeps(
     state: &mut State,
     islands: &mut Islands,
     assemblies: &Assemblies,
-    team: Team,
+    workers: Workers,
 ) -> usize {
     if assemblies.has_contacts() || assemblies.has_nets() {
         for edges in [Edges::Contacts, Edges::Joints] {
-            islands.survey_edges(edges, team, |edge, _| {
+            islands.survey_edges(edges, workers, |edge, _| {
                 (edge.strain > 1.0 && assemblies.leaves(edge)).then(|| Island {
                     iterative_strain: edge.strain,
                     ..Island::default()
@@ -114,7 +114,7 @@ pub fn choose_substeps(
     islands.survey_bodies(
         &mut state.bodies,
         &state.awake_bodies,
-        team,
+        workers,
         |id, body, island| {
             if island.size == 1 || !(fits(loaded_work(island), 1, CRUSHED_WORK_BUDGET, settings)) {
                 return None;

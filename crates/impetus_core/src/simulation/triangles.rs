@@ -9,8 +9,8 @@ use super::PairId;
 use super::narrow_phase::{relative_travel, swung};
 use super::state::{Couple, Pair, Part, State};
 use super::storage::Outboxes;
-use super::tuning::TRIANGLE_PADDING_PER_REACH;
-use super::workers::{Team, runs};
+use super::tuning::TRIANGLE_PADDING_PER_RADIUS;
+use super::workers::{Workers, runs};
 use crate::math::lanes::prefetch;
 use crate::math::{Aabb, Pose, Vec3};
 
@@ -29,20 +29,20 @@ enum Change {
 }
 
 impl Triangles {
-    pub fn run(&mut self, state: &mut State, team: Team) {
+    pub fn run(&mut self, state: &mut State, workers: Workers) {
         self.stale.clear();
         for id in state.mesh_pairs.intersection(&state.awake_pairs) {
             let pair = &mut state.pairs[id];
             let [a, b] = pair.bodies.map(|body| &state.bodies[body]);
             pair.clearance -= relative_travel(pair, &a.travelled, &b.travelled);
             if pair.clearance <= pair.margin + relative_travel(pair, &a.predicted, &b.predicted) {
-                let padding = TRIANGLE_PADDING_PER_REACH * state.parts[pair.parts[0]].size;
+                let padding = TRIANGLE_PADDING_PER_RADIUS * state.parts[pair.parts[0]].size;
                 pair.clearance = pair.margin + padding.max(2.0 * pair.margin);
                 self.stale.push(id);
             }
         }
         let blocks = runs(&self.stale, SURVEYS_PER_BLOCK);
-        team.collect_with(&mut self.changes, blocks, |_, stale, changes, survey| {
+        workers.collect_with(&mut self.changes, blocks, |_, stale, changes, survey| {
             survey.find_changes(state, stale, changes);
         });
         for change in self.changes.iter() {

@@ -4,16 +4,16 @@
 /// A wider margin would deflect near misses.
 pub const CONTACT_MARGIN: f32 = 0.02;
 /// A small shape's margin is this share of its reach instead.
-pub const CONTACT_MARGIN_PER_REACH: f32 = 0.2;
+pub const CONTACT_MARGIN_PER_RADIUS: f32 = 0.2;
 
 /// Bounds are this share of a part's reach too large, so that they and their pairs last for many steps.
-pub const BOUNDS_PADDING_PER_REACH: f32 = 0.05;
+pub const BOUNDS_PADDING_PER_RADIUS: f32 = 0.05;
 pub const MAX_BOUNDS_PADDING: f32 = 0.1;
 /// Bounds also cover this many further steps of motion, up to the part's reach.
 pub const BOUNDS_LOOKAHEAD_STEPS: f32 = 3.0;
 
 /// A part that goes so many times its reach in a step is paired only with what it can meet on the way.
-pub const STREAK_PER_REACH: f32 = 4.0;
+pub const STREAK_PER_RADIUS: f32 = 4.0;
 
 /// A manifold is reused until its shapes have moved this share of the margin against each other, or of
 /// the height of a hull's vertex that it left out. No other point can have come to touch by then.
@@ -25,7 +25,7 @@ pub const ROLLING_REUSE_PER_MARGIN: f32 = 0.01;
 pub const PERSISTENT_DRIFT_PER_MARGIN: f32 = 0.1;
 
 /// A part keeps pairs with the triangles within this share of its reach, so that they last some steps.
-pub const TRIANGLE_PADDING_PER_REACH: f32 = 0.25;
+pub const TRIANGLE_PADDING_PER_RADIUS: f32 = 0.25;
 
 /// Two pieces of a floor are flush if neither stands out by this share of the margin, a millimetre,
 /// or by this slope over its own size.
@@ -101,7 +101,7 @@ pub const BOUNDED_WEIGHT: f64 = 50.0;
 pub const MAX_CARRIED_SPEED: f64 = 0.02;
 /// A motor, and an assembly's length, raise the weights by at most these, to stay within `f64`.
 pub const MAX_MOTOR_WEIGHT: f64 = 1e4;
-pub const MAX_LEVER_PER_REACH: f32 = 100.0;
+pub const MAX_LEVER_PER_RADIUS: f32 = 100.0;
 /// A row that is out by less than this speed, or a bound that is out by less than this share, is let be.
 pub const SPEED_TOLERANCE: f64 = 5e-3;
 pub const BOUND_TOLERANCE: f64 = 0.1;
@@ -196,7 +196,7 @@ pub const MAX_SLIDES_PER_BODY: u32 = 4;
 pub const CORE_PER_INNER_RADIUS: f32 = 0.5;
 /// A body is thin if it reaches so many times its inner radius. It can then tip over its contact's four
 /// points, and land on none of them.
-pub const THIN_REACH_PER_INNER_RADIUS: f32 = 6.0;
+pub const THIN_ASPECT_RATIO: f32 = 6.0;
 
 /// A part that is sunk in so many others is in a heap. No more than twelve equal balls can even touch one.
 pub const HEAP_NEIGHBOURS: usize = 16;
@@ -210,7 +210,7 @@ pub const HEAP_PARTING_TIME: f32 = 2.0;
 /// A body at rest may tremble this far, which is too little to see when sleep stops it.
 pub const SLEEP_RADIUS: f32 = 0.01;
 /// A small body must stay within this share of its reach instead.
-pub const SLEEP_RADIUS_PER_REACH: f32 = 0.2;
+pub const SLEEP_RADIUS_PER_BOUNDING_RADIUS: f32 = 0.2;
 /// A tremor faster than this, in radii a second, is a vibration and stays awake.
 pub const MAX_TREMOR_RATE: f32 = 15.0;
 /// No body sleeps sooner. The first part of that time is left for its landing to die down.

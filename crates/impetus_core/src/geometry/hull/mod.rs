@@ -104,7 +104,7 @@ impl Hull {
         self.outer_radius
     }
 
-    pub(super) fn reach_from(&self, point: Vec3) -> f32 {
+    pub(super) fn bounding_radius_about(&self, point: Vec3) -> f32 {
         if point == self.mass.frame.position {
             self.outer_radius
         } else {

@@ -13,7 +13,7 @@ pub fn nearest(a: &Convex, b: &Convex, b_in_a: Pose) -> Proximity {
 
 /// A pose in which the shapes are about `gap` apart.
 pub fn posed_with_gap(random: &mut Dice, a: &Convex, b: &Convex, gap: f32) -> Pose {
-    let reach = a.reach_from(Vec3::ZERO) + b.reach_from(Vec3::ZERO);
+    let reach = a.bounding_radius_about(Vec3::ZERO) + b.bounding_radius_about(Vec3::ZERO);
     let side = if random.below(2) == 0 {
         random.direction()
     } else {

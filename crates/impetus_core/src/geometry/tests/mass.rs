@@ -125,7 +125,8 @@ fn bounds_and_balls_fit_every_shape() {
         let reaches = [(); 500]
             .map(|()| random.direction())
             .map(|way| height(way) - way.dot(point));
-        let shortfall = shape.reach_from(point) - reaches.into_iter().fold(0.0, f32::max);
+        let shortfall =
+            shape.bounding_radius_about(point) - reaches.into_iter().fold(0.0, f32::max);
         assert!((-1e-5..0.1).contains(&shortfall));
     }
 }

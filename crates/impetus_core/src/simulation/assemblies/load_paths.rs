@@ -14,7 +14,7 @@ use crate::simulation::tuning::{
     HEAP_MASS_RATIO, LOPSIDED_MASS_RATIO, MAX_DEPTH_PER_INNER_RADIUS, MAX_LOADED_FOR_PATHS,
     MAX_PATH_CONTACTS, MAX_SAG, PATH_STRAIN,
 };
-use crate::simulation::workers::{Count, Team};
+use crate::simulation::workers::{Count, Workers};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl LoadPaths {
         islands: &Islands,
         machines: &Machines,
         fast_pairs: &[PairId],
-        team: Team,
+        workers: Workers,
     ) {
         self.edges.clear();
         self.loads.clear();
@@ -76,7 +76,7 @@ impl LoadPaths {
             return;
         }
         let (blocks, mut starts) = (islands.contacts.blocks(), std::mem::take(&mut self.starts));
-        team.collect(&mut starts, Count(blocks.len()), |block, (), starts| {
+        workers.collect(&mut starts, Count(blocks.len()), |block, (), starts| {
             for edge in &blocks[block].items {
                 let island = islands.of(edge.dynamic_body());
                 if may_have_path(island) {

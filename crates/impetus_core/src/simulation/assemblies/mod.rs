@@ -16,7 +16,7 @@ use super::islands::{Edge, Islands};
 use super::state::{ContactForces, State};
 use super::storage::IdSet;
 use super::tuning::{FILL_ALLOWANCE, FILL_PER_BODY, MAX_PATH_CONTACTS, PATH_STRAIN};
-use super::workers::Team;
+use super::workers::Workers;
 use super::{BodyId, BodyKind, JointId, PairId};
 
 #[derive(Default)]
@@ -74,10 +74,10 @@ impl Assemblies {
         state: &mut State,
         islands: &mut Islands,
         fast_pairs: &[PairId],
-        team: Team,
+        workers: Workers,
     ) {
         self.find_nets(islands);
-        self.gather(state, islands, fast_pairs, team);
+        self.gather(state, islands, fast_pairs, workers);
         self.hand_back(state);
         for edge in &self.load_paths.edges {
             let index = islands.index_of(edge.dynamic_body());
@@ -108,7 +108,13 @@ impl Assemblies {
         state.direct_pairs.clone_from(pairs);
     }
 
-    fn gather(&mut self, state: &State, islands: &mut Islands, fast_pairs: &[PairId], team: Team) {
+    fn gather(
+        &mut self,
+        state: &State,
+        islands: &mut Islands,
+        fast_pairs: &[PairId],
+        workers: Workers,
+    ) {
         let net_joints = &self.net_joints;
         let is_direct = |edge: &Edge| !net_joints.contains(JointId(edge.id));
         let direct_count = self.known_joints.len() - net_joints.len();
@@ -123,7 +129,7 @@ impl Assemblies {
         }
         let joints = islands.joints.iter().filter(is_direct);
         self.load_paths
-            .find(state, islands, &self.machines, fast_pairs, team);
+            .find(state, islands, &self.machines, fast_pairs, workers);
         if self.load_paths.edges.is_empty() {
             return;
         }

@@ -207,7 +207,7 @@ fn parting_velocity(state: &State, id: BodyId) -> Vec3 {
     let (y, (sine, cosine)) = (2.0 * height - 1.0, libm::sincosf(TAU * turn));
     let across = (1.0 - y * y).sqrt();
     let inside = volume * state.heaped_bodies.len() as f32;
-    let way = state.bodies[id].extent.reach * libm::cbrtf(inside);
+    let way = state.bodies[id].extent.bounding_radius * libm::cbrtf(inside);
     Vec3::new(across * cosine, y, across * sine) * way / HEAP_PARTING_TIME
 }
 

@@ -19,7 +19,7 @@ use self::grid::Spread;
 use self::sweep::SweepAndPrune;
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
-use super::workers::{Count, Team, chunks, runs};
+use super::workers::{Count, Workers, chunks, runs};
 use super::{BLOCK, BroadPhaseMethod, Execution, PartId};
 use crate::math::Aabb;
 use crate::math::lanes::{Lanes, in_lanes, with_lanes};
@@ -55,17 +55,17 @@ impl BroadPhase {
             BroadPhaseMethod::BruteForce => state.live_parts.len(),
             BroadPhaseMethod::SweepAndPrune => state.awake_parts.len() / 2,
         };
-        Team::gather(execution.threads_for(work), |team| {
-            let spread = self.note_changes(state, team);
+        Workers::gather(execution.threads_for(work), |workers| {
+            let spread = self.note_changes(state, workers);
             if execution.broad_phase == BroadPhaseMethod::BruteForce {
-                return self.test_every_pair(state, team);
+                return self.test_every_pair(state, workers);
             }
             let is_new = self.sweep.lay_out(&spread, is_stale);
             if is_new || state.changed_parts.len() > 0 {
                 self.plant(state, is_stale);
                 with_lanes!(execution.uses_widest_lanes(), lanes => {
-                    self.sweep_awake(lanes, state, is_new, team);
-                    self.look_up_moved(lanes, state, team);
+                    self.sweep_awake(lanes, state, is_new, workers);
+                    self.look_up_moved(lanes, state, workers);
                 });
             }
         });
@@ -73,11 +73,11 @@ impl BroadPhase {
     }
 
     /// Marks the parts that got new bounds, and measures how the awake ones lie.
-    fn note_changes(&mut self, state: &mut State, team: Team) -> Spread {
+    fn note_changes(&mut self, state: &mut State, workers: Workers) -> Spread {
         let has_moved = |id: PartId| state.bounds[id].current != state.bounds[id].paired;
-        let stride = team.stride();
+        let stride = workers.stride();
         let blocks = Count(state.awake_parts.block_count(stride));
-        team.collect_with(&mut self.refitted, blocks, |block, (), refitted, spread| {
+        workers.collect_with(&mut self.refitted, blocks, |block, (), refitted, spread| {
             let ids = state.awake_parts.in_block(block, stride);
             *spread = ids.fold(Spread::default(), |spread, (_, id)| {
                 refitted.extend(has_moved(id).then_some(id));
@@ -119,10 +119,10 @@ impl BroadPhase {
         self.sleepers.settle();
     }
 
-    fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, all: bool, team: Team) {
+    fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, all: bool, workers: Workers) {
         let axis = self.sweep.axis;
-        let columns = chunks(self.sweep.deal(state, all, team), 1);
-        team.collect(&mut self.found, columns, |_, column, found| {
+        let columns = chunks(self.sweep.deal(state, all, workers), 1);
+        workers.collect(&mut self.found, columns, |_, column, found| {
             if column[0].update(state) {
                 let report = |a, b| report_if_new(state, a, b, found);
                 in_lanes!(L, column[0].sweep::<L>(axis, report));
@@ -132,9 +132,9 @@ impl BroadPhase {
     }
 
     /// Finds the new pairs in which a part is at rest.
-    fn look_up_moved<L: Lanes>(&mut self, _: L, state: &State, team: Team) {
+    fn look_up_moved<L: Lanes>(&mut self, _: L, state: &State, workers: Workers) {
         let blocks = runs(&self.moved, BLOCK);
-        team.collect(&mut self.found, blocks, |_, moved, found| {
+        workers.collect(&mut self.found, blocks, |_, moved, found| {
             in_lanes!(
                 L,
                 for &id in moved {
@@ -152,14 +152,14 @@ impl BroadPhase {
         self.new_pairs.extend(self.found.iter());
     }
 
-    fn test_every_pair(&mut self, state: &State, team: Team) {
+    fn test_every_pair(&mut self, state: &State, workers: Workers) {
         self.everything.clear();
         let parts = state.live_parts.iter();
         self.everything
             .extend(parts.map(|id| (id, state.bounds[id].current)));
         let everything = &self.everything;
         let is_active = |id| state.awake_parts.contains(id) || state.changed_parts.contains(id);
-        team.collect(&mut self.found, runs(everything, BLOCK), |_, own, found| {
+        workers.collect(&mut self.found, runs(everything, BLOCK), |_, own, found| {
             for &(id, aabb) in own.iter().filter(|(id, _)| is_active(*id)) {
                 for &(other, _) in everything.iter().filter(|(_, other)| aabb.overlaps(other)) {
                     report_if_new(state, id, other, found);

@@ -6,14 +6,14 @@
 use crate::math::Aabb;
 use crate::simulation::PartId;
 use crate::simulation::state::State;
-use crate::simulation::tuning::STREAK_PER_REACH;
+use crate::simulation::tuning::STREAK_PER_RADIUS;
 
 #[inline]
 pub fn is_streak(state: &State, id: PartId) -> bool {
     let part = &state.parts[id];
     let (body, least) = (
         &state.bodies[part.body],
-        STREAK_PER_REACH * part.extent.reach,
+        STREAK_PER_RADIUS * part.extent.bounding_radius,
     );
     body.predicted.shift.length_squared() > least * least
         && body.is_dynamic()
@@ -34,7 +34,7 @@ pub fn pass_by(state: &State, ids: [PartId; 2]) -> bool {
     );
     // A parabola lies between its chord and its first tangent.
     let bend = shift - (b.linear_velocity - a.linear_velocity) * state.settings.time_step;
-    let reach = parts.map(|part| part.extent.reach + part.margin());
+    let reach = parts.map(|part| part.extent.bounding_radius + part.margin());
     let share =
         (-offset.dot(shift) / shift.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
     (offset + shift * share).length() > reach[0] + reach[1] + bend.length()

@@ -11,7 +11,7 @@ use crate::math::lanes::{LANES, Lanes};
 use crate::simulation::PartId;
 use crate::simulation::state::State;
 use crate::simulation::storage::{Outboxes, set_bits};
-use crate::simulation::workers::{Count, Team};
+use crate::simulation::workers::{Count, Workers};
 
 /// A new axis means a whole new sort, so its variance must be this much greater.
 const AXIS_HYSTERESIS: f32 = 1.25;
@@ -66,11 +66,11 @@ impl SweepAndPrune {
     }
 
     /// Deals the awake parts that have changed, or all of them, to the columns, and gives those.
-    pub fn deal(&mut self, state: &State, all: bool, team: Team) -> &mut [Column] {
-        let (awake, stride) = (&state.awake_parts, team.stride());
+    pub fn deal(&mut self, state: &State, all: bool, workers: Workers) -> &mut [Column] {
+        let (awake, stride) = (&state.awake_parts, workers.stride());
         let wanted = if all { awake } else { &state.changed_parts };
         let blocks = Count(awake.block_count(stride));
-        team.collect(&mut self.dealt, blocks, |block, (), dealt| {
+        workers.collect(&mut self.dealt, blocks, |block, (), dealt| {
             let ids = wanted.in_block(block, stride).map(|(_, id)| id);
             ids.filter(|&id| awake.contains(id)).for_each(|id| {
                 let aabb = &state.bounds[id].current;

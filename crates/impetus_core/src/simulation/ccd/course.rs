@@ -112,7 +112,7 @@ pub fn redirect(
     }
 
     let body = &state.bodies[id];
-    let speed = velocity.length() + spin.length() * body.extent.reach;
+    let speed = velocity.length() + spin.length() * body.extent.bounding_radius;
     // The guard stops a squashed card in every step, which must not keep it awake.
     if state.is_asleep(id) || !blow.is_of_core || speed > LEAST_CREEP {
         state.wake(id);

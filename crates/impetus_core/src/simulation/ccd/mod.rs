@@ -23,7 +23,7 @@ use super::broad_phase::BroadPhase;
 use super::islands::Islands;
 use super::solver::Outcome;
 use super::state::{Couple, State};
-use super::workers::{Team, chunks};
+use super::workers::{Workers, chunks};
 use super::{BodyId, Execution, PairId};
 use crate::math::lanes::with_lanes;
 
@@ -40,10 +40,10 @@ pub struct Ccd {
 }
 
 impl Ccd {
-    pub fn forecast(&mut self, state: &mut State, fast_pairs: &[PairId], team: Team) {
+    pub fn forecast(&mut self, state: &mut State, fast_pairs: &[PairId], workers: Workers) {
         const SWEEPS_PER_BLOCK: usize = 16;
         self.verdicts.resize(fast_pairs.len(), Verdict::Unchanged);
-        team.for_each(
+        workers.for_each(
             chunks(&mut self.verdicts, SWEEPS_PER_BLOCK),
             |block, verdicts| {
                 for (verdict, &id) in verdicts

@@ -11,7 +11,7 @@ use self::slab::{Bearing, Role, Survey};
 use super::narrow_phase::has_stale_points;
 use super::state::State;
 use super::storage::Outboxes;
-use super::workers::{Team, runs};
+use super::workers::{Workers, runs};
 use super::{PairId, PartId};
 
 const PARTS_PER_BLOCK: usize = 32;
@@ -36,7 +36,7 @@ enum Change {
 
 impl Floors {
     /// Before the narrow phase: finds new points for the floors whose points are stale.
-    pub fn renew(&mut self, state: &mut State, team: Team) {
+    pub fn renew(&mut self, state: &mut State, workers: Workers) {
         let bearers = state.floor_bearers.intersection(&state.awake_pairs);
         let stale = bearers.filter(|&id| {
             let pair = &state.pairs[id];
@@ -44,21 +44,26 @@ impl Floors {
         });
         self.due
             .extend(stale.filter_map(|id| Some((state.pairs[id].moving_part()?, id))));
-        self.lay(state, team);
+        self.lay(state, workers);
     }
 
     /// After screening: makes a floor of the plane of each of these pairs' contacts, where that can be done.
-    pub fn form(&mut self, state: &mut State, pairs: impl Iterator<Item = PairId>, team: Team) {
+    pub fn form(
+        &mut self,
+        state: &mut State,
+        pairs: impl Iterator<Item = PairId>,
+        workers: Workers,
+    ) {
         self.due
             .extend(pairs.filter_map(|id| Some((state.pairs[id].moving_part()?, id))));
-        self.lay(state, team);
+        self.lay(state, workers);
     }
 
-    fn lay(&mut self, state: &mut State, team: Team) {
+    fn lay(&mut self, state: &mut State, workers: Workers) {
         self.due.sort_unstable();
         self.due.dedup_by_key(|&mut (part, _)| part);
         let blocks = runs(&self.due, PARTS_PER_BLOCK);
-        team.collect_with(&mut self.changes, blocks, |_, due, changes, survey| {
+        workers.collect_with(&mut self.changes, blocks, |_, due, changes, survey| {
             for &(part, pair) in due {
                 if survey.lay(state, pair, changes).is_none() && state.pairs[pair].is_of_floor {
                     changes.push(Change::Leave(part));
@@ -79,7 +84,7 @@ impl Floors {
 /// Its load has gone to a bearer.
 fn assign(state: &mut State, id: PairId, role: Role) {
     let pair = &mut state.pairs[id];
-    (pair.is_of_floor, pair.point_count, pair.is_muted) = (role == Role::Idle, 0, false);
+    (pair.is_of_floor, pair.point_count, pair.is_internal_edge) = (role == Role::Idle, 0, false);
     if role == Role::Apart {
         pair.doubt_clearance();
     }
@@ -90,7 +95,7 @@ fn assign(state: &mut State, id: PairId, role: Role) {
 
 fn bear(state: &mut State, id: PairId, bearing: Bearing) {
     let pair = &mut state.pairs[id];
-    (pair.is_of_floor, pair.is_muted, pair.is_turning) = (true, false, false);
+    (pair.is_of_floor, pair.is_internal_edge, pair.is_turning) = (true, false, false);
     (pair.point_count, pair.clearance) = (bearing.point_count, bearing.clearance);
     pair.axis = bearing.axis;
     state.contacts.insert(id, bearing.contact);

@@ -257,7 +257,7 @@ impl<'a> Slab<'a> {
         let mut contact = Contact {
             found_at,
             reuse_within: reuse_within(pair.margin, self.headroom, [parts[side]; 2]),
-            reach: parts[0].extent.reach,
+            reach: parts[0].extent.bounding_radius,
             normal: [down, found_at.rotation * -down][side],
             grip: parts[0].grip_with(parts[1]),
             ..Contact::default()

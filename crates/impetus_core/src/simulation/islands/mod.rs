@@ -11,7 +11,7 @@ pub use edge::Edge;
 use self::sets::Sets;
 use super::state::{Body, State};
 use super::storage::{IdSet, Outboxes, Table, set_bits};
-use super::workers::{Count, Team, chunks, runs};
+use super::workers::{Count, Workers, chunks, runs};
 use super::{BLOCK, BodyId, BodyKind, PairId};
 
 /// Listing a pair is so little work that a thread takes more of them at a time.
@@ -102,15 +102,15 @@ impl Islands {
         }
     }
 
-    pub fn find(&mut self, state: &State, team: Team) {
+    pub fn find(&mut self, state: &State, workers: Workers) {
         self.bodies.clear();
         state
             .awake_bodies
             .iter()
             .for_each(|id| self.bodies.push(id));
         self.sets.part(&self.bodies);
-        self.list_contacts(state, team);
-        self.list_joints(state, team);
+        self.list_contacts(state, workers);
+        self.list_joints(state, workers);
 
         self.list.clear();
         self.list
@@ -119,7 +119,7 @@ impl Islands {
             self.list[self.sets.number_of(id)].size += 1;
         }
         for edges in [Edges::Contacts, Edges::Joints] {
-            self.survey_edges(edges, team, |edge, _| {
+            self.survey_edges(edges, workers, |edge, _| {
                 Some(Island {
                     size: 1,
                     joint_count: edge.is_joint.into(),
@@ -140,9 +140,9 @@ impl Islands {
         }
     }
 
-    fn list_contacts(&mut self, state: &State, team: Team) {
+    fn list_contacts(&mut self, state: &State, workers: Workers) {
         let blocks = Count(state.touching_pairs.block_count(PAIR_BLOCK));
-        team.collect(&mut self.contacts, blocks, |block, (), edges| {
+        workers.collect(&mut self.contacts, blocks, |block, (), edges| {
             for word in block * PAIR_BLOCK / 64..(block + 1) * PAIR_BLOCK / 64 {
                 for bit in set_bits(state.touching_pairs.word(word) & state.awake_pairs.word(word))
                 {
@@ -153,11 +153,11 @@ impl Islands {
         });
     }
 
-    fn list_joints(&mut self, state: &State, team: Team) {
+    fn list_joints(&mut self, state: &State, workers: Workers) {
         if state.live_joints.len() == 0 {
             return self.joints.clear();
         }
-        team.collect(
+        workers.collect(
             &mut self.joints,
             runs(&self.bodies, BLOCK),
             |_, bodies, edges| {
@@ -174,12 +174,12 @@ impl Islands {
     pub fn survey_edges(
         &mut self,
         edges: Edges,
-        team: Team,
+        workers: Workers,
         share_of: impl Fn(&Edge, &Island) -> Option<Island> + Sync,
     ) {
         let mut shares = std::mem::take(&mut self.shares);
         let blocks = self.edges(edges).blocks();
-        team.collect(&mut shares, Count(blocks.len()), |block, (), shares| {
+        workers.collect(&mut shares, Count(blocks.len()), |block, (), shares| {
             for edge in &blocks[block].items {
                 self.note(edge.dynamic_body(), shares, |island| share_of(edge, island));
             }
@@ -192,13 +192,13 @@ impl Islands {
         &mut self,
         bodies: &mut Table<BodyId, Body>,
         awake: &IdSet<BodyId>,
-        team: Team,
+        workers: Workers,
         share_of: impl Fn(BodyId, &mut Body, &Island) -> Option<Island> + Sync,
     ) {
         let mut shares = std::mem::take(&mut self.shares);
-        let stride = team.stride();
+        let stride = workers.stride();
         let blocks = chunks(bodies.slots_mut(), stride);
-        team.collect(&mut shares, blocks, |block, bodies, shares| {
+        workers.collect(&mut shares, blocks, |block, bodies, shares| {
             awake.in_block(block, stride).for_each(|(slot, id)| {
                 self.note(id, shares, |island| share_of(id, &mut bodies[slot], island));
             });

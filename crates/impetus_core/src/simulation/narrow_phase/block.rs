@@ -66,7 +66,7 @@ impl Block<'_> {
                 let id = PairId::from(self.first + slot);
                 self.events.push((id, Event::Lost));
             } else if !(pair.ignored | pair.is_mesh | pair.is_of_floor) {
-                let is_due = if TOUCHING || pair.is_muted {
+                let is_due = if TOUCHING || pair.is_internal_edge {
                     let bodies = [&world.bodies[pair.bodies[0]], &world.bodies[pair.bodies[1]]];
                     (self.contacts.get(slot)).is_none_or(|it| has_stale_points(pair, it, bodies))
                 } else {

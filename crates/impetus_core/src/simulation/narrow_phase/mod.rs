@@ -15,7 +15,7 @@ pub use travel::*;
 use self::block::Block;
 use super::state::{Body, Bounds, Part, State};
 use super::storage::{IdSet, Outboxes, Table};
-use super::workers::{Team, chunks};
+use super::workers::{Workers, chunks};
 use super::{BLOCK, BodyId, PairId, PartId, Settings};
 use crate::math::lanes::with_lanes;
 
@@ -43,7 +43,7 @@ impl NarrowPhase {
         state: &mut State,
         changed_parts: &IdSet<PartId>,
         use_widest: bool,
-        team: Team,
+        workers: Workers,
     ) {
         let State {
             settings,
@@ -75,7 +75,7 @@ impl NarrowPhase {
             chunks(contacts.shelves_mut(), 1),
             chunks(contact_forces.slots_mut(), BLOCK),
         );
-        team.collect(
+        workers.collect(
             &mut self.events,
             (pairs, contacts),
             |index, block, events| {

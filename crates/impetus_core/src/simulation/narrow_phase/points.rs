@@ -59,7 +59,7 @@ impl Block<'_> {
             self.contacts.remove(slot);
         }
         (pair.point_count, pair.clearance) = (manifold.count as u8, manifold.separation);
-        pair.is_muted = false;
+        pair.is_internal_edge = false;
         if pair.is_sensor {
             (pair.point_count, pair.overlaps) =
                 (0, manifold.count > 0 && manifold.separation <= 0.0);
@@ -181,7 +181,7 @@ impl Contact {
                 feature: found.feature,
             };
         }
-        (self.found_at, self.reach, self.time_of_impact) = (a_in_b, a.extent.reach, None);
+        (self.found_at, self.reach, self.time_of_impact) = (a_in_b, a.extent.bounding_radius, None);
         self.grip = a.grip_with(b);
     }
 }

@@ -39,7 +39,9 @@ impl Support {
     }
 
     fn is_pierced_by(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
-        let size = piece.shape.reach_from(piece.shape.inner_ball().0);
+        let size = piece
+            .shape
+            .bounding_radius_about(piece.shape.inner_ball().0);
         self.rise_of(piece, frame) > tolerance + FLUSH_SLOPE * size
     }
 
@@ -56,7 +58,7 @@ struct Footing {
     pair: PairId,
     support: Support,
     clearance: f32,
-    is_muted: bool,
+    is_internal_edge: bool,
 }
 
 #[inline]
@@ -73,7 +75,7 @@ fn footing(state: &State, id: PairId, mover: PartId) -> Option<Footing> {
         pair: id,
         support,
         clearance: pair.clearance,
-        is_muted: false,
+        is_internal_edge: false,
     })
 }
 
@@ -154,7 +156,7 @@ fn mute_hidden(
         let is_doubted = unsettled.contains(id) && !state.contact_forces[id].bears_load();
         if is_doubted && is_hidden(state, &footings[index], &footings[nearest..]) {
             findings.push(Finding::Ghost(id));
-            footings[index].is_muted = true;
+            footings[index].is_internal_edge = true;
         }
     }
 }
@@ -172,7 +174,7 @@ fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
         .collect();
     // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
     let covers = |bearer: &&Footing| {
-        !bearer.is_muted
+        !bearer.is_internal_edge
             && normal.distance_squared(bearer.support.normal) > flush_angle * flush_angle
             && suspect.clearance >= bearer.clearance - tolerance
             && (points.iter()).all(|&point| bearer.support.height_of(point) <= tolerance)
@@ -215,7 +217,7 @@ fn likely_floor(state: &State, mover: PartId, footings: &[Footing]) -> Option<Pa
     let goes_by_faces = part.rolling_radius().is_some() || is_threaded;
     let middle = part.pose_in(state.bodies[part.body].frame) * part.shape.inner_ball().0;
     let is_real = |it: &&Footing| {
-        !it.is_muted
+        !it.is_internal_edge
             && state.contacts[it.pair].time_of_impact.is_none()
             && it.support.height_of(middle) > 0.0
     };

@@ -10,7 +10,7 @@ use self::ghosts::Finding;
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
 use super::tuning::FLUSH_PER_MARGIN;
-use super::workers::{Team, runs};
+use super::workers::{Workers, runs};
 use super::{PairId, PartId};
 
 const MOVERS_PER_BLOCK: usize = 64;
@@ -25,7 +25,7 @@ pub struct Screening {
 
 impl Screening {
     /// Screens these pairs' points, and then tells the graph who touches.
-    pub fn run(&mut self, state: &mut State, unsettled: &mut Vec<PairId>, team: Team) {
+    pub fn run(&mut self, state: &mut State, unsettled: &mut Vec<PairId>, workers: Workers) {
         self.unsettled.clear();
         self.movers.clear();
         unsettled.retain(|&id| self.unsettled.insert(id));
@@ -37,7 +37,7 @@ impl Screening {
                 hooks::screen(state, id);
             }
         }
-        self.mute_ghosts(state, team);
+        self.mute_ghosts(state, workers);
         unsettled.drain(..).for_each(|id| state.update_touch(id));
     }
 
@@ -49,11 +49,11 @@ impl Screening {
         })
     }
 
-    fn mute_ghosts(&mut self, state: &mut State, team: Team) {
+    fn mute_ghosts(&mut self, state: &mut State, workers: Workers) {
         self.movers.sort_unstable();
         self.movers.dedup();
         let blocks = runs(&self.movers, MOVERS_PER_BLOCK);
-        team.collect_with(&mut self.findings, blocks, |_, movers, findings, judge| {
+        workers.collect_with(&mut self.findings, blocks, |_, movers, findings, judge| {
             judge.find_ghosts(state, movers, &self.unsettled, findings);
         });
         for finding in self.findings.iter() {
@@ -61,7 +61,7 @@ impl Screening {
                 continue;
             };
             let (pair, contact) = (&mut state.pairs[id], &mut state.contacts[id]);
-            (pair.point_count, pair.is_muted) = (0, true);
+            (pair.point_count, pair.is_internal_edge) = (0, true);
             // What hides it may go at any time, and the part must then not sink far.
             contact.reuse_within = contact.reuse_within.min(FLUSH_PER_MARGIN * pair.margin);
         }

@@ -8,7 +8,7 @@ use crate::simulation::BodyId;
 use crate::simulation::islands::Edge;
 use crate::simulation::state::OVERFLOW_COLOUR;
 use crate::simulation::tuning::GROUP_SIZE;
-use crate::simulation::workers::{Shared, Team, chunks, even_share};
+use crate::simulation::workers::{Shared, Workers, chunks, even_share};
 
 const OVERFLOW: usize = OVERFLOW_COLOUR as usize;
 /// Within a colour, constraints of one [`Edge::shape`] are kept together.
@@ -163,7 +163,7 @@ impl Constraints {
         &mut self,
         piles: impl ExactSizeIterator<Item = &'a [Link]> + Clone + Sync,
         body_count: usize,
-        team: Team,
+        workers: Workers,
     ) {
         self.colours.clear();
         let total = piles.clone().map(<[Link]>::len).sum();
@@ -171,7 +171,7 @@ impl Constraints {
             return self.links.clear();
         }
         let kinds = Kinds::new(total, body_count);
-        let count = team
+        let count = workers
             .size()
             .min(piles.len())
             .min(1 + total / LINKS_PER_SORTER);
@@ -183,14 +183,14 @@ impl Constraints {
             piles.clone().take(own.end).skip(own.start)
         };
 
-        team.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
+        workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             sorter[0].count(piles_of(index), kinds);
         });
         self.make_room(count, kinds);
         // SAFETY: each sorter has been given places of its own for the links that it counted, and
         // `piles` gives it the same links again.
         let links = unsafe { Shared::new(&mut self.links) };
-        team.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
+        workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             piles_of(index).flatten().for_each(|link| {
                 let place = &mut sorter[0].next[kinds.of(link)];
                 links.set(*place as usize, *link);

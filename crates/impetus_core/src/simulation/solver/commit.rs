@@ -5,8 +5,8 @@ use super::solver_bodies::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
-use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, THIN_REACH_PER_INNER_RADIUS};
-use crate::simulation::workers::{Team, chunks};
+use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, THIN_ASPECT_RATIO};
+use crate::simulation::workers::{Workers, chunks};
 use crate::simulation::{BodyId, JointForces, Settings};
 
 /// Beyond this many metres, or metres a second, squares overflow.
@@ -26,7 +26,7 @@ pub fn run(
     state: &mut State,
     schedule: &Schedule,
     outcomes: &mut Outboxes<(BodyId, Outcome)>,
-    team: Team,
+    workers: Workers,
 ) {
     let State {
         settings,
@@ -34,9 +34,9 @@ pub fn run(
         awake_bodies,
         ..
     } = state;
-    let stride = team.stride();
+    let stride = workers.stride();
     let blocks = chunks(bodies.slots_mut(), stride);
-    team.collect(outcomes, blocks, |block, bodies, outcomes| {
+    workers.collect(outcomes, blocks, |block, bodies, outcomes| {
         awake_bodies.in_block(block, stride).for_each(|(slot, id)| {
             let (group, solver_index) = schedule.place_of(id);
             let outcome = commit(&mut bodies[slot], group, solver_index, settings);
@@ -115,7 +115,7 @@ fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
     let fall = || settings.gravity.length() * step * step;
     body.colours != 0
         && body.travelled.shift.length() > (1.0 - CORE_PER_INNER_RADIUS) * inner_radius
-        && inner_radius < fall().max(body.extent.reach / THIN_REACH_PER_INNER_RADIUS)
+        && inner_radius < fall().max(body.extent.bounding_radius / THIN_ASPECT_RATIO)
 }
 
 /// Whether the solver has sent the body far enough, and far enough from its prediction, to pass through something.

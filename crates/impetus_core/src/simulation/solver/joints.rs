@@ -87,7 +87,7 @@ impl<L: Lanes> JointBatch<L> {
             let body = &context.state.bodies[id];
             locks.set(lane, body);
             if body.is_dynamic() {
-                reach = reach.min(body.extent.reach);
+                reach = reach.min(body.extent.bounding_radius);
             }
         }
         self.reach.set(lane, reach);

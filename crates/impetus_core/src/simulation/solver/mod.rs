@@ -38,7 +38,7 @@ use super::state::{ContactForces, ContactImpulses, State};
 use super::storage::Outboxes;
 use super::substepping::choose_substeps;
 use super::tuning::DIRECT_COST;
-use super::workers::{Shared, Team};
+use super::workers::{Shared, Workers};
 use super::{BodyId, Execution, JointForces, PairId, SimdMode, integrators};
 use crate::math::lanes::with_lanes;
 
@@ -141,18 +141,18 @@ impl Solver {
         let work = state.awake_bodies.len()
             + state.touching_pairs.len().min(state.awake_pairs.len())
             + DIRECT_COST * state.live_joints.len().min(state.awake_bodies.len());
-        Team::gather(execution.threads_for(work), |team| {
-            islands.find(state, team);
-            self.assemblies.find(state, islands, fast_pairs, team);
-            self.overloaded = choose_substeps(state, islands, &self.assemblies, team);
+        Workers::gather(execution.threads_for(work), |workers| {
+            islands.find(state, workers);
+            self.assemblies.find(state, islands, fast_pairs, workers);
+            self.overloaded = choose_substeps(state, islands, &self.assemblies, workers);
             self.schedule
-                .build(islands, &self.assemblies, &state.settings, team);
-            self.provide_kernels(team.size(), execution);
-            self.solve_groups(state, &[], team);
+                .build(islands, &self.assemblies, &state.settings, workers);
+            self.provide_kernels(workers.size(), execution);
+            self.solve_groups(state, &[], workers);
             integrators::run(state, islands, |id, arrival| {
                 self.schedule.overrule(id, arrival)
             });
-            commit::run(state, &self.schedule, &mut self.outcomes, team);
+            commit::run(state, &self.schedule, &mut self.outcomes, workers);
         });
     }
 
@@ -164,7 +164,7 @@ impl Solver {
         }
 
         self.schedule.keep_assemblies_of(limbs);
-        self.solve_groups(state, limbs, Team::ALONE);
+        self.solve_groups(state, limbs, Workers::ALONE);
         commit::corrections(state, self.schedule.groups().0);
     }
 
@@ -179,7 +179,7 @@ impl Solver {
     }
 
     #[allow(unsafe_code)]
-    fn solve_groups(&mut self, state: &mut State, pinned: &[BodyId], team: Team) {
+    fn solve_groups(&mut self, state: &mut State, pinned: &[BodyId], workers: Workers) {
         let mut forces = (
             std::mem::take(&mut state.contact_forces),
             std::mem::take(&mut state.joint_forces),
@@ -209,13 +209,13 @@ impl Solver {
         let next = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
         let solve_small = |kernel: &mut Box<dyn Kernel>| {
             while let Some(group) = next() {
-                kernel.solve(group, task, Team::ALONE);
+                kernel.solve(group, task, Workers::ALONE);
             }
         };
         // A small group may take many substeps. Begun last, it would keep all other threads waiting.
-        team.alongside(&mut self.kernels, solve_small, |kernel| {
+        workers.alongside(&mut self.kernels, solve_small, |kernel| {
             for group in large {
-                kernel.solve(group, task, team);
+                kernel.solve(group, task, workers);
             }
             solve_small(kernel);
         });

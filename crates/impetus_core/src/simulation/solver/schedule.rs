@@ -11,7 +11,7 @@ use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::storage::Table;
 use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
-use crate::simulation::workers::{Team, chunks, even_share};
+use crate::simulation::workers::{Workers, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
 /// The dummy body, for whatever stands still and has no inverse mass. It is read by many, and never written.
@@ -120,10 +120,10 @@ impl Schedule {
         islands: &Islands,
         assemblies: &Assemblies,
         settings: &Settings,
-        team: Team,
+        workers: Workers,
     ) {
         self.form_groups(islands, settings);
-        self.sort_groups(team.size());
+        self.sort_groups(workers.size());
         for &id in &islands.bodies {
             let group = self.group_of_island[islands.index_of(id)];
             let solver_index = self.groups[group as usize].add_body(id);
@@ -132,7 +132,7 @@ impl Schedule {
                 solver_index,
             };
         }
-        self.deal_contacts(islands, assemblies, team);
+        self.deal_contacts(islands, assemblies, workers);
         self.deal_assemblies(assemblies);
         for edge in islands.joints.iter().filter(|edge| assemblies.leaves(edge)) {
             let (group, link) = self.link_with_copies(&edge);
@@ -193,13 +193,13 @@ impl Schedule {
         }
     }
 
-    fn deal_contacts(&mut self, islands: &Islands, assemblies: &Assemblies, team: Team) {
-        let (blocks, dealers) = (islands.contacts.blocks(), team.size());
+    fn deal_contacts(&mut self, islands: &Islands, assemblies: &Assemblies, workers: Workers) {
+        let (blocks, dealers) = (islands.contacts.blocks(), workers.size());
         if self.piles.len() <= dealers {
             self.piles.resize_with(dealers + 1, Piles::default);
         }
         self.pile_count = dealers + 1;
-        team.for_each(chunks(&mut self.piles[..dealers], 1), |dealer, piles| {
+        workers.for_each(chunks(&mut self.piles[..dealers], 1), |dealer, piles| {
             let piles = &mut piles[0];
             piles.clear(self.group_count);
             let own = &blocks[even_share(blocks.len(), dealers, dealer)];
@@ -315,7 +315,7 @@ impl Group {
     }
 
     /// Fills up the last batch of bodies, and sorts the constraints into batches.
-    pub fn arrange(&mut self, piles: &[Piles], colours_taken: &mut Vec<u64>, team: Team) {
+    pub fn arrange(&mut self, piles: &[Piles], colours_taken: &mut Vec<u64>, workers: Workers) {
         let count = self.bodies.len().next_multiple_of(LANES);
         self.bodies.resize(count, None);
         for rows in [
@@ -328,12 +328,12 @@ impl Group {
             rows.resize(count, Row::default());
         }
         let own = piles.iter().map(|piles| &piles.by_group[self.index][..]);
-        self.contacts.sort(own, count, team);
+        self.contacts.sort(own, count, workers);
         self.turning
-            .sort([&self.unsorted_turning[..]].into_iter(), count, team);
+            .sort([&self.unsorted_turning[..]].into_iter(), count, workers);
         colour_joints(&mut self.unsorted_joints, count, colours_taken);
         self.joints
-            .sort([&self.unsorted_joints[..]].into_iter(), count, team);
+            .sort([&self.unsorted_joints[..]].into_iter(), count, workers);
     }
 }
 

@@ -16,7 +16,7 @@ use super::{Context, first};
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::state::{ContactForces, ContactImpulses, State};
 use crate::simulation::tuning::MAX_PROJECTIONS;
-use crate::simulation::workers::{Shared, Team, chunks};
+use crate::simulation::workers::{Shared, Workers, chunks};
 use crate::simulation::{BodyId, JointForces};
 
 /// What all groups share.
@@ -33,7 +33,7 @@ pub struct Task<'a> {
 
 /// Solves groups with one instruction set.
 pub trait Kernel: Send + Sync {
-    fn solve(&mut self, group: &mut Group, task: Task, team: Team);
+    fn solve(&mut self, group: &mut Group, task: Task, workers: Workers);
 
     fn write_findings(&mut self, state: &mut State);
 }
@@ -55,10 +55,10 @@ struct Batches<L: Lanes> {
 
 /// Evaluates an expression for each of some batches, which share no solver body that they write.
 macro_rules! each {
-    ($team:expr, $batches:expr, |$index:pat_param, $batch:ident| $work:expr) => {{
+    ($workers:expr, $batches:expr, |$index:pat_param, $batch:ident| $work:expr) => {{
         let batches = &mut $batches[..];
-        let size = block_size(batches.len(), $team);
-        $team.for_each(chunks(batches, size), |block, batches| {
+        let size = block_size(batches.len(), $workers);
+        $workers.for_each(chunks(batches, size), |block, batches| {
             in_lanes!(
                 L,
                 for ($index, $batch) in (block * size..).zip(batches) {
@@ -72,12 +72,12 @@ macro_rules! each {
 /// The same for constraints, one colour after another. Work that needs no colours goes by them too,
 /// so that a batch stays with one thread, and in its cache, for the whole step.
 macro_rules! by_colour {
-    ($team:expr, $batches:expr, $constraints:expr, |$batch:ident| $work:expr) => {
-        by_colour!($team, $batches, $constraints, |_, $batch| $work)
+    ($workers:expr, $batches:expr, $constraints:expr, |$batch:ident| $work:expr) => {
+        by_colour!($workers, $batches, $constraints, |_, $batch| $work)
     };
-    ($team:expr, $batches:expr, $constraints:expr, |$index:pat_param, $batch:ident| $work:expr) => {
+    ($workers:expr, $batches:expr, $constraints:expr, |$index:pat_param, $batch:ident| $work:expr) => {
         for colour in &$constraints.colours {
-            each!($team, $batches[colour.clone()], |place, $batch| {
+            each!($workers, $batches[colour.clone()], |place, $batch| {
                 let $index = colour.start + place;
                 $work
             });
@@ -86,11 +86,11 @@ macro_rules! by_colour {
 }
 
 /// A few blocks for each thread even out their speeds. Under four batches are not worth a barrier.
-fn block_size(batches: usize, team: Team) -> usize {
-    if team.size() == 1 {
+fn block_size(batches: usize, workers: Workers) -> usize {
+    if workers.size() == 1 {
         batches.max(1)
     } else {
-        batches.div_ceil(4 * team.size()).max(4)
+        batches.div_ceil(4 * workers.size()).max(4)
     }
 }
 
@@ -103,10 +103,10 @@ fn raise(flag: &AtomicBool, condition: bool) {
 }
 
 impl<L: Lanes> Kernel for Batches<L> {
-    fn solve(&mut self, group: &mut Group, task: Task, team: Team) {
+    fn solve(&mut self, group: &mut Group, task: Task, workers: Workers) {
         let is_step = task.pinned.is_empty();
         if is_step {
-            group.arrange(task.piles, &mut self.colours_taken, team);
+            group.arrange(task.piles, &mut self.colours_taken, workers);
         } else if group.workloads.is_empty() {
             return;
         }
@@ -131,7 +131,7 @@ impl<L: Lanes> Kernel for Batches<L> {
             touching: &group.contacts,
             turned: &group.turning,
             joined: &group.joints,
-            team,
+            workers,
         };
         work.prepare_bodies(&group.bodies, &mut context);
 
@@ -170,19 +170,19 @@ struct Work<'a, L: Lanes> {
     touching: &'a Constraints,
     turned: &'a Constraints,
     joined: &'a Constraints,
-    team: Team<'a>,
+    workers: Workers<'a>,
 }
 
 impl<L: Lanes> Work<'_, L> {
     fn directly(&mut self, work: impl Fn(usize, &mut Workload<L>) + Sync) {
-        (self.team).for_each(chunks(self.workloads, 1), |index, workload| {
+        (self.workers).for_each(chunks(self.workloads, 1), |index, workload| {
             work(index, &mut workload[0])
         });
     }
 
     fn prepare_bodies(&mut self, members: &[Option<BodyId>], context: &mut Context) {
         let (has_locks, has_slender) = (AtomicBool::new(false), AtomicBool::new(false));
-        each!(self.team, self.bodies, |index, batch| {
+        each!(self.workers, self.bodies, |index, batch| {
             batch.prepare(index, members, context);
             raise(&has_locks, batch.has_locks());
             raise(&has_slender, batch.is_slender);
@@ -190,7 +190,7 @@ impl<L: Lanes> Work<'_, L> {
         (context.has_locks, context.has_slender) =
             (has_locks.into_inner(), has_slender.into_inner());
         if context.has_slender {
-            each!(self.team, self.bodies, |_, batch| batch
+            each!(self.workers, self.bodies, |_, batch| batch
                 .clear_swing(context));
         }
     }
@@ -198,17 +198,17 @@ impl<L: Lanes> Work<'_, L> {
     /// Tells whether any contact may bounce.
     fn prepare_batches(&mut self, context: &Context) -> bool {
         let (touching, joined, bounces) = (self.touching, self.joined, AtomicBool::new(false));
-        by_colour!(self.team, self.joints, joined, |index, batch| {
+        by_colour!(self.workers, self.joints, joined, |index, batch| {
             prefetch_joints(joined.after(index), context);
             batch.prepare(joined.batch(index), context);
         });
-        by_colour!(self.team, self.contacts, touching, |index, batch| {
+        by_colour!(self.workers, self.contacts, touching, |index, batch| {
             batch.prefetch_next();
             prefetch_contacts(touching.after(index), context);
             batch.prepare(touching.batch(index), context);
             raise(&bounces, batch.bounces());
         });
-        by_colour!(self.team, self.turning, self.turned, |index, turning| {
+        by_colour!(self.workers, self.turning, self.turned, |index, turning| {
             turning.prepare(self.turned.batch(index), context);
             raise(&bounces, turning.batch.bounces());
         });
@@ -216,40 +216,43 @@ impl<L: Lanes> Work<'_, L> {
     }
 
     fn substep(&mut self, context: &Context, is_first: bool) {
-        let (team, touching, joined) = (self.team, self.touching, self.joined);
+        let (workers, touching, joined) = (self.workers, self.touching, self.joined);
         let has_assemblies = !self.workloads.is_empty();
         // What a body got from those cannot be told from what it got from contacts.
         let warm_by_body =
             !is_first && !has_assemblies && self.joints.is_empty() && self.turning.is_empty();
-        each!(team, self.bodies, |_, batch| batch
+        each!(workers, self.bodies, |_, batch| batch
             .accelerate(context, warm_by_body));
         if !warm_by_body {
-            by_colour!(team, self.joints, joined, |batch| batch.warm_start(context));
-            by_colour!(team, self.contacts, touching, |batch| batch
+            by_colour!(workers, self.joints, joined, |batch| batch
                 .warm_start(context));
-            by_colour!(team, self.turning, self.turned, |it| it
+            by_colour!(workers, self.contacts, touching, |batch| batch
+                .warm_start(context));
+            by_colour!(workers, self.turning, self.turned, |it| it
                 .batch
                 .warm_start(context));
         }
         self.directly(|_, workload| workload.anticipate(is_first, context));
 
-        by_colour!(team, self.joints, joined, |batch| batch.solve(context));
-        by_colour!(team, self.turning, self.turned, |it| it
+        by_colour!(workers, self.joints, joined, |batch| batch.solve(context));
+        by_colour!(workers, self.turning, self.turned, |it| it
             .batch
             .solve(context));
-        by_colour!(team, self.contacts, touching, |batch| batch.solve(context));
+        by_colour!(workers, self.contacts, touching, |batch| batch
+            .solve(context));
         self.directly(|_, workload| workload.solve(context));
 
         if has_assemblies {
-            each!(team, self.bodies, |_, batch| batch.correct(context));
+            each!(workers, self.bodies, |_, batch| batch.correct(context));
         }
-        each!(team, self.bodies, |_, batch| batch.advance(context));
+        each!(workers, self.bodies, |_, batch| batch.advance(context));
         self.directly(|_, workload| workload.measure(is_first, context));
 
-        by_colour!(team, self.joints, joined, |batch| batch.relax(context));
-        by_colour!(team, self.turning, self.turned, |index, it| it
+        by_colour!(workers, self.joints, joined, |batch| batch.relax(context));
+        by_colour!(workers, self.turning, self.turned, |index, it| it
             .relax(self.turned.batch(index), context));
-        by_colour!(team, self.contacts, touching, |batch| batch.relax(context));
+        by_colour!(workers, self.contacts, touching, |batch| batch
+            .relax(context));
     }
 
     /// A blow in the last substep may have turned a link too far for its joints' rows.
@@ -260,24 +263,25 @@ impl<L: Lanes> Work<'_, L> {
             if !any_open.into_inner() {
                 break;
             }
-            each!(self.team, self.bodies, |_, batch| batch.correct(context));
+            each!(self.workers, self.bodies, |_, batch| batch.correct(context));
             self.directly(|_, workload| workload.update_geometry(context));
         }
     }
 
     fn finish(&mut self, context: &Context, bounces: bool) {
-        let (team, touching, joined) = (self.team, self.touching, self.joined);
+        let (workers, touching, joined) = (self.workers, self.touching, self.joined);
         if bounces {
-            by_colour!(team, self.turning, self.turned, |index, it| it
+            by_colour!(workers, self.turning, self.turned, |index, it| it
                 .bounce(self.turned.batch(index), context));
-            by_colour!(team, self.contacts, touching, |batch| batch.bounce(context));
+            by_colour!(workers, self.contacts, touching, |batch| batch
+                .bounce(context));
         }
         self.directly(|_, workload| workload.finish(context));
-        by_colour!(team, self.turning, self.turned, |index, it| it
+        by_colour!(workers, self.turning, self.turned, |index, it| it
             .store(self.turned.batch(index), context));
-        by_colour!(team, self.joints, joined, |index, batch| batch
+        by_colour!(workers, self.joints, joined, |index, batch| batch
             .store(joined.batch(index), context));
-        by_colour!(team, self.contacts, touching, |index, batch| batch
+        by_colour!(workers, self.contacts, touching, |index, batch| batch
             .store(touching.batch(index), context));
     }
 }

@@ -54,7 +54,9 @@ impl Tracked {
         let (shapes, a_in_b) = (pair.couple().shapes(&state.parts), b.to_local(a));
         let parts = [&*shapes[0], &*shapes[1]];
         // A point that is far off does nothing, and a contact must have one.
-        let margin = parts[0].extent.reach + parts[1].extent.reach + a_in_b.position.length();
+        let margin = parts[0].extent.bounding_radius
+            + parts[1].extent.bounding_radius
+            + a_in_b.position.length();
         let manifold = measure(
             parts,
             a_in_b,

@@ -65,7 +65,7 @@ pub struct Travel {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Extent {
     /// The distance to its farthest point.
-    pub reach: f32,
+    pub bounding_radius: f32,
     /// The most that its surface advances per radian of turn.
     pub swing: f32,
     /// The radius of a ball that fits in it, or in its thinnest part.
@@ -75,14 +75,14 @@ pub struct Extent {
 impl Extent {
     /// Stands in for a body with no colliders.
     pub const OF_BALL: Self = Self {
-        reach: 0.5,
+        bounding_radius: 0.5,
         swing: 0.0,
         inner_radius: 0.5,
     };
 
     pub fn union(self, other: Self) -> Self {
         Self {
-            reach: self.reach.max(other.reach),
+            bounding_radius: self.bounding_radius.max(other.bounding_radius),
             swing: self.swing.max(other.swing),
             inner_radius: self.inner_radius.min(other.inner_radius),
         }

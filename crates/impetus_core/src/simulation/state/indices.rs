@@ -145,7 +145,7 @@ impl State {
             let room = self.contacts.get(id).map_or(0, |it| it.points.len());
             require!(
                 usize::from(pair.point_count) <= room
-                    && (room > 0 || !(pair.overlaps || pair.is_muted))
+                    && (room > 0 || !(pair.overlaps || pair.is_internal_edge))
                     && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
                     && pair.mover.is_none_or(|side| side < 2)
                     && usize::from(pair.family) < FAMILIES

@@ -57,7 +57,7 @@ pub struct Pair {
     /// Whether a joint keeps the two from colliding.
     pub ignored: bool,
     /// Whether its points were found to be a seam's. That holds until its contact is stale.
-    pub is_muted: bool,
+    pub is_internal_edge: bool,
     /// Whether its piece is of a [floor](crate::simulation::floors), and so none of the narrow phase's business.
     pub is_of_floor: bool,
     /// A sensor's pair never has points. It only overlaps, or does not.

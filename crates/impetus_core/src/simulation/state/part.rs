@@ -6,7 +6,7 @@ use super::Extent;
 use crate::geometry::{Convex, TriangleMesh};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
-    CONTACT_MARGIN, CONTACT_MARGIN_PER_REACH, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
+    CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
 };
 use crate::simulation::{BodyId, ColliderId, Filter, Grip, Material};
 
@@ -63,9 +63,9 @@ impl Part {
         let (middle, inner_radius) = self.shape.inner_ball();
         self.local = local;
         self.centered = local == Pose::IDENTITY;
-        self.size = self.shape.reach_from(middle);
+        self.size = self.shape.bounding_radius_about(middle);
         self.extent = Extent {
-            reach: self.shape.reach_from(center_of_mass),
+            bounding_radius: self.shape.bounding_radius_about(center_of_mass),
             swing: self.shape.swing_about(center_of_mass),
             inner_radius,
         };
@@ -127,17 +127,21 @@ impl Part {
     /// A pair's margin is the smaller of its parts'.
     #[inline]
     pub fn margin(&self) -> f32 {
-        CONTACT_MARGIN.min(CONTACT_MARGIN_PER_REACH * self.size)
+        CONTACT_MARGIN.min(CONTACT_MARGIN_PER_RADIUS * self.size)
     }
 
     /// Covers the part and its margin as its body leaves `frame` and turns by up to `angle`.
     #[inline]
     pub fn turning_bounds(&self, frame: Pose, angle: f32) -> Aabb {
-        let Extent { reach, swing, .. } = self.extent;
-        let bounds = if swing * angle < reach {
+        let Extent {
+            bounding_radius,
+            swing,
+            ..
+        } = self.extent;
+        let bounds = if swing * angle < bounding_radius {
             self.shape.aabb(self.pose_in(frame)).grown(swing * angle)
         } else {
-            Aabb::from_center(frame.position, Vec3::splat(reach))
+            Aabb::from_center(frame.position, Vec3::splat(bounding_radius))
         };
         bounds.grown(self.margin())
     }

@@ -10,7 +10,7 @@ use super::Body;
 use crate::math::Pose;
 use crate::simulation::Settings;
 use crate::simulation::tuning::{
-    MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, SLEEP_RADIUS, SLEEP_RADIUS_PER_REACH,
+    MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
     TIME_TO_SLEEP, WATCH_PER_GROWTH,
 };
 
@@ -54,7 +54,7 @@ impl SleepTimer {
 impl Body {
     #[inline]
     pub fn sleep_radius(&self) -> f32 {
-        SLEEP_RADIUS.min(SLEEP_RADIUS_PER_REACH * self.extent.reach)
+        SLEEP_RADIUS.min(SLEEP_RADIUS_PER_BOUNDING_RADIUS * self.extent.bounding_radius)
     }
 
     /// To be called once the body has taken a step.

@@ -266,8 +266,14 @@ fn a_muted_edge_is_felt_as_soon_as_its_neighbour_is_gone() {
     });
     let id = rig.add(capsule.at(-0.05, 0.6, 0.0));
     rig.run(0.25);
-    let is_muted = |rig: &Rig| rig.state().pairs.slots().iter().any(|pair| pair.is_muted);
-    assert!(is_muted(&rig));
+    let is_internal_edge = |rig: &Rig| {
+        rig.state()
+            .pairs
+            .slots()
+            .iter()
+            .any(|pair| pair.is_internal_edge)
+    };
+    assert!(is_internal_edge(&rig));
 
     rig.apply(Command::RemoveCollider(ColliderId(bearer.0)));
     let depth = |rig: &Rig| {
@@ -277,5 +283,5 @@ fn a_muted_edge_is_felt_as_soon_as_its_neighbour_is_gone() {
     // It may fall freely for one step.
     let step = rig.state().settings.time_step;
     assert!(rig.most(0.2, depth) < 9.81 * step * step);
-    assert!(rig[id].linear_velocity.x < -0.05 && !is_muted(&rig));
+    assert!(rig[id].linear_velocity.x < -0.05 && !is_internal_edge(&rig));
 }

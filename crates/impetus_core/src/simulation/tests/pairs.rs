@@ -32,7 +32,7 @@ fn overlapping_pairs(state: &State) -> BTreeSet<[PartId; 2]> {
 /// Whether one goes many times its size in this step, and the two are out of reach all along their ways.
 fn cannot_meet(state: &State, ids: [PartId; 2]) -> bool {
     let [a, b] = ids.map(|id| &state.bodies[state.parts[id].body]);
-    let [own, others] = ids.map(|id| state.parts[id].extent.reach);
+    let [own, others] = ids.map(|id| state.parts[id].extent.bounding_radius);
     let place = |body: &Body, share: f32| body.frame.position + body.predicted.shift * share;
     let mut shares = (0..=1000).map(|i| i as f32 / 1000.0);
     (a.predicted.shift.length() > 4.0 * own || b.predicted.shift.length() > 4.0 * others)

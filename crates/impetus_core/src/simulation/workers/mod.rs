@@ -1,4 +1,4 @@
-//! A team of threads from Bevy's compute pool that stays together for a whole step.
+//! A workers of threads from Bevy's compute pool that stays together for a whole step.
 //!
 //! The solver needs a hundred barriers a step, and a pool scope for each would cost more than the
 //! work. So helpers spin on a board on which the caller publishes jobs. The caller works too, and
@@ -37,25 +37,25 @@ pub fn available_threads(limit: Option<usize>) -> usize {
 
 /// Shares out jobs. It cannot be sent to the helpers, so no job or errand can start another.
 #[derive(Clone, Copy)]
-pub struct Team<'a> {
+pub struct Workers<'a> {
     board: Option<&'a Board>,
     not_send: PhantomData<*const ()>,
 }
 
-impl Team<'_> {
+impl Workers<'_> {
     pub const ALONE: Self = Self {
         board: None,
         not_send: PhantomData,
     };
 
     /// Gathers `threads` threads for as long as `lead` runs.
-    pub fn gather(threads: usize, lead: impl FnOnce(Team)) {
+    pub fn gather(threads: usize, lead: impl FnOnce(Workers)) {
         if threads <= 1 {
-            return lead(Team::ALONE);
+            return lead(Workers::ALONE);
         }
         let shift = Shift(BOARD.take().unwrap_or_default());
         shift.0.call(threads);
-        lead(Team {
+        lead(Workers {
             board: Some(&shift.0),
             not_send: PhantomData,
         });
@@ -161,9 +161,9 @@ mod tests {
     #[test]
     fn each_job_sees_every_block_of_the_last_one_done_once() {
         let mut counts = vec![0; 1001];
-        Team::gather(threads(), |team| {
+        Workers::gather(threads(), |workers| {
             for round in 0..200 {
-                team.for_each(chunks(&mut counts, 1 + round % 50), |_, block| {
+                workers.for_each(chunks(&mut counts, 1 + round % 50), |_, block| {
                     assert!(block.iter().all(|&count| count == round));
                     block.iter_mut().for_each(|count| *count += 1);
                 });
@@ -177,8 +177,8 @@ mod tests {
         let (most, mut counts) = (threads(), [0; 40]);
         let lengths = (0..3000).map(|round| 2 + round * 7 % 39);
         for (round, length) in lengths.clone().enumerate() {
-            Team::gather(2 + round % most, |team| {
-                team.for_each(chunks(&mut counts[..length], 1), |_, count| count[0] += 1);
+            Workers::gather(2 + round % most, |workers| {
+                workers.for_each(chunks(&mut counts[..length], 1), |_, count| count[0] += 1);
             });
         }
         let expected = |index| lengths.clone().filter(|&length| index < length).count();
@@ -197,9 +197,9 @@ mod tests {
                     *tally += 1;
                 }
             };
-            Team::gather(threads(), |team| {
-                team.alongside(&mut tallies, drain, |tally| {
-                    team.for_each(chunks(&mut counts, 1), |_, count| count[0] += 1);
+            Workers::gather(threads(), |workers| {
+                workers.alongside(&mut tallies, drain, |tally| {
+                    workers.for_each(chunks(&mut counts, 1), |_, count| count[0] += 1);
                     drain(tally);
                 });
             });
@@ -210,8 +210,8 @@ mod tests {
     #[test]
     fn a_panic_in_a_block_reaches_the_caller_and_releases_the_helpers() {
         let outcome = catch_unwind(|| {
-            Team::gather(threads(), |team| {
-                team.for_each(chunks(&mut [0; 64], 1), |index, _| assert_ne!(index, 40));
+            Workers::gather(threads(), |workers| {
+                workers.for_each(chunks(&mut [0; 64], 1), |index, _| assert_ne!(index, 40));
             });
         });
         assert!(outcome.is_err());

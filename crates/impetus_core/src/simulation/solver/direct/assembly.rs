@@ -129,7 +129,7 @@ impl Assembly {
         for member in &self.bodies[..self.dynamic_count] {
             let body = &state.bodies[member.id];
             mass += f64::from(body.mass);
-            radius = radius.max(body.frame.position.distance(origin) + body.extent.reach);
+            radius = radius.max(body.frame.position.distance(origin) + body.extent.bounding_radius);
             kick += f64::from(body.mass)
                 * f64::from(body.acceleration(state.settings.gravity).length_squared());
         }

@@ -57,7 +57,7 @@ impl DirectBody {
             id,
             solver_index: solver_index as usize,
             mass: body.mass,
-            reach: body.extent.reach,
+            reach: body.extent.bounding_radius,
             inertia: body.inertia,
             locks: [
                 (Vec3::ONE - body.locks().free_translation()).max(Vec3::splat(pin)),

@@ -88,7 +88,9 @@ impl DirectContact {
             mass: dynamic
                 .clone()
                 .fold(f32::MAX, |least, body| least.min(body.mass)),
-            reach: dynamic.fold(f32::MAX, |least, body| least.min(body.extent.reach)),
+            reach: dynamic.fold(f32::MAX, |least, body| {
+                least.min(body.extent.bounding_radius)
+            }),
             slop: CONTACT_SLOP * inner_radius(bodies) + rounding,
             friction: Vec3::new(x, y, z) * warmth,
             torque: normal * (twist * warmth),

@@ -131,7 +131,7 @@ impl DirectJoint {
             direct.levers[side] = Vec3::new((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
             if body.is_dynamic() {
                 direct.mass = direct.mass.min(body.mass);
-                direct.reach = direct.reach.min(body.extent.reach);
+                direct.reach = direct.reach.min(body.extent.bounding_radius);
                 direct.slop = direct
                     .slop
                     .max(body.frame.position.abs().max_element() * f32::EPSILON);

@@ -32,7 +32,7 @@ use crate::simulation::assemblies::{Machine, Ordering};
 
 use crate::simulation::state::{Flywheel, State};
 use crate::simulation::tuning::{
-    BOUNDED_WEIGHT, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_REACH, MAX_MOTOR_WEIGHT,
+    BOUNDED_WEIGHT, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_RADIUS, MAX_MOTOR_WEIGHT,
 };
 use crate::simulation::{BodyId, JointId};
 
@@ -86,7 +86,7 @@ impl Weights {
     /// Of a lock or a limit on a body of this reach: along, and about.
     #[inline(always)]
     fn hard(self, reach: f32) -> [f64; 2] {
-        let lever = f64::from(self.radius.min(MAX_LEVER_PER_REACH * reach));
+        let lever = f64::from(self.radius.min(MAX_LEVER_PER_RADIUS * reach));
         [self.linear, self.linear * lever * lever]
     }
 
