@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use ron::error::SpannedError;
 use ron::extensions::Extensions;
 use serde::Deserialize;
@@ -12,38 +13,25 @@ use super::fault::Key;
 use super::format::{Scene, VERSION};
 use super::locate::locate;
 
-/// Reads UTF-8, with or without a byte-order mark, and the UTF-16 that Windows tools write.
+/// Reads UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
-        // A scene starts with an ASCII character, so half of its first UTF-16 unit is zero.
-        [1..=0x7f, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, ..] => decode_utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
-            undecodable(
-                &String::from_utf8_lossy(&bytes[..error.valid_up_to()]),
-                "UTF-8",
-            )
-        }),
+    // Format 1 allows UTF-16 with no mark. Its first character is ASCII, so half of that is zero.
+    let unmarked = match bytes {
+        [1.., 0, ..] => UTF_16LE,
+        [0, 1.., ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    let (text, encoding, is_malformed) = unmarked.decode(bytes);
+    match text.split_once(char::REPLACEMENT_CHARACTER) {
+        Some((before, _)) if is_malformed => Err(SceneError::new(
+            place_after(&tidy(before)),
+            format!(
+                "this is not {} text; save the file as UTF-8",
+                encoding.name()
+            ),
+        )),
+        _ => Ok(text),
     }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, SceneError> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(character.map_err(|_| undecodable(&text, "UTF-16"))?);
-    }
-    if !odd_byte.is_empty() {
-        return Err(undecodable(&text, "UTF-16"));
-    }
-    Ok(text.into())
-}
-
-fn undecodable(before: &str, encoding: &str) -> SceneError {
-    let cause = format!("this is not {encoding} text; save the file as UTF-8");
-    SceneError::new(place_after(&tidy(before)), cause)
 }
 
 fn place_after(before: &str) -> (usize, usize) {
