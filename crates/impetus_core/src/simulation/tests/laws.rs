@@ -161,6 +161,47 @@ fn a_linkage_gains_no_energy_and_its_joints_hold() {
     }
 }
 
+/// Two light rods stand at their cones' limits between a heavy one and a rough floor, and friction jams them.
+#[test]
+fn a_limb_that_jams_on_the_floor_gains_no_energy() {
+    for seed in 0..400 {
+        let (mut dice, mut rig) = (Dice(seed), at_either_rate(seed, Rig::new()));
+        let friction = dice.between(0.5, 1.2);
+        rig.add(floor().rough(friction));
+        let mut anchor = Vec3::Y * dice.between(1.6, 2.2);
+        let (mut parent, mut rods) = (rig.add(loner(ball(0.01).placed(anchor).fixed())), vec![]);
+        let heavy = dice.between(20.0, 100.0);
+        for (mass, thickness) in [(1.0, 0.05), (heavy, 0.04), (0.5, 0.03), (0.1, 0.005)] {
+            let (length, degrees) = (dice.between(0.4, 1.0), dice.between(-30.0, 30.0));
+            let along = heading(degrees);
+            let rod = block(length, thickness, thickness)
+                .placed(anchor + along * (0.5 * length))
+                .turned(Vec3::Y * -degrees.to_radians());
+            let rod = rig.add(loner(rod.weighing(mass).rough(friction)));
+            let kind = JointKind::Spherical {
+                swing_limit: (mass < 1.0).then(|| dice.between(0.17, 0.6)),
+                cone_friction: 0.0,
+                turns: Default::default(),
+            };
+            rig.join([parent, rod], anchor, along, kind);
+            rods.push(rod);
+            (parent, anchor) = (rod, anchor + along * length);
+        }
+        let springs = Vec::new();
+        let mut limb = Linkage { rig, rods, springs };
+        // Pushing the tip out of the floor may lift it all by a few centimetres.
+        let most = limb.energy() + 0.05 * G * limb.mass();
+        for step in 0..90 {
+            limb.rig.step();
+            let energy = limb.energy();
+            assert!(
+                energy <= most,
+                "seed {seed}, step {step}: {energy} J of {most}"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_linkage_in_free_flight_keeps_its_momentum() {
     for seed in 0..40 {

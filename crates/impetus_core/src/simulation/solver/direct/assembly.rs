@@ -3,7 +3,7 @@
 use super::bodies::{DirectBody, part};
 use super::contacts::DirectContact;
 use super::joints::{DirectJoint, JointPart, Role};
-use super::rows::{CURVATURE, Ends, Law, POSITION, VELOCITY};
+use super::rows::{CURVATURE, Ends, Law, POSITION, VELOCITY, friction_work};
 use super::springs::MovedMasses;
 use super::system::System;
 use super::{Findings, Measures, Member, Weights};
@@ -320,7 +320,14 @@ impl Assembly {
         self.write_system(measures, system, context);
         self.settle(measures, system, context);
         // Following a curve gives back the energy that stopping along its tangent took, and no more.
-        let sizes = system.sizes::<L>();
+        let mut sizes = system.sizes::<L>();
+        let work = friction_work(&system.rows);
+        if work > 0.0 {
+            // Friction opposes the slip with the curvature in it, which in a jam can be the reverse
+            // of the slip without. Then stopping took less energy, or none.
+            let taken = sizes[VELOCITY] * sizes[VELOCITY] - 2.0 * work;
+            sizes[VELOCITY] = taken.max(0.0).sqrt();
+        }
         let curvature = ((sizes[VELOCITY] + self.kick) / sizes[CURVATURE]).min(1.0);
         system
             .rows

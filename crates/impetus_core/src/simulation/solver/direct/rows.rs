@@ -281,6 +281,24 @@ pub fn revise(rows: &mut [Row]) -> bool {
     changed
 }
 
+/// The work that sliding friction does on the velocity column's result. It ought to be negative.
+pub fn friction_work(rows: &[Row]) -> f64 {
+    let sliding = rows.iter().filter(|it| matches!(it.law, Law::Friction(_)));
+    sliding.map(|it| -it.fixed * it.residual[VELOCITY]).sum()
+}
+
+/// Whether friction brakes and the one-sided rows push, on the whole. They can then add no energy.
+pub fn is_passive(rows: &[Row]) -> bool {
+    let (mut push, mut pull) = (0.0, 0.0);
+    for row in rows.iter().filter(|it| !it.is_turn) {
+        if let Law::OneSided { .. } = row.law {
+            push += row.total().max(0.0);
+            pull += (-row.total() - row.tolerance).max(0.0);
+        }
+    }
+    pull <= BOUND_TOLERANCE * push && friction_work(rows) <= 0.0
+}
+
 /// For when the guesses do not settle, as on a rope that is about to slip over a post. Whatever they
 /// are, the next solve can then only take energy: no row pulls across a gap, and friction is a drag.
 pub fn make_passive(rows: &mut [Row]) {

@@ -11,7 +11,8 @@ use glam::DVec3;
 
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
 use super::rows::{
-    CURVATURE, Ends, HARD, Law, POSITION, Row, VELOCITY, engage, guess, make_passive, revise,
+    CURVATURE, Ends, HARD, Law, POSITION, Row, VELOCITY, engage, guess, is_passive, make_passive,
+    revise,
 };
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
@@ -218,7 +219,11 @@ impl System {
             self.solve::<L>(pattern);
 
             if !revise(&mut self.rows) && !has_grown(self) {
-                return;
+                // A jam can settle on guesses that add energy (Painlevé's paradox).
+                if is_passive(&self.rows) || !self.gains_energy() {
+                    return;
+                }
+                break;
             }
         }
         make_passive(&mut self.rows);
