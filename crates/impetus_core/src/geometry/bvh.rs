@@ -3,8 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::{BVec3A, Vec3A};
 
-use super::pair::greatest;
-use crate::math::{Aabb, Vec3};
+use crate::math::{Aabb, Vec3, fast_max};
 
 /// How many places along an axis are tried for a split.
 const BINS: usize = 12;
@@ -179,7 +178,7 @@ impl MovingBox {
         let (near, far) = (near * self.slowness, far * self.slowness);
         let enter = Vec3A::select(self.moves, near.min(far), Vec3A::ZERO).max_element();
         let leave = Vec3A::select(self.moves, near.max(far), Vec3A::INFINITY).min_element();
-        let enter = greatest(enter, 0.0) * EARLY;
+        let enter = fast_max(enter, 0.0) * EARLY;
         ((self.moves | level).all() & (enter <= leave)).then_some(enter)
     }
 }

@@ -1,10 +1,7 @@
 //! Mass, centre of mass and inertia. Sums are taken in `f64`, since they cancel.
 
-use std::f64::consts::PI;
-
 use glam::{DMat3, DQuat, DVec3};
 
-use super::Convex;
 use crate::math::{Pose, Rot, Vec3};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,30 +46,9 @@ impl MassProperties {
         Some(Self::from_tensor(mass, center, tensor))
     }
 
-    /// At density 1.
-    pub(super) fn of(shape: &Convex) -> Self {
-        match *shape {
-            Convex::Sphere { radius } => Self::of_capsule(radius.into(), 0.0),
-            Convex::Capsule {
-                radius,
-                half_length,
-            } => Self::of_capsule(radius.into(), half_length.into()),
-            Convex::Cuboid { half_size } => {
-                let mass = 8.0 * half_size.as_dvec3().element_product();
-                let DVec3 { x, y, z } = half_size.as_dvec3() * half_size.as_dvec3();
-                Self::centered(mass, DVec3::new(y + z, x + z, x + y) * (mass / 3.0))
-            }
-            Convex::Cylinder {
-                radius,
-                half_height,
-            } => {
-                let (mass, inertia) = cylinder(radius.into(), half_height.into());
-                Self::centered(mass, inertia)
-            }
-            Convex::Hull(ref hull) => hull.mass(),
-            // Neither has a mass that could serve, so each counts as a cube of one metre.
-            Convex::Triangle(_) | Convex::HalfSpace => Self::centered(1.0, DVec3::splat(1.0 / 6.0)),
-        }
+    /// A cube of one metre at density 1. It stands in for a shape with no volume, or an infinite one.
+    pub(super) fn unit_cube() -> Self {
+        Self::centered(1.0, DVec3::splat(1.0 / 6.0))
     }
 
     /// The solid inside outward-facing triangles, as a sum of tetrahedra that share `apex`.
@@ -112,19 +88,8 @@ impl MassProperties {
         )
     }
 
-    fn of_capsule(radius: f64, half_length: f64) -> Self {
-        let (shaft, shaft_inertia) = cylinder(radius, half_length);
-        let caps = 4.0 / 3.0 * PI * radius * radius * radius;
-        let along = 0.4 * caps * radius * radius;
-        // Each cap's own centre lies 3/8 of the radius beyond the shaft.
-        let across = along + caps * half_length * (half_length + 0.75 * radius);
-        Self::centered(
-            shaft + caps,
-            shaft_inertia + DVec3::new(across, along, across),
-        )
-    }
-
-    fn centered(mass: f64, inertia: DVec3) -> Self {
+    /// For a shape whose centre of mass and principal axes are its own origin and axes.
+    pub(super) fn centered(mass: f64, inertia: DVec3) -> Self {
         Self {
             mass: mass as f32,
             frame: Pose::IDENTITY,
@@ -151,15 +116,6 @@ impl MassProperties {
         axes * DMat3::from_diagonal(self.inertia.as_dvec3()) * axes.transpose()
             + inertia_of_spread(outer(arm) * f64::from(self.mass))
     }
-}
-
-fn cylinder(radius: f64, half_height: f64) -> (f64, DVec3) {
-    let mass = 2.0 * PI * radius * radius * half_height;
-    let across = radius * radius / 4.0 + half_height * half_height / 3.0;
-    (
-        mass,
-        DVec3::new(across, radius * radius / 2.0, across) * mass,
-    )
 }
 
 fn outer(vector: DVec3) -> DMat3 {

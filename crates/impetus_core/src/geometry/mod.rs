@@ -5,39 +5,38 @@
 //! clips their faces along that axis into a manifold, and [`impact`] follows it through time.
 
 mod bvh;
-mod cast;
+mod collider_shape;
+mod composite;
 mod contact;
-mod convex;
 mod distance;
-mod grid;
+mod error;
 mod hull;
-mod impact;
 mod mass;
 mod mesh;
-mod obstacle;
-mod overlap;
 mod pair;
+mod predicates;
+mod query;
 mod ray;
 mod scale;
-mod shape;
+mod shapes;
+mod solid;
 mod sweep;
 #[cfg(test)]
 mod tests;
-mod triangle;
+mod time_of_impact;
 
-pub use cast::{Cast, CastHit};
-pub use contact::contact_face;
-pub use contact::{ContactFeatures, Manifold, ManifoldPoint, Margins, NarrowPhaseMethod, collide};
-pub use convex::Convex;
+pub use collider_shape::ColliderShape;
+use composite::CompositeShape;
+pub use contact::{
+    ContactFeatures, Manifold, ManifoldPoint, Margins, NarrowPhaseMethod, collide, contact_face,
+};
 pub use distance::{PairCache, Proximity};
+pub use error::{MAX_NESTING, ShapeError};
 pub use hull::Hull;
-pub use impact::time_of_impact;
 pub use mass::MassProperties;
 pub use mesh::TriangleMesh;
-pub use obstacle::Obstacle;
-pub use overlap::Overlap;
-pub use ray::RayHit;
-#[cfg(test)]
-use ray::cast_ray;
-pub use shape::{ColliderShape, MAX_NESTING, Piece, ShapeError, Solid};
+pub use query::{Cast, CastHit, Obstacle, Overlap, RayHit};
+pub use shapes::{Convex, Roundness};
+pub use solid::{Piece, Solid};
 pub use sweep::Sweep;
+pub use time_of_impact::time_of_impact;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Convex;
-use crate::math::{Mat3, Pose, Vec3};
+use crate::math::{Mat3, Pose, Vec3, fast_max, fast_min};
 
 /// One of a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,20 +41,23 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub fn new(a: &'a Convex, b: &'a Convex, b_in_a: Pose) -> Self {
         let (extent_a, extent_b) = (a.extent(), b.extent());
-        let thickness = least(a.thinness(), b.thinness());
-        let scale = least(least(extent_a, extent_b), 4.0 * thickness);
+        let thickness = fast_min(a.half_thickness(), b.half_thickness());
+        let scale = fast_min(fast_min(extent_a, extent_b), 4.0 * thickness);
         // A card on a wide floor is thinner than the floor's far corners are exact.
         let far = match b {
             Convex::Triangle(_) => extent_b,
             _ => b_in_a.position.abs().max_element(),
         };
         Self {
-            tolerance: greatest(1e-3 * scale, least(4.0 * f32::EPSILON * far, 0.25 * scale)),
+            tolerance: fast_max(
+                1e-3 * scale,
+                fast_min(4.0 * f32::EPSILON * far, 0.25 * scale),
+            ),
             a,
             b,
             b_axes: b_in_a.rotation.to_mat3(),
             b_position: b_in_a.position,
-            rounding: a.rounding() + b.rounding(),
+            rounding: a.convex_radius() + b.convex_radius(),
             scale,
             a_is_larger: extent_a >= extent_b,
         }
@@ -105,18 +108,7 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub fn gap_along(&self, axis: Vec3) -> f32 {
         let start_of_b =
-            self.b_position.dot(axis) - self.b.height_along(self.direction_in_b(-axis));
-        start_of_b - self.a.height_along(axis) - self.rounding
+            self.b_position.dot(axis) - self.b.core_support_distance(self.direction_in_b(-axis));
+        start_of_b - self.a.core_support_distance(axis) - self.rounding
     }
-}
-
-/// One instruction, where `f32::min` spends three more on NaN.
-#[inline]
-pub fn least(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline]
-pub fn greatest(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }

@@ -8,9 +8,11 @@ mod aabb;
 pub mod lanes;
 mod pose;
 mod rot;
+mod scalar;
 pub mod wide;
 
 pub use aabb::Aabb;
 pub use glam::{Mat3, Vec3};
 pub use pose::Pose;
 pub use rot::Rot;
+pub use scalar::{clamp_abs, direction_and_length, fast_max, fast_min, with_sign};

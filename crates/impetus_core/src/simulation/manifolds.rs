@@ -6,7 +6,7 @@ use super::ccd::Impact;
 use super::narrow_phase::gap_between;
 use super::state::Pair;
 use super::{BodyId, ColliderId, PairId, PartId, Simulation};
-use crate::geometry::{ContactFeatures, Convex};
+use crate::geometry::{ContactFeatures, Convex, Roundness};
 use crate::math::{Pose, Vec3};
 
 /// Names a manifold from step to step. Those of the same two bodies sort together.
@@ -190,8 +190,5 @@ impl Simulation {
 }
 
 pub(super) fn has_corners(shape: &Convex) -> bool {
-    matches!(
-        shape,
-        Convex::Cuboid { .. } | Convex::Hull(_) | Convex::Triangle(_)
-    )
+    shape.is_bounded() && shape.roundness() == Roundness::Faceted
 }

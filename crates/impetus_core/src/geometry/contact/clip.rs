@@ -3,14 +3,15 @@
 
 use glam::{Mat4, Vec4};
 
-use super::face::{Corner, Face, Flat, Outline};
+use super::face::{Corner, Face, Outline};
 use super::feature::Feature;
+use crate::geometry::shapes::FacePlane;
 use crate::math::Vec3;
 
 /// How a subject is seen through a window.
 pub struct View<'a> {
     pub window: &'a Face<'a>,
-    pub plane: Flat,
+    pub plane: FacePlane,
     pub subject: &'a Face<'a>,
     /// The contact normal, from the window to the subject.
     pub toward: Vec3,

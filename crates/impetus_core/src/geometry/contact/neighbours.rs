@@ -5,16 +5,14 @@
 
 use arrayvec::ArrayVec;
 
-use super::face::Flat;
 use super::feature::Feature;
 use super::patch::{EDGE_ON, Patch, Points};
 use super::{Manifold, ManifoldPoint};
 use crate::geometry::Convex;
-use crate::geometry::pair::{Pair, Which, greatest, least};
-use crate::math::Vec3;
-
-/// The cosine of 25 degrees. A manifold is found anew long before a steeper face has come down.
-pub const NEARLY_FACING: f32 = 0.9;
+use crate::geometry::hull::NEARLY_FACING;
+use crate::geometry::pair::{Pair, Which};
+use crate::geometry::shapes::FacePlane;
+use crate::math::{Vec3, fast_max, fast_min};
 
 /// Those that stand clear of the contact plane.
 pub struct Neighbours {
@@ -69,7 +67,7 @@ impl Neighbours {
             match point {
                 Some(point) if rise <= level => _ = points.try_push(point),
                 Some(point) => self.insert(rise, point),
-                None => self.leave_out(greatest(rise, level)),
+                None => self.leave_out(fast_max(rise, level)),
             }
         });
     }
@@ -86,7 +84,7 @@ impl Neighbours {
     }
 
     fn leave_out(&mut self, rise: f32) {
-        self.headroom = least(self.headroom, rise);
+        self.headroom = fast_min(self.headroom, rise);
     }
 
     /// Gives a manifold's spare points to the lowest, and tells it of the first that is left out.
@@ -96,7 +94,7 @@ impl Neighbours {
             if manifold.count < manifold.points.len() {
                 manifold.add(point);
             } else {
-                manifold.headroom = least(manifold.headroom, rise);
+                manifold.headroom = fast_min(manifold.headroom, rise);
             }
         }
     }
@@ -108,7 +106,7 @@ fn over_face(
     side: Which,
     at: Vec3,
     vertex: usize,
-    flat: Flat,
+    flat: FacePlane,
 ) -> Option<ManifoldPoint> {
     let Pair { a, b, .. } = patch.pair;
     let (pair, normal) = (patch.pair, patch.normal);
@@ -128,9 +126,9 @@ fn over_face(
         Which::A => (at, vertex.meeting(face)),
         Which::B => (foot, face.meeting(vertex)),
     };
-    (facing > EDGE_ON && flat.surrounds(other, foot, 0.0)).then_some(ManifoldPoint {
+    (facing > EDGE_ON && other.face_contains(flat, foot, 0.0)).then_some(ManifoldPoint {
         on_a,
-        separation: greatest(gap, patch.gap),
+        separation: fast_max(gap, patch.gap),
         feature,
     })
 }

@@ -8,11 +8,13 @@ use arrayvec::ArrayVec;
 use glam::Vec4;
 
 use super::clip::View;
-use super::face::{self, Face, Flat, MAX_CORNERS, Outline};
+use super::face::{self, Face, MAX_CORNERS, Outline};
 use super::feature::Feature;
 use super::{ManifoldPoint, sides};
-use crate::geometry::pair::{Pair, Which, greatest, least};
-use crate::math::Vec3;
+use crate::geometry::Convex;
+use crate::geometry::pair::{Pair, Which};
+use crate::geometry::shapes::FacePlane;
+use crate::math::{Vec3, fast_max, fast_min};
 
 /// The cosine of 2 degrees: a normal this near to a face's may be replaced by it.
 const NEARLY_SQUARE: f32 = 0.9994;
@@ -30,8 +32,8 @@ pub struct Patch<'a> {
     /// How far each core reaches toward the other, from its own origin.
     pub heights: [f32; 2],
     /// Each in its own shape's frame.
-    flat_a: Option<Flat>,
-    flat_b: Option<Flat>,
+    flat_a: Option<FacePlane>,
+    flat_b: Option<FacePlane>,
     /// The shape whose face gave the normal.
     owner: Option<Which>,
 }
@@ -39,8 +41,8 @@ pub struct Patch<'a> {
 impl<'a> Patch<'a> {
     #[inline(always)]
     pub fn along(pair: &'a Pair, normal: Vec3) -> Self {
-        let (flat_a, height_a) = Flat::toward(pair.a, normal);
-        let (flat_b, height_b) = Flat::toward(pair.b, pair.direction_in_b(-normal));
+        let (flat_a, height_a) = pair.a.support_face(normal);
+        let (flat_b, height_b) = pair.b.support_face(pair.direction_in_b(-normal));
         let gap = pair.b_position.dot(normal) - height_b - height_a - pair.rounding;
         Self {
             pair,
@@ -58,19 +60,19 @@ impl<'a> Patch<'a> {
     pub fn on_face(pair: &'a Pair, owner: Which, index: usize) -> Option<Self> {
         let (normal, (flat_a, height_a), (flat_b, height_b)) = match owner {
             Which::A => {
-                let flat = Flat::numbered(pair.a, index)?;
+                let flat = pair.a.face(index)?;
                 (
                     flat.normal,
                     (Some(flat), flat.offset),
-                    Flat::toward(pair.b, pair.direction_in_b(-flat.normal)),
+                    pair.b.support_face(pair.direction_in_b(-flat.normal)),
                 )
             }
             Which::B => {
-                let flat = Flat::numbered(pair.b, index)?;
+                let flat = pair.b.face(index)?;
                 let normal = pair.b_axes * -flat.normal;
                 (
                     normal,
-                    Flat::toward(pair.a, normal),
+                    pair.a.support_face(normal),
                     (Some(flat), flat.offset),
                 )
             }
@@ -94,7 +96,7 @@ impl<'a> Patch<'a> {
     }
 
     #[inline]
-    pub fn flat(&self, of: Which) -> Option<Flat> {
+    pub fn flat(&self, of: Which) -> Option<FacePlane> {
         if of == Which::A {
             self.flat_a
         } else {
@@ -107,7 +109,7 @@ impl<'a> Patch<'a> {
     #[inline(always)]
     pub fn snap_to_a_face(&mut self) {
         let pair = self.pair;
-        let is_square = |flat: Option<Flat>, normal| {
+        let is_square = |flat: Option<FacePlane>, normal| {
             flat.is_some_and(|flat| flat.normal.dot(normal) > NEARLY_SQUARE)
         };
         let square = [
@@ -139,7 +141,7 @@ impl<'a> Patch<'a> {
         );
         let mut found = Found {
             points,
-            skin: self.normal * pair.a.rounding(),
+            skin: self.normal * pair.a.convex_radius(),
             rounding: pair.rounding,
             gap: self.gap,
             margin,
@@ -172,7 +174,7 @@ impl<'a> Patch<'a> {
             ),
         };
         self.flat(owner)
-            .is_some_and(|flat| flat.surrounds(shape, middle, depth))
+            .is_some_and(|flat| shape.face_contains(flat, middle, depth))
     }
 
     #[inline]
@@ -220,7 +222,7 @@ impl<'a> Patch<'a> {
         );
         let flat = self.flat_b.map(|flat| {
             let normal = b_axes * flat.normal;
-            Flat {
+            FacePlane {
                 normal,
                 offset: flat.offset + normal.dot(origin),
                 ..flat
@@ -261,9 +263,9 @@ impl<'a> Patch<'a> {
         };
         // The straight sides that points are held against are the window's, unless it is round.
         let share = if a_is_window == (window.radius == 0.0) {
-            self.flat_a.map(|flat| flat.share_of_slack(self.pair.a))
+            self.flat_a.map(|flat| slop_fraction(self.pair.a, flat))
         } else {
-            self.flat_b.map(|flat| flat.share_of_slack(self.pair.b))
+            self.flat_b.map(|flat| slop_fraction(self.pair.b, flat))
         };
         // A steep face is foreshortened, and so is its slack.
         let facing = plane.normal.dot(toward);
@@ -291,6 +293,16 @@ impl<'a> Patch<'a> {
     }
 }
 
+/// The fraction of the usual slop that a face's side planes may have. Planes that are moved outward
+/// meet far beyond a sharp corner, where there is nothing to rest on.
+#[inline(always)]
+fn slop_fraction(shape: &Convex, face: FacePlane) -> f32 {
+    /// In slops. Corners of over 42 degrees keep within this by themselves.
+    const MAX_OVERHANG: f32 = 3.0;
+
+    fast_min(MAX_OVERHANG * shape.face_bluntness(face), 1.0)
+}
+
 /// Turns points between the cores into points between the surfaces.
 struct Found<'a> {
     points: &'a mut Points,
@@ -305,14 +317,14 @@ struct Found<'a> {
 impl Found<'_> {
     #[inline(always)]
     fn add(&mut self, on_core: Vec3, core_gap: f32, feature: u32) {
-        let separation = greatest(core_gap - self.rounding, self.gap);
+        let separation = fast_max(core_gap - self.rounding, self.gap);
         if separation <= self.margin {
             self.points.push(ManifoldPoint {
                 on_a: on_core + self.skin,
                 separation,
                 feature,
             });
-            self.deepest = least(self.deepest, separation);
+            self.deepest = fast_min(self.deepest, separation);
         }
     }
 }

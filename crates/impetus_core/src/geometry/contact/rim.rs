@@ -4,10 +4,8 @@
 use super::clip::View;
 use super::face::Corner;
 use super::feature::Feature;
+use crate::geometry::shapes::RIM_CROSSINGS;
 use crate::math::Vec3;
-
-/// Where an edge comes onto the cap and where it leaves, numbered after a cylinder's other edges.
-const RIM_CROSSINGS: [Feature; 2] = [Feature::edge(17), Feature::edge(18)];
 
 impl View<'_> {
     /// Reports the subject's corners over the cap, its edges' crossings of the rim, and the rim's
@@ -38,7 +36,7 @@ impl View<'_> {
             for (share, rim) in self.rim_crossings(ends).into_iter().zip(RIM_CROSSINGS) {
                 if let Some(share) = share.filter(|_| index < edges) {
                     let point = from.point() + (to.point() - from.point()) * share;
-                    report(point, self.gap(point), rim, from.edge);
+                    report(point, self.gap(point), Feature::edge(rim), from.edge);
                 }
             }
         }

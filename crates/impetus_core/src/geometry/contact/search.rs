@@ -5,11 +5,30 @@
 
 use super::neighbours::Neighbours;
 use super::patch::{Patch, Points};
-use super::{Manifold, Margins, sides};
+use super::{Manifold, sides};
 use crate::geometry::distance::{self, Cuboids, Proximity};
-use crate::geometry::pair::{Pair, greatest};
+use crate::geometry::pair::Pair;
 use crate::geometry::{Convex, PairCache};
-use crate::math::Vec3;
+use crate::math::{Vec3, fast_max};
+
+/// How far apart shapes may be and still have points.
+#[derive(Clone, Copy)]
+pub struct Margins {
+    /// Shapes that are nowhere this near have none.
+    pub touch: f32,
+    /// Those that are have one wherever they are this near. It is no less than `touch`.
+    pub points: f32,
+}
+
+impl From<f32> for Margins {
+    #[inline]
+    fn from(margin: f32) -> Self {
+        Self {
+            touch: margin,
+            points: margin,
+        }
+    }
+}
 
 pub struct Search<'a> {
     pub pair: &'a Pair<'a>,
@@ -79,7 +98,7 @@ impl<'a> Search<'a> {
         let cuboids = Cuboids::new(pair, half_a, half_b);
         let face_gap = cuboids.face_gap();
         let edges = (face_gap <= margin).then(|| cuboids.widest_edges());
-        let widest = edges.map_or(face_gap, |edges| greatest(face_gap, edges.gap));
+        let widest = edges.map_or(face_gap, |edges| fast_max(face_gap, edges.gap));
         // Within the margin, a face that is nearly as good as two edges makes the steadier contact.
         let enough = if widest > margin {
             widest
@@ -120,7 +139,7 @@ impl<'a> Search<'a> {
             return self.apart(nearest.normal, nearest.separation);
         }
         self.cache.remember_face(None);
-        if matches!(pair.a, Convex::Sphere { .. }) || matches!(pair.b, Convex::Sphere { .. }) {
+        if pair.a.is_spherical() || pair.b.is_spherical() {
             return Manifold::at_one_point(nearest, self.margins.touch);
         }
         let (mut patch, mut points) = (Patch::along(pair, nearest.normal), Points::new());

@@ -1,8 +1,7 @@
 //! Capsules, cylinders and the edges of triangles that lie side by side.
 
 use super::face::{Corner, Face};
-use crate::geometry::pair::{greatest, least};
-use crate::math::Vec3;
+use crate::math::{Vec3, fast_max, fast_min};
 
 /// The cosine of 10 degrees: round sides at a wider angle cross at a point.
 pub const NEARLY_PARALLEL: f32 = 0.985;
@@ -28,7 +27,7 @@ pub fn shared_stretch(
         (second, first)
     };
     let along_b = high_b.point() - low_b.point();
-    let shared = least(height(high_a), height(high_b)) - greatest(height(low_a), height(low_b));
+    let shared = fast_min(height(high_a), height(high_b)) - fast_max(height(low_a), height(low_b));
     let rise = axis.dot(along_b);
     if rise < NEARLY_PARALLEL * along_b.length() || shared <= slack {
         return;

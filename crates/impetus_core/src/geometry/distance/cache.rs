@@ -3,13 +3,17 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::difference::Difference;
+use super::Proximity;
 use super::gjk::Separation;
+use super::minkowski::Difference;
 use super::simplex::Simplex;
-use super::{CLEARANCE, Proximity, SHALLOW};
-use crate::geometry::convex::signed;
-use crate::geometry::pair::{Pair, Which, greatest, least};
-use crate::math::Vec3;
+use crate::geometry::pair::{Pair, Which};
+use crate::math::{Vec3, fast_max, fast_min, with_sign};
+
+/// How far [`follow_overlap`] lifts the cores clear of each other, as a share of the pair's scale.
+pub const CLEARANCE: f32 = 0.01;
+/// Deeper overlaps than this share of the scale are left to EPA, which tries every way out.
+pub const SHALLOW: f32 = 0.05;
 
 /// What a pair's last query left for the next one to start from. Small: at most 32 bytes.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -86,8 +90,8 @@ impl PairCache {
     /// shortest way out may lie in quite another direction.
     #[inline]
     pub(in crate::geometry) fn may_follow(&self, pair: &Pair, gap: f32) -> bool {
-        let last = least(self.separation + pair.rounding, 0.0);
-        gap + pair.rounding > greatest(last - CLEARANCE * pair.scale, -SHALLOW * pair.scale)
+        let last = fast_min(self.separation + pair.rounding, 0.0);
+        gap + pair.rounding > fast_max(last - CLEARANCE * pair.scale, -SHALLOW * pair.scale)
     }
 
     /// If the edges that met last time still cross: the normal to both, and their gap along it.
@@ -107,15 +111,16 @@ impl PairCache {
         };
         let (ends_a, ends_b) = (ends(0)?, ends(1)?);
         let (start_a, start_b) = (
-            pair.a.labelled_point(ends_a.0),
-            pair.b.labelled_point(ends_b.0),
+            pair.a.support_by_id(ends_a.0),
+            pair.b.support_by_id(ends_b.0),
         );
-        let along_b = pair.b_axes * (pair.b.labelled_point(ends_b.1) - start_b);
-        let along_a = pair.a.labelled_point(ends_a.1) - start_a;
+        let along_b = pair.b_axes * (pair.b.support_by_id(ends_b.1) - start_b);
+        let along_a = pair.a.support_by_id(ends_a.1) - start_a;
         let (across, offset) = (along_a.cross(along_b), pair.point_of_b(start_b) - start_a);
         let is_crossed =
             |other: Vec3| (0.0..across.length_squared()).contains(&offset.cross(other).dot(across));
-        let normal = (across * signed(1.0, across.dot(self.axis(pair)) > 0.0)).try_normalize()?;
+        let normal =
+            (across * with_sign(1.0, across.dot(self.axis(pair)) > 0.0)).try_normalize()?;
         (is_crossed(along_a) && is_crossed(along_b))
             .then(|| (normal, normal.dot(offset) - pair.rounding))
     }
@@ -167,7 +172,7 @@ impl PairCache {
         Proximity {
             normal,
             separation,
-            on_a: simplex.point_on_a() + normal * pair.a.rounding(),
+            on_a: simplex.point_on_a() + normal * pair.a.convex_radius(),
         }
     }
 }

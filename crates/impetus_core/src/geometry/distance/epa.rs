@@ -7,10 +7,10 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::difference::{Difference, Vertex};
 use super::gjk::Separation;
+use super::minkowski::{Difference, Vertex};
 use super::simplex::Simplex;
-use crate::geometry::grid::{self, GridPlane, GridPoint};
+use crate::geometry::predicates::{self, GridPlane, GridPoint};
 
 const MAX_VERTICES: usize = 96;
 /// By Euler's formula, a closed surface of triangles has two for each vertex, less four.
@@ -33,7 +33,7 @@ pub fn penetration(difference: &Difference, simplex: &mut Simplex) -> Separation
     while let Some(face) = polytope.nearest_face() {
         let vertex = difference.support(face.normal);
         best.keep_wider(face.normal, -vertex.point.dot(face.normal));
-        let least_depth = face.distance * (polytope.size / grid::STEPS);
+        let least_depth = face.distance * (polytope.size / predicates::STEPS);
         if -best.gap - least_depth <= difference.precision || polytope.expand(vertex).is_none() {
             break;
         }

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::difference::Difference;
+use super::minkowski::Difference;
 use super::simplex::Simplex;
 
 /// Flat shapes need a handful. Curved ones gain about a bit of the angle with each.

@@ -1,10 +1,10 @@
 //! Closed forms for a shape over a plane: a half-space, or the inside of a triangle.
 
 use super::Proximity;
-use crate::geometry::convex::signed;
-use crate::geometry::pair::{Pair, Which, greatest};
-use crate::geometry::{Convex, triangle};
-use crate::math::Vec3;
+use crate::geometry::Convex;
+use crate::geometry::pair::{Pair, Which};
+use crate::geometry::shapes::triangle;
+use crate::math::{Vec3, fast_max, with_sign};
 
 /// `None` unless a shape is a half-space. Two of them never meet.
 #[inline]
@@ -39,15 +39,15 @@ pub fn over_triangle(pair: &Pair, enough: f32) -> Option<Proximity> {
         visitor.place(other.inner_ball().0),
         triangle::normal(corners),
     );
-    let up = front * signed(1.0, front.dot(middle - corners[0]) >= 0.0);
+    let up = front * with_sign(1.0, front.dot(middle - corners[0]) >= 0.0);
     let lowest = visitor.lowest(up);
     let height = up.dot(lowest - corners[0]);
     // No shorter move can free the line from the lowest point to the middle, if it is this far inside.
     let is_best = || {
-        let (depth, rise) = (greatest(-height, 0.0), up.dot(middle - lowest));
+        let (depth, rise) = (fast_max(-height, 0.0), up.dot(middle - lowest));
         let above = || lowest + (middle - lowest) * (2.0 * depth / rise);
-        triangle::surrounds(corners, lowest, depth)
-            && (depth == 0.0 || rise >= 2.0 * depth && triangle::surrounds(corners, above(), depth))
+        triangle::contains(corners, lowest, depth)
+            && (depth == 0.0 || rise >= 2.0 * depth && triangle::contains(corners, above(), depth))
     };
     (height - pair.rounding > enough || is_best()).then(|| visitor.proximity(up, lowest, height))
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::difference::Vertex;
+use super::minkowski::Vertex;
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]

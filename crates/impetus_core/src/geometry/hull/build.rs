@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec4};
+use glam::DVec3;
 
+use super::hill_climb::HillClimb;
 use super::merge::{self, Polygon};
-use super::walk::Walk;
-use super::{FaceAtVertex, Hull, HullCorner, HullFace, farthest_distance, quickhull};
-use crate::geometry::contact::NEARLY_FACING;
+use super::packed::into_lanes;
+use super::{
+    FaceAtVertex, Hull, HullCorner, HullFace, NEARLY_FACING, farthest_distance, quickhull,
+};
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::Vec3;
 
@@ -42,15 +44,15 @@ impl Hull {
         let clearances = faces
             .iter()
             .map(|face| face.offset - face.normal.dot(center));
-        let walk = (vertices.len() > MOST_TO_SCAN)
-            .then(|| Walk::new(&vertices))
+        let hill_climb = (vertices.len() > MOST_TO_SCAN)
+            .then(|| HillClimb::new(&vertices))
             .flatten();
         Self {
             lanes: into_lanes(&vertices),
             inner_radius: clearances.fold(f32::INFINITY, f32::min).max(0.0),
-            outer_radius: farthest_distance(&vertices, center),
+            bounding_radius: farthest_distance(&vertices, center),
             has_shallow_edges: has_shallow_edges(&faces),
-            walk,
+            hill_climb,
             vertices,
             faces,
             corners,
@@ -70,17 +72,6 @@ fn has_shallow_edges(faces: &[HullFace]) -> bool {
             .any(|it| it.normal.dot(face.normal) > cosine)
     };
     faces.iter().enumerate().any(is_close)
-}
-
-/// Spare lanes repeat their first vertex, so they never beat it.
-pub(super) fn into_lanes(samples: &[Vec3]) -> Vec<[Vec4; 3]> {
-    let pack = |four: &[Vec3], axis: usize| {
-        Vec4::from([0, 1, 2, 3].map(|lane| four.get(lane).unwrap_or(&samples[lane])[axis]))
-    };
-    samples
-        .chunks(4)
-        .map(|four| [0, 1, 2].map(|axis| pack(four, axis)))
-        .collect()
 }
 
 fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<HullCorner>) {

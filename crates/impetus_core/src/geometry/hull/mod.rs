@@ -2,17 +2,22 @@
 //! share a plane, so that a hull rests on whole faces.
 
 mod build;
+mod hill_climb;
 mod merge;
+mod packed;
 mod quickhull;
-mod walk;
 
 use std::ops::Range;
 
 use glam::Vec4;
 
 use super::MassProperties;
-use crate::math::{Aabb, Mat3, Pose, Vec3};
-use walk::Walk;
+use crate::math::Vec3;
+use hill_climb::HillClimb;
+use packed::heights_along;
+
+/// The cosine of 25 degrees. A manifold is found anew long before a steeper face has come down.
+pub const NEARLY_FACING: f32 = 0.9;
 
 #[derive(Debug)]
 pub struct Hull {
@@ -21,17 +26,17 @@ pub struct Hull {
     /// the same bits on every platform.
     lanes: Vec<[Vec4; 3]>,
     /// Only for a hull too large to scan.
-    walk: Option<Walk>,
+    hill_climb: Option<HillClimb>,
     faces: Vec<HullFace>,
     /// Every face's corners, counter-clockwise from outside.
     corners: Vec<HullCorner>,
     /// The faces at vertex `i` are `around[first_around[i]..first_around[i + 1]]`.
     around: Vec<FaceAtVertex>,
     first_around: Vec<u32>,
-    mass: MassProperties,
-    inner_radius: f32,
+    pub(super) mass: MassProperties,
+    pub(super) inner_radius: f32,
     /// The reach from the centre of mass.
-    outer_radius: f32,
+    pub(super) bounding_radius: f32,
     /// Whether two of its faces may both be nearly level on a floor.
     pub(super) has_shallow_edges: bool,
 }
@@ -90,40 +95,11 @@ impl Hull {
         })
     }
 
-    pub(super) fn mass(&self) -> MassProperties {
-        self.mass
-    }
-
-    #[inline]
-    pub(super) fn inner_ball(&self) -> (Vec3, f32) {
-        (self.mass.frame.position, self.inner_radius)
-    }
-
-    #[inline]
-    pub(super) fn extent(&self) -> f32 {
-        self.outer_radius
-    }
-
     pub(super) fn bounding_radius_about(&self, point: Vec3) -> f32 {
         if point == self.mass.frame.position {
-            self.outer_radius
+            self.bounding_radius
         } else {
             farthest_distance(&self.vertices, point)
-        }
-    }
-
-    pub(super) fn aabb(&self, pose: Pose) -> Aabb {
-        let rows = pose.rotation.to_mat3().transpose();
-        let heights = |rows: Mat3| {
-            Vec3::new(
-                self.height_along(rows.x_axis),
-                self.height_along(rows.y_axis),
-                self.height_along(rows.z_axis),
-            )
-        };
-        Aabb {
-            min: pose.position - heights(-rows),
-            max: pose.position + heights(rows),
         }
     }
 
@@ -147,10 +123,13 @@ impl Hull {
     }
 
     #[inline]
-    pub(super) fn farthest_vertex(&self, direction: Vec3) -> usize {
+    pub(super) fn support_vertex(&self, direction: Vec3) -> usize {
         let mut indices = Vec4::new(0.0, 1.0, 2.0, 3.0);
         let (mut best, mut best_indices) = (Vec4::NEG_INFINITY, Vec4::ZERO);
-        let scanned = self.walk.as_ref().map_or(&self.lanes, |walk| &walk.lanes);
+        let scanned = self
+            .hill_climb
+            .as_ref()
+            .map_or(&self.lanes, |hill_climb| &hill_climb.lanes);
         for heights in heights_along(scanned, direction) {
             // Indices only rise, so the highest that ever led is the one that leads.
             best_indices = best_indices.max(Vec4::select(heights.cmpgt(best), indices, Vec4::ZERO));
@@ -160,15 +139,15 @@ impl Hull {
         let leading = best.cmpeq(Vec4::splat(best.max_element()));
         let index = Vec4::select(leading, best_indices, Vec4::ZERO).max_element() as i32 as usize;
 
-        self.walk
-            .as_ref()
-            .map_or(index, |walk| walk.climb(&self.vertices, index, direction))
+        self.hill_climb.as_ref().map_or(index, |hill_climb| {
+            hill_climb.climb(&self.vertices, index, direction)
+        })
     }
 
     #[inline]
-    pub(super) fn height_along(&self, direction: Vec3) -> f32 {
-        if self.walk.is_some() {
-            return self.vertex(self.farthest_vertex(direction)).dot(direction);
+    pub(super) fn support_distance(&self, direction: Vec3) -> f32 {
+        if self.hill_climb.is_some() {
+            return self.vertex(self.support_vertex(direction)).dot(direction);
         }
         // Platforms differ on which zero is the greater; adding zero makes it positive on all.
         heights_along(&self.lanes, direction)
@@ -216,11 +195,6 @@ impl Hull {
         }
         best
     }
-}
-
-#[inline]
-fn heights_along(lanes: &[[Vec4; 3]], axis: Vec3) -> impl Iterator<Item = Vec4> {
-    (lanes.iter()).map(move |[x, y, z]| *x * axis.x + *y * axis.y + *z * axis.z)
 }
 
 fn farthest_distance(vertices: &[Vec3], point: Vec3) -> f32 {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use glam::DVec3;
 
-use crate::geometry::grid::{GridPlane, GridPoint};
+use crate::geometry::predicates::{GridPlane, GridPoint};
 
 /// A cloud thinner than this share of its largest coordinate is flat but for `f32` rounding.
 const FLAT: f64 = 5e-7;

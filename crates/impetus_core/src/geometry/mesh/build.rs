@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::TriangleMesh;
 use super::weld::weld;
 use crate::geometry::bvh::Bvh;
-use crate::geometry::{MassProperties, ShapeError, triangle};
+use crate::geometry::shapes::triangle;
+use crate::geometry::{MassProperties, ShapeError};
 use crate::math::{Aabb, Vec3};
 
 /// No vertex may be farther along an axis, in metres.

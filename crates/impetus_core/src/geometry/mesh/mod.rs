@@ -7,7 +7,8 @@ mod weld;
 use std::sync::{Arc, OnceLock};
 
 use super::bvh::{Bvh, MovingBox};
-use super::{Convex, Hull, MassProperties, triangle};
+use super::shapes::triangle;
+use super::{CompositeShape, Convex, Hull, MassProperties};
 use crate::math::{Aabb, Vec3};
 pub(super) use height_field::triangulate_height_field;
 
@@ -47,20 +48,6 @@ impl TriangleMesh {
         self.tree.each(is_met, visit);
     }
 
-    /// Visits the triangles whose bounds are at most `limit` away by some measure, roughly nearest
-    /// first. Each visit may lower the limit.
-    #[inline]
-    pub(super) fn search(
-        &self,
-        distance: impl Fn(&Aabb) -> Option<f32>,
-        mut limit: f32,
-        mut visit: impl FnMut([Vec3; 3], &mut f32),
-    ) {
-        self.tree.search(distance, &mut limit, |index, limit| {
-            visit(*self.triangle(index), limit)
-        });
-    }
-
     /// The triangles that collide.
     pub fn triangles(&self) -> Vec<[Vec3; 3]> {
         let mut all = Vec::new();
@@ -95,5 +82,26 @@ impl TriangleMesh {
 
     pub(super) fn mass(&self) -> MassProperties {
         self.mass
+    }
+}
+
+impl CompositeShape for TriangleMesh {
+    #[inline]
+    fn each_piece_in(&self, bounds: Aabb, mut visit: impl FnMut(&Convex)) {
+        self.triangles_along(bounds, Vec3::ZERO, |index| {
+            visit(&Convex::Triangle(*self.triangle(index)))
+        });
+    }
+
+    #[inline]
+    fn each_piece_by_distance(
+        &self,
+        distance: impl Fn(&Aabb) -> Option<f32>,
+        mut limit: f32,
+        mut visit: impl FnMut(&Convex, &mut f32),
+    ) {
+        self.tree.search(distance, &mut limit, |index, limit| {
+            visit(&Convex::Triangle(*self.triangle(index)), limit)
+        });
     }
 }

@@ -113,10 +113,10 @@ fn a_followed_overlap_has_no_shorter_way_out_nearby() {
             prism(5, if on_a_wide_face { 10.0 } else { 0.5 }, 0.4),
             random.shape(1.0),
         );
-        let mut pose = posed_with_gap(&mut random, &a, &b, -b.rounding() - 2e-3);
+        let mut pose = posed_with_gap(&mut random, &a, &b, -b.convex_radius() - 2e-3);
         if on_a_wide_face {
             pose.position = Vec3::Y * 3.0;
-            pose.position.y -= nearest(&a, &b, pose).separation + b.rounding() + 2e-3;
+            pose.position.y -= nearest(&a, &b, pose).separation + b.convex_radius() + 2e-3;
         }
         let (plain_a, plain_b, mut cache) = (Plain::new(&a), Plain::new(&b), PairCache::default());
         measure(&Pair::new(&a, &b, pose), 1.0, &mut cache);

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::*;
+use crate::geometry::shapes::ConvexShape;
 
 /// Checks that the hull is closed, convex and holds every point. Gives its vertices and faces.
 fn check(points: &[Vec3]) -> (usize, usize) {
@@ -35,7 +36,7 @@ fn check(points: &[Vec3]) -> (usize, usize) {
             .map(|point| point.dot(direction))
             .fold(f32::MIN, f32::max);
         assert_near(
-            hull.vertex(hull.farthest_vertex(direction)).dot(direction),
+            hull.vertex(hull.support_vertex(direction)).dot(direction),
             highest,
             tolerance,
         );

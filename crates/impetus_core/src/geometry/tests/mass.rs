@@ -28,11 +28,7 @@ fn every_shape_weighs_what_its_grid_cells_add_up_to() {
     let mut random = Dice(17);
     for _ in 0..20 {
         let shape = random.shape(1.0);
-        let (plain, bounds, mass) = (
-            Plain::new(&shape),
-            shape.aabb(Pose::IDENTITY),
-            MassProperties::of(&shape),
-        );
+        let (plain, bounds, mass) = (Plain::new(&shape), shape.aabb(Pose::IDENTITY), shape.mass());
         let cell = bounds.size() / CELLS as f32;
         let (mut count, mut moment, mut sum) = (0.0, Vec3::ZERO, Mat3::ZERO);
         for i in 0..CELLS.pow(3) {
@@ -60,9 +56,9 @@ fn the_hull_of_a_turned_box_weighs_as_the_box_does() {
     let mut random = Dice(18);
     for _ in 0..200 {
         let (half_size, pose) = (random.vector(1.0).abs() + 0.1, random.pose(2.0));
-        let expected = MassProperties::of(&Convex::Cuboid { half_size }).placed(pose);
+        let expected = Convex::Cuboid { half_size }.mass().placed(pose);
         assert_same(
-            MassProperties::of(&hull(&box_corners(half_size).map(|corner| pose * corner))),
+            hull(&box_corners(half_size).map(|corner| pose * corner)).mass(),
             expected,
         );
     }

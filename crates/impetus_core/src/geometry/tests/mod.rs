@@ -83,6 +83,27 @@ impl Dice {
     }
 }
 
+/// A new shape must be named here, and then [`Dice::shape`] must draw it for this test to pass.
+#[test]
+fn random_shapes_include_every_bounded_solid() {
+    /// How many numbers the match below gives.
+    const KINDS: usize = 5;
+
+    let (mut random, mut drawn) = (Dice(1), [false; KINDS]);
+    for _ in 0..200 {
+        let kind = match random.shape(1.0) {
+            Convex::Sphere { .. } => 0,
+            Convex::Cuboid { .. } => 1,
+            Convex::Capsule { .. } => 2,
+            Convex::Cylinder { .. } => 3,
+            Convex::Hull(_) => 4,
+            Convex::Triangle(_) | Convex::HalfSpace => unreachable!("they have tests of their own"),
+        };
+        drawn[kind] = true;
+    }
+    assert_eq!(drawn, [true; KINDS]);
+}
+
 fn on_circle(angle: f32) -> Vec3 {
     Vec3::new(libm::cosf(angle), 0.0, libm::sinf(angle))
 }

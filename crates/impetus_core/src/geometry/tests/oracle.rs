@@ -31,7 +31,11 @@ impl Plain {
                     wall(c, a),
                 ]
             }
-            _ => Vec::new(),
+            Convex::Sphere { .. }
+            | Convex::Cuboid { .. }
+            | Convex::Capsule { .. }
+            | Convex::Cylinder { .. }
+            | Convex::HalfSpace => Vec::new(),
         };
         let mut vertices: Vec<Vec3> = match *shape {
             Convex::Cuboid { half_size } => box_corners(half_size).into(),
@@ -64,11 +68,12 @@ impl Plain {
                 f64::from(radius) * direction.with_y(0.0).length()
                     + f64::from(half_height) * direction.y.abs()
             }
-            _ => self
-                .vertices
-                .iter()
-                .map(|vertex| vertex.dot(direction))
-                .fold(f64::MIN, f64::max),
+            Convex::Cuboid { .. } | Convex::Hull(_) | Convex::Triangle(_) | Convex::HalfSpace => {
+                self.vertices
+                    .iter()
+                    .map(|vertex| vertex.dot(direction))
+                    .fold(f64::MIN, f64::max)
+            }
         }
     }
 

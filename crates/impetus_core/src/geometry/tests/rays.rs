@@ -1,6 +1,6 @@
 use super::oracle::Plain;
 use super::*;
-use crate::geometry::cast_ray;
+use crate::geometry::query::cast_ray;
 
 #[test]
 fn rays_stop_where_marching_first_enters_the_shape() {

@@ -4,7 +4,8 @@ use super::manifolds::{MARGIN, check};
 use super::oracle::{Plain, gap_along, widest_gap};
 use super::*;
 use crate::geometry::distance::signed_distance;
-use crate::geometry::{cast_ray, triangle};
+use crate::geometry::query::cast_ray;
+use crate::geometry::shapes::triangle;
 
 /// A triangle and any shape, in either order.
 fn pair(random: &mut Dice, size: f32) -> (Convex, Convex) {

@@ -6,7 +6,7 @@ use super::guard::{core_of, is_pressed};
 use super::impulse::{Collision, Striker};
 use super::landing::widen;
 use super::meeting::Meeting;
-use crate::geometry::Convex;
+use crate::geometry::Roundness;
 use crate::math::Vec3;
 use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::screening::{Sight, consult_hooks, supports_of};
@@ -180,14 +180,10 @@ fn roll_on(collision: &mut Collision, parts: [&Part; 2], flights: [Flight; 2]) {
         let across = normal.cross(pose.rotation * Vec3::Y);
         for arms in &mut collision.arms[..collision.point_count] {
             let arm = arms[side] - (pose.position - frame.position);
-            let ahead = match parts[side].shape {
-                Convex::Sphere { .. } => arm.reject_from_normalized(normal),
-                Convex::Capsule { .. } | Convex::Cylinder { .. }
-                    if across.length() > FACE_ANGLE =>
-                {
-                    arm.project_onto(across)
-                }
-                _ => Vec3::ZERO,
+            let ahead = match parts[side].shape.roundness() {
+                Roundness::Spherical { .. } => arm.reject_from_normalized(normal),
+                Roundness::Axial { .. } if across.length() > FACE_ANGLE => arm.project_onto(across),
+                Roundness::Axial { .. } | Roundness::Faceted => Vec3::ZERO,
             };
             *arms = arms.map(|arm| arm - ahead);
         }

@@ -114,7 +114,7 @@ impl Survey {
                 plane.rotation * Vec3::Y,
                 slab.tolerance(pair, &shape, plane),
             );
-            let is_under = shape.farthest_along(up) - up.dot(plane.position) <= tolerance;
+            let is_under = shape.support_distance(up) - up.dot(plane.position) <= tolerance;
             self.pieces.push((id, piece.collider, is_under));
             if !is_under {
                 continue;

@@ -7,7 +7,6 @@
 use arrayvec::ArrayVec;
 
 use super::MOVERS_PER_BLOCK;
-use crate::geometry::Convex;
 use crate::math::lanes::prefetch;
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Pair, Part, State};
@@ -35,7 +34,7 @@ impl Support {
     fn rise_of(&self, piece: &Part, frame: Pose) -> f32 {
         let pose = piece.pose_in(frame);
         let upward = pose.rotation.inverse() * self.normal;
-        self.height_of(pose.position) + piece.shape.farthest_along(upward)
+        self.height_of(pose.position) + piece.shape.support_distance(upward)
     }
 
     fn is_pierced_by(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
@@ -201,9 +200,7 @@ fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
 fn likely_floor(state: &State, mover: PartId, footings: &[Footing]) -> Option<PairId> {
     let part = &state.parts[mover];
     // A ball has one point in any case.
-    if matches!(part.shape, Convex::Sphere { .. })
-        || footings.iter().any(|it| state.pairs[it.pair].is_of_floor)
-    {
+    if part.shape.is_spherical() || footings.iter().any(|it| state.pairs[it.pair].is_of_floor) {
         return None;
     }
     let piece_of = |pair: &Pair| usize::from(pair.mover == Some(0));

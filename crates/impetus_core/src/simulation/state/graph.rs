@@ -5,7 +5,7 @@
 
 use super::pair::family_of;
 use super::{Bounds, ContactForces, ContactImpulses, Couple, OVERFLOW_COLOUR, Pair, State};
-use crate::geometry::{Convex, PairCache};
+use crate::geometry::PairCache;
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
@@ -32,10 +32,10 @@ impl State {
     pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
         let key = |id: PartId| {
             let part = &self.parts[id];
-            let rank = match (&part.mesh, &part.shape) {
-                (_, Convex::HalfSpace) => 3,
-                (Some(_), _) => 2 - u8::from(self.bodies[part.body].is_dynamic()),
-                (None, _) => 0,
+            let rank = match part.mesh {
+                _ if !part.shape.is_bounded() => 3,
+                Some(_) => 2 - u8::from(self.bodies[part.body].is_dynamic()),
+                None => 0,
             };
             (rank, part.size, id)
         };

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Couple, Part};
-use crate::geometry::Convex;
+use crate::geometry::Roundness;
 use crate::math::lanes::{Row, prefetch};
 use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
@@ -19,12 +19,9 @@ pub const OVERFLOW_COLOUR: u8 = 64;
 pub const FAMILIES: usize = 16;
 
 pub fn family_of(parts: [&Part; 2]) -> u8 {
-    let [first, second] = parts.map(|part| match part.shape {
-        _ if part.mesh.is_some() => 3,
-        Convex::Sphere { .. } => 0,
-        Convex::Cuboid { .. } => 1,
-        Convex::Capsule { .. } => 2,
-        _ => 3,
+    let [first, second] = parts.map(|part| match part.mesh {
+        Some(_) => 3,
+        None => part.shape.narrow_phase_group(),
     });
     4 * first + second
 }
@@ -251,12 +248,10 @@ pub fn tolerated_depth(a: &Part, b: &Part) -> f32 {
 /// The share of its margin that a pair with this part may move before its manifold is stale.
 #[inline]
 pub fn reuse_per_margin(part: &Part) -> f32 {
-    match part.shape {
-        Convex::Cuboid { .. } | Convex::Hull(_) | Convex::Triangle(_) | Convex::HalfSpace => {
-            REUSE_PER_MARGIN
-        }
-        Convex::Capsule { .. } | Convex::Cylinder { .. } => ROLLING_REUSE_PER_MARGIN,
+    match part.shape.roundness() {
+        Roundness::Faceted => REUSE_PER_MARGIN,
+        Roundness::Axial { .. } => ROLLING_REUSE_PER_MARGIN,
         // Its closed forms cost less than asking.
-        Convex::Sphere { .. } => 0.0,
+        Roundness::Spherical { .. } => 0.0,
     }
 }

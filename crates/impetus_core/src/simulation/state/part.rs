@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Extent;
-use crate::geometry::{Convex, TriangleMesh};
+use crate::geometry::{Convex, Roundness, TriangleMesh};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
@@ -66,7 +66,7 @@ impl Part {
         self.size = self.shape.bounding_radius_about(middle);
         self.extent = Extent {
             bounding_radius: self.shape.bounding_radius_about(center_of_mass),
-            swing: self.shape.swing_about(center_of_mass),
+            swing: self.shape.core_radius_about(center_of_mass),
             inner_radius,
         };
     }
@@ -91,18 +91,13 @@ impl Part {
     /// The radius that it rolls on, if it is round.
     #[inline]
     pub fn rolling_radius(&self) -> Option<f32> {
-        match self.shape {
-            Convex::Sphere { radius }
-            | Convex::Capsule { radius, .. }
-            | Convex::Cylinder { radius, .. } => Some(radius),
-            _ => None,
-        }
+        self.shape.rolling_radius()
     }
 
     /// In the body's frame, the axis that it is round about, if that goes through the centre of mass.
     pub fn symmetry(&self) -> Option<Vec3> {
         const ROUNDING: f32 = 1e-6;
-        let is_round = matches!(self.shape, Convex::Capsule { .. } | Convex::Cylinder { .. });
+        let is_round = matches!(self.shape.roundness(), Roundness::Axial { .. });
         let is_centered = self.local.position.length() <= ROUNDING * self.size;
         (is_round && is_centered).then(|| self.local.rotation * Vec3::Y)
     }

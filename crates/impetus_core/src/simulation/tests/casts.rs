@@ -87,7 +87,7 @@ fn a_cast_from_on_in_or_above_the_top_answers_as_on_a_box() {
         for case in 0..CASES {
             let (shape, rotation) = any_shape(&mut dice);
             let clearance = [0.0, 0.0, 0.05][dice.below(3)];
-            let below = shape.farthest_along(rotation.inverse() * Vec3::NEG_Y);
+            let below = shape.support_distance(rotation.inverse() * Vec3::NEG_Y);
             let gap = match dice.below(5) {
                 0 => clearance - 3e-4,
                 1 => clearance + dice.between(0.01, 1.0),

@@ -108,7 +108,7 @@ fn lowest(rig: &Rig, id: BodyId) -> f32 {
     pose.position.y
         - part
             .shape
-            .farthest_along(pose.rotation.inverse() * Vec3::NEG_Y)
+            .support_distance(pose.rotation.inverse() * Vec3::NEG_Y)
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn reach_along(rig: &Rig, id: BodyId, frame: Pose, direction: Vec3) -> f32 {
     let pose = part.pose_in(frame);
     let own = part
         .shape
-        .farthest_along(pose.rotation.inverse() * direction);
+        .support_distance(pose.rotation.inverse() * direction);
     own + direction.dot(pose.position - frame.position)
 }
 

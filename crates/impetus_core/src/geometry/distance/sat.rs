@@ -3,9 +3,8 @@
 
 use glam::Vec4;
 
-use crate::geometry::convex::signed;
-use crate::geometry::pair::{Pair, Which, greatest};
-use crate::math::Vec3;
+use crate::geometry::pair::{Pair, Which};
+use crate::math::{Vec3, fast_max, with_sign};
 
 /// Edges nearer to parallel than this squared sine give no direction that a face does not.
 const PARALLEL: f32 = 1e-6;
@@ -47,7 +46,7 @@ impl<'a> Cuboids<'a> {
     /// The widest gap along any face's normal.
     #[inline]
     pub fn face_gap(&self) -> f32 {
-        greatest(self.gaps[0].max_element(), self.gaps[1].max_element())
+        fast_max(self.gaps[0].max_element(), self.gaps[1].max_element())
     }
 
     /// The larger cuboid's best face if its gap is `enough`, and else the smaller's.
@@ -106,6 +105,6 @@ impl<'a> Cuboids<'a> {
     #[inline]
     pub fn normal_across(&self, Edges { axes: (i, j), .. }: Edges) -> Vec3 {
         let normal = Vec3::AXES[i].cross(self.pair.b_axes.col(j)).normalize();
-        normal * signed(1.0, normal.dot(self.pair.b_position) >= 0.0)
+        normal * with_sign(1.0, normal.dot(self.pair.b_position) >= 0.0)
     }
 }

@@ -4,18 +4,16 @@
 //! piece. Such a way is passed over for the piece's faces. One way out then stands for all the pieces
 //! that it frees the shape from, so a floor of many triangles gives one, and a corner of a room three.
 
-use super::distance::signed_distance;
-use super::hull::Hull;
-use super::{Convex, Obstacle, PairCache, Proximity, triangle};
+use super::Obstacle;
+use super::placed::{Placed, tolerance};
+use crate::geometry::distance::signed_distance;
+use crate::geometry::{CompositeShape, Convex, Hull, PairCache, Proximity};
 use crate::math::{Aabb, Pose, Rot, Vec3};
 
 /// A shape that is sunk in more surfaces than this is told of the deepest.
 const MOST_WAYS: usize = 8;
 /// Building the hull of more pieces than this would cost too much.
 const MOST_RIDGE_PIECES: usize = 16;
-/// A piece lies in a plane if it leaves it by less than this slope, which covers its corners' rounding.
-const FLUSH_SLOPE: f32 = 2e-4;
-
 /// A shape among the parts of one collider.
 pub struct Overlap<'a> {
     pub shape: &'a Convex,
@@ -23,14 +21,6 @@ pub struct Overlap<'a> {
     pub clearance: f32,
     /// Those near the shape, each with the shape's pose in its frame.
     pub parts: &'a [(Obstacle<'a>, Pose)],
-}
-
-/// A convex part or a triangle, with the shape's pose in its frame.
-#[derive(Clone, Copy)]
-pub(super) struct Placed<'a> {
-    pub piece: &'a Convex,
-    pub shape: &'a Convex,
-    pub pose: Pose,
 }
 
 impl Overlap<'_> {
@@ -43,7 +33,7 @@ impl Overlap<'_> {
         // Each with the point at which another piece would cover it. Nothing covers a triangle's face.
         let mut ways: Vec<(Proximity, Option<Vec3>)> = Vec::new();
         for (&(placed, _), (.., own)) in left.iter().zip(&touched) {
-            let is_solid = !matches!(placed.piece, Convex::Triangle(_));
+            let is_solid = placed.piece.has_volume();
             ways.push((*own, Some(own.on_a)));
             placed.each_face(|way, middle| ways.push((way, is_solid.then_some(middle))));
         }
@@ -84,7 +74,7 @@ impl Overlap<'_> {
         (is_sunk && touched.len() <= MOST_RIDGE_PIECES && !self.is_exposed(deepest))
             .then_some(())?;
         let corners = touched.iter().flat_map(|(piece, pose, _)| {
-            let corners = corners_of(piece).into_iter();
+            let corners = piece.vertices().into_iter();
             corners.map(move |corner| *frame * pose.to_local_point(corner))
         });
         let hull = Convex::Hull(Hull::new(&Vec::from_iter(corners)).ok()?.into());
@@ -134,103 +124,5 @@ impl Overlap<'_> {
     fn place<'a>(&'a self, piece: &'a Convex, pose: Pose) -> Placed<'a> {
         let shape = self.shape;
         Placed { piece, shape, pose }
-    }
-}
-
-/// All ways out are in the shape's frame.
-impl Placed<'_> {
-    fn tolerance(self) -> f32 {
-        tolerance(self.shape, self.pose)
-    }
-
-    /// Whether all of the piece lies in or behind the plane that a way out starts from.
-    pub fn is_under(self, way: &Proximity) -> bool {
-        let plane = way.moved_by(self.pose);
-        let top = self.piece.support(plane.normal).0 - plane.on_a;
-        let height = top.dot(plane.normal) + self.piece.rounding();
-        height <= self.tolerance() + FLUSH_SLOPE * top.length()
-    }
-
-    /// Whether the shape is clear of the piece once it has taken this way.
-    pub fn is_freed_by(self, way: &Proximity) -> bool {
-        self.is_under(way)
-            || way.separation < -4.0 * self.tolerance() && {
-                let moved = self.pose * Pose::new(way.normal * -way.separation, Rot::IDENTITY);
-                let after =
-                    signed_distance(self.piece, self.shape, moved, &mut PairCache::default());
-                after.separation >= -self.tolerance()
-            }
-    }
-
-    /// The way out through the plane of each flat face, and the middle of that face.
-    fn each_face(self, mut visit: impl FnMut(Proximity, Vec3)) {
-        let mut through = |outward: Vec3, middle: Vec3| {
-            let normal = self.pose.rotation.inverse() * outward;
-            let middle = self.pose.to_local_point(middle);
-            let lowest = self.shape.support(-normal).0 - normal * self.shape.rounding();
-            let separation = normal.dot(lowest - middle);
-            let on_a = lowest - normal * separation;
-            visit(
-                Proximity {
-                    normal,
-                    separation,
-                    on_a,
-                },
-                middle,
-            );
-        };
-        match *self.piece {
-            Convex::Triangle(ref corners) => {
-                let (normal, middle) = (triangle::normal(corners), self.piece.inner_ball().0);
-                through(normal, middle);
-                through(-normal, middle);
-            }
-            Convex::Cuboid { half_size } => {
-                for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-                    through(normal, normal * half_size);
-                }
-            }
-            Convex::Cylinder { half_height, .. } => {
-                for normal in [Vec3::Y, Vec3::NEG_Y] {
-                    through(normal, normal * half_height);
-                }
-            }
-            Convex::Hull(ref hull) => {
-                for (normal, corners) in hull.polygons() {
-                    through(normal, corners.iter().sum::<Vec3>() / corners.len() as f32);
-                }
-            }
-            Convex::Sphere { .. } | Convex::Capsule { .. } | Convex::HalfSpace => {}
-        }
-    }
-}
-
-/// None for what is curved.
-fn corners_of(piece: &Convex) -> Vec<Vec3> {
-    match *piece {
-        Convex::Triangle(corners) => corners.into(),
-        Convex::Cuboid { half_size } => {
-            let signs = (0..8)
-                .map(|i| Vec3::from([1, 2, 4].map(|bit| [1.0, -1.0][usize::from(i & bit == 0)])));
-            signs.map(|signs| signs * half_size).collect()
-        }
-        Convex::Hull(ref hull) => hull.polygons().flat_map(|(_, corners)| corners).collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// What rounding does to a distance from a shape at `pose`.
-fn tolerance(shape: &Convex, pose: Pose) -> f32 {
-    1e-4 * shape.extent() + 4.0 * f32::EPSILON * pose.position.abs().max_element()
-}
-
-impl Proximity {
-    /// The same, in the frame in which its own has this pose.
-    pub fn moved_by(self, pose: Pose) -> Self {
-        Self {
-            normal: pose.rotation * self.normal,
-            on_a: pose * self.on_a,
-            ..self
-        }
     }
 }

@@ -3,9 +3,10 @@
 //! Its distance from another is then a convex function of the way that it has gone. So Newton's
 //! method never steps past the first touch, and a shape that is not closing in never will.
 
-use super::distance::signed_distance;
-use super::overlap::Placed;
-use super::{Convex, PairCache, Proximity, triangle};
+use super::placed::Placed;
+use crate::geometry::distance::signed_distance;
+use crate::geometry::shapes::triangle;
+use crate::geometry::{Convex, PairCache, Proximity};
 use crate::math::{Aabb, Pose, Vec3};
 
 /// Flat faces need one or two. A curve that is barely grazed halves the way left with each.
@@ -114,13 +115,13 @@ impl Cast<'_> {
         let place = self.start.position + self.direction * hit.distance;
         let below = self
             .shape
-            .farthest_along(self.start.rotation.inverse() * -normal);
+            .support_distance(self.start.rotation.inverse() * -normal);
         let gap = normal.dot(place - point) - below;
         let is_level = (gap - hit.nearest.separation).abs() <= self.tolerance(piece, place);
         if is_level
             && -normal.dot(self.direction) > SLIDING
             && self.clearance == 0.0
-            && self.shape.rounding() == 0.0
+            && self.shape.convex_radius() == 0.0
         {
             hit.nearest.normal = normal;
         }

@@ -5,7 +5,7 @@
 
 use glam::{DVec3, Vec4};
 
-use super::build::into_lanes;
+use super::packed::into_lanes;
 use super::quickhull;
 use crate::math::Vec3;
 
@@ -13,14 +13,14 @@ use crate::math::Vec3;
 const STARTS: usize = 32;
 
 #[derive(Debug)]
-pub struct Walk {
+pub struct HillClimb {
     starts: Vec<usize>,
     /// The starts, laid out as a hull's vertices are.
     pub lanes: Vec<[Vec4; 3]>,
     neighbors: Vec<Vec<u32>>,
 }
 
-impl Walk {
+impl HillClimb {
     pub fn new(vertices: &[Vec3]) -> Option<Self> {
         let points: Vec<DVec3> = vertices.iter().map(|vertex| vertex.as_dvec3()).collect();
         let mut neighbors = vec![Vec::new(); vertices.len()];

@@ -5,7 +5,7 @@
 //! measured afresh. There are several ways to be sure, and each step takes the one that goes farthest.
 
 use super::distance::signed_distance;
-use super::{Convex, PairCache, Sweep};
+use super::{Convex, PairCache, Roundness, Sweep};
 use crate::math::{Pose, Vec3};
 
 const MAX_STEPS: usize = 64;
@@ -71,7 +71,7 @@ impl<'a> Mover<'a> {
             // A still hull's swing is hardly used, so it is not worth a visit to every vertex.
             shape.extent() + pivot.distance(shape.inner_ball().0)
         } else {
-            shape.swing_about(pivot)
+            shape.core_radius_about(pivot)
         };
         Self {
             shape,
@@ -100,12 +100,12 @@ impl<'a> Mover<'a> {
     fn surface_speed(&self, axis: Vec3) -> f32 {
         let spin = self.sweep.angular_velocity;
         let any_shape = spin.cross(axis).length() * self.swing;
-        let (Convex::Capsule { .. } | Convex::Cylinder { .. }) = self.shape else {
+        let Roundness::Axial { .. } = self.shape.roundness() else {
             return any_shape;
         };
         // A wheel that spins about its own axle stays where it is.
         let spin = self.pose.rotation.inverse() * spin;
-        let wobble = spin.with_y(0.0).length() * self.shape.swing_about(Vec3::ZERO);
+        let wobble = spin.with_y(0.0).length() * self.shape.core_radius_about(Vec3::ZERO);
         any_shape.min(wobble + spin.cross(self.pivot).length())
     }
 }
@@ -154,7 +154,7 @@ impl Approach<'_> {
             (self.small, self.large, -self.axis),
         ] {
             // A half-space has no nearest point along any axis but its own.
-            if step < self.time_left && !matches!(other.shape, Convex::HalfSpace) {
+            if step < self.time_left && other.shape.is_bounded() {
                 let turning = TurningAxis {
                     carrier,
                     other,

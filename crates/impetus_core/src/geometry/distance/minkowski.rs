@@ -53,7 +53,7 @@ impl<'a> Difference<'a> {
     }
 
     pub fn is_curved(&self) -> bool {
-        matches!(self.a, Convex::Cylinder { .. }) || matches!(self.b, Convex::Cylinder { .. })
+        self.a.has_curved_core() || self.b.has_curved_core()
     }
 
     /// The farthest point along a unit direction.
@@ -69,8 +69,8 @@ impl<'a> Difference<'a> {
     #[inline]
     pub fn labelled(&self, labels: [u16; 2]) -> Vertex {
         self.vertex(
-            self.a.labelled_point(labels[0]),
-            self.b.labelled_point(labels[1]),
+            self.a.support_by_id(labels[0]),
+            self.b.support_by_id(labels[1]),
             labels,
         )
     }

@@ -1,10 +1,11 @@
 //! What a game can ask of one convex shape or mesh. Everything is in the obstacle's frame.
 
-use super::bvh::MovingBox;
-use super::distance::signed_distance;
-use super::overlap::Placed;
-use super::ray::{cast_ray, cast_ray_at_surface};
-use super::{Cast, CastHit, Convex, PairCache, Proximity, RayHit, TriangleMesh};
+use super::placed::Placed;
+use super::ray_cast::{cast_ray, cast_ray_at_surface};
+use super::{Cast, CastHit, RayHit};
+use crate::geometry::bvh::MovingBox;
+use crate::geometry::distance::{signed_distance, with_sphere};
+use crate::geometry::{CompositeShape, Convex, PairCache, Proximity, TriangleMesh};
 use crate::math::{Aabb, Pose, Rot, Vec3};
 
 #[derive(Clone, Copy)]
@@ -60,17 +61,15 @@ impl<'a> Obstacle<'a> {
     /// The point of the surface that is nearest to `point`. The separation is negative inside.
     pub fn nearest_to(self, point: Vec3, max_distance: f32) -> Option<Proximity> {
         let measure = |shape: &Convex, limit| {
-            // GJK takes its tolerance from the shapes' sizes, and a point has none.
-            let radius = if let Convex::Hull(_) = shape {
-                shape.extent()
-            } else {
-                0.0
-            };
-            let mut nearest = between(
-                shape,
-                &Convex::Sphere { radius },
+            let (ball, pose) = (
+                |radius| Convex::Sphere { radius },
                 Pose::new(point, Rot::IDENTITY),
             );
+            let (mut nearest, radius) = match with_sphere(shape, &ball(0.0), pose) {
+                Some(nearest) => (nearest, 0.0),
+                // GJK takes its tolerance from the shapes' sizes, and a point has none.
+                None => (between(shape, &ball(shape.extent()), pose), shape.extent()),
+            };
             nearest.separation += radius;
             (nearest.separation <= limit).then_some((nearest.separation, nearest))
         };
@@ -102,16 +101,6 @@ impl<'a> Obstacle<'a> {
         });
     }
 
-    /// Visits the obstacle if it is convex, and otherwise its triangles that may reach into a box.
-    pub(super) fn each_piece_in(self, bounds: Aabb, mut visit: impl FnMut(&Convex)) {
-        match self {
-            Self::Convex(piece) => visit(piece),
-            Self::Mesh(mesh) => mesh.triangles_along(bounds, Vec3::ZERO, |index| {
-                visit(&Convex::Triangle(*mesh.triangle(index)))
-            }),
-        }
-    }
-
     /// The answer with the least distance, from the shape itself or from any of its triangles.
     fn first<T>(
         self,
@@ -119,17 +108,37 @@ impl<'a> Obstacle<'a> {
         max_distance: f32,
         ask: impl Fn(&Convex, f32) -> Option<(f32, T)>,
     ) -> Option<T> {
-        let mesh = match self {
-            Self::Convex(shape) => return ask(shape, max_distance).map(|(_, answer)| answer),
-            Self::Mesh(mesh) => mesh,
-        };
         let mut first = None;
-        mesh.search(distance_of_box, max_distance, |corners, limit| {
-            if let Some((distance, answer)) = ask(&Convex::Triangle(corners), *limit) {
+        self.each_piece_by_distance(distance_of_box, max_distance, |piece, limit| {
+            if let Some((distance, answer)) = ask(piece, *limit) {
                 (*limit, first) = (distance, Some(answer));
             }
         });
         first
+    }
+}
+
+/// A convex shape is its own only piece, and is visited whatever its bounds.
+impl CompositeShape for Obstacle<'_> {
+    #[inline]
+    fn each_piece_in(&self, bounds: Aabb, mut visit: impl FnMut(&Convex)) {
+        match *self {
+            Self::Convex(piece) => visit(piece),
+            Self::Mesh(mesh) => mesh.each_piece_in(bounds, visit),
+        }
+    }
+
+    #[inline]
+    fn each_piece_by_distance(
+        &self,
+        distance: impl Fn(&Aabb) -> Option<f32>,
+        mut limit: f32,
+        mut visit: impl FnMut(&Convex, &mut f32),
+    ) {
+        match *self {
+            Self::Convex(piece) => visit(piece, &mut limit),
+            Self::Mesh(mesh) => mesh.each_piece_by_distance(distance, limit, visit),
+        }
     }
 }
 

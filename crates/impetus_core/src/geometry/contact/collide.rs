@@ -1,0 +1,67 @@
+//! The entry to the narrow phase for one pair of convex shapes.
+
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
+use serde::{Deserialize, Serialize};
+
+use super::search::Search;
+use super::{Manifold, Margins};
+use crate::geometry::pair::Pair;
+use crate::geometry::{Convex, PairCache, distance};
+use crate::math::Pose;
+
+/// Which algorithms find the contacts of convex shapes.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub enum NarrowPhaseMethod {
+    /// Closed forms where they pay, and GJK and EPA elsewhere.
+    #[default]
+    Fastest,
+    /// GJK and EPA for every pair.
+    GjkEpa,
+}
+
+/// The points at which two shapes meet, or nearly.
+#[inline(always)]
+pub fn collide(
+    a: &Convex,
+    b: &Convex,
+    b_in_a: Pose,
+    margins: impl Into<Margins>,
+    method: NarrowPhaseMethod,
+    cache: &mut PairCache,
+) -> Manifold {
+    let margins = margins.into();
+    if method == NarrowPhaseMethod::Fastest
+        && let Some(nearest) = distance::with_sphere(a, b, b_in_a)
+    {
+        return Manifold::at_one_point(nearest, margins.touch);
+    }
+    collide_by_search(a, b, b_in_a, margins, method, cache)
+}
+
+/// Kept out of line, so that spheres do not pay for its stack frame.
+#[inline(never)]
+fn collide_by_search(
+    a: &Convex,
+    b: &Convex,
+    b_in_a: Pose,
+    margins: Margins,
+    method: NarrowPhaseMethod,
+    cache: &mut PairCache,
+) -> Manifold {
+    let pair = &Pair::new(a, b, b_in_a);
+    if let Some((normal, gap)) = cache.still_apart(pair, margins.touch) {
+        return Manifold::empty(normal, gap);
+    }
+    let mut search = Search {
+        pair,
+        margins,
+        cache,
+    };
+    match method {
+        NarrowPhaseMethod::Fastest => search.by_shortcuts(),
+        NarrowPhaseMethod::GjkEpa => search.by_gjk_and_epa(),
+    }
+}

@@ -1,0 +1,14 @@
+//! The queries that a game makes of one collider: rays, shape casts, nearest points and overlaps.
+
+mod depenetration;
+mod obstacle;
+mod placed;
+mod ray_cast;
+mod shape_cast;
+
+pub use depenetration::Overlap;
+pub use obstacle::Obstacle;
+pub use ray_cast::RayHit;
+#[cfg(test)]
+pub use ray_cast::cast_ray;
+pub use shape_cast::{Cast, CastHit};
