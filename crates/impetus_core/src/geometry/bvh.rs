@@ -1,15 +1,22 @@
-//! A bounding volume hierarchy over numbered boxes, built once by the surface area heuristic.
+//! A static bounding volume hierarchy, built from the top down by the binned surface area heuristic
+//! (Wald 2007, "On fast Construction of SAH-based Bounding Volume Hierarchies").
+//!
+//! Each node takes the split with the least
+//!
+//! ```text
+//! cost = count(left) · area(left) + count(right) · area(right)
+//! ```
 
 use arrayvec::ArrayVec;
 use glam::{BVec3A, Vec3A};
 
 use crate::math::{Aabb, Vec3, fast_max};
 
-/// How many places along an axis are tried for a split.
+/// The number of bins. A split is tried between each two.
 const BINS: usize = 12;
-/// Below this level nodes are halved by count, so no tree is deeper than twice it.
-const LOPSIDED_LEVELS: usize = 32;
-const MAX_DEPTH: usize = 2 * LOPSIDED_LEVELS;
+/// Beyond this depth nodes are split at the median, so no tree is more than twice as deep.
+const SAH_LEVELS: usize = 32;
+const MAX_DEPTH: usize = 2 * SAH_LEVELS;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bvh {
@@ -22,7 +29,7 @@ struct Node {
     bounds: Aabb,
     /// The node that follows all of this one's descendants.
     next: u32,
-    /// The box's number, if this is a leaf.
+    /// The id of the box, if this is a leaf.
     item: u32,
 }
 
@@ -32,12 +39,12 @@ impl Bvh {
             nodes: Vec::with_capacity(2 * boxes.len()),
         };
         if !boxes.is_empty() {
-            tree.grow(&mut boxes, 0);
+            tree.build(&mut boxes, 0);
         }
         tree
     }
 
-    fn grow(&mut self, boxes: &mut [(u32, Aabb)], level: usize) -> Aabb {
+    fn build(&mut self, boxes: &mut [(u32, Aabb)], depth: usize) -> Aabb {
         let index = self.nodes.len();
         let (item, mut bounds) = boxes[0];
         self.nodes.push(Node {
@@ -46,16 +53,18 @@ impl Bvh {
             item,
         });
         if boxes.len() > 1 {
-            let middle = split(boxes, level);
+            let middle = split(boxes, depth);
             let (low, high) = boxes.split_at_mut(middle);
-            bounds = self.grow(low, level + 1).union(&self.grow(high, level + 1));
+            bounds = self
+                .build(low, depth + 1)
+                .union(&self.build(high, depth + 1));
         }
         (self.nodes[index].bounds, self.nodes[index].next) = (bounds, self.nodes.len() as u32);
         bounds
     }
 
-    /// Visits the boxes that pass a test, always in the same order. The test must also pass any box
-    /// that holds one of them.
+    /// Visits the boxes that pass a test, always in the same order. If a box passes, so must every
+    /// box that contains it. The traversal needs no stack.
     #[inline]
     pub fn each(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
         let mut index = 0;
@@ -70,7 +79,7 @@ impl Bvh {
     }
 
     /// Visits the boxes whose `distance` is at most `limit`, roughly nearest first. Each visit may
-    /// lower the limit. No box may be nearer than one that holds it.
+    /// lower the limit. A box must never be nearer than one that contains it.
     #[inline]
     pub fn search(
         &self,
@@ -79,9 +88,9 @@ impl Bvh {
         mut visit: impl FnMut(u32, &mut f32),
     ) {
         let measure = |index: usize| Some((index, distance(&self.nodes.get(index)?.bounds)?));
-        let mut waiting = ArrayVec::<(usize, f32), { MAX_DEPTH + 2 }>::new();
-        waiting.extend(measure(0));
-        while let Some((index, nearest)) = waiting.pop() {
+        let mut stack = ArrayVec::<(usize, f32), { MAX_DEPTH + 2 }>::new();
+        stack.extend(measure(0));
+        while let Some((index, nearest)) = stack.pop() {
             let node = &self.nodes[index];
             if nearest > *limit {
                 continue;
@@ -92,19 +101,19 @@ impl Bvh {
             }
             let second = self.nodes[index + 1].next as usize;
             match (measure(index + 1), measure(second)) {
-                (Some(near), Some(far)) if near.1 <= far.1 => waiting.extend([far, near]),
-                (first, second) => waiting.extend(first.into_iter().chain(second)),
+                (Some(near), Some(far)) if near.1 <= far.1 => stack.extend([far, near]),
+                (first, second) => stack.extend(first.into_iter().chain(second)),
             }
         }
     }
 }
 
-/// Orders at least two boxes into two groups, and gives the size of the first.
-fn split(boxes: &mut [(u32, Aabb)], level: usize) -> usize {
+/// Partitions two or more boxes into two groups, and returns the size of the first.
+fn split(boxes: &mut [(u32, Aabb)], depth: usize) -> usize {
     let centers = Aabb::around(boxes.iter().map(|(_, aabb)| aabb.center()));
     let axis = centers.size().max_position();
     let bins_per_metre = BINS as f32 / centers.size()[axis];
-    if boxes.len() > 4 && level < LOPSIDED_LEVELS && bins_per_metre.is_normal() {
+    if boxes.len() > 4 && depth < SAH_LEVELS && bins_per_metre.is_normal() {
         let bin_of = |aabb: &Aabb| {
             (((aabb.center()[axis] - centers.min[axis]) * bins_per_metre) as usize).min(BINS - 1)
         };
@@ -113,9 +122,9 @@ fn split(boxes: &mut [(u32, Aabb)], level: usize) -> usize {
             let (count, bounds) = &mut bins[bin_of(aabb)];
             (*count, *bounds) = (*count + 1, bounds.union(aabb));
         }
-        let (cut, mut middle) = (cheapest_cut(&bins), 0);
+        let (split_at, mut middle) = (cheapest_split(&bins), 0);
         for index in 0..boxes.len() {
-            if bin_of(&boxes[index].1) < cut {
+            if bin_of(&boxes[index].1) < split_at {
                 boxes.swap(index, middle);
                 middle += 1;
             }
@@ -126,8 +135,9 @@ fn split(boxes: &mut [(u32, Aabb)], level: usize) -> usize {
     boxes.len() / 2
 }
 
-/// A query meets a box about as often as its area says. The first and last bins are never empty.
-fn cheapest_cut(bins: &[(u32, Aabb); BINS]) -> usize {
+/// The chance that a query hits a box is proportional to its area. The first and last bins are
+/// never empty, so neither side of a split is.
+fn cheapest_split(bins: &[(u32, Aabb); BINS]) -> usize {
     let add = |(count, bounds): &mut (u32, Aabb), bin: &(u32, Aabb)| {
         (*count, *bounds) = (*count + bin.0, bounds.union(&bin.1));
         let Vec3 { x, y, z } = bounds.size();
@@ -135,50 +145,51 @@ fn cheapest_cut(bins: &[(u32, Aabb); BINS]) -> usize {
     };
     let (mut below, mut above) = ((0, Aabb::EMPTY), (0, Aabb::EMPTY));
     let mut costs = [0.0; BINS];
-    for cut in 1..BINS {
-        costs[cut] += add(&mut below, &bins[cut - 1]);
-        costs[BINS - cut] += add(&mut above, &bins[BINS - cut]);
+    for split_at in 1..BINS {
+        costs[split_at] += add(&mut below, &bins[split_at - 1]);
+        costs[BINS - split_at] += add(&mut above, &bins[BINS - split_at]);
     }
     (1..BINS)
         .min_by(|&a, &b| costs[a].total_cmp(&costs[b]))
         .unwrap_or(1)
 }
 
-/// A box that moves in a straight line. A ray is one of no size.
+/// A box that moves in a straight line. A ray is such a box with no size.
 #[derive(Clone, Copy)]
-pub struct MovingBox {
+pub struct SweptAabb {
     min: Vec3A,
     max: Vec3A,
-    slowness: Vec3A,
+    inverse_velocity: Vec3A,
     moves: BVec3A,
 }
 
-impl MovingBox {
+impl SweptAabb {
     #[inline]
     pub fn new(start: Aabb, velocity: Vec3) -> Self {
-        let slowness = Vec3A::from(velocity.recip());
+        let inverse_velocity = Vec3A::from(velocity.recip());
         Self {
             min: start.min.into(),
             max: start.max.into(),
-            slowness,
-            moves: slowness.is_finite_mask(),
+            inverse_velocity,
+            moves: inverse_velocity.is_finite_mask(),
         }
     }
 
-    /// The first time from zero on at which it touches `other`. Rounding makes it early, never late.
+    /// The first time, from zero on, at which it touches `other`, by the slab test. It is rounded
+    /// to be early, never late.
     #[inline(always)]
-    pub fn meets(&self, other: &Aabb) -> Option<f32> {
+    pub fn time_of_entry(&self, other: &Aabb) -> Option<f32> {
         const EARLY: f32 = 1.0 - 4.0 * f32::EPSILON;
 
         let (near, far) = (
             Vec3A::from(other.min) - self.max,
             Vec3A::from(other.max) - self.min,
         );
-        let level = near.cmple(Vec3A::ZERO) & far.cmpge(Vec3A::ZERO);
-        let (near, far) = (near * self.slowness, far * self.slowness);
+        let overlaps = near.cmple(Vec3A::ZERO) & far.cmpge(Vec3A::ZERO);
+        let (near, far) = (near * self.inverse_velocity, far * self.inverse_velocity);
         let enter = Vec3A::select(self.moves, near.min(far), Vec3A::ZERO).max_element();
         let leave = Vec3A::select(self.moves, near.max(far), Vec3A::INFINITY).min_element();
         let enter = fast_max(enter, 0.0) * EARLY;
-        ((self.moves | level).all() & (enter <= leave)).then_some(enter)
+        ((self.moves | overlaps).all() & (enter <= leave)).then_some(enter)
     }
 }

@@ -1,4 +1,15 @@
-//! Mass, centre of mass and inertia. Sums are taken in `f64`, since they cancel.
+//! Mass, centre of mass and inertia tensor.
+//!
+//! A polyhedron is a sum of signed tetrahedra (Blow and Binstock 2004, "How to find the inertia
+//! tensor (or other mass properties) of a 3D solid body represented by a triangle mesh"). For one
+//! with volume V and vertices 0, a, b and c:
+//!
+//! ```text
+//! covariance      C = ∫ r rᵀ dV = V / 20 · (a aᵀ + b bᵀ + c cᵀ + s sᵀ),   s = a + b + c
+//! inertia tensor  I = trace(C) · 1 - C
+//! ```
+//!
+//! Solids are combined by the parallel axis theorem. Sums are in `f64`, since their terms cancel.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -60,31 +71,32 @@ impl MassProperties {
         Self::of_simplices(apex, 4.0, tetrahedra)
     }
 
-    /// Triangles cut from a thin sheet.
+    /// A thin shell of triangles.
     pub(super) fn of_shell(thickness: f64, triangles: impl Iterator<Item = [DVec3; 3]>) -> Self {
         let plates =
             triangles.map(|[a, b, c]| ([a, b, c], 0.5 * thickness * (b - a).cross(c - a).length()));
         Self::of_simplices(DVec3::ZERO, 3.0, plates)
     }
 
-    /// Each has a volume and three corners, measured from `apex`, which is the fourth if there are four.
+    /// Each simplex is three vertices, relative to `apex`, and a volume. `corners` is 4 for
+    /// tetrahedra, whose last vertex is the apex, and 3 for triangles.
     fn of_simplices(
         apex: DVec3,
         corners: f64,
         simplices: impl Iterator<Item = ([DVec3; 3], f64)>,
     ) -> Self {
-        let (mut mass, mut moment, mut spread) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        let (mut mass, mut moment, mut covariance) = (0.0, DVec3::ZERO, DMat3::ZERO);
         for ([a, b, c], volume) in simplices {
             mass += volume;
             moment += (a + b + c) * (volume / corners);
-            spread += (outer(a) + outer(b) + outer(c) + outer(a + b + c))
+            covariance += (outer(a) + outer(b) + outer(c) + outer(a + b + c))
                 * (volume / (corners * (corners + 1.0)));
         }
         let center = moment / mass;
         Self::from_tensor(
             mass,
             apex + center,
-            inertia_of_spread(spread - outer(center) * mass),
+            inertia_of_covariance(covariance - outer(center) * mass),
         )
     }
 
@@ -114,7 +126,7 @@ impl MassProperties {
         let axes = self.frame.rotation.to_mat3().as_dmat3();
         let arm = self.frame.position.as_dvec3() - point;
         axes * DMat3::from_diagonal(self.inertia.as_dvec3()) * axes.transpose()
-            + inertia_of_spread(outer(arm) * f64::from(self.mass))
+            + inertia_of_covariance(outer(arm) * f64::from(self.mass))
     }
 }
 
@@ -122,16 +134,16 @@ fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }
 
-/// The inertia tensor of a solid whose integral of `r rᵀ` is `spread`.
-fn inertia_of_spread(spread: DMat3) -> DMat3 {
-    DMat3::IDENTITY * (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z) - spread
+/// The inertia tensor of a solid whose integral of `r rᵀ` is `covariance`.
+fn inertia_of_covariance(covariance: DMat3) -> DMat3 {
+    DMat3::IDENTITY * (covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z) - covariance
 }
 
-/// Jacobi's method: turns the frame about each axis in turn to cancel one product of inertia.
+/// The cyclic Jacobi eigenvalue method: each rotation zeroes one product of inertia.
 fn principal_axes(mut tensor: DMat3) -> (DVec3, DQuat) {
-    /// It converges quadratically, in about four.
+    /// It converges quadratically, usually in four sweeps.
     const SWEEPS: usize = 12;
-    /// A product this small beside its moments is the rounding of the `f32` input.
+    /// A product of inertia this small, relative to its moments, is rounding in the `f32` input.
     const NEGLIGIBLE: f64 = 2e-7;
 
     let mut axes = DQuat::IDENTITY;

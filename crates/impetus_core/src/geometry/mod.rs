@@ -1,8 +1,14 @@
-//! Shapes and the questions that can be asked of them. Nothing here knows of bodies.
+//! Shapes, and the queries on them. Nothing here knows of bodies.
 //!
-//! A query on two shapes works in the frame of the first, and is handed the second's pose in it.
-//! [`distance`] finds the axis along which two shapes are nearest or overlap least, [`contact`]
-//! clips their faces along that axis into a manifold, and [`impact`] follows it through time.
+//! A query on two shapes works in the frame of the first, and is given the second's pose in it. In
+//! reading order:
+//!
+//! - [`shapes`]: the convex shapes, each behind one trait. [`hull`] and [`mesh`] build the larger
+//!   ones, and [`solid`] checks what a game describes and turns it into pieces.
+//! - [`distance`]: the separating axis of two shapes, or their axis of least penetration.
+//! - [`contact`]: the manifold, which is clipped from their faces along that axis.
+//! - [`mod@time_of_impact`]: when two moving shapes first touch.
+//! - [`query`]: ray casts, shape casts and overlaps.
 
 mod bvh;
 mod collider_shape;

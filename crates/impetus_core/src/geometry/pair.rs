@@ -1,4 +1,4 @@
-//! Two shapes under a query.
+//! Two convex shapes in the frame of the first, with the tolerances that their sizes call for.
 
 use serde::{Deserialize, Serialize};
 
@@ -28,11 +28,13 @@ pub struct Pair<'a> {
     pub b: &'a Convex,
     pub b_axes: Mat3,
     pub b_position: Vec3,
-    /// The thickness of both skins together.
-    pub rounding: f32,
-    /// The length that tolerances are shares of: the smaller shape's, or less if either is thin.
+    /// The sum of the two convex radii.
+    pub convex_radii: f32,
+    /// Tolerances are fractions of this length: the smaller shape's extent, or less if either is
+    /// thin.
     pub scale: f32,
-    /// Ties go to the larger shape, whose faces are the steadier guide, and among equals to `a`.
+    /// Ties between axes go to the larger shape, whose faces give the steadier normal. If the
+    /// shapes are of one size, they go to `a`.
     pub a_is_larger: bool,
     tolerance: f32,
 }
@@ -43,7 +45,8 @@ impl<'a> Pair<'a> {
         let (extent_a, extent_b) = (a.extent(), b.extent());
         let thickness = fast_min(a.half_thickness(), b.half_thickness());
         let scale = fast_min(fast_min(extent_a, extent_b), 4.0 * thickness);
-        // A card on a wide floor is thinner than the floor's far corners are exact.
+        // The tolerance must cover the rounding of the largest coordinates: a wide floor's can
+        // exceed the thickness of a card that lies on it.
         let far = match b {
             Convex::Triangle(_) => extent_b,
             _ => b_in_a.position.abs().max_element(),
@@ -57,21 +60,21 @@ impl<'a> Pair<'a> {
             b,
             b_axes: b_in_a.rotation.to_mat3(),
             b_position: b_in_a.position,
-            rounding: a.convex_radius() + b.convex_radius(),
+            convex_radii: a.convex_radius() + b.convex_radius(),
             scale,
             a_is_larger: extent_a >= extent_b,
         }
     }
 
-    /// Lengths that differ by less are the same to a manifold: 0.5 mm between metre cubes.
+    /// A manifold treats lengths that differ by less as equal: 0.5 mm between metre cubes.
     #[inline]
     pub fn tolerance(&self) -> f32 {
         self.tolerance
     }
 
-    /// Points whose depths differ by less bear a load alike.
+    /// Points whose depths differ by less count as equally deep.
     #[inline]
-    pub fn level_tolerance(&self) -> f32 {
+    pub fn depth_tolerance(&self) -> f32 {
         0.1 * self.tolerance()
     }
 
@@ -93,7 +96,7 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// A direction as the second shape sees it.
+    /// A direction, in the frame of `b`.
     #[inline]
     pub fn direction_in_b(&self, direction: Vec3) -> Vec3 {
         self.b_axes.mul_transpose_vec3(direction)
@@ -104,11 +107,11 @@ impl<'a> Pair<'a> {
         self.b_axes * local + self.b_position
     }
 
-    /// The gap between the shapes' shadows on a unit axis that points from `a` to `b`.
+    /// The separation along a unit axis from `a` to `b`: the gap between their projections on it.
     #[inline(always)]
     pub fn gap_along(&self, axis: Vec3) -> f32 {
         let start_of_b =
             self.b_position.dot(axis) - self.b.core_support_distance(self.direction_in_b(-axis));
-        start_of_b - self.a.core_support_distance(axis) - self.rounding
+        start_of_b - self.a.core_support_distance(axis) - self.convex_radii
     }
 }

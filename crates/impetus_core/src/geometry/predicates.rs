@@ -1,7 +1,12 @@
-//! Points on a fine integer grid, where the side of a plane that a point is on is known exactly.
+//! An exact orientation predicate, on points that are snapped to a fine integer grid.
 //!
-//! Quickhull and EPA both grow a convex surface by removing the faces that a new point is above.
-//! With rounding, two such decisions can contradict each other and tear the surface. These cannot.
+//! ```text
+//! height(p) = ((b - a) × (c - a)) · (p - a)
+//! ```
+//!
+//! Quickhull and EPA both grow a convex surface by removing the faces that a new point is above. In
+//! floating point, two such tests can contradict each other and tear the surface. In integers they
+//! cannot.
 
 use glam::DVec3;
 
@@ -60,7 +65,7 @@ impl GridPlane {
         self.normal[0] * offset[0] + self.normal[1] * offset[1] + self.normal[2] * offset[2]
     }
 
-    /// Right to the last bits, even for a sliver. `None` if the corners are in a line.
+    /// Accurate even for a sliver. `None` if the points are collinear.
     #[inline]
     pub fn unit_normal(&self) -> Option<DVec3> {
         // Two halves convert in two instructions; a whole `i128` takes a call.

@@ -1,17 +1,26 @@
-//! Rays against convex shapes. They are worked in `f64`, so a distant ray still finds a small shape.
+//! Clips a ray to half-spaces, slabs, balls and cylinders (Ericson 2005, "Real-Time Collision
+//! Detection", section 5.3).
+//!
+//! A ray is inside a convex shape for one interval of `t`. For an intersection of shapes:
+//!
+//! ```text
+//! enter = max(enter₁, enter₂, …)    leave = min(leave₁, leave₂, …)    a hit if enter ≤ leave
+//! ```
+//!
+//! It is in `f64`, so that a ray from far away still finds a small shape.
 
 use glam::DVec3;
 
 use crate::math::Vec3;
 
-/// The stretch of a ray that is inside everything it has been cut by.
+/// The interval of a ray that is inside everything that it has been clipped to.
 #[derive(Clone, Copy)]
 pub struct Ray {
     pub origin: DVec3,
     pub direction: DVec3,
     pub enter: f64,
     pub leave: f64,
-    /// Of the surface at `enter`.
+    /// The surface normal at `enter`.
     pub normal: DVec3,
 }
 
@@ -71,8 +80,8 @@ impl Ray {
         )
     }
 
-    /// Where `start + rate * t` is no longer than `radius`. Measuring from the closest approach
-    /// avoids the cancellation in the usual quadratic formula.
+    /// Clips to where `start + rate * t` is no longer than `radius`. Measuring from the closest
+    /// approach avoids the cancellation in the usual quadratic formula.
     fn clip_to_radius(self, start: DVec3, rate: DVec3, radius: f64) -> Option<Self> {
         if rate == DVec3::ZERO {
             return (start.length() <= radius).then_some(self);

@@ -1,4 +1,4 @@
-//! Shapes under a scale, which may be unequal and may mirror.
+//! Scales a shape. The scale may differ between axes, and may mirror.
 
 use glam::Quat;
 
@@ -74,7 +74,7 @@ fn mapped_points(points: &[Vec3], map: Mat3) -> Vec<Vec3> {
     points.iter().map(|&point| map * point).collect()
 }
 
-/// The part keeps its rotation, and takes the map as its own frame sees it.
+/// The part keeps its rotation, and the map is expressed in its frame.
 fn mapped_part(part: &(Vec3, Quat, ColliderShape), map: Mat3) -> (Vec3, Quat, ColliderShape) {
     let (position, rotation, shape) = part;
     let turn = Rot::from(*rotation).try_normalize().unwrap_or_default();
@@ -83,7 +83,7 @@ fn mapped_part(part: &(Vec3, Quat, ColliderShape), map: Mat3) -> (Vec3, Quat, Co
     (map * *position, *rotation, shape)
 }
 
-/// `None` if the map does more than stretch along the axes.
+/// The scale along each axis. `None` if the map also rotates or shears.
 fn factors_of(map: Mat3) -> Option<Vec3> {
     let factors = Vec3::new(map.x_axis.x, map.y_axis.y, map.z_axis.z);
     let shear = SCALE_TOLERANCE * factors.abs().min_element();

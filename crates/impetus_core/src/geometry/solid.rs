@@ -1,4 +1,4 @@
-//! Shapes as a game describes them, and the gate that checks them.
+//! Checks a [`ColliderShape`], and turns it into the convex pieces and meshes that collide.
 
 use std::sync::Arc;
 
@@ -38,7 +38,7 @@ impl Piece {
         let (mesh, center) = TriangleMesh::new(vertices, triangles)?;
         Ok(Self {
             pose: Pose::new(pose * center, pose.rotation),
-            shape: mesh.envelope(),
+            shape: mesh.bounding_cuboid(),
             mesh: Some(Arc::new(mesh)),
         })
     }
@@ -59,7 +59,8 @@ impl Piece {
 }
 
 impl Solid {
-    /// Whether it has the same shape. No result may depend on which solids share their memory.
+    /// Whether it has the same shape. It compares by value, since no result may depend on which
+    /// solids share memory.
     pub fn is_like(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || self.shape == other.shape
     }
@@ -135,7 +136,8 @@ fn flatten(
     Piece::convex(pose, convex).add_to(into)
 }
 
-/// A rotation that takes Y to `normal`. An arc of nearly half a turn would be inexact.
+/// A rotation that takes Y to `normal`. The shortest arc is imprecise near half a turn, so a normal
+/// that points down starts from -Y.
 fn upright_along(normal: Vec3) -> Result<Rot, ShapeError> {
     const UPSIDE_DOWN: Rot = Rot {
         xyz: Vec3::X,

@@ -2,7 +2,8 @@
 
 use crate::math::{Pose, Rot, Vec3};
 
-/// A shape's motion: its body's centre flies on a parabola while the body turns at a constant rate.
+/// A shape's motion. Its body's centre follows a parabola while the body rotates at a constant
+/// rate.
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep {
     /// The body's frame at time zero; it turns about this frame's origin.
@@ -30,7 +31,8 @@ impl Sweep {
         self.body_pose_at(time) * self.local
     }
 
-    /// The same motion, seen from a point that flies with the centre of `other` but does not turn.
+    /// The same motion, relative to a frame that moves with the centre of `other` but does not
+    /// rotate.
     #[inline]
     pub(super) fn relative_to(&self, other: &Self) -> Self {
         Self {

@@ -1,8 +1,17 @@
-//! Times of impact, by conservative advancement (Mirtich).
+//! Time of impact, by conservative advancement (Mirtich 1996, "Impulse-based Dynamic Simulation of
+//! Rigid Body Systems").
 //!
-//! The gap between two shapes' shadows on any axis is never more than their signed distance. So time
-//! can safely run on for as long as that gap is sure to stay above the target. The axis is then
-//! measured afresh. There are several ways to be sure, and each step takes the one that goes farthest.
+//! The separation along any axis is a lower bound on the signed distance. So time can advance for
+//! as long as that separation is sure to stay above the target. The distance is then measured
+//! again. With the axis n, angular velocities ω, and bounding radii r, the basic bound is
+//!
+//! ```text
+//! separation(t) ≥ separation + (v · n - |ω_a × n| r_a - |ω_b × n| r_b) t + (a · n) t² / 2
+//! ```
+//!
+//! where v and a are the relative velocity and acceleration. That bound is poor for a shape that
+//! spins fast, so two others are tried, and the longest safe step is taken: one from the bounding
+//! sphere, and one along an axis that rotates with either shape.
 
 use super::distance::signed_distance;
 use super::{Convex, PairCache, Roundness, Sweep};
@@ -22,27 +31,27 @@ pub fn time_of_impact(
     target: f32,
     tolerance: f32,
 ) -> Option<f32> {
-    // Working in the larger shape's frame keeps its far corners from magnifying the rounding.
+    // In the smaller shape's frame, the larger one's far corners would magnify rounding errors.
     if b.extent() > a.extent() {
         return time_of_impact(b, sweep_b, a, sweep_a, duration, target, tolerance);
     }
-    let mut a_moving = Mover::new(a, sweep_a.relative_to(sweep_a));
-    let mut b_moving = Mover::new(b, sweep_b.relative_to(sweep_a));
+    let mut a_moving = MovingShape::new(a, sweep_a.relative_to(sweep_a));
+    let mut b_moving = MovingShape::new(b, sweep_b.relative_to(sweep_a));
     let (mut time, mut cache) = (0.0, PairCache::default());
     for _ in 0..MAX_STEPS {
         let nearest = signed_distance(a, b, a_moving.pose.to_local(b_moving.pose), &mut cache);
         if nearest.separation <= target + tolerance {
             return Some(time);
         }
-        let approach = Approach {
+        let advancement = Advancement {
             large: &a_moving,
             small: &b_moving,
             axis: a_moving.pose.rotation * nearest.normal,
-            room: nearest.separation - (target + 0.25 * tolerance),
+            gap: nearest.separation - (target + 0.25 * tolerance),
             time_left: duration - time,
         };
-        let step = approach.safe_step();
-        if step >= approach.time_left {
+        let step = advancement.safe_step();
+        if step >= advancement.time_left {
             return None;
         }
         time += step;
@@ -53,31 +62,32 @@ pub fn time_of_impact(
 }
 
 /// A shape at one moment of its sweep.
-struct Mover<'a> {
+struct MovingShape<'a> {
     shape: &'a Convex,
     sweep: Sweep,
-    /// The point that it turns about, in the shape's frame, and the core's reach from there.
+    /// The centre of rotation in the shape's frame, and the core's bounding radius about it.
     pivot: Vec3,
-    swing: f32,
+    core_radius: f32,
     pose: Pose,
     center: Vec3,
     velocity: Vec3,
 }
 
-impl<'a> Mover<'a> {
+impl<'a> MovingShape<'a> {
     fn new(shape: &'a Convex, sweep: Sweep) -> Self {
         let pivot = sweep.local.to_local_point(Vec3::ZERO);
-        let swing = if sweep.angular_velocity == Vec3::ZERO && matches!(shape, Convex::Hull(_)) {
-            // A still hull's swing is hardly used, so it is not worth a visit to every vertex.
-            shape.extent() + pivot.distance(shape.inner_ball().0)
-        } else {
-            shape.core_radius_about(pivot)
-        };
+        let core_radius =
+            if sweep.angular_velocity == Vec3::ZERO && matches!(shape, Convex::Hull(_)) {
+                // A hull that does not rotate hardly uses its radius, so a cheap upper bound will do.
+                shape.extent() + pivot.distance(shape.inner_ball().0)
+            } else {
+                shape.core_radius_about(pivot)
+            };
         Self {
             shape,
             sweep,
             pivot,
-            swing,
+            core_radius,
             pose: sweep.start * sweep.local,
             center: sweep.start.position,
             velocity: sweep.velocity,
@@ -90,164 +100,169 @@ impl<'a> Mover<'a> {
         self.velocity = self.sweep.velocity + self.sweep.acceleration * time;
     }
 
-    /// From the centre to the core's farthest point along `direction`.
-    fn arm_along(&self, direction: Vec3) -> Vec3 {
+    /// From the centre of rotation to the core's support point along `direction`.
+    fn support_arm(&self, direction: Vec3) -> Vec3 {
         let (point, _) = self.shape.support(self.pose.rotation.inverse() * direction);
         self.pose.rotation * (point - self.pivot)
     }
 
-    /// The fastest that turning can lengthen its shadow on a fixed axis.
+    /// An upper bound on how fast rotation advances the surface along a fixed axis.
     fn surface_speed(&self, axis: Vec3) -> f32 {
         let spin = self.sweep.angular_velocity;
-        let any_shape = spin.cross(axis).length() * self.swing;
+        let any_shape = spin.cross(axis).length() * self.core_radius;
         let Roundness::Axial { .. } = self.shape.roundness() else {
             return any_shape;
         };
-        // A wheel that spins about its own axle stays where it is.
+        // Rotation about the axis of symmetry does not move the surface.
         let spin = self.pose.rotation.inverse() * spin;
         let wobble = spin.with_y(0.0).length() * self.shape.core_radius_about(Vec3::ZERO);
         any_shape.min(wobble + spin.cross(self.pivot).length())
     }
 }
 
-/// Two shapes, and the unit axis from the larger to the smaller. The larger's centre is at rest.
-struct Approach<'a> {
-    large: &'a Mover<'a>,
-    small: &'a Mover<'a>,
+/// One step of conservative advancement. The axis is unit, from the larger shape to the smaller.
+/// The larger one's centre is at rest.
+struct Advancement<'a> {
+    large: &'a MovingShape<'a>,
+    small: &'a MovingShape<'a>,
     axis: Vec3,
-    /// How much of the gap may close.
-    room: f32,
+    /// How much the separation may shrink.
+    gap: f32,
     time_left: f32,
 }
 
-impl Approach<'_> {
+impl Advancement<'_> {
     fn safe_step(&self) -> f32 {
-        let (speed, pull) = (
+        let (speed, acceleration) = (
             self.small.velocity.dot(self.axis),
             self.small.sweep.acceleration.dot(self.axis),
         );
-        let surface_speeds = [self.large, self.small].map(|mover| mover.surface_speed(self.axis));
-        // Both surfaces advance as fast as they ever can.
+        let surface_speeds = [self.large, self.small].map(|moving| moving.surface_speed(self.axis));
+        // The basic bound: both surfaces advance at their greatest speed.
         let mut step = first_root(
-            self.room,
+            self.gap,
             speed - surface_speeds[0] - surface_speeds[1],
-            pull,
+            acceleration,
         );
         if step >= self.time_left || surface_speeds == [0.0; 2] {
             return step;
         }
-        // However fast a shape spins, it stays within the ball that it sweeps out.
-        let headroom = |mover: &Mover, outward| mover.swing - mover.arm_along(outward).dot(outward);
+        // However fast a shape spins, it stays inside its bounding sphere.
+        let to_bounding_sphere = |moving: &MovingShape, outward| {
+            moving.core_radius - moving.support_arm(outward).dot(outward)
+        };
         let (large, small) = (
-            headroom(self.large, self.axis),
-            headroom(self.small, -self.axis),
+            to_bounding_sphere(self.large, self.axis),
+            to_bounding_sphere(self.small, -self.axis),
         );
         for (swept, other_speed) in [
             (small, surface_speeds[0]),
             (large, surface_speeds[1]),
             (small + large, 0.0),
         ] {
-            step = step.max(first_root(self.room - swept, speed - other_speed, pull));
+            step = step.max(first_root(
+                self.gap - swept,
+                speed - other_speed,
+                acceleration,
+            ));
         }
-        for (carrier, other, axis) in [
+        for (owner, other, axis) in [
             (self.large, self.small, self.axis),
             (self.small, self.large, -self.axis),
         ] {
-            // A half-space has no nearest point along any axis but its own.
+            // A half-space has no support point along any axis but its normal.
             if step < self.time_left && other.shape.is_bounded() {
-                let turning = TurningAxis {
-                    carrier,
+                let rotating = RotatingAxis {
+                    owner,
                     other,
                     axis,
-                    room: self.room,
+                    gap: self.gap,
                 };
-                step = step.max(turning.safe_step(self.time_left));
+                step = step.max(rotating.safe_step(self.time_left));
             }
         }
         step
     }
 }
 
-/// An axis that turns with one shape, whose shadow on it then never changes however far it reaches.
-/// Each point of the other shape is followed at its true speed.
-struct TurningAxis<'a> {
-    carrier: &'a Mover<'a>,
-    other: &'a Mover<'a>,
-    /// From the carrier to the other.
+/// An axis that rotates with one shape, its owner. The owner's projection on it is then constant,
+/// however large the owner is. The other shape's points are followed to second order.
+struct RotatingAxis<'a> {
+    owner: &'a MovingShape<'a>,
+    other: &'a MovingShape<'a>,
+    /// From the owner to the other shape.
     axis: Vec3,
-    room: f32,
+    gap: f32,
 }
 
-impl TurningAxis<'_> {
-    /// Every point's gap stays above a parabola. The lowest parabola at some time is found by one
-    /// support query, so the step is cut back to that parabola's root until none is lower.
+impl RotatingAxis<'_> {
+    /// Each point's separation is bounded below by a parabola in time. One support query finds the
+    /// lowest parabola at a given time. The step is shortened to its root, until none is lower.
     fn safe_step(&self, time_left: f32) -> f32 {
         const TRIES: usize = 6;
 
         let Self {
-            carrier,
-            other,
-            axis,
-            ..
+            owner, other, axis, ..
         } = *self;
-        let axis_rate = carrier.sweep.angular_velocity.cross(axis);
-        let center_speed = axis.dot(other.velocity - carrier.velocity)
-            + axis_rate.dot(other.center - carrier.center);
-        let lean = axis_rate + axis.cross(other.sweep.angular_velocity);
-        let nearest = other.arm_along(-axis);
-        // Beyond the nearest point's own arrival, nothing is gained by bounding the curvature.
-        let mut step = first_root(self.room, center_speed + lean.dot(nearest), 0.0).min(time_left);
-        let pull = self.least_pull(step).min(0.0);
+        let axis_rate = owner.sweep.angular_velocity.cross(axis);
+        let center_speed =
+            axis.dot(other.velocity - owner.velocity) + axis_rate.dot(other.center - owner.center);
+        let direction_rate = axis_rate + axis.cross(other.sweep.angular_velocity);
+        let nearest = other.support_arm(-axis);
+        // The step cannot outlast the nearest point's arrival, so curvature is bounded only until
+        // then.
+        let mut step =
+            first_root(self.gap, center_speed + direction_rate.dot(nearest), 0.0).min(time_left);
+        let acceleration = self.min_acceleration(step).min(0.0);
         let mut shortfall = 0.0;
         for attempt in 1..=TRIES {
-            let arm = other.arm_along(-(axis + lean * step));
-            let room = self.room + axis.dot(arm - nearest).max(0.0);
-            let speed = center_speed + lean.dot(arm);
-            shortfall = -(room + (speed + 0.5 * pull * step) * step);
-            if shortfall <= 1e-3 * self.room || attempt == TRIES {
+            let arm = other.support_arm(-(axis + direction_rate * step));
+            let gap = self.gap + axis.dot(arm - nearest).max(0.0);
+            let speed = center_speed + direction_rate.dot(arm);
+            shortfall = -(gap + (speed + 0.5 * acceleration * step) * step);
+            if shortfall <= 1e-3 * self.gap || attempt == TRIES {
                 break;
             }
-            step = first_root(room, speed, pull).min(step);
+            step = first_root(gap, speed, acceleration).min(step);
         }
-        // The lowest of the parabolas is concave, so it lies above its chord.
-        step * self.room / (self.room + shortfall.max(0.0))
+        // The minimum of the parabolas is concave, so it lies above its chord, whose root is safe.
+        step * self.gap / (self.gap + shortfall.max(0.0))
     }
 
-    /// A lower bound, for `horizon` seconds, on the second derivative of any point's gap.
-    fn least_pull(&self, horizon: f32) -> f32 {
+    /// A lower bound on the second derivative of any point's separation, for the next `horizon`
+    /// seconds.
+    fn min_acceleration(&self, horizon: f32) -> f32 {
         let Self {
-            carrier,
-            other,
-            axis,
-            ..
+            owner, other, axis, ..
         } = *self;
-        let (carrier_spin, spin) = (carrier.sweep.angular_velocity, other.sweep.angular_velocity);
-        let acceleration = other.sweep.acceleration - carrier.sweep.acceleration;
-        let axis_speed = carrier_spin.cross(axis).length();
+        let (owner_spin, spin) = (owner.sweep.angular_velocity, other.sweep.angular_velocity);
+        let acceleration = other.sweep.acceleration - owner.sweep.acceleration;
+        let axis_speed = owner_spin.cross(axis).length();
         let axis_drift = (axis_speed * horizon).min(2.0);
-        let speed = other.velocity.distance(carrier.velocity) + acceleration.length() * horizon;
-        let distance = other.center.distance(carrier.center) + speed * horizon;
+        let speed = other.velocity.distance(owner.velocity) + acceleration.length() * horizon;
+        let distance = other.center.distance(owner.center) + speed * horizon;
         let of_center = axis.dot(acceleration)
             - axis_drift * acceleration.length()
-            - axis_speed * (carrier_spin.length() * distance + 2.0 * speed);
-        // As the other shape sees it, the axis turns at their relative spin, which itself turns.
-        let relative_spin = spin - carrier_spin;
-        let precession = spin.cross(carrier_spin).length();
-        let tumble =
+            - axis_speed * (owner_spin.length() * distance + 2.0 * speed);
+        // In the other shape's frame, the axis rotates at the relative spin, which itself
+        // precesses.
+        let relative_spin = spin - owner_spin;
+        let precession = spin.cross(owner_spin).length();
+        let axis_speed_in_other =
             (relative_spin.cross(axis).length() + precession * horizon).min(relative_spin.length());
-        of_center - (tumble * relative_spin.length() + precession) * other.swing
+        of_center - (axis_speed_in_other * relative_spin.length() + precession) * other.core_radius
     }
 }
 
-/// When `room + speed * t + pull * t² / 2` first reaches zero: infinite if it never does.
-fn first_root(room: f32, speed: f32, pull: f32) -> f32 {
-    let discriminant = speed * speed - 2.0 * pull * room;
-    if room <= 0.0 {
+/// The first root of `gap + speed * t + acceleration * t² / 2`, or infinity if there is none.
+fn first_root(gap: f32, speed: f32, acceleration: f32) -> f32 {
+    let discriminant = speed * speed - 2.0 * acceleration * gap;
+    if gap <= 0.0 {
         0.0
     } else if speed < 0.0 && discriminant >= 0.0 {
-        2.0 * room / (discriminant.sqrt() - speed)
-    } else if pull < 0.0 {
-        (speed + discriminant.sqrt()) / -pull
+        2.0 * gap / (discriminant.sqrt() - speed)
+    } else if acceleration < 0.0 {
+        (speed + discriminant.sqrt()) / -acceleration
     } else {
         f32::INFINITY
     }

@@ -1,3 +1,5 @@
+//! Axis-aligned bounding boxes.
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

@@ -225,7 +225,7 @@ impl<L: Lanes> Wide<L> {
         self.gt(1e-30).select(Self::splat(1.0) / self, 0.0)
     }
 
-    /// Turns eight records into their eight fields, and back.
+    /// A transpose: turns eight records into their eight fields, and back.
     #[inline(always)]
     pub fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
         let (mut low, mut high) = ([Self::zero(); 4], [Self::zero(); 4]);

@@ -1,8 +1,8 @@
 //! Maths that gives the same bits on every platform.
 //!
-//! glam's [`Vec3`] and [`Mat3`] are plain scalar code and safe to use. Its `Quat` and `Vec3A` sum in
-//! another order on each instruction set, so [`Rot`] stands in for the one, and the other is
-//! used only lane by lane.
+//! glam's [`Vec3`] and [`Mat3`] are plain scalar code, and safe to use. Its `Quat` and `Vec3A` sum
+//! in a different order on each instruction set. So [`Rot`] replaces `Quat`, and `Vec3A` is used
+//! only for lane-wise operations.
 
 mod aabb;
 pub mod lanes;

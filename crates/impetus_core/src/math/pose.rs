@@ -1,3 +1,5 @@
+//! Rigid transforms.
+
 use std::ops::Mul;
 
 use glam::Vec3;
@@ -26,7 +28,7 @@ impl Pose {
         Self::new(rotation * -self.position, rotation)
     }
 
-    /// `other` as seen from this pose. Subtracting first keeps it exact far from the origin.
+    /// `other` in the frame of this pose. Subtracting first keeps it precise far from the origin.
     #[inline]
     pub fn to_local(self, other: Self) -> Self {
         Self::new(
@@ -35,11 +37,11 @@ impl Pose {
         )
     }
 
-    /// Whether the points within `reach` of the origin lie within about `distance` under both poses.
+    /// Whether the points within `radius` of the origin lie within about `distance` under both poses.
     #[inline]
-    pub fn is_near(self, other: Self, reach: f32, distance: f32) -> bool {
-        // The vector part of the turn between the two is the sine of half its angle.
-        let turned = (self.rotation.inverse() * other.rotation).xyz * (2.0 * reach);
+    pub fn is_near(self, other: Self, radius: f32, distance: f32) -> bool {
+        // The vector part of the relative rotation has the length of the sine of half its angle.
+        let turned = (self.rotation.inverse() * other.rotation).xyz * (2.0 * radius);
         self.position.distance_squared(other.position) + turned.length_squared()
             <= distance * distance
     }

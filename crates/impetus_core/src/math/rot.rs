@@ -1,3 +1,5 @@
+//! Unit quaternions, with a fixed order of operations.
+
 use std::ops::Mul;
 
 use glam::{Mat3, Quat, Vec3, Vec3A};
@@ -16,7 +18,7 @@ impl Rot {
         w: 1.0,
     };
 
-    /// Turns about `turn` by its length in radians.
+    /// The rotation about `turn` by its length in radians: the exponential map.
     pub fn from_scaled_axis(turn: Vec3) -> Self {
         let angle = turn.length();
         if angle == 0.0 {

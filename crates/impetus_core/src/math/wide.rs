@@ -147,10 +147,11 @@ pub struct WideRot<L: Lanes> {
 }
 
 impl<L: Lanes> WideRot<L> {
-    /// Turns about `turn` by its length, once it is normalised. Beyond two or three radians it falls short.
+    /// Rotates about `turn` by its length. The result must be normalised. Beyond two or three
+    /// radians, the angle is too small.
     #[inline(always)]
     pub fn unnormalised(turn: WideVec3<L>) -> Self {
-        // Half the turn, where the series is good, and then that twice.
+        // The series is accurate for half the angle, so take half and apply it twice.
         let half = turn * (half_tangent_ratio(turn.dot(turn) * 0.25) * 0.5);
         Self {
             xyz: half * 2.0,
@@ -289,10 +290,11 @@ pub fn half_tangent_ratio<L: Lanes>(squared: Wide<L>) -> Wide<L> {
     ((squared * (17.0 / 40320.0) + 1.0 / 240.0) * squared + 1.0 / 24.0) * squared + 0.5
 }
 
-/// The angle of `(x, y)`, to about 3e-7.
+/// `atan2(y, x)`, to about 3e-7 radians.
 #[inline(always)]
 pub fn atan2<L: Lanes>(y: Wide<L>, x: Wide<L>) -> Wide<L> {
-    // Fold into a sixteenth of the circle, where the series is short, and unfold the result.
+    // Range reduction: fold into a sixteenth of the circle, where the series is short, and unfold
+    // after.
     let (across, up) = (x.abs(), y.abs());
     let (low, high) = (across.min(up), across.max(up));
     let past_middle = low.gt(high * 0.414_213_57);

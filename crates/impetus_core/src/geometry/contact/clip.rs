@@ -1,71 +1,89 @@
-//! Cuts one face, the *subject*, down to what lies over another, the *window*, as seen along the
-//! contact normal (Sutherland and Hodgman).
+//! Sutherland-Hodgman clipping of the incident face to the side planes of the reference face
+//! (Sutherland and Hodgman 1974, "Reentrant Polygon Clipping"; Catto 2006, "Fast and Simple Physics
+//! using Sequential Impulses").
+//!
+//! Each side plane contains an edge of the reference face and the contact normal. The vertices
+//! behind it are kept. An edge from p to q, at heights of opposite sign over it, is cut at
+//!
+//! ```text
+//! p + (q - p) · height(p) / (height(p) - height(q))
+//! ```
 
 use glam::{Mat4, Vec4};
 
-use super::face::{Corner, Face, Outline};
-use super::feature::Feature;
+use super::feature_id::FeatureId;
+use super::support_feature::{ClipVertex, Polygon, SupportFeature};
 use crate::geometry::shapes::FacePlane;
 use crate::math::Vec3;
 
-/// How a subject is seen through a window.
-pub struct View<'a> {
-    pub window: &'a Face<'a>,
+/// A reference face with its plane, and the incident face, edge or point that is clipped to it.
+pub struct Clipper<'a> {
+    pub reference: &'a SupportFeature<'a>,
     pub plane: FacePlane,
-    pub subject: &'a Face<'a>,
-    /// The contact normal, from the window to the subject.
+    pub incident: &'a SupportFeature<'a>,
+    /// The contact normal, from the reference face to the incident one.
     pub toward: Vec3,
     /// Distance along `toward` for each unit of height over the plane.
-    pub slant: f32,
-    /// A corner this near to the window's edge is on it. Faces that are exactly flush then keep
-    /// their own corners, rather than cutting each other wherever rounding has it.
-    pub slack: f32,
+    pub gap_per_height: f32,
+    /// A vertex this near to a side plane counts as on it. Faces that are exactly flush then keep
+    /// their own vertices and ids, which rounding would otherwise change at every step.
+    pub slop: f32,
 }
 
-impl View<'_> {
-    /// How far a point is from the window's plane, along the normal.
+impl Clipper<'_> {
+    /// The distance of a point from the reference plane, along the contact normal.
     #[inline]
     pub fn gap(&self, point: Vec3) -> f32 {
-        (self.plane.normal.dot(point) - self.plane.offset) * self.slant
+        (self.plane.normal.dot(point) - self.plane.offset) * self.gap_per_height
     }
 
-    /// Reports each corner of the overlap: its place on the subject, its gap, and the features of
-    /// the window and of the subject that make it.
+    /// Reports each vertex of the clipped polygon: its position on the incident face, its
+    /// separation, and the reference and incident features that make it.
     #[inline(always)]
-    pub fn clip(&self, mut report: impl FnMut(Vec3, f32, Feature, Feature)) {
-        let (mut front, mut back) = (&mut Outline::new(), &mut Outline::new());
-        let mut is_cut = false;
-        for first in (0..self.window.corners.len()).step_by(4) {
-            let sides = self.four_sides(first);
-            let mut cutting = sides.cutting(self.subject.corners);
-            while cutting != 0 {
-                let lane = cutting.trailing_zeros() as usize % 4;
+    pub fn clip(&self, mut report: impl FnMut(Vec3, f32, FeatureId, FeatureId)) {
+        let (mut front, mut back) = (&mut Polygon::new(), &mut Polygon::new());
+        let mut is_clipped = false;
+        for first in (0..self.reference.vertices.len()).step_by(4) {
+            let sides = self.four_side_planes(first);
+            let mut clipping = sides.clipping(self.incident.vertices);
+            while clipping != 0 {
+                let lane = clipping.trailing_zeros() as usize % 4;
                 back.clear();
-                self.cut(
-                    if is_cut { front } else { self.subject.corners },
+                self.clip_to_side(
+                    if is_clipped {
+                        front
+                    } else {
+                        self.incident.vertices
+                    },
                     sides.side(first, lane),
                     back,
                 );
                 std::mem::swap(&mut front, &mut back);
-                (is_cut, cutting) = (true, cutting & (cutting - 1));
+                (is_clipped, clipping) = (true, clipping & (clipping - 1));
             }
         }
-        for corner in if is_cut { front } else { self.subject.corners } {
-            let on_window = corner.cut_by.unwrap_or(Feature::face(self.plane.index));
+        for corner in if is_clipped {
+            front
+        } else {
+            self.incident.vertices
+        } {
+            let on_reference = corner
+                .clipped_by
+                .unwrap_or(FeatureId::face(self.plane.index));
             report(
                 corner.point(),
                 self.gap(corner.point()),
-                on_window,
+                on_reference,
                 corner.vertex,
             );
         }
     }
 
-    /// Lanes beyond the last side get an edge of no length, which cuts nothing.
+    /// Lanes beyond the last side get an edge of zero length, which clips nothing.
     #[inline(always)]
-    fn four_sides(&self, first: usize) -> FourSides {
-        let corners = self.window.corners;
-        let at = |lane: usize| corners.get(first + lane).unwrap_or(&corners[0]).lanes;
+    fn four_side_planes(&self, first: usize) -> FourSidePlanes {
+        let vertices = self.reference.vertices;
+        let at = |lane: usize| vertices.get(first + lane).unwrap_or(&vertices[0]).lanes;
         let from = Mat4::from_cols(at(0), at(1), at(2), at(3)).transpose();
         let to = Mat4::from_cols(at(1), at(2), at(3), at(4)).transpose();
         let along = [
@@ -76,107 +94,121 @@ impl View<'_> {
         let x = along[1] * self.toward.z - along[2] * self.toward.y;
         let y = along[2] * self.toward.x - along[0] * self.toward.z;
         let z = along[0] * self.toward.y - along[1] * self.toward.x;
-        FourSides {
+        FourSidePlanes {
             outward: [x, y, z],
             offset: x * from.x_axis + y * from.y_axis + z * from.z_axis,
-            slack: (x * x + y * y + z * z).map(f32::sqrt) * self.slack,
+            slop: (x * x + y * y + z * z).map(f32::sqrt) * self.slop,
         }
     }
 
     #[inline(always)]
-    fn cut(&self, outline: &[Corner], side: Side, kept: &mut Outline) {
-        let Some(first) = outline.first() else { return };
+    fn clip_to_side(&self, polygon: &[ClipVertex], side: SidePlane, kept: &mut Polygon) {
+        let Some(first) = polygon.first() else { return };
         // A segment has one edge, not one there and one back.
-        let edges = if outline.len() == 2 { 1 } else { outline.len() };
-        let follows = Some(side.index as u8);
-        // The outline overflows only if rounding has made it concave, and can then spare a corner.
+        let edges = if polygon.len() == 2 { 1 } else { polygon.len() };
+        let along_side = Some(side.index as u8);
+        // The polygon overflows only if rounding has made it concave, and then a vertex can be
+        // spared.
         let mut keep = |corner| _ = kept.try_push(corner);
         let mut height = side.height(first);
-        for (index, from) in outline.iter().enumerate() {
-            let to = outline.get(index + 1).unwrap_or(first);
+        for (index, from) in polygon.iter().enumerate() {
+            let to = polygon.get(index + 1).unwrap_or(first);
             let next_height = side.height(to);
-            let crossing = || self.crossing(from, to, height / (height - next_height), side.index);
-            if height <= side.slack {
-                if next_height <= side.slack || index >= edges {
+            let intersection =
+                || self.intersection(from, to, height / (height - next_height), side.index);
+            if height <= side.slop {
+                if next_height <= side.slop || index >= edges {
                     keep(*from);
-                } else if height >= -side.slack {
-                    keep(Corner { follows, ..*from });
+                } else if height >= -side.slop {
+                    keep(ClipVertex {
+                        along_side,
+                        ..*from
+                    });
                 } else {
                     keep(*from);
-                    keep(Corner {
-                        follows,
-                        ..crossing()
+                    keep(ClipVertex {
+                        along_side,
+                        ..intersection()
                     });
                 }
-            } else if next_height < -side.slack && index < edges {
-                keep(crossing());
+            } else if next_height < -side.slop && index < edges {
+                keep(intersection());
             }
             height = next_height;
         }
     }
 
     #[inline(always)]
-    fn crossing(&self, from: &Corner, to: &Corner, share: f32, side: usize) -> Corner {
-        let corners = self.window.corners;
-        let (on_window, on_subject) = match from.follows.map(usize::from) {
-            None => (corners[side].edge, from.edge),
+    fn intersection(
+        &self,
+        from: &ClipVertex,
+        to: &ClipVertex,
+        fraction: f32,
+        side: usize,
+    ) -> ClipVertex {
+        let vertices = self.reference.vertices;
+        let (on_reference, on_incident) = match from.along_side.map(usize::from) {
+            None => (vertices[side].edge, from.edge),
             Some(earlier) => {
                 let shared = if earlier + 1 == side { side } else { earlier };
-                (corners[shared].vertex, self.subject.feature())
+                (vertices[shared].vertex, self.incident.feature())
             }
         };
-        Corner {
-            lanes: from.lanes + (to.lanes - from.lanes) * share,
-            vertex: on_subject,
-            cut_by: Some(on_window),
+        ClipVertex {
+            lanes: from.lanes + (to.lanes - from.lanes) * fraction,
+            vertex: on_incident,
+            clipped_by: Some(on_reference),
             ..*from
         }
     }
 }
 
-/// The plane through one side of the window, along the normal. Lengths are scaled by `outward`'s.
-struct Side {
+/// The plane through one edge of the reference face, along the contact normal. `outward` is not
+/// normalised, so `offset` and `slop` are scaled by its length.
+struct SidePlane {
     index: usize,
     outward: Vec3,
     offset: f32,
-    slack: f32,
+    slop: f32,
 }
 
-impl Side {
+impl SidePlane {
     #[inline]
-    fn height(&self, corner: &Corner) -> f32 {
+    fn height(&self, corner: &ClipVertex) -> f32 {
         self.outward.dot(corner.point()) - self.offset
     }
 }
 
-/// A [`Side`] in each lane.
-struct FourSides {
+/// A [`SidePlane`] in each lane.
+struct FourSidePlanes {
     outward: [Vec4; 3],
     offset: Vec4,
-    slack: Vec4,
+    slop: Vec4,
 }
 
-impl FourSides {
-    /// A bit for each side that has a corner beyond it.
+impl FourSidePlanes {
+    /// A bit for each side plane that has a vertex outside it.
     #[inline]
-    fn cutting(&self, corners: &[Corner]) -> u32 {
+    fn clipping(&self, vertices: &[ClipVertex]) -> u32 {
         let [x, y, z] = self.outward;
-        corners.iter().fold(0, |bits, Corner { lanes: at, .. }| {
-            bits | (x * at.x + y * at.y + z * at.z - self.offset)
-                .cmpgt(self.slack)
-                .bitmask()
-        })
+        vertices
+            .iter()
+            .fold(0, |bits, ClipVertex { lanes: at, .. }| {
+                bits | (x * at.x + y * at.y + z * at.z - self.offset)
+                    .cmpgt(self.slop)
+                    .bitmask()
+            })
     }
 
     #[inline]
-    fn side(&self, first: usize, lane: usize) -> Side {
+    fn side(&self, first: usize, lane: usize) -> SidePlane {
         let pick = |lanes: &Vec4| lanes.as_ref()[lane];
         let [x, y, z] = &self.outward;
-        Side {
+        SidePlane {
             index: first + lane,
             outward: Vec3::new(pick(x), pick(y), pick(z)),
             offset: pick(&self.offset),
-            slack: pick(&self.slack),
+            slop: pick(&self.slop),
         }
     }
 }

@@ -22,7 +22,7 @@ pub enum NarrowPhaseMethod {
     GjkEpa,
 }
 
-/// The points at which two shapes meet, or nearly.
+/// The contact manifold of two shapes, in the frame of the first.
 #[inline(always)]
 pub fn collide(
     a: &Convex,
@@ -36,7 +36,7 @@ pub fn collide(
     if method == NarrowPhaseMethod::Fastest
         && let Some(nearest) = distance::with_sphere(a, b, b_in_a)
     {
-        return Manifold::at_one_point(nearest, margins.touch);
+        return Manifold::single_point(nearest, margins.touch);
     }
     collide_by_search(a, b, b_in_a, margins, method, cache)
 }
@@ -52,7 +52,7 @@ fn collide_by_search(
     cache: &mut PairCache,
 ) -> Manifold {
     let pair = &Pair::new(a, b, b_in_a);
-    if let Some((normal, gap)) = cache.still_apart(pair, margins.touch) {
+    if let Some((normal, gap)) = cache.cached_separating_axis(pair, margins.touch) {
         return Manifold::empty(normal, gap);
     }
     let mut search = Search {
@@ -61,7 +61,7 @@ fn collide_by_search(
         cache,
     };
     match method {
-        NarrowPhaseMethod::Fastest => search.by_shortcuts(),
+        NarrowPhaseMethod::Fastest => search.by_fast_paths(),
         NarrowPhaseMethod::GjkEpa => search.by_gjk_and_epa(),
     }
 }

@@ -1,6 +1,16 @@
-//! The manifold, and the choice of its four points.
+//! The contact manifold, and manifold reduction (Gregorius 2015, "Robust Contact Creation for
+//! Physics Simulations").
+//!
+//! Of more than four points, it keeps a quadrilateral of large area: the ends p and q of a long
+//! diagonal, and on each side of it the point r with the greatest
+//!
+//! ```text
+//! area = |(normal × (q - p)) · (r - p)| / 2
+//! ```
+//!
+//! If another point is clearly deeper than these, it replaces the nearest of them.
 
-use super::feature::Feature;
+use super::feature_id::FeatureId;
 use crate::geometry::distance::Proximity;
 use crate::math::Vec3;
 
@@ -10,7 +20,7 @@ pub struct ManifoldPoint {
     pub on_a: Vec3,
     /// Negative where the shapes overlap.
     pub separation: f32,
-    /// Names the features that meet here, so that the point is known again next step.
+    /// The ids of the two features that make it, by which it is recognised in the next step.
     pub feature: u32,
 }
 
@@ -20,21 +30,21 @@ impl From<Proximity> for ManifoldPoint {
         Self {
             on_a: nearest.on_a,
             separation: nearest.separation,
-            feature: Feature::NEAREST.meeting(Feature::NEAREST),
+            feature: FeatureId::NEAREST.paired_with(FeatureId::NEAREST),
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Manifold {
-    /// Unit, from the first shape to the second. With no points it is still an axis that parts them
-    /// by `separation`.
+    /// Unit, from the first shape to the second. With no points, it is a separating axis.
     pub normal: Vec3,
     /// The gap along `normal`, so a lower bound on the distance. Valid with no points too.
     pub separation: f32,
     pub points: [ManifoldPoint; 4],
     pub count: usize,
-    /// How far over the deepest point the lowest vertex is that may soon bear, and has no point.
+    /// The height, over the deepest point, of the lowest hull vertex that may soon touch but has no
+    /// contact point. Infinite if there is none.
     pub headroom: f32,
 }
 
@@ -50,7 +60,7 @@ impl Manifold {
     }
 
     #[inline]
-    pub(super) fn at_one_point(nearest: Proximity, margin: f32) -> Self {
+    pub(super) fn single_point(nearest: Proximity, margin: f32) -> Self {
         let mut manifold = Self::empty(nearest.normal, nearest.separation);
         manifold.points[0] = nearest.into();
         manifold.count = usize::from(nearest.separation <= margin);
@@ -69,7 +79,7 @@ impl Manifold {
         if points.len() <= 4 {
             points.iter().for_each(|&point| manifold.add(point));
         } else {
-            manifold.spread_over(points);
+            manifold.keep_widest(points);
             manifold.include_deepest(points, 0.1 * tolerance);
         }
         manifold
@@ -88,7 +98,7 @@ impl Manifold {
 
     /// A long diagonal, and the farthest point to each side of it. Depth plays no part, since on a
     /// resting face it is noise, and the choice would flicker.
-    fn spread_over(&mut self, points: &[ManifoldPoint]) {
+    fn keep_widest(&mut self, points: &[ManifoldPoint]) {
         let end = highest(points, |at| at.distance_squared(points[0].on_a));
         let start = highest(points, |at| at.distance_squared(end.on_a));
         let sideways = self.normal.cross(end.on_a - start.on_a);
@@ -124,7 +134,8 @@ impl Manifold {
     }
 }
 
-/// The first point wins a near tie, so that a symmetric patch gives the same answer every step.
+/// The point with the highest score. The first wins a near tie, so that a symmetric patch gives the
+/// same answer at every step.
 #[inline]
 fn highest(points: &[ManifoldPoint], score: impl Fn(Vec3) -> f32) -> ManifoldPoint {
     let (mut best, mut to_beat) = (0, f32::NEG_INFINITY);

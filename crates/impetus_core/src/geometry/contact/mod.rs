@@ -1,18 +1,24 @@
-//! Contact manifolds: the few points that stand for the whole patch where two shapes meet.
+//! Contact manifolds: up to four points that stand for the whole area in which two shapes touch.
+//!
+//! The method is that of Gregorius 2015, "Robust Contact Creation for Physics Simulations":
+//!
+//! - [`search`] finds the contact normal.
+//! - [`patch`] picks the reference and incident faces, and [`clip`] clips one to the other.
+//! - [`manifold`] reduces the result to four points, each with a [`feature_id`].
 
 mod clip;
+mod clip_disc;
 mod collide;
-mod face;
-mod feature;
+mod feature_id;
 mod manifold;
 mod neighbours;
+mod parallel_edges;
 mod patch;
-mod rim;
 mod search;
-mod sides;
+mod support_feature;
 
 pub use collide::{NarrowPhaseMethod, collide};
-pub use face::contact_face;
-pub use feature::ContactFeatures;
+pub use feature_id::ContactFeatures;
 pub use manifold::{Manifold, ManifoldPoint};
 pub use search::Margins;
+pub use support_feature::contact_face;

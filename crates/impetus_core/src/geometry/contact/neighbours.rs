@@ -1,11 +1,13 @@
-//! The vertices of a hull that lie beside the face in contact, and nearly touch too.
+//! Extra contact points for the vertices of a hull that are next to the contact face, and nearly
+//! touch.
 //!
-//! A patch is clipped from one face of each shape. That is enough for a box, whose next face is a
-//! quarter turn away. A hull's may be a degree away, and it would rock from one to the other for ever.
+//! A manifold is clipped from one face of each shape. That is enough for a box, whose next face is
+//! 90 degrees away. A hull's next face may be one degree away, and without these points it would
+//! rock from one face to the other for ever.
 
 use arrayvec::ArrayVec;
 
-use super::feature::Feature;
+use super::feature_id::FeatureId;
 use super::patch::{EDGE_ON, Patch, Points};
 use super::{Manifold, ManifoldPoint};
 use crate::geometry::Convex;
@@ -14,16 +16,16 @@ use crate::geometry::pair::{Pair, Which};
 use crate::geometry::shapes::FacePlane;
 use crate::math::{Vec3, fast_max, fast_min};
 
-/// Those that stand clear of the contact plane.
+/// The neighbouring vertices that are above the contact plane.
 pub struct Neighbours {
-    /// The lowest that are over the other shape's face, in order, each with its height over that plane.
+    /// The lowest that project onto the other shape's face, sorted by their height over that plane.
     lowest: ArrayVec<(f32, ManifoldPoint), 3>,
     /// The least height of the rest.
     headroom: f32,
 }
 
 impl Neighbours {
-    /// Adds to `points` those that lie in the contact plane, and so bear as the face's own do.
+    /// Those that lie in the contact plane are added to `points`, like the face's own vertices.
     #[inline]
     pub fn gather(patch: &Patch, margin: f32, points: &mut Points) -> Self {
         let mut neighbours = Self {
@@ -40,19 +42,22 @@ impl Neighbours {
 
     fn gather_from(&mut self, side: Which, patch: &Patch, margin: f32, points: &mut Points) {
         let pair = patch.pair;
-        let (Convex::Hull(hull), Some(face)) = (pair.shape(side), patch.flat(side)) else {
+        let (Convex::Hull(hull), Some(face)) = (pair.shape(side), patch.plane(side)) else {
             return;
         };
-        // What stands wholly on this face cannot reach the next.
-        let on_face = Feature::face(face.index);
-        if (points.iter()).all(|point| Feature::of(side, point.feature) == on_face) {
+        // A shape that touches only the interior of this face cannot touch the next.
+        let on_face = FeatureId::face(face.index);
+        if (points.iter()).all(|point| FeatureId::of(side, point.feature) == on_face) {
             return;
         }
         let direction = match side {
             Which::A => patch.normal,
             Which::B => pair.direction_in_b(-patch.normal),
         };
-        let (top, level) = (patch.heights[side as usize], pair.level_tolerance());
+        let (top, level) = (
+            patch.support_distances[side as usize],
+            pair.depth_tolerance(),
+        );
         hull.each_vertex_above(direction, top - margin, |vertex, height| {
             let mut faces = hull.faces_at(vertex);
             if faces.clone().any(|(index, _)| index == face.index)
@@ -61,8 +66,8 @@ impl Neighbours {
                 return;
             }
             let rise = top - height;
-            let point = (patch.flat(side.other()))
-                .and_then(|flat| over_face(patch, side, hull.vertex(vertex), vertex, flat))
+            let point = (patch.plane(side.other()))
+                .and_then(|plane| over_face(patch, side, hull.vertex(vertex), vertex, plane))
                 .filter(|point| point.separation <= margin);
             match point {
                 Some(point) if rise <= level => _ = points.try_push(point),
@@ -73,21 +78,22 @@ impl Neighbours {
     }
 
     fn insert(&mut self, rise: f32, point: ManifoldPoint) {
-        let place = self.lowest.partition_point(|&(lower, _)| lower <= rise);
-        if place == self.lowest.capacity() {
+        let index = self.lowest.partition_point(|&(lower, _)| lower <= rise);
+        if index == self.lowest.capacity() {
             return self.leave_out(rise);
         }
         if let Some((highest, _)) = self.lowest.pop_at(self.lowest.capacity() - 1) {
             self.leave_out(highest);
         }
-        self.lowest.insert(place, (rise, point));
+        self.lowest.insert(index, (rise, point));
     }
 
     fn leave_out(&mut self, rise: f32) {
         self.headroom = fast_min(self.headroom, rise);
     }
 
-    /// Gives a manifold's spare points to the lowest, and tells it of the first that is left out.
+    /// Fills a manifold's unused points with the lowest vertices, and sets its headroom to the
+    /// height of the lowest that is left out.
     pub fn complete(&self, manifold: &mut Manifold) {
         manifold.headroom = self.headroom;
         for &(rise, point) in &self.lowest {
@@ -100,13 +106,14 @@ impl Neighbours {
     }
 }
 
-/// The contact point of a vertex of `side`, if the normal leads from it to `flat` of the other shape.
+/// The contact point for a vertex of `side`, if it projects along the normal onto `plane`, a face
+/// of the other shape.
 fn over_face(
     patch: &Patch,
     side: Which,
     at: Vec3,
     vertex: usize,
-    flat: FacePlane,
+    plane: FacePlane,
 ) -> Option<ManifoldPoint> {
     let Pair { a, b, .. } = patch.pair;
     let (pair, normal) = (patch.pair, patch.normal);
@@ -118,15 +125,18 @@ fn over_face(
         ),
         Which::B => (a, pair.point_of_b(at), normal),
     };
-    let facing = flat.normal.dot(outward);
-    let gap = (flat.normal.dot(from) - flat.offset) / facing;
+    let facing = plane.normal.dot(outward);
+    let gap = (plane.normal.dot(from) - plane.offset) / facing;
     let foot = from - outward * gap;
-    let (vertex, face) = (Feature::vertex(vertex as u32), Feature::face(flat.index));
+    let (vertex, face) = (
+        FeatureId::vertex(vertex as u32),
+        FeatureId::face(plane.index),
+    );
     let (on_a, feature) = match side {
-        Which::A => (at, vertex.meeting(face)),
-        Which::B => (foot, face.meeting(vertex)),
+        Which::A => (at, vertex.paired_with(face)),
+        Which::B => (foot, face.paired_with(vertex)),
     };
-    (facing > EDGE_ON && other.face_contains(flat, foot, 0.0)).then_some(ManifoldPoint {
+    (facing > EDGE_ON && other.face_contains(plane, foot, 0.0)).then_some(ManifoldPoint {
         on_a,
         separation: fast_max(gap, patch.gap),
         feature,

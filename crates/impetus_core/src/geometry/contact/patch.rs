@@ -1,39 +1,43 @@
-//! From a contact normal to the patch where two shapes face each other.
+//! The contact patch: the area in which two shapes face each other along a given normal.
 //!
-//! Each shape gives the face, edge or point that it turns toward the other. Where their outlines
-//! overlap, seen along the normal, is the patch, and the gap at each of its corners is measured
-//! along the normal too.
+//! Each shape gives its support feature. One is the reference face, and the other, the incident
+//! face, is clipped to it. Each vertex p of the result is a candidate contact point. With the
+//! contact normal n, and the reference plane's normal m and offset d:
+//!
+//! ```text
+//! separation = (m · p - d) / (m · n) - convex radii
+//! ```
 
 use arrayvec::ArrayVec;
 use glam::Vec4;
 
-use super::clip::View;
-use super::face::{self, Face, MAX_CORNERS, Outline};
-use super::feature::Feature;
-use super::{ManifoldPoint, sides};
+use super::clip::Clipper;
+use super::feature_id::FeatureId;
+use super::support_feature::{MAX_CLIP_VERTICES, Polygon, SupportFeature};
+use super::{ManifoldPoint, parallel_edges};
 use crate::geometry::Convex;
 use crate::geometry::pair::{Pair, Which};
 use crate::geometry::shapes::FacePlane;
 use crate::math::{Vec3, fast_max, fast_min};
 
 /// The cosine of 2 degrees: a normal this near to a face's may be replaced by it.
-const NEARLY_SQUARE: f32 = 0.9994;
+const NEARLY_ALIGNED: f32 = 0.9994;
 /// The cosine of 87 degrees: a face that is turned further away is seen edge-on.
 pub const EDGE_ON: f32 = 0.05;
 
 /// Room for each edge of a face to cross a rim twice, and for the rim's own points.
-pub type Points = ArrayVec<ManifoldPoint, { 2 * MAX_CORNERS }>;
+pub type Points = ArrayVec<ManifoldPoint, { 2 * MAX_CLIP_VERTICES }>;
 
 pub struct Patch<'a> {
     pub pair: &'a Pair<'a>,
     pub normal: Vec3,
-    /// Between the shapes' shadows on `normal`.
+    /// The separation along `normal`.
     pub gap: f32,
-    /// How far each core reaches toward the other, from its own origin.
-    pub heights: [f32; 2],
-    /// Each in its own shape's frame.
-    flat_a: Option<FacePlane>,
-    flat_b: Option<FacePlane>,
+    /// Each core's support distance toward the other.
+    pub support_distances: [f32; 2],
+    /// The support faces, each in its own shape's frame.
+    plane_a: Option<FacePlane>,
+    plane_b: Option<FacePlane>,
     /// The shape whose face gave the normal.
     owner: Option<Which>,
 }
@@ -41,16 +45,16 @@ pub struct Patch<'a> {
 impl<'a> Patch<'a> {
     #[inline(always)]
     pub fn along(pair: &'a Pair, normal: Vec3) -> Self {
-        let (flat_a, height_a) = pair.a.support_face(normal);
-        let (flat_b, height_b) = pair.b.support_face(pair.direction_in_b(-normal));
-        let gap = pair.b_position.dot(normal) - height_b - height_a - pair.rounding;
+        let (plane_a, support_a) = pair.a.support_face(normal);
+        let (plane_b, support_b) = pair.b.support_face(pair.direction_in_b(-normal));
+        let gap = pair.b_position.dot(normal) - support_b - support_a - pair.convex_radii;
         Self {
             pair,
             normal,
             gap,
-            heights: [height_a, height_b],
-            flat_a,
-            flat_b,
+            support_distances: [support_a, support_b],
+            plane_a,
+            plane_b,
             owner: None,
         }
     }
@@ -58,33 +62,33 @@ impl<'a> Patch<'a> {
     /// `None` if the shape has no such face.
     #[inline(always)]
     pub fn on_face(pair: &'a Pair, owner: Which, index: usize) -> Option<Self> {
-        let (normal, (flat_a, height_a), (flat_b, height_b)) = match owner {
+        let (normal, (plane_a, support_a), (plane_b, support_b)) = match owner {
             Which::A => {
-                let flat = pair.a.face(index)?;
+                let plane = pair.a.face(index)?;
                 (
-                    flat.normal,
-                    (Some(flat), flat.offset),
-                    pair.b.support_face(pair.direction_in_b(-flat.normal)),
+                    plane.normal,
+                    (Some(plane), plane.offset),
+                    pair.b.support_face(pair.direction_in_b(-plane.normal)),
                 )
             }
             Which::B => {
-                let flat = pair.b.face(index)?;
-                let normal = pair.b_axes * -flat.normal;
+                let plane = pair.b.face(index)?;
+                let normal = pair.b_axes * -plane.normal;
                 (
                     normal,
                     pair.a.support_face(normal),
-                    (Some(flat), flat.offset),
+                    (Some(plane), plane.offset),
                 )
             }
         };
-        let gap = pair.b_position.dot(normal) - height_b - height_a - pair.rounding;
+        let gap = pair.b_position.dot(normal) - support_b - support_a - pair.convex_radii;
         Some(Self {
             pair,
             normal,
             gap,
-            heights: [height_a, height_b],
-            flat_a,
-            flat_b,
+            support_distances: [support_a, support_b],
+            plane_a,
+            plane_b,
             owner: Some(owner),
         })
     }
@@ -92,32 +96,32 @@ impl<'a> Patch<'a> {
     /// The face that gave the normal, if one did.
     #[inline]
     pub fn face(&self) -> Option<(Which, usize)> {
-        Some((self.owner?, self.flat(self.owner?)?.index as usize))
+        Some((self.owner?, self.plane(self.owner?)?.index as usize))
     }
 
     #[inline]
-    pub fn flat(&self, of: Which) -> Option<FacePlane> {
+    pub fn plane(&self, of: Which) -> Option<FacePlane> {
         if of == Which::A {
-            self.flat_a
+            self.plane_a
         } else {
-            self.flat_b
+            self.plane_b
         }
     }
 
-    /// Takes a face's exact normal if it parts the shapes about as well. Between resting faces,
-    /// rounding would otherwise pick a different normal every step.
+    /// Switches to a face's exact normal if that separates the shapes about as well. Between
+    /// resting faces, rounding would otherwise give a different normal at every step.
     #[inline(always)]
     pub fn snap_to_a_face(&mut self) {
         let pair = self.pair;
-        let is_square = |flat: Option<FacePlane>, normal| {
-            flat.is_some_and(|flat| flat.normal.dot(normal) > NEARLY_SQUARE)
+        let is_aligned = |plane: Option<FacePlane>, normal| {
+            plane.is_some_and(|plane| plane.normal.dot(normal) > NEARLY_ALIGNED)
         };
-        let square = [
-            is_square(self.flat_a, self.normal),
-            is_square(self.flat_b, pair.direction_in_b(-self.normal)),
+        let aligned = [
+            is_aligned(self.plane_a, self.normal),
+            is_aligned(self.plane_b, pair.direction_in_b(-self.normal)),
         ];
         for owner in pair.by_size() {
-            if square[owner as usize] && self.try_face_of(owner) {
+            if aligned[owner as usize] && self.try_face_of(owner) {
                 return;
             }
         }
@@ -125,43 +129,47 @@ impl<'a> Patch<'a> {
 
     fn try_face_of(&mut self, owner: Which) -> bool {
         let on_face = self
-            .flat(owner)
-            .and_then(|flat| Self::on_face(self.pair, owner, flat.index as usize));
+            .plane(owner)
+            .and_then(|plane| Self::on_face(self.pair, owner, plane.index as usize));
         let as_good = on_face.filter(|patch| patch.gap >= self.gap - self.pair.tolerance());
         as_good.map(|patch| *self = patch).is_some()
     }
 
-    /// Finds the patch's corners that are within `margin`, and gives the least separation of them.
+    /// Finds the patch's vertices that are within `margin`, and returns their least separation.
     pub fn gather(&self, margin: f32, points: &mut Points) -> f32 {
         let pair = self.pair;
-        let (mut outline_a, mut outline_b) = (Outline::new(), Outline::new());
+        let (mut polygon_a, mut polygon_b) = (Polygon::new(), Polygon::new());
         let (a, b) = (
-            self.face_of_a(&mut outline_a),
-            self.face_of_b(&mut outline_b),
+            self.feature_of_a(&mut polygon_a),
+            self.feature_of_b(&mut polygon_b),
         );
-        let mut found = Found {
+        let mut collector = PointCollector {
             points,
-            skin: self.normal * pair.a.convex_radius(),
-            rounding: pair.rounding,
+            core_to_surface: self.normal * pair.a.convex_radius(),
+            convex_radii: pair.convex_radii,
             gap: self.gap,
             margin,
             deepest: f32::INFINITY,
         };
-        if a.flat.is_none() && b.flat.is_none() {
-            sides::shared_stretch(&a, &b, self.normal, self.slack(), |point, gap, feature| {
-                found.add(point, gap, feature)
-            });
+        if a.plane.is_none() && b.plane.is_none() {
+            parallel_edges::clip_parallel_edges(
+                &a,
+                &b,
+                self.normal,
+                self.slop(),
+                |point, gap, feature| collector.add(point, gap, feature),
+            );
         } else {
-            self.through_window(&a, &b, &mut found);
+            self.clip_faces(&a, &b, &mut collector);
         }
-        found.deepest
+        collector.deepest
     }
 
-    /// Whether the middle of the points is farther inside the owner's face than it is deep. If not,
-    /// the shorter way out may be over the edge of that face.
+    /// Whether the points' centroid is farther inside the owner's face than it is deep. If not, the
+    /// axis of least penetration may point past the edge of that face.
     #[inline(always)]
     pub fn is_clear_of_edges(&self, points: &[ManifoldPoint]) -> bool {
-        let depth = -self.gap - self.pair.rounding;
+        let depth = -self.gap - self.pair.convex_radii;
         let Some(owner) = self.owner.filter(|_| depth > 0.0) else {
             return true;
         };
@@ -173,34 +181,28 @@ impl<'a> Patch<'a> {
                 self.pair.direction_in_b(middle - self.pair.b_position),
             ),
         };
-        self.flat(owner)
-            .is_some_and(|flat| shape.face_contains(flat, middle, depth))
+        self.plane(owner)
+            .is_some_and(|plane| shape.face_contains(plane, middle, depth))
     }
 
     #[inline]
-    fn slack(&self) -> f32 {
+    fn slop(&self) -> f32 {
         2.0 * self.pair.tolerance()
     }
 
     #[inline(always)]
-    fn face_of_a<'b>(&self, outline: &'b mut Outline) -> Face<'b> {
-        let radius = face::trace(
+    fn feature_of_a<'b>(&self, polygon: &'b mut Polygon) -> SupportFeature<'b> {
+        SupportFeature::of(
             self.pair.a,
-            self.flat_a,
+            self.plane_a,
             self.normal,
             |point| point,
-            outline,
-        );
-        Face {
-            flat: self.flat_a,
-            corners: outline,
-            radius,
-            origin: Vec3::ZERO,
-        }
+            polygon,
+        )
     }
 
     #[inline(always)]
-    fn face_of_b<'b>(&self, outline: &'b mut Outline) -> Face<'b> {
+    fn feature_of_b<'b>(&self, polygon: &'b mut Polygon) -> SupportFeature<'b> {
         let Pair {
             b,
             b_axes,
@@ -212,83 +214,78 @@ impl<'a> Patch<'a> {
             b_axes.y_axis.extend(0.0),
             b_axes.z_axis.extend(0.0),
         );
-        let place = |point: Vec4| x * point.x + y * point.y + z * point.z + origin.extend(0.0);
-        let radius = face::trace(
-            b,
-            self.flat_b,
-            self.pair.direction_in_b(-self.normal),
-            place,
-            outline,
-        );
-        let flat = self.flat_b.map(|flat| {
-            let normal = b_axes * flat.normal;
+        let transform = |point: Vec4| x * point.x + y * point.y + z * point.z + origin.extend(0.0);
+        let direction = self.pair.direction_in_b(-self.normal);
+        let feature = SupportFeature::of(b, self.plane_b, direction, transform, polygon);
+        let plane = self.plane_b.map(|plane| {
+            let normal = b_axes * plane.normal;
             FacePlane {
                 normal,
-                offset: flat.offset + normal.dot(origin),
-                ..flat
+                offset: plane.offset + normal.dot(origin),
+                ..plane
             }
         });
-        Face {
-            flat,
-            corners: outline,
-            radius,
+        SupportFeature {
+            plane,
             origin,
+            ..feature
         }
     }
 
-    /// The window is a half-space's plane if there is one, else the wider cap, else the face that gave
-    /// the normal, else the larger shape's.
+    /// Chooses the reference face, and clips the other to it. The choice is a half-space's plane,
+    /// else the wider disc, else the face that gave the normal, else the larger shape's.
     #[inline(always)]
-    fn through_window(&self, a: &Face, b: &Face, found: &mut Found) {
+    fn clip_faces(&self, a: &SupportFeature, b: &SupportFeature, collector: &mut PointCollector) {
         let a_leads = self
             .owner
             .map_or(self.pair.a_is_larger, |owner| owner == Which::A);
-        let a_is_window = if a.corners.is_empty() || b.corners.is_empty() {
-            a.corners.is_empty()
+        let a_is_reference = if a.vertices.is_empty() || b.vertices.is_empty() {
+            a.vertices.is_empty()
         } else if a.disc_radius() != b.disc_radius() {
             a.disc_radius() > b.disc_radius()
         } else {
-            b.flat.is_none() || a.flat.is_some() && a_leads
+            b.plane.is_none() || a.plane.is_some() && a_leads
         };
-        let (window, subject, toward) = if a_is_window {
+        let (reference, incident, toward) = if a_is_reference {
             (a, b, self.normal)
         } else {
             (b, a, -self.normal)
         };
-        let Some(plane) = window
-            .flat
+        let Some(plane) = reference
+            .plane
             .filter(|plane| plane.normal.dot(toward) > EDGE_ON)
         else {
             return;
         };
-        // The straight sides that points are held against are the window's, unless it is round.
-        let share = if a_is_window == (window.radius == 0.0) {
-            self.flat_a.map(|flat| slop_fraction(self.pair.a, flat))
+        // The slop applies to the reference face's edges. If that face is a disc, it applies to the
+        // incident face's.
+        let fraction = if a_is_reference == (reference.radius == 0.0) {
+            self.plane_a.map(|plane| slop_fraction(self.pair.a, plane))
         } else {
-            self.flat_b.map(|flat| slop_fraction(self.pair.b, flat))
+            self.plane_b.map(|plane| slop_fraction(self.pair.b, plane))
         };
-        // A steep face is foreshortened, and so is its slack.
+        // A steep face is foreshortened, and so is its slop.
         let facing = plane.normal.dot(toward);
-        let view = View {
-            window,
+        let clipper = Clipper {
+            reference,
             plane,
-            subject,
+            incident,
             toward,
-            slant: 1.0 / facing,
-            slack: self.slack() * facing * share.unwrap_or(1.0),
+            gap_per_height: 1.0 / facing,
+            slop: self.slop() * facing * fraction.unwrap_or(1.0),
         };
-        let report = |point: Vec3, gap: f32, on_window: Feature, on_subject: Feature| {
-            let (on_a, feature) = if a_is_window {
-                (point - toward * gap, on_window.meeting(on_subject))
+        let report = |point: Vec3, gap: f32, on_reference: FeatureId, on_incident: FeatureId| {
+            let (on_a, feature) = if a_is_reference {
+                (point - toward * gap, on_reference.paired_with(on_incident))
             } else {
-                (point, on_subject.meeting(on_window))
+                (point, on_incident.paired_with(on_reference))
             };
-            found.add(on_a, gap, feature);
+            collector.add(on_a, gap, feature);
         };
-        if window.radius > 0.0 {
-            view.clip_to_cap(report)
+        if reference.radius > 0.0 {
+            clipper.clip_to_disc(report)
         } else {
-            view.clip(report)
+            clipper.clip(report)
         }
     }
 }
@@ -303,24 +300,24 @@ fn slop_fraction(shape: &Convex, face: FacePlane) -> f32 {
     fast_min(MAX_OVERHANG * shape.face_bluntness(face), 1.0)
 }
 
-/// Turns points between the cores into points between the surfaces.
-struct Found<'a> {
+/// Moves points from the cores to the surfaces, and keeps those within the margin.
+struct PointCollector<'a> {
     points: &'a mut Points,
     /// From the first shape's core to its surface.
-    skin: Vec3,
-    rounding: f32,
+    core_to_surface: Vec3,
+    convex_radii: f32,
     gap: f32,
     margin: f32,
     deepest: f32,
 }
 
-impl Found<'_> {
+impl PointCollector<'_> {
     #[inline(always)]
     fn add(&mut self, on_core: Vec3, core_gap: f32, feature: u32) {
-        let separation = fast_max(core_gap - self.rounding, self.gap);
+        let separation = fast_max(core_gap - self.convex_radii, self.gap);
         if separation <= self.margin {
             self.points.push(ManifoldPoint {
-                on_a: on_core + self.skin,
+                on_a: on_core + self.core_to_surface,
                 separation,
                 feature,
             });

@@ -1,27 +1,29 @@
-//! What a pair remembers from one query to the next. None of it is trusted without a check.
+//! Temporal coherence: the separating axis, simplex and face of a pair's last query. Each is
+//! checked before it is used.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::Proximity;
-use super::gjk::Separation;
-use super::minkowski::Difference;
+use super::gjk::SeparatingAxis;
+use super::minkowski::MinkowskiDifference;
 use super::simplex::Simplex;
 use crate::geometry::pair::{Pair, Which};
 use crate::math::{Vec3, fast_max, fast_min, with_sign};
 
-/// How far [`follow_overlap`] lifts the cores clear of each other, as a share of the pair's scale.
+/// How far [`track_penetration`](super::track_penetration) moves the cores apart, as a fraction of
+/// the pair's scale.
 pub const CLEARANCE: f32 = 0.01;
-/// Deeper overlaps than this share of the scale are left to EPA, which tries every way out.
+/// Penetrations deeper than this fraction of the scale go to EPA, which finds the global minimum.
 pub const SHALLOW: f32 = 0.05;
 
-/// What a pair's last query left for the next one to start from. Small: at most 32 bytes.
+/// Where a pair's next query starts from. It is at most 32 bytes.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct PairCache {
     /// The last normal, in the larger shape's frame, where it changes least. Zero at first.
     axis: Vec3,
     pub(super) separation: f32,
-    /// The labels of the last simplex's points, on each shape.
+    /// The ids of the last simplex's support points, on each shape.
     simplex: [[u16; 2]; 3],
     simplex_len: u8,
     /// The face that gave the last normal, if one did.
@@ -30,7 +32,7 @@ pub struct PairCache {
 }
 
 impl PairCache {
-    /// Whether a query can start from it. One that a query has left always is.
+    /// Whether it is valid. Only one that was read from a damaged file is not.
     pub fn is_well_formed(&self) -> bool {
         usize::from(self.simplex_len) <= self.simplex.len()
     }
@@ -45,9 +47,9 @@ impl PairCache {
         self.separation < 0.0
     }
 
-    /// If the last axis still parts the shapes by more than `margin`: that axis, and the gap.
+    /// The cached axis and the separation along it, if that is still more than `margin`.
     #[inline(always)]
-    pub(in crate::geometry) fn still_apart(
+    pub(in crate::geometry) fn cached_separating_axis(
         &mut self,
         pair: &Pair,
         margin: f32,
@@ -61,12 +63,7 @@ impl PairCache {
     }
 
     #[inline]
-    pub(in crate::geometry) fn remember_axis(
-        &mut self,
-        pair: &Pair,
-        normal: Vec3,
-        separation: f32,
-    ) {
+    pub(in crate::geometry) fn store_axis(&mut self, pair: &Pair, normal: Vec3, separation: f32) {
         self.axis = if pair.a_is_larger {
             normal
         } else {
@@ -81,22 +78,23 @@ impl PairCache {
     }
 
     #[inline]
-    pub(in crate::geometry) fn remember_face(&mut self, face: Option<(Which, usize)>) {
+    pub(in crate::geometry) fn store_face(&mut self, face: Option<(Which, usize)>) {
         self.face_owner = face.map(|(owner, _)| owner);
         self.face = face.map_or(0, |(_, index)| index as u16);
     }
 
-    /// Whether the last features may serve again at this gap. After a deep or sudden plunge, the
-    /// shortest way out may lie in quite another direction.
+    /// Whether the cached features may be used at this separation. After a deep or sudden
+    /// penetration, the axis of least penetration may be quite another.
     #[inline]
-    pub(in crate::geometry) fn may_follow(&self, pair: &Pair, gap: f32) -> bool {
-        let last = fast_min(self.separation + pair.rounding, 0.0);
-        gap + pair.rounding > fast_max(last - CLEARANCE * pair.scale, -SHALLOW * pair.scale)
+    pub(in crate::geometry) fn may_track(&self, pair: &Pair, gap: f32) -> bool {
+        let last = fast_min(self.separation + pair.convex_radii, 0.0);
+        gap + pair.convex_radii > fast_max(last - CLEARANCE * pair.scale, -SHALLOW * pair.scale)
     }
 
-    /// If the edges that met last time still cross: the normal to both, and their gap along it.
+    /// If the two edges of the cached simplex still cross: their common normal, and the separation
+    /// along it.
     #[inline(always)]
-    pub(in crate::geometry) fn across_last_edges(&self, pair: &Pair) -> Option<(Vec3, f32)> {
+    pub(in crate::geometry) fn cached_edge_axis(&self, pair: &Pair) -> Option<(Vec3, f32)> {
         if self.simplex_len != 3 {
             return None;
         }
@@ -122,7 +120,7 @@ impl PairCache {
         let normal =
             (across * with_sign(1.0, across.dot(self.axis(pair)) > 0.0)).try_normalize()?;
         (is_crossed(along_a) && is_crossed(along_b))
-            .then(|| (normal, normal.dot(offset) - pair.rounding))
+            .then(|| (normal, normal.dot(offset) - pair.convex_radii))
     }
 
     #[inline]
@@ -138,9 +136,9 @@ impl PairCache {
         self.simplex_len > 0
     }
 
-    /// The last simplex where its points are now, or else one point that faces the other shape.
+    /// The cached simplex at the current poses, or else one support point toward the other shape.
     #[inline(always)]
-    pub(super) fn simplex(&self, pair: &Pair, difference: &Difference) -> Simplex {
+    pub(super) fn simplex(&self, pair: &Pair, difference: &MinkowskiDifference) -> Simplex {
         if !self.has_simplex() {
             let toward_b = pair
                 .b_position
@@ -149,24 +147,24 @@ impl PairCache {
                 .unwrap_or(DVec3::Y);
             return Simplex::new(difference.support(toward_b));
         }
-        let mut simplex = Simplex::new(difference.labelled(self.simplex[0]));
-        for &labels in &self.simplex[1..self.simplex_len.into()] {
-            simplex.push(difference.labelled(labels));
+        let mut simplex = Simplex::new(difference.support_by_ids(self.simplex[0]));
+        for &ids in &self.simplex[1..self.simplex_len.into()] {
+            simplex.push(difference.support_by_ids(ids));
         }
         simplex
     }
 
     #[inline(always)]
-    pub(super) fn conclude(
+    pub(super) fn finish(
         &mut self,
         pair: &Pair,
         simplex: &Simplex,
-        found: Separation,
+        found: SeparatingAxis,
     ) -> Proximity {
-        let (normal, separation) = (found.normal.as_vec3(), found.gap as f32 - pair.rounding);
-        self.remember_axis(pair, normal, separation);
-        for (labels, vertex) in self.simplex.iter_mut().zip(simplex.vertices()) {
-            *labels = vertex.labels;
+        let (normal, separation) = (found.normal.as_vec3(), found.gap as f32 - pair.convex_radii);
+        self.store_axis(pair, normal, separation);
+        for (ids, vertex) in self.simplex.iter_mut().zip(simplex.vertices()) {
+            *ids = vertex.ids;
         }
         self.simplex_len = simplex.vertices().len().min(3) as u8;
         Proximity {

@@ -1,14 +1,22 @@
-//! The expanding polytope algorithm (van den Bergen): the shortest way out of an overlap.
+//! Penetration depth, by the expanding polytope algorithm (EPA; van den Bergen 2001, "Proximity
+//! Queries and Penetration Depth Computation on 3D Game Objects").
 //!
-//! A polytope inside the difference grows at its nearest face to the origin, until that face lies
-//! on the difference's surface. Every direction tried is a way out of known length, so the best of
-//! them is an answer whenever the search has to stop.
+//! The depth is the distance from the origin to the surface of the Minkowski difference:
+//!
+//! ```text
+//! depth = min over unit n of  support(n) · n
+//! ```
+//!
+//! A polytope inside the difference gives a lower bound: the distance to its nearest face. The
+//! support point along that face's normal gives an upper bound, and is added to the polytope, until
+//! the bounds agree. Every normal tried would separate the shapes, so the best of them is a valid
+//! answer if the search has to stop early.
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::gjk::Separation;
-use super::minkowski::{Difference, Vertex};
+use super::gjk::SeparatingAxis;
+use super::minkowski::{MinkowskiDifference, SupportPoint};
 use super::simplex::Simplex;
 use crate::geometry::predicates::{self, GridPlane, GridPoint};
 
@@ -16,10 +24,10 @@ const MAX_VERTICES: usize = 96;
 /// By Euler's formula, a closed surface of triangles has two for each vertex, less four.
 const MAX_FACES: usize = 2 * MAX_VERTICES;
 
-/// Takes the simplex that GJK left, and leaves it at the deepest features.
-pub fn penetration(difference: &Difference, simplex: &mut Simplex) -> Separation {
-    let mut best = Separation::UNKNOWN;
-    if !inflate(difference, simplex, &mut best) {
+/// Starts from GJK's last simplex, and leaves it at the deepest features.
+pub fn penetration(difference: &MinkowskiDifference, simplex: &mut Simplex) -> SeparatingAxis {
+    let mut best = SeparatingAxis::UNKNOWN;
+    if !expand_to_tetrahedron(difference, simplex, &mut best) {
         return best;
     }
     let mut polytope = Polytope {
@@ -44,9 +52,13 @@ pub fn penetration(difference: &Difference, simplex: &mut Simplex) -> Separation
     best
 }
 
-/// Grows the simplex into a tetrahedron. False if the origin proves to be on the surface, as it is
-/// when the difference is flat: then `best` is already the answer.
-fn inflate(difference: &Difference, simplex: &mut Simplex, best: &mut Separation) -> bool {
+/// Grows the simplex into a tetrahedron. False if the origin turns out to be on the surface, as
+/// when the difference is flat: `best` is then already the answer.
+fn expand_to_tetrahedron(
+    difference: &MinkowskiDifference,
+    simplex: &mut Simplex,
+    best: &mut SeparatingAxis,
+) -> bool {
     loop {
         let direction = match simplex.vertices() {
             [_] => DVec3::Y,
@@ -69,8 +81,8 @@ fn inflate(difference: &Difference, simplex: &mut Simplex, best: &mut Separation
     }
 }
 
-/// The last resort, when rounding leaves no tetrahedron to grow.
-fn along_an_axis(difference: &Difference, mut best: Separation) -> Separation {
+/// The fallback for a degenerate tetrahedron: the best of the six coordinate directions.
+fn along_an_axis(difference: &MinkowskiDifference, mut best: SeparatingAxis) -> SeparatingAxis {
     for axis in DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
         best.keep_wider(axis, -difference.support(axis).point.dot(axis));
     }
@@ -87,9 +99,9 @@ struct Face {
 }
 
 struct Polytope {
-    /// How far the grid reaches from the origin.
+    /// The half width of the grid of [`predicates`].
     size: f64,
-    vertices: ArrayVec<(Vertex, GridPoint), MAX_VERTICES>,
+    vertices: ArrayVec<(SupportPoint, GridPoint), MAX_VERTICES>,
     faces: ArrayVec<Face, MAX_FACES>,
 }
 
@@ -115,7 +127,7 @@ impl Polytope {
         GridPlane::through([self.point(a), self.point(b), self.point(c)])
     }
 
-    fn add_vertex(&mut self, vertex: Vertex) -> Option<u8> {
+    fn add_vertex(&mut self, vertex: SupportPoint) -> Option<u8> {
         self.vertices
             .try_push((vertex, GridPoint::new(vertex.point / self.size)))
             .ok()?;
@@ -147,9 +159,9 @@ impl Polytope {
             .copied()
     }
 
-    /// Replaces the faces that `vertex` is above by a cone to it. `None` if there are none, or if
-    /// there is no room.
-    fn expand(&mut self, vertex: Vertex) -> Option<()> {
+    /// Replaces the faces that `vertex` sees by a cone from their horizon to it. `None` if it sees
+    /// none, or if the polytope is full.
+    fn expand(&mut self, vertex: SupportPoint) -> Option<()> {
         let apex = self.add_vertex(vertex)?;
         let (exact, point) = (self.point(apex), self.point(apex).as_dvec3());
         let mut horizon = ArrayVec::<[u8; 2], MAX_FACES>::new();
@@ -174,17 +186,18 @@ impl Polytope {
             .try_for_each(|&[from, to]| self.add_face([from, to, apex]))
     }
 
-    /// The triangle through which the way out leaves. Several may share the nearest plane, so it is
-    /// not always the face that the search ended at.
-    fn exit(&self, way: Separation) -> Option<Simplex> {
-        let spot = way.normal * -way.gap;
-        let miss = |face: &Face| self.triangle_about(face, spot).reduce().length_squared();
+    /// The triangle that contains the nearest surface point. Several may be coplanar, so it is not
+    /// always the face at which the search ended.
+    fn exit(&self, best: SeparatingAxis) -> Option<Simplex> {
+        let spot = best.normal * -best.gap;
+        let distance_squared =
+            |face: &Face| self.triangle_about(face, spot).reduce().length_squared();
         let facing = self
             .faces
             .iter()
-            .filter(|face| face.normal.dot(way.normal) > 0.99);
+            .filter(|face| face.normal.dot(best.normal) > 0.99);
         let (face, _) = facing
-            .map(|face| (face, miss(face)))
+            .map(|face| (face, distance_squared(face)))
             .min_by(|a, b| a.1.total_cmp(&b.1))?;
         let mut triangle = self.triangle_about(face, spot);
         triangle.reduce();
@@ -195,7 +208,7 @@ impl Polytope {
     fn triangle_about(&self, face: &Face, origin: DVec3) -> Simplex {
         let corner = |corner: usize| {
             let (vertex, _) = self.vertices[usize::from(face.corners[corner])];
-            Vertex {
+            SupportPoint {
                 point: vertex.point - origin,
                 ..vertex
             }

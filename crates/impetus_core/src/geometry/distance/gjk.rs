@@ -1,26 +1,34 @@
-//! The distance algorithm of Gilbert, Johnson and Keerthi.
+//! The distance between convex shapes, by GJK (Gilbert, Johnson and Keerthi 1988, "A fast procedure
+//! for computing the distance between complex objects in three-dimensional space"; Catto 2010,
+//! "Computing Distance").
 //!
-//! A simplex inside the difference bounds the distance from above. The farthest point of the
-//! difference toward the origin bounds it from below, and joins the simplex, until the two agree.
+//! Let v be the point nearest to the origin of a simplex inside the Minkowski difference. Then
+//!
+//! ```text
+//! w = support(-v)        v · w / |v|  ≤  distance  ≤  |v|
+//! ```
+//!
+//! The support point w joins the simplex, and this repeats until the two bounds agree.
 
 use glam::DVec3;
 
-use super::minkowski::Difference;
+use super::minkowski::MinkowskiDifference;
 use super::simplex::Simplex;
 
-/// Flat shapes need a handful. Curved ones gain about a bit of the angle with each.
+/// Polyhedra need a handful. On a curved shape, each roughly halves the error in the normal.
 const MAX_ITERATIONS: usize = 64;
-/// Nearer to the origin than this share of the precision, a simplex gives no direction.
+/// A simplex nearer to the origin than this fraction of the precision gives no usable direction.
 const TOUCHING: f64 = 1e-2;
 
-/// A unit axis from the first core to the second, and the gap between their shadows on it.
+/// A unit axis from the first core to the second, and their separation along it. That is negative
+/// if their projections overlap.
 #[derive(Clone, Copy)]
-pub struct Separation {
+pub struct SeparatingAxis {
     pub normal: DVec3,
     pub gap: f64,
 }
 
-impl Separation {
+impl SeparatingAxis {
     pub const UNKNOWN: Self = Self {
         normal: DVec3::Y,
         gap: f64::NEG_INFINITY,
@@ -36,14 +44,14 @@ impl Separation {
 
 pub enum Gjk {
     /// The simplex is left at the nearest features.
-    Apart(Separation),
+    Apart(SeparatingAxis),
     /// The simplex is left around the origin, or touching it.
     Overlapping,
 }
 
-/// It stops early at any axis with a gap of more than `enough`.
-pub fn search(difference: &Difference, simplex: &mut Simplex, enough: f64) -> Gjk {
-    let mut best = Separation::UNKNOWN;
+/// It stops early at any axis with a separation of more than `margin`.
+pub fn search(difference: &MinkowskiDifference, simplex: &mut Simplex, margin: f64) -> Gjk {
+    let mut best = SeparatingAxis::UNKNOWN;
     let mut last_distance = f64::INFINITY;
     for iteration in 1..=MAX_ITERATIONS {
         let nearest = simplex.reduce();
@@ -54,7 +62,7 @@ pub fn search(difference: &Difference, simplex: &mut Simplex, enough: f64) -> Gj
         let normal = nearest * (-1.0 / distance);
         let vertex = difference.support(normal);
         best.keep_wider(normal, -vertex.point.dot(normal));
-        if best.gap > enough || distance - best.gap <= difference.precision {
+        if best.gap > margin || distance - best.gap <= difference.precision {
             return Gjk::Apart(best);
         }
         if distance >= last_distance || iteration == MAX_ITERATIONS {
@@ -63,7 +71,7 @@ pub fn search(difference: &Difference, simplex: &mut Simplex, enough: f64) -> Gj
         last_distance = distance;
         simplex.push(vertex);
     }
-    // Rounding stopped the search. Unless it has shown a gap, the cores may well touch.
+    // Rounding stopped the progress. Unless a separating axis was found, assume an overlap.
     if best.gap > 0.0 {
         Gjk::Apart(best)
     } else {

@@ -1,8 +1,14 @@
-//! The Minkowski difference of two cores: every point of the first less every point of the second.
-//! It holds the origin if they overlap, and its distance from the origin is theirs from each other.
+//! The Minkowski difference of two cores, which GJK and EPA know only by its support points.
 //!
-//! It is worked in `f64`, which costs scalar code nothing. A millimetre gap over a kilometre of
-//! ground is a small difference of large numbers, and `f32` would leave nothing of its direction.
+//! ```text
+//! A ⊖ B = { a - b : a in A, b in B }        support(d) = support_A(d) - support_B(-d)
+//! ```
+//!
+//! It contains the origin if the cores overlap. Otherwise its distance from the origin is the
+//! distance between them.
+//!
+//! It is in `f64`, which costs scalar code nothing. A millimetre gap over a kilometre of ground is
+//! a small difference of large numbers, and `f32` would lose its direction.
 
 use glam::{DMat3, DVec3};
 
@@ -11,23 +17,23 @@ use crate::geometry::pair::Pair;
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
-pub struct Vertex {
+pub struct SupportPoint {
     pub point: DVec3,
     /// The point of the first core that it came from.
     pub on_a: Vec3,
-    pub labels: [u16; 2],
+    pub ids: [u16; 2],
 }
 
-pub struct Difference<'a> {
+pub struct MinkowskiDifference<'a> {
     a: &'a Convex,
     b: &'a Convex,
     b_axes: DMat3,
     b_position: DVec3,
-    /// A search ends when it knows the distance this well.
+    /// GJK and EPA stop when they know the distance to within this.
     pub precision: f64,
 }
 
-impl<'a> Difference<'a> {
+impl<'a> MinkowskiDifference<'a> {
     #[inline]
     pub fn new(pair: &Pair<'a>) -> Self {
         Self {
@@ -47,7 +53,7 @@ impl<'a> Difference<'a> {
         }
     }
 
-    /// No two of its points are farther apart.
+    /// An upper bound on the distance between two of its points.
     pub fn diameter(&self) -> f64 {
         4.0 * f64::from(self.a.extent() + self.b.extent())
     }
@@ -56,32 +62,28 @@ impl<'a> Difference<'a> {
         self.a.has_curved_core() || self.b.has_curved_core()
     }
 
-    /// The farthest point along a unit direction.
+    /// The support point along a unit direction.
     #[inline]
-    pub fn support(&self, direction: DVec3) -> Vertex {
-        let (on_a, label_a) = self.a.support(direction.as_vec3());
-        let (on_b, label_b) = self
+    pub fn support(&self, direction: DVec3) -> SupportPoint {
+        let (on_a, id_a) = self.a.support(direction.as_vec3());
+        let (on_b, id_b) = self
             .b
             .support(self.b_axes.mul_transpose_vec3(-direction).as_vec3());
-        self.vertex(on_a, on_b, [label_a, label_b])
+        self.vertex(on_a, on_b, [id_a, id_b])
     }
 
     #[inline]
-    pub fn labelled(&self, labels: [u16; 2]) -> Vertex {
+    pub fn support_by_ids(&self, ids: [u16; 2]) -> SupportPoint {
         self.vertex(
-            self.a.support_by_id(labels[0]),
-            self.b.support_by_id(labels[1]),
-            labels,
+            self.a.support_by_id(ids[0]),
+            self.b.support_by_id(ids[1]),
+            ids,
         )
     }
 
     #[inline]
-    fn vertex(&self, on_a: Vec3, on_b: Vec3, labels: [u16; 2]) -> Vertex {
+    fn vertex(&self, on_a: Vec3, on_b: Vec3, ids: [u16; 2]) -> SupportPoint {
         let point = on_a.as_dvec3() - self.b_position - self.b_axes * on_b.as_dvec3();
-        Vertex {
-            point,
-            on_a,
-            labels,
-        }
+        SupportPoint { point, on_a, ids }
     }
 }

@@ -1,4 +1,7 @@
 //! The signed distance between two convex shapes, and the axis along which it is measured.
+//!
+//! [`gjk`] and [`epa`] serve any pair. [`round`], [`planes`] and [`sat`] are faster for some pairs,
+//! and decline the rest.
 
 mod cache;
 mod epa;
@@ -14,6 +17,6 @@ mod simplex;
 pub use cache::PairCache;
 pub use planes::{over_triangle, with_half_space};
 pub use proximity::Proximity;
-pub use round::{between_rods, with_sphere};
-pub use sat::Cuboids;
-pub use signed::{follow_overlap, measure, signed_distance};
+pub use round::{between_axes, with_sphere};
+pub use sat::CuboidSat;
+pub use signed::{gjk_epa, signed_distance, track_penetration};

@@ -1,4 +1,10 @@
-//! Closed forms for a shape over a plane: a half-space, or the inside of a triangle.
+//! Closed forms for a shape over a plane: a half-space, or the interior of a triangle.
+//!
+//! For the plane through p with the normal n, one support point of the shape's core is enough:
+//!
+//! ```text
+//! separation = n · (support(-n) - p) - convex radius
+//! ```
 
 use super::Proximity;
 use crate::geometry::Convex;
@@ -6,7 +12,7 @@ use crate::geometry::pair::{Pair, Which};
 use crate::geometry::shapes::triangle;
 use crate::math::{Vec3, fast_max, with_sign};
 
-/// `None` unless a shape is a half-space. Two of them never meet.
+/// `None` unless one shape is a half-space. Two half-spaces never collide.
 #[inline]
 pub fn with_half_space(pair: &Pair) -> Option<Proximity> {
     let owner = match (pair.a, pair.b) {
@@ -21,44 +27,43 @@ pub fn with_half_space(pair: &Pair) -> Option<Proximity> {
         (_, Convex::HalfSpace) => Which::B,
         _ => return None,
     };
-    let visitor = Visitor { pair, owner };
-    let lowest = visitor.lowest(Vec3::Y);
-    Some(visitor.proximity(Vec3::Y, lowest, lowest.y))
+    let core = OverPlane { pair, owner };
+    let lowest = core.lowest(Vec3::Y);
+    Some(core.proximity(Vec3::Y, lowest, lowest.y))
 }
 
-/// `Some` if a triangle's normal is sure to be the best axis, or shows a gap of more than `enough`.
+/// `Some` if a triangle's normal is certain to be the best axis, or separates the shapes by more
+/// than `margin`.
 #[inline]
-pub fn over_triangle(pair: &Pair, enough: f32) -> Option<Proximity> {
+pub fn over_triangle(pair: &Pair, margin: f32) -> Option<Proximity> {
     let (owner, corners, other) = match (pair.a, pair.b) {
         (Convex::Triangle(corners), other) => (Which::A, corners, other),
         (other, Convex::Triangle(corners)) => (Which::B, corners, other),
         _ => return None,
     };
-    let visitor = Visitor { pair, owner };
-    let (middle, front) = (
-        visitor.place(other.inner_ball().0),
-        triangle::normal(corners),
-    );
+    let core = OverPlane { pair, owner };
+    let (middle, front) = (core.place(other.inner_ball().0), triangle::normal(corners));
     let up = front * with_sign(1.0, front.dot(middle - corners[0]) >= 0.0);
-    let lowest = visitor.lowest(up);
+    let lowest = core.lowest(up);
     let height = up.dot(lowest - corners[0]);
-    // No shorter move can free the line from the lowest point to the middle, if it is this far inside.
+    // If the segment from the lowest point to the centre is this far inside the edges, no shorter
+    // translation can clear it.
     let is_best = || {
         let (depth, rise) = (fast_max(-height, 0.0), up.dot(middle - lowest));
         let above = || lowest + (middle - lowest) * (2.0 * depth / rise);
         triangle::contains(corners, lowest, depth)
             && (depth == 0.0 || rise >= 2.0 * depth && triangle::contains(corners, above(), depth))
     };
-    (height - pair.rounding > enough || is_best()).then(|| visitor.proximity(up, lowest, height))
+    (height - pair.convex_radii > margin || is_best()).then(|| core.proximity(up, lowest, height))
 }
 
-/// The core of one shape of a pair, seen in the frame of the other, which owns a plane.
-struct Visitor<'a> {
+/// One shape's core, in the frame of the other, which owns the plane.
+struct OverPlane<'a> {
     pair: &'a Pair<'a>,
     owner: Which,
 }
 
-impl Visitor<'_> {
+impl OverPlane<'_> {
     #[inline]
     fn place(&self, own_point: Vec3) -> Vec3 {
         match self.owner {
@@ -83,12 +88,12 @@ impl Visitor<'_> {
             Which::A => (up, lowest - up * height),
             Which::B => (
                 pair.b_axes * -up,
-                pair.point_of_b(lowest - up * pair.rounding),
+                pair.point_of_b(lowest - up * pair.convex_radii),
             ),
         };
         Proximity {
             normal,
-            separation: height - pair.rounding,
+            separation: height - pair.convex_radii,
             on_a,
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::math::{Pose, Vec3};
 
-/// Where two shapes are nearest, or overlap most.
+/// The closest points of two shapes, or their deepest points if they overlap.
 #[derive(Clone, Copy, Debug)]
 pub struct Proximity {
     /// Unit, from the first shape to the second.
@@ -14,7 +14,7 @@ pub struct Proximity {
 }
 
 impl Proximity {
-    /// The same, in the frame in which its own has this pose.
+    /// The same, transformed by `pose`.
     pub fn moved_by(self, pose: Pose) -> Self {
         Self {
             normal: pose.rotation * self.normal,

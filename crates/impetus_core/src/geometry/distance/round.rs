@@ -1,11 +1,20 @@
-//! Closed forms for spheres, and for shapes that are round about an axis.
+//! Closed forms for a sphere against a shape, and for the sides of capsules and cylinders.
+//!
+//! ```text
+//! sphere:  separation = distance(centre, shape) - radius
+//! sides:   separation = distance(segment_a, segment_b) - radius_a - radius_b
+//! ```
+//!
+//! For the closest points of two segments, see Ericson 2005, "Real-Time Collision Detection",
+//! section 5.1.9.
 
 use super::Proximity;
 use crate::geometry::Convex;
 use crate::geometry::pair::Pair;
 use crate::math::{Pose, Vec3, clamp_abs, direction_and_length};
 
-/// `None` unless one shape is a sphere and the other is not a hull.
+/// `None` unless one shape is a sphere, and the other has a closed form for its distance to a
+/// point.
 #[inline(always)]
 pub fn with_sphere(a: &Convex, b: &Convex, b_in_a: Pose) -> Option<Proximity> {
     if let Convex::Sphere { radius } = *b {
@@ -29,16 +38,18 @@ pub fn with_sphere(a: &Convex, b: &Convex, b_in_a: Pose) -> Option<Proximity> {
     }
 }
 
-/// Capsules, and cylinders that meet on their sides, are nearest where their axes are.
-/// `None` for other shapes, for a cylinder's cap or rim, and for axes that all but cross.
+/// Capsules, and cylinders that touch on their sides, are closest where their axes are. `None` for
+/// other shapes, for a cylinder's cap or rim, and for axes that nearly intersect.
 #[inline]
-pub fn between_rods(pair: &Pair) -> Option<Proximity> {
-    let ((radius_a, half_a), (radius_b, half_b)) = (rod(pair.a)?, rod(pair.b)?);
+pub fn between_axes(pair: &Pair) -> Option<Proximity> {
+    let ((radius_a, half_a), (radius_b, half_b)) =
+        (radius_and_half_axis(pair.a)?, radius_and_half_axis(pair.b)?);
     let axis_b = pair.b_axes.y_axis;
-    let (on_a, on_b) = nearest_on_segments((Vec3::Y, half_a), (axis_b, half_b), pair.b_position);
+    let (on_a, on_b) =
+        closest_points_on_segments((Vec3::Y, half_a), (axis_b, half_b), pair.b_position);
     let (normal, distance) = direction_and_length(on_b - on_a)?;
     let separation = distance - radius_a - radius_b;
-    // Deep inside a short cylinder, the way out through a cap may be the shorter.
+    // Deep inside a short cylinder, the penetration through a cap may be less.
     let on_side = |shape: &Convex, axis: Vec3| {
         matches!(shape, Convex::Capsule { .. })
             || normal.dot(axis).abs() < 1e-5
@@ -57,7 +68,7 @@ pub fn between_rods(pair: &Pair) -> Option<Proximity> {
 
 /// The radius, and half the length of the axis.
 #[inline]
-fn rod(shape: &Convex) -> Option<(f32, f32)> {
+fn radius_and_half_axis(shape: &Convex) -> Option<(f32, f32)> {
     match *shape {
         Convex::Capsule {
             radius,
@@ -73,7 +84,7 @@ fn rod(shape: &Convex) -> Option<(f32, f32)> {
 
 /// Each segment is a unit direction and half a length. The first is centred on the origin.
 #[inline]
-fn nearest_on_segments(
+fn closest_points_on_segments(
     (axis_a, half_a): (Vec3, f32),
     (axis_b, half_b): (Vec3, f32),
     center_b: Vec3,

@@ -1,19 +1,29 @@
-//! A point, segment, triangle or tetrahedron, and its nearest point to the origin.
+//! GJK's distance subalgorithm: the point of a simplex that is nearest to the origin.
+//!
+//! The origin's barycentric coordinates are signed volumes or areas (Ericson 2005, "Real-Time
+//! Collision Detection", sections 3.4 and 5.1):
+//!
+//! ```text
+//! nearest point = Σ λᵢ pᵢ        Σ λᵢ = 1,   λᵢ ≥ 0
+//! ```
+//!
+//! If all are positive, the point is inside. Otherwise it is on a face or an edge opposite a vertex
+//! whose coordinate is not, and each of those is tried.
 
 use glam::DVec3;
 
-use super::minkowski::Vertex;
+use super::minkowski::SupportPoint;
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
 pub struct Simplex {
-    vertices: [Vertex; 4],
+    vertices: [SupportPoint; 4],
     /// The nearest point's barycentric coordinates.
     weights: [f64; 4],
     len: usize,
 }
 
-/// A point of a simplex. Vertices that it does not need have no weight.
+/// A point of a simplex, with its barycentric coordinates. Unused vertices have zero.
 #[derive(Clone, Copy)]
 struct Nearest {
     point: DVec3,
@@ -36,7 +46,7 @@ impl Nearest {
 
 impl Simplex {
     #[inline]
-    pub fn new(vertex: Vertex) -> Self {
+    pub fn new(vertex: SupportPoint) -> Self {
         Self {
             vertices: [vertex; 4],
             weights: [1.0, 0.0, 0.0, 0.0],
@@ -45,18 +55,18 @@ impl Simplex {
     }
 
     #[inline]
-    pub fn vertices(&self) -> &[Vertex] {
+    pub fn vertices(&self) -> &[SupportPoint] {
         &self.vertices[..self.len]
     }
 
     #[inline]
-    pub fn push(&mut self, vertex: Vertex) {
+    pub fn push(&mut self, vertex: SupportPoint) {
         self.vertices[self.len] = vertex;
         self.weights[self.len] = 0.0;
         self.len += 1;
     }
 
-    /// The point of the first core that the weights stand for.
+    /// The witness point on the first core.
     #[inline]
     pub fn point_on_a(&self) -> Vec3 {
         let weighted = self.vertices().iter().zip(self.weights);
@@ -89,9 +99,9 @@ impl Simplex {
         nearest.point
     }
 
-    /// If this is a triangle straight under or over `point`, moves the weights to that spot.
+    /// If this is a triangle and `point` projects inside it, sets the weights to that projection.
     #[inline]
-    pub fn weigh_under(&mut self, point: DVec3) -> bool {
+    pub fn project(&mut self, point: DVec3) -> bool {
         if self.len != 3 {
             return false;
         }
@@ -108,7 +118,7 @@ impl Simplex {
         let start = self.vertices[from].point;
         let along = self.vertices[to].point - start;
         let (reached, length) = (-start.dot(along), along.length_squared());
-        let share = if reached <= 0.0 {
+        let fraction = if reached <= 0.0 {
             0.0
         } else if reached >= length {
             1.0
@@ -116,29 +126,33 @@ impl Simplex {
             reached / length
         };
         let mut weights = [0.0; 4];
-        (weights[from], weights[to]) = (1.0 - share, share);
+        (weights[from], weights[to]) = (1.0 - fraction, fraction);
         Nearest {
-            point: start + along * share,
+            point: start + along * fraction,
             weights,
         }
     }
 
     #[inline]
     fn on_triangle(&self, [a, b, c]: [usize; 3]) -> Nearest {
-        let (point, shares) = project_origin([
+        let (point, barycentric) = project_origin([
             self.vertices[a].point,
             self.vertices[b].point,
             self.vertices[c].point,
         ]);
-        if shares.min_element() > 0.0 {
+        if barycentric.min_element() > 0.0 {
             let mut weights = [0.0; 4];
-            (weights[a], weights[b], weights[c]) = shares.into();
+            (weights[a], weights[b], weights[c]) = barycentric.into();
             return Nearest { point, weights };
         }
         // The origin is beyond the edge opposite each corner that has no positive weight.
         let mut nearest = Nearest::NONE;
-        for (share, from, to) in [(shares.x, b, c), (shares.y, c, a), (shares.z, a, b)] {
-            if share <= 0.0 {
+        for (fraction, from, to) in [
+            (barycentric.x, b, c),
+            (barycentric.y, c, a),
+            (barycentric.z, a, b),
+        ] {
+            if fraction <= 0.0 {
                 nearest.keep_nearer(self.on_segment(from, to));
             }
         }
@@ -178,7 +192,8 @@ impl Simplex {
     }
 }
 
-/// The origin's foot on a triangle's plane, and its weights: all zero if the triangle has no area.
+/// The origin's projection on a triangle's plane, and its barycentric coordinates. They are all
+/// zero if the triangle has no area.
 #[inline]
 fn project_origin([a, b, c]: [DVec3; 3]) -> (DVec3, DVec3) {
     let (ab, ac) = (b - a, c - a);

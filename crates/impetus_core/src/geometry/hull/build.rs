@@ -13,8 +13,8 @@ use super::{
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::Vec3;
 
-/// Above this many vertices, walking along edges finds the farthest sooner than trying them all.
-const MOST_TO_SCAN: usize = 96;
+/// Above this many vertices, hill climbing finds a support point faster than a scan.
+const MAX_SCANNED_VERTICES: usize = 96;
 
 impl Hull {
     pub(in crate::geometry) fn new(points: &[Vec3]) -> Result<Self, ShapeError> {
@@ -44,7 +44,7 @@ impl Hull {
         let clearances = faces
             .iter()
             .map(|face| face.offset - face.normal.dot(center));
-        let hill_climb = (vertices.len() > MOST_TO_SCAN)
+        let hill_climb = (vertices.len() > MAX_SCANNED_VERTICES)
             .then(|| HillClimb::new(&vertices))
             .flatten();
         Self {
@@ -106,7 +106,8 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
     (faces, corners)
 }
 
-/// The inward directions of two sides cancel each other more, the sharper their corner is.
+/// The sine of half the sharpest corner's angle. That is the length of the mean of its two edges'
+/// inward normals.
 fn bluntness(corners: &[HullCorner]) -> f32 {
     let neighbours = corners.iter().zip(corners.iter().cycle().skip(1));
     let sines = neighbours.map(|(a, b)| a.inward.midpoint(b.inward).length());

@@ -1,7 +1,14 @@
-//! Finds the farthest vertex of a large hull by walking uphill along edges.
+//! The support vertex of a large hull, by hill climbing (Cameron 1997, "Enhancing GJK: Computing
+//! Minimum and Penetration Distances between Convex Polyhedra").
 //!
-//! On a convex solid, a vertex with no higher neighbour is the highest. Merged faces are convex
-//! only to a tolerance and could trap the walk, so it keeps to the edges of the exact triangles.
+//! On a convex polyhedron, a vertex v is the support point along d if
+//!
+//! ```text
+//! d · v ≥ d · w    for every neighbour w
+//! ```
+//!
+//! Merged faces are convex only to a tolerance and could trap the search, so it follows the edges
+//! of the exact triangles.
 
 use glam::{DVec3, Vec4};
 
@@ -9,28 +16,28 @@ use super::packed::into_lanes;
 use super::quickhull;
 use crate::math::Vec3;
 
-/// About how many vertices a walk may start from.
+/// About how many vertices are scanned to choose where the climb starts.
 const STARTS: usize = 32;
 
 #[derive(Debug)]
 pub struct HillClimb {
     starts: Vec<usize>,
-    /// The starts, laid out as a hull's vertices are.
+    /// The starting vertices, packed four to a register.
     pub lanes: Vec<[Vec4; 3]>,
-    neighbors: Vec<Vec<u32>>,
+    neighbours: Vec<Vec<u32>>,
 }
 
 impl HillClimb {
     pub fn new(vertices: &[Vec3]) -> Option<Self> {
         let points: Vec<DVec3> = vertices.iter().map(|vertex| vertex.as_dvec3()).collect();
-        let mut neighbors = vec![Vec::new(); vertices.len()];
+        let mut neighbours = vec![Vec::new(); vertices.len()];
         for triangle in quickhull::triangulate(&points)?.triangles {
             for side in 0..3 {
-                neighbors[triangle.corners[side]].push(triangle.corners[(side + 1) % 3] as u32);
+                neighbours[triangle.corners[side]].push(triangle.corners[(side + 1) % 3] as u32);
             }
         }
         let linked: Vec<usize> = (0..vertices.len())
-            .filter(|&i| !neighbors[i].is_empty())
+            .filter(|&i| !neighbours[i].is_empty())
             .collect();
         let starts: Vec<usize> = linked
             .iter()
@@ -41,7 +48,7 @@ impl HillClimb {
         Some(Self {
             starts,
             lanes,
-            neighbors,
+            neighbours,
         })
     }
 
@@ -51,10 +58,10 @@ impl HillClimb {
         let mut height = height_of(vertex);
         loop {
             let from = vertex;
-            for &neighbor in &self.neighbors[from] {
-                let next = height_of(neighbor as usize);
+            for &neighbour in &self.neighbours[from] {
+                let next = height_of(neighbour as usize);
                 if next > height {
-                    (vertex, height) = (neighbor as usize, next);
+                    (vertex, height) = (neighbour as usize, next);
                 }
             }
             if vertex == from {

@@ -1,4 +1,12 @@
-//! Joins a hull's triangles into polygons where they share a plane.
+//! Face merging: joins a hull's coplanar triangles into polygons (Gregorius 2014, "Implementing
+//! Quickhull").
+//!
+//! A face grows from a seed triangle, with the normal n and a vertex o. It takes each neighbour
+//! whose vertices p all have
+//!
+//! ```text
+//! |n · (p - o)| ≤ tolerance
+//! ```
 
 use std::collections::BTreeMap;
 
@@ -7,9 +15,9 @@ use glam::DVec3;
 use super::quickhull::Mesh;
 use crate::math::Vec3;
 
-/// How far a corner may lie from its face's plane, as a share of the hull's length.
+/// How far a vertex may lie from its face's plane, as a fraction of the hull's length.
 const COPLANAR: f64 = 1e-5;
-/// The same as a share of its thickness, so that the two sides of a sheet never join.
+/// The same as a fraction of its thickness, so that the two sides of a thin plate never merge.
 const COPLANAR_IN_SHEET: f64 = 1e-2;
 
 pub struct Polygon {
@@ -36,7 +44,7 @@ pub fn into_polygons(points: &[DVec3], mesh: &Mesh) -> (Vec<Vec3>, Vec<Polygon>)
         triangle_owner: vec![None; mesh.triangles.len()],
         point_owner: vec![None; points.len()],
     };
-    // Large triangles have trustworthy planes, so they go first and swallow the slivers.
+    // Large triangles have accurate planes, so they go first and absorb the slivers.
     let mut seeds: Vec<_> = (0..mesh.triangles.len())
         .map(|i| (merger.area(i).length(), i))
         .collect();
@@ -52,7 +60,7 @@ pub fn into_polygons(points: &[DVec3], mesh: &Mesh) -> (Vec<Vec3>, Vec<Polygon>)
     (renumber(points, &mut polygons), polygons)
 }
 
-/// A patch of triangles is known by the triangle that it grew from.
+/// A patch of triangles is identified by its seed triangle.
 struct Merger<'a> {
     points: &'a [DVec3],
     mesh: &'a Mesh,
@@ -71,7 +79,8 @@ impl Merger<'_> {
         (b - a).cross(c - a)
     }
 
-    /// Every triangle is held to the seed's plane, so that a fine curve cannot creep into one face.
+    /// Every triangle is tested against the seed's plane, so that a gentle curve cannot become one
+    /// face.
     fn grow(&mut self, seed: usize) -> Vec<usize> {
         let normal = self.area(seed).normalize_or_zero();
         let origin = self.points[self.mesh.triangles[seed].corners[0]];
@@ -87,17 +96,17 @@ impl Merger<'_> {
                     self.point_owner[corner] = Some(seed);
                 }
                 members.push(index);
-                candidates.extend(triangle.neighbors);
+                candidates.extend(triangle.neighbours);
             }
         }
         members
     }
 
-    /// A free triangle may bring one new point or fill a notch, but not close a ring.
+    /// A triangle may add one vertex or fill a notch, but may not enclose a hole.
     fn keeps_one_outline(&self, index: usize, patch: usize) -> bool {
         let triangle = self.mesh.triangles[index];
         let edges = triangle
-            .neighbors
+            .neighbours
             .iter()
             .filter(|&&i| self.triangle_owner[i] == Some(patch));
         let points = triangle
@@ -112,7 +121,7 @@ impl Merger<'_> {
         let mut next = BTreeMap::new();
         for triangle in members.iter().map(|&i| self.mesh.triangles[i]) {
             for side in
-                (0..3).filter(|&side| self.triangle_owner[triangle.neighbors[side]] != Some(patch))
+                (0..3).filter(|&side| self.triangle_owner[triangle.neighbours[side]] != Some(patch))
             {
                 next.insert(triangle.corners[side], triangle.corners[(side + 1) % 3]);
             }

@@ -1,5 +1,5 @@
-//! Convex hulls of point clouds: [`quickhull`] finds the triangles, and [`merge`] joins those that
-//! share a plane, so that a hull rests on whole faces.
+//! Convex hulls of point clouds. [`quickhull`] finds the triangles, and [`merge`] joins coplanar
+//! ones, so that a hull rests on whole faces.
 
 mod build;
 mod hill_climb;
@@ -16,14 +16,15 @@ use crate::math::Vec3;
 use hill_climb::HillClimb;
 use packed::heights_along;
 
-/// The cosine of 25 degrees. A manifold is found anew long before a steeper face has come down.
+/// The cosine of 25 degrees. A face this near to the contact normal may touch before the manifold
+/// is next computed.
 pub const NEARLY_FACING: f32 = 0.9;
 
 #[derive(Debug)]
 pub struct Hull {
     vertices: Vec<Vec3>,
-    /// The X, Y and Z of four vertices at a time. They meet only lane-wise arithmetic, which gives
-    /// the same bits on every platform.
+    /// The X, Y and Z of four vertices at a time. Only lane-wise arithmetic is done on them, which
+    /// gives the same bits on every platform.
     lanes: Vec<[Vec4; 3]>,
     /// Only for a hull too large to scan.
     hill_climb: Option<HillClimb>,
@@ -35,9 +36,9 @@ pub struct Hull {
     first_around: Vec<u32>,
     pub(super) mass: MassProperties,
     pub(super) inner_radius: f32,
-    /// The reach from the centre of mass.
+    /// About the centre of mass.
     pub(super) bounding_radius: f32,
-    /// Whether two of its faces may both be nearly level on a floor.
+    /// Whether two of its faces can both be within [`NEARLY_FACING`] of one direction.
     pub(super) has_shallow_edges: bool,
 }
 
@@ -69,8 +70,8 @@ struct FaceAtVertex {
 }
 
 impl Hull {
-    /// At most `budget` of the points, but at least four, that span most of their hull. If they have
-    /// none, it is all of them, for [`Self::new`] to say why.
+    /// Picks at most `budget` of the points, but at least four, that span most of their hull. If
+    /// they have no hull it returns them all, so that [`Self::new`] can report why.
     pub fn outermost(points: Vec<Vec3>, budget: usize) -> Vec<Vec3> {
         let exact = Vec::from_iter(points.iter().map(|point| point.as_dvec3()));
         let is_finite = points.iter().all(|point| point.is_finite());
@@ -103,7 +104,7 @@ impl Hull {
         }
     }
 
-    /// An index out of range gives the origin of the principal axes, which is inside.
+    /// An index out of range gives the centre of mass, which is inside.
     #[inline]
     pub(super) fn vertex(&self, index: usize) -> Vec3 {
         *self
@@ -131,7 +132,7 @@ impl Hull {
             .as_ref()
             .map_or(&self.lanes, |hill_climb| &hill_climb.lanes);
         for heights in heights_along(scanned, direction) {
-            // Indices only rise, so the highest that ever led is the one that leads.
+            // Indices only increase, so each lane's best is the greatest that has ever led.
             best_indices = best_indices.max(Vec4::select(heights.cmpgt(best), indices, Vec4::ZERO));
             best = best.max(heights);
             indices += 4.0;
@@ -156,7 +157,8 @@ impl Hull {
             + 0.0
     }
 
-    /// Visits the vertices that reach at least to `level` along `direction`, each with its height.
+    /// Visits the vertices whose height along `direction` is at least `level`, each with that
+    /// height.
     #[inline]
     pub(super) fn each_vertex_above(
         &self,
@@ -183,7 +185,7 @@ impl Hull {
         self.around[faces].iter().map(|it| (it.face, it.normal))
     }
 
-    /// Of the faces at a vertex, the one that faces `direction` most squarely.
+    /// Of the faces at a vertex, the one whose normal is nearest to `direction`.
     #[inline]
     pub(super) fn face_at(&self, vertex: usize, direction: Vec3) -> usize {
         let (mut best, mut best_alignment) = (0, f32::NEG_INFINITY);

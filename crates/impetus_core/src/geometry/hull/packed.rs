@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use crate::math::Vec3;
 
-/// Spare lanes repeat their first vertex, so they never beat it.
+/// Unused lanes repeat an earlier vertex, so they never win a comparison.
 pub fn into_lanes(samples: &[Vec3]) -> Vec<[Vec4; 3]> {
     let pack = |four: &[Vec3], axis: usize| {
         Vec4::from([0, 1, 2, 3].map(|lane| four.get(lane).unwrap_or(&samples[lane])[axis]))

@@ -1,5 +1,14 @@
-//! Quickhull (Barber, Dobkin and Huhdanpaa): start from a tetrahedron, and keep adding the point
-//! that lies farthest outside a face.
+//! Quickhull (Barber, Dobkin and Huhdanpaa 1996, "The Quickhull Algorithm for Convex Hulls";
+//! Gregorius 2014, "Implementing Quickhull").
+//!
+//! It starts from a tetrahedron. Each face has an outside set: points p with
+//!
+//! ```text
+//! normal · (p - vertex of the face) > 0
+//! ```
+//!
+//! The farthest of them is the eye. The faces that the eye sees are replaced by a cone from their
+//! horizon to it, until every outside set is empty. The test is exact, in integers.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -7,7 +16,7 @@ use glam::DVec3;
 
 use crate::geometry::predicates::{GridPlane, GridPoint};
 
-/// A cloud thinner than this share of its largest coordinate is flat but for `f32` rounding.
+/// A cloud thinner than this fraction of its largest coordinate is flat to within `f32` rounding.
 const FLAT: f64 = 5e-7;
 
 #[derive(Clone, Copy)]
@@ -15,7 +24,7 @@ pub struct Triangle {
     /// Indices of points, counter-clockwise from outside.
     pub corners: [usize; 3],
     /// The triangle across the edge that leaves each corner.
-    pub neighbors: [usize; 3],
+    pub neighbours: [usize; 3],
 }
 
 pub struct Mesh {
@@ -30,7 +39,7 @@ pub fn triangulate(points: &[DVec3]) -> Option<Mesh> {
     triangulate_within(points, usize::MAX)
 }
 
-/// Stops when it has taken `budget` points. Faces are served in turn, so the hull grows evenly.
+/// Stops when it has added `budget` points. Faces take turns, so the hull grows evenly.
 pub fn triangulate_within(points: &[DVec3], budget: usize) -> Option<Mesh> {
     let (seed, length, thickness) = widest_tetrahedron(points)?;
     let snap = |point: &DVec3| GridPoint::new((*point - points[seed[0]]) / length);
@@ -84,7 +93,7 @@ fn widest_tetrahedron(points: &[DVec3]) -> Option<([usize; 4], f64, f64)> {
 struct Face {
     triangle: Triangle,
     plane: GridPlane,
-    /// Points beyond this face. Each waits at one face only.
+    /// The outside set. Each point is in at most one.
     outside: Vec<usize>,
     removed: bool,
 }
@@ -92,7 +101,7 @@ struct Face {
 struct Builder {
     points: Vec<GridPoint>,
     faces: Vec<Face>,
-    /// The places of removed faces.
+    /// The indices of removed faces, for reuse.
     free: Vec<usize>,
     /// Faces that may have points outside.
     pending: VecDeque<usize>,
@@ -106,9 +115,13 @@ impl Builder {
             ([c, b, d], [0, 1, 3]),
             ([a, c, d], [0, 2, 1]),
         ];
-        let faces =
-            faces.map(|(corners, neighbors)| self.add_face(Triangle { corners, neighbors }));
-        self.share_out(0..self.points.len(), &faces);
+        let faces = faces.map(|(corners, neighbours)| {
+            self.add_face(Triangle {
+                corners,
+                neighbours,
+            })
+        });
+        self.assign_outside_points(0..self.points.len(), &faces);
     }
 
     fn height(&self, face: usize, point: usize) -> i128 {
@@ -139,7 +152,7 @@ impl Builder {
     }
 
     /// Points that are outside none of `faces` are inside the hull, and are dropped.
-    fn share_out(&mut self, points: impl IntoIterator<Item = usize>, faces: &[usize]) {
+    fn assign_outside_points(&mut self, points: impl IntoIterator<Item = usize>, faces: &[usize]) {
         for point in points {
             if let Some(&face) = faces.iter().find(|&&face| self.height(face, point) > 0) {
                 self.faces[face].outside.push(point);
@@ -152,42 +165,49 @@ impl Builder {
         );
     }
 
-    /// Replaces the faces that `eye` sees by a cone from their outline to it.
-    fn add_point(&mut self, eye: usize, seen: usize) {
-        let (horizon, orphans) = self.remove_visible(eye, seen);
+    /// Replaces the faces that `eye` sees by a cone from their horizon to it.
+    fn add_point(&mut self, eye: usize, visible_face: usize) {
+        let (horizon, orphans) = self.remove_visible(eye, visible_face);
         let mut cone = BTreeMap::new();
         for (from, to, beyond) in horizon {
             let face = self.add_face(Triangle {
                 corners: [from, to, eye],
-                neighbors: [beyond; 3],
+                neighbours: [beyond; 3],
             });
-            let Triangle { corners, neighbors } = &mut self.faces[beyond].triangle;
+            let Triangle {
+                corners,
+                neighbours,
+            } = &mut self.faces[beyond].triangle;
             for side in (0..3).filter(|&side| corners[side] == to) {
-                neighbors[side] = face;
+                neighbours[side] = face;
             }
             cone.insert(from, face);
         }
         for &face in cone.values() {
             let next = cone[&self.faces[face].triangle.corners[1]];
-            self.faces[face].triangle.neighbors[1] = next;
-            self.faces[next].triangle.neighbors[2] = face;
+            self.faces[face].triangle.neighbours[1] = next;
+            self.faces[next].triangle.neighbours[2] = face;
         }
-        self.share_out(orphans, &cone.into_values().collect::<Vec<_>>());
+        self.assign_outside_points(orphans, &cone.into_values().collect::<Vec<_>>());
     }
 
-    /// Gives the edges around the hole, each with the face beyond it, and the points left waiting.
+    /// Returns the horizon's edges, each with the face beyond it, and the removed faces' outside
+    /// points.
     fn remove_visible(
         &mut self,
         eye: usize,
-        seen: usize,
+        visible_face: usize,
     ) -> (Vec<(usize, usize, usize)>, Vec<usize>) {
-        let (mut horizon, mut orphans, mut visible) = (Vec::new(), Vec::new(), vec![seen]);
-        self.faces[seen].removed = true;
+        let (mut horizon, mut orphans, mut visible) = (Vec::new(), Vec::new(), vec![visible_face]);
+        self.faces[visible_face].removed = true;
         while let Some(face) = visible.pop() {
             orphans.extend(std::mem::take(&mut self.faces[face].outside));
             self.free.push(face);
-            let Triangle { corners, neighbors } = self.faces[face].triangle;
-            for (side, beyond) in neighbors.into_iter().enumerate() {
+            let Triangle {
+                corners,
+                neighbours,
+            } = self.faces[face].triangle;
+            for (side, beyond) in neighbours.into_iter().enumerate() {
                 if self.height(beyond, eye) <= 0 {
                     horizon.push((corners[side], corners[(side + 1) % 3], beyond));
                 } else if !std::mem::replace(&mut self.faces[beyond].removed, true) {
@@ -211,7 +231,7 @@ impl Builder {
         }
         kept()
             .map(|(_, face)| Triangle {
-                neighbors: face.triangle.neighbors.map(|old| new_index[old]),
+                neighbours: face.triangle.neighbours.map(|old| new_index[old]),
                 ..face.triangle
             })
             .collect()

@@ -11,15 +11,15 @@ use crate::geometry::shapes::triangle;
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::{Aabb, Vec3};
 
-/// No vertex may be farther along an axis, in metres.
-const FARTHEST: f32 = 1e9;
-/// A triangle narrower than this share of its length is a line.
+/// The greatest coordinate that a vertex may have, in metres.
+const MAX_COORDINATE: f32 = 1e9;
+/// A triangle narrower than this fraction of its length is degenerate.
 const NO_WIDTH: f64 = 1e-7;
-/// A shell is this thick, in metres, or this share of the mesh's length if that is less.
+/// A shell is this thick, in metres, or this fraction of the mesh's length if that is less.
 const THICKNESS: f32 = 0.01;
 
 impl TriangleMesh {
-    /// Also gives the place of the mesh's frame among the given vertices.
+    /// Also returns the origin of the mesh's frame, in the coordinates of the given vertices.
     pub(in crate::geometry) fn new(
         vertices: &[Vec3],
         triangles: &[[u32; 3]],
@@ -58,7 +58,7 @@ impl TriangleMesh {
         self.triangle(index).map(|corner| corner.as_dvec3())
     }
 
-    /// Those with an area, and of those with the same corners the first.
+    /// The triangles that are neither degenerate nor a repeat of an earlier one.
     fn distinct_triangles(&self, indices: &[[u32; 3]]) -> Vec<u32> {
         let has_area = |&(_, index): &([u32; 3], u32)| {
             let corners = self.triangle(index);
@@ -76,7 +76,7 @@ impl TriangleMesh {
 
     /// Of a closed mesh, which may be inside out. `None` if it holds no volume.
     fn enclosed_mass(&self) -> Option<MassProperties> {
-        /// Less than this share of the bounding box is rounding, as between a sheet's two sides.
+        /// A volume under this fraction of the bounding box's is rounding, as in a two-sided sheet.
         const NO_VOLUME: f64 = 1e-9;
 
         let all = (0..self.triangles.len() as u32).map(|index| self.precise_triangle(index));
@@ -89,7 +89,7 @@ impl TriangleMesh {
     }
 }
 
-/// Whether each edge is run along as often in one direction as in the other.
+/// Whether the mesh is watertight: each edge is used as often in one direction as in the other.
 fn is_closed(triangles: &[[u32; 3]]) -> bool {
     let edges = || {
         triangles
@@ -108,7 +108,10 @@ fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), ShapeError> {
     if let Some(index) = vertices.iter().position(|vertex| !vertex.is_finite()) {
         return Err(ShapeError::BadVertex { index });
     }
-    if vertices.iter().any(|at| at.abs().max_element() > FARTHEST) {
+    if vertices
+        .iter()
+        .any(|at| at.abs().max_element() > MAX_COORDINATE)
+    {
         return Err(ShapeError::TooLarge);
     }
     let count = vertices.len();

@@ -6,7 +6,7 @@ mod weld;
 
 use std::sync::{Arc, OnceLock};
 
-use super::bvh::{Bvh, MovingBox};
+use super::bvh::{Bvh, SweptAabb};
 use super::shapes::triangle;
 use super::{CompositeShape, Convex, Hull, MassProperties};
 use crate::math::{Aabb, Vec3};
@@ -20,7 +20,7 @@ pub struct TriangleMesh {
     /// Without the triangles that have no area or repeat another.
     tree: Bvh,
     half_size: Vec3,
-    /// What it is given where it needs some: for a shell's mass, or the bounds of a flat mesh.
+    /// The thickness used where it needs one: for a shell's mass, or the bounds of a flat mesh.
     thickness: f32,
     mass: MassProperties,
     hull: OnceLock<Convex>,
@@ -39,11 +39,12 @@ impl TriangleMesh {
     /// Visits, in a fixed order, the triangles whose bounds `aabb` meets as it moves by `shift`.
     #[inline]
     pub fn triangles_along(&self, aabb: Aabb, shift: Vec3, visit: impl FnMut(u32)) {
-        let (swept, moving) = (aabb.swept(shift), MovingBox::new(aabb, shift));
-        // A short move covers little less than the box around it does.
+        let (swept, moving) = (aabb.swept(shift), SweptAabb::new(aabb, shift));
+        // For a short move, the swept box is tight enough without the slab test.
         let is_long = shift.abs().cmpgt(aabb.size()).any();
         let is_met = |bounds: &Aabb| {
-            swept.overlaps(bounds) && (!is_long || moving.meets(bounds).is_some_and(|at| at <= 1.0))
+            swept.overlaps(bounds)
+                && (!is_long || moving.time_of_entry(bounds).is_some_and(|at| at <= 1.0))
         };
         self.tree.each(is_met, visit);
     }
@@ -56,7 +57,7 @@ impl TriangleMesh {
         all
     }
 
-    /// The smallest convex solid around it, made on first use. That of a flat mesh is a thin plate.
+    /// Its convex hull, built on first use. That of a flat mesh is a thin plate.
     pub fn hull(&self) -> Convex {
         let build = || {
             let mut vertices = self.triangles.concat();
@@ -68,13 +69,13 @@ impl TriangleMesh {
                 Hull::new(&sides.collect::<Vec<_>>())
             };
             let hull = Hull::new(&vertices).or_else(|_| plate());
-            hull.map_or(self.envelope(), |hull| Convex::Hull(Arc::new(hull)))
+            hull.map_or(self.bounding_cuboid(), |hull| Convex::Hull(Arc::new(hull)))
         };
         self.hull.get_or_init(build).clone()
     }
 
     /// Its bounding box.
-    pub(super) fn envelope(&self) -> Convex {
+    pub(super) fn bounding_cuboid(&self) -> Convex {
         Convex::Cuboid {
             half_size: self.half_size.max(Vec3::splat(0.5 * self.thickness)),
         }

@@ -1,4 +1,5 @@
-//! Joins vertices that are the same but for rounding. Models repeat one for each normal and seam.
+//! Vertex welding, with a spatial hash (Ericson 2005, "Real-Time Collision Detection", section
+//! 12.1). Models repeat a vertex for each normal and texture seam, not always with the same bits.
 
 use std::collections::HashMap;
 
@@ -6,10 +7,10 @@ use glam::I64Vec3;
 
 use crate::math::Vec3;
 
-/// Vertices are one if they differ by less than this share of the largest coordinate,
-const SAME_SHARE: f32 = 1e-6;
+/// Vertices are welded if they differ by less than this fraction of the largest coordinate,
+const RELATIVE_TOLERANCE: f32 = 1e-6;
 /// and by less than this many metres.
-const SAME_AT_MOST: f32 = 1e-4;
+const MAX_TOLERANCE: f32 = 1e-4;
 /// A cell is this many tolerances wide, so that most vertices are near no other cell.
 const CELL: f64 = 16.0;
 
@@ -21,7 +22,7 @@ pub fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec<[u32; 
         .map(|&index| vertices[index as usize]);
     let largest = used.fold(1e-20, |most, at| at.abs().max_element().max(most));
     let mut welder = Welder {
-        tolerance: (SAME_SHARE * largest).min(SAME_AT_MOST),
+        tolerance: (RELATIVE_TOLERANCE * largest).min(MAX_TOLERANCE),
         kept: Vec::new(),
         cells: HashMap::new(),
     };

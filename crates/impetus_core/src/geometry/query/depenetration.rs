@@ -1,95 +1,110 @@
-//! The ways out of a mesh or a compound, for a convex shape that is sunk in it.
+//! Minimum translation vectors for a convex shape that penetrates a mesh or a compound.
 //!
-//! Each piece has its own shortest way out, but that may lead across an internal edge, into the next
-//! piece. Such a way is passed over for the piece's faces. One way out then stands for all the pieces
-//! that it frees the shape from, so a floor of many triangles gives one, and a corner of a room three.
+//! Each piece has its own minimum translation, but that may cross an internal edge and push the
+//! shape into the next piece. It is then rejected in favour of the piece's face normals. One
+//! translation stands for all the pieces whose overlap it resolves. So a floor of many triangles
+//! gives one, and the corner of a room gives three.
+//!
+//! A *penetration* here is such a translation, as a [`Proximity`]: `-separation` along `normal`.
 
 use super::Obstacle;
-use super::placed::{Placed, tolerance};
+use super::placed::{PlacedPiece, tolerance};
 use crate::geometry::distance::signed_distance;
 use crate::geometry::{CompositeShape, Convex, Hull, PairCache, Proximity};
 use crate::math::{Aabb, Pose, Rot, Vec3};
 
-/// A shape that is sunk in more surfaces than this is told of the deepest.
-const MOST_WAYS: usize = 8;
+/// Of more surfaces than this, only the deepest are reported.
+const MAX_PENETRATIONS: usize = 8;
 /// Building the hull of more pieces than this would cost too much.
-const MOST_RIDGE_PIECES: usize = 16;
+const MAX_RIDGE_PIECES: usize = 16;
 /// A shape among the parts of one collider.
 pub struct Overlap<'a> {
     pub shape: &'a Convex,
     /// A piece that is this near counts as touched.
     pub clearance: f32,
-    /// Those near the shape, each with the shape's pose in its frame.
+    /// The parts near the shape, each with the shape's pose in its frame.
     pub parts: &'a [(Obstacle<'a>, Pose)],
 }
 
 impl Overlap<'_> {
     /// One for each surface that the shape touches, deepest first, in the shape's frame.
-    pub fn ways_out(&self) -> Vec<Proximity> {
+    pub fn penetrations(&self) -> Vec<Proximity> {
         let touched = self.touched_pieces();
-        let mut left: Vec<_> = (touched.iter())
+        let mut remaining: Vec<_> = (touched.iter())
             .map(|(piece, pose, own)| (self.place(piece, *pose), own.separation))
             .collect();
-        // Each with the point at which another piece would cover it. Nothing covers a triangle's face.
-        let mut ways: Vec<(Proximity, Option<Vec3>)> = Vec::new();
-        for (&(placed, _), (.., own)) in left.iter().zip(&touched) {
+        // Each candidate has a point to test for being internal. A triangle's face never is.
+        let mut candidates: Vec<(Proximity, Option<Vec3>)> = Vec::new();
+        for (&(placed, _), (.., own)) in remaining.iter().zip(&touched) {
             let is_solid = placed.piece.has_volume();
-            ways.push((*own, Some(own.on_a)));
-            placed.each_face(|way, middle| ways.push((way, is_solid.then_some(middle))));
+            candidates.push((*own, Some(own.on_a)));
+            placed.each_face(|penetration, center| {
+                candidates.push((penetration, is_solid.then_some(center)))
+            });
         }
-        ways.extend(
-            self.way_over_a_ridge(&touched)
-                .map(|way| (way, Some(way.on_a))),
+        candidates.extend(
+            self.penetration_of_hull(&touched)
+                .map(|penetration| (penetration, Some(penetration.on_a))),
         );
-        ways.sort_by(|a, b| b.0.separation.total_cmp(&a.0.separation));
+        candidates.sort_by(|a, b| b.0.separation.total_cmp(&a.0.separation));
 
-        let mut chosen: Vec<(Placed, Proximity)> = Vec::new();
-        for _ in 0..MOST_WAYS {
-            let Some(&(deepest, gap)) = left.first() else {
+        let mut chosen: Vec<(PlacedPiece, Proximity)> = Vec::new();
+        for _ in 0..MAX_PENETRATIONS {
+            let Some(&(deepest, gap)) = remaining.first() else {
                 break;
             };
-            let shortest = ways.iter().find(|(way, point)| {
-                way.separation <= gap + deepest.tolerance()
-                    && deepest.is_freed_by(way)
-                    && point.is_none_or(|on_a| self.is_exposed(&Proximity { on_a, ..*way }))
+            let shortest = candidates.iter().find(|(penetration, point)| {
+                penetration.separation <= gap + deepest.tolerance()
+                    && deepest.is_resolved_by(penetration)
+                    && point.is_none_or(|on_a| {
+                        self.is_exposed(&Proximity {
+                            on_a,
+                            ..*penetration
+                        })
+                    })
             });
-            left.remove(0);
-            let Some(&(way, _)) = shortest else { continue };
-            left.retain(|(placed, _)| !placed.is_freed_by(&way));
-            chosen.retain(|(placed, _)| !placed.is_freed_by(&way));
-            chosen.push((deepest, way));
+            remaining.remove(0);
+            let Some(&(penetration, _)) = shortest else {
+                continue;
+            };
+            remaining.retain(|(placed, _)| !placed.is_resolved_by(&penetration));
+            chosen.retain(|(placed, _)| !placed.is_resolved_by(&penetration));
+            chosen.push((deepest, penetration));
         }
-        let mut ways: Vec<_> = chosen.into_iter().map(|(_, way)| way).collect();
-        ways.sort_by(|a, b| a.separation.total_cmp(&b.separation));
-        ways
+        let mut found: Vec<_> = chosen
+            .into_iter()
+            .map(|(_, penetration)| penetration)
+            .collect();
+        found.sort_by(|a, b| a.separation.total_cmp(&b.separation));
+        found
     }
 
-    /// Where pieces form an edge or a corner, the way out of them all may be no one piece's own.
-    /// It is that out of their hull.
-    fn way_over_a_ridge(&self, touched: &[(Convex, Pose, Proximity)]) -> Option<Proximity> {
+    /// Where pieces form a convex edge or corner, the translation that clears them all may be none
+    /// of their own. It is then that of their convex hull.
+    fn penetration_of_hull(&self, touched: &[(Convex, Pose, Proximity)]) -> Option<Proximity> {
         let [(_, frame, deepest), _, ..] = touched else {
             return None;
         };
-        let is_sunk = deepest.separation < -tolerance(self.shape, *frame);
-        (is_sunk && touched.len() <= MOST_RIDGE_PIECES && !self.is_exposed(deepest))
+        let is_penetrating = deepest.separation < -tolerance(self.shape, *frame);
+        (is_penetrating && touched.len() <= MAX_RIDGE_PIECES && !self.is_exposed(deepest))
             .then_some(())?;
         let corners = touched.iter().flat_map(|(piece, pose, _)| {
             let corners = piece.vertices().into_iter();
             corners.map(move |corner| *frame * pose.to_local_point(corner))
         });
         let hull = Convex::Hull(Hull::new(&Vec::from_iter(corners)).ok()?.into());
-        let way = signed_distance(&hull, self.shape, *frame, &mut PairCache::default());
-        let way = way.moved_by(frame.inverse());
+        let penetration = signed_distance(&hull, self.shape, *frame, &mut PairCache::default());
+        let penetration = penetration.moved_by(frame.inverse());
         let holds_it = |(piece, pose, _): &(Convex, Pose, Proximity)| {
             let radius = tolerance(self.shape, *pose);
             Obstacle::Convex(piece)
-                .nearest_to(*pose * way.on_a, radius)
+                .nearest_to(*pose * penetration.on_a, radius)
                 .is_some()
         };
-        touched.iter().any(holds_it).then_some(way)
+        touched.iter().any(holds_it).then_some(penetration)
     }
 
-    /// Deepest first, each with the shape's pose in its frame and its own way out.
+    /// Deepest first, each with the shape's pose in its frame and its own minimum translation.
     fn touched_pieces(&self) -> Vec<(Convex, Pose, Proximity)> {
         let mut touched = Vec::new();
         for &(part, pose) in self.parts {
@@ -105,15 +120,16 @@ impl Overlap<'_> {
         touched
     }
 
-    /// Whether no piece goes on from the way's point in the way's direction, as at an internal edge.
-    fn is_exposed(&self, way: &Proximity) -> bool {
+    /// Whether the point is on the outer surface: no piece that touches it extends beyond it along
+    /// the normal, as one would at an internal edge.
+    fn is_exposed(&self, penetration: &Proximity) -> bool {
         let mut is_exposed = true;
         for &(part, pose) in self.parts {
-            let (point, radius) = (pose * way.on_a, tolerance(self.shape, pose));
+            let (point, radius) = (pose * penetration.on_a, tolerance(self.shape, pose));
             let (ball, at) = (Convex::Sphere { radius }, Pose::new(point, Rot::IDENTITY));
             part.each_piece_in(Aabb::from_center(point, Vec3::splat(radius)), |piece| {
                 is_exposed = is_exposed
-                    && (self.place(piece, pose).is_under(way)
+                    && (self.place(piece, pose).is_behind(penetration)
                         || signed_distance(piece, &ball, at, &mut PairCache::default()).separation
                             > 0.0);
             });
@@ -121,8 +137,8 @@ impl Overlap<'_> {
         is_exposed
     }
 
-    fn place<'a>(&'a self, piece: &'a Convex, pose: Pose) -> Placed<'a> {
+    fn place<'a>(&'a self, piece: &'a Convex, pose: Pose) -> PlacedPiece<'a> {
         let shape = self.shape;
-        Placed { piece, shape, pose }
+        PlacedPiece { piece, shape, pose }
     }
 }

@@ -1,9 +1,9 @@
-//! What a game can ask of one convex shape or mesh. Everything is in the obstacle's frame.
+//! The queries on one convex shape or mesh. Everything is in the obstacle's frame.
 
-use super::placed::Placed;
+use super::placed::PlacedPiece;
 use super::ray_cast::{cast_ray, cast_ray_at_surface};
 use super::{Cast, CastHit, RayHit};
-use crate::geometry::bvh::MovingBox;
+use crate::geometry::bvh::SweptAabb;
 use crate::geometry::distance::{signed_distance, with_sphere};
 use crate::geometry::{CompositeShape, Convex, PairCache, Proximity, TriangleMesh};
 use crate::math::{Aabb, Pose, Rot, Vec3};
@@ -28,31 +28,32 @@ impl<'a> Obstacle<'a> {
         max_distance: f32,
         solid: bool,
     ) -> Option<RayHit> {
-        let ray = MovingBox::new(Aabb::around([origin]), direction);
+        let ray = SweptAabb::new(Aabb::around([origin]), direction);
         let cast = if solid { cast_ray } else { cast_ray_at_surface };
         self.first(
-            |bounds| ray.meets(bounds),
+            |bounds| ray.time_of_entry(bounds),
             max_distance,
             |shape, limit| cast(shape, origin, direction, limit).map(|hit| (hit.distance, hit)),
         )
     }
 
-    /// `ways_out` are the shape's [from the whole collider](super::Overlap), at the start of the cast.
+    /// `penetrations` are the shape's [into the whole collider](super::Overlap), at the start of
+    /// the cast.
     pub fn cast_shape(
         self,
         cast: &Cast,
-        ways_out: &[Proximity],
+        penetrations: &[Proximity],
         max_distance: f32,
     ) -> Option<CastHit> {
-        if let Some(hit) = cast.hit_at_start(ways_out) {
+        if let Some(hit) = cast.hit_at_start(penetrations) {
             return Some(hit);
         }
-        let moving = MovingBox::new(cast.bounds(), cast.direction);
+        let moving = SweptAabb::new(cast.bounds(), cast.direction);
         self.first(
-            |bounds| moving.meets(bounds),
+            |bounds| moving.time_of_entry(bounds),
             max_distance,
             |piece, limit| {
-                let hit = cast.against_piece(piece, ways_out, limit)?;
+                let hit = cast.against_piece(piece, penetrations, limit)?;
                 Some((hit.distance, hit))
             },
         )
@@ -82,26 +83,32 @@ impl<'a> Obstacle<'a> {
         self.each_contact(shape, pose, &[], max_gap, visit);
     }
 
-    /// The same, but a piece that the shape overlaps answers with the shortest of `ways_out` that frees it.
+    /// The same, but a piece that the shape overlaps reports the shortest of `penetrations` that
+    /// resolves that overlap.
     pub fn each_contact(
         self,
         shape: &Convex,
         pose: Pose,
-        ways_out: &[Proximity],
+        penetrations: &[Proximity],
         max_gap: f32,
         mut visit: impl FnMut(Proximity),
     ) {
         self.each_piece_in(shape.aabb(pose).grown(max_gap.max(0.0)), |piece| {
-            let (own, placed) = (between(piece, shape, pose), Placed { piece, shape, pose });
+            let (own, placed) = (
+                between(piece, shape, pose),
+                PlacedPiece { piece, shape, pose },
+            );
             if own.separation <= max_gap && own.separation < f32::MAX {
-                let frees = |way: &&Proximity| own.separation < 0.0 && placed.is_freed_by(way);
-                let way = ways_out.iter().rfind(frees);
-                visit(way.map_or(own, |way| way.moved_by(pose)));
+                let resolves = |penetration: &&Proximity| {
+                    own.separation < 0.0 && placed.is_resolved_by(penetration)
+                };
+                let penetration = penetrations.iter().rfind(resolves);
+                visit(penetration.map_or(own, |penetration| penetration.moved_by(pose)));
             }
         });
     }
 
-    /// The answer with the least distance, from the shape itself or from any of its triangles.
+    /// The result of `ask` with the least distance, over all the pieces.
     fn first<T>(
         self,
         distance_of_box: impl Fn(&Aabb) -> Option<f32>,

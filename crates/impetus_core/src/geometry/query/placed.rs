@@ -4,49 +4,50 @@ use crate::geometry::distance::signed_distance;
 use crate::geometry::{Convex, PairCache, Proximity};
 use crate::math::{Pose, Rot, Vec3};
 
-/// A piece lies in a plane if it leaves it by less than this slope, which covers its corners' rounding.
-const FLUSH_SLOPE: f32 = 2e-4;
+/// A piece is coplanar if it rises from a plane by less than this slope, which covers rounding.
+const COPLANAR_SLOPE: f32 = 2e-4;
 
 /// A convex part or a triangle, with the shape's pose in its frame.
 #[derive(Clone, Copy)]
-pub(super) struct Placed<'a> {
+pub(super) struct PlacedPiece<'a> {
     pub piece: &'a Convex,
     pub shape: &'a Convex,
     pub pose: Pose,
 }
 
-/// All ways out are in the shape's frame.
-impl Placed<'_> {
+/// Every penetration is in the shape's frame.
+impl PlacedPiece<'_> {
     pub fn tolerance(self) -> f32 {
         tolerance(self.shape, self.pose)
     }
 
-    /// Whether all of the piece lies in or behind the plane that a way out starts from.
-    pub fn is_under(self, way: &Proximity) -> bool {
-        let plane = way.moved_by(self.pose);
+    /// Whether the whole piece lies in or behind a penetration's contact plane.
+    pub fn is_behind(self, penetration: &Proximity) -> bool {
+        let plane = penetration.moved_by(self.pose);
         let top = self.piece.support(plane.normal).0 - plane.on_a;
         let height = top.dot(plane.normal) + self.piece.convex_radius();
-        height <= self.tolerance() + FLUSH_SLOPE * top.length()
+        height <= self.tolerance() + COPLANAR_SLOPE * top.length()
     }
 
-    /// Whether the shape is clear of the piece once it has taken this way.
-    pub fn is_freed_by(self, way: &Proximity) -> bool {
-        self.is_under(way)
-            || way.separation < -4.0 * self.tolerance() && {
-                let moved = self.pose * Pose::new(way.normal * -way.separation, Rot::IDENTITY);
+    /// Whether the shape is clear of the piece after this translation.
+    pub fn is_resolved_by(self, penetration: &Proximity) -> bool {
+        self.is_behind(penetration)
+            || penetration.separation < -4.0 * self.tolerance() && {
+                let moved = self.pose
+                    * Pose::new(penetration.normal * -penetration.separation, Rot::IDENTITY);
                 let after =
                     signed_distance(self.piece, self.shape, moved, &mut PairCache::default());
                 after.separation >= -self.tolerance()
             }
     }
 
-    /// The way out through the plane of each flat face, and the middle of that face.
+    /// Visits the penetration along each flat face's normal, with the centre of that face.
     pub fn each_face(self, mut visit: impl FnMut(Proximity, Vec3)) {
-        let through = |outward: Vec3, middle: Vec3| {
+        let through = |outward: Vec3, center: Vec3| {
             let normal = self.pose.rotation.inverse() * outward;
-            let middle = self.pose.to_local_point(middle);
+            let center = self.pose.to_local_point(center);
             let lowest = self.shape.support(-normal).0 - normal * self.shape.convex_radius();
-            let separation = normal.dot(lowest - middle);
+            let separation = normal.dot(lowest - center);
             let on_a = lowest - normal * separation;
             visit(
                 Proximity {
@@ -54,14 +55,14 @@ impl Placed<'_> {
                     separation,
                     on_a,
                 },
-                middle,
+                center,
             );
         };
         self.piece.each_face(through);
     }
 }
 
-/// What rounding does to a distance from a shape at `pose`.
+/// The rounding error in a distance from a shape at `pose`.
 pub fn tolerance(shape: &Convex, pose: Pose) -> f32 {
     1e-4 * shape.extent() + 4.0 * f32::EPSILON * pose.position.abs().max_element()
 }

@@ -36,7 +36,7 @@ pub fn cast_ray_at_surface(
     if shape.clip_ray(ahead)?.enter > 0.0 {
         return cast_ray(shape, origin, direction, max_distance);
     }
-    // The way out is the way in for the whole line, run backwards.
+    // The exit is the entry of the whole line, reversed.
     let backwards = Ray {
         direction: -ahead.direction,
         enter: f64::NEG_INFINITY,

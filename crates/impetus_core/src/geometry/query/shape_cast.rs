@@ -1,19 +1,25 @@
-//! A convex shape that moves in a straight line without turning.
+//! A linear shape cast, by conservative advancement with no rotation (van den Bergen 2004, "Ray
+//! Casting against General Convex Objects with Application to Continuous Collision Detection").
 //!
-//! Its distance from another is then a convex function of the way that it has gone. So Newton's
-//! method never steps past the first touch, and a shape that is not closing in never will.
+//! The distance d between two convex shapes is a convex function of how far one has moved. So
+//! Newton's method never steps past the first contact, and a shape that is not approaching never
+//! will. With the normal n from the obstacle to the shape:
+//!
+//! ```text
+//! advance = (d - clearance) / -(n · direction)
+//! ```
 
-use super::placed::Placed;
+use super::placed::PlacedPiece;
 use crate::geometry::distance::signed_distance;
 use crate::geometry::shapes::triangle;
 use crate::geometry::{Convex, PairCache, Proximity};
 use crate::math::{Aabb, Pose, Vec3};
 
-/// Flat faces need one or two. A curve that is barely grazed halves the way left with each.
+/// Flat faces need one or two. At a grazing hit on a curve, each halves the remaining distance.
 const MAX_STEPS: usize = 48;
-/// A shape that starts in touch and closes in by less than this per metre is sliding along.
+/// A shape that starts in contact, and approaches by less than this per metre, is sliding.
 const SLIDING: f32 = 1e-3;
-/// One that closes in by less than this is parallel but for rounding.
+/// One that approaches by less than this is parallel to within rounding.
 const PARALLEL: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
@@ -36,7 +42,7 @@ pub struct CastHit {
 }
 
 impl Cast<'_> {
-    /// The same cast, as seen from `frame`.
+    /// The same cast, in the coordinates of `frame`.
     pub fn in_frame(self, frame: Pose) -> Self {
         Self {
             start: frame.to_local(self.start),
@@ -45,57 +51,63 @@ impl Cast<'_> {
         }
     }
 
-    /// Covers all that it touches at the start.
+    /// A box around all that it touches at the start.
     pub fn bounds(&self) -> Aabb {
         self.shape.aabb(self.start).grown(self.clearance)
     }
 
-    /// The deepest surface that stops it before it has moved. Ways out are in the shape's frame.
-    pub(super) fn hit_at_start(&self, ways_out: &[Proximity]) -> Option<CastHit> {
-        let stops = |way: &&Proximity| way.separation <= self.clearance && !self.leaves(way);
+    /// The deepest surface that stops it before it has moved. `penetrations` are in the shape's
+    /// frame.
+    pub(super) fn hit_at_start(&self, penetrations: &[Proximity]) -> Option<CastHit> {
+        let stops = |penetration: &&Proximity| {
+            penetration.separation <= self.clearance && !self.leaves(penetration)
+        };
         Some(CastHit {
             distance: 0.0,
-            nearest: ways_out.iter().find(stops)?.moved_by(self.start),
+            nearest: penetrations.iter().find(stops)?.moved_by(self.start),
         })
     }
 
-    /// Whether it moves off or along a surface that it touches at the start, and is free to.
-    fn leaves(&self, way: &Proximity) -> bool {
-        let closing = -(self.start.rotation * way.normal).dot(self.direction);
+    /// Whether it moves away from or along a surface that it touches at the start, and may do so.
+    fn leaves(&self, penetration: &Proximity) -> bool {
+        let closing = -(self.start.rotation * penetration.normal).dot(self.direction);
         if self.may_leave {
             closing <= SLIDING
         } else {
-            way.separation > self.clearance && closing <= PARALLEL
+            penetration.separation > self.clearance && closing <= PARALLEL
         }
     }
 
-    /// Against one piece of a collider. The rest of a surface that it slides along is no obstacle.
+    /// Casts against one piece of a collider. Pieces of a surface that it slides along are ignored.
     pub(super) fn against_piece(
         &self,
         piece: &Convex,
-        ways_out: &[Proximity],
+        penetrations: &[Proximity],
         max_distance: f32,
     ) -> Option<CastHit> {
         let (shape, pose) = (self.shape, self.start);
-        let mut left = ways_out.iter().filter(|way| self.leaves(way));
-        if left
+        let mut ignored = penetrations
+            .iter()
+            .filter(|penetration| self.leaves(penetration));
+        if ignored
             .clone()
-            .any(|way| Placed { piece, shape, pose }.is_under(way))
+            .any(|penetration| PlacedPiece { piece, shape, pose }.is_behind(penetration))
         {
             return None;
         }
         let mut hit = self.against(piece, max_distance)?;
         self.prefer_face(piece, &mut hit);
-        // A shape that is sunk in a floor meets the foot of a ramp, which is an internal edge.
+        // A shape that penetrates a floor hits the foot of a ramp. That is an internal edge, so the
+        // ramp's face gives the normal.
         let foot = Convex::Triangle([hit.nearest.on_a; 3]);
         if let Convex::Triangle(corners) = piece
-            && let Some(floor) = left.find(|way| {
-                Placed {
+            && let Some(floor) = ignored.find(|penetration| {
+                PlacedPiece {
                     piece: &foot,
                     shape,
                     pose,
                 }
-                .is_under(way)
+                .is_behind(penetration)
             })
         {
             let face = triangle::normal(corners);
@@ -107,7 +119,8 @@ impl Cast<'_> {
         Some(hit)
     }
 
-    /// A corner that lands on a seam has many normals. The piece's face has the one that the whole surface has.
+    /// A vertex that lands on an edge between pieces has many valid normals. The face's is the one
+    /// that the surface as a whole has.
     fn prefer_face(&self, piece: &Convex, hit: &mut CastHit) {
         let Some((normal, point)) = piece.plane_toward(hit.nearest.normal) else {
             return;
@@ -137,21 +150,22 @@ impl Cast<'_> {
         let (mut pose, mut distance, mut cache) = (self.start, 0.0, PairCache::default());
         for step in 0..=MAX_STEPS {
             let nearest = signed_distance(obstacle, self.shape, pose, &mut cache);
-            let room = nearest.separation - self.clearance;
+            let gap = nearest.separation - self.clearance;
             let closing = -nearest.normal.dot(self.direction);
             let tolerance = self.tolerance(obstacle, pose.position);
-            if step == 0 && room <= tolerance && self.may_leave && closing <= SLIDING {
+            if step == 0 && gap <= tolerance && self.may_leave && closing <= SLIDING {
                 return None;
             }
-            if room <= 0.0 {
+            if gap <= 0.0 {
                 return Some(CastHit { distance, nearest });
             }
             if closing <= 0.0 || nearest.separation == f32::MAX {
                 return None;
             }
-            // Shapes that are still apart have a better normal than those that touch.
-            let is_last = room <= tolerance || step == MAX_STEPS;
-            let advance = (room - if is_last { 0.0 } else { 0.5 * tolerance }) / closing;
+            // Stop just short: shapes that are apart give a more accurate normal than those that
+            // touch.
+            let is_last = gap <= tolerance || step == MAX_STEPS;
+            let advance = (gap - if is_last { 0.0 } else { 0.5 * tolerance }) / closing;
             distance += advance;
             if distance > max_distance.min(f32::MAX) {
                 return None;

@@ -81,8 +81,11 @@ impl Convex {
     /// The normal and a point of the face toward `direction`, if the shape is bounded and has one there.
     pub fn plane_toward(&self, direction: Vec3) -> Option<(Vec3, Vec3)> {
         let face = self.support_face(direction).0?;
-        self.is_bounded()
-            .then(|| (face.normal, self.support(face.normal).0))
+        let (mut point, radius) = (self.support(face.normal).0, self.convex_radius());
+        if radius > 0.0 {
+            point += face.normal * radius;
+        }
+        self.is_bounded().then_some((face.normal, point))
     }
 
     /// Tolerances must stay well under this, or they would confuse its opposite faces.

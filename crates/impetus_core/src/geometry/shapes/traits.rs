@@ -122,7 +122,8 @@ pub trait ConvexShape {
     /// radians. It need be exact only when it is small.
     fn angle_to_a_face(&self, direction: Vec3) -> f32;
 
-    /// Visits the outward normal and the centre of each flat face of finite size.
+    /// Visits the outward normal and the centre of each flat face of finite size. The centre is on
+    /// the surface, not on the core.
     fn each_face(&self, visit: impl FnMut(Vec3, Vec3));
 
     /// The vertices of a polyhedron, perhaps repeated. Other shapes have none.

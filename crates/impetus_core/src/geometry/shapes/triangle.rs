@@ -222,8 +222,8 @@ pub fn contains(corners: &[Vec3; 3], point: Vec3, inset: f32) -> bool {
     let (area, inset) = (doubled_area(corners), f64::from(inset));
     sides(corners).into_iter().all(|(start, along)| {
         let inward = area.cross(along);
-        let room = inward.dot(point.as_dvec3() - start);
-        room >= 0.0 && room * room >= inset * inset * inward.length_squared()
+        let margin = inward.dot(point.as_dvec3() - start);
+        margin >= 0.0 && margin * margin >= inset * inset * inward.length_squared()
     })
 }
 
@@ -234,8 +234,8 @@ fn point_distance(corners: &[Vec3; 3], point: Vec3) -> (Vec3, f32) {
     let (mut offset, mut least) = (DVec3::ZERO, f64::INFINITY);
     for (start, along) in sides(corners) {
         if area.cross(along).dot(point - start) < 0.0 {
-            let share = (along.dot(point - start) / along.length_squared()).clamp(0.0, 1.0);
-            let from_side = point - start - along * share;
+            let fraction = (along.dot(point - start) / along.length_squared()).clamp(0.0, 1.0);
+            let from_side = point - start - along * fraction;
             if from_side.length_squared() < least {
                 (offset, least) = (from_side, from_side.length_squared());
             }

@@ -120,7 +120,7 @@ impl Simulation {
                 let target = Target {
                     obstacle: obstacle_of(part),
                     pose,
-                    ways_out: overlaps.as_mut().map_or(&[], |it| it.ways_out(id)),
+                    penetrations: overlaps.as_mut().map_or(&[], |it| it.penetrations(id)),
                 };
                 probe.meet(target, *limit, |local| {
                     let hit = Hit {

@@ -17,7 +17,7 @@ pub struct Overlaps<'a> {
     clearance: f32,
     /// The parts near the shape, in order of collider, once a compound has been met.
     near: Option<Vec<(ColliderId, PartId)>>,
-    ways_out: BTreeMap<ColliderId, Vec<Proximity>>,
+    penetrations: BTreeMap<ColliderId, Vec<Proximity>>,
 }
 
 impl<'a> Overlaps<'a> {
@@ -33,18 +33,18 @@ impl<'a> Overlaps<'a> {
             pose,
             clearance,
             near: None,
-            ways_out: BTreeMap::new(),
+            penetrations: BTreeMap::new(),
         }
     }
 
     /// Out of this part's collider. One that is convex has no internal edges, and needs none.
-    pub fn ways_out(&mut self, id: PartId) -> &[Proximity] {
+    pub fn penetrations(&mut self, id: PartId) -> &[Proximity] {
         let (state, collider) = (self.state, self.state.parts[id].collider);
         let is_compound = state.parts_of_collider.of(collider).nth(1).is_some();
         if !is_compound && state.parts[id].mesh.is_none() {
             return &[];
         }
-        if !self.ways_out.contains_key(&collider) {
+        if !self.penetrations.contains_key(&collider) {
             let ids = if is_compound {
                 self.parts_near(collider)
             } else {
@@ -59,9 +59,9 @@ impl<'a> Overlaps<'a> {
                 clearance: self.clearance,
                 parts: &Vec::from_iter(ids.into_iter().map(place)),
             };
-            self.ways_out.insert(collider, overlap.ways_out());
+            self.penetrations.insert(collider, overlap.penetrations());
         }
-        &self.ways_out[&collider]
+        &self.penetrations[&collider]
     }
 
     /// Those that it touches, and those that it could be pushed into on its way out of them.

@@ -24,7 +24,7 @@ pub struct Target<'a> {
     pub(super) obstacle: Obstacle<'a>,
     pub(super) pose: Pose,
     /// The probe's ways out of the part's collider, if that is a mesh or a compound.
-    pub(super) ways_out: &'a [Proximity],
+    pub(super) penetrations: &'a [Proximity],
 }
 
 pub struct Ray {
@@ -67,9 +67,9 @@ impl Probe for Cast<'_> {
     }
 
     fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
-        let hit = part
-            .obstacle
-            .cast_shape(&self.in_frame(part.pose), part.ways_out, max_distance);
+        let hit =
+            part.obstacle
+                .cast_shape(&self.in_frame(part.pose), part.penetrations, max_distance);
         if let Some(CastHit { distance, nearest }) = hit {
             found(Hit {
                 distance,
@@ -127,7 +127,7 @@ impl Probe for Touch<'_> {
         part.obstacle.each_contact(
             self.shape,
             part.pose.to_local(self.pose),
-            part.ways_out,
+            part.penetrations,
             max_distance,
             |nearest| found(nearest.into()),
         );

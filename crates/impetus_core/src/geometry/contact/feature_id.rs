@@ -1,15 +1,17 @@
-//! Names for the vertices, edges and faces that meet at a contact point.
+//! Feature ids: the vertex, edge or face of each shape that makes a contact point. They identify
+//! the point from step to step, for warm starting (Catto 2006, "Fast and Simple Physics using
+//! Sequential Impulses").
 
 use std::fmt;
 
 use crate::geometry::pair::Which;
 
-/// A part of one shape: its kind in the top two bits, and its number in the rest.
+/// A feature of one shape: its kind in the top two bits, and its number in the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Feature(u16);
+pub struct FeatureId(u16);
 
-impl Feature {
-    /// Wherever the shape is nearest to the other: all there is to say of a sphere.
+impl FeatureId {
+    /// The closest point, wherever that is. It is the only feature of a sphere.
     pub const NEAREST: Self = Self(0);
     const INDEX_BITS: u32 = 14;
 
@@ -35,21 +37,21 @@ impl Feature {
 
     /// The id of the point where this feature of the first shape meets one of the second.
     #[inline]
-    pub fn meeting(self, on_b: Self) -> u32 {
+    pub fn paired_with(self, on_b: Self) -> u32 {
         u32::from(self.0) << 16 | u32::from(on_b.0)
     }
 
     /// One shape's half of such an id.
     #[inline]
-    pub fn of(side: Which, meeting: u32) -> Self {
+    pub fn of(side: Which, id: u32) -> Self {
         match side {
-            Which::A => Self((meeting >> 16) as u16),
-            Which::B => Self(meeting as u16),
+            Which::A => Self((id >> 16) as u16),
+            Which::B => Self(id as u16),
         }
     }
 }
 
-impl fmt::Display for Feature {
+impl fmt::Display for FeatureId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let index = self.0 % (1 << Self::INDEX_BITS);
         match self.0 >> Self::INDEX_BITS {
@@ -71,8 +73,8 @@ impl fmt::Display for ContactFeatures {
         write!(
             f,
             "{} / {}",
-            Feature::of(Which::A, self.0),
-            Feature::of(Which::B, self.0)
+            FeatureId::of(Which::A, self.0),
+            FeatureId::of(Which::B, self.0)
         )
     }
 }
