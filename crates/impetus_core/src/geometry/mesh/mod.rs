@@ -15,7 +15,7 @@ pub(super) use height_field::triangulate_height_field;
 /// Its frame is at the middle of its bounding box.
 #[derive(Debug)]
 pub struct TriangleMesh {
-    /// In the order in which they were given. Each holds its corners, so that it is one read from memory.
+    /// In the order given. Each holds its own corners, so it takes one read from memory.
     triangles: Vec<[Vec3; 3]>,
     /// Without the triangles that have no area or repeat another.
     tree: Bvh,

@@ -17,6 +17,7 @@ use crate::math::{Aabb, Pose, Rot, Vec3};
 const MAX_PENETRATIONS: usize = 8;
 /// Building the hull of more pieces than this would cost too much.
 const MAX_RIDGE_PIECES: usize = 16;
+
 /// A shape among the parts of one collider.
 pub struct Overlap<'a> {
     pub shape: &'a Convex,

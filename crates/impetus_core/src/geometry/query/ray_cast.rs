@@ -25,7 +25,8 @@ pub fn cast_ray(
     })
 }
 
-/// As [`cast_ray`], but a ray that starts inside goes on to where it leaves. The normal faces it there.
+/// As [`cast_ray`], but a ray that starts inside hits where it leaves. The normal there faces the
+/// ray.
 pub fn cast_ray_at_surface(
     shape: &Convex,
     origin: Vec3,

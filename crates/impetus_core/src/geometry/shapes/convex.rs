@@ -78,7 +78,8 @@ impl Convex {
         matches!(self.roundness(), Roundness::Spherical { .. })
     }
 
-    /// The normal and a point of the face toward `direction`, if the shape is bounded and has one there.
+    /// The normal and a point of the face toward `direction`, if there is such a face and the shape
+    /// is bounded.
     pub fn plane_toward(&self, direction: Vec3) -> Option<(Vec3, Vec3)> {
         let face = self.support_face(direction).0?;
         let (mut point, radius) = (self.support(face.normal).0, self.convex_radius());
