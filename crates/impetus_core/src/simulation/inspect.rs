@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 
 use super::manifolds::has_corners;
 pub use super::manifolds::{ManifoldKey, ManifoldView, PointView, Source};
+use super::outcome::Outcome;
 use super::six_axis::{CONE, SLIDE, TWIST};
-use super::solver::Outcome;
 use super::state::Contact;
 pub use super::tuning::MAX_PUSH_OUT_SPEED;
 use super::{Body, BodyId, BroadPhaseMethod, Filter, JointId, PartId, Simulation};
@@ -118,7 +118,7 @@ impl Simulation {
             linear.dot(body.inverse_masses() * linear)
                 + angular.dot(body.inverse_inertia_at(frame) * angular)
         };
-        let moved = state.moved_masses[id].as_deref();
+        let moved = state.spring_masses[id].as_deref();
         let energies = (0..CONE).filter_map(|coordinate| {
             let spring = axes.axes[coordinate].spring?;
             let (mass, mixing) = match moved {

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
+use super::batch_class::BatchClass;
 use super::six_axis::{COORDINATES, RIM};
 use super::{Body, BodyId, JointId};
 use crate::math::{Pose, Vec3};
@@ -103,13 +104,12 @@ impl MotorDef {
 }
 
 impl JointKind {
-    /// A number under four that is shared by joints with the same rows to solve.
-    pub fn shape(&self) -> u8 {
+    pub fn batch_class(&self) -> BatchClass {
         match self {
-            Self::Distance(_) => 0,
-            Self::Spherical { .. } => 1,
-            Self::Revolute(_) => 2,
-            Self::Prismatic(_) | Self::Fixed(_) => 3,
+            Self::Distance(_) => BatchClass::A,
+            Self::Spherical { .. } => BatchClass::B,
+            Self::Revolute(_) => BatchClass::C,
+            Self::Prismatic(_) | Self::Fixed(_) => BatchClass::D,
         }
     }
 
@@ -138,7 +138,7 @@ impl JointKind {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct JointForces {
     /// The last substep's force on each coordinate: from its lock or spring, its motor, and its limits.
-    pub guesses: [Vec3; COORDINATES],
+    pub warm_start: [Vec3; COORDINATES],
     /// Whole turns included.
     pub twist: f32,
     /// The step's mean, on the second body at its anchor.

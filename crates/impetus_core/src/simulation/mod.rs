@@ -5,6 +5,7 @@
 mod aliases;
 pub mod archive;
 mod assemblies;
+mod batch_class;
 mod bounce;
 mod broad_phase;
 mod ccd;
@@ -23,6 +24,7 @@ mod locks;
 pub mod manifolds;
 pub mod motion;
 mod narrow_phase;
+mod outcome;
 pub mod query;
 mod screening;
 mod settings;
@@ -57,12 +59,10 @@ pub use state::{Body, State};
 pub use surface::*;
 pub use touches::Touch;
 
-use self::solver::Outcome;
+use self::outcome::Outcome;
+use self::storage::BLOCK;
 use self::workers::Workers;
 use crate::math::Vec3;
-
-/// How many slots of an array a thread takes at a time; a multiple of 64.
-const BLOCK: usize = 256;
 
 /// To go on from a saved state, build a new one around it: the scratch belongs to the state it has seen.
 #[derive(Default)]

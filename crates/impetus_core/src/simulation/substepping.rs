@@ -3,12 +3,10 @@
 //! A soft constraint is a spring tuned to the substep, so under a given load it gives way by the
 //! square of the substep's length. Twice the substeps therefore bring a strain of four down to one.
 
-use serde::{Deserialize, Serialize};
-
 use super::Settings;
 use super::assemblies::Assemblies;
 use super::islands::{Edges, Island, Islands};
-use super::state::{Body, State};
+use super::state::{Body, State, StrainHistory};
 use super::tuning::{
     CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DIRECT_COST,
     ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN,
@@ -17,26 +15,7 @@ use super::tuning::{
 use super::workers::Workers;
 use crate::math::Vec3;
 
-/// What a body remembers of its island's strain, since islands last only a step.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Demand {
-    /// In the last step. A load must last for two steps to count, which an impact does not.
-    latest: f32,
-    /// The most that has counted. It fades, so that a swinging load does not flip the choice to and fro.
-    held: f32,
-    /// For how many steps it has hardly changed.
-    steady_steps: u8,
-    /// The same of the strains that crush; zero if there are none.
-    crushing: f32,
-    /// Those that it asked for in the last step.
-    doublings: u8,
-}
-
-impl Demand {
-    pub fn is_crushed(&self) -> bool {
-        self.crushing > 0.0
-    }
-
+impl StrainHistory {
     #[inline]
     fn renew(&mut self, island: &Island, fade: f32) {
         let most = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
@@ -119,9 +98,9 @@ pub fn choose_substeps(
             if island.size == 1 || !(fits(loaded_work(island), 1, CRUSHED_WORK_BUDGET, settings)) {
                 return None;
             }
-            body.demand.renew(island, fade);
-            let mut doublings = body.demand.doublings(island, settings);
-            body.demand.doublings = doublings as u8;
+            body.strain_history.renew(island, fade);
+            let mut doublings = body.strain_history.doublings(island, settings);
+            body.strain_history.doublings = doublings as u8;
             if island.direct_joints > 0 && joints.first(id).is_some() {
                 doublings = doublings.max(doublings_for_spin(body, island, settings));
             }

@@ -57,7 +57,7 @@ pub const MAX_SAG: f32 = 0.007;
 /// A contact that would sag by so many times that begins a load path.
 pub const PATH_STRAIN: f32 = 3.0;
 /// A soft contact stops a mass this many times its own with a bounce, and so is watched for loads to come.
-pub const LOPSIDED_MASS_RATIO: f32 = 8.0;
+pub const HIGH_MASS_RATIO: f32 = 8.0;
 /// Two machines are solved as one only where one is this many times as heavy as the parts that touch.
 pub const HEAP_MASS_RATIO: f32 = 128.0;
 /// More contacts than this are a heap rather than a path, and their active set would not settle.

@@ -1,17 +1,17 @@
 //! Load paths: the contacts that bear too much for the iterative solver.
 //!
 //! A soft contact's stiffness follows the mass of the lighter of its two bodies, not the load behind
-//! them. Its *strain* is how far it would sag, over what is tolerated. A path begins where a machine, a
+//! them. Its *strain* is how far it would sag, over what is tolerated. A path begins where an articulation, a
 //! heavy body or a moving column strains a contact, and spreads through all neighbours whose strain is over one.
 
-use super::Machines;
+use super::Articulations;
 use crate::math::Vec3;
 use crate::simulation::ccd::column_behind;
 use crate::simulation::islands::{Edge, Island, Islands};
 use crate::simulation::state::{State, inner_radius};
 use crate::simulation::storage::{IdSet, Outboxes};
 use crate::simulation::tuning::{
-    HEAP_MASS_RATIO, LOPSIDED_MASS_RATIO, MAX_DEPTH_PER_INNER_RADIUS, MAX_LOADED_FOR_PATHS,
+    HEAP_MASS_RATIO, HIGH_MASS_RATIO, MAX_DEPTH_PER_INNER_RADIUS, MAX_LOADED_FOR_PATHS,
     MAX_PATH_CONTACTS, MAX_SAG, PATH_STRAIN,
 };
 use crate::simulation::workers::{Count, Workers};
@@ -34,7 +34,7 @@ impl LoadPaths {
         &mut self,
         state: &State,
         islands: &Islands,
-        machines: &Machines,
+        articulations: &Articulations,
         fast_pairs: &[PairId],
         workers: Workers,
     ) {
@@ -51,9 +51,9 @@ impl LoadPaths {
             if load > 0.0
                 && let Some(edge) = Edge::of_contact(state, id)
                 && let island = islands.of(edge.dynamic_body())
-                && may_join(state, &edge, island, machines)
+                && may_join(state, &edge, island, articulations)
             {
-                self.follow(state, machines, edge, load, island);
+                self.follow(state, articulations, edge, load, island);
             }
         }
         // A blow that began in the last substep is not over.
@@ -64,14 +64,22 @@ impl LoadPaths {
                 && let Some(edge) =
                     Edge::of_contact(state, id).filter(|edge| edge.strain > PATH_STRAIN)
                 && dynamic_bodies(&edge).all(|body| {
-                    machines.of(body).is_none() && !state.bodies[body].demand.is_crushed()
+                    articulations.of(body).is_none()
+                        && !state.bodies[body].strain_history.is_crushed()
                 })
             {
                 let load = edge.strain / strain_per_newton(state, &edge);
-                self.follow(state, machines, edge, load, islands.of(edge.dynamic_body()));
+                self.follow(
+                    state,
+                    articulations,
+                    edge,
+                    load,
+                    islands.of(edge.dynamic_body()),
+                );
             }
         }
-        let may_have_path = |island: &Island| island.direct_joints > 0 || island.is_lopsided;
+        let may_have_path =
+            |island: &Island| island.direct_joints > 0 || island.has_high_mass_ratio;
         if !islands.list.iter().any(may_have_path) {
             return;
         }
@@ -81,13 +89,19 @@ impl LoadPaths {
                 let island = islands.of(edge.dynamic_body());
                 if may_have_path(island) {
                     starts.extend(
-                        starting_load(state, edge, island, machines).map(|load| (*edge, load)),
+                        starting_load(state, edge, island, articulations).map(|load| (*edge, load)),
                     );
                 }
             }
         });
         for (edge, load) in starts.iter() {
-            self.follow(state, machines, edge, load, islands.of(edge.dynamic_body()));
+            self.follow(
+                state,
+                articulations,
+                edge,
+                load,
+                islands.of(edge.dynamic_body()),
+            );
         }
         self.starts = starts;
     }
@@ -103,7 +117,7 @@ impl LoadPaths {
     fn follow(
         &mut self,
         state: &State,
-        machines: &Machines,
+        articulations: &Articulations,
         start: Edge,
         load: f32,
         island: &Island,
@@ -118,7 +132,7 @@ impl LoadPaths {
                 if self.visited.insert(body) {
                     self.pass_on(
                         state,
-                        machines,
+                        articulations,
                         body,
                         push_on(state, &edge, body) * load,
                         island,
@@ -141,7 +155,7 @@ impl LoadPaths {
     fn pass_on(
         &mut self,
         state: &State,
-        machines: &Machines,
+        articulations: &Articulations,
         body: BodyId,
         load: Vec3,
         island: &Island,
@@ -167,7 +181,7 @@ impl LoadPaths {
             } else {
                 0.0
             };
-            if share.max(borne) * unit > 1.0 && may_join(state, &edge, island, machines) {
+            if share.max(borne) * unit > 1.0 && may_join(state, &edge, island, articulations) {
                 self.add(edge, share.max(borne));
             }
         }
@@ -201,46 +215,55 @@ fn is_narrow(island: &Island) -> bool {
 }
 
 /// The mass behind one of a contact's bodies, over the reduced mass of the two.
-fn backing(state: &State, edge: &Edge, side: usize, machines: &Machines) -> f32 {
+fn backing(state: &State, edge: &Edge, side: usize, articulations: &Articulations) -> f32 {
     let bodies = edge.bodies.map(|id| &state.bodies[id]);
     let own = if bodies[side].is_dynamic() {
         bodies[side].mass
     } else {
         0.0
     };
-    let mass = machines
+    let mass = articulations
         .of(edge.bodies[side])
-        .map_or(own, |machine| machine.mass);
+        .map_or(own, |articulation| articulation.mass);
     mass * (bodies[0].inverse_mass + bodies[1].inverse_mass)
 }
 
-/// Machines in a heap would all become one assembly, so only a far greater load than their own joins them.
-fn may_join(state: &State, edge: &Edge, island: &Island, machines: &Machines) -> bool {
-    let in_machines = dynamic_bodies(edge)
-        .filter(|&body| machines.of(body).is_some())
+/// Articulations in a heap would all become one assembly, so only a far greater load than their own joins them.
+fn may_join(state: &State, edge: &Edge, island: &Island, articulations: &Articulations) -> bool {
+    let in_articulations = dynamic_bodies(edge)
+        .filter(|&body| articulations.of(body).is_some())
         .count();
     edge.kinds != [BodyKind::Dynamic; 2]
-        || in_machines <= usize::from(is_narrow(island))
-        || (island.is_lopsided && machines.are_one(edge.bodies))
-        || (0..2).any(|side| backing(state, edge, side, machines) > HEAP_MASS_RATIO)
+        || in_articulations <= usize::from(is_narrow(island))
+        || (island.has_high_mass_ratio && articulations.are_one(edge.bodies))
+        || (0..2).any(|side| backing(state, edge, side, articulations) > HEAP_MASS_RATIO)
 }
 
 /// The load on a contact, if it begins a path.
-fn starting_load(state: &State, edge: &Edge, island: &Island, machines: &Machines) -> Option<f32> {
-    let has_machine = dynamic_bodies(edge).any(|body| machines.of(body).is_some());
+fn starting_load(
+    state: &State,
+    edge: &Edge,
+    island: &Island,
+    articulations: &Articulations,
+) -> Option<f32> {
+    let has_articulation = dynamic_bodies(edge).any(|body| articulations.of(body).is_some());
     // Where substeps hold a heap already, a few contacts that came and went would only shake it.
-    let is_heavy = edge.is_lopsided && !state.bodies[edge.dynamic_body()].demand.is_crushed();
-    ((has_machine || is_heavy) && may_join(state, edge, island, machines)).then_some(())?;
+    let is_heavy = edge.has_high_mass_ratio
+        && !state.bodies[edge.dynamic_body()]
+            .strain_history
+            .is_crushed();
+    ((has_articulation || is_heavy) && may_join(state, edge, island, articulations))
+        .then_some(())?;
     let borne = || edge.strain / strain_per_newton(state, edge);
     let pair = &state.pairs[PairId(edge.id)];
     let (bodies, step) = (state.bodies_of(pair), state.settings.time_step);
     let radius = inner_radius(bodies);
     let is_strained = edge.strain.max(-pair.clearance / (MAX_SAG * radius)) > PATH_STRAIN;
-    // The load of a heavy machine moves from one light link to the next within a step.
+    // The load of a heavy articulation moves from one light link to the next within a step.
     let is_next = || {
-        has_machine
+        has_articulation
             && island.strain > PATH_STRAIN
-            && (0..2).any(|side| backing(state, edge, side, machines) > HEAP_MASS_RATIO)
+            && (0..2).any(|side| backing(state, edge, side, articulations) > HEAP_MASS_RATIO)
     };
     let mut load = (is_strained || is_next()).then(borne);
 
@@ -250,12 +273,12 @@ fn starting_load(state: &State, edge: &Edge, island: &Island, machines: &Machine
     let closing = (speeds[0] + speeds[1]) - pair.clearance.max(0.0) / step;
     for side in (0..2).filter(|&side| closing > 0.0 && bodies[side].is_dynamic()) {
         let (ratio, speed) = (
-            backing(state, edge, side, machines),
+            backing(state, edge, side, articulations),
             (speeds[0] + speeds[1]).min(speeds[side]),
         );
         let mass = ratio / (bodies[0].inverse_mass + bodies[1].inverse_mass);
         let depth = speed * state.settings.substep() * ratio.sqrt();
-        let is_backed = ratio >= LOPSIDED_MASS_RATIO || edge.kinds != [BodyKind::Dynamic; 2];
+        let is_backed = ratio >= HIGH_MASS_RATIO || edge.kinds != [BodyKind::Dynamic; 2];
         if is_backed && depth > MAX_DEPTH_PER_INNER_RADIUS * radius {
             load = Some(load.unwrap_or(0.0).max(mass * speed / step));
         }

@@ -7,13 +7,11 @@ mod components;
 mod load_paths;
 mod ordering;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::components::Components;
 use self::load_paths::LoadPaths;
 pub use self::ordering::{Ordering, Pattern};
 use super::islands::{Edge, Islands};
-use super::state::{ContactForces, State};
+use super::state::{Articulation, ContactForces, State};
 use super::storage::IdSet;
 use super::tuning::{FILL_ALLOWANCE, FILL_PER_BODY, MAX_PATH_CONTACTS, PATH_STRAIN};
 use super::workers::Workers;
@@ -24,7 +22,7 @@ pub struct Assemblies {
     /// The joints for which `net_joints` was found. They seldom change.
     known_joints: Vec<(u32, [BodyId; 2], [BodyKind; 2])>,
     net_joints: IdSet<JointId>,
-    machines: Machines,
+    articulations: Articulations,
     load_paths: LoadPaths,
     /// Of the joints and the load paths together, if there are any of those.
     merged: Components,
@@ -33,20 +31,14 @@ pub struct Assemblies {
 
 /// The sets of bodies that joints alone connect, nets left out.
 #[derive(Default)]
-pub struct Machines {
+pub struct Articulations {
     components: Components,
-    list: Vec<Machine>,
+    list: Vec<Articulation>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Machine {
-    pub mass: f32,
-    pub joint_count: u32,
-}
-
-impl Machines {
+impl Articulations {
     #[inline]
-    pub fn of(&self, body: BodyId) -> Option<Machine> {
+    pub fn of(&self, body: BodyId) -> Option<Articulation> {
         self.components.index_of(body).map(|index| self.list[index])
     }
 
@@ -58,7 +50,7 @@ impl Machines {
         let Self { components, list } = self;
         components.find(joints);
         list.clear();
-        list.extend(components.list.iter().map(|component| Machine {
+        list.extend(components.list.iter().map(|component| Articulation {
             mass: 0.0,
             joint_count: components.edges_of(component).len() as u32,
         }));
@@ -118,18 +110,18 @@ impl Assemblies {
         let net_joints = &self.net_joints;
         let is_direct = |edge: &Edge| !net_joints.contains(JointId(edge.id));
         let direct_count = self.known_joints.len() - net_joints.len();
-        self.machines.find(
+        self.articulations.find(
             state,
             islands.joints.iter().filter(is_direct).take(direct_count),
         );
-        for component in &self.machines.components.list {
-            let edges = self.machines.components.edges_of(component);
+        for component in &self.articulations.components.list {
+            let edges = self.articulations.components.edges_of(component);
             let index = islands.index_of(edges[0].dynamic_body());
             islands.list[index].direct_joints += edges.len();
         }
         let joints = islands.joints.iter().filter(is_direct);
         self.load_paths
-            .find(state, islands, &self.machines, fast_pairs, workers);
+            .find(state, islands, &self.articulations, fast_pairs, workers);
         if self.load_paths.edges.is_empty() {
             return;
         }
@@ -154,7 +146,7 @@ impl Assemblies {
             if is_heap {
                 any_dense = true;
                 let is_loose = |edge: &&Edge| {
-                    !edge.is_joint && self.machines.of(edge.dynamic_body()).is_none()
+                    !edge.is_joint && self.articulations.of(edge.dynamic_body()).is_none()
                 };
                 for edge in ties.chain(edges.iter().filter(is_loose)) {
                     self.load_paths.pairs.remove(PairId(edge.id));
@@ -202,14 +194,14 @@ impl Assemblies {
     /// In each, the joints come before the contacts.
     pub fn components(&self) -> &Components {
         if self.load_paths.edges.is_empty() {
-            &self.machines.components
+            &self.articulations.components
         } else {
             &self.merged
         }
     }
 
-    pub fn machines(&self) -> &Machines {
-        &self.machines
+    pub fn articulations(&self) -> &Articulations {
+        &self.articulations
     }
 
     /// Whether it is left to the iterative solver.

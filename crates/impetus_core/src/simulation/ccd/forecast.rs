@@ -92,9 +92,9 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
 /// behind and keep up with. It is zero for any other pair.
 pub fn column_behind(state: &State, pair: &Pair) -> f32 {
     let [a, b] = state.bodies_of(pair);
-    if b.is_static() || (pair.is_lopsided && b.mass > a.mass) {
+    if b.is_static() || (pair.has_high_mass_ratio && b.mass > a.mass) {
         momentum_of_column(state, pair.bodies[0], pair.axis)
-    } else if a.is_static() || pair.is_lopsided {
+    } else if a.is_static() || pair.has_high_mass_ratio {
         momentum_of_column(state, pair.bodies[1], -pair.axis)
     } else {
         0.0

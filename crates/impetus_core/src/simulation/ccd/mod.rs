@@ -21,7 +21,7 @@ use self::forecast::{Verdict, judge};
 use self::queue::Queue;
 use super::broad_phase::BroadPhase;
 use super::islands::Islands;
-use super::solver::Outcome;
+use super::outcome::Outcome;
 use super::state::{Couple, State};
 use super::workers::{Workers, chunks};
 use super::{BodyId, Execution, PairId};

@@ -171,7 +171,8 @@ impl Queue {
         }
         let [a, b] = parts.map(|part| self.course(state, part.body).flight.from(now, Vec3::ZERO));
         let left = state.settings.time_step - now;
-        let swing = parts[0].extent.swing * a.turn_rate() + parts[1].extent.swing * b.turn_rate();
+        let swing = parts[0].extent.rotation_radius * a.turn_rate()
+            + parts[1].extent.rotation_radius * b.turn_rate();
         let sag = 0.5 * a.acceleration.distance(b.acceleration) * left * left;
         let padding = parts[0].margin() + swing * left + sag;
         let mut found = Vec::new();

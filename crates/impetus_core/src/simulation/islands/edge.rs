@@ -1,5 +1,6 @@
 //! What an island needs to know of a constraint.
 
+use crate::simulation::batch_class::BatchClass;
 use crate::simulation::state::State;
 use crate::simulation::{BodyId, BodyKind, JointId, PairId};
 
@@ -11,9 +12,7 @@ pub struct Edge {
     pub kinds: [BodyKind; 2],
     /// A contact's. Joints are coloured once their groups are known.
     pub colour: u8,
-    /// Under four, and the same for constraints with the same rows to solve: one less than a
-    /// contact's points, or a number for a joint's kind.
-    pub shape: u8,
+    pub class: BatchClass,
     pub is_joint: bool,
     pub can_break: bool,
     /// How far its last load makes it give way if it is soft, over what is tolerated.
@@ -21,7 +20,7 @@ pub struct Edge {
     /// For a contact between two dynamic bodies, the strain of the lighter one's weight.
     pub own_strain: f32,
     /// Whether it is a contact between a heavy and a light body.
-    pub is_lopsided: bool,
+    pub has_high_mass_ratio: bool,
     pub is_turning: bool,
     /// By a motor, or a kinematic body.
     pub(super) is_driven: bool,
@@ -39,9 +38,9 @@ impl Edge {
             force = force.min(impulse / state.settings.time_step);
         }
         // Two limbs' masses say nothing of the machines behind them.
-        let is_lopsided =
-            pair.is_lopsided && !pair.bodies.iter().all(|&body| state.has_joints(body));
-        if is_lopsided {
+        let has_high_mass_ratio =
+            pair.has_high_mass_ratio && !pair.bodies.iter().all(|&body| state.has_joints(body));
+        if has_high_mass_ratio {
             force = force.max(weight_on(state, id));
         }
         let pull = pair.axis.dot(state.settings.gravity).abs();
@@ -50,14 +49,14 @@ impl Edge {
             bodies: pair.bodies,
             kinds: pair.kinds,
             colour: pair.colour.unwrap_or(0),
-            shape: pair.point_count - 1,
+            class: BatchClass::of_contact(pair.point_count),
             is_driven: false,
             is_joint: false,
             can_break: false,
             strain: force * per_newton,
             own_strain: pair.lighter_mass * pull * per_newton,
             is_turning: pair.is_turning,
-            is_lopsided,
+            has_high_mass_ratio,
         };
         edge.if_active(state)
     }
@@ -71,14 +70,14 @@ impl Edge {
             bodies: joint.bodies,
             kinds: joint.bodies.map(|body| state.bodies[body].def.kind),
             colour: 0,
-            shape: joint.kind.shape(),
+            class: joint.kind.batch_class(),
             is_driven: false,
             is_joint: true,
             can_break: joint.can_break(),
             strain: 0.0,
             own_strain: 0.0,
             is_turning: false,
-            is_lopsided: false,
+            has_high_mass_ratio: false,
         };
         let mut edge = edge
             .if_active(state)

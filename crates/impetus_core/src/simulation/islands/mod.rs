@@ -53,7 +53,7 @@ pub struct Island {
     /// Whether any of its contacts is found anew in each substep.
     pub is_turning: bool,
     /// Whether a heavy body touches a light one.
-    pub is_lopsided: bool,
+    pub has_high_mass_ratio: bool,
     /// The greatest strain of such a contact, or of a joint in a net.
     pub crushing_strain: f32,
     /// Whether a motor or a kinematic body moves it.
@@ -78,7 +78,7 @@ impl Island {
         self.own_strain = self.own_strain.max(share.own_strain);
         self.loaded += share.loaded;
         self.doublings = self.doublings.max(share.doublings);
-        self.is_lopsided |= share.is_lopsided;
+        self.has_high_mass_ratio |= share.has_high_mass_ratio;
         self.is_turning |= share.is_turning;
         self.is_driven |= share.is_driven;
     }
@@ -126,8 +126,8 @@ impl Islands {
                     strain: edge.strain,
                     own_strain: edge.own_strain,
                     loaded: (edge.strain > 1.0).into(),
-                    is_lopsided: edge.is_lopsided,
-                    crushing_strain: if edge.is_lopsided || edge.is_joint {
+                    has_high_mass_ratio: edge.has_high_mass_ratio,
+                    crushing_strain: if edge.has_high_mass_ratio || edge.is_joint {
                         edge.strain
                     } else {
                         0.0

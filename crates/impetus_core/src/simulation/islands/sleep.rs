@@ -128,7 +128,7 @@ fn is_propped(state: &State, id: BodyId) -> bool {
     // The limit of a distance joint is a taut rope, on which a body swings freely.
     let leans = joints.clone().any(|joint| {
         !matches!(state.joint(joint).kind, JointKind::Distance(_))
-            && (state.joint_forces[joint].guesses.iter()).any(|force| force.z != 0.0)
+            && (state.joint_forces[joint].warm_start.iter()).any(|force| force.z != 0.0)
     });
     let touched = state
         .pairs_of_body(id)

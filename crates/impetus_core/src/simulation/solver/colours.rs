@@ -5,14 +5,13 @@ use std::ops::Range;
 use super::schedule::DUMMY;
 use crate::math::lanes::LANES;
 use crate::simulation::BodyId;
+use crate::simulation::batch_class::BatchClass;
 use crate::simulation::islands::Edge;
 use crate::simulation::state::OVERFLOW_COLOUR;
 use crate::simulation::tuning::GROUP_SIZE;
 use crate::simulation::workers::{Shared, Workers, chunks, even_share};
 
 const OVERFLOW: usize = OVERFLOW_COLOUR as usize;
-/// Within a colour, constraints of one [`Edge::shape`] are kept together.
-const SHAPES: usize = 4;
 /// In a large group they are first sorted into regions of so many bodies. A thread then works on much
 /// the same bodies in every colour, and finds them in its own cache.
 const BODIES_PER_REGION: usize = 256;
@@ -43,7 +42,7 @@ struct Sorter {
 pub struct Link {
     id: u32,
     colour: u8,
-    shape: u8,
+    class: BatchClass,
     pub indices: [u32; 2],
     pub bodies: [BodyId; 2],
 }
@@ -52,7 +51,7 @@ impl Link {
     const PADDING: Self = Self {
         id: u32::MAX,
         colour: 0,
-        shape: 0,
+        class: BatchClass::A,
         indices: [DUMMY; 2],
         bodies: [BodyId(0); 2],
     };
@@ -68,7 +67,7 @@ impl Link {
         Self {
             id: edge.id,
             colour: edge.colour,
-            shape: edge.shape,
+            class: edge.class,
             indices,
             bodies: edge.bodies,
         }
@@ -82,7 +81,7 @@ impl Link {
     /// Of a contact.
     #[inline(always)]
     pub fn point_count(&self) -> usize {
-        self.id().map_or(0, |_| usize::from(self.shape) + 1)
+        self.id().map_or(0, |_| self.class.index() + 1)
     }
 }
 
@@ -123,14 +122,14 @@ impl Kinds {
     }
 
     fn of_colour(self, colour: usize) -> Range<usize> {
-        let count = (self.last_region + 1) * SHAPES;
+        let count = (self.last_region + 1) * BatchClass::COUNT;
         colour * count..(colour + 1) * count
     }
 
     #[inline(always)]
     fn of(self, link: &Link) -> usize {
         let region = (link.indices[0] as usize >> self.region_shift).min(self.last_region);
-        self.of_colour(link.colour()).start + region * SHAPES + usize::from(link.shape)
+        self.of_colour(link.colour()).start + region * BatchClass::COUNT + link.class.index()
     }
 }
 

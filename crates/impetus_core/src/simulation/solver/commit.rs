@@ -3,6 +3,7 @@
 use super::schedule::{Group, Schedule};
 use super::solver_bodies::{motion_in, rotation_in};
 use crate::math::{Pose, Vec3};
+use crate::simulation::outcome::Outcome;
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
 use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, THIN_ASPECT_RATIO};
@@ -11,16 +12,6 @@ use crate::simulation::{BodyId, JointForces, Settings};
 
 /// Beyond this many metres, or metres a second, squares overflow.
 const LARGEST: f32 = 1e15;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
-    /// It went far from the path that was predicted and swept for it.
-    Strayed,
-    /// It is thin and touches something, so it was not swept, and it went far for its thickness.
-    Tipped,
-    /// Its motion is not finite, and it was stopped where it had been.
-    Diverged,
-}
 
 pub fn run(
     state: &mut State,
@@ -122,8 +113,9 @@ fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
 #[inline]
 fn has_strayed(body: &Body) -> bool {
     let (real, expected, extent) = (body.travelled, body.predicted, body.extent);
-    let is_far =
-        |shift: Vec3, angle: f32| shift.length() + angle * extent.swing > extent.inner_radius;
+    let is_far = |shift: Vec3, angle: f32| {
+        shift.length() + angle * extent.rotation_radius > extent.inner_radius
+    };
     is_far(real.shift, real.angle)
         && is_far(
             real.shift - expected.shift,

@@ -93,7 +93,7 @@ impl<L: Lanes> JointBatch<L> {
         self.reach.set(lane, reach);
         self.cone_friction.set(lane, axes.cone_friction);
         for row in 0..COORDINATES {
-            let impulses = forces.guesses[row] * context.warmth();
+            let impulses = forces.warm_start[row] * context.warmth();
             if axes.is_locked(row) {
                 self.locks.impulses[row].set(lane, impulses.x);
             } else if axes.acts_on(row) {
@@ -208,10 +208,10 @@ impl<L: Lanes> JointBatch<L> {
             };
             for row in 0..COORDINATES {
                 if self.in_use[row] {
-                    forces.guesses[row] = self.free[row].impulses.lane(lane) * rate;
+                    forces.warm_start[row] = self.free[row].impulses.lane(lane) * rate;
                 }
                 if row < self.locks.count {
-                    forces.guesses[row].x += self.locks.impulses[row].lane(lane) * rate;
+                    forces.warm_start[row].x += self.locks.impulses[row].lane(lane) * rate;
                 }
             }
             context.joint_forces.set(index, forces);

@@ -26,14 +26,13 @@ mod tracking;
 
 use std::sync::{Mutex, PoisonError};
 
-pub use self::commit::Outcome;
-pub use self::direct::MovedMasses;
 use self::schedule::Schedule;
 use self::solver_bodies::Rows;
 use self::substeps::{Kernel, Task, kernel};
 use super::assemblies::Assemblies;
 
 use super::islands::Islands;
+use super::outcome::Outcome;
 use super::state::{ContactForces, ContactImpulses, State};
 use super::storage::Outboxes;
 use super::substepping::choose_substeps;
@@ -157,7 +156,7 @@ impl Solver {
     }
 
     /// The queue of impacts stops a limb alone, so as not to let it pass through. This brings the rest
-    /// of its machine back to it.
+    /// of its articulation back to it.
     pub fn mend_joints(&mut self, state: &mut State, limbs: &[BodyId]) {
         if limbs.is_empty() {
             return;

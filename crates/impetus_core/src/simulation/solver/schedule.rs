@@ -171,8 +171,8 @@ impl Schedule {
                 let member = Member {
                     link: self.link_with_copies(edge).1,
                     bodies: components.numbers_of(edge),
-                    machine: assemblies
-                        .machines()
+                    articulation: assemblies
+                        .articulations()
                         .of(edge.dynamic_body())
                         .filter(|_| edge.is_joint),
                 };

@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::sleep_timer::SleepTimer;
+use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
-use crate::simulation::substepping::Demand;
 use crate::simulation::{AxisLocks, BodyDef, BodyKind};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
@@ -31,8 +31,8 @@ pub struct Body {
     /// In `frame`, an axis about which it can spin and fill the same space; zero if it has none.
     pub symmetry: Vec3,
     pub sleep_timer: SleepTimer,
-    pub demand: Demand,
-    pub flywheel: Flywheel,
+    pub strain_history: StrainHistory,
+    pub added_inertia: AddedInertia,
     #[serde(skip)]
     pub def: BodyDef,
     /// The graph colours that its contacts have taken.
@@ -44,19 +44,12 @@ pub struct Body {
     pub origin: Pose,
 }
 
-/// The inertia that geometric stiffness added in the last substep, and its spin, about the principal axes.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Flywheel {
-    pub moments: Vec3,
-    pub spin: Vec3,
-}
-
 /// A body's motion over one step.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Travel {
     pub shift: Vec3,
-    /// Times a part's swing, no less than the way that turning takes its surface.
+    /// Times a part's rotation_radius, no less than the way that turning takes its surface.
     pub angle: f32,
     pub turn: Vec3,
 }
@@ -67,7 +60,7 @@ pub struct Extent {
     /// The distance to its farthest point.
     pub bounding_radius: f32,
     /// The most that its surface advances per radian of turn.
-    pub swing: f32,
+    pub rotation_radius: f32,
     /// The radius of a ball that fits in it, or in its thinnest part.
     pub inner_radius: f32,
 }
@@ -76,14 +69,14 @@ impl Extent {
     /// Stands in for a body with no colliders.
     pub const OF_BALL: Self = Self {
         bounding_radius: 0.5,
-        swing: 0.0,
+        rotation_radius: 0.0,
         inner_radius: 0.5,
     };
 
     pub fn union(self, other: Self) -> Self {
         Self {
             bounding_radius: self.bounding_radius.max(other.bounding_radius),
-            swing: self.swing.max(other.swing),
+            rotation_radius: self.rotation_radius.max(other.rotation_radius),
             inner_radius: self.inner_radius.min(other.inner_radius),
         }
     }

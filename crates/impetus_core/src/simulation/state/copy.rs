@@ -34,7 +34,7 @@ impl State {
             pairs caches contacts contact_forces contact_impulses pair_ids awake_pairs touching_pairs
             direct_pairs floor_bearers mesh_pairs watched_pairs touches external_contacts
             pairs_of_part
-            joints joint_forces moved_masses live_joints joints_of_body;
+            joints joint_forces spring_masses live_joints joints_of_body;
             except colliders parts shapes_stamp
         }
         if self.shapes_stamp != other.shapes_stamp {

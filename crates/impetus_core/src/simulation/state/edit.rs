@@ -259,7 +259,7 @@ impl State {
     fn set_joint(&mut self, id: JointId, def: &JointDef) {
         let old = self.joints.slot(id).as_ref();
         if old.is_none_or(|old| old.frames != def.frames) {
-            *self.moved_masses.slot(id) = None;
+            *self.spring_masses.slot(id) = None;
         }
         if !old.is_some_and(|old| old.bodies == def.bodies && old.kind.is_like(&def.kind)) {
             self.remove_joint(id);
@@ -292,7 +292,7 @@ impl State {
         if let Some(joint) = self.joints[id].take() {
             self.joints_of_body.remove(joint.bodies, id);
             self.live_joints.remove(id);
-            self.moved_masses[id] = None;
+            self.spring_masses[id] = None;
             self.rejoin(joint.bodies);
         }
     }

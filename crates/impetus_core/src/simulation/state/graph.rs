@@ -69,7 +69,7 @@ impl State {
             parts,
             bodies,
             kinds: bodies.map(|body| self.bodies[body].def.kind),
-            swings: [a.extent.swing, b.extent.swing],
+            swings: [a.extent.rotation_radius, b.extent.rotation_radius],
             margin: a.margin().min(b.margin()),
             ignored: self.joint_forbids_contact(bodies),
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,

@@ -56,7 +56,7 @@ impl State {
             require!(
                 bodies.iter().all(|&body| self.live_bodies.contains(body))
                     && self.joint_forces.get(id).is_some()
-                    && self.moved_masses.get(id).is_some(),
+                    && self.spring_masses.get(id).is_some(),
                 "{id:?} lacks a body, or its forces"
             );
         }

@@ -21,10 +21,11 @@ mod pair;
 mod part;
 mod sleep;
 mod sleep_timer;
+mod solver_memory;
 mod stored;
 mod validate;
 
-pub use body::{Body, Extent, Flywheel, Travel};
+pub use body::{Body, Extent, Travel};
 use copy::Stamp;
 pub use couple::Couple;
 pub use pair::{
@@ -32,10 +33,10 @@ pub use pair::{
     carry_over, inner_radius, middle_of, reuse_per_margin, tolerated_depth,
 };
 pub use part::{Bounds, Part};
+pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
 
 use serde::{Deserialize, Serialize};
 
-use super::solver::MovedMasses;
 use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
 use super::{
     BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId,
@@ -105,7 +106,7 @@ pub struct State {
     pub(super) joints: Table<JointId, Option<JointDef>>,
     pub(super) joint_forces: Table<JointId, JointForces>,
     /// Of the joints with a spring, or a motor with a target.
-    pub(super) moved_masses: Table<JointId, Option<Box<MovedMasses>>>,
+    pub(super) spring_masses: Table<JointId, Option<Box<SpringMasses>>>,
     pub(super) live_joints: IdSet<JointId>,
     pub(super) joints_of_body: Lists<BodyId, JointId, 2>,
 
@@ -238,7 +239,7 @@ impl State {
             + self.contacts.memory_bytes()
             + self.contact_forces.memory_bytes()
             + self.contact_impulses.memory_bytes()
-            + self.moved_masses.memory_bytes()
+            + self.spring_masses.memory_bytes()
             + self.joints.memory_bytes()
             + self.joint_forces.memory_bytes();
         let lists = self.colliders_of_body.memory_bytes()

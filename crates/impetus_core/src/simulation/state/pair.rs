@@ -8,7 +8,7 @@ use crate::geometry::Roundness;
 use crate::math::lanes::{Row, prefetch};
 use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
-    CONTACT_CYCLES_PER_SUBSTEP, FIXED_CONTACT_CYCLES_PER_SUBSTEP, LOPSIDED_MASS_RATIO,
+    CONTACT_CYCLES_PER_SUBSTEP, FIXED_CONTACT_CYCLES_PER_SUBSTEP, HIGH_MASS_RATIO,
     MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
 };
 use crate::simulation::{BodyId, BodyKind, Grip, PartId};
@@ -44,7 +44,7 @@ pub struct Pair {
     /// Zero unless both bodies are dynamic.
     pub lighter_mass: f32,
     /// Whether both bodies are dynamic, and one is far heavier.
-    pub is_lopsided: bool,
+    pub has_high_mass_ratio: bool,
     /// Whether its bodies turn so far in this step that each substep must find its points anew.
     pub is_turning: bool,
     /// Its contact's points; none if the parts do not touch.
@@ -83,8 +83,8 @@ impl Pair {
         let sag = MAX_SAG * inner_radius(bodies);
         self.compliance = (a.inverse_mass + b.inverse_mass) / (phase * phase * sag);
         self.lighter_mass = if both_move { a.mass.min(b.mass) } else { 0.0 };
-        self.is_lopsided =
-            both_move && a.mass.max(b.mass) >= LOPSIDED_MASS_RATIO * a.mass.min(b.mass);
+        self.has_high_mass_ratio =
+            both_move && a.mass.max(b.mass) >= HIGH_MASS_RATIO * a.mass.min(b.mass);
     }
 
     /// For when some of its travel has gone uncounted.

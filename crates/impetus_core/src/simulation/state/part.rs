@@ -66,7 +66,7 @@ impl Part {
         self.size = self.shape.bounding_radius_about(middle);
         self.extent = Extent {
             bounding_radius: self.shape.bounding_radius_about(center_of_mass),
-            swing: self.shape.core_radius_about(center_of_mass),
+            rotation_radius: self.shape.core_radius_about(center_of_mass),
             inner_radius,
         };
     }
@@ -130,11 +130,13 @@ impl Part {
     pub fn turning_bounds(&self, frame: Pose, angle: f32) -> Aabb {
         let Extent {
             bounding_radius,
-            swing,
+            rotation_radius,
             ..
         } = self.extent;
-        let bounds = if swing * angle < bounding_radius {
-            self.shape.aabb(self.pose_in(frame)).grown(swing * angle)
+        let bounds = if rotation_radius * angle < bounding_radius {
+            self.shape
+                .aabb(self.pose_in(frame))
+                .grown(rotation_radius * angle)
         } else {
             Aabb::from_center(frame.position, Vec3::splat(bounding_radius))
         };

@@ -4,7 +4,9 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Id;
-use crate::simulation::BLOCK;
+
+/// How many slots of an array a thread takes at a time; a multiple of 64.
+pub const BLOCK: usize = 256;
 
 const VACANT: u16 = u16::MAX;
 /// A shelf grows by so many items. Doubling would waste much of what it saves.

@@ -37,7 +37,7 @@ fn no_surface_outruns_its_bodys_travel() {
             assert!(body.travelled.angle >= 0.99 * body.predicted.angle || spin.y != 0.0);
             let angle = body.travelled.angle.min(1.01 * body.predicted.angle);
             assert!(
-                (after - before).abs() <= body.extent.swing * angle + 1e-5,
+                (after - before).abs() <= body.extent.rotation_radius * angle + 1e-5,
                 "{spin}"
             );
         }

@@ -18,8 +18,7 @@ use bevy_tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
 use self::board::{Board, MAX_THREADS};
-use super::BLOCK;
-use super::storage::Outboxes;
+use super::storage::{BLOCK, Outboxes};
 
 thread_local! {
     /// The board of the teams that this thread leads, between stages.

@@ -4,14 +4,14 @@ use super::bodies::{DirectBody, part};
 use super::contacts::DirectContact;
 use super::joints::{DirectJoint, JointPart, Role};
 use super::rows::{CURVATURE, Ends, Law, POSITION, VELOCITY, friction_work};
-use super::springs::MovedMasses;
 use super::system::System;
 use super::{Findings, Measures, Member, Weights};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
-use crate::simulation::assemblies::{Machine, Ordering, Pattern};
+use crate::simulation::assemblies::{Ordering, Pattern};
 use crate::simulation::solver::Context;
 use crate::simulation::solver::schedule::DUMMY;
+use crate::simulation::state::{Articulation, SpringMasses};
 use crate::simulation::tuning::{
     MAX_CORRECTION_PER_ERROR, MAX_CORRECTION_TURN, MAX_JOINT_CORRECTION_SPEED,
 };
@@ -65,7 +65,7 @@ impl Assembly {
                 self.add_ends(member, ordering, context),
                 member.link.id().unwrap_or(0),
             );
-            if member.machine.is_none() {
+            if member.articulation.is_none() {
                 self.contacts.push(DirectContact::new(
                     PairId::from(index),
                     &member.link,
@@ -163,7 +163,7 @@ impl Assembly {
             if !parts.iter().any(JointPart::needs_mass) {
                 continue;
             }
-            let machine: Machine = member.machine.unwrap_or_default();
+            let articulation: Articulation = member.articulation.unwrap_or_default();
             let mixes = matches!(
                 context.state.joint(id).kind,
                 JointKind::Fixed(Some(SpringDef {
@@ -171,15 +171,15 @@ impl Assembly {
                     ..
                 }))
             );
-            let known = context.state.moved_masses[id].as_deref();
-            let moved = match known.filter(|known| known.serve(machine, parts, mixes)) {
+            let known = context.state.spring_masses[id].as_deref();
+            let moved = match known.filter(|known| known.serve(articulation, parts, mixes)) {
                 Some(&known) => known,
                 None => {
                     if !std::mem::replace(&mut is_factored, true) {
                         self.factor_rigid_rows(measures, system, context);
                     }
-                    let (joint, size) = (&self.joints[index], (machine, self.weights.radius));
-                    let moved = MovedMasses::measure::<L>(
+                    let (joint, size) = (&self.joints[index], (articulation, self.weights.radius));
+                    let moved = SpringMasses::measure::<L>(
                         joint,
                         &self.parts,
                         size,
@@ -187,7 +187,7 @@ impl Assembly {
                         system,
                         &self.pattern,
                     );
-                    findings.moved_masses.push((id, moved));
+                    findings.spring_masses.push((id, moved));
                     moved
                 }
             };
@@ -482,8 +482,8 @@ impl Assembly {
             .iter()
             .for_each(|contact| contact.store(context));
         for body in &self.bodies[..self.dynamic_count] {
-            if body.flywheel != context.state.bodies[body.id].flywheel {
-                findings.flywheels.push((body.id, body.flywheel));
+            if body.added_inertia != context.state.bodies[body.id].added_inertia {
+                findings.flywheels.push((body.id, body.added_inertia));
             }
         }
     }

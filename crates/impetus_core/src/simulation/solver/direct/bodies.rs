@@ -21,7 +21,7 @@ use crate::math::Vec3;
 use crate::simulation::BodyId;
 use crate::simulation::solver::Context;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
-use crate::simulation::state::Flywheel;
+use crate::simulation::state::AddedInertia;
 use crate::simulation::tuning::{
     BOUNDED_WEIGHT, FLYWHEEL_LAG, HARD_WEIGHT, MAX_FORECAST_SPEED, MAX_TENSION_JUMP,
 };
@@ -40,7 +40,7 @@ pub struct DirectBody {
     solved: [Vec3; 2],
     /// What that solve added to them, which the iterative solver takes as a forecast of the next.
     forecast: [Vec3; 2],
-    pub flywheel: Flywheel,
+    pub added_inertia: AddedInertia,
     /// `Σ (|r| |F| + |torque|)` in the last solve, times the substep.
     pub tension: Vec3,
 }
@@ -48,7 +48,7 @@ pub struct DirectBody {
 impl DirectBody {
     pub fn new(id: BodyId, solver_index: u32, context: &Context) -> Self {
         let body = &context.state.bodies[id];
-        // Two pins in one machine may disagree, and then its joints must win.
+        // Two pins in one articulation may disagree, and then its joints must win.
         let pin = context
             .pinned
             .binary_search(&id)
@@ -64,7 +64,7 @@ impl DirectBody {
                 Vec3::ONE - body.locks().free_rotation(),
             ],
             solved: [body.linear_velocity, body.angular_velocity],
-            flywheel: body.flywheel,
+            added_inertia: body.added_inertia,
             ..Self::default()
         }
     }
@@ -131,7 +131,7 @@ impl DirectBody {
         (inertia.moments, inertia.flywheel) =
             (self.inertia.as_dvec3() + added.as_dvec3(), DVec3::ZERO);
         if added != Vec3::ZERO {
-            let momentum = added.min(self.flywheel.moments) * self.flywheel.spin;
+            let momentum = added.min(self.added_inertia.moments) * self.added_inertia.spin;
             let spin = part(velocities, VELOCITY)[1];
             for (k, axis) in inertia.axes.into_iter().enumerate() {
                 let own = f64::from(momentum[k]) - f64::from(added[k]) * axis.dot(spin);
@@ -189,12 +189,12 @@ impl DirectBody {
     #[inline(always)]
     pub fn spin_flywheel(&mut self, inertia: &Inertia) {
         let moments = (inertia.moments - inertia.own_moments).as_vec3();
-        let old = std::mem::take(&mut self.flywheel);
+        let old = std::mem::take(&mut self.added_inertia);
         if moments != Vec3::ZERO {
             let spin = Vec3::from(inertia.axes.map(|axis| axis.as_vec3().dot(self.solved[1])));
             let lag = old.moments.min(moments) / moments.max(Vec3::splat(f32::MIN_POSITIVE))
                 * FLYWHEEL_LAG;
-            self.flywheel = Flywheel {
+            self.added_inertia = AddedInertia {
                 moments,
                 spin: spin + (old.spin - spin) * lag,
             };

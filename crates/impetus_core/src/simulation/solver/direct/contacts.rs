@@ -11,7 +11,6 @@ use super::Weights;
 use super::matrix::{Vector, add_scaled};
 use super::rows::{Ends, Friction, Law, POSITION, Row, VELOCITY};
 use super::system::{RowDef, System, about, along};
-use crate::geometry::Convex;
 use crate::math::Vec3;
 use crate::math::lanes::Row as Floats;
 use crate::simulation::bounce::least_bounce_speed;
@@ -343,9 +342,5 @@ impl DirectContact {
 }
 
 fn is_round(part: &Part) -> bool {
-    let is_curved = matches!(
-        part.shape,
-        Convex::Sphere { .. } | Convex::Capsule { .. } | Convex::Cylinder { .. }
-    );
-    is_curved && part.mesh.is_none()
+    part.rolling_radius().is_some() && part.mesh.is_none()
 }

@@ -7,7 +7,6 @@ use glam::DVec3;
 use super::bodies::DirectBody;
 use super::matrix::{Vector, add_scaled};
 use super::rows::{CURVATURE, Ends, Friction, Law, POSITION, Row, VELOCITY};
-use super::springs::MovedMasses;
 use super::system::{RowDef, System, about, along};
 use super::{Measures, Weights};
 use crate::math::Vec3;
@@ -15,6 +14,7 @@ use crate::math::lanes::Lanes;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use crate::simulation::solver::Context;
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
+use crate::simulation::state::SpringMasses;
 use crate::simulation::tuning::{
     JOINT_SLOP, LOOP_PLAY, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP, SPEED_TOLERANCE,
     SWAY_KEEPS,
@@ -68,7 +68,7 @@ pub struct DirectJoint {
     wanted_mass: f32,
     /// The impulse on the second body so far in the step, along and about.
     total: [Vec3; 2],
-    pub moved: Option<MovedMasses>,
+    pub moved: Option<SpringMasses>,
 }
 
 impl DirectJoint {
@@ -81,7 +81,7 @@ impl DirectJoint {
     ) -> Self {
         let (first, warmth) = (parts.len(), context.warmth());
         for coordinate in 0..COORDINATES {
-            let guess = forces.guesses[coordinate] * warmth;
+            let guess = forces.warm_start[coordinate] * warmth;
             let mut add = |role, impulse| {
                 parts.push(JointPart {
                     coordinate,
@@ -446,7 +446,7 @@ impl DirectJoint {
         };
         for part in &parts[self.parts.clone()] {
             let (guess, force) = (
-                &mut forces.guesses[part.coordinate],
+                &mut forces.warm_start[part.coordinate],
                 part.impulse * context.substep_rate,
             );
             match part.role {

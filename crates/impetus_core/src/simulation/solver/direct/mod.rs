@@ -22,15 +22,14 @@ use std::ops::Range;
 
 use self::assembly::Assembly;
 use self::measures::Measures;
-pub use self::springs::MovedMasses;
 use self::system::{RowDef, System};
 use super::Context;
 use super::colours::Link;
 
 use crate::math::lanes::{LANES, Lanes, in_lanes};
-use crate::simulation::assemblies::{Machine, Ordering};
+use crate::simulation::assemblies::Ordering;
 
-use crate::simulation::state::{Flywheel, State};
+use crate::simulation::state::{AddedInertia, Articulation, SpringMasses, State};
 use crate::simulation::tuning::{
     BOUNDED_WEIGHT, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_RADIUS, MAX_MOTOR_WEIGHT,
 };
@@ -43,23 +42,23 @@ pub struct Member {
     /// Those that are dynamic, numbered within the assembly.
     pub bodies: [Option<u32>; 2],
     /// `None` for a contact.
-    pub machine: Option<Machine>,
+    pub articulation: Option<Articulation>,
 }
 
 /// What the solver has found for the state, which it cannot write while threads read it.
 #[derive(Clone, Default)]
 pub struct Findings {
-    moved_masses: Vec<(JointId, MovedMasses)>,
-    flywheels: Vec<(BodyId, Flywheel)>,
+    spring_masses: Vec<(JointId, SpringMasses)>,
+    flywheels: Vec<(BodyId, AddedInertia)>,
 }
 
 impl Findings {
     pub fn write_to(&mut self, state: &mut State) {
-        for (id, moved) in self.moved_masses.drain(..) {
-            state.moved_masses[id] = Some(Box::new(moved));
+        for (id, moved) in self.spring_masses.drain(..) {
+            state.spring_masses[id] = Some(Box::new(moved));
         }
         for (id, flywheel) in self.flywheels.drain(..) {
-            state.bodies[id].flywheel = flywheel;
+            state.bodies[id].added_inertia = flywheel;
         }
     }
 }
@@ -117,7 +116,7 @@ impl<L: Lanes> Workload<L> {
     /// Each of `spans` is one assembly's part of the members.
     pub fn prepare(&mut self, spans: &[Range<usize>], members: &[Member], context: &Context) {
         let joints_in = |span: &Range<usize>| {
-            members[span.clone()].partition_point(|member| member.machine.is_some())
+            members[span.clone()].partition_point(|member| member.articulation.is_some())
         };
         self.count = spans.len();
         self.batch_count = spans.iter().map(joints_in).sum::<usize>().div_ceil(LANES);

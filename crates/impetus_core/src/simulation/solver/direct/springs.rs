@@ -1,34 +1,23 @@
 //! The mass that a spring moves, which turns its frequency into a stiffness.
 //!
-//! It is the coordinate's effective mass with every lock of its machine in place, `1 / (J A⁻¹ Jᵀ)`.
-//! It is found once, and again only when the machine changes: a stiffness that followed the pose
+//! It is the coordinate's effective mass with every lock of its articulation in place, `1 / (J A⁻¹ Jᵀ)`.
+//! It is found once, and again only when the articulation changes: a stiffness that followed the pose
 //! could be pumped for energy.
 
 use arrayvec::ArrayVec;
-use serde::{Deserialize, Serialize};
 
 use super::joints::{DirectJoint, JointPart};
 use super::system::System;
 use crate::math::lanes::Lanes;
-use crate::simulation::assemblies::{Machine, Pattern};
+use crate::simulation::assemblies::Pattern;
 use crate::simulation::six_axis::TWIST;
+use crate::simulation::state::{Articulation, SpringMasses};
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct MovedMasses {
-    /// What they were found for.
-    pub machine: Machine,
-    /// By coordinate; zero for one that has no use for it.
-    pub masses: [f32; 6],
-    /// A sprung weld's coordinates move each other. So each spring acts on its own plus these shares
-    /// of the earlier ones, and then every mode has the same frequency.
-    pub mixing: [[f32; 6]; 6],
-}
-
-impl MovedMasses {
+impl SpringMasses {
     /// Whether they still serve these parts of a joint.
-    pub fn serve(&self, machine: Machine, parts: &[JointPart], mixes: bool) -> bool {
+    pub fn serve(&self, articulation: Articulation, parts: &[JointPart], mixes: bool) -> bool {
         let mut needy = parts.iter().filter(|part| part.needs_mass());
-        self.machine == machine
+        self.articulation == articulation
             && needy.all(|part| self.masses[part.coordinate] > 0.0)
             && (mixes || self.mixing == [[0.0; 6]; 6])
     }
@@ -37,7 +26,7 @@ impl MovedMasses {
     pub fn measure<L: Lanes>(
         joint: &DirectJoint,
         parts: &[JointPart],
-        (machine, radius): (Machine, f32),
+        (articulation, radius): (Articulation, f32),
         mixes: bool,
         system: &mut System,
         pattern: &Pattern,
@@ -57,13 +46,13 @@ impl MovedMasses {
             (coupling[i], mixing[i][i]) = (system.response::<L>(pattern, row, &rows), 1.0);
         }
         let mut moved = Self {
-            machine,
+            articulation,
             ..Self::default()
         };
         for (i, &row) in rows.iter().enumerate() {
             // A coordinate that other joints lock would seem to move a boundless mass.
             let coordinate = parts[row].coordinate;
-            let most = machine.mass
+            let most = articulation.mass
                 * if coordinate < TWIST {
                     1.0
                 } else {
