@@ -4,7 +4,7 @@
 //! them. Its *strain* is how far it would sag, over what is tolerated. A path begins where an articulation, a
 //! heavy body or a moving column strains a contact, and spreads through all neighbours whose strain is over one.
 
-use super::Articulations;
+use super::articulations::Articulations;
 use crate::math::Vec3;
 use crate::simulation::ccd::column_behind;
 use crate::simulation::islands::{Edge, Island, Islands};

@@ -3,15 +3,17 @@
 //! Every joint is in one, but for those of a *net*, whose matrix would fill in too much. So is a
 //! contact that is on a [load path](load_paths). All else is left to the iterative solver.
 
+mod articulations;
 mod components;
 mod load_paths;
 mod ordering;
 
+use self::articulations::Articulations;
 pub use self::components::Components;
 use self::load_paths::LoadPaths;
 pub use self::ordering::{Ordering, Pattern};
 use super::islands::{Edge, Islands};
-use super::state::{Articulation, ContactForces, State};
+use super::state::{ContactForces, State};
 use super::storage::IdSet;
 use super::tuning::{FILL_ALLOWANCE, FILL_PER_BODY, MAX_PATH_CONTACTS, PATH_STRAIN};
 use super::workers::Workers;
@@ -27,37 +29,6 @@ pub struct Assemblies {
     /// Of the joints and the load paths together, if there are any of those.
     merged: Components,
     ordering: Ordering,
-}
-
-/// The sets of bodies that joints alone connect, nets left out.
-#[derive(Default)]
-pub struct Articulations {
-    components: Components,
-    list: Vec<Articulation>,
-}
-
-impl Articulations {
-    #[inline]
-    pub fn of(&self, body: BodyId) -> Option<Articulation> {
-        self.components.index_of(body).map(|index| self.list[index])
-    }
-
-    fn are_one(&self, [a, b]: [BodyId; 2]) -> bool {
-        self.components.index_of(a) == self.components.index_of(b)
-    }
-
-    fn find(&mut self, state: &State, joints: impl Iterator<Item = Edge> + Clone) {
-        let Self { components, list } = self;
-        components.find(joints);
-        list.clear();
-        list.extend(components.list.iter().map(|component| Articulation {
-            mass: 0.0,
-            joint_count: components.edges_of(component).len() as u32,
-        }));
-        for (body, index) in components.bodies() {
-            list[index].mass += state.bodies[body].mass;
-        }
-    }
 }
 
 impl Assemblies {

@@ -12,8 +12,8 @@
 
 use std::f32::consts::TAU;
 
-use super::Context;
-use super::colours::Link;
+use super::colouring::Link;
+use super::context::Context;
 use super::solver_bodies::{Attitude, Indices, Spatial};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};

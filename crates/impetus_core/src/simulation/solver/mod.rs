@@ -7,17 +7,16 @@
 //! thread from start to finish.
 
 mod axis_locks;
-mod bodies;
-mod colours;
-mod commit;
-mod contact_inputs;
+mod colouring;
 mod contacts;
+mod context;
 mod direct;
-mod friction;
+mod finalize;
+mod gyroscopic;
+mod integrate;
 mod joint_geometry;
-mod joint_rows;
 mod joints;
-mod rolling;
+mod pool;
 mod schedule;
 mod softness;
 mod solver_bodies;
@@ -26,19 +25,18 @@ mod tracking;
 
 use std::sync::{Mutex, PoisonError};
 
+use self::context::Task;
 use self::schedule::Schedule;
-use self::solver_bodies::Rows;
-use self::substeps::{Kernel, Task, kernel};
+use self::substeps::{Kernel, kernel};
 use super::assemblies::Assemblies;
-
 use super::islands::Islands;
 use super::outcome::Outcome;
-use super::state::{ContactForces, ContactImpulses, State};
+use super::state::State;
 use super::storage::Outboxes;
 use super::substepping::choose_substeps;
 use super::tuning::DIRECT_COST;
 use super::workers::{Shared, Workers};
-use super::{BodyId, Execution, JointForces, PairId, SimdMode, integrators};
+use super::{BodyId, Execution, PairId, SimdMode, integrators};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
@@ -52,81 +50,6 @@ pub struct Solver {
     pub outcomes: Outboxes<(BodyId, Outcome)>,
     /// How many constraints give way by more than is tolerated.
     pub overloaded: usize,
-}
-
-/// What the batches of one group read and write.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    state: &'a State,
-    pinned: &'a [BodyId],
-    contact_forces: &'a Shared<'a, ContactForces>,
-    contact_impulses: &'a Shared<'a, ContactImpulses>,
-    joint_forces: &'a Shared<'a, JointForces>,
-    velocities: Rows<'a>,
-    displacements: Rows<'a>,
-    attitudes: Rows<'a>,
-    swings: Rows<'a>,
-    /// The shift and the turn that the direct solver asks for.
-    corrections: Rows<'a>,
-    /// Whether any body of the group has a locked axis, and whether any is slender.
-    has_locks: bool,
-    has_slender: bool,
-    /// In seconds, and its reciprocal.
-    substep: f32,
-    substep_rate: f32,
-}
-
-impl<'a> Context<'a> {
-    fn new(
-        task: Task<'a>,
-        substeps: u32,
-        [velocities, displacements, attitudes, swings, corrections]: [Rows<'a>; 5],
-    ) -> Self {
-        let Task {
-            state,
-            pinned,
-            contact_forces,
-            contact_impulses,
-            joint_forces,
-            ..
-        } = task;
-        let substep = state.settings.time_step / substeps as f32;
-        Self {
-            state,
-            pinned,
-            contact_forces,
-            contact_impulses,
-            joint_forces,
-            velocities,
-            displacements,
-            attitudes,
-            swings,
-            corrections,
-            has_locks: true,
-            has_slender: true,
-
-            substep,
-            substep_rate: substep.recip(),
-        }
-    }
-
-    /// Turns the last step's forces into this one's first guess of impulses.
-    #[inline(always)]
-    fn warmth(&self) -> f32 {
-        if self.state.settings.warm_starting {
-            self.substep
-        } else {
-            0.0
-        }
-    }
-}
-
-/// So many items of a pool that only grows.
-fn first<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
-    if pool.len() < count {
-        pool.resize(count, T::default());
-    }
-    &mut pool[..count]
 }
 
 impl Solver {
@@ -151,7 +74,7 @@ impl Solver {
             integrators::run(state, islands, |id, arrival| {
                 self.schedule.overrule(id, arrival)
             });
-            commit::run(state, &self.schedule, &mut self.outcomes, workers);
+            finalize::run(state, &self.schedule, &mut self.outcomes, workers);
         });
     }
 
@@ -161,10 +84,9 @@ impl Solver {
         if limbs.is_empty() {
             return;
         }
-
         self.schedule.keep_assemblies_of(limbs);
         self.solve_groups(state, limbs, Workers::ALONE);
-        commit::corrections(state, self.schedule.groups().0);
+        finalize::corrections(state, self.schedule.groups().0);
     }
 
     fn provide_kernels(&mut self, count: usize, execution: Execution) {
@@ -195,7 +117,6 @@ impl Solver {
         let large_count = self.schedule.large_count;
         let (groups, piles) = self.schedule.groups();
         let task = Task {
-            piles,
             pinned,
             state,
             contact_forces: &shared.0,
@@ -208,13 +129,13 @@ impl Solver {
         let next = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
         let solve_small = |kernel: &mut Box<dyn Kernel>| {
             while let Some(group) = next() {
-                kernel.solve(group, task, Workers::ALONE);
+                kernel.solve(group, piles, task, Workers::ALONE);
             }
         };
         // A small group may take many substeps. Begun last, it would keep all other threads waiting.
         workers.alongside(&mut self.kernels, solve_small, |kernel| {
             for group in large {
-                kernel.solve(group, task, workers);
+                kernel.solve(group, piles, task, workers);
             }
             solve_small(kernel);
         });

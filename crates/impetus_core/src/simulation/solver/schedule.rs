@@ -3,19 +3,19 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::colours::{Constraints, Link, colour_joints};
+use arrayvec::ArrayVec;
+
+use super::colouring::{Constraints, Link, colour_joints};
 use super::direct::Member;
+use super::solver_bodies::DUMMY;
 use crate::math::lanes::{LANES, Row};
 use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::storage::Table;
 use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
-use crate::simulation::workers::{Workers, chunks, even_share};
+use crate::simulation::workers::{MAX_THREADS, Workers, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
-
-/// The dummy body, for whatever stands still and has no inverse mass. It is read by many, and never written.
-pub const DUMMY: u32 = 0;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -328,12 +328,11 @@ impl Group {
             rows.resize(count, Row::default());
         }
         let own = piles.iter().map(|piles| &piles.by_group[self.index][..]);
-        self.contacts.sort(own, count, workers);
-        self.turning
-            .sort([&self.unsorted_turning[..]].into_iter(), count, workers);
+        let own: ArrayVec<_, { MAX_THREADS + 1 }> = own.collect();
+        self.contacts.sort(&own, count, workers);
+        self.turning.sort(&[&self.unsorted_turning], count, workers);
         colour_joints(&mut self.unsorted_joints, count, colours_taken);
-        self.joints
-            .sort([&self.unsorted_joints[..]].into_iter(), count, workers);
+        self.joints.sort(&[&self.unsorted_joints], count, workers);
     }
 }
 

@@ -1,14 +1,15 @@
 //! The bodies' motion as constraints see it: one row of eight floats for each solver body, gathered
 //! into lanes and scattered back.
 
-use super::axis_locks::WideAxisLocks;
-use super::schedule::DUMMY;
 use crate::math::lanes::{LANES, Lanes, Mask, Row, Wide};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::math::{Rot, Vec3};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 use crate::simulation::workers::Shared;
+
+/// The dummy body, for whatever stands still and has no inverse mass. It is read by many, and never written.
+pub const DUMMY: u32 = 0;
 
 /// The solver bodies on one side of a batch's constraints.
 pub type Indices = [u32; LANES];
@@ -33,10 +34,11 @@ pub struct Attitude<L: Lanes> {
 pub struct Rows<'a>(Shared<'a, Row>);
 
 impl<'a> Rows<'a> {
+    /// # Safety
+    /// Within one job, a solver body that one thread writes is neither read nor written by another.
     #[allow(unsafe_code)]
-    pub(super) fn shared_by_colour(rows: &'a mut [Row]) -> Self {
-        // SAFETY: a job that writes rows runs the batches of bodies, or those of one colour, or assemblies.
-        // No two of those share a solver body but the dummy, which nothing writes.
+    pub unsafe fn new(rows: &'a mut [Row]) -> Self {
+        // SAFETY: the caller makes the same promise.
         Self(unsafe { Shared::new(rows) })
     }
 
@@ -176,12 +178,12 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn inverse_masses(&self, axis_locks: &WideAxisLocks<L>) -> InverseMass<L> {
+    pub fn world_inverse_mass(&self) -> InverseMass<L> {
         let mass = self.inverse_mass;
-        axis_locks.stiffen(InverseMass {
+        InverseMass {
             linear: WideVec3::new(mass, mass, mass),
             angular: WideTensor::from_principal(self.rotation.axes(), self.inverse_inertia),
-        })
+        }
     }
 }
 

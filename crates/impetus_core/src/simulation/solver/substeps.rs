@@ -4,36 +4,24 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::bodies::BodyBatch;
-use super::colours::Constraints;
-use super::contact_inputs::prefetch_contacts;
-use super::contacts::{ContactBatch, TurningBatch};
+use super::colouring::Constraints;
+use super::contacts::{ContactBatch, TurningBatch, prefetch_contacts};
+use super::context::{Context, Task};
 use super::direct::Workload;
+use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
+use super::pool::reuse;
 use super::schedule::{Group, Piles};
 use super::solver_bodies::Rows;
-use super::{Context, first};
 use crate::math::lanes::{LANES, Lanes, in_lanes};
-use crate::simulation::state::{ContactForces, ContactImpulses, State};
+use crate::simulation::BodyId;
+use crate::simulation::state::State;
 use crate::simulation::tuning::MAX_PROJECTIONS;
-use crate::simulation::workers::{Shared, Workers, chunks};
-use crate::simulation::{BodyId, JointForces};
-
-/// What all groups share.
-#[derive(Clone, Copy)]
-pub struct Task<'a> {
-    pub state: &'a State,
-    pub piles: &'a [Piles],
-    /// If there are any, no time passes: the joints are only closed around these bodies. They are in order.
-    pub pinned: &'a [BodyId],
-    pub contact_forces: &'a Shared<'a, ContactForces>,
-    pub contact_impulses: &'a Shared<'a, ContactImpulses>,
-    pub joint_forces: &'a Shared<'a, JointForces>,
-}
+use crate::simulation::workers::{Workers, chunks};
 
 /// Solves groups with one instruction set.
 pub trait Kernel: Send + Sync {
-    fn solve(&mut self, group: &mut Group, task: Task, workers: Workers);
+    fn solve(&mut self, group: &mut Group, piles: &[Piles], task: Task, workers: Workers);
 
     fn write_findings(&mut self, state: &mut State);
 }
@@ -103,10 +91,11 @@ fn raise(flag: &AtomicBool, condition: bool) {
 }
 
 impl<L: Lanes> Kernel for Batches<L> {
-    fn solve(&mut self, group: &mut Group, task: Task, workers: Workers) {
+    #[allow(unsafe_code)]
+    fn solve(&mut self, group: &mut Group, piles: &[Piles], task: Task, workers: Workers) {
         let is_step = task.pinned.is_empty();
         if is_step {
-            group.arrange(task.piles, &mut self.colours_taken, workers);
+            group.arrange(piles, &mut self.colours_taken, workers);
         } else if group.workloads.is_empty() {
             return;
         }
@@ -117,24 +106,22 @@ impl<L: Lanes> Kernel for Batches<L> {
             &mut group.swings,
             &mut group.corrections,
         ];
-        let mut context = Context::new(
-            task,
-            group.substeps,
-            rows.map(|rows| Rows::shared_by_colour(rows)),
-        );
+        // SAFETY: every job below runs the batches of bodies, the batches of one colour, or the
+        // assemblies. No two of those share a solver body except the dummy, which is never written.
+        let rows = rows.map(|rows| unsafe { Rows::new(rows) });
+        let mut context = Context::new(task, group.substeps, rows);
         let mut work = Work {
-            bodies: first(&mut self.bodies, group.bodies.len() / LANES),
-            contacts: first(&mut self.contacts, group.contacts.batch_count()),
-            turning: first(&mut self.turning, group.turning.batch_count()),
-            joints: first(&mut self.joints, group.joints.batch_count()),
-            workloads: first(&mut self.workloads, group.workloads.len()),
+            bodies: reuse(&mut self.bodies, group.bodies.len() / LANES),
+            contacts: reuse(&mut self.contacts, group.contacts.batch_count()),
+            turning: reuse(&mut self.turning, group.turning.batch_count()),
+            joints: reuse(&mut self.joints, group.joints.batch_count()),
+            workloads: reuse(&mut self.workloads, group.workloads.len()),
             touching: &group.contacts,
             turned: &group.turning,
             joined: &group.joints,
             workers,
         };
         work.prepare_bodies(&group.bodies, &mut context);
-
         work.directly(|index, workload| {
             workload.prepare(
                 &group.assemblies[group.workloads[index].clone()],

@@ -1,7 +1,7 @@
 //! Finds a contact's points again within a step, where the solver has brought its bodies.
 
-use super::Context;
-use super::schedule::DUMMY;
+use super::context::Context;
+use super::solver_bodies::DUMMY;
 use super::solver_bodies::{motion_in, rotation_in};
 use crate::geometry::PairCache;
 use crate::math::Pose;

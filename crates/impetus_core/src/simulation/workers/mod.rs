@@ -17,7 +17,8 @@ use std::sync::Arc;
 use bevy_tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
-use self::board::{Board, MAX_THREADS};
+use self::board::Board;
+pub use self::board::MAX_THREADS;
 use super::storage::{BLOCK, Outboxes};
 
 thread_local! {

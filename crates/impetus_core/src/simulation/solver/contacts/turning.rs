@@ -3,13 +3,14 @@
 //! A gear's tooth goes through its whole mesh within a step, and a drum's wall curves away from its
 //! tangent. So each substep finds these contacts anew once the bodies have moved, and relaxes on those.
 
-use super::{ContactBatch, softness_of};
+use super::batch::ContactBatch;
+use super::inputs::ContactInputs;
+use super::prepare::softness_of;
 use crate::math::lanes::{LANES, Lanes, Row, Wide};
 use crate::math::{Pose, Vec3};
 use crate::simulation::PairId;
-use crate::simulation::solver::Context;
-use crate::simulation::solver::colours::Link;
-use crate::simulation::solver::contact_inputs::ContactInputs;
+use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::context::Context;
 use crate::simulation::solver::tracking::Tracked;
 use crate::simulation::state::{ContactForces, ContactImpulses, carry_over};
 use crate::simulation::tuning::TURNING_DAMPING_RATIO;

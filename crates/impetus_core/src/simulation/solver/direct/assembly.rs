@@ -2,15 +2,18 @@
 
 use super::bodies::{DirectBody, part};
 use super::contacts::DirectContact;
+use super::curvature::Measures;
 use super::joints::{DirectJoint, JointPart, Role};
+use super::member::Member;
 use super::rows::{CURVATURE, Ends, Law, POSITION, VELOCITY, friction_work};
 use super::system::System;
-use super::{Findings, Measures, Member, Weights};
+use super::updates::Findings;
+use super::weights::Weights;
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::{Ordering, Pattern};
-use crate::simulation::solver::Context;
-use crate::simulation::solver::schedule::DUMMY;
+use crate::simulation::solver::context::Context;
+use crate::simulation::solver::solver_bodies::DUMMY;
 use crate::simulation::state::{Articulation, SpringMasses};
 use crate::simulation::tuning::{
     MAX_CORRECTION_PER_ERROR, MAX_CORRECTION_TURN, MAX_JOINT_CORRECTION_SPEED,

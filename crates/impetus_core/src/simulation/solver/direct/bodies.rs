@@ -19,7 +19,7 @@ use super::rows::{CURVATURE, POSITION, VELOCITY};
 use super::system::{Inertia, vector};
 use crate::math::Vec3;
 use crate::simulation::BodyId;
-use crate::simulation::solver::Context;
+use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
 use crate::simulation::state::AddedInertia;
 use crate::simulation::tuning::{

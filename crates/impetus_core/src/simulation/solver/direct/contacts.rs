@@ -7,16 +7,15 @@
 
 use glam::DVec3;
 
-use super::Weights;
 use super::matrix::{Vector, add_scaled};
 use super::rows::{Ends, Friction, Law, POSITION, Row, VELOCITY};
 use super::system::{RowDef, System, about, along};
+use super::weights::Weights;
 use crate::math::Vec3;
 use crate::math::lanes::Row as Floats;
 use crate::simulation::bounce::least_bounce_speed;
-
-use crate::simulation::solver::Context;
-use crate::simulation::solver::colours::Link;
+use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::{motion_in, rotation_in};
 use crate::simulation::solver::tracking::Tracked;
 use crate::simulation::state::{ContactForces, ContactImpulses, Part, carry_over, inner_radius};

@@ -5,14 +5,15 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::bodies::DirectBody;
+use super::curvature::Measures;
 use super::matrix::{Vector, add_scaled};
 use super::rows::{CURVATURE, Ends, Friction, Law, POSITION, Row, VELOCITY};
 use super::system::{RowDef, System, about, along};
-use super::{Measures, Weights};
+use super::weights::Weights;
 use crate::math::Vec3;
 use crate::math::lanes::Lanes;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
-use crate::simulation::solver::Context;
+use crate::simulation::solver::context::Context;
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
 use crate::simulation::state::SpringMasses;
 use crate::simulation::tuning::{

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::schedule::DUMMY;
+use super::solver_bodies::DUMMY;
 use crate::math::lanes::LANES;
 use crate::simulation::BodyId;
 use crate::simulation::batch_class::BatchClass;
@@ -158,14 +158,9 @@ impl Constraints {
 
     /// A counting sort of the links in some piles. It is stable, so the threads do not affect it.
     #[allow(unsafe_code)]
-    pub fn sort<'a>(
-        &mut self,
-        piles: impl ExactSizeIterator<Item = &'a [Link]> + Clone + Sync,
-        body_count: usize,
-        workers: Workers,
-    ) {
+    pub fn sort(&mut self, piles: &[&[Link]], body_count: usize, workers: Workers) {
         self.colours.clear();
-        let total = piles.clone().map(<[Link]>::len).sum();
+        let total = piles.iter().map(|links| links.len()).sum();
         if total == 0 {
             return self.links.clear();
         }
@@ -179,15 +174,14 @@ impl Constraints {
         }
         let piles_of = |sorter: usize| {
             let own = even_share(piles.len(), count, sorter);
-            piles.clone().take(own.end).skip(own.start)
+            piles[own].iter().copied()
         };
 
         workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             sorter[0].count(piles_of(index), kinds);
         });
         self.make_room(count, kinds);
-        // SAFETY: each sorter has been given places of its own for the links that it counted, and
-        // `piles` gives it the same links again.
+        // SAFETY: each sorter has been given places of its own for the links that it counted.
         let links = unsafe { Shared::new(&mut self.links) };
         workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             piles_of(index).flatten().for_each(|link| {

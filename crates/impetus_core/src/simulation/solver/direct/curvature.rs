@@ -6,8 +6,8 @@
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::six_axis::{RIM, SLIDE, SixAxis, TWIST};
-use crate::simulation::solver::Context;
-use crate::simulation::solver::colours::Link;
+use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::context::Context;
 use crate::simulation::solver::joint_geometry::JointGeometry;
 use crate::simulation::solver::solver_bodies::Spatial;
 use crate::simulation::tuning::CURVATURE_LEAD;

@@ -2,16 +2,18 @@
 //!
 //! Only a net comes here, whose matrix would fill in too much for [the direct solver](super::direct).
 
-use super::Context;
-use super::axis_locks::WideAxisLocks;
-use super::colours::Link;
-use super::joint_geometry::JointGeometry;
-use super::joint_rows::{FreeRow, Jacobian, Locks};
-use super::softness::Softness;
-use super::solver_bodies::{InverseMass, Spatial};
+mod rows;
+
+use self::rows::{FreeRow, Jacobian, Locks};
 use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::WideVec3;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, TWIST};
+use crate::simulation::solver::axis_locks::WideAxisLocks;
+use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::context::Context;
+use crate::simulation::solver::joint_geometry::JointGeometry;
+use crate::simulation::solver::softness::Softness;
+use crate::simulation::solver::solver_bodies::{InverseMass, Spatial};
 use crate::simulation::state::Body;
 use crate::simulation::tuning::{JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_SAG};
 use crate::simulation::{JointAxis, JointDef, JointForces, JointId, MotorDef};
@@ -111,8 +113,8 @@ impl<L: Lanes> JointBatch<L> {
     fn update_jacobians(&mut self, context: &Context) {
         let [a, b] = self.geometry.update(context);
         self.inverse_masses = [
-            a.inverse_masses(&self.axis_locks[0]),
-            b.inverse_masses(&self.axis_locks[1]),
+            self.axis_locks[0].stiffen(a.world_inverse_mass()),
+            self.axis_locks[1].stiffen(b.world_inverse_mass()),
         ];
         let JointGeometry {
             arms,

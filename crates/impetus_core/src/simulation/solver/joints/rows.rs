@@ -1,11 +1,11 @@
 //! The parts of a joint for Gauss-Seidel: a block of locked rows, and rows that are free to move.
 
-use super::joint_geometry::NO_LIMIT;
-use super::softness::Softness;
-use super::solver_bodies::{InverseMass, Spatial};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
+use crate::simulation::solver::joint_geometry::NO_LIMIT;
+use crate::simulation::solver::softness::Softness;
+use crate::simulation::solver::solver_bodies::{InverseMass, Spatial};
 use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
 use crate::simulation::{JointAxis, SpringRate};
 

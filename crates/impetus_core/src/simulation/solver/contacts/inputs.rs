@@ -3,15 +3,15 @@
 //! Each record is loaded whole and the eight are then transposed, which is far less work than
 //! placing one number at a time.
 
-use super::Context;
-use super::axis_locks::WideAxisLocks;
-use super::colours::Link;
-use super::solver_bodies::{Attitude, Indices, Spatial};
 use crate::math::lanes::{LANES, Lanes, Row, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::math::{Pose, Vec3};
 use crate::simulation::PairId;
 use crate::simulation::bounce::least_bounce_speed;
+use crate::simulation::solver::axis_locks::WideAxisLocks;
+use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::context::Context;
+use crate::simulation::solver::solver_bodies::{Attitude, Indices, Spatial};
 use crate::simulation::state::{Contact, ContactPoint};
 
 pub struct ContactInputs<L: Lanes> {

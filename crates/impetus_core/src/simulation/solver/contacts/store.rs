@@ -1,0 +1,63 @@
+//! x
+
+use super::batch::ContactBatch;
+use crate::math::lanes::{LANES, Lanes, Row, Wide};
+use crate::math::wide::WideVec3;
+use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::context::Context;
+use crate::simulation::state::{ContactForces, ContactImpulses};
+
+impl<L: Lanes> ContactBatch<L> {
+    /// Keeps the last substep's forces for the next step, and the whole step's impulses for the game.
+    #[inline(always)]
+    pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
+        let (forces, impulses) = (self.forces(context), self.impulses());
+        for (lane, link) in links.iter().enumerate() {
+            if let Some(index) = link.id() {
+                (context.contact_forces).set(index, ContactForces(forces[lane]));
+                (context.contact_impulses).set(index, ContactImpulses(impulses[lane]));
+            }
+        }
+    }
+
+    /// Each lane's [`ContactForces`].
+    #[inline(always)]
+    pub(super) fn forces(&self, context: &Context) -> [Row; LANES] {
+        let mut fields = self.fields(self.friction.impulse * context.substep_rate);
+        for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
+            *field = point.impulse * context.substep_rate;
+        }
+        rows_of(fields)
+    }
+
+    /// Each lane's [`ContactImpulses`].
+    #[inline(always)]
+    pub(super) fn impulses(&self) -> [Row; LANES] {
+        let mut fields = self.fields(self.total_friction);
+        for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
+            *field = point.total;
+        }
+        rows_of(fields)
+    }
+
+    /// Those of [`ContactForces`], with this friction and nothing along the normal.
+    #[inline(always)]
+    fn fields(&self, friction: WideVec3<L>) -> [Wide<L>; LANES] {
+        let (along, zero) = (
+            self.tangents[0] * friction.x + self.tangents[1] * friction.y,
+            Wide::zero(),
+        );
+        [
+            zero, zero, zero, zero, along.x, along.y, along.z, friction.z,
+        ]
+    }
+}
+
+#[inline(always)]
+fn rows_of<L: Lanes>(fields: [Wide<L>; LANES]) -> [Row; LANES] {
+    let mut rows = [Row::default(); LANES];
+    for (row, lane) in rows.iter_mut().zip(Wide::transpose(fields)) {
+        *row = lane.to_row();
+    }
+    rows
+}
