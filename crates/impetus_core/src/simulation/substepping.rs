@@ -1,7 +1,14 @@
-//! Lets each island choose its substeps, for what is left to the iterative solver.
+//! Adaptive substeps: each island chooses its own count, for the constraints that the iterative solver takes.
 //!
-//! A soft constraint is a spring tuned to the substep, so under a given load it gives way by the
-//! square of the substep's length. Twice the substeps therefore bring a strain of four down to one.
+//! A soft constraint is a spring whose frequency is tied to the substep `h`. So under a force `F`:
+//!
+//! ```text
+//! sag    = F / (m ω²)  ∝  F h² / m
+//! strain = sag / tolerated sag
+//! ```
+//!
+//! Doubling the substeps quarters the strain. An island doubles them until its strain is under one, or until
+//! its budget of work runs out. The method is this project's own.
 
 use super::Settings;
 use super::assemblies::Assemblies;
@@ -16,20 +23,21 @@ use super::workers::Workers;
 use crate::math::Vec3;
 
 impl StrainHistory {
+    /// Takes in the island's strain of the last step. `fade` is what is left of an old strain after a step.
     #[inline]
     fn renew(&mut self, island: &Island, fade: f32) {
-        let most = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
-        // Thin things that are put down would sink through each other before their load was known.
-        // One of them may bear all the others, which are about half of the island's size.
+        let max = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
+        // Thin bodies that were just placed would sink through each other before their load was known.
+        // Assume that one carries all the others, which are about half of the island's size.
         if self.latest == 0.0 && island.own_strain > 1.0 {
-            self.held = most
+            self.held = max
                 .min(island.own_strain * 0.5 * island.size as f32)
                 .max(self.held);
         }
-        let lasting = island.iterative_strain.min(self.latest).min(most);
+        let lasting = island.iterative_strain.min(self.latest).min(max);
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
-        self.held = (self.held * fade).max(most.min(lasting * growth * growth));
-        // What a motor or a kinematic body forces on an island is no weight.
+        self.held = (self.held * fade).max(max.min(lasting * growth * growth));
+        // A load that a motor or a kinematic body forces on the island is not a weight.
         let is_steady = !island.is_driven
             && (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
         self.steady_steps = if is_steady {
@@ -38,15 +46,16 @@ impl StrainHistory {
             0
         };
         self.latest = island.strain;
-        // A deep pile sags everywhere by its own weight. That is no load on any one spot.
-        let least = CRUSHING_STRAIN.max(CRUSHING_STRAIN_PER_LOADED * loaded_work(island) as f32);
-        let counts = self.steady_steps >= STEADY_STEPS || island.crushing_strain > least;
+        // A deep pile sags everywhere under its own weight. That does not count as crushing one spot.
+        let min = CRUSHING_STRAIN.max(CRUSHING_STRAIN_PER_LOADED * loaded_work(island) as f32);
+        let counts = self.steady_steps >= STEADY_STEPS || island.crushing_strain > min;
         let crushing = (self.crushing * fade).max(if counts { lasting } else { 0.0 });
-        self.crushing = if crushing > least { crushing } else { 0.0 };
+        self.crushing = if crushing > min { crushing } else { 0.0 };
     }
 
-    /// A slight sag is put right only where that is cheap. For what would be crushed, only the constraints
-    /// that bear a load count against the budget, so bystanders cost time but never stiffness.
+    /// A slight sag gets more substeps only if the whole island is cheap. For a crushing load, only the
+    /// loaded constraints count against the budget. So unrelated bodies in the island cost time, but never
+    /// stiffness.
     fn doublings(&self, island: &Island, settings: &Settings) -> u32 {
         let can_afford = |&doublings: &u32| {
             (island.direct_joints == 0
@@ -66,7 +75,8 @@ impl StrainHistory {
     }
 }
 
-/// Gives the count of constraints that are left to give way by more than is tolerated.
+/// Sets each island's doublings. Returns the number of loaded constraints in islands that could not afford
+/// enough.
 pub fn choose_substeps(
     state: &mut State,
     islands: &mut Islands,
@@ -76,7 +86,7 @@ pub fn choose_substeps(
     if assemblies.has_contacts() || assemblies.has_nets() {
         for edges in [Edges::Contacts, Edges::Joints] {
             islands.survey_edges(edges, workers, |edge, _| {
-                (edge.strain > 1.0 && assemblies.leaves(edge)).then(|| Island {
+                (edge.strain > 1.0 && assemblies.is_iterative(edge)).then(|| Island {
                     iterative_strain: edge.strain,
                     ..Island::default()
                 })
@@ -121,8 +131,8 @@ pub fn choose_substeps(
         .sum()
 }
 
-/// A joint's rows cannot follow a body whose axes go round much of a turn in a substep. They do so at
-/// its angular momentum over its middle moment, which a rod's spin about its length hardly adds to.
+/// A joint's linearised rows cannot follow a body whose axes rotate far in a substep. The axes rotate at
+/// the angular momentum over the middle moment of inertia, so a rod's spin about its length hardly counts.
 fn doublings_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 {
     let momentum = body.inertia * (body.frame.rotation.inverse() * body.angular_velocity);
     let Vec3 { x, y, z } = body.inertia;
@@ -134,6 +144,7 @@ fn doublings_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 
         .count() as u32
 }
 
+/// The doublings that bring a strain under one.
 fn wanted_doublings(strain: f32) -> u32 {
     (0..MAX_SUBSTEP_DOUBLINGS)
         .take_while(|doublings| strain > (1 << (2 * doublings)) as f32)

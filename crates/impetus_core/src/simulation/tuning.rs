@@ -98,7 +98,7 @@ pub const HARD_WEIGHT: f64 = 2e4;
 pub const CONTACT_WEIGHT: f64 = 2e3;
 pub const BOUNDED_WEIGHT: f64 = 50.0;
 /// The impulse that such a row carries over could at most speed it by this. That still bears 24 g.
-pub const MAX_CARRIED_SPEED: f64 = 0.02;
+pub const MAX_BASE_IMPULSE_SPEED: f64 = 0.02;
 /// A motor, and an assembly's length, raise the weights by at most these, to stay within `f64`.
 pub const MAX_MOTOR_WEIGHT: f64 = 1e4;
 pub const MAX_LEVER_PER_RADIUS: f32 = 100.0;
@@ -116,10 +116,10 @@ pub const LEAST_DRAG_SPEED: f64 = 0.01;
 pub const JOINT_SLOP: f32 = 2e-5;
 pub const CONTACT_SLOP: f32 = 1e-3;
 /// The joints of a loop may disagree by this share or angle, as typed numbers do, before they bind.
-pub const LOOP_PLAY: f32 = 3e-3;
+pub const LOOP_CLEARANCE: f32 = 3e-3;
 /// The iterative solver expects the direct one to repeat what it last did. A change in that by more than
 /// this speed was a blow, which does not come again.
-pub const MAX_FORECAST_SPEED: f32 = 0.2;
+pub const MAX_PREDICTED_SPEED: f32 = 0.2;
 /// A joint that ends a step open by more than these is closed by up to so many more solves.
 pub const MAX_JOINT_GAP: f32 = 0.002;
 pub const MAX_JOINT_BEND: f32 = 0.01;
@@ -134,8 +134,8 @@ pub const CURVATURE_LEAD: f32 = 0.5;
 pub const MAX_TENSION_JUMP: f32 = 2.0;
 /// The share of a change of spin that added inertia misses in a substep, and the share of its speed that
 /// added mass keeps. Either stills a taut link's hum.
-pub const FLYWHEEL_LAG: f32 = 0.25;
-pub const SWAY_KEEPS: f32 = 0.9;
+pub const ADDED_INERTIA_LAG: f32 = 0.25;
+pub const ADDED_MASS_RETENTION: f32 = 0.9;
 /// A body is slender if its moments of inertia differ by this factor. Under that, what its turning
 /// does to them within a step is too little to matter to a contact.
 pub const SLENDER_INERTIA_RATIO: f32 = 8.0;
@@ -170,11 +170,11 @@ pub const LEAST_BOUNCE_PER_MARGIN: f32 = 0.005;
 
 /// A tumble is integrated in pieces of this angle, which keeps its energy within about half a percent.
 /// Beyond so many pieces a substep, hundreds of radians a second, the body wobbles slower than it should.
-pub const TUMBLE_PIECE: f32 = 0.15;
-pub const MAX_TUMBLE_PIECES: usize = 16;
+pub const GYROSCOPIC_PIECE_ANGLE: f32 = 0.15;
+pub const MAX_GYROSCOPIC_PIECES: usize = 16;
 /// A tumble is left out while its accelerations are under this share of those from the body's
 /// constraints, as they are in a wall at rest. A free body always tumbles.
-pub const LEAST_TUMBLE: f32 = 1e-4;
+pub const MIN_GYROSCOPIC_SHARE: f32 = 1e-4;
 
 /// A pair is swept if one step could sink it deeper than the margin, or than this share of the
 /// radius of the largest ball in the thinner shape.

@@ -5,7 +5,7 @@ use crate::simulation::BodyId;
 use crate::simulation::islands::Edge;
 use crate::simulation::state::{Articulation, State};
 
-/// The sets of bodies that joints alone connect, nets left out.
+/// The joints of nets are left out.
 #[derive(Default)]
 pub struct Articulations {
     pub components: Components,

@@ -1,4 +1,5 @@
-//! The connected components of some edges, at a cost that follows those edges alone.
+//! The connected components of some constraints, by union-find with path halving (Tarjan and van Leeuwen 1984).
+//! The cost depends on those constraints alone, not on the size of the world.
 
 use std::ops::Range;
 
@@ -26,9 +27,9 @@ pub struct Component {
 #[derive(Clone, Copy)]
 struct Node {
     body: BodyId,
-    /// An earlier node of its set, or itself. In the end, its component.
-    link: u32,
-    /// Its number within that.
+    /// Its parent in the union-find: an earlier node, or itself. In the end, its component's index.
+    parent: u32,
+    /// Its number within its component.
     number: u32,
 }
 
@@ -40,15 +41,15 @@ impl Components {
         edges.clone().for_each(|edge| self.unite(&edge));
         self.list.clear();
         for index in 0..self.nodes.len() {
-            let earlier = self.nodes[index].link as usize;
+            let earlier = self.nodes[index].parent as usize;
             let component = if earlier == index {
                 self.list.push(Component::default());
                 self.list.len() as u32 - 1
             } else {
-                self.nodes[earlier].link
+                self.nodes[earlier].parent
             };
             let count = &mut self.list[component as usize].body_count;
-            (self.nodes[index].link, self.nodes[index].number) = (component, *count as u32);
+            (self.nodes[index].parent, self.nodes[index].number) = (component, *count as u32);
             *count += 1;
         }
         self.sort(edges);
@@ -59,24 +60,24 @@ impl Components {
             (edge.kinds[side] == BodyKind::Dynamic).then(|| self.root_of(edge.bodies[side]))
         });
         if let (Some(a), Some(b)) = (a, b) {
-            self.nodes[a.max(b) as usize].link = a.min(b);
+            self.nodes[a.max(b) as usize].parent = a.min(b);
         }
     }
 
     fn root_of(&mut self, body: BodyId) -> u32 {
         let mut node = *self.node_of.slot(body).get_or_insert_with(|| {
-            let link = self.nodes.len() as u32;
+            let parent = self.nodes.len() as u32;
             self.nodes.push(Node {
                 body,
-                link,
+                parent,
                 number: 0,
             });
-            link
+            parent
         });
         // Path halving.
-        while self.nodes[node as usize].link != node {
-            let above = self.nodes[self.nodes[node as usize].link as usize].link;
-            (self.nodes[node as usize].link, node) = (above, above);
+        while self.nodes[node as usize].parent != node {
+            let above = self.nodes[self.nodes[node as usize].parent as usize].parent;
+            (self.nodes[node as usize].parent, node) = (above, above);
         }
         node
     }
@@ -108,10 +109,10 @@ impl Components {
     /// The body's component, if it has one.
     #[inline]
     pub fn index_of(&self, body: BodyId) -> Option<usize> {
-        self.node(body).map(|node| node.link as usize)
+        self.node(body).map(|node| node.parent as usize)
     }
 
-    /// Those of an edge's dynamic bodies, within their component.
+    /// The numbers of an edge's dynamic bodies within their component.
     #[inline]
     pub fn numbers_of(&self, edge: &Edge) -> [Option<u32>; 2] {
         edge.bodies
@@ -126,6 +127,6 @@ impl Components {
     pub fn bodies(&self) -> impl Iterator<Item = (BodyId, usize)> {
         self.nodes
             .iter()
-            .map(|node| (node.body, node.link as usize))
+            .map(|node| (node.body, node.parent as usize))
     }
 }

@@ -1,8 +1,10 @@
-//! Load paths: the contacts that bear too much for the iterative solver.
+//! Load paths: the chains of contacts that carry too much load for the iterative solver.
 //!
-//! A soft contact's stiffness follows the mass of the lighter of its two bodies, not the load behind
-//! them. Its *strain* is how far it would sag, over what is tolerated. A path begins where an articulation, a
-//! heavy body or a moving column strains a contact, and spreads through all neighbours whose strain is over one.
+//! A soft contact's stiffness follows the mass of its lighter body, not the load behind it. So a heavy crate
+//! sinks into a light one. A contact's *strain* is that sag divided by the tolerated sag.
+//!
+//! A path begins where an articulation, a heavy body or a falling column strains a contact. It spreads, breadth
+//! first, through all neighbouring contacts whose strain is over one. The method is this project's own.
 
 use super::articulations::Articulations;
 use crate::math::Vec3;
@@ -21,11 +23,11 @@ use crate::simulation::{BodyId, BodyKind, PairId};
 pub struct LoadPaths {
     pub edges: Vec<Edge>,
     pub pairs: IdSet<PairId>,
-    /// The force that each of `edges` bears, or soon will.
+    /// The force that each of `edges` carries, or soon will.
     loads: Vec<f32>,
     starts: Outboxes<(Edge, f32)>,
     visited: IdSet<BodyId>,
-    /// The bodies of paths that turned out too wide.
+    /// The bodies of paths that spread too wide, and were given up.
     abandoned: IdSet<BodyId>,
 }
 
@@ -56,7 +58,7 @@ impl LoadPaths {
                 self.follow(state, articulations, edge, load, island);
             }
         }
-        // A blow that began in the last substep is not over.
+        // An impact that began in the last substep is not over.
         for id in state.direct_pairs.intersection(&state.touching_pairs) {
             let last: f32 = state.contact_forces[id].normal().iter().sum();
             let whole: f32 = state.contact_impulses[id].normal().iter().sum();
@@ -113,7 +115,7 @@ impl LoadPaths {
         }
     }
 
-    /// A breadth-first search.
+    /// Follows a load from `start`, breadth first.
     fn follow(
         &mut self,
         state: &State,
@@ -134,7 +136,7 @@ impl LoadPaths {
                         state,
                         articulations,
                         body,
-                        push_on(state, &edge, body) * load,
+                        push_direction(state, &edge, body) * load,
                         island,
                     );
                 }
@@ -151,7 +153,7 @@ impl LoadPaths {
         }
     }
 
-    /// A load that has yet to arrive is shared among the contacts that will push back.
+    /// Shares a load on `body` among the contacts that will push back, and adds those that it strains.
     fn pass_on(
         &mut self,
         state: &State,
@@ -166,7 +168,7 @@ impl LoadPaths {
                 .filter(|&id| state.touching_pairs.contains(id));
             touching.filter_map(|id| Edge::of_contact(state, id))
         };
-        let resistance = |edge: &Edge| (-push_on(state, edge, body).dot(load)).max(0.0);
+        let resistance = |edge: &Edge| (-push_direction(state, edge, body).dot(load)).max(0.0);
         let (size, sum) = (
             load.length(),
             contacts().map(|edge| resistance(&edge)).sum::<f32>(),
@@ -176,13 +178,13 @@ impl LoadPaths {
                 size * resistance(&edge) / sum.max(size),
                 strain_per_newton(state, &edge),
             );
-            let borne = if is_narrow(island) {
+            let carried = if has_few_loaded(island) {
                 edge.strain / unit
             } else {
                 0.0
             };
-            if share.max(borne) * unit > 1.0 && may_join(state, &edge, island, articulations) {
-                self.add(edge, share.max(borne));
+            if share.max(carried) * unit > 1.0 && may_join(state, &edge, island, articulations) {
+                self.add(edge, share.max(carried));
             }
         }
     }
@@ -193,8 +195,8 @@ fn dynamic_bodies(edge: &Edge) -> impl Iterator<Item = BodyId> + use<> {
     sides.filter_map(|(body, kind)| (kind == BodyKind::Dynamic).then_some(body))
 }
 
-/// The way in which a contact pushes one of its bodies.
-fn push_on(state: &State, edge: &Edge, body: BodyId) -> Vec3 {
+/// The direction in which a contact pushes one of its bodies.
+fn push_direction(state: &State, edge: &Edge, body: BodyId) -> Vec3 {
     let normal =
         state.bodies[edge.bodies[1]].frame.rotation * state.contacts[PairId(edge.id)].normal;
     if body == edge.bodies[1] {
@@ -209,13 +211,19 @@ fn strain_per_newton(state: &State, edge: &Edge) -> f32 {
     state.pairs[PairId(edge.id)].compliance * substep * substep
 }
 
-/// In a deep pile most contacts are loaded, and following them all would lead nowhere.
-fn is_narrow(island: &Island) -> bool {
+/// Whether the island has few loaded contacts. In a deep pile most are loaded, and no path could follow
+/// them all.
+fn has_few_loaded(island: &Island) -> bool {
     island.loaded <= MAX_LOADED_FOR_PATHS
 }
 
-/// The mass behind one of a contact's bodies, over the reduced mass of the two.
-fn backing(state: &State, edge: &Edge, side: usize, articulations: &Articulations) -> f32 {
+/// The mass of one side's body or articulation, divided by the reduced mass of the contact's two bodies.
+fn mass_ratio_behind(
+    state: &State,
+    edge: &Edge,
+    side: usize,
+    articulations: &Articulations,
+) -> f32 {
     let bodies = edge.bodies.map(|id| &state.bodies[id]);
     let own = if bodies[side].is_dynamic() {
         bodies[side].mass
@@ -228,18 +236,19 @@ fn backing(state: &State, edge: &Edge, side: usize, articulations: &Articulation
     mass * (bodies[0].inverse_mass + bodies[1].inverse_mass)
 }
 
-/// Articulations in a heap would all become one assembly, so only a far greater load than their own joins them.
+/// Whether a contact may be on a path. A pile of ragdolls would become one huge assembly, so two
+/// articulations are joined only by a load far above their own weight.
 fn may_join(state: &State, edge: &Edge, island: &Island, articulations: &Articulations) -> bool {
     let in_articulations = dynamic_bodies(edge)
         .filter(|&body| articulations.of(body).is_some())
         .count();
     edge.kinds != [BodyKind::Dynamic; 2]
-        || in_articulations <= usize::from(is_narrow(island))
+        || in_articulations <= usize::from(has_few_loaded(island))
         || (island.has_high_mass_ratio && articulations.are_one(edge.bodies))
-        || (0..2).any(|side| backing(state, edge, side, articulations) > HEAP_MASS_RATIO)
+        || (0..2).any(|side| mass_ratio_behind(state, edge, side, articulations) > HEAP_MASS_RATIO)
 }
 
-/// The load on a contact, if it begins a path.
+/// The force on a contact, if a path begins there.
 fn starting_load(
     state: &State,
     edge: &Edge,
@@ -247,33 +256,36 @@ fn starting_load(
     articulations: &Articulations,
 ) -> Option<f32> {
     let has_articulation = dynamic_bodies(edge).any(|body| articulations.of(body).is_some());
-    // Where substeps hold a heap already, a few contacts that came and went would only shake it.
+    // Where extra substeps already hold a pile, a few direct contacts that came and went would only shake
+    // it.
     let is_heavy = edge.has_high_mass_ratio
         && !state.bodies[edge.dynamic_body()]
             .strain_history
             .is_crushed();
     ((has_articulation || is_heavy) && may_join(state, edge, island, articulations))
         .then_some(())?;
-    let borne = || edge.strain / strain_per_newton(state, edge);
+    let carried = || edge.strain / strain_per_newton(state, edge);
     let pair = &state.pairs[PairId(edge.id)];
     let (bodies, step) = (state.bodies_of(pair), state.settings.time_step);
     let radius = inner_radius(bodies);
     let is_strained = edge.strain.max(-pair.clearance / (MAX_SAG * radius)) > PATH_STRAIN;
-    // The load of a heavy articulation moves from one light link to the next within a step.
+    // A heavy articulation's load can move from one light link to the next within a step.
     let is_next = || {
         has_articulation
             && island.strain > PATH_STRAIN
-            && (0..2).any(|side| backing(state, edge, side, articulations) > HEAP_MASS_RATIO)
+            && (0..2)
+                .any(|side| mass_ratio_behind(state, edge, side, articulations) > HEAP_MASS_RATIO)
     };
-    let mut load = (is_strained || is_next()).then(borne);
+    let mut load = (is_strained || is_next()).then(carried);
 
-    // Much mass that runs into little is stopped by the little one's softness: deep in, and with a bounce.
-    let normal = push_on(state, edge, edge.bodies[1]);
+    // A heavy mass that hits a light one would be stopped by the light one's soft contact: deep in, and
+    // with a bounce. So predict that depth.
+    let normal = push_direction(state, edge, edge.bodies[1]);
     let speeds = [0, 1].map(|side| bodies[side].linear_velocity.dot(normal) * [1.0, -1.0][side]);
     let closing = (speeds[0] + speeds[1]) - pair.clearance.max(0.0) / step;
     for side in (0..2).filter(|&side| closing > 0.0 && bodies[side].is_dynamic()) {
         let (ratio, speed) = (
-            backing(state, edge, side, articulations),
+            mass_ratio_behind(state, edge, side, articulations),
             (speeds[0] + speeds[1]).min(speeds[side]),
         );
         let mass = ratio / (bodies[0].inverse_mass + bodies[1].inverse_mass);

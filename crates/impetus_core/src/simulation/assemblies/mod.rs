@@ -1,7 +1,8 @@
-//! Assemblies: the sets of bodies that the direct solver takes as one.
+//! Chooses the constraints for the direct solver. An *assembly* is a connected set of them, which is solved as
+//! one matrix.
 //!
-//! Every joint is in one, but for those of a *net*, whose matrix would fill in too much. So is a
-//! contact that is on a [load path](load_paths). All else is left to the iterative solver.
+//! Every joint is in an assembly, except those of a *net*: a mesh of joints whose matrix would fill in too
+//! much. So is every contact on a [load path](load_paths). The iterative solver takes the rest.
 
 mod articulations;
 mod components;
@@ -26,7 +27,7 @@ pub struct Assemblies {
     net_joints: IdSet<JointId>,
     articulations: Articulations,
     load_paths: LoadPaths,
-    /// Of the joints and the load paths together, if there are any of those.
+    /// The components of the joints and the load paths together. It is valid only if there are load paths.
     merged: Components,
     ordering: Ordering,
 }
@@ -41,16 +42,16 @@ impl Assemblies {
     ) {
         self.find_nets(islands);
         self.gather(state, islands, fast_pairs, workers);
-        self.hand_back(state);
+        self.limit_returning_forces(state);
         for edge in &self.load_paths.edges {
             let index = islands.index_of(edge.dynamic_body());
             islands.list[index].has_load_path = true;
         }
     }
 
-    /// The iterative solver could not take back the force of a blow, so a contact returns to it with little,
-    /// and with no friction.
-    fn hand_back(&self, state: &mut State) {
+    /// Limits the warm start of each contact that has just returned to the iterative solver, which could
+    /// not take back the force of an impact. Its friction is dropped.
+    fn limit_returning_forces(&self, state: &mut State) {
         let (pairs, substep) = (&self.load_paths.pairs, state.settings.substep());
         for id in state
             .direct_pairs
@@ -71,6 +72,8 @@ impl Assemblies {
         state.direct_pairs.clone_from(pairs);
     }
 
+    /// Finds the articulations and the load paths, and merges them. A load path that would make a matrix
+    /// too dense is dropped.
     fn gather(
         &mut self,
         state: &State,
@@ -101,7 +104,7 @@ impl Assemblies {
         let mut any_dense = false;
         for component in &self.merged.list {
             let edges = self.merged.edges_of(component);
-            // A contact with what cannot move adds no fill.
+            // A contact with a static or kinematic body adds no fill.
             let ties = edges
                 .iter()
                 .filter(|edge| !edge.is_joint && edge.kinds == [BodyKind::Dynamic; 2]);
@@ -131,7 +134,7 @@ impl Assemblies {
         }
     }
 
-    /// What hangs from a net by no loop is still solved directly.
+    /// Finds the joints of nets. A tree that hangs from a net is still solved directly.
     fn find_nets(&mut self, islands: &Islands) {
         let joints = islands
             .joints
@@ -162,7 +165,7 @@ impl Assemblies {
         }
     }
 
-    /// In each, the joints come before the contacts.
+    /// The assemblies. In each, the joints come before the contacts.
     pub fn components(&self) -> &Components {
         if self.load_paths.edges.is_empty() {
             &self.articulations.components
@@ -175,9 +178,9 @@ impl Assemblies {
         &self.articulations
     }
 
-    /// Whether it is left to the iterative solver.
+    /// Whether the iterative solver takes this constraint.
     #[inline]
-    pub fn leaves(&self, edge: &Edge) -> bool {
+    pub fn is_iterative(&self, edge: &Edge) -> bool {
         if edge.is_joint {
             self.net_joints.contains(JointId(edge.id))
         } else {
@@ -194,6 +197,7 @@ impl Assemblies {
     }
 }
 
+/// Whether factorising these constraints would be over the budget for fill.
 fn is_dense(
     components: &Components,
     edges: &[Edge],

@@ -1,7 +1,8 @@
-//! The order in which to eliminate an assembly's bodies: least degree first (Tinney and Walker 1967).
+//! Minimum degree ordering (Tinney and Walker 1967): the order in which to eliminate an assembly's bodies.
 //!
-//! Eliminating a body ties all of its remaining neighbours to each other, and those new blocks of
-//! the matrix are its *fill*. A tree is taken leaf by leaf, and has none. Ties go to the lower number.
+//! Eliminating a body couples all its remaining neighbours to each other. Those new blocks of the matrix are
+//! its *fill*. So the body with the fewest neighbours goes first, and ties go to the lower number. A tree is
+//! taken leaf by leaf, and has no fill.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,7 +10,8 @@ use std::ops::Range;
 
 const WAITING: u32 = u32::MAX;
 
-/// The blocks right of a matrix's diagonal, fill included, with bodies numbered in their order.
+/// The sparsity pattern: the blocks right of the diagonal, fill included, in compressed rows. Bodies are
+/// numbered in their order of elimination.
 #[derive(Clone, Default)]
 pub struct Pattern {
     /// Where each body's blocks begin, and then where the last one's end.
@@ -41,18 +43,19 @@ impl Pattern {
 
 #[derive(Clone, Default)]
 pub struct Ordering {
+    /// Each body's place in the order.
     ranks: Vec<u32>,
-    /// In the bodies' first numbers.
+    /// Its neighbours still have the bodies' original numbers.
     found: Pattern,
     leaf_count: usize,
-    /// Each body's count of edges, and the exclusive or of their other ends: a leaf's one neighbour.
+    /// Each body's degree, and the exclusive or of its neighbours. For a leaf, that is its one neighbour.
     tallies: Vec<[u32; 2]>,
     adjacent: Vec<Vec<u32>>,
     queue: BinaryHeap<Reverse<(usize, u32)>>,
 }
 
 impl Ordering {
-    /// Gives up once a factorisation would take over `budget` products of blocks, and says so by `false`.
+    /// Returns `false`, and gives up, if a factorisation would take more than `budget` products of blocks.
     pub fn find(
         &mut self,
         count: usize,
@@ -73,6 +76,7 @@ impl Ordering {
         self.found.starts.push(self.found.neighbours.len() as u32);
     }
 
+    /// Eliminates leaves for as long as there are any. That is all of a tree.
     fn strip_leaves(&mut self, edges: impl Iterator<Item = [u32; 2]>) {
         self.tallies.clear();
         self.tallies.resize(self.ranks.len(), [0; 2]);
@@ -99,6 +103,7 @@ impl Ordering {
         self.leaf_count = self.found.starts.len() - 1;
     }
 
+    /// Orders what is left: the loops.
     fn order_core(&mut self, edges: impl Iterator<Item = [u32; 2]>, mut budget: usize) -> bool {
         let count = self.ranks.len();
         self.adjacent
@@ -148,7 +153,7 @@ impl Ordering {
         self.ranks[body as usize] as usize
     }
 
-    /// Whether the body is in a loop, or between two. This is known even if it gave up.
+    /// Whether the body is in a loop, or between two. This is known even if [`Self::find`] gave up.
     pub fn is_in_core(&self, body: u32) -> bool {
         self.rank_of(body) >= self.leaf_count
     }

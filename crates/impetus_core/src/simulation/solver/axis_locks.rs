@@ -1,4 +1,4 @@
-//! Locked axes, for eight bodies.
+//! Axis locks for eight bodies. A lock takes away a body's inverse mass along or about a world axis.
 
 use super::solver_bodies::{InverseMass, Spatial};
 use crate::math::Vec3;
@@ -38,17 +38,19 @@ impl<L: Lanes> WideAxisLocks<L> {
         }
     }
 
+    /// The lanes that have a translation lock.
     #[inline(always)]
-    pub fn holds_in_place(&self) -> Mask<L> {
+    pub fn locks_translation(&self) -> Mask<L> {
         self.locked.linear.dot(self.locked.linear).gt(0.0)
     }
 
+    /// The lanes that have no rotation lock.
     #[inline(always)]
-    pub fn turns_freely(&self) -> Mask<L> {
+    pub fn rotates_freely(&self) -> Mask<L> {
         self.locked.angular.dot(self.locked.angular).le(0.0)
     }
 
-    /// What is left of a motion.
+    /// Removes the locked components of a motion.
     #[inline(always)]
     pub fn allow(&self, Spatial { linear, angular }: Spatial<L>) -> Spatial<L> {
         Spatial {
@@ -57,9 +59,10 @@ impl<L: Lanes> WideAxisLocks<L> {
         }
     }
 
-    /// The wide form of [`crate::simulation::AxisLocks::restrain`], but it leaves a little inverse mass.
+    /// Removes the locked axes from `M⁻¹`, by a Schur complement for each. A little is left, so that a
+    /// joint along a locked axis stays solvable.
     #[inline(always)]
-    pub fn stiffen(&self, mut inverse_mass: InverseMass<L>) -> InverseMass<L> {
+    pub fn restrict(&self, mut inverse_mass: InverseMass<L>) -> InverseMass<L> {
         if !self.any {
             return inverse_mass;
         }

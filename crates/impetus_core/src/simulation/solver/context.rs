@@ -1,22 +1,25 @@
-//! x
+//! What the solver's batches read and write while they solve a group.
 
-use super::solver_bodies::Rows;
+use super::solver_bodies::BodyTable;
 use crate::simulation::state::{ContactForces, ContactImpulses, State};
 use crate::simulation::workers::Shared;
 use crate::simulation::{BodyId, JointForces};
 
-/// What all groups share.
+/// What all groups of a step share.
 #[derive(Clone, Copy)]
-pub struct Task<'a> {
+pub struct StepData<'a> {
     pub state: &'a State,
-    /// If there are any, no time passes: the joints are only closed around these bodies. They are in order.
+    /// Empty in a normal step. Otherwise no time passes, and joints are only projected shut around these
+    /// bodies. They are sorted.
     pub pinned: &'a [BodyId],
+    /// The last substep's forces, which warm-start the next step.
     pub contact_forces: &'a Shared<'a, ContactForces>,
+    /// The whole step's impulses, which the game reads.
     pub contact_impulses: &'a Shared<'a, ContactImpulses>,
     pub joint_forces: &'a Shared<'a, JointForces>,
 }
 
-/// What the batches of one group read and write.
+/// The step's data, and one group's solver bodies.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub state: &'a State,
@@ -24,33 +27,37 @@ pub struct Context<'a> {
     pub contact_forces: &'a Shared<'a, ContactForces>,
     pub contact_impulses: &'a Shared<'a, ContactImpulses>,
     pub joint_forces: &'a Shared<'a, JointForces>,
-    pub velocities: Rows<'a>,
-    pub displacements: Rows<'a>,
-    pub attitudes: Rows<'a>,
-    pub swings: Rows<'a>,
-    /// The shift and the turn that the direct solver asks for.
-    pub corrections: Rows<'a>,
+    /// Linear and angular velocity.
+    pub velocities: BodyTable<'a>,
+    /// The translation and the summed rotation vector since the step began.
+    pub displacements: BodyTable<'a>,
+    /// Rotation, inverse mass and inverse inertia.
+    pub mass_frames: BodyTable<'a>,
+    /// For a slender body, the rotation of its long axis since the step began. See [`super::integrate`].
+    pub swings: BodyTable<'a>,
+    /// The position correction that the direct solver asks for.
+    pub corrections: BodyTable<'a>,
     /// Whether any body of the group has a locked axis, and whether any is slender.
     pub has_locks: bool,
     pub has_slender: bool,
-    /// In seconds, and its reciprocal.
+    /// The substep's length `h` in seconds, and `1 / h`.
     pub substep: f32,
     pub substep_rate: f32,
 }
 
 impl<'a> Context<'a> {
     pub fn new(
-        task: Task<'a>,
+        step_data: StepData<'a>,
         substeps: u32,
-        [velocities, displacements, attitudes, swings, corrections]: [Rows<'a>; 5],
+        [velocities, displacements, mass_frames, swings, corrections]: [BodyTable<'a>; 5],
     ) -> Self {
-        let Task {
+        let StepData {
             state,
             pinned,
             contact_forces,
             contact_impulses,
             joint_forces,
-        } = task;
+        } = step_data;
         let substep = state.settings.time_step / substeps as f32;
         Self {
             state,
@@ -60,7 +67,7 @@ impl<'a> Context<'a> {
             joint_forces,
             velocities,
             displacements,
-            attitudes,
+            mass_frames,
             swings,
             corrections,
             has_locks: true,
@@ -70,9 +77,9 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Turns the last step's forces into this one's first guess of impulses.
+    /// Turns the last step's forces into warm-start impulses: `h`, or zero if warm starting is off.
     #[inline(always)]
-    pub fn warmth(&self) -> f32 {
+    pub fn warm_start_scale(&self) -> f32 {
         if self.state.settings.warm_starting {
             self.substep
         } else {

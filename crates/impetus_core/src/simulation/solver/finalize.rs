@@ -1,7 +1,7 @@
-//! Writes the solver's results to the bodies.
+//! Writes the solver bodies back to the state, and flags the bodies that need a second look.
 
 use super::schedule::{Group, Schedule};
-use super::solver_bodies::{motion_in, rotation_in};
+use super::solver_bodies::{unpack_rotation, unpack_spatial};
 use crate::math::{Pose, Vec3};
 use crate::simulation::outcome::Outcome;
 use crate::simulation::state::{Body, ContactForces, State};
@@ -42,22 +42,22 @@ pub fn run(
     }
 }
 
-/// Writes what closing joints has moved, after the step itself was written.
+/// Writes back the position corrections of a projection that ran after the step.
 pub fn corrections(state: &mut State, groups: &[Group]) {
     for group in groups.iter().filter(|group| !group.workloads.is_empty()) {
         for (index, id) in (0..)
             .zip(&group.bodies)
             .filter_map(|(index, id)| Some((index, (*id)?)))
         {
-            let (shift, turn) = motion_in(group.displacements[index]);
+            let (shift, turn) = unpack_spatial(group.displacements[index]);
             let size = (shift.abs() + turn.abs()).element_sum();
             if size > 0.0 && size < LARGEST {
                 let body = &mut state.bodies[id];
                 body.frame = Pose::new(
                     body.frame.position + shift,
-                    rotation_in(group.attitudes[index]),
+                    unpack_rotation(group.mass_frames[index]),
                 );
-                body.angular_velocity = motion_in(group.velocities[index]).1;
+                body.angular_velocity = unpack_spatial(group.velocities[index]).1;
                 body.travelled.shift = body.frame.position - body.previous.position;
                 body.travelled.angle += turn.length();
             }
@@ -72,11 +72,11 @@ fn commit(
     solver_index: usize,
     settings: &Settings,
 ) -> Option<Outcome> {
-    let (linear, angular) = motion_in(group.velocities[solver_index]);
-    let (shift, turn) = motion_in(group.displacements[solver_index]);
+    let (linear, angular) = unpack_spatial(group.velocities[solver_index]);
+    let (shift, turn) = unpack_spatial(group.displacements[solver_index]);
     let frame = Pose::new(
         body.frame.position + shift,
-        rotation_in(group.attitudes[solver_index]),
+        unpack_rotation(group.mass_frames[solver_index]),
     );
     let magnitude = (frame.position.abs() + linear.abs() + angular.abs()).element_sum();
     if !(magnitude < LARGEST && frame.rotation.dot(frame.rotation) > 0.5) {
@@ -98,8 +98,8 @@ fn commit(
     }
 }
 
-/// Whether a touching body is thin, for its length or for the fall of one step, and has moved by
-/// more than the skin about its core.
+/// Whether a thin body that touches something has moved far enough for its centre to cross a surface. Thin
+/// means for its length, or compared with one step's fall.
 #[inline]
 fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
     let (inner_radius, step) = (body.extent.inner_radius, settings.time_step);
@@ -109,7 +109,8 @@ fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
         && inner_radius < fall().max(body.extent.bounding_radius / THIN_ASPECT_RATIO)
 }
 
-/// Whether the solver has sent the body far enough, and far enough from its prediction, to pass through something.
+/// Whether the solver has moved the body far enough off its predicted path to tunnel. The CCD swept only
+/// that path.
 #[inline]
 fn has_strayed(body: &Body) -> bool {
     let (real, expected, extent) = (body.travelled, body.predicted, body.extent);
@@ -124,6 +125,7 @@ fn has_strayed(body: &Body) -> bool {
         && body.is_dynamic()
 }
 
+/// So that a diverged body's forces do not warm-start its neighbours.
 fn forget_forces(state: &mut State, id: BodyId) {
     for pair in state.pairs_of_body(id).collect::<Vec<_>>() {
         state.contact_forces[pair] = ContactForces::default();

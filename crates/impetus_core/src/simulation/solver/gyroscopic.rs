@@ -1,24 +1,31 @@
-//! x
+//! The gyroscopic term: torque-free rotation by symplectic splitting (McLachlan 1993, "Explicit
+//! Lie-Poisson integration and the Euler equations").
+//!
+//! ```text
+//! Euler's equation    I ω̇ = -ω × I ω
+//! energy              E = |L|² / 2 Iₘ + Σ Lₖ² (1 / Iₖ - 1 / Iₘ) / 2
+//! ```
+//!
+//! `L` is the angular momentum in the body's frame, and `Iₘ` the middle moment of inertia. Alone, the first
+//! term is a rotation about `L`, and each of the others is one about a principal axis. Doing these in turn
+//! keeps the angular momentum exactly, at any speed. With two equal moments the result is exact. Otherwise
+//! the energy wavers but does not drift.
 
-use super::solver_bodies::Attitude;
+use super::solver_bodies::MassFrame;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3, half_tangent_ratio};
-use crate::simulation::tuning::{MAX_TUMBLE_PIECES, TUMBLE_PIECE};
+use crate::simulation::tuning::{GYROSCOPIC_PIECE_ANGLE, MAX_GYROSCOPIC_PIECES};
 
-/// The gyroscopic term: turns bodies whose moments of inertia differ, and gives their new rotation and angular velocity.
-///
-/// Free rotation splits into a turn about the angular momentum and turns about the body's own axes
-/// (McLachlan, 1993). Each keeps the momentum exactly, at any speed. If two moments are equal the
-/// split is exact too, and otherwise the energy wavers but does not drift.
+/// Returns the rotation and the angular velocity after one substep.
 #[inline(always)]
 pub fn gyroscopic_step<L: Lanes>(
-    attitude: &Attitude<L>,
+    mass_frame: &MassFrame<L>,
     angular: WideVec3<L>,
     substep: f32,
 ) -> (WideRot<L>, WideVec3<L>) {
-    let WideVec3 { x, y, z } = attitude.inverse_inertia;
+    let WideVec3 { x, y, z } = mass_frame.inverse_inertia;
     let median = x.min(y).max(x.max(y).min(z));
-    let own = attitude.rotation.inverse().rotate(angular);
+    let own = mass_frame.rotation.inverse().rotate(angular);
     let mut momentum = [
         own.x * x.recip_or_zero(),
         own.y * y.recip_or_zero(),
@@ -28,9 +35,12 @@ pub fn gyroscopic_step<L: Lanes>(
     let angle = rates
         .scale(WideVec3::new(momentum[0], momentum[1], momentum[2]))
         .length();
-    let pieces = (angle * TUMBLE_PIECE.recip() + 0.5).round().max(1.0);
-    let mut rotation = attitude.rotation;
-    for piece in 0..MAX_TUMBLE_PIECES {
+    // A fast spin is cut into pieces. Each is a symmetric (Strang) sequence of rotations.
+    let pieces = (angle * GYROSCOPIC_PIECE_ANGLE.recip() + 0.5)
+        .round()
+        .max(1.0);
+    let mut rotation = mass_frame.rotation;
+    for piece in 0..MAX_GYROSCOPIC_PIECES {
         let goes_on = pieces.gt(piece as f32);
         if !goes_on.any() {
             break;
@@ -47,12 +57,12 @@ pub fn gyroscopic_step<L: Lanes>(
     let rotation = (rotation * about_momentum).normalize();
     (
         rotation,
-        rotation.rotate(momentum.scale(attitude.inverse_inertia)),
+        rotation.rotate(momentum.scale(mass_frame.inverse_inertia)),
     )
 }
 
-/// Turns a body about its own axis `I`, and its momentum, which is in its own frame, the other way.
-/// The rotation is left unnormalised.
+/// Rotates a body about its principal axis `I`. Its momentum is in its own frame, and so turns the other
+/// way. The rotation is left unnormalised.
 #[inline(always)]
 fn turn_about<L: Lanes, const I: usize>(
     rate: Wide<L>,

@@ -1,44 +1,53 @@
-//! Integrates eight bodies at a time, by semi-implicit Euler, with the gyroscopic term.
+//! Semi-implicit (symplectic) Euler, for eight bodies at a time.
 //!
-//! A contact keeps its levers and inertia tensors through a step. For a slender body that is unsound:
-//! a blow gives it a great spin about its long axis, which a moment later would be a great spin across
-//! it. So its *swing*, the turn of that axis since the step began, is kept for contacts to follow.
+//! ```text
+//! v ← (v + h a) / (1 + h damping)     before the constraints are solved
+//! x ← x + h v                         after
+//! q ← normalise(exp(h ω) q)           or by [`super::gyroscopic`], for a body that spins freely
+//! ```
+//!
+//! A contact keeps its Jacobian and inertia tensors for a whole step. That fails for a slender body. An
+//! impact gives it a huge spin about its long axis, and once that axis has turned a little, the old tensor
+//! takes this for a huge spin across it. So the *swing* is tracked: the rotation of the long axis since the
+//! step began. Contacts undo it when they read the spin, and redo it when they write.
 
 use super::axis_locks::WideAxisLocks;
 use super::context::Context;
 use super::gyroscopic::gyroscopic_step;
-use super::solver_bodies::{Attitude, Indices, Spatial};
+use super::solver_bodies::{Indices, MassFrame, Spatial};
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::BodyId;
-use crate::simulation::tuning::LEAST_TUMBLE;
+use crate::simulation::tuning::MIN_GYROSCOPIC_SHARE;
 
 #[derive(Clone, Default)]
 pub struct BodyBatch<L: Lanes> {
     indices: Indices,
-    attitude: Attitude<L>,
-    /// What gravity and forces add to the velocity in a substep.
-    gain: Spatial<L>,
-    /// The shares of the velocity and angular velocity that damping leaves in a substep.
-    kept: [Wide<L>; 2],
-    /// Times the spin's square, the push of constraints beside which its tumble is too small to count.
-    tumble_per_spin: Wide<L>,
-    /// What the velocity would be had no constraint acted in this substep.
+    mass_frame: MassFrame<L>,
+    /// `h a`: what gravity and forces add to the velocity in a substep.
+    velocity_gain: Spatial<L>,
+    /// `1 / (1 + h damping)`, linear and angular.
+    damping_factors: [Wide<L>; 2],
+    /// The gyroscopic term is skipped while constraints change the velocity by more than this times `|ω|²`.
+    gyroscopic_threshold: Wide<L>,
+    /// The velocity before any constraint acted in this substep.
     unconstrained: Spatial<L>,
     displacement: Spatial<L>,
     axis_locks: WideAxisLocks<L>,
-    /// Whether any lane is slender. Then its long axis, in its own frame, or zero in a lane that is not.
+    /// Whether any lane is slender.
     pub is_slender: bool,
+    /// In the body's own frame. Zero in a lane that is not slender.
     long_axis: WideVec3<L>,
     swing: WideRot<L>,
 }
 
 impl<L: Lanes> BodyBatch<L> {
+    /// Copies the bodies of batch `index` from the state into the solver's tables.
     #[inline(always)]
     pub fn prepare(&mut self, index: usize, bodies: &[Option<BodyId>], context: &Context) {
-        (self.attitude, self.axis_locks) = (Attitude::zero(), WideAxisLocks::free());
-        (self.gain, self.displacement) = (Spatial::zero(), Spatial::zero());
-        (self.unconstrained, self.kept) = (Spatial::zero(), [Wide::zero(); 2]);
+        (self.mass_frame, self.axis_locks) = (MassFrame::zero(), WideAxisLocks::free());
+        (self.velocity_gain, self.displacement) = (Spatial::zero(), Spatial::zero());
+        (self.unconstrained, self.damping_factors) = (Spatial::zero(), [Wide::zero(); 2]);
         let mut velocity = Spatial::<L>::zero();
         for lane in 0..LANES {
             self.indices[lane] = (index * LANES + lane) as u32;
@@ -46,46 +55,49 @@ impl<L: Lanes> BodyBatch<L> {
                 continue;
             };
             let body = &context.state.bodies[id];
-            self.attitude.set(lane, body);
+            self.mass_frame.set(lane, body);
             self.axis_locks.set(lane, body);
             velocity.linear.set(lane, body.linear_velocity);
             velocity.angular.set(lane, body.angular_velocity);
             if body.is_dynamic() {
-                self.gain
+                self.velocity_gain
                     .linear
                     .set(lane, body.acceleration(context.state.settings.gravity));
-                self.gain.angular.set(lane, body.angular_acceleration);
-                self.kept[0].set(lane, body.def.linear_damping);
-                self.kept[1].set(lane, body.def.angular_damping);
+                self.velocity_gain
+                    .angular
+                    .set(lane, body.angular_acceleration);
+                self.damping_factors[0].set(lane, body.def.linear_damping);
+                self.damping_factors[1].set(lane, body.def.angular_damping);
             }
         }
-        self.gain = Spatial {
-            linear: self.gain.linear * context.substep,
-            angular: self.gain.angular * context.substep,
+        self.velocity_gain = Spatial {
+            linear: self.velocity_gain.linear * context.substep,
+            angular: self.velocity_gain.angular * context.substep,
         };
-        for kept in &mut self.kept {
-            *kept = Wide::splat(1.0) / (*kept * context.substep + 1.0);
+        for damping_factors in &mut self.damping_factors {
+            *damping_factors = Wide::splat(1.0) / (*damping_factors * context.substep + 1.0);
         }
-        let WideVec3 { x, y, z } = self.attitude.inverse_inertia;
-        let least = x.min(y).min(z);
-        let is_uneven = x.max(y).max(z).gt(least * 1.0001) & self.axis_locks.turns_freely();
-        let radius = (self.attitude.inverse_mass * least.recip_or_zero()).sqrt();
-        self.tumble_per_spin = is_uneven.select(radius * (context.substep / LEAST_TUMBLE), 0.0);
+        let WideVec3 { x, y, z } = self.mass_frame.inverse_inertia;
+        let min = x.min(y).min(z);
+        let is_uneven = x.max(y).max(z).gt(min * 1.0001) & self.axis_locks.rotates_freely();
+        let radius = (self.mass_frame.inverse_mass * min.recip_or_zero()).sqrt();
+        self.gyroscopic_threshold =
+            is_uneven.select(radius * (context.substep / MIN_GYROSCOPIC_SHARE), 0.0);
         velocity.scatter(&context.velocities, &self.indices);
         self.displacement
             .scatter(&context.displacements, &self.indices);
-        self.attitude.scatter(&context.attitudes, &self.indices);
+        self.mass_frame.scatter(&context.mass_frames, &self.indices);
 
-        let is_slender = self.attitude.is_slender() & self.axis_locks.turns_freely();
+        let is_slender = self.mass_frame.is_slender() & self.axis_locks.rotates_freely();
         self.is_slender = is_slender.any();
         if self.is_slender {
-            let most = is_slender.select(x.max(y).max(z), f32::INFINITY);
-            let is_long = |inverse: Wide<L>| most.le(inverse).select(1.0, 0.0);
+            let max = is_slender.select(x.max(y).max(z), f32::INFINITY);
+            let is_long = |inverse: Wide<L>| max.le(inverse).select(1.0, 0.0);
             self.long_axis = WideVec3::new(is_long(x), is_long(y), is_long(z));
         }
     }
 
-    /// For a group with any slender body.
+    /// Starts the step with no swing. Only a group with a slender body needs this.
     #[inline(always)]
     pub fn clear_swing(&mut self, context: &Context) {
         self.swing = WideRot {
@@ -97,18 +109,19 @@ impl<L: Lanes> BodyBatch<L> {
 
     #[inline(always)]
     fn scatter_swing(&self, context: &Context) {
-        Attitude {
+        MassFrame {
             rotation: self.swing,
-            ..Attitude::zero()
+            ..MassFrame::zero()
         }
         .scatter(&context.swings, &self.indices);
     }
 
-    /// Turns to `rotation`. Gives the least turn that takes the long axis along, if any lane has one.
+    /// Sets the rotation. If any lane is slender, returns the shortest rotation between its old and its new
+    /// long axis.
     #[inline(always)]
     fn turn_to(&mut self, rotation: WideRot<L>, context: &Context) -> Option<WideRot<L>> {
-        let old = std::mem::replace(&mut self.attitude.rotation, rotation);
-        self.attitude.scatter(&context.attitudes, &self.indices);
+        let old = std::mem::replace(&mut self.mass_frame.rotation, rotation);
+        self.mass_frame.scatter(&context.mass_frames, &self.indices);
         if !self.is_slender {
             return None;
         }
@@ -123,7 +136,7 @@ impl<L: Lanes> BodyBatch<L> {
         Some(arc)
     }
 
-    /// Adds to the way that it has come in this step, as its contacts see that.
+    /// Adds to the step's displacement, from which contacts update their gaps.
     #[inline(always)]
     fn displace(&mut self, shift: WideVec3<L>, turn: WideVec3<L>, context: &Context) {
         self.displacement.linear += shift;
@@ -136,7 +149,8 @@ impl<L: Lanes> BodyBatch<L> {
             .scatter(&context.displacements, &self.indices);
     }
 
-    /// Moves as the direct solver has asked. The spin is turned too, which keeps its energy.
+    /// Applies the direct solver's position correction. The spin is rotated with the body, which keeps its
+    /// energy.
     #[inline(always)]
     pub fn correct(&mut self, context: &Context) {
         let mut correction = Spatial::<L>::gather(&context.corrections, &self.indices);
@@ -153,7 +167,7 @@ impl<L: Lanes> BodyBatch<L> {
         self.displace(correction.linear, correction.angular, context);
         let (turn, old) = (
             WideRot::unnormalised(correction.angular).normalize(),
-            self.attitude.rotation,
+            self.mass_frame.rotation,
         );
         velocity.angular = turn.rotate(velocity.angular);
         velocity.scatter(&context.velocities, &self.indices);
@@ -167,14 +181,17 @@ impl<L: Lanes> BodyBatch<L> {
         self.axis_locks.any
     }
 
-    /// Contacts keep their directions through a step. So with `warm_start`, each body is given again
-    /// what they gave it in the last substep, which is far less work than visiting the contacts.
+    /// Adds gravity and forces, and damps.
+    ///
+    /// Contacts keep their Jacobians for the step, so their warm start repeats the last substep's change of
+    /// velocity. With `warm_start` that change is added here, which is far less work than visiting the
+    /// contacts.
     #[inline(always)]
-    pub fn accelerate(&mut self, context: &Context, warm_start: bool) {
+    pub fn integrate_velocities(&mut self, context: &Context, warm_start: bool) {
         let before = Spatial::<L>::gather(&context.velocities, &self.indices);
         let free = Spatial {
-            linear: (before.linear + self.gain.linear) * self.kept[0],
-            angular: (before.angular + self.gain.angular) * self.kept[1],
+            linear: (before.linear + self.velocity_gain.linear) * self.damping_factors[0],
+            angular: (before.angular + self.velocity_gain.angular) * self.damping_factors[1],
         };
         let mut velocity = free;
         if warm_start {
@@ -185,8 +202,9 @@ impl<L: Lanes> BodyBatch<L> {
         velocity.scatter(&context.velocities, &self.indices);
     }
 
+    /// Moves and rotates the bodies by one substep.
     #[inline(always)]
-    pub fn advance(&mut self, context: &Context) {
+    pub fn integrate_positions(&mut self, context: &Context) {
         let mut velocity = Spatial::<L>::gather(&context.velocities, &self.indices);
         if self.axis_locks.any {
             velocity = self.axis_locks.allow(velocity);
@@ -196,21 +214,23 @@ impl<L: Lanes> BodyBatch<L> {
         self.displace(velocity.linear * context.substep, turn, context);
 
         let mut from_constraints = velocity.angular - self.unconstrained.angular;
-        let mut rotation = (WideRot::unnormalised(turn) * self.attitude.rotation).normalize();
-        let held_back = velocity.linear - self.unconstrained.linear;
-        let whirl = spin * spin * self.tumble_per_spin;
-        let tumbles = (whirl * whirl).gt(held_back.dot(held_back));
-        if tumbles.any() {
-            let (tumbled, angular) =
-                gyroscopic_step(&self.attitude, velocity.angular, context.substep);
-            rotation = WideRot::select(tumbles, tumbled, rotation);
-            velocity.angular = WideVec3::select(tumbles, angular, velocity.angular);
+        let mut rotation = (WideRot::unnormalised(turn) * self.mass_frame.rotation).normalize();
+        let constraint_change = velocity.linear - self.unconstrained.linear;
+        let gyroscopic_size = spin * spin * self.gyroscopic_threshold;
+        let is_gyroscopic =
+            (gyroscopic_size * gyroscopic_size).gt(constraint_change.dot(constraint_change));
+        if is_gyroscopic.any() {
+            let (free_rotation, angular) =
+                gyroscopic_step(&self.mass_frame, velocity.angular, context.substep);
+            rotation = WideRot::select(is_gyroscopic, free_rotation, rotation);
+            velocity.angular = WideVec3::select(is_gyroscopic, angular, velocity.angular);
         }
-        let mut has_turned = tumbles;
+        let mut has_turned = is_gyroscopic;
         if let Some(arc) = self.turn_to(rotation, context) {
             from_constraints = arc.rotate(from_constraints);
             has_turned = has_turned | self.long_axis.dot(self.long_axis).gt(0.0);
         }
+        // Keeps `velocity - unconstrained` equal to what the constraints gave, for the next warm start.
         if has_turned.any() || self.axis_locks.any {
             self.unconstrained.angular = WideVec3::select(
                 has_turned,

@@ -1,20 +1,21 @@
-//! The coordinates of eight joints, and their Jacobians, where the bodies now are.
+//! The coordinates of eight joints and their Jacobians, at the bodies' present poses. Both solvers use this.
 //!
-//! Coordinate `i` has the value `C` and changes at the rate `J v`:
+//! Each coordinate of the [six-axis joint](crate::simulation::six_axis) has a value `C`, which changes at the
+//! rate `J v`:
 //!
 //! ```text
-//! along   J v = direction · (v₂ + ω₂ × arm₂ - v₁ - ω₁ × arm₁)
-//! about   J v = direction · (ω₂ - ω₁)
+//! linear    J v = direction · (v₂ + ω₂ × arm₂ - v₁ - ω₁ × arm₁)
+//! angular   J v = direction · (ω₂ - ω₁)
 //! ```
 //!
-//! Unlike a contact, a joint is measured anew after every substep: a chain whips round too fast for
-//! directions that are fixed for a step.
+//! Unlike a contact, a joint is measured again after every substep. A chain whips round too fast for
+//! Jacobians that are fixed for a step.
 
 use std::f32::consts::TAU;
 
-use super::colouring::Link;
+use super::colouring::Constraint;
 use super::context::Context;
-use super::solver_bodies::{Attitude, Indices, Spatial};
+use super::solver_bodies::{Indices, MassFrame, Spatial};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
@@ -29,10 +30,11 @@ pub const NO_LIMIT: f32 = 1e12;
 #[repr(C)]
 pub struct JointGeometry<L: Lanes> {
     pub indices: [Indices; 2],
-    /// Whether any lane locks each coordinate, and whether any has a use for it unlocked.
+    /// Whether any lane locks each coordinate.
     pub any_locked: [bool; COORDINATES],
+    /// Whether any lane needs the coordinate's value although it is not locked.
     pub any_free: [bool; COORDINATES],
-    /// The joint's frame on each body, from its centre of mass and principal axes.
+    /// The joint's frame on each body, relative to its centre of mass and principal axes.
     anchors: [WideVec3<L>; 2],
     bases: [WideRot<L>; 2],
     /// From the first body's centre to the second's, when the step began.
@@ -41,11 +43,12 @@ pub struct JointGeometry<L: Lanes> {
     pub locked: [Wide<L>; 6],
     /// From each centre of mass to where the joint's force acts.
     pub arms: [WideVec3<L>; 2],
+    /// `C`, in metres or radians.
     pub values: [Wide<L>; COORDINATES],
     pub directions: [WideVec3<L>; COORDINATES],
-    /// One where the slide is a distance.
+    /// One in a distance joint's lane, where the first coordinate is the distance between the anchors.
     radial: Wide<L>,
-    /// The slide's limits.
+    /// A slider's limits.
     travel: [Wide<L>; 2],
 }
 
@@ -63,12 +66,12 @@ impl<L: Lanes> JointGeometry<L> {
         self.travel = [(-NO_LIMIT).into(), NO_LIMIT.into()];
     }
 
-    /// `twist` is where the last step left it, whole turns included.
+    /// Loads one joint. `twist` is its twist angle after the last step, whole turns included.
     #[inline(always)]
     pub fn set(
         &mut self,
         lane: usize,
-        link: &Link,
+        constraint: &Constraint,
         (joint, axes): (&JointDef, &SixAxis),
         twist: f32,
         context: &Context,
@@ -76,7 +79,7 @@ impl<L: Lanes> JointGeometry<L> {
         let bodies = [0, 1].map(|side| &context.state.bodies[joint.bodies[side]]);
         for (side, body) in bodies.iter().enumerate() {
             let frame = body.origin * joint.frames[side];
-            self.indices[side][lane] = link.indices[side];
+            self.indices[side][lane] = constraint.indices[side];
             self.anchors[side].set(lane, frame.position);
             self.bases[side].set(lane, frame.rotation);
         }
@@ -106,11 +109,11 @@ impl<L: Lanes> JointGeometry<L> {
         }
     }
 
-    /// Measures every coordinate that is in use, and gives the bodies' attitudes.
+    /// Measures every coordinate that is in use. Returns the bodies' mass frames.
     #[inline(always)]
-    pub fn update(&mut self, context: &Context) -> [Attitude<L>; 2] {
-        let a = Attitude::gather(&context.attitudes, &self.indices[0]);
-        let b = Attitude::gather(&context.attitudes, &self.indices[1]);
+    pub fn update(&mut self, context: &Context) -> [MassFrame<L>; 2] {
+        let a = MassFrame::gather(&context.mass_frames, &self.indices[0]);
+        let b = MassFrame::gather(&context.mass_frames, &self.indices[1]);
         let shift = Spatial::<L>::gather(&context.displacements, &self.indices[1]).linear
             - Spatial::gather(&context.displacements, &self.indices[0]).linear;
         self.arms = [
@@ -118,14 +121,14 @@ impl<L: Lanes> JointGeometry<L> {
             b.rotation.rotate(self.anchors[1]),
         ];
         let gap = (self.between + (self.arms[1] - self.arms[0])) + shift;
-        // A point is locked along the world's axes, which do not spin with the first body.
+        // A point constraint uses the world's axes, which do not spin with the first body.
         for (i, value) in [gap.x, gap.y, gap.z].into_iter().enumerate() {
             (self.values[i], self.directions[i]) = (value, WideVec3::splat(Vec3::AXES[i]));
         }
         if self.any_free.contains(&true) || self.any_locked[TWIST + 1] {
             let first_frame = a.rotation * self.bases[0];
             let axes = first_frame.axes();
-            // The second frame, as the first sees it.
+            // The second frame's rotation relative to the first.
             let turn = first_frame.inverse() * (b.rotation * self.bases[1]);
             if self.any_free[SLIDE] {
                 self.measure_slides(gap, &axes);
@@ -143,7 +146,7 @@ impl<L: Lanes> JointGeometry<L> {
         [a, b]
     }
 
-    /// Of the lanes that are not locked to a point.
+    /// The linear coordinates of sliders, sprung welds and distance joints.
     #[inline(always)]
     fn measure_slides(&mut self, gap: WideVec3<L>, axes: &WideMat3<L>) {
         let (slides, is_radial) = (self.locked[SLIDE].le(0.0), self.radial.gt(0.0));
@@ -157,8 +160,8 @@ impl<L: Lanes> JointGeometry<L> {
             }
             rail += axis * (self.locked[i].gt(0.0) | is_radial).select(0.0, along);
         }
-        // A slider's first body pushes where the second one is on its rail, not where it started.
-        // The rest of a torn slider's gap would be a lever that no substep is short enough for.
+        // A slider's first body pushes where the second one now is on its rail. The rest of the gap is left
+        // out: in a torn slider it would be a lever too long for any substep.
         self.arms[0] = WideVec3::select(slides, self.arms[0] + rail, self.arms[0]);
         let distance = gap.length();
         self.values[SLIDE] = is_radial.select(distance, self.values[SLIDE]);
@@ -169,7 +172,7 @@ impl<L: Lanes> JointGeometry<L> {
         );
     }
 
-    /// `turn` splits into a twist about X and then a swing of X.
+    /// Swing-twist decomposition: `turn` is a twist about X, followed by a swing of X.
     #[inline(always)]
     fn measure_twist(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
         let (twist, swung) = (atan2(turn.xyz.x, turn.w) * 2.0, turn.axes().0[0]);
@@ -180,7 +183,7 @@ impl<L: Lanes> JointGeometry<L> {
         self.directions[TWIST] = axes.mul(halfway);
     }
 
-    /// The swing's two coordinates are its angle times its axis.
+    /// The swing's two coordinates are its angle times its axis. The cone's is the angle alone.
     #[inline(always)]
     fn measure_swing(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
         let swung = turn.axes().0[0];
@@ -198,10 +201,11 @@ impl<L: Lanes> JointGeometry<L> {
         (self.values[TWIST + 2], self.directions[TWIST + 2]) = (angle * z, out * z + round * y);
     }
 
-    /// A locked turn's value is twice one part of the quaternion.
+    /// A locked rotation's error is twice one component of the relative quaternion, which is the angle when
+    /// small.
     #[inline(always)]
     fn measure_locked_turns(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
-        // Half a turn away the error stops changing, and closing it at any rate would take an endless spin.
+        // Near half a turn the error's slope goes to zero, and correcting it would take an endless spin.
         let twisted = turn.xyz.x - turn.xyz.x * self.locked[TWIST];
         let is_flat = (turn.w * turn.w + twisted * twisted).lt(LEAST_BEND_SLOPE * LEAST_BEND_SLOPE);
         let slope = is_flat.select(

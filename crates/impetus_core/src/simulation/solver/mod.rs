@@ -1,10 +1,16 @@
-//! The last stage's first half: find velocities that respect every contact and joint, and move the bodies.
+//! The constraint solver: finds velocities that respect every contact and joint, and moves the bodies.
 //!
-//! Joints and heavily loaded contacts go to the [`direct`] solver. All else is solved iteratively, by
-//! Gauss-Seidel, eight constraints at a time. [`substeps`] takes the two in turn.
+//! Two solvers share the constraints, inside the substep loop of Erin Catto's soft step:
 //!
-//! A large island is shared among the threads. Meanwhile small ones are solved in groups, each on one
-//! thread from start to finish.
+//! - The **iterative solver** is projected Gauss-Seidel, also called sequential impulses, on eight
+//!   constraints at a time. It takes ordinary [`contacts`], and the [`joints`] of a net.
+//! - The **[`direct`] solver** factorises a sparse matrix. It takes all other joints, and contacts that
+//!   carry a heavy load.
+//!
+//! Read [`substeps`] first, for the loop, and then [`contacts`]. The rest prepares the work:
+//! [`schedule`] packs islands into groups, and [`colouring`] sorts a group's constraints into SIMD batches.
+//!
+//! All threads share a large group. Meanwhile each small group is solved by one thread from start to finish.
 
 mod axis_locks;
 mod colouring;
@@ -25,7 +31,7 @@ mod tracking;
 
 use std::sync::{Mutex, PoisonError};
 
-use self::context::Task;
+use self::context::StepData;
 use self::schedule::Schedule;
 use self::substeps::{Kernel, kernel};
 use super::assemblies::Assemblies;
@@ -43,16 +49,17 @@ use crate::math::lanes::with_lanes;
 pub struct Solver {
     assemblies: Assemblies,
     schedule: Schedule,
-    /// One for each thread, for the instructions that `simd` allows.
+    /// One for each thread, compiled for the instruction set that `simd` allows.
     kernels: Vec<Box<dyn Kernel>>,
     simd: SimdMode,
-    /// The bodies whose step needs a second look.
+    /// The bodies that the CCD or the game must look at again.
     pub outcomes: Outboxes<(BodyId, Outcome)>,
-    /// How many constraints give way by more than is tolerated.
+    /// How many loaded constraints are in islands that could not afford the substeps that they need.
     pub overloaded: usize,
 }
 
 impl Solver {
+    /// Solves one step, and writes the new poses and velocities to the bodies.
     pub fn run(
         &mut self,
         state: &mut State,
@@ -72,14 +79,14 @@ impl Solver {
             self.provide_kernels(workers.size(), execution);
             self.solve_groups(state, &[], workers);
             integrators::run(state, islands, |id, arrival| {
-                self.schedule.overrule(id, arrival)
+                self.schedule.replace_result(id, arrival)
             });
             finalize::run(state, &self.schedule, &mut self.outcomes, workers);
         });
     }
 
-    /// The queue of impacts stops a limb alone, so as not to let it pass through. This brings the rest
-    /// of its articulation back to it.
+    /// Closes the joints that the CCD has opened. It stops a limb alone at its time of impact, and this
+    /// brings the rest of the articulation back to that limb.
     pub fn mend_joints(&mut self, state: &mut State, limbs: &[BodyId]) {
         if limbs.is_empty() {
             return;
@@ -99,6 +106,7 @@ impl Solver {
         }
     }
 
+    /// With `pinned` bodies no time passes, and joints are only projected shut.
     #[allow(unsafe_code)]
     fn solve_groups(&mut self, state: &mut State, pinned: &[BodyId], workers: Workers) {
         let mut forces = (
@@ -115,8 +123,8 @@ impl Solver {
             )
         };
         let large_count = self.schedule.large_count;
-        let (groups, piles) = self.schedule.groups();
-        let task = Task {
+        let (groups, buckets) = self.schedule.groups();
+        let step_data = StepData {
             pinned,
             state,
             contact_forces: &shared.0,
@@ -129,13 +137,13 @@ impl Solver {
         let next = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
         let solve_small = |kernel: &mut Box<dyn Kernel>| {
             while let Some(group) = next() {
-                kernel.solve(group, piles, task, Workers::ALONE);
+                kernel.solve(group, buckets, step_data, Workers::ALONE);
             }
         };
-        // A small group may take many substeps. Begun last, it would keep all other threads waiting.
+        // A small group may take many substeps. If it began last, all other threads would wait for it.
         workers.alongside(&mut self.kernels, solve_small, |kernel| {
             for group in large {
-                kernel.solve(group, piles, task, workers);
+                kernel.solve(group, buckets, step_data, workers);
             }
             solve_small(kernel);
         });
@@ -145,7 +153,7 @@ impl Solver {
             state.contact_impulses,
         ) = forces;
         for kernel in &mut self.kernels {
-            kernel.write_findings(state);
+            kernel.write_updates(state);
         }
     }
 }

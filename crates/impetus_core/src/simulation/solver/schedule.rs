@@ -1,13 +1,16 @@
-//! Lays the islands out for solving: islands into groups, and each group's bodies into solver bodies.
+//! Packs islands into groups, gives each body a solver index, and hands each constraint to its group.
+//!
+//! A group is the unit of work. Small islands share one, so that they fill the SIMD lanes, and it is small
+//! enough to stay in a core's cache for all its substeps.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
-use super::colouring::{Constraints, Link, colour_joints};
+use super::colouring::{ColouredConstraints, Constraint, colour_joints};
 use super::direct::Member;
-use super::solver_bodies::DUMMY;
+use super::solver_bodies::DUMMY_BODY;
 use crate::math::lanes::{LANES, Row};
 use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
@@ -22,64 +25,70 @@ pub struct Schedule {
     /// Those past `group_count` are kept for their memory.
     groups: Vec<Group>,
     group_count: usize,
-    /// The first so many are shared among the threads.
+    /// The first so many groups are each solved by all threads together.
     pub large_count: usize,
     group_of_island: Vec<u32>,
-    /// Where sorting put each group.
+    /// Each group's index after sorting.
     ranks: Vec<u32>,
     places: Table<BodyId, Place>,
-    /// Those past `pile_count` are kept for their memory too.
-    piles: Vec<Piles>,
-    pile_count: usize,
+    /// One for each thread, and one for the deferred contacts. Those past `bucket_count` are kept for their
+    /// memory.
+    buckets: Vec<ContactBuckets>,
+    bucket_count: usize,
 }
 
+/// Where an awake body is in the solver.
 #[derive(Clone, Copy, Default)]
 struct Place {
     group: u32,
     solver_index: u32,
 }
 
-/// Whole islands that are solved together.
+/// Whole islands that take the same number of substeps, and are solved together.
 #[derive(Default)]
 pub struct Group {
     index: usize,
     pub substeps: u32,
+    /// Its bodies and constraints, as a measure of work.
     pub size: usize,
     /// The body at each solver index. A static or kinematic body gets a copy for each constraint that needs
-    /// its motion, so that it ties no constraints together and needs no colours.
+    /// its pose or velocity. No two constraints then share it, so it uses up no colours.
     pub bodies: Vec<Option<BodyId>>,
-    pub contacts: Constraints,
-    pub turning: Constraints,
-    unsorted_turning: Vec<Link>,
-    pub joints: Constraints,
-    unsorted_joints: Vec<Link>,
-    /// What the direct solver takes, each assembly's part of that, and each workload's part of those.
+    pub contacts: ColouredConstraints,
+    pub turning: ColouredConstraints,
+    unsorted_turning: Vec<Constraint>,
+    pub joints: ColouredConstraints,
+    unsorted_joints: Vec<Constraint>,
+    /// The direct solver's constraints.
     pub members: Vec<Member>,
+    /// Ranges of `members`.
     pub assemblies: Vec<Range<usize>>,
+    /// Ranges of `assemblies`. Each is one thread's job.
     pub workloads: Vec<Range<usize>>,
-    /// For each solver body: its velocities, how far it has moved and turned, and its rotation and inverse mass.
+    /// This and the rest are indexed by solver body. [`Context`](super::context::Context) describes them.
     pub velocities: Vec<Row>,
     pub displacements: Vec<Row>,
-    pub attitudes: Vec<Row>,
+    pub mass_frames: Vec<Row>,
     pub swings: Vec<Row>,
-    /// Zero but from a direct solve until the bodies have moved.
+    /// Zero, except between a direct solve and the moving of the bodies.
     pub corrections: Vec<Row>,
 }
 
-/// The contacts that one thread has dealt out.
+/// The contacts that one thread has distributed.
 #[derive(Default)]
-pub struct Piles {
-    by_group: Vec<Vec<Link>>,
-    /// One thread deals those that are turning, and those that need a solver body for a kinematic one.
-    special: Vec<Edge>,
+pub struct ContactBuckets {
+    by_group: Vec<Vec<Constraint>>,
+    /// Contacts that add solver bodies to their group, which only one thread may do: turning contacts, and
+    /// those with a kinematic body.
+    deferred: Vec<Edge>,
 }
 
 impl Schedule {
-    /// With the piles from which each takes its contacts.
-    pub fn groups(&mut self) -> (&mut [Group], &[Piles]) {
+    /// The groups, and the buckets that hold their contacts.
+    pub fn groups(&mut self) -> (&mut [Group], &[ContactBuckets]) {
         (
             &mut self.groups[..self.group_count],
-            &self.piles[..self.pile_count],
+            &self.buckets[..self.bucket_count],
         )
     }
 
@@ -93,8 +102,8 @@ impl Schedule {
         (&self.groups[group as usize], solver_index as usize)
     }
 
-    /// Puts another integrator's result in place of the solver's.
-    pub fn overrule(&mut self, id: BodyId, arrival: Arrival) {
+    /// Replaces the solver's result for a body with that of another integrator.
+    pub fn replace_result(&mut self, id: BodyId, arrival: Arrival) {
         let Place {
             group,
             solver_index,
@@ -111,7 +120,7 @@ impl Schedule {
             rotation
                 .xyz
                 .extend(rotation.w)
-                .write_to_slice(&mut group.attitudes[solver_index].0);
+                .write_to_slice(&mut group.mass_frames[solver_index].0);
         }
     }
 
@@ -132,15 +141,19 @@ impl Schedule {
                 solver_index,
             };
         }
-        self.deal_contacts(islands, assemblies, workers);
-        self.deal_assemblies(assemblies);
-        for edge in islands.joints.iter().filter(|edge| assemblies.leaves(edge)) {
-            let (group, link) = self.link_with_copies(&edge);
-            self.groups[group].unsorted_joints.push(link);
+        self.distribute_contacts(islands, assemblies, workers);
+        self.distribute_assemblies(assemblies);
+        for edge in islands
+            .joints
+            .iter()
+            .filter(|edge| assemblies.is_iterative(edge))
+        {
+            let (group, constraint) = self.constraint_with_copies(&edge);
+            self.groups[group].unsorted_joints.push(constraint);
         }
     }
 
-    /// Drops the workloads that have none of these bodies, which are in order.
+    /// Drops the workloads that contain none of `bodies`, which are sorted.
     pub fn keep_assemblies_of(&mut self, bodies: &[BodyId]) {
         for Group {
             members,
@@ -153,13 +166,13 @@ impl Schedule {
                 let own =
                     &members[assemblies[workload.start].start..assemblies[workload.end - 1].end];
                 own.iter()
-                    .flat_map(|member| member.link.bodies)
+                    .flat_map(|member| member.constraint.bodies)
                     .any(|id| bodies.binary_search(&id).is_ok())
             });
         }
     }
 
-    fn deal_assemblies(&mut self, assemblies: &Assemblies) {
+    fn distribute_assemblies(&mut self, assemblies: &Assemblies) {
         /// Enough to fill its batches of joints, and little enough to stay in a core's cache.
         const MEMBERS_PER_WORKLOAD: usize = 64;
         let components = assemblies.components();
@@ -169,7 +182,7 @@ impl Schedule {
             let first = self.groups[index].members.len();
             for edge in edges {
                 let member = Member {
-                    link: self.link_with_copies(edge).1,
+                    constraint: self.constraint_with_copies(edge).1,
                     bodies: components.numbers_of(edge),
                     articulation: assemblies
                         .articulations()
@@ -193,41 +206,50 @@ impl Schedule {
         }
     }
 
-    fn deal_contacts(&mut self, islands: &Islands, assemblies: &Assemblies, workers: Workers) {
-        let (blocks, dealers) = (islands.contacts.blocks(), workers.size());
-        if self.piles.len() <= dealers {
-            self.piles.resize_with(dealers + 1, Piles::default);
+    fn distribute_contacts(
+        &mut self,
+        islands: &Islands,
+        assemblies: &Assemblies,
+        workers: Workers,
+    ) {
+        let (blocks, threads) = (islands.contacts.blocks(), workers.size());
+        if self.buckets.len() <= threads {
+            self.buckets
+                .resize_with(threads + 1, ContactBuckets::default);
         }
-        self.pile_count = dealers + 1;
-        workers.for_each(chunks(&mut self.piles[..dealers], 1), |dealer, piles| {
-            let piles = &mut piles[0];
-            piles.clear(self.group_count);
-            let own = &blocks[even_share(blocks.len(), dealers, dealer)];
-            let edges = own.iter().flat_map(|block| &block.items);
-            edges
-                .filter(|edge| assemblies.leaves(edge))
-                .for_each(|edge| {
-                    if edge.is_turning || edge.kinds.contains(&BodyKind::Kinematic) {
-                        return piles.special.push(*edge);
-                    }
-                    // A contact needs nothing of a static body once it is prepared.
-                    let indices = [0, 1].map(|side| match edge.kinds[side] {
-                        BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
-                        _ => DUMMY,
+        self.bucket_count = threads + 1;
+        workers.for_each(
+            chunks(&mut self.buckets[..threads], 1),
+            |thread, buckets| {
+                let buckets = &mut buckets[0];
+                buckets.clear(self.group_count);
+                let own = &blocks[even_share(blocks.len(), threads, thread)];
+                let edges = own.iter().flat_map(|block| &block.items);
+                edges
+                    .filter(|edge| assemblies.is_iterative(edge))
+                    .for_each(|edge| {
+                        if edge.is_turning || edge.kinds.contains(&BodyKind::Kinematic) {
+                            return buckets.deferred.push(*edge);
+                        }
+                        // A contact needs nothing of a static body once it is prepared.
+                        let indices = [0, 1].map(|side| match edge.kinds[side] {
+                            BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
+                            _ => DUMMY_BODY,
+                        });
+                        let group = self.places[edge.dynamic_body()].group;
+                        buckets.by_group[group as usize].push(Constraint::new(edge, indices));
                     });
-                    let group = self.places[edge.dynamic_body()].group;
-                    piles.by_group[group as usize].push(Link::new(edge, indices));
-                });
-        });
-        self.piles[dealers].clear(self.group_count);
-        for dealer in 0..dealers {
-            for index in 0..self.piles[dealer].special.len() {
-                let edge = self.piles[dealer].special[index];
-                let (group, link) = self.link_with_copies(&edge);
+            },
+        );
+        self.buckets[threads].clear(self.group_count);
+        for thread in 0..threads {
+            for index in 0..self.buckets[thread].deferred.len() {
+                let edge = self.buckets[thread].deferred[index];
+                let (group, constraint) = self.constraint_with_copies(&edge);
                 if edge.is_turning {
-                    self.groups[group].unsorted_turning.push(link);
+                    self.groups[group].unsorted_turning.push(constraint);
                 } else {
-                    self.piles[dealers].by_group[group].push(link);
+                    self.buckets[threads].by_group[group].push(constraint);
                 }
             }
         }
@@ -256,8 +278,8 @@ impl Schedule {
         }
     }
 
-    /// First come the groups that are too large for one thread. Of the others the longest come first,
-    /// since all threads would wait for one that began such a group last.
+    /// Groups that are too large for one thread come first. The rest go longest first, since all threads
+    /// would wait for one that began a long group last.
     fn sort_groups(&mut self, threads: usize) {
         let groups = &mut self.groups[..self.group_count];
         let total: usize = groups.iter().map(|group| group.size).sum();
@@ -290,20 +312,21 @@ impl Schedule {
         self.group_count - 1
     }
 
-    /// The edge's group, and its link, in which a body that is not dynamic has a solver body of its own.
+    /// Returns the edge's group and its constraint. A body that is not dynamic gets a new solver body.
     #[inline(always)]
-    fn link_with_copies(&mut self, edge: &Edge) -> (usize, Link) {
+    fn constraint_with_copies(&mut self, edge: &Edge) -> (usize, Constraint) {
         let group = self.places[edge.dynamic_body()].group as usize;
         let indices = [0, 1].map(|side| match edge.kinds[side] {
             BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
             _ => self.groups[group].add_body(edge.bodies[side]),
         });
-        (group, Link::new(edge, indices))
+        (group, Constraint::new(edge, indices))
     }
 }
 
 impl Group {
-    /// Roughly how long it takes to solve, in powers of two, so that like groups keep their order.
+    /// The logarithm of the time that it takes to solve. It is coarse so that similar groups keep their
+    /// order.
     fn work(&self) -> u32 {
         (self.size as u64 * u64::from(self.substeps)).ilog2()
     }
@@ -314,20 +337,27 @@ impl Group {
         self.bodies.len() as u32 - 1
     }
 
-    /// Fills up the last batch of bodies, and sorts the constraints into batches.
-    pub fn arrange(&mut self, piles: &[Piles], colours_taken: &mut Vec<u64>, workers: Workers) {
+    /// Pads the last batch of bodies, and sorts the constraints into batches.
+    pub fn arrange(
+        &mut self,
+        buckets: &[ContactBuckets],
+        colours_taken: &mut Vec<u64>,
+        workers: Workers,
+    ) {
         let count = self.bodies.len().next_multiple_of(LANES);
         self.bodies.resize(count, None);
         for rows in [
             &mut self.velocities,
             &mut self.displacements,
-            &mut self.attitudes,
+            &mut self.mass_frames,
             &mut self.swings,
             &mut self.corrections,
         ] {
             rows.resize(count, Row::default());
         }
-        let own = piles.iter().map(|piles| &piles.by_group[self.index][..]);
+        let own = buckets
+            .iter()
+            .map(|buckets| &buckets.by_group[self.index][..]);
         let own: ArrayVec<_, { MAX_THREADS + 1 }> = own.collect();
         self.contacts.sort(&own, count, workers);
         self.turning.sort(&[&self.unsorted_turning], count, workers);
@@ -336,12 +366,12 @@ impl Group {
     }
 }
 
-impl Piles {
+impl ContactBuckets {
     fn clear(&mut self, groups: usize) {
         if self.by_group.len() < groups {
             self.by_group.resize_with(groups, Vec::new);
         }
         self.by_group[..groups].iter_mut().for_each(Vec::clear);
-        self.special.clear();
+        self.deferred.clear();
     }
 }

@@ -1,11 +1,17 @@
-//! Soft constraints (Catto 2011, "Soft Constraints"): a constraint becomes a damped spring, stepped
-//! implicitly, whose stiffness follows its effective mass `m`. Each solve adds the impulse
+//! Soft constraints (Catto 2011, "Soft Constraints").
+//!
+//! A constraint becomes a damped spring of angular frequency `ω` and damping ratio `ζ`, integrated
+//! implicitly over the substep `h`. Its stiffness is `m ω²`, where `m` is the effective mass. Each solve adds
 //!
 //! ```text
-//! -m (mass_scale · J v + bias_rate · C) - impulse_scale · λ
+//! Δλ = -m (mass_scale · J v + bias_rate · C) - impulse_scale · λ
+//!
+//! a = h ω (2 ζ + h ω)
+//! impulse_scale = 1 / (1 + a)      mass_scale = a / (1 + a)      bias_rate = h ω² / (1 + a)
 //! ```
 //!
-//! where `C` is the error and `λ` the impulse so far. `bias_rate · C` is a Baumgarte term.
+//! `C` is the position error and `λ` the accumulated impulse. `bias_rate · C` is a Baumgarte term. Unlike
+//! Box2D's, our `bias_rate` already includes `mass_scale`.
 
 use std::f32::consts::TAU;
 
@@ -19,13 +25,14 @@ pub struct Softness<T> {
 }
 
 impl Softness<f32> {
-    /// Stops the motion, and leaves the error as it is.
+    /// For the relax pass: stops the relative motion, and does not correct the position.
     pub const RIGID: Self = Self {
         bias_rate: 0.0,
         mass_scale: 1.0,
         impulse_scale: 0.0,
     };
 
+    /// The frequency is given in cycles per substep, so more substeps make a stiffer spring.
     pub fn new(cycles_per_substep: f32, damping_ratio: f32, substep: f32) -> Self {
         let phase = TAU * cycles_per_substep;
         let resistance = phase * (2.0 * damping_ratio + phase);

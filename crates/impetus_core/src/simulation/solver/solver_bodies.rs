@@ -1,5 +1,7 @@
-//! The bodies' motion as constraints see it: one row of eight floats for each solver body, gathered
-//! into lanes and scattered back.
+//! Solver bodies: the little that constraints need of a body, packed for SIMD.
+//!
+//! Each quantity of a body is one row of eight floats. A batch *gathers* the rows of its eight bodies and
+//! transposes them, so that each register holds one number of all eight. It *scatters* them back the same way.
 
 use crate::math::lanes::{LANES, Lanes, Mask, Row, Wide};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
@@ -8,32 +10,34 @@ use crate::simulation::state::Body;
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 use crate::simulation::workers::Shared;
 
-/// The dummy body, for whatever stands still and has no inverse mass. It is read by many, and never written.
-pub const DUMMY: u32 = 0;
+/// The solver body that stands in for all static bodies. It has no velocity and no inverse mass. Many
+/// threads read it, and none writes it.
+pub const DUMMY_BODY: u32 = 0;
 
-/// The solver bodies on one side of a batch's constraints.
+/// For each lane of a batch, the solver body on one side of its constraint.
 pub type Indices = [u32; LANES];
 
-/// A velocity and an angular velocity, or a shift and a turn.
+/// A spatial vector: linear and angular velocity, or a translation and a rotation vector.
 #[derive(Clone, Copy, Default)]
 pub struct Spatial<L: Lanes> {
     pub linear: WideVec3<L>,
     pub angular: WideVec3<L>,
 }
 
-/// How bodies are turned, and their inverse mass.
+/// The rotation of a body's principal axes, with its inverse mass and inertia.
 #[derive(Clone, Copy, Default)]
-pub struct Attitude<L: Lanes> {
+pub struct MassFrame<L: Lanes> {
     pub rotation: WideRot<L>,
     pub inverse_mass: Wide<L>,
     /// About the principal axes.
     pub inverse_inertia: WideVec3<L>,
 }
 
+/// One quantity of all solver bodies of a group. Threads share it without locks.
 #[derive(Clone, Copy)]
-pub struct Rows<'a>(Shared<'a, Row>);
+pub struct BodyTable<'a>(Shared<'a, Row>);
 
-impl<'a> Rows<'a> {
+impl<'a> BodyTable<'a> {
     /// # Safety
     /// Within one job, a solver body that one thread writes is neither read nor written by another.
     #[allow(unsafe_code)]
@@ -64,7 +68,7 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub fn scatter<L: Lanes>(&self, side: &Indices, fields: [Wide<L>; LANES]) {
         for (row, &solver_index) in Wide::transpose(fields).iter().zip(side) {
-            if solver_index != DUMMY {
+            if solver_index != DUMMY_BODY {
                 self.0.set(solver_index as usize, row.to_row());
             }
         }
@@ -81,7 +85,7 @@ impl<L: Lanes> Spatial<L> {
     }
 
     #[inline(always)]
-    pub fn gather(rows: &Rows, side: &Indices) -> Self {
+    pub fn gather(rows: &BodyTable, side: &Indices) -> Self {
         let [x, y, z, _, about_x, about_y, about_z, _] = rows.gather(side);
         Self {
             linear: WideVec3::new(x, y, z),
@@ -90,7 +94,7 @@ impl<L: Lanes> Spatial<L> {
     }
 
     #[inline(always)]
-    pub fn scatter(self, rows: &Rows, side: &Indices) {
+    pub fn scatter(self, rows: &BodyTable, side: &Indices) {
         let (Self { linear, angular }, zero) = (self, Wide::zero());
         rows.scatter(
             side,
@@ -100,15 +104,16 @@ impl<L: Lanes> Spatial<L> {
         );
     }
 
-    /// Of the point at `arm` from the centre.
+    /// `v + ω × arm`: the motion of the point at `arm` from the centre of mass.
     #[inline(always)]
     pub fn at(&self, arm: WideVec3<L>) -> WideVec3<L> {
         self.linear + self.angular.cross(arm)
     }
 }
 
+/// One body's [`Spatial`], as a row.
 #[inline]
-pub fn row_of(linear: Vec3, angular: Vec3) -> Row {
+pub fn pack_spatial(linear: Vec3, angular: Vec3) -> Row {
     Row([
         linear.x, linear.y, linear.z, 0.0, angular.x, angular.y, angular.z, 0.0,
     ])
@@ -116,11 +121,11 @@ pub fn row_of(linear: Vec3, angular: Vec3) -> Row {
 
 /// The two vectors of one body's [`Spatial`].
 #[inline]
-pub fn motion_in(Row([x, y, z, _, about_x, about_y, about_z, _]): Row) -> (Vec3, Vec3) {
+pub fn unpack_spatial(Row([x, y, z, _, about_x, about_y, about_z, _]): Row) -> (Vec3, Vec3) {
     (Vec3::new(x, y, z), Vec3::new(about_x, about_y, about_z))
 }
 
-impl<L: Lanes> Attitude<L> {
+impl<L: Lanes> MassFrame<L> {
     #[inline(always)]
     pub fn zero() -> Self {
         let (xyz, w) = (WideVec3::zero(), Wide::zero());
@@ -132,7 +137,7 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn gather(rows: &Rows, side: &Indices) -> Self {
+    pub fn gather(rows: &BodyTable, side: &Indices) -> Self {
         let [x, y, z, w, inverse_mass, about_x, about_y, about_z] = rows.gather(side);
         let rotation = WideRot {
             xyz: WideVec3::new(x, y, z),
@@ -146,7 +151,7 @@ impl<L: Lanes> Attitude<L> {
     }
 
     #[inline(always)]
-    pub fn scatter(self, rows: &Rows, side: &Indices) {
+    pub fn scatter(self, rows: &BodyTable, side: &Indices) {
         let (WideRot { xyz, w }, inertia) = (self.rotation, self.inverse_inertia);
         rows.scatter(
             side,
@@ -163,7 +168,7 @@ impl<L: Lanes> Attitude<L> {
         );
     }
 
-    /// Whether it spins far more readily about one axis than about another.
+    /// Whether its moments of inertia differ greatly, as a rod's do.
     #[inline(always)]
     pub fn is_slender(&self) -> Mask<L> {
         let WideVec3 { x, y, z } = self.inverse_inertia;
@@ -177,6 +182,7 @@ impl<L: Lanes> Attitude<L> {
         self.inverse_inertia.set(lane, body.inverse_inertia);
     }
 
+    /// `M⁻¹`, with the inertia tensor `R I⁻¹ Rᵀ`.
     #[inline(always)]
     pub fn world_inverse_mass(&self) -> InverseMass<L> {
         let mass = self.inverse_mass;
@@ -187,9 +193,9 @@ impl<L: Lanes> Attitude<L> {
     }
 }
 
-/// The rotation of one body's [`Attitude`], or its swing.
+/// The rotation of one body's [`MassFrame`], or its swing.
 #[inline]
-pub fn rotation_in(Row([x, y, z, w, ..]): Row) -> Rot {
+pub fn unpack_rotation(Row([x, y, z, w, ..]): Row) -> Rot {
     Rot {
         xyz: Vec3::new(x, y, z),
         w,

@@ -1,29 +1,52 @@
-//! The recipe: Erin Catto's soft step, with one direct solve in each substep.
+//! The substep loop: Erin Catto's soft step (Catto 2024, "Solver2D"), with one direct solve added.
 //!
-//! The direct solver has the last word before the bodies move, so joints hold whatever contacts do.
+//! Many small steps of one iteration converge better than many iterations of one step (Macklin and others
+//! 2019, "Small steps in physics simulation"). Collision detection still runs only once a step.
+//!
+//! ```text
+//! prepare the constraints: Jacobians and effective masses
+//! for each substep of length h:
+//!     integrate velocities    v += h g
+//!     warm start              v += M⁻¹ Jᵀ λ
+//!     solve                   one Gauss-Seidel sweep, with the bias that pushes overlaps out
+//!     direct solve            joints and heavily loaded contacts
+//!     integrate positions     x += h v
+//!     relax                   one sweep with no bias, which takes the push-out speed back; friction
+//! project joints that are still open
+//! apply restitution
+//! store the impulses
+//! ```
+//!
+//! The direct solve comes last before the bodies move, so joints hold whatever the contacts do.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::colouring::Constraints;
+use super::colouring::ColouredConstraints;
 use super::contacts::{ContactBatch, TurningBatch, prefetch_contacts};
-use super::context::{Context, Task};
+use super::context::{Context, StepData};
 use super::direct::Workload;
 use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
 use super::pool::reuse;
-use super::schedule::{Group, Piles};
-use super::solver_bodies::Rows;
+use super::schedule::{ContactBuckets, Group};
+use super::solver_bodies::BodyTable;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::BodyId;
 use crate::simulation::state::State;
 use crate::simulation::tuning::MAX_PROJECTIONS;
 use crate::simulation::workers::{Workers, chunks};
 
-/// Solves groups with one instruction set.
+/// Solves groups. The trait hides which instruction set, `L`, the code was compiled for.
 pub trait Kernel: Send + Sync {
-    fn solve(&mut self, group: &mut Group, piles: &[Piles], task: Task, workers: Workers);
+    fn solve(
+        &mut self,
+        group: &mut Group,
+        buckets: &[ContactBuckets],
+        step_data: StepData,
+        workers: Workers,
+    );
 
-    fn write_findings(&mut self, state: &mut State);
+    fn write_updates(&mut self, state: &mut State);
 }
 
 pub fn kernel<L: Lanes>(_: L) -> Box<dyn Kernel> {
@@ -41,7 +64,8 @@ struct Batches<L: Lanes> {
     colours_taken: Vec<u64>,
 }
 
-/// Evaluates an expression for each of some batches, which share no solver body that they write.
+/// Runs an expression on each of some batches, in parallel. They must not share a solver body that they
+/// write. It is a macro because a closure would not inherit the instruction set.
 macro_rules! each {
     ($workers:expr, $batches:expr, |$index:pat_param, $batch:ident| $work:expr) => {{
         let batches = &mut $batches[..];
@@ -57,8 +81,8 @@ macro_rules! each {
     }};
 }
 
-/// The same for constraints, one colour after another. Work that needs no colours goes by them too,
-/// so that a batch stays with one thread, and in its cache, for the whole step.
+/// Runs an expression on each batch of constraints, one colour after another. Work that needs no colours
+/// goes by colour too, so that a batch stays in one thread's cache for the whole step.
 macro_rules! by_colour {
     ($workers:expr, $batches:expr, $constraints:expr, |$batch:ident| $work:expr) => {
         by_colour!($workers, $batches, $constraints, |_, $batch| $work)
@@ -82,7 +106,7 @@ fn block_size(batches: usize, workers: Workers) -> usize {
     }
 }
 
-/// Only the first thread to raise a flag writes to it, so that the others keep it in their caches.
+/// Sets a flag that threads share. Only the first one writes, so that the others keep its cache line.
 #[inline(always)]
 fn raise(flag: &AtomicBool, condition: bool) {
     if condition && !flag.load(Relaxed) {
@@ -92,37 +116,43 @@ fn raise(flag: &AtomicBool, condition: bool) {
 
 impl<L: Lanes> Kernel for Batches<L> {
     #[allow(unsafe_code)]
-    fn solve(&mut self, group: &mut Group, piles: &[Piles], task: Task, workers: Workers) {
-        let is_step = task.pinned.is_empty();
+    fn solve(
+        &mut self,
+        group: &mut Group,
+        buckets: &[ContactBuckets],
+        step_data: StepData,
+        workers: Workers,
+    ) {
+        let is_step = step_data.pinned.is_empty();
         if is_step {
-            group.arrange(piles, &mut self.colours_taken, workers);
+            group.arrange(buckets, &mut self.colours_taken, workers);
         } else if group.workloads.is_empty() {
             return;
         }
         let rows = [
             &mut group.velocities,
             &mut group.displacements,
-            &mut group.attitudes,
+            &mut group.mass_frames,
             &mut group.swings,
             &mut group.corrections,
         ];
         // SAFETY: every job below runs the batches of bodies, the batches of one colour, or the
         // assemblies. No two of those share a solver body except the dummy, which is never written.
-        let rows = rows.map(|rows| unsafe { Rows::new(rows) });
-        let mut context = Context::new(task, group.substeps, rows);
-        let mut work = Work {
+        let rows = rows.map(|rows| unsafe { BodyTable::new(rows) });
+        let mut context = Context::new(step_data, group.substeps, rows);
+        let mut work = GroupSolver {
             bodies: reuse(&mut self.bodies, group.bodies.len() / LANES),
             contacts: reuse(&mut self.contacts, group.contacts.batch_count()),
             turning: reuse(&mut self.turning, group.turning.batch_count()),
             joints: reuse(&mut self.joints, group.joints.batch_count()),
             workloads: reuse(&mut self.workloads, group.workloads.len()),
-            touching: &group.contacts,
-            turned: &group.turning,
-            joined: &group.joints,
+            contact_order: &group.contacts,
+            turning_order: &group.turning,
+            joint_order: &group.joints,
             workers,
         };
         work.prepare_bodies(&group.bodies, &mut context);
-        work.directly(|index, workload| {
+        work.for_each_workload(|index, workload| {
             workload.prepare(
                 &group.assemblies[group.workloads[index].clone()],
                 &group.members,
@@ -130,38 +160,40 @@ impl<L: Lanes> Kernel for Batches<L> {
             );
         });
         if !is_step {
-            return work.close_joints(&context);
+            return work.project_joints(&context);
         }
-        let bounces = work.prepare_batches(&context);
+        let has_restitution = work.prepare_batches(&context);
         for substep in 0..group.substeps {
             work.substep(&context, substep == 0);
         }
-        work.close_joints(&context);
-        work.finish(&context, bounces);
+        work.project_joints(&context);
+        work.finish(&context, has_restitution);
     }
 
-    fn write_findings(&mut self, state: &mut State) {
+    fn write_updates(&mut self, state: &mut State) {
         for workload in &mut self.workloads {
-            workload.findings.write_to(state);
+            workload.updates.write_to(state);
         }
     }
 }
 
-/// One group's batches and assemblies.
-struct Work<'a, L: Lanes> {
+/// One group's batches and assemblies, while it is solved.
+struct GroupSolver<'a, L: Lanes> {
     bodies: &'a mut [BodyBatch<L>],
     contacts: &'a mut [ContactBatch<L>],
     turning: &'a mut [TurningBatch<L>],
     joints: &'a mut [JointBatch<L>],
     workloads: &'a mut [Workload<L>],
-    touching: &'a Constraints,
-    turned: &'a Constraints,
-    joined: &'a Constraints,
+    /// Which constraint is in which lane of those batches.
+    contact_order: &'a ColouredConstraints,
+    turning_order: &'a ColouredConstraints,
+    joint_order: &'a ColouredConstraints,
     workers: Workers<'a>,
 }
 
-impl<L: Lanes> Work<'_, L> {
-    fn directly(&mut self, work: impl Fn(usize, &mut Workload<L>) + Sync) {
+impl<L: Lanes> GroupSolver<'_, L> {
+    /// Runs the direct solver's workloads in parallel.
+    fn for_each_workload(&mut self, work: impl Fn(usize, &mut Workload<L>) + Sync) {
         (self.workers).for_each(chunks(self.workloads, 1), |index, workload| {
             work(index, &mut workload[0])
         });
@@ -184,91 +216,110 @@ impl<L: Lanes> Work<'_, L> {
 
     /// Tells whether any contact may bounce.
     fn prepare_batches(&mut self, context: &Context) -> bool {
-        let (touching, joined, bounces) = (self.touching, self.joined, AtomicBool::new(false));
-        by_colour!(self.workers, self.joints, joined, |index, batch| {
-            prefetch_joints(joined.after(index), context);
-            batch.prepare(joined.batch(index), context);
+        let (contact_order, joint_order, has_restitution) =
+            (self.contact_order, self.joint_order, AtomicBool::new(false));
+        by_colour!(self.workers, self.joints, joint_order, |index, batch| {
+            prefetch_joints(joint_order.after(index), context);
+            batch.prepare(joint_order.batch(index), context);
         });
-        by_colour!(self.workers, self.contacts, touching, |index, batch| {
-            batch.prefetch_next();
-            prefetch_contacts(touching.after(index), context);
-            batch.prepare(touching.batch(index), context);
-            raise(&bounces, batch.bounces());
-        });
-        by_colour!(self.workers, self.turning, self.turned, |index, turning| {
-            turning.prepare(self.turned.batch(index), context);
-            raise(&bounces, turning.batch.bounces());
-        });
-        bounces.into_inner()
+        by_colour!(
+            self.workers,
+            self.contacts,
+            contact_order,
+            |index, batch| {
+                batch.prefetch_next();
+                prefetch_contacts(contact_order.after(index), context);
+                batch.prepare(contact_order.batch(index), context);
+                raise(&has_restitution, batch.has_restitution());
+            }
+        );
+        by_colour!(
+            self.workers,
+            self.turning,
+            self.turning_order,
+            |index, turning| {
+                turning.prepare(self.turning_order.batch(index), context);
+                raise(&has_restitution, turning.batch.has_restitution());
+            }
+        );
+        has_restitution.into_inner()
     }
 
     fn substep(&mut self, context: &Context, is_first: bool) {
-        let (workers, touching, joined) = (self.workers, self.touching, self.joined);
+        let (workers, contact_order, joint_order) =
+            (self.workers, self.contact_order, self.joint_order);
         let has_assemblies = !self.workloads.is_empty();
-        // What a body got from those cannot be told from what it got from contacts.
+        // A body can be warm-started as a whole only if plain contacts are all that act on it.
         let warm_by_body =
             !is_first && !has_assemblies && self.joints.is_empty() && self.turning.is_empty();
         each!(workers, self.bodies, |_, batch| batch
-            .accelerate(context, warm_by_body));
+            .integrate_velocities(context, warm_by_body));
         if !warm_by_body {
-            by_colour!(workers, self.joints, joined, |batch| batch
+            by_colour!(workers, self.joints, joint_order, |batch| batch
                 .warm_start(context));
-            by_colour!(workers, self.contacts, touching, |batch| batch
+            by_colour!(workers, self.contacts, contact_order, |batch| batch
                 .warm_start(context));
-            by_colour!(workers, self.turning, self.turned, |it| it
+            by_colour!(workers, self.turning, self.turning_order, |it| it
                 .batch
                 .warm_start(context));
         }
-        self.directly(|_, workload| workload.anticipate(is_first, context));
+        // The sweep then sees bodies that their joints already hold.
+        self.for_each_workload(|_, workload| workload.predict_velocities(is_first, context));
 
-        by_colour!(workers, self.joints, joined, |batch| batch.solve(context));
-        by_colour!(workers, self.turning, self.turned, |it| it
+        by_colour!(workers, self.joints, joint_order, |batch| batch
+            .solve(context));
+        by_colour!(workers, self.turning, self.turning_order, |it| it
             .batch
             .solve(context));
-        by_colour!(workers, self.contacts, touching, |batch| batch
+        by_colour!(workers, self.contacts, contact_order, |batch| batch
             .solve(context));
-        self.directly(|_, workload| workload.solve(context));
+        self.for_each_workload(|_, workload| workload.solve(context));
 
         if has_assemblies {
             each!(workers, self.bodies, |_, batch| batch.correct(context));
         }
-        each!(workers, self.bodies, |_, batch| batch.advance(context));
-        self.directly(|_, workload| workload.measure(is_first, context));
+        each!(workers, self.bodies, |_, batch| batch
+            .integrate_positions(context));
+        self.for_each_workload(|_, workload| workload.measure(is_first, context));
 
-        by_colour!(workers, self.joints, joined, |batch| batch.relax(context));
-        by_colour!(workers, self.turning, self.turned, |index, it| it
-            .relax(self.turned.batch(index), context));
-        by_colour!(workers, self.contacts, touching, |batch| batch
+        by_colour!(workers, self.joints, joint_order, |batch| batch
+            .relax(context));
+        by_colour!(workers, self.turning, self.turning_order, |index, it| it
+            .relax(self.turning_order.batch(index), context));
+        by_colour!(workers, self.contacts, contact_order, |batch| batch
             .relax(context));
     }
 
-    /// A blow in the last substep may have turned a link too far for its joints' rows.
-    fn close_joints(&mut self, context: &Context) {
+    /// Position projection. An impact in the last substep may have turned a link so far that the joint's
+    /// linearised rows left it open.
+    fn project_joints(&mut self, context: &Context) {
         for _ in 0..MAX_PROJECTIONS {
             let any_open = AtomicBool::new(false);
-            self.directly(|_, workload| raise(&any_open, workload.project(context)));
+            self.for_each_workload(|_, workload| raise(&any_open, workload.project(context)));
             if !any_open.into_inner() {
                 break;
             }
             each!(self.workers, self.bodies, |_, batch| batch.correct(context));
-            self.directly(|_, workload| workload.update_geometry(context));
+            self.for_each_workload(|_, workload| workload.update_geometry(context));
         }
     }
 
-    fn finish(&mut self, context: &Context, bounces: bool) {
-        let (workers, touching, joined) = (self.workers, self.touching, self.joined);
-        if bounces {
-            by_colour!(workers, self.turning, self.turned, |index, it| it
-                .bounce(self.turned.batch(index), context));
-            by_colour!(workers, self.contacts, touching, |batch| batch
-                .bounce(context));
+    /// Applies restitution, and stores the impulses.
+    fn finish(&mut self, context: &Context, has_restitution: bool) {
+        let (workers, contact_order, joint_order) =
+            (self.workers, self.contact_order, self.joint_order);
+        if has_restitution {
+            by_colour!(workers, self.turning, self.turning_order, |index, it| it
+                .apply_restitution(self.turning_order.batch(index), context));
+            by_colour!(workers, self.contacts, contact_order, |batch| batch
+                .apply_restitution(context));
         }
-        self.directly(|_, workload| workload.finish(context));
-        by_colour!(workers, self.turning, self.turned, |index, it| it
-            .store(self.turned.batch(index), context));
-        by_colour!(workers, self.joints, joined, |index, batch| batch
-            .store(joined.batch(index), context));
-        by_colour!(workers, self.contacts, touching, |index, batch| batch
-            .store(touching.batch(index), context));
+        self.for_each_workload(|_, workload| workload.finish(context));
+        by_colour!(workers, self.turning, self.turning_order, |index, it| it
+            .store(self.turning_order.batch(index), context));
+        by_colour!(workers, self.joints, joint_order, |index, batch| batch
+            .store(joint_order.batch(index), context));
+        by_colour!(workers, self.contacts, contact_order, |index, batch| batch
+            .store(contact_order.batch(index), context));
     }
 }

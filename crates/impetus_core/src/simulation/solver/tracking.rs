@@ -1,22 +1,23 @@
-//! Finds a contact's points again within a step, where the solver has brought its bodies.
+//! Runs the narrow phase again for one contact, in the middle of a step.
 
 use super::context::Context;
-use super::solver_bodies::DUMMY;
-use super::solver_bodies::{motion_in, rotation_in};
+use super::solver_bodies::DUMMY_BODY;
+use super::solver_bodies::{unpack_rotation, unpack_spatial};
 use crate::geometry::PairCache;
 use crate::math::Pose;
 use crate::simulation::PairId;
 use crate::simulation::narrow_phase::measure;
 use crate::simulation::state::{Contact, ContactPoint, State, carry_over};
 
+/// A private copy of a pair's manifold, which follows the bodies from substep to substep.
 #[derive(Clone, Default)]
-pub struct Tracked {
+pub struct TrackedManifold {
     pub contact: Contact,
     pub count: usize,
     cache: PairCache,
 }
 
-impl Tracked {
+impl TrackedManifold {
     pub fn new(id: PairId, state: &State) -> Self {
         Self {
             contact: state.contacts[id],
@@ -29,8 +30,10 @@ impl Tracked {
         &self.contact.points[..self.count]
     }
 
-    /// Hands each of `carried` on from the old points to the new ones. Gives the frames of the solver
-    /// bodies at `indices`, from where the first was when the step began.
+    /// Collides the pair where the solver has brought its bodies. Each array of `carried` has a value for
+    /// each point, and is matched to the new points by feature id.
+    ///
+    /// Returns both bodies' frames, relative to where the first body was when the step began.
     #[inline(never)]
     pub fn renew(
         &mut self,
@@ -44,16 +47,16 @@ impl Tracked {
         let [a, b] = [0, 1].map(|side| {
             let position = starts[side].position - starts[0].position;
             match indices[side] {
-                DUMMY => Pose::new(position, starts[side].rotation),
+                DUMMY_BODY => Pose::new(position, starts[side].rotation),
                 index => Pose::new(
-                    position + motion_in(context.displacements.get(index as usize)).0,
-                    rotation_in(context.attitudes.get(index as usize)),
+                    position + unpack_spatial(context.displacements.get(index as usize)).0,
+                    unpack_rotation(context.mass_frames.get(index as usize)),
                 ),
             }
         });
         let (shapes, a_in_b) = (pair.couple().shapes(&state.parts), b.to_local(a));
         let parts = [&*shapes[0], &*shapes[1]];
-        // A point that is far off does nothing, and a contact must have one.
+        // A margin this wide always finds a point. One that is far away pushes nothing.
         let margin = parts[0].extent.bounding_radius
             + parts[1].extent.bounding_radius
             + a_in_b.position.length();
@@ -71,7 +74,7 @@ impl Tracked {
             for values in carried {
                 *values = carry_over(*values, self.points(), features.clone());
             }
-            // A hook may have changed it.
+            // A contact hook may have changed the material, so keep it.
             let grip = self.contact.grip;
             self.contact.record(parts, a_in_b, &manifold);
             (self.contact.grip, self.count) = (grip, manifold.count);

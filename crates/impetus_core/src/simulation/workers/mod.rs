@@ -1,14 +1,15 @@
-//! A workers of threads from Bevy's compute pool that stays together for a whole step.
+//! Worker threads: a fork-join pool with spinning barriers, made of Bevy's compute threads.
 //!
-//! The solver needs a hundred barriers a step, and a pool scope for each would cost more than the
-//! work. So helpers spin on a board on which the caller publishes jobs. The caller works too, and
-//! waits only for blocks to be finished: a helper that never arrives is not missed. Helpers borrow
-//! nothing but the job that they have claimed, so they can stay on from one stage to the next.
+//! The solver needs a hundred barriers a step, and a task scope for each would cost more than the work. So
+//! helper threads spin on a [job queue](job_queue), where the calling thread, the *leader*, publishes jobs. A
+//! job is cut into [blocks]. The leader works too, and waits only for blocks to be finished, so a helper that
+//! never arrives is not missed. Helpers borrow nothing but the job that they have claimed, so they can stay
+//! from one stage to the next.
 
 #![allow(unsafe_code)]
 
 mod blocks;
-mod board;
+mod job_queue;
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -17,13 +18,13 @@ use std::sync::Arc;
 use bevy_tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
-use self::board::Board;
-pub use self::board::MAX_THREADS;
+use self::job_queue::JobQueue;
+pub use self::job_queue::MAX_THREADS;
 use super::storage::{BLOCK, Outboxes};
 
 thread_local! {
-    /// The board of the teams that this thread leads, between stages.
-    static BOARD: Cell<Option<Arc<Board>>> = const { Cell::new(None) };
+    /// The queue of the workers that this thread leads, kept between stages.
+    static QUEUE: Cell<Option<Arc<JobQueue>>> = const { Cell::new(None) };
 }
 
 /// The threads that the pool can give, the caller included, up to `limit`.
@@ -35,42 +36,42 @@ pub fn available_threads(limit: Option<usize>) -> usize {
         .clamp(1, MAX_THREADS)
 }
 
-/// Shares out jobs. It cannot be sent to the helpers, so no job or errand can start another.
+/// Runs jobs in parallel. It is not `Send`, so no job or task can start another.
 #[derive(Clone, Copy)]
 pub struct Workers<'a> {
-    board: Option<&'a Board>,
+    queue: Option<&'a JobQueue>,
     not_send: PhantomData<*const ()>,
 }
 
 impl Workers<'_> {
     pub const ALONE: Self = Self {
-        board: None,
+        queue: None,
         not_send: PhantomData,
     };
 
-    /// Gathers `threads` threads for as long as `lead` runs.
+    /// Gathers `threads` threads, the caller included, for as long as `lead` runs.
     pub fn gather(threads: usize, lead: impl FnOnce(Workers)) {
         if threads <= 1 {
             return lead(Workers::ALONE);
         }
-        let shift = Shift(BOARD.take().unwrap_or_default());
-        shift.0.call(threads);
+        let lease = Lease(QUEUE.take().unwrap_or_default());
+        lease.0.call(threads);
         lead(Workers {
-            board: Some(&shift.0),
+            queue: Some(&lease.0),
             not_send: PhantomData,
         });
     }
 
     /// Gives the helpers back to the pool now: no stage follows.
     pub fn dismiss() {
-        if let Some(board) = BOARD.take() {
-            board.dismiss();
-            BOARD.set(Some(board));
+        if let Some(queue) = QUEUE.take() {
+            queue.dismiss();
+            QUEUE.set(Some(queue));
         }
     }
 
     pub fn size(self) -> usize {
-        self.board.map_or(1, Board::threads)
+        self.queue.map_or(1, JobQueue::threads)
     }
 
     /// How many slots of a table to take at a time. A lone thread takes all, since in a large level
@@ -83,13 +84,14 @@ impl Workers<'_> {
     pub fn for_each<B: Blocks>(self, blocks: B, work: impl Fn(usize, B::Block) + Sync) {
         // SAFETY: both branches below give out each index under the count exactly once.
         let job = |index| work(index, unsafe { blocks.take(index) });
-        match self.board {
-            Some(board) if blocks.count() > 1 => board.publish(blocks.count(), &job),
+        match self.queue {
+            Some(queue) if blocks.count() > 1 => queue.publish(blocks.count(), &job),
             _ => (0..blocks.count()).for_each(job),
         }
     }
 
-    /// The same, with an empty list for each block's results.
+    /// Like [`Self::for_each`], with a list for each block's results. Reading the lists in order gives the
+    /// same result on any number of threads.
     pub fn collect<B: Blocks, T: Copy + Send>(
         self,
         outboxes: &mut Outboxes<T>,
@@ -116,31 +118,32 @@ impl Workers<'_> {
         });
     }
 
-    /// Calls `lead`, whose jobs each helper joins only when it has done the `errand`. Each thread has
-    /// one of the `tools` to itself. No helper may come, so `lead` must finish what they leave.
+    /// Runs `task` once on each helper while the caller runs `lead`. A helper joins the jobs of `lead` when
+    /// its task is done. Each thread has one of `tools` to itself. It may be that no helper comes, so
+    /// `lead` must finish whatever they leave.
     pub fn alongside<T: Send>(
         self,
         tools: &mut [T],
-        errand: impl Fn(&mut T) + Sync,
+        task: impl Fn(&mut T) + Sync,
         lead: impl FnOnce(&mut T),
     ) {
         let tools = chunks(&mut tools[..self.size()], 1);
         // SAFETY: there is a block for each thread, which takes it at most once.
         let tool = |thread| unsafe { &mut tools.take(thread)[0] };
-        match self.board {
-            Some(board) => board.send_helpers(&|thread| errand(tool(thread)), || lead(tool(0))),
+        match self.queue {
+            Some(queue) => queue.send_helpers(&|thread| task(tool(thread)), || lead(tool(0))),
             None => lead(tool(0)),
         }
     }
 }
 
-/// A stage's use of a board. It ends when this is dropped, by a panic too.
-struct Shift(Arc<Board>);
+/// A stage's use of a queue. It ends when this is dropped, also by a panic.
+struct Lease(Arc<JobQueue>);
 
-impl Drop for Shift {
+impl Drop for Lease {
     fn drop(&mut self) {
         self.0.rest();
-        BOARD.set(Some(self.0.clone()));
+        QUEUE.set(Some(self.0.clone()));
     }
 }
 
@@ -173,7 +176,7 @@ mod tests {
     }
 
     #[test]
-    fn no_block_is_lost_or_repeated_when_the_team_grows_and_shrinks() {
+    fn no_block_is_lost_or_repeated_when_workers_come_and_go() {
         let (most, mut counts) = (threads(), [0; 40]);
         let lengths = (0..3000).map(|round| 2 + round * 7 % 39);
         for (round, length) in lengths.clone().enumerate() {
@@ -186,7 +189,7 @@ mod tests {
     }
 
     #[test]
-    fn errands_and_the_leaders_jobs_are_all_done_when_it_returns() {
+    fn tasks_and_the_leaders_jobs_are_all_done_when_it_returns() {
         let (mut counts, mut tallies) = ([0; 100], [0; 4]);
         for round in 1..=500 {
             let left = AtomicU32::new(20);

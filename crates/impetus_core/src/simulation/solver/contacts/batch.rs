@@ -1,4 +1,4 @@
-//! x
+//! The data of eight contacts, and the change between the bodies' velocities and the manifold's.
 
 use super::friction::Friction;
 use super::rolling::Rolling;
@@ -6,20 +6,26 @@ use crate::math::lanes::{Lanes, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::softness::Softness;
-use crate::simulation::solver::solver_bodies::{Attitude, Indices, InverseMass, Rows, Spatial};
+use crate::simulation::solver::solver_bodies::{
+    BodyTable, Indices, InverseMass, MassFrame, Spatial,
+};
 
+/// One manifold in each lane. The fields are in the order of use, so that a one-point contact touches
+/// little memory.
 #[derive(Clone, Default)]
 #[repr(C)]
 pub struct ContactBatch<L: Lanes> {
     pub(super) indices: [Indices; 2],
-    /// The most that any lane has. A lane's missing points have no mass.
+    /// The most points that any lane has. A lane's missing points have zero mass.
     pub(super) point_count: usize,
-    /// Whether any lane's second body can move.
+    /// Whether any lane's second body can move. If none can, half of the work is skipped.
     pub(super) second_moves: bool,
-    pub(super) bounces: bool,
-    pub(super) rolls: bool,
-    /// Whether any lane has a slender body, whose swing the contact follows.
-    pub(super) swings: bool,
+    /// Whether any lane has restitution.
+    pub(super) has_restitution: bool,
+    /// Whether any lane has rolling resistance.
+    pub(super) has_rolling: bool,
+    /// Whether any lane has a slender body. See [`integrate`](crate::simulation::solver::integrate).
+    pub(super) has_swing: bool,
     pub(super) normal: WideVec3<L>,
     pub(super) tangents: [WideVec3<L>; 2],
     /// From each body's centre of mass to the manifold's centre.
@@ -27,35 +33,40 @@ pub struct ContactBatch<L: Lanes> {
     pub(super) inverse_masses: [InverseMass<L>; 2],
     pub(super) softness: Softness<Wide<L>>,
     pub(super) friction: Friction<L>,
-    /// Friction's impulse so far in the step.
+    /// The sum of the friction impulses of the substeps so far.
     pub(super) total_friction: WideVec3<L>,
     pub(super) points: [Point<L>; 4],
     pub(super) restitution: Wide<L>,
-    /// How fast each point was closing before the solver ran.
-    pub(super) approach: [Wide<L>; 4],
-    /// How fast gravity and forces draw the bodies together, if they bounce.
-    pub(super) pull: Wide<L>,
-    pub(super) least_bounce: Wide<L>,
+    /// For restitution: how fast each point was closing before the solver ran.
+    pub(super) approach_speed: [Wide<L>; 4],
+    /// For restitution: the acceleration with which gravity and forces draw the bodies together.
+    pub(super) closing_acceleration: Wide<L>,
+    /// A point that approaches slower than this does not bounce.
+    pub(super) restitution_threshold: Wide<L>,
     pub(super) rolling: Rolling<L>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Point<L: Lanes> {
-    /// Along the tangents, from the centre.
+    /// From the manifold's centre, along the two tangents.
     pub(super) offset: [Wide<L>; 2],
+    /// The length of `offset`, which is the lever of twist friction.
     pub(super) distance: Wide<L>,
-    /// The change of the normal velocities for a unit impulse here.
+    /// The change of the normal part for a unit impulse at this point.
     pub(super) response: WideVec3<L>,
+    /// The effective mass.
     pub(super) mass: Wide<L>,
-    pub(super) first_gap: Wide<L>,
+    /// The separation when the step began, and now. Negative means penetration.
+    pub(super) initial_gap: Wide<L>,
     pub(super) gap: Wide<L>,
+    /// The accumulated impulse `λ` of this substep.
     pub(super) impulse: Wide<L>,
-    /// So far in the step.
+    /// The sum of the impulses of the substeps so far.
     pub(super) total: Wide<L>,
 }
 
 impl<L: Lanes> ContactBatch<L> {
-    /// Asks for as much of the next batch in the array as a contact with one point uses.
+    /// Prefetches as much of the next batch in the array as a one-point contact uses.
     #[inline(always)]
     pub fn prefetch_next(&self) {
         let next = std::ptr::from_ref(self).wrapping_add(1);
@@ -65,7 +76,8 @@ impl<L: Lanes> ContactBatch<L> {
         );
     }
 
-    /// The sum of the points' impulses, and that of each times its distance from the centre.
+    /// The total normal impulse, which bounds sliding friction. Then the sum of each point's impulse times
+    /// its distance from the centre, which bounds twist friction.
     #[inline(always)]
     pub(super) fn load(&self) -> (Wide<L>, Wide<L>) {
         let (mut load, mut leverage) = (Wide::zero(), Wide::zero());
@@ -76,15 +88,16 @@ impl<L: Lanes> ContactBatch<L> {
         (load, leverage)
     }
 
-    pub fn bounces(&self) -> bool {
-        self.bounces
+    pub fn has_restitution(&self) -> bool {
+        self.has_restitution
     }
 
-    /// With each spin swung back to where the body's long axis was when the step began.
+    /// Both bodies' velocities. A slender body's swing is undone, so that its spin fits the inertia tensor
+    /// of the step's start.
     #[inline(always)]
     pub(super) fn velocities(&self, context: &Context) -> [Spatial<L>; 2] {
         let mut velocities = self.gather(&context.velocities);
-        if self.swings {
+        if self.has_swing {
             for (side, velocity) in velocities
                 .iter_mut()
                 .enumerate()
@@ -98,19 +111,19 @@ impl<L: Lanes> ContactBatch<L> {
 
     #[inline(always)]
     fn swing(&self, side: usize, context: &Context) -> WideRot<L> {
-        Attitude::gather(&context.swings, &self.indices[side]).rotation
+        MassFrame::gather(&context.swings, &self.indices[side]).rotation
     }
 
     #[inline(always)]
     fn scatter(&self, side: usize, mut velocity: Spatial<L>, context: &Context) {
-        if self.swings {
+        if self.has_swing {
             velocity.angular = self.swing(side, context).rotate(velocity.angular);
         }
         velocity.scatter(&context.velocities, &self.indices[side]);
     }
 
     #[inline(always)]
-    pub(super) fn gather(&self, rows: &Rows) -> [Spatial<L>; 2] {
+    pub(super) fn gather(&self, rows: &BodyTable) -> [Spatial<L>; 2] {
         let second = if self.second_moves {
             Spatial::gather(rows, &self.indices[1])
         } else {
@@ -119,7 +132,7 @@ impl<L: Lanes> ContactBatch<L> {
         [Spatial::gather(rows, &self.indices[0]), second]
     }
 
-    /// The second body's normal and slip against the first.
+    /// `J v`: the normal part and the friction part of the second body's motion relative to the first.
     #[inline(always)]
     pub(super) fn relative(&self, [a, b]: &[Spatial<L>; 2]) -> (WideVec3<L>, WideVec3<L>) {
         let (linear, angular) = (
@@ -133,13 +146,13 @@ impl<L: Lanes> ContactBatch<L> {
         )
     }
 
-    /// Gives the second body these impulses, and the first their opposite.
+    /// `v += M⁻¹ Jᵀ λ`. The second body gets the impulse, and the first its opposite.
     #[inline(always)]
     pub(super) fn apply(
         &self,
         [mut a, mut b]: [Spatial<L>; 2],
         normal_part: WideVec3<L>,
-        grip: Option<WideVec3<L>>,
+        friction_part: Option<WideVec3<L>>,
         context: &Context,
     ) {
         let (normal, [first, second]) = (self.normal, self.tangents);
@@ -147,9 +160,9 @@ impl<L: Lanes> ContactBatch<L> {
             normal * normal_part.x,
             first * normal_part.z - second * normal_part.y,
         );
-        if let Some(grip) = grip {
-            linear += first * grip.x + second * grip.y;
-            angular += normal * grip.z;
+        if let Some(friction_part) = friction_part {
+            linear += first * friction_part.x + second * friction_part.y;
+            angular += normal * friction_part.z;
         }
         a.linear -= linear.scale(self.inverse_masses[0].linear);
         a.angular -= self.inverse_masses[0]
@@ -167,15 +180,16 @@ impl<L: Lanes> ContactBatch<L> {
 }
 
 impl<L: Lanes> Point<L> {
-    /// The normal impulses that a unit impulse here amounts to.
+    /// `(1, x, y)`: the point's Jacobian on the normal part. A unit impulse here is this impulse at the
+    /// centre.
     #[inline(always)]
-    pub(super) fn lever(&self) -> WideVec3<L> {
+    pub(super) fn jacobian(&self) -> WideVec3<L> {
         WideVec3::new(1.0.into(), self.offset[0], self.offset[1])
     }
 
-    /// What a normal motion is at this point, along the normal.
+    /// The point's own speed or shift along the normal.
     #[inline(always)]
-    pub(super) fn part_of(&self, normal_part: WideVec3<L>) -> Wide<L> {
+    pub(super) fn project(&self, normal_part: WideVec3<L>) -> Wide<L> {
         normal_part.x + (normal_part.y * self.offset[0] + normal_part.z * self.offset[1])
     }
 }

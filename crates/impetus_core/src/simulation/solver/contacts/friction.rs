@@ -1,4 +1,12 @@
-//! Coulomb friction at a manifold's centre: along its two tangents, and about its normal.
+//! Coulomb friction at the centre of a manifold: along its two tangents, and twisting about its normal.
+//!
+//! ```text
+//! sliding   |λ| ≤ μ Σ λₙ            a circle, not a box, so that no direction is favoured
+//! twist     |λ| ≤ μ Σ λₙ distance
+//! ```
+//!
+//! One constraint for the whole manifold costs less than one for each point. It sticks if the impulse that
+//! stops the slip is within the static limit. Otherwise it slides at the dynamic one.
 
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideMat3, WideTensor, WideVec3};
@@ -7,25 +15,25 @@ use crate::math::wide::{WideMat3, WideTensor, WideVec3};
 pub struct Friction<L: Lanes> {
     pub coefficient: Wide<L>,
     pub static_coefficient: Wide<L>,
-    /// The slip that running surfaces add, along the tangents.
-    pub drift: [Wide<L>; 2],
-    /// Along the tangents, and about the normal.
+    /// The slip that a moving surface, such as a conveyor's, adds along the tangents.
+    pub surface_slip: [Wide<L>; 2],
+    /// The accumulated impulse: along the two tangents, and about the normal.
     pub impulse: WideVec3<L>,
-    /// The change of the slip velocities for each unit of normal impulse.
-    pub slip_per_normal: WideMat3<L>,
-    /// The inverse of the tangents' 2 by 2 block, and the twist's mass on the diagonal's end.
+    /// The change of the friction part of the velocity for each unit of the normal part of the impulse.
+    pub normal_coupling: WideMat3<L>,
+    /// The effective mass: a 2 by 2 block for the tangents, and last on the diagonal that of the twist.
     mass: WideTensor<L>,
-    /// One mass that is safe in every direction.
+    /// A scalar effective mass that overshoots in no direction.
     sliding_mass: Wide<L>,
-    /// The change of the tangents' velocities for a unit of twist.
+    /// The change of the slip along the tangents for a unit twist impulse.
     slide_per_twist: [Wide<L>; 2],
 }
 
 impl<L: Lanes> Friction<L> {
-    /// `k` is the lower triangle of the coupling between the normal and slip velocities and impulses.
+    /// `k` is the lower triangle of the manifold's `J M⁻¹ Jᵀ`. Its rows 3 to 5 are friction's.
     #[inline(always)]
     pub fn find_effective_masses(&mut self, k: &[[Wide<L>; 6]; 6]) {
-        for (i, column) in self.slip_per_normal.0.iter_mut().enumerate() {
+        for (i, column) in self.normal_coupling.0.iter_mut().enumerate() {
             *column = WideVec3::new(k[3][i], k[4][i], k[5][i]);
         }
         self.slide_per_twist = [k[5][3], k[5][4]];
@@ -50,26 +58,28 @@ impl<L: Lanes> Friction<L> {
         ]
     }
 
-    /// Stops the slip as far as the load allows, and gives the change of impulse.
+    /// Stops the slip as far as the normal impulse `load` allows, and returns the change of impulse.
     #[inline(always)]
-    pub fn resist(&mut self, slip: WideVec3<L>, load: Wide<L>, most_twist: Wide<L>) -> WideVec3<L> {
-        let (old, most, most_at_rest) = (
+    pub fn solve(&mut self, slip: WideVec3<L>, load: Wide<L>, max_twist: Wide<L>) -> WideVec3<L> {
+        let (old, max_impulse, max_static_impulse) = (
             self.impulse,
             load * self.coefficient,
             load * self.static_coefficient,
         );
         let twist = (old.z - slip.z * self.mass.diagonal.z)
-            .min(most_twist)
-            .max(-most_twist);
-        let x = slip.x + self.drift[0] + self.slide_per_twist[0] * (twist - old.z);
-        let y = slip.y + self.drift[1] + self.slide_per_twist[1] * (twist - old.z);
+            .min(max_twist)
+            .max(-max_twist);
+        let x = slip.x + self.surface_slip[0] + self.slide_per_twist[0] * (twist - old.z);
+        let y = slip.y + self.surface_slip[1] + self.slide_per_twist[1] * (twist - old.z);
 
         let [needed_x, needed_y] = self.impulse_for([x, y]);
         let (stuck_x, stuck_y) = (old.x - needed_x, old.y - needed_y);
-        let sticks = (stuck_x * stuck_x + stuck_y * stuck_y).le(most_at_rest * most_at_rest);
-        // Sliding friction opposes the slip exactly, which takes the same mass in every direction.
+        let sticks =
+            (stuck_x * stuck_x + stuck_y * stuck_y).le(max_static_impulse * max_static_impulse);
+        // Sliding friction must oppose the slip exactly. The 2 by 2 mass would turn it, so use the scalar
+        // one.
         let (sliding_x, sliding_y) = (old.x - self.sliding_mass * x, old.y - self.sliding_mass * y);
-        let scale = (most
+        let scale = (max_impulse
             / (sliding_x * sliding_x + sliding_y * sliding_y)
                 .sqrt()
                 .max(1e-30))

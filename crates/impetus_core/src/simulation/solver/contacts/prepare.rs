@@ -1,13 +1,13 @@
-//! x
+//! Prepares eight contacts for a step: their Jacobians, effective masses and warm-start impulses.
 
 use super::batch::ContactBatch;
 use super::inputs::ContactInputs;
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
-use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::softness::Softness;
-use crate::simulation::solver::solver_bodies::DUMMY;
+use crate::simulation::solver::solver_bodies::DUMMY_BODY;
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
     FRICTION_CENTER_GAP, FRICTION_CENTER_GAP_PER_ARM, LEAST_INVERSE_MASS,
@@ -15,28 +15,29 @@ use crate::simulation::tuning::{
 
 impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
-        let inputs = ContactInputs::read(links, context);
-        let times = [context.state.settings.time_step, context.warmth()];
-        self.prepare_from(&inputs, links, times, context);
+    pub fn prepare(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+        let inputs = ContactInputs::read(constraints, context);
+        let times = [context.state.settings.time_step, context.warm_start_scale()];
+        self.prepare_from(&inputs, constraints, times, context);
         self.softness = softness_of(&inputs, CONTACT_DAMPING_RATIO, context.substep);
     }
 
-    /// The levers are to last for `duration`, and the first impulses are the forces times `warmth`.
+    /// The Jacobians will be used for `duration` seconds. The stored forces times `warm_start_scale` are
+    /// the first impulses.
     #[inline(always)]
     pub(super) fn prepare_from(
         &mut self,
         inputs: &ContactInputs<L>,
-        links: &[Link; LANES],
-        [duration, warmth]: [f32; 2],
+        constraints: &[Constraint; LANES],
+        [duration, warm_start_scale]: [f32; 2],
         context: &Context,
     ) {
-        self.take(inputs);
+        self.copy_materials(inputs);
         self.locate(inputs);
-        self.lead_arms(inputs, duration);
+        self.advance_arms(inputs, duration);
         self.find_effective_masses(inputs);
-        self.swings = context.has_slender
-            && (inputs.attitudes[0].is_slender() | inputs.attitudes[1].is_slender()).any();
+        self.has_swing = context.has_slender
+            && (inputs.mass_frames[0].is_slender() | inputs.mass_frames[1].is_slender()).any();
         self.total_friction = WideVec3::zero();
 
         let [first, second, third, fourth, x, y, z, twist] = inputs.forces;
@@ -44,7 +45,7 @@ impl<L: Lanes> ContactBatch<L> {
             .iter_mut()
             .zip([first, second, third, fourth])
         {
-            point.impulse = point.mass.gt(0.0).select(force * warmth, 0.0);
+            point.impulse = point.mass.gt(0.0).select(force * warm_start_scale, 0.0);
             point.total = Wide::zero();
         }
         let force = WideVec3::new(x, y, z);
@@ -52,50 +53,61 @@ impl<L: Lanes> ContactBatch<L> {
             force.dot(self.tangents[0]),
             force.dot(self.tangents[1]),
             twist,
-        ) * warmth;
+        ) * warm_start_scale;
 
-        let running = inputs.surface_velocity;
-        self.friction.drift = [running.dot(self.tangents[0]), running.dot(self.tangents[1])];
-        if self.rolls {
-            // At rest, the resistance cancels the torque with which friction would roll the body.
-            let torque = -self.arms[0].cross(force * warmth);
+        // A conveyor's surface moves although its body does not.
+        let surface_velocity = inputs.surface_velocity;
+        self.friction.surface_slip = [
+            surface_velocity.dot(self.tangents[0]),
+            surface_velocity.dot(self.tangents[1]),
+        ];
+        if self.has_rolling {
+            // Rolling resistance is not stored. At rest it cancels the torque of friction, so start from
+            // that.
+            let torque = -self.arms[0].cross(force * warm_start_scale);
             let guess = [-torque.dot(self.tangents[1]), torque.dot(self.tangents[0])];
-            self.rolling.limit(guess, self.load().0);
+            self.rolling.set_clamped(guess, self.load().0);
         }
 
-        if self.bounces {
-            self.pull = ContactInputs::pull(links, context).dot(self.normal);
-            self.least_bounce = ContactInputs::least_bounces(links, context);
+        if self.has_restitution {
+            self.closing_acceleration =
+                ContactInputs::closing_acceleration(constraints, context).dot(self.normal);
+            self.restitution_threshold =
+                ContactInputs::restitution_thresholds(constraints, context);
             let (normal_part, _) = self.relative(&inputs.velocities);
-            for (approach, point) in self
-                .approach
+            for (approach_speed, point) in self
+                .approach_speed
                 .iter_mut()
                 .zip(&self.points[..self.point_count])
             {
-                *approach = -point.part_of(normal_part);
+                *approach_speed = -point.project(normal_part);
             }
         }
     }
 
+    /// Copies the materials, and notes which features any lane needs.
     #[inline(always)]
-    fn take(&mut self, inputs: &ContactInputs<L>) {
-        (self.indices, self.point_count) = (inputs.indices, inputs.most_points);
+    fn copy_materials(&mut self, inputs: &ContactInputs<L>) {
+        (self.indices, self.point_count) = (inputs.indices, inputs.max_points);
         self.friction.coefficient = inputs.friction;
         self.friction.static_coefficient = inputs.static_friction;
-        self.rolls = inputs.rolling_arm.gt(0.0).any();
-        self.bounces = inputs.restitution.gt(0.0).any();
-        if self.rolls || self.bounces {
+        self.has_rolling = inputs.rolling_arm.gt(0.0).any();
+        self.has_restitution = inputs.restitution.gt(0.0).any();
+        if self.has_rolling || self.has_restitution {
             (self.restitution, self.rolling.arm) = (inputs.restitution, inputs.rolling_arm);
         }
-        self.second_moves = self.indices[1] != [DUMMY; LANES];
+        self.second_moves = self.indices[1] != [DUMMY_BODY; LANES];
     }
 
-    /// Finds the manifold's axes and centre in the world, and each point's gap and offset.
+    /// Finds the normal, the tangents and the manifold's centre in the world, and each point's gap and
+    /// offset.
+    ///
+    /// Friction acts at the centre, so that is a mean in which speculative points hardly count.
     #[inline(always)]
     fn locate(&mut self, inputs: &ContactInputs<L>) {
         let axes = [
-            inputs.attitudes[0].rotation.axes(),
-            inputs.attitudes[1].rotation.axes(),
+            inputs.mass_frames[0].rotation.axes(),
+            inputs.mass_frames[1].rotation.axes(),
         ];
         self.normal = axes[1].mul(inputs.normal);
         self.tangents = self.normal.tangents();
@@ -110,7 +122,7 @@ impl<L: Lanes> ContactBatch<L> {
             ];
             let gap =
                 self.normal.dot(inputs.between + arms[i][1] - arms[i][0]) + inputs.extra_gaps[i];
-            (point.first_gap, point.gap) = (gap, gap);
+            (point.initial_gap, point.gap) = (gap, gap);
             let nearness = (-gap.max(0.0) * per_gap + 1.0).max(1e-3);
             weights[i] = inputs.point_count.gt(i as f32).select(nearness, 0.0);
             total += weights[i];
@@ -128,10 +140,11 @@ impl<L: Lanes> ContactBatch<L> {
         }
     }
 
-    /// Turns the arms about the normal to where they will be halfway through the step. Friction at
-    /// their first place would send a turntable's rider along the tangent, and so creep it outwards.
+    /// Rotates the arms about the normal to where they will be halfway through the step. With the arms of
+    /// the step's start, friction would push a box on a turntable along the tangent, and it would creep
+    /// outwards.
     #[inline(always)]
-    fn lead_arms(&mut self, inputs: &ContactInputs<L>, step: f32) {
+    fn advance_arms(&mut self, inputs: &ContactInputs<L>, step: f32) {
         for (arm, velocity) in self.arms.iter_mut().zip(&inputs.velocities) {
             let angle = (velocity.angular.dot(self.normal) * (0.5 * step))
                 .min(0.1)
@@ -140,12 +153,13 @@ impl<L: Lanes> ContactBatch<L> {
         }
     }
 
-    /// Finds how the six velocities answer to the six impulses, and from that every mass.
+    /// Builds the 6 by 6 matrix `K = J M⁻¹ Jᵀ` of the normal part and the friction part. All effective
+    /// masses follow from it.
     #[inline(always)]
     fn find_effective_masses(&mut self, inputs: &ContactInputs<L>) {
         self.inverse_masses = [
-            inputs.axis_locks[0].stiffen(inputs.attitudes[0].world_inverse_mass()),
-            inputs.axis_locks[1].stiffen(inputs.attitudes[1].world_inverse_mass()),
+            inputs.axis_locks[0].restrict(inputs.mass_frames[0].world_inverse_mass()),
+            inputs.axis_locks[1].restrict(inputs.mass_frames[1].world_inverse_mass()),
         ];
         let (normal, [first, second]) = (self.normal, self.tangents);
         let mut coupling = [[Wide::zero(); 6]; 6];
@@ -155,6 +169,7 @@ impl<L: Lanes> ContactBatch<L> {
             .zip(self.arms)
             .take(1 + usize::from(self.second_moves))
         {
+            // The angular half of each row of `J`. Only the lower triangle of `K` is filled.
             let levers = [
                 arm.cross(normal),
                 -second,
@@ -165,27 +180,27 @@ impl<L: Lanes> ContactBatch<L> {
             ];
             for (i, row) in coupling.iter_mut().enumerate() {
                 let turn = inverse_mass.angular.mul(levers[i]);
-                for (entry, lever) in row.iter_mut().zip(levers).take(i + 1) {
-                    *entry += turn.dot(lever);
+                for (entry, jacobian) in row.iter_mut().zip(levers).take(i + 1) {
+                    *entry += turn.dot(jacobian);
                 }
             }
         }
         let [first_inverse_mass, second_inverse_mass] = [
-            inputs.attitudes[0].inverse_mass,
-            inputs.attitudes[1].inverse_mass,
+            inputs.mass_frames[0].inverse_mass,
+            inputs.mass_frames[1].inverse_mass,
         ];
+        // Now the linear half. Axis locks make the inverse mass depend on the direction.
         let is_fixed = first_inverse_mass.min(second_inverse_mass).le(0.0);
         if inputs.axis_locks[0].any || inputs.axis_locks[1].any {
             let inverse_mass = self.inverse_masses[0].linear + self.inverse_masses[1].linear;
             let directions = [(0, normal), (3, first), (4, second)];
-            let is_restrained =
-                inputs.axis_locks[0].holds_in_place() | inputs.axis_locks[1].holds_in_place();
+            let is_locked =
+                inputs.axis_locks[0].locks_translation() | inputs.axis_locks[1].locks_translation();
             for (n, (i, pushed)) in directions.into_iter().enumerate() {
                 for (j, moved) in directions.into_iter().take(n + 1) {
-                    // A free lane gets the same bits whoever shares its batch.
+                    // A lane without locks must get the same bits whichever lanes share its batch.
                     let free = if i == j { inverse_mass.x } else { Wide::zero() };
-                    coupling[i][j] +=
-                        is_restrained.select(pushed.scale(inverse_mass).dot(moved), free);
+                    coupling[i][j] += is_locked.select(pushed.scale(inverse_mass).dot(moved), free);
                 }
             }
         } else {
@@ -193,7 +208,8 @@ impl<L: Lanes> ContactBatch<L> {
                 coupling[i][i] += first_inverse_mass + second_inverse_mass;
             }
         }
-        let least_inverse_mass = is_fixed.select(
+        // A point that pushes only against locked axes would have a huge mass. It is skipped.
+        let min_inverse_mass = is_fixed.select(
             first_inverse_mass + second_inverse_mass,
             first_inverse_mass.min(second_inverse_mass),
         ) * LEAST_INVERSE_MASS;
@@ -205,26 +221,27 @@ impl<L: Lanes> ContactBatch<L> {
             yz: k[2][1],
         };
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
-            point.response = normal_part.mul(point.lever());
-            let inverse_mass = point.part_of(point.response);
-            let counts = inputs.point_count.gt(i as f32) & inverse_mass.gt(least_inverse_mass);
+            point.response = normal_part.mul(point.jacobian());
+            let inverse_mass = point.project(point.response);
+            let counts = inputs.point_count.gt(i as f32) & inverse_mass.gt(min_inverse_mass);
             point.mass = counts.select(inverse_mass.recip_or_zero(), 0.0);
         }
         self.friction.find_effective_masses(k);
-        if self.rolls {
+        if self.has_rolling {
             self.rolling
                 .find_effective_masses([k[1][1], k[2][2]], &self.friction);
         }
     }
 }
 
+/// A contact with a static or kinematic body can be stiffer than one between two dynamic bodies.
 #[inline(always)]
 pub fn softness_of<L: Lanes>(
     inputs: &ContactInputs<L>,
     damping_ratio: f32,
     substep: f32,
 ) -> Softness<Wide<L>> {
-    let [a, b] = &inputs.attitudes;
+    let [a, b] = &inputs.mass_frames;
     let fixed = Softness::new(FIXED_CONTACT_CYCLES_PER_SUBSTEP, damping_ratio, substep);
     let yielding = Softness::new(CONTACT_CYCLES_PER_SUBSTEP, damping_ratio, substep);
     let is_fixed = a.inverse_mass.min(b.inverse_mass).le(0.0);

@@ -1,4 +1,7 @@
-//! x
+//! Restitution, by Newton's law of impact: a point leaves at `e` times the speed at which it came.
+//!
+//! It is applied once, after the substeps. A speculative contact has by then slowed the bodies, so the
+//! approach speed is the one from before the solver ran.
 
 use super::batch::ContactBatch;
 use crate::math::lanes::{Lanes, Wide};
@@ -6,11 +9,11 @@ use crate::math::wide::WideVec3;
 use crate::simulation::solver::context::Context;
 
 impl<L: Lanes> ContactBatch<L> {
-    /// Sends points that met in this step apart again, at their share of the speed at which they came.
+    /// Sends the points that met in this step apart again.
     #[inline(always)]
-    pub fn bounce(&mut self, context: &Context) {
+    pub fn apply_restitution(&mut self, context: &Context) {
         const ROUNDS: usize = 8;
-        if !self.bounces {
+        if !self.has_restitution {
             return;
         }
         let velocities = self.velocities(context);
@@ -18,15 +21,19 @@ impl<L: Lanes> ContactBatch<L> {
         let (mut impulses, mut total) = ([Wide::<L>::zero(); 4], WideVec3::zero());
         for _ in 0..if self.point_count == 1 { 1 } else { ROUNDS } {
             for (i, point) in self.points[..self.point_count].iter().enumerate() {
-                let met = point.gap.le(self.approach[i] * (0.01 * context.substep))
+                // A speculative point has met if it pushes, or if next to nothing is left of its gap.
+                let met = point
+                    .gap
+                    .le(self.approach_speed[i] * (0.01 * context.substep))
                     | point.impulse.gt(0.0);
-                let bounces =
-                    met & self.approach[i].gt(self.least_bounce) & self.restitution.gt(0.0);
-                let lacking = self.rebound(i) - point.part_of(velocity);
-                let change = bounces.select((point.mass * lacking).max(-impulses[i]), 0.0);
+                let bounces = met
+                    & self.approach_speed[i].gt(self.restitution_threshold)
+                    & self.restitution.gt(0.0);
+                let speed_error = self.rebound(i) - point.project(velocity);
+                let change = bounces.select((point.mass * speed_error).max(-impulses[i]), 0.0);
                 impulses[i] += change;
                 velocity += point.response * change;
-                total += point.lever() * change;
+                total += point.jacobian() * change;
             }
         }
         self.apply(velocities, total, None, context);
@@ -35,13 +42,19 @@ impl<L: Lanes> ContactBatch<L> {
         }
     }
 
-    /// The speed that sends a point as far as a bounce at the very surface would have. Its approach
-    /// was measured at another gap than it leaves from.
+    /// The speed at which a point must leave. Its approach was measured at one gap and it leaves from
+    /// another, so both are referred to the surface, by `v² = u² + 2 a s`. A ball then bounces to `e²` of
+    /// its height.
     #[inline(always)]
     fn rebound(&self, index: usize) -> Wide<L> {
-        let (point, approach, twice) = (&self.points[index], self.approach[index], self.pull * 2.0);
-        let at_surface = approach * approach + twice * point.first_gap;
-        let squared = self.restitution * self.restitution * at_surface - twice * point.gap;
+        let (point, approach_speed, twice_acceleration) = (
+            &self.points[index],
+            self.approach_speed[index],
+            self.closing_acceleration * 2.0,
+        );
+        let at_surface = approach_speed * approach_speed + twice_acceleration * point.initial_gap;
+        let squared =
+            self.restitution * self.restitution * at_surface - twice_acceleration * point.gap;
         squared.max(0.0).sqrt()
     }
 }

@@ -1,4 +1,5 @@
-//! x
+//! What a substep does with eight contacts: warm start, solve and relax. The [parent module](super) has the
+//! equations.
 
 use super::batch::ContactBatch;
 use crate::math::lanes::{Lanes, Mask, Wide};
@@ -15,9 +16,9 @@ impl<L: Lanes> ContactBatch<L> {
     pub fn warm_start(&mut self, context: &Context) {
         let mut normal_part = WideVec3::zero();
         for point in &self.points[..self.point_count] {
-            normal_part += point.lever() * point.impulse;
+            normal_part += point.jacobian() * point.impulse;
         }
-        if self.rolls {
+        if self.has_rolling {
             normal_part += self.rolling.normal_part();
         }
         self.apply(
@@ -28,7 +29,7 @@ impl<L: Lanes> ContactBatch<L> {
         );
     }
 
-    /// Keeps gaps from closing too far, and pushes overlaps out softly.
+    /// Before the bodies move: solves the normal impulses, with the bias that pushes overlaps out.
     #[inline(always)]
     pub fn solve(&mut self, context: &Context) {
         let velocities = self.velocities(context);
@@ -37,40 +38,46 @@ impl<L: Lanes> ContactBatch<L> {
         self.apply(velocities, impulse, None, context);
     }
 
-    /// After the bodies have moved: takes back the speed that pushing out gave them, and applies friction.
+    /// After the bodies have moved: updates the gaps, solves the normal impulses with no bias, and applies
+    /// friction. That takes back the speed which pushing out gave the bodies.
     #[inline(always)]
     pub fn relax(&mut self, context: &Context) {
-        // This follows the same fixed levers as the impulses do, so a ball's gap ignores its spin.
-        let (opened, _) = self.relative(&self.gather(&context.displacements));
+        // `gap = initial_gap + J Δx`, with the step's fixed Jacobian. A rolling ball's gap so ignores its
+        // spin.
+        let (gap_change, _) = self.relative(&self.gather(&context.displacements));
         for point in &mut self.points[..self.point_count] {
-            point.gap = point.first_gap + point.part_of(opened);
+            point.gap = point.initial_gap + point.project(gap_change);
         }
         self.relax_at_gaps(context);
     }
 
+    /// Relaxes with the gaps as they are.
     #[inline(always)]
     pub(super) fn relax_at_gaps(&mut self, context: &Context) {
         let velocities = self.velocities(context);
         let (mut normal_part, slip) = self.relative(&velocities);
         let mut impulse = self.solve_normal(&mut normal_part, Softness::RIGID.splat(), context);
         let (load, leverage) = self.load();
-        let mut most_twist = leverage * self.friction.coefficient;
-        if self.rolls {
-            let slip = slip + self.friction.slip_per_normal.mul(impulse);
-            impulse += self.rolling.resist(normal_part, slip, load, &self.friction);
-            most_twist += load * self.rolling.arm;
+        let mut max_twist = leverage * self.friction.coefficient;
+        if self.has_rolling {
+            let slip = slip + self.friction.normal_coupling.mul(impulse);
+            impulse += self.rolling.solve(normal_part, slip, load, &self.friction);
+            max_twist += load * self.rolling.arm;
         }
-        let slip = slip + self.friction.slip_per_normal.mul(impulse);
-        let grip = self.friction.resist(slip, load, most_twist);
-        self.apply(velocities, impulse, Some(grip), context);
+        // The bodies have not been given the normal impulse yet, so add its effect on the slip.
+        let slip = slip + self.friction.normal_coupling.mul(impulse);
+        let friction_part = self.friction.solve(slip, load, max_twist);
+        self.apply(velocities, impulse, Some(friction_part), context);
         self.total_friction += self.friction.impulse;
         for point in &mut self.points[..self.point_count] {
             point.total += point.impulse;
         }
     }
 
-    /// Solves the points, and gives their summed change of impulse. Once round is enough under a
-    /// steady load, but would put most of a hard landing on the first point and tip the body over.
+    /// Solves the points, and returns the change of impulse at the centre.
+    ///
+    /// One pass is enough under a steady load. In a hard landing it would put most of the impulse on the
+    /// first point and tip the body over, so such a lane repeats until it has converged.
     #[inline(always)]
     fn solve_normal(
         &mut self,
@@ -79,23 +86,23 @@ impl<L: Lanes> ContactBatch<L> {
         context: &Context,
     ) -> WideVec3<L> {
         let mut total = WideVec3::zero();
-        let (mut is_unsettled, mut tolerance) = (Wide::splat(1.0).gt(0.0), HARD_LANDING_SPEED);
+        let (mut is_unconverged, mut tolerance) = (Wide::splat(1.0).gt(0.0), HARD_LANDING_SPEED);
         for _ in 0..MAX_LANDING_ROUNDS {
-            let stirred =
-                self.solve_normal_once(velocity, &mut total, softness, is_unsettled, context);
+            let speed_change =
+                self.solve_normal_once(velocity, &mut total, softness, is_unconverged, context);
             if self.point_count == 1 {
                 break;
             }
-            is_unsettled = stirred.gt(tolerance) & self.points[1].mass.gt(0.0);
+            is_unconverged = speed_change.gt(tolerance) & self.points[1].mass.gt(0.0);
             tolerance = SETTLED_LANDING_SPEED;
-            if !is_unsettled.any() {
+            if !is_unconverged.any() {
                 break;
             }
         }
         total
     }
 
-    /// Solves the points in turn, in some lanes, and tells by how much that changed their speeds.
+    /// One Gauss-Seidel pass over the points, in the given lanes. Returns how much it changed their speeds.
     #[inline(always)]
     fn solve_normal_once(
         &mut self,
@@ -105,27 +112,27 @@ impl<L: Lanes> ContactBatch<L> {
         lanes: Mask<L>,
         context: &Context,
     ) -> Wide<L> {
-        let mut stirred = Wide::zero();
+        let mut speed_change = Wide::zero();
         for point in &mut self.points[..self.point_count] {
-            // A point that does not touch yet may close its gap, and no more.
-            let apart = point.gap.gt(0.0);
+            // A speculative point, which does not touch yet, is rigid: it may close its gap and no more.
+            let is_speculative = point.gap.gt(0.0);
             let push_out =
                 (softness.bias_rate * point.gap).max(softness.mass_scale * -MAX_PUSH_OUT_SPEED);
-            let bias = apart.select(point.gap * context.substep_rate, push_out);
-            let kept = point.impulse
-                - apart.select(0.0, softness.impulse_scale * point.impulse)
+            let bias = is_speculative.select(point.gap * context.substep_rate, push_out);
+            let biased_impulse = point.impulse
+                - is_speculative.select(0.0, softness.impulse_scale * point.impulse)
                 - point.mass * bias;
-            let mass = apart.select(point.mass, point.mass * softness.mass_scale);
+            let mass = is_speculative.select(point.mass, point.mass * softness.mass_scale);
             let impulse = lanes.select(
-                (kept - mass * point.part_of(*velocity)).max(0.0),
+                (biased_impulse - mass * point.project(*velocity)).max(0.0),
                 point.impulse,
             );
             let change = impulse - point.impulse;
             point.impulse = impulse;
             *velocity += point.response * change;
-            *total += point.lever() * change;
-            stirred += (point.response.x * change).abs();
+            *total += point.jacobian() * change;
+            speed_change += (point.response.x * change).abs();
         }
-        stirred
+        speed_change
     }
 }

@@ -1,19 +1,20 @@
-//! x
+//! Writes eight contacts' results to the state.
 
 use super::batch::ContactBatch;
 use crate::math::lanes::{LANES, Lanes, Row, Wide};
 use crate::math::wide::WideVec3;
-use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::state::{ContactForces, ContactImpulses};
 
 impl<L: Lanes> ContactBatch<L> {
-    /// Keeps the last substep's forces for the next step, and the whole step's impulses for the game.
+    /// Stores the last substep's forces, to warm-start the next step, and the whole step's impulses, for
+    /// the game.
     #[inline(always)]
-    pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
+    pub fn store(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         let (forces, impulses) = (self.forces(context), self.impulses());
-        for (lane, link) in links.iter().enumerate() {
-            if let Some(index) = link.id() {
+        for (lane, constraint) in constraints.iter().enumerate() {
+            if let Some(index) = constraint.id() {
                 (context.contact_forces).set(index, ContactForces(forces[lane]));
                 (context.contact_impulses).set(index, ContactImpulses(impulses[lane]));
             }
@@ -40,7 +41,8 @@ impl<L: Lanes> ContactBatch<L> {
         rows_of(fields)
     }
 
-    /// Those of [`ContactForces`], with this friction and nothing along the normal.
+    /// The eight numbers of a stored row: four points, left at zero here, then the friction in world axes,
+    /// then the twist.
     #[inline(always)]
     fn fields(&self, friction: WideVec3<L>) -> [Wide<L>; LANES] {
         let (along, zero) = (

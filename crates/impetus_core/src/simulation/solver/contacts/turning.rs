@@ -1,7 +1,8 @@
-//! Eight contacts whose bodies turn too far in a step for one normal and one set of levers.
+//! Turning contacts: those whose bodies rotate too far in a step to keep one normal and one Jacobian.
 //!
-//! A gear's tooth goes through its whole mesh within a step, and a drum's wall curves away from its
-//! tangent. So each substep finds these contacts anew once the bodies have moved, and relaxes on those.
+//! A gear's tooth goes through its whole engagement within a step, and a drum's wall curves away from its
+//! tangent plane. So after the bodies have moved, each substep runs the narrow phase again for these
+//! contacts, prepares them again, and relaxes on the new points.
 
 use super::batch::ContactBatch;
 use super::inputs::ContactInputs;
@@ -9,9 +10,9 @@ use super::prepare::softness_of;
 use crate::math::lanes::{LANES, Lanes, Row, Wide};
 use crate::math::{Pose, Vec3};
 use crate::simulation::PairId;
-use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
-use crate::simulation::solver::tracking::Tracked;
+use crate::simulation::solver::tracking::TrackedManifold;
 use crate::simulation::state::{ContactForces, ContactImpulses, carry_over};
 use crate::simulation::tuning::TURNING_DAMPING_RATIO;
 
@@ -21,12 +22,14 @@ pub struct TurningBatch<L: Lanes> {
     lanes: [Lane; LANES],
 }
 
+/// What one contact keeps while its points come and go.
 #[derive(Clone, Default)]
 struct Lane {
-    tracked: Tracked,
+    tracked: TrackedManifold,
     frames: [Pose; 2],
-    /// The step's impulses so far: at each point, in all, and about the normal.
+    /// The step's normal impulse so far, at each point.
     totals: [f32; 4],
+    /// The step's whole impulse so far, friction included, and its twist impulse.
     impulse: Vec3,
     twist: f32,
 }
@@ -37,81 +40,100 @@ fn points_of(Row([a, b, c, d, ..]): Row) -> [f32; 4] {
 
 impl<L: Lanes> TurningBatch<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
+    pub fn prepare(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         let mut forces = [Row::default(); LANES];
-        for (lane, id) in ids(links) {
+        for (lane, id) in ids(constraints) {
             self.lanes[lane] = Lane {
-                tracked: Tracked::new(id, context.state),
+                tracked: TrackedManifold::new(id, context.state),
                 ..Lane::default()
             };
             forces[lane] = context.contact_forces.get(id.into()).0;
         }
-        self.find_points(links, forces, context.warmth(), context);
+        self.find_points(constraints, forces, context.warm_start_scale(), context);
     }
 
-    /// After the bodies have moved.
+    /// After the bodies have moved: finds the points again, and relaxes on them.
     #[inline(always)]
-    pub fn relax(&mut self, links: &[Link; LANES], context: &Context) {
-        let (forces, mut approaches) = (self.batch.forces(context), self.batch.approach);
-        let (least_bounce, old) = (self.batch.least_bounce, self.lanes.clone());
-        self.find_points(links, forces, context.substep, context);
-        // A bounce goes by the speeds at the step's start.
-        for (lane, _) in ids(links).filter(|_| self.batch.bounces) {
-            let before = approaches.map(|approach| approach.to_row().0[lane]);
+    pub fn relax(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+        let (forces, mut approach_speeds) = (self.batch.forces(context), self.batch.approach_speed);
+        let (restitution_threshold, old) = (self.batch.restitution_threshold, self.lanes.clone());
+        self.find_points(constraints, forces, context.substep, context);
+        // Restitution needs the approach speeds of the step's start, so match those to the new points.
+        for (lane, _) in ids(constraints).filter(|_| self.batch.has_restitution) {
+            let before = approach_speeds.map(|approach_speed| approach_speed.to_row().0[lane]);
             let known = old[lane].tracked.points();
-            for (approach, point) in approaches.iter_mut().zip(self.lanes[lane].tracked.points()) {
+            for (approach_speed, point) in approach_speeds
+                .iter_mut()
+                .zip(self.lanes[lane].tracked.points())
+            {
                 let place = known.iter().position(|it| it.feature == point.feature);
-                approach.set(lane, place.map_or(0.0, |place| before[place]));
+                approach_speed.set(lane, place.map_or(0.0, |place| before[place]));
             }
         }
-        (self.batch.approach, self.batch.least_bounce) = (approaches, least_bounce);
+        (self.batch.approach_speed, self.batch.restitution_threshold) =
+            (approach_speeds, restitution_threshold);
         self.batch.relax_at_gaps(context);
-        self.add_to_totals(links);
+        self.add_to_totals(constraints);
     }
 
     #[inline(always)]
-    pub fn bounce(&mut self, links: &[Link; LANES], context: &Context) {
-        self.batch.bounce(context);
-        self.add_to_totals(links);
+    pub fn apply_restitution(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+        self.batch.apply_restitution(context);
+        self.add_to_totals(constraints);
     }
 
+    /// Runs the narrow phase for each lane, and prepares the batch from the result.
     #[inline(always)]
     fn find_points(
         &mut self,
-        links: &[Link; LANES],
+        constraints: &[Constraint; LANES],
         mut forces: [Row; LANES],
-        warmth: f32,
+        warm_start_scale: f32,
         context: &Context,
     ) {
-        for (index, id) in ids(links) {
+        for (index, id) in ids(constraints) {
             let (lane, mut loads) = (&mut self.lanes[index], points_of(forces[index]));
             let carried = [&mut loads, &mut lane.totals];
             lane.frames = lane
                 .tracked
-                .renew(id, links[index].indices, carried, context);
+                .renew(id, constraints[index].indices, carried, context);
             forces[index].0[..4].copy_from_slice(&loads);
         }
-        let used = |lane: usize| &self.lanes[if links[lane].id().is_some() { lane } else { 0 }];
+        let used = |lane: usize| {
+            &self.lanes[if constraints[lane].id().is_some() {
+                lane
+            } else {
+                0
+            }]
+        };
         let contacts = std::array::from_fn(|lane| &used(lane).tracked.contact);
-        let counts =
-            std::array::from_fn(|lane| links[lane].id().map_or(0, |_| used(lane).tracked.count));
-        let mut inputs = ContactInputs::of(links, contacts, counts, &forces, context);
+        let counts = std::array::from_fn(|lane| {
+            constraints[lane]
+                .id()
+                .map_or(0, |_| used(lane).tracked.count)
+        });
+        let mut inputs = ContactInputs::of(constraints, contacts, counts, &forces, context);
         for lane in 0..LANES {
             let [a, b] = used(lane).frames;
-            inputs.attitudes[0].rotation.set(lane, a.rotation);
-            inputs.attitudes[1].rotation.set(lane, b.rotation);
+            inputs.mass_frames[0].rotation.set(lane, a.rotation);
+            inputs.mass_frames[1].rotation.set(lane, b.rotation);
             inputs.between.set(lane, b.position - a.position);
         }
         let batch = &mut self.batch;
-        batch.prepare_from(&inputs, links, [context.substep, warmth], context);
+        batch.prepare_from(
+            &inputs,
+            constraints,
+            [context.substep, warm_start_scale],
+            context,
+        );
         batch.softness = softness_of(&inputs, TURNING_DAMPING_RATIO, context.substep);
-        batch.swings = false;
+        batch.has_swing = false;
     }
 
     #[inline(always)]
-    fn add_to_totals(&mut self, links: &[Link; LANES]) {
+    fn add_to_totals(&mut self, constraints: &[Constraint; LANES]) {
         let impulses = self.batch.impulses();
-        for (index, _) in ids(links) {
+        for (index, _) in ids(constraints) {
             let (lane, Row([.., x, y, z, twist])) = (&mut self.lanes[index], impulses[index]);
             let points = points_of(impulses[index]);
             let normal = lane.frames[1].rotation * lane.tracked.contact.normal;
@@ -125,20 +147,21 @@ impl<L: Lanes> TurningBatch<L> {
         }
     }
 
-    /// The state knows only the step's first points and normal. What was not along that counts as friction.
+    /// The state holds the points and the normal of the step's start. Impulses are matched back to those
+    /// points, and whatever was not along that normal is reported as friction.
     #[inline(always)]
-    pub fn store(&self, links: &[Link; LANES], context: &Context) {
+    pub fn store(&self, constraints: &[Constraint; LANES], context: &Context) {
         let (state, mut forces) = (context.state, self.batch.forces(context));
-        for (index, id) in ids(links) {
+        for (index, id) in ids(constraints) {
             let (lane, first) = (&self.lanes[index], &state.contacts[id]);
             let back = |loads| {
-                let features = first.points[..links[index].point_count()].iter();
+                let features = first.points[..constraints[index].point_count()].iter();
                 carry_over(loads, lane.tracked.points(), features.map(|it| it.feature))
             };
             let loads = back(points_of(forces[index]));
             forces[index].0[..4].copy_from_slice(&loads);
             let totals @ [a, b, c, d] = back(lane.totals);
-            let normal = state.bodies[links[index].bodies[1]].frame.rotation * first.normal;
+            let normal = state.bodies[constraints[index].bodies[1]].frame.rotation * first.normal;
             let Vec3 { x, y, z } = lane.impulse - normal * totals.iter().sum::<f32>();
             let impulses = ContactImpulses(Row([a, b, c, d, x, y, z, lane.twist]));
             (context.contact_forces).set(id.into(), ContactForces(forces[index]));
@@ -149,7 +172,9 @@ impl<L: Lanes> TurningBatch<L> {
 
 /// The lanes that are used, with their pairs.
 #[inline(always)]
-fn ids(links: &[Link; LANES]) -> impl Iterator<Item = (usize, PairId)> {
-    let ids = links.iter().map_while(|link| link.id().map(PairId::from));
+fn ids(constraints: &[Constraint; LANES]) -> impl Iterator<Item = (usize, PairId)> {
+    let ids = constraints
+        .iter()
+        .map_while(|constraint| constraint.id().map(PairId::from));
     ids.enumerate()
 }

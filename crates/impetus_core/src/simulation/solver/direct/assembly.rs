@@ -1,19 +1,30 @@
-//! What a step does with one assembly.
+//! One assembly's substep: write the rows, solve them, and hand velocities and position corrections to the
+//! bodies.
+//!
+//! One factorisation serves three right-hand sides, called columns:
+//!
+//! ```text
+//! VELOCITY    J v = target         the constraint impulses
+//! CURVATURE   J v = -h J̇ v / 2     follow the joint's curve rather than its tangent
+//! POSITION    J v = -C / h         moves the bodies and is then dropped: a split impulse
+//! ```
+//!
+//! No position error ever enters the velocities, so correcting one adds no kinetic energy.
 
 use super::bodies::{DirectBody, part};
 use super::contacts::DirectContact;
-use super::curvature::Measures;
+use super::curvature::JointLanes;
 use super::joints::{DirectJoint, JointPart, Role};
 use super::member::Member;
-use super::rows::{CURVATURE, Ends, Law, POSITION, VELOCITY, friction_work};
+use super::rows::{CURVATURE, Ends, POSITION, RowKind, VELOCITY, friction_work};
 use super::system::System;
-use super::updates::Findings;
+use super::updates::StateUpdates;
 use super::weights::Weights;
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::{Ordering, Pattern};
 use crate::simulation::solver::context::Context;
-use crate::simulation::solver::solver_bodies::DUMMY;
+use crate::simulation::solver::solver_bodies::DUMMY_BODY;
 use crate::simulation::state::{Articulation, SpringMasses};
 use crate::simulation::tuning::{
     MAX_CORRECTION_PER_ERROR, MAX_CORRECTION_TURN, MAX_JOINT_CORRECTION_SPEED,
@@ -22,28 +33,30 @@ use crate::simulation::{JointId, JointKind, PairId, SpringDef, SpringRate};
 
 #[derive(Clone, Default)]
 pub struct Assembly {
-    /// The dynamic ones in their order of elimination, and then those that do not yield.
+    /// The dynamic ones in their order of elimination, then the dummy, then the kinematic ones.
     bodies: Vec<DirectBody>,
     dynamic_count: usize,
     pattern: Pattern,
     joints: Vec<DirectJoint>,
+    /// One for each joint row, in the order of the rows.
     parts: Vec<JointPart>,
     contacts: Vec<DirectContact>,
     weights: Weights,
     /// Whether its constraints close a loop, among themselves or through the ground.
     has_loop: bool,
-    /// The size of what gravity and forces add in a substep, measured as [`System::sizes`] does.
-    kick: f64,
-    /// For how many more substeps its curvatures tell of a correction rather than of its motion.
-    doubts: u8,
+    /// The size of the velocity that gravity and forces add in a substep, in the norm of [`System::energy_norms`].
+    external_gain: f64,
+    /// For how many more substeps to ignore the curvature. After a large position correction it measures
+    /// that correction, not the motion.
+    curvature_cooldown: u8,
 }
 
 impl Assembly {
-    /// Joints come first among the members. They take the lanes from `first_place` on.
+    /// Joints come first among the members. They take the lanes of `joint_lanes` from `first_place` on.
     pub fn prepare<L: Lanes>(
         &mut self,
         members: &[Member],
-        (measures, first_place): (&mut [Measures<L>], usize),
+        (joint_lanes, first_place): (&mut [JointLanes<L>], usize),
         ordering: &mut Ordering,
         context: &Context,
     ) {
@@ -60,18 +73,18 @@ impl Assembly {
         self.joints.clear();
         self.parts.clear();
         self.contacts.clear();
-        self.doubts = 0;
+        self.curvature_cooldown = 0;
 
         let mut is_grounded = false;
         for member in members {
             let (ends, index) = (
-                self.add_ends(member, ordering, context),
-                member.link.id().unwrap_or(0),
+                self.add_bodies(member, ordering, context),
+                member.constraint.id().unwrap_or(0),
             );
             if member.articulation.is_none() {
                 self.contacts.push(DirectContact::new(
                     PairId::from(index),
-                    &member.link,
+                    &member.constraint,
                     ends,
                     context,
                 ));
@@ -80,10 +93,10 @@ impl Assembly {
             let (id, forces) = (JointId::from(index), context.joint_forces.get(index));
             let (def, place) = (context.state.joint(id), first_place + self.joints.len());
             let axes = def.kind.six_axis();
-            Measures::set(
-                measures,
+            JointLanes::set(
+                joint_lanes,
                 place,
-                &member.link,
+                &member.constraint,
                 (def, &axes),
                 &forces,
                 context,
@@ -98,15 +111,19 @@ impl Assembly {
         }
         self.has_loop = !self.contacts.is_empty()
             || self.joints.len() >= self.dynamic_count + usize::from(is_grounded);
-        self.size_up(context);
+        self.find_weights(context);
     }
 
-    fn add_ends(&mut self, member: &Member, ordering: &Ordering, context: &Context) -> Ends {
+    /// Adds a member's bodies, if they are new, and returns their places in the matrix.
+    fn add_bodies(&mut self, member: &Member, ordering: &Ordering, context: &Context) -> Ends {
         let [a, b] = [0, 1].map(|side| {
-            let (id, solver_index) = (member.link.bodies[side], member.link.indices[side]);
+            let (id, solver_index) = (
+                member.constraint.bodies[side],
+                member.constraint.indices[side],
+            );
             if let Some(local) = member.bodies[side] {
                 let rank = ordering.rank_of(local);
-                if self.bodies[rank].solver_index == DUMMY as usize {
+                if self.bodies[rank].solver_index == DUMMY_BODY as usize {
                     self.bodies[rank] = DirectBody::new(id, solver_index, context);
                 }
                 rank
@@ -125,15 +142,16 @@ impl Assembly {
         }
     }
 
-    fn size_up(&mut self, context: &Context) {
+    /// Finds the weights, from the assembly's mass, its radius and its strongest motor.
+    fn find_weights(&mut self, context: &Context) {
         let (state, substep) = (context.state, context.substep);
         let origin = state.bodies[self.bodies[0].id].frame.position;
-        let (mut mass, mut radius, mut kick) = (0.0, 0.0_f32, 0.0);
+        let (mut mass, mut radius, mut external_gain) = (0.0, 0.0_f32, 0.0);
         for member in &self.bodies[..self.dynamic_count] {
             let body = &state.bodies[member.id];
             mass += f64::from(body.mass);
             radius = radius.max(body.frame.position.distance(origin) + body.extent.bounding_radius);
-            kick += f64::from(body.mass)
+            external_gain += f64::from(body.mass)
                 * f64::from(body.acceleration(state.settings.gravity).length_squared());
         }
         let mut strongest = 0.0_f32;
@@ -145,16 +163,16 @@ impl Assembly {
             }
         }
         self.weights = Weights::new(mass, radius, strongest);
-        self.kick = kick.sqrt() * f64::from(substep);
+        self.external_gain = external_gain.sqrt() * f64::from(substep);
     }
 
-    /// Once the joints have been measured: finds their tension and the masses that their springs move.
+    /// Once the joints have been measured: finds their springs' effective masses, and their tension.
     pub fn finish_preparing<L: Lanes>(
         &mut self,
         members: &[Member],
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
-        findings: &mut Findings,
+        updates: &mut StateUpdates,
         context: &Context,
     ) {
         let mut is_factored = false;
@@ -175,11 +193,11 @@ impl Assembly {
                 }))
             );
             let known = context.state.spring_masses[id].as_deref();
-            let moved = match known.filter(|known| known.serve(articulation, parts, mixes)) {
+            let moved = match known.filter(|known| known.are_valid(articulation, parts, mixes)) {
                 Some(&known) => known,
                 None => {
                     if !std::mem::replace(&mut is_factored, true) {
-                        self.factor_rigid_rows(measures, system, context);
+                        self.factor_rigid_rows(joint_lanes, system, context);
                     }
                     let (joint, size) = (&self.joints[index], (articulation, self.weights.radius));
                     let moved = SpringMasses::measure::<L>(
@@ -190,33 +208,34 @@ impl Assembly {
                         system,
                         &self.pattern,
                     );
-                    findings.spring_masses.push((id, moved));
+                    updates.spring_masses.push((id, moved));
                     moved
                 }
             };
-            self.joints[index].moved = Some(moved);
+            self.joints[index].spring_masses = Some(moved);
         }
         for joint in &mut self.joints {
             let size_of = |index: usize| self.parts[index].impulse();
             joint.add_tension(
                 &self.parts,
                 size_of,
-                measures,
+                joint_lanes,
                 &mut self.bodies[..self.dynamic_count],
                 context.substep,
             );
         }
     }
 
+    /// Factorises with the locks alone, to measure the springs' effective masses.
     fn factor_rigid_rows<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
         context: &Context,
     ) {
-        self.write_system(measures, system, context);
+        self.write_system(joint_lanes, system, context);
         for (index, row) in system.rows.iter_mut().enumerate() {
-            row.share = self
+            row.activity = self
                 .parts
                 .get(index)
                 .is_some_and(JointPart::is_rigid)
@@ -225,16 +244,17 @@ impl Assembly {
         system.factor::<L>(&self.pattern);
     }
 
-    pub fn anticipate(&mut self, is_first: bool, context: &Context) {
+    pub fn predict_velocities(&mut self, is_first: bool, context: &Context) {
         for body in &mut self.bodies[..self.dynamic_count] {
-            body.anticipate(is_first, context);
+            body.predict_velocities(is_first, context);
         }
     }
 
+    /// Writes `M`, `v` and all rows.
     #[inline(never)]
     fn write_system<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
         context: &Context,
     ) {
@@ -254,9 +274,15 @@ impl Assembly {
                 system.velocities.push(velocities);
             }
             for joint in &self.joints {
-                joint.add_rows(&self.parts, measures, self.weights, system, context.substep);
+                joint.add_rows(
+                    &self.parts,
+                    joint_lanes,
+                    self.weights,
+                    system,
+                    context.substep,
+                );
             }
-            if self.doubts > 0 {
+            if self.curvature_cooldown > 0 {
                 system.forget_curvatures();
             }
             for contact in &mut self.contacts {
@@ -265,24 +291,24 @@ impl Assembly {
         });
     }
 
-    /// Solves until the rows keep to their bounds, and the bodies' inertia is a match for their tension.
-    fn settle<L: Lanes>(
+    /// Solves until the rows keep to their bounds, and the bodies have enough inertia for their tension.
+    fn solve_active_set<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
         context: &Context,
     ) {
         let pattern = std::mem::take(&mut self.pattern);
-        system.settle::<L>(&pattern, |system| {
-            self.measure_tension(measures, system, context);
-            self.keep_up(system, context)
+        system.solve_active_set::<L>(&pattern, |system| {
+            self.measure_tension(joint_lanes, system, context);
+            self.follow_tension(system, context)
         });
         self.pattern = pattern;
     }
 
     fn measure_tension<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &System,
         context: &Context,
     ) {
@@ -293,11 +319,12 @@ impl Assembly {
             (row.total().abs() + row.impulse[POSITION].abs() + row.conflict.abs()) as f32
         };
         for joint in &mut self.joints {
-            joint.add_tension(&self.parts, size_of, measures, bodies, context.substep);
+            joint.add_tension(&self.parts, size_of, joint_lanes, bodies, context.substep);
         }
     }
 
-    fn keep_up(&self, system: &mut System, context: &Context) -> bool {
+    /// Adds inertia where the tension has jumped. Tells whether to solve again.
+    fn follow_tension(&self, system: &mut System, context: &Context) -> bool {
         let mut has_jumped = false;
         for ((body, inertia), velocities) in self
             .bodies
@@ -305,10 +332,10 @@ impl Assembly {
             .zip(&mut system.inertias)
             .zip(&system.velocities)
         {
-            has_jumped |= body.keep_up(inertia, velocities, context.substep);
+            has_jumped |= body.follow_tension(inertia, velocities, context.substep);
         }
         for joint in &self.joints {
-            has_jumped |= joint.keep_up(&self.parts, system);
+            has_jumped |= joint.follow_tension(&self.parts, system);
         }
         has_jumped
     }
@@ -316,36 +343,39 @@ impl Assembly {
     /// One substep's velocities, and its correction of positions.
     pub fn solve<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
         context: &Context,
     ) {
-        self.write_system(measures, system, context);
-        self.settle(measures, system, context);
-        // Following a curve gives back the energy that stopping along its tangent took, and no more.
-        let mut sizes = system.sizes::<L>();
+        self.write_system(joint_lanes, system, context);
+        self.solve_active_set(joint_lanes, system, context);
+        // Projecting the velocity onto the joints' tangents lost kinetic energy, `|Δv|² / 2`. The curvature
+        // column may give that much back, and no more.
+        let mut energy_norms = system.energy_norms::<L>();
         let work = friction_work(&system.rows);
         if work > 0.0 {
-            // Friction opposes the slip with the curvature in it, which in a jam can be the reverse
-            // of the slip without. Then stopping took less energy, or none.
-            let taken = sizes[VELOCITY] * sizes[VELOCITY] - 2.0 * work;
-            sizes[VELOCITY] = taken.max(0.0).sqrt();
+            // Friction opposes the slip of both columns together. In a jam that can be the reverse of the
+            // velocity column's slip, which then lost less energy, or none.
+            let taken = energy_norms[VELOCITY] * energy_norms[VELOCITY] - 2.0 * work;
+            energy_norms[VELOCITY] = taken.max(0.0).sqrt();
         }
-        let curvature = ((sizes[VELOCITY] + self.kick) / sizes[CURVATURE]).min(1.0);
+        let curvature =
+            ((energy_norms[VELOCITY] + self.external_gain) / energy_norms[CURVATURE]).min(1.0);
         system
             .rows
             .iter_mut()
             .for_each(|row| row.impulse[CURVATURE] *= curvature);
-        self.accept(measures, system, curvature, true, context);
+        self.take_solution(joint_lanes, system, curvature, true, context);
         for (body, inertia) in self.bodies.iter_mut().zip(&system.inertias) {
-            body.spin_flywheel(inertia);
+            body.update_added_spin(inertia);
         }
         self.correct(system, context);
     }
 
-    fn accept<L: Lanes>(
+    /// Takes the solution, with the share `curvature` of the curvature column.
+    fn take_solution<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &System,
         curvature: f64,
         is_substep: bool,
@@ -355,19 +385,20 @@ impl Assembly {
         for (body, (velocities, changes)) in
             self.bodies[..self.dynamic_count].iter_mut().zip(results)
         {
-            body.accept(velocities, changes, curvature, context);
+            body.take_solution(velocities, changes, curvature, context);
         }
         for joint in &mut self.joints {
-            joint.accept(&mut self.parts, &system.rows, measures, is_substep);
+            joint.take_solution(&mut self.parts, &system.rows, joint_lanes, is_substep);
         }
         let mut end = system.rows.len();
         for contact in self.contacts.iter_mut().rev() {
-            contact.accept(&system.rows[contact.first_row()..end], is_substep);
+            contact.take_solution(&system.rows[contact.first_row()..end], is_substep);
             end = contact.first_row();
         }
     }
 
-    /// A row is a straight line, which fits only a short way. So a large error takes several substeps.
+    /// Writes the position corrections. The rows are linearised and fit only a short way, so the step is
+    /// limited, and a large error takes several substeps.
     fn correct(&mut self, system: &System, context: &Context) {
         let (mut speed, mut spin) = (0.0_f64, 0.0_f64);
         for changes in &system.changes {
@@ -378,10 +409,10 @@ impl Assembly {
             );
         }
         let substep = f64::from(context.substep);
-        // Near a pose in which it locks, closing a small error would move it far.
+        // Near a singular pose, correcting a small error would move the bodies far.
         let (mut error, radius) = (0.0, f64::from(self.weights.radius));
-        for row in system.rows.iter().filter(|row| row.wanted[POSITION] != 0.0) {
-            error += row.wanted[POSITION].abs() * if row.is_turn { radius } else { 1.0 };
+        for row in system.rows.iter().filter(|row| row.rhs[POSITION] != 0.0) {
+            error += row.rhs[POSITION].abs() * if row.is_angular { radius } else { 1.0 };
         }
         let fastest = f64::from(MAX_JOINT_CORRECTION_SPEED).min(MAX_CORRECTION_PER_ERROR * error);
         let seconds = substep
@@ -397,42 +428,46 @@ impl Assembly {
         }
         let is_mostly_correction =
             spin * seconds * seconds > f64::from(own_spin) * substep * substep;
-        self.doubts = if is_mostly_correction {
+        self.curvature_cooldown = if is_mostly_correction {
             2
         } else {
-            self.doubts.saturating_sub(1)
+            self.curvature_cooldown.saturating_sub(1)
         };
     }
 
-    /// After the last substep: asks for joints that a sudden turn has opened to be closed, if any are.
+    /// Position projection, after the last substep. If a joint is visibly open, writes one more correction
+    /// and returns `true`.
     pub fn project<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
         context: &Context,
     ) -> bool {
         let is_open = self
             .joints
             .iter()
-            .any(|joint| joint.is_open(&self.parts, measures))
+            .any(|joint| joint.is_open(&self.parts, joint_lanes))
             && (context.pinned.is_empty()
                 || self.bodies.iter().any(|body| {
-                    body.solver_index != DUMMY as usize
+                    body.solver_index != DUMMY_BODY as usize
                         && context.pinned.binary_search(&body.id).is_ok()
                 }));
         if is_open {
-            self.bodies.iter_mut().for_each(DirectBody::forget_forecast);
-            self.write_system(measures, system, context);
-            self.settle(measures, system, context);
+            self.bodies
+                .iter_mut()
+                .for_each(DirectBody::clear_prediction);
+            self.write_system(joint_lanes, system, context);
+            self.solve_active_set(joint_lanes, system, context);
             self.correct(system, context);
         }
         is_open
     }
 
-    /// Sends the contacts that were hit apart again, with the whole assembly behind them.
-    pub fn bounce<L: Lanes>(
+    /// Restitution: one more solve, in which the contacts that were hit have their rebound speeds as
+    /// targets.
+    pub fn apply_restitution<L: Lanes>(
         &mut self,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         system: &mut System,
         context: &Context,
     ) {
@@ -443,50 +478,59 @@ impl Assembly {
         {
             return;
         }
-        self.bodies.iter_mut().for_each(DirectBody::forget_forecast);
-        self.write_system(measures, system, context);
-        // No time passes, so nothing else is to act.
+        self.bodies
+            .iter_mut()
+            .for_each(DirectBody::clear_prediction);
+        self.write_system(joint_lanes, system, context);
+        // No time passes, so springs, motors and added inertia must not act.
         for inertia in &mut system.inertias {
-            inertia.flywheel = Default::default();
+            inertia.added_impulse = Default::default();
         }
         for row in &mut system.rows {
-            let wanted = match row.law {
-                Law::Friction(_) | Law::Across | Law::OneSided { .. } => row.wanted[VELOCITY],
-                Law::Lock | Law::Soft | Law::Bounded(_) => 0.0,
+            let rhs = match row.kind {
+                RowKind::Friction(_) | RowKind::SecondTangent | RowKind::Unilateral { .. } => {
+                    row.rhs[VELOCITY]
+                }
+                RowKind::Lock | RowKind::Soft | RowKind::Bounded(_) => 0.0,
             };
-            (row.wanted, row.carried, row.impulse) = ([wanted, 0.0, 0.0, 0.0], 0.0, [0.0; 4]);
+            (row.rhs, row.base_impulse, row.impulse) = ([rhs, 0.0, 0.0, 0.0], 0.0, [0.0; 4]);
         }
         for (index, speed) in self.contacts.iter().flat_map(DirectContact::rebounds) {
             let row = &mut system.rows[index];
-            if let Law::OneSided { closing } =
-                std::mem::replace(&mut row.law, Law::OneSided { closing: 0.0 })
+            if let RowKind::Unilateral { closing } =
+                std::mem::replace(&mut row.kind, RowKind::Unilateral { closing: 0.0 })
             {
-                row.wanted[VELOCITY] += closing + f64::from(speed);
+                row.rhs[VELOCITY] += closing + f64::from(speed);
             }
         }
         system
             .rows
             .iter_mut()
-            .for_each(|row| row.residual = row.wanted);
-        system.settle::<L>(&self.pattern, |_| false);
-        self.accept(measures, system, 0.0, false, context);
+            .for_each(|row| row.residual = row.rhs);
+        system.solve_active_set::<L>(&self.pattern, |_| false);
+        self.take_solution(joint_lanes, system, 0.0, false, context);
     }
 
     pub fn store<L: Lanes>(
         &self,
-        measures: &[Measures<L>],
-        findings: &mut Findings,
+        joint_lanes: &[JointLanes<L>],
+        updates: &mut StateUpdates,
         context: &Context,
     ) {
         for joint in &self.joints {
-            joint.store(&self.parts, measures, self.doubts == 0, context);
+            joint.store(
+                &self.parts,
+                joint_lanes,
+                self.curvature_cooldown == 0,
+                context,
+            );
         }
         self.contacts
             .iter()
             .for_each(|contact| contact.store(context));
         for body in &self.bodies[..self.dynamic_count] {
             if body.added_inertia != context.state.bodies[body.id].added_inertia {
-                findings.flywheels.push((body.id, body.added_inertia));
+                updates.added_inertias.push((body.id, body.added_inertia));
             }
         }
     }

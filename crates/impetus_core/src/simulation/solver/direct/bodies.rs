@@ -1,16 +1,16 @@
-//! An assembly's bodies, and the inertia that geometric stiffness adds to them (Andrews, Teichmann
-//! and Kry 2017, "Geometric stiffness for real-time constrained multibody dynamics").
+//! An assembly's bodies, and the inertia that geometric stiffness adds to them (Andrews, Teichmann and Kry
+//! 2017, "Geometric stiffness for real-time constrained multibody dynamics").
 //!
-//! A joint's force `F` at the end of a lever `r` turns a body back like a spring of stiffness `|r| |F|`.
-//! In a taut, light link that spring is far too quick for the substep `h`, and would shake it apart.
-//! So about each principal axis the link's moment of inertia is raised to at least
+//! A joint force `F` at the end of a lever `r` turns a body back into line, like a spring of stiffness
+//! `|r| |F|`. In a light link under tension that spring is far too fast for the substep `h`, and would shake
+//! the link apart. So about each principal axis the link's moment of inertia is raised to at least
 //!
 //! ```text
 //! h² Σ (|r| |F| + |torque|)
 //! ```
 //!
-//! The added inertia is a flywheel, with a spin of its own. That lags the body's a little, which damps
-//! a hum and leaves steady turning alone.
+//! The added inertia has a spin of its own, like a flywheel, which lags the body's a little. That damps
+//! vibration and leaves steady rotation alone.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -20,10 +20,10 @@ use super::system::{Inertia, vector};
 use crate::math::Vec3;
 use crate::simulation::BodyId;
 use crate::simulation::solver::context::Context;
-use crate::simulation::solver::solver_bodies::{motion_in, rotation_in, row_of};
+use crate::simulation::solver::solver_bodies::{pack_spatial, unpack_rotation, unpack_spatial};
 use crate::simulation::state::AddedInertia;
 use crate::simulation::tuning::{
-    BOUNDED_WEIGHT, FLYWHEEL_LAG, HARD_WEIGHT, MAX_FORECAST_SPEED, MAX_TENSION_JUMP,
+    ADDED_INERTIA_LAG, BOUNDED_WEIGHT, HARD_WEIGHT, MAX_PREDICTED_SPEED, MAX_TENSION_JUMP,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -32,23 +32,23 @@ pub struct DirectBody {
     pub solver_index: usize,
     pub joint_count: u32,
     pub mass: f32,
-    reach: f32,
+    bounding_radius: f32,
     inertia: Vec3,
-    /// One on each world axis along which it cannot move, and about which it cannot turn.
+    /// One on each locked world axis: linear, then angular.
     locks: [Vec3; 2],
-    /// The linear and angular velocity that the last solve left.
+    /// The linear and angular velocity after the last solve.
     solved: [Vec3; 2],
-    /// What that solve added to them, which the iterative solver takes as a forecast of the next.
-    forecast: [Vec3; 2],
+    /// What that solve added to them. The next one is predicted to add the same.
+    prediction: [Vec3; 2],
     pub added_inertia: AddedInertia,
-    /// `Σ (|r| |F| + |torque|)` in the last solve, times the substep.
+    /// `h Σ (|r| |F| + |torque|)` in the last solve, about each principal axis.
     pub tension: Vec3,
 }
 
 impl DirectBody {
     pub fn new(id: BodyId, solver_index: u32, context: &Context) -> Self {
         let body = &context.state.bodies[id];
-        // Two pins in one articulation may disagree, and then its joints must win.
+        // Two pinned bodies of one articulation may disagree, and then the joints must win.
         let pin = context
             .pinned
             .binary_search(&id)
@@ -57,7 +57,7 @@ impl DirectBody {
             id,
             solver_index: solver_index as usize,
             mass: body.mass,
-            reach: body.extent.bounding_radius,
+            bounding_radius: body.extent.bounding_radius,
             inertia: body.inertia,
             locks: [
                 (Vec3::ONE - body.locks().free_translation()).max(Vec3::splat(pin)),
@@ -69,13 +69,15 @@ impl DirectBody {
         }
     }
 
-    /// Shows the iterative solver what the next solve will do. Before the first, nothing is expected to change.
-    pub fn anticipate(&mut self, is_first: bool, context: &Context) {
-        let (linear, angular) = motion_in(context.velocities.get(self.solver_index));
+    /// Adds the predicted effect of the next direct solve to the velocity, for the iterative sweep to see.
+    /// Without it, a contact would meet a link that seems to be falling. In the first substep the
+    /// prediction is that the velocity does not change.
+    pub fn predict_velocities(&mut self, is_first: bool, context: &Context) {
+        let (linear, angular) = unpack_spatial(context.velocities.get(self.solver_index));
         if is_first {
-            self.forecast = [self.solved[0] - linear, self.solved[1] - angular];
+            self.prediction = [self.solved[0] - linear, self.solved[1] - angular];
         }
-        let row = row_of(linear + self.forecast[0], angular + self.forecast[1]);
+        let row = pack_spatial(linear + self.prediction[0], angular + self.prediction[1]);
         context.velocities.set(self.solver_index, row);
     }
 
@@ -83,22 +85,23 @@ impl DirectBody {
         self.solved[1].length_squared()
     }
 
-    pub fn forget_forecast(&mut self) {
-        self.forecast = [Vec3::ZERO; 2];
+    pub fn clear_prediction(&mut self) {
+        self.prediction = [Vec3::ZERO; 2];
     }
 
-    /// Its velocity without the forecast, and the last solve's.
+    /// Column 0 is its velocity with the prediction taken out again. Column 1 is the last solve's result.
     #[inline(always)]
     pub fn velocities(&self, context: &Context) -> Vectors {
-        let (linear, angular) = motion_in(context.velocities.get(self.solver_index));
+        let (linear, angular) = unpack_spatial(context.velocities.get(self.solver_index));
         let now = vector(
-            (linear - self.forecast[0]).into(),
-            (angular - self.forecast[1]).into(),
+            (linear - self.prediction[0]).into(),
+            (angular - self.prediction[1]).into(),
         );
         let last = vector(self.solved[0].into(), self.solved[1].into());
         std::array::from_fn(|k| [now[k], last[k], 0.0, 0.0])
     }
 
+    /// Its block of `M`.
     #[inline(always)]
     pub fn inertia(
         &self,
@@ -106,7 +109,7 @@ impl DirectBody {
         lock_weights: [f64; 2],
         context: &Context,
     ) -> Inertia {
-        let rotation = rotation_in(context.attitudes.get(self.solver_index));
+        let rotation = unpack_rotation(context.mass_frames.get(self.solver_index));
         let axes = DMat3::from_quat(DQuat::from_vec4(rotation.xyz.extend(rotation.w).into()));
         let mut inertia = Inertia {
             mass: self.mass.into(),
@@ -120,40 +123,46 @@ impl DirectBody {
                 self.locks[1].as_dvec3() * lock_weights[1],
             );
         }
-        self.add_flywheel(&mut inertia, velocities, self.tension * context.substep);
+        self.add_inertia(&mut inertia, velocities, self.tension * context.substep);
         inertia
     }
 
-    /// Raises the moments to `least`. What the flywheel gains in size starts at rest, so it gains no energy.
+    /// Raises the moments of inertia to `min`. Inertia that is newly added starts at rest, so it brings no
+    /// energy.
     #[inline(always)]
-    fn add_flywheel(&self, inertia: &mut Inertia, velocities: &Vectors, least: Vec3) {
-        let added = (least - self.inertia).max(Vec3::ZERO);
-        (inertia.moments, inertia.flywheel) =
+    fn add_inertia(&self, inertia: &mut Inertia, velocities: &Vectors, min: Vec3) {
+        let added = (min - self.inertia).max(Vec3::ZERO);
+        (inertia.moments, inertia.added_impulse) =
             (self.inertia.as_dvec3() + added.as_dvec3(), DVec3::ZERO);
         if added != Vec3::ZERO {
             let momentum = added.min(self.added_inertia.moments) * self.added_inertia.spin;
             let spin = part(velocities, VELOCITY)[1];
             for (k, axis) in inertia.axes.into_iter().enumerate() {
                 let own = f64::from(momentum[k]) - f64::from(added[k]) * axis.dot(spin);
-                inertia.flywheel += axis * own;
+                inertia.added_impulse += axis * own;
             }
         }
     }
 
-    /// Tells whether the tension has outgrown the inertia that the solve was given, and makes up for it.
+    /// If the tension has outgrown the inertia that the solve used, adds more and returns `true`.
     #[inline(always)]
-    pub fn keep_up(&self, inertia: &mut Inertia, velocities: &Vectors, substep: f32) -> bool {
+    pub fn follow_tension(
+        &self,
+        inertia: &mut Inertia,
+        velocities: &Vectors,
+        substep: f32,
+    ) -> bool {
         let (needed, moments) = (self.tension * substep, inertia.moments.as_vec3());
         let has_jumped = needed.cmpgt(moments * MAX_TENSION_JUMP).any();
         if has_jumped {
-            self.add_flywheel(inertia, velocities, needed.max(moments));
+            self.add_inertia(inertia, velocities, needed.max(moments));
         }
         has_jumped
     }
 
-    /// Takes the solve's velocities, with so much of the curvature's.
+    /// Takes the solution, with the share `curvature` of the curvature column.
     #[inline(always)]
-    pub fn accept(
+    pub fn take_solution(
         &mut self,
         velocities: &Vectors,
         changes: &Vectors,
@@ -174,26 +183,30 @@ impl DirectBody {
             (before[1] + change[1]).as_vec3(),
         ];
         let gain = [
-            change[0].as_vec3() - self.forecast[0],
-            change[1].as_vec3() - self.forecast[1],
+            change[0].as_vec3() - self.prediction[0],
+            change[1].as_vec3() - self.prediction[1],
         ];
-        let blow = (1.0 - MAX_FORECAST_SPEED / (gain[0].length() + gain[1].length() * self.reach))
+        // A sudden change was an impact, and is not predicted to come again.
+        let suddenness = (1.0
+            - MAX_PREDICTED_SPEED / (gain[0].length() + gain[1].length() * self.bounding_radius))
             .max(0.0);
         self.solved = solved;
-        self.forecast = [0, 1].map(|k| change[k].as_vec3() - gain[k] * blow);
-        context
-            .velocities
-            .set(self.solver_index, row_of(self.solved[0], self.solved[1]));
+        self.prediction = [0, 1].map(|k| change[k].as_vec3() - gain[k] * suddenness);
+        context.velocities.set(
+            self.solver_index,
+            pack_spatial(self.solved[0], self.solved[1]),
+        );
     }
 
+    /// Brings the added inertia's spin most of the way to the body's.
     #[inline(always)]
-    pub fn spin_flywheel(&mut self, inertia: &Inertia) {
+    pub fn update_added_spin(&mut self, inertia: &Inertia) {
         let moments = (inertia.moments - inertia.own_moments).as_vec3();
         let old = std::mem::take(&mut self.added_inertia);
         if moments != Vec3::ZERO {
             let spin = Vec3::from(inertia.axes.map(|axis| axis.as_vec3().dot(self.solved[1])));
             let lag = old.moments.min(moments) / moments.max(Vec3::splat(f32::MIN_POSITIVE))
-                * FLYWHEEL_LAG;
+                * ADDED_INERTIA_LAG;
             self.added_inertia = AddedInertia {
                 moments,
                 spin: spin + (old.spin - spin) * lag,
@@ -201,13 +214,13 @@ impl DirectBody {
         }
     }
 
-    /// Asks for it to be moved by so many seconds of the position column.
+    /// Writes its position correction: the position column times `seconds`.
     #[inline(always)]
     pub fn correct(&self, changes: &Vectors, seconds: f64, context: &Context) {
         let [shift, turn] = part(changes, POSITION).map(|rate| (rate * seconds).as_vec3());
         context
             .corrections
-            .set(self.solver_index, row_of(shift, turn));
+            .set(self.solver_index, pack_spatial(shift, turn));
     }
 }
 

@@ -1,23 +1,28 @@
-//! The rows of a contact that bears too much for the iterative solver: one for each point, and
-//! friction at the centre of pressure.
+//! The rows of a contact whose load is too great for the iterative solver: one for each point, and friction
+//! at the centre of pressure.
 //!
-//! As there, the normal and the levers are those of the step's start, swung along with a slender body.
-//! But they are found anew in each substep for a turning contact, and where two round shapes meet, or
-//! a rope would drag on a post.
+//! ```text
+//! point      J v ≥ -gap / h         λ ≥ 0
+//! friction   J v = 0                |λ| ≤ μ Σ λₙ
+//! ```
+//!
+//! As in the iterative solver, the Jacobians are those of the step's start, rotated with a slender body's
+//! swing. They are found again in each substep for a turning contact, and between two round shapes, where a
+//! stale normal would make a rope drag on a post.
 
 use glam::DVec3;
 
 use super::matrix::{Vector, add_scaled};
-use super::rows::{Ends, Friction, Law, POSITION, Row, VELOCITY};
+use super::rows::{Ends, Friction, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, about, along};
 use super::weights::Weights;
 use crate::math::Vec3;
 use crate::math::lanes::Row as Floats;
 use crate::simulation::bounce::least_bounce_speed;
-use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
-use crate::simulation::solver::solver_bodies::{motion_in, rotation_in};
-use crate::simulation::solver::tracking::Tracked;
+use crate::simulation::solver::solver_bodies::{unpack_rotation, unpack_spatial};
+use crate::simulation::solver::tracking::TrackedManifold;
 use crate::simulation::state::{ContactForces, ContactImpulses, Part, carry_over, inner_radius};
 use crate::simulation::tuning::{
     CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, SPEED_TOLERANCE,
@@ -33,36 +38,39 @@ pub struct DirectContact {
     points: [Point; 4],
     normal: Vec3,
     grip: Grip,
-    /// Of the lighter and the smaller dynamic body.
+    /// The mass of the lighter dynamic body, and the bounding radius of the smaller.
     mass: f32,
-    reach: f32,
-    /// A point this near the surface just touches, so that the points of a face share its load.
+    bounding_radius: f32,
+    /// A point this near the surface counts as touching, so that all points of a face share its load.
     slop: f32,
-    /// On the second body in the last substep: along the surface, and against twisting and rolling.
+    /// The last substep's impulses on the second body: sliding friction, then twist friction and rolling
+    /// resistance.
     friction: Vec3,
     torque: Vec3,
     total_friction: Vec3,
     total_twist: f32,
     first_row: usize,
-    tracked: Option<Tracked>,
+    tracked: Option<TrackedManifold>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Point {
     /// From each centre of mass.
     arms: [Vec3; 2],
-    first_gap: f32,
-    /// The speed at which it is to leave, if it is hit.
+    initial_gap: f32,
+    /// The speed at which restitution sends it back, if it is hit.
     rebound: f32,
     impulse: f32,
     total: f32,
 }
 
 impl DirectContact {
-    pub fn new(id: PairId, link: &Link, ends: Ends, context: &Context) -> Self {
-        let (state, warmth) = (context.state, context.warmth());
-        let (contact, bodies @ [a, b]) =
-            (&state.contacts[id], link.bodies.map(|id| &state.bodies[id]));
+    pub fn new(id: PairId, constraint: &Constraint, ends: Ends, context: &Context) -> Self {
+        let (state, warm_start_scale) = (context.state, context.warm_start_scale());
+        let (contact, bodies @ [a, b]) = (
+            &state.contacts[id],
+            constraint.bodies.map(|id| &state.bodies[id]),
+        );
         let (normal, forces) = (
             b.frame.rotation * contact.normal,
             context.contact_forces.get(id.into()),
@@ -72,35 +80,39 @@ impl DirectContact {
         let rounding = normal.abs().dot(a.frame.position.abs()) * f32::EPSILON;
         let is_round = || {
             let mut parts = state.pairs[id].parts.iter();
-            link.point_count() == 1
+            constraint.point_count() == 1
                 && contact.time_of_impact.is_none()
                 && parts.all(|&part| is_round(&state.parts[part]))
         };
         let mut direct = Self {
             id: id.into(),
             ends,
-            indices: link.indices,
-            point_count: link.point_count(),
+            indices: constraint.indices,
+            point_count: constraint.point_count(),
             normal,
             grip: contact.grip,
             mass: dynamic
                 .clone()
-                .fold(f32::MAX, |least, body| least.min(body.mass)),
-            reach: dynamic.fold(f32::MAX, |least, body| {
-                least.min(body.extent.bounding_radius)
-            }),
+                .fold(f32::MAX, |min, body| min.min(body.mass)),
+            bounding_radius: dynamic
+                .fold(f32::MAX, |min, body| min.min(body.extent.bounding_radius)),
             slop: CONTACT_SLOP * inner_radius(bodies) + rounding,
-            friction: Vec3::new(x, y, z) * warmth,
-            torque: normal * (twist * warmth),
-            tracked: (state.pairs[id].is_turning || is_round()).then(|| Tracked::new(id, state)),
+            friction: Vec3::new(x, y, z) * warm_start_scale,
+            torque: normal * (twist * warm_start_scale),
+            tracked: (state.pairs[id].is_turning || is_round())
+                .then(|| TrackedManifold::new(id, state)),
             ..Self::default()
         };
         let gravity = state.settings.gravity;
         let pull = normal.dot(a.acceleration(gravity) - b.acceleration(gravity));
         let (margin, load) = (state.pairs[id].margin, forces.normal().iter().sum());
-        let least_bounce = least_bounce_speed(state, link.bodies, normal, margin, load);
+        let restitution_threshold =
+            least_bounce_speed(state, constraint.bodies, normal, margin, load);
         let found = contact.points.iter().zip(forces.normal());
-        for (point, (found, force)) in direct.points[..link.point_count()].iter_mut().zip(found) {
+        for (point, (found, force)) in direct.points[..constraint.point_count()]
+            .iter_mut()
+            .zip(found)
+        {
             let arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
             let gap = normal.dot(b.frame.position - a.frame.position + arms[1] - arms[0])
                 + found.extra_gap;
@@ -108,8 +120,8 @@ impl DirectContact {
                 bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arms[side])
             });
             let approach = normal.dot(from - to);
-            (point.arms, point.first_gap, point.impulse) = (arms, gap, force * warmth);
-            if approach > least_bounce {
+            (point.arms, point.initial_gap, point.impulse) = (arms, gap, force * warm_start_scale);
+            if approach > restitution_threshold {
                 let at_surface = (approach * approach + 2.0 * pull * gap).max(0.0).sqrt();
                 point.rebound = contact.grip.restitution * at_surface;
             }
@@ -117,7 +129,7 @@ impl DirectContact {
         direct
     }
 
-    /// Finds its points where the bodies now are, if it is tracked. It then counts their way from here.
+    /// Runs the narrow phase again, if the contact is tracked.
     fn find_points(&mut self, context: &Context) {
         let Some(tracked) = &mut self.tracked else {
             return;
@@ -138,31 +150,32 @@ impl DirectContact {
             .enumerate()
         {
             let arms = [a.rotation * found.anchors[0], b.rotation * found.anchors[1]];
-            point.first_gap = self.normal.dot(b.position - a.position + arms[1] - arms[0]);
+            point.initial_gap = self.normal.dot(b.position - a.position + arms[1] - arms[0]);
             (point.arms, point.impulse, point.total) = (arms, impulses[i], totals[i]);
         }
     }
 
+    /// Adds the points' rows, then sliding friction, twist friction and rolling resistance.
     #[inline(always)]
     pub fn add_rows(&mut self, weights: Weights, system: &mut System, context: &Context) {
         self.first_row = system.rows.len();
         let mut moved = self
             .indices
-            .map(|index| motion_in(context.displacements.get(index as usize)));
+            .map(|index| unpack_spatial(context.displacements.get(index as usize)));
         if self.tracked.is_some() {
             self.find_points(context);
             moved = Default::default();
         }
         let ([a, b], follows_swings) = (moved, context.has_slender && self.tracked.is_none());
-        let swings = self
-            .indices
-            .map(|index| follows_swings.then(|| rotation_in(context.swings.get(index as usize))));
+        let swings = self.indices.map(|index| {
+            follows_swings.then(|| unpack_rotation(context.swings.get(index as usize)))
+        });
         let (hard, rate, ends) = (
-            weights.hard(self.reach),
+            weights.hard(self.bounding_radius),
             f64::from(context.substep_rate),
             self.ends,
         );
-        let row = |mut jacobian: [Vector; 2], law, is_turn: bool| {
+        let row = |mut jacobian: [Vector; 2], kind, is_angular: bool| {
             for (side, swing) in jacobian.iter_mut().zip(swings) {
                 if let Some(swing) = swing {
                     let turn = swing * DVec3::from_slice(&side[3..]).as_vec3();
@@ -171,14 +184,21 @@ impl DirectContact {
             }
             RowDef {
                 jacobian: ends.order(jacobian).0,
-                is_turn,
-                law,
-                weight: hard[usize::from(is_turn)],
+                is_angular,
+                kind,
+                weight: hard[usize::from(is_angular)],
                 targets: [0.0; 4],
-                carried: 0.0,
-                play: f64::INFINITY,
+                base_impulse: 0.0,
+                clearance: f64::INFINITY,
                 tolerance: SPEED_TOLERANCE
-                    * f64::from(self.mass * if is_turn { self.reach } else { 1.0 }),
+                    * f64::from(
+                        self.mass
+                            * if is_angular {
+                                self.bounding_radius
+                            } else {
+                                1.0
+                            },
+                    ),
             }
         };
 
@@ -186,7 +206,7 @@ impl DirectContact {
         let (mut center, mut load) = ([Vec3::ZERO; 2], 0.0);
         for point in points {
             let opened = (b.0 + b.1.cross(point.arms[1])) - (a.0 + a.1.cross(point.arms[0]));
-            let gap = point.first_gap + self.normal.dot(opened);
+            let gap = point.initial_gap + self.normal.dot(opened);
             let closing = if gap > self.slop {
                 f64::from(gap) * rate
             } else {
@@ -194,16 +214,16 @@ impl DirectContact {
             };
             let mut row = row(
                 along(normal, point.arms.map(DVec3::from)),
-                Law::OneSided { closing },
+                RowKind::Unilateral { closing },
                 false,
             );
-            (row.targets[VELOCITY], row.carried) = (-closing, point.impulse.into());
+            (row.targets[VELOCITY], row.base_impulse) = (-closing, point.impulse.into());
             row.weight *= CONTACT_WEIGHT / HARD_WEIGHT;
-            // Half of it at a time, so as not to overshoot.
+            // Half of the penetration at a time, so as not to overshoot.
             let push_out = -0.5 * (gap + self.slop) * context.substep_rate;
             row.targets[POSITION] = push_out.clamp(0.0, MAX_PUSH_OUT_SPEED).into();
             system.add_row(ends, row);
-            // Until a point bears a load, the nearest counts most.
+            // The centre of pressure. Until a point carries a load, the nearest counts most.
             let share = point.impulse + 1e-6 * self.mass * self.slop / gap.max(self.slop);
             center = [0, 1].map(|side| center[side] + point.arms[side] * share);
             load += share;
@@ -218,8 +238,8 @@ impl DirectContact {
             ..
         } = self.grip;
         let (first, second) = normal.any_orthonormal_pair();
-        let law = |coefficients, static_factor, is_planar| {
-            Law::Friction(Friction {
+        let kind = |coefficients, static_factor, is_planar| {
+            RowKind::Friction(Friction {
                 first_load: self.first_row,
                 coefficients,
                 static_factor,
@@ -228,11 +248,11 @@ impl DirectContact {
         };
         let mut add = |mut row: RowDef, target: f64, impulse: f64| {
             row.targets[VELOCITY] = target;
-            Weights::soften(&mut row, impulse as f32);
+            Weights::make_bounded(&mut row, impulse as f32);
             system.add_row(ends, row);
         };
         let (mut sliding, mut twisting, mut rolling) = ([0.0; 4], [0.0; 4], [0.0; 4]);
-        // Static friction is a multiple of this.
+        // The static coefficient is stored as a multiple of this, so it must not be zero.
         let kinetic = friction.max(1e-6 * static_friction);
         for (i, point) in points.iter().enumerate() {
             let distance = (point.arms[0] - center[0])
@@ -242,11 +262,14 @@ impl DirectContact {
                 (kinetic, friction * distance + rolling_arm, rolling_arm);
         }
         if static_friction > 0.0 {
-            let laws = [law(sliding, static_friction / kinetic, true), Law::Across];
-            for (tangent, law) in [first, second].into_iter().zip(laws) {
+            let kinds = [
+                kind(sliding, static_friction / kinetic, true),
+                RowKind::SecondTangent,
+            ];
+            for (tangent, kind) in [first, second].into_iter().zip(kinds) {
                 let target = -tangent.dot(surface_velocity.into());
                 add(
-                    row(along(tangent, center.map(DVec3::from)), law, false),
+                    row(along(tangent, center.map(DVec3::from)), kind, false),
                     target,
                     tangent.dot(self.friction.into()),
                 );
@@ -255,14 +278,17 @@ impl DirectContact {
         let torque = self.torque.as_dvec3();
         if (friction > 0.0 && points.len() > 1) || rolling_arm > 0.0 {
             add(
-                row(about(normal), law(twisting, 1.0, false), true),
+                row(about(normal), kind(twisting, 1.0, false), true),
                 0.0,
                 normal.dot(torque),
             );
         }
         if rolling_arm > 0.0 {
-            for (tangent, law) in [(first, law(rolling, 1.0, true)), (second, Law::Across)] {
-                add(row(about(tangent), law, true), 0.0, tangent.dot(torque));
+            for (tangent, kind) in [
+                (first, kind(rolling, 1.0, true)),
+                (second, RowKind::SecondTangent),
+            ] {
+                add(row(about(tangent), kind, true), 0.0, tangent.dot(torque));
             }
         }
     }
@@ -271,9 +297,9 @@ impl DirectContact {
         self.first_row
     }
 
-    /// Adds the impulses of its rows to the step's. Those of a substep are also the next one's guess.
+    /// Adds the rows' impulses to the step's total. Those of a substep also warm-start the next one.
     #[inline(always)]
-    pub fn accept(&mut self, rows: &[Row], is_substep: bool) {
+    pub fn take_solution(&mut self, rows: &[Row], is_substep: bool) {
         let (normals, others) = rows.split_at(self.point_count);
         for (point, row) in self.points.iter_mut().zip(normals) {
             point.total += row.total() as f32;
@@ -303,7 +329,7 @@ impl DirectContact {
         }
     }
 
-    /// For each point that was hit in this step and is to bounce: its row, and its speed.
+    /// For each point that was hit in this step and bounces: its row, and its rebound speed.
     pub fn rebounds(&self) -> impl Iterator<Item = (usize, f32)> {
         let points = (self.first_row..).zip(&self.points[..self.point_count]);
         points

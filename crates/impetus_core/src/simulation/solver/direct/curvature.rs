@@ -1,32 +1,35 @@
-//! Eight joints' geometry, and how it curves.
+//! The curvature of eight joints' coordinates: the term `J̇ v` of `C̈ = J v̇ + J̇ v`.
 //!
-//! A solve keeps a coordinate's rate at zero, but a turning body then leaves that tangent by
-//! `h² J̇ v / 2`. This measures by how much it did so in the last substep, as a forecast for the next.
+//! A solve makes `J v` zero, so the bodies move along the constraint's tangent. A rotating body then leaves
+//! the constraint by `h² J̇ v / 2`, as a pendulum's bob leaves its circle. This file finds `J̇ v` by finite
+//! differences: it compares each coordinate after a substep with its linear prediction. The next substep
+//! aims that far the other way.
 
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::six_axis::{RIM, SLIDE, SixAxis, TWIST};
-use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::joint_geometry::JointGeometry;
 use crate::simulation::solver::solver_bodies::Spatial;
 use crate::simulation::tuning::CURVATURE_LEAD;
 use crate::simulation::{JointDef, JointForces};
 
+/// The geometry and the curvature of eight joints.
 #[derive(Clone, Default)]
-pub struct Measures<L: Lanes> {
+pub struct JointLanes<L: Lanes> {
     pub geometry: JointGeometry<L>,
-    /// The `J̇ v` that is expected in the next substep, with its trend and without.
+    /// The `J̇ v` that is expected in the next substep, with its trend extrapolated, and then without.
     pub curvatures: [Wide<L>; RIM],
     plain_curvatures: [Wide<L>; RIM],
-    /// Where the values and the arms would go in this substep if they kept their rates.
+    /// The linear prediction of the values, and of the arms, at the end of this substep.
     straight: [Wide<L>; RIM],
     straight_arms: [WideVec3<L>; 2],
     old_arms: [WideVec3<L>; 2],
 }
 
-impl<L: Lanes> Measures<L> {
-    /// The batch and the lane of a joint's place.
+impl<L: Lanes> JointLanes<L> {
+    /// The batch and the lane of a joint.
     #[inline(always)]
     pub fn at(all: &[Self], place: usize) -> (&Self, usize) {
         (&all[place / LANES], place % LANES)
@@ -35,21 +38,23 @@ impl<L: Lanes> Measures<L> {
     pub fn set(
         all: &mut [Self],
         place: usize,
-        link: &Link,
+        constraint: &Constraint,
         joint: (&JointDef, &SixAxis),
         forces: &JointForces,
         context: &Context,
     ) {
         let (batch, lane) = (&mut all[place / LANES], place % LANES);
-        batch.geometry.set(lane, link, joint, forces.twist, context);
+        batch
+            .geometry
+            .set(lane, constraint, joint, forces.twist, context);
         for (curvature, last) in batch.curvatures.iter_mut().zip(forces.curvatures) {
             curvature.set(lane, last);
         }
     }
 
-    /// After the solve, and before the bodies move.
+    /// Makes the linear prediction. Call it after the solve, and before the bodies move.
     #[inline(always)]
-    pub fn look_ahead(&mut self, context: &Context) {
+    pub fn predict_linearly(&mut self, context: &Context) {
         let geometry = &self.geometry;
         let mut ways = geometry.velocities(context);
         for (side, way) in ways.iter_mut().enumerate() {
@@ -64,11 +69,11 @@ impl<L: Lanes> Measures<L> {
         }
     }
 
-    /// After they have moved, and the geometry has been updated.
+    /// Compares it with what happened. Call it once the bodies have moved and the geometry is updated.
     #[inline(always)]
     pub fn find_curvatures(&mut self, is_first: bool, context: &Context) {
         let scale = 2.0 * context.substep_rate * context.substep_rate;
-        // A locked point's axes are the world's, while its curve goes round with the arms.
+        // A point constraint's axes are the world's, but its curvature rotates with the arms.
         let is_point = self.geometry.locked[SLIDE].gt(0.0);
         let WideVec3 { x, y, z } = (self.turn_of_curve(1) - self.turn_of_curve(0)) * scale;
         for (i, curvature) in self.curvatures.iter_mut().enumerate() {
@@ -87,7 +92,7 @@ impl<L: Lanes> Measures<L> {
         }
     }
 
-    /// How one arm's way off its tangent changes if the arm turns once more as it just did.
+    /// How an arm's deviation from its tangent changes if the arm rotates once more as it just did.
     #[inline(always)]
     fn turn_of_curve(&self, side: usize) -> WideVec3<L> {
         let (old, new) = (self.old_arms[side], self.geometry.arms[side]);

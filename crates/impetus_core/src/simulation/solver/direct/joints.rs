@@ -1,13 +1,20 @@
 //! The rows of a six-axis joint: one for each lock, spring, motor and limit.
+//!
+//! ```text
+//! lock     J v = 0
+//! limit    J v ≥ -gap / h           λ ≥ 0
+//! motor    J v = speed              |λ| ≤ h max_force
+//! spring   λ = -h k (C + θ h J v) - h c J v
+//! ```
 
 use std::ops::Range;
 
 use glam::DVec3;
 
 use super::bodies::DirectBody;
-use super::curvature::Measures;
+use super::curvature::JointLanes;
 use super::matrix::{Vector, add_scaled};
-use super::rows::{CURVATURE, Ends, Friction, Law, POSITION, Row, VELOCITY};
+use super::rows::{CURVATURE, Ends, Friction, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, about, along};
 use super::weights::Weights;
 use crate::math::Vec3;
@@ -17,8 +24,8 @@ use crate::simulation::solver::context::Context;
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
 use crate::simulation::state::SpringMasses;
 use crate::simulation::tuning::{
-    JOINT_SLOP, LOOP_PLAY, MAX_JOINT_BEND, MAX_JOINT_GAP, MAX_TENSION_JUMP, SPEED_TOLERANCE,
-    SWAY_KEEPS,
+    ADDED_MASS_RETENTION, JOINT_SLOP, LOOP_CLEARANCE, MAX_JOINT_BEND, MAX_JOINT_GAP,
+    MAX_TENSION_JUMP, SPEED_TOLERANCE,
 };
 use crate::simulation::{JointDef, JointForces, JointId, MotorDef, SpringDef};
 
@@ -28,17 +35,20 @@ pub enum Role {
     Lock,
     Spring(SpringDef),
     Motor(MotorDef),
-    /// The coordinate stays on the side of `bound` to which `sign` points.
+    /// The coordinate stays on the side of `bound` to which `sign` points. A sign of zero holds it at
+    /// `bound`.
     Limit {
         bound: f32,
         sign: f32,
     },
-    /// Follows the cone's limit.
+    /// Friction along the cone's rim. Its row comes right after the cone's limit, which bounds it.
     RimFriction(f32),
-    /// Geometric stiffness across a distance joint, `|F| / length`, as a mass on the two ends' sway.
-    Sway,
+    /// The geometric stiffness across a distance joint, `|F| / length`, as a mass that resists sideways
+    /// motion.
+    TransverseMass,
 }
 
+/// One row of a joint, as it lasts from substep to substep.
 #[derive(Clone, Copy)]
 pub struct JointPart {
     pub coordinate: usize,
@@ -51,38 +61,39 @@ pub struct JointPart {
 pub struct DirectJoint {
     pub id: JointId,
     pub ends: Ends,
-    /// Its parts, and so its rows.
+    /// Its range of the assembly's parts, which is also its range of rows.
     pub parts: Range<usize>,
-    /// Its lane, counted through all batches of [`Measures`].
+    /// Its lane, counted through all batches of [`JointLanes`].
     pub place: usize,
     /// The anchor's distance from each principal axis of each body.
     levers: [Vec3; 2],
-    /// The mass that turning either body about the anchor must move too, where that is certain.
+    /// The mass that must move too when either body rotates about the anchor. It counts as inertia against
+    /// tension. Zero where that is not certain.
     held_mass: f32,
-    /// Of the lighter and the smaller dynamic body.
+    /// The mass of the lighter dynamic body, and the bounding radius of the smaller.
     mass: f32,
-    reach: f32,
-    /// A smaller error is left alone. It covers the rounding of positions.
+    bounding_radius: f32,
+    /// A smaller position error is not corrected. It covers the rounding of positions.
     slop: f32,
-    /// A distance joint's sway mass in the last solve, and what its tension now asks for.
+    /// A distance joint's transverse mass in the last solve, and what its tension now calls for.
     added_mass: f32,
     wanted_mass: f32,
-    /// The impulse on the second body so far in the step, along and about.
+    /// The linear and angular impulse on the second body so far in the step.
     total: [Vec3; 2],
-    pub moved: Option<SpringMasses>,
+    pub spring_masses: Option<SpringMasses>,
 }
 
 impl DirectJoint {
-    /// Lists its parts.
+    /// Appends the joint's parts to `parts`, warm-started from `forces`.
     pub fn new(
         (id, joint, axes): (JointId, &JointDef, &SixAxis),
         forces: &JointForces,
         parts: &mut Vec<JointPart>,
         context: &Context,
     ) -> Self {
-        let (first, warmth) = (parts.len(), context.warmth());
+        let (first, warm_start_scale) = (parts.len(), context.warm_start_scale());
         for coordinate in 0..COORDINATES {
-            let guess = forces.warm_start[coordinate] * warmth;
+            let guess = forces.warm_start[coordinate] * warm_start_scale;
             let mut add = |role, impulse| {
                 parts.push(JointPart {
                     coordinate,
@@ -93,7 +104,7 @@ impl DirectJoint {
             if axes.is_locked(coordinate) {
                 add(Role::Lock, guess.x);
             } else if axes.is_radial && (SLIDE + 1..TWIST).contains(&coordinate) {
-                add(Role::Sway, 0.0);
+                add(Role::TransverseMass, 0.0);
             } else if coordinate == RIM && axes.acts_on(RIM) {
                 add(Role::RimFriction(axes.cone_friction), guess.y);
             } else if axes.acts_on(coordinate) {
@@ -117,7 +128,7 @@ impl DirectJoint {
             id,
             parts: first..parts.len(),
             mass: f32::MAX,
-            reach: f32::MAX,
+            bounding_radius: f32::MAX,
             added_mass: forces.added_mass,
             ..Self::default()
         };
@@ -132,13 +143,13 @@ impl DirectJoint {
             direct.levers[side] = Vec3::new((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
             if body.is_dynamic() {
                 direct.mass = direct.mass.min(body.mass);
-                direct.reach = direct.reach.min(body.extent.bounding_radius);
+                direct.bounding_radius = direct.bounding_radius.min(body.extent.bounding_radius);
                 direct.slop = direct
                     .slop
                     .max(body.frame.position.abs().max_element() * f32::EPSILON);
             }
         }
-        direct.slop += JOINT_SLOP * direct.reach;
+        direct.slop += JOINT_SLOP * direct.bounding_radius;
         let [a, b] = joint.bodies.map(|id| context.state.bodies[id].inverse_mass);
         if axes.locked[SLIDE] && (axes.locked[TWIST] || a.min(b) == 0.0) {
             direct.held_mass = (a + b).recip();
@@ -146,22 +157,26 @@ impl DirectJoint {
         direct
     }
 
+    /// Adds one row for each part, at the joint's present geometry.
     #[inline(always)]
     pub fn add_rows<L: Lanes>(
         &self,
         parts: &[JointPart],
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         weights: Weights,
         system: &mut System,
         substep: f32,
     ) {
-        let (measured, lane) = Measures::at(measures, self.place);
-        let geometry = &measured.geometry;
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        let geometry = &batch.geometry;
         let (arms, way) = self.ends.order([
             geometry.arms[0].lane(lane).into(),
             geometry.arms[1].lane(lane).into(),
         ]);
-        let (rate, hard) = (f64::from(substep.recip()), weights.hard(self.reach));
+        let (rate, hard) = (
+            f64::from(substep.recip()),
+            weights.hard(self.bounding_radius),
+        );
         let measure = |coordinate: usize, sign: f64| {
             let direction = geometry.directions[coordinate].lane(lane).as_dvec3() * (way * sign);
             let jacobian = if coordinate < TWIST {
@@ -178,29 +193,36 @@ impl DirectJoint {
         } in &parts[self.parts.clone()]
         {
             let is_upper = matches!(role, Role::Limit { sign: -1.0, .. });
-            let (is_turn, (mut value, jacobian)) = (
+            let (is_angular, (mut value, jacobian)) = (
                 coordinate >= TWIST,
                 measure(coordinate, if is_upper { -1.0 } else { 1.0 }),
             );
-            let (slop, lever) = if is_turn {
-                (JOINT_SLOP, self.reach)
+            let (slop, lever) = if is_angular {
+                (JOINT_SLOP, self.bounding_radius)
             } else {
                 (self.slop, 1.0)
             };
             let mut row = RowDef {
                 jacobian,
-                is_turn,
-                law: Law::Lock,
-                weight: hard[usize::from(is_turn)],
+                is_angular,
+                kind: RowKind::Lock,
+                weight: hard[usize::from(is_angular)],
                 targets: [0.0; 4],
-                carried: 0.0,
+                base_impulse: 0.0,
                 tolerance: SPEED_TOLERANCE * f64::from(self.mass * lever),
-                play: f64::from(slop + LOOP_PLAY * if is_turn { 1.0 } else { self.reach }) * rate,
+                clearance: f64::from(
+                    slop + LOOP_CLEARANCE
+                        * if is_angular {
+                            1.0
+                        } else {
+                            self.bounding_radius
+                        },
+                ) * rate,
             };
             match role {
                 Role::Lock | Role::Limit { .. } => {
                     let (mut error, mut curvature) =
-                        (value, measured.curvatures[coordinate].lane(lane));
+                        (value, batch.curvatures[coordinate].lane(lane));
                     if let Role::Limit { bound, sign } = role {
                         error -= bound;
                         if sign != 0.0 {
@@ -210,7 +232,8 @@ impl DirectJoint {
                                 0.0
                             };
                             (error, curvature) = ((error * sign).min(0.0), curvature * sign);
-                            (row.law, row.carried) = (Law::OneSided { closing }, impulse.into());
+                            (row.kind, row.base_impulse) =
+                                (RowKind::Unilateral { closing }, impulse.into());
                             row.targets[VELOCITY] = -closing;
                         }
                     }
@@ -219,33 +242,34 @@ impl DirectJoint {
                 }
                 Role::Motor(motor) => {
                     let bound = motor.max_force * substep;
-                    let speed = motor.wanted_speed(value, self.moved_mass(coordinate), substep);
-                    (row.law, row.targets[VELOCITY]) = (Law::Bounded(bound.into()), speed.into());
-                    Weights::soften(&mut row, impulse.max(-bound).min(bound));
+                    let speed = motor.wanted_speed(value, self.effective_mass(coordinate), substep);
+                    (row.kind, row.targets[VELOCITY]) =
+                        (RowKind::Bounded(bound.into()), speed.into());
+                    Weights::make_bounded(&mut row, impulse.max(-bound).min(bound));
                 }
                 Role::RimFriction(coefficient) => {
-                    row.law = Law::Friction(Friction {
+                    row.kind = RowKind::Friction(Friction {
                         first_load: system.rows.len() - 1,
                         coefficients: [coefficient; 4],
                         static_factor: 1.0,
                         is_planar: false,
                     });
-                    Weights::soften(&mut row, impulse);
+                    Weights::make_bounded(&mut row, impulse);
                 }
                 Role::Spring(_) => {
                     for other in 0..coordinate {
                         let share = self.mixing(coordinate, other);
                         if share != 0.0 {
                             let (more, jacobian) = measure(other, 1.0);
-                            row.is_turn &= other >= TWIST;
+                            row.is_angular &= other >= TWIST;
                             value += more * share;
                             add_scaled(&mut row.jacobian[0], &jacobian[0], share.into());
                             add_scaled(&mut row.jacobian[1], &jacobian[1], share.into());
                         }
                     }
-                    row.law = Law::Soft;
+                    row.kind = RowKind::Soft;
                 }
-                Role::Sway => {
+                Role::TransverseMass => {
                     let line = geometry.directions[SLIDE].lane(lane).as_dvec3();
                     let (first, second) = line.any_orthonormal_pair();
                     row.jacobian = along(
@@ -256,7 +280,7 @@ impl DirectJoint {
                         },
                         arms,
                     );
-                    (row.law, row.weight) = (Law::Soft, 0.0);
+                    (row.kind, row.weight) = (RowKind::Soft, 0.0);
                 }
             }
             system.add_row(self.ends, row);
@@ -265,26 +289,26 @@ impl DirectJoint {
                 Role::Spring(spring) => {
                     self.tune_spring(spring, coordinate, value, system, index, substep)
                 }
-                Role::Sway => _ = self.add_sway_mass(system, index, 0.0),
+                Role::TransverseMass => _ = self.add_transverse_mass(system, index, 0.0),
                 _ => {}
             }
         }
     }
 
-    fn moved_mass(&self, coordinate: usize) -> f32 {
-        self.moved
+    fn effective_mass(&self, coordinate: usize) -> f32 {
+        self.spring_masses
             .as_ref()
             .map_or(self.mass, |moved| moved.masses[coordinate])
     }
 
     fn mixing(&self, coordinate: usize, other: usize) -> f32 {
-        self.moved
+        self.spring_masses
             .as_ref()
             .map_or(0.0, |moved| moved.mixing[coordinate][other])
     }
 
-    /// `λ = -h k (C + θ h J v) - h c J v`. The spring is no more implicit, `θ`, than it must be to stay
-    /// stable, so that undamped it swings on.
+    /// Sets a spring row's weight and base impulse. `θ` is zero for explicit Euler and one for implicit. It
+    /// is no more than stability needs, so that an undamped spring keeps swinging.
     fn tune_spring(
         &self,
         spring: SpringDef,
@@ -294,10 +318,11 @@ impl DirectJoint {
         index: usize,
         substep: f32,
     ) {
-        let mass = self.moved_mass(coordinate);
+        let mass = self.effective_mass(coordinate);
         let (stiffness, damping) = spring.rate.coefficients(mass);
         let (substep, stiffness) = (f64::from(substep), f64::from(stiffness));
-        // In another pose it may move as little as its two bodies alone. An eighth of that is still stable.
+        // In another pose it may move no more than its own two bodies. An eighth of that still keeps it
+        // stable.
         let inverse_mass =
             f64::from(mass.recip()) + 0.125 * system.inverse_mass(&system.rows[index]);
         let resistance = substep * substep * stiffness;
@@ -307,29 +332,30 @@ impl DirectJoint {
         // No spring is stiffer than a lock.
         let share = (row.weight / weight).min(1.0);
         row.weight = weight * share;
-        row.carried = -substep * stiffness * f64::from(value - spring.target) * share;
+        row.base_impulse = -substep * stiffness * f64::from(value - spring.target) * share;
     }
 
-    /// As with a body's flywheel, only what its own mass lacks is added, and what is new starts at rest.
-    /// Tells whether that is a jump from the `present` added mass.
-    fn add_sway_mass(&self, system: &mut System, index: usize, present: f64) -> bool {
+    /// Like a body's added inertia, it adds only what the real mass lacks, and new mass starts at rest.
+    /// Tells whether the need has jumped above the `present` added mass.
+    fn add_transverse_mass(&self, system: &mut System, index: usize, present: f64) -> bool {
         let row = &system.rows[index];
-        // Half of each end's mass is left for the joint on its other side.
+        // Half of each body's mass is left for the joint on its other side.
         let own = 0.5 / system.inverse_mass(row);
-        let (wanted, last_rate) = (f64::from(self.wanted_mass), system.last_rate(row));
+        let (needed, last_rate) = (f64::from(self.wanted_mass), system.last_rate(row));
         let row = &mut system.rows[index];
-        row.weight = (wanted - own).max(present);
-        row.carried = row.weight.min(self.added_mass.into()) * last_rate * f64::from(SWAY_KEEPS);
-        wanted > (own + present) * f64::from(MAX_TENSION_JUMP)
+        row.weight = (needed - own).max(present);
+        row.base_impulse =
+            row.weight.min(self.added_mass.into()) * last_rate * f64::from(ADDED_MASS_RETENTION);
+        needed > (own + present) * f64::from(MAX_TENSION_JUMP)
     }
 
-    /// Adds its tension to its bodies', from the size of each part's impulse.
+    /// Adds to its bodies' tension, for geometric stiffness. `size_of` gives each part's impulse.
     #[inline(always)]
     pub fn add_tension<L: Lanes>(
         &mut self,
         parts: &[JointPart],
         size_of: impl Fn(usize) -> f32,
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         bodies: &mut [DirectBody],
         substep: f32,
     ) {
@@ -337,13 +363,13 @@ impl DirectJoint {
         for index in self.parts.clone() {
             let (part, size) = (&parts[index], size_of(index));
             match part.role {
-                Role::Sway => is_radial = true,
+                Role::TransverseMass => is_radial = true,
                 _ => squares[usize::from(part.coordinate >= TWIST)] += size * size,
             }
         }
         let (force, torque) = (f32::sqrt(squares[0]), f32::sqrt(squares[1]));
-        let (measured, lane) = Measures::at(measures, self.place);
-        let (geometry, mut rail) = (&measured.geometry, 0.0);
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        let (geometry, mut rail) = (&batch.geometry, 0.0);
         if is_radial {
             let length = geometry.values[SLIDE].lane(lane).max(MAX_JOINT_GAP);
             self.wanted_mass = force * substep / length;
@@ -352,7 +378,7 @@ impl DirectJoint {
         }
         for (side, rail) in [(0, rail), (1, 0.0)] {
             if let Some(body) = bodies.get_mut(self.ends.body(side)) {
-                // A torque matters where turning would take it to another joint's axis, so not to a wheel.
+                // A torque counts only if rotating would load another joint's axis, so not on a wheel.
                 let torque = if body.joint_count > 1 { torque } else { 0.0 };
                 let lever = self.levers[side] + rail;
                 body.tension +=
@@ -361,30 +387,34 @@ impl DirectJoint {
         }
     }
 
-    /// Tells whether the tension has outgrown the sway mass that the solve was given, and makes up for it.
+    /// If the tension has outgrown the transverse mass that the solve used, adds more and returns `true`.
     #[inline(always)]
-    pub fn keep_up(&self, parts: &[JointPart], system: &mut System) -> bool {
+    pub fn follow_tension(&self, parts: &[JointPart], system: &mut System) -> bool {
         let mut has_jumped = false;
         for index in self.parts.clone().filter(|_| self.wanted_mass > 0.0) {
-            let (weight, carried) = (system.rows[index].weight, system.rows[index].carried);
-            if matches!(parts[index].role, Role::Sway) && f64::from(self.wanted_mass) > weight {
-                if self.add_sway_mass(system, index, weight) {
+            let (weight, base_impulse) =
+                (system.rows[index].weight, system.rows[index].base_impulse);
+            if matches!(parts[index].role, Role::TransverseMass)
+                && f64::from(self.wanted_mass) > weight
+            {
+                if self.add_transverse_mass(system, index, weight) {
                     has_jumped = true;
                 } else {
-                    (system.rows[index].weight, system.rows[index].carried) = (weight, carried);
+                    (system.rows[index].weight, system.rows[index].base_impulse) =
+                        (weight, base_impulse);
                 }
             }
         }
         has_jumped
     }
 
-    /// Adds the rows' impulses to the step's. Those of a substep are also the next one's guess.
+    /// Adds the rows' impulses to the step's total. Those of a substep also warm-start the next one.
     #[inline(always)]
-    pub fn accept<L: Lanes>(
+    pub fn take_solution<L: Lanes>(
         &mut self,
         parts: &mut [JointPart],
         rows: &[Row],
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         is_substep: bool,
     ) {
         let (mut sum, side) = (Vector::default(), usize::from(!self.ends.is_flipped));
@@ -395,25 +425,22 @@ impl DirectJoint {
             add_scaled(&mut sum, &row.jacobian[side], row.total() + row.conflict);
             if is_substep {
                 part.impulse = row.total() as f32;
-                if let Role::Sway = part.role {
+                if let Role::TransverseMass = part.role {
                     self.added_mass = row.weight as f32;
                 }
             }
         }
-        let (measured, lane) = Measures::at(measures, self.place);
-        let (force, arm) = (
-            DVec3::from_slice(&sum),
-            measured.geometry.arms[1].lane(lane),
-        );
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        let (force, arm) = (DVec3::from_slice(&sum), batch.geometry.arms[1].lane(lane));
         self.total[0] += force.as_vec3();
         self.total[1] += (DVec3::from_slice(&sum[3..]) - arm.as_dvec3().cross(force)).as_vec3();
     }
 
-    /// Whether a lock or a limit is out by enough to be seen.
-    pub fn is_open<L: Lanes>(&self, parts: &[JointPart], measures: &[Measures<L>]) -> bool {
-        let (measured, lane) = Measures::at(measures, self.place);
+    /// Whether a lock or a limit has a visible error.
+    pub fn is_open<L: Lanes>(&self, parts: &[JointPart], joint_lanes: &[JointLanes<L>]) -> bool {
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
         parts[self.parts.clone()].iter().any(|part| {
-            let value = measured.geometry.values[part.coordinate].lane(lane);
+            let value = batch.geometry.values[part.coordinate].lane(lane);
             let error = match part.role {
                 Role::Lock => value.abs(),
                 Role::Limit { bound, sign: 0.0 } => (value - bound).abs(),
@@ -429,17 +456,18 @@ impl DirectJoint {
         })
     }
 
+    /// Stores the forces for the next step's warm start and for the game.
     pub fn store<L: Lanes>(
         &self,
         parts: &[JointPart],
-        measures: &[Measures<L>],
+        joint_lanes: &[JointLanes<L>],
         keeps_curvatures: bool,
         context: &Context,
     ) {
-        let (measured, lane) = Measures::at(measures, self.place);
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
         let step_rate = context.state.settings.time_step.recip();
         let mut forces = JointForces {
-            twist: measured.geometry.values[TWIST].lane(lane),
+            twist: batch.geometry.values[TWIST].lane(lane),
             force: self.total[0] * step_rate,
             torque: self.total[1] * step_rate,
             added_mass: self.added_mass,
@@ -462,7 +490,7 @@ impl DirectJoint {
                         force
                     }
                 }
-                Role::Sway => {}
+                Role::TransverseMass => {}
             }
             if let Role::Motor(MotorDef {
                 target: Some(target),
@@ -470,14 +498,13 @@ impl DirectJoint {
                 velocity,
             }) = part.role
             {
-                let left = target - measured.geometry.values[part.coordinate].lane(lane);
+                let left = target - batch.geometry.values[part.coordinate].lane(lane);
                 forces.is_travelling |= left.abs() > 10.0 * self.slop.max(JOINT_SLOP)
                     && velocity != 0.0
                     && force.abs() < 0.99 * max_force;
             }
             if keeps_curvatures && part.coordinate <= CONE {
-                forces.curvatures[part.coordinate] =
-                    measured.curvatures[part.coordinate].lane(lane);
+                forces.curvatures[part.coordinate] = batch.curvatures[part.coordinate].lane(lane);
             }
         }
         context.joint_forces.set(self.id.into(), forces);
@@ -489,7 +516,7 @@ impl JointPart {
         self.impulse
     }
 
-    /// Whether it depends on the mass that it moves.
+    /// Whether it needs its coordinate's effective mass: springs and position motors do.
     pub fn needs_mass(&self) -> bool {
         matches!(
             self.role,

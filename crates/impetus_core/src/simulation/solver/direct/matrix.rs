@@ -7,7 +7,7 @@
 
 use crate::simulation::assemblies::Pattern;
 
-/// Three numbers along, and three about.
+/// Three linear components, then three angular ones.
 pub type Vector = [f64; 6];
 pub type Block = [Vector; 6];
 /// One number for each right-hand side. Four fill a register, and so cost no more than one.
@@ -15,7 +15,7 @@ pub type Columns = [f64; 4];
 /// One body's part of all right-hand sides, or of all solutions.
 pub type Vectors = [Columns; 6];
 
-/// Adding this share to the diagonal outweighs the rounding of a factorisation.
+/// The diagonal is raised by this fraction, which outweighs the rounding of a factorisation.
 const ROUNDING: f64 = 1e-14;
 
 #[derive(Clone, Default)]
@@ -23,7 +23,7 @@ pub struct Matrix {
     pub diagonal: Vec<Block>,
     /// The blocks right of the diagonal, as the [`Pattern`] lists them.
     pub upper: Vec<Block>,
-    /// The least that each pivot can be, until [`Self::factor`] puts the pivot's inverse here.
+    /// A lower bound for each pivot, until [`Self::factor`] puts the pivot's inverse here.
     pub pivots: Vec<Vector>,
 }
 
@@ -59,7 +59,7 @@ pub fn dot(row: &Vector, vectors: &Vectors) -> Columns {
     along
 }
 
-/// Takes from each row the rows above it, by the unit lower triangle that `factors` holds transposed.
+/// Forward substitution within one body: multiplies `rows` by `L⁻¹`. `factors` holds `Lᵀ`.
 #[inline(always)]
 fn eliminate<const N: usize>(rows: &mut [[f64; N]; 6], factors: &Block) {
     let mut own = *rows;
@@ -111,7 +111,7 @@ impl Matrix {
             for block in &mut self.upper[blocks.clone()] {
                 eliminate(block, &own);
             }
-            // The Schur complement: its later neighbours now feel each other through it.
+            // The Schur complement: eliminating this body couples its later neighbours to each other.
             for first in blocks.clone() {
                 let (neighbour, mut left) = (pattern.neighbour(first), Block::default());
                 for k in 0..6 {

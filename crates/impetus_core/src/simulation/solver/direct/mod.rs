@@ -1,12 +1,17 @@
-//! The direct solver: all joints of an assembly at once, with its limits, motors, springs and loaded
-//! contacts, by a sparse factorisation in every substep.
+//! The direct solver: all joints of an assembly at once, with their limits, motors and springs and the
+//! heavily loaded contacts, by a sparse factorisation in every substep.
 //!
-//! Gauss-Seidel needs about as many sweeps as a load is heavier than what holds it. This needs one
-//! solve at any ratio of masses, and for a tree its cost is linear in the bodies (Baraff 1996,
-//! "Linear-time dynamics using Lagrange multipliers").
+//! Gauss-Seidel needs about as many sweeps as the ratio of a load's mass to the mass that holds it. This
+//! needs one solve at any ratio. For a tree its cost is linear in the bodies (Baraff 1996, "Linear-time
+//! dynamics using Lagrange multipliers").
 //!
-//! Read [`system`] for the equation, [`rows`] for bounds, [`bodies`] for geometric stiffness, and
-//! [`assembly`] for the order in which they are used.
+//! Read in this order:
+//!
+//! 1. [`system`]: the linear system, and [`weights`]: how hard each row is.
+//! 2. [`rows`]: bounds on impulses, by an active set.
+//! 3. [`assembly`]: what one substep does with these.
+//! 4. [`joints`] and [`contacts`]: the rows of each constraint.
+//! 5. [`bodies`] and [`curvature`]: two corrections for the joints' nonlinearity.
 
 mod assembly;
 mod bodies;

@@ -1,8 +1,8 @@
-//! The mass that a spring moves, which turns its frequency into a stiffness.
+//! The effective mass `m` of a spring, which turns its frequency `f` into the stiffness `m (2π f)²`.
 //!
-//! It is the coordinate's effective mass with every lock of its articulation in place, `1 / (J A⁻¹ Jᵀ)`.
-//! It is found once, and again only when the articulation changes: a stiffness that followed the pose
-//! could be pumped for energy.
+//! It is `1 / (J A⁻¹ Jᵀ)`, where `A` is the assembly's matrix with all its locks, so it counts whatever is
+//! rigidly attached. It is measured once, and again only when the articulation changes. A stiffness that
+//! followed the pose could be pumped for energy.
 
 use arrayvec::ArrayVec;
 
@@ -14,15 +14,16 @@ use crate::simulation::six_axis::TWIST;
 use crate::simulation::state::{Articulation, SpringMasses};
 
 impl SpringMasses {
-    /// Whether they still serve these parts of a joint.
-    pub fn serve(&self, articulation: Articulation, parts: &[JointPart], mixes: bool) -> bool {
-        let mut needy = parts.iter().filter(|part| part.needs_mass());
+    /// Whether they are still valid for these parts of a joint.
+    pub fn are_valid(&self, articulation: Articulation, parts: &[JointPart], mixes: bool) -> bool {
+        let mut users = parts.iter().filter(|part| part.needs_mass());
         self.articulation == articulation
-            && needy.all(|part| self.masses[part.coordinate] > 0.0)
+            && users.all(|part| self.masses[part.coordinate] > 0.0)
             && (mixes || self.mixing == [[0.0; 6]; 6])
     }
 
-    /// The system has been factored with its rigid rows alone. `radius` is the assembly's.
+    /// `system` has been factorised with its locks alone, and `radius` is the assembly's. With `mixes`, the
+    /// rows are also decoupled from each other by Gaussian elimination.
     pub fn measure<L: Lanes>(
         joint: &DirectJoint,
         parts: &[JointPart],
@@ -50,15 +51,15 @@ impl SpringMasses {
             ..Self::default()
         };
         for (i, &row) in rows.iter().enumerate() {
-            // A coordinate that other joints lock would seem to move a boundless mass.
+            // A coordinate that other joints lock would seem to have infinite mass.
             let coordinate = parts[row].coordinate;
-            let most = articulation.mass
+            let max = articulation.mass
                 * if coordinate < TWIST {
                     1.0
                 } else {
                     radius * radius
                 };
-            let inverse_mass = coupling[i][i].max(1e-2 / f64::from(most));
+            let inverse_mass = coupling[i][i].max(1e-2 / f64::from(max));
             moved.masses[coordinate] = inverse_mass.recip() as f32;
             moved.mixing[coordinate][..i]
                 .iter_mut()

@@ -1,18 +1,22 @@
-//! The linear system of one assembly, for the change of its bodies' velocities:
+//! The linear system of one assembly, for the change of its bodies' velocities.
 //!
 //! ```text
-//! (M + Jᵀ W J) Δv = Jᵀ (carried + W (target - J v))
+//! momentum   M Δv = Jᵀ λ
+//! each row   λ = base_impulse + W (target - J (v + Δv))
+//!
+//! together   (M + Jᵀ W J) Δv = Jᵀ (base_impulse + W (target - J v))
 //! ```
 //!
-//! This is the primal form, whose unknowns are bodies rather than impulses. It stays solvable when
-//! constraints repeat each other, and a row comes or goes without changing its pattern.
+//! This is the primal form: the unknowns are velocities, where the usual dual form `J M⁻¹ Jᵀ λ = b` has
+//! impulses. The matrix stays positive definite when constraints are redundant, and a row can become active
+//! or inactive without changing the sparsity pattern.
 
 use glam::DVec3;
 
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
 use super::rows::{
-    CURVATURE, Ends, HARD, Law, POSITION, Row, VELOCITY, engage, guess, is_passive, make_passive,
-    revise,
+    CURVATURE, Ends, HARD, POSITION, Row, RowKind, VELOCITY, guess_active_set, is_passive,
+    make_passive, update_active_set, update_passive,
 };
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
@@ -22,43 +26,45 @@ use crate::simulation::tuning::MAX_SOLVES;
 #[derive(Clone, Copy, Default)]
 pub struct Inertia {
     pub mass: f64,
-    /// The principal axes, and the moments about them without and with what geometric stiffness has added.
+    /// The principal axes, in the world.
     pub axes: [DVec3; 3],
+    /// The moments about them, without and with the inertia that geometric stiffness has added.
     pub own_moments: DVec3,
     pub moments: DVec3,
-    /// The angular impulse of that added inertia.
-    pub flywheel: DVec3,
+    /// The angular impulse that the added inertia gives the body, because their spins differ.
+    pub added_impulse: DVec3,
     /// A weight on each world axis that is locked.
     pub axis_locks: Vector,
 }
 
-/// Working memory, which serves one assembly after another.
+/// Working memory, which is used for one assembly after another.
 #[derive(Clone, Default)]
 pub struct System {
     pub inertias: Vec<Inertia>,
-    /// Each body's velocity before the solve, and beside it the last solve's result.
+    /// For each body. Column 0 is `v`, and column 1 is the last solve's result.
     pub velocities: Vec<Vectors>,
     pub rows: Vec<Row>,
-    /// Whether some rows may repeat others.
+    /// Whether some rows may be redundant, as in a loop.
     pub is_redundant: bool,
-    /// `Δv`. It stays zero for a body that does not yield.
+    /// `Δv`, for each body and column. It stays zero for a body that is not dynamic.
     pub changes: Vec<Vectors>,
     spare: Vec<Vectors>,
     matrix: Matrix,
 }
 
-/// What a constraint says of one of its rows.
+/// A row, as its constraint describes it. [`Row`] explains the fields.
 pub struct RowDef {
     /// In the order of its [`Ends`].
     pub jacobian: [Vector; 2],
-    pub is_turn: bool,
-    pub law: Law,
+    pub is_angular: bool,
+    pub kind: RowKind,
     pub weight: f64,
+    /// The `J v` that each column asks for.
     pub targets: Columns,
-    /// An impulse that it has whatever the bodies do. For a one-sided row, just a hint that it will push.
-    pub carried: f64,
+    /// For a unilateral row, a positive value is only a hint that it will be active.
+    pub base_impulse: f64,
     pub tolerance: f64,
-    pub play: f64,
+    pub clearance: f64,
 }
 
 #[inline(always)]
@@ -66,7 +72,7 @@ pub fn vector(along: DVec3, about: DVec3) -> Vector {
     [along.x, along.y, along.z, about.x, about.y, about.z]
 }
 
-/// The Jacobian of the rate at which two points part along a direction.
+/// The Jacobian of a linear row: the rate at which two points separate along a direction.
 #[inline(always)]
 pub fn along(direction: DVec3, arms: [DVec3; 2]) -> [Vector; 2] {
     [
@@ -75,12 +81,13 @@ pub fn along(direction: DVec3, arms: [DVec3; 2]) -> [Vector; 2] {
     ]
 }
 
-/// That of the rate at which two bodies turn against each other.
+/// The Jacobian of an angular row: the relative angular velocity about an axis.
 #[inline(always)]
 pub fn about(axis: DVec3) -> [Vector; 2] {
     [vector(DVec3::ZERO, -axis), vector(DVec3::ZERO, axis)]
 }
 
+/// `J x`, for each column of `motions`.
 #[inline(always)]
 fn rates(row: &[Vector; 2], ends: &Ends, motions: &[Vectors]) -> Columns {
     let mut rates = dot(&row[0], &motions[ends.bodies[0]]);
@@ -106,7 +113,8 @@ impl Inertia {
         block
     }
 
-    /// `xᵀ M x`, of each column. Added inertia that is stopped has no energy to give.
+    /// `xᵀ M x`, for each column. The velocity column leaves the added inertia out, since that has no
+    /// energy to give back.
     #[inline(always)]
     fn norm_squared(&self, motions: &Vectors) -> Columns {
         let mut sum = [0.0; 4];
@@ -124,37 +132,37 @@ impl Inertia {
 }
 
 impl System {
-    /// Its first residual supposes that the bodies go on as they were.
+    /// Adds a row. Its first residual assumes that the bodies keep the last solve's velocities.
     #[inline(always)]
     pub fn add_row(&mut self, ends: Ends, def: RowDef) {
         let jacobian = def.jacobian;
         let [now, last, ..] = rates(&jacobian, &ends, &self.velocities);
-        let (mut wanted, mut residual) = (def.targets, def.targets);
-        wanted[VELOCITY] -= now;
+        let (mut rhs, mut residual) = (def.targets, def.targets);
+        rhs[VELOCITY] -= now;
         residual[VELOCITY] -= last;
-        let (mut share, mut carried) = (1.0, def.carried);
-        if let Law::OneSided { .. } = def.law {
-            (share, carried) = (f64::from(def.carried > 0.0), 0.0);
-            if share == 1.0 {
+        let (mut activity, mut base_impulse) = (1.0, def.base_impulse);
+        if let RowKind::Unilateral { .. } = def.kind {
+            (activity, base_impulse) = (f64::from(def.base_impulse > 0.0), 0.0);
+            if activity == 1.0 {
                 residual = [0.0; 4];
             }
         }
-        // Unlike a push, this builds it in its place.
+        // Unlike `push`, this builds the large row in place.
         self.rows.resize_with(self.rows.len() + 1, || Row {
             jacobian,
-            is_turn: def.is_turn,
-            wanted,
+            is_angular: def.is_angular,
+            rhs,
             residual,
-            impulse: [def.carried, 0.0, 0.0, 0.0],
+            impulse: [def.base_impulse, 0.0, 0.0, 0.0],
             weight: def.weight,
-            carried,
-            share,
-            fixed: 0.0,
+            base_impulse,
+            activity,
+            bound_impulse: 0.0,
             tolerance: def.tolerance,
             conflict: 0.0,
-            play: def.play,
+            clearance: def.clearance,
             ends,
-            law: def.law,
+            kind: def.kind,
             releases: 0,
             moves: 0,
         });
@@ -162,11 +170,11 @@ impl System {
 
     pub fn forget_curvatures(&mut self) {
         for row in &mut self.rows {
-            (row.wanted[CURVATURE], row.residual[CURVATURE]) = (0.0, 0.0);
+            (row.rhs[CURVATURE], row.residual[CURVATURE]) = (0.0, 0.0);
         }
     }
 
-    /// The rate that a row had after the last solve.
+    /// The row's `J v` after the last solve.
     pub fn last_rate(&self, row: &Row) -> f64 {
         rates(&row.jacobian, &row.ends, &self.velocities)[1]
     }
@@ -186,40 +194,47 @@ impl System {
         sum
     }
 
-    /// Solves with the rows' present guesses.
+    /// One linear solve with the present active set. Updates each row's residual and impulse.
     fn solve<L: Lanes>(&mut self, pattern: &Pattern) {
         self.factor::<L>(pattern);
         Self::substitute::<L>(&self.matrix, pattern, &mut self.changes);
         in_lanes!(L, {
             for row in &mut self.rows {
-                (row.residual, row.conflict) = (row.wanted, 0.0);
+                (row.residual, row.conflict) = (row.rhs, 0.0);
                 add_scaled(
                     &mut row.residual,
                     &rates(&row.jacobian, &row.ends, &self.changes),
                     -1.0,
                 );
-                row.impulse = [row.fixed + row.share * row.carried, 0.0, 0.0, 0.0];
-                add_scaled(&mut row.impulse, &row.residual, row.share * row.weight);
+                row.impulse = [
+                    row.bound_impulse + row.activity * row.base_impulse,
+                    0.0,
+                    0.0,
+                    0.0,
+                ];
+                add_scaled(&mut row.impulse, &row.residual, row.activity * row.weight);
             }
         });
         if self.is_redundant {
-            self.ease_loops::<L>(pattern);
+            self.filter_redundancy::<L>(pattern);
         }
     }
 
-    /// Solves until the rows keep to their bounds and `has_grown` has no more inertia to add.
-    pub fn settle<L: Lanes>(
+    /// The active set method. Solves until the rows keep to their bounds and `has_grown` has no more
+    /// inertia to add. If that fails, it falls back on rows that can only take energy.
+    pub fn solve_active_set<L: Lanes>(
         &mut self,
         pattern: &Pattern,
         mut has_grown: impl FnMut(&mut Self) -> bool,
     ) {
-        guess(&mut self.rows);
+        guess_active_set(&mut self.rows);
 
         for _ in 0..MAX_SOLVES {
             self.solve::<L>(pattern);
 
-            if !revise(&mut self.rows) && !has_grown(self) {
-                // A jam can settle on guesses that add energy (Painlevé's paradox).
+            if !update_active_set(&mut self.rows) && !has_grown(self) {
+                // When friction jams (Painlevé's paradox), the set can converge on a solution that adds
+                // energy.
                 if is_passive(&self.rows) || !self.gains_energy() {
                     return;
                 }
@@ -229,17 +244,18 @@ impl System {
         make_passive(&mut self.rows);
         for round in 0..MAX_SOLVES {
             self.solve::<L>(pattern);
-            if !engage(&mut self.rows, round < MAX_SOLVES / 4) && !has_grown(self) {
+            if !update_passive(&mut self.rows, round < MAX_SOLVES / 4) && !has_grown(self) {
                 break;
             }
         }
-        // Easing counts the drags as inertia, and can turn their work into motion.
+        // The filter counts the drags as inertia, and can turn their work into motion.
         if self.is_redundant && self.gains_energy() {
             self.is_redundant = false;
             self.solve::<L>(pattern);
         }
     }
 
+    /// Whether the velocity column raises the kinetic energy.
     fn gains_energy(&self) -> bool {
         let motions = self.velocities.iter().zip(&self.changes);
         let gains = self
@@ -257,7 +273,7 @@ impl System {
         gains.sum::<f64>() > 0.0
     }
 
-    /// Leaves the right-hand sides in `changes`.
+    /// Builds and factorises the matrix, and leaves the right-hand sides in `changes`.
     pub fn factor<L: Lanes>(&mut self, pattern: &Pattern) {
         let (matrix, sides) = (&mut self.matrix, &mut self.changes);
         matrix.clear(pattern);
@@ -266,28 +282,31 @@ impl System {
         in_lanes!(L, {
             for (inertia, side) in self.inertias.iter().zip(&mut *sides) {
                 matrix.diagonal.push(inertia.block());
-                // Eliminating its neighbours can only make a body heavier.
-                let least = DVec3::splat(inertia.moments.min_element());
-                matrix
-                    .pivots
-                    .push(vector(DVec3::splat(inertia.mass), least));
+                // Eliminating its neighbours can only make a body heavier, so a smaller pivot is rounding.
+                let min = DVec3::splat(inertia.moments.min_element());
+                matrix.pivots.push(vector(DVec3::splat(inertia.mass), min));
                 for k in 0..3 {
-                    side[k + 3][VELOCITY] = inertia.flywheel[k];
+                    side[k + 3][VELOCITY] = inertia.added_impulse[k];
                 }
             }
             for row in &self.rows {
-                let weight = row.share * row.weight;
-                let mut impulse = [row.fixed + row.share * row.carried, 0.0, 0.0, 0.0];
+                let weight = row.activity * row.weight;
+                let mut impulse = [
+                    row.bound_impulse + row.activity * row.base_impulse,
+                    0.0,
+                    0.0,
+                    0.0,
+                ];
                 if weight == 0.0 && impulse[VELOCITY] == 0.0 {
                     continue;
                 }
-                add_scaled(&mut impulse, &row.wanted, weight);
+                add_scaled(&mut impulse, &row.rhs, weight);
                 impulse[HARD] = if row.is_hard() {
                     impulse[VELOCITY]
                 } else {
                     0.0
                 };
-                if row.is_turn {
+                if row.is_angular {
                     Self::assemble::<3>(matrix, sides, row, &impulse);
                 } else {
                     Self::assemble::<0>(matrix, sides, row, &impulse);
@@ -306,7 +325,7 @@ impl System {
         impulse: &Columns,
     ) {
         let ([first, second], [a, b], weight) =
-            (&row.jacobian, row.ends.bodies, row.share * row.weight);
+            (&row.jacobian, row.ends.bodies, row.activity * row.weight);
         add_outer(&mut sides[a][FIRST..], &first[FIRST..], impulse, 1.0);
         add_outer(
             &mut matrix.diagonal[a][FIRST..],
@@ -336,8 +355,8 @@ impl System {
         in_lanes!(L, matrix.solve(pattern, vectors));
     }
 
-    /// The size of each column of `Δv`, as the root of twice its kinetic energy.
-    pub fn sizes<L: Lanes>(&self) -> Columns {
+    /// `√(Δvᵀ M Δv)`, for each column.
+    pub fn energy_norms<L: Lanes>(&self) -> Columns {
         let mut sum = [0.0; 4];
         in_lanes!(L, {
             for (inertia, change) in self.inertias.iter().zip(&self.changes) {
@@ -347,13 +366,14 @@ impl System {
         sum.map(f64::sqrt)
     }
 
-    /// Rows that repeat each other never quite agree. They then strain against each other with great
-    /// force, and brake the motion that they ought to allow.
+    /// Redundant rows, as in a loop of hinges, never quite agree. They then push against each other with
+    /// huge impulses, and brake the motion that they ought to allow. One more substitution removes that.
     ///
-    /// The hard rows' part `x` of the solution is what they would cause again, were they asked for it.
-    /// What they would not, `y = A⁻¹ M x`, is taken out. That squares a brake's small share, and leaves
-    /// the least impulses that do the work, `W J y`. Soft rows count as part of `M`.
-    fn ease_loops<L: Lanes>(&mut self, pattern: &Pattern) {
+    /// Let `A` be the matrix, and `x` the part of `Δv` that the hard rows cause. `y = A⁻¹ M x` is the part
+    /// of `x` that those rows hardly resist, and is subtracted. A brake that took the small share `s` of a
+    /// motion then takes `s²`. The impulses become `W J y`, the smallest that cause `x`. Soft rows count as
+    /// part of `M`.
+    fn filter_redundancy<L: Lanes>(&mut self, pattern: &Pattern) {
         self.spare.clear();
         self.spare.resize(self.changes.len(), Vectors::default());
         in_lanes!(L, {
@@ -367,7 +387,7 @@ impl System {
             for row in self
                 .rows
                 .iter()
-                .filter(|row| !row.is_hard() && row.share * row.weight > 0.0)
+                .filter(|row| !row.is_hard() && row.activity * row.weight > 0.0)
             {
                 let rates = rates(&row.jacobian, &row.ends, &self.changes);
                 let sides = row
@@ -380,7 +400,7 @@ impl System {
                         &mut self.spare[body],
                         jacobian,
                         &rates,
-                        row.share * row.weight,
+                        row.activity * row.weight,
                     );
                 }
             }
@@ -391,34 +411,35 @@ impl System {
                 entry[VELOCITY] = entry[HARD];
             }
             for row in &mut self.rows {
-                let mut eased = rates(&row.jacobian, &row.ends, &self.spare);
+                let mut filtered = rates(&row.jacobian, &row.ends, &self.spare);
                 if !row.is_hard() {
-                    add_scaled(&mut row.residual, &eased, 1.0);
-                    add_scaled(&mut row.impulse, &eased, row.share * row.weight);
+                    add_scaled(&mut row.residual, &filtered, 1.0);
+                    add_scaled(&mut row.impulse, &filtered, row.activity * row.weight);
                     continue;
                 }
-                // No row wants anything of that column, so its residual is minus the rate.
-                let unmet = row.wanted[VELOCITY] + row.residual[HARD];
+                // The hard column has no targets, so its residual is minus the row's rate.
+                let unmet = row.rhs[VELOCITY] + row.residual[HARD];
                 let error = unmet + row.residual[POSITION];
-                row.conflict = row.weight * (error - error.max(-row.play).min(row.play));
-                eased[VELOCITY] += row.residual[VELOCITY] - unmet;
+                row.conflict = row.weight * (error - error.max(-row.clearance).min(row.clearance));
+                filtered[VELOCITY] += row.residual[VELOCITY] - unmet;
                 row.impulse = [0.0; 4];
-                add_scaled(&mut row.impulse, &eased, row.weight);
-                // A row that another makes needless must still see that.
-                row.residual[CURVATURE..].copy_from_slice(&eased[CURVATURE..]);
+                add_scaled(&mut row.impulse, &filtered, row.weight);
+                // So that the active set can release a row which another makes needless.
+                row.residual[CURVATURE..].copy_from_slice(&filtered[CURVATURE..]);
             }
-            for (change, eased) in self
+            for (change, filtered) in self
                 .changes
                 .as_flattened_mut()
                 .iter_mut()
                 .zip(self.spare.as_flattened())
             {
-                add_scaled(change, eased, -1.0);
+                add_scaled(change, filtered, -1.0);
             }
         });
     }
 
-    /// The rate that a unit impulse on one row causes in each of some others, by the last factors.
+    /// `J A⁻¹ Jᵀ`: the rate that a unit impulse on row `pushed` causes in each of `others`. It uses the
+    /// last factorisation.
     pub fn response<L: Lanes>(
         &mut self,
         pattern: &Pattern,

@@ -3,20 +3,19 @@
 use crate::simulation::state::{AddedInertia, SpringMasses, State};
 use crate::simulation::{BodyId, JointId};
 
-/// What the solver has found for the state, which it cannot write while threads read it.
 #[derive(Clone, Default)]
-pub struct Findings {
+pub struct StateUpdates {
     pub spring_masses: Vec<(JointId, SpringMasses)>,
-    pub flywheels: Vec<(BodyId, AddedInertia)>,
+    pub added_inertias: Vec<(BodyId, AddedInertia)>,
 }
 
-impl Findings {
+impl StateUpdates {
     pub fn write_to(&mut self, state: &mut State) {
         for (id, moved) in self.spring_masses.drain(..) {
             state.spring_masses[id] = Some(Box::new(moved));
         }
-        for (id, flywheel) in self.flywheels.drain(..) {
-            state.bodies[id].added_inertia = flywheel;
+        for (id, added_impulse) in self.added_inertias.drain(..) {
+            state.bodies[id].added_inertia = added_impulse;
         }
     }
 }

@@ -1,19 +1,25 @@
-//! x
+//! The weights `W` of an assembly's rows: a penalty on each row's velocity error, in units of mass.
+//!
+//! A row of weight `w` that holds a mass `m` leaves `m / (m + w)` of its error. `1 / w` is what other engines
+//! call compliance or constraint force mixing. The weights are multiples of the assembly's *whole* mass, so
+//! a light link holds a heavy load as well as a heavy link does.
 
 use super::system::RowDef;
 use crate::simulation::tuning::{
-    BOUNDED_WEIGHT, HARD_WEIGHT, MAX_CARRIED_SPEED, MAX_LEVER_PER_RADIUS, MAX_MOTOR_WEIGHT,
+    BOUNDED_WEIGHT, HARD_WEIGHT, MAX_BASE_IMPULSE_SPEED, MAX_LEVER_PER_RADIUS, MAX_MOTOR_WEIGHT,
 };
 
-/// The weights `W` of an assembly's rows. They follow its whole mass, so any load is borne alike.
 #[derive(Clone, Copy, Default)]
 pub struct Weights {
+    /// The weight of a hard linear row.
     linear: f64,
+    /// The radius of the whole assembly.
     pub radius: f32,
 }
 
 impl Weights {
-    /// A motor's impulse in a substep counts as the mass that it would give a metre a second.
+    /// `strongest_motor` is an impulse per substep. It counts as the mass that it would speed up by 1 m/s,
+    /// so that a limit beats any motor.
     pub fn new(mass: f64, radius: f32, strongest_motor: f32) -> Self {
         let load = f64::from(strongest_motor)
             .min(MAX_MOTOR_WEIGHT * mass)
@@ -24,19 +30,19 @@ impl Weights {
         }
     }
 
-    /// Of a lock or a limit on a body of this reach: along, and about.
+    /// The linear and the angular weight of a lock or a limit on a body of this bounding radius.
     #[inline(always)]
-    pub fn hard(self, reach: f32) -> [f64; 2] {
-        let lever = f64::from(self.radius.min(MAX_LEVER_PER_RADIUS * reach));
+    pub fn hard(self, bounding_radius: f32) -> [f64; 2] {
+        let lever = f64::from(self.radius.min(MAX_LEVER_PER_RADIUS * bounding_radius));
         [self.linear, self.linear * lever * lever]
     }
 
-    /// Makes a hard row a motor's or friction's, which must lose against a limit. It would then creep,
-    /// so it goes on from its last impulse, as in the augmented Lagrangian method.
+    /// Lowers a hard row's weight to that of a motor or of friction, which must lose against a limit. Such
+    /// a row would creep, so it starts from its last impulse, as in the augmented Lagrangian method.
     #[inline(always)]
-    pub fn soften(row: &mut RowDef, last_impulse: f32) {
+    pub fn make_bounded(row: &mut RowDef, last_impulse: f32) {
         row.weight *= BOUNDED_WEIGHT / HARD_WEIGHT;
-        let most = row.weight * MAX_CARRIED_SPEED;
-        row.carried = f64::from(last_impulse).min(most).max(-most);
+        let max = row.weight * MAX_BASE_IMPULSE_SPEED;
+        row.base_impulse = f64::from(last_impulse).min(max).max(-max);
     }
 }

@@ -1,89 +1,92 @@
-//! x
+//! One thread's share of the direct solver: a few assemblies, whose joints are measured together in SIMD batches.
 
 use std::ops::Range;
 
 use super::assembly::Assembly;
-use super::curvature::Measures;
+use super::curvature::JointLanes;
 use super::member::Member;
 use super::system::System;
-use super::updates::Findings;
+use super::updates::StateUpdates;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::assemblies::Ordering;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::pool::reuse;
 
-/// Some assemblies, which one thread solves in turn.
 #[derive(Clone, Default)]
 pub struct Workload<L: Lanes> {
-    /// Those past the counts are kept for their memory.
+    /// Those past `count` are kept for their memory, as are the batches past `batch_count`.
     assemblies: Vec<Assembly>,
     count: usize,
-    measures: Vec<Measures<L>>,
+    joint_lanes: Vec<JointLanes<L>>,
     batch_count: usize,
     ordering: Ordering,
     system: System,
-    pub findings: Findings,
+    pub updates: StateUpdates,
 }
 
 impl<L: Lanes> Workload<L> {
-    /// Each of `spans` is one assembly's part of the members.
+    /// Each of `spans` is one assembly's range of `members`.
     pub fn prepare(&mut self, spans: &[Range<usize>], members: &[Member], context: &Context) {
         let joints_in = |span: &Range<usize>| {
             members[span.clone()].partition_point(|member| member.articulation.is_some())
         };
         self.count = spans.len();
         self.batch_count = spans.iter().map(joints_in).sum::<usize>().div_ceil(LANES);
-        let measures = reuse(&mut self.measures, self.batch_count);
+        let joint_lanes = reuse(&mut self.joint_lanes, self.batch_count);
         let assemblies = reuse(&mut self.assemblies, self.count);
-        measures.iter_mut().for_each(|batch| batch.geometry.clear());
+        joint_lanes
+            .iter_mut()
+            .for_each(|batch| batch.geometry.clear());
         let mut place = 0;
         for (assembly, span) in assemblies.iter_mut().zip(spans) {
             assembly.prepare(
                 &members[span.clone()],
-                (measures, place),
+                (joint_lanes, place),
                 &mut self.ordering,
                 context,
             );
             place += joints_in(span);
         }
-        Self::update(measures, context);
+        Self::update(joint_lanes, context);
         for (assembly, span) in assemblies.iter_mut().zip(spans) {
             assembly.finish_preparing(
                 &members[span.clone()],
-                measures,
+                joint_lanes,
                 &mut self.system,
-                &mut self.findings,
+                &mut self.updates,
                 context,
             );
         }
     }
 
     #[inline(never)]
-    fn update(measures: &mut [Measures<L>], context: &Context) {
+    fn update(joint_lanes: &mut [JointLanes<L>], context: &Context) {
         in_lanes!(
             L,
-            for batch in measures {
+            for batch in joint_lanes {
                 batch.geometry.update(context);
             }
         );
     }
 
-    fn each(&mut self, mut work: impl FnMut(&mut Assembly, &[Measures<L>], &mut System)) {
+    fn each(&mut self, mut work: impl FnMut(&mut Assembly, &[JointLanes<L>], &mut System)) {
         for assembly in &mut self.assemblies[..self.count] {
-            work(assembly, &self.measures, &mut self.system);
+            work(assembly, &self.joint_lanes, &mut self.system);
         }
     }
 
-    pub fn anticipate(&mut self, is_first: bool, context: &Context) {
-        self.each(|assembly, _, _| assembly.anticipate(is_first, context));
+    /// Before the iterative sweep.
+    pub fn predict_velocities(&mut self, is_first: bool, context: &Context) {
+        self.each(|assembly, _, _| assembly.predict_velocities(is_first, context));
     }
 
+    /// After the sweep, and before the bodies move.
     pub fn solve(&mut self, context: &Context) {
-        self.each(|assembly, measures, system| assembly.solve(measures, system, context));
+        self.each(|assembly, joint_lanes, system| assembly.solve(joint_lanes, system, context));
         in_lanes!(
             L,
-            for batch in &mut self.measures[..self.batch_count] {
-                batch.look_ahead(context);
+            for batch in &mut self.joint_lanes[..self.batch_count] {
+                batch.predict_linearly(context);
             }
         );
     }
@@ -93,27 +96,30 @@ impl<L: Lanes> Workload<L> {
         self.update_geometry(context);
         in_lanes!(
             L,
-            for batch in &mut self.measures[..self.batch_count] {
+            for batch in &mut self.joint_lanes[..self.batch_count] {
                 batch.find_curvatures(is_first, context);
             }
         );
     }
 
     pub fn update_geometry(&mut self, context: &Context) {
-        Self::update(&mut self.measures[..self.batch_count], context);
+        Self::update(&mut self.joint_lanes[..self.batch_count], context);
     }
 
-    /// Tells whether any body is to be moved.
+    /// Tells whether any joint is open, and so whether corrections were written.
     pub fn project(&mut self, context: &Context) -> bool {
         let mut any = false;
-        self.each(|assembly, measures, system| any |= assembly.project(measures, system, context));
+        self.each(|assembly, joint_lanes, system| {
+            any |= assembly.project(joint_lanes, system, context)
+        });
         any
     }
 
+    /// Applies restitution, and stores the impulses.
     pub fn finish(&mut self, context: &Context) {
         for assembly in &mut self.assemblies[..self.count] {
-            assembly.bounce(&self.measures, &mut self.system, context);
-            assembly.store(&self.measures, &mut self.findings, context);
+            assembly.apply_restitution(&self.joint_lanes, &mut self.system, context);
+            assembly.store(&self.joint_lanes, &mut self.updates, context);
         }
     }
 }

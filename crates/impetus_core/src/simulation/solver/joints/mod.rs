@@ -1,6 +1,7 @@
-//! Eight joints at a time, by Gauss-Seidel with soft constraints (Catto 2011, "Soft Constraints").
+//! Joints by Gauss-Seidel with soft constraints (Catto 2011, "Soft Constraints"), eight at a time.
 //!
-//! Only a net comes here, whose matrix would fill in too much for [the direct solver](super::direct).
+//! Only the joints of a net come here, whose matrix would fill in too much for
+//! [the direct solver](super::direct). Each joint is one block of locked rows and some free [`rows`].
 
 mod rows;
 
@@ -9,7 +10,7 @@ use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::WideVec3;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, TWIST};
 use crate::simulation::solver::axis_locks::WideAxisLocks;
-use crate::simulation::solver::colouring::Link;
+use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::joint_geometry::JointGeometry;
 use crate::simulation::solver::softness::Softness;
@@ -18,7 +19,7 @@ use crate::simulation::state::Body;
 use crate::simulation::tuning::{JOINT_CYCLES_PER_SUBSTEP, JOINT_DAMPING_RATIO, MAX_SAG};
 use crate::simulation::{JointAxis, JointDef, JointForces, JointId, MotorDef};
 
-/// Friction is a motor that wants to stand still. Its strength follows the cone's load.
+/// Friction on the cone's rim is a motor with a target speed of zero. Its strength follows the cone's load.
 const RIM_FRICTION: JointAxis = JointAxis {
     limits: None,
     motor: Some(MotorDef {
@@ -33,11 +34,11 @@ const RIM_FRICTION: JointAxis = JointAxis {
 #[repr(C)]
 pub struct JointBatch<L: Lanes> {
     geometry: JointGeometry<L>,
-    /// Which free rows any lane has a use for.
+    /// Which free rows any lane needs.
     in_use: [bool; COORDINATES],
     inverse_masses: [InverseMass<L>; 2],
-    /// Of the smaller dynamic body.
-    reach: Wide<L>,
+    /// The bounding radius of the smaller dynamic body.
+    bounding_radius: Wide<L>,
     /// The impulse on the second body so far in the step, at its anchor.
     total: Spatial<L>,
     locks: Locks<L>,
@@ -46,17 +47,17 @@ pub struct JointBatch<L: Lanes> {
     free: [FreeRow<L>; COORDINATES],
 }
 
-/// Asks for the memory that [`JointBatch::prepare`] will need.
+/// Prefetches what [`JointBatch::prepare`] will need.
 #[inline(always)]
-pub fn prefetch_joints(links: &[Link], context: &Context) {
-    for link in links {
-        let Some(index) = link.id() else { break };
+pub fn prefetch_joints(constraints: &[Constraint], context: &Context) {
+    for constraint in constraints {
+        let Some(index) = constraint.id() else { break };
         prefetch(
             &context.state.joints[JointId::from(index)],
             size_of::<JointDef>(),
         );
         context.joint_forces.prefetch(index);
-        for body in link.bodies {
+        for body in constraint.bodies {
             prefetch(&context.state.bodies[body], size_of::<Body>());
         }
     }
@@ -64,14 +65,14 @@ pub fn prefetch_joints(links: &[Link], context: &Context) {
 
 impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, links: &[Link; LANES], context: &Context) {
+    pub fn prepare(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         self.geometry.clear();
         (self.in_use, self.total) = ([false; COORDINATES], Spatial::zero());
         (self.locks.impulses, self.cone_friction) = ([Wide::zero(); 6], Wide::zero());
         self.axis_locks = [WideAxisLocks::free(); 2];
-        for (lane, link) in links.iter().enumerate() {
-            if let Some(index) = link.id() {
-                self.read(lane, index, link, context);
+        for (lane, constraint) in constraints.iter().enumerate() {
+            if let Some(index) = constraint.id() {
+                self.read(lane, index, constraint, context);
             }
         }
         let last_locked = self.geometry.any_locked.iter().rposition(|&any| any);
@@ -80,22 +81,22 @@ impl<L: Lanes> JointBatch<L> {
     }
 
     #[inline(always)]
-    fn read(&mut self, lane: usize, index: usize, link: &Link, context: &Context) {
+    fn read(&mut self, lane: usize, index: usize, constraint: &Constraint, context: &Context) {
         let joint = context.state.joint(JointId::from(index));
         let (axes, forces) = (joint.kind.six_axis(), context.joint_forces.get(index));
-        (self.geometry).set(lane, link, (joint, &axes), forces.twist, context);
-        let mut reach = f32::MAX;
+        (self.geometry).set(lane, constraint, (joint, &axes), forces.twist, context);
+        let mut bounding_radius = f32::MAX;
         for (locks, id) in self.axis_locks.iter_mut().zip(joint.bodies) {
             let body = &context.state.bodies[id];
             locks.set(lane, body);
             if body.is_dynamic() {
-                reach = reach.min(body.extent.bounding_radius);
+                bounding_radius = bounding_radius.min(body.extent.bounding_radius);
             }
         }
-        self.reach.set(lane, reach);
+        self.bounding_radius.set(lane, bounding_radius);
         self.cone_friction.set(lane, axes.cone_friction);
         for row in 0..COORDINATES {
-            let impulses = forces.warm_start[row] * context.warmth();
+            let impulses = forces.warm_start[row] * context.warm_start_scale();
             if axes.is_locked(row) {
                 self.locks.impulses[row].set(lane, impulses.x);
             } else if axes.acts_on(row) {
@@ -108,13 +109,13 @@ impl<L: Lanes> JointBatch<L> {
         }
     }
 
-    /// With them come the effective masses.
+    /// Measures the joints, and updates their Jacobians and effective masses.
     #[inline(always)]
     fn update_jacobians(&mut self, context: &Context) {
         let [a, b] = self.geometry.update(context);
         self.inverse_masses = [
-            self.axis_locks[0].stiffen(a.world_inverse_mass()),
-            self.axis_locks[1].stiffen(b.world_inverse_mass()),
+            self.axis_locks[0].restrict(a.world_inverse_mass()),
+            self.axis_locks[1].restrict(b.world_inverse_mass()),
         ];
         let JointGeometry {
             arms,
@@ -147,13 +148,13 @@ impl<L: Lanes> JointBatch<L> {
         }
     }
 
-    /// Applies the last substep's impulses again, in the rows' new directions.
+    /// Applies the last substep's impulses again, along the new Jacobians.
     #[inline(always)]
     pub fn warm_start(&mut self, context: &Context) {
         self.apply(self.geometry.velocities(context), &self.impulse(), context);
     }
 
-    /// Holds the joint, and closes its error softly.
+    /// Before the bodies move: solves with the bias that corrects the position error.
     #[inline(always)]
     pub fn solve(&mut self, context: &Context) {
         let softness = Softness::new(
@@ -161,25 +162,26 @@ impl<L: Lanes> JointBatch<L> {
             JOINT_DAMPING_RATIO,
             context.substep,
         );
-        self.hold(Some(softness), context);
+        self.solve_rows(Some(softness), context);
     }
 
-    /// After the bodies have moved: takes back the speed that closing the error gave them.
+    /// After the bodies have moved: solves with no bias, which takes back the speed of that correction.
     #[inline(always)]
     pub fn relax(&mut self, context: &Context) {
         self.update_jacobians(context);
-        self.hold(None, context);
+        self.solve_rows(None, context);
         let impulse = self.impulse();
         self.total.linear += impulse.linear;
         self.total.angular += impulse.angular[1] - self.geometry.arms[1].cross(impulse.linear);
     }
 
+    /// One Gauss-Seidel pass: the free rows, and then the locked block.
     #[inline(always)]
-    fn hold(&mut self, correction: Option<Softness<f32>>, context: &Context) {
+    fn solve_rows(&mut self, correction: Option<Softness<f32>>, context: &Context) {
         let velocities = self.geometry.velocities(context);
         let (mut motion, mut change) = (Jacobian::of_motion(&velocities), Jacobian::default());
         if self.in_use[RIM] {
-            self.free[RIM].most_motor_impulse =
+            self.free[RIM].max_motor_impulse =
                 self.free[CONE].impulses.z.abs() * self.cone_friction;
         }
         for (row, in_use) in self.free.iter_mut().zip(self.in_use) {
@@ -192,15 +194,18 @@ impl<L: Lanes> JointBatch<L> {
         self.apply(velocities, &change, context);
     }
 
-    /// Keeps the impulses for the next step.
+    /// Stores the forces for the next step's warm start and for the game.
     #[inline(always)]
-    pub fn store(&mut self, links: &[Link; LANES], context: &Context) {
+    pub fn store(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         let settings = &context.state.settings;
         let (rate, step_rate) = (context.substep_rate, settings.time_step.recip());
+        // Strain is stated for the default substep, and goes with the square of the substep's length.
         let finer = settings.substep() * rate;
         let strain = self.strain() * (finer * finer);
-        for (lane, link) in links.iter().enumerate() {
-            let Some(index) = link.id() else { continue };
+        for (lane, constraint) in constraints.iter().enumerate() {
+            let Some(index) = constraint.id() else {
+                continue;
+            };
             let mut forces = JointForces {
                 twist: self.geometry.values[TWIST].lane(lane),
                 strain: strain.lane(lane),
@@ -220,7 +225,7 @@ impl<L: Lanes> JointBatch<L> {
         }
     }
 
-    /// The joint's error over what is tolerated.
+    /// The joint's error, divided by the error that is tolerated.
     #[inline(always)]
     fn strain(&self) -> Wide<L> {
         let mut squares = [Wide::zero(); 2];
@@ -234,9 +239,10 @@ impl<L: Lanes> JointBatch<L> {
                 .max(slide.lower - slide.value)
                 .max(slide.value - slide.upper);
         }
-        (gap / self.reach).max(squares[1].sqrt()) / MAX_SAG
+        (gap / self.bounding_radius).max(squares[1].sqrt()) / MAX_SAG
     }
 
+    /// `Jᵀ λ`, summed over all rows.
     #[inline(always)]
     fn impulse(&self) -> Jacobian<L> {
         let mut total = Jacobian::default();

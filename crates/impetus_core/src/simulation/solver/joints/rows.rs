@@ -1,4 +1,9 @@
-//! The parts of a joint for Gauss-Seidel: a block of locked rows, and rows that are free to move.
+//! The parts that an iterative joint is made of: a block of locked rows, and free rows.
+//!
+//! ```text
+//! locked block   Δλ = -K⁻¹ (mass_scale · J v + bias_rate · C) - impulse_scale · λ        K = J M⁻¹ Jᵀ
+//! free row       a spring, then a motor, then two limits, each a scalar constraint
+//! ```
 
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
@@ -9,8 +14,8 @@ use crate::simulation::solver::solver_bodies::{InverseMass, Spatial};
 use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
 use crate::simulation::{JointAxis, SpringRate};
 
-/// How one coordinate changes with the bodies' motion. Times an impulse on that coordinate, it is
-/// also the impulse on the second body and the opposite of that on the first.
+/// One row of `J`. Times an impulse, it is also the impulse on the second body and the opposite of that on
+/// the first.
 #[derive(Clone, Copy, Default)]
 pub struct Jacobian<L: Lanes> {
     pub linear: WideVec3<L>,
@@ -34,7 +39,7 @@ impl<L: Lanes> Jacobian<L> {
         }
     }
 
-    /// The bodies' motion, in the form that [`Self::dot`] turns into a coordinate's rate.
+    /// Packs the bodies' velocities so that [`Self::dot`] with a row gives `J v`.
     #[inline(always)]
     pub fn of_motion([a, b]: &[Spatial<L>; 2]) -> Self {
         Self {
@@ -43,13 +48,13 @@ impl<L: Lanes> Jacobian<L> {
         }
     }
 
-    /// Of a motion in that form: how fast the second body turns against the first.
+    /// For packed velocities: the second body's angular velocity relative to the first.
     #[inline(always)]
     fn spin(&self) -> WideVec3<L> {
         self.angular[0] + self.angular[1]
     }
 
-    /// The motion, in that form, which this impulse causes.
+    /// `M⁻¹ Jᵀ`: the packed velocities that this impulse causes.
     #[inline(always)]
     pub fn response(&self, [a, b]: &[InverseMass<L>; 2]) -> Self {
         Self {
@@ -76,25 +81,27 @@ impl<L: Lanes> Jacobian<L> {
     }
 }
 
-/// Up to six locked coordinates, solved together: three along, then three about. A lane that leaves
+/// Up to six locked coordinates, solved as one block: three linear, then three angular. A lane that leaves
 /// one free has a zero row there.
 #[derive(Clone, Default)]
 pub struct Locks<L: Lanes> {
     /// Zero, three or six.
     pub count: usize,
     pub along: [Jacobian<L>; 3],
-    /// Only the axis of such a row is kept, which is a third of the work.
+    /// An angular row keeps only its axis, which is a third of the work.
     pub about: [WideVec3<L>; 3],
     pub errors: [Wide<L>; 6],
     pub impulses: [Wide<L>; 6],
-    /// The spin of one body against the other that each row along causes, and that a torque does.
+    /// The relative angular velocity that a unit impulse on each linear row causes.
     spins: [WideVec3<L>; 3],
+    /// The sum of the two inverse inertia tensors.
     turning: WideTensor<L>,
-    /// The rows' coupling, factored as L D Lᵀ: L below the diagonal, and the inverse of D on it.
+    /// `K`, factored as `L D Lᵀ`: `L` below the diagonal, and `D⁻¹` on it.
     factors: [[Wide<L>; 6]; 6],
 }
 
 impl<L: Lanes> Locks<L> {
+    /// Builds `K` and factorises it.
     #[inline(always)]
     pub fn factor(&mut self, inverse_mass: &[InverseMass<L>; 2]) {
         if self.count == 0 {
@@ -131,7 +138,7 @@ impl<L: Lanes> Locks<L> {
         self.factors[i][i] = pivot.max(coupling[i] * 1e-5).recip_or_zero();
     }
 
-    /// How fast each coordinate changes under a motion.
+    /// `J v`.
     #[inline(always)]
     fn rates(&self, motion: &Jacobian<L>) -> [Wide<L>; 6] {
         let mut rates = [Wide::zero(); 6];
@@ -144,7 +151,7 @@ impl<L: Lanes> Locks<L> {
         rates
     }
 
-    /// The same under the motion that a unit impulse about an axis causes.
+    /// `J v` for the velocities that a unit angular impulse about `axis` causes.
     #[inline(always)]
     fn rates_of_torque(&self, axis: WideVec3<L>) -> [Wide<L>; 6] {
         let mut rates = [Wide::zero(); 6];
@@ -157,7 +164,7 @@ impl<L: Lanes> Locks<L> {
         rates
     }
 
-    /// The impulses that would cancel these rates.
+    /// `-K⁻¹ rates`: the impulses that cancel these rates.
     #[inline(always)]
     fn impulses_against(&self, rates: [Wide<L>; 6]) -> [Wide<L>; 6] {
         // A fixed count lets the loops unroll.
@@ -183,7 +190,7 @@ impl<L: Lanes> Locks<L> {
         rates
     }
 
-    /// Adds these impulses on the rows to `total`.
+    /// Adds `Jᵀ impulses` to `total`.
     #[inline(always)]
     pub fn add_to(&self, total: &mut Jacobian<L>, impulses: &[Wide<L>; 6]) {
         if self.count >= 3 {
@@ -199,7 +206,7 @@ impl<L: Lanes> Locks<L> {
         }
     }
 
-    /// Adds the change of impulse to `total`.
+    /// Solves the block, and adds the change of impulse to `total`.
     #[inline(always)]
     pub fn solve(
         &mut self,
@@ -230,7 +237,7 @@ impl<L: Lanes> Locks<L> {
 /// A coordinate that is not locked, with its spring, motor and limits.
 #[derive(Clone, Copy, Default)]
 pub struct FreeRow<L: Lanes> {
-    /// Whether any lane is.
+    /// Whether any lane has a spring, a motor, and limits.
     is_sprung: bool,
     is_driven: bool,
     is_limited: bool,
@@ -243,28 +250,29 @@ pub struct FreeRow<L: Lanes> {
     motor_speed: Wide<L>,
     /// [`NO_LIMIT`] if it has none.
     motor_target: Wide<L>,
-    pub most_motor_impulse: Wide<L>,
-    /// The spring's stiffness and damping: as they are, and for each unit of mass. One pair is zero.
+    pub max_motor_impulse: Wide<L>,
+    /// Stiffness and damping: first in N/m and N s/m, then per unit of effective mass. One of the two pairs
+    /// is zero.
     spring: [[Wide<L>; 2]; 2],
     spring_target: Wide<L>,
-    /// The spring's, the motor's and the limits'.
+    /// The accumulated impulses of the spring, the motor and the limits.
     pub impulses: WideVec3<L>,
 }
 
 impl<L: Lanes> FreeRow<L> {
-    /// One on which nothing acts.
+    /// Resets it to a row on which nothing acts.
     #[inline(always)]
     pub fn clear(&mut self) {
         let zero = Wide::zero();
         (self.is_sprung, self.is_driven, self.is_limited) = (false, false, false);
         (self.lower, self.upper) = ((-NO_LIMIT).into(), NO_LIMIT.into());
-        (self.motor_speed, self.most_motor_impulse) = (zero, zero);
+        (self.motor_speed, self.max_motor_impulse) = (zero, zero);
         (self.spring, self.spring_target) = ([[zero; 2]; 2], zero);
         self.motor_target = NO_LIMIT.into();
         self.impulses = WideVec3::zero();
     }
 
-    /// `impulses` are the last step's.
+    /// `impulses` are for the warm start.
     #[inline(always)]
     pub fn set(&mut self, lane: usize, axis: &JointAxis, impulses: Vec3, substep: f32) {
         if let Some(spring) = axis.spring {
@@ -282,7 +290,7 @@ impl<L: Lanes> FreeRow<L> {
             self.motor_speed.set(lane, motor.velocity);
             self.motor_target
                 .set(lane, motor.target.unwrap_or(NO_LIMIT));
-            self.most_motor_impulse.set(lane, motor.max_force * substep);
+            self.max_motor_impulse.set(lane, motor.max_force * substep);
             self.impulses.y.set(lane, impulses.y);
         }
         if let Some((lower, upper)) = axis.limits {
@@ -293,8 +301,8 @@ impl<L: Lanes> FreeRow<L> {
         }
     }
 
-    /// Adds to the row the locks' reaction to it. An impulse on it then leaves them undisturbed, and
-    /// meets the true effective mass: a door's about its hinge, not its centre.
+    /// Projects the row onto the motion that the locks allow. An impulse on it then leaves them
+    /// undisturbed, and meets the true effective mass: a door's about its hinge, not about its centre.
     #[inline(always)]
     pub fn update(
         &mut self,
@@ -331,15 +339,15 @@ impl<L: Lanes> FreeRow<L> {
         if self.is_driven {
             let wanted = old.y + self.mass * self.wanted_speed(substep_rate) - momentum;
             self.impulses.y = wanted
-                .min(self.most_motor_impulse)
-                .max(-self.most_motor_impulse);
+                .min(self.max_motor_impulse)
+                .max(-self.max_motor_impulse);
             momentum += self.impulses.y - old.y;
         }
         if self.is_limited {
             let softness = correction.unwrap_or(Softness::RIGID);
             let (above, below) = (self.value - self.lower, self.upper - self.value);
-            self.impulses.z = self.stop(above, momentum, old.z, softness, substep_rate)
-                - self.stop(below, -momentum, -old.z, softness, substep_rate);
+            self.impulses.z = self.solve_limit(above, momentum, old.z, softness, substep_rate)
+                - self.solve_limit(below, -momentum, -old.z, softness, substep_rate);
         }
 
         let change =
@@ -363,17 +371,17 @@ impl<L: Lanes> FreeRow<L> {
     #[inline(always)]
     fn wanted_speed(&self, substep_rate: f32) -> Wide<L> {
         let left = self.motor_target - self.value;
-        let braking = self.most_motor_impulse * substep_rate * self.mass.recip_or_zero();
-        let most = self.motor_speed.abs().min((braking * left.abs()).sqrt());
-        let speed = (left * (0.5 * substep_rate)).min(most).max(-most);
+        let braking = self.max_motor_impulse * substep_rate * self.mass.recip_or_zero();
+        let max_speed = self.motor_speed.abs().min((braking * left.abs()).sqrt());
+        let speed = (left * (0.5 * substep_rate)).min(max_speed).max(-max_speed);
         self.motor_target
             .lt(NO_LIMIT)
             .select(speed, self.motor_speed)
     }
 
-    /// The impulse of one limit, seen from the side on which a positive gap is allowed.
+    /// The new impulse of one limit, signed so that a positive gap is the allowed side.
     #[inline(always)]
-    fn stop(
+    fn solve_limit(
         &self,
         gap: Wide<L>,
         momentum: Wide<L>,
@@ -381,7 +389,7 @@ impl<L: Lanes> FreeRow<L> {
         softness: Softness<f32>,
         substep_rate: f32,
     ) -> Wide<L> {
-        // A limit engages before it is crossed. Equal limits are one lock, which has no slack on either side.
+        // A limit is speculative: it acts before it is crossed. Equal limits are a lock, with no slack.
         let is_slack = gap.gt(0.0) & self.lower.lt(self.upper);
         let slack = impulse - momentum - self.mass * gap * substep_rate;
 

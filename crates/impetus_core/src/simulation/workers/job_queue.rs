@@ -1,7 +1,8 @@
-//! Where a leader posts jobs, and its helpers claim their blocks.
+//! The job queue, with work stealing: the leader publishes one job at a time, and all threads claim its blocks.
 //!
-//! A job may last only microseconds, and cache lines are slow to pass between cores. So in a job
-//! that goes evenly, no line is written by two threads.
+//! Each thread starts on a share of its own, and then takes what is left of the others'. A job may last only
+//! microseconds, and passing a cache line between cores is slow. So in a job that goes evenly, no line is
+//! written by two threads.
 
 #![allow(unsafe_code)]
 
@@ -27,10 +28,10 @@ const DISMISSED: u8 = 0;
 const WORKING: u8 = 1;
 const RESTING: u8 = 2;
 
-/// How a helper's errand stands.
-const NO_ERRAND: u8 = 0;
-const ASKED: u8 = 1;
-const AWAY: u8 = 2;
+/// The state of a helper's task.
+const NO_TASK: u8 = 0;
+const REQUESTED: u8 = 1;
+const RUNNING: u8 = 2;
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -40,16 +41,17 @@ type Job<'a> = &'a (dyn Fn(usize) + Sync);
 struct Padded<T>(T);
 
 #[derive(Default)]
-pub struct Board {
-    notice: Padded<Notice>,
-    desks: [Desk; MAX_THREADS],
-    errand: AtomicPtr<()>,
+pub struct JobQueue {
+    current: Padded<CurrentJob>,
+    slots: [WorkerSlot; MAX_THREADS],
+    task: AtomicPtr<()>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-/// Only the leader writes here. Blocks are numbered on from job to job, so nothing is ever reset.
+/// The current job. Only the leader writes here. Blocks are numbered on from job to job, so nothing is ever
+/// reset.
 #[derive(Default)]
-struct Notice {
+struct CurrentJob {
     status: AtomicU8,
     threads: AtomicUsize,
     job: AtomicPtr<()>,
@@ -58,26 +60,27 @@ struct Notice {
     end: AtomicU64,
 }
 
+/// What belongs to one thread.
 #[derive(Default)]
-struct Desk {
+struct WorkerSlot {
     /// Whether its helper is here or on its way.
     is_called: Padded<AtomicBool>,
-    errand: Padded<AtomicU8>,
+    task: Padded<AtomicU8>,
     /// No block of this thread's shares is left below this number.
     claimed: Padded<AtomicU64>,
     /// How many blocks this thread has done, of any share.
     finished: Padded<AtomicU64>,
 }
 
-/// A job as one thread read it from the notice. It may be over by now.
+/// A job as one thread read it. It may be over by now.
 #[derive(Clone, Copy)]
-struct Posting {
+struct JobView {
     start: u64,
     end: u64,
     threads: usize,
 }
 
-impl Posting {
+impl JobView {
     /// How many threads have a share.
     fn owners(self) -> usize {
         self.threads.min(self.count())
@@ -94,72 +97,74 @@ impl Posting {
     }
 }
 
-impl Board {
+impl JobQueue {
     pub fn threads(&self) -> usize {
-        self.notice.0.threads.load(Relaxed)
+        self.current.0.threads.load(Relaxed)
     }
 
-    /// Makes a team of so many threads, the leader included.
+    /// Calls helpers, so that there are `threads` threads with the leader.
     pub fn call(self: &Arc<Self>, threads: usize) {
-        let notice = &self.notice.0;
+        let current = &self.current.0;
         // The last job must not be read with another number of threads, which would cut other shares.
-        notice.start.store(notice.end.load(Relaxed), Release);
-        notice.threads.store(threads, Release);
-        notice.status.store(WORKING, Release);
+        current.start.store(current.end.load(Relaxed), Release);
+        current.threads.store(threads, Release);
+        current.status.store(WORKING, Release);
         for helper in 1..threads {
-            if !self.desks[helper].is_called.0.swap(true, AcqRel) {
-                let board = self.clone();
-                let help = async move { board.help(helper) };
+            if !self.slots[helper].is_called.0.swap(true, AcqRel) {
+                let queue = self.clone();
+                let help = async move { queue.help(helper) };
                 ComputeTaskPool::get().spawn(help).detach();
             }
         }
     }
 
     pub fn rest(&self) {
-        self.notice.0.status.store(RESTING, Release);
+        self.current.0.status.store(RESTING, Release);
     }
 
     pub fn dismiss(&self) {
-        self.notice.0.status.store(DISMISSED, Release);
+        self.current.0.status.store(DISMISSED, Release);
     }
 
     /// Has `job` called once with each index under `count`, and returns when all are done.
     pub fn publish(&self, count: usize, job: Job) {
-        let (notice, desks) = (&self.notice.0, &self.desks[..self.threads()]);
-        let finished = || -> u64 { desks.iter().map(|it| it.finished.0.load(Acquire)).sum() };
-        let (goal, start) = (finished() + count as u64, notice.end.load(Relaxed));
-        notice.start.store(start, Release);
+        let (current, slots) = (&self.current.0, &self.slots[..self.threads()]);
+        let finished = || -> u64 { slots.iter().map(|it| it.finished.0.load(Acquire)).sum() };
+        let (goal, start) = (finished() + count as u64, current.end.load(Relaxed));
+        current.start.store(start, Release);
         let job = (&raw const job).cast_mut().cast();
-        notice.job.store(job, Relaxed);
-        notice.end.store(start + count as u64, Release);
-        self.work(0, self.posting(), || finished() == goal);
+        current.job.store(job, Relaxed);
+        current.end.store(start + count as u64, Release);
+        self.work(0, self.view(), || finished() == goal);
         self.resume_panic();
     }
 
-    /// Has each helper that comes before `lead` ends call `errand` with its own number, once.
-    pub fn send_helpers(&self, errand: Job, lead: impl FnOnce()) {
-        let states = self.desks[1..self.threads()].iter().map(|it| &it.errand.0);
-        let errand = (&raw const errand).cast_mut().cast();
-        self.errand.store(errand, Relaxed);
-        states.clone().for_each(|state| state.store(ASKED, Release));
+    /// Has each helper that comes before `lead` ends call `task` once, with its own number.
+    pub fn send_helpers(&self, task: Job, lead: impl FnOnce()) {
+        let states = self.slots[1..self.threads()].iter().map(|it| &it.task.0);
+        let task = (&raw const task).cast_mut().cast();
+        self.task.store(task, Relaxed);
+        states
+            .clone()
+            .for_each(|state| state.store(REQUESTED, Release));
         self.catch_panic(lead);
         for state in states {
-            _ = state.compare_exchange(ASKED, NO_ERRAND, Relaxed, Relaxed);
-            wait_until(|| state.load(Acquire) == NO_ERRAND);
+            _ = state.compare_exchange(REQUESTED, NO_TASK, Relaxed, Relaxed);
+            wait_until(|| state.load(Acquire) == NO_TASK);
         }
         self.resume_panic();
     }
 
-    fn run_errand(&self, thread: usize) {
-        let state = &self.desks[thread].errand.0;
+    fn run_task(&self, thread: usize) {
+        let state = &self.slots[thread].task.0;
         if state
-            .compare_exchange(ASKED, AWAY, Acquire, Relaxed)
+            .compare_exchange(REQUESTED, RUNNING, Acquire, Relaxed)
             .is_ok()
         {
-            // SAFETY: `send_helpers` keeps the errand alive and in place while a helper is away.
-            let errand = unsafe { *self.errand.load(Relaxed).cast::<Job>() };
-            self.catch_panic(|| errand(thread));
-            state.store(NO_ERRAND, Release);
+            // SAFETY: `send_helpers` keeps the task alive and in place while a helper is away.
+            let task = unsafe { *self.task.load(Relaxed).cast::<Job>() };
+            self.catch_panic(|| task(thread));
+            state.store(NO_TASK, Release);
         }
     }
 
@@ -181,19 +186,20 @@ impl Board {
         self.panic.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// If the leader writes meanwhile, the parts may be of two jobs; but then no block lies between.
-    fn posting(&self) -> Posting {
-        let notice = &self.notice.0;
-        Posting {
-            end: notice.end.load(Acquire),
-            threads: notice.threads.load(Acquire),
-            start: notice.start.load(Acquire),
+    /// Reads the current job. If the leader writes meanwhile, the fields may be of two jobs, but then the
+    /// range of blocks is empty.
+    fn view(&self) -> JobView {
+        let current = &self.current.0;
+        JobView {
+            end: current.end.load(Acquire),
+            threads: current.threads.load(Acquire),
+            start: current.start.load(Acquire),
         }
     }
 
     fn help(&self, thread: usize) {
-        let (notice, mut idle_since) = (&self.notice.0, None);
-        let mut may_leave = || match notice.status.load(Acquire) {
+        let (current, mut idle_since) = (&self.current.0, None);
+        let mut may_leave = || match current.status.load(Acquire) {
             WORKING => {
                 idle_since = None;
                 thread >= self.threads()
@@ -201,47 +207,47 @@ impl Board {
             RESTING => idle_since.get_or_insert_with(Instant::now).elapsed() > LINGER,
             _ => true,
         };
-        let is_asked = || self.desks[thread].errand.0.load(Relaxed) == ASKED;
+        let has_task = || self.slots[thread].task.0.load(Relaxed) == REQUESTED;
         loop {
-            if is_asked() {
-                self.run_errand(thread);
+            if has_task() {
+                self.run_task(thread);
             }
-            let posting = self.posting();
-            if may_leave() || thread >= posting.threads {
+            let view = self.view();
+            if may_leave() || thread >= view.threads {
                 break;
             }
-            self.work(thread, posting, || {
-                notice.end.load(Acquire) != posting.end || is_asked() || may_leave()
+            self.work(thread, view, || {
+                current.end.load(Acquire) != view.end || has_task() || may_leave()
             });
         }
-        self.desks[thread].is_called.0.store(false, Release);
+        self.slots[thread].is_called.0.store(false, Release);
     }
 
     /// Does this thread's share, and then what is left of the others', until the job `is_over`.
-    fn work(&self, thread: usize, posting: Posting, is_over: impl FnMut() -> bool) {
-        let owners = posting.owners();
+    fn work(&self, thread: usize, view: JobView, is_over: impl FnMut() -> bool) {
+        let owners = view.owners();
         if thread < owners {
             for owner in (thread..owners).chain(0..thread) {
-                self.finish_share(thread, owner, posting);
+                self.finish_share(thread, owner, view);
             }
         }
         wait_until(is_over);
     }
 
-    fn finish_share(&self, thread: usize, owner: usize, posting: Posting) {
-        let (share, claimed) = (posting.share(owner), &self.desks[owner].claimed.0);
+    fn finish_share(&self, thread: usize, owner: usize, view: JobView) {
+        let (share, claimed) = (view.share(owner), &self.slots[owner].claimed.0);
         let next = |claimed: u64| Some(claimed.max(share.start)).filter(|&it| it < share.end);
         let mut finished = 0;
         while let Ok(old) = claimed.fetch_update(Relaxed, Relaxed, |it| Some(next(it)? + 1)) {
-            let block = (old.max(share.start) - posting.start) as usize;
+            let block = (old.max(share.start) - view.start) as usize;
             // SAFETY: a job that is over has no block to claim. So this one is not, and `publish`
             // keeps it alive and in place until the block has been counted as finished.
-            let job = unsafe { *self.notice.0.job.load(Relaxed).cast::<Job>() };
+            let job = unsafe { *self.current.0.job.load(Relaxed).cast::<Job>() };
             self.catch_panic(|| job(block));
             finished += 1;
         }
         if finished > 0 {
-            self.desks[thread].finished.0.fetch_add(finished, Release);
+            self.slots[thread].finished.0.fetch_add(finished, Release);
         }
     }
 }
