@@ -1,12 +1,17 @@
 //! Writes flat-shaded meshes as binary glTF.
 
-use bevy::prelude::*;
-use serde_json::{Value, json};
+use bevy::prelude::{Vec3, default};
+use gltf::binary::{Glb, Header};
+use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf::json::buffer::{Stride, View};
+use gltf::json::material::{
+    EmissiveFactor, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor,
+};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Buffer, Index, Material, Mesh, Node, Root, Scene};
 
 use super::solids::Faces;
-
-/// The format's code for `f32`.
-const FLOAT: u32 = 5126;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Paint {
@@ -28,27 +33,27 @@ impl Paint {
         Self { glow: 0.35, ..self }
     }
 
-    fn material(&self) -> Value {
+    fn material(&self) -> Material {
         let [_, channels @ ..] = self.srgb.to_be_bytes();
         let [red, green, blue] = channels.map(|it| libm::powf(f32::from(it) / 255.0, 2.2));
-        json!({
-            "name": self.name,
-            "emissiveFactor": [red * self.glow, green * self.glow, blue * self.glow],
-            "pbrMetallicRoughness": {
-                "baseColorFactor": [red, green, blue, 1.0],
-                "metallicFactor": 0.0,
-                "roughnessFactor": 0.9 - 1.5 * self.glow,
+        Material {
+            name: Some(self.name.into()),
+            emissive_factor: EmissiveFactor([red, green, blue].map(|it| it * self.glow)),
+            pbr_metallic_roughness: PbrMetallicRoughness {
+                base_color_factor: PbrBaseColorFactor([red, green, blue, 1.0]),
+                metallic_factor: StrengthFactor(0.0),
+                roughness_factor: StrengthFactor(0.9 - 1.5 * self.glow),
+                ..default()
             },
-        })
+            ..default()
+        }
     }
 }
 
 #[derive(Default)]
 pub struct Model {
-    nodes: Vec<Value>,
-    meshes: Vec<Value>,
+    root: Root,
     paints: Vec<Paint>,
-    accessors: Vec<Value>,
     buffer: Vec<u8>,
 }
 
@@ -59,13 +64,17 @@ impl Model {
         self.node(name, position, mesh);
     }
 
-    pub fn node(&mut self, name: &str, position: Vec3, mesh: usize) {
-        self.nodes
-            .push(json!({ "name": name, "translation": position.to_array(), "mesh": mesh }));
+    pub fn node(&mut self, name: &str, position: Vec3, mesh: Index<Mesh>) {
+        self.root.push(Node {
+            name: Some(name.into()),
+            translation: Some(position.into()),
+            mesh: Some(mesh),
+            ..default()
+        });
     }
 
     /// Adds a mesh with a primitive for each paint, and gives its index.
-    pub fn mesh(&mut self, name: &str, parts: &[(Paint, Faces)]) -> usize {
+    pub fn mesh(&mut self, name: &str, parts: &[(Paint, Faces)]) -> Index<Mesh> {
         let mut primitives = Vec::new();
         for (index, (paint, _)) in parts.iter().enumerate() {
             if parts[..index].iter().all(|(earlier, _)| earlier != paint) {
@@ -73,16 +82,20 @@ impl Model {
                 primitives.extend(self.primitive(*paint, alike.flat_map(|(_, faces)| faces)));
             }
         }
-        self.meshes
-            .push(json!({ "name": name, "primitives": primitives }));
-        self.meshes.len() - 1
+        self.root.push(Mesh {
+            name: Some(name.into()),
+            primitives,
+            weights: None,
+            extensions: None,
+            extras: default(),
+        })
     }
 
     fn primitive<'a>(
         &mut self,
         paint: Paint,
         faces: impl Iterator<Item = &'a Vec<Vec3>>,
-    ) -> Option<Value> {
+    ) -> Option<Primitive> {
         let (mut positions, mut normals) = (Vec::new(), Vec::new());
         let fan =
             |face: &'a Vec<Vec3>| face[1..].windows(2).map(|side| [face[0], side[0], side[1]]);
@@ -92,51 +105,92 @@ impl Model {
                 normals.extend([normal; 3]);
             }
         }
-        let attributes =
-            json!({ "POSITION": self.accessor(&positions)?, "NORMAL": self.accessor(&normals)? });
+        let attributes = [
+            (Valid(Semantic::Positions), self.accessor(&positions)?),
+            (Valid(Semantic::Normals), self.accessor(&normals)?),
+        ];
         if !self.paints.contains(&paint) {
             self.paints.push(paint);
         }
-        let material = self.paints.iter().position(|known| *known == paint);
-        Some(json!({ "attributes": attributes, "material": material }))
+        let material = self.paints.iter().position(|known| *known == paint)?;
+        Some(Primitive {
+            attributes: attributes.into(),
+            material: Some(Index::new(material as u32)),
+            mode: Valid(Mode::Triangles),
+            indices: None,
+            targets: None,
+            extensions: None,
+            extras: default(),
+        })
     }
 
-    fn accessor(&mut self, vectors: &[Vec3]) -> Option<usize> {
-        self.accessors.push(json!({
-            "bufferView": 0,
-            "byteOffset": self.buffer.len(),
-            "componentType": FLOAT,
-            "type": "VEC3",
-            "count": vectors.len(),
-            "min": vectors.iter().copied().reduce(Vec3::min)?.to_array(),
-            "max": vectors.iter().copied().reduce(Vec3::max)?.to_array(),
-        }));
+    fn accessor(&mut self, vectors: &[Vec3]) -> Option<Index<Accessor>> {
+        let min = vectors.iter().copied().reduce(Vec3::min)?;
+        let max = vectors.iter().copied().reduce(Vec3::max)?;
+        let accessor = Accessor {
+            buffer_view: Some(Index::new(0)),
+            byte_offset: Some(self.buffer.len().into()),
+            count: vectors.len().into(),
+            component_type: Valid(GenericComponentType(ComponentType::F32)),
+            type_: Valid(Type::Vec3),
+            min: Some(min.to_array().into()),
+            max: Some(max.to_array().into()),
+            name: None,
+            normalized: false,
+            sparse: None,
+            extensions: None,
+            extras: default(),
+        };
         self.buffer.extend(
             vectors
                 .iter()
                 .flat_map(Vec3::to_array)
                 .flat_map(f32::to_le_bytes),
         );
-        Some(self.accessors.len() - 1)
+        Some(self.root.push(accessor))
     }
 
     pub fn into_glb(self) -> Vec<u8> {
-        let document = json!({
-            "asset": { "version": "2.0", "generator": "bevy_impetus playground" },
-            "scene": 0,
-            "scenes": [{ "nodes": Vec::from_iter(0..self.nodes.len()) }],
-            "nodes": self.nodes,
-            "meshes": self.meshes,
-            "materials": Vec::from_iter(self.paints.iter().map(Paint::material)),
-            "accessors": self.accessors,
-            "bufferViews": [{ "buffer": 0, "byteLength": self.buffer.len(), "byteStride": 12 }],
-            "buffers": [{ "byteLength": self.buffer.len() }],
+        let (mut root, byte_length) = (self.root, self.buffer.len().into());
+        root.asset.generator = Some("bevy_impetus playground".into());
+        root.materials = self.paints.iter().map(Paint::material).collect();
+        let nodes = (0..root.nodes.len() as u32).map(Index::new).collect();
+        root.scene = Some(root.push(Scene {
+            nodes,
+            name: None,
+            extensions: None,
+            extras: default(),
+        }));
+        let buffer = root.push(Buffer {
+            byte_length,
+            name: None,
+            uri: None,
+            extensions: None,
+            extras: default(),
         });
-        let mut text = document.to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let word = |number: usize| (number as u32).to_le_bytes();
-        let chunk = |kind: &[u8], data: &[u8]| [&word(data.len())[..], kind, data].concat();
-        let chunks = [chunk(b"JSON", &text), chunk(b"BIN\0", &self.buffer)].concat();
-        [&b"glTF"[..], &word(2), &word(12 + chunks.len()), &chunks].concat()
+        root.push(View {
+            buffer,
+            byte_length,
+            byte_offset: None,
+            byte_stride: Some(Stride(size_of::<Vec3>())),
+            name: None,
+            target: None,
+            extensions: None,
+            extras: default(),
+        });
+        let glb = Glb {
+            // The writer works out the header for itself.
+            header: Header {
+                magic: *b"glTF",
+                version: 2,
+                length: 0,
+            },
+            json: root
+                .to_vec()
+                .expect("the document has only text for keys")
+                .into(),
+            bin: Some(self.buffer.into()),
+        };
+        glb.to_vec().expect("writing to memory cannot fail")
     }
 }
