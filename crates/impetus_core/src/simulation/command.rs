@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::checks::{are_sizes, is_positive, is_rigid};
 use super::{
     AxisLocks, BodyId, ColliderId, ExternalContact, Field, Filter, Hook, Integrator, JointDef,
     JointId, Material, Settings,
@@ -107,6 +108,22 @@ pub struct ColliderDef {
     pub tag: u64,
 }
 
+impl ColliderDef {
+    /// A solid at its body's origin, with a density of 1 kg/m³ and the default material and filter.
+    pub fn new(body: BodyId, solid: Arc<Solid>) -> Self {
+        Self {
+            body,
+            pose: Pose::IDENTITY,
+            solid,
+            density: 1.0,
+            material: Material::default(),
+            filter: Filter::default(),
+            hook: None,
+            tag: 0,
+        }
+    }
+}
+
 /// Forces and impulses in world axes, acting at the centre of mass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Push {
@@ -114,4 +131,64 @@ pub struct Push {
     pub torque: Vec3,
     pub impulse: Vec3,
     pub angular_impulse: Vec3,
+}
+
+// These checks name every field, so that a new one does not compile until it has been considered.
+
+impl BodyDef {
+    pub(super) fn is_sound(&self) -> bool {
+        let Self {
+            kind: _,
+            mass,
+            gravity_scale,
+            linear_damping,
+            angular_damping,
+            can_sleep: _,
+            locks: _,
+            integrator: _,
+            tag: _,
+        } = *self;
+        mass.is_none_or(is_positive)
+            && gravity_scale.is_finite()
+            && are_sizes(&[linear_damping, angular_damping])
+    }
+}
+
+impl ColliderDef {
+    pub(super) fn is_sound(&self) -> bool {
+        let Self {
+            body: _,
+            pose,
+            solid: _,
+            density,
+            material,
+            filter: _,
+            hook: _,
+            tag: _,
+        } = *self;
+        let Material {
+            friction,
+            static_friction,
+            restitution,
+            rolling_resistance,
+            friction_rule: _,
+            restitution_rule: _,
+        } = material;
+        is_rigid(pose)
+            && is_positive(density)
+            && are_sizes(&[friction, static_friction, restitution, rolling_resistance])
+    }
+}
+
+impl Push {
+    pub(super) fn is_sound(&self) -> bool {
+        let Self {
+            force,
+            torque,
+            impulse,
+            angular_impulse,
+        } = *self;
+        let vectors = [force, torque, impulse, angular_impulse];
+        vectors.iter().all(|vector| vector.is_finite())
+    }
 }

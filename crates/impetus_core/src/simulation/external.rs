@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ColliderId, Push, State};
+use super::ColliderId;
 use crate::math::Vec3;
 
 /// Two colliders that touch in the next step.
@@ -20,39 +20,4 @@ pub struct ExternalContact {
     /// The force with which the first stands on the second, in place of the solver's contacts between
     /// them. Unlike a [`Push`], it lets the second sleep.
     pub load: Option<Vec3>,
-}
-
-impl State {
-    pub(super) fn add_external_contact(&mut self, contact: ExternalContact) {
-        self.external_contacts.push(contact);
-        let (Some(force), Some(ground)) = (contact.load, self.collider(contact.colliders[1]))
-        else {
-            return;
-        };
-        let (id, body) = (ground.body, &self.bodies[ground.body]);
-        if body.is_dynamic() && !self.is_asleep(id) {
-            let torque = (contact.point - body.frame.position).cross(force);
-            self.pushes.push((
-                id,
-                Push {
-                    force,
-                    torque,
-                    ..Push::default()
-                },
-            ));
-        }
-        // Only hooked pairs are screened in every step.
-        for part in self.parts_of_collider.of(contact.colliders[0]) {
-            for pair in self.pairs_of_part.of(part) {
-                let pair = &mut self.pairs[pair];
-                pair.is_hooked |= pair.bodies.contains(&id);
-            }
-        }
-    }
-
-    /// Whether one of the two stands on the other by an [`ExternalContact::load`].
-    pub(super) fn is_loaded_externally(&self, [a, b]: [ColliderId; 2]) -> bool {
-        let mut loaded = self.external_contacts.iter().filter(|it| it.load.is_some());
-        loaded.any(|it| it.colliders == [a, b] || it.colliders == [b, a])
-    }
 }

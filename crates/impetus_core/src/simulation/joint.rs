@@ -5,8 +5,9 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::batch_class::BatchClass;
-use super::six_axis::{COORDINATES, RIM};
-use super::{Body, BodyId, JointId};
+use super::checks::{are_sizes, is_rigid};
+use super::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
+use super::{BodyId, JointAxis, JointId, SpringDef};
 use crate::math::{Pose, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,75 +43,89 @@ pub enum JointKind {
     Fixed(Option<SpringDef>),
 }
 
-/// What acts on a coordinate that is not locked, in metres or radians.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct JointAxis {
-    pub limits: Option<(f32, f32)>,
-    pub motor: Option<MotorDef>,
-    pub spring: Option<SpringDef>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MotorDef {
-    /// With a target, its size is the greatest speed on the way there.
-    pub velocity: f32,
-    /// The coordinate to go to and hold.
-    pub target: Option<f32>,
-    /// In newtons or newton metres; finite.
-    pub max_force: f32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SpringDef {
-    pub target: f32,
-    pub rate: SpringRate,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum SpringRate {
-    /// Undamped, in hertz, for the mass that the spring moves; positive.
-    Frequency { frequency: f32, damping_ratio: f32 },
-    /// In N/m and N s/m, or N m/rad and N m s/rad. Either may be zero.
-    Stiffness { stiffness: f32, damping: f32 },
-}
-
-impl SpringRate {
-    /// The stiffness and the damping of a spring that moves this mass.
-    pub fn coefficients(self, mass: f32) -> (f32, f32) {
-        match self {
-            Self::Frequency {
-                frequency,
-                damping_ratio,
-            } => {
-                let rate = TAU * frequency;
-                (mass * rate * rate, 2.0 * damping_ratio * mass * rate)
-            }
-            Self::Stiffness { stiffness, damping } => (stiffness, damping),
-        }
-    }
-}
-
-impl MotorDef {
-    /// The speed to ask for at the coordinate `value`, where it moves this mass. On the way to a target
-    /// it plans to brake with half of its force, and leaves the rest for the load.
-    pub fn wanted_speed(&self, value: f32, mass: f32, substep: f32) -> f32 {
-        let Some(target) = self.target else {
-            return self.velocity;
-        };
-        let left = target - value;
-        let most = (self.velocity.abs()).min((self.max_force / mass * left.abs()).sqrt());
-        (0.5 * left / substep).min(most).max(-most)
-    }
-}
-
 impl JointKind {
-    pub fn batch_class(&self) -> BatchClass {
-        match self {
-            Self::Distance(_) => BatchClass::A,
-            Self::Spherical { .. } => BatchClass::B,
-            Self::Revolute(_) => BatchClass::C,
-            Self::Prismatic(_) | Self::Fixed(_) => BatchClass::D,
+    #[inline(always)]
+    pub fn six_axis(&self) -> SixAxis {
+        let mut joint = SixAxis::default();
+        match *self {
+            Self::Distance(length) => (joint.axes[SLIDE], joint.is_radial) = (length, true),
+            Self::Spherical {
+                swing_limit,
+                cone_friction,
+                turns,
+            } => {
+                joint.locked[..TWIST].fill(true);
+                joint.axes[TWIST..CONE].copy_from_slice(&turns);
+                if let Some(limit) = swing_limit {
+                    joint.axes[CONE].limits = Some((f32::NEG_INFINITY, limit));
+                    joint.cone_friction = cone_friction;
+                }
+            }
+            Self::Revolute(hinge) => joint.free_only(TWIST, hinge),
+            Self::Prismatic(slide) => joint.free_only(SLIDE, slide),
+            Self::Fixed(None) => joint.locked = [true; 6],
+            Self::Fixed(Some(spring)) => {
+                for axis in &mut joint.axes[..CONE] {
+                    axis.spring = Some(SpringDef {
+                        target: 0.0,
+                        ..spring
+                    });
+                }
+            }
         }
+        joint
+    }
+
+    /// Whether its numbers can be simulated, those that [`Self::six_axis`] ignores included.
+    fn is_sound(&self) -> bool {
+        match *self {
+            Self::Distance(axis) | Self::Revolute(axis) | Self::Prismatic(axis) => axis.is_sound(),
+            Self::Spherical {
+                swing_limit,
+                cone_friction,
+                turns,
+            } => {
+                are_sizes(&[swing_limit.unwrap_or(0.0), cone_friction])
+                    && turns.iter().all(JointAxis::is_sound)
+            }
+            Self::Fixed(spring) => spring.is_none_or(SpringDef::is_sound),
+        }
+    }
+
+    /// The coordinate, linear error and angular error, given the second frame's pose in the first.
+    /// Of the twist angles that differ by whole turns, it takes the one nearest to `last_twist`.
+    fn coordinate_and_errors(
+        &self,
+        Pose { position, rotation }: Pose,
+        last_twist: f32,
+    ) -> (f32, f32, f32) {
+        let (Vec3 { x, y, z }, w) = (rotation.xyz, rotation.w);
+        let twist = 2.0 * libm::atan2f(x, w);
+        let twist = twist + TAU * ((last_twist - twist) / TAU).round();
+        let swing = 2.0 * libm::atan2f(libm::hypotf(y, z), libm::hypotf(x, w));
+        let turn = 2.0 * libm::atan2f(rotation.xyz.length(), w.abs());
+        let distance = position.length();
+        match *self {
+            Self::Distance(length) => (distance, length.excess(distance), 0.0),
+            Self::Spherical {
+                swing_limit, turns, ..
+            } => {
+                let beyond_cone = swing_limit.map_or(0.0, |limit| swing - limit);
+                (twist, distance, turns[0].excess(twist).max(beyond_cone))
+            }
+            Self::Revolute(hinge) => (twist, distance, hinge.excess(twist).max(swing)),
+            Self::Prismatic(slide) => (
+                position.x,
+                position.with_x(slide.excess(position.x)).length(),
+                turn,
+            ),
+            Self::Fixed(_) => (0.0, distance, turn),
+        }
+    }
+
+    #[inline]
+    pub fn batch_class(&self) -> BatchClass {
+        self.six_axis().batch_class()
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
@@ -118,15 +133,9 @@ impl JointKind {
     }
 
     /// The twist angle nearest to which a first reading is taken: limits may span the half turn.
+    #[inline]
     pub fn expected_twist(&self) -> f32 {
-        let (Self::Revolute(twist)
-        | Self::Spherical {
-            turns: [twist, ..], ..
-        }) = self
-        else {
-            return 0.0;
-        };
-        match twist.limits {
+        match self.six_axis().axes[TWIST].limits {
             Some((lower, upper)) if upper - lower < TAU => 0.5 * (lower + upper),
             Some((lower, upper)) => 0.0_f32.clamp(lower, upper),
             None => 0.0,
@@ -192,31 +201,10 @@ impl JointDef {
             || self.break_torque.is_some_and(|most| torque > most)
     }
 
-    pub fn reading(&self, [a, b]: [&Body; 2], forces: &JointForces) -> JointReading {
-        let b_in_a = a.frame.to_local(b.frame) * (b.origin * self.frames[1]);
-        let Pose { position, rotation } = (a.origin * self.frames[0]).to_local(b_in_a);
-        let (Vec3 { x, y, z }, w) = (rotation.xyz, rotation.w);
-        let twist = 2.0 * libm::atan2f(x, w);
-        let twist = twist + TAU * ((forces.twist - twist) / TAU).round();
-        let swing = 2.0 * libm::atan2f(libm::hypotf(y, z), libm::hypotf(x, w));
-        let turn = 2.0 * libm::atan2f(rotation.xyz.length(), w.abs());
-        let distance = position.length();
-        let (coordinate, linear_error, angular_error) = match self.kind {
-            JointKind::Distance(length) => (distance, length.excess(distance), 0.0),
-            JointKind::Spherical {
-                swing_limit, turns, ..
-            } => {
-                let beyond_cone = swing_limit.map_or(0.0, |limit| swing - limit);
-                (twist, distance, turns[0].excess(twist).max(beyond_cone))
-            }
-            JointKind::Revolute(hinge) => (twist, distance, hinge.excess(twist).max(swing)),
-            JointKind::Prismatic(slide) => (
-                position.x,
-                position.with_x(slide.excess(position.x)).length(),
-                turn,
-            ),
-            JointKind::Fixed(_) => (0.0, distance, turn),
-        };
+    /// `relative` is the second frame's pose in the first.
+    pub(super) fn reading(&self, relative: Pose, forces: &JointForces) -> JointReading {
+        let (coordinate, linear_error, angular_error) =
+            self.kind.coordinate_and_errors(relative, forces.twist);
         JointReading {
             coordinate,
             linear_error,
@@ -228,27 +216,20 @@ impl JointDef {
 
     /// A motor that wants to move keeps its island awake, however slow it is. One with a target does
     /// so only [on its way](JointForces::is_travelling).
+    #[inline]
     pub fn is_driven(&self) -> bool {
-        let drives = |axis: &JointAxis| {
-            axis.motor.is_some_and(|motor| {
-                motor.target.is_none() && motor.velocity != 0.0 && motor.max_force > 0.0
-            })
-        };
-        match &self.kind {
-            JointKind::Distance(axis) | JointKind::Revolute(axis) | JointKind::Prismatic(axis) => {
-                drives(axis)
-            }
-            JointKind::Spherical { turns, .. } => turns.iter().any(drives),
-            JointKind::Fixed(_) => false,
-        }
+        self.kind.six_axis().axes.iter().any(JointAxis::is_driven)
     }
-}
 
-impl JointAxis {
-    /// How far a value lies outside the limits.
-    fn excess(&self, value: f32) -> f32 {
-        self.limits.map_or(0.0, |(lower, upper)| {
-            (lower - value).max(value - upper).max(0.0)
-        })
+    pub(super) fn is_sound(&self) -> bool {
+        let Self {
+            bodies,
+            frames,
+            kind,
+            collide: _,
+            break_force: _,
+            break_torque: _,
+        } = *self;
+        kind.is_sound() && bodies[0] != bodies[1] && frames.into_iter().all(is_rigid)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BodyId, Simulation, State};
+use super::BodyId;
 use crate::math::{Pose, Rot, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,45 +52,6 @@ impl Motion {
     pub fn find(motions: &[Self], id: BodyId) -> Option<&Self> {
         let index = motions.binary_search_by_key(&id, |it| it.id).ok()?;
         Some(&motions[index])
-    }
-}
-
-impl State {
-    #[inline]
-    pub fn motion(&self, id: BodyId) -> Motion {
-        let body = &self.bodies[id];
-        Motion {
-            id,
-            pose: body.pose(),
-            linear_velocity: body.linear_velocity,
-            angular_velocity: body.angular_velocity,
-        }
-    }
-}
-
-impl Simulation {
-    /// Of the bodies that the last step moved, in order of id.
-    pub fn motions(&self) -> Vec<Motion> {
-        let stepped = self.stepped_bodies().iter();
-        stepped.map(|&id| self.state.motion(id)).collect()
-    }
-
-    /// Makes the last step end as it once did, and moves no body that is not listed.
-    pub fn overrule(&mut self, recorded: &[Motion]) {
-        let state = &mut self.state;
-        for &id in &self.scratch.stepped {
-            if Motion::find(recorded, id).is_none() {
-                let body = &mut state.bodies[id];
-                body.frame = body.previous;
-                body.stop();
-            }
-        }
-        for motion in recorded {
-            if state.motion(motion.id) != *motion {
-                state.set_motion(motion);
-            }
-        }
-        self.scratch.index.outdate();
     }
 }
 

@@ -1,7 +1,7 @@
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
-use super::Integrator;
+use super::checks::is_positive;
 use super::tuning::ITEMS_PER_THREAD;
 use super::workers::available_threads;
 use crate::geometry::NarrowPhaseMethod;
@@ -76,6 +76,23 @@ pub enum SimdMode {
 }
 
 impl Settings {
+    pub(super) fn is_sound(&self) -> bool {
+        let Self {
+            time_step,
+            gravity,
+            substeps,
+            warm_starting: _,
+            ccd: _,
+            sleeping: _,
+            narrow_phase: _,
+            integrator: _,
+        } = *self;
+        is_positive(time_step)
+            && time_step <= 1.0
+            && gravity.is_finite()
+            && (1..=MAX_SUBSTEPS).contains(&substeps)
+    }
+
     /// The substep of a body that touches nothing.
     pub fn substep(&self) -> f32 {
         self.time_step / self.substeps as f32
@@ -90,5 +107,47 @@ impl Execution {
 
     pub fn uses_widest_lanes(&self) -> bool {
         self.simd == SimdMode::Auto
+    }
+}
+
+/// How bodies in flight or on springs are moved through a substep.
+///
+/// A body that touches something, or has any other joint, is moved by semi-implicit Euler.
+/// Bodies that springs join take the last in this list that any of them has.
+#[derive(
+    Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub enum Integrator {
+    /// First order. A spring's energy wavers, but does not drift.
+    #[default]
+    SemiImplicitEuler,
+    /// First order. A spring gains energy without end.
+    ExplicitEuler,
+    /// Second order. A spring's energy wavers, but does not drift.
+    VelocityVerlet,
+    /// Fourth order, for four times the work. A spring loses a little energy.
+    RungeKutta4,
+}
+
+impl Integrator {
+    /// All of them, from the crudest to the most exact.
+    pub const ALL: &[Self] = &[
+        Self::ExplicitEuler,
+        Self::SemiImplicitEuler,
+        Self::VelocityVerlet,
+        Self::RungeKutta4,
+    ];
+
+    /// Its name in words.
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::ExplicitEuler => "Explicit Euler",
+            Self::SemiImplicitEuler => "Semi-implicit Euler",
+            Self::VelocityVerlet => "Velocity Verlet",
+            Self::RungeKutta4 => "Runge-Kutta 4",
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! The one joint that the solver knows: two frames, each of whose six relative motions is locked, or
 //! else may be limited, driven and sprung. The five named joints are presets of it.
 
-use super::{JointAxis, JointKind, SpringDef};
+use super::JointAxis;
+use super::batch_class::BatchClass;
 
 /// A joint's coordinates, by index. First come the three along, and then the three about.
 pub const COORDINATES: usize = 8;
@@ -24,43 +25,9 @@ pub struct SixAxis {
     pub cone_friction: f32,
 }
 
-impl JointKind {
-    #[inline(always)]
-    pub fn six_axis(&self) -> SixAxis {
-        let mut joint = SixAxis::default();
-        match *self {
-            Self::Distance(length) => (joint.axes[SLIDE], joint.is_radial) = (length, true),
-            Self::Spherical {
-                swing_limit,
-                cone_friction,
-                turns,
-            } => {
-                joint.locked[..TWIST].fill(true);
-                joint.axes[TWIST..CONE].copy_from_slice(&turns);
-                if let Some(limit) = swing_limit {
-                    joint.axes[CONE].limits = Some((f32::NEG_INFINITY, limit));
-                    joint.cone_friction = cone_friction;
-                }
-            }
-            Self::Revolute(hinge) => joint.free_only(TWIST, hinge),
-            Self::Prismatic(slide) => joint.free_only(SLIDE, slide),
-            Self::Fixed(None) => joint.locked = [true; 6],
-            Self::Fixed(Some(spring)) => {
-                for axis in &mut joint.axes[..CONE] {
-                    axis.spring = Some(SpringDef {
-                        target: 0.0,
-                        ..spring
-                    });
-                }
-            }
-        }
-        joint
-    }
-}
-
 impl SixAxis {
     #[inline(always)]
-    fn free_only(&mut self, coordinate: usize, axis: JointAxis) {
+    pub(super) fn free_only(&mut self, coordinate: usize, axis: JointAxis) {
         self.locked = [true; 6];
         (self.locked[coordinate], self.axes[coordinate]) = (false, axis);
     }
@@ -83,5 +50,21 @@ impl SixAxis {
     #[inline(always)]
     pub fn counts_turns(&self) -> bool {
         !self.locked[TWIST] && self.locked[TWIST + 1] && self.locked[TWIST + 2]
+    }
+
+    /// Which joints it shares a SIMD batch with. It follows from the rows that the solver needs for it.
+    #[inline(always)]
+    pub(super) fn batch_class(&self) -> BatchClass {
+        match (
+            self.locked[SLIDE + 1],
+            self.locked[TWIST + 1],
+            self.locked[TWIST],
+        ) {
+            _ if self.is_radial => BatchClass::A,
+            (true, false, false) => BatchClass::B,
+            (true, true, false) => BatchClass::C,
+            // A weld that is all springs has as many rows as one that is locked.
+            (_, _, true) | (false, _, _) => BatchClass::D,
+        }
     }
 }

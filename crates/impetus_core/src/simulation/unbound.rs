@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{ColliderId, Field, Hook, HookFn, State};
+use super::{Field, Hook, HookFn};
 use crate::math::Vec3;
 
 macro_rules! stored_as_a_mark {
@@ -41,28 +41,5 @@ stored_as_a_mark!(Field, |_| Vec3::ZERO);
 impl Hook {
     pub fn is_unbound(&self) -> bool {
         matches!(self, Self::Custom(function) if function.is_unbound())
-    }
-}
-
-impl State {
-    pub fn unbound_hooks(&self) -> impl Iterator<Item = ColliderId> {
-        let colliders = self.colliders.filled();
-        colliders.filter_map(|(id, def)| def.hook.as_ref()?.is_unbound().then_some(id))
-    }
-
-    /// Unlike a command, it disturbs nothing. A collider that has no hook gets none.
-    pub fn rebind_hook(&mut self, id: ColliderId, hook: Hook) {
-        if let Some(old) = self.colliders[id]
-            .as_mut()
-            .and_then(|def| def.hook.as_mut())
-        {
-            *old = hook;
-            self.shapes_stamp = Default::default();
-        }
-    }
-
-    /// Unlike a command, it wakes nothing.
-    pub fn rebind_fields(&mut self, fields: Vec<Field>) {
-        self.fields = fields;
     }
 }

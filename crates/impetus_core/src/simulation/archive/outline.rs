@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 
 use crate::math::{Pose, Vec3};
 use crate::simulation::{
-    BodyDef, BodyId, ColliderDef, ColliderId, Field, JointDef, JointId, Push, Settings, Touch,
+    BodyDef, BodyId, ColliderDef, Field, JointDef, JointId, Push, Settings, Touch,
 };
 
 /// Nothing in it is trusted until it has become a state.
@@ -39,29 +39,4 @@ pub struct StoredBody {
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub is_asleep: bool,
-}
-
-impl Touch {
-    /// One that started before it was stored. It needs no impulse, which is told only at the start.
-    pub fn under_way(
-        colliders: [ColliderId; 2],
-        bodies: [BodyId; 2],
-        tags: [Option<u64>; 2],
-        point: Vec3,
-        normal: Vec3,
-        approach_speed: f32,
-        is_sensor: bool,
-    ) -> Self {
-        Self {
-            colliders,
-            bodies,
-            tags,
-            point,
-            normal,
-            approach_speed,
-            impulse: 0.0,
-            is_sensor,
-            is_external: false,
-        }
-    }
 }

@@ -18,9 +18,9 @@ pub use heaps::{Heap, Heaps};
 use self::grid::Spread;
 use self::sweep::SweepAndPrune;
 use super::state::State;
-use super::storage::{IdSet, Outboxes};
+use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Count, Workers, chunks, runs};
-use super::{BLOCK, BroadPhaseMethod, Execution, PartId};
+use super::{BroadPhaseMethod, Execution, PartId};
 use crate::math::Aabb;
 use crate::math::lanes::{Lanes, in_lanes, with_lanes};
 

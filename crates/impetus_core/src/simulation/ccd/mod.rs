@@ -11,6 +11,7 @@ mod impulse;
 mod landing;
 mod meeting;
 mod queue;
+mod response;
 mod strike;
 
 pub use forecast::{column_behind, fastest_closing};

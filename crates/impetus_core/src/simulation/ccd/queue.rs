@@ -6,11 +6,12 @@ use std::collections::{BinaryHeap, HashMap};
 
 use arrayvec::ArrayVec;
 
-use super::course::{Course, redirect};
+use super::course::Course;
 use super::flight::Flight;
 use super::guard::{core_impact, is_held};
 use super::landing::striker_of;
 use super::meeting::Meeting;
+use super::response::redirect;
 use super::strike::{Impact, collision, is_hard, strike};
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};

@@ -7,7 +7,7 @@
 
 mod slab;
 
-use self::slab::{Bearing, Role, Survey};
+use self::slab::{Bearing, Change, Role, Survey};
 use super::narrow_phase::has_stale_points;
 use super::state::State;
 use super::storage::Outboxes;
@@ -21,17 +21,6 @@ pub struct Floors {
     /// Parts, each with a pair that touches its floor.
     due: Vec<(PartId, PairId)>,
     changes: Outboxes<Change, Survey>,
-}
-
-#[derive(Clone, Copy)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a box would cost an allocation for each contact"
-)]
-enum Change {
-    Leave(PartId),
-    Assign(PairId, Role),
-    Bear(PairId, Bearing),
 }
 
 impl Floors {

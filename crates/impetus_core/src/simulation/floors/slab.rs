@@ -2,7 +2,6 @@
 
 use arrayvec::ArrayVec;
 
-use super::Change;
 use crate::geometry::{Convex, Obstacle, PairCache, collide};
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::narrow_phase::{
@@ -10,7 +9,18 @@ use crate::simulation::narrow_phase::{
 };
 use crate::simulation::state::{Contact, ContactForces, ContactPoint, Pair, Part, State};
 use crate::simulation::tuning::{FACE_ANGLE, LEVEL_PER_MARGIN, PERSISTENT_DRIFT_PER_MARGIN};
-use crate::simulation::{BodyKind, ColliderId, PairId};
+use crate::simulation::{BodyKind, ColliderId, PairId, PartId};
+
+#[derive(Clone, Copy)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would cost an allocation for each contact"
+)]
+pub enum Change {
+    Leave(PartId),
+    Assign(PairId, Role),
+    Bear(PairId, Bearing),
+}
 
 /// What becomes of a pair that bears no points.
 #[derive(Clone, Copy, PartialEq)]

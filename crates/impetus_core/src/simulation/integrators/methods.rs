@@ -1,7 +1,7 @@
 //! The four methods, each as the textbooks have it.
 
-use super::Integrator;
 use super::system::{Phase, Rate, System};
+use crate::simulation::Integrator;
 
 /// The phases `h` seconds after `time`.
 pub fn step(method: Integrator, system: &System, time: f32, h: f32, now: &[Phase]) -> Vec<Phase> {

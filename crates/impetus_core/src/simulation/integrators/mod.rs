@@ -7,64 +7,12 @@
 mod methods;
 mod system;
 
-use bevy_reflect::{Reflect, std_traits::ReflectDefault};
-use serde::{Deserialize, Serialize};
+pub use system::Arrival;
 
 use self::system::{System, spring_of};
 use super::islands::Islands;
 use super::state::State;
-use super::{BodyId, JointId};
-use crate::math::{Rot, Vec3};
-
-/// How bodies in flight or on springs are moved through a substep.
-///
-/// A body that touches something, or has any other joint, is moved by semi-implicit Euler.
-/// Bodies that springs join take the last in this list that any of them has.
-#[derive(
-    Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
-)]
-#[reflect(Clone, Debug, Default, PartialEq)]
-#[type_path = "bevy_impetus"]
-#[non_exhaustive]
-pub enum Integrator {
-    /// First order. A spring's energy wavers, but does not drift.
-    #[default]
-    SemiImplicitEuler,
-    /// First order. A spring gains energy without end.
-    ExplicitEuler,
-    /// Second order. A spring's energy wavers, but does not drift.
-    VelocityVerlet,
-    /// Fourth order, for four times the work. A spring loses a little energy.
-    RungeKutta4,
-}
-
-impl Integrator {
-    /// All of them, from the crudest to the most exact.
-    pub const ALL: &[Self] = &[
-        Self::ExplicitEuler,
-        Self::SemiImplicitEuler,
-        Self::VelocityVerlet,
-        Self::RungeKutta4,
-    ];
-
-    /// Its name in words.
-    pub const fn title(self) -> &'static str {
-        match self {
-            Self::ExplicitEuler => "Explicit Euler",
-            Self::SemiImplicitEuler => "Semi-implicit Euler",
-            Self::VelocityVerlet => "Velocity Verlet",
-            Self::RungeKutta4 => "Runge-Kutta 4",
-        }
-    }
-}
-
-/// Where the step has taken a body.
-pub struct Arrival {
-    pub shift: Vec3,
-    pub velocity: Vec3,
-    /// Its rotation and angular velocity, if a spring turns it. A free tumble is better left to the solver.
-    pub turning: Option<(Rot, Vec3)>,
-}
+use super::{BodyId, Integrator, JointId};
 
 #[derive(Clone, Default)]
 struct Members {

@@ -1,9 +1,9 @@
 //! An island of bodies and springs as a differential equation.
 
-use super::Arrival;
 use crate::math::{Mat3, Pose, Rot, Vec3};
+use crate::simulation::six_axis::{COORDINATES, SLIDE};
 use crate::simulation::state::{Body, State};
-use crate::simulation::{BodyId, JointAxis, JointDef, JointId, JointKind, SpringDef};
+use crate::simulation::{BodyId, JointAxis, JointDef, JointId, SpringDef};
 
 /// A quaternion that need not be unit, so that it can be added and scaled like any other coordinate.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +27,14 @@ pub struct Rate {
     pub turning: Quaternion,
     pub acceleration: Vec3,
     pub torque: Vec3,
+}
+
+/// Where the step has taken a body.
+pub struct Arrival {
+    pub shift: Vec3,
+    pub velocity: Vec3,
+    /// Its rotation and angular velocity, if a spring turns it. A free tumble is better left to the solver.
+    pub turning: Option<(Rot, Vec3)>,
 }
 
 pub struct System<'a> {
@@ -58,16 +66,18 @@ struct End<'a> {
     anchor: Vec3,
 }
 
-/// The joint's spring, if it is a distance joint with nothing else.
+/// The joint's spring, if it acts on the distance between the frames and the joint does nothing else.
 pub fn spring_of(joint: &JointDef) -> Option<SpringDef> {
-    match joint.kind {
-        JointKind::Distance(JointAxis {
-            limits,
-            motor: None,
-            spring,
-        }) => spring.filter(|_| limits.is_none_or(|(lower, upper)| lower <= 0.0 && upper >= 1e12)),
-        _ => None,
-    }
+    let joint = joint.kind.six_axis();
+    let JointAxis {
+        limits,
+        motor,
+        spring,
+    } = joint.axes[SLIDE];
+    let is_unlimited = limits.is_none_or(|(lower, upper)| lower <= 0.0 && upper >= 1e12);
+    let is_idle = |coordinate| !joint.is_locked(coordinate) && !joint.acts_on(coordinate);
+    let is_alone = joint.is_radial && (SLIDE + 1..COORDINATES).all(is_idle);
+    spring.filter(|_| is_alone && is_unlimited && motor.is_none())
 }
 
 impl<'a> System<'a> {

@@ -7,12 +7,13 @@ mod sets;
 mod sleep;
 
 pub use edge::Edge;
+pub use sleep::Sleep;
 
 use self::sets::Sets;
 use super::state::{Body, State};
-use super::storage::{IdSet, Outboxes, Table, set_bits};
+use super::storage::{BLOCK, IdSet, Outboxes, Table, set_bits};
 use super::workers::{Count, Workers, chunks, runs};
-use super::{BLOCK, BodyId, BodyKind, PairId};
+use super::{BodyId, BodyKind, PairId};
 
 /// Listing a pair is so little work that a thread takes more of them at a time.
 const PAIR_BLOCK: usize = 4 * BLOCK;
@@ -26,7 +27,7 @@ pub struct Islands {
     pub joints: Outboxes<Edge>,
     pub list: Vec<Island>,
     sets: Sets,
-    balances: Vec<sleep::Balance>,
+
     /// What threads have found to add to the islands of these indices.
     shares: Outboxes<(usize, Island)>,
 }

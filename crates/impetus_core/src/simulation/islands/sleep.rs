@@ -10,14 +10,14 @@ use crate::simulation::tuning::{
     CREEP_PER_ACCELERATION, GROUNDED_CREEP_FACTOR, LEAST_CREEP, MAX_JOINT_GAP, SETTLING_TIME,
     SLEEP_RADIUS,
 };
-use crate::simulation::{BodyId, BodyKind, JointId, JointKind, PairId};
+use crate::simulation::{BodyId, BodyKind, JointId, PairId};
 
 /// As many as a stool has legs. On fewer, a body can roll or topple.
 const POINTS_TO_STAND: usize = 3;
 
 /// What decides whether one island sleeps.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Balance {
+struct Balance {
     stays_awake: bool,
     /// The points at which friction holds it on something that is not dynamic.
     footholds: usize,
@@ -26,48 +26,55 @@ pub(super) struct Balance {
     creep: f32,
 }
 
-impl Islands {
+/// Working memory for deciding which islands sleep.
+#[derive(Default)]
+pub struct Sleep {
+    /// By island.
+    balances: Vec<Balance>,
+}
+
+impl Sleep {
     /// Puts to sleep the islands that rest, and those that were asked to.
-    pub fn sleep(&mut self, state: &mut State) {
+    pub fn run(&mut self, islands: &Islands, state: &mut State) {
         if !state.settings.sleeping && state.sleep_requests.is_empty() {
             return;
         }
         self.balances.clear();
-        self.balances.resize(self.list.len(), Balance::default());
-        for &id in &self.bodies {
-            let (index, timer) = (self.index_of(id), &mut state.bodies[id].sleep_timer);
-            if self.list[index].is_driven || !state.settings.sleeping {
+        self.balances.resize(islands.list.len(), Balance::default());
+        for &id in &islands.bodies {
+            let (index, timer) = (islands.index_of(id), &mut state.bodies[id].sleep_timer);
+            if islands.list[index].is_driven || !state.settings.sleeping {
                 timer.reset();
             }
             self.balances[index].stays_awake |= !timer.has_run_out();
         }
         if self.balances.iter().any(|balance| !balance.stays_awake) {
-            self.count_footholds(state);
-            self.weigh_drifts(state);
+            self.count_footholds(islands, state);
+            self.weigh_drifts(islands, state);
         }
         let requests = state.sleep_requests.drain(..);
-        for id in requests.filter(|id| self.bodies.binary_search(id).is_ok()) {
-            let index = self.index_of(id);
-            self.balances[index].stays_awake = self.list[index].is_driven;
+        for id in requests.filter(|id| islands.bodies.binary_search(id).is_ok()) {
+            let index = islands.index_of(id);
+            self.balances[index].stays_awake = islands.list[index].is_driven;
         }
-        for &id in &self.bodies {
-            if !self.balances[self.index_of(id)].stays_awake {
+        for &id in &islands.bodies {
+            if !self.balances[islands.index_of(id)].stays_awake {
                 state.put_to_sleep(id);
             }
         }
     }
 
-    fn count_footholds(&mut self, state: &State) {
+    fn count_footholds(&mut self, islands: &Islands, state: &State) {
         let is_on_ground = |edge: &Edge| edge.kinds != [BodyKind::Dynamic; 2];
-        for edge in self.contacts.iter().filter(is_on_ground) {
-            let balance = &mut self.balances[self.sets.number_of(edge.dynamic_body())];
+        for edge in islands.contacts.iter().filter(is_on_ground) {
+            let balance = &mut self.balances[islands.index_of(edge.dynamic_body())];
             if !balance.stays_awake && balance.footholds < POINTS_TO_STAND {
                 balance.footholds += gripping_points(state, PairId(edge.id));
             }
         }
         // Joints that cannot all hold strain against each other, and creep as friction does.
-        for edge in self.joints.iter().filter(is_on_ground) {
-            let balance = &mut self.balances[self.sets.number_of(edge.dynamic_body())];
+        for edge in islands.joints.iter().filter(is_on_ground) {
+            let balance = &mut self.balances[islands.index_of(edge.dynamic_body())];
             if !balance.stays_awake
                 && state.joint_reading(JointId(edge.id)).linear_error > MAX_JOINT_GAP
             {
@@ -76,9 +83,9 @@ impl Islands {
         }
     }
 
-    fn weigh_drifts(&mut self, state: &State) {
-        for &id in &self.bodies {
-            let balance = &mut self.balances[self.sets.number_of(id)];
+    fn weigh_drifts(&mut self, islands: &Islands, state: &State) {
+        for &id in &islands.bodies {
+            let balance = &mut self.balances[islands.index_of(id)];
             if balance.stays_awake {
                 continue;
             }
@@ -127,7 +134,7 @@ fn is_propped(state: &State, id: BodyId) -> bool {
     let joints = state.joints_of_body.of(id);
     // The limit of a distance joint is a taut rope, on which a body swings freely.
     let leans = joints.clone().any(|joint| {
-        !matches!(state.joint(joint).kind, JointKind::Distance(_))
+        !state.joint(joint).kind.six_axis().is_radial
             && (state.joint_forces[joint].warm_start.iter()).any(|force| force.z != 0.0)
     });
     let touched = state

@@ -4,14 +4,24 @@ use std::mem::offset_of;
 
 use arrayvec::ArrayVec;
 
-use super::travel::{closing, has_stale_points};
-use super::{Event, World};
+use super::inputs::World;
+use super::travel::has_stale_points;
+use super::update::update_contact;
 use crate::geometry::PairCache;
 use crate::math::Pose;
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
+use crate::simulation::PairId;
 use crate::simulation::state::{Body, Contact, ContactForces, FAMILIES, Pair};
-use crate::simulation::storage::{Shelf, set_bits};
-use crate::simulation::{BLOCK, PairId};
+use crate::simulation::storage::{BLOCK, Shelf, set_bits};
+
+/// What must be done about a pair once the threads have finished.
+#[derive(Clone, Copy)]
+pub(super) enum Event {
+    Lost,
+    TouchChanged,
+    Unsettled,
+    Fast,
+}
 
 /// A run of pairs that one thread owns.
 pub(super) struct Block<'a> {
@@ -97,8 +107,9 @@ impl Block<'_> {
                 prefetch(&self.forces[later], 1);
                 self.pairs[later].couple().prefetch(world.parts);
             }
-            let is_fast = self.find_points(slot, world);
-            let (pair, forces) = (&self.pairs[slot], &self.forces[slot]);
+            let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
+            let cache = &mut self.caches[slot];
+            let is_fast = update_contact(pair, cache, forces, self.contacts, slot, world);
             let id = PairId::from(self.first + slot);
             let may_be_ghost = pair.mover.is_some() && !forces.bears_load();
             if pair.point_count > 0 && (pair.is_hooked || may_be_ghost) {
@@ -110,23 +121,5 @@ impl Block<'_> {
                 self.events.push((id, Event::Fast));
             }
         }
-    }
-}
-
-impl World<'_> {
-    #[inline]
-    fn is_lost(&self, pair: &Pair) -> bool {
-        let [a, b] = pair.parts;
-        (self.changed_parts.contains(a) | self.changed_parts.contains(b))
-            && !self.bounds[a].current.overlaps(&self.bounds[b].current)
-    }
-
-    /// Wears the clearance down by the last step's travel, and tells whether it may not last through this one.
-    #[inline(always)]
-    fn may_have_met(&self, pair: &mut Pair) -> bool {
-        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        pair.clearance -= closing(pair, &a.travelled, &b.travelled);
-        let ahead = closing(pair, &a.predicted, &b.predicted);
-        (pair.clearance <= pair.margin) | (pair.clearance <= ahead) | pair.overlaps
     }
 }

@@ -5,18 +5,21 @@
 //! (an idea from Box3D).
 
 mod block;
+mod inputs;
 mod persistence;
 mod points;
 mod travel;
+mod update;
 
 pub use points::{gap_between, measure};
 pub use travel::*;
 
-use self::block::Block;
-use super::state::{Body, Bounds, Part, State};
-use super::storage::{IdSet, Outboxes, Table};
+use self::block::{Block, Event};
+use self::inputs::World;
+use super::state::State;
+use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Workers, chunks};
-use super::{BLOCK, BodyId, PairId, PartId, Settings};
+use super::{PairId, PartId};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
@@ -26,15 +29,6 @@ pub struct NarrowPhase {
     pub fast_pairs: Vec<PairId>,
     /// The pairs whose points must be screened before the graph hears of them.
     pub unsettled: Vec<PairId>,
-}
-
-/// What must be done about a pair once the threads have finished.
-#[derive(Clone, Copy)]
-enum Event {
-    Lost,
-    TouchChanged,
-    Unsettled,
-    Fast,
 }
 
 impl NarrowPhase {
@@ -102,15 +96,4 @@ impl NarrowPhase {
             }
         }
     }
-}
-
-/// What every pair reads.
-struct World<'a> {
-    settings: &'a Settings,
-    bodies: &'a Table<BodyId, Body>,
-    parts: &'a Table<PartId, Part>,
-    bounds: &'a Table<PartId, Bounds>,
-    changed_parts: &'a IdSet<PartId>,
-    awake_pairs: &'a IdSet<PairId>,
-    touching_pairs: &'a IdSet<PairId>,
 }

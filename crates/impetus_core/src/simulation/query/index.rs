@@ -87,7 +87,7 @@ impl Trees {
 
 /// A little more than the part's box, since a query rounds differently in the part's own frame.
 fn bounds(state: &State, id: PartId) -> Aabb {
-    let tight = state.parts[id].shape.aabb(super::pose_of(state, id));
+    let tight = state.parts[id].shape.aabb(state.pose_of_part(id));
     let rounding = 4.0 * f32::EPSILON * tight.min.abs().max(tight.max.abs());
     Aabb {
         min: tight.min - rounding,

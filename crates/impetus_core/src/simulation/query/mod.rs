@@ -7,37 +7,12 @@ mod index;
 mod overlaps;
 mod probes;
 
-use std::cmp::Ordering;
-
 pub(super) use index::Index;
-pub use probes::{Nearest, Probe, Ray, Target, Touch};
+pub use probes::{Hit, Nearest, Probe, Ray, Target, Touch};
 
 use self::overlaps::Overlaps;
 use super::state::{Part, State};
-use super::{BodyId, BodyKind, ColliderId, Filter, PartId, Simulation};
-use crate::geometry::Obstacle;
-use crate::math::{Pose, Vec3};
-
-/// Where a probe met a part, in the world.
-#[derive(Clone, Copy, Debug)]
-pub struct Hit {
-    /// By the probe's own measure: the way gone, or the gap.
-    pub distance: f32,
-    /// On the part.
-    pub point: Vec3,
-    /// Unit, from the part to the probe.
-    pub normal: Vec3,
-    /// From `point` to the probe, along `normal`.
-    pub gap: f32,
-}
-
-impl Hit {
-    /// The nearer comes first, and of two at the same distance the deeper.
-    pub fn order(&self, other: &Self) -> Ordering {
-        let by_distance = self.distance.total_cmp(&other.distance);
-        by_distance.then(self.gap.total_cmp(&other.gap))
-    }
-}
+use super::{BodyId, BodyKind, ColliderId, Filter, PartId};
 
 /// What a filter may know of a part, and whose it is.
 #[derive(Clone, Copy, Debug)]
@@ -59,16 +34,22 @@ impl Owner {
     }
 }
 
-impl Simulation {
-    /// The first hit in [their order](Hit::order). Among equals the lowest collider wins, whatever the trees' shape.
-    pub fn first_hit(
-        &self,
-        probe: &impl Probe,
-        max_distance: f32,
-        accepts: impl Fn(Owner) -> bool,
-    ) -> Option<(Owner, Hit)> {
-        let mut first: Option<(PartId, Owner, Hit)> = None;
-        self.search(probe, max_distance, accepts, |id, owner, hit, limit| {
+/// The first hit in [their order](Hit::order). Among equals the lowest collider wins, whatever the trees' shape.
+pub(super) fn first_hit(
+    state: &State,
+    index: &Index,
+    probe: &impl Probe,
+    max_distance: f32,
+    accepts: impl Fn(Owner) -> bool,
+) -> Option<(Owner, Hit)> {
+    let mut first: Option<(PartId, Owner, Hit)> = None;
+    search(
+        state,
+        index,
+        probe,
+        max_distance,
+        accepts,
+        |id, owner, hit, limit| {
             let is_better = |(best_id, best_owner, best): (PartId, Owner, Hit)| {
                 let by_id = (owner.collider, id).cmp(&(best_owner.collider, best_id));
                 hit.order(&best).then(by_id).is_lt()
@@ -76,73 +57,71 @@ impl Simulation {
             if first.is_none_or(is_better) {
                 (first, *limit) = (Some((id, owner, hit)), hit.distance.max(0.0));
             }
-        });
-        first.map(|(_, owner, hit)| (owner, hit))
-    }
+        },
+    );
+    first.map(|(_, owner, hit)| (owner, hit))
+}
 
-    /// Every hit, by rising distance.
-    pub fn all_hits(
-        &self,
-        probe: &impl Probe,
-        max_distance: f32,
-        accepts: impl Fn(Owner) -> bool,
-    ) -> Vec<(Owner, Hit)> {
-        let mut hits = Vec::new();
-        self.search(probe, max_distance, accepts, |id, owner, hit, _| {
-            hits.push((id, owner, hit))
-        });
-        hits.sort_by(|a, b| {
-            let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
-            a.2.order(&b.2).then(by_id)
-        });
-        hits.into_iter()
-            .map(|(_, owner, hit)| (owner, hit))
-            .collect()
-    }
+/// Every hit, by rising distance.
+pub(super) fn all_hits(
+    state: &State,
+    index: &Index,
+    probe: &impl Probe,
+    max_distance: f32,
+    accepts: impl Fn(Owner) -> bool,
+) -> Vec<(Owner, Hit)> {
+    let mut hits = Vec::new();
+    search(
+        state,
+        index,
+        probe,
+        max_distance,
+        accepts,
+        |id, owner, hit, _| hits.push((id, owner, hit)),
+    );
+    hits.sort_by(|a, b| {
+        let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
+        a.2.order(&b.2).then(by_id)
+    });
+    hits.into_iter()
+        .map(|(_, owner, hit)| (owner, hit))
+        .collect()
+}
 
-    fn search(
-        &self,
-        probe: &impl Probe,
-        max_distance: f32,
-        accepts: impl Fn(Owner) -> bool,
-        mut found: impl FnMut(PartId, Owner, Hit, &mut f32),
-    ) {
-        let (state, mut limit) = (&self.state, max_distance);
-        let trees = self.scratch.index.trees(state);
-        let mut overlaps = probe
-            .solid()
-            .map(|solid| Overlaps::new(state, trees, solid));
-        let mut visit = |id: PartId, limit: &mut f32| {
-            let part = &state.parts[id];
-            let owner = Owner::of(part, state);
-            if accepts(owner) {
-                let pose = pose_of(state, id);
-                let target = Target {
-                    obstacle: obstacle_of(part),
-                    pose,
-                    penetrations: overlaps.as_mut().map_or(&[], |it| it.penetrations(id)),
+fn search(
+    state: &State,
+    index: &Index,
+    probe: &impl Probe,
+    max_distance: f32,
+    accepts: impl Fn(Owner) -> bool,
+    mut found: impl FnMut(PartId, Owner, Hit, &mut f32),
+) {
+    let mut limit = max_distance;
+    let trees = index.trees(state);
+    let mut overlaps = probe
+        .solid()
+        .map(|solid| Overlaps::new(state, trees, solid));
+    let mut visit = |id: PartId, limit: &mut f32| {
+        let part = &state.parts[id];
+        let owner = Owner::of(part, state);
+        if accepts(owner) {
+            let pose = state.pose_of_part(id);
+            let target = Target {
+                obstacle: part.obstacle(),
+                pose,
+                penetrations: overlaps.as_mut().map_or(&[], |it| it.penetrations(id)),
+            };
+            probe.meet(target, *limit, |local| {
+                let hit = Hit {
+                    point: pose * local.point,
+                    normal: pose.rotation * local.normal,
+                    ..local
                 };
-                probe.meet(target, *limit, |local| {
-                    let hit = Hit {
-                        point: pose * local.point,
-                        normal: pose.rotation * local.normal,
-                        ..local
-                    };
-                    found(id, owner, hit, limit);
-                });
-            }
-        };
-        for forest in [&trees.resting, &trees.awake] {
-            forest.search(probe.box_distances(), &mut limit, &mut visit);
+                found(id, owner, hit, limit);
+            });
         }
+    };
+    for forest in [&trees.resting, &trees.awake] {
+        forest.search(probe.box_distances(), &mut limit, &mut visit);
     }
-}
-
-fn obstacle_of(part: &Part) -> Obstacle<'_> {
-    Obstacle::new(&part.shape, part.mesh.as_deref())
-}
-
-fn pose_of(state: &State, id: PartId) -> Pose {
-    let part = &state.parts[id];
-    part.pose_in(state.bodies[part.body].frame)
 }

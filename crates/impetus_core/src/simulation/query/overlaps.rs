@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::index::Trees;
 use super::probes::around;
-use super::{obstacle_of, pose_of};
+
 use crate::geometry::{Convex, Overlap, Proximity};
 use crate::math::Pose;
 use crate::simulation::{ColliderId, PartId, State};
@@ -51,8 +51,8 @@ impl<'a> Overlaps<'a> {
                 vec![id]
             };
             let place = |id| {
-                let pose = pose_of(state, id).to_local(self.pose);
-                (obstacle_of(&state.parts[id]), pose)
+                let pose = state.pose_of_part(id).to_local(self.pose);
+                (state.parts[id].obstacle(), pose)
             };
             let overlap = Overlap {
                 shape: self.shape,

@@ -1,10 +1,32 @@
 //! The kinds of question. All are put in the world's frame, with finite numbers.
 
-use super::Hit;
+use std::cmp::Ordering;
+
 use crate::geometry::{Cast, CastHit, Convex, Obstacle, Proximity};
 use crate::math::lanes::{LANES, baseline};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::broad_phase::BoxPack;
+
+/// Where a probe met a part, in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// By the probe's own measure: the way gone, or the gap.
+    pub distance: f32,
+    /// On the part.
+    pub point: Vec3,
+    /// Unit, from the part to the probe.
+    pub normal: Vec3,
+    /// From `point` to the probe, along `normal`.
+    pub gap: f32,
+}
+
+impl Hit {
+    /// The nearer comes first, and of two at the same distance the deeper.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let by_distance = self.distance.total_cmp(&other.distance);
+        by_distance.then(self.gap.total_cmp(&other.gap))
+    }
+}
 
 pub trait Probe {
     /// Measures boxes. Nothing in a box may be nearer than the box is, unless that is zero.

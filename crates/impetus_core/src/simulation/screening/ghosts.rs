@@ -6,7 +6,6 @@
 
 use arrayvec::ArrayVec;
 
-use super::MOVERS_PER_BLOCK;
 use crate::math::lanes::prefetch;
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Pair, Part, State};
@@ -14,6 +13,7 @@ use crate::simulation::storage::IdSet;
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{PairId, PartId};
 
+pub(super) const MOVERS_PER_BLOCK: usize = 64;
 /// Only so many of a part's nearest contacts may hide another, or the cost would go with their square.
 const MOST_BEARERS: usize = 48;
 

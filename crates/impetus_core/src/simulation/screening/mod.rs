@@ -6,14 +6,12 @@ mod hooks;
 pub use ghosts::{Support, supports_of};
 pub use hooks::{Encounter, Sight, consult_hooks};
 
-use self::ghosts::Finding;
+use self::ghosts::{Finding, MOVERS_PER_BLOCK};
 use super::state::State;
 use super::storage::{IdSet, Outboxes};
 use super::tuning::FLUSH_PER_MARGIN;
 use super::workers::{Workers, runs};
 use super::{PairId, PartId};
-
-const MOVERS_PER_BLOCK: usize = 64;
 
 #[derive(Default)]
 pub struct Screening {

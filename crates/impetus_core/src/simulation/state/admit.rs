@@ -1,11 +1,8 @@
 //! The check of a command that was read from bytes, and so cannot be trusted as others are.
 
 use super::State;
-use crate::math::Pose;
-use crate::simulation::{
-    BodyDef, BodyId, ColliderDef, Command, JointAxis, JointDef, JointKind, MAX_SUBSTEPS, Motion,
-    Push, Settings, SpringDef, SpringRate,
-};
+use crate::simulation::checks::is_rigid;
+use crate::simulation::{BodyId, Command, Motion};
 
 impl State {
     /// Says why a command cannot be applied, if it cannot. Ids are handed out lowest first, so a new
@@ -83,98 +80,5 @@ fn refusal(command: &Command) -> String {
         // Its shape may have a million vertices.
         Command::SetCollider(id, _) => format!("{id:?} lacks its body, or has a bad number"),
         _ => format!("{command:?} names what is not there, or has a bad number"),
-    }
-}
-
-fn is_rigid(Pose { position, rotation }: Pose) -> bool {
-    position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
-}
-
-fn are_sizes(numbers: &[f32]) -> bool {
-    let is_size = |number| (0.0..f32::INFINITY).contains(number);
-    numbers.iter().all(is_size)
-}
-
-fn is_positive(number: f32) -> bool {
-    number > 0.0 && number.is_normal()
-}
-
-impl Settings {
-    fn is_sound(&self) -> bool {
-        is_positive(self.time_step)
-            && self.time_step <= 1.0
-            && self.gravity.is_finite()
-            && (1..=MAX_SUBSTEPS).contains(&self.substeps)
-    }
-}
-
-impl BodyDef {
-    fn is_sound(&self) -> bool {
-        self.mass.is_none_or(is_positive)
-            && self.gravity_scale.is_finite()
-            && are_sizes(&[self.linear_damping, self.angular_damping])
-    }
-}
-
-impl Push {
-    fn is_sound(&self) -> bool {
-        let vectors = [self.force, self.torque, self.impulse, self.angular_impulse];
-        vectors.iter().all(|vector| vector.is_finite())
-    }
-}
-
-impl ColliderDef {
-    fn is_sound(&self) -> bool {
-        let material = &self.material;
-        is_rigid(self.pose)
-            && is_positive(self.density)
-            && are_sizes(&[material.friction, material.static_friction])
-            && are_sizes(&[material.restitution, material.rolling_resistance])
-    }
-}
-
-impl JointDef {
-    fn is_sound(&self) -> bool {
-        let kind_is_sound = match self.kind {
-            JointKind::Distance(axis) | JointKind::Revolute(axis) | JointKind::Prismatic(axis) => {
-                axis.is_sound()
-            }
-            JointKind::Spherical {
-                swing_limit,
-                cone_friction,
-                turns,
-            } => {
-                are_sizes(&[swing_limit.unwrap_or(0.0), cone_friction])
-                    && turns.iter().all(JointAxis::is_sound)
-            }
-            JointKind::Fixed(spring) => spring.is_none_or(SpringDef::is_sound),
-        };
-        kind_is_sound && self.bodies[0] != self.bodies[1] && self.frames.into_iter().all(is_rigid)
-    }
-}
-
-impl JointAxis {
-    fn is_sound(&self) -> bool {
-        self.limits
-            .is_none_or(|(lower, upper)| are_sizes(&[upper - lower]))
-            && (self.motor).is_none_or(|it| {
-                it.velocity.is_finite()
-                    && it.target.is_none_or(f32::is_finite)
-                    && are_sizes(&[it.max_force])
-            })
-            && self.spring.is_none_or(SpringDef::is_sound)
-    }
-}
-
-impl SpringDef {
-    fn is_sound(self) -> bool {
-        let rate_is_sound = match self.rate {
-            SpringRate::Frequency {
-                frequency,
-                damping_ratio,
-            } => is_positive(frequency) && are_sizes(&[damping_ratio]),
-            SpringRate::Stiffness { stiffness, damping } => are_sizes(&[stiffness, damping]),
-        };
-        self.target.is_finite() && rate_is_sound
     }
 }

@@ -4,7 +4,8 @@ use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
-use crate::simulation::{AxisLocks, BodyDef, BodyKind};
+use crate::simulation::tuning::{SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS};
+use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -199,5 +200,25 @@ impl Body {
         (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.travelled, self.predicted) = (Travel::default(), Travel::default());
         self.previous = self.frame;
+    }
+
+    #[inline]
+    pub fn sleep_radius(&self) -> f32 {
+        SLEEP_RADIUS.min(SLEEP_RADIUS_PER_BOUNDING_RADIUS * self.extent.bounding_radius)
+    }
+
+    /// To be called once the body has taken a step.
+    #[inline]
+    pub fn advance_sleep_timer(&mut self, settings: &Settings) {
+        if !settings.sleeping || !self.def.can_sleep || self.is_driven() {
+            return self.sleep_timer.reset();
+        }
+        // How far its outside is from each of its axes, squared. For the ends of a rod this is exact.
+        let (arms, radius) = (3.0 * self.inverse_mass * self.inertia, self.sleep_radius());
+        let spin = self.frame.rotation.inverse() * self.angular_velocity;
+        let speed = self.linear_velocity.length() + arms.dot(spin * spin).sqrt();
+        let poses = [self.previous, self.frame];
+        self.sleep_timer
+            .advance(poses, speed, arms, radius, settings.time_step);
     }
 }

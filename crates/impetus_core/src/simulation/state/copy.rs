@@ -1,20 +1,6 @@
 //! Copying a state into the memory of another, and fitting a copy to its new owner.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use super::State;
-use crate::simulation::{Aliases, BodyId, ColliderDef, ColliderId, Hook, JointId};
-
-/// Each new one differs from all others. No result depends on its value.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Stamp(u64);
-
-impl Default for Stamp {
-    fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
+use super::{Stamp, State};
 
 impl State {
     /// Faster than `clone`: it allocates little, and skips the shapes if they are the same already.
@@ -42,34 +28,6 @@ impl State {
             self.parts.clone_from(&other.parts);
             self.shapes_stamp = other.shapes_stamp;
         }
-    }
-
-    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
-        self.live_bodies.iter()
-    }
-
-    pub fn awake_ids(&self) -> impl Iterator<Item = BodyId> {
-        self.awake_bodies.iter()
-    }
-
-    pub fn collider_ids(&self) -> impl Iterator<Item = ColliderId> {
-        self.colliders.filled().map(|(id, _)| id)
-    }
-
-    pub fn joint_ids(&self) -> impl Iterator<Item = JointId> {
-        self.live_joints.iter()
-    }
-
-    pub fn collider(&self, id: ColliderId) -> Option<&ColliderDef> {
-        self.colliders.get(id)?.as_ref()
-    }
-
-    /// Those of its custom hooks and its fields.
-    pub fn aliases_mut(&mut self) -> impl Iterator<Item = &mut Aliases> {
-        self.shapes_stamp = Stamp::default();
-        let colliders = self.colliders.slots_mut().iter_mut().flatten();
-        let hooks = colliders.filter_map(|def| def.hook.as_mut().and_then(Hook::aliases_mut));
-        hooks.chain(self.fields.iter_mut().map(|field| &mut field.1))
     }
 
     /// Replaces the caller's names for bodies and colliders. Unlike a command, it disturbs nothing.

@@ -66,7 +66,22 @@ impl State {
     }
 
     fn edit_body(&mut self, id: BodyId, def: BodyDef) {
-        if def.kind != self.bodies[id].def.kind {
+        // Every field is named, so that a new one does not compile until it is known whether the
+        // state keeps anything that is derived from it. If so, `add_body` must set that too.
+        let BodyDef {
+            kind,
+            integrator,
+            // Applied below, by `obey_locks` and `update_mass`.
+            locks: _,
+            mass: _,
+            // Read from the definition where they are used.
+            gravity_scale: _,
+            linear_damping: _,
+            angular_damping: _,
+            can_sleep: _,
+            tag: _,
+        } = def;
+        if kind != self.bodies[id].def.kind {
             // The kind decides what the body pairs with and which colours it holds.
             self.disturb(id);
             self.unpair_body(id);
@@ -79,7 +94,7 @@ impl State {
             body.stop();
         }
         body.obey_locks();
-        self.own_integrators.set(id, def.integrator.is_some());
+        self.own_integrators.set(id, integrator.is_some());
         self.wake(id);
         self.weigh(id);
     }

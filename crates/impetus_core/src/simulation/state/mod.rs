@@ -1,20 +1,14 @@
 //! All that can affect a later bit of the simulation, in flat arrays.
 
-/// Returns the message as an error unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err(format!($($message)+));
-        }
-    };
-}
-
 mod admit;
 mod body;
+mod contact;
 mod copy;
 mod couple;
 mod edit;
+mod external;
+mod fields;
+mod functions;
 mod graph;
 mod indices;
 mod pair;
@@ -22,27 +16,26 @@ mod part;
 mod sleep;
 mod sleep_timer;
 mod solver_memory;
-mod stored;
+mod stamp;
 mod validate;
 
 pub use body::{Body, Extent, Travel};
-use copy::Stamp;
+pub use contact::{Contact, ContactForces, ContactImpulses, ContactPoint, carry_over, middle_of};
 pub use couple::Couple;
-pub use pair::{
-    Contact, ContactForces, ContactImpulses, ContactPoint, FAMILIES, OVERFLOW_COLOUR, Pair,
-    carry_over, inner_radius, middle_of, reuse_per_margin, tolerated_depth,
-};
+pub use pair::{FAMILIES, OVERFLOW_COLOUR, Pair, inner_radius, reuse_per_margin, tolerated_depth};
 pub use part::{Bounds, Part};
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
+use stamp::Stamp;
 
 use serde::{Deserialize, Serialize};
 
 use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
 use super::{
-    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, PairId,
-    PartId, Push, Settings, Touch,
+    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, Motion,
+    PairId, PartId, Push, Settings, Touch,
 };
 use crate::geometry::PairCache;
+use crate::math::Pose;
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -112,7 +105,7 @@ pub struct State {
 
     /// It was read from bytes whose exact copy this release cannot use.
     #[serde(skip)]
-    was_rebuilt: bool,
+    pub(super) was_rebuilt: bool,
     /// States with the same stamp have the same `colliders` and `parts`, which are costly to copy.
     #[serde(skip)]
     pub(super) shapes_stamp: Stamp,
@@ -128,8 +121,39 @@ impl State {
         &self.bodies[id]
     }
 
+    #[inline]
+    pub fn motion(&self, id: BodyId) -> Motion {
+        let body = &self.bodies[id];
+        Motion {
+            id,
+            pose: body.pose(),
+            linear_velocity: body.linear_velocity,
+            angular_velocity: body.angular_velocity,
+        }
+    }
+
     pub fn has_body(&self, id: BodyId) -> bool {
         self.live_bodies.contains(id)
+    }
+
+    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.live_bodies.iter()
+    }
+
+    pub fn awake_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.awake_bodies.iter()
+    }
+
+    pub fn collider_ids(&self) -> impl Iterator<Item = ColliderId> {
+        self.colliders.filled().map(|(id, _)| id)
+    }
+
+    pub fn joint_ids(&self) -> impl Iterator<Item = JointId> {
+        self.live_joints.iter()
+    }
+
+    pub fn collider(&self, id: ColliderId) -> Option<&ColliderDef> {
+        self.colliders.get(id)?.as_ref()
     }
 
     pub fn part_count(&self) -> usize {
@@ -162,15 +186,22 @@ impl State {
 
     pub fn joint_reading(&self, id: JointId) -> JointReading {
         let joint = self.joint(id);
-        joint.reading(
-            joint.bodies.map(|body| &self.bodies[body]),
-            &self.joint_forces[id],
-        )
+        let [a, b] = joint.bodies.map(|body| &self.bodies[body]);
+        let b_in_a = a.frame.to_local(b.frame) * (b.origin * joint.frames[1]);
+        let relative = (a.origin * joint.frames[0]).to_local(b_in_a);
+        joint.reading(relative, &self.joint_forces[id])
     }
 
     #[inline]
     pub(super) fn bodies_of(&self, pair: &Pair) -> [&Body; 2] {
         [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]]
+    }
+
+    /// In the world.
+    #[inline]
+    pub(super) fn pose_of_part(&self, id: PartId) -> Pose {
+        let part = &self.parts[id];
+        part.pose_in(self.bodies[part.body].frame)
     }
 
     pub(super) fn pairs_of_body(&self, id: BodyId) -> impl Iterator<Item = PairId> {

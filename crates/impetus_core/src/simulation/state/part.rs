@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Extent;
-use crate::geometry::{Convex, Roundness, TriangleMesh};
+use crate::geometry::{Convex, Obstacle, Roundness, TriangleMesh};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
@@ -79,6 +79,12 @@ impl Part {
         } else {
             frame * self.local
         }
+    }
+
+    /// What queries test against: its mesh, or else its convex shape.
+    #[inline]
+    pub fn obstacle(&self) -> Obstacle<'_> {
+        Obstacle::new(&self.shape, self.mesh.as_deref())
     }
 
     /// Its shape, or a mesh's hull.

@@ -6,12 +6,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Body;
-use crate::math::Pose;
-use crate::simulation::Settings;
+use crate::math::{Pose, Vec3};
 use crate::simulation::tuning::{
-    MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
-    TIME_TO_SLEEP, WATCH_PER_GROWTH,
+    MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, TIME_TO_SLEEP, WATCH_PER_GROWTH,
 };
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -39,6 +36,37 @@ impl SleepTimer {
         self.time >= TIME_TO_SLEEP
     }
 
+    /// Notes a step from `previous` to `frame`. `arms` are the squared distances from the body's axes to
+    /// its outside, which turn an angle into a length.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        [previous, frame]: [Pose; 2],
+        speed: f32,
+        arms: Vec3,
+        radius: f32,
+        time_step: f32,
+    ) {
+        if speed >= MAX_TREMOR_RATE * radius {
+            return self.reset();
+        }
+        let (before, now) = (self.time, self.time + time_step);
+        if before == 0.0 || (before..now).contains(&SETTLING_TIME) {
+            *self = Self {
+                anchor: previous,
+                ..Self::default()
+            };
+        }
+        self.fastest = self.fastest.max(speed);
+        let turn = 2.0 * (self.anchor.rotation.inverse() * frame.rotation).xyz;
+        let distance =
+            (frame.position.distance_squared(self.anchor.position) + arms.dot(turn * turn)).sqrt();
+        if distance > RANGE_GROWTH * self.range {
+            (self.range, self.grew_for) = (distance, now - SETTLING_TIME);
+        }
+        self.time = if distance <= radius { now } else { 0.0 };
+    }
+
     /// The mean speed at which its range has grown, or zero if that has ended.
     pub fn drift(&self) -> f32 {
         let watched = self.time - SETTLING_TIME;
@@ -48,44 +76,5 @@ impl SleepTimer {
             // What moves it without speed is the correction of an error, and no drift.
             self.fastest.min(self.range / watched)
         }
-    }
-}
-
-impl Body {
-    #[inline]
-    pub fn sleep_radius(&self) -> f32 {
-        SLEEP_RADIUS.min(SLEEP_RADIUS_PER_BOUNDING_RADIUS * self.extent.bounding_radius)
-    }
-
-    /// To be called once the body has taken a step.
-    #[inline]
-    pub fn advance_sleep_timer(&mut self, settings: &Settings) {
-        if !settings.sleeping || !self.def.can_sleep || self.is_driven() {
-            return self.sleep_timer.reset();
-        }
-        // How far its outside is from each of its axes, squared. For the ends of a rod this is exact.
-        let (arms, radius) = (3.0 * self.inverse_mass * self.inertia, self.sleep_radius());
-        let spin = self.frame.rotation.inverse() * self.angular_velocity;
-        let speed = self.linear_velocity.length() + arms.dot(spin * spin).sqrt();
-        let timer = &mut self.sleep_timer;
-        if speed >= MAX_TREMOR_RATE * radius {
-            return timer.reset();
-        }
-        let (before, now) = (timer.time, timer.time + settings.time_step);
-        if before == 0.0 || (before..now).contains(&SETTLING_TIME) {
-            *timer = SleepTimer {
-                anchor: self.previous,
-                ..SleepTimer::default()
-            };
-        }
-        timer.fastest = timer.fastest.max(speed);
-        let turn = 2.0 * (timer.anchor.rotation.inverse() * self.frame.rotation).xyz;
-        let distance = (self.frame.position.distance_squared(timer.anchor.position)
-            + arms.dot(turn * turn))
-        .sqrt();
-        if distance > RANGE_GROWTH * timer.range {
-            (timer.range, timer.grew_for) = (distance, now - SETTLING_TIME);
-        }
-        timer.time = if distance <= radius { now } else { 0.0 };
     }
 }

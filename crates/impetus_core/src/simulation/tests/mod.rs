@@ -31,7 +31,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::geometry::{ColliderShape, Solid};
-use crate::math::{Pose, Rot};
+use crate::math::{Pose, Rot, Vec3};
 
 const G: f32 = 9.81;
 const STEP: f32 = 1.0 / 60.0;

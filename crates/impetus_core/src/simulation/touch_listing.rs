@@ -3,43 +3,9 @@
 //! It is a plain sorted list in the state. Whoever wants starts and ends compares two of them, and
 //! so gets exactly one end for each start, whatever was edited or rewound in between.
 
-use serde::{Deserialize, Serialize};
-
 use super::ccd::{Impact, fastest_closing};
 use super::state::{State, middle_of};
-use super::{BodyId, ColliderId, ExternalContact, PairId};
-use crate::math::Vec3;
-
-/// Two colliders that touch, and how they did when that began.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Touch {
-    /// The lower id first.
-    pub colliders: [ColliderId; 2],
-    pub bodies: [BodyId; 2],
-    /// Tell a collider from an earlier one with the same id.
-    pub(super) tags: [Option<u64>; 2],
-    pub point: Vec3,
-    /// From the first to the second.
-    pub normal: Vec3,
-    pub approach_speed: f32,
-    /// Along the normal, over the step in which it began, from all of the two colliders' contacts and impacts.
-    pub impulse: f32,
-    pub is_sensor: bool,
-    /// It is an [`ExternalContact`], and tells of the last step rather than of its beginning.
-    #[serde(default)]
-    pub is_external: bool,
-}
-
-impl Touch {
-    fn ordered(mut self) -> Self {
-        if self.colliders[0] > self.colliders[1] {
-            self.colliders.reverse();
-            self.bodies.reverse();
-            self.normal = -self.normal;
-        }
-        self
-    }
-}
+use super::{ColliderId, ExternalContact, PairId, Touch};
 
 /// Working memory for listing touches.
 #[derive(Default)]

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
-use super::State;
-use crate::simulation::archive::{self, Outline, StoredBody};
+use super::container::reader;
+use super::{Outline, StoredBody};
 use crate::simulation::storage::Table;
-use crate::simulation::{BodyId, ColliderId, Command, JointId, Simulation};
+use crate::simulation::{BodyId, ColliderId, Command, JointId, Simulation, State};
 
 /// With a checksum of the sources, since two commits of one version may simulate other bits.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_CHECKSUM"));
@@ -155,7 +155,7 @@ impl Outline {
     fn exact_copy(&self) -> Result<State, String> {
         let release = &self.release;
         require!(release == RELEASE, "release {release} stored it");
-        let copy = State::deserialize(&mut archive::reader(&self.exact));
+        let copy = State::deserialize(&mut reader(&self.exact));
         let mut state = State {
             settings: self.settings,
             fields: self.fields.clone(),

@@ -1,0 +1,26 @@
+//! Tests of numbers that come from a file.
+
+use crate::math::Pose;
+
+/// Returns the message as an error unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+pub fn is_rigid(Pose { position, rotation }: Pose) -> bool {
+    position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
+}
+
+pub fn are_sizes(numbers: &[f32]) -> bool {
+    let is_size = |number| (0.0..f32::INFINITY).contains(number);
+    numbers.iter().all(is_size)
+}
+
+pub fn is_positive(number: f32) -> bool {
+    number > 0.0 && number.is_normal()
+}

@@ -1,0 +1,35 @@
+//! Replaces the game's functions in a state.
+
+use super::{Stamp, State};
+use crate::simulation::{Aliases, ColliderId, Field, Hook};
+
+impl State {
+    pub fn unbound_hooks(&self) -> impl Iterator<Item = ColliderId> {
+        let colliders = self.colliders.filled();
+        colliders.filter_map(|(id, def)| def.hook.as_ref()?.is_unbound().then_some(id))
+    }
+
+    /// Unlike a command, it disturbs nothing. A collider that has no hook gets none.
+    pub fn rebind_hook(&mut self, id: ColliderId, hook: Hook) {
+        if let Some(old) = self.colliders[id]
+            .as_mut()
+            .and_then(|def| def.hook.as_mut())
+        {
+            *old = hook;
+            self.shapes_stamp = Stamp::default();
+        }
+    }
+
+    /// Unlike a command, it wakes nothing.
+    pub fn rebind_fields(&mut self, fields: Vec<Field>) {
+        self.fields = fields;
+    }
+
+    /// Those of its custom hooks and its fields.
+    pub fn aliases_mut(&mut self) -> impl Iterator<Item = &mut Aliases> {
+        self.shapes_stamp = Stamp::default();
+        let colliders = self.colliders.slots_mut().iter_mut().flatten();
+        let hooks = colliders.filter_map(|def| def.hook.as_mut().and_then(Hook::aliases_mut));
+        hooks.chain(self.fields.iter_mut().map(|field| &mut field.1))
+    }
+}

@@ -1,0 +1,301 @@
+//! The simulation as a whole, and the order of the stages of a step.
+
+use super::broad_phase::{BroadPhase, Heap, Heaps};
+use super::ccd::Ccd;
+use super::floors::Floors;
+use super::islands::{Islands, Sleep};
+use super::narrow_phase::NarrowPhase;
+use super::outcome::Outcome;
+use super::query::{self, Hit, Index, Owner, Probe};
+use super::screening::Screening;
+use super::solver::Solver;
+use super::state::State;
+use super::touch_listing::Listing;
+use super::triangles::Triangles;
+use super::workers::Workers;
+use super::{
+    BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion, integration,
+};
+use crate::math::Vec3;
+
+/// To go on from a saved state, build a new one around it: the scratch belongs to the state it has seen.
+#[derive(Default)]
+pub struct Simulation {
+    pub state: State,
+    pub execution: Execution,
+    pub scratch: Scratch,
+}
+
+/// Working memory, and indices that can be rebuilt from the state. It is never saved.
+#[derive(Default)]
+pub struct Scratch {
+    heaps: Heaps,
+    pub(super) broad_phase: BroadPhase,
+    pub(super) narrow_phase: NarrowPhase,
+    triangles: Triangles,
+    floors: Floors,
+    pub(super) ccd: Ccd,
+    screening: Screening,
+    pub(super) islands: Islands,
+    pub(super) solver: Solver,
+    index: Index,
+    stepped: Vec<BodyId>,
+    diverged: Vec<BodyId>,
+    broken: Vec<BrokenJoint>,
+    touches: Listing,
+    sleep: Sleep,
+}
+
+/// The size of the last step's work.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub bodies: usize,
+    pub awake_bodies: usize,
+    pub pairs: usize,
+    pub manifolds: usize,
+    pub joints: usize,
+    pub islands: usize,
+    pub impacts: usize,
+    /// The contacts and joints that give way under their load, because holding them would cost too much.
+    pub overloaded: usize,
+}
+
+impl Simulation {
+    pub fn apply(&mut self, command: &Command) {
+        self.scratch.index.outdate();
+        self.state.apply(command);
+    }
+
+    /// Goes on from another state. Of the scratch it keeps only what is costly to make anew.
+    pub fn go_back_to(&mut self, state: &State) {
+        let old = std::mem::take(&mut self.scratch);
+        let scratch = &mut self.scratch;
+        (scratch.broad_phase, scratch.solver, scratch.index) =
+            (old.broad_phase, old.solver, old.index);
+        scratch.broad_phase.outdate();
+        scratch.solver.outcomes.clear();
+        scratch.index.note(&self.state.live_parts);
+        scratch.index.note(&self.state.changed_parts);
+        scratch.index.note(&state.live_parts);
+        self.state.copy_from(state);
+    }
+
+    /// All five stages.
+    pub fn step(&mut self) {
+        self.integrate();
+        self.broad_phase();
+        self.narrow_phase();
+        self.ccd();
+        self.solve();
+    }
+
+    pub fn integrate(&mut self) {
+        self.scratch.heaps.update(&mut self.state);
+        let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
+        Workers::gather(threads, |workers| {
+            integration::run(&mut self.state, workers)
+        });
+    }
+
+    pub fn broad_phase(&mut self) {
+        self.scratch
+            .broad_phase
+            .run(&mut self.state, self.execution);
+        self.scratch.index.note(&self.scratch.broad_phase.changed);
+    }
+
+    pub fn narrow_phase(&mut self) {
+        let Scratch {
+            broad_phase,
+            narrow_phase,
+            triangles,
+            floors,
+            ..
+        } = &mut self.scratch;
+        let use_widest = self.execution.uses_widest_lanes();
+        let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
+        Workers::gather(threads, |workers| {
+            triangles.run(&mut self.state, workers);
+            floors.renew(&mut self.state, workers);
+            narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, workers)
+        });
+    }
+
+    pub fn ccd(&mut self) {
+        let Scratch {
+            narrow_phase,
+            ccd,
+            screening,
+            floors,
+            ..
+        } = &mut self.scratch;
+        let threads = self
+            .execution
+            .threads_for(narrow_phase.fast_pairs.len() * 4 + narrow_phase.unsettled.len() / 2);
+        Workers::gather(threads, |workers| {
+            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, workers);
+            narrow_phase.unsettled.extend(ccd.changed_pairs());
+            screening.run(&mut self.state, &mut narrow_phase.unsettled, workers);
+            floors.form(&mut self.state, screening.likely_floors(), workers);
+        });
+    }
+
+    pub fn solve(&mut self) {
+        let Self {
+            state,
+            execution,
+            scratch,
+        } = self;
+        scratch.solver.run(
+            state,
+            &mut scratch.islands,
+            &scratch.narrow_phase.fast_pairs,
+            *execution,
+        );
+        Workers::dismiss();
+        let outcomes = &scratch.solver.outcomes;
+        scratch.ccd.resolve(
+            state,
+            &scratch.broad_phase,
+            &scratch.islands,
+            outcomes.iter(),
+            *execution,
+        );
+
+        scratch.diverged.clear();
+        let diverged = outcomes.iter().filter(|it| it.1 == Outcome::Diverged);
+        scratch.diverged.extend(diverged.map(|(id, _)| id));
+        scratch
+            .solver
+            .mend_joints(state, scratch.ccd.stopped_limbs());
+
+        scratch.touches.run(state, scratch.ccd.impacts());
+        let joints = scratch.islands.joints.iter().filter(|edge| edge.can_break);
+        state.break_joints(joints.map(|edge| JointId(edge.id)), &mut scratch.broken);
+
+        scratch.stepped.clear();
+        state
+            .awake_bodies
+            .iter()
+            .for_each(|id| scratch.stepped.push(id));
+        for (id, _) in state.pushes.drain(..) {
+            let body = &mut state.bodies[id];
+            (body.linear_acceleration, body.angular_acceleration) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        scratch.sleep.run(&scratch.islands, state);
+        scratch.heaps.notice_growth(state);
+        scratch.index.outdate();
+    }
+
+    /// The bodies that were awake in the last step, in order of id, those that fell asleep at its end included.
+    pub fn stepped_bodies(&self) -> &[BodyId] {
+        &self.scratch.stepped
+    }
+
+    /// The bodies whose motion in the last step was not finite. Each was left at its last good pose, at rest.
+    pub fn diverged_bodies(&self) -> &[BodyId] {
+        &self.scratch.diverged
+    }
+
+    /// The heap that was found in the last step, unless another was still parting.
+    pub fn new_heap(&self) -> Option<Heap> {
+        self.scratch.heaps.new
+    }
+
+    /// The joints that broke in the last step. They are gone from the state.
+    pub fn broken_joints(&self) -> &[BrokenJoint] {
+        &self.scratch.broken
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.state.body_ids()
+    }
+
+    pub fn joints(&self) -> impl Iterator<Item = JointId> {
+        self.state.joint_ids()
+    }
+
+    pub fn joint(&self, id: JointId) -> &JointDef {
+        self.state.joint(id)
+    }
+
+    pub fn colliders_of(&self, body: BodyId) -> impl Iterator<Item = &ColliderDef> {
+        let ids = self.state.colliders_of_body.of(body);
+        ids.filter_map(|id| self.state.colliders[id].as_ref())
+    }
+
+    pub fn joints_of(&self, body: BodyId) -> impl Iterator<Item = JointId> {
+        self.state.joints_of_body.of(body)
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts {
+            bodies: self.state.live_bodies.len(),
+            awake_bodies: self.state.awake_bodies.len(),
+            pairs: self.state.pair_ids.in_use(),
+            manifolds: self.state.touching_pairs.len(),
+            joints: self.state.live_joints.len(),
+            islands: self.scratch.islands.list.len(),
+            impacts: self.scratch.ccd.impacts().len(),
+            overloaded: self.scratch.solver.overloaded,
+        }
+    }
+}
+
+impl Simulation {
+    /// Of the bodies that the last step moved, in order of id.
+    pub fn motions(&self) -> Vec<Motion> {
+        let stepped = self.stepped_bodies().iter();
+        stepped.map(|&id| self.state.motion(id)).collect()
+    }
+
+    /// Makes the last step end as it once did, and moves no body that is not listed.
+    pub fn overrule(&mut self, recorded: &[Motion]) {
+        let state = &mut self.state;
+        for &id in &self.scratch.stepped {
+            if Motion::find(recorded, id).is_none() {
+                let body = &mut state.bodies[id];
+                body.frame = body.previous;
+                body.stop();
+            }
+        }
+        for motion in recorded {
+            if state.motion(motion.id) != *motion {
+                state.set_motion(motion);
+            }
+        }
+        self.scratch.index.outdate();
+    }
+
+    /// The first hit in [their order](Hit::order). Among equals the lowest collider wins.
+    pub fn first_hit(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        accepts: impl Fn(Owner) -> bool,
+    ) -> Option<(Owner, Hit)> {
+        query::first_hit(
+            &self.state,
+            &self.scratch.index,
+            probe,
+            max_distance,
+            accepts,
+        )
+    }
+
+    /// Every hit, by rising distance.
+    pub fn all_hits(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        accepts: impl Fn(Owner) -> bool,
+    ) -> Vec<(Owner, Hit)> {
+        query::all_hits(
+            &self.state,
+            &self.scratch.index,
+            probe,
+            max_distance,
+            accepts,
+        )
+    }
+}
