@@ -19,12 +19,16 @@ pub fn least_bounce_speed(
     load: f32,
 ) -> f32 {
     let (mut pull, mut inverse_mass) = (0.0, 0.0);
-    for (id, way) in ids.into_iter().zip([normal, -normal]) {
+    for (id, direction) in ids.into_iter().zip([normal, -normal]) {
         let body = &state.bodies[id];
-        let toward = way.dot(body.acceleration(state.settings.gravity));
+        let toward = direction.dot(body.acceleration(state.settings.gravity));
         // It has a colour for each contact. What has another beside this one does not fall away.
-        let is_borne = body.colours.count_ones() > 1 || state.has_joints(id);
-        pull += if is_borne { toward.max(0.0) } else { toward };
+        let is_supported = body.colours.count_ones() > 1 || state.has_joints(id);
+        pull += if is_supported {
+            toward.max(0.0)
+        } else {
+            toward
+        };
         inverse_mass += body.inverse_mass;
     }
     (LEAST_BOUNCE_TIME * pull.max(load * inverse_mass)).max(noise_speed(margin, &state.settings))

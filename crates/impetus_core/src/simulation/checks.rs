@@ -16,9 +16,9 @@ pub fn is_rigid(Pose { position, rotation }: Pose) -> bool {
     position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
 }
 
-pub fn are_sizes(numbers: &[f32]) -> bool {
-    let is_size = |number| (0.0..f32::INFINITY).contains(number);
-    numbers.iter().all(is_size)
+pub fn are_non_negative(numbers: &[f32]) -> bool {
+    let is_non_negative = |number| (0.0..f32::INFINITY).contains(number);
+    numbers.iter().all(is_non_negative)
 }
 
 pub fn is_positive(number: f32) -> bool {

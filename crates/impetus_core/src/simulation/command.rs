@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::checks::{are_sizes, is_positive, is_rigid};
+use super::checks::{are_non_negative, is_positive, is_rigid};
 use super::{
     AxisLocks, BodyId, ColliderId, ExternalContact, Field, Filter, Hook, Integrator, JointDef,
     JointId, Material, Settings,
@@ -136,7 +136,7 @@ pub struct Push {
 // These checks name every field, so that a new one does not compile until it has been considered.
 
 impl BodyDef {
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         let Self {
             kind: _,
             mass,
@@ -150,12 +150,12 @@ impl BodyDef {
         } = *self;
         mass.is_none_or(is_positive)
             && gravity_scale.is_finite()
-            && are_sizes(&[linear_damping, angular_damping])
+            && are_non_negative(&[linear_damping, angular_damping])
     }
 }
 
 impl ColliderDef {
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         let Self {
             body: _,
             pose,
@@ -176,12 +176,12 @@ impl ColliderDef {
         } = material;
         is_rigid(pose)
             && is_positive(density)
-            && are_sizes(&[friction, static_friction, restitution, rolling_resistance])
+            && are_non_negative(&[friction, static_friction, restitution, rolling_resistance])
     }
 }
 
 impl Push {
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         let Self {
             force,
             torque,

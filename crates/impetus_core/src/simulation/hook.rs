@@ -24,7 +24,7 @@ pub enum Hook {
 }
 
 impl Hook {
-    pub fn screen(&self, contact: &mut HookedContact) {
+    pub fn apply(&self, contact: &mut HookedContact) {
         match *self {
             Self::OneWay { up } => {
                 let up = contact.pose.rotation * up;

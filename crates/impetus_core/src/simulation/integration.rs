@@ -1,7 +1,7 @@
 //! The first stage: apply impulses, turn forces into accelerations, predict where each awake body
 //! would go unhindered, and keep bounds around all of that motion.
 
-use super::state::{Body, Part, State, Travel};
+use super::state::{Body, Displacement, Part, State};
 use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
 use super::workers::{Workers, chunks};
 use super::{Push, Settings};
@@ -61,7 +61,7 @@ fn apply_push(body: &mut Body, push: Push) {
     body.angular_acceleration += inverse_inertia * push.torque;
 }
 
-fn predict(body: &Body, settings: &Settings) -> Travel {
+fn predict(body: &Body, settings: &Settings) -> Displacement {
     // Each substep speeds up before it moves, which puts the mean velocity half a substep ahead.
     let (step, lead) = (
         settings.time_step,
@@ -75,7 +75,7 @@ fn predict(body: &Body, settings: &Settings) -> Travel {
 
 /// Leaves the bounds alone while they cover the step and are not far too large.
 fn refit(bounds: &mut Aabb, part: &Part, body: &Body, settings: &Settings) {
-    let Travel { shift, angle, .. } = body.predicted;
+    let Displacement { shift, angle, .. } = body.predicted;
     let start = part.turning_bounds(body.frame, angle);
     // A parabola lies between its chord and its first tangent.
     let needed = start

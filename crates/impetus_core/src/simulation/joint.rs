@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::batch_class::BatchClass;
-use super::checks::{are_sizes, is_rigid};
+use super::checks::{are_non_negative, is_rigid};
 use super::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use super::{BodyId, JointAxis, JointId, SpringDef};
 use crate::math::{Pose, Vec3};
@@ -77,18 +77,18 @@ impl JointKind {
     }
 
     /// Whether its numbers can be simulated, those that [`Self::six_axis`] ignores included.
-    fn is_sound(&self) -> bool {
+    fn is_valid(&self) -> bool {
         match *self {
-            Self::Distance(axis) | Self::Revolute(axis) | Self::Prismatic(axis) => axis.is_sound(),
+            Self::Distance(axis) | Self::Revolute(axis) | Self::Prismatic(axis) => axis.is_valid(),
             Self::Spherical {
                 swing_limit,
                 cone_friction,
                 turns,
             } => {
-                are_sizes(&[swing_limit.unwrap_or(0.0), cone_friction])
-                    && turns.iter().all(JointAxis::is_sound)
+                are_non_negative(&[swing_limit.unwrap_or(0.0), cone_friction])
+                    && turns.iter().all(JointAxis::is_valid)
             }
-            Self::Fixed(spring) => spring.is_none_or(SpringDef::is_sound),
+            Self::Fixed(spring) => spring.is_none_or(SpringDef::is_valid),
         }
     }
 
@@ -221,7 +221,7 @@ impl JointDef {
         self.kind.six_axis().axes.iter().any(JointAxis::is_driven)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         let Self {
             bodies,
             frames,
@@ -230,6 +230,6 @@ impl JointDef {
             break_force: _,
             break_torque: _,
         } = *self;
-        kind.is_sound() && bodies[0] != bodies[1] && frames.into_iter().all(is_rigid)
+        kind.is_valid() && bodies[0] != bodies[1] && frames.into_iter().all(is_rigid)
     }
 }

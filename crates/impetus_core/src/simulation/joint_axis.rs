@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::checks::{are_sizes, is_positive};
+use super::checks::{are_non_negative, is_positive};
 
 /// What acts on a coordinate that is not locked, in metres or radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,27 +83,27 @@ impl JointAxis {
         })
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         self.limits
-            .is_none_or(|(lower, upper)| are_sizes(&[upper - lower]))
+            .is_none_or(|(lower, upper)| are_non_negative(&[upper - lower]))
             && (self.motor).is_none_or(|it| {
                 it.velocity.is_finite()
                     && it.target.is_none_or(f32::is_finite)
-                    && are_sizes(&[it.max_force])
+                    && are_non_negative(&[it.max_force])
             })
-            && self.spring.is_none_or(SpringDef::is_sound)
+            && self.spring.is_none_or(SpringDef::is_valid)
     }
 }
 
 impl SpringDef {
-    pub(super) fn is_sound(self) -> bool {
-        let rate_is_sound = match self.rate {
+    pub(super) fn is_valid(self) -> bool {
+        let rate_is_valid = match self.rate {
             SpringRate::Frequency {
                 frequency,
                 damping_ratio,
-            } => is_positive(frequency) && are_sizes(&[damping_ratio]),
-            SpringRate::Stiffness { stiffness, damping } => are_sizes(&[stiffness, damping]),
+            } => is_positive(frequency) && are_non_negative(&[damping_ratio]),
+            SpringRate::Stiffness { stiffness, damping } => are_non_negative(&[stiffness, damping]),
         };
-        self.target.is_finite() && rate_is_sound
+        self.target.is_finite() && rate_is_valid
     }
 }

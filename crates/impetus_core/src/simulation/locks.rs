@@ -29,7 +29,7 @@ impl AxisLocks {
 
     /// The inverse inertia of a body whose locks take up whatever torque keeps it from turning about them.
     /// Merely zeroing their rows would be wrong for a body whose own axes lie askew.
-    pub fn restrain(self, mut inverse_inertia: Mat3) -> Mat3 {
+    pub fn constrain_inverse_inertia(self, mut inverse_inertia: Mat3) -> Mat3 {
         for axis in (0..3).filter(|&axis| self.rotation[axis]) {
             let column = inverse_inertia.col(axis);
             if column[axis] > 0.0 {

@@ -76,7 +76,7 @@ pub enum SimdMode {
 }
 
 impl Settings {
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         let Self {
             time_step,
             gravity,

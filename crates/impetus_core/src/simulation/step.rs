@@ -2,16 +2,16 @@
 
 use super::broad_phase::{BroadPhase, Heap, Heaps};
 use super::ccd::Ccd;
-use super::floors::Floors;
+use super::contact_filter::ContactFilter;
+use super::coplanar::CoplanarMerging;
 use super::islands::{Islands, Sleep};
+use super::midphase::Midphase;
 use super::narrow_phase::NarrowPhase;
 use super::outcome::Outcome;
 use super::query::{self, Hit, Index, Owner, Probe};
-use super::screening::Screening;
 use super::solver::Solver;
 use super::state::State;
-use super::touch_listing::Listing;
-use super::triangles::Triangles;
+use super::touch_listing::TouchListing;
 use super::workers::Workers;
 use super::{
     BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion, integration,
@@ -32,17 +32,17 @@ pub struct Scratch {
     heaps: Heaps,
     pub(super) broad_phase: BroadPhase,
     pub(super) narrow_phase: NarrowPhase,
-    triangles: Triangles,
-    floors: Floors,
+    midphase: Midphase,
+    coplanar: CoplanarMerging,
     pub(super) ccd: Ccd,
-    screening: Screening,
+    contact_filter: ContactFilter,
     pub(super) islands: Islands,
     pub(super) solver: Solver,
     index: Index,
     stepped: Vec<BodyId>,
     diverged: Vec<BodyId>,
     broken: Vec<BrokenJoint>,
-    touches: Listing,
+    touches: TouchListing,
     sleep: Sleep,
 }
 
@@ -108,15 +108,15 @@ impl Simulation {
         let Scratch {
             broad_phase,
             narrow_phase,
-            triangles,
-            floors,
+            midphase,
+            coplanar,
             ..
         } = &mut self.scratch;
         let use_widest = self.execution.uses_widest_lanes();
         let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
         Workers::gather(threads, |workers| {
-            triangles.run(&mut self.state, workers);
-            floors.renew(&mut self.state, workers);
+            midphase.run(&mut self.state, workers);
+            coplanar.refresh(&mut self.state, workers);
             narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, workers)
         });
     }
@@ -125,18 +125,18 @@ impl Simulation {
         let Scratch {
             narrow_phase,
             ccd,
-            screening,
-            floors,
+            contact_filter,
+            coplanar,
             ..
         } = &mut self.scratch;
         let threads = self
             .execution
-            .threads_for(narrow_phase.fast_pairs.len() * 4 + narrow_phase.unsettled.len() / 2);
+            .threads_for(narrow_phase.fast_pairs.len() * 4 + narrow_phase.unfiltered.len() / 2);
         Workers::gather(threads, |workers| {
-            ccd.forecast(&mut self.state, &narrow_phase.fast_pairs, workers);
-            narrow_phase.unsettled.extend(ccd.changed_pairs());
-            screening.run(&mut self.state, &mut narrow_phase.unsettled, workers);
-            floors.form(&mut self.state, screening.likely_floors(), workers);
+            ccd.sweep_fast_pairs(&mut self.state, &narrow_phase.fast_pairs, workers);
+            narrow_phase.unfiltered.extend(ccd.changed_pairs());
+            contact_filter.run(&mut self.state, &mut narrow_phase.unfiltered, workers);
+            coplanar.merge(&mut self.state, contact_filter.merge_candidates(), workers);
         });
     }
 
@@ -167,7 +167,7 @@ impl Simulation {
         scratch.diverged.extend(diverged.map(|(id, _)| id));
         scratch
             .solver
-            .mend_joints(state, scratch.ccd.stopped_limbs());
+            .mend_joints(state, scratch.ccd.redirected_jointed_bodies());
 
         scratch.touches.run(state, scratch.ccd.impacts());
         let joints = scratch.islands.joints.iter().filter(|edge| edge.can_break);

@@ -9,13 +9,13 @@ use super::{ColliderId, ExternalContact, PairId, Touch};
 
 /// Working memory for listing touches.
 #[derive(Default)]
-pub struct Listing {
+pub struct TouchListing {
     found: Vec<Touch>,
     /// Each one's colliders, and its place in `found`.
     order: Vec<([ColliderId; 2], usize)>,
 }
 
-impl Listing {
+impl TouchListing {
     /// Lists the touches of the step that has just been solved.
     pub fn run(&mut self, state: &mut State, impacts: &[Impact]) {
         let Self { found, order } = self;

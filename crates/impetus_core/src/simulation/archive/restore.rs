@@ -19,8 +19,8 @@ impl Serialize for State {
 
 impl<'de> Deserialize<'de> for State {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let outline = Outline::deserialize(deserializer)?;
-        outline.into_state().map_err(de::Error::custom)
+        let stored = Outline::deserialize(deserializer)?;
+        stored.into_state().map_err(de::Error::custom)
     }
 }
 

@@ -11,18 +11,18 @@ use serde::{Deserialize, Deserializer, Serializer, de, ser};
 use crate::geometry::Solid;
 
 #[derive(Default)]
-struct Shelf {
+struct Page {
     solids: Vec<Arc<Solid>>,
     places: HashMap<*const Solid, u32>,
 }
 
 thread_local! {
-    static SHELF: RefCell<Option<Shelf>> = const { RefCell::new(None) };
+    static SHELF: RefCell<Option<Page>> = const { RefCell::new(None) };
 }
 
 fn with_shelf<T>(solids: Vec<Arc<Solid>>, work: impl FnOnce() -> T) -> (Vec<Arc<Solid>>, T) {
     let places = HashMap::new();
-    let outer = SHELF.replace(Some(Shelf { solids, places }));
+    let outer = SHELF.replace(Some(Page { solids, places }));
     let result = work();
     (SHELF.replace(outer).unwrap_or_default().solids, result)
 }
@@ -37,8 +37,8 @@ pub(super) fn offer<T>(solids: Vec<Arc<Solid>>, read: impl FnOnce() -> T) -> T {
 }
 
 pub fn serialize<S: Serializer>(solid: &Arc<Solid>, serializer: S) -> Result<S::Ok, S::Error> {
-    let place = SHELF.with_borrow_mut(|shelf| {
-        let Shelf { solids, places } = shelf.as_mut()?;
+    let place = SHELF.with_borrow_mut(|page| {
+        let Page { solids, places } = page.as_mut()?;
         Some(*places.entry(Arc::as_ptr(solid)).or_insert_with(|| {
             solids.push(solid.clone());
             solids.len() as u32 - 1
@@ -50,6 +50,6 @@ pub fn serialize<S: Serializer>(solid: &Arc<Solid>, serializer: S) -> Result<S::
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Solid>, D::Error> {
     let place = u32::deserialize(deserializer)?;
-    let solid = SHELF.with_borrow(|shelf| shelf.as_ref()?.solids.get(place as usize).cloned());
+    let solid = SHELF.with_borrow(|page| page.as_ref()?.solids.get(place as usize).cloned());
     solid.ok_or_else(|| de::Error::custom(format_args!("there is no shape {place}")))
 }

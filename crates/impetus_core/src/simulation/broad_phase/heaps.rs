@@ -6,7 +6,7 @@
 
 use std::f32::consts::TAU;
 
-use super::{BoxPack, Forest};
+use super::{PartBvh, WideAabb};
 use crate::math::{Aabb, Vec3};
 use crate::simulation::narrow_phase::gap_between;
 use crate::simulation::state::{Part, State};
@@ -30,7 +30,7 @@ pub struct Heaps {
     /// The parts that were added or teleported before this step.
     arrivals: Vec<PartId>,
     /// Over those and the heaped ones.
-    tree: Forest,
+    tree: PartBvh,
     joiners: Vec<BodyId>,
 }
 
@@ -51,7 +51,7 @@ impl Heaps {
         if !is_parting && self.arrivals.len() <= HEAP_NEIGHBOURS {
             return;
         }
-        self.plant(state);
+        self.rebuild_tree(state);
         let old: Vec<_> = state.heaped_bodies.iter().collect();
         // The first of a heap are found by exact tests, and the rest by being near those.
         for &id in &self.arrivals {
@@ -95,7 +95,7 @@ impl Heaps {
             state.heaped_bodies.remove(body);
         }
         staying.into_iter().for_each(|body| keep_going(state, body));
-        self.send_off(state);
+        self.disperse(state);
     }
 
     /// After a step: finds heaps that have grown by a few bodies at a time, from the arrivals' contacts.
@@ -120,17 +120,17 @@ impl Heaps {
         }
         self.joiners
             .retain(|&body| state.heaped_bodies.insert(body));
-        self.send_off(state);
+        self.disperse(state);
     }
 
-    fn plant(&mut self, state: &State) {
+    fn rebuild_tree(&mut self, state: &State) {
         let heaped = state.heaped_bodies.iter();
         let parts = heaped.flat_map(|body| state.parts_of_body.of(body));
         self.tree.clear();
         for id in parts.chain(self.arrivals.iter().copied()) {
             self.tree.insert(id, tight_bounds(state, id));
         }
-        self.tree.settle();
+        self.tree.build_pending();
     }
 
     fn is_crowded(
@@ -153,7 +153,7 @@ impl Heaps {
         counts: impl Fn(PartId) -> bool,
     ) -> bool {
         let mut count = 0;
-        let distances = |boxes: &BoxPack| boxes.distances(&bounds);
+        let distances = |boxes: &WideAabb| boxes.distances(&bounds);
         self.tree.search(distances, &mut 0.0, |other, limit| {
             count += usize::from(are_alike(state, id, other) && counts(other));
             if count == enough {
@@ -163,7 +163,7 @@ impl Heaps {
         count >= enough
     }
 
-    fn send_off(&mut self, state: &mut State) {
+    fn disperse(&mut self, state: &mut State) {
         let count = self.joiners.len();
         if count == state.heaped_bodies.len() {
             let first = self.joiners.iter().min();
@@ -207,8 +207,8 @@ fn parting_velocity(state: &State, id: BodyId) -> Vec3 {
     let (y, (sine, cosine)) = (2.0 * height - 1.0, libm::sincosf(TAU * turn));
     let across = (1.0 - y * y).sqrt();
     let inside = volume * state.heaped_bodies.len() as f32;
-    let way = state.bodies[id].extent.bounding_radius * libm::cbrtf(inside);
-    Vec3::new(across * cosine, y, across * sine) * way / HEAP_PARTING_TIME
+    let distance = state.bodies[id].extent.bounding_radius * libm::cbrtf(inside);
+    Vec3::new(across * cosine, y, across * sine) * distance / HEAP_PARTING_TIME
 }
 
 /// A hook may be what lets bodies share a place, so they are left to it.

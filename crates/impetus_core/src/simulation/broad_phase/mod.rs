@@ -4,19 +4,19 @@
 //! the cost follows what moves. New pairs are sorted before they are added: no result depends on
 //! the axis, the threads or the method.
 
-mod box_pack;
-mod forest;
+mod bvh;
 mod grid;
 mod heaps;
-mod streaks;
-mod sweep;
+mod projectiles;
+mod sweep_and_prune;
+mod wide_aabb;
 
-pub use self::box_pack::BoxPack;
-pub use forest::Forest;
+pub use self::wide_aabb::WideAabb;
+pub use bvh::PartBvh;
 pub use heaps::{Heap, Heaps};
 
 use self::grid::Spread;
-use self::sweep::SweepAndPrune;
+use self::sweep_and_prune::SweepAndPrune;
 use super::state::State;
 use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Count, Workers, chunks, runs};
@@ -30,8 +30,8 @@ pub struct BroadPhase {
     /// The method whose structures are up to date.
     method: Option<BroadPhaseMethod>,
     pub sweep: SweepAndPrune,
-    statics: Forest,
-    sleepers: Forest,
+    statics: PartBvh,
+    sleepers: PartBvh,
     /// Brute force's list of all the parts.
     everything: Vec<(PartId, Aabb)>,
     /// The parts whose bounds may have changed in this step. Only their pairs can be lost.
@@ -62,10 +62,10 @@ impl BroadPhase {
             }
             let is_new = self.sweep.lay_out(&spread, is_stale);
             if is_new || state.changed_parts.len() > 0 {
-                self.plant(state, is_stale);
+                self.update_trees(state, is_stale);
                 with_lanes!(execution.uses_widest_lanes(), lanes => {
                     self.sweep_awake(lanes, state, is_new, workers);
-                    self.look_up_moved(lanes, state, workers);
+                    self.query_trees(lanes, state, workers);
                 });
             }
         });
@@ -97,31 +97,31 @@ impl BroadPhase {
     }
 
     /// Moves the changed parts, or any that are misplaced, into the trees where they now belong.
-    fn plant(&mut self, state: &State, all: bool) {
-        let slots = [&self.statics, &self.sleepers].map(Forest::slots);
+    fn update_trees(&mut self, state: &State, all: bool) {
+        let slots = [&self.statics, &self.sleepers].map(PartBvh::slots);
         let slots = slots[0].max(slots[1]).max(state.parts.slots().len());
         let every = (0..if all { slots } else { 0 }).map(PartId::from);
         for id in every.chain(state.changed_parts.iter().filter(|_| !all)) {
             let rests = state.live_parts.contains(id) && !state.awake_parts.contains(id);
             let is_static = rests && state.bodies[state.parts[id].body].is_static();
-            for (forest, belongs) in [
+            for (bvh, belongs) in [
                 (&mut self.statics, is_static),
                 (&mut self.sleepers, rests && !is_static),
             ] {
                 let bounds = belongs.then(|| state.bounds[id].current);
-                if forest.get(id) != bounds {
-                    forest.remove(id);
-                    bounds.inspect(|&bounds| forest.insert(id, bounds));
+                if bvh.get(id) != bounds {
+                    bvh.remove(id);
+                    bounds.inspect(|&bounds| bvh.insert(id, bounds));
                 }
             }
         }
-        self.statics.settle();
-        self.sleepers.settle();
+        self.statics.build_pending();
+        self.sleepers.build_pending();
     }
 
     fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, all: bool, workers: Workers) {
         let axis = self.sweep.axis;
-        let columns = chunks(self.sweep.deal(state, all, workers), 1);
+        let columns = chunks(self.sweep.distribute(state, all, workers), 1);
         workers.collect(&mut self.found, columns, |_, column, found| {
             if column[0].update(state) {
                 let report = |a, b| report_if_new(state, a, b, found);
@@ -132,7 +132,7 @@ impl BroadPhase {
     }
 
     /// Finds the new pairs in which a part is at rest.
-    fn look_up_moved<L: Lanes>(&mut self, _: L, state: &State, workers: Workers) {
+    fn query_trees<L: Lanes>(&mut self, _: L, state: &State, workers: Workers) {
         let blocks = runs(&self.moved, BLOCK);
         workers.collect(&mut self.found, blocks, |_, moved, found| {
             in_lanes!(
@@ -172,9 +172,9 @@ impl BroadPhase {
     fn add_new_pairs(&mut self, state: &mut State) {
         for &id in &self.moved {
             // All that it overlaps is new to it in the next step, and so is judged again.
-            let is_streak = streaks::is_streak(state, id);
+            let is_projectile = projectiles::is_projectile(state, id);
             let bounds = &mut state.bounds[id];
-            bounds.paired = if is_streak {
+            bounds.paired = if is_projectile {
                 Aabb::EMPTY
             } else {
                 bounds.current
@@ -211,9 +211,9 @@ impl BroadPhase {
 #[inline]
 fn report_if_new(state: &State, a: PartId, b: PartId, new_pairs: &mut Vec<[PartId; 2]>) {
     if !state.bounds[a].paired.overlaps(&state.bounds[b].paired)
-        && !streaks::pass_by(state, [a, b])
+        && !projectiles::stay_apart(state, [a, b])
         && state.can_pair(a, b)
-        && !streaks::are_paired(state, [a, b])
+        && !projectiles::are_paired(state, [a, b])
     {
         new_pairs.push([a.min(b), a.max(b)]);
     }

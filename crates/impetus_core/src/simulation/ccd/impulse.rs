@@ -9,7 +9,7 @@ const MAX_ROUNDS: usize = 64;
 
 /// A body at the moment of an impact, in world axes.
 #[derive(Clone, Copy)]
-pub struct Striker {
+pub struct ImpactBody {
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
     /// Along each axis.
@@ -17,8 +17,8 @@ pub struct Striker {
     pub inverse_inertia: Mat3,
 }
 
-pub struct Collision {
-    pub strikers: [Striker; 2],
+pub struct ImpactConstraint {
+    pub bodies: [ImpactBody; 2],
     /// From the first to the second.
     pub normal: Vec3,
     /// From each centre of mass to each point.
@@ -26,7 +26,7 @@ pub struct Collision {
     pub point_count: usize,
 }
 
-impl Collision {
+impl ImpactConstraint {
     /// The speed at which the fastest point closes.
     pub fn approach(&self) -> f32 {
         (0..self.point_count)
@@ -51,83 +51,91 @@ impl Collision {
     }
 
     /// Rounding can leave a needle's inertia negative in some direction, and then the impulses run away.
-    pub fn is_sound(&self) -> bool {
-        let speed = |it: &Striker| it.velocity.length() + it.angular_velocity.length();
-        self.strikers.iter().all(|it| speed(it).is_finite())
+    pub fn is_valid(&self) -> bool {
+        let speed = |it: &ImpactBody| it.velocity.length() + it.angular_velocity.length();
+        self.bodies.iter().all(|it| speed(it).is_finite())
     }
 
     /// Sequential impulses, of at least `least` at each point, until no point closes or slips more than it must.
     fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> ([f32; 4], Vec3) {
-        let (mut pressed, mut gripped) = (least, [Vec3::ZERO; 4]);
+        let (mut normal_impulses, mut friction_impulses) = (least, [Vec3::ZERO; 4]);
         (0..self.point_count).for_each(|point| self.push(point, self.normal * least[point]));
         let (first, second) = self.normal.any_orthonormal_pair();
         let masses = [0, 1, 2, 3].map(|point| {
-            let sliding = self.give_along(point, first) + self.give_along(point, second);
-            [self.give_along(point, self.normal), sliding].map(|give| self.mass_for(give))
+            let sliding =
+                self.inverse_mass_along(point, first) + self.inverse_mass_along(point, second);
+            [self.inverse_mass_along(point, self.normal), sliding]
+                .map(|inverse_mass| self.effective_mass(inverse_mass))
         });
         for _ in 0..MAX_ROUNDS {
             let mut changed = 0.0;
             for (point, [mass, sliding_mass]) in
                 masses.into_iter().enumerate().take(self.point_count)
             {
-                let press = (pressed[point] - mass * self.velocity_at(point).dot(self.normal))
-                    .max(least[point]);
-                self.push(point, self.normal * (press - pressed[point]));
-                let slip = (self.velocity_at(point) + surfaces.surface_velocity)
+                let normal_impulse = (normal_impulses[point]
+                    - mass * self.velocity_at(point).dot(self.normal))
+                .max(least[point]);
+                self.push(
+                    point,
+                    self.normal * (normal_impulse - normal_impulses[point]),
+                );
+                let sliding_velocity = (self.velocity_at(point) + surfaces.surface_velocity)
                     .reject_from_normalized(self.normal);
-                let grip = (gripped[point] - slip * sliding_mass)
-                    .clamp_length_max(surfaces.friction * press);
-                self.push(point, grip - gripped[point]);
-                changed += (press - pressed[point]).abs() + grip.distance(gripped[point]);
-                (pressed[point], gripped[point]) = (press, grip);
+                let friction = (friction_impulses[point] - sliding_velocity * sliding_mass)
+                    .clamp_length_max(surfaces.friction * normal_impulse);
+                self.push(point, friction - friction_impulses[point]);
+                changed += (normal_impulse - normal_impulses[point]).abs()
+                    + friction.distance(friction_impulses[point]);
+                (normal_impulses[point], friction_impulses[point]) = (normal_impulse, friction);
             }
-            if changed <= 1e-6 * pressed.iter().sum::<f32>() {
+            if changed <= 1e-6 * normal_impulses.iter().sum::<f32>() {
                 break;
             }
         }
-        (pressed, gripped.iter().sum())
+        (normal_impulses, friction_impulses.iter().sum())
     }
 
     /// Of the second body against the first.
     fn velocity_at(&self, point: usize) -> Vec3 {
-        let ([a, b], [arm_a, arm_b]) = (&self.strikers, self.arms[point]);
+        let ([a, b], [arm_a, arm_b]) = (&self.bodies, self.arms[point]);
         (b.velocity + b.angular_velocity.cross(arm_b))
             - (a.velocity + a.angular_velocity.cross(arm_a))
     }
 
-    fn give_along(&self, point: usize, direction: Vec3) -> f32 {
-        let give = |(striker, arm): (&Striker, Vec3)| {
+    fn inverse_mass_along(&self, point: usize, direction: Vec3) -> f32 {
+        let inverse_mass = |(body, arm): (&ImpactBody, Vec3)| {
             let lever = arm.cross(direction);
-            direction.dot(striker.inverse_mass * direction)
-                + lever.dot(striker.inverse_inertia * lever)
+            direction.dot(body.inverse_mass * direction) + lever.dot(body.inverse_inertia * lever)
         };
-        self.strikers.iter().zip(self.arms[point]).map(give).sum()
+        self.bodies
+            .iter()
+            .zip(self.arms[point])
+            .map(inverse_mass)
+            .sum()
     }
 
     /// None where locked axes leave next to no give, which would take a boundless impulse.
-    fn mass_for(&self, give: f32) -> f32 {
-        let [a, b] = self
-            .strikers
-            .map(|striker| striker.inverse_mass.max_element());
-        if give
+    fn effective_mass(&self, inverse_mass: f32) -> f32 {
+        let [a, b] = self.bodies.map(|body| body.inverse_mass.max_element());
+        if inverse_mass
             > (LEAST_INVERSE_MASS * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) })
                 .max(f32::MIN_POSITIVE)
         {
-            give.recip()
+            inverse_mass.recip()
         } else {
             0.0
         }
     }
 
     fn push(&mut self, point: usize, impulse: Vec3) {
-        for ((striker, arm), impulse) in self
-            .strikers
+        for ((body, arm), impulse) in self
+            .bodies
             .iter_mut()
             .zip(self.arms[point])
             .zip([-impulse, impulse])
         {
-            striker.velocity += impulse * striker.inverse_mass;
-            striker.angular_velocity += striker.inverse_inertia * arm.cross(impulse);
+            body.velocity += impulse * body.inverse_mass;
+            body.angular_velocity += body.inverse_inertia * arm.cross(impulse);
         }
     }
 }

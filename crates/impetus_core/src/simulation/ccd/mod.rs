@@ -3,73 +3,73 @@
 //! What rests or is jointed goes to the solver, with a contact placed where the sweep says the impact
 //! will be. What flies goes to a queue, and is resolved at its own time of impact.
 
-mod course;
-mod flight;
-mod forecast;
-mod guard;
+mod body_path;
+mod impact;
 mod impulse;
-mod landing;
-mod meeting;
+mod inner_sphere;
+mod moving_pair;
 mod queue;
 mod response;
-mod strike;
+mod simultaneous;
+mod speculative;
+mod trajectory;
 
-pub use forecast::{column_behind, fastest_closing};
+pub use speculative::{column_behind, fastest_closing};
 
-pub use strike::Impact;
+pub use impact::Impact;
 
-use self::forecast::{Verdict, judge};
 use self::queue::Queue;
+use self::speculative::{Handling, classify};
 use super::broad_phase::BroadPhase;
 use super::islands::Islands;
 use super::outcome::Outcome;
-use super::state::{Couple, State};
+use super::state::{ShapePair, State};
 use super::workers::{Workers, chunks};
 use super::{BodyId, Execution, PairId};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
 pub struct Ccd {
-    verdicts: Vec<Verdict>,
+    handlings: Vec<Handling>,
     /// The pairs that were kept from the solver.
-    foreseen: Vec<Couple>,
+    queued: Vec<ShapePair>,
     /// The other fast ones.
-    entrusted: Vec<PairId>,
+    left_to_solver: Vec<PairId>,
     changed: Vec<PairId>,
-    strays: Vec<BodyId>,
+    deflected: Vec<BodyId>,
     queue: Queue,
 }
 
 impl Ccd {
-    pub fn forecast(&mut self, state: &mut State, fast_pairs: &[PairId], workers: Workers) {
+    pub fn sweep_fast_pairs(&mut self, state: &mut State, fast_pairs: &[PairId], workers: Workers) {
         const SWEEPS_PER_BLOCK: usize = 16;
-        self.verdicts.resize(fast_pairs.len(), Verdict::Unchanged);
+        self.handlings.resize(fast_pairs.len(), Handling::Unchanged);
         workers.for_each(
-            chunks(&mut self.verdicts, SWEEPS_PER_BLOCK),
-            |block, verdicts| {
-                for (verdict, &id) in verdicts
+            chunks(&mut self.handlings, SWEEPS_PER_BLOCK),
+            |block, handlings| {
+                for (handling, &id) in handlings
                     .iter_mut()
                     .zip(&fast_pairs[block * SWEEPS_PER_BLOCK..])
                 {
-                    *verdict = judge(state, id);
+                    *handling = classify(state, id);
                 }
             },
         );
-        self.foreseen.clear();
-        self.entrusted.clear();
-        for (verdict, &id) in self.verdicts.drain(..).zip(fast_pairs) {
-            if !matches!(verdict, Verdict::Queue | Verdict::Missed) {
-                self.entrusted.push(id);
+        self.queued.clear();
+        self.left_to_solver.clear();
+        for (handling, &id) in self.handlings.drain(..).zip(fast_pairs) {
+            if !matches!(handling, Handling::Queue | Handling::Missed) {
+                self.left_to_solver.push(id);
             }
-            match verdict {
-                Verdict::Missed | Verdict::Unchanged => continue,
-                Verdict::Solver(contact, point_count) => {
+            match handling {
+                Handling::Missed | Handling::Unchanged => continue,
+                Handling::Solver(contact, point_count) => {
                     state.contacts.insert(id, contact);
                     state.pairs[id].point_count = point_count;
                 }
-                Verdict::Queue => {
+                Handling::Queue => {
                     state.pairs[id].point_count = 0;
-                    self.foreseen.push(state.pairs[id].couple());
+                    self.queued.push(state.pairs[id].couple());
                 }
             }
             self.changed.push(id);
@@ -90,27 +90,27 @@ impl Ccd {
         outcomes: impl Iterator<Item = (BodyId, Outcome)>,
         execution: Execution,
     ) {
-        let entrusted = self.entrusted.drain(..).map(|id| &state.pairs[id]);
-        let sunk = entrusted.filter(|pair| guard::has_sunk(state, pair));
-        self.foreseen.extend(sunk.map(|pair| pair.couple()));
-        self.strays.clear();
-        let strays = outcomes.filter(|&(id, outcome)| match outcome {
+        let left_to_solver = self.left_to_solver.drain(..).map(|id| &state.pairs[id]);
+        let sunk = left_to_solver.filter(|pair| inner_sphere::has_sunk(state, pair));
+        self.queued.extend(sunk.map(|pair| pair.couple()));
+        self.deflected.clear();
+        let deflected = outcomes.filter(|&(id, outcome)| match outcome {
             Outcome::Strayed => true,
-            Outcome::Tipped => guard::has_tipped_in(state, id),
+            Outcome::Tipped => inner_sphere::has_tipped_in(state, id),
             Outcome::Diverged => false,
         });
-        self.strays.extend(
-            strays
+        self.deflected.extend(
+            deflected
                 .map(|(id, _)| id)
-                .chain(guard::pressed_bodies(state, islands)),
+                .chain(inner_sphere::pressed_bodies(state, islands)),
         );
-        self.strays.sort_unstable();
-        self.strays.dedup();
-        with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.foreseen, &self.strays));
+        self.deflected.sort_unstable();
+        self.deflected.dedup();
+        with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.queued, &self.deflected));
     }
 
-    pub fn stopped_limbs(&self) -> &[BodyId] {
-        &self.queue.limbs
+    pub fn redirected_jointed_bodies(&self) -> &[BodyId] {
+        &self.queue.jointed_bodies
     }
 
     pub fn impacts(&self) -> &[Impact] {

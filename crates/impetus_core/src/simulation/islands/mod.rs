@@ -3,13 +3,13 @@
 //! Nothing passes between two islands within a step, so each can be solved, and can sleep, by itself.
 
 mod edge;
-mod sets;
 mod sleep;
+mod union_find;
 
 pub use edge::Edge;
 pub use sleep::Sleep;
 
-use self::sets::Sets;
+use self::union_find::UnionFind;
 use super::state::{Body, State};
 use super::storage::{BLOCK, IdSet, Outboxes, Table, set_bits};
 use super::workers::{Count, Workers, chunks, runs};
@@ -26,7 +26,7 @@ pub struct Islands {
     pub contacts: Outboxes<Edge>,
     pub joints: Outboxes<Edge>,
     pub list: Vec<Island>,
-    sets: Sets,
+    sets: UnionFind,
 
     /// What threads have found to add to the islands of these indices.
     shares: Outboxes<(usize, Island)>,
@@ -109,7 +109,7 @@ impl Islands {
             .awake_bodies
             .iter()
             .for_each(|id| self.bodies.push(id));
-        self.sets.part(&self.bodies);
+        self.sets.make_sets(&self.bodies);
         self.list_contacts(state, workers);
         self.list_joints(state, workers);
 
@@ -231,7 +231,7 @@ impl Islands {
     }
 }
 
-fn unite_ends(sets: &Sets, edges: &[Edge]) {
+fn unite_ends(sets: &UnionFind, edges: &[Edge]) {
     for edge in edges
         .iter()
         .filter(|edge| edge.kinds == [BodyKind::Dynamic; 2])

@@ -17,10 +17,10 @@ const POINTS_TO_STAND: usize = 3;
 
 /// What decides whether one island sleeps.
 #[derive(Clone, Copy, Default)]
-struct Balance {
+struct SleepCheck {
     stays_awake: bool,
     /// The points at which friction holds it on something that is not dynamic.
-    footholds: usize,
+    ground_points: usize,
     /// Sums over its bodies of mass times drift, and of mass times the creep that is tolerated.
     drift: f32,
     creep: f32,
@@ -30,7 +30,7 @@ struct Balance {
 #[derive(Default)]
 pub struct Sleep {
     /// By island.
-    balances: Vec<Balance>,
+    checks: Vec<SleepCheck>,
 }
 
 impl Sleep {
@@ -39,65 +39,66 @@ impl Sleep {
         if !state.settings.sleeping && state.sleep_requests.is_empty() {
             return;
         }
-        self.balances.clear();
-        self.balances.resize(islands.list.len(), Balance::default());
+        self.checks.clear();
+        self.checks
+            .resize(islands.list.len(), SleepCheck::default());
         for &id in &islands.bodies {
             let (index, timer) = (islands.index_of(id), &mut state.bodies[id].sleep_timer);
             if islands.list[index].is_driven || !state.settings.sleeping {
                 timer.reset();
             }
-            self.balances[index].stays_awake |= !timer.has_run_out();
+            self.checks[index].stays_awake |= !timer.has_run_out();
         }
-        if self.balances.iter().any(|balance| !balance.stays_awake) {
-            self.count_footholds(islands, state);
-            self.weigh_drifts(islands, state);
+        if self.checks.iter().any(|check| !check.stays_awake) {
+            self.count_ground_points(islands, state);
+            self.check_drifts(islands, state);
         }
         let requests = state.sleep_requests.drain(..);
         for id in requests.filter(|id| islands.bodies.binary_search(id).is_ok()) {
             let index = islands.index_of(id);
-            self.balances[index].stays_awake = islands.list[index].is_driven;
+            self.checks[index].stays_awake = islands.list[index].is_driven;
         }
         for &id in &islands.bodies {
-            if !self.balances[islands.index_of(id)].stays_awake {
+            if !self.checks[islands.index_of(id)].stays_awake {
                 state.put_to_sleep(id);
             }
         }
     }
 
-    fn count_footholds(&mut self, islands: &Islands, state: &State) {
+    fn count_ground_points(&mut self, islands: &Islands, state: &State) {
         let is_on_ground = |edge: &Edge| edge.kinds != [BodyKind::Dynamic; 2];
         for edge in islands.contacts.iter().filter(is_on_ground) {
-            let balance = &mut self.balances[islands.index_of(edge.dynamic_body())];
-            if !balance.stays_awake && balance.footholds < POINTS_TO_STAND {
-                balance.footholds += gripping_points(state, PairId(edge.id));
+            let check = &mut self.checks[islands.index_of(edge.dynamic_body())];
+            if !check.stays_awake && check.ground_points < POINTS_TO_STAND {
+                check.ground_points += gripping_points(state, PairId(edge.id));
             }
         }
         // Joints that cannot all hold strain against each other, and creep as friction does.
         for edge in islands.joints.iter().filter(is_on_ground) {
-            let balance = &mut self.balances[islands.index_of(edge.dynamic_body())];
-            if !balance.stays_awake
+            let check = &mut self.checks[islands.index_of(edge.dynamic_body())];
+            if !check.stays_awake
                 && state.joint_reading(JointId(edge.id)).linear_error > MAX_JOINT_GAP
             {
-                balance.footholds = POINTS_TO_STAND;
+                check.ground_points = POINTS_TO_STAND;
             }
         }
     }
 
-    fn weigh_drifts(&mut self, islands: &Islands, state: &State) {
+    fn check_drifts(&mut self, islands: &Islands, state: &State) {
         for &id in &islands.bodies {
-            let balance = &mut self.balances[islands.index_of(id)];
-            if balance.stays_awake {
+            let check = &mut self.checks[islands.index_of(id)];
+            if check.stays_awake {
                 continue;
             }
-            let (body, is_grounded) = (&state.bodies[id], balance.footholds >= POINTS_TO_STAND);
+            let (body, is_grounded) = (&state.bodies[id], check.ground_points >= POINTS_TO_STAND);
             let drift = body.sleep_timer.drift();
             let creep = tolerated_creep(state, body, is_grounded);
-            balance.stays_awake = drift > creep && !(is_grounded && is_propped(state, id));
-            balance.drift += body.mass * drift;
-            balance.creep += body.mass * creep;
+            check.stays_awake = drift > creep && !(is_grounded && is_propped(state, id));
+            check.drift += body.mass * drift;
+            check.creep += body.mass * creep;
         }
-        for balance in &mut self.balances {
-            balance.stays_awake |= balance.drift > balance.creep;
+        for check in &mut self.checks {
+            check.stays_awake |= check.drift > check.creep;
         }
     }
 }

@@ -1,12 +1,12 @@
 //! What every pair reads.
 
-use super::travel::closing;
+use super::motion_bounds::max_approach;
 use crate::simulation::state::{Body, Bounds, Pair, Part};
 use crate::simulation::storage::{IdSet, Table};
 use crate::simulation::{BodyId, PairId, PartId, Settings};
 
 /// What every pair reads.
-pub struct World<'a> {
+pub struct Inputs<'a> {
     pub settings: &'a Settings,
     pub bodies: &'a Table<BodyId, Body>,
     pub parts: &'a Table<PartId, Part>,
@@ -16,7 +16,7 @@ pub struct World<'a> {
     pub touching_pairs: &'a IdSet<PairId>,
 }
 
-impl World<'_> {
+impl Inputs<'_> {
     #[inline]
     pub fn is_lost(&self, pair: &Pair) -> bool {
         let [a, b] = pair.parts;
@@ -26,10 +26,10 @@ impl World<'_> {
 
     /// Wears the clearance down by the last step's travel, and tells whether it may not last through this one.
     #[inline(always)]
-    pub fn may_have_met(&self, pair: &mut Pair) -> bool {
+    pub fn may_touch(&self, pair: &mut Pair) -> bool {
         let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        pair.clearance -= closing(pair, &a.travelled, &b.travelled);
-        let ahead = closing(pair, &a.predicted, &b.predicted);
+        pair.clearance -= max_approach(pair, &a.travelled, &b.travelled);
+        let ahead = max_approach(pair, &a.predicted, &b.predicted);
         (pair.clearance <= pair.margin) | (pair.clearance <= ahead) | pair.overlaps
     }
 }

@@ -6,16 +6,16 @@
 
 mod block;
 mod inputs;
+mod manifold;
+mod motion_bounds;
 mod persistence;
-mod points;
-mod travel;
 mod update;
 
-pub use points::{gap_between, measure};
-pub use travel::*;
+pub use manifold::{gap_between, measure};
+pub use motion_bounds::*;
 
 use self::block::{Block, Event};
-use self::inputs::World;
+use self::inputs::Inputs;
 use super::state::State;
 use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Workers, chunks};
@@ -28,7 +28,7 @@ pub struct NarrowPhase {
     /// The pairs that may meet too hard in this step to be left to their contact points.
     pub fast_pairs: Vec<PairId>,
     /// The pairs whose points must be screened before the graph hears of them.
-    pub unsettled: Vec<PairId>,
+    pub unfiltered: Vec<PairId>,
 }
 
 impl NarrowPhase {
@@ -52,7 +52,7 @@ impl NarrowPhase {
             touching_pairs,
             ..
         } = state;
-        let world = World {
+        let inputs = Inputs {
             settings,
             bodies,
             parts,
@@ -66,23 +66,23 @@ impl NarrowPhase {
             chunks(caches.slots_mut(), BLOCK),
         );
         let contacts = (
-            chunks(contacts.shelves_mut(), 1),
+            chunks(contacts.pages_mut(), 1),
             chunks(contact_forces.slots_mut(), BLOCK),
         );
         workers.collect(
             &mut self.events,
             (pairs, contacts),
             |index, block, events| {
-                let ((pairs, caches), (shelves, forces)) = block;
+                let ((pairs, caches), (pages, forces)) = block;
                 let mut block = Block {
                     first: index * BLOCK,
                     pairs,
                     caches,
-                    contacts: &mut shelves[0],
+                    contacts: &mut pages[0],
                     forces,
                     events,
                 };
-                with_lanes!(use_widest, lanes => block.run(lanes, &world));
+                with_lanes!(use_widest, lanes => block.run(lanes, &inputs));
             },
         );
 
@@ -91,7 +91,7 @@ impl NarrowPhase {
             match event {
                 Event::Lost => state.remove_pair(id),
                 Event::TouchChanged => state.update_touch(id),
-                Event::Unsettled => self.unsettled.push(id),
+                Event::Unfiltered => self.unfiltered.push(id),
                 Event::Fast => self.fast_pairs.push(id),
             }
         }

@@ -16,7 +16,7 @@ struct Candidate {
 impl Contact {
     /// Chooses among its `count` new points and the `old` ones whose anchors have not slid further apart
     /// than `drift`: the deepest, then the most loaded, then the nearest. Gives how many it chose.
-    pub fn keep_supports(
+    pub fn keep_loaded_points(
         &mut self,
         count: usize,
         old: &[ContactPoint],

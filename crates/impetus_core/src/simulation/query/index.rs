@@ -6,7 +6,7 @@
 use std::sync::{Mutex, OnceLock};
 
 use crate::math::Aabb;
-use crate::simulation::broad_phase::Forest;
+use crate::simulation::broad_phase::PartBvh;
 use crate::simulation::storage::IdSet;
 use crate::simulation::{PartId, State};
 
@@ -20,8 +20,8 @@ pub struct Index {
 #[derive(Default)]
 pub struct Trees {
     /// The static and the sleeping parts.
-    pub resting: Forest,
-    pub awake: Forest,
+    pub resting: PartBvh,
+    pub awake: PartBvh,
     /// The changes that the state has forgotten since the trees were last fresh.
     missed: IdSet<PartId>,
 }
@@ -77,7 +77,7 @@ impl Trees {
             }
         }
         self.missed.clear();
-        self.resting.settle();
+        self.resting.build_pending();
         for id in state.awake_parts.iter() {
             self.awake.update(id, bounds(state, id));
         }

@@ -121,7 +121,7 @@ fn search(
             });
         }
     };
-    for forest in [&trees.resting, &trees.awake] {
-        forest.search(probe.box_distances(), &mut limit, &mut visit);
+    for bvh in [&trees.resting, &trees.awake] {
+        bvh.search(probe.box_distances(), &mut limit, &mut visit);
     }
 }

@@ -68,9 +68,9 @@ impl<'a> Overlaps<'a> {
     fn parts_near(&mut self, collider: ColliderId) -> Vec<PartId> {
         let near = self.near.get_or_insert_with(|| {
             let (bounds, mut near) = (self.shape.aabb(self.pose), Vec::new());
-            let mut reach = self.clearance + bounds.size().max_element();
-            for forest in [&self.trees.resting, &self.trees.awake] {
-                forest.search(around(bounds), &mut reach, |id, _| {
+            let mut max_distance = self.clearance + bounds.size().max_element();
+            for bvh in [&self.trees.resting, &self.trees.awake] {
+                bvh.search(around(bounds), &mut max_distance, |id, _| {
                     near.push((self.state.parts[id].collider, id));
                 });
             }

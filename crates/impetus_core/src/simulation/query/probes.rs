@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::geometry::{Cast, CastHit, Convex, Obstacle, Proximity};
 use crate::math::lanes::{LANES, baseline};
 use crate::math::{Aabb, Pose, Vec3};
-use crate::simulation::broad_phase::BoxPack;
+use crate::simulation::broad_phase::WideAabb;
 
 /// Where a probe met a part, in the world.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ impl Hit {
 
 pub trait Probe {
     /// Measures boxes. Nothing in a box may be nearer than the box is, unless that is zero.
-    fn box_distances(&self) -> impl Fn(&BoxPack) -> [f32; LANES];
+    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES];
 
     /// Its shape, its pose and its clearance, if it needs to know its ways out of each collider.
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
@@ -58,7 +58,7 @@ pub struct Ray {
 }
 
 impl Probe for Ray {
-    fn box_distances(&self) -> impl Fn(&BoxPack) -> [f32; LANES] {
+    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
         along(Aabb::around([self.origin]), self.direction)
     }
 
@@ -80,7 +80,7 @@ impl Probe for Ray {
 }
 
 impl Probe for Cast<'_> {
-    fn box_distances(&self) -> impl Fn(&BoxPack) -> [f32; LANES] {
+    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
         along(self.bounds(), self.direction)
     }
 
@@ -109,7 +109,7 @@ pub struct Nearest {
 }
 
 impl Probe for Nearest {
-    fn box_distances(&self) -> impl Fn(&BoxPack) -> [f32; LANES] {
+    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
         around(Aabb::around([self.point]))
     }
 
@@ -137,7 +137,7 @@ pub struct Touch<'a> {
 }
 
 impl Probe for Touch<'_> {
-    fn box_distances(&self) -> impl Fn(&BoxPack) -> [f32; LANES] {
+    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
         around(self.shape.aabb(self.pose))
     }
 
@@ -167,11 +167,11 @@ impl From<Proximity> for Hit {
     }
 }
 
-fn along(start: Aabb, direction: Vec3) -> impl Fn(&BoxPack) -> [f32; LANES] {
-    let slowness = direction.recip();
-    move |boxes| boxes.times_met(baseline(), &start, slowness)
+fn along(start: Aabb, direction: Vec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+    let inverse_velocity = direction.recip();
+    move |boxes| boxes.entry_times(baseline(), &start, inverse_velocity)
 }
 
-pub(super) fn around(aabb: Aabb) -> impl Fn(&BoxPack) -> [f32; LANES] {
+pub(super) fn around(aabb: Aabb) -> impl Fn(&WideAabb) -> [f32; LANES] {
     move |boxes| boxes.distances(&aabb)
 }

@@ -14,9 +14,9 @@ pub struct Body {
     /// The centre of mass and the principal axes.
     pub frame: Pose,
     /// What the body did in the last step.
-    pub travelled: Travel,
+    pub travelled: Displacement,
     /// What it would do in this step if nothing were in its way.
-    pub predicted: Travel,
+    pub predicted: Displacement,
     /// Zero unless the body is dynamic.
     pub inverse_mass: f32,
     pub inverse_inertia: Vec3,
@@ -48,7 +48,7 @@ pub struct Body {
 /// A body's motion over one step.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(C)]
-pub struct Travel {
+pub struct Displacement {
     pub shift: Vec3,
     /// Times a part's rotation_radius, no less than the way that turning takes its surface.
     pub angle: f32,
@@ -86,18 +86,18 @@ impl Extent {
 impl Body {
     /// Its travel if it keeps turning as it begins to. A wheel's spin takes its surface nowhere.
     #[inline]
-    pub fn travel_by(&self, shift: Vec3, turn: Vec3) -> Travel {
+    pub fn travel_by(&self, shift: Vec3, turn: Vec3) -> Displacement {
         let angle = if self.symmetry == Vec3::ZERO {
             turn.length()
         } else {
             turn.cross(self.frame.rotation * self.symmetry).length()
         };
-        Travel { shift, angle, turn }
+        Displacement { shift, angle, turn }
     }
 
     /// Its travel to `frame`, by turns whose sum is `turn`.
     #[inline]
-    pub fn travel_to(&self, frame: Pose, turn: Vec3) -> Travel {
+    pub fn travel_to(&self, frame: Pose, turn: Vec3) -> Displacement {
         // Far from the origin, the position may have been rounded by more than it moved.
         let mut travel = self.travel_by(frame.position - self.frame.position, turn);
         if self.symmetry != Vec3::ZERO {
@@ -147,7 +147,7 @@ impl Body {
     pub fn inverse_inertia_at(&self, frame: Pose) -> Mat3 {
         let axes = frame.rotation.to_mat3();
         let tensor = axes * Mat3::from_diagonal(self.inverse_inertia) * axes.transpose();
-        self.locks().restrain(tensor)
+        self.locks().constrain_inverse_inertia(tensor)
     }
 
     /// Along each world axis.
@@ -198,7 +198,7 @@ impl Body {
 
     pub fn stop(&mut self) {
         (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
-        (self.travelled, self.predicted) = (Travel::default(), Travel::default());
+        (self.travelled, self.predicted) = (Displacement::default(), Displacement::default());
         self.previous = self.frame;
     }
 

@@ -17,7 +17,7 @@ pub struct Contact {
     /// How far the bodies may move from there before the points are found anew.
     pub reuse_within: f32,
     /// The first part's reach, which turns an angle into such a distance.
-    pub reach: f32,
+    pub bounding_radius: f32,
     /// From the first body to the second, in the frame of the second, whose part is the larger.
     pub normal: Vec3,
     pub grip: Grip,

@@ -18,7 +18,7 @@ impl State {
             colliders_of_body
             bounds part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
             pairs caches contacts contact_forces contact_impulses pair_ids awake_pairs touching_pairs
-            direct_pairs floor_bearers mesh_pairs watched_pairs touches external_contacts
+            direct_pairs manifold_holders mesh_pairs watched_pairs touches external_contacts
             pairs_of_part
             joints joint_forces spring_masses live_joints joints_of_body;
             except colliders parts shapes_stamp

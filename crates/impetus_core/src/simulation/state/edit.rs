@@ -31,7 +31,7 @@ impl State {
             Command::Sleep(id) => self.sleep_requests.push(id),
             Command::SetCollider(id, ref def) => self.set_collider(id, def),
             Command::RemoveCollider(id) => self.remove_collider(id),
-            Command::Weigh(id) => self.weigh(id),
+            Command::Weigh(id) => self.update_mass(id),
             Command::SetJoint(id, ref def) => self.set_joint(id, def),
             Command::RemoveJoint(id) => self.remove_joint(id),
             Command::Touch(contact) => self.add_external_contact(contact),
@@ -96,7 +96,7 @@ impl State {
         body.obey_locks();
         self.own_integrators.set(id, integrator.is_some());
         self.wake(id);
-        self.weigh(id);
+        self.update_mass(id);
     }
 
     fn remove_body(&mut self, id: BodyId) {
@@ -231,7 +231,7 @@ impl State {
     }
 
     /// Derives the mass, centre and inertia together, and lays the parts out around the new centre.
-    fn weigh(&mut self, id: BodyId) {
+    fn update_mass(&mut self, id: BodyId) {
         self.shapes_stamp = Stamp::default();
         // A level may have many thousands of colliders on one static body, whose mass nothing reads.
         let is_static = self.bodies[id].is_static();
@@ -263,7 +263,7 @@ impl State {
             .map(|part| part.extent);
         self.bodies[id].extent = extents.reduce(Extent::union).unwrap_or(Extent::OF_BALL);
         if !is_static {
-            self.reweigh_pairs(id);
+            self.update_pair_masses(id);
         }
         let mut parts = self.parts_of_body.of(id);
         let only = parts.next().filter(|_| parts.next().is_none());

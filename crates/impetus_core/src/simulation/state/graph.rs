@@ -3,8 +3,8 @@
 //! No two contacts of one colour share a dynamic body, so a colour can be solved all at once, across
 //! lanes and threads. A contact keeps its colour, which keeps the order of solving steady.
 
-use super::pair::family_of;
-use super::{Bounds, ContactForces, ContactImpulses, Couple, OVERFLOW_COLOUR, Pair, State};
+use super::pair::shape_group_of;
+use super::{Bounds, ContactForces, ContactImpulses, OVERFLOW_COLOUR, Pair, ShapePair, State};
 use crate::geometry::PairCache;
 use crate::simulation::{BodyId, PairId, PartId};
 
@@ -55,13 +55,16 @@ impl State {
     }
 
     pub(in crate::simulation) fn add_pair(&mut self, a: PartId, b: PartId) {
-        self.add_couple(Couple {
+        self.add_shape_pair(ShapePair {
             parts: self.in_pair_order(a, b),
             triangle: None,
         });
     }
 
-    pub(in crate::simulation) fn add_couple(&mut self, Couple { parts, triangle }: Couple) {
+    pub(in crate::simulation) fn add_shape_pair(
+        &mut self,
+        ShapePair { parts, triangle }: ShapePair,
+    ) {
         let id = self.pair_ids.allocate();
         let [a, b] = parts.map(|part| &self.parts[part]);
         let bodies = [a.body, b.body];
@@ -69,7 +72,7 @@ impl State {
             parts,
             bodies,
             kinds: bodies.map(|body| self.bodies[body].def.kind),
-            swings: [a.extent.rotation_radius, b.extent.rotation_radius],
+            rotation_radii: [a.extent.rotation_radius, b.extent.rotation_radius],
             margin: a.margin().min(b.margin()),
             ignored: self.joint_forbids_contact(bodies),
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,
@@ -77,10 +80,10 @@ impl State {
             is_mesh: b.mesh.is_some() && triangle.is_none(),
             mover: self.mover_of(bodies, triangle.is_some()),
             triangle,
-            family: family_of([a, b]),
+            shape_group: shape_group_of([a, b]),
             ..Pair::default()
         };
-        pair.weigh(self.bodies_of(&pair));
+        pair.update_mass(self.bodies_of(&pair));
         self.mesh_pairs.set(id, pair.is_mesh);
         if pair.is_sensor || a.filter.reports || b.filter.reports {
             self.watched_pairs.insert(id);
@@ -99,14 +102,14 @@ impl State {
     }
 
     /// After the body's mass or size has changed.
-    pub(super) fn reweigh_pairs(&mut self, body: BodyId) {
+    pub(super) fn update_pair_masses(&mut self, body: BodyId) {
         for id in self
             .parts_of_body
             .of(body)
             .flat_map(|part| self.pairs_of_part.of(part))
         {
             let pair = &mut self.pairs[id];
-            pair.weigh(pair.bodies.map(|body| &self.bodies[body]));
+            pair.update_mass(pair.bodies.map(|body| &self.bodies[body]));
         }
     }
 
@@ -119,7 +122,7 @@ impl State {
     }
 
     pub(in crate::simulation) fn remove_pair(&mut self, id: PairId) {
-        self.leave_floor_of(id);
+        self.unmerge_if_holder(id);
         self.pairs[id].point_count = 0;
         self.update_touch(id);
         self.pairs_of_part.remove(self.pairs[id].parts, id);
@@ -131,22 +134,22 @@ impl State {
     }
 
     /// Hands the pairs of a part's floor back to the narrow phase. Those that bore it keep their forces.
-    pub(in crate::simulation) fn leave_floor(&mut self, part: PartId) {
+    pub(in crate::simulation) fn unmerge_part(&mut self, part: PartId) {
         for id in self.pairs_of_part.of(part) {
-            if std::mem::take(&mut self.pairs[id].is_of_floor) {
-                self.pairs[id].doubt_clearance();
-                if self.floor_bearers.remove(id) {
+            if std::mem::take(&mut self.pairs[id].is_merged) {
+                self.pairs[id].invalidate_clearance();
+                if self.manifold_holders.remove(id) {
                     self.contacts[id].reuse_within = 0.0;
                 }
             }
         }
     }
 
-    fn leave_floor_of(&mut self, id: PairId) {
-        if self.floor_bearers.contains(id)
+    fn unmerge_if_holder(&mut self, id: PairId) {
+        if self.manifold_holders.contains(id)
             && let Some(part) = self.pairs[id].moving_part()
         {
-            self.leave_floor(part);
+            self.unmerge_part(part);
         }
     }
 
@@ -234,10 +237,10 @@ impl State {
             .filter(changes)
             .collect::<Vec<_>>()
         {
-            self.leave_floor_of(id);
+            self.unmerge_if_holder(id);
             let pair = &mut self.pairs[id];
             (pair.ignored, pair.point_count, pair.overlaps) = (ignored, 0, false);
-            pair.doubt_clearance();
+            pair.invalidate_clearance();
             self.update_touch(id);
         }
     }

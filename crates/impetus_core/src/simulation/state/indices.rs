@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{FAMILIES, OVERFLOW_COLOUR, Pair, Part, State};
+use super::{OVERFLOW_COLOUR, Pair, Part, SHAPE_GROUPS, State};
 use crate::simulation::storage::IdSet;
 use crate::simulation::{BodyId, PairId};
 
@@ -116,7 +116,7 @@ impl State {
         let slots = self.pairs.slots().len();
         let used = self.pair_ids.used_among(slots);
         let used = used.ok_or("the pairs are wrongly numbered")?;
-        let is_bearer = |&id: &PairId| self.pairs[id].is_of_floor && self.pairs[id].point_count > 0;
+        let is_holder = |&id: &PairId| self.pairs[id].is_merged && self.pairs[id].point_count > 0;
         let is_used = |set: &IdSet<PairId>| set.iter().all(|id| used.contains(id));
         require!(
             [
@@ -128,7 +128,7 @@ impl State {
                 && [&self.awake_pairs, &self.touching_pairs, &self.watched_pairs].map(is_used)
                     == [true; 3]
                 && (self.mesh_pairs).is(used.iter().filter(|&id| self.pairs[id].is_mesh))
-                && (self.floor_bearers).is(used.iter().filter(is_bearer))
+                && (self.manifold_holders).is(used.iter().filter(is_holder))
                 && (self.pairs_of_part)
                     .hold_exactly(used.iter().map(|id| (id, self.pairs[id].parts))),
             "the pairs are wrongly listed"
@@ -148,7 +148,7 @@ impl State {
                     && (room > 0 || !(pair.overlaps || pair.is_internal_edge))
                     && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
                     && pair.mover.is_none_or(|side| side < 2)
-                    && usize::from(pair.family) < FAMILIES
+                    && usize::from(pair.shape_group) < SHAPE_GROUPS
                     && self.caches[id].is_well_formed(),
                 "{id:?} has a number out of range"
             );
@@ -165,7 +165,7 @@ impl State {
             && pair.is_sensor == (a.filter.is_sensor || b.filter.is_sensor)
             && pair.is_mesh == (b.mesh.is_some() && pair.triangle.is_none())
             && (pair.is_sensor || !pair.overlaps)
-            && (!pair.is_of_floor || pair.can_be_of_floor())
+            && (!pair.is_merged || pair.can_merge())
             && pair.triangle.is_none_or(has_triangle)
             && (pair.point_count == 0 || !(pair.is_sensor || pair.is_mesh))
     }

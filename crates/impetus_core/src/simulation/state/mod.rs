@@ -1,10 +1,9 @@
 //! All that can affect a later bit of the simulation, in flat arrays.
 
-mod admit;
 mod body;
+mod check_command;
 mod contact;
 mod copy;
-mod couple;
 mod edit;
 mod external;
 mod fields;
@@ -13,17 +12,20 @@ mod graph;
 mod indices;
 mod pair;
 mod part;
+mod shape_pair;
 mod sleep;
 mod sleep_timer;
 mod solver_memory;
 mod stamp;
 mod validate;
 
-pub use body::{Body, Extent, Travel};
+pub use body::{Body, Displacement, Extent};
 pub use contact::{Contact, ContactForces, ContactImpulses, ContactPoint, carry_over, middle_of};
-pub use couple::Couple;
-pub use pair::{FAMILIES, OVERFLOW_COLOUR, Pair, inner_radius, reuse_per_margin, tolerated_depth};
+pub use pair::{
+    OVERFLOW_COLOUR, Pair, SHAPE_GROUPS, allowed_penetration, inner_radius, reuse_per_margin,
+};
 pub use part::{Bounds, Part};
+pub use shape_pair::ShapePair;
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
 use stamp::Stamp;
 
@@ -84,7 +86,7 @@ pub struct State {
     /// Those that the direct solver took in the last step.
     pub(super) direct_pairs: IdSet<PairId>,
     /// Those that hold the points of a [floor](super::floors).
-    pub(super) floor_bearers: IdSet<PairId>,
+    pub(super) manifold_holders: IdSet<PairId>,
     /// Those with a whole mesh.
     pub(super) mesh_pairs: IdSet<PairId>,
     /// Those of a sensor, or of a collider that reports.

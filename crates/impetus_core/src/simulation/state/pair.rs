@@ -2,7 +2,7 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Couple, Part};
+use super::{Body, Part, ShapePair};
 use crate::geometry::Roundness;
 use crate::math::Vec3;
 use crate::simulation::tuning::{
@@ -14,9 +14,9 @@ use crate::simulation::{BodyId, BodyKind, PartId};
 /// The colour of contacts that found none free. They are solved one by one.
 pub const OVERFLOW_COLOUR: u8 = 64;
 
-pub const FAMILIES: usize = 16;
+pub const SHAPE_GROUPS: usize = 16;
 
-pub fn family_of(parts: [&Part; 2]) -> u8 {
+pub fn shape_group_of(parts: [&Part; 2]) -> u8 {
     let [first, second] = parts.map(|part| match part.mesh {
         Some(_) => 3,
         None => part.shape.narrow_phase_group(),
@@ -31,7 +31,7 @@ pub struct Pair {
     pub bodies: [BodyId; 2],
     pub kinds: [BodyKind; 2],
     /// Each part's advance per radian.
-    pub swings: [f32; 2],
+    pub rotation_radii: [f32; 2],
     /// The parts are at least this far apart. Their travel wears it down, and until then they need no test.
     pub clearance: f32,
     /// Along this world direction, from the first to the second. Travel across it wears nothing down.
@@ -54,7 +54,7 @@ pub struct Pair {
     /// Whether its points were found to be a seam's. That holds until its contact is stale.
     pub is_internal_edge: bool,
     /// Whether its piece is of a [floor](crate::simulation::floors), and so none of the narrow phase's business.
-    pub is_of_floor: bool,
+    pub is_merged: bool,
     /// A sensor's pair never has points. It only overlaps, or does not.
     pub is_sensor: bool,
     pub overlaps: bool,
@@ -65,12 +65,12 @@ pub struct Pair {
     pub mover: Option<u8>,
     pub triangle: Option<u32>,
     /// Pairs of one family have shapes of the same kinds.
-    pub family: u8,
+    pub shape_group: u8,
 }
 
 impl Pair {
     /// A soft contact is a spring of stiffness `m ω²`, where `m` is the two bodies' reduced mass.
-    pub(super) fn weigh(&mut self, bodies @ [a, b]: [&Body; 2]) {
+    pub(super) fn update_mass(&mut self, bodies @ [a, b]: [&Body; 2]) {
         let both_move = a.is_dynamic() && b.is_dynamic();
         let phase = TAU
             * if both_move {
@@ -86,7 +86,7 @@ impl Pair {
     }
 
     /// For when some of its travel has gone uncounted.
-    pub fn doubt_clearance(&mut self) {
+    pub fn invalidate_clearance(&mut self) {
         (self.clearance, self.axis) = (self.clearance.min(0.0), Vec3::ZERO);
     }
 
@@ -98,21 +98,21 @@ impl Pair {
 
     /// Whether one of its parts is in the other by a fair share of its thickness.
     #[inline]
-    pub fn is_sunk(&self, part: &Part) -> bool {
+    pub fn is_deep(&self, part: &Part) -> bool {
         self.clearance < -MAX_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
     }
 
     /// Whether it is a plain contact with a piece that cannot yield.
     #[inline]
-    pub fn can_be_of_floor(&self) -> bool {
+    pub fn can_merge(&self) -> bool {
         self.mover.is_some()
             && self.kinds != [BodyKind::Dynamic; 2]
             && !(self.ignored | self.is_sensor | self.is_hooked | self.is_mesh)
     }
 
     #[inline]
-    pub fn couple(&self) -> Couple {
-        Couple {
+    pub fn couple(&self) -> ShapePair {
+        ShapePair {
             parts: self.parts,
             triangle: self.triangle,
         }
@@ -128,7 +128,7 @@ pub fn inner_radius(bodies: [&Body; 2]) -> f32 {
 
 /// How deep two parts may sink into each other in a step without being swept.
 #[inline]
-pub fn tolerated_depth(a: &Part, b: &Part) -> f32 {
+pub fn allowed_penetration(a: &Part, b: &Part) -> f32 {
     let thinner = a.extent.inner_radius.min(b.extent.inner_radius);
     a.margin()
         .min(b.margin())

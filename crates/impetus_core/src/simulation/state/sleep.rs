@@ -67,7 +67,7 @@ impl State {
             for pair_id in self.pairs_of_part.of(part) {
                 let pair = &mut self.pairs[pair_id];
                 // The last step's travel is forgotten in sleep before it has been taken off.
-                pair.doubt_clearance();
+                pair.invalidate_clearance();
                 self.awake_pairs.set(
                     pair_id,
                     pair.bodies

@@ -9,7 +9,7 @@ mod table;
 pub use id_set::{IdSet, set_bits};
 pub use lists::Lists;
 pub use outboxes::Outboxes;
-pub use sparse::{BLOCK, Shelf, Sparse};
+pub use sparse::{BLOCK, Page, Sparse};
 pub use table::{Allocator, Table};
 
 /// An index with a type.

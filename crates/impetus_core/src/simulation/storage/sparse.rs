@@ -16,12 +16,12 @@ const GROWTH: usize = 16;
 ///
 /// Each block of ids has a shelf to itself, so the thread that owns a block can add and remove items.
 pub struct Sparse<I, T> {
-    shelves: Vec<Shelf<T>>,
+    pages: Vec<Page<T>>,
     ids: PhantomData<I>,
 }
 
 /// The items of one block, by their slots in it. No result depends on where an item lies.
-pub struct Shelf<T> {
+pub struct Page<T> {
     items: Vec<T>,
     /// A bit for each item that is in use.
     taken: [u64; BLOCK / 64],
@@ -31,48 +31,44 @@ pub struct Shelf<T> {
 impl<I: Id, T: Default> Sparse<I, T> {
     /// Makes sure that the id's block has a shelf.
     pub fn cover(&mut self, id: I) {
-        let count = self.shelves.len().max(id.into() / BLOCK + 1);
-        self.shelves.resize_with(count, Shelf::default);
+        let count = self.pages.len().max(id.into() / BLOCK + 1);
+        self.pages.resize_with(count, Page::default);
     }
 
     pub fn covers_exactly(&self, ids: usize) -> bool {
-        self.shelves.len() == ids.div_ceil(BLOCK)
+        self.pages.len() == ids.div_ceil(BLOCK)
     }
 
-    pub fn shelves_mut(&mut self) -> &mut [Shelf<T>] {
-        &mut self.shelves
+    pub fn pages_mut(&mut self) -> &mut [Page<T>] {
+        &mut self.pages
     }
 
     #[inline(always)]
     pub fn get(&self, id: I) -> Option<&T> {
-        self.shelves[id.into() / BLOCK].get(id.into() % BLOCK)
+        self.pages[id.into() / BLOCK].get(id.into() % BLOCK)
     }
 
     pub fn get_mut(&mut self, id: I) -> Option<&mut T> {
-        let shelf = &mut self.shelves[id.into() / BLOCK];
-        shelf
-            .items
-            .get_mut(usize::from(shelf.places[id.into() % BLOCK]))
+        let page = &mut self.pages[id.into() / BLOCK];
+        page.items
+            .get_mut(usize::from(page.places[id.into() % BLOCK]))
     }
 
     pub fn insert(&mut self, id: I, item: T) {
-        *self.shelves[id.into() / BLOCK].claim(id.into() % BLOCK) = item;
+        *self.pages[id.into() / BLOCK].claim(id.into() % BLOCK) = item;
     }
 
     pub fn remove(&mut self, id: I) {
-        self.shelves[id.into() / BLOCK].remove(id.into() % BLOCK);
+        self.pages[id.into() / BLOCK].remove(id.into() % BLOCK);
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let items = self
-            .shelves
-            .iter()
-            .map(|shelf| size_of_val(&shelf.items[..]));
-        size_of_val(&self.shelves[..]) + items.sum::<usize>()
+        let items = self.pages.iter().map(|page| size_of_val(&page.items[..]));
+        size_of_val(&self.pages[..]) + items.sum::<usize>()
     }
 }
 
-impl<T: Default> Shelf<T> {
+impl<T: Default> Page<T> {
     #[inline(always)]
     pub fn get(&self, slot: usize) -> Option<&T> {
         self.items.get(usize::from(self.places[slot]))
@@ -132,13 +128,13 @@ impl<I: Id, T: Default> IndexMut<I> for Sparse<I, T> {
 impl<I, T> Default for Sparse<I, T> {
     fn default() -> Self {
         Self {
-            shelves: Vec::new(),
+            pages: Vec::new(),
             ids: PhantomData,
         }
     }
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for Page<T> {
     fn default() -> Self {
         Self {
             items: Vec::new(),
@@ -157,11 +153,10 @@ impl<I, T: Clone> Clone for Sparse<I, T> {
 
     /// Unlike the derived one, it keeps its memory.
     fn clone_from(&mut self, other: &Self) {
-        self.shelves
-            .resize_with(other.shelves.len(), Shelf::default);
-        for (shelf, other) in self.shelves.iter_mut().zip(&other.shelves) {
-            shelf.items.clone_from(&other.items);
-            (shelf.taken, shelf.places) = (other.taken, other.places);
+        self.pages.resize_with(other.pages.len(), Page::default);
+        for (page, other) in self.pages.iter_mut().zip(&other.pages) {
+            page.items.clone_from(&other.items);
+            (page.taken, page.places) = (other.taken, other.places);
         }
     }
 }
@@ -169,8 +164,8 @@ impl<I, T: Clone> Clone for Sparse<I, T> {
 /// As an option for each id, so that no bytes can make two ids share an item.
 impl<I, T: Default + Serialize> Serialize for Sparse<I, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let ids = 0..self.shelves.len() * BLOCK;
-        serializer.collect_seq(ids.map(|id| self.shelves[id / BLOCK].get(id % BLOCK)))
+        let ids = 0..self.pages.len() * BLOCK;
+        serializer.collect_seq(ids.map(|id| self.pages[id / BLOCK].get(id % BLOCK)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 
-use super::tumult::Tumult;
+use super::stress_scene::StressScene;
 use super::*;
 
 /// The hash after each step of a tumult.
@@ -13,12 +13,12 @@ fn hashes(
     mut before_step: impl FnMut(usize, &mut Simulation),
 ) -> Vec<u64> {
     let side = (count as f32).sqrt() / 4.0;
-    let mut tumult = Tumult::new(seed, count, Vec3::new(side, 1.5, side));
+    let mut scene = StressScene::new(seed, count, Vec3::new(side, 1.5, side));
     let hashes = (0..steps).map(|step| {
-        tumult.edit();
-        before_step(step, &mut tumult.rig.simulation);
-        tumult.rig.step();
-        tumult.rig.state().hash()
+        scene.edit();
+        before_step(step, &mut scene.rig.simulation);
+        scene.rig.step();
+        scene.rig.state().hash()
     });
     hashes.collect()
 }

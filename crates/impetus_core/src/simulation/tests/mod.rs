@@ -3,9 +3,9 @@
 mod allocation;
 mod casts;
 mod contacts;
+mod coplanar;
 mod determinism;
 mod flight;
-mod floors;
 mod heaps;
 mod hulls;
 mod impacts;
@@ -16,15 +16,15 @@ mod loads;
 mod locks;
 mod machines;
 mod meshes;
+mod motion_bounds;
 mod pairs;
 mod reference;
 mod sleep;
 mod stored;
+mod stress_scene;
 mod surfaces;
 mod things;
 mod touches;
-mod travel;
-mod tumult;
 mod turning;
 
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::tumult::Tumult;
+use super::stress_scene::StressScene;
 use super::*;
 
 fn found_pairs(state: &State) -> BTreeSet<[PartId; 2]> {
@@ -48,10 +48,10 @@ fn both_methods_find_the_overlapping_bounds_of_all_that_can_meet() {
         (1500, [14.0, 6.0, 16.0], 20),
     ];
     for (seed, (count, room, steps)) in rooms.into_iter().enumerate() {
-        let mut tumult = Tumult::new(seed as u64, count, room.into());
+        let mut scene = StressScene::new(seed as u64, count, room.into());
         for step in 0..steps {
-            tumult.edit();
-            let simulation = &mut tumult.rig.simulation;
+            scene.edit();
+            let simulation = &mut scene.rig.simulation;
             simulation.execution.broad_phase = match step % 11 {
                 7 | 8 => BroadPhaseMethod::BruteForce,
                 _ => BroadPhaseMethod::SweepAndPrune,
@@ -68,7 +68,7 @@ fn both_methods_find_the_overlapping_bounds_of_all_that_can_meet() {
             simulation.ccd();
             simulation.solve();
         }
-        assert!(tumult.rig.simulation.counts().pairs > count / 4);
+        assert!(scene.rig.simulation.counts().pairs > count / 4);
     }
 }
 

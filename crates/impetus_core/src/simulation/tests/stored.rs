@@ -1,7 +1,7 @@
 //! States as bytes.
 
 use super::archive::{DecodeError, Kind, decode, encode};
-use super::tumult::Tumult;
+use super::stress_scene::StressScene;
 use super::*;
 use crate::common::Dice;
 
@@ -26,34 +26,34 @@ fn reseal(bytes: &mut [u8]) {
 }
 
 /// With a mesh and a sensor.
-fn tumult(seed: u64, count: usize) -> Tumult {
-    let mut tumult = Tumult::new(seed, count, Vec3::new(1.0, 0.7, 1.0));
+fn scene(seed: u64, count: usize) -> StressScene {
+    let mut scene = StressScene::new(seed, count, Vec3::new(1.0, 0.7, 1.0));
     let heights = vec![vec![0.1, 0.3, 0.1], vec![0.2, 0.0, 0.3], vec![0.1; 3]];
     let scale = Vec3::new(3.0, 1.0, 3.0);
-    tumult
+    scene
         .rig
         .add(thing(ColliderShape::HeightField { heights, scale }).fixed());
     let mut sensor = cube().fixed();
     sensor.filter.is_sensor = true;
-    tumult.rig.add(sensor);
-    tumult
+    scene.rig.add(sensor);
+    scene
 }
 
 fn stirred(seed: u64) -> State {
-    let mut tumult = tumult(seed, 10);
+    let mut scene = scene(seed, 10);
     for step in 0..40 {
         if step % 3 == 0 {
-            tumult.edit();
+            scene.edit();
         }
-        tumult.rig.step();
+        scene.rig.step();
     }
-    tumult.rig.simulation.state
+    scene.rig.simulation.state
 }
 
 #[test]
 fn a_state_that_is_read_back_goes_on_bit_for_bit() {
     for seed in 0..3 {
-        let (mut kept, mut reread) = (tumult(seed, 25), tumult(seed, 25));
+        let (mut kept, mut reread) = (scene(seed, 25), scene(seed, 25));
         for step in 0..120 {
             kept.edit();
             reread.edit();

@@ -45,7 +45,7 @@ pub fn measure(
             if manifold.separation < -MAX_DEPTH_PER_INNER_RADIUS * a.extent.inner_radius =>
         {
             let corners = corners.map(|corner| b_in_a * corner);
-            unthreaded(a, corners, &manifold, margins, settings).unwrap_or(manifold)
+            manifold_toward_center(a, corners, &manifold, margins, settings).unwrap_or(manifold)
         }
         _ => manifold,
     }
@@ -54,7 +54,7 @@ pub fn measure(
 /// The shortest way out of a triangle that a part has pierced may be right through it. If the part's
 /// middle is over the triangle, this gives the manifold that sends it back to that side instead.
 #[inline(never)]
-fn unthreaded(
+fn manifold_toward_center(
     part: &Part,
     [a, b, c]: [Vec3; 3],
     found: &Manifold,
@@ -116,7 +116,8 @@ impl Contact {
                 feature: found.feature,
             };
         }
-        (self.found_at, self.reach, self.time_of_impact) = (a_in_b, a.extent.bounding_radius, None);
+        (self.found_at, self.bounding_radius, self.time_of_impact) =
+            (a_in_b, a.extent.bounding_radius, None);
         self.grip = a.grip_with(b);
     }
 }

@@ -1,10 +1,12 @@
 //! Before the solver: sweep each fast pair along its predicted motion, and decide who resolves it.
 
-use super::flight::Flight;
-use super::meeting::Meeting;
+use super::moving_pair::MovingPair;
+use super::trajectory::Trajectory;
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::bounce::least_bounce_speed;
-use crate::simulation::narrow_phase::{is_hard_hit, relative_travel, settling_way, swung};
+use crate::simulation::narrow_phase::{
+    max_relative_motion, needs_ccd, resting_approach, rotational_motion,
+};
 use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::tuning::{COLUMN_SPREAD, CONTACT_MARGIN, MAX_DEPTH_PER_INNER_RADIUS};
 use crate::simulation::{BodyId, BodyKind, PairId};
@@ -14,7 +16,7 @@ use crate::simulation::{BodyId, BodyKind, PairId};
     clippy::large_enum_variant,
     reason = "a box would cost an allocation for each impact"
 )]
-pub enum Verdict {
+pub enum Handling {
     /// The parts are apart, and stay so.
     Missed,
     /// The pair's contact is right as it is.
@@ -26,15 +28,15 @@ pub enum Verdict {
     Queue,
 }
 
-pub fn judge(state: &State, id: PairId) -> Verdict {
+pub fn classify(state: &State, id: PairId) -> Handling {
     let (pair, settings) = (&state.pairs[id], &state.settings);
     let (bodies, shapes) = (state.bodies_of(pair), pair.couple().shapes(&state.parts));
     let parts = [&*shapes[0], &*shapes[1]];
     if pair.is_sensor {
-        return Verdict::Queue;
+        return Handling::Queue;
     }
-    let flights = bodies.map(|body| {
-        Flight::over_step(
+    let trajectories = bodies.map(|body| {
+        Trajectory::over_step(
             body,
             body.frame,
             &body.predicted,
@@ -42,7 +44,7 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
             settings,
         )
     });
-    let meeting = Meeting::at(0.0, parts, flights, settings);
+    let moving = MovingPair::at(0.0, parts, trajectories, settings);
 
     let touches = pair.point_count > 0;
     let closing = if touches {
@@ -50,24 +52,24 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
         let points = &contact.points[..pair.point_count.into()];
         fastest_closing(contact.normal, points, bodies, |body| body.frame)
     } else {
-        relative_travel(pair, &bodies[0].predicted, &bodies[1].predicted)
+        max_relative_motion(pair, &bodies[0].predicted, &bodies[1].predicted)
     };
     if touches
-        && (pair.clearance < -meeting.depth()
-            || !is_hard_hit(parts, closing, pair.clearance, settings))
+        && (pair.clearance < -moving.allowed_penetration()
+            || !needs_ccd(parts, closing, pair.clearance, settings))
     {
-        return Verdict::Unchanged;
+        return Handling::Unchanged;
     }
-    let time = match meeting.when_gap_is(0.0) {
+    let time = match moving.time_at_separation(0.0) {
         Some(time) => time,
         // The points of a near miss would deflect it.
-        None if touches => return Verdict::Queue,
-        None => return Verdict::Missed,
+        None if touches => return Handling::Queue,
+        None => return Handling::Missed,
     };
     let [a, b] = parts;
     let thinner = a.extent.inner_radius.min(b.extent.inner_radius);
     let resting = if touches {
-        settling_way(pair, bodies, settings)
+        resting_approach(pair, bodies, settings)
     } else {
         0.0
     };
@@ -80,11 +82,15 @@ pub fn judge(state: &State, id: PairId) -> Verdict {
         |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
     // One impact after another would never quite stop a column.
     if flies(0) && flies(1) && (bounces() || (can_skip && column_behind(state, pair) == 0.0)) {
-        Verdict::Queue
+        Handling::Queue
     } else if touches {
-        Verdict::Unchanged
+        Handling::Unchanged
     } else {
-        contact_ahead(&Meeting::at(time, parts, flights, settings), pair, bodies)
+        speculative_contact(
+            &MovingPair::at(time, parts, trajectories, settings),
+            pair,
+            bodies,
+        )
     }
 }
 
@@ -101,9 +107,9 @@ pub fn column_behind(state: &State, pair: &Pair) -> f32 {
     }
 }
 
-fn momentum_of_column(state: &State, id: BodyId, way: Vec3) -> f32 {
+fn momentum_of_column(state: &State, id: BodyId, direction: Vec3) -> f32 {
     let body = &state.bodies[id];
-    let speed = body.linear_velocity.dot(way);
+    let speed = body.linear_velocity.dot(direction);
     let is_fast = speed * state.settings.time_step
         > CONTACT_MARGIN.min(MAX_DEPTH_PER_INNER_RADIUS * body.extent.inner_radius);
     // Only a dynamic body with contacts has colours.
@@ -121,10 +127,10 @@ fn momentum_of_column(state: &State, id: BodyId, way: Vec3) -> f32 {
             &state.bodies[pair.bodies[1 - own]],
             pair.axis * [-1.0, 1.0][own],
         );
-        let keeps_up = (other.linear_velocity.dot(way) - speed).abs() < COLUMN_SPREAD * speed;
+        let keeps_up = (other.linear_velocity.dot(direction) - speed).abs() < COLUMN_SPREAD * speed;
         if other.is_dynamic()
             && keeps_up
-            && push.dot(way) > 1.0 - COLUMN_SPREAD
+            && push.dot(direction) > 1.0 - COLUMN_SPREAD
             && state.contacts[pair_id].grip.restitution == 0.0
         {
             momentum += (body.mass + other.mass) * speed;
@@ -163,13 +169,14 @@ fn closing_by_turn(
 }
 
 /// The contact that the pair will have at its impact, told as the solver sees it from the step's start.
-fn contact_ahead(impact: &Meeting, pair: &Pair, bodies: [&Body; 2]) -> Verdict {
+fn speculative_contact(impact: &MovingPair, pair: &Pair, bodies: [&Body; 2]) -> Handling {
     let share = impact.time() / impact.settings.time_step;
-    let swing = swung(pair, &bodies[0].predicted, &bodies[1].predicted);
-    let (manifold, mut contact) = impact.contact(pair.margin + swing * (1.0 - share));
-    let rewind = [0, 1]
-        .map(|side| bodies[side].frame.rotation.inverse() * impact.flights[side].frame.rotation);
-    let normal = impact.flights[1].frame.rotation * contact.normal;
+    let rotational = rotational_motion(pair, &bodies[0].predicted, &bodies[1].predicted);
+    let (manifold, mut contact) = impact.contact(pair.margin + rotational * (1.0 - share));
+    let rewind = [0, 1].map(|side| {
+        bodies[side].frame.rotation.inverse() * impact.trajectories[side].frame.rotation
+    });
+    let normal = impact.trajectories[1].frame.rotation * contact.normal;
     let rotations = bodies.map(|body| body.frame.rotation);
     contact.normal = rewind[1] * contact.normal;
     for point in &mut contact.points[..manifold.count] {
@@ -177,5 +184,5 @@ fn contact_ahead(impact: &Meeting, pair: &Pair, bodies: [&Body; 2]) -> Verdict {
         point.extra_gap = closing_by_turn(normal, point.anchors, bodies, rotations) * share;
     }
     contact.time_of_impact = Some(impact.time());
-    Verdict::Solver(contact, manifold.count as u8)
+    Handling::Solver(contact, manifold.count as u8)
 }

@@ -4,8 +4,8 @@
 //! then only overlap those that start before it ends. In a large pile that is still a whole slice,
 //! so the other two axes are cut into columns, which are swept apart from each other.
 
-use super::box_pack::BoxPack;
 use super::grid::{Grid, Spread};
+use super::wide_aabb::WideAabb;
 use crate::math::Aabb;
 use crate::math::lanes::{LANES, Lanes};
 use crate::simulation::PartId;
@@ -23,7 +23,7 @@ pub struct SweepAndPrune {
     /// Those that the grid has no use for are kept for their memory.
     columns: Vec<Column>,
     /// The boxes that need a new place, each with the index of a column that it crosses.
-    dealt: Outboxes<(u32, Entry)>,
+    distributed: Outboxes<(u32, Entry)>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub struct Column {
     /// By the start of their boxes.
     entries: Vec<Entry>,
     arrivals: Vec<Entry>,
-    packs: Vec<BoxPack>,
+    packs: Vec<WideAabb>,
     /// For each pack, a bit for each box that has changed.
     changed: Vec<u8>,
     /// The same for the boxes of heaped bodies, while there are any.
@@ -66,21 +66,21 @@ impl SweepAndPrune {
     }
 
     /// Deals the awake parts that have changed, or all of them, to the columns, and gives those.
-    pub fn deal(&mut self, state: &State, all: bool, workers: Workers) -> &mut [Column] {
+    pub fn distribute(&mut self, state: &State, all: bool, workers: Workers) -> &mut [Column] {
         let (awake, stride) = (&state.awake_parts, workers.stride());
         let wanted = if all { awake } else { &state.changed_parts };
         let blocks = Count(awake.block_count(stride));
-        workers.collect(&mut self.dealt, blocks, |block, (), dealt| {
+        workers.collect(&mut self.distributed, blocks, |block, (), distributed| {
             let ids = wanted.in_block(block, stride).map(|(_, id)| id);
             ids.filter(|&id| awake.contains(id)).for_each(|id| {
                 let aabb = &state.bounds[id].current;
                 let start = aabb.min[self.axis];
-                let push = |column| dealt.push((column as u32, Entry { start, id }));
+                let push = |column| distributed.push((column as u32, Entry { start, id }));
                 self.grid.each_crossed(aabb, push);
             });
         });
         let arrive = |(column, entry)| self.columns[column as usize].arrivals.push(entry);
-        self.dealt.iter().for_each(arrive);
+        self.distributed.iter().for_each(arrive);
         &mut self.columns[..self.grid.column_count()]
     }
 
@@ -138,7 +138,7 @@ impl Column {
         self.packs.clear();
         self.changed.clear();
         for entries in self.entries.chunks(LANES) {
-            let (mut pack, mut changed) = (BoxPack::EMPTY, 0);
+            let (mut pack, mut changed) = (WideAabb::EMPTY, 0);
             for (lane, &Entry { id, .. }) in entries.iter().enumerate() {
                 pack.set(lane, &state.bounds[id].current);
                 changed |= u8::from(state.changed_parts.contains(id)) << lane;

@@ -9,7 +9,7 @@ use crate::simulation::state::State;
 use crate::simulation::tuning::STREAK_PER_RADIUS;
 
 #[inline]
-pub fn is_streak(state: &State, id: PartId) -> bool {
+pub fn is_projectile(state: &State, id: PartId) -> bool {
     let part = &state.parts[id];
     let (body, least) = (
         &state.bodies[part.body],
@@ -22,8 +22,8 @@ pub fn is_streak(state: &State, id: PartId) -> bool {
 
 /// Whether one streaks, and the balls that hold the two stay apart through the step.
 #[inline]
-pub fn pass_by(state: &State, ids: [PartId; 2]) -> bool {
-    if !(is_streak(state, ids[0]) || is_streak(state, ids[1])) {
+pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
+    if !(is_projectile(state, ids[0]) || is_projectile(state, ids[1])) {
         return false;
     }
     let parts = ids.map(|id| &state.parts[id]);
@@ -34,17 +34,17 @@ pub fn pass_by(state: &State, ids: [PartId; 2]) -> bool {
     );
     // A parabola lies between its chord and its first tangent.
     let bend = shift - (b.linear_velocity - a.linear_velocity) * state.settings.time_step;
-    let reach = parts.map(|part| part.extent.bounding_radius + part.margin());
+    let radii = parts.map(|part| part.extent.bounding_radius + part.margin());
     let share =
         (-offset.dot(shift) / shift.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-    (offset + shift * share).length() > reach[0] + reach[1] + bend.length()
+    (offset + shift * share).length() > radii[0] + radii[1] + bend.length()
 }
 
 /// A part that streaked has pairs that its bounds do not tell of.
 #[inline]
 pub fn are_paired(state: &State, ids: [PartId; 2]) -> bool {
-    let has_streaked = |id: &PartId| state.bounds[*id].paired == Aabb::EMPTY;
-    ids.into_iter().find(has_streaked).is_some_and(|own| {
+    let was_projectile = |id: &PartId| state.bounds[*id].paired == Aabb::EMPTY;
+    ids.into_iter().find(was_projectile).is_some_and(|own| {
         (state.pairs_of_part.of(own))
             .any(|pair| ids.iter().all(|id| state.pairs[pair].parts.contains(id)))
     })

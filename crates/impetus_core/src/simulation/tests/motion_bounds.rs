@@ -3,7 +3,7 @@
 use super::*;
 
 /// How far a body's only part reaches along a direction, from the centre of mass.
-fn reach_along(rig: &Rig, id: BodyId, frame: Pose, direction: Vec3) -> f32 {
+fn extent_along(rig: &Rig, id: BodyId, frame: Pose, direction: Vec3) -> f32 {
     let state = rig.state();
     let part = &state.parts[state.parts_of_body.first(id).unwrap()];
     let pose = part.pose_in(frame);
@@ -33,7 +33,7 @@ fn no_surface_outruns_its_bodys_travel() {
             let body = &rig[id];
             let direction = (heading(37.0 * step as f32) + Vec3::Y * (step % 3) as f32).normalize();
             let [before, after] =
-                [body.previous, body.frame].map(|frame| reach_along(&rig, id, frame, direction));
+                [body.previous, body.frame].map(|frame| extent_along(&rig, id, frame, direction));
             assert!(body.travelled.angle >= 0.99 * body.predicted.angle || spin.y != 0.0);
             let angle = body.travelled.angle.min(1.01 * body.predicted.angle);
             assert!(

@@ -3,12 +3,12 @@ use crate::math::{Aabb, Vec3};
 
 /// Eight boxes, laid out to be tested in one comparison.
 #[derive(Clone, Copy)]
-pub struct BoxPack {
+pub struct WideAabb {
     pub min: [Row; 3],
     pub max: [Row; 3],
 }
 
-impl BoxPack {
+impl WideAabb {
     pub const EMPTY: Self = Self {
         min: [Row([f32::INFINITY; LANES]); 3],
         max: [Row([f32::NEG_INFINITY; LANES]); 3],
@@ -43,14 +43,19 @@ impl BoxPack {
     /// When a box that leaves `start` first touches each box: infinite if it never does. `slowness`
     /// is the reciprocal of its velocity. Rounding makes a time early, never late.
     #[inline(always)]
-    pub fn times_met<L: Lanes>(&self, _: L, start: &Aabb, slowness: Vec3) -> [f32; LANES] {
+    pub fn entry_times<L: Lanes>(
+        &self,
+        _: L,
+        start: &Aabb,
+        inverse_velocity: Vec3,
+    ) -> [f32; LANES] {
         const EARLY: f32 = 1.0 - 4.0 * f32::EPSILON;
 
         let (mut enter, mut leave) = (Wide::<L>::zero(), Wide::splat(f32::INFINITY));
         for axis in 0..3 {
-            let low = (Wide::load(&self.min[axis].0) - start.max[axis]) * slowness[axis];
-            let high = (Wide::load(&self.max[axis].0) - start.min[axis]) * slowness[axis];
-            let (near, far) = if slowness[axis] > 0.0 {
+            let low = (Wide::load(&self.min[axis].0) - start.max[axis]) * inverse_velocity[axis];
+            let high = (Wide::load(&self.max[axis].0) - start.min[axis]) * inverse_velocity[axis];
+            let (near, far) = if inverse_velocity[axis] > 0.0 {
                 (low, high)
             } else {
                 (high, low)
@@ -96,11 +101,11 @@ mod tests {
 
     #[test]
     fn an_infinite_box_overlaps_only_the_lanes_in_use() {
-        fn overlaps<L: Lanes>(_: L, pack: &BoxPack) -> u64 {
+        fn overlaps<L: Lanes>(_: L, pack: &WideAabb) -> u64 {
             let (min, max) = (Vec3::NEG_INFINITY, Vec3::INFINITY);
             pack.overlaps::<L>(&Aabb { min, max })
         }
-        let (mut pack, min, max) = (BoxPack::EMPTY, Vec3::ZERO, Vec3::ONE);
+        let (mut pack, min, max) = (WideAabb::EMPTY, Vec3::ZERO, Vec3::ONE);
         pack.set(2, &Aabb { min, max });
         assert_eq!(with_lanes!(false, lanes => overlaps(lanes, &pack)), 1 << 2);
     }

@@ -10,12 +10,12 @@
 use crate::geometry::Sweep;
 use crate::math::{Aabb, Pose, Rot, Vec3};
 use crate::simulation::Settings;
-use crate::simulation::state::{Body, Part, Travel};
+use crate::simulation::state::{Body, Displacement, Part};
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 
 /// From some moment of the step to its end. The centre flies on a parabola.
 #[derive(Clone, Copy, Default)]
-pub struct Flight {
+pub struct Trajectory {
     /// Seconds into the step.
     pub since: f32,
     pub frame: Pose,
@@ -27,7 +27,7 @@ pub struct Flight {
     twist: Vec3,
 }
 
-impl Flight {
+impl Trajectory {
     pub fn at_rest(since: f32, frame: Pose) -> Self {
         Self {
             since,
@@ -40,17 +40,17 @@ impl Flight {
     pub fn over_step(
         body: &Body,
         frame: Pose,
-        travel: &Travel,
+        displacement: &Displacement,
         acceleration: Vec3,
         settings: &Settings,
     ) -> Self {
         let step = settings.time_step;
-        let flight = Self {
-            velocity: travel.shift / step - acceleration * (0.5 * step),
+        let trajectory = Self {
+            velocity: displacement.shift / step - acceleration * (0.5 * step),
             acceleration,
             ..Self::at_rest(0.0, frame)
         };
-        flight.spinning(body, travel.turn / step)
+        trajectory.spinning(body, displacement.turn / step)
     }
 
     /// The same path, with this angular velocity now.
@@ -94,17 +94,17 @@ impl Flight {
     }
 
     /// The rest of the path from `time` on, seen from `origin`. Near the bodies, that keeps it exact far out.
-    pub fn from(&self, time: f32, origin: Vec3) -> Self {
-        let flown = time - self.since;
-        let shift = (self.velocity + self.acceleration * (0.5 * flown)) * flown;
-        let mut rotation = Rot::from_scaled_axis(self.precession * flown) * self.frame.rotation;
+    pub fn advanced_to(&self, time: f32, origin: Vec3) -> Self {
+        let elapsed = time - self.since;
+        let shift = (self.velocity + self.acceleration * (0.5 * elapsed)) * elapsed;
+        let mut rotation = Rot::from_scaled_axis(self.precession * elapsed) * self.frame.rotation;
         if self.twist != Vec3::ZERO {
-            rotation = rotation * Rot::from_scaled_axis(self.twist * flown);
+            rotation = rotation * Rot::from_scaled_axis(self.twist * elapsed);
         }
         Self {
             since: time,
             frame: Pose::new(self.frame.position - origin + shift, rotation.normalize()),
-            velocity: self.velocity + self.acceleration * flown,
+            velocity: self.velocity + self.acceleration * elapsed,
             ..*self
         }
     }
@@ -119,7 +119,7 @@ impl Flight {
         let angular_velocity = if self.twist == Vec3::ZERO {
             self.precession
         } else {
-            self.from(self.since + 0.5 * duration, Vec3::ZERO)
+            self.advanced_to(self.since + 0.5 * duration, Vec3::ZERO)
                 .angular_velocity()
         };
         Sweep {

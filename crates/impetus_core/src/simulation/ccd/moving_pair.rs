@@ -1,84 +1,87 @@
-use super::flight::Flight;
+use super::trajectory::Trajectory;
 use crate::geometry::{Manifold, PairCache, time_of_impact};
 use crate::math::Vec3;
 use crate::simulation::Settings;
 use crate::simulation::narrow_phase::measure;
-use crate::simulation::state::{Contact, Part, tolerated_depth};
+use crate::simulation::state::{Contact, Part, allowed_penetration};
 use crate::simulation::tuning::{MAX_SWEPT_PIECES, SWEEP_TOLERANCE_PER_DEPTH, SWEPT_TWIST};
 
 /// Two parts in flight, at one moment.
-pub struct Meeting<'a> {
+pub struct MovingPair<'a> {
     pub parts: [&'a Part; 2],
-    pub flights: [Flight; 2],
+    pub trajectories: [Trajectory; 2],
     pub settings: &'a Settings,
     /// How far rounding may have put the parts off, in metres.
     pub rounding: f32,
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> MovingPair<'a> {
     pub fn at(
         time: f32,
         parts: [&'a Part; 2],
-        flights: [Flight; 2],
+        trajectories: [Trajectory; 2],
         settings: &'a Settings,
     ) -> Self {
-        let origin = flights[0].frame.position;
-        let between = origin - flights[1].frame.position;
+        let origin = trajectories[0].frame.position;
+        let between = origin - trajectories[1].frame.position;
         Self {
             parts,
             rounding: f32::EPSILON * (origin.abs() + between.abs()).max_element(),
-            flights: flights.map(|flight| flight.from(time, origin)),
+            trajectories: trajectories.map(|trajectory| trajectory.advanced_to(time, origin)),
             settings,
         }
     }
 
     pub fn time(&self) -> f32 {
-        self.flights[0].since
+        self.trajectories[0].since
     }
 
     /// How deep the parts may sink into each other unnoticed.
-    pub fn depth(&self) -> f32 {
-        tolerated_depth(self.parts[0], self.parts[1]).max(4.0 * self.tolerance())
+    pub fn allowed_penetration(&self) -> f32 {
+        allowed_penetration(self.parts[0], self.parts[1]).max(4.0 * self.tolerance())
     }
 
     /// A sweep stops within this of its target. Rounding would make a finer one stop at once, for ever.
     fn tolerance(&self) -> f32 {
-        let wanted = SWEEP_TOLERANCE_PER_DEPTH * tolerated_depth(self.parts[0], self.parts[1]);
+        let wanted = SWEEP_TOLERANCE_PER_DEPTH * allowed_penetration(self.parts[0], self.parts[1]);
         wanted.max(self.rounding)
     }
 
     /// The gap within which the parts count as touching. A sweep stops well inside it.
-    pub fn touch(&self) -> f32 {
+    pub fn touch_distance(&self) -> f32 {
         3.0 * self.tolerance()
     }
 
     /// How far the paths of the two centres close along `normal` in the rest of the step.
     pub fn closing_ahead(&self, normal: Vec3) -> f32 {
-        let ([a, b], left) = (self.flights, self.settings.time_step - self.time());
+        let ([a, b], left) = (self.trajectories, self.settings.time_step - self.time());
         let pull = (a.acceleration - b.acceleration) * (0.5 * left);
         normal.dot(a.velocity - b.velocity_at(a.frame.position) + pull) * left
     }
 
     /// When in the rest of the step the gap first comes down to `target`.
-    pub fn when_gap_is(&self, target: f32) -> Option<f32> {
+    pub fn time_at_separation(&self, target: f32) -> Option<f32> {
         let ([a, b], end) = (self.parts, self.settings.time_step);
         let left = end - self.time();
-        let twist = self.flights[0]
+        let twist = self.trajectories[0]
             .twist_rate()
-            .max(self.flights[1].twist_rate())
+            .max(self.trajectories[1].twist_rate())
             * left;
         let pieces = ((twist / SWEPT_TWIST) as u32 + 1).min(MAX_SWEPT_PIECES);
         let duration = left / pieces as f32;
         (0..pieces).find_map(|piece| {
             let start = self.time() + piece as f32 * duration;
-            let flights = self.flights.map(|it| {
+            let trajectories = self.trajectories.map(|it| {
                 if piece == 0 {
                     it
                 } else {
-                    it.from(start, Vec3::ZERO)
+                    it.advanced_to(start, Vec3::ZERO)
                 }
             });
-            let (sweep_a, sweep_b) = (flights[0].sweep(a, duration), flights[1].sweep(b, duration));
+            let (sweep_a, sweep_b) = (
+                trajectories[0].sweep(a, duration),
+                trajectories[1].sweep(b, duration),
+            );
             let wait = time_of_impact(
                 &a.shape,
                 &sweep_a,
@@ -94,7 +97,9 @@ impl<'a> Meeting<'a> {
 
     /// The points within `margin` now. Their anchors are in the bodies' frames.
     pub fn contact(&self, margin: f32) -> (Manifold, Contact) {
-        let a_in_b = self.flights[1].frame.to_local(self.flights[0].frame);
+        let a_in_b = self.trajectories[1]
+            .frame
+            .to_local(self.trajectories[0].frame);
         let manifold = measure(
             self.parts,
             a_in_b,

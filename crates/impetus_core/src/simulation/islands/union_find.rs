@@ -8,11 +8,11 @@ use crate::simulation::storage::Table;
 /// For each body, a lower body of its set, or itself if it is the lowest. Which lower one depends on
 /// the threads' timing, but the lowest does not, and the sets are numbered by that.
 #[derive(Default)]
-pub struct Sets(Table<BodyId, AtomicU32>);
+pub struct UnionFind(Table<BodyId, AtomicU32>);
 
-impl Sets {
+impl UnionFind {
     /// Makes each body a set of its own.
-    pub fn part(&mut self, bodies: &[BodyId]) {
+    pub fn make_sets(&mut self, bodies: &[BodyId]) {
         for &id in bodies {
             *self.0.slot(id).get_mut() = id.0;
         }
@@ -71,8 +71,8 @@ mod tests {
         const COUNT: u32 = 20_011;
         const CLASSES: u32 = 7;
         let bodies = Vec::from_iter((0..COUNT).map(BodyId));
-        let mut sets = Sets::default();
-        sets.part(&bodies);
+        let mut sets = UnionFind::default();
+        sets.make_sets(&bodies);
         std::thread::scope(|scope| {
             for thread in 0..4 {
                 let sets = &sets;

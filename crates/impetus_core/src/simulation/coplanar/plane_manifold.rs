@@ -5,7 +5,8 @@ use arrayvec::ArrayVec;
 use crate::geometry::{Convex, Obstacle, PairCache, collide};
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::narrow_phase::{
-    closing, is_hard_hit, is_turning, margins_of, may_bounce, reuse_within, settling_way,
+    is_turning, max_approach, may_bounce, needs_ccd, resting_approach, reuse_within,
+    speculative_margins,
 };
 use crate::simulation::state::{Contact, ContactForces, ContactPoint, Pair, Part, State};
 use crate::simulation::tuning::{FACE_ANGLE, LEVEL_PER_MARGIN, PERSISTENT_DRIFT_PER_MARGIN};
@@ -17,9 +18,9 @@ use crate::simulation::{BodyKind, ColliderId, PairId, PartId};
     reason = "a box would cost an allocation for each contact"
 )]
 pub enum Change {
-    Leave(PartId),
+    Unmerge(PartId),
     Assign(PairId, Role),
-    Bear(PairId, Bearing),
+    Hold(PairId, MergedManifold),
 }
 
 /// What becomes of a pair that bears no points.
@@ -28,12 +29,12 @@ pub enum Role {
     /// Its piece is under the floor's plane.
     Idle,
     /// It is the narrow phase's again.
-    Apart,
+    Unmerged,
 }
 
 /// A floor's points on one collider, in the order of the pair that is to hold them.
 #[derive(Clone, Copy)]
-pub struct Bearing {
+pub struct MergedManifold {
     pub contact: Contact,
     pub point_count: u8,
     pub forces: ContactForces,
@@ -43,7 +44,7 @@ pub struct Bearing {
 }
 
 /// A part against a plane. The contact has the part first, and the plane in the frame of the ground's body.
-struct Slab<'a> {
+struct PlaneManifold<'a> {
     state: &'a State,
     /// The pair whose piece gave the plane, with the plane's axis.
     pair: Pair,
@@ -52,7 +53,7 @@ struct Slab<'a> {
     point_count: usize,
     clearance: f32,
     headroom: f32,
-    is_hard_hit: bool,
+    needs_ccd: bool,
     /// Its Y is up.
     plane: Pose,
     /// A wheel may stand on two colliders, and so may what is sunk in them. What rests on a face is
@@ -62,27 +63,29 @@ struct Slab<'a> {
 
 /// Reused from part to part.
 #[derive(Default)]
-pub struct Survey {
+pub struct Merger {
     /// The pairs that are of the floor now, or may be: each with whether its piece is under the plane.
     pieces: Vec<(PairId, ColliderId, bool)>,
 }
 
-impl Survey {
+impl Merger {
     /// Makes a floor of the face that a pair touches. `None` if some point would be over no piece.
-    pub fn lay(&mut self, state: &State, id: PairId, changes: &mut Vec<Change>) -> Option<()> {
-        let slab = Slab::under(state, id)?;
-        let holders = self.find_holders(&slab)?;
+    pub fn merge(&mut self, state: &State, id: PairId, changes: &mut Vec<Change>) -> Option<()> {
+        let manifold = PlaneManifold::under(state, id)?;
+        let holders = self.find_holders(&manifold)?;
         let is_held = |collider| holders.iter().any(|&(_, holder)| holder == collider);
         let is_idle = |&(_, collider, is_under): &(PairId, _, bool)| is_under && is_held(collider);
         self.pieces
-            .retain(|piece| is_idle(piece) || state.pairs[piece.0].is_of_floor);
+            .retain(|piece| is_idle(piece) || state.pairs[piece.0].is_merged);
 
-        let mut load = Load::default();
+        let mut load = WarmStart::default();
         self.pieces
             .iter()
-            .for_each(|&(id, ..)| load.take(&slab, id));
-        if slab.is_hard_hit
-            && !slab.pair.is_sunk(&state.parts[slab.pair.parts[slab.side]])
+            .for_each(|&(id, ..)| load.take(&manifold, id));
+        if manifold.needs_ccd
+            && !manifold
+                .pair
+                .is_deep(&state.parts[manifold.pair.parts[manifold.side]])
             && load.normal == [0.0; 4]
         {
             return None;
@@ -90,9 +93,9 @@ impl Survey {
 
         for piece in &self.pieces {
             let (pair, is_idle) = (&state.pairs[piece.0], is_idle(piece));
-            let was_idle = pair.is_of_floor && pair.point_count == 0;
+            let was_idle = pair.is_merged && pair.point_count == 0;
             if !(is_idle && was_idle || holders.iter().any(|&(id, _)| id == piece.0)) {
-                let role = if is_idle { Role::Idle } else { Role::Apart };
+                let role = if is_idle { Role::Idle } else { Role::Unmerged };
                 changes.push(Change::Assign(piece.0, role));
             }
         }
@@ -100,29 +103,32 @@ impl Survey {
         for (index, &(id, _)) in holders.iter().enumerate() {
             if holders[..index].iter().all(|&(other, _)| other != id) {
                 let points = (0..holders.len()).filter(|&point| holders[point].0 == id);
-                changes.push(Change::Bear(id, slab.bearing(id, points, &load)));
+                changes.push(Change::Hold(id, manifold.merged_for(id, points, &load)));
             }
         }
         Some(())
     }
 
     /// For each point, the collider under it and that collider's one bearer.
-    fn find_holders(&mut self, slab: &Slab) -> Option<ArrayVec<(PairId, ColliderId), 4>> {
-        let (state, mut holders) = (slab.state, [None; 4]);
+    fn find_holders(
+        &mut self,
+        manifold: &PlaneManifold,
+    ) -> Option<ArrayVec<(PairId, ColliderId), 4>> {
+        let (state, mut holders) = (manifold.state, [None; 4]);
         self.pieces.clear();
-        for id in state.pairs_of_part.of(slab.pair.parts[slab.side]) {
+        for id in state.pairs_of_part.of(manifold.pair.parts[manifold.side]) {
             let pair = &state.pairs[id];
-            let Some((piece, frame)) = slab.piece_of(pair) else {
+            let Some((piece, frame)) = manifold.piece_of(pair) else {
                 continue;
             };
             let shape = (piece.mesh.as_ref().zip(pair.triangle)).map_or_else(
                 || piece.shape.clone(),
                 |(mesh, index)| Convex::Triangle(*mesh.triangle(index)),
             );
-            let plane = piece.pose_in(frame).to_local(slab.plane);
+            let plane = piece.pose_in(frame).to_local(manifold.plane);
             let (up, tolerance) = (
                 plane.rotation * Vec3::Y,
-                slab.tolerance(pair, &shape, plane),
+                manifold.tolerance(pair, &shape, plane),
             );
             let is_under = shape.support_distance(up) - up.dot(plane.position) <= tolerance;
             self.pieces.push((id, piece.collider, is_under));
@@ -130,9 +136,9 @@ impl Survey {
                 continue;
             }
             let bounds = shape.aabb(Pose::IDENTITY);
-            for (holder, point) in holders.iter_mut().zip(slab.points()) {
+            for (holder, point) in holders.iter_mut().zip(manifold.points()) {
                 let foot = piece.pose_in(frame).to_local_point(point.anchors[1]);
-                if (holder.is_none() || pair.point_count > 0 && pair.is_of_floor)
+                if (holder.is_none() || pair.point_count > 0 && pair.is_merged)
                     && bounds.distance_squared(foot) <= tolerance * tolerance
                     && Obstacle::Convex(&shape)
                         .nearest_to(foot, tolerance)
@@ -142,18 +148,18 @@ impl Survey {
                 }
             }
         }
-        let holders = holders[..slab.point_count].iter().copied();
+        let holders = holders[..manifold.point_count].iter().copied();
         let holders: ArrayVec<_, 4> = holders.collect::<Option<_>>()?;
         // A pair that goes on bearing keeps its colour.
-        let bearer_of = |collider| {
+        let holder_of = |collider| {
             let own = holders.iter().copied().filter(|it| it.1 == collider);
-            own.min_by_key(|&(id, _)| !state.floor_bearers.contains(id))
+            own.min_by_key(|&(id, _)| !state.manifold_holders.contains(id))
         };
-        holders.iter().map(|it| bearer_of(it.1)).collect()
+        holders.iter().map(|it| holder_of(it.1)).collect()
     }
 }
 
-impl<'a> Slab<'a> {
+impl<'a> PlaneManifold<'a> {
     fn under(state: &'a State, id: PairId) -> Option<Self> {
         let (mut pair, old) = (state.pairs[id].clone(), &state.contacts[id]);
         let (side, settings) = (usize::from(pair.mover?), &state.settings);
@@ -162,8 +168,8 @@ impl<'a> Slab<'a> {
         let up = piece.local.rotation.inverse()
             * [-old.normal, old.found_at.rotation.inverse() * old.normal][side];
         let (normal, point) = piece.shape.plane_toward(up)?;
-        let is_threaded = pair.triangle.is_some() && pair.is_sunk(part);
-        (is_threaded || normal.distance(up) <= FACE_ANGLE).then_some(())?;
+        let has_pierced = pair.triangle.is_some() && pair.is_deep(part);
+        (has_pierced || normal.distance(up) <= FACE_ANGLE).then_some(())?;
         let (normal, point) = (piece.local.rotation * normal, piece.local * point);
 
         let ground = bodies[1 - side].frame;
@@ -171,37 +177,37 @@ impl<'a> Slab<'a> {
         let pose = part.pose_in(in_ground);
         // A mesh has two sides, and what has pierced it belongs on that of its middle.
         let height = normal.dot(pose * part.shape.inner_ball().0 - point);
-        (height > 0.0 || is_threaded).then_some(())?;
+        (height > 0.0 || has_pierced).then_some(())?;
         let normal = normal * height.signum();
 
         let origin = pose.position - normal * normal.dot(pose.position - point);
         let plane = Pose::new(origin, Rot::from_arc(Vec3::Y, normal));
         pair.axis = ground.rotation * normal * [-1.0, 1.0][side];
-        let travels @ [a, b] = bodies.map(|body| &body.predicted);
+        let displacements @ [a, b] = bodies.map(|body| &body.predicted);
         let manifold = collide(
             &part.shape,
             &Convex::HalfSpace,
             pose.to_local(plane),
-            margins_of(&pair, a, b),
+            speculative_margins(&pair, a, b),
             settings.narrow_phase,
             &mut PairCache::default(),
         );
         let parts = [&*shapes[0], &*shapes[1]];
-        (manifold.count > 0 && !is_turning(&pair, parts, travels)).then_some(())?;
+        (manifold.count > 0 && !is_turning(&pair, parts, displacements)).then_some(())?;
 
         let (mut contact, mut point_count) = (Contact::default(), manifold.count);
         contact.record([part, piece], in_ground, &manifold);
         contact.normal = -normal;
-        if manifold.headroom.is_finite() && pair.is_of_floor {
+        if manifold.headroom.is_finite() && pair.is_merged {
             let points = old.points.map(|point| in_order(point, side));
             let (old, forces) = (
                 &points[..pair.point_count.into()],
                 &state.contact_forces[id],
             );
             let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
-            point_count = contact.keep_supports(point_count, old, forces, drift);
+            point_count = contact.keep_loaded_points(point_count, old, forces, drift);
         }
-        let (clearance, closing) = (manifold.separation, closing(&pair, a, b));
+        let (clearance, closing) = (manifold.separation, max_approach(&pair, a, b));
         pair.clearance = clearance;
         Some(Self {
             state,
@@ -210,13 +216,13 @@ impl<'a> Slab<'a> {
             point_count,
             clearance,
             headroom: manifold.headroom,
-            is_hard_hit: settings.ccd
-                && is_hard_hit(parts, closing, clearance, settings)
-                && (closing > settling_way(&pair, bodies, settings)
+            needs_ccd: settings.ccd
+                && needs_ccd(parts, closing, clearance, settings)
+                && (closing > resting_approach(&pair, bodies, settings)
                     || may_bounce(parts, closing, settings)),
             plane,
             spans_colliders: part.rolling_radius().is_some() && point_count <= 2
-                || pair.is_sunk(part),
+                || pair.is_deep(part),
             pair,
         })
     }
@@ -236,9 +242,9 @@ impl<'a> Slab<'a> {
         let are_static = pair.kinds[1 - side] == BodyKind::Static
             && self.pair.kinds[1 - self.side] == BodyKind::Static;
         let may_join = piece.collider == ground.collider
-            || (self.spans_colliders || pair.is_of_floor)
+            || (self.spans_colliders || pair.is_merged)
                 && (are_static || piece.body == ground.body);
-        (pair.can_be_of_floor() && may_join).then(|| (piece, self.frame_of(piece)))
+        (pair.can_merge() && may_join).then(|| (piece, self.frame_of(piece)))
     }
 
     fn frame_of(&self, piece: &Part) -> Pose {
@@ -258,7 +264,12 @@ impl<'a> Slab<'a> {
         LEVEL_PER_MARGIN * pair.margin + 4.0 * f32::EPSILON * far.dot(up)
     }
 
-    fn bearing(&self, id: PairId, points: impl Iterator<Item = usize>, load: &Load) -> Bearing {
+    fn merged_for(
+        &self,
+        id: PairId,
+        points: impl Iterator<Item = usize>,
+        load: &WarmStart,
+    ) -> MergedManifold {
         let (state, pair) = (self.state, &self.state.pairs[id]);
         let side = usize::from(pair.mover == Some(1));
         let (parts, [a, b]) = (pair.parts.map(|id| &state.parts[id]), state.bodies_of(pair));
@@ -267,7 +278,7 @@ impl<'a> Slab<'a> {
         let mut contact = Contact {
             found_at,
             reuse_within: reuse_within(pair.margin, self.headroom, [parts[side]; 2]),
-            reach: parts[0].extent.bounding_radius,
+            bounding_radius: parts[0].extent.bounding_radius,
             normal: [down, found_at.rotation * -down][side],
             grip: parts[0].grip_with(parts[1]),
             ..Contact::default()
@@ -286,7 +297,7 @@ impl<'a> Slab<'a> {
             load.friction * share * [1.0, -1.0][side],
             load.twist * share,
         );
-        Bearing {
+        MergedManifold {
             contact,
             point_count: count as u8,
             forces,
@@ -299,7 +310,7 @@ impl<'a> Slab<'a> {
 
 /// What the pairs of a floor did to it in the last substep.
 #[derive(Default)]
-struct Load {
+struct WarmStart {
     /// At each of the slab's points.
     normal: [f32; 4],
     friction: Vec3,
@@ -307,10 +318,10 @@ struct Load {
     is_direct: bool,
 }
 
-impl Load {
+impl WarmStart {
     /// Each old point's load goes to the nearest new one.
-    fn take(&mut self, slab: &Slab, id: PairId) {
-        let (state, pair) = (slab.state, &slab.state.pairs[id]);
+    fn take(&mut self, manifold: &PlaneManifold, id: PairId) {
+        let (state, pair) = (manifold.state, &manifold.state.pairs[id]);
         if pair.point_count == 0 {
             return;
         }
@@ -321,9 +332,9 @@ impl Load {
         let points = &state.contacts[id].points[..pair.point_count.into()];
         for (old, load) in points.iter().zip(forces.normal()) {
             let distance = |&index: &usize| {
-                (slab.points()[index].anchors[0].distance_squared(old.anchors[side])).to_bits()
+                (manifold.points()[index].anchors[0].distance_squared(old.anchors[side])).to_bits()
             };
-            self.normal[(0..slab.point_count).min_by_key(distance).unwrap_or(0)] += load;
+            self.normal[(0..manifold.point_count).min_by_key(distance).unwrap_or(0)] += load;
         }
         self.friction += forces.friction() * [1.0, -1.0][side];
         self.twist += forces.twist();

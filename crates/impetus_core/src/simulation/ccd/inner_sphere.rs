@@ -3,31 +3,33 @@
 //! A contact pushes a part out on the side where its middle is. So as long as that holds, whatever has
 //! sunk in comes out the way that it came. The guard sweeps a small ball there, the part's *core*.
 
-use super::meeting::Meeting;
+use super::moving_pair::MovingPair;
 use crate::geometry::Convex;
 use crate::math::{Pose, Rot};
 use crate::simulation::islands::{Edge, Islands};
-use crate::simulation::state::{Couple, Pair, Part, State};
+use crate::simulation::state::{Pair, Part, ShapePair, State};
 use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
 /// Whether either part's body has joints, or the solver is pressing the two together.
-pub fn is_held(state: &State, couple: Couple) -> bool {
-    let is_limb = |body: BodyId| state.bodies[body].is_dynamic() && state.has_joints(body);
-    let bodies = couple.parts.map(|part| state.parts[part].body);
-    bodies.into_iter().any(is_limb) || is_pressed(state, couple)
+pub fn is_held(state: &State, shape_pair: ShapePair) -> bool {
+    let is_jointed = |body: BodyId| state.bodies[body].is_dynamic() && state.has_joints(body);
+    let bodies = shape_pair.parts.map(|part| state.parts[part].body);
+    bodies.into_iter().any(is_jointed) || is_pressed(state, shape_pair)
 }
 
 /// Whether the solver is pressing the two together.
-pub fn is_pressed(state: &State, couple: Couple) -> bool {
-    let is_dynamic = state.bodies[state.parts[couple.parts[0]].body].is_dynamic();
+pub fn is_pressed(state: &State, shape_pair: ShapePair) -> bool {
+    let is_dynamic = state.bodies[state.parts[shape_pair.parts[0]].body].is_dynamic();
     let mut pairs = state
         .pairs_of_part
-        .of(couple.parts[usize::from(!is_dynamic)]);
+        .of(shape_pair.parts[usize::from(!is_dynamic)]);
     let bears_load = |id| state.contact_forces[id].bears_load();
-    let is_bearer = |id| state.floor_bearers.contains(id) && bears_load(id);
-    let own = pairs.clone().find(|&id| state.pairs[id].couple() == couple);
-    own.is_some_and(|id| bears_load(id) || state.pairs[id].is_of_floor && pairs.any(is_bearer))
+    let is_holder = |id| state.manifold_holders.contains(id) && bears_load(id);
+    let own = pairs
+        .clone()
+        .find(|&id| state.pairs[id].couple() == shape_pair);
+    own.is_some_and(|id| bears_load(id) || state.pairs[id].is_merged && pairs.any(is_holder))
 }
 
 /// The bodies that are being pressed through something that cannot yield, however slowly.
@@ -69,50 +71,52 @@ pub fn has_sunk(state: &State, pair: &Pair) -> bool {
     let ([a, b], part) = (state.bodies_of(pair), &state.parts[pair.parts[0]]);
     let (turn, others_turn) = (
         a.travelled.angle * part.local.position.length(),
-        b.travelled.angle * pair.swings[1],
+        b.travelled.angle * pair.rotation_radii[1],
     );
     let closed = pair.axis.dot(a.travelled.shift - b.travelled.shift) + turn + others_turn;
     closed > pair.clearance + (1.0 - CORE_PER_INNER_RADIUS) * part.extent.inner_radius
 }
 
 /// A ball in the middle of a part.
-pub fn core_of(part: &Part, radius: f32) -> Part {
-    let mut core = Part {
+pub fn inner_sphere_of(part: &Part, radius: f32) -> Part {
+    let mut sphere = Part {
         shape: Convex::Sphere { radius },
         ..part.clone()
     };
-    core.place(part.local * Pose::new(part.shape.inner_ball().0, Rot::IDENTITY));
-    core
+    sphere.place(part.local * Pose::new(part.shape.inner_ball().0, Rot::IDENTITY));
+    sphere
 }
 
 /// When the first part's core hits the second part, and the core's radius then.
-pub fn core_impact(meeting: &Meeting) -> Option<(f32, f32)> {
+pub fn inner_sphere_impact(moving: &MovingPair) -> Option<(f32, f32)> {
     /// A core that starts too near is shrunk to this share of its room.
     const SHRUNK: f32 = 0.9;
 
-    let [part, other] = meeting.parts;
+    let [part, other] = moving.parts;
     let full = CORE_PER_INNER_RADIUS * part.extent.inner_radius;
-    let with = |core| Meeting {
-        parts: [core, other],
+    let with = |sphere| MovingPair {
+        parts: [sphere, other],
         // Which side it is on is worth knowing even where rounding may be wrong about that.
         rounding: 0.0,
-        ..*meeting
+        ..*moving
     };
-    let probe = core_of(part, full);
+    let probe = inner_sphere_of(part, full);
     let (manifold, _) = with(&probe).contact(full);
     let room = full + manifold.separation;
-    let core = (room > 0.05 * full).then(|| core_of(part, full.min(SHRUNK * room)))?;
-    let time = with(&core).when_gap_is(0.0)?;
+    let sphere = (room > 0.05 * full).then(|| inner_sphere_of(part, full.min(SHRUNK * room)))?;
+    let time = with(&sphere).time_at_separation(0.0)?;
     // If it could go on to the shrunken core's impact, it would get a little deeper in every step.
-    let normal = probe.pose_in(meeting.flights[0].frame).rotation * manifold.normal;
-    let middle = meeting.flights[0].frame * probe.local.position;
-    let [own, others] = meeting.flights.map(|flight| flight.velocity_at(middle));
-    let (wait, [a, b]) = (time - meeting.time(), meeting.flights);
-    let way = (own - others + (a.acceleration - b.acceleration) * (0.5 * wait)) * wait;
-    let sinks = normal.dot(way) > 0.5 * (1.0 - SHRUNK) * room;
+    let normal = probe.pose_in(moving.trajectories[0].frame).rotation * manifold.normal;
+    let middle = moving.trajectories[0].frame * probe.local.position;
+    let [own, others] = moving
+        .trajectories
+        .map(|trajectory| trajectory.velocity_at(middle));
+    let (wait, [a, b]) = (time - moving.time(), moving.trajectories);
+    let direction = (own - others + (a.acceleration - b.acceleration) * (0.5 * wait)) * wait;
+    let sinks = normal.dot(direction) > 0.5 * (1.0 - SHRUNK) * room;
     Some(if room <= full && sinks {
-        (meeting.time(), room)
+        (moving.time(), room)
     } else {
-        (time, core.size)
+        (time, sphere.size)
     })
 }

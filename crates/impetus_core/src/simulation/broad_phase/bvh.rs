@@ -5,21 +5,21 @@
 
 use arrayvec::ArrayVec;
 
-use super::box_pack::BoxPack;
+use super::wide_aabb::WideAabb;
 use crate::math::lanes::{LANES, Lanes};
 use crate::math::{Aabb, Vec3};
 use crate::simulation::PartId;
 use crate::simulation::storage::{Table, set_bits};
 
 /// Seven siblings wait on each of at most eleven levels.
-const MOST_WAITING: usize = 80;
+const MAX_STACK: usize = 80;
 
 #[derive(Default)]
-pub struct Forest {
+pub struct PartBvh {
     /// Largest first.
     trees: Vec<Tree>,
     leaves: Table<PartId, Option<Leaf>>,
-    saplings: Vec<(PartId, Aabb)>,
+    pending: Vec<(PartId, Aabb)>,
 }
 
 /// Where a part's box is.
@@ -35,7 +35,7 @@ struct Tree {
     /// The root is first.
     nodes: Vec<Node>,
     built: usize,
-    built_girth: f32,
+    built_cost: f32,
     live: usize,
 }
 
@@ -56,28 +56,28 @@ impl Tree {
     }
 
     /// Grows as the parts under each node drift apart, and with it the cost of a query.
-    fn girth(&self) -> f32 {
+    fn cost(&self) -> f32 {
         /// In metres. A half-space would otherwise hide what happens to all the rest.
         const LONGEST: Vec3 = Vec3::splat(1e3);
 
         let upper = self.nodes.iter().filter(|node| !node.is_bottom);
         let boxes = upper.flat_map(|node| (0..LANES).map(|lane| node.boxes.get(lane)));
-        let girths = boxes.map(|aabb| aabb.size().clamp(Vec3::ZERO, LONGEST).element_sum());
-        girths.sum()
+        let costs = boxes.map(|aabb| aabb.size().clamp(Vec3::ZERO, LONGEST).element_sum());
+        costs.sum()
     }
 }
 
 struct Node {
-    boxes: BoxPack,
+    boxes: WideAabb,
     /// Parts in a node at the bottom, and other nodes above.
     children: [u32; LANES],
     is_bottom: bool,
 }
 
-impl Forest {
+impl PartBvh {
     /// Queries find the part after the next [`Self::settle`].
     pub fn insert(&mut self, id: PartId, aabb: Aabb) {
-        self.saplings.push((id, aabb));
+        self.pending.push((id, aabb));
     }
 
     /// Does nothing for a part that has not settled here.
@@ -127,23 +127,23 @@ impl Forest {
     /// Fits the trees around their parts, and builds those anew whose parts have drifted apart.
     pub fn refit(&mut self) {
         self.trees.iter_mut().for_each(Tree::refit);
-        let is_tight = |tree: &&Tree| tree.girth() <= 2.0 * tree.built_girth;
+        let is_tight = |tree: &&Tree| tree.cost() <= 2.0 * tree.built_cost;
         let tight = self.trees.iter().take_while(is_tight).count();
         while self.trees.len() > tight {
-            self.fell_smallest();
+            self.dissolve_smallest();
         }
-        self.settle();
+        self.build_pending();
     }
 
     pub fn clear(&mut self) {
-        while self.fell_smallest() {}
-        for (id, _) in self.saplings.drain(..) {
+        while self.dissolve_smallest() {}
+        for (id, _) in self.pending.drain(..) {
             self.leaves[id] = None;
         }
     }
 
     /// Builds one tree from the new parts, from trees that are mostly empty, and from those no larger than that.
-    pub fn settle(&mut self) {
+    pub fn build_pending(&mut self) {
         let sound = self
             .trees
             .iter()
@@ -153,47 +153,47 @@ impl Forest {
             || self
                 .trees
                 .last()
-                .is_some_and(|tree| tree.live <= 2 * self.saplings.len())
+                .is_some_and(|tree| tree.live <= 2 * self.pending.len())
         {
-            self.fell_smallest();
+            self.dissolve_smallest();
         }
-        if self.saplings.is_empty() {
+        if self.pending.is_empty() {
             return;
         }
-        let mut parts = std::mem::take(&mut self.saplings);
+        let mut parts = std::mem::take(&mut self.pending);
         self.trees.push(Tree {
             nodes: Vec::new(),
             built: parts.len(),
-            built_girth: 0.0,
+            built_cost: 0.0,
             live: parts.len(),
         });
-        self.grow(&mut parts);
+        self.build_node(&mut parts);
         if let Some(tree) = self.trees.last_mut() {
-            tree.built_girth = tree.girth();
+            tree.built_cost = tree.cost();
         }
         parts.clear();
-        self.saplings = parts;
+        self.pending = parts;
     }
 
     /// Turns the smallest tree back into loose parts, if there is one.
-    fn fell_smallest(&mut self) -> bool {
+    fn dissolve_smallest(&mut self) -> bool {
         let Some(tree) = self.trees.pop() else {
             return false;
         };
         for node in tree.nodes.iter().filter(|node| node.is_bottom) {
             let leaves = (0..LANES).map(|lane| (PartId(node.children[lane]), node.boxes.get(lane)));
-            self.saplings
+            self.pending
                 .extend(leaves.filter(|(_, aabb)| *aabb != Aabb::EMPTY));
         }
         true
     }
 
     /// Adds a node over `parts` to the newest tree, and returns its index and bounds.
-    fn grow(&mut self, parts: &mut [(PartId, Aabb)]) -> (u32, Aabb) {
+    fn build_node(&mut self, parts: &mut [(PartId, Aabb)]) -> (u32, Aabb) {
         let tree = self.trees.len() - 1;
         let (index, is_bottom) = (self.trees[tree].nodes.len(), parts.len() <= LANES);
         self.trees[tree].nodes.push(Node {
-            boxes: BoxPack::EMPTY,
+            boxes: WideAabb::EMPTY,
             children: [0; LANES],
             is_bottom,
         });
@@ -215,7 +215,7 @@ impl Forest {
                 });
                 (parts[0].0.0, parts[0].1)
             } else {
-                self.grow(parts)
+                self.build_node(parts)
             };
             let node = &mut self.trees[tree].nodes[index];
             node.children[lane] = child;
@@ -228,7 +228,7 @@ impl Forest {
     /// Reports each part whose box overlaps `aabb`, in no set order.
     #[inline(always)]
     pub fn query<L: Lanes>(&self, aabb: &Aabb, mut found: impl FnMut(PartId)) {
-        let mut stack = [0_u32; MOST_WAITING];
+        let mut stack = [0_u32; MAX_STACK];
         for tree in &self.trees {
             stack[0] = 0;
             let mut waiting = 1;
@@ -252,11 +252,11 @@ impl Forest {
     #[inline]
     pub fn search(
         &self,
-        distances: impl Fn(&BoxPack) -> [f32; LANES],
+        distances: impl Fn(&WideAabb) -> [f32; LANES],
         limit: &mut f32,
         mut visit: impl FnMut(PartId, &mut f32),
     ) {
-        let mut waiting = ArrayVec::<(f32, u32), MOST_WAITING>::new();
+        let mut waiting = ArrayVec::<(f32, u32), MAX_STACK>::new();
         for tree in &self.trees {
             waiting.push((0.0, 0));
             while let Some((distance, index)) = waiting.pop() {

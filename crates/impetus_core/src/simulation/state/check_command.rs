@@ -11,32 +11,32 @@ impl State {
         let has = |id: BodyId| self.has_body(id);
         let fits = |id: u32, slots: usize| (id as usize) <= slots;
         let (colliders, joints) = (&self.colliders, &self.joints);
-        let is_sound = match *command {
-            Command::Configure(settings) => settings.is_sound(),
+        let is_valid = match *command {
+            Command::Configure(settings) => settings.is_valid(),
             Command::SetFields(_) => true,
             Command::AddBody(id, def, pose) => {
                 fits(id.0, self.bodies.slots().len())
                     && !has(id)
-                    && def.is_sound()
+                    && def.is_valid()
                     && is_rigid(pose)
             }
-            Command::EditBody(id, def) => has(id) && def.is_sound(),
+            Command::EditBody(id, def) => has(id) && def.is_valid(),
             Command::RemoveBody(id) => {
                 has(id) && !self.has_joints(id) && self.colliders_of_body.first(id).is_none()
             }
             Command::Teleport(id, pose) => has(id) && is_rigid(pose),
             Command::SetLinearVelocity(id, velocity)
             | Command::SetAngularVelocity(id, velocity) => has(id) && velocity.is_finite(),
-            Command::Push(id, push) => has(id) && push.is_sound(),
+            Command::Push(id, push) => has(id) && push.is_valid(),
             Command::Wake(id) | Command::Sleep(id) | Command::Weigh(id) => has(id),
             Command::SetCollider(id, ref def) => {
-                fits(id.0, colliders.slots().len()) && has(def.body) && def.is_sound()
+                fits(id.0, colliders.slots().len()) && has(def.body) && def.is_valid()
             }
             Command::RemoveCollider(id) => colliders.get(id).is_some(),
             Command::SetJoint(id, ref def) => {
                 fits(id.0, joints.slots().len())
                     && def.bodies.into_iter().all(has)
-                    && def.is_sound()
+                    && def.is_valid()
             }
             Command::RemoveJoint(id) => joints.get(id).is_some(),
             Command::Touch(it) => {
@@ -44,7 +44,7 @@ impl State {
                     && (it.point + it.load.unwrap_or_default()).is_finite()
             }
         };
-        require!(is_sound, "{}", refusal(command));
+        require!(is_valid, "{}", refusal(command));
         Ok(())
     }
 

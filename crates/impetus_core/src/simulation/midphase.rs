@@ -6,48 +6,49 @@
 use arrayvec::ArrayVec;
 
 use super::PairId;
-use super::narrow_phase::{relative_travel, swung};
-use super::state::{Couple, Pair, Part, State};
+use super::narrow_phase::{max_relative_motion, rotational_motion};
+use super::state::{Pair, Part, ShapePair, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_RADIUS;
 use super::workers::{Workers, runs};
 use crate::math::lanes::prefetch;
 use crate::math::{Aabb, Pose, Vec3};
 
-const SURVEYS_PER_BLOCK: usize = 32;
+const SEARCHES_PER_BLOCK: usize = 32;
 
 #[derive(Default)]
-pub struct Triangles {
+pub struct Midphase {
     stale: Vec<PairId>,
-    changes: Outboxes<Change, Survey>,
+    changes: Outboxes<Change, TriangleSearch>,
 }
 
 #[derive(Clone, Copy)]
 enum Change {
-    Add(Couple),
+    Add(ShapePair),
     Remove(PairId),
 }
 
-impl Triangles {
+impl Midphase {
     pub fn run(&mut self, state: &mut State, workers: Workers) {
         self.stale.clear();
         for id in state.mesh_pairs.intersection(&state.awake_pairs) {
             let pair = &mut state.pairs[id];
             let [a, b] = pair.bodies.map(|body| &state.bodies[body]);
-            pair.clearance -= relative_travel(pair, &a.travelled, &b.travelled);
-            if pair.clearance <= pair.margin + relative_travel(pair, &a.predicted, &b.predicted) {
+            pair.clearance -= max_relative_motion(pair, &a.travelled, &b.travelled);
+            if pair.clearance <= pair.margin + max_relative_motion(pair, &a.predicted, &b.predicted)
+            {
                 let padding = TRIANGLE_PADDING_PER_RADIUS * state.parts[pair.parts[0]].size;
                 pair.clearance = pair.margin + padding.max(2.0 * pair.margin);
                 self.stale.push(id);
             }
         }
-        let blocks = runs(&self.stale, SURVEYS_PER_BLOCK);
-        workers.collect_with(&mut self.changes, blocks, |_, stale, changes, survey| {
-            survey.find_changes(state, stale, changes);
+        let blocks = runs(&self.stale, SEARCHES_PER_BLOCK);
+        workers.collect_with(&mut self.changes, blocks, |_, stale, changes, search| {
+            search.find_changes(state, stale, changes);
         });
         for change in self.changes.iter() {
             match change {
-                Change::Add(couple) => state.add_couple(couple),
+                Change::Add(shapes) => state.add_shape_pair(shapes),
                 Change::Remove(id) => state.remove_pair(id),
             }
         }
@@ -56,16 +57,16 @@ impl Triangles {
 
 /// Reused from step to step.
 #[derive(Default)]
-struct Survey {
+struct TriangleSearch {
     /// For each pair of a block, all the pairs of its first part.
     known: Vec<Vec<PairId>>,
     near: Vec<u32>,
     is_new: Vec<bool>,
 }
 
-impl Survey {
+impl TriangleSearch {
     fn find_changes(&mut self, state: &State, stale: &[PairId], changes: &mut Vec<Change>) {
-        let movers = ArrayVec::<_, SURVEYS_PER_BLOCK>::from_iter(
+        let movers = ArrayVec::<_, SEARCHES_PER_BLOCK>::from_iter(
             stale.iter().map(|&id| state.pairs[id].parts[0]),
         );
         let Self {
@@ -75,7 +76,7 @@ impl Survey {
         } = self;
         state
             .pairs_of_part
-            .of_each::<SURVEYS_PER_BLOCK>(&movers, known, |id| {
+            .of_each::<SEARCHES_PER_BLOCK>(&movers, known, |id| {
                 prefetch(&state.pairs[id], size_of::<Pair>());
                 true
             });
@@ -84,11 +85,11 @@ impl Survey {
             let (pair, parts) = (&state.pairs[id], state.pairs[id].parts);
             let [a, b] = state.bodies_of(pair);
             near.clear();
-            along(
+            triangles_near(
                 parts.map(|part| &state.parts[part]),
                 [a.frame, b.frame],
                 a.predicted.shift - b.predicted.shift,
-                pair.clearance + swung(pair, &a.predicted, &b.predicted),
+                pair.clearance + rotational_motion(pair, &a.predicted, &b.predicted),
                 near,
             );
             near.sort_unstable();
@@ -100,7 +101,7 @@ impl Survey {
                     match near.binary_search(&triangle) {
                         Ok(place) => is_new[place] = false,
                         // It has yet to hand its load on.
-                        Err(_) if state.floor_bearers.contains(id) => {}
+                        Err(_) if state.manifold_holders.contains(id) => {}
                         Err(_) => changes.push(Change::Remove(id)),
                     }
                 }
@@ -110,13 +111,13 @@ impl Survey {
                 .zip(&*is_new)
                 .filter(|it| *it.1)
                 .map(|it| Some(*it.0));
-            changes.extend(new.map(|triangle| Change::Add(Couple { parts, triangle })));
+            changes.extend(new.map(|triangle| Change::Add(ShapePair { parts, triangle })));
         }
     }
 }
 
 /// Adds the triangles of the second part that may come within `padding` of the first as it moves by `shift`.
-pub fn along(
+pub fn triangles_near(
     [a, b]: [&Part; 2],
     frames: [Pose; 2],
     shift: Vec3,
@@ -129,9 +130,9 @@ pub fn along(
     let bounds = a.shape.aabb(a_in_mesh).grown(padding);
     // The corners of the box hold many triangles that the part is far from.
     let middle = a_in_mesh * a.shape.inner_ball().0 + shift * 0.5;
-    let reach = a.size + padding + 0.5 * shift.length();
+    let radius = a.size + padding + 0.5 * shift.length();
     mesh.triangles_along(bounds, shift, |index| {
-        if Aabb::around(*mesh.triangle(index)).distance_squared(middle) <= reach * reach {
+        if Aabb::around(*mesh.triangle(index)).distance_squared(middle) <= radius * radius {
             found.push(index);
         }
     });

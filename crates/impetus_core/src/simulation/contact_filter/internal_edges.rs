@@ -15,23 +15,23 @@ use crate::simulation::{PairId, PartId};
 
 pub(super) const MOVERS_PER_BLOCK: usize = 64;
 /// Only so many of a part's nearest contacts may hide another, or the cost would go with their square.
-const MOST_BEARERS: usize = 48;
+const MAX_SUPPORTS: usize = 48;
 
 /// The plane in which a piece of the surroundings meets a moving part.
 #[derive(Clone, Copy)]
-pub struct Support {
+pub struct SupportPlane {
     pub point: Vec3,
     /// Towards the moving part.
     pub normal: Vec3,
 }
 
-impl Support {
+impl SupportPlane {
     fn height_of(&self, point: Vec3) -> f32 {
         self.normal.dot(point - self.point)
     }
 
     /// How far a piece, on a body at `frame`, stands out of the plane.
-    fn rise_of(&self, piece: &Part, frame: Pose) -> f32 {
+    fn protrusion_of(&self, piece: &Part, frame: Pose) -> f32 {
         let pose = piece.pose_in(frame);
         let upward = pose.rotation.inverse() * self.normal;
         self.height_of(pose.position) + piece.shape.support_distance(upward)
@@ -41,36 +41,36 @@ impl Support {
         let size = piece
             .shape
             .bounding_radius_about(piece.shape.inner_ball().0);
-        self.rise_of(piece, frame) > tolerance + FLUSH_SLOPE * size
+        self.protrusion_of(piece, frame) > tolerance + FLUSH_SLOPE * size
     }
 
     /// Whether a piece's top lies in the plane, and it has a face there.
     pub fn is_flush_with(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
         let upward = piece.pose_in(frame).rotation.inverse() * self.normal;
-        self.rise_of(piece, frame).abs() <= 2.0 * tolerance
+        self.protrusion_of(piece, frame).abs() <= 2.0 * tolerance
             && piece.shape.angle_to_a_face(upward) <= FACE_ANGLE
     }
 }
 
 /// A pair's contact, seen from the side that moves over the other.
-struct Footing {
+struct SurfaceContact {
     pair: PairId,
-    support: Support,
+    support: SupportPlane,
     clearance: f32,
     is_internal_edge: bool,
 }
 
 #[inline]
-fn footing(state: &State, id: PairId, mover: PartId) -> Option<Footing> {
+fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceContact> {
     let pair = &state.pairs[id];
     let side = usize::from(pair.mover.filter(|_| pair.point_count > 0)?);
     let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let normal = bodies[1].frame.rotation * contact.normal;
-    let support = Support {
+    let support = SupportPlane {
         point: bodies[1 - side].frame * contact.points[0].anchors[1 - side],
         normal: if side == 0 { -normal } else { normal },
     };
-    (pair.parts[side] == mover).then_some(Footing {
+    (pair.parts[side] == mover).then_some(SurfaceContact {
         pair: id,
         support,
         clearance: pair.clearance,
@@ -79,39 +79,39 @@ fn footing(state: &State, id: PairId, mover: PartId) -> Option<Footing> {
 }
 
 /// The planes that bore a part in the last step.
-pub fn supports_of(state: &State, mover: PartId) -> impl Iterator<Item = Support> {
+pub fn support_planes(state: &State, mover: PartId) -> impl Iterator<Item = SupportPlane> {
     let pairs = state.pairs_of_part.of(mover);
     pairs
         .filter(|&id| state.contact_forces[id].bears_load())
-        .filter_map(move |id| Some(footing(state, id, mover)?.support))
+        .filter_map(move |id| Some(surface_contact(state, id, mover)?.support))
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Finding {
-    Ghost(PairId),
+    InternalEdge(PairId),
     /// The pair's face goes on in another piece.
-    Floor(PairId),
+    Coplanar(PairId),
 }
 
 /// Reused from step to step.
 #[derive(Default)]
-pub(super) struct Judge {
+pub(super) struct EdgeSearch {
     /// The pairs that have points, for each part of a block.
     pairs: Vec<Vec<PairId>>,
-    footings: Vec<Footing>,
+    contacts: Vec<SurfaceContact>,
 }
 
-impl Judge {
+impl EdgeSearch {
     /// Finds those of some parts' pairs that are `unsettled`, bore no load, and prove to be ghosts.
-    pub fn find_ghosts(
+    pub fn find_internal_edges(
         &mut self,
         state: &State,
         movers: &[PartId],
-        unsettled: &IdSet<PairId>,
+        unfiltered: &IdSet<PairId>,
         findings: &mut Vec<Finding>,
     ) {
-        let Self { pairs, footings } = self;
-        let has_points = |id| state.touching_pairs.contains(id) | unsettled.contains(id);
+        let Self { pairs, contacts } = self;
+        let has_points = |id| state.touching_pairs.contains(id) | unfiltered.contains(id);
         state
             .pairs_of_part
             .of_each::<MOVERS_PER_BLOCK>(movers, pairs, has_points);
@@ -124,44 +124,44 @@ impl Judge {
                 prefetch(&state.contact_forces[id], 1);
             }
             if pairs[place].len() > 1 {
-                footings.clear();
-                footings.extend(
+                contacts.clear();
+                contacts.extend(
                     pairs[place]
                         .iter()
-                        .filter_map(|&id| footing(state, id, mover)),
+                        .filter_map(|&id| surface_contact(state, id, mover)),
                 );
-                mute_hidden(state, footings, unsettled, findings);
-                findings.extend(likely_floor(state, mover, footings).map(Finding::Floor));
+                find_hidden(state, contacts, unfiltered, findings);
+                findings.extend(merge_candidate(state, mover, contacts).map(Finding::Coplanar));
             }
         }
     }
 }
 
-fn mute_hidden(
+fn find_hidden(
     state: &State,
-    footings: &mut [Footing],
-    unsettled: &IdSet<PairId>,
+    contacts: &mut [SurfaceContact],
+    unfiltered: &IdSet<PairId>,
     findings: &mut Vec<Finding>,
 ) {
     // Farthest first: of two that each make the other needless, the nearer must be left.
-    footings.sort_unstable_by(|a, b| {
+    contacts.sort_unstable_by(|a, b| {
         b.clearance
             .total_cmp(&a.clearance)
             .then(a.pair.cmp(&b.pair))
     });
-    let nearest = footings.len().saturating_sub(MOST_BEARERS);
-    for index in 0..footings.len() {
-        let id = footings[index].pair;
-        let is_doubted = unsettled.contains(id) && !state.contact_forces[id].bears_load();
-        if is_doubted && is_hidden(state, &footings[index], &footings[nearest..]) {
-            findings.push(Finding::Ghost(id));
-            footings[index].is_internal_edge = true;
+    let nearest = contacts.len().saturating_sub(MAX_SUPPORTS);
+    for index in 0..contacts.len() {
+        let id = contacts[index].pair;
+        let is_suspect = unfiltered.contains(id) && !state.contact_forces[id].bears_load();
+        if is_suspect && is_hidden(state, &contacts[index], &contacts[nearest..]) {
+            findings.push(Finding::InternalEdge(id));
+            contacts[index].is_internal_edge = true;
         }
     }
 }
 
 /// Whether the suspect's contact lies under the plane of another, and pushes in a way that that does not.
-fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
+fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact]) -> bool {
     let (pair, contact) = (&state.pairs[suspect.pair], &state.contacts[suspect.pair]);
     let (side, normal) = (usize::from(pair.mover == Some(1)), suspect.support.normal);
     let flush_angle = state.parts[pair.parts[side]].flush_angle();
@@ -172,13 +172,13 @@ fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
         .map(|point| frame * point.anchors[1 - side])
         .collect();
     // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
-    let covers = |bearer: &&Footing| {
-        !bearer.is_internal_edge
-            && normal.distance_squared(bearer.support.normal) > flush_angle * flush_angle
-            && suspect.clearance >= bearer.clearance - tolerance
-            && (points.iter()).all(|&point| bearer.support.height_of(point) <= tolerance)
+    let covers = |supporter: &&SurfaceContact| {
+        !supporter.is_internal_edge
+            && normal.distance_squared(supporter.support.normal) > flush_angle * flush_angle
+            && suspect.clearance >= supporter.clearance - tolerance
+            && (points.iter()).all(|&point| supporter.support.height_of(point) <= tolerance)
     };
-    let mut planes = footings
+    let mut planes = contacts
         .iter()
         .filter(covers)
         .map(|it| it.support)
@@ -197,35 +197,35 @@ fn is_hidden(state: &State, suspect: &Footing, footings: &[Footing]) -> bool {
 
 /// The nearest contact, if another of its collider pushes the same way, or if another piece is level
 /// with it and the part is a wheel or is sunk.
-fn likely_floor(state: &State, mover: PartId, footings: &[Footing]) -> Option<PairId> {
+fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) -> Option<PairId> {
     let part = &state.parts[mover];
     // A ball has one point in any case.
-    if part.shape.is_spherical() || footings.iter().any(|it| state.pairs[it.pair].is_of_floor) {
+    if part.shape.is_spherical() || contacts.iter().any(|it| state.pairs[it.pair].is_merged) {
         return None;
     }
     let piece_of = |pair: &Pair| usize::from(pair.mover == Some(0));
-    let plain = (footings.iter().rev()).filter(|it| state.pairs[it.pair].can_be_of_floor());
+    let plain = (contacts.iter().rev()).filter(|it| state.pairs[it.pair].can_merge());
     // What is threaded through a floor is pushed another way by the next piece.
     let deepest = plain.clone().next()?.pair;
-    let is_threaded = state.pairs[deepest].is_sunk(part);
-    if is_threaded && state.pairs[deepest].triangle.is_some() {
+    let has_pierced = state.pairs[deepest].is_deep(part);
+    if has_pierced && state.pairs[deepest].triangle.is_some() {
         return Some(deepest);
     }
-    let goes_by_faces = part.rolling_radius().is_some() || is_threaded;
+    let goes_by_faces = part.rolling_radius().is_some() || has_pierced;
     let middle = part.pose_in(state.bodies[part.body].frame) * part.shape.inner_ball().0;
-    let is_real = |it: &&Footing| {
+    let is_real = |it: &&SurfaceContact| {
         !it.is_internal_edge
             && state.contacts[it.pair].time_of_impact.is_none()
             && it.support.height_of(middle) > 0.0
     };
     // Among the nearest, since some of those may be at an edge.
-    let mut bearers = plain.clone().filter(is_real).take(4);
-    let bearer = bearers.find(|bearer| {
-        let (own, up) = (&state.pairs[bearer.pair], bearer.support.normal);
+    let mut supporters = plain.clone().filter(is_real).take(4);
+    let supporter = supporters.find(|supporter| {
+        let (own, up) = (&state.pairs[supporter.pair], supporter.support.normal);
         let collider = state.parts[own.parts[piece_of(own)]].collider;
         plain
             .clone()
-            .filter(|it| it.pair != bearer.pair)
+            .filter(|it| it.pair != supporter.pair)
             .any(|other| {
                 let (pair, side) = (&state.pairs[other.pair], piece_of(&state.pairs[other.pair]));
                 if goes_by_faces {
@@ -239,5 +239,5 @@ fn likely_floor(state: &State, mover: PartId, footings: &[Footing]) -> Option<Pa
                 }
             })
     });
-    Some(bearer?.pair)
+    Some(supporter?.pair)
 }

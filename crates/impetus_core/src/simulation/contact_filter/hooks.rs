@@ -8,7 +8,7 @@ use crate::simulation::{ColliderId, Grip, HookedContact, MAX_RESTITUTION, PairId
 const LARGEST: f32 = 1e6;
 
 /// A contact in the world.
-pub struct Sight<'a> {
+pub struct WorldContact<'a> {
     pub parts: [&'a Part; 2],
     /// Of the bodies.
     pub frames: [Pose; 2],
@@ -19,11 +19,11 @@ pub struct Sight<'a> {
     pub was_kept: bool,
 }
 
-pub(super) fn screen(state: &mut State, id: PairId) {
+pub(super) fn filter_pair(state: &mut State, id: PairId) {
     let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
     let frames = state.bodies_of(pair).map(|body| body.frame);
     let points = &contact.points[..pair.point_count.into()];
-    let sight = Sight {
+    let world_contact = WorldContact {
         parts: pair.parts.map(|part| &state.parts[part]),
         frames,
         point: frames[1] * middle_of(points),
@@ -32,7 +32,7 @@ pub(super) fn screen(state: &mut State, id: PairId) {
         was_kept: pair.colour.is_some(),
     };
     let mut grip = contact.grip;
-    if consult_hooks(state, &sight, &mut grip) {
+    if run_hooks(state, &world_contact, &mut grip) {
         state.contacts[id].grip = grip;
     } else {
         state.pairs[id].point_count = 0;
@@ -40,20 +40,20 @@ pub(super) fn screen(state: &mut State, id: PairId) {
 }
 
 /// Lets each part's hook change `grip`, and tells whether both keep the contact.
-pub fn consult_hooks(state: &State, sight: &Sight, grip: &mut Grip) -> bool {
-    let colliders = sight.parts.map(|part| part.collider);
-    let bodies = sight.parts.map(|part| &state.bodies[part.body]);
+pub fn run_hooks(state: &State, world_contact: &WorldContact, grip: &mut Grip) -> bool {
+    let colliders = world_contact.parts.map(|part| part.collider);
+    let bodies = world_contact.parts.map(|part| &state.bodies[part.body]);
     let encounter = Encounter {
         colliders,
-        origins: [0, 1].map(|side| sight.frames[side] * bodies[side].origin),
+        origins: [0, 1].map(|side| world_contact.frames[side] * bodies[side].origin),
         velocities: [0, 1].map(|side| {
-            let arm = sight.point - sight.frames[side].position;
+            let arm = world_contact.point - world_contact.frames[side].position;
             bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arm)
         }),
-        point: sight.point,
-        normal: sight.normal,
-        depth: sight.depth,
-        was_kept: sight.was_kept,
+        point: world_contact.point,
+        normal: world_contact.normal,
+        depth: world_contact.depth,
+        was_kept: world_contact.was_kept,
     };
     !state.is_loaded_externally(colliders) && encounter.is_kept(state, grip)
 }
@@ -96,17 +96,17 @@ impl Encounter {
                 restitution: grip.restitution,
                 surface_velocity: Vec3::ZERO,
             };
-            hook.screen(&mut contact);
+            hook.apply(&mut contact);
             if !contact.keep {
                 return false;
             }
-            adopt(grip, &contact, sign);
+            accept_changes(grip, &contact, sign);
         }
         true
     }
 }
 
-fn adopt(grip: &mut Grip, contact: &HookedContact, sign: f32) {
+fn accept_changes(grip: &mut Grip, contact: &HookedContact, sign: f32) {
     let checked = |new: f32, most: f32, old: f32| {
         if (0.0..=most).contains(&new) {
             new

@@ -4,26 +4,26 @@ use super::*;
 use crate::common::Dice;
 
 /// Random bodies in a room, and random edits of them.
-pub struct Tumult {
+pub struct StressScene {
     pub rig: Rig,
     dice: Dice,
     /// Half the room's size.
     room: Vec3,
 }
 
-impl Tumult {
+impl StressScene {
     pub fn new(seed: u64, count: usize, room: Vec3) -> Self {
-        let mut tumult = Self {
+        let mut scene = Self {
             rig: Rig::sleepy(),
             dice: Dice(seed),
             room,
         };
-        tumult.rig.add(floor());
+        scene.rig.add(floor());
         for _ in 0..count {
-            let body = tumult.any_thing();
-            tumult.rig.add(body);
+            let body = scene.any_thing();
+            scene.rig.add(body);
         }
-        tumult
+        scene
     }
 
     fn any_pose(&mut self) -> Pose {
@@ -132,13 +132,13 @@ impl Tumult {
 #[test]
 fn the_state_stays_valid_through_any_edits() {
     for seed in 0..8 {
-        let mut tumult = Tumult::new(seed, 40, Vec3::new(3.0, 1.0, 3.0));
+        let mut scene = StressScene::new(seed, 40, Vec3::new(3.0, 1.0, 3.0));
         for _ in 0..250 {
-            tumult.edit();
-            tumult.rig.state().validate().unwrap();
-            tumult.rig.step();
-            tumult.rig.state().validate().unwrap();
-            assert_eq!(tumult.rig.simulation.diverged_bodies(), []);
+            scene.edit();
+            scene.rig.state().validate().unwrap();
+            scene.rig.step();
+            scene.rig.state().validate().unwrap();
+            assert_eq!(scene.rig.simulation.diverged_bodies(), []);
         }
     }
 }

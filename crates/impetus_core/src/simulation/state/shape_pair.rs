@@ -10,12 +10,12 @@ use crate::simulation::storage::Table;
 
 /// Two parts in pair order, and which triangle of the second is meant if that is a mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Couple {
+pub struct ShapePair {
     pub parts: [PartId; 2],
     pub triangle: Option<u32>,
 }
 
-impl Couple {
+impl ShapePair {
     /// A mesh that comes first is taken as its hull: two surfaces have no inside to be pushed out of.
     #[inline(always)]
     pub fn shapes(self, parts: &Table<PartId, Part>) -> [Cow<'_, Part>; 2] {
