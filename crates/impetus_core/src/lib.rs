@@ -2,6 +2,7 @@
 //!
 //! A game depends on `bevy_impetus`, which exports what it needs of this crate. The rest of these
 //! names may change with any release. To read the engine, start at [`simulation`].
+//! `examples/falling_ball.rs` steps a world with this crate alone.
 
 #![allow(missing_docs, reason = "it is public only for `bevy_impetus`")]
 #![allow(

@@ -1,16 +1,21 @@
-//! Which impacts bounce.
+//! The restitution threshold: the approach speed below which an impact does not bounce.
 //!
-//! What is pressed against a surface would bounce ever lower and ever more often, and never rest. So an
-//! impact bounces only if it is too fast for that pressure to have caused it. Billiard balls, which
-//! nothing presses together, bounce however slowly they meet.
+//! A body that is pressed against a surface would bounce ever lower and more often, and never rest.
+//! Most engines use a fixed threshold. Here it follows the acceleration a that presses the bodies
+//! together, so billiard balls, which nothing presses together, bounce however slowly they meet.
+//! The rule is the project's own:
+//!
+//! ```text
+//! threshold = max(LEAST_BOUNCE_TIME · a, the solver's noise)
+//! ```
 
 use super::state::State;
 use super::tuning::{LEAST_BOUNCE_PER_MARGIN, LEAST_BOUNCE_TIME};
 use super::{BodyId, Settings};
 use crate::math::Vec3;
 
-/// The approach speed under which two bodies do not bounce. The normal is from the first to the second,
-/// and `load` is the force that has been between them.
+/// The restitution threshold for two bodies. The normal is from the first to the second, and `load`
+/// is the force that was between them.
 pub fn least_bounce_speed(
     state: &State,
     ids: [BodyId; 2],
@@ -22,7 +27,8 @@ pub fn least_bounce_speed(
     for (id, direction) in ids.into_iter().zip([normal, -normal]) {
         let body = &state.bodies[id];
         let toward = direction.dot(body.acceleration(state.settings.gravity));
-        // It has a colour for each contact. What has another beside this one does not fall away.
+        // A body has one colour for each contact. One with another contact, or a joint, cannot fall
+        // away.
         let is_supported = body.colours.count_ones() > 1 || state.has_joints(id);
         pull += if is_supported {
             toward.max(0.0)
@@ -34,7 +40,7 @@ pub fn least_bounce_speed(
     (LEAST_BOUNCE_TIME * pull.max(load * inverse_mass)).max(noise_speed(margin, &state.settings))
 }
 
-/// Nothing slower bounces, pressed or not.
+/// The speed of the solver's noise. Nothing slower bounces.
 #[inline]
 pub fn noise_speed(margin: f32, settings: &Settings) -> f32 {
     LEAST_BOUNCE_PER_MARGIN * margin / settings.time_step

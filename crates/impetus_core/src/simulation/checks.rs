@@ -1,4 +1,4 @@
-//! Tests of numbers that come from a file.
+//! Small tests for values that come from a file, and so cannot be trusted.
 
 use crate::math::Pose;
 
@@ -12,15 +12,18 @@ macro_rules! require {
     };
 }
 
+/// Whether the position is finite and the rotation is a unit quaternion.
 pub fn is_rigid(Pose { position, rotation }: Pose) -> bool {
     position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
 }
 
+/// Infinity and NaN fail too.
 pub fn are_non_negative(numbers: &[f32]) -> bool {
     let is_non_negative = |number| (0.0..f32::INFINITY).contains(number);
     numbers.iter().all(is_non_negative)
 }
 
+/// Infinity, NaN and subnormal numbers fail too.
 pub fn is_positive(number: f32) -> bool {
     number > 0.0 && number.is_normal()
 }

@@ -1,7 +1,8 @@
-//! The only way in which the outside changes the simulation.
+//! Commands, which are the only way to change the simulation from outside, and the definitions that
+//! they carry.
 //!
-//! A run is therefore its first state plus its commands, which is what history and rollback rest on.
-//! Commands are trusted: their numbers are checked before they are made, and the ids that they name exist.
+//! A run is therefore its first state plus its commands, which history and rollback rely on.
+//! Commands are trusted: the caller has checked their numbers, and the ids that they name exist.
 
 use std::sync::Arc;
 
@@ -30,7 +31,7 @@ pub enum Command {
     Teleport(BodyId, Pose),
     SetLinearVelocity(BodyId, Vec3),
     SetAngularVelocity(BodyId, Vec3),
-    /// Loads a dynamic body for the next step.
+    /// Applies forces and impulses to a dynamic body in the next step.
     Push(BodyId, Push),
     /// Wakes the body's island.
     Wake(BodyId),
@@ -39,14 +40,16 @@ pub enum Command {
     /// Adds a collider, or replaces it.
     SetCollider(ColliderId, ColliderDef),
     RemoveCollider(ColliderId),
-    /// Gives a body the mass of its colliders. It must follow changes to them, and once serves for
-    /// all: weighing after each of a ship's thousands of blocks would take quadratic time.
+    /// Recomputes a body's mass from its colliders. Send it once after any changes to them. It is
+    /// not automatic, since doing it after each of a ship's thousands of blocks would take
+    /// quadratic time.
     Weigh(BodyId),
-    /// Adds a joint, or replaces it. One that keeps its bodies keeps its impulses and its hinge's turns.
+    /// Adds a joint, or replaces it. If the bodies and the kind are the same, it keeps its warm
+    /// starting and its count of turns.
     SetJoint(JointId, Box<JointDef>),
     /// It may have broken already.
     RemoveJoint(JointId),
-    /// Holds for the next step.
+    /// Reports a contact that the caller resolves itself, for the next step.
     Touch(ExternalContact),
 }
 
@@ -58,6 +61,7 @@ pub enum BodyKind {
     Kinematic,
 }
 
+/// A body's properties, apart from its pose and velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BodyDef {
     pub kind: BodyKind,
@@ -69,11 +73,11 @@ pub struct BodyDef {
     pub linear_damping: f32,
     pub angular_damping: f32,
     pub can_sleep: bool,
-    /// Only a dynamic body heeds them.
+    /// They apply only to a dynamic body.
     pub locks: AxisLocks,
-    /// In place of the settings'.
+    /// Overrides the integrator in the settings.
     pub integrator: Option<Integrator>,
-    /// The caller's own name for it, which fields are told.
+    /// The caller's own name for the body. Force fields are given it.
     pub tag: u64,
 }
 
@@ -93,6 +97,7 @@ impl Default for BodyDef {
     }
 }
 
+/// A shape on a body, and what it is made of.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ColliderDef {
     pub body: BodyId,
@@ -104,7 +109,7 @@ pub struct ColliderDef {
     pub material: Material,
     pub filter: Filter,
     pub hook: Option<Hook>,
-    /// The caller's own name for it, which hooks are told.
+    /// The caller's own name for the collider. Hooks are given it.
     pub tag: u64,
 }
 

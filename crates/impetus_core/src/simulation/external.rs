@@ -1,7 +1,8 @@
 //! Contacts that the caller finds and resolves itself, as a character controller does.
 //!
-//! A character keeps a gap from everything, so the narrow phase never finds it touching. It tells the
-//! simulation instead, which lists those touches with its own, and loads the ground with its weight.
+//! A character keeps a gap from everything, so the narrow phase never finds it touching. It reports
+//! its contacts instead. The simulation lists them with its own touches, and applies the
+//! character's weight to the ground.
 
 use serde::{Deserialize, Serialize};
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Aliases;
 use crate::math::Vec3;
 
-/// Gives the force on a body. It must depend on nothing but what it is handed, since it is also
-/// asked about states that the body never has, and again when a step is replayed.
+/// Gives the force on a body. It must be a pure function, since integrators also call it with trial
+/// states, and a replayed step calls it again.
 #[derive(Clone)]
 pub struct Field(pub Arc<dyn Fn(Sample) -> Vec3 + Send + Sync>, pub Aliases);
 
@@ -17,6 +17,7 @@ impl Field {
     }
 }
 
+/// What a field is told of a body.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub tag: u64,

@@ -1,4 +1,4 @@
-//! What drops or changes a collider's contacts.
+//! Contact hooks, by which a collider drops or modifies its contacts.
 
 use std::fmt;
 use std::sync::Arc;
@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::Aliases;
 use crate::math::{Pose, Vec3};
 
-/// The cosine of the steepest slope that a one-way platform still bears a body on.
+/// The cosine of the steepest slope at which a one-way platform still supports a body.
 const ONE_WAY_COSINE: f32 = 0.5;
 /// How far a body may be inside a one-way platform and still land on it, in metres.
 const ONE_WAY_DEPTH: f32 = 0.02;
 /// It may be deeper by as far as it falls in this many seconds.
 const ONE_WAY_FALL_TIME: f32 = 1.0 / 30.0;
 
-/// The common ones are data, so that they can be stored. Their vectors are in the collider's axes.
+/// A contact hook. The common ones are plain data, so that they can be stored. Their vectors are in
+/// the collider's axes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Hook {
     OneWay { up: Vec3 },
@@ -52,7 +53,8 @@ impl Hook {
     }
 }
 
-/// It must depend on nothing but the contact that it is given, since a rewound step calls it again.
+/// A game's own hook. It must be a pure function of the contact, since a replayed step calls it
+/// again.
 #[derive(Clone)]
 pub struct HookFn(
     pub Arc<dyn Fn(&mut HookedContact) + Send + Sync>,
@@ -84,14 +86,14 @@ pub struct HookedContact {
     /// The other collider's tag and layers.
     pub other_tag: u64,
     pub other_memberships: u32,
-    /// Of the collider with the hook.
+    /// The pose of the collider with the hook.
     pub pose: Pose,
     pub point: Vec3,
     /// Towards the other collider.
     pub normal: Vec3,
-    /// Negative across a gap.
+    /// The penetration, which is negative across a gap.
     pub depth: f32,
-    /// Of the other body against this one, at the point.
+    /// The other body's velocity relative to this one's, at the point.
     pub relative_velocity: Vec3,
     /// Whether the two were in contact in the last step, and no hook dropped it.
     pub was_kept: bool,
@@ -99,6 +101,6 @@ pub struct HookedContact {
     pub friction: f32,
     pub static_friction: f32,
     pub restitution: f32,
-    /// How this collider's surface runs, as a belt does.
+    /// The velocity of this collider's surface, as on a conveyor belt.
     pub surface_velocity: Vec3,
 }

@@ -24,10 +24,10 @@ pub struct PartView<'a> {
     pub pose: Pose,
     /// Its pose in the body's frame.
     pub local: Pose,
-    /// A ball that holds it.
+    /// The centre of a bounding sphere, whose radius is `size`.
     pub middle: Vec3,
     pub size: f32,
-    /// The broad phase's padded box. A part that was just added or teleported has none.
+    /// Its fat AABB. A part that was just added or teleported has none.
     pub bounds: Option<Aabb>,
     pub material: super::Material,
     pub filter: Filter,
@@ -59,7 +59,7 @@ impl Simulation {
         }
     }
 
-    /// How far a body's parts reach from its centre. A static body keeps no record of that.
+    /// A body's bounding radius, computed from its parts, since a static body does not store it.
     pub fn bounding_radius_of(&self, body: BodyId) -> f32 {
         let parts = self
             .parts_of(body)
@@ -87,7 +87,8 @@ impl Simulation {
         hits.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// The energy in a joint's springs, ½ k x², were each body's centre and principal axes at `frame_of` it.
+    /// The energy in a joint's springs, ½ k x². `frame_of` gives the frame at which to take each
+    /// body.
     pub fn spring_energy(&self, id: JointId, frame_of: impl Fn(&Body) -> Pose) -> f32 {
         let (joint, state) = (self.joint(id), &self.state);
         let axes = joint.kind.six_axis();
@@ -103,7 +104,8 @@ impl Simulation {
             joint.kind.expected_twist()
         };
         let (values, directions) = coordinates(frames, axes.is_radial, twist);
-        // Where no machine has been measured, the spring moves its two bodies alone.
+        // If the articulation's effective masses have not been measured, those of the two bodies
+        // are used.
         let inverse_mass = |coordinate: usize, side: usize| {
             let (body, direction) = (bodies[side], directions[coordinate]);
             let frame = frame_of(body);
@@ -182,7 +184,8 @@ impl Simulation {
         [start].into_iter().chain(corners).chain([end]).collect()
     }
 
-    /// Of a manifold's two pushes, the one that is easier to read: on a body that yields, and upwards.
+    /// Which of a manifold's two opposite forces to draw: the one on a dynamic body, and preferably
+    /// upwards.
     pub fn push_of(&self, view: &ManifoldView) -> (BodyId, Vec3) {
         let [first_yields, second_yields] = view.bodies.map(|id| self.state.body(id).is_dynamic());
         // Well below level, so that the push between two bodies side by side does not flicker.

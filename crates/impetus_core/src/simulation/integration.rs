@@ -1,5 +1,15 @@
-//! The first stage: apply impulses, turn forces into accelerations, predict where each awake body
-//! would go unhindered, and keep bounds around all of that motion.
+//! Stage 1 of a step: applies impulses, turns forces into accelerations, predicts where each awake
+//! body would go if it hit nothing, and keeps a fat AABB around that motion.
+//!
+//! Nothing moves yet: the solver integrates, by semi-implicit Euler. Over a step Δt in substeps of
+//! h, that gives
+//!
+//! ```text
+//! Δx = (v + a (Δt + h) / 2) Δt
+//! ```
+//!
+//! A fat AABB is padded, and stretched along the motion, so that it and its pairs last for several
+//! steps, as in Box2D.
 
 use super::state::{Body, Displacement, Part, State};
 use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
@@ -62,7 +72,8 @@ fn apply_push(body: &mut Body, push: Push) {
 }
 
 fn predict(body: &Body, settings: &Settings) -> Displacement {
-    // Each substep speeds up before it moves, which puts the mean velocity half a substep ahead.
+    // Each substep updates the velocity before the position, so the mean velocity is half a substep
+    // ahead.
     let (step, lead) = (
         settings.time_step,
         0.5 * (settings.time_step + settings.substep()),
@@ -73,7 +84,7 @@ fn predict(body: &Body, settings: &Settings) -> Displacement {
     )
 }
 
-/// Leaves the bounds alone while they cover the step and are not far too large.
+/// Makes a new fat AABB, unless the old one still covers the step and is not far too large.
 fn refit(bounds: &mut Aabb, part: &Part, body: &Body, settings: &Settings) {
     let Displacement { shift, angle, .. } = body.predicted;
     let start = part.turning_bounds(body.frame, angle);

@@ -1,4 +1,8 @@
 //! Joints as a game describes them, and what it can read of them.
+//!
+//! Each [`JointKind`] is a preset of [`SixAxis`], the one joint that the solver knows. To add a
+//! kind, add a variant here. The compiler then asks for three matches, all in this file: its axes,
+//! the check of its numbers, and its reading. Everything else follows from its axes.
 
 use std::f32::consts::TAU;
 
@@ -25,6 +29,7 @@ pub struct JointDef {
     pub break_torque: Option<f32>,
 }
 
+/// The named joints.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JointKind {
     /// The coordinate is the distance between the frames; equal limits make it rigid.
@@ -44,6 +49,8 @@ pub enum JointKind {
 }
 
 impl JointKind {
+    /// Its locked and free axes. The solver needs the three slides to be all locked, all but the
+    /// first, or none; and the same of the three turns.
     #[inline(always)]
     pub fn six_axis(&self) -> SixAxis {
         let mut joint = SixAxis::default();
@@ -143,23 +150,25 @@ impl JointKind {
     }
 }
 
-/// What a joint did in the last step, and what the next one goes on from.
+/// What a joint did in the last step, for reading and for warm starting.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct JointForces {
     /// The last substep's force on each coordinate: from its lock or spring, its motor, and its limits.
     pub warm_start: [Vec3; COORDINATES],
-    /// Whole turns included.
+    /// The twist angle, including whole turns.
     pub twist: f32,
     /// The step's mean, on the second body at its anchor.
     pub force: Vec3,
     pub torque: Vec3,
-    /// In a net: its error at the settings' substeps, over what is tolerated.
+    /// For a joint in the iterative solver: its error at the settings' substeps, divided by what is
+    /// tolerated.
     pub strain: f32,
-    /// Otherwise: how fast each coordinate's rate changed by the bodies' turning alone, `J̇ v`.
+    /// For one in the direct solver: how fast each coordinate's rate changed by rotation alone, `J̇
+    /// v`.
     pub curvatures: [f32; RIM],
     /// The mass that geometric stiffness added across a distance joint.
     pub added_mass: f32,
-    /// Whether a motor is on the way to its target, with strength to spare.
+    /// Whether a motor is on the way to its target, with force to spare.
     pub is_travelling: bool,
 }
 
@@ -172,6 +181,7 @@ impl JointForces {
     }
 }
 
+/// A joint's position, error and load.
 pub struct JointReading {
     /// The hinge's or twist's angle, turns included, or the slide's travel, or the distance.
     pub coordinate: f32,

@@ -1,4 +1,4 @@
-//! Limits, motors and springs.
+//! The limits, motor and spring that may act on one axis of a joint.
 
 use std::f32::consts::TAU;
 
@@ -55,8 +55,8 @@ impl SpringRate {
 }
 
 impl MotorDef {
-    /// The speed to ask for at the coordinate `value`, where it moves this mass. On the way to a target
-    /// it plans to brake with half of its force, and leaves the rest for the load.
+    /// The target velocity at the coordinate `value`, given the effective mass. On the way to a
+    /// target position it plans to brake with half of its force, and leaves the rest for the load.
     pub fn wanted_speed(&self, value: f32, mass: f32, substep: f32) -> f32 {
         let Some(target) = self.target else {
             return self.velocity;

@@ -27,8 +27,9 @@ impl AxisLocks {
         Vec3::from(self.rotation.map(|is_locked| f32::from(!is_locked)))
     }
 
-    /// The inverse inertia of a body whose locks take up whatever torque keeps it from turning about them.
-    /// Merely zeroing their rows would be wrong for a body whose own axes lie askew.
+    /// The inverse inertia tensor with the locked rotations eliminated, one Schur complement for
+    /// each. Merely zeroing their rows would be wrong when the body's principal axes are not the
+    /// world's.
     pub fn constrain_inverse_inertia(self, mut inverse_inertia: Mat3) -> Mat3 {
         for axis in (0..3).filter(|&axis| self.rotation[axis]) {
             let column = inverse_inertia.col(axis);

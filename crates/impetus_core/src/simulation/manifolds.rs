@@ -21,7 +21,7 @@ pub struct ManifoldKey {
 pub enum Source {
     /// A contact for the solver, between these parts, and this triangle of the second if it is a mesh.
     Parts([PartId; 2], Option<u32>),
-    /// An impact of the queue, by its place in the step.
+    /// An impact that CCD resolved, by its index in the step.
     Impact(u32),
 }
 
@@ -31,7 +31,7 @@ pub struct ManifoldView {
     /// The body of the smaller part first, as in the points' features.
     pub bodies: [BodyId; 2],
     pub colliders: [ColliderId; 2],
-    /// The way in which the first body is pushed.
+    /// The direction in which the first body is pushed.
     pub normal: Vec3,
     pub points: ArrayVec<PointView, 4>,
     /// The size of the smaller part.
@@ -46,7 +46,7 @@ pub struct ManifoldView {
 pub struct PointView {
     /// On the first body, carried along to where that is now.
     pub position: Vec3,
-    /// When the step began. It is negative across a gap.
+    /// The penetration when the step began. It is negative across a gap.
     pub depth: f32,
     /// Along the normal, over the whole step.
     pub impulse: f32,

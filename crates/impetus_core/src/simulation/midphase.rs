@@ -1,7 +1,8 @@
-//! Between the broad and the narrow phase: give a part a pair with each triangle of a mesh near it.
+//! The midphase: gives a part a pair with each nearby triangle of a mesh.
 //!
-//! The pair with the whole mesh never has points. Its clearance is the way to the nearest triangle
-//! that has no pair, so the mesh's tree is asked again only when that way has been travelled.
+//! The broad phase pairs the part with the whole mesh, and that pair never has points. Its
+//! separation bound is the distance to the nearest triangle that has no pair of its own. So the
+//! mesh's BVH is queried again only when the part may have moved that far.
 
 use arrayvec::ArrayVec;
 
@@ -18,6 +19,7 @@ const SEARCHES_PER_BLOCK: usize = 32;
 
 #[derive(Default)]
 pub struct Midphase {
+    /// The pairs with whole meshes whose triangles must be looked up again.
     stale: Vec<PairId>,
     changes: Outboxes<Change, TriangleSearch>,
 }
@@ -55,7 +57,7 @@ impl Midphase {
     }
 }
 
-/// Reused from step to step.
+/// One thread's working memory.
 #[derive(Default)]
 struct TriangleSearch {
     /// For each pair of a block, all the pairs of its first part.
@@ -65,6 +67,7 @@ struct TriangleSearch {
 }
 
 impl TriangleSearch {
+    /// Compares the triangles that are near now with those that have pairs.
     fn find_changes(&mut self, state: &State, stale: &[PairId], changes: &mut Vec<Change>) {
         let movers = ArrayVec::<_, SEARCHES_PER_BLOCK>::from_iter(
             stale.iter().map(|&id| state.pairs[id].parts[0]),
@@ -80,7 +83,8 @@ impl TriangleSearch {
                 prefetch(&state.pairs[id], size_of::<Pair>());
                 true
             });
-        // Part by part, so that a part's new pairs take the slots of its lost ones, and lie together.
+        // Removals and additions alternate by part, so that a part's new pairs reuse the slots of
+        // its lost ones and lie together in memory.
         for (&id, known) in stale.iter().zip(known) {
             let (pair, parts) = (&state.pairs[id], state.pairs[id].parts);
             let [a, b] = state.bodies_of(pair);
@@ -100,7 +104,7 @@ impl TriangleSearch {
                 if let Some(triangle) = old.triangle.filter(|_| old.parts == parts) {
                     match near.binary_search(&triangle) {
                         Ok(place) => is_new[place] = false,
-                        // It has yet to hand its load on.
+                        // It holds a merged manifold, whose forces must first pass to another pair.
                         Err(_) if state.manifold_holders.contains(id) => {}
                         Err(_) => changes.push(Change::Remove(id)),
                     }
@@ -116,7 +120,8 @@ impl TriangleSearch {
     }
 }
 
-/// Adds the triangles of the second part that may come within `padding` of the first as it moves by `shift`.
+/// Adds the triangles of the second part that may come within `padding` of the first as that moves
+/// by `shift`.
 pub fn triangles_near(
     [a, b]: [&Part; 2],
     frames: [Pose; 2],
@@ -128,7 +133,7 @@ pub fn triangles_near(
     let a_in_mesh = b.local.to_local(a.pose_in(frames[1].to_local(frames[0])));
     let shift = b.pose_in(frames[1]).rotation.inverse() * shift;
     let bounds = a.shape.aabb(a_in_mesh).grown(padding);
-    // The corners of the box hold many triangles that the part is far from.
+    // A bounding sphere culls the many triangles in the corners of the AABB.
     let middle = a_in_mesh * a.shape.inner_ball().0 + shift * 0.5;
     let radius = a.size + padding + 0.5 * shift.length();
     mesh.triangles_along(bounds, shift, |index| {

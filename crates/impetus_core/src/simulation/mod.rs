@@ -1,6 +1,21 @@
-//! The simulation itself. It knows no entities: bodies are ids, and changes are [`Command`]s.
+//! The rigid-body simulation. It knows no entities: bodies are ids, and changes are [`Command`]s.
 //!
-//! A step is the five stages of [`Simulation`], in the order in which they are written.
+//! A step has five stages. [`step`] runs them, and is the place to start reading.
+//!
+//! | Stage | Modules | What it does |
+//! | --- | --- | --- |
+//! | Integrate | [`integration`] | applies forces, predicts motion, and refits the fat AABBs |
+//! | Broad phase | [`broad_phase`] | pairs the shapes whose AABBs overlap |
+//! | Narrow phase | [`midphase`], [`narrow_phase`], [`coplanar`] | finds the pairs' contact manifolds |
+//! | CCD | [`ccd`], [`contact_filter`] | sweeps fast pairs, then runs hooks and disables internal edges |
+//! | Solve | [`islands`], [`solver`], [`ccd`] | solves the constraints, moves the bodies, and resolves impacts |
+//!
+//! The stages work on one [`State`], which is built from the containers in [`storage`]. Three words
+//! are used throughout:
+//!
+//! - A *part* is one convex piece of a collider, or one mesh. Box2D would call it a shape.
+//! - A *pair* is two parts whose fat AABBs overlap. It lasts from step to step.
+//! - A body's *frame* is its centre of mass and principal axes, as opposed to its origin.
 
 #[macro_use]
 mod checks;

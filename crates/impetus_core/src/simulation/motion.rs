@@ -1,4 +1,4 @@
-//! What can be seen of a body after a step. History, predictions and recordings are lists of these.
+//! A body's pose and velocity after a step. History, predictions and recordings are lists of these.
 
 use std::ops::Range;
 

@@ -1,5 +1,7 @@
-//! Custom hooks and fields are functions, so only their presence is stored. What is read back is *unbound*:
-//! it does nothing until the game's function takes its place.
+//! Stores custom hooks and force fields, which are functions and so cannot be serialised.
+//!
+//! Only their presence is stored. Each is read back as a placeholder, which does nothing until the
+//! game's function is bound in its place.
 
 use std::sync::{Arc, LazyLock};
 

@@ -1,3 +1,5 @@
+//! The simulation's settings: those that affect its results, and those that affect only its speed.
+
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 

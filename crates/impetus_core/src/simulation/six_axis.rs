@@ -1,10 +1,13 @@
-//! The one joint that the solver knows: two frames, each of whose six relative motions is locked, or
-//! else may be limited, driven and sprung. The five named joints are presets of it.
+//! The one joint that the solver knows, often called a six-degree-of-freedom or D6 joint.
+//!
+//! It joins two frames. Each of their six relative motions is locked, or else may have limits, a
+//! motor and a spring. The named joints are presets of it.
 
 use super::JointAxis;
 use super::batch_class::BatchClass;
 
-/// A joint's coordinates, by index. First come the three along, and then the three about.
+/// How many coordinates a joint has: three translations, three rotations, and two for the swing
+/// cone.
 pub const COORDINATES: usize = 8;
 /// Along the first frame's X, or the distance between the frames.
 pub const SLIDE: usize = 0;
@@ -12,7 +15,7 @@ pub const SLIDE: usize = 0;
 pub const TWIST: usize = 3;
 /// The whole angle of that swing.
 pub const CONE: usize = 6;
-/// Round the cone's rim. It has a rate, on which friction acts, but no value.
+/// Around the cone's rim. It has a rate, on which friction acts, but no value.
 pub const RIM: usize = 7;
 
 #[derive(Clone, Copy, Default)]
@@ -26,6 +29,7 @@ pub struct SixAxis {
 }
 
 impl SixAxis {
+    /// Locks every axis but one.
     #[inline(always)]
     pub(super) fn free_only(&mut self, coordinate: usize, axis: JointAxis) {
         self.locked = [true; 6];
@@ -46,7 +50,8 @@ impl SixAxis {
         }
     }
 
-    /// Only a hinge winds up: a ball joint can undo a whole twist by swinging.
+    /// Whether the twist counts whole turns. Only a hinge's does: a ball joint can undo one by
+    /// swinging.
     #[inline(always)]
     pub fn counts_turns(&self) -> bool {
         !self.locked[TWIST] && self.locked[TWIST + 1] && self.locked[TWIST + 2]

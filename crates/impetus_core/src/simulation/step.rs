@@ -18,7 +18,8 @@ use super::{
 };
 use crate::math::Vec3;
 
-/// To go on from a saved state, build a new one around it: the scratch belongs to the state it has seen.
+/// A physics world. To continue from a saved state, call [`Self::go_back_to`] or build a new one
+/// around it. Do not assign to `state`, since the scratch describes the state that it last saw.
 #[derive(Default)]
 pub struct Simulation {
     pub state: State,
@@ -56,17 +57,19 @@ pub struct Counts {
     pub joints: usize,
     pub islands: usize,
     pub impacts: usize,
-    /// The contacts and joints that give way under their load, because holding them would cost too much.
+    /// How many contacts and joints give way under their load, because holding them would cost too
+    /// much.
     pub overloaded: usize,
 }
 
 impl Simulation {
+    /// Makes one change, between steps.
     pub fn apply(&mut self, command: &Command) {
         self.scratch.index.outdate();
         self.state.apply(command);
     }
 
-    /// Goes on from another state. Of the scratch it keeps only what is costly to make anew.
+    /// Continues from another state. It keeps only the working memory that is costly to rebuild.
     pub fn go_back_to(&mut self, state: &State) {
         let old = std::mem::take(&mut self.scratch);
         let scratch = &mut self.scratch;
@@ -80,7 +83,7 @@ impl Simulation {
         self.state.copy_from(state);
     }
 
-    /// All five stages.
+    /// Advances by one time step: all five stages, in order.
     pub fn step(&mut self) {
         self.integrate();
         self.broad_phase();
@@ -89,6 +92,7 @@ impl Simulation {
         self.solve();
     }
 
+    /// Stage 1: applies forces, predicts each body's motion, and refits the fat AABBs.
     pub fn integrate(&mut self) {
         self.scratch.heaps.update(&mut self.state);
         let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
@@ -97,6 +101,7 @@ impl Simulation {
         });
     }
 
+    /// Stage 2: adds a pair wherever two fat AABBs have begun to overlap.
     pub fn broad_phase(&mut self) {
         self.scratch
             .broad_phase
@@ -104,6 +109,7 @@ impl Simulation {
         self.scratch.index.note(&self.scratch.broad_phase.changed);
     }
 
+    /// Stage 3: updates the contact manifolds, and notes which pairs are fast.
     pub fn narrow_phase(&mut self) {
         let Scratch {
             broad_phase,
@@ -121,6 +127,7 @@ impl Simulation {
         });
     }
 
+    /// Stage 4: sweeps the fast pairs, and then filters and merges the new contacts.
     pub fn ccd(&mut self) {
         let Scratch {
             narrow_phase,
@@ -140,6 +147,8 @@ impl Simulation {
         });
     }
 
+    /// Stage 5: solves the constraints and moves the bodies, resolves impacts at their times of
+    /// impact, breaks overloaded joints, and puts islands to sleep.
     pub fn solve(&mut self) {
         let Self {
             state,
@@ -197,7 +206,7 @@ impl Simulation {
         &self.scratch.diverged
     }
 
-    /// The heap that was found in the last step, unless another was still parting.
+    /// The heap that was found in the last step, unless an earlier one was still dispersing.
     pub fn new_heap(&self) -> Option<Heap> {
         self.scratch.heaps.new
     }
@@ -243,13 +252,14 @@ impl Simulation {
 }
 
 impl Simulation {
-    /// Of the bodies that the last step moved, in order of id.
+    /// The motion of each body that the last step moved, in order of id.
     pub fn motions(&self) -> Vec<Motion> {
         let stepped = self.stepped_bodies().iter();
         stepped.map(|&id| self.state.motion(id)).collect()
     }
 
-    /// Makes the last step end as it once did, and moves no body that is not listed.
+    /// Replaces the result of the last step with a recorded one. A body that is not listed goes
+    /// back to where it began the step.
     pub fn overrule(&mut self, recorded: &[Motion]) {
         let state = &mut self.state;
         for &id in &self.scratch.stepped {

@@ -1,4 +1,4 @@
-//! What a collider's surface is like, and what it collides with.
+//! Materials and collision filters.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,15 +7,16 @@ use crate::math::Vec3;
 /// Above 1, a bounce gains speed, as off a pinball bumper.
 pub const MAX_RESTITUTION: f32 = 10.0;
 
-/// How a surface grips and bounces.
+/// A surface's friction and restitution.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
-    /// While it slides.
+    /// The coefficient of kinetic friction.
     pub friction: f32,
-    /// Until it slides. Less than `friction` counts as that.
+    /// The coefficient of static friction. If it is less than `friction`, that is used.
     pub static_friction: f32,
     pub restitution: f32,
-    /// The force that holds a round shape back, over its load. The larger of two surfaces' counts.
+    /// The force that resists rolling, divided by the load. The larger of two surfaces' values is
+    /// used.
     pub rolling_resistance: f32,
     pub friction_rule: CombineRule,
     pub restitution_rule: CombineRule,
@@ -58,16 +59,16 @@ impl CombineRule {
     }
 }
 
-/// How two surfaces act on each other.
+/// The mixed material of a contact between two surfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Grip {
     pub friction: f32,
     pub static_friction: f32,
     pub restitution: f32,
-    /// The most torque against rolling, over the load: a length.
+    /// The greatest torque against rolling, divided by the load, in metres.
     pub rolling_arm: f32,
-    /// How the second surface runs against the first while the bodies keep still, in world axes.
+    /// The second surface's velocity relative to the first's with the bodies still, in world axes.
     pub surface_velocity: Vec3,
 }
 
@@ -79,7 +80,7 @@ impl Material {
             .apply(self.restitution, other.restitution)
     }
 
-    /// `radius` is that of the shape that rolls, or zero.
+    /// Mixes two materials. `radius` is that of the shape that rolls, or zero.
     #[inline]
     pub fn grip_with(&self, other: &Self, radius: f32) -> Grip {
         let rule = self.friction_rule.max(other.friction_rule);
@@ -91,19 +92,19 @@ impl Material {
                 .apply(self.static_friction, other.static_friction)
                 .max(friction),
             restitution: self.restitution_with(other),
-            // Held back harder than friction allows, a ball would skid rather than roll.
+            // With more rolling resistance than friction, a ball would skid rather than roll.
             rolling_arm: rolling.min(friction) * radius,
             surface_velocity: Vec3::ZERO,
         }
     }
 }
 
-/// What a collider meets, and what is made of it.
+/// What a collider collides with, and what is reported of that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filter {
     /// The layers that it is in.
     pub memberships: u32,
-    /// The layers that it meets.
+    /// The layers that it collides with.
     pub mask: u32,
     /// A sensor stops nothing and weighs nothing. Its overlaps are always listed as touches.
     pub is_sensor: bool,
@@ -123,7 +124,7 @@ impl Default for Filter {
 }
 
 impl Filter {
-    /// Whether each is in a layer that the other meets.
+    /// Whether each is in a layer that the other collides with.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         self.memberships & other.mask != 0 && other.memberships & self.mask != 0

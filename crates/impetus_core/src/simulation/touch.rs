@@ -1,17 +1,17 @@
-//! Two colliders that touch.
+//! The record of two colliders that touch, from which collision events are made.
 
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, ColliderId};
 use crate::math::Vec3;
 
-/// Two colliders that touch, and how they did when that began.
+/// Two colliders that touch. The point, normal, speed and impulse are from when they began to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Touch {
     /// The lower id first.
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
-    /// Tell a collider from an earlier one with the same id.
+    /// The colliders' tags, which tell a collider from an earlier one with the same id.
     pub(super) tags: [Option<u64>; 2],
     pub point: Vec3,
     /// From the first to the second.
@@ -20,13 +20,15 @@ pub struct Touch {
     /// Along the normal, over the step in which it began, from all of the two colliders' contacts and impacts.
     pub impulse: f32,
     pub is_sensor: bool,
-    /// It is an [`ExternalContact`], and tells of the last step rather than of its beginning.
+    /// Whether it is an [`ExternalContact`](super::ExternalContact). Then its values are from the
+    /// last step, not the first.
     #[serde(default)]
     pub is_external: bool,
 }
 
 impl Touch {
-    /// One that started before it was stored. It needs no impulse, which is told only at the start.
+    /// A touch that began before it was stored. It needs no impulse, which is reported only at the
+    /// start.
     pub fn under_way(
         colliders: [ColliderId; 2],
         bodies: [BodyId; 2],

@@ -1,7 +1,7 @@
-//! Who touched whom in the last step, among sensors and the colliders that report.
+//! Lists which colliders touched in the last step, among sensors and the colliders that report.
 //!
-//! It is a plain sorted list in the state. Whoever wants starts and ends compares two of them, and
-//! so gets exactly one end for each start, whatever was edited or rewound in between.
+//! The result is a sorted list in the state. Comparing two such lists gives the start and end
+//! events, with exactly one end for each start, whatever was edited or rewound in between.
 
 use super::ccd::{Impact, fastest_closing};
 use super::state::{State, middle_of};
@@ -26,14 +26,16 @@ impl TouchListing {
         found.extend((state.watched_pairs.iter()).filter_map(|id| of_pair(state, id)));
         order.extend(found.iter().map(|touch| touch.colliders).zip(0..));
         order.sort_unstable();
-        // The earliest impact speaks for two colliders, and a new touch takes the impulses of them all.
+        // Keep one touch for two colliders: the earliest. A new touch sums the impulses of them
+        // all.
         order.dedup_by(|&mut (colliders, other), &mut (kept, first)| {
             if colliders == kept && last_touch(state, &found[first]).is_none() {
                 found[first].impulse += found[other].impulse;
             }
             colliders == kept
         });
-        // What a character has left may have been in balance only under its weight.
+        // Wake what a character has stepped off, which may have been in balance only under its
+        // weight.
         let has_ended = |old: &&Touch| {
             old.is_external
                 && order
@@ -65,7 +67,7 @@ fn last_touch<'a>(state: &'a State, touch: &Touch) -> Option<&'a Touch> {
     Some(&state.touches[found.ok()?]).filter(|old| old.tags == touch.tags)
 }
 
-/// The touch that these two had in the last step, or else `touch`.
+/// `Ok` with the touch that these two had in the last step, or else `Err` with the new one.
 fn continued(state: &State, touch: Touch) -> Result<Touch, Touch> {
     let mut touch = touch.ordered();
     touch.tags = touch

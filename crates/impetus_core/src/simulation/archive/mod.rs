@@ -1,4 +1,7 @@
-//! States as bytes.
+//! Turns states into bytes and back.
+//!
+//! [`container`] is the file's envelope, [`stored_state`] is what it holds of a state, and
+//! [`restore`] converts between that and a live state.
 
 mod container;
 mod restore;

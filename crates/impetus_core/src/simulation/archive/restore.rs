@@ -1,4 +1,4 @@
-//! Turns a state into its stored [`Outline`], and checks an outline on the way back.
+//! Converts a state to its stored form, and checks that form on the way back.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
@@ -8,7 +8,8 @@ use super::{Outline, StoredBody};
 use crate::simulation::storage::Table;
 use crate::simulation::{BodyId, ColliderId, Command, JointId, Simulation, State};
 
-/// With a checksum of the sources, since two commits of one version may simulate other bits.
+/// It includes a checksum of the sources, since two commits of one version may give different
+/// results.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_CHECKSUM"));
 
 impl Serialize for State {
@@ -25,7 +26,8 @@ impl<'de> Deserialize<'de> for State {
 }
 
 impl State {
-    /// Whether it goes on bit for bit as the state that was stored. It does not if other code stored it.
+    /// Whether it continues bit for bit like the state that was stored. It does not if another
+    /// release stored it.
     pub fn is_exact(&self) -> bool {
         !self.was_rebuilt
     }
@@ -62,7 +64,7 @@ impl Outline {
         }
     }
 
-    /// The exact copy if this release can use it, or else a state that is built anew.
+    /// The exact copy if this release can use it, or else a state rebuilt from the definitions.
     pub fn into_state(self) -> Result<State, String> {
         let at_rest = self.at_rest()?;
         self.exact_copy().or_else(|reason| {
@@ -76,7 +78,7 @@ impl Outline {
         filled(&self.bodies)
     }
 
-    /// Everything in its place, and awake. This also checks every definition.
+    /// A state with everything in place, awake and still. Building it also checks every definition.
     fn at_rest(&self) -> Result<State, String> {
         let colliders = || filled::<ColliderId, _>(&self.colliders);
         let joints = filled::<JointId, _>(&self.joints);
@@ -110,6 +112,7 @@ impl Outline {
         Ok(state)
     }
 
+    /// Adds sleep, velocities, forces and touches to a rebuilt state.
     fn set_going(&self, at_rest: State) -> Result<State, String> {
         let mut state = self.with_sleepers(at_rest);
         state.fields.clone_from(&self.fields);
@@ -128,8 +131,9 @@ impl Outline {
         Ok(state)
     }
 
-    /// Finds the sleepers' contacts before it puts them to sleep, since waking spreads along contacts.
-    /// The others sit that out: a hook must first see their contacts with their real velocities.
+    /// Puts the sleepers to sleep, after finding their contacts, since waking spreads along
+    /// contacts. The other bodies are kept out of that search: a hook must first see their contacts
+    /// with their real velocities.
     fn with_sleepers(&self, mut state: State) -> State {
         let movable = self.bodies().filter(|&(id, _)| !state.body(id).is_static());
         let (sleepers, others): (Vec<_>, Vec<_>) = movable.partition(|(_, body)| body.is_asleep);
@@ -191,7 +195,7 @@ fn apply_checked(state: &mut State, commands: impl Iterator<Item = Command>) -> 
 }
 
 impl State {
-    /// Gives each part the shape of its piece of its collider. Validation finds one that has no piece.
+    /// Gives each part its shape, from its collider. Validation later rejects a part that has none.
     fn reshape_parts(&mut self) {
         for (part, id) in self.parts.slots_mut().iter_mut().zip(0_usize..) {
             let def = self.colliders.get(part.collider).and_then(Option::as_ref);

@@ -1,8 +1,9 @@
-//! What is stored of a state: an outline that every release can read, and an exact copy.
+//! What is stored of a state: definitions that every release can read, and an exact copy.
 //!
-//! The outline holds what a game would call the world: settings, bodies, colliders and joints. The
-//! copy adds the caches, pairs and free lists, whose layout and meaning may change with any release.
-//! So only the release that wrote a copy uses it. Another builds the state anew from the outline.
+//! The definitions are what a game would call the world: settings, bodies, colliders and joints.
+//! The copy adds the caches, pairs and free lists, whose layout and meaning may change with any
+//! release. So only the release that wrote a copy uses it. Any other rebuilds the state from the
+//! definitions.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -12,7 +13,7 @@ use crate::simulation::{
     BodyDef, BodyId, ColliderDef, Field, JointDef, JointId, Push, Settings, Touch,
 };
 
-/// Nothing in it is trusted until it has become a state.
+/// A state as it is stored. Nothing in it is trusted until it has been turned into a state.
 #[derive(Serialize, Deserialize)]
 pub struct Outline {
     pub settings: Settings,
@@ -21,9 +22,9 @@ pub struct Outline {
     pub bodies: Vec<Option<StoredBody>>,
     pub colliders: Vec<Option<ColliderDef>>,
     pub joints: Vec<Option<JointDef>>,
-    /// Whole turns included, which the poses do not tell.
+    /// Each joint's twist angle. It includes whole turns, so the poses alone do not give it.
     pub twists: Vec<(JointId, f32)>,
-    /// They outlast contact by a margin, which the poses do not tell either.
+    /// A touch lasts until its colliders are a margin apart, so the poses do not give these either.
     pub touches: Vec<Touch>,
     pub pushes: Vec<(BodyId, Push)>,
     pub sleep_requests: Vec<BodyId>,

@@ -1,7 +1,9 @@
-//! Bounding volume hierarchies over parts.
+//! A dynamic bounding volume hierarchy (BVH) over parts, with eight children to a node.
 //!
-//! A tree is built whole and never rebalanced. New parts get a small tree of their own, and trees of
-//! like size merge (Bentley and Saxe's logarithmic method), so there are few and each is well built.
+//! Each tree is built top-down by median splits, and is never rebalanced. New parts get a small
+//! tree of their own, and trees of similar size are merged, so there are O(log n) trees and each is
+//! well built. This is the logarithmic method (Bentley and Saxe 1980, "Decomposable searching
+//! problems I").
 
 use arrayvec::ArrayVec;
 
@@ -11,7 +13,7 @@ use crate::math::{Aabb, Vec3};
 use crate::simulation::PartId;
 use crate::simulation::storage::{Table, set_bits};
 
-/// Seven siblings wait on each of at most eleven levels.
+/// The depth of a traversal's stack: seven siblings wait on each of at most eleven levels.
 const MAX_STACK: usize = 80;
 
 #[derive(Default)]
@@ -19,6 +21,7 @@ pub struct PartBvh {
     /// Largest first.
     trees: Vec<Tree>,
     leaves: Table<PartId, Option<Leaf>>,
+    /// The parts that are not in a tree yet.
     pending: Vec<(PartId, Aabb)>,
 }
 
@@ -34,8 +37,10 @@ struct Leaf {
 struct Tree {
     /// The root is first.
     nodes: Vec<Node>,
+    /// How many parts it was built with.
     built: usize,
     built_cost: f32,
+    /// How many of them have not been removed.
     live: usize,
 }
 
@@ -55,9 +60,10 @@ impl Tree {
         }
     }
 
-    /// Grows as the parts under each node drift apart, and with it the cost of a query.
+    /// The summed sizes of the inner boxes. It grows as the parts drift apart, as does the cost of
+    /// a query.
     fn cost(&self) -> f32 {
-        /// In metres. A half-space would otherwise hide what happens to all the rest.
+        /// In metres. Without this cap, a half-space would swamp the sum.
         const LONGEST: Vec3 = Vec3::splat(1e3);
 
         let upper = self.nodes.iter().filter(|node| !node.is_bottom);
@@ -69,18 +75,18 @@ impl Tree {
 
 struct Node {
     boxes: WideAabb,
-    /// Parts in a node at the bottom, and other nodes above.
+    /// Part ids in a bottom node, and node indices in any other.
     children: [u32; LANES],
     is_bottom: bool,
 }
 
 impl PartBvh {
-    /// Queries find the part after the next [`Self::settle`].
+    /// Queries find the part after the next [`Self::build_pending`].
     pub fn insert(&mut self, id: PartId, aabb: Aabb) {
         self.pending.push((id, aabb));
     }
 
-    /// Does nothing for a part that has not settled here.
+    /// Does nothing for a part that is not in a tree.
     pub fn remove(&mut self, id: PartId) {
         let leaf = self
             .leaves
@@ -101,7 +107,7 @@ impl PartBvh {
         self.leaves.slots().len()
     }
 
-    /// The box of a part that has settled here.
+    /// The box of a part, if it is in a tree.
     pub fn get(&self, id: PartId) -> Option<Aabb> {
         let Leaf { tree, node, lane } = self.leaf(id)?;
         let node = &self.trees[usize::from(tree)].nodes[node as usize];
@@ -124,7 +130,7 @@ impl PartBvh {
         }
     }
 
-    /// Fits the trees around their parts, and builds those anew whose parts have drifted apart.
+    /// Refits the trees around their parts, and rebuilds those whose cost has doubled.
     pub fn refit(&mut self) {
         self.trees.iter_mut().for_each(Tree::refit);
         let is_tight = |tree: &&Tree| tree.cost() <= 2.0 * tree.built_cost;
@@ -142,7 +148,8 @@ impl PartBvh {
         }
     }
 
-    /// Builds one tree from the new parts, from trees that are mostly empty, and from those no larger than that.
+    /// Builds one tree from the pending parts, from trees that are mostly empty, and from trees
+    /// that are not much larger than all that.
     pub fn build_pending(&mut self) {
         let sound = self
             .trees
@@ -175,7 +182,7 @@ impl PartBvh {
         self.pending = parts;
     }
 
-    /// Turns the smallest tree back into loose parts, if there is one.
+    /// Makes the smallest tree's parts pending again. Returns whether there was a tree.
     fn dissolve_smallest(&mut self) -> bool {
         let Some(tree) = self.trees.pop() else {
             return false;
@@ -287,7 +294,8 @@ impl PartBvh {
     }
 }
 
-/// Orders parts so that each run of `share` lies together, by halving along the longest axis.
+/// Orders the parts so that each run of `share` lies close together, by median splits along the
+/// longest axis.
 fn partition(parts: &mut [(PartId, Aabb)], share: usize) {
     if parts.len() <= share {
         return;

@@ -1,4 +1,4 @@
-//! How the awake parts lie in space, and how that space is cut into columns.
+//! Cuts space into columns along the sweep axis, from statistics of the awake parts' AABBs.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ const MAX_COLUMNS_PER_AXIS: f32 = 64.0;
 /// New columns mean a whole new sort, so the old ones stay until they are off by this share.
 const GRID_HYSTERESIS: f32 = 0.25;
 
-/// Sums over some boxes.
+/// Sums over some boxes, from which their mean and variance follow.
 #[derive(Clone, Copy, Default)]
 pub struct Spread {
     count: f64,
@@ -22,11 +22,11 @@ pub struct Spread {
     sizes: Vec3,
 }
 
-/// Columns along one axis.
+/// Columns along the sweep axis, made by cutting the other two axes.
 #[derive(Clone, Copy, Default)]
 pub struct Grid([Cuts; 2]);
 
-/// How another axis is cut. The outer columns reach to infinity.
+/// How one axis is cut into equal intervals. The outer two extend to infinity.
 #[derive(Clone, Copy, Default)]
 struct Cuts {
     axis: usize,
@@ -67,7 +67,7 @@ impl Spread {
     }
 
     fn cut(&self, axis: usize, wanted: f32) -> Cuts {
-        // That of an even spread with this variance.
+        // The width of a uniform distribution with this variance.
         let width = (12.0 * self.variance()[axis]).sqrt();
         let most = width * self.count as f32 / (MIN_COLUMN_WIDTH * self.sizes[axis]);
         let count = (wanted.min(most).min(MAX_COLUMNS_PER_AXIS) as usize).max(1);

@@ -1,8 +1,10 @@
-//! Bodies that were put down in one place, as those without a position are.
+//! Disperses *heaps*: many bodies spawned in one place, as happens when a game gives them no
+//! position.
 //!
-//! A heap of `n` has `n² / 2` contacts, which no memory holds and no solver parts. So its bodies are
-//! not paired with each other. Each is sent off in a direction of its own, collides with all else on
-//! the way, and is an ordinary body again once few of the others are near.
+//! A heap of n bodies has n² / 2 contacts, which is too many to store or to solve. So its bodies
+//! are not paired with each other. Each is sent off in its own direction, collides with everything
+//! else on the way, and becomes an ordinary body again once few of the others are near. This method
+//! is the project's own.
 
 use std::f32::consts::TAU;
 
@@ -15,27 +17,29 @@ use crate::simulation::tuning::{
 };
 use crate::simulation::{BodyId, PairId, PartId};
 
-/// Bodies that have begun to part.
+/// Bodies that were found in one place, and have begun to disperse.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Heap {
-    /// The lowest of them.
+    /// The one with the lowest id.
     pub body: BodyId,
     pub count: usize,
 }
 
 #[derive(Default)]
 pub struct Heaps {
-    /// The heap that formed in this step, unless another was still parting.
+    /// The heap that formed in this step, unless an earlier one was still dispersing.
     pub new: Option<Heap>,
     /// The parts that were added or teleported before this step.
     arrivals: Vec<PartId>,
-    /// Over those and the heaped ones.
+    /// Holds the arrivals, and the parts of the bodies that are in heaps.
     tree: PartBvh,
+    /// The bodies that have just been found to be in a heap.
     joiners: Vec<BodyId>,
 }
 
 impl Heaps {
-    /// Before a step: finds heaps among the bodies that have just arrived, and thins out the old ones.
+    /// Before a step: finds heaps among the new arrivals, and releases the bodies that have come
+    /// clear.
     pub fn update(&mut self, state: &mut State) {
         self.new = None;
         self.arrivals.clear();
@@ -69,7 +73,7 @@ impl Heaps {
         }
         let is_clear = |&body: &BodyId| {
             let mut parts = state.parts_of_body.of(body);
-            // Contacts may never part a compound from what is interlocked with its parts.
+            // Contacts may never separate a compound from what is interlocked with its parts.
             let is_compound = |id: PartId| {
                 state
                     .parts_of_body
@@ -143,7 +147,8 @@ impl Heaps {
         self.has_neighbours(state, id, bounds, HEAP_NEIGHBOURS, counts)
     }
 
-    /// Whether `enough` parts that pass a test reach into `bounds`. It stops as soon as it knows.
+    /// Whether at least `enough` parts that pass a test overlap `bounds`. It stops as soon as it
+    /// knows.
     fn has_neighbours(
         &self,
         state: &State,
@@ -179,7 +184,8 @@ impl Heaps {
     }
 }
 
-/// Friction or damping would stop it while it is still in the heap. Gravity is left to act.
+/// Restores the speed that friction or damping took, so that the body leaves the heap. Gravity
+/// still acts.
 fn keep_going(state: &mut State, id: BodyId) {
     let (wanted, velocity) = (
         parting_velocity(state, id),
@@ -198,7 +204,7 @@ fn keep_going(state: &mut State, id: BodyId) {
     }
 }
 
-/// The heap swells evenly into a ball that has room for all of it.
+/// A velocity for each body such that the heap expands evenly into a ball with room for all.
 fn parting_velocity(state: &State, id: BodyId) -> Vec3 {
     // Steps of 1/φ, 1/φ² and 1/φ³, where φ⁴ = φ + 1, fill a cube evenly (Roberts's R₃ sequence).
     const STEPS: [f64; 3] = [0.8191725133961645, 0.6710436067037893, 0.5497004779019703];
@@ -211,13 +217,14 @@ fn parting_velocity(state: &State, id: BodyId) -> Vec3 {
     Vec3::new(across * cosine, y, across * sine) * distance / HEAP_PARTING_TIME
 }
 
-/// A hook may be what lets bodies share a place, so they are left to it.
+/// A game may use a hook to let bodies share a place, so parts with hooks are left alone.
 fn can_heap(state: &State, id: PartId) -> bool {
     let part = &state.parts[id];
     state.bodies[part.body].is_dynamic() && !part.filter.is_sensor && !part.has_hook
 }
 
-/// Whether the other would push this part. Much smaller ones do not count: it may be their container.
+/// Whether the other part counts as crowding this one. Much smaller ones do not, since this may be
+/// their container.
 fn are_alike(state: &State, id: PartId, other: PartId) -> bool {
     let (own, other) = (&state.parts[id], &state.parts[other]);
     own.body != other.body

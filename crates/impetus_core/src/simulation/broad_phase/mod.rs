@@ -1,8 +1,12 @@
-//! The second stage: find the pairs of parts whose bounds have begun to overlap.
+//! The broad phase, stage 2 of a step: finds the pairs of parts whose fat AABBs have begun to
+//! overlap.
 //!
-//! Awake parts are swept against each other, and look the static and sleeping ones up in trees, so
-//! the cost follows what moves. New pairs are sorted before they are added: no result depends on
-//! the axis, the threads or the method.
+//! Awake parts find each other by [`sweep_and_prune`], and find static and sleeping parts in a
+//! [`bvh`]. So the cost follows what moves. New pairs are sorted before they are added, so no
+//! result depends on the axis, the threads or the method.
+//!
+//! Two cases would make far too many pairs, and are treated specially: [`projectiles`] and
+//! [`heaps`].
 
 mod bvh;
 mod grid;
@@ -34,9 +38,10 @@ pub struct BroadPhase {
     sleepers: PartBvh,
     /// Brute force's list of all the parts.
     everything: Vec<(PartId, Aabb)>,
-    /// The parts whose bounds may have changed in this step. Only their pairs can be lost.
+    /// The parts whose AABBs may have changed in this step. Only their pairs can have ceased to
+    /// overlap.
     pub changed: IdSet<PartId>,
-    /// Those whose bounds did change.
+    /// The parts whose AABBs did change.
     moved: Vec<PartId>,
     refitted: Outboxes<PartId, Spread>,
     found: Outboxes<[PartId; 2]>,
@@ -72,7 +77,7 @@ impl BroadPhase {
         self.add_new_pairs(state);
     }
 
-    /// Marks the parts that got new bounds, and measures how the awake ones lie.
+    /// Marks the parts that got new AABBs, and measures how the awake ones are spread out.
     fn note_changes(&mut self, state: &mut State, workers: Workers) -> Spread {
         let has_moved = |id: PartId| state.bounds[id].current != state.bounds[id].paired;
         let stride = workers.stride();
@@ -96,7 +101,8 @@ impl BroadPhase {
         spreads.fold(Spread::default(), Spread::plus)
     }
 
-    /// Moves the changed parts, or any that are misplaced, into the trees where they now belong.
+    /// Puts the changed parts, or `all` of them, into the static or the sleeping tree, or into
+    /// neither.
     fn update_trees(&mut self, state: &State, all: bool) {
         let slots = [&self.statics, &self.sleepers].map(PartBvh::slots);
         let slots = slots[0].max(slots[1]).max(state.parts.slots().len());
@@ -119,6 +125,7 @@ impl BroadPhase {
         self.sleepers.build_pending();
     }
 
+    /// Finds the new pairs of two awake parts.
     fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, all: bool, workers: Workers) {
         let axis = self.sweep.axis;
         let columns = chunks(self.sweep.distribute(state, all, workers), 1);
@@ -131,7 +138,7 @@ impl BroadPhase {
         self.new_pairs.extend(self.found.iter());
     }
 
-    /// Finds the new pairs in which a part is at rest.
+    /// Finds the new pairs in which one part is static or asleep.
     fn query_trees<L: Lanes>(&mut self, _: L, state: &State, workers: Workers) {
         let blocks = runs(&self.moved, BLOCK);
         workers.collect(&mut self.found, blocks, |_, moved, found| {
@@ -171,7 +178,8 @@ impl BroadPhase {
 
     fn add_new_pairs(&mut self, state: &mut State) {
         for &id in &self.moved {
-            // All that it overlaps is new to it in the next step, and so is judged again.
+            // An empty box makes every overlap count as new in the next step, so it is tested
+            // again.
             let is_projectile = projectiles::is_projectile(state, id);
             let bounds = &mut state.bounds[id];
             bounds.paired = if is_projectile {
@@ -189,7 +197,8 @@ impl BroadPhase {
             .for_each(|[a, b]| state.add_pair(a, b));
     }
 
-    /// Adds each part whose bounds overlapped `aabb` when this stage ran, in no set order and perhaps twice.
+    /// Adds each part whose fat AABB overlapped `aabb` when this stage ran, in no set order and
+    /// perhaps twice.
     pub fn query<L: Lanes>(&self, aabb: &Aabb, found: &mut Vec<PartId>) {
         if self.method == Some(BroadPhaseMethod::BruteForce) {
             found.extend(
@@ -208,6 +217,7 @@ impl BroadPhase {
     }
 }
 
+/// Two parts whose AABBs overlap now are a new pair unless their previous AABBs overlapped too.
 #[inline]
 fn report_if_new(state: &State, a: PartId, b: PartId, new_pairs: &mut Vec<[PartId; 2]>) {
     if !state.bounds[a].paired.overlaps(&state.bounds[b].paired)

@@ -1,7 +1,12 @@
-//! Parts that go many times their own size in a step, as bullets do.
+//! Culls the pairs of *projectiles*: parts that move many times their own size in a step.
 //!
-//! Their boxes are long and nearly empty. In crossfire each overlaps a share of all the others, though few
-//! are ever in one place at one time. So such a part is paired only with what it comes near in this step.
+//! Their swept AABBs are long and nearly empty. In crossfire each overlaps many others, though few
+//! are ever in one place at one time. So a projectile is paired only where the two bounding spheres
+//! meet. With their offset d and relative translation Δ, that needs
+//!
+//! ```text
+//! min over 0 ≤ t ≤ 1 of |d + t Δ|  ≤  r_a + r_b
+//! ```
 
 use crate::math::Aabb;
 use crate::simulation::PartId;
@@ -20,7 +25,7 @@ pub fn is_projectile(state: &State, id: PartId) -> bool {
         && state.awake_parts.contains(id)
 }
 
-/// Whether one streaks, and the balls that hold the two stay apart through the step.
+/// Whether either is a projectile, and their bounding spheres stay apart throughout the step.
 #[inline]
 pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
     if !(is_projectile(state, ids[0]) || is_projectile(state, ids[1])) {
@@ -40,7 +45,7 @@ pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
     (offset + shift * share).length() > radii[0] + radii[1] + bend.length()
 }
 
-/// A part that streaked has pairs that its bounds do not tell of.
+/// Whether the two have a pair already. The previous AABBs cannot tell that for a projectile.
 #[inline]
 pub fn are_paired(state: &State, ids: [PartId; 2]) -> bool {
     let was_projectile = |id: &PartId| state.bounds[*id].paired == Aabb::EMPTY;

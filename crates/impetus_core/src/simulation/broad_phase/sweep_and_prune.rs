@@ -1,8 +1,16 @@
-//! Sweep-and-prune over the awake parts.
+//! Sweep and prune over the awake parts (Baraff 1992, "Dynamic Simulation of Non-Penetrating Rigid
+//! Bodies"; Ericson 2005, "Real-Time Collision Detection", §7.5).
 //!
-//! Boxes are sorted by where they start on the axis along which they are most spread out; each can
-//! then only overlap those that start before it ends. In a large pile that is still a whole slice,
-//! so the other two axes are cut into columns, which are swept apart from each other.
+//! AABBs are sorted by their minimum along the axis of greatest variance. Box i can then overlap a
+//! later box j only while
+//!
+//! ```text
+//! min_j ≤ max_i
+//! ```
+//!
+//! In a large pile that is still a whole slice. So the other two axes are cut into columns, each of
+//! which is swept by itself, eight boxes to a comparison. A column stays sorted from step to step,
+//! and merges in only the boxes that changed.
 
 use super::grid::{Grid, Spread};
 use super::wide_aabb::WideAabb;
@@ -20,7 +28,7 @@ const AXIS_HYSTERESIS: f32 = 1.25;
 pub struct SweepAndPrune {
     pub axis: usize,
     grid: Grid,
-    /// Those that the grid has no use for are kept for their memory.
+    /// Any beyond the grid's count are kept only for their memory.
     columns: Vec<Column>,
     /// The boxes that need a new place, each with the index of a column that it crosses.
     distributed: Outboxes<(u32, Entry)>,
@@ -34,9 +42,11 @@ struct Entry {
 
 #[derive(Default)]
 pub struct Column {
-    /// By the start of their boxes.
+    /// Sorted by the minimum of their boxes along the axis.
     entries: Vec<Entry>,
+    /// New and changed boxes, waiting to be merged in.
     arrivals: Vec<Entry>,
+    /// The entries' boxes, eight to a pack.
     packs: Vec<WideAabb>,
     /// For each pack, a bit for each box that has changed.
     changed: Vec<u8>,
@@ -45,7 +55,7 @@ pub struct Column {
 }
 
 impl SweepAndPrune {
-    /// Chooses the axis and the columns, and tells whether they are new, and so empty.
+    /// Chooses the axis and the columns. Returns whether they are new, and so empty.
     pub fn lay_out(&mut self, spread: &Spread, is_stale: bool) -> bool {
         let variance = spread.variance();
         if variance.max_element() > AXIS_HYSTERESIS * variance[self.axis] {
@@ -65,7 +75,8 @@ impl SweepAndPrune {
         is_new
     }
 
-    /// Deals the awake parts that have changed, or all of them, to the columns, and gives those.
+    /// Distributes the awake parts that have changed, or `all` of them, to the columns, and returns
+    /// the columns.
     pub fn distribute(&mut self, state: &State, all: bool, workers: Workers) -> &mut [Column] {
         let (awake, stride) = (&state.awake_parts, workers.stride());
         let wanted = if all { awake } else { &state.changed_parts };
@@ -106,7 +117,8 @@ impl SweepAndPrune {
 }
 
 impl Column {
-    /// Drops the boxes that have changed, and merges in those that were dealt. Tells whether any were.
+    /// Drops the boxes that have changed, and merges in the arrivals. Returns whether there were
+    /// any arrivals.
     pub fn update(&mut self, state: &State) -> bool {
         let (count, has_arrivals) = (self.entries.len(), !self.arrivals.is_empty());
         self.entries
@@ -156,7 +168,8 @@ impl Column {
         }
     }
 
-    /// Reports each two overlapping boxes of which at least one has changed, unless both are heaped.
+    /// Reports each overlap in which at least one box has changed, unless both are of bodies in a
+    /// heap.
     #[inline(always)]
     pub fn sweep<L: Lanes>(&self, axis: usize, mut found: impl FnMut(PartId, PartId)) {
         for (place, &Entry { id, .. }) in self.entries.iter().enumerate() {

@@ -1,3 +1,5 @@
+//! Eight AABBs as a structure of arrays, for SIMD tests.
+
 use crate::math::lanes::{LANES, Lanes, Mask, Row, Wide};
 use crate::math::{Aabb, Vec3};
 
@@ -40,8 +42,9 @@ impl WideAabb {
         .bits()
     }
 
-    /// When a box that leaves `start` first touches each box: infinite if it never does. `slowness`
-    /// is the reciprocal of its velocity. Rounding makes a time early, never late.
+    /// When a box that moves from `start` first touches each box, or infinity if it never does.
+    /// This is the slab test (Kay and Kajiya 1986, "Ray tracing complex scenes"). Rounding makes a
+    /// time early, never late.
     #[inline(always)]
     pub fn entry_times<L: Lanes>(
         &self,
@@ -60,7 +63,8 @@ impl WideAabb {
             } else {
                 (high, low)
             };
-            // A box that rests flush with another along this axis gives NaN, which these pass over.
+            // A box that is flush with another and still along this axis gives NaN, which these
+            // ignore.
             (enter, leave) = (near.max(enter), far.min(leave));
         }
         enter = enter * EARLY;

@@ -1,4 +1,4 @@
-//! A body during CCD.
+//! What the time-of-impact queue remembers of each body during a step.
 
 use super::trajectory::Trajectory;
 use crate::math::Vec3;
@@ -6,14 +6,16 @@ use crate::simulation::BodyKind;
 use crate::simulation::contact_filter::SupportPlane;
 use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MAX_SLIDES_PER_BODY};
 
+/// A body with more impacts than this has stopped.
 pub const LAST_IMPACT: u32 = MAX_IMPACTS_PER_BODY + MAX_SLIDES_PER_BODY;
+/// With this many, not even a kinematic body moves it.
 pub const LAST_RIDE: u32 = LAST_IMPACT + MAX_SLIDES_PER_BODY;
 
-/// What the queue knows of a body.
+/// A body's current trajectory, and what led to it.
 #[derive(Clone, Copy)]
 pub struct BodyPath {
     pub trajectory: Trajectory,
-    /// How often its path has changed.
+    /// How many impacts have changed its path in this step.
     pub impacts: u32,
     /// The plane of its last impact, if that was with something immovable.
     pub support: Option<SupportPlane>,
@@ -24,7 +26,8 @@ impl BodyPath {
         self.impacts > LAST_IMPACT
     }
 
-    /// Whether an impact with a body of this kind can change it. What has stopped still rides on a lift.
+    /// Whether an impact with a body of this kind can still change the path. A body that has
+    /// stopped can still be carried by a kinematic one, such as a lift.
     pub fn yields_to(&self, kind: BodyKind) -> bool {
         match kind {
             BodyKind::Dynamic => !self.has_stopped(),

@@ -1,4 +1,4 @@
-//! One impact of the queue: whether it counts, and where it sends the two bodies.
+//! One impact from the queue: finds its contact, filters it, and computes the velocities after it.
 
 use super::body_path::BodyPath;
 use super::impulse::{ImpactBody, ImpactConstraint};
@@ -28,7 +28,7 @@ pub struct Impact {
     /// From the first body to the second.
     pub normal: Vec3,
     pub approach_speed: f32,
-    /// Zero for a sensor.
+    /// Along the normal, in N s. It is zero for a sensor.
     pub impulse: f32,
     /// Along the surface.
     pub friction_impulse: f32,
@@ -43,8 +43,9 @@ pub struct ImpactResult {
     pub is_of_inner_sphere: bool,
 }
 
-/// The impact of two shapes at `time`, unless it is none after all. With `core`, a ball of that radius
-/// stands in for the first. Those of the couples `beside` that touch by then take part.
+/// The impact of two shapes at `time`, or `None` if it is filtered out. With `sphere`, an inner
+/// sphere of that radius stands in for the first shape. Those of the pairs `beside` that touch by
+/// then add their points.
 pub fn compute_impact(
     state: &State,
     shape_pair: ShapePair,
@@ -74,7 +75,7 @@ pub fn compute_impact(
     if !is_sensor
         && let Some(normal) =
             normal_over_internal_edge(state, shape_pair, parts, paths, trajectories, constraint.normal)
- // A ball meets no seam side on.
+ // An inner sphere that hits a piece side on has not met an internal edge.
  && (sphere.is_none() || normal.dot(constraint.normal) > FACE_ANGLE)
     {
         constraint.normal = normal;
@@ -132,7 +133,7 @@ pub fn compute_impact(
     })
 }
 
-/// Whether parts that touch close fast enough to bounce, or to sink too deep within a step.
+/// Whether touching parts approach fast enough to bounce, or to penetrate too deeply within a step.
 pub fn is_hard(
     state: &State,
     moving: &MovingPair,
@@ -143,6 +144,7 @@ pub fn is_hard(
         || bounces(state, moving, constraint, contact)
 }
 
+/// Whether the impact is fast enough for restitution to apply.
 fn bounces(
     state: &State,
     moving: &MovingPair,
@@ -155,8 +157,8 @@ fn bounces(
         && constraint.approach() > least_bounce_speed(state, bodies, constraint.normal, margin, 0.0)
 }
 
-/// If the impact is with a piece that is flush with the plane on which the body has just landed or
-/// glided, the normal that that plane has.
+/// If the impact is on an internal edge, the normal to use instead. That is so if the piece that
+/// was hit is flush with a plane that the body has just landed or slid on.
 fn normal_over_internal_edge(
     state: &State,
     shape_pair: ShapePair,
@@ -174,7 +176,8 @@ fn normal_over_internal_edge(
         .into_iter()
         .chain(support_planes(state, shape_pair.parts[mover]));
     let plane = planes.find(|plane| {
-        // A triangle has two sides, so the plane of what presses the body onto it may be flush too.
+        // Triangles have two sides, so a plane that presses the body onto one may be flush with it
+        // too. Planes that face the other way are therefore skipped.
         plane.normal.dot(normal * sign) > -0.5
             && plane.normal.distance(normal * sign) > ROLLING_FLUSH_ANGLE
             && plane.is_flush_with(parts[piece], frame, tolerance)
@@ -182,7 +185,8 @@ fn normal_over_internal_edge(
     Some(plane.normal * sign)
 }
 
-/// Moves the points from a seam to where a round part meets the plane. Ahead of that, its rim is coming down.
+/// Moves the points from an internal edge to directly under a round part. Farther ahead its rim is
+/// moving down, which would count as an approach.
 fn move_points_under_round_part(
     constraint: &mut ImpactConstraint,
     parts: [&Part; 2],
@@ -204,21 +208,23 @@ fn move_points_under_round_part(
     }
 }
 
-/// The two bodies as they are at a meeting, with their true velocities rather than their paths'.
+/// The impact's constraint, with the bodies' true velocities at that time rather than their
+/// trajectories'.
 pub fn constraint_at(
     state: &State,
     moving: &MovingPair,
     contact: &Contact,
     point_count: usize,
 ) -> ImpactConstraint {
-    // Each substep speeds a body up before it moves it, so its path is half a substep ahead of its velocity.
+    // Semi-implicit Euler updates the velocity before the position, so a trajectory is half a
+    // substep ahead of the true velocity.
     let lead = 0.5 * state.settings.substep() - (state.settings.time_step - moving.time());
     let bodies = [0, 1].map(|side| {
         let (body, trajectory) = (
             &state.bodies[moving.parts[side].body],
             &moving.trajectories[side],
         );
-        // The body's spin is that of the step's end.
+        // The stored angular velocity is that of the step's end, so it is taken back to now.
         let (own, early) = (
             body.frame.rotation.inverse() * body.angular_velocity,
             moving.time() - state.settings.time_step,

@@ -1,4 +1,18 @@
-//! The impulse of one impact between two bodies.
+//! The impulse of one impact between two bodies, by sequential impulses (Catto 2006, "Fast and
+//! Simple Physics using Sequential Impulses") with Poisson's law of restitution.
+//!
+//! With the arms r, the relative velocity v, and sums over the two bodies, each round does this at
+//! each point:
+//!
+//! ```text
+//! effective mass     m = 1 / Σ (1 / mass + (r × n) · I⁻¹ (r × n))
+//! normal impulse     λ' = max(least, λ - m v · n)
+//! friction impulse   p' = p - m_tangent v_tangent,  clamped to |p'| ≤ μ λ'
+//! ```
+//!
+//! It runs twice: for compression, with `least` zero, and then for restitution, with `least` at e
+//! times the impulse of compression. Unlike reflecting the velocity (Newton's law), that adds no
+//! energy under friction.
 
 use crate::math::{Mat3, Vec3};
 use crate::simulation::Grip;
@@ -12,14 +26,15 @@ const MAX_ROUNDS: usize = 64;
 pub struct ImpactBody {
     pub velocity: Vec3,
     pub angular_velocity: Vec3,
-    /// Along each axis.
+    /// Along each world axis, since some may be locked.
     pub inverse_mass: Vec3,
     pub inverse_inertia: Mat3,
 }
 
+/// A contact of up to four points between two bodies, at the moment of an impact.
 pub struct ImpactConstraint {
     pub bodies: [ImpactBody; 2],
-    /// From the first to the second.
+    /// From the first body to the second.
     pub normal: Vec3,
     /// From each centre of mass to each point.
     pub arms: [[Vec3; 2]; 4],
@@ -27,17 +42,15 @@ pub struct ImpactConstraint {
 }
 
 impl ImpactConstraint {
-    /// The speed at which the fastest point closes.
+    /// The approach speed of the fastest point.
     pub fn approach(&self) -> f32 {
         (0..self.point_count)
             .map(|point| -self.velocity_at(point).dot(self.normal))
             .fold(0.0, f32::max)
     }
 
-    /// Changes the strikers' velocities, and gives the impulses along the normal and along the surface.
-    ///
-    /// The bodies are first stopped against each other, then given the restitution's share of that
-    /// impulse once more (Poisson's law). Unlike reflecting the speed, that adds no energy under friction.
+    /// Applies the impact to the bodies' velocities, and returns the total normal and friction
+    /// impulses.
     pub fn resolve(&mut self, grip: Grip) -> (f32, f32) {
         let restitution = grip.restitution;
         let (stopping, mut friction) = self.stop([0.0; 4], grip);
@@ -50,13 +63,15 @@ impl ImpactConstraint {
         (total, friction.length())
     }
 
-    /// Rounding can leave a needle's inertia negative in some direction, and then the impulses run away.
+    /// Whether the result is finite. Rounding can make a needle's inertia negative in some
+    /// direction, and then the impulses diverge.
     pub fn is_valid(&self) -> bool {
         let speed = |it: &ImpactBody| it.velocity.length() + it.angular_velocity.length();
         self.bodies.iter().all(|it| speed(it).is_finite())
     }
 
-    /// Sequential impulses, of at least `least` at each point, until no point closes or slips more than it must.
+    /// Iterates until no point approaches, with a normal impulse of at least `least` at each.
+    /// Returns the normal impulses and the total friction impulse.
     fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> ([f32; 4], Vec3) {
         let (mut normal_impulses, mut friction_impulses) = (least, [Vec3::ZERO; 4]);
         (0..self.point_count).for_each(|point| self.push(point, self.normal * least[point]));
@@ -95,13 +110,14 @@ impl ImpactConstraint {
         (normal_impulses, friction_impulses.iter().sum())
     }
 
-    /// Of the second body against the first.
+    /// The second body's velocity relative to the first's, at a point.
     fn velocity_at(&self, point: usize) -> Vec3 {
         let ([a, b], [arm_a, arm_b]) = (&self.bodies, self.arms[point]);
         (b.velocity + b.angular_velocity.cross(arm_b))
             - (a.velocity + a.angular_velocity.cross(arm_a))
     }
 
+    /// J M⁻¹ Jᵀ, for an impulse along `direction` at a point.
     fn inverse_mass_along(&self, point: usize, direction: Vec3) -> f32 {
         let inverse_mass = |(body, arm): (&ImpactBody, Vec3)| {
             let lever = arm.cross(direction);
@@ -114,7 +130,8 @@ impl ImpactConstraint {
             .sum()
     }
 
-    /// None where locked axes leave next to no give, which would take a boundless impulse.
+    /// The reciprocal, or zero where locked axes leave so little inverse mass that the impulse
+    /// would be huge.
     fn effective_mass(&self, inverse_mass: f32) -> f32 {
         let [a, b] = self.bodies.map(|body| body.inverse_mass.max_element());
         if inverse_mass
@@ -127,6 +144,7 @@ impl ImpactConstraint {
         }
     }
 
+    /// Applies an impulse to the second body at a point, and its opposite to the first.
     fn push(&mut self, point: usize, impulse: Vec3) {
         for ((body, arm), impulse) in self
             .bodies

@@ -1,7 +1,8 @@
-//! The last guard against passing through: the middle of a part never crosses a surface.
+//! The last resort against tunnelling: the centre of a part never crosses a surface.
 //!
-//! A contact pushes a part out on the side where its middle is. So as long as that holds, whatever has
-//! sunk in comes out the way that it came. The guard sweeps a small ball there, the part's *core*.
+//! A contact pushes a part out on the side where its centre is. So while the centre stays outside,
+//! whatever has penetrated comes out the way that it went in. To ensure that, a small sphere at the
+//! centre is swept in place of the whole part. Bullet's swept sphere is a similar device.
 
 use super::moving_pair::MovingPair;
 use crate::geometry::Convex;
@@ -32,10 +33,10 @@ pub fn is_pressed(state: &State, shape_pair: ShapePair) -> bool {
     own.is_some_and(|id| bears_load(id) || state.pairs[id].is_merged && pairs.any(is_holder))
 }
 
-/// The bodies that are being pressed through something that cannot yield, however slowly.
+/// The bodies that are being pressed into something static or kinematic, however slowly.
 pub fn pressed_bodies(state: &State, islands: &Islands) -> impl Iterator<Item = BodyId> {
     const STRAIN: f32 = MAX_DEPTH_PER_INNER_RADIUS / MAX_SAG;
-    // A strain is known a step late, and a piston's load comes at once.
+    // Strain is known a step late, but a kinematic piston's load comes at once.
     let is_squeezed = move |edge: &Edge| {
         let id = edge.dynamic_body();
         islands.of(id).is_driven && has_come_near(state, id, PairId(edge.id))
@@ -49,7 +50,8 @@ pub fn pressed_bodies(state: &State, islands: &Islands) -> impl Iterator<Item = 
         .map(|edge| edge.dynamic_body())
 }
 
-/// Whether a body that tips may have brought its core to something that it touches and that cannot yield.
+/// Whether a tipping body's inner sphere may have reached something static or kinematic that it
+/// touches.
 pub fn has_tipped_in(state: &State, id: BodyId) -> bool {
     let mut touching = state
         .pairs_of_body(id)
@@ -59,6 +61,8 @@ pub fn has_tipped_in(state: &State, id: BodyId) -> bool {
     })
 }
 
+/// Whether the step's approach along the pair's axis has used up the room around the body's inner
+/// sphere.
 fn has_come_near(state: &State, id: BodyId, pair: PairId) -> bool {
     let pair = &state.pairs[pair];
     let [a, b] = state.bodies_of(pair).map(|body| body.travelled.shift);
@@ -66,7 +70,8 @@ fn has_come_near(state: &State, id: BodyId, pair: PairId) -> bool {
     pair.axis.dot(a - b) > pair.clearance + room
 }
 
-/// Whether the solver has let a pair close by enough to bring the first part's core to the second.
+/// Whether the solver let a pair approach so far that the first part's inner sphere may have
+/// reached the second part.
 pub fn has_sunk(state: &State, pair: &Pair) -> bool {
     let ([a, b], part) = (state.bodies_of(pair), &state.parts[pair.parts[0]]);
     let (turn, others_turn) = (
@@ -77,7 +82,7 @@ pub fn has_sunk(state: &State, pair: &Pair) -> bool {
     closed > pair.clearance + (1.0 - CORE_PER_INNER_RADIUS) * part.extent.inner_radius
 }
 
-/// A ball in the middle of a part.
+/// A sphere at the centre of a part, as a part of the same body.
 pub fn inner_sphere_of(part: &Part, radius: f32) -> Part {
     let mut sphere = Part {
         shape: Convex::Sphere { radius },
@@ -87,16 +92,16 @@ pub fn inner_sphere_of(part: &Part, radius: f32) -> Part {
     sphere
 }
 
-/// When the first part's core hits the second part, and the core's radius then.
+/// When the first part's inner sphere hits the second part, and the radius that was used.
 pub fn inner_sphere_impact(moving: &MovingPair) -> Option<(f32, f32)> {
-    /// A core that starts too near is shrunk to this share of its room.
+    /// A sphere that starts too near the surface is shrunk to this share of its distance from it.
     const SHRUNK: f32 = 0.9;
 
     let [part, other] = moving.parts;
     let full = CORE_PER_INNER_RADIUS * part.extent.inner_radius;
     let with = |sphere| MovingPair {
         parts: [sphere, other],
-        // Which side it is on is worth knowing even where rounding may be wrong about that.
+        // The centre's side is worth tracking even where rounding makes it uncertain.
         rounding: 0.0,
         ..*moving
     };
@@ -105,7 +110,8 @@ pub fn inner_sphere_impact(moving: &MovingPair) -> Option<(f32, f32)> {
     let room = full + manifold.separation;
     let sphere = (room > 0.05 * full).then(|| inner_sphere_of(part, full.min(SHRUNK * room)))?;
     let time = with(&sphere).time_at_separation(0.0)?;
-    // If it could go on to the shrunken core's impact, it would get a little deeper in every step.
+    // If it is still sinking, the impact is now. Were it let go on until the shrunken sphere hit,
+    // it would get a little deeper in every step.
     let normal = probe.pose_in(moving.trajectories[0].frame).rotation * manifold.normal;
     let middle = moving.trajectories[0].frame * probe.local.position;
     let [own, others] = moving

@@ -1,7 +1,17 @@
-//! Continuous collision detection: the fourth stage, and the last stage's second half.
+//! Continuous collision detection (CCD), which keeps fast bodies from tunnelling.
 //!
-//! What rests or is jointed goes to the solver, with a contact placed where the sweep says the impact
-//! will be. What flies goes to a queue, and is resolved at its own time of impact.
+//! It uses both of the usual methods (Catto 2013, "Continuous Collision"), and chooses for each
+//! pair:
+//!
+//! - Before the solver, [`speculative`] sweeps each fast pair. If either body rests on something or
+//!   has joints, the solver gets a *speculative contact*, taken at the time of impact.
+//! - After the solver, [`queue`] handles bodies in free flight by *time-of-impact sub-stepping*. It
+//!   advances them to each impact in order of time, applies an impulse, and sweeps the rest of the
+//!   step.
+//!
+//! One impact passes through [`impact`] (the contact), [`impulse`] (the new velocities) and
+//! [`response`] (the new paths). [`inner_sphere`] is the last resort for what the solver pushes too
+//! deep. Every sweep is a [`moving_pair`] of two bodies, each on a [`trajectory`].
 
 mod body_path;
 mod impact;
@@ -28,19 +38,22 @@ use super::workers::{Workers, chunks};
 use super::{BodyId, Execution, PairId};
 use crate::math::lanes::with_lanes;
 
+/// Working memory, and what the half before the solver leaves for the half after it.
 #[derive(Default)]
 pub struct Ccd {
     handlings: Vec<Handling>,
-    /// The pairs that were kept from the solver.
+    /// The pairs that were hidden from the solver, and wait for the queue.
     queued: Vec<ShapePair>,
-    /// The other fast ones.
+    /// The fast pairs that the solver handles. They are checked afterwards for deep penetration.
     left_to_solver: Vec<PairId>,
     changed: Vec<PairId>,
+    /// The bodies that must be swept again, against everything near their paths.
     deflected: Vec<BodyId>,
     queue: Queue,
 }
 
 impl Ccd {
+    /// Before the solver: sweeps each fast pair, and hands it to the solver or to the queue.
     pub fn sweep_fast_pairs(&mut self, state: &mut State, fast_pairs: &[PairId], workers: Workers) {
         const SWEEPS_PER_BLOCK: usize = 16;
         self.handlings.resize(fast_pairs.len(), Handling::Unchanged);
@@ -76,12 +89,13 @@ impl Ccd {
         }
     }
 
-    /// The pairs to which the forecast gave points, or from which it took them.
+    /// The pairs that the sweeps gave contact points, or took them from.
     pub fn changed_pairs(&mut self) -> impl Iterator<Item = PairId> {
         self.changed.drain(..)
     }
 
-    /// Resolves the impacts that were foreseen, and those of the bodies that the solver sent elsewhere.
+    /// After the solver: resolves the impacts of the queued pairs, and of the bodies that the
+    /// solver sent off their predicted paths.
     pub fn resolve(
         &mut self,
         state: &mut State,
@@ -109,10 +123,12 @@ impl Ccd {
         with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.queued, &self.deflected));
     }
 
+    /// The jointed bodies that impacts moved in the last step. Their joints may need closing again.
     pub fn redirected_jointed_bodies(&self) -> &[BodyId] {
         &self.queue.jointed_bodies
     }
 
+    /// The last step's impacts, in order of time.
     pub fn impacts(&self) -> &[Impact] {
         &self.queue.impacts
     }

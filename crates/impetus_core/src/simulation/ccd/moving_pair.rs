@@ -1,3 +1,5 @@
+//! Two parts on their trajectories: their contact at one moment, and their next time of impact.
+
 use super::trajectory::Trajectory;
 use crate::geometry::{Manifold, PairCache, time_of_impact};
 use crate::math::Vec3;
@@ -6,16 +8,18 @@ use crate::simulation::narrow_phase::measure;
 use crate::simulation::state::{Contact, Part, allowed_penetration};
 use crate::simulation::tuning::{MAX_SWEPT_PIECES, SWEEP_TOLERANCE_PER_DEPTH, SWEPT_TWIST};
 
-/// Two parts in flight, at one moment.
+/// Two moving parts at one moment of the step. Positions are relative to the first body, to keep
+/// precision far from the origin.
 pub struct MovingPair<'a> {
     pub parts: [&'a Part; 2],
     pub trajectories: [Trajectory; 2],
     pub settings: &'a Settings,
-    /// How far rounding may have put the parts off, in metres.
+    /// The error that rounding may have left in the positions, in metres.
     pub rounding: f32,
 }
 
 impl<'a> MovingPair<'a> {
+    /// The two parts at `time` seconds into the step.
     pub fn at(
         time: f32,
         parts: [&'a Part; 2],
@@ -32,16 +36,18 @@ impl<'a> MovingPair<'a> {
         }
     }
 
+    /// Seconds into the step.
     pub fn time(&self) -> f32 {
         self.trajectories[0].since
     }
 
-    /// How deep the parts may sink into each other unnoticed.
+    /// How deeply the parts may penetrate before that counts as an impact.
     pub fn allowed_penetration(&self) -> f32 {
         allowed_penetration(self.parts[0], self.parts[1]).max(4.0 * self.tolerance())
     }
 
-    /// A sweep stops within this of its target. Rounding would make a finer one stop at once, for ever.
+    /// A sweep stops within this distance of its target. With less than the rounding error, it
+    /// would make no progress.
     fn tolerance(&self) -> f32 {
         let wanted = SWEEP_TOLERANCE_PER_DEPTH * allowed_penetration(self.parts[0], self.parts[1]);
         wanted.max(self.rounding)
@@ -52,14 +58,18 @@ impl<'a> MovingPair<'a> {
         3.0 * self.tolerance()
     }
 
-    /// How far the paths of the two centres close along `normal` in the rest of the step.
+    /// How far the two centres approach along `normal` in the rest of the step.
     pub fn closing_ahead(&self, normal: Vec3) -> f32 {
         let ([a, b], left) = (self.trajectories, self.settings.time_step - self.time());
         let pull = (a.acceleration - b.acceleration) * (0.5 * left);
         normal.dot(a.velocity - b.velocity_at(a.frame.position) + pull) * left
     }
 
-    /// When in the rest of the step the gap first comes down to `target`.
+    /// The time in the rest of the step at which the separation first falls to `target`, by
+    /// conservative advancement.
+    ///
+    /// That assumes a constant angular velocity, so a slender body that twists is swept in several
+    /// pieces.
     pub fn time_at_separation(&self, target: f32) -> Option<f32> {
         let ([a, b], end) = (self.parts, self.settings.time_step);
         let left = end - self.time();
@@ -95,7 +105,7 @@ impl<'a> MovingPair<'a> {
         })
     }
 
-    /// The points within `margin` now. Their anchors are in the bodies' frames.
+    /// The contact points within `margin` at this moment. Their anchors are in the bodies' frames.
     pub fn contact(&self, margin: f32) -> (Manifold, Contact) {
         let a_in_b = self.trajectories[1]
             .frame

@@ -1,5 +1,15 @@
-//! After the solver: take the impacts in order of time. Advance the two bodies to each, apply its
-//! impulse, and sweep the rest of their step again, so that no time is lost.
+//! After the solver: time-of-impact sub-stepping (Catto 2013, "Continuous Collision"; Mirtich 1996,
+//! "Impulse-based Dynamic Simulation of Rigid Body Systems").
+//!
+//! ```text
+//! sweep each candidate pair, and queue its time of impact
+//! while the queue is not empty:
+//!     take the earliest impact; skip it if either body's path has changed since
+//!     advance the two bodies to that time, and apply the impulse
+//!     sweep the rest of their step against their neighbours, and queue what they hit
+//! ```
+//!
+//! The bodies go on for the rest of the step, so no time is lost.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -20,34 +30,37 @@ use crate::simulation::state::{Part, ShapePair, State};
 
 use crate::simulation::{BodyId, BodyKind, PartId, midphase};
 
+/// The priority queue of impacts, and its working memory.
 #[derive(Default)]
 pub struct Queue {
     events: BinaryHeap<Reverse<Event>>,
-    /// Of the bodies looked at so far. It is never walked, so its order does not matter.
+    /// The paths of the bodies met so far. It is never iterated, so its order does not matter.
     paths: HashMap<BodyId, BodyPath>,
-    /// The parts whose paths have left the bounds that the broad phase knows.
+    /// The parts whose new paths leave their fat AABBs, where the broad phase would miss them.
     rerouted: PartBvh,
     neighbours: Vec<PartId>,
-    /// For each body, the couples that it is on course to hit, which it may hit all at once.
+    /// For each body, the pairs with a queued impact. Several may turn out to be simultaneous.
     targets: HashMap<BodyId, Vec<ShapePair>>,
-    /// In order of time.
+    /// The impacts that were resolved, in order of time.
     pub impacts: Vec<Impact>,
-    /// The jointed bodies whose paths it has changed, in order.
+    /// The jointed bodies whose paths were changed, in order of id.
     pub jointed_bodies: Vec<BodyId>,
 }
 
+/// A predicted impact. Events sort by time, and then by pair so that ties are deterministic.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Event {
-    /// The bits of a float that is not negative sort as it does.
+    /// The time of impact. The bits of a non-negative float sort as the float does.
     time_bits: u32,
     shape_pair: ShapePair,
-    /// How many impacts each body had had. After another, this event is void.
+    /// How many impacts each body had had when this was queued. If either has had more, this is
+    /// stale.
     impacts: [u32; 2],
-    /// The radius of the ball that stands in for the first part, if one does.
+    /// The bits of the inner sphere's radius, if that was swept in place of the first part.
     sphere_bits: Option<u32>,
 }
 
-/// What of a couple's first part is to be swept.
+/// Whether to sweep the whole of a pair's first part, or only its inner sphere.
 #[derive(Clone, Copy, PartialEq)]
 enum Swept {
     Whole,
@@ -55,6 +68,8 @@ enum Swept {
 }
 
 impl Queue {
+    /// Resolves all of a step's impacts, starting from the `queued` pairs and the `deflected`
+    /// bodies.
     pub fn run<L: Lanes>(
         &mut self,
         _: L,
@@ -88,7 +103,7 @@ impl Queue {
         self.jointed_bodies.dedup();
     }
 
-    /// The path on which the solver has moved a body, or its last impact has sent it.
+    /// A body's current path: the one that the solver moved it along, until an impact changes it.
     fn body_path(&mut self, state: &State, id: BodyId) -> BodyPath {
         *self.paths.entry(id).or_insert_with(|| {
             let body = &state.bodies[id];
@@ -112,7 +127,7 @@ impl Queue {
         })
     }
 
-    /// Schedules the dynamic ones of these bodies against all that lies along the rest of their step.
+    /// Sweeps the dynamic ones of these bodies from `now` on, against everything near their paths.
     fn sweep_bodies<L: Lanes>(
         &mut self,
         state: &State,
@@ -160,7 +175,8 @@ impl Queue {
         self.neighbours = neighbours;
     }
 
-    /// Schedules two parts, or the first and each triangle of the second that lies along its way.
+    /// Sweeps two parts. If the second is a mesh, it sweeps against each triangle near the first's
+    /// path.
     fn schedule_parts(&mut self, state: &State, ids: [PartId; 2], now: f32) {
         let shape_pair = |triangle| ShapePair {
             parts: ids,
@@ -214,10 +230,11 @@ impl Queue {
             &state.settings,
         );
         let (manifold, contact) = moving.contact(moving.touch_distance());
-        // Stopping one limb would tear its joints, and what is pressed together belongs to the solver.
-        // There only the first part's core is swept, as a last guard against passing through.
+        // Stopping one jointed body would tear its joints, and what is pressed together is the
+        // solver's to hold. In those cases only the inner sphere is swept, which still prevents
+        // tunnelling.
         let (time, sphere) = if is_sensor {
-            // Well inside, so that the next step does not find the two apart again.
+            // The entry is taken well inside, so that the next step still finds them overlapping.
             let entry = || moving.time_at_separation(-0.5 * moving.allowed_penetration());
             ((manifold.separation > 0.0).then(entry).flatten(), None)
         } else if swept == Swept::InnerSphere
@@ -236,7 +253,8 @@ impl Queue {
         ) {
             (Some(now), None)
         } else {
-            // Far out, rounding may allow a depth that is more than half the part.
+            // They touch gently, so sweep for when they get too deep. Far from the origin, rounding
+            // may allow more than half the part's thickness, so sweep the inner sphere too.
             let whole = moving
                 .time_at_separation(manifold.separation.min(0.0) - moving.allowed_penetration());
             let sphere =
@@ -260,7 +278,7 @@ impl Queue {
         }
     }
 
-    /// Tells which bodies' courses have changed.
+    /// Resolves one impact, and returns the bodies whose paths it changed.
     fn resolve(&mut self, state: &mut State, event: Event) -> ArrayVec<BodyId, 2> {
         let bodies = event.shape_pair.parts.map(|id| state.parts[id].body);
         let paths = bodies.map(|id| self.body_path(state, id));

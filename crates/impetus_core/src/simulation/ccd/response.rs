@@ -1,8 +1,9 @@
-//! How a body goes on from an impact.
+//! Gives a body its new path after an impact.
 //!
-//! A thin thing that lands can strike ever more often, and a step must end. So when a body's impacts
-//! are used up it slides along what it hits, and when its slides are too it stops. Either way it gains
-//! no speed that it does not move by.
+//! A thin body that lands can hit ever more often (the Zeno problem), but a step must end. So once
+//! a body has used up its impacts it slides along what it hits, and once it has used up its slides
+//! it stops. In both cases its velocity is made to match how it really moves. This scheme is the
+//! project's own.
 
 use super::body_path::{BodyPath, LAST_IMPACT, LAST_RIDE};
 use super::impact::ImpactResult;
@@ -12,15 +13,20 @@ use crate::simulation::contact_filter::SupportPlane;
 use crate::simulation::state::State;
 use crate::simulation::tuning::{LEAST_CREEP, MAX_IMPACTS_PER_BODY};
 
+/// How a body goes on from an impact.
 #[derive(Clone, Copy, PartialEq)]
 enum Response {
+    /// It leaves with the velocity that the impulse gave it.
     Free,
+    /// It moves along the surface, without rotating.
     Slides,
+    /// It stays where it is, or rides on the kinematic body that it hit.
     Stops,
-    /// It takes the impulse but keeps its path, as a truck in a hail of bullets may.
+    /// It takes the impulse but keeps its path, like a truck in a hail of bullets.
     KeepsPath,
 }
 
+/// Chooses by how many impacts the body has had in this step.
 fn response_of(
     state: &State,
     result: &ImpactResult,
@@ -39,8 +45,8 @@ fn response_of(
     }
 }
 
-/// Gives the dynamic body on one side of a blow its new velocity and its place at the step's end.
-/// Tells its new course, if that has changed.
+/// Gives the dynamic body on one side of an impact its new velocity, and its pose at the step's
+/// end. Returns its new path, if that has changed.
 pub fn redirect(
     state: &mut State,
     result: &ImpactResult,
@@ -60,7 +66,8 @@ pub fn redirect(
 
     let mut path = old;
     match response {
-        // A limb cannot fly off at its own speed. It keeps its path, but for what led into the other.
+        // A jointed body cannot fly off alone. It keeps its path, less the approach along the
+        // normal.
         Response::Free if state.has_joints(id) => {
             path.velocity -= direction * free * closing(old.velocity).max(0.0);
         }
@@ -81,7 +88,7 @@ pub fn redirect(
         }
         Response::KeepsPath => {}
     }
-    // With its middle at the surface, it has no farther to fall.
+    // Its inner sphere is at the surface, so it must not fall any farther.
     if response == Response::Free
         && result.is_of_inner_sphere
         && other_is_immovable
@@ -89,7 +96,7 @@ pub fn redirect(
     {
         path.acceleration = along_surface;
     }
-    // What rattles in a narrow gap does keep its speed and its place.
+    // A body that bounces to and fro in a narrow gap keeps its speed, though it stays in place.
     if matches!(response, Response::Slides | Response::Stops)
         && other_is_immovable
         && !result.bounces
@@ -99,7 +106,7 @@ pub fn redirect(
 
     let body = &state.bodies[id];
     let speed = velocity.length() + spin.length() * body.extent.bounding_radius;
-    // The guard stops a squashed card in every step, which must not keep it awake.
+    // A squashed card's inner sphere is stopped in every step, which must not keep it awake.
     if state.is_asleep(id) || !result.is_of_inner_sphere || speed > LEAST_CREEP {
         state.wake(id);
     }
@@ -114,7 +121,7 @@ pub fn redirect(
     body.angular_velocity =
         body.frame.rotation * path.spin_after(body, old.frame.rotation.inverse() * spin, left);
     body.obey_locks();
-    // Between a piston and the floor, the floor has the last word.
+    // Between a piston and the floor, the floor wins.
     let is_pinned =
         response == Response::Stops && other_is_immovable && path.velocity == Vec3::ZERO;
     (response != Response::KeepsPath).then(|| BodyPath {

@@ -1,6 +1,7 @@
-//! A flat landing on several pieces at once, such as triangles or tiles, or with several feet.
+//! Merges simultaneous impacts into one, as when a body lands flat on several triangles or tiles,
+//! or on several feet.
 //!
-//! Taken one by one, each piece would strike off centre and send the body spinning.
+//! Taken one by one, each would be off centre and would set the body spinning.
 
 use super::impulse::ImpactConstraint;
 use super::moving_pair::MovingPair;
@@ -10,13 +11,14 @@ use crate::math::Vec3;
 use crate::simulation::BodyId;
 use crate::simulation::state::{ShapePair, State};
 
-/// The first of a couple's bodies that is dynamic.
+/// The first of a pair's bodies that is dynamic.
 pub fn first_dynamic_body(state: &State, shape_pair: ShapePair) -> BodyId {
     let [a, b] = shape_pair.parts.map(|id| state.parts[id].body);
     if state.bodies[a].is_dynamic() { a } else { b }
 }
 
-/// Spreads a collision's points over those of the couples `beside` it that touch now and push the same way.
+/// Adds to an impact the points of those pairs `beside` it that touch at the same time with the
+/// same normal, and reduces them all to four.
 pub fn add_simultaneous_points(
     state: &State,
     constraint: &mut ImpactConstraint,
@@ -58,7 +60,8 @@ pub fn add_simultaneous_points(
     constraint.point_count = manifold.count;
 }
 
-/// Adds the striker's arms to a couple's points. The striker is on `side` of the main meeting.
+/// Adds the arms from the landing body's centre to another pair's points. That body is on `side` of
+/// `main`.
 fn add_arms(
     state: &State,
     shape_pair: ShapePair,

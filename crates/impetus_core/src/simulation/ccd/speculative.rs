@@ -1,4 +1,16 @@
-//! Before the solver: sweep each fast pair along its predicted motion, and decide who resolves it.
+//! Before the solver: sweeps each fast pair along its predicted motion, and chooses between a
+//! speculative contact and the time-of-impact queue.
+//!
+//! A speculative contact is a contact across a gap. With the separation s and the substep h, it
+//! lets the bodies close that gap and no more (Catto 2013, "Continuous Collision"):
+//!
+//! ```text
+//! normal velocity ≥ -s / h
+//! ```
+//!
+//! Taken at the start of the step, its plane would also stop bodies that only pass each other,
+//! which is known as a ghost collision. So here a sweep first shows that there is an impact, and
+//! the points and the normal are taken at that time.
 
 use super::moving_pair::MovingPair;
 use super::trajectory::Trajectory;
@@ -11,23 +23,26 @@ use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
 use crate::simulation::tuning::{COLUMN_SPREAD, CONTACT_MARGIN, MAX_DEPTH_PER_INNER_RADIUS};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
+/// What is to be done with a fast pair.
 #[derive(Clone, Default)]
 #[expect(
     clippy::large_enum_variant,
     reason = "a box would cost an allocation for each impact"
 )]
 pub enum Handling {
-    /// The parts are apart, and stay so.
+    /// The parts do not meet in this step.
     Missed,
-    /// The pair's contact is right as it is.
+    /// The contact from the narrow phase will do.
     #[default]
     Unchanged,
-    /// The solver gets these points, which let the bodies come as far as the impact and no further.
+    /// The solver gets this speculative contact, with so many points.
     Solver(Contact, u8),
-    /// The solver must not see the pair: the bodies fly, and either miss or meet in the queue of impacts.
+    /// The pair is hidden from the solver. The bodies move freely, and the queue resolves any
+    /// impact.
     Queue,
 }
 
+/// Sweeps a fast pair, and decides how it is handled.
 pub fn classify(state: &State, id: PairId) -> Handling {
     let (pair, settings) = (&state.pairs[id], &state.settings);
     let (bodies, shapes) = (state.bodies_of(pair), pair.couple().shapes(&state.parts));
@@ -62,7 +77,7 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     }
     let time = match moving.time_at_separation(0.0) {
         Some(time) => time,
-        // The points of a near miss would deflect it.
+        // A near miss, which its contact points would deflect.
         None if touches => return Handling::Queue,
         None => return Handling::Missed,
     };
@@ -73,6 +88,7 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     } else {
         0.0
     };
+    // Whether it could pass through the thinner part in one step.
     let can_skip = closing > thinner.max(resting);
     let bounces = || {
         let least = least_bounce_speed(state, pair.bodies, pair.axis, pair.margin, 0.0);
@@ -80,7 +96,7 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     };
     let flies =
         |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
-    // One impact after another would never quite stop a column.
+    // A falling stack goes to the solver: one impact after another would never quite stop it.
     if flies(0) && flies(1) && (bounces() || (can_skip && column_behind(state, pair) == 0.0)) {
         Handling::Queue
     } else if touches {
@@ -94,8 +110,8 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     }
 }
 
-/// The momentum of a column that is about to land on something firm: of a body that others touch from
-/// behind and keep up with. It is zero for any other pair.
+/// If one of the pair is the bottom of a stack that is landing on something static or far heavier,
+/// a measure of that stack's momentum. Otherwise zero.
 pub fn column_behind(state: &State, pair: &Pair) -> f32 {
     let [a, b] = state.bodies_of(pair);
     if b.is_static() || (pair.has_high_mass_ratio && b.mass > a.mass) {
@@ -107,6 +123,7 @@ pub fn column_behind(state: &State, pair: &Pair) -> f32 {
     }
 }
 
+/// Sums over the bodies that touch this one from behind and move along `direction` with it.
 fn momentum_of_column(state: &State, id: BodyId, direction: Vec3) -> f32 {
     let body = &state.bodies[id];
     let speed = body.linear_velocity.dot(direction);
@@ -139,7 +156,8 @@ fn momentum_of_column(state: &State, id: BodyId, direction: Vec3) -> f32 {
     momentum
 }
 
-/// How far the fastest of a contact's points is predicted to close in a step that begins at `start`.
+/// How far the fastest of a contact's points is predicted to approach in this step. `start` gives
+/// each body's frame when the step begins.
 pub fn fastest_closing(
     normal: Vec3,
     points: &[ContactPoint],
@@ -155,6 +173,7 @@ pub fn fastest_closing(
     normal.dot(bodies[0].predicted.shift - bodies[1].predicted.shift) + turning
 }
 
+/// How far a point approaches along the normal in this step by the bodies' rotation alone.
 fn closing_by_turn(
     normal: Vec3,
     anchors: [Vec3; 2],
@@ -168,7 +187,8 @@ fn closing_by_turn(
     normal.dot(a - b)
 }
 
-/// The contact that the pair will have at its impact, told as the solver sees it from the step's start.
+/// The contact that the pair will have at its time of impact, rotated back to the bodies' frames at
+/// the start of the step, which is where the solver reads it.
 fn speculative_contact(impact: &MovingPair, pair: &Pair, bodies: [&Body; 2]) -> Handling {
     let share = impact.time() / impact.settings.time_step;
     let rotational = rotational_motion(pair, &bodies[0].predicted, &bodies[1].predicted);

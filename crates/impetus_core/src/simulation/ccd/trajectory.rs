@@ -1,9 +1,11 @@
-//! A body's path through a step, as the sweeps take it.
+//! A body's path through a step, as the sweeps see it.
 //!
-//! A slender body does not turn about a fixed axis. It twists about its length, while that goes round
-//! its angular momentum: the free motion of a symmetric top (Landau and Lifshitz, "Mechanics", §33).
+//! The centre of mass follows a parabola. A slender body does not rotate about a fixed axis: it
+//! twists about its length, while that precesses about its angular momentum. This is the free
+//! motion of a symmetric top (Landau and Lifshitz, "Mechanics", §33).
 //!
 //! ```text
+//! x(t) = x(0) + v t + a t² / 2
 //! R(t) = exp(precession · t) R(0) exp(twist · t)
 //! ```
 
@@ -13,10 +15,10 @@ use crate::simulation::Settings;
 use crate::simulation::state::{Body, Displacement, Part};
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 
-/// From some moment of the step to its end. The centre flies on a parabola.
+/// A body's path from some moment of the step to its end.
 #[derive(Clone, Copy, Default)]
 pub struct Trajectory {
-    /// Seconds into the step.
+    /// When it begins, in seconds into the step. The other fields hold at that time.
     pub since: f32,
     pub frame: Pose,
     pub velocity: Vec3,
@@ -36,7 +38,7 @@ impl Trajectory {
         }
     }
 
-    /// The path that leaves `frame` when the step begins, and has made `travel` when it ends.
+    /// The path that starts the step at `frame`, and ends it after `displacement`.
     pub fn over_step(
         body: &Body,
         frame: Pose,
@@ -73,7 +75,7 @@ impl Trajectory {
         self.precession + self.frame.rotation * self.twist
     }
 
-    /// The most that it turns in a second.
+    /// An upper bound on its angular speed.
     pub fn turn_rate(&self) -> f32 {
         self.precession.length() + self.twist_rate()
     }
@@ -82,18 +84,19 @@ impl Trajectory {
         self.twist.abs().max_element()
     }
 
-    /// What an angular velocity in the body's axes becomes in so many seconds, with the same energy.
+    /// What an angular velocity in the body's axes becomes after so many seconds of free motion.
     pub fn spin_after(&self, body: &Body, spin: Vec3, seconds: f32) -> Vec3 {
         if self.twist == Vec3::ZERO {
             return spin;
         }
         let later = Rot::from_scaled_axis(self.twist * -seconds) * spin;
-        // Its two large moments may differ a little.
+        // The two large moments of inertia may differ a little, so rescale to keep the energy.
         let [before, after] = [spin, later].map(|spin| spin.dot(body.inertia * spin));
         later * (before / after.max(f32::MIN_POSITIVE)).sqrt()
     }
 
-    /// The rest of the path from `time` on, seen from `origin`. Near the bodies, that keeps it exact far out.
+    /// The rest of the path from `time` on, relative to `origin`. An origin near the bodies keeps
+    /// precision in a large world.
     pub fn advanced_to(&self, time: f32, origin: Vec3) -> Self {
         let elapsed = time - self.since;
         let shift = (self.velocity + self.acceleration * (0.5 * elapsed)) * elapsed;
@@ -109,12 +112,13 @@ impl Trajectory {
         }
     }
 
-    /// Of the body's point that is at `point` now.
+    /// The velocity of the body's point that is at `point` now.
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.angular_velocity().cross(point - self.frame.position)
     }
 
-    /// The next so many seconds, at the angular velocity of their middle. They must hold little twist.
+    /// The next `duration` seconds as a sweep, with the angular velocity of their midpoint. The
+    /// body must twist little in that time.
     pub fn sweep(&self, part: &Part, duration: f32) -> Sweep {
         let angular_velocity = if self.twist == Vec3::ZERO {
             self.precession
@@ -131,7 +135,7 @@ impl Trajectory {
         }
     }
 
-    /// Covers a part until `end`.
+    /// The swept AABB of a part, until `end`.
     pub fn bounds(&self, part: &Part, end: f32) -> Aabb {
         let duration = end - self.since;
         let start = part.turning_bounds(self.frame, self.turn_rate() * duration);

@@ -1,4 +1,5 @@
-//! Lets a game drop or change its colliders' contacts.
+//! Calls the hooks by which a game drops or modifies its colliders' contacts, like Box2D's
+//! pre-solve callback.
 
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Part, State, middle_of};
@@ -7,10 +8,10 @@ use crate::simulation::{ColliderId, Grip, HookedContact, MAX_RESTITUTION, PairId
 /// A hook's friction and surface speed must stay under this, or the solver's squares would overflow.
 const LARGEST: f32 = 1e6;
 
-/// A contact in the world.
+/// A contact between two parts, in world space.
 pub struct WorldContact<'a> {
     pub parts: [&'a Part; 2],
-    /// Of the bodies.
+    /// The bodies' frames.
     pub frames: [Pose; 2],
     pub point: Vec3,
     /// From the first part to the second.
@@ -19,6 +20,7 @@ pub struct WorldContact<'a> {
     pub was_kept: bool,
 }
 
+/// Runs the hooks on a pair's contact, and takes its points away if they drop it.
 pub(super) fn filter_pair(state: &mut State, id: PairId) {
     let (pair, contact) = (&state.pairs[id], &state.contacts[id]);
     let frames = state.bodies_of(pair).map(|body| body.frame);
@@ -39,7 +41,8 @@ pub(super) fn filter_pair(state: &mut State, id: PairId) {
     }
 }
 
-/// Lets each part's hook change `grip`, and tells whether both keep the contact.
+/// Lets each part's hook change the friction and restitution in `grip`. Returns whether the contact
+/// is kept.
 pub fn run_hooks(state: &State, world_contact: &WorldContact, grip: &mut Grip) -> bool {
     let colliders = world_contact.parts.map(|part| part.collider);
     let bodies = world_contact.parts.map(|part| &state.bodies[part.body]);
@@ -58,12 +61,12 @@ pub fn run_hooks(state: &State, world_contact: &WorldContact, grip: &mut Grip) -
     !state.is_loaded_externally(colliders) && encounter.is_kept(state, grip)
 }
 
-/// All that two colliders' hooks are told.
+/// A contact between two colliders, with all that their hooks are told.
 pub struct Encounter {
     pub colliders: [ColliderId; 2],
-    /// Of the bodies.
+    /// The poses of the bodies' origins.
     pub origins: [Pose; 2],
-    /// At the point.
+    /// Each body's velocity at the point.
     pub velocities: [Vec3; 2],
     pub point: Vec3,
     /// From the first collider to the second.
@@ -73,7 +76,8 @@ pub struct Encounter {
 }
 
 impl Encounter {
-    /// Lets each hook change `grip`, and tells whether both keep the contact.
+    /// Lets each hook change the friction and restitution in `grip`. Returns whether both keep the
+    /// contact.
     pub fn is_kept(&self, state: &State, grip: &mut Grip) -> bool {
         let defs = self.colliders.map(|id| state.collider(id));
         for (own, other, sign) in [(0, 1, 1.0), (1, 0, -1.0)] {
@@ -106,6 +110,7 @@ impl Encounter {
     }
 }
 
+/// Takes what a hook has set, except for values that are out of range.
 fn accept_changes(grip: &mut Grip, contact: &HookedContact, sign: f32) {
     let checked = |new: f32, most: f32, old: f32| {
         if (0.0..=most).contains(&new) {

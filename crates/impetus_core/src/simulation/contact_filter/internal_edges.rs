@@ -1,8 +1,16 @@
-//! Mutes the contacts that a floor's seams cause.
+//! Disables contacts on internal edges, which cause what Box2D calls ghost collisions.
 //!
-//! A body that glides over flush tiles or triangles comes upon the edge of each next one, and would
-//! trip on it. But it cannot hit what lies under the plane that already bears it. This needs no
-//! knowledge of how pieces adjoin, so it holds between separate colliders as it does within a mesh.
+//! A body that slides over flush tiles or triangles meets the edge of each next one, and would trip
+//! on it. But it cannot really hit what lies under a plane that already supports it. So, given a
+//! supporting contact's point p and normal n, another contact with a different normal is disabled
+//! if all its points x have
+//!
+//! ```text
+//! n · (x - p) ≤ tolerance
+//! ```
+//!
+//! The usual cure marks a mesh's edges from their adjacency. This rule is the project's own. It
+//! needs no adjacency, so it works between separate colliders as well as within a mesh.
 
 use arrayvec::ArrayVec;
 
@@ -14,10 +22,10 @@ use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE, ROLLI
 use crate::simulation::{PairId, PartId};
 
 pub(super) const MOVERS_PER_BLOCK: usize = 64;
-/// Only so many of a part's nearest contacts may hide another, or the cost would go with their square.
+/// Only this many of a part's nearest contacts may hide another, or the cost would be quadratic.
 const MAX_SUPPORTS: usize = 48;
 
-/// The plane in which a piece of the surroundings meets a moving part.
+/// The plane of a contact between a moving part and a piece of its surroundings.
 #[derive(Clone, Copy)]
 pub struct SupportPlane {
     pub point: Vec3,
@@ -30,13 +38,14 @@ impl SupportPlane {
         self.normal.dot(point - self.point)
     }
 
-    /// How far a piece, on a body at `frame`, stands out of the plane.
+    /// How far a piece, on a body at `frame`, sticks out above the plane.
     fn protrusion_of(&self, piece: &Part, frame: Pose) -> f32 {
         let pose = piece.pose_in(frame);
         let upward = pose.rotation.inverse() * self.normal;
         self.height_of(pose.position) + piece.shape.support_distance(upward)
     }
 
+    /// Whether a piece rises through the plane, as a wall does.
     fn is_pierced_by(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
         let size = piece
             .shape
@@ -52,7 +61,7 @@ impl SupportPlane {
     }
 }
 
-/// A pair's contact, seen from the side that moves over the other.
+/// A pair's contact, seen from the part that moves over the other.
 struct SurfaceContact {
     pair: PairId,
     support: SupportPlane,
@@ -60,6 +69,7 @@ struct SurfaceContact {
     is_internal_edge: bool,
 }
 
+/// `None` unless the pair has points, and `mover` is its moving part.
 #[inline]
 fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceContact> {
     let pair = &state.pairs[id];
@@ -78,7 +88,7 @@ fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceCo
     })
 }
 
-/// The planes that bore a part in the last step.
+/// The planes of the contacts that bore a load on a part in the last step.
 pub fn support_planes(state: &State, mover: PartId) -> impl Iterator<Item = SupportPlane> {
     let pairs = state.pairs_of_part.of(mover);
     pairs
@@ -88,12 +98,13 @@ pub fn support_planes(state: &State, mover: PartId) -> impl Iterator<Item = Supp
 
 #[derive(Clone, Copy)]
 pub(super) enum Finding {
+    /// The pair's contact is to be disabled.
     InternalEdge(PairId),
-    /// The pair's face goes on in another piece.
+    /// The pair's face continues in another piece, so their manifolds may be merged.
     Coplanar(PairId),
 }
 
-/// Reused from step to step.
+/// One thread's working memory.
 #[derive(Default)]
 pub(super) struct EdgeSearch {
     /// The pairs that have points, for each part of a block.
@@ -102,7 +113,8 @@ pub(super) struct EdgeSearch {
 }
 
 impl EdgeSearch {
-    /// Finds those of some parts' pairs that are `unsettled`, bore no load, and prove to be ghosts.
+    /// Finds these parts' contacts on internal edges, and their candidates for merging. Only an
+    /// `unfiltered` contact that bore no load can be on an internal edge.
     pub fn find_internal_edges(
         &mut self,
         state: &State,
@@ -137,13 +149,14 @@ impl EdgeSearch {
     }
 }
 
+/// Reports those of one part's contacts that another of them hides.
 fn find_hidden(
     state: &State,
     contacts: &mut [SurfaceContact],
     unfiltered: &IdSet<PairId>,
     findings: &mut Vec<Finding>,
 ) {
-    // Farthest first: of two that each make the other needless, the nearer must be left.
+    // Farthest first: of two contacts that would hide each other, the nearer must be kept.
     contacts.sort_unstable_by(|a, b| {
         b.clearance
             .total_cmp(&a.clearance)
@@ -160,7 +173,7 @@ fn find_hidden(
     }
 }
 
-/// Whether the suspect's contact lies under the plane of another, and pushes in a way that that does not.
+/// Whether the suspect lies under the plane of another contact, and has a different normal.
 fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact]) -> bool {
     let (pair, contact) = (&state.pairs[suspect.pair], &state.contacts[suspect.pair]);
     let (side, normal) = (usize::from(pair.mover == Some(1)), suspect.support.normal);
@@ -171,7 +184,7 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     let points: ArrayVec<_, 4> = points
         .map(|point| frame * point.anchors[1 - side])
         .collect();
-    // A part that has sunk deeper here than into its bearer has left that plane, over a ledge say.
+    // A part that is deeper here than in its support has left that plane, as over a ledge.
     let covers = |supporter: &&SurfaceContact| {
         !supporter.is_internal_edge
             && normal.distance_squared(supporter.support.normal) > flush_angle * flush_angle
@@ -188,24 +201,26 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     }
     let piece = &pair.couple().shapes(&state.parts)[1 - side];
     let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
-    // A face is real if it lies open to the sky beyond a ridge, or is the foot of a wall or ramp.
+    // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
+    // ramp.
     planes.any(|plane| {
         let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
         !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
     })
 }
 
-/// The nearest contact, if another of its collider pushes the same way, or if another piece is level
-/// with it and the part is a wheel or is sunk.
+/// A pair whose plane may serve for several of the part's contacts. It is the nearest one for which
+/// another contact of the same collider has the same normal. For a wheel, or a part that penetrates
+/// deeply, any other piece with a parallel face will do.
 fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) -> Option<PairId> {
     let part = &state.parts[mover];
-    // A ball has one point in any case.
+    // A sphere has only one point in any case.
     if part.shape.is_spherical() || contacts.iter().any(|it| state.pairs[it.pair].is_merged) {
         return None;
     }
     let piece_of = |pair: &Pair| usize::from(pair.mover == Some(0));
     let plain = (contacts.iter().rev()).filter(|it| state.pairs[it.pair].can_merge());
-    // What is threaded through a floor is pushed another way by the next piece.
+    // A part that has pierced a mesh is pushed different ways by neighbouring triangles.
     let deepest = plain.clone().next()?.pair;
     let has_pierced = state.pairs[deepest].is_deep(part);
     if has_pierced && state.pairs[deepest].triangle.is_some() {
@@ -218,7 +233,7 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
             && state.contacts[it.pair].time_of_impact.is_none()
             && it.support.height_of(middle) > 0.0
     };
-    // Among the nearest, since some of those may be at an edge.
+    // Try the four nearest, since some of them may be at an edge.
     let mut supporters = plain.clone().filter(is_real).take(4);
     let supporter = supporters.find(|supporter| {
         let (own, up) = (&state.pairs[supporter.pair], supporter.support.normal);

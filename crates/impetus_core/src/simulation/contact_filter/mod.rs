@@ -1,4 +1,5 @@
-//! Between finding a contact and solving it: decide whether it is to be believed.
+//! Contact filtering: runs the game's [`hooks`] on new contacts, and disables those on
+//! [`internal_edges`].
 
 mod hooks;
 mod internal_edges;
@@ -15,14 +16,15 @@ use super::{PairId, PartId};
 
 #[derive(Default)]
 pub struct ContactFilter {
+    /// The pairs that are being filtered in this step.
     unfiltered: IdSet<PairId>,
-    /// The parts that move over something in those pairs.
+    /// The parts in those pairs that may be moving over a surface of many pieces.
     movers: Vec<PartId>,
     findings: Outboxes<Finding, internal_edges::EdgeSearch>,
 }
 
 impl ContactFilter {
-    /// Screens these pairs' points, and then tells the graph who touches.
+    /// Filters these pairs' contacts, and then updates the contact graph.
     pub fn run(&mut self, state: &mut State, unfiltered: &mut Vec<PairId>, workers: Workers) {
         self.unfiltered.clear();
         self.movers.clear();
@@ -30,7 +32,7 @@ impl ContactFilter {
         for &id in &*unfiltered {
             let pair = &state.pairs[id];
             self.movers.extend(pair.moving_part());
-            // Hooks first: a dropped contact bears nothing, and must not hide another.
+            // Hooks come first, since a contact that they drop must not hide another.
             if pair.is_hooked && pair.point_count > 0 {
                 hooks::filter_pair(state, id);
             }
@@ -39,7 +41,8 @@ impl ContactFilter {
         unfiltered.drain(..).for_each(|id| state.update_touch(id));
     }
 
-    /// The pairs whose faces seem to go on in the next piece.
+    /// The pairs whose face seems to continue in a neighbouring piece, for
+    /// [`coplanar`](super::coplanar) to merge.
     pub fn merge_candidates(&self) -> impl Iterator<Item = PairId> {
         self.findings.iter().filter_map(|finding| match finding {
             Finding::Coplanar(id) => Some(id),
@@ -60,7 +63,8 @@ impl ContactFilter {
             };
             let (pair, contact) = (&mut state.pairs[id], &mut state.contacts[id]);
             (pair.point_count, pair.is_internal_edge) = (0, true);
-            // What hides it may go at any time, and the part must then not sink far.
+            // The contact that hides it may go at any time, so look again after a very small
+            // motion.
             contact.reuse_within = contact.reuse_within.min(FLUSH_PER_MARGIN * pair.margin);
         }
     }

@@ -1,9 +1,13 @@
-//! A flat floor of many triangles or tiles bears a part as one slab would.
+//! Merges a part's contacts with coplanar triangles or tiles into one manifold.
 //!
-//! Piece by piece, a crate would have a contact for each triangle under it, and a wheel would be kicked
-//! whenever its load passed to the next. So the part is collided with the floor's plane, once. If each
-//! point of that lies on some piece, one pair is given them all, and the other pieces' pairs are left idle.
-//! At a ledge or on uneven ground that fails, and the narrow phase takes the pairs back.
+//! Piece by piece, a crate would have a manifold for each triangle under it, and a wheel would be
+//! jolted whenever its load passed to the next. So the part is collided once with the pieces'
+//! common plane. If every point of that manifold lies on some piece, one pair for each collider
+//! *holds* the points, and the other pairs are idle. At a ledge or on uneven ground that fails, and
+//! the pairs go back to the narrow phase.
+//!
+//! Jolt's manifold reduction has the same aim. Colliding with the plane is the project's own
+//! method.
 
 mod plane_manifold;
 
@@ -18,13 +22,13 @@ const PARTS_PER_BLOCK: usize = 32;
 
 #[derive(Default)]
 pub struct CoplanarMerging {
-    /// Parts, each with a pair that touches its floor.
+    /// The parts to merge contacts for, each with a pair that gives the plane.
     due: Vec<(PartId, PairId)>,
     changes: Outboxes<Change, Merger>,
 }
 
 impl CoplanarMerging {
-    /// Before the narrow phase: finds new points for the floors whose points are stale.
+    /// Before the narrow phase: renews the merged manifolds that are stale.
     pub fn refresh(&mut self, state: &mut State, workers: Workers) {
         let holders = state.manifold_holders.intersection(&state.awake_pairs);
         let stale = holders.filter(|&id| {
@@ -36,7 +40,8 @@ impl CoplanarMerging {
         self.merge_due(state, workers);
     }
 
-    /// After screening: makes a floor of the plane of each of these pairs' contacts, where that can be done.
+    /// After contact filtering: merges contacts in the plane of each of these pairs, where that is
+    /// possible.
     pub fn merge(
         &mut self,
         state: &mut State,
@@ -48,6 +53,7 @@ impl CoplanarMerging {
         self.merge_due(state, workers);
     }
 
+    /// Finds the manifolds in parallel, and then applies the changes in order.
     fn merge_due(&mut self, state: &mut State, workers: Workers) {
         self.due.sort_unstable();
         self.due.dedup_by_key(|&mut (part, _)| part);
@@ -70,7 +76,7 @@ impl CoplanarMerging {
     }
 }
 
-/// Its load has gone to a bearer.
+/// Takes away a pair's points. Its forces have passed to a holder.
 fn assign(state: &mut State, id: PairId, role: Role) {
     let pair = &mut state.pairs[id];
     (pair.is_merged, pair.point_count, pair.is_internal_edge) = (role == Role::Idle, 0, false);
@@ -82,6 +88,7 @@ fn assign(state: &mut State, id: PairId, role: Role) {
     state.contacts.remove(id);
 }
 
+/// Makes a pair the holder of a merged manifold.
 fn hold(state: &mut State, id: PairId, merged: MergedManifold) {
     let pair = &mut state.pairs[id];
     (pair.is_merged, pair.is_internal_edge, pair.is_turning) = (true, false, false);

@@ -1,4 +1,5 @@
-//! One part's contact with the plane of its floor, and which pieces lie under that.
+//! Collides one part with the plane of a flat surface, and finds the piece under each contact
+//! point.
 
 use arrayvec::ArrayVec;
 
@@ -12,6 +13,7 @@ use crate::simulation::state::{Contact, ContactForces, ContactPoint, Pair, Part,
 use crate::simulation::tuning::{FACE_ANGLE, LEVEL_PER_MARGIN, PERSISTENT_DRIFT_PER_MARGIN};
 use crate::simulation::{BodyKind, ColliderId, PairId, PartId};
 
+/// What a thread has found, to be applied to the state afterwards.
 #[derive(Clone, Copy)]
 #[expect(
     clippy::large_enum_variant,
@@ -23,16 +25,17 @@ pub enum Change {
     Hold(PairId, MergedManifold),
 }
 
-/// What becomes of a pair that bears no points.
+/// What becomes of a pair that holds no points.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// Its piece is under the floor's plane.
+    /// Its piece is under the plane, so the merged manifold stands in for it.
     Idle,
-    /// It is the narrow phase's again.
+    /// It goes back to the narrow phase.
     Unmerged,
 }
 
-/// A floor's points on one collider, in the order of the pair that is to hold them.
+/// The merged points that lie on one collider, with their sides ordered as in the pair that holds
+/// them.
 #[derive(Clone, Copy)]
 pub struct MergedManifold {
     pub contact: Contact,
@@ -43,33 +46,37 @@ pub struct MergedManifold {
     pub is_direct: bool,
 }
 
-/// A part against a plane. The contact has the part first, and the plane in the frame of the ground's body.
+/// A part's manifold against a plane. The contact has the part first, and the plane is in the frame
+/// of the ground's body.
 struct PlaneManifold<'a> {
     state: &'a State,
-    /// The pair whose piece gave the plane, with the plane's axis.
+    /// The pair whose piece gave the plane, with its axis set to the plane's normal.
     pair: Pair,
+    /// Which side of the pair the moving part is on.
     side: usize,
     contact: Contact,
     point_count: usize,
     clearance: f32,
+    /// The height of the lowest hull vertex that the manifold leaves out.
     headroom: f32,
     needs_ccd: bool,
-    /// Its Y is up.
+    /// Its Y axis is the normal.
     plane: Pose,
-    /// A wheel may stand on two colliders, and so may what is sunk in them. What rests on a face is
-    /// steady enough on a contact with each.
+    /// Whether pieces of other colliders may join. A wheel needs that, and so does a part that
+    /// penetrates deeply. What rests on a face is steady enough with a manifold for each collider.
     spans_colliders: bool,
 }
 
-/// Reused from part to part.
+/// One thread's working memory.
 #[derive(Default)]
 pub struct Merger {
-    /// The pairs that are of the floor now, or may be: each with whether its piece is under the plane.
+    /// The pairs that are merged now or may be, each with whether its piece is under the plane.
     pieces: Vec<(PairId, ColliderId, bool)>,
 }
 
 impl Merger {
-    /// Makes a floor of the face that a pair touches. `None` if some point would be over no piece.
+    /// Merges a part's contacts in the plane of the face that this pair touches. `None` if some
+    /// point would be over no piece, or if the part needs CCD.
     pub fn merge(&mut self, state: &State, id: PairId, changes: &mut Vec<Change>) -> Option<()> {
         let manifold = PlaneManifold::under(state, id)?;
         let holders = self.find_holders(&manifold)?;
@@ -109,7 +116,7 @@ impl Merger {
         Some(())
     }
 
-    /// For each point, the collider under it and that collider's one bearer.
+    /// For each point, the collider under it and the one pair that holds that collider's points.
     fn find_holders(
         &mut self,
         manifold: &PlaneManifold,
@@ -150,7 +157,7 @@ impl Merger {
         }
         let holders = holders[..manifold.point_count].iter().copied();
         let holders: ArrayVec<_, 4> = holders.collect::<Option<_>>()?;
-        // A pair that goes on bearing keeps its colour.
+        // Prefer the pair that is a holder already, which then keeps its graph colour.
         let holder_of = |collider| {
             let own = holders.iter().copied().filter(|it| it.1 == collider);
             own.min_by_key(|&(id, _)| !state.manifold_holders.contains(id))
@@ -160,6 +167,8 @@ impl Merger {
 }
 
 impl<'a> PlaneManifold<'a> {
+    /// Collides a pair's moving part with the plane of the face that it touches, if it touches a
+    /// face.
     fn under(state: &'a State, id: PairId) -> Option<Self> {
         let (mut pair, old) = (state.pairs[id].clone(), &state.contacts[id]);
         let (side, settings) = (usize::from(pair.mover?), &state.settings);
@@ -175,7 +184,7 @@ impl<'a> PlaneManifold<'a> {
         let ground = bodies[1 - side].frame;
         let in_ground = ground.to_local(bodies[side].frame);
         let pose = part.pose_in(in_ground);
-        // A mesh has two sides, and what has pierced it belongs on that of its middle.
+        // A mesh has two sides. A part that has pierced it belongs on the side of its centre.
         let height = normal.dot(pose * part.shape.inner_ball().0 - point);
         (height > 0.0 || has_pierced).then_some(())?;
         let normal = normal * height.signum();
@@ -235,7 +244,8 @@ impl<'a> PlaneManifold<'a> {
         &self.state.parts[self.pair.parts[1 - self.side]]
     }
 
-    /// The piece of a pair of the part's, and its body's frame in the ground's, if it may be of this floor.
+    /// If another of the part's pairs may be merged: its piece, and that piece's body's frame in
+    /// the ground's.
     fn piece_of(&self, pair: &Pair) -> Option<(&'a Part, Pose)> {
         let side = usize::from(pair.mover?);
         let (piece, ground) = (&self.state.parts[pair.parts[1 - side]], self.ground());
@@ -256,7 +266,7 @@ impl<'a> PlaneManifold<'a> {
         }
     }
 
-    /// How far a piece may be out of the plane, which has this pose in its frame.
+    /// How far a piece may be out of the plane. `plane` is in the piece's frame.
     fn tolerance(&self, pair: &Pair, piece: &Convex, plane: Pose) -> f32 {
         // Rounding moves a point across a level plane far less than along it.
         let up = (plane.rotation * Vec3::Y).abs();
@@ -264,6 +274,7 @@ impl<'a> PlaneManifold<'a> {
         LEVEL_PER_MARGIN * pair.margin + 4.0 * f32::EPSILON * far.dot(up)
     }
 
+    /// The manifold that a pair is to hold, made of these points.
     fn merged_for(
         &self,
         id: PairId,
@@ -308,10 +319,10 @@ impl<'a> PlaneManifold<'a> {
     }
 }
 
-/// What the pairs of a floor did to it in the last substep.
+/// The forces that the merged pairs applied in the last substep, gathered for warm starting.
 #[derive(Default)]
 struct WarmStart {
-    /// At each of the slab's points.
+    /// At each of the new points.
     normal: [f32; 4],
     friction: Vec3,
     twist: f32,
@@ -319,7 +330,7 @@ struct WarmStart {
 }
 
 impl WarmStart {
-    /// Each old point's load goes to the nearest new one.
+    /// Adds a pair's forces. Each old point's normal force goes to the nearest new point.
     fn take(&mut self, manifold: &PlaneManifold, id: PairId) {
         let (state, pair) = (manifold.state, &manifold.state.pairs[id]);
         if pair.point_count == 0 {
@@ -342,7 +353,8 @@ impl WarmStart {
     }
 }
 
-/// Between a pair's order, with the moving part on `side`, and the order that has it first.
+/// Swaps a point's anchors between a pair's order, where the moving part is on `side`, and the
+/// order that has it first.
 fn in_order(mut point: ContactPoint, side: usize) -> ContactPoint {
     point.anchors.swap(0, side);
     point

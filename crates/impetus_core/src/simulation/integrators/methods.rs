@@ -1,9 +1,17 @@
-//! The four methods, each as the textbooks have it.
+//! The four textbook integrators (Hairer, Lubich and Wanner 2006, "Geometric Numerical
+//! Integration").
+//!
+//! ```text
+//! explicit Euler        x' = x + h v          v' = v + h a(x)
+//! semi-implicit Euler   v' = v + h a(x)       x' = x + h v'
+//! velocity Verlet       u = v + h a(x) / 2    x' = x + h u    v' = u + h a(x') / 2
+//! Runge-Kutta 4         y' = y + h (k₁ + 2 k₂ + 2 k₃ + k₄) / 6
+//! ```
 
 use super::system::{Phase, Rate, System};
 use crate::simulation::Integrator;
 
-/// The phases `h` seconds after `time`.
+/// The bodies' states `h` seconds after `time`.
 pub fn step(method: Integrator, system: &System, time: f32, h: f32, now: &[Phase]) -> Vec<Phase> {
     let rates = system.rates(time, now);
     match method {
@@ -16,7 +24,7 @@ pub fn step(method: Integrator, system: &System, time: f32, h: f32, now: &[Phase
             let kicked = advance(now, &rates, 0.0, 0.5 * h);
             let midway = advance(&kicked, &system.drifts(&kicked), 0.5 * h, 0.0);
             let moved = advance(&kicked, &system.drifts(&midway), h, 0.0);
-            // Drag must be taken at the last velocity, for which a guess keeps the second order.
+            // Drag depends on the final velocity. Estimating that keeps the method second order.
             let guess = advance(&moved, &rates, 0.0, 0.5 * h);
             advance(&moved, &system.rates(time + h, &guess), 0.0, 0.5 * h)
         }
@@ -42,7 +50,8 @@ pub fn step(method: Integrator, system: &System, time: f32, h: f32, now: &[Phase
     }
 }
 
-/// Follows the rates of the poses for `drift` seconds, and those of the velocities for `kick`.
+/// Advances the poses by `drift` seconds of their rates, and the velocities by `kick` seconds of
+/// theirs.
 fn advance(phases: &[Phase], rates: &[Rate], drift: f32, kick: f32) -> Vec<Phase> {
     let advanced = |(phase, rate): (&Phase, &Rate)| Phase {
         shift: phase.shift + rate.velocity * drift,

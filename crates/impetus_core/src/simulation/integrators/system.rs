@@ -9,14 +9,14 @@ use crate::simulation::{BodyId, JointAxis, JointDef, JointId, SpringDef};
 #[derive(Clone, Copy, Default)]
 pub struct Quaternion(Vec3, f32);
 
-/// One body's state.
+/// One body's point in phase space: its pose and its momenta.
 #[derive(Clone, Copy)]
 pub struct Phase {
     /// From where the step began.
     pub shift: Vec3,
     pub rotation: Quaternion,
     pub velocity: Vec3,
-    /// Angular, about the centre of mass.
+    /// Angular momentum, about the centre of mass.
     pub momentum: Vec3,
 }
 
@@ -33,7 +33,8 @@ pub struct Rate {
 pub struct Arrival {
     pub shift: Vec3,
     pub velocity: Vec3,
-    /// Its rotation and angular velocity, if a spring turns it. A free tumble is better left to the solver.
+    /// Its rotation and angular velocity, if a spring turns it. Free rotation is better left to the
+    /// solver.
     pub turning: Option<(Rot, Vec3)>,
 }
 
@@ -54,7 +55,7 @@ struct Member<'a> {
 struct Spring<'a> {
     ends: [End<'a>; 2],
     def: SpringDef,
-    /// What it moves along its line, to which its frequency refers.
+    /// The effective mass along its line, which turns a frequency into a stiffness.
     mass: f32,
 }
 
@@ -285,7 +286,7 @@ impl std::ops::Mul<f32> for Quaternion {
     }
 }
 
-/// In world axes.
+/// The inertia tensor in world axes.
 fn inertia_of(body: &Body) -> Mat3 {
     let axes = body.frame.rotation.to_mat3();
     axes * Mat3::from_diagonal(body.inertia) * axes.transpose()

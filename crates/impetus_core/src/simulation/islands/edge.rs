@@ -1,4 +1,5 @@
-//! What an island needs to know of a constraint.
+//! An edge of the constraint graph: what islands and the solver's schedule need to know of a
+//! contact or a joint.
 
 use crate::simulation::batch_class::BatchClass;
 use crate::simulation::state::State;
@@ -10,19 +11,20 @@ pub struct Edge {
     pub id: u32,
     pub bodies: [BodyId; 2],
     pub kinds: [BodyKind; 2],
-    /// A contact's. Joints are coloured once their groups are known.
+    /// A contact's graph colour. Joints are coloured later, once their groups are known.
     pub colour: u8,
     pub class: BatchClass,
     pub is_joint: bool,
     pub can_break: bool,
-    /// How far its last load makes it give way if it is soft, over what is tolerated.
+    /// How far a soft constraint gives way under its last load, divided by how far it may.
     pub strain: f32,
-    /// For a contact between two dynamic bodies, the strain of the lighter one's weight.
+    /// For a contact between two dynamic bodies, the strain that the lighter one's weight would
+    /// cause.
     pub own_strain: f32,
     /// Whether it is a contact between a heavy and a light body.
     pub has_high_mass_ratio: bool,
     pub is_turning: bool,
-    /// By a motor, or a kinematic body.
+    /// Whether a motor or a kinematic body moves it.
     pub(super) is_driven: bool,
 }
 
@@ -33,11 +35,12 @@ impl Edge {
         let per_newton = pair.compliance * substep * substep;
         let mut force: f32 = state.contact_forces[id].normal().iter().sum();
         if force * per_newton > 1.0 {
-            // A blow in the last substep is no load.
+            // An impact in the last substep is not a lasting load, so take the step's mean if that
+            // is less.
             let impulse: f32 = state.contact_impulses[id].normal().iter().sum();
             force = force.min(impulse / state.settings.time_step);
         }
-        // Two limbs' masses say nothing of the machines behind them.
+        // The masses of two jointed bodies say nothing of the articulations behind them.
         let has_high_mass_ratio =
             pair.has_high_mass_ratio && !pair.bodies.iter().all(|&body| state.has_joints(body));
         if has_high_mass_ratio {
@@ -61,7 +64,7 @@ impl Edge {
         edge.if_active(state)
     }
 
-    /// Only one of a joint's two bodies lists it.
+    /// `None` unless `body` is the joint's first dynamic body, so that each joint is listed once.
     #[inline]
     pub(super) fn of_joint(state: &State, id: JointId, body: BodyId) -> Option<Self> {
         let joint = state.joint(id);
@@ -103,7 +106,8 @@ impl Edge {
     }
 }
 
-/// The heavy body's weight on the light one, which would be crushed before the force had built up to it.
+/// The heavy body's weight on the light one. It is estimated ahead, since the light one would be
+/// crushed before the solver's force had built up.
 fn weight_on(state: &State, id: PairId) -> f32 {
     let [a, b] = state.bodies_of(&state.pairs[id]);
     let normal = b.frame.rotation * state.contacts[id].normal;
@@ -112,7 +116,7 @@ fn weight_on(state: &State, id: PairId) -> f32 {
     } else {
         (b, -normal)
     };
-    // It has a colour for each contact, and they may all share the load.
+    // A body has one colour for each contact, and they may all share the load.
     let sharers = heavy.colours.count_ones().max(1) as f32;
     heavy.mass * heavy.acceleration(state.settings.gravity).dot(to_light) / sharers
 }

@@ -1,6 +1,7 @@
-//! Islands: the sets of dynamic bodies that contacts and joints connect.
+//! Islands: the connected components of the graph of dynamic bodies, contacts and joints.
 //!
-//! Nothing passes between two islands within a step, so each can be solved, and can sleep, by itself.
+//! No force passes between two islands within a step, so each can be solved, and can sleep, by
+//! itself. They are found anew in each step, by [`union_find`].
 
 mod edge;
 mod sleep;
@@ -18,7 +19,7 @@ use super::{BodyId, BodyKind, PairId};
 /// Listing a pair is so little work that a thread takes more of them at a time.
 const PAIR_BLOCK: usize = 4 * BLOCK;
 
-/// Found anew in each step, among the awake bodies. A kinematic body is an island alone.
+/// The islands of the awake bodies. A kinematic body is an island by itself.
 #[derive(Default)]
 pub struct Islands {
     /// The awake bodies, in order of id.
@@ -28,24 +29,24 @@ pub struct Islands {
     pub list: Vec<Island>,
     sets: UnionFind,
 
-    /// What threads have found to add to the islands of these indices.
+    /// Partial sums from the threads, each with the index of its island.
     shares: Outboxes<(usize, Island)>,
 }
 
-/// What is known of an island, or one member's share in that.
+/// Totals and maxima over an island, or one member's share of them.
 #[derive(Clone, Copy, Default)]
 pub struct Island {
-    /// Its bodies, contacts and joints.
+    /// How many bodies, contacts and joints it has.
     pub size: usize,
     pub joint_count: usize,
-    /// Those of them that the direct solver takes.
+    /// How many of its joints the direct solver takes.
     pub direct_joints: usize,
     /// The greatest [strain](Edge::strain) of its constraints, and of those that are left to the iterative solver.
     pub strain: f32,
     pub iterative_strain: f32,
     /// The greatest [`Edge::own_strain`].
     pub own_strain: f32,
-    /// How many have a strain of over one.
+    /// How many of its constraints have a strain of over one.
     pub loaded: usize,
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
@@ -68,7 +69,7 @@ pub enum Edges {
 }
 
 impl Island {
-    /// Shares give the same island in any order.
+    /// Only sums of integers and maxima, so the order of the shares does not matter.
     #[inline(always)]
     fn add(&mut self, share: Self) {
         self.size += share.size;
@@ -171,7 +172,7 @@ impl Islands {
         );
     }
 
-    /// Adds to each island the shares that its contacts, or its joints, have in it.
+    /// Adds a share to an island for each of its contacts, or each of its joints.
     pub fn survey_edges(
         &mut self,
         edges: Edges,
@@ -207,7 +208,8 @@ impl Islands {
         self.add_shares(shares);
     }
 
-    /// Neighbours are mostly of one island, so little is left to add on one thread.
+    /// Notes one share. Consecutive ones are mostly of one island, and are summed here, which
+    /// leaves little for the single thread.
     #[inline(always)]
     fn note(
         &self,

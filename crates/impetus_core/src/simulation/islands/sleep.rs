@@ -1,8 +1,14 @@
-//! Which islands fall asleep: those that are slow, and in balance.
+//! Decides which islands fall asleep: those that are slow, and are not drifting.
 //!
-//! What hangs, flies, slides or rolls has nothing to stop it, so each of its bodies must have come to
-//! rest. A pile that friction holds on the ground always creeps a little, and has some piece that
-//! rocks or turns between its neighbours. There it is enough that the whole goes nowhere.
+//! An island that hangs, flies, slides or rolls has nothing to stop it, so each of its bodies must
+//! have come to rest. But a pile that friction holds on the ground always creeps a little, and some
+//! piece rocks between its neighbours. There it is enough that the pile as a whole goes nowhere:
+//!
+//! ```text
+//! Σ mass · drift  ≤  Σ mass · tolerated creep
+//! ```
+//!
+//! This test is the project's own. Each body's drift comes from its sleep timer.
 
 use super::{Edge, Islands};
 use crate::simulation::state::{Body, State};
@@ -73,7 +79,7 @@ impl Sleep {
                 check.ground_points += gripping_points(state, PairId(edge.id));
             }
         }
-        // Joints that cannot all hold strain against each other, and creep as friction does.
+        // Joints that cannot all hold pull against each other, and creep as friction does.
         for edge in islands.joints.iter().filter(is_on_ground) {
             let check = &mut self.checks[islands.index_of(edge.dynamic_body())];
             if !check.stays_awake
@@ -103,7 +109,8 @@ impl Sleep {
     }
 }
 
-/// The solver's error goes with the load, so in weak gravity a slower drift is a true one.
+/// The drift that is put down to solver error, in m/s. That error grows with the load, so less is
+/// tolerated in weak gravity.
 fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
     let acceleration = body.acceleration(state.settings.gravity).length();
     let creep = LEAST_CREEP.max(CREEP_PER_ACCELERATION * acceleration);
@@ -115,14 +122,15 @@ fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
     creep * factor * body.sleep_radius() / SLEEP_RADIUS
 }
 
-/// Those of a contact's points that bear load, unless it is too smooth to have stopped a true creep by now.
+/// How many of a contact's points bear load. None count if it has too little friction to have
+/// stopped a real slide by now.
 fn gripping_points(state: &State, id: PairId) -> usize {
     const LEAST_FRICTION: f32 = GROUNDED_CREEP_FACTOR * CREEP_PER_ACCELERATION / SETTLING_TIME;
     let grips =
         state.touching_pairs.contains(id) && state.contacts[id].grip.friction > LEAST_FRICTION;
     let loads = state.contact_forces[id].normal().iter();
     let count = loads.filter(|&&force| grips && force > 0.0).count();
-    // Rolling resistance stands in for the legs that a ball lacks.
+    // With rolling resistance, one point is enough for a ball to stand on.
     if count > 0 && state.contacts[id].grip.rolling_arm > 0.0 {
         POINTS_TO_STAND
     } else {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::simulation::BodyId;
 use crate::simulation::storage::Table;
 
-/// For each body, a lower body of its set, or itself if it is the lowest. Which lower one depends on
-/// the threads' timing, but the lowest does not, and the sets are numbered by that.
+/// Each body's parent: a body of its set with a lower id, or itself if it is the root. The parents
+/// depend on the threads' timing, but the roots do not, and the sets are numbered by those.
 #[derive(Default)]
 pub struct UnionFind(Table<BodyId, AtomicU32>);
 
@@ -18,8 +18,8 @@ impl UnionFind {
         }
     }
 
-    /// Rem's algorithm, which shortens both paths as it climbs them. A step that another thread has
-    /// overtaken is taken again (Patwary, Refsnes and Manne, 2012).
+    /// Rem's algorithm, which shortens both paths as it climbs them. If another thread changes a
+    /// parent first, that step is retried (Patwary, Refsnes and Manne, 2012).
     #[inline]
     pub fn unite(&self, bodies: [BodyId; 2]) {
         let [mut a, mut b] = bodies;
@@ -40,7 +40,8 @@ impl UnionFind {
         }
     }
 
-    /// Ends the uniting: numbers the sets of these bodies, which are in order, and counts them.
+    /// After all unions: replaces each body's parent with the number of its set, and returns how
+    /// many sets there are. `bodies` is sorted.
     pub fn number(&mut self, bodies: &[BodyId]) -> usize {
         let mut count = 0;
         for &id in bodies {

@@ -1,4 +1,5 @@
-//! Finds which pairs of a block are due for new points, and gives them those.
+//! One thread's share of the narrow phase: finds which of its pairs are due for a collision test,
+//! and then tests those.
 
 use std::mem::offset_of;
 
@@ -17,14 +18,19 @@ use crate::simulation::storage::{BLOCK, Page, set_bits};
 /// What must be done about a pair once the threads have finished.
 #[derive(Clone, Copy)]
 pub(super) enum Event {
+    /// Its fat AABBs no longer overlap, so it is removed.
     Lost,
+    /// It began or ceased to touch, so it joins or leaves the contact graph.
     TouchChanged,
+    /// It has points that a hook may drop, or that may be on an internal edge.
     Unfiltered,
+    /// It needs CCD.
     Fast,
 }
 
-/// A run of pairs that one thread owns.
+/// Consecutive pairs that one thread owns. A *slot* is an index into its slices.
 pub(super) struct Block<'a> {
+    /// The id of the pair in slot zero.
     pub first: usize,
     pub pairs: &'a mut [Pair],
     pub caches: &'a mut [PairCache],
@@ -33,13 +39,14 @@ pub(super) struct Block<'a> {
     pub events: &'a mut Vec<(PairId, Event)>,
 }
 
-/// For each family of pairs, a bit for each slot whose points must be found anew. Like pairs are
-/// then done together, and the processor guesses their branches.
+/// A bit for each slot that is due for a collision test, in one set for each group of shapes. Pairs
+/// of the same shapes are then tested together, which helps the branch predictor.
 type Due = [[u64; BLOCK / 64]; 2 * SHAPE_GROUPS];
 type Slots = ArrayVec<usize, BLOCK>;
 
 impl Block<'_> {
-    /// There are no lanes here, but wider instruction sets also do scalar work in fewer instructions.
+    /// No SIMD is used here. But scalar code is also shorter when compiled for the wider
+    /// instruction set.
     pub fn run<L: Lanes>(&mut self, _: L, inputs: &Inputs) {
         in_lanes!(L, {
             let mut due = Due::default();
@@ -49,9 +56,11 @@ impl Block<'_> {
         })
     }
 
-    /// Finds the pairs that are lost, and those that are due, among those that touch or those that do not.
+    /// Looks at the pairs that touch, or at those that do not. It reports those whose AABBs have
+    /// parted, and marks those that are due for a collision test.
     #[inline(always)]
     fn find_due<const TOUCHING: bool>(&mut self, inputs: &Inputs, due: &mut Due) {
+        /// How many pairs ahead to prefetch.
         const AHEAD: usize = 8;
 
         let mut slots = Slots::new();
@@ -91,6 +100,7 @@ impl Block<'_> {
         }
     }
 
+    /// Runs the collision tests, group by group, and reports what came of them.
     #[inline(always)]
     fn update_due(&mut self, inputs: &Inputs, groups: &Due) {
         const AHEAD: usize = 3;

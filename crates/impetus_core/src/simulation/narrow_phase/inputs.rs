@@ -1,11 +1,12 @@
-//! What every pair reads.
+//! The read-only data that the narrow phase's threads share, and the two cheap tests that need no
+//! more.
 
 use super::motion_bounds::max_approach;
 use crate::simulation::state::{Body, Bounds, Pair, Part};
 use crate::simulation::storage::{IdSet, Table};
 use crate::simulation::{BodyId, PairId, PartId, Settings};
 
-/// What every pair reads.
+/// The parts of the state that no thread writes during the narrow phase.
 pub struct Inputs<'a> {
     pub settings: &'a Settings,
     pub bodies: &'a Table<BodyId, Body>,
@@ -17,6 +18,7 @@ pub struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
+    /// Whether the pair's fat AABBs have ceased to overlap.
     #[inline]
     pub fn is_lost(&self, pair: &Pair) -> bool {
         let [a, b] = pair.parts;
@@ -24,7 +26,8 @@ impl Inputs<'_> {
             && !self.bounds[a].current.overlaps(&self.bounds[b].current)
     }
 
-    /// Wears the clearance down by the last step's travel, and tells whether it may not last through this one.
+    /// For a pair that is apart: subtracts the last step's motion from its separation bound, and
+    /// returns whether it may come within the contact margin, or touch, in this step.
     #[inline(always)]
     pub fn may_touch(&self, pair: &mut Pair) -> bool {
         let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);

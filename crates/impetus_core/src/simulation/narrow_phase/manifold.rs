@@ -1,4 +1,5 @@
-//! Finds one pair's points, and carries their forces over from the old ones.
+//! Collides two parts, and turns geometry's manifold into a contact that is anchored on their
+//! bodies.
 
 use std::borrow::Cow;
 
@@ -8,7 +9,8 @@ use crate::simulation::state::{Contact, ContactPoint, Part, State};
 use crate::simulation::tuning::MAX_DEPTH_PER_INNER_RADIUS;
 use crate::simulation::{PartId, Settings};
 
-/// The manifold of two parts in the first one's frame, given the first body's frame in the second's.
+/// The contact manifold of two parts, in the first part's frame. `a_in_b` is the first body's frame
+/// in the second body's.
 #[inline(always)]
 pub fn measure(
     [a, b]: [&Part; 2],
@@ -18,7 +20,8 @@ pub fn measure(
     cache: &mut PairCache,
 ) -> Manifold {
     let (shape, b_in_a) = match b.shape {
-        // Its corners may be far from the mesh's origin. Turning them there would lose their last digits.
+        // The corners may be far from the mesh's origin, where rotating them would lose precision.
+        // So they are first made relative to the other part.
         Convex::Triangle(corners) => {
             let a_in_mesh = b.local.to_local(a.pose_in(a_in_b));
             let near = Convex::Triangle(corners.map(|corner| corner - a_in_mesh.position));
@@ -51,8 +54,9 @@ pub fn measure(
     }
 }
 
-/// The shortest way out of a triangle that a part has pierced may be right through it. If the part's
-/// middle is over the triangle, this gives the manifold that sends it back to that side instead.
+/// When a part has pierced a triangle, the axis of least penetration may push it right through. If
+/// so, and its centre is over the triangle, this returns the manifold that pushes it to the side of
+/// its centre.
 #[inline(never)]
 fn manifold_toward_center(
     part: &Part,
@@ -94,7 +98,8 @@ pub fn gap_between(state: &State, ids: [PartId; 2]) -> f32 {
 }
 
 impl Contact {
-    /// Takes the points of a manifold from [`measure`].
+    /// Stores a manifold from [`measure`], with its points in the bodies' frames, and mixes the two
+    /// materials.
     #[inline(always)]
     pub fn record(&mut self, [a, b]: [&Part; 2], a_in_b: Pose, manifold: &Manifold) {
         let part_in_b = a.pose_in(a_in_b);

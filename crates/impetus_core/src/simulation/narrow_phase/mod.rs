@@ -1,8 +1,15 @@
-//! The third stage: find where each awake pair touches.
+//! The narrow phase, stage 3 of a step: finds the contact manifold of each awake pair.
 //!
-//! Most pairs need no geometry at all. One that is apart is left alone until its bodies have
-//! travelled the gap, and one that touches keeps its points until it has moved against itself
-//! (an idea from Box3D).
+//! Most pairs need no collision test. One that is apart is skipped until its bodies may have closed
+//! the gap, and one that touches keeps its manifold until its bodies have moved relative to each
+//! other (an idea from Box3D).
+//!
+//! To follow one pair, read these in order:
+//!
+//! - [`block`] decides whether the pair is due for a test, by the bounds in [`motion_bounds`].
+//! - [`update`] renews its manifold and warm starting, and decides whether it needs CCD.
+//! - [`manifold`] calls [`collide`](crate::geometry::collide), and stores the points on the bodies.
+//! - [`persistence`] keeps the loaded points of a hull that has more than four candidates.
 
 mod block;
 mod inputs;
@@ -22,16 +29,19 @@ use super::workers::{Workers, chunks};
 use super::{PairId, PartId};
 use crate::math::lanes::with_lanes;
 
+/// Working memory, and the lists that this stage hands to the next.
 #[derive(Default)]
 pub struct NarrowPhase {
     events: Outboxes<(PairId, Event)>,
-    /// The pairs that may meet too hard in this step to be left to their contact points.
+    /// The pairs that approach too fast for their contact points alone, and go on to CCD.
     pub fast_pairs: Vec<PairId>,
-    /// The pairs whose points must be screened before the graph hears of them.
+    /// The pairs whose new points must pass the contact filter before they join the contact graph.
     pub unfiltered: Vec<PairId>,
 }
 
 impl NarrowPhase {
+    /// Updates the pairs in parallel blocks. Changes to the contact graph are then made on one
+    /// thread, in order, so that they do not depend on the threads.
     pub fn run(
         &mut self,
         state: &mut State,

@@ -1,4 +1,15 @@
-//! How far a pair's parts can close in within a step, and when that is too far for their points alone.
+//! Bounds on how far a pair's parts can approach in a step, and the decisions that rest on them.
+//!
+//! The bound is that of conservative advancement (Mirtich 1996, "Impulse-based Dynamic Simulation
+//! of Rigid Body Systems"). With the separating axis n, and each body's translation Δx, angle of
+//! rotation θ and rotation radius r:
+//!
+//! ```text
+//! approach ≤ n · (Δx_a - Δx_b) + r_a θ_a + r_b θ_b
+//! ```
+//!
+//! It says how long a pair that is apart can be skipped, how far ahead speculative contact points
+//! must be made, and whether the pair needs CCD.
 
 use crate::geometry::Margins;
 use crate::simulation::bounce::noise_speed;
@@ -8,7 +19,8 @@ use crate::simulation::state::{
 use crate::simulation::tuning::MAX_CURVE_PER_DEPTH;
 use crate::simulation::{BodyKind, Settings};
 
-/// Whether closing in by so much in one step, from this gap, would sink the parts too deep or bounce them.
+/// Whether approaching by `closing` metres in one step, from this gap, would make the parts
+/// penetrate too deeply or bounce.
 #[inline]
 pub fn needs_ccd(parts: [&Part; 2], closing: f32, gap: f32, settings: &Settings) -> bool {
     let depth = closing - gap.max(0.0);
@@ -16,7 +28,8 @@ pub fn needs_ccd(parts: [&Part; 2], closing: f32, gap: f32, settings: &Settings)
         || (depth > 0.0 && may_bounce(parts, closing, settings))
 }
 
-/// What touches and closes in by less than this in a step is only coming to rest, however thin it is.
+/// An approach per step that gravity alone explains, in metres. Touching parts that are slower than
+/// this are only coming to rest, however thin they are.
 #[inline]
 pub fn resting_approach(pair: &Pair, [a, b]: [&Body; 2], settings: &Settings) -> f32 {
     let pull = (a.acceleration(settings.gravity)).distance(b.acceleration(settings.gravity));
@@ -24,15 +37,18 @@ pub fn resting_approach(pair: &Pair, [a, b]: [&Body; 2], settings: &Settings) ->
     fall + fall.max(pair.margin)
 }
 
+/// Whether the materials have restitution, and the approach is more than the solver's noise.
 #[inline]
 pub fn may_bounce([a, b]: [&Part; 2], closing: f32, settings: &Settings) -> bool {
     a.material.restitution_with(&b.material) > 0.0
         && closing > noise_speed(a.margin().min(b.margin()), settings) * settings.time_step
 }
 
-/// Whether the parts' surfaces curve too far from the straight lines that a contact takes them to follow.
+/// Whether the bodies rotate so far that the solver must find the contact anew in each substep. A
+/// point at radius r leaves its tangent by r θ² / 2, which a contact with a fixed normal ignores.
 ///
-/// What tumbles on a static floor is left to the sweeps. Its piece's plane stands in for the next piece too.
+/// Pairs with a static body are left to CCD instead, since one piece's plane may stand in for its
+/// neighbours'.
 #[inline(always)]
 pub fn is_turning(pair: &Pair, [a, b]: [&Part; 2], displacements: [&Displacement; 2]) -> bool {
     let curve = |side: usize| {
@@ -44,7 +60,8 @@ pub fn is_turning(pair: &Pair, [a, b]: [&Part; 2], displacements: [&Displacement
         && !pair.kinds.contains(&BodyKind::Static)
 }
 
-/// Whether a hull rocks onto vertices that its contact has no points for. `headroom` is their least height.
+/// Whether a hull may rock onto vertices that its manifold left out. `headroom` is the height of
+/// the lowest of those.
 #[inline(always)]
 pub fn is_rocking(pair: &Pair, headroom: f32, displacements: [&Displacement; 2]) -> bool {
     let dip = |side: usize| {
@@ -53,24 +70,26 @@ pub fn is_rocking(pair: &Pair, headroom: f32, displacements: [&Displacement; 2])
     headroom.is_finite() && pair.kinds != [BodyKind::Dynamic; 2] && dip(0) + dip(1) > headroom
 }
 
-/// The most that the gap along a pair's axis can shrink as its bodies move.
+/// The most that the separation along the pair's axis can shrink, given its bodies' displacements.
 #[inline]
 pub fn max_approach(pair: &Pair, a: &Displacement, b: &Displacement) -> f32 {
     pair.axis.dot(a.shift - b.shift) + rotational_motion(pair, a, b)
 }
 
-/// The most that the gap between a pair's parts can shrink as its bodies move.
+/// The same along any axis.
 #[inline]
 pub fn max_relative_motion(pair: &Pair, a: &Displacement, b: &Displacement) -> f32 {
     a.shift.distance(b.shift) + rotational_motion(pair, a, b)
 }
 
+/// The most that rotation alone moves the two surfaces, in metres.
 #[inline]
 pub fn rotational_motion(pair: &Pair, a: &Displacement, b: &Displacement) -> f32 {
     pair.rotation_radii[0] * a.angle + pair.rotation_radii[1] * b.angle
 }
 
-/// Whether a contact's points may no longer be where its parts touch.
+/// Whether a manifold is too old to reuse: its bodies have moved relative to each other, or are
+/// about to, or a hook must see it.
 #[inline(always)]
 pub fn has_stale_points(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> bool {
     contact.reuse_within == 0.0
@@ -83,8 +102,11 @@ pub fn has_stale_points(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> b
         )
 }
 
-/// A plank that touches at one end needs a point where its other end is about to land. Stopping the one
-/// end speeds the other up, by less than twice the approach.
+/// The distances within which the pair counts as touching, and within which it then gets
+/// speculative contact points.
+///
+/// A plank that touches at one end needs a point where its other end is about to land. Stopping the
+/// first end speeds the other up, by less than twice the approach.
 #[inline(always)]
 pub fn speculative_margins(pair: &Pair, a: &Displacement, b: &Displacement) -> Margins {
     let approach = pair.axis.dot(a.shift - b.shift).max(0.0);
@@ -94,7 +116,7 @@ pub fn speculative_margins(pair: &Pair, a: &Displacement, b: &Displacement) -> M
     }
 }
 
-/// How far two parts may move against each other before their points are stale.
+/// How far two parts may move relative to each other before their manifold is stale.
 #[inline(always)]
 pub fn reuse_within(margin: f32, headroom: f32, [a, b]: [&Part; 2]) -> f32 {
     margin.min(headroom) * reuse_per_margin(a).min(reuse_per_margin(b))

@@ -1,7 +1,8 @@
-//! A persistent manifold, as in Bullet, for hulls that come near each other in more than four places.
+//! A persistent manifold, as in Bullet, for hulls that nearly touch at more than four points.
 //!
-//! Geometry cannot tell which of those places bear the load, but the solver has. So the points that bore
-//! it stay, and the deepest new one joins them. Within a few steps that exchange finds the true support.
+//! Geometry cannot tell which of those points bear the load, but the solver's last forces can. So
+//! the points that were loaded stay, and the deepest new one joins them. Within a few steps this
+//! finds the points that the hull really rests on.
 
 use arrayvec::ArrayVec;
 
@@ -14,8 +15,9 @@ struct Candidate {
 }
 
 impl Contact {
-    /// Chooses among its `count` new points and the `old` ones whose anchors have not slid further apart
-    /// than `drift`: the deepest, then the most loaded, then the nearest. Gives how many it chose.
+    /// Chooses up to four points from its `count` new ones and the `old` ones, and returns how
+    /// many. It takes the deepest first, then the most loaded, then the nearest. An old point is
+    /// dropped once its anchors have slid apart by more than `drift`.
     pub fn keep_loaded_points(
         &mut self,
         count: usize,

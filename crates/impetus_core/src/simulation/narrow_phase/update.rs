@@ -1,4 +1,7 @@
-//! Renews one pair's points.
+//! Renews one pair's contact manifold, and carries its forces over for warm starting.
+//!
+//! New points are matched with old ones by their feature ids (Catto 2006, "Fast and Simple Physics
+//! using Sequential Impulses").
 
 use super::inputs::Inputs;
 use super::manifold::measure;
@@ -10,7 +13,7 @@ use crate::simulation::state::{Contact, ContactForces, Pair, carry_over};
 use crate::simulation::storage::Page;
 use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
 
-/// Renews a pair's points, and tells whether it is fast.
+/// Runs the pair's collision test and stores the result. Returns whether the pair needs CCD.
 #[inline(always)]
 pub fn update_contact(
     pair: &mut Pair,
@@ -29,7 +32,9 @@ pub fn update_contact(
     let parts = [&*shapes[0], &*shapes[1]];
     let a_in_b = b.frame.to_local(a.frame);
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
-    // The cache leads to the side by which a part came into a piece, but at a seam the way out is up.
+    // A warm-started search finds the side by which the part entered the piece. On a floor of many
+    // pieces that is an internal edge, and the right normal is up. So an overlap is measured from
+    // cold.
     let may_be_internal_edge = pair.point_count == 0 && pair.mover.is_some();
     if may_be_internal_edge && cache.overlapped() {
         *cache = PairCache::default();
@@ -52,6 +57,7 @@ pub fn update_contact(
             let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
             manifold.count = contact.keep_loaded_points(manifold.count, old, forces, drift);
         }
+        // Warm starting.
         let features = contact.points[..manifold.count].iter().map(|it| it.feature);
         let [first, second, third, fourth, ..] = forces.0.0;
         let loads = carry_over([first, second, third, fourth], old, features);
@@ -71,6 +77,7 @@ pub fn update_contact(
         (pair.point_count, pair.overlaps) = (0, manifold.count > 0 && manifold.separation <= 0.0);
     }
 
+    // A contact that already bears a load is the solver's to hold.
     if !settings.ccd || pair.overlaps || (manifold.count > 0 && forces.bears_load()) {
         return false;
     }

@@ -1,7 +1,7 @@
-//! Trees over the parts as they stand now, brought up to date by the first query after a change.
+//! The BVHs that queries use. The first query after a change brings them up to date.
 //!
-//! The broad phase's own will not do: they are a step behind, and know nothing of edits. These cost
-//! nothing until they are asked for, and after that as much as there are parts that moved.
+//! The broad phase's trees will not do: they are a step behind, and miss later edits. These cost
+//! nothing until a query is made, and then in proportion to the parts that moved.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -22,7 +22,7 @@ pub struct Trees {
     /// The static and the sleeping parts.
     pub resting: PartBvh,
     pub awake: PartBvh,
-    /// The changes that the state has forgotten since the trees were last fresh.
+    /// The parts that changed since the trees were last up to date.
     missed: IdSet<PartId>,
 }
 
@@ -47,7 +47,7 @@ impl Index {
         }
     }
 
-    /// To be called with the state's changed parts, when it forgets them.
+    /// Records the state's changed parts. To be called whenever the state clears that set.
     pub fn note(&mut self, changed: &IdSet<PartId>) {
         self.outdate();
         if let Ok(Some(trees)) = self.stale.get_mut() {

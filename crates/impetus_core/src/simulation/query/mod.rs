@@ -1,7 +1,7 @@
-//! Rays, casts, overlaps and nearest points against all the parts.
+//! Spatial queries: ray casts, shape casts, overlaps and nearest points against all the parts.
 //!
-//! Each question is a [`Probe`]. It says how far away a box is, so that the [`index`] can offer it the
-//! likely parts first, and how far away one part is.
+//! Each query is a [`Probe`]. It measures its distance to AABBs, so that the [`index`] can offer it
+//! the nearest parts first, and then tests each of those exactly.
 
 mod index;
 mod overlaps;
@@ -14,7 +14,7 @@ use self::overlaps::Overlaps;
 use super::state::{Part, State};
 use super::{BodyId, BodyKind, ColliderId, Filter, PartId};
 
-/// What a filter may know of a part, and whose it is.
+/// What a query's filter is told of a part.
 #[derive(Clone, Copy, Debug)]
 pub struct Owner {
     pub collider: ColliderId,
@@ -88,6 +88,7 @@ pub(super) fn all_hits(
         .collect()
 }
 
+/// Calls `found` with each hit within the limit, which `found` may lower.
 fn search(
     state: &State,
     index: &Index,

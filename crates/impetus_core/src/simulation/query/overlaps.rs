@@ -1,4 +1,5 @@
-//! How one probe lies in each mesh and compound, found once for all the parts of a collider.
+//! Finds how a query's shape penetrates each mesh or compound, once for all the parts of a
+//! collider.
 
 use std::collections::BTreeMap;
 
@@ -37,7 +38,8 @@ impl<'a> Overlaps<'a> {
         }
     }
 
-    /// Out of this part's collider. One that is convex has no internal edges, and needs none.
+    /// The penetrations of this part's collider. A convex collider has no internal edges, and needs
+    /// none.
     pub fn penetrations(&mut self, id: PartId) -> &[Proximity] {
         let (state, collider) = (self.state, self.state.parts[id].collider);
         let is_compound = state.parts_of_collider.of(collider).nth(1).is_some();
@@ -64,7 +66,8 @@ impl<'a> Overlaps<'a> {
         &self.penetrations[&collider]
     }
 
-    /// Those that it touches, and those that it could be pushed into on its way out of them.
+    /// The collider's parts that the shape touches, and those that depenetration could push it
+    /// into.
     fn parts_near(&mut self, collider: ColliderId) -> Vec<PartId> {
         let near = self.near.get_or_insert_with(|| {
             let (bounds, mut near) = (self.shape.aabb(self.pose), Vec::new());

@@ -1,4 +1,4 @@
-//! The kinds of question. All are put in the world's frame, with finite numbers.
+//! The kinds of spatial query. All are given in world space, with finite numbers.
 
 use std::cmp::Ordering;
 
@@ -7,10 +7,10 @@ use crate::math::lanes::{LANES, baseline};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::broad_phase::WideAabb;
 
-/// Where a probe met a part, in the world.
+/// Where a query hit a part, in world space.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    /// By the probe's own measure: the way gone, or the gap.
+    /// How far a cast went, or for other queries the separation.
     pub distance: f32,
     /// On the part.
     pub point: Vec3,
@@ -28,24 +28,26 @@ impl Hit {
     }
 }
 
+/// A spatial query.
 pub trait Probe {
-    /// Measures boxes. Nothing in a box may be nearer than the box is, unless that is zero.
+    /// A function that gives a lower bound on the distance to anything in each AABB. It may give
+    /// zero for a penetration.
     fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES];
 
-    /// Its shape, its pose and its clearance, if it needs to know its ways out of each collider.
+    /// Its shape, pose and clearance, if it needs to know how it penetrates each collider.
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
         None
     }
 
-    /// Reports where it meets a part, in the part's frame.
+    /// Reports where it hits a part, in the part's frame.
     fn meet(&self, part: Target, max_distance: f32, found: impl FnMut(Hit));
 }
 
-/// One part, as a probe meets it.
+/// One part that a query is tested against.
 pub struct Target<'a> {
     pub(super) obstacle: Obstacle<'a>,
     pub(super) pose: Pose,
-    /// The probe's ways out of the part's collider, if that is a mesh or a compound.
+    /// How the query's shape penetrates the part's collider, if that is a mesh or a compound.
     pub(super) penetrations: &'a [Proximity],
 }
 
@@ -53,7 +55,7 @@ pub struct Ray {
     pub origin: Vec3,
     /// Unit.
     pub direction: Vec3,
-    /// Otherwise a ray that starts inside a part goes on to its surface.
+    /// Whether a ray that starts inside a part hits at once, rather than at the surface.
     pub solid: bool,
 }
 
@@ -132,7 +134,8 @@ impl Probe for Nearest {
 pub struct Touch<'a> {
     pub shape: &'a Convex,
     pub pose: Pose,
-    /// Whether an overlap is measured from the collider's outside, rather than from each piece's own.
+    /// Whether penetration is measured from the whole collider's surface, rather than from each
+    /// piece's.
     pub finds_ways_out: bool,
 }
 

@@ -1,3 +1,5 @@
+//! A rigid body: its pose, velocity and mass.
+
 use serde::{Deserialize, Serialize};
 
 use super::sleep_timer::SleepTimer;
@@ -13,9 +15,9 @@ use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 pub struct Body {
     /// The centre of mass and the principal axes.
     pub frame: Pose,
-    /// What the body did in the last step.
+    /// Its displacement in the last step.
     pub travelled: Displacement,
-    /// What it would do in this step if nothing were in its way.
+    /// Its displacement in this step if it hits nothing.
     pub predicted: Displacement,
     /// Zero unless the body is dynamic.
     pub inverse_mass: f32,
@@ -29,14 +31,14 @@ pub struct Body {
     /// `frame` before the last step.
     pub previous: Pose,
     pub extent: Extent,
-    /// In `frame`, an axis about which it can spin and fill the same space; zero if it has none.
+    /// An axis of rotational symmetry, in `frame`, or zero if it has none.
     pub symmetry: Vec3,
     pub sleep_timer: SleepTimer,
     pub strain_history: StrainHistory,
     pub added_inertia: AddedInertia,
     #[serde(skip)]
     pub def: BodyDef,
-    /// The graph colours that its contacts have taken.
+    /// A bit for each graph colour that its contacts have taken.
     pub colours: u64,
     pub mass: f32,
     /// Principal moments.
@@ -49,9 +51,12 @@ pub struct Body {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Displacement {
+    /// The translation of the centre of mass.
     pub shift: Vec3,
-    /// Times a part's rotation_radius, no less than the way that turning takes its surface.
+    /// The angle of rotation, less any spin about an axis of symmetry. Times a part's rotation
+    /// radius, it bounds how far rotation moves that part's surface.
     pub angle: f32,
+    /// The rotation vector, in world axes.
     pub turn: Vec3,
 }
 
@@ -60,7 +65,7 @@ pub struct Displacement {
 pub struct Extent {
     /// The distance to its farthest point.
     pub bounding_radius: f32,
-    /// The most that its surface advances per radian of turn.
+    /// The most that its surface advances per radian of rotation. It is zero for a centred sphere.
     pub rotation_radius: f32,
     /// The radius of a ball that fits in it, or in its thinnest part.
     pub inner_radius: f32,
@@ -84,7 +89,8 @@ impl Extent {
 }
 
 impl Body {
-    /// Its travel if it keeps turning as it begins to. A wheel's spin takes its surface nowhere.
+    /// The displacement for this translation and rotation vector. A wheel's spin does not move its
+    /// surface.
     #[inline]
     pub fn travel_by(&self, shift: Vec3, turn: Vec3) -> Displacement {
         let angle = if self.symmetry == Vec3::ZERO {
@@ -95,13 +101,13 @@ impl Body {
         Displacement { shift, angle, turn }
     }
 
-    /// Its travel to `frame`, by turns whose sum is `turn`.
+    /// The displacement to `frame`, by rotations whose sum is `turn`.
     #[inline]
     pub fn travel_to(&self, frame: Pose, turn: Vec3) -> Displacement {
         // Far from the origin, the position may have been rounded by more than it moved.
         let mut travel = self.travel_by(frame.position - self.frame.position, turn);
         if self.symmetry != Vec3::ZERO {
-            // Under a fast spin, turns that cancel in the sum can still have moved the axis.
+            // Under a fast spin, rotations that cancel in the sum can still have moved the axis.
             let [from, to] = [self.frame, frame].map(|it| it.rotation * self.symmetry);
             travel.angle = travel.angle.max(from.distance(to));
         }
@@ -131,7 +137,7 @@ impl Body {
             && (self.linear_velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO)
     }
 
-    /// From gravity and this step's forces.
+    /// Its acceleration from gravity and this step's forces.
     #[inline]
     pub fn acceleration(&self, gravity: Vec3) -> Vec3 {
         match self.def.kind {
@@ -143,14 +149,14 @@ impl Body {
         }
     }
 
-    /// The inverse inertia tensor in world axes, were the body's frame at `frame`.
+    /// The inverse inertia tensor in world axes, with the body at `frame`.
     pub fn inverse_inertia_at(&self, frame: Pose) -> Mat3 {
         let axes = frame.rotation.to_mat3();
         let tensor = axes * Mat3::from_diagonal(self.inverse_inertia) * axes.transpose();
         self.locks().constrain_inverse_inertia(tensor)
     }
 
-    /// Along each world axis.
+    /// The inverse mass along each world axis, which is zero along a locked one.
     pub fn inverse_masses(&self) -> Vec3 {
         self.def.locks.free_translation() * self.inverse_mass
     }
@@ -164,6 +170,7 @@ impl Body {
         }
     }
 
+    /// Zeroes the velocities along locked axes.
     pub fn obey_locks(&mut self) {
         self.linear_velocity *= self.locks().free_translation();
         self.angular_velocity *= self.locks().free_rotation();
@@ -175,7 +182,8 @@ impl Body {
         self.previous = self.frame;
     }
 
-    /// Takes on its colliders' mass, which is given about the origin. The origin stays where it is.
+    /// Takes its colliders' mass properties, which are given relative to the origin. The origin
+    /// stays where it is.
     pub fn set_mass(&mut self, colliders: Option<MassProperties>) {
         const BALL: MassProperties = MassProperties {
             mass: 1.0,
@@ -213,7 +221,8 @@ impl Body {
         if !settings.sleeping || !self.def.can_sleep || self.is_driven() {
             return self.sleep_timer.reset();
         }
-        // How far its outside is from each of its axes, squared. For the ends of a rod this is exact.
+        // The squared distance from each principal axis to its outside. For the ends of a rod this
+        // is exact.
         let (arms, radius) = (3.0 * self.inverse_mass * self.inertia, self.sleep_radius());
         let spin = self.frame.rotation.inverse() * self.angular_velocity;
         let speed = self.linear_velocity.length() + arms.dot(spin * spin).sqrt();

@@ -1,12 +1,12 @@
-//! The check of a command that was read from bytes, and so cannot be trusted as others are.
+//! Checks a command that was read from bytes, and so cannot be trusted as others are.
 
 use super::State;
 use crate::simulation::checks::is_rigid;
 use crate::simulation::{BodyId, Command, Motion};
 
 impl State {
-    /// Says why a command cannot be applied, if it cannot. Ids are handed out lowest first, so a new
-    /// one makes an array longer by one at most.
+    /// Says why a command cannot be applied, if it cannot. Ids are handed out lowest first, so a
+    /// new one may lengthen an array by one at most.
     pub fn admit(&self, command: &Command) -> Result<(), String> {
         let has = |id: BodyId| self.has_body(id);
         let fits = |id: u32, slots: usize| (id as usize) <= slots;
@@ -48,7 +48,7 @@ impl State {
         Ok(())
     }
 
-    /// The same for a motion that a step is said to have ended with.
+    /// The same for a recorded motion.
     pub fn admit_motion(&self, motion: &Motion) -> Result<(), String> {
         let (id, velocities) = (motion.id, [motion.linear_velocity, motion.angular_velocity]);
         require!(
@@ -77,7 +77,7 @@ impl State {
 
 fn refusal(command: &Command) -> String {
     match command {
-        // Its shape may have a million vertices.
+        // It is not printed whole, since its shape may have a million vertices.
         Command::SetCollider(id, _) => format!("{id:?} lacks its body, or has a bad number"),
         _ => format!("{command:?} names what is not there, or has a bad number"),
     }

@@ -1,4 +1,4 @@
-//! Contact manifolds.
+//! Contact manifolds as they are kept between steps, and their forces for warm starting.
 
 use std::mem::offset_of;
 
@@ -8,20 +8,22 @@ use crate::math::lanes::{Row, prefetch};
 use crate::math::{Pose, Vec3};
 use crate::simulation::Grip;
 
-/// Where a pair touches. It is kept in the bodies' frames, so it stays true while they move as one.
+/// A pair's contact manifold. It is kept in the bodies' frames, so it stays valid while they move
+/// together.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Contact {
     /// The first body's frame in the second's when the points were found.
     pub found_at: Pose,
-    /// How far the bodies may move from there before the points are found anew.
+    /// How far the bodies may move relative to each other before the points must be found anew.
     pub reuse_within: f32,
-    /// The first part's reach, which turns an angle into such a distance.
+    /// The first part's bounding radius, which turns a relative rotation into such a distance.
     pub bounding_radius: f32,
     /// From the first body to the second, in the frame of the second, whose part is the larger.
     pub normal: Vec3,
     pub grip: Grip,
-    /// When in the step a sweep expects the parts to meet, if that is how they were found.
+    /// For a speculative contact from CCD, when the parts are expected to meet, in seconds into the
+    /// step.
     pub time_of_impact: Option<f32>,
     pub points: [ContactPoint; 4],
 }
@@ -31,13 +33,15 @@ pub struct Contact {
 pub struct ContactPoint {
     /// The point on each body, in that body's frame.
     pub anchors: [Vec3; 2],
-    /// Added to the anchors' distance along the normal. Only a sweep's points need one.
+    /// Added to the anchors' separation along the normal. Only a speculative contact from CCD needs
+    /// it.
     pub extra_gap: f32,
+    /// The feature id, which names the edges or faces that made the point.
     pub feature: u32,
 }
 
 impl Contact {
-    /// Asks for the memory of its normal, its grip and its first point.
+    /// Prefetches its normal, its material and its first point.
     #[inline(always)]
     pub fn prefetch_head(&self) {
         let before_points = offset_of!(Self, points) - offset_of!(Self, normal);
@@ -45,13 +49,14 @@ impl Contact {
     }
 }
 
-/// In the second body's frame.
+/// The mean of the points, in the second body's frame.
 pub fn middle_of(points: &[ContactPoint]) -> Vec3 {
     points.iter().map(|point| point.anchors[1]).sum::<Vec3>() / points.len() as f32
 }
 
-/// Hands the loads of old points on to those with these features. A point that is known again keeps its
-/// own. New points share that of the points that are gone, so that none is dropped.
+/// Warm starting: hands the old points' normal forces to the new points with these feature ids. A
+/// point with a known id keeps its force. New points share the forces of those that are gone, so
+/// the total is kept.
 #[inline(always)]
 pub fn carry_over(
     mut loads: [f32; 4],
@@ -71,14 +76,15 @@ pub fn carry_over(
     std::array::from_fn(|i| carried[i] + if heirs >> i & 1 == 1 { share } else { 0.0 })
 }
 
-/// What a contact did to its second body in the last substep: the next step's first guess.
+/// What a contact did to its second body in the last substep, which warm-starts the next step.
 ///
-/// These are forces rather than impulses, so that they outlast a change of substep.
+/// These are forces rather than impulses, so that they stay right when the substep changes.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct ContactForces(pub Row);
 
 impl ContactForces {
-    /// One for each point. The rest of the row is the friction force in world axes, and the twisting torque.
+    /// The normal force at each point. The rest of the row is the friction force in world axes, and
+    /// the twisting torque.
     #[inline]
     pub fn normal(&self) -> &[f32] {
         &self.0.0[..4]

@@ -1,4 +1,4 @@
-//! Copying a state into the memory of another, and fitting a copy to its new owner.
+//! Copies a state into the memory of another, and renames the copy's tags.
 
 use super::{Stamp, State};
 
@@ -30,7 +30,7 @@ impl State {
         }
     }
 
-    /// Replaces the caller's names for bodies and colliders. Unlike a command, it disturbs nothing.
+    /// Replaces the tags of bodies and colliders. Unlike a command, it wakes nothing.
     pub fn retag(&mut self, mut new: impl FnMut(u64) -> u64) {
         for id in self.live_bodies.iter() {
             self.bodies[id].def.tag = new(self.bodies[id].def.tag);

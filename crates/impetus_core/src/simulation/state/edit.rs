@@ -1,4 +1,4 @@
-//! What each command does to the state. Whatever an edit may disturb is woken.
+//! What each command does to the state. Whatever an edit may affect is woken.
 
 use super::{Body, Bounds, Extent, Part, Stamp, State};
 use crate::geometry::{MassProperties, Piece};
@@ -114,7 +114,8 @@ impl State {
         self.bodies[id].place(pose);
     }
 
-    /// Unlike a teleport, it keeps the body's pairs, and has them looked at again.
+    /// Sets a body's pose and velocity. Unlike a teleport it keeps the body's pairs, but has them
+    /// tested again.
     pub fn set_motion(&mut self, motion: &Motion) {
         if self.bodies[motion.id].is_static() {
             return;
@@ -230,7 +231,8 @@ impl State {
         self.part_ids.free(id);
     }
 
-    /// Derives the mass, centre and inertia together, and lays the parts out around the new centre.
+    /// Recomputes the mass, centre of mass and inertia, and places the parts relative to the new
+    /// centre.
     fn update_mass(&mut self, id: BodyId) {
         self.shapes_stamp = Stamp::default();
         // A level may have many thousands of colliders on one static body, whose mass nothing reads.

@@ -1,4 +1,4 @@
-//! Takes in contacts that the caller resolves itself.
+//! Takes in the contacts that the caller resolves itself.
 
 use super::State;
 use crate::simulation::{ColliderId, ExternalContact, Push};
@@ -22,7 +22,8 @@ impl State {
                 },
             ));
         }
-        // Only hooked pairs are screened in every step.
+        // The contact filter must drop these pairs' own contacts, and it sees only hooked pairs in
+        // every step.
         for part in self.parts_of_collider.of(contact.colliders[0]) {
             for pair in self.pairs_of_part.of(part) {
                 let pair = &mut self.pairs[pair];

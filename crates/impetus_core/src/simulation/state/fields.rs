@@ -1,4 +1,4 @@
-//! Applies force fields.
+//! Evaluates the game's force fields.
 
 use super::{Body, State};
 use crate::math::Vec3;
@@ -12,7 +12,7 @@ impl State {
         &self.fields
     }
 
-    /// Of all the fields, on a body whose centre of mass were there and moved so.
+    /// The total force on a body if it had this position and velocity.
     pub(in crate::simulation) fn field_force(
         &self,
         body: &Body,
@@ -39,7 +39,8 @@ impl State {
             .sum()
     }
 
-    /// Loads each awake body with the fields' force where it is now, as if that held through the step.
+    /// Applies to each awake body the fields' force where it is now, as if that held through the
+    /// step.
     pub(in crate::simulation) fn push_by_fields(&mut self) {
         for id in self.awake_bodies.iter() {
             let body = &self.bodies[id];

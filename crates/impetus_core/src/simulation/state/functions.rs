@@ -1,4 +1,4 @@
-//! Replaces the game's functions in a state.
+//! Binds the game's hooks and fields to a state that was stored or copied.
 
 use super::{Stamp, State};
 use crate::simulation::{Aliases, ColliderId, Field, Hook};
@@ -9,7 +9,8 @@ impl State {
         colliders.filter_map(|(id, def)| def.hook.as_ref()?.is_unbound().then_some(id))
     }
 
-    /// Unlike a command, it disturbs nothing. A collider that has no hook gets none.
+    /// Replaces a collider's hook. Unlike a command, it wakes nothing. A collider that has no hook
+    /// gets none.
     pub fn rebind_hook(&mut self, id: ColliderId, hook: Hook) {
         if let Some(old) = self.colliders[id]
             .as_mut()
@@ -25,7 +26,7 @@ impl State {
         self.fields = fields;
     }
 
-    /// Those of its custom hooks and its fields.
+    /// The aliases of its custom hooks and its fields.
     pub fn aliases_mut(&mut self) -> impl Iterator<Item = &mut Aliases> {
         self.shapes_stamp = Stamp::default();
         let colliders = self.colliders.slots_mut().iter_mut().flatten();

@@ -1,7 +1,8 @@
-//! The graph of pairs: adding and removing them, and colouring those that touch.
+//! The contact graph: adds and removes pairs, and colours those that touch.
 //!
-//! No two contacts of one colour share a dynamic body, so a colour can be solved all at once, across
-//! lanes and threads. A contact keeps its colour, which keeps the order of solving steady.
+//! This is greedy graph colouring, as in Box2D version 3. No two contacts of one colour share a
+//! dynamic body, so a colour can be solved all at once, across SIMD lanes and threads. A contact
+//! keeps its colour for as long as it touches, which keeps the order of solving steady.
 
 use super::pair::shape_group_of;
 use super::{Bounds, ContactForces, ContactImpulses, OVERFLOW_COLOUR, Pair, ShapePair, State};
@@ -9,8 +10,8 @@ use crate::geometry::PairCache;
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
-    /// Whether two parts belong to different bodies, of which one can be pushed or sensed, and
-    /// which are not both in a heap.
+    /// Whether two parts may be a pair. They must be of different bodies that are not both in a
+    /// heap, their layers must match, and one must be dynamic, or for a sensor not static.
     #[inline]
     pub(in crate::simulation) fn can_pair(&self, a: PartId, b: PartId) -> bool {
         let (a, b) = (&self.parts[a], &self.parts[b]);
@@ -26,8 +27,9 @@ impl State {
         matters && a.body != b.body && a.filter.meets(&b.filter)
     }
 
-    /// The smaller part first: queries work in its frame, where the numbers near the contact are small.
-    /// But a mesh comes after what is convex, and one that is dynamic before one that is not.
+    /// Puts the smaller part first: collision works in its frame, where coordinates near the
+    /// contact are small. But a mesh comes after a convex part, and a dynamic mesh before any
+    /// other.
     #[inline]
     pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
         let key = |id: PartId| {
@@ -43,7 +45,7 @@ impl State {
     }
 
     pub fn joint_forbids_contact(&self, [a, b]: [BodyId; 2]) -> bool {
-        // A static body may anchor any number of joints.
+        // Search the dynamic body's joints, since a static body may anchor any number.
         let (own, other) = if self.bodies[a].is_dynamic() {
             (a, b)
         } else {
@@ -96,7 +98,7 @@ impl State {
         self.pairs_of_part.insert(parts, id);
         self.awake_pairs.insert(id);
         if !bodies.iter().any(|&body| self.awake_bodies.contains(body)) {
-            // A static part was put down by a sleeper.
+            // A static part was placed beside a sleeping body.
             bodies.into_iter().for_each(|body| self.wake(body));
         }
     }
@@ -113,6 +115,7 @@ impl State {
         }
     }
 
+    /// The value of [`Pair::mover`] for these bodies.
     fn mover_of(&self, bodies: [BodyId; 2], second_is_mesh: bool) -> Option<u8> {
         match bodies.map(|id| self.bodies[id].is_dynamic()) {
             [true, false] => Some(0),
@@ -133,7 +136,7 @@ impl State {
         self.pair_ids.free(id);
     }
 
-    /// Hands the pairs of a part's floor back to the narrow phase. Those that bore it keep their forces.
+    /// Hands a part's merged pairs back to the narrow phase. The holders keep their forces.
     pub(in crate::simulation) fn unmerge_part(&mut self, part: PartId) {
         for id in self.pairs_of_part.of(part) {
             if std::mem::take(&mut self.pairs[id].is_merged) {
@@ -153,7 +156,8 @@ impl State {
         }
     }
 
-    /// Brings the graph in line with whether the pair has points. A touch that starts or ends wakes it.
+    /// Adds the pair to the contact graph or removes it, by whether it has points. Either wakes its
+    /// bodies.
     pub(in crate::simulation) fn update_touch(&mut self, id: PairId) {
         let Pair {
             bodies,
@@ -185,6 +189,7 @@ impl State {
         }
     }
 
+    /// Chooses a colour that neither body has yet, and marks it on the dynamic ones.
     fn take_colour(&mut self, ids: [BodyId; 2]) -> u8 {
         let [a, b] = ids.map(|id| &self.bodies[id]);
         let taken = a.colours | b.colours;
@@ -193,7 +198,7 @@ impl State {
         } else if a.is_dynamic() && b.is_dynamic() {
             taken.trailing_ones() as u8
         } else {
-            // What is solved last has the last word, and that should be the floor.
+            // The constraint that is solved last is met best, and that should be the ground's.
             63 - taken.leading_ones() as u8
         };
         for id in ids {
@@ -204,7 +209,7 @@ impl State {
         colour
     }
 
-    /// Drops the part's pairs and bounds, for the next step to find afresh.
+    /// Drops the part's pairs and fat AABB, for the next step to find afresh.
     pub(super) fn unpair_part(&mut self, id: PartId) {
         while let Some(pair) = self.pairs_of_part.first(id) {
             self.remove_pair(pair);
@@ -219,7 +224,7 @@ impl State {
         }
     }
 
-    /// After a joint between two bodies has changed: wakes them, and settles whether they collide.
+    /// After a joint between two bodies has changed: wakes them, and updates whether they collide.
     pub(super) fn rejoin(&mut self, bodies: [BodyId; 2]) {
         bodies.into_iter().for_each(|body| self.wake(body));
         let Some(dynamic) = bodies

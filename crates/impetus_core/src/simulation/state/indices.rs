@@ -156,7 +156,8 @@ impl State {
         Ok(())
     }
 
-    /// The solver's threads rely on the bodies and the kinds to keep out of each other's way.
+    /// Whether a pair agrees with its parts. The solver's threads rely on its bodies and kinds to
+    /// avoid data races.
     fn is_of_its_parts(&self, pair: &Pair) -> bool {
         let [a, b] = pair.parts.map(|id| &self.parts[id]);
         let has_triangle = |index| b.mesh.as_ref().is_some_and(|it| it.has_triangle(index));

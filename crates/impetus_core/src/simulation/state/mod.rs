@@ -1,4 +1,4 @@
-//! All that can affect a later bit of the simulation, in flat arrays.
+//! The state: everything that can affect a later step, in flat arrays.
 
 mod body;
 mod check_command;
@@ -41,7 +41,8 @@ use crate::math::Pose;
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
 #[derive(Clone, Default, Serialize, Deserialize)]
-// The derives make the exact copy that `stored` wraps. What they skip is filled in from its outline.
+// The derives make the exact copy that the archive stores. What they skip is stored beside that
+// copy.
 #[serde(remote = "Self")]
 pub struct State {
     #[serde(skip)]
@@ -53,7 +54,8 @@ pub struct State {
     pub(super) live_bodies: IdSet<BodyId>,
     pub(super) awake_bodies: IdSet<BodyId>,
     pub(super) own_integrators: IdSet<BodyId>,
-    /// Those that were put down in one place, and pass through each other until they have parted.
+    /// The bodies that were spawned in one place, and pass through each other until they have
+    /// dispersed.
     pub(super) heaped_bodies: IdSet<BodyId>,
     pub(super) pushes: Vec<(BodyId, Push)>,
     pub(super) sleep_requests: Vec<BodyId>,
@@ -67,29 +69,30 @@ pub struct State {
     pub(super) part_ids: Allocator<PartId>,
     pub(super) live_parts: IdSet<PartId>,
     pub(super) awake_parts: IdSet<PartId>,
-    /// Those that came, went, woke, slept or got new bounds since the last broad phase.
+    /// The parts that were added, removed, woken, put to sleep or given new AABBs since the last
+    /// broad phase.
     pub(super) changed_parts: IdSet<PartId>,
     pub(super) parts_of_body: Lists<BodyId, PartId, 1>,
     pub(super) parts_of_collider: Lists<ColliderId, PartId, 1>,
 
     pub(super) pairs: Table<PairId, Pair>,
-    /// Where each pair's last search for points ended.
+    /// Where each pair's last collision test ended, to warm-start the next.
     pub(super) caches: Table<PairId, PairCache>,
-    /// Of the pairs for which it found any. In a pile, most are only near.
+    /// The manifolds of the pairs that have one. In a pile, most pairs do not.
     pub(super) contacts: Sparse<PairId, Contact>,
     pub(super) contact_forces: Table<PairId, ContactForces>,
     pub(super) contact_impulses: Table<PairId, ContactImpulses>,
     pub(super) pair_ids: Allocator<PairId>,
-    /// Those with an awake body.
+    /// The pairs with an awake body.
     pub(super) awake_pairs: IdSet<PairId>,
     pub(super) touching_pairs: IdSet<PairId>,
-    /// Those that the direct solver took in the last step.
+    /// The pairs that the direct solver took in the last step.
     pub(super) direct_pairs: IdSet<PairId>,
-    /// Those that hold the points of a [floor](super::floors).
+    /// The pairs that hold a [merged manifold](super::coplanar).
     pub(super) manifold_holders: IdSet<PairId>,
-    /// Those with a whole mesh.
+    /// The pairs with a whole mesh.
     pub(super) mesh_pairs: IdSet<PairId>,
-    /// Those of a sensor, or of a collider that reports.
+    /// The pairs of a sensor, or of a collider that reports its touches.
     pub(super) watched_pairs: IdSet<PairId>,
     pub(super) touches: Vec<Touch>,
     /// Those of the step that is under way.
@@ -180,8 +183,8 @@ impl State {
         self.live_joints.contains(id)
     }
 
-    /// As the last step left them, in order of their colliders. A brief impact, or a flight through
-    /// a sensor, is listed for that one step. Commands since then have not changed the list.
+    /// The touches as the last step left them, in order of their colliders. A brief impact, or a
+    /// pass through a sensor, is listed for that one step. Later commands do not change the list.
     pub fn touches(&self) -> &[Touch] {
         &self.touches
     }
@@ -199,7 +202,7 @@ impl State {
         [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]]
     }
 
-    /// In the world.
+    /// A part's pose in the world.
     #[inline]
     pub(super) fn pose_of_part(&self, id: PartId) -> Pose {
         let part = &self.parts[id];
@@ -216,7 +219,8 @@ impl State {
         self.joints_of_body.first(id).is_some()
     }
 
-    /// Whether a body flies: it has no joint, and no contact bore on it in the last substep.
+    /// Whether a body is in free flight: it has no joint, and no contact bore a load in the last
+    /// substep.
     pub(super) fn is_free(&self, id: BodyId) -> bool {
         !self.has_joints(id)
             && !self
@@ -233,7 +237,8 @@ impl State {
         (deepest.clearance < 0.0).then_some((deepest.bodies, -deepest.clearance))
     }
 
-    /// Of every body's pose and velocity, and whether it sleeps. It is FNV-1a over 32-bit words.
+    /// A hash of every body's pose and velocity, and whether it sleeps. It is FNV-1a over 32-bit
+    /// words.
     pub fn hash(&self) -> u64 {
         let words = self.live_bodies.iter().flat_map(|id| {
             let Body {
@@ -261,7 +266,7 @@ impl State {
         })
     }
 
-    /// What a copy takes. Shapes are shared between copies, and not counted.
+    /// The size of a copy. Shapes are shared between copies, and not counted.
     pub fn memory_bytes(&self) -> usize {
         let tables = self.bodies.memory_bytes()
             + self.colliders.memory_bytes()

@@ -1,3 +1,5 @@
+//! A pair of parts whose fat AABBs overlap, and what is cached about it from step to step.
+
 use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
@@ -11,9 +13,10 @@ use crate::simulation::tuning::{
 };
 use crate::simulation::{BodyId, BodyKind, PartId};
 
-/// The colour of contacts that found none free. They are solved one by one.
+/// The colour of contacts that found no free one. They are solved one by one.
 pub const OVERFLOW_COLOUR: u8 = 64;
 
+/// Four kinds of shape for each of two sides.
 pub const SHAPE_GROUPS: usize = 16;
 
 pub fn shape_group_of(parts: [&Part; 2]) -> u8 {
@@ -24,52 +27,60 @@ pub fn shape_group_of(parts: [&Part; 2]) -> u8 {
     4 * first + second
 }
 
-/// Two parts whose bounds overlap, the smaller first.
+/// Two parts whose fat AABBs overlap, the smaller first.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pair {
     pub parts: [PartId; 2],
     pub bodies: [BodyId; 2],
     pub kinds: [BodyKind; 2],
-    /// Each part's advance per radian.
+    /// The most that each part's surface advances per radian of its body's rotation.
     pub rotation_radii: [f32; 2],
-    /// The parts are at least this far apart. Their travel wears it down, and until then they need no test.
+    /// A lower bound on the separation along `axis`; negative for a penetration. While the parts
+    /// are apart their motion is subtracted from it, and they need no test until it is used up.
     pub clearance: f32,
-    /// Along this world direction, from the first to the second. Travel across it wears nothing down.
+    /// The separating axis or contact normal, in world axes, from the first part to the second.
     pub axis: Vec3,
+    /// The speculative distance: parts that are nearer than this get contact points.
     pub margin: f32,
-    /// How far a newton presses its soft contact in, over the sag that is tolerated and the substep's square.
+    /// The strain of its soft contact per newton, divided by the square of the substep.
     pub compliance: f32,
-    /// Zero unless both bodies are dynamic.
+    /// The lighter body's mass. It is zero unless both are dynamic.
     pub lighter_mass: f32,
     /// Whether both bodies are dynamic, and one is far heavier.
     pub has_high_mass_ratio: bool,
     /// Whether its bodies turn so far in this step that each substep must find its points anew.
     pub is_turning: bool,
-    /// Its contact's points; none if the parts do not touch.
+    /// How many points its manifold has. It is zero if the parts do not touch.
     pub point_count: u8,
     /// While it touches, a colour that no other contact of its dynamic bodies has.
     pub colour: Option<u8>,
     /// Whether a joint keeps the two from colliding.
     pub ignored: bool,
-    /// Whether its points were found to be a seam's. That holds until its contact is stale.
+    /// Whether its contact was disabled as an internal edge. That holds until the manifold is
+    /// stale.
     pub is_internal_edge: bool,
-    /// Whether its piece is of a [floor](crate::simulation::floors), and so none of the narrow phase's business.
+    /// Whether it belongs to a [merged manifold](crate::simulation::coplanar), so that the narrow
+    /// phase skips it.
     pub is_merged: bool,
     /// A sensor's pair never has points. It only overlaps, or does not.
     pub is_sensor: bool,
     pub overlaps: bool,
+    /// Whether the contact filter must see it in every step.
     pub is_hooked: bool,
     /// Whether the second part is a whole mesh, whose triangles have pairs of their own.
     pub is_mesh: bool,
-    /// Which side moves over the other, if that may be one piece of a larger surface.
+    /// The side, 0 or 1, that moves over the other, if the other may be one piece of a larger
+    /// surface.
     pub mover: Option<u8>,
+    /// Which triangle of the second part is meant, if that is a mesh.
     pub triangle: Option<u32>,
-    /// Pairs of one family have shapes of the same kinds.
+    /// Pairs of one group have the same kinds of shape, and are tested together.
     pub shape_group: u8,
 }
 
 impl Pair {
-    /// A soft contact is a spring of stiffness `m ω²`, where `m` is the two bodies' reduced mass.
+    /// Recomputes what depends on the bodies' masses. A soft contact is a spring of stiffness `m
+    /// ω²`, where `m` is their reduced mass.
     pub(super) fn update_mass(&mut self, bodies @ [a, b]: [&Body; 2]) {
         let both_move = a.is_dynamic() && b.is_dynamic();
         let phase = TAU
@@ -85,7 +96,8 @@ impl Pair {
             both_move && a.mass.max(b.mass) >= HIGH_MASS_RATIO * a.mass.min(b.mass);
     }
 
-    /// For when some of its travel has gone uncounted.
+    /// Forces a new collision test. It is needed when some motion was not subtracted from the
+    /// separation bound.
     pub fn invalidate_clearance(&mut self) {
         (self.clearance, self.axis) = (self.clearance.min(0.0), Vec3::ZERO);
     }
@@ -96,13 +108,14 @@ impl Pair {
         Some(self.parts[usize::from(self.mover?)])
     }
 
-    /// Whether one of its parts is in the other by a fair share of its thickness.
+    /// Whether the penetration is a large share of this part's thickness.
     #[inline]
     pub fn is_deep(&self, part: &Part) -> bool {
         self.clearance < -MAX_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
     }
 
-    /// Whether it is a plain contact with a piece that cannot yield.
+    /// Whether it is a plain contact with a static or kinematic piece, and so may be merged with
+    /// coplanar ones.
     #[inline]
     pub fn can_merge(&self) -> bool {
         self.mover.is_some()
@@ -119,14 +132,14 @@ impl Pair {
     }
 }
 
-/// Of the thinner dynamic body.
+/// The inner radius of the thinner dynamic body.
 #[inline]
 pub fn inner_radius(bodies: [&Body; 2]) -> f32 {
     let dynamic = bodies.into_iter().filter(|body| body.is_dynamic());
     dynamic.fold(f32::MAX, |least, body| least.min(body.extent.inner_radius))
 }
 
-/// How deep two parts may sink into each other in a step without being swept.
+/// How deeply two parts may penetrate in a step without needing CCD.
 #[inline]
 pub fn allowed_penetration(a: &Part, b: &Part) -> f32 {
     let thinner = a.extent.inner_radius.min(b.extent.inner_radius);
@@ -141,7 +154,7 @@ pub fn reuse_per_margin(part: &Part) -> f32 {
     match part.shape.roundness() {
         Roundness::Faceted => REUSE_PER_MARGIN,
         Roundness::Axial { .. } => ROLLING_REUSE_PER_MARGIN,
-        // Its closed forms cost less than asking.
+        // A sphere's collision tests cost less than checking for staleness.
         Roundness::Spherical { .. } => 0.0,
     }
 }

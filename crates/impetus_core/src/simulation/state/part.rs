@@ -1,3 +1,5 @@
+//! Parts, which are the shapes that collide, and their fat AABBs.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,8 @@ use crate::simulation::tuning::{
 };
 use crate::simulation::{BodyId, ColliderId, Filter, Grip, Material};
 
-/// One convex piece of a collider. A compound is many, each with bounds and pairs of its own.
+/// One convex piece of a collider, or one mesh. A compound has many, each with its own AABB and
+/// pairs.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Part {
     /// For a mesh, a box around it.
@@ -23,14 +26,14 @@ pub struct Part {
     /// Whether `local` is the identity, as it is for a lone primitive.
     pub centered: bool,
     pub extent: Extent,
-    /// Its reach from its own middle.
+    /// Its bounding radius about its own centre.
     pub size: f32,
     pub material: Material,
     pub filter: Filter,
     pub has_hook: bool,
     pub body: BodyId,
     pub collider: ColliderId,
-    /// Its place among the collider's parts.
+    /// Its index among the collider's parts.
     pub index: u32,
 }
 
@@ -58,6 +61,7 @@ impl Default for Part {
 }
 
 impl Part {
+    /// Sets its pose in the body's frame, and the radii that depend on that.
     pub fn place(&mut self, local: Pose) {
         let center_of_mass = local.to_local_point(Vec3::ZERO);
         let (middle, inner_radius) = self.shape.inner_ball();
@@ -71,7 +75,7 @@ impl Part {
         };
     }
 
-    /// Its pose, were the body's frame at `frame`.
+    /// Its pose, with its body at `frame`.
     #[inline]
     pub fn pose_in(&self, frame: Pose) -> Pose {
         if self.centered {
@@ -100,7 +104,8 @@ impl Part {
         self.shape.rolling_radius()
     }
 
-    /// In the body's frame, the axis that it is round about, if that goes through the centre of mass.
+    /// Its axis of rotational symmetry in the body's frame, if that passes through the centre of
+    /// mass.
     pub fn symmetry(&self) -> Option<Vec3> {
         const ROUNDING: f32 = 1e-6;
         let is_round = matches!(self.shape.roundness(), Roundness::Axial { .. });
@@ -108,7 +113,7 @@ impl Part {
         (is_round && is_centered).then(|| self.local.rotation * Vec3::Y)
     }
 
-    /// Within this angle, two of its contacts push the same way.
+    /// Two of its contact normals count as the same if they are within this angle.
     #[inline]
     pub fn flush_angle(&self) -> f32 {
         match self.rolling_radius() {
@@ -117,7 +122,7 @@ impl Part {
         }
     }
 
-    /// `self` is the smaller of the two.
+    /// Mixes the two parts' materials. `self` is the smaller part.
     #[inline]
     pub fn grip_with(&self, other: &Self) -> Grip {
         let radius = self.rolling_radius().or(other.rolling_radius());
@@ -125,13 +130,14 @@ impl Part {
             .grip_with(&other.material, radius.unwrap_or(0.0))
     }
 
-    /// A pair's margin is the smaller of its parts'.
+    /// Its speculative distance. A pair's is the smaller of its parts'.
     #[inline]
     pub fn margin(&self) -> f32 {
         CONTACT_MARGIN.min(CONTACT_MARGIN_PER_RADIUS * self.size)
     }
 
-    /// Covers the part and its margin as its body leaves `frame` and turns by up to `angle`.
+    /// An AABB that covers the part and its margin while its body, at `frame`, rotates by up to
+    /// `angle`.
     #[inline]
     pub fn turning_bounds(&self, frame: Pose, angle: f32) -> Aabb {
         let Extent {
@@ -150,12 +156,13 @@ impl Part {
     }
 }
 
-/// A part's padded box. Two parts are a pair while their boxes overlap, unless one streaks past the other.
+/// A part's fat AABB. Two parts are a pair while these overlap, unless one is a projectile that
+/// misses the other.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bounds {
     pub current: Aabb,
-    /// The box that the part's pairs were found with. A pair is new if these do not overlap,
-    /// so the broad phase needs no table of known pairs. It is empty for a part that is new, or streaks.
+    /// The box that the part's pairs were found with. A pair is new if these do not overlap, so the
+    /// broad phase needs no table of known pairs. It is empty for a new part or a projectile.
     pub paired: Aabb,
 }
 

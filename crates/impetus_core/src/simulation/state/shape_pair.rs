@@ -1,4 +1,5 @@
-//! The two convex shapes that a pair stands for. Where a part is a mesh, that is not its own shape.
+//! The two convex shapes that a pair stands for. For a mesh, that is one triangle or the mesh's
+//! hull.
 
 use std::borrow::Cow;
 
@@ -16,7 +17,8 @@ pub struct ShapePair {
 }
 
 impl ShapePair {
-    /// A mesh that comes first is taken as its hull: two surfaces have no inside to be pushed out of.
+    /// The two parts as convex shapes. A mesh that comes first is replaced by its hull, since two
+    /// surfaces have no inside to be pushed out of.
     #[inline(always)]
     pub fn shapes(self, parts: &Table<PartId, Part>) -> [Cow<'_, Part>; 2] {
         let (a, b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
@@ -31,7 +33,7 @@ impl ShapePair {
         [first, second]
     }
 
-    /// Asks for the memory that [`Self::shapes`] and a search between them will read.
+    /// Prefetches what [`Self::shapes`] and a collision test will read.
     #[inline(always)]
     pub fn prefetch(self, parts: &Table<PartId, Part>) {
         let [a, b] = self.parts.map(|id| &parts[id]);
@@ -49,7 +51,7 @@ impl ShapePair {
 impl Part {
     #[inline(always)]
     fn triangle(&self, mesh: &TriangleMesh, index: u32) -> Self {
-        // It has no thickness, so the other shape's alone says how deep the two may sink.
+        // A triangle has no thickness, so only the other shape's limits the allowed penetration.
         let extent = Extent {
             inner_radius: f32::MAX,
             ..self.extent

@@ -1,5 +1,7 @@
-//! Waking and sleeping. An island does either whole, so no awake dynamic body ever touches or is
-//! jointed to a sleeping one.
+//! Wakes bodies and puts them to sleep.
+//!
+//! An island wakes or sleeps as a whole, so no awake dynamic body ever touches or is jointed to a
+//! sleeping one.
 
 use super::State;
 use crate::simulation::BodyId;
@@ -28,7 +30,8 @@ impl State {
         }
     }
 
-    /// Wakes a body, and what a static or kinematic one touches or holds.
+    /// Wakes a body. For a static or kinematic one, it also wakes what that touches or is jointed
+    /// to.
     pub(super) fn disturb(&mut self, id: BodyId) {
         self.wake(id);
         if !self.bodies[id].is_dynamic() {
@@ -66,7 +69,8 @@ impl State {
             self.changed_parts.insert(part);
             for pair_id in self.pairs_of_part.of(part) {
                 let pair = &mut self.pairs[pair_id];
-                // The last step's travel is forgotten in sleep before it has been taken off.
+                // Sleep clears the last step's displacement before that was subtracted from the
+                // bound.
                 pair.invalidate_clearance();
                 self.awake_pairs.set(
                     pair_id,

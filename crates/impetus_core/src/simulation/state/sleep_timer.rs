@@ -1,8 +1,9 @@
-//! Tells a body that rests from one that is only slow.
+//! Tells a body that is at rest from one that is only slow.
 //!
-//! Speed cannot: a pendulum stops at the end of each swing, and a crate in a pile trembles. But what
-//! rests stays within the range that it has already covered, while what drifts, swings or topples
-//! keeps leaving it. So a body is watched for several times as long as its range kept growing.
+//! The usual speed threshold cannot: a pendulum stops at the end of each swing, and a crate in a
+//! pile trembles. But a body at rest stays within the range that it has already covered, while one
+//! that drifts, swings or topples keeps leaving it. So a body is watched for several times as long
+//! as its range kept growing. This test is the project's own.
 
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +31,7 @@ impl SleepTimer {
         self.time = 0.0;
     }
 
-    /// Whether the body has been slow for long enough to be judged.
+    /// Whether the body has been slow for long enough that it may sleep.
     #[inline]
     pub fn has_run_out(&self) -> bool {
         self.time >= TIME_TO_SLEEP
@@ -73,7 +74,7 @@ impl SleepTimer {
         if watched >= WATCH_PER_GROWTH * self.grew_for {
             0.0
         } else {
-            // What moves it without speed is the correction of an error, and no drift.
+            // Motion without velocity is position correction, and does not count as drift.
             self.fastest.min(self.range / watched)
         }
     }

@@ -1,4 +1,4 @@
-//! A version number for shapes.
+//! A version number for a state's shapes, by which a copy can skip those that it has already.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

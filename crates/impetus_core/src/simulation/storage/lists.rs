@@ -1,3 +1,5 @@
+//! Doubly linked lists in flat arrays, such as the pairs of each part.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -98,8 +100,8 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
 
     /// Fills `lists` with the wanted items of up to `MOST` owners, one list for each.
     ///
-    /// A list is scattered in memory, and each link must arrive before the next is known. Taking a
-    /// step along each list in turn lets those waits overlap.
+    /// A list is scattered in memory, and each link must be loaded before the next is known.
+    /// Stepping along all the lists in turn lets those cache misses overlap.
     #[inline]
     pub fn of_each<const MOST: usize>(
         &self,

@@ -1,3 +1,5 @@
+//! Collects the results of a parallel job in a deterministic order.
+
 /// A list for each block of a parallel job. Read in order, they are the same on any number of threads.
 ///
 /// A job that needs working memory gets an `S` with each list, which is kept from step to step.
@@ -24,7 +26,7 @@ impl<T, S> Default for Outboxes<T, S> {
 }
 
 impl<T: Copy, S: Default> Outboxes<T, S> {
-    /// Gives so many, which still hold what they held.
+    /// Returns `count` outboxes. They are not cleared.
     pub fn open(&mut self, count: usize) -> &mut [Outbox<T, S>] {
         if self.outboxes.len() < count {
             self.outboxes.resize_with(count, || Outbox {

@@ -1,3 +1,5 @@
+//! A paged sparse array, for large items that most ids lack.
+
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
@@ -9,12 +11,12 @@ use super::Id;
 pub const BLOCK: usize = 256;
 
 const VACANT: u16 = u16::MAX;
-/// A shelf grows by so many items. Doubling would waste much of what it saves.
+/// A page grows by this many items. Doubling would waste much of the memory that sparseness saves.
 const GROWTH: usize = 16;
 
-/// A table of large items, which most ids lack, and which take no room for those.
+/// A table in which an absent item takes no room.
 ///
-/// Each block of ids has a shelf to itself, so the thread that owns a block can add and remove items.
+/// Each block of ids has its own page, so the thread that owns a block can add and remove items.
 pub struct Sparse<I, T> {
     pages: Vec<Page<T>>,
     ids: PhantomData<I>,
@@ -25,11 +27,12 @@ pub struct Page<T> {
     items: Vec<T>,
     /// A bit for each item that is in use.
     taken: [u64; BLOCK / 64],
+    /// For each slot, the index of its item, or [`VACANT`].
     places: [u16; BLOCK],
 }
 
 impl<I: Id, T: Default> Sparse<I, T> {
-    /// Makes sure that the id's block has a shelf.
+    /// Makes sure that the id's block has a page.
     pub fn cover(&mut self, id: I) {
         let count = self.pages.len().max(id.into() / BLOCK + 1);
         self.pages.resize_with(count, Page::default);
@@ -196,7 +199,7 @@ mod tests {
         let (mut table, mut map) = (Sparse::<usize, usize>::default(), BTreeMap::new());
         let mut copy = Sparse::default();
         table.cover(IDS - 1);
-        // The first round fills every shelf.
+        // The first round fills every page.
         for round in 1..8 {
             for id in (0..IDS).map(|index| index * 37 % IDS) {
                 if id % round == 0 {

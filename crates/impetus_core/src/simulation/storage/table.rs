@@ -1,3 +1,5 @@
+//! An array that is indexed by a typed id, and an allocator for such ids.
+
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
@@ -117,7 +119,7 @@ impl<I: Id> Allocator<I> {
         self.free.push(id);
     }
 
-    /// The ids in use; `None` unless it has made one for each of so many slots, and freed none twice.
+    /// The ids in use. `None` unless it has made exactly `slots` ids, and freed none twice.
     pub fn used_among(&self, slots: usize) -> Option<IdSet<I>> {
         let mut used = IdSet::from_iter((0..slots).map(I::from));
         (self.made == slots && self.free.iter().all(|&id| used.remove(id))).then_some(used)

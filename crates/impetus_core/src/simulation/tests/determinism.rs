@@ -5,7 +5,7 @@ use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use super::stress_scene::StressScene;
 use super::*;
 
-/// The hash after each step of a tumult.
+/// The hash after each step of a random stress scene.
 fn hashes(
     seed: u64,
     count: usize,

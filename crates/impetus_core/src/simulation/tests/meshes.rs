@@ -257,7 +257,7 @@ fn a_hard_flat_landing_on_many_pieces_neither_spins_nor_bounces() {
 
 #[test]
 fn a_muted_edge_is_felt_as_soon_as_its_neighbour_is_gone() {
-    // The lowest point is 5 cm from the seam, so the next tile's edge is a ghost.
+    // The lowest point is 5 cm from the seam, so the next tile's edge is an internal edge.
     let mut rig = Rig::new();
     let [bearer, _] = [-1.0, 1.0].map(|x| rig.add(block(2.0, 1.0, 2.0).at(x, -0.5, 0.0).fixed()));
     let capsule = thing(ColliderShape::Capsule {

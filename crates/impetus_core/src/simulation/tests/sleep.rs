@@ -1,3 +1,5 @@
+//! What falls asleep, and what wakes it.
+
 use super::*;
 
 /// Two cubes asleep on a pillar, whose top is at 2.

@@ -1,4 +1,4 @@
-//! Seeded scenes in which everything happens at once.
+//! The random stress scene: seeded bodies and edits, in which everything happens at once.
 
 use super::*;
 use crate::common::Dice;
