@@ -19,6 +19,6 @@ pub struct ExternalContact {
     pub approach_speed: f32,
     pub impulse: f32,
     /// The force with which the first stands on the second, in place of the solver's contacts between
-    /// them. Unlike a [`Push`], it lets the second sleep.
+    /// them. Unlike a [`Push`](super::Push), it lets the second sleep.
     pub load: Option<Vec3>,
 }

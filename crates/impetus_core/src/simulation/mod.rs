@@ -66,12 +66,11 @@ mod workers;
 pub use aliases::Aliases;
 pub use broad_phase::Heap;
 pub use command::*;
+pub use contact_filter::Encounter;
 pub use external::ExternalContact;
 pub use fields::{Field, Sample};
 pub use hook::*;
 pub use ids::*;
-
-pub use contact_filter::Encounter;
 pub use joint::*;
 pub use joint_axis::*;
 pub use locks::AxisLocks;

@@ -24,9 +24,8 @@ mod simultaneous;
 mod speculative;
 mod trajectory;
 
-pub use speculative::{column_behind, fastest_closing};
-
 pub use impact::Impact;
+pub use speculative::{column_behind, fastest_closing};
 
 use self::queue::Queue;
 use self::speculative::{Handling, classify};

@@ -27,7 +27,6 @@ use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::broad_phase::{BroadPhase, PartBvh};
 use crate::simulation::state::{Part, ShapePair, State};
-
 use crate::simulation::{BodyId, BodyKind, PartId, midphase};
 
 /// The priority queue of impacts, and its working memory.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use super::index::Trees;
 use super::probes::around;
-
 use crate::geometry::{Convex, Overlap, Proximity};
 use crate::math::Pose;
 use crate::simulation::{ColliderId, PartId, State};
