@@ -17,8 +17,10 @@ use crate::geometry::Solid;
 use crate::math::{Pose, Vec3};
 
 /// One change. The caller chooses the ids, and keeps them small: they index arrays.
+///
+/// `S` is what stands for a shape, as in [`ColliderDef`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Command {
+pub enum Command<S = Arc<Solid>> {
     Configure(Settings),
     /// Replaces all the force fields.
     SetFields(Vec<Field>),
@@ -38,7 +40,7 @@ pub enum Command {
     /// Puts the body's island to sleep at the end of the next step.
     Sleep(BodyId),
     /// Adds a collider, or replaces it.
-    SetCollider(ColliderId, ColliderDef),
+    SetCollider(ColliderId, ColliderDef<S>),
     RemoveCollider(ColliderId),
     /// Recomputes a body's mass from its colliders. Send it once after any changes to them. It is
     /// not automatic, since doing it after each of a ship's thousands of blocks would take
@@ -98,13 +100,14 @@ impl Default for BodyDef {
 }
 
 /// A shape on a body, and what it is made of.
+///
+/// `S` is the solid itself, or in a file its index in a [`ShapeTable`](super::archive::ShapeTable).
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ColliderDef {
+pub struct ColliderDef<S = Arc<Solid>> {
     pub body: BodyId,
     /// Relative to the body's origin.
     pub pose: Pose,
-    #[serde(with = "super::archive::shared_solid")]
-    pub solid: Arc<Solid>,
+    pub solid: S,
     pub density: f32,
     pub material: Material,
     pub filter: Filter,

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::shared_solid;
+use super::ShapeTable;
 use crate::geometry::{ColliderShape, Solid};
 
 const MAGIC: &[u8; 7] = b"IMPETUS";
@@ -82,16 +82,20 @@ impl Kind {
     }
 }
 
-pub fn encode(kind: Kind, value: &impl Serialize) -> Vec<u8> {
-    try_encode(kind, value).expect("what this crate stores can be written to memory")
+/// `shapes` holds the shapes whose indices are in the value.
+pub fn encode(kind: Kind, shapes: &ShapeTable, value: &impl Serialize) -> Vec<u8> {
+    try_encode(kind, shapes, value).expect("what this crate stores can be written to memory")
 }
 
 /// For a game's own types, whose `Serialize` may refuse.
-pub fn try_encode(kind: Kind, value: &impl Serialize) -> Result<Vec<u8>, String> {
+pub fn try_encode(
+    kind: Kind,
+    shapes: &ShapeTable,
+    value: &impl Serialize,
+) -> Result<Vec<u8>, String> {
     let refusal = |error: rmp_serde::encode::Error| error.to_string();
-    let (solids, value) = shared_solid::collect(|| rmp_serde::to_vec_named(value));
-    let mut content = rmp_serde::to_vec_named(&solids).map_err(refusal)?;
-    content.extend(value.map_err(refusal)?);
+    let mut content = rmp_serde::to_vec_named(shapes.solids()).map_err(refusal)?;
+    content.extend(rmp_serde::to_vec_named(value).map_err(refusal)?);
     let length = (content.len() as u64).to_le_bytes();
     let header = [&MAGIC[..], &[kind as u8], &VERSION.to_le_bytes(), &length].concat();
     let mut bytes = [header, content].concat();
@@ -107,19 +111,19 @@ pub struct Container<'a> {
 }
 
 impl Container<'_> {
-    /// Reads the value, with the types that its version has for it and for a shape.
-    pub fn read<Shape, T>(&self) -> Result<T, DecodeError>
+    /// Reads the shapes and the value, as the types that its version has for them.
+    pub fn read<Shape, T>(&self) -> Result<(ShapeTable, T), DecodeError>
     where
         Shape: DeserializeOwned + Into<ColliderShape>,
         T: DeserializeOwned,
     {
         let mut reader = reader(self.content);
-        let solids = solids::<Shape>(&mut reader)?;
-        shared_solid::offer(solids, || T::deserialize(&mut reader)).map_err(invalid)
+        let shapes = read_shapes::<Shape>(&mut reader)?;
+        Ok((shapes, T::deserialize(&mut reader).map_err(invalid)?))
     }
 }
 
-fn solids<Shape>(reader: &mut Reader) -> Result<Vec<Arc<Solid>>, DecodeError>
+fn read_shapes<Shape>(reader: &mut Reader) -> Result<ShapeTable, DecodeError>
 where
     Shape: DeserializeOwned + Into<ColliderShape>,
 {
@@ -133,7 +137,10 @@ fn invalid(error: impl ToString) -> DecodeError {
 }
 
 /// For a type that is the same in every version, as a game's own are.
-pub fn decode<T: DeserializeOwned>(kind: Kind, bytes: &[u8]) -> Result<T, DecodeError> {
+pub fn decode<T: DeserializeOwned>(
+    kind: Kind,
+    bytes: &[u8],
+) -> Result<(ShapeTable, T), DecodeError> {
     open(kind, bytes)?.read::<ColliderShape, T>()
 }
 

@@ -1,29 +1,15 @@
 //! Converts a state to its stored form, and checks that form on the way back.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_bytes::ByteBuf;
 
 use super::container::reader;
-use super::{Outline, StoredBody};
+use super::{Outline, ShapeTable, StoredBody};
 use crate::simulation::storage::Table;
-use crate::simulation::{BodyId, ColliderId, Command, JointId, Simulation, State};
+use crate::simulation::{BodyId, ColliderDef, ColliderId, Command, JointId, Simulation, State};
 
 /// It includes a checksum of the sources, since two commits of one version may give different
 /// results.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_CHECKSUM"));
-
-impl Serialize for State {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Outline::of(self).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for State {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Outline::deserialize(deserializer)?;
-        stored.into_state().map_err(de::Error::custom)
-    }
-}
 
 impl State {
     /// Whether it continues bit for bit like the state that was stored. It does not if another
@@ -34,7 +20,8 @@ impl State {
 }
 
 impl Outline {
-    fn of(state: &State) -> Self {
+    /// The stored form of a state. Its shapes are added to `shapes`.
+    pub fn of(state: &State, shapes: &mut ShapeTable) -> Self {
         let bodies = state.bodies.slots().iter().zip((0..).map(BodyId));
         let bodies = bodies.map(|(body, id)| {
             state.live_bodies.contains(id).then(|| StoredBody {
@@ -45,6 +32,8 @@ impl Outline {
                 is_asleep: state.is_asleep(id),
             })
         });
+        let colliders = state.colliders.slots().iter();
+        let colliders = colliders.map(|def| Some(shapes.store_collider(def.as_ref()?)));
         let joints = state.live_joints.iter();
         let mut exact = Vec::new();
         State::serialize(state, &mut rmp_serde::Serializer::new(&mut exact))
@@ -53,7 +42,7 @@ impl Outline {
             settings: state.settings,
             fields: state.fields.clone(),
             bodies: bodies.collect(),
-            colliders: state.colliders.slots().to_vec(),
+            colliders: colliders.collect(),
             joints: state.joints.slots().to_vec(),
             twists: Vec::from_iter(joints.map(|id| (id, state.joint_forces[id].twist))),
             touches: state.touches.clone(),
@@ -65,9 +54,15 @@ impl Outline {
     }
 
     /// The exact copy if this release can use it, or else a state rebuilt from the definitions.
-    pub fn into_state(self) -> Result<State, String> {
-        let at_rest = self.at_rest()?;
-        self.exact_copy().or_else(|reason| {
+    pub fn into_state(self, shapes: &ShapeTable) -> Result<State, String> {
+        let load = |def: &Option<_>| {
+            def.as_ref()
+                .map(|def| shapes.load_collider(def))
+                .transpose()
+        };
+        let colliders: Vec<_> = self.colliders.iter().map(load).collect::<Result<_, _>>()?;
+        let at_rest = self.at_rest(&colliders)?;
+        self.exact_copy(colliders).or_else(|reason| {
             let state = self.set_going(at_rest)?;
             log::warn!("a stored physics state will not go on bit for bit: {reason}");
             Ok(state)
@@ -79,8 +74,8 @@ impl Outline {
     }
 
     /// A state with everything in place, awake and still. Building it also checks every definition.
-    fn at_rest(&self) -> Result<State, String> {
-        let colliders = || filled::<ColliderId, _>(&self.colliders);
+    fn at_rest(&self, colliders: &[Option<ColliderDef>]) -> Result<State, String> {
+        let colliders = || filled::<ColliderId, _>(colliders);
         let joints = filled::<JointId, _>(&self.joints);
         // Colliders share solids, so a few bytes could otherwise ask for any number of parts.
         let parts = colliders().map(|(_, def)| def.solid.parts.len());
@@ -156,14 +151,14 @@ impl Outline {
         state
     }
 
-    fn exact_copy(&self) -> Result<State, String> {
+    fn exact_copy(&self, colliders: Vec<Option<ColliderDef>>) -> Result<State, String> {
         let release = &self.release;
         require!(release == RELEASE, "release {release} stored it");
         let copy = State::deserialize(&mut reader(&self.exact));
         let mut state = State {
             settings: self.settings,
             fields: self.fields.clone(),
-            colliders: self.colliders.iter().cloned().collect(),
+            colliders: Table::from_iter(colliders),
             joints: self.joints.iter().copied().collect(),
             ..copy.map_err(|error| error.to_string())?
         };

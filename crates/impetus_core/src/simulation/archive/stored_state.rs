@@ -20,7 +20,7 @@ pub struct Outline {
     pub fields: Vec<Field>,
     /// These three are indexed by id.
     pub bodies: Vec<Option<StoredBody>>,
-    pub colliders: Vec<Option<ColliderDef>>,
+    pub colliders: Vec<Option<ColliderDef<u32>>>,
     pub joints: Vec<Option<JointDef>>,
     /// Each joint's twist angle. It includes whole turns, so the poses alone do not give it.
     pub twists: Vec<(JointId, f32)>,

@@ -1,16 +1,19 @@
 //! States as bytes.
 
-use super::archive::{DecodeError, Kind, decode, encode};
+use super::archive::{DecodeError, Kind, Outline, ShapeTable, decode, encode};
 use super::stress_scene::StressScene;
 use super::*;
 use crate::common::Dice;
 
 fn stored(state: &State) -> Vec<u8> {
-    encode(Kind::Snapshot, state)
+    let mut shapes = ShapeTable::default();
+    let stored = Outline::of(state, &mut shapes);
+    encode(Kind::Snapshot, &shapes, &stored)
 }
 
 fn read(bytes: &[u8]) -> Result<State, DecodeError> {
-    decode(Kind::Snapshot, bytes)
+    let (shapes, stored) = decode::<Outline>(Kind::Snapshot, bytes)?;
+    stored.into_state(&shapes).map_err(DecodeError::Invalid)
 }
 
 fn resume(state: State) -> Simulation {
@@ -83,6 +86,20 @@ fn a_shared_shape_is_stored_once_and_shared_again() {
     let state = read(&bytes).unwrap();
     assert!(Arc::ptr_eq(&solid_of(&state, 0), &solid_of(&state, 1)));
     assert!(!Arc::ptr_eq(&solid_of(&state, 0), &solid_of(&state, 2)));
+}
+
+#[test]
+fn a_stored_command_names_its_shape_by_an_index_that_is_checked() {
+    let (command, mut shapes) = (cube().collider(BodyId(0)), ShapeTable::default());
+    let commands = [&command, &command].map(|it| shapes.store_command(it));
+    let bytes = encode(Kind::Recording, &shapes, &commands);
+    let (shapes, commands) = decode::<[Command<u32>; 2]>(Kind::Recording, &bytes).unwrap();
+    let [a, b] = commands.each_ref().map(|it| match shapes.load_command(it) {
+        Ok(Command::SetCollider(_, def)) => def.solid,
+        other => panic!("{other:?}"),
+    });
+    assert!(Arc::ptr_eq(&a, &b));
+    assert!(ShapeTable::default().load_command(&commands[0]).is_err());
 }
 
 #[test]
@@ -201,7 +218,7 @@ fn cut_damaged_and_foreign_bytes_are_told_apart() {
         assert_eq!(read(&damaged).err(), Some(DecodeError::Damaged));
     }
     let expected = "recording";
-    let foreign = decode::<State>(Kind::Recording, &bytes).err();
+    let foreign = decode::<Outline>(Kind::Recording, &bytes).err();
     assert_eq!(foreign, Some(DecodeError::WrongKind { expected }));
     let mut newer = bytes;
     newer[8] = 9;
