@@ -17,8 +17,8 @@ use super::locate::locate;
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
     // Format 1 allows UTF-16 with no mark. Its first character is ASCII, so half of that is zero.
     let unmarked = match bytes {
-        [1.., 0, ..] => UTF_16LE,
-        [0, 1.., ..] => UTF_16BE,
+        [1..=0x7f, 0, ..] => UTF_16LE,
+        [0, 1..=0x7f, ..] => UTF_16BE,
         _ => UTF_8,
     };
     let (text, encoding, is_malformed) = unmarked.decode(bytes);
