@@ -6,11 +6,11 @@
 //! The rule is the project's own:
 //!
 //! ```text
-//! threshold = max(LEAST_BOUNCE_TIME · a, the solver's noise)
+//! threshold = max(MIN_BOUNCE_TIME · a, the solver's noise)
 //! ```
 
 use super::state::State;
-use super::tuning::{LEAST_BOUNCE_PER_MARGIN, LEAST_BOUNCE_TIME};
+use super::tuning::{MIN_BOUNCE_PER_MARGIN, MIN_BOUNCE_TIME};
 use super::{BodyId, Settings};
 use crate::math::Vec3;
 
@@ -37,11 +37,11 @@ pub fn least_bounce_speed(
         };
         inverse_mass += body.inverse_mass;
     }
-    (LEAST_BOUNCE_TIME * pull.max(load * inverse_mass)).max(noise_speed(margin, &state.settings))
+    (MIN_BOUNCE_TIME * pull.max(load * inverse_mass)).max(noise_speed(margin, &state.settings))
 }
 
 /// The speed of the solver's noise. Nothing slower bounces.
 #[inline]
 pub fn noise_speed(margin: f32, settings: &Settings) -> f32 {
-    LEAST_BOUNCE_PER_MARGIN * margin / settings.time_step
+    MIN_BOUNCE_PER_MARGIN * margin / settings.time_step
 }

@@ -205,7 +205,7 @@ impl Simulation {
             found_at, normal, ..
         } = self.state.contacts[id];
         let outward = [found_at.rotation.inverse() * normal, -normal];
-        let shapes = self.state.pairs[id].couple().shapes(&self.state.parts);
+        let shapes = self.state.pairs[id].shape_pair().shapes(&self.state.parts);
         let sides = shapes.into_iter().zip(outward);
         sides
             .filter(|(part, _)| has_corners(&part.shape))

@@ -36,11 +36,12 @@ impl Midphase {
         for id in state.mesh_pairs.intersection(&state.awake_pairs) {
             let pair = &mut state.pairs[id];
             let [a, b] = pair.bodies.map(|body| &state.bodies[body]);
-            pair.clearance -= max_relative_motion(pair, &a.travelled, &b.travelled);
-            if pair.clearance <= pair.margin + max_relative_motion(pair, &a.predicted, &b.predicted)
+            pair.separation -= max_relative_motion(pair, &a.displacement, &b.displacement);
+            if pair.separation
+                <= pair.margin + max_relative_motion(pair, &a.predicted, &b.predicted)
             {
                 let padding = TRIANGLE_PADDING_PER_RADIUS * state.parts[pair.parts[0]].size;
-                pair.clearance = pair.margin + padding.max(2.0 * pair.margin);
+                pair.separation = pair.margin + padding.max(2.0 * pair.margin);
                 self.stale.push(id);
             }
         }
@@ -93,7 +94,7 @@ impl TriangleSearch {
                 parts.map(|part| &state.parts[part]),
                 [a.frame, b.frame],
                 a.predicted.shift - b.predicted.shift,
-                pair.clearance + rotational_motion(pair, &a.predicted, &b.predicted),
+                pair.separation + rotational_motion(pair, &a.predicted, &b.predicted),
                 near,
             );
             near.sort_unstable();

@@ -85,7 +85,7 @@ pub fn choose_substeps(
 ) -> usize {
     if assemblies.has_contacts() || assemblies.has_nets() {
         for edges in [Edges::Contacts, Edges::Joints] {
-            islands.survey_edges(edges, workers, |edge, _| {
+            islands.accumulate_edges(edges, workers, |edge, _| {
                 (edge.strain > 1.0 && assemblies.is_iterative(edge)).then(|| Island {
                     iterative_strain: edge.strain,
                     ..Island::default()
@@ -100,7 +100,7 @@ pub fn choose_substeps(
     }
     let (settings, joints) = (&state.settings, &state.joints_of_body);
     let fade = libm::exp2f(-settings.time_step / STRAIN_HALF_LIFE);
-    islands.survey_bodies(
+    islands.accumulate_bodies(
         &mut state.bodies,
         &state.awake_bodies,
         workers,

@@ -138,9 +138,9 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
         is_sensor: pair.is_sensor,
         is_external: false,
     };
-    let have_met = touch.impulse > 0.0 || closing >= pair.clearance.max(0.0);
+    let have_met = touch.impulse > 0.0 || closing >= pair.separation.max(0.0);
     match continued(state, touch) {
         Ok(old) => Some(old),
-        Err(new) => (have_met || pair.clearance < 0.0).then_some(new),
+        Err(new) => (have_met || pair.separation < 0.0).then_some(new),
     }
 }

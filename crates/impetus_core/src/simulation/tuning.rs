@@ -1,231 +1,262 @@
 //! Every tuned number of the simulation, with its reason. Units are metres, seconds and radians.
+//!
+//! A name that ends in `_PER_RADIUS` is a fraction of a shape's bounding radius. The *inner radius* is that of
+//! the largest ball inside the shape. The *margin* is a pair's speculative distance.
 
-/// Shapes this close get contact points, so that the solver stops them before they overlap.
-/// A wider margin would deflect near misses.
+// Collision detection
+
+/// The speculative distance. Shapes this close get contact points, so that the solver stops them before
+/// they overlap. A wider margin would deflect near misses.
 pub const CONTACT_MARGIN: f32 = 0.02;
-/// A small shape's margin is this share of its reach instead.
+/// A small shape's margin is this fraction of its radius instead.
 pub const CONTACT_MARGIN_PER_RADIUS: f32 = 0.2;
 
-/// Bounds are this share of a part's reach too large, so that they and their pairs last for many steps.
+/// A fat AABB is padded by this, up to the next distance, so that it and its pairs last for many steps.
 pub const BOUNDS_PADDING_PER_RADIUS: f32 = 0.05;
 pub const MAX_BOUNDS_PADDING: f32 = 0.1;
-/// Bounds also cover this many further steps of motion, up to the part's reach.
+/// It also covers this many more steps of motion, up to the part's radius.
 pub const BOUNDS_LOOKAHEAD_STEPS: f32 = 3.0;
 
-/// A part that goes so many times its reach in a step is paired only with what it can meet on the way.
-pub const STREAK_PER_RADIUS: f32 = 4.0;
+/// A part that moves so many radii in a step is a projectile, and is paired only with what it can meet.
+pub const PROJECTILE_PER_RADIUS: f32 = 4.0;
 
-/// A manifold is reused until its shapes have moved this share of the margin against each other, or of
-/// the height of a hull's vertex that it left out. No other point can have come to touch by then.
+/// A manifold is reused until its shapes have moved this fraction of the margin relative to each other. For
+/// a hull it is this fraction of the height of the lowest vertex that was left out. No other point can have
+/// come to touch by then.
 pub const REUSE_PER_MARGIN: f32 = 0.5;
-/// A stale point under a shape that rolls holds it back like a chock, so those get far less.
+/// A stale point under a rolling shape holds it back like a wedge, so those get far less.
 pub const ROLLING_REUSE_PER_MARGIN: f32 = 0.01;
-/// A point that a hull keeps for its load is dropped once it has slid by this share of the margin. Where
-/// faces are a few degrees apart, its gap is by then a tenth of a millimetre off.
+/// A hull's persistent point is dropped once it has slid this far. Where faces are a few degrees apart, its
+/// gap is then wrong by a tenth of a millimetre.
 pub const PERSISTENT_DRIFT_PER_MARGIN: f32 = 0.1;
 
-/// A part keeps pairs with the triangles within this share of its reach, so that they last some steps.
+/// A part has pairs with all triangles within this distance, so that they last for some steps.
 pub const TRIANGLE_PADDING_PER_RADIUS: f32 = 0.25;
 
-/// Two pieces of a floor are flush if neither stands out by this share of the margin, a millimetre,
-/// or by this slope over its own size.
+/// Two pieces of a floor are flush if neither stands out by more than this, which is a millimetre, or by
+/// the next slope over its own size.
 pub const FLUSH_PER_MARGIN: f32 = 0.05;
 pub const FLUSH_SLOPE: f32 = 0.002;
-/// Pieces bear a part as one slab if they are level within this share of the margin.
+/// Pieces are coplanar, and share one manifold, if they are level within this.
 pub const LEVEL_PER_MARGIN: f32 = 0.005;
-/// Two contacts push the same way if their normals are within this angle. A box's normals come in
-/// large steps, but a ball's turns smoothly towards each seam, and the least of that is a bump.
+/// Two contacts push the same way if their normals are within this angle. A box's normal changes in large
+/// jumps. A ball's turns smoothly toward each internal edge, and the smallest turn is a bump.
 pub const FLUSH_ANGLE: f32 = 0.035;
 pub const ROLLING_FLUSH_ANGLE: f32 = 3e-4;
 
 /// A normal within a degree of a face's is taken to be that face's.
 pub const FACE_ANGLE: f32 = 0.0175;
 
-/// Contacts are springs of this many cycles a substep: 30 Hz at 240 substeps a second. Stiffer ones
-/// jitter with one iteration. This and the next four follow Erin Catto's soft step.
+// Soft constraints
+
+/// A contact's spring frequency: 30 Hz at 240 substeps a second. A stiffer one jitters with one iteration.
+/// This, the next two and the joints' two follow Erin Catto's soft step.
 pub const CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.125;
-/// Against what cannot yield, twice as stiff is still stable, and keeps bodies out of walls.
+/// Against a static or kinematic body, twice the frequency is still stable, and keeps bodies out of walls.
 pub const FIXED_CONTACT_CYCLES_PER_SUBSTEP: f32 = 0.25;
 pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
-/// A turning contact sinks a little in every substep, and must come out sooner.
+/// A turning contact sinks in a little in every substep, and so must push out faster.
 pub const TURNING_DAMPING_RATIO: f32 = 1.0;
 pub const JOINT_CYCLES_PER_SUBSTEP: f32 = 0.25;
 pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 
-/// A soft constraint may give way by this share of its body's size. A stack much softer than that buckles.
+// Heavy loads: load paths and adaptive substeps
+
+/// The tolerated sag of a soft constraint, as a fraction of its body's size. A stack that is much softer
+/// buckles. Sag divided by this is called strain.
 pub const MAX_SAG: f32 = 0.007;
-/// A contact that would sag by so many times that begins a load path.
+/// A contact with this strain begins a load path.
 pub const PATH_STRAIN: f32 = 3.0;
-/// A soft contact stops a mass this many times its own with a bounce, and so is watched for loads to come.
+/// At this ratio of masses a soft contact stops the heavy body with a bounce. So its load is predicted.
 pub const HIGH_MASS_RATIO: f32 = 8.0;
-/// Two machines are solved as one only where one is this many times as heavy as the parts that touch.
+/// Two articulations that touch become one assembly only if one is this many times as heavy as the touching
+/// bodies.
 pub const HEAP_MASS_RATIO: f32 = 128.0;
-/// More contacts than this are a heap rather than a path, and their active set would not settle.
+/// More contacts than this are a pile rather than a path, and their active set would not converge.
 pub const MAX_PATH_CONTACTS: usize = 64;
 /// In an island with more loaded contacts than this, a path follows only the load that began it.
 pub const MAX_LOADED_FOR_PATHS: usize = 512;
-/// A factorisation may take this many products of blocks, a tenth of a millisecond, and this many for
-/// each body. That is enough for a strip four bodies wide of any length.
+/// A factorisation may take this many products of blocks, which is a tenth of a millisecond, and the next
+/// number more for each body. That is enough for a strip four bodies wide of any length.
 pub const FILL_ALLOWANCE: usize = 2000;
 pub const FILL_PER_BODY: usize = 16;
 
-/// An island takes more substeps while a jointed body's axes go round by more than this in one.
+/// An island doubles its substeps while a jointed body's axes rotate by more than this in one.
 pub const MAX_JOINTED_TURN: f32 = 0.3;
-/// Sixty-four times the substeps bear four thousand times the load.
+/// Sixty-four times the substeps carry four thousand times the load.
 pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
 /// An island's substeps, times its bodies and constraints, stay under this: about a millisecond.
 pub const ISLAND_WORK_BUDGET: usize = 16_384;
-/// A strain crushes if it is over this, and over this for each loaded constraint of its island. Then its
-/// substeps times those constraints alone may reach the next budget.
+/// A strain counts as crushing if it is over this, and over the next number times the island's count of
+/// loaded constraints. Then only those constraints count, against the larger budget below.
 pub const CRUSHING_STRAIN: f32 = 1.5;
 pub const CRUSHING_STRAIN_PER_LOADED: f32 = 1.0 / 40.0;
 pub const CRUSHED_WORK_BUDGET: usize = 65_536;
-/// A strain that grows is met where it will be in two steps, at up to this factor a step.
+/// A growing strain is extrapolated two steps ahead, at up to this factor a step.
 pub const MAX_STRAIN_GROWTH: f32 = 2.0;
-/// A strain is steady once it has changed by less than this share in each of so many steps.
+/// A strain is steady once it has changed by less than this fraction in each of so many steps.
 pub const STEADY_CHANGE: f32 = 0.05;
 pub const STEADY_STEPS: u8 = 4;
-/// Substeps are halved again only once this many times the strain would allow it, or the jolt of
-/// each change would bring on the next.
+/// Substeps are halved again only when this many times the strain would allow it. Otherwise the jolt of
+/// each change would cause the next.
 pub const STRAIN_HYSTERESIS: f32 = 1.5;
 /// A strain is remembered for longer than a stack takes to sway.
 pub const STRAIN_HALF_LIFE: f32 = 0.35;
 
-/// A lock or a limit of the direct solver weighs this many times its assembly's mass, and so
-/// leaves a share of one in that of a violation. Much more would jam loops whose axes are slightly off.
+// The direct solver
+
+// The iterative solver, restitution and integration
+
+/// The direct solver's weight for a lock or a limit, in multiples of the assembly's mass. One part in this
+/// of a velocity error is left. Much more would jam loops whose axes are slightly misaligned.
 pub const HARD_WEIGHT: f64 = 2e4;
-/// A contact loses against a joint, and a motor or friction against both.
+/// A contact loses against a joint. A motor or friction, which has the next weight, loses against both.
 pub const CONTACT_WEIGHT: f64 = 2e3;
 pub const BOUNDED_WEIGHT: f64 = 50.0;
-/// The impulse that such a row carries over could at most speed it by this. That still bears 24 g.
+/// A motor's or friction's base impulse is at most its weight times this speed. That still holds 24 g.
 pub const MAX_BASE_IMPULSE_SPEED: f64 = 0.02;
-/// A motor, and an assembly's length, raise the weights by at most these, to stay within `f64`.
+/// A strong motor and a long assembly raise the weights by at most these factors, to stay within `f64`.
 pub const MAX_MOTOR_WEIGHT: f64 = 1e4;
 pub const MAX_LEVER_PER_RADIUS: f32 = 100.0;
-/// A row that is out by less than this speed, or a bound that is out by less than this share, is let be.
+/// The active set ignores a violation under this speed, and a bound that is off by under the next fraction.
 pub const SPEED_TOLERANCE: f64 = 5e-3;
 pub const BOUND_TOLERANCE: f64 = 0.1;
-/// Rows can go round in circles between holding and letting go. Nearly all settle in one or two solves.
+/// Limits on how often the active set may switch a row, move a bound, and solve. It can cycle, though it
+/// nearly always converges in one or two solves.
 pub const MAX_RELEASES: u8 = 3;
 pub const MAX_BOUND_MOVES: u8 = 1;
 pub const MAX_SOLVES: usize = 16;
-/// Where they do not, friction is a drag that has its full force at this slip, and at any faster one.
-pub const LEAST_DRAG_SPEED: f64 = 0.01;
-/// Errors under these shares of a body's size, or under the first angle, are left alone. Those of a
-/// loop would otherwise be chased for ever.
+/// If it does not, friction becomes a drag that has its full force at this slip speed and above.
+pub const MIN_DRAG_SPEED: f64 = 0.01;
+/// Position errors under these fractions of a body's size, or under the first as an angle, are not
+/// corrected. Those of a loop would otherwise be chased for ever.
 pub const JOINT_SLOP: f32 = 2e-5;
 pub const CONTACT_SLOP: f32 = 1e-3;
-/// The joints of a loop may disagree by this share or angle, as typed numbers do, before they bind.
+/// The joints of a loop may disagree by this fraction or angle, as typed numbers do, before that counts as
+/// load.
 pub const LOOP_CLEARANCE: f32 = 3e-3;
-/// The iterative solver expects the direct one to repeat what it last did. A change in that by more than
-/// this speed was a blow, which does not come again.
+/// The iterative solver expects the direct one to repeat its last result. A change of more than this speed
+/// was an impact, which is not expected again.
 pub const MAX_PREDICTED_SPEED: f32 = 0.2;
-/// A joint that ends a step open by more than these is closed by up to so many more solves.
+/// A joint that ends a step open by more than this distance or angle is projected shut, by up to so many
+/// solves.
 pub const MAX_JOINT_GAP: f32 = 0.002;
 pub const MAX_JOINT_BEND: f32 = 0.01;
 pub const MAX_PROJECTIONS: usize = 8;
-/// A row is a straight line, which fits a turn of this much.
+/// A linearised row is good for a rotation of about this much.
 pub const MAX_CORRECTION_TURN: f32 = 0.25;
-/// A lever may move a body this many times as far as the errors that it closes add up to.
+/// A position correction may move a body this many times as far as the sum of the errors that it corrects.
 pub const MAX_CORRECTION_PER_ERROR: f64 = 4.0;
-/// A curvature is known a substep late. Its trend makes up this share of that; all of it would ring.
+/// Curvature is known a substep late. This much of its trend is extrapolated; all of it would oscillate.
 pub const CURVATURE_LEAD: f32 = 0.5;
-/// Geometric stiffness leaves a margin of four to instability, so a solve is repeated at half of that.
+/// The added inertia is stable up to four times the tension that it was made for. At twice, the solve is
+/// repeated.
 pub const MAX_TENSION_JUMP: f32 = 2.0;
-/// The share of a change of spin that added inertia misses in a substep, and the share of its speed that
-/// added mass keeps. Either stills a taut link's hum.
+/// The fraction of a change of spin that added inertia lags by in a substep, and the fraction of its speed
+/// that added mass keeps. Both damp the vibration of a taut link.
 pub const ADDED_INERTIA_LAG: f32 = 0.25;
 pub const ADDED_MASS_RETENTION: f32 = 0.9;
-/// A body is slender if its moments of inertia differ by this factor. Under that, what its turning
-/// does to them within a step is too little to matter to a contact.
+/// A body is slender if its moments of inertia differ by this factor. Below that, its inertia tensor
+/// changes too little in a step to matter to a contact.
 pub const SLENDER_INERTIA_RATIO: f32 = 8.0;
 
-/// In the solver a locked axis keeps this share of its inverse mass, so that a joint along it stays solvable.
+/// A locked axis keeps this fraction of its inverse mass, so that a joint along it stays solvable.
 pub const LOCKED_INVERSE_MASS: f32 = 1e-4;
-/// A contact with less than this share of its body's inverse mass pushes against locks alone, and is passed over.
-pub const LEAST_INVERSE_MASS: f32 = 1e-3;
+/// A contact that meets less than this fraction of its body's inverse mass pushes only against locked axes,
+/// and is skipped.
+pub const MIN_INVERSE_MASS: f32 = 1e-3;
 
-/// Overlapping bodies part no faster than this.
+/// Overlapping bodies separate no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A joint that was torn open closes no faster than this, in metres or radians a second.
 pub const MAX_JOINT_CORRECTION_SPEED: f32 = 20.0;
-/// A bent joint's error is taken to follow its angle at least at this rate, which is true up to 120 degrees.
-pub const LEAST_BEND_SLOPE: f32 = 0.5;
-/// Friction acts at the centre of a manifold's points. One that is this far from touching hardly counts,
-/// or on a small body this share of its arm.
+/// A lower bound on the slope of a locked rotation's error. It takes effect beyond 120 degrees.
+pub const MIN_BEND_SLOPE: f32 = 0.5;
+/// Friction acts at the centre of a manifold's points. A point with this gap hardly counts toward it. On a
+/// small body the gap is the next fraction of the arm.
 pub const FRICTION_CENTER_GAP: f32 = 0.005;
 pub const FRICTION_CENTER_GAP_PER_ARM: f32 = 0.02;
 
-/// A manifold whose points change a body's speed by more than this is solved again and again,
-/// until they change it by less than the next. A cube's four corners take about six rounds.
+/// If one pass over a manifold's points changes the speed by more than this, the passes repeat until the
+/// change is under the next. A cube's four corners take about six.
 pub const HARD_LANDING_SPEED: f32 = 0.3;
 pub const SETTLED_LANDING_SPEED: f32 = 0.002;
 pub const MAX_LANDING_ROUNDS: usize = 10;
 
 /// An impact does not bounce if what presses the bodies together would give them its speed in this time.
 /// On a floor that is half a metre a second, and a hop of about a centimetre.
-pub const LEAST_BOUNCE_TIME: f32 = 0.05;
-/// Nor does one that closes less than this share of the margin in a step, which is the solver's noise.
-pub const LEAST_BOUNCE_PER_MARGIN: f32 = 0.005;
+pub const MIN_BOUNCE_TIME: f32 = 0.05;
+/// Nor does one that closes less than this in a step, which is the solver's noise.
+pub const MIN_BOUNCE_PER_MARGIN: f32 = 0.005;
 
-/// A tumble is integrated in pieces of this angle, which keeps its energy within about half a percent.
-/// Beyond so many pieces a substep, hundreds of radians a second, the body wobbles slower than it should.
+/// Free rotation is integrated in pieces of this angle, which keeps its energy within about half a percent.
+/// Beyond so many pieces, at hundreds of radians a second, a body wobbles slower than it should.
 pub const GYROSCOPIC_PIECE_ANGLE: f32 = 0.15;
 pub const MAX_GYROSCOPIC_PIECES: usize = 16;
-/// A tumble is left out while its accelerations are under this share of those from the body's
-/// constraints, as they are in a wall at rest. A free body always tumbles.
+/// The gyroscopic term is skipped while its accelerations are under this fraction of those from the body's
+/// constraints, as in a wall at rest. A free body always has it.
 pub const MIN_GYROSCOPIC_SHARE: f32 = 1e-4;
 
-/// A pair is swept if one step could sink it deeper than the margin, or than this share of the
-/// radius of the largest ball in the thinner shape.
+// Continuous collision detection
+
+/// The allowed penetration is the margin, or this fraction of the thinner shape's inner radius. A pair that
+/// one step could sink deeper is swept.
 pub const MAX_DEPTH_PER_INNER_RADIUS: f32 = 0.25;
-/// A contact is found anew in each substep if turning takes it off its tangent by this share of that depth.
+/// A contact is a turning one, and is found again in each substep, if rotation takes it off its tangent
+/// plane by this fraction of that penetration.
 pub const MAX_CURVE_PER_DEPTH: f32 = 0.5;
-/// A sweep stops within this share of that depth.
+/// A sweep stops within this fraction of that penetration.
 pub const SWEEP_TOLERANCE_PER_DEPTH: f32 = 0.02;
 /// A slender body is swept in pieces that twist it by this, which follows its ends to half a percent.
 pub const SWEPT_TWIST: f32 = 0.3;
 pub const MAX_SWEPT_PIECES: u32 = 64;
 /// Touching bodies land as one column if their speeds and their line agree within this share.
 pub const COLUMN_SPREAD: f32 = 0.05;
-/// After this many impacts in a step, a body slides along what it hits. A corner of three walls takes
-/// three slides, and after one more it stops.
+/// After this many impacts in a step, a body slides along what it hits. A corner of three walls takes three
+/// slides, and after one more the body stops.
 pub const MAX_IMPACTS_PER_BODY: u32 = 16;
 pub const MAX_SLIDES_PER_BODY: u32 = 4;
-/// The ball that guards a part's middle is this share of the largest in it, so that it clears a deep contact.
-pub const CORE_PER_INNER_RADIUS: f32 = 0.5;
-/// A body is thin if it reaches so many times its inner radius. It can then tip over its contact's four
-/// points, and land on none of them.
+/// The size of the sphere that is swept at a part's centre. It is small enough to clear a deep contact.
+pub const INNER_SPHERE_PER_INNER_RADIUS: f32 = 0.5;
+/// A body is thin if its bounding radius is so many times its inner radius. It can then tip over its
+/// manifold's four points, and land on none of them.
 pub const THIN_ASPECT_RATIO: f32 = 6.0;
 
-/// A part that is sunk in so many others is in a heap. No more than twelve equal balls can even touch one.
+// Heaps
+
+/// A part that penetrates so many others is in a heap. No more than twelve equal balls can even touch one.
 pub const HEAP_NEIGHBOURS: usize = 16;
-/// Sunk means by this share of its inner radius, which no load does to it.
+/// That counts from this depth, which no load causes.
 pub const HEAP_DEPTH_PER_INNER_RADIUS: f32 = 0.5;
 /// Only parts that are at most this many times smaller count.
 pub const HEAP_SIZE_RATIO: f32 = 4.0;
 /// A heap of any size takes about this long to swell until its bodies have room.
 pub const HEAP_PARTING_TIME: f32 = 2.0;
 
+// Sleep
+
 /// A body at rest may tremble this far, which is too little to see when sleep stops it.
 pub const SLEEP_RADIUS: f32 = 0.01;
-/// A small body must stay within this share of its reach instead.
+/// A small body must stay within this fraction of its bounding radius instead.
 pub const SLEEP_RADIUS_PER_BOUNDING_RADIUS: f32 = 0.2;
 /// A tremor faster than this, in radii a second, is a vibration and stays awake.
 pub const MAX_TREMOR_RATE: f32 = 15.0;
 /// No body sleeps sooner. The first part of that time is left for its landing to die down.
 pub const TIME_TO_SLEEP: f32 = 0.5;
 pub const SETTLING_TIME: f32 = 0.25;
-/// A body's range grows when it is passed by this factor, and has ended once it has stood for so many
-/// times as long as it grew. A body that a steady force turns back passes it again within 3.5 times.
+/// A body's range of motion has grown when the body exceeds it by this factor. Growth has ended once the
+/// range has held for the next number times as long as it grew. A body that a steady force turns back
+/// exceeds it again within 3.5 times.
 pub const RANGE_GROWTH: f32 = 1.1;
 pub const WATCH_PER_GROWTH: f32 = 3.6;
-/// A drift is the solver's error if it is under what the body's weight would add in this many seconds:
-/// 0.1 mm/s on Earth. Without weight it is rounding if it is under the next speed.
+/// A drift counts as solver error if it is under the speed that gravity adds in this many seconds: 0.1 mm/s
+/// on Earth. Without gravity it counts as rounding if it is under the next speed.
 pub const CREEP_PER_ACCELERATION: f32 = 1e-5;
-pub const LEAST_CREEP: f32 = 1e-5;
-/// Friction has no memory of place, so what it holds on the ground creeps this many times as fast.
+pub const MIN_CREEP: f32 = 1e-5;
+/// Friction corrects no position, so a body that it holds on the ground creeps this many times as fast.
 pub const GROUNDED_CREEP_FACTOR: f32 = 40.0;
+
+// Threads
 
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.

@@ -8,7 +8,7 @@
 
 use super::articulations::Articulations;
 use crate::math::Vec3;
-use crate::simulation::ccd::column_behind;
+use crate::simulation::ccd::falling_stack_momentum;
 use crate::simulation::islands::{Edge, Island, Islands};
 use crate::simulation::state::{State, inner_radius};
 use crate::simulation::storage::{IdSet, Outboxes};
@@ -49,7 +49,7 @@ impl LoadPaths {
             .iter()
             .filter(|&&id| state.touching_pairs.contains(id))
         {
-            let load = column_behind(state, &state.pairs[id]) / state.settings.time_step;
+            let load = falling_stack_momentum(state, &state.pairs[id]) / state.settings.time_step;
             if load > 0.0
                 && let Some(edge) = Edge::of_contact(state, id)
                 && let island = islands.of(edge.dynamic_body())
@@ -268,7 +268,7 @@ fn starting_load(
     let pair = &state.pairs[PairId(edge.id)];
     let (bodies, step) = (state.bodies_of(pair), state.settings.time_step);
     let radius = inner_radius(bodies);
-    let is_strained = edge.strain.max(-pair.clearance / (MAX_SAG * radius)) > PATH_STRAIN;
+    let is_strained = edge.strain.max(-pair.separation / (MAX_SAG * radius)) > PATH_STRAIN;
     // A heavy articulation's load can move from one light link to the next within a step.
     let is_next = || {
         has_articulation
@@ -282,7 +282,7 @@ fn starting_load(
     // with a bounce. So predict that depth.
     let normal = push_direction(state, edge, edge.bodies[1]);
     let speeds = [0, 1].map(|side| bodies[side].linear_velocity.dot(normal) * [1.0, -1.0][side]);
-    let closing = (speeds[0] + speeds[1]) - pair.clearance.max(0.0) / step;
+    let closing = (speeds[0] + speeds[1]) - pair.separation.max(0.0) / step;
     for side in (0..2).filter(|&side| closing > 0.0 && bodies[side].is_dynamic()) {
         let (ratio, speed) = (
             mass_ratio_behind(state, edge, side, articulations),

@@ -107,7 +107,7 @@ impl Heaps {
         for &id in &self.arrivals {
             let depth = depth_of(&state.parts[id]);
             let is_deep = |&pair: &PairId| {
-                state.touching_pairs.contains(pair) && state.pairs[pair].clearance < -depth
+                state.touching_pairs.contains(pair) && state.pairs[pair].separation < -depth
             };
             let deep = state.pairs_of_part.of(id).filter(is_deep);
             let others = deep

@@ -11,14 +11,14 @@
 use crate::math::Aabb;
 use crate::simulation::PartId;
 use crate::simulation::state::State;
-use crate::simulation::tuning::STREAK_PER_RADIUS;
+use crate::simulation::tuning::PROJECTILE_PER_RADIUS;
 
 #[inline]
 pub fn is_projectile(state: &State, id: PartId) -> bool {
     let part = &state.parts[id];
     let (body, least) = (
         &state.bodies[part.body],
-        STREAK_PER_RADIUS * part.extent.bounding_radius,
+        PROJECTILE_PER_RADIUS * part.extent.bounding_radius,
     );
     body.predicted.shift.length_squared() > least * least
         && body.is_dynamic()

@@ -16,7 +16,7 @@
 
 use crate::math::{Mat3, Vec3};
 use crate::simulation::Grip;
-use crate::simulation::tuning::LEAST_INVERSE_MASS;
+use crate::simulation::tuning::MIN_INVERSE_MASS;
 
 /// A flat landing on four points takes a dozen or so.
 const MAX_ROUNDS: usize = 64;
@@ -135,7 +135,7 @@ impl ImpactConstraint {
     fn effective_mass(&self, inverse_mass: f32) -> f32 {
         let [a, b] = self.bodies.map(|body| body.inverse_mass.max_element());
         if inverse_mass
-            > (LEAST_INVERSE_MASS * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) })
+            > (MIN_INVERSE_MASS * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) })
                 .max(f32::MIN_POSITIVE)
         {
             inverse_mass.recip()

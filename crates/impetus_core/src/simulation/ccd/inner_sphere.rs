@@ -9,7 +9,9 @@ use crate::geometry::Convex;
 use crate::math::{Pose, Rot};
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::{Pair, Part, ShapePair, State};
-use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG};
+use crate::simulation::tuning::{
+    INNER_SPHERE_PER_INNER_RADIUS, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG,
+};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
 /// Whether either part's body has joints, or the solver is pressing the two together.
@@ -29,7 +31,7 @@ pub fn is_pressed(state: &State, shape_pair: ShapePair) -> bool {
     let is_holder = |id| state.manifold_holders.contains(id) && bears_load(id);
     let own = pairs
         .clone()
-        .find(|&id| state.pairs[id].couple() == shape_pair);
+        .find(|&id| state.pairs[id].shape_pair() == shape_pair);
     own.is_some_and(|id| bears_load(id) || state.pairs[id].is_merged && pairs.any(is_holder))
 }
 
@@ -65,9 +67,9 @@ pub fn has_tipped_in(state: &State, id: BodyId) -> bool {
 /// sphere.
 fn has_come_near(state: &State, id: BodyId, pair: PairId) -> bool {
     let pair = &state.pairs[pair];
-    let [a, b] = state.bodies_of(pair).map(|body| body.travelled.shift);
-    let room = (1.0 - CORE_PER_INNER_RADIUS) * state.bodies[id].extent.inner_radius;
-    pair.axis.dot(a - b) > pair.clearance + room
+    let [a, b] = state.bodies_of(pair).map(|body| body.displacement.shift);
+    let room = (1.0 - INNER_SPHERE_PER_INNER_RADIUS) * state.bodies[id].extent.inner_radius;
+    pair.axis.dot(a - b) > pair.separation + room
 }
 
 /// Whether the solver let a pair approach so far that the first part's inner sphere may have
@@ -75,11 +77,11 @@ fn has_come_near(state: &State, id: BodyId, pair: PairId) -> bool {
 pub fn has_sunk(state: &State, pair: &Pair) -> bool {
     let ([a, b], part) = (state.bodies_of(pair), &state.parts[pair.parts[0]]);
     let (turn, others_turn) = (
-        a.travelled.angle * part.local.position.length(),
-        b.travelled.angle * pair.rotation_radii[1],
+        a.displacement.angle * part.local.position.length(),
+        b.displacement.angle * pair.rotation_radii[1],
     );
-    let closed = pair.axis.dot(a.travelled.shift - b.travelled.shift) + turn + others_turn;
-    closed > pair.clearance + (1.0 - CORE_PER_INNER_RADIUS) * part.extent.inner_radius
+    let closed = pair.axis.dot(a.displacement.shift - b.displacement.shift) + turn + others_turn;
+    closed > pair.separation + (1.0 - INNER_SPHERE_PER_INNER_RADIUS) * part.extent.inner_radius
 }
 
 /// A sphere at the centre of a part, as a part of the same body.
@@ -98,7 +100,7 @@ pub fn inner_sphere_impact(moving: &MovingPair) -> Option<(f32, f32)> {
     const SHRUNK: f32 = 0.9;
 
     let [part, other] = moving.parts;
-    let full = CORE_PER_INNER_RADIUS * part.extent.inner_radius;
+    let full = INNER_SPHERE_PER_INNER_RADIUS * part.extent.inner_radius;
     let with = |sphere| MovingPair {
         parts: [sphere, other],
         // The centre's side is worth tracking even where rounding makes it uncertain.

@@ -25,7 +25,7 @@ mod speculative;
 mod trajectory;
 
 pub use impact::Impact;
-pub use speculative::{column_behind, fastest_closing};
+pub use speculative::{falling_stack_momentum, fastest_closing};
 
 use self::queue::Queue;
 use self::speculative::{Handling, classify};
@@ -81,7 +81,7 @@ impl Ccd {
                 }
                 Handling::Queue => {
                     state.pairs[id].point_count = 0;
-                    self.queued.push(state.pairs[id].couple());
+                    self.queued.push(state.pairs[id].shape_pair());
                 }
             }
             self.changed.push(id);
@@ -105,7 +105,7 @@ impl Ccd {
     ) {
         let left_to_solver = self.left_to_solver.drain(..).map(|id| &state.pairs[id]);
         let sunk = left_to_solver.filter(|pair| inner_sphere::has_sunk(state, pair));
-        self.queued.extend(sunk.map(|pair| pair.couple()));
+        self.queued.extend(sunk.map(|pair| pair.shape_pair()));
         self.deflected.clear();
         let deflected = outcomes.filter(|&(id, outcome)| match outcome {
             Outcome::Strayed => true,

@@ -4,7 +4,7 @@ use super::trajectory::Trajectory;
 use crate::geometry::{Manifold, PairCache, time_of_impact};
 use crate::math::Vec3;
 use crate::simulation::Settings;
-use crate::simulation::narrow_phase::measure;
+use crate::simulation::narrow_phase::collide_parts;
 use crate::simulation::state::{Contact, Part, allowed_penetration};
 use crate::simulation::tuning::{MAX_SWEPT_PIECES, SWEEP_TOLERANCE_PER_DEPTH, SWEPT_TWIST};
 
@@ -110,7 +110,7 @@ impl<'a> MovingPair<'a> {
         let a_in_b = self.trajectories[1]
             .frame
             .to_local(self.trajectories[0].frame);
-        let manifold = measure(
+        let manifold = collide_parts(
             self.parts,
             a_in_b,
             margin.into(),

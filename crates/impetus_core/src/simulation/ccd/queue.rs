@@ -116,7 +116,7 @@ impl Queue {
                 trajectory: Trajectory::over_step(
                     body,
                     body.previous,
-                    &body.travelled,
+                    &body.displacement,
                     acceleration,
                     &state.settings,
                 ),

@@ -11,7 +11,7 @@ use super::trajectory::Trajectory;
 use crate::math::Vec3;
 use crate::simulation::contact_filter::SupportPlane;
 use crate::simulation::state::State;
-use crate::simulation::tuning::{LEAST_CREEP, MAX_IMPACTS_PER_BODY};
+use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MIN_CREEP};
 
 /// How a body goes on from an impact.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,15 +107,15 @@ pub fn redirect(
     let body = &state.bodies[id];
     let speed = velocity.length() + spin.length() * body.extent.bounding_radius;
     // A squashed card's inner sphere is stopped in every step, which must not keep it awake.
-    if state.is_asleep(id) || !result.is_of_inner_sphere || speed > LEAST_CREEP {
+    if state.is_asleep(id) || !result.is_of_inner_sphere || speed > MIN_CREEP {
         state.wake(id);
     }
     let (body, settings) = (&mut state.bodies[id], &state.settings);
     let left = settings.time_step - impact.time;
     if response != Response::KeepsPath {
         body.frame = path.advanced_to(settings.time_step, Vec3::ZERO).frame;
-        body.travelled.shift = body.frame.position - body.previous.position;
-        body.travelled.angle += path.turn_rate() * left;
+        body.displacement.shift = body.frame.position - body.previous.position;
+        body.displacement.angle += path.turn_rate() * left;
     }
     body.linear_velocity = velocity + path.acceleration * (left - 0.5 * settings.substep());
     body.angular_velocity =

@@ -45,7 +45,10 @@ pub enum Handling {
 /// Sweeps a fast pair, and decides how it is handled.
 pub fn classify(state: &State, id: PairId) -> Handling {
     let (pair, settings) = (&state.pairs[id], &state.settings);
-    let (bodies, shapes) = (state.bodies_of(pair), pair.couple().shapes(&state.parts));
+    let (bodies, shapes) = (
+        state.bodies_of(pair),
+        pair.shape_pair().shapes(&state.parts),
+    );
     let parts = [&*shapes[0], &*shapes[1]];
     if pair.is_sensor {
         return Handling::Queue;
@@ -70,8 +73,8 @@ pub fn classify(state: &State, id: PairId) -> Handling {
         max_relative_motion(pair, &bodies[0].predicted, &bodies[1].predicted)
     };
     if touches
-        && (pair.clearance < -moving.allowed_penetration()
-            || !needs_ccd(parts, closing, pair.clearance, settings))
+        && (pair.separation < -moving.allowed_penetration()
+            || !needs_ccd(parts, closing, pair.separation, settings))
     {
         return Handling::Unchanged;
     }
@@ -97,7 +100,10 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     let flies =
         |side: usize| pair.kinds[side] != BodyKind::Dynamic || state.is_free(pair.bodies[side]);
     // A falling stack goes to the solver: one impact after another would never quite stop it.
-    if flies(0) && flies(1) && (bounces() || (can_skip && column_behind(state, pair) == 0.0)) {
+    if flies(0)
+        && flies(1)
+        && (bounces() || (can_skip && falling_stack_momentum(state, pair) == 0.0))
+    {
         Handling::Queue
     } else if touches {
         Handling::Unchanged
@@ -112,7 +118,7 @@ pub fn classify(state: &State, id: PairId) -> Handling {
 
 /// If one of the pair is the bottom of a stack that is landing on something static or far heavier,
 /// a measure of that stack's momentum. Otherwise zero.
-pub fn column_behind(state: &State, pair: &Pair) -> f32 {
+pub fn falling_stack_momentum(state: &State, pair: &Pair) -> f32 {
     let [a, b] = state.bodies_of(pair);
     if b.is_static() || (pair.has_high_mass_ratio && b.mass > a.mass) {
         momentum_of_column(state, pair.bodies[0], pair.axis)

@@ -30,7 +30,7 @@ pub(super) fn filter_pair(state: &mut State, id: PairId) {
         frames,
         point: frames[1] * middle_of(points),
         normal: frames[1].rotation * contact.normal,
-        depth: -pair.clearance,
+        depth: -pair.separation,
         was_kept: pair.colour.is_some(),
     };
     let mut grip = contact.grip;

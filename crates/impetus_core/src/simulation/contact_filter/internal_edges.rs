@@ -65,7 +65,7 @@ impl SupportPlane {
 struct SurfaceContact {
     pair: PairId,
     support: SupportPlane,
-    clearance: f32,
+    separation: f32,
     is_internal_edge: bool,
 }
 
@@ -83,7 +83,7 @@ fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceCo
     (pair.parts[side] == mover).then_some(SurfaceContact {
         pair: id,
         support,
-        clearance: pair.clearance,
+        separation: pair.separation,
         is_internal_edge: false,
     })
 }
@@ -158,8 +158,8 @@ fn find_hidden(
 ) {
     // Farthest first: of two contacts that would hide each other, the nearer must be kept.
     contacts.sort_unstable_by(|a, b| {
-        b.clearance
-            .total_cmp(&a.clearance)
+        b.separation
+            .total_cmp(&a.separation)
             .then(a.pair.cmp(&b.pair))
     });
     let nearest = contacts.len().saturating_sub(MAX_SUPPORTS);
@@ -188,7 +188,7 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     let covers = |supporter: &&SurfaceContact| {
         !supporter.is_internal_edge
             && normal.distance_squared(supporter.support.normal) > flush_angle * flush_angle
-            && suspect.clearance >= supporter.clearance - tolerance
+            && suspect.separation >= supporter.separation - tolerance
             && (points.iter()).all(|&point| supporter.support.height_of(point) <= tolerance)
     };
     let mut planes = contacts
@@ -199,7 +199,7 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     if planes.peek().is_none() {
         return false;
     }
-    let piece = &pair.couple().shapes(&state.parts)[1 - side];
+    let piece = &pair.shape_pair().shapes(&state.parts)[1 - side];
     let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
     // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
     // ramp.
@@ -244,7 +244,7 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
             .any(|other| {
                 let (pair, side) = (&state.pairs[other.pair], piece_of(&state.pairs[other.pair]));
                 if goes_by_faces {
-                    let piece = &pair.couple().shapes(&state.parts)[side];
+                    let piece = &pair.shape_pair().shapes(&state.parts)[side];
                     let frame = state.bodies[piece.body].frame;
                     let up = piece.pose_in(frame).rotation.inverse() * up;
                     piece.shape.angle_to_a_face(up) <= ROLLING_FLUSH_ANGLE

@@ -92,7 +92,7 @@ fn assign(state: &mut State, id: PairId, role: Role) {
 fn hold(state: &mut State, id: PairId, merged: MergedManifold) {
     let pair = &mut state.pairs[id];
     (pair.is_merged, pair.is_internal_edge, pair.is_turning) = (true, false, false);
-    (pair.point_count, pair.clearance) = (merged.point_count, merged.clearance);
+    (pair.point_count, pair.separation) = (merged.point_count, merged.separation);
     pair.axis = merged.axis;
     state.contacts.insert(id, merged.contact);
     state.contact_forces[id] = merged.forces;

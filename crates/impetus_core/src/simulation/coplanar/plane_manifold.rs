@@ -41,7 +41,7 @@ pub struct MergedManifold {
     pub contact: Contact,
     pub point_count: u8,
     pub forces: ContactForces,
-    pub clearance: f32,
+    pub separation: f32,
     pub axis: Vec3,
     pub is_direct: bool,
 }
@@ -56,7 +56,7 @@ struct PlaneManifold<'a> {
     side: usize,
     contact: Contact,
     point_count: usize,
-    clearance: f32,
+    separation: f32,
     /// The height of the lowest hull vertex that the manifold leaves out.
     headroom: f32,
     needs_ccd: bool,
@@ -172,7 +172,10 @@ impl<'a> PlaneManifold<'a> {
     fn under(state: &'a State, id: PairId) -> Option<Self> {
         let (mut pair, old) = (state.pairs[id].clone(), &state.contacts[id]);
         let (side, settings) = (usize::from(pair.mover?), &state.settings);
-        let (bodies, shapes) = (state.bodies_of(&pair), pair.couple().shapes(&state.parts));
+        let (bodies, shapes) = (
+            state.bodies_of(&pair),
+            pair.shape_pair().shapes(&state.parts),
+        );
         let (part, piece) = (&*shapes[side], &*shapes[1 - side]);
         let up = piece.local.rotation.inverse()
             * [-old.normal, old.found_at.rotation.inverse() * old.normal][side];
@@ -216,17 +219,17 @@ impl<'a> PlaneManifold<'a> {
             let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
             point_count = contact.keep_loaded_points(point_count, old, forces, drift);
         }
-        let (clearance, closing) = (manifold.separation, max_approach(&pair, a, b));
-        pair.clearance = clearance;
+        let (separation, closing) = (manifold.separation, max_approach(&pair, a, b));
+        pair.separation = separation;
         Some(Self {
             state,
             side,
             contact,
             point_count,
-            clearance,
+            separation,
             headroom: manifold.headroom,
             needs_ccd: settings.ccd
-                && needs_ccd(parts, closing, clearance, settings)
+                && needs_ccd(parts, closing, separation, settings)
                 && (closing > resting_approach(&pair, bodies, settings)
                     || may_bounce(parts, closing, settings)),
             plane,
@@ -312,7 +315,7 @@ impl<'a> PlaneManifold<'a> {
             contact,
             point_count: count as u8,
             forces,
-            clearance: self.clearance,
+            separation: self.separation,
             axis: b.frame.rotation * contact.normal,
             is_direct: load.is_direct,
         }

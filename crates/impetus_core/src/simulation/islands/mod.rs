@@ -121,7 +121,7 @@ impl Islands {
             self.list[self.sets.number_of(id)].size += 1;
         }
         for edges in [Edges::Contacts, Edges::Joints] {
-            self.survey_edges(edges, workers, |edge, _| {
+            self.accumulate_edges(edges, workers, |edge, _| {
                 Some(Island {
                     size: 1,
                     joint_count: edge.is_joint.into(),
@@ -173,7 +173,7 @@ impl Islands {
     }
 
     /// Adds a share to an island for each of its contacts, or each of its joints.
-    pub fn survey_edges(
+    pub fn accumulate_edges(
         &mut self,
         edges: Edges,
         workers: Workers,
@@ -190,7 +190,7 @@ impl Islands {
     }
 
     /// The same for its bodies.
-    pub fn survey_bodies(
+    pub fn accumulate_bodies(
         &mut self,
         bodies: &mut Table<BodyId, Body>,
         awake: &IdSet<BodyId>,

@@ -13,7 +13,7 @@
 use super::{Edge, Islands};
 use crate::simulation::state::{Body, State};
 use crate::simulation::tuning::{
-    CREEP_PER_ACCELERATION, GROUNDED_CREEP_FACTOR, LEAST_CREEP, MAX_JOINT_GAP, SETTLING_TIME,
+    CREEP_PER_ACCELERATION, GROUNDED_CREEP_FACTOR, MAX_JOINT_GAP, MIN_CREEP, SETTLING_TIME,
     SLEEP_RADIUS,
 };
 use crate::simulation::{BodyId, BodyKind, JointId, PairId};
@@ -113,7 +113,7 @@ impl Sleep {
 /// tolerated in weak gravity.
 fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
     let acceleration = body.acceleration(state.settings.gravity).length();
-    let creep = LEAST_CREEP.max(CREEP_PER_ACCELERATION * acceleration);
+    let creep = MIN_CREEP.max(CREEP_PER_ACCELERATION * acceleration);
     let factor = if is_grounded {
         GROUNDED_CREEP_FACTOR
     } else {
@@ -125,9 +125,9 @@ fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
 /// How many of a contact's points bear load. None count if it has too little friction to have
 /// stopped a real slide by now.
 fn gripping_points(state: &State, id: PairId) -> usize {
-    const LEAST_FRICTION: f32 = GROUNDED_CREEP_FACTOR * CREEP_PER_ACCELERATION / SETTLING_TIME;
+    const MIN_FRICTION: f32 = GROUNDED_CREEP_FACTOR * CREEP_PER_ACCELERATION / SETTLING_TIME;
     let grips =
-        state.touching_pairs.contains(id) && state.contacts[id].grip.friction > LEAST_FRICTION;
+        state.touching_pairs.contains(id) && state.contacts[id].grip.friction > MIN_FRICTION;
     let loads = state.contact_forces[id].normal().iter();
     let count = loads.filter(|&&force| grips && force > 0.0).count();
     // With rolling resistance, one point is enough for a ball to stand on.

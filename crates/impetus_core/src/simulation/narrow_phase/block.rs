@@ -118,7 +118,7 @@ impl Block<'_> {
                 }
                 prefetch(&self.caches[later], size_of::<PairCache>());
                 prefetch(&self.forces[later], 1);
-                self.pairs[later].couple().prefetch(inputs.parts);
+                self.pairs[later].shape_pair().prefetch(inputs.parts);
             }
             let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
             let cache = &mut self.caches[slot];

@@ -31,8 +31,8 @@ impl Inputs<'_> {
     #[inline(always)]
     pub fn may_touch(&self, pair: &mut Pair) -> bool {
         let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        pair.clearance -= max_approach(pair, &a.travelled, &b.travelled);
+        pair.separation -= max_approach(pair, &a.displacement, &b.displacement);
         let ahead = max_approach(pair, &a.predicted, &b.predicted);
-        (pair.clearance <= pair.margin) | (pair.clearance <= ahead) | pair.overlaps
+        (pair.separation <= pair.margin) | (pair.separation <= ahead) | pair.overlaps
     }
 }

@@ -12,7 +12,7 @@ use crate::simulation::{PartId, Settings};
 /// The contact manifold of two parts, in the first part's frame. `a_in_b` is the first body's frame
 /// in the second body's.
 #[inline(always)]
-pub fn measure(
+pub fn collide_parts(
     [a, b]: [&Part; 2],
     a_in_b: Pose,
     margins: Margins,
@@ -98,7 +98,7 @@ pub fn gap_between(state: &State, ids: [PartId; 2]) -> f32 {
 }
 
 impl Contact {
-    /// Stores a manifold from [`measure`], with its points in the bodies' frames, and mixes the two
+    /// Stores a manifold from [`collide_parts`], with its points in the bodies' frames, and mixes the two
     /// materials.
     #[inline(always)]
     pub fn record(&mut self, [a, b]: [&Part; 2], a_in_b: Pose, manifold: &Manifold) {

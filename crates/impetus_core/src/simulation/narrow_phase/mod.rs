@@ -18,7 +18,7 @@ mod motion_bounds;
 mod persistence;
 mod update;
 
-pub use manifold::{gap_between, measure};
+pub use manifold::{collide_parts, gap_between};
 pub use motion_bounds::*;
 
 use self::block::{Block, Event};

@@ -4,12 +4,12 @@
 //! using Sequential Impulses").
 
 use super::inputs::Inputs;
-use super::manifold::measure;
+use super::manifold::collide_parts;
 use super::motion_bounds::{
     is_rocking, is_turning, max_approach, needs_ccd, reuse_within, speculative_margins,
 };
 use crate::geometry::PairCache;
-use crate::simulation::state::{Contact, ContactForces, Pair, carry_over};
+use crate::simulation::state::{Contact, ContactForces, Pair, match_warm_start};
 use crate::simulation::storage::Page;
 use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
 
@@ -28,7 +28,7 @@ pub fn update_contact(
         &inputs.bodies[pair.bodies[0]],
         &inputs.bodies[pair.bodies[1]],
     );
-    let shapes = pair.couple().shapes(inputs.parts);
+    let shapes = pair.shape_pair().shapes(inputs.parts);
     let parts = [&*shapes[0], &*shapes[1]];
     let a_in_b = b.frame.to_local(a.frame);
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
@@ -40,10 +40,10 @@ pub fn update_contact(
         *cache = PairCache::default();
     }
     let is_warm_started = !cache.is_empty();
-    let mut manifold = measure(parts, a_in_b, margins, settings, cache);
+    let mut manifold = collide_parts(parts, a_in_b, margins, settings, cache);
     if may_be_internal_edge && is_warm_started && manifold.separation < 0.0 {
         *cache = PairCache::default();
-        manifold = measure(parts, a_in_b, margins, settings, cache);
+        manifold = collide_parts(parts, a_in_b, margins, settings, cache);
     }
     pair.axis = parts[0].pose_in(a.frame).rotation * manifold.normal;
     let displacements = [&a.predicted, &b.predicted];
@@ -60,7 +60,7 @@ pub fn update_contact(
         // Warm starting.
         let features = contact.points[..manifold.count].iter().map(|it| it.feature);
         let [first, second, third, fourth, ..] = forces.0.0;
-        let loads = carry_over([first, second, third, fourth], old, features);
+        let loads = match_warm_start([first, second, third, fourth], old, features);
         forces.normal_mut().copy_from_slice(&loads);
 
         contact.reuse_within = if pair.is_turning {
@@ -71,7 +71,7 @@ pub fn update_contact(
     } else {
         contacts.remove(slot);
     }
-    (pair.point_count, pair.clearance) = (manifold.count as u8, manifold.separation);
+    (pair.point_count, pair.separation) = (manifold.count as u8, manifold.separation);
     pair.is_internal_edge = false;
     if pair.is_sensor {
         (pair.point_count, pair.overlaps) = (0, manifold.count > 0 && manifold.separation <= 0.0);

@@ -6,7 +6,7 @@ use crate::math::{Pose, Vec3};
 use crate::simulation::outcome::Outcome;
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
-use crate::simulation::tuning::{CORE_PER_INNER_RADIUS, THIN_ASPECT_RATIO};
+use crate::simulation::tuning::{INNER_SPHERE_PER_INNER_RADIUS, THIN_ASPECT_RATIO};
 use crate::simulation::workers::{Workers, chunks};
 use crate::simulation::{BodyId, JointForces, Settings};
 
@@ -58,8 +58,8 @@ pub fn corrections(state: &mut State, groups: &[Group]) {
                     unpack_rotation(group.mass_frames[index]),
                 );
                 body.angular_velocity = unpack_spatial(group.velocities[index]).1;
-                body.travelled.shift = body.frame.position - body.previous.position;
-                body.travelled.angle += turn.length();
+                body.displacement.shift = body.frame.position - body.previous.position;
+                body.displacement.angle += turn.length();
             }
         }
     }
@@ -83,7 +83,7 @@ fn commit(
         body.stop();
         return Some(Outcome::Diverged);
     }
-    body.travelled = body.travel_to(frame, turn);
+    body.displacement = body.displacement_to(frame, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
     if body.def.locks.any() {
@@ -105,7 +105,7 @@ fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
     let (inner_radius, step) = (body.extent.inner_radius, settings.time_step);
     let fall = || settings.gravity.length() * step * step;
     body.colours != 0
-        && body.travelled.shift.length() > (1.0 - CORE_PER_INNER_RADIUS) * inner_radius
+        && body.displacement.shift.length() > (1.0 - INNER_SPHERE_PER_INNER_RADIUS) * inner_radius
         && inner_radius < fall().max(body.extent.bounding_radius / THIN_ASPECT_RATIO)
 }
 
@@ -113,7 +113,7 @@ fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
 /// that path.
 #[inline]
 fn has_strayed(body: &Body) -> bool {
-    let (real, expected, extent) = (body.travelled, body.predicted, body.extent);
+    let (real, expected, extent) = (body.displacement, body.predicted, body.extent);
     let is_far = |shift: Vec3, angle: f32| {
         shift.length() + angle * extent.rotation_radius > extent.inner_radius
     };

@@ -21,7 +21,7 @@ use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideMat3, WideRot, WideVec3, atan2};
 use crate::simulation::JointDef;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
-use crate::simulation::tuning::LEAST_BEND_SLOPE;
+use crate::simulation::tuning::MIN_BEND_SLOPE;
 
 /// Stands in for a missing limit, and leaves room to be multiplied.
 pub const NO_LIMIT: f32 = 1e12;
@@ -207,9 +207,9 @@ impl<L: Lanes> JointGeometry<L> {
     fn measure_locked_turns(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
         // Near half a turn the error's slope goes to zero, and correcting it would take an endless spin.
         let twisted = turn.xyz.x - turn.xyz.x * self.locked[TWIST];
-        let is_flat = (turn.w * turn.w + twisted * twisted).lt(LEAST_BEND_SLOPE * LEAST_BEND_SLOPE);
+        let is_flat = (turn.w * turn.w + twisted * twisted).lt(MIN_BEND_SLOPE * MIN_BEND_SLOPE);
         let slope = is_flat.select(
-            turn.w.lt(0.0).select(-LEAST_BEND_SLOPE, LEAST_BEND_SLOPE),
+            turn.w.lt(0.0).select(-MIN_BEND_SLOPE, MIN_BEND_SLOPE),
             turn.w,
         );
         for (i, part) in [turn.xyz.x, turn.xyz.y, turn.xyz.z].into_iter().enumerate() {

@@ -6,8 +6,8 @@ use super::solver_bodies::{unpack_rotation, unpack_spatial};
 use crate::geometry::PairCache;
 use crate::math::Pose;
 use crate::simulation::PairId;
-use crate::simulation::narrow_phase::measure;
-use crate::simulation::state::{Contact, ContactPoint, State, carry_over};
+use crate::simulation::narrow_phase::collide_parts;
+use crate::simulation::state::{Contact, ContactPoint, State, match_warm_start};
 
 /// A private copy of a pair's manifold, which follows the bodies from substep to substep.
 #[derive(Clone, Default)]
@@ -54,13 +54,13 @@ impl TrackedManifold {
                 ),
             }
         });
-        let (shapes, a_in_b) = (pair.couple().shapes(&state.parts), b.to_local(a));
+        let (shapes, a_in_b) = (pair.shape_pair().shapes(&state.parts), b.to_local(a));
         let parts = [&*shapes[0], &*shapes[1]];
         // A margin this wide always finds a point. One that is far away pushes nothing.
         let margin = parts[0].extent.bounding_radius
             + parts[1].extent.bounding_radius
             + a_in_b.position.length();
-        let manifold = measure(
+        let manifold = collide_parts(
             parts,
             a_in_b,
             margin.into(),
@@ -72,7 +72,7 @@ impl TrackedManifold {
                 .iter()
                 .map(|it| it.feature);
             for values in carried {
-                *values = carry_over(*values, self.points(), features.clone());
+                *values = match_warm_start(*values, self.points(), features.clone());
             }
             // A contact hook may have changed the material, so keep it.
             let grip = self.contact.grip;

@@ -16,7 +16,7 @@ pub struct Body {
     /// The centre of mass and the principal axes.
     pub frame: Pose,
     /// Its displacement in the last step.
-    pub travelled: Displacement,
+    pub displacement: Displacement,
     /// Its displacement in this step if it hits nothing.
     pub predicted: Displacement,
     /// Zero unless the body is dynamic.
@@ -103,7 +103,7 @@ impl Body {
 
     /// The displacement to `frame`, by rotations whose sum is `turn`.
     #[inline]
-    pub fn travel_to(&self, frame: Pose, turn: Vec3) -> Displacement {
+    pub fn displacement_to(&self, frame: Pose, turn: Vec3) -> Displacement {
         // Far from the origin, the position may have been rounded by more than it moved.
         let mut travel = self.travel_by(frame.position - self.frame.position, turn);
         if self.symmetry != Vec3::ZERO {
@@ -206,7 +206,7 @@ impl Body {
 
     pub fn stop(&mut self) {
         (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
-        (self.travelled, self.predicted) = (Displacement::default(), Displacement::default());
+        (self.displacement, self.predicted) = (Displacement::default(), Displacement::default());
         self.previous = self.frame;
     }
 

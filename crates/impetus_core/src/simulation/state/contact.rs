@@ -58,7 +58,7 @@ pub fn middle_of(points: &[ContactPoint]) -> Vec3 {
 /// point with a known id keeps its force. New points share the forces of those that are gone, so
 /// the total is kept.
 #[inline(always)]
-pub fn carry_over(
+pub fn match_warm_start(
     mut loads: [f32; 4],
     old: &[ContactPoint],
     features: impl Iterator<Item = u32>,

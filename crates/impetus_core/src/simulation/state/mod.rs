@@ -20,7 +20,9 @@ mod stamp;
 mod validate;
 
 pub use body::{Body, Displacement, Extent};
-pub use contact::{Contact, ContactForces, ContactImpulses, ContactPoint, carry_over, middle_of};
+pub use contact::{
+    Contact, ContactForces, ContactImpulses, ContactPoint, match_warm_start, middle_of,
+};
 pub use pair::{
     OVERFLOW_COLOUR, Pair, SHAPE_GROUPS, allowed_penetration, inner_radius, reuse_per_margin,
 };
@@ -233,8 +235,8 @@ impl State {
         let touching = self.awake_pairs.intersection(&self.touching_pairs);
         let deepest = touching
             .map(|id| &self.pairs[id])
-            .min_by(|a, b| a.clearance.total_cmp(&b.clearance))?;
-        (deepest.clearance < 0.0).then_some((deepest.bodies, -deepest.clearance))
+            .min_by(|a, b| a.separation.total_cmp(&b.separation))?;
+        (deepest.separation < 0.0).then_some((deepest.bodies, -deepest.separation))
     }
 
     /// A hash of every body's pose and velocity, and whether it sleeps. It is FNV-1a over 32-bit

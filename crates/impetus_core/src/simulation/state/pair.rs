@@ -37,7 +37,7 @@ pub struct Pair {
     pub rotation_radii: [f32; 2],
     /// A lower bound on the separation along `axis`; negative for a penetration. While the parts
     /// are apart their motion is subtracted from it, and they need no test until it is used up.
-    pub clearance: f32,
+    pub separation: f32,
     /// The separating axis or contact normal, in world axes, from the first part to the second.
     pub axis: Vec3,
     /// The speculative distance: parts that are nearer than this get contact points.
@@ -99,7 +99,7 @@ impl Pair {
     /// Forces a new collision test. It is needed when some motion was not subtracted from the
     /// separation bound.
     pub fn invalidate_clearance(&mut self) {
-        (self.clearance, self.axis) = (self.clearance.min(0.0), Vec3::ZERO);
+        (self.separation, self.axis) = (self.separation.min(0.0), Vec3::ZERO);
     }
 
     /// The part that moves over the other, if that may be one piece of a larger surface.
@@ -111,7 +111,7 @@ impl Pair {
     /// Whether the penetration is a large share of this part's thickness.
     #[inline]
     pub fn is_deep(&self, part: &Part) -> bool {
-        self.clearance < -MAX_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
+        self.separation < -MAX_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
     }
 
     /// Whether it is a plain contact with a static or kinematic piece, and so may be merged with
@@ -124,7 +124,7 @@ impl Pair {
     }
 
     #[inline]
-    pub fn couple(&self) -> ShapePair {
+    pub fn shape_pair(&self) -> ShapePair {
         ShapePair {
             parts: self.parts,
             triangle: self.triangle,

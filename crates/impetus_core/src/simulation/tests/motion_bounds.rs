@@ -34,8 +34,8 @@ fn no_surface_outruns_its_bodys_travel() {
             let direction = (heading(37.0 * step as f32) + Vec3::Y * (step % 3) as f32).normalize();
             let [before, after] =
                 [body.previous, body.frame].map(|frame| extent_along(&rig, id, frame, direction));
-            assert!(body.travelled.angle >= 0.99 * body.predicted.angle || spin.y != 0.0);
-            let angle = body.travelled.angle.min(1.01 * body.predicted.angle);
+            assert!(body.displacement.angle >= 0.99 * body.predicted.angle || spin.y != 0.0);
+            let angle = body.displacement.angle.min(1.01 * body.predicted.angle);
             assert!(
                 (after - before).abs() <= body.extent.rotation_radius * angle + 1e-5,
                 "{spin}"
@@ -53,7 +53,7 @@ fn a_wheels_spin_counts_only_once_something_is_fixed_to_it() {
     });
     let id = rig.add(wheel.spinning(Vec3::Y * 30.0));
     rig.step();
-    assert_close(rig[id].travelled.angle, 0.0, 1e-5);
+    assert_close(rig[id].displacement.angle, 0.0, 1e-5);
 
     let Command::SetCollider(_, spoke) = block(2.0, 0.1, 0.1).collider(id) else {
         panic!("a collider is set by that command");
@@ -62,7 +62,7 @@ fn a_wheels_spin_counts_only_once_something_is_fixed_to_it() {
     rig.apply(Command::Weigh(id));
     rig.step();
     assert_close(
-        rig[id].travelled.angle,
+        rig[id].displacement.angle,
         30.0 * rig.state().settings.time_step,
         1e-3,
     );

@@ -179,7 +179,7 @@ impl<L: Lanes> ContactInputs<L> {
             let Pose { position, rotation } = body.frame;
             // The eighth number is whatever lies next in memory, so that the compiler makes one load of it
             // all.
-            let (Vec3 { x, y, z }, spare) = (rotation.xyz, body.travelled.shift.x);
+            let (Vec3 { x, y, z }, spare) = (rotation.xyz, body.displacement.shift.x);
             [
                 position.x, position.y, position.z, x, y, z, rotation.w, spare,
             ]

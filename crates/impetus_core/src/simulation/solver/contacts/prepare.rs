@@ -10,7 +10,7 @@ use crate::simulation::solver::softness::Softness;
 use crate::simulation::solver::solver_bodies::DUMMY_BODY;
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
-    FRICTION_CENTER_GAP, FRICTION_CENTER_GAP_PER_ARM, LEAST_INVERSE_MASS,
+    FRICTION_CENTER_GAP, FRICTION_CENTER_GAP_PER_ARM, MIN_INVERSE_MASS,
 };
 
 impl<L: Lanes> ContactBatch<L> {
@@ -212,7 +212,7 @@ impl<L: Lanes> ContactBatch<L> {
         let min_inverse_mass = is_fixed.select(
             first_inverse_mass + second_inverse_mass,
             first_inverse_mass.min(second_inverse_mass),
-        ) * LEAST_INVERSE_MASS;
+        ) * MIN_INVERSE_MASS;
         let k = &coupling;
         let normal_part = WideTensor {
             diagonal: WideVec3::new(k[0][0], k[1][1], k[2][2]),

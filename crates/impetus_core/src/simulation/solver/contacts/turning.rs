@@ -13,7 +13,7 @@ use crate::simulation::PairId;
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::tracking::TrackedManifold;
-use crate::simulation::state::{ContactForces, ContactImpulses, carry_over};
+use crate::simulation::state::{ContactForces, ContactImpulses, match_warm_start};
 use crate::simulation::tuning::TURNING_DAMPING_RATIO;
 
 #[derive(Clone, Default)]
@@ -156,7 +156,7 @@ impl<L: Lanes> TurningBatch<L> {
             let (lane, first) = (&self.lanes[index], &state.contacts[id]);
             let back = |loads| {
                 let features = first.points[..constraints[index].point_count()].iter();
-                carry_over(loads, lane.tracked.points(), features.map(|it| it.feature))
+                match_warm_start(loads, lane.tracked.points(), features.map(|it| it.feature))
             };
             let loads = back(points_of(forces[index]));
             forces[index].0[..4].copy_from_slice(&loads);

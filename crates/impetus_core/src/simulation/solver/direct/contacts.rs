@@ -23,7 +23,9 @@ use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::{unpack_rotation, unpack_spatial};
 use crate::simulation::solver::tracking::TrackedManifold;
-use crate::simulation::state::{ContactForces, ContactImpulses, Part, carry_over, inner_radius};
+use crate::simulation::state::{
+    ContactForces, ContactImpulses, Part, inner_radius, match_warm_start,
+};
 use crate::simulation::tuning::{
     CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, SPEED_TOLERANCE,
 };
@@ -343,7 +345,9 @@ impl DirectContact {
         let first =
             &context.state.contacts[pair].points[..context.state.pairs[pair].point_count.into()];
         let on_first = |loads| match &self.tracked {
-            Some(tracked) => carry_over(loads, tracked.points(), first.iter().map(|it| it.feature)),
+            Some(tracked) => {
+                match_warm_start(loads, tracked.points(), first.iter().map(|it| it.feature))
+            }
             None => loads,
         };
         let last = floats(

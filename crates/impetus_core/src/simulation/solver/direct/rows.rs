@@ -12,7 +12,7 @@
 
 use super::matrix::{Columns, Vector};
 use crate::simulation::tuning::{
-    BOUND_TOLERANCE, LEAST_DRAG_SPEED, MAX_BOUND_MOVES, MAX_RELEASES, SPEED_TOLERANCE,
+    BOUND_TOLERANCE, MAX_BOUND_MOVES, MAX_RELEASES, MIN_DRAG_SPEED, SPEED_TOLERANCE,
 };
 
 /// The columns, or right-hand sides. The first gives the velocities that forces and targets ask for.
@@ -370,7 +370,7 @@ fn update_drags(rows: &mut [Row], may_shrink: bool) -> bool {
             .sqrt();
         let (old, drag) = (
             own[0].activity,
-            (bound / (own[0].weight * slip.max(LEAST_DRAG_SPEED))).min(1.0),
+            (bound / (own[0].weight * slip.max(MIN_DRAG_SPEED))).min(1.0),
         );
         if may_shrink || (bound > own[0].tolerance && drag > 4.0 * old) {
             // Normal impulses and drags chase each other, so go half of the way.
