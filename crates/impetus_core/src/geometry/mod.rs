@@ -19,7 +19,7 @@ mod error;
 mod hull;
 mod mass;
 mod mesh;
-mod pair;
+mod posed_shapes;
 mod predicates;
 mod query;
 mod ray;

@@ -150,7 +150,7 @@ impl<L: Lanes> WideRot<L> {
     /// Rotates about `turn` by its length. The result must be normalised. Beyond two or three
     /// radians, the angle is too small.
     #[inline(always)]
-    pub fn unnormalised(turn: WideVec3<L>) -> Self {
+    pub fn exp_unnormalised(turn: WideVec3<L>) -> Self {
         // The series is accurate for half the angle, so take half and apply it twice.
         let half = turn * (half_tangent_ratio(turn.dot(turn) * 0.25) * 0.5);
         Self {

@@ -1,4 +1,4 @@
-//! Stage 1 of a step: applies impulses, turns forces into accelerations, predicts where each awake
+//! The first stage: applies impulses, turns forces into accelerations, predicts where each awake
 //! body would go if it hit nothing, and keeps a fat AABB around that motion.
 //!
 //! Nothing moves yet: the solver integrates, by semi-implicit Euler. Over a step Δt in substeps of

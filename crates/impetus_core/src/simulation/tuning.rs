@@ -105,8 +105,6 @@ pub const STRAIN_HALF_LIFE: f32 = 0.35;
 
 // The direct solver
 
-// The iterative solver, restitution and integration
-
 /// The direct solver's weight for a lock or a limit, in multiples of the assembly's mass. One part in this
 /// of a velocity error is left. Much more would jam loops whose axes are slightly misaligned.
 pub const HARD_WEIGHT: f64 = 2e4;
@@ -156,6 +154,9 @@ pub const MAX_TENSION_JUMP: f32 = 2.0;
 /// that added mass keeps. Both damp the vibration of a taut link.
 pub const ADDED_INERTIA_LAG: f32 = 0.25;
 pub const ADDED_MASS_RETENTION: f32 = 0.9;
+
+// The iterative solver, restitution and integration
+
 /// A body is slender if its moments of inertia differ by this factor. Below that, its inertia tensor
 /// changes too little in a step to matter to a contact.
 pub const SLENDER_INERTIA_RATIO: f32 = 8.0;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::search::Search;
 use super::{Manifold, Margins};
-use crate::geometry::pair::Pair;
+use crate::geometry::posed_shapes::PosedShapes;
 use crate::geometry::{Convex, PairCache, distance};
 use crate::math::Pose;
 
@@ -51,7 +51,7 @@ fn collide_by_search(
     method: NarrowPhaseMethod,
     cache: &mut PairCache,
 ) -> Manifold {
-    let pair = &Pair::new(a, b, b_in_a);
+    let pair = &PosedShapes::new(a, b, b_in_a);
     if let Some((normal, gap)) = cache.cached_separating_axis(pair, margins.touch) {
         return Manifold::empty(normal, gap);
     }

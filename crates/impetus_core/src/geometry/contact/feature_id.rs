@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::geometry::pair::Which;
+use crate::geometry::posed_shapes::Which;
 
 /// A feature of one shape: its kind in the top two bits, and its number in the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use super::patch::{EDGE_ON, Patch, Points};
 use super::{Manifold, ManifoldPoint};
 use crate::geometry::Convex;
 use crate::geometry::hull::NEARLY_FACING;
-use crate::geometry::pair::{Pair, Which};
+use crate::geometry::posed_shapes::{PosedShapes, Which};
 use crate::geometry::shapes::FacePlane;
 use crate::math::{Vec3, fast_max, fast_min};
 
@@ -115,7 +115,7 @@ fn over_face(
     vertex: usize,
     plane: FacePlane,
 ) -> Option<ManifoldPoint> {
-    let Pair { a, b, .. } = patch.pair;
+    let PosedShapes { a, b, .. } = patch.pair;
     let (pair, normal) = (patch.pair, patch.normal);
     let (other, from, outward) = match side {
         Which::A => (

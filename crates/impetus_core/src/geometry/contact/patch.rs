@@ -16,7 +16,7 @@ use super::feature_id::FeatureId;
 use super::support_feature::{MAX_CLIP_VERTICES, Polygon, SupportFeature};
 use super::{ManifoldPoint, parallel_edges};
 use crate::geometry::Convex;
-use crate::geometry::pair::{Pair, Which};
+use crate::geometry::posed_shapes::{PosedShapes, Which};
 use crate::geometry::shapes::FacePlane;
 use crate::math::{Vec3, fast_max, fast_min};
 
@@ -29,7 +29,7 @@ pub const EDGE_ON: f32 = 0.05;
 pub type Points = ArrayVec<ManifoldPoint, { 2 * MAX_CLIP_VERTICES }>;
 
 pub struct Patch<'a> {
-    pub pair: &'a Pair<'a>,
+    pub pair: &'a PosedShapes<'a>,
     pub normal: Vec3,
     /// The separation along `normal`.
     pub gap: f32,
@@ -44,7 +44,7 @@ pub struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     #[inline(always)]
-    pub fn along(pair: &'a Pair, normal: Vec3) -> Self {
+    pub fn along(pair: &'a PosedShapes, normal: Vec3) -> Self {
         let (plane_a, support_a) = pair.a.support_face(normal);
         let (plane_b, support_b) = pair.b.support_face(pair.direction_in_b(-normal));
         let gap = pair.b_position.dot(normal) - support_b - support_a - pair.convex_radii;
@@ -61,7 +61,7 @@ impl<'a> Patch<'a> {
 
     /// `None` if the shape has no such face.
     #[inline(always)]
-    pub fn on_face(pair: &'a Pair, owner: Which, index: usize) -> Option<Self> {
+    pub fn on_face(pair: &'a PosedShapes, owner: Which, index: usize) -> Option<Self> {
         let (normal, (plane_a, support_a), (plane_b, support_b)) = match owner {
             Which::A => {
                 let plane = pair.a.face(index)?;
@@ -203,7 +203,7 @@ impl<'a> Patch<'a> {
 
     #[inline(always)]
     fn feature_of_b<'b>(&self, polygon: &'b mut Polygon) -> SupportFeature<'b> {
-        let Pair {
+        let PosedShapes {
             b,
             b_axes,
             b_position: origin,

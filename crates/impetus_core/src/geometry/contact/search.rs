@@ -14,7 +14,7 @@ use super::neighbours::Neighbours;
 use super::patch::{Patch, Points};
 use super::{Manifold, parallel_edges};
 use crate::geometry::distance::{self, CuboidSat, Proximity};
-use crate::geometry::pair::Pair;
+use crate::geometry::posed_shapes::PosedShapes;
 use crate::geometry::{Convex, PairCache};
 use crate::math::{Vec3, fast_max};
 
@@ -38,7 +38,7 @@ impl From<f32> for Margins {
 }
 
 pub struct Search<'a> {
-    pub pair: &'a Pair<'a>,
+    pub pair: &'a PosedShapes<'a>,
     pub margins: Margins,
     pub cache: &'a mut PairCache,
 }
@@ -107,19 +107,20 @@ impl<'a> Search<'a> {
         let edges = (face_gap <= margin).then(|| cuboids.best_edge_axis());
         let max_gap = edges.map_or(face_gap, |edges| fast_max(face_gap, edges.gap));
         // Prefer a face axis that is nearly as good as an edge axis, since its contact is steadier.
-        let min_gap = if max_gap > margin {
+        let acceptable_face_gap = if max_gap > margin {
             max_gap
         } else {
             max_gap - pair.tolerance()
         };
-        let patch = if let Some(edges) = edges.filter(|_| face_gap < min_gap) {
+        let patch = if let Some(edges) = edges.filter(|_| face_gap < acceptable_face_gap) {
             Some(Patch::along(pair, cuboids.normal_across(edges)))
         } else {
-            let (owner, index) = cuboids.face_with_gap(min_gap);
+            let (owner, index) = cuboids.face_with_gap(acceptable_face_gap);
             Patch::on_face(pair, owner, index)
         };
         let manifold = patch.and_then(|patch| self.try_patch(&patch, max_gap, |_| true));
-        // It fails if the closest features are vertices, whose axis is not among the fifteen.
+        // The patch is rejected if the boxes are apart, and nearest at a vertex and an edge or at two
+        // vertices. That axis is not among the fifteen.
         manifold.unwrap_or_else(|| self.by_gjk_and_epa())
     }
 

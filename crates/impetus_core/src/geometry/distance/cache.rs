@@ -8,7 +8,7 @@ use super::Proximity;
 use super::gjk::SeparatingAxis;
 use super::minkowski::MinkowskiDifference;
 use super::simplex::Simplex;
-use crate::geometry::pair::{Pair, Which};
+use crate::geometry::posed_shapes::{PosedShapes, Which};
 use crate::math::{Vec3, fast_max, fast_min, with_sign};
 
 /// How far [`track_penetration`](super::track_penetration) moves the cores apart, as a fraction of
@@ -51,7 +51,7 @@ impl PairCache {
     #[inline(always)]
     pub(in crate::geometry) fn cached_separating_axis(
         &mut self,
-        pair: &Pair,
+        pair: &PosedShapes,
         margin: f32,
     ) -> Option<(Vec3, f32)> {
         if self.separation <= margin || self.is_empty() {
@@ -63,7 +63,12 @@ impl PairCache {
     }
 
     #[inline]
-    pub(in crate::geometry) fn store_axis(&mut self, pair: &Pair, normal: Vec3, separation: f32) {
+    pub(in crate::geometry) fn store_axis(
+        &mut self,
+        pair: &PosedShapes,
+        normal: Vec3,
+        separation: f32,
+    ) {
         self.axis = if pair.a_is_larger {
             normal
         } else {
@@ -86,7 +91,7 @@ impl PairCache {
     /// Whether the cached features may be used at this separation. After a deep or sudden
     /// penetration, the axis of least penetration may be quite another.
     #[inline]
-    pub(in crate::geometry) fn may_track(&self, pair: &Pair, gap: f32) -> bool {
+    pub(in crate::geometry) fn may_track(&self, pair: &PosedShapes, gap: f32) -> bool {
         let last = fast_min(self.separation + pair.convex_radii, 0.0);
         gap + pair.convex_radii > fast_max(last - CLEARANCE * pair.scale, -SHALLOW * pair.scale)
     }
@@ -94,7 +99,7 @@ impl PairCache {
     /// If the two edges of the cached simplex still cross: their common normal, and the separation
     /// along it.
     #[inline(always)]
-    pub(in crate::geometry) fn cached_edge_axis(&self, pair: &Pair) -> Option<(Vec3, f32)> {
+    pub(in crate::geometry) fn cached_edge_axis(&self, pair: &PosedShapes) -> Option<(Vec3, f32)> {
         if self.simplex_len != 3 {
             return None;
         }
@@ -124,7 +129,7 @@ impl PairCache {
     }
 
     #[inline]
-    pub(super) fn axis(&self, pair: &Pair) -> Vec3 {
+    pub(super) fn axis(&self, pair: &PosedShapes) -> Vec3 {
         if pair.a_is_larger {
             self.axis
         } else {
@@ -138,7 +143,7 @@ impl PairCache {
 
     /// The cached simplex at the current poses, or else one support point toward the other shape.
     #[inline(always)]
-    pub(super) fn simplex(&self, pair: &Pair, difference: &MinkowskiDifference) -> Simplex {
+    pub(super) fn simplex(&self, pair: &PosedShapes, difference: &MinkowskiDifference) -> Simplex {
         if !self.has_simplex() {
             let toward_b = pair
                 .b_position
@@ -157,7 +162,7 @@ impl PairCache {
     #[inline(always)]
     pub(super) fn finish(
         &mut self,
-        pair: &Pair,
+        pair: &PosedShapes,
         simplex: &Simplex,
         found: SeparatingAxis,
     ) -> Proximity {

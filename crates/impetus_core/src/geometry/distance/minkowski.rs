@@ -13,7 +13,7 @@
 use glam::{DMat3, DVec3};
 
 use crate::geometry::Convex;
-use crate::geometry::pair::Pair;
+use crate::geometry::posed_shapes::PosedShapes;
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub struct MinkowskiDifference<'a> {
 
 impl<'a> MinkowskiDifference<'a> {
     #[inline]
-    pub fn new(pair: &Pair<'a>) -> Self {
+    pub fn new(pair: &PosedShapes<'a>) -> Self {
         Self {
             a: pair.a,
             b: pair.b,

@@ -8,13 +8,13 @@
 
 use super::Proximity;
 use crate::geometry::Convex;
-use crate::geometry::pair::{Pair, Which};
+use crate::geometry::posed_shapes::{PosedShapes, Which};
 use crate::geometry::shapes::triangle;
 use crate::math::{Vec3, fast_max, with_sign};
 
 /// `None` unless one shape is a half-space. Two half-spaces never collide.
 #[inline]
-pub fn with_half_space(pair: &Pair) -> Option<Proximity> {
+pub fn with_half_space(pair: &PosedShapes) -> Option<Proximity> {
     let owner = match (pair.a, pair.b) {
         (Convex::HalfSpace, Convex::HalfSpace) => {
             return Some(Proximity {
@@ -35,7 +35,7 @@ pub fn with_half_space(pair: &Pair) -> Option<Proximity> {
 /// `Some` if a triangle's normal is certain to be the best axis, or separates the shapes by more
 /// than `margin`.
 #[inline]
-pub fn over_triangle(pair: &Pair, margin: f32) -> Option<Proximity> {
+pub fn over_triangle(pair: &PosedShapes, margin: f32) -> Option<Proximity> {
     let (owner, corners, other) = match (pair.a, pair.b) {
         (Convex::Triangle(corners), other) => (Which::A, corners, other),
         (other, Convex::Triangle(corners)) => (Which::B, corners, other),
@@ -59,7 +59,7 @@ pub fn over_triangle(pair: &Pair, margin: f32) -> Option<Proximity> {
 
 /// One shape's core, in the frame of the other, which owns the plane.
 struct OverPlane<'a> {
-    pair: &'a Pair<'a>,
+    pair: &'a PosedShapes<'a>,
     owner: Which,
 }
 

@@ -10,7 +10,7 @@
 
 use super::Proximity;
 use crate::geometry::Convex;
-use crate::geometry::pair::Pair;
+use crate::geometry::posed_shapes::PosedShapes;
 use crate::math::{Pose, Vec3, clamp_abs, direction_and_length};
 
 /// `None` unless one shape is a sphere, and the other has a closed form for its distance to a
@@ -41,7 +41,7 @@ pub fn with_sphere(a: &Convex, b: &Convex, b_in_a: Pose) -> Option<Proximity> {
 /// Capsules, and cylinders that touch on their sides, are closest where their axes are. `None` for
 /// other shapes, for a cylinder's cap or rim, and for axes that nearly intersect.
 #[inline]
-pub fn between_axes(pair: &Pair) -> Option<Proximity> {
+pub fn between_axes(pair: &PosedShapes) -> Option<Proximity> {
     let ((radius_a, half_a), (radius_b, half_b)) =
         (radius_and_half_axis(pair.a)?, radius_and_half_axis(pair.b)?);
     let axis_b = pair.b_axes.y_axis;

@@ -2,7 +2,8 @@
 //! Gregorius 2013, "The Separating Axis Test between Convex Polyhedra").
 //!
 //! There are fifteen candidate axes: three face normals of each box, and nine cross products of an
-//! edge of each. With t between the centres, and each box's axes uᵢ and half sizes hᵢ:
+//! edge of each. For a unit axis n, with t between the centres, and
+//! each box's axes uᵢ and half sizes hᵢ:
 //!
 //! ```text
 //! projected radius  r(n) = Σ hᵢ |uᵢ · n|
@@ -13,14 +14,14 @@
 
 use glam::Vec4;
 
-use crate::geometry::pair::{Pair, Which};
+use crate::geometry::posed_shapes::{PosedShapes, Which};
 use crate::math::{Vec3, fast_max, with_sign};
 
 /// Edges are parallel if the squared sine of their angle is less. The face axes cover that case.
 const PARALLEL: f32 = 1e-6;
 
 pub struct CuboidSat<'a> {
-    pair: &'a Pair<'a>,
+    pair: &'a PosedShapes<'a>,
     half_a: Vec3,
     half_b: Vec3,
     /// For each box, along its own axes: the separations, and the offset to the other's centre.
@@ -37,7 +38,7 @@ pub struct EdgeAxis {
 
 impl<'a> CuboidSat<'a> {
     #[inline(always)]
-    pub fn new(pair: &'a Pair, half_a: Vec3, half_b: Vec3) -> Self {
+    pub fn new(pair: &'a PosedShapes, half_a: Vec3, half_b: Vec3) -> Self {
         let abs_axes = pair.b_axes.abs();
         let offsets = [pair.b_position, pair.direction_in_b(-pair.b_position)];
         let gaps = [
@@ -69,6 +70,7 @@ impl<'a> CuboidSat<'a> {
         } else {
             smaller
         };
+        // Face `2 axis` is the negative side, and `2 axis + 1` the positive.
         let axis = self.gaps[owner as usize].max_position();
         (
             owner,
@@ -80,8 +82,8 @@ impl<'a> CuboidSat<'a> {
     #[inline(always)]
     pub fn best_edge_axis(&self) -> EdgeAxis {
         // Lane `i` is for axis `i` of the first cuboid. Only lane-wise arithmetic is used.
-        let next = |v: Vec3| Vec4::new(v.y, v.z, v.x, 0.0);
-        let last = |v: Vec3| Vec4::new(v.z, v.x, v.y, 0.0);
+        let yzx = |v: Vec3| Vec4::new(v.y, v.z, v.x, 0.0);
+        let zxy = |v: Vec3| Vec4::new(v.z, v.x, v.y, 0.0);
         let Self {
             pair,
             half_a,
@@ -89,28 +91,28 @@ impl<'a> CuboidSat<'a> {
             ..
         } = *self;
         let abs_axes = pair.b_axes.abs();
-        let mut widest = EdgeAxis {
+        let mut best = EdgeAxis {
             axes: (0, 0),
             gap: f32::NEG_INFINITY,
         };
         for j in 0..3 {
             let (axis, k, l) = (pair.b_axes.col(j), (j + 1) % 3, (j + 2) % 3);
-            let offset = last(pair.b_position) * next(axis) - next(pair.b_position) * last(axis);
-            let radius_a = next(half_a) * last(axis).abs() + last(half_a) * next(axis).abs();
+            let offset = zxy(pair.b_position) * yzx(axis) - yzx(pair.b_position) * zxy(axis);
+            let radius_a = yzx(half_a) * zxy(axis).abs() + zxy(half_a) * yzx(axis).abs();
             let radius_b =
                 abs_axes.col(l).extend(0.0) * half_b[k] + abs_axes.col(k).extend(0.0) * half_b[l];
-            let sines_squared = next(axis) * next(axis) + last(axis) * last(axis);
+            let sines_squared = yzx(axis) * yzx(axis) + zxy(axis) * zxy(axis);
             let gaps = (offset.abs() - radius_a - radius_b) / sines_squared.map(f32::sqrt);
             let crossing = sines_squared.cmpgt(Vec4::splat(PARALLEL));
             let gaps = Vec4::select(crossing, gaps, Vec4::NEG_INFINITY).truncate();
-            if gaps.max_element() > widest.gap {
-                widest = EdgeAxis {
+            if gaps.max_element() > best.gap {
+                best = EdgeAxis {
                     axes: (gaps.max_position(), j),
                     gap: gaps.max_element(),
                 };
             }
         }
-        widest
+        best
     }
 
     #[inline]

@@ -5,20 +5,20 @@ use super::gjk::{self, Gjk, SeparatingAxis};
 use super::minkowski::MinkowskiDifference;
 use super::{PairCache, Proximity, epa, over_triangle, with_half_space, with_sphere};
 use crate::geometry::Convex;
-use crate::geometry::pair::Pair;
+use crate::geometry::posed_shapes::PosedShapes;
 use crate::math::Pose;
 
 /// The signed distance, by a closed form if there is one. Only the cached simplex is reused.
 pub fn signed_distance(a: &Convex, b: &Convex, b_in_a: Pose, cache: &mut PairCache) -> Proximity {
     with_sphere(a, b, b_in_a).unwrap_or_else(|| {
-        let pair = &Pair::new(a, b, b_in_a);
+        let pair = &PosedShapes::new(a, b, b_in_a);
         over_triangle(pair, f32::INFINITY).unwrap_or_else(|| gjk_epa(pair, f32::INFINITY, cache))
     })
 }
 
 /// GJK, and then EPA if the cores overlap. It stops at any axis that separates the shapes by more
 /// than `margin`.
-pub fn gjk_epa(pair: &Pair, margin: f32, cache: &mut PairCache) -> Proximity {
+pub fn gjk_epa(pair: &PosedShapes, margin: f32, cache: &mut PairCache) -> Proximity {
     if let Some(nearest) = with_half_space(pair) {
         return nearest;
     }
@@ -40,7 +40,7 @@ pub fn gjk_epa(pair: &Pair, margin: f32, cache: &mut PairCache) -> Proximity {
 /// The cores are moved apart along the last normal, so that GJK can measure them, starting from the
 /// cached simplex. If the closest features still face each other when the move is undone, their
 /// normal is a local minimum of the penetration depth.
-pub fn track_penetration(pair: &Pair, cache: &mut PairCache) -> Option<Proximity> {
+pub fn track_penetration(pair: &PosedShapes, cache: &mut PairCache) -> Option<Proximity> {
     const TRIES: usize = 3;
     /// The cosine of 1.4 milliradians, which is GJK's accuracy for the normal of a curved surface.
     const SAME_DIRECTION: f64 = 1.0 - 1e-6;

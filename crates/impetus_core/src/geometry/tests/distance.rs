@@ -1,11 +1,11 @@
 use super::oracle::{Plain, gap_along, widest_gap};
 use super::*;
 use crate::geometry::distance::{Proximity, gjk_epa, track_penetration};
-use crate::geometry::pair::Pair;
+use crate::geometry::posed_shapes::PosedShapes;
 
 pub fn nearest(a: &Convex, b: &Convex, b_in_a: Pose) -> Proximity {
     gjk_epa(
-        &Pair::new(a, b, b_in_a),
+        &PosedShapes::new(a, b, b_in_a),
         f32::INFINITY,
         &mut PairCache::default(),
     )
@@ -95,7 +95,7 @@ fn a_cache_from_other_shapes_changes_no_answer() {
     for _ in 0..2000 {
         let (a, b) = (random.shape(1.0), random.shape(1.0));
         let pose = random.pose(1.2);
-        let warm = gjk_epa(&Pair::new(&a, &b, pose), f32::INFINITY, &mut cache).separation;
+        let warm = gjk_epa(&PosedShapes::new(&a, &b, pose), f32::INFINITY, &mut cache).separation;
         assert_near(
             warm,
             nearest(&a, &b, pose).separation,
@@ -119,13 +119,13 @@ fn a_followed_overlap_has_no_shorter_way_out_nearby() {
             pose.position.y -= nearest(&a, &b, pose).separation + b.convex_radius() + 2e-3;
         }
         let (plain_a, plain_b, mut cache) = (Plain::new(&a), Plain::new(&b), PairCache::default());
-        gjk_epa(&Pair::new(&a, &b, pose), 1.0, &mut cache);
+        gjk_epa(&PosedShapes::new(&a, &b, pose), 1.0, &mut cache);
         for _ in 0..5 {
             pose = Pose::new(
                 pose.position + random.vector(2e-4),
                 Rot::from_scaled_axis(random.vector(5e-4)) * pose.rotation,
             );
-            let Some(found) = track_penetration(&Pair::new(&a, &b, pose), &mut cache) else {
+            let Some(found) = track_penetration(&PosedShapes::new(&a, &b, pose), &mut cache) else {
                 continue;
             };
             let gap = |axis| gap_along(&plain_a, &plain_b, pose, axis);

@@ -1,4 +1,4 @@
-//! The broad phase, stage 2 of a step: finds the pairs of parts whose fat AABBs have begun to
+//! The broad phase: finds the pairs of parts whose fat AABBs have begun to
 //! overlap.
 //!
 //! Awake parts find each other by [`sweep_and_prune`], and find static and sleeping parts in a

@@ -73,7 +73,7 @@ struct SurfaceContact {
 #[inline]
 fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceContact> {
     let pair = &state.pairs[id];
-    let side = usize::from(pair.mover.filter(|_| pair.point_count > 0)?);
+    let side = usize::from(pair.side_over_surface.filter(|_| pair.point_count > 0)?);
     let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let normal = bodies[1].frame.rotation * contact.normal;
     let support = SupportPlane {
@@ -176,7 +176,10 @@ fn find_hidden(
 /// Whether the suspect lies under the plane of another contact, and has a different normal.
 fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact]) -> bool {
     let (pair, contact) = (&state.pairs[suspect.pair], &state.contacts[suspect.pair]);
-    let (side, normal) = (usize::from(pair.mover == Some(1)), suspect.support.normal);
+    let (side, normal) = (
+        usize::from(pair.side_over_surface == Some(1)),
+        suspect.support.normal,
+    );
     let flush_angle = state.parts[pair.parts[side]].flush_angle();
     let tolerance = FLUSH_PER_MARGIN * pair.margin;
     let frame = state.bodies[pair.bodies[1 - side]].frame;
@@ -218,7 +221,7 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
     if part.shape.is_spherical() || contacts.iter().any(|it| state.pairs[it.pair].is_merged) {
         return None;
     }
-    let piece_of = |pair: &Pair| usize::from(pair.mover == Some(0));
+    let piece_of = |pair: &Pair| usize::from(pair.side_over_surface == Some(0));
     let plain = (contacts.iter().rev()).filter(|it| state.pairs[it.pair].can_merge());
     // A part that has pierced a mesh is pushed different ways by neighbouring triangles.
     let deepest = plain.clone().next()?.pair;

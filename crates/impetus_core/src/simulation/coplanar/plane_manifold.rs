@@ -171,7 +171,7 @@ impl<'a> PlaneManifold<'a> {
     /// face.
     fn under(state: &'a State, id: PairId) -> Option<Self> {
         let (mut pair, old) = (state.pairs[id].clone(), &state.contacts[id]);
-        let (side, settings) = (usize::from(pair.mover?), &state.settings);
+        let (side, settings) = (usize::from(pair.side_over_surface?), &state.settings);
         let (bodies, shapes) = (
             state.bodies_of(&pair),
             pair.shape_pair().shapes(&state.parts),
@@ -250,7 +250,7 @@ impl<'a> PlaneManifold<'a> {
     /// If another of the part's pairs may be merged: its piece, and that piece's body's frame in
     /// the ground's.
     fn piece_of(&self, pair: &Pair) -> Option<(&'a Part, Pose)> {
-        let side = usize::from(pair.mover?);
+        let side = usize::from(pair.side_over_surface?);
         let (piece, ground) = (&self.state.parts[pair.parts[1 - side]], self.ground());
         let are_static = pair.kinds[1 - side] == BodyKind::Static
             && self.pair.kinds[1 - self.side] == BodyKind::Static;
@@ -285,7 +285,7 @@ impl<'a> PlaneManifold<'a> {
         load: &WarmStart,
     ) -> MergedManifold {
         let (state, pair) = (self.state, &self.state.pairs[id]);
-        let side = usize::from(pair.mover == Some(1));
+        let side = usize::from(pair.side_over_surface == Some(1));
         let (parts, [a, b]) = (pair.parts.map(|id| &state.parts[id]), state.bodies_of(pair));
         let (frame, found_at) = (self.frame_of(parts[1 - side]), b.frame.to_local(a.frame));
         let down = frame.rotation.inverse() * self.contact.normal;
@@ -340,7 +340,7 @@ impl WarmStart {
             return;
         }
         let (side, forces) = (
-            usize::from(pair.mover == Some(1)),
+            usize::from(pair.side_over_surface == Some(1)),
             &state.contact_forces[id],
         );
         let points = &state.contacts[id].points[..pair.point_count.into()];

@@ -1,4 +1,4 @@
-//! The narrow phase, stage 3 of a step: finds the contact manifold of each awake pair.
+//! The narrow phase: finds the contact manifold of each awake pair.
 //!
 //! Most pairs need no collision test. One that is apart is skipped until its bodies may have closed
 //! the gap, and one that touches keeps its manifold until its bodies have moved relative to each

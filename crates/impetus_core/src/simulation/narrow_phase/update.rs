@@ -32,16 +32,15 @@ pub fn update_contact(
     let parts = [&*shapes[0], &*shapes[1]];
     let a_in_b = b.frame.to_local(a.frame);
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
-    // A warm-started search finds the side by which the part entered the piece. On a floor of many
-    // pieces that is an internal edge, and the right normal is up. So an overlap is measured from
-    // cold.
-    let may_be_internal_edge = pair.point_count == 0 && pair.mover.is_some();
-    if may_be_internal_edge && cache.overlapped() {
+    // A search that starts from the cache finds the side by which the part entered a floor tile. That is an
+    // internal edge, and the right normal is up. So clear the cache before measuring an overlap.
+    let is_entering_tile = pair.point_count == 0 && pair.side_over_surface.is_some();
+    if is_entering_tile && cache.overlapped() {
         *cache = PairCache::default();
     }
-    let is_warm_started = !cache.is_empty();
+    let used_cache = !cache.is_empty();
     let mut manifold = collide_parts(parts, a_in_b, margins, settings, cache);
-    if may_be_internal_edge && is_warm_started && manifold.separation < 0.0 {
+    if is_entering_tile && used_cache && manifold.separation < 0.0 {
         *cache = PairCache::default();
         manifold = collide_parts(parts, a_in_b, margins, settings, cache);
     }

@@ -9,8 +9,8 @@ use crate::simulation::{BodyId, JointForces};
 #[derive(Clone, Copy)]
 pub struct StepData<'a> {
     pub state: &'a State,
-    /// Empty in a normal step. Otherwise no time passes, and joints are only projected shut around these
-    /// bodies. They are sorted.
+    /// Bodies that the CCD has stopped, and that must stay where they are. They are sorted. If there are
+    /// any, no time passes, and joints are only projected shut around them.
     pub pinned: &'a [BodyId],
     /// The last substep's forces, which warm-start the next step.
     pub contact_forces: &'a Shared<'a, ContactForces>,

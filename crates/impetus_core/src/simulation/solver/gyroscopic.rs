@@ -53,7 +53,7 @@ pub fn gyroscopic_step<L: Lanes>(
         turn_about::<L, 0>(rates.x * 0.5, &mut momentum, &mut rotation);
     }
     let momentum = WideVec3::new(momentum[0], momentum[1], momentum[2]);
-    let about_momentum = WideRot::unnormalised(momentum * (median * substep));
+    let about_momentum = WideRot::exp_unnormalised(momentum * (median * substep));
     let rotation = (rotation * about_momentum).normalize();
     (
         rotation,

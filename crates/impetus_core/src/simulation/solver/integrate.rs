@@ -3,8 +3,11 @@
 //! ```text
 //! v ← (v + h a) / (1 + h damping)     before the constraints are solved
 //! x ← x + h v                         after
-//! q ← normalise(exp(h ω) q)           or by [`super::gyroscopic`], for a body that spins freely
+//! q ← normalise(exp(h ω) q)           
 //! ```
+//!
+//! A body whose moments of inertia differ is rotated by [`super::gyroscopic`] instead, unless its
+//! constraints dwarf that term.
 //!
 //! A contact keeps its Jacobian and inertia tensors for a whole step. That fails for a slender body. An
 //! impact gives it a huge spin about its long axis, and once that axis has turned a little, the old tensor
@@ -80,9 +83,11 @@ impl<L: Lanes> BodyBatch<L> {
         let WideVec3 { x, y, z } = self.mass_frame.inverse_inertia;
         let min = x.min(y).min(z);
         let is_uneven = x.max(y).max(z).gt(min * 1.0001) & self.axis_locks.rotates_freely();
-        let radius = (self.mass_frame.inverse_mass * min.recip_or_zero()).sqrt();
-        self.gyroscopic_threshold =
-            is_uneven.select(radius * (context.substep / MIN_GYROSCOPIC_SHARE), 0.0);
+        let radius_of_gyration = (self.mass_frame.inverse_mass * min.recip_or_zero()).sqrt();
+        self.gyroscopic_threshold = is_uneven.select(
+            radius_of_gyration * (context.substep / MIN_GYROSCOPIC_SHARE),
+            0.0,
+        );
         velocity.scatter(&context.velocities, &self.indices);
         self.displacement
             .scatter(&context.displacements, &self.indices);
@@ -166,7 +171,7 @@ impl<L: Lanes> BodyBatch<L> {
         }
         self.displace(correction.linear, correction.angular, context);
         let (turn, old) = (
-            WideRot::unnormalised(correction.angular).normalize(),
+            WideRot::exp_unnormalised(correction.angular).normalize(),
             self.mass_frame.rotation,
         );
         velocity.angular = turn.rotate(velocity.angular);
@@ -214,7 +219,7 @@ impl<L: Lanes> BodyBatch<L> {
         self.displace(velocity.linear * context.substep, turn, context);
 
         let mut from_constraints = velocity.angular - self.unconstrained.angular;
-        let mut rotation = (WideRot::unnormalised(turn) * self.mass_frame.rotation).normalize();
+        let mut rotation = (WideRot::exp_unnormalised(turn) * self.mass_frame.rotation).normalize();
         let constraint_change = velocity.linear - self.unconstrained.linear;
         let gyroscopic_size = spin * spin * self.gyroscopic_threshold;
         let is_gyroscopic =

@@ -3,7 +3,8 @@
 //! Two solvers share the constraints, inside the substep loop of Erin Catto's soft step:
 //!
 //! - The **iterative solver** is projected Gauss-Seidel, also called sequential impulses, on eight
-//!   constraints at a time. It takes ordinary [`contacts`], and the [`joints`] of a net.
+//!   constraints at a time. It takes ordinary [`contacts`], and the [`joints`] of a
+//!   *net*: a mesh of joints, such as cloth, that is too dense to factorise.
 //! - The **[`direct`] solver** factorises a sparse matrix. It takes all other joints, and contacts that
 //!   carry a heavy load.
 //!

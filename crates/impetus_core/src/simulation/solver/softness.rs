@@ -1,13 +1,13 @@
 //! Soft constraints (Catto 2011, "Soft Constraints").
 //!
-//! A constraint becomes a damped spring of angular frequency `ω` and damping ratio `ζ`, integrated
-//! implicitly over the substep `h`. Its stiffness is `m ω²`, where `m` is the effective mass. Each solve adds
+//! A constraint becomes a damped spring of angular frequency `Ω` and damping ratio `ζ`, integrated
+//! implicitly over the substep `h`. Its stiffness is `m Ω²`, where `m` is the effective mass. Each solve adds
 //!
 //! ```text
 //! Δλ = -m (mass_scale · J v + bias_rate · C) - impulse_scale · λ
 //!
-//! a = h ω (2 ζ + h ω)
-//! impulse_scale = 1 / (1 + a)      mass_scale = a / (1 + a)      bias_rate = h ω² / (1 + a)
+//! a = h Ω (2 ζ + h Ω)
+//! impulse_scale = 1 / (1 + a)      mass_scale = a / (1 + a)      bias_rate = h Ω² / (1 + a)
 //! ```
 //!
 //! `C` is the position error and `λ` the accumulated impulse. `bias_rate · C` is a Baumgarte term. Unlike

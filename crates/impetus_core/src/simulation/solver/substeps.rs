@@ -8,9 +8,12 @@
 //! for each substep of length h:
 //!     integrate velocities    v += h g
 //!     warm start              v += M⁻¹ Jᵀ λ
+//!     predict                 add the direct solver's last change of velocity, for the sweep to see
 //!     solve                   one Gauss-Seidel sweep, with the bias that pushes overlaps out
 //!     direct solve            joints and heavily loaded contacts
+//!     correct positions       the direct solver's split impulse
 //!     integrate positions     x += h v
+//!     measure the joints      their new errors and Jacobians
 //!     relax                   one sweep with no bias, which takes the push-out speed back; friction
 //! project joints that are still open
 //! apply restitution
@@ -123,8 +126,8 @@ impl<L: Lanes> Kernel for Batches<L> {
         step_data: StepData,
         workers: Workers,
     ) {
-        let is_step = step_data.pinned.is_empty();
-        if is_step {
+        let only_projects = !step_data.pinned.is_empty();
+        if !only_projects {
             group.arrange(buckets, &mut self.colours_taken, workers);
         } else if group.workloads.is_empty() {
             return;
@@ -159,7 +162,7 @@ impl<L: Lanes> Kernel for Batches<L> {
                 &context,
             );
         });
-        if !is_step {
+        if only_projects {
             return work.project_joints(&context);
         }
         let has_restitution = work.prepare_batches(&context);

@@ -80,7 +80,7 @@ impl State {
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,
             is_hooked: a.has_hook || b.has_hook,
             is_mesh: b.mesh.is_some() && triangle.is_none(),
-            mover: self.mover_of(bodies, triangle.is_some()),
+            side_over_surface: self.mover_of(bodies, triangle.is_some()),
             triangle,
             shape_group: shape_group_of([a, b]),
             ..Pair::default()
@@ -115,7 +115,7 @@ impl State {
         }
     }
 
-    /// The value of [`Pair::mover`] for these bodies.
+    /// The value of [`Pair::side_over_surface`] for these bodies.
     fn mover_of(&self, bodies: [BodyId; 2], second_is_mesh: bool) -> Option<u8> {
         match bodies.map(|id| self.bodies[id].is_dynamic()) {
             [true, false] => Some(0),

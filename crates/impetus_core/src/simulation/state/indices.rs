@@ -147,7 +147,7 @@ impl State {
                 usize::from(pair.point_count) <= room
                     && (room > 0 || !(pair.overlaps || pair.is_internal_edge))
                     && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
-                    && pair.mover.is_none_or(|side| side < 2)
+                    && pair.side_over_surface.is_none_or(|side| side < 2)
                     && usize::from(pair.shape_group) < SHAPE_GROUPS
                     && self.caches[id].is_well_formed(),
                 "{id:?} has a number out of range"

@@ -71,7 +71,7 @@ pub struct Pair {
     pub is_mesh: bool,
     /// The side, 0 or 1, that moves over the other, if the other may be one piece of a larger
     /// surface.
-    pub mover: Option<u8>,
+    pub side_over_surface: Option<u8>,
     /// Which triangle of the second part is meant, if that is a mesh.
     pub triangle: Option<u32>,
     /// Pairs of one group have the same kinds of shape, and are tested together.
@@ -105,7 +105,7 @@ impl Pair {
     /// The part that moves over the other, if that may be one piece of a larger surface.
     #[inline]
     pub fn moving_part(&self) -> Option<PartId> {
-        Some(self.parts[usize::from(self.mover?)])
+        Some(self.parts[usize::from(self.side_over_surface?)])
     }
 
     /// Whether the penetration is a large share of this part's thickness.
@@ -118,7 +118,7 @@ impl Pair {
     /// coplanar ones.
     #[inline]
     pub fn can_merge(&self) -> bool {
-        self.mover.is_some()
+        self.side_over_surface.is_some()
             && self.kinds != [BodyKind::Dynamic; 2]
             && !(self.ignored | self.is_sensor | self.is_hooked | self.is_mesh)
     }

@@ -139,10 +139,10 @@ impl<L: Lanes> ContactBatch<L> {
             b.at(self.arms[1]) - a.at(self.arms[0]),
             b.angular - a.angular,
         );
-        let (normal, [first, second]) = (self.normal, self.tangents);
+        let (normal, [t1, t2]) = (self.normal, self.tangents);
         (
-            WideVec3::new(linear.dot(normal), -angular.dot(second), angular.dot(first)),
-            WideVec3::new(linear.dot(first), linear.dot(second), angular.dot(normal)),
+            WideVec3::new(linear.dot(normal), -angular.dot(t2), angular.dot(t1)),
+            WideVec3::new(linear.dot(t1), linear.dot(t2), angular.dot(normal)),
         )
     }
 
@@ -155,13 +155,13 @@ impl<L: Lanes> ContactBatch<L> {
         friction_part: Option<WideVec3<L>>,
         context: &Context,
     ) {
-        let (normal, [first, second]) = (self.normal, self.tangents);
+        let (normal, [t1, t2]) = (self.normal, self.tangents);
         let (mut linear, mut angular) = (
             normal * normal_part.x,
-            first * normal_part.z - second * normal_part.y,
+            t1 * normal_part.z - t2 * normal_part.y,
         );
         if let Some(friction_part) = friction_part {
-            linear += first * friction_part.x + second * friction_part.y;
+            linear += t1 * friction_part.x + t2 * friction_part.y;
             angular += normal * friction_part.z;
         }
         a.linear -= linear.scale(self.inverse_masses[0].linear);

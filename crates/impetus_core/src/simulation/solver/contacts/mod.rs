@@ -7,7 +7,10 @@
 //! normal velocity   J v = n · (v₂ + ω₂ × r₂ - v₁ - ω₁ × r₁)
 //! effective mass    m = 1 / (J M⁻¹ Jᵀ)
 //! new impulse       λ' = max(0, λ - m (mass_scale · J v + bias_rate · gap) - impulse_scale · λ)
+//!   if gap > 0      λ' = max(0, λ - m (J v + gap / h))
 //! ```
+//!
+//! The bias is capped, so that an overlap is pushed out at no more than `MAX_PUSH_OUT_SPEED`.
 //!
 //! The textbook solver applies each point's impulse to both bodies. This one gets the same result with less
 //! work. A manifold's points lie in one plane, so six numbers at its centre describe the relative velocity:
@@ -17,6 +20,7 @@
 //! friction part   (along t₁,  along t₂,         twist about n)
 //! ```
 //!
+//! A *tilt* is the relative angular velocity about a tangent, and `t₁ × t₂ = n`.
 //! A point at offset `(x, y)` along the tangents `t₁` and `t₂` has `J v = (1, x, y) · normal part`. The points
 //! and the friction are solved on these six numbers alone, and the bodies then get one summed impulse.
 //!

@@ -111,8 +111,8 @@ impl<L: Lanes> ContactBatch<L> {
         ];
         self.normal = axes[1].mul(inputs.normal);
         self.tangents = self.normal.tangents();
-        let far = inputs.anchors[0][0].length() * FRICTION_CENTER_GAP_PER_ARM;
-        let per_gap = far.min(FRICTION_CENTER_GAP).recip_or_zero();
+        let cutoff_gap = inputs.anchors[0][0].length() * FRICTION_CENTER_GAP_PER_ARM;
+        let inverse_cutoff = cutoff_gap.min(FRICTION_CENTER_GAP).recip_or_zero();
         let mut arms = [[WideVec3::zero(); 2]; 4];
         let (mut weights, mut total) = ([Wide::zero(); 4], Wide::zero());
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
@@ -123,7 +123,7 @@ impl<L: Lanes> ContactBatch<L> {
             let gap =
                 self.normal.dot(inputs.between + arms[i][1] - arms[i][0]) + inputs.extra_gaps[i];
             (point.initial_gap, point.gap) = (gap, gap);
-            let nearness = (-gap.max(0.0) * per_gap + 1.0).max(1e-3);
+            let nearness = (-gap.max(0.0) * inverse_cutoff + 1.0).max(1e-3);
             weights[i] = inputs.point_count.gt(i as f32).select(nearness, 0.0);
             total += weights[i];
         }
@@ -161,8 +161,8 @@ impl<L: Lanes> ContactBatch<L> {
             inputs.axis_locks[0].restrict(inputs.mass_frames[0].world_inverse_mass()),
             inputs.axis_locks[1].restrict(inputs.mass_frames[1].world_inverse_mass()),
         ];
-        let (normal, [first, second]) = (self.normal, self.tangents);
-        let mut coupling = [[Wide::zero(); 6]; 6];
+        let (normal, [t1, t2]) = (self.normal, self.tangents);
+        let mut k = [[Wide::zero(); 6]; 6];
         for (inverse_mass, arm) in self
             .inverse_masses
             .iter()
@@ -172,13 +172,13 @@ impl<L: Lanes> ContactBatch<L> {
             // The angular half of each row of `J`. Only the lower triangle of `K` is filled.
             let levers = [
                 arm.cross(normal),
-                -second,
-                first,
-                arm.cross(first),
-                arm.cross(second),
+                -t2,
+                t1,
+                arm.cross(t1),
+                arm.cross(t2),
                 normal,
             ];
-            for (i, row) in coupling.iter_mut().enumerate() {
+            for (i, row) in k.iter_mut().enumerate() {
                 let turn = inverse_mass.angular.mul(levers[i]);
                 for (entry, jacobian) in row.iter_mut().zip(levers).take(i + 1) {
                     *entry += turn.dot(jacobian);
@@ -193,19 +193,19 @@ impl<L: Lanes> ContactBatch<L> {
         let is_fixed = first_inverse_mass.min(second_inverse_mass).le(0.0);
         if inputs.axis_locks[0].any || inputs.axis_locks[1].any {
             let inverse_mass = self.inverse_masses[0].linear + self.inverse_masses[1].linear;
-            let directions = [(0, normal), (3, first), (4, second)];
+            let directions = [(0, normal), (3, t1), (4, t2)];
             let is_locked =
                 inputs.axis_locks[0].locks_translation() | inputs.axis_locks[1].locks_translation();
             for (n, (i, pushed)) in directions.into_iter().enumerate() {
                 for (j, moved) in directions.into_iter().take(n + 1) {
                     // A lane without locks must get the same bits whichever lanes share its batch.
                     let free = if i == j { inverse_mass.x } else { Wide::zero() };
-                    coupling[i][j] += is_locked.select(pushed.scale(inverse_mass).dot(moved), free);
+                    k[i][j] += is_locked.select(pushed.scale(inverse_mass).dot(moved), free);
                 }
             }
         } else {
             for i in [0, 3, 4] {
-                coupling[i][i] += first_inverse_mass + second_inverse_mass;
+                k[i][i] += first_inverse_mass + second_inverse_mass;
             }
         }
         // A point that pushes only against locked axes would have a huge mass. It is skipped.
@@ -213,7 +213,6 @@ impl<L: Lanes> ContactBatch<L> {
             first_inverse_mass + second_inverse_mass,
             first_inverse_mass.min(second_inverse_mass),
         ) * MIN_INVERSE_MASS;
-        let k = &coupling;
         let normal_part = WideTensor {
             diagonal: WideVec3::new(k[0][0], k[1][1], k[2][2]),
             xy: k[1][0],
@@ -226,7 +225,7 @@ impl<L: Lanes> ContactBatch<L> {
             let counts = inputs.point_count.gt(i as f32) & inverse_mass.gt(min_inverse_mass);
             point.mass = counts.select(inverse_mass.recip_or_zero(), 0.0);
         }
-        self.friction.find_effective_masses(k);
+        self.friction.find_effective_masses(&k);
         if self.has_rolling {
             self.rolling
                 .find_effective_masses([k[1][1], k[2][2]], &self.friction);

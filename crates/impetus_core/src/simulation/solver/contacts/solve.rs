@@ -85,21 +85,28 @@ impl<L: Lanes> ContactBatch<L> {
         softness: Softness<Wide<L>>,
         context: &Context,
     ) -> WideVec3<L> {
-        let mut total = WideVec3::zero();
-        let (mut is_unconverged, mut tolerance) = (Wide::splat(1.0).gt(0.0), HARD_LANDING_SPEED);
+        let mut impulse_change = WideVec3::zero();
+        let all_lanes = Wide::splat(1.0).gt(0.0);
+        let (mut is_unconverged, mut tolerance) = (all_lanes, HARD_LANDING_SPEED);
         for _ in 0..MAX_LANDING_ROUNDS {
-            let speed_change =
-                self.solve_normal_once(velocity, &mut total, softness, is_unconverged, context);
+            let speed_change = self.solve_normal_once(
+                velocity,
+                &mut impulse_change,
+                softness,
+                is_unconverged,
+                context,
+            );
             if self.point_count == 1 {
                 break;
             }
-            is_unconverged = speed_change.gt(tolerance) & self.points[1].mass.gt(0.0);
+            let has_several_points = self.points[1].mass.gt(0.0);
+            is_unconverged = speed_change.gt(tolerance) & has_several_points;
             tolerance = SETTLED_LANDING_SPEED;
             if !is_unconverged.any() {
                 break;
             }
         }
-        total
+        impulse_change
     }
 
     /// One Gauss-Seidel pass over the points, in the given lanes. Returns how much it changed their speeds.
@@ -107,7 +114,7 @@ impl<L: Lanes> ContactBatch<L> {
     fn solve_normal_once(
         &mut self,
         velocity: &mut WideVec3<L>,
-        total: &mut WideVec3<L>,
+        impulse_change: &mut WideVec3<L>,
         softness: Softness<Wide<L>>,
         lanes: Mask<L>,
         context: &Context,
@@ -130,7 +137,7 @@ impl<L: Lanes> ContactBatch<L> {
             let change = impulse - point.impulse;
             point.impulse = impulse;
             *velocity += point.response * change;
-            *total += point.jacobian() * change;
+            *impulse_change += point.jacobian() * change;
             speed_change += (point.response.x * change).abs();
         }
         speed_change

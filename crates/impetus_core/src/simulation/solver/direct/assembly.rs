@@ -1,20 +1,21 @@
 //! One assembly's substep: write the rows, solve them, and hand velocities and position corrections to the
 //! bodies.
 //!
-//! One factorisation serves three right-hand sides, called columns:
+//! One factorisation serves four right-hand sides, called columns:
 //!
 //! ```text
 //! VELOCITY    J v = target         the constraint impulses
 //! CURVATURE   J v = -h J̇ v / 2     follow the joint's curve rather than its tangent
 //! POSITION    J v = -C / h         moves the bodies and is then dropped: a split impulse
+//! HARD        as VELOCITY          but from the hard rows alone; only loops use it
 //! ```
 //!
 //! No position error ever enters the velocities, so correcting one adds no kinetic energy.
 
-use super::bodies::{DirectBody, part};
+use super::bodies::{DirectBody, column};
 use super::contacts::DirectContact;
 use super::curvature::JointLanes;
-use super::joints::{DirectJoint, JointPart, Role};
+use super::joints::{DirectJoint, JointRow, Role};
 use super::member::Member;
 use super::rows::{CURVATURE, Ends, POSITION, RowKind, VELOCITY, friction_work};
 use super::system::System;
@@ -39,13 +40,13 @@ pub struct Assembly {
     pattern: Pattern,
     joints: Vec<DirectJoint>,
     /// One for each joint row, in the order of the rows.
-    parts: Vec<JointPart>,
+    joint_rows: Vec<JointRow>,
     contacts: Vec<DirectContact>,
     weights: Weights,
     /// Whether its constraints close a loop, among themselves or through the ground.
     has_loop: bool,
     /// The size of the velocity that gravity and forces add in a substep, in the norm of [`System::energy_norms`].
-    external_gain: f64,
+    external_velocity_norm: f64,
     /// For how many more substeps to ignore the curvature. After a large position correction it measures
     /// that correction, not the motion.
     curvature_cooldown: u8,
@@ -71,7 +72,7 @@ impl Assembly {
         self.bodies
             .resize(self.dynamic_count + 1, DirectBody::default());
         self.joints.clear();
-        self.parts.clear();
+        self.joint_rows.clear();
         self.contacts.clear();
         self.curvature_cooldown = 0;
 
@@ -101,7 +102,8 @@ impl Assembly {
                 &forces,
                 context,
             );
-            let mut joint = DirectJoint::new((id, def, &axes), &forces, &mut self.parts, context);
+            let mut joint =
+                DirectJoint::new((id, def, &axes), &forces, &mut self.joint_rows, context);
             (joint.ends, joint.place) = (ends, place);
             for body in ends.bodies {
                 self.bodies[body].joint_count += 1;
@@ -146,24 +148,24 @@ impl Assembly {
     fn find_weights(&mut self, context: &Context) {
         let (state, substep) = (context.state, context.substep);
         let origin = state.bodies[self.bodies[0].id].frame.position;
-        let (mut mass, mut radius, mut external_gain) = (0.0, 0.0_f32, 0.0);
+        let (mut mass, mut radius, mut external_velocity_norm) = (0.0, 0.0_f32, 0.0);
         for member in &self.bodies[..self.dynamic_count] {
             let body = &state.bodies[member.id];
             mass += f64::from(body.mass);
             radius = radius.max(body.frame.position.distance(origin) + body.extent.bounding_radius);
-            external_gain += f64::from(body.mass)
+            external_velocity_norm += f64::from(body.mass)
                 * f64::from(body.acceleration(state.settings.gravity).length_squared());
         }
         let mut strongest = 0.0_f32;
         for joint in &self.joints {
-            for part in &self.parts[joint.parts.clone()] {
-                if let Role::Motor(motor) = part.role {
+            for joint_row in &self.joint_rows[joint.joint_rows.clone()] {
+                if let Role::Motor(motor) = joint_row.role {
                     strongest = strongest.max(motor.max_force * substep);
                 }
             }
         }
         self.weights = Weights::new(mass, radius, strongest);
-        self.external_gain = external_gain.sqrt() * f64::from(substep);
+        self.external_velocity_norm = external_velocity_norm.sqrt() * f64::from(substep);
     }
 
     /// Once the joints have been measured: finds their springs' effective masses, and their tension.
@@ -177,15 +179,15 @@ impl Assembly {
     ) {
         let mut is_factored = false;
         for (index, member) in members.iter().enumerate().take(self.joints.len()) {
-            let (id, parts) = (
+            let (id, joint_rows) = (
                 self.joints[index].id,
-                &self.parts[self.joints[index].parts.clone()],
+                &self.joint_rows[self.joints[index].joint_rows.clone()],
             );
-            if !parts.iter().any(JointPart::needs_mass) {
+            if !joint_rows.iter().any(JointRow::needs_mass) {
                 continue;
             }
             let articulation: Articulation = member.articulation.unwrap_or_default();
-            let mixes = matches!(
+            let is_flexible_weld = matches!(
                 context.state.joint(id).kind,
                 JointKind::Fixed(Some(SpringDef {
                     rate: SpringRate::Frequency { .. },
@@ -193,31 +195,33 @@ impl Assembly {
                 }))
             );
             let known = context.state.spring_masses[id].as_deref();
-            let moved = match known.filter(|known| known.are_valid(articulation, parts, mixes)) {
+            let measured = match known
+                .filter(|known| known.are_valid(articulation, joint_rows, is_flexible_weld))
+            {
                 Some(&known) => known,
                 None => {
                     if !std::mem::replace(&mut is_factored, true) {
                         self.factor_rigid_rows(joint_lanes, system, context);
                     }
                     let (joint, size) = (&self.joints[index], (articulation, self.weights.radius));
-                    let moved = SpringMasses::measure::<L>(
+                    let measured = SpringMasses::measure::<L>(
                         joint,
-                        &self.parts,
+                        &self.joint_rows,
                         size,
-                        mixes,
+                        is_flexible_weld,
                         system,
                         &self.pattern,
                     );
-                    updates.spring_masses.push((id, moved));
-                    moved
+                    updates.spring_masses.push((id, measured));
+                    measured
                 }
             };
-            self.joints[index].spring_masses = Some(moved);
+            self.joints[index].spring_masses = Some(measured);
         }
         for joint in &mut self.joints {
-            let size_of = |index: usize| self.parts[index].impulse();
+            let size_of = |index: usize| self.joint_rows[index].impulse();
             joint.add_tension(
-                &self.parts,
+                &self.joint_rows,
                 size_of,
                 joint_lanes,
                 &mut self.bodies[..self.dynamic_count],
@@ -236,9 +240,9 @@ impl Assembly {
         self.write_system(joint_lanes, system, context);
         for (index, row) in system.rows.iter_mut().enumerate() {
             row.activity = self
-                .parts
+                .joint_rows
                 .get(index)
-                .is_some_and(JointPart::is_rigid)
+                .is_some_and(JointRow::is_rigid)
                 .into();
         }
         system.factor::<L>(&self.pattern);
@@ -275,7 +279,7 @@ impl Assembly {
             }
             for joint in &self.joints {
                 joint.add_rows(
-                    &self.parts,
+                    &self.joint_rows,
                     joint_lanes,
                     self.weights,
                     system,
@@ -301,7 +305,7 @@ impl Assembly {
         let pattern = std::mem::take(&mut self.pattern);
         system.solve_active_set::<L>(&pattern, |system| {
             self.measure_tension(joint_lanes, system, context);
-            self.follow_tension(system, context)
+            self.raise_inertia_if_needed(system, context)
         });
         self.pattern = pattern;
     }
@@ -319,12 +323,18 @@ impl Assembly {
             (row.total().abs() + row.impulse[POSITION].abs() + row.conflict.abs()) as f32
         };
         for joint in &mut self.joints {
-            joint.add_tension(&self.parts, size_of, joint_lanes, bodies, context.substep);
+            joint.add_tension(
+                &self.joint_rows,
+                size_of,
+                joint_lanes,
+                bodies,
+                context.substep,
+            );
         }
     }
 
     /// Adds inertia where the tension has jumped. Tells whether to solve again.
-    fn follow_tension(&self, system: &mut System, context: &Context) -> bool {
+    fn raise_inertia_if_needed(&self, system: &mut System, context: &Context) -> bool {
         let mut has_jumped = false;
         for ((body, inertia), velocities) in self
             .bodies
@@ -332,10 +342,10 @@ impl Assembly {
             .zip(&mut system.inertias)
             .zip(&system.velocities)
         {
-            has_jumped |= body.follow_tension(inertia, velocities, context.substep);
+            has_jumped |= body.raise_inertia_if_needed(inertia, velocities, context.substep);
         }
         for joint in &self.joints {
-            has_jumped |= joint.follow_tension(&self.parts, system);
+            has_jumped |= joint.raise_inertia_if_needed(&self.joint_rows, system);
         }
         has_jumped
     }
@@ -359,13 +369,14 @@ impl Assembly {
             let taken = energy_norms[VELOCITY] * energy_norms[VELOCITY] - 2.0 * work;
             energy_norms[VELOCITY] = taken.max(0.0).sqrt();
         }
-        let curvature =
-            ((energy_norms[VELOCITY] + self.external_gain) / energy_norms[CURVATURE]).min(1.0);
+        let curvature_share = ((energy_norms[VELOCITY] + self.external_velocity_norm)
+            / energy_norms[CURVATURE])
+            .min(1.0);
         system
             .rows
             .iter_mut()
-            .for_each(|row| row.impulse[CURVATURE] *= curvature);
-        self.take_solution(joint_lanes, system, curvature, true, context);
+            .for_each(|row| row.impulse[CURVATURE] *= curvature_share);
+        self.take_solution(joint_lanes, system, curvature_share, true, context);
         for (body, inertia) in self.bodies.iter_mut().zip(&system.inertias) {
             body.update_added_spin(inertia);
         }
@@ -377,7 +388,7 @@ impl Assembly {
         &mut self,
         joint_lanes: &[JointLanes<L>],
         system: &System,
-        curvature: f64,
+        curvature_share: f64,
         is_substep: bool,
         context: &Context,
     ) {
@@ -385,10 +396,10 @@ impl Assembly {
         for (body, (velocities, changes)) in
             self.bodies[..self.dynamic_count].iter_mut().zip(results)
         {
-            body.take_solution(velocities, changes, curvature, context);
+            body.take_solution(velocities, changes, curvature_share, context);
         }
         for joint in &mut self.joints {
-            joint.take_solution(&mut self.parts, &system.rows, joint_lanes, is_substep);
+            joint.take_solution(&mut self.joint_rows, &system.rows, joint_lanes, is_substep);
         }
         let mut end = system.rows.len();
         for contact in self.contacts.iter_mut().rev() {
@@ -402,7 +413,7 @@ impl Assembly {
     fn correct(&mut self, system: &System, context: &Context) {
         let (mut speed, mut spin) = (0.0_f64, 0.0_f64);
         for changes in &system.changes {
-            let [linear, angular] = part(changes, POSITION);
+            let [linear, angular] = column(changes, POSITION);
             (speed, spin) = (
                 speed.max(linear.length_squared()),
                 spin.max(angular.length_squared()),
@@ -446,7 +457,7 @@ impl Assembly {
         let is_open = self
             .joints
             .iter()
-            .any(|joint| joint.is_open(&self.parts, joint_lanes))
+            .any(|joint| joint.is_open(&self.joint_rows, joint_lanes))
             && (context.pinned.is_empty()
                 || self.bodies.iter().any(|body| {
                     body.solver_index != DUMMY_BODY as usize
@@ -519,7 +530,7 @@ impl Assembly {
     ) {
         for joint in &self.joints {
             joint.store(
-                &self.parts,
+                &self.joint_rows,
                 joint_lanes,
                 self.curvature_cooldown == 0,
                 context,

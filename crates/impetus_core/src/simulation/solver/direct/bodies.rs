@@ -11,6 +11,9 @@
 //!
 //! The added inertia has a spin of its own, like a flywheel, which lags the body's a little. That damps
 //! vibration and leaves steady rotation alone.
+//!
+//! A taut distance joint resists sideways motion in the same way. Two soft rows give it *added mass* for
+//! that; see [`Role::TransverseMass`](super::joints::Role::TransverseMass).
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -41,7 +44,8 @@ pub struct DirectBody {
     /// What that solve added to them. The next one is predicted to add the same.
     prediction: [Vec3; 2],
     pub added_inertia: AddedInertia,
-    /// `h Σ (|r| |F| + |torque|)` in the last solve, about each principal axis.
+    /// `h Σ (|r| |F| + |torque|)` in the last solve, about each principal axis: the geometric stiffness
+    /// times the substep.
     pub tension: Vec3,
 }
 
@@ -89,7 +93,7 @@ impl DirectBody {
         self.prediction = [Vec3::ZERO; 2];
     }
 
-    /// Column 0 is its velocity with the prediction taken out again. Column 1 is the last solve's result.
+    /// Its velocity with the prediction taken out again, and then the last solve's result.
     #[inline(always)]
     pub fn velocities(&self, context: &Context) -> Vectors {
         let (linear, angular) = unpack_spatial(context.velocities.get(self.solver_index));
@@ -136,7 +140,7 @@ impl DirectBody {
             (self.inertia.as_dvec3() + added.as_dvec3(), DVec3::ZERO);
         if added != Vec3::ZERO {
             let momentum = added.min(self.added_inertia.moments) * self.added_inertia.spin;
-            let spin = part(velocities, VELOCITY)[1];
+            let spin = column(velocities, VELOCITY)[1];
             for (k, axis) in inertia.axes.into_iter().enumerate() {
                 let own = f64::from(momentum[k]) - f64::from(added[k]) * axis.dot(spin);
                 inertia.added_impulse += axis * own;
@@ -146,7 +150,7 @@ impl DirectBody {
 
     /// If the tension has outgrown the inertia that the solve used, adds more and returns `true`.
     #[inline(always)]
-    pub fn follow_tension(
+    pub fn raise_inertia_if_needed(
         &self,
         inertia: &mut Inertia,
         velocities: &Vectors,
@@ -166,17 +170,17 @@ impl DirectBody {
         &mut self,
         velocities: &Vectors,
         changes: &Vectors,
-        curvature: f64,
+        curvature_share: f64,
         context: &Context,
     ) {
         let (before, pushed, curve) = (
-            part(velocities, VELOCITY),
-            part(changes, VELOCITY),
-            part(changes, CURVATURE),
+            column(velocities, VELOCITY),
+            column(changes, VELOCITY),
+            column(changes, CURVATURE),
         );
         let change = [
-            pushed[0] + curve[0] * curvature,
-            pushed[1] + curve[1] * curvature,
+            pushed[0] + curve[0] * curvature_share,
+            pushed[1] + curve[1] * curvature_share,
         ];
         let solved = [
             (before[0] + change[0]).as_vec3(),
@@ -217,7 +221,7 @@ impl DirectBody {
     /// Writes its position correction: the position column times `seconds`.
     #[inline(always)]
     pub fn correct(&self, changes: &Vectors, seconds: f64, context: &Context) {
-        let [shift, turn] = part(changes, POSITION).map(|rate| (rate * seconds).as_vec3());
+        let [shift, turn] = column(changes, POSITION).map(|rate| (rate * seconds).as_vec3());
         context
             .corrections
             .set(self.solver_index, pack_spatial(shift, turn));
@@ -226,8 +230,8 @@ impl DirectBody {
 
 /// One column's linear and angular part.
 #[inline(always)]
-pub fn part(vectors: &Vectors, column: usize) -> [DVec3; 2] {
-    let entry = |k: usize| vectors[k][column];
+pub fn column(vectors: &Vectors, index: usize) -> [DVec3; 2] {
+    let entry = |k: usize| vectors[k][index];
     [
         DVec3::new(entry(0), entry(1), entry(2)),
         DVec3::new(entry(3), entry(4), entry(5)),

@@ -15,16 +15,17 @@ use crate::simulation::solver::solver_bodies::Spatial;
 use crate::simulation::tuning::CURVATURE_LEAD;
 use crate::simulation::{JointDef, JointForces};
 
-/// The geometry and the curvature of eight joints.
+/// The geometry and the curvature of eight joints. The arrays have an entry for each coordinate before
+/// [`RIM`], which has no value. The linear coordinates are those before [`TWIST`].
 #[derive(Clone, Default)]
 pub struct JointLanes<L: Lanes> {
     pub geometry: JointGeometry<L>,
     /// The `J̇ v` that is expected in the next substep, with its trend extrapolated, and then without.
     pub curvatures: [Wide<L>; RIM],
-    plain_curvatures: [Wide<L>; RIM],
+    unextrapolated: [Wide<L>; RIM],
     /// The linear prediction of the values, and of the arms, at the end of this substep.
-    straight: [Wide<L>; RIM],
-    straight_arms: [WideVec3<L>; 2],
+    predicted_values: [Wide<L>; RIM],
+    predicted_arms: [WideVec3<L>; 2],
     old_arms: [WideVec3<L>; 2],
 }
 
@@ -56,16 +57,17 @@ impl<L: Lanes> JointLanes<L> {
     #[inline(always)]
     pub fn predict_linearly(&mut self, context: &Context) {
         let geometry = &self.geometry;
-        let mut ways = geometry.velocities(context);
-        for (side, way) in ways.iter_mut().enumerate() {
+        let mut displacements = geometry.velocities(context);
+        for (side, way) in displacements.iter_mut().enumerate() {
             let correction = Spatial::gather(&context.corrections, &geometry.indices[side]);
             way.linear = way.linear * context.substep + correction.linear;
             way.angular = way.angular * context.substep + correction.angular;
-            self.straight_arms[side] = geometry.arms[side] + way.angular.cross(geometry.arms[side]);
+            self.predicted_arms[side] =
+                geometry.arms[side] + way.angular.cross(geometry.arms[side]);
         }
-        (self.straight, self.old_arms) = (geometry.rates(ways), geometry.arms);
-        for (straight, value) in self.straight.iter_mut().zip(geometry.values) {
-            *straight += value;
+        (self.predicted_values, self.old_arms) = (geometry.rates(displacements), geometry.arms);
+        for (predicted_values, value) in self.predicted_values.iter_mut().zip(geometry.values) {
+            *predicted_values += value;
         }
     }
 
@@ -77,13 +79,13 @@ impl<L: Lanes> JointLanes<L> {
         let is_point = self.geometry.locked[SLIDE].gt(0.0);
         let WideVec3 { x, y, z } = (self.turn_of_curve(1) - self.turn_of_curve(0)) * scale;
         for (i, curvature) in self.curvatures.iter_mut().enumerate() {
-            let now = (self.geometry.values[i] - self.straight[i]) * scale;
+            let now = (self.geometry.values[i] - self.predicted_values[i]) * scale;
             let next = if i < TWIST {
                 now + is_point.select([x, y, z][i], 0.0)
             } else {
                 now
             };
-            let missed = now - std::mem::replace(&mut self.plain_curvatures[i], next);
+            let missed = now - std::mem::replace(&mut self.unextrapolated[i], next);
             *curvature = if is_first {
                 next
             } else {
@@ -100,7 +102,7 @@ impl<L: Lanes> JointLanes<L> {
             xyz: old.cross(new),
             w: old.dot(old + new),
         };
-        let curve = new - self.straight_arms[side];
+        let curve = new - self.predicted_arms[side];
         arc.normalize().rotate(curve) - curve
     }
 }

@@ -6,6 +6,8 @@
 //! motor    J v = speed              |λ| ≤ h max_force
 //! spring   λ = -h k (C + θ h J v) - h c J v
 //! ```
+//!
+//! `k` is the stiffness and `c` the damping. `θ` is 0 for explicit Euler and 1 for implicit.
 
 use std::ops::Range;
 
@@ -50,7 +52,7 @@ pub enum Role {
 
 /// One row of a joint, as it lasts from substep to substep.
 #[derive(Clone, Copy)]
-pub struct JointPart {
+pub struct JointRow {
     pub coordinate: usize,
     pub role: Role,
     /// In the last substep.
@@ -61,8 +63,8 @@ pub struct JointPart {
 pub struct DirectJoint {
     pub id: JointId,
     pub ends: Ends,
-    /// Its range of the assembly's parts, which is also its range of rows.
-    pub parts: Range<usize>,
+    /// Its range of the assembly's joint rows, which is also its range of the system's rows.
+    pub joint_rows: Range<usize>,
     /// Its lane, counted through all batches of [`JointLanes`].
     pub place: usize,
     /// The anchor's distance from each principal axis of each body.
@@ -84,18 +86,18 @@ pub struct DirectJoint {
 }
 
 impl DirectJoint {
-    /// Appends the joint's parts to `parts`, warm-started from `forces`.
+    /// Appends the joint's rows to `joint_rows`, warm-started from `forces`.
     pub fn new(
         (id, joint, axes): (JointId, &JointDef, &SixAxis),
         forces: &JointForces,
-        parts: &mut Vec<JointPart>,
+        joint_rows: &mut Vec<JointRow>,
         context: &Context,
     ) -> Self {
-        let (first, warm_start_scale) = (parts.len(), context.warm_start_scale());
+        let (first, warm_start_scale) = (joint_rows.len(), context.warm_start_scale());
         for coordinate in 0..COORDINATES {
             let guess = forces.warm_start[coordinate] * warm_start_scale;
             let mut add = |role, impulse| {
-                parts.push(JointPart {
+                joint_rows.push(JointRow {
                     coordinate,
                     role,
                     impulse,
@@ -126,7 +128,7 @@ impl DirectJoint {
         }
         let mut direct = Self {
             id,
-            parts: first..parts.len(),
+            joint_rows: first..joint_rows.len(),
             mass: f32::MAX,
             bounding_radius: f32::MAX,
             added_mass: forces.added_mass,
@@ -157,11 +159,11 @@ impl DirectJoint {
         direct
     }
 
-    /// Adds one row for each part, at the joint's present geometry.
+    /// Adds its rows to the system, at the joint's present geometry.
     #[inline(always)]
     pub fn add_rows<L: Lanes>(
         &self,
-        parts: &[JointPart],
+        joint_rows: &[JointRow],
         joint_lanes: &[JointLanes<L>],
         weights: Weights,
         system: &mut System,
@@ -186,11 +188,11 @@ impl DirectJoint {
             };
             (geometry.values[coordinate].lane(lane), jacobian)
         };
-        for &JointPart {
+        for &JointRow {
             coordinate,
             role,
             impulse,
-        } in &parts[self.parts.clone()]
+        } in &joint_rows[self.joint_rows.clone()]
         {
             let is_upper = matches!(role, Role::Limit { sign: -1.0, .. });
             let (is_angular, (mut value, jacobian)) = (
@@ -349,22 +351,22 @@ impl DirectJoint {
         needed > (own + present) * f64::from(MAX_TENSION_JUMP)
     }
 
-    /// Adds to its bodies' tension, for geometric stiffness. `size_of` gives each part's impulse.
+    /// Adds to its bodies' tension, for geometric stiffness. `size_of` gives each row's impulse.
     #[inline(always)]
     pub fn add_tension<L: Lanes>(
         &mut self,
-        parts: &[JointPart],
+        joint_rows: &[JointRow],
         size_of: impl Fn(usize) -> f32,
         joint_lanes: &[JointLanes<L>],
         bodies: &mut [DirectBody],
         substep: f32,
     ) {
         let (mut squares, mut is_radial) = ([0.0; 2], false);
-        for index in self.parts.clone() {
-            let (part, size) = (&parts[index], size_of(index));
-            match part.role {
+        for index in self.joint_rows.clone() {
+            let (joint_row, size) = (&joint_rows[index], size_of(index));
+            match joint_row.role {
                 Role::TransverseMass => is_radial = true,
-                _ => squares[usize::from(part.coordinate >= TWIST)] += size * size,
+                _ => squares[usize::from(joint_row.coordinate >= TWIST)] += size * size,
             }
         }
         let (force, torque) = (f32::sqrt(squares[0]), f32::sqrt(squares[1]));
@@ -389,12 +391,12 @@ impl DirectJoint {
 
     /// If the tension has outgrown the transverse mass that the solve used, adds more and returns `true`.
     #[inline(always)]
-    pub fn follow_tension(&self, parts: &[JointPart], system: &mut System) -> bool {
+    pub fn raise_inertia_if_needed(&self, joint_rows: &[JointRow], system: &mut System) -> bool {
         let mut has_jumped = false;
-        for index in self.parts.clone().filter(|_| self.wanted_mass > 0.0) {
+        for index in self.joint_rows.clone().filter(|_| self.wanted_mass > 0.0) {
             let (weight, base_impulse) =
                 (system.rows[index].weight, system.rows[index].base_impulse);
-            if matches!(parts[index].role, Role::TransverseMass)
+            if matches!(joint_rows[index].role, Role::TransverseMass)
                 && f64::from(self.wanted_mass) > weight
             {
                 if self.add_transverse_mass(system, index, weight) {
@@ -412,20 +414,20 @@ impl DirectJoint {
     #[inline(always)]
     pub fn take_solution<L: Lanes>(
         &mut self,
-        parts: &mut [JointPart],
+        joint_rows: &mut [JointRow],
         rows: &[Row],
         joint_lanes: &[JointLanes<L>],
         is_substep: bool,
     ) {
         let (mut sum, side) = (Vector::default(), usize::from(!self.ends.is_flipped));
-        for (part, row) in parts[self.parts.clone()]
+        for (joint_row, row) in joint_rows[self.joint_rows.clone()]
             .iter_mut()
-            .zip(&rows[self.parts.clone()])
+            .zip(&rows[self.joint_rows.clone()])
         {
             add_scaled(&mut sum, &row.jacobian[side], row.total() + row.conflict);
             if is_substep {
-                part.impulse = row.total() as f32;
-                if let Role::TransverseMass = part.role {
+                joint_row.impulse = row.total() as f32;
+                if let Role::TransverseMass = joint_row.role {
                     self.added_mass = row.weight as f32;
                 }
             }
@@ -437,18 +439,22 @@ impl DirectJoint {
     }
 
     /// Whether a lock or a limit has a visible error.
-    pub fn is_open<L: Lanes>(&self, parts: &[JointPart], joint_lanes: &[JointLanes<L>]) -> bool {
+    pub fn is_open<L: Lanes>(
+        &self,
+        joint_rows: &[JointRow],
+        joint_lanes: &[JointLanes<L>],
+    ) -> bool {
         let (batch, lane) = JointLanes::at(joint_lanes, self.place);
-        parts[self.parts.clone()].iter().any(|part| {
-            let value = batch.geometry.values[part.coordinate].lane(lane);
-            let error = match part.role {
+        joint_rows[self.joint_rows.clone()].iter().any(|joint_row| {
+            let value = batch.geometry.values[joint_row.coordinate].lane(lane);
+            let error = match joint_row.role {
                 Role::Lock => value.abs(),
                 Role::Limit { bound, sign: 0.0 } => (value - bound).abs(),
                 Role::Limit { bound, sign } => (bound - value) * sign,
                 _ => 0.0,
             };
             error
-                > if part.coordinate < TWIST {
+                > if joint_row.coordinate < TWIST {
                     MAX_JOINT_GAP + self.slop
                 } else {
                     MAX_JOINT_BEND
@@ -459,7 +465,7 @@ impl DirectJoint {
     /// Stores the forces for the next step's warm start and for the game.
     pub fn store<L: Lanes>(
         &self,
-        parts: &[JointPart],
+        joint_rows: &[JointRow],
         joint_lanes: &[JointLanes<L>],
         keeps_curvatures: bool,
         context: &Context,
@@ -473,12 +479,12 @@ impl DirectJoint {
             added_mass: self.added_mass,
             ..JointForces::default()
         };
-        for part in &parts[self.parts.clone()] {
+        for joint_row in &joint_rows[self.joint_rows.clone()] {
             let (guess, force) = (
-                &mut forces.warm_start[part.coordinate],
-                part.impulse * context.substep_rate,
+                &mut forces.warm_start[joint_row.coordinate],
+                joint_row.impulse * context.substep_rate,
             );
-            match part.role {
+            match joint_row.role {
                 Role::Lock | Role::Spring(_) => guess.x = force,
                 Role::Motor(_) | Role::RimFriction(_) => guess.y = force,
                 Role::Limit { sign, .. } => {
@@ -496,22 +502,23 @@ impl DirectJoint {
                 target: Some(target),
                 max_force,
                 velocity,
-            }) = part.role
+            }) = joint_row.role
             {
-                let left = target - batch.geometry.values[part.coordinate].lane(lane);
+                let left = target - batch.geometry.values[joint_row.coordinate].lane(lane);
                 forces.is_travelling |= left.abs() > 10.0 * self.slop.max(JOINT_SLOP)
                     && velocity != 0.0
                     && force.abs() < 0.99 * max_force;
             }
-            if keeps_curvatures && part.coordinate <= CONE {
-                forces.curvatures[part.coordinate] = batch.curvatures[part.coordinate].lane(lane);
+            if keeps_curvatures && joint_row.coordinate <= CONE {
+                forces.curvatures[joint_row.coordinate] =
+                    batch.curvatures[joint_row.coordinate].lane(lane);
             }
         }
         context.joint_forces.set(self.id.into(), forces);
     }
 }
 
-impl JointPart {
+impl JointRow {
     pub fn impulse(&self) -> f32 {
         self.impulse
     }

@@ -147,10 +147,10 @@ impl Row {
         self.base_impulse + self.weight * (self.residual[VELOCITY] + self.residual[CURVATURE])
     }
 
-    /// For the row across the slip. Sliding friction turns with the slip's direction, and this activity is
-    /// the derivative of that turn.
+    /// For the row across the slip. Sliding friction is `λ = bound · u / |u|`, where `u` is the unclamped
+    /// impulse. Its derivative across `u` is `bound / |u|`, so this row acts as a drag of that strength.
     #[inline(always)]
-    fn follow(&mut self, along: &Self, bound: f64, unclamped: f64) {
+    fn linearise_across_slip(&mut self, along: &Self, bound: f64, unclamped: f64) {
         self.activity = if along.activity == 1.0 {
             1.0
         } else {
@@ -202,8 +202,8 @@ impl Row {
         self.kind = RowKind::Unilateral { closing: 0.0 };
     }
 
-    /// Updates a motor or friction, and tells whether to solve again. `trial` is the unclamped impulse
-    /// along the row, and `size` is its length in the friction plane.
+    /// Updates a motor or friction, and tells whether to solve again. `unclamped` is the impulse along the
+    /// row without bounds, and `size` is its length in the friction plane.
     #[inline(always)]
     fn update_bounded(
         &mut self,
@@ -222,9 +222,13 @@ impl Row {
             return size > self.tolerance || old.abs() > self.tolerance;
         }
         (self.activity, self.bound_impulse) = (0.0, bound.copysign(unclamped));
-        let is_off = (self.bound_impulse - old).abs() > self.tolerance + BOUND_TOLERANCE * bound;
-        let drives = old * self.residual[VELOCITY] < 0.0;
-        is_off && (was_holding || drives || bound > 2.0 * old.abs() || self.may_move())
+        // A moved bound needs another solve if the row just broke loose, if it adds energy, or if the bound
+        // has doubled. Otherwise it gets only `MAX_BOUND_MOVES`.
+        let bound_has_moved =
+            (self.bound_impulse - old).abs() > self.tolerance + BOUND_TOLERANCE * bound;
+        let adds_energy = old * self.residual[VELOCITY] < 0.0;
+        bound_has_moved
+            && (was_holding || adds_energy || bound > 2.0 * old.abs() || self.may_move())
     }
 
     /// Friction and its normal impulse can chase each other for many solves. The next substep continues
@@ -267,7 +271,7 @@ pub fn guess_active_set(rows: &mut [Row]) {
                     [along, across, ..] if friction.is_planar => {
                         let size = turn_to_slip(along, across);
                         along.guess_bounded(bound);
-                        across.follow(along, bound, size);
+                        across.linearise_across_slip(along, bound, size);
                     }
                     rest => rest[0].guess_bounded(bound),
                 }
@@ -402,7 +406,7 @@ fn update_friction(rows: &mut [Row], index: usize, friction: Friction) -> bool {
         turn_to_slip(along, across)
     };
     let mut changed = along.update_bounded([along.unclamped(), size], bounds);
-    across.follow(along, bound, size);
+    across.linearise_across_slip(along, bound, size);
     if along.activity == 0.0 && !changed {
         changed = across.total().abs() > along.tolerance + 3.0 * BOUND_TOLERANCE * bound
             && along.may_move();

@@ -6,7 +6,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::joints::{DirectJoint, JointPart};
+use super::joints::{DirectJoint, JointRow};
 use super::system::System;
 use crate::math::lanes::Lanes;
 use crate::simulation::assemblies::Pattern;
@@ -14,29 +14,38 @@ use crate::simulation::six_axis::TWIST;
 use crate::simulation::state::{Articulation, SpringMasses};
 
 impl SpringMasses {
-    /// Whether they are still valid for these parts of a joint.
-    pub fn are_valid(&self, articulation: Articulation, parts: &[JointPart], mixes: bool) -> bool {
-        let mut users = parts.iter().filter(|part| part.needs_mass());
+    /// Whether they are still valid for these rows of a joint.
+    pub fn are_valid(
+        &self,
+        articulation: Articulation,
+        joint_rows: &[JointRow],
+        is_flexible_weld: bool,
+    ) -> bool {
+        let mut users = joint_rows.iter().filter(|joint_row| joint_row.needs_mass());
         self.articulation == articulation
-            && users.all(|part| self.masses[part.coordinate] > 0.0)
-            && (mixes || self.mixing == [[0.0; 6]; 6])
+            && users.all(|joint_row| self.masses[joint_row.coordinate] > 0.0)
+            && (is_flexible_weld || self.mixing == [[0.0; 6]; 6])
     }
 
     /// `system` has been factorised with its locks alone, and `radius` is the assembly's. With `mixes`, the
     /// rows are also decoupled from each other by Gaussian elimination.
     pub fn measure<L: Lanes>(
         joint: &DirectJoint,
-        parts: &[JointPart],
+        joint_rows: &[JointRow],
         (articulation, radius): (Articulation, f32),
-        mixes: bool,
+        is_flexible_weld: bool,
         system: &mut System,
         pattern: &Pattern,
     ) -> Self {
         let mut rows = ArrayVec::<usize, 6>::new();
-        for row in joint.parts.clone().filter(|&row| parts[row].needs_mass()) {
+        for row in joint
+            .joint_rows
+            .clone()
+            .filter(|&row| joint_rows[row].needs_mass())
+        {
             if rows
                 .last()
-                .is_none_or(|&last| parts[last].coordinate != parts[row].coordinate)
+                .is_none_or(|&last| joint_rows[last].coordinate != joint_rows[row].coordinate)
             {
                 rows.push(row);
             }
@@ -46,13 +55,13 @@ impl SpringMasses {
         for (i, &row) in rows.iter().enumerate() {
             (coupling[i], mixing[i][i]) = (system.response::<L>(pattern, row, &rows), 1.0);
         }
-        let mut moved = Self {
+        let mut measured = Self {
             articulation,
             ..Self::default()
         };
         for (i, &row) in rows.iter().enumerate() {
             // A coordinate that other joints lock would seem to have infinite mass.
-            let coordinate = parts[row].coordinate;
+            let coordinate = joint_rows[row].coordinate;
             let max = articulation.mass
                 * if coordinate < TWIST {
                     1.0
@@ -60,17 +69,17 @@ impl SpringMasses {
                     radius * radius
                 };
             let inverse_mass = coupling[i][i].max(1e-2 / f64::from(max));
-            moved.masses[coordinate] = inverse_mass.recip() as f32;
-            moved.mixing[coordinate][..i]
+            measured.masses[coordinate] = inverse_mass.recip() as f32;
+            measured.mixing[coordinate][..i]
                 .iter_mut()
                 .zip(mixing[i])
                 .for_each(|(to, from)| *to = from as f32);
-            for later in (i + 1..rows.len()).filter(|_| mixes) {
+            for later in (i + 1..rows.len()).filter(|_| is_flexible_weld) {
                 let (share, above) = (coupling[later][i] / inverse_mass, (coupling[i], mixing[i]));
                 super::matrix::add_scaled(&mut coupling[later], &above.0, -share);
                 super::matrix::add_scaled(&mut mixing[later], &above.1, -share);
             }
         }
-        moved
+        measured
     }
 }

@@ -22,6 +22,9 @@ use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
 use crate::simulation::tuning::MAX_SOLVES;
 
+/// In [`System::velocities`], the place of the last solve's result. The present velocity comes before it.
+const LAST_SOLVED: usize = 1;
+
 /// One body's block of `M`.
 #[derive(Clone, Copy, Default)]
 pub struct Inertia {
@@ -41,7 +44,8 @@ pub struct Inertia {
 #[derive(Clone, Default)]
 pub struct System {
     pub inertias: Vec<Inertia>,
-    /// For each body. Column 0 is `v`, and column 1 is the last solve's result.
+    /// For each body: `v`, and then the last solve's result. These are not right-hand-side columns. They
+    /// only share the layout, so that one product gives a row's rate under both.
     pub velocities: Vec<Vectors>,
     pub rows: Vec<Row>,
     /// Whether some rows may be redundant, as in a loop.
@@ -176,7 +180,7 @@ impl System {
 
     /// The row's `J v` after the last solve.
     pub fn last_rate(&self, row: &Row) -> f64 {
-        rates(&row.jacobian, &row.ends, &self.velocities)[1]
+        rates(&row.jacobian, &row.ends, &self.velocities)[LAST_SOLVED]
     }
 
     /// `J M⁻¹ Jᵀ`: the inverse effective mass that a row would have alone.
@@ -275,12 +279,12 @@ impl System {
 
     /// Builds and factorises the matrix, and leaves the right-hand sides in `changes`.
     pub fn factor<L: Lanes>(&mut self, pattern: &Pattern) {
-        let (matrix, sides) = (&mut self.matrix, &mut self.changes);
+        let (matrix, right_sides) = (&mut self.matrix, &mut self.changes);
         matrix.clear(pattern);
-        sides.clear();
-        sides.resize(self.velocities.len(), Vectors::default());
+        right_sides.clear();
+        right_sides.resize(self.velocities.len(), Vectors::default());
         in_lanes!(L, {
-            for (inertia, side) in self.inertias.iter().zip(&mut *sides) {
+            for (inertia, side) in self.inertias.iter().zip(&mut *right_sides) {
                 matrix.diagonal.push(inertia.block());
                 // Eliminating its neighbours can only make a body heavier, so a smaller pivot is rounding.
                 let min = DVec3::splat(inertia.moments.min_element());
@@ -307,9 +311,9 @@ impl System {
                     0.0
                 };
                 if row.is_angular {
-                    Self::assemble::<3>(matrix, sides, row, &impulse);
+                    Self::assemble::<3>(matrix, right_sides, row, &impulse);
                 } else {
-                    Self::assemble::<0>(matrix, sides, row, &impulse);
+                    Self::assemble::<0>(matrix, right_sides, row, &impulse);
                 }
             }
             matrix.factor(pattern);
@@ -320,13 +324,13 @@ impl System {
     #[inline(always)]
     fn assemble<const FIRST: usize>(
         matrix: &mut Matrix,
-        sides: &mut [Vectors],
+        right_sides: &mut [Vectors],
         row: &Row,
         impulse: &Columns,
     ) {
         let ([first, second], [a, b], weight) =
             (&row.jacobian, row.ends.bodies, row.activity * row.weight);
-        add_outer(&mut sides[a][FIRST..], &first[FIRST..], impulse, 1.0);
+        add_outer(&mut right_sides[a][FIRST..], &first[FIRST..], impulse, 1.0);
         add_outer(
             &mut matrix.diagonal[a][FIRST..],
             &first[FIRST..],
@@ -334,7 +338,7 @@ impl System {
             weight,
         );
         if let Some(block) = row.ends.block {
-            add_outer(&mut sides[b][FIRST..], &second[FIRST..], impulse, 1.0);
+            add_outer(&mut right_sides[b][FIRST..], &second[FIRST..], impulse, 1.0);
             add_outer(
                 &mut matrix.diagonal[b][FIRST..],
                 &second[FIRST..],
@@ -367,12 +371,12 @@ impl System {
     }
 
     /// Redundant rows, as in a loop of hinges, never quite agree. They then push against each other with
-    /// huge impulses, and brake the motion that they ought to allow. One more substitution removes that.
+    /// huge impulses, and slow the motion that they ought to allow. One more substitution cures that.
     ///
     /// Let `A` be the matrix, and `x` the part of `Δv` that the hard rows cause. `y = A⁻¹ M x` is the part
-    /// of `x` that those rows hardly resist, and is subtracted. A brake that took the small share `s` of a
-    /// motion then takes `s²`. The impulses become `W J y`, the smallest that cause `x`. Soft rows count as
-    /// part of `M`.
+    /// of `x` that those rows hardly resist, and `x` becomes `x - y`. If the disagreement removed the
+    /// fraction `s` of an allowed motion, it now removes `s²`. The impulses become `W J y`, the smallest
+    /// that cause `x - y`. Soft rows count as part of `M`.
     fn filter_redundancy<L: Lanes>(&mut self, pattern: &Pattern) {
         self.spare.clear();
         self.spare.resize(self.changes.len(), Vectors::default());

@@ -11,11 +11,11 @@ pub struct StateUpdates {
 
 impl StateUpdates {
     pub fn write_to(&mut self, state: &mut State) {
-        for (id, moved) in self.spring_masses.drain(..) {
-            state.spring_masses[id] = Some(Box::new(moved));
+        for (id, masses) in self.spring_masses.drain(..) {
+            state.spring_masses[id] = Some(Box::new(masses));
         }
-        for (id, added_impulse) in self.added_inertias.drain(..) {
-            state.bodies[id].added_inertia = added_impulse;
+        for (id, added_inertia) in self.added_inertias.drain(..) {
+            state.bodies[id].added_inertia = added_inertia;
         }
     }
 }

@@ -23,7 +23,7 @@ impl Which {
 }
 
 /// Everything is in the frame of `a`.
-pub struct Pair<'a> {
+pub struct PosedShapes<'a> {
     pub a: &'a Convex,
     pub b: &'a Convex,
     pub b_axes: Mat3,
@@ -39,7 +39,7 @@ pub struct Pair<'a> {
     tolerance: f32,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> PosedShapes<'a> {
     #[inline(always)]
     pub fn new(a: &'a Convex, b: &'a Convex, b_in_a: Pose) -> Self {
         let (extent_a, extent_b) = (a.extent(), b.extent());
