@@ -40,36 +40,80 @@
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | learn what was refused | [`PhysicsError`] |
 
+mod anomaly;
 #[cfg(feature = "dx12")]
 mod backend;
+mod components;
 #[cfg(feature = "gizmos")]
 pub mod debug;
-mod ecs;
+mod error;
+mod files;
 mod format;
 mod gameplay;
+mod hierarchy;
 #[cfg(feature = "gltf")]
 mod levels;
 #[cfg(doctest)]
 mod manual;
 mod plugins;
 pub mod prelude;
+mod query;
+mod rewind;
 #[cfg(feature = "ggrs")]
 mod rollback;
 pub mod scene;
+mod schedule;
+mod step;
+mod stored;
+mod sync;
+mod validation;
 #[cfg(feature = "viewer")]
 pub mod viewer;
+mod world;
 
 use impetus_core::{geometry, math, simulation};
 
+pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
-pub use ecs::api::*;
+pub use components::{
+    AngularDamping, AngularVelocity, BodyIntegrator, CoefficientCombine, Collider, ColliderDensity,
+    ColliderLoading, CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia,
+    ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, ContactHook, DistanceJoint,
+    FieldSample, FixedJoint, ForceField, Forces, ForcesItem, Friction, GravityScale, HookedContact,
+    JointAnchor, JointBasis, JointDisabled, JointFrame, JointFreedom, JointMotor, JointReading,
+    JointSpring, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass, NoAutoTeleport,
+    NoTransformEasing, PhysicsId, PhysicsLayer, Position, PrismaticJoint, Restitution,
+    RevoluteJoint, RigidBody, RollingResistance, Rotation, Sensor, Sleeping, SleepingDisabled,
+    SphericalJoint, Teleport,
+};
+pub use error::{PhysicsError, PhysicsProblem};
+pub use format::RecordingFileError;
 pub use gameplay::api::*;
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
 #[cfg(feature = "gltf")]
 pub use levels::api::*;
 pub use plugins::PhysicsPlugins;
+pub use query::{
+    Collisions, ContactManifold, ContactPair, ContactPoint, MoveAndSlide, MoveAndSlideConfig,
+    MoveAndSlideOutput, NoCollision, PointProjection, RayHitData, ShapeCastConfig, ShapeContact,
+    ShapeHitData, SpatialQuery, SpatialQueryFilter, why_not_colliding,
+};
+pub use rewind::{
+    OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot, PredictedMotion,
+    Prediction, RecordingDifference, Restored, SnapshotApp, SnapshotError,
+};
 #[cfg(feature = "ggrs")]
 pub use rollback::PhysicsRollbackPlugin;
+pub use schedule::PhysicsSystems;
 pub use simulation::archive::DecodeError;
 pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
+pub use sync::{CollisionEnd, CollisionStart, JointBroken, sync_physics};
+pub use world::{
+    Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,
+    PhysicsWorld, physics_is_paused, physics_is_stepping,
+};
+
+mod slide {
+    pub use crate::query::{Mover, PLUMB, Peer, Peers, Plane, Slide, nearest};
+}

@@ -3,13 +3,14 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use crate::ecs::{
-    Intake, PhysicsSystems, SimulationPlugin, SnapshotApp, add_to_history, physics_is_stepping,
-};
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::{WinchPlugin, Winding};
+use crate::rewind::add_to_history;
 use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, SpawnedScene, drive_shuttles};
+use crate::schedule::Intake;
+use crate::step::SimulationPlugin;
+use crate::{PhysicsSystems, SnapshotApp, physics_is_stepping};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too.

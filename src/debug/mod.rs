@@ -17,6 +17,7 @@
 //! scrubbing of history. Nothing but an edit or a drag changes the simulation.
 
 mod draw;
+mod gizmos;
 mod hide;
 #[cfg(feature = "inspector")]
 mod inspector;
@@ -28,6 +29,7 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
 pub use draw::DebugDraw;
+pub use gizmos::{PhysicsGizmos, PhysicsOverlayGizmos};
 #[cfg(feature = "viewer")]
 pub(crate) use inspector::RefusedScene;
 #[cfg(feature = "inspector")]
@@ -37,20 +39,6 @@ pub use selection::DebugSelection;
 /// Draws what [`DebugDraw`] asks for, and the [`DebugSelection`], with Bevy's gizmos.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsDebugPlugin;
-
-/// The gizmo group of the lines that the scene can hide. Its `GizmoConfig` sets their width and render layers.
-#[derive(Reflect, GizmoConfigGroup, Clone, Debug, Default)]
-#[reflect(Clone, Debug, Default)]
-#[type_path = "bevy_impetus::debug"]
-#[non_exhaustive]
-pub struct PhysicsGizmos;
-
-/// The gizmo group of the lines that show through the scene.
-#[derive(Reflect, GizmoConfigGroup, Clone, Debug, Default)]
-#[reflect(Clone, Debug, Default)]
-#[type_path = "bevy_impetus::debug"]
-#[non_exhaustive]
-pub struct PhysicsOverlayGizmos;
 
 impl Plugin for PhysicsDebugPlugin {
     fn build(&self, app: &mut App) {

@@ -2,12 +2,13 @@ use std::path::Path;
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::system::SystemParam;
-use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::constructor::{ColliderConstructor, OtherPrimitives};
-use crate::ecs::DEEPEST;
+use crate::hierarchy::DEEPEST;
 use crate::{Collider, ColliderLoading};
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those

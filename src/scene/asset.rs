@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::physics_scene::MAX_FILE_SIZE;
 use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
 use crate::ColliderLoading;
-use crate::ecs::clone_list;
+use crate::hierarchy::clone_list;
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the
 /// handle changes. An edit that does not load leaves the running scene as it was.

@@ -14,11 +14,10 @@ use super::fault::{
 use super::format::{self, Axis, Grid, Kind, Path};
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
-use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
     AngularDamping, BodyIntegrator, Collider, ColliderDensity, ConstantForce, ConstantTorque,
-    GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled,
+    GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled, validation,
 };
 
 /// The most bodies in a scene, those of grids included.
@@ -160,7 +159,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     if body.shape.is_none() && body.colliders.is_none() {
         return Err(Fault::missing("shape"));
     }
-    let density = optional("density", body.density, number(gate::DENSITY))?;
+    let density = optional("density", body.density, number(validation::DENSITY))?;
     let collider = body
         .shape
         .as_ref()
@@ -184,40 +183,42 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         linear_velocity: optional(
             "linear_velocity",
             body.linear_velocity,
-            vector(gate::LINEAR_VELOCITY),
+            vector(validation::LINEAR_VELOCITY),
         )?
         .unwrap_or_default(),
         angular_velocity: optional(
             "angular_velocity",
             body.angular_velocity,
-            vector(gate::ANGULAR_VELOCITY),
+            vector(validation::ANGULAR_VELOCITY),
         )?
         .unwrap_or_default(),
         density: density.map(ColliderDensity),
-        mass: optional("mass", body.mass, number(gate::MASS))?.map(Mass),
+        mass: optional("mass", body.mass, number(validation::MASS))?.map(Mass),
         surface: Surface::check(body)?,
         locked_axes: locked_axes(body),
         integrator: body.integrator.map(BodyIntegrator),
         linear_damping: optional(
             "linear_damping",
             body.linear_damping,
-            number(gate::LINEAR_DAMPING),
+            number(validation::LINEAR_DAMPING),
         )?
         .map(LinearDamping),
         angular_damping: optional(
             "angular_damping",
             body.angular_damping,
-            number(gate::ANGULAR_DAMPING),
+            number(validation::ANGULAR_DAMPING),
         )?
         .map(AngularDamping),
         gravity_scale: optional(
             "gravity_scale",
             body.gravity_scale,
-            number(gate::GRAVITY_SCALE),
+            number(validation::GRAVITY_SCALE),
         )?
         .map(GravityScale),
-        force: optional("force", body.force, vector(gate::CONSTANT_FORCE))?.map(ConstantForce),
-        torque: optional("torque", body.torque, vector(gate::CONSTANT_TORQUE))?.map(ConstantTorque),
+        force: optional("force", body.force, vector(validation::CONSTANT_FORCE))?
+            .map(ConstantForce),
+        torque: optional("torque", body.torque, vector(validation::CONSTANT_TORQUE))?
+            .map(ConstantTorque),
         sleepless: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
@@ -257,7 +258,7 @@ fn path(path: Path, body: &format::Body) -> Checked<Path> {
         return Err(Fault::new("give `path` or `linear_velocity`, not both"));
     }
     let top_speed = point("offset", path.offset)? * PI / positive("period", path.period)?;
-    vector(gate::LINEAR_VELOCITY)("period", top_speed)?;
+    vector(validation::LINEAR_VELOCITY)("period", top_speed)?;
     optional("elapsed", path.elapsed, not_negative)?;
     Ok(path)
 }

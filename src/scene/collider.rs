@@ -4,9 +4,8 @@ use super::fault::{Checked, Fault, number, optional};
 use super::format;
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
-use crate::ecs::gate;
 use crate::math::Pose;
-use crate::{Collider, ColliderDensity};
+use crate::{Collider, ColliderDensity, validation};
 
 /// A checked collider that becomes a child of its body.
 #[derive(Clone, Debug)]
@@ -29,7 +28,7 @@ impl ChildCollider {
             let cause = format_args!("`{field}` belongs to the body, not to one of its colliders");
             return Err(Fault::of(field, cause));
         }
-        let density = optional("density", entry.density, number(gate::DENSITY))?;
+        let density = optional("density", entry.density, number(validation::DENSITY))?;
         let shape = entry
             .shape
             .as_ref()

@@ -6,8 +6,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::ecs::gate::{POSITION, Quantity};
 use crate::math::Vec3;
+use crate::validation::{POSITION, Quantity};
 
 /// The bound on numbers that have none of their own. The simulation takes all that is within it.
 pub const LARGEST: f32 = 1e6;

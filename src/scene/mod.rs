@@ -33,6 +33,7 @@ mod collider;
 mod error;
 mod fault;
 mod format;
+mod insert;
 mod joint;
 mod locate;
 mod parse;

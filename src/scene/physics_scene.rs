@@ -15,7 +15,7 @@ use super::locate::locate;
 use super::rope::{self, SceneRope};
 use super::{format, parse, ragdoll};
 use crate::Integrator;
-use crate::ecs::gate::GRAVITY;
+use crate::validation::GRAVITY;
 
 /// The largest file that is read, in bytes. 100,000 bodies take about a twentieth of it.
 pub(super) const MAX_FILE_SIZE: u64 = 256 << 20;

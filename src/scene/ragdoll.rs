@@ -5,10 +5,9 @@ use super::fault::{Checked, number, optional, point, vector};
 use super::format;
 use super::joint::Joint;
 use super::shape::pose;
-use crate::ecs::gate;
 use crate::gameplay::ragdoll::{HEIGHT, MASS};
 use crate::math::Pose;
-use crate::{Mass, Ragdoll, RagdollPart};
+use crate::{Mass, Ragdoll, RagdollPart, validation};
 
 const SHIRT: BodyColor = BodyColor([0xe8, 0x60, 0x4c]);
 const SKIN: BodyColor = BodyColor([0xef, 0xc3, 0x9c]);
@@ -23,7 +22,7 @@ pub fn add(entry: &format::Ragdoll, bodies: &mut Bodies) -> Checked<Vec<Joint>> 
         optional("mass", entry.mass, number(MASS))?.unwrap_or(usual.mass),
     );
     let place = pose(entry.position, entry.rotation)?;
-    let velocity = vector(gate::LINEAR_VELOCITY);
+    let velocity = vector(validation::LINEAR_VELOCITY);
     let velocity = optional("linear_velocity", entry.linear_velocity, velocity)?;
     let shirt = optional("color", entry.color.as_deref(), color)?.unwrap_or(SHIRT);
 

@@ -7,12 +7,12 @@ use super::fault::{
     Checked, Fault, direction, each, inside, number, optional, point, vector, within,
 };
 use super::format;
+use super::insert::insert_some;
 use super::joint::scaled_point;
-use super::spawn::insert_some;
-use crate::ecs::{Placement, gate};
 use crate::gameplay::rope::{Knot, LENGTH, MASS, Posture, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
+use crate::hierarchy::Placement;
 use crate::math::Pose;
-use crate::{Friction, Rope, RopeEnd, RopeWinch};
+use crate::{Friction, Rope, RopeEnd, RopeWinch, validation};
 
 /// A checked rope.
 #[derive(Clone, Debug)]
@@ -139,7 +139,7 @@ fn rope(entry: &format::Rope) -> Checked<Rope> {
             .map_err(|problem| Fault::of("length", problem))?,
     }
     rope.radius = optional("radius", entry.radius, number(rope.radius_range()))?;
-    let friction = optional("friction", entry.friction, number(gate::FRICTION))?;
+    let friction = optional("friction", entry.friction, number(validation::FRICTION))?;
     rope.friction = friction.map_or(rope.friction, Friction::new);
     rope.sag = optional("sag", entry.sag, direction)?;
     rope.loose = entry.loose.unwrap_or(false);
@@ -170,7 +170,7 @@ fn posture(given: &format::Posture, rope: &Rope) -> Checked<Posture> {
     for (&position, &velocity) in given.points.iter().zip(velocities) {
         let knot = Knot {
             position: point("points", position)?,
-            velocity: vector(gate::LINEAR_VELOCITY)("velocities", velocity)?,
+            velocity: vector(validation::LINEAR_VELOCITY)("velocities", velocity)?,
         };
         if let Some(last) = knots.last() {
             let gap = last.position.distance(position);
@@ -181,7 +181,7 @@ fn posture(given: &format::Posture, rope: &Rope) -> Checked<Posture> {
                 return Err(Fault::of("points", cause));
             }
             let spin = last.velocity.distance(velocity) / segment;
-            number(gate::ANGULAR_VELOCITY)("velocities", spin)?;
+            number(validation::ANGULAR_VELOCITY)("velocities", spin)?;
         }
         knots.push(knot);
     }

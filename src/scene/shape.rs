@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use super::fault::{Checked, Fault, Key, each, number, optional, point, signed};
 use super::format::{Part, Rotation, Shape};
-use crate::ecs::gate;
 use crate::math::{Pose, Rot, Vec3};
-use crate::{Collider, ColliderShape, ShapeError};
+use crate::{Collider, ColliderShape, ShapeError, validation};
 
 /// The colliders built so far, by their shapes' `Debug` text, which is exact where floats cannot be keys.
 #[derive(Default)]
@@ -17,7 +16,7 @@ impl Colliders {
     pub fn weighing(&mut self, shape: &Shape, density: Option<f32>) -> Checked<Collider> {
         let collider = self.get(shape)?;
         let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);
-        number(gate::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
+        number(validation::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
         Ok(collider)
     }
 

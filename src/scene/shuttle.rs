@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::ecs::Rewind;
+use crate::rewind::Rewind;
 use crate::{LinearVelocity, PhysicsWorld};
 
 /// Takes a body out by `offset` and back once a period, easing to a stop at each end.

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::PhysicsScene;
 use super::body::Body;
+use super::insert::insert_some;
 use super::joint::scale_joint;
 use super::shuttle::Shuttle;
 use super::surface::Surface;
-use crate::ecs::{Placement, finish_clones};
 use crate::gameplay::rope::Space;
+use crate::hierarchy::{Placement, clone_list, finish_clones};
 use crate::math::{Pose, Rot};
 use crate::{
     AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, Gravity,
@@ -21,19 +22,19 @@ use crate::{
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
 #[non_exhaustive]
-#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_list::<Self>))]
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub bodies: Vec<Entity>,
     /// In the order of the file, and then the ragdolls' joints.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub joints: Vec<Entity>,
     /// The ropes' roots, in the order of the file.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub ropes: Vec<Entity>,
 }
 
@@ -191,10 +192,4 @@ fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {
         entity,
         surface.sends_events.then_some(CollisionEventsEnabled),
     );
-}
-
-pub(super) fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Component>) {
-    if let Some(component) = component {
-        entity.insert(component);
-    }
 }

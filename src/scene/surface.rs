@@ -4,8 +4,9 @@ use bevy::prelude::{Dir3, default};
 
 use super::fault::{Checked, Fault, direction, each, number, optional, vector, within};
 use super::format;
-use crate::ecs::gate;
-use crate::{CollisionLayers, ContactHook, Friction, LayerMask, Restitution, RollingResistance};
+use crate::{
+    CollisionLayers, ContactHook, Friction, LayerMask, Restitution, RollingResistance, validation,
+};
 
 /// Each is `None` if the file leaves it at its default.
 #[derive(Clone, Debug, Default)]
@@ -21,7 +22,7 @@ pub struct Surface {
 
 impl Surface {
     pub fn check(body: &format::Body) -> Checked<Self> {
-        let rolling = number(gate::ROLLING_RESISTANCE);
+        let rolling = number(validation::ROLLING_RESISTANCE);
         let rolling = optional("rolling_resistance", body.rolling_resistance, rolling)?;
         Ok(Self {
             friction: friction(body)?,
@@ -36,11 +37,11 @@ impl Surface {
 }
 
 fn friction(body: &format::Body) -> Checked<Option<Friction>> {
-    let sliding = optional("friction", body.friction, number(gate::FRICTION))?;
+    let sliding = optional("friction", body.friction, number(validation::FRICTION))?;
     let resting = optional(
         "static_friction",
         body.static_friction,
-        number(gate::STATIC_FRICTION),
+        number(validation::STATIC_FRICTION),
     )?;
     let is_given = sliding.or(resting).is_some() || body.friction_combine.is_some();
     let friction = sliding.map_or(default(), Friction::new);
@@ -86,7 +87,7 @@ fn mask(field: &'static str, layers: &[u32]) -> Checked<LayerMask> {
 
 fn hook(body: &format::Body) -> Checked<Option<ContactHook>> {
     let up = optional("one_way", body.one_way, direction)?;
-    let belt = optional("conveyor", body.conveyor, vector(gate::BELT_VELOCITY))?;
+    let belt = optional("conveyor", body.conveyor, vector(validation::BELT_VELOCITY))?;
     match (up, belt) {
         (Some(_), Some(_)) => Err(Fault::of(
             "conveyor",

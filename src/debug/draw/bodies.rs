@@ -3,8 +3,9 @@
 use bevy::prelude::*;
 
 use super::outline::outline;
+use super::palette;
 use super::pen::{Pen, axes_of};
-use super::{Pens, Subject, palette};
+use super::subject::{Pens, Subject};
 use crate::simulation::{BodyId, BodyKind};
 
 const SECONDS_OF_TRAVEL: f32 = 0.2;

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
+use super::palette;
 use super::pen::{Pen, edges};
-use super::{Pens, Subject, palette};
+use super::subject::{Pens, Subject};
 use crate::debug::selection::Contact;
 use crate::simulation::inspect::{ManifoldKey, ManifoldView};
 

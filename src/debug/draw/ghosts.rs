@@ -2,8 +2,9 @@
 
 use bevy::prelude::Entity;
 
+use super::palette;
 use super::pen::Pen;
-use super::{Subject, palette};
+use super::subject::Subject;
 use crate::PhysicsHistory;
 use crate::math::Pose;
 

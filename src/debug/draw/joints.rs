@@ -4,8 +4,9 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 
 use bevy::prelude::*;
 
+use super::palette;
 use super::pen::{Pen, axes_of, spoke};
-use super::{Subject, palette};
+use super::subject::Subject;
 use crate::math::Pose;
 use crate::simulation::{JointDef, JointId, JointKind};
 

@@ -6,8 +6,9 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::joints::frames;
+use super::palette;
 use super::pen::{Pen, spoke};
-use super::{Subject, palette};
+use super::subject::Subject;
 use crate::simulation::{JointDef, JointId, JointReading};
 
 /// The powers of ten from blue to red. One machine's forces are too far apart for a linear scale.

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
+use super::palette;
 use super::pen::Pen;
-use super::{Pens, Subject, palette};
+use super::subject::{Pens, Subject};
 use crate::math::Aabb;
 
 /// How many rows the boxes' stretches are stacked in, so that those that overlap can be told apart.

@@ -227,3 +227,8 @@ fn distance_to_segment(point: Vec2, (from, to): (Vec2, Vec2)) -> f32 {
     let share = (point - from).dot(to - from) / from.distance_squared(to).max(f32::EPSILON);
     point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
 }
+
+/// The gizmo group of the handle that moves and turns a body.
+#[derive(Default, Reflect, GizmoConfigGroup)]
+#[type_path = "bevy_impetus::debug"]
+pub struct HandleGizmos;

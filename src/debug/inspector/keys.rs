@@ -4,56 +4,12 @@ use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
 use bevy_egui::input::EguiWantsInput;
 
-use super::PhysicsInspector;
-use super::panels::Panels;
+use super::state::PhysicsInspector;
 use crate::debug::{DebugDraw, DebugSelection};
 use crate::{PhysicsControl, PhysicsHistory, PhysicsWorld};
 
 /// The speeds that the keys and the panel go through.
 pub const SPEEDS: [f32; 6] = [0.02, 0.05, 0.1, 0.25, 0.5, 1.0];
-
-/// The inspector's keys. The defaults keep clear of those that games move with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct InspectorKeys {
-    /// Opens and closes the inspector; F1.
-    pub toggle: KeyCode,
-    /// Pauses and resumes; P.
-    pub pause: KeyCode,
-    /// Simulates one step; N.
-    pub step: KeyCode,
-    /// Shows the recorded frame before; comma.
-    pub previous_frame: KeyCode,
-    /// Shows the recorded frame after; full stop.
-    pub next_frame: KeyCode,
-    /// Slows physics down; minus.
-    pub slower: KeyCode,
-    /// Speeds it up again; equals.
-    pub faster: KeyCode,
-    /// Switches wireframe mode; X.
-    pub wireframe: KeyCode,
-    /// Shows or hides the contacts of the bodies that are not selected; C.
-    pub contacts: KeyCode,
-    /// Clears the selection; Escape.
-    pub deselect: KeyCode,
-}
-
-impl Default for InspectorKeys {
-    fn default() -> Self {
-        Self {
-            toggle: KeyCode::F1,
-            pause: KeyCode::KeyP,
-            step: KeyCode::KeyN,
-            previous_frame: KeyCode::Comma,
-            next_frame: KeyCode::Period,
-            slower: KeyCode::Minus,
-            faster: KeyCode::Equal,
-            wireframe: KeyCode::KeyX,
-            contacts: KeyCode::KeyC,
-            deselect: KeyCode::Escape,
-        }
-    }
-}
 
 pub fn follow_keys(
     mut presses: MessageReader<KeyboardInput>,
@@ -83,17 +39,6 @@ pub fn follow_keys(
     }
     if frames != 0 && history.is_some() {
         control.scrub_to(physics.steps().saturating_add_signed(frames));
-    }
-}
-
-/// What is typed into a panel must not walk the player about.
-pub fn withhold_typing(
-    (inspector, panels): (Res<PhysicsInspector>, Res<Panels>),
-    mut keys: If<ResMut<ButtonInput<KeyCode>>>,
-) {
-    if inspector.open && panels.has_keyboard {
-        let typed: Vec<_> = keys.get_just_pressed().copied().collect();
-        typed.into_iter().for_each(|key| keys.reset(key));
     }
 }
 

@@ -9,6 +9,7 @@ mod panels;
 mod picking;
 mod pointer;
 mod spring;
+mod state;
 
 use bevy::input::InputSystems;
 use bevy::input::keyboard::KeyboardInput;
@@ -16,12 +17,13 @@ use bevy::prelude::*;
 use bevy::window::WindowEvent;
 use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 
-pub use self::keys::InspectorKeys;
-#[cfg(feature = "viewer")]
-pub use self::panels::scene_file::RefusedScene;
 use super::PhysicsDebugPlugin;
-use crate::ecs::SimulationPlugin;
+use crate::step::SimulationPlugin;
 use crate::{PhysicsHistory, PhysicsSystems, physics_is_stepping};
+
+#[cfg(feature = "viewer")]
+pub use self::panels::context::RefusedScene;
+pub use self::state::{InspectorKeys, InspectorTab, PhysicsInspector};
 
 /// The whole debugger: panels, picking, a handle that moves bodies, history and drawing.
 ///
@@ -39,56 +41,6 @@ use crate::{PhysicsHistory, PhysicsSystems, physics_is_stepping};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsInspectorPlugin;
 
-/// The state of the inspector. Insert your own to start it closed, on a tab or with other keys.
-#[derive(Resource, Clone, Debug)]
-#[non_exhaustive]
-pub struct PhysicsInspector {
-    /// While it is closed it draws nothing, and leaves the mouse and all keys but one to the game.
-    pub open: bool,
-    /// The tab that is unfolded, if any.
-    pub tab: Option<InspectorTab>,
-    /// The keys that it answers to.
-    pub keys: InspectorKeys,
-    /// The viewer's controls, each with its effect, for the help tab to list.
-    pub(crate) viewer_controls: Vec<(&'static str, &'static str)>,
-}
-
-impl Default for PhysicsInspector {
-    fn default() -> Self {
-        Self {
-            open: true,
-            tab: None,
-            keys: default(),
-            viewer_controls: default(),
-        }
-    }
-}
-
-/// A page of the inspector's main panel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum InspectorTab {
-    /// The searchable list of bodies.
-    Bodies,
-    /// The tree of pairs, manifolds and points.
-    Contacts,
-    /// The switches of [`DebugDraw`](super::DebugDraw).
-    Draw,
-    /// The graphs of frame rate, CPU load and each stage's time.
-    Performance,
-    /// The length of history, and when to pause by itself.
-    History,
-    /// What the mouse and keys do.
-    Help,
-    /// The graph of the world's energy.
-    Energy,
-}
-
-/// The gizmo group of the handle that moves and turns a body.
-#[derive(Default, Reflect, GizmoConfigGroup)]
-#[type_path = "bevy_impetus::debug"]
-struct HandleGizmos;
-
 impl Plugin for PhysicsInspectorPlugin {
     fn build(&self, app: &mut App) {
         let mut thick = GizmoConfig {
@@ -99,18 +51,18 @@ impl Plugin for PhysicsInspectorPlugin {
         let input = (
             pointer::route_pointer,
             keys::follow_keys,
-            keys::withhold_typing,
+            withhold_typing,
             keys::draw_while_open,
             mouse::follow_mouse,
         );
         app.add_plugins(PhysicsDebugPlugin)
-            .insert_gizmo_config(HandleGizmos, thick)
+            .insert_gizmo_config(handles::HandleGizmos, thick)
             .init_resource::<PhysicsInspector>()
             .init_resource::<PhysicsHistory>()
             .init_resource::<monitor::Monitor>()
             .init_resource::<mouse::Mouse>()
             .init_resource::<panels::Panels>()
-            .init_resource::<panels::scene_file::Saving>()
+            .init_resource::<panels::context::Saving>()
             .init_resource::<pointer::Pointer>()
             .add_message::<KeyboardInput>()
             .add_message::<WindowEvent>()
@@ -122,10 +74,7 @@ impl Plugin for PhysicsInspectorPlugin {
                     .after(EguiPreUpdateSet::ProcessInput),
             )
             .add_systems(Update, monitor::sample_frame)
-            .add_systems(
-                Update,
-                panels::why_not::answer.run_if(panels::why_not::is_asked),
-            )
+            .add_systems(Update, panels::answer.run_if(panels::why_not::is_asked))
             .add_systems(EguiPrimaryContextPass, panels::show.run_if(is_open))
             .add_systems(
                 PostUpdate,
@@ -159,4 +108,15 @@ impl Plugin for PhysicsInspectorPlugin {
 
 fn is_open(inspector: Res<PhysicsInspector>) -> bool {
     inspector.open
+}
+
+/// What is typed into a panel must not walk the player about.
+fn withhold_typing(
+    (inspector, panels): (Res<PhysicsInspector>, Res<panels::Panels>),
+    mut keys: If<ResMut<ButtonInput<KeyCode>>>,
+) {
+    if inspector.open && panels.has_keyboard {
+        let typed: Vec<_> = keys.get_just_pressed().copied().collect();
+        typed.into_iter().for_each(|key| keys.reset(key));
+    }
 }

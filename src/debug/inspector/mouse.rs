@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::handles::{Grip, Handle, arm};
+use super::InspectorTab;
+use super::handles::{Grip, Handle, HandleGizmos, arm};
 use super::picking::Picker;
 use super::pointer::{Gesture, Pointer};
-use super::spring::Spring;
-use super::{HandleGizmos, InspectorTab, PhysicsInspector};
+use super::state::PhysicsInspector;
 use crate::debug::draw::outline::outline;
 use crate::debug::draw::palette;
 use crate::debug::draw::pen::Pen;
@@ -276,4 +276,14 @@ impl DebugSelection {
             *self = Self { body, ..default() };
         }
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct Spring {
+    /// The point that was grabbed, relative to the body's origin.
+    pub anchor: Vec3,
+    /// Where that was at the press. The pointer moves in the plane through it that faces the camera.
+    pub grabbed_at: Vec3,
+    /// `None` until the pointer has moved, so that a click disturbs nothing.
+    pub target: Option<Vec3>,
 }

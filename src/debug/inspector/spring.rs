@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::mouse::{Drag, Mouse};
+use super::mouse::{Drag, Mouse, Spring};
 use crate::simulation::Body;
 use crate::{Forces, PhysicsWorld};
 
@@ -14,16 +14,6 @@ const HERTZ: f32 = 4.0;
 const MOST_ACCELERATION: f32 = 1000.0;
 /// Per second. Without it, a body that is held by a corner would swing for ever.
 const SPIN_DAMPING: f32 = 4.0;
-
-#[derive(Clone, Copy)]
-pub struct Spring {
-    /// The point that was grabbed, relative to the body's origin.
-    pub anchor: Vec3,
-    /// Where that was at the press. The pointer moves in the plane through it that faces the camera.
-    pub grabbed_at: Vec3,
-    /// `None` until the pointer has moved, so that a click disturbs nothing.
-    pub target: Option<Vec3>,
-}
 
 pub fn pull(mouse: Res<Mouse>, physics: Res<PhysicsWorld>, mut bodies: Query<Forces>) {
     let Some((

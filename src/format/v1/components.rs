@@ -7,13 +7,12 @@ use serde::Deserialize;
 
 use super::joints::{DistanceJoint, FixedJoint, PrismaticJoint, RevoluteJoint, SphericalJoint};
 use super::simulation::{Function, Hook, Integrator, Shape, SharedShape};
-use crate::ecs::saved;
 use crate::format::upgrade::Upgrade;
 
 type Maybe<T> = Option<Box<T>>;
 
 structs! {
-    Components => saved::Components {
+    Components => crate::rewind::Components {
         name: Maybe<String>,
         parent: Maybe<Entity>,
         transform: Maybe<(Vec3, Quat, Vec3)>,
@@ -58,7 +57,7 @@ structs! {
         prismatic_joint: Maybe<PrismaticJoint>,
         fixed_joint: Maybe<FixedJoint>,
     }
-    Seen => saved::Seen {
+    Seen => crate::components::Seen {
         position: Vec3,
         linear_velocity: Vec3,
         angular_velocity: Vec3,
@@ -84,7 +83,7 @@ structs! {
 enums! {
     RigidBody => crate::RigidBody { Dynamic, Static, Kinematic }
     CoefficientCombine => crate::CoefficientCombine { Average, GeometricMean, Min, Multiply, Max }
-    Collider => saved::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
+    Collider => crate::components::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
 }
 
 newtypes! {
@@ -116,7 +115,7 @@ macro_rules! markers {
 }
 
 markers!(
-    saved::Tracked,
+    crate::components::Tracked,
     crate::Sleeping,
     crate::Teleport,
     crate::SleepingDisabled,
@@ -173,6 +172,6 @@ impl Upgrade<Disabled> for bool {
 
 impl Upgrade<crate::Collider> for Collider {
     fn upgrade(self) -> crate::Collider {
-        saved::StoredCollider::into_collider(self.upgrade())
+        crate::components::StoredCollider::into_collider(self.upgrade())
     }
 }

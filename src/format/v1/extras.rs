@@ -8,9 +8,9 @@ use serde_bytes::ByteBuf;
 
 use super::components::{Entity, Marker};
 use super::simulation::Shape;
-use crate::ecs::saved::{Extra, Extras};
 use crate::format::upgrade::Upgrade;
 use crate::gameplay::rope;
+use crate::rewind::{Extra, Extras};
 use crate::simulation::archive::{self, Kind};
 use crate::{DecodeError, scene};
 

@@ -1,5 +1,6 @@
 //! A recording: a first state, each step's commands and motion, and a snapshot of the end.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -7,9 +8,8 @@ use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
 use super::simulation::{Command, Pose, Rot, Shape, State};
-use crate::PhysicsSnapshot;
-use crate::ecs::saved;
 use crate::format::upgrade::Upgrade;
+use crate::format::v2;
 use crate::simulation::Motion;
 use crate::simulation::archive::{Container, DecodeError};
 
@@ -38,24 +38,24 @@ struct Step {
     motions: ByteBuf,
 }
 
-pub fn read_recording(container: &Container) -> Result<saved::StoredRecording, DecodeError> {
+pub fn read_recording(container: &Container) -> Result<v2::StoredRecording<'static>, DecodeError> {
     let recording = container.read::<Shape, Recording>()?;
     let steps = recording.tape.steps.into_iter().map(|step| {
-        Ok(saved::TapedStep {
+        Ok(crate::rewind::TapedStep {
             commands: step.commands.upgrade(),
             motions: motions(&step.motions)?,
         })
     });
-    let tape = saved::Tape {
+    let tape = crate::rewind::Tape {
         // Recorded steps send no events, so they need no touches.
         start: recording.tape.start.rebuild(Vec::new())?,
         steps: steps.collect::<Result<_, _>>()?,
         pending: recording.tape.pending.upgrade(),
     };
-    let end = PhysicsSnapshot::from_bytes(&recording.end);
-    Ok(saved::StoredRecording {
-        tape,
-        end: end.map_err(|why| DecodeError::Invalid(why.to_string()))?,
+
+    Ok(v2::StoredRecording {
+        tape: Cow::Owned(tape),
+        end: recording.end,
         labels: recording.labels,
         anomaly: recording.anomaly,
     })

@@ -11,8 +11,8 @@ use serde_bytes::ByteBuf;
 use super::components::{Components, Entity, Seen};
 use super::extras::read_extras;
 use super::simulation::{Pose, Push, Rot, Settings, Shape, State, Touch};
-use crate::ecs::saved;
 use crate::format::upgrade::Upgrade;
+use crate::format::v2;
 use crate::math;
 use crate::simulation::archive::{Container, DecodeError};
 
@@ -38,7 +38,7 @@ struct Entry {
 }
 
 structs! {
-    Roles => saved::Roles {
+    Roles => crate::world::Roles {
         id: Option<u64>,
         serial: u64,
         body: Option<u32>,
@@ -46,10 +46,10 @@ structs! {
         joint: Option<u32>,
         joins: Option<[Entity; 2]>,
     } + { birthplace: None, is_scenery: false }
-    Mount => saved::Mount { parent: Option<Entity>, carrier: Option<Entity>, placement: Option<Placement> }
-    Placement => saved::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
-    Sources => saved::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
-    Surroundings => saved::Surroundings {
+    Mount => crate::world::Mount { parent: Option<Entity>, carrier: Option<Entity>, placement: Option<Placement> }
+    Placement => crate::hierarchy::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
+    Sources => crate::rewind::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
+    Surroundings => crate::rewind::Surroundings {
         steps: u64,
         settings: Settings,
         time_step: Duration,
@@ -60,38 +60,38 @@ structs! {
         loading: Vec<Vec<Entity>>,
         announced: Vec<Meeting>,
     } + { level: Default::default(), scenery: None, kinds: None }
-    Pending => saved::Pending {
+    Pending => crate::rewind::Pending {
         redefined: Vec<Entity>,
         moved: Vec<Entity>,
         placed: Vec<Entity>,
         steered: Vec<Entity>,
         unwatched: Vec<Entity>,
     }
-    AppliedLoads => saved::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
+    AppliedLoads => crate::components::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
         + { from_ticks: 0, timed: Vec::new() }
-    Courses => saved::Courses { by_body: BTreeMap<u32, Course>, now: f64, stepped_at: f64 }
+    Courses => crate::world::Courses { by_body: BTreeMap<u32, Course>, now: f64, stepped_at: f64 }
         + { leaps: BTreeMap::new() }
-    Course => saved::Course {
+    Course => crate::world::Course {
         position: Option<PositionGoal>,
         rotation: Option<RotationGoal>,
         own: [Vec3; 2],
         given: [Vec3; 2],
     }
-    PositionGoal => saved::Goal::<Vec3, Vec3> {
+    PositionGoal => crate::world::Goal::<Vec3, Vec3> {
         world: Vec3,
         local: Vec3,
         is_from_frame: bool,
         written_at: f64,
         seconds_left: f32,
     }
-    RotationGoal => saved::Goal::<math::Rot, Quat> {
+    RotationGoal => crate::world::Goal::<math::Rot, Quat> {
         world: Rot,
         local: Quat,
         is_from_frame: bool,
         written_at: f64,
         seconds_left: f32,
     }
-    Meeting => saved::Meeting {
+    Meeting => crate::world::Meeting {
         touch: Touch,
         colliders: [Entity; 2],
         bodies: [Entity; 2],
@@ -101,7 +101,7 @@ structs! {
 }
 
 enums! {
-    Load => saved::Load {
+    Load => crate::components::Load {
         Central(push: Vec3),
         LocalCentral(push: Vec3),
         AtPoint(push: Vec3, point: Vec3),
@@ -110,12 +110,12 @@ enums! {
     }
 }
 
-pub fn read_snapshot(container: &Container) -> Result<saved::StoredSnapshot<'static>, DecodeError> {
+pub fn read_snapshot(container: &Container) -> Result<v2::StoredSnapshot<'static>, DecodeError> {
     let snapshot = container.read::<Shape, Snapshot>()?;
-    let surroundings: saved::Surroundings = snapshot.surroundings.upgrade();
+    let surroundings: crate::rewind::Surroundings = snapshot.surroundings.upgrade();
     let touches = surroundings.announced.iter().map(|meeting| meeting.touch);
     let entries = snapshot.entries.into_iter().map(|entry| {
-        Ok(Cow::Owned(saved::Entry {
+        Ok(Cow::Owned(crate::rewind::Entry {
             entity: entry.entity.upgrade(),
             is_gone: entry.is_gone,
             roles: entry.roles.upgrade(),
@@ -125,7 +125,7 @@ pub fn read_snapshot(container: &Container) -> Result<saved::StoredSnapshot<'sta
             faults: Vec::new(),
         }))
     });
-    Ok(saved::StoredSnapshot {
+    Ok(v2::StoredSnapshot {
         state: Cow::Owned(snapshot.state.rebuild(touches.collect())?),
         motion: snapshot.motion.upgrade(),
         entries: entries.collect::<Result<_, _>>()?,

@@ -6,8 +6,8 @@
 use bevy::prelude::*;
 
 use super::surroundings::Surroundings;
-use crate::ecs::query::Trajectory;
-use crate::ecs::query::slide::Plane;
+use crate::query::Trajectory;
+use crate::slide::Plane;
 use crate::{RigidBody, ShapeContact};
 
 /// What is lighter than this share of the character is left to the solver, and bounces off as from a wall.
@@ -28,7 +28,7 @@ pub struct Blow {
 }
 
 /// How a character sets out.
-pub struct Motion {
+pub struct CharacterMotion {
     pub walk: Vec3,
     /// That of its ground.
     pub carried: Vec3,
@@ -45,7 +45,7 @@ impl Surroundings<'_, '_, '_> {
     pub fn blows(
         &self,
         from: Vec3,
-        motion: &mut Motion,
+        motion: &mut CharacterMotion,
         fast: &[(Entity, Trajectory)],
     ) -> Vec<Blow> {
         let own = (motion.walk + motion.carried + motion.velocity) * self.trajectory.time_step;
@@ -102,7 +102,7 @@ impl Surroundings<'_, '_, '_> {
         &self,
         contact: ShapeContact,
         body: &Trajectory,
-        motion: &mut Motion,
+        motion: &mut CharacterMotion,
     ) -> Option<Blow> {
         let (normal, time) = (contact.normal, body.time_step);
         let (way, share) = match motion.foothold {

@@ -1,14 +1,14 @@
 use std::mem::{replace, take};
 
 use bevy::ecs::entity::MapEntities;
-use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::weight::Bearing;
-use crate::ecs::Rewind;
-use crate::ecs::gate::{Checked, FASTEST, Quantity, STRONGEST};
 use crate::gameplay::fault::report;
+use crate::rewind::Rewind;
+use crate::validation::{Checked, FASTEST, Quantity, STRONGEST};
 use crate::{AngularVelocity, Collider, LinearVelocity, PhysicsProblem, RigidBody};
 
 /// The most walls and ceilings that a character lists.
@@ -209,11 +209,11 @@ pub struct CharacterState {
     pub velocity: Vec3,
     /// A dynamic body that was hardly moving when it was pushed in the last step.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) pushed: Option<Entity>,
     /// The same, if it had been pushed in the step before too. It may be stepped on.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) unyielding: Option<Entity>,
     pub(crate) has_bad_orders: bool,
     /// The level part of its velocity that is from forces and blows, which it keeps when it lands.
@@ -295,11 +295,11 @@ fn or_zero<T: Default>(checked: Checked<T>, first_problem: &mut Option<PhysicsPr
 pub struct CharacterGround {
     /// The collider's entity.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub entity: Entity,
     /// The entity of its body.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub body: Entity,
     /// The point of the ground that bears it, in the world.
     pub point: Vec3,
@@ -315,11 +315,11 @@ pub struct CharacterGround {
 pub struct CharacterHit {
     /// The collider's entity.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub entity: Entity,
     /// The entity of its body.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub body: Entity,
     /// On the collider, in the world.
     pub point: Vec3,
@@ -327,4 +327,14 @@ pub struct CharacterHit {
     pub normal: Vec3,
     /// Whether it faces down.
     pub is_ceiling: bool,
+}
+
+/// What a character remembers of its last step on the ground.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_impetus"]
+pub struct Bearing {
+    /// In newtons.
+    pub force: f32,
+    /// How fast it rose with the ground, or in the air.
+    pub speed: f32,
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::surroundings::Surroundings;
 use crate::ShapeContact;
-use crate::ecs::query::slide::nearest;
+use crate::slide::nearest;
 
 /// Each push can uncover another surface.
 const MOST_PUSHES: usize = 4;

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::CharacterGround;
 use super::surroundings::Surroundings;
-use crate::ecs::query::slide::{PLUMB, Plane, nearest};
+use crate::slide::{PLUMB, Plane, nearest};
 use crate::{RayHitData, ShapeContact};
 
 /// How far behind an edge its tread is looked for, in radii. The farther ones get past a bevel.

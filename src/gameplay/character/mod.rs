@@ -20,18 +20,19 @@ mod weight;
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
-pub use components::{
-    CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
+
+use super::fault::report;
+use super::rope::Winding;
+use crate::rewind::add_to_history;
+use crate::slide::{Peer, Peers};
+use crate::{
+    MoveAndSlide, PhysicsSystems, PhysicsWorld, RigidBody, SnapshotApp, physics_is_stepping,
 };
 use stride::Stride;
 use surroundings::{Figure, Surroundings};
 
-use super::fault::report;
-use super::rope::Winding;
-use crate::ecs::add_to_history;
-use crate::ecs::query::slide::{Peer, Peers};
-use crate::{
-    MoveAndSlide, PhysicsSystems, PhysicsWorld, RigidBody, SnapshotApp, physics_is_stepping,
+pub use components::{
+    CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
 };
 
 pub struct CharacterPlugin {

@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use super::components::capsule;
 use super::surroundings::{Figure, Surroundings};
 use super::{CharacterController, CharacterState};
-use crate::ecs::query::slide::Peers;
 use crate::gameplay::rope::Space;
 use crate::math::Rot;
+use crate::slide::Peers;
 use crate::{Collider, ColliderShape, Mass, MoveAndSlide, RigidBody};
 
 /// The sine of the most that a wall leans before it is a ceiling.

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::CharacterGround;
 use super::surroundings::Surroundings;
-use crate::ecs::query::slide::{Plane, Slide, nearest};
+use crate::slide::{Plane, Slide, nearest};
 use crate::{RigidBody, ShapeContact};
 
 impl Surroundings<'_, '_, '_> {

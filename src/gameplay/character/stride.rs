@@ -2,19 +2,18 @@
 
 use bevy::prelude::*;
 
-use super::blows::{Blow, Motion};
+use super::blows::{Blow, CharacterMotion};
+use super::components::Bearing;
 use super::footing::{Approach, Stance};
 use super::push::Shove;
 use super::surroundings::Surroundings;
 use super::touches::Touch;
 use super::travel::Course;
 use super::walk::Arrival;
-use super::weight::Bearing;
 use super::{CharacterGround, CharacterInput, CharacterState};
-
-use crate::ecs::gate::FASTEST;
-use crate::ecs::query::Trajectory;
-use crate::ecs::query::slide::Plane;
+use crate::query::Trajectory;
+use crate::slide::Plane;
+use crate::validation::FASTEST;
 
 #[derive(Default)]
 pub struct Stride {
@@ -229,7 +228,7 @@ impl Surroundings<'_, '_, '_> {
         jump: f32,
         acceleration: Vec3,
         state: &mut CharacterState,
-    ) -> (Arrival, Motion) {
+    ) -> (Arrival, CharacterMotion) {
         let (time, gravity) = (self.trajectory.time_step, -acceleration.dot(self.up));
         state.velocity += self.up * jump;
         let stays = stance
@@ -254,7 +253,7 @@ impl Surroundings<'_, '_, '_> {
         });
         (
             at,
-            Motion {
+            CharacterMotion {
                 walk,
                 carried,
                 velocity: state.velocity,

@@ -5,8 +5,8 @@ use std::ops::Deref;
 use bevy::prelude::*;
 
 use super::{CharacterController, CharacterGround, CharacterState};
-use crate::ecs::query::Trajectory;
-use crate::ecs::query::slide::{Mover, Peers};
+use crate::query::Trajectory;
+use crate::slide::{Mover, Peers};
 use crate::{Collider, MoveAndSlide, MoveAndSlideConfig, PhysicsWorld, RigidBody, ShapeContact};
 
 /// The gap that a character keeps, as a share of its radius: 1 cm for a person.
@@ -89,7 +89,8 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             .with_skin_width(figure.skin())
             .with_walking(up, controller.max_slope)
             .with_collider(entity);
-        let mover = slider.mover(
+        let mover = Mover::new(
+            &slider.spatial_query,
             figure.shape.clone(),
             position,
             rotation.into(),

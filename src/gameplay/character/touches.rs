@@ -6,7 +6,7 @@ use super::blows::Blow;
 use super::surroundings::Surroundings;
 use super::{CharacterGround, CharacterHit};
 use crate::ShapeContact;
-use crate::ecs::query::slide::PLUMB;
+use crate::slide::PLUMB;
 
 /// Two contacts with one collider whose normals have a greater cosine than this are one.
 const SAME_SURFACE: f32 = 0.95;

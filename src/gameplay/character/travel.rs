@@ -8,7 +8,7 @@ use super::surroundings::Surroundings;
 use super::walk::Arrival;
 use super::{CharacterGround, CharacterState};
 use crate::ShapeContact;
-use crate::ecs::query::slide::{Plane, nearest};
+use crate::slide::{Plane, nearest};
 
 /// A pace is at most this many radii long, so that it cannot skip a stair.
 const LONGEST_PACE: f32 = 0.5;

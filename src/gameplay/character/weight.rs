@@ -10,13 +10,13 @@
 //! ```
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::CharacterGround;
 use super::blows::Blow;
+use super::components::Bearing;
 use super::surroundings::Surroundings;
 use crate::RigidBody;
-use crate::ecs::query::Trajectory;
+use crate::query::Trajectory;
 
 /// Ground that accelerates by less than this share of gravity is firm, and the force may double in a step.
 const FIRM: f32 = 0.1;
@@ -25,16 +25,6 @@ const FIRM: f32 = 0.1;
 const MOST_KICK: [f32; 2] = [4.0, 20.0];
 /// The ground may sleep once the force is within this share of the weight.
 const SETTLED: f32 = 0.02;
-
-/// What a character remembers of its last step on the ground.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[type_path = "bevy_impetus"]
-pub struct Bearing {
-    /// In newtons.
-    pub force: f32,
-    /// How fast it rose with the ground, or in the air.
-    pub speed: f32,
-}
 
 impl Surroundings<'_, '_, '_> {
     fn loose(&self, body: Entity) -> Option<Trajectory> {

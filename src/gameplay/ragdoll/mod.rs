@@ -5,14 +5,16 @@ mod skeleton;
 
 use std::ops::Index;
 
-pub use anatomy::RagdollPart;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-pub use skeleton::Articulation;
 
 use super::fault::report;
-use crate::ecs::gate::{Checked, Quantity};
+use crate::hierarchy::clone_list;
+use crate::validation::{Checked, Quantity};
 use crate::{LinearVelocity, Mass, RigidBody};
+
+pub use anatomy::RagdollPart;
+pub use skeleton::Articulation;
 
 pub const HEIGHT: Quantity = Quantity::new("the ragdoll's height", 0.05, 100.0);
 pub const MASS: Quantity = Quantity::new("the ragdoll's mass", 1e-6, 1e9);
@@ -127,16 +129,16 @@ impl Ragdoll {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
-#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_list::<Self>))]
 pub struct SpawnedRagdoll {
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) root: Entity,
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) parts: [Entity; RagdollPart::ALL.len()],
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) joints: [Entity; RagdollPart::ALL.len() - 1],
 }
 

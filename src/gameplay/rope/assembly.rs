@@ -4,12 +4,14 @@ use std::iter::{once, repeat_n};
 
 use bevy::prelude::*;
 
+use super::definition::FIRST_LEAD;
 use super::layout::lay_out;
 use super::place::{Knot, Space};
 use super::spawned::{RopePart, Segment};
-use super::{FIRST_LEAD, Rope, RopeEnd, SpawnedRope};
-use crate::ecs::gate::{self, Checked};
+use super::{Rope, RopeEnd, SpawnedRope};
+use crate::gameplay::fault::report;
 use crate::math::{Pose, Rot};
+use crate::validation::{self, Checked};
 use crate::{
     AngularDamping, AngularVelocity, Collider, DistanceJoint, Gravity, LinearVelocity, Mass,
     PhysicsProblem, RigidBody, SphericalJoint,
@@ -32,6 +34,31 @@ pub struct Posture {
 }
 
 impl Rope {
+    /// Spawns it under a new entity with the components of `root`, and gives that entity, which
+    /// gets a [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at its ends first.
+    ///
+    /// A bad value is reported as a [`PhysicsError`](crate::PhysicsError) of the root, which is
+    /// then left without a rope.
+    pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> Entity {
+        let (rope, root) = (*self, commands.spawn(root).id());
+        commands.queue(move |world: &mut World| rope.spawn_under(world, root, None));
+        root
+    }
+
+    pub(crate) fn spawn_under(&self, world: &mut World, root: Entity, posture: Option<&Posture>) {
+        let Ok(mut entity) = world.get_entity_mut(root) else {
+            return;
+        };
+        entity.insert_if_new(Transform::IDENTITY);
+        match self
+            .check()
+            .and_then(|()| self.assemble(world, root, posture))
+        {
+            Ok(spawned) => _ = world.entity_mut(root).insert(spawned),
+            Err(problem) => report(world, root, problem),
+        }
+    }
+
     /// Without a posture, it hangs at rest.
     pub(super) fn assemble(
         &self,
@@ -120,8 +147,8 @@ impl RopeEnd {
             }
             Self::Body(body, anchor) => Knot::on(world, body, anchor),
         };
-        gate::POSITION.check_each(knot.position)?;
-        gate::LINEAR_VELOCITY.check_each(knot.velocity)?;
+        validation::POSITION.check_each(knot.position)?;
+        validation::LINEAR_VELOCITY.check_each(knot.velocity)?;
         Ok(knot)
     }
 

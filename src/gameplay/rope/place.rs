@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use bevy::prelude::*;
 
-use crate::ecs::DEEPEST;
+use crate::hierarchy::DEEPEST;
 use crate::math::Pose;
 use crate::{
     AngularVelocity, ComputedCenterOfMass, LinearVelocity, PhysicsWorld, Position, Rotation,

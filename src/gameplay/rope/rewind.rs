@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::place::Knot;
 use super::{Segment, SpawnedRope};
 use crate::PhysicsWorld;
-use crate::ecs::Rewind;
+use crate::rewind::Rewind;
 
 impl SpawnedRope {
     /// How many of its first segments a later rope lacks. The last is never wound in.

@@ -6,6 +6,8 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use crate::hierarchy::clone_list;
+
 /// Marks a rope's segments and its lead, which are drawn as one tube.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RopePart;
@@ -13,11 +15,11 @@ pub struct RopePart;
 #[derive(Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 pub struct Segment {
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub body: Entity,
     /// At the end that is farther from the start. It is a child of the body.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub joint: Option<Entity>,
 }
 
@@ -26,13 +28,13 @@ pub struct Segment {
 #[component(map_entities)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
-#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_list::<Self>))]
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) start: (Entity, Vec3),
     /// The joint from there to the first segment.
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "crate::stored")]
     pub(crate) lead: Entity,
     pub(crate) lead_length: f32,
     /// From the start on, and never empty.

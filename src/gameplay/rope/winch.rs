@@ -7,12 +7,14 @@ use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::SpawnedRope;
+use super::definition::MAX_SEGMENTS;
 use super::place::Knot;
 use super::spawned::RopePart;
-use super::{MAX_SEGMENTS, SpawnedRope};
-use crate::ecs::gate::{Checked, Quantity};
-use crate::ecs::{add_to_history, finish_clones};
 use crate::gameplay::fault::report;
+use crate::hierarchy::finish_clones;
+use crate::rewind::add_to_history;
+use crate::validation::{Checked, Quantity};
 use crate::{
     AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
     JointMotor, LinearDamping, PhysicsWorld, Restitution, SnapshotApp, physics_is_stepping,

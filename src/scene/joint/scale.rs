@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::ecs::Placement;
+use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 use crate::{
     DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, PrismaticJoint,

@@ -1,9 +1,9 @@
 //! Checks a spring, which has either a frequency or a stiffness.
 
 use crate::JointSpring;
-use crate::ecs::gate::{SPRING_DAMPING, SPRING_STIFFNESS};
 use crate::scene::fault::{Checked, Fault, not_negative, number, positive, signed};
 use crate::scene::format::{AngularSpring, LinearSpring, Spring};
+use crate::validation::{SPRING_DAMPING, SPRING_STIFFNESS};
 
 pub const DEFAULT_DAMPING_RATIO: f32 = 0.5;
 

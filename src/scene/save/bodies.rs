@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::Source;
-use super::text::{Fields, Ron, lines};
+use super::source::Source;
+use super::text::{Fields, Ron, color, lines};
 use crate::math::Pose;
-use crate::scene::{BodyColor, Shuttle};
+use crate::scene::Shuttle;
 use crate::simulation::{BodyDef, BodyId, BodyKind, ColliderDef, Filter, Hook, Material};
 use crate::{ColliderShape, ConstantForce, ConstantTorque, RigidBody};
 
@@ -157,10 +157,6 @@ fn axes(locked: [bool; 3]) -> Option<Vec<Ron>> {
     let names = names.filter(|&(_, is_locked)| is_locked);
     let names: Vec<_> = names.map(|(name, _)| Ron(name.into())).collect();
     (!names.is_empty()).then_some(names)
-}
-
-pub fn color(BodyColor([red, green, blue]): &BodyColor) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 fn shape(given: &ColliderShape) -> Ron {

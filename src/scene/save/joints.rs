@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::f32::consts::{PI, TAU};
 
-use super::Source;
+use super::source::Source;
 use super::text::{Fields, Ron, rounded};
 use crate::SpawnedRope;
-use crate::ecs::gate::{FASTEST, STRONGEST};
 use crate::math::{Pose, Rot, Vec3};
 use crate::scene::fault::LARGEST;
 use crate::scene::joint::DEFAULT_DAMPING_RATIO;
 use crate::simulation::{JointAxis, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::validation::{FASTEST, STRONGEST};
 
 /// What the fields of a freedom are called, and how its values are given.
 struct Unit {

@@ -4,7 +4,7 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use super::Source;
+use super::source::Source;
 use crate::simulation::{ColliderDef, Hook, Settings};
 use crate::{
     CharacterController, Collider, ColliderLoading, DistanceJoint, FixedJoint, ForceField,

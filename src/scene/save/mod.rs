@@ -8,6 +8,7 @@ mod joints;
 mod left_out;
 mod names;
 mod ropes;
+mod source;
 mod text;
 
 use std::io;
@@ -19,9 +20,9 @@ use self::names::Names;
 use self::ropes::Ropes;
 use self::text::{Fields, lines, rounded};
 use super::{PhysicsScene, SceneError, format};
-use crate::ecs::write_atomically;
-use crate::simulation::BodyId;
+use crate::files::write_atomically;
 use crate::{PhysicsWorld, sync_physics};
+use source::Source;
 
 /// A world's bodies, joints and ropes as the text of a scene file.
 ///
@@ -59,16 +60,6 @@ pub enum SaveSceneError {
         /// What a reader would say of it.
         cause: String,
     },
-}
-
-/// What the parts of the writer read.
-struct Source<'a> {
-    world: &'a World,
-    physics: &'a PhysicsWorld,
-    ropes: Ropes,
-    /// All but those of the ropes.
-    bodies: Vec<BodyId>,
-    names: Names,
 }
 
 impl SavedScene {

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 
 use bevy::prelude::*;
 
-use super::bodies::color;
 use super::names::Names;
-use super::text::{Fields, Ron};
+use super::text::{Fields, Ron, color};
 use crate::scene::body::Bodies;
 use crate::scene::rope::SceneRope;
 use crate::scene::{BodyColor, format};

@@ -1,7 +1,10 @@
 //! Spells values as a person would: whole numbers bare, defaults left out, and an entry on a line.
 
+use bevy::prelude::*;
+
 use crate::Integrator;
 use crate::math::{Pose, Rot, Vec3};
+use crate::scene::BodyColor;
 use crate::simulation::{BodyKind, CombineRule};
 
 const INDENT: &str = "    ";
@@ -147,3 +150,7 @@ macro_rules! spelt_as_in_rust {
 }
 
 spelt_as_in_rust!(bool, u32, BodyKind, CombineRule, Integrator);
+
+pub fn color(BodyColor([red, green, blue]): &BodyColor) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

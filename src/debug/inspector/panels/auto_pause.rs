@@ -2,7 +2,8 @@
 
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
-use super::{Desk, style};
+use super::context::Desk;
+use super::style;
 use crate::{AnomalyLimits, AutoPause};
 
 const NEVER: AnomalyLimits = AnomalyLimits {

@@ -2,7 +2,8 @@
 
 use bevy_egui::egui::{TextEdit, Ui};
 
-use super::{Desk, style};
+use super::context::Desk;
+use super::style;
 use crate::simulation::{BodyId, BodyKind, State};
 
 /// Searching every name is too slow for each frame, and names and sleep seldom change.

@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align, Layout, RichText, Ui};
 
+use super::context::Desk;
 use super::fields::vector;
 use super::why_not::{self, Answer};
-use super::{Desk, integrator, joints, matter, style};
+use super::{integrator, joints, matter, style};
 use crate::debug::inspector::InspectorTab;
 use crate::debug::inspector::keys::key_name;
 use crate::simulation::{BodyId, BodyKind, Simulation};

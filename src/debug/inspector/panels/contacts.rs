@@ -6,7 +6,8 @@ use std::collections::HashSet;
 
 use bevy_egui::egui::{Grid, Ui};
 
-use super::{Desk, style};
+use super::context::Desk;
+use super::style;
 use crate::debug::selection::Contact;
 use crate::simulation::BodyId;
 use crate::simulation::inspect::{ManifoldKey, ManifoldView, PointView, Source};

@@ -3,7 +3,8 @@
 use bevy::color::Srgba;
 use bevy_egui::egui::{DragValue, Ui};
 
-use super::{Desk, style};
+use super::context::Desk;
+use super::style;
 use crate::debug::draw::palette;
 use crate::debug::inspector::keys::key_name;
 

@@ -3,8 +3,9 @@
 use bevy_egui::egui::{Color32, Ui};
 use egui_plot::{Line, VLine};
 
+use super::context::Desk;
 use super::graph::{figure, plot};
-use super::{Desk, auto_pause, style};
+use super::{auto_pause, style};
 use crate::PhysicsEnergy;
 
 /// The total comes first, so that it does not hide a part that equals it.

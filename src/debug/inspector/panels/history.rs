@@ -1,9 +1,10 @@
 //! How much is recorded, and when physics pauses by itself.
 
-use bevy::prelude::{Resource, World};
+use bevy::prelude::World;
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
-use super::{Desk, auto_pause, scene_file};
+use super::context::{Desk, Saved};
+use super::{auto_pause, scene_file};
 use crate::{PhysicsHistory, PhysicsRecording};
 
 const MIB: usize = 1 << 20;
@@ -28,10 +29,6 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     scene_file::save_controls(ui, desk);
     auto_pause::all_triggers(ui, desk);
 }
-
-/// The file that was last saved, or why it could not be.
-#[derive(Resource)]
-pub struct Saved(String);
 
 fn save_button(ui: &mut Ui, desk: &mut Desk) {
     ui.horizontal_wrapped(|ui| {

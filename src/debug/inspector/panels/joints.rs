@@ -2,9 +2,10 @@
 
 use bevy_egui::egui::{Button, Grid, Ui};
 
-use super::{Desk, style};
-use crate::ecs::gate::{FARTHEST, FASTEST, STRONGEST};
+use super::context::Desk;
+use super::style;
 use crate::simulation::{BodyId, JointAxis, JointId, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::validation::{FARTHEST, FASTEST, STRONGEST};
 
 /// A static body may anchor thousands.
 const MOST_JOINTS: usize = 16;

@@ -2,7 +2,8 @@
 
 use bevy_egui::egui::{Align, Align2, Layout, Mesh, Sense, Ui, UiBuilder, vec2};
 
-use super::{Desk, style};
+use super::context::Desk;
+use super::style;
 use crate::debug::draw::loads::{self, DECADES};
 
 const BAR_HEIGHT: f32 = 10.0;

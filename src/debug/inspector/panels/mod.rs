@@ -6,6 +6,7 @@ mod auto_pause;
 mod bodies;
 mod body;
 mod contacts;
+pub mod context;
 mod draw;
 mod energy;
 mod fields;
@@ -17,26 +18,21 @@ mod joints;
 mod load_legend;
 mod matter;
 mod performance;
-pub mod scene_file;
+mod scene_file;
 mod style;
 mod timeline;
 mod transport;
 pub mod why_not;
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::render::renderer::RenderAdapterInfo;
 use bevy_egui::egui::{self, Align2, Ui};
 use bevy_egui::{EguiContext, PrimaryEguiContext};
 
-use super::monitor::Monitor;
-use super::mouse::Mouse;
-use super::{InspectorTab, PhysicsInspector};
-use crate::debug::draw::loads::LoadScale;
-use crate::debug::{DebugDraw, DebugSelection};
-use crate::geometry::Convex;
-use crate::simulation::BodyId;
-use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld};
+use super::InspectorTab;
+use crate::debug::DebugSelection;
+use crate::why_not_colliding;
+use context::Desk;
+use why_not::Answer;
 
 const TABS_WIDTH: f32 = 350.0;
 const BODY_WIDTH: f32 = 280.0;
@@ -52,27 +48,6 @@ pub struct Panels {
     answer: Option<why_not::Answer>,
     /// Text is being typed into one of them.
     pub has_keyboard: bool,
-}
-
-/// All that the panels show and change.
-#[derive(SystemParam)]
-pub struct Desk<'w, 's> {
-    physics: Res<'w, PhysicsWorld>,
-    control: ResMut<'w, PhysicsControl>,
-    settings: ResMut<'w, crate::PhysicsSettings>,
-    history: Option<ResMut<'w, PhysicsHistory>>,
-    auto_pause: Option<Res<'w, AutoPause>>,
-    saved: Option<Res<'w, history::Saved>>,
-    inspector: ResMut<'w, PhysicsInspector>,
-    selection: ResMut<'w, DebugSelection>,
-    draw: ResMut<'w, DebugDraw>,
-    load_scale: Res<'w, LoadScale>,
-    mouse: ResMut<'w, Mouse>,
-    monitor: Res<'w, Monitor>,
-    adapter: Option<Res<'w, RenderAdapterInfo>>,
-    names: Query<'w, 's, &'static Name>,
-    scene_files: scene_file::SceneFiles<'w, 's>,
-    commands: Commands<'w, 's>,
 }
 
 pub fn show(
@@ -160,52 +135,12 @@ fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
     });
 }
 
-impl Desk<'_, '_> {
-    /// A body's `Name`, or else its shape and its entity.
-    fn name_of(&self, id: BodyId) -> String {
-        match self.physics.body_entity(id) {
-            Some(entity) => match self.names.get(entity) {
-                Ok(name) => name.to_string(),
-                Err(_) => format!("{} {entity}", self.shape_of(id)),
-            },
-            None => format!("{} (despawned since)", self.shape_of(id)),
-        }
-    }
-
-    fn name_of_entity(&self, entity: Entity) -> String {
-        match (self.physics.body_id(entity), self.names.get(entity)) {
-            (Some(id), _) => self.name_of(id),
-            (None, Ok(name)) => name.to_string(),
-            (None, Err(_)) => format!("entity {entity}"),
-        }
-    }
-
-    fn shape_of(&self, id: BodyId) -> &'static str {
-        let simulation = self.physics.shown();
-        let mut parts = simulation.parts_of(id).map(|part| simulation.part(part));
-        let Some(part) = parts.next() else {
-            return "body";
-        };
-        match part.shape {
-            _ if parts.next().is_some() => "compound",
-            _ if part.mesh.is_some() => "mesh",
-            Convex::Sphere { .. } => "sphere",
-            Convex::Cuboid { .. } => "cuboid",
-            Convex::Capsule { .. } => "capsule",
-            Convex::Cylinder { .. } => "cylinder",
-            Convex::Hull(_) => "hull",
-            Convex::Triangle(_) => "triangle",
-            Convex::HalfSpace => "half-space",
-        }
-    }
-
-    /// Makes a widget stand for a body: pointing at it outlines the body, and a click selects it.
-    fn link_to_body(&mut self, widget: &egui::Response, id: BodyId) {
-        if widget.hovered() {
-            self.mouse.hovered_row = Some(id);
-        }
-        if let Some(entity) = self.physics.body_entity(id).filter(|_| widget.clicked()) {
-            self.selection.select(Some(entity));
-        }
-    }
+/// The answer needs the whole world, which the panels' system cannot have.
+pub fn answer(world: &mut World) {
+    let selection = world.resource::<DebugSelection>();
+    let answer = selection.body.zip(selection.other).map(|(a, b)| Answer {
+        pair: [a, b],
+        reason: why_not_colliding(world, a, b),
+    });
+    world.resource_mut::<Panels>().answer = answer;
 }

@@ -3,8 +3,9 @@
 use bevy_egui::egui::{Color32, Ui};
 use egui_plot::{FilledArea, Line, VLine};
 
+use super::context::Desk;
 use super::graph::{figure, plot};
-use super::{Desk, integrator, style};
+use super::{integrator, style};
 use crate::PhysicsDiagnostics;
 use crate::debug::inspector::monitor::{FrameSample, Monitor, SECONDS};
 

@@ -4,44 +4,12 @@ use std::error::Error;
 use std::path::Path;
 
 use bevy::asset::{AssetLoadError, LoadState};
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{TextEdit, Ui};
 
-use super::{Desk, style};
-use crate::scene::{PhysicsSceneRoot, ReadSceneError, SavedScene};
-
-/// Where to save, and what came of the last try.
-#[derive(Resource)]
-pub struct Saving {
-    path: String,
-    outcome: Option<Result<String, String>>,
-}
-
-impl Default for Saving {
-    fn default() -> Self {
-        Self {
-            path: "saved.physics.ron".into(),
-            outcome: None,
-        }
-    }
-}
-
-/// The fault of a file that was kept from the asset server, as the viewer does.
-#[derive(Resource)]
-#[cfg_attr(
-    not(feature = "viewer"),
-    allow(dead_code, reason = "only the viewer makes one")
-)]
-pub struct RefusedScene(pub ReadSceneError);
-
-#[derive(SystemParam)]
-pub struct SceneFiles<'w, 's> {
-    saving: ResMut<'w, Saving>,
-    refused: Option<Res<'w, RefusedScene>>,
-    server: Option<Res<'w, AssetServer>>,
-    roots: Query<'w, 's, &'static PhysicsSceneRoot>,
-}
+use super::context::{Desk, Saving, SceneFiles};
+use super::style;
+use crate::scene::SavedScene;
 
 pub fn save_controls(ui: &mut Ui, desk: &mut Desk) {
     style::heading(ui, "This frame as a scene file");

@@ -7,7 +7,8 @@ use bevy_egui::egui::{
     WidgetInfo, pos2, remap_clamp, vec2,
 };
 
-use super::{Desk, style};
+use super::context::Desk;
+use super::style;
 use crate::PhysicsHistory;
 
 const HEIGHT: f32 = 44.0;

@@ -3,8 +3,9 @@
 use bevy::prelude::{Entity, KeyCode};
 use bevy_egui::egui::{Align, Button, ComboBox, Layout, Ui, vec2};
 
+use super::context::Desk;
 use super::style::{self, ROW_HEIGHT};
-use super::{Desk, scene_file, timeline};
+use super::{scene_file, timeline};
 use crate::Anomaly;
 use crate::debug::inspector::keys::{SPEEDS, key_name, toggle_pause};
 

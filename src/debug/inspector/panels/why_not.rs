@@ -3,28 +3,19 @@
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
 
-use super::{Desk, Panels, style};
+use super::context::Desk;
+use super::style;
+use crate::NoCollision;
 use crate::debug::DebugSelection;
-use crate::{NoCollision, why_not_colliding};
 
 pub struct Answer {
-    pair: [Entity; 2],
+    pub pair: [Entity; 2],
     /// `None` if they are in contact.
-    reason: Option<NoCollision>,
+    pub reason: Option<NoCollision>,
 }
 
 pub fn is_asked(selection: Res<DebugSelection>) -> bool {
     selection.other.is_some()
-}
-
-/// The answer needs the whole world, which the panels' system cannot have.
-pub fn answer(world: &mut World) {
-    let selection = world.resource::<DebugSelection>();
-    let answer = selection.body.zip(selection.other).map(|(a, b)| Answer {
-        pair: [a, b],
-        reason: why_not_colliding(world, a, b),
-    });
-    world.resource_mut::<Panels>().answer = answer;
 }
 
 pub fn show(ui: &mut Ui, desk: &mut Desk, body: Entity, answer: Option<&Answer>) {

@@ -1,0 +1,68 @@
+//! Writing a recording when something looks wrong.
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+
+use super::detector::{AnomalyLimits, Lookout};
+use crate::rewind::{PhysicsHistory, PhysicsRecording, label};
+use crate::world::Anomaly;
+
+/// Insert this resource to have physics write `anomaly-STEP.impetus` after a step that looks wrong.
+///
+/// It does not pause, so it suits a server. It inserts a [`PhysicsHistory`] if there is none.
+#[derive(Resource, Clone, Debug)]
+pub struct AutoRecord {
+    /// Where the files go. It is made when the first one is written.
+    pub folder: PathBuf,
+    /// What counts as wrong.
+    pub limits: AnomalyLimits,
+    /// How many more files to write, so that lasting trouble cannot fill a disk; 5 at first.
+    pub remaining: usize,
+    due: Option<Anomaly>,
+}
+
+impl AutoRecord {
+    /// Writes to this folder.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            limits: default(),
+            remaining: 5,
+            due: None,
+        }
+    }
+}
+
+pub fn notice_anomaly(mut wish: ResMut<AutoRecord>, mut lookout: Lookout, mut commands: Commands) {
+    commands.init_resource::<PhysicsHistory>();
+    if wish.remaining > 0 {
+        wish.due = lookout.new_trouble(wish.limits);
+    }
+}
+
+/// It writes at once, since the game may not outlive the trouble.
+pub fn write_if_due(world: &mut World) {
+    let Some(mut wish) = world.get_resource_mut::<AutoRecord>() else {
+        return;
+    };
+    let Some(anomaly) = wish.due.take() else {
+        return;
+    };
+    wish.remaining = wish.remaining.saturating_sub(1);
+    let (folder, trouble) = (wish.folder.clone(), describe(world, anomaly));
+    let written = PhysicsRecording::capture(world).map(|mut recording| {
+        recording.anomaly = Some(trouble.clone());
+        recording.write_new(folder, "anomaly")
+    });
+    match written {
+        Ok(Ok(path)) => log::warn!("{trouble}; see {}", path.display()),
+        Ok(Err(error)) => log::error!("{trouble}, but there is no recording: {error}"),
+        Err(error) => log::error!("{trouble}, but there is no recording: {error}"),
+    }
+}
+
+/// Entities' numbers mean nothing to the reader of a file.
+fn describe(world: &World, anomaly: Anomaly) -> String {
+    anomaly.describe(|entity| label(world, entity).unwrap_or_else(|| format!("entity {entity}")))
+}

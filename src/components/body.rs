@@ -1,0 +1,77 @@
+//! [`RigidBody`], which makes an entity a body.
+
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::change_queue::redefine;
+use super::last_synced::Seen;
+use super::loads::AppliedLoads;
+use super::mass::{ComputedAngularInertia, ComputedCenterOfMass, ComputedMass};
+use crate::simulation::BodyKind;
+
+/// Makes an entity a body. Its shape is its own [`Collider`](super::Collider) and those of its
+/// descendants. Insert it again to change the kind.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
+#[component(immutable, on_insert = redefine_body, on_remove = redefine_body)]
+#[require(Seen, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub enum RigidBody {
+    /// Moved by gravity, forces, contacts and joints.
+    #[default]
+    Dynamic,
+    /// Stays where it is put.
+    Static,
+    /// Moves by its velocities or by writes to its `Transform`, and pushes dynamic bodies aside.
+    Kinematic,
+}
+
+impl From<RigidBody> for BodyKind {
+    fn from(body: RigidBody) -> Self {
+        match body {
+            RigidBody::Dynamic => Self::Dynamic,
+            RigidBody::Static => Self::Static,
+            RigidBody::Kinematic => Self::Kinematic,
+        }
+    }
+}
+
+impl From<BodyKind> for RigidBody {
+    fn from(kind: BodyKind) -> Self {
+        match kind {
+            BodyKind::Dynamic => Self::Dynamic,
+            BodyKind::Static => Self::Static,
+            BodyKind::Kinematic => Self::Kinematic,
+        }
+    }
+}
+
+/// Marks the dynamic and kinematic bodies. That puts them in tables apart from the static ones,
+/// which most searches for changes can then skip.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+#[require(AppliedLoads)]
+pub struct Movable;
+
+/// The hook of [`RigidBody`], which keeps [`Movable`] in step with it.
+fn redefine_body(mut world: DeferredWorld, context: HookContext) {
+    let entity = context.entity;
+    world.commands().queue(move |world: &mut World| {
+        let Ok(mut entity) = world.get_entity_mut(entity) else {
+            return;
+        };
+        let moves = entity
+            .get::<RigidBody>()
+            .is_some_and(|body| *body != RigidBody::Static);
+        match (moves, entity.contains::<Movable>()) {
+            (true, false) => _ = entity.insert(Movable),
+            (false, true) => _ = entity.remove::<(Movable, AppliedLoads)>(),
+            _ => {}
+        }
+    });
+    redefine(world, context);
+}

@@ -1,0 +1,9 @@
+//! Joints are entities of their own that name two bodies.
+//!
+//! Each has a frame on either body, and its coordinates are zero where the two frames coincide.
+
+mod kinds;
+mod parts;
+
+pub use kinds::*;
+pub use parts::*;

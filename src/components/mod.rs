@@ -1,0 +1,40 @@
+//! What a game writes: bodies, colliders, joints and materials.
+//!
+//! Those that static bodies carry too are immutable, and are changed by inserting them again: their
+//! hooks cost nothing while they are left alone, however large the level.
+
+mod body;
+mod change_queue;
+mod collider;
+mod filter;
+mod forces;
+mod hook;
+mod id;
+mod integration;
+mod joints;
+mod last_synced;
+mod loads;
+mod locked_axes;
+mod mass;
+mod motion;
+mod properties;
+mod sleep;
+mod surface;
+
+pub use body::*;
+pub use change_queue::*;
+pub use collider::*;
+pub use filter::*;
+pub use forces::*;
+pub use hook::*;
+pub use id::*;
+pub use integration::*;
+pub use joints::*;
+pub use last_synced::*;
+pub use loads::*;
+pub use locked_axes::*;
+pub use mass::*;
+pub use motion::*;
+pub use properties::*;
+pub use sleep::*;
+pub use surface::*;

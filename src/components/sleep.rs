@@ -1,0 +1,43 @@
+//! Whether a body sleeps, and whether it may.
+
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::change_queue::{Inbox, redefine};
+use super::last_synced::Seen;
+
+/// Marks a body that has come to rest and costs nothing until it is disturbed.
+///
+/// Bodies that touch or are joined sleep and wake together. Remove this to wake them, or insert it
+/// to put them to sleep at the end of the next step.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
+#[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
+// A copy is put elsewhere, where nothing may bear it.
+#[component(clone_behavior = Ignore)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct Sleeping;
+
+/// The plugin updates [`Seen`] before it moves the marker, so only the game's doing is noted.
+fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext) {
+    if world
+        .get::<Seen>(context.entity)
+        .is_some_and(|seen| seen.asleep != ASLEEP)
+        && let Some(mut inbox) = world.get_resource_mut::<Inbox>()
+    {
+        inbox.moved.push(context.entity);
+    }
+}
+
+/// Keeps a body awake, and with it all that it touches.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
+#[component(on_add = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct SleepingDisabled;

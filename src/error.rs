@@ -1,0 +1,123 @@
+use std::fmt;
+
+use bevy::prelude::*;
+
+use crate::components::PhysicsId;
+use crate::geometry::ShapeError;
+
+/// How far along each axis `f32` resolves a millimetre, in metres.
+pub const PRECISE_RANGE: f32 = 16_384.0;
+
+/// Says that something could not be simulated as it was given. It is logged too.
+///
+/// A faulty body, collider or joint is left out while all else goes on, and comes back when it is
+/// corrected; a faulty setting keeps its last good value. A fault is reported once while it lasts.
+#[derive(Message, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PhysicsError {
+    /// The entity at fault; `None` for a setting.
+    pub entity: Option<Entity>,
+    /// The entity's name, if it has one.
+    pub name: Option<Name>,
+    /// What is wrong.
+    pub problem: PhysicsProblem,
+}
+
+impl fmt::Display for PhysicsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.entity, &self.name) {
+            (Some(entity), Some(name)) => write!(f, "\"{name}\" (entity {entity})")?,
+            (Some(entity), None) => write!(f, "entity {entity}")?,
+            (None, _) => write!(f, "physics settings")?,
+        }
+        write!(f, ": {}", self.problem)
+    }
+}
+
+impl std::error::Error for PhysicsError {}
+
+/// What a [`PhysicsError`] is about.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PhysicsProblem {
+    /// A number is outside its range, or is not a number.
+    #[error("{quantity} is {value:?}, but must be from {min:?} to {max:?}")]
+    OutOfRange {
+        /// What the number stands for.
+        quantity: &'static str,
+        /// The number, or the first faulty component of a vector.
+        value: f32,
+        /// The least that is allowed.
+        min: f32,
+        /// The most that is allowed.
+        max: f32,
+    },
+    /// The named quaternion or axis has no direction.
+    #[error("{0} is zero or not finite")]
+    NoDirection(&'static str),
+    /// A collider's shape cannot be used.
+    #[error("the collider cannot be used: {0}")]
+    Shape(ShapeError),
+    /// A joint names one body twice.
+    #[error("the joint joins a body to itself")]
+    JoinedToItself,
+    /// An entity has more than one joint component.
+    #[error("it has several joints, and each needs an entity of its own")]
+    SeveralJoints,
+    /// A joint's motor or spring has fields that do not go together.
+    #[error("{0}")]
+    ConflictingFields(&'static str),
+    /// A rope cannot reach from its start to its end.
+    #[error("the rope is {length} m long, but its ends are {gap} m apart")]
+    RopeTooShort {
+        /// In metres.
+        length: f32,
+        /// The distance between its ends.
+        gap: f32,
+    },
+    /// A rope's end names this entity, which is gone or has no `RigidBody`.
+    #[error("the rope is tied to entity {0}, which is not a body")]
+    RopeTiedToNoBody(Entity),
+    /// An entity is its own ancestor.
+    #[error("its chain of parents does not end")]
+    EndlessHierarchy,
+    /// A body's motion stopped being finite. It was left at rest at its last good pose.
+    #[error("its motion stopped being finite, so it was stopped at its last good pose")]
+    Diverged,
+    /// Its `Transform` or an ancestor's scales it to nothing along some axis.
+    #[error("its scale or an ancestor's is zero along an axis, which leaves it no volume")]
+    Flattened,
+    /// A moving body is so far from the origin that its position is coarsely rounded. This is only
+    /// a warning: the body goes on.
+    #[error(
+        "it is over {PRECISE_RANGE} m from the origin, where positions are rounded to 2 mm or more \
+         and slow motion is lost"
+    )]
+    FarFromOrigin,
+    /// It is one of this many dynamic bodies that are sunk deep in each other. This is only a warning:
+    /// they move apart, and pass through each other until they have room.
+    #[error(
+        "it is one of {0} dynamic bodies in the same place, which will pass through each other until \
+         they have moved apart: give each a position of its own, as with a `Transform`"
+    )]
+    Heaped(usize),
+    /// Another entity has its [`PhysicsId`]. This is only a warning.
+    #[error("another entity has its id {}, so the results depend on which was spawned first", .0.0)]
+    SharedId(PhysicsId),
+    /// A snapshot from bytes gave it the named component, whose function this app did not supply.
+    #[error(
+        "its {0} does nothing, since bytes cannot hold a function: before restoring, give one to \
+         an entity with the same `PhysicsId` or name"
+    )]
+    MissingFunction(&'static str),
+}
+
+impl PhysicsProblem {
+    /// Whether all is simulated as it was given, in spite of it.
+    pub fn is_warning(&self) -> bool {
+        matches!(
+            self,
+            Self::FarFromOrigin | Self::Heaped(_) | Self::SharedId(_)
+        )
+    }
+}

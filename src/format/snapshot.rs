@@ -1,0 +1,130 @@
+//! Snapshots as bytes, for a file or a late joiner.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_bytes::ByteBuf;
+
+use super::v1;
+use super::v2::StoredSnapshot;
+use crate::geometry::ColliderShape;
+use crate::rewind::{Bulk, Content, Entries, Origin, PhysicsSnapshot, SnapshotError, Sources};
+use crate::simulation::archive::{self, DecodeError, Kind};
+use crate::validation;
+use crate::world::Roles;
+
+impl PhysicsSnapshot {
+    /// The snapshot with a version and a checksum. Its serde form is these bytes.
+    ///
+    /// They cannot hold the functions given to [`ContactHook::new`](crate::ContactHook::new) and
+    /// [`ForceField::new`](crate::ForceField::new). Restoring takes each from the entity that stands
+    /// for its owner, and sends a [`PhysicsError`](crate::PhysicsError) if that has none.
+    ///
+    /// # Errors
+    ///
+    /// When serde refuses a component that was [added](crate::SnapshotApp), or another has its name.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
+        let (bytes, refusals) = self.encode();
+        refusals.into_iter().next().map_or(Ok(bytes), Err)
+    }
+
+    /// With why each component that is left out could not be written.
+    pub(super) fn encode(&self) -> (Vec<u8>, Vec<SnapshotError>) {
+        let mut refusals = Vec::new();
+        let Content {
+            origin,
+            bulk,
+            entries,
+            surroundings,
+        } = &*self.0;
+        let mut ordered = Vec::from_iter(entries.values().map(|entry| &**entry));
+        ordered.sort_unstable_by_key(|entry| entry.order());
+        let stored = StoredSnapshot {
+            state: Cow::Borrowed(&bulk.state),
+            motion: bulk.motion.clone(),
+            sources: match origin {
+                Origin::Bytes(sources) => sources.clone(),
+                Origin::World(..) => Sources::of(&bulk.state, entries, &ordered),
+            },
+            entries: ordered
+                .into_iter()
+                .map(|entry| entry.encoded(&mut refusals))
+                .collect(),
+            surroundings: Cow::Borrowed(surroundings),
+        };
+        (archive::encode(Kind::Snapshot, &stored), refusals)
+    }
+
+    /// Reads and checks what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
+        let container = archive::open(Kind::Snapshot, bytes)?;
+        Self::checked(match container.version {
+            1 => v1::read_snapshot(&container)?,
+            _ => container.read::<ColliderShape, _>()?,
+        })
+    }
+
+    fn checked(stored: StoredSnapshot) -> Result<Self, DecodeError> {
+        let entries = stored.entries.into_iter().map(Cow::into_owned);
+        let content = Content {
+            entries: Arc::new(entries.map(|it| (it.entity, Arc::new(it))).collect()),
+            bulk: Bulk::new(stored.state.into_owned(), stored.motion),
+            surroundings: stored.surroundings.into_owned(),
+            origin: Origin::Bytes(stored.sources),
+        };
+        content.check().map_err(DecodeError::Invalid)?;
+        Ok(Self(Arc::new(content)))
+    }
+}
+
+impl Content {
+    /// The state has been checked by itself, and intake checks the components.
+    fn check(&self) -> Result<(), String> {
+        let (state, entries) = (&self.bulk.state, &self.entries);
+        check_claims("bodies", entries, |roles| roles.body, state.body_ids())?;
+        check_claims("colliders", entries, |it| it.collider, state.collider_ids())?;
+        check_claims("joints", entries, |roles| roles.joint, state.joint_ids())?;
+        let bodies = BTreeSet::from_iter(state.body_ids());
+        if !self.surroundings.bodies().all(|id| bodies.contains(&id)) {
+            return Err("a force or a goal is for no body".into());
+        }
+        if matches!(&self.origin, Origin::Bytes(sources) if !sources.fit(state)) {
+            return Err("its hooks and fields are not those of its state".into());
+        }
+        let serials = entries.values().filter_map(|it| Some(it.roles?.serial));
+        let mut counts = serials.chain([self.surroundings.steps]);
+        if counts.any(|count| count >= u64::MAX / 2) {
+            return Err("it counts its steps or its entities too high".into());
+        }
+        // Intake reports a step that is too long, but Bevy's clock would hang on one too short.
+        let step = validation::TIME_STEP.check(self.surroundings.time_step.as_secs_f32().min(1.0));
+        step.map(drop).map_err(|problem| problem.to_string())
+    }
+}
+
+fn check_claims<Id: Ord>(
+    noun: &str,
+    entries: &Entries,
+    claim: fn(Roles) -> Option<Id>,
+    ids: impl Iterator<Item = Id>,
+) -> Result<(), String> {
+    let mut claimed = Vec::from_iter(entries.values().filter_map(|it| it.roles.and_then(claim)));
+    claimed.sort_unstable();
+    let agree = claimed.into_iter().eq(ids).then_some(());
+    agree.ok_or_else(|| format!("its {noun} are not those of its entities"))
+}
+
+impl Serialize for PhysicsSnapshot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.to_bytes().map_err(ser::Error::custom)?)
+    }
+}
+
+impl<'de> Deserialize<'de> for PhysicsSnapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_bytes(&ByteBuf::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}

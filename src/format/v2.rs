@@ -1,0 +1,30 @@
+//! Format 2, the newest, which is what today's types serialise to.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::rewind::{Entry, MovingBodies, Sources, Surroundings, Tape};
+use crate::simulation::State;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredSnapshot<'a> {
+    pub state: Cow<'a, State>,
+    #[serde(with = "crate::stored")]
+    pub motion: MovingBodies,
+    pub entries: Vec<Cow<'a, Entry>>,
+    pub surroundings: Cow<'a, Surroundings>,
+    pub sources: Sources,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredRecording<'a> {
+    pub tape: Cow<'a, Tape>,
+    /// A snapshot, in a container of its own.
+    pub end: ByteBuf,
+    pub labels: BTreeMap<u64, String>,
+    pub anomaly: Option<String>,
+}

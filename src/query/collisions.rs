@@ -1,0 +1,240 @@
+//! The last step's contacts, by entity.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::components::{Collider, RigidBody};
+use crate::simulation::manifolds::{ManifoldKey, ManifoldView};
+use crate::simulation::{BodyId, ColliderId, Touch};
+use crate::world::PhysicsWorld;
+
+/// A system parameter that reads the contacts of the last step, or of the one that history shows.
+/// Those of sleeping bodies count, and so do the overlaps of sensors.
+///
+/// An entity that is asked about may be a collider, or a body with all its colliders. It is the first
+/// of each pair in the answer.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::prelude::*;
+/// # #[derive(Component)]
+/// # struct Scales;
+/// fn weigh(scales: Single<Entity, With<Scales>>, collisions: Collisions, time: Res<Time<Fixed>>) {
+///     let pairs = collisions.collisions_with(*scales);
+///     let impulse: f32 = pairs.map(|pair| pair.total_normal_impulse_magnitude()).sum();
+///     println!("{} N", impulse / time.timestep().as_secs_f32());
+/// }
+/// # App::new().add_systems(Update, weigh);
+/// ```
+#[derive(SystemParam)]
+pub struct Collisions<'w, 's> {
+    physics: Res<'w, PhysicsWorld>,
+    /// The simulation learns of a despawn only at its next step, and no answer may name such an entity.
+    colliders: Query<'w, 's, (), With<Collider>>,
+    bodies: Query<'w, 's, (), With<RigidBody>>,
+}
+
+/// Two colliders that touch.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPair {
+    /// The first collider.
+    pub collider1: Entity,
+    /// The second collider.
+    pub collider2: Entity,
+    /// The [`RigidBody`] of the first collider, if it has one.
+    pub body1: Option<Entity>,
+    /// That of the second.
+    pub body2: Option<Entity>,
+    /// One for each patch in which they touch, and for each impact. A sensor's overlap has none.
+    pub manifolds: Vec<ContactManifold>,
+}
+
+/// A patch of contact with one normal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactManifold {
+    /// From the first collider to the second, in world axes.
+    pub normal: Vec3,
+    /// From one to four.
+    pub points: Vec<ContactPoint>,
+    /// The size of the friction's impulse over the step, in newton seconds.
+    pub friction_impulse: f32,
+}
+
+/// One point of a [`ContactManifold`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// In the world.
+    pub point: Vec3,
+    /// How far the two overlapped when the step began; negative across a gap.
+    pub penetration: f32,
+    /// In newton seconds: a swept impact's whole impulse, or else the force at the end of the step
+    /// times its length.
+    pub normal_impulse: f32,
+}
+
+impl Collisions<'_, '_> {
+    /// Every pair that touches.
+    pub fn iter(&self) -> impl Iterator<Item = ContactPair> + use<> {
+        self.pairs(self.physics.shown().manifolds(), None)
+            .into_iter()
+    }
+
+    /// The pairs that an entity is in.
+    pub fn collisions_with(&self, entity: Entity) -> impl Iterator<Item = ContactPair> + use<> {
+        let physics = &*self.physics;
+        let collider = physics.collider_id(entity);
+        let owner = collider.map(|id| physics.registry.colliders[id].data.body);
+        let pairs = physics
+            .body_id(entity)
+            .or(owner)
+            .map(|body| self.pairs(physics.shown().manifolds_of(body), Some(body)));
+        let pairs = pairs.into_iter().flatten();
+        pairs.filter_map(move |pair| pair.seen_from(entity))
+    }
+
+    /// The colliders that touch an entity. One that touches several of a body's comes for each.
+    pub fn entities_colliding_with(&self, entity: Entity) -> impl Iterator<Item = Entity> + use<> {
+        self.collisions_with(entity).map(|pair| pair.collider2)
+    }
+
+    /// The contact between two entities, or the first if they touch with several colliders.
+    pub fn get(&self, entity1: Entity, entity2: Entity) -> Option<ContactPair> {
+        self.collisions_with(entity1)
+            .find(|pair| pair.collider2 == entity2 || pair.body2 == Some(entity2))
+    }
+
+    /// Whether two entities touch.
+    pub fn contains(&self, entity1: Entity, entity2: Entity) -> bool {
+        self.get(entity1, entity2).is_some()
+    }
+
+    /// Groups manifolds by their colliders, and adds the sensors' overlaps: all, or one body's.
+    fn pairs(
+        &self,
+        keys: impl Iterator<Item = ManifoldKey>,
+        body: Option<BodyId>,
+    ) -> Vec<ContactPair> {
+        let simulation = self.physics.shown();
+        let views = keys.filter_map(|key| simulation.manifold(key));
+        let solid = views.filter(is_touching).map(|view| {
+            let [first, second] = view.colliders;
+            let manifold = ContactManifold::of(&view, first > second);
+            ([first.min(second), first.max(second)], Some(manifold))
+        });
+        let touches = simulation.state.touches().iter();
+        let touches = touches.filter(|touch| body.is_none_or(|body| touch.bodies.contains(&body)));
+        let listed = touches
+            .filter(|touch| touch.is_sensor || touch.is_external)
+            .map(|touch| {
+                (
+                    touch.colliders,
+                    touch
+                        .is_external
+                        .then(|| ContactManifold::of_character(touch)),
+                )
+            });
+        let mut found = Vec::from_iter(solid.chain(listed));
+        found.sort_by_key(|&(colliders, _)| colliders);
+        let groups = found.chunk_by_mut(|a, b| a.0 == b.0);
+        let pairs = groups.filter_map(|group| {
+            let [first, second] = group[0].0.map(|id| self.name(id));
+            let ((collider1, body1), (collider2, body2)) = (first?, second?);
+            Some(ContactPair {
+                collider1,
+                collider2,
+                body1,
+                body2,
+                manifolds: group.iter_mut().filter_map(|it| it.1.take()).collect(),
+            })
+        });
+        pairs.collect()
+    }
+
+    /// A collider and its body; `None` if it has gone, or has been given the id since the step.
+    fn name(&self, id: ColliderId) -> Option<(Entity, Option<Entity>)> {
+        let physics = &*self.physics;
+        let entity = physics.collider_entity(id)?;
+        let record = &physics.registry.colliders[id];
+        let was_stepped = record.since < physics.commands_stepped;
+        let body = physics.registry.bodies[record.data.body].entity;
+        (was_stepped && self.colliders.contains(entity))
+            .then(|| (entity, self.bodies.contains(body).then_some(body)))
+    }
+}
+
+/// The solver also keeps manifolds for shapes that are only near each other.
+pub fn is_touching(view: &ManifoldView) -> bool {
+    let mut points = view.points.iter();
+    points.any(|point| point.depth >= 0.0 || point.impulse > 0.0)
+}
+
+impl ContactPair {
+    /// Whether either collider is a sensor.
+    pub fn is_sensor(&self) -> bool {
+        self.manifolds.is_empty()
+    }
+
+    /// The sum of the impulses along the normals that the second collider got, in newton seconds.
+    pub fn total_normal_impulse(&self) -> Vec3 {
+        let manifolds = self.manifolds.iter();
+        manifolds
+            .map(|it| it.normal * it.total_normal_impulse())
+            .sum()
+    }
+
+    /// The sum of their sizes.
+    pub fn total_normal_impulse_magnitude(&self) -> f32 {
+        let manifolds = self.manifolds.iter();
+        manifolds.map(ContactManifold::total_normal_impulse).sum()
+    }
+
+    /// The pair with this collider or body first, if it is in it.
+    fn seen_from(mut self, entity: Entity) -> Option<Self> {
+        if self.collider2 == entity || self.body2 == Some(entity) {
+            (self.collider1, self.collider2) = (self.collider2, self.collider1);
+            (self.body1, self.body2) = (self.body2, self.body1);
+            self.manifolds.iter_mut().for_each(|it| it.normal *= -1.0);
+        }
+        (self.collider1 == entity || self.body1 == Some(entity)).then_some(self)
+    }
+}
+
+impl ContactManifold {
+    /// The sum of its points' impulses, in newton seconds.
+    pub fn total_normal_impulse(&self) -> f32 {
+        self.points.iter().map(|point| point.normal_impulse).sum()
+    }
+
+    fn of_character(touch: &Touch) -> Self {
+        let point = ContactPoint {
+            point: touch.point,
+            penetration: 0.0,
+            normal_impulse: touch.impulse,
+        };
+        Self {
+            normal: touch.normal,
+            points: vec![point],
+            friction_impulse: 0.0,
+        }
+    }
+
+    fn of(view: &ManifoldView, is_swapped: bool) -> Self {
+        let points = view.points.iter().map(|point| ContactPoint {
+            point: point.position,
+            penetration: point.depth,
+            normal_impulse: point.impulse,
+        });
+        Self {
+            normal: if is_swapped {
+                view.normal
+            } else {
+                -view.normal
+            },
+            points: points.collect(),
+            friction_impulse: view.friction_impulses.0,
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Why two entities do not push each other.
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+
+use super::collisions::is_touching;
+use crate::components::{Collider, ColliderLoading, RigidBody};
+use crate::error::PhysicsProblem;
+use crate::simulation::ColliderId;
+use crate::world::{Faults, PhysicsWorld};
+
+/// An answer of [`why_not_colliding`]. Its `Display` is a sentence for a person.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NoCollision {
+    /// There is no collider on this entity or below it, or it has been despawned.
+    #[error("{0} has no collider")]
+    NoCollider(Entity),
+    /// This collider or its body is `Disabled`.
+    #[error("{0} is disabled")]
+    Disabled(Entity),
+    /// This entity's collider is still being made.
+    #[error("the collider of {0} is still loading")]
+    Loading(Entity),
+    /// This entity, which is a collider or above one, was refused.
+    #[error("{0} is left out because {1}")]
+    Faulty(Entity, PhysicsProblem),
+    /// They were spawned, moved or changed after the last step.
+    #[error("no step has been taken since they were added or changed")]
+    NotStepped,
+    /// They belong to one body.
+    #[error("they belong to the same body")]
+    SameBody,
+    /// Their [`CollisionLayers`](crate::CollisionLayers) do not interact.
+    #[error("their collision layers do not interact")]
+    Layers,
+    /// Each is static or kinematic.
+    #[error("neither is dynamic")]
+    NeitherDynamic,
+    /// This joint connects them, and does not let them collide.
+    #[error("the joint {0} connects them, and does not have `collide` set")]
+    Jointed(Entity),
+    /// This collider is a [`Sensor`](crate::Sensor).
+    #[error("{0} is a sensor")]
+    Sensor(Entity),
+    /// They are this many metres apart.
+    #[error("they are {0} m apart")]
+    Apart(f32),
+    /// This collider has a [`ContactHook`](crate::ContactHook), and their contact was dropped.
+    #[error("the contact hook of {0} drops their contact")]
+    Hook(Entity),
+}
+
+/// Says why two entities are not pushing each other, or `None` if they are in contact.
+///
+/// Each may be a collider, a body, or a plain entity with colliders below it. Of several colliders,
+/// the answer is for the two that come nearest to colliding.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::{NoCollision, prelude::*};
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, PhysicsPlugins::default()));
+/// # let world = app.world_mut();
+/// let wall = world.spawn(Collider::default()).id();
+/// let door = world.spawn((RigidBody::Kinematic, Collider::default())).id();
+/// sync_physics(world);
+/// assert_eq!(why_not_colliding(world, wall, door), Some(NoCollision::NeitherDynamic));
+/// ```
+pub fn why_not_colliding(world: &World, entity1: Entity, entity2: Entity) -> Option<NoCollision> {
+    let (first, second) = match [entity1, entity2].map(|it| simulated_colliders(world, it)) {
+        [Ok(first), Ok(second)] => (first, second),
+        [Err(reason), _] | [_, Err(reason)] => return Some(reason),
+    };
+    let physics = world.resource::<PhysicsWorld>();
+    let pairs = first
+        .iter()
+        .flat_map(|&a| second.iter().map(move |&b| [a, b]));
+    let reasons: Option<Vec<_>> = pairs.map(|pair| reason(physics, pair)).collect();
+    let reasons = reasons?.into_iter();
+    reasons.min_by(|a, b| a.remoteness().total_cmp(&b.remoteness()))
+}
+
+impl NoCollision {
+    /// Orders the reasons of several pairs: a rule counts as further than any distance.
+    fn remoteness(&self) -> f32 {
+        match *self {
+            Self::Hook(_) | Self::NotStepped => 0.0,
+            Self::Apart(distance) => distance,
+            _ => f32::INFINITY,
+        }
+    }
+}
+
+/// The colliders that an entity stands for, or why the first of them is not simulated.
+fn simulated_colliders(world: &World, root: Entity) -> Result<Vec<ColliderId>, NoCollision> {
+    let is_body = |entity| world.get::<RigidBody>(entity).is_some();
+    let is_group = !is_body(root) && world.get::<Collider>(root).is_none();
+    let (mut pending, mut visited) = (vec![root], EntityHashSet::new());
+    let (mut ids, mut absent) = (Vec::new(), None);
+    while let Some(entity) = pending.pop() {
+        if !visited.insert(entity) {
+            continue;
+        }
+        if world.get::<ColliderLoading>(entity).is_some() {
+            return Err(NoCollision::Loading(entity));
+        }
+        let physics = world.get_resource::<PhysicsWorld>();
+        match physics.and_then(|physics| physics.collider_id(entity)) {
+            Some(id) => ids.push(id),
+            None if world.get::<Collider>(entity).is_some() => absent = absent.or(Some(entity)),
+            None => {}
+        }
+        let children = world.get::<Children>(entity).into_iter().flatten();
+        pending.extend(children.filter(|&&child| is_group || !is_body(child)));
+    }
+    match absent {
+        _ if !ids.is_empty() => Ok(ids),
+        Some(collider) => Err(why_absent(world, collider)),
+        None => Err(NoCollision::NoCollider(root)),
+    }
+}
+
+fn why_absent(world: &World, collider: Entity) -> NoCollision {
+    let (faults, mut visited) = (world.get_resource::<Faults>(), EntityHashSet::new());
+    let lineage = std::iter::successors(Some(collider), |&it| world.get(it).map(ChildOf::parent));
+    let mut lineage = lineage.take_while(|&entity| visited.insert(entity));
+    let reason = lineage.find_map(|entity| {
+        if world.get::<Disabled>(entity).is_some() {
+            return Some(NoCollision::Disabled(entity));
+        }
+        Some(NoCollision::Faulty(entity, faults?.of(entity)?.clone()))
+    });
+    reason.unwrap_or(NoCollision::NotStepped)
+}
+
+fn reason(physics: &PhysicsWorld, ids: [ColliderId; 2]) -> Option<NoCollision> {
+    let (simulation, registry) = (physics.shown(), &physics.registry);
+    let records @ [first, second] = ids.map(|id| &registry.colliders[id]);
+    let bodies = [first.data.body, second.data.body];
+    let sensor = records.into_iter().find(|it| it.data.filter.is_sensor);
+    let states = bodies.map(|id| simulation.state.body(id));
+    if bodies[0] == bodies[1] {
+        return Some(NoCollision::SameBody);
+    }
+    if !first.data.filter.meets(&second.data.filter) {
+        return Some(NoCollision::Layers);
+    }
+    if let Some(sensor) = sensor.filter(|_| !states.iter().all(|body| body.is_static())) {
+        return Some(NoCollision::Sensor(sensor.entity));
+    }
+    let mut touches = simulation.state.touches().iter();
+    if touches.any(|it| it.is_external && ids.iter().all(|id| it.colliders.contains(id))) {
+        return None;
+    }
+    if !states.iter().any(|body| body.is_dynamic()) {
+        return Some(NoCollision::NeitherDynamic);
+    }
+    let joint = registry.joints.iter().find(|(_, joint)| {
+        let connects = bodies.iter().all(|body| joint.data.bodies.contains(body));
+        connects && !joint.data.collide && physics.joint_id(joint.entity).is_some()
+    });
+    if let Some((_, joint)) = joint {
+        return Some(NoCollision::Jointed(joint.entity));
+    }
+    let keys = simulation.manifolds_of(bodies[0]);
+    let mut views = keys.filter_map(|key| simulation.manifold(key));
+    if views.any(|view| ids.iter().all(|id| view.colliders.contains(id)) && is_touching(&view)) {
+        return None;
+    }
+    let hooked = records.into_iter().find(|it| it.data.hook.is_some());
+    Some(match (simulation.gap_between(ids), hooked) {
+        (Some(gap), _) if gap > 0.0 => NoCollision::Apart(gap),
+        (_, Some(hooked)) => NoCollision::Hook(hooked.entity),
+        _ => NoCollision::NotStepped,
+    })
+}

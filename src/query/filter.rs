@@ -1,0 +1,98 @@
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+
+use crate::components::{LayerMask, RigidBody};
+use crate::simulation::query::Owner;
+use crate::simulation::{BodyKind, Filter};
+
+/// Which colliders a [`SpatialQuery`](crate::SpatialQuery) can find. By default, all.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct SpatialQueryFilter {
+    /// A collider must be a member of one of these layers.
+    pub mask: LayerMask,
+    /// Colliders to pass over, and bodies to pass over with all their colliders.
+    pub excluded_entities: EntityHashSet,
+    /// Whether sensors can be found.
+    pub sensors: bool,
+    /// A collider's own layers must let it meet these.
+    #[reflect(ignore, clone)]
+    met: Option<Filter>,
+    #[reflect(ignore, clone)]
+    kind: Option<BodyKind>,
+}
+
+impl Default for SpatialQueryFilter {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl SpatialQueryFilter {
+    /// Lets every collider through.
+    pub const DEFAULT: Self = Self {
+        mask: LayerMask::ALL,
+        excluded_entities: EntityHashSet::new(),
+        sensors: true,
+        met: None,
+        kind: None,
+    };
+
+    /// Finds only the members of these layers.
+    pub fn from_mask(mask: impl Into<LayerMask>) -> Self {
+        Self::DEFAULT.with_mask(mask)
+    }
+
+    /// Finds all but these colliders and bodies.
+    pub fn from_excluded_entities(entities: impl IntoIterator<Item = Entity>) -> Self {
+        Self::DEFAULT.with_excluded_entities(entities)
+    }
+
+    /// Replaces the mask.
+    pub fn with_mask(mut self, mask: impl Into<LayerMask>) -> Self {
+        self.mask = mask.into();
+        self
+    }
+
+    /// Replaces the excluded entities.
+    pub fn with_excluded_entities(mut self, entities: impl IntoIterator<Item = Entity>) -> Self {
+        self.excluded_entities = entities.into_iter().collect();
+        self
+    }
+
+    /// Passes over sensors, as a bullet or a footstep should.
+    pub fn without_sensors(mut self) -> Self {
+        self.sensors = false;
+        self
+    }
+
+    pub(super) fn meeting(mut self, collider: Filter) -> Self {
+        self.met = Some(collider);
+        self.without_sensors()
+    }
+
+    /// With the layers of another filter's collider too.
+    pub(super) fn and_meeting(mut self, other: &Self) -> Self {
+        self.met = other.met;
+        self
+    }
+
+    pub(crate) fn of_kind(mut self, kind: RigidBody) -> Self {
+        self.kind = Some(kind.into());
+        self
+    }
+
+    pub(super) fn allows_kind(&self, Owner { filter, kind, .. }: Owner) -> bool {
+        // A collider in no layer at all is still there to be found by those who ask for any.
+        (self.mask == LayerMask::ALL || self.mask.0 & filter.memberships != 0)
+            && (self.sensors || !filter.is_sensor)
+            && self.met.is_none_or(|met| met.meets(&filter))
+            && self.kind.is_none_or(|wanted| wanted == kind)
+    }
+
+    pub(super) fn allows_entities(&self, collider: Entity, body: Entity) -> bool {
+        !self.excluded_entities.contains(&collider) && !self.excluded_entities.contains(&body)
+    }
+}

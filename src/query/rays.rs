@@ -1,0 +1,71 @@
+use bevy::prelude::*;
+
+use super::filter::SpatialQueryFilter;
+use super::hits::RayHitData;
+use super::spatial_query::{Found, SpatialQuery, check_point, one_for_each_collider};
+use crate::simulation::query::Ray;
+
+impl SpatialQuery<'_, '_> {
+    /// The first collider that a ray hits.
+    ///
+    /// A ray that starts inside a collider hits it at once if it is `solid`, and otherwise where it
+    /// leaves. A mesh has no inside, and is hit from both sides.
+    pub fn cast_ray(
+        &self,
+        origin: Vec3,
+        direction: Dir3,
+        max_distance: f32,
+        solid: bool,
+        filter: &SpatialQueryFilter,
+    ) -> Option<RayHitData> {
+        self.cast_ray_predicate(origin, direction, max_distance, solid, filter, &|_| true)
+    }
+
+    /// As [`cast_ray`](Self::cast_ray), among the colliders for which `predicate` holds.
+    pub fn cast_ray_predicate(
+        &self,
+        origin: Vec3,
+        direction: Dir3,
+        max_distance: f32,
+        solid: bool,
+        filter: &SpatialQueryFilter,
+        predicate: &dyn Fn(Entity) -> bool,
+    ) -> Option<RayHitData> {
+        let ray = ray(origin, direction, solid)?;
+        self.first(&ray, max_distance, filter, predicate)
+            .map(answer)
+    }
+
+    /// Where a ray first hits each of the nearest `max_hits` colliders, nearest first.
+    pub fn ray_hits(
+        &self,
+        origin: Vec3,
+        direction: Dir3,
+        max_distance: f32,
+        max_hits: u32,
+        solid: bool,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<RayHitData> {
+        let hits = ray(origin, direction, solid).map(|ray| self.all(&ray, max_distance, filter));
+        let hits = one_for_each_collider(hits.unwrap_or_default());
+        hits.take(max_hits as usize).map(answer).collect()
+    }
+}
+
+fn ray(origin: Vec3, direction: Dir3, solid: bool) -> Option<Ray> {
+    Some(Ray {
+        origin: check_point(origin)?,
+        direction: direction.try_normalize()?,
+        solid,
+    })
+}
+
+fn answer(Found { entity, body, hit }: Found) -> RayHitData {
+    RayHitData {
+        entity,
+        body,
+        distance: hit.distance,
+        point: hit.point,
+        normal: hit.normal,
+    }
+}

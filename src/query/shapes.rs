@@ -1,0 +1,240 @@
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+
+use super::filter::SpatialQueryFilter;
+use super::hits::{ShapeContact, ShapeHitData};
+use super::spatial_query::{Found, SpatialQuery, check_point, one_for_each_collider};
+use crate::components::Collider;
+use crate::geometry::{Cast, Convex};
+use crate::math::{Pose, Rot};
+use crate::simulation::query::Touch;
+use crate::validation;
+
+/// How a shape is cast.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct ShapeCastConfig {
+    /// The farthest that it goes; by default, without end.
+    pub max_distance: f32,
+    /// It counts as touching a collider that is this near; zero by default.
+    pub target_distance: f32,
+    /// Lets it move out of, or along, what it touches at the start. By default that is a hit at
+    /// distance zero.
+    pub ignore_origin_penetration: bool,
+}
+
+impl Default for ShapeCastConfig {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl ShapeCastConfig {
+    /// Goes on until it touches something.
+    pub const DEFAULT: Self = Self::from_max_distance(f32::INFINITY);
+
+    /// Goes no farther than this.
+    pub const fn from_max_distance(max_distance: f32) -> Self {
+        Self {
+            max_distance,
+            target_distance: 0.0,
+            ignore_origin_penetration: false,
+        }
+    }
+
+    /// Replaces the greatest distance.
+    pub const fn with_max_distance(mut self, max_distance: f32) -> Self {
+        self.max_distance = max_distance;
+        self
+    }
+
+    /// Stops this far short of a collider.
+    pub const fn with_target_distance(mut self, target_distance: f32) -> Self {
+        self.target_distance = target_distance;
+        self
+    }
+
+    /// Sets [`ignore_origin_penetration`](Self::ignore_origin_penetration).
+    pub const fn ignoring_origin_penetration(mut self) -> Self {
+        self.ignore_origin_penetration = true;
+        self
+    }
+}
+
+impl SpatialQuery<'_, '_> {
+    /// The first collider that a shape touches as it moves in a straight line, without turning.
+    pub fn cast_shape(
+        &self,
+        shape: &Collider,
+        origin: Vec3,
+        shape_rotation: Quat,
+        direction: Dir3,
+        config: &ShapeCastConfig,
+        filter: &SpatialQueryFilter,
+    ) -> Option<ShapeHitData> {
+        self.cast_shape_predicate(
+            shape,
+            origin,
+            shape_rotation,
+            direction,
+            config,
+            filter,
+            &|_| true,
+        )
+    }
+
+    /// As [`cast_shape`](Self::cast_shape), among the colliders for which `predicate` holds.
+    #[expect(clippy::too_many_arguments, reason = "users know this signature")]
+    pub fn cast_shape_predicate(
+        &self,
+        shape: &Collider,
+        origin: Vec3,
+        shape_rotation: Quat,
+        direction: Dir3,
+        config: &ShapeCastConfig,
+        filter: &SpatialQueryFilter,
+        predicate: &dyn Fn(Entity) -> bool,
+    ) -> Option<ShapeHitData> {
+        let hits = pieces(shape, origin, shape_rotation).filter_map(|(piece, start)| {
+            let cast = cast(&piece, start, direction, config)?;
+            self.first(&cast, config.max_distance, filter, predicate)
+        });
+        hits.min_by(|a, b| a.hit.order(&b.hit)).map(answer)
+    }
+
+    /// Where a moving shape first touches each of the nearest `max_hits` colliders, nearest first.
+    #[expect(clippy::too_many_arguments, reason = "users know this signature")]
+    pub fn shape_hits(
+        &self,
+        shape: &Collider,
+        origin: Vec3,
+        shape_rotation: Quat,
+        direction: Dir3,
+        max_hits: u32,
+        config: &ShapeCastConfig,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<ShapeHitData> {
+        let hits = pieces(shape, origin, shape_rotation).filter_map(|(piece, start)| {
+            let cast = cast(&piece, start, direction, config)?;
+            Some(self.all(&cast, config.max_distance, filter))
+        });
+        let hits = one_for_each_collider(hits.flatten().collect());
+        hits.take(max_hits as usize).map(answer).collect()
+    }
+
+    /// The colliders that a shape overlaps, deepest first.
+    pub fn shape_intersections(
+        &self,
+        shape: &Collider,
+        shape_position: Vec3,
+        shape_rotation: Quat,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<Entity> {
+        let hits = self.touches(shape, shape_position, shape_rotation, None, filter);
+        one_for_each_collider(hits)
+            .map(|found| found.entity)
+            .collect()
+    }
+
+    /// Each convex piece and each triangle that is at most `max_gap` from a shape, deepest first.
+    /// They are what it takes to move the shape out of an overlap: pieces that are overlapped
+    /// and form one surface all give that surface's depth and normal.
+    pub fn shape_contacts(
+        &self,
+        shape: &Collider,
+        shape_position: Vec3,
+        shape_rotation: Quat,
+        max_gap: f32,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<ShapeContact> {
+        let hits = self.touches(shape, shape_position, shape_rotation, Some(max_gap), filter);
+        let contact = |Found { entity, body, hit }| ShapeContact {
+            entity,
+            body,
+            distance: hit.distance,
+            point: hit.point,
+            normal: hit.normal,
+        };
+        hits.into_iter().map(contact).collect()
+    }
+
+    /// Without a gap it only finds what overlaps, which is quicker.
+    fn touches(
+        &self,
+        shape: &Collider,
+        position: Vec3,
+        rotation: Quat,
+        max_gap: Option<f32>,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<Found> {
+        let hits = pieces(shape, position, rotation).flat_map(|(piece, pose)| {
+            self.all(
+                &Touch {
+                    shape: &piece,
+                    pose,
+                    finds_ways_out: max_gap.is_some(),
+                },
+                max_gap.unwrap_or(0.0),
+                filter,
+            )
+        });
+        let mut hits: Vec<_> = hits.collect();
+        hits.sort_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
+        hits
+    }
+}
+
+/// A shape's convex pieces and triangles, each with its pose. A faulty shape or pose has none.
+fn pieces(
+    shape: &Collider,
+    position: Vec3,
+    rotation: Quat,
+) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
+    let pose = check_point(position).zip(Rot::from(rotation).try_normalize());
+    let placed = shape.solid().ok().zip(pose).into_iter();
+    placed.flat_map(|(solid, (position, rotation))| {
+        solid.parts.iter().flat_map(move |piece| {
+            let pose = Pose::new(position, rotation) * piece.pose;
+            let whole = piece.mesh.is_none().then_some(Cow::Borrowed(&piece.shape));
+            let triangles = piece.mesh.iter().flat_map(|mesh| mesh.triangles());
+            let triangles = triangles.map(|corners| Cow::Owned(Convex::Triangle(corners)));
+            whole
+                .into_iter()
+                .chain(triangles)
+                .map(move |convex| (convex, pose))
+        })
+    })
+}
+
+fn cast<'a>(
+    shape: &'a Convex,
+    start: Pose,
+    direction: Dir3,
+    config: &ShapeCastConfig,
+) -> Option<Cast<'a>> {
+    let clearance = config.target_distance;
+    (0.0..=validation::FARTHEST)
+        .contains(&clearance)
+        .then_some(Cast {
+            shape,
+            start,
+            direction: direction.try_normalize()?,
+            clearance,
+            may_leave: config.ignore_origin_penetration,
+        })
+}
+
+fn answer(Found { entity, body, hit }: Found) -> ShapeHitData {
+    ShapeHitData {
+        entity,
+        body,
+        distance: hit.distance,
+        point1: hit.point,
+        point2: hit.point + hit.normal * hit.gap,
+        normal1: hit.normal,
+        normal2: -hit.normal,
+    }
+}

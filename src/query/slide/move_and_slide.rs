@@ -1,0 +1,104 @@
+//! [`MoveAndSlide`]: collide and slide in one call.
+
+use std::time::Duration;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::config::MoveAndSlideConfig;
+use super::mover::{Mover, Peers};
+use super::planes::Plane;
+use super::sliding::Slide;
+use crate::components::Collider;
+use crate::query::filter::SpatialQueryFilter;
+use crate::query::hits::ShapeContact;
+use crate::query::spatial_query::SpatialQuery;
+use crate::validation::{self, FASTEST};
+
+/// A system parameter that moves a shape through the world and slides it along what it hits, for a
+/// controller of your own. [`CharacterController`](crate::CharacterController) is built on it.
+///
+/// It only works out the way. Nothing is moved or pushed.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::prelude::*;
+/// #[derive(Component)]
+/// struct Drone { velocity: Vec3 }
+///
+/// fn fly(mut drones: Query<(Entity, &mut Drone, &Collider, &mut Transform)>, slider: MoveAndSlide, time: Res<Time>) {
+///     for (entity, mut drone, shape, mut place) in &mut drones {
+///         let config = MoveAndSlideConfig::default().with_collider(entity);
+///         let (from, turn) = (place.translation, place.rotation);
+///         let end = slider.move_and_slide(shape, from, turn, drone.velocity, time.delta(), &config, &default());
+///         (place.translation, drone.velocity) = (end.position, end.projected_velocity);
+///     }
+/// }
+/// # App::new().add_systems(FixedUpdate, fly.before(PhysicsSystems::Prepare));
+/// ```
+#[derive(SystemParam)]
+pub struct MoveAndSlide<'w, 's> {
+    /// For the other questions of a controller, such as where the ground is.
+    pub spatial_query: SpatialQuery<'w, 's>,
+}
+
+/// Where [`MoveAndSlide`] has brought a shape.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MoveAndSlideOutput {
+    /// Where it ends.
+    pub position: Vec3,
+    /// Its velocity without what led into the surfaces that it hit.
+    pub projected_velocity: Vec3,
+    /// What it ran into, and what it rested against at the start.
+    pub hits: Vec<ShapeContact>,
+}
+
+impl<'w, 's> MoveAndSlide<'w, 's> {
+    /// Moves a shape at a velocity for a time, without turning it. A shape that starts sunk in
+    /// something that is not dynamic is moved out. Sensors are passed over. With a number that is not
+    /// finite, it stays where it is.
+    #[expect(clippy::too_many_arguments, reason = "users know this signature")]
+    pub fn move_and_slide(
+        &self,
+        shape: &Collider,
+        position: Vec3,
+        rotation: Quat,
+        velocity: Vec3,
+        delta_time: Duration,
+        config: &MoveAndSlideConfig,
+        filter: &SpatialQueryFilter,
+    ) -> MoveAndSlideOutput {
+        let is_sound = validation::POSITION.check_each(position).is_ok()
+            && velocity.length() <= FASTEST
+            && config.skin_width.is_finite();
+        if !is_sound {
+            return MoveAndSlideOutput {
+                position,
+                projected_velocity: Vec3::ZERO,
+                hits: Vec::new(),
+            };
+        }
+        let peers = Peers::default();
+        let mut mover = Mover::new(
+            &self.spatial_query,
+            shape.clone(),
+            position,
+            rotation,
+            config,
+            filter.clone(),
+            &peers,
+        );
+        mover.velocity = velocity;
+        let Slide { shift, met } = mover.slide(position, velocity * delta_time.as_secs_f32());
+        let stops = Vec::from_iter(met.iter().map(|hit| Plane {
+            normal: hit.normal,
+            least: 0.0,
+        }));
+        MoveAndSlideOutput {
+            position: position + shift,
+            projected_velocity: mover.aim(velocity, &stops),
+            hits: met,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! [`SpatialQuery`], and what all its questions share.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::filter::SpatialQueryFilter;
+use crate::components::Collider;
+use crate::simulation::query::{Hit, Owner, Probe};
+use crate::validation;
+use crate::world::PhysicsWorld;
+
+/// A system parameter that casts rays and shapes, and finds overlaps and nearest points.
+///
+/// It sees the colliders as the last step left them, and in a pause as they are shown. To have it see
+/// a change at once, run [`sync_physics`](crate::sync_physics) first. A question with a number that
+/// is not finite, a negative distance or a faulty shape finds nothing; only a greatest distance may
+/// be infinite.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::prelude::*;
+/// # #[derive(Component)]
+/// # struct Gun;
+/// fn shoot(gun: Single<(Entity, &Transform), With<Gun>>, space: SpatialQuery, mut bodies: Query<Forces>) {
+///     let (gun, aim) = *gun;
+///     let filter = SpatialQueryFilter::from_excluded_entities([gun]).without_sensors();
+///     if let Some(hit) = space.cast_ray(aim.translation, aim.forward(), 100.0, true, &filter)
+///         && let Ok(mut body) = bodies.get_mut(hit.body)
+///     {
+///         body.apply_linear_impulse_at_point(aim.forward() * 5.0, hit.point);
+///     }
+/// }
+/// # App::new().add_systems(Update, shoot);
+/// ```
+#[derive(SystemParam)]
+pub struct SpatialQuery<'w, 's> {
+    pub(super) physics: Res<'w, PhysicsWorld>,
+    /// The simulation learns of a despawn only at its next step, and no hit may name such an entity.
+    pub(super) present: Query<'w, 's, (), With<Collider>>,
+}
+
+/// A hit, and whose it is.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub(super) entity: Entity,
+    pub(super) body: Entity,
+    pub(super) hit: Hit,
+}
+
+impl SpatialQuery<'_, '_> {
+    pub(crate) fn physics(&self) -> &PhysicsWorld {
+        &self.physics
+    }
+
+    /// Finds what an entity's collider would collide with.
+    pub(crate) fn obstacles_of(&self, entity: Entity) -> SpatialQueryFilter {
+        let registry = &self.physics.registry;
+        let collider = registry.roles(entity).collider;
+        let own = collider.map_or_else(default, |id| registry.colliders[id].data.filter);
+        SpatialQueryFilter::from_excluded_entities([entity]).meeting(own)
+    }
+
+    pub(super) fn first(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        filter: &SpatialQueryFilter,
+        predicate: &dyn Fn(Entity) -> bool,
+    ) -> Option<Found> {
+        let accepts = |owner| self.admit(owner, filter).is_some_and(predicate);
+        let simulation = self.physics.shown();
+        self.name(simulation.first_hit(probe, check_distance(max_distance)?, accepts)?)
+    }
+
+    /// Nearest first. A collider comes once for each of its parts that is hit.
+    pub(super) fn all(
+        &self,
+        probe: &impl Probe,
+        max_distance: f32,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<Found> {
+        let accepts = |owner| self.admit(owner, filter).is_some();
+        let hits = check_distance(max_distance)
+            .map(|max_distance| self.physics.shown().all_hits(probe, max_distance, accepts));
+        let hits = hits.into_iter().flatten();
+        hits.filter_map(|hit| self.name(hit)).collect()
+    }
+
+    /// The collider's entity, if the filter lets it through.
+    pub(super) fn admit(&self, owner: Owner, filter: &SpatialQueryFilter) -> Option<Entity> {
+        if !filter.allows_kind(owner) {
+            return None;
+        }
+        let (entity, body) = self.entities(owner)?;
+        (filter.allows_entities(entity, body) && self.present.contains(entity)).then_some(entity)
+    }
+
+    pub(super) fn name(&self, (owner, hit): (Owner, Hit)) -> Option<Found> {
+        let (entity, body) = self.entities(owner)?;
+        Some(Found { entity, body, hit })
+    }
+
+    /// `None` for a collider of a past state that has gone since.
+    pub(super) fn entities(&self, owner: Owner) -> Option<(Entity, Entity)> {
+        let record = self.physics.registry.colliders.get(owner.collider);
+        let collider = record.filter(|record| self.physics.shows(record))?;
+        Some((collider.entity, self.physics.body_entity(owner.body)?))
+    }
+}
+
+/// Each collider's nearest hit, nearest first.
+pub fn one_for_each_collider(mut hits: Vec<Found>) -> impl Iterator<Item = Found> {
+    hits.sort_by(|a, b| a.hit.order(&b.hit));
+    let mut seen = bevy::ecs::entity::EntityHashSet::new();
+    hits.into_iter()
+        .filter(move |found| seen.insert(found.entity))
+}
+
+pub fn check_point(point: Vec3) -> Option<Vec3> {
+    validation::POSITION.check_each(point).ok()
+}
+
+fn check_distance(distance: f32) -> Option<f32> {
+    (distance >= 0.0).then_some(distance)
+}

@@ -1,0 +1,107 @@
+//! Makes a [`BodyEdit`] in a past or predicted state, as commands.
+
+use bevy::prelude::*;
+
+use crate::math::{Pose, Rot};
+use crate::simulation::{Body, BodyDef, BodyId, ColliderDef, Command};
+use crate::validation::{self, Checked};
+use crate::world::{BodyEdit, PhysicsWorld};
+
+impl BodyEdit {
+    /// Whether it changes what the body is, which its components must then say, rather than its motion.
+    pub(crate) fn redefines(self) -> bool {
+        matches!(
+            self,
+            Self::Mass(_)
+                | Self::Friction(_)
+                | Self::StaticFriction(_)
+                | Self::RollingResistance(_)
+                | Self::Restitution(_)
+                | Self::Kind(_)
+                | Self::Integrator(_)
+        )
+    }
+
+    /// The commands that make the edit to a body that is shown or predicted, after earlier edits to it.
+    pub(crate) fn commands(
+        self,
+        physics: &PhysicsWorld,
+        body: &Body,
+        id: BodyId,
+        earlier: &[Self],
+    ) -> Checked<Vec<Command>> {
+        self.check()?;
+        let (Pose { position, rotation }, def) = (body.pose(), body.def);
+        let command = match self {
+            Self::Position(to) => Command::Teleport(id, Pose::new(to, rotation)),
+            Self::Rotation(to) => {
+                Command::Teleport(id, Pose::new(position, Rot::from(to).normalize()))
+            }
+            Self::LinearVelocity(to) => Command::SetLinearVelocity(id, to),
+            Self::AngularVelocity(to) => Command::SetAngularVelocity(id, to),
+            Self::Mass(to) => Command::EditBody(
+                id,
+                BodyDef {
+                    mass: Some(to),
+                    ..def
+                },
+            ),
+            Self::Kind(to) => Command::EditBody(
+                id,
+                BodyDef {
+                    kind: to.into(),
+                    ..def
+                },
+            ),
+            Self::Integrator(integrator) => Command::EditBody(id, BodyDef { integrator, ..def }),
+            Self::Sleeping(true) => Command::Sleep(id),
+            Self::Sleeping(false) => Command::Wake(id),
+            Self::Friction(_)
+            | Self::StaticFriction(_)
+            | Self::RollingResistance(_)
+            | Self::Restitution(_) => {
+                return Ok(resurface(physics, id, &[earlier, &[self]].concat()));
+            }
+        };
+        Ok(vec![command])
+    }
+
+    fn check(self) -> Checked<()> {
+        match self {
+            Self::Position(to) => validation::POSITION.check_each(to).map(drop),
+            Self::Rotation(to) => validation::rotation("the rotation", to).map(drop),
+            Self::LinearVelocity(to) => validation::LINEAR_VELOCITY.check_each(to).map(drop),
+            Self::AngularVelocity(to) => validation::ANGULAR_VELOCITY.check_each(to).map(drop),
+            Self::Mass(to) => validation::MASS.check(to).map(drop),
+            Self::Friction(to) | Self::StaticFriction(to) => {
+                validation::FRICTION.check(to).map(drop)
+            }
+            Self::RollingResistance(to) => validation::ROLLING_RESISTANCE.check(to).map(drop),
+            Self::Restitution(to) => validation::RESTITUTION.check(to).map(drop),
+            Self::Kind(_) | Self::Integrator(_) | Self::Sleeping(_) => Ok(()),
+        }
+    }
+}
+
+/// Sets a body's colliders as the game has them, but for these edits.
+fn resurface(physics: &PhysicsWorld, body: BodyId, edits: &[BodyEdit]) -> Vec<Command> {
+    let edited = |mut def: ColliderDef| {
+        for &edit in edits {
+            match edit {
+                BodyEdit::Friction(to) => {
+                    (def.material.friction, def.material.static_friction) = (to, to)
+                }
+                BodyEdit::StaticFriction(to) => def.material.static_friction = to,
+                BodyEdit::RollingResistance(to) => def.material.rolling_resistance = to,
+                BodyEdit::Restitution(to) => def.material.restitution = to,
+                _ => {}
+            }
+        }
+        def
+    };
+    let colliders = physics.registry.colliders.iter();
+    let own = colliders.filter(|(_, record)| record.data.body == body && physics.shows(record));
+    own.map(|(id, record)| Command::SetCollider(id, edited(record.data.clone())))
+        .chain([Command::Weigh(body)])
+        .collect()
+}

@@ -1,0 +1,19 @@
+//! The last steps, and scrubbing through them.
+//!
+//! A run is a state plus its commands, so any recorded step is reached by stepping on from a keyframe.
+//! The live simulation is never rewound: the past is a second one, which the components show for a
+//! while. That is why resuming loses nothing.
+
+mod branch;
+mod physics_history;
+mod replay_log;
+mod rewound_components;
+mod scrubbing;
+mod timeline;
+
+pub use physics_history::{PhysicsHistory, record_step, restart_history};
+pub use replay_log::{Tape, TapedStep};
+pub use rewound_components::{Memories, Rewind, add_to_history};
+pub use scrubbing::{
+    continue_from_here, edit_past, scrub_to, show_all, start_or_stop_history, step_past,
+};

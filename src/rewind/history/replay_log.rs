@@ -1,0 +1,166 @@
+//! History as a recording holds it: one state, and then each step's commands and outcome.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::physics_history::PhysicsHistory;
+use super::timeline::{Frame, Timeline};
+use crate::simulation::{Command, Motion, Simulation, State};
+use crate::world::{PhysicsWorld, Registry};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tape {
+    pub start: State,
+    pub steps: Vec<TapedStep>,
+    /// What was done after the last step.
+    pub pending: Vec<Command>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TapedStep {
+    pub commands: Vec<Command>,
+    #[serde(with = "crate::simulation::motion::packed")]
+    pub motions: Vec<Motion>,
+}
+
+impl Tape {
+    pub fn of(history: &PhysicsHistory, physics: &PhysicsWorld) -> Self {
+        let Some((start, frames)) = history.timeline.everything() else {
+            return Self {
+                start: physics.live.state.clone(),
+                steps: Vec::new(),
+                pending: Vec::new(),
+            };
+        };
+        let steps = frames.map(|frame| TapedStep {
+            commands: frame.commands.clone(),
+            motions: frame.motions.clone(),
+        });
+        Self {
+            start: start.clone(),
+            steps: steps.collect(),
+            pending: physics.journal.clone().unwrap_or_default(),
+        }
+    }
+
+    pub fn commands_mut(&mut self) -> impl Iterator<Item = &mut Command> {
+        let stepped = self.steps.iter_mut().flat_map(|step| &mut step.commands);
+        stepped.chain(&mut self.pending)
+    }
+
+    /// Replays it into the history of a world that is as the tape leaves it. Gives the first step
+    /// that did not come out as it was recorded.
+    pub fn install(self, world: &mut World) -> Option<u64> {
+        let mut history = world
+            .remove_resource::<PhysicsHistory>()
+            .unwrap_or_default();
+        let physics = world.resource_mut::<PhysicsWorld>().into_inner();
+        let first = physics.live_steps - self.steps.len() as u64;
+        history.frames = history.frames.max(self.steps.len());
+        let mut replay = Replay::from(self.start, first, physics);
+
+        let mut departure = None;
+        for (step, taped) in (first + 1..).zip(self.steps) {
+            if !replay.take(taped) {
+                departure.get_or_insert(step);
+            }
+            // No step may be lost, so beyond the budget scrubbing gets slower instead.
+            let Replay {
+                simulation,
+                timeline,
+                ..
+            } = &mut replay;
+            if timeline.wants_keyframe(simulation.counts().bodies)
+                && timeline.memory_bytes() < history.memory_budget
+            {
+                timeline.push_keyframe(step, &simulation.state);
+            }
+        }
+        replay.physics.commands_stepped = replay.physics.commands_given;
+        replay.apply(&self.pending);
+        replay.physics.journal = Some(self.pending);
+
+        history.memory_budget = history.memory_budget.max(replay.timeline.memory_bytes());
+        (history.timeline, history.branch, history.is_shortened) = (replay.timeline, None, false);
+        world.insert_resource(history);
+        departure
+    }
+}
+
+struct Replay<'a> {
+    simulation: Simulation,
+    timeline: Timeline,
+    physics: &'a mut PhysicsWorld,
+}
+
+impl<'a> Replay<'a> {
+    fn from(state: State, steps: u64, physics: &'a mut PhysicsWorld) -> Self {
+        let mut timeline = Timeline::default();
+        timeline.push_keyframe(steps, &state);
+        let simulation = Simulation {
+            state,
+            execution: physics.live.execution,
+            ..default()
+        };
+        Self {
+            simulation,
+            timeline,
+            physics,
+        }
+    }
+
+    /// Takes a step, and tells whether it came out as it was recorded.
+    fn take(&mut self, TapedStep { commands, motions }: TapedStep) -> bool {
+        self.apply(&commands);
+        self.simulation.step();
+        let frame = Frame {
+            commands,
+            commands_had: self.physics.commands_given,
+            overrules: self.simulation.motions() != motions,
+            motions,
+            memories: Vec::new(),
+        };
+        frame.overrule(&mut self.simulation);
+        let is_faithful = !frame.overrules;
+        self.timeline.push_frame(frame);
+        is_faithful
+    }
+
+    /// The commands are counted as the game's, so that each entity shows from the step that added it.
+    fn apply(&mut self, commands: &[Command]) {
+        for command in commands {
+            let PhysicsWorld {
+                registry,
+                commands_given,
+                ..
+            } = self.physics;
+            if let Some(since) = birthday(registry, &self.simulation.state, command) {
+                *since = *commands_given;
+            }
+            *commands_given += 1;
+            self.simulation.apply(command);
+        }
+    }
+}
+
+/// The `since` of the record that has the id of what the command adds, if it adds anything.
+fn birthday<'a>(
+    registry: &'a mut Registry,
+    state: &State,
+    command: &Command,
+) -> Option<&'a mut u64> {
+    match *command {
+        Command::AddBody(id, ..) if registry.bodies.get(id).is_some() => {
+            Some(&mut registry.bodies[id].since)
+        }
+        Command::SetCollider(id, _)
+            if state.collider(id).is_none() && registry.colliders.get(id).is_some() =>
+        {
+            Some(&mut registry.colliders[id].since)
+        }
+        Command::SetJoint(id, _) if !state.has_joint(id) && registry.joints.get(id).is_some() => {
+            Some(&mut registry.joints[id].since)
+        }
+        _ => None,
+    }
+}

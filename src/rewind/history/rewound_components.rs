@@ -1,0 +1,114 @@
+//! The components in which characters, ropes and paths remember things from step to step. They go back
+//! with the simulation.
+
+use std::sync::Arc;
+
+use bevy::ecs::component::Mutable;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+
+/// A component that history records.
+pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
+    /// What to show of a past value, while the entities are as the live one has them.
+    fn shown(&self, _live: &Self) -> Self {
+        self.clone()
+    }
+
+    /// What a past value becomes when the game goes on from it. Its state is still the one that is shown.
+    fn resumed(&self, _live: &Self, _entity: Entity, _world: &mut World) -> Self {
+        self.clone()
+    }
+}
+
+pub fn add_to_history<C: Rewind>(app: &mut App) {
+    let mut memories = app.world_mut().get_resource_or_init::<Memories>();
+    memories
+        .captures
+        .push(|world| world.run_system_cached(capture::<C>).unwrap_or_default());
+}
+
+/// The values after one step.
+pub type Recalled = Vec<(Entity, Arc<dyn Memory>)>;
+
+type Undo = Box<dyn FnOnce(&mut World) + Send + Sync>;
+
+#[derive(Resource, Default)]
+pub struct Memories {
+    captures: Vec<fn(&mut World) -> Recalled>,
+    /// Each puts a live value back.
+    undos: Vec<Undo>,
+}
+
+pub trait Memory: Send + Sync {
+    fn show(&self, entity: Entity, world: &mut World) -> Option<Undo>;
+    fn resume(&self, entity: Entity, world: &mut World) -> Option<()>;
+}
+
+impl<C: Rewind> Memory for C {
+    fn show(&self, entity: Entity, world: &mut World) -> Option<Undo> {
+        let mut component = world.get_mut::<C>(entity)?;
+        let shown = self.shown(&component);
+        let live = component.replace_if_neq(shown.clone())?;
+        // What the game has written meanwhile stands.
+        Some(Box::new(move |world| {
+            if let Some(mut component) = world.get_mut::<C>(entity).filter(|it| **it == shown) {
+                *component = live;
+            }
+        }))
+    }
+
+    fn resume(&self, entity: Entity, world: &mut World) -> Option<()> {
+        let live = world.get::<C>(entity).filter(|&live| live != self)?.clone();
+        let resumed = self.resumed(&live, entity, world);
+        *world.get_mut::<C>(entity)? = resumed;
+        Some(())
+    }
+}
+
+/// A value that has not changed is shared with the step before.
+fn capture<C: Rewind>(
+    components: Query<(Entity, &C)>,
+    mut last: Local<EntityHashMap<Arc<C>>>,
+) -> Recalled {
+    last.retain(|&entity, old| components.get(entity).is_ok_and(|(_, new)| *new == **old));
+    let share = |(entity, component): (Entity, &C)| {
+        let shared = last
+            .entry(entity)
+            .or_insert_with(|| Arc::new(component.clone()));
+        (entity, shared.clone() as Arc<dyn Memory>)
+    };
+    components.iter().map(share).collect()
+}
+
+pub fn capture_all(world: &mut World) -> Recalled {
+    let captures = world.resource::<Memories>().captures.clone();
+    captures
+        .into_iter()
+        .flat_map(|capture| capture(world))
+        .collect()
+}
+
+/// Gives the components the values of a past step, until the next call.
+pub fn show(world: &mut World, recalled: Recalled) {
+    put_back(world);
+    let undos = recalled
+        .into_iter()
+        .filter_map(|(entity, it)| it.show(entity, world))
+        .collect();
+    world.resource_mut::<Memories>().undos = undos;
+}
+
+/// Makes the values of a past step the live ones.
+pub fn resume(world: &mut World, recalled: Recalled) {
+    put_back(world);
+    for (entity, memory) in recalled {
+        memory.resume(entity, world);
+    }
+}
+
+/// Puts the live values back.
+fn put_back(world: &mut World) {
+    for undo in std::mem::take(&mut world.resource_mut::<Memories>().undos) {
+        undo(world);
+    }
+}

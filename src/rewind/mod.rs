@@ -1,0 +1,18 @@
+//! Going back and looking ahead: snapshots, history, recordings and prediction.
+
+mod edit;
+mod history;
+mod prediction;
+mod recording;
+mod snapshot;
+
+pub use history::{
+    Memories, PhysicsHistory, Rewind, Tape, TapedStep, add_to_history, continue_from_here,
+    edit_past, record_step, scrub_to, show_all, start_or_stop_history, step_past,
+};
+pub use prediction::{PredictedMotion, Prediction};
+pub use recording::{OpenedRecording, PhysicsRecording, RecordingDifference, label};
+pub use snapshot::{
+    Bulk, Components, Content, Entries, Entry, Extra, Extras, MovingBodies, Origin, Pending,
+    PhysicsSnapshot, Restored, SnapshotApp, SnapshotError, Sources, Surroundings, add_snapshots,
+};

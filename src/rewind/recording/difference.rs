@@ -1,0 +1,151 @@
+//! Where two recordings part.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::physics_recording::PhysicsRecording;
+use crate::rewind::history::TapedStep;
+use crate::simulation::{BodyId, Motion, State};
+
+/// A body that a step did not move has no recorded motion, and its pose is worked out. Within this
+/// share of a number, or of 1, that is rounding.
+const ROUNDING: f32 = 1e-5;
+
+/// The first thing in which two recordings differ.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RecordingDifference {
+    /// The step after which they differ.
+    pub step: u64,
+    /// The body's name in quotes, or its `PhysicsId`, or its number in the order of spawning.
+    pub body: String,
+    /// "existence", "position", "rotation", "linear velocity", "angular velocity" or "activity".
+    pub field: &'static str,
+    /// That field in each recording.
+    pub values: [String; 2],
+}
+
+impl fmt::Display for RecordingDifference {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            step,
+            body,
+            field,
+            values: [first, second],
+        } = self;
+        write!(
+            formatter,
+            "step {step}, body {body}, {field}: {first} against {second}"
+        )
+    }
+}
+
+impl PhysicsRecording {
+    /// The steps that both hold.
+    pub fn steps_in_common(&self, other: &Self) -> Option<RangeInclusive<u64>> {
+        let (own, other) = (self.steps()?, other.steps()?);
+        Some(*own.start().max(other.start())..=*own.end().min(other.end()))
+            .filter(|it| !it.is_empty())
+    }
+
+    /// Compares the recorded motion bit for bit, over the steps that both hold. It simulates nothing.
+    pub fn first_difference(&self, other: &Self) -> Option<RecordingDifference> {
+        let mut readers = [self, other].map(Reader::new);
+        self.steps_in_common(other)?.find_map(|step| {
+            readers.iter_mut().for_each(|reader| reader.go_to(step));
+            let ids = BTreeSet::from_iter(readers.iter().flat_map(|it| it.state.body_ids()));
+            ids.into_iter().find_map(|id| {
+                let (field, values) = compare(readers.each_ref().map(|it| it.sight(id)))?;
+                let label = readers.iter().find_map(|reader| reader.label(id));
+                Some(RecordingDifference {
+                    step,
+                    body: label.unwrap_or_else(|| format!("number {}", id.0)),
+                    field,
+                    values,
+                })
+            })
+        })
+    }
+}
+
+/// Follows a recording by its commands and its recorded motion.
+struct Reader<'a> {
+    content: &'a PhysicsRecording,
+    state: State,
+    step: u64,
+    ahead: std::slice::Iter<'a, TapedStep>,
+    /// By the last step.
+    moved: &'a [Motion],
+}
+
+#[derive(Clone, Copy)]
+struct Sight {
+    motion: Motion,
+    was_moved: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn new(content: &'a PhysicsRecording) -> Self {
+        Self {
+            content,
+            state: content.tape.start.clone(),
+            step: content.end.steps() - content.tape.steps.len() as u64,
+            ahead: content.tape.steps.iter(),
+            moved: &[],
+        }
+    }
+
+    fn go_to(&mut self, step: u64) {
+        for taped in self.ahead.by_ref().take((step - self.step) as usize) {
+            taped.commands.iter().for_each(|it| self.state.apply(it));
+            taped
+                .motions
+                .iter()
+                .for_each(|it| self.state.set_motion(it));
+            self.moved = &taped.motions;
+        }
+        self.step = step;
+    }
+
+    fn sight(&self, id: BodyId) -> Option<Sight> {
+        let recorded = Motion::find(self.moved, id).copied();
+        self.state.has_body(id).then(|| Sight {
+            motion: recorded.unwrap_or_else(|| self.state.motion(id)),
+            was_moved: recorded.is_some(),
+        })
+    }
+
+    fn label(&self, id: BodyId) -> Option<String> {
+        let tag = self
+            .state
+            .has_body(id)
+            .then(|| self.state.body(id).def.tag)?;
+        self.content.labels.get(&tag).cloned()
+    }
+}
+
+fn compare(sights: [Option<Sight>; 2]) -> Option<(&'static str, [String; 2])> {
+    let say = |is: bool, yes: &str, no: &str| String::from(if is { yes } else { no });
+    let [Some(a), Some(b)] = sights else {
+        return Some((
+            "existence",
+            sights.map(|it| say(it.is_some(), "present", "absent")),
+        ));
+    };
+    if a.was_moved != b.was_moved {
+        return Some((
+            "activity",
+            [a, b].map(|it| say(it.was_moved, "awake", "asleep or static")),
+        ));
+    }
+    let agree = |(x, y): (&f32, &f32)| match a.was_moved {
+        true => x.to_bits() == y.to_bits(),
+        false => (x - y).abs() <= ROUNDING * x.abs().max(1.0),
+    };
+    let numbers = [a, b].map(|it| it.motion.numbers());
+    Motion::FIELDS.into_iter().find_map(|(field, places)| {
+        let [a, b] = numbers.each_ref().map(|all| &all[places.clone()]);
+        (!a.iter().zip(b).all(agree)).then(|| (field, [a, b].map(|it| format!("{it:?}"))))
+    })
+}

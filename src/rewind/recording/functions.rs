@@ -1,0 +1,47 @@
+//! Gives a tape the entities, hooks and fields of the world that has restored its last state.
+
+use bevy::prelude::*;
+
+use crate::rewind::history::Tape;
+use crate::rewind::snapshot::Restored;
+use crate::simulation::{ColliderDef, ColliderId, Command, Field, Hook, State};
+
+/// A file holds no functions. Each is taken to be the one that its owner has in `end`.
+pub fn adopt(tape: &mut Tape, restored: &Restored, end: &State) {
+    let retag = |tag| {
+        let entity = Entity::try_from_bits(tag).map(|saved| restored.entity(saved));
+        entity.unwrap_or(Entity::PLACEHOLDER).to_bits()
+    };
+    let start = &mut tape.start;
+    start.retag(retag);
+    for id in Vec::from_iter(start.unbound_hooks()) {
+        if let Some(hook) = start.collider(id).and_then(|def| hook_for(id, def, end)) {
+            start.rebind_hook(id, hook);
+        }
+    }
+    start.rebind_fields(fields_for(start.fields(), end));
+    for command in tape.commands_mut() {
+        match command {
+            Command::AddBody(_, def, _) | Command::EditBody(_, def) => def.tag = retag(def.tag),
+            Command::SetCollider(id, def) => {
+                def.tag = retag(def.tag);
+                def.hook = hook_for(*id, def, end).or(def.hook.take());
+            }
+            Command::SetFields(fields) => *fields = fields_for(fields, end),
+            _ => {}
+        }
+    }
+}
+
+fn hook_for(id: ColliderId, def: &ColliderDef, end: &State) -> Option<Hook> {
+    def.hook.as_ref().filter(|hook| hook.is_unbound())?;
+    end.collider(id)
+        .filter(|it| it.tag == def.tag)?
+        .hook
+        .clone()
+}
+
+fn fields_for(fields: &[Field], end: &State) -> Vec<Field> {
+    let fit = fields.len() == end.fields().len() && fields.iter().all(Field::is_unbound);
+    if fit { end.fields() } else { fields }.to_vec()
+}

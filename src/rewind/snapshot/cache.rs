@@ -1,0 +1,181 @@
+//! The entries of the world as it now is.
+//!
+//! Only those of entities that have been touched are made anew. So saving costs nothing for the rest,
+//! and restoring need only write the entities whose entries are not the very same.
+
+use std::sync::Arc;
+
+use bevy::ecs::entity::{EntityHashSet, MapEntities};
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{Entries, Entry};
+use super::extras::Kinds;
+use super::ticks::Moment;
+use crate::components::{AngularVelocity, Inbox, LinearVelocity, Movable, RigidBody, Tracked};
+use crate::sync::{Definitions, OwnWrites, Poses, Watch};
+use crate::world::PhysicsWorld;
+
+#[derive(Resource, Default)]
+pub struct Ledger {
+    pub entries: Arc<Entries>,
+    /// The entities whose changes intake would not notice.
+    pub unwatched: Vec<Entity>,
+}
+
+#[derive(Resource, Default)]
+struct LastUpdate(Moment);
+
+/// The entities whose components may differ from what the simulation holds.
+#[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
+pub struct Pending {
+    /// As in the [`Inbox`].
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub redefined: Vec<Entity>,
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub moved: Vec<Entity>,
+    /// Those whose written pose the search has yet to find.
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub placed: Vec<Entity>,
+    /// The same for velocities.
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub steered: Vec<Entity>,
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub unwatched: Vec<Entity>,
+}
+
+impl Pending {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        let noted = self.redefined.iter().chain(&self.moved);
+        let written = self.placed.iter().chain(&self.steered);
+        noted.chain(written).chain(&self.unwatched).copied()
+    }
+
+    /// Leaves these for intake to find, and hides all that has been written so far from it.
+    pub fn put(&self, world: &mut World) {
+        world.resource_mut::<OwnWrites>().searched = world.increment_change_tick();
+        let mut inbox = world.resource_mut::<Inbox>();
+        inbox.redefined.splice(..0, self.redefined.iter().copied());
+        inbox.moved.clone_from(&self.moved);
+        for &entity in &self.placed {
+            let transform = world.get_mut::<Transform>(entity);
+            transform.into_iter().for_each(|mut it| it.set_changed());
+        }
+        for &entity in &self.steered {
+            let velocity = world.get_mut::<LinearVelocity>(entity);
+            velocity.into_iter().for_each(|mut it| it.set_changed());
+        }
+    }
+}
+
+/// Brings the entries up to date.
+pub fn update(world: &mut World) -> Pending {
+    let mut pending = world.run_system_cached(find_pending).unwrap_or_default();
+    let mut stale = take_stale(world);
+    stale.extend(pending.entities());
+    let mut ledger = std::mem::take(&mut *world.resource_mut::<Ledger>());
+    stale.append(&mut ledger.unwatched);
+
+    let mut done = EntityHashSet::with_capacity(stale.len());
+    let mut ancestors = Vec::new();
+    for entity in stale.into_iter().filter(|&entity| done.insert(entity)) {
+        ancestors.extend(ledger.renew(world, entity, false));
+    }
+    while let Some(entity) = ancestors.pop() {
+        if !ledger.entries.contains_key(&entity) {
+            ancestors.extend(ledger.renew(world, entity, true));
+        }
+    }
+    pending.unwatched.clone_from(&ledger.unwatched);
+    *world.resource_mut() = ledger;
+    pending
+}
+
+fn take_stale(world: &mut World) -> Vec<Entity> {
+    let now = Moment::now(world);
+    let is_outdated = std::mem::replace(&mut world.get_resource_or_init::<LastUpdate>().0, now)
+        .is_long_before(now);
+    let mut stale = world
+        .resource::<Kinds>()
+        .clone()
+        .find_changed(world, is_outdated);
+    let registry = &mut world.resource_mut::<PhysicsWorld>().into_inner().registry;
+    // These are mounted anew in each step.
+    stale.extend(registry.riders.iter().map(|&id| registry.bodies[id].entity));
+    if let Some(touched) = registry.touched.replace(default()).filter(|_| !is_outdated) {
+        stale.extend(touched);
+    } else {
+        stale.extend(registry.roles.keys());
+        stale.extend(world.resource::<Ledger>().entries.keys());
+        let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
+        stale.extend(tracked.iter(world));
+    }
+    stale
+}
+
+impl Ledger {
+    /// Gives the entity's parent, which must have an entry too.
+    fn renew(&mut self, world: &World, entity: Entity, is_ancestor: bool) -> Option<Entity> {
+        let entry = Entry::of(world, entity);
+        let was_listed = self.entries.contains_key(&entity);
+        let matters = entry.components.has_physics() || !entry.extras.is_empty();
+        if entry.roles.is_none() && (entry.is_gone || !(matters || is_ancestor || was_listed)) {
+            if was_listed {
+                Arc::make_mut(&mut self.entries).remove(&entity);
+            }
+            return None;
+        }
+        self.unwatched
+            .extend(is_unwatched(world, &entry).then_some(entity));
+        let parent = entry.components.parent();
+        Arc::make_mut(&mut self.entries).insert(entity, Arc::new(entry));
+        parent
+    }
+}
+
+/// So is a body that is held back by a fault or by loading, since its motion is not what was seen.
+fn is_unwatched(world: &World, entry: &Entry) -> bool {
+    let components = &entry.components;
+    let body = entry.roles.and_then(|roles| roles.body);
+    let should_move = components.disabled.is_none()
+        && (components.body.as_deref()).is_some_and(|&kind| kind != RigidBody::Static);
+    let is_held =
+        || body.is_none_or(|id| world.resource::<PhysicsWorld>().live_body(id).is_static());
+    (components.tracked.is_none() && entry.roles.is_none()) || (should_move && is_held())
+}
+
+fn find_pending(
+    (mut physics, inbox, own): (ResMut<PhysicsWorld>, Res<Inbox>, Res<OwnWrites>),
+    poses: Poses<With<Tracked>>,
+    definitions: Definitions,
+    (linear, angular): Velocities<With<Movable>>,
+    (idle_linear, idle_angular): Velocities<Without<Movable>>,
+) -> Pending {
+    let mut pending = Pending {
+        redefined: inbox.redefined.clone(),
+        moved: inbox.moved.clone(),
+        ..default()
+    };
+    poses.find(*own, &mut pending.placed);
+    definitions.find(*own, &mut pending.redefined);
+    linear.find(*own, &mut pending.steered);
+    angular.find(*own, &mut pending.steered);
+
+    // Intake ignores a static body's velocities until it is let go.
+    let mut idle = Vec::new();
+    idle_linear.find_unread(*own, &mut idle);
+    idle_angular.find_unread(*own, &mut idle);
+    idle.into_iter().for_each(|it| physics.registry.touch(it));
+    pending
+}
+
+type Velocities<'w, 's, F> = (
+    Watch<'w, 's, LinearVelocity, F>,
+    Watch<'w, 's, AngularVelocity, F>,
+);

@@ -1,0 +1,146 @@
+//! All that is saved of one entity.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bevy::ecs::entity::{EntityHashMap, MapEntities};
+use bevy::ecs::entity_disabling::{DefaultQueryFilters, Disabled};
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::extras::{Extras, Kinds};
+use super::outcome::SnapshotError;
+use super::saved_components::Components;
+use crate::components::{PhysicsId, RigidBody};
+use crate::hierarchy::DEEPEST;
+use crate::world::{Birthplace, Faults, Mount, PhysicsWorld, Roles, Standing};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(with = "crate::stored")]
+    pub entity: Entity,
+    /// It was despawned or hidden, and intake had yet to learn of it.
+    pub is_gone: bool,
+    pub roles: Option<Roles>,
+    /// That of its body, if it is one.
+    pub mount: Mount,
+    pub components: Components,
+    pub extras: Extras,
+    #[serde(skip)]
+    pub faults: Standing,
+}
+
+impl Entry {
+    pub fn of(world: &World, entity: Entity) -> Self {
+        let registry = &world.resource::<PhysicsWorld>().registry;
+        let body = registry.body(entity);
+        let present = find_visible(world, entity);
+        let extras = present.map(|it| world.resource::<Kinds>().capture(it));
+        Self {
+            entity,
+            is_gone: present.is_none(),
+            roles: registry.roles.get(&entity).copied(),
+            mount: body.map_or_else(default, |id| registry.bodies[id].data),
+            components: present.map(Components::of).unwrap_or_default(),
+            extras: extras.unwrap_or_default(),
+            faults: world.resource::<Faults>().all_of(entity),
+        }
+    }
+
+    pub fn id(&self) -> Option<PhysicsId> {
+        self.components.id.as_deref().copied()
+    }
+
+    /// The order in which intake met the entities, as far as it has.
+    pub fn order(&self) -> (u64, u32) {
+        let serial = self.roles.map_or(u64::MAX, |roles| roles.serial);
+        (serial, self.entity.index_u32())
+    }
+
+    /// Whether it has more of physics than being above a body, or waiting for one to load.
+    pub fn has_own_physics(&self) -> bool {
+        let mut components = self.components.clone();
+        (components.tracked, components.loading, components.id) = (None, None, None);
+        components.has_physics()
+    }
+
+    /// Whether it is a static or kinematic body or collider, and no character, given the entries of its ancestors.
+    pub fn is_scenery(&self, entries: &Entries) -> bool {
+        let lineage = std::iter::successors(Some(self), |it| {
+            entries.get(&it.components.parent()?).map(|it| &**it)
+        });
+        let mut kinds = lineage
+            .take(DEEPEST)
+            .filter_map(|it| it.components.body.as_deref());
+        (self.components.body.is_some() || self.components.collider.is_some())
+            && kinds.all(|&kind| kind != RigidBody::Dynamic)
+            && self
+                .extras
+                .names()
+                .all(|name| name != "impetus::CharacterController")
+    }
+
+    /// Release 0.1 stored none, but what has not moved is still there.
+    pub fn birthplace(&self) -> Option<Birthplace> {
+        let components = &self.components;
+        let present = || {
+            Some(Birthplace::new(
+                components.position.as_ref()?.0,
+                components.collider.as_deref(),
+            ))
+        };
+        self.roles?.birthplace.or_else(present)
+    }
+
+    /// With its added components as bytes.
+    pub fn encoded(&self, refusals: &mut Vec<SnapshotError>) -> Cow<'_, Self> {
+        if self.extras.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self {
+            extras: self.extras.encoded(refusals),
+            ..self.clone()
+        })
+    }
+
+    /// Whether it may name an entity of which this holds.
+    pub fn may_name(&self, is_meant: impl Fn(Entity) -> bool) -> bool {
+        let joins = self.roles.and_then(|roles| roles.joins);
+        let own = [Some(self.entity), self.mount.parent, self.mount.carrier];
+        let names = own.into_iter().flatten().chain(joins.into_iter().flatten());
+        !self.extras.is_empty() || names.chain(self.components.names()).any(is_meant)
+    }
+
+    pub fn mapped(&self, mapper: &mut impl EntityMapper) -> Self {
+        let mut entry = self.clone();
+        entry.entity.map_entities(mapper);
+        entry.roles.map_entities(mapper);
+        entry.mount.map_entities(mapper);
+        entry.components.map_entities(mapper);
+        entry.extras.map_entities(mapper);
+        entry
+    }
+
+    /// Gives the entity these components, and no other of those that are saved.
+    pub fn put(&self, world: &mut World, kinds: &Kinds) {
+        if let (false, Ok(mut entity)) = (self.is_gone, world.get_entity_mut(self.entity)) {
+            self.components.put_place(&mut entity);
+            // These come first, since their hooks may write physics components.
+            kinds.put(&self.extras, &mut entity);
+            self.components.put_physics(&mut entity);
+            self.components.remove_required(&mut entity);
+        }
+    }
+}
+
+/// An entity that a game or a rollback library has hidden with a disabling component of its own
+/// counts as despawned, since that component cannot be saved.
+pub fn find_visible(world: &World, entity: Entity) -> Option<EntityRef<'_>> {
+    let entity = world.get_entity(entity).ok()?;
+    let mut disabling = world.resource::<DefaultQueryFilters>().disabling_ids();
+    let is_hidden =
+        disabling.any(|id| entity.contains_id(id) && Some(id) != world.component_id::<Disabled>());
+    (!is_hidden).then_some(entity)
+}
+
+pub type Entries = EntityHashMap<Arc<Entry>>;

@@ -1,0 +1,247 @@
+//! The components that other modules, and games, have added to snapshots.
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde_bytes::ByteBuf;
+
+use super::outcome::{Purpose, SnapshotError};
+use super::saved_components::put;
+use crate::simulation::archive::{self, DecodeError};
+use crate::world::PhysicsWorld;
+
+/// Lets a game have its own components saved along with physics.
+pub trait SnapshotApp {
+    /// Has each [`PhysicsSnapshot`](crate::PhysicsSnapshot) hold this component, and the entities
+    /// that have it. The name stands for the type in bytes, and must be its own; those that begin
+    /// with `impetus::` are this crate's.
+    ///
+    /// If serde refuses a value, or the name is taken, [`to_bytes`](crate::PhysicsSnapshot::to_bytes) fails.
+    /// Fields marked `#[entities]` follow their entities when those are replaced. A write that
+    /// bypasses change detection may be missed.
+    fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
+    where
+        C: Component + Clone + PartialEq + Serialize + DeserializeOwned;
+}
+
+impl SnapshotApp for App {
+    fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
+    where
+        C: Component + Clone + PartialEq + Serialize + DeserializeOwned,
+    {
+        let mut kind = Kind {
+            name: name.into(),
+            type_id: TypeId::of::<C>(),
+            capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
+            decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?)),
+            remove: |entity| put::<C>(entity, None),
+            find_changed: |world, all| {
+                world
+                    .run_system_cached_with(changed::<C>, all)
+                    .unwrap_or_default()
+            },
+        };
+        let mut kinds = self.world_mut().get_resource_or_init::<Kinds>();
+        match kinds.named(name) {
+            Some(other) if other.type_id == kind.type_id => return self,
+            Some(_) => {
+                log::error!("another component has already been added to snapshots as \"{name}\"");
+                kind.name = format!("{TAKEN}{}:{name}", kinds.0.len()).into();
+            }
+            None => {}
+        }
+        Arc::make_mut(&mut kinds.0).push(kind);
+        self.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
+            physics
+                .into_iter()
+                .for_each(|mut it| it.registry.touch(on.entity));
+        })
+    }
+}
+
+const CONTAINER: archive::Kind = archive::Kind::Snapshot;
+
+/// Begins the name of a component whose own was taken. Snapshots in memory hold it all the same.
+const TAKEN: &str = "impetus::taken ";
+
+fn changed<C: Component>(
+    In(all): In<bool>,
+    changed: Query<Entity, (Changed<C>, Allow<Disabled>)>,
+    holders: Query<Entity, (With<C>, Allow<Disabled>)>,
+) -> Vec<Entity> {
+    if all {
+        holders.iter().collect()
+    } else {
+        changed.iter().collect()
+    }
+}
+
+#[derive(Resource, Clone, Default)]
+pub struct Kinds(Arc<Vec<Kind>>);
+
+/// What is done with one type of component.
+#[derive(Clone)]
+struct Kind {
+    name: Cow<'static, str>,
+    type_id: TypeId,
+    capture: fn(EntityRef) -> Option<Arc<dyn Saved>>,
+    decode: fn(&[u8]) -> Result<Arc<dyn Saved>, DecodeError>,
+    remove: fn(&mut EntityWorldMut),
+    find_changed: fn(&mut World, bool) -> Vec<Entity>,
+}
+
+/// A component of any type.
+pub trait Saved: Send + Sync {
+    fn put(&self, entity: &mut EntityWorldMut);
+    fn mapped(&self, mapper: &mut dyn EntityMapper) -> Arc<dyn Saved>;
+    fn encode(&self) -> Result<Vec<u8>, String>;
+}
+
+impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
+    fn put(&self, entity: &mut EntityWorldMut) {
+        put(entity, Some(self));
+    }
+
+    fn mapped(&self, mut mapper: &mut dyn EntityMapper) -> Arc<dyn Saved> {
+        let mut component = self.clone();
+        C::map_entities(&mut component, &mut mapper);
+        Arc::new(component)
+    }
+
+    fn encode(&self) -> Result<Vec<u8>, String> {
+        archive::try_encode(CONTAINER, self)
+    }
+}
+
+/// Those of one entity, by name.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Extras(pub Vec<(Cow<'static, str>, Extra)>);
+
+#[derive(Clone)]
+pub enum Extra {
+    Typed(Arc<dyn Saved>),
+    /// Its type is not known until it meets an app.
+    Encoded(ByteBuf),
+}
+
+impl Extra {
+    fn encode(&self) -> Result<ByteBuf, String> {
+        match self {
+            Self::Typed(component) => component.encode().map(ByteBuf::from),
+            Self::Encoded(bytes) => Ok(bytes.clone()),
+        }
+    }
+}
+
+impl Serialize for Extra {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.encode()
+            .map_err(ser::Error::custom)?
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Extra {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        ByteBuf::deserialize(deserializer).map(Self::Encoded)
+    }
+}
+
+impl Extras {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| &**name)
+    }
+
+    /// Those that can be written, as bytes.
+    pub fn encoded(&self, refusals: &mut Vec<SnapshotError>) -> Self {
+        let encoded = self.0.iter().filter_map(|(name, value)| {
+            let (shown, bytes) = match name.strip_prefix(TAKEN).and_then(|it| it.split_once(':')) {
+                Some((_, own)) => (own, Err("another component has that name".into())),
+                None => (&**name, value.encode()),
+            };
+            let bytes = bytes.map_err(|why| {
+                refusals.push(SnapshotError::UnwritableComponent(shown.into(), why))
+            });
+            Some((name.clone(), Extra::Encoded(bytes.ok()?)))
+        });
+        Self(encoded.collect())
+    }
+
+    pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        for (_, value) in &mut self.0 {
+            if let Extra::Typed(component) = value {
+                *component = component.mapped(mapper);
+            }
+        }
+    }
+}
+
+impl Kinds {
+    fn named(&self, name: &str) -> Option<&Kind> {
+        self.0.iter().find(|kind| kind.name == name)
+    }
+
+    pub fn capture(&self, entity: EntityRef) -> Extras {
+        let of_kind =
+            |kind: &Kind| Some((kind.name.clone(), Extra::Typed((kind.capture)(entity)?)));
+        Extras(self.0.iter().filter_map(of_kind).collect())
+    }
+
+    /// The entities on which one has been inserted or written since the last call, or `all` that have one.
+    pub fn find_changed(&self, world: &mut World, all: bool) -> Vec<Entity> {
+        let found = self
+            .0
+            .iter()
+            .flat_map(|kind| (kind.find_changed)(world, all));
+        found.collect()
+    }
+
+    pub fn names(&self) -> Vec<Cow<'static, str>> {
+        self.0.iter().map(|kind| kind.name.clone()).collect()
+    }
+
+    /// Gives components from another app their types, and notes those that have none here.
+    pub(super) fn decode(
+        &self,
+        extras: &mut Extras,
+        purpose: Purpose,
+        unknown: &mut BTreeSet<String>,
+    ) -> Result<(), SnapshotError> {
+        for (name, value) in std::mem::take(&mut extras.0) {
+            let value = match (self.named(&name), value) {
+                (None, _) => {
+                    unknown.insert(name.into());
+                    continue;
+                }
+                (Some(kind), Extra::Encoded(bytes)) => (kind.decode)(&bytes).map(Extra::Typed),
+                (Some(_), typed) => Ok(typed),
+            };
+            match value.map_err(|why| SnapshotError::UnreadableComponent(name.to_string(), why)) {
+                Ok(value) => extras.0.push((name, value)),
+                Err(error) if purpose == Purpose::Play => return Err(error),
+                Err(error) => log::warn!("{error}"),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn put(&self, extras: &Extras, entity: &mut EntityWorldMut) {
+        for kind in self.0.iter() {
+            match extras.0.iter().find(|(name, _)| *name == kind.name) {
+                Some((_, Extra::Typed(component))) => component.put(entity),
+                _ => (kind.remove)(entity),
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Hooks and fields are functions, which bytes cannot hold. They are taken from the app that restores.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{Entries, Entry};
+use super::outcome::Restored;
+use crate::components::{ContactHook, ForceField};
+use crate::error::PhysicsProblem;
+use crate::simulation::{Aliases, ColliderId, Hook, State};
+use crate::world::Faults;
+
+/// Whose component each function of a state is. One that had just been replaced is nobody's.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Sources {
+    #[serde(with = "crate::stored")]
+    pub hooks: Vec<(Entity, ColliderId)>,
+    #[serde(with = "crate::stored")]
+    pub fields: Vec<Option<Entity>>,
+}
+
+impl Sources {
+    /// The entries are in order.
+    pub fn of(state: &State, entries: &Entries, ordered: &[&Entry]) -> Self {
+        let hook_of = |entity: Entity| Some(&entries.get(&entity)?.components.hook.as_ref()?.0);
+        let hooks = ordered.iter().filter_map(|entry| {
+            let id = entry.roles?.collider?;
+            let def = state.collider(id)?;
+            let body = Entity::try_from_bits(state.body(def.body).def.tag)?;
+            let is_source =
+                |&entity: &Entity| def.hook.is_some() && hook_of(entity) == def.hook.as_ref();
+            Some(([entry.entity, body].into_iter().find(is_source)?, id))
+        });
+        let fields = state.fields().iter().map(|field| {
+            let is_source = |entry: &&&Entry| {
+                (entry.components.field.as_ref()).is_some_and(|own| own.0 == *field)
+            };
+            ordered.iter().find(is_source).map(|entry| entry.entity)
+        });
+        Self {
+            hooks: hooks.collect(),
+            fields: fields.collect(),
+        }
+    }
+
+    pub fn fit(&self, state: &State) -> bool {
+        self.fields.len() == state.fields().len()
+            && (self.hooks.iter()).all(|&(_, id)| state.collider(id).is_some())
+    }
+
+    /// Gives the state the functions of the entries, which are those of the restoring world.
+    pub fn bind(&self, state: &mut State, entries: &Entries, current: impl Fn(Entity) -> Entity) {
+        let components = |saved: Entity| Some(&entries.get(&current(saved))?.components);
+        for &(source, id) in &self.hooks {
+            if let Some(hook) = components(source).and_then(|it| it.hook.as_ref()) {
+                state.rebind_hook(id, hook.0.clone());
+            }
+        }
+        let fields = self
+            .fields
+            .iter()
+            .zip(state.fields())
+            .map(|(source, unbound)| {
+                let field = source.and_then(|source| components(source)?.field.as_ref());
+                field.map_or(unbound, |field| &field.0).clone()
+            });
+        state.rebind_fields(fields.collect());
+    }
+}
+
+/// Has the functions of a snapshot in memory go on knowing replaced entities by their earlier numbers.
+pub struct Renaming {
+    aliases: Aliases,
+    entries: Arc<Entries>,
+}
+
+impl Renaming {
+    /// `entries` are in terms of the entities that there are now.
+    pub fn new(restored: &Restored, entries: Arc<Entries>) -> Self {
+        let pairs = restored
+            .replaced
+            .iter()
+            .filter(|(_, new)| entries.contains_key(*new));
+        let aliases = pairs
+            .map(|(old, new)| (new.to_bits(), old.to_bits()))
+            .collect();
+        Self { aliases, entries }
+    }
+
+    pub fn apply(&self, aliases: &mut Aliases) {
+        let is_in_use =
+            |tag| Entity::try_from_bits(tag).is_some_and(|it| self.entries.contains_key(&it));
+        aliases.follow(&self.aliases, is_in_use);
+    }
+
+    /// The entries that have a function, with its new aliases.
+    pub fn renamed_entries(&self) -> impl Iterator<Item = Arc<Entry>> {
+        let has_function = |entry: &&Arc<Entry>| {
+            let hook = entry.components.hook.as_deref();
+            entry.components.field.is_some() || matches!(hook, Some(ContactHook(Hook::Custom(_))))
+        };
+        self.entries.values().filter(has_function).map(|entry| {
+            let mut entry = Entry::clone(entry);
+            let hook = entry
+                .components
+                .hook
+                .as_mut()
+                .and_then(|it| it.0.aliases_mut());
+            let field = entry.components.field.as_mut().map(|it| &mut it.0.1);
+            hook.into_iter().chain(field).for_each(|it| self.apply(it));
+            Arc::new(entry)
+        })
+    }
+}
+
+/// Fills in the functions that an entry lacks from its entity, or reports that it cannot.
+pub fn adopt(entry: &mut Entry, world: &mut World) {
+    let (entity, components) = (entry.entity, &mut entry.components);
+    let is_idle = |hook: &ContactHook| hook.0.is_unbound();
+    adopt_one(world, entity, components.hook.as_deref_mut(), is_idle);
+    let is_idle = |field: &ForceField| field.0.is_unbound();
+    adopt_one(world, entity, components.field.as_deref_mut(), is_idle);
+}
+
+fn adopt_one<C: Component + Clone + TypePath>(
+    world: &mut World,
+    entity: Entity,
+    saved: Option<&mut C>,
+    is_idle: impl Fn(&C) -> bool,
+) {
+    let Some(saved) = saved.filter(|saved| is_idle(saved)) else {
+        return;
+    };
+    match world.get::<C>(entity).filter(|own| !is_idle(own)) {
+        Some(own) => saved.clone_from(own),
+        None => {
+            let problem = PhysicsProblem::MissingFunction(C::short_type_path());
+            world.resource_mut::<Faults>().note(entity, problem);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The small part of a snapshot: settings, and what the ECS layer remembers between steps.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bevy::ecs::entity::MapEntities;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::cache::Pending;
+use super::extras::Kinds;
+use super::moving_bodies::Loads;
+use crate::components::AppliedLoads;
+use crate::simulation::{BodyId, Push, Settings};
+use crate::sync::Lingering;
+use crate::world::{
+    Announced, Clock, Courses, Gravity, Level, Loading, Meeting, PhysicsSettings, PhysicsWorld,
+    Scenery,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Surroundings {
+    pub steps: u64,
+    /// As the resources had them, which the simulation may not have taken in yet.
+    pub settings: Settings,
+    pub time_step: Duration,
+    pub pending: Pending,
+    #[serde(with = "crate::stored")]
+    pub loads: Loads,
+    pub constant_loads: BTreeMap<BodyId, Push>,
+    pub courses: Courses,
+    /// Each entity whose collider was loading, and then its ancestors.
+    #[serde(with = "crate::stored")]
+    pub loading: Vec<Vec<Entity>>,
+    pub announced: Vec<Meeting>,
+    #[serde(default)]
+    pub level: Level,
+    /// Release 0.1 stored none.
+    #[serde(default)]
+    pub scenery: Option<Scenery>,
+    /// The names of the components that had been added to snapshots. Release 0.1 stored none.
+    #[serde(default)]
+    pub kinds: Option<Vec<Cow<'static, str>>>,
+}
+
+impl Surroundings {
+    pub fn of(world: &World, pending: Pending, loads: Loads) -> Self {
+        let physics = world.resource::<PhysicsWorld>();
+        let (registry, step) = (&physics.registry, physics.live.state.settings().time_step);
+        let gravity = world.resource::<Gravity>().0;
+        Self {
+            steps: physics.live_steps,
+            settings: (world.resource::<PhysicsSettings>()).for_simulation(step, gravity),
+            time_step: match world.resource::<Clock>() {
+                Clock::Fixed => world.resource::<Time<Fixed>>().timestep(),
+                Clock::Frame | Clock::Schedule => Duration::from_secs_f32(step),
+            },
+            pending,
+            loads,
+            constant_loads: registry.constant_loads.clone(),
+            courses: registry.courses.clone(),
+            loading: registry.loading.lineages().cloned().collect(),
+            announced: world.resource::<Announced>().current.clone(),
+            level: registry.loading.level.clone(),
+            scenery: Some(registry.scenery.clone()),
+            kinds: Some(world.resource::<Kinds>().names()),
+        }
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        let loaded = self.constant_loads.keys().copied();
+        loaded.chain(self.courses.ids())
+    }
+
+    pub fn mapped(&self, mapper: &mut impl EntityMapper) -> Self {
+        let mut new = self.clone();
+        new.pending.map_entities(mapper);
+        new.loading.map_entities(mapper);
+        new.level.map_entities(mapper);
+        new.announced.map_entities(mapper);
+        for (entity, _) in &mut new.loads {
+            entity.map_entities(mapper);
+        }
+        new
+    }
+
+    /// It must come after every other write to the components.
+    pub fn put(&self, world: &mut World) {
+        self.put_settings(world);
+        let mut physics = world.resource_mut::<PhysicsWorld>();
+        physics.live_steps = self.steps;
+        let registry = &mut physics.registry;
+        registry.constant_loads.clone_from(&self.constant_loads);
+        registry.courses.clone_from(&self.courses);
+        registry.loading = Loading::from_iter(self.loading.iter().cloned());
+        registry.loading.level.clone_from(&self.level);
+        if let Some(scenery) = &self.scenery {
+            registry.scenery.removed.clone_from(&scenery.removed);
+        }
+        (world.resource_mut::<Announced>().current).clone_from(&self.announced);
+        self.pending.put(world);
+        world.resource_mut::<Lingering>().0 = self.loads.iter().map(|it| it.0).collect();
+        for (entity, saved) in &self.loads {
+            if let Some(mut loads) = world.get_mut::<AppliedLoads>(*entity) {
+                loads.clone_from(saved);
+            }
+        }
+    }
+
+    fn put_settings(&self, world: &mut World) {
+        let gravity = Gravity(self.settings.gravity);
+        world.resource_mut::<Gravity>().set_if_neq(gravity);
+        let mut settings = world.resource_mut::<PhysicsSettings>();
+        settings.set_if_neq(settings.with(self.settings));
+        if *world.resource::<Clock>() == Clock::Fixed {
+            let mut time = world.resource_mut::<Time<Fixed>>();
+            time.set_timestep(self.time_step);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! [`PhysicsSnapshot`]: saving and restoring, as a game asks for them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+
+use super::buffer_pool::Bulk;
+use super::cache::{self, Ledger};
+use super::content::{Content, Origin};
+use super::globals::Surroundings;
+use super::moving_bodies;
+use super::outcome::{Purpose, Restored, SnapshotError};
+use super::restore::{self, show_live};
+use super::ticks::Moment;
+use crate::hierarchy::finish_clones;
+use crate::rewind::history::show_all;
+use crate::simulation::State;
+use crate::sync::{apply_interpolation, undo_interpolation};
+use crate::world::PhysicsWorld;
+
+/// All that can affect a later bit of physics, at one moment between two steps.
+///
+/// That is the simulation with its caches, the physics components and `Transform`s of its entities,
+/// their hierarchy, the settings, and the components given to [`SnapshotApp::add_to_snapshots`].
+/// Clones share their memory.
+///
+/// ```
+/// # use bevy::{prelude::*, time::TimeUpdateStrategy};
+/// # use bevy_impetus::prelude::*;
+/// # let mut app = App::new();
+/// # app.add_plugins((MinimalPlugins, PhysicsPlugins::default()))
+/// #     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+/// let ball = app.world_mut().spawn((RigidBody::Dynamic, Collider::sphere(0.5))).id();
+/// let snapshot = PhysicsSnapshot::save(app.world_mut())?;
+///
+/// (0..30).for_each(|_| app.update());
+/// snapshot.restore(app.world_mut())?;
+/// assert_eq!(app.world().get::<Transform>(ball), Some(&Transform::IDENTITY));
+/// # Ok::<(), bevy_impetus::SnapshotError>(())
+/// ```
+#[derive(Clone)]
+pub struct PhysicsSnapshot(pub(crate) Arc<Content>);
+
+impl PhysicsSnapshot {
+    /// Copies the live state, even while history shows another. It has no effect on the run.
+    pub fn save(world: &mut World) -> Result<Self, SnapshotError> {
+        check_moment(world)?;
+        let past = show_live(world);
+        let was_interpolated = undo_interpolation(world);
+
+        let pending = cache::update(world);
+        let mut bulk = Bulk::take(world);
+        let physics = world.resource::<PhysicsWorld>();
+        bulk.state.copy_from(&physics.live.state);
+        let loads = moving_bodies::save(world, &mut bulk.motion);
+        let origin = Origin::World(world.id(), Moment::now(world));
+        world.increment_change_tick();
+        let content = Content {
+            origin,
+            bulk,
+            entries: world.resource::<Ledger>().entries.clone(),
+            surroundings: Surroundings::of(world, pending, loads),
+        };
+
+        if was_interpolated {
+            apply_interpolation(world);
+        }
+        if past.is_some() {
+            world.resource_mut::<PhysicsWorld>().past = past;
+            show_all(world);
+        }
+        Ok(Self(Arc::new(content)))
+    }
+
+    /// Makes physics as it was, so that the same input gives the same bits and the same events.
+    ///
+    /// | An entity that | Is |
+    /// | --- | --- |
+    /// | still exists | given its saved components, and keeps its others |
+    /// | is gone | replaced by the one with its [`PhysicsId`](crate::PhysicsId), or else spawned |
+    /// | has been spawned since, and would be saved | despawned |
+    /// | existed, but has only since got physics | relieved of its physics components |
+    ///
+    /// In another world, or when read from bytes, a saved entity is the one with its `PhysicsId`, or
+    /// the most alike with its `Name` and parent. The other bodies, colliders and joints there are
+    /// despawned, but for scenery that the saved game never had. [`Restored`] tells what did not match.
+    ///
+    /// Restoring sends no events, and starts the [`PhysicsHistory`](crate::PhysicsHistory) anew.
+    pub fn restore(&self, world: &mut World) -> Result<Restored, SnapshotError> {
+        self.restore_onto(world, default())
+    }
+
+    /// For a rollback library, which has itself spawned heirs for some of the entities that it lost.
+    pub(crate) fn restore_onto(
+        &self,
+        world: &mut World,
+        heirs: EntityHashMap<Entity>,
+    ) -> Result<Restored, SnapshotError> {
+        check_moment(world)?;
+        restore::restore(&self.0, heirs, Purpose::Play, world)
+    }
+
+    pub(crate) fn restore_for_replay(&self, world: &mut World) -> Result<Restored, SnapshotError> {
+        check_moment(world)?;
+        restore::restore(&self.0, default(), Purpose::Replay, world)
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.0.bulk.state
+    }
+
+    /// Whether it goes on bit for bit. One that another version of the simulation stored, even under
+    /// the same number, has only its bodies, colliders and joints, and finds their contacts anew.
+    pub fn is_exact(&self) -> bool {
+        self.0.bulk.state.is_exact()
+    }
+
+    /// What [`PhysicsWorld::steps`] was.
+    pub fn steps(&self) -> u64 {
+        self.0.surroundings.steps
+    }
+
+    /// What [`PhysicsWorld::hash`] was.
+    pub fn hash(&self) -> u64 {
+        self.0.bulk.state.hash()
+    }
+}
+
+impl fmt::Debug for PhysicsSnapshot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("PhysicsSnapshot")
+            .field("steps", &self.steps())
+            .field("entities", &self.0.entries.len())
+            .finish_non_exhaustive()
+    }
+}
+
+fn check_moment(world: &mut World) -> Result<(), SnapshotError> {
+    world.flush();
+    finish_clones(world);
+    match world.get_resource::<PhysicsWorld>() {
+        None => Err(SnapshotError::NoPhysics),
+        Some(physics) if physics.is_mid_step => Err(SnapshotError::MidStep),
+        Some(_) => Ok(()),
+    }
+}

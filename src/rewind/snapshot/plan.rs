@@ -1,0 +1,159 @@
+//! Works out what a restore must change.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+
+use super::cache::Ledger;
+use super::content::{Content, Origin};
+use super::entry::{Entries, Entry};
+use super::extras::Kinds;
+use super::functions::{self, Renaming};
+use super::globals::Surroundings;
+use super::matching::Matches;
+use super::outcome::{Purpose, Restored, SnapshotError};
+use crate::components::Seen;
+
+/// A snapshot's content in terms of the restoring world's entities.
+pub struct Plan<'a> {
+    pub entries: Arc<Entries>,
+    pub motion: Cow<'a, [(Entity, Seen)]>,
+    pub surroundings: Cow<'a, Surroundings>,
+    /// The entries that the world differs from, in order.
+    pub changed: Vec<Arc<Entry>>,
+    pub restored: Restored,
+    pub renaming: Option<Renaming>,
+}
+
+/// The entries in order, with their components' types, and the names of those that have none here.
+pub fn decode(
+    entries: &Entries,
+    kinds: &Kinds,
+    purpose: Purpose,
+) -> Result<(Vec<Entry>, Vec<String>), SnapshotError> {
+    let mut unknown = BTreeSet::new();
+    let mut entries = Vec::from_iter(entries.values().map(|entry| Entry::clone(entry)));
+    entries.sort_unstable_by_key(Entry::order);
+    for entry in &mut entries {
+        kinds.decode(&mut entry.extras, purpose, &mut unknown)?;
+    }
+    Ok((entries, Vec::from_iter(unknown)))
+}
+
+impl<'a> Plan<'a> {
+    pub fn at_home(content: &'a Content, heirs: EntityHashMap<Entity>, world: &mut World) -> Self {
+        let changed = changed(&content.entries, world);
+        let mut matches = Matches::at_home(world, &content.entries, &changed, heirs);
+        if !matches.replaces_any() {
+            return Self {
+                entries: content.entries.clone(),
+                motion: Cow::Borrowed(&content.bulk.motion),
+                surroundings: Cow::Borrowed(&content.surroundings),
+                changed,
+                restored: default(),
+                renaming: None,
+            };
+        }
+        let entries = content.entries.values().map(|entry| {
+            if entry.may_name(|entity| matches.replaces(entity)) {
+                Arc::new(entry.mapped(&mut matches))
+            } else {
+                entry.clone()
+            }
+        });
+        let entries = Vec::from_iter(entries);
+        Self::translated(content, matches).with(content, entries, world)
+    }
+
+    pub fn abroad(content: &'a Content, saved: Vec<Entry>, world: &mut World) -> Self {
+        let mut matches = Matches::abroad(world, &Vec::from_iter(&saved));
+        let mut entries = Vec::from_iter(saved.iter().map(|entry| entry.mapped(&mut matches)));
+        let plan = Self::translated(content, matches);
+        for entry in &mut entries {
+            functions::adopt(entry, world);
+            keep_newer_components(entry, content, world);
+        }
+        plan.with(content, entries.into_iter().map(Arc::new), world)
+    }
+
+    /// It has no entries yet.
+    fn translated(content: &Content, mut matches: Matches) -> Self {
+        let motion = content.bulk.motion.iter();
+        let motion = motion.map(|(entity, seen)| (matches.get_mapped(*entity), seen.clone()));
+        Self {
+            entries: default(),
+            motion: motion.collect(),
+            surroundings: Cow::Owned(content.surroundings.mapped(&mut matches)),
+            changed: Vec::new(),
+            restored: matches.restored,
+            renaming: None,
+        }
+    }
+
+    fn with(
+        mut self,
+        content: &Content,
+        entries: impl IntoIterator<Item = Arc<Entry>>,
+        world: &World,
+    ) -> Self {
+        let entries = entries.into_iter().map(|entry| (entry.entity, entry));
+        self.entries = Arc::new(entries.collect());
+        // Functions that bytes lack are this world's, and know its entities.
+        if matches!(content.origin, Origin::World(..)) {
+            let renaming = Renaming::new(&self.restored, self.entries.clone());
+            for entry in renaming.renamed_entries() {
+                Arc::make_mut(&mut self.entries).insert(entry.entity, entry);
+            }
+            self.renaming = Some(renaming);
+        }
+        self.changed = changed(&self.entries, world);
+        self
+    }
+}
+
+/// The snapshot has no say in the components that the game has only since added to snapshots.
+fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
+    let present = world.resource::<Ledger>().entries.get(&entry.entity);
+    let (Some(present), Some(known)) = (present, &content.surroundings.kinds) else {
+        return;
+    };
+    let newer = present
+        .extras
+        .0
+        .iter()
+        .filter(|(name, _)| !known.contains(name));
+    entry.extras.0.extend(newer.cloned());
+}
+
+fn changed(saved: &Arc<Entries>, world: &World) -> Vec<Arc<Entry>> {
+    let present = &world.resource::<Ledger>().entries;
+    select(saved, present, |saved, now| {
+        now.is_none_or(|now| !Arc::ptr_eq(now, saved))
+    })
+}
+
+/// The world's entries that the snapshot lacks.
+pub fn surplus(world: &World, plan: &Plan) -> Vec<Arc<Entry>> {
+    let present = &world.resource::<Ledger>().entries;
+    select(present, &plan.entries, |_, saved| saved.is_none())
+}
+
+/// Those entries, in order, that differ in some way from their entities' among the `others`.
+fn select(
+    entries: &Arc<Entries>,
+    others: &Arc<Entries>,
+    differs: impl Fn(&Arc<Entry>, Option<&Arc<Entry>>) -> bool,
+) -> Vec<Arc<Entry>> {
+    if Arc::ptr_eq(entries, others) {
+        return Vec::new();
+    }
+    let differing = entries
+        .iter()
+        .filter(|(key, it)| differs(it, others.get(*key)));
+    let mut differing = Vec::from_iter(differing.map(|(_, entry)| entry.clone()));
+    differing.sort_unstable_by_key(|entry| entry.order());
+    differing
+}

@@ -1,0 +1,180 @@
+//! The components of one entity that intake reads.
+
+use bevy::ecs::component::ComponentMutability;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::components::{
+    AngularDamping, AngularVelocity, BodyIntegrator, Collider, ColliderDensity, ColliderLoading,
+    CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
+    ComputedMass, ConstantForce, ConstantTorque, ContactHook, DistanceJoint, FixedJoint,
+    ForceField, Friction, GravityScale, Joint, JointDisabled, LinearDamping, LinearVelocity,
+    LockedAxes, Mass, PhysicsId, Position, PrismaticJoint, Restitution, RevoluteJoint, RigidBody,
+    RollingResistance, Rotation, Seen, Sensor, Sleeping, SleepingDisabled, SphericalJoint,
+    Teleport, Tracked,
+};
+
+macro_rules! components {
+    (
+        bevy: { $($bevy:ident: $Bevy:ty,)* }
+        physics: { $($(#[$how:meta])* $field:ident: $Type:ty,)* }
+    ) => {
+        /// They are boxed, since an entity has few of them.
+        #[derive(Clone, Default, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Components {
+            $(
+                #[serde(with = "crate::stored", skip_serializing_if = "Option::is_none")]
+                pub $bevy: Option<Box<$Bevy>>,
+            )*
+            $(
+                $(#[$how])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $field: Option<Box<$Type>>,
+            )*
+        }
+
+        impl Components {
+            pub fn of(entity: EntityRef) -> Self {
+                Self {
+                    $($bevy: entity.get().cloned().map(Box::new),)*
+                    $($field: entity.get().cloned().map(Box::new),)*
+                }
+            }
+
+            pub fn has_physics(&self) -> bool {
+                $(self.$field.is_some())||*
+            }
+
+            /// Bodies, colliders and joints come last, so that observers of them find the rest.
+            pub fn put_physics(&self, entity: &mut EntityWorldMut) {
+                $(put(entity, self.$field.as_deref());)*
+            }
+
+            /// An insertion brings back what it requires, even if the game had removed that.
+            pub fn remove_required(&self, entity: &mut EntityWorldMut) {
+                if self.transform.is_none() {
+                    put::<Transform>(entity, None);
+                }
+                $(if self.$field.is_none() {
+                    put::<$Type>(entity, None);
+                })*
+            }
+
+            pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+                $(self.$bevy.iter_mut().for_each(|it| <$Bevy>::map_entities(it, mapper));)*
+                $(self.$field.iter_mut().for_each(|it| <$Type>::map_entities(it, mapper));)*
+            }
+        }
+    };
+}
+
+components! {
+    bevy: {
+        name: Name,
+        parent: ChildOf,
+        transform: Transform,
+        disabled: Disabled,
+    }
+    physics: {
+        tracked: Tracked,
+        id: PhysicsId,
+        position: Position,
+        rotation: Rotation,
+        linear_velocity: LinearVelocity,
+        angular_velocity: AngularVelocity,
+        seen: Seen,
+        sleeping: Sleeping,
+        teleport: Teleport,
+        mass: Mass,
+        gravity_scale: GravityScale,
+        linear_damping: LinearDamping,
+        angular_damping: AngularDamping,
+        locked_axes: LockedAxes,
+        integrator: BodyIntegrator,
+        sleeping_disabled: SleepingDisabled,
+        constant_force: ConstantForce,
+        constant_torque: ConstantTorque,
+        density: ColliderDensity,
+        friction: Friction,
+        restitution: Restitution,
+        rolling_resistance: RollingResistance,
+        layers: CollisionLayers,
+        sensor: Sensor,
+        events_enabled: CollisionEventsEnabled,
+        loading: ColliderLoading,
+        #[serde(with = "crate::stored")]
+        hook: ContactHook,
+        #[serde(with = "crate::stored")]
+        field: ForceField,
+        #[serde(with = "crate::stored")]
+        collider: Collider,
+        computed_mass: ComputedMass,
+        computed_center: ComputedCenterOfMass,
+        computed_inertia: ComputedAngularInertia,
+        body: RigidBody,
+        joint_disabled: JointDisabled,
+        distance_joint: DistanceJoint,
+        spherical_joint: SphericalJoint,
+        revolute_joint: RevoluteJoint,
+        prismatic_joint: PrismaticJoint,
+        fixed_joint: FixedJoint,
+    }
+}
+
+impl Components {
+    pub fn parent(&self) -> Option<Entity> {
+        self.parent.as_deref().map(ChildOf::parent)
+    }
+
+    /// The entities that [`Self::map_entities`] would map.
+    pub fn names(&self) -> impl Iterator<Item = Entity> {
+        let joined = [
+            self.distance_joint.as_deref().map(Joint::bodies),
+            self.spherical_joint.as_deref().map(Joint::bodies),
+            self.revolute_joint.as_deref().map(Joint::bodies),
+            self.prismatic_joint.as_deref().map(Joint::bodies),
+            self.fixed_joint.as_deref().map(Joint::bodies),
+        ];
+        joined.into_iter().flatten().flatten().chain(self.parent())
+    }
+
+    /// A name has no effect on physics, so an entity that has one keeps it.
+    pub fn put_place(&self, entity: &mut EntityWorldMut) {
+        if entity.is_despawned() {
+            return;
+        }
+        if let Some(name) = self.name.as_deref().filter(|_| !entity.contains::<Name>()) {
+            entity.insert(name.clone());
+        }
+        let exists = |it: &&ChildOf| entity.world().get_entity(it.parent()).is_ok();
+        put(entity, self.parent.as_deref().filter(exists));
+        put(entity, self.transform.as_deref());
+        put_if(entity, self.disabled.as_deref(), |_, _| false);
+    }
+}
+
+/// An immutable component that is right is left alone, so that its hooks do not run. Any other is
+/// written, since equal numbers may differ in the sign of a zero.
+pub fn put<C: Component + Clone + PartialEq>(entity: &mut EntityWorldMut, saved: Option<&C>) {
+    put_if(entity, saved, |a, b| C::Mutability::MUTABLE || a != b);
+}
+
+fn put_if<C: Component + Clone>(
+    entity: &mut EntityWorldMut,
+    saved: Option<&C>,
+    differ: impl Fn(&C, &C) -> bool,
+) {
+    // An observer may have despawned it.
+    if entity.is_despawned() {
+        return;
+    }
+    match (entity.get::<C>(), saved) {
+        (Some(_), None) => _ = entity.remove::<C>(),
+        (now, Some(saved)) if now.is_none_or(|now| differ(now, saved)) => {
+            entity.insert(saved.clone());
+        }
+        _ => {}
+    }
+}

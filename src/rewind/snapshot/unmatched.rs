@@ -1,0 +1,218 @@
+//! What a restore does with the entities that its snapshot lacks.
+
+use std::any::TypeId;
+use std::collections::BTreeSet;
+use std::iter::successors;
+use std::sync::Arc;
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+use bevy::reflect::TypeRegistration;
+
+use super::cache::Ledger;
+use super::entry::Entry;
+use super::extras::Kinds;
+use super::outcome::{Purpose, Restored};
+use super::plan::Plan;
+use super::saved_components::Components;
+use super::ticks::Moment;
+use crate::components::Inbox;
+use crate::hierarchy::DEEPEST;
+use crate::world::{Birthplace, PhysicsWorld};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    /// It is taken in again as it is.
+    Stays,
+    /// Its physics components, and those added to snapshots, are removed.
+    LeavesPhysics,
+    Despawns,
+}
+
+/// Which entities came after a snapshot of this world.
+pub struct Newcomers<'a> {
+    pub saved_at: Moment,
+    /// A rollback library has spawned these in place of older ones.
+    pub elders: &'a EntityHashSet,
+}
+
+impl Newcomers<'_> {
+    fn includes(&self, world: &World, entity: Entity) -> bool {
+        let is_new = |it: EntityRef| self.saved_at.is_before(it.spawn_tick(), Moment::now(world));
+        !self.elders.contains(&entity) && world.get_entity(entity).is_ok_and(is_new)
+    }
+}
+
+/// The last saved game that was loaded, by its run and its steps, and the scenery that it lacked.
+#[derive(Resource, Default)]
+pub struct LastLoad(Option<(Option<u64>, u64)>, BTreeSet<Birthplace>);
+
+/// It must come before any entity is changed.
+pub fn judge(
+    world: &mut World,
+    plan: &Plan,
+    surplus: &[Arc<Entry>],
+    newcomers: Option<&Newcomers>,
+    purpose: Purpose,
+) -> Vec<Fate> {
+    let present = &world.resource::<Ledger>().entries;
+    let saved = plan.surroundings.scenery.as_ref();
+    let game = Some((saved.map(|it| it.run), plan.surroundings.steps));
+    let own_run = world.resource::<PhysicsWorld>().registry.scenery.run;
+    let last = world.resource::<LastLoad>();
+    // Those were despawned after the last step, so the list of what was removed lacks them.
+    let gone = plan
+        .entries
+        .values()
+        .filter(|it| newcomers.is_none() && it.is_gone);
+    let gone = BTreeSet::from_iter(gone.filter_map(|it| it.roles?.birthplace));
+
+    // In the run that saved, or that has loaded this game already, new scenery was built in play.
+    let is_from_update = |entry: &Entry| match (entry.birthplace(), saved) {
+        _ if purpose == Purpose::Replay || !entry.is_scenery(present) => false,
+        (_, Some(saved)) if saved.run == own_run => false,
+        (Some(birthplace), _) if last.0 == game => last.1.contains(&birthplace),
+        (Some(birthplace), Some(saved)) => {
+            !saved.removed.contains(&birthplace) && !gone.contains(&birthplace)
+        }
+        // Release 0.1 did not say what was destroyed, and that is mostly what was picked up.
+        _ => entry.components.sensor.is_none(),
+    };
+    let was_loading = |entry: &Entry| {
+        let ancestors = successors(entry.components.parent(), |it| {
+            present.get(it)?.components.parent()
+        });
+        ancestors.take(DEEPEST).any(|it| {
+            plan.entries
+                .get(&it)
+                .is_some_and(|it| it.components.loading.is_some())
+        })
+    };
+    let added = EntityHashSet::from_iter(
+        surplus
+            .iter()
+            .filter(|it| newcomers.is_none() && is_from_update(it))
+            .map(|it| it.entity),
+    );
+    let holders = EntityHashSet::from_iter(
+        added
+            .iter()
+            .filter_map(|it| present.get(it)?.components.parent()),
+    );
+
+    let fate = |entry: &Entry| match newcomers {
+        // Its scene would not be spawned again.
+        _ if was_loading(entry) => Fate::Stays,
+        Some(newcomers) if newcomers.includes(world, entry.entity) => Fate::Despawns,
+        Some(_) => Fate::LeavesPhysics,
+        None if added.contains(&entry.entity) => Fate::Stays,
+        None if entry.has_own_physics() => Fate::Despawns,
+        None if holders.contains(&entry.entity) => Fate::Stays,
+        None => Fate::LeavesPhysics,
+    };
+    let fates = Vec::from_iter(surplus.iter().map(|entry| fate(entry)));
+    if newcomers.is_none() {
+        let staying = surplus
+            .iter()
+            .zip(&fates)
+            .filter(|(_, fate)| **fate == Fate::Stays);
+        let birthplaces = staying
+            .filter_map(|(entry, _)| entry.birthplace())
+            .collect();
+        world.insert_resource(LastLoad(game, birthplaces));
+    }
+    fates
+}
+
+pub fn carry_out(
+    world: &mut World,
+    entity: Entity,
+    fate: Fate,
+    newcomers: Option<&Newcomers>,
+    restored: &mut Restored,
+) {
+    if world.get_entity(entity).is_err() {
+        return restored.despawned.push(entity);
+    }
+    match fate {
+        Fate::Stays => world.resource_mut::<Inbox>().redefined.push(entity),
+        Fate::LeavesPhysics => {
+            let kinds = world.resource::<Kinds>().clone();
+            let mut entity = world.entity_mut(entity);
+            kinds.put(&default(), &mut entity);
+            Components::default().put_physics(&mut entity);
+        }
+        Fate::Despawns => {
+            let spared = match newcomers {
+                Some(newcomers) => children_of(world, entity)
+                    .filter(|&it| !newcomers.includes(world, it))
+                    .collect(),
+                None => passengers(world, entity),
+            };
+            for &child in &spared {
+                detach(world, child);
+            }
+            restored
+                .kept
+                .extend(spared.into_iter().filter(|_| newcomers.is_none()));
+            restored.despawned.push(entity);
+            world.entity_mut(entity).despawn();
+            return;
+        }
+    }
+    restored.kept.extend(newcomers.is_none().then_some(entity));
+}
+
+fn children_of(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    world.get::<Children>(entity).into_iter().flatten().copied()
+}
+
+/// The topmost entities below a body that have no physics and are not its looks: a camera, say.
+fn passengers(world: &World, body: Entity) -> Vec<Entity> {
+    // By name, since physics builds without Bevy's renderer.
+    let types = world
+        .get_resource::<AppTypeRegistry>()
+        .map(|types| types.read());
+    let [mesh, camera]: [Option<TypeId>; 2] = ["Mesh3d", "Camera"].map(|name| {
+        types
+            .as_ref()?
+            .get_with_short_type_path(name)
+            .map(TypeRegistration::type_id)
+    });
+    let has = |entity: Entity, id: Option<TypeId>| {
+        id.is_some_and(|id| world.entity(entity).contains_type_id(id))
+    };
+    let below = |root: Entity| {
+        let (mut tree, mut next) = (vec![root], 0);
+        while let Some(&parent) = tree.get(next) {
+            tree.extend(children_of(world, parent).filter(|&it| it != root));
+            next += 1;
+        }
+        tree
+    };
+    let is_of_body = |entity| has(entity, mesh) || Entry::of(world, entity).has_own_physics();
+    let (mut pending, mut found) = (Vec::from_iter(children_of(world, body)), Vec::new());
+    while let Some(entity) = pending.pop() {
+        if has(entity, camera) || !below(entity).into_iter().any(is_of_body) {
+            found.push(entity);
+        } else if entity != body {
+            pending.extend(children_of(world, entity));
+        }
+    }
+    found
+}
+
+/// Makes an entity a root, in the place that it has.
+fn detach(world: &mut World, entity: Entity) {
+    let lineage = successors(Some(entity), |&it| world.get(it).map(ChildOf::parent));
+    let transforms = lineage
+        .take(DEEPEST)
+        .filter_map(|it| world.get::<Transform>(it).copied());
+    let place = transforms.reduce(|inner, outer| outer * inner);
+    let mut entity = world.entity_mut(entity);
+    if let Some((mut transform, place)) =
+        entity.remove::<ChildOf>().get_mut::<Transform>().zip(place)
+    {
+        *transform = place;
+    }
+}

@@ -1,0 +1,18 @@
+//! What the parts of the writer read.
+
+use bevy::prelude::*;
+
+use super::names::Names;
+use super::ropes::Ropes;
+use crate::PhysicsWorld;
+use crate::simulation::BodyId;
+
+/// What the parts of the writer read.
+pub struct Source<'a> {
+    pub world: &'a World,
+    pub physics: &'a PhysicsWorld,
+    pub ropes: Ropes,
+    /// All but those of the ropes.
+    pub bodies: Vec<BodyId>,
+    pub names: Names,
+}

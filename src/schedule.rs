@@ -1,0 +1,27 @@
+//! The system sets of a step.
+
+use bevy::prelude::*;
+
+/// The stages of a step, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PhysicsSystems {
+    /// Checks and takes in what the game changed. Systems that steer bodies go before it.
+    Prepare,
+    /// Applies forces and impulses, and predicts each body's motion.
+    Integrate,
+    /// Finds the pairs of shapes whose bounds overlap.
+    BroadPhase,
+    /// Finds the points at which they touch.
+    NarrowPhase,
+    /// Finds the times at which fast pairs will meet.
+    Ccd,
+    /// Resolves contacts, joints and impacts, and moves the bodies.
+    Solve,
+    /// Shows the result in the components. Systems that read it go after this.
+    Writeback,
+}
+
+/// The end of [`PhysicsSystems::Prepare`]. This crate's own systems that steer bodies come before it.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Intake;

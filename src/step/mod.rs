@@ -1,0 +1,7 @@
+//! The plugin, and the systems that drive a step.
+
+mod plugin;
+mod requests;
+mod stages;
+
+pub use plugin::SimulationPlugin;

@@ -1,0 +1,197 @@
+use bevy::app::FixedMain;
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy::prelude::*;
+
+use super::{requests, stages};
+use crate::anomaly::AutoPause;
+use crate::components::{
+    AngularDamping, AngularVelocity, BodyIntegrator, Collider, ColliderDensity, ColliderLoading,
+    CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
+    ComputedMass, ConstantForce, ConstantTorque, ContactHook, DistanceJoint, FixedJoint,
+    ForceField, Friction, GravityScale, IdHolders, Inbox, JointDisabled, LinearDamping,
+    LinearVelocity, LockedAxes, Mass, NoAutoTeleport, NoTransformEasing, PhysicsId, Position,
+    PrismaticJoint, Restitution, RevoluteJoint, RigidBody, RollingResistance, Rotation, Seen,
+    Sensor, Sleeping, SleepingDisabled, SphericalJoint, Teleport,
+};
+use crate::error::PhysicsError;
+use crate::hierarchy::Clones;
+use crate::rewind::{Memories, add_snapshots};
+use crate::schedule::{Intake, PhysicsSystems};
+use crate::simulation::Simulation;
+use crate::sync::{
+    CollisionEnd, CollisionStart, ExactTransforms, JointBroken, Lingering, OwnWrites, Visits,
+    observe_changes, observe_disabling,
+};
+use crate::world::{
+    Announced, Clock, Faults, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsSettings,
+    PhysicsWorld, Refresh, SentEvents,
+};
+
+/// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
+pub struct SimulationPlugin {
+    pub schedule: InternedScheduleLabel,
+}
+
+impl Plugin for SimulationPlugin {
+    fn build(&self, app: &mut App) {
+        let fixed_schedules = [
+            FixedFirst.intern(),
+            FixedPreUpdate.intern(),
+            FixedUpdate.intern(),
+            FixedPostUpdate.intern(),
+            FixedLast.intern(),
+        ];
+        let frame_schedules = [
+            First.intern(),
+            PreUpdate.intern(),
+            Update.intern(),
+            PostUpdate.intern(),
+            Last.intern(),
+        ];
+        let clock = if fixed_schedules.contains(&self.schedule) {
+            Clock::Fixed
+        } else if frame_schedules.contains(&self.schedule) {
+            Clock::Frame
+        } else {
+            Clock::Schedule
+        };
+        app.insert_resource(clock)
+            .init_resource::<Gravity>()
+            .init_resource::<PhysicsSettings>()
+            .init_resource::<PhysicsControl>()
+            .init_resource::<PhysicsDiagnostics>()
+            .init_resource::<PhysicsWorld>()
+            .init_resource::<Faults>()
+            .init_resource::<Inbox>()
+            .init_resource::<ExactTransforms>()
+            .init_resource::<OwnWrites>()
+            .init_resource::<Refresh>()
+            .init_resource::<stages::Timings>()
+            .init_resource::<Visits>()
+            .init_resource::<Announced>()
+            .init_resource::<SentEvents>()
+            .init_resource::<IdHolders>()
+            .init_resource::<Clones>()
+            .init_resource::<Lingering>()
+            .init_resource::<Memories>()
+            .add_message::<CollisionStart>()
+            .add_message::<CollisionEnd>()
+            .add_message::<JointBroken>()
+            .add_message::<PhysicsError>();
+        register_types(app);
+        observe_changes(app);
+        add_snapshots(app);
+        self.add_stages(app);
+
+        // These two schedules run on one thread, where a system costs next to nothing.
+        app.add_systems(
+            RunFixedMainLoop,
+            requests::serve_frame.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+        );
+        if clock == Clock::Fixed {
+            let begin = stages::begin_fixed_tick.before(FixedMain::run_fixed_main);
+            let end = stages::end_fixed_tick.after(FixedMain::run_fixed_main);
+            app.add_systems(FixedMain, (begin, end)).add_systems(
+                RunFixedMainLoop,
+                (
+                    stages::begin_fixed_loop
+                        .after(RunFixedMainLoopSystems::BeforeFixedMainLoop)
+                        .before(RunFixedMainLoopSystems::FixedMainLoop),
+                    stages::end_fixed_loop
+                        .after(RunFixedMainLoopSystems::FixedMainLoop)
+                        .before(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                ),
+            );
+        }
+    }
+
+    fn finish(&self, app: &mut App) {
+        observe_disabling(app.world_mut());
+    }
+}
+
+impl SimulationPlugin {
+    fn add_stages(&self, app: &mut App) {
+        use PhysicsSystems::*;
+        let systems = (
+            stages::prepare.in_set(Prepare).in_set(Intake),
+            stages::integrate.in_set(Integrate),
+            stages::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
+                .in_set(BroadPhase),
+            stages::simulate(Simulation::narrow_phase, |times| &mut times.narrow_phase)
+                .in_set(NarrowPhase),
+            stages::simulate(Simulation::ccd, |times| &mut times.ccd).in_set(Ccd),
+            stages::simulate(Simulation::solve, |times| &mut times.solve).in_set(Solve),
+            stages::write_back.in_set(Writeback),
+        );
+        let sets = (
+            Prepare,
+            Integrate,
+            BroadPhase,
+            NarrowPhase,
+            Ccd,
+            Solve,
+            Writeback,
+        );
+        app.configure_sets(self.schedule, sets.chain())
+            .add_systems(self.schedule, systems);
+    }
+}
+
+/// Bevy does this by itself only with its `reflect_auto_register` feature.
+fn register_types(app: &mut App) {
+    macro_rules! register {
+        ($($type:ty),*) => { $(app.register_type::<$type>();)* };
+    }
+    register!(
+        RigidBody,
+        PhysicsId,
+        Position,
+        Rotation,
+        LinearVelocity,
+        AngularVelocity,
+        Sleeping,
+        SleepingDisabled,
+        Teleport,
+        NoAutoTeleport,
+        NoTransformEasing,
+        Seen
+    );
+    register!(
+        GravityScale,
+        LockedAxes,
+        BodyIntegrator,
+        ForceField,
+        LinearDamping,
+        AngularDamping,
+        ConstantForce,
+        ConstantTorque
+    );
+    register!(
+        Collider,
+        ColliderDensity,
+        ColliderLoading,
+        Friction,
+        Restitution,
+        RollingResistance,
+        Sensor,
+        CollisionLayers,
+        CollisionEventsEnabled,
+        ContactHook
+    );
+    register!(
+        Mass,
+        ComputedMass,
+        ComputedCenterOfMass,
+        ComputedAngularInertia
+    );
+    register!(
+        DistanceJoint,
+        SphericalJoint,
+        RevoluteJoint,
+        PrismaticJoint,
+        FixedJoint,
+        JointDisabled
+    );
+    register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
+}

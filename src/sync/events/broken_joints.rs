@@ -1,0 +1,63 @@
+//! Joints that give way.
+
+use bevy::prelude::*;
+
+use crate::components::JointDisabled;
+use crate::sync::inbound::set_joint;
+use crate::world::{Occasion, PhysicsWorld, SentEvents};
+
+/// Says that a joint was loaded past its breaking force or torque, and now has [`JointDisabled`].
+/// It is sent as a message, and to the observers of the joint's entity.
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct JointBroken {
+    /// The joint.
+    pub entity: Entity,
+    /// Its first body.
+    pub body1: Entity,
+    /// Its second body.
+    pub body2: Entity,
+    /// The force that it bore in its last step, in newtons.
+    pub force: f32,
+    /// The torque that it bore, in newton metres.
+    pub torque: f32,
+    /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
+    pub step: u64,
+    /// Whether it was sent for that step before, and physics has since gone back over it.
+    pub is_replayed: bool,
+}
+
+/// Disables the joints that broke in the step just taken, and describes them.
+pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
+    let mut events = Vec::new();
+    let physics = world.resource::<PhysicsWorld>();
+    let step = physics.live_steps;
+    for broken in physics.live.broken_joints().to_vec() {
+        let mut sent = world.resource_mut::<SentEvents>();
+        let is_replayed = sent.is_replay(step, Occasion::Break(broken.id));
+        let mut physics = world.resource_mut::<PhysicsWorld>();
+        let Some(record) = physics.registry.joints.get(broken.id) else {
+            continue;
+        };
+        let (entity, bodies) = (record.entity, record.data.bodies);
+        let [body1, body2] = bodies.map(|id| physics.registry.bodies[id].entity);
+        set_joint(&mut physics, entity, None);
+        events.push(JointBroken {
+            entity,
+            body1,
+            body2,
+            force: broken.force,
+            torque: broken.torque,
+            step,
+            is_replayed,
+        });
+    }
+    for event in &events {
+        if let Ok(mut joint) = world.get_entity_mut(event.entity) {
+            joint.insert(JointDisabled);
+        }
+    }
+    events
+}

@@ -1,0 +1,222 @@
+//! Starts and ends are the differences between two steps' lists of who touches whom. So each start
+//! has exactly one end, whatever was despawned, edited or rewound in between.
+
+use bevy::prelude::*;
+
+use crate::components::{CollisionEventsEnabled, RigidBody, Sensor};
+use crate::simulation::{ColliderId, Touch};
+use crate::world::{Announced, Meeting, Occasion, PhysicsWorld, SentEvents};
+
+/// Says that two colliders have begun to touch, of which one is a [`Sensor`] or has
+/// [`CollisionEventsEnabled`].
+///
+/// It is sent once as a message, and to the observers of each side that asked for it, at the end of
+/// [`PhysicsSystems::Writeback`](crate::PhysicsSystems).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::prelude::*;
+/// fn spawn_coin(mut commands: Commands) {
+///     commands.spawn((Collider::sphere(0.3), Sensor)).observe(
+///         |start: On<CollisionStart>, mut commands: Commands| commands.entity(start.entity).try_despawn(),
+///     );
+/// }
+/// ```
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct CollisionStart {
+    /// The entity whose observers are told: the one with the [`Sensor`] or the
+    /// [`CollisionEventsEnabled`], which is `collider1` or its body.
+    pub entity: Entity,
+    /// The collider that asked for the event.
+    pub collider1: Entity,
+    /// The other collider.
+    pub collider2: Entity,
+    /// The [`RigidBody`] of the first collider, if it has one.
+    pub body1: Option<Entity>,
+    /// That of the second.
+    pub body2: Option<Entity>,
+    /// Where they met, in the world.
+    pub point: Vec3,
+    /// From the first collider to the second.
+    pub normal: Vec3,
+    /// How fast they were closing along the normal, in metres per second.
+    pub approach_speed: f32,
+    /// How hard they pushed each other apart over the whole step in which they met, in newton
+    /// seconds. It is zero for a sensor.
+    #[reflect(default)]
+    pub impulse: f32,
+    /// Whether either is a sensor.
+    pub is_sensor: bool,
+    /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
+    pub step: u64,
+    /// Whether it was sent for that step before, and physics has since gone back over it.
+    pub is_replayed: bool,
+}
+
+/// Says that two colliders of a [`CollisionStart`] no longer touch. It names the same entities and
+/// goes to the same observers, though they may have been despawned or disabled since.
+#[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct CollisionEnd {
+    /// The entity whose observers are told: the one with the [`Sensor`] or the
+    /// [`CollisionEventsEnabled`], which is `collider1` or its body.
+    pub entity: Entity,
+    /// The collider that asked for the event.
+    pub collider1: Entity,
+    /// The other collider.
+    pub collider2: Entity,
+    /// The [`RigidBody`] of the first collider, if it has one.
+    pub body1: Option<Entity>,
+    /// That of the second.
+    pub body2: Option<Entity>,
+    /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
+    pub step: u64,
+    /// Whether it was sent for that step before, and physics has since gone back over it.
+    pub is_replayed: bool,
+}
+
+/// What one step has to say.
+#[derive(Default)]
+pub struct News {
+    step: u64,
+    ended: Vec<Meeting>,
+    started: Vec<Meeting>,
+}
+
+/// Compares the step just taken with the one before.
+pub fn gather_collision_events(world: &mut World) -> News {
+    let mut announced = std::mem::take(&mut *world.resource_mut::<Announced>());
+    let Announced { current, spare } = &mut announced;
+    std::mem::swap(current, spare);
+    let (physics, mut news) = (world.resource::<PhysicsWorld>(), News::default());
+    news.step = physics.live_steps;
+    let mut earlier = spare.drain(..).peekable();
+    for touch in physics.live.state.touches() {
+        let Some(new) = Meeting::of(physics, *touch) else {
+            continue;
+        };
+        let mut continued = None;
+        while let Some(old) = earlier.next_if(|old| old.ids() <= new.ids()) {
+            if old.is_same(&new) {
+                continued = Some(old);
+            } else {
+                news.ended.push(old);
+            }
+        }
+        current.push(continued.unwrap_or_else(|| {
+            let new = new.with_listeners(world);
+            news.started.push(new);
+            new
+        }));
+    }
+    news.ended.extend(earlier);
+    *world.resource_mut() = announced;
+    news
+}
+
+impl News {
+    /// Ends come first, so that a count of what touches an entity is never too high.
+    pub fn send(self, world: &mut World) {
+        let step = self.step;
+        let is_replay = |world: &mut World, occasion| {
+            world.resource_mut::<SentEvents>().is_replay(step, occasion)
+        };
+        for meeting in self.ended {
+            let is_replayed = is_replay(world, Occasion::End(meeting.ids()));
+            let ends = || meeting.starts(step, is_replayed).map(end_of);
+            world.write_message_batch(ends().take(1));
+            ends().for_each(|it| world.trigger(it));
+        }
+        for meeting in self.started {
+            let is_replayed = is_replay(world, Occasion::Start(meeting.ids()));
+            let starts = || meeting.starts(step, is_replayed);
+            world.write_message_batch(starts().take(1));
+            starts().for_each(|it| world.trigger(it));
+        }
+    }
+}
+
+impl Meeting {
+    fn of(physics: &PhysicsWorld, touch: Touch) -> Option<Self> {
+        let registry = &physics.registry;
+        let [first, second] = touch.colliders.map(|id| registry.colliders.get(id));
+        let records = [first?, second?];
+        // A character's touches are listed whether or not anyone has asked.
+        let is_wanted = !touch.is_external || records.iter().any(|it| it.data.filter.reports);
+        is_wanted.then(|| Self {
+            touch,
+            colliders: records.map(|record| record.entity),
+            bodies: records.map(|record| registry.bodies[record.data.body].entity),
+            rigid_bodies: [None; 2],
+            listeners: [None; 2],
+        })
+    }
+
+    fn with_listeners(self, world: &World) -> Self {
+        let registry = &world.resource::<PhysicsWorld>().registry;
+        let listener = |side: usize| {
+            let filter = registry.colliders[self.touch.colliders[side]].data.filter;
+            let collider = self.colliders[side];
+            let asks_itself = world.get::<Sensor>(collider).is_some()
+                || world.get::<CollisionEventsEnabled>(collider).is_some();
+            let entity = if asks_itself {
+                collider
+            } else {
+                self.bodies[side]
+            };
+            (filter.is_sensor || filter.reports).then_some(entity)
+        };
+        Self {
+            rigid_bodies: self.bodies.map(|it| world.get::<RigidBody>(it).map(|_| it)),
+            listeners: [0, 1].map(listener),
+            ..self
+        }
+    }
+
+    fn ids(&self) -> [ColliderId; 2] {
+        self.touch.colliders
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        (self.colliders, self.bodies, self.touch.is_sensor)
+            == (other.colliders, other.bodies, other.touch.is_sensor)
+    }
+
+    /// The start as each side that listens sees it.
+    fn starts(&self, step: u64, is_replayed: bool) -> impl Iterator<Item = CollisionStart> {
+        let sides = [(0, 1, 1.0), (1, 0, -1.0)].into_iter();
+        sides.filter_map(move |(own, other, sign): (usize, usize, f32)| {
+            Some(CollisionStart {
+                entity: self.listeners[own]?,
+                collider1: self.colliders[own],
+                collider2: self.colliders[other],
+                body1: self.rigid_bodies[own],
+                body2: self.rigid_bodies[other],
+                point: self.touch.point,
+                normal: self.touch.normal * sign,
+                approach_speed: self.touch.approach_speed,
+                impulse: self.touch.impulse,
+                is_sensor: self.touch.is_sensor,
+                step,
+                is_replayed,
+            })
+        })
+    }
+}
+
+fn end_of(start: CollisionStart) -> CollisionEnd {
+    CollisionEnd {
+        entity: start.entity,
+        collider1: start.collider1,
+        collider2: start.collider2,
+        body1: start.body1,
+        body2: start.body2,
+        step: start.step,
+        is_replayed: start.is_replayed,
+    }
+}

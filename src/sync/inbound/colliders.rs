@@ -1,0 +1,155 @@
+//! Attaches colliders to their bodies.
+
+use std::sync::Arc;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::pass::Round;
+use super::scaled_shapes::StretchedSolids;
+use super::surfaces::Surfaces;
+use crate::components::Collider;
+use crate::error::PhysicsProblem;
+use crate::geometry::Solid;
+use crate::hierarchy::Placement;
+use crate::simulation::{ColliderDef, Command};
+use crate::validation::{self, Checked};
+use crate::world::Subject;
+
+#[derive(SystemParam)]
+pub struct Colliders<'w, 's> {
+    shapes: Query<'w, 's, &'static Collider>,
+    surfaces: Surfaces<'w, 's>,
+    stretched: Local<'s, StretchedSolids>,
+}
+
+impl Colliders<'_, '_> {
+    /// A body's own collider and the values that it hands down are checked as part of the body, so
+    /// that a fault in them holds it where it is rather than letting it fall through the floor.
+    pub(super) fn check_own(&mut self, body: Entity, stretch: Placement) -> Checked<()> {
+        let Some(surface) = self.surfaces.of(body, body)? else {
+            return Ok(());
+        };
+        if stretch.is_flat() {
+            return Err(PhysicsProblem::Flattened);
+        }
+        self.solid(body, stretch, surface.density).map(drop)
+    }
+
+    pub(super) fn shape_of(&self, entity: Entity) -> Option<&Collider> {
+        self.shapes.get(entity).ok()
+    }
+
+    pub(super) fn tidy(&mut self) {
+        self.stretched.tidy();
+    }
+
+    pub(super) fn reconcile(&mut self, round: &mut Round, entity: Entity) {
+        let wish = self.wish(round, entity);
+        let def = round
+            .faults
+            .admit(entity, Subject::Collider, wish)
+            .flatten();
+
+        let physics = &mut *round.physics;
+        let mut known = physics.registry.roles(entity).collider;
+        if physics.registry.named_by.contains_key(&entity) {
+            let place = |def: &ColliderDef| (def.body, def.pose);
+            let old = known.map(|id| place(&physics.registry.colliders[id].data));
+            round
+                .refitted
+                .extend((old != def.as_ref().map(place)).then_some(entity));
+        }
+        if let Some(id) = known {
+            let old = &physics.registry.colliders[id].data;
+            round.refresh.mass(old.body);
+            // One that changes bodies is a new collider.
+            if def.as_ref().is_none_or(|def| def.body != old.body) {
+                round.reshaped.insert(old.body);
+                physics.command(Command::RemoveCollider(id));
+                physics.registry.colliders.remove(id);
+                known = None;
+                physics.registry.meet(entity).collider = None;
+            }
+        }
+        let Some(def) = def else { return };
+        round.refresh.mass(def.body);
+        let id = match known {
+            Some(id) => {
+                // An equal shape is kept too: a scaled one is shared only while something holds it.
+                let old = std::mem::replace(&mut physics.registry.colliders[id].data, def.clone());
+                if is_same(&old, &def) {
+                    return;
+                }
+                id
+            }
+            None => physics
+                .registry
+                .colliders
+                .insert(physics.record(entity, def.clone())),
+        };
+        physics.registry.meet(entity).collider = Some(id);
+        round.reshaped.insert(def.body);
+        physics.command(Command::SetCollider(id, def));
+    }
+
+    /// `None` while it has no body to join.
+    fn wish(&mut self, round: &Round, entity: Entity) -> Checked<Option<ColliderDef>> {
+        if !self.shapes.contains(entity) {
+            return Ok(None);
+        }
+        let owner = round.hierarchy.owner(entity);
+        let registry = &round.physics.registry;
+        let (Some(body), Some(relative)) = (
+            registry.body(owner),
+            round.hierarchy.relative(entity, owner),
+        ) else {
+            return Ok(None);
+        };
+        let moves = !round.physics.live_body(body).is_static();
+        let mount = &registry.bodies[body].data;
+        let placement = round.hierarchy.stretch(owner, mount, moves) * relative;
+        validation::TRANSLATION.check_each(placement.pose.position)?;
+        let Some(surface) = self.surfaces.of(entity, owner)? else {
+            return Ok(None);
+        };
+        let solid = self.solid(entity, placement, surface.density)?;
+        Ok(solid.map(|solid| ColliderDef {
+            body,
+            pose: placement.pose,
+            solid,
+            density: surface.density,
+            material: surface.material,
+            filter: surface.filter,
+            hook: surface.hook,
+            tag: entity.to_bits(),
+        }))
+    }
+
+    /// An entity's shape at its size in the world, if it has one.
+    fn solid(
+        &mut self,
+        entity: Entity,
+        placement: Placement,
+        density: f32,
+    ) -> Checked<Option<Arc<Solid>>> {
+        let Ok(collider) = self.shapes.get(entity) else {
+            return Ok(None);
+        };
+        if placement.is_flat() {
+            return Err(PhysicsProblem::Flattened);
+        }
+        let solid = collider.solid().map_err(Clone::clone);
+        let solid = solid
+            .and_then(|solid| self.stretched.get(solid, placement.stretch))
+            .map_err(PhysicsProblem::Shape)?;
+        validation::COLLIDER_MASS.check(solid.mass.mass * density)?;
+        Ok(Some(solid))
+    }
+}
+
+fn is_same(a: &ColliderDef, b: &ColliderDef) -> bool {
+    a.solid.is_like(&b.solid)
+        && (a.pose, a.density, a.material) == (b.pose, b.density, b.material)
+        && (a.filter, &a.hook) == (b.filter, &b.hook)
+}

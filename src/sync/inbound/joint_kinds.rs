@@ -1,0 +1,204 @@
+//! Checks the joint components and turns them into the simulation's one kind of joint.
+
+use std::f32::consts::PI;
+
+use bevy::prelude::*;
+
+use crate::components::{
+    DistanceJoint, FixedJoint, Joint, JointAnchor, JointBasis, JointFrame, JointFreedom,
+    JointMotor, JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
+};
+use crate::error::PhysicsProblem::ConflictingFields;
+use crate::math::{Pose, Rot};
+use crate::simulation::{JointAxis, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::validation::{
+    self, Checked, FARTHEST, FASTEST, Quantity, SPRING_DAMPING, SPRING_STIFFNESS, STRONGEST,
+};
+
+const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", FARTHEST);
+const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
+const CONE_FRICTION: Quantity = Quantity::new("the cone's friction", 0.0, 1e6);
+const MOTOR_SPEED: Quantity = Quantity::new("the motor's greatest speed", 0.0, f32::INFINITY);
+const MOTOR_VELOCITY: Quantity = Quantity::signed("the motor's velocity", FASTEST);
+const MOTOR_FORCE: Quantity = Quantity::new("the motor's force", 0.0, f32::INFINITY);
+const SPRING_TARGET: Quantity = Quantity::signed("the spring's target", FARTHEST);
+const SPRING_FREQUENCY: Quantity = Quantity::new("the spring's frequency", 1e-6, 1e6);
+const DAMPING_RATIO: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
+
+pub trait Define: Joint {
+    /// The joint's axis in its frames, and what it does.
+    fn kind(&self) -> Checked<(Vec3, JointKind)>;
+
+    /// Fills in what depends on how far apart the joint first finds its anchors.
+    fn find_anchors_apart(&mut self, _distance: f32) {}
+
+    /// Makes all that was given in the world local to bodies at these poses, and gives the frames.
+    fn attach(&mut self, poses: [Pose; 2]) -> Checked<[Pose; 2]> {
+        let [first, second] = self.frames_mut();
+        let frames = [first.attach(poses[0])?, second.attach(poses[1])?];
+        self.find_anchors_apart(
+            (poses[0] * frames[0].position).distance(poses[1] * frames[1].position),
+        );
+        Ok(frames)
+    }
+}
+
+impl JointFrame {
+    fn attach(&mut self, body: Pose) -> Checked<Pose> {
+        let position = match self.anchor {
+            JointAnchor::Local(anchor) => ANCHOR.check_each(anchor)?,
+            JointAnchor::FromGlobal(anchor) => body.to_local_point(ANCHOR.check_each(anchor)?),
+        };
+        self.anchor = JointAnchor::Local(position);
+        let basis = match self.basis {
+            JointBasis::Local(basis) => basis,
+            JointBasis::FromGlobal(basis) => (body.rotation.inverse() * check_basis(basis)?).into(),
+        };
+        self.basis = JointBasis::Local(basis);
+        Ok(Pose::new(position, check_basis(basis)?))
+    }
+}
+
+fn check_basis(basis: Quat) -> Checked<Rot> {
+    validation::rotation("the joint's basis", basis)
+}
+
+impl Define for DistanceJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((Vec3::X, JointKind::Distance(self.distance.check(0.0)?)))
+    }
+
+    fn find_anchors_apart(&mut self, distance: f32) {
+        if self.distance == JointFreedom::FREE {
+            self.distance.limits = Some((distance, distance));
+        }
+    }
+}
+
+impl Define for RevoluteJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((
+            validation::axis("the hinge axis", self.hinge_axis)?,
+            JointKind::Revolute(self.angle.check(f32::NEG_INFINITY)?),
+        ))
+    }
+}
+
+impl Define for PrismaticJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((
+            validation::axis("the slider axis", self.slider_axis)?,
+            JointKind::Prismatic(self.travel.check(f32::NEG_INFINITY)?),
+        ))
+    }
+}
+
+impl Define for SphericalJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        let swing_limit = self
+            .swing_limit
+            .map(|angle| SWING_LIMIT.check(angle))
+            .transpose()?;
+        let [twist, swing_y, swing_z] =
+            [self.twist, self.swing[0], self.swing[1]].map(|turn| turn.check(f32::NEG_INFINITY));
+        let kind = JointKind::Spherical {
+            swing_limit,
+            cone_friction: CONE_FRICTION.check(self.cone_friction)?,
+            turns: [twist?, swing_y?, swing_z?],
+        };
+        Ok((validation::axis("the twist axis", self.twist_axis)?, kind))
+    }
+}
+
+impl Define for FixedJoint {
+    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+        Ok((
+            Vec3::X,
+            JointKind::Fixed(self.spring.map(JointSpring::check).transpose()?),
+        ))
+    }
+}
+
+impl JointFreedom {
+    /// `least` is the lowest value that the coordinate can have.
+    fn check(self, least: f32) -> Checked<JointAxis> {
+        let limits = self.limits.map(|(min, max)| {
+            let min = Quantity::new("the joint's lower limit", least, FARTHEST)
+                .check(min)?
+                .max(-FARTHEST);
+            let max = Quantity::new("the joint's upper limit", min, f32::INFINITY)
+                .check(max)?
+                .min(FARTHEST);
+            Ok((min, max))
+        });
+        Ok(JointAxis {
+            limits: limits.transpose()?,
+            motor: self.motor.map(|it| it.check(least)).transpose()?,
+            spring: self.spring.map(JointSpring::check).transpose()?,
+        })
+    }
+}
+
+impl JointMotor {
+    fn check(self, least: f32) -> Checked<MotorDef> {
+        let velocity = MOTOR_VELOCITY.check(self.target_velocity)?;
+        let position = Quantity::new(
+            "the motor's target position",
+            least.max(-FARTHEST),
+            FARTHEST,
+        );
+        let target = self
+            .target_position
+            .map(|it| position.check(it))
+            .transpose()?;
+        let velocity = match (target, self.max_speed) {
+            (None, None) => velocity,
+            (None, Some(_)) => {
+                return Err(ConflictingFields(
+                    "the motor has a `max_speed`, but no `target_position` to go to",
+                ));
+            }
+            (Some(_), _) if velocity != 0.0 => {
+                return Err(ConflictingFields(
+                    "the motor has both a `target_position` and a `target_velocity`; \
+                     use `max_speed` for its speed on the way",
+                ));
+            }
+            (Some(_), speed) => MOTOR_SPEED.check(speed.unwrap_or(FASTEST))?.min(FASTEST),
+        };
+        Ok(MotorDef {
+            velocity,
+            target,
+            max_force: MOTOR_FORCE.check(self.max_force)?.min(STRONGEST),
+        })
+    }
+}
+
+impl JointSpring {
+    fn check(self) -> Checked<SpringDef> {
+        let rate = match self.stiffness {
+            Some(_) if self.frequency != 0.0 || self.damping_ratio != 0.0 => {
+                return Err(ConflictingFields(
+                    "the spring has a `stiffness`, so its `frequency` and `damping_ratio` must be zero",
+                ));
+            }
+            Some(stiffness) => SpringRate::Stiffness {
+                stiffness: SPRING_STIFFNESS.check(stiffness)?,
+                damping: SPRING_DAMPING.check(self.damping)?,
+            },
+            None if self.damping != 0.0 => {
+                return Err(ConflictingFields(
+                    "the spring has a `damping` but no `stiffness`; a frequency takes a `damping_ratio`",
+                ));
+            }
+            None => SpringRate::Frequency {
+                frequency: SPRING_FREQUENCY.check(self.frequency)?,
+                damping_ratio: DAMPING_RATIO.check(self.damping_ratio)?,
+            },
+        };
+        Ok(SpringDef {
+            target: SPRING_TARGET.check(self.target)?,
+            rate,
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Connects joints once both their bodies exist.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::joint_kinds::Define;
+use super::pass::Round;
+use super::work_list::Visits;
+use crate::components::{
+    DistanceJoint, FixedJoint, JointDisabled, PrismaticJoint, RevoluteJoint, SphericalJoint,
+};
+use crate::error::PhysicsProblem;
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyId, Command, JointDef};
+use crate::validation::{self, Checked};
+use crate::world::{PhysicsWorld, Subject};
+
+#[derive(SystemParam)]
+pub struct Joints<'w, 's> {
+    distance: Query<'w, 's, &'static mut DistanceJoint>,
+    spherical: Query<'w, 's, &'static mut SphericalJoint>,
+    revolute: Query<'w, 's, &'static mut RevoluteJoint>,
+    prismatic: Query<'w, 's, &'static mut PrismaticJoint>,
+    fixed: Query<'w, 's, &'static mut FixedJoint>,
+    disabled: Query<'w, 's, (), With<JointDisabled>>,
+}
+
+/// The entities that a joint names, and the joint if they are both bodies.
+type JointWish = ([Entity; 2], Checked<Option<JointDef>>);
+
+impl Joints<'_, '_> {
+    pub(super) fn reconcile(&mut self, round: &mut Round, visits: &Visits) {
+        let registry = &round.physics.registry;
+        let affected = round
+            .came_or_went
+            .iter()
+            .chain(&round.refitted)
+            .filter_map(|body| registry.named_by.get(body))
+            .flatten();
+        let mut affected: Vec<_> = affected
+            .map(|&joint| (registry.roles(joint).serial, joint))
+            .collect();
+        affected.sort_unstable();
+        affected.dedup();
+
+        let redefined = visits
+            .iter()
+            .filter(|visit| visit.redefined)
+            .map(|visit| visit.entity);
+        let entities = affected.into_iter().map(|(_, joint)| joint);
+        let mut wishes = Vec::new();
+        for entity in entities.chain(redefined) {
+            let (names, def) = self.wish(round.physics, entity).unzip();
+            let roles = registry.roles(entity);
+            if let Some(bodies) = names.or(roles.joins) {
+                let order = (roles.id, bodies.map(|body| registry.roles(body).id));
+                wishes.push((order, entity, names, def));
+            }
+        }
+        // The sort is stable, so what has no id stays in the order in which it was met.
+        wishes.sort_by_cached_key(|&(order, ..)| order);
+
+        for (_, entity, names, def) in wishes {
+            let def = round
+                .faults
+                .admit(entity, Subject::Joint, def.unwrap_or(Ok(None)))
+                .flatten();
+            round.physics.registry.set_joined(entity, names);
+            round.physics.registry.touch(entity);
+            set_joint(round.physics, entity, def);
+        }
+    }
+
+    fn wish(&mut self, physics: &PhysicsWorld, entity: Entity) -> Option<JointWish> {
+        if self.disabled.contains(entity) {
+            return None;
+        }
+        let wishes = [
+            wish(&mut self.distance, physics, entity),
+            wish(&mut self.spherical, physics, entity),
+            wish(&mut self.revolute, physics, entity),
+            wish(&mut self.prismatic, physics, entity),
+            wish(&mut self.fixed, physics, entity),
+        ];
+        wishes
+            .into_iter()
+            .flatten()
+            .reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))
+    }
+}
+
+fn wish<J: Define>(
+    joints: &mut Query<&mut J>,
+    physics: &PhysicsWorld,
+    entity: Entity,
+) -> Option<JointWish> {
+    let mut joint = joints.get_mut(entity).ok()?;
+    // Making its frames local is not a change to be taken in again.
+    let joint = joint.bypass_change_detection();
+    Some((joint.bodies(), define(joint, physics)))
+}
+
+fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<JointDef>> {
+    let names = joint.bodies();
+    if names[0] == names[1] {
+        return Err(PhysicsProblem::JoinedToItself);
+    }
+    joint.kind()?;
+    let [force, torque] = joint.strength();
+    let break_force = force
+        .map(|it| validation::BREAK_FORCE.check(it))
+        .transpose()?;
+    let break_torque = torque
+        .map(|it| validation::BREAK_TORQUE.check(it))
+        .transpose()?;
+    let [Some(first), Some(second)] = names.map(|entity| holder_of(physics, entity)) else {
+        return Ok(None);
+    };
+    let (holders, bodies) = ([first, second], [first.0, second.0]);
+    if bodies[0] == bodies[1] {
+        return Err(PhysicsProblem::JoinedToItself);
+    }
+    let place = |outer: Pose, inner: Option<Pose>| inner.map_or(outer, |inner| outer * inner);
+    let frames =
+        joint.attach(holders.map(|(id, part)| place(physics.live_body(id).pose(), part)))?;
+    let frames = [0, 1].map(|side| {
+        holders[side]
+            .1
+            .map_or(frames[side], |part| part * frames[side])
+    });
+    let (axis, kind) = joint.kind()?;
+    let frames = frames.map(|frame| {
+        Pose::new(
+            frame.position,
+            frame.rotation * Rot::from_arc(Vec3::X, axis),
+        )
+    });
+    Ok(Some(JointDef {
+        bodies,
+        frames,
+        kind,
+        collide: joint.collides(),
+        break_force,
+        break_torque,
+    }))
+}
+
+/// The body that an entity is, or else the one that has it as a collider, and its pose on that.
+fn holder_of(physics: &PhysicsWorld, entity: Entity) -> Option<(BodyId, Option<Pose>)> {
+    let roles = physics.registry.roles(entity);
+    let collider = roles
+        .collider
+        .map(|id| &physics.registry.colliders[id].data);
+    roles
+        .body
+        .map(|id| (id, None))
+        .or(collider.map(|def| (def.body, Some(def.pose))))
+}
+
+pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {
+    let id = match (physics.registry.roles(entity).joint, def) {
+        (None, None) => return,
+        (Some(id), None) => {
+            physics.command(Command::RemoveJoint(id));
+            physics.registry.joints.remove(id);
+            None
+        }
+        (Some(id), Some(def)) => {
+            if std::mem::replace(&mut physics.registry.joints[id].data, def) != def {
+                physics.command(Command::SetJoint(id, Box::new(def)));
+            }
+            Some(id)
+        }
+        (None, Some(def)) => {
+            let id = physics.registry.joints.insert(physics.record(entity, def));
+            physics.command(Command::SetJoint(id, Box::new(def)));
+            Some(id)
+        }
+    };
+    physics.registry.meet(entity).joint = id;
+}

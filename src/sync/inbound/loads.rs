@@ -1,0 +1,104 @@
+//! Forces and impulses, which are taken in only when a step follows.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+
+use crate::components::AppliedLoads;
+use crate::simulation::{Body, BodyId, Command, Push};
+use crate::sync::change_scan::{OwnWrites, Watch};
+use crate::validation::{Checked, FASTEST, Quantity};
+use crate::world::{Faults, PhysicsControl, PhysicsWorld, Subject};
+
+/// The bodies with something to take in, and their loads, kept for their memory.
+#[derive(Default)]
+pub struct Waiting {
+    entities: Vec<Entity>,
+    pushes: Vec<(BodyId, Push)>,
+}
+
+pub fn take_loads(
+    mut physics: ResMut<PhysicsWorld>,
+    mut faults: ResMut<Faults>,
+    control: Res<PhysicsControl>,
+    own: Res<OwnWrites>,
+    mut loads: ParamSet<(
+        Watch<AppliedLoads>,
+        Query<&mut AppliedLoads, Allow<Disabled>>,
+    )>,
+    mut waiting: Local<Waiting>,
+) {
+    let Waiting { entities, pushes } = &mut *waiting;
+    loads.p0().find_unread(*own, entities);
+    let mut loads = loads.p1();
+    if !control.is_stepping() {
+        entities.sort_unstable();
+        entities.dedup();
+        entities.retain(|&entity| {
+            loads
+                .get_mut(entity)
+                .map(|mut loads| loads.bypass_change_detection().hold())
+                .is_ok()
+        });
+        return;
+    }
+
+    physics.kinematic_loads.clear();
+    pushes.extend(
+        physics
+            .registry
+            .constant_loads
+            .iter()
+            .map(|(&id, &push)| (id, push)),
+    );
+    for entity in entities.drain(..) {
+        let Ok(mut loads) = loads.get_mut(entity) else {
+            continue;
+        };
+        let body = physics.registry.body(entity);
+        pushes.extend(
+            body.map(|id| (id, loads.sum(physics.live_body(id))))
+                .filter(|(_, push)| *push != Push::default()),
+        );
+        loads.bypass_change_detection().clear();
+    }
+    // Two loads add up to the same bits in either order.
+    pushes.sort_unstable_by_key(|&(id, _)| id);
+    for of_one_body in pushes.chunk_by(|a, b| a.0 == b.0) {
+        let (id, push) = (of_one_body[0].0, total(of_one_body));
+        let body = physics.live_body(id);
+        let is_dynamic = body.is_dynamic();
+        if !body.is_static() {
+            let checked = check_load(push, body, physics.live.state.settings().time_step);
+            if faults
+                .admit(physics.registry.bodies[id].entity, Subject::Load, checked)
+                .is_some()
+            {
+                if is_dynamic {
+                    physics.command(Command::Push(id, push));
+                } else {
+                    physics.kinematic_loads.insert(id, push);
+                }
+            }
+        }
+    }
+    pushes.clear();
+}
+
+fn total(pushes: &[(BodyId, Push)]) -> Push {
+    pushes.iter().fold(Push::default(), |sum, (_, push)| Push {
+        force: sum.force + push.force,
+        torque: sum.torque + push.torque,
+        impulse: sum.impulse + push.impulse,
+        angular_impulse: sum.angular_impulse + push.angular_impulse,
+    })
+}
+
+/// A load is too large if it would give this body an absurd speed in one step.
+pub fn check_load(push: Push, body: &Body, time_step: f32) -> Checked<()> {
+    let (linear, angular) = (FASTEST * body.mass, FASTEST * body.inertia.min_element());
+    Quantity::signed("the force", linear / time_step).check_each(push.force)?;
+    Quantity::signed("the torque", angular / time_step).check_each(push.torque)?;
+    Quantity::signed("the impulse", linear).check_each(push.impulse)?;
+    Quantity::signed("the angular impulse", angular).check_each(push.angular_impulse)?;
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! Sync in: turns what the game changed into commands.
+//!
+//! Nothing here follows events. Hooks and change ticks only say which entities to look at; each is
+//! then compared with what the simulation holds, and the differences become commands. So the order
+//! of spawning, inserting, removing and despawning does not matter.
+
+mod apply_body;
+mod colliders;
+mod detect;
+mod joint_kinds;
+mod joints;
+mod loads;
+mod motion;
+mod observers;
+mod pass;
+mod read_body;
+mod reconcile;
+mod scaled_shapes;
+mod scenery;
+mod settings;
+mod surfaces;
+mod work_list;
+
+pub use detect::{Definitions, Poses, glance, search};
+pub use joints::set_joint;
+pub use loads::{check_load, take_loads};
+pub use observers::{observe_changes, observe_disabling};
+pub use reconcile::reconcile;
+pub use work_list::{Visits, plan};

@@ -1,0 +1,174 @@
+//! What the game wrote to a body's pose and velocities.
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::components::{AngularVelocity, LinearVelocity, Movable, Position, Rotation, Seen};
+use crate::hierarchy::Placement;
+use crate::math::Pose;
+use crate::simulation::{BodyId, Command};
+use crate::sync::change_scan::{OwnWrites, Watch};
+use crate::validation::{self, Checked};
+use crate::world::PhysicsWorld;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct WrittenMotion {
+    pub entity: Entity,
+    pub seen: &'static mut Seen,
+    pub transform: &'static Transform,
+    position: &'static Position,
+    rotation: &'static Rotation,
+    linear_velocity: &'static LinearVelocity,
+    angular_velocity: &'static AngularVelocity,
+}
+
+/// Where a body is to be put.
+pub struct Destination {
+    pub pose: Pose,
+    /// The `Transform` already says so, and rewriting it would only round it.
+    pub matches_transform: bool,
+}
+
+impl WrittenMotionItem<'_, '_> {
+    pub fn wrote_pose(&self) -> bool {
+        let seen = &*self.seen;
+        (self.position.0, self.rotation.0) != (seen.position, seen.rotation)
+            || self.wrote_transform() != [false; 2]
+    }
+
+    /// Whether the game wrote the translation, and the rotation.
+    pub fn wrote_transform(&self) -> [bool; 2] {
+        [
+            self.transform.translation != self.seen.local_translation,
+            self.transform.rotation != self.seen.local_rotation,
+        ]
+    }
+
+    /// Each of position and rotation comes from the first of these that the game wrote: its own
+    /// component, or the `Transform`. Otherwise it is `unchanged`, or with none the `Transform`'s.
+    ///
+    /// When `recovering`, a write to either component corrects a bad value in the other.
+    pub fn destination(
+        &self,
+        parent: Placement,
+        unchanged: Option<Pose>,
+        recovering: bool,
+    ) -> Checked<Destination> {
+        let Transform {
+            translation,
+            rotation,
+            scale,
+        } = *self.transform;
+        validation::SCALE.check_each(scale)?;
+        let (position, own_position) = choose(
+            (self.position.0 != self.seen.position)
+                .then(|| validation::POSITION.check_each(self.position.0)),
+            (translation != self.seen.local_translation, || {
+                Ok(parent.point_to_world(validation::TRANSLATION.check_each(translation)?))
+            }),
+            unchanged.map(|pose| pose.position),
+            recovering,
+        )?;
+        let (rotation, own_rotation) = choose(
+            (self.rotation.0 != self.seen.rotation)
+                .then(|| validation::rotation("the rotation", self.rotation.0)),
+            (rotation != self.seen.local_rotation, || {
+                let local = validation::rotation("the transform's rotation", rotation)?;
+                Ok(parent.rotation_to_world(local))
+            }),
+            unchanged.map(|pose| pose.rotation),
+            recovering,
+        )?;
+        let pose = Pose::new(validation::POSITION.check_each(position)?, rotation);
+        Ok(Destination {
+            pose,
+            matches_transform: !own_position && !own_rotation,
+        })
+    }
+
+    pub fn accept_pose(&mut self) {
+        let seen = &mut *self.seen;
+        (seen.position, seen.rotation) = (self.position.0, self.rotation.0);
+        (seen.local_translation, seen.local_rotation) =
+            (self.transform.translation, self.transform.rotation);
+        seen.local_scale = self.transform.scale;
+    }
+
+    /// Checks the velocities that the game wrote. The simulation's own need no check.
+    pub fn check_velocities(&self) -> Checked<()> {
+        if self.linear_velocity.0 != self.seen.linear_velocity {
+            validation::LINEAR_VELOCITY.check_each(self.linear_velocity.0)?;
+        }
+        if self.angular_velocity.0 != self.seen.angular_velocity {
+            validation::ANGULAR_VELOCITY.check_each(self.angular_velocity.0)?;
+        }
+        Ok(())
+    }
+
+    /// The velocities must have been checked.
+    pub fn take_velocities(&mut self, physics: &mut PhysicsWorld, id: BodyId) {
+        if self.linear_velocity.0 != self.seen.linear_velocity {
+            self.seen.linear_velocity = self.linear_velocity.0;
+            physics.command(Command::SetLinearVelocity(id, self.linear_velocity.0 + 0.0));
+        }
+        if self.angular_velocity.0 != self.seen.angular_velocity {
+            self.seen.angular_velocity = self.angular_velocity.0;
+            physics.command(Command::SetAngularVelocity(
+                id,
+                self.angular_velocity.0 + 0.0,
+            ));
+        }
+    }
+}
+
+/// Picks one half of a pose, and says whether it is from the body's own component.
+fn choose<T>(
+    own: Option<Checked<T>>,
+    (wrote_transform, from_transform): (bool, impl FnOnce() -> Checked<T>),
+    unchanged: Option<T>,
+    recovering: bool,
+) -> Checked<(T, bool)> {
+    match (own, unchanged) {
+        (Some(Ok(value)), _) => Ok((value, true)),
+        (Some(Err(problem)), _) if !(recovering && wrote_transform) => Err(problem),
+        (None, Some(value)) if !wrote_transform => Ok((value, false)),
+        _ => Ok((from_transform()?, false)),
+    }
+}
+
+/// A short way in for velocities, which a game may write to thousands of bodies in every step.
+#[derive(SystemParam)]
+pub struct Steering<'w, 's> {
+    linear: Watch<'w, 's, LinearVelocity, With<Movable>>,
+    angular: Watch<'w, 's, AngularVelocity, With<Movable>>,
+    motions: Query<'w, 's, WrittenMotion>,
+    written: Local<'s, Vec<Entity>>,
+    by_id: Local<'s, Vec<(BodyId, Entity)>>,
+}
+
+impl Steering<'_, '_> {
+    /// Leaves in `unusual` the entities that need a full look.
+    pub fn take(&mut self, physics: &mut PhysicsWorld, own: OwnWrites, unusual: &mut Vec<Entity>) {
+        self.linear.find(own, &mut self.written);
+        self.angular.find(own, &mut self.written);
+        for entity in self.written.drain(..) {
+            match physics.registry.body(entity) {
+                Some(id) if physics.is_live() && !physics.live_body(id).is_static() => {
+                    self.by_id.push((id, entity))
+                }
+                _ => unusual.push(entity),
+            }
+        }
+        self.by_id.sort_unstable();
+        for (id, entity) in self.by_id.drain(..) {
+            match self.motions.get_mut(entity) {
+                Ok(mut motion) if motion.check_velocities().is_ok() => {
+                    motion.take_velocities(physics, id)
+                }
+                _ => unusual.push(entity),
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What the stages of one sync in share.
+
+use std::collections::BTreeSet;
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+
+use crate::simulation::{BodyId, Command};
+use crate::sync::ancestry::Hierarchy;
+use crate::world::{Faults, PhysicsWorld, Refresh};
+
+/// What one round of reconciliation works on.
+pub struct Round<'a, 'w, 's> {
+    pub physics: &'a mut PhysicsWorld,
+    pub faults: &'a mut Faults,
+    pub refresh: &'a mut Refresh,
+    pub hierarchy: &'a Hierarchy<'w, 's>,
+    /// The moving bodies that went along with their parent.
+    pub carried: EntityHashSet,
+    /// The kinematic bodies that the game moved.
+    pub steered: EntityHashSet,
+    /// The bodies that jumped to another pose.
+    pub teleported: EntityHashSet,
+    /// Whether a step is to come, in which a kinematic body can get to where it is put.
+    pub time_passes: bool,
+    /// The entities that became or ceased to be bodies, which their joints must learn.
+    pub came_or_went: Vec<Entity>,
+    /// The colliders that joints name, and that came, went or moved on their bodies.
+    pub refitted: Vec<Entity>,
+    /// The bodies whose colliders changed.
+    pub reshaped: BTreeSet<BodyId>,
+    /// The bodies to remove, once their colliders and joints have gone.
+    pub leaving: Vec<BodyId>,
+}
+
+impl Round<'_, '_, '_> {
+    pub fn remove_leaving_bodies(&mut self) {
+        for id in self.leaving.drain(..) {
+            self.physics.command(Command::RemoveBody(id));
+            let registry = &mut self.physics.registry;
+            registry.bodies.remove(id);
+            registry.riders.remove(&id);
+            registry.constant_loads.remove(&id);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::components::ForceField;
+use crate::simulation::{Command, Execution, Settings};
+use crate::validation;
+use crate::world::{Clock, Faults, Gravity, PhysicsSettings, PhysicsWorld, Subject};
+
+#[derive(SystemParam)]
+pub struct SettingsIntake<'w> {
+    settings: Res<'w, PhysicsSettings>,
+    gravity: Res<'w, Gravity>,
+    clock: Res<'w, Clock>,
+    time: Res<'w, Time>,
+    fixed_time: Res<'w, Time<Fixed>>,
+}
+
+impl SettingsIntake<'_> {
+    /// A faulty setting keeps its last good value.
+    pub fn take(&self, physics: &mut PhysicsWorld, faults: &mut Faults) {
+        let PhysicsSettings {
+            substeps,
+            broad_phase,
+            simd,
+            threads,
+            ..
+        } = *self.settings;
+        let old = *physics.live.state.settings();
+        let time_step = validation::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));
+        let gravity = validation::GRAVITY.check_each(self.gravity.0);
+        let substeps = validation::SUBSTEPS
+            .check(substeps as f32)
+            .map(|_| substeps);
+        let threads = validation::THREADS
+            .check(threads.unwrap_or(1) as f32)
+            .map(|_| threads);
+
+        let new = Settings {
+            time_step: faults
+                .admit(None, Subject::Setting(0), time_step)
+                .unwrap_or(old.time_step),
+            gravity: faults
+                .admit(None, Subject::Setting(1), gravity)
+                .unwrap_or(old.gravity),
+            substeps: faults
+                .admit(None, Subject::Setting(2), substeps)
+                .unwrap_or(old.substeps),
+            ..self.settings.for_simulation(old.time_step, old.gravity)
+        };
+        if new != old {
+            physics.command(Command::Configure(new));
+        }
+        let execution = &mut physics.live.execution;
+        let threads = faults
+            .admit(None, Subject::Setting(3), threads)
+            .unwrap_or(execution.threads);
+        *execution = Execution {
+            broad_phase,
+            simd,
+            threads,
+        };
+    }
+
+    fn time_step(&self) -> Option<f32> {
+        match *self.clock {
+            Clock::Fixed => Some(self.fixed_time.timestep().as_secs_f32()),
+            Clock::Frame | Clock::Schedule => {
+                Some(self.time.delta_secs()).filter(|&delta| delta > 0.0)
+            }
+        }
+    }
+}
+
+pub type Fields<'w, 's> = Query<'w, 's, (Entity, &'static ForceField)>;
+
+/// Their order is that in which their forces are summed.
+pub fn take_fields(fields: &Fields, physics: &mut PhysicsWorld) {
+    let mut fields = Vec::from_iter(fields);
+    fields.sort_unstable_by_key(|&(entity, _)| physics.registry.roles(entity).order());
+    let fields = fields.into_iter().map(|(_, field)| &field.0);
+    if !fields.clone().eq(physics.live.state.fields()) {
+        physics.command(Command::SetFields(fields.cloned().collect()));
+    }
+}

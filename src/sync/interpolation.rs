@@ -1,0 +1,167 @@
+//! Draws moving bodies between the last two steps.
+//!
+//! The `Transform`s are interpolated after each frame's fixed ticks and made exact again before the
+//! next, and before any intake. So neither physics nor a game's fixed systems ever see a drawn pose.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::system::SystemChangeTick;
+use bevy::prelude::*;
+
+use super::change_scan::OwnWrites;
+use super::run::run;
+use crate::components::{Inbox, NoTransformEasing, Seen};
+use crate::math::{Pose, Rot};
+use crate::simulation::BodyId;
+use crate::world::{Mount, PhysicsControl, PhysicsSettings, PhysicsWorld};
+
+/// What the interpolated `Transform`s held before.
+#[derive(Resource, Default)]
+pub struct ExactTransforms(Vec<(Entity, Vec3, Quat)>);
+
+pub fn apply_interpolation(world: &mut World) {
+    if let Some(share) = share_of_step(world) {
+        let outcome = world.run_system_cached_with(interpolate, share);
+        outcome.unwrap_or_else(|error| log::error!("bodies could not be interpolated: {error}"));
+    }
+}
+
+/// Returns whether any `Transform` was interpolated.
+pub fn undo_interpolation(world: &mut World) -> bool {
+    let is_needed = !world.resource::<ExactTransforms>().0.is_empty();
+    if is_needed {
+        run(world, restore);
+    }
+    is_needed
+}
+
+/// How far through the last step to draw; `None` to draw its end.
+fn share_of_step(world: &World) -> Option<f32> {
+    let (fixed, control) = (
+        world.resource::<Time<Fixed>>(),
+        world.resource::<PhysicsControl>(),
+    );
+    let frame = world.resource::<Time<Virtual>>().delta();
+    // Frames that keep exact time with the steps are smooth as they are, and need not be late.
+    let in_lockstep = control.speed() == 1.0
+        && fixed.overstep().is_zero()
+        && frame.as_nanos().is_multiple_of(fixed.timestep().as_nanos());
+    (world.resource::<PhysicsSettings>().interpolation && !in_lockstep)
+        .then(|| control.share_of_step(fixed.overstep_fraction()))
+}
+
+fn interpolate(
+    In(share): In<f32>,
+    physics: Res<PhysicsWorld>,
+    mut bodies: Query<(&mut Transform, &mut Seen)>,
+    exempt: Query<(), With<NoTransformEasing>>,
+    (mut exact, mut inbox): (ResMut<ExactTransforms>, ResMut<Inbox>),
+    (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
+) {
+    own.interpolation = ticks.this_run();
+    let registry = &physics.registry;
+    let drawn = |id| {
+        if exempt.contains(registry.bodies[id].entity) {
+            physics.intended_pose(id)
+        } else {
+            drawn_pose(&physics, id, share)
+        }
+    };
+    // A sleeper under a moving body needs another `Transform` to be drawn in the same place.
+    let stepped = physics.live.stepped_bodies();
+    let riders = registry.riders.iter();
+    let resting = riders.filter(|id| stepped.binary_search(id).is_err());
+    for &id in stepped.iter().chain(resting) {
+        let Some(record) = registry.bodies.get(id) else {
+            continue;
+        };
+        let (entity, mount) = (record.entity, &record.data);
+        let body = physics.live_body(id);
+        let is_still = body.previous == body.frame || exempt.contains(entity);
+        if body.is_static() || (is_still && mount.carrier.is_none()) {
+            continue;
+        }
+        let Ok((mut transform, mut seen)) = bodies.get_mut(entity) else {
+            continue;
+        };
+        let mut local = to_local(&physics, mount, drawn(id), drawn);
+        if let Some(course) = registry.courses.get(id) {
+            local = course.mix(course.shown(local), local);
+        }
+        exact
+            .0
+            .push((entity, seen.local_translation, seen.local_rotation));
+        if show(
+            &mut transform,
+            &mut seen,
+            local.position,
+            local.rotation.into(),
+        ) {
+            inbox.moved.push(entity);
+        }
+    }
+}
+
+fn restore(
+    mut bodies: Query<(&mut Transform, &mut Seen), Allow<Disabled>>,
+    (mut exact, mut inbox): (ResMut<ExactTransforms>, ResMut<Inbox>),
+    (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
+) {
+    own.interpolation = ticks.this_run();
+    for (entity, translation, rotation) in exact.0.drain(..) {
+        if let Ok((mut transform, mut seen)) = bodies.get_mut(entity)
+            && show(&mut transform, &mut seen, translation, rotation)
+        {
+            inbox.moved.push(entity);
+        }
+    }
+}
+
+/// Writes each coordinate, and the rotation, unless the game has; returns whether it wrote anything,
+/// which our change tick now hides from the search.
+fn show(transform: &mut Transform, seen: &mut Seen, translation: Vec3, rotation: Quat) -> bool {
+    let is_ours = transform.translation.cmpeq(seen.local_translation);
+    transform.translation = Vec3::select(is_ours, translation, transform.translation);
+    seen.local_translation = translation;
+    let turn_is_ours = transform.rotation == seen.local_rotation;
+    if turn_is_ours {
+        transform.rotation = rotation;
+    }
+    seen.local_rotation = rotation;
+    !(is_ours.all() && turn_is_ours && transform.scale == seen.local_scale)
+}
+
+/// A body turns about its centre of mass, so that is what moves in a line.
+fn drawn_pose(physics: &PhysicsWorld, id: BodyId, share: f32) -> Pose {
+    let body = physics.live_body(id);
+    let (from, to) = (body.previous, body.frame);
+    let frame = Pose::new(
+        from.position + (to.position - from.position) * share,
+        blend(from.rotation, to.rotation, share),
+    );
+    let pose = frame * body.origin;
+    let course = physics.registry.courses.get(id);
+    course.map_or(pose, |course| course.mix(course.destination(pose), pose))
+}
+
+fn blend(from: Rot, to: Rot, share: f32) -> Rot {
+    let (kept, taken) = (1.0 - share, share.copysign(from.dot(to)));
+    Rot {
+        xyz: from.xyz * kept + to.xyz * taken,
+        w: from.w * kept + to.w * taken,
+    }
+    .normalize()
+}
+
+/// A pose relative to a parent as that is drawn.
+fn to_local(
+    physics: &PhysicsWorld,
+    mount: &Mount,
+    pose: Pose,
+    drawn: impl Fn(BodyId) -> Pose,
+) -> Pose {
+    let carrier = mount.carrier.and_then(|it| physics.registry.body(it));
+    let pose = carrier.map_or(pose, |id| {
+        physics.intended_pose(id) * drawn(id).to_local(pose)
+    });
+    mount.placement.map_or(pose, |parent| parent.to_local(pose))
+}

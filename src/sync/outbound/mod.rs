@@ -1,0 +1,11 @@
+//! Sync out: writes the simulation's results to the components.
+//!
+//! A value that differs from `Seen` is the game's, written since the last sync in. It is left for the
+//! next one, so a system may write a body between any two stages.
+
+mod refresh;
+mod stepped;
+mod write_body;
+
+pub use refresh::{refresh_stale, show_all_bodies};
+pub use stepped::show_step;

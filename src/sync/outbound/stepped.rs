@@ -1,0 +1,85 @@
+//! Writes the components of the bodies that the last step moved.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::ecs::system::SystemChangeTick;
+use bevy::prelude::*;
+use bevy::tasks::ComputeTaskPool;
+
+use super::refresh::{self, refresh_stale};
+use super::write_body::{Display, DisplayItem, FollowUp};
+use crate::components::{Inbox, Movable};
+use crate::simulation::BodyId;
+use crate::sync::change_scan::OwnWrites;
+use crate::sync::run::run;
+use crate::world::{Faults, PhysicsWorld};
+
+/// Fewer bodies than this are written sooner than another thread wakes.
+const FEWEST_IN_PARALLEL: usize = 4096;
+
+/// Shows the bodies that the last step moved.
+pub fn show_step(world: &mut World) {
+    refresh::follow_carriers(world);
+    run(world, show_stepped_bodies);
+    refresh_stale(world);
+}
+
+fn show_stepped_bodies(
+    physics: Res<PhysicsWorld>,
+    mut displays: Query<Display, With<Movable>>,
+    (mut inbox, mut faults): (ResMut<Inbox>, ResMut<Faults>),
+    (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
+    mut commands: Commands,
+) {
+    own.after_step = ticks.this_run();
+    let (physics, follow_ups) = (&*physics, Mutex::new(Vec::new()));
+    let show = |display: DisplayItem| {
+        if let Some(follow_up) = show_live(physics, display) {
+            follow_ups
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(follow_up);
+        }
+    };
+
+    // Walking the tables is faster than looking entities up, and changes nothing in a sleeper.
+    let stepped = physics.live.stepped_bodies();
+    if 3 * stepped.len() < 2 * displays.count() {
+        for &id in stepped {
+            displays
+                .get_mut(physics.registry.bodies[id].entity)
+                .into_iter()
+                .for_each(show);
+        }
+    } else if stepped.len() >= FEWEST_IN_PARALLEL && may_use_whole_pool(physics) {
+        displays.par_iter_mut().for_each(show);
+    } else {
+        displays.iter_mut().for_each(show);
+    }
+
+    // The order of inserting markers decides the order of the game's queries.
+    let mut follow_ups = follow_ups
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
+    follow_ups.sort_unstable_by_key(|&(id, _)| id);
+    for (_, follow_up) in follow_ups {
+        follow_up.carry_out(&mut inbox, &mut faults, &mut commands);
+    }
+}
+
+#[inline(always)]
+fn show_live(physics: &PhysicsWorld, display: DisplayItem) -> Option<(BodyId, FollowUp)> {
+    let id = display.seen.id;
+    physics
+        .registry
+        .bodies
+        .get(id)
+        .filter(|record| record.entity == display.entity)?;
+    let appearance = physics.appearance(&physics.live.state, id);
+    Some((id, display.show(&appearance)?))
+}
+
+fn may_use_whole_pool(physics: &PhysicsWorld) -> bool {
+    let limit = physics.live.execution.threads.unwrap_or(usize::MAX);
+    ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() < limit)
+}

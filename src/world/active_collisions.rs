@@ -1,0 +1,33 @@
+//! The collisions that have started and not yet ended.
+
+use bevy::ecs::entity::MapEntities;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::simulation::Touch;
+
+/// The touches whose start has been sent and whose end has not, in order of their colliders.
+#[derive(Resource, Default)]
+pub struct Announced {
+    pub current: Vec<Meeting>,
+    /// The list before it, kept for its memory.
+    pub spare: Vec<Meeting>,
+}
+
+#[derive(Clone, Copy, MapEntities, Serialize, Deserialize)]
+pub struct Meeting {
+    pub touch: Touch,
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub colliders: [Entity; 2],
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub bodies: [Entity; 2],
+    /// Those of `bodies` that were more than a collider on its own.
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub rigid_bodies: [Option<Entity>; 2],
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub listeners: [Option<Entity>; 2],
+}

@@ -1,0 +1,37 @@
+//! A debugger's change to one body, which means the same in the live state and in a past one.
+
+use bevy::prelude::*;
+
+use crate::components::RigidBody;
+use crate::simulation::Integrator;
+
+/// A change to one body, for [`PhysicsControl::edit`](crate::PhysicsControl::edit) or
+/// [`PhysicsWorld::predict`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum BodyEdit {
+    /// Teleports its origin to a point of the world.
+    Position(Vec3),
+    /// Turns it about its origin.
+    Rotation(Quat),
+    /// Sets its linear velocity.
+    LinearVelocity(Vec3),
+    /// Sets its angular velocity.
+    AngularVelocity(Vec3),
+    /// Sets its mass.
+    Mass(f32),
+    /// Sets the friction of all its colliders, both in sliding and at rest.
+    Friction(f32),
+    /// Sets their friction at rest alone.
+    StaticFriction(f32),
+    /// Sets their rolling resistance.
+    RollingResistance(f32),
+    /// Sets the restitution of all its colliders.
+    Restitution(f32),
+    /// Sets its kind.
+    Kind(RigidBody),
+    /// Gives it an integrator of its own, or takes that away.
+    Integrator(Option<Integrator>),
+    /// Wakes it, or puts it to sleep at the end of the next step.
+    Sleeping(bool),
+}

@@ -1,0 +1,162 @@
+//! Kinematic bodies that the game moves by their `Transform`s.
+//!
+//! A write sets a goal, and each step gives the body the velocity that leads there. A write in a fixed
+//! tick is reached in one step. One from a frame is given as long as the frames took, so that the
+//! velocity is steady however the frames fall between the steps.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::math::{Pose, Rot};
+use crate::simulation::BodyId;
+
+/// The share of the delay left by a long frame that each later write makes up.
+const CATCH_UP: f32 = 0.05;
+
+#[derive(Default, Clone, Serialize, Deserialize)]
+pub struct Courses {
+    pub by_body: BTreeMap<BodyId, Course>,
+    /// The simulated time that the game's frames have stood for, in seconds.
+    pub now: f64,
+    /// `now` when the last step began. What is written later and at the same time is from a tick.
+    pub stepped_at: f64,
+    #[serde(default)]
+    pub leaps: BTreeMap<BodyId, Leap>,
+}
+
+/// A write that is faster than [`SUDDEN_SPEED`]. If the next goes on at its pace, the body is only fast.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Leap {
+    pub velocity: Vec3,
+    /// What turning adds to the speed of its surface.
+    pub turning_speed: f32,
+    /// The step from which a write no longer counts as the next.
+    pub until: u64,
+    pub is_teleport: bool,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Course {
+    pub position: Option<Goal<Vec3, Vec3>>,
+    pub rotation: Option<Goal<Rot, Quat>>,
+    /// The linear and angular velocity that the game gave it, which it has when there is no goal.
+    pub own: [Vec3; 2],
+    /// Those that it was last given here. Any other is the game's.
+    pub given: [Vec3; 2],
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Goal<World, Local> {
+    pub world: World,
+    /// What the `Transform` says, and goes on saying until the body is there.
+    pub local: Local,
+    /// It was written outside the fixed ticks, so the `Transform` moves in every frame by itself.
+    pub is_from_frame: bool,
+    pub written_at: f64,
+    pub seconds_left: f32,
+}
+
+impl Courses {
+    #[inline]
+    pub fn get(&self, id: BodyId) -> Option<&Course> {
+        self.by_body.get(&id)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = BodyId> {
+        self.by_body.keys().copied()
+    }
+
+    /// For a body that has been put at its goal.
+    pub fn forget_position(&mut self, id: BodyId) {
+        if let Some(course) = self.by_body.get_mut(&id) {
+            course.position = None;
+        }
+    }
+
+    pub fn pass_frame(&mut self, seconds: f32) {
+        self.now += f64::from(seconds);
+    }
+
+    pub fn begin_step(&mut self) {
+        self.stepped_at = self.now;
+    }
+
+    pub fn goal<W, L>(&self, old: Option<Goal<W, L>>, world: W, local: L, step: f32) -> Goal<W, L> {
+        let (written_at, left) = old.map_or((0.0, 0.0), |it| (it.written_at, it.seconds_left));
+        let frames = (self.now - self.stepped_at.max(written_at)) as f32;
+        let is_from_frame = self.now > self.stepped_at;
+        let delay = (left - frames - step).max(0.0);
+        let seconds_left = left.max(0.0) + frames - CATCH_UP * delay;
+        Goal {
+            world,
+            local,
+            is_from_frame,
+            written_at: self.now,
+            seconds_left: if is_from_frame { seconds_left } else { 0.0 },
+        }
+    }
+}
+
+impl<W, L> Goal<W, L> {
+    /// Spends a step, and gives the share of the way that it covers; `None` after the arrival.
+    pub fn advance(goal: &mut Option<Self>, step: f32) -> Option<(&W, f32)> {
+        goal.take_if(|goal| goal.seconds_left < 0.0);
+        let goal = goal.as_mut()?;
+        // The slack keeps rounding from leaving a sliver of the way for another step.
+        let arrives = goal.seconds_left < 1.001 * step;
+        let share = if arrives {
+            1.0
+        } else {
+            step / goal.seconds_left
+        };
+        goal.seconds_left = if arrives {
+            -step
+        } else {
+            goal.seconds_left - step
+        };
+        Some((&goal.world, share))
+    }
+}
+
+impl Course {
+    pub fn is_turning(&self) -> bool {
+        self.rotation.is_some()
+    }
+
+    /// Where a body that is at `pose` is going.
+    pub fn destination(&self, pose: Pose) -> Pose {
+        Pose::new(
+            self.position.map_or(pose.position, |goal| goal.world),
+            self.rotation.map_or(pose.rotation, |goal| goal.world),
+        )
+    }
+
+    /// The `Transform`'s fields for a body that is at `local`.
+    pub fn shown(&self, local: Pose) -> Pose {
+        Pose::new(
+            self.position.map_or(local.position, |goal| goal.local),
+            self.rotation
+                .map_or(local.rotation, |goal| goal.local.into()),
+        )
+    }
+
+    /// What the game moves from frame to frame of the one pose, and the rest of the other.
+    pub fn mix(&self, written: Pose, other: Pose) -> Pose {
+        let moves = self.position.is_some_and(|goal| goal.is_from_frame);
+        let turns = self.rotation.is_some_and(|goal| goal.is_from_frame);
+        Pose::new(
+            if moves { written } else { other }.position,
+            if turns { written } else { other }.rotation,
+        )
+    }
+
+    pub fn notice_writes(&mut self, velocities: [Vec3; 2]) {
+        for (index, velocity) in velocities.into_iter().enumerate() {
+            if velocity != self.given[index] {
+                (self.own[index], self.given[index]) = (velocity, velocity);
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+use std::collections::BTreeMap;
+use std::fmt;
+
+use bevy::prelude::*;
+
+use super::registry::{Record, Registry, Roles};
+use super::stale::Appearance;
+use crate::components::JointReading;
+use crate::error::PRECISE_RANGE;
+use crate::math::Pose;
+use crate::simulation::{
+    Body, BodyId, BodyKind, ColliderId, Command, JointId, Push, Simulation, State,
+};
+
+/// The simulation behind the components. While history is scrubbed, it answers for the state that
+/// is shown, as the components do.
+#[derive(Resource, Default)]
+pub struct PhysicsWorld {
+    /// The newest state, which the game's changes always go to.
+    pub(crate) live: Simulation,
+    pub(crate) live_steps: u64,
+    /// The live state is partway through a step.
+    pub(crate) is_mid_step: bool,
+    /// What is shown in its place, if anything.
+    pub(crate) past: Option<Box<Past>>,
+    pub(crate) registry: Registry,
+    /// How many commands have been given in all.
+    pub(crate) commands_given: u64,
+    /// How many of them the last step had.
+    pub(crate) commands_stepped: u64,
+    /// The commands since the last step, while history is recorded.
+    pub(crate) journal: Option<Vec<Command>>,
+    /// This step's loads on kinematic bodies, which only characters heed.
+    pub(crate) kinematic_loads: BTreeMap<BodyId, Push>,
+}
+
+/// A past or speculative state.
+pub struct Past {
+    pub simulation: Simulation,
+    pub steps: u64,
+    /// How many of the game's commands it has had.
+    pub commands_had: u64,
+}
+
+impl fmt::Debug for PhysicsWorld {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("PhysicsWorld")
+            .field("steps", &self.steps())
+            .field("is_live", &self.is_live())
+            .finish_non_exhaustive()
+    }
+}
+
+impl PhysicsWorld {
+    /// A hash of every body's pose and velocity. Runs that agree bit for bit have the same.
+    /// Another release of this crate may simulate other bits.
+    pub fn hash(&self) -> u64 {
+        self.shown().state.hash()
+    }
+
+    /// How many steps led to this state.
+    pub fn steps(&self) -> u64 {
+        self.past
+            .as_ref()
+            .map_or(self.live_steps, |past| past.steps)
+    }
+
+    /// Whether this is the newest state, rather than a past or speculative one.
+    pub fn is_live(&self) -> bool {
+        self.past.is_none()
+    }
+
+    /// Whether an entity is simulated as a body. It is not while it is faulty or disabled, nor in a
+    /// frame from before it was spawned.
+    pub fn has_body(&self, entity: Entity) -> bool {
+        self.body_id(entity).is_some()
+    }
+
+    /// How the joint on an entity stands; `None` while it is faulty, broken or lacks a body.
+    pub fn joint(&self, joint: Entity) -> Option<JointReading> {
+        let reading = self.shown().state.joint_reading(self.joint_id(joint)?);
+        Some(JointReading {
+            coordinate: reading.coordinate,
+            linear_error: reading.linear_error,
+            angular_error: reading.angular_error,
+            force: reading.force,
+            torque: reading.torque,
+        })
+    }
+
+    /// Checks every invariant of the simulation, and describes the first that is broken. It is slow.
+    pub fn validate(&self) -> Result<(), String> {
+        self.registry.validate()?;
+        self.shown().state.validate()
+    }
+
+    /// The simulation that the components show.
+    pub(crate) fn shown(&self) -> &Simulation {
+        self.past
+            .as_ref()
+            .map_or(&self.live, |past| &past.simulation)
+    }
+
+    /// What an entity is in the live simulation, whichever is shown.
+    pub(crate) fn live_roles(&self, entity: Entity) -> Roles {
+        self.registry.roles(entity)
+    }
+
+    /// An entity's body in the simulation that is shown.
+    pub(crate) fn body_id(&self, entity: Entity) -> Option<BodyId> {
+        self.registry
+            .body(entity)
+            .filter(|&id| self.shows(&self.registry.bodies[id]))
+    }
+
+    /// An entity's joint in the simulation that is shown.
+    pub(crate) fn joint_id(&self, entity: Entity) -> Option<JointId> {
+        self.registry
+            .roles(entity)
+            .joint
+            .filter(|&id| self.shows(&self.registry.joints[id]) && self.shown().state.has_joint(id))
+    }
+
+    /// The entity of a body of the simulation that is shown; `None` if it has gone since.
+    pub(crate) fn body_entity(&self, id: BodyId) -> Option<Entity> {
+        self.registry
+            .bodies
+            .get(id)
+            .filter(|record| self.shows(record))
+            .map(|record| record.entity)
+    }
+
+    /// The entity of a collider of the simulation that is shown; `None` if it has gone since.
+    pub(crate) fn collider_entity(&self, id: ColliderId) -> Option<Entity> {
+        let record = self.registry.colliders.get(id);
+        record
+            .filter(|record| self.shows(record))
+            .map(|record| record.entity)
+    }
+
+    /// An entity's collider in the simulation that is shown.
+    pub(crate) fn collider_id(&self, entity: Entity) -> Option<ColliderId> {
+        let id = self.registry.roles(entity).collider;
+        id.filter(|&id| self.shows(&self.registry.colliders[id]))
+    }
+
+    pub(crate) fn shows<T>(&self, record: &Record<T>) -> bool {
+        self.past
+            .as_ref()
+            .is_none_or(|past| record.since < past.commands_had)
+    }
+
+    /// The simulation that a live body's components show: the live one, if it is not in the past one.
+    pub(crate) fn showing(&self, id: BodyId) -> &Simulation {
+        if self.shows(&self.registry.bodies[id]) {
+            self.shown()
+        } else {
+            &self.live
+        }
+    }
+
+    pub(crate) fn live_body(&self, id: BodyId) -> &Body {
+        self.live.state.body(id)
+    }
+
+    /// Where a live body's `Transform` says that it is.
+    pub(crate) fn intended_pose(&self, id: BodyId) -> Pose {
+        let pose = self.live_body(id).pose();
+        let course = self.registry.courses.get(id);
+        course.map_or(pose, |course| course.destination(pose))
+    }
+
+    /// The same for a body that is not static.
+    pub(crate) fn moving_pose(&self, id: BodyId) -> Option<Pose> {
+        (!self.live_body(id).is_static()).then(|| self.intended_pose(id))
+    }
+
+    /// What a body's components are to hold, if they show this state.
+    #[inline(always)]
+    pub(crate) fn appearance(&self, state: &State, id: BodyId) -> Appearance {
+        let (registry, body) = (&self.registry, state.body(id));
+        let pose = body.pose();
+        let parent = registry.bodies[id].data.placement.as_ref();
+        let mut local = parent.map_or(pose, |parent| parent.to_local(pose));
+        if body.def.kind == BodyKind::Kinematic
+            && std::ptr::eq(state, &self.live.state)
+            && let Some(course) = registry.courses.get(id)
+        {
+            local = course.shown(local);
+        }
+        Appearance {
+            pose,
+            linear_velocity: body.linear_velocity,
+            angular_velocity: body.angular_velocity,
+            asleep: state.is_asleep(id),
+            is_far: pose.position.abs().max_element() > PRECISE_RANGE && !body.is_static(),
+            local: Some(local),
+        }
+    }
+
+    /// The one way in which the live simulation is changed between steps.
+    pub(crate) fn command(&mut self, command: Command) {
+        self.live.apply(&command);
+        self.commands_given += 1;
+        if let Some(journal) = &mut self.journal {
+            journal.push(command);
+        }
+    }
+
+    /// A record of something that the next command adds.
+    pub(crate) fn record<T>(&self, entity: Entity, data: T) -> Record<T> {
+        Record::new(entity, self.commands_given, data)
+    }
+}
+
+#[cfg(feature = "gizmos")]
+impl PhysicsWorld {
+    /// The bodies that were spawned after the state that is shown.
+    pub(crate) fn bodies_to_come(&self) -> impl Iterator<Item = Entity> {
+        let records = self.past.iter().flat_map(|_| self.registry.bodies.iter());
+        records
+            .filter(|(_, record)| !self.shows(record))
+            .map(|(_, record)| record.entity)
+    }
+}

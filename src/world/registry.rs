@@ -1,0 +1,276 @@
+//! Which entity is which body, collider and joint.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::kinematic_targets::Courses;
+use super::loading::Loading;
+use super::parent_frame::Mount;
+use super::scenery::{Birthplace, Scenery};
+use crate::components::PhysicsId;
+use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push, State};
+
+#[derive(Default)]
+pub struct Registry {
+    pub roles: EntityHashMap<Roles>,
+    pub bodies: Slots<BodyId, BodyRecord>,
+    pub colliders: Slots<ColliderId, Record<ColliderDef>>,
+    pub joints: Slots<JointId, Record<JointDef>>,
+    /// For each entity, the joints that name it, whether or not it is a body yet.
+    pub named_by: EntityHashMap<EntityHashSet>,
+    /// The bodies that have a moving body among their ancestors.
+    pub riders: BTreeSet<BodyId>,
+    pub constant_loads: BTreeMap<BodyId, Push>,
+    pub courses: Courses,
+    pub loading: Loading,
+    pub scenery: Scenery,
+    /// The entities that have been looked at since the last snapshot; `None` stands for all.
+    pub touched: Option<EntityHashSet>,
+    entities_met: u64,
+}
+
+/// What an entity is in the simulation. It has none of these while it is faulty, disabled or waiting.
+#[derive(Clone, Copy, Default, MapEntities, Serialize, Deserialize)]
+pub struct Roles {
+    /// Its own, or its nearest ancestor's.
+    pub id: Option<PhysicsId>,
+    /// Its place in the order in which entities were met.
+    pub serial: u64,
+    pub body: Option<BodyId>,
+    pub collider: Option<ColliderId>,
+    pub joint: Option<JointId>,
+    /// The entities that its joint names.
+    #[entities]
+    #[serde(with = "crate::stored")]
+    pub joins: Option<[Entity; 2]>,
+    #[serde(default)]
+    pub birthplace: Option<Birthplace>,
+    #[serde(default)]
+    pub is_scenery: bool,
+}
+
+/// What work is ordered by, since the values of entities and their order in tables depend on all
+/// else that the game does.
+pub type Order = (Option<PhysicsId>, u64);
+
+impl Roles {
+    pub fn order(&self) -> Order {
+        (self.id, self.serial)
+    }
+}
+
+pub type BodyRecord = Record<Mount>;
+
+pub struct Record<T> {
+    pub entity: Entity,
+    /// How many commands came before the one that added it. A past state that has had no more than
+    /// that does not hold it, whatever else it may hold under the same id.
+    pub since: u64,
+    pub data: T,
+}
+
+impl<T> Record<T> {
+    pub fn new(entity: Entity, since: u64, data: T) -> Self {
+        Self {
+            entity,
+            since,
+            data,
+        }
+    }
+}
+
+impl Registry {
+    pub fn meet(&mut self, entity: Entity) -> &mut Roles {
+        self.roles.entry(entity).or_insert_with(|| {
+            self.entities_met += 1;
+            Roles {
+                serial: self.entities_met,
+                ..default()
+            }
+        })
+    }
+
+    pub fn roles(&self, entity: Entity) -> Roles {
+        self.roles.get(&entity).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn body(&self, entity: Entity) -> Option<BodyId> {
+        self.roles.get(&entity)?.body
+    }
+
+    /// The body that an entity is, or else has a collider in.
+    pub fn body_of_part(&self, entity: Entity) -> Option<BodyId> {
+        let roles = self.roles(entity);
+        let of_collider = roles.collider.map(|id| self.colliders[id].data.body);
+        roles.body.or(of_collider)
+    }
+
+    pub fn touch(&mut self, entity: Entity) {
+        let Some(touched) = &mut self.touched else {
+            return;
+        };
+        touched.insert(entity);
+        // A game that has stopped taking snapshots must not pay for all that it ever spawns.
+        if touched.len() > 2 * self.roles.len() + 1024 {
+            self.touched = None;
+        }
+    }
+
+    /// Sets the entities that a joint names.
+    pub fn set_joined(&mut self, joint: Entity, names: Option<[Entity; 2]>) {
+        let old = self.roles(joint).joins;
+        if old == names {
+            return;
+        }
+        self.meet(joint).joins = names;
+        for body in old.into_iter().flatten() {
+            let joints = self.named_by.get_mut(&body);
+            if joints.is_some_and(|joints| joints.remove(&joint) && joints.is_empty()) {
+                self.named_by.remove(&body);
+            }
+        }
+        for body in names.into_iter().flatten() {
+            self.named_by.entry(body).or_default().insert(joint);
+        }
+    }
+
+    /// Forgets an entity, with no word to the simulation.
+    pub fn strike_out(&mut self, entity: Entity) {
+        self.set_joined(entity, None);
+        let roles = self.roles.remove(&entity).unwrap_or_default();
+        if let Some(id) = roles.body {
+            self.bodies.remove(id);
+            self.riders.remove(&id);
+        }
+        roles.collider.inspect(|&id| self.colliders.remove(id));
+        roles.joint.inspect(|&id| self.joints.remove(id));
+    }
+
+    /// Gives an entity roles whose ids are free here, and that a state holds already.
+    pub fn reinstate(
+        &mut self,
+        entity: Entity,
+        roles: Roles,
+        mount: Mount,
+        state: &State,
+        since: u64,
+    ) {
+        self.set_joined(entity, roles.joins);
+        self.roles.insert(entity, roles);
+        self.entities_met = self.entities_met.max(roles.serial);
+        if let Some(id) = roles.body {
+            self.bodies.put(id, Record::new(entity, since, mount));
+            self.riders.extend(mount.carrier.map(|_| id));
+        }
+        if let Some((id, def)) = roles
+            .collider
+            .and_then(|id| Some((id, state.collider(id)?)))
+        {
+            (self.colliders).put(id, Record::new(entity, since, def.clone()));
+        }
+        if let Some(id) = roles.joint {
+            (self.joints).put(id, Record::new(entity, since, *state.joint(id)));
+        }
+    }
+
+    /// Checks that the records and the roles agree.
+    pub fn validate(&self) -> Result<(), String> {
+        self.bodies.validate("body", self, |roles| roles.body)?;
+        self.colliders
+            .validate("collider", self, |roles| roles.collider)?;
+        self.joints.validate("joint", self, |roles| roles.joint)
+    }
+}
+
+/// Records by id. A new one takes the lowest free id, which keeps the simulation's arrays dense.
+pub struct Slots<Id, T> {
+    records: Vec<Option<T>>,
+    free: BTreeSet<usize>,
+    id: PhantomData<Id>,
+}
+
+impl<Id, T> Default for Slots<Id, T> {
+    fn default() -> Self {
+        Self {
+            records: Vec::new(),
+            free: BTreeSet::new(),
+            id: PhantomData,
+        }
+    }
+}
+
+impl<Id: From<usize> + Into<usize>, T> Slots<Id, T> {
+    pub fn insert(&mut self, record: T) -> Id {
+        let index = self.free.first().copied().unwrap_or(self.records.len());
+        self.put(index.into(), record);
+        index.into()
+    }
+
+    fn put(&mut self, id: Id, record: T) {
+        let index = id.into();
+        if index >= self.records.len() {
+            self.free.extend(self.records.len()..index);
+            self.records.resize_with(index + 1, || None);
+        }
+        self.free.remove(&index);
+        self.records[index] = Some(record);
+    }
+
+    pub fn remove(&mut self, id: Id) {
+        let index = id.into();
+        self.records[index] = None;
+        self.free.insert(index);
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<&T> {
+        self.records.get(id.into())?.as_ref()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
+        let records = self.records.iter().enumerate();
+        records.filter_map(|(index, record)| Some((index.into(), record.as_ref()?)))
+    }
+}
+
+impl<Id: From<usize> + Into<usize> + PartialEq, T> Slots<Id, Record<T>> {
+    fn validate(
+        &self,
+        noun: &str,
+        registry: &Registry,
+        role: fn(&Roles) -> Option<Id>,
+    ) -> Result<(), String> {
+        let claimed = registry.roles.values().filter_map(role).count();
+        let matched = self
+            .iter()
+            .filter(|(id, record)| role(&registry.roles(record.entity)).as_ref() == Some(id));
+        let (matched, in_use) = (matched.count(), self.records.len() - self.free.len());
+        if claimed == matched && matched == in_use {
+            return Ok(());
+        }
+        Err(format!(
+            "{in_use} {noun} ids are in use, entities claim {claimed}, and {matched} agree"
+        ))
+    }
+}
+
+impl<Id: From<usize> + Into<usize>, T> Index<Id> for Slots<Id, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: Id) -> &T {
+        self.get(id).expect("the id is in use")
+    }
+}
+
+impl<Id: From<usize> + Into<usize>, T> IndexMut<Id> for Slots<Id, T> {
+    fn index_mut(&mut self, id: Id) -> &mut T {
+        self.records[id.into()].as_mut().expect("the id is in use")
+    }
+}

@@ -1,0 +1,60 @@
+//! Tells the scenery that an update of a game has added from that which a saved game has destroyed.
+//!
+//! Either is in the app that loads, and not in the save. So a save lists what was destroyed, by where it first stood.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bevy::asset::uuid::Uuid;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::components::Collider;
+
+/// Bounds the memory of a world that streams in new pieces for ever.
+const MOST_REMOVALS: usize = 1 << 18;
+
+/// Where a body or a collider first was. It is the same in every run of a game that spawns it there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Birthplace([i32; 3], u32);
+
+impl Birthplace {
+    /// In millimetres.
+    pub fn new(position: Vec3, collider: Option<&Collider>) -> Self {
+        Self(
+            (position * 1e3).round().as_ivec3().into(),
+            size_of_shape(collider),
+        )
+    }
+}
+
+/// The leading bits of its volume, which rounding leaves alone.
+pub fn size_of_shape(collider: Option<&Collider>) -> u32 {
+    let solid = collider.and_then(|collider| collider.solid().ok());
+    solid.map_or(0, |solid| (solid.mass.mass.to_bits() + (1 << 7)) >> 8)
+}
+
+/// What a snapshot holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scenery {
+    /// Stands for this run of the game.
+    pub run: u64,
+    pub removed: Arc<BTreeSet<Birthplace>>,
+}
+
+impl Default for Scenery {
+    fn default() -> Self {
+        Self {
+            run: Uuid::new_v4().as_u64_pair().1,
+            removed: default(),
+        }
+    }
+}
+
+impl Scenery {
+    pub fn note_removal(&mut self, birthplace: Birthplace) {
+        if self.removed.len() < MOST_REMOVALS {
+            Arc::make_mut(&mut self.removed).insert(birthplace);
+        }
+    }
+}

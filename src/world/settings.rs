@@ -1,0 +1,125 @@
+use bevy::prelude::*;
+
+use crate::geometry::NarrowPhaseMethod;
+use crate::simulation::{BroadPhaseMethod, Execution, Integrator, Settings, SimdMode};
+
+/// The acceleration of every dynamic body, in metres per second squared. Changing it wakes them.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct Gravity(pub Vec3);
+
+impl Gravity {
+    /// Weightlessness.
+    pub const ZERO: Self = Self(Vec3::ZERO);
+}
+
+impl Default for Gravity {
+    /// 9.81 along negative Y.
+    fn default() -> Self {
+        Self(Settings::default().gravity)
+    }
+}
+
+/// How the simulation runs. Any field may be changed between steps.
+///
+/// The length of a step is that of Bevy's `Time<Fixed>`.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct PhysicsSettings {
+    /// The fewest substeps that the solver divides a step into, from 1 to 256; 4 by default.
+    pub substeps: u32,
+    /// Whether the solver starts from the last step's impulses. Stacks need it.
+    pub warm_starting: bool,
+    /// Whether fast bodies are swept, so that they cannot pass through things.
+    pub ccd: bool,
+    /// Whether bodies at rest fall asleep.
+    pub sleeping: bool,
+    /// Whether `Transform`s are drawn between the last two fixed steps, which makes motion smooth
+    /// at any frame rate and up to a step late. It does not affect results.
+    pub interpolation: bool,
+    /// How bodies in flight or on springs are moved.
+    pub integrator: Integrator,
+    /// How contacts are found.
+    pub narrow_phase: NarrowPhaseMethod,
+    /// How candidate pairs are found. It does not affect results.
+    pub broad_phase: BroadPhaseMethod,
+    /// Which vector instructions are used. It does not affect results.
+    pub simd: SimdMode,
+    /// The most threads to use, the calling one included; `None` is the whole compute pool.
+    /// It does not affect results.
+    pub threads: Option<usize>,
+}
+
+impl PhysicsSettings {
+    /// Those that affect results, unchecked.
+    pub(crate) fn for_simulation(&self, time_step: f32, gravity: Vec3) -> Settings {
+        Settings {
+            time_step,
+            gravity,
+            substeps: self.substeps,
+            warm_starting: self.warm_starting,
+            ccd: self.ccd,
+            sleeping: self.sleeping,
+            narrow_phase: self.narrow_phase,
+            integrator: self.integrator,
+        }
+    }
+
+    /// Replaces those that affect results.
+    pub(crate) fn with(self, settings: Settings) -> Self {
+        Self {
+            substeps: settings.substeps,
+            warm_starting: settings.warm_starting,
+            ccd: settings.ccd,
+            sleeping: settings.sleeping,
+            narrow_phase: settings.narrow_phase,
+            integrator: settings.integrator,
+            ..self
+        }
+    }
+}
+
+impl Default for PhysicsSettings {
+    fn default() -> Self {
+        let Settings {
+            substeps,
+            warm_starting,
+            ccd,
+            sleeping,
+            narrow_phase,
+            integrator,
+            ..
+        } = default();
+        let Execution {
+            broad_phase,
+            simd,
+            threads,
+        } = default();
+        Self {
+            substeps,
+            warm_starting,
+            ccd,
+            sleeping,
+            interpolation: true,
+            integrator,
+            narrow_phase,
+            broad_phase,
+            simd,
+            threads,
+        }
+    }
+}
+
+/// Where the length of a step comes from.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub enum Clock {
+    /// `Time<Fixed>`, when physics runs in one of Bevy's fixed schedules.
+    Fixed,
+    /// The frame, in a schedule that runs once in each.
+    Frame,
+    /// `Time`, as it stands when any other schedule runs.
+    Schedule,
+}

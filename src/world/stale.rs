@@ -1,0 +1,38 @@
+//! The components that are out of date for another reason than a step.
+
+use bevy::prelude::*;
+
+use crate::math::Pose;
+use crate::simulation::BodyId;
+
+/// The components that are out of date.
+#[derive(Resource, Default)]
+pub struct Refresh {
+    /// Bodies, and whether each one's `Transform` is right as it is.
+    pub bodies: Vec<(BodyId, bool)>,
+    pub masses: Vec<BodyId>,
+    pub farewells: Vec<(Entity, Appearance)>,
+}
+
+impl Refresh {
+    pub fn body(&mut self, id: BodyId, keep_transform: bool) {
+        self.bodies.push((id, keep_transform));
+        self.mass(id);
+    }
+
+    pub fn mass(&mut self, id: BodyId) {
+        self.masses.push(id);
+    }
+}
+
+/// What a body's components are to show.
+#[derive(Clone, Copy)]
+pub struct Appearance {
+    pub pose: Pose,
+    pub linear_velocity: Vec3,
+    pub angular_velocity: Vec3,
+    pub asleep: bool,
+    pub is_far: bool,
+    /// The pose relative to the parent; `None` to leave the `Transform` alone.
+    pub local: Option<Pose>,
+}
