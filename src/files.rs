@@ -4,8 +4,6 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use bevy::asset::uuid::Uuid;
-
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming would put a plain file in the place of a link, a device or a pipe.
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
@@ -20,13 +18,18 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
             "it is read-only",
         ));
     }
-    let draft = path.with_added_extension(format!("{:08x}.part", Uuid::new_v4().as_fields().0));
-    let written = File::create(&draft).and_then(|mut file| {
-        // Some file systems have no permissions to set.
-        let _ = permissions.map(|it| file.set_permissions(it));
-        file.write_all(bytes)?;
-        file.sync_all()
-    });
-    let renamed = written.and_then(|()| fs::rename(&draft, path));
-    renamed.inspect_err(|_| _ = fs::remove_file(&draft))
+    // A rename is atomic only within one file system, so the draft goes in the same folder.
+    let folder = path.parent().unwrap_or(path);
+    // Unlike tempfile's own, this gives a new file the permissions that any other would get.
+    let create = |path: &Path| File::create_new(path);
+    let mut draft = tempfile::Builder::new()
+        .suffix(".part")
+        .make_in(folder, create)?;
+    let file = draft.as_file_mut();
+    // Some file systems have no permissions to set.
+    let _ = permissions.map(|it| file.set_permissions(it));
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    draft.persist(path)?;
+    Ok(())
 }

@@ -64,7 +64,7 @@ mod rollback;
 pub mod scene;
 mod schedule;
 mod step;
-mod stored;
+
 mod sync;
 mod validation;
 #[cfg(feature = "viewer")]

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
 use super::last_synced::Tracked;
-use crate::geometry::{ColliderShape, MAX_NESTING, ShapeError, Solid};
-use crate::stored::Stored;
+use crate::geometry::{ColliderShape, ShapeError, Solid};
 
 /// A solid shape. It belongs to the nearest [`RigidBody`](super::RigidBody) at or above its entity,
 /// and is static if there is none. Insert it again to change it.
@@ -140,50 +139,6 @@ impl Default for Collider {
 impl PartialEq for Collider {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.shape(), other.shape()) || self.shape() == other.shape()
-    }
-}
-
-/// Unlike a collider's own serde form, it keeps a shared shape shared.
-#[derive(Serialize, Deserialize)]
-pub enum StoredCollider {
-    Sound(#[serde(with = "crate::simulation::archive::shared_solid")] Arc<Solid>),
-    Refused(ColliderShape),
-}
-
-impl Stored for Collider {
-    type Form = StoredCollider;
-
-    fn to_form(&self) -> StoredCollider {
-        match self.solid() {
-            Ok(solid) => StoredCollider::Sound(solid.clone()),
-            Err(_) => StoredCollider::Refused(pruned(self.shape(), MAX_NESTING)),
-        }
-    }
-
-    fn from_form(form: StoredCollider) -> Option<Self> {
-        Some(form.into_collider())
-    }
-}
-
-impl StoredCollider {
-    pub fn into_collider(self) -> Collider {
-        match self {
-            Self::Sound(solid) => Collider(Ok(solid)),
-            Self::Refused(shape) => shape.into(),
-        }
-    }
-}
-
-/// Bytes may nest only so deeply. Compounds beyond this depth are emptied, and so are still refused.
-fn pruned(shape: &ColliderShape, depth: usize) -> ColliderShape {
-    let ColliderShape::Compound { parts } = shape else {
-        return shape.clone();
-    };
-    let parts = parts.iter().filter_map(|(position, rotation, part)| {
-        Some((*position, *rotation, pruned(part, depth.checked_sub(1)?)))
-    });
-    ColliderShape::Compound {
-        parts: parts.collect(),
     }
 }
 

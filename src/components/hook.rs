@@ -6,7 +6,6 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::change_queue::redefine;
 use super::filter::LayerMask;
 use crate::simulation::{self, Hook, HookFn};
-use crate::stored::Stored;
 
 /// A function that is given each contact of a collider, or of all a body's colliders, in each step,
 /// and may drop or change it. Insert another to change it.
@@ -102,19 +101,6 @@ impl<'de> Deserialize<'de> for ContactHook {
             Hook::Custom(_) => Err(de::Error::custom(NO_DATA)),
             data => Ok(Self(data)),
         }
-    }
-}
-
-/// A snapshot stores that there was a function, and takes it from the app that restores.
-impl Stored for ContactHook {
-    type Form = Hook;
-
-    fn to_form(&self) -> Hook {
-        self.0.clone()
-    }
-
-    fn from_form(hook: Hook) -> Option<Self> {
-        Some(Self(hook))
     }
 }
 

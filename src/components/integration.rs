@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
 use crate::simulation::{Field, Integrator, Sample};
-use crate::stored::Stored;
 
 /// Moves this body by another [`Integrator`] than that of [`PhysicsSettings`](crate::PhysicsSettings).
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,17 +56,5 @@ impl ForceField {
                 mass: sample.mass,
             })
         }))
-    }
-}
-
-impl Stored for ForceField {
-    type Form = Field;
-
-    fn to_form(&self) -> Field {
-        self.0.clone()
-    }
-
-    fn from_form(field: Field) -> Option<Self> {
-        Some(Self(field))
     }
 }

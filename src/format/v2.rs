@@ -13,7 +13,6 @@ use crate::simulation::State;
 #[derive(Serialize, Deserialize)]
 pub struct StoredSnapshot<'a> {
     pub state: Cow<'a, State>,
-    #[serde(with = "crate::stored")]
     pub motion: MovingBodies,
     pub entries: Vec<Cow<'a, Entry>>,
     pub surroundings: Cow<'a, Surroundings>,

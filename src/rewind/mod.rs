@@ -14,5 +14,6 @@ pub use prediction::{PredictedMotion, Prediction};
 pub use recording::{OpenedRecording, PhysicsRecording, RecordingDifference, label};
 pub use snapshot::{
     Bulk, Components, Content, Entries, Entry, Extra, Extras, MovingBodies, Origin, Pending,
-    PhysicsSnapshot, Restored, SnapshotApp, SnapshotError, Sources, Surroundings, add_snapshots,
+    PhysicsSnapshot, Restored, SnapshotApp, SnapshotError, Sources, StoredCollider, Surroundings,
+    add_snapshots,
 };

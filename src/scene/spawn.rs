@@ -26,15 +26,12 @@ use crate::{
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub bodies: Vec<Entity>,
     /// In the order of the file, and then the ragdolls' joints.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub joints: Vec<Entity>,
     /// The ropes' roots, in the order of the file.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub ropes: Vec<Entity>,
 }
 

@@ -18,16 +18,12 @@ pub struct Announced {
 pub struct Meeting {
     pub touch: Touch,
     #[entities]
-    #[serde(with = "crate::stored")]
     pub colliders: [Entity; 2],
     #[entities]
-    #[serde(with = "crate::stored")]
     pub bodies: [Entity; 2],
     /// Those of `bodies` that were more than a collider on its own.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub rigid_bodies: [Option<Entity>; 2],
     #[entities]
-    #[serde(with = "crate::stored")]
     pub listeners: [Option<Entity>; 2],
 }

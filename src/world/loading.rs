@@ -21,10 +21,8 @@ pub struct Loading {
 #[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
 pub struct Level {
     #[entities]
-    #[serde(with = "crate::stored")]
     pieces: BTreeSet<Entity>,
     #[entities]
-    #[serde(with = "crate::stored")]
     pub waiting: BTreeSet<Entity>,
     /// Nothing had moved when it began to load, so there is no running game to stop.
     pub is_first: bool,

@@ -10,11 +10,9 @@ use crate::hierarchy::Placement;
 #[derive(Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]
 pub struct Mount {
     #[entities]
-    #[serde(with = "crate::stored")]
     pub parent: Option<Entity>,
     /// The nearest dynamic or kinematic body above it.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub carrier: Option<Entity>,
     /// Where the parent is in the world; `None` at the identity, which spares writeback the sums.
     pub placement: Option<Placement>,

@@ -46,7 +46,6 @@ pub struct Roles {
     pub joint: Option<JointId>,
     /// The entities that its joint names.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub joins: Option<[Entity; 2]>,
     #[serde(default)]
     pub birthplace: Option<Birthplace>,

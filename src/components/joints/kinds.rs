@@ -25,11 +25,9 @@ macro_rules! joint {
         pub struct $name {
             /// The body that the coordinates are measured from.
             #[entities]
-            #[serde(with = "crate::stored")]
             pub body1: Entity,
             /// The body whose motion they measure.
             #[entities]
-            #[serde(with = "crate::stored")]
             pub body2: Entity,
             /// The joint's frame on the first body.
             pub frame1: JointFrame,

@@ -83,7 +83,7 @@ structs! {
 enums! {
     RigidBody => crate::RigidBody { Dynamic, Static, Kinematic }
     CoefficientCombine => crate::CoefficientCombine { Average, GeometricMean, Min, Multiply, Max }
-    Collider => crate::components::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
+    Collider => crate::rewind::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
 }
 
 newtypes! {
@@ -172,6 +172,6 @@ impl Upgrade<Disabled> for bool {
 
 impl Upgrade<crate::Collider> for Collider {
     fn upgrade(self) -> crate::Collider {
-        crate::components::StoredCollider::into_collider(self.upgrade())
+        crate::rewind::StoredCollider::into_collider(self.upgrade())
     }
 }

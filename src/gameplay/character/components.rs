@@ -209,11 +209,9 @@ pub struct CharacterState {
     pub velocity: Vec3,
     /// A dynamic body that was hardly moving when it was pushed in the last step.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub(crate) pushed: Option<Entity>,
     /// The same, if it had been pushed in the step before too. It may be stepped on.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub(crate) unyielding: Option<Entity>,
     pub(crate) has_bad_orders: bool,
     /// The level part of its velocity that is from forces and blows, which it keeps when it lands.
@@ -295,11 +293,9 @@ fn or_zero<T: Default>(checked: Checked<T>, first_problem: &mut Option<PhysicsPr
 pub struct CharacterGround {
     /// The collider's entity.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub entity: Entity,
     /// The entity of its body.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub body: Entity,
     /// The point of the ground that bears it, in the world.
     pub point: Vec3,
@@ -315,11 +311,9 @@ pub struct CharacterGround {
 pub struct CharacterHit {
     /// The collider's entity.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub entity: Entity,
     /// The entity of its body.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub body: Entity,
     /// On the collider, in the world.
     pub point: Vec3,

@@ -132,13 +132,12 @@ impl Ragdoll {
 #[component(clone_behavior = Custom(clone_list::<Self>))]
 pub struct SpawnedRagdoll {
     #[entities]
-    #[serde(with = "crate::stored")]
     pub(crate) root: Entity,
     #[entities]
-    #[serde(with = "crate::stored")]
+    #[serde(with = "list")]
     pub(crate) parts: [Entity; RagdollPart::ALL.len()],
     #[entities]
-    #[serde(with = "crate::stored")]
+    #[serde(with = "list")]
     pub(crate) joints: [Entity; RagdollPart::ALL.len() - 1],
 }
 
@@ -164,5 +163,25 @@ impl Index<RagdollPart> for SpawnedRagdoll {
 
     fn index(&self, part: RagdollPart) -> &Entity {
         &self.parts[part as usize]
+    }
+}
+
+/// Stores an array as a list, which is how Bevy's scene files hold these. Serde would make it a tuple.
+mod list {
+
+    use serde::de::Error;
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(entities: &[Entity], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(entities)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, const N: usize>(
+        deserializer: D,
+    ) -> Result<[Entity; N], D::Error> {
+        let entities = Vec::deserialize(deserializer)?.try_into();
+        entities.map_err(|_| D::Error::custom(format_args!("a ragdoll lists {N} entities here")))
     }
 }

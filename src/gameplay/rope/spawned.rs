@@ -15,11 +15,9 @@ pub struct RopePart;
 #[derive(Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 pub struct Segment {
     #[entities]
-    #[serde(with = "crate::stored")]
     pub body: Entity,
     /// At the end that is farther from the start. It is a child of the body.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub joint: Option<Entity>,
 }
 
@@ -31,10 +29,8 @@ pub struct Segment {
 #[component(clone_behavior = Custom(clone_list::<Self>))]
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
-    #[serde(with = "crate::stored")]
     pub(crate) start: (Entity, Vec3),
     /// The joint from there to the first segment.
-    #[serde(with = "crate::stored")]
     pub(crate) lead: Entity,
     pub(crate) lead_length: f32,
     /// From the start on, and never empty.

@@ -32,21 +32,16 @@ struct LastUpdate(Moment);
 pub struct Pending {
     /// As in the [`Inbox`].
     #[entities]
-    #[serde(with = "crate::stored")]
     pub redefined: Vec<Entity>,
     #[entities]
-    #[serde(with = "crate::stored")]
     pub moved: Vec<Entity>,
     /// Those whose written pose the search has yet to find.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub placed: Vec<Entity>,
     /// The same for velocities.
     #[entities]
-    #[serde(with = "crate::stored")]
     pub steered: Vec<Entity>,
     #[entities]
-    #[serde(with = "crate::stored")]
     pub unwatched: Vec<Entity>,
 }
 

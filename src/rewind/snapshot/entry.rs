@@ -17,7 +17,6 @@ use crate::world::{Birthplace, Faults, Mount, PhysicsWorld, Roles, Standing};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
-    #[serde(with = "crate::stored")]
     pub entity: Entity,
     /// It was despawned or hidden, and intake had yet to learn of it.
     pub is_gone: bool,

@@ -15,9 +15,7 @@ use crate::world::Faults;
 /// Whose component each function of a state is. One that had just been replaced is nobody's.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sources {
-    #[serde(with = "crate::stored")]
     pub hooks: Vec<(Entity, ColliderId)>,
-    #[serde(with = "crate::stored")]
     pub fields: Vec<Option<Entity>>,
 }
 

@@ -26,12 +26,10 @@ pub struct Surroundings {
     pub settings: Settings,
     pub time_step: Duration,
     pub pending: Pending,
-    #[serde(with = "crate::stored")]
     pub loads: Loads,
     pub constant_loads: BTreeMap<BodyId, Push>,
     pub courses: Courses,
     /// Each entity whose collider was loading, and then its ancestors.
-    #[serde(with = "crate::stored")]
     pub loading: Vec<Vec<Entity>>,
     pub announced: Vec<Meeting>,
     #[serde(default)]

@@ -19,6 +19,7 @@ mod plan;
 mod plugin;
 mod restore;
 mod saved_components;
+mod stored_forms;
 mod ticks;
 mod unmatched;
 
@@ -34,3 +35,4 @@ pub use outcome::{Restored, SnapshotError};
 pub use physics_snapshot::PhysicsSnapshot;
 pub use plugin::add_snapshots;
 pub use saved_components::Components;
+pub use stored_forms::StoredCollider;

@@ -5,6 +5,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::stored_forms;
 use crate::components::{
     AngularDamping, AngularVelocity, BodyIntegrator, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
@@ -17,7 +18,7 @@ use crate::components::{
 
 macro_rules! components {
     (
-        bevy: { $($bevy:ident: $Bevy:ty,)* }
+        bevy: { $($(#[$bevy_how:meta])* $bevy:ident: $Bevy:ty,)* }
         physics: { $($(#[$how:meta])* $field:ident: $Type:ty,)* }
     ) => {
         /// They are boxed, since an entity has few of them.
@@ -25,7 +26,8 @@ macro_rules! components {
         #[serde(default)]
         pub struct Components {
             $(
-                #[serde(with = "crate::stored", skip_serializing_if = "Option::is_none")]
+                $(#[$bevy_how])*
+                #[serde(skip_serializing_if = "Option::is_none")]
                 pub $bevy: Option<Box<$Bevy>>,
             )*
             $(
@@ -75,6 +77,7 @@ components! {
         name: Name,
         parent: ChildOf,
         transform: Transform,
+        #[serde(with = "stored_forms::disabled")]
         disabled: Disabled,
     }
     physics: {
@@ -104,11 +107,11 @@ components! {
         sensor: Sensor,
         events_enabled: CollisionEventsEnabled,
         loading: ColliderLoading,
-        #[serde(with = "crate::stored")]
+        #[serde(with = "stored_forms::hook")]
         hook: ContactHook,
-        #[serde(with = "crate::stored")]
+        #[serde(with = "stored_forms::field")]
         field: ForceField,
-        #[serde(with = "crate::stored")]
+        #[serde(with = "stored_forms::collider")]
         collider: Collider,
         computed_mass: ComputedMass,
         computed_center: ComputedCenterOfMass,

@@ -1,0 +1,72 @@
+//! For `#[serde(with)]`: the components that a snapshot stores in another form than their own.
+
+use std::sync::Arc;
+
+use bevy::ecs::entity_disabling::Disabled;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::components::{Collider, ContactHook, ForceField};
+use crate::geometry::{ColliderShape, MAX_NESTING, Solid};
+use crate::simulation::{Field, Hook};
+
+/// Declares a module that stores an optional, boxed component as the `$form` that it converts to.
+macro_rules! stored_as {
+    ($module:ident: $component:ty => $form:ty, $to:expr, $from:expr) => {
+        pub mod $module {
+            use super::*;
+
+            type Saved = Option<Box<$component>>;
+
+            pub fn serialize<S: Serializer>(saved: &Saved, to: S) -> Result<S::Ok, S::Error> {
+                saved.as_deref().map($to).serialize(to)
+            }
+
+            pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Saved, D::Error> {
+                Ok(Option::<$form>::deserialize(from)?.map($from).map(Box::new))
+            }
+        }
+    };
+}
+
+// A snapshot stores only that there was a function, and takes it from the app that restores.
+stored_as!(hook: ContactHook => Hook, |it| &it.0, ContactHook);
+stored_as!(field: ForceField => Field, |it| &it.0, ForceField);
+stored_as!(collider: Collider => StoredCollider, StoredCollider::of, StoredCollider::into_collider);
+// Bevy gives this one no serde.
+stored_as!(disabled: Disabled => bool, |_| true, |_| Disabled);
+
+/// Unlike a collider's own serde form, it keeps a shared shape shared.
+#[derive(Serialize, Deserialize)]
+pub enum StoredCollider {
+    Sound(#[serde(with = "crate::simulation::archive::shared_solid")] Arc<Solid>),
+    Refused(ColliderShape),
+}
+
+impl StoredCollider {
+    fn of(collider: &Collider) -> Self {
+        match collider.solid() {
+            Ok(solid) => Self::Sound(solid.clone()),
+            Err(_) => Self::Refused(pruned(collider.shape(), MAX_NESTING)),
+        }
+    }
+
+    pub fn into_collider(self) -> Collider {
+        match self {
+            Self::Sound(solid) => Collider::of_solid(solid),
+            Self::Refused(shape) => shape.into(),
+        }
+    }
+}
+
+/// Bytes may nest only so deeply. Compounds beyond this depth are emptied, and so are still refused.
+fn pruned(shape: &ColliderShape, depth: usize) -> ColliderShape {
+    let ColliderShape::Compound { parts } = shape else {
+        return shape.clone();
+    };
+    let parts = parts.iter().filter_map(|(position, rotation, part)| {
+        Some((*position, *rotation, pruned(part, depth.checked_sub(1)?)))
+    });
+    ColliderShape::Compound {
+        parts: parts.collect(),
+    }
+}
