@@ -24,7 +24,7 @@ pub fn pause_on_anomaly(
     mut control: ResMut<PhysicsControl>,
 ) {
     if let Some(anomaly) = lookout.new_trouble(wish.limits) {
-        let step = lookout.physics.live_steps;
+        let step = lookout.physics.live.steps;
         log::warn!("physics paused after step {step}: {anomaly}");
         control.pause_for(anomaly);
     }

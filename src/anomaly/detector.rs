@@ -48,7 +48,7 @@ pub struct Lookout<'w, 's> {
     pub(super) physics: Res<'w, PhysicsWorld>,
     seen: Query<'w, 's, &'static Seen>,
     errors: MessageReader<'w, 's, PhysicsError>,
-    start: Option<Res<'w, StepStart>>,
+
     lasting: Local<'s, [bool; 5]>,
 }
 
@@ -61,7 +61,8 @@ impl Lookout<'_, '_> {
             (limits.speed_spike).and_then(|limit| speed_spike(physics, &self.seen, limit)),
             (limits.penetration).and_then(|limit| penetration(physics, limit)),
             (limits.joint_stretch).and_then(|limit| joint_stretch(physics, limit)),
-            (limits.energy_jump).and_then(|limit| self.start.as_ref()?.jump(physics, limit)),
+            (limits.energy_jump)
+                .and_then(|limit| physics.extensions.get::<StepStart>()?.jump(physics, limit)),
         ];
         let before = std::mem::replace(&mut *self.lasting, found.map(|it| it.is_some()));
         let mut troubles = found.into_iter().zip(before);

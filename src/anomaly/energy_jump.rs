@@ -24,7 +24,7 @@ const ENERGY_ERROR: f64 = 0.02;
 const WORK_ERROR: f64 = 0.1;
 
 /// How things stood when the step began.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub struct StepStart {
     /// Of the awake dynamic bodies, in order.
     bodies: Vec<(BodyId, BodyStart)>,

@@ -14,16 +14,16 @@ pub fn note_step_start(world: &mut World) {
         .get_resource::<AutoRecord>()
         .filter(|it| it.remaining > 0)
         .map(|it| it.limits);
-    if pause
+    let is_wanted = pause
         .into_iter()
         .chain(record)
-        .any(|it| it.energy_jump.is_some())
-    {
-        world.init_resource::<StepStart>();
-        world.resource_scope(|world, mut start: Mut<StepStart>| {
-            start.note(&world.resource::<PhysicsWorld>().live);
-        });
-    } else if world.contains_resource::<StepStart>() {
-        world.remove_resource::<StepStart>();
+        .any(|it| it.energy_jump.is_some());
+    let PhysicsWorld {
+        live, extensions, ..
+    } = world.resource_mut::<PhysicsWorld>().into_inner();
+    if is_wanted {
+        extensions.get_or_default::<StepStart>().note(live);
+    } else {
+        extensions.remove::<StepStart>();
     }
 }

@@ -8,7 +8,7 @@ use super::collisions::is_touching;
 use crate::components::{Collider, ColliderLoading, RigidBody};
 use crate::error::PhysicsProblem;
 use crate::simulation::ColliderId;
-use crate::world::{Faults, PhysicsWorld};
+use crate::world::PhysicsWorld;
 
 /// An answer of [`why_not_colliding`]. Its `Display` is a sentence for a person.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -123,7 +123,10 @@ fn simulated_colliders(world: &World, root: Entity) -> Result<Vec<ColliderId>, N
 }
 
 fn why_absent(world: &World, collider: Entity) -> NoCollision {
-    let (faults, mut visited) = (world.get_resource::<Faults>(), EntityHashSet::new());
+    let (faults, mut visited) = (
+        world.get_resource::<PhysicsWorld>().map(|it| &it.faults),
+        EntityHashSet::new(),
+    );
     let lineage = std::iter::successors(Some(collider), |&it| world.get(it).map(ChildOf::parent));
     let mut lineage = lineage.take_while(|&entity| visited.insert(entity));
     let reason = lineage.find_map(|entity| {

@@ -19,12 +19,11 @@ use crate::rewind::{Memories, add_snapshots};
 use crate::schedule::{Intake, PhysicsSystems};
 use crate::simulation::Simulation;
 use crate::sync::{
-    CollisionEnd, CollisionStart, ExactTransforms, JointBroken, Lingering, OwnWrites, Visits,
-    observe_changes, observe_disabling,
+    CollisionEnd, CollisionStart, JointBroken, OwnWrites, Visits, observe_changes,
+    observe_disabling,
 };
 use crate::world::{
-    Announced, Clock, Faults, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsSettings,
-    PhysicsWorld, Refresh, SentEvents,
+    Clock, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsSettings, PhysicsWorld,
 };
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
@@ -61,18 +60,11 @@ impl Plugin for SimulationPlugin {
             .init_resource::<PhysicsControl>()
             .init_resource::<PhysicsDiagnostics>()
             .init_resource::<PhysicsWorld>()
-            .init_resource::<Faults>()
             .init_resource::<Inbox>()
-            .init_resource::<ExactTransforms>()
             .init_resource::<OwnWrites>()
-            .init_resource::<Refresh>()
-            .init_resource::<stages::Timings>()
             .init_resource::<Visits>()
-            .init_resource::<Announced>()
-            .init_resource::<SentEvents>()
             .init_resource::<IdHolders>()
             .init_resource::<Clones>()
-            .init_resource::<Lingering>()
             .init_resource::<Memories>()
             .add_message::<CollisionStart>()
             .add_message::<CollisionEnd>()

@@ -49,9 +49,9 @@ pub fn serve_frame(world: &mut World) {
 
 /// No step will show whom the game's edits have woken, so this does.
 pub fn sync_without_step(world: &mut World) {
-    let before = world.resource::<PhysicsWorld>().commands_given;
+    let before = world.resource::<PhysicsWorld>().live.commands_had;
     sync_physics(world);
-    if world.resource::<PhysicsWorld>().commands_given != before {
+    if world.resource::<PhysicsWorld>().live.commands_had != before {
         show_all(world);
     }
 }

@@ -16,11 +16,7 @@ use crate::sync::{
     report_faults, retire_broken_joints, run, show_step, sync_between_ticks, take_in, take_loads,
     time_frame_forces,
 };
-use crate::world::{Faults, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
-
-/// The times of the step that is under way.
-#[derive(Resource, Default)]
-pub struct Timings(PhysicsDiagnostics);
+use crate::world::{Phase, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
 
 /// Where a stage's time is kept.
 type Stopwatch = fn(&mut PhysicsDiagnostics) -> &mut Duration;
@@ -77,7 +73,7 @@ pub fn prepare(world: &mut World) {
         world,
         |times| &mut times.prepare,
         |world| {
-            world.resource_mut::<PhysicsWorld>().is_mid_step = true;
+            world.resource_mut::<PhysicsWorld>().phase = Phase::Preparing;
             take_in(world);
             world.resource_mut::<PhysicsWorld>().follow_courses();
             run(world, take_loads);
@@ -93,7 +89,9 @@ pub fn integrate(world: &mut World) {
         world,
         |times| &mut times.integrate,
         |world| {
-            world.resource_mut::<PhysicsWorld>().live.integrate();
+            let mut physics = world.resource_mut::<PhysicsWorld>();
+            physics.phase = Phase::Simulating;
+            physics.live.integrate();
             anomaly::note_step_start(world);
         },
     );
@@ -114,8 +112,8 @@ pub fn write_back(world: &mut World) {
         |times| &mut times.writeback,
         |world| {
             let mut physics = world.resource_mut::<PhysicsWorld>();
-            physics.live_steps += 1;
-            physics.commands_stepped = physics.commands_given;
+            physics.live.steps += 1;
+            physics.commands_stepped = physics.live.commands_had;
             note_diverged_bodies(world);
             note_heap(world);
             report_faults(world);
@@ -144,7 +142,7 @@ fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World))
     if steps {
         let start = Instant::now();
         work(world);
-        *stopwatch(&mut world.resource_mut::<Timings>().0) += start.elapsed();
+        *stopwatch(&mut world.resource_mut::<PhysicsWorld>().timings) += start.elapsed();
     }
     steps
 }
@@ -153,7 +151,7 @@ fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World))
 fn send_events(world: &mut World) {
     let news = gather_collision_events(world);
     let broken = retire_broken_joints(world);
-    world.resource_mut::<PhysicsWorld>().is_mid_step = false;
+    world.resource_mut::<PhysicsWorld>().phase = Phase::BetweenSteps;
     news.send(world);
     for event in broken {
         world.write_message(event);
@@ -173,7 +171,7 @@ fn publish_diagnostics(world: &mut World) {
         impacts,
         overloaded,
     } = world.resource::<PhysicsWorld>().live.counts();
-    let times = std::mem::take(&mut world.resource_mut::<Timings>().0);
+    let times = std::mem::take(&mut world.resource_mut::<PhysicsWorld>().timings);
     *world.resource_mut() = PhysicsDiagnostics {
         bodies,
         awake_bodies,
@@ -195,7 +193,10 @@ fn note_diverged_bodies(world: &mut World) {
         .iter()
         .filter_map(|&id| physics.body_entity(id))
         .collect();
-    world.resource_mut::<Faults>().set_diverged(diverged);
+    world
+        .resource_mut::<PhysicsWorld>()
+        .faults
+        .set_diverged(diverged);
 }
 
 fn note_heap(world: &mut World) {
@@ -204,6 +205,9 @@ fn note_heap(world: &mut World) {
         && let Some(entity) = physics.body_entity(heap.body)
     {
         let problem = PhysicsProblem::Heaped(heap.count);
-        world.resource_mut::<Faults>().note(entity, problem);
+        world
+            .resource_mut::<PhysicsWorld>()
+            .faults
+            .note(entity, problem);
     }
 }

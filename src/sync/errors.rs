@@ -5,21 +5,26 @@ use bevy::prelude::*;
 
 use super::run::run;
 use crate::error::PhysicsError;
-use crate::world::Faults;
+use crate::world::PhysicsWorld;
 
 /// Logs the new faults and sends them as messages.
 pub fn report_faults(world: &mut World) {
-    if !world.resource::<Faults>().unreported.is_empty() {
+    if !world
+        .resource::<PhysicsWorld>()
+        .faults
+        .unreported
+        .is_empty()
+    {
         run(world, send);
     }
 }
 
 fn send(
-    mut faults: ResMut<Faults>,
+    mut physics: ResMut<PhysicsWorld>,
     names: Query<&Name, Allow<Disabled>>,
     mut errors: MessageWriter<PhysicsError>,
 ) {
-    for (entity, problem) in faults.unreported.drain(..) {
+    for (entity, problem) in physics.faults.unreported.drain(..) {
         let name = entity.and_then(|entity| names.get(entity).ok().cloned());
         let level = if problem.is_warning() {
             log::Level::Warn

@@ -12,10 +12,7 @@ use bevy::prelude::*;
 use super::change_scan::{OwnWrites, Watch};
 use super::run::run;
 use crate::components::AppliedLoads;
-
-/// The bodies whose forces have time left.
-#[derive(Resource, Default)]
-pub struct Lingering(pub Vec<Entity>);
+use crate::world::PhysicsWorld;
 
 type Loads<'w, 's> = Query<'w, 's, &'static mut AppliedLoads, Allow<Disabled>>;
 
@@ -28,9 +25,9 @@ pub fn time_frame_forces(world: &mut World, span: Range<Duration>) {
 fn give_span(
     In(span): In<Range<Duration>>,
     mut loads: ParamSet<(Watch<AppliedLoads>, Loads)>,
-    (own, mut lingering): (Res<OwnWrites>, ResMut<Lingering>),
+    (own, mut physics): (Res<OwnWrites>, ResMut<PhysicsWorld>),
 ) {
-    let entities = &mut lingering.0;
+    let entities = &mut physics.timed_forces;
     loads.p0().find_unread(*own, entities);
     entities.sort_unstable();
     entities.dedup();
@@ -42,13 +39,13 @@ fn give_span(
 }
 
 pub fn apply_frame_forces(world: &mut World) {
-    if !world.resource::<Lingering>().0.is_empty() {
+    if !world.resource::<PhysicsWorld>().timed_forces.is_empty() {
         run(world, apply_shares);
     }
 }
 
-fn apply_shares(mut loads: Loads, mut lingering: ResMut<Lingering>, clock: Res<Time<Fixed>>) {
-    lingering.0.retain(|&entity| {
+fn apply_shares(mut loads: Loads, mut physics: ResMut<PhysicsWorld>, clock: Res<Time<Fixed>>) {
+    physics.timed_forces.retain(|&entity| {
         let loads = loads.get_mut(entity);
         loads.is_ok_and(|mut loads| loads.pass_tick(clock.timestep()))
     });

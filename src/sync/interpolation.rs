@@ -14,10 +14,6 @@ use crate::math::{Pose, Rot};
 use crate::simulation::BodyId;
 use crate::world::{Mount, PhysicsControl, PhysicsSettings, PhysicsWorld};
 
-/// What the interpolated `Transform`s held before.
-#[derive(Resource, Default)]
-pub struct ExactTransforms(Vec<(Entity, Vec3, Quat)>);
-
 pub fn apply_interpolation(world: &mut World) {
     if let Some(share) = share_of_step(world) {
         let outcome = world.run_system_cached_with(interpolate, share);
@@ -27,7 +23,7 @@ pub fn apply_interpolation(world: &mut World) {
 
 /// Returns whether any `Transform` was interpolated.
 pub fn undo_interpolation(world: &mut World) -> bool {
-    let is_needed = !world.resource::<ExactTransforms>().0.is_empty();
+    let is_needed = !world.resource::<PhysicsWorld>().exact_transforms.is_empty();
     if is_needed {
         run(world, restore);
     }
@@ -51,13 +47,14 @@ fn share_of_step(world: &World) -> Option<f32> {
 
 fn interpolate(
     In(share): In<f32>,
-    physics: Res<PhysicsWorld>,
+    mut physics: ResMut<PhysicsWorld>,
     mut bodies: Query<(&mut Transform, &mut Seen)>,
     exempt: Query<(), With<NoTransformEasing>>,
-    (mut exact, mut inbox): (ResMut<ExactTransforms>, ResMut<Inbox>),
+    mut inbox: ResMut<Inbox>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
     own.interpolation = ticks.this_run();
+    let mut exact = std::mem::take(&mut physics.exact_transforms);
     let registry = &physics.registry;
     let drawn = |id| {
         if exempt.contains(registry.bodies[id].entity) {
@@ -87,9 +84,7 @@ fn interpolate(
         if let Some(course) = registry.courses.get(id) {
             local = course.mix(course.shown(local), local);
         }
-        exact
-            .0
-            .push((entity, seen.local_translation, seen.local_rotation));
+        exact.push((entity, seen.local_translation, seen.local_rotation));
         if show(
             &mut transform,
             &mut seen,
@@ -99,15 +94,16 @@ fn interpolate(
             inbox.moved.push(entity);
         }
     }
+    physics.exact_transforms = exact;
 }
 
 fn restore(
     mut bodies: Query<(&mut Transform, &mut Seen), Allow<Disabled>>,
-    (mut exact, mut inbox): (ResMut<ExactTransforms>, ResMut<Inbox>),
+    (mut physics, mut inbox): (ResMut<PhysicsWorld>, ResMut<Inbox>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
     own.interpolation = ticks.this_run();
-    for (entity, translation, rotation) in exact.0.drain(..) {
+    for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
         if let Ok((mut transform, mut seen)) = bodies.get_mut(entity)
             && show(&mut transform, &mut seen, translation, rotation)
         {

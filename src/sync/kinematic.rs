@@ -29,7 +29,7 @@ impl PhysicsWorld {
             is_teleport: false,
             velocity: (pose.position - from.position) / seconds,
             turning_speed: turning_speed(turn / seconds),
-            until: self.live_steps + 2 * (seconds / step).ceil() as u64,
+            until: self.live.steps + 2 * (seconds / step).ceil() as u64,
         };
         let speed = body.linear_velocity.length() + turning_speed(body.angular_velocity);
         let goes_on = courses.leaps.get(&id).is_some_and(|last| {
@@ -67,7 +67,7 @@ impl PhysicsWorld {
     /// Gives each body that has a course its velocities for the coming step.
     pub(crate) fn follow_courses(&mut self) {
         let step = self.live.state.settings().time_step;
-        (self.registry.courses.leaps).retain(|_, leap| leap.until > self.live_steps + 1);
+        (self.registry.courses.leaps).retain(|_, leap| leap.until > self.live.steps + 1);
         let mut courses = std::mem::take(&mut self.registry.courses.by_body);
         for (&id, course) in &mut courses {
             course.notice_writes(self.velocities(id));

@@ -16,7 +16,7 @@ use crate::world::PhysicsWorld;
 ///
 /// Between two of the [`PhysicsSystems`](crate::PhysicsSystems) it does nothing.
 pub fn sync_physics(world: &mut World) {
-    if !world.resource::<PhysicsWorld>().is_mid_step {
+    if !world.resource::<PhysicsWorld>().is_mid_step() {
         take_in(world);
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::simulation::Touch;
 
 /// The touches whose start has been sent and whose end has not, in order of their colliders.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub struct Announced {
     pub current: Vec<Meeting>,
     /// The list before it, kept for its memory.

@@ -28,7 +28,7 @@ const OF_AN_ENTITY: [Subject; 5] = {
 /// All that is wrong with one entity.
 pub type Standing = Vec<(Subject, PhysicsProblem)>;
 
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub struct Faults {
     standing: HashMap<(Option<Entity>, Subject), PhysicsProblem>,
     pub unreported: Vec<(Option<Entity>, PhysicsProblem)>,

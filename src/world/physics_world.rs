@@ -3,8 +3,13 @@ use std::fmt;
 
 use bevy::prelude::*;
 
+use super::active_collisions::Announced;
+use super::diagnostics::PhysicsDiagnostics;
+use super::extensions::Extensions;
+use super::faults::Faults;
 use super::registry::{Record, Registry, Roles};
-use super::stale::Appearance;
+use super::sent_events::SentEvents;
+use super::stale::{Appearance, Refresh};
 use crate::components::JointReading;
 use crate::error::PRECISE_RANGE;
 use crate::math::Pose;
@@ -17,29 +22,49 @@ use crate::simulation::{
 #[derive(Resource, Default)]
 pub struct PhysicsWorld {
     /// The newest state, which the game's changes always go to.
-    pub(crate) live: Simulation,
-    pub(crate) live_steps: u64,
-    /// The live state is partway through a step.
-    pub(crate) is_mid_step: bool,
-    /// What is shown in its place, if anything.
-    pub(crate) past: Option<Box<Past>>,
+    pub(crate) live: WorldState,
+    /// A past or speculative state that is shown in its place. Read it through [`Self::shown`].
+    pub(crate) past: Option<Box<WorldState>>,
+    pub(crate) phase: Phase,
     pub(crate) registry: Registry,
-    /// How many commands have been given in all.
-    pub(crate) commands_given: u64,
-    /// How many of them the last step had.
+    pub(crate) faults: Faults,
+    /// How many commands the last step had.
     pub(crate) commands_stepped: u64,
     /// The commands since the last step, while history is recorded.
     pub(crate) journal: Option<Vec<Command>>,
-    /// This step's loads on kinematic bodies, which only characters heed.
+    /// This step's loads on kinematic bodies, which only their controllers heed.
     pub(crate) kinematic_loads: BTreeMap<BodyId, Push>,
+    /// The bodies with forces from a frame that have time left to act.
+    pub(crate) timed_forces: Vec<Entity>,
+    pub(crate) refresh: Refresh,
+    /// The exact translation and rotation of each `Transform` that is interpolated.
+    pub(crate) exact_transforms: Vec<(Entity, Vec3, Quat)>,
+    pub(crate) announced: Announced,
+    pub(crate) sent_events: SentEvents,
+    /// The times of the step that is under way.
+    pub(crate) timings: PhysicsDiagnostics,
+    pub(crate) extensions: Extensions,
 }
 
-/// A past or speculative state.
-pub struct Past {
+/// A simulation, and how far it has come.
+#[derive(Default, Deref, DerefMut)]
+pub struct WorldState {
+    #[deref]
     pub simulation: Simulation,
     pub steps: u64,
     /// How many of the game's commands it has had.
     pub commands_had: u64,
+}
+
+/// Where the live state is in a step.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Phase {
+    #[default]
+    BetweenSteps,
+    /// The game's changes are synced in, and controllers may still give commands.
+    Preparing,
+    /// From integration until the events are sent.
+    Simulating,
 }
 
 impl fmt::Debug for PhysicsWorld {
@@ -61,9 +86,7 @@ impl PhysicsWorld {
 
     /// How many steps led to this state.
     pub fn steps(&self) -> u64 {
-        self.past
-            .as_ref()
-            .map_or(self.live_steps, |past| past.steps)
+        self.shown().steps
     }
 
     /// Whether this is the newest state, rather than a past or speculative one.
@@ -95,11 +118,15 @@ impl PhysicsWorld {
         self.shown().state.validate()
     }
 
-    /// The simulation that the components show.
-    pub(crate) fn shown(&self) -> &Simulation {
-        self.past
-            .as_ref()
-            .map_or(&self.live, |past| &past.simulation)
+    /// The state that components, queries and the debugger show: the live one, unless history is
+    /// scrubbed. Whatever reads the world for a game starts here, and so need not ask which it is.
+    #[inline]
+    pub(crate) fn shown(&self) -> &WorldState {
+        self.past.as_deref().unwrap_or(&self.live)
+    }
+
+    pub(crate) fn is_mid_step(&self) -> bool {
+        self.phase != Phase::BetweenSteps
     }
 
     /// What an entity is in the live simulation, whichever is shown.
@@ -145,14 +172,13 @@ impl PhysicsWorld {
         id.filter(|&id| self.shows(&self.registry.colliders[id]))
     }
 
+    /// Whether the state that is shown holds what a record stands for.
     pub(crate) fn shows<T>(&self, record: &Record<T>) -> bool {
-        self.past
-            .as_ref()
-            .is_none_or(|past| record.since < past.commands_had)
+        record.since < self.shown().commands_had
     }
 
     /// The simulation that a live body's components show: the live one, if it is not in the past one.
-    pub(crate) fn showing(&self, id: BodyId) -> &Simulation {
+    pub(crate) fn showing(&self, id: BodyId) -> &WorldState {
         if self.shows(&self.registry.bodies[id]) {
             self.shown()
         } else {
@@ -202,7 +228,7 @@ impl PhysicsWorld {
     /// The one way in which the live simulation is changed between steps.
     pub(crate) fn command(&mut self, command: Command) {
         self.live.apply(&command);
-        self.commands_given += 1;
+        self.live.commands_had += 1;
         if let Some(journal) = &mut self.journal {
             journal.push(command);
         }
@@ -210,7 +236,7 @@ impl PhysicsWorld {
 
     /// A record of something that the next command adds.
     pub(crate) fn record<T>(&self, entity: Entity, data: T) -> Record<T> {
-        Record::new(entity, self.commands_given, data)
+        Record::new(entity, self.live.commands_had, data)
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use bevy::prelude::*;
-
 use crate::simulation::{ColliderId, JointId};
 
 /// How many events are remembered.
@@ -17,7 +15,7 @@ pub enum Occasion {
     Break(JointId),
 }
 
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub struct SentEvents(BTreeSet<(u64, Occasion)>);
 
 impl SentEvents {

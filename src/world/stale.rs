@@ -6,7 +6,7 @@ use crate::math::Pose;
 use crate::simulation::BodyId;
 
 /// The components that are out of date.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub struct Refresh {
     /// Bodies, and whether each one's `Transform` is right as it is.
     pub bodies: Vec<(BodyId, bool)>,

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::timeline::Frame;
 use crate::simulation::Command;
-use crate::world::{BodyEdit, Past};
+use crate::world::{BodyEdit, WorldState};
 
 /// The speculative edits and steps since a recorded step.
 ///
@@ -22,14 +22,14 @@ pub struct Branch {
 }
 
 impl Branch {
-    pub fn of<'a>(branch: &'a mut Option<Branch>, past: &Past) -> &'a mut Self {
+    pub fn of<'a>(branch: &'a mut Option<Branch>, past: &WorldState) -> &'a mut Self {
         branch.get_or_insert_with(|| Self {
             origin: past.steps,
             ..default()
         })
     }
 
-    pub fn apply(&mut self, past: &mut Past, commands: impl IntoIterator<Item = Command>) {
+    pub fn apply(&mut self, past: &mut WorldState, commands: impl IntoIterator<Item = Command>) {
         for command in commands {
             past.simulation.apply(&command);
             self.journal.push(command);

@@ -133,10 +133,10 @@ impl PhysicsHistory {
         let commands = std::mem::replace(journal, Vec::with_capacity(journal.len().min(64)));
         self.timeline.push_frame(Frame {
             memories,
-            ..Frame::new(commands, physics.commands_given, &physics.live)
+            ..Frame::new(commands, physics.live.commands_had, &physics.live)
         });
         self.timeline
-            .forget_before(self.first_wanted(physics.live_steps));
+            .forget_before(self.first_wanted(physics.live.steps));
         let mut over_budget = self.timeline.shrink_to(self.memory_budget);
         if self.timeline.wants_keyframe(physics.live.counts().bodies) {
             over_budget |= self.take_keyframe(physics);
@@ -161,7 +161,7 @@ impl PhysicsHistory {
         };
         let dropped = self.timeline.shrink_to(room);
         self.timeline
-            .push_keyframe(physics.live_steps, &physics.live.state);
+            .push_keyframe(physics.live.steps, &physics.live.state);
         dropped
     }
 }

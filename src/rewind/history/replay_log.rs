@@ -55,7 +55,7 @@ impl Tape {
             .remove_resource::<PhysicsHistory>()
             .unwrap_or_default();
         let physics = world.resource_mut::<PhysicsWorld>().into_inner();
-        let first = physics.live_steps - self.steps.len() as u64;
+        let first = physics.live.steps - self.steps.len() as u64;
         history.frames = history.frames.max(self.steps.len());
         let mut replay = Replay::from(self.start, first, physics);
 
@@ -76,7 +76,7 @@ impl Tape {
                 timeline.push_keyframe(step, &simulation.state);
             }
         }
-        replay.physics.commands_stepped = replay.physics.commands_given;
+        replay.physics.commands_stepped = replay.physics.live.commands_had;
         replay.apply(&self.pending);
         replay.physics.journal = Some(self.pending);
 
@@ -115,7 +115,7 @@ impl<'a> Replay<'a> {
         self.simulation.step();
         let frame = Frame {
             commands,
-            commands_had: self.physics.commands_given,
+            commands_had: self.physics.live.commands_had,
             overrules: self.simulation.motions() != motions,
             motions,
             memories: Vec::new(),
@@ -129,15 +129,11 @@ impl<'a> Replay<'a> {
     /// The commands are counted as the game's, so that each entity shows from the step that added it.
     fn apply(&mut self, commands: &[Command]) {
         for command in commands {
-            let PhysicsWorld {
-                registry,
-                commands_given,
-                ..
-            } = self.physics;
+            let PhysicsWorld { registry, live, .. } = self.physics;
             if let Some(since) = birthday(registry, &self.simulation.state, command) {
-                *since = *commands_given;
+                *since = live.commands_had;
             }
-            *commands_given += 1;
+            live.commands_had += 1;
             self.simulation.apply(command);
         }
     }

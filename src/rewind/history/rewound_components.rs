@@ -7,6 +7,8 @@ use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
+use crate::world::PhysicsWorld;
+
 /// A component that history records.
 pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
     /// What to show of a past value, while the entities are as the live one has them.
@@ -32,11 +34,19 @@ pub type Recalled = Vec<(Entity, Arc<dyn Memory>)>;
 
 type Undo = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
+/// For each type that has been added to history, what copies its values.
 #[derive(Resource, Default)]
 pub struct Memories {
     captures: Vec<fn(&mut World) -> Recalled>,
-    /// Each puts a live value back.
-    undos: Vec<Undo>,
+}
+
+/// While the past is shown, each of these puts a live value back.
+#[derive(Default)]
+struct Undos(Vec<Undo>);
+
+fn undos(world: &mut World) -> &mut Vec<Undo> {
+    let physics = world.resource_mut::<PhysicsWorld>().into_inner();
+    &mut physics.extensions.get_or_default::<Undos>().0
 }
 
 pub trait Memory: Send + Sync {
@@ -91,11 +101,11 @@ pub fn capture_all(world: &mut World) -> Recalled {
 /// Gives the components the values of a past step, until the next call.
 pub fn show(world: &mut World, recalled: Recalled) {
     put_back(world);
-    let undos = recalled
+    let new = recalled
         .into_iter()
         .filter_map(|(entity, it)| it.show(entity, world))
         .collect();
-    world.resource_mut::<Memories>().undos = undos;
+    *undos(world) = new;
 }
 
 /// Makes the values of a past step the live ones.
@@ -108,7 +118,7 @@ pub fn resume(world: &mut World, recalled: Recalled) {
 
 /// Puts the live values back.
 fn put_back(world: &mut World) {
-    for undo in std::mem::take(&mut world.resource_mut::<Memories>().undos) {
+    for undo in std::mem::take(undos(world)) {
         undo(world);
     }
 }

@@ -8,7 +8,7 @@ use super::rewound_components::{self, Recalled};
 use super::timeline::Frame;
 use crate::simulation::{Command, Simulation};
 use crate::sync::{report_faults, show_all_bodies, sync_physics, write_edit};
-use crate::world::{BodyEdit, Faults, Past, PhysicsWorld};
+use crate::world::{BodyEdit, PhysicsWorld, WorldState};
 
 /// Does nothing without a [`PhysicsHistory`].
 fn with_history<T>(
@@ -20,7 +20,7 @@ fn with_history<T>(
     })
 }
 
-fn advance(past: &mut Past) {
+fn advance(past: &mut WorldState) {
     past.simulation.step();
     past.steps += 1;
 }
@@ -35,7 +35,7 @@ pub fn scrub_to(world: &mut World, step: u64) {
         let Some((start, keyframe)) = history
             .timeline
             .keyframe_before(step)
-            .filter(|_| step < physics.live_steps)
+            .filter(|_| step < physics.live.steps)
         else {
             return;
         };
@@ -47,7 +47,7 @@ pub fn scrub_to(world: &mut World, step: u64) {
                     state: keyframe.clone(),
                     ..default()
                 };
-                Box::new(Past {
+                Box::new(WorldState {
                     simulation,
                     steps: start,
                     commands_had: 0,
@@ -73,7 +73,7 @@ pub fn step_past(world: &mut World) {
             past: Some(past),
             journal: Some(journal),
             registry,
-            commands_given,
+            live,
             ..
         } = physics
         else {
@@ -92,7 +92,7 @@ pub fn step_past(world: &mut World) {
                     .iter()
                     .map(|(&id, &push)| Command::Push(id, push)),
             );
-            (branch.live_commands_had, past.commands_had) = (journal.len(), *commands_given);
+            (branch.live_commands_had, past.commands_had) = (journal.len(), live.commands_had);
         }
         advance(past);
         let recorded = history.timeline.frame(past.steps);
@@ -130,7 +130,10 @@ pub fn edit_past(world: &mut World, body: Entity, edit: BodyEdit) {
             });
         }
         Some(Err(problem)) => {
-            world.resource_mut::<Faults>().note(body, problem);
+            world
+                .resource_mut::<PhysicsWorld>()
+                .faults
+                .note(body, problem);
             report_faults(world);
         }
         None => {}
@@ -178,7 +181,7 @@ fn adopt_past(
         .into_iter()
         .for_each(|frame| history.timeline.push_frame(frame));
     past.simulation.execution = physics.live.execution;
-    (physics.live, physics.live_steps, physics.journal) =
+    (physics.live.simulation, physics.live.steps, physics.journal) =
         (past.simulation, past.steps, Some(branch.journal));
     physics.forget_goals();
     mend_unannounced_joints(physics);
@@ -259,11 +262,11 @@ pub fn show_all(world: &mut World) {
 
 /// The [`Rewind`](crate::Rewind) components of the past step that is shown, if one is.
 fn shown_components(world: &World) -> Recalled {
-    let past = world.resource::<PhysicsWorld>().past.as_ref();
-    let history = world.get_resource::<PhysicsHistory>();
-    let frame = past
-        .zip(history)
-        .and_then(|(past, history)| history.timeline.frame(past.steps));
+    let physics = world.resource::<PhysicsWorld>();
+    let history = world
+        .get_resource::<PhysicsHistory>()
+        .filter(|_| !physics.is_live());
+    let frame = history.and_then(|history| history.timeline.frame(physics.steps()));
     frame
         .map(|frame| frame.memories.clone())
         .unwrap_or_default()

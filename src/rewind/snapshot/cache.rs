@@ -3,6 +3,7 @@
 //! Only those of entities that have been touched are made anew. So saving costs nothing for the rest,
 //! and restoring need only write the entities whose entries are not the very same.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bevy::ecs::entity::{EntityHashSet, MapEntities};
@@ -15,17 +16,20 @@ use super::extras::Kinds;
 use super::ticks::Moment;
 use crate::components::{AngularVelocity, Inbox, LinearVelocity, Movable, RigidBody, Tracked};
 use crate::sync::{Definitions, OwnWrites, Poses, Watch};
-use crate::world::PhysicsWorld;
+use crate::world::{Birthplace, PhysicsWorld};
 
-#[derive(Resource, Default)]
+/// What a world keeps from one save or restore to the next.
+#[derive(Default)]
 pub struct Ledger {
     pub entries: Arc<Entries>,
-    /// The entities whose changes intake would not notice.
+    /// The entities whose changes a sync in would not notice.
     pub unwatched: Vec<Entity>,
+    last_update: Moment,
+    /// The last saved game that was loaded, by its run and its steps.
+    pub last_load: Option<(Option<u64>, u64)>,
+    /// The scenery that this world has and that game lacked.
+    pub added_scenery: BTreeSet<Birthplace>,
 }
-
-#[derive(Resource, Default)]
-struct LastUpdate(Moment);
 
 /// The entities whose components may differ from what the simulation holds.
 #[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
@@ -74,7 +78,7 @@ pub fn update(world: &mut World) -> Pending {
     let mut pending = world.run_system_cached(find_pending).unwrap_or_default();
     let mut stale = take_stale(world);
     stale.extend(pending.entities());
-    let mut ledger = std::mem::take(&mut *world.resource_mut::<Ledger>());
+    let mut ledger = std::mem::take(Ledger::of_mut(world));
     stale.append(&mut ledger.unwatched);
 
     let mut done = EntityHashSet::with_capacity(stale.len());
@@ -88,14 +92,14 @@ pub fn update(world: &mut World) -> Pending {
         }
     }
     pending.unwatched.clone_from(&ledger.unwatched);
-    *world.resource_mut() = ledger;
+    *Ledger::of_mut(world) = ledger;
     pending
 }
 
 fn take_stale(world: &mut World) -> Vec<Entity> {
     let now = Moment::now(world);
-    let is_outdated = std::mem::replace(&mut world.get_resource_or_init::<LastUpdate>().0, now)
-        .is_long_before(now);
+    let is_outdated =
+        std::mem::replace(&mut Ledger::of_mut(world).last_update, now).is_long_before(now);
     let mut stale = world
         .resource::<Kinds>()
         .clone()
@@ -107,7 +111,7 @@ fn take_stale(world: &mut World) -> Vec<Entity> {
         stale.extend(touched);
     } else {
         stale.extend(registry.roles.keys());
-        stale.extend(world.resource::<Ledger>().entries.keys());
+        stale.extend(Ledger::of(world).entries.keys());
         let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
         stale.extend(tracked.iter(world));
     }
@@ -115,6 +119,16 @@ fn take_stale(world: &mut World) -> Vec<Entity> {
 }
 
 impl Ledger {
+    pub fn of(world: &World) -> &Self {
+        let cache = world.resource::<PhysicsWorld>().extensions.get();
+        cache.expect("every save and restore begins with an update")
+    }
+
+    pub fn of_mut(world: &mut World) -> &mut Self {
+        let physics = world.resource_mut::<PhysicsWorld>().into_inner();
+        physics.extensions.get_or_default()
+    }
+
     /// Gives the entity's parent, which must have an entry too.
     fn renew(&mut self, world: &World, entity: Entity, is_ancestor: bool) -> Option<Entity> {
         let entry = Entry::of(world, entity);

@@ -13,7 +13,7 @@ use super::outcome::SnapshotError;
 use super::saved_components::Components;
 use crate::components::{PhysicsId, RigidBody};
 use crate::hierarchy::DEEPEST;
-use crate::world::{Birthplace, Faults, Mount, PhysicsWorld, Roles, Standing};
+use crate::world::{Birthplace, Mount, PhysicsWorld, Roles, Standing};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -42,7 +42,7 @@ impl Entry {
             mount: body.map_or_else(default, |id| registry.bodies[id].data),
             components: present.map(Components::of).unwrap_or_default(),
             extras: extras.unwrap_or_default(),
-            faults: world.resource::<Faults>().all_of(entity),
+            faults: world.resource::<PhysicsWorld>().faults.all_of(entity),
         }
     }
 

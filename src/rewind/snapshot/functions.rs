@@ -10,7 +10,7 @@ use super::outcome::Restored;
 use crate::components::{ContactHook, ForceField};
 use crate::error::PhysicsProblem;
 use crate::simulation::{Aliases, ColliderId, Hook, State};
-use crate::world::Faults;
+use crate::world::PhysicsWorld;
 
 /// Whose component each function of a state is. One that had just been replaced is nobody's.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -135,7 +135,10 @@ fn adopt_one<C: Component + Clone + TypePath>(
         Some(own) => saved.clone_from(own),
         None => {
             let problem = PhysicsProblem::MissingFunction(C::short_type_path());
-            world.resource_mut::<Faults>().note(entity, problem);
+            world
+                .resource_mut::<PhysicsWorld>()
+                .faults
+                .note(entity, problem);
         }
     }
 }

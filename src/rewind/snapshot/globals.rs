@@ -13,10 +13,8 @@ use super::extras::Kinds;
 use super::moving_bodies::Loads;
 use crate::components::AppliedLoads;
 use crate::simulation::{BodyId, Push, Settings};
-use crate::sync::Lingering;
 use crate::world::{
-    Announced, Clock, Courses, Gravity, Level, Loading, Meeting, PhysicsSettings, PhysicsWorld,
-    Scenery,
+    Clock, Courses, Gravity, Level, Loading, Meeting, PhysicsSettings, PhysicsWorld, Scenery,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,7 +46,7 @@ impl Surroundings {
         let (registry, step) = (&physics.registry, physics.live.state.settings().time_step);
         let gravity = world.resource::<Gravity>().0;
         Self {
-            steps: physics.live_steps,
+            steps: physics.live.steps,
             settings: (world.resource::<PhysicsSettings>()).for_simulation(step, gravity),
             time_step: match world.resource::<Clock>() {
                 Clock::Fixed => world.resource::<Time<Fixed>>().timestep(),
@@ -59,7 +57,7 @@ impl Surroundings {
             constant_loads: registry.constant_loads.clone(),
             courses: registry.courses.clone(),
             loading: registry.loading.lineages().cloned().collect(),
-            announced: world.resource::<Announced>().current.clone(),
+            announced: world.resource::<PhysicsWorld>().announced.current.clone(),
             level: registry.loading.level.clone(),
             scenery: Some(registry.scenery.clone()),
             kinds: Some(world.resource::<Kinds>().names()),
@@ -87,7 +85,7 @@ impl Surroundings {
     pub fn put(&self, world: &mut World) {
         self.put_settings(world);
         let mut physics = world.resource_mut::<PhysicsWorld>();
-        physics.live_steps = self.steps;
+        physics.live.steps = self.steps;
         let registry = &mut physics.registry;
         registry.constant_loads.clone_from(&self.constant_loads);
         registry.courses.clone_from(&self.courses);
@@ -96,9 +94,10 @@ impl Surroundings {
         if let Some(scenery) = &self.scenery {
             registry.scenery.removed.clone_from(&scenery.removed);
         }
-        (world.resource_mut::<Announced>().current).clone_from(&self.announced);
+        (world.resource_mut::<PhysicsWorld>().announced.current).clone_from(&self.announced);
         self.pending.put(world);
-        world.resource_mut::<Lingering>().0 = self.loads.iter().map(|it| it.0).collect();
+        world.resource_mut::<PhysicsWorld>().timed_forces =
+            self.loads.iter().map(|it| it.0).collect();
         for (entity, saved) in &self.loads {
             if let Some(mut loads) = world.get_mut::<AppliedLoads>(*entity) {
                 loads.clone_from(saved);

@@ -81,7 +81,7 @@ impl<'w> Matches<'w> {
 
     /// Pairs up the siblings of each name, or of none, from the roots down.
     fn match_names(&mut self, saved: &[&Entry]) {
-        let present = self.world.resource::<Ledger>().entries.values();
+        let present = Ledger::of(self.world).entries.values();
         let mut present = Vec::from_iter(present.map(|entry| &**entry));
         present.sort_unstable_by_key(|entry| entry.order());
         let [mut saved, mut present] = [saved, &present].map(families);

@@ -60,7 +60,7 @@ impl PhysicsSnapshot {
         let content = Content {
             origin,
             bulk,
-            entries: world.resource::<Ledger>().entries.clone(),
+            entries: Ledger::of(world).entries.clone(),
             surroundings: Surroundings::of(world, pending, loads),
         };
 
@@ -143,7 +143,7 @@ fn check_moment(world: &mut World) -> Result<(), SnapshotError> {
     finish_clones(world);
     match world.get_resource::<PhysicsWorld>() {
         None => Err(SnapshotError::NoPhysics),
-        Some(physics) if physics.is_mid_step => Err(SnapshotError::MidStep),
+        Some(physics) if physics.is_mid_step() => Err(SnapshotError::MidStep),
         Some(_) => Ok(()),
     }
 }

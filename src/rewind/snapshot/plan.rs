@@ -116,7 +116,7 @@ impl<'a> Plan<'a> {
 
 /// The snapshot has no say in the components that the game has only since added to snapshots.
 fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
-    let present = world.resource::<Ledger>().entries.get(&entry.entity);
+    let present = Ledger::of(world).entries.get(&entry.entity);
     let (Some(present), Some(known)) = (present, &content.surroundings.kinds) else {
         return;
     };
@@ -129,7 +129,7 @@ fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
 }
 
 fn changed(saved: &Arc<Entries>, world: &World) -> Vec<Arc<Entry>> {
-    let present = &world.resource::<Ledger>().entries;
+    let present = &Ledger::of(world).entries;
     select(saved, present, |saved, now| {
         now.is_none_or(|now| !Arc::ptr_eq(now, saved))
     })
@@ -137,7 +137,7 @@ fn changed(saved: &Arc<Entries>, world: &World) -> Vec<Arc<Entry>> {
 
 /// The world's entries that the snapshot lacks.
 pub fn surplus(world: &World, plan: &Plan) -> Vec<Arc<Entry>> {
-    let present = &world.resource::<Ledger>().entries;
+    let present = &Ledger::of(world).entries;
     select(present, &plan.entries, |_, saved| saved.is_none())
 }
 

@@ -2,17 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::cache::Ledger;
 use super::extras::{self, SnapshotApp};
-use super::{buffer_pool, ticks, unmatched};
+use super::{buffer_pool, ticks};
 use crate::components::{NoAutoTeleport, NoTransformEasing};
 
 pub fn add_snapshots(app: &mut App) {
-    app.init_resource::<Ledger>()
-        .init_resource::<extras::Kinds>()
+    app.init_resource::<extras::Kinds>()
         .init_resource::<buffer_pool::Spares>()
         .init_resource::<ticks::LastCheck>()
-        .init_resource::<unmatched::LastLoad>()
         .add_observer(ticks::follow_ticks)
         .add_to_snapshots::<NoAutoTeleport>("impetus::NoAutoTeleport")
         .add_to_snapshots::<NoTransformEasing>("impetus::NoTransformEasing");

@@ -16,7 +16,7 @@ use super::unmatched::{self, Newcomers};
 use crate::components::Inbox;
 use crate::rewind::history::{restart_history, show_all};
 use crate::sync::{refresh_stale, report_faults, sync_physics, undo_interpolation};
-use crate::world::{Faults, Past, PhysicsWorld, Refresh, SentEvents};
+use crate::world::{PhysicsWorld, WorldState};
 
 pub fn restore(
     content: &Content,
@@ -83,12 +83,13 @@ pub fn restore(
 
     forget_own_changes(world, &plan);
     plan.surroundings.put(world);
-    *world.resource_mut() = Ledger {
-        entries: plan.entries,
-        unwatched: plan.surroundings.pending.unwatched.clone(),
-    };
+    let ledger = Ledger::of_mut(world);
+    ledger.entries = plan.entries;
+    ledger
+        .unwatched
+        .clone_from(&plan.surroundings.pending.unwatched);
     if saved_at.is_none() {
-        world.insert_resource(SentEvents::default());
+        world.resource_mut::<PhysicsWorld>().sent_events = default();
         if purpose == Purpose::Play {
             log_mismatches(&plan.restored);
         }
@@ -117,7 +118,7 @@ fn log_mismatches(restored: &Restored) {
 fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world: &mut World) {
     let physics = world.resource_mut::<PhysicsWorld>().into_inner();
     physics.live.go_back_to(&content.bulk.state);
-    let (state, registry) = (&mut physics.live.state, &mut physics.registry);
+    let (state, registry) = (&mut physics.live.simulation.state, &mut physics.registry);
     let current = |saved| plan.restored.entity(saved);
     if !plan.restored.replaced.is_empty() {
         state.retag(|tag| {
@@ -146,18 +147,18 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
                 roles,
                 entry.mount,
                 state,
-                physics.commands_given,
+                physics.live.commands_had,
             );
             reweighed.extend(registry.body_of_part(entry.entity));
         }
     }
     // To the records, the restoring is one more command, and one that a step has had.
-    physics.commands_given += 1;
-    physics.commands_stepped = physics.commands_given;
+    physics.live.commands_had += 1;
+    physics.commands_stepped = physics.live.commands_had;
 
-    let mut refresh = world.resource_mut::<Refresh>();
+    let (refresh, faults) = (&mut physics.refresh, &mut physics.faults);
     reweighed.into_iter().for_each(|id| refresh.mass(id));
-    let mut faults = world.resource_mut::<Faults>();
+
     surplus.iter().for_each(|entry| faults.forget(entry.entity));
     for entry in &plan.changed {
         faults.reinstate(entry.entity, &entry.faults);
@@ -179,7 +180,7 @@ fn forget_own_changes(world: &mut World, plan: &Plan) {
 }
 
 /// Has the components show the live state, and gives the past one that they showed.
-pub fn show_live(world: &mut World) -> Option<Box<Past>> {
+pub fn show_live(world: &mut World) -> Option<Box<WorldState>> {
     if world.resource::<PhysicsWorld>().is_live() {
         return None;
     }

@@ -18,7 +18,7 @@ use super::saved_components::Components;
 use super::ticks::Moment;
 use crate::components::Inbox;
 use crate::hierarchy::DEEPEST;
-use crate::world::{Birthplace, PhysicsWorld};
+use crate::world::PhysicsWorld;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
@@ -43,10 +43,6 @@ impl Newcomers<'_> {
     }
 }
 
-/// The last saved game that was loaded, by its run and its steps, and the scenery that it lacked.
-#[derive(Resource, Default)]
-pub struct LastLoad(Option<(Option<u64>, u64)>, BTreeSet<Birthplace>);
-
 /// It must come before any entity is changed.
 pub fn judge(
     world: &mut World,
@@ -55,11 +51,11 @@ pub fn judge(
     newcomers: Option<&Newcomers>,
     purpose: Purpose,
 ) -> Vec<Fate> {
-    let present = &world.resource::<Ledger>().entries;
+    let present = &Ledger::of(world).entries;
     let saved = plan.surroundings.scenery.as_ref();
     let game = Some((saved.map(|it| it.run), plan.surroundings.steps));
     let own_run = world.resource::<PhysicsWorld>().registry.scenery.run;
-    let last = world.resource::<LastLoad>();
+    let last = Ledger::of(world);
     // Those were despawned after the last step, so the list of what was removed lacks them.
     let gone = plan
         .entries
@@ -71,7 +67,7 @@ pub fn judge(
     let is_from_update = |entry: &Entry| match (entry.birthplace(), saved) {
         _ if purpose == Purpose::Replay || !entry.is_scenery(present) => false,
         (_, Some(saved)) if saved.run == own_run => false,
-        (Some(birthplace), _) if last.0 == game => last.1.contains(&birthplace),
+        (Some(birthplace), _) if last.last_load == game => last.added_scenery.contains(&birthplace),
         (Some(birthplace), Some(saved)) => {
             !saved.removed.contains(&birthplace) && !gone.contains(&birthplace)
         }
@@ -119,7 +115,8 @@ pub fn judge(
         let birthplaces = staying
             .filter_map(|(entry, _)| entry.birthplace())
             .collect();
-        world.insert_resource(LastLoad(game, birthplaces));
+        let ledger = Ledger::of_mut(world);
+        (ledger.last_load, ledger.added_scenery) = (game, birthplaces);
     }
     fates
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::components::JointDisabled;
 use crate::sync::inbound::set_joint;
-use crate::world::{Occasion, PhysicsWorld, SentEvents};
+use crate::world::{Occasion, PhysicsWorld};
 
 /// Says that a joint was loaded past its breaking force or torque, and now has [`JointDisabled`].
 /// It is sent as a message, and to the observers of the joint's entity.
@@ -33,11 +33,12 @@ pub struct JointBroken {
 pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
     let mut events = Vec::new();
     let physics = world.resource::<PhysicsWorld>();
-    let step = physics.live_steps;
+    let step = physics.live.steps;
     for broken in physics.live.broken_joints().to_vec() {
-        let mut sent = world.resource_mut::<SentEvents>();
-        let is_replayed = sent.is_replay(step, Occasion::Break(broken.id));
         let mut physics = world.resource_mut::<PhysicsWorld>();
+        let is_replayed = physics
+            .sent_events
+            .is_replay(step, Occasion::Break(broken.id));
         let Some(record) = physics.registry.joints.get(broken.id) else {
             continue;
         };

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::components::{CollisionEventsEnabled, RigidBody, Sensor};
 use crate::simulation::{ColliderId, Touch};
-use crate::world::{Announced, Meeting, Occasion, PhysicsWorld, SentEvents};
+use crate::world::{Announced, Meeting, Occasion, PhysicsWorld};
 
 /// Says that two colliders have begun to touch, of which one is a [`Sensor`] or has
 /// [`CollisionEventsEnabled`].
@@ -90,11 +90,11 @@ pub struct News {
 
 /// Compares the step just taken with the one before.
 pub fn gather_collision_events(world: &mut World) -> News {
-    let mut announced = std::mem::take(&mut *world.resource_mut::<Announced>());
+    let mut announced = std::mem::take(&mut world.resource_mut::<PhysicsWorld>().announced);
     let Announced { current, spare } = &mut announced;
     std::mem::swap(current, spare);
     let (physics, mut news) = (world.resource::<PhysicsWorld>(), News::default());
-    news.step = physics.live_steps;
+    news.step = physics.live.steps;
     let mut earlier = spare.drain(..).peekable();
     for touch in physics.live.state.touches() {
         let Some(new) = Meeting::of(physics, *touch) else {
@@ -115,7 +115,7 @@ pub fn gather_collision_events(world: &mut World) -> News {
         }));
     }
     news.ended.extend(earlier);
-    *world.resource_mut() = announced;
+    world.resource_mut::<PhysicsWorld>().announced = announced;
     news
 }
 
@@ -124,7 +124,10 @@ impl News {
     pub fn send(self, world: &mut World) {
         let step = self.step;
         let is_replay = |world: &mut World, occasion| {
-            world.resource_mut::<SentEvents>().is_replay(step, occasion)
+            world
+                .resource_mut::<PhysicsWorld>()
+                .sent_events
+                .is_replay(step, occasion)
         };
         for meeting in self.ended {
             let is_replayed = is_replay(world, Occasion::End(meeting.ids()));

@@ -20,7 +20,11 @@ impl Bodies<'_, '_> {
     ) {
         let entity = visit.entity;
         let wish = self.wish(round, colliders, visit);
-        let wish = round.faults.admit(entity, Subject::Body, wish).flatten();
+        let wish = round
+            .physics
+            .faults
+            .admit(entity, Subject::Body, wish)
+            .flatten();
         match (
             wish,
             self.motions.get_mut(entity),
@@ -136,7 +140,7 @@ impl Round<'_, '_, '_> {
             same_mount || wish.is_carried || self.came_or_went.last() == Some(&entity);
         let keep_transform =
             matches_transform && fits_parent && (self.physics.is_live() || !is_placed);
-        self.refresh.body(id, keep_transform);
+        self.physics.refresh.body(id, keep_transform);
     }
 
     fn retire_body(&mut self, entity: Entity, id: BodyId) {
@@ -144,7 +148,7 @@ impl Round<'_, '_, '_> {
         // It is left awake, and in its live state if the past is shown.
         let live = self.physics.appearance(&self.physics.live.state, id);
         let local = live.local.filter(|_| !self.physics.is_live());
-        self.refresh.farewells.push((
+        self.physics.refresh.farewells.push((
             entity,
             Appearance {
                 asleep: false,

@@ -47,6 +47,7 @@ impl Colliders<'_, '_> {
     pub(super) fn reconcile(&mut self, round: &mut Round, entity: Entity) {
         let wish = self.wish(round, entity);
         let def = round
+            .physics
             .faults
             .admit(entity, Subject::Collider, wish)
             .flatten();
@@ -62,7 +63,7 @@ impl Colliders<'_, '_> {
         }
         if let Some(id) = known {
             let old = &physics.registry.colliders[id].data;
-            round.refresh.mass(old.body);
+            physics.refresh.mass(old.body);
             // One that changes bodies is a new collider.
             if def.as_ref().is_none_or(|def| def.body != old.body) {
                 round.reshaped.insert(old.body);
@@ -73,7 +74,7 @@ impl Colliders<'_, '_> {
             }
         }
         let Some(def) = def else { return };
-        round.refresh.mass(def.body);
+        physics.refresh.mass(def.body);
         let id = match known {
             Some(id) => {
                 // An equal shape is kept too: a scaled one is shared only while something holds it.

@@ -12,7 +12,7 @@ use crate::components::{
     SphericalJoint, Tracked,
 };
 use crate::sync::change_scan::{OwnWrites, Watch};
-use crate::world::{Faults, PhysicsWorld};
+use crate::world::PhysicsWorld;
 
 /// The only components of static bodies that must be searched.
 #[derive(SystemParam)]
@@ -58,14 +58,14 @@ impl Definitions<'_, '_> {
 }
 
 pub fn search(
-    (mut physics, mut faults, mut inbox): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Inbox>),
+    (mut physics, mut inbox): (ResMut<PhysicsWorld>, ResMut<Inbox>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     settings: SettingsIntake,
     poses: Poses<With<Tracked>>,
     definitions: Definitions,
     mut steering: Steering,
 ) {
-    settings.take(&mut physics, &mut faults);
+    settings.take(&mut physics);
     let Inbox { redefined, moved } = &mut *inbox;
     poses.find(*own, moved);
     definitions.find(*own, redefined);

@@ -62,6 +62,7 @@ impl Joints<'_, '_> {
 
         for (_, entity, names, def) in wishes {
             let def = round
+                .physics
                 .faults
                 .admit(entity, Subject::Joint, def.unwrap_or(Ok(None)))
                 .flatten();

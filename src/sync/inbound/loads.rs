@@ -7,7 +7,7 @@ use crate::components::AppliedLoads;
 use crate::simulation::{Body, BodyId, Command, Push};
 use crate::sync::change_scan::{OwnWrites, Watch};
 use crate::validation::{Checked, FASTEST, Quantity};
-use crate::world::{Faults, PhysicsControl, PhysicsWorld, Subject};
+use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 
 /// The bodies with something to take in, and their loads, kept for their memory.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Waiting {
 
 pub fn take_loads(
     mut physics: ResMut<PhysicsWorld>,
-    mut faults: ResMut<Faults>,
+
     control: Res<PhysicsControl>,
     own: Res<OwnWrites>,
     mut loads: ParamSet<(
@@ -42,6 +42,7 @@ pub fn take_loads(
         return;
     }
 
+    let physics = &mut *physics;
     physics.kinematic_loads.clear();
     pushes.extend(
         physics
@@ -69,7 +70,8 @@ pub fn take_loads(
         let is_dynamic = body.is_dynamic();
         if !body.is_static() {
             let checked = check_load(push, body, physics.live.state.settings().time_step);
-            if faults
+            if physics
+                .faults
                 .admit(physics.registry.bodies[id].entity, Subject::Load, checked)
                 .is_some()
             {

@@ -7,13 +7,12 @@ use bevy::prelude::*;
 
 use crate::simulation::{BodyId, Command};
 use crate::sync::ancestry::Hierarchy;
-use crate::world::{Faults, PhysicsWorld, Refresh};
+use crate::world::PhysicsWorld;
 
 /// What one round of reconciliation works on.
 pub struct Round<'a, 'w, 's> {
     pub physics: &'a mut PhysicsWorld,
-    pub faults: &'a mut Faults,
-    pub refresh: &'a mut Refresh,
+
     pub hierarchy: &'a Hierarchy<'w, 's>,
     /// The moving bodies that went along with their parent.
     pub carried: EntityHashSet,

@@ -141,7 +141,7 @@ impl Bodies<'_, '_> {
                 Some(pose)
             }
         });
-        let recovering = round.faults.stands(entity, Subject::Body);
+        let recovering = round.physics.faults.stands(entity, Subject::Body);
         let destination = motion.destination(mount.placement(), unchanged, recovering)?;
         let travels = kind == BodyKind::Kinematic
             && old_mount.is_some_and(|old| old.parent == mount.parent)

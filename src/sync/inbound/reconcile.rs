@@ -13,10 +13,10 @@ use crate::components::{Inbox, Teleport};
 use crate::error::PhysicsProblem;
 use crate::simulation::Command;
 use crate::sync::ancestry::Hierarchy;
-use crate::world::{Faults, PhysicsControl, PhysicsWorld, Refresh, Subject};
+use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 
 pub fn reconcile(
-    (mut physics, mut faults, mut refresh): (ResMut<PhysicsWorld>, ResMut<Faults>, ResMut<Refresh>),
+    mut physics: ResMut<PhysicsWorld>,
     (visits, control, mut inbox): (Res<Visits>, Res<PhysicsControl>, ResMut<Inbox>),
     (hierarchy, fields): (Hierarchy, settings::Fields),
     mut bodies: Bodies,
@@ -27,8 +27,7 @@ pub fn reconcile(
     let mut round = Round {
         time_passes: physics.is_live() && control.time_passes(),
         physics: &mut physics,
-        faults: &mut faults,
-        refresh: &mut refresh,
+
         hierarchy: &hierarchy,
         carried: default(),
         steered: default(),
@@ -41,7 +40,10 @@ pub fn reconcile(
     settings::take_fields(&fields, round.physics);
     for visit in visits.iter() {
         let shared = visit.shared_id.map(PhysicsProblem::SharedId);
-        (round.faults).admit(visit.entity, Subject::Id, shared.map_or(Ok(()), Err));
+        round
+            .physics
+            .faults
+            .admit(visit.entity, Subject::Id, shared.map_or(Ok(()), Err));
         bodies.reconcile(&mut round, &mut colliders, visit);
     }
     for visit in visits.iter() {
@@ -76,7 +78,7 @@ pub fn reconcile(
             registry.scenery.note_removal(birthplace);
         }
         if !visit.is_tracked {
-            round.faults.forget(visit.entity);
+            round.physics.faults.forget(visit.entity);
         }
     }
     for entity in &teleports {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use crate::components::ForceField;
 use crate::simulation::{Command, Execution, Settings};
 use crate::validation;
-use crate::world::{Clock, Faults, Gravity, PhysicsSettings, PhysicsWorld, Subject};
+use crate::world::{Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject};
 
 #[derive(SystemParam)]
 pub struct SettingsIntake<'w> {
@@ -17,7 +17,7 @@ pub struct SettingsIntake<'w> {
 
 impl SettingsIntake<'_> {
     /// A faulty setting keeps its last good value.
-    pub fn take(&self, physics: &mut PhysicsWorld, faults: &mut Faults) {
+    pub fn take(&self, physics: &mut PhysicsWorld) {
         let PhysicsSettings {
             substeps,
             broad_phase,
@@ -35,6 +35,7 @@ impl SettingsIntake<'_> {
             .check(threads.unwrap_or(1) as f32)
             .map(|_| threads);
 
+        let faults = &mut physics.faults;
         let new = Settings {
             time_step: faults
                 .admit(None, Subject::Setting(0), time_step)
@@ -51,7 +52,8 @@ impl SettingsIntake<'_> {
             physics.command(Command::Configure(new));
         }
         let execution = &mut physics.live.execution;
-        let threads = faults
+        let threads = physics
+            .faults
             .admit(None, Subject::Setting(3), threads)
             .unwrap_or(execution.threads);
         *execution = Execution {

@@ -19,7 +19,8 @@ pub fn show_all_bodies(world: &mut World) {
     follow_carriers(world);
     run(
         world,
-        |physics: Res<PhysicsWorld>, seen: Query<&Seen>, mut refresh: ResMut<Refresh>| {
+        |mut physics: ResMut<PhysicsWorld>, seen: Query<&Seen>| {
+            let mut refresh = std::mem::take(&mut physics.refresh);
             for (id, record) in physics.registry.bodies.iter() {
                 let body = physics.showing(id).state.body(id);
                 let pose = (body.pose().position, body.pose().rotation.into());
@@ -29,6 +30,7 @@ pub fn show_all_bodies(world: &mut World) {
                 let follows_carrier = body.is_static() && record.data.carrier.is_some();
                 refresh.body(id, !has_moved || follows_carrier);
             }
+            physics.refresh = refresh;
         },
     );
     refresh_stale(world);
@@ -39,7 +41,7 @@ pub fn refresh_stale(world: &mut World) {
         bodies,
         masses,
         farewells,
-    } = world.resource();
+    } = &world.resource::<PhysicsWorld>().refresh;
     if !(bodies.is_empty() && masses.is_empty() && farewells.is_empty()) {
         run(world, show_refreshed_bodies);
         run(world, show_masses);
@@ -47,43 +49,45 @@ pub fn refresh_stale(world: &mut World) {
 }
 
 fn show_refreshed_bodies(
-    physics: Res<PhysicsWorld>,
+    mut physics: ResMut<PhysicsWorld>,
     mut displays: Query<Display, Allow<Disabled>>,
-    (mut refresh, mut inbox, mut faults): (ResMut<Refresh>, ResMut<Inbox>, ResMut<Faults>),
+    mut inbox: ResMut<Inbox>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
     own.after_edits = ticks.this_run();
-    let mut show = |entity, appearance: Appearance, moves: bool| {
+    let mut refresh = std::mem::take(&mut physics.refresh);
+    let mut show = |faults: &mut Faults, entity, appearance: Appearance, moves: bool| {
         let display = displays.get_mut(entity).ok();
         if let Some(mut follow_up) = display.and_then(|display| display.show(&appearance)) {
             // Only a moving body's velocities are taken in, so another's may differ for good.
             follow_up.written &= moves;
-            follow_up.carry_out(&mut inbox, &mut faults, &mut commands);
+            follow_up.carry_out(&mut inbox, faults, &mut commands);
         }
     };
     for (entity, appearance) in refresh.farewells.drain(..) {
-        show(entity, appearance, false);
+        show(&mut physics.faults, entity, appearance, false);
     }
     for (id, keep_transform) in refresh.bodies.drain(..) {
         let record = &physics.registry.bodies[id];
         let state = &physics.showing(id).state;
         let mut appearance = physics.appearance(state, id);
         appearance.local = appearance.local.filter(|_| !keep_transform);
-        show(record.entity, appearance, !state.body(id).is_static());
+        let (entity, moves) = (record.entity, !state.body(id).is_static());
+        show(&mut physics.faults, entity, appearance, moves);
     }
+    physics.refresh = refresh;
 }
 
 fn show_masses(
-    physics: Res<PhysicsWorld>,
+    mut physics: ResMut<PhysicsWorld>,
     mut displays: Query<(
         &mut ComputedMass,
         &mut ComputedCenterOfMass,
         &mut ComputedAngularInertia,
     )>,
-    mut refresh: ResMut<Refresh>,
 ) {
-    for id in refresh.masses.drain(..) {
+    for &id in &physics.refresh.masses {
         let Some(record) = physics.registry.bodies.get(id) else {
             continue;
         };
@@ -100,6 +104,7 @@ fn show_masses(
             local_frame: rotation.into(),
         });
     }
+    physics.refresh.masses.clear();
 }
 
 /// Deals with the bodies under a body that has moved: a static one is to go along, and a moving one
@@ -113,7 +118,7 @@ pub fn follow_carriers(world: &mut World) {
 fn remount_riders(
     mut physics: ResMut<PhysicsWorld>,
     hierarchy: Hierarchy,
-    (mut refresh, mut inbox): (ResMut<Refresh>, ResMut<Inbox>),
+    mut inbox: ResMut<Inbox>,
     mut riders: Local<Vec<BodyId>>,
 ) {
     riders.extend(&physics.registry.riders);
@@ -135,7 +140,7 @@ fn remount_riders(
         };
         if !physics.showing(id).state.body(id).is_static() {
             physics.registry.bodies[id].data = new;
-            refresh.bodies.push((id, false));
+            physics.refresh.bodies.push((id, false));
         } else if physics.is_live() {
             inbox.moved.push(entity);
         }

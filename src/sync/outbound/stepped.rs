@@ -12,7 +12,7 @@ use crate::components::{Inbox, Movable};
 use crate::simulation::BodyId;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
-use crate::world::{Faults, PhysicsWorld};
+use crate::world::PhysicsWorld;
 
 /// Fewer bodies than this are written sooner than another thread wakes.
 const FEWEST_IN_PARALLEL: usize = 4096;
@@ -25,14 +25,14 @@ pub fn show_step(world: &mut World) {
 }
 
 fn show_stepped_bodies(
-    physics: Res<PhysicsWorld>,
+    mut world: ResMut<PhysicsWorld>,
     mut displays: Query<Display, With<Movable>>,
-    (mut inbox, mut faults): (ResMut<Inbox>, ResMut<Faults>),
+    mut inbox: ResMut<Inbox>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
     own.after_step = ticks.this_run();
-    let (physics, follow_ups) = (&*physics, Mutex::new(Vec::new()));
+    let (physics, follow_ups) = (&*world, Mutex::new(Vec::new()));
     let show = |display: DisplayItem| {
         if let Some(follow_up) = show_live(physics, display) {
             follow_ups
@@ -63,7 +63,7 @@ fn show_stepped_bodies(
         .unwrap_or_else(PoisonError::into_inner);
     follow_ups.sort_unstable_by_key(|&(id, _)| id);
     for (_, follow_up) in follow_ups {
-        follow_up.carry_out(&mut inbox, &mut faults, &mut commands);
+        follow_up.carry_out(&mut inbox, &mut world.faults, &mut commands);
     }
 }
 

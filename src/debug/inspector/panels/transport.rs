@@ -98,7 +98,7 @@ fn status(ui: &mut Ui, desk: &mut Desk) {
         Some(history) if history.is_speculative() => (style::SPECULATIVE, "Speculative".into()),
         _ if !desk.physics.is_live() => (
             style::ACCENT,
-            format!("{} back", desk.physics.live_steps - step),
+            format!("{} back", desk.physics.live.steps - step),
         ),
         _ if desk.control.is_paused() => (style::WARNING, "Paused".into()),
         _ => (style::LIVE, "Live".into()),
