@@ -23,6 +23,20 @@ pub struct PhysicsError {
     pub problem: PhysicsProblem,
 }
 
+impl PhysicsError {
+    /// Logs a problem of an entity's and sends it as a message, as the plugin does with its own.
+    /// It is for the caller to report a lasting one only once.
+    pub fn report(world: &mut World, entity: Entity, problem: PhysicsProblem) {
+        let error = Self {
+            entity: Some(entity),
+            name: world.get(entity).cloned(),
+            problem,
+        };
+        log::error!("{error}");
+        world.write_message(error);
+    }
+}
+
 impl fmt::Display for PhysicsError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.entity, &self.name) {

@@ -38,6 +38,7 @@
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
+//! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`Rewind`], [`validation`] |
 //! | learn what was refused | [`PhysicsError`] |
 
 mod anomaly;
@@ -66,7 +67,7 @@ mod schedule;
 mod step;
 
 mod sync;
-mod validation;
+pub mod validation;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 mod world;
@@ -89,23 +90,32 @@ pub use components::{
 };
 pub use error::{PhysicsError, PhysicsProblem};
 pub use format::RecordingFileError;
-pub use gameplay::api::*;
+pub use gameplay::{
+    CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
+    RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
+};
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
+pub use hierarchy::{DEEPEST, Space, clone_list, finish_clones};
 #[cfg(feature = "gltf")]
-pub use levels::api::*;
+pub use levels::{
+    ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
+    ColliderConstructorReady,
+};
+pub use math::{Pose, Rot};
 pub use plugins::PhysicsPlugins;
 pub use query::{
-    Collisions, ContactManifold, ContactPair, ContactPoint, MoveAndSlide, MoveAndSlideConfig,
-    MoveAndSlideOutput, NoCollision, PointProjection, RayHitData, ShapeCastConfig, ShapeContact,
-    ShapeHitData, SpatialQuery, SpatialQueryFilter, why_not_colliding,
+    BodyState, Collisions, ContactManifold, ContactPair, ContactPoint, ControllerContact,
+    LiveBodies, MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, NoCollision, PointProjection,
+    RayHitData, ShapeCastConfig, ShapeContact, ShapeHitData, SpatialQuery, SpatialQueryFilter,
+    StepCommands, why_not_colliding,
 };
 pub use rewind::{
-    OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot, PredictedMotion,
-    Prediction, RecordingDifference, Restored, SnapshotApp, SnapshotError,
+    HistoryApp, OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot,
+    PredictedMotion, Prediction, RecordingDifference, Restored, Rewind, SnapshotApp, SnapshotError,
 };
 #[cfg(feature = "ggrs")]
 pub use rollback::PhysicsRollbackPlugin;
-pub use schedule::PhysicsSystems;
+pub use schedule::{PhysicsSystems, PrepareSystems};
 pub use simulation::archive::DecodeError;
 pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
 pub use sync::{CollisionEnd, CollisionStart, JointBroken, sync_physics};
@@ -114,6 +124,7 @@ pub use world::{
     PhysicsWorld, physics_is_paused, physics_is_stepping,
 };
 
-mod slide {
-    pub use crate::query::{Mover, PLUMB, Peer, Peers, Plane, Slide, nearest};
+/// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
+pub mod slide {
+    pub use crate::query::{Mover, PLUMB, Peer, Peers, Plane, Slide, SurfaceGrip, nearest};
 }

@@ -5,12 +5,10 @@ use bevy::prelude::*;
 
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
-use crate::gameplay::rope::{WinchPlugin, Winding};
-use crate::rewind::add_to_history;
+use crate::gameplay::rope::WinchPlugin;
 use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, SpawnedScene, drive_shuttles};
-use crate::schedule::Intake;
 use crate::step::SimulationPlugin;
-use crate::{PhysicsSystems, SnapshotApp, physics_is_stepping};
+use crate::{HistoryApp, PrepareSystems, SnapshotApp, physics_is_stepping};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too.
@@ -48,25 +46,14 @@ impl Plugin for PhysicsPlugins {
             SceneAssetPlugin,
             CharacterPlugin { schedule },
         ))
-        // Each has its place within `Prepare`, so a game's systems need only come before that.
-        .configure_sets(
-            schedule,
-            Winding.in_set(PhysicsSystems::Prepare).before(Intake),
-        )
-        .add_systems(
-            schedule,
-            shuttles
-                .in_set(PhysicsSystems::Prepare)
-                .after(Winding)
-                .before(Intake),
-        );
+        .add_systems(schedule, shuttles.in_set(PrepareSystems::Steer));
         app.add_plugins(WinchPlugin { schedule })
             .register_type::<SpawnedRagdoll>()
             .add_to_snapshots::<BodyColor>("impetus::BodyColor")
             .add_to_snapshots::<SpawnedScene>("impetus::SpawnedScene")
             .add_to_snapshots::<Shuttle>("impetus::Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("impetus::SpawnedRagdoll");
-        add_to_history::<Shuttle>(app);
+        app.add_to_history::<Shuttle>();
 
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });

@@ -6,9 +6,12 @@ pub use crate::PhysicsRollbackPlugin;
 pub use crate::debug::PhysicsDebugPlugin;
 #[cfg(feature = "inspector")]
 pub use crate::debug::PhysicsInspectorPlugin;
-#[cfg(feature = "gltf")]
-pub use crate::levels::api::*;
 pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
+#[cfg(feature = "gltf")]
+pub use crate::{
+    ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
+    ColliderConstructorReady,
+};
 
 // The plugin, and the world as a whole.
 pub use crate::{

@@ -22,6 +22,17 @@ pub enum PhysicsSystems {
     Writeback,
 }
 
-/// The end of [`PhysicsSystems::Prepare`]. This crate's own systems that steer bodies come before it.
+/// The parts of [`PhysicsSystems::Prepare`], in the order in which they run. They are for plugins: a
+/// game's own systems need only come before `Prepare`, and so before all of these.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Intake;
+#[non_exhaustive]
+pub enum PrepareSystems {
+    /// Gives entities their colliders, as a character that crouches does.
+    Shape,
+    /// Spawns and despawns bodies and joints, as a winch does.
+    Assemble,
+    /// Writes velocities and forces.
+    Steer,
+    /// Validates what has changed, and hands it to the simulation.
+    SyncIn,
+}

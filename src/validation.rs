@@ -1,7 +1,8 @@
 //! The checks that every number passes on its way into the simulation.
 //!
 //! The ranges are far wider than any game needs, and narrow enough that the solver's products stay
-//! finite in `f32`.
+//! finite in `f32`. A plugin can check its own numbers alike, and send what is wrong with
+//! [`PhysicsError::report`](crate::PhysicsError::report).
 
 use bevy::prelude::{Quat, Transform};
 
@@ -9,60 +10,73 @@ use crate::error::PhysicsProblem;
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::{MAX_RESTITUTION, MAX_SUBSTEPS};
 
+/// A value that has passed validation, or what is wrong with it.
 pub type Checked<T> = Result<T, PhysicsProblem>;
 
-/// In metres.
+/// The greatest coordinate, in metres.
 pub const FARTHEST: f32 = 1e9;
 
-/// In metres or radians per second.
+/// The greatest speed, in metres or radians per second.
 pub const FASTEST: f32 = 1e6;
-/// In newtons or newton metres.
+/// The greatest force or torque, in newtons or newton metres.
 pub const STRONGEST: f32 = 1e18;
 
 /// A named number and its range.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Quantity {
     name: &'static str,
     min: f32,
     max: f32,
 }
 
+/// A coordinate in the world.
 pub const POSITION: Quantity = Quantity::signed("a coordinate of the position", FARTHEST);
-pub const TRANSLATION: Quantity = Quantity::signed("a coordinate of the translation", FARTHEST);
-pub const SCALE: Quantity = Quantity::signed("the scale", FARTHEST);
+pub(crate) const TRANSLATION: Quantity =
+    Quantity::signed("a coordinate of the translation", FARTHEST);
+pub(crate) const SCALE: Quantity = Quantity::signed("the scale", FARTHEST);
+/// Along one axis.
 pub const LINEAR_VELOCITY: Quantity = Quantity::signed("the linear velocity", FASTEST);
+/// About one axis.
 pub const ANGULAR_VELOCITY: Quantity = Quantity::signed("the angular velocity", FASTEST);
-pub const BELT_VELOCITY: Quantity = Quantity::signed("the conveyor's velocity", 0.5 * FASTEST);
-pub const MASS: Quantity = Quantity::new("the mass", 1e-12, 1e18);
-pub const DENSITY: Quantity = Quantity::new("the density", 1e-9, 1e12);
-pub const COLLIDER_MASS: Quantity = Quantity::new("the collider's mass", 1e-18, 1e24);
+pub(crate) const BELT_VELOCITY: Quantity =
+    Quantity::signed("the conveyor's velocity", 0.5 * FASTEST);
+pub(crate) const MASS: Quantity = Quantity::new("the mass", 1e-12, 1e18);
+pub(crate) const DENSITY: Quantity = Quantity::new("the density", 1e-9, 1e12);
+pub(crate) const COLLIDER_MASS: Quantity = Quantity::new("the collider's mass", 1e-18, 1e24);
+/// The coefficient in sliding.
 pub const FRICTION: Quantity = Quantity::new("the friction", 0.0, 1e6);
+/// The coefficient at rest.
 pub const STATIC_FRICTION: Quantity = Quantity::new("the static friction", 0.0, 1e6);
-pub const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resistance", 0.0, 1e6);
-pub const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
-pub const BREAK_TORQUE: Quantity = Quantity::new("the breaking torque", 0.0, f32::INFINITY);
-pub const SPRING_STIFFNESS: Quantity = Quantity::new("the spring's stiffness", 0.0, STRONGEST);
-pub const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping", 0.0, STRONGEST);
-pub const RESTITUTION: Quantity = Quantity::new("the restitution", 0.0, MAX_RESTITUTION);
-pub const GRAVITY_SCALE: Quantity = Quantity::signed("the gravity scale", 1e4);
-pub const LINEAR_DAMPING: Quantity = Quantity::new("the linear damping", 0.0, 1e9);
-pub const ANGULAR_DAMPING: Quantity = Quantity::new("the angular damping", 0.0, 1e9);
-pub const CONSTANT_FORCE: Quantity = Quantity::signed("the constant force", STRONGEST);
-pub const CONSTANT_TORQUE: Quantity = Quantity::signed("the constant torque", STRONGEST);
-pub const GRAVITY: Quantity = Quantity::signed("the gravity", 1e6);
-pub const TIME_STEP: Quantity = Quantity::new("the time step", 1e-6, 1.0);
-pub const SUBSTEPS: Quantity = Quantity::new("the number of substeps", 1.0, MAX_SUBSTEPS as f32);
-pub const THREADS: Quantity = Quantity::new("the number of threads", 1.0, f32::INFINITY);
+pub(crate) const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resistance", 0.0, 1e6);
+pub(crate) const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
+pub(crate) const BREAK_TORQUE: Quantity = Quantity::new("the breaking torque", 0.0, f32::INFINITY);
+pub(crate) const SPRING_STIFFNESS: Quantity =
+    Quantity::new("the spring's stiffness", 0.0, STRONGEST);
+pub(crate) const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping", 0.0, STRONGEST);
+pub(crate) const RESTITUTION: Quantity = Quantity::new("the restitution", 0.0, MAX_RESTITUTION);
+pub(crate) const GRAVITY_SCALE: Quantity = Quantity::signed("the gravity scale", 1e4);
+pub(crate) const LINEAR_DAMPING: Quantity = Quantity::new("the linear damping", 0.0, 1e9);
+pub(crate) const ANGULAR_DAMPING: Quantity = Quantity::new("the angular damping", 0.0, 1e9);
+pub(crate) const CONSTANT_FORCE: Quantity = Quantity::signed("the constant force", STRONGEST);
+pub(crate) const CONSTANT_TORQUE: Quantity = Quantity::signed("the constant torque", STRONGEST);
+pub(crate) const GRAVITY: Quantity = Quantity::signed("the gravity", 1e6);
+pub(crate) const TIME_STEP: Quantity = Quantity::new("the time step", 1e-6, 1.0);
+pub(crate) const SUBSTEPS: Quantity =
+    Quantity::new("the number of substeps", 1.0, MAX_SUBSTEPS as f32);
+pub(crate) const THREADS: Quantity = Quantity::new("the number of threads", 1.0, f32::INFINITY);
 
 impl Quantity {
+    /// `name` goes into the error, as in "the mass is -1, but must be from …".
     pub const fn new(name: &'static str, min: f32, max: f32) -> Self {
         Self { name, min, max }
     }
 
+    /// From `-most` to `most`.
     pub const fn signed(name: &'static str, most: f32) -> Self {
         Self::new(name, -most, most)
     }
 
+    /// Passes a number that is in range. A NaN is in none.
     #[inline]
     pub fn check(self, value: f32) -> Checked<f32> {
         let Self {
@@ -83,6 +97,7 @@ impl Quantity {
         }
     }
 
+    /// The same for each component.
     #[inline]
     pub fn check_each(self, vector: Vec3) -> Checked<Vec3> {
         Ok(Vec3::new(
@@ -93,19 +108,21 @@ impl Quantity {
     }
 }
 
+/// Normalises a quaternion, unless it is zero or not finite.
 pub fn rotation(name: &'static str, quat: Quat) -> Checked<Rot> {
     Rot::from(quat + Quat::from_array([0.0; 4]))
         .try_normalize()
         .ok_or(PhysicsProblem::NoDirection(name))
 }
 
+/// The same for a direction.
 pub fn axis(name: &'static str, axis: Vec3) -> Checked<Vec3> {
     (axis + 0.0)
         .try_normalize()
         .ok_or(PhysicsProblem::NoDirection(name))
 }
 
-pub fn transform(transform: &Transform) -> Checked<Pose> {
+pub(crate) fn transform(transform: &Transform) -> Checked<Pose> {
     SCALE.check_each(transform.scale)?;
     let position = TRANSLATION.check_each(transform.translation)?;
     Ok(Pose::new(

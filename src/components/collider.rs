@@ -113,9 +113,8 @@ impl Collider {
         self.solid().err()
     }
 
-    /// Stands for a mesh that could not be read.
-    #[cfg(feature = "gltf")]
-    pub(crate) fn refused(error: ShapeError) -> Self {
+    /// Stands for a shape that could not be made, so that the error is reported as any other shape's is.
+    pub fn from_error(error: ShapeError) -> Self {
         let empty = Self::trimesh(Vec::new(), Vec::new());
         Self(Err(Arc::new((empty.into(), error))))
     }

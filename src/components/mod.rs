@@ -16,6 +16,8 @@ mod last_synced;
 mod loads;
 mod locked_axes;
 mod mass;
+#[cfg(feature = "gltf")]
+mod mesh;
 mod motion;
 mod properties;
 mod sleep;

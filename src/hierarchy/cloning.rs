@@ -20,7 +20,9 @@ struct Tree {
     unmapped: Vec<(Entity, fn(&mut World, Entity, &mut EntityHashMap<Entity>))>,
 }
 
-/// How to clone a component that lists its entity's descendants. Without them, the clone gets none.
+/// The `clone_behavior = Custom(..)` of a component that lists its entity's descendants in
+/// `#[entities]` fields. A clone of the whole tree lists its own, once [`finish_clones`] has run. A clone
+/// of the entity alone does not get the component.
 pub fn clone_list<C: Component<Mutability = Mutable> + Clone>(
     source: &SourceComponent,
     context: &mut ComponentCloneCtx,
@@ -90,7 +92,8 @@ impl Tree {
     }
 }
 
-/// It must come before anything follows a joint or a list.
+/// Has the joints and lists of newly cloned trees name the clones. Physics does this before each
+/// step, so call it only to follow such a list sooner.
 pub fn finish_clones(world: &mut World) {
     if world
         .get_resource::<Clones>()

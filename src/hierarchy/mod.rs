@@ -2,8 +2,10 @@
 
 mod cloning;
 mod depth;
+mod global_pose;
 mod placement;
 
 pub use cloning::{Clones, clone_list, clone_names, finish_clones};
 pub use depth::DEEPEST;
+pub use global_pose::Space;
 pub use placement::Placement;

@@ -8,12 +8,10 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstance;
 
-use super::api::*;
-use super::constructor::{OtherPrimitives, Waiting};
-use super::hierarchy::{Family, RuledBy, Unfinished};
+use super::constructor::{ColliderConstructor, ColliderConstructorReady, OtherPrimitives, Waiting};
+use super::hierarchy::{ColliderConstructorHierarchyReady, Family, RuledBy, Unfinished};
 use super::workshop::{Order, Workshop, order_of};
-use crate::gameplay::fault::report;
-use crate::{Collider, ColliderLoading, PhysicsProblem, ShapeError};
+use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, ShapeError};
 
 /// How far a hierarchy's scenes have come; the worst counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +34,7 @@ pub struct Sources<'w, 's> {
 impl Sources<'_, '_> {
     /// A mesh that will never come gives a faulty collider, which is reported as any other is.
     fn collider(&mut self, order: Option<Order>) -> Option<Collider> {
-        let refuse = |reason| Collider::refused(ShapeError::UnreadableMesh(reason));
+        let refuse = |reason| Collider::from_error(ShapeError::UnreadableMesh(reason));
         let Some(order) = order else {
             return Some(refuse("the entity has no `Mesh3d`"));
         };
@@ -126,7 +124,7 @@ fn finish(commands: &mut Commands, entity: Entity, progress: Progress) {
     commands.entity(entity).try_remove::<Unfinished>();
     if progress == Progress::Failed {
         let problem = PhysicsProblem::Shape(ShapeError::UnreadableMesh("its scene failed to load"));
-        commands.queue(move |world: &mut World| report(world, entity, problem));
+        commands.queue(move |world: &mut World| PhysicsError::report(world, entity, problem));
     } else {
         commands.entity(entity).try_remove::<ColliderLoading>();
         commands.trigger(ColliderConstructorHierarchyReady { entity });

@@ -8,8 +8,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::constructor::{ColliderConstructor, OtherPrimitives};
-use crate::hierarchy::DEEPEST;
-use crate::{Collider, ColliderLoading};
+use crate::{Collider, ColliderLoading, DEEPEST};
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those
 /// of a glTF scene, unless it has a collider or a constructor of its own. Insert it again to change it.

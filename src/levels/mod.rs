@@ -3,23 +3,16 @@
 mod constructor;
 mod delivery;
 mod hierarchy;
-mod mesh;
 mod workshop;
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
-use constructor::ColliderConstructor;
-use hierarchy::ColliderConstructorHierarchy;
+
+use crate::PrepareSystems;
 use workshop::Workshop;
 
-use crate::PhysicsSystems;
-use crate::gameplay::rope::Winding;
-
-/// The public part of this module.
-pub mod api {
-    pub use super::constructor::{ColliderConstructor, ColliderConstructorReady};
-    pub use super::hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
-}
+pub use constructor::{ColliderConstructor, ColliderConstructorReady};
+pub use hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
 
 pub struct LevelPlugin {
     pub schedule: InternedScheduleLabel,
@@ -48,10 +41,7 @@ impl Plugin for LevelPlugin {
         // A body that was spawned earlier in the frame must be held before it takes a step.
         let hold =
             hierarchy::apply_rules.run_if(any_with_component::<ColliderConstructorHierarchy>);
-        app.add_systems(
-            self.schedule,
-            hold.in_set(PhysicsSystems::Prepare).before(Winding),
-        );
+        app.add_systems(self.schedule, hold.in_set(PrepareSystems::Shape));
     }
 }
 

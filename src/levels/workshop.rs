@@ -7,7 +7,6 @@ use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
 use super::constructor::{ColliderConstructor, OtherPrimitives, Waiting};
-use super::mesh::shape;
 use crate::Collider;
 
 /// The meshes that make one collider. Only a hull has several.
@@ -52,8 +51,11 @@ impl Workshop {
         let Some(meshes) = meshes.filter(|_| !self.running.contains_key(order)) else {
             return false;
         };
-        let shape = shape(&meshes, order.1);
-        let job = async move { shape.map_or_else(Collider::refused, Collider::from) };
+        let shape = match (order.1, &meshes[..]) {
+            (ColliderConstructor::TrimeshFromMesh, [mesh]) => Collider::read_trimesh(mesh),
+            _ => Collider::read_convex_hull(&meshes),
+        };
+        let job = async move { shape.map_or_else(Collider::from_error, Collider::from) };
         let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
         self.running.insert(order.clone(), pool.spawn(job));
         true

@@ -79,7 +79,8 @@ impl SpatialQueryFilter {
         self
     }
 
-    pub(crate) fn of_kind(mut self, kind: RigidBody) -> Self {
+    /// Finds only the colliders of bodies of this kind.
+    pub fn with_body_kind(mut self, kind: RigidBody) -> Self {
         self.kind = Some(kind.into());
         self
     }

@@ -76,3 +76,22 @@ pub struct PointProjection {
     /// Whether the point that was asked about lies inside the collider. Meshes have no inside.
     pub is_inside: bool,
 }
+
+impl ShapeContact {
+    /// A contact with the collider `entity` of `body`, that a controller has worked out itself.
+    pub const fn new(
+        entity: Entity,
+        body: Entity,
+        distance: f32,
+        point: Vec3,
+        normal: Vec3,
+    ) -> Self {
+        Self {
+            entity,
+            body,
+            distance,
+            point,
+            normal,
+        }
+    }
+}

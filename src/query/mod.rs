@@ -1,24 +1,28 @@
 //! Questions about the world: rays, casts, overlaps, contacts, and collide and slide.
 
+mod body_state;
 mod collisions;
 mod explain;
 mod filter;
 mod hits;
+mod live_bodies;
 mod points;
 mod rays;
 mod shapes;
 mod slide;
 mod spatial_query;
-mod trajectory;
+mod step_commands;
 
+pub use body_state::BodyState;
 pub use collisions::{Collisions, ContactManifold, ContactPair, ContactPoint};
 pub use explain::{NoCollision, why_not_colliding};
 pub use filter::SpatialQueryFilter;
 pub use hits::{PointProjection, RayHitData, ShapeContact, ShapeHitData};
+pub use live_bodies::LiveBodies;
 pub use shapes::ShapeCastConfig;
 pub use slide::{
     MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, PLUMB, Peer, Peers, Plane, Slide,
-    nearest,
+    SurfaceGrip, nearest,
 };
 pub use spatial_query::SpatialQuery;
-pub use trajectory::Trajectory;
+pub use step_commands::{ControllerContact, StepCommands};

@@ -4,6 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::filter::SpatialQueryFilter;
+use super::live_bodies::LiveBodies;
 use crate::components::Collider;
 use crate::simulation::query::{Hit, Owner, Probe};
 use crate::validation;
@@ -48,6 +49,11 @@ pub struct Found {
 }
 
 impl SpatialQuery<'_, '_> {
+    /// The live bodies, for a controller that runs within a step.
+    pub fn bodies(&self) -> LiveBodies<'_> {
+        self.physics.live_bodies()
+    }
+
     pub(crate) fn physics(&self) -> &PhysicsWorld {
         &self.physics
     }

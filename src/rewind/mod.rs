@@ -7,8 +7,8 @@ mod recording;
 mod snapshot;
 
 pub use history::{
-    Memories, PhysicsHistory, Rewind, Tape, TapedStep, add_to_history, continue_from_here,
-    edit_past, record_step, scrub_to, show_all, start_or_stop_history, step_past,
+    HistoryApp, Memories, PhysicsHistory, Rewind, Tape, TapedStep, continue_from_here, edit_past,
+    record_step, scrub_to, show_all, start_or_stop_history, step_past,
 };
 pub use prediction::{PredictedMotion, Prediction};
 pub use recording::{OpenedRecording, PhysicsRecording, RecordingDifference, label};

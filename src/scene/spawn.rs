@@ -9,12 +9,11 @@ use super::insert::insert_some;
 use super::joint::scale_joint;
 use super::shuttle::Shuttle;
 use super::surface::Surface;
-use crate::gameplay::rope::Space;
-use crate::hierarchy::{Placement, clone_list, finish_clones};
+use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 use crate::{
     AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, Gravity,
-    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor,
+    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor, Space, clone_list, finish_clones,
 };
 
 /// The entities that a scene was spawned as. It is put on their root, and snapshots hold it.

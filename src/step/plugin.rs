@@ -16,7 +16,7 @@ use crate::components::{
 use crate::error::PhysicsError;
 use crate::hierarchy::Clones;
 use crate::rewind::{Memories, add_snapshots};
-use crate::schedule::{Intake, PhysicsSystems};
+use crate::schedule::{PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
 use crate::sync::{
     CollisionEnd, CollisionStart, JointBroken, OwnWrites, Visits, observe_changes,
@@ -106,7 +106,7 @@ impl SimulationPlugin {
     fn add_stages(&self, app: &mut App) {
         use PhysicsSystems::*;
         let systems = (
-            stages::prepare.in_set(Prepare).in_set(Intake),
+            stages::prepare.in_set(PrepareSystems::SyncIn),
             stages::integrate.in_set(Integrate),
             stages::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
                 .in_set(BroadPhase),
@@ -125,7 +125,14 @@ impl SimulationPlugin {
             Solve,
             Writeback,
         );
+        let parts = (
+            PrepareSystems::Shape,
+            PrepareSystems::Assemble,
+            PrepareSystems::Steer,
+            PrepareSystems::SyncIn,
+        );
         app.configure_sets(self.schedule, sets.chain())
+            .configure_sets(self.schedule, parts.chain().in_set(Prepare))
             .add_systems(self.schedule, systems);
     }
 }

@@ -112,6 +112,12 @@ impl PhysicsWorld {
         })
     }
 
+    /// A joint's place in the simulation. Work in this order, and results will not depend on the order
+    /// of Bevy's queries.
+    pub fn joint_index(&self, joint: Entity) -> Option<usize> {
+        self.joint_id(joint).map(Into::into)
+    }
+
     /// Checks every invariant of the simulation, and describes the first that is broken. It is slow.
     pub fn validate(&self) -> Result<(), String> {
         self.registry.validate()?;

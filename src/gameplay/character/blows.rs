@@ -6,9 +6,8 @@
 use bevy::prelude::*;
 
 use super::surroundings::Surroundings;
-use crate::query::Trajectory;
 use crate::slide::Plane;
-use crate::{RigidBody, ShapeContact};
+use crate::{BodyState, RigidBody, ShapeContact};
 
 /// What is lighter than this share of the character is left to the solver, and bounces off as from a wall.
 const LIGHT: f32 = 0.1;
@@ -42,29 +41,25 @@ pub struct CharacterMotion {
 
 impl Surroundings<'_, '_, '_> {
     /// `fast` are the bodies that may come from farther than its radius.
-    pub fn blows(
-        &self,
-        from: Vec3,
-        motion: &mut CharacterMotion,
-        fast: &[(Entity, Trajectory)],
-    ) -> Vec<Blow> {
+    pub fn blows(&self, from: Vec3, motion: &mut CharacterMotion, fast: &[BodyState]) -> Vec<Blow> {
         let own = (motion.walk + motion.carried + motion.velocity) * self.trajectory.time_step;
-        let loose = self.filter.clone().of_kind(RigidBody::Dynamic);
+        let loose = self.filter.clone().with_body_kind(RigidBody::Dynamic);
         let near = self.near(from, self.controller.radius + own.length(), &loose);
-        let may_arrive = |(_, body): &&(Entity, Trajectory)| {
+        let may_arrive = |body: &&BodyState| {
             let way = body.linear_velocity.length() * body.time_step + own.length();
-            from.distance(body.center_of_mass) < body.reach + self.controller.height + way
+            from.distance(body.center_of_mass) < body.bounding_radius + self.controller.height + way
         };
         let far = fast
             .iter()
             .filter(may_arrive)
-            .map(|&(entity, _)| (entity, None));
+            .map(|body| (body.entity, None));
         let mut seen = Vec::from_iter(motion.foothold.map(|(ground, _)| ground));
         let mut blows = Vec::new();
         for (entity, nearest) in near.into_iter().map(|it| (it.body, Some(it))).chain(far) {
             let Some(body) = self
                 .space
-                .trajectory(entity)
+                .bodies()
+                .get(entity)
                 .filter(|_| !seen.contains(&entity))
             else {
                 continue;
@@ -74,7 +69,7 @@ impl Surroundings<'_, '_, '_> {
             let contact = touch.or_else(|| {
                 let point = nearest.map_or(body.center_of_mass, |it| it.point);
                 let way = own - body.velocity_at(point) * body.time_step;
-                let is_of_body = |collider| self.space.physics().owner_of(collider) == Some(entity);
+                let is_of_body = |collider| self.space.bodies().owner_of(collider) == Some(entity);
                 let (distance, mut contact) = self.sweep_among(from, way, &loose, is_of_body)?;
                 contact.distance -= distance * way.normalize().dot(contact.normal);
                 Some(contact)
@@ -88,12 +83,8 @@ impl Surroundings<'_, '_, '_> {
     pub fn peer_ahead(&self, skid: Vec3) -> Option<(Entity, Vec3)> {
         let way = skid * self.trajectory.time_step + skid.normalize_or_zero() * self.skin;
         let is_peer = |collider| self.peers.by_body.contains_key(&collider);
-        let (_, contact) = self.sweep_among(
-            self.trajectory.intended_position,
-            way,
-            &self.filter,
-            is_peer,
-        )?;
+        let (_, contact) =
+            self.sweep_among(self.trajectory.target_position, way, &self.filter, is_peer)?;
         let way = self.level(-contact.normal);
         (way.length() > OVERHEAD).then(|| (contact.body, way.normalize()))
     }
@@ -101,7 +92,7 @@ impl Surroundings<'_, '_, '_> {
     fn exchange(
         &self,
         contact: ShapeContact,
-        body: &Trajectory,
+        body: &BodyState,
         motion: &mut CharacterMotion,
     ) -> Option<Blow> {
         let (normal, time) = (contact.normal, body.time_step);
@@ -115,9 +106,9 @@ impl Surroundings<'_, '_, '_> {
         // Walking into a body is pushing, which has its own strength.
         let retreat = motion.velocity.dot(way) + motion.walk.dot(way).max(0.0);
         let room = (contact.distance - 0.5 * self.skin).max(-self.skin) / time;
-        let (own_give, give) = (self.mass.recip(), body.give(contact.point, way));
+        let (own_give, give) = (self.mass.recip(), body.inverse_mass_at(contact.point, way));
         let is_light = body.mass < LIGHT * self.mass;
-        let leads = is_light && self.space.physics().outweighs(body.id, self.mass);
+        let leads = is_light && self.space.bodies().outweighs(body, self.mass);
         if is_light && !leads && approach > (-retreat).max(0.0) {
             if (approach - retreat) * time > contact.distance / share {
                 motion.later +=

@@ -6,10 +6,10 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::gameplay::fault::report;
-use crate::rewind::Rewind;
 use crate::validation::{Checked, FASTEST, Quantity, STRONGEST};
-use crate::{AngularVelocity, Collider, LinearVelocity, PhysicsProblem, RigidBody};
+use crate::{
+    AngularVelocity, Collider, LinearVelocity, PhysicsError, PhysicsProblem, Rewind, RigidBody,
+};
 
 /// The most walls and ceilings that a character lists.
 const MOST_HITS: usize = 6;
@@ -143,7 +143,7 @@ fn embody(mut world: DeferredWorld, context: HookContext) {
     if let Err(problem) = controller.check() {
         world
             .commands()
-            .queue(move |world: &mut World| report(world, entity, problem));
+            .queue(move |world: &mut World| PhysicsError::report(world, entity, problem));
         return disembody(world, context);
     }
     // One that has its capsule already changes its size in the next step.

@@ -21,12 +21,10 @@ mod weight;
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 
-use super::fault::report;
-use super::rope::Winding;
-use crate::rewind::add_to_history;
 use crate::slide::{Peer, Peers};
 use crate::{
-    MoveAndSlide, PhysicsSystems, PhysicsWorld, RigidBody, SnapshotApp, physics_is_stepping,
+    HistoryApp, MoveAndSlide, PhysicsError, PhysicsSystems, PrepareSystems, RigidBody, SnapshotApp,
+    StepCommands, physics_is_stepping,
 };
 use stride::Stride;
 use surroundings::{Figure, Surroundings};
@@ -42,22 +40,21 @@ pub struct CharacterPlugin {
 impl Plugin for CharacterPlugin {
     fn build(&self, app: &mut App) {
         let systems = (
-            resize::resize_characters
-                .in_set(PhysicsSystems::Prepare)
-                .before(Winding),
+            resize::resize_characters.in_set(PrepareSystems::Shape),
             move_characters
                 .after(PhysicsSystems::Prepare)
                 .before(PhysicsSystems::Integrate),
         )
             .run_if(any_with_component::<CharacterController>)
             .run_if(physics_is_stepping);
-        add_to_history::<CharacterState>(app);
+        app.add_to_history::<CharacterState>();
         app.register_type::<CharacterController>()
             .register_type::<CharacterInput>()
             .register_type::<CharacterState>()
             .add_to_snapshots::<CharacterInput>("impetus::CharacterInput")
             .add_to_snapshots::<CharacterState>("impetus::CharacterState")
             .add_to_snapshots::<CharacterController>("impetus::CharacterController")
+            .exclude_from_scenery::<CharacterController>()
             .add_systems(self.schedule, systems);
     }
 }
@@ -75,7 +72,7 @@ type Characters<'w, 's> = Query<
 >;
 
 fn move_characters(
-    mut physics: ParamSet<(MoveAndSlide, ResMut<PhysicsWorld>)>,
+    mut physics: ParamSet<(MoveAndSlide, StepCommands)>,
     mut characters: Characters,
     mut commands: Commands,
 ) {
@@ -83,23 +80,17 @@ fn move_characters(
     let strides = plan(&physics.p0(), &mut characters, &mut commands);
     let mut physics = physics.p1();
     for (figure, stride) in &strides {
-        physics.steer(
+        physics.move_kinematic(
             &figure.trajectory,
             stride.start,
             stride.shift,
             stride.angular_velocity,
         );
-        if let Some(ground) = stride.disturbed.and_then(|it| physics.trajectory(it)) {
+        if let Some(ground) = stride.disturbed.and_then(|it| physics.bodies().get(it)) {
             physics.wake(&ground);
         }
         for touch in &stride.touches {
-            physics.touch(
-                figure.entity,
-                touch.contact,
-                touch.approach_speed,
-                touch.impulse,
-                touch.load,
-            );
+            physics.report_contact(figure.entity, touch);
         }
     }
     let blows = strides.iter().flat_map(|(_, stride)| &stride.blows);
@@ -113,14 +104,14 @@ fn plan(
     characters: &mut Characters,
     commands: &mut Commands,
 ) -> Vec<(Figure, Stride)> {
-    let physics = slider.spatial_query.physics();
+    let physics = slider.spatial_query.bodies();
     let figures = characters
         .iter()
         .filter_map(|(entity, controller, _, state, transform)| {
             Figure::of(physics, entity, controller, state, transform.scale)
         });
     let mut figures = Vec::from_iter(figures);
-    figures.sort_unstable_by_key(|figure| figure.trajectory.id);
+    figures.sort_unstable_by_key(|figure| figure.trajectory.index());
     let standing = |figure: &Figure| Peer {
         shift: Vec3::ZERO,
         skin: figure.skin(),
@@ -134,7 +125,7 @@ fn plan(
         .iter()
         .map(|it| it.controller.radius)
         .fold(f32::INFINITY, f32::min);
-    let fast = physics.bodies_going(0.5 * least_radius);
+    let fast = physics.going_farther_than(0.5 * least_radius);
     // These have left the places at which queries still find them.
     let mut escaped = Vec::new();
 
@@ -146,7 +137,7 @@ fn plan(
         };
         let (orders, problem) = state.take_orders(&mut input);
         if let Some(problem) = problem {
-            commands.queue(move |world: &mut World| report(world, entity, problem));
+            commands.queue(move |world: &mut World| PhysicsError::report(world, entity, problem));
         }
         let mut surroundings = Surroundings::new(slider, &figure, &peers);
         surroundings.mover.filter.excluded_entities.extend(&escaped);
@@ -183,7 +174,7 @@ fn pass_on_skids(
             continue;
         };
         let (Some(trajectory), Ok([own, others])) = (
-            slider.spatial_query.trajectory(other),
+            slider.spatial_query.bodies().get(other),
             characters.get_many_mut([figure.entity, other]),
         ) else {
             continue;
@@ -196,7 +187,8 @@ fn pass_on_skids(
         let is_driven = own.3.hits().any(|hit| {
             slider
                 .spatial_query
-                .trajectory(hit.body)
+                .bodies()
+                .get(hit.body)
                 .is_some_and(|it| it.kind == RigidBody::Dynamic)
         });
         for ((entity, _, _, mut state, _), gain) in

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 
 use super::blows::Blow;
 use super::surroundings::Surroundings;
-use crate::{PhysicsWorld, ShapeContact};
+use crate::{ShapeContact, StepCommands};
 
 /// A body that moves at less than this share of the speed at which it is pushed does not yield.
 const YIELDING: f32 = 0.25;
@@ -46,7 +46,7 @@ impl Surroundings<'_, '_, '_> {
                 Some(touch.body) != ground && shoves.iter().all(|it| it.body != touch.body);
             let is_loose = is_new && self.is_steep(touch.normal) && self.is_dynamic(touch.body);
             let direction = -self.level(touch.normal).normalize_or_zero();
-            let Some(trajectory) = self.space.trajectory(touch.body).filter(|_| is_loose) else {
+            let Some(trajectory) = self.space.bodies().get(touch.body).filter(|_| is_loose) else {
                 continue;
             };
             // Level with the centre of mass, if that is in reach, a crate slides and does not tip.
@@ -70,7 +70,7 @@ impl Surroundings<'_, '_, '_> {
 
 /// Each allows for those before it, so that two characters push a crate no faster than one walks.
 pub fn deliver<'a>(
-    physics: &mut PhysicsWorld,
+    physics: &mut StepCommands,
     blows: impl Iterator<Item = &'a Blow>,
     shoves: impl Iterator<Item = &'a Shove>,
 ) {
@@ -81,23 +81,23 @@ pub fn deliver<'a>(
     {
         if let Some(trajectory) = struck
             .entry(contact.body)
-            .or_insert_with(|| physics.trajectory(contact.body))
+            .or_insert_with(|| physics.bodies().get(contact.body))
         {
-            physics.strike(trajectory, *impulse, contact.point);
+            physics.apply_impulse(trajectory, *impulse, contact.point);
         }
     }
     for shove in shoves {
         let trajectory = struck
             .entry(shove.body)
-            .or_insert_with(|| physics.trajectory(shove.body));
+            .or_insert_with(|| physics.bodies().get(shove.body));
         let Some(trajectory) = trajectory else {
             continue;
         };
         let lack = shove.speed - trajectory.velocity_at(shove.point).dot(shove.direction);
-        let give = trajectory.give(shove.point, shove.direction);
+        let give = trajectory.inverse_mass_at(shove.point, shove.direction);
         if lack > 0.0 && give > 0.0 {
             let impulse = (lack / give).min(shove.greatest_impulse);
-            physics.strike(trajectory, shove.direction * impulse, shove.point);
+            physics.apply_impulse(trajectory, shove.direction * impulse, shove.point);
         }
     }
 }

@@ -5,10 +5,8 @@ use bevy::prelude::*;
 use super::components::capsule;
 use super::surroundings::{Figure, Surroundings};
 use super::{CharacterController, CharacterState};
-use crate::gameplay::rope::Space;
-use crate::math::Rot;
 use crate::slide::Peers;
-use crate::{Collider, ColliderShape, Mass, MoveAndSlide, RigidBody};
+use crate::{Collider, ColliderShape, Mass, MoveAndSlide, RigidBody, Rot, Space};
 
 /// The sine of the most that a wall leans before it is a ceiling.
 const LEANING: f32 = 0.2;
@@ -54,7 +52,7 @@ pub fn resize_characters(
         }
         if size != wanted && controller.check().is_ok() {
             let figure = Figure::of(
-                slider.spatial_query.physics(),
+                slider.spatial_query.bodies(),
                 entity,
                 controller,
                 &state,
@@ -95,13 +93,11 @@ fn has_room(slider: &MoveAndSlide, figure: &Figure, old: (f32, f32), new: (f32, 
     );
     let (position, up) = (figure.trajectory.pose.position, present.up);
     present.mover.velocity = up * growth;
-    let physics = slider.spatial_query.physics();
+    let physics = slider.spatial_query.bodies();
     let strength = figure.controller.push_force / figure.trajectory.gravity.length();
     let is_firm = |collider| {
-        let body = physics
-            .owner_of(collider)
-            .and_then(|it| physics.trajectory(it));
-        body.is_none_or(|it| it.kind != RigidBody::Dynamic || physics.outweighs(it.id, strength))
+        let body = physics.owner_of(collider).and_then(|it| physics.get(it));
+        body.is_none_or(|it| it.kind != RigidBody::Dynamic || physics.outweighs(&it, strength))
     };
     // How far it may have to step aside.
     let leeway = match present.sweep_among(position, up * growth.max(0.0), &present.filter, is_firm)

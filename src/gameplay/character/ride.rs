@@ -24,8 +24,8 @@ impl Surroundings<'_, '_, '_> {
         self.moving(body).is_some_and(|it| {
             it.kind == RigidBody::Dynamic
                 && it.mass < self.mass
-                && !self.space.physics().has_joints(it.id)
-                && 2.0 * self.level(it.angular_velocity).length() * it.reach
+                && !self.space.bodies().has_joints(&it)
+                && 2.0 * self.level(it.angular_velocity).length() * it.bounding_radius
                     > it.linear_velocity.length()
         })
     }
@@ -57,7 +57,7 @@ impl Surroundings<'_, '_, '_> {
         ground: Option<Entity>,
         blows: impl Iterator<Item = Plane>,
     ) -> Slide {
-        let fixed = self.filter.clone().of_kind(RigidBody::Static);
+        let fixed = self.filter.clone().with_body_kind(RigidBody::Static);
         let touches = self.near(position, self.skin + self.slack, &fixed);
         let planes: Vec<_> = touches
             .iter()
@@ -87,7 +87,7 @@ impl Surroundings<'_, '_, '_> {
         carriage: Vec3,
         ground: Option<Entity>,
     ) -> Vec<(Plane, ShapeContact)> {
-        let kinematic = self.filter.clone().of_kind(RigidBody::Kinematic);
+        let kinematic = self.filter.clone().with_body_kind(RigidBody::Kinematic);
         let reach = self.controller.radius + carriage.length();
         let near = self.near(position, reach, &kinematic);
         let planes = near.iter().map(|contact| {

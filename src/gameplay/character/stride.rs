@@ -7,13 +7,12 @@ use super::components::Bearing;
 use super::footing::{Approach, Stance};
 use super::push::Shove;
 use super::surroundings::Surroundings;
-use super::touches::Touch;
 use super::travel::Course;
 use super::walk::Arrival;
 use super::{CharacterGround, CharacterInput, CharacterState};
-use crate::query::Trajectory;
 use crate::slide::Plane;
 use crate::validation::FASTEST;
+use crate::{BodyState, ControllerContact};
 
 #[derive(Default)]
 pub struct Stride {
@@ -23,7 +22,7 @@ pub struct Stride {
     pub angular_velocity: Vec3,
     pub shoves: Vec<Shove>,
     pub blows: Vec<Blow>,
-    pub touches: Vec<Touch>,
+    pub touches: Vec<ControllerContact>,
     /// The ground, if its load is changing.
     pub disturbed: Option<Entity>,
 }
@@ -34,11 +33,11 @@ impl Surroundings<'_, '_, '_> {
         &self,
         orders: CharacterInput,
         state: &mut CharacterState,
-        fast: &[(Entity, Trajectory)],
+        fast: &[BodyState],
     ) -> Stride {
         let (walk, time) = (self.level(orders.walk), self.trajectory.time_step);
-        let Some(start) = self.escape(self.trajectory.intended_position) else {
-            return self.wait(self.trajectory.intended_position, state);
+        let Some(start) = self.escape(self.trajectory.target_position) else {
+            return self.wait(self.trajectory.target_position, state);
         };
         let last = state.ground;
         let stance = last.and_then(|ground| self.regain(start, ground, walk * time));
@@ -173,24 +172,20 @@ impl Surroundings<'_, '_, '_> {
 
     /// Whether it is about to begin a fall through scenery that is loading. A jump goes on.
     fn lacks_level(&self, position: Vec3, state: &CharacterState) -> bool {
-        let Trajectory {
+        let BodyState {
             gravity, time_step, ..
         } = *self.trajectory;
         let is_at_rest = self.level(state.velocity) == Vec3::ZERO
             && state.bearing.speed <= 0.0
             && state.velocity.length() <= gravity.length() * time_step;
-        is_at_rest
-            && self
-                .space
-                .physics()
-                .lacks_ground(self.entity, position, gravity)
+        is_at_rest && self.space.bodies().lacks_ground(self.trajectory, position)
     }
 
     /// Adds the impulses to its velocity, and gives its acceleration.
     fn take_loads(&self, state: &mut CharacterState) -> Vec3 {
-        let (physics, trajectory) = (self.space.physics(), self.trajectory);
-        let loads = physics.loads_on(trajectory, trajectory.linear_velocity, self.mass);
-        let [pull, kick] = loads.map(|load| load / self.mass);
+        let trajectory = self.trajectory;
+        let (force, impulse) = self.space.bodies().kinematic_loads(trajectory);
+        let (pull, kick) = (force / self.mass, impulse / self.mass);
         state.velocity += kick;
         state.skid += self.level(kick);
         self.up * trajectory.gravity.dot(self.up)
@@ -266,7 +261,7 @@ impl Surroundings<'_, '_, '_> {
     /// Turns with the ground, unless the game is turning it.
     fn turn(&self, ground: Option<CharacterGround>) -> Vec3 {
         let trajectory = self.trajectory;
-        if trajectory.is_turned {
+        if trajectory.has_target_rotation {
             return trajectory.angular_velocity;
         }
         let ground = ground.and_then(|ground| self.moving(ground.body));

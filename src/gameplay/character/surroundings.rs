@@ -5,9 +5,10 @@ use std::ops::Deref;
 use bevy::prelude::*;
 
 use super::{CharacterController, CharacterGround, CharacterState};
-use crate::query::Trajectory;
 use crate::slide::{Mover, Peers};
-use crate::{Collider, MoveAndSlide, MoveAndSlideConfig, PhysicsWorld, RigidBody, ShapeContact};
+use crate::{
+    BodyState, Collider, LiveBodies, MoveAndSlide, MoveAndSlideConfig, RigidBody, ShapeContact,
+};
 
 /// The gap that a character keeps, as a share of its radius: 1 cm for a person.
 const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
@@ -18,13 +19,13 @@ pub struct Figure {
     pub entity: Entity,
     pub controller: CharacterController,
     pub shape: Collider,
-    pub trajectory: Trajectory,
+    pub trajectory: BodyState,
 }
 
 impl Figure {
     /// `None` unless it is simulated as a kinematic body with a collider.
     pub fn of(
-        physics: &PhysicsWorld,
+        physics: LiveBodies,
         entity: Entity,
         wanted: &CharacterController,
         state: &CharacterState,
@@ -32,7 +33,7 @@ impl Figure {
     ) -> Option<Self> {
         wanted.check().ok()?;
         let trajectory = physics
-            .trajectory(entity)
+            .get(entity)
             .filter(|it| it.kind == RigidBody::Kinematic)?;
         let (shape, scale) = physics.scaled_collider(entity, scale)?;
         let (radius, height) = state.size.unwrap_or(wanted.size());
@@ -59,9 +60,8 @@ impl Figure {
 
 pub struct Surroundings<'a, 'w, 's> {
     pub mover: Mover<'a, 'w, 's>,
-    pub entity: Entity,
     pub controller: &'a CharacterController,
-    pub trajectory: &'a Trajectory,
+    pub trajectory: &'a BodyState,
     pub mass: f32,
     /// The body that bore it in the last step.
     pub stood_on: Option<Entity>,
@@ -83,7 +83,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             ref trajectory,
             ..
         } = *figure;
-        let (position, rotation) = (trajectory.intended_position, trajectory.pose.rotation);
+        let (position, rotation) = (trajectory.target_position, trajectory.pose.rotation);
         let up = Dir3::new_unchecked(rotation * Vec3::Y);
         let config = MoveAndSlideConfig::default()
             .with_skin_width(figure.skin())
@@ -100,7 +100,6 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         );
         Self {
             mover,
-            entity,
             controller,
             trajectory,
             mass: trajectory.mass,
@@ -143,13 +142,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             point,
             normal,
         } = ground;
-        ShapeContact {
-            entity,
-            body,
-            distance: self.skin,
-            point,
-            normal,
-        }
+        ShapeContact::new(entity, body, self.skin, point, normal)
     }
 
     /// The most that ground can rise over a level distance.

@@ -5,24 +5,16 @@ use bevy::prelude::*;
 use super::blows::Blow;
 use super::surroundings::Surroundings;
 use super::{CharacterGround, CharacterHit};
-use crate::ShapeContact;
 use crate::slide::PLUMB;
+use crate::{ControllerContact, ShapeContact};
 
 /// Two contacts with one collider whose normals have a greater cosine than this are one.
 const SAME_SURFACE: f32 = 0.95;
 
-pub struct Touch {
-    pub contact: ShapeContact,
-    pub approach_speed: f32,
-    pub impulse: f32,
-    /// The force on dynamic ground.
-    pub load: Option<Vec3>,
-}
-
 impl Surroundings<'_, '_, '_> {
     /// What it rests against. What it pushes along runs ahead by up to a `stride`, and counts as touched still.
     pub fn lasting_touches(&self, position: Vec3, stride: f32) -> Vec<ShapeContact> {
-        let physics = self.space.physics();
+        let physics = self.space.bodies();
         let may_run = |&collider: &Entity| {
             physics
                 .owner_of(collider)
@@ -49,7 +41,7 @@ impl Surroundings<'_, '_, '_> {
         ground: Option<(CharacterGround, f32)>,
         contacts: impl Iterator<Item = ShapeContact>,
         blows: &[Blow],
-    ) -> Vec<Touch> {
+    ) -> Vec<ControllerContact> {
         let time = self.trajectory.time_step;
         let fall = self.trajectory.gravity * time;
         let touch = |contact: ShapeContact| {
@@ -61,7 +53,7 @@ impl Surroundings<'_, '_, '_> {
                 .iter()
                 .filter(|it| it.contact.entity == contact.entity);
             let struck: f32 = blows.map(|it| it.impulse.length()).sum();
-            Touch {
+            ControllerContact {
                 contact,
                 approach_speed,
                 impulse: if stops_it {
@@ -75,7 +67,7 @@ impl Surroundings<'_, '_, '_> {
         let mut touches = Vec::from_iter(ground.map(|(ground, force)| {
             let touch = touch(self.contact_with(ground));
             let load = self.is_dynamic(ground.body).then_some(-self.up * force);
-            Touch {
+            ControllerContact {
                 impulse: touch.impulse + force * time,
                 load,
                 ..touch
@@ -89,7 +81,7 @@ impl Surroundings<'_, '_, '_> {
             })
         };
         for contact in contacts.filter(|it| !is_ground(it)) {
-            let is_same = |it: &Touch| {
+            let is_same = |it: &ControllerContact| {
                 it.contact.entity == contact.entity
                     && it.contact.normal.dot(contact.normal) > SAME_SURFACE
             };
@@ -101,7 +93,7 @@ impl Surroundings<'_, '_, '_> {
     }
 
     /// The walls and ceilings among them.
-    pub fn hits(&self, touches: &[Touch]) -> impl Iterator<Item = CharacterHit> {
+    pub fn hits(&self, touches: &[ControllerContact]) -> impl Iterator<Item = CharacterHit> {
         let contacts = touches.iter().map(|touch| touch.contact);
         contacts
             .filter(|it| !self.is_walkable(it.normal))

@@ -15,8 +15,7 @@ use super::CharacterGround;
 use super::blows::Blow;
 use super::components::Bearing;
 use super::surroundings::Surroundings;
-use crate::RigidBody;
-use crate::query::Trajectory;
+use crate::{BodyState, RigidBody};
 
 /// Ground that accelerates by less than this share of gravity is firm, and the force may double in a step.
 const FIRM: f32 = 0.1;
@@ -27,9 +26,10 @@ const MOST_KICK: [f32; 2] = [4.0, 20.0];
 const SETTLED: f32 = 0.02;
 
 impl Surroundings<'_, '_, '_> {
-    fn loose(&self, body: Entity) -> Option<Trajectory> {
+    fn loose(&self, body: Entity) -> Option<BodyState> {
         self.space
-            .trajectory(body)
+            .bodies()
+            .get(body)
             .filter(|it| it.kind == RigidBody::Dynamic)
     }
 
@@ -56,12 +56,13 @@ impl Surroundings<'_, '_, '_> {
                 false,
             );
         };
-        let give = body.give(ground.point, self.up);
-        let most = MOST_KICK[usize::from(self.space.physics().has_joints(body.id))]
-            / (give * body.time_step);
+        let give = body.inverse_mass_at(ground.point, self.up);
+        let most =
+            MOST_KICK[usize::from(self.space.bodies().has_joints(&body))] / (give * body.time_step);
         let before = last.and_then(|last| self.loose(last.body));
-        let goes_on = before
-            .is_some_and(|it| it.id == body.id || self.space.physics().are_jointed(it.id, body.id));
+        let goes_on = before.is_some_and(|it| {
+            it.entity == body.entity || self.space.bodies().are_jointed(&it, &body)
+        });
         let old_force = if goes_on { old.force } else { 0.0 };
         let acceleration = (speed - old.speed) / body.time_step;
         let lack = weight + self.mass * acceleration - old_force;
@@ -93,7 +94,7 @@ impl Surroundings<'_, '_, '_> {
     /// What a jump does to dynamic ground.
     pub fn kick_off(&self, ground: CharacterGround, speed: f32) -> Option<Blow> {
         let body = self.loose(ground.body).filter(|_| speed > 0.0)?;
-        let impulse = speed / (self.mass.recip() + body.give(ground.point, self.up));
+        let impulse = speed / (self.mass.recip() + body.inverse_mass_at(ground.point, self.up));
         Some(Blow {
             contact: self.contact_with(ground),
             impulse: -self.up * impulse,

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 /// starts with the root's axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it all")]
+#[allow(missing_docs, reason = "the names say it all")]
 pub enum RagdollPart {
     Pelvis,
     Belly,

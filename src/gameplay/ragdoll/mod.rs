@@ -8,10 +8,8 @@ use std::ops::Index;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::fault::report;
-use crate::hierarchy::clone_list;
 use crate::validation::{Checked, Quantity};
-use crate::{LinearVelocity, Mass, RigidBody};
+use crate::{LinearVelocity, Mass, PhysicsError, RigidBody, clone_list};
 
 pub use anatomy::RagdollPart;
 pub use skeleton::Articulation;
@@ -88,7 +86,9 @@ impl Ragdoll {
         commands.entity(root).insert(spawned);
         match self.check() {
             Ok(()) => self.embody(commands, &spawned),
-            Err(problem) => commands.queue(move |world: &mut World| report(world, root, problem)),
+            Err(problem) => {
+                commands.queue(move |world: &mut World| PhysicsError::report(world, root, problem))
+            }
         }
         spawned
     }

@@ -4,8 +4,7 @@ use bevy::prelude::*;
 
 use super::anatomy::{Flesh, Range};
 use super::{Ragdoll, RagdollPart};
-use crate::math::Rot;
-use crate::{Collider, Gravity, JointMotor, RevoluteJoint, SphericalJoint};
+use crate::{Collider, Gravity, JointMotor, RevoluteJoint, Rot, SphericalJoint};
 
 /// Without it, a limb that leans on its swing limit slides round the rim for a long time.
 const CONE_FRICTION: f32 = 0.2;

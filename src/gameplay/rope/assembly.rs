@@ -6,15 +6,13 @@ use bevy::prelude::*;
 
 use super::definition::FIRST_LEAD;
 use super::layout::lay_out;
-use super::place::{Knot, Space};
+use super::place::Knot;
 use super::spawned::{RopePart, Segment};
 use super::{Rope, RopeEnd, SpawnedRope};
-use crate::gameplay::fault::report;
-use crate::math::{Pose, Rot};
 use crate::validation::{self, Checked};
 use crate::{
     AngularDamping, AngularVelocity, Collider, DistanceJoint, Gravity, LinearVelocity, Mass,
-    PhysicsProblem, RigidBody, SphericalJoint,
+    PhysicsError, PhysicsProblem, Pose, RigidBody, Rot, Space, SphericalJoint,
 };
 
 /// The segments' turning is damped at this rate, which stands for the rubbing of the fibres. A kink
@@ -55,7 +53,7 @@ impl Rope {
             .and_then(|()| self.assemble(world, root, posture))
         {
             Ok(spawned) => _ = world.entity_mut(root).insert(spawned),
-            Err(problem) => report(world, root, problem),
+            Err(problem) => PhysicsError::report(world, root, problem),
         }
     }
 
@@ -71,7 +69,7 @@ impl Rope {
         let to = self.end.knot(world, &space)?;
         let (lead_length, knots) = match posture {
             Some(Posture { lead, knots }) => {
-                (*lead, knots.iter().map(|&it| space.knot(it)).collect())
+                (*lead, knots.iter().map(|&it| it.to_world(&space)).collect())
             }
             None => {
                 self.check_reach(from.position.distance(to.position))?;

@@ -10,6 +10,6 @@ mod winch;
 
 pub use assembly::Posture;
 pub use definition::{LENGTH, MASS, Rope, RopeEnd, SEGMENTS};
-pub use place::{Knot, Space};
+pub use place::Knot;
 pub use spawned::{RopePart, Segment, SpawnedRope};
-pub use winch::{RopeWinch, WINCH_LENGTH, WINCH_SPEED, WinchPlugin, Winding};
+pub use winch::{RopeWinch, WINCH_LENGTH, WINCH_SPEED, WinchPlugin};

@@ -1,56 +1,11 @@
 //! Where entities are in the world and how they move, whether or not physics has taken them in.
 
-use std::iter::successors;
-
 use bevy::prelude::*;
 
-use crate::hierarchy::DEEPEST;
-use crate::math::Pose;
 use crate::{
-    AngularVelocity, ComputedCenterOfMass, LinearVelocity, PhysicsWorld, Position, Rotation,
+    AngularVelocity, ComputedCenterOfMass, LinearVelocity, PhysicsWorld, Pose, Position, Rotation,
+    Space,
 };
-
-/// An entity's pose and scale by the `Transform`s: `GlobalTransform` is stale, or the identity on a
-/// new entity.
-pub struct Space {
-    pub pose: Pose,
-    pub scale: Vec3,
-}
-
-impl Space {
-    pub fn of(world: &World, entity: Entity) -> Self {
-        let (mut pose, mut scale) = (Pose::IDENTITY, Vec3::ONE);
-        let lineage = successors(Some(entity), |&child| world.get(child).map(ChildOf::parent));
-        for outer in lineage.take(DEEPEST) {
-            let outer = world.get::<Transform>(outer).copied().unwrap_or_default();
-            pose.position *= outer.scale;
-            pose = Pose::new(outer.translation, outer.rotation.into()) * pose;
-            scale *= outer.scale;
-        }
-        Self { pose, scale }
-    }
-
-    pub fn point(&self, local: Vec3) -> Vec3 {
-        self.pose * (local * self.scale)
-    }
-
-    pub fn knot(&self, local: Knot) -> Knot {
-        Knot {
-            position: self.point(local.position),
-            velocity: self.pose.rotation * local.velocity,
-        }
-    }
-
-    /// What puts a child at this pose in the world, at its true size.
-    pub fn transform_for(&self, pose: Pose) -> Transform {
-        let local = self.pose.to_local(pose);
-        Transform {
-            translation: local.position / self.scale,
-            rotation: local.rotation.into(),
-            scale: self.scale.recip(),
-        }
-    }
-}
 
 /// A simulated body's `Transform` may be interpolated, so its exact pose is preferred.
 pub fn body_pose(world: &World, body: Entity) -> Pose {
@@ -79,6 +34,14 @@ impl Knot {
         Self {
             position: pose * anchor,
             velocity: linear.0 + angular.0.cross(pose.rotation * (anchor - *centre)),
+        }
+    }
+
+    /// From the space of an entity.
+    pub fn to_world(self, space: &Space) -> Self {
+        Self {
+            position: space.point(self.position),
+            velocity: space.pose.rotation * self.velocity,
         }
     }
 

@@ -4,8 +4,7 @@ use bevy::prelude::*;
 
 use super::place::Knot;
 use super::{Segment, SpawnedRope};
-use crate::PhysicsWorld;
-use crate::rewind::Rewind;
+use crate::{PhysicsWorld, Rewind};
 
 impl SpawnedRope {
     /// How many of its first segments a later rope lacks. The last is never wound in.
@@ -17,15 +16,12 @@ impl SpawnedRope {
 
     /// The ends of a segment that has only a body in the state that is shown, and no entity.
     fn past_ends(&self, world: &World, segment: Entity) -> Option<[Knot; 2]> {
-        let state = &world.resource::<PhysicsWorld>().shown().state;
-        let mut bodies = state.body_ids().map(|id| state.body(id));
-        let body = bodies.find(|body| body.def.tag == segment.to_bits())?;
+        let body = world.resource::<PhysicsWorld>().find_shown_body(segment)?;
         Some([-self.tip(), self.tip()].map(|end| {
-            let position = body.pose() * end;
-            let arm = position - body.frame.position;
+            let position = body.pose * end;
             Knot {
                 position,
-                velocity: body.linear_velocity + body.angular_velocity.cross(arm),
+                velocity: body.velocity_at(position),
             }
         }))
     }

@@ -6,7 +6,7 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::hierarchy::clone_list;
+use crate::clone_list;
 
 /// Marks a rope's segments and its lead, which are drawn as one tube.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]

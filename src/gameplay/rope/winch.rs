@@ -11,13 +11,11 @@ use super::SpawnedRope;
 use super::definition::MAX_SEGMENTS;
 use super::place::Knot;
 use super::spawned::RopePart;
-use crate::gameplay::fault::report;
-use crate::hierarchy::finish_clones;
-use crate::rewind::add_to_history;
 use crate::validation::{Checked, Quantity};
 use crate::{
     AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
-    JointMotor, LinearDamping, PhysicsWorld, Restitution, SnapshotApp, physics_is_stepping,
+    HistoryApp, JointMotor, LinearDamping, PhysicsError, PhysicsWorld, PrepareSystems, Restitution,
+    SnapshotApp, finish_clones, physics_is_stepping,
 };
 
 pub const WINCH_LENGTH: Quantity = Quantity::new("the winch's length", 0.0, f32::INFINITY);
@@ -73,9 +71,6 @@ impl RopeWinch {
     }
 }
 
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Winding;
-
 pub struct WinchPlugin {
     pub schedule: InternedScheduleLabel,
 }
@@ -85,13 +80,13 @@ impl Plugin for WinchPlugin {
         let wind = wind_ropes
             .run_if(any_with_component::<SpawnedRope>)
             .run_if(physics_is_stepping);
-        add_to_history::<SpawnedRope>(app);
+        app.add_to_history::<SpawnedRope>();
         app.register_type::<RopeWinch>()
             .register_type::<SpawnedRope>()
             .add_to_snapshots::<RopePart>("impetus::RopePart")
             .add_to_snapshots::<RopeWinch>("impetus::RopeWinch")
             .add_to_snapshots::<SpawnedRope>("impetus::SpawnedRope")
-            .add_systems(self.schedule, wind.in_set(Winding));
+            .add_systems(self.schedule, wind.in_set(PrepareSystems::Assemble));
     }
 }
 
@@ -101,7 +96,8 @@ fn wind_ropes(world: &mut World, ropes: &mut QueryState<(Entity, &SpawnedRope)>)
     // New segments get their ids in this order, which must not be that of Bevy's tables.
     let physics = world.resource::<PhysicsWorld>();
     let ropes = ropes.iter(world);
-    let mut ropes = Vec::from_iter(ropes.map(|(root, rope)| (physics.joint_id(rope.lead), root)));
+    let mut ropes =
+        Vec::from_iter(ropes.map(|(root, rope)| (physics.joint_index(rope.lead), root)));
     ropes.sort_unstable();
     for (_, root) in ropes {
         let winch = sound_winch(world, root);
@@ -133,7 +129,7 @@ fn sound_winch(world: &mut World, root: Entity) -> Option<RopeWinch> {
     let is_faulty = &mut rope.bypass_change_detection().winch_is_faulty;
     let was_faulty = std::mem::replace(is_faulty, checked.is_err());
     if let (Err(problem), false) = (&checked, was_faulty) {
-        report(world, root, problem.clone());
+        PhysicsError::report(world, root, problem.clone());
     }
     checked.ok()
 }

@@ -8,6 +8,6 @@ mod sliding;
 
 pub use config::MoveAndSlideConfig;
 pub use move_and_slide::{MoveAndSlide, MoveAndSlideOutput};
-pub use mover::{Mover, PLUMB, Peer, Peers};
+pub use mover::{Mover, PLUMB, Peer, Peers, SurfaceGrip};
 pub use planes::{Plane, nearest};
 pub use sliding::Slide;

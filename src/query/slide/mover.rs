@@ -6,11 +6,11 @@ use bevy::prelude::*;
 use super::config::MoveAndSlideConfig;
 use crate::components::{Collider, RigidBody};
 use crate::math::{Pose, Rot};
+use crate::query::body_state::BodyState;
 use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::{RayHitData, ShapeContact};
 use crate::query::shapes::ShapeCastConfig;
 use crate::query::spatial_query::SpatialQuery;
-use crate::query::trajectory::Trajectory;
 use crate::simulation::{Encounter, Grip};
 
 const SLACK_PER_SKIN: f32 = 0.05;
@@ -20,31 +20,70 @@ const TREMBLING: f32 = 0.09;
 pub const PLUMB: f32 = 0.02;
 
 /// The other shapes that are moved so in the same step, by their bodies.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Peers {
+    /// Each one's shift and skin.
     pub by_body: EntityHashMap<Peer>,
+    /// The greatest of their skins.
     pub widest_skin: f32,
 }
 
-#[derive(Clone, Copy)]
+/// One of the [`Peers`].
+#[derive(Clone, Copy, Debug)]
 pub struct Peer {
     /// How far it moves in this step, as far as is known.
     pub shift: Vec3,
+    /// The gap that it keeps, in metres.
     pub skin: f32,
 }
 
+/// How a surface acts on a shape that touches it, with what hooks make of that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SurfaceGrip {
+    /// The two colliders' combined friction in sliding.
+    pub friction: f32,
+    /// How the surface runs while its body keeps still, as a conveyor's does.
+    pub surface_velocity: Vec3,
+}
+
+impl SurfaceGrip {
+    fn of(grip: Grip) -> Self {
+        Self {
+            friction: grip.friction,
+            surface_velocity: grip.surface_velocity,
+        }
+    }
+}
+
+impl Default for SurfaceGrip {
+    fn default() -> Self {
+        Self::of(Grip::default())
+    }
+}
+
+/// One shape that is being moved, and the questions that it asks of the world.
+///
+/// [`MoveAndSlide`](crate::MoveAndSlide) uses one for a single move. A controller that needs several
+/// sweeps in a step, as to climb a stair, makes its own. Like [`SpatialQuery`], it finds nothing for a
+/// number that is not finite.
 pub struct Mover<'a, 'w, 's> {
+    /// Where it asks.
     pub space: &'a SpatialQuery<'w, 's>,
+    /// What it can meet.
     pub filter: SpatialQueryFilter,
     /// Zero for what does not walk.
     pub up: Vec3,
+    /// The gap that it keeps from everything, in metres.
     pub skin: f32,
     /// Sweeps let the shape this far into its skin. So they pass over the seams of whatever it slides
     /// along, which is a whole skin away.
     pub slack: f32,
+    /// The other shapes that move in this step.
     pub peers: &'a Peers,
-    /// What hooks are told of its motion, and of the colliders that it touched in the last step.
+    /// What hooks are told of its motion.
     pub velocity: Vec3,
+    /// The colliders that it touched in the last step, which hooks are told.
     pub touched: Vec<Entity>,
     shape: Collider,
     rotation: Quat,
@@ -99,10 +138,12 @@ impl Mover<'_, '_, '_> {
         0.02 * self.slack
     }
 
+    /// The part of a vector that is across `up`.
     pub fn level(&self, vector: Vec3) -> Vec3 {
         vector - self.up * vector.dot(self.up)
     }
 
+    /// Whether a surface with this normal is gentle enough to stand on.
     pub fn is_walkable(&self, normal: Vec3) -> bool {
         normal.dot(self.up) >= self.least_rise - f32::EPSILON
     }
@@ -112,6 +153,7 @@ impl Mover<'_, '_, '_> {
         !self.is_walkable(normal) && normal.dot(self.up) > -PLUMB
     }
 
+    /// Whether an entity's body is dynamic.
     pub fn is_dynamic(&self, body: Entity) -> bool {
         let physics = self.space.physics();
         physics
@@ -129,9 +171,10 @@ impl Mover<'_, '_, '_> {
     }
 
     /// `None` for a dynamic body that only trembles. A character that followed it would keep it awake.
-    pub fn moving(&self, body: Entity) -> Option<Trajectory> {
-        self.space.trajectory(body).filter(|it| {
-            let speed = it.linear_velocity.length() + it.angular_velocity.length() * it.reach;
+    pub fn moving(&self, body: Entity) -> Option<BodyState> {
+        self.space.bodies().get(body).filter(|it| {
+            let speed =
+                it.linear_velocity.length() + it.angular_velocity.length() * it.bounding_radius;
             it.kind != RigidBody::Dynamic || speed > TREMBLING * self.skin
         })
     }
@@ -267,7 +310,7 @@ impl Mover<'_, '_, '_> {
     }
 
     /// How a surface acts on the shape at `position`; `None` if a hook drops their contact.
-    pub fn grip(&self, position: Vec3, contact: &ShapeContact) -> Option<Grip> {
+    pub fn grip(&self, position: Vec3, contact: &ShapeContact) -> Option<SurfaceGrip> {
         let physics = self.space.physics();
         let state = &physics.shown().state;
         let def_of = |entity| {
@@ -278,7 +321,7 @@ impl Mover<'_, '_, '_> {
         let Some(((own_id, own), (other_id, other))) =
             self.collider.and_then(def_of).zip(def_of(contact.entity))
         else {
-            return Some(Grip::default());
+            return Some(SurfaceGrip::default());
         };
         let (mut grip, body) = (
             own.material.grip_with(&other.material, 0.0),
@@ -303,6 +346,6 @@ impl Mover<'_, '_, '_> {
             was_kept: self.touched.contains(&contact.entity),
         };
         let is_plain = own.hook.is_none() && other.hook.is_none();
-        (is_plain || encounter().is_kept(state, &mut grip)).then_some(grip)
+        (is_plain || encounter().is_kept(state, &mut grip)).then(|| SurfaceGrip::of(grip))
     }
 }

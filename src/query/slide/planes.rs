@@ -10,10 +10,12 @@ const LEAST_SINE: f32 = 0.01;
 pub struct Plane {
     /// Unit.
     pub normal: Vec3,
+    /// In the unit of the motion: metres for a shift, and metres per second for a velocity.
     pub least: f32,
 }
 
 impl Plane {
+    /// By how much a motion fails to keep to it; negative if it has room.
     pub fn shortfall(&self, motion: Vec3) -> f32 {
         self.least - self.normal.dot(motion)
     }

@@ -11,6 +11,9 @@ use crate::query::hits::ShapeContact;
 /// Three surfaces stop any motion, but a curved one is met several times.
 const MOST_SWEEPS: usize = 8;
 
+/// What came of a move.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Slide {
     /// How far it went.
     pub shift: Vec3,
@@ -39,7 +42,7 @@ impl Mover<'_, '_, '_> {
         if self.peers.widest_skin <= self.skin {
             return Vec::new();
         }
-        let kinematic = self.filter.clone().of_kind(RigidBody::Kinematic);
+        let kinematic = self.filter.clone().with_body_kind(RigidBody::Kinematic);
         let near = self.near(from, self.peers.widest_skin + wish.length(), &kinematic);
         let planes = near
             .iter()
@@ -89,6 +92,8 @@ impl Mover<'_, '_, '_> {
         }
     }
 
+    /// The motion nearest to `wish` that the planes allow. One that walks keeps its level speed up a
+    /// slope, and takes a steep one for a wall.
     pub fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
         let steep = planes.iter().filter(|plane| self.is_steep(plane.normal));
         let walls: Vec<_> = steep

@@ -9,7 +9,8 @@ use bevy::prelude::*;
 
 use crate::world::PhysicsWorld;
 
-/// A component that history records.
+/// A component in which a controller remembers things from step to step. Once it is given to
+/// [`HistoryApp::add_to_history`], scrubbing shows its past values too.
 pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
     /// What to show of a past value, while the entities are as the live one has them.
     fn shown(&self, _live: &Self) -> Self {
@@ -22,11 +23,20 @@ pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
     }
 }
 
-pub fn add_to_history<C: Rewind>(app: &mut App) {
-    let mut memories = app.world_mut().get_resource_or_init::<Memories>();
-    memories
-        .captures
-        .push(|world| world.run_system_cached(capture::<C>).unwrap_or_default());
+/// Lets a game have its own components go back with the [`PhysicsHistory`](crate::PhysicsHistory).
+pub trait HistoryApp {
+    /// Records this component after each step. Call it once for each type.
+    fn add_to_history<C: Rewind>(&mut self) -> &mut Self;
+}
+
+impl HistoryApp for App {
+    fn add_to_history<C: Rewind>(&mut self) -> &mut Self {
+        let mut memories = self.world_mut().get_resource_or_init::<Memories>();
+        memories
+            .captures
+            .push(|world| world.run_system_cached(capture::<C>).unwrap_or_default());
+        self
+    }
 }
 
 /// The values after one step.

@@ -63,7 +63,7 @@ impl Entry {
         components.has_physics()
     }
 
-    /// Whether it is a static or kinematic body or collider, and no character, given the entries of its ancestors.
+    /// Whether it is a static or kinematic body or collider,  given the entries of its ancestors.
     pub fn is_scenery(&self, entries: &Entries) -> bool {
         let lineage = std::iter::successors(Some(self), |it| {
             entries.get(&it.components.parent()?).map(|it| &**it)
@@ -73,10 +73,6 @@ impl Entry {
             .filter_map(|it| it.components.body.as_deref());
         (self.components.body.is_some() || self.components.collider.is_some())
             && kinds.all(|&kind| kind != RigidBody::Dynamic)
-            && self
-                .extras
-                .names()
-                .all(|name| name != "impetus::CharacterController")
     }
 
     /// Release 0.1 stored none, but what has not moved is still there.

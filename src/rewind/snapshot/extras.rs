@@ -28,9 +28,19 @@ pub trait SnapshotApp {
     fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
     where
         C: Component + Clone + PartialEq + Serialize + DeserializeOwned;
+
+    /// Says that a body with this component is not scenery, though it is static or kinematic. Loading a
+    /// saved game that lacks such a body despawns it, whereas scenery from an update of the game stays.
+    fn exclude_from_scenery<C: Component>(&mut self) -> &mut Self;
 }
 
 impl SnapshotApp for App {
+    fn exclude_from_scenery<C: Component>(&mut self) -> &mut Self {
+        let mut excluded = self.world_mut().get_resource_or_init::<NotScenery>();
+        excluded.0.push(TypeId::of::<C>());
+        self
+    }
+
     fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
     where
         C: Component + Clone + PartialEq + Serialize + DeserializeOwned,
@@ -243,5 +253,19 @@ impl Kinds {
                 _ => (kind.remove)(entity),
             }
         }
+    }
+}
+
+/// The components that were given to [`SnapshotApp::exclude_from_scenery`].
+#[derive(Resource, Default)]
+pub struct NotScenery(Vec<TypeId>);
+
+impl NotScenery {
+    pub fn marks(world: &World, entity: Entity) -> bool {
+        let (Some(excluded), Ok(entity)) = (world.get_resource::<Self>(), world.get_entity(entity))
+        else {
+            return false;
+        };
+        excluded.0.iter().any(|&id| entity.contains_type_id(id))
     }
 }

@@ -11,7 +11,7 @@ use bevy::reflect::TypeRegistration;
 
 use super::cache::Ledger;
 use super::entry::Entry;
-use super::extras::Kinds;
+use super::extras::{Kinds, NotScenery};
 use super::outcome::{Purpose, Restored};
 use super::plan::Plan;
 use super::saved_components::Components;
@@ -66,6 +66,7 @@ pub fn judge(
     // In the run that saved, or that has loaded this game already, new scenery was built in play.
     let is_from_update = |entry: &Entry| match (entry.birthplace(), saved) {
         _ if purpose == Purpose::Replay || !entry.is_scenery(present) => false,
+        _ if NotScenery::marks(world, entry.entity) => false,
         (_, Some(saved)) if saved.run == own_run => false,
         (Some(birthplace), _) if last.last_load == game => last.added_scenery.contains(&birthplace),
         (Some(birthplace), Some(saved)) => {

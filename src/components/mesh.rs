@@ -1,33 +1,43 @@
-//! Reading a Bevy mesh.
+//! Colliders from Bevy's meshes.
 
 use bevy::mesh::{MeshAccessError, PrimitiveTopology};
 use bevy::prelude::*;
 
-use super::constructor::ColliderConstructor;
-use crate::{Collider, ColliderShape, ShapeError};
+use super::collider::Collider;
+use crate::geometry::{ColliderShape, ShapeError};
 
 impl Collider {
     /// A mesh's triangles, at once; `None` if they cannot be read or used.
     pub fn trimesh_from_mesh(mesh: &Mesh) -> Option<Self> {
-        Self::from_mesh(mesh, ColliderConstructor::TrimeshFromMesh)
+        usable(Self::read_trimesh(mesh))
     }
 
     /// The convex hull of a mesh's vertices, at once; `None` if they cannot be read or used.
     pub fn convex_hull_from_mesh(mesh: &Mesh) -> Option<Self> {
-        Self::from_mesh(mesh, ColliderConstructor::ConvexHullFromMesh)
+        usable(Self::read_convex_hull(&[mesh]))
     }
 
-    fn from_mesh(mesh: &Mesh, constructor: ColliderConstructor) -> Option<Self> {
-        let collider = Self::from(shape(&[mesh], constructor).ok()?);
-        collider.error().is_none().then_some(collider)
+    /// Copies a mesh's triangles. The slow part, `Collider::from`, can then run on another thread.
+    pub fn read_trimesh(mesh: &Mesh) -> Result<ColliderShape, ShapeError> {
+        let vertices = vertices(&[mesh])?;
+        Ok(ColliderShape::TriangleMesh {
+            triangles: triangles(mesh, vertices.len())?,
+            vertices,
+        })
+    }
+
+    /// The same for one convex hull around the vertices of several meshes.
+    pub fn read_convex_hull(meshes: &[&Mesh]) -> Result<ColliderShape, ShapeError> {
+        vertices(meshes).map(|points| ColliderShape::ConvexHull { points })
     }
 }
 
-/// Only copies. Checking and building are left to whoever makes a collider of it.
-pub fn shape(
-    meshes: &[&Mesh],
-    constructor: ColliderConstructor,
-) -> Result<ColliderShape, ShapeError> {
+fn usable(shape: Result<ColliderShape, ShapeError>) -> Option<Collider> {
+    let collider = Collider::from(shape.ok()?);
+    collider.error().is_none().then_some(collider)
+}
+
+fn vertices(meshes: &[&Mesh]) -> Result<Vec<Vec3>, ShapeError> {
     let mut vertices = Vec::new();
     for mesh in meshes {
         let positions = mesh
@@ -38,13 +48,7 @@ pub fn shape(
         ))?;
         vertices.extend(positions.iter().copied().map(Vec3::from));
     }
-    Ok(match (constructor, meshes) {
-        (ColliderConstructor::TrimeshFromMesh, [mesh]) => ColliderShape::TriangleMesh {
-            triangles: triangles(mesh, vertices.len())?,
-            vertices,
-        },
-        _ => ColliderShape::ConvexHull { points: vertices },
-    })
+    Ok(vertices)
 }
 
 fn triangles(mesh: &Mesh, vertex_count: usize) -> Result<Vec<[u32; 3]>, ShapeError> {

@@ -1,0 +1,93 @@
+//! One body's pose, velocity and mass, as the simulation has them.
+
+use bevy::prelude::*;
+
+use crate::components::RigidBody;
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyId, State};
+
+/// Where a body is, and how it sets out on the step that is under way. It is a copy, in world axes,
+/// from [`LiveBodies::get`](crate::LiveBodies::get).
+#[derive(Clone, Copy, Debug)]
+pub struct BodyState {
+    /// The body's entity.
+    pub entity: Entity,
+    /// As it is simulated: a body that waits for a collider to load is static.
+    pub kind: RigidBody,
+    /// Of its origin.
+    pub pose: Pose,
+    /// Where its `Transform` says that it is. That differs only for a kinematic body on its way there.
+    pub target_position: Vec3,
+    /// Whether its angular velocity comes from a write to its `Transform`.
+    pub has_target_rotation: bool,
+    /// In the world.
+    pub center_of_mass: Vec3,
+    /// Of its centre of mass, in metres per second.
+    pub linear_velocity: Vec3,
+    /// In radians per second.
+    pub angular_velocity: Vec3,
+    /// With its own [`GravityScale`](crate::GravityScale).
+    pub gravity: Vec3,
+    /// The length of the step, in seconds.
+    pub time_step: f32,
+    /// In kilograms.
+    pub mass: f32,
+    /// From the centre of mass to its farthest point.
+    pub bounding_radius: f32,
+    /// Whether it sleeps.
+    pub is_asleep: bool,
+    pub(super) id: BodyId,
+    pub(super) inverse_masses: Vec3,
+    pub(super) inverse_inertia: Mat3,
+}
+
+impl BodyState {
+    /// With no kinematic target.
+    pub(super) fn new(entity: Entity, state: &State, id: BodyId) -> Self {
+        let (body, settings) = (state.body(id), state.settings());
+        let pose = body.pose();
+        Self {
+            entity,
+            kind: body.def.kind.into(),
+            pose,
+            target_position: pose.position,
+            has_target_rotation: false,
+            center_of_mass: body.frame.position,
+            linear_velocity: body.linear_velocity,
+            angular_velocity: body.angular_velocity,
+            gravity: settings.gravity * body.def.gravity_scale,
+            time_step: settings.time_step,
+            mass: body.mass,
+            bounding_radius: body.extent.bounding_radius,
+            is_asleep: state.is_asleep(id),
+            id,
+            inverse_masses: body.inverse_masses(),
+            inverse_inertia: body.inverse_inertia_at(body.frame),
+        }
+    }
+
+    /// Its place in the simulation. Work in this order, and results will not depend on the order of
+    /// Bevy's queries.
+    pub fn index(&self) -> usize {
+        self.id.into()
+    }
+
+    /// The velocity of the body's point that is at this point of the world: `v + ω × r`.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.linear_velocity + self.angular_velocity.cross(point - self.center_of_mass)
+    }
+
+    /// How far a point of the body goes in the step. Following its velocity would spiral outward.
+    pub fn shift_at(&self, point: Vec3) -> Vec3 {
+        let arm = point - self.center_of_mass;
+        let turn = Rot::from_scaled_axis(self.angular_velocity * self.time_step);
+        self.linear_velocity * self.time_step + (turn * arm - arm)
+    }
+
+    /// The speed that a point gains along a unit direction `n`, per unit of impulse there. This is the
+    /// inverse effective mass, `1/m + (r × n)ᵀ I⁻¹ (r × n)`.
+    pub fn inverse_mass_at(&self, point: Vec3, direction: Vec3) -> f32 {
+        let lever = (point - self.center_of_mass).cross(direction);
+        direction.dot(self.inverse_masses * direction) + lever.dot(self.inverse_inertia * lever)
+    }
+}

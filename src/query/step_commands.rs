@@ -1,0 +1,155 @@
+//! Acting on bodies within a step, once the game's changes have been synced in.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::body_state::BodyState;
+use super::hits::ShapeContact;
+use super::live_bodies::LiveBodies;
+use crate::components::RigidBody;
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyId, Command, ExternalContact, Push};
+use crate::world::{Phase, PhysicsWorld};
+
+/// A system parameter with which a controller acts on bodies in the step that is under way.
+/// [`CharacterController`](crate::CharacterController) is built on it. History replays what it does.
+///
+/// Use it after [`Prepare`](crate::PhysicsSystems::Prepare) and before
+/// [`Integrate`](crate::PhysicsSystems::Integrate). At any other time, with a number that is not
+/// finite, or on a body of the wrong kind, a command does nothing. Each command outdates the trees of
+/// [`SpatialQuery`](crate::SpatialQuery), so ask all questions first.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_impetus::{StepCommands, prelude::*};
+/// # #[derive(Component)]
+/// # struct Brake;
+/// /// Stops a point of each body from moving along X.
+/// fn brake(brakes: Query<Entity, With<Brake>>, mut step: StepCommands) {
+///     for entity in &brakes {
+///         let Some(mut body) = step.bodies().get(entity) else { continue };
+///         let point = body.pose.position;
+///         let impulse = -body.velocity_at(point).x / body.inverse_mass_at(point, Vec3::X);
+///         step.apply_impulse(&mut body, Vec3::X * impulse, point);
+///     }
+/// }
+/// let brake = brake.after(PhysicsSystems::Prepare).before(PhysicsSystems::Integrate);
+/// App::new().add_systems(FixedUpdate, brake.run_if(physics_is_stepping));
+/// ```
+#[derive(SystemParam)]
+pub struct StepCommands<'w> {
+    physics: ResMut<'w, PhysicsWorld>,
+}
+
+/// A contact that a controller has resolved itself, for [`StepCommands::report_contact`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ControllerContact {
+    /// What was touched, and where.
+    pub contact: ShapeContact,
+    /// How fast the two were closing, in metres per second.
+    pub approach_speed: f32,
+    /// How hard they pushed each other over the step, in newton seconds.
+    pub impulse: f32,
+    /// The force with which the controller's body stands on a dynamic one, in newtons. It acts on that body.
+    pub load: Option<Vec3>,
+}
+
+impl StepCommands<'_> {
+    /// The bodies, with the commands so far. Impulses do not show until the step has integrated them.
+    pub fn bodies(&self) -> LiveBodies<'_> {
+        self.physics.live_bodies()
+    }
+
+    /// Has a kinematic body's origin set out from `position` and go by `shift`, as it turns.
+    pub fn move_kinematic(
+        &mut self,
+        body: &BodyState,
+        position: Vec3,
+        shift: Vec3,
+        angular_velocity: Vec3,
+    ) {
+        let arm = body.center_of_mass - body.pose.position;
+        let turn = Rot::from_scaled_axis(angular_velocity * body.time_step);
+        let linear = (shift + (turn * arm - arm)) / body.time_step;
+        let pose = Pose::new(position, body.pose.rotation);
+        let is_finite = (position + linear + angular_velocity + pose.rotation.xyz).is_finite();
+        let Some(id) = self
+            .target(body, RigidBody::Kinematic)
+            .filter(|_| is_finite)
+        else {
+            return;
+        };
+        let physics = &mut *self.physics;
+        physics.registry.courses.forget_position(id);
+        if position != body.pose.position {
+            physics.command(Command::Teleport(id, pose));
+        }
+        if linear != body.linear_velocity {
+            physics.command(Command::SetLinearVelocity(id, linear));
+        }
+        if angular_velocity != body.angular_velocity {
+            physics.command(Command::SetAngularVelocity(id, angular_velocity));
+        }
+    }
+
+    /// Gives a dynamic body an impulse at a point of the world, and changes `body` to match, so that
+    /// the next impulse can allow for this one.
+    pub fn apply_impulse(&mut self, body: &mut BodyState, impulse: Vec3, point: Vec3) {
+        let angular_impulse = (point - body.center_of_mass).cross(impulse);
+        let is_finite = (impulse + angular_impulse).is_finite();
+        let Some(id) = self.target(body, RigidBody::Dynamic).filter(|_| is_finite) else {
+            return;
+        };
+        body.linear_velocity += impulse * body.inverse_masses;
+        body.angular_velocity += body.inverse_inertia * angular_impulse;
+        let push = Push {
+            impulse,
+            angular_impulse,
+            ..default()
+        };
+        self.physics.command(Command::Push(id, push));
+    }
+
+    /// Wakes a dynamic body.
+    pub fn wake(&mut self, body: &BodyState) {
+        if let Some(id) = self.target(body, RigidBody::Dynamic) {
+            self.physics.command(Command::Wake(id));
+        }
+    }
+
+    /// Has a collider count as touching another in this step, for collision events and
+    /// [`Collisions`](crate::Collisions).
+    pub fn report_contact(&mut self, collider: Entity, touch: &ControllerContact) {
+        let ControllerContact {
+            contact,
+            approach_speed,
+            impulse,
+            load,
+        } = *touch;
+        let sum =
+            contact.point + contact.normal + load.unwrap_or_default() + approach_speed + impulse;
+        let colliders =
+            [collider, contact.entity].map(|it| self.physics.registry.roles(it).collider);
+        if let [Some(a), Some(b)] = colliders
+            && a != b
+            && sum.is_finite()
+            && self.physics.phase == Phase::Preparing
+        {
+            self.physics.command(Command::Touch(ExternalContact {
+                colliders: [a, b],
+                point: contact.point,
+                normal: -contact.normal,
+                approach_speed,
+                impulse,
+                load,
+            }));
+        }
+    }
+
+    /// The body's id, if it is of this kind and can take a command now.
+    fn target(&self, body: &BodyState, kind: RigidBody) -> Option<BodyId> {
+        let id = self.bodies().id_of(body)?;
+        let is_of_kind = self.physics.live_body(id).def.kind == kind.into();
+        (is_of_kind && self.physics.phase == Phase::Preparing).then_some(id)
+    }
+}
