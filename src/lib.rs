@@ -72,21 +72,20 @@ pub mod validation;
 pub mod viewer;
 mod world;
 
+use components::{export, with_joints, with_properties};
 use impetus_core::{geometry, math, simulation};
 
 pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
 pub use components::{
-    AngularDamping, AngularVelocity, BodyIntegrator, CoefficientCombine, Collider, ColliderDensity,
-    ColliderLoading, CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia,
-    ComputedCenterOfMass, ComputedMass, ConstantForce, ConstantTorque, ContactHook, DistanceJoint,
-    FieldSample, FixedJoint, ForceField, Forces, ForcesItem, Friction, GravityScale, HookedContact,
-    JointAnchor, JointBasis, JointDisabled, JointFrame, JointFreedom, JointMotor, JointReading,
-    JointSpring, LayerMask, LinearDamping, LinearVelocity, LockedAxes, Mass, NoAutoTeleport,
-    NoTransformEasing, PhysicsId, PhysicsLayer, Position, PrismaticJoint, Restitution,
-    RevoluteJoint, RigidBody, RollingResistance, Rotation, Sensor, Sleeping, SleepingDisabled,
-    SphericalJoint, Teleport,
+    AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
+    CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
+    ComputedMass, ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction,
+    HookedContact, JointAnchor, JointBasis, JointDisabled, JointFrame, JointFreedom, JointMotor,
+    JointReading, JointSpring, LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing,
+    PhysicsId, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor,
+    Sleeping, Teleport,
 };
 pub use error::{PhysicsError, PhysicsProblem};
 pub use format::RecordingFileError;
@@ -123,6 +122,9 @@ pub use world::{
     Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,
     PhysicsWorld, physics_is_paused, physics_is_stepping,
 };
+
+with_joints!(export! {});
+with_properties!(export! {});
 
 /// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
 pub mod slide {

@@ -22,10 +22,9 @@ pub use crate::{
 
 // Bodies.
 pub use crate::{
-    AngularDamping, AngularVelocity, BodyIntegrator, ComputedAngularInertia, ComputedCenterOfMass,
-    ComputedMass, ConstantForce, ConstantTorque, ForceField, Forces, GravityScale, LinearDamping,
-    LinearVelocity, LockedAxes, Mass, NoAutoTeleport, NoTransformEasing, Position, RigidBody,
-    Rotation, Sleeping, SleepingDisabled, Teleport,
+    AngularVelocity, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ForceField,
+    Forces, LinearVelocity, NoAutoTeleport, NoTransformEasing, Position, RigidBody, Rotation,
+    Sleeping, Teleport,
 };
 
 // Colliders and their contacts.
@@ -36,10 +35,7 @@ pub use crate::{
 };
 
 // Joints.
-pub use crate::{
-    DistanceJoint, FixedJoint, JointBroken, JointDisabled, JointMotor, JointSpring, PrismaticJoint,
-    RevoluteJoint, SphericalJoint,
-};
+pub use crate::{JointBroken, JointDisabled, JointMotor, JointSpring};
 
 // Queries.
 pub use crate::{
@@ -52,3 +48,8 @@ pub use crate::{
     CharacterController, CharacterInput, CharacterState, Ragdoll, RagdollPart, Rope, RopeEnd,
     RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
+
+use crate::components::{export, with_joints, with_properties};
+
+with_joints!(export! {});
+with_properties!(export! {});

@@ -12,6 +12,7 @@ use super::fault::{
     Checked, Fault, each, inside, not_negative, number, optional, point, positive, vector,
 };
 use super::format::{self, Axis, Grid, Kind, Path};
+use super::properties::Properties;
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
 use crate::math::{Pose, Vec3};
@@ -46,16 +47,8 @@ pub struct Body {
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub density: Option<ColliderDensity>,
-    pub mass: Option<Mass>,
     pub surface: Surface,
-    pub locked_axes: Option<LockedAxes>,
-    pub linear_damping: Option<LinearDamping>,
-    pub angular_damping: Option<AngularDamping>,
-    pub gravity_scale: Option<GravityScale>,
-    pub force: Option<ConstantForce>,
-    pub torque: Option<ConstantTorque>,
-    pub sleepless: Option<SleepingDisabled>,
-    pub integrator: Option<BodyIntegrator>,
+    pub properties: Properties,
     pub color: Option<BodyColor>,
     pub path: Option<Path>,
 }
@@ -169,6 +162,21 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     let children = each("colliders", children, |it| {
         ChildCollider::check(it, density, colliders)
     })?;
+    let pose = pose(body.position, body.rotation)?;
+    let linear_velocity = optional(
+        "linear_velocity",
+        body.linear_velocity,
+        vector(validation::LINEAR_VELOCITY),
+    )?
+    .unwrap_or_default();
+    let angular_velocity = optional(
+        "angular_velocity",
+        body.angular_velocity,
+        vector(validation::ANGULAR_VELOCITY),
+    )?
+    .unwrap_or_default();
+    let mass = optional("mass", body.mass, number(validation::MASS))?.map(Mass);
+    let surface = Surface::check(body)?;
     Ok(Body {
         name: None,
         kind: match body.kind.unwrap_or_default() {
@@ -178,48 +186,40 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         },
         collider,
         children,
-        pose: pose(body.position, body.rotation)?,
+        pose,
         parent: None,
-        linear_velocity: optional(
-            "linear_velocity",
-            body.linear_velocity,
-            vector(validation::LINEAR_VELOCITY),
-        )?
-        .unwrap_or_default(),
-        angular_velocity: optional(
-            "angular_velocity",
-            body.angular_velocity,
-            vector(validation::ANGULAR_VELOCITY),
-        )?
-        .unwrap_or_default(),
+        linear_velocity,
+        angular_velocity,
         density: density.map(ColliderDensity),
-        mass: optional("mass", body.mass, number(validation::MASS))?.map(Mass),
-        surface: Surface::check(body)?,
-        locked_axes: locked_axes(body),
-        integrator: body.integrator.map(BodyIntegrator),
-        linear_damping: optional(
-            "linear_damping",
-            body.linear_damping,
-            number(validation::LINEAR_DAMPING),
-        )?
-        .map(LinearDamping),
-        angular_damping: optional(
-            "angular_damping",
-            body.angular_damping,
-            number(validation::ANGULAR_DAMPING),
-        )?
-        .map(AngularDamping),
-        gravity_scale: optional(
-            "gravity_scale",
-            body.gravity_scale,
-            number(validation::GRAVITY_SCALE),
-        )?
-        .map(GravityScale),
-        force: optional("force", body.force, vector(validation::CONSTANT_FORCE))?
-            .map(ConstantForce),
-        torque: optional("torque", body.torque, vector(validation::CONSTANT_TORQUE))?
-            .map(ConstantTorque),
-        sleepless: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
+        surface,
+        properties: Properties {
+            mass,
+            locked_axes: locked_axes(body),
+            integrator: body.integrator.map(BodyIntegrator),
+            linear_damping: optional(
+                "linear_damping",
+                body.linear_damping,
+                number(validation::LINEAR_DAMPING),
+            )?
+            .map(LinearDamping),
+            angular_damping: optional(
+                "angular_damping",
+                body.angular_damping,
+                number(validation::ANGULAR_DAMPING),
+            )?
+            .map(AngularDamping),
+            gravity_scale: optional(
+                "gravity_scale",
+                body.gravity_scale,
+                number(validation::GRAVITY_SCALE),
+            )?
+            .map(GravityScale),
+            constant_force: optional("force", body.force, vector(validation::CONSTANT_FORCE))?
+                .map(ConstantForce),
+            constant_torque: optional("torque", body.torque, vector(validation::CONSTANT_TORQUE))?
+                .map(ConstantTorque),
+            sleeping_disabled: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
+        },
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
     })

@@ -45,28 +45,17 @@ impl ChildCollider {
 /// A collider is read as a body is, since they share most of their fields. This finds one of the rest.
 fn field_of_a_body(entry: &format::Body) -> Option<&'static str> {
     macro_rules! first_given {
-        ($($field:ident),*) => {
-            None$(.or(entry.$field.as_ref().map(|_| stringify!($field))))*
-        };
+        (shared: $($shared:ident),*; own: $($field:ident),*) => {{
+            let format::Body { $($shared: _,)* $($field,)* } = entry;
+            None$(.or($field.as_ref().map(|_| stringify!($field))))*
+        }};
     }
     first_given!(
-        name,
-        kind,
-        colliders,
-        linear_velocity,
-        angular_velocity,
-        mass,
-        lock_translation,
-        lock_rotation,
-        linear_damping,
-        angular_damping,
-        gravity_scale,
-        force,
-        torque,
-        can_sleep,
-        integrator,
-        color,
-        path,
-        grid
+        shared: shape, position, rotation, density, friction, static_friction, friction_combine,
+            restitution, restitution_combine, rolling_resistance, sensor, events, layers,
+            collides_with, one_way, conveyor;
+        own: name, kind, colliders, linear_velocity, angular_velocity, mass, lock_translation,
+            lock_rotation, linear_damping, angular_damping, gravity_scale, force, torque, can_sleep,
+            integrator, color, path, grid
     )
 }

@@ -38,6 +38,7 @@ mod joint;
 mod locate;
 mod parse;
 mod physics_scene;
+mod properties;
 mod ragdoll;
 mod rope;
 mod save;

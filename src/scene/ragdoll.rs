@@ -4,6 +4,7 @@ use super::body::{Bodies, Body, BodyColor, color};
 use super::fault::{Checked, number, optional, point, vector};
 use super::format;
 use super::joint::Joint;
+use super::properties::Properties;
 use super::shape::pose;
 use crate::gameplay::ragdoll::{HEIGHT, MASS};
 use crate::math::Pose;
@@ -37,7 +38,10 @@ pub fn add(entry: &format::Ragdoll, bodies: &mut Bodies) -> Checked<Vec<Joint>> 
             pose: Pose { position, ..place },
             parent: parent.map(|joint| index(joint.parent)),
             linear_velocity: velocity.unwrap_or_default(),
-            mass: Some(Mass(bone.mass)),
+            properties: Properties {
+                mass: Some(Mass(bone.mass)),
+                ..Properties::default()
+            },
             color: Some(clothing(bone.part, shirt)),
             ..Body::default()
         };

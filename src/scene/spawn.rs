@@ -143,18 +143,14 @@ fn spawn_body(
     insert_some(&mut entity, body.collider.clone());
     insert_some(&mut entity, body.name.clone());
     insert_some(&mut entity, body.density);
-    insert_some(&mut entity, body.mass);
-    insert_some(&mut entity, body.locked_axes);
-    insert_some(&mut entity, body.linear_damping);
-    insert_some(&mut entity, body.angular_damping);
-    insert_some(&mut entity, body.gravity_scale);
-    insert_some(&mut entity, body.force.map(|it| ConstantForce(turn * it.0)));
-    insert_some(
-        &mut entity,
-        body.torque.map(|it| ConstantTorque(turn * it.0)),
-    );
-    insert_some(&mut entity, body.sleepless);
-    insert_some(&mut entity, body.integrator);
+    let mut properties = body.properties;
+    properties.constant_force = properties
+        .constant_force
+        .map(|it| ConstantForce(turn * it.0));
+    properties.constant_torque = properties
+        .constant_torque
+        .map(|it| ConstantTorque(turn * it.0));
+    properties.insert(&mut entity);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
     insert_surface(&mut entity, &body.surface);

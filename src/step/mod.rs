@@ -1,6 +1,7 @@
 //! The plugin, and the systems that drive a step.
 
 mod plugin;
+mod reflection;
 mod requests;
 mod stages;
 

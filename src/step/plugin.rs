@@ -2,17 +2,9 @@ use bevy::app::FixedMain;
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
+use super::reflection::register_types;
 use super::{requests, stages};
-use crate::anomaly::AutoPause;
-use crate::components::{
-    AngularDamping, AngularVelocity, BodyIntegrator, Collider, ColliderDensity, ColliderLoading,
-    CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
-    ComputedMass, ConstantForce, ConstantTorque, ContactHook, DistanceJoint, FixedJoint,
-    ForceField, Friction, GravityScale, IdHolders, Inbox, JointDisabled, LinearDamping,
-    LinearVelocity, LockedAxes, Mass, NoAutoTeleport, NoTransformEasing, PhysicsId, Position,
-    PrismaticJoint, Restitution, RevoluteJoint, RigidBody, RollingResistance, Rotation, Seen,
-    Sensor, Sleeping, SleepingDisabled, SphericalJoint, Teleport,
-};
+use crate::components::{IdHolders, Inbox};
 use crate::error::PhysicsError;
 use crate::hierarchy::Clones;
 use crate::rewind::{Memories, add_snapshots};
@@ -135,62 +127,4 @@ impl SimulationPlugin {
             .configure_sets(self.schedule, parts.chain().in_set(Prepare))
             .add_systems(self.schedule, systems);
     }
-}
-
-/// Bevy does this by itself only with its `reflect_auto_register` feature.
-fn register_types(app: &mut App) {
-    macro_rules! register {
-        ($($type:ty),*) => { $(app.register_type::<$type>();)* };
-    }
-    register!(
-        RigidBody,
-        PhysicsId,
-        Position,
-        Rotation,
-        LinearVelocity,
-        AngularVelocity,
-        Sleeping,
-        SleepingDisabled,
-        Teleport,
-        NoAutoTeleport,
-        NoTransformEasing,
-        Seen
-    );
-    register!(
-        GravityScale,
-        LockedAxes,
-        BodyIntegrator,
-        ForceField,
-        LinearDamping,
-        AngularDamping,
-        ConstantForce,
-        ConstantTorque
-    );
-    register!(
-        Collider,
-        ColliderDensity,
-        ColliderLoading,
-        Friction,
-        Restitution,
-        RollingResistance,
-        Sensor,
-        CollisionLayers,
-        CollisionEventsEnabled,
-        ContactHook
-    );
-    register!(
-        Mass,
-        ComputedMass,
-        ComputedCenterOfMass,
-        ComputedAngularInertia
-    );
-    register!(
-        DistanceJoint,
-        SphericalJoint,
-        RevoluteJoint,
-        PrismaticJoint,
-        FixedJoint,
-        JointDisabled
-    );
-    register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
 }

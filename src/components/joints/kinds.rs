@@ -1,6 +1,5 @@
 //! The joint components.
 
-use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -40,24 +39,6 @@ macro_rules! joint {
             /// It breaks when its torque over a step is more than this, in newton metres.
             pub break_torque: Option<f32>,
             $($(#[$field_doc])* pub $field: $type,)*
-        }
-
-        impl Joint for $name {
-            fn bodies(&self) -> [Entity; 2] {
-                [self.body1, self.body2]
-            }
-
-            fn collides(&self) -> bool {
-                self.collide
-            }
-
-            fn strength(&self) -> [Option<f32>; 2] {
-                [self.break_force, self.break_torque]
-            }
-
-            fn frames_mut(&mut self) -> [&mut JointFrame; 2] {
-                [&mut self.frame1, &mut self.frame2]
-            }
         }
 
         impl $name {
@@ -330,20 +311,3 @@ impl FixedJoint {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct JointDisabled;
-
-/// A joint component.
-pub trait Joint: Component<Mutability = Mutable> {
-    fn bodies(&self) -> [Entity; 2];
-    fn collides(&self) -> bool;
-    /// The force and the torque that break it.
-    fn strength(&self) -> [Option<f32>; 2];
-    fn frames_mut(&mut self) -> [&mut JointFrame; 2];
-}
-
-pub type HasJoint = Or<(
-    With<DistanceJoint>,
-    With<SphericalJoint>,
-    With<RevoluteJoint>,
-    With<PrismaticJoint>,
-    With<FixedJoint>,
-)>;

@@ -6,20 +6,12 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::stored_forms;
-use crate::components::{
-    AngularDamping, AngularVelocity, BodyIntegrator, Collider, ColliderDensity, ColliderLoading,
-    CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
-    ComputedMass, ConstantForce, ConstantTorque, ContactHook, DistanceJoint, FixedJoint,
-    ForceField, Friction, GravityScale, Joint, JointDisabled, LinearDamping, LinearVelocity,
-    LockedAxes, Mass, PhysicsId, Position, PrismaticJoint, Restitution, RevoluteJoint, RigidBody,
-    RollingResistance, Rotation, Seen, Sensor, Sleeping, SleepingDisabled, SphericalJoint,
-    Teleport, Tracked,
-};
+use crate::components::*;
 
 macro_rules! components {
     (
         bevy: { $($(#[$bevy_how:meta])* $bevy:ident: $Bevy:ty,)* }
-        physics: { $($(#[$how:meta])* $field:ident: $Type:ty,)* }
+        $($(#[$how:meta])* $field:ident: $Type:ty,)*
     ) => {
         /// They are boxed, since an entity has few of them.
         #[derive(Clone, Default, Serialize, Deserialize)]
@@ -72,59 +64,51 @@ macro_rules! components {
     };
 }
 
-components! {
-    bevy: {
-        name: Name,
-        parent: ChildOf,
-        transform: Transform,
-        #[serde(with = "stored_forms::disabled")]
-        disabled: Disabled,
-    }
-    physics: {
-        tracked: Tracked,
-        id: PhysicsId,
-        position: Position,
-        rotation: Rotation,
-        linear_velocity: LinearVelocity,
-        angular_velocity: AngularVelocity,
-        seen: Seen,
-        sleeping: Sleeping,
-        teleport: Teleport,
-        mass: Mass,
-        gravity_scale: GravityScale,
-        linear_damping: LinearDamping,
-        angular_damping: AngularDamping,
-        locked_axes: LockedAxes,
-        integrator: BodyIntegrator,
-        sleeping_disabled: SleepingDisabled,
-        constant_force: ConstantForce,
-        constant_torque: ConstantTorque,
-        density: ColliderDensity,
-        friction: Friction,
-        restitution: Restitution,
-        rolling_resistance: RollingResistance,
-        layers: CollisionLayers,
-        sensor: Sensor,
-        events_enabled: CollisionEventsEnabled,
-        loading: ColliderLoading,
-        #[serde(with = "stored_forms::hook")]
-        hook: ContactHook,
-        #[serde(with = "stored_forms::field")]
-        field: ForceField,
-        #[serde(with = "stored_forms::collider")]
-        collider: Collider,
-        computed_mass: ComputedMass,
-        computed_center: ComputedCenterOfMass,
-        computed_inertia: ComputedAngularInertia,
-        body: RigidBody,
-        joint_disabled: JointDisabled,
-        distance_joint: DistanceJoint,
-        spherical_joint: SphericalJoint,
-        revolute_joint: RevoluteJoint,
-        prismatic_joint: PrismaticJoint,
-        fixed_joint: FixedJoint,
-    }
+/// All that is saved, in the order in which it is put back.
+macro_rules! saved {
+    ($($field:ident: $Type:ident,)*) => {
+        with_joints!(components! {
+            bevy: {
+                name: Name,
+                parent: ChildOf,
+                transform: Transform,
+                #[serde(with = "stored_forms::disabled")]
+                disabled: Disabled,
+            }
+            tracked: Tracked,
+            id: PhysicsId,
+            position: Position,
+            rotation: Rotation,
+            linear_velocity: LinearVelocity,
+            angular_velocity: AngularVelocity,
+            seen: Seen,
+            sleeping: Sleeping,
+            teleport: Teleport,
+            $($field: $Type,)*
+            density: ColliderDensity,
+            friction: Friction,
+            restitution: Restitution,
+            rolling_resistance: RollingResistance,
+            layers: CollisionLayers,
+            sensor: Sensor,
+            events_enabled: CollisionEventsEnabled,
+            loading: ColliderLoading,
+            #[serde(with = "stored_forms::hook")]
+            hook: ContactHook,
+            #[serde(with = "stored_forms::field")]
+            field: ForceField,
+            #[serde(with = "stored_forms::collider")]
+            collider: Collider,
+            computed_mass: ComputedMass,
+            computed_center: ComputedCenterOfMass,
+            computed_inertia: ComputedAngularInertia,
+            body: RigidBody,
+            joint_disabled: JointDisabled,
+        });
+    };
 }
+
+with_properties!(saved! {});
 
 impl Components {
     pub fn parent(&self) -> Option<Entity> {
@@ -133,13 +117,10 @@ impl Components {
 
     /// The entities that [`Self::map_entities`] would map.
     pub fn names(&self) -> impl Iterator<Item = Entity> {
-        let joined = [
-            self.distance_joint.as_deref().map(Joint::bodies),
-            self.spherical_joint.as_deref().map(Joint::bodies),
-            self.revolute_joint.as_deref().map(Joint::bodies),
-            self.prismatic_joint.as_deref().map(Joint::bodies),
-            self.fixed_joint.as_deref().map(Joint::bodies),
-        ];
+        macro_rules! joined {
+            ($($field:ident: $Type:ident,)*) => { [$(self.$field.as_deref().map(Joint::bodies),)*] };
+        }
+        let joined = with_joints!(joined! {});
         joined.into_iter().flatten().flatten().chain(self.parent())
     }
 

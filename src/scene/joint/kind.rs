@@ -1,28 +1,45 @@
 //! Checks the fields that each kind of joint has of its own.
 
+use bevy::prelude::Entity;
+
 use super::freedom::{angular, distance, linear, turn, twist};
 use super::spring;
+use crate::components::*;
 use crate::gameplay::ragdoll::Articulation;
 use crate::math::Vec3;
 use crate::scene::fault::{
     Checked, Fault, direction, inside, not_negative, optional, strength, within,
 };
 use crate::scene::format;
-use crate::{JointFreedom, JointSpring, SphericalJoint};
+use crate::{
+    DistanceJoint, FixedJoint, JointFreedom, JointSpring, PrismaticJoint, RevoluteJoint,
+    SphericalJoint,
+};
 
-#[derive(Clone, Copy, Debug)]
-pub enum Kind {
-    Distance(JointFreedom),
-    Spherical(Vec3, Socket),
-    Revolute(Vec3, JointFreedom),
-    Prismatic(Vec3, JointFreedom),
-    Fixed(Option<JointSpring>),
-    /// It has frames of its own.
-    Ragdoll(Articulation),
+macro_rules! kinds {
+    ($($field:ident: $Type:ident,)*) => {
+        /// A joint component that still lacks its bodies, and the fields that all kinds have.
+        #[derive(Clone, Copy, Debug)]
+        #[allow(clippy::large_enum_variant, reason = "a scene holds each joint once")]
+        pub enum Kind {
+            $($Type($Type),)*
+            /// It has frames of its own.
+            Ragdoll(Articulation),
+        }
+    };
+}
+
+with_joints!(kinds! {});
+
+/// A component with these fields.
+macro_rules! joint {
+    ($Type:ident { $($field:ident: $value:expr),* $(,)? }) => {
+        $Type { $($field: $value,)* ..$Type::new(Entity::PLACEHOLDER, Entity::PLACEHOLDER) }
+    };
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Socket {
+struct Socket {
     swing: Option<f32>,
     cone_friction: f32,
     twist: Option<(f32, f32)>,
@@ -33,7 +50,7 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn fit(self, mut joint: SphericalJoint) -> SphericalJoint {
+    fn fit(self, mut joint: SphericalJoint) -> SphericalJoint {
         joint.swing_limit = self.swing;
         joint.cone_friction = self.cone_friction;
         joint.twist.limits = self.twist;
@@ -66,12 +83,10 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
             motor,
             spring,
             ..
-        } => Kind::Distance(distance(
-            anchor_a.distance(anchor_b),
-            limits,
-            motor,
-            spring,
-        )?),
+        } => {
+            let distance = distance(anchor_a.distance(anchor_b), limits, motor, spring)?;
+            Kind::DistanceJoint(joint!(DistanceJoint { distance: distance }))
+        }
         Spherical {
             axis,
             swing_degrees,
@@ -102,10 +117,8 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
                     turn("swing_z", swing_z)?,
                 ],
             };
-            Kind::Spherical(
-                optional("axis", axis, direction)?.unwrap_or(Vec3::Y),
-                socket,
-            )
+            let axis = optional("axis", axis, direction)?.unwrap_or(Vec3::Y);
+            Kind::SphericalJoint(socket.fit(joint!(SphericalJoint { twist_axis: axis })))
         }
         Revolute {
             axis,
@@ -113,20 +126,22 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
             motor,
             spring,
             ..
-        } => Kind::Revolute(
-            direction("axis", axis)?,
-            angular(limits_degrees, motor, spring)?,
-        ),
+        } => Kind::RevoluteJoint(joint!(RevoluteJoint {
+            hinge_axis: direction("axis", axis)?,
+            angle: angular(limits_degrees, motor, spring)?
+        })),
         Prismatic {
             axis,
             limits,
             motor,
             spring,
             ..
-        } => Kind::Prismatic(
-            direction("axis", axis)?,
-            linear(0.0, limits, motor, spring)?,
-        ),
-        Fixed { spring, .. } => Kind::Fixed(inside("spring", spring, spring::plain)?),
+        } => Kind::PrismaticJoint(joint!(PrismaticJoint {
+            slider_axis: direction("axis", axis)?,
+            travel: linear(0.0, limits, motor, spring)?
+        })),
+        Fixed { spring, .. } => Kind::FixedJoint(joint!(FixedJoint {
+            spring: inside("spring", spring, spring::plain)?
+        })),
     })
 }

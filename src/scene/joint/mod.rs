@@ -8,16 +8,18 @@ mod scale;
 mod spring;
 
 use bevy::prelude::{Entity, EntityWorldMut};
-use frames::frames;
-use kind::{Kind, kind};
-pub use scale::{scale_joint, scaled_point};
-pub use spring::DEFAULT_DAMPING_RATIO;
 
 use super::body::Bodies;
 use super::fault::{Checked, Fault, optional, strength};
 use super::format;
+use crate::JointFrame;
+use crate::components::*;
 use crate::gameplay::ragdoll::Articulation;
-use crate::{DistanceJoint, FixedJoint, JointFrame, PrismaticJoint, RevoluteJoint, SphericalJoint};
+use frames::frames;
+use kind::{Kind, kind};
+
+pub use scale::{scale_joint, scaled_point};
+pub use spring::DEFAULT_DAMPING_RATIO;
 
 /// A checked joint.
 #[derive(Clone, Debug)]
@@ -106,30 +108,16 @@ impl Joint {
         let [body1, body2] = self.bodies.map(|index| bodies[index]);
         let ([frame1, frame2], collide) = (self.frames, self.collide);
         let (break_force, break_torque) = (self.break_force, self.break_torque);
-        macro_rules! joint {
-            ($type:ident { $($field:ident),* }) => {
-                $type {
-                    frame1, frame2, collide, break_force, break_torque, $($field,)*
-                    ..$type::new(body1, body2)
+        macro_rules! insert {
+            ($($field:ident: $Type:ident,)*) => {
+                match self.kind {
+                    $(Kind::$Type(own) => _ = entity.insert($Type {
+                        body1, body2, frame1, frame2, collide, break_force, break_torque, ..own
+                    }),)*
+                    Kind::Ragdoll(joint) => joint.insert(entity, [body1, body2]),
                 }
             };
         }
-        match self.kind {
-            Kind::Distance(distance) => _ = entity.insert(joint!(DistanceJoint { distance })),
-            Kind::Spherical(twist_axis, socket) => {
-                entity.insert(socket.fit(joint!(SphericalJoint { twist_axis })));
-            }
-            Kind::Revolute(hinge_axis, angle) => {
-                entity.insert(joint!(RevoluteJoint { hinge_axis, angle }));
-            }
-            Kind::Prismatic(slider_axis, travel) => {
-                entity.insert(joint!(PrismaticJoint {
-                    slider_axis,
-                    travel
-                }));
-            }
-            Kind::Fixed(spring) => _ = entity.insert(joint!(FixedJoint { spring })),
-            Kind::Ragdoll(joint) => joint.insert(entity, [body1, body2]),
-        }
+        with_joints!(insert! {});
     }
 }

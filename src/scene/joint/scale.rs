@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use crate::components::*;
 use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 use crate::{
@@ -18,37 +19,65 @@ pub fn scaled_point(scale: Placement, body: Pose, point: Vec3) -> Vec3 {
 
 /// `bodies` are the poses in the file.
 pub fn scale_joint(entity: &mut EntityWorldMut, scale: Placement, bodies: [Pose; 2]) {
-    let fit = |frames: [&mut JointFrame; 2]| {
-        let [first, second] = frames;
-        [
-            fit_frame(first, scale, bodies[0]),
-            fit_frame(second, scale, bodies[1]),
-        ]
-    };
-    let stretch_along = |way: Vec3| (scale.stretch * way.normalize_or(Vec3::X)).length();
-    // An axis of rotation is reversed by a mirror as well as reflected.
-    let turning = scale.signs * scale.signs.element_product();
-    if let Some(joint) = entity.get_mut::<DistanceJoint>().map(Mut::into_inner) {
-        let [start, end] = fit([&mut joint.frame1, &mut joint.frame2]);
-        lengthen(
-            &mut joint.distance,
-            stretch_along(end.position - start.position),
-        );
-    } else if let Some(joint) = entity.get_mut::<PrismaticJoint>().map(Mut::into_inner) {
-        let [frame, _] = fit([&mut joint.frame1, &mut joint.frame2]);
-        let way = frame.rotation * joint.slider_axis;
-        lengthen(&mut joint.travel, stretch_along(way));
-        joint.slider_axis =
-            scale.rotation_to_world(frame.rotation).inverse() * (scale.stretch * way);
-    } else if let Some(joint) = entity.get_mut::<RevoluteJoint>().map(Mut::into_inner) {
-        fit([&mut joint.frame1, &mut joint.frame2]);
-        joint.hinge_axis *= turning;
-    } else if let Some(joint) = entity.get_mut::<SphericalJoint>().map(Mut::into_inner) {
-        fit([&mut joint.frame1, &mut joint.frame2]);
-        joint.twist_axis *= turning;
-    } else if let Some(joint) = entity.get_mut::<FixedJoint>().map(Mut::into_inner) {
-        fit([&mut joint.frame1, &mut joint.frame2]);
+    macro_rules! scale {
+        ($($field:ident: $Type:ident,)*) => {$(
+            if let Some(mut joint) = entity.get_mut::<$Type>() {
+                let [first, second] = joint.frames_mut();
+                let frames = [fit_frame(first, scale, bodies[0]), fit_frame(second, scale, bodies[1])];
+                joint.scale(scale, frames);
+            }
+        )*};
     }
+    with_joints!(scale! {});
+}
+
+/// What a kind of joint must scale besides its frames.
+trait Scale {
+    /// `frames` are their poses in the file.
+    fn scale(&mut self, scale: Placement, frames: [Pose; 2]);
+}
+
+impl Scale for DistanceJoint {
+    fn scale(&mut self, scale: Placement, [start, end]: [Pose; 2]) {
+        lengthen(
+            &mut self.distance,
+            stretch_along(scale, end.position - start.position),
+        );
+    }
+}
+
+impl Scale for PrismaticJoint {
+    fn scale(&mut self, scale: Placement, [frame, _]: [Pose; 2]) {
+        let way = frame.rotation * self.slider_axis;
+        lengthen(&mut self.travel, stretch_along(scale, way));
+        self.slider_axis =
+            scale.rotation_to_world(frame.rotation).inverse() * (scale.stretch * way);
+    }
+}
+
+impl Scale for RevoluteJoint {
+    fn scale(&mut self, scale: Placement, _: [Pose; 2]) {
+        self.hinge_axis *= axial_signs(scale);
+    }
+}
+
+impl Scale for SphericalJoint {
+    fn scale(&mut self, scale: Placement, _: [Pose; 2]) {
+        self.twist_axis *= axial_signs(scale);
+    }
+}
+
+impl Scale for FixedJoint {
+    fn scale(&mut self, _: Placement, _: [Pose; 2]) {}
+}
+
+fn stretch_along(scale: Placement, way: Vec3) -> f32 {
+    (scale.stretch * way.normalize_or(Vec3::X)).length()
+}
+
+/// An axis of rotation is reversed by a mirror as well as reflected.
+fn axial_signs(scale: Placement) -> Vec3 {
+    scale.signs * scale.signs.element_product()
 }
 
 /// Gives the frame's pose in the file.

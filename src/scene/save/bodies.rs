@@ -6,8 +6,9 @@ use super::source::Source;
 use super::text::{Fields, Ron, color, lines};
 use crate::math::Pose;
 use crate::scene::Shuttle;
+use crate::scene::properties::Properties;
 use crate::simulation::{BodyDef, BodyId, BodyKind, ColliderDef, Filter, Hook, Material};
-use crate::{ColliderShape, ConstantForce, ConstantTorque, RigidBody};
+use crate::{ColliderShape, RigidBody};
 
 impl Source<'_> {
     pub(super) fn body(&self, id: BodyId) -> Ron {
@@ -20,6 +21,22 @@ impl Source<'_> {
             _ => None,
         };
         let (def, path) = (body.def, self.path(id));
+        // The rest are taken from the simulation, which has them for a past frame too.
+        let entity = self
+            .physics
+            .body_entity(id)
+            .and_then(|it| self.world.get_entity(it).ok());
+        let Properties {
+            constant_force,
+            constant_torque,
+            mass: _,
+            gravity_scale: _,
+            linear_damping: _,
+            angular_damping: _,
+            locked_axes: _,
+            integrator: _,
+            sleeping_disabled: _,
+        } = entity.map(Properties::of).unwrap_or_default();
         let mut fields = Fields::default();
         fields
             .optional("name", self.names.get(id))
@@ -46,11 +63,8 @@ impl Source<'_> {
                 usual.angular_damping,
             )
             .unless("gravity_scale", def.gravity_scale, usual.gravity_scale)
-            .optional("force", self.component::<ConstantForce>(id).map(|it| it.0))
-            .optional(
-                "torque",
-                self.component::<ConstantTorque>(id).map(|it| it.0),
-            )
+            .optional("force", constant_force.map(|it| it.0))
+            .optional("torque", constant_torque.map(|it| it.0))
             .unless("can_sleep", def.can_sleep, usual.can_sleep)
             .optional("integrator", def.integrator)
             .optional("color", self.component(id).map(color).as_deref());
@@ -159,6 +173,8 @@ fn axes(locked: [bool; 3]) -> Option<Vec<Ron>> {
     (!names.is_empty()).then_some(names)
 }
 
+// The enum is non-exhaustive, so only this lint can ask for a new shape.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn shape(given: &ColliderShape) -> Ron {
     use ColliderShape::*;
     let mut fields = Fields::default();

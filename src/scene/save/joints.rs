@@ -54,7 +54,10 @@ impl Source<'_> {
                 JointKind::Revolute(hinge) => {
                     forget_turns(hinge, simulation.state.joint_reading(id).coordinate);
                 }
-                _ => {}
+                JointKind::Distance(_)
+                | JointKind::Spherical { .. }
+                | JointKind::Prismatic(_)
+                | JointKind::Fixed(_) => {}
             }
             self.joint(&def)
         })

@@ -5,11 +5,9 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::source::Source;
+use crate::components::*;
 use crate::simulation::{ColliderDef, Hook, Settings};
-use crate::{
-    CharacterController, Collider, ColliderLoading, DistanceJoint, FixedJoint, ForceField,
-    PrismaticJoint, RevoluteJoint, RigidBody, RopeWinch, SphericalJoint,
-};
+use crate::{CharacterController, Collider, ColliderLoading, ForceField, RigidBody, RopeWinch};
 
 impl Source<'_> {
     pub(super) fn left_out(&self) -> Vec<String> {
@@ -59,13 +57,6 @@ impl Source<'_> {
 
     /// Those with a body, a collider or a joint that is not simulated.
     fn idle_entities(&self) -> usize {
-        let joints = [
-            self.holders::<DistanceJoint>(),
-            self.holders::<SphericalJoint>(),
-            self.holders::<RevoluteJoint>(),
-            self.holders::<PrismaticJoint>(),
-            self.holders::<FixedJoint>(),
-        ];
         let roles = |entity| self.physics.live_roles(entity);
         let bodies = self
             .holders::<RigidBody>()
@@ -75,7 +66,10 @@ impl Source<'_> {
             .holders::<Collider>()
             .into_iter()
             .filter(|&it| roles(it).collider.is_none());
-        let joints = joints
+        macro_rules! holders {
+            ($($field:ident: $Type:ident,)*) => { [$(self.holders::<$Type>(),)*] };
+        }
+        let joints = with_joints!(holders! {})
             .into_iter()
             .flatten()
             .filter(|&it| roles(it).joint.is_none());

@@ -6,11 +6,7 @@ use bevy::prelude::*;
 
 use super::motion::Steering;
 use super::settings::SettingsIntake;
-use crate::components::{
-    AngularDamping, ConstantForce, ConstantTorque, DistanceJoint, FixedJoint, GravityScale, Inbox,
-    LinearDamping, LockedAxes, Mass, Position, PrismaticJoint, RevoluteJoint, Rotation, Seen,
-    SphericalJoint, Tracked,
-};
+use crate::components::*;
 use crate::sync::change_scan::{OwnWrites, Watch};
 use crate::world::PhysicsWorld;
 
@@ -22,41 +18,44 @@ pub struct Poses<'w, 's, F: ArchetypeFilter + 'static>(
     Watch<'w, 's, Rotation, F>,
 );
 
-#[derive(SystemParam)]
-pub struct Definitions<'w, 's>(
-    Watch<'w, 's, Mass>,
-    Watch<'w, 's, GravityScale>,
-    Watch<'w, 's, LinearDamping>,
-    Watch<'w, 's, AngularDamping>,
-    Watch<'w, 's, LockedAxes>,
-    Watch<'w, 's, ConstantForce>,
-    Watch<'w, 's, ConstantTorque>,
-    Watch<'w, 's, DistanceJoint>,
-    Watch<'w, 's, SphericalJoint>,
-    Watch<'w, 's, RevoluteJoint>,
-    Watch<'w, 's, PrismaticJoint>,
-    Watch<'w, 's, FixedJoint>,
-);
+impl<F: ArchetypeFilter> Poses<'_, '_, F> {
+    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        self.0.find(own, written);
+        self.1.find(own, written);
+        self.2.find(own, written);
+    }
+}
 
-/// Calls `find` on the numbered fields.
-macro_rules! find_in {
-    ($watches:ident, $own:expr, $written:expr; $($field:tt)*) => {
-        $($watches.$field.find($own, $written);)*
+macro_rules! scans {
+    ($name:ident; $($field:ident: $Type:ident,)*) => {
+        #[derive(SystemParam)]
+        pub struct $name<'w, 's> {
+            $($field: Watch<'w, 's, $Type>,)*
+        }
+
+        impl $name<'_, '_> {
+            fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+                $(self.$field.find(own, written);)*
+            }
+        }
     };
 }
 
-impl<F: ArchetypeFilter> Poses<'_, '_, F> {
-    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
-        find_in!(self, own, written; 0 1 2);
-    }
-}
+with_mutable_properties!(scans! { PropertyScans; });
+with_joints!(scans! { JointScans; });
+
+/// The components that define a body or a joint, and can be written in place.
+#[derive(SystemParam)]
+pub struct Definitions<'w, 's>(PropertyScans<'w, 's>, JointScans<'w, 's>);
 
 impl Definitions<'_, '_> {
     pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
-        find_in!(self, own, written; 0 1 2 3 4 5 6 7 8 9 10 11);
+        self.0.find(own, written);
+        self.1.find(own, written);
     }
 }
 
+/// Finds all that the game has written, and syncs the settings and plain writes to velocities in.
 pub fn search(
     (mut physics, mut inbox): (ResMut<PhysicsWorld>, ResMut<Inbox>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),

@@ -6,22 +6,38 @@ use bevy::prelude::*;
 use super::joint_kinds::Define;
 use super::pass::Round;
 use super::work_list::Visits;
-use crate::components::{
-    DistanceJoint, FixedJoint, JointDisabled, PrismaticJoint, RevoluteJoint, SphericalJoint,
-};
+use crate::components::*;
 use crate::error::PhysicsProblem;
 use crate::math::{Pose, Rot};
 use crate::simulation::{BodyId, Command, JointDef};
 use crate::validation::{self, Checked};
 use crate::world::{PhysicsWorld, Subject};
 
+macro_rules! joint_queries {
+    ($($field:ident: $Type:ident,)*) => {
+        #[derive(SystemParam)]
+        struct JointQueries<'w, 's> {
+            $($field: Query<'w, 's, &'static mut $Type>,)*
+        }
+
+        impl JointQueries<'_, '_> {
+            /// One for each kind of joint.
+            fn wishes(
+                &mut self,
+                physics: &PhysicsWorld,
+                entity: Entity,
+            ) -> impl Iterator<Item = Option<JointWish>> {
+                [$(wish(&mut self.$field, physics, entity),)*].into_iter()
+            }
+        }
+    };
+}
+
+with_joints!(joint_queries! {});
+
 #[derive(SystemParam)]
 pub struct Joints<'w, 's> {
-    distance: Query<'w, 's, &'static mut DistanceJoint>,
-    spherical: Query<'w, 's, &'static mut SphericalJoint>,
-    revolute: Query<'w, 's, &'static mut RevoluteJoint>,
-    prismatic: Query<'w, 's, &'static mut PrismaticJoint>,
-    fixed: Query<'w, 's, &'static mut FixedJoint>,
+    components: JointQueries<'w, 's>,
     disabled: Query<'w, 's, (), With<JointDisabled>>,
 }
 
@@ -76,15 +92,8 @@ impl Joints<'_, '_> {
         if self.disabled.contains(entity) {
             return None;
         }
-        let wishes = [
-            wish(&mut self.distance, physics, entity),
-            wish(&mut self.spherical, physics, entity),
-            wish(&mut self.revolute, physics, entity),
-            wish(&mut self.prismatic, physics, entity),
-            wish(&mut self.fixed, physics, entity),
-        ];
-        wishes
-            .into_iter()
+        self.components
+            .wishes(physics, entity)
             .flatten()
             .reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))
     }

@@ -13,6 +13,7 @@ mod loads;
 mod motion;
 mod observers;
 mod pass;
+mod properties;
 mod read_body;
 mod reconcile;
 mod scaled_shapes;

@@ -1,79 +1,18 @@
 //! Reads a body's components, and validates them.
 
-use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::colliders::Colliders;
 use super::motion::{Destination, WrittenMotion};
 use super::pass::Round;
+use super::properties::Definition;
 use super::work_list::Visit;
-use crate::components::{
-    AngularDamping, BodyIntegrator, ConstantForce, ConstantTorque, GravityScale, LinearDamping,
-    LockedAxes, Mass, RigidBody, Sleeping, SleepingDisabled,
-};
+use crate::components::Sleeping;
 use crate::error::PhysicsProblem;
 use crate::simulation::{BodyDef, BodyId, BodyKind, Push};
-use crate::validation::{self, Checked};
+use crate::validation::Checked;
 use crate::world::{Leap, Mount, Subject};
-
-#[derive(QueryData)]
-struct Definition {
-    entity: Entity,
-    body: Option<&'static RigidBody>,
-    mass: Option<&'static Mass>,
-    gravity_scale: Option<&'static GravityScale>,
-    linear_damping: Option<&'static LinearDamping>,
-    angular_damping: Option<&'static AngularDamping>,
-    locks: Option<&'static LockedAxes>,
-    integrator: Option<&'static BodyIntegrator>,
-    force: Option<&'static ConstantForce>,
-    torque: Option<&'static ConstantTorque>,
-    sleeping_disabled: Has<SleepingDisabled>,
-}
-
-impl DefinitionItem<'_, '_> {
-    fn kind(&self, is_waiting: bool) -> BodyKind {
-        match self.body {
-            Some(RigidBody::Dynamic) if is_waiting => BodyKind::Static,
-            Some(&body) => body.into(),
-            None => BodyKind::Static,
-        }
-    }
-
-    /// The body and its constant load.
-    fn check(&self, kind: BodyKind) -> Checked<(BodyDef, Push)> {
-        let def = BodyDef {
-            kind,
-            mass: self
-                .mass
-                .map(|mass| validation::MASS.check(mass.0))
-                .transpose()?,
-            gravity_scale: validation::GRAVITY_SCALE.check(*or_default(self.gravity_scale))?,
-            linear_damping: validation::LINEAR_DAMPING.check(*or_default(self.linear_damping))?,
-            angular_damping: validation::ANGULAR_DAMPING
-                .check(*or_default(self.angular_damping))?,
-            locks: or_default(self.locks).into(),
-            integrator: self.integrator.map(|own| own.0),
-            tag: self.entity.to_bits(),
-            can_sleep: !self.sleeping_disabled,
-        };
-        let force = validation::CONSTANT_FORCE.check_each(*or_default(self.force))?;
-        let torque = validation::CONSTANT_TORQUE.check_each(*or_default(self.torque))?;
-        Ok((
-            def,
-            Push {
-                force,
-                torque,
-                ..default()
-            },
-        ))
-    }
-}
-
-fn or_default<T: Copy + Default>(component: Option<&T>) -> T {
-    component.copied().unwrap_or_default()
-}
 
 /// Disabled entities match none of these queries, and so are not bodies.
 #[derive(SystemParam)]

@@ -7,7 +7,7 @@ use bevy_egui::egui::Ui;
 use super::fields::number;
 use super::style;
 use crate::BodyEdit;
-use crate::simulation::{BodyId, CombineRule, Filter, Material, Simulation};
+use crate::simulation::{BodyDef, BodyId, CombineRule, Filter, Material, Simulation};
 
 /// Its title, value, range and edit.
 type Field = (&'static str, f32, RangeInclusive<f32>, fn(f32) -> BodyEdit);
@@ -57,18 +57,29 @@ fn surface(material: Material) -> [Field; 4] {
 
 /// Whatever is not as by default, since each may be why the body surprises.
 fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
-    let def = simulation.state.body(id).def;
+    // The panel has fields for the kind, the mass and the integrator.
+    let BodyDef {
+        locks,
+        gravity_scale,
+        kind: _,
+        mass: _,
+        integrator: _,
+        linear_damping: _,
+        angular_damping: _,
+        can_sleep: _,
+        tag: _,
+    } = simulation.state.body(id).def;
     let mut notes = Vec::new();
     for (motion, locks) in [
-        ("move along", def.locks.translation),
-        ("turn about", def.locks.rotation),
+        ("move along", locks.translation),
+        ("turn about", locks.rotation),
     ] {
         let axes = ["X", "Y", "Z"].into_iter().zip(locks);
         let axes = Vec::from_iter(axes.filter_map(|(name, is_locked)| is_locked.then_some(name)));
         notes.extend((!axes.is_empty()).then(|| format!("Cannot {motion} {}", axes.join(", "))));
     }
-    if def.gravity_scale != 1.0 {
-        notes.push(format!("Gravity scale {}", def.gravity_scale));
+    if gravity_scale != 1.0 {
+        notes.push(format!("Gravity scale {gravity_scale}"));
     }
     let parts = || simulation.parts_of(id).map(|part| simulation.part(part));
     if parts().any(|part| part.filter.is_sensor) {

@@ -1,0 +1,44 @@
+//! What can be done with a joint of any kind.
+
+use bevy::ecs::component::Mutable;
+use bevy::prelude::*;
+
+use super::kinds::*;
+use super::parts::JointFrame;
+use crate::components::lists::with_joints;
+
+/// The fields that every joint component has.
+pub trait Joint: Component<Mutability = Mutable> {
+    fn bodies(&self) -> [Entity; 2];
+    fn collides(&self) -> bool;
+    /// The force and the torque that break it.
+    fn strength(&self) -> [Option<f32>; 2];
+    fn frames_mut(&mut self) -> [&mut JointFrame; 2];
+}
+
+macro_rules! joints {
+    ($($field:ident: $Type:ident,)*) => {
+        /// A query filter for the entities with a joint of any kind.
+        pub type HasJoint = Or<($(With<$Type>,)*)>;
+
+        $(impl Joint for $Type {
+            fn bodies(&self) -> [Entity; 2] {
+                [self.body1, self.body2]
+            }
+
+            fn collides(&self) -> bool {
+                self.collide
+            }
+
+            fn strength(&self) -> [Option<f32>; 2] {
+                [self.break_force, self.break_torque]
+            }
+
+            fn frames_mut(&mut self) -> [&mut JointFrame; 2] {
+                [&mut self.frame1, &mut self.frame2]
+            }
+        })*
+    };
+}
+
+with_joints!(joints! {});

@@ -1,0 +1,44 @@
+//! Registers the reflected types. Bevy does so by itself only with its `reflect_auto_register` feature.
+
+use bevy::prelude::*;
+
+use crate::anomaly::AutoPause;
+use crate::components::*;
+use crate::world::{Gravity, PhysicsDiagnostics, PhysicsSettings};
+
+pub fn register_types(app: &mut App) {
+    macro_rules! register {
+        ($($field:ident: $Type:ident,)*) => { $(app.register_type::<$Type>();)* };
+        ($($Type:ident),*) => { $(app.register_type::<$Type>();)* };
+    }
+    register!(
+        RigidBody,
+        PhysicsId,
+        Position,
+        Rotation,
+        LinearVelocity,
+        AngularVelocity,
+        Sleeping,
+        Teleport,
+        NoAutoTeleport,
+        NoTransformEasing,
+        Seen
+    );
+    with_properties!(register! {});
+    register!(
+        Collider,
+        ColliderDensity,
+        ColliderLoading,
+        Friction,
+        Restitution,
+        RollingResistance,
+        Sensor,
+        CollisionLayers,
+        CollisionEventsEnabled,
+        ContactHook
+    );
+    register!(ComputedMass, ComputedCenterOfMass, ComputedAngularInertia);
+    with_joints!(register! {});
+    register!(JointDisabled, ForceField);
+    register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
+}
