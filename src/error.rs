@@ -1,3 +1,5 @@
+//! [`PhysicsError`], which says what could not be simulated as it was given.
+
 use std::fmt;
 
 use bevy::prelude::*;

@@ -65,7 +65,6 @@ mod rollback;
 pub mod scene;
 mod schedule;
 mod step;
-
 mod sync;
 pub mod validation;
 #[cfg(feature = "viewer")]
@@ -94,7 +93,7 @@ pub use gameplay::{
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
-pub use hierarchy::{DEEPEST, Space, clone_list, finish_clones};
+pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
 #[cfg(feature = "gltf")]
 pub use levels::{
     ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
@@ -128,5 +127,5 @@ with_properties!(export! {});
 
 /// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
 pub mod slide {
-    pub use crate::query::{Mover, PLUMB, Peer, Peers, Plane, Slide, SurfaceGrip, nearest};
+    pub use crate::query::{Mover, Peer, Peers, Plane, Slide, SurfaceGrip, WALL_SINE, nearest};
 }

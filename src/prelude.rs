@@ -1,5 +1,7 @@
 //! What a game usually names. Errors, recordings, tuning and the rarer answers are at the crate's root.
 
+use crate::components::{export, with_joints, with_properties};
+
 #[cfg(feature = "ggrs")]
 pub use crate::PhysicsRollbackPlugin;
 #[cfg(feature = "gizmos")]
@@ -21,6 +23,7 @@ pub use crate::{
 };
 
 // Bodies.
+with_properties!(export! {});
 pub use crate::{
     AngularVelocity, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ForceField,
     Forces, LinearVelocity, NoAutoTeleport, NoTransformEasing, Position, RigidBody, Rotation,
@@ -35,6 +38,7 @@ pub use crate::{
 };
 
 // Joints.
+with_joints!(export! {});
 pub use crate::{JointBroken, JointDisabled, JointMotor, JointSpring};
 
 // Queries.
@@ -48,8 +52,3 @@ pub use crate::{
     CharacterController, CharacterInput, CharacterState, Ragdoll, RagdollPart, Rope, RopeEnd,
     RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
-
-use crate::components::{export, with_joints, with_properties};
-
-with_joints!(export! {});
-with_properties!(export! {});

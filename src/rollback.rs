@@ -46,7 +46,7 @@ fn load(world: &mut World, entities: &mut QueryState<(Entity, &RollbackId)>) -> 
     let pairs = entities
         .iter(world)
         .filter_map(|(now, id)| Some((*saved.get(id)?, now)));
-    let heirs = pairs.filter(|(saved, now)| saved != now).collect();
+    let replacements = pairs.filter(|(saved, now)| saved != now).collect();
 
     let frame = world.resource::<RollbackFrameCount>().0;
     let snapshot = world
@@ -54,6 +54,6 @@ fn load(world: &mut World, entities: &mut QueryState<(Entity, &RollbackId)>) -> 
         .rollback(frame)
         .get()
         .clone();
-    snapshot.restore_onto(world, heirs)?;
+    snapshot.restore_onto(world, replacements)?;
     Ok(())
 }

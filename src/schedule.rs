@@ -6,7 +6,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PhysicsSystems {
-    /// Checks and takes in what the game changed. Systems that steer bodies go before it.
+    /// Checks and Syncs in what the game changed. Systems that steer bodies go before it.
     Prepare,
     /// Applies forces and impulses, and predicts each body's motion.
     Integrate,

@@ -14,12 +14,12 @@ use crate::simulation::{MAX_RESTITUTION, MAX_SUBSTEPS};
 pub type Checked<T> = Result<T, PhysicsProblem>;
 
 /// The greatest coordinate, in metres.
-pub const FARTHEST: f32 = 1e9;
+pub const MAX_DISTANCE: f32 = 1e9;
 
 /// The greatest speed, in metres or radians per second.
-pub const FASTEST: f32 = 1e6;
+pub const MAX_SPEED: f32 = 1e6;
 /// The greatest force or torque, in newtons or newton metres.
-pub const STRONGEST: f32 = 1e18;
+pub const MAX_FORCE: f32 = 1e18;
 
 /// A named number and its range.
 #[derive(Clone, Copy, Debug)]
@@ -30,16 +30,16 @@ pub struct Quantity {
 }
 
 /// A coordinate in the world.
-pub const POSITION: Quantity = Quantity::signed("a coordinate of the position", FARTHEST);
+pub const POSITION: Quantity = Quantity::signed("a coordinate of the position", MAX_DISTANCE);
 pub(crate) const TRANSLATION: Quantity =
-    Quantity::signed("a coordinate of the translation", FARTHEST);
-pub(crate) const SCALE: Quantity = Quantity::signed("the scale", FARTHEST);
+    Quantity::signed("a coordinate of the translation", MAX_DISTANCE);
+pub(crate) const SCALE: Quantity = Quantity::signed("the scale", MAX_DISTANCE);
 /// Along one axis.
-pub const LINEAR_VELOCITY: Quantity = Quantity::signed("the linear velocity", FASTEST);
+pub const LINEAR_VELOCITY: Quantity = Quantity::signed("the linear velocity", MAX_SPEED);
 /// About one axis.
-pub const ANGULAR_VELOCITY: Quantity = Quantity::signed("the angular velocity", FASTEST);
+pub const ANGULAR_VELOCITY: Quantity = Quantity::signed("the angular velocity", MAX_SPEED);
 pub(crate) const BELT_VELOCITY: Quantity =
-    Quantity::signed("the conveyor's velocity", 0.5 * FASTEST);
+    Quantity::signed("the conveyor's velocity", 0.5 * MAX_SPEED);
 pub(crate) const MASS: Quantity = Quantity::new("the mass", 1e-12, 1e18);
 pub(crate) const DENSITY: Quantity = Quantity::new("the density", 1e-9, 1e12);
 pub(crate) const COLLIDER_MASS: Quantity = Quantity::new("the collider's mass", 1e-18, 1e24);
@@ -51,14 +51,14 @@ pub(crate) const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resis
 pub(crate) const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
 pub(crate) const BREAK_TORQUE: Quantity = Quantity::new("the breaking torque", 0.0, f32::INFINITY);
 pub(crate) const SPRING_STIFFNESS: Quantity =
-    Quantity::new("the spring's stiffness", 0.0, STRONGEST);
-pub(crate) const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping", 0.0, STRONGEST);
+    Quantity::new("the spring's stiffness", 0.0, MAX_FORCE);
+pub(crate) const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping", 0.0, MAX_FORCE);
 pub(crate) const RESTITUTION: Quantity = Quantity::new("the restitution", 0.0, MAX_RESTITUTION);
 pub(crate) const GRAVITY_SCALE: Quantity = Quantity::signed("the gravity scale", 1e4);
 pub(crate) const LINEAR_DAMPING: Quantity = Quantity::new("the linear damping", 0.0, 1e9);
 pub(crate) const ANGULAR_DAMPING: Quantity = Quantity::new("the angular damping", 0.0, 1e9);
-pub(crate) const CONSTANT_FORCE: Quantity = Quantity::signed("the constant force", STRONGEST);
-pub(crate) const CONSTANT_TORQUE: Quantity = Quantity::signed("the constant torque", STRONGEST);
+pub(crate) const CONSTANT_FORCE: Quantity = Quantity::signed("the constant force", MAX_FORCE);
+pub(crate) const CONSTANT_TORQUE: Quantity = Quantity::signed("the constant torque", MAX_FORCE);
 pub(crate) const GRAVITY: Quantity = Quantity::signed("the gravity", 1e6);
 pub(crate) const TIME_STEP: Quantity = Quantity::new("the time step", 1e-6, 1.0);
 pub(crate) const SUBSTEPS: Quantity =

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::detector::{AnomalyLimits, Lookout};
+use super::detector::{AnomalyDetector, AnomalyLimits};
 use crate::world::PhysicsControl;
 
 /// Insert this resource to have physics pause itself after a step that looks wrong.
@@ -19,12 +19,12 @@ pub struct AutoPause {
 }
 
 pub fn pause_on_anomaly(
-    wish: Res<AutoPause>,
-    mut lookout: Lookout,
+    settings: Res<AutoPause>,
+    mut detector: AnomalyDetector,
     mut control: ResMut<PhysicsControl>,
 ) {
-    if let Some(anomaly) = lookout.new_trouble(wish.limits) {
-        let step = lookout.physics.live.steps;
+    if let Some(anomaly) = detector.new_anomaly(settings.limits) {
+        let step = detector.physics.live.steps;
         log::warn!("physics paused after step {step}: {anomaly}");
         control.pause_for(anomaly);
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bevy::prelude::*;
 
-use super::detector::{AnomalyLimits, Lookout};
+use super::detector::{AnomalyDetector, AnomalyLimits};
 use crate::rewind::{PhysicsHistory, PhysicsRecording, label};
 use crate::world::Anomaly;
 
@@ -34,23 +34,27 @@ impl AutoRecord {
     }
 }
 
-pub fn notice_anomaly(mut wish: ResMut<AutoRecord>, mut lookout: Lookout, mut commands: Commands) {
+pub fn notice_anomaly(
+    mut settings: ResMut<AutoRecord>,
+    mut detector: AnomalyDetector,
+    mut commands: Commands,
+) {
     commands.init_resource::<PhysicsHistory>();
-    if wish.remaining > 0 {
-        wish.due = lookout.new_trouble(wish.limits);
+    if settings.remaining > 0 {
+        settings.due = detector.new_anomaly(settings.limits);
     }
 }
 
 /// It writes at once, since the game may not outlive the trouble.
 pub fn write_if_due(world: &mut World) {
-    let Some(mut wish) = world.get_resource_mut::<AutoRecord>() else {
+    let Some(mut settings) = world.get_resource_mut::<AutoRecord>() else {
         return;
     };
-    let Some(anomaly) = wish.due.take() else {
+    let Some(anomaly) = settings.due.take() else {
         return;
     };
-    wish.remaining = wish.remaining.saturating_sub(1);
-    let (folder, trouble) = (wish.folder.clone(), describe(world, anomaly));
+    settings.remaining = settings.remaining.saturating_sub(1);
+    let (folder, trouble) = (settings.folder.clone(), describe(world, anomaly));
     let written = PhysicsRecording::capture(world).map(|mut recording| {
         recording.anomaly = Some(trouble.clone());
         recording.write_new(folder, "anomaly")

@@ -4,7 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::energy_jump::StepStart;
-use crate::components::Seen;
+use crate::components::LastSynced;
 use crate::error::{PhysicsError, PhysicsProblem};
 use crate::world::{Anomaly, PhysicsWorld};
 
@@ -42,23 +42,22 @@ impl Default for AnomalyLimits {
     }
 }
 
-/// It is used before the components show the step, so [`Seen`] still holds the velocities from before it.
+/// It is used before the components show the step, so [`LastSynced`] still holds the velocities from before it.
 #[derive(SystemParam)]
-pub struct Lookout<'w, 's> {
+pub struct AnomalyDetector<'w, 's> {
     pub(super) physics: Res<'w, PhysicsWorld>,
-    seen: Query<'w, 's, &'static Seen>,
+    last_synced: Query<'w, 's, &'static LastSynced>,
     errors: MessageReader<'w, 's, PhysicsError>,
-
     lasting: Local<'s, [bool; 5]>,
 }
 
-impl Lookout<'_, '_> {
-    /// A kind of trouble that began in the step just taken.
-    pub(super) fn new_trouble(&mut self, limits: AnomalyLimits) -> Option<Anomaly> {
+impl AnomalyDetector<'_, '_> {
+    /// An anomaly of a kind that began in the step just taken.
+    pub(super) fn new_anomaly(&mut self, limits: AnomalyLimits) -> Option<Anomaly> {
         let physics = &self.physics;
         let found = [
             (self.errors.read().filter_map(not_finite).last()).filter(|_| limits.not_finite),
-            (limits.speed_spike).and_then(|limit| speed_spike(physics, &self.seen, limit)),
+            (limits.speed_spike).and_then(|limit| speed_spike(physics, &self.last_synced, limit)),
             (limits.penetration).and_then(|limit| penetration(physics, limit)),
             (limits.joint_stretch).and_then(|limit| joint_stretch(physics, limit)),
             (limits.energy_jump)
@@ -82,7 +81,11 @@ fn not_finite(error: &PhysicsError) -> Option<Anomaly> {
         .map(|entity| Anomaly::NotFinite { entity })
 }
 
-fn speed_spike(physics: &PhysicsWorld, seen: &Query<&Seen>, limit: f32) -> Option<Anomaly> {
+fn speed_spike(
+    physics: &PhysicsWorld,
+    last_synced: &Query<&LastSynced>,
+    limit: f32,
+) -> Option<Anomaly> {
     let speeds = physics
         .live
         .stepped_bodies()
@@ -92,7 +95,10 @@ fn speed_spike(physics: &PhysicsWorld, seen: &Query<&Seen>, limit: f32) -> Optio
         .filter(|&(_, speed)| speed > limit)
         .filter_map(|(id, speed)| {
             let body = physics.body_entity(id)?;
-            Some((body, speed - seen.get(body).ok()?.linear_velocity.length()))
+            Some((
+                body,
+                speed - last_synced.get(body).ok()?.linear_velocity.length(),
+            ))
         });
     worst(gains, limit).map(|(body, gain)| Anomaly::SpeedSpike { body, gain })
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
-use super::last_synced::Seen;
+use super::last_synced::LastSynced;
 use super::loads::AppliedLoads;
 use super::mass::{ComputedAngularInertia, ComputedCenterOfMass, ComputedMass};
 use crate::simulation::BodyKind;
@@ -17,7 +17,7 @@ use crate::simulation::BodyKind;
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
 #[component(immutable, on_insert = redefine_body, on_remove = redefine_body)]
-#[require(Seen, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
+#[require(LastSynced, ComputedMass, ComputedCenterOfMass, ComputedAngularInertia)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub enum RigidBody {

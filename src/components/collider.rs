@@ -1,3 +1,5 @@
+//! [`Collider`], which gives a body its shape.
+
 use std::sync::Arc;
 
 use bevy::prelude::*;

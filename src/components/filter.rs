@@ -1,4 +1,4 @@
-//! What a collider meets, and what is made of it.
+//! Collision filtering: layers, sensors, and which colliders send events.
 
 use std::ops::{BitAnd, BitOr, Not};
 

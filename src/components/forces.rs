@@ -1,3 +1,5 @@
+//! Forces and impulses that a game applies.
+
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};

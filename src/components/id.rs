@@ -11,7 +11,7 @@ use super::last_synced::Tracked;
 
 /// A number by which every app that runs the same simulation knows an entity.
 ///
-/// What is spawned, changed or despawned together is taken in by this number, and so the results do
+/// What is spawned, changed or despawned together is synced in by this number, and so the results do
 /// not depend on the order in which the game did it. An entity without one goes by its nearest
 /// ancestor's, and a joint by its bodies'. A [`PhysicsSnapshot`](crate::PhysicsSnapshot) also finds
 /// its entities by it.

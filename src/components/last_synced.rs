@@ -1,4 +1,4 @@
-//! What the plugin keeps on entities for itself.
+//! The plugin's own components, by which it tells the game's writes from its own.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub struct Tracked;
     Transform,
     Tracked
 )]
-pub struct Seen {
+pub struct LastSynced {
     pub position: Vec3,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
@@ -44,7 +44,7 @@ pub struct Seen {
     pub id: BodyId,
 }
 
-impl Seen {
+impl LastSynced {
     /// Stand-ins for the components that a body cannot do without, should the game remove them.
     pub fn stand_ins(&self) -> impl Bundle + use<> {
         let transform = Transform::from_translation(self.local_translation);

@@ -1,3 +1,5 @@
+//! [`LockedAxes`], which keeps a body from moving along or turning about some axes.
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The mass that a game gives a body, and the mass properties that it is simulated with.
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +31,7 @@ impl Default for ColliderDensity {
 }
 
 /// The mass that a body is simulated with. It is zero for a static body, and until a new one has
-/// been taken in.
+/// been synced in.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]

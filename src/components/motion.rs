@@ -46,7 +46,7 @@ pub struct Position(pub Vec3);
 pub struct Rotation(pub Quat);
 
 /// Insert this along with a write to a `Transform`, and the kinematic bodies at or below the entity
-/// jump to their new poses instead of moving there. It is removed once the write is taken in.
+/// jump to their new poses instead of moving there. It is removed once the write is synced in.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]

@@ -5,8 +5,8 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::change_queue::{Inbox, redefine};
-use super::last_synced::Seen;
+use super::change_queue::{ChangeQueue, redefine};
+use super::last_synced::LastSynced;
 
 /// Marks a body that has come to rest and costs nothing until it is disturbed.
 ///
@@ -22,14 +22,14 @@ use super::last_synced::Seen;
 #[type_path = "bevy_impetus"]
 pub struct Sleeping;
 
-/// The plugin updates [`Seen`] before it moves the marker, so only the game's doing is noted.
+/// The plugin updates [`LastSynced`] before it moves the marker, so only the game's doing is noted.
 fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext) {
     if world
-        .get::<Seen>(context.entity)
-        .is_some_and(|seen| seen.asleep != ASLEEP)
-        && let Some(mut inbox) = world.get_resource_mut::<Inbox>()
+        .get::<LastSynced>(context.entity)
+        .is_some_and(|last_synced| last_synced.asleep != ASLEEP)
+        && let Some(mut changes) = world.get_resource_mut::<ChangeQueue>()
     {
-        inbox.moved.push(context.entity);
+        changes.moved.push(context.entity);
     }
 }
 

@@ -1,3 +1,5 @@
+//! The body and the contact that are selected.
+
 use bevy::prelude::*;
 
 use crate::PhysicsWorld;

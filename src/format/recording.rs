@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::v1;
 use super::v2::StoredRecording;
 use crate::geometry::ColliderShape;
-use crate::rewind::{PhysicsRecording, PhysicsSnapshot, Tape};
+use crate::rewind::{PhysicsRecording, PhysicsSnapshot, ReplayLog};
 use crate::simulation::archive::{self, DecodeError, Kind};
 use crate::simulation::{Command, Motion, State};
 
@@ -20,7 +20,7 @@ impl PhysicsRecording {
         let (end, refusals) = self.end.encode();
         refusals.first().inspect(|refusal| log::warn!("{refusal}"));
         let stored = StoredRecording {
-            tape: Cow::Borrowed(&self.tape),
+            replay_log: Cow::Borrowed(&self.replay_log),
             end: end.into(),
             labels: self.labels.clone(),
             anomaly: self.anomaly.clone(),
@@ -37,9 +37,9 @@ impl PhysicsRecording {
         };
         let end = PhysicsSnapshot::from_bytes(&stored.end);
         let end = end.map_err(|why| DecodeError::Invalid(why.to_string()))?;
-        check(&stored.tape, &end, bytes.len()).map_err(DecodeError::Invalid)?;
+        check(&stored.replay_log, &end, bytes.len()).map_err(DecodeError::Invalid)?;
         Ok(Self {
-            tape: stored.tape.into_owned(),
+            replay_log: stored.replay_log.into_owned(),
             end,
             labels: stored.labels,
             anomaly: stored.anomaly,
@@ -49,16 +49,16 @@ impl PhysicsRecording {
 
 /// Checks that the steps can be replayed, and lead to the snapshot. Nothing is simulated: a step changes
 /// what exists only by breaking joints, which the next commands then remove.
-fn check(tape: &Tape, end: &PhysicsSnapshot, bytes: usize) -> Result<(), String> {
-    let first = end.steps().checked_sub(tape.steps.len() as u64);
+fn check(replay_log: &ReplayLog, end: &PhysicsSnapshot, bytes: usize) -> Result<(), String> {
+    let first = end.steps().checked_sub(replay_log.steps.len() as u64);
     let first = first.ok_or("its steps are wrongly numbered")?;
-    let (mut state, most_parts) = (tape.start.clone(), bytes.max(PARTS_ALLOWED));
-    for (number, step) in (first + 1..).zip(&tape.steps) {
+    let (mut state, most_parts) = (replay_log.start.clone(), bytes.max(PARTS_ALLOWED));
+    for (number, step) in (first + 1..).zip(&replay_log.steps) {
         apply(&mut state, &step.commands, most_parts)
             .and_then(|()| check_motions(&state, &step.motions))
             .map_err(|problem| format!("in step {number}, {problem}"))?;
     }
-    apply(&mut state, &tape.pending, most_parts)?;
+    apply(&mut state, &replay_log.pending, most_parts)?;
     if state.holds_the_same_as(end.state()) {
         Ok(())
     } else {

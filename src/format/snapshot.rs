@@ -11,10 +11,10 @@ use serde_bytes::ByteBuf;
 use super::v1;
 use super::v2::StoredSnapshot;
 use crate::geometry::ColliderShape;
-use crate::rewind::{Bulk, Content, Entries, Origin, PhysicsSnapshot, SnapshotError, Sources};
+use crate::rewind::{Buffers, Content, Entries, Origin, PhysicsSnapshot, SnapshotError, Sources};
 use crate::simulation::archive::{self, DecodeError, Kind};
 use crate::validation;
-use crate::world::Roles;
+use crate::world::Handles;
 
 impl PhysicsSnapshot {
     /// The snapshot with a version and a checksum. Its serde form is these bytes.
@@ -36,24 +36,24 @@ impl PhysicsSnapshot {
         let mut refusals = Vec::new();
         let Content {
             origin,
-            bulk,
+            buffers,
             entries,
-            surroundings,
+            globals,
         } = &*self.0;
         let mut ordered = Vec::from_iter(entries.values().map(|entry| &**entry));
         ordered.sort_unstable_by_key(|entry| entry.order());
         let stored = StoredSnapshot {
-            state: Cow::Borrowed(&bulk.state),
-            motion: bulk.motion.clone(),
+            state: Cow::Borrowed(&buffers.state),
+            motion: buffers.motion.clone(),
             sources: match origin {
                 Origin::Bytes(sources) => sources.clone(),
-                Origin::World(..) => Sources::of(&bulk.state, entries, &ordered),
+                Origin::World(..) => Sources::of(&buffers.state, entries, &ordered),
             },
             entries: ordered
                 .into_iter()
                 .map(|entry| entry.encoded(&mut refusals))
                 .collect(),
-            surroundings: Cow::Borrowed(surroundings),
+            globals: Cow::Borrowed(globals),
         };
         (archive::encode(Kind::Snapshot, &stored), refusals)
     }
@@ -71,8 +71,8 @@ impl PhysicsSnapshot {
         let entries = stored.entries.into_iter().map(Cow::into_owned);
         let content = Content {
             entries: Arc::new(entries.map(|it| (it.entity, Arc::new(it))).collect()),
-            bulk: Bulk::new(stored.state.into_owned(), stored.motion),
-            surroundings: stored.surroundings.into_owned(),
+            buffers: Buffers::new(stored.state.into_owned(), stored.motion),
+            globals: stored.globals.into_owned(),
             origin: Origin::Bytes(stored.sources),
         };
         content.check().map_err(DecodeError::Invalid)?;
@@ -81,26 +81,31 @@ impl PhysicsSnapshot {
 }
 
 impl Content {
-    /// The state has been checked by itself, and intake checks the components.
+    /// The state has been checked by itself, and a sync in checks the components.
     fn check(&self) -> Result<(), String> {
-        let (state, entries) = (&self.bulk.state, &self.entries);
-        check_claims("bodies", entries, |roles| roles.body, state.body_ids())?;
+        let (state, entries) = (&self.buffers.state, &self.entries);
+        check_claims("bodies", entries, |handles| handles.body, state.body_ids())?;
         check_claims("colliders", entries, |it| it.collider, state.collider_ids())?;
-        check_claims("joints", entries, |roles| roles.joint, state.joint_ids())?;
+        check_claims(
+            "joints",
+            entries,
+            |handles| handles.joint,
+            state.joint_ids(),
+        )?;
         let bodies = BTreeSet::from_iter(state.body_ids());
-        if !self.surroundings.bodies().all(|id| bodies.contains(&id)) {
+        if !self.globals.bodies().all(|id| bodies.contains(&id)) {
             return Err("a force or a goal is for no body".into());
         }
         if matches!(&self.origin, Origin::Bytes(sources) if !sources.fit(state)) {
             return Err("its hooks and fields are not those of its state".into());
         }
-        let serials = entries.values().filter_map(|it| Some(it.roles?.serial));
-        let mut counts = serials.chain([self.surroundings.steps]);
+        let serials = entries.values().filter_map(|it| Some(it.handles?.serial));
+        let mut counts = serials.chain([self.globals.steps]);
         if counts.any(|count| count >= u64::MAX / 2) {
             return Err("it counts its steps or its entities too high".into());
         }
-        // Intake reports a step that is too long, but Bevy's clock would hang on one too short.
-        let step = validation::TIME_STEP.check(self.surroundings.time_step.as_secs_f32().min(1.0));
+        // A sync in reports a step that is too long, but Bevy's clock would hang on one too short.
+        let step = validation::TIME_STEP.check(self.globals.time_step.as_secs_f32().min(1.0));
         step.map(drop).map_err(|problem| problem.to_string())
     }
 }
@@ -108,10 +113,10 @@ impl Content {
 fn check_claims<Id: Ord>(
     noun: &str,
     entries: &Entries,
-    claim: fn(Roles) -> Option<Id>,
+    claim: fn(Handles) -> Option<Id>,
     ids: impl Iterator<Item = Id>,
 ) -> Result<(), String> {
-    let mut claimed = Vec::from_iter(entries.values().filter_map(|it| it.roles.and_then(claim)));
+    let mut claimed = Vec::from_iter(entries.values().filter_map(|it| it.handles.and_then(claim)));
     claimed.sort_unstable();
     let agree = claimed.into_iter().eq(ids).then_some(());
     agree.ok_or_else(|| format!("its {noun} are not those of its entities"))

@@ -11,16 +11,17 @@ pub trait Upgrade<Today> {
 }
 
 /// Declares stored structs that become today's field by field. The fields after a `+` are those that
-/// today's has gained, with their values. One that has changed in another way needs its own `impl`.
+/// today's has gained, with their values. A field that has been renamed keeps its stored name by
+/// `#[serde(rename)]`. A struct that has changed in another way needs its own `impl`.
 macro_rules! structs {
     ($(
-        $name:ident => $today:path { $($field:ident: $type:ty),* $(,)? }
+        $name:ident => $today:path { $($(#[$stored:meta])* $field:ident: $type:ty),* $(,)? }
         $(+ { $($new:ident: $value:expr),* $(,)? })?
     )*) => {$(
         #[derive(serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         pub struct $name {
-            $(pub $field: $type,)*
+            $($(#[$stored])* pub $field: $type,)*
         }
 
         impl Upgrade<$today> for $name {

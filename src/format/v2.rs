@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::rewind::{Entry, MovingBodies, Sources, Surroundings, Tape};
+use crate::rewind::{Entry, Globals, MovingBodies, ReplayLog, Sources};
 use crate::simulation::State;
 
 #[derive(Serialize, Deserialize)]
@@ -15,13 +15,13 @@ pub struct StoredSnapshot<'a> {
     pub state: Cow<'a, State>,
     pub motion: MovingBodies,
     pub entries: Vec<Cow<'a, Entry>>,
-    pub surroundings: Cow<'a, Surroundings>,
+    pub globals: Cow<'a, Globals>,
     pub sources: Sources,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredRecording<'a> {
-    pub tape: Cow<'a, Tape>,
+    pub replay_log: Cow<'a, ReplayLog>,
     /// A snapshot, in a container of its own.
     pub end: ByteBuf,
     pub labels: BTreeMap<u64, String>,

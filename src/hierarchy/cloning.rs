@@ -7,7 +7,7 @@ use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::{ComponentCloneCtx, EntityHashMap, SourceComponent};
 use bevy::prelude::*;
 
-use super::depth::DEEPEST;
+use super::depth::MAX_HIERARCHY_DEPTH;
 
 /// The trees that have been cloned, by the clone's root.
 #[derive(Resource, Default)]
@@ -23,17 +23,17 @@ struct Tree {
 /// The `clone_behavior = Custom(..)` of a component that lists its entity's descendants in
 /// `#[entities]` fields. A clone of the whole tree lists its own, once [`finish_clones`] has run. A clone
 /// of the entity alone does not get the component.
-pub fn clone_list<C: Component<Mutability = Mutable> + Clone>(
+pub fn clone_descendant_list<C: Component<Mutability = Mutable> + Clone>(
     source: &SourceComponent,
     context: &mut ComponentCloneCtx,
 ) {
     if context.linked_cloning() || context.moving() {
-        clone_names::<C>(source, context);
+        clone_entity_references::<C>(source, context);
     }
 }
 
 /// How to clone one that may name any entity.
-pub fn clone_names<C: Component<Mutability = Mutable> + Clone>(
+pub fn clone_entity_references<C: Component<Mutability = Mutable> + Clone>(
     source: &SourceComponent,
     context: &mut ComponentCloneCtx,
 ) {
@@ -47,7 +47,9 @@ pub fn clone_names<C: Component<Mutability = Mutable> + Clone>(
     let (source, target) = (context.source(), context.target());
     context.queue_deferred(move |world, mapper| {
         let lineage = std::iter::successors(Some(source), |&it| world.get(it).map(ChildOf::parent));
-        let pairs = lineage.take(DEEPEST).map(|it| (it, mapper.get_mapped(it)));
+        let pairs = lineage
+            .take(MAX_HIERARCHY_DEPTH)
+            .map(|it| (it, mapper.get_mapped(it)));
         let Some((original, clone)) = pairs.take_while(|(old, new)| old != new).last() else {
             return;
         };

@@ -1,4 +1,4 @@
 //! The bound on every walk up the hierarchy.
 
 /// The most ancestors that physics follows. Bevy allows a cycle of parents, so a chain as long as this is taken to be one.
-pub const DEEPEST: usize = 1 << 14;
+pub const MAX_HIERARCHY_DEPTH: usize = 1 << 14;

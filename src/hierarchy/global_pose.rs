@@ -4,26 +4,26 @@ use std::iter::successors;
 
 use bevy::prelude::*;
 
-use super::depth::DEEPEST;
+use super::depth::MAX_HIERARCHY_DEPTH;
 use crate::math::Pose;
 
 /// An entity's pose and scale in the world, worked out from the `Transform`s as they are now.
 /// Bevy's `GlobalTransform` is stale between fixed steps, and the identity on a new entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Space {
+pub struct GlobalPose {
     /// Its position and rotation.
     pub pose: Pose,
     /// The product of the scales. Shear is left out.
     pub scale: Vec3,
 }
 
-impl Space {
+impl GlobalPose {
     /// An entity or an ancestor without a `Transform` counts as the identity.
     pub fn of(world: &World, entity: Entity) -> Self {
         let (mut pose, mut scale) = (Pose::IDENTITY, Vec3::ONE);
         let lineage = successors(Some(entity), |&child| world.get(child).map(ChildOf::parent));
-        for outer in lineage.take(DEEPEST) {
+        for outer in lineage.take(MAX_HIERARCHY_DEPTH) {
             let outer = world.get::<Transform>(outer).copied().unwrap_or_default();
             pose.position *= outer.scale;
             pose = Pose::new(outer.translation, outer.rotation.into()) * pose;

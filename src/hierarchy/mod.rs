@@ -5,7 +5,7 @@ mod depth;
 mod global_pose;
 mod placement;
 
-pub use cloning::{Clones, clone_list, clone_names, finish_clones};
-pub use depth::DEEPEST;
-pub use global_pose::Space;
+pub use cloning::{Clones, clone_descendant_list, clone_entity_references, finish_clones};
+pub use depth::MAX_HIERARCHY_DEPTH;
+pub use global_pose::GlobalPose;
 pub use placement::Placement;

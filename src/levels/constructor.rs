@@ -1,3 +1,5 @@
+//! [`ColliderConstructor`], which asks for a collider in the shape of a mesh.
+
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;

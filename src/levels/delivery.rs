@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use bevy::world_serialization::WorldInstance;
 
 use super::constructor::{ColliderConstructor, ColliderConstructorReady, OtherPrimitives, Waiting};
+use super::cooking::{ColliderCooker, Recipe, recipe_of};
 use super::hierarchy::{ColliderConstructorHierarchyReady, Family, RuledBy, Unfinished};
-use super::workshop::{Order, Workshop, order_of};
 use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, ShapeError};
 
 /// How far a hierarchy's scenes have come; the worst counts.
@@ -23,7 +23,7 @@ enum Progress {
 
 #[derive(SystemParam)]
 pub struct Sources<'w, 's> {
-    workshop: ResMut<'w, Workshop>,
+    cooker: ResMut<'w, ColliderCooker>,
     meshes: Res<'w, Assets<Mesh>>,
     server: Option<Res<'w, AssetServer>>,
     spawner: Option<Res<'w, WorldInstanceSpawner>>,
@@ -33,19 +33,19 @@ pub struct Sources<'w, 's> {
 
 impl Sources<'_, '_> {
     /// A mesh that will never come gives a faulty collider, which is reported as any other is.
-    fn collider(&mut self, order: Option<Order>) -> Option<Collider> {
+    fn collider(&mut self, recipe: Option<Recipe>) -> Option<Collider> {
         let refuse = |reason| Collider::from_error(ShapeError::UnreadableMesh(reason));
-        let Some(order) = order else {
+        let Some(recipe) = recipe else {
             return Some(refuse("the entity has no `Mesh3d`"));
         };
-        if order
+        if recipe
             .0
             .iter()
             .any(|&mesh| !self.meshes.contains(mesh) && self.has_failed(mesh))
         {
             return Some(refuse("it failed to load"));
         }
-        self.workshop.request(order, &self.meshes)
+        self.cooker.request(recipe, &self.meshes)
     }
 
     fn progress(&self, root: Entity) -> Progress {
@@ -95,7 +95,7 @@ pub fn deliver(
     let mut ready = Vec::new();
     for (entity, &constructor, mesh, others, ruler) in &waiting {
         let root = ruler.map(|ruler| ruler.0);
-        match sources.collider(mesh.map(|mesh| order_of(mesh, others, constructor))) {
+        match sources.collider(mesh.map(|mesh| recipe_of(mesh, others, constructor))) {
             Some(collider) => ready.push((entity, collider, root)),
             None => held.extend(root),
         }

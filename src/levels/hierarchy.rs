@@ -1,3 +1,5 @@
+//! Chooses a collider constructor for each mesh of a scene, by its name.
+
 use std::path::Path;
 
 use bevy::ecs::entity::EntityHashSet;
@@ -8,7 +10,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::constructor::{ColliderConstructor, OtherPrimitives};
-use crate::{Collider, ColliderLoading, DEEPEST};
+use crate::{Collider, ColliderLoading, MAX_HIERARCHY_DEPTH};
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those
 /// of a glTF scene, unless it has a collider or a constructor of its own. Insert it again to change it.
@@ -129,7 +131,7 @@ impl Family<'_, '_> {
     /// The entity, its parent, and so on up.
     fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let parent = |&child: &Entity| self.parents.get(child).ok().map(ChildOf::parent);
-        std::iter::successors(Some(entity), parent).take(DEEPEST)
+        std::iter::successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH)
     }
 
     /// Itself among them.

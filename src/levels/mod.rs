@@ -1,15 +1,15 @@
 //! Colliders from Bevy's meshes, and from whole scenes of them.
 
 mod constructor;
+mod cooking;
 mod delivery;
 mod hierarchy;
-mod workshop;
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 
 use crate::PrepareSystems;
-use workshop::Workshop;
+use cooking::ColliderCooker;
 
 pub use constructor::{ColliderConstructor, ColliderConstructorReady};
 pub use hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
@@ -28,7 +28,7 @@ impl Plugin for LevelPlugin {
         let systems = (
             hierarchy::apply_rules,
             constructor::notice_changes,
-            workshop::work,
+            cooking::cook,
             delivery::deliver,
         );
         // By then the frame's scenes are spawned, and the renderer has not yet taken its new meshes.
@@ -36,7 +36,7 @@ impl Plugin for LevelPlugin {
             .add_observer(hierarchy::load_again)
             .register_type::<ColliderConstructor>()
             .register_type::<ColliderConstructorHierarchy>()
-            .init_resource::<Workshop>()
+            .init_resource::<ColliderCooker>()
             .add_systems(Last, systems.chain().run_if(is_in_use));
         // A body that was spawned earlier in the frame must be held before it takes a step.
         let hold =
@@ -47,7 +47,7 @@ impl Plugin for LevelPlugin {
 
 fn is_in_use(
     meshes: Option<Res<Assets<Mesh>>>,
-    workshop: Res<Workshop>,
+    cooker: Res<ColliderCooker>,
     users: Query<
         (),
         Or<(
@@ -56,5 +56,5 @@ fn is_in_use(
         )>,
     >,
 ) -> bool {
-    meshes.is_some() && !(users.is_empty() && workshop.is_empty())
+    meshes.is_some() && !(users.is_empty() && cooker.is_empty())
 }

@@ -1,3 +1,5 @@
+//! Which colliders a spatial query can find.
+
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 
@@ -68,13 +70,13 @@ impl SpatialQueryFilter {
         self
     }
 
-    pub(super) fn meeting(mut self, collider: Filter) -> Self {
+    pub(super) fn colliding_with(mut self, collider: Filter) -> Self {
         self.met = Some(collider);
         self.without_sensors()
     }
 
     /// With the layers of another filter's collider too.
-    pub(super) fn and_meeting(mut self, other: &Self) -> Self {
+    pub(super) fn and_colliding_with(mut self, other: &Self) -> Self {
         self.met = other.met;
         self
     }

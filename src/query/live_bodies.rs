@@ -41,9 +41,9 @@ impl LiveBodies<'_> {
     pub fn get(self, body: Entity) -> Option<BodyState> {
         let id = self.0.registry.body(body)?;
         let mut state = BodyState::new(body, &self.0.live.state, id);
-        if let Some(course) = self.0.registry.courses.get(id) {
-            state.target_position = course.destination(state.pose).position;
-            state.has_target_rotation = course.is_turning();
+        if let Some(target) = self.0.registry.kinematic_targets.get(id) {
+            state.target_position = target.destination(state.pose).position;
+            state.has_target_rotation = target.is_turning();
         }
         Some(state)
     }
@@ -69,9 +69,9 @@ impl LiveBodies<'_> {
     /// A body's own collider at its size in the world, and its whole scale along its own axes, given
     /// the scale of its `Transform`.
     pub fn scaled_collider(self, body: Entity, scale: Vec3) -> Option<(Collider, Vec3)> {
-        let (registry, roles) = (&self.0.registry, self.0.registry.roles(body));
-        let solid = registry.colliders[roles.collider?].data.solid.clone();
-        let stretch = registry.bodies[roles.body?].data.placement().stretch;
+        let (registry, handles) = (&self.0.registry, self.0.registry.handles(body));
+        let solid = registry.colliders[handles.collider?].data.solid.clone();
+        let stretch = registry.bodies[handles.body?].data.placement().stretch;
         let inherited = Vec3::AXES.map(|axis| (stretch * axis).length());
         Some((
             Collider::of_solid(solid),

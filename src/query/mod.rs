@@ -21,8 +21,8 @@ pub use hits::{PointProjection, RayHitData, ShapeContact, ShapeHitData};
 pub use live_bodies::LiveBodies;
 pub use shapes::ShapeCastConfig;
 pub use slide::{
-    MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, PLUMB, Peer, Peers, Plane, Slide,
-    SurfaceGrip, nearest,
+    MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, Peer, Peers, Plane, Slide,
+    SurfaceGrip, WALL_SINE, nearest,
 };
 pub use spatial_query::SpatialQuery;
 pub use step_commands::{ControllerContact, StepCommands};

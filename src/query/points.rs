@@ -1,3 +1,5 @@
+//! Nearest points, and the colliders that hold a point.
+
 use bevy::prelude::*;
 
 use super::filter::SpatialQueryFilter;

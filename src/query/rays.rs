@@ -1,3 +1,5 @@
+//! Ray casts.
+
 use bevy::prelude::*;
 
 use super::filter::SpatialQueryFilter;

@@ -1,3 +1,5 @@
+//! Shape casts, overlaps and contacts.
+
 use std::borrow::Cow;
 
 use bevy::prelude::*;
@@ -216,7 +218,7 @@ fn cast<'a>(
     config: &ShapeCastConfig,
 ) -> Option<Cast<'a>> {
     let clearance = config.target_distance;
-    (0.0..=validation::FARTHEST)
+    (0.0..=validation::MAX_DISTANCE)
         .contains(&clearance)
         .then_some(Cast {
             shape,

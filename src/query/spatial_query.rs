@@ -61,9 +61,9 @@ impl SpatialQuery<'_, '_> {
     /// Finds what an entity's collider would collide with.
     pub(crate) fn obstacles_of(&self, entity: Entity) -> SpatialQueryFilter {
         let registry = &self.physics.registry;
-        let collider = registry.roles(entity).collider;
+        let collider = registry.handles(entity).collider;
         let own = collider.map_or_else(default, |id| registry.colliders[id].data.filter);
-        SpatialQueryFilter::from_excluded_entities([entity]).meeting(own)
+        SpatialQueryFilter::from_excluded_entities([entity]).colliding_with(own)
     }
 
     pub(super) fn first(

@@ -80,7 +80,7 @@ impl StepCommands<'_> {
             return;
         };
         let physics = &mut *self.physics;
-        physics.registry.courses.forget_position(id);
+        physics.registry.kinematic_targets.forget_position(id);
         if position != body.pose.position {
             physics.command(Command::Teleport(id, pose));
         }
@@ -129,7 +129,7 @@ impl StepCommands<'_> {
         let sum =
             contact.point + contact.normal + load.unwrap_or_default() + approach_speed + impulse;
         let colliders =
-            [collider, contact.entity].map(|it| self.physics.registry.roles(it).collider);
+            [collider, contact.entity].map(|it| self.physics.registry.handles(it).collider);
         if let [Some(a), Some(b)] = colliders
             && a != b
             && sum.is_finite()

@@ -7,13 +7,13 @@ mod recording;
 mod snapshot;
 
 pub use history::{
-    HistoryApp, Memories, PhysicsHistory, Rewind, Tape, TapedStep, continue_from_here, edit_past,
-    record_step, scrub_to, show_all, start_or_stop_history, step_past,
+    HistoryApp, LoggedStep, PhysicsHistory, ReplayLog, Rewind, RewoundTypes, continue_from_here,
+    edit_past, record_step, scrub_to, show_all, start_or_stop_history, step_past,
 };
 pub use prediction::{PredictedMotion, Prediction};
 pub use recording::{OpenedRecording, PhysicsRecording, RecordingDifference, label};
 pub use snapshot::{
-    Bulk, Components, Content, Entries, Entry, Extra, Extras, MovingBodies, Origin, Pending,
-    PhysicsSnapshot, Restored, SnapshotApp, SnapshotError, Sources, StoredCollider, Surroundings,
+    Buffers, Components, Content, Entries, Entry, Extra, Extras, Globals, MovingBodies, Origin,
+    Pending, PhysicsSnapshot, Restored, SnapshotApp, SnapshotError, Sources, StoredCollider,
     add_snapshots,
 };

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::physics_scene::MAX_FILE_SIZE;
 use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
 use crate::ColliderLoading;
-use crate::hierarchy::clone_list;
+use crate::hierarchy::clone_descendant_list;
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the
 /// handle changes. An edit that does not load leaves the running scene as it was.
@@ -31,7 +31,7 @@ pub struct UseSceneSettings;
 
 /// The asset that a root's children came from, and which they were.
 #[derive(Component, Clone)]
-#[component(map_entities, clone_behavior = Custom(clone_list::<Self>))]
+#[component(map_entities, clone_behavior = Custom(clone_descendant_list::<Self>))]
 struct SpawnedFrom(AssetId<PhysicsScene>, SpawnedScene);
 
 impl MapEntities for SpawnedFrom {

@@ -12,8 +12,8 @@ use super::surface::Surface;
 use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 use crate::{
-    AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, Gravity,
-    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor, Space, clone_list, finish_clones,
+    AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, GlobalPose, Gravity,
+    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor, clone_descendant_list, finish_clones,
 };
 
 /// The entities that a scene was spawned as. It is put on their root, and snapshots hold it.
@@ -21,7 +21,7 @@ use crate::{
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
 #[non_exhaustive]
-#[component(clone_behavior = Custom(clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_descendant_list::<Self>))]
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
     #[entities]
@@ -50,7 +50,7 @@ impl PhysicsScene {
         };
         entity.insert_if_new(Transform::default());
 
-        let space = Space::of(world, root);
+        let space = GlobalPose::of(world, root);
         let (turn, scale) = (
             space.pose.rotation,
             Placement::new(Pose::IDENTITY, space.scale),

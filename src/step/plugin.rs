@@ -1,17 +1,19 @@
+//! Adds a step's resources and systems to an app.
+
 use bevy::app::FixedMain;
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
 use super::reflection::register_types;
 use super::{requests, stages};
-use crate::components::{IdHolders, Inbox};
+use crate::components::{ChangeQueue, IdHolders};
 use crate::error::PhysicsError;
 use crate::hierarchy::Clones;
-use crate::rewind::{Memories, add_snapshots};
+use crate::rewind::{RewoundTypes, add_snapshots};
 use crate::schedule::{PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
 use crate::sync::{
-    CollisionEnd, CollisionStart, JointBroken, OwnWrites, Visits, observe_changes,
+    CollisionEnd, CollisionStart, JointBroken, OwnWrites, WorkList, observe_changes,
     observe_disabling,
 };
 use crate::world::{
@@ -52,12 +54,12 @@ impl Plugin for SimulationPlugin {
             .init_resource::<PhysicsControl>()
             .init_resource::<PhysicsDiagnostics>()
             .init_resource::<PhysicsWorld>()
-            .init_resource::<Inbox>()
+            .init_resource::<ChangeQueue>()
             .init_resource::<OwnWrites>()
-            .init_resource::<Visits>()
+            .init_resource::<WorkList>()
             .init_resource::<IdHolders>()
             .init_resource::<Clones>()
-            .init_resource::<Memories>()
+            .init_resource::<RewoundTypes>()
             .add_message::<CollisionStart>()
             .add_message::<CollisionEnd>()
             .add_message::<JointBroken>()

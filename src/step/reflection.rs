@@ -22,7 +22,7 @@ pub fn register_types(app: &mut App) {
         Teleport,
         NoAutoTeleport,
         NoTransformEasing,
-        Seen
+        LastSynced
     );
     with_properties!(register! {});
     register!(

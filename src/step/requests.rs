@@ -42,7 +42,7 @@ pub fn serve_frame(world: &mut World) {
     if world.resource::<PhysicsControl>().is_paused() {
         sync_without_step(world);
     } else if *world.resource::<Clock>() == Clock::Frame {
-        // A pause would take changes in here, and ids depend on which arrive together.
+        // A pause would sync changes in here, and ids depend on which arrive together.
         sync_physics(world);
     }
 }

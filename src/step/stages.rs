@@ -13,7 +13,7 @@ use crate::rewind::record_step;
 use crate::simulation::{Counts, Simulation};
 use crate::sync::{
     self, apply_frame_forces, apply_interpolation, gather_collision_events, keep_tick_forces,
-    report_faults, retire_broken_joints, run, show_step, sync_between_ticks, take_in, take_loads,
+    report_faults, retire_broken_joints, run, show_step, sync_between_ticks, sync_in, sync_loads,
     time_frame_forces,
 };
 use crate::world::{Phase, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
@@ -44,7 +44,7 @@ pub fn begin_fixed_tick(world: &mut World) {
         |world| {
             sync_between_ticks(world);
             let mut physics = world.resource_mut::<PhysicsWorld>();
-            physics.registry.courses.begin_step();
+            physics.registry.kinematic_targets.begin_step();
         },
     );
 }
@@ -62,7 +62,7 @@ pub fn end_fixed_loop(world: &mut World) {
     if !control.shows_exact_poses() {
         let seconds = world.resource::<Time<Virtual>>().delta_secs() * control.speed();
         let mut physics = world.resource_mut::<PhysicsWorld>();
-        physics.registry.courses.pass_frame(seconds);
+        physics.registry.kinematic_targets.pass_frame(seconds);
         apply_interpolation(world);
     }
 }
@@ -74,13 +74,13 @@ pub fn prepare(world: &mut World) {
         |times| &mut times.prepare,
         |world| {
             world.resource_mut::<PhysicsWorld>().phase = Phase::Preparing;
-            take_in(world);
-            world.resource_mut::<PhysicsWorld>().follow_courses();
-            run(world, take_loads);
+            sync_in(world);
+            world.resource_mut::<PhysicsWorld>().move_to_targets();
+            run(world, sync_loads);
         },
     );
     if !stepped {
-        run(world, take_loads);
+        run(world, sync_loads);
     }
 }
 

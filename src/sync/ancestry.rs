@@ -1,4 +1,4 @@
-//! Poses in Bevy's hierarchy.
+//! Poses in Bevy's hierarchy, and which body a collider belongs to.
 //!
 //! They are worked out from the `Transform`s, since `GlobalTransform` is stale between fixed steps
 //! and absent without Bevy's `TransformPlugin`.
@@ -10,11 +10,11 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::components::{NoAutoTeleport, RigidBody, Teleport};
-use crate::hierarchy::{DEEPEST, Placement};
+use crate::hierarchy::{MAX_HIERARCHY_DEPTH, Placement};
 use crate::math::Pose;
 use crate::simulation::BodyId;
 use crate::validation;
-use crate::world::{Mount, Registry};
+use crate::world::{ParentFrame, Registry};
 
 #[derive(SystemParam)]
 pub struct Hierarchy<'w, 's> {
@@ -32,12 +32,12 @@ impl Hierarchy<'_, '_> {
 
     /// The entity, its parent, and so on up.
     pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        successors(Some(entity), |&entity| self.parent(entity)).take(DEEPEST)
+        successors(Some(entity), |&entity| self.parent(entity)).take(MAX_HIERARCHY_DEPTH)
     }
 
     /// The length of the entity's lineage; `None` if it has no end.
     pub fn depth(&self, entity: Entity) -> Option<usize> {
-        Some(self.lineage(entity).count()).filter(|&depth| depth < DEEPEST)
+        Some(self.lineage(entity).count()).filter(|&depth| depth < MAX_HIERARCHY_DEPTH)
     }
 
     /// The entity of the body that a collider belongs to: its own if there is none above it.
@@ -70,13 +70,14 @@ impl Hierarchy<'_, '_> {
 
     /// The stretch of a body's colliders, at no pose. A moving body takes its parent's along its own
     /// axes, since a rigid shape cannot change as it turns.
-    pub fn stretch(&self, body: Entity, mount: &Mount, moves: bool) -> Placement {
+    pub fn stretch(&self, body: Entity, parent_frame: &ParentFrame, moves: bool) -> Placement {
         let transform = self.transforms.get(body).copied().unwrap_or_default();
         let scale = validation::SCALE
             .check_each(transform.scale)
             .unwrap_or(Vec3::ONE);
         let pose = validation::transform(&transform).ok().filter(|_| !moves);
-        (mount.placement() * Placement::new(pose.unwrap_or_default(), scale)).at(Pose::IDENTITY)
+        (parent_frame.placement() * Placement::new(pose.unwrap_or_default(), scale))
+            .at(Pose::IDENTITY)
     }
 
     /// An entity's place relative to an ancestor; `None` if a `Transform` on the way is faulty.
@@ -91,31 +92,31 @@ impl Hierarchy<'_, '_> {
 
     /// Where an entity's parent is; `None` if an ancestor's `Transform` is faulty. A moving body above
     /// it counts with the pose that `moving_pose` gives.
-    pub fn mount(
+    pub fn parent_frame(
         &self,
         entity: Entity,
         registry: &Registry,
         moving_pose: impl Fn(BodyId) -> Option<Pose>,
-    ) -> Option<Mount> {
+    ) -> Option<ParentFrame> {
         let Some(parent) = self.parent(entity) else {
-            return Some(Mount::default());
+            return Some(ParentFrame::default());
         };
-        let (mut placement, mut carrier) = (Placement::IDENTITY, None);
+        let (mut placement, mut moving_ancestor) = (Placement::IDENTITY, None);
         for ancestor in self.lineage(parent) {
             if let Some(id) = registry.body(ancestor)
                 && let Some(pose) = moving_pose(id)
             {
                 let stretch = self.stretch(ancestor, &registry.bodies[id].data, true);
                 placement = stretch.at(pose) * placement;
-                carrier = Some(ancestor);
+                moving_ancestor = Some(ancestor);
                 break;
             }
             placement = self.local(ancestor).ok()? * placement;
         }
         let placement = (placement != Placement::IDENTITY).then_some(placement);
-        Some(Mount {
+        Some(ParentFrame {
             parent: Some(parent),
-            carrier,
+            moving_ancestor,
             placement,
         })
     }

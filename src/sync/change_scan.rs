@@ -19,19 +19,19 @@ pub struct OwnWrites {
     pub after_step: Tick,
     pub after_edits: Tick,
     pub interpolation: Tick,
-    /// Intake has found all that was written until this one.
+    /// A sync in has found all that was written until this one.
     pub searched: Tick,
 }
 
 /// Lists the entities whose `T` was written, other than by the plugin.
 #[derive(SystemParam)]
-pub struct Watch<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
+pub struct ChangeScan<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
     query: Query<'w, 's, (Entity, Ref<'static, T>), F>,
     ticks: SystemChangeTick,
 }
 
-impl<T: Component, F: ArchetypeFilter> Watch<'_, '_, T, F> {
-    /// Since intake's last search.
+impl<T: Component, F: ArchetypeFilter> ChangeScan<'_, '_, T, F> {
+    /// Since the last sync in's search.
     pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
         self.find_after(own.searched, own, written);
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use super::change_scan::{OwnWrites, Watch};
+use super::change_scan::{ChangeScan, OwnWrites};
 use super::run::run;
 use crate::components::AppliedLoads;
 use crate::world::PhysicsWorld;
@@ -24,7 +24,7 @@ pub fn time_frame_forces(world: &mut World, span: Range<Duration>) {
 
 fn give_span(
     In(span): In<Range<Duration>>,
-    mut loads: ParamSet<(Watch<AppliedLoads>, Loads)>,
+    mut loads: ParamSet<(ChangeScan<AppliedLoads>, Loads)>,
     (own, mut physics): (Res<OwnWrites>, ResMut<PhysicsWorld>),
 ) {
     let entities = &mut physics.timed_forces;
@@ -53,7 +53,7 @@ fn apply_shares(mut loads: Loads, mut physics: ResMut<PhysicsWorld>, clock: Res<
 
 /// What the ticks have applied since their last step is for the next step, whenever that comes.
 pub fn keep_tick_forces(
-    mut loads: ParamSet<(Watch<AppliedLoads>, Loads)>,
+    mut loads: ParamSet<(ChangeScan<AppliedLoads>, Loads)>,
     own: Res<OwnWrites>,
     mut entities: Local<Vec<Entity>>,
 ) {

@@ -1,7 +1,13 @@
-//! Draws moving bodies between the last two steps.
+//! Transform interpolation: draws moving bodies between the last two steps (Fiedler 2004, "Fix Your
+//! Timestep!"). With `α` the share of a step that has passed since the last one:
+//!
+//! ```text
+//! centre of mass   x = x₀ + α (x₁ - x₀)
+//! rotation         q = normalise((1 - α) q₀ + α q₁)      (nlerp, by the shorter way)
+//! ```
 //!
 //! The `Transform`s are interpolated after each frame's fixed ticks and made exact again before the
-//! next, and before any intake. So neither physics nor a game's fixed systems ever see a drawn pose.
+//! next, and before any sync in. So neither physics nor a game's fixed systems ever see a drawn pose.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemChangeTick;
@@ -9,10 +15,10 @@ use bevy::prelude::*;
 
 use super::change_scan::OwnWrites;
 use super::run::run;
-use crate::components::{Inbox, NoTransformEasing, Seen};
+use crate::components::{ChangeQueue, LastSynced, NoTransformEasing};
 use crate::math::{Pose, Rot};
 use crate::simulation::BodyId;
-use crate::world::{Mount, PhysicsControl, PhysicsSettings, PhysicsWorld};
+use crate::world::{ParentFrame, PhysicsControl, PhysicsSettings, PhysicsWorld};
 
 pub fn apply_interpolation(world: &mut World) {
     if let Some(share) = share_of_step(world) {
@@ -48,9 +54,9 @@ fn share_of_step(world: &World) -> Option<f32> {
 fn interpolate(
     In(share): In<f32>,
     mut physics: ResMut<PhysicsWorld>,
-    mut bodies: Query<(&mut Transform, &mut Seen)>,
+    mut bodies: Query<(&mut Transform, &mut LastSynced)>,
     exempt: Query<(), With<NoTransformEasing>>,
-    mut inbox: ResMut<Inbox>,
+    mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
     own.interpolation = ticks.this_run();
@@ -65,65 +71,74 @@ fn interpolate(
     };
     // A sleeper under a moving body needs another `Transform` to be drawn in the same place.
     let stepped = physics.live.stepped_bodies();
-    let riders = registry.riders.iter();
-    let resting = riders.filter(|id| stepped.binary_search(id).is_err());
+    let nested_bodies = registry.nested_bodies.iter();
+    let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
     for &id in stepped.iter().chain(resting) {
         let Some(record) = registry.bodies.get(id) else {
             continue;
         };
-        let (entity, mount) = (record.entity, &record.data);
+        let (entity, parent_frame) = (record.entity, &record.data);
         let body = physics.live_body(id);
         let is_still = body.previous == body.frame || exempt.contains(entity);
-        if body.is_static() || (is_still && mount.carrier.is_none()) {
+        if body.is_static() || (is_still && parent_frame.moving_ancestor.is_none()) {
             continue;
         }
-        let Ok((mut transform, mut seen)) = bodies.get_mut(entity) else {
+        let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity) else {
             continue;
         };
-        let mut local = to_local(&physics, mount, drawn(id), drawn);
-        if let Some(course) = registry.courses.get(id) {
-            local = course.mix(course.shown(local), local);
+        let mut local = to_local(&physics, parent_frame, drawn(id), drawn);
+        if let Some(target) = registry.kinematic_targets.get(id) {
+            local = target.mix(target.shown(local), local);
         }
-        exact.push((entity, seen.local_translation, seen.local_rotation));
+        exact.push((
+            entity,
+            last_synced.local_translation,
+            last_synced.local_rotation,
+        ));
         if show(
             &mut transform,
-            &mut seen,
+            &mut last_synced,
             local.position,
             local.rotation.into(),
         ) {
-            inbox.moved.push(entity);
+            changes.moved.push(entity);
         }
     }
     physics.exact_transforms = exact;
 }
 
 fn restore(
-    mut bodies: Query<(&mut Transform, &mut Seen), Allow<Disabled>>,
-    (mut physics, mut inbox): (ResMut<PhysicsWorld>, ResMut<Inbox>),
+    mut bodies: Query<(&mut Transform, &mut LastSynced), Allow<Disabled>>,
+    (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
     own.interpolation = ticks.this_run();
     for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
-        if let Ok((mut transform, mut seen)) = bodies.get_mut(entity)
-            && show(&mut transform, &mut seen, translation, rotation)
+        if let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity)
+            && show(&mut transform, &mut last_synced, translation, rotation)
         {
-            inbox.moved.push(entity);
+            changes.moved.push(entity);
         }
     }
 }
 
 /// Writes each coordinate, and the rotation, unless the game has; returns whether it wrote anything,
 /// which our change tick now hides from the search.
-fn show(transform: &mut Transform, seen: &mut Seen, translation: Vec3, rotation: Quat) -> bool {
-    let is_ours = transform.translation.cmpeq(seen.local_translation);
+fn show(
+    transform: &mut Transform,
+    last_synced: &mut LastSynced,
+    translation: Vec3,
+    rotation: Quat,
+) -> bool {
+    let is_ours = transform.translation.cmpeq(last_synced.local_translation);
     transform.translation = Vec3::select(is_ours, translation, transform.translation);
-    seen.local_translation = translation;
-    let turn_is_ours = transform.rotation == seen.local_rotation;
+    last_synced.local_translation = translation;
+    let turn_is_ours = transform.rotation == last_synced.local_rotation;
     if turn_is_ours {
         transform.rotation = rotation;
     }
-    seen.local_rotation = rotation;
-    !(is_ours.all() && turn_is_ours && transform.scale == seen.local_scale)
+    last_synced.local_rotation = rotation;
+    !(is_ours.all() && turn_is_ours && transform.scale == last_synced.local_scale)
 }
 
 /// A body turns about its centre of mass, so that is what moves in a line.
@@ -135,8 +150,8 @@ fn drawn_pose(physics: &PhysicsWorld, id: BodyId, share: f32) -> Pose {
         blend(from.rotation, to.rotation, share),
     );
     let pose = frame * body.origin;
-    let course = physics.registry.courses.get(id);
-    course.map_or(pose, |course| course.mix(course.destination(pose), pose))
+    let target = physics.registry.kinematic_targets.get(id);
+    target.map_or(pose, |target| target.mix(target.destination(pose), pose))
 }
 
 fn blend(from: Rot, to: Rot, share: f32) -> Rot {
@@ -151,13 +166,17 @@ fn blend(from: Rot, to: Rot, share: f32) -> Rot {
 /// A pose relative to a parent as that is drawn.
 fn to_local(
     physics: &PhysicsWorld,
-    mount: &Mount,
+    parent_frame: &ParentFrame,
     pose: Pose,
     drawn: impl Fn(BodyId) -> Pose,
 ) -> Pose {
-    let carrier = mount.carrier.and_then(|it| physics.registry.body(it));
-    let pose = carrier.map_or(pose, |id| {
+    let moving_ancestor = parent_frame
+        .moving_ancestor
+        .and_then(|it| physics.registry.body(it));
+    let pose = moving_ancestor.map_or(pose, |id| {
         physics.intended_pose(id) * drawn(id).to_local(pose)
     });
-    mount.placement.map_or(pose, |parent| parent.to_local(pose))
+    parent_frame
+        .placement
+        .map_or(pose, |parent| parent.to_local(pose))
 }

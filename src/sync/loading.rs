@@ -34,8 +34,8 @@ impl PhysicsWorld {
                 .is_none()
     }
 
-    /// Has those of the bodies that were just placed wait that lack ground, and lets go of those that
-    /// have it now. Gives both.
+    /// Holds the newly placed bodies that lack ground, and releases the held ones that have it now.
+    /// Returns the entities of both.
     pub(crate) fn hold_and_release(&mut self, placed: impl Iterator<Item = Entity>) -> Vec<Entity> {
         let level = &self.registry.loading.level;
         if !level.is_loading() && level.waiting.is_empty() {
@@ -62,7 +62,7 @@ impl PhysicsWorld {
         let waiting = BTreeSet::from_iter(candidates.filter(lacks_ground));
         let changed = Vec::from_iter(waiting.symmetric_difference(&level.waiting).copied());
         let loading = &mut self.registry.loading;
-        (loading.level.waiting, loading.has_news) = (waiting, !changed.is_empty());
+        (loading.level.waiting, loading.waiters_changed) = (waiting, !changed.is_empty());
         changed
     }
 }

@@ -7,35 +7,36 @@ use super::inbound;
 use super::interpolation::{apply_interpolation, undo_interpolation};
 use super::outbound::refresh_stale;
 use super::run::run;
-use crate::components::{Inbox, Movable, RigidBody, Seen};
+use crate::components::{ChangeQueue, LastSynced, Movable, RigidBody};
 use crate::hierarchy::finish_clones;
 use crate::world::PhysicsWorld;
 
-/// Takes in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
+/// Syncs in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
 /// and mass, and faults are reported. Each step begins with this, and each frame of a pause.
 ///
 /// Between two of the [`PhysicsSystems`](crate::PhysicsSystems) it does nothing.
 pub fn sync_physics(world: &mut World) {
     if !world.resource::<PhysicsWorld>().is_mid_step() {
-        take_in(world);
+        sync_in(world);
     }
 }
 
-pub fn take_in(world: &mut World) {
+/// The module docs of [`sync`](crate::sync) follow a write through these stages.
+pub fn sync_in(world: &mut World) {
     let was_interpolated = undo_interpolation(world);
     finish_clones(world);
-    run(world, inbound::search);
-    if !world.resource::<Inbox>().is_empty() {
-        run(world, inbound::plan);
+    run(world, inbound::detect_changes);
+    if !world.resource::<ChangeQueue>().is_empty() {
+        run(world, inbound::build_work_list);
         run(world, inbound::reconcile);
         // Which bodies must wait for a level is known only once they and all the colliders are in.
         if world
             .resource_mut::<PhysicsWorld>()
             .registry
             .loading
-            .take_news()
+            .take_waiters_changed()
         {
-            run(world, inbound::plan);
+            run(world, inbound::build_work_list);
             run(world, inbound::reconcile);
         }
     }
@@ -46,24 +47,24 @@ pub fn take_in(world: &mut World) {
     }
 }
 
-/// Takes in what was changed since the last step, before the game's fixed systems change more.
+/// Syncs in what was changed since the last step, before the game's fixed systems change more.
 ///
-/// A pause takes changes in at this point, and ids depend on which changes arrive together. So a run
+/// A pause syncs changes in at this point, and ids depend on which changes arrive together. So a run
 /// that is not paused must do the same, or the two would part.
 pub fn sync_between_ticks(world: &mut World) {
-    run(world, inbound::glance::<With<Seen>>);
-    if !world.resource::<Inbox>().is_empty() {
+    run(world, inbound::detect_moves::<With<LastSynced>>);
+    if !world.resource::<ChangeQueue>().is_empty() {
         sync_physics(world);
     }
 }
 
-/// Takes in a tick's writes after its step if they may have moved a kinematic body, which would
+/// Syncs in a tick's writes after its step if they may have moved a kinematic body, which would
 /// otherwise be taken to move from frame to frame.
 pub fn sync_after_tick(world: &mut World) {
-    let known = world.resource::<Inbox>().moved.len();
-    run(world, inbound::glance::<With<Movable>>);
+    let known = world.resource::<ChangeQueue>().moved.len();
+    run(world, inbound::detect_moves::<With<Movable>>);
     let is_dynamic = |&entity: &Entity| world.get(entity) == Some(&RigidBody::Dynamic);
-    if !world.resource::<Inbox>().moved[known..]
+    if !world.resource::<ChangeQueue>().moved[known..]
         .iter()
         .all(is_dynamic)
     {

@@ -8,14 +8,14 @@ use crate::simulation::Touch;
 
 /// The touches whose start has been sent and whose end has not, in order of their colliders.
 #[derive(Default)]
-pub struct Announced {
-    pub current: Vec<Meeting>,
+pub struct ActiveCollisions {
+    pub current: Vec<ActiveCollision>,
     /// The list before it, kept for its memory.
-    pub spare: Vec<Meeting>,
+    pub previous: Vec<ActiveCollision>,
 }
 
 #[derive(Clone, Copy, MapEntities, Serialize, Deserialize)]
-pub struct Meeting {
+pub struct ActiveCollision {
     pub touch: Touch,
     #[entities]
     pub colliders: [Entity; 2],

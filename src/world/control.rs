@@ -11,7 +11,7 @@ use super::body_edit::BodyEdit;
 ///
 /// Requests are carried out in order, before the next fixed step or the next `Update`. None of them
 /// changes the length of a step, so a run that is paused or slowed gives the same bits as one that
-/// is not. What the game spawns or writes in a pause is taken in and kept.
+/// is not. What the game spawns or writes in a pause is synced in and kept.
 #[derive(Resource, Debug)]
 pub struct PhysicsControl {
     paused: bool,

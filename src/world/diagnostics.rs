@@ -1,3 +1,5 @@
+//! What the last step cost.
+
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -8,7 +10,7 @@ use bevy::prelude::*;
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct PhysicsDiagnostics {
-    /// The time spent taking in the game's changes.
+    /// The time spent syncing in the game's changes.
     pub prepare: Duration,
     /// The time spent applying forces and predicting motion.
     pub integrate: Duration,

@@ -37,7 +37,7 @@ pub struct Faults {
 }
 
 impl Faults {
-    /// Raises or clears a fault, and passes a good value on.
+    /// Records an error as a fault, or clears the fault and passes the good value on.
     #[inline]
     pub fn admit<T>(
         &mut self,

@@ -1,8 +1,8 @@
-//! Kinematic bodies that the game moves by their `Transform`s.
+//! Kinematic targets: where a game has sent each kinematic body by writing its `Transform`.
 //!
-//! A write sets a goal, and each step gives the body the velocity that leads there. A write in a fixed
-//! tick is reached in one step. One from a frame is given as long as the frames took, so that the
-//! velocity is steady however the frames fall between the steps.
+//! Each step gives the body the velocity that leads there, so that it pushes and carries what it
+//! touches. A write in a fixed tick is reached in one step. One from a frame is given as long as the
+//! frames took, so that the velocity is steady however the frames fall between the steps.
 
 use std::collections::BTreeMap;
 
@@ -16,19 +16,20 @@ use crate::simulation::BodyId;
 const CATCH_UP: f32 = 0.05;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
-pub struct Courses {
-    pub by_body: BTreeMap<BodyId, Course>,
+pub struct KinematicTargets {
+    pub by_body: BTreeMap<BodyId, KinematicTarget>,
     /// The simulated time that the game's frames have stood for, in seconds.
     pub now: f64,
     /// `now` when the last step began. What is written later and at the same time is from a tick.
     pub stepped_at: f64,
     #[serde(default)]
-    pub leaps: BTreeMap<BodyId, Leap>,
+    pub fast_writes: BTreeMap<BodyId, FastWrite>,
 }
 
-/// A write that is faster than [`SUDDEN_SPEED`]. If the next goes on at its pace, the body is only fast.
+/// A write that moves a body suspiciously fast. It is a teleport, unless the next write goes on at
+/// the same speed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Leap {
+pub struct FastWrite {
     pub velocity: Vec3,
     /// What turning adds to the speed of its surface.
     pub turning_speed: f32,
@@ -38,15 +39,16 @@ pub struct Leap {
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Course {
+pub struct KinematicTarget {
     pub position: Option<Goal<Vec3, Vec3>>,
     pub rotation: Option<Goal<Rot, Quat>>,
     /// The linear and angular velocity that the game gave it, which it has when there is no goal.
     pub own: [Vec3; 2],
-    /// Those that it was last given here. Any other is the game's.
+    /// The velocities that it was last given to reach its goals. Any other value is the game's write.
     pub given: [Vec3; 2],
 }
 
+/// A target's position or its rotation.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Goal<World, Local> {
     pub world: World,
@@ -58,9 +60,9 @@ pub struct Goal<World, Local> {
     pub seconds_left: f32,
 }
 
-impl Courses {
+impl KinematicTargets {
     #[inline]
-    pub fn get(&self, id: BodyId) -> Option<&Course> {
+    pub fn get(&self, id: BodyId) -> Option<&KinematicTarget> {
         self.by_body.get(&id)
     }
 
@@ -70,8 +72,8 @@ impl Courses {
 
     /// For a body that has been put at its goal.
     pub fn forget_position(&mut self, id: BodyId) {
-        if let Some(course) = self.by_body.get_mut(&id) {
-            course.position = None;
+        if let Some(target) = self.by_body.get_mut(&id) {
+            target.position = None;
         }
     }
 
@@ -120,7 +122,7 @@ impl<W, L> Goal<W, L> {
     }
 }
 
-impl Course {
+impl KinematicTarget {
     pub fn is_turning(&self) -> bool {
         self.rotation.is_some()
     }
@@ -142,7 +144,8 @@ impl Course {
         )
     }
 
-    /// What the game moves from frame to frame of the one pose, and the rest of the other.
+    /// Takes the position or rotation that the game writes in each frame from `written`, and the rest
+    /// from `other`.
     pub fn mix(&self, written: Pose, other: Pose) -> Pose {
         let moves = self.position.is_some_and(|goal| goal.is_from_frame);
         let turns = self.rotation.is_some_and(|goal| goal.is_from_frame);

@@ -14,7 +14,7 @@ pub struct Loading {
     counts: EntityHashMap<usize>,
     pub level: Level,
     /// A body has begun or ceased to wait for the level.
-    pub has_news: bool,
+    pub waiters_changed: bool,
 }
 
 /// The scenery that is loading, and the dynamic bodies that would fall through it.
@@ -43,8 +43,8 @@ impl Level {
 }
 
 impl Loading {
-    pub fn take_news(&mut self) -> bool {
-        std::mem::take(&mut self.has_news)
+    pub fn take_waiters_changed(&mut self) -> bool {
+        std::mem::take(&mut self.waiters_changed)
     }
 
     /// Whether a collider at or below the entity is loading, or it waits for the level.

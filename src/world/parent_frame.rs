@@ -6,19 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::hierarchy::Placement;
 
-/// How a body hangs in the hierarchy.
+/// The frame that a body's `Transform` is relative to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]
-pub struct Mount {
+pub struct ParentFrame {
     #[entities]
     pub parent: Option<Entity>,
     /// The nearest dynamic or kinematic body above it.
     #[entities]
-    pub carrier: Option<Entity>,
+    pub moving_ancestor: Option<Entity>,
     /// Where the parent is in the world; `None` at the identity, which spares writeback the sums.
     pub placement: Option<Placement>,
 }
 
-impl Mount {
+impl ParentFrame {
     pub fn placement(&self) -> Placement {
         self.placement.unwrap_or(Placement::IDENTITY)
     }

@@ -1,15 +1,17 @@
+//! [`PhysicsWorld`]: all of one world's state, and which state is shown.
+
 use std::collections::BTreeMap;
 use std::fmt;
 
 use bevy::prelude::*;
 
-use super::active_collisions::Announced;
+use super::active_collisions::ActiveCollisions;
 use super::diagnostics::PhysicsDiagnostics;
 use super::extensions::Extensions;
 use super::faults::Faults;
-use super::registry::{Record, Registry, Roles};
+use super::registry::{Handles, Record, Registry};
 use super::sent_events::SentEvents;
-use super::stale::{Appearance, Refresh};
+use super::stale::{BodyOutput, StaleComponents};
 use crate::components::JointReading;
 use crate::error::PRECISE_RANGE;
 use crate::math::Pose;
@@ -36,10 +38,10 @@ pub struct PhysicsWorld {
     pub(crate) kinematic_loads: BTreeMap<BodyId, Push>,
     /// The bodies with forces from a frame that have time left to act.
     pub(crate) timed_forces: Vec<Entity>,
-    pub(crate) refresh: Refresh,
+    pub(crate) stale: StaleComponents,
     /// The exact translation and rotation of each `Transform` that is interpolated.
     pub(crate) exact_transforms: Vec<(Entity, Vec3, Quat)>,
-    pub(crate) announced: Announced,
+    pub(crate) active_collisions: ActiveCollisions,
     pub(crate) sent_events: SentEvents,
     /// The times of the step that is under way.
     pub(crate) timings: PhysicsDiagnostics,
@@ -136,8 +138,8 @@ impl PhysicsWorld {
     }
 
     /// What an entity is in the live simulation, whichever is shown.
-    pub(crate) fn live_roles(&self, entity: Entity) -> Roles {
-        self.registry.roles(entity)
+    pub(crate) fn live_handles(&self, entity: Entity) -> Handles {
+        self.registry.handles(entity)
     }
 
     /// An entity's body in the simulation that is shown.
@@ -150,7 +152,7 @@ impl PhysicsWorld {
     /// An entity's joint in the simulation that is shown.
     pub(crate) fn joint_id(&self, entity: Entity) -> Option<JointId> {
         self.registry
-            .roles(entity)
+            .handles(entity)
             .joint
             .filter(|&id| self.shows(&self.registry.joints[id]) && self.shown().state.has_joint(id))
     }
@@ -174,7 +176,7 @@ impl PhysicsWorld {
 
     /// An entity's collider in the simulation that is shown.
     pub(crate) fn collider_id(&self, entity: Entity) -> Option<ColliderId> {
-        let id = self.registry.roles(entity).collider;
+        let id = self.registry.handles(entity).collider;
         id.filter(|&id| self.shows(&self.registry.colliders[id]))
     }
 
@@ -199,8 +201,8 @@ impl PhysicsWorld {
     /// Where a live body's `Transform` says that it is.
     pub(crate) fn intended_pose(&self, id: BodyId) -> Pose {
         let pose = self.live_body(id).pose();
-        let course = self.registry.courses.get(id);
-        course.map_or(pose, |course| course.destination(pose))
+        let target = self.registry.kinematic_targets.get(id);
+        target.map_or(pose, |target| target.destination(pose))
     }
 
     /// The same for a body that is not static.
@@ -210,18 +212,18 @@ impl PhysicsWorld {
 
     /// What a body's components are to hold, if they show this state.
     #[inline(always)]
-    pub(crate) fn appearance(&self, state: &State, id: BodyId) -> Appearance {
+    pub(crate) fn output(&self, state: &State, id: BodyId) -> BodyOutput {
         let (registry, body) = (&self.registry, state.body(id));
         let pose = body.pose();
         let parent = registry.bodies[id].data.placement.as_ref();
         let mut local = parent.map_or(pose, |parent| parent.to_local(pose));
         if body.def.kind == BodyKind::Kinematic
             && std::ptr::eq(state, &self.live.state)
-            && let Some(course) = registry.courses.get(id)
+            && let Some(target) = registry.kinematic_targets.get(id)
         {
-            local = course.shown(local);
+            local = target.shown(local);
         }
-        Appearance {
+        BodyOutput {
             pose,
             linear_velocity: body.linear_velocity,
             angular_velocity: body.angular_velocity,

@@ -8,38 +8,38 @@ use bevy::ecs::entity::{EntityHashMap, EntityHashSet, MapEntities};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::kinematic_targets::Courses;
+use super::kinematic_targets::KinematicTargets;
 use super::loading::Loading;
-use super::parent_frame::Mount;
-use super::scenery::{Birthplace, Scenery};
+use super::parent_frame::ParentFrame;
+use super::scenery::{Scenery, SpawnPoint};
 use crate::components::PhysicsId;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push, State};
 
 #[derive(Default)]
 pub struct Registry {
-    pub roles: EntityHashMap<Roles>,
+    pub handles: EntityHashMap<Handles>,
     pub bodies: Slots<BodyId, BodyRecord>,
     pub colliders: Slots<ColliderId, Record<ColliderDef>>,
     pub joints: Slots<JointId, Record<JointDef>>,
     /// For each entity, the joints that name it, whether or not it is a body yet.
     pub named_by: EntityHashMap<EntityHashSet>,
     /// The bodies that have a moving body among their ancestors.
-    pub riders: BTreeSet<BodyId>,
+    pub nested_bodies: BTreeSet<BodyId>,
     pub constant_loads: BTreeMap<BodyId, Push>,
-    pub courses: Courses,
+    pub kinematic_targets: KinematicTargets,
     pub loading: Loading,
     pub scenery: Scenery,
-    /// The entities that have been looked at since the last snapshot; `None` stands for all.
-    pub touched: Option<EntityHashSet>,
-    entities_met: u64,
+    /// The entities that may have changed since the last snapshot; `None` stands for all.
+    pub dirty: Option<EntityHashSet>,
+    last_serial: u64,
 }
 
-/// What an entity is in the simulation. It has none of these while it is faulty, disabled or waiting.
+/// The ids of an entity's body, collider and joint. It has none while it is faulty, disabled or waiting.
 #[derive(Clone, Copy, Default, MapEntities, Serialize, Deserialize)]
-pub struct Roles {
+pub struct Handles {
     /// Its own, or its nearest ancestor's.
     pub id: Option<PhysicsId>,
-    /// Its place in the order in which entities were met.
+    /// Its place in the order in which entities were first synced in.
     pub serial: u64,
     pub body: Option<BodyId>,
     pub collider: Option<ColliderId>,
@@ -48,7 +48,7 @@ pub struct Roles {
     #[entities]
     pub joins: Option<[Entity; 2]>,
     #[serde(default)]
-    pub birthplace: Option<Birthplace>,
+    pub spawn_point: Option<SpawnPoint>,
     #[serde(default)]
     pub is_scenery: bool,
 }
@@ -57,13 +57,13 @@ pub struct Roles {
 /// else that the game does.
 pub type Order = (Option<PhysicsId>, u64);
 
-impl Roles {
+impl Handles {
     pub fn order(&self) -> Order {
         (self.id, self.serial)
     }
 }
 
-pub type BodyRecord = Record<Mount>;
+pub type BodyRecord = Record<ParentFrame>;
 
 pub struct Record<T> {
     pub entity: Entity,
@@ -84,50 +84,51 @@ impl<T> Record<T> {
 }
 
 impl Registry {
-    pub fn meet(&mut self, entity: Entity) -> &mut Roles {
-        self.roles.entry(entity).or_insert_with(|| {
-            self.entities_met += 1;
-            Roles {
-                serial: self.entities_met,
+    /// An entity that is new gets the next serial.
+    pub fn handles_mut(&mut self, entity: Entity) -> &mut Handles {
+        self.handles.entry(entity).or_insert_with(|| {
+            self.last_serial += 1;
+            Handles {
+                serial: self.last_serial,
                 ..default()
             }
         })
     }
 
-    pub fn roles(&self, entity: Entity) -> Roles {
-        self.roles.get(&entity).copied().unwrap_or_default()
+    pub fn handles(&self, entity: Entity) -> Handles {
+        self.handles.get(&entity).copied().unwrap_or_default()
     }
 
     #[inline]
     pub fn body(&self, entity: Entity) -> Option<BodyId> {
-        self.roles.get(&entity)?.body
+        self.handles.get(&entity)?.body
     }
 
     /// The body that an entity is, or else has a collider in.
     pub fn body_of_part(&self, entity: Entity) -> Option<BodyId> {
-        let roles = self.roles(entity);
-        let of_collider = roles.collider.map(|id| self.colliders[id].data.body);
-        roles.body.or(of_collider)
+        let handles = self.handles(entity);
+        let of_collider = handles.collider.map(|id| self.colliders[id].data.body);
+        handles.body.or(of_collider)
     }
 
-    pub fn touch(&mut self, entity: Entity) {
-        let Some(touched) = &mut self.touched else {
+    pub fn mark_dirty(&mut self, entity: Entity) {
+        let Some(dirty) = &mut self.dirty else {
             return;
         };
-        touched.insert(entity);
+        dirty.insert(entity);
         // A game that has stopped taking snapshots must not pay for all that it ever spawns.
-        if touched.len() > 2 * self.roles.len() + 1024 {
-            self.touched = None;
+        if dirty.len() > 2 * self.handles.len() + 1024 {
+            self.dirty = None;
         }
     }
 
     /// Sets the entities that a joint names.
     pub fn set_joined(&mut self, joint: Entity, names: Option<[Entity; 2]>) {
-        let old = self.roles(joint).joins;
+        let old = self.handles(joint).joins;
         if old == names {
             return;
         }
-        self.meet(joint).joins = names;
+        self.handles_mut(joint).joins = names;
         for body in old.into_iter().flatten() {
             let joints = self.named_by.get_mut(&body);
             if joints.is_some_and(|joints| joints.remove(&joint) && joints.is_empty()) {
@@ -139,51 +140,53 @@ impl Registry {
         }
     }
 
-    /// Forgets an entity, with no word to the simulation.
-    pub fn strike_out(&mut self, entity: Entity) {
+    /// Forgets an entity, without telling the simulation.
+    pub fn remove_entity(&mut self, entity: Entity) {
         self.set_joined(entity, None);
-        let roles = self.roles.remove(&entity).unwrap_or_default();
-        if let Some(id) = roles.body {
+        let handles = self.handles.remove(&entity).unwrap_or_default();
+        if let Some(id) = handles.body {
             self.bodies.remove(id);
-            self.riders.remove(&id);
+            self.nested_bodies.remove(&id);
         }
-        roles.collider.inspect(|&id| self.colliders.remove(id));
-        roles.joint.inspect(|&id| self.joints.remove(id));
+        handles.collider.inspect(|&id| self.colliders.remove(id));
+        handles.joint.inspect(|&id| self.joints.remove(id));
     }
 
-    /// Gives an entity roles whose ids are free here, and that a state holds already.
+    /// Gives an entity handles whose ids are free here, and that a state holds already.
     pub fn reinstate(
         &mut self,
         entity: Entity,
-        roles: Roles,
-        mount: Mount,
+        handles: Handles,
+        parent_frame: ParentFrame,
         state: &State,
         since: u64,
     ) {
-        self.set_joined(entity, roles.joins);
-        self.roles.insert(entity, roles);
-        self.entities_met = self.entities_met.max(roles.serial);
-        if let Some(id) = roles.body {
-            self.bodies.put(id, Record::new(entity, since, mount));
-            self.riders.extend(mount.carrier.map(|_| id));
+        self.set_joined(entity, handles.joins);
+        self.handles.insert(entity, handles);
+        self.last_serial = self.last_serial.max(handles.serial);
+        if let Some(id) = handles.body {
+            self.bodies
+                .put(id, Record::new(entity, since, parent_frame));
+            self.nested_bodies
+                .extend(parent_frame.moving_ancestor.map(|_| id));
         }
-        if let Some((id, def)) = roles
+        if let Some((id, def)) = handles
             .collider
             .and_then(|id| Some((id, state.collider(id)?)))
         {
             (self.colliders).put(id, Record::new(entity, since, def.clone()));
         }
-        if let Some(id) = roles.joint {
+        if let Some(id) = handles.joint {
             (self.joints).put(id, Record::new(entity, since, *state.joint(id)));
         }
     }
 
-    /// Checks that the records and the roles agree.
+    /// Checks that the records and the handles agree.
     pub fn validate(&self) -> Result<(), String> {
-        self.bodies.validate("body", self, |roles| roles.body)?;
+        self.bodies.validate("body", self, |handles| handles.body)?;
         self.colliders
-            .validate("collider", self, |roles| roles.collider)?;
-        self.joints.validate("joint", self, |roles| roles.joint)
+            .validate("collider", self, |handles| handles.collider)?;
+        self.joints.validate("joint", self, |handles| handles.joint)
     }
 }
 
@@ -243,12 +246,12 @@ impl<Id: From<usize> + Into<usize> + PartialEq, T> Slots<Id, Record<T>> {
         &self,
         noun: &str,
         registry: &Registry,
-        role: fn(&Roles) -> Option<Id>,
+        handle: fn(&Handles) -> Option<Id>,
     ) -> Result<(), String> {
-        let claimed = registry.roles.values().filter_map(role).count();
+        let claimed = registry.handles.values().filter_map(handle).count();
         let matched = self
             .iter()
-            .filter(|(id, record)| role(&registry.roles(record.entity)).as_ref() == Some(id));
+            .filter(|(id, record)| handle(&registry.handles(record.entity)).as_ref() == Some(id));
         let (matched, in_use) = (matched.count(), self.records.len() - self.free.len());
         if claimed == matched && matched == in_use {
             return Ok(());

@@ -1,6 +1,7 @@
-//! Tells the scenery that an update of a game has added from that which a saved game has destroyed.
+//! Tells scenery that an update of a game has added from scenery that a saved game has destroyed.
 //!
-//! Either is in the app that loads, and not in the save. So a save lists what was destroyed, by where it first stood.
+//! Both are in the app that loads, and not in the save. So a save lists what was destroyed, by where
+//! it was spawned.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,9 +17,9 @@ const MOST_REMOVALS: usize = 1 << 18;
 
 /// Where a body or a collider first was. It is the same in every run of a game that spawns it there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Birthplace([i32; 3], u32);
+pub struct SpawnPoint([i32; 3], u32);
 
-impl Birthplace {
+impl SpawnPoint {
     /// In millimetres.
     pub fn new(position: Vec3, collider: Option<&Collider>) -> Self {
         Self(
@@ -39,7 +40,7 @@ pub fn size_of_shape(collider: Option<&Collider>) -> u32 {
 pub struct Scenery {
     /// Stands for this run of the game.
     pub run: u64,
-    pub removed: Arc<BTreeSet<Birthplace>>,
+    pub removed: Arc<BTreeSet<SpawnPoint>>,
 }
 
 impl Default for Scenery {
@@ -52,9 +53,9 @@ impl Default for Scenery {
 }
 
 impl Scenery {
-    pub fn note_removal(&mut self, birthplace: Birthplace) {
+    pub fn note_removal(&mut self, spawn_point: SpawnPoint) {
         if self.removed.len() < MOST_REMOVALS {
-            Arc::make_mut(&mut self.removed).insert(birthplace);
+            Arc::make_mut(&mut self.removed).insert(spawn_point);
         }
     }
 }

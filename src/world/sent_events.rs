@@ -9,19 +9,19 @@ const MEMORY: usize = 1 << 16;
 
 /// An event by the simulation's ids, which unlike entities are the same in a replay.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Occasion {
+pub enum EventKey {
     Start([ColliderId; 2]),
     End([ColliderId; 2]),
     Break(JointId),
 }
 
 #[derive(Default)]
-pub struct SentEvents(BTreeSet<(u64, Occasion)>);
+pub struct SentEvents(BTreeSet<(u64, EventKey)>);
 
 impl SentEvents {
     /// Remembers an event, and says whether it has been sent before.
-    pub fn is_replay(&mut self, step: u64, occasion: Occasion) -> bool {
-        let is_new = self.0.insert((step, occasion));
+    pub fn is_replay(&mut self, step: u64, key: EventKey) -> bool {
+        let is_new = self.0.insert((step, key));
         if self.0.len() > MEMORY {
             self.0.pop_first();
         }

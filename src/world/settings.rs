@@ -1,3 +1,5 @@
+//! The resources with which a game tunes the simulation.
+
 use bevy::prelude::*;
 
 use crate::geometry::NarrowPhaseMethod;

@@ -7,14 +7,15 @@ use crate::simulation::BodyId;
 
 /// The components that are out of date.
 #[derive(Default)]
-pub struct Refresh {
+pub struct StaleComponents {
     /// Bodies, and whether each one's `Transform` is right as it is.
     pub bodies: Vec<(BodyId, bool)>,
     pub masses: Vec<BodyId>,
-    pub farewells: Vec<(Entity, Appearance)>,
+    /// What the entities that have ceased to be bodies are left with.
+    pub removed: Vec<(Entity, BodyOutput)>,
 }
 
-impl Refresh {
+impl StaleComponents {
     pub fn body(&mut self, id: BodyId, keep_transform: bool) {
         self.bodies.push((id, keep_transform));
         self.mass(id);
@@ -27,7 +28,7 @@ impl Refresh {
 
 /// What a body's components are to show.
 #[derive(Clone, Copy)]
-pub struct Appearance {
+pub struct BodyOutput {
     pub pose: Pose,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,

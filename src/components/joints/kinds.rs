@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::{JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor, JointSpring};
 use crate::components::change_queue::redefine;
-use crate::hierarchy::clone_names;
+use crate::hierarchy::clone_entity_references;
 
 /// Declares a joint component, with the fields and builders that all joints share.
 macro_rules! joint {
@@ -17,7 +17,7 @@ macro_rules! joint {
         ///
         /// The joint waits until both its bodies exist. Its fields may be changed at any time.
         #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        #[component(on_insert = redefine, on_remove = redefine, clone_behavior = Custom(clone_names::<Self>))]
+        #[component(on_insert = redefine, on_remove = redefine, clone_behavior = Custom(clone_entity_references::<Self>))]
         #[reflect(Component, Clone, Debug, PartialEq)]
         #[type_path = "bevy_impetus"]
         #[non_exhaustive]

@@ -10,7 +10,7 @@ use crate::math::Pose;
 
 /// A path is as many lines as the history has steps.
 const MOST_PATHS: usize = 32;
-/// A body that has strayed by less than this share of its reach would only be smudged by its ghost.
+/// A body that has strayed by less than this share of its bounding radius would only be smudged by its ghost.
 const LEAST_DEPARTURE: f32 = 0.05;
 
 pub fn draw(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {

@@ -77,11 +77,11 @@ fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
 /// No larger than the moving bodies, or from afar a ragdoll would be a tangle.
 fn dial_size(subject: &Subject, joint: &JointDef, at: Vec3) -> f32 {
     let bodies = joint.bodies.map(|id| subject.simulation.state.body(id));
-    let reaches = bodies
+    let radii = bodies
         .iter()
         .filter(|it| !it.is_static())
         .map(|it| it.extent.bounding_radius);
-    reaches.fold(subject.pixels(DIAL_PIXELS, at), f32::min)
+    radii.fold(subject.pixels(DIAL_PIXELS, at), f32::min)
 }
 
 /// The stretch of a line that the second anchor may be on, with a ring at each end.

@@ -1,3 +1,5 @@
+//! The switches that say what is drawn.
+
 use bevy::prelude::*;
 
 use crate::PhysicsWorld;

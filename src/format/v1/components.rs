@@ -23,7 +23,8 @@ structs! {
         rotation: Maybe<Quat>,
         linear_velocity: Maybe<Vec3>,
         angular_velocity: Maybe<Vec3>,
-        seen: Maybe<Seen>,
+        #[serde(rename = "seen")]
+        last_synced: Maybe<LastSynced>,
         sleeping: Maybe<Marker>,
         teleport: Maybe<Marker>,
         mass: Maybe<f32>,
@@ -57,7 +58,7 @@ structs! {
         prismatic_joint: Maybe<PrismaticJoint>,
         fixed_joint: Maybe<FixedJoint>,
     }
-    Seen => crate::components::Seen {
+    LastSynced => crate::components::LastSynced {
         position: Vec3,
         linear_velocity: Vec3,
         angular_velocity: Vec3,

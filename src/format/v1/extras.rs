@@ -30,7 +30,7 @@ structs! {
         pushed: Option<Entity>,
         unyielding: Option<Entity>,
         has_bad_orders: bool,
-    } + { skid: Vec3::ZERO, bearing: Default::default(), size: None, scale: None, hits: Default::default() }
+    } + { skid: Vec3::ZERO, ground_load: Default::default(), size: None, scale: None, hits: Default::default() }
     CharacterGround => crate::CharacterGround { entity: Entity, body: Entity, point: Vec3, normal: Vec3 }
     SpawnedRagdoll => crate::SpawnedRagdoll { root: Entity, parts: [Entity; 14], joints: [Entity; 13] }
     SpawnedRope => crate::SpawnedRope {

@@ -16,7 +16,8 @@ use crate::simulation::archive::{Container, DecodeError};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Recording {
-    tape: Tape,
+    #[serde(rename = "tape")]
+    replay_log: ReplayLog,
     /// In a container of its own.
     end: ByteBuf,
     labels: BTreeMap<u64, String>,
@@ -25,7 +26,7 @@ struct Recording {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Tape {
+struct ReplayLog {
     start: State,
     steps: Vec<Step>,
     pending: Vec<Command>,
@@ -40,21 +41,21 @@ struct Step {
 
 pub fn read_recording(container: &Container) -> Result<v2::StoredRecording<'static>, DecodeError> {
     let recording = container.read::<Shape, Recording>()?;
-    let steps = recording.tape.steps.into_iter().map(|step| {
-        Ok(crate::rewind::TapedStep {
+    let steps = recording.replay_log.steps.into_iter().map(|step| {
+        Ok(crate::rewind::LoggedStep {
             commands: step.commands.upgrade(),
             motions: motions(&step.motions)?,
         })
     });
-    let tape = crate::rewind::Tape {
+    let replay_log = crate::rewind::ReplayLog {
         // Recorded steps send no events, so they need no touches.
-        start: recording.tape.start.rebuild(Vec::new())?,
+        start: recording.replay_log.start.rebuild(Vec::new())?,
         steps: steps.collect::<Result<_, _>>()?,
-        pending: recording.tape.pending.upgrade(),
+        pending: recording.replay_log.pending.upgrade(),
     };
 
     Ok(v2::StoredRecording {
-        tape: Cow::Owned(tape),
+        replay_log: Cow::Owned(replay_log),
         end: recording.end,
         labels: recording.labels,
         anomaly: recording.anomaly,

@@ -180,7 +180,7 @@ pub struct State {
 }
 
 impl State {
-    /// This format has the touches only in the exact copy, and in a snapshot's surroundings.
+    /// This format has the touches only in the exact copy, and in a snapshot's globals.
     pub fn rebuild(self, touches: Vec<today::Touch>) -> Result<today::State, DecodeError> {
         let outline = archive::Outline {
             settings: self.settings.upgrade(),

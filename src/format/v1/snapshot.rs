@@ -8,7 +8,7 @@ use glam::{Mat3, Quat, Vec3};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
-use super::components::{Components, Entity, Seen};
+use super::components::{Components, Entity, LastSynced};
 use super::extras::read_extras;
 use super::simulation::{Pose, Push, Rot, Settings, Shape, State, Touch};
 use crate::format::upgrade::Upgrade;
@@ -20,9 +20,10 @@ use crate::simulation::archive::{Container, DecodeError};
 #[serde(deny_unknown_fields)]
 struct Snapshot {
     state: State,
-    motion: Vec<(Entity, Seen)>,
+    motion: Vec<(Entity, LastSynced)>,
     entries: Vec<Entry>,
-    surroundings: Surroundings,
+    #[serde(rename = "surroundings")]
+    globals: Globals,
     sources: Sources,
 }
 
@@ -31,34 +32,43 @@ struct Snapshot {
 struct Entry {
     entity: Entity,
     is_gone: bool,
-    roles: Option<Roles>,
-    mount: Mount,
+    #[serde(rename = "roles")]
+    handles: Option<Handles>,
+    #[serde(rename = "mount")]
+    parent_frame: ParentFrame,
     components: Components,
     extras: Vec<(String, ByteBuf)>,
 }
 
 structs! {
-    Roles => crate::world::Roles {
+    Handles => crate::world::Handles {
         id: Option<u64>,
         serial: u64,
         body: Option<u32>,
         collider: Option<u32>,
         joint: Option<u32>,
         joins: Option<[Entity; 2]>,
-    } + { birthplace: None, is_scenery: false }
-    Mount => crate::world::Mount { parent: Option<Entity>, carrier: Option<Entity>, placement: Option<Placement> }
+    } + { spawn_point: None, is_scenery: false }
+    ParentFrame => crate::world::ParentFrame {
+        parent: Option<Entity>,
+        #[serde(rename = "carrier")]
+        moving_ancestor: Option<Entity>,
+        placement: Option<Placement>,
+    }
     Placement => crate::hierarchy::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
     Sources => crate::rewind::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
-    Surroundings => crate::rewind::Surroundings {
+    Globals => crate::rewind::Globals {
         steps: u64,
         settings: Settings,
         time_step: Duration,
         pending: Pending,
         loads: Vec<(Entity, AppliedLoads)>,
         constant_loads: BTreeMap<u32, Push>,
-        courses: Courses,
+        #[serde(rename = "courses")]
+        kinematic_targets: KinematicTargets,
         loading: Vec<Vec<Entity>>,
-        announced: Vec<Meeting>,
+        #[serde(rename = "announced")]
+        active_collisions: Vec<ActiveCollision>,
     } + { level: Default::default(), scenery: None, kinds: None }
     Pending => crate::rewind::Pending {
         redefined: Vec<Entity>,
@@ -69,9 +79,9 @@ structs! {
     }
     AppliedLoads => crate::components::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
         + { from_ticks: 0, timed: Vec::new() }
-    Courses => crate::world::Courses { by_body: BTreeMap<u32, Course>, now: f64, stepped_at: f64 }
-        + { leaps: BTreeMap::new() }
-    Course => crate::world::Course {
+    KinematicTargets => crate::world::KinematicTargets { by_body: BTreeMap<u32, KinematicTarget>, now: f64, stepped_at: f64 }
+        + { fast_writes: BTreeMap::new() }
+    KinematicTarget => crate::world::KinematicTarget {
         position: Option<PositionGoal>,
         rotation: Option<RotationGoal>,
         own: [Vec3; 2],
@@ -91,7 +101,7 @@ structs! {
         written_at: f64,
         seconds_left: f32,
     }
-    Meeting => crate::world::Meeting {
+    ActiveCollision => crate::world::ActiveCollision {
         touch: Touch,
         colliders: [Entity; 2],
         bodies: [Entity; 2],
@@ -112,14 +122,17 @@ enums! {
 
 pub fn read_snapshot(container: &Container) -> Result<v2::StoredSnapshot<'static>, DecodeError> {
     let snapshot = container.read::<Shape, Snapshot>()?;
-    let surroundings: crate::rewind::Surroundings = snapshot.surroundings.upgrade();
-    let touches = surroundings.announced.iter().map(|meeting| meeting.touch);
+    let globals: crate::rewind::Globals = snapshot.globals.upgrade();
+    let touches = globals
+        .active_collisions
+        .iter()
+        .map(|collision| collision.touch);
     let entries = snapshot.entries.into_iter().map(|entry| {
         Ok(Cow::Owned(crate::rewind::Entry {
             entity: entry.entity.upgrade(),
             is_gone: entry.is_gone,
-            roles: entry.roles.upgrade(),
-            mount: entry.mount.upgrade(),
+            handles: entry.handles.upgrade(),
+            parent_frame: entry.parent_frame.upgrade(),
             components: entry.components.upgrade(),
             extras: read_extras(entry.extras)?,
             faults: Vec::new(),
@@ -129,7 +142,7 @@ pub fn read_snapshot(container: &Container) -> Result<v2::StoredSnapshot<'static
         state: Cow::Owned(snapshot.state.rebuild(touches.collect())?),
         motion: snapshot.motion.upgrade(),
         entries: entries.collect::<Result<_, _>>()?,
-        surroundings: Cow::Owned(surroundings),
+        globals: Cow::Owned(globals),
         sources: snapshot.sources.upgrade(),
     })
 }

@@ -1,3 +1,5 @@
+//! A character's size, input and state.
+
 use std::mem::{replace, take};
 
 use bevy::ecs::entity::MapEntities;
@@ -6,7 +8,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::validation::{Checked, FASTEST, Quantity, STRONGEST};
+use crate::validation::{Checked, MAX_FORCE, MAX_SPEED, Quantity};
 use crate::{
     AngularVelocity, Collider, LinearVelocity, PhysicsError, PhysicsProblem, Rewind, RigidBody,
 };
@@ -15,10 +17,10 @@ use crate::{
 const MOST_HITS: usize = 6;
 const RADIUS: Quantity = Quantity::new("the character's radius", 1e-3, 1e3);
 const MAX_SLOPE: Quantity = Quantity::new("the character's steepest slope", 0.0, 1.5);
-const PUSH_FORCE: Quantity = Quantity::new("the character's push force", 0.0, STRONGEST);
-const WALK: Quantity = Quantity::signed("the character's walking velocity", FASTEST);
-const JUMP: Quantity = Quantity::new("the character's jumping speed", 0.0, FASTEST);
-const VELOCITY: Quantity = Quantity::signed("the character's own velocity", FASTEST);
+const PUSH_FORCE: Quantity = Quantity::new("the character's push force", 0.0, MAX_FORCE);
+const WALK: Quantity = Quantity::signed("the character's walking velocity", MAX_SPEED);
+const JUMP: Quantity = Quantity::new("the character's jumping speed", 0.0, MAX_SPEED);
+const VELOCITY: Quantity = Quantity::signed("the character's own velocity", MAX_SPEED);
 
 /// Makes an entity a kinematic capsule that walks as its [`CharacterInput`] says, and tells of it in
 /// its [`CharacterState`]. Insert it again to change it.
@@ -205,7 +207,7 @@ pub struct CharacterState {
     #[entities]
     pub ground: Option<CharacterGround>,
     /// Its velocity besides its walk. In the air that is from gravity, a jump, the ground that it left,
-    /// and blows. On the ground it is a skid, which friction ends. Write it to throw the character.
+    /// and impacts. On the ground it is a skid, which friction ends. Write it to throw the character.
     pub velocity: Vec3,
     /// A dynamic body that was hardly moving when it was pushed in the last step.
     #[entities]
@@ -214,13 +216,13 @@ pub struct CharacterState {
     #[entities]
     pub(crate) unyielding: Option<Entity>,
     pub(crate) has_bad_orders: bool,
-    /// The level part of its velocity that is from forces and blows, which it keeps when it lands.
+    /// The level part of its velocity that is from forces and impacts, which it keeps when it lands.
     #[serde(default)]
     #[reflect(default)]
     pub(crate) skid: Vec3,
     #[serde(default)]
     #[reflect(default)]
-    pub(crate) bearing: Bearing,
+    pub(crate) ground_load: GroundLoad,
     /// The radius and the height that it has room for.
     #[serde(default)]
     #[reflect(default)]
@@ -258,7 +260,7 @@ impl CharacterState {
     }
 
     /// The input for one step, and what is newly wrong with it. A bad number counts as zero.
-    pub(super) fn take_orders(
+    pub(super) fn take_input(
         &mut self,
         input: &mut Mut<CharacterInput>,
     ) -> (CharacterInput, Option<PhysicsProblem>) {
@@ -268,13 +270,13 @@ impl CharacterState {
             take(&mut input.jump)
         };
         let mut problem = None;
-        let orders = CharacterInput {
+        let checked_input = CharacterInput {
             walk: or_zero(WALK.check_each(input.walk), &mut problem),
             jump: or_zero(JUMP.check(jump), &mut problem),
         };
         self.velocity = or_zero(VELOCITY.check_each(self.velocity), &mut problem);
         let was_reported = replace(&mut self.has_bad_orders, problem.is_some());
-        (orders, problem.filter(|_| !was_reported))
+        (checked_input, problem.filter(|_| !was_reported))
     }
 }
 
@@ -326,7 +328,7 @@ pub struct CharacterHit {
 /// What a character remembers of its last step on the ground.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
-pub struct Bearing {
+pub struct GroundLoad {
     /// In newtons.
     pub force: f32,
     /// How fast it rose with the ground, or in the air.

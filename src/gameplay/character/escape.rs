@@ -1,8 +1,8 @@
-//! Getting out of what a character was put into.
+//! Depenetration: finds a free place for a character that was put inside something.
 
 use bevy::prelude::*;
 
-use super::surroundings::Surroundings;
+use super::context::CharacterContext;
 use crate::ShapeContact;
 use crate::slide::nearest;
 
@@ -11,7 +11,7 @@ const MOST_PUSHES: usize = 4;
 /// How many distances are searched, up to twice the character's height.
 const RINGS: u32 = 24;
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     /// `position` if it is free, or else a free place near it. `None` if there is none.
     pub fn escape(&self, position: Vec3) -> Option<Vec3> {
         if self.overlaps(position).is_empty() {

@@ -4,15 +4,15 @@
 //! character works out where it can get to among them as they stand, and adds the way that its ground
 //! will carry it. The sum becomes its velocity, so to the simulation it is one more kinematic body.
 
-mod blows;
 mod components;
+mod context;
 mod escape;
-mod footing;
+mod ground;
+mod impacts;
 mod push;
 mod resize;
 mod ride;
-mod stride;
-mod surroundings;
+mod step;
 mod touches;
 mod travel;
 mod walk;
@@ -26,8 +26,8 @@ use crate::{
     HistoryApp, MoveAndSlide, PhysicsError, PhysicsSystems, PrepareSystems, RigidBody, SnapshotApp,
     StepCommands, physics_is_stepping,
 };
-use stride::Stride;
-use surroundings::{Figure, Surroundings};
+use context::{CharacterBody, CharacterContext};
+use step::CharacterStep;
 
 pub use components::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
@@ -77,25 +77,25 @@ fn move_characters(
     mut commands: Commands,
 ) {
     // All questions come before any command, since each command outdates the queries' trees.
-    let strides = plan(&physics.p0(), &mut characters, &mut commands);
+    let steps = plan(&physics.p0(), &mut characters, &mut commands);
     let mut physics = physics.p1();
-    for (figure, stride) in &strides {
+    for (character, step) in &steps {
         physics.move_kinematic(
-            &figure.trajectory,
-            stride.start,
-            stride.shift,
-            stride.angular_velocity,
+            &character.body_state,
+            step.start,
+            step.shift,
+            step.angular_velocity,
         );
-        if let Some(ground) = stride.disturbed.and_then(|it| physics.bodies().get(it)) {
+        if let Some(ground) = step.disturbed.and_then(|it| physics.bodies().get(it)) {
             physics.wake(&ground);
         }
-        for touch in &stride.touches {
-            physics.report_contact(figure.entity, touch);
+        for touch in &step.touches {
+            physics.report_contact(character.entity, touch);
         }
     }
-    let blows = strides.iter().flat_map(|(_, stride)| &stride.blows);
-    let shoves = strides.iter().flat_map(|(_, stride)| &stride.shoves);
-    push::deliver(&mut physics, blows, shoves);
+    let impacts = steps.iter().flat_map(|(_, step)| &step.impacts);
+    let pushes = steps.iter().flat_map(|(_, step)| &step.pushes);
+    push::deliver(&mut physics, impacts, pushes);
 }
 
 /// Characters go in the order of their bodies, and each makes room for those before it.
@@ -103,25 +103,25 @@ fn plan(
     slider: &MoveAndSlide,
     characters: &mut Characters,
     commands: &mut Commands,
-) -> Vec<(Figure, Stride)> {
+) -> Vec<(CharacterBody, CharacterStep)> {
     let physics = slider.spatial_query.bodies();
-    let figures = characters
+    let bodies = characters
         .iter()
         .filter_map(|(entity, controller, _, state, transform)| {
-            Figure::of(physics, entity, controller, state, transform.scale)
+            CharacterBody::of(physics, entity, controller, state, transform.scale)
         });
-    let mut figures = Vec::from_iter(figures);
-    figures.sort_unstable_by_key(|figure| figure.trajectory.index());
-    let standing = |figure: &Figure| Peer {
+    let mut bodies = Vec::from_iter(bodies);
+    bodies.sort_unstable_by_key(|character| character.body_state.index());
+    let standing = |character: &CharacterBody| Peer {
         shift: Vec3::ZERO,
-        skin: figure.skin(),
+        skin: character.skin(),
     };
     let mut peers = Peers {
-        by_body: figures.iter().map(|it| (it.entity, standing(it))).collect(),
-        widest_skin: figures.iter().map(Figure::skin).fold(0.0, f32::max),
+        by_body: bodies.iter().map(|it| (it.entity, standing(it))).collect(),
+        widest_skin: bodies.iter().map(CharacterBody::skin).fold(0.0, f32::max),
     };
-    pass_on_skids(slider, &figures, characters, &mut peers);
-    let least_radius = figures
+    pass_on_skids(slider, &bodies, characters, &mut peers);
+    let least_radius = bodies
         .iter()
         .map(|it| it.controller.radius)
         .fold(f32::INFINITY, f32::min);
@@ -129,59 +129,59 @@ fn plan(
     // These have left the places at which queries still find them.
     let mut escaped = Vec::new();
 
-    let mut strides = Vec::with_capacity(figures.len());
-    for figure in figures {
-        let entity = figure.entity;
+    let mut steps = Vec::with_capacity(bodies.len());
+    for character in bodies {
+        let entity = character.entity;
         let Ok((_, _, mut input, mut state, ..)) = characters.get_mut(entity) else {
             continue;
         };
-        let (orders, problem) = state.take_orders(&mut input);
+        let (checked_input, problem) = state.take_input(&mut input);
         if let Some(problem) = problem {
             commands.queue(move |world: &mut World| PhysicsError::report(world, entity, problem));
         }
-        let mut surroundings = Surroundings::new(slider, &figure, &peers);
-        surroundings.mover.filter.excluded_entities.extend(&escaped);
-        surroundings.recall(&state, surroundings.level(orders.walk));
-        let stride = surroundings.stride(orders, &mut state, &fast);
-        escaped.extend((stride.start != figure.trajectory.pose.position).then_some(entity));
+        let mut context = CharacterContext::new(slider, &character, &peers);
+        context.mover.filter.excluded_entities.extend(&escaped);
+        context.recall(&state, context.level(checked_input.walk));
+        let step = context.plan_step(checked_input, &mut state, &fast);
+        escaped.extend((step.start != character.body_state.pose.position).then_some(entity));
         peers.by_body.insert(
             entity,
             Peer {
-                shift: stride.shift,
-                ..standing(&figure)
+                shift: step.shift,
+                ..standing(&character)
             },
         );
-        strides.push((figure, stride));
+        steps.push((character, step));
     }
-    strides
+    steps
 }
 
 /// A character that skids into another shares its momentum with it. Where both will get to is then
 /// known well enough for each to make room.
 fn pass_on_skids(
     slider: &MoveAndSlide,
-    figures: &[Figure],
+    bodies: &[CharacterBody],
     characters: &mut Characters,
     peers: &mut Peers,
 ) {
-    for figure in figures {
+    for character in bodies {
         let skid = characters
-            .get(figure.entity)
+            .get(character.entity)
             .map_or(Vec3::ZERO, |it| it.3.skid);
-        let ahead =
-            (skid != Vec3::ZERO).then(|| Surroundings::new(slider, figure, peers).peer_ahead(skid));
+        let ahead = (skid != Vec3::ZERO)
+            .then(|| CharacterContext::new(slider, character, peers).peer_ahead(skid));
         let Some((other, way)) = ahead.flatten() else {
             continue;
         };
-        let (Some(trajectory), Ok([own, others])) = (
+        let (Some(body_state), Ok([own, others])) = (
             slider.spatial_query.bodies().get(other),
-            characters.get_many_mut([figure.entity, other]),
+            characters.get_many_mut([character.entity, other]),
         ) else {
             continue;
         };
         let (closing, masses) = (
             (skid - others.3.skid).dot(way),
-            [figure.trajectory.mass, trajectory.mass],
+            [character.body_state.mass, body_state.mass],
         );
         let impulse = way * closing.max(0.0) / (masses[0].recip() + masses[1].recip());
         let is_driven = own.3.hits().any(|hit| {
@@ -201,7 +201,7 @@ fn pass_on_skids(
             peers
                 .by_body
                 .entry(entity)
-                .and_modify(|peer| peer.shift = skid * trajectory.time_step);
+                .and_modify(|peer| peer.shift = skid * body_state.time_step);
         }
     }
 }

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::components::capsule;
-use super::surroundings::{Figure, Surroundings};
+use super::context::{CharacterBody, CharacterContext};
 use super::{CharacterController, CharacterState};
 use crate::slide::Peers;
-use crate::{Collider, ColliderShape, Mass, MoveAndSlide, RigidBody, Rot, Space};
+use crate::{Collider, ColliderShape, GlobalPose, Mass, MoveAndSlide, RigidBody, Rot};
 
 /// The sine of the most that a wall leans before it is a ceiling.
 const LEANING: f32 = 0.2;
@@ -28,7 +28,7 @@ pub fn resize_characters(
         if !has_mass {
             let mass = controller.usual_mass();
             commands.queue(move |world: &mut World| {
-                let scale = Space::of(world, entity).scale.element_product().abs();
+                let scale = GlobalPose::of(world, entity).scale.element_product().abs();
                 if let Ok(mut entity) = world.get_entity_mut(entity)
                     && scale.is_normal()
                 {
@@ -51,19 +51,19 @@ pub fn resize_characters(
             state.size = Some(size);
         }
         if size != wanted && controller.check().is_ok() {
-            let figure = Figure::of(
+            let character = CharacterBody::of(
                 slider.spatial_query.bodies(),
                 entity,
                 controller,
                 &state,
                 transform.scale,
             );
-            if figure
+            if character
                 .as_ref()
                 .is_none_or(|it| has_room(&slider, it, size, wanted))
             {
                 // One that has yet to be simulated has no feet on anything.
-                let rise = figure.map_or(0.0, |_| 0.5 * (wanted.1 - size.1) * transform.scale.y);
+                let rise = character.map_or(0.0, |_| 0.5 * (wanted.1 - size.1) * transform.scale.y);
                 let up = Rot::from(transform.rotation) * Vec3::Y;
                 transform.translation += up * rise;
                 size = wanted;
@@ -83,18 +83,23 @@ pub fn resize_characters(
 }
 
 /// The sizes are as the controller has them, without scale.
-fn has_room(slider: &MoveAndSlide, figure: &Figure, old: (f32, f32), new: (f32, f32)) -> bool {
+fn has_room(
+    slider: &MoveAndSlide,
+    character: &CharacterBody,
+    old: (f32, f32),
+    new: (f32, f32),
+) -> bool {
     let peers = Peers::default();
-    let mut present = Surroundings::new(slider, figure, &peers);
-    let CharacterController { radius, height, .. } = figure.controller;
+    let mut present = CharacterContext::new(slider, character, &peers);
+    let CharacterController { radius, height, .. } = character.controller;
     let (widening, growth) = (
         radius * (new.0 / old.0 - 1.0),
         height * (new.1 / old.1 - 1.0),
     );
-    let (position, up) = (figure.trajectory.pose.position, present.up);
+    let (position, up) = (character.body_state.pose.position, present.up);
     present.mover.velocity = up * growth;
     let physics = slider.spatial_query.bodies();
-    let strength = figure.controller.push_force / figure.trajectory.gravity.length();
+    let strength = character.controller.push_force / character.body_state.gravity.length();
     let is_firm = |collider| {
         let body = physics.owner_of(collider).and_then(|it| physics.get(it));
         body.is_none_or(|it| it.kind != RigidBody::Dynamic || physics.outweighs(&it, strength))
@@ -110,13 +115,13 @@ fn has_room(slider: &MoveAndSlide, figure: &Figure, old: (f32, f32), new: (f32, 
         Some(_) => return false,
     };
 
-    let mut grown = figure.clone();
+    let mut grown = character.clone();
     (grown.controller.radius, grown.controller.height) = (radius + widening, height + growth);
     grown.shape = capsule((
         radius + widening,
         (height + growth).max(2.0 * (radius + widening)),
     ));
     let center = position + up * (0.5 * growth);
-    let free = Surroundings::new(slider, &grown, &peers).escape(center);
+    let free = CharacterContext::new(slider, &grown, &peers).escape(center);
     free.is_some_and(|free| free.distance(center) <= leeway + 2.0 * grown.skin())
 }

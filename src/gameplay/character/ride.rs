@@ -1,22 +1,22 @@
-//! Being moved by others: carried by the ground, and shoved by kinematic bodies.
+//! Moving platforms: a character is carried by its ground, and pushed aside by kinematic bodies.
 
 use bevy::prelude::*;
 
 use super::CharacterGround;
-use super::surroundings::Surroundings;
+use super::context::CharacterContext;
 use crate::slide::{Plane, Slide, nearest};
 use crate::{RigidBody, ShapeContact};
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     /// How far the ground takes a capsule in this step. Following the centre of the lower cap keeps
     /// the gap the same on ground that tilts.
-    pub fn carriage(&self, position: Vec3, ground: CharacterGround) -> Vec3 {
+    pub fn ground_shift(&self, position: Vec3, ground: CharacterGround) -> Vec3 {
         let to_cap = 0.5 * self.controller.height - self.controller.radius;
         if self.rolls_away(ground.body) {
             return Vec3::ZERO;
         }
         let (_, belt) = self.grip_of(position, ground);
-        self.shift_of(ground.body, position - self.up * to_cap) + belt * self.trajectory.time_step
+        self.shift_of(ground.body, position - self.up * to_cap) + belt * self.body_state.time_step
     }
 
     /// A loose thing that is lighter than the character rolls or tips out from under it, and cannot take it along.
@@ -37,7 +37,7 @@ impl Surroundings<'_, '_, '_> {
         if velocity == Vec3::ZERO {
             return velocity;
         }
-        let reach = self.controller.radius + velocity.length() * self.trajectory.time_step;
+        let reach = self.controller.radius + velocity.length() * self.body_state.time_step;
         let near = self.near(position, reach, &self.filter);
         let frame = near
             .first()
@@ -47,15 +47,15 @@ impl Surroundings<'_, '_, '_> {
             .unwrap_or_default()
     }
 
-    /// The shift nearest to `carriage` that is clear of all else at the end of the step. Static
+    /// The shift nearest to `ground_shift` that is clear of all else at the end of the step. Static
     /// surfaces come first, so a character that is crushed stays on its side of them.
-    /// `blows` are the planes of the dynamic bodies that drive it on.
+    /// `impacts` are the planes of the dynamic bodies that drive it on.
     pub fn ride(
         &self,
         position: Vec3,
-        carriage: Vec3,
+        ground_shift: Vec3,
         ground: Option<Entity>,
-        blows: impl Iterator<Item = Plane>,
+        impacts: impl Iterator<Item = Plane>,
     ) -> Slide {
         let fixed = self.filter.clone().with_body_kind(RigidBody::Static);
         let touches = self.near(position, self.skin + self.slack, &fixed);
@@ -63,15 +63,16 @@ impl Surroundings<'_, '_, '_> {
             .iter()
             .map(|it| self.plane(it, Vec3::ZERO))
             .collect();
-        let near = self.movers(position, carriage, ground);
+        let near = self.movers(position, ground_shift, ground);
         // Another character can be shoved in turn, and so comes after what drives this one.
         let of_peers = |wanted: bool| {
             near.iter()
                 .filter(move |it| self.peers.by_body.contains_key(&it.1.body) == wanted)
                 .map(|it| it.0)
         };
-        let movers = Vec::from_iter(of_peers(false).chain(blows).chain(of_peers(true)));
-        let aim = |fixed: &[Plane]| nearest(carriage, &[fixed, &movers].concat(), self.tolerance());
+        let movers = Vec::from_iter(of_peers(false).chain(impacts).chain(of_peers(true)));
+        let aim =
+            |fixed: &[Plane]| nearest(ground_shift, &[fixed, &movers].concat(), self.tolerance());
         let mut ride = self.advance(position, planes, &fixed, aim);
         let pressing = near
             .iter()
@@ -84,15 +85,15 @@ impl Surroundings<'_, '_, '_> {
     fn movers(
         &self,
         position: Vec3,
-        carriage: Vec3,
+        ground_shift: Vec3,
         ground: Option<Entity>,
     ) -> Vec<(Plane, ShapeContact)> {
         let kinematic = self.filter.clone().with_body_kind(RigidBody::Kinematic);
-        let reach = self.controller.radius + carriage.length();
+        let reach = self.controller.radius + ground_shift.length();
         let near = self.near(position, reach, &kinematic);
         let planes = near.iter().map(|contact| {
             let shift = match ground {
-                Some(body) if body == contact.body => carriage,
+                Some(body) if body == contact.body => ground_shift,
                 _ => self.shift_of(contact.body, contact.point),
             };
             (self.plane(contact, shift), *contact)

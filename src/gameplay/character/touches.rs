@@ -2,18 +2,18 @@
 
 use bevy::prelude::*;
 
-use super::blows::Blow;
-use super::surroundings::Surroundings;
+use super::context::CharacterContext;
+use super::impacts::Impact;
 use super::{CharacterGround, CharacterHit};
-use crate::slide::PLUMB;
+use crate::slide::WALL_SINE;
 use crate::{ControllerContact, ShapeContact};
 
 /// Two contacts with one collider whose normals have a greater cosine than this are one.
 const SAME_SURFACE: f32 = 0.95;
 
-impl Surroundings<'_, '_, '_> {
-    /// What it rests against. What it pushes along runs ahead by up to a `stride`, and counts as touched still.
-    pub fn lasting_touches(&self, position: Vec3, stride: f32) -> Vec<ShapeContact> {
+impl CharacterContext<'_, '_, '_> {
+    /// What it rests against. What it pushes along runs ahead by up to a `distance`, and counts as touched still.
+    pub fn lasting_touches(&self, position: Vec3, distance: f32) -> Vec<ShapeContact> {
         let physics = self.space.bodies();
         let may_run = |&collider: &Entity| {
             physics
@@ -23,7 +23,7 @@ impl Surroundings<'_, '_, '_> {
         let (reach, lead) = (
             self.skin + self.slack,
             if self.touched.iter().any(may_run) {
-                2.0 * stride
+                2.0 * distance
             } else {
                 0.0
             },
@@ -40,19 +40,19 @@ impl Surroundings<'_, '_, '_> {
         &self,
         ground: Option<(CharacterGround, f32)>,
         contacts: impl Iterator<Item = ShapeContact>,
-        blows: &[Blow],
+        impacts: &[Impact],
     ) -> Vec<ControllerContact> {
-        let time = self.trajectory.time_step;
-        let fall = self.trajectory.gravity * time;
+        let time = self.body_state.time_step;
+        let fall = self.body_state.gravity * time;
         let touch = |contact: ShapeContact| {
             let relative = self.velocity_of(contact.body, contact.point) - (self.velocity - fall);
             let approach_speed = relative.dot(contact.normal).max(0.0);
             let stops_it =
                 !self.touched.contains(&contact.entity) && !self.is_dynamic(contact.body);
-            let blows = blows
+            let impacts = impacts
                 .iter()
                 .filter(|it| it.contact.entity == contact.entity);
-            let struck: f32 = blows.map(|it| it.impulse.length()).sum();
+            let struck: f32 = impacts.map(|it| it.impulse.length()).sum();
             ControllerContact {
                 contact,
                 approach_speed,
@@ -102,7 +102,7 @@ impl Surroundings<'_, '_, '_> {
                 body: contact.body,
                 point: contact.point,
                 normal: contact.normal,
-                is_ceiling: contact.normal.dot(self.up) <= -PLUMB,
+                is_ceiling: contact.normal.dot(self.up) <= -WALL_SINE,
             })
     }
 }

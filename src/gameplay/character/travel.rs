@@ -1,22 +1,24 @@
-//! A step's way, pace by pace, on the ground and in the air.
+//! Moves a character through one step, in substeps that are too short to skip a stair.
+//!
+//! In the air it follows the exact parabola: `x += (v + a t / 2) t`, and then `v += a t`.
 
 use bevy::prelude::*;
 
-use super::blows::Blow;
-use super::footing::{Approach, Stance};
-use super::surroundings::Surroundings;
+use super::context::CharacterContext;
+use super::ground::{Approach, Stance};
+use super::impacts::Impact;
 use super::walk::Arrival;
 use super::{CharacterGround, CharacterState};
 use crate::ShapeContact;
 use crate::slide::{Plane, nearest};
 
-/// A pace is at most this many radii long, so that it cannot skip a stair.
-const LONGEST_PACE: f32 = 0.5;
-/// Bounds the cost at any speed. Beyond it the paces grow longer.
-const MOST_PACES: f32 = 32.0;
+/// A substep is at most this many radii long, so that it cannot skip a stair.
+const LONGEST_SUBSTEP: f32 = 0.5;
+/// Bounds the cost at any speed. Beyond it the substeps grow longer.
+const MOST_SUBSTEPS: f32 = 32.0;
 
-/// What holds throughout one step's paces.
-pub struct Course<'a> {
+/// What holds throughout one step's substeps.
+pub struct Conditions<'a> {
     pub walk: Vec3,
     /// From gravity, forces and fields.
     pub acceleration: Vec3,
@@ -25,10 +27,10 @@ pub struct Course<'a> {
     /// Whether its own velocity is counted against that ground.
     pub is_carried: bool,
     pub skids: bool,
-    pub blows: &'a [Blow],
+    pub impacts: &'a [Impact],
 }
 
-impl Course<'_> {
+impl Conditions<'_> {
     /// The part of its own velocity that it rides rather than flies.
     fn flight_frame(&self) -> Vec3 {
         if self.is_carried {
@@ -39,35 +41,36 @@ impl Course<'_> {
     }
 }
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     /// What stops it on the way is added to `met`.
     pub fn travel(
         &self,
         mut at: Arrival,
-        course: &Course,
+        conditions: &Conditions,
         state: &mut CharacterState,
         met: &mut Vec<ShapeContact>,
     ) -> Arrival {
-        let step = self.trajectory.time_step;
-        let length = (course.walk + state.velocity - course.flight_frame()).length() * step;
-        let paces = (length / (LONGEST_PACE * self.controller.radius))
+        let step = self.body_state.time_step;
+        let length = (conditions.walk + state.velocity - conditions.flight_frame()).length() * step;
+        let substeps = (length / (LONGEST_SUBSTEP * self.controller.radius))
             .ceil()
-            .clamp(1.0, MOST_PACES);
-        let time = step / paces;
-        for _ in 0..paces as u32 {
+            .clamp(1.0, MOST_SUBSTEPS);
+        let time = step / substeps;
+        for _ in 0..substeps as u32 {
             let (position, known) = (at.position, met.len());
-            let wish = (course.walk + state.velocity) * time;
+            let wish = (conditions.walk + state.velocity) * time;
             at = match at.ground {
                 Some(_) if wish == Vec3::ZERO => break,
                 Some(ground) => {
                     let arrival =
-                        self.pace(Stance { position, ground }, wish, state.unyielding, met);
+                        self.substep(Stance { position, ground }, wish, state.unyielding, met);
                     let walls = met[known..].iter().filter(|it| self.is_steep(it.normal));
-                    state.velocity = self.level(self.stopped(state.velocity, walls, course, true));
+                    state.velocity =
+                        self.level(self.stopped(state.velocity, walls, conditions, true));
                     state.skid = state.velocity;
                     arrival
                 }
-                None => self.fly(position, course, state, time, met),
+                None => self.fly(position, conditions, state, time, met),
             };
         }
         at
@@ -76,14 +79,14 @@ impl Surroundings<'_, '_, '_> {
     fn fly(
         &self,
         from: Vec3,
-        course: &Course,
+        conditions: &Conditions,
         state: &mut CharacterState,
         time: f32,
         met: &mut Vec<ShapeContact>,
     ) -> Arrival {
         let (gain, walk) = (
-            course.acceleration * time,
-            course.walk - course.flight_frame(),
+            conditions.acceleration * time,
+            conditions.walk - conditions.flight_frame(),
         );
         let slide = self.slide(from, (walk + state.velocity + 0.5 * gain) * time);
         let position = from + slide.shift;
@@ -97,9 +100,9 @@ impl Surroundings<'_, '_, '_> {
         let is_falling_on = |ground: &CharacterGround| {
             (state.velocity - self.velocity_of(ground.body, ground.point)).dot(self.up) <= 0.0
         };
-        let ground = self.footing(position, approach).filter(is_falling_on);
+        let ground = self.find_ground(position, approach).filter(is_falling_on);
         state.velocity = ground.map_or_else(
-            || self.stopped(state.velocity, slide.met.iter(), course, false),
+            || self.stopped(state.velocity, slide.met.iter(), conditions, false),
             |_| state.skid,
         );
         met.extend(slide.met);
@@ -111,16 +114,16 @@ impl Surroundings<'_, '_, '_> {
         &self,
         velocity: Vec3,
         met: impl Iterator<Item = &'c ShapeContact>,
-        course: &Course,
+        conditions: &Conditions,
         is_grounded: bool,
     ) -> Vec3 {
-        let frame = course.frame - course.flight_frame();
+        let frame = conditions.frame - conditions.flight_frame();
         let stop = |contact: &ShapeContact| {
-            let blow = course
-                .blows
+            let impact = conditions
+                .impacts
                 .iter()
                 .find(|it| it.contact.body == contact.body);
-            let speed = blow.map_or_else(
+            let speed = impact.map_or_else(
                 || {
                     contact
                         .normal
@@ -138,7 +141,7 @@ impl Surroundings<'_, '_, '_> {
             }
         };
         // A skid into another character has been shared with it already.
-        let met = met.filter(|it| !(course.skids && self.peers.by_body.contains_key(&it.body)));
+        let met = met.filter(|it| !(conditions.skids && self.peers.by_body.contains_key(&it.body)));
         nearest(velocity, &Vec::from_iter(met.map(stop)), 1e-6)
     }
 }

@@ -1,13 +1,14 @@
-//! Moving along the ground: over slopes, up steps and down them.
+//! Moving along the ground: over slopes, up stairs by sweeping up, forward and down, and down them by
+//! snapping to the ground.
 
 use bevy::prelude::*;
 
 use super::CharacterGround;
-use super::footing::{Approach, Stance};
-use super::surroundings::Surroundings;
+use super::context::CharacterContext;
+use super::ground::{Approach, Stance};
 use crate::ShapeContact;
 
-/// Where a pace ends.
+/// Where a substep ends.
 #[derive(Clone, Copy)]
 pub struct Arrival {
     pub position: Vec3,
@@ -21,10 +22,10 @@ impl From<Stance> for Arrival {
     }
 }
 
-impl Surroundings<'_, '_, '_> {
-    /// Takes one level pace, which must be short enough to meet one step at most. Of the dynamic
+impl CharacterContext<'_, '_, '_> {
+    /// Takes one level substep, which must be short enough to meet one step at most. Of the dynamic
     /// bodies in its way it steps only onto the `unyielding` one. What stops it is added to `met`.
-    pub fn pace(
+    pub fn substep(
         &self,
         from: Stance,
         wish: Vec3,
@@ -76,7 +77,7 @@ impl Surroundings<'_, '_, '_> {
             .then_some(landing)
     }
 
-    /// Finds the ground again, unless it has dropped away from the surface that the pace began on.
+    /// Finds the ground again, unless it has dropped away from the surface that the substep began on.
     fn snap(&self, from: Stance, position: Vec3, approach: Approach) -> Option<Stance> {
         let slope = self.rise_over(approach.heading.length());
         let depth = self.controller.snap_distance + self.skin;

@@ -12,9 +12,9 @@
 use bevy::prelude::*;
 
 use super::CharacterGround;
-use super::blows::Blow;
-use super::components::Bearing;
-use super::surroundings::Surroundings;
+use super::components::GroundLoad;
+use super::context::CharacterContext;
+use super::impacts::Impact;
 use crate::{BodyState, RigidBody};
 
 /// Ground that accelerates by less than this share of gravity is firm, and the force may double in a step.
@@ -25,7 +25,7 @@ const MOST_KICK: [f32; 2] = [4.0, 20.0];
 /// The ground may sleep once the force is within this share of the weight.
 const SETTLED: f32 = 0.02;
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     fn loose(&self, body: Entity) -> Option<BodyState> {
         self.space
             .bodies()
@@ -37,28 +37,28 @@ impl Surroundings<'_, '_, '_> {
         self.velocity_of(ground.body, ground.point).dot(self.up)
     }
 
-    /// The next bearing after one on `last`, and whether the ground must stay awake. `gravity` is all
+    /// The next load after one on `last`, and whether the ground must stay awake. `gravity` is all
     /// that pulls the character down.
-    pub fn bear(
+    pub fn press_on(
         &self,
         ground: CharacterGround,
         last: Option<CharacterGround>,
-        old: Bearing,
+        old: GroundLoad,
         gravity: f32,
-    ) -> (Bearing, bool) {
+    ) -> (GroundLoad, bool) {
         let (speed, weight) = (self.rising_speed(ground), self.mass * gravity.max(0.0));
         let Some(body) = self.loose(ground.body) else {
             return (
-                Bearing {
+                GroundLoad {
                     force: weight,
                     speed,
                 },
                 false,
             );
         };
-        let give = body.inverse_mass_at(ground.point, self.up);
-        let most =
-            MOST_KICK[usize::from(self.space.bodies().has_joints(&body))] / (give * body.time_step);
+        let inverse_mass = body.inverse_mass_at(ground.point, self.up);
+        let most = MOST_KICK[usize::from(self.space.bodies().has_joints(&body))]
+            / (inverse_mass * body.time_step);
         let before = last.and_then(|last| self.loose(last.body));
         let goes_on = before.is_some_and(|it| {
             it.entity == body.entity || self.space.bodies().are_jointed(&it, &body)
@@ -66,7 +66,7 @@ impl Surroundings<'_, '_, '_> {
         let old_force = if goes_on { old.force } else { 0.0 };
         let acceleration = (speed - old.speed) / body.time_step;
         let lack = weight + self.mass * acceleration - old_force;
-        let mut force = old_force + lack / (1.0 + self.mass * give);
+        let mut force = old_force + lack / (1.0 + self.mass * inverse_mass);
         if old_force > 0.0 && self.moving(ground.body).is_none() {
             force = weight.min(force.max(2.0 * old_force));
         } else if acceleration.abs() < FIRM * gravity {
@@ -74,14 +74,14 @@ impl Surroundings<'_, '_, '_> {
         }
         let (force, weight) = (force.max(0.0).min(most), weight.min(most));
         (
-            Bearing { force, speed },
+            GroundLoad { force, speed },
             !goes_on || (force - weight).abs() > SETTLED * weight,
         )
     }
 
     /// The speed at which it flies off dynamic ground that has stopped rising, as a seesaw does. It is
     /// zero unless that would take it higher than it snaps down.
-    pub fn launch(&self, ground: CharacterGround, old: Bearing, gravity: f32) -> f32 {
+    pub fn launch(&self, ground: CharacterGround, old: GroundLoad, gravity: f32) -> f32 {
         let parting = old.speed - self.rising_speed(ground);
         let least = (2.0 * gravity.max(0.0) * self.controller.snap_distance).sqrt();
         if self.is_dynamic(ground.body) && parting.min(old.speed) > least {
@@ -92,10 +92,10 @@ impl Surroundings<'_, '_, '_> {
     }
 
     /// What a jump does to dynamic ground.
-    pub fn kick_off(&self, ground: CharacterGround, speed: f32) -> Option<Blow> {
+    pub fn kick_off(&self, ground: CharacterGround, speed: f32) -> Option<Impact> {
         let body = self.loose(ground.body).filter(|_| speed > 0.0)?;
         let impulse = speed / (self.mass.recip() + body.inverse_mass_at(ground.point, self.up));
-        Some(Blow {
+        Some(Impact {
             contact: self.contact_with(ground),
             impulse: -self.up * impulse,
             speed: 0.0,

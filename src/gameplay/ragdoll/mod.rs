@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::validation::{Checked, Quantity};
-use crate::{LinearVelocity, Mass, PhysicsError, RigidBody, clone_list};
+use crate::{LinearVelocity, Mass, PhysicsError, RigidBody, clone_descendant_list};
 
 pub use anatomy::RagdollPart;
 pub use skeleton::Articulation;
@@ -129,7 +129,7 @@ impl Ragdoll {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
-#[component(clone_behavior = Custom(clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_descendant_list::<Self>))]
 pub struct SpawnedRagdoll {
     #[entities]
     pub(crate) root: Entity,

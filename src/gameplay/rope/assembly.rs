@@ -11,8 +11,8 @@ use super::spawned::{RopePart, Segment};
 use super::{Rope, RopeEnd, SpawnedRope};
 use crate::validation::{self, Checked};
 use crate::{
-    AngularDamping, AngularVelocity, Collider, DistanceJoint, Gravity, LinearVelocity, Mass,
-    PhysicsError, PhysicsProblem, Pose, RigidBody, Rot, Space, SphericalJoint,
+    AngularDamping, AngularVelocity, Collider, DistanceJoint, GlobalPose, Gravity, LinearVelocity,
+    Mass, PhysicsError, PhysicsProblem, Pose, RigidBody, Rot, SphericalJoint,
 };
 
 /// The segments' turning is damped at this rate, which stands for the rubbing of the fibres. A kink
@@ -64,7 +64,7 @@ impl Rope {
         root: Entity,
         posture: Option<&Posture>,
     ) -> Checked<SpawnedRope> {
-        let space = Space::of(world, root);
+        let space = GlobalPose::of(world, root);
         let from = self.start.knot(world, &space)?;
         let to = self.end.knot(world, &space)?;
         let (lead_length, knots) = match posture {
@@ -110,7 +110,7 @@ impl Rope {
         AngularDamping(KINK_DAMPING.min(4.0 * count * count * MAX_SWING_DAMPING))
     }
 
-    fn down(&self, world: &World, space: &Space) -> Vec3 {
+    fn down(&self, world: &World, space: &GlobalPose) -> Vec3 {
         let gravity = world.get_resource::<Gravity>().map(|gravity| gravity.0);
         let down = self.sag.map(|sag| space.pose.rotation * sag).or(gravity);
         down.and_then(Vec3::try_normalize).unwrap_or(Vec3::NEG_Y)
@@ -134,7 +134,7 @@ impl Rope {
 }
 
 impl RopeEnd {
-    fn knot(self, world: &World, space: &Space) -> Checked<Knot> {
+    fn knot(self, world: &World, space: &GlobalPose) -> Checked<Knot> {
         let knot = match self {
             Self::Point(point) => Knot {
                 position: space.point(point),
@@ -176,7 +176,7 @@ impl SpawnedRope {
             (far.position - near.position).normalize_or(Vec3::Y),
         );
         let pose = Pose::new(middle.position, Rot::from_arc(Vec3::Y, axis));
-        let transform = Space::of(world, root).transform_for(pose);
+        let transform = GlobalPose::of(world, root).transform_for(pose);
         let body = world.spawn((
             RopePart,
             RigidBody::Dynamic,

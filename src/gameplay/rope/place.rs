@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use crate::{
-    AngularVelocity, ComputedCenterOfMass, LinearVelocity, PhysicsWorld, Pose, Position, Rotation,
-    Space,
+    AngularVelocity, ComputedCenterOfMass, GlobalPose, LinearVelocity, PhysicsWorld, Pose,
+    Position, Rotation,
 };
 
 /// A simulated body's `Transform` may be interpolated, so its exact pose is preferred.
@@ -14,7 +14,7 @@ pub fn body_pose(world: &World, body: Entity) -> Pose {
         (Some(position), Some(rotation)) if physics.is_some_and(|it| it.has_body(body)) => {
             Pose::new(position.0, rotation.0.into())
         }
-        _ => Space::of(world, body).pose,
+        _ => GlobalPose::of(world, body).pose,
     }
 }
 
@@ -38,7 +38,7 @@ impl Knot {
     }
 
     /// From the space of an entity.
-    pub fn to_world(self, space: &Space) -> Self {
+    pub fn to_world(self, space: &GlobalPose) -> Self {
         Self {
             position: space.point(self.position),
             velocity: space.pose.rotation * self.velocity,

@@ -6,7 +6,7 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::clone_list;
+use crate::clone_descendant_list;
 
 /// Marks a rope's segments and its lead, which are drawn as one tube.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct Segment {
 #[component(map_entities)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
-#[component(clone_behavior = Custom(clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_descendant_list::<Self>))]
 pub struct SpawnedRope {
     /// The body at the start, and the point of it.
     pub(crate) start: (Entity, Vec3),

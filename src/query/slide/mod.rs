@@ -1,4 +1,13 @@
-//! Collide and slide.
+//! Collide and slide (Fauerby 2003, "Improved Collision detection and Response").
+//!
+//! A shape is swept along its motion `d`. Each surface that it hits adds a plane, and the next sweep
+//! goes toward the motion nearest to the wish `w` that all the planes allow:
+//!
+//! ```text
+//! minimise |d - w|²   subject to   nᵢ · d ≥ leastᵢ
+//! ```
+//!
+//! For one plane that is the familiar `d = w - (n · w) n`. [`planes`] solves it exactly for any number.
 
 mod config;
 mod move_and_slide;
@@ -8,6 +17,6 @@ mod sliding;
 
 pub use config::MoveAndSlideConfig;
 pub use move_and_slide::{MoveAndSlide, MoveAndSlideOutput};
-pub use mover::{Mover, PLUMB, Peer, Peers, SurfaceGrip};
+pub use mover::{Mover, Peer, Peers, SurfaceGrip, WALL_SINE};
 pub use planes::{Plane, nearest};
 pub use sliding::Slide;

@@ -13,7 +13,7 @@ use crate::components::Collider;
 use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::ShapeContact;
 use crate::query::spatial_query::SpatialQuery;
-use crate::validation::{self, FASTEST};
+use crate::validation::{self, MAX_SPEED};
 
 /// A system parameter that moves a shape through the world and slides it along what it hits, for a
 /// controller of your own. [`CharacterController`](crate::CharacterController) is built on it.
@@ -70,7 +70,7 @@ impl<'w, 's> MoveAndSlide<'w, 's> {
         filter: &SpatialQueryFilter,
     ) -> MoveAndSlideOutput {
         let is_sound = validation::POSITION.check_each(position).is_ok()
-            && velocity.length() <= FASTEST
+            && velocity.length() <= MAX_SPEED
             && config.skin_width.is_finite();
         if !is_sound {
             return MoveAndSlideOutput {

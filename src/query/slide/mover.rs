@@ -1,4 +1,4 @@
-//! The world as one moving shape finds it: what it touches and hits, once layers and hooks have had their say.
+//! Sweeps and overlaps of one moving shape, filtered by its layers and by contact hooks.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
@@ -17,7 +17,7 @@ const SLACK_PER_SKIN: f32 = 0.05;
 /// In skins per second.
 const TREMBLING: f32 = 0.09;
 /// A normal that is no further from level than this sine is that of a wall.
-pub const PLUMB: f32 = 0.02;
+pub const WALL_SINE: f32 = 0.02;
 
 /// The other shapes that are moved so in the same step, by their bodies.
 #[derive(Clone, Debug, Default)]
@@ -109,11 +109,11 @@ impl<'a, 'w, 's> Mover<'a, 'w, 's> {
             .max(1e-6);
         let mut filter = filter.without_sensors();
         if let Some(entity) = config.collider {
-            filter = filter.and_meeting(&space.obstacles_of(entity));
+            filter = filter.and_colliding_with(&space.obstacles_of(entity));
             filter.excluded_entities.insert(entity);
         }
         let (up, least_rise) = config.walking.map_or((Vec3::ZERO, 1.0), |(up, slope)| {
-            (*up, libm::cosf(slope).max(PLUMB))
+            (*up, libm::cosf(slope).max(WALL_SINE))
         });
         Self {
             space,
@@ -150,7 +150,7 @@ impl Mover<'_, '_, '_> {
 
     /// Whether it is a wall, or a slope that is too steep.
     pub fn is_steep(&self, normal: Vec3) -> bool {
-        !self.is_walkable(normal) && normal.dot(self.up) > -PLUMB
+        !self.is_walkable(normal) && normal.dot(self.up) > -WALL_SINE
     }
 
     /// Whether an entity's body is dynamic.

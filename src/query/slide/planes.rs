@@ -1,4 +1,5 @@
-//! Limits on a motion, and the motion nearest to a wish that keeps to them.
+//! The point of a convex region that is nearest to a wish, by adding its planes one at a time
+//! (Seidel 1991, "Small-dimensional linear programming and convex hulls made easy").
 
 use bevy::prelude::*;
 

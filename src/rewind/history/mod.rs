@@ -12,8 +12,8 @@ mod scrubbing;
 mod timeline;
 
 pub use physics_history::{PhysicsHistory, record_step, restart_history};
-pub use replay_log::{Tape, TapedStep};
-pub use rewound_components::{HistoryApp, Memories, Rewind};
+pub use replay_log::{LoggedStep, ReplayLog};
+pub use rewound_components::{HistoryApp, Rewind, RewoundTypes};
 pub use scrubbing::{
     continue_from_here, edit_past, scrub_to, show_all, start_or_stop_history, step_past,
 };

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 
 use super::branch::Branch;
-use super::rewound_components::{self, Recalled};
+use super::rewound_components::{self, RewoundValues};
 use super::timeline::{Frame, Timeline};
 use crate::math::Pose;
 use crate::world::PhysicsWorld;
@@ -126,13 +126,13 @@ impl PhysicsHistory {
         (last + 1).saturating_sub(self.frames as u64)
     }
 
-    fn record(&mut self, physics: &mut PhysicsWorld, memories: Recalled) {
+    fn record(&mut self, physics: &mut PhysicsWorld, components: RewoundValues) {
         let Some(journal) = &mut physics.journal else {
             return;
         };
         let commands = std::mem::replace(journal, Vec::with_capacity(journal.len().min(64)));
         self.timeline.push_frame(Frame {
-            memories,
+            components,
             ..Frame::new(commands, physics.live.commands_had, &physics.live)
         });
         self.timeline
@@ -173,9 +173,9 @@ fn isometry(pose: Pose) -> Isometry3d {
 /// Records the step that has just been taken.
 pub fn record_step(world: &mut World) {
     if world.contains_resource::<PhysicsHistory>() {
-        let memories = rewound_components::capture_all(world);
+        let components = rewound_components::capture_all(world);
         world.resource_scope(|world, mut history: Mut<PhysicsHistory>| {
-            history.record(&mut world.resource_mut(), memories);
+            history.record(&mut world.resource_mut(), components);
         });
     }
 }

@@ -9,21 +9,21 @@ use crate::simulation::{Command, Motion, Simulation, State};
 use crate::world::{PhysicsWorld, Registry};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Tape {
+pub struct ReplayLog {
     pub start: State,
-    pub steps: Vec<TapedStep>,
+    pub steps: Vec<LoggedStep>,
     /// What was done after the last step.
     pub pending: Vec<Command>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct TapedStep {
+pub struct LoggedStep {
     pub commands: Vec<Command>,
     #[serde(with = "crate::simulation::motion::packed")]
     pub motions: Vec<Motion>,
 }
 
-impl Tape {
+impl ReplayLog {
     pub fn of(history: &PhysicsHistory, physics: &PhysicsWorld) -> Self {
         let Some((start, frames)) = history.timeline.everything() else {
             return Self {
@@ -32,7 +32,7 @@ impl Tape {
                 pending: Vec::new(),
             };
         };
-        let steps = frames.map(|frame| TapedStep {
+        let steps = frames.map(|frame| LoggedStep {
             commands: frame.commands.clone(),
             motions: frame.motions.clone(),
         });
@@ -48,7 +48,7 @@ impl Tape {
         stepped.chain(&mut self.pending)
     }
 
-    /// Replays it into the history of a world that is as the tape leaves it. Gives the first step
+    /// Replays it into the history of a world that is as the log leaves it. Gives the first step
     /// that did not come out as it was recorded.
     pub fn install(self, world: &mut World) -> Option<u64> {
         let mut history = world
@@ -60,8 +60,8 @@ impl Tape {
         let mut replay = Replay::from(self.start, first, physics);
 
         let mut departure = None;
-        for (step, taped) in (first + 1..).zip(self.steps) {
-            if !replay.take(taped) {
+        for (step, logged) in (first + 1..).zip(self.steps) {
+            if !replay.take(logged) {
                 departure.get_or_insert(step);
             }
             // No step may be lost, so beyond the budget scrubbing gets slower instead.
@@ -110,7 +110,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Takes a step, and tells whether it came out as it was recorded.
-    fn take(&mut self, TapedStep { commands, motions }: TapedStep) -> bool {
+    fn take(&mut self, LoggedStep { commands, motions }: LoggedStep) -> bool {
         self.apply(&commands);
         self.simulation.step();
         let frame = Frame {
@@ -118,7 +118,7 @@ impl<'a> Replay<'a> {
             commands_had: self.physics.live.commands_had,
             overrules: self.simulation.motions() != motions,
             motions,
-            memories: Vec::new(),
+            components: Vec::new(),
         };
         frame.overrule(&mut self.simulation);
         let is_faithful = !frame.overrules;
@@ -130,7 +130,7 @@ impl<'a> Replay<'a> {
     fn apply(&mut self, commands: &[Command]) {
         for command in commands {
             let PhysicsWorld { registry, live, .. } = self.physics;
-            if let Some(since) = birthday(registry, &self.simulation.state, command) {
+            if let Some(since) = added_at(registry, &self.simulation.state, command) {
                 *since = live.commands_had;
             }
             live.commands_had += 1;
@@ -140,7 +140,7 @@ impl<'a> Replay<'a> {
 }
 
 /// The `since` of the record that has the id of what the command adds, if it adds anything.
-fn birthday<'a>(
+fn added_at<'a>(
     registry: &'a mut Registry,
     state: &State,
     command: &Command,

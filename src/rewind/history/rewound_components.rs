@@ -1,5 +1,4 @@
-//! The components in which characters, ropes and paths remember things from step to step. They go back
-//! with the simulation.
+//! The components that go back with the simulation, such as a character's state or a rope's.
 
 use std::sync::Arc;
 
@@ -31,8 +30,8 @@ pub trait HistoryApp {
 
 impl HistoryApp for App {
     fn add_to_history<C: Rewind>(&mut self) -> &mut Self {
-        let mut memories = self.world_mut().get_resource_or_init::<Memories>();
-        memories
+        let mut components = self.world_mut().get_resource_or_init::<RewoundTypes>();
+        components
             .captures
             .push(|world| world.run_system_cached(capture::<C>).unwrap_or_default());
         self
@@ -40,14 +39,14 @@ impl HistoryApp for App {
 }
 
 /// The values after one step.
-pub type Recalled = Vec<(Entity, Arc<dyn Memory>)>;
+pub type RewoundValues = Vec<(Entity, Arc<dyn RewoundValue>)>;
 
 type Undo = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
 /// For each type that has been added to history, what copies its values.
 #[derive(Resource, Default)]
-pub struct Memories {
-    captures: Vec<fn(&mut World) -> Recalled>,
+pub struct RewoundTypes {
+    captures: Vec<fn(&mut World) -> RewoundValues>,
 }
 
 /// While the past is shown, each of these puts a live value back.
@@ -59,12 +58,12 @@ fn undos(world: &mut World) -> &mut Vec<Undo> {
     &mut physics.extensions.get_or_default::<Undos>().0
 }
 
-pub trait Memory: Send + Sync {
+pub trait RewoundValue: Send + Sync {
     fn show(&self, entity: Entity, world: &mut World) -> Option<Undo>;
     fn resume(&self, entity: Entity, world: &mut World) -> Option<()>;
 }
 
-impl<C: Rewind> Memory for C {
+impl<C: Rewind> RewoundValue for C {
     fn show(&self, entity: Entity, world: &mut World) -> Option<Undo> {
         let mut component = world.get_mut::<C>(entity)?;
         let shown = self.shown(&component);
@@ -89,19 +88,19 @@ impl<C: Rewind> Memory for C {
 fn capture<C: Rewind>(
     components: Query<(Entity, &C)>,
     mut last: Local<EntityHashMap<Arc<C>>>,
-) -> Recalled {
+) -> RewoundValues {
     last.retain(|&entity, old| components.get(entity).is_ok_and(|(_, new)| *new == **old));
     let share = |(entity, component): (Entity, &C)| {
         let shared = last
             .entry(entity)
             .or_insert_with(|| Arc::new(component.clone()));
-        (entity, shared.clone() as Arc<dyn Memory>)
+        (entity, shared.clone() as Arc<dyn RewoundValue>)
     };
     components.iter().map(share).collect()
 }
 
-pub fn capture_all(world: &mut World) -> Recalled {
-    let captures = world.resource::<Memories>().captures.clone();
+pub fn capture_all(world: &mut World) -> RewoundValues {
+    let captures = world.resource::<RewoundTypes>().captures.clone();
     captures
         .into_iter()
         .flat_map(|capture| capture(world))
@@ -109,9 +108,9 @@ pub fn capture_all(world: &mut World) -> Recalled {
 }
 
 /// Gives the components the values of a past step, until the next call.
-pub fn show(world: &mut World, recalled: Recalled) {
+pub fn show(world: &mut World, values: RewoundValues) {
     put_back(world);
-    let new = recalled
+    let new = values
         .into_iter()
         .filter_map(|(entity, it)| it.show(entity, world))
         .collect();
@@ -119,10 +118,10 @@ pub fn show(world: &mut World, recalled: Recalled) {
 }
 
 /// Makes the values of a past step the live ones.
-pub fn resume(world: &mut World, recalled: Recalled) {
+pub fn resume(world: &mut World, values: RewoundValues) {
     put_back(world);
-    for (entity, memory) in recalled {
-        memory.resume(entity, world);
+    for (entity, value) in values {
+        value.resume(entity, world);
     }
 }
 

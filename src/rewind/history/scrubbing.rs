@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::branch::Branch;
 use super::physics_history::PhysicsHistory;
-use super::rewound_components::{self, Recalled};
+use super::rewound_components::{self, RewoundValues};
 use super::timeline::Frame;
 use crate::simulation::{Command, Simulation};
 use crate::sync::{report_faults, show_all_bodies, sync_physics, write_edit};
@@ -97,7 +97,7 @@ pub fn step_past(world: &mut World) {
         advance(past);
         let recorded = history.timeline.frame(past.steps);
         branch.frames.push(Frame {
-            memories: recorded.map(|it| it.memories.clone()).unwrap_or_default(),
+            components: recorded.map(|it| it.components.clone()).unwrap_or_default(),
             ..Frame::new(
                 std::mem::take(&mut branch.journal),
                 past.commands_had,
@@ -183,7 +183,7 @@ fn adopt_past(
     past.simulation.execution = physics.live.execution;
     (physics.live.simulation, physics.live.steps, physics.journal) =
         (past.simulation, past.steps, Some(branch.journal));
-    physics.forget_goals();
+    physics.forget_targets();
     mend_unannounced_joints(physics);
     Some(branch.edits)
 }
@@ -261,13 +261,13 @@ pub fn show_all(world: &mut World) {
 }
 
 /// The [`Rewind`](crate::Rewind) components of the past step that is shown, if one is.
-fn shown_components(world: &World) -> Recalled {
+fn shown_components(world: &World) -> RewoundValues {
     let physics = world.resource::<PhysicsWorld>();
     let history = world
         .get_resource::<PhysicsHistory>()
         .filter(|_| !physics.is_live());
     let frame = history.and_then(|history| history.timeline.frame(physics.steps()));
     frame
-        .map(|frame| frame.memories.clone())
+        .map(|frame| frame.components.clone())
         .unwrap_or_default()
 }

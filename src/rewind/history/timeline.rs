@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::rewound_components::Recalled;
+use super::rewound_components::RewoundValues;
 use crate::math::Pose;
 use crate::simulation::{BodyId, Command, JointDef, Motion, Simulation, State};
 
@@ -23,7 +23,7 @@ pub struct Frame {
     pub motions: Vec<Motion>,
     /// It was recorded elsewhere, and its replay here ends otherwise.
     pub overrules: bool,
-    pub memories: Recalled,
+    pub components: RewoundValues,
 }
 
 impl Frame {
@@ -34,7 +34,7 @@ impl Frame {
             commands_had,
             motions: simulation.motions(),
             overrules: false,
-            memories: Vec::new(),
+            components: Vec::new(),
         }
     }
 
@@ -59,7 +59,7 @@ impl Frame {
             + joints.count() * size_of::<JointDef>()
             + size_of_val(&*self.motions)
             + self
-                .memories
+                .components
                 .iter()
                 .map(|it| size_of_val(it) + size_of_val(&*it.1))
                 .sum::<usize>()

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::physics_recording::PhysicsRecording;
-use crate::rewind::history::TapedStep;
+use crate::rewind::history::LoggedStep;
 use crate::simulation::{BodyId, Motion, State};
 
 /// A body that a step did not move has no recorded motion, and its pose is worked out. Within this
@@ -56,7 +56,7 @@ impl PhysicsRecording {
             readers.iter_mut().for_each(|reader| reader.go_to(step));
             let ids = BTreeSet::from_iter(readers.iter().flat_map(|it| it.state.body_ids()));
             ids.into_iter().find_map(|id| {
-                let (field, values) = compare(readers.each_ref().map(|it| it.sight(id)))?;
+                let (field, values) = compare(readers.each_ref().map(|it| it.sample(id)))?;
                 let label = readers.iter().find_map(|reader| reader.label(id));
                 Some(RecordingDifference {
                     step,
@@ -74,13 +74,13 @@ struct Reader<'a> {
     content: &'a PhysicsRecording,
     state: State,
     step: u64,
-    ahead: std::slice::Iter<'a, TapedStep>,
+    ahead: std::slice::Iter<'a, LoggedStep>,
     /// By the last step.
     moved: &'a [Motion],
 }
 
 #[derive(Clone, Copy)]
-struct Sight {
+struct Sample {
     motion: Motion,
     was_moved: bool,
 }
@@ -89,28 +89,28 @@ impl<'a> Reader<'a> {
     fn new(content: &'a PhysicsRecording) -> Self {
         Self {
             content,
-            state: content.tape.start.clone(),
-            step: content.end.steps() - content.tape.steps.len() as u64,
-            ahead: content.tape.steps.iter(),
+            state: content.replay_log.start.clone(),
+            step: content.end.steps() - content.replay_log.steps.len() as u64,
+            ahead: content.replay_log.steps.iter(),
             moved: &[],
         }
     }
 
     fn go_to(&mut self, step: u64) {
-        for taped in self.ahead.by_ref().take((step - self.step) as usize) {
-            taped.commands.iter().for_each(|it| self.state.apply(it));
-            taped
+        for logged in self.ahead.by_ref().take((step - self.step) as usize) {
+            logged.commands.iter().for_each(|it| self.state.apply(it));
+            logged
                 .motions
                 .iter()
                 .for_each(|it| self.state.set_motion(it));
-            self.moved = &taped.motions;
+            self.moved = &logged.motions;
         }
         self.step = step;
     }
 
-    fn sight(&self, id: BodyId) -> Option<Sight> {
+    fn sample(&self, id: BodyId) -> Option<Sample> {
         let recorded = Motion::find(self.moved, id).copied();
-        self.state.has_body(id).then(|| Sight {
+        self.state.has_body(id).then(|| Sample {
             motion: recorded.unwrap_or_else(|| self.state.motion(id)),
             was_moved: recorded.is_some(),
         })
@@ -125,12 +125,12 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn compare(sights: [Option<Sight>; 2]) -> Option<(&'static str, [String; 2])> {
+fn compare(samples: [Option<Sample>; 2]) -> Option<(&'static str, [String; 2])> {
     let say = |is: bool, yes: &str, no: &str| String::from(if is { yes } else { no });
-    let [Some(a), Some(b)] = sights else {
+    let [Some(a), Some(b)] = samples else {
         return Some((
             "existence",
-            sights.map(|it| say(it.is_some(), "present", "absent")),
+            samples.map(|it| say(it.is_some(), "present", "absent")),
         ));
     };
     if a.was_moved != b.was_moved {

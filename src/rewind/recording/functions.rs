@@ -1,18 +1,18 @@
-//! Gives a tape the entities, hooks and fields of the world that has restored its last state.
+//! Gives a replay log the entities, hooks and fields of the world that has restored its last state.
 
 use bevy::prelude::*;
 
-use crate::rewind::history::Tape;
+use crate::rewind::history::ReplayLog;
 use crate::rewind::snapshot::Restored;
 use crate::simulation::{ColliderDef, ColliderId, Command, Field, Hook, State};
 
 /// A file holds no functions. Each is taken to be the one that its owner has in `end`.
-pub fn adopt(tape: &mut Tape, restored: &Restored, end: &State) {
+pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
     let retag = |tag| {
         let entity = Entity::try_from_bits(tag).map(|saved| restored.entity(saved));
         entity.unwrap_or(Entity::PLACEHOLDER).to_bits()
     };
-    let start = &mut tape.start;
+    let start = &mut replay_log.start;
     start.retag(retag);
     for id in Vec::from_iter(start.unbound_hooks()) {
         if let Some(hook) = start.collider(id).and_then(|def| hook_for(id, def, end)) {
@@ -20,7 +20,7 @@ pub fn adopt(tape: &mut Tape, restored: &Restored, end: &State) {
         }
     }
     start.rebind_fields(fields_for(start.fields(), end));
-    for command in tape.commands_mut() {
+    for command in replay_log.commands_mut() {
         match command {
             Command::AddBody(_, def, _) | Command::EditBody(_, def) => def.tag = retag(def.tag),
             Command::SetCollider(id, def) => {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::functions;
 use crate::components::PhysicsId;
-use crate::rewind::history::{PhysicsHistory, Tape};
+use crate::rewind::history::{PhysicsHistory, ReplayLog};
 use crate::rewind::snapshot::{PhysicsSnapshot, Restored, SnapshotError};
 use crate::world::{PhysicsControl, PhysicsWorld};
 
@@ -24,7 +24,7 @@ use crate::world::{PhysicsControl, PhysicsWorld};
 /// ```
 #[derive(Clone)]
 pub struct PhysicsRecording {
-    pub(crate) tape: Tape,
+    pub(crate) replay_log: ReplayLog,
     pub(crate) end: PhysicsSnapshot,
     /// What to call each body that has a name or an id, by its tag.
     pub(crate) labels: BTreeMap<u64, String>,
@@ -48,14 +48,14 @@ impl PhysicsRecording {
     pub fn capture(world: &mut World) -> Result<Self, SnapshotError> {
         let end = PhysicsSnapshot::save(world)?;
         let physics = world.resource::<PhysicsWorld>();
-        let tape = Tape::of(
+        let replay_log = ReplayLog::of(
             world.get_resource().unwrap_or(&PhysicsHistory::default()),
             physics,
         );
         let bodies = physics.registry.bodies.iter().map(|(_, it)| it.entity);
         let labels = bodies.filter_map(|body| Some((body.to_bits(), label(world, body)?)));
         Ok(Self {
-            tape,
+            replay_log,
             end,
             labels: labels.collect(),
             anomaly: None,
@@ -68,13 +68,13 @@ impl PhysicsRecording {
     /// Components that this app has not added to snapshots, or cannot read, are left out.
     pub fn open(&self, world: &mut World) -> Result<OpenedRecording, SnapshotError> {
         let restored = self.end.restore_for_replay(world)?;
-        let mut tape = self.tape.clone();
+        let mut replay_log = self.replay_log.clone();
         functions::adopt(
-            &mut tape,
+            &mut replay_log,
             &restored,
             &world.resource::<PhysicsWorld>().live.state,
         );
-        let departs_at = tape.install(world);
+        let departs_at = replay_log.install(world);
         world.resource_mut::<PhysicsControl>().pause();
         Ok(OpenedRecording {
             restored,
@@ -84,7 +84,7 @@ impl PhysicsRecording {
 
     /// The steps that it holds, numbered as [`PhysicsHistory::steps`] has them.
     pub fn steps(&self) -> Option<RangeInclusive<u64>> {
-        let (count, last) = (self.tape.steps.len() as u64, self.end.steps());
+        let (count, last) = (self.replay_log.steps.len() as u64, self.end.steps());
         (count > 0).then(|| last - count + 1..=last)
     }
 

@@ -1,4 +1,4 @@
-//! The large part of a snapshot, whose memory is used again once the snapshot is dropped.
+//! A pool for the large buffers of snapshots, which are used again once a snapshot is dropped.
 //!
 //! Fresh pages from the system would cost more than the copy itself.
 
@@ -11,20 +11,20 @@ use super::moving_bodies::MovingBodies;
 use crate::simulation::State;
 
 /// A rollback drops a snapshot for each step that it goes back, and then saves as many.
-const MOST_SPARES: usize = 16;
+const MOST_POOLED: usize = 16;
 
-type Shelf = Mutex<Vec<(State, MovingBodies)>>;
+type Pool = Mutex<Vec<(State, MovingBodies)>>;
 
 #[derive(Resource, Default)]
-pub struct Spares(Arc<Shelf>);
+pub struct BufferPool(Arc<Pool>);
 
-pub struct Bulk {
+pub struct Buffers {
     pub state: State,
     pub motion: MovingBodies,
-    home: Weak<Shelf>,
+    home: Weak<Pool>,
 }
 
-impl Bulk {
+impl Buffers {
     pub fn new(state: State, motion: MovingBodies) -> Self {
         let home = Weak::new();
         Self {
@@ -36,22 +36,22 @@ impl Bulk {
 
     /// It holds whatever it held before.
     pub fn take(world: &World) -> Self {
-        let shelf = &world.resource::<Spares>().0;
-        let spare = shelf.lock().ok().and_then(|mut shelf| shelf.pop());
-        let (state, motion) = spare.unwrap_or_default();
-        let mut bulk = Self::new(state, motion);
-        bulk.home = Arc::downgrade(shelf);
-        bulk
+        let pool = &world.resource::<BufferPool>().0;
+        let pooled = pool.lock().ok().and_then(|mut pool| pool.pop());
+        let (state, motion) = pooled.unwrap_or_default();
+        let mut buffers = Self::new(state, motion);
+        buffers.home = Arc::downgrade(pool);
+        buffers
     }
 }
 
-impl Drop for Bulk {
+impl Drop for Buffers {
     fn drop(&mut self) {
-        if let Some(shelf) = self.home.upgrade()
-            && let Ok(mut shelf) = shelf.lock()
-            && shelf.len() < MOST_SPARES
+        if let Some(pool) = self.home.upgrade()
+            && let Ok(mut pool) = pool.lock()
+            && pool.len() < MOST_POOLED
         {
-            shelf.push((take(&mut self.state), take(&mut self.motion)));
+            pool.push((take(&mut self.state), take(&mut self.motion)));
         }
     }
 }

@@ -1,7 +1,7 @@
-//! The entries of the world as it now is.
+//! The snapshot cache: an entry for each entity of the world as it now is.
 //!
-//! Only those of entities that have been touched are made anew. So saving costs nothing for the rest,
-//! and restoring need only write the entities whose entries are not the very same.
+//! Only the entries of dirty entities are made anew. So saving costs nothing for the rest, and
+//! restoring need only write the entities whose entries are not the very same.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,29 +12,31 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Entries, Entry};
-use super::extras::Kinds;
-use super::ticks::Moment;
-use crate::components::{AngularVelocity, Inbox, LinearVelocity, Movable, RigidBody, Tracked};
-use crate::sync::{Definitions, OwnWrites, Poses, Watch};
-use crate::world::{Birthplace, PhysicsWorld};
+use super::extras::ExtraTypes;
+use super::ticks::LongTick;
+use crate::components::{
+    AngularVelocity, ChangeQueue, LinearVelocity, Movable, RigidBody, Tracked,
+};
+use crate::sync::{ChangeScan, Definitions, OwnWrites, Poses};
+use crate::world::{PhysicsWorld, SpawnPoint};
 
 /// What a world keeps from one save or restore to the next.
 #[derive(Default)]
-pub struct Ledger {
+pub struct SnapshotCache {
     pub entries: Arc<Entries>,
     /// The entities whose changes a sync in would not notice.
     pub unwatched: Vec<Entity>,
-    last_update: Moment,
+    last_update: LongTick,
     /// The last saved game that was loaded, by its run and its steps.
     pub last_load: Option<(Option<u64>, u64)>,
     /// The scenery that this world has and that game lacked.
-    pub added_scenery: BTreeSet<Birthplace>,
+    pub added_scenery: BTreeSet<SpawnPoint>,
 }
 
 /// The entities whose components may differ from what the simulation holds.
 #[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
 pub struct Pending {
-    /// As in the [`Inbox`].
+    /// As in the [`ChangeQueue`].
     #[entities]
     pub redefined: Vec<Entity>,
     #[entities]
@@ -56,12 +58,14 @@ impl Pending {
         noted.chain(written).chain(&self.unwatched).copied()
     }
 
-    /// Leaves these for intake to find, and hides all that has been written so far from it.
+    /// Leaves these for a sync in to find, and hides all that has been written so far from it.
     pub fn put(&self, world: &mut World) {
         world.resource_mut::<OwnWrites>().searched = world.increment_change_tick();
-        let mut inbox = world.resource_mut::<Inbox>();
-        inbox.redefined.splice(..0, self.redefined.iter().copied());
-        inbox.moved.clone_from(&self.moved);
+        let mut changes = world.resource_mut::<ChangeQueue>();
+        changes
+            .redefined
+            .splice(..0, self.redefined.iter().copied());
+        changes.moved.clone_from(&self.moved);
         for &entity in &self.placed {
             let transform = world.get_mut::<Transform>(entity);
             transform.into_iter().for_each(|mut it| it.set_changed());
@@ -78,47 +82,52 @@ pub fn update(world: &mut World) -> Pending {
     let mut pending = world.run_system_cached(find_pending).unwrap_or_default();
     let mut stale = take_stale(world);
     stale.extend(pending.entities());
-    let mut ledger = std::mem::take(Ledger::of_mut(world));
-    stale.append(&mut ledger.unwatched);
+    let mut cache = std::mem::take(SnapshotCache::of_mut(world));
+    stale.append(&mut cache.unwatched);
 
     let mut done = EntityHashSet::with_capacity(stale.len());
     let mut ancestors = Vec::new();
     for entity in stale.into_iter().filter(|&entity| done.insert(entity)) {
-        ancestors.extend(ledger.renew(world, entity, false));
+        ancestors.extend(cache.renew(world, entity, false));
     }
     while let Some(entity) = ancestors.pop() {
-        if !ledger.entries.contains_key(&entity) {
-            ancestors.extend(ledger.renew(world, entity, true));
+        if !cache.entries.contains_key(&entity) {
+            ancestors.extend(cache.renew(world, entity, true));
         }
     }
-    pending.unwatched.clone_from(&ledger.unwatched);
-    *Ledger::of_mut(world) = ledger;
+    pending.unwatched.clone_from(&cache.unwatched);
+    *SnapshotCache::of_mut(world) = cache;
     pending
 }
 
 fn take_stale(world: &mut World) -> Vec<Entity> {
-    let now = Moment::now(world);
+    let now = LongTick::now(world);
     let is_outdated =
-        std::mem::replace(&mut Ledger::of_mut(world).last_update, now).is_long_before(now);
+        std::mem::replace(&mut SnapshotCache::of_mut(world).last_update, now).is_long_before(now);
     let mut stale = world
-        .resource::<Kinds>()
+        .resource::<ExtraTypes>()
         .clone()
         .find_changed(world, is_outdated);
     let registry = &mut world.resource_mut::<PhysicsWorld>().into_inner().registry;
-    // These are mounted anew in each step.
-    stale.extend(registry.riders.iter().map(|&id| registry.bodies[id].entity));
-    if let Some(touched) = registry.touched.replace(default()).filter(|_| !is_outdated) {
-        stale.extend(touched);
+    // These get a new parent frame in each step.
+    stale.extend(
+        registry
+            .nested_bodies
+            .iter()
+            .map(|&id| registry.bodies[id].entity),
+    );
+    if let Some(dirty) = registry.dirty.replace(default()).filter(|_| !is_outdated) {
+        stale.extend(dirty);
     } else {
-        stale.extend(registry.roles.keys());
-        stale.extend(Ledger::of(world).entries.keys());
+        stale.extend(registry.handles.keys());
+        stale.extend(SnapshotCache::of(world).entries.keys());
         let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
         stale.extend(tracked.iter(world));
     }
     stale
 }
 
-impl Ledger {
+impl SnapshotCache {
     pub fn of(world: &World) -> &Self {
         let cache = world.resource::<PhysicsWorld>().extensions.get();
         cache.expect("every save and restore begins with an update")
@@ -134,7 +143,7 @@ impl Ledger {
         let entry = Entry::of(world, entity);
         let was_listed = self.entries.contains_key(&entity);
         let matters = entry.components.has_physics() || !entry.extras.is_empty();
-        if entry.roles.is_none() && (entry.is_gone || !(matters || is_ancestor || was_listed)) {
+        if entry.handles.is_none() && (entry.is_gone || !(matters || is_ancestor || was_listed)) {
             if was_listed {
                 Arc::make_mut(&mut self.entries).remove(&entity);
             }
@@ -148,27 +157,28 @@ impl Ledger {
     }
 }
 
-/// So is a body that is held back by a fault or by loading, since its motion is not what was seen.
+/// Whether a sync in could miss a change to it. That is so for an untracked entity, and for a body
+/// that is held back by a fault or by loading.
 fn is_unwatched(world: &World, entry: &Entry) -> bool {
     let components = &entry.components;
-    let body = entry.roles.and_then(|roles| roles.body);
+    let body = entry.handles.and_then(|handles| handles.body);
     let should_move = components.disabled.is_none()
         && (components.body.as_deref()).is_some_and(|&kind| kind != RigidBody::Static);
     let is_held =
         || body.is_none_or(|id| world.resource::<PhysicsWorld>().live_body(id).is_static());
-    (components.tracked.is_none() && entry.roles.is_none()) || (should_move && is_held())
+    (components.tracked.is_none() && entry.handles.is_none()) || (should_move && is_held())
 }
 
 fn find_pending(
-    (mut physics, inbox, own): (ResMut<PhysicsWorld>, Res<Inbox>, Res<OwnWrites>),
+    (mut physics, changes, own): (ResMut<PhysicsWorld>, Res<ChangeQueue>, Res<OwnWrites>),
     poses: Poses<With<Tracked>>,
     definitions: Definitions,
     (linear, angular): Velocities<With<Movable>>,
     (idle_linear, idle_angular): Velocities<Without<Movable>>,
 ) -> Pending {
     let mut pending = Pending {
-        redefined: inbox.redefined.clone(),
-        moved: inbox.moved.clone(),
+        redefined: changes.redefined.clone(),
+        moved: changes.moved.clone(),
         ..default()
     };
     poses.find(*own, &mut pending.placed);
@@ -176,15 +186,16 @@ fn find_pending(
     linear.find(*own, &mut pending.steered);
     angular.find(*own, &mut pending.steered);
 
-    // Intake ignores a static body's velocities until it is let go.
+    // A sync in ignores a static body's velocities until it is let go.
     let mut idle = Vec::new();
     idle_linear.find_unread(*own, &mut idle);
     idle_angular.find_unread(*own, &mut idle);
-    idle.into_iter().for_each(|it| physics.registry.touch(it));
+    idle.into_iter()
+        .for_each(|it| physics.registry.mark_dirty(it));
     pending
 }
 
 type Velocities<'w, 's, F> = (
-    Watch<'w, 's, LinearVelocity, F>,
-    Watch<'w, 's, AngularVelocity, F>,
+    ChangeScan<'w, 's, LinearVelocity, F>,
+    ChangeScan<'w, 's, AngularVelocity, F>,
 );

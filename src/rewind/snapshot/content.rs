@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use bevy::ecs::world::WorldId;
 
-use super::buffer_pool::Bulk;
+use super::buffer_pool::Buffers;
 use super::entry::Entries;
 use super::functions::Sources;
-use super::globals::Surroundings;
-use super::ticks::Moment;
+use super::globals::Globals;
+use super::ticks::LongTick;
 
 pub struct Content {
     pub origin: Origin,
-    pub bulk: Bulk,
+    pub buffers: Buffers,
     pub entries: Arc<Entries>,
-    pub surroundings: Surroundings,
+    pub globals: Globals,
 }
 
 pub enum Origin {
     /// It was saved in this world, at this moment.
-    World(WorldId, Moment),
+    World(WorldId, LongTick),
     /// It was read from bytes, and so lacks its functions.
     Bytes(Sources),
 }

@@ -8,21 +8,21 @@ use bevy::ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::extras::{Extras, Kinds};
+use super::extras::{ExtraTypes, Extras};
 use super::outcome::SnapshotError;
 use super::saved_components::Components;
 use crate::components::{PhysicsId, RigidBody};
-use crate::hierarchy::DEEPEST;
-use crate::world::{Birthplace, Mount, PhysicsWorld, Roles, Standing};
+use crate::hierarchy::MAX_HIERARCHY_DEPTH;
+use crate::world::{Handles, ParentFrame, PhysicsWorld, SpawnPoint, Standing};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub entity: Entity,
-    /// It was despawned or hidden, and intake had yet to learn of it.
+    /// It was despawned or hidden, and a sync in had yet to learn of it.
     pub is_gone: bool,
-    pub roles: Option<Roles>,
+    pub handles: Option<Handles>,
     /// That of its body, if it is one.
-    pub mount: Mount,
+    pub parent_frame: ParentFrame,
     pub components: Components,
     pub extras: Extras,
     #[serde(skip)]
@@ -34,12 +34,12 @@ impl Entry {
         let registry = &world.resource::<PhysicsWorld>().registry;
         let body = registry.body(entity);
         let present = find_visible(world, entity);
-        let extras = present.map(|it| world.resource::<Kinds>().capture(it));
+        let extras = present.map(|it| world.resource::<ExtraTypes>().capture(it));
         Self {
             entity,
             is_gone: present.is_none(),
-            roles: registry.roles.get(&entity).copied(),
-            mount: body.map_or_else(default, |id| registry.bodies[id].data),
+            handles: registry.handles.get(&entity).copied(),
+            parent_frame: body.map_or_else(default, |id| registry.bodies[id].data),
             components: present.map(Components::of).unwrap_or_default(),
             extras: extras.unwrap_or_default(),
             faults: world.resource::<PhysicsWorld>().faults.all_of(entity),
@@ -50,9 +50,9 @@ impl Entry {
         self.components.id.as_deref().copied()
     }
 
-    /// The order in which intake met the entities, as far as it has.
+    /// The order in which a sync in met the entities, as far as it has.
     pub fn order(&self) -> (u64, u32) {
-        let serial = self.roles.map_or(u64::MAX, |roles| roles.serial);
+        let serial = self.handles.map_or(u64::MAX, |handles| handles.serial);
         (serial, self.entity.index_u32())
     }
 
@@ -69,22 +69,22 @@ impl Entry {
             entries.get(&it.components.parent()?).map(|it| &**it)
         });
         let mut kinds = lineage
-            .take(DEEPEST)
+            .take(MAX_HIERARCHY_DEPTH)
             .filter_map(|it| it.components.body.as_deref());
         (self.components.body.is_some() || self.components.collider.is_some())
             && kinds.all(|&kind| kind != RigidBody::Dynamic)
     }
 
     /// Release 0.1 stored none, but what has not moved is still there.
-    pub fn birthplace(&self) -> Option<Birthplace> {
+    pub fn spawn_point(&self) -> Option<SpawnPoint> {
         let components = &self.components;
         let present = || {
-            Some(Birthplace::new(
+            Some(SpawnPoint::new(
                 components.position.as_ref()?.0,
                 components.collider.as_deref(),
             ))
         };
-        self.roles?.birthplace.or_else(present)
+        self.handles?.spawn_point.or_else(present)
     }
 
     /// With its added components as bytes.
@@ -100,8 +100,12 @@ impl Entry {
 
     /// Whether it may name an entity of which this holds.
     pub fn may_name(&self, is_meant: impl Fn(Entity) -> bool) -> bool {
-        let joins = self.roles.and_then(|roles| roles.joins);
-        let own = [Some(self.entity), self.mount.parent, self.mount.carrier];
+        let joins = self.handles.and_then(|handles| handles.joins);
+        let own = [
+            Some(self.entity),
+            self.parent_frame.parent,
+            self.parent_frame.moving_ancestor,
+        ];
         let names = own.into_iter().flatten().chain(joins.into_iter().flatten());
         !self.extras.is_empty() || names.chain(self.components.names()).any(is_meant)
     }
@@ -109,15 +113,15 @@ impl Entry {
     pub fn mapped(&self, mapper: &mut impl EntityMapper) -> Self {
         let mut entry = self.clone();
         entry.entity.map_entities(mapper);
-        entry.roles.map_entities(mapper);
-        entry.mount.map_entities(mapper);
+        entry.handles.map_entities(mapper);
+        entry.parent_frame.map_entities(mapper);
         entry.components.map_entities(mapper);
         entry.extras.map_entities(mapper);
         entry
     }
 
     /// Gives the entity these components, and no other of those that are saved.
-    pub fn put(&self, world: &mut World, kinds: &Kinds) {
+    pub fn put(&self, world: &mut World, kinds: &ExtraTypes) {
         if let (false, Ok(mut entity)) = (self.is_gone, world.get_entity_mut(self.entity)) {
             self.components.put_place(&mut entity);
             // These come first, since their hooks may write physics components.

@@ -57,7 +57,7 @@ impl SnapshotApp for App {
                     .unwrap_or_default()
             },
         };
-        let mut kinds = self.world_mut().get_resource_or_init::<Kinds>();
+        let mut kinds = self.world_mut().get_resource_or_init::<ExtraTypes>();
         match kinds.named(name) {
             Some(other) if other.type_id == kind.type_id => return self,
             Some(_) => {
@@ -70,7 +70,7 @@ impl SnapshotApp for App {
         self.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
             physics
                 .into_iter()
-                .for_each(|mut it| it.registry.touch(on.entity));
+                .for_each(|mut it| it.registry.mark_dirty(on.entity));
         })
     }
 }
@@ -93,7 +93,7 @@ fn changed<C: Component>(
 }
 
 #[derive(Resource, Clone, Default)]
-pub struct Kinds(Arc<Vec<Kind>>);
+pub struct ExtraTypes(Arc<Vec<Kind>>);
 
 /// What is done with one type of component.
 #[derive(Clone)]
@@ -197,7 +197,7 @@ impl Extras {
     }
 }
 
-impl Kinds {
+impl ExtraTypes {
     fn named(&self, name: &str) -> Option<&Kind> {
         self.0.iter().find(|kind| kind.name == name)
     }

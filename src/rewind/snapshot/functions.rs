@@ -1,4 +1,5 @@
-//! Hooks and fields are functions, which bytes cannot hold. They are taken from the app that restores.
+//! Restores contact hooks and force fields. Bytes cannot hold a function, so each is taken from the
+//! app that restores.
 
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ impl Sources {
     pub fn of(state: &State, entries: &Entries, ordered: &[&Entry]) -> Self {
         let hook_of = |entity: Entity| Some(&entries.get(&entity)?.components.hook.as_ref()?.0);
         let hooks = ordered.iter().filter_map(|entry| {
-            let id = entry.roles?.collider?;
+            let id = entry.handles?.collider?;
             let def = state.collider(id)?;
             let body = Entity::try_from_bits(state.body(def.body).def.tag)?;
             let is_source =

@@ -1,4 +1,4 @@
-//! The small part of a snapshot: settings, and what the ECS layer remembers between steps.
+//! The part of a snapshot that belongs to no entity: the settings, and the world's own lists.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -9,27 +9,28 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Pending;
-use super::extras::Kinds;
+use super::extras::ExtraTypes;
 use super::moving_bodies::Loads;
 use crate::components::AppliedLoads;
 use crate::simulation::{BodyId, Push, Settings};
 use crate::world::{
-    Clock, Courses, Gravity, Level, Loading, Meeting, PhysicsSettings, PhysicsWorld, Scenery,
+    ActiveCollision, Clock, Gravity, KinematicTargets, Level, Loading, PhysicsSettings,
+    PhysicsWorld, Scenery,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Surroundings {
+pub struct Globals {
     pub steps: u64,
-    /// As the resources had them, which the simulation may not have taken in yet.
+    /// As the resources had them, which the simulation may not have synced in yet.
     pub settings: Settings,
     pub time_step: Duration,
     pub pending: Pending,
     pub loads: Loads,
     pub constant_loads: BTreeMap<BodyId, Push>,
-    pub courses: Courses,
+    pub kinematic_targets: KinematicTargets,
     /// Each entity whose collider was loading, and then its ancestors.
     pub loading: Vec<Vec<Entity>>,
-    pub announced: Vec<Meeting>,
+    pub active_collisions: Vec<ActiveCollision>,
     #[serde(default)]
     pub level: Level,
     /// Release 0.1 stored none.
@@ -40,7 +41,7 @@ pub struct Surroundings {
     pub kinds: Option<Vec<Cow<'static, str>>>,
 }
 
-impl Surroundings {
+impl Globals {
     pub fn of(world: &World, pending: Pending, loads: Loads) -> Self {
         let physics = world.resource::<PhysicsWorld>();
         let (registry, step) = (&physics.registry, physics.live.state.settings().time_step);
@@ -55,18 +56,22 @@ impl Surroundings {
             pending,
             loads,
             constant_loads: registry.constant_loads.clone(),
-            courses: registry.courses.clone(),
+            kinematic_targets: registry.kinematic_targets.clone(),
             loading: registry.loading.lineages().cloned().collect(),
-            announced: world.resource::<PhysicsWorld>().announced.current.clone(),
+            active_collisions: world
+                .resource::<PhysicsWorld>()
+                .active_collisions
+                .current
+                .clone(),
             level: registry.loading.level.clone(),
             scenery: Some(registry.scenery.clone()),
-            kinds: Some(world.resource::<Kinds>().names()),
+            kinds: Some(world.resource::<ExtraTypes>().names()),
         }
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
         let loaded = self.constant_loads.keys().copied();
-        loaded.chain(self.courses.ids())
+        loaded.chain(self.kinematic_targets.ids())
     }
 
     pub fn mapped(&self, mapper: &mut impl EntityMapper) -> Self {
@@ -74,7 +79,7 @@ impl Surroundings {
         new.pending.map_entities(mapper);
         new.loading.map_entities(mapper);
         new.level.map_entities(mapper);
-        new.announced.map_entities(mapper);
+        new.active_collisions.map_entities(mapper);
         for (entity, _) in &mut new.loads {
             entity.map_entities(mapper);
         }
@@ -88,13 +93,19 @@ impl Surroundings {
         physics.live.steps = self.steps;
         let registry = &mut physics.registry;
         registry.constant_loads.clone_from(&self.constant_loads);
-        registry.courses.clone_from(&self.courses);
+        registry
+            .kinematic_targets
+            .clone_from(&self.kinematic_targets);
         registry.loading = Loading::from_iter(self.loading.iter().cloned());
         registry.loading.level.clone_from(&self.level);
         if let Some(scenery) = &self.scenery {
             registry.scenery.removed.clone_from(&scenery.removed);
         }
-        (world.resource_mut::<PhysicsWorld>().announced.current).clone_from(&self.announced);
+        (world
+            .resource_mut::<PhysicsWorld>()
+            .active_collisions
+            .current)
+            .clone_from(&self.active_collisions);
         self.pending.put(world);
         world.resource_mut::<PhysicsWorld>().timed_forces =
             self.loads.iter().map(|it| it.0).collect();

@@ -7,11 +7,11 @@ use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
-use super::cache::Ledger;
+use super::cache::SnapshotCache;
 use super::entry::{Entries, Entry, find_visible};
 use super::outcome::Restored;
 use crate::components::{IdHolders, RigidBody};
-use crate::world::{Birthplace, size_of_shape};
+use crate::world::{SpawnPoint, size_of_shape};
 
 /// Maps saved entities to the world's.
 pub struct Matches<'w> {
@@ -23,25 +23,25 @@ pub struct Matches<'w> {
 
 impl<'w> Matches<'w> {
     /// In the world that was saved: those of these entries whose entities are gone get others.
-    pub fn at_home(
+    pub fn in_same_world(
         world: &'w mut World,
         saved: &Entries,
         changed: &[Arc<Entry>],
-        heirs: EntityHashMap<Entity>,
+        replacements: EntityHashMap<Entity>,
     ) -> Self {
         let is_lost = |entry: &&Entry| {
-            !heirs.contains_key(&entry.entity) && world.get_entity(entry.entity).is_err()
+            !replacements.contains_key(&entry.entity) && world.get_entity(entry.entity).is_err()
         };
         let lost = Vec::from_iter(changed.iter().map(|entry| &**entry).filter(is_lost));
         let mut matches = Self::new(world, false);
-        matches.restored.replaced = heirs;
+        matches.restored.replaced = replacements;
         matches.match_ids(&lost, |entity| !saved.contains_key(&entity));
         matches.spawn_the_rest(&lost);
         matches
     }
 
     /// In another world. The entries are in order.
-    pub fn abroad(world: &'w mut World, saved: &[&Entry]) -> Self {
+    pub fn in_other_world(world: &'w mut World, saved: &[&Entry]) -> Self {
         let mut matches = Self::new(world, true);
         matches.match_ids(saved, |_| true);
         matches.match_names(saved);
@@ -81,7 +81,7 @@ impl<'w> Matches<'w> {
 
     /// Pairs up the siblings of each name, or of none, from the roots down.
     fn match_names(&mut self, saved: &[&Entry]) {
-        let present = Ledger::of(self.world).entries.values();
+        let present = SnapshotCache::of(self.world).entries.values();
         let mut present = Vec::from_iter(present.map(|entry| &**entry));
         present.sort_unstable_by_key(|entry| entry.order());
         let [mut saved, mut present] = [saved, &present].map(families);
@@ -144,7 +144,7 @@ fn families<'a>(entries: &[&'a Entry]) -> HashMap<Option<Entity>, Vec<&'a Entry>
 /// What two siblings must share besides their name. Those that share it pair up in order.
 #[derive(Clone, Copy)]
 enum Likeness {
-    Birthplace,
+    SpawnPoint,
     Shape,
     Role,
     Any,
@@ -155,13 +155,13 @@ struct Key<'a> {
     name: Option<&'a str>,
     /// Whether it moves, has a collider, is a joint, and is a field.
     role: [bool; 4],
-    birthplace: Option<Birthplace>,
+    spawn_point: Option<SpawnPoint>,
     size: u32,
     added: Vec<&'a str>,
 }
 
 impl Likeness {
-    const ALL: [Self; 4] = [Self::Birthplace, Self::Shape, Self::Role, Self::Any];
+    const ALL: [Self; 4] = [Self::SpawnPoint, Self::Shape, Self::Role, Self::Any];
 
     /// `None` if that is too little to go by. Roots without a name may be anything at all.
     fn key(self, entry: &Entry) -> Option<Key<'_>> {
@@ -174,7 +174,7 @@ impl Likeness {
             .is_some_and(|&kind| kind != RigidBody::Static);
         let (collider, is_joint) = (
             components.collider.as_deref(),
-            entry.roles.is_some_and(|it| it.joins.is_some()),
+            entry.handles.is_some_and(|it| it.joins.is_some()),
         );
         let role = [
             moves,
@@ -190,8 +190,8 @@ impl Likeness {
         let mut added = Vec::from_iter(entry.extras.names());
         added.sort_unstable();
         match self {
-            Self::Birthplace => Some(Key {
-                birthplace: Some(entry.birthplace()?),
+            Self::SpawnPoint => Some(Key {
+                spawn_point: Some(entry.spawn_point()?),
                 ..key
             }),
             Self::Shape => (collider.is_some() && (moves || is_known)).then(|| Key {

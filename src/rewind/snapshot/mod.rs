@@ -23,13 +23,13 @@ mod stored_forms;
 mod ticks;
 mod unmatched;
 
-pub use buffer_pool::Bulk;
+pub use buffer_pool::Buffers;
 pub use cache::Pending;
 pub use content::{Content, Origin};
 pub use entry::{Entries, Entry};
 pub use extras::{Extra, Extras, SnapshotApp};
 pub use functions::Sources;
-pub use globals::Surroundings;
+pub use globals::Globals;
 pub use moving_bodies::MovingBodies;
 pub use outcome::{Restored, SnapshotError};
 pub use physics_snapshot::PhysicsSnapshot;

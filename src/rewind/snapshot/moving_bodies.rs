@@ -1,14 +1,15 @@
-//! The components that every step writes. They are copied whole, and outrank the entries.
+//! The components that every step writes. They are copied whole, and restored over the entries' values.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
 use crate::components::{
-    AngularVelocity, AppliedLoads, LinearVelocity, Movable, Position, Rotation, Seen, Sleeping,
+    AngularVelocity, AppliedLoads, LastSynced, LinearVelocity, Movable, Position, Rotation,
+    Sleeping,
 };
 
 /// What the components of each dynamic and kinematic body held, in the order of Bevy's tables.
-pub type MovingBodies = Vec<(Entity, Seen)>;
+pub type MovingBodies = Vec<(Entity, LastSynced)>;
 /// The forces and impulses that waited for the next step.
 pub type Loads = Vec<(Entity, AppliedLoads)>;
 
@@ -17,7 +18,7 @@ pub fn save(world: &mut World, motion: &mut MovingBodies) -> Loads {
     loads.unwrap_or_default()
 }
 
-pub fn restore(world: &mut World, motion: &[(Entity, Seen)]) {
+pub fn restore(world: &mut World, motion: &[(Entity, LastSynced)]) {
     if let Err(error) = world.run_system_cached_with(copy_in, motion) {
         log::error!("bodies could not be put back: {error}");
     }
@@ -25,12 +26,12 @@ pub fn restore(world: &mut World, motion: &[(Entity, Seen)]) {
 
 fn copy_out(
     InMut(motion): InMut<MovingBodies>,
-    bodies: Query<(Entity, &Seen, &AppliedLoads), With<Movable>>,
+    bodies: Query<(Entity, &LastSynced, &AppliedLoads), With<Movable>>,
 ) -> Loads {
     let mut waiting = Loads::new();
     motion.clear();
-    bodies.iter().for_each(|(entity, seen, loads)| {
-        motion.push((entity, seen.clone()));
+    bodies.iter().for_each(|(entity, last_synced, loads)| {
+        motion.push((entity, last_synced.clone()));
         if !loads.is_empty() {
             waiting.push((entity, loads.clone()));
         }
@@ -42,7 +43,7 @@ fn copy_out(
 #[query_data(mutable)]
 struct Moving {
     entity: Entity,
-    seen: &'static mut Seen,
+    last_synced: &'static mut LastSynced,
     loads: &'static mut AppliedLoads,
     transform: &'static mut Transform,
     position: &'static mut Position,
@@ -52,7 +53,7 @@ struct Moving {
 }
 
 fn copy_in(
-    InRef(motion): InRef<[(Entity, Seen)]>,
+    InRef(motion): InRef<[(Entity, LastSynced)]>,
     mut bodies: Query<Moving, With<Movable>>,
     mut commands: Commands,
 ) {
@@ -63,39 +64,44 @@ fn copy_in(
         loads.clear();
         loads.timed.clear();
         match saved.next() {
-            Some((entity, seen)) if *entity == body.entity => body.put(seen, &mut commands),
+            Some((entity, last_synced)) if *entity == body.entity => {
+                body.put(last_synced, &mut commands)
+            }
             other => displaced.extend(other),
         }
     });
-    for (entity, seen) in displaced.into_iter().chain(saved) {
+    for (entity, last_synced) in displaced.into_iter().chain(saved) {
         if let Ok(body) = bodies.get_mut(*entity) {
-            body.put(seen, &mut commands);
+            body.put(last_synced, &mut commands);
         }
     }
 }
 
 impl MovingItem<'_, '_> {
     #[inline(always)]
-    fn put(mut self, seen: &Seen, commands: &mut Commands) {
+    fn put(mut self, last_synced: &LastSynced, commands: &mut Commands) {
         let transform = Transform {
-            translation: seen.local_translation,
-            rotation: seen.local_rotation,
-            scale: seen.local_scale,
+            translation: last_synced.local_translation,
+            rotation: last_synced.local_rotation,
+            scale: last_synced.local_scale,
         };
         put(self.transform, transform);
-        put(self.position, Position(seen.position));
-        put(self.rotation, Rotation(seen.rotation));
-        put(self.linear_velocity, LinearVelocity(seen.linear_velocity));
+        put(self.position, Position(last_synced.position));
+        put(self.rotation, Rotation(last_synced.rotation));
+        put(
+            self.linear_velocity,
+            LinearVelocity(last_synced.linear_velocity),
+        );
         put(
             self.angular_velocity,
-            AngularVelocity(seen.angular_velocity),
+            AngularVelocity(last_synced.angular_velocity),
         );
-        match (self.seen.asleep, seen.asleep) {
+        match (self.last_synced.asleep, last_synced.asleep) {
             (false, true) => _ = commands.entity(self.entity).try_insert(Sleeping),
             (true, false) => _ = commands.entity(self.entity).try_remove::<Sleeping>(),
             _ => {}
         }
-        *self.seen.bypass_change_detection() = seen.clone();
+        *self.last_synced.bypass_change_detection() = last_synced.clone();
     }
 }
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
-use super::buffer_pool::Bulk;
-use super::cache::{self, Ledger};
+use super::buffer_pool::Buffers;
+use super::cache::{self, SnapshotCache};
 use super::content::{Content, Origin};
-use super::globals::Surroundings;
+use super::globals::Globals;
 use super::moving_bodies;
 use super::outcome::{Purpose, Restored, SnapshotError};
 use super::restore::{self, show_live};
-use super::ticks::Moment;
+use super::ticks::LongTick;
 use crate::hierarchy::finish_clones;
 use crate::rewind::history::show_all;
 use crate::simulation::State;
@@ -51,17 +51,17 @@ impl PhysicsSnapshot {
         let was_interpolated = undo_interpolation(world);
 
         let pending = cache::update(world);
-        let mut bulk = Bulk::take(world);
+        let mut buffers = Buffers::take(world);
         let physics = world.resource::<PhysicsWorld>();
-        bulk.state.copy_from(&physics.live.state);
-        let loads = moving_bodies::save(world, &mut bulk.motion);
-        let origin = Origin::World(world.id(), Moment::now(world));
+        buffers.state.copy_from(&physics.live.state);
+        let loads = moving_bodies::save(world, &mut buffers.motion);
+        let origin = Origin::World(world.id(), LongTick::now(world));
         world.increment_change_tick();
         let content = Content {
             origin,
-            bulk,
-            entries: Ledger::of(world).entries.clone(),
-            surroundings: Surroundings::of(world, pending, loads),
+            buffers,
+            entries: SnapshotCache::of(world).entries.clone(),
+            globals: Globals::of(world, pending, loads),
         };
 
         if was_interpolated {
@@ -81,7 +81,7 @@ impl PhysicsSnapshot {
     /// | still exists | given its saved components, and keeps its others |
     /// | is gone | replaced by the one with its [`PhysicsId`](crate::PhysicsId), or else spawned |
     /// | has been spawned since, and would be saved | despawned |
-    /// | existed, but has only since got physics | relieved of its physics components |
+    /// | existed, but has only since got physics | kept, but its physics components are removed |
     ///
     /// In another world, or when read from bytes, a saved entity is the one with its `PhysicsId`, or
     /// the most alike with its `Name` and parent. The other bodies, colliders and joints there are
@@ -92,14 +92,14 @@ impl PhysicsSnapshot {
         self.restore_onto(world, default())
     }
 
-    /// For a rollback library, which has itself spawned heirs for some of the entities that it lost.
+    /// For a rollback library, which has itself spawned replacements for some of the entities that it lost.
     pub(crate) fn restore_onto(
         &self,
         world: &mut World,
-        heirs: EntityHashMap<Entity>,
+        replacements: EntityHashMap<Entity>,
     ) -> Result<Restored, SnapshotError> {
         check_moment(world)?;
-        restore::restore(&self.0, heirs, Purpose::Play, world)
+        restore::restore(&self.0, replacements, Purpose::Play, world)
     }
 
     pub(crate) fn restore_for_replay(&self, world: &mut World) -> Result<Restored, SnapshotError> {
@@ -108,23 +108,23 @@ impl PhysicsSnapshot {
     }
 
     pub(crate) fn state(&self) -> &State {
-        &self.0.bulk.state
+        &self.0.buffers.state
     }
 
     /// Whether it goes on bit for bit. One that another version of the simulation stored, even under
     /// the same number, has only its bodies, colliders and joints, and finds their contacts anew.
     pub fn is_exact(&self) -> bool {
-        self.0.bulk.state.is_exact()
+        self.0.buffers.state.is_exact()
     }
 
     /// What [`PhysicsWorld::steps`] was.
     pub fn steps(&self) -> u64 {
-        self.0.surroundings.steps
+        self.0.globals.steps
     }
 
     /// What [`PhysicsWorld::hash`] was.
     pub fn hash(&self) -> u64 {
-        self.0.bulk.state.hash()
+        self.0.buffers.state.hash()
     }
 }
 

@@ -7,21 +7,21 @@ use std::sync::Arc;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
-use super::cache::Ledger;
+use super::cache::SnapshotCache;
 use super::content::{Content, Origin};
 use super::entry::{Entries, Entry};
-use super::extras::Kinds;
+use super::extras::ExtraTypes;
 use super::functions::{self, Renaming};
-use super::globals::Surroundings;
+use super::globals::Globals;
 use super::matching::Matches;
 use super::outcome::{Purpose, Restored, SnapshotError};
-use crate::components::Seen;
+use crate::components::LastSynced;
 
 /// A snapshot's content in terms of the restoring world's entities.
 pub struct Plan<'a> {
     pub entries: Arc<Entries>,
-    pub motion: Cow<'a, [(Entity, Seen)]>,
-    pub surroundings: Cow<'a, Surroundings>,
+    pub motion: Cow<'a, [(Entity, LastSynced)]>,
+    pub globals: Cow<'a, Globals>,
     /// The entries that the world differs from, in order.
     pub changed: Vec<Arc<Entry>>,
     pub restored: Restored,
@@ -31,7 +31,7 @@ pub struct Plan<'a> {
 /// The entries in order, with their components' types, and the names of those that have none here.
 pub fn decode(
     entries: &Entries,
-    kinds: &Kinds,
+    kinds: &ExtraTypes,
     purpose: Purpose,
 ) -> Result<(Vec<Entry>, Vec<String>), SnapshotError> {
     let mut unknown = BTreeSet::new();
@@ -44,14 +44,18 @@ pub fn decode(
 }
 
 impl<'a> Plan<'a> {
-    pub fn at_home(content: &'a Content, heirs: EntityHashMap<Entity>, world: &mut World) -> Self {
+    pub fn in_same_world(
+        content: &'a Content,
+        replacements: EntityHashMap<Entity>,
+        world: &mut World,
+    ) -> Self {
         let changed = changed(&content.entries, world);
-        let mut matches = Matches::at_home(world, &content.entries, &changed, heirs);
+        let mut matches = Matches::in_same_world(world, &content.entries, &changed, replacements);
         if !matches.replaces_any() {
             return Self {
                 entries: content.entries.clone(),
-                motion: Cow::Borrowed(&content.bulk.motion),
-                surroundings: Cow::Borrowed(&content.surroundings),
+                motion: Cow::Borrowed(&content.buffers.motion),
+                globals: Cow::Borrowed(&content.globals),
                 changed,
                 restored: default(),
                 renaming: None,
@@ -68,8 +72,8 @@ impl<'a> Plan<'a> {
         Self::translated(content, matches).with(content, entries, world)
     }
 
-    pub fn abroad(content: &'a Content, saved: Vec<Entry>, world: &mut World) -> Self {
-        let mut matches = Matches::abroad(world, &Vec::from_iter(&saved));
+    pub fn in_other_world(content: &'a Content, saved: Vec<Entry>, world: &mut World) -> Self {
+        let mut matches = Matches::in_other_world(world, &Vec::from_iter(&saved));
         let mut entries = Vec::from_iter(saved.iter().map(|entry| entry.mapped(&mut matches)));
         let plan = Self::translated(content, matches);
         for entry in &mut entries {
@@ -81,12 +85,13 @@ impl<'a> Plan<'a> {
 
     /// It has no entries yet.
     fn translated(content: &Content, mut matches: Matches) -> Self {
-        let motion = content.bulk.motion.iter();
-        let motion = motion.map(|(entity, seen)| (matches.get_mapped(*entity), seen.clone()));
+        let motion = content.buffers.motion.iter();
+        let motion =
+            motion.map(|(entity, last_synced)| (matches.get_mapped(*entity), last_synced.clone()));
         Self {
             entries: default(),
             motion: motion.collect(),
-            surroundings: Cow::Owned(content.surroundings.mapped(&mut matches)),
+            globals: Cow::Owned(content.globals.mapped(&mut matches)),
             changed: Vec::new(),
             restored: matches.restored,
             renaming: None,
@@ -116,8 +121,8 @@ impl<'a> Plan<'a> {
 
 /// The snapshot has no say in the components that the game has only since added to snapshots.
 fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
-    let present = Ledger::of(world).entries.get(&entry.entity);
-    let (Some(present), Some(known)) = (present, &content.surroundings.kinds) else {
+    let present = SnapshotCache::of(world).entries.get(&entry.entity);
+    let (Some(present), Some(known)) = (present, &content.globals.kinds) else {
         return;
     };
     let newer = present
@@ -129,15 +134,15 @@ fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
 }
 
 fn changed(saved: &Arc<Entries>, world: &World) -> Vec<Arc<Entry>> {
-    let present = &Ledger::of(world).entries;
+    let present = &SnapshotCache::of(world).entries;
     select(saved, present, |saved, now| {
         now.is_none_or(|now| !Arc::ptr_eq(now, saved))
     })
 }
 
 /// The world's entries that the snapshot lacks.
-pub fn surplus(world: &World, plan: &Plan) -> Vec<Arc<Entry>> {
-    let present = &Ledger::of(world).entries;
+pub fn unmatched(world: &World, plan: &Plan) -> Vec<Arc<Entry>> {
+    let present = &SnapshotCache::of(world).entries;
     select(present, &plan.entries, |_, saved| saved.is_none())
 }
 

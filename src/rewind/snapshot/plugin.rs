@@ -7,8 +7,8 @@ use super::{buffer_pool, ticks};
 use crate::components::{NoAutoTeleport, NoTransformEasing};
 
 pub fn add_snapshots(app: &mut App) {
-    app.init_resource::<extras::Kinds>()
-        .init_resource::<buffer_pool::Spares>()
+    app.init_resource::<extras::ExtraTypes>()
+        .init_resource::<buffer_pool::BufferPool>()
         .init_resource::<ticks::LastCheck>()
         .add_observer(ticks::follow_ticks)
         .add_to_snapshots::<NoAutoTeleport>("impetus::NoAutoTeleport")

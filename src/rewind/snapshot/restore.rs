@@ -5,26 +5,26 @@ use std::sync::Arc;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
-use super::cache::{self, Ledger};
+use super::cache::{self, SnapshotCache};
 use super::content::{Content, Origin};
 use super::entry::{Entry, find_visible};
-use super::extras::Kinds;
+use super::extras::ExtraTypes;
 use super::moving_bodies;
 use super::outcome::{Purpose, Restored, SnapshotError};
-use super::plan::{Plan, decode, surplus};
+use super::plan::{Plan, decode, unmatched};
 use super::unmatched::{self, Newcomers};
-use crate::components::Inbox;
+use crate::components::ChangeQueue;
 use crate::rewind::history::{restart_history, show_all};
 use crate::sync::{refresh_stale, report_faults, sync_physics, undo_interpolation};
 use crate::world::{PhysicsWorld, WorldState};
 
 pub fn restore(
     content: &Content,
-    heirs: EntityHashMap<Entity>,
+    replacements: EntityHashMap<Entity>,
     purpose: Purpose,
     world: &mut World,
 ) -> Result<Restored, SnapshotError> {
-    let kinds = world.resource::<Kinds>().clone();
+    let kinds = world.resource::<ExtraTypes>().clone();
     let saved_at = match content.origin {
         Origin::World(id, moment) if id == world.id() => Some(moment),
         _ => None,
@@ -42,39 +42,39 @@ pub fn restore(
         sync_physics(world);
     }
     cache::update(world);
-    let elders = heirs.values().copied().collect();
+    let respawned = replacements.values().copied().collect();
     let newcomers = saved_at.map(|saved_at| Newcomers {
         saved_at,
-        elders: &elders,
+        respawned: &respawned,
     });
     let mut plan = match foreign {
         Some((entries, unknown)) => {
-            let mut plan = Plan::abroad(content, entries, world);
+            let mut plan = Plan::in_other_world(content, entries, world);
             plan.restored.unknown_components = unknown;
             plan
         }
-        None => Plan::at_home(content, heirs, world),
+        None => Plan::in_same_world(content, replacements, world),
     };
-    let surplus = surplus(world, &plan);
-    let fates = unmatched::judge(world, &plan, &surplus, newcomers.as_ref(), purpose);
+    let unmatched = unmatched(world, &plan);
+    let disposals = unmatched::decide(world, &plan, &unmatched, newcomers.as_ref(), purpose);
 
-    put_simulation(content, &plan, &surplus, world);
+    put_simulation(content, &plan, &unmatched, world);
     plan.changed.iter().for_each(|it| it.put(world, &kinds));
-    for (entry, fate) in surplus
+    for (entry, disposal) in unmatched
         .iter()
-        .zip(fates)
+        .zip(disposals)
         .filter(|(entry, _)| !entry.is_gone)
     {
         unmatched::carry_out(
             world,
             entry.entity,
-            fate,
+            disposal,
             newcomers.as_ref(),
             &mut plan.restored,
         );
     }
     moving_bodies::restore(world, &plan.motion);
-    let pending = plan.surroundings.pending.entities();
+    let pending = plan.globals.pending.entities();
     for entry in pending.filter_map(|entity| plan.entries.get(&entity)) {
         entry.put(world, &kinds);
     }
@@ -82,12 +82,10 @@ pub fn restore(
     world.flush();
 
     forget_own_changes(world, &plan);
-    plan.surroundings.put(world);
-    let ledger = Ledger::of_mut(world);
-    ledger.entries = plan.entries;
-    ledger
-        .unwatched
-        .clone_from(&plan.surroundings.pending.unwatched);
+    plan.globals.put(world);
+    let cache = SnapshotCache::of_mut(world);
+    cache.entries = plan.entries;
+    cache.unwatched.clone_from(&plan.globals.pending.unwatched);
     if saved_at.is_none() {
         world.resource_mut::<PhysicsWorld>().sent_events = default();
         if purpose == Purpose::Play {
@@ -115,9 +113,9 @@ fn log_mismatches(restored: &Restored) {
 }
 
 /// Restores the state, and which entity is what in it.
-fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world: &mut World) {
+fn put_simulation(content: &Content, plan: &Plan, unmatched: &[Arc<Entry>], world: &mut World) {
     let physics = world.resource_mut::<PhysicsWorld>().into_inner();
-    physics.live.go_back_to(&content.bulk.state);
+    physics.live.go_back_to(&content.buffers.state);
     let (state, registry) = (&mut physics.live.simulation.state, &mut physics.registry);
     let current = |saved| plan.restored.entity(saved);
     if !plan.restored.replaced.is_empty() {
@@ -136,38 +134,41 @@ fn put_simulation(content: &Content, plan: &Plan, surplus: &[Arc<Entry>], world:
     }
 
     let mut reweighed = Vec::new();
-    for entry in surplus.iter().chain(&plan.changed) {
+    for entry in unmatched.iter().chain(&plan.changed) {
         reweighed.extend(registry.body_of_part(entry.entity));
-        registry.strike_out(entry.entity);
+        registry.remove_entity(entry.entity);
     }
     for entry in &plan.changed {
-        if let Some(roles) = entry.roles {
+        if let Some(handles) = entry.handles {
             registry.reinstate(
                 entry.entity,
-                roles,
-                entry.mount,
+                handles,
+                entry.parent_frame,
                 state,
                 physics.live.commands_had,
             );
             reweighed.extend(registry.body_of_part(entry.entity));
         }
     }
-    // To the records, the restoring is one more command, and one that a step has had.
+    // Count the restore as a command that has been stepped, so that the restored records show at once.
     physics.live.commands_had += 1;
     physics.commands_stepped = physics.live.commands_had;
 
-    let (refresh, faults) = (&mut physics.refresh, &mut physics.faults);
-    reweighed.into_iter().for_each(|id| refresh.mass(id));
+    let (stale, faults) = (&mut physics.stale, &mut physics.faults);
+    reweighed.into_iter().for_each(|id| stale.mass(id));
 
-    surplus.iter().for_each(|entry| faults.forget(entry.entity));
+    unmatched
+        .iter()
+        .for_each(|entry| faults.forget(entry.entity));
     for entry in &plan.changed {
         faults.reinstate(entry.entity, &entry.faults);
     }
 }
 
-/// Leaves intake only what the game's observers did meanwhile, and the bodies that it has hidden.
+/// Takes the restore's own writes out of the change queue. What stays is what the game's observers
+/// did meanwhile, and the bodies that the game has hidden.
 fn forget_own_changes(world: &mut World, plan: &Plan) {
-    let mut noted = std::mem::take(&mut world.resource_mut::<Inbox>().redefined);
+    let mut noted = std::mem::take(&mut world.resource_mut::<ChangeQueue>().redefined);
     noted.retain(|&entity| match plan.entries.get(&entity) {
         Some(entry) => !entry.is_gone && find_visible(world, entity).is_none(),
         None => Entry::of(world, entity).components.has_physics(),
@@ -175,8 +176,8 @@ fn forget_own_changes(world: &mut World, plan: &Plan) {
     let hidden = plan.changed.iter().filter(|entry| !entry.is_gone);
     let hidden = hidden.map(|entry| entry.entity);
     noted.extend(hidden.filter(|&entity| find_visible(world, entity).is_none()));
-    world.resource_mut::<Inbox>().redefined = noted;
-    world.resource_mut::<PhysicsWorld>().registry.touched = Some(default());
+    world.resource_mut::<ChangeQueue>().redefined = noted;
+    world.resource_mut::<PhysicsWorld>().registry.dirty = Some(default());
 }
 
 /// Has the components show the live state, and gives the past one that they showed.

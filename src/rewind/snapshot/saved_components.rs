@@ -1,4 +1,4 @@
-//! The components of one entity that intake reads.
+//! The components of one entity that a sync in reads.
 
 use bevy::ecs::component::ComponentMutability;
 use bevy::ecs::entity_disabling::Disabled;
@@ -81,7 +81,7 @@ macro_rules! saved {
             rotation: Rotation,
             linear_velocity: LinearVelocity,
             angular_velocity: AngularVelocity,
-            seen: Seen,
+            last_synced: LastSynced,
             sleeping: Sleeping,
             teleport: Teleport,
             $($field: $Type,)*

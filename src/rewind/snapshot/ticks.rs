@@ -1,21 +1,21 @@
-//! Bevy's change ticks wrap after 2³², which a busy game gets to within hours. This counts on.
+//! Change ticks that do not wrap. Bevy's do after 2³², which a busy game gets to within hours.
 
 use bevy::ecs::change_detection::{CheckChangeTicks, MAX_CHANGE_AGE, Tick};
 use bevy::prelude::*;
 
 /// A change tick that does not wrap.
 #[derive(Clone, Copy, Default)]
-pub struct Moment(u64);
+pub struct LongTick(u64);
 
 /// The moment of Bevy's last check of its ticks, which comes several times before they wrap.
 #[derive(Resource, Default)]
-pub struct LastCheck(Moment);
+pub struct LastCheck(LongTick);
 
 pub fn follow_ticks(check: On<CheckChangeTicks>, mut last: ResMut<LastCheck>) {
     last.0 = last.0.then(check.present_tick());
 }
 
-impl Moment {
+impl LongTick {
     pub fn now(world: &World) -> Self {
         world
             .resource::<LastCheck>()
@@ -48,14 +48,14 @@ mod tests {
     #[test]
     fn what_was_spawned_after_a_save_is_newer_however_often_the_ticks_have_wrapped() {
         for quarters in 1..20 {
-            let (saved, mut now) = (Moment(1000), Moment(1000));
+            let (saved, mut now) = (LongTick(1000), LongTick(1000));
             for _ in 0..quarters {
                 now = now.then(Tick::new((now.0 as u32).wrapping_add(1 << 30)));
             }
             let ago = |age: u32| Tick::new((now.0 as u32).wrapping_sub(age));
             assert!(saved.is_before(ago(5), now) && saved.is_before(ago(1 << 29), now));
             assert!(!saved.is_before(ago(MAX_CHANGE_AGE), now));
-            assert!(!Moment(now.0 - 4).is_before(ago(5), now));
+            assert!(!LongTick(now.0 - 4).is_before(ago(5), now));
             assert_eq!(saved.is_long_before(now), quarters > 1);
         }
     }

@@ -9,20 +9,20 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use bevy::reflect::TypeRegistration;
 
-use super::cache::Ledger;
+use super::cache::SnapshotCache;
 use super::entry::Entry;
-use super::extras::{Kinds, NotScenery};
+use super::extras::{ExtraTypes, NotScenery};
 use super::outcome::{Purpose, Restored};
 use super::plan::Plan;
 use super::saved_components::Components;
-use super::ticks::Moment;
-use crate::components::Inbox;
-use crate::hierarchy::DEEPEST;
+use super::ticks::LongTick;
+use crate::components::ChangeQueue;
+use crate::hierarchy::MAX_HIERARCHY_DEPTH;
 use crate::world::PhysicsWorld;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
-    /// It is taken in again as it is.
+pub enum Disposal {
+    /// It is synced in again as it is.
     Stays,
     /// Its physics components, and those added to snapshots, are removed.
     LeavesPhysics,
@@ -31,46 +31,51 @@ pub enum Fate {
 
 /// Which entities came after a snapshot of this world.
 pub struct Newcomers<'a> {
-    pub saved_at: Moment,
+    pub saved_at: LongTick,
     /// A rollback library has spawned these in place of older ones.
-    pub elders: &'a EntityHashSet,
+    pub respawned: &'a EntityHashSet,
 }
 
 impl Newcomers<'_> {
     fn includes(&self, world: &World, entity: Entity) -> bool {
-        let is_new = |it: EntityRef| self.saved_at.is_before(it.spawn_tick(), Moment::now(world));
-        !self.elders.contains(&entity) && world.get_entity(entity).is_ok_and(is_new)
+        let is_new = |it: EntityRef| {
+            self.saved_at
+                .is_before(it.spawn_tick(), LongTick::now(world))
+        };
+        !self.respawned.contains(&entity) && world.get_entity(entity).is_ok_and(is_new)
     }
 }
 
 /// It must come before any entity is changed.
-pub fn judge(
+pub fn decide(
     world: &mut World,
     plan: &Plan,
-    surplus: &[Arc<Entry>],
+    unmatched: &[Arc<Entry>],
     newcomers: Option<&Newcomers>,
     purpose: Purpose,
-) -> Vec<Fate> {
-    let present = &Ledger::of(world).entries;
-    let saved = plan.surroundings.scenery.as_ref();
-    let game = Some((saved.map(|it| it.run), plan.surroundings.steps));
+) -> Vec<Disposal> {
+    let present = &SnapshotCache::of(world).entries;
+    let saved = plan.globals.scenery.as_ref();
+    let game = Some((saved.map(|it| it.run), plan.globals.steps));
     let own_run = world.resource::<PhysicsWorld>().registry.scenery.run;
-    let last = Ledger::of(world);
+    let last = SnapshotCache::of(world);
     // Those were despawned after the last step, so the list of what was removed lacks them.
     let gone = plan
         .entries
         .values()
         .filter(|it| newcomers.is_none() && it.is_gone);
-    let gone = BTreeSet::from_iter(gone.filter_map(|it| it.roles?.birthplace));
+    let gone = BTreeSet::from_iter(gone.filter_map(|it| it.handles?.spawn_point));
 
     // In the run that saved, or that has loaded this game already, new scenery was built in play.
-    let is_from_update = |entry: &Entry| match (entry.birthplace(), saved) {
+    let is_from_update = |entry: &Entry| match (entry.spawn_point(), saved) {
         _ if purpose == Purpose::Replay || !entry.is_scenery(present) => false,
         _ if NotScenery::marks(world, entry.entity) => false,
         (_, Some(saved)) if saved.run == own_run => false,
-        (Some(birthplace), _) if last.last_load == game => last.added_scenery.contains(&birthplace),
-        (Some(birthplace), Some(saved)) => {
-            !saved.removed.contains(&birthplace) && !gone.contains(&birthplace)
+        (Some(spawn_point), _) if last.last_load == game => {
+            last.added_scenery.contains(&spawn_point)
+        }
+        (Some(spawn_point), Some(saved)) => {
+            !saved.removed.contains(&spawn_point) && !gone.contains(&spawn_point)
         }
         // Release 0.1 did not say what was destroyed, and that is mostly what was picked up.
         _ => entry.components.sensor.is_none(),
@@ -79,14 +84,14 @@ pub fn judge(
         let ancestors = successors(entry.components.parent(), |it| {
             present.get(it)?.components.parent()
         });
-        ancestors.take(DEEPEST).any(|it| {
+        ancestors.take(MAX_HIERARCHY_DEPTH).any(|it| {
             plan.entries
                 .get(&it)
                 .is_some_and(|it| it.components.loading.is_some())
         })
     };
     let added = EntityHashSet::from_iter(
-        surplus
+        unmatched
             .iter()
             .filter(|it| newcomers.is_none() && is_from_update(it))
             .map(|it| it.entity),
@@ -97,50 +102,50 @@ pub fn judge(
             .filter_map(|it| present.get(it)?.components.parent()),
     );
 
-    let fate = |entry: &Entry| match newcomers {
+    let disposal = |entry: &Entry| match newcomers {
         // Its scene would not be spawned again.
-        _ if was_loading(entry) => Fate::Stays,
-        Some(newcomers) if newcomers.includes(world, entry.entity) => Fate::Despawns,
-        Some(_) => Fate::LeavesPhysics,
-        None if added.contains(&entry.entity) => Fate::Stays,
-        None if entry.has_own_physics() => Fate::Despawns,
-        None if holders.contains(&entry.entity) => Fate::Stays,
-        None => Fate::LeavesPhysics,
+        _ if was_loading(entry) => Disposal::Stays,
+        Some(newcomers) if newcomers.includes(world, entry.entity) => Disposal::Despawns,
+        Some(_) => Disposal::LeavesPhysics,
+        None if added.contains(&entry.entity) => Disposal::Stays,
+        None if entry.has_own_physics() => Disposal::Despawns,
+        None if holders.contains(&entry.entity) => Disposal::Stays,
+        None => Disposal::LeavesPhysics,
     };
-    let fates = Vec::from_iter(surplus.iter().map(|entry| fate(entry)));
+    let disposals = Vec::from_iter(unmatched.iter().map(|entry| disposal(entry)));
     if newcomers.is_none() {
-        let staying = surplus
+        let staying = unmatched
             .iter()
-            .zip(&fates)
-            .filter(|(_, fate)| **fate == Fate::Stays);
-        let birthplaces = staying
-            .filter_map(|(entry, _)| entry.birthplace())
+            .zip(&disposals)
+            .filter(|(_, disposal)| **disposal == Disposal::Stays);
+        let spawn_points = staying
+            .filter_map(|(entry, _)| entry.spawn_point())
             .collect();
-        let ledger = Ledger::of_mut(world);
-        (ledger.last_load, ledger.added_scenery) = (game, birthplaces);
+        let cache = SnapshotCache::of_mut(world);
+        (cache.last_load, cache.added_scenery) = (game, spawn_points);
     }
-    fates
+    disposals
 }
 
 pub fn carry_out(
     world: &mut World,
     entity: Entity,
-    fate: Fate,
+    disposal: Disposal,
     newcomers: Option<&Newcomers>,
     restored: &mut Restored,
 ) {
     if world.get_entity(entity).is_err() {
         return restored.despawned.push(entity);
     }
-    match fate {
-        Fate::Stays => world.resource_mut::<Inbox>().redefined.push(entity),
-        Fate::LeavesPhysics => {
-            let kinds = world.resource::<Kinds>().clone();
+    match disposal {
+        Disposal::Stays => world.resource_mut::<ChangeQueue>().redefined.push(entity),
+        Disposal::LeavesPhysics => {
+            let kinds = world.resource::<ExtraTypes>().clone();
             let mut entity = world.entity_mut(entity);
             kinds.put(&default(), &mut entity);
             Components::default().put_physics(&mut entity);
         }
-        Fate::Despawns => {
+        Disposal::Despawns => {
             let spared = match newcomers {
                 Some(newcomers) => children_of(world, entity)
                     .filter(|&it| !newcomers.includes(world, it))
@@ -204,7 +209,7 @@ fn passengers(world: &World, body: Entity) -> Vec<Entity> {
 fn detach(world: &mut World, entity: Entity) {
     let lineage = successors(Some(entity), |&it| world.get(it).map(ChildOf::parent));
     let transforms = lineage
-        .take(DEEPEST)
+        .take(MAX_HIERARCHY_DEPTH)
         .filter_map(|it| world.get::<Transform>(it).copied());
     let place = transforms.reduce(|inner, outer| outer * inner);
     let mut entity = world.entity_mut(entity);

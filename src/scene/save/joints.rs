@@ -10,7 +10,7 @@ use crate::math::{Pose, Rot, Vec3};
 use crate::scene::fault::LARGEST;
 use crate::scene::joint::DEFAULT_DAMPING_RATIO;
 use crate::simulation::{JointAxis, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
-use crate::validation::{FASTEST, STRONGEST};
+use crate::validation::{MAX_FORCE, MAX_SPEED};
 
 /// What the fields of a freedom are called, and how its values are given.
 struct Unit {
@@ -208,7 +208,7 @@ fn add_freedom(fields: &mut Fields, freedom: JointAxis, unit: &Unit) {
         match motor.target {
             Some(target) => fields.add(unit.target, (unit.convert)(target)).optional(
                 unit.max_speed,
-                (motor.velocity.abs() < FASTEST).then_some(speed.abs()),
+                (motor.velocity.abs() < MAX_SPEED).then_some(speed.abs()),
             ),
             None => fields.unless(unit.speed, speed, 0.0),
         };
@@ -228,7 +228,7 @@ fn add_freedom(fields: &mut Fields, freedom: JointAxis, unit: &Unit) {
 }
 
 fn strength(most: f32) -> f32 {
-    if most < STRONGEST {
+    if most < MAX_FORCE {
         most
     } else {
         f32::INFINITY

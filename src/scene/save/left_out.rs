@@ -57,22 +57,22 @@ impl Source<'_> {
 
     /// Those with a body, a collider or a joint that is not simulated.
     fn idle_entities(&self) -> usize {
-        let roles = |entity| self.physics.live_roles(entity);
+        let handles = |entity| self.physics.live_handles(entity);
         let bodies = self
             .holders::<RigidBody>()
             .into_iter()
-            .filter(|&it| roles(it).body.is_none());
+            .filter(|&it| handles(it).body.is_none());
         let colliders = self
             .holders::<Collider>()
             .into_iter()
-            .filter(|&it| roles(it).collider.is_none());
+            .filter(|&it| handles(it).collider.is_none());
         macro_rules! holders {
             ($($field:ident: $Type:ident,)*) => { [$(self.holders::<$Type>(),)*] };
         }
         let joints = with_joints!(holders! {})
             .into_iter()
             .flatten()
-            .filter(|&it| roles(it).joint.is_none());
+            .filter(|&it| handles(it).joint.is_none());
         EntityHashSet::from_iter(bodies.chain(colliders).chain(joints)).len()
     }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::components::JointDisabled;
 use crate::sync::inbound::set_joint;
-use crate::world::{Occasion, PhysicsWorld};
+use crate::world::{EventKey, PhysicsWorld};
 
 /// Says that a joint was loaded past its breaking force or torque, and now has [`JointDisabled`].
 /// It is sent as a message, and to the observers of the joint's entity.
@@ -38,7 +38,7 @@ pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
         let mut physics = world.resource_mut::<PhysicsWorld>();
         let is_replayed = physics
             .sent_events
-            .is_replay(step, Occasion::Break(broken.id));
+            .is_replay(step, EventKey::Break(broken.id));
         let Some(record) = physics.registry.joints.get(broken.id) else {
             continue;
         };

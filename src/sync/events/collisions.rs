@@ -1,3 +1,5 @@
+//! Collision events.
+//!
 //! Starts and ends are the differences between two steps' lists of who touches whom. So each start
 //! has exactly one end, whatever was despawned, edited or rewound in between.
 
@@ -5,7 +7,7 @@ use bevy::prelude::*;
 
 use crate::components::{CollisionEventsEnabled, RigidBody, Sensor};
 use crate::simulation::{ColliderId, Touch};
-use crate::world::{Announced, Meeting, Occasion, PhysicsWorld};
+use crate::world::{ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld};
 
 /// Says that two colliders have begun to touch, of which one is a [`Sensor`] or has
 /// [`CollisionEventsEnabled`].
@@ -82,22 +84,23 @@ pub struct CollisionEnd {
 
 /// What one step has to say.
 #[derive(Default)]
-pub struct News {
+pub struct CollisionEvents {
     step: u64,
-    ended: Vec<Meeting>,
-    started: Vec<Meeting>,
+    ended: Vec<ActiveCollision>,
+    started: Vec<ActiveCollision>,
 }
 
 /// Compares the step just taken with the one before.
-pub fn gather_collision_events(world: &mut World) -> News {
-    let mut announced = std::mem::take(&mut world.resource_mut::<PhysicsWorld>().announced);
-    let Announced { current, spare } = &mut announced;
-    std::mem::swap(current, spare);
-    let (physics, mut news) = (world.resource::<PhysicsWorld>(), News::default());
-    news.step = physics.live.steps;
-    let mut earlier = spare.drain(..).peekable();
+pub fn gather_collision_events(world: &mut World) -> CollisionEvents {
+    let mut active_collisions =
+        std::mem::take(&mut world.resource_mut::<PhysicsWorld>().active_collisions);
+    let ActiveCollisions { current, previous } = &mut active_collisions;
+    std::mem::swap(current, previous);
+    let (physics, mut events) = (world.resource::<PhysicsWorld>(), CollisionEvents::default());
+    events.step = physics.live.steps;
+    let mut earlier = previous.drain(..).peekable();
     for touch in physics.live.state.touches() {
-        let Some(new) = Meeting::of(physics, *touch) else {
+        let Some(new) = ActiveCollision::of(physics, *touch) else {
             continue;
         };
         let mut continued = None;
@@ -105,46 +108,46 @@ pub fn gather_collision_events(world: &mut World) -> News {
             if old.is_same(&new) {
                 continued = Some(old);
             } else {
-                news.ended.push(old);
+                events.ended.push(old);
             }
         }
         current.push(continued.unwrap_or_else(|| {
             let new = new.with_listeners(world);
-            news.started.push(new);
+            events.started.push(new);
             new
         }));
     }
-    news.ended.extend(earlier);
-    world.resource_mut::<PhysicsWorld>().announced = announced;
-    news
+    events.ended.extend(earlier);
+    world.resource_mut::<PhysicsWorld>().active_collisions = active_collisions;
+    events
 }
 
-impl News {
+impl CollisionEvents {
     /// Ends come first, so that a count of what touches an entity is never too high.
     pub fn send(self, world: &mut World) {
         let step = self.step;
-        let is_replay = |world: &mut World, occasion| {
+        let is_replay = |world: &mut World, key| {
             world
                 .resource_mut::<PhysicsWorld>()
                 .sent_events
-                .is_replay(step, occasion)
+                .is_replay(step, key)
         };
-        for meeting in self.ended {
-            let is_replayed = is_replay(world, Occasion::End(meeting.ids()));
-            let ends = || meeting.starts(step, is_replayed).map(end_of);
+        for collision in self.ended {
+            let is_replayed = is_replay(world, EventKey::End(collision.ids()));
+            let ends = || collision.starts(step, is_replayed).map(end_of);
             world.write_message_batch(ends().take(1));
             ends().for_each(|it| world.trigger(it));
         }
-        for meeting in self.started {
-            let is_replayed = is_replay(world, Occasion::Start(meeting.ids()));
-            let starts = || meeting.starts(step, is_replayed);
+        for collision in self.started {
+            let is_replayed = is_replay(world, EventKey::Start(collision.ids()));
+            let starts = || collision.starts(step, is_replayed);
             world.write_message_batch(starts().take(1));
             starts().for_each(|it| world.trigger(it));
         }
     }
 }
 
-impl Meeting {
+impl ActiveCollision {
     fn of(physics: &PhysicsWorld, touch: Touch) -> Option<Self> {
         let registry = &physics.registry;
         let [first, second] = touch.colliders.map(|id| registry.colliders.get(id));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::pass::Round;
+use super::pass::Pass;
 use super::scaled_shapes::StretchedSolids;
 use super::surfaces::Surfaces;
 use crate::components::Collider;
@@ -44,37 +44,36 @@ impl Colliders<'_, '_> {
         self.stretched.tidy();
     }
 
-    pub(super) fn reconcile(&mut self, round: &mut Round, entity: Entity) {
-        let wish = self.wish(round, entity);
-        let def = round
+    pub(super) fn reconcile(&mut self, pass: &mut Pass, entity: Entity) {
+        let desired = self.read(pass, entity);
+        let def = pass
             .physics
             .faults
-            .admit(entity, Subject::Collider, wish)
+            .admit(entity, Subject::Collider, desired)
             .flatten();
 
-        let physics = &mut *round.physics;
-        let mut known = physics.registry.roles(entity).collider;
+        let physics = &mut *pass.physics;
+        let mut known = physics.registry.handles(entity).collider;
         if physics.registry.named_by.contains_key(&entity) {
             let place = |def: &ColliderDef| (def.body, def.pose);
             let old = known.map(|id| place(&physics.registry.colliders[id].data));
-            round
-                .refitted
+            pass.refitted
                 .extend((old != def.as_ref().map(place)).then_some(entity));
         }
         if let Some(id) = known {
             let old = &physics.registry.colliders[id].data;
-            physics.refresh.mass(old.body);
+            physics.stale.mass(old.body);
             // One that changes bodies is a new collider.
             if def.as_ref().is_none_or(|def| def.body != old.body) {
-                round.reshaped.insert(old.body);
+                pass.reshaped.insert(old.body);
                 physics.command(Command::RemoveCollider(id));
                 physics.registry.colliders.remove(id);
                 known = None;
-                physics.registry.meet(entity).collider = None;
+                physics.registry.handles_mut(entity).collider = None;
             }
         }
         let Some(def) = def else { return };
-        physics.refresh.mass(def.body);
+        physics.stale.mass(def.body);
         let id = match known {
             Some(id) => {
                 // An equal shape is kept too: a scaled one is shared only while something holds it.
@@ -89,27 +88,26 @@ impl Colliders<'_, '_> {
                 .colliders
                 .insert(physics.record(entity, def.clone())),
         };
-        physics.registry.meet(entity).collider = Some(id);
-        round.reshaped.insert(def.body);
+        physics.registry.handles_mut(entity).collider = Some(id);
+        pass.reshaped.insert(def.body);
         physics.command(Command::SetCollider(id, def));
     }
 
     /// `None` while it has no body to join.
-    fn wish(&mut self, round: &Round, entity: Entity) -> Checked<Option<ColliderDef>> {
+    fn read(&mut self, pass: &Pass, entity: Entity) -> Checked<Option<ColliderDef>> {
         if !self.shapes.contains(entity) {
             return Ok(None);
         }
-        let owner = round.hierarchy.owner(entity);
-        let registry = &round.physics.registry;
-        let (Some(body), Some(relative)) = (
-            registry.body(owner),
-            round.hierarchy.relative(entity, owner),
-        ) else {
+        let owner = pass.hierarchy.owner(entity);
+        let registry = &pass.physics.registry;
+        let (Some(body), Some(relative)) =
+            (registry.body(owner), pass.hierarchy.relative(entity, owner))
+        else {
             return Ok(None);
         };
-        let moves = !round.physics.live_body(body).is_static();
-        let mount = &registry.bodies[body].data;
-        let placement = round.hierarchy.stretch(owner, mount, moves) * relative;
+        let moves = !pass.physics.live_body(body).is_static();
+        let parent_frame = &registry.bodies[body].data;
+        let placement = pass.hierarchy.stretch(owner, parent_frame, moves) * relative;
         validation::TRANSLATION.check_each(placement.pose.position)?;
         let Some(surface) = self.surfaces.of(entity, owner)? else {
             return Ok(None);

@@ -1,21 +1,21 @@
-//! The part of intake that runs in every step, changes or none.
+//! Finds the components that the game wrote. This part of a sync in runs in every step, changes or none.
 
 use bevy::ecs::query::ArchetypeFilter;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
-use super::motion::Steering;
-use super::settings::SettingsIntake;
+use super::motion::VelocityWrites;
+use super::settings::SettingsSync;
 use crate::components::*;
-use crate::sync::change_scan::{OwnWrites, Watch};
+use crate::sync::change_scan::{ChangeScan, OwnWrites};
 use crate::world::PhysicsWorld;
 
 /// The only components of static bodies that must be searched.
 #[derive(SystemParam)]
 pub struct Poses<'w, 's, F: ArchetypeFilter + 'static>(
-    Watch<'w, 's, Transform, F>,
-    Watch<'w, 's, Position, F>,
-    Watch<'w, 's, Rotation, F>,
+    ChangeScan<'w, 's, Transform, F>,
+    ChangeScan<'w, 's, Position, F>,
+    ChangeScan<'w, 's, Rotation, F>,
 );
 
 impl<F: ArchetypeFilter> Poses<'_, '_, F> {
@@ -30,7 +30,7 @@ macro_rules! scans {
     ($name:ident; $($field:ident: $Type:ident,)*) => {
         #[derive(SystemParam)]
         pub struct $name<'w, 's> {
-            $($field: Watch<'w, 's, $Type>,)*
+            $($field: ChangeScan<'w, 's, $Type>,)*
         }
 
         impl $name<'_, '_> {
@@ -56,32 +56,32 @@ impl Definitions<'_, '_> {
 }
 
 /// Finds all that the game has written, and syncs the settings and plain writes to velocities in.
-pub fn search(
-    (mut physics, mut inbox): (ResMut<PhysicsWorld>, ResMut<Inbox>),
+pub fn detect_changes(
+    (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
-    settings: SettingsIntake,
+    settings: SettingsSync,
     poses: Poses<With<Tracked>>,
     definitions: Definitions,
-    mut steering: Steering,
+    mut velocities: VelocityWrites,
 ) {
-    settings.take(&mut physics);
-    let Inbox { redefined, moved } = &mut *inbox;
+    settings.sync(&mut physics);
+    let ChangeQueue { redefined, moved } = &mut *changes;
     poses.find(*own, moved);
     definitions.find(*own, redefined);
-    steering.take(&mut physics, *own, moved);
+    velocities.sync(&mut physics, *own, moved);
     own.searched = ticks.this_run();
 }
 
-/// Looks only for the writes whose order matters, among these bodies and the ancestors. Writes to
-/// velocities give the same state in any order.
-pub fn glance<F: ArchetypeFilter + 'static>(
-    mut inbox: ResMut<Inbox>,
+/// A quicker scan between ticks. It leaves out velocities, since when those are synced in makes no
+/// difference to the state.
+pub fn detect_moves<F: ArchetypeFilter + 'static>(
+    mut changes: ResMut<ChangeQueue>,
     own: Res<OwnWrites>,
     poses: Poses<F>,
-    ancestors: Watch<Transform, (With<Tracked>, Without<Seen>)>,
+    ancestors: ChangeScan<Transform, (With<Tracked>, Without<LastSynced>)>,
     definitions: Definitions,
 ) {
-    let Inbox { redefined, moved } = &mut *inbox;
+    let ChangeQueue { redefined, moved } = &mut *changes;
     poses.find(*own, moved);
     definitions.find(*own, redefined);
     ancestors.find(*own, moved);

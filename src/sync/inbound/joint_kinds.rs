@@ -1,4 +1,4 @@
-//! Checks the joint components and turns them into the simulation's one kind of joint.
+//! Validates each kind of joint component, and turns it into the simulation's `JointKind`.
 
 use std::f32::consts::PI;
 
@@ -12,16 +12,16 @@ use crate::error::PhysicsProblem::ConflictingFields;
 use crate::math::{Pose, Rot};
 use crate::simulation::{JointAxis, JointKind, MotorDef, SpringDef, SpringRate};
 use crate::validation::{
-    self, Checked, FARTHEST, FASTEST, Quantity, SPRING_DAMPING, SPRING_STIFFNESS, STRONGEST,
+    self, Checked, MAX_DISTANCE, MAX_FORCE, MAX_SPEED, Quantity, SPRING_DAMPING, SPRING_STIFFNESS,
 };
 
-const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", FARTHEST);
+const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", MAX_DISTANCE);
 const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
 const CONE_FRICTION: Quantity = Quantity::new("the cone's friction", 0.0, 1e6);
 const MOTOR_SPEED: Quantity = Quantity::new("the motor's greatest speed", 0.0, f32::INFINITY);
-const MOTOR_VELOCITY: Quantity = Quantity::signed("the motor's velocity", FASTEST);
+const MOTOR_VELOCITY: Quantity = Quantity::signed("the motor's velocity", MAX_SPEED);
 const MOTOR_FORCE: Quantity = Quantity::new("the motor's force", 0.0, f32::INFINITY);
-const SPRING_TARGET: Quantity = Quantity::signed("the spring's target", FARTHEST);
+const SPRING_TARGET: Quantity = Quantity::signed("the spring's target", MAX_DISTANCE);
 const SPRING_FREQUENCY: Quantity = Quantity::new("the spring's frequency", 1e-6, 1e6);
 const DAMPING_RATIO: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
 
@@ -123,12 +123,12 @@ impl JointFreedom {
     /// `least` is the lowest value that the coordinate can have.
     fn check(self, least: f32) -> Checked<JointAxis> {
         let limits = self.limits.map(|(min, max)| {
-            let min = Quantity::new("the joint's lower limit", least, FARTHEST)
+            let min = Quantity::new("the joint's lower limit", least, MAX_DISTANCE)
                 .check(min)?
-                .max(-FARTHEST);
+                .max(-MAX_DISTANCE);
             let max = Quantity::new("the joint's upper limit", min, f32::INFINITY)
                 .check(max)?
-                .min(FARTHEST);
+                .min(MAX_DISTANCE);
             Ok((min, max))
         });
         Ok(JointAxis {
@@ -144,8 +144,8 @@ impl JointMotor {
         let velocity = MOTOR_VELOCITY.check(self.target_velocity)?;
         let position = Quantity::new(
             "the motor's target position",
-            least.max(-FARTHEST),
-            FARTHEST,
+            least.max(-MAX_DISTANCE),
+            MAX_DISTANCE,
         );
         let target = self
             .target_position
@@ -164,12 +164,14 @@ impl JointMotor {
                      use `max_speed` for its speed on the way",
                 ));
             }
-            (Some(_), speed) => MOTOR_SPEED.check(speed.unwrap_or(FASTEST))?.min(FASTEST),
+            (Some(_), speed) => MOTOR_SPEED
+                .check(speed.unwrap_or(MAX_SPEED))?
+                .min(MAX_SPEED),
         };
         Ok(MotorDef {
             velocity,
             target,
-            max_force: MOTOR_FORCE.check(self.max_force)?.min(STRONGEST),
+            max_force: MOTOR_FORCE.check(self.max_force)?.min(MAX_FORCE),
         })
     }
 }

@@ -4,8 +4,8 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::joint_kinds::Define;
-use super::pass::Round;
-use super::work_list::Visits;
+use super::pass::Pass;
+use super::work_list::WorkList;
 use crate::components::*;
 use crate::error::PhysicsProblem;
 use crate::math::{Pose, Rot};
@@ -22,12 +22,12 @@ macro_rules! joint_queries {
 
         impl JointQueries<'_, '_> {
             /// One for each kind of joint.
-            fn wishes(
+            fn read_all(
                 &mut self,
                 physics: &PhysicsWorld,
                 entity: Entity,
-            ) -> impl Iterator<Item = Option<JointWish>> {
-                [$(wish(&mut self.$field, physics, entity),)*].into_iter()
+            ) -> impl Iterator<Item = Option<DesiredJoint>> {
+                [$(read_joint(&mut self.$field, physics, entity),)*].into_iter()
             }
         }
     };
@@ -42,70 +42,70 @@ pub struct Joints<'w, 's> {
 }
 
 /// The entities that a joint names, and the joint if they are both bodies.
-type JointWish = ([Entity; 2], Checked<Option<JointDef>>);
+type DesiredJoint = ([Entity; 2], Checked<Option<JointDef>>);
 
 impl Joints<'_, '_> {
-    pub(super) fn reconcile(&mut self, round: &mut Round, visits: &Visits) {
-        let registry = &round.physics.registry;
-        let affected = round
-            .came_or_went
+    pub(super) fn reconcile(&mut self, pass: &mut Pass, items: &WorkList) {
+        let registry = &pass.physics.registry;
+        let affected = pass
+            .added_or_removed
             .iter()
-            .chain(&round.refitted)
+            .chain(&pass.refitted)
             .filter_map(|body| registry.named_by.get(body))
             .flatten();
         let mut affected: Vec<_> = affected
-            .map(|&joint| (registry.roles(joint).serial, joint))
+            .map(|&joint| (registry.handles(joint).serial, joint))
             .collect();
         affected.sort_unstable();
         affected.dedup();
 
-        let redefined = visits
+        let redefined = items
             .iter()
-            .filter(|visit| visit.redefined)
-            .map(|visit| visit.entity);
+            .filter(|item| item.redefined)
+            .map(|item| item.entity);
         let entities = affected.into_iter().map(|(_, joint)| joint);
-        let mut wishes = Vec::new();
+        let mut joints = Vec::new();
         for entity in entities.chain(redefined) {
-            let (names, def) = self.wish(round.physics, entity).unzip();
-            let roles = registry.roles(entity);
-            if let Some(bodies) = names.or(roles.joins) {
-                let order = (roles.id, bodies.map(|body| registry.roles(body).id));
-                wishes.push((order, entity, names, def));
+            let (names, def) = self.read(pass.physics, entity).unzip();
+            let handles = registry.handles(entity);
+            if let Some(bodies) = names.or(handles.joins) {
+                let order = (handles.id, bodies.map(|body| registry.handles(body).id));
+                joints.push((order, entity, names, def));
             }
         }
         // The sort is stable, so what has no id stays in the order in which it was met.
-        wishes.sort_by_cached_key(|&(order, ..)| order);
+        joints.sort_by_cached_key(|&(order, ..)| order);
 
-        for (_, entity, names, def) in wishes {
-            let def = round
+        for (_, entity, names, def) in joints {
+            let def = pass
                 .physics
                 .faults
                 .admit(entity, Subject::Joint, def.unwrap_or(Ok(None)))
                 .flatten();
-            round.physics.registry.set_joined(entity, names);
-            round.physics.registry.touch(entity);
-            set_joint(round.physics, entity, def);
+            pass.physics.registry.set_joined(entity, names);
+            pass.physics.registry.mark_dirty(entity);
+            set_joint(pass.physics, entity, def);
         }
     }
 
-    fn wish(&mut self, physics: &PhysicsWorld, entity: Entity) -> Option<JointWish> {
+    fn read(&mut self, physics: &PhysicsWorld, entity: Entity) -> Option<DesiredJoint> {
         if self.disabled.contains(entity) {
             return None;
         }
         self.components
-            .wishes(physics, entity)
+            .read_all(physics, entity)
             .flatten()
             .reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))
     }
 }
 
-fn wish<J: Define>(
+fn read_joint<J: Define>(
     joints: &mut Query<&mut J>,
     physics: &PhysicsWorld,
     entity: Entity,
-) -> Option<JointWish> {
+) -> Option<DesiredJoint> {
     let mut joint = joints.get_mut(entity).ok()?;
-    // Making its frames local is not a change to be taken in again.
+    // Making its frames local is not a change to be synced in again.
     let joint = joint.bypass_change_detection();
     Some((joint.bodies(), define(joint, physics)))
 }
@@ -157,18 +157,18 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
 
 /// The body that an entity is, or else the one that has it as a collider, and its pose on that.
 fn holder_of(physics: &PhysicsWorld, entity: Entity) -> Option<(BodyId, Option<Pose>)> {
-    let roles = physics.registry.roles(entity);
-    let collider = roles
+    let handles = physics.registry.handles(entity);
+    let collider = handles
         .collider
         .map(|id| &physics.registry.colliders[id].data);
-    roles
+    handles
         .body
         .map(|id| (id, None))
         .or(collider.map(|def| (def.body, Some(def.pose))))
 }
 
 pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {
-    let id = match (physics.registry.roles(entity).joint, def) {
+    let id = match (physics.registry.handles(entity).joint, def) {
         (None, None) => return,
         (Some(id), None) => {
             physics.command(Command::RemoveJoint(id));
@@ -187,5 +187,5 @@ pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDe
             Some(id)
         }
     };
-    physics.registry.meet(entity).joint = id;
+    physics.registry.handles_mut(entity).joint = id;
 }

@@ -1,28 +1,27 @@
-//! Forces and impulses, which are taken in only when a step follows.
+//! Forces and impulses, which are synced in only when a step follows.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use crate::components::AppliedLoads;
 use crate::simulation::{Body, BodyId, Command, Push};
-use crate::sync::change_scan::{OwnWrites, Watch};
-use crate::validation::{Checked, FASTEST, Quantity};
+use crate::sync::change_scan::{ChangeScan, OwnWrites};
+use crate::validation::{Checked, MAX_SPEED, Quantity};
 use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 
-/// The bodies with something to take in, and their loads, kept for their memory.
+/// The bodies with something to sync in, and their loads, kept for their memory.
 #[derive(Default)]
 pub struct Waiting {
     entities: Vec<Entity>,
     pushes: Vec<(BodyId, Push)>,
 }
 
-pub fn take_loads(
+pub fn sync_loads(
     mut physics: ResMut<PhysicsWorld>,
-
     control: Res<PhysicsControl>,
     own: Res<OwnWrites>,
     mut loads: ParamSet<(
-        Watch<AppliedLoads>,
+        ChangeScan<AppliedLoads>,
         Query<&mut AppliedLoads, Allow<Disabled>>,
     )>,
     mut waiting: Local<Waiting>,
@@ -97,7 +96,10 @@ fn total(pushes: &[(BodyId, Push)]) -> Push {
 
 /// A load is too large if it would give this body an absurd speed in one step.
 pub fn check_load(push: Push, body: &Body, time_step: f32) -> Checked<()> {
-    let (linear, angular) = (FASTEST * body.mass, FASTEST * body.inertia.min_element());
+    let (linear, angular) = (
+        MAX_SPEED * body.mass,
+        MAX_SPEED * body.inertia.min_element(),
+    );
     Quantity::signed("the force", linear / time_step).check_each(push.force)?;
     Quantity::signed("the torque", angular / time_step).check_each(push.torque)?;
     Quantity::signed("the impulse", linear).check_each(push.impulse)?;

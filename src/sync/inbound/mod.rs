@@ -22,9 +22,9 @@ mod settings;
 mod surfaces;
 mod work_list;
 
-pub use detect::{Definitions, Poses, glance, search};
+pub use detect::{Definitions, Poses, detect_changes, detect_moves};
 pub use joints::set_joint;
-pub use loads::{check_load, take_loads};
+pub use loads::{check_load, sync_loads};
 pub use observers::{observe_changes, observe_disabling};
 pub use reconcile::reconcile;
-pub use work_list::{Visits, plan};
+pub use work_list::{WorkList, build_work_list};

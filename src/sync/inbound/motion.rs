@@ -1,14 +1,14 @@
-//! What the game wrote to a body's pose and velocities.
+//! Finds what the game wrote to a body's pose and velocities, by comparing them with [`LastSynced`].
 
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::components::{AngularVelocity, LinearVelocity, Movable, Position, Rotation, Seen};
+use crate::components::{AngularVelocity, LastSynced, LinearVelocity, Movable, Position, Rotation};
 use crate::hierarchy::Placement;
 use crate::math::Pose;
 use crate::simulation::{BodyId, Command};
-use crate::sync::change_scan::{OwnWrites, Watch};
+use crate::sync::change_scan::{ChangeScan, OwnWrites};
 use crate::validation::{self, Checked};
 use crate::world::PhysicsWorld;
 
@@ -16,7 +16,7 @@ use crate::world::PhysicsWorld;
 #[query_data(mutable)]
 pub struct WrittenMotion {
     pub entity: Entity,
-    pub seen: &'static mut Seen,
+    pub last_synced: &'static mut LastSynced,
     pub transform: &'static Transform,
     position: &'static Position,
     rotation: &'static Rotation,
@@ -33,16 +33,16 @@ pub struct Destination {
 
 impl WrittenMotionItem<'_, '_> {
     pub fn wrote_pose(&self) -> bool {
-        let seen = &*self.seen;
-        (self.position.0, self.rotation.0) != (seen.position, seen.rotation)
+        let last_synced = &*self.last_synced;
+        (self.position.0, self.rotation.0) != (last_synced.position, last_synced.rotation)
             || self.wrote_transform() != [false; 2]
     }
 
     /// Whether the game wrote the translation, and the rotation.
     pub fn wrote_transform(&self) -> [bool; 2] {
         [
-            self.transform.translation != self.seen.local_translation,
-            self.transform.rotation != self.seen.local_rotation,
+            self.transform.translation != self.last_synced.local_translation,
+            self.transform.rotation != self.last_synced.local_rotation,
         ]
     }
 
@@ -63,18 +63,18 @@ impl WrittenMotionItem<'_, '_> {
         } = *self.transform;
         validation::SCALE.check_each(scale)?;
         let (position, own_position) = choose(
-            (self.position.0 != self.seen.position)
+            (self.position.0 != self.last_synced.position)
                 .then(|| validation::POSITION.check_each(self.position.0)),
-            (translation != self.seen.local_translation, || {
+            (translation != self.last_synced.local_translation, || {
                 Ok(parent.point_to_world(validation::TRANSLATION.check_each(translation)?))
             }),
             unchanged.map(|pose| pose.position),
             recovering,
         )?;
         let (rotation, own_rotation) = choose(
-            (self.rotation.0 != self.seen.rotation)
+            (self.rotation.0 != self.last_synced.rotation)
                 .then(|| validation::rotation("the rotation", self.rotation.0)),
-            (rotation != self.seen.local_rotation, || {
+            (rotation != self.last_synced.local_rotation, || {
                 let local = validation::rotation("the transform's rotation", rotation)?;
                 Ok(parent.rotation_to_world(local))
             }),
@@ -89,32 +89,32 @@ impl WrittenMotionItem<'_, '_> {
     }
 
     pub fn accept_pose(&mut self) {
-        let seen = &mut *self.seen;
-        (seen.position, seen.rotation) = (self.position.0, self.rotation.0);
-        (seen.local_translation, seen.local_rotation) =
+        let last_synced = &mut *self.last_synced;
+        (last_synced.position, last_synced.rotation) = (self.position.0, self.rotation.0);
+        (last_synced.local_translation, last_synced.local_rotation) =
             (self.transform.translation, self.transform.rotation);
-        seen.local_scale = self.transform.scale;
+        last_synced.local_scale = self.transform.scale;
     }
 
     /// Checks the velocities that the game wrote. The simulation's own need no check.
     pub fn check_velocities(&self) -> Checked<()> {
-        if self.linear_velocity.0 != self.seen.linear_velocity {
+        if self.linear_velocity.0 != self.last_synced.linear_velocity {
             validation::LINEAR_VELOCITY.check_each(self.linear_velocity.0)?;
         }
-        if self.angular_velocity.0 != self.seen.angular_velocity {
+        if self.angular_velocity.0 != self.last_synced.angular_velocity {
             validation::ANGULAR_VELOCITY.check_each(self.angular_velocity.0)?;
         }
         Ok(())
     }
 
     /// The velocities must have been checked.
-    pub fn take_velocities(&mut self, physics: &mut PhysicsWorld, id: BodyId) {
-        if self.linear_velocity.0 != self.seen.linear_velocity {
-            self.seen.linear_velocity = self.linear_velocity.0;
+    pub fn sync_velocities(&mut self, physics: &mut PhysicsWorld, id: BodyId) {
+        if self.linear_velocity.0 != self.last_synced.linear_velocity {
+            self.last_synced.linear_velocity = self.linear_velocity.0;
             physics.command(Command::SetLinearVelocity(id, self.linear_velocity.0 + 0.0));
         }
-        if self.angular_velocity.0 != self.seen.angular_velocity {
-            self.seen.angular_velocity = self.angular_velocity.0;
+        if self.angular_velocity.0 != self.last_synced.angular_velocity {
+            self.last_synced.angular_velocity = self.angular_velocity.0;
             physics.command(Command::SetAngularVelocity(
                 id,
                 self.angular_velocity.0 + 0.0,
@@ -140,17 +140,17 @@ fn choose<T>(
 
 /// A short way in for velocities, which a game may write to thousands of bodies in every step.
 #[derive(SystemParam)]
-pub struct Steering<'w, 's> {
-    linear: Watch<'w, 's, LinearVelocity, With<Movable>>,
-    angular: Watch<'w, 's, AngularVelocity, With<Movable>>,
+pub struct VelocityWrites<'w, 's> {
+    linear: ChangeScan<'w, 's, LinearVelocity, With<Movable>>,
+    angular: ChangeScan<'w, 's, AngularVelocity, With<Movable>>,
     motions: Query<'w, 's, WrittenMotion>,
     written: Local<'s, Vec<Entity>>,
     by_id: Local<'s, Vec<(BodyId, Entity)>>,
 }
 
-impl Steering<'_, '_> {
+impl VelocityWrites<'_, '_> {
     /// Leaves in `unusual` the entities that need a full look.
-    pub fn take(&mut self, physics: &mut PhysicsWorld, own: OwnWrites, unusual: &mut Vec<Entity>) {
+    pub fn sync(&mut self, physics: &mut PhysicsWorld, own: OwnWrites, unusual: &mut Vec<Entity>) {
         self.linear.find(own, &mut self.written);
         self.angular.find(own, &mut self.written);
         for entity in self.written.drain(..) {
@@ -165,7 +165,7 @@ impl Steering<'_, '_> {
         for (id, entity) in self.by_id.drain(..) {
             match self.motions.get_mut(entity) {
                 Ok(mut motion) if motion.check_velocities().is_ok() => {
-                    motion.take_velocities(physics, id)
+                    motion.sync_velocities(physics, id)
                 }
                 _ => unusual.push(entity),
             }

@@ -3,7 +3,7 @@
 use bevy::ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy::prelude::*;
 
-use crate::components::{Inbox, Tracked};
+use crate::components::{ChangeQueue, Tracked};
 
 /// Does for Bevy's own components what hooks do for ours.
 pub fn observe_changes(app: &mut App) {
@@ -18,8 +18,8 @@ pub fn observe_disabling(world: &mut World) {
     #[derive(Resource, Default)]
     struct Observed(usize);
 
-    fn note<E: EntityEvent>(on: On<E>, mut inbox: ResMut<Inbox>) {
-        inbox.redefined.push(on.event_target());
+    fn note<E: EntityEvent>(on: On<E>, mut changes: ResMut<ChangeQueue>) {
+        changes.redefined.push(on.event_target());
     }
     let disabling = world.resource::<DefaultQueryFilters>().disabling_ids();
     let disabling = Vec::from_iter(disabling);
@@ -34,9 +34,9 @@ pub fn observe_disabling(world: &mut World) {
 fn note_if_tracked<E: EntityEvent, B: Bundle>(
     on: On<E, B>,
     tracked: Query<(), (With<Tracked>, Allow<Disabled>)>,
-    mut inbox: ResMut<Inbox>,
+    mut changes: ResMut<ChangeQueue>,
 ) {
     if tracked.contains(on.event_target()) {
-        inbox.redefined.push(on.event_target());
+        changes.redefined.push(on.event_target());
     }
 }

@@ -9,10 +9,9 @@ use crate::simulation::{BodyId, Command};
 use crate::sync::ancestry::Hierarchy;
 use crate::world::PhysicsWorld;
 
-/// What one round of reconciliation works on.
-pub struct Round<'a, 'w, 's> {
+/// The world, and what the bodies so far mean for the colliders and joints after them.
+pub struct Pass<'a, 'w, 's> {
     pub physics: &'a mut PhysicsWorld,
-
     pub hierarchy: &'a Hierarchy<'w, 's>,
     /// The moving bodies that went along with their parent.
     pub carried: EntityHashSet,
@@ -23,7 +22,7 @@ pub struct Round<'a, 'w, 's> {
     /// Whether a step is to come, in which a kinematic body can get to where it is put.
     pub time_passes: bool,
     /// The entities that became or ceased to be bodies, which their joints must learn.
-    pub came_or_went: Vec<Entity>,
+    pub added_or_removed: Vec<Entity>,
     /// The colliders that joints name, and that came, went or moved on their bodies.
     pub refitted: Vec<Entity>,
     /// The bodies whose colliders changed.
@@ -32,13 +31,13 @@ pub struct Round<'a, 'w, 's> {
     pub leaving: Vec<BodyId>,
 }
 
-impl Round<'_, '_, '_> {
+impl Pass<'_, '_, '_> {
     pub fn remove_leaving_bodies(&mut self) {
         for id in self.leaving.drain(..) {
             self.physics.command(Command::RemoveBody(id));
             let registry = &mut self.physics.registry;
             registry.bodies.remove(id);
-            registry.riders.remove(&id);
+            registry.nested_bodies.remove(&id);
             registry.constant_loads.remove(&id);
         }
     }

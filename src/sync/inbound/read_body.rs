@@ -5,14 +5,14 @@ use bevy::prelude::*;
 
 use super::colliders::Colliders;
 use super::motion::{Destination, WrittenMotion};
-use super::pass::Round;
+use super::pass::Pass;
 use super::properties::Definition;
-use super::work_list::Visit;
+use super::work_list::WorkItem;
 use crate::components::Sleeping;
 use crate::error::PhysicsProblem;
 use crate::simulation::{BodyDef, BodyId, BodyKind, Push};
 use crate::validation::Checked;
-use crate::world::{Leap, Mount, Subject};
+use crate::world::{FastWrite, ParentFrame, Subject};
 
 /// Disabled entities match none of these queries, and so are not bodies.
 #[derive(SystemParam)]
@@ -23,31 +23,31 @@ pub struct Bodies<'w, 's> {
 
 impl Bodies<'_, '_> {
     /// `None` for what is not to be a body.
-    pub(super) fn wish(
+    pub(super) fn read(
         &mut self,
-        round: &Round,
+        pass: &Pass,
         colliders: &mut Colliders,
-        visit: &Visit,
-    ) -> Checked<Option<Wish>> {
-        let Visit {
+        item: &WorkItem,
+    ) -> Checked<Option<DesiredBody>> {
+        let WorkItem {
             entity, redefined, ..
-        } = *visit;
-        if visit.is_tracked && visit.depth.is_none() {
+        } = *item;
+        if item.is_tracked && item.depth.is_none() {
             return Err(PhysicsProblem::EndlessHierarchy);
         }
         let (true, Ok((motion, _)), Ok(definition)) = (
-            visit.is_body,
+            item.is_body,
             self.motions.get_mut(entity),
             self.definitions.get(entity),
         ) else {
             // The fault in an ancestor's or a collider's `Transform` is reported here, just once.
-            return if visit.is_tracked {
-                round.hierarchy.local(entity).map(|_| None)
+            return if item.is_tracked {
+                pass.hierarchy.local(entity).map(|_| None)
             } else {
                 Ok(None)
             };
         };
-        let (physics, known) = (&*round.physics, round.physics.registry.body(entity));
+        let (physics, known) = (&*pass.physics, pass.physics.registry.body(entity));
         let kind = definition.kind(physics.registry.loading.holds_up(entity));
         let moves = kind != BodyKind::Static;
         let definition = redefined.then(|| definition.check(kind)).transpose()?;
@@ -55,24 +55,24 @@ impl Bodies<'_, '_> {
             motion.check_velocities()?;
         }
 
-        let old_mount = known.map(|id| physics.registry.bodies[id].data);
+        let old_frame = known.map(|id| physics.registry.bodies[id].data);
         // Under a faulty ancestor a body goes on as it was, or waits to be added.
-        let mount = round
+        let parent_frame = pass
             .hierarchy
-            .mount(entity, &physics.registry, |id| physics.moving_pose(id));
-        let Some(mount) = mount.or(old_mount) else {
+            .parent_frame(entity, &physics.registry, |id| physics.moving_pose(id));
+        let Some(parent_frame) = parent_frame.or(old_frame) else {
             return Ok(None);
         };
-        colliders.check_own(entity, round.hierarchy.stretch(entity, &mount, moves))?;
-        let is_carried = old_mount.is_some_and(|old| round.is_carried(kind, old, mount));
+        colliders.check_own(entity, pass.hierarchy.stretch(entity, &parent_frame, moves))?;
+        let is_carried = old_frame.is_some_and(|old| pass.is_carried(kind, old, parent_frame));
 
-        let unchanged = known.zip(old_mount).and_then(|(id, old_mount)| {
+        let unchanged = known.zip(old_frame).and_then(|(id, old_frame)| {
             let pose = physics.intended_pose(id);
             // While the past is shown, the `Transform` does not say where the live body is.
             let moved_along = || {
-                mount
+                parent_frame
                     .placement()
-                    .to_world(old_mount.placement().to_local(pose))
+                    .to_world(old_frame.placement().to_local(pose))
             };
             if is_carried {
                 (!physics.is_live()).then(moved_along)
@@ -80,40 +80,40 @@ impl Bodies<'_, '_> {
                 Some(pose)
             }
         });
-        let recovering = round.physics.faults.stands(entity, Subject::Body);
-        let destination = motion.destination(mount.placement(), unchanged, recovering)?;
+        let recovering = pass.physics.faults.stands(entity, Subject::Body);
+        let destination = motion.destination(parent_frame.placement(), unchanged, recovering)?;
         let travels = kind == BodyKind::Kinematic
-            && old_mount.is_some_and(|old| old.parent == mount.parent)
-            && known.is_some_and(|id| round.may_travel(entity, id, &destination));
-        let leap = known
+            && old_frame.is_some_and(|old| old.parent == parent_frame.parent)
+            && known.is_some_and(|id| pass.may_travel(entity, id, &destination));
+        let fast_write = known
             .filter(|_| travels)
-            .and_then(|id| physics.leap_to(id, destination.pose));
-        let leap = leap.filter(|_| !round.hierarchy.always_travels(entity));
+            .and_then(|id| physics.fast_write_to(id, destination.pose));
+        let fast_write = fast_write.filter(|_| !pass.hierarchy.always_travels(entity));
         let destination =
             (known.is_none() || is_carried || motion.wrote_pose()).then_some(destination);
-        Ok(Some(Wish {
+        Ok(Some(DesiredBody {
             definition,
-            mount,
+            parent_frame,
             destination,
             is_carried,
-            travels: travels && leap.is_none_or(|it| !it.is_teleport),
-            leap,
+            travels: travels && fast_write.is_none_or(|it| !it.is_teleport),
+            fast_write,
         }))
     }
 }
 
-impl Round<'_, '_, '_> {
-    /// Whether a body keeps its `Transform`, rather than its place in the world, as its mount changes.
+impl Pass<'_, '_, '_> {
+    /// Whether a body keeps its `Transform`, rather than its place in the world, as its parent frame changes.
     /// All do, except that one moving body does not drag another along. Kinematic bodies that are
     /// moved by `Transform` do take the kinematic ones below them, as animated bones must.
-    fn is_carried(&self, kind: BodyKind, old: Mount, new: Mount) -> bool {
-        let is_taken_along = |carrier| {
-            self.carried.contains(&carrier)
-                || (kind == BodyKind::Kinematic && self.steered.contains(&carrier))
+    fn is_carried(&self, kind: BodyKind, old: ParentFrame, new: ParentFrame) -> bool {
+        let is_taken_along = |moving_ancestor| {
+            self.carried.contains(&moving_ancestor)
+                || (kind == BodyKind::Kinematic && self.steered.contains(&moving_ancestor))
         };
         let follows = kind == BodyKind::Static
-            || (old.parent, old.carrier) != (new.parent, new.carrier)
-            || new.carrier.is_none_or(is_taken_along);
+            || (old.parent, old.moving_ancestor) != (new.parent, new.moving_ancestor)
+            || new.moving_ancestor.is_none_or(is_taken_along);
         follows && old.placement != new.placement
     }
 
@@ -123,20 +123,20 @@ impl Round<'_, '_, '_> {
             && self.physics.live_body(id).def.kind == BodyKind::Kinematic
             && self.physics.can_reach(id, destination.pose)
             && !self.hierarchy.is_teleported(entity)
-            && (self.physics.registry.bodies[id].data.carrier)
-                .is_none_or(|carrier| !self.teleported.contains(&carrier))
+            && (self.physics.registry.bodies[id].data.moving_ancestor)
+                .is_none_or(|moving_ancestor| !self.teleported.contains(&moving_ancestor))
     }
 }
 
 /// What an entity's components ask of the simulation.
-pub struct Wish {
+pub struct DesiredBody {
     /// `None` if it cannot have changed.
     pub definition: Option<(BodyDef, Push)>,
-    pub mount: Mount,
+    pub parent_frame: ParentFrame,
     /// `None` to stay where it is.
     pub destination: Option<Destination>,
     pub is_carried: bool,
     /// Whether it is to move to its destination, rather than jump there.
     pub travels: bool,
-    pub leap: Option<Leap>,
+    pub fast_write: Option<FastWrite>,
 }

@@ -5,11 +5,11 @@ use bevy::prelude::*;
 
 use super::colliders::Colliders;
 use super::joints::Joints;
-use super::pass::Round;
+use super::pass::Pass;
 use super::read_body::Bodies;
 use super::settings;
-use super::work_list::Visits;
-use crate::components::{Inbox, Teleport};
+use super::work_list::WorkList;
+use crate::components::{ChangeQueue, Teleport};
 use crate::error::PhysicsProblem;
 use crate::simulation::Command;
 use crate::sync::ancestry::Hierarchy;
@@ -17,68 +17,69 @@ use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 
 pub fn reconcile(
     mut physics: ResMut<PhysicsWorld>,
-    (visits, control, mut inbox): (Res<Visits>, Res<PhysicsControl>, ResMut<Inbox>),
+    (items, control, mut changes): (Res<WorkList>, Res<PhysicsControl>, ResMut<ChangeQueue>),
     (hierarchy, fields): (Hierarchy, settings::Fields),
     mut bodies: Bodies,
     mut colliders: Colliders,
     mut joints: Joints,
     (teleports, mut commands): (Query<Entity, (With<Teleport>, Allow<Disabled>)>, Commands),
 ) {
-    let mut round = Round {
+    let mut pass = Pass {
         time_passes: physics.is_live() && control.time_passes(),
         physics: &mut physics,
-
         hierarchy: &hierarchy,
         carried: default(),
         steered: default(),
         teleported: default(),
-        came_or_went: Vec::new(),
+        added_or_removed: Vec::new(),
         refitted: Vec::new(),
         reshaped: default(),
         leaving: Vec::new(),
     };
-    settings::take_fields(&fields, round.physics);
-    for visit in visits.iter() {
-        let shared = visit.shared_id.map(PhysicsProblem::SharedId);
-        round
-            .physics
+    settings::sync_fields(&fields, pass.physics);
+    for item in items.iter() {
+        let shared = item.shared_id.map(PhysicsProblem::SharedId);
+        pass.physics
             .faults
-            .admit(visit.entity, Subject::Id, shared.map_or(Ok(()), Err));
-        bodies.reconcile(&mut round, &mut colliders, visit);
+            .admit(item.entity, Subject::Id, shared.map_or(Ok(()), Err));
+        bodies.reconcile(&mut pass, &mut colliders, item);
     }
-    for visit in visits.iter() {
-        colliders.reconcile(&mut round, visit.entity);
+    for item in items.iter() {
+        colliders.reconcile(&mut pass, item.entity);
     }
     colliders.tidy();
-    for &body in &round.reshaped {
-        round.physics.command(Command::Weigh(body));
+    for &body in &pass.reshaped {
+        pass.physics.command(Command::Weigh(body));
     }
     // Velocities are those of the centre of mass, which the colliders have only now settled.
-    for visit in visits.iter() {
-        bodies.take_velocity_and_sleep(round.physics, visit.entity);
+    for item in items.iter() {
+        bodies.sync_velocity_and_sleep(pass.physics, item.entity);
     }
-    joints.reconcile(&mut round, &visits);
-    round.remove_leaving_bodies();
-    let placed = round.came_or_went.iter().chain(&round.teleported).copied();
-    inbox
-        .redefined
-        .extend(round.physics.hold_and_release(placed));
-    for visit in visits
+    joints.reconcile(&mut pass, &items);
+    pass.remove_leaving_bodies();
+    let placed = pass
+        .added_or_removed
         .iter()
-        .filter(|visit| visit.redefined && visit.has_roles)
+        .chain(&pass.teleported)
+        .copied();
+    changes
+        .redefined
+        .extend(pass.physics.hold_and_release(placed));
+    for item in items
+        .iter()
+        .filter(|item| item.redefined && item.has_physics)
     {
-        round
-            .physics
-            .note_birthplace(visit.entity, colliders.shape_of(visit.entity));
+        pass.physics
+            .note_spawn_point(item.entity, colliders.shape_of(item.entity));
     }
-    for visit in visits.iter().filter(|visit| !visit.has_roles) {
-        let registry = &mut round.physics.registry;
-        let roles = registry.roles.remove(&visit.entity).unwrap_or_default();
-        if let Some(birthplace) = roles.birthplace.filter(|_| roles.is_scenery) {
-            registry.scenery.note_removal(birthplace);
+    for item in items.iter().filter(|item| !item.has_physics) {
+        let registry = &mut pass.physics.registry;
+        let handles = registry.handles.remove(&item.entity).unwrap_or_default();
+        if let Some(spawn_point) = handles.spawn_point.filter(|_| handles.is_scenery) {
+            registry.scenery.note_removal(spawn_point);
         }
-        if !visit.is_tracked {
-            round.physics.faults.forget(visit.entity);
+        if !item.is_tracked {
+            pass.physics.faults.forget(item.entity);
         }
     }
     for entity in &teleports {

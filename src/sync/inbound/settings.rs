@@ -1,3 +1,5 @@
+//! Syncs in the settings, gravity and the force fields.
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -7,7 +9,7 @@ use crate::validation;
 use crate::world::{Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject};
 
 #[derive(SystemParam)]
-pub struct SettingsIntake<'w> {
+pub struct SettingsSync<'w> {
     settings: Res<'w, PhysicsSettings>,
     gravity: Res<'w, Gravity>,
     clock: Res<'w, Clock>,
@@ -15,9 +17,9 @@ pub struct SettingsIntake<'w> {
     fixed_time: Res<'w, Time<Fixed>>,
 }
 
-impl SettingsIntake<'_> {
+impl SettingsSync<'_> {
     /// A faulty setting keeps its last good value.
-    pub fn take(&self, physics: &mut PhysicsWorld) {
+    pub fn sync(&self, physics: &mut PhysicsWorld) {
         let PhysicsSettings {
             substeps,
             broad_phase,
@@ -76,9 +78,9 @@ impl SettingsIntake<'_> {
 pub type Fields<'w, 's> = Query<'w, 's, (Entity, &'static ForceField)>;
 
 /// Their order is that in which their forces are summed.
-pub fn take_fields(fields: &Fields, physics: &mut PhysicsWorld) {
+pub fn sync_fields(fields: &Fields, physics: &mut PhysicsWorld) {
     let mut fields = Vec::from_iter(fields);
-    fields.sort_unstable_by_key(|&(entity, _)| physics.registry.roles(entity).order());
+    fields.sort_unstable_by_key(|&(entity, _)| physics.registry.handles(entity).order());
     let fields = fields.into_iter().map(|(_, field)| &field.0);
     if !fields.clone().eq(physics.live.state.fields()) {
         physics.command(Command::SetFields(fields.cloned().collect()));

@@ -1,4 +1,4 @@
-//! Turns the inbox into the list of entities to look at.
+//! Turns the change queue into the ordered list of entities to sync in.
 
 use std::collections::VecDeque;
 
@@ -9,18 +9,18 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::components::{
-    AngularVelocity, Collider, ColliderLoading, ForceField, HasJoint, IdHolders, Inbox,
-    LinearVelocity, PhysicsId, Position, RigidBody, Rotation, Seen, Tracked,
+    AngularVelocity, ChangeQueue, Collider, ColliderLoading, ForceField, HasJoint, IdHolders,
+    LastSynced, LinearVelocity, PhysicsId, Position, RigidBody, Rotation, Tracked,
 };
 use crate::sync::ancestry::Hierarchy;
 use crate::world::{Order, PhysicsWorld, Registry};
 
-pub struct Visit {
+pub struct WorkItem {
     pub entity: Entity,
     /// More than its motion may have changed.
     pub redefined: bool,
     /// It has a body, a collider, a joint or a field component.
-    pub has_roles: bool,
+    pub has_physics: bool,
     pub is_tracked: bool,
     /// It has a body component, or a collider with no body above it.
     pub is_body: bool,
@@ -31,14 +31,14 @@ pub struct Visit {
     order: Order,
 }
 
-/// Parents before children, and otherwise in their [`Order`].
+/// Working memory of one sync in. Parents come before children, and otherwise in their [`Order`].
 #[derive(Resource, Default, Deref)]
-pub struct Visits(Vec<Visit>);
+pub struct WorkList(Vec<WorkItem>);
 
 #[derive(QueryData)]
-pub struct Makeup {
+pub struct Composition {
     children: Option<&'static Children>,
-    seen: Option<&'static Seen>,
+    last_synced: Option<&'static LastSynced>,
     is_tracked: Has<Tracked>,
     is_body: Has<RigidBody>,
     is_collider: Has<Collider>,
@@ -54,12 +54,12 @@ pub struct Makeup {
     ),
 }
 
-/// The bookkeeping of [`plan`], kept for its memory.
+/// The bookkeeping of [`build_work_list`], kept for its memory.
 #[derive(Default)]
-pub struct Agenda {
+pub struct Traversal {
     /// Entities to visit, and whether each is redefined.
     queue: VecDeque<(Entity, bool)>,
-    /// Where each entity's visit is in the list.
+    /// Where each entity's item is in the list.
     places: EntityHashMap<usize>,
     newly_tracked: EntityHashSet,
     /// As in [`PhysicsWorld`].
@@ -67,8 +67,8 @@ pub struct Agenda {
 }
 
 #[derive(SystemParam)]
-pub struct Surveyor<'w, 's> {
-    makeups: Query<'w, 's, Makeup, Allow<Disabled>>,
+pub struct Classifier<'w, 's> {
+    compositions: Query<'w, 's, Composition, Allow<Disabled>>,
     joints: Query<'w, 's, (), (HasJoint, Allow<Disabled>)>,
     ids: Query<'w, 's, &'static PhysicsId, Allow<Disabled>>,
     kinds: Query<'w, 's, &'static RigidBody, Allow<Disabled>>,
@@ -77,80 +77,90 @@ pub struct Surveyor<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
-pub fn plan(
+pub fn build_work_list(
     mut physics: ResMut<PhysicsWorld>,
-    mut inbox: ResMut<Inbox>,
-    mut visits: ResMut<Visits>,
-    mut surveyor: Surveyor,
-    mut agenda: Local<Agenda>,
+    mut changes: ResMut<ChangeQueue>,
+    mut items: ResMut<WorkList>,
+    mut classifier: Classifier,
+    mut traversal: Local<Traversal>,
 ) {
-    let visits = &mut visits.0;
-    visits.clear();
-    agenda.commands_stepped = physics.commands_stepped;
-    agenda
+    let items = &mut items.0;
+    items.clear();
+    traversal.commands_stepped = physics.commands_stepped;
+    traversal
         .queue
-        .extend(inbox.redefined.drain(..).map(|entity| (entity, true)));
-    agenda
+        .extend(changes.redefined.drain(..).map(|entity| (entity, true)));
+    traversal
         .queue
-        .extend(inbox.moved.drain(..).map(|entity| (entity, false)));
-    while let Some((entity, redefined)) = agenda.queue.pop_front() {
-        let place = *agenda.places.entry(entity).or_insert(visits.len());
-        if place == visits.len() {
-            visits.push(surveyor.survey(entity, &mut physics.registry, &mut agenda));
+        .extend(changes.moved.drain(..).map(|entity| (entity, false)));
+    while let Some((entity, redefined)) = traversal.queue.pop_front() {
+        let place = *traversal.places.entry(entity).or_insert(items.len());
+        if place == items.len() {
+            items.push(classifier.classify(entity, &mut physics.registry, &mut traversal));
         }
-        visits[place].redefined |= redefined;
+        items[place].redefined |= redefined;
     }
-    agenda.places.clear();
-    agenda.newly_tracked.clear();
-    visits.sort_unstable_by_key(|visit| (visit.depth, visit.order));
+    traversal.places.clear();
+    traversal.newly_tracked.clear();
+    items.sort_unstable_by_key(|item| (item.depth, item.order));
 }
 
-impl Surveyor<'_, '_> {
+impl Classifier<'_, '_> {
     /// Finds what an entity is, gives it what it lacks, and queues the relatives that it affects.
-    fn survey(&mut self, entity: Entity, registry: &mut Registry, agenda: &mut Agenda) -> Visit {
-        let mut visit = Visit {
+    fn classify(
+        &mut self,
+        entity: Entity,
+        registry: &mut Registry,
+        traversal: &mut Traversal,
+    ) -> WorkItem {
+        let mut item = WorkItem {
             entity,
             // What is not a body may be about to become one.
             redefined: registry.body(entity).is_none(),
-            has_roles: false,
+            has_physics: false,
             is_tracked: false,
             is_body: false,
             depth: self.hierarchy.depth(entity),
             shared_id: self.shared_id(entity),
-            order: registry.roles(entity).order(),
+            order: registry.handles(entity).order(),
         };
-        registry.touch(entity);
-        self.follow_loading(entity, registry, agenda);
-        let Ok(makeup) = self.makeups.get(entity) else {
-            return visit;
+        registry.mark_dirty(entity);
+        self.follow_loading(entity, registry, traversal);
+        let Ok(composition) = self.compositions.get(entity) else {
+            return item;
         };
-        visit.is_tracked = makeup.is_tracked || agenda.newly_tracked.contains(&entity);
-        visit.is_body =
-            makeup.is_body || (makeup.is_collider && self.hierarchy.owner(entity) == entity);
-        visit.has_roles =
-            makeup.is_body || makeup.is_collider || makeup.is_field || self.joints.contains(entity);
-        if visit.has_roles {
-            let roles = registry.meet(entity);
+        item.is_tracked = composition.is_tracked || traversal.newly_tracked.contains(&entity);
+        item.is_body = composition.is_body
+            || (composition.is_collider && self.hierarchy.owner(entity) == entity);
+        item.has_physics = composition.is_body
+            || composition.is_collider
+            || composition.is_field
+            || self.joints.contains(entity);
+        if item.has_physics {
+            let handles = registry.handles_mut(entity);
             let mut lineage = self.hierarchy.lineage(entity);
-            roles.id = lineage.find_map(|it| self.ids.get(it).ok().copied());
-            visit.order = roles.order();
+            handles.id = lineage.find_map(|it| self.ids.get(it).ok().copied());
+            item.order = handles.order();
         }
-        if visit.is_body
-            && (makeup.seen.is_none() || makeup.essentials != (true, true, true, true, true))
+        if item.is_body
+            && (composition.last_synced.is_none()
+                || composition.essentials != (true, true, true, true, true))
         {
-            let seen = makeup.seen.cloned().unwrap_or_default();
-            self.commands.entity(entity).insert_if_new(seen.stand_ins());
+            let last_synced = composition.last_synced.cloned().unwrap_or_default();
+            self.commands
+                .entity(entity)
+                .insert_if_new(last_synced.stand_ins());
         }
-        let children = makeup.children.into_iter().flatten();
-        agenda.queue.extend(
+        let children = composition.children.into_iter().flatten();
+        traversal.queue.extend(
             children
                 .filter(|&&child| self.is_tracked(child))
                 .map(|&child| (child, true)),
         );
-        if visit.is_tracked {
-            self.track_ancestors(entity, agenda);
+        if item.is_tracked {
+            self.track_ancestors(entity, traversal);
         }
-        visit
+        item
     }
 
     fn shared_id(&self, entity: Entity) -> Option<PhysicsId> {
@@ -160,9 +170,10 @@ impl Surveyor<'_, '_> {
     }
 
     /// Queues the bodies that begin or cease to wait for this entity's collider.
-    fn follow_loading(&self, entity: Entity, registry: &mut Registry, agenda: &mut Agenda) {
-        let makeup = self.makeups.get(entity);
-        let is_loading = makeup.is_ok_and(|makeup| makeup.is_loading && !makeup.is_disabled);
+    fn follow_loading(&self, entity: Entity, registry: &mut Registry, traversal: &mut Traversal) {
+        let composition = self.compositions.get(entity);
+        let is_loading =
+            composition.is_ok_and(|composition| composition.is_loading && !composition.is_disabled);
         let lineage = self.hierarchy.lineage(entity).take_while(|_| is_loading);
         let lineage = Vec::from_iter(lineage);
         let is_scenery = is_loading
@@ -174,7 +185,7 @@ impl Surveyor<'_, '_> {
                 self.kinds
                     .get(it.entity)
                     .is_ok_and(|&kind| kind != RigidBody::Static)
-                    && it.since < agenda.commands_stepped
+                    && it.since < traversal.commands_stepped
             })
         };
         if is_scenery && !registry.loading.level.is_loading() {
@@ -182,24 +193,24 @@ impl Surveyor<'_, '_> {
         }
         registry.loading.level.set(entity, is_scenery);
         let changed = registry.loading.set(entity, lineage);
-        let is_body = |&entity: &Entity| self.makeups.get(entity).is_ok_and(|it| it.is_body);
+        let is_body = |&entity: &Entity| self.compositions.get(entity).is_ok_and(|it| it.is_body);
         let bodies = changed.into_iter().filter(is_body);
-        agenda.queue.extend(bodies.map(|body| (body, true)));
+        traversal.queue.extend(bodies.map(|body| (body, true)));
     }
 
-    fn track_ancestors(&mut self, entity: Entity, agenda: &mut Agenda) {
+    fn track_ancestors(&mut self, entity: Entity, traversal: &mut Traversal) {
         for ancestor in self.hierarchy.lineage(entity).skip(1) {
-            if self.is_tracked(ancestor) || !agenda.newly_tracked.insert(ancestor) {
+            if self.is_tracked(ancestor) || !traversal.newly_tracked.insert(ancestor) {
                 break;
             }
             self.commands.entity(ancestor).try_insert(Tracked);
-            agenda.queue.push_back((ancestor, true));
+            traversal.queue.push_back((ancestor, true));
         }
     }
 
     fn is_tracked(&self, entity: Entity) -> bool {
-        self.makeups
+        self.compositions
             .get(entity)
-            .is_ok_and(|makeup| makeup.is_tracked)
+            .is_ok_and(|composition| composition.is_tracked)
     }
 }

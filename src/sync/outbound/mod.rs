@@ -1,6 +1,6 @@
 //! Sync out: writes the simulation's results to the components.
 //!
-//! A value that differs from `Seen` is the game's, written since the last sync in. It is left for the
+//! A value that differs from `LastSynced` is the game's, written since the last sync in. It is left for the
 //! next one, so a system may write a body between any two stages.
 
 mod refresh;

@@ -4,45 +4,47 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 
-use super::write_body::Display;
-use crate::components::{ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, Inbox, Seen};
+use super::write_body::BodyComponents;
+use crate::components::{
+    ChangeQueue, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, LastSynced,
+};
 use crate::math::Pose;
 use crate::simulation::BodyId;
 use crate::sync::ancestry::Hierarchy;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
-use crate::world::{Appearance, Faults, PhysicsWorld, Refresh};
+use crate::world::{BodyOutput, Faults, PhysicsWorld, StaleComponents};
 
-/// Shows every body anew, as when another state is to be shown. It must follow an intake.
+/// Shows every body anew, as when another state is to be shown. It must follow a sync in.
 pub fn show_all_bodies(world: &mut World) {
-    world.resource_mut::<PhysicsWorld>().registry.touched = None;
-    follow_carriers(world);
+    world.resource_mut::<PhysicsWorld>().registry.dirty = None;
+    follow_moving_ancestors(world);
     run(
         world,
-        |mut physics: ResMut<PhysicsWorld>, seen: Query<&Seen>| {
-            let mut refresh = std::mem::take(&mut physics.refresh);
+        |mut physics: ResMut<PhysicsWorld>, last_synced: Query<&LastSynced>| {
+            let mut stale = std::mem::take(&mut physics.stale);
             for (id, record) in physics.registry.bodies.iter() {
                 let body = physics.showing(id).state.body(id);
                 let pose = (body.pose().position, body.pose().rotation.into());
-                let has_moved = seen
+                let has_moved = last_synced
                     .get(record.entity)
-                    .is_ok_and(|seen| (seen.position, seen.rotation) != pose);
-                let follows_carrier = body.is_static() && record.data.carrier.is_some();
-                refresh.body(id, !has_moved || follows_carrier);
+                    .is_ok_and(|last_synced| (last_synced.position, last_synced.rotation) != pose);
+                let follows_ancestor = body.is_static() && record.data.moving_ancestor.is_some();
+                stale.body(id, !has_moved || follows_ancestor);
             }
-            physics.refresh = refresh;
+            physics.stale = stale;
         },
     );
     refresh_stale(world);
 }
 
 pub fn refresh_stale(world: &mut World) {
-    let Refresh {
+    let StaleComponents {
         bodies,
         masses,
-        farewells,
-    } = &world.resource::<PhysicsWorld>().refresh;
-    if !(bodies.is_empty() && masses.is_empty() && farewells.is_empty()) {
+        removed,
+    } = &world.resource::<PhysicsWorld>().stale;
+    if !(bodies.is_empty() && masses.is_empty() && removed.is_empty()) {
         run(world, show_refreshed_bodies);
         run(world, show_masses);
     }
@@ -50,48 +52,48 @@ pub fn refresh_stale(world: &mut World) {
 
 fn show_refreshed_bodies(
     mut physics: ResMut<PhysicsWorld>,
-    mut displays: Query<Display, Allow<Disabled>>,
-    mut inbox: ResMut<Inbox>,
+    mut bodies: Query<BodyComponents, Allow<Disabled>>,
+    mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
     own.after_edits = ticks.this_run();
-    let mut refresh = std::mem::take(&mut physics.refresh);
-    let mut show = |faults: &mut Faults, entity, appearance: Appearance, moves: bool| {
-        let display = displays.get_mut(entity).ok();
-        if let Some(mut follow_up) = display.and_then(|display| display.show(&appearance)) {
-            // Only a moving body's velocities are taken in, so another's may differ for good.
+    let mut stale = std::mem::take(&mut physics.stale);
+    let mut show = |faults: &mut Faults, entity, output: BodyOutput, moves: bool| {
+        let body = bodies.get_mut(entity).ok();
+        if let Some(mut follow_up) = body.and_then(|body| body.show(&output)) {
+            // Only a moving body's velocities are synced in, so another's may differ for good.
             follow_up.written &= moves;
-            follow_up.carry_out(&mut inbox, faults, &mut commands);
+            follow_up.carry_out(&mut changes, faults, &mut commands);
         }
     };
-    for (entity, appearance) in refresh.farewells.drain(..) {
-        show(&mut physics.faults, entity, appearance, false);
+    for (entity, output) in stale.removed.drain(..) {
+        show(&mut physics.faults, entity, output, false);
     }
-    for (id, keep_transform) in refresh.bodies.drain(..) {
+    for (id, keep_transform) in stale.bodies.drain(..) {
         let record = &physics.registry.bodies[id];
         let state = &physics.showing(id).state;
-        let mut appearance = physics.appearance(state, id);
-        appearance.local = appearance.local.filter(|_| !keep_transform);
+        let mut output = physics.output(state, id);
+        output.local = output.local.filter(|_| !keep_transform);
         let (entity, moves) = (record.entity, !state.body(id).is_static());
-        show(&mut physics.faults, entity, appearance, moves);
+        show(&mut physics.faults, entity, output, moves);
     }
-    physics.refresh = refresh;
+    physics.stale = stale;
 }
 
 fn show_masses(
     mut physics: ResMut<PhysicsWorld>,
-    mut displays: Query<(
+    mut bodies: Query<(
         &mut ComputedMass,
         &mut ComputedCenterOfMass,
         &mut ComputedAngularInertia,
     )>,
 ) {
-    for &id in &physics.refresh.masses {
+    for &id in &physics.stale.masses {
         let Some(record) = physics.registry.bodies.get(id) else {
             continue;
         };
-        let Ok((mut mass, mut center, mut inertia)) = displays.get_mut(record.entity) else {
+        let Ok((mut mass, mut center, mut inertia)) = bodies.get_mut(record.entity) else {
             continue;
         };
         let body = physics.showing(id).state.body(id);
@@ -104,45 +106,50 @@ fn show_masses(
             local_frame: rotation.into(),
         });
     }
-    physics.refresh.masses.clear();
+    physics.stale.masses.clear();
 }
 
 /// Deals with the bodies under a body that has moved: a static one is to go along, and a moving one
 /// needs another `Transform` to stay where it is.
-pub fn follow_carriers(world: &mut World) {
-    if !world.resource::<PhysicsWorld>().registry.riders.is_empty() {
-        run(world, remount_riders);
+pub fn follow_moving_ancestors(world: &mut World) {
+    if !world
+        .resource::<PhysicsWorld>()
+        .registry
+        .nested_bodies
+        .is_empty()
+    {
+        run(world, update_nested_bodies);
     }
 }
 
-fn remount_riders(
+fn update_nested_bodies(
     mut physics: ResMut<PhysicsWorld>,
     hierarchy: Hierarchy,
-    mut inbox: ResMut<Inbox>,
-    mut riders: Local<Vec<BodyId>>,
+    mut changes: ResMut<ChangeQueue>,
+    mut nested_bodies: Local<Vec<BodyId>>,
 ) {
-    riders.extend(&physics.registry.riders);
-    for id in riders.drain(..) {
+    nested_bodies.extend(&physics.registry.nested_bodies);
+    for id in nested_bodies.drain(..) {
         let record = &physics.registry.bodies[id];
         let (entity, old) = (record.entity, record.data);
-        let new = hierarchy.mount(entity, &physics.registry, |id| {
+        let new = hierarchy.parent_frame(entity, &physics.registry, |id| {
             if physics.is_live() {
                 return physics.moving_pose(id);
             }
             let body = physics.showing(id).state.body(id);
             (!body.is_static()).then(|| body.pose())
         });
-        // A change of parent is the game's, and for the next intake to find.
-        let Some(new) =
-            new.filter(|new| *new != old && (new.parent, new.carrier) == (old.parent, old.carrier))
-        else {
+        // A change of parent is the game's, and for the next sync in to find.
+        let Some(new) = new.filter(|new| {
+            *new != old && (new.parent, new.moving_ancestor) == (old.parent, old.moving_ancestor)
+        }) else {
             continue;
         };
         if !physics.showing(id).state.body(id).is_static() {
             physics.registry.bodies[id].data = new;
-            physics.refresh.bodies.push((id, false));
+            physics.stale.bodies.push((id, false));
         } else if physics.is_live() {
-            inbox.moved.push(entity);
+            changes.moved.push(entity);
         }
     }
 }

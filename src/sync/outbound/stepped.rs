@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
 
 use super::refresh::{self, refresh_stale};
-use super::write_body::{Display, DisplayItem, FollowUp};
-use crate::components::{Inbox, Movable};
+use super::write_body::{BodyComponents, BodyComponentsItem, FollowUp};
+use crate::components::{ChangeQueue, Movable};
 use crate::simulation::BodyId;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
@@ -19,22 +19,22 @@ const FEWEST_IN_PARALLEL: usize = 4096;
 
 /// Shows the bodies that the last step moved.
 pub fn show_step(world: &mut World) {
-    refresh::follow_carriers(world);
+    refresh::follow_moving_ancestors(world);
     run(world, show_stepped_bodies);
     refresh_stale(world);
 }
 
 fn show_stepped_bodies(
     mut world: ResMut<PhysicsWorld>,
-    mut displays: Query<Display, With<Movable>>,
-    mut inbox: ResMut<Inbox>,
+    mut bodies: Query<BodyComponents, With<Movable>>,
+    mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
     own.after_step = ticks.this_run();
     let (physics, follow_ups) = (&*world, Mutex::new(Vec::new()));
-    let show = |display: DisplayItem| {
-        if let Some(follow_up) = show_live(physics, display) {
+    let show = |body: BodyComponentsItem| {
+        if let Some(follow_up) = show_live(physics, body) {
             follow_ups
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -44,17 +44,17 @@ fn show_stepped_bodies(
 
     // Walking the tables is faster than looking entities up, and changes nothing in a sleeper.
     let stepped = physics.live.stepped_bodies();
-    if 3 * stepped.len() < 2 * displays.count() {
+    if 3 * stepped.len() < 2 * bodies.count() {
         for &id in stepped {
-            displays
+            bodies
                 .get_mut(physics.registry.bodies[id].entity)
                 .into_iter()
                 .for_each(show);
         }
     } else if stepped.len() >= FEWEST_IN_PARALLEL && may_use_whole_pool(physics) {
-        displays.par_iter_mut().for_each(show);
+        bodies.par_iter_mut().for_each(show);
     } else {
-        displays.iter_mut().for_each(show);
+        bodies.iter_mut().for_each(show);
     }
 
     // The order of inserting markers decides the order of the game's queries.
@@ -63,20 +63,20 @@ fn show_stepped_bodies(
         .unwrap_or_else(PoisonError::into_inner);
     follow_ups.sort_unstable_by_key(|&(id, _)| id);
     for (_, follow_up) in follow_ups {
-        follow_up.carry_out(&mut inbox, &mut world.faults, &mut commands);
+        follow_up.carry_out(&mut changes, &mut world.faults, &mut commands);
     }
 }
 
 #[inline(always)]
-fn show_live(physics: &PhysicsWorld, display: DisplayItem) -> Option<(BodyId, FollowUp)> {
-    let id = display.seen.id;
+fn show_live(physics: &PhysicsWorld, body: BodyComponentsItem) -> Option<(BodyId, FollowUp)> {
+    let id = body.last_synced.id;
     physics
         .registry
         .bodies
         .get(id)
-        .filter(|record| record.entity == display.entity)?;
-    let appearance = physics.appearance(&physics.live.state, id);
-    Some((id, display.show(&appearance)?))
+        .filter(|record| record.entity == body.entity)?;
+    let output = physics.output(&physics.live.state, id);
+    Some((id, body.show(&output)?))
 }
 
 fn may_use_whole_pool(physics: &PhysicsWorld) -> bool {

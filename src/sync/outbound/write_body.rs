@@ -4,16 +4,16 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
 use crate::components::{
-    AngularVelocity, Inbox, LinearVelocity, Position, Rotation, Seen, Sleeping,
+    AngularVelocity, ChangeQueue, LastSynced, LinearVelocity, Position, Rotation, Sleeping,
 };
 use crate::error::PhysicsProblem;
-use crate::world::{Appearance, Faults};
+use crate::world::{BodyOutput, Faults};
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub struct Display {
+pub struct BodyComponents {
     pub entity: Entity,
-    pub seen: &'static mut Seen,
+    pub last_synced: &'static mut LastSynced,
     transform: &'static mut Transform,
     position: &'static mut Position,
     rotation: &'static mut Rotation,
@@ -21,32 +21,52 @@ pub struct Display {
     angular_velocity: &'static mut AngularVelocity,
 }
 
-impl DisplayItem<'_, '_> {
+impl BodyComponentsItem<'_, '_> {
     #[inline(always)]
-    pub fn show(mut self, new: &Appearance) -> Option<FollowUp> {
-        let seen = self.seen.bypass_change_detection();
+    pub fn show(mut self, new: &BodyOutput) -> Option<FollowUp> {
+        let last_synced = self.last_synced.bypass_change_detection();
         let position = self.position.map_unchanged(|it| &mut it.0);
         let rotation = self.rotation.map_unchanged(|it| &mut it.0);
         let linear = self.linear_velocity.map_unchanged(|it| &mut it.0);
         let angular = self.angular_velocity.map_unchanged(|it| &mut it.0);
-        let mut written = put(position, &mut seen.position, new.pose.position);
-        written |= put(rotation, &mut seen.rotation, new.pose.rotation.into());
-        written |= put(linear, &mut seen.linear_velocity, new.linear_velocity);
-        written |= put(angular, &mut seen.angular_velocity, new.angular_velocity);
+        let mut written = put(position, &mut last_synced.position, new.pose.position);
+        written |= put(
+            rotation,
+            &mut last_synced.rotation,
+            new.pose.rotation.into(),
+        );
+        written |= put(
+            linear,
+            &mut last_synced.linear_velocity,
+            new.linear_velocity,
+        );
+        written |= put(
+            angular,
+            &mut last_synced.angular_velocity,
+            new.angular_velocity,
+        );
         if let Some(local) = new.local {
-            written |= self.transform.scale != seen.local_scale;
+            written |= self.transform.scale != last_synced.local_scale;
             let translation = self
                 .transform
                 .reborrow()
                 .map_unchanged(|it| &mut it.translation);
-            written |= put(translation, &mut seen.local_translation, local.position);
+            written |= put(
+                translation,
+                &mut last_synced.local_translation,
+                local.position,
+            );
             let rotation = self.transform.map_unchanged(|it| &mut it.rotation);
-            written |= put(rotation, &mut seen.local_rotation, local.rotation.into());
+            written |= put(
+                rotation,
+                &mut last_synced.local_rotation,
+                local.rotation.into(),
+            );
         }
-        let was_asleep = std::mem::replace(&mut seen.asleep, new.asleep);
+        let was_asleep = std::mem::replace(&mut last_synced.asleep, new.asleep);
         let asleep = (new.asleep != was_asleep).then_some(new.asleep);
-        let went_far = new.is_far && !seen.is_far;
-        seen.is_far = new.is_far;
+        let went_far = new.is_far && !last_synced.is_far;
+        last_synced.is_far = new.is_far;
         (written || went_far || asleep.is_some()).then_some(FollowUp {
             entity: self.entity,
             written,
@@ -58,12 +78,12 @@ impl DisplayItem<'_, '_> {
 
 /// Writes a value that is new, unless the game has written its own; returns whether it has.
 #[inline(always)]
-fn put<T: Copy + PartialEq>(mut shown: Mut<T>, seen: &mut T, new: T) -> bool {
+fn put<T: Copy + PartialEq>(mut shown: Mut<T>, last_synced: &mut T, new: T) -> bool {
     // A NaN that has been seen was overruled by another component. It alone differs from itself.
-    let was_overruled = || T::ne(seen, seen);
-    let written = *shown != *seen && !was_overruled();
-    if !written && *seen != new {
-        (*shown, *seen) = (new, new);
+    let was_overruled = || T::ne(last_synced, last_synced);
+    let written = *shown != *last_synced && !was_overruled();
+    if !written && *last_synced != new {
+        (*shown, *last_synced) = (new, new);
     }
     written
 }
@@ -79,12 +99,17 @@ pub struct FollowUp {
 }
 
 impl FollowUp {
-    pub fn carry_out(self, inbox: &mut Inbox, faults: &mut Faults, commands: &mut Commands) {
+    pub fn carry_out(
+        self,
+        changes: &mut ChangeQueue,
+        faults: &mut Faults,
+        commands: &mut Commands,
+    ) {
         if self.went_far {
             faults.note(self.entity, PhysicsProblem::FarFromOrigin);
         }
         if self.written {
-            inbox.moved.push(self.entity);
+            changes.moved.push(self.entity);
         }
         match self.asleep {
             Some(true) => _ = commands.entity(self.entity).try_insert(Sleeping),

@@ -19,10 +19,10 @@ fn stored(name: &str) -> PhysicsRecording {
 fn commands_of(recording: &PhysicsRecording) -> Vec<Vec<Command>> {
     #[derive(Deserialize)]
     struct Recording {
-        tape: Tape,
+        replay_log: ReplayLog,
     }
     #[derive(Deserialize)]
-    struct Tape {
+    struct ReplayLog {
         steps: Vec<Step>,
         pending: Vec<Command>,
     }
@@ -30,9 +30,9 @@ fn commands_of(recording: &PhysicsRecording) -> Vec<Vec<Command>> {
     struct Step {
         commands: Vec<Command>,
     }
-    let Recording { tape } = archive::decode(Kind::Recording, &recording.to_bytes()).unwrap();
-    let steps = tape.steps.into_iter().map(|step| step.commands);
-    steps.chain([tape.pending]).collect()
+    let Recording { replay_log } = archive::decode(Kind::Recording, &recording.to_bytes()).unwrap();
+    let steps = replay_log.steps.into_iter().map(|step| step.commands);
+    steps.chain([replay_log.pending]).collect()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::{AnomalyLimits, AutoPause};
 
@@ -16,8 +16,8 @@ const NEVER: AnomalyLimits = AnomalyLimits {
 /// In J/kg: enough to lift a body by a metre.
 const USUAL_ENERGY_JUMP: f32 = 10.0;
 
-pub fn all_triggers(ui: &mut Ui, desk: &mut Desk) {
-    edit(ui, desk, |ui, limits| {
+pub fn all_triggers(ui: &mut Ui, data: &mut PanelData) {
+    edit(ui, data, |ui, limits| {
         let usual = AnomalyLimits::default();
         ui.checkbox(&mut limits.not_finite, "A NaN or an infinity");
         ui.end_row();
@@ -46,8 +46,8 @@ pub fn all_triggers(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-pub fn energy_trigger(ui: &mut Ui, desk: &mut Desk) {
-    edit(ui, desk, energy_jump);
+pub fn energy_trigger(ui: &mut Ui, data: &mut PanelData) {
+    edit(ui, data, energy_jump);
 }
 
 fn energy_jump(ui: &mut Ui, limits: &mut AnomalyLimits) {
@@ -60,15 +60,15 @@ fn energy_jump(ui: &mut Ui, limits: &mut AnomalyLimits) {
     );
 }
 
-fn edit(ui: &mut Ui, desk: &mut Desk, rows: impl FnOnce(&mut Ui, &mut AnomalyLimits)) {
+fn edit(ui: &mut Ui, data: &mut PanelData, rows: impl FnOnce(&mut Ui, &mut AnomalyLimits)) {
     style::heading(ui, "Pause by itself on");
-    let before = desk.auto_pause.as_ref().map_or(NEVER, |it| it.limits);
+    let before = data.auto_pause.as_ref().map_or(NEVER, |it| it.limits);
     let mut after = before;
     Grid::new("triggers").show(ui, |ui| rows(ui, &mut after));
     match after {
         _ if after == before => {}
-        _ if after == NEVER => desk.commands.remove_resource::<AutoPause>(),
-        limits => desk.commands.insert_resource(AutoPause { limits }),
+        _ if after == NEVER => data.commands.remove_resource::<AutoPause>(),
+        limits => data.commands.insert_resource(AutoPause { limits }),
     }
 }
 

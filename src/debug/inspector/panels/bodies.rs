@@ -2,7 +2,7 @@
 
 use bevy_egui::egui::{TextEdit, Ui};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::simulation::{BodyId, BodyKind, State};
 
@@ -20,7 +20,7 @@ pub struct List {
 }
 
 impl List {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, height: f32) {
+    pub fn show(&mut self, ui: &mut Ui, data: &mut PanelData, height: f32) {
         let search = TextEdit::singleline(&mut self.search).desired_width(f32::INFINITY);
         if ui
             .add(search.hint_text("Search by name, shape, kind or \"asleep\""))
@@ -28,8 +28,8 @@ impl List {
         {
             self.found_in = None;
         }
-        let total = desk.physics.shown().counts().bodies;
-        self.refresh(desk, total, ui.input(|input| input.time));
+        let total = data.physics.shown().counts().bodies;
+        self.refresh(data, total, ui.input(|input| input.time));
         let (found, total) = (
             style::grouped(self.found.len()),
             style::counted(total, "body", "bodies"),
@@ -38,7 +38,7 @@ impl List {
 
         let height = (height - 40.0).min(360.0);
         let mut area = style::scroll_area(height);
-        let selected = desk.selection.body_id(&desk.physics);
+        let selected = data.selection.body_id(&data.physics);
         if std::mem::replace(&mut self.revealed, selected) != selected
             && let Some(index) = selected.and_then(|id| self.found.binary_search(&id).ok())
         {
@@ -46,15 +46,15 @@ impl List {
         }
         area.show_rows(ui, style::ROW_HEIGHT, self.found.len(), |ui, rows| {
             for &id in &self.found[rows] {
-                let simulation = desk.physics.shown();
+                let simulation = data.physics.shown();
                 if simulation.holds(id) {
                     let row = style::row(
                         ui,
                         Some(id) == selected,
-                        &desk.name_of(id),
+                        &data.name_of(id),
                         condition(&simulation.state, id),
                     );
-                    desk.link_to_body(&row, id);
+                    data.link_to_body(&row, id);
                     if row.clicked() {
                         self.revealed = Some(id);
                     }
@@ -63,10 +63,10 @@ impl List {
         });
     }
 
-    fn refresh(&mut self, desk: &Desk, total: usize, now: f64) {
+    fn refresh(&mut self, data: &PanelData, total: usize, now: f64) {
         let frame = (
             total,
-            desk.control.is_paused().then(|| desk.physics.steps()),
+            data.control.is_paused().then(|| data.physics.steps()),
         );
         if self
             .found_in
@@ -75,11 +75,11 @@ impl List {
             return;
         }
         self.found_in = Some((now, frame));
-        let (simulation, search) = (desk.physics.shown(), self.search.to_lowercase());
+        let (simulation, search) = (data.physics.shown(), self.search.to_lowercase());
         let matches = |&id: &BodyId| {
             let (name, tags) = (
-                desk.name_of(id).to_lowercase(),
-                [desk.shape_of(id), condition(&simulation.state, id)],
+                data.name_of(id).to_lowercase(),
+                [data.shape_of(id), condition(&simulation.state, id)],
             );
             let mut words = search.split_whitespace();
             words.all(|word| name.contains(word) || tags.contains(&word))

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align, Layout, RichText, Ui};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::fields::vector;
 use super::why_not::{self, Answer};
 use super::{integrator, joints, matter, style};
@@ -12,20 +12,26 @@ use crate::debug::inspector::keys::key_name;
 use crate::simulation::{BodyId, BodyKind, Simulation};
 use crate::{BodyEdit, RigidBody};
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer>, height: f32) {
-    header(ui, desk, entity);
-    let Some(id) = desk.physics.body_id(entity) else {
-        ui.weak(if desk.physics.is_live() {
+pub fn show(
+    ui: &mut Ui,
+    data: &mut PanelData,
+    entity: Entity,
+    answer: Option<&Answer>,
+    height: f32,
+) {
+    header(ui, data, entity);
+    let Some(id) = data.physics.body_id(entity) else {
+        ui.weak(if data.physics.is_live() {
             "It is not simulated: it is despawned, disabled or faulty."
         } else {
             "It is not in this frame."
         });
-        return why_not::show(ui, desk, entity, answer);
+        return why_not::show(ui, data, entity, answer);
     };
     // Each body has fields of its own, so that a number half typed is not given to the next one.
     ui.push_id(entity, |ui| {
         style::scrolling(ui, height, |ui| {
-            let simulation = desk.physics.shown();
+            let simulation = data.physics.shown();
             let edits = [
                 kind(ui, simulation, id),
                 motion(ui, simulation, id),
@@ -33,25 +39,25 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, entity: Entity, answer: Option<&Answer
                 integrator::of_body(ui, simulation, id),
             ];
             for edit in edits.into_iter().flatten() {
-                desk.control.edit(entity, edit);
+                data.control.edit(entity, edit);
             }
-            contacts(ui, desk, id);
-            why_not::show(ui, desk, entity, answer);
-            joints::show(ui, desk, id);
+            contacts(ui, data, id);
+            why_not::show(ui, data, entity, answer);
+            joints::show(ui, data, id);
         });
     });
 }
 
-fn header(ui: &mut Ui, desk: &mut Desk, entity: Entity) {
+fn header(ui: &mut Ui, data: &mut PanelData, entity: Entity) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let hint = format!("Deselect  [{}]", key_name(desk.inspector.keys.deselect));
+            let hint = format!("Deselect  [{}]", key_name(data.inspector.keys.deselect));
             if ui.small_button("×").on_hover_text(hint).clicked() {
-                desk.selection.select(None);
+                data.selection.select(None);
             }
             ui.weak(entity.to_string()).on_hover_text("Its entity");
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                let name = RichText::new(desk.name_of_entity(entity))
+                let name = RichText::new(data.name_of_entity(entity))
                     .strong()
                     .size(15.0);
                 ui.add(egui::Label::new(name).truncate());
@@ -124,8 +130,8 @@ fn motion(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> 
     position.or(rotation).or(velocities.inner)
 }
 
-fn contacts(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
-    let count = desk.physics.shown().manifolds_of(id).count();
+fn contacts(ui: &mut Ui, data: &mut PanelData, id: BodyId) {
+    let count = data.physics.shown().manifolds_of(id).count();
     ui.separator();
     ui.horizontal(|ui| {
         let link = ui.button(style::counted(count, "manifold", "manifolds"));
@@ -133,8 +139,8 @@ fn contacts(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
             .on_hover_text("List them in the Contacts tab")
             .clicked()
         {
-            desk.inspector.tab = Some(InspectorTab::Contacts);
+            data.inspector.tab = Some(InspectorTab::Contacts);
         }
-        super::draw::wireframe_switch(ui, desk);
+        super::draw::wireframe_switch(ui, data);
     });
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use bevy_egui::egui::{Grid, Ui};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::debug::selection::Contact;
 use crate::simulation::BodyId;
@@ -32,21 +32,21 @@ enum Row<'a> {
 }
 
 impl Tree {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, height: f32) {
-        let (simulation, selected) = (desk.physics.shown(), desk.selection.contact);
-        let body = desk.selection.body_id(&desk.physics);
+    pub fn show(&mut self, ui: &mut Ui, data: &mut PanelData, height: f32) {
+        let (simulation, selected) = (data.physics.shown(), data.selection.contact);
+        let body = data.selection.body_id(&data.physics);
         let mut keys: Vec<_> = match body.filter(|_| !self.lists_all) {
             Some(body) => simulation.manifolds_of(body).collect(),
             None => simulation.manifolds().collect(),
         };
         keys.sort_unstable();
-        self.switches(ui, desk, keys.len(), body.is_some());
+        self.switches(ui, data, keys.len(), body.is_some());
 
         let to_reveal = selected.filter(|_| self.revealed != selected);
         self.revealed = selected;
         self.open
             .extend(to_reveal.map(|contact| contact.manifold.bodies));
-        let rows = self.rows(desk, &keys);
+        let rows = self.rows(data, &keys);
         let height = (height - RESERVED_HEIGHT).max(100.0);
         let mut area = style::scroll_area(height);
         if let Some(index) =
@@ -57,15 +57,15 @@ impl Tree {
         area.show_rows(ui, style::ROW_HEIGHT, rows.len(), |ui, range| {
             for &row in &rows[range] {
                 ui.horizontal(|ui| match row {
-                    Row::Pair(keys) => self.pair(ui, desk, keys),
-                    Row::Contact(contact) => self.contact(ui, desk, contact),
+                    Row::Pair(keys) => self.pair(ui, data, keys),
+                    Row::Contact(contact) => self.contact(ui, data, contact),
                 });
             }
         });
-        details(ui, desk);
+        details(ui, data);
     }
 
-    fn switches(&mut self, ui: &mut Ui, desk: &mut Desk, count: usize, has_body: bool) {
+    fn switches(&mut self, ui: &mut Ui, data: &mut PanelData, count: usize, has_body: bool) {
         ui.horizontal(|ui| {
             if has_body {
                 ui.selectable_value(&mut self.lists_all, false, "Selected body");
@@ -73,22 +73,22 @@ impl Tree {
             }
             ui.weak(style::counted(count, "manifold", "manifolds"));
         });
-        if desk.selection.isolated.is_some() {
+        if data.selection.isolated.is_some() {
             ui.horizontal(|ui| {
                 ui.colored_label(style::WARNING, "One manifold is isolated.");
                 if ui.button("Draw all").clicked() {
-                    desk.selection.isolated = None;
+                    data.selection.isolated = None;
                 }
             });
         }
     }
 
-    fn rows<'a>(&self, desk: &Desk, keys: &'a [ManifoldKey]) -> Vec<Row<'a>> {
+    fn rows<'a>(&self, data: &PanelData, keys: &'a [ManifoldKey]) -> Vec<Row<'a>> {
         let mut rows = Vec::new();
         for pair in keys.chunk_by(|a, b| a.bodies == b.bodies) {
             rows.push(Row::Pair(pair));
             if self.open.contains(&pair[0].bodies) {
-                for view in views(desk, pair) {
+                for view in views(data, pair) {
                     let points = [None].into_iter().chain((0..view.points.len()).map(Some));
                     rows.extend(points.map(|point| {
                         Row::Contact(Contact {
@@ -102,15 +102,15 @@ impl Tree {
         rows
     }
 
-    fn pair(&mut self, ui: &mut Ui, desk: &mut Desk, keys: &[ManifoldKey]) {
+    fn pair(&mut self, ui: &mut Ui, data: &mut PanelData, keys: &[ManifoldKey]) {
         let bodies = keys[0].bodies;
-        let [a, b] = bodies.map(|id| desk.name_of(id));
+        let [a, b] = bodies.map(|id| data.name_of(id));
         let arrow = if self.open.contains(&bodies) {
             "⏷"
         } else {
             "⏵"
         };
-        let impulse: f32 = views(desk, keys).map(|view| impulse(&view)).sum();
+        let impulse: f32 = views(data, keys).map(|view| impulse(&view)).sum();
         let row = style::row(
             ui,
             false,
@@ -119,21 +119,21 @@ impl Tree {
         );
         if row.hovered() {
             let (selected, state) = (
-                desk.selection.body_id(&desk.physics),
-                &desk.physics.shown().state,
+                data.selection.body_id(&data.physics),
+                &data.physics.shown().state,
             );
             let others = bodies.into_iter().filter(|&id| Some(id) != selected);
             // A whole level's outline would bury the contact.
             let others = others.filter(|&id| !state.body(id).is_static());
-            desk.mouse.hovered_row = others.max_by_key(|&id| state.body(id).is_dynamic());
+            data.mouse.hovered_row = others.max_by_key(|&id| state.body(id).is_dynamic());
         }
         if row.clicked() && !self.open.remove(&bodies) {
             self.open.insert(bodies);
         }
     }
 
-    fn contact(&mut self, ui: &mut Ui, desk: &mut Desk, contact: Contact) {
-        let Some(view) = desk.physics.shown().manifold(contact.manifold) else {
+    fn contact(&mut self, ui: &mut Ui, data: &mut PanelData, contact: Contact) {
+        let Some(view) = data.physics.shown().manifold(contact.manifold) else {
             return;
         };
         ui.add_space(INDENT * if contact.point.is_some() { 2.0 } else { 1.0 });
@@ -155,17 +155,17 @@ impl Tree {
                 (title(&view), time.unwrap_or(points))
             }
         };
-        let is_selected = desk.selection.contact == Some(contact);
+        let is_selected = data.selection.contact == Some(contact);
         if style::row(ui, is_selected, &title, &detail).clicked() {
-            desk.selection.contact = (!is_selected).then_some(contact);
-            self.revealed = desk.selection.contact;
+            data.selection.contact = (!is_selected).then_some(contact);
+            self.revealed = data.selection.contact;
         }
     }
 }
 
-fn views(desk: &Desk, keys: &[ManifoldKey]) -> impl Iterator<Item = ManifoldView> {
+fn views(data: &PanelData, keys: &[ManifoldKey]) -> impl Iterator<Item = ManifoldView> {
     keys.iter()
-        .filter_map(|&key| desk.physics.shown().manifold(key))
+        .filter_map(|&key| data.physics.shown().manifold(key))
 }
 
 fn title(view: &ManifoldView) -> String {
@@ -184,34 +184,34 @@ fn milliseconds(seconds: f32) -> String {
     format!("{:.2} ms", 1e3 * seconds)
 }
 
-fn details(ui: &mut Ui, desk: &mut Desk) {
+fn details(ui: &mut Ui, data: &mut PanelData) {
     ui.separator();
-    let Some(contact) = desk.selection.contact else {
+    let Some(contact) = data.selection.contact else {
         ui.weak("Open a pair, or click a red point in the scene.");
         return;
     };
-    let Some(view) = desk.physics.shown().manifold(contact.manifold) else {
+    let Some(view) = data.physics.shown().manifold(contact.manifold) else {
         ui.weak("The selected contact is not in this frame.");
         return;
     };
     ui.horizontal(|ui| {
-        let mut is_isolated = desk.selection.isolated == Some(view.key);
+        let mut is_isolated = data.selection.isolated == Some(view.key);
         if ui
             .checkbox(&mut is_isolated, "Isolate")
             .on_hover_text("Draw no other manifold")
             .changed()
         {
-            desk.selection.isolated = is_isolated.then_some(view.key);
+            data.selection.isolated = is_isolated.then_some(view.key);
         }
-        super::draw::wireframe_switch(ui, desk);
+        super::draw::wireframe_switch(ui, data);
     });
-    let (pushed, normal) = desk.physics.shown().push_of(&view);
+    let (pushed, normal) = data.physics.shown().push_of(&view);
     let normal = (
         "Normal",
-        format!("{} on {}", style::triple(normal), desk.name_of(pushed)),
+        format!("{} on {}", style::triple(normal), data.name_of(pushed)),
         "The way that body is pushed",
     );
-    let [first, second] = view.bodies.map(|id| desk.name_of(id));
+    let [first, second] = view.bodies.map(|id| data.name_of(id));
     let point = contact.point.and_then(|index| view.points.get(index));
     Grid::new("details")
         .num_columns(2)

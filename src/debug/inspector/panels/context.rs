@@ -17,7 +17,7 @@ use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld};
 
 /// All that the panels show and change.
 #[derive(SystemParam)]
-pub struct Desk<'w, 's> {
+pub struct PanelData<'w, 's> {
     pub physics: Res<'w, PhysicsWorld>,
     pub control: ResMut<'w, PhysicsControl>,
     pub settings: ResMut<'w, crate::PhysicsSettings>,
@@ -36,7 +36,7 @@ pub struct Desk<'w, 's> {
     pub commands: Commands<'w, 's>,
 }
 
-impl Desk<'_, '_> {
+impl PanelData<'_, '_> {
     /// A body's `Name`, or else its shape and its entity.
     pub fn name_of(&self, id: BodyId) -> String {
         match self.physics.body_entity(id) {

@@ -3,13 +3,13 @@
 use bevy::color::Srgba;
 use bevy_egui::egui::{DragValue, Ui};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::debug::draw::palette;
 use crate::debug::inspector::keys::key_name;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let draw = &mut *desk.draw;
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
+    let draw = &mut *data.draw;
     style::heading(ui, "Contacts");
     switches(
         ui,
@@ -41,15 +41,15 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         ],
     );
     ui.columns_const(|[left, right]| {
-        let switch = left.checkbox(&mut desk.draw.all_contacts, "Of every body");
-        let key = key_name(desk.inspector.keys.contacts);
+        let switch = left.checkbox(&mut data.draw.all_contacts, "Of every body");
+        let key = key_name(data.inspector.keys.contacts);
         switch.on_hover_text(format!(
             "Otherwise only the selected body's are drawn  [{key}]"
         ));
-        wireframe_switch(right, desk);
+        wireframe_switch(right, data);
     });
 
-    let draw = &mut *desk.draw;
+    let draw = &mut *data.draw;
     style::heading(ui, "Bodies");
     switches(
         ui,
@@ -158,9 +158,9 @@ fn switches<const N: usize>(ui: &mut Ui, switches: [(&mut bool, &str, Srgba, &st
     });
 }
 
-pub fn wireframe_switch(ui: &mut Ui, desk: &mut Desk) {
-    let key = key_name(desk.inspector.keys.wireframe);
+pub fn wireframe_switch(ui: &mut Ui, data: &mut PanelData) {
+    let key = key_name(data.inspector.keys.wireframe);
     let hint = format!("See through the selected body and those that it touches  [{key}]");
-    ui.checkbox(&mut desk.draw.wireframe, "Wireframe")
+    ui.checkbox(&mut data.draw.wireframe, "Wireframe")
         .on_hover_text(hint);
 }

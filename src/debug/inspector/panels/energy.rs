@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Color32, Ui};
 use egui_plot::{Line, VLine};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::graph::{figure, plot};
 use super::{auto_pause, style};
 use crate::PhysicsEnergy;
@@ -16,8 +16,8 @@ const CURVES: [(&str, Color32, f32); 4] = [
     ("Springs", style::LIVE, 1.5),
 ];
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let (samples, shown) = (&desk.monitor.energies, desk.physics.energy());
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
+    let (samples, shown) = (&data.monitor.energies, data.physics.energy());
     // Height has no natural zero, and the origin's would dwarf all changes.
     let heights = samples.iter().map(|(_, energy)| energy.gravitational);
     let lowest = heights.reduce(f64::min).unwrap_or(shown.gravitational);
@@ -47,13 +47,13 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             let points = Vec::from_iter(samples.iter().map(point));
             plot.line(Line::new(title, points).color(color).width(width));
         }
-        if !desk.physics.is_live() {
-            plot.vline(VLine::new("shown", desk.physics.steps() as f64).color(Color32::WHITE));
+        if !data.physics.is_live() {
+            plot.vline(VLine::new("shown", data.physics.steps() as f64).color(Color32::WHITE));
         }
     });
     for ((title, color, _), value) in CURVES.into_iter().zip(values(&shown)) {
         figure(ui, Some(color), title, style::prefixed(value as f32, "J"));
     }
     ui.weak("Gravitational energy counts from its lowest in the graph. The total should rise only by the work of motors, kinematic bodies and the game.");
-    auto_pause::energy_trigger(ui, desk);
+    auto_pause::energy_trigger(ui, data);
 }

@@ -3,43 +3,43 @@
 use bevy::prelude::World;
 use bevy_egui::egui::{DragValue, Grid, Ui};
 
-use super::context::{Desk, Saved};
+use super::context::{PanelData, Saved};
 use super::{auto_pause, scene_file};
 use crate::{PhysicsHistory, PhysicsRecording};
 
 const MIB: usize = 1 << 20;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let mut records = desk.history.is_some();
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
+    let mut records = data.history.is_some();
     if ui
         .checkbox(&mut records, "Record")
         .on_hover_text("Switching it off forgets what is recorded")
         .changed()
     {
         if records {
-            desk.commands.init_resource::<PhysicsHistory>();
+            data.commands.init_resource::<PhysicsHistory>();
         } else {
-            desk.commands.remove_resource::<PhysicsHistory>();
+            data.commands.remove_resource::<PhysicsHistory>();
         }
     }
-    if let Some(history) = &mut desk.history {
-        window(ui, history, desk.physics.shown().state.settings().time_step);
-        save_button(ui, desk);
+    if let Some(history) = &mut data.history {
+        window(ui, history, data.physics.shown().state.settings().time_step);
+        save_button(ui, data);
     }
-    scene_file::save_controls(ui, desk);
-    auto_pause::all_triggers(ui, desk);
+    scene_file::save_controls(ui, data);
+    auto_pause::all_triggers(ui, data);
 }
 
-fn save_button(ui: &mut Ui, desk: &mut Desk) {
+fn save_button(ui: &mut Ui, data: &mut PanelData) {
     ui.horizontal_wrapped(|ui| {
         let hint = "Write these steps to the current folder, for `impetus view`";
         if ui.button("Save recording").on_hover_text(hint).clicked() {
-            desk.commands.queue(|world: &mut World| {
+            data.commands.queue(|world: &mut World| {
                 let outcome = save(world).unwrap_or_else(|error| error.to_string());
                 world.insert_resource(Saved(outcome));
             });
         }
-        if let Some(saved) = &desk.saved {
+        if let Some(saved) = &data.saved {
             ui.weak(&saved.0);
         }
     });

@@ -2,10 +2,10 @@
 
 use bevy_egui::egui::{Button, Grid, Ui};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::simulation::{BodyId, JointAxis, JointId, JointKind, MotorDef, SpringDef, SpringRate};
-use crate::validation::{FARTHEST, FASTEST, STRONGEST};
+use crate::validation::{MAX_DISTANCE, MAX_FORCE, MAX_SPEED};
 
 /// A static body may anchor thousands.
 const MOST_JOINTS: usize = 16;
@@ -36,12 +36,12 @@ const TURN: Units = Units {
 #[derive(Default)]
 struct Rows(Vec<(&'static str, Vec<String>)>);
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
-    let mut joints: Vec<_> = desk.physics.shown().joints_of(id).collect();
+pub fn show(ui: &mut Ui, data: &mut PanelData, id: BodyId) {
+    let mut joints: Vec<_> = data.physics.shown().joints_of(id).collect();
     joints.sort_unstable();
     for &joint in joints.iter().take(MOST_JOINTS) {
         ui.separator();
-        ui.push_id(joint, |ui| self::joint(ui, desk, joint, id));
+        ui.push_id(joint, |ui| self::joint(ui, data, joint, id));
     }
     if joints.len() > MOST_JOINTS {
         ui.weak(format!(
@@ -51,8 +51,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, id: BodyId) {
     }
 }
 
-fn joint(ui: &mut Ui, desk: &mut Desk, id: JointId, own: BodyId) {
-    let simulation = desk.physics.shown();
+fn joint(ui: &mut Ui, data: &mut PanelData, id: JointId, own: BodyId) {
+    let simulation = data.physics.shown();
     let (joint, reading) = (*simulation.joint(id), simulation.state.joint_reading(id));
     let other = joint.bodies[usize::from(joint.bodies[0] == own)];
     let (kind, coordinate) = match joint.kind {
@@ -64,8 +64,8 @@ fn joint(ui: &mut Ui, desk: &mut Desk, id: JointId, own: BodyId) {
     };
     ui.horizontal(|ui| {
         ui.label(format!("{kind} joint to"));
-        let link = ui.add(Button::new(desk.name_of(other)).truncate());
-        desk.link_to_body(&link, other);
+        let link = ui.add(Button::new(data.name_of(other)).truncate());
+        data.link_to_body(&link, other);
     });
 
     let mut rows = Rows::default();
@@ -139,7 +139,7 @@ impl Rows {
     fn freedom(&mut self, freedom: JointAxis, units: &Units) {
         if let Some((lower, upper)) = freedom.limits {
             let limit = |it: f32| {
-                if it.abs() < FARTHEST {
+                if it.abs() < MAX_DISTANCE {
                     (units.coordinate)(it)
                 } else {
                     "none".into()
@@ -158,7 +158,7 @@ impl Rows {
 
     fn motor(&mut self, motor: MotorDef, units: &Units) {
         let speed = format!("{}/s", (units.coordinate)(motor.velocity));
-        let force = if motor.max_force < STRONGEST {
+        let force = if motor.max_force < MAX_FORCE {
             style::amount(motor.max_force, units.force)
         } else {
             "any force".into()
@@ -166,7 +166,7 @@ impl Rows {
         match motor.target {
             Some(target) => {
                 self.add("Motor to", [(units.coordinate)(target), force]);
-                if motor.velocity.abs() < FASTEST {
+                if motor.velocity.abs() < MAX_SPEED {
                     self.add("Top speed", [speed]);
                 }
             }

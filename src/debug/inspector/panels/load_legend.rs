@@ -2,15 +2,15 @@
 
 use bevy_egui::egui::{Align, Align2, Layout, Mesh, Sense, Ui, UiBuilder, vec2};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::debug::draw::loads::{self, DECADES};
 
 const BAR_HEIGHT: f32 = 10.0;
 const BAR_STRIPS: u32 = 24;
 
-pub fn show(ui: &mut Ui, desk: &Desk) {
-    let scale = &desk.load_scale;
+pub fn show(ui: &mut Ui, data: &PanelData) {
+    let scale = &data.load_scale;
     ui.spacing_mut().interact_size.y = 14.0;
     ui.horizontal(|ui| {
         ui.label("Joint force");

@@ -31,7 +31,7 @@ use bevy_egui::{EguiContext, PrimaryEguiContext};
 use super::InspectorTab;
 use crate::debug::DebugSelection;
 use crate::why_not_colliding;
-use context::Desk;
+use context::PanelData;
 use why_not::Answer;
 
 const TABS_WIDTH: f32 = 350.0;
@@ -53,29 +53,29 @@ pub struct Panels {
 pub fn show(
     mut context: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     mut panels: ResMut<Panels>,
-    mut desk: Desk,
+    mut data: PanelData,
 ) {
-    let (context, desk) = (&*context.get_mut(), &mut desk);
+    let (context, data) = (&*context.get_mut(), &mut data);
     let room = context.content_rect().size();
     let height = (room.y - RESERVED_HEIGHT).max(100.0);
-    desk.mouse.hovered_row = None;
+    data.mouse.hovered_row = None;
     let tabs = style::panel(context, "tabs", Align2::LEFT_TOP, TABS_WIDTH, |ui| {
-        tabs(ui, desk, &mut panels, height);
+        tabs(ui, data, &mut panels, height);
     });
-    let body = desk.selection.body.map(|entity| {
+    let body = data.selection.body.map(|entity| {
         style::panel(context, "body", Align2::RIGHT_TOP, BODY_WIDTH, |ui| {
-            body::show(ui, desk, entity, panels.answer.as_ref(), height);
+            body::show(ui, data, entity, panels.answer.as_ref(), height);
         })
     });
     panels.has_keyboard = layer_typed_in(context).is_some_and(|it| it == tabs || Some(it) == body);
-    if desk.draw.joint_loads {
+    if data.draw.joint_loads {
         style::panel(context, "loads", Align2::CENTER_TOP, LEGEND_WIDTH, |ui| {
-            load_legend::show(ui, desk)
+            load_legend::show(ui, data)
         });
     }
     let width = (room.x - 2.0 * TABS_WIDTH - 80.0).clamp(560.0, 800.0);
     style::panel(context, "transport", Align2::CENTER_BOTTOM, width, |ui| {
-        transport::show(ui, desk);
+        transport::show(ui, data);
     });
 }
 
@@ -85,7 +85,7 @@ fn layer_typed_in(context: &egui::Context) -> Option<egui::LayerId> {
     context.text_edit_focused().then_some(layer)
 }
 
-fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
+fn tabs(ui: &mut Ui, data: &mut PanelData, panels: &mut Panels, height: f32) {
     use InspectorTab::*;
     let headers = [
         (Bodies, "Bodies", "Find a body by its name"),
@@ -107,31 +107,31 @@ fn tabs(ui: &mut Ui, desk: &mut Desk, panels: &mut Panels, height: f32) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (tab, title, hint) in headers {
-            let is_open = desk.inspector.tab == Some(tab);
+            let is_open = data.inspector.tab == Some(tab);
             if ui
                 .selectable_label(is_open, title)
                 .on_hover_text(hint)
                 .clicked()
             {
-                desk.inspector.tab = (!is_open).then_some(tab);
+                data.inspector.tab = (!is_open).then_some(tab);
             }
         }
     });
-    let Some(tab) = desk.inspector.tab else {
-        if desk.selection.body.is_none() {
+    let Some(tab) = data.inspector.tab else {
+        if data.selection.body.is_none() {
             ui.weak("Click a body to inspect it, or drag it to pull it about.");
         }
         return;
     };
     ui.separator();
     ui.push_id(tab as u8, |ui| match tab {
-        Bodies => panels.bodies.show(ui, desk, height),
-        Contacts => panels.contacts.show(ui, desk, height),
-        Draw => style::scrolling(ui, height, |ui| draw::show(ui, desk)),
-        Performance => style::scrolling(ui, height, |ui| performance::show(ui, desk)),
-        Energy => style::scrolling(ui, height, |ui| energy::show(ui, desk)),
-        History => style::scrolling(ui, height, |ui| history::show(ui, desk)),
-        Help => style::scrolling(ui, height, |ui| help::show(ui, &desk.inspector)),
+        Bodies => panels.bodies.show(ui, data, height),
+        Contacts => panels.contacts.show(ui, data, height),
+        Draw => style::scrolling(ui, height, |ui| draw::show(ui, data)),
+        Performance => style::scrolling(ui, height, |ui| performance::show(ui, data)),
+        Energy => style::scrolling(ui, height, |ui| energy::show(ui, data)),
+        History => style::scrolling(ui, height, |ui| history::show(ui, data)),
+        Help => style::scrolling(ui, height, |ui| help::show(ui, &data.inspector)),
     });
 }
 

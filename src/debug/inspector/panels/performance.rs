@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Color32, Ui};
 use egui_plot::{FilledArea, Line, VLine};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::graph::{figure, plot};
 use super::{integrator, style};
 use crate::PhysicsDiagnostics;
@@ -22,20 +22,20 @@ const STAGES: [(&str, Color32); 7] = [
 /// While physics runs, the times in figures are means of this many steps, or they could not be read.
 const STEPS_AVERAGED: usize = 30;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
     ui.spacing_mut().interact_size.y = 14.0;
     ui.spacing_mut().item_spacing.x = 18.0;
-    match &desk.adapter {
+    match &data.adapter {
         Some(adapter) => ui.weak(format!("{:?} on {}", adapter.backend, adapter.name)),
         None => ui.weak("No graphics backend"),
     };
-    frame_rate(ui, &desk.monitor);
-    cpu_load(ui, &desk.monitor);
-    stages(ui, desk);
+    frame_rate(ui, &data.monitor);
+    cpu_load(ui, &data.monitor);
+    stages(ui, data);
     ui.separator();
-    counts(ui, desk);
+    counts(ui, data);
     ui.separator();
-    integrator::of_world(ui, &mut desk.settings);
+    integrator::of_world(ui, &mut data.settings);
 }
 
 /// Seconds before now along X.
@@ -99,13 +99,13 @@ fn milliseconds(diagnostics: &PhysicsDiagnostics, stage: usize) -> f64 {
     time.map_or(0.0, |(_, time)| 1e3 * time.as_secs_f64())
 }
 
-fn stages(ui: &mut Ui, desk: &Desk) {
-    let (steps, shown) = (&desk.monitor.steps, desk.physics.steps());
-    let is_speculative = desk
+fn stages(ui: &mut Ui, data: &PanelData) {
+    let (steps, shown) = (&data.monitor.steps, data.physics.steps());
+    let is_speculative = data
         .history
         .as_ref()
         .is_some_and(|history| history.is_speculative());
-    let averaged = if desk.control.is_paused() {
+    let averaged = if data.control.is_paused() {
         1
     } else {
         STEPS_AVERAGED
@@ -142,7 +142,7 @@ fn stages(ui: &mut Ui, desk: &Desk) {
             plot.add(FilledArea::new(title, &numbers, &below, &above).fill_color(color));
             below = above;
         }
-        if !desk.physics.is_live() {
+        if !data.physics.is_live() {
             plot.vline(VLine::new("shown", shown as f64).color(Color32::WHITE));
         }
     });
@@ -158,8 +158,8 @@ fn stages(ui: &mut Ui, desk: &Desk) {
     });
 }
 
-fn counts(ui: &mut Ui, desk: &Desk) {
-    let counts = desk.physics.shown().counts();
+fn counts(ui: &mut Ui, data: &PanelData) {
+    let counts = data.physics.shown().counts();
     let overloaded = counts.overloaded;
     let counts = [
         ("Bodies", counts.bodies),

@@ -7,13 +7,13 @@ use bevy::asset::{AssetLoadError, LoadState};
 use bevy::prelude::*;
 use bevy_egui::egui::{TextEdit, Ui};
 
-use super::context::{Desk, Saving, SceneFiles};
+use super::context::{PanelData, Saving, SceneFiles};
 use super::style;
 use crate::scene::SavedScene;
 
-pub fn save_controls(ui: &mut Ui, desk: &mut Desk) {
+pub fn save_controls(ui: &mut Ui, data: &mut PanelData) {
     style::heading(ui, "This frame as a scene file");
-    let saving = &mut *desk.scene_files.saving;
+    let saving = &mut *data.scene_files.saving;
     ui.horizontal(|ui| {
         let label = ui.label("File");
         ui.add(TextEdit::singleline(&mut saving.path).desired_width(170.0))
@@ -28,7 +28,7 @@ pub fn save_controls(ui: &mut Ui, desk: &mut Desk) {
         };
         if ui.button(title).on_hover_text(hint).clicked() {
             let path = saving.path.clone();
-            desk.commands.queue(move |world: &mut World| {
+            data.commands.queue(move |world: &mut World| {
                 let outcome = save(world, &path).map_err(|error| format!("Not saved: {error}"));
                 world.resource_mut::<Saving>().outcome = Some(outcome);
             });
@@ -51,13 +51,13 @@ fn save(world: &mut World, path: &str) -> Result<String, Box<dyn Error>> {
     })
 }
 
-pub fn load_errors(ui: &mut Ui, desk: &Desk) {
+pub fn load_errors(ui: &mut Ui, data: &PanelData) {
     let SceneFiles {
         refused,
         server,
         roots,
         ..
-    } = &desk.scene_files;
+    } = &data.scene_files;
     let mut show = |cause: String| {
         let first_line = cause.lines().next().unwrap_or_default();
         ui.colored_label(style::WARNING, format!("Not loaded: {first_line}"));

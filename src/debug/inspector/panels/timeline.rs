@@ -7,7 +7,7 @@ use bevy_egui::egui::{
     WidgetInfo, pos2, remap_clamp, vec2,
 };
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style;
 use crate::PhysicsHistory;
 
@@ -17,8 +17,8 @@ const TRACK_HEIGHT: f32 = 4.0;
 /// In metres per second. A graph that was scaled to less would make a body at rest look busy.
 const LEAST_TOP_SPEED: f32 = 0.1;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some((history, steps)) = desk.history.as_ref().and_then(|it| Some((it, it.steps()?)))
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
+    let Some((history, steps)) = data.history.as_ref().and_then(|it| Some((it, it.steps()?)))
     else {
         ui.weak("No steps are recorded.");
         return;
@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     // An id of its own keeps a drag alive while the notices above come and go.
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEIGHT));
     let response = ui.interact(rect, Id::new("impetus timeline"), Sense::DRAG);
-    let shown = desk.physics.steps();
+    let shown = data.physics.steps();
     response.widget_info(|| WidgetInfo::slider(true, shown as f64, "Timeline"));
     let scale = Scale {
         steps: steps.clone(),
@@ -34,8 +34,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     };
     let track_y = rect.bottom() - KNOB_RADIUS;
     let graph = Rect::from_x_y_ranges(scale.pixels, rect.top()..=track_y - 0.5 * TRACK_HEIGHT);
-    let activity = Activity::of_selected_body(desk, history)
-        .or_else(|| Activity::of_contacts(desk, &steps))
+    let activity = Activity::of_selected_body(data, history)
+        .or_else(|| Activity::of_contacts(data, &steps))
         .unwrap_or_else(|| Activity::of_awake_bodies(history, &steps));
     activity.paint(ui, graph, &scale);
     paint_track(ui, &scale, rect, shown, history.branched_at());
@@ -44,13 +44,13 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let is_clicked = ui.input(|input| input.pointer.primary_clicked());
     let held_at = (response.interact_pointer_pos()).or(response.hover_pos().filter(|_| is_clicked));
     if let Some(step) = held_at.map(|at| scale.step_at(at)) {
-        if step != shown || !desk.control.is_paused() {
-            desk.control.scrub_to(step);
+        if step != shown || !data.control.is_paused() {
+            data.control.scrub_to(step);
         }
     } else if let Some(step) = response.hover_pos().map(|at| scale.step_at(at)) {
         let line = Stroke::new(1.0, ui.visuals().weak_text_color());
         ui.painter().vline(scale.x_of(step), graph.y_range(), line);
-        let time_step = desk.physics.shown().state.settings().time_step;
+        let time_step = data.physics.shown().state.settings().time_step;
         let seconds = (steps.end() - step) as f32 * time_step;
         let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
         response.on_hover_text(format!(
@@ -113,8 +113,8 @@ struct Activity {
 }
 
 impl Activity {
-    fn of_selected_body(desk: &Desk, history: &PhysicsHistory) -> Option<Self> {
-        let (physics, entity) = (&*desk.physics, desk.selection.body?);
+    fn of_selected_body(data: &PanelData, history: &PhysicsHistory) -> Option<Self> {
+        let (physics, entity) = (&*data.physics, data.selection.body?);
         let state = &physics.shown().state;
         let body = Some(state.body(physics.body_id(entity)?)).filter(|it| !it.is_static())?;
         let center = body.origin.inverse().position;
@@ -135,8 +135,8 @@ impl Activity {
         })
     }
 
-    fn of_contacts(desk: &Desk, steps: &RangeInclusive<u64>) -> Option<Self> {
-        let recorded = desk.monitor.steps.iter();
+    fn of_contacts(data: &PanelData, steps: &RangeInclusive<u64>) -> Option<Self> {
+        let recorded = data.monitor.steps.iter();
         let values: Vec<_> = recorded
             .filter(|(step, _)| steps.contains(step))
             .map(|(step, counts)| (*step, counts.manifolds as f32))

@@ -3,24 +3,24 @@
 use bevy::prelude::{Entity, KeyCode};
 use bevy_egui::egui::{Align, Button, ComboBox, Layout, Ui, vec2};
 
-use super::context::Desk;
+use super::context::PanelData;
 use super::style::{self, ROW_HEIGHT};
 use super::{scene_file, timeline};
 use crate::Anomaly;
 use crate::debug::inspector::keys::{SPEEDS, key_name, toggle_pause};
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    notices(ui, desk);
-    timeline::show(ui, desk);
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
+    notices(ui, data);
+    timeline::show(ui, data);
     ui.horizontal(|ui| {
-        buttons(ui, desk);
-        speed(ui, desk);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, desk));
+        buttons(ui, data);
+        speed(ui, data);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, data));
     });
 }
 
-fn buttons(ui: &mut Ui, desk: &mut Desk) {
-    let (keys, step) = (desk.inspector.keys, desk.physics.steps());
+fn buttons(ui: &mut Ui, data: &mut PanelData) {
+    let (keys, step) = (data.inspector.keys, data.physics.steps());
     let mut button = |is_enabled: bool, title: &str, width: f32, hint: &str, key: KeyCode| {
         let hint = format!("{hint}  [{}]", key_name(key));
         let button = ui.add_enabled(
@@ -32,13 +32,13 @@ fn buttons(ui: &mut Ui, desk: &mut Desk) {
             .on_disabled_hover_text(hint)
             .clicked()
     };
-    let (title, hint) = if desk.control.is_paused() {
+    let (title, hint) = if data.control.is_paused() {
         ("Resume", "Go on from the newest live state")
     } else {
         ("Pause", "Stop physics, while the rest of the game goes on")
     };
     if button(true, title, 62.0, hint, keys.pause) {
-        toggle_pause(&mut desk.control);
+        toggle_pause(&mut data.control);
     }
     if button(
         true,
@@ -47,9 +47,9 @@ fn buttons(ui: &mut Ui, desk: &mut Desk) {
         "Simulate one step. From a past frame it is speculative",
         keys.step,
     ) {
-        desk.control.step();
+        data.control.step();
     }
-    let recorded = desk.history.as_ref().and_then(|history| history.steps());
+    let recorded = data.history.as_ref().and_then(|history| history.steps());
     let (first, last) = recorded.map_or((step, step), |steps| steps.into_inner());
     if button(
         step > first,
@@ -58,7 +58,7 @@ fn buttons(ui: &mut Ui, desk: &mut Desk) {
         "The recorded frame before",
         keys.previous_frame,
     ) {
-        desk.control.scrub_to(step - 1);
+        data.control.scrub_to(step - 1);
     }
     if button(
         step < last,
@@ -67,12 +67,12 @@ fn buttons(ui: &mut Ui, desk: &mut Desk) {
         "The recorded frame after",
         keys.next_frame,
     ) {
-        desk.control.scrub_to(step + 1);
+        data.control.scrub_to(step + 1);
     }
 }
 
-fn speed(ui: &mut Ui, desk: &mut Desk) {
-    let (keys, now) = (desk.inspector.keys, desk.control.speed());
+fn speed(ui: &mut Ui, data: &mut PanelData) {
+    let (keys, now) = (data.inspector.keys, data.control.speed());
     let menu = ComboBox::from_id_salt("speed")
         .width(58.0)
         .selected_text(format!("{now}×"));
@@ -82,7 +82,7 @@ fn speed(ui: &mut Ui, desk: &mut Desk) {
                 .selectable_label(speed == now, format!("{speed}×"))
                 .clicked()
             {
-                desk.control.set_speed(speed);
+                data.control.set_speed(speed);
             }
         }
     });
@@ -92,43 +92,43 @@ fn speed(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// Laid out from the right.
-fn status(ui: &mut Ui, desk: &mut Desk) {
-    let step = desk.physics.steps();
-    let (color, state) = match &desk.history {
+fn status(ui: &mut Ui, data: &mut PanelData) {
+    let step = data.physics.steps();
+    let (color, state) = match &data.history {
         Some(history) if history.is_speculative() => (style::SPECULATIVE, "Speculative".into()),
-        _ if !desk.physics.is_live() => (
+        _ if !data.physics.is_live() => (
             style::ACCENT,
-            format!("{} back", desk.physics.live.steps - step),
+            format!("{} back", data.physics.live.steps - step),
         ),
-        _ if desk.control.is_paused() => (style::WARNING, "Paused".into()),
+        _ if data.control.is_paused() => (style::WARNING, "Paused".into()),
         _ => (style::LIVE, "Live".into()),
     };
     ui.colored_label(color, state);
     ui.weak(format!("step {step}"));
     let hint = "Make this state the live one and run on. The recorded steps after it are forgotten";
-    if !desk.physics.is_live()
+    if !data.physics.is_live()
         && ui
             .button("Continue from here")
             .on_hover_text(hint)
             .clicked()
     {
-        desk.control.continue_from_here();
+        data.control.continue_from_here();
     }
 }
 
 /// Above the timeline, so that its place and the buttons' stay the same as these come and go.
-fn notices(ui: &mut Ui, desk: &mut Desk) {
-    scene_file::load_errors(ui, desk);
-    if let Some(anomaly) = desk.control.anomaly() {
-        let (culprit, trouble) = describe(desk, anomaly);
+fn notices(ui: &mut Ui, data: &mut PanelData) {
+    scene_file::load_errors(ui, data);
+    if let Some(anomaly) = data.control.anomaly() {
+        let (culprit, trouble) = describe(data, anomaly);
         ui.horizontal(|ui| {
             ui.colored_label(style::WARNING, format!("Paused by itself: {trouble}"));
             if culprit.is_some() && ui.button("Select it").clicked() {
-                desk.selection.select(culprit);
+                data.selection.select(culprit);
             }
         });
     }
-    let Some(history) = &desk.history else {
+    let Some(history) = &data.history else {
         return;
     };
     if let Some(origin) = history.branched_at() {
@@ -146,8 +146,8 @@ fn notices(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// The body to look at, and what happened, with names in the place of entities.
-fn describe(desk: &Desk, anomaly: Anomaly) -> (Option<Entity>, String) {
-    let (physics, name) = (&desk.physics, |entity| desk.name_of_entity(entity));
+fn describe(data: &PanelData, anomaly: Anomaly) -> (Option<Entity>, String) {
+    let (physics, name) = (&data.physics, |entity| data.name_of_entity(entity));
     match anomaly {
         Anomaly::NotFinite { entity: body }
         | Anomaly::SpeedSpike { body, .. }

@@ -3,8 +3,8 @@
 mod air;
 mod among_bodies;
 mod at_random;
-mod blows;
 mod hooks;
+mod impacts;
 mod input;
 mod overlaps;
 mod own_controller;

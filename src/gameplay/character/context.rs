@@ -1,4 +1,4 @@
-//! The world as one character finds it in one step.
+//! One character, and the world as it finds it in one step.
 
 use std::ops::Deref;
 
@@ -15,14 +15,14 @@ const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
 
 /// A character at its size in the world.
 #[derive(Clone)]
-pub struct Figure {
+pub struct CharacterBody {
     pub entity: Entity,
     pub controller: CharacterController,
     pub shape: Collider,
-    pub trajectory: BodyState,
+    pub body_state: BodyState,
 }
 
-impl Figure {
+impl CharacterBody {
     /// `None` unless it is simulated as a kinematic body with a collider.
     pub fn of(
         physics: LiveBodies,
@@ -32,7 +32,7 @@ impl Figure {
         scale: Vec3,
     ) -> Option<Self> {
         wanted.check().ok()?;
-        let trajectory = physics
+        let body_state = physics
             .get(entity)
             .filter(|it| it.kind == RigidBody::Kinematic)?;
         let (shape, scale) = physics.scaled_collider(entity, scale)?;
@@ -49,7 +49,7 @@ impl Figure {
             entity,
             controller,
             shape,
-            trajectory,
+            body_state,
         })
     }
 
@@ -58,16 +58,16 @@ impl Figure {
     }
 }
 
-pub struct Surroundings<'a, 'w, 's> {
+pub struct CharacterContext<'a, 'w, 's> {
     pub mover: Mover<'a, 'w, 's>,
     pub controller: &'a CharacterController,
-    pub trajectory: &'a BodyState,
+    pub body_state: &'a BodyState,
     pub mass: f32,
     /// The body that bore it in the last step.
     pub stood_on: Option<Entity>,
 }
 
-impl<'a, 'w, 's> Deref for Surroundings<'a, 'w, 's> {
+impl<'a, 'w, 's> Deref for CharacterContext<'a, 'w, 's> {
     type Target = Mover<'a, 'w, 's>;
 
     fn deref(&self) -> &Self::Target {
@@ -75,23 +75,27 @@ impl<'a, 'w, 's> Deref for Surroundings<'a, 'w, 's> {
     }
 }
 
-impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
-    pub fn new(slider: &'a MoveAndSlide<'w, 's>, figure: &'a Figure, peers: &'a Peers) -> Self {
-        let Figure {
+impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
+    pub fn new(
+        slider: &'a MoveAndSlide<'w, 's>,
+        character: &'a CharacterBody,
+        peers: &'a Peers,
+    ) -> Self {
+        let CharacterBody {
             entity,
             ref controller,
-            ref trajectory,
+            ref body_state,
             ..
-        } = *figure;
-        let (position, rotation) = (trajectory.target_position, trajectory.pose.rotation);
+        } = *character;
+        let (position, rotation) = (body_state.target_position, body_state.pose.rotation);
         let up = Dir3::new_unchecked(rotation * Vec3::Y);
         let config = MoveAndSlideConfig::default()
-            .with_skin_width(figure.skin())
+            .with_skin_width(character.skin())
             .with_walking(up, controller.max_slope)
             .with_collider(entity);
         let mover = Mover::new(
             &slider.spatial_query,
-            figure.shape.clone(),
+            character.shape.clone(),
             position,
             rotation.into(),
             &config,
@@ -101,8 +105,8 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
         Self {
             mover,
             controller,
-            trajectory,
-            mass: trajectory.mass,
+            body_state,
+            mass: body_state.mass,
             stood_on: None,
         }
     }
@@ -113,7 +117,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
             .ground
             .map_or(Vec3::ZERO, |it| self.velocity_of(it.body, it.point));
         // With this step's fall, so that it lands on a one-way platform at the top of a jump.
-        let fall = self.trajectory.gravity * self.trajectory.time_step;
+        let fall = self.body_state.gravity * self.body_state.time_step;
         self.mover.velocity = walk + state.velocity + carried + fall;
         self.stood_on = state.ground.map(|it| it.body);
         let hits = state.hits().map(|hit| hit.entity);
@@ -121,7 +125,7 @@ impl<'a, 'w, 's> Surroundings<'a, 'w, 's> {
     }
 
     pub fn velocity_of(&self, body: Entity, point: Vec3) -> Vec3 {
-        self.shift_of(body, point) / self.trajectory.time_step
+        self.shift_of(body, point) / self.body_state.time_step
     }
 
     /// The ground's friction, and how its surface runs if it is a belt.

@@ -1,11 +1,19 @@
-//! Sharing momentum with the dynamic bodies that hit a character, and those that it is thrown at.
+//! Shares momentum with the dynamic bodies that hit a character, and those that it is thrown at.
 //!
-//! To the solver the capsule has no end of mass, and would stop a truck dead. So each such meeting is
-//! resolved here first, as one inelastic, speculative contact, and the capsule is out of the way in time.
+//! To the solver a kinematic capsule has infinite mass, and would stop a truck dead. So each such
+//! collision is resolved here first, as one inelastic speculative contact (Catto 2013, "Continuous
+//! Collision"). With `v` the closing speed, `gap` the room between the two, `h` the step, `m` the
+//! character's mass and `w` the body's inverse effective mass:
+//!
+//! ```text
+//! impulse   λ = max(0, v - gap / h) / (1/m + w)
+//! ```
+//!
+//! On the ground, friction takes what it can of that impulse, and the character skids by the rest.
 
 use bevy::prelude::*;
 
-use super::surroundings::Surroundings;
+use super::context::CharacterContext;
 use crate::slide::Plane;
 use crate::{BodyState, RigidBody, ShapeContact};
 
@@ -16,7 +24,7 @@ const OVERHEAD: f32 = 0.5;
 /// The share of its skin by which a step may part the two, since the character keeps that speed.
 const MOST_RECOVERY: f32 = 0.15;
 
-pub struct Blow {
+pub struct Impact {
     pub contact: ShapeContact,
     /// On the body.
     pub impulse: Vec3,
@@ -34,15 +42,20 @@ pub struct CharacterMotion {
     /// Its own, besides those.
     pub velocity: Vec3,
     /// The body that it stands on, and the speed that friction can still take away in this step.
-    pub foothold: Option<(Entity, f32)>,
+    pub support: Option<(Entity, f32)>,
     /// What light bodies give it, once they have hit.
     pub later: Vec3,
 }
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     /// `fast` are the bodies that may come from farther than its radius.
-    pub fn blows(&self, from: Vec3, motion: &mut CharacterMotion, fast: &[BodyState]) -> Vec<Blow> {
-        let own = (motion.walk + motion.carried + motion.velocity) * self.trajectory.time_step;
+    pub fn impacts(
+        &self,
+        from: Vec3,
+        motion: &mut CharacterMotion,
+        fast: &[BodyState],
+    ) -> Vec<Impact> {
+        let own = (motion.walk + motion.carried + motion.velocity) * self.body_state.time_step;
         let loose = self.filter.clone().with_body_kind(RigidBody::Dynamic);
         let near = self.near(from, self.controller.radius + own.length(), &loose);
         let may_arrive = |body: &&BodyState| {
@@ -53,8 +66,8 @@ impl Surroundings<'_, '_, '_> {
             .iter()
             .filter(may_arrive)
             .map(|body| (body.entity, None));
-        let mut seen = Vec::from_iter(motion.foothold.map(|(ground, _)| ground));
-        let mut blows = Vec::new();
+        let mut seen = Vec::from_iter(motion.support.map(|(ground, _)| ground));
+        let mut impacts = Vec::new();
         for (entity, nearest) in near.into_iter().map(|it| (it.body, Some(it))).chain(far) {
             let Some(body) = self
                 .space
@@ -74,17 +87,17 @@ impl Surroundings<'_, '_, '_> {
                 contact.distance -= distance * way.normalize().dot(contact.normal);
                 Some(contact)
             });
-            blows.extend(contact.and_then(|contact| self.exchange(contact, &body, motion)));
+            impacts.extend(contact.and_then(|contact| self.exchange(contact, &body, motion)));
         }
-        blows
+        impacts
     }
 
     /// The other character that it is about to skid into, and the level way to that.
     pub fn peer_ahead(&self, skid: Vec3) -> Option<(Entity, Vec3)> {
-        let way = skid * self.trajectory.time_step + skid.normalize_or_zero() * self.skin;
+        let way = skid * self.body_state.time_step + skid.normalize_or_zero() * self.skin;
         let is_peer = |collider| self.peers.by_body.contains_key(&collider);
         let (_, contact) =
-            self.sweep_among(self.trajectory.target_position, way, &self.filter, is_peer)?;
+            self.sweep_among(self.body_state.target_position, way, &self.filter, is_peer)?;
         let way = self.level(-contact.normal);
         (way.length() > OVERHEAD).then(|| (contact.body, way.normalize()))
     }
@@ -94,9 +107,9 @@ impl Surroundings<'_, '_, '_> {
         contact: ShapeContact,
         body: &BodyState,
         motion: &mut CharacterMotion,
-    ) -> Option<Blow> {
+    ) -> Option<Impact> {
         let (normal, time) = (contact.normal, body.time_step);
-        let (way, share) = match motion.foothold {
+        let (way, share) = match motion.support {
             Some(_) => self.level(normal).normalize_and_length(),
             None => (normal, 1.0),
         };
@@ -106,13 +119,15 @@ impl Surroundings<'_, '_, '_> {
         // Walking into a body is pushing, which has its own strength.
         let retreat = motion.velocity.dot(way) + motion.walk.dot(way).max(0.0);
         let room = (contact.distance - 0.5 * self.skin).max(-self.skin) / time;
-        let (own_give, give) = (self.mass.recip(), body.inverse_mass_at(contact.point, way));
+        let (own_inverse_mass, inverse_mass) =
+            (self.mass.recip(), body.inverse_mass_at(contact.point, way));
         let is_light = body.mass < LIGHT * self.mass;
         let leads = is_light && self.space.bodies().outweighs(body, self.mass);
         if is_light && !leads && approach > (-retreat).max(0.0) {
             if (approach - retreat) * time > contact.distance / share {
-                motion.later +=
-                    way * ((approach - retreat).max(0.0) * own_give / (own_give + give));
+                motion.later += way
+                    * ((approach - retreat).max(0.0) * own_inverse_mass
+                        / (own_inverse_mass + inverse_mass));
             }
             return None;
         }
@@ -121,23 +136,23 @@ impl Surroundings<'_, '_, '_> {
         let lack = approach
             - retreat
             - (room.max(-MOST_RECOVERY * self.skin / time) / share).min(approach.max(0.0));
-        let grip = motion.foothold.map_or(0.0, |(_, grip)| grip);
-        let held = lack / give;
+        let grip = motion.support.map_or(0.0, |(_, grip)| grip);
+        let held = lack / inverse_mass;
         let impulse = if lack <= 0.0 {
             0.0
-        } else if held * own_give <= grip {
+        } else if held * own_inverse_mass <= grip {
             held
         } else {
-            (lack + grip) / (own_give + give)
+            (lack + grip) / (own_inverse_mass + inverse_mass)
         };
-        motion.velocity += way * (impulse * own_give - grip).max(0.0);
-        if let Some((_, grip)) = &mut motion.foothold {
-            *grip = (*grip - impulse * own_give).max(0.0);
+        motion.velocity += way * (impulse * own_inverse_mass - grip).max(0.0);
+        if let Some((_, grip)) = &mut motion.support {
+            *grip = (*grip - impulse * own_inverse_mass).max(0.0);
         }
-        // A bumper is driven on by its truck, whatever the blow does to it alone.
-        let after = speed - impulse * give * share;
+        // A bumper is driven on by its truck, whatever the impact does to it alone.
+        let after = speed - impulse * inverse_mass * share;
         let least = ((if leads { speed } else { after }) - room) * time;
-        (impulse > 0.0 || approach > 0.0).then(|| Blow {
+        (impulse > 0.0 || approach > 0.0).then(|| Impact {
             contact,
             impulse: -way * impulse,
             speed: after,

@@ -1,10 +1,10 @@
-//! What counts as ground.
+//! Ground detection: what a character can stand on.
 
 use bevy::prelude::*;
 
 use super::CharacterGround;
-use super::surroundings::Surroundings;
-use crate::slide::{PLUMB, Plane, nearest};
+use super::context::CharacterContext;
+use crate::slide::{Plane, WALL_SINE, nearest};
 use crate::{RayHitData, ShapeContact};
 
 /// How far behind an edge its tread is looked for, in radii. The farther ones get past a bevel.
@@ -25,7 +25,7 @@ pub struct Approach {
     pub heading: Vec3,
 }
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     /// Lowers the capsule by up to `reach`, if that puts it on the ground.
     pub fn descend(&self, from: Vec3, reach: f32, approach: Approach) -> Option<Stance> {
         let reach = reach + 2.0 * self.slack;
@@ -33,28 +33,28 @@ impl Surroundings<'_, '_, '_> {
         // A loose thing that creeps under its round foot must not jack it up.
         let lifts = Some(contact.body) == self.stood_on || !self.is_dynamic(contact.body);
         let lack = (self.skin - contact.distance).min(if lifts { self.slack } else { 0.0 });
-        let drop = distance - lack / contact.normal.dot(self.up).max(PLUMB);
+        let drop = distance - lack / contact.normal.dot(self.up).max(WALL_SINE);
         let is_there = drop < 0.25 * self.slack;
         let position = if is_there {
             from
         } else {
             from - self.up * drop
         };
-        let ground = self.footing(position, approach)?;
+        let ground = self.find_ground(position, approach)?;
         Some(Stance { position, ground })
     }
 
     /// What bears the capsule where it is.
-    pub fn footing(&self, position: Vec3, approach: Approach) -> Option<CharacterGround> {
+    pub fn find_ground(&self, position: Vec3, approach: Approach) -> Option<CharacterGround> {
         let mut touches = self.touches(position);
-        touches.retain(|touch| touch.normal.dot(self.up) > -PLUMB);
+        touches.retain(|touch| touch.normal.dot(self.up) > -WALL_SINE);
         touches.sort_by(|a, b| b.normal.dot(self.up).total_cmp(&a.normal.dot(self.up)));
         let mut below = touches
             .iter()
-            .filter(|touch| touch.normal.dot(self.up) > PLUMB);
+            .filter(|touch| touch.normal.dot(self.up) > WALL_SINE);
         below
-            .find_map(|touch| self.foothold(touch, approach))
-            .or_else(|| self.cradle(&touches))
+            .find_map(|touch| self.ground_at(touch, approach))
+            .or_else(|| self.ground_in_crease(&touches))
     }
 
     /// Whether a point is no more than a step above the floor.
@@ -64,7 +64,7 @@ impl Surroundings<'_, '_, '_> {
 
     /// The normal at an edge says only how far the capsule has rolled over it. So an edge is judged by
     /// the tread behind it, and stairs are climbed by steps of any length.
-    fn foothold(&self, touch: &ShapeContact, approach: Approach) -> Option<CharacterGround> {
+    fn ground_at(&self, touch: &ShapeContact, approach: Approach) -> Option<CharacterGround> {
         let ground = |point, normal| CharacterGround {
             entity: touch.entity,
             body: touch.body,
@@ -112,7 +112,7 @@ impl Surroundings<'_, '_, '_> {
     }
 
     /// Steep slopes bear it together where they meet in a crease that is not steep itself.
-    fn cradle(&self, touches: &[ShapeContact]) -> Option<CharacterGround> {
+    fn ground_in_crease(&self, touches: &[ShapeContact]) -> Option<CharacterGround> {
         let [first, _, ..] = touches else {
             return None;
         };

@@ -1,4 +1,4 @@
-//! Builds each mesh's collider once, off the main thread, however many entities share it.
+//! Collider cooking: builds each mesh's collider once, off the main thread, however many entities share it.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::platform::collections::{HashMap, HashSet};
@@ -10,54 +10,54 @@ use super::constructor::{ColliderConstructor, OtherPrimitives, Waiting};
 use crate::Collider;
 
 /// The meshes that make one collider. Only a hull has several.
-pub type Order = (Vec<AssetId<Mesh>>, ColliderConstructor);
+pub type Recipe = (Vec<AssetId<Mesh>>, ColliderConstructor);
 
-pub fn order_of(
+pub fn recipe_of(
     mesh: &Mesh3d,
     others: Option<&OtherPrimitives>,
     constructor: ColliderConstructor,
-) -> Order {
+) -> Recipe {
     let others = others.into_iter().flat_map(|others| &others.0).copied();
     ([mesh.id()].into_iter().chain(others).collect(), constructor)
 }
 
 #[derive(Resource, Default)]
-pub struct Workshop {
+pub struct ColliderCooker {
     /// They are kept as long as their meshes are.
-    finished: HashMap<Order, Collider>,
-    running: HashMap<Order, Task<Collider>>,
+    finished: HashMap<Recipe, Collider>,
+    running: HashMap<Recipe, Task<Collider>>,
     /// A job is not cancelled when its mesh changes, or one that changes in every frame would never
     /// get a collider. Another follows it.
-    outdated: HashSet<Order>,
+    outdated: HashSet<Recipe>,
 }
 
-impl Workshop {
+impl ColliderCooker {
     pub fn is_empty(&self) -> bool {
         self.finished.is_empty() && self.running.is_empty()
     }
 
-    /// The newest collider of a mesh. If there is none yet, one is put in hand.
-    pub fn request(&mut self, order: Order, meshes: &Assets<Mesh>) -> Option<Collider> {
-        let collider = self.finished.get(&order).cloned();
+    /// The newest collider of a mesh. If there is none yet, it starts to cook one.
+    pub fn request(&mut self, recipe: Recipe, meshes: &Assets<Mesh>) -> Option<Collider> {
+        let collider = self.finished.get(&recipe).cloned();
         if collider.is_none() {
-            self.start(&order, meshes);
+            self.start(&recipe, meshes);
         }
         collider
     }
 
-    /// Returns whether the meshes were there, and not in hand already.
-    fn start(&mut self, order: &Order, meshes: &Assets<Mesh>) -> bool {
-        let meshes: Option<Vec<_>> = order.0.iter().map(|&id| meshes.get(id)).collect();
-        let Some(meshes) = meshes.filter(|_| !self.running.contains_key(order)) else {
+    /// Returns whether the meshes were there, and not cooking already.
+    fn start(&mut self, recipe: &Recipe, meshes: &Assets<Mesh>) -> bool {
+        let meshes: Option<Vec<_>> = recipe.0.iter().map(|&id| meshes.get(id)).collect();
+        let Some(meshes) = meshes.filter(|_| !self.running.contains_key(recipe)) else {
             return false;
         };
-        let shape = match (order.1, &meshes[..]) {
+        let shape = match (recipe.1, &meshes[..]) {
             (ColliderConstructor::TrimeshFromMesh, [mesh]) => Collider::read_trimesh(mesh),
             _ => Collider::read_convex_hull(&meshes),
         };
         let job = async move { shape.map_or_else(Collider::from_error, Collider::from) };
         let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
-        self.running.insert(order.clone(), pool.spawn(job));
+        self.running.insert(recipe.clone(), pool.spawn(job));
         true
     }
 
@@ -71,36 +71,36 @@ impl Workshop {
             }
         }
         let uses =
-            |order: &Order, meshes: &HashSet<_>| order.0.iter().any(|id| meshes.contains(id));
+            |recipe: &Recipe, meshes: &HashSet<_>| recipe.0.iter().any(|id| meshes.contains(id));
         if !modified.is_empty() {
             let known = self.finished.keys().chain(self.running.keys());
             self.outdated
-                .extend(known.filter(|order| uses(order, &modified)).cloned());
+                .extend(known.filter(|recipe| uses(recipe, &modified)).cloned());
         }
         if !removed.is_empty() {
-            self.finished.retain(|order, _| !uses(order, &removed));
-            self.running.retain(|order, _| !uses(order, &removed));
-            self.outdated.retain(|order| !uses(order, &removed));
+            self.finished.retain(|recipe, _| !uses(recipe, &removed));
+            self.running.retain(|recipe, _| !uses(recipe, &removed));
+            self.outdated.retain(|recipe| !uses(recipe, &removed));
         }
     }
 
-    /// Gives the orders that have a new collider.
-    fn collect(&mut self) -> HashSet<Order> {
+    /// Gives the recipes that have a new collider.
+    fn collect(&mut self) -> HashSet<Recipe> {
         let mut done = HashSet::new();
-        self.running.retain(|order, task| {
+        self.running.retain(|recipe, task| {
             let Some(collider) = check_ready(task) else {
                 return true;
             };
-            self.finished.insert(order.clone(), collider);
-            done.insert(order.clone());
+            self.finished.insert(recipe.clone(), collider);
+            done.insert(recipe.clone());
             false
         });
         done
     }
 }
 
-pub fn work(
-    mut workshop: ResMut<Workshop>,
+pub fn cook(
+    mut cooker: ResMut<ColliderCooker>,
     (meshes, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
     users: Query<
         (
@@ -113,16 +113,16 @@ pub fn work(
     >,
     mut commands: Commands,
 ) {
-    workshop.note(events.read());
-    let done = workshop.collect();
-    let mut outdated = std::mem::take(&mut workshop.outdated);
-    outdated.retain(|order| !workshop.start(order, &meshes));
-    workshop.outdated = outdated;
+    cooker.note(events.read());
+    let done = cooker.collect();
+    let mut outdated = std::mem::take(&mut cooker.outdated);
+    outdated.retain(|recipe| !cooker.start(recipe, &meshes));
+    cooker.outdated = outdated;
     if done.is_empty() {
         return;
     }
     for (entity, mesh, others, &constructor) in &users {
-        if done.contains(&order_of(mesh, others, constructor)) {
+        if done.contains(&recipe_of(mesh, others, constructor)) {
             commands.entity(entity).try_insert(Waiting);
         }
     }

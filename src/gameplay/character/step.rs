@@ -2,42 +2,42 @@
 
 use bevy::prelude::*;
 
-use super::blows::{Blow, CharacterMotion};
-use super::components::Bearing;
-use super::footing::{Approach, Stance};
-use super::push::Shove;
-use super::surroundings::Surroundings;
-use super::travel::Course;
+use super::components::GroundLoad;
+use super::context::CharacterContext;
+use super::ground::{Approach, Stance};
+use super::impacts::{CharacterMotion, Impact};
+use super::push::BodyPush;
+use super::travel::Conditions;
 use super::walk::Arrival;
 use super::{CharacterGround, CharacterInput, CharacterState};
 use crate::slide::Plane;
-use crate::validation::FASTEST;
+use crate::validation::MAX_SPEED;
 use crate::{BodyState, ControllerContact};
 
 #[derive(Default)]
-pub struct Stride {
+pub struct CharacterStep {
     /// Where it sets out from, which is not where it was if the game has moved it or it had to escape.
     pub start: Vec3,
     pub shift: Vec3,
     pub angular_velocity: Vec3,
-    pub shoves: Vec<Shove>,
-    pub blows: Vec<Blow>,
+    pub pushes: Vec<BodyPush>,
+    pub impacts: Vec<Impact>,
     pub touches: Vec<ControllerContact>,
     /// The ground, if its load is changing.
     pub disturbed: Option<Entity>,
 }
 
-impl Surroundings<'_, '_, '_> {
+impl CharacterContext<'_, '_, '_> {
     /// `fast` are the dynamic bodies that may come from afar.
-    pub fn stride(
+    pub fn plan_step(
         &self,
-        orders: CharacterInput,
+        checked_input: CharacterInput,
         state: &mut CharacterState,
         fast: &[BodyState],
-    ) -> Stride {
-        let (walk, time) = (self.level(orders.walk), self.trajectory.time_step);
-        let Some(start) = self.escape(self.trajectory.target_position) else {
-            return self.wait(self.trajectory.target_position, state);
+    ) -> CharacterStep {
+        let (walk, time) = (self.level(checked_input.walk), self.body_state.time_step);
+        let Some(start) = self.escape(self.body_state.target_position) else {
+            return self.wait(self.body_state.target_position, state);
         };
         let last = state.ground;
         let stance = last.and_then(|ground| self.regain(start, ground, walk * time));
@@ -49,14 +49,14 @@ impl Surroundings<'_, '_, '_> {
         let gravity = -acceleration.dot(self.up);
         let departure = stance.map(|stance| stance.ground);
         let jump = departure.map_or(0.0, |it| {
-            orders.jump + self.launch(it, state.bearing, gravity)
+            checked_input.jump + self.launch(it, state.ground_load, gravity)
         });
         let (at, mut motion) = self.set_out(start, stance, walk, jump, acceleration, state);
-        let mut blows = self.blows(at.position, &mut motion, fast);
+        let mut impacts = self.impacts(at.position, &mut motion, fast);
         state.skid += self.level(motion.velocity - state.velocity);
         state.velocity = motion.velocity;
         if at.ground.is_none() {
-            state.bearing = Bearing {
+            state.ground_load = GroundLoad {
                 force: 0.0,
                 speed: (state.velocity + motion.carried).dot(self.up),
             };
@@ -66,51 +66,51 @@ impl Surroundings<'_, '_, '_> {
             || self.frame_of_flight(start, state.velocity),
             |_| motion.carried,
         );
-        let course = Course {
+        let conditions = Conditions {
             walk,
             acceleration,
             frame,
             is_carried: departure.is_some(),
             skids: state.skid != Vec3::ZERO,
-            blows: &blows,
+            impacts: &impacts,
         };
         let mut met = Vec::new();
-        let Arrival { position, ground } = self.travel(at, &course, state, &mut met);
-        let carriage = match (departure, ground) {
+        let Arrival { position, ground } = self.travel(at, &conditions, state, &mut met);
+        let ground_shift = match (departure, ground) {
             (None, None) => frame * time,
             // It has flown this step's way already, and need only stay on the surface.
             (None, Some(ground)) => {
-                let rest = self.carriage(position, ground) - frame * time;
+                let rest = self.ground_shift(position, ground) - frame * time;
                 frame * time + self.up * (rest.dot(ground.normal) / ground.normal.dot(self.up))
             }
-            (Some(departure), _) => self.carriage(position, ground.unwrap_or(departure)),
+            (Some(departure), _) => self.ground_shift(position, ground.unwrap_or(departure)),
         };
-        let bearer = ground.or(departure).map(|ground| ground.body);
-        let driven = blows
+        let ground_body = ground.or(departure).map(|ground| ground.body);
+        let driven = impacts
             .iter()
-            .filter_map(|blow| blow.plane)
+            .filter_map(|impact| impact.plane)
             .map(|plane| Plane {
                 least: plane.shortfall(position - start),
                 ..plane
             });
         let ride = self.ride(
             position,
-            carriage,
-            bearer.filter(|_| departure.is_some()),
+            ground_shift,
+            ground_body.filter(|_| departure.is_some()),
             driven,
         );
 
-        let drift = state.velocity + bearer.map_or(Vec3::ZERO, |_| carriage / time);
+        let drift = state.velocity + ground_body.map_or(Vec3::ZERO, |_| ground_shift / time);
         let near = self.lasting_touches(position, (walk + state.skid).length() * time);
-        let mut shoves = self.shoves(position, &near, walk, drift, bearer);
+        let mut pushes = self.pushes(position, &near, walk, drift, ground_body);
         // Against what drives it back, its strength is spent on its footing.
         let drives_it = |body| {
-            blows.iter().any(|it| {
+            impacts.iter().any(|it| {
                 it.contact.body == body && it.impulse != Vec3::ZERO && state.skid != Vec3::ZERO
             })
         };
-        shoves.retain(|shove| !drives_it(shove.body));
-        let slow = shoves.iter().find(|it| !it.is_yielding).map(|it| it.body);
+        pushes.retain(|push| !drives_it(push.body));
+        let slow = pushes.iter().find(|it| !it.is_yielding).map(|it| it.body);
         let was_slow = std::mem::replace(&mut state.pushed, slow);
         state.unyielding = slow.filter(|_| slow == was_slow);
 
@@ -119,39 +119,43 @@ impl Surroundings<'_, '_, '_> {
         } else {
             drift
         };
-        state.velocity = (own + motion.later).clamp_length_max(FASTEST);
+        state.velocity = (own + motion.later).clamp_length_max(MAX_SPEED);
         state.skid = (state.skid + self.level(motion.later))
             .clamp_length_max(self.level(state.velocity).length());
-        let bearing = ground.map(|it| {
-            self.bear(
+        let ground_load = ground.map(|it| {
+            self.press_on(
                 it,
                 last.filter(|_| at.ground.is_some()),
-                state.bearing,
+                state.ground_load,
                 gravity,
             )
         });
-        state.bearing = bearing.map_or(state.bearing, |(bearing, _)| bearing);
-        let is_restless = bearing.is_some_and(|(_, is_changing)| is_changing) || position != start;
+        state.ground_load = ground_load.map_or(state.ground_load, |(ground_load, _)| ground_load);
+        let is_restless =
+            ground_load.is_some_and(|(_, is_changing)| is_changing) || position != start;
         state.ground = ground.map(|ground| CharacterGround {
             point: ground.point + ride.shift,
             ..ground
         });
 
-        let struck = blows
+        let struck = impacts
             .iter()
             .filter(|it| it.impulse != Vec3::ZERO)
             .map(|it| it.contact);
         let contacts = near.into_iter().chain(met).chain(ride.met).chain(struck);
-        let touches =
-            self.list_touches(ground.map(|it| (it, state.bearing.force)), contacts, &blows);
+        let touches = self.list_touches(
+            ground.map(|it| (it, state.ground_load.force)),
+            contacts,
+            &impacts,
+        );
         state.set_hits(self.hits(&touches));
-        blows.extend(departure.and_then(|ground| self.kick_off(ground, orders.jump)));
-        Stride {
+        impacts.extend(departure.and_then(|ground| self.kick_off(ground, checked_input.jump)));
+        CharacterStep {
             start,
             shift: position - start + ride.shift,
             angular_velocity: self.turn(state.ground),
-            shoves,
-            blows,
+            pushes,
+            impacts,
             touches,
             disturbed: ground
                 .map(|it| it.body)
@@ -160,10 +164,10 @@ impl Surroundings<'_, '_, '_> {
     }
 
     /// Stays where it is: inside something, or over a level that has yet to load.
-    fn wait(&self, start: Vec3, state: &mut CharacterState) -> Stride {
+    fn wait(&self, start: Vec3, state: &mut CharacterState) -> CharacterStep {
         (state.ground, state.velocity, state.skid) = (None, Vec3::ZERO, Vec3::ZERO);
         state.set_hits(std::iter::empty());
-        Stride {
+        CharacterStep {
             start,
             angular_velocity: self.turn(None),
             ..default()
@@ -174,22 +178,22 @@ impl Surroundings<'_, '_, '_> {
     fn lacks_level(&self, position: Vec3, state: &CharacterState) -> bool {
         let BodyState {
             gravity, time_step, ..
-        } = *self.trajectory;
+        } = *self.body_state;
         let is_at_rest = self.level(state.velocity) == Vec3::ZERO
-            && state.bearing.speed <= 0.0
+            && state.ground_load.speed <= 0.0
             && state.velocity.length() <= gravity.length() * time_step;
-        is_at_rest && self.space.bodies().lacks_ground(self.trajectory, position)
+        is_at_rest && self.space.bodies().lacks_ground(self.body_state, position)
     }
 
     /// Adds the impulses to its velocity, and gives its acceleration.
     fn take_loads(&self, state: &mut CharacterState) -> Vec3 {
-        let trajectory = self.trajectory;
-        let (force, impulse) = self.space.bodies().kinematic_loads(trajectory);
+        let body_state = self.body_state;
+        let (force, impulse) = self.space.bodies().kinematic_loads(body_state);
         let (pull, kick) = (force / self.mass, impulse / self.mass);
         state.velocity += kick;
         state.skid += self.level(kick);
-        self.up * trajectory.gravity.dot(self.up)
-            + pull.clamp_length_max(FASTEST / trajectory.time_step)
+        self.up * body_state.gravity.dot(self.up)
+            + pull.clamp_length_max(MAX_SPEED / body_state.time_step)
     }
 
     /// The ground of the last step may have been moved or removed since, and so may the character.
@@ -224,11 +228,11 @@ impl Surroundings<'_, '_, '_> {
         acceleration: Vec3,
         state: &mut CharacterState,
     ) -> (Arrival, CharacterMotion) {
-        let (time, gravity) = (self.trajectory.time_step, -acceleration.dot(self.up));
+        let (time, gravity) = (self.body_state.time_step, -acceleration.dot(self.up));
         state.velocity += self.up * jump;
         let stays = stance
             .filter(|_| state.velocity.dot(self.up) * time <= self.tolerance() && gravity >= 0.0);
-        let foothold = stays.map(|Stance { position, ground }| {
+        let support = stays.map(|Stance { position, ground }| {
             let (friction, _) = self.grip_of(position, ground);
             let skid = self.level(state.velocity + acceleration * time);
             // By walking against a skid it can end that on ice too.
@@ -244,7 +248,7 @@ impl Surroundings<'_, '_, '_> {
             ground: stays.map(|it| it.ground),
         };
         let carried = stance.map_or(Vec3::ZERO, |it| {
-            self.carriage(it.position, it.ground) / time
+            self.ground_shift(it.position, it.ground) / time
         });
         (
             at,
@@ -252,7 +256,7 @@ impl Surroundings<'_, '_, '_> {
                 walk,
                 carried,
                 velocity: state.velocity,
-                foothold,
+                support,
                 later: Vec3::ZERO,
             },
         )
@@ -260,9 +264,9 @@ impl Surroundings<'_, '_, '_> {
 
     /// Turns with the ground, unless the game is turning it.
     fn turn(&self, ground: Option<CharacterGround>) -> Vec3 {
-        let trajectory = self.trajectory;
-        if trajectory.has_target_rotation {
-            return trajectory.angular_velocity;
+        let body_state = self.body_state;
+        if body_state.has_target_rotation {
+            return body_state.angular_velocity;
         }
         let ground = ground.and_then(|ground| self.moving(ground.body));
         ground.map_or(Vec3::ZERO, |it| self.up * it.angular_velocity.dot(self.up))
