@@ -6,6 +6,7 @@ mod levels;
 mod queries;
 mod queries_at_random;
 mod ragdoll;
+mod step_commands;
 
 use bevy::ecs::system::SystemState;
 use bevy_impetus::prelude::*;

@@ -270,3 +270,15 @@ fn a_bad_ragdoll_in_a_file_is_placed() {
         r#"already named "a pelvis""#,
     );
 }
+
+#[test]
+fn its_entities_are_stored_as_lists_as_in_the_first_release() {
+    let mut rig = Rig::new();
+    let doll = Ragdoll::default().spawn(&mut rig.world_mut().commands(), ());
+    let text = ron::to_string(&doll).unwrap();
+    assert!(
+        text.contains("parts:[") && text.contains("joints:["),
+        "{text}"
+    );
+    assert_eq!(ron::from_str(&text), Ok(doll));
+}
