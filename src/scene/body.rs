@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::f32::consts::PI;
 
+use bevy::color::{ColorToPacked, Srgba};
 use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
 use serde::{Deserialize, Serialize};
 
@@ -238,9 +239,10 @@ fn locked_axes(body: &format::Body) -> Option<LockedAxes> {
 
 pub fn color(field: &'static str, text: &str) -> Checked<BodyColor> {
     let digits = text.strip_prefix('#').unwrap_or(text);
-    let well_formed = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
-        Ok([_, rgb @ ..]) if well_formed => Ok(BodyColor(rgb)),
+    // Bevy also reads short forms, an alpha and a sign, none of which a scene file may have.
+    let is_six_digits = digits.len() == 6 && !digits.starts_with('+');
+    match Srgba::hex(text) {
+        Ok(color) if is_six_digits => Ok(BodyColor(color.to_u8_array_no_alpha())),
         _ => Err(Fault::of(
             field,
             format!("a colour looks like \"#e8604c\", but this is {text:?}"),
