@@ -8,7 +8,7 @@ use crate::components::LastSynced;
 use crate::error::{PhysicsError, PhysicsProblem};
 use crate::world::{Anomaly, PhysicsWorld};
 
-/// What [`AutoPause`] and [`AutoRecord`](crate::AutoRecord) take for an [`Anomaly`].
+/// What [`AutoPause`](crate::AutoPause) and [`AutoRecord`](crate::AutoRecord) take for an [`Anomaly`].
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]

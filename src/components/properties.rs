@@ -20,7 +20,7 @@ impl Default for GravityScale {
     }
 }
 
-/// The rate, per second, at which a dynamic body's [`LinearVelocity`] decays.
+/// The rate, per second, at which a dynamic body's [`LinearVelocity`](crate::LinearVelocity) decays.
 #[derive(
     Component,
     Reflect,
@@ -39,7 +39,7 @@ impl Default for GravityScale {
 #[type_path = "bevy_impetus"]
 pub struct LinearDamping(pub f32);
 
-/// The rate, per second, at which a dynamic body's [`AngularVelocity`] decays.
+/// The rate, per second, at which a dynamic body's [`AngularVelocity`](crate::AngularVelocity) decays.
 #[derive(
     Component,
     Reflect,

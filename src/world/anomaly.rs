@@ -4,7 +4,7 @@ use std::fmt;
 
 use bevy::prelude::*;
 
-/// Why [`AutoPause`] paused.
+/// Why [`AutoPause`](crate::AutoPause) paused.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Anomaly {

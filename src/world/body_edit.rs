@@ -6,7 +6,7 @@ use crate::components::RigidBody;
 use crate::simulation::Integrator;
 
 /// A change to one body, for [`PhysicsControl::edit`](crate::PhysicsControl::edit) or
-/// [`PhysicsWorld::predict`].
+/// [`PhysicsWorld::predict`](crate::PhysicsWorld::predict).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BodyEdit {

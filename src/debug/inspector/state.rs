@@ -35,7 +35,7 @@ pub enum InspectorTab {
     Bodies,
     /// The tree of pairs, manifolds and points.
     Contacts,
-    /// The switches of [`DebugDraw`](super::DebugDraw).
+    /// The switches of [`DebugDraw`](crate::debug::DebugDraw).
     Draw,
     /// The graphs of frame rate, CPU load and each stage's time.
     Performance,

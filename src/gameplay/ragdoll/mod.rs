@@ -73,7 +73,7 @@ impl Ragdoll {
     /// Spawns it under a new entity with the components of `root`, whose `Transform` places it: it
     /// stands on the origin and faces forward, along -Z.
     ///
-    /// A height or mass out of range is reported as a [`PhysicsError`](crate::PhysicsError) of the
+    /// A height or mass out of range is reported as a [`PhysicsError`] of the
     /// root, and the parts are then left without bodies.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> SpawnedRagdoll {
         let root = commands.spawn(root).insert_if_new(Transform::IDENTITY).id();

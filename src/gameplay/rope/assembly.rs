@@ -35,7 +35,7 @@ impl Rope {
     /// Spawns it under a new entity with the components of `root`, and gives that entity, which
     /// gets a [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at its ends first.
     ///
-    /// A bad value is reported as a [`PhysicsError`](crate::PhysicsError) of the root, which is
+    /// A bad value is reported as a [`PhysicsError`] of the root, which is
     /// then left without a rope.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> Entity {
         let (rope, root) = (*self, commands.spawn(root).id());

@@ -51,7 +51,7 @@ impl From<Vec3> for RopeEnd {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rope {
-    /// The end at which a [`RopeWinch`] winds.
+    /// The end at which a [`RopeWinch`](crate::RopeWinch) winds.
     pub start: RopeEnd,
     /// The other end.
     pub end: RopeEnd,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// How [`MoveAndSlide`] moves a shape.
+/// How [`MoveAndSlide`](crate::MoveAndSlide) moves a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MoveAndSlideConfig {

@@ -88,7 +88,7 @@ impl PhysicsRecording {
         (count > 0).then(|| last - count + 1..=last)
     }
 
-    /// What went wrong in its last step, if [`AutoRecord`] wrote it.
+    /// What went wrong in its last step, if [`AutoRecord`](crate::AutoRecord) wrote it.
     pub fn anomaly(&self) -> Option<&str> {
         self.anomaly.as_deref()
     }

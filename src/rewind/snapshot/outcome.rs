@@ -14,7 +14,7 @@ pub enum Purpose {
     Replay,
 }
 
-/// Why a [`PhysicsSnapshot`] could not be saved, written or restored. The world is left as it was.
+/// Why a [`PhysicsSnapshot`](crate::PhysicsSnapshot) could not be saved, written or restored. The world is left as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
@@ -32,7 +32,7 @@ pub enum SnapshotError {
     UnreadableComponent(String, DecodeError),
 }
 
-/// What [`PhysicsSnapshot::restore`] did to entities.
+/// What [`PhysicsSnapshot::restore`](crate::PhysicsSnapshot::restore) did to entities.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Restored {

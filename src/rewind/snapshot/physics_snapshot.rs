@@ -23,7 +23,7 @@ use crate::world::PhysicsWorld;
 /// All that can affect a later bit of physics, at one moment between two steps.
 ///
 /// That is the simulation with its caches, the physics components and `Transform`s of its entities,
-/// their hierarchy, the settings, and the components given to [`SnapshotApp::add_to_snapshots`].
+/// their hierarchy, the settings, and the components given to [`SnapshotApp::add_to_snapshots`](crate::SnapshotApp::add_to_snapshots).
 /// Clones share their memory.
 ///
 /// ```
