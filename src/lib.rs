@@ -38,38 +38,94 @@
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
+//! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`Rewind`], [`validation`] |
 //! | learn what was refused | [`PhysicsError`] |
 
+mod anomaly;
 #[cfg(feature = "dx12")]
 mod backend;
+mod components;
 #[cfg(feature = "gizmos")]
 pub mod debug;
-mod ecs;
+mod error;
+mod files;
 mod format;
 mod gameplay;
+mod hierarchy;
 #[cfg(feature = "gltf")]
 mod levels;
 #[cfg(doctest)]
 mod manual;
 mod plugins;
 pub mod prelude;
+mod query;
+mod rewind;
 #[cfg(feature = "ggrs")]
 mod rollback;
 pub mod scene;
+mod schedule;
+mod step;
+mod sync;
+pub mod validation;
 #[cfg(feature = "viewer")]
 pub mod viewer;
+mod world;
 
+use components::{export, with_joints, with_properties};
 use impetus_core::{geometry, math, simulation};
 
+pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
-pub use ecs::api::*;
-pub use gameplay::api::*;
+pub use components::{
+    AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
+    CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
+    ComputedMass, ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction,
+    HookedContact, JointAnchor, JointBasis, JointDisabled, JointFrame, JointFreedom, JointMotor,
+    JointReading, JointSpring, LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing,
+    PhysicsId, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor,
+    Sleeping, Teleport,
+};
+pub use error::{PhysicsError, PhysicsProblem};
+pub use format::RecordingFileError;
+pub use gameplay::{
+    CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
+    RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
+};
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
+pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
 #[cfg(feature = "gltf")]
-pub use levels::api::*;
+pub use levels::{
+    ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
+    ColliderConstructorReady,
+};
+pub use math::{Pose, Rot};
 pub use plugins::PhysicsPlugins;
+pub use query::{
+    BodyState, Collisions, ContactManifold, ContactPair, ContactPoint, ControllerContact,
+    LiveBodies, MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, NoCollision, PointProjection,
+    RayHitData, ShapeCastConfig, ShapeContact, ShapeHitData, SpatialQuery, SpatialQueryFilter,
+    StepCommands, why_not_colliding,
+};
+pub use rewind::{
+    HistoryApp, OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot,
+    PredictedMotion, Prediction, RecordingDifference, Restored, Rewind, SnapshotApp, SnapshotError,
+};
 #[cfg(feature = "ggrs")]
 pub use rollback::PhysicsRollbackPlugin;
+pub use schedule::{PhysicsSystems, PrepareSystems};
 pub use simulation::archive::DecodeError;
 pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
+pub use sync::{CollisionEnd, CollisionStart, JointBroken, sync_physics};
+pub use world::{
+    Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,
+    PhysicsWorld, physics_is_paused, physics_is_stepping,
+};
+
+with_joints!(export! {});
+with_properties!(export! {});
+
+/// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
+pub mod slide {
+    pub use crate::query::{Mover, Peer, Peers, Plane, Slide, SurfaceGrip, WALL_SINE, nearest};
+}

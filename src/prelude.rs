@@ -1,14 +1,19 @@
 //! What a game usually names. Errors, recordings, tuning and the rarer answers are at the crate's root.
 
+use crate::components::{export, with_joints, with_properties};
+
 #[cfg(feature = "ggrs")]
 pub use crate::PhysicsRollbackPlugin;
 #[cfg(feature = "gizmos")]
 pub use crate::debug::PhysicsDebugPlugin;
 #[cfg(feature = "inspector")]
 pub use crate::debug::PhysicsInspectorPlugin;
-#[cfg(feature = "gltf")]
-pub use crate::levels::api::*;
 pub use crate::scene::{PhysicsScene, PhysicsSceneRoot, SpawnedScene, UseSceneSettings};
+#[cfg(feature = "gltf")]
+pub use crate::{
+    ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
+    ColliderConstructorReady,
+};
 
 // The plugin, and the world as a whole.
 pub use crate::{
@@ -18,11 +23,11 @@ pub use crate::{
 };
 
 // Bodies.
+with_properties!(export! {});
 pub use crate::{
-    AngularDamping, AngularVelocity, BodyIntegrator, ComputedAngularInertia, ComputedCenterOfMass,
-    ComputedMass, ConstantForce, ConstantTorque, ForceField, Forces, GravityScale, LinearDamping,
-    LinearVelocity, LockedAxes, Mass, NoAutoTeleport, NoTransformEasing, Position, RigidBody,
-    Rotation, Sleeping, SleepingDisabled, Teleport,
+    AngularVelocity, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ForceField,
+    Forces, LinearVelocity, NoAutoTeleport, NoTransformEasing, Position, RigidBody, Rotation,
+    Sleeping, Teleport,
 };
 
 // Colliders and their contacts.
@@ -33,10 +38,8 @@ pub use crate::{
 };
 
 // Joints.
-pub use crate::{
-    DistanceJoint, FixedJoint, JointBroken, JointDisabled, JointMotor, JointSpring, PrismaticJoint,
-    RevoluteJoint, SphericalJoint,
-};
+with_joints!(export! {});
+pub use crate::{JointBroken, JointDisabled, JointMotor, JointSpring};
 
 // Queries.
 pub use crate::{

@@ -8,12 +8,10 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstance;
 
-use super::api::*;
-use super::constructor::{OtherPrimitives, Waiting};
-use super::hierarchy::{Family, RuledBy, Unfinished};
-use super::workshop::{Order, Workshop, order_of};
-use crate::gameplay::fault::report;
-use crate::{Collider, ColliderLoading, PhysicsProblem, ShapeError};
+use super::constructor::{ColliderConstructor, ColliderConstructorReady, OtherPrimitives, Waiting};
+use super::cooking::{ColliderCooker, Recipe, recipe_of};
+use super::hierarchy::{ColliderConstructorHierarchyReady, Family, RuledBy, Unfinished};
+use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, ShapeError};
 
 /// How far a hierarchy's scenes have come; the worst counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +23,7 @@ enum Progress {
 
 #[derive(SystemParam)]
 pub struct Sources<'w, 's> {
-    workshop: ResMut<'w, Workshop>,
+    cooker: ResMut<'w, ColliderCooker>,
     meshes: Res<'w, Assets<Mesh>>,
     server: Option<Res<'w, AssetServer>>,
     spawner: Option<Res<'w, WorldInstanceSpawner>>,
@@ -35,19 +33,19 @@ pub struct Sources<'w, 's> {
 
 impl Sources<'_, '_> {
     /// A mesh that will never come gives a faulty collider, which is reported as any other is.
-    fn collider(&mut self, order: Option<Order>) -> Option<Collider> {
-        let refuse = |reason| Collider::refused(ShapeError::UnreadableMesh(reason));
-        let Some(order) = order else {
+    fn collider(&mut self, recipe: Option<Recipe>) -> Option<Collider> {
+        let refuse = |reason| Collider::from_error(ShapeError::UnreadableMesh(reason));
+        let Some(recipe) = recipe else {
             return Some(refuse("the entity has no `Mesh3d`"));
         };
-        if order
+        if recipe
             .0
             .iter()
             .any(|&mesh| !self.meshes.contains(mesh) && self.has_failed(mesh))
         {
             return Some(refuse("it failed to load"));
         }
-        self.workshop.request(order, &self.meshes)
+        self.cooker.request(recipe, &self.meshes)
     }
 
     fn progress(&self, root: Entity) -> Progress {
@@ -97,7 +95,7 @@ pub fn deliver(
     let mut ready = Vec::new();
     for (entity, &constructor, mesh, others, ruler) in &waiting {
         let root = ruler.map(|ruler| ruler.0);
-        match sources.collider(mesh.map(|mesh| order_of(mesh, others, constructor))) {
+        match sources.collider(mesh.map(|mesh| recipe_of(mesh, others, constructor))) {
             Some(collider) => ready.push((entity, collider, root)),
             None => held.extend(root),
         }
@@ -126,7 +124,7 @@ fn finish(commands: &mut Commands, entity: Entity, progress: Progress) {
     commands.entity(entity).try_remove::<Unfinished>();
     if progress == Progress::Failed {
         let problem = PhysicsProblem::Shape(ShapeError::UnreadableMesh("its scene failed to load"));
-        commands.queue(move |world: &mut World| report(world, entity, problem));
+        commands.queue(move |world: &mut World| PhysicsError::report(world, entity, problem));
     } else {
         commands.entity(entity).try_remove::<ColliderLoading>();
         commands.trigger(ColliderConstructorHierarchyReady { entity });

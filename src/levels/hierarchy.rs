@@ -1,14 +1,16 @@
+//! Chooses a collider constructor for each mesh of a scene, by its name.
+
 use std::path::Path;
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::system::SystemParam;
-use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::constructor::{ColliderConstructor, OtherPrimitives};
-use crate::ecs::DEEPEST;
-use crate::{Collider, ColliderLoading};
+use crate::{Collider, ColliderLoading, MAX_HIERARCHY_DEPTH};
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those
 /// of a glTF scene, unless it has a collider or a constructor of its own. Insert it again to change it.
@@ -129,7 +131,7 @@ impl Family<'_, '_> {
     /// The entity, its parent, and so on up.
     fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let parent = |&child: &Entity| self.parents.get(child).ok().map(ChildOf::parent);
-        std::iter::successors(Some(entity), parent).take(DEEPEST)
+        std::iter::successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH)
     }
 
     /// Itself among them.

@@ -1,25 +1,18 @@
 //! Colliders from Bevy's meshes, and from whole scenes of them.
 
 mod constructor;
+mod cooking;
 mod delivery;
 mod hierarchy;
-mod mesh;
-mod workshop;
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
-use constructor::ColliderConstructor;
-use hierarchy::ColliderConstructorHierarchy;
-use workshop::Workshop;
 
-use crate::PhysicsSystems;
-use crate::gameplay::rope::Winding;
+use crate::PrepareSystems;
+use cooking::ColliderCooker;
 
-/// The public part of this module.
-pub mod api {
-    pub use super::constructor::{ColliderConstructor, ColliderConstructorReady};
-    pub use super::hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
-}
+pub use constructor::{ColliderConstructor, ColliderConstructorReady};
+pub use hierarchy::{ColliderConstructorHierarchy, ColliderConstructorHierarchyReady};
 
 pub struct LevelPlugin {
     pub schedule: InternedScheduleLabel,
@@ -35,7 +28,7 @@ impl Plugin for LevelPlugin {
         let systems = (
             hierarchy::apply_rules,
             constructor::notice_changes,
-            workshop::work,
+            cooking::cook,
             delivery::deliver,
         );
         // By then the frame's scenes are spawned, and the renderer has not yet taken its new meshes.
@@ -43,21 +36,18 @@ impl Plugin for LevelPlugin {
             .add_observer(hierarchy::load_again)
             .register_type::<ColliderConstructor>()
             .register_type::<ColliderConstructorHierarchy>()
-            .init_resource::<Workshop>()
+            .init_resource::<ColliderCooker>()
             .add_systems(Last, systems.chain().run_if(is_in_use));
         // A body that was spawned earlier in the frame must be held before it takes a step.
         let hold =
             hierarchy::apply_rules.run_if(any_with_component::<ColliderConstructorHierarchy>);
-        app.add_systems(
-            self.schedule,
-            hold.in_set(PhysicsSystems::Prepare).before(Winding),
-        );
+        app.add_systems(self.schedule, hold.in_set(PrepareSystems::Shape));
     }
 }
 
 fn is_in_use(
     meshes: Option<Res<Assets<Mesh>>>,
-    workshop: Res<Workshop>,
+    cooker: Res<ColliderCooker>,
     users: Query<
         (),
         Or<(
@@ -66,5 +56,5 @@ fn is_in_use(
         )>,
     >,
 ) -> bool {
-    meshes.is_some() && !(users.is_empty() && workshop.is_empty())
+    meshes.is_some() && !(users.is_empty() && cooker.is_empty())
 }

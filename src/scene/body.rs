@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::f32::consts::PI;
 
+use bevy::color::{ColorToPacked, Srgba};
 use bevy::prelude::{Component, Name, Reflect, ReflectComponent};
 use serde::{Deserialize, Serialize};
 
@@ -12,13 +13,13 @@ use super::fault::{
     Checked, Fault, each, inside, not_negative, number, optional, point, positive, vector,
 };
 use super::format::{self, Axis, Grid, Kind, Path};
+use super::properties::Properties;
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
-use crate::ecs::gate;
 use crate::math::{Pose, Vec3};
 use crate::{
     AngularDamping, BodyIntegrator, Collider, ColliderDensity, ConstantForce, ConstantTorque,
-    GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled,
+    GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled, validation,
 };
 
 /// The most bodies in a scene, those of grids included.
@@ -47,16 +48,8 @@ pub struct Body {
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub density: Option<ColliderDensity>,
-    pub mass: Option<Mass>,
     pub surface: Surface,
-    pub locked_axes: Option<LockedAxes>,
-    pub linear_damping: Option<LinearDamping>,
-    pub angular_damping: Option<AngularDamping>,
-    pub gravity_scale: Option<GravityScale>,
-    pub force: Option<ConstantForce>,
-    pub torque: Option<ConstantTorque>,
-    pub sleepless: Option<SleepingDisabled>,
-    pub integrator: Option<BodyIntegrator>,
+    pub properties: Properties,
     pub color: Option<BodyColor>,
     pub path: Option<Path>,
 }
@@ -160,7 +153,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     if body.shape.is_none() && body.colliders.is_none() {
         return Err(Fault::missing("shape"));
     }
-    let density = optional("density", body.density, number(gate::DENSITY))?;
+    let density = optional("density", body.density, number(validation::DENSITY))?;
     let collider = body
         .shape
         .as_ref()
@@ -170,6 +163,21 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     let children = each("colliders", children, |it| {
         ChildCollider::check(it, density, colliders)
     })?;
+    let pose = pose(body.position, body.rotation)?;
+    let linear_velocity = optional(
+        "linear_velocity",
+        body.linear_velocity,
+        vector(validation::LINEAR_VELOCITY),
+    )?
+    .unwrap_or_default();
+    let angular_velocity = optional(
+        "angular_velocity",
+        body.angular_velocity,
+        vector(validation::ANGULAR_VELOCITY),
+    )?
+    .unwrap_or_default();
+    let mass = optional("mass", body.mass, number(validation::MASS))?.map(Mass);
+    let surface = Surface::check(body)?;
     Ok(Body {
         name: None,
         kind: match body.kind.unwrap_or_default() {
@@ -179,46 +187,40 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         },
         collider,
         children,
-        pose: pose(body.position, body.rotation)?,
+        pose,
         parent: None,
-        linear_velocity: optional(
-            "linear_velocity",
-            body.linear_velocity,
-            vector(gate::LINEAR_VELOCITY),
-        )?
-        .unwrap_or_default(),
-        angular_velocity: optional(
-            "angular_velocity",
-            body.angular_velocity,
-            vector(gate::ANGULAR_VELOCITY),
-        )?
-        .unwrap_or_default(),
+        linear_velocity,
+        angular_velocity,
         density: density.map(ColliderDensity),
-        mass: optional("mass", body.mass, number(gate::MASS))?.map(Mass),
-        surface: Surface::check(body)?,
-        locked_axes: locked_axes(body),
-        integrator: body.integrator.map(BodyIntegrator),
-        linear_damping: optional(
-            "linear_damping",
-            body.linear_damping,
-            number(gate::LINEAR_DAMPING),
-        )?
-        .map(LinearDamping),
-        angular_damping: optional(
-            "angular_damping",
-            body.angular_damping,
-            number(gate::ANGULAR_DAMPING),
-        )?
-        .map(AngularDamping),
-        gravity_scale: optional(
-            "gravity_scale",
-            body.gravity_scale,
-            number(gate::GRAVITY_SCALE),
-        )?
-        .map(GravityScale),
-        force: optional("force", body.force, vector(gate::CONSTANT_FORCE))?.map(ConstantForce),
-        torque: optional("torque", body.torque, vector(gate::CONSTANT_TORQUE))?.map(ConstantTorque),
-        sleepless: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
+        surface,
+        properties: Properties {
+            mass,
+            locked_axes: locked_axes(body),
+            integrator: body.integrator.map(BodyIntegrator),
+            linear_damping: optional(
+                "linear_damping",
+                body.linear_damping,
+                number(validation::LINEAR_DAMPING),
+            )?
+            .map(LinearDamping),
+            angular_damping: optional(
+                "angular_damping",
+                body.angular_damping,
+                number(validation::ANGULAR_DAMPING),
+            )?
+            .map(AngularDamping),
+            gravity_scale: optional(
+                "gravity_scale",
+                body.gravity_scale,
+                number(validation::GRAVITY_SCALE),
+            )?
+            .map(GravityScale),
+            constant_force: optional("force", body.force, vector(validation::CONSTANT_FORCE))?
+                .map(ConstantForce),
+            constant_torque: optional("torque", body.torque, vector(validation::CONSTANT_TORQUE))?
+                .map(ConstantTorque),
+            sleeping_disabled: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
+        },
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
     })
@@ -237,9 +239,10 @@ fn locked_axes(body: &format::Body) -> Option<LockedAxes> {
 
 pub fn color(field: &'static str, text: &str) -> Checked<BodyColor> {
     let digits = text.strip_prefix('#').unwrap_or(text);
-    let well_formed = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
-        Ok([_, rgb @ ..]) if well_formed => Ok(BodyColor(rgb)),
+    // Bevy also reads short forms, an alpha and a sign, none of which a scene file may have.
+    let is_six_digits = digits.len() == 6 && !digits.starts_with('+');
+    match Srgba::hex(text) {
+        Ok(color) if is_six_digits => Ok(BodyColor(color.to_u8_array_no_alpha())),
         _ => Err(Fault::of(
             field,
             format!("a colour looks like \"#e8604c\", but this is {text:?}"),
@@ -257,7 +260,7 @@ fn path(path: Path, body: &format::Body) -> Checked<Path> {
         return Err(Fault::new("give `path` or `linear_velocity`, not both"));
     }
     let top_speed = point("offset", path.offset)? * PI / positive("period", path.period)?;
-    vector(gate::LINEAR_VELOCITY)("period", top_speed)?;
+    vector(validation::LINEAR_VELOCITY)("period", top_speed)?;
     optional("elapsed", path.elapsed, not_negative)?;
     Ok(path)
 }

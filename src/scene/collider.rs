@@ -4,9 +4,8 @@ use super::fault::{Checked, Fault, number, optional};
 use super::format;
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
-use crate::ecs::gate;
 use crate::math::Pose;
-use crate::{Collider, ColliderDensity};
+use crate::{Collider, ColliderDensity, validation};
 
 /// A checked collider that becomes a child of its body.
 #[derive(Clone, Debug)]
@@ -29,7 +28,7 @@ impl ChildCollider {
             let cause = format_args!("`{field}` belongs to the body, not to one of its colliders");
             return Err(Fault::of(field, cause));
         }
-        let density = optional("density", entry.density, number(gate::DENSITY))?;
+        let density = optional("density", entry.density, number(validation::DENSITY))?;
         let shape = entry
             .shape
             .as_ref()
@@ -46,28 +45,17 @@ impl ChildCollider {
 /// A collider is read as a body is, since they share most of their fields. This finds one of the rest.
 fn field_of_a_body(entry: &format::Body) -> Option<&'static str> {
     macro_rules! first_given {
-        ($($field:ident),*) => {
-            None$(.or(entry.$field.as_ref().map(|_| stringify!($field))))*
-        };
+        (shared: $($shared:ident),*; own: $($field:ident),*) => {{
+            let format::Body { $($shared: _,)* $($field,)* } = entry;
+            None$(.or($field.as_ref().map(|_| stringify!($field))))*
+        }};
     }
     first_given!(
-        name,
-        kind,
-        colliders,
-        linear_velocity,
-        angular_velocity,
-        mass,
-        lock_translation,
-        lock_rotation,
-        linear_damping,
-        angular_damping,
-        gravity_scale,
-        force,
-        torque,
-        can_sleep,
-        integrator,
-        color,
-        path,
-        grid
+        shared: shape, position, rotation, density, friction, static_friction, friction_combine,
+            restitution, restitution_combine, rolling_resistance, sensor, events, layers,
+            collides_with, one_way, conveyor;
+        own: name, kind, colliders, linear_velocity, angular_velocity, mass, lock_translation,
+            lock_rotation, linear_damping, angular_damping, gravity_scale, force, torque, can_sleep,
+            integrator, color, path, grid
     )
 }

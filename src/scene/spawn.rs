@@ -5,15 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use super::PhysicsScene;
 use super::body::Body;
+use super::insert::insert_some;
 use super::joint::scale_joint;
 use super::shuttle::Shuttle;
 use super::surface::Surface;
-use crate::ecs::{Placement, finish_clones};
-use crate::gameplay::rope::Space;
+use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 use crate::{
-    AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, Gravity,
-    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor,
+    AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, GlobalPose, Gravity,
+    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor, clone_descendant_list, finish_clones,
 };
 
 /// The entities that a scene was spawned as. It is put on their root, and snapshots hold it.
@@ -21,19 +21,16 @@ use crate::{
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
 #[non_exhaustive]
-#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_descendant_list::<Self>))]
 pub struct SpawnedScene {
     /// In the order of the file, and then the ragdolls' parts.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
     pub bodies: Vec<Entity>,
     /// In the order of the file, and then the ragdolls' joints.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
     pub joints: Vec<Entity>,
     /// The ropes' roots, in the order of the file.
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
     pub ropes: Vec<Entity>,
 }
 
@@ -53,7 +50,7 @@ impl PhysicsScene {
         };
         entity.insert_if_new(Transform::default());
 
-        let space = Space::of(world, root);
+        let space = GlobalPose::of(world, root);
         let (turn, scale) = (
             space.pose.rotation,
             Placement::new(Pose::IDENTITY, space.scale),
@@ -146,18 +143,14 @@ fn spawn_body(
     insert_some(&mut entity, body.collider.clone());
     insert_some(&mut entity, body.name.clone());
     insert_some(&mut entity, body.density);
-    insert_some(&mut entity, body.mass);
-    insert_some(&mut entity, body.locked_axes);
-    insert_some(&mut entity, body.linear_damping);
-    insert_some(&mut entity, body.angular_damping);
-    insert_some(&mut entity, body.gravity_scale);
-    insert_some(&mut entity, body.force.map(|it| ConstantForce(turn * it.0)));
-    insert_some(
-        &mut entity,
-        body.torque.map(|it| ConstantTorque(turn * it.0)),
-    );
-    insert_some(&mut entity, body.sleepless);
-    insert_some(&mut entity, body.integrator);
+    let mut properties = body.properties;
+    properties.constant_force = properties
+        .constant_force
+        .map(|it| ConstantForce(turn * it.0));
+    properties.constant_torque = properties
+        .constant_torque
+        .map(|it| ConstantTorque(turn * it.0));
+    properties.insert(&mut entity);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
     insert_surface(&mut entity, &body.surface);
@@ -191,10 +184,4 @@ fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {
         entity,
         surface.sends_events.then_some(CollisionEventsEnabled),
     );
-}
-
-pub(super) fn insert_some(entity: &mut EntityWorldMut, component: Option<impl Component>) {
-    if let Some(component) = component {
-        entity.insert(component);
-    }
 }

@@ -7,13 +7,12 @@ use serde::Deserialize;
 
 use super::joints::{DistanceJoint, FixedJoint, PrismaticJoint, RevoluteJoint, SphericalJoint};
 use super::simulation::{Function, Hook, Integrator, Shape, SharedShape};
-use crate::ecs::saved;
 use crate::format::upgrade::Upgrade;
 
 type Maybe<T> = Option<Box<T>>;
 
 structs! {
-    Components => saved::Components {
+    Components => crate::rewind::Components {
         name: Maybe<String>,
         parent: Maybe<Entity>,
         transform: Maybe<(Vec3, Quat, Vec3)>,
@@ -24,7 +23,8 @@ structs! {
         rotation: Maybe<Quat>,
         linear_velocity: Maybe<Vec3>,
         angular_velocity: Maybe<Vec3>,
-        seen: Maybe<Seen>,
+        #[serde(rename = "seen")]
+        last_synced: Maybe<LastSynced>,
         sleeping: Maybe<Marker>,
         teleport: Maybe<Marker>,
         mass: Maybe<f32>,
@@ -58,7 +58,7 @@ structs! {
         prismatic_joint: Maybe<PrismaticJoint>,
         fixed_joint: Maybe<FixedJoint>,
     }
-    Seen => saved::Seen {
+    LastSynced => crate::components::LastSynced {
         position: Vec3,
         linear_velocity: Vec3,
         angular_velocity: Vec3,
@@ -84,7 +84,7 @@ structs! {
 enums! {
     RigidBody => crate::RigidBody { Dynamic, Static, Kinematic }
     CoefficientCombine => crate::CoefficientCombine { Average, GeometricMean, Min, Multiply, Max }
-    Collider => saved::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
+    Collider => crate::rewind::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
 }
 
 newtypes! {
@@ -116,7 +116,7 @@ macro_rules! markers {
 }
 
 markers!(
-    saved::Tracked,
+    crate::components::Tracked,
     crate::Sleeping,
     crate::Teleport,
     crate::SleepingDisabled,
@@ -173,6 +173,6 @@ impl Upgrade<Disabled> for bool {
 
 impl Upgrade<crate::Collider> for Collider {
     fn upgrade(self) -> crate::Collider {
-        saved::StoredCollider::into_collider(self.upgrade())
+        crate::rewind::StoredCollider::into_collider(self.upgrade())
     }
 }

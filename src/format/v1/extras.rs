@@ -8,9 +8,9 @@ use serde_bytes::ByteBuf;
 
 use super::components::{Entity, Marker};
 use super::simulation::Shape;
-use crate::ecs::saved::{Extra, Extras};
 use crate::format::upgrade::Upgrade;
 use crate::gameplay::rope;
+use crate::rewind::{Extra, Extras};
 use crate::simulation::archive::{self, Kind};
 use crate::{DecodeError, scene};
 
@@ -30,7 +30,7 @@ structs! {
         pushed: Option<Entity>,
         unyielding: Option<Entity>,
         has_bad_orders: bool,
-    } + { skid: Vec3::ZERO, bearing: Default::default(), size: None, scale: None, hits: Default::default() }
+    } + { skid: Vec3::ZERO, ground_load: Default::default(), size: None, scale: None, hits: Default::default() }
     CharacterGround => crate::CharacterGround { entity: Entity, body: Entity, point: Vec3, normal: Vec3 }
     SpawnedRagdoll => crate::SpawnedRagdoll { root: Entity, parts: [Entity; 14], joints: [Entity; 13] }
     SpawnedRope => crate::SpawnedRope {

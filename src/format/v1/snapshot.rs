@@ -8,11 +8,11 @@ use glam::{Mat3, Quat, Vec3};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
-use super::components::{Components, Entity, Seen};
+use super::components::{Components, Entity, LastSynced};
 use super::extras::read_extras;
 use super::simulation::{Pose, Push, Rot, Settings, Shape, State, Touch};
-use crate::ecs::saved;
 use crate::format::upgrade::Upgrade;
+use crate::format::v2;
 use crate::math;
 use crate::simulation::archive::{Container, DecodeError};
 
@@ -20,9 +20,10 @@ use crate::simulation::archive::{Container, DecodeError};
 #[serde(deny_unknown_fields)]
 struct Snapshot {
     state: State,
-    motion: Vec<(Entity, Seen)>,
+    motion: Vec<(Entity, LastSynced)>,
     entries: Vec<Entry>,
-    surroundings: Surroundings,
+    #[serde(rename = "surroundings")]
+    globals: Globals,
     sources: Sources,
 }
 
@@ -31,67 +32,76 @@ struct Snapshot {
 struct Entry {
     entity: Entity,
     is_gone: bool,
-    roles: Option<Roles>,
-    mount: Mount,
+    #[serde(rename = "roles")]
+    handles: Option<Handles>,
+    #[serde(rename = "mount")]
+    parent_frame: ParentFrame,
     components: Components,
     extras: Vec<(String, ByteBuf)>,
 }
 
 structs! {
-    Roles => saved::Roles {
+    Handles => crate::world::Handles {
         id: Option<u64>,
         serial: u64,
         body: Option<u32>,
         collider: Option<u32>,
         joint: Option<u32>,
         joins: Option<[Entity; 2]>,
-    } + { birthplace: None, is_scenery: false }
-    Mount => saved::Mount { parent: Option<Entity>, carrier: Option<Entity>, placement: Option<Placement> }
-    Placement => saved::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
-    Sources => saved::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
-    Surroundings => saved::Surroundings {
+    } + { spawn_point: None, is_scenery: false }
+    ParentFrame => crate::world::ParentFrame {
+        parent: Option<Entity>,
+        #[serde(rename = "carrier")]
+        moving_ancestor: Option<Entity>,
+        placement: Option<Placement>,
+    }
+    Placement => crate::hierarchy::Placement { pose: Pose, stretch: Mat3, signs: Vec3 }
+    Sources => crate::rewind::Sources { hooks: Vec<(Entity, u32)>, fields: Vec<Option<Entity>> }
+    Globals => crate::rewind::Globals {
         steps: u64,
         settings: Settings,
         time_step: Duration,
         pending: Pending,
         loads: Vec<(Entity, AppliedLoads)>,
         constant_loads: BTreeMap<u32, Push>,
-        courses: Courses,
+        #[serde(rename = "courses")]
+        kinematic_targets: KinematicTargets,
         loading: Vec<Vec<Entity>>,
-        announced: Vec<Meeting>,
+        #[serde(rename = "announced")]
+        active_collisions: Vec<ActiveCollision>,
     } + { level: Default::default(), scenery: None, kinds: None }
-    Pending => saved::Pending {
+    Pending => crate::rewind::Pending {
         redefined: Vec<Entity>,
         moved: Vec<Entity>,
         placed: Vec<Entity>,
         steered: Vec<Entity>,
         unwatched: Vec<Entity>,
     }
-    AppliedLoads => saved::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
+    AppliedLoads => crate::components::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
         + { from_ticks: 0, timed: Vec::new() }
-    Courses => saved::Courses { by_body: BTreeMap<u32, Course>, now: f64, stepped_at: f64 }
-        + { leaps: BTreeMap::new() }
-    Course => saved::Course {
+    KinematicTargets => crate::world::KinematicTargets { by_body: BTreeMap<u32, KinematicTarget>, now: f64, stepped_at: f64 }
+        + { fast_writes: BTreeMap::new() }
+    KinematicTarget => crate::world::KinematicTarget {
         position: Option<PositionGoal>,
         rotation: Option<RotationGoal>,
         own: [Vec3; 2],
         given: [Vec3; 2],
     }
-    PositionGoal => saved::Goal::<Vec3, Vec3> {
+    PositionGoal => crate::world::Goal::<Vec3, Vec3> {
         world: Vec3,
         local: Vec3,
         is_from_frame: bool,
         written_at: f64,
         seconds_left: f32,
     }
-    RotationGoal => saved::Goal::<math::Rot, Quat> {
+    RotationGoal => crate::world::Goal::<math::Rot, Quat> {
         world: Rot,
         local: Quat,
         is_from_frame: bool,
         written_at: f64,
         seconds_left: f32,
     }
-    Meeting => saved::Meeting {
+    ActiveCollision => crate::world::ActiveCollision {
         touch: Touch,
         colliders: [Entity; 2],
         bodies: [Entity; 2],
@@ -101,7 +111,7 @@ structs! {
 }
 
 enums! {
-    Load => saved::Load {
+    Load => crate::components::Load {
         Central(push: Vec3),
         LocalCentral(push: Vec3),
         AtPoint(push: Vec3, point: Vec3),
@@ -110,26 +120,29 @@ enums! {
     }
 }
 
-pub fn read_snapshot(container: &Container) -> Result<saved::StoredSnapshot<'static>, DecodeError> {
+pub fn read_snapshot(container: &Container) -> Result<v2::StoredSnapshot<'static>, DecodeError> {
     let snapshot = container.read::<Shape, Snapshot>()?;
-    let surroundings: saved::Surroundings = snapshot.surroundings.upgrade();
-    let touches = surroundings.announced.iter().map(|meeting| meeting.touch);
+    let globals: crate::rewind::Globals = snapshot.globals.upgrade();
+    let touches = globals
+        .active_collisions
+        .iter()
+        .map(|collision| collision.touch);
     let entries = snapshot.entries.into_iter().map(|entry| {
-        Ok(Cow::Owned(saved::Entry {
+        Ok(Cow::Owned(crate::rewind::Entry {
             entity: entry.entity.upgrade(),
             is_gone: entry.is_gone,
-            roles: entry.roles.upgrade(),
-            mount: entry.mount.upgrade(),
+            handles: entry.handles.upgrade(),
+            parent_frame: entry.parent_frame.upgrade(),
             components: entry.components.upgrade(),
             extras: read_extras(entry.extras)?,
             faults: Vec::new(),
         }))
     });
-    Ok(saved::StoredSnapshot {
+    Ok(v2::StoredSnapshot {
         state: Cow::Owned(snapshot.state.rebuild(touches.collect())?),
         motion: snapshot.motion.upgrade(),
         entries: entries.collect::<Result<_, _>>()?,
-        surroundings: Cow::Owned(surroundings),
+        globals: Cow::Owned(globals),
         sources: snapshot.sources.upgrade(),
     })
 }

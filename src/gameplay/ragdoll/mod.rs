@@ -5,14 +5,14 @@ mod skeleton;
 
 use std::ops::Index;
 
-pub use anatomy::RagdollPart;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-pub use skeleton::Articulation;
 
-use super::fault::report;
-use crate::ecs::gate::{Checked, Quantity};
-use crate::{LinearVelocity, Mass, RigidBody};
+use crate::validation::{Checked, Quantity};
+use crate::{LinearVelocity, Mass, PhysicsError, RigidBody, clone_descendant_list};
+
+pub use anatomy::RagdollPart;
+pub use skeleton::Articulation;
 
 pub const HEIGHT: Quantity = Quantity::new("the ragdoll's height", 0.05, 100.0);
 pub const MASS: Quantity = Quantity::new("the ragdoll's mass", 1e-6, 1e9);
@@ -73,7 +73,7 @@ impl Ragdoll {
     /// Spawns it under a new entity with the components of `root`, whose `Transform` places it: it
     /// stands on the origin and faces forward, along -Z.
     ///
-    /// A height or mass out of range is reported as a [`PhysicsError`](crate::PhysicsError) of the
+    /// A height or mass out of range is reported as a [`PhysicsError`] of the
     /// root, and the parts are then left without bodies.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> SpawnedRagdoll {
         let root = commands.spawn(root).insert_if_new(Transform::IDENTITY).id();
@@ -86,7 +86,9 @@ impl Ragdoll {
         commands.entity(root).insert(spawned);
         match self.check() {
             Ok(()) => self.embody(commands, &spawned),
-            Err(problem) => commands.queue(move |world: &mut World| report(world, root, problem)),
+            Err(problem) => {
+                commands.queue(move |world: &mut World| PhysicsError::report(world, root, problem))
+            }
         }
         spawned
     }
@@ -127,16 +129,15 @@ impl Ragdoll {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
-#[component(clone_behavior = Custom(crate::ecs::clone_list::<Self>))]
+#[component(clone_behavior = Custom(clone_descendant_list::<Self>))]
 pub struct SpawnedRagdoll {
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
     pub(crate) root: Entity,
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "list")]
     pub(crate) parts: [Entity; RagdollPart::ALL.len()],
     #[entities]
-    #[serde(with = "crate::ecs::stored")]
+    #[serde(with = "list")]
     pub(crate) joints: [Entity; RagdollPart::ALL.len() - 1],
 }
 
@@ -162,5 +163,25 @@ impl Index<RagdollPart> for SpawnedRagdoll {
 
     fn index(&self, part: RagdollPart) -> &Entity {
         &self.parts[part as usize]
+    }
+}
+
+/// Stores an array as a list, which is how Bevy's scene files hold these. Serde would make it a tuple.
+mod list {
+
+    use serde::de::Error;
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(entities: &[Entity], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(entities)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, const N: usize>(
+        deserializer: D,
+    ) -> Result<[Entity; N], D::Error> {
+        let entities = Vec::deserialize(deserializer)?.try_into();
+        entities.map_err(|_| D::Error::custom(format_args!("a ragdoll lists {N} entities here")))
     }
 }

@@ -4,15 +4,15 @@ use std::iter::{once, repeat_n};
 
 use bevy::prelude::*;
 
+use super::definition::FIRST_LEAD;
 use super::layout::lay_out;
-use super::place::{Knot, Space};
+use super::place::Knot;
 use super::spawned::{RopePart, Segment};
-use super::{FIRST_LEAD, Rope, RopeEnd, SpawnedRope};
-use crate::ecs::gate::{self, Checked};
-use crate::math::{Pose, Rot};
+use super::{Rope, RopeEnd, SpawnedRope};
+use crate::validation::{self, Checked};
 use crate::{
-    AngularDamping, AngularVelocity, Collider, DistanceJoint, Gravity, LinearVelocity, Mass,
-    PhysicsProblem, RigidBody, SphericalJoint,
+    AngularDamping, AngularVelocity, Collider, DistanceJoint, GlobalPose, Gravity, LinearVelocity,
+    Mass, PhysicsError, PhysicsProblem, Pose, RigidBody, Rot, SphericalJoint,
 };
 
 /// The segments' turning is damped at this rate, which stands for the rubbing of the fibres. A kink
@@ -32,6 +32,31 @@ pub struct Posture {
 }
 
 impl Rope {
+    /// Spawns it under a new entity with the components of `root`, and gives that entity, which
+    /// gets a [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at its ends first.
+    ///
+    /// A bad value is reported as a [`PhysicsError`] of the root, which is
+    /// then left without a rope.
+    pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> Entity {
+        let (rope, root) = (*self, commands.spawn(root).id());
+        commands.queue(move |world: &mut World| rope.spawn_under(world, root, None));
+        root
+    }
+
+    pub(crate) fn spawn_under(&self, world: &mut World, root: Entity, posture: Option<&Posture>) {
+        let Ok(mut entity) = world.get_entity_mut(root) else {
+            return;
+        };
+        entity.insert_if_new(Transform::IDENTITY);
+        match self
+            .check()
+            .and_then(|()| self.assemble(world, root, posture))
+        {
+            Ok(spawned) => _ = world.entity_mut(root).insert(spawned),
+            Err(problem) => PhysicsError::report(world, root, problem),
+        }
+    }
+
     /// Without a posture, it hangs at rest.
     pub(super) fn assemble(
         &self,
@@ -39,12 +64,12 @@ impl Rope {
         root: Entity,
         posture: Option<&Posture>,
     ) -> Checked<SpawnedRope> {
-        let space = Space::of(world, root);
+        let space = GlobalPose::of(world, root);
         let from = self.start.knot(world, &space)?;
         let to = self.end.knot(world, &space)?;
         let (lead_length, knots) = match posture {
             Some(Posture { lead, knots }) => {
-                (*lead, knots.iter().map(|&it| space.knot(it)).collect())
+                (*lead, knots.iter().map(|&it| it.to_world(&space)).collect())
             }
             None => {
                 self.check_reach(from.position.distance(to.position))?;
@@ -85,7 +110,7 @@ impl Rope {
         AngularDamping(KINK_DAMPING.min(4.0 * count * count * MAX_SWING_DAMPING))
     }
 
-    fn down(&self, world: &World, space: &Space) -> Vec3 {
+    fn down(&self, world: &World, space: &GlobalPose) -> Vec3 {
         let gravity = world.get_resource::<Gravity>().map(|gravity| gravity.0);
         let down = self.sag.map(|sag| space.pose.rotation * sag).or(gravity);
         down.and_then(Vec3::try_normalize).unwrap_or(Vec3::NEG_Y)
@@ -109,7 +134,7 @@ impl Rope {
 }
 
 impl RopeEnd {
-    fn knot(self, world: &World, space: &Space) -> Checked<Knot> {
+    fn knot(self, world: &World, space: &GlobalPose) -> Checked<Knot> {
         let knot = match self {
             Self::Point(point) => Knot {
                 position: space.point(point),
@@ -120,8 +145,8 @@ impl RopeEnd {
             }
             Self::Body(body, anchor) => Knot::on(world, body, anchor),
         };
-        gate::POSITION.check_each(knot.position)?;
-        gate::LINEAR_VELOCITY.check_each(knot.velocity)?;
+        validation::POSITION.check_each(knot.position)?;
+        validation::LINEAR_VELOCITY.check_each(knot.velocity)?;
         Ok(knot)
     }
 
@@ -151,7 +176,7 @@ impl SpawnedRope {
             (far.position - near.position).normalize_or(Vec3::Y),
         );
         let pose = Pose::new(middle.position, Rot::from_arc(Vec3::Y, axis));
-        let transform = Space::of(world, root).transform_for(pose);
+        let transform = GlobalPose::of(world, root).transform_for(pose);
         let body = world.spawn((
             RopePart,
             RigidBody::Dynamic,

@@ -4,48 +4,16 @@ use std::error::Error;
 use std::path::Path;
 
 use bevy::asset::{AssetLoadError, LoadState};
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{TextEdit, Ui};
 
-use super::{Desk, style};
-use crate::scene::{PhysicsSceneRoot, ReadSceneError, SavedScene};
+use super::context::{PanelData, Saving, SceneFiles};
+use super::style;
+use crate::scene::SavedScene;
 
-/// Where to save, and what came of the last try.
-#[derive(Resource)]
-pub struct Saving {
-    path: String,
-    outcome: Option<Result<String, String>>,
-}
-
-impl Default for Saving {
-    fn default() -> Self {
-        Self {
-            path: "saved.physics.ron".into(),
-            outcome: None,
-        }
-    }
-}
-
-/// The fault of a file that was kept from the asset server, as the viewer does.
-#[derive(Resource)]
-#[cfg_attr(
-    not(feature = "viewer"),
-    allow(dead_code, reason = "only the viewer makes one")
-)]
-pub struct RefusedScene(pub ReadSceneError);
-
-#[derive(SystemParam)]
-pub struct SceneFiles<'w, 's> {
-    saving: ResMut<'w, Saving>,
-    refused: Option<Res<'w, RefusedScene>>,
-    server: Option<Res<'w, AssetServer>>,
-    roots: Query<'w, 's, &'static PhysicsSceneRoot>,
-}
-
-pub fn save_controls(ui: &mut Ui, desk: &mut Desk) {
+pub fn save_controls(ui: &mut Ui, data: &mut PanelData) {
     style::heading(ui, "This frame as a scene file");
-    let saving = &mut *desk.scene_files.saving;
+    let saving = &mut *data.scene_files.saving;
     ui.horizontal(|ui| {
         let label = ui.label("File");
         ui.add(TextEdit::singleline(&mut saving.path).desired_width(170.0))
@@ -60,7 +28,7 @@ pub fn save_controls(ui: &mut Ui, desk: &mut Desk) {
         };
         if ui.button(title).on_hover_text(hint).clicked() {
             let path = saving.path.clone();
-            desk.commands.queue(move |world: &mut World| {
+            data.commands.queue(move |world: &mut World| {
                 let outcome = save(world, &path).map_err(|error| format!("Not saved: {error}"));
                 world.resource_mut::<Saving>().outcome = Some(outcome);
             });
@@ -83,13 +51,13 @@ fn save(world: &mut World, path: &str) -> Result<String, Box<dyn Error>> {
     })
 }
 
-pub fn load_errors(ui: &mut Ui, desk: &Desk) {
+pub fn load_errors(ui: &mut Ui, data: &PanelData) {
     let SceneFiles {
         refused,
         server,
         roots,
         ..
-    } = &desk.scene_files;
+    } = &data.scene_files;
     let mut show = |cause: String| {
         let first_line = cause.lines().next().unwrap_or_default();
         ui.colored_label(style::WARNING, format!("Not loaded: {first_line}"));

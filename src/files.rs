@@ -1,0 +1,35 @@
+//! Writing a file so that it is never left half written.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming would put a plain file in the place of a link, a device or a pipe.
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let permissions = old.map(|old| old.permissions());
+    if permissions.as_ref().is_some_and(Permissions::readonly) {
+        return Err(io::Error::new(
+            ErrorKind::PermissionDenied,
+            "it is read-only",
+        ));
+    }
+    // A rename is atomic only within one file system, so the draft goes in the same folder.
+    let folder = path.parent().unwrap_or(path);
+    // Unlike tempfile's own, this gives a new file the permissions that any other would get.
+    let create = |path: &Path| File::create_new(path);
+    let mut draft = tempfile::Builder::new()
+        .suffix(".part")
+        .make_in(folder, create)?;
+    let file = draft.as_file_mut();
+    // Some file systems have no permissions to set.
+    let _ = permissions.map(|it| file.set_permissions(it));
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}

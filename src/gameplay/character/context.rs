@@ -1,0 +1,161 @@
+//! One character, and the world as it finds it in one step.
+
+use std::ops::Deref;
+
+use bevy::prelude::*;
+
+use super::{CharacterController, CharacterGround, CharacterState};
+use crate::slide::{Mover, Peers};
+use crate::{
+    BodyState, Collider, LiveBodies, MoveAndSlide, MoveAndSlideConfig, RigidBody, ShapeContact,
+};
+
+/// The gap that a character keeps, as a share of its radius: 1 cm for a person.
+const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
+
+/// A character at its size in the world.
+#[derive(Clone)]
+pub struct CharacterBody {
+    pub entity: Entity,
+    pub controller: CharacterController,
+    pub shape: Collider,
+    pub body_state: BodyState,
+}
+
+impl CharacterBody {
+    /// `None` unless it is simulated as a kinematic body with a collider.
+    pub fn of(
+        physics: LiveBodies,
+        entity: Entity,
+        wanted: &CharacterController,
+        state: &CharacterState,
+        scale: Vec3,
+    ) -> Option<Self> {
+        wanted.check().ok()?;
+        let body_state = physics
+            .get(entity)
+            .filter(|it| it.kind == RigidBody::Kinematic)?;
+        let (shape, scale) = physics.scaled_collider(entity, scale)?;
+        let (radius, height) = state.size.unwrap_or(wanted.size());
+        let controller = CharacterController {
+            radius: radius * scale.x.max(scale.z),
+            height: height * scale.y,
+            step_height: wanted.step_height * scale.y,
+            snap_distance: wanted.snap_distance * scale.y,
+            ..*wanted
+        };
+
+        Some(Self {
+            entity,
+            controller,
+            shape,
+            body_state,
+        })
+    }
+
+    pub fn skin(&self) -> f32 {
+        self.controller.radius * SKIN_PER_RADIUS
+    }
+}
+
+pub struct CharacterContext<'a, 'w, 's> {
+    pub mover: Mover<'a, 'w, 's>,
+    pub controller: &'a CharacterController,
+    pub body_state: &'a BodyState,
+    pub mass: f32,
+    /// The body that bore it in the last step.
+    pub stood_on: Option<Entity>,
+}
+
+impl<'a, 'w, 's> Deref for CharacterContext<'a, 'w, 's> {
+    type Target = Mover<'a, 'w, 's>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.mover
+    }
+}
+
+impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
+    pub fn new(
+        slider: &'a MoveAndSlide<'w, 's>,
+        character: &'a CharacterBody,
+        peers: &'a Peers,
+    ) -> Self {
+        let CharacterBody {
+            entity,
+            ref controller,
+            ref body_state,
+            ..
+        } = *character;
+        let (position, rotation) = (body_state.target_position, body_state.pose.rotation);
+        let up = Dir3::new_unchecked(rotation * Vec3::Y);
+        let config = MoveAndSlideConfig::default()
+            .with_skin_width(character.skin())
+            .with_walking(up, controller.max_slope)
+            .with_collider(entity);
+        let mover = Mover::new(
+            &slider.spatial_query,
+            character.shape.clone(),
+            position,
+            rotation.into(),
+            &config,
+            default(),
+            peers,
+        );
+        Self {
+            mover,
+            controller,
+            body_state,
+            mass: body_state.mass,
+            stood_on: None,
+        }
+    }
+
+    /// Tells hooks how it sets out, and what it touched.
+    pub fn recall(&mut self, state: &CharacterState, walk: Vec3) {
+        let carried = state
+            .ground
+            .map_or(Vec3::ZERO, |it| self.velocity_of(it.body, it.point));
+        // With this step's fall, so that it lands on a one-way platform at the top of a jump.
+        let fall = self.body_state.gravity * self.body_state.time_step;
+        self.mover.velocity = walk + state.velocity + carried + fall;
+        self.stood_on = state.ground.map(|it| it.body);
+        let hits = state.hits().map(|hit| hit.entity);
+        self.mover.touched = hits.chain(state.ground.map(|it| it.entity)).collect();
+    }
+
+    pub fn velocity_of(&self, body: Entity, point: Vec3) -> Vec3 {
+        self.shift_of(body, point) / self.body_state.time_step
+    }
+
+    /// The ground's friction, and how its surface runs if it is a belt.
+    pub fn grip_of(&self, position: Vec3, ground: CharacterGround) -> (f32, Vec3) {
+        let grip = self
+            .grip(position, &self.contact_with(ground))
+            .unwrap_or_default();
+        (
+            grip.friction,
+            grip.surface_velocity.reject_from_normalized(ground.normal),
+        )
+    }
+
+    pub fn contact_with(&self, ground: CharacterGround) -> ShapeContact {
+        let CharacterGround {
+            entity,
+            body,
+            point,
+            normal,
+        } = ground;
+        ShapeContact::new(entity, body, self.skin, point, normal)
+    }
+
+    /// The most that ground can rise over a level distance.
+    pub fn rise_over(&self, distance: f32) -> f32 {
+        distance * libm::tanf(self.controller.max_slope)
+    }
+
+    /// The point of a level floor on which a capsule at `position` would stand.
+    pub fn soles(&self, position: Vec3) -> Vec3 {
+        position - self.up * (0.5 * self.controller.height + self.skin)
+    }
+}

@@ -1,0 +1,162 @@
+//! Shares momentum with the dynamic bodies that hit a character, and those that it is thrown at.
+//!
+//! To the solver a kinematic capsule has infinite mass, and would stop a truck dead. So each such
+//! collision is resolved here first, as one inelastic speculative contact (Catto 2013, "Continuous
+//! Collision"). With `v` the closing speed, `gap` the room between the two, `h` the step, `m` the
+//! character's mass and `w` the body's inverse effective mass:
+//!
+//! ```text
+//! impulse   λ = max(0, v - gap / h) / (1/m + w)
+//! ```
+//!
+//! On the ground, friction takes what it can of that impulse, and the character skids by the rest.
+
+use bevy::prelude::*;
+
+use super::context::CharacterContext;
+use crate::slide::Plane;
+use crate::{BodyState, RigidBody, ShapeContact};
+
+/// What is lighter than this share of the character is left to the solver, and bounces off as from a wall.
+const LIGHT: f32 = 0.1;
+/// On the ground, a body whose normal is nearer to upright than this sine presses it down, not aside.
+const OVERHEAD: f32 = 0.5;
+/// The share of its skin by which a step may part the two, since the character keeps that speed.
+const MOST_RECOVERY: f32 = 0.15;
+
+pub struct Impact {
+    pub contact: ShapeContact,
+    /// On the body.
+    pub impulse: Vec3,
+    /// That of the body's point along the normal, after it.
+    pub speed: f32,
+    /// Where the character must be at the end of the step, from where it started.
+    pub plane: Option<Plane>,
+}
+
+/// How a character sets out.
+pub struct CharacterMotion {
+    pub walk: Vec3,
+    /// That of its ground.
+    pub carried: Vec3,
+    /// Its own, besides those.
+    pub velocity: Vec3,
+    /// The body that it stands on, and the speed that friction can still take away in this step.
+    pub support: Option<(Entity, f32)>,
+    /// What light bodies give it, once they have hit.
+    pub later: Vec3,
+}
+
+impl CharacterContext<'_, '_, '_> {
+    /// `fast` are the bodies that may come from farther than its radius.
+    pub fn impacts(
+        &self,
+        from: Vec3,
+        motion: &mut CharacterMotion,
+        fast: &[BodyState],
+    ) -> Vec<Impact> {
+        let own = (motion.walk + motion.carried + motion.velocity) * self.body_state.time_step;
+        let loose = self.filter.clone().with_body_kind(RigidBody::Dynamic);
+        let near = self.near(from, self.controller.radius + own.length(), &loose);
+        let may_arrive = |body: &&BodyState| {
+            let way = body.linear_velocity.length() * body.time_step + own.length();
+            from.distance(body.center_of_mass) < body.bounding_radius + self.controller.height + way
+        };
+        let far = fast
+            .iter()
+            .filter(may_arrive)
+            .map(|body| (body.entity, None));
+        let mut seen = Vec::from_iter(motion.support.map(|(ground, _)| ground));
+        let mut impacts = Vec::new();
+        for (entity, nearest) in near.into_iter().map(|it| (it.body, Some(it))).chain(far) {
+            let Some(body) = self
+                .space
+                .bodies()
+                .get(entity)
+                .filter(|_| !seen.contains(&entity))
+            else {
+                continue;
+            };
+            seen.push(entity);
+            let touch = nearest.filter(|it| it.distance <= self.skin + self.slack);
+            let contact = touch.or_else(|| {
+                let point = nearest.map_or(body.center_of_mass, |it| it.point);
+                let way = own - body.velocity_at(point) * body.time_step;
+                let is_of_body = |collider| self.space.bodies().owner_of(collider) == Some(entity);
+                let (distance, mut contact) = self.sweep_among(from, way, &loose, is_of_body)?;
+                contact.distance -= distance * way.normalize().dot(contact.normal);
+                Some(contact)
+            });
+            impacts.extend(contact.and_then(|contact| self.exchange(contact, &body, motion)));
+        }
+        impacts
+    }
+
+    /// The other character that it is about to skid into, and the level way to that.
+    pub fn peer_ahead(&self, skid: Vec3) -> Option<(Entity, Vec3)> {
+        let way = skid * self.body_state.time_step + skid.normalize_or_zero() * self.skin;
+        let is_peer = |collider| self.peers.by_body.contains_key(&collider);
+        let (_, contact) =
+            self.sweep_among(self.body_state.target_position, way, &self.filter, is_peer)?;
+        let way = self.level(-contact.normal);
+        (way.length() > OVERHEAD).then(|| (contact.body, way.normalize()))
+    }
+
+    fn exchange(
+        &self,
+        contact: ShapeContact,
+        body: &BodyState,
+        motion: &mut CharacterMotion,
+    ) -> Option<Impact> {
+        let (normal, time) = (contact.normal, body.time_step);
+        let (way, share) = match motion.support {
+            Some(_) => self.level(normal).normalize_and_length(),
+            None => (normal, 1.0),
+        };
+        (share > OVERHEAD && !self.is_walkable(normal)).then_some(())?;
+        let speed = body.velocity_at(contact.point).dot(normal);
+        let approach = (speed - motion.carried.dot(normal)) / share;
+        // Walking into a body is pushing, which has its own strength.
+        let retreat = motion.velocity.dot(way) + motion.walk.dot(way).max(0.0);
+        let room = (contact.distance - 0.5 * self.skin).max(-self.skin) / time;
+        let (own_inverse_mass, inverse_mass) =
+            (self.mass.recip(), body.inverse_mass_at(contact.point, way));
+        let is_light = body.mass < LIGHT * self.mass;
+        let leads = is_light && self.space.bodies().outweighs(body, self.mass);
+        if is_light && !leads && approach > (-retreat).max(0.0) {
+            if (approach - retreat) * time > contact.distance / share {
+                motion.later += way
+                    * ((approach - retreat).max(0.0) * own_inverse_mass
+                        / (own_inverse_mass + inverse_mass));
+            }
+            return None;
+        }
+        (!body.is_asleep || retreat < 0.0).then_some(())?;
+
+        let lack = approach
+            - retreat
+            - (room.max(-MOST_RECOVERY * self.skin / time) / share).min(approach.max(0.0));
+        let grip = motion.support.map_or(0.0, |(_, grip)| grip);
+        let held = lack / inverse_mass;
+        let impulse = if lack <= 0.0 {
+            0.0
+        } else if held * own_inverse_mass <= grip {
+            held
+        } else {
+            (lack + grip) / (own_inverse_mass + inverse_mass)
+        };
+        motion.velocity += way * (impulse * own_inverse_mass - grip).max(0.0);
+        if let Some((_, grip)) = &mut motion.support {
+            *grip = (*grip - impulse * own_inverse_mass).max(0.0);
+        }
+        // A bumper is driven on by its truck, whatever the impact does to it alone.
+        let after = speed - impulse * inverse_mass * share;
+        let least = ((if leads { speed } else { after }) - room) * time;
+        (impulse > 0.0 || approach > 0.0).then(|| Impact {
+            contact,
+            impulse: -way * impulse,
+            speed: after,
+            plane: (approach > 0.0).then_some(Plane { normal, least }),
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! All that one character does in one step.
+
+use bevy::prelude::*;
+
+use super::components::GroundLoad;
+use super::context::CharacterContext;
+use super::ground::{Approach, Stance};
+use super::impacts::{CharacterMotion, Impact};
+use super::push::BodyPush;
+use super::travel::Conditions;
+use super::walk::Arrival;
+use super::{CharacterGround, CharacterInput, CharacterState};
+use crate::slide::Plane;
+use crate::validation::MAX_SPEED;
+use crate::{BodyState, ControllerContact};
+
+#[derive(Default)]
+pub struct CharacterStep {
+    /// Where it sets out from, which is not where it was if the game has moved it or it had to escape.
+    pub start: Vec3,
+    pub shift: Vec3,
+    pub angular_velocity: Vec3,
+    pub pushes: Vec<BodyPush>,
+    pub impacts: Vec<Impact>,
+    pub touches: Vec<ControllerContact>,
+    /// The ground, if its load is changing.
+    pub disturbed: Option<Entity>,
+}
+
+impl CharacterContext<'_, '_, '_> {
+    /// `fast` are the dynamic bodies that may come from afar.
+    pub fn plan_step(
+        &self,
+        checked_input: CharacterInput,
+        state: &mut CharacterState,
+        fast: &[BodyState],
+    ) -> CharacterStep {
+        let (walk, time) = (self.level(checked_input.walk), self.body_state.time_step);
+        let Some(start) = self.escape(self.body_state.target_position) else {
+            return self.wait(self.body_state.target_position, state);
+        };
+        let last = state.ground;
+        let stance = last.and_then(|ground| self.regain(start, ground, walk * time));
+        if stance.is_none() && self.lacks_level(start, state) {
+            return self.wait(start, state);
+        }
+
+        let acceleration = self.take_loads(state);
+        let gravity = -acceleration.dot(self.up);
+        let departure = stance.map(|stance| stance.ground);
+        let jump = departure.map_or(0.0, |it| {
+            checked_input.jump + self.launch(it, state.ground_load, gravity)
+        });
+        let (at, mut motion) = self.set_out(start, stance, walk, jump, acceleration, state);
+        let mut impacts = self.impacts(at.position, &mut motion, fast);
+        state.skid += self.level(motion.velocity - state.velocity);
+        state.velocity = motion.velocity;
+        if at.ground.is_none() {
+            state.ground_load = GroundLoad {
+                force: 0.0,
+                speed: (state.velocity + motion.carried).dot(self.up),
+            };
+        }
+
+        let frame = departure.map_or_else(
+            || self.frame_of_flight(start, state.velocity),
+            |_| motion.carried,
+        );
+        let conditions = Conditions {
+            walk,
+            acceleration,
+            frame,
+            is_carried: departure.is_some(),
+            skids: state.skid != Vec3::ZERO,
+            impacts: &impacts,
+        };
+        let mut met = Vec::new();
+        let Arrival { position, ground } = self.travel(at, &conditions, state, &mut met);
+        let ground_shift = match (departure, ground) {
+            (None, None) => frame * time,
+            // It has flown this step's way already, and need only stay on the surface.
+            (None, Some(ground)) => {
+                let rest = self.ground_shift(position, ground) - frame * time;
+                frame * time + self.up * (rest.dot(ground.normal) / ground.normal.dot(self.up))
+            }
+            (Some(departure), _) => self.ground_shift(position, ground.unwrap_or(departure)),
+        };
+        let ground_body = ground.or(departure).map(|ground| ground.body);
+        let driven = impacts
+            .iter()
+            .filter_map(|impact| impact.plane)
+            .map(|plane| Plane {
+                least: plane.shortfall(position - start),
+                ..plane
+            });
+        let ride = self.ride(
+            position,
+            ground_shift,
+            ground_body.filter(|_| departure.is_some()),
+            driven,
+        );
+
+        let drift = state.velocity + ground_body.map_or(Vec3::ZERO, |_| ground_shift / time);
+        let near = self.lasting_touches(position, (walk + state.skid).length() * time);
+        let mut pushes = self.pushes(position, &near, walk, drift, ground_body);
+        // Against what drives it back, its strength is spent on its footing.
+        let drives_it = |body| {
+            impacts.iter().any(|it| {
+                it.contact.body == body && it.impulse != Vec3::ZERO && state.skid != Vec3::ZERO
+            })
+        };
+        pushes.retain(|push| !drives_it(push.body));
+        let slow = pushes.iter().find(|it| !it.is_yielding).map(|it| it.body);
+        let was_slow = std::mem::replace(&mut state.pushed, slow);
+        state.unyielding = slow.filter(|_| slow == was_slow);
+
+        let own = if ground.is_some() {
+            state.velocity
+        } else {
+            drift
+        };
+        state.velocity = (own + motion.later).clamp_length_max(MAX_SPEED);
+        state.skid = (state.skid + self.level(motion.later))
+            .clamp_length_max(self.level(state.velocity).length());
+        let ground_load = ground.map(|it| {
+            self.press_on(
+                it,
+                last.filter(|_| at.ground.is_some()),
+                state.ground_load,
+                gravity,
+            )
+        });
+        state.ground_load = ground_load.map_or(state.ground_load, |(ground_load, _)| ground_load);
+        let is_restless =
+            ground_load.is_some_and(|(_, is_changing)| is_changing) || position != start;
+        state.ground = ground.map(|ground| CharacterGround {
+            point: ground.point + ride.shift,
+            ..ground
+        });
+
+        let struck = impacts
+            .iter()
+            .filter(|it| it.impulse != Vec3::ZERO)
+            .map(|it| it.contact);
+        let contacts = near.into_iter().chain(met).chain(ride.met).chain(struck);
+        let touches = self.list_touches(
+            ground.map(|it| (it, state.ground_load.force)),
+            contacts,
+            &impacts,
+        );
+        state.set_hits(self.hits(&touches));
+        impacts.extend(departure.and_then(|ground| self.kick_off(ground, checked_input.jump)));
+        CharacterStep {
+            start,
+            shift: position - start + ride.shift,
+            angular_velocity: self.turn(state.ground),
+            pushes,
+            impacts,
+            touches,
+            disturbed: ground
+                .map(|it| it.body)
+                .filter(|&it| is_restless && self.is_dynamic(it)),
+        }
+    }
+
+    /// Stays where it is: inside something, or over a level that has yet to load.
+    fn wait(&self, start: Vec3, state: &mut CharacterState) -> CharacterStep {
+        (state.ground, state.velocity, state.skid) = (None, Vec3::ZERO, Vec3::ZERO);
+        state.set_hits(std::iter::empty());
+        CharacterStep {
+            start,
+            angular_velocity: self.turn(None),
+            ..default()
+        }
+    }
+
+    /// Whether it is about to begin a fall through scenery that is loading. A jump goes on.
+    fn lacks_level(&self, position: Vec3, state: &CharacterState) -> bool {
+        let BodyState {
+            gravity, time_step, ..
+        } = *self.body_state;
+        let is_at_rest = self.level(state.velocity) == Vec3::ZERO
+            && state.ground_load.speed <= 0.0
+            && state.velocity.length() <= gravity.length() * time_step;
+        is_at_rest && self.space.bodies().lacks_ground(self.body_state, position)
+    }
+
+    /// Adds the impulses to its velocity, and gives its acceleration.
+    fn take_loads(&self, state: &mut CharacterState) -> Vec3 {
+        let body_state = self.body_state;
+        let (force, impulse) = self.space.bodies().kinematic_loads(body_state);
+        let (pull, kick) = (force / self.mass, impulse / self.mass);
+        state.velocity += kick;
+        state.skid += self.level(kick);
+        self.up * body_state.gravity.dot(self.up)
+            + pull.clamp_length_max(MAX_SPEED / body_state.time_step)
+    }
+
+    /// The ground of the last step may have been moved or removed since, and so may the character.
+    fn regain(&self, position: Vec3, last: CharacterGround, heading: Vec3) -> Option<Stance> {
+        // The solver lets dynamic ground rise into it.
+        let lift = self.is_dynamic(last.body).then(|| {
+            let touches = self.touches(position);
+            let ground = touches.iter().filter(|it| it.body == last.body);
+            let planes = ground.map(|it| self.plane(it, Vec3::ZERO)).collect();
+            let aim = |planes: &[Plane]| self.aim(Vec3::ZERO, planes);
+            self.advance(position, planes, &self.filter, aim).shift
+        });
+        let position = position + lift.unwrap_or_default();
+        let soles = self.soles(position);
+        let sunk = (last.point - soles).dot(self.up);
+        let is_on_edge = (0.0..self.controller.radius + self.skin).contains(&sunk);
+        let floor = if is_on_edge { last.point } else { soles };
+        self.descend(
+            position,
+            self.controller.snap_distance,
+            Approach { floor, heading },
+        )
+    }
+
+    /// Leaves the ground for a jump, or if it is thrown or pulled upward. Otherwise friction slows a skid.
+    fn set_out(
+        &self,
+        start: Vec3,
+        stance: Option<Stance>,
+        walk: Vec3,
+        jump: f32,
+        acceleration: Vec3,
+        state: &mut CharacterState,
+    ) -> (Arrival, CharacterMotion) {
+        let (time, gravity) = (self.body_state.time_step, -acceleration.dot(self.up));
+        state.velocity += self.up * jump;
+        let stays = stance
+            .filter(|_| state.velocity.dot(self.up) * time <= self.tolerance() && gravity >= 0.0);
+        let support = stays.map(|Stance { position, ground }| {
+            let (friction, _) = self.grip_of(position, ground);
+            let skid = self.level(state.velocity + acceleration * time);
+            // By walking against a skid it can end that on ice too.
+            let opposition = -walk.normalize_or_zero().dot(skid.normalize_or_zero());
+            let effort = opposition * gravity.min(self.controller.push_force / self.mass);
+            let grip = (friction * gravity).max(effort) * time;
+            state.velocity = skid.move_towards(Vec3::ZERO, grip);
+            state.skid = state.velocity;
+            (ground.body, (grip - skid.length()).max(0.0))
+        });
+        let at = Arrival {
+            position: stance.map_or(start, |it| it.position),
+            ground: stays.map(|it| it.ground),
+        };
+        let carried = stance.map_or(Vec3::ZERO, |it| {
+            self.ground_shift(it.position, it.ground) / time
+        });
+        (
+            at,
+            CharacterMotion {
+                walk,
+                carried,
+                velocity: state.velocity,
+                support,
+                later: Vec3::ZERO,
+            },
+        )
+    }
+
+    /// Turns with the ground, unless the game is turning it.
+    fn turn(&self, ground: Option<CharacterGround>) -> Vec3 {
+        let body_state = self.body_state;
+        if body_state.has_target_rotation {
+            return body_state.angular_velocity;
+        }
+        let ground = ground.and_then(|ground| self.moving(ground.body));
+        ground.map_or(Vec3::ZERO, |it| self.up * it.angular_velocity.dot(self.up))
+    }
+}

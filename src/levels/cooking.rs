@@ -1,0 +1,129 @@
+//! Collider cooking: builds each mesh's collider once, off the main thread, however many entities share it.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::platform::collections::{HashMap, HashSet};
+use bevy::prelude::*;
+use bevy::tasks::futures::check_ready;
+use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
+
+use super::constructor::{ColliderConstructor, OtherPrimitives, Waiting};
+use crate::Collider;
+
+/// The meshes that make one collider. Only a hull has several.
+pub type Recipe = (Vec<AssetId<Mesh>>, ColliderConstructor);
+
+pub fn recipe_of(
+    mesh: &Mesh3d,
+    others: Option<&OtherPrimitives>,
+    constructor: ColliderConstructor,
+) -> Recipe {
+    let others = others.into_iter().flat_map(|others| &others.0).copied();
+    ([mesh.id()].into_iter().chain(others).collect(), constructor)
+}
+
+#[derive(Resource, Default)]
+pub struct ColliderCooker {
+    /// They are kept as long as their meshes are.
+    finished: HashMap<Recipe, Collider>,
+    running: HashMap<Recipe, Task<Collider>>,
+    /// A job is not cancelled when its mesh changes, or one that changes in every frame would never
+    /// get a collider. Another follows it.
+    outdated: HashSet<Recipe>,
+}
+
+impl ColliderCooker {
+    pub fn is_empty(&self) -> bool {
+        self.finished.is_empty() && self.running.is_empty()
+    }
+
+    /// The newest collider of a mesh. If there is none yet, it starts to cook one.
+    pub fn request(&mut self, recipe: Recipe, meshes: &Assets<Mesh>) -> Option<Collider> {
+        let collider = self.finished.get(&recipe).cloned();
+        if collider.is_none() {
+            self.start(&recipe, meshes);
+        }
+        collider
+    }
+
+    /// Returns whether the meshes were there, and not cooking already.
+    fn start(&mut self, recipe: &Recipe, meshes: &Assets<Mesh>) -> bool {
+        let meshes: Option<Vec<_>> = recipe.0.iter().map(|&id| meshes.get(id)).collect();
+        let Some(meshes) = meshes.filter(|_| !self.running.contains_key(recipe)) else {
+            return false;
+        };
+        let shape = match (recipe.1, &meshes[..]) {
+            (ColliderConstructor::TrimeshFromMesh, [mesh]) => Collider::read_trimesh(mesh),
+            _ => Collider::read_convex_hull(&meshes),
+        };
+        let job = async move { shape.map_or_else(Collider::from_error, Collider::from) };
+        let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
+        self.running.insert(recipe.clone(), pool.spawn(job));
+        true
+    }
+
+    fn note<'a>(&mut self, events: impl Iterator<Item = &'a AssetEvent<Mesh>>) {
+        let (mut modified, mut removed) = (HashSet::new(), HashSet::new());
+        for event in events {
+            match *event {
+                AssetEvent::Modified { id } => _ = modified.insert(id),
+                AssetEvent::Removed { id } => _ = removed.insert(id),
+                _ => {}
+            }
+        }
+        let uses =
+            |recipe: &Recipe, meshes: &HashSet<_>| recipe.0.iter().any(|id| meshes.contains(id));
+        if !modified.is_empty() {
+            let known = self.finished.keys().chain(self.running.keys());
+            self.outdated
+                .extend(known.filter(|recipe| uses(recipe, &modified)).cloned());
+        }
+        if !removed.is_empty() {
+            self.finished.retain(|recipe, _| !uses(recipe, &removed));
+            self.running.retain(|recipe, _| !uses(recipe, &removed));
+            self.outdated.retain(|recipe| !uses(recipe, &removed));
+        }
+    }
+
+    /// Gives the recipes that have a new collider.
+    fn collect(&mut self) -> HashSet<Recipe> {
+        let mut done = HashSet::new();
+        self.running.retain(|recipe, task| {
+            let Some(collider) = check_ready(task) else {
+                return true;
+            };
+            self.finished.insert(recipe.clone(), collider);
+            done.insert(recipe.clone());
+            false
+        });
+        done
+    }
+}
+
+pub fn cook(
+    mut cooker: ResMut<ColliderCooker>,
+    (meshes, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
+    users: Query<
+        (
+            Entity,
+            &Mesh3d,
+            Option<&OtherPrimitives>,
+            &ColliderConstructor,
+        ),
+        Allow<Disabled>,
+    >,
+    mut commands: Commands,
+) {
+    cooker.note(events.read());
+    let done = cooker.collect();
+    let mut outdated = std::mem::take(&mut cooker.outdated);
+    outdated.retain(|recipe| !cooker.start(recipe, &meshes));
+    cooker.outdated = outdated;
+    if done.is_empty() {
+        return;
+    }
+    for (entity, mesh, others, &constructor) in &users {
+        if done.contains(&recipe_of(mesh, others, constructor)) {
+            commands.entity(entity).try_insert(Waiting);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The components that go back with the simulation, such as a character's state or a rope's.
+
+use std::sync::Arc;
+
+use bevy::ecs::component::Mutable;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+
+use crate::world::PhysicsWorld;
+
+/// A component in which a controller remembers things from step to step. Once it is given to
+/// [`HistoryApp::add_to_history`], scrubbing shows its past values too.
+pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
+    /// What to show of a past value, while the entities are as the live one has them.
+    fn shown(&self, _live: &Self) -> Self {
+        self.clone()
+    }
+
+    /// What a past value becomes when the game goes on from it. Its state is still the one that is shown.
+    fn resumed(&self, _live: &Self, _entity: Entity, _world: &mut World) -> Self {
+        self.clone()
+    }
+}
+
+/// Lets a game have its own components go back with the [`PhysicsHistory`](crate::PhysicsHistory).
+pub trait HistoryApp {
+    /// Records this component after each step. Call it once for each type.
+    fn add_to_history<C: Rewind>(&mut self) -> &mut Self;
+}
+
+impl HistoryApp for App {
+    fn add_to_history<C: Rewind>(&mut self) -> &mut Self {
+        let mut components = self.world_mut().get_resource_or_init::<RewoundTypes>();
+        components
+            .captures
+            .push(|world| world.run_system_cached(capture::<C>).unwrap_or_default());
+        self
+    }
+}
+
+/// The values after one step.
+pub type RewoundValues = Vec<(Entity, Arc<dyn RewoundValue>)>;
+
+type Undo = Box<dyn FnOnce(&mut World) + Send + Sync>;
+
+/// For each type that has been added to history, what copies its values.
+#[derive(Resource, Default)]
+pub struct RewoundTypes {
+    captures: Vec<fn(&mut World) -> RewoundValues>,
+}
+
+/// While the past is shown, each of these puts a live value back.
+#[derive(Default)]
+struct Undos(Vec<Undo>);
+
+fn undos(world: &mut World) -> &mut Vec<Undo> {
+    let physics = world.resource_mut::<PhysicsWorld>().into_inner();
+    &mut physics.extensions.get_or_default::<Undos>().0
+}
+
+pub trait RewoundValue: Send + Sync {
+    fn show(&self, entity: Entity, world: &mut World) -> Option<Undo>;
+    fn resume(&self, entity: Entity, world: &mut World) -> Option<()>;
+}
+
+impl<C: Rewind> RewoundValue for C {
+    fn show(&self, entity: Entity, world: &mut World) -> Option<Undo> {
+        let mut component = world.get_mut::<C>(entity)?;
+        let shown = self.shown(&component);
+        let live = component.replace_if_neq(shown.clone())?;
+        // What the game has written meanwhile stands.
+        Some(Box::new(move |world| {
+            if let Some(mut component) = world.get_mut::<C>(entity).filter(|it| **it == shown) {
+                *component = live;
+            }
+        }))
+    }
+
+    fn resume(&self, entity: Entity, world: &mut World) -> Option<()> {
+        let live = world.get::<C>(entity).filter(|&live| live != self)?.clone();
+        let resumed = self.resumed(&live, entity, world);
+        *world.get_mut::<C>(entity)? = resumed;
+        Some(())
+    }
+}
+
+/// A value that has not changed is shared with the step before.
+fn capture<C: Rewind>(
+    components: Query<(Entity, &C)>,
+    mut last: Local<EntityHashMap<Arc<C>>>,
+) -> RewoundValues {
+    last.retain(|&entity, old| components.get(entity).is_ok_and(|(_, new)| *new == **old));
+    let share = |(entity, component): (Entity, &C)| {
+        let shared = last
+            .entry(entity)
+            .or_insert_with(|| Arc::new(component.clone()));
+        (entity, shared.clone() as Arc<dyn RewoundValue>)
+    };
+    components.iter().map(share).collect()
+}
+
+pub fn capture_all(world: &mut World) -> RewoundValues {
+    let captures = world.resource::<RewoundTypes>().captures.clone();
+    captures
+        .into_iter()
+        .flat_map(|capture| capture(world))
+        .collect()
+}
+
+/// Gives the components the values of a past step, until the next call.
+pub fn show(world: &mut World, values: RewoundValues) {
+    put_back(world);
+    let new = values
+        .into_iter()
+        .filter_map(|(entity, it)| it.show(entity, world))
+        .collect();
+    *undos(world) = new;
+}
+
+/// Makes the values of a past step the live ones.
+pub fn resume(world: &mut World, values: RewoundValues) {
+    put_back(world);
+    for (entity, value) in values {
+        value.resume(entity, world);
+    }
+}
+
+/// Puts the live values back.
+fn put_back(world: &mut World) {
+    for undo in std::mem::take(undos(world)) {
+        undo(world);
+    }
+}

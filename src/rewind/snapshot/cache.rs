@@ -1,0 +1,201 @@
+//! The snapshot cache: an entry for each entity of the world as it now is.
+//!
+//! Only the entries of dirty entities are made anew. So saving costs nothing for the rest, and
+//! restoring need only write the entities whose entries are not the very same.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bevy::ecs::entity::{EntityHashSet, MapEntities};
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{Entries, Entry};
+use super::extras::ExtraTypes;
+use super::ticks::LongTick;
+use crate::components::{
+    AngularVelocity, ChangeQueue, LinearVelocity, Movable, RigidBody, Tracked,
+};
+use crate::sync::{ChangeScan, Definitions, OwnWrites, Poses};
+use crate::world::{PhysicsWorld, SpawnPoint};
+
+/// What a world keeps from one save or restore to the next.
+#[derive(Default)]
+pub struct SnapshotCache {
+    pub entries: Arc<Entries>,
+    /// The entities whose changes a sync in would not notice.
+    pub unwatched: Vec<Entity>,
+    last_update: LongTick,
+    /// The last saved game that was loaded, by its run and its steps.
+    pub last_load: Option<(Option<u64>, u64)>,
+    /// The scenery that this world has and that game lacked.
+    pub added_scenery: BTreeSet<SpawnPoint>,
+}
+
+/// The entities whose components may differ from what the simulation holds.
+#[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
+pub struct Pending {
+    /// As in the [`ChangeQueue`].
+    #[entities]
+    pub redefined: Vec<Entity>,
+    #[entities]
+    pub moved: Vec<Entity>,
+    /// Those whose written pose the search has yet to find.
+    #[entities]
+    pub placed: Vec<Entity>,
+    /// The same for velocities.
+    #[entities]
+    pub steered: Vec<Entity>,
+    #[entities]
+    pub unwatched: Vec<Entity>,
+}
+
+impl Pending {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        let noted = self.redefined.iter().chain(&self.moved);
+        let written = self.placed.iter().chain(&self.steered);
+        noted.chain(written).chain(&self.unwatched).copied()
+    }
+
+    /// Leaves these for a sync in to find, and hides all that has been written so far from it.
+    pub fn put(&self, world: &mut World) {
+        world.resource_mut::<OwnWrites>().searched = world.increment_change_tick();
+        let mut changes = world.resource_mut::<ChangeQueue>();
+        changes
+            .redefined
+            .splice(..0, self.redefined.iter().copied());
+        changes.moved.clone_from(&self.moved);
+        for &entity in &self.placed {
+            let transform = world.get_mut::<Transform>(entity);
+            transform.into_iter().for_each(|mut it| it.set_changed());
+        }
+        for &entity in &self.steered {
+            let velocity = world.get_mut::<LinearVelocity>(entity);
+            velocity.into_iter().for_each(|mut it| it.set_changed());
+        }
+    }
+}
+
+/// Brings the entries up to date.
+pub fn update(world: &mut World) -> Pending {
+    let mut pending = world.run_system_cached(find_pending).unwrap_or_default();
+    let mut stale = take_stale(world);
+    stale.extend(pending.entities());
+    let mut cache = std::mem::take(SnapshotCache::of_mut(world));
+    stale.append(&mut cache.unwatched);
+
+    let mut done = EntityHashSet::with_capacity(stale.len());
+    let mut ancestors = Vec::new();
+    for entity in stale.into_iter().filter(|&entity| done.insert(entity)) {
+        ancestors.extend(cache.renew(world, entity, false));
+    }
+    while let Some(entity) = ancestors.pop() {
+        if !cache.entries.contains_key(&entity) {
+            ancestors.extend(cache.renew(world, entity, true));
+        }
+    }
+    pending.unwatched.clone_from(&cache.unwatched);
+    *SnapshotCache::of_mut(world) = cache;
+    pending
+}
+
+fn take_stale(world: &mut World) -> Vec<Entity> {
+    let now = LongTick::now(world);
+    let is_outdated =
+        std::mem::replace(&mut SnapshotCache::of_mut(world).last_update, now).is_long_before(now);
+    let mut stale = world
+        .resource::<ExtraTypes>()
+        .clone()
+        .find_changed(world, is_outdated);
+    let registry = &mut world.resource_mut::<PhysicsWorld>().into_inner().registry;
+    // These get a new parent frame in each step.
+    stale.extend(
+        registry
+            .nested_bodies
+            .iter()
+            .map(|&id| registry.bodies[id].entity),
+    );
+    if let Some(dirty) = registry.dirty.replace(default()).filter(|_| !is_outdated) {
+        stale.extend(dirty);
+    } else {
+        stale.extend(registry.handles.keys());
+        stale.extend(SnapshotCache::of(world).entries.keys());
+        let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
+        stale.extend(tracked.iter(world));
+    }
+    stale
+}
+
+impl SnapshotCache {
+    pub fn of(world: &World) -> &Self {
+        let cache = world.resource::<PhysicsWorld>().extensions.get();
+        cache.expect("every save and restore begins with an update")
+    }
+
+    pub fn of_mut(world: &mut World) -> &mut Self {
+        let physics = world.resource_mut::<PhysicsWorld>().into_inner();
+        physics.extensions.get_or_default()
+    }
+
+    /// Gives the entity's parent, which must have an entry too.
+    fn renew(&mut self, world: &World, entity: Entity, is_ancestor: bool) -> Option<Entity> {
+        let entry = Entry::of(world, entity);
+        let was_listed = self.entries.contains_key(&entity);
+        let matters = entry.components.has_physics() || !entry.extras.is_empty();
+        if entry.handles.is_none() && (entry.is_gone || !(matters || is_ancestor || was_listed)) {
+            if was_listed {
+                Arc::make_mut(&mut self.entries).remove(&entity);
+            }
+            return None;
+        }
+        self.unwatched
+            .extend(is_unwatched(world, &entry).then_some(entity));
+        let parent = entry.components.parent();
+        Arc::make_mut(&mut self.entries).insert(entity, Arc::new(entry));
+        parent
+    }
+}
+
+/// Whether a sync in could miss a change to it. That is so for an untracked entity, and for a body
+/// that is held back by a fault or by loading.
+fn is_unwatched(world: &World, entry: &Entry) -> bool {
+    let components = &entry.components;
+    let body = entry.handles.and_then(|handles| handles.body);
+    let should_move = components.disabled.is_none()
+        && (components.body.as_deref()).is_some_and(|&kind| kind != RigidBody::Static);
+    let is_held =
+        || body.is_none_or(|id| world.resource::<PhysicsWorld>().live_body(id).is_static());
+    (components.tracked.is_none() && entry.handles.is_none()) || (should_move && is_held())
+}
+
+fn find_pending(
+    (mut physics, changes, own): (ResMut<PhysicsWorld>, Res<ChangeQueue>, Res<OwnWrites>),
+    poses: Poses<With<Tracked>>,
+    definitions: Definitions,
+    (linear, angular): Velocities<With<Movable>>,
+    (idle_linear, idle_angular): Velocities<Without<Movable>>,
+) -> Pending {
+    let mut pending = Pending {
+        redefined: changes.redefined.clone(),
+        moved: changes.moved.clone(),
+        ..default()
+    };
+    poses.find(*own, &mut pending.placed);
+    definitions.find(*own, &mut pending.redefined);
+    linear.find(*own, &mut pending.steered);
+    angular.find(*own, &mut pending.steered);
+
+    // A sync in ignores a static body's velocities until it is let go.
+    let mut idle = Vec::new();
+    idle_linear.find_unread(*own, &mut idle);
+    idle_angular.find_unread(*own, &mut idle);
+    idle.into_iter()
+        .for_each(|it| physics.registry.mark_dirty(it));
+    pending
+}
+
+type Velocities<'w, 's, F> = (
+    ChangeScan<'w, 's, LinearVelocity, F>,
+    ChangeScan<'w, 's, AngularVelocity, F>,
+);

@@ -1,0 +1,25 @@
+//! What a snapshot holds.
+
+use std::sync::Arc;
+
+use bevy::ecs::world::WorldId;
+
+use super::buffer_pool::Buffers;
+use super::entry::Entries;
+use super::functions::Sources;
+use super::globals::Globals;
+use super::ticks::LongTick;
+
+pub struct Content {
+    pub origin: Origin,
+    pub buffers: Buffers,
+    pub entries: Arc<Entries>,
+    pub globals: Globals,
+}
+
+pub enum Origin {
+    /// It was saved in this world, at this moment.
+    World(WorldId, LongTick),
+    /// It was read from bytes, and so lacks its functions.
+    Bytes(Sources),
+}

@@ -1,0 +1,38 @@
+//! The system sets of a step.
+
+use bevy::prelude::*;
+
+/// The stages of a step, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PhysicsSystems {
+    /// Checks and Syncs in what the game changed. Systems that steer bodies go before it.
+    Prepare,
+    /// Applies forces and impulses, and predicts each body's motion.
+    Integrate,
+    /// Finds the pairs of shapes whose bounds overlap.
+    BroadPhase,
+    /// Finds the points at which they touch.
+    NarrowPhase,
+    /// Finds the times at which fast pairs will meet.
+    Ccd,
+    /// Resolves contacts, joints and impacts, and moves the bodies.
+    Solve,
+    /// Shows the result in the components. Systems that read it go after this.
+    Writeback,
+}
+
+/// The parts of [`PhysicsSystems::Prepare`], in the order in which they run. They are for plugins: a
+/// game's own systems need only come before `Prepare`, and so before all of these.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PrepareSystems {
+    /// Gives entities their colliders, as a character that crouches does.
+    Shape,
+    /// Spawns and despawns bodies and joints, as a winch does.
+    Assemble,
+    /// Writes velocities and forces.
+    Steer,
+    /// Validates what has changed, and hands it to the simulation.
+    SyncIn,
+}

@@ -1,0 +1,8 @@
+//! The plugin, and the systems that drive a step.
+
+mod plugin;
+mod reflection;
+mod requests;
+mod stages;
+
+pub use plugin::SimulationPlugin;

@@ -1,0 +1,42 @@
+//! Logs new faults, and sends them as [`PhysicsError`] messages.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::prelude::*;
+
+use super::run::run;
+use crate::error::PhysicsError;
+use crate::world::PhysicsWorld;
+
+/// Logs the new faults and sends them as messages.
+pub fn report_faults(world: &mut World) {
+    if !world
+        .resource::<PhysicsWorld>()
+        .faults
+        .unreported
+        .is_empty()
+    {
+        run(world, send);
+    }
+}
+
+fn send(
+    mut physics: ResMut<PhysicsWorld>,
+    names: Query<&Name, Allow<Disabled>>,
+    mut errors: MessageWriter<PhysicsError>,
+) {
+    for (entity, problem) in physics.faults.unreported.drain(..) {
+        let name = entity.and_then(|entity| names.get(entity).ok().cloned());
+        let level = if problem.is_warning() {
+            log::Level::Warn
+        } else {
+            log::Level::Error
+        };
+        let error = PhysicsError {
+            entity,
+            name,
+            problem,
+        };
+        log::log!(level, "{error}");
+        errors.write(error);
+    }
+}

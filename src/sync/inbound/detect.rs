@@ -1,0 +1,88 @@
+//! Finds the components that the game wrote. This part of a sync in runs in every step, changes or none.
+
+use bevy::ecs::query::ArchetypeFilter;
+use bevy::ecs::system::{SystemChangeTick, SystemParam};
+use bevy::prelude::*;
+
+use super::motion::VelocityWrites;
+use super::settings::SettingsSync;
+use crate::components::*;
+use crate::sync::change_scan::{ChangeScan, OwnWrites};
+use crate::world::PhysicsWorld;
+
+/// The only components of static bodies that must be searched.
+#[derive(SystemParam)]
+pub struct Poses<'w, 's, F: ArchetypeFilter + 'static>(
+    ChangeScan<'w, 's, Transform, F>,
+    ChangeScan<'w, 's, Position, F>,
+    ChangeScan<'w, 's, Rotation, F>,
+);
+
+impl<F: ArchetypeFilter> Poses<'_, '_, F> {
+    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        self.0.find(own, written);
+        self.1.find(own, written);
+        self.2.find(own, written);
+    }
+}
+
+macro_rules! scans {
+    ($name:ident; $($field:ident: $Type:ident,)*) => {
+        #[derive(SystemParam)]
+        pub struct $name<'w, 's> {
+            $($field: ChangeScan<'w, 's, $Type>,)*
+        }
+
+        impl $name<'_, '_> {
+            fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+                $(self.$field.find(own, written);)*
+            }
+        }
+    };
+}
+
+with_mutable_properties!(scans! { PropertyScans; });
+with_joints!(scans! { JointScans; });
+
+/// The components that define a body or a joint, and can be written in place.
+#[derive(SystemParam)]
+pub struct Definitions<'w, 's>(PropertyScans<'w, 's>, JointScans<'w, 's>);
+
+impl Definitions<'_, '_> {
+    pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+        self.0.find(own, written);
+        self.1.find(own, written);
+    }
+}
+
+/// Finds all that the game has written, and syncs the settings and plain writes to velocities in.
+pub fn detect_changes(
+    (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
+    (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
+    settings: SettingsSync,
+    poses: Poses<With<Tracked>>,
+    definitions: Definitions,
+    mut velocities: VelocityWrites,
+) {
+    settings.sync(&mut physics);
+    let ChangeQueue { redefined, moved } = &mut *changes;
+    poses.find(*own, moved);
+    definitions.find(*own, redefined);
+    velocities.sync(&mut physics, *own, moved);
+    own.searched = ticks.this_run();
+}
+
+/// A quicker scan between ticks. It leaves out velocities, since when those are synced in makes no
+/// difference to the state.
+pub fn detect_moves<F: ArchetypeFilter + 'static>(
+    mut changes: ResMut<ChangeQueue>,
+    own: Res<OwnWrites>,
+    poses: Poses<F>,
+    ancestors: ChangeScan<Transform, (With<Tracked>, Without<LastSynced>)>,
+    definitions: Definitions,
+) {
+    let ChangeQueue { redefined, moved } = &mut *changes;
+    poses.find(*own, moved);
+    definitions.find(*own, redefined);
+    ancestors.find(*own, moved);
+}

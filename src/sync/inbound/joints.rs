@@ -1,0 +1,191 @@
+//! Connects joints once both their bodies exist.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::joint_kinds::Define;
+use super::pass::Pass;
+use super::work_list::WorkList;
+use crate::components::*;
+use crate::error::PhysicsProblem;
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyId, Command, JointDef};
+use crate::validation::{self, Checked};
+use crate::world::{PhysicsWorld, Subject};
+
+macro_rules! joint_queries {
+    ($($field:ident: $Type:ident,)*) => {
+        #[derive(SystemParam)]
+        struct JointQueries<'w, 's> {
+            $($field: Query<'w, 's, &'static mut $Type>,)*
+        }
+
+        impl JointQueries<'_, '_> {
+            /// One for each kind of joint.
+            fn read_all(
+                &mut self,
+                physics: &PhysicsWorld,
+                entity: Entity,
+            ) -> impl Iterator<Item = Option<DesiredJoint>> {
+                [$(read_joint(&mut self.$field, physics, entity),)*].into_iter()
+            }
+        }
+    };
+}
+
+with_joints!(joint_queries! {});
+
+#[derive(SystemParam)]
+pub struct Joints<'w, 's> {
+    components: JointQueries<'w, 's>,
+    disabled: Query<'w, 's, (), With<JointDisabled>>,
+}
+
+/// The entities that a joint names, and the joint if they are both bodies.
+type DesiredJoint = ([Entity; 2], Checked<Option<JointDef>>);
+
+impl Joints<'_, '_> {
+    pub(super) fn reconcile(&mut self, pass: &mut Pass, items: &WorkList) {
+        let registry = &pass.physics.registry;
+        let affected = pass
+            .added_or_removed
+            .iter()
+            .chain(&pass.refitted)
+            .filter_map(|body| registry.named_by.get(body))
+            .flatten();
+        let mut affected: Vec<_> = affected
+            .map(|&joint| (registry.handles(joint).serial, joint))
+            .collect();
+        affected.sort_unstable();
+        affected.dedup();
+
+        let redefined = items
+            .iter()
+            .filter(|item| item.redefined)
+            .map(|item| item.entity);
+        let entities = affected.into_iter().map(|(_, joint)| joint);
+        let mut joints = Vec::new();
+        for entity in entities.chain(redefined) {
+            let (names, def) = self.read(pass.physics, entity).unzip();
+            let handles = registry.handles(entity);
+            if let Some(bodies) = names.or(handles.joins) {
+                let order = (handles.id, bodies.map(|body| registry.handles(body).id));
+                joints.push((order, entity, names, def));
+            }
+        }
+        // The sort is stable, so what has no id stays in the order in which it was met.
+        joints.sort_by_cached_key(|&(order, ..)| order);
+
+        for (_, entity, names, def) in joints {
+            let def = pass
+                .physics
+                .faults
+                .admit(entity, Subject::Joint, def.unwrap_or(Ok(None)))
+                .flatten();
+            pass.physics.registry.set_joined(entity, names);
+            pass.physics.registry.mark_dirty(entity);
+            set_joint(pass.physics, entity, def);
+        }
+    }
+
+    fn read(&mut self, physics: &PhysicsWorld, entity: Entity) -> Option<DesiredJoint> {
+        if self.disabled.contains(entity) {
+            return None;
+        }
+        self.components
+            .read_all(physics, entity)
+            .flatten()
+            .reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))
+    }
+}
+
+fn read_joint<J: Define>(
+    joints: &mut Query<&mut J>,
+    physics: &PhysicsWorld,
+    entity: Entity,
+) -> Option<DesiredJoint> {
+    let mut joint = joints.get_mut(entity).ok()?;
+    // Making its frames local is not a change to be synced in again.
+    let joint = joint.bypass_change_detection();
+    Some((joint.bodies(), define(joint, physics)))
+}
+
+fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<JointDef>> {
+    let names = joint.bodies();
+    if names[0] == names[1] {
+        return Err(PhysicsProblem::JoinedToItself);
+    }
+    joint.kind()?;
+    let [force, torque] = joint.strength();
+    let break_force = force
+        .map(|it| validation::BREAK_FORCE.check(it))
+        .transpose()?;
+    let break_torque = torque
+        .map(|it| validation::BREAK_TORQUE.check(it))
+        .transpose()?;
+    let [Some(first), Some(second)] = names.map(|entity| holder_of(physics, entity)) else {
+        return Ok(None);
+    };
+    let (holders, bodies) = ([first, second], [first.0, second.0]);
+    if bodies[0] == bodies[1] {
+        return Err(PhysicsProblem::JoinedToItself);
+    }
+    let place = |outer: Pose, inner: Option<Pose>| inner.map_or(outer, |inner| outer * inner);
+    let frames =
+        joint.attach(holders.map(|(id, part)| place(physics.live_body(id).pose(), part)))?;
+    let frames = [0, 1].map(|side| {
+        holders[side]
+            .1
+            .map_or(frames[side], |part| part * frames[side])
+    });
+    let (axis, kind) = joint.kind()?;
+    let frames = frames.map(|frame| {
+        Pose::new(
+            frame.position,
+            frame.rotation * Rot::from_arc(Vec3::X, axis),
+        )
+    });
+    Ok(Some(JointDef {
+        bodies,
+        frames,
+        kind,
+        collide: joint.collides(),
+        break_force,
+        break_torque,
+    }))
+}
+
+/// The body that an entity is, or else the one that has it as a collider, and its pose on that.
+fn holder_of(physics: &PhysicsWorld, entity: Entity) -> Option<(BodyId, Option<Pose>)> {
+    let handles = physics.registry.handles(entity);
+    let collider = handles
+        .collider
+        .map(|id| &physics.registry.colliders[id].data);
+    handles
+        .body
+        .map(|id| (id, None))
+        .or(collider.map(|def| (def.body, Some(def.pose))))
+}
+
+pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDef>) {
+    let id = match (physics.registry.handles(entity).joint, def) {
+        (None, None) => return,
+        (Some(id), None) => {
+            physics.command(Command::RemoveJoint(id));
+            physics.registry.joints.remove(id);
+            None
+        }
+        (Some(id), Some(def)) => {
+            if std::mem::replace(&mut physics.registry.joints[id].data, def) != def {
+                physics.command(Command::SetJoint(id, Box::new(def)));
+            }
+            Some(id)
+        }
+        (None, Some(def)) => {
+            let id = physics.registry.joints.insert(physics.record(entity, def));
+            physics.command(Command::SetJoint(id, Box::new(def)));
+            Some(id)
+        }
+    };
+    physics.registry.handles_mut(entity).joint = id;
+}

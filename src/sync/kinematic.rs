@@ -1,0 +1,139 @@
+//! Moves kinematic bodies to their targets: each step, `v = (target - position) / time left`.
+
+use bevy::prelude::*;
+
+use crate::math::{Pose, Rot};
+use crate::simulation::{BodyId, Command};
+use crate::validation::MAX_SPEED;
+use crate::world::{FastWrite, Goal, PhysicsWorld};
+
+/// A write that would speed a body's surface up by more than this at once, in m/s, is a teleport.
+const SUDDEN_SPEED: f32 = 30.0;
+
+impl PhysicsWorld {
+    /// Whether a body can get to a pose in one step, at a speed that is allowed.
+    pub(crate) fn can_reach(&self, id: BodyId, pose: Pose) -> bool {
+        let distance = self.live_body(id).pose().position.distance(pose.position);
+        distance < MAX_SPEED * self.live.state.settings().time_step
+    }
+
+    /// `None` unless getting to the pose takes more than [`SUDDEN_SPEED`].
+    pub(crate) fn fast_write_to(&self, id: BodyId, pose: Pose) -> Option<FastWrite> {
+        let (body, kinematic_targets) = (self.live_body(id), &self.registry.kinematic_targets);
+        let (from, step) = (self.intended_pose(id), self.live.state.settings().time_step);
+        let frames = (kinematic_targets.now - kinematic_targets.stepped_at) as f32;
+        let seconds = if frames > 0.0 { frames } else { step };
+        let turning_speed = |spin| body.travel_by(Vec3::ZERO, spin).angle * body.extent.swing;
+        let turn = (pose.rotation * from.rotation.inverse()).to_scaled_axis();
+        let mut fast_write = FastWrite {
+            is_teleport: false,
+            velocity: (pose.position - from.position) / seconds,
+            turning_speed: turning_speed(turn / seconds),
+            until: self.live.steps + 2 * (seconds / step).ceil() as u64,
+        };
+        let speed = body.linear_velocity.length() + turning_speed(body.angular_velocity);
+        let goes_on = kinematic_targets.fast_writes.get(&id).is_some_and(|last| {
+            last.velocity.distance(fast_write.velocity)
+                + (last.turning_speed - fast_write.turning_speed).abs()
+                < SUDDEN_SPEED
+        });
+        let pace = fast_write.velocity.length() + fast_write.turning_speed;
+        // However short the frame, the body takes a step to get there.
+        fast_write.is_teleport =
+            pace * (seconds / step).min(1.0) > speed + SUDDEN_SPEED && !goes_on;
+        (pace > SUDDEN_SPEED).then_some(fast_write)
+    }
+
+    /// Sends a body to the position, the rotation or both of a pose, which `transform` stands for.
+    pub(crate) fn set_target(
+        &mut self,
+        id: BodyId,
+        pose: Pose,
+        transform: &Transform,
+        [moves, turns]: [bool; 2],
+    ) {
+        let step = self.live.state.settings().time_step;
+        let kinematic_targets = &mut self.registry.kinematic_targets;
+        let mut target = kinematic_targets.get(id).copied().unwrap_or_default();
+        if moves {
+            let local = transform.translation;
+            target.position =
+                Some(kinematic_targets.goal(target.position, pose.position, local, step));
+        }
+        if turns {
+            let local = transform.rotation;
+            target.rotation =
+                Some(kinematic_targets.goal(target.rotation, pose.rotation, local, step));
+        }
+        kinematic_targets.by_body.insert(id, target);
+    }
+
+    /// Gives each body that has a target its velocities for the coming step.
+    pub(crate) fn move_to_targets(&mut self) {
+        let step = self.live.state.settings().time_step;
+        (self.registry.kinematic_targets.fast_writes)
+            .retain(|_, fast_write| fast_write.until > self.live.steps + 1);
+        let mut kinematic_targets = std::mem::take(&mut self.registry.kinematic_targets.by_body);
+        for (&id, target) in &mut kinematic_targets {
+            target.notice_writes(self.velocities(id));
+            let body = self.live_body(id);
+            let (pose, [mut linear, mut angular]) = (body.pose(), target.own);
+            if let Some((&goal, share)) = Goal::advance(&mut target.position, step) {
+                linear = (goal - pose.position) * (share / step);
+            }
+            if let Some((&goal, share)) = Goal::advance(&mut target.rotation, step) {
+                angular = (goal * pose.rotation.inverse()).to_scaled_axis() * (share / step);
+            }
+            if target.position.is_some() || target.rotation.is_some() {
+                // A `Transform` turns about the origin, and a velocity is the centre of mass's.
+                let arm = body.frame.position - pose.position;
+                linear += (Rot::from_scaled_axis(angular * step) * arm - arm) / step;
+            }
+            target.given = [linear, angular];
+            self.set_velocities(id, target.given);
+        }
+        self.registry.kinematic_targets.by_body = kinematic_targets;
+    }
+
+    /// Forgets a body's targets, and gives it back the velocities that it had before them.
+    pub(crate) fn clear_target(&mut self, id: BodyId) {
+        if let Some(mut target) = self.registry.kinematic_targets.by_body.remove(&id) {
+            target.notice_writes(self.velocities(id));
+            self.set_velocities(id, target.own);
+        }
+    }
+
+    /// Forgets a body's targets, and lets it fly on.
+    pub(crate) fn drop_target(&mut self, id: BodyId) {
+        self.registry.kinematic_targets.by_body.remove(&id);
+    }
+
+    /// Takes the velocities of a past state that has become the live one for those of old targets.
+    pub(crate) fn forget_targets(&mut self) {
+        for id in Vec::from_iter(self.registry.kinematic_targets.ids()) {
+            let given = self.velocities(id);
+            let target = self
+                .registry
+                .kinematic_targets
+                .by_body
+                .entry(id)
+                .or_default();
+            (target.position, target.rotation, target.given) = (None, None, given);
+        }
+    }
+
+    fn velocities(&self, id: BodyId) -> [Vec3; 2] {
+        let body = self.live_body(id);
+        [body.linear_velocity, body.angular_velocity]
+    }
+
+    fn set_velocities(&mut self, id: BodyId, [linear, angular]: [Vec3; 2]) {
+        let old = self.velocities(id);
+        if linear != old[0] {
+            self.command(Command::SetLinearVelocity(id, linear));
+        }
+        if angular != old[1] {
+            self.command(Command::SetAngularVelocity(id, angular));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Showing what has changed for another reason than a step: an edit, or a move through history.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::system::SystemChangeTick;
+use bevy::prelude::*;
+
+use super::write_body::BodyComponents;
+use crate::components::{
+    ChangeQueue, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, LastSynced,
+};
+use crate::math::Pose;
+use crate::simulation::BodyId;
+use crate::sync::ancestry::Hierarchy;
+use crate::sync::change_scan::OwnWrites;
+use crate::sync::run::run;
+use crate::world::{BodyOutput, Faults, PhysicsWorld, StaleComponents};
+
+/// Shows every body anew, as when another state is to be shown. It must follow a sync in.
+pub fn show_all_bodies(world: &mut World) {
+    world.resource_mut::<PhysicsWorld>().registry.dirty = None;
+    follow_moving_ancestors(world);
+    run(
+        world,
+        |mut physics: ResMut<PhysicsWorld>, last_synced: Query<&LastSynced>| {
+            let mut stale = std::mem::take(&mut physics.stale);
+            for (id, record) in physics.registry.bodies.iter() {
+                let body = physics.showing(id).state.body(id);
+                let pose = (body.pose().position, body.pose().rotation.into());
+                let has_moved = last_synced
+                    .get(record.entity)
+                    .is_ok_and(|last_synced| (last_synced.position, last_synced.rotation) != pose);
+                let follows_ancestor = body.is_static() && record.data.moving_ancestor.is_some();
+                stale.body(id, !has_moved || follows_ancestor);
+            }
+            physics.stale = stale;
+        },
+    );
+    refresh_stale(world);
+}
+
+pub fn refresh_stale(world: &mut World) {
+    let StaleComponents {
+        bodies,
+        masses,
+        removed,
+    } = &world.resource::<PhysicsWorld>().stale;
+    if !(bodies.is_empty() && masses.is_empty() && removed.is_empty()) {
+        run(world, show_refreshed_bodies);
+        run(world, show_masses);
+    }
+}
+
+fn show_refreshed_bodies(
+    mut physics: ResMut<PhysicsWorld>,
+    mut bodies: Query<BodyComponents, Allow<Disabled>>,
+    mut changes: ResMut<ChangeQueue>,
+    (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
+    mut commands: Commands,
+) {
+    own.after_edits = ticks.this_run();
+    let mut stale = std::mem::take(&mut physics.stale);
+    let mut show = |faults: &mut Faults, entity, output: BodyOutput, moves: bool| {
+        let body = bodies.get_mut(entity).ok();
+        if let Some(mut follow_up) = body.and_then(|body| body.show(&output)) {
+            // Only a moving body's velocities are synced in, so another's may differ for good.
+            follow_up.written &= moves;
+            follow_up.carry_out(&mut changes, faults, &mut commands);
+        }
+    };
+    for (entity, output) in stale.removed.drain(..) {
+        show(&mut physics.faults, entity, output, false);
+    }
+    for (id, keep_transform) in stale.bodies.drain(..) {
+        let record = &physics.registry.bodies[id];
+        let state = &physics.showing(id).state;
+        let mut output = physics.output(state, id);
+        output.local = output.local.filter(|_| !keep_transform);
+        let (entity, moves) = (record.entity, !state.body(id).is_static());
+        show(&mut physics.faults, entity, output, moves);
+    }
+    physics.stale = stale;
+}
+
+fn show_masses(
+    mut physics: ResMut<PhysicsWorld>,
+    mut bodies: Query<(
+        &mut ComputedMass,
+        &mut ComputedCenterOfMass,
+        &mut ComputedAngularInertia,
+    )>,
+) {
+    for &id in &physics.stale.masses {
+        let Some(record) = physics.registry.bodies.get(id) else {
+            continue;
+        };
+        let Ok((mut mass, mut center, mut inertia)) = bodies.get_mut(record.entity) else {
+            continue;
+        };
+        let body = physics.showing(id).state.body(id);
+        let has_mass = if body.is_static() { 0.0 } else { 1.0 };
+        let Pose { position, rotation } = body.origin.inverse();
+        mass.set_if_neq(ComputedMass(has_mass * body.mass));
+        center.set_if_neq(ComputedCenterOfMass(position));
+        inertia.set_if_neq(ComputedAngularInertia {
+            principal: has_mass * body.inertia,
+            local_frame: rotation.into(),
+        });
+    }
+    physics.stale.masses.clear();
+}
+
+/// Deals with the bodies under a body that has moved: a static one is to go along, and a moving one
+/// needs another `Transform` to stay where it is.
+pub fn follow_moving_ancestors(world: &mut World) {
+    if !world
+        .resource::<PhysicsWorld>()
+        .registry
+        .nested_bodies
+        .is_empty()
+    {
+        run(world, update_nested_bodies);
+    }
+}
+
+fn update_nested_bodies(
+    mut physics: ResMut<PhysicsWorld>,
+    hierarchy: Hierarchy,
+    mut changes: ResMut<ChangeQueue>,
+    mut nested_bodies: Local<Vec<BodyId>>,
+) {
+    nested_bodies.extend(&physics.registry.nested_bodies);
+    for id in nested_bodies.drain(..) {
+        let record = &physics.registry.bodies[id];
+        let (entity, old) = (record.entity, record.data);
+        let new = hierarchy.parent_frame(entity, &physics.registry, |id| {
+            if physics.is_live() {
+                return physics.moving_pose(id);
+            }
+            let body = physics.showing(id).state.body(id);
+            (!body.is_static()).then(|| body.pose())
+        });
+        // A change of parent is the game's, and for the next sync in to find.
+        let Some(new) = new.filter(|new| {
+            *new != old && (new.parent, new.moving_ancestor) == (old.parent, old.moving_ancestor)
+        }) else {
+            continue;
+        };
+        if !physics.showing(id).state.body(id).is_static() {
+            physics.registry.bodies[id].data = new;
+            physics.stale.bodies.push((id, false));
+        } else if physics.is_live() {
+            changes.moved.push(entity);
+        }
+    }
+}

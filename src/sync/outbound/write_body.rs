@@ -1,0 +1,120 @@
+//! Writing one body's components.
+
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+
+use crate::components::{
+    AngularVelocity, ChangeQueue, LastSynced, LinearVelocity, Position, Rotation, Sleeping,
+};
+use crate::error::PhysicsProblem;
+use crate::world::{BodyOutput, Faults};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct BodyComponents {
+    pub entity: Entity,
+    pub last_synced: &'static mut LastSynced,
+    transform: &'static mut Transform,
+    position: &'static mut Position,
+    rotation: &'static mut Rotation,
+    linear_velocity: &'static mut LinearVelocity,
+    angular_velocity: &'static mut AngularVelocity,
+}
+
+impl BodyComponentsItem<'_, '_> {
+    #[inline(always)]
+    pub fn show(mut self, new: &BodyOutput) -> Option<FollowUp> {
+        let last_synced = self.last_synced.bypass_change_detection();
+        let position = self.position.map_unchanged(|it| &mut it.0);
+        let rotation = self.rotation.map_unchanged(|it| &mut it.0);
+        let linear = self.linear_velocity.map_unchanged(|it| &mut it.0);
+        let angular = self.angular_velocity.map_unchanged(|it| &mut it.0);
+        let mut written = put(position, &mut last_synced.position, new.pose.position);
+        written |= put(
+            rotation,
+            &mut last_synced.rotation,
+            new.pose.rotation.into(),
+        );
+        written |= put(
+            linear,
+            &mut last_synced.linear_velocity,
+            new.linear_velocity,
+        );
+        written |= put(
+            angular,
+            &mut last_synced.angular_velocity,
+            new.angular_velocity,
+        );
+        if let Some(local) = new.local {
+            written |= self.transform.scale != last_synced.local_scale;
+            let translation = self
+                .transform
+                .reborrow()
+                .map_unchanged(|it| &mut it.translation);
+            written |= put(
+                translation,
+                &mut last_synced.local_translation,
+                local.position,
+            );
+            let rotation = self.transform.map_unchanged(|it| &mut it.rotation);
+            written |= put(
+                rotation,
+                &mut last_synced.local_rotation,
+                local.rotation.into(),
+            );
+        }
+        let was_asleep = std::mem::replace(&mut last_synced.asleep, new.asleep);
+        let asleep = (new.asleep != was_asleep).then_some(new.asleep);
+        let went_far = new.is_far && !last_synced.is_far;
+        last_synced.is_far = new.is_far;
+        (written || went_far || asleep.is_some()).then_some(FollowUp {
+            entity: self.entity,
+            written,
+            asleep,
+            went_far,
+        })
+    }
+}
+
+/// Writes a value that is new, unless the game has written its own; returns whether it has.
+#[inline(always)]
+fn put<T: Copy + PartialEq>(mut shown: Mut<T>, last_synced: &mut T, new: T) -> bool {
+    // A NaN that has been seen was overruled by another component. It alone differs from itself.
+    let was_overruled = || T::ne(last_synced, last_synced);
+    let written = *shown != *last_synced && !was_overruled();
+    if !written && *last_synced != new {
+        (*shown, *last_synced) = (new, new);
+    }
+    written
+}
+
+/// The rare work that showing a body leaves, which cannot be done in parallel.
+pub struct FollowUp {
+    entity: Entity,
+    /// The game had written a component, and our change tick now hides that from the search.
+    pub written: bool,
+    /// Whether it sleeps, if that has changed.
+    asleep: Option<bool>,
+    went_far: bool,
+}
+
+impl FollowUp {
+    pub fn carry_out(
+        self,
+        changes: &mut ChangeQueue,
+        faults: &mut Faults,
+        commands: &mut Commands,
+    ) {
+        if self.went_far {
+            faults.note(self.entity, PhysicsProblem::FarFromOrigin);
+        }
+        if self.written {
+            changes.moved.push(self.entity);
+        }
+        match self.asleep {
+            Some(true) => _ = commands.entity(self.entity).try_insert(Sleeping),
+            Some(false) => _ = commands.entity(self.entity).try_remove::<Sleeping>(),
+            None => {}
+        }
+    }
+}

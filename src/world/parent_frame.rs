@@ -1,0 +1,25 @@
+//! Where a body's parent is, which turns its `Transform` into a world pose and back.
+
+use bevy::ecs::entity::MapEntities;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::hierarchy::Placement;
+
+/// The frame that a body's `Transform` is relative to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]
+pub struct ParentFrame {
+    #[entities]
+    pub parent: Option<Entity>,
+    /// The nearest dynamic or kinematic body above it.
+    #[entities]
+    pub moving_ancestor: Option<Entity>,
+    /// Where the parent is in the world; `None` at the identity, which spares writeback the sums.
+    pub placement: Option<Placement>,
+}
+
+impl ParentFrame {
+    pub fn placement(&self) -> Placement {
+        self.placement.unwrap_or(Placement::IDENTITY)
+    }
+}
