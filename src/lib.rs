@@ -127,5 +127,5 @@ with_properties!(export! {});
 
 /// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
 pub mod slide {
-    pub use crate::query::{Mover, Peer, Peers, Plane, Slide, SurfaceGrip, WALL_SINE, nearest};
+    pub use crate::query::{ContactSurface, Mover, Peer, Peers, Plane, Slide, WALL_SINE, nearest};
 }

@@ -42,6 +42,9 @@ mod prediction {}
 #[doc = include_str!("../docs/queries.md")]
 mod queries {}
 
+#[doc = include_str!("../docs/recordings.md")]
+mod recordings {}
+
 #[doc = include_str!("../docs/rollback.md")]
 mod rollback {}
 

@@ -1,12 +1,10 @@
 //! Recordings as bytes.
 
-use std::borrow::Cow;
-
 use super::v1;
-use super::v2::StoredRecording;
+use super::v2::{StoredRecording, StoredReplayLog};
 use crate::geometry::ColliderShape;
 use crate::rewind::{PhysicsRecording, PhysicsSnapshot, ReplayLog};
-use crate::simulation::archive::{self, DecodeError, Kind};
+use crate::simulation::archive::{self, DecodeError, Kind, ShapeTable};
 use crate::simulation::{Command, Motion, State};
 
 /// Colliders share shapes, so a few bytes could ask for any number of parts. A file may have this
@@ -19,27 +17,32 @@ impl PhysicsRecording {
         // A recording is worth having even without a component of the game's.
         let (end, refusals) = self.end.encode();
         refusals.first().inspect(|refusal| log::warn!("{refusal}"));
+        let mut shapes = ShapeTable::default();
         let stored = StoredRecording {
-            replay_log: Cow::Borrowed(&self.replay_log),
+            replay_log: StoredReplayLog::of(&self.replay_log, &mut shapes),
             end: end.into(),
             labels: self.labels.clone(),
             anomaly: self.anomaly.clone(),
         };
-        archive::encode(Kind::Recording, &stored)
+        archive::encode(Kind::Recording, &shapes, &stored)
     }
 
     /// Reads and checks what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
         let container = archive::open(Kind::Recording, bytes)?;
-        let stored: StoredRecording = match container.version {
+        let (shapes, stored) = match container.version {
             1 => v1::read_recording(&container)?,
             _ => container.read::<ColliderShape, _>()?,
         };
+        let replay_log = stored
+            .replay_log
+            .into_log(&shapes)
+            .map_err(DecodeError::Invalid)?;
         let end = PhysicsSnapshot::from_bytes(&stored.end);
         let end = end.map_err(|why| DecodeError::Invalid(why.to_string()))?;
-        check(&stored.replay_log, &end, bytes.len()).map_err(DecodeError::Invalid)?;
+        check(&replay_log, &end, bytes.len()).map_err(DecodeError::Invalid)?;
         Ok(Self {
-            replay_log: stored.replay_log.into_owned(),
+            replay_log,
             end,
             labels: stored.labels,
             anomaly: stored.anomaly,
@@ -68,7 +71,7 @@ fn check(replay_log: &ReplayLog, end: &PhysicsSnapshot, bytes: usize) -> Result<
 
 fn apply(state: &mut State, commands: &[Command], most_parts: usize) -> Result<(), String> {
     for command in commands {
-        state.admit(command)?;
+        state.check_command(command)?;
         state.apply(command);
         if state.part_count() > most_parts {
             return Err(format!("the colliders have more than {most_parts} parts"));
@@ -81,5 +84,5 @@ fn check_motions(state: &State, motions: &[Motion]) -> Result<(), String> {
     if !motions.is_sorted_by(|a, b| a.id < b.id) {
         return Err("the bodies are out of order".into());
     }
-    motions.iter().try_for_each(|it| state.admit_motion(it))
+    motions.iter().try_for_each(|it| state.check_motion(it))
 }

@@ -12,7 +12,7 @@ use super::v1;
 use super::v2::StoredSnapshot;
 use crate::geometry::ColliderShape;
 use crate::rewind::{Buffers, Content, Entries, Origin, PhysicsSnapshot, SnapshotError, Sources};
-use crate::simulation::archive::{self, DecodeError, Kind};
+use crate::simulation::archive::{self, DecodeError, Kind, ShapeTable, StoredState};
 use crate::validation;
 use crate::world::Handles;
 
@@ -42,8 +42,9 @@ impl PhysicsSnapshot {
         } = &*self.0;
         let mut ordered = Vec::from_iter(entries.values().map(|entry| &**entry));
         ordered.sort_unstable_by_key(|entry| entry.order());
+        let mut shapes = ShapeTable::default();
         let stored = StoredSnapshot {
-            state: Cow::Borrowed(&buffers.state),
+            state: StoredState::of(&buffers.state, &mut shapes),
             motion: buffers.motion.clone(),
             sources: match origin {
                 Origin::Bytes(sources) => sources.clone(),
@@ -51,31 +52,35 @@ impl PhysicsSnapshot {
             },
             entries: ordered
                 .into_iter()
-                .map(|entry| entry.encoded(&mut refusals))
+                .map(|entry| entry.encoded(&mut shapes, &mut refusals))
                 .collect(),
             globals: Cow::Borrowed(globals),
         };
-        (archive::encode(Kind::Snapshot, &stored), refusals)
+        (archive::encode(Kind::Snapshot, &shapes, &stored), refusals)
     }
 
     /// Reads and checks what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, DecodeError> {
         let container = archive::open(Kind::Snapshot, bytes)?;
-        Self::checked(match container.version {
+        let (shapes, stored) = match container.version {
             1 => v1::read_snapshot(&container)?,
             _ => container.read::<ColliderShape, _>()?,
-        })
+        };
+        Self::checked(stored, &shapes).map_err(DecodeError::Invalid)
     }
 
-    fn checked(stored: StoredSnapshot) -> Result<Self, DecodeError> {
-        let entries = stored.entries.into_iter().map(Cow::into_owned);
+    fn checked(stored: StoredSnapshot, shapes: &ShapeTable) -> Result<Self, String> {
+        let entries = stored.entries.into_iter().map(|entry| {
+            let entry = entry.into_owned().decoded(shapes)?;
+            Ok((entry.entity, Arc::new(entry)))
+        });
         let content = Content {
-            entries: Arc::new(entries.map(|it| (it.entity, Arc::new(it))).collect()),
-            buffers: Buffers::new(stored.state.into_owned(), stored.motion),
+            entries: Arc::new(entries.collect::<Result<_, String>>()?),
+            buffers: Buffers::new(stored.state.into_state(shapes)?, stored.motion),
             globals: stored.globals.into_owned(),
             origin: Origin::Bytes(stored.sources),
         };
-        content.check().map_err(DecodeError::Invalid)?;
+        content.check()?;
         Ok(Self(Arc::new(content)))
     }
 }

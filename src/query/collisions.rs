@@ -70,8 +70,7 @@ pub struct ContactPoint {
     pub point: Vec3,
     /// How far the two overlapped when the step began; negative across a gap.
     pub penetration: f32,
-    /// In newton seconds: a swept impact's whole impulse, or else the force at the end of the step
-    /// times its length.
+    /// In newton seconds, over the whole step.
     pub normal_impulse: f32,
 }
 

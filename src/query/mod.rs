@@ -21,8 +21,8 @@ pub use hits::{PointProjection, RayHitData, ShapeContact, ShapeHitData};
 pub use live_bodies::LiveBodies;
 pub use shapes::ShapeCastConfig;
 pub use slide::{
-    MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, Peer, Peers, Plane, Slide,
-    SurfaceGrip, WALL_SINE, nearest,
+    ContactSurface, MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, Peer, Peers,
+    Plane, Slide, WALL_SINE, nearest,
 };
 pub use spatial_query::SpatialQuery;
 pub use step_commands::{ControllerContact, StepCommands};

@@ -177,7 +177,7 @@ impl SpatialQuery<'_, '_> {
                 &Touch {
                     shape: &piece,
                     pose,
-                    finds_ways_out: max_gap.is_some(),
+                    finds_penetrations: max_gap.is_some(),
                 },
                 max_gap.unwrap_or(0.0),
                 filter,

@@ -5,7 +5,11 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::fault::Key;
-use super::parse::options;
+
+/// RON's own limit on nesting is too low for the deepest compounds that a collider may have.
+pub fn options() -> ron::Options {
+    ron::Options::default().with_recursion_limit(256)
+}
 
 /// Where the value starts; or, if the text leaves it out, the nearest value around it.
 pub fn locate(text: &str, keys: &[Key]) -> (usize, usize) {

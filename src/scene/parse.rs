@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::error::{SceneError, nearest};
 use super::fault::Key;
 use super::format::{Scene, VERSION};
-use super::locate::locate;
+use super::locate::{locate, options};
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
@@ -85,11 +85,6 @@ pub fn parse(text: &str) -> Result<Scene, SceneError> {
         locate(text, &[Key::Field("version")]),
         cause,
     ))
-}
-
-/// RON's own limit on nesting is too low for the deepest compounds that a collider may have.
-pub fn options() -> ron::Options {
-    ron::Options::default().with_recursion_limit(256)
 }
 
 /// Reads a struct whatever name, if any, stands before its bracket.

@@ -23,7 +23,8 @@ impl PhysicsWorld {
         let (from, step) = (self.intended_pose(id), self.live.state.settings().time_step);
         let frames = (kinematic_targets.now - kinematic_targets.stepped_at) as f32;
         let seconds = if frames > 0.0 { frames } else { step };
-        let turning_speed = |spin| body.travel_by(Vec3::ZERO, spin).angle * body.extent.swing;
+        let turning_speed =
+            |spin| body.displacement_by(Vec3::ZERO, spin).angle * body.extent.rotation_radius;
         let turn = (pose.rotation * from.rotation.inverse()).to_scaled_axis();
         let mut fast_write = FastWrite {
             is_teleport: false,

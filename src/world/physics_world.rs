@@ -80,8 +80,8 @@ impl fmt::Debug for PhysicsWorld {
 }
 
 impl PhysicsWorld {
-    /// A hash of every body's pose and velocity. Runs that agree bit for bit have the same.
-    /// Another release of this crate may simulate other bits.
+    /// A hash of every body's pose, velocity and sleep state. Runs that agree bit for bit have the same
+    /// hash. Another release of this crate may simulate other bits.
     pub fn hash(&self) -> u64 {
         self.shown().state.hash()
     }

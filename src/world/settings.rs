@@ -50,8 +50,8 @@ pub struct PhysicsSettings {
     pub broad_phase: BroadPhaseMethod,
     /// Which vector instructions are used. It does not affect results.
     pub simd: SimdMode,
-    /// The most threads to use, the calling one included; `None` is the whole compute pool.
-    /// It does not affect results.
+    /// The most threads to use, the calling one included. `None` is the whole compute pool. No more than 32
+    /// are ever used. It does not affect results.
     pub threads: Option<usize>,
 }
 

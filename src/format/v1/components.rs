@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use serde::Deserialize;
 
 use super::joints::{DistanceJoint, FixedJoint, PrismaticJoint, RevoluteJoint, SphericalJoint};
-use super::simulation::{Function, Hook, Integrator, Shape, SharedShape};
+use super::simulation::{Function, Hook, Integrator, Shape};
 use crate::format::upgrade::Upgrade;
 
 type Maybe<T> = Option<Box<T>>;
@@ -46,7 +46,8 @@ structs! {
         loading: Maybe<Marker>,
         hook: Maybe<Hook>,
         field: Maybe<Function>,
-        collider: Maybe<Collider>,
+        #[serde(rename = "collider")]
+        stored_collider: Maybe<Collider>,
         computed_mass: Maybe<f32>,
         computed_center: Maybe<Vec3>,
         computed_inertia: Maybe<AngularInertia>,
@@ -57,7 +58,7 @@ structs! {
         revolute_joint: Maybe<RevoluteJoint>,
         prismatic_joint: Maybe<PrismaticJoint>,
         fixed_joint: Maybe<FixedJoint>,
-    }
+    } + { collider: None }
     LastSynced => crate::components::LastSynced {
         position: Vec3,
         linear_velocity: Vec3,
@@ -84,7 +85,7 @@ structs! {
 enums! {
     RigidBody => crate::RigidBody { Dynamic, Static, Kinematic }
     CoefficientCombine => crate::CoefficientCombine { Average, GeometricMean, Min, Multiply, Max }
-    Collider => crate::rewind::StoredCollider { Sound(shape: SharedShape), Refused(shape: Shape) }
+    Collider => crate::rewind::StoredCollider { Sound(index: u32), Refused(shape: Shape) }
 }
 
 newtypes! {
@@ -168,11 +169,5 @@ impl Upgrade<Transform> for (Vec3, Quat, Vec3) {
 impl Upgrade<Disabled> for bool {
     fn upgrade(self) -> Disabled {
         Disabled
-    }
-}
-
-impl Upgrade<crate::Collider> for Collider {
-    fn upgrade(self) -> crate::Collider {
-        crate::rewind::StoredCollider::into_collider(self.upgrade())
     }
 }

@@ -98,5 +98,7 @@ where
     Stored: DeserializeOwned + Upgrade<Today>,
 {
     let container = archive::open(Kind::Snapshot, bytes)?;
-    container.read::<Shape, Stored>().map(Stored::upgrade)
+    container
+        .read::<Shape, Stored>()
+        .map(|(_, stored)| stored.upgrade())
 }

@@ -1,6 +1,5 @@
 //! A recording: a first state, each step's commands and motion, and a snapshot of the end.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
@@ -11,12 +10,12 @@ use super::simulation::{Command, Pose, Rot, Shape, State};
 use crate::format::upgrade::Upgrade;
 use crate::format::v2;
 use crate::simulation::Motion;
-use crate::simulation::archive::{Container, DecodeError};
+use crate::simulation::archive::{Container, DecodeError, ShapeTable};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Recording {
-    #[serde(rename = "tape")]
+    #[serde(rename = "replay_log")]
     replay_log: ReplayLog,
     /// In a container of its own.
     end: ByteBuf,
@@ -39,27 +38,30 @@ struct Step {
     motions: ByteBuf,
 }
 
-pub fn read_recording(container: &Container) -> Result<v2::StoredRecording<'static>, DecodeError> {
-    let recording = container.read::<Shape, Recording>()?;
+pub fn read_recording(
+    container: &Container,
+) -> Result<(ShapeTable, v2::StoredRecording), DecodeError> {
+    let (shapes, recording) = container.read::<Shape, Recording>()?;
     let steps = recording.replay_log.steps.into_iter().map(|step| {
-        Ok(crate::rewind::LoggedStep {
+        Ok(v2::StoredStep {
             commands: step.commands.upgrade(),
             motions: motions(&step.motions)?,
         })
     });
-    let replay_log = crate::rewind::ReplayLog {
+    let replay_log = v2::StoredReplayLog {
         // Recorded steps send no events, so they need no touches.
-        start: recording.replay_log.start.rebuild(Vec::new())?,
-        steps: steps.collect::<Result<_, _>>()?,
+        start: recording.replay_log.start.with_touches(Vec::new()),
+        steps: steps.collect::<Result<_, DecodeError>>()?,
         pending: recording.replay_log.pending.upgrade(),
     };
 
-    Ok(v2::StoredRecording {
-        replay_log: Cow::Owned(replay_log),
+    let stored = v2::StoredRecording {
+        replay_log,
         end: recording.end,
         labels: recording.labels,
         anomaly: recording.anomaly,
-    })
+    };
+    Ok((shapes, stored))
 }
 
 /// Each is 14 little-endian words: the body, position, rotation, and linear and angular velocity.

@@ -1,16 +1,14 @@
 //! Shapes, states and commands.
 
-use std::sync::Arc;
-
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
 use super::joints::JointDef;
 use crate::format::upgrade::Upgrade;
-use crate::geometry::{self, ColliderShape, Solid};
+use crate::geometry::{self, ColliderShape};
 use crate::math;
-use crate::simulation::archive::{self, DecodeError, shared_solid};
+use crate::simulation::archive;
 use crate::simulation::{self as today, BodyId, ColliderId, JointId};
 
 newtypes! {
@@ -49,10 +47,10 @@ structs! {
         tag: u64,
     }
     AxisLocks => today::AxisLocks { translation: [bool; 3], rotation: [bool; 3] }
-    ColliderDef => today::ColliderDef {
+    ColliderDef => today::ColliderDef::<u32> {
         body: u32,
         pose: Pose,
-        solid: SharedShape,
+        solid: u32,
         density: f32,
         material: Material,
         filter: Filter,
@@ -88,7 +86,7 @@ enums! {
     BodyKind => today::BodyKind { Dynamic, Static, Kinematic }
     CombineRule => today::CombineRule { Average, GeometricMean, Min, Multiply, Max }
     Hook => today::Hook { OneWay { up: Vec3 }, Conveyor { velocity: Vec3 }, Custom(function: Function) }
-    Command => today::Command {
+    Command => today::Command<u32> {
         Configure(settings: Settings),
         SetFields(fields: Vec<Function>),
         AddBody(body: u32, def: BodyDef, pose: Pose),
@@ -114,28 +112,18 @@ impl From<Shape> for ColliderShape {
     }
 }
 
-/// Stored as its place in the container's list of shapes.
-#[derive(Deserialize)]
-pub struct SharedShape(#[serde(with = "shared_solid")] Arc<Solid>);
-
-impl Upgrade<Arc<Solid>> for SharedShape {
-    fn upgrade(self) -> Arc<Solid> {
-        self.0
-    }
-}
-
 /// Stands where a hook or a field had a function of the game's.
 pub type Function = bool;
 
 impl Upgrade<today::HookFn> for Function {
     fn upgrade(self) -> today::HookFn {
-        today::HookFn::unbound().clone()
+        today::HookFn::placeholder().clone()
     }
 }
 
 impl Upgrade<today::Field> for Function {
     fn upgrade(self) -> today::Field {
-        today::Field::unbound().clone()
+        today::Field::placeholder().clone()
     }
 }
 
@@ -181,8 +169,8 @@ pub struct State {
 
 impl State {
     /// This format has the touches only in the exact copy, and in a snapshot's globals.
-    pub fn rebuild(self, touches: Vec<today::Touch>) -> Result<today::State, DecodeError> {
-        let outline = archive::Outline {
+    pub fn with_touches(self, touches: Vec<today::Touch>) -> archive::StoredState {
+        archive::StoredState {
             settings: self.settings.upgrade(),
             fields: self.fields.upgrade(),
             bodies: self.bodies.upgrade(),
@@ -194,7 +182,6 @@ impl State {
             sleep_requests: Vec::new(),
             release: self.release,
             exact: self.exact,
-        };
-        outline.into_state().map_err(DecodeError::Invalid)
+        }
     }
 }

@@ -14,7 +14,7 @@ use super::simulation::{Pose, Push, Rot, Settings, Shape, State, Touch};
 use crate::format::upgrade::Upgrade;
 use crate::format::v2;
 use crate::math;
-use crate::simulation::archive::{Container, DecodeError};
+use crate::simulation::archive::{Container, DecodeError, ShapeTable};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +22,7 @@ struct Snapshot {
     state: State,
     motion: Vec<(Entity, LastSynced)>,
     entries: Vec<Entry>,
-    #[serde(rename = "surroundings")]
+    #[serde(rename = "globals")]
     globals: Globals,
     sources: Sources,
 }
@@ -67,7 +67,7 @@ structs! {
         #[serde(rename = "courses")]
         kinematic_targets: KinematicTargets,
         loading: Vec<Vec<Entity>>,
-        #[serde(rename = "announced")]
+        #[serde(rename = "active_collisions")]
         active_collisions: Vec<ActiveCollision>,
     } + { level: Default::default(), scenery: None, kinds: None }
     Pending => crate::rewind::Pending {
@@ -120,8 +120,10 @@ enums! {
     }
 }
 
-pub fn read_snapshot(container: &Container) -> Result<v2::StoredSnapshot<'static>, DecodeError> {
-    let snapshot = container.read::<Shape, Snapshot>()?;
+pub fn read_snapshot(
+    container: &Container,
+) -> Result<(ShapeTable, v2::StoredSnapshot<'static>), DecodeError> {
+    let (shapes, snapshot) = container.read::<Shape, Snapshot>()?;
     let globals: crate::rewind::Globals = snapshot.globals.upgrade();
     let touches = globals
         .active_collisions
@@ -138,11 +140,12 @@ pub fn read_snapshot(container: &Container) -> Result<v2::StoredSnapshot<'static
             faults: Vec::new(),
         }))
     });
-    Ok(v2::StoredSnapshot {
-        state: Cow::Owned(snapshot.state.rebuild(touches.collect())?),
+    let stored = v2::StoredSnapshot {
+        state: snapshot.state.with_touches(touches.collect()),
         motion: snapshot.motion.upgrade(),
-        entries: entries.collect::<Result<_, _>>()?,
+        entries: entries.collect::<Result<_, DecodeError>>()?,
         globals: Cow::Owned(globals),
         sources: snapshot.sources.upgrade(),
-    })
+    };
+    Ok((shapes, stored))
 }

@@ -11,7 +11,7 @@ use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::{RayHitData, ShapeContact};
 use crate::query::shapes::ShapeCastConfig;
 use crate::query::spatial_query::SpatialQuery;
-use crate::simulation::{Encounter, Grip};
+use crate::simulation::{ColliderContact, MixedMaterial};
 
 const SLACK_PER_SKIN: f32 = 0.05;
 /// In skins per second.
@@ -40,15 +40,15 @@ pub struct Peer {
 /// How a surface acts on a shape that touches it, with what hooks make of that.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct SurfaceGrip {
+pub struct ContactSurface {
     /// The two colliders' combined friction in sliding.
     pub friction: f32,
     /// How the surface runs while its body keeps still, as a conveyor's does.
     pub surface_velocity: Vec3,
 }
 
-impl SurfaceGrip {
-    fn of(grip: Grip) -> Self {
+impl ContactSurface {
+    fn of(grip: MixedMaterial) -> Self {
         Self {
             friction: grip.friction,
             surface_velocity: grip.surface_velocity,
@@ -56,9 +56,9 @@ impl SurfaceGrip {
     }
 }
 
-impl Default for SurfaceGrip {
+impl Default for ContactSurface {
     fn default() -> Self {
-        Self::of(Grip::default())
+        Self::of(MixedMaterial::default())
     }
 }
 
@@ -310,7 +310,7 @@ impl Mover<'_, '_, '_> {
     }
 
     /// How a surface acts on the shape at `position`; `None` if a hook drops their contact.
-    pub fn grip(&self, position: Vec3, contact: &ShapeContact) -> Option<SurfaceGrip> {
+    pub fn grip(&self, position: Vec3, contact: &ShapeContact) -> Option<ContactSurface> {
         let physics = self.space.physics();
         let state = &physics.shown().state;
         let def_of = |entity| {
@@ -321,13 +321,13 @@ impl Mover<'_, '_, '_> {
         let Some(((own_id, own), (other_id, other))) =
             self.collider.and_then(def_of).zip(def_of(contact.entity))
         else {
-            return Some(SurfaceGrip::default());
+            return Some(ContactSurface::default());
         };
         let (mut grip, body) = (
-            own.material.grip_with(&other.material, 0.0),
+            own.material.mixed_with(&other.material, 0.0),
             state.body(other.body),
         );
-        let encounter = || Encounter {
+        let collider_contact = || ColliderContact {
             colliders: [own_id, other_id],
             origins: [
                 Pose::new(position, Rot::from(self.rotation)) * own.pose.inverse(),
@@ -346,6 +346,6 @@ impl Mover<'_, '_, '_> {
             was_kept: self.touched.contains(&contact.entity),
         };
         let is_plain = own.hook.is_none() && other.hook.is_none();
-        (is_plain || encounter().is_kept(state, &mut grip)).then(|| SurfaceGrip::of(grip))
+        (is_plain || collider_contact().is_kept(state, &mut grip)).then(|| ContactSurface::of(grip))
     }
 }

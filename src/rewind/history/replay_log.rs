@@ -1,14 +1,13 @@
 //! History as a recording holds it: one state, and then each step's commands and outcome.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::physics_history::PhysicsHistory;
 use super::timeline::{Frame, Timeline};
 use crate::simulation::{Command, Motion, Simulation, State};
 use crate::world::{PhysicsWorld, Registry};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct ReplayLog {
     pub start: State,
     pub steps: Vec<LoggedStep>,
@@ -16,10 +15,9 @@ pub struct ReplayLog {
     pub pending: Vec<Command>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct LoggedStep {
     pub commands: Vec<Command>,
-    #[serde(with = "crate::simulation::motion::packed")]
     pub motions: Vec<Motion>,
 }
 

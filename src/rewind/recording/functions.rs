@@ -14,7 +14,7 @@ pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
     };
     let start = &mut replay_log.start;
     start.retag(retag);
-    for id in Vec::from_iter(start.unbound_hooks()) {
+    for id in Vec::from_iter(start.placeholder_hooks()) {
         if let Some(hook) = start.collider(id).and_then(|def| hook_for(id, def, end)) {
             start.rebind_hook(id, hook);
         }
@@ -34,7 +34,7 @@ pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
 }
 
 fn hook_for(id: ColliderId, def: &ColliderDef, end: &State) -> Option<Hook> {
-    def.hook.as_ref().filter(|hook| hook.is_unbound())?;
+    def.hook.as_ref().filter(|hook| hook.is_placeholder())?;
     end.collider(id)
         .filter(|it| it.tag == def.tag)?
         .hook
@@ -42,6 +42,6 @@ fn hook_for(id: ColliderId, def: &ColliderDef, end: &State) -> Option<Hook> {
 }
 
 fn fields_for(fields: &[Field], end: &State) -> Vec<Field> {
-    let fit = fields.len() == end.fields().len() && fields.iter().all(Field::is_unbound);
+    let fit = fields.len() == end.fields().len() && fields.iter().all(Field::is_placeholder);
     if fit { end.fields() } else { fields }.to_vec()
 }

@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::extras::{ExtraTypes, Extras};
 use super::outcome::SnapshotError;
 use super::saved_components::Components;
+use super::stored_forms::StoredCollider;
 use crate::components::{PhysicsId, RigidBody};
 use crate::hierarchy::MAX_HIERARCHY_DEPTH;
+use crate::simulation::archive::ShapeTable;
 use crate::world::{Handles, ParentFrame, PhysicsWorld, SpawnPoint, Standing};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -88,14 +90,30 @@ impl Entry {
     }
 
     /// With its added components as bytes.
-    pub fn encoded(&self, refusals: &mut Vec<SnapshotError>) -> Cow<'_, Self> {
-        if self.extras.is_empty() {
+    pub fn encoded(
+        &self,
+        shapes: &mut ShapeTable,
+        refusals: &mut Vec<SnapshotError>,
+    ) -> Cow<'_, Self> {
+        if self.extras.is_empty() && self.components.collider.is_none() {
             return Cow::Borrowed(self);
         }
-        Cow::Owned(Self {
+        let mut entry = Self {
             extras: self.extras.encoded(refusals),
             ..self.clone()
-        })
+        };
+        let collider = entry.components.collider.take();
+        entry.components.stored_collider =
+            collider.map(|it| Box::new(StoredCollider::of(&it, shapes)));
+        Cow::Owned(entry)
+    }
+
+    /// Gives an entry that was read from bytes its collider.
+    pub fn decoded(mut self, shapes: &ShapeTable) -> Result<Self, String> {
+        if let Some(stored) = self.components.stored_collider.take() {
+            self.components.collider = Some(Box::new(stored.into_collider(shapes)?));
+        }
+        Ok(self)
     }
 
     /// Whether it may name an entity of which this holds.

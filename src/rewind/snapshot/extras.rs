@@ -13,7 +13,7 @@ use serde_bytes::ByteBuf;
 
 use super::outcome::{Purpose, SnapshotError};
 use super::saved_components::put;
-use crate::simulation::archive::{self, DecodeError};
+use crate::simulation::archive::{self, DecodeError, ShapeTable};
 use crate::world::PhysicsWorld;
 
 /// Lets a game have its own components saved along with physics.
@@ -49,7 +49,7 @@ impl SnapshotApp for App {
             name: name.into(),
             type_id: TypeId::of::<C>(),
             capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
-            decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?)),
+            decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?.1)),
             remove: |entity| put::<C>(entity, None),
             find_changed: |world, all| {
                 world
@@ -125,7 +125,7 @@ impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
     }
 
     fn encode(&self) -> Result<Vec<u8>, String> {
-        archive::try_encode(CONTAINER, self)
+        archive::try_encode(CONTAINER, &ShapeTable::default(), self)
     }
 }
 

@@ -117,9 +117,9 @@ impl Renaming {
 /// Fills in the functions that an entry lacks from its entity, or reports that it cannot.
 pub fn adopt(entry: &mut Entry, world: &mut World) {
     let (entity, components) = (entry.entity, &mut entry.components);
-    let is_idle = |hook: &ContactHook| hook.0.is_unbound();
+    let is_idle = |hook: &ContactHook| hook.0.is_placeholder();
     adopt_one(world, entity, components.hook.as_deref_mut(), is_idle);
-    let is_idle = |field: &ForceField| field.0.is_unbound();
+    let is_idle = |field: &ForceField| field.0.is_placeholder();
     adopt_one(world, entity, components.field.as_deref_mut(), is_idle);
 }
 

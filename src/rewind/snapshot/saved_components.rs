@@ -5,7 +5,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::stored_forms;
+use super::stored_forms::{self, StoredCollider};
 use crate::components::*;
 
 macro_rules! components {
@@ -27,6 +27,9 @@ macro_rules! components {
                 #[serde(skip_serializing_if = "Option::is_none")]
                 pub $field: Option<Box<$Type>>,
             )*
+            /// Takes the place of `collider` on the way to and from bytes.
+            #[serde(rename = "collider", skip_serializing_if = "Option::is_none")]
+            pub stored_collider: Option<Box<StoredCollider>>,
         }
 
         impl Components {
@@ -34,6 +37,7 @@ macro_rules! components {
                 Self {
                     $($bevy: entity.get().cloned().map(Box::new),)*
                     $($field: entity.get().cloned().map(Box::new),)*
+                    stored_collider: None,
                 }
             }
 
@@ -97,7 +101,7 @@ macro_rules! saved {
             hook: ContactHook,
             #[serde(with = "stored_forms::field")]
             field: ForceField,
-            #[serde(with = "stored_forms::collider")]
+            #[serde(skip)]
             collider: Collider,
             computed_mass: ComputedMass,
             computed_center: ComputedCenterOfMass,

@@ -1,12 +1,11 @@
 //! For `#[serde(with)]`: the components that a snapshot stores in another form than their own.
 
-use std::sync::Arc;
-
 use bevy::ecs::entity_disabling::Disabled;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::components::{Collider, ContactHook, ForceField};
-use crate::geometry::{ColliderShape, MAX_NESTING, Solid};
+use crate::geometry::{ColliderShape, MAX_NESTING};
+use crate::simulation::archive::ShapeTable;
 use crate::simulation::{Field, Hook};
 
 /// Declares a module that stores an optional, boxed component as the `$form` that it converts to.
@@ -31,29 +30,29 @@ macro_rules! stored_as {
 // A snapshot stores only that there was a function, and takes it from the app that restores.
 stored_as!(hook: ContactHook => Hook, |it| &it.0, ContactHook);
 stored_as!(field: ForceField => Field, |it| &it.0, ForceField);
-stored_as!(collider: Collider => StoredCollider, StoredCollider::of, StoredCollider::into_collider);
 // Bevy gives this one no serde.
 stored_as!(disabled: Disabled => bool, |_| true, |_| Disabled);
 
 /// Unlike a collider's own serde form, it keeps a shared shape shared.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum StoredCollider {
-    Sound(#[serde(with = "crate::simulation::archive::shared_solid")] Arc<Solid>),
+    /// An index in the container's shapes.
+    Sound(u32),
     Refused(ColliderShape),
 }
 
 impl StoredCollider {
-    fn of(collider: &Collider) -> Self {
+    pub fn of(collider: &Collider, shapes: &mut ShapeTable) -> Self {
         match collider.solid() {
-            Ok(solid) => Self::Sound(solid.clone()),
+            Ok(solid) => Self::Sound(shapes.index_of(solid)),
             Err(_) => Self::Refused(pruned(collider.shape(), MAX_NESTING)),
         }
     }
 
-    pub fn into_collider(self) -> Collider {
+    pub fn into_collider(self, shapes: &ShapeTable) -> Result<Collider, String> {
         match self {
-            Self::Sound(solid) => Collider::of_solid(solid),
-            Self::Refused(shape) => shape.into(),
+            Self::Sound(index) => shapes.get(index).map(Collider::of_solid),
+            Self::Refused(shape) => Ok(shape.into()),
         }
     }
 }

@@ -23,7 +23,7 @@ impl Bodies<'_, '_> {
         let desired = pass
             .physics
             .faults
-            .admit(entity, Subject::Body, desired)
+            .check_command(entity, Subject::Body, desired)
             .flatten();
         match (
             desired,

@@ -80,7 +80,7 @@ impl Joints<'_, '_> {
             let def = pass
                 .physics
                 .faults
-                .admit(entity, Subject::Joint, def.unwrap_or(Ok(None)))
+                .check_command(entity, Subject::Joint, def.unwrap_or(Ok(None)))
                 .flatten();
             pass.physics.registry.set_joined(entity, names);
             pass.physics.registry.mark_dirty(entity);

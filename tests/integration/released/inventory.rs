@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
-use impetus_core::simulation::archive::{self, Kind};
+use impetus_core::simulation::archive::{self, Kind, StoredState};
 use impetus_core::simulation::{BodyDef, BodyId, State};
 
 const LEFT_OUT: [&str; 9] = [
@@ -80,11 +80,11 @@ pub fn components(world: &mut World) -> Vec<String> {
 pub fn state(world: &mut World) -> State {
     #[derive(serde::Deserialize)]
     struct Snapshot {
-        state: State,
+        state: StoredState,
     }
     let bytes = PhysicsSnapshot::save(world).unwrap().to_bytes().unwrap();
-    let snapshot: Snapshot = archive::decode(Kind::Snapshot, &bytes).unwrap();
-    snapshot.state
+    let (shapes, Snapshot { state }) = archive::decode(Kind::Snapshot, &bytes).unwrap();
+    state.into_state(&shapes).unwrap()
 }
 
 /// A line for the simulation's settings, and for each of its bodies, colliders and joints.

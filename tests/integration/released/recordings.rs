@@ -24,15 +24,20 @@ fn commands_of(recording: &PhysicsRecording) -> Vec<Vec<Command>> {
     #[derive(Deserialize)]
     struct ReplayLog {
         steps: Vec<Step>,
-        pending: Vec<Command>,
+        pending: Vec<Command<u32>>,
     }
     #[derive(Deserialize)]
     struct Step {
-        commands: Vec<Command>,
+        commands: Vec<Command<u32>>,
     }
-    let Recording { replay_log } = archive::decode(Kind::Recording, &recording.to_bytes()).unwrap();
+    let (shapes, Recording { replay_log }) =
+        archive::decode(Kind::Recording, &recording.to_bytes()).unwrap();
     let steps = replay_log.steps.into_iter().map(|step| step.commands);
-    steps.chain([replay_log.pending]).collect()
+    let load = |command: &Command<u32>| shapes.load_command(command).unwrap();
+    steps
+        .chain([replay_log.pending])
+        .map(|commands| commands.iter().map(load).collect())
+        .collect()
 }
 
 #[test]

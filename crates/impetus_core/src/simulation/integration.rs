@@ -78,7 +78,7 @@ fn predict(body: &Body, settings: &Settings) -> Displacement {
         settings.time_step,
         0.5 * (settings.time_step + settings.substep()),
     );
-    body.travel_by(
+    body.displacement_by(
         (body.linear_velocity + body.acceleration(settings.gravity) * lead) * step,
         (body.angular_velocity + body.angular_acceleration * lead) * step,
     )

@@ -66,7 +66,7 @@ mod workers;
 pub use aliases::Aliases;
 pub use broad_phase::Heap;
 pub use command::*;
-pub use contact_filter::Encounter;
+pub use contact_filter::ColliderContact;
 pub use external::ExternalContact;
 pub use fields::{Field, Sample};
 pub use hook::*;

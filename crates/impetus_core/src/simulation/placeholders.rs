@@ -13,13 +13,13 @@ use crate::math::Vec3;
 macro_rules! stored_as_a_mark {
     ($name:ident, $idle:expr) => {
         impl $name {
-            pub fn unbound() -> &'static Self {
+            pub fn placeholder() -> &'static Self {
                 static UNBOUND: LazyLock<$name> = LazyLock::new(|| $name::new($idle));
                 &UNBOUND
             }
 
-            pub fn is_unbound(&self) -> bool {
-                Arc::ptr_eq(&self.0, &Self::unbound().0)
+            pub fn is_placeholder(&self) -> bool {
+                Arc::ptr_eq(&self.0, &Self::placeholder().0)
             }
         }
 
@@ -31,7 +31,7 @@ macro_rules! stored_as_a_mark {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                bool::deserialize(deserializer).map(|_| Self::unbound().clone())
+                bool::deserialize(deserializer).map(|_| Self::placeholder().clone())
             }
         }
     };
@@ -41,7 +41,7 @@ stored_as_a_mark!(HookFn, |_| ());
 stored_as_a_mark!(Field, |_| Vec3::ZERO);
 
 impl Hook {
-    pub fn is_unbound(&self) -> bool {
-        matches!(self, Self::Custom(function) if function.is_unbound())
+    pub fn is_placeholder(&self) -> bool {
+        matches!(self, Self::Custom(function) if function.is_placeholder())
     }
 }

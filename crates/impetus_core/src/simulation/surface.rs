@@ -62,7 +62,7 @@ impl CombineRule {
 /// The mixed material of a contact between two surfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
-pub struct Grip {
+pub struct MixedMaterial {
     pub friction: f32,
     pub static_friction: f32,
     pub restitution: f32,
@@ -82,11 +82,11 @@ impl Material {
 
     /// Mixes two materials. `radius` is that of the shape that rolls, or zero.
     #[inline]
-    pub fn grip_with(&self, other: &Self, radius: f32) -> Grip {
+    pub fn mixed_with(&self, other: &Self, radius: f32) -> MixedMaterial {
         let rule = self.friction_rule.max(other.friction_rule);
         let friction = rule.apply(self.friction, other.friction);
         let rolling = self.rolling_resistance.max(other.rolling_resistance);
-        Grip {
+        MixedMaterial {
             friction,
             static_friction: rule
                 .apply(self.static_friction, other.static_friction)

@@ -12,4 +12,4 @@ mod stored_state;
 
 pub use container::{Container, DecodeError, Kind, VERSION, decode, encode, open, try_encode};
 pub use shape_table::ShapeTable;
-pub use stored_state::{Outline, StoredBody};
+pub use stored_state::{StoredBody, StoredState};

@@ -3,7 +3,7 @@
 use serde_bytes::ByteBuf;
 
 use super::container::reader;
-use super::{Outline, ShapeTable, StoredBody};
+use super::{ShapeTable, StoredBody, StoredState};
 use crate::simulation::storage::Table;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, Command, JointId, Simulation, State};
 
@@ -19,7 +19,7 @@ impl State {
     }
 }
 
-impl Outline {
+impl StoredState {
     /// The stored form of a state. Its shapes are added to `shapes`.
     pub fn of(state: &State, shapes: &mut ShapeTable) -> Self {
         let bodies = state.bodies.slots().iter().zip((0..).map(BodyId));
@@ -183,7 +183,7 @@ fn filled<I: From<usize>, T>(slots: &[Option<T>]) -> impl Iterator<Item = (I, &T
 
 fn apply_checked(state: &mut State, commands: impl Iterator<Item = Command>) -> Result<(), String> {
     for command in commands {
-        state.admit(&command)?;
+        state.check_command(&command)?;
         state.apply(&command);
     }
     Ok(())

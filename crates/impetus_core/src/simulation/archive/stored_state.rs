@@ -15,7 +15,7 @@ use crate::simulation::{
 
 /// A state as it is stored. Nothing in it is trusted until it has been turned into a state.
 #[derive(Serialize, Deserialize)]
-pub struct Outline {
+pub struct StoredState {
     pub settings: Settings,
     pub fields: Vec<Field>,
     /// These three are indexed by id.

@@ -114,14 +114,14 @@ pub fn compute_impact(
             depth: -whole.contact(0.0).0.separation,
             was_kept: is_pressed(state, shape_pair),
         };
-        run_hooks(state, &sight, &mut contact.grip).then_some(())?;
+        run_hooks(state, &sight, &mut contact.mixed_material).then_some(())?;
     }
     let bounces = bounces(state, &moving, &constraint, &contact);
     if !bounces {
-        contact.grip.restitution = 0.0;
+        contact.mixed_material.restitution = 0.0;
     }
     if !is_sensor {
-        (impact.impulse, impact.friction_impulse) = constraint.resolve(contact.grip);
+        (impact.impulse, impact.friction_impulse) = constraint.resolve(contact.mixed_material);
     }
     constraint.is_valid().then(|| ImpactResult {
         impact,
@@ -153,7 +153,7 @@ fn bounces(
 ) -> bool {
     let [a, b] = moving.parts;
     let (bodies, margin) = ([a.body, b.body], a.margin().min(b.margin()));
-    contact.grip.restitution > 0.0
+    contact.mixed_material.restitution > 0.0
         && constraint.approach() > least_bounce_speed(state, bodies, constraint.normal, margin, 0.0)
 }
 

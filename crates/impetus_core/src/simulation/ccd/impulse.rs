@@ -15,7 +15,7 @@
 //! energy under friction.
 
 use crate::math::{Mat3, Vec3};
-use crate::simulation::Grip;
+use crate::simulation::MixedMaterial;
 use crate::simulation::tuning::MIN_INVERSE_MASS;
 
 /// A flat landing on four points takes a dozen or so.
@@ -51,12 +51,15 @@ impl ImpactConstraint {
 
     /// Applies the impact to the bodies' velocities, and returns the total normal and friction
     /// impulses.
-    pub fn resolve(&mut self, grip: Grip) -> (f32, f32) {
-        let restitution = grip.restitution;
-        let (stopping, mut friction) = self.stop([0.0; 4], grip);
+    pub fn resolve(&mut self, mixed_material: MixedMaterial) -> (f32, f32) {
+        let restitution = mixed_material.restitution;
+        let (stopping, mut friction) = self.stop([0.0; 4], mixed_material);
         let mut total: f32 = stopping.iter().sum();
         if restitution > 0.0 {
-            let (rebound, more) = self.stop(stopping.map(|impulse| impulse * restitution), grip);
+            let (rebound, more) = self.stop(
+                stopping.map(|impulse| impulse * restitution),
+                mixed_material,
+            );
             total += rebound.iter().sum::<f32>();
             friction += more;
         }
@@ -72,7 +75,7 @@ impl ImpactConstraint {
 
     /// Iterates until no point approaches, with a normal impulse of at least `least` at each.
     /// Returns the normal impulses and the total friction impulse.
-    fn stop(&mut self, least: [f32; 4], surfaces: Grip) -> ([f32; 4], Vec3) {
+    fn stop(&mut self, least: [f32; 4], surfaces: MixedMaterial) -> ([f32; 4], Vec3) {
         let (mut normal_impulses, mut friction_impulses) = (least, [Vec3::ZERO; 4]);
         (0..self.point_count).for_each(|point| self.push(point, self.normal * least[point]));
         let (first, second) = self.normal.any_orthonormal_pair();

@@ -77,7 +77,7 @@ impl<'a> MovingPair<'a> {
             .twist_rate()
             .max(self.trajectories[1].twist_rate())
             * left;
-        let pieces = ((twist / SWEPT_TWIST) as u32 + 1).min(MAX_SWEPT_PIECES);
+        let pieces = ((twist / SWEPT_TWIST) as u32).min(MAX_SWEPT_PIECES - 1) + 1;
         let duration = left / pieces as f32;
         (0..pieces).find_map(|piece| {
             let start = self.time() + piece as f32 * duration;

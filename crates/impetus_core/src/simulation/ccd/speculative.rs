@@ -154,7 +154,7 @@ fn momentum_of_column(state: &State, id: BodyId, direction: Vec3) -> f32 {
         if other.is_dynamic()
             && keeps_up
             && push.dot(direction) > 1.0 - COLUMN_SPREAD
-            && state.contacts[pair_id].grip.restitution == 0.0
+            && state.contacts[pair_id].mixed_material.restitution == 0.0
         {
             momentum += (body.mass + other.mass) * speed;
         }

@@ -3,7 +3,7 @@
 
 use crate::math::{Pose, Vec3};
 use crate::simulation::state::{Part, State, middle_of};
-use crate::simulation::{ColliderId, Grip, HookedContact, MAX_RESTITUTION, PairId};
+use crate::simulation::{ColliderId, HookedContact, MAX_RESTITUTION, MixedMaterial, PairId};
 
 /// A hook's friction and surface speed must stay under this, or the solver's squares would overflow.
 const LARGEST: f32 = 1e6;
@@ -33,9 +33,9 @@ pub(super) fn filter_pair(state: &mut State, id: PairId) {
         depth: -pair.separation,
         was_kept: pair.colour.is_some(),
     };
-    let mut grip = contact.grip;
-    if run_hooks(state, &world_contact, &mut grip) {
-        state.contacts[id].grip = grip;
+    let mut mixed_material = contact.mixed_material;
+    if run_hooks(state, &world_contact, &mut mixed_material) {
+        state.contacts[id].mixed_material = mixed_material;
     } else {
         state.pairs[id].point_count = 0;
     }
@@ -43,10 +43,14 @@ pub(super) fn filter_pair(state: &mut State, id: PairId) {
 
 /// Lets each part's hook change the friction and restitution in `grip`. Returns whether the contact
 /// is kept.
-pub fn run_hooks(state: &State, world_contact: &WorldContact, grip: &mut Grip) -> bool {
+pub fn run_hooks(
+    state: &State,
+    world_contact: &WorldContact,
+    mixed_material: &mut MixedMaterial,
+) -> bool {
     let colliders = world_contact.parts.map(|part| part.collider);
     let bodies = world_contact.parts.map(|part| &state.bodies[part.body]);
-    let encounter = Encounter {
+    let collider_contact = ColliderContact {
         colliders,
         origins: [0, 1].map(|side| world_contact.frames[side] * bodies[side].origin),
         velocities: [0, 1].map(|side| {
@@ -58,11 +62,11 @@ pub fn run_hooks(state: &State, world_contact: &WorldContact, grip: &mut Grip) -
         depth: world_contact.depth,
         was_kept: world_contact.was_kept,
     };
-    !state.is_loaded_externally(colliders) && encounter.is_kept(state, grip)
+    !state.is_loaded_externally(colliders) && collider_contact.is_kept(state, mixed_material)
 }
 
 /// A contact between two colliders, with all that their hooks are told.
-pub struct Encounter {
+pub struct ColliderContact {
     pub colliders: [ColliderId; 2],
     /// The poses of the bodies' origins.
     pub origins: [Pose; 2],
@@ -75,10 +79,10 @@ pub struct Encounter {
     pub was_kept: bool,
 }
 
-impl Encounter {
+impl ColliderContact {
     /// Lets each hook change the friction and restitution in `grip`. Returns whether both keep the
     /// contact.
-    pub fn is_kept(&self, state: &State, grip: &mut Grip) -> bool {
+    pub fn is_kept(&self, state: &State, mixed_material: &mut MixedMaterial) -> bool {
         let defs = self.colliders.map(|id| state.collider(id));
         for (own, other, sign) in [(0, 1, 1.0), (1, 0, -1.0)] {
             let (Some(def), Some(other_def)) = (defs[own], defs[other]) else {
@@ -95,23 +99,23 @@ impl Encounter {
                 relative_velocity: self.velocities[other] - self.velocities[own],
                 was_kept: self.was_kept,
                 keep: true,
-                friction: grip.friction,
-                static_friction: grip.static_friction,
-                restitution: grip.restitution,
+                friction: mixed_material.friction,
+                static_friction: mixed_material.static_friction,
+                restitution: mixed_material.restitution,
                 surface_velocity: Vec3::ZERO,
             };
             hook.apply(&mut contact);
             if !contact.keep {
                 return false;
             }
-            accept_changes(grip, &contact, sign);
+            accept_changes(mixed_material, &contact, sign);
         }
         true
     }
 }
 
 /// Takes what a hook has set, except for values that are out of range.
-fn accept_changes(grip: &mut Grip, contact: &HookedContact, sign: f32) {
+fn accept_changes(mixed_material: &mut MixedMaterial, contact: &HookedContact, sign: f32) {
     let checked = |new: f32, most: f32, old: f32| {
         if (0.0..=most).contains(&new) {
             new
@@ -119,12 +123,20 @@ fn accept_changes(grip: &mut Grip, contact: &HookedContact, sign: f32) {
             old
         }
     };
-    let friction = checked(contact.friction, LARGEST, grip.friction);
-    let at_rest = checked(contact.static_friction, LARGEST, grip.static_friction);
-    grip.static_friction = at_rest.max(friction);
-    grip.friction = friction;
-    grip.restitution = checked(contact.restitution, MAX_RESTITUTION, grip.restitution);
+    let friction = checked(contact.friction, LARGEST, mixed_material.friction);
+    let at_rest = checked(
+        contact.static_friction,
+        LARGEST,
+        mixed_material.static_friction,
+    );
+    mixed_material.static_friction = at_rest.max(friction);
+    mixed_material.friction = friction;
+    mixed_material.restitution = checked(
+        contact.restitution,
+        MAX_RESTITUTION,
+        mixed_material.restitution,
+    );
     if contact.surface_velocity.length() <= LARGEST {
-        grip.surface_velocity -= contact.surface_velocity * sign;
+        mixed_material.surface_velocity -= contact.surface_velocity * sign;
     }
 }

@@ -4,7 +4,7 @@
 mod hooks;
 mod internal_edges;
 
-pub use hooks::{Encounter, WorldContact, run_hooks};
+pub use hooks::{ColliderContact, WorldContact, run_hooks};
 pub use internal_edges::{SupportPlane, support_planes};
 
 use self::internal_edges::{Finding, MOVERS_PER_BLOCK};

@@ -294,7 +294,7 @@ impl<'a> PlaneManifold<'a> {
             reuse_within: reuse_within(pair.margin, self.headroom, [parts[side]; 2]),
             bounding_radius: parts[0].extent.bounding_radius,
             normal: [down, found_at.rotation * -down][side],
-            grip: parts[0].grip_with(parts[1]),
+            mixed_material: parts[0].mixed_with(parts[1]),
             ..Contact::default()
         };
         let (mut forces, mut count) = (ContactForces::default(), 0);

@@ -126,12 +126,12 @@ fn tolerated_creep(state: &State, body: &Body, is_grounded: bool) -> f32 {
 /// stopped a real slide by now.
 fn gripping_points(state: &State, id: PairId) -> usize {
     const MIN_FRICTION: f32 = GROUNDED_CREEP_FACTOR * CREEP_PER_ACCELERATION / SETTLING_TIME;
-    let grips =
-        state.touching_pairs.contains(id) && state.contacts[id].grip.friction > MIN_FRICTION;
+    let grips = state.touching_pairs.contains(id)
+        && state.contacts[id].mixed_material.friction > MIN_FRICTION;
     let loads = state.contact_forces[id].normal().iter();
     let count = loads.filter(|&&force| grips && force > 0.0).count();
     // With rolling resistance, one point is enough for a ball to stand on.
-    if count > 0 && state.contacts[id].grip.rolling_arm > 0.0 {
+    if count > 0 && state.contacts[id].mixed_material.rolling_arm > 0.0 {
         POINTS_TO_STAND
     } else {
         count

@@ -123,6 +123,6 @@ impl Contact {
         }
         (self.found_at, self.bounding_radius, self.time_of_impact) =
             (a_in_b, a.extent.bounding_radius, None);
-        self.grip = a.grip_with(b);
+        self.mixed_material = a.mixed_with(b);
     }
 }

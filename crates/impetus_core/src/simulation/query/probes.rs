@@ -136,7 +136,7 @@ pub struct Touch<'a> {
     pub pose: Pose,
     /// Whether penetration is measured from the whole collider's surface, rather than from each
     /// piece's.
-    pub finds_ways_out: bool,
+    pub finds_penetrations: bool,
 }
 
 impl Probe for Touch<'_> {
@@ -145,7 +145,8 @@ impl Probe for Touch<'_> {
     }
 
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
-        self.finds_ways_out.then_some((self.shape, self.pose, 0.0))
+        self.finds_penetrations
+            .then_some((self.shape, self.pose, 0.0))
     }
 
     fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {

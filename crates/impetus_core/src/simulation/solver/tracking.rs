@@ -75,9 +75,9 @@ impl TrackedManifold {
                 *values = match_warm_start(*values, self.points(), features.clone());
             }
             // A contact hook may have changed the material, so keep it.
-            let grip = self.contact.grip;
+            let mixed_material = self.contact.mixed_material;
             self.contact.record(parts, a_in_b, &manifold);
-            (self.contact.grip, self.count) = (grip, manifold.count);
+            (self.contact.mixed_material, self.count) = (mixed_material, manifold.count);
         }
         [a, b]
     }

@@ -92,7 +92,7 @@ impl Body {
     /// The displacement for this translation and rotation vector. A wheel's spin does not move its
     /// surface.
     #[inline]
-    pub fn travel_by(&self, shift: Vec3, turn: Vec3) -> Displacement {
+    pub fn displacement_by(&self, shift: Vec3, turn: Vec3) -> Displacement {
         let angle = if self.symmetry == Vec3::ZERO {
             turn.length()
         } else {
@@ -105,7 +105,7 @@ impl Body {
     #[inline]
     pub fn displacement_to(&self, frame: Pose, turn: Vec3) -> Displacement {
         // Far from the origin, the position may have been rounded by more than it moved.
-        let mut travel = self.travel_by(frame.position - self.frame.position, turn);
+        let mut travel = self.displacement_by(frame.position - self.frame.position, turn);
         if self.symmetry != Vec3::ZERO {
             // Under a fast spin, rotations that cancel in the sum can still have moved the axis.
             let [from, to] = [self.frame, frame].map(|it| it.rotation * self.symmetry);

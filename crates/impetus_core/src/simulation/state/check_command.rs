@@ -7,7 +7,7 @@ use crate::simulation::{BodyId, Command, Motion};
 impl State {
     /// Says why a command cannot be applied, if it cannot. Ids are handed out lowest first, so a
     /// new one may lengthen an array by one at most.
-    pub fn admit(&self, command: &Command) -> Result<(), String> {
+    pub fn check_command(&self, command: &Command) -> Result<(), String> {
         let has = |id: BodyId| self.has_body(id);
         let fits = |id: u32, slots: usize| (id as usize) <= slots;
         let (colliders, joints) = (&self.colliders, &self.joints);
@@ -49,7 +49,7 @@ impl State {
     }
 
     /// The same for a recorded motion.
-    pub fn admit_motion(&self, motion: &Motion) -> Result<(), String> {
+    pub fn check_motion(&self, motion: &Motion) -> Result<(), String> {
         let (id, velocities) = (motion.id, [motion.linear_velocity, motion.angular_velocity]);
         require!(
             self.has_body(id)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::math::lanes::{Row, prefetch};
 use crate::math::{Pose, Vec3};
-use crate::simulation::Grip;
+use crate::simulation::MixedMaterial;
 
 /// A pair's contact manifold. It is kept in the bodies' frames, so it stays valid while they move
 /// together.
@@ -21,7 +21,7 @@ pub struct Contact {
     pub bounding_radius: f32,
     /// From the first body to the second, in the frame of the second, whose part is the larger.
     pub normal: Vec3,
-    pub grip: Grip,
+    pub mixed_material: MixedMaterial,
     /// For a speculative contact from CCD, when the parts are expected to meet, in seconds into the
     /// step.
     pub time_of_impact: Option<f32>,

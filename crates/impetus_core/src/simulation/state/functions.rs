@@ -4,9 +4,9 @@ use super::{Stamp, State};
 use crate::simulation::{Aliases, ColliderId, Field, Hook};
 
 impl State {
-    pub fn unbound_hooks(&self) -> impl Iterator<Item = ColliderId> {
+    pub fn placeholder_hooks(&self) -> impl Iterator<Item = ColliderId> {
         let colliders = self.colliders.filled();
-        colliders.filter_map(|(id, def)| def.hook.as_ref()?.is_unbound().then_some(id))
+        colliders.filter_map(|(id, def)| def.hook.as_ref()?.is_placeholder().then_some(id))
     }
 
     /// Replaces a collider's hook. Unlike a command, it wakes nothing. A collider that has no hook

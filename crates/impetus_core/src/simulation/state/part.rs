@@ -10,7 +10,7 @@ use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
 };
-use crate::simulation::{BodyId, ColliderId, Filter, Grip, Material};
+use crate::simulation::{BodyId, ColliderId, Filter, Material, MixedMaterial};
 
 /// One convex piece of a collider, or one mesh. A compound has many, each with its own AABB and
 /// pairs.
@@ -124,10 +124,10 @@ impl Part {
 
     /// Mixes the two parts' materials. `self` is the smaller part.
     #[inline]
-    pub fn grip_with(&self, other: &Self) -> Grip {
+    pub fn mixed_with(&self, other: &Self) -> MixedMaterial {
         let radius = self.rolling_radius().or(other.rolling_radius());
         self.material
-            .grip_with(&other.material, radius.unwrap_or(0.0))
+            .mixed_with(&other.material, radius.unwrap_or(0.0))
     }
 
     /// Its speculative distance. A pair's is the smaller of its parts'.

@@ -119,7 +119,7 @@ fn a_cast_from_on_in_or_above_the_top_answers_as_on_a_box() {
                 let touch = Touch {
                     shape: &shape,
                     pose: cast.start,
-                    finds_ways_out: true,
+                    finds_penetrations: true,
                 };
                 for (_, contact) in rig.simulation.all_hits(&touch, 0.0, |_| true) {
                     assert_close(contact.gap, gap, 1e-3);

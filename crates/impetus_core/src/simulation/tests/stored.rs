@@ -1,18 +1,18 @@
 //! States as bytes.
 
-use super::archive::{DecodeError, Kind, Outline, ShapeTable, decode, encode};
+use super::archive::{DecodeError, Kind, ShapeTable, StoredState, decode, encode};
 use super::stress_scene::StressScene;
 use super::*;
 use crate::common::Dice;
 
 fn stored(state: &State) -> Vec<u8> {
     let mut shapes = ShapeTable::default();
-    let stored = Outline::of(state, &mut shapes);
+    let stored = StoredState::of(state, &mut shapes);
     encode(Kind::Snapshot, &shapes, &stored)
 }
 
 fn read(bytes: &[u8]) -> Result<State, DecodeError> {
-    let (shapes, stored) = decode::<Outline>(Kind::Snapshot, bytes)?;
+    let (shapes, stored) = decode::<StoredState>(Kind::Snapshot, bytes)?;
     stored.into_state(&shapes).map_err(DecodeError::Invalid)
 }
 
@@ -114,8 +114,8 @@ fn hooks_and_fields_come_back_unbound_and_can_be_rebound() {
     rig.run(0.1);
 
     let mut state = read(&stored(rig.state())).unwrap();
-    assert!(state.unbound_hooks().eq([ColliderId(0)]));
-    assert!(matches!(state.fields(), [field] if field.is_unbound()));
+    assert!(state.placeholder_hooks().eq([ColliderId(0)]));
+    assert!(matches!(state.fields(), [field] if field.is_placeholder()));
     state.rebind_hook(ColliderId(0), hook);
     state.rebind_fields(fields);
     let mut copy = resume(state);
@@ -218,7 +218,7 @@ fn cut_damaged_and_foreign_bytes_are_told_apart() {
         assert_eq!(read(&damaged).err(), Some(DecodeError::Damaged));
     }
     let expected = "recording";
-    let foreign = decode::<Outline>(Kind::Recording, &bytes).err();
+    let foreign = decode::<StoredState>(Kind::Recording, &bytes).err();
     assert_eq!(foreign, Some(DecodeError::WrongKind { expected }));
     let mut newer = bytes;
     newer[8] = 9;

@@ -108,16 +108,20 @@ impl<L: Lanes> ContactInputs<L> {
             rolling_arm,
             surface_x,
         ] = fields!(|lane| {
-            let Contact { normal, grip, .. } = contacts[lane];
+            let Contact {
+                normal,
+                mixed_material,
+                ..
+            } = contacts[lane];
             [
                 normal.x,
                 normal.y,
                 normal.z,
-                grip.friction,
-                grip.static_friction,
-                grip.restitution,
-                grip.rolling_arm,
-                grip.surface_velocity.x,
+                mixed_material.friction,
+                mixed_material.static_friction,
+                mixed_material.restitution,
+                mixed_material.rolling_arm,
+                mixed_material.surface_velocity.x,
             ]
         });
         let (first, first_position) = Self::side(constraints, 0, &indices[0], context);
@@ -145,7 +149,7 @@ impl<L: Lanes> ContactInputs<L> {
         };
         for lane in 0..LANES {
             inputs.point_count.set(lane, counts[lane] as f32);
-            let surface_velocity = contacts[lane].grip.surface_velocity;
+            let surface_velocity = contacts[lane].mixed_material.surface_velocity;
             inputs.surface_velocity.y.set(lane, surface_velocity.y);
             inputs.surface_velocity.z.set(lane, surface_velocity.z);
         }

@@ -29,7 +29,7 @@ use crate::simulation::state::{
 use crate::simulation::tuning::{
     CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, SPEED_TOLERANCE,
 };
-use crate::simulation::{Grip, PairId};
+use crate::simulation::{MixedMaterial, PairId};
 
 #[derive(Clone, Default)]
 pub struct DirectContact {
@@ -39,7 +39,7 @@ pub struct DirectContact {
     point_count: usize,
     points: [Point; 4],
     normal: Vec3,
-    grip: Grip,
+    mixed_material: MixedMaterial,
     /// The mass of the lighter dynamic body, and the bounding radius of the smaller.
     mass: f32,
     bounding_radius: f32,
@@ -92,7 +92,7 @@ impl DirectContact {
             indices: constraint.indices,
             point_count: constraint.point_count(),
             normal,
-            grip: contact.grip,
+            mixed_material: contact.mixed_material,
             mass: dynamic
                 .clone()
                 .fold(f32::MAX, |min, body| min.min(body.mass)),
@@ -125,7 +125,7 @@ impl DirectContact {
             (point.arms, point.initial_gap, point.impulse) = (arms, gap, force * warm_start_scale);
             if approach > restitution_threshold {
                 let at_surface = (approach * approach + 2.0 * pull * gap).max(0.0).sqrt();
-                point.rebound = contact.grip.restitution * at_surface;
+                point.rebound = contact.mixed_material.restitution * at_surface;
             }
         }
         direct
@@ -232,13 +232,13 @@ impl DirectContact {
         }
         let center = center.map(|arm| arm / load);
 
-        let Grip {
+        let MixedMaterial {
             friction,
             static_friction,
             rolling_arm,
             surface_velocity,
             ..
-        } = self.grip;
+        } = self.mixed_material;
         let (first, second) = normal.any_orthonormal_pair();
         let kind = |coefficients, static_factor, is_planar| {
             RowKind::Friction(Friction {
@@ -309,7 +309,7 @@ impl DirectContact {
                 point.impulse = (row.total() as f32).max(0.0);
             }
         }
-        let sliding = if self.grip.static_friction > 0.0 {
+        let sliding = if self.mixed_material.static_friction > 0.0 {
             2
         } else {
             0
