@@ -15,7 +15,7 @@ use crate::simulation::archive::{Container, DecodeError, ShapeTable};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Recording {
-    #[serde(rename = "replay_log")]
+    #[serde(rename = "tape")]
     replay_log: ReplayLog,
     /// In a container of its own.
     end: ByteBuf,

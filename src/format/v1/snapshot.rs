@@ -22,7 +22,7 @@ struct Snapshot {
     state: State,
     motion: Vec<(Entity, LastSynced)>,
     entries: Vec<Entry>,
-    #[serde(rename = "globals")]
+    #[serde(rename = "surroundings")]
     globals: Globals,
     sources: Sources,
 }
@@ -67,7 +67,7 @@ structs! {
         #[serde(rename = "courses")]
         kinematic_targets: KinematicTargets,
         loading: Vec<Vec<Entity>>,
-        #[serde(rename = "active_collisions")]
+        #[serde(rename = "announced")]
         active_collisions: Vec<ActiveCollision>,
     } + { level: Default::default(), scenery: None, kinds: None }
     Pending => crate::rewind::Pending {
