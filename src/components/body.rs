@@ -11,8 +11,8 @@ use super::loads::AppliedLoads;
 use super::mass::{ComputedAngularInertia, ComputedCenterOfMass, ComputedMass};
 use crate::simulation::BodyKind;
 
-/// Makes an entity a body. Its shape is its own [`Collider`](super::Collider) and those of its
-/// descendants. Insert it again to change the kind.
+/// Makes an entity a rigid body. Its shape is made up of its own [`Collider`](super::Collider) and its descendants'
+/// colliders. To change the body type, insert it again.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
@@ -50,14 +50,14 @@ impl From<BodyKind> for RigidBody {
     }
 }
 
-/// Marks the dynamic and kinematic bodies. That puts them in tables apart from the static ones,
-/// which most searches for changes can then skip.
+/// Marks dynamic and kinematic bodies. This puts them in different ECS tables from static bodies, so most change
+/// detection can skip the static ones.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
 #[require(AppliedLoads)]
 pub struct Movable;
 
-/// The hook of [`RigidBody`], which keeps [`Movable`] in step with it.
+/// The component hook of [`RigidBody`], which inserts or removes [`Movable`] to match.
 fn redefine_body(mut world: DeferredWorld, context: HookContext) {
     let entity = context.entity;
     world.commands().queue(move |world: &mut World| {

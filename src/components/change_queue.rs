@@ -6,13 +6,13 @@ use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-/// A needless entry costs only time: each entity is compared with what the simulation holds.
+/// A needless entry only costs time, because each entity is compared with what the simulation holds.
 #[derive(Resource, Default)]
 pub struct ChangeQueue {
-    /// Those whose body, collider or joint may have come, gone or changed. New ones are in the order
-    /// in which they were made, which is the order that they get their ids in.
+    /// Entities whose body, collider or joint may have been added, removed or changed. New entities are listed in
+    /// creation order, which is also the order in which they get their ids.
     pub redefined: Vec<Entity>,
-    /// Those whose pose, velocity or sleep may have been written.
+    /// Entities whose pose, velocity or sleep state may have been written.
     pub moved: Vec<Entity>,
 }
 

@@ -9,10 +9,10 @@ use super::change_queue::redefine;
 use super::last_synced::Tracked;
 use crate::geometry::{ColliderShape, ShapeError, Solid};
 
-/// A solid shape. It belongs to the nearest [`RigidBody`](super::RigidBody) at or above its entity,
-/// and is static if there is none. Insert it again to change it.
+/// A collision shape. It belongs to the nearest [`RigidBody`](super::RigidBody) on its own entity or an ancestor. If
+/// there is none, the collider is static. To change it, insert it again.
 ///
-/// Clones share their geometry. No constructor fails: a shape that cannot be used is reported as a
+/// Clones share their geometry. The constructors never fail. Instead, an invalid shape is reported as a
 /// [`PhysicsError`](crate::PhysicsError) once it is on an entity, and by [`error`](Self::error).
 #[derive(Component, Reflect, Clone, Debug, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
@@ -37,13 +37,13 @@ impl Collider {
         ColliderShape::Sphere { radius }.into()
     }
 
-    /// A box of these full lengths.
+    /// A box. The lengths are full sizes, not half extents.
     pub fn cuboid(x_length: f32, y_length: f32, z_length: f32) -> Self {
         let size = Vec3::new(x_length, y_length, z_length);
         ColliderShape::Cuboid { size }.into()
     }
 
-    /// A capsule along Y. The length leaves out the caps.
+    /// A capsule along Y. `length` does not include the two caps.
     pub fn capsule(radius: f32, length: f32) -> Self {
         ColliderShape::Capsule { radius, length }.into()
     }
@@ -59,8 +59,8 @@ impl Collider {
         ColliderShape::ConvexHull { points }.into()
     }
 
-    /// A hull of at most `max_vertices` of the points, but at least four. It lies within the whole
-    /// hull, and collides faster.
+    /// A convex hull that uses at most `max_vertices` of the points, but at least four. It fits inside the full hull,
+    /// and its collisions are cheaper to compute.
     pub fn simplified_convex_hull(
         points: impl IntoIterator<Item = Vec3>,
         max_vertices: usize,
@@ -71,7 +71,7 @@ impl Collider {
         ))
     }
 
-    /// A surface of triangles, each three indices into `vertices`. Both of its sides are solid.
+    /// A triangle mesh. Each triangle is three indices into `vertices`. Triangles collide on both sides.
     pub fn trimesh(vertices: Vec<Vec3>, indices: Vec<[u32; 3]>) -> Self {
         ColliderShape::TriangleMesh {
             vertices,
@@ -80,13 +80,13 @@ impl Collider {
         .into()
     }
 
-    /// A terrain through `heights[x][z]`, centred on the origin. `scale` is its whole size along X
-    /// and Z, and the factor on its heights.
+    /// A height field from `heights[x][z]`, centred on the origin. `scale.x` and `scale.z` are its full size, and
+    /// `scale.y` multiplies the heights.
     pub fn heightfield(heights: Vec<Vec<f32>>, scale: Vec3) -> Self {
         ColliderShape::HeightField { heights, scale }.into()
     }
 
-    /// All that lies behind a plane through the origin: with `Vec3::Y`, a ground without end.
+    /// Everything behind a plane through the origin. `Vec3::Y` gives an infinite ground.
     pub fn half_space(outward_normal: Vec3) -> Self {
         ColliderShape::HalfSpace { outward_normal }.into()
     }
@@ -115,7 +115,7 @@ impl Collider {
         self.solid().err()
     }
 
-    /// Stands for a shape that could not be made, so that the error is reported as any other shape's is.
+    /// A placeholder for a shape that could not be built. The error is reported like that of any invalid shape.
     pub fn from_error(error: ShapeError) -> Self {
         let empty = Self::trimesh(Vec::new(), Vec::new());
         Self(Err(Arc::new((empty.into(), error))))
@@ -192,8 +192,8 @@ impl From<Tetrahedron> for Collider {
     }
 }
 
-/// Says that this entity's [`Collider`] is still being made. Until it is removed, every dynamic body
-/// at or above the entity waits in place, as a static one would, and keeps its velocity for later.
+/// Marks an entity whose [`Collider`] is still being built. Until this is removed, any dynamic body on the entity or
+/// an ancestor stays in place as if it were static, and keeps its velocity for later.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]

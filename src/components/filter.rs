@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
 
-/// Makes a collider report what overlaps it instead of pushing it. It weighs nothing, and always
-/// sends [`CollisionStart`](crate::CollisionStart) and [`CollisionEnd`](crate::CollisionEnd).
+/// Makes a collider detect overlaps instead of colliding. A sensor has no mass, and always sends
+/// [`CollisionStart`](crate::CollisionStart) and [`CollisionEnd`](crate::CollisionEnd).
 ///
-/// On a body that has no collider of its own, it makes sensors of all that body's colliders.
+/// On a body with no collider on its own entity, it turns all the body's colliders into sensors.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
@@ -19,8 +19,8 @@ use super::change_queue::redefine;
 #[type_path = "bevy_impetus"]
 pub struct Sensor;
 
-/// Has a collider, or all of a body's colliders, send [`CollisionStart`](crate::CollisionStart) and
-/// [`CollisionEnd`](crate::CollisionEnd).
+/// Enables [`CollisionStart`](crate::CollisionStart) and [`CollisionEnd`](crate::CollisionEnd) for a collider, or for
+/// all of a body's colliders.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
@@ -29,9 +29,9 @@ pub struct Sensor;
 #[type_path = "bevy_impetus"]
 pub struct CollisionEventsEnabled;
 
-/// Two colliders meet only if each is a member of a layer in the other's filters. By default a
-/// collider has its body's layers, or else is in the first layer and meets all. Insert it again to
-/// change it.
+/// Decides which colliders interact. Two colliders interact only if each is a member of a layer in the other's
+/// filters. A collider without this component uses its body's. If neither has one, it is in the first layer and
+/// interacts with all layers. To change it, insert it again.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -39,24 +39,24 @@ pub struct CollisionEventsEnabled;
 pub struct CollisionLayers {
     /// The layers that it is in.
     pub memberships: LayerMask,
-    /// The layers that it meets.
+    /// The layers that it interacts with.
     pub filters: LayerMask,
 }
 
 impl CollisionLayers {
-    /// In the first layer, and meeting all.
+    /// In the first layer, and interacts with all layers.
     pub const DEFAULT: Self = Self::from_bits(LayerMask::DEFAULT.0, u32::MAX);
-    /// In all layers, and meeting all.
+    /// In all layers, and interacts with all layers.
     pub const ALL: Self = Self::from_bits(u32::MAX, u32::MAX);
-    /// In none, and meeting none.
+    /// In no layer, and interacts with nothing.
     pub const NONE: Self = Self::from_bits(0, 0);
 
-    /// Each is given as bits, a [`PhysicsLayer`], or an array of those.
+    /// Each argument can be a bit mask, a [`PhysicsLayer`], or an array of either.
     pub fn new(memberships: impl Into<LayerMask>, filters: impl Into<LayerMask>) -> Self {
         Self::from_bits(memberships.into().0, filters.into().0)
     }
 
-    /// Each has a bit for each layer.
+    /// Each argument is a bit mask, with one bit per layer.
     pub const fn from_bits(memberships: u32, filters: u32) -> Self {
         Self {
             memberships: LayerMask(memberships),
@@ -64,7 +64,7 @@ impl CollisionLayers {
         }
     }
 
-    /// Whether colliders with these layers meet.
+    /// Whether colliders with these two sets of layers interact.
     pub fn interacts_with(self, other: Self) -> bool {
         self.memberships & other.filters != LayerMask::NONE
             && other.memberships & self.filters != LayerMask::NONE

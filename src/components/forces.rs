@@ -8,8 +8,8 @@ use super::change_queue::redefine;
 use super::loads::{AppliedLoads, Load};
 use super::motion::{AngularVelocity, LinearVelocity};
 
-/// A force on a dynamic body's centre of mass in every step, in world axes and newtons.
-/// Unless it is zero, it keeps the body awake.
+/// A force applied at a dynamic body's centre of mass in every step, in world axes and newtons. A non-zero force keeps
+/// the body awake.
 #[derive(
     Component,
     Reflect,
@@ -35,8 +35,8 @@ impl ConstantForce {
     }
 }
 
-/// A torque on a dynamic body in every step, in world axes and newton metres.
-/// Unless it is zero, it keeps the body awake.
+/// A torque applied to a dynamic body in every step, in world axes and newton metres. A non-zero torque keeps the body
+/// awake.
 #[derive(
     Component,
     Reflect,
@@ -64,14 +64,14 @@ impl ConstantTorque {
 
 pub use query::{Forces, ForcesItem};
 
-/// The derive adds public types beside the query, which this keeps out of the crate's API.
+/// The derive generates extra public types. This private module keeps them out of the crate's API.
 mod query {
     use super::*;
 
-    /// Query data that pushes dynamic bodies and characters. It does not match static bodies.
+    /// Query data for applying forces and impulses to dynamic bodies and characters. It does not match static bodies.
     ///
-    /// An impulse acts at the start of the next step. A force acts throughout that step, or if it is
-    /// applied outside the fixed schedules, as in `Update`, for as long as the frame took.
+    /// An impulse acts at the start of the next step. A force acts for the whole of that step. A force applied outside
+    /// the fixed schedules, as in `Update`, acts for as long as the frame took.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -99,7 +99,7 @@ impl ForcesItem<'_, '_> {
         self.loads.add_force(Load::Central(force));
     }
 
-    /// Applies a force in world axes at a point of the world.
+    /// Applies a force at a point. Both are in world space.
     pub fn apply_force_at_point(&mut self, force: Vec3, world_point: Vec3) {
         self.loads.add_force(Load::AtPoint(force, world_point));
     }
@@ -124,7 +124,7 @@ impl ForcesItem<'_, '_> {
         self.loads.impulses.push(Load::Central(impulse));
     }
 
-    /// Applies an impulse in world axes at a point of the world.
+    /// Applies an impulse at a point. Both are in world space.
     pub fn apply_linear_impulse_at_point(&mut self, impulse: Vec3, world_point: Vec3) {
         self.loads
             .impulses
@@ -146,12 +146,12 @@ impl ForcesItem<'_, '_> {
         self.loads.impulses.push(Load::LocalTurning(impulse));
     }
 
-    /// The body's [`LinearVelocity`], without the impulses that wait for the next step.
+    /// The body's [`LinearVelocity`]. It does not include impulses applied since the last step.
     pub fn linear_velocity(&self) -> Vec3 {
         self.linear_velocity.0
     }
 
-    /// The body's [`AngularVelocity`], without the impulses that wait for the next step.
+    /// The body's [`AngularVelocity`]. It does not include impulses applied since the last step.
     pub fn angular_velocity(&self) -> Vec3 {
         self.angular_velocity.0
     }

@@ -7,11 +7,11 @@ use super::change_queue::redefine;
 use super::filter::LayerMask;
 use crate::simulation::{self, Hook, HookFn};
 
-/// A function that is given each contact of a collider, or of all a body's colliders, in each step,
-/// and may drop or change it. Insert another to change it.
+/// A callback that can drop or modify contacts before they are solved. In every step it is called for each contact of
+/// its collider, or of all its body's colliders. To change it, insert another.
 ///
-/// It must depend on nothing but the contact and the values that it was made with: it is called from
-/// any thread, several times a step for a fast body, and again when history is replayed.
+/// It must depend only on the contact and the values that it captured. It can be called from any thread, several times
+/// per step for a fast body, and again when history is replayed.
 ///
 /// ```
 /// # use bevy_impetus::prelude::*;
@@ -28,37 +28,37 @@ pub struct ContactHook(pub(crate) Hook);
 
 /// A contact as the collider with the [`ContactHook`] sees it, in world axes.
 ///
-/// Changes to the fields from `keep` on are heeded, but for numbers that are out of range.
+/// A hook can change `keep` and the fields after it. Values that are out of range are ignored.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct HookedContact {
-    /// The other collider. If a restore has spawned it anew since the hook was made, its earlier number.
+    /// The other collider. If a restore has respawned it since the hook was created, this is its earlier `Entity`.
     pub other: Entity,
-    /// The layers that it is in.
+    /// The layers that the other collider is in.
     pub other_memberships: LayerMask,
-    /// Where this collider is.
+    /// This collider's position.
     pub position: Vec3,
-    /// How this collider is turned.
+    /// This collider's rotation.
     pub rotation: Quat,
     /// The middle of the contact.
     pub point: Vec3,
-    /// Towards the other collider.
+    /// The contact normal, pointing towards the other collider.
     pub normal: Vec3,
-    /// How far they overlap; negative across a gap.
+    /// The overlap depth. It is negative if there is a gap.
     pub penetration: f32,
-    /// Of the other body against this one, at the point.
+    /// The velocity of the other body relative to this one, at the contact point.
     pub relative_velocity: Vec3,
     /// Whether the two were in contact in the last step, and no hook dropped it.
     pub was_kept: bool,
-    /// Clear this, and the two pass through each other and send no event.
+    /// Set this to `false` to let the two pass through each other without sending an event.
     pub keep: bool,
-    /// The two colliders' combined friction in sliding.
+    /// The two colliders' combined coefficient of dynamic friction.
     pub dynamic_friction: f32,
-    /// The same at rest.
+    /// Their combined coefficient of static friction.
     pub static_friction: f32,
     /// Their combined restitution, from 0 to 10.
     pub restitution: f32,
-    /// How this collider's surface runs while its body keeps still.
+    /// The velocity of this collider's surface relative to its body, as on a conveyor belt.
     pub surface_velocity: Vec3,
 }
 
@@ -72,13 +72,13 @@ impl ContactHook {
         })))
     }
 
-    /// A platform that bears what comes down on it, and lets all else through. `up` is in the
-    /// collider's own axes.
+    /// A one-way platform. It supports what lands on it from above, and lets everything else through. `up` is in the
+    /// collider's local axes.
     pub fn one_way(up: Dir3) -> Self {
         Self(Hook::OneWay { up: *up })
     }
 
-    /// A belt that drags what touches it towards this velocity, in the collider's own axes.
+    /// A conveyor belt, which drags what touches it towards this velocity, given in the collider's local axes.
     pub fn conveyor(velocity: Vec3) -> Self {
         Self(Hook::Conveyor { velocity })
     }

@@ -1,4 +1,4 @@
-//! The game's own names for what is simulated.
+//! Stable ids that a game assigns to simulated entities.
 
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
@@ -9,12 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::change_queue::redefine;
 use super::last_synced::Tracked;
 
-/// A number by which every app that runs the same simulation knows an entity.
+/// A stable id that identifies an entity in every app that runs the same simulation.
 ///
-/// What is spawned, changed or despawned together is synced in by this number, and so the results do
-/// not depend on the order in which the game did it. An entity without one goes by its nearest
-/// ancestor's, and a joint by its bodies'. A [`PhysicsSnapshot`](crate::PhysicsSnapshot) also finds
-/// its entities by it.
+/// Entities that are spawned, changed or despawned together are synced in id order, so results do not depend on the
+/// order in which the game made the changes. An entity without an id is ordered by its nearest ancestor's id, and a
+/// joint by its bodies' ids. A [`PhysicsSnapshot`](crate::PhysicsSnapshot) also uses ids to find its entities.
 #[derive(
     Component,
     Reflect,
@@ -35,12 +34,12 @@ use super::last_synced::Tracked;
 #[type_path = "bevy_impetus"]
 pub struct PhysicsId(pub u64);
 
-/// Who has which id.
+/// Maps each id to the entities that have it.
 #[derive(Resource, Default)]
 pub struct IdHolders(HashMap<PhysicsId, Vec<Entity>>);
 
 impl IdHolders {
-    /// One at most, unless the game has made a mistake or is replacing the entity.
+    /// The entities with this id. There is at most one, unless the game made a mistake or is replacing the entity.
     pub fn of(&self, id: PhysicsId) -> impl Iterator<Item = Entity> {
         self.0.get(&id).into_iter().flatten().copied()
     }

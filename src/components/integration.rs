@@ -6,19 +6,18 @@ use serde::{Deserialize, Serialize};
 use super::change_queue::redefine;
 use crate::simulation::{Field, Integrator, Sample};
 
-/// Moves this body by another [`Integrator`] than that of [`PhysicsSettings`](crate::PhysicsSettings).
+/// Overrides the [`Integrator`] in [`PhysicsSettings`](crate::PhysicsSettings) for this body.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct BodyIntegrator(pub Integrator);
 
-/// A force on every dynamic body, as a function of its place and velocity. Put it on any entity.
-/// Inserting or removing one wakes all bodies.
+/// A force on every dynamic body, as a function of its position and velocity. Put it on any entity. Inserting or
+/// removing one wakes all bodies.
 ///
-/// The function must depend on nothing but the sample and the values that it was made with: an
-/// [`Integrator`] asks it about states between the steps, and history asks it again. A force that is
-/// not finite counts as none.
+/// The function must depend only on the sample and the values that it captured. An [`Integrator`] calls it for states
+/// between steps, and history calls it again in a replay. An infinite or NaN force is treated as zero.
 ///
 /// ```
 /// # use bevy_impetus::prelude::*;
@@ -31,22 +30,22 @@ pub struct BodyIntegrator(pub Integrator);
 #[type_path = "bevy_impetus"]
 pub struct ForceField(pub(crate) Field);
 
-/// The state of a body that a [`ForceField`] is asked about.
+/// The body state that is passed to a [`ForceField`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct FieldSample {
     /// The body.
     pub entity: Entity,
-    /// Of its centre of mass, in the world.
+    /// The world position of its centre of mass.
     pub position: Vec3,
-    /// Of its centre of mass.
+    /// The velocity of its centre of mass.
     pub velocity: Vec3,
-    /// In kilograms.
+    /// Its mass, in kilograms.
     pub mass: f32,
 }
 
 impl ForceField {
-    /// `force` gives newtons, which act at the centre of mass.
+    /// `force` returns the force in newtons. It is applied at the centre of mass.
     pub fn new(force: impl Fn(FieldSample) -> Vec3 + Send + Sync + 'static) -> Self {
         Self(Field::new(move |sample: Sample| {
             force(FieldSample {

@@ -1,4 +1,4 @@
-//! The plugin's own components, by which it tells the game's writes from its own.
+//! Internal components that let the plugin distinguish the game's writes from its own.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -12,11 +12,10 @@ use crate::simulation::BodyId;
 #[component(on_remove = redefine, clone_behavior = Ignore)]
 pub struct Tracked;
 
-/// What a body's components held when the plugin last read or wrote them. Whatever differs from
-/// this, the game has changed.
+/// The values of a body's components when the plugin last read or wrote them. Any difference is a change by the game.
 ///
-/// Bevy's saved worlds hold it too. That tells a [`Position`] that was only shown from one that was
-/// written, so an instance goes by its `Transform` and its new parent.
+/// It is also stored in worlds that Bevy saves. That distinguishes a [`Position`] written by the plugin from one
+/// written by the game, so a spawned instance is placed by its `Transform` and its new parent.
 #[derive(Component, Reflect, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
@@ -38,14 +37,14 @@ pub struct LastSynced {
     pub local_rotation: Quat,
     pub local_scale: Vec3,
     pub asleep: bool,
-    /// It has been warned of being far from the origin.
+    /// Whether the warning about being far from the origin has been sent.
     pub is_far: bool,
-    /// The id that it was last given, which spares writeback a search. It may be stale.
+    /// The body's last known id, which saves a lookup in writeback. It may be stale.
     pub id: BodyId,
 }
 
 impl LastSynced {
-    /// Stand-ins for the components that a body cannot do without, should the game remove them.
+    /// Replacements for a body's required components, in case the game removes them.
     pub fn stand_ins(&self) -> impl Bundle + use<> {
         let transform = Transform::from_translation(self.local_translation);
         let pose = (Position(self.position), Rotation(self.rotation));

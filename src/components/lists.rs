@@ -1,8 +1,8 @@
 //! The one place where joint kinds and body properties are registered.
 //!
-//! Each macro appends its entries, as `field: Component,`, to the call of another macro. Exports,
-//! reflection, change detection and snapshots are generated that way. What needs thought matches on
-//! the generated types exhaustively, so the compiler asks for it.
+//! Each macro appends its entries, as `field: Component,`, to a call of another macro. This generates exports,
+//! reflection, change detection and snapshots. Hand-written code matches exhaustively on the generated types, so the
+//! compiler points out what a new entry needs.
 
 /// Every kind of joint component.
 macro_rules! with_joints {

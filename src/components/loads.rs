@@ -1,4 +1,4 @@
-//! The forces and impulses that wait on a body for the next step.
+//! The forces and impulses queued on a body for the next step.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -8,20 +8,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::simulation::{Body, Push};
 
-/// What waits to act on a body. It is summed only when the step starts, since until then the pose
-/// may change, and a new body's centre of mass is not known.
+/// The forces and impulses queued on a body. They are summed only when the step starts. Until then the pose may
+/// change, and a new body's centre of mass is unknown.
 #[derive(Component, Default, Clone, Serialize, Deserialize)]
 #[component(clone_behavior = Ignore)]
 pub struct AppliedLoads {
     pub(crate) forces: Vec<Load>,
     pub(crate) impulses: Vec<Load>,
-    /// The forces were meant for a step that a pause held back. They stand until others are
-    /// applied, so that they are neither lost nor piled up.
+    /// The forces were meant for a step that a pause has delayed. They are kept until new forces replace them, so they
+    /// are neither lost nor accumulated.
     pub(crate) held: bool,
     /// How many of the forces are from fixed ticks. The rest are from the frame.
     #[serde(default)]
     pub(crate) from_ticks: usize,
-    /// The forces of frames, each with when it acts, counted from the start of the next tick.
+    /// Forces applied outside fixed ticks, each with the time span in which it acts, measured from the next tick's
+    /// start.
     #[serde(default)]
     pub(crate) timed: Vec<(Load, Range<Duration>)>,
 }
@@ -39,7 +40,7 @@ impl AppliedLoads {
         self.from_ticks = self.forces.len();
     }
 
-    /// Has the frame's forces act over a span, and tells whether any force has time left.
+    /// Makes the frame's forces act over a time span. Returns whether any force has time left.
     pub(crate) fn spread_over(&mut self, span: Range<Duration>) -> bool {
         let of_frame = self.from_ticks.min(self.forces.len())..self.forces.len();
         if !span.is_empty() {
@@ -55,7 +56,7 @@ impl AppliedLoads {
         !self.timed.is_empty()
     }
 
-    /// Applies each timed force's share of a tick, and tells whether any has time left.
+    /// Applies each timed force's share of a tick. Returns whether any has time left.
     pub(crate) fn pass_tick(&mut self, tick: Duration) -> bool {
         let mut timed = std::mem::take(&mut self.timed);
         timed.retain_mut(|(force, span)| {
@@ -78,7 +79,7 @@ impl AppliedLoads {
         self.forces.is_empty() && self.impulses.is_empty() && self.timed.is_empty()
     }
 
-    /// Forgets what a step has taken.
+    /// Clears the forces and impulses that a step has consumed.
     pub(crate) fn clear(&mut self) {
         self.from_ticks = 0;
         self.forces.clear();

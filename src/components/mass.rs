@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::change_queue::redefine;
 use crate::math::Rot;
 
-/// A body's mass in kilograms, in place of what its colliders' densities give. The inertia is
+/// A body's mass in kilograms. It overrides the mass computed from the colliders' densities, and the inertia is
 /// rescaled to match.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
@@ -16,8 +16,8 @@ use crate::math::Rot;
 #[type_path = "bevy_impetus"]
 pub struct Mass(pub f32);
 
-/// A collider's density, in kilograms per cubic metre: by default its body's, or else 1.
-/// Insert it again to change it.
+/// A collider's density, in kilograms per cubic metre. A collider without this component uses its body's, or else 1.
+/// To change it, insert it again.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]

@@ -7,12 +7,13 @@ use super::collider::Collider;
 use crate::geometry::{ColliderShape, ShapeError};
 
 impl Collider {
-    /// A mesh's triangles, at once; `None` if they cannot be read or used.
+    /// Builds a triangle mesh collider on the calling thread. Returns `None` if the mesh is unreadable or invalid.
     pub fn trimesh_from_mesh(mesh: &Mesh) -> Option<Self> {
         usable(Self::read_trimesh(mesh))
     }
 
-    /// The convex hull of a mesh's vertices, at once; `None` if they cannot be read or used.
+    /// Builds the convex hull of a mesh's vertices on the calling thread. Returns `None` if they are unreadable or
+    /// invalid.
     pub fn convex_hull_from_mesh(mesh: &Mesh) -> Option<Self> {
         usable(Self::read_convex_hull(&[mesh]))
     }
@@ -26,7 +27,8 @@ impl Collider {
         })
     }
 
-    /// The same for one convex hull around the vertices of several meshes.
+    /// Copies the vertices of several meshes, for one convex hull around them all. As with `read_trimesh`, the slow
+    /// part can then run on another thread.
     pub fn read_convex_hull(meshes: &[&Mesh]) -> Result<ColliderShape, ShapeError> {
         vertices(meshes).map(|points| ColliderShape::ConvexHull { points })
     }
@@ -72,7 +74,7 @@ fn triangles(mesh: &Mesh, vertex_count: usize) -> Result<Vec<[u32; 3]>, ShapeErr
     }
 }
 
-/// Every other triangle of a strip is listed the wrong way round.
+/// Converts a strip to a triangle list. Every second triangle of a strip has reversed winding.
 fn unstrip(strip: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     let triangles = strip.windows(3).enumerate();
     triangles.map(|(place, it)| [it[place % 2], it[1 - place % 2], it[2]])

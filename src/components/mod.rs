@@ -1,7 +1,7 @@
 //! What a game writes: bodies, colliders, joints and materials.
 //!
-//! Those that static bodies carry too are immutable, and are changed by inserting them again: their
-//! hooks cost nothing while they are left alone, however large the level.
+//! Components that static bodies also have are immutable, and are changed by inserting them again. Hooks detect that,
+//! so unchanged components cost nothing, however large the level.
 
 mod body;
 mod change_queue;

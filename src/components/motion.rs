@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
 
-/// Exactly where a body's origin is in the world. Writing it teleports a body of any kind, and wins
-/// over a write to `Transform::translation`.
+/// The exact world position of a body's origin. Writing it teleports a body of any type, and overrides a write to
+/// `Transform::translation`.
 #[derive(
     Component,
     Reflect,
@@ -25,8 +25,8 @@ use super::change_queue::redefine;
 #[type_path = "bevy_impetus"]
 pub struct Position(pub Vec3);
 
-/// Exactly how a body is turned in the world. Writing it turns a body of any kind at once, and wins
-/// over a write to `Transform::rotation`.
+/// The exact world rotation of a body. Writing it rotates a body of any type instantly, and overrides a write to
+/// `Transform::rotation`.
 #[derive(
     Component,
     Reflect,
@@ -45,8 +45,8 @@ pub struct Position(pub Vec3);
 #[type_path = "bevy_impetus"]
 pub struct Rotation(pub Quat);
 
-/// Insert this along with a write to a `Transform`, and the kinematic bodies at or below the entity
-/// jump to their new poses instead of moving there. It is removed once the write is synced in.
+/// Insert this when you write a `Transform` to make the kinematic bodies on the entity and its descendants jump to
+/// their new poses instead of moving there. It is removed once the write has been synced.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
@@ -55,8 +55,8 @@ pub struct Rotation(pub Quat);
 #[type_path = "bevy_impetus"]
 pub struct Teleport;
 
-/// Has the kinematic bodies at or below this entity move to wherever their `Transform`s are put,
-/// however far that is. Without it, a write that would speed one up by 30 m/s at once is a teleport.
+/// Makes the kinematic bodies on this entity and its descendants always move to their `Transform`s, however far that
+/// is. Without it, a write that would suddenly speed a body up by 30 m/s counts as a teleport.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
@@ -64,7 +64,7 @@ pub struct Teleport;
 #[type_path = "bevy_impetus"]
 pub struct NoAutoTeleport;
 
-/// Keeps a body's `Transform` at its exact pose, rather than between the last two steps.
+/// Turns off interpolation for a body. Its `Transform` holds its exact pose, not one between the last two steps.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]

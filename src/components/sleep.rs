@@ -16,13 +16,13 @@ use super::last_synced::LastSynced;
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]
 #[component(storage = "SparseSet", on_add = note_sleep::<true>, on_remove = note_sleep::<false>)]
-// A copy is put elsewhere, where nothing may bear it.
+// A clone is placed somewhere else, where nothing may support it.
 #[component(clone_behavior = Ignore)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct Sleeping;
 
-/// The plugin updates [`LastSynced`] before it moves the marker, so only the game's doing is noted.
+/// The plugin updates [`LastSynced`] before it inserts or removes the marker, so only the game's changes are queued.
 fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext) {
     if world
         .get::<LastSynced>(context.entity)

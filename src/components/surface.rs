@@ -1,4 +1,4 @@
-//! How colliders grip, bounce and roll.
+//! Surface materials: friction, restitution and rolling resistance.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::change_queue::redefine;
 use crate::simulation::{CombineRule, Material};
 
-/// How two colliders' coefficients make one. If their rules differ, the later in this list wins.
+/// How the coefficients of two colliders are combined. If their rules differ, the one later in this list wins.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -15,7 +15,7 @@ pub enum CoefficientCombine {
     /// Half their sum.
     #[default]
     Average,
-    /// The root of their product.
+    /// The square root of their product.
     GeometricMean,
     /// The smaller.
     Min,
@@ -37,26 +37,28 @@ impl From<CoefficientCombine> for CombineRule {
     }
 }
 
-/// How a collider grips: by default as its body does, or else with 0.5. Insert it again to change it.
+/// A collider's friction. A collider without this component uses its body's, or else 0.5. To change it, insert it
+/// again.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct Friction {
-    /// The sideways force per unit of pressing force while it slides; zero or more.
+    /// The friction force per unit of normal force while sliding. It must be zero or more.
     pub dynamic_coefficient: f32,
-    /// The most such force until it slides. Less than the dynamic coefficient counts as that.
+    /// The maximum friction force per unit of normal force before sliding starts. A value below the dynamic
+    /// coefficient is raised to it.
     pub static_coefficient: f32,
     /// How they combine with another collider's.
     pub combine_rule: CoefficientCombine,
 }
 
 impl Friction {
-    /// No grip of its own. To slide on anything, combine it by [`CoefficientCombine::Min`].
+    /// No friction of its own. To slide on anything, combine it with [`CoefficientCombine::Min`].
     pub const ZERO: Self = Self::new(0.0);
 
-    /// The same coefficient at rest and in sliding.
+    /// Uses the same coefficient for static and dynamic friction.
     pub const fn new(coefficient: f32) -> Self {
         Self {
             dynamic_coefficient: coefficient,
@@ -65,13 +67,13 @@ impl Friction {
         }
     }
 
-    /// Replaces the coefficient in sliding.
+    /// Sets the coefficient of dynamic friction.
     pub const fn with_dynamic_coefficient(mut self, coefficient: f32) -> Self {
         self.dynamic_coefficient = coefficient;
         self
     }
 
-    /// Replaces the coefficient at rest.
+    /// Sets the coefficient of static friction.
     pub const fn with_static_coefficient(mut self, coefficient: f32) -> Self {
         self.static_coefficient = coefficient;
         self
@@ -90,15 +92,15 @@ impl Default for Friction {
     }
 }
 
-/// How a collider bounces: by default as its body does, or else not at all. Insert it again to
-/// change it.
+/// How much a collider bounces. A collider without this component uses its body's, or else does not bounce. To change
+/// it, insert it again.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct Restitution {
-    /// The speed of parting per unit of the speed of approach. Above 1 it adds energy.
+    /// The separation speed divided by the approach speed. A value above 1 adds energy.
     pub coefficient: f32,
     /// How it combines with another collider's.
     pub combine_rule: CoefficientCombine,
@@ -123,9 +125,9 @@ impl Restitution {
     }
 }
 
-/// The force that holds back a rolling sphere, capsule or cylinder, per unit of its load: about 0.01
-/// for a tyre on a road, and 0.3 in sand. The larger of two colliders' counts, up to their friction.
-/// By default it is the body's, or else zero. Insert it again to change it.
+/// The force that slows a rolling sphere, capsule or cylinder, divided by the normal force. It is about 0.01 for a
+/// tyre on a road, and 0.3 in sand. The larger of the two colliders' values is used, capped at their friction
+/// coefficient. A collider without this component uses its body's, or else zero. To change it, insert it again.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize,
 )]

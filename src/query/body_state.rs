@@ -6,33 +6,34 @@ use crate::components::RigidBody;
 use crate::math::{Pose, Rot};
 use crate::simulation::{BodyId, State};
 
-/// Where a body is, and how it sets out on the step that is under way. It is a copy, in world axes,
-/// from [`LiveBodies::get`](crate::LiveBodies::get).
+/// A copy of a body's pose, velocity and mass at the start of the current step, in world axes. It comes from
+/// [`LiveBodies::get`](crate::LiveBodies::get).
 #[derive(Clone, Copy, Debug)]
 pub struct BodyState {
     /// The body's entity.
     pub entity: Entity,
-    /// As it is simulated: a body that waits for a collider to load is static.
+    /// The type that it is simulated as. A body that is waiting for a collider to load is static.
     pub kind: RigidBody,
-    /// Of its origin.
+    /// The pose of its origin.
     pub pose: Pose,
-    /// Where its `Transform` says that it is. That differs only for a kinematic body on its way there.
+    /// The world position that its `Transform` gives. It differs from the pose only for a kinematic body that is still
+    /// moving there.
     pub target_position: Vec3,
     /// Whether its angular velocity comes from a write to its `Transform`.
     pub has_target_rotation: bool,
-    /// In the world.
+    /// Its centre of mass, in world space.
     pub center_of_mass: Vec3,
-    /// Of its centre of mass, in metres per second.
+    /// The velocity of its centre of mass, in metres per second.
     pub linear_velocity: Vec3,
     /// In radians per second.
     pub angular_velocity: Vec3,
-    /// With its own [`GravityScale`](crate::GravityScale).
+    /// Gravity, multiplied by the body's [`GravityScale`](crate::GravityScale).
     pub gravity: Vec3,
     /// The length of the step, in seconds.
     pub time_step: f32,
     /// In kilograms.
     pub mass: f32,
-    /// From the centre of mass to its farthest point.
+    /// The distance from the centre of mass to the body's farthest point.
     pub bounding_radius: f32,
     /// Whether it sleeps.
     pub is_asleep: bool,
@@ -66,18 +67,18 @@ impl BodyState {
         }
     }
 
-    /// Its place in the simulation. Work in this order, and results will not depend on the order of
-    /// Bevy's queries.
+    /// Its index in the simulation. Process bodies in this order, so results do not depend on Bevy's query order.
     pub fn index(&self) -> usize {
         self.id.into()
     }
 
-    /// The velocity of the body's point that is at this point of the world: `v + ω × r`.
+    /// The body's velocity at a point in world space: `v + ω × r`.
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.linear_velocity + self.angular_velocity.cross(point - self.center_of_mass)
     }
 
-    /// How far a point of the body goes in the step. Following its velocity would spiral outward.
+    /// The displacement of a point on the body over the step. It follows the arc, since extrapolating the point's
+    /// velocity would spiral outward.
     pub fn shift_at(&self, point: Vec3) -> Vec3 {
         let arm = point - self.center_of_mass;
         let turn = Rot::from_scaled_axis(self.angular_velocity * self.time_step);

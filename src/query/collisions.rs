@@ -8,11 +8,10 @@ use crate::simulation::manifolds::{ManifoldKey, ManifoldView};
 use crate::simulation::{BodyId, ColliderId, Touch};
 use crate::world::PhysicsWorld;
 
-/// A system parameter that reads the contacts of the last step, or of the one that history shows.
-/// Those of sleeping bodies count, and so do the overlaps of sensors.
+/// A system parameter that reads the contacts of the last step, or of the step that history is showing. It includes
+/// the contacts of sleeping bodies and the overlaps of sensors.
 ///
-/// An entity that is asked about may be a collider, or a body with all its colliders. It is the first
-/// of each pair in the answer.
+/// You can pass a collider, or a body to cover all its colliders. That entity comes first in each pair returned.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -29,7 +28,7 @@ use crate::world::PhysicsWorld;
 #[derive(SystemParam)]
 pub struct Collisions<'w, 's> {
     physics: Res<'w, PhysicsWorld>,
-    /// The simulation learns of a despawn only at its next step, and no answer may name such an entity.
+    /// The simulation only learns of a despawn at its next step, so this filters out despawned entities.
     colliders: Query<'w, 's, (), With<Collider>>,
     bodies: Query<'w, 's, (), With<RigidBody>>,
 }
@@ -44,7 +43,7 @@ pub struct ContactPair {
     pub collider2: Entity,
     /// The [`RigidBody`] of the first collider, if it has one.
     pub body1: Option<Entity>,
-    /// That of the second.
+    /// The rigid body of the second collider, if it has one.
     pub body2: Option<Entity>,
     /// One for each patch in which they touch, and for each impact. A sensor's overlap has none.
     pub manifolds: Vec<ContactManifold>,
@@ -54,11 +53,11 @@ pub struct ContactPair {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ContactManifold {
-    /// From the first collider to the second, in world axes.
+    /// The contact normal, from the first collider to the second, in world axes.
     pub normal: Vec3,
-    /// From one to four.
+    /// The contact points. There are one to four.
     pub points: Vec<ContactPoint>,
-    /// The size of the friction's impulse over the step, in newton seconds.
+    /// The magnitude of the friction impulse over the step, in newton seconds.
     pub friction_impulse: f32,
 }
 
@@ -66,9 +65,9 @@ pub struct ContactManifold {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ContactPoint {
-    /// In the world.
+    /// The position, in world space.
     pub point: Vec3,
-    /// How far the two overlapped when the step began; negative across a gap.
+    /// The overlap depth at the start of the step. It is negative if there is a gap.
     pub penetration: f32,
     /// In newton seconds, over the whole step.
     pub normal_impulse: f32,
@@ -94,7 +93,8 @@ impl Collisions<'_, '_> {
         pairs.filter_map(move |pair| pair.seen_from(entity))
     }
 
-    /// The colliders that touch an entity. One that touches several of a body's comes for each.
+    /// The colliders that touch an entity. A collider that touches several of a body's colliders is listed once for
+    /// each.
     pub fn entities_colliding_with(&self, entity: Entity) -> impl Iterator<Item = Entity> + use<> {
         self.collisions_with(entity).map(|pair| pair.collider2)
     }
@@ -152,7 +152,7 @@ impl Collisions<'_, '_> {
         pairs.collect()
     }
 
-    /// A collider and its body; `None` if it has gone, or has been given the id since the step.
+    /// The entities of a collider and its body. `None` if the collider was removed, or got its id after the step.
     fn name(&self, id: ColliderId) -> Option<(Entity, Option<Entity>)> {
         let physics = &*self.physics;
         let entity = physics.collider_entity(id)?;
@@ -176,7 +176,7 @@ impl ContactPair {
         self.manifolds.is_empty()
     }
 
-    /// The sum of the impulses along the normals that the second collider got, in newton seconds.
+    /// The vector sum of the normal impulses on the second collider, in newton seconds.
     pub fn total_normal_impulse(&self) -> Vec3 {
         let manifolds = self.manifolds.iter();
         manifolds
@@ -184,13 +184,13 @@ impl ContactPair {
             .sum()
     }
 
-    /// The sum of their sizes.
+    /// The sum of the magnitudes of the normal impulses, in newton seconds.
     pub fn total_normal_impulse_magnitude(&self) -> f32 {
         let manifolds = self.manifolds.iter();
         manifolds.map(ContactManifold::total_normal_impulse).sum()
     }
 
-    /// The pair with this collider or body first, if it is in it.
+    /// Reorders the pair to put this collider or body first. `None` if it is not in the pair.
     fn seen_from(mut self, entity: Entity) -> Option<Self> {
         if self.collider2 == entity || self.body2 == Some(entity) {
             (self.collider1, self.collider2) = (self.collider2, self.collider1);

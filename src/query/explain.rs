@@ -10,7 +10,7 @@ use crate::error::PhysicsProblem;
 use crate::simulation::ColliderId;
 use crate::world::PhysicsWorld;
 
-/// An answer of [`why_not_colliding`]. Its `Display` is a sentence for a person.
+/// The result of [`why_not_colliding`]. Its `Display` is a readable sentence.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NoCollision {
@@ -23,7 +23,7 @@ pub enum NoCollision {
     /// This entity's collider is still being made.
     #[error("the collider of {0} is still loading")]
     Loading(Entity),
-    /// This entity, which is a collider or above one, was refused.
+    /// This entity, a collider or an ancestor of one, has an invalid value.
     #[error("{0} is left out because {1}")]
     Faulty(Entity, PhysicsProblem),
     /// They were spawned, moved or changed after the last step.
@@ -54,8 +54,8 @@ pub enum NoCollision {
 
 /// Says why two entities are not pushing each other, or `None` if they are in contact.
 ///
-/// Each may be a collider, a body, or a plain entity with colliders below it. Of several colliders,
-/// the answer is for the two that come nearest to colliding.
+/// Each entity may be a collider, a body, or a plain entity with colliders among its descendants. If there are several
+/// colliders, the answer is for the pair that comes closest to colliding.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -83,7 +83,7 @@ pub fn why_not_colliding(world: &World, entity1: Entity, entity2: Entity) -> Opt
 }
 
 impl NoCollision {
-    /// Orders the reasons of several pairs: a rule counts as further than any distance.
+    /// Ranks the reasons of several pairs. A filtering rule counts as farther than any distance.
     fn remoteness(&self) -> f32 {
         match *self {
             Self::Hook(_) | Self::NotStepped => 0.0,

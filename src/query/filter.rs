@@ -15,11 +15,11 @@ use crate::simulation::{BodyKind, Filter};
 pub struct SpatialQueryFilter {
     /// A collider must be a member of one of these layers.
     pub mask: LayerMask,
-    /// Colliders to pass over, and bodies to pass over with all their colliders.
+    /// Colliders to ignore. A body here excludes all its colliders.
     pub excluded_entities: EntityHashSet,
     /// Whether sensors can be found.
     pub sensors: bool,
-    /// A collider's own layers must let it meet these.
+    /// If set, a collider's layers must interact with these.
     #[reflect(ignore, clone)]
     met: Option<Filter>,
     #[reflect(ignore, clone)]
@@ -64,7 +64,7 @@ impl SpatialQueryFilter {
         self
     }
 
-    /// Passes over sensors, as a bullet or a footstep should.
+    /// Ignores sensors, as a bullet or a footstep should.
     pub fn without_sensors(mut self) -> Self {
         self.sensors = false;
         self
@@ -75,7 +75,7 @@ impl SpatialQueryFilter {
         self.without_sensors()
     }
 
-    /// With the layers of another filter's collider too.
+    /// Also filters by the collider layers stored in `other`.
     pub(super) fn and_colliding_with(mut self, other: &Self) -> Self {
         self.met = other.met;
         self
@@ -88,7 +88,7 @@ impl SpatialQueryFilter {
     }
 
     pub(super) fn allows_kind(&self, Owner { filter, kind, .. }: Owner) -> bool {
-        // A collider in no layer at all is still there to be found by those who ask for any.
+        // `LayerMask::ALL` also finds colliders that are in no layer.
         (self.mask == LayerMask::ALL || self.mask.0 & filter.memberships != 0)
             && (self.sensors || !filter.is_sensor)
             && self.met.is_none_or(|met| met.meets(&filter))

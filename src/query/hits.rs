@@ -1,4 +1,4 @@
-//! What queries find. Points and normals are in the world, and normals are of unit length.
+//! The results of spatial queries. Points and normals are in world space, and normals have unit length.
 
 use bevy::prelude::*;
 
@@ -10,14 +10,14 @@ use bevy::prelude::*;
 pub struct RayHitData {
     /// The collider's entity.
     pub entity: Entity,
-    /// The entity of its body; its own if it has no `RigidBody` at or above it.
+    /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
     /// How far the ray went.
     pub distance: f32,
-    /// Where it ended.
+    /// The hit point.
     pub point: Vec3,
-    /// The surface's normal, on the side that the ray came from. For a ray that ends where it starts,
-    /// inside a solid, it points back along the ray.
+    /// The surface normal, on the side that the ray came from. If the ray starts inside a solid and hits at distance
+    /// zero, the normal points back along the ray.
     pub normal: Vec3,
 }
 
@@ -29,17 +29,17 @@ pub struct RayHitData {
 pub struct ShapeHitData {
     /// The collider's entity.
     pub entity: Entity,
-    /// The entity of its body; its own if it has no `RigidBody` at or above it.
+    /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
     /// How far the shape went.
     pub distance: f32,
     /// The point of the collider that is nearest to the shape, or deepest in it.
     pub point1: Vec3,
-    /// The matching point of the shape, once that has moved.
+    /// The matching point on the shape, at its position when it hits.
     pub point2: Vec3,
-    /// Out of the collider.
+    /// The normal pointing out of the collider.
     pub normal1: Vec3,
-    /// Out of the shape.
+    /// The normal pointing out of the shape.
     pub normal2: Vec3,
 }
 
@@ -51,13 +51,13 @@ pub struct ShapeHitData {
 pub struct ShapeContact {
     /// The collider's entity.
     pub entity: Entity,
-    /// The entity of its body; its own if it has no `RigidBody` at or above it.
+    /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
     /// The gap between the two; negative where they overlap.
     pub distance: f32,
-    /// On the collider.
+    /// The contact point on the collider.
     pub point: Vec3,
-    /// Out of the collider: the way to move the shape to part them.
+    /// The normal pointing out of the collider. Move the shape in this direction to separate them.
     pub normal: Vec3,
 }
 
@@ -69,16 +69,16 @@ pub struct ShapeContact {
 pub struct PointProjection {
     /// The collider's entity.
     pub entity: Entity,
-    /// The entity of its body; its own if it has no `RigidBody` at or above it.
+    /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
-    /// Where it is.
+    /// The projected point.
     pub point: Vec3,
-    /// Whether the point that was asked about lies inside the collider. Meshes have no inside.
+    /// Whether the query point is inside the collider. Meshes have no inside.
     pub is_inside: bool,
 }
 
 impl ShapeContact {
-    /// A contact with the collider `entity` of `body`, that a controller has worked out itself.
+    /// Creates a contact with the collider `entity` of `body`, for a controller that computes its own contacts.
     pub const fn new(
         entity: Entity,
         body: Entity,

@@ -12,10 +12,10 @@ use crate::world::PhysicsWorld;
 
 /// The bodies of the live simulation, for a controller such as a character's or a vehicle's.
 ///
-/// Components are written before a step and show it afterwards. A system that runs between
-/// [`Prepare`](crate::PhysicsSystems::Prepare) and [`Integrate`](crate::PhysicsSystems::Integrate)
-/// finds here how every body sets out on that step, with all of the game's changes. It acts on them
-/// with [`StepCommands`](crate::StepCommands).
+/// Components are read before a step and updated after it. A system that runs between
+/// [`Prepare`](crate::PhysicsSystems::Prepare) and [`Integrate`](crate::PhysicsSystems::Integrate) can use this to
+/// read each body's state at the start of the step, including all the game's changes. To act on the bodies, use
+/// [`StepCommands`](crate::StepCommands).
 #[derive(Clone, Copy, Debug)]
 pub struct LiveBodies<'a>(&'a PhysicsWorld);
 
@@ -53,7 +53,7 @@ impl LiveBodies<'_> {
         self.0.body_entity(self.0.registry.body_of_part(collider)?)
     }
 
-    /// The dynamic bodies of which some point goes farther than this in the step.
+    /// The dynamic bodies that have a point moving farther than this distance in the step.
     pub fn going_farther_than(self, distance: f32) -> Vec<BodyState> {
         let state = &self.0.live.state;
         let fast = state.awake_ids().filter(|&id| {
@@ -66,8 +66,8 @@ impl LiveBodies<'_> {
             .collect()
     }
 
-    /// A body's own collider at its size in the world, and its whole scale along its own axes, given
-    /// the scale of its `Transform`.
+    /// Given the scale of a body's `Transform`, returns its own collider at world size, and its total scale along its
+    /// local axes.
     pub fn scaled_collider(self, body: Entity, scale: Vec3) -> Option<(Collider, Vec3)> {
         let (registry, handles) = (&self.0.registry, self.0.registry.handles(body));
         let solid = registry.colliders[handles.collider?].data.solid.clone();
@@ -79,8 +79,8 @@ impl LiveBodies<'_> {
         ))
     }
 
-    /// The force and the impulse that the game and its [`ForceField`](crate::ForceField)s put on a
-    /// kinematic body in this step. The simulation ignores them, so they are its controller's to apply.
+    /// The force and the impulse that the game and its [`ForceField`](crate::ForceField)s apply to a kinematic body in
+    /// this step. The simulation ignores them, so the body's controller must apply them.
     pub fn kinematic_loads(self, body: &BodyState) -> (Vec3, Vec3) {
         let push = self
             .id_of(body)
@@ -98,7 +98,7 @@ impl LiveBodies<'_> {
         )
     }
 
-    /// Whether any joint holds the body.
+    /// Whether any joint is attached to the body.
     pub fn has_joints(self, body: &BodyState) -> bool {
         self.id_of(body)
             .is_some_and(|id| self.0.live.joints_of(id).next().is_some())
@@ -113,7 +113,7 @@ impl LiveBodies<'_> {
         })
     }
 
-    /// Whether a body weighs more than this, together with the dynamic ones that are jointed to it.
+    /// Whether the mass of a body, plus that of all dynamic bodies connected to it by joints, exceeds `mass`.
     pub fn outweighs(self, body: &BodyState, mut mass: f32) -> bool {
         let live = &self.0.live;
         let mut pending = Vec::from_iter(self.id_of(body));
@@ -131,14 +131,14 @@ impl LiveBodies<'_> {
         mass < 0.0
     }
 
-    /// Whether a body that falls from a point may be about to pass through scenery that is still
+    /// Whether a body falling from this point might pass through scenery that is still
     /// [loading](crate::ColliderLoading).
     pub fn lacks_ground(self, body: &BodyState, from: Vec3) -> bool {
         validation::POSITION.check_each(from).is_ok()
             && self.0.lacks_ground(body.entity, from, body.gravity)
     }
 
-    /// `None` if the body has gone since its state was read.
+    /// `None` if the body has been removed since its state was read.
     pub(super) fn id_of(self, body: &BodyState) -> Option<BodyId> {
         let record = self.0.registry.bodies.get(body.id)?;
         (record.entity == body.entity).then_some(body.id)

@@ -1,4 +1,4 @@
-//! Questions about the world: rays, casts, overlaps, contacts, and collide and slide.
+//! Queries: ray casts, shape casts, overlaps, contacts, and collide and slide.
 
 mod body_state;
 mod collisions;

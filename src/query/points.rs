@@ -1,4 +1,4 @@
-//! Nearest points, and the colliders that hold a point.
+//! Point queries: the nearest point, and the colliders that contain a point.
 
 use bevy::prelude::*;
 
@@ -10,8 +10,7 @@ use crate::simulation::query::Nearest;
 impl SpatialQuery<'_, '_> {
     /// The nearest point of any collider.
     ///
-    /// For a point inside a collider that is the point itself if it is `solid`, and otherwise one of
-    /// the surface.
+    /// A point inside a collider projects to itself if `solid` is true, and to the collider's surface otherwise.
     pub fn project_point(
         &self,
         point: Vec3,
@@ -21,7 +20,7 @@ impl SpatialQuery<'_, '_> {
         self.project_point_predicate(point, solid, filter, &|_| true)
     }
 
-    /// As [`project_point`](Self::project_point), among the colliders for which `predicate` holds.
+    /// Like [`project_point`](Self::project_point), but only for colliders for which `predicate` returns true.
     pub fn project_point_predicate(
         &self,
         point: Vec3,
@@ -41,7 +40,7 @@ impl SpatialQuery<'_, '_> {
         })
     }
 
-    /// The colliders that hold a point.
+    /// The colliders that contain a point.
     pub fn point_intersections(&self, point: Vec3, filter: &SpatialQueryFilter) -> Vec<Entity> {
         let probe = check_point(point).map(|point| Nearest { point, solid: true });
         let hits = probe.map(|probe| self.all(&probe, 0.0, filter));

@@ -10,8 +10,8 @@ use crate::simulation::query::Ray;
 impl SpatialQuery<'_, '_> {
     /// The first collider that a ray hits.
     ///
-    /// A ray that starts inside a collider hits it at once if it is `solid`, and otherwise where it
-    /// leaves. A mesh has no inside, and is hit from both sides.
+    /// If a ray starts inside a collider, it hits at distance zero when `solid` is true. Otherwise it hits where it
+    /// exits. A mesh has no inside, and can be hit from both sides.
     pub fn cast_ray(
         &self,
         origin: Vec3,
@@ -23,7 +23,7 @@ impl SpatialQuery<'_, '_> {
         self.cast_ray_predicate(origin, direction, max_distance, solid, filter, &|_| true)
     }
 
-    /// As [`cast_ray`](Self::cast_ray), among the colliders for which `predicate` holds.
+    /// Like [`cast_ray`](Self::cast_ray), but only for colliders for which `predicate` returns true.
     pub fn cast_ray_predicate(
         &self,
         origin: Vec3,

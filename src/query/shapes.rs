@@ -19,12 +19,12 @@ use crate::validation;
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct ShapeCastConfig {
-    /// The farthest that it goes; by default, without end.
+    /// The maximum distance that the shape travels. The default is infinite.
     pub max_distance: f32,
-    /// It counts as touching a collider that is this near; zero by default.
+    /// The shape hits a collider when it comes this close. The default is zero.
     pub target_distance: f32,
-    /// Lets it move out of, or along, what it touches at the start. By default that is a hit at
-    /// distance zero.
+    /// Lets the shape move out of, or along, a collider that it touches at the start. By default, such a collider is a
+    /// hit at distance zero.
     pub ignore_origin_penetration: bool,
 }
 
@@ -47,7 +47,7 @@ impl ShapeCastConfig {
         }
     }
 
-    /// Replaces the greatest distance.
+    /// Sets the maximum distance.
     pub const fn with_max_distance(mut self, max_distance: f32) -> Self {
         self.max_distance = max_distance;
         self
@@ -88,7 +88,7 @@ impl SpatialQuery<'_, '_> {
         )
     }
 
-    /// As [`cast_shape`](Self::cast_shape), among the colliders for which `predicate` holds.
+    /// Like [`cast_shape`](Self::cast_shape), but only for colliders for which `predicate` returns true.
     #[expect(clippy::too_many_arguments, reason = "users know this signature")]
     pub fn cast_shape_predicate(
         &self,
@@ -141,9 +141,8 @@ impl SpatialQuery<'_, '_> {
             .collect()
     }
 
-    /// Each convex piece and each triangle that is at most `max_gap` from a shape, deepest first.
-    /// They are what it takes to move the shape out of an overlap: pieces that are overlapped
-    /// and form one surface all give that surface's depth and normal.
+    /// A contact for each convex piece and triangle within `max_gap` of a shape, deepest first. Use them to move the
+    /// shape out of an overlap. Overlapped pieces that form one surface all report that surface's depth and normal.
     pub fn shape_contacts(
         &self,
         shape: &Collider,
@@ -163,7 +162,7 @@ impl SpatialQuery<'_, '_> {
         hits.into_iter().map(contact).collect()
     }
 
-    /// Without a gap it only finds what overlaps, which is quicker.
+    /// With no `max_gap`, it only tests for overlap, which is faster.
     fn touches(
         &self,
         shape: &Collider,
@@ -189,7 +188,7 @@ impl SpatialQuery<'_, '_> {
     }
 }
 
-/// A shape's convex pieces and triangles, each with its pose. A faulty shape or pose has none.
+/// A shape's convex pieces and triangles, each with its pose. Empty if the shape or the pose is invalid.
 fn pieces(
     shape: &Collider,
     position: Vec3,

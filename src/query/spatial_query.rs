@@ -1,4 +1,4 @@
-//! [`SpatialQuery`], and what all its questions share.
+//! [`SpatialQuery`], and the code shared by all its queries.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -12,10 +12,9 @@ use crate::world::PhysicsWorld;
 
 /// A system parameter that casts rays and shapes, and finds overlaps and nearest points.
 ///
-/// It sees the colliders as the last step left them, and in a pause as they are shown. To have it see
-/// a change at once, run [`sync_physics`](crate::sync_physics) first. A question with a number that
-/// is not finite, a negative distance or a faulty shape finds nothing; only a greatest distance may
-/// be infinite.
+/// It sees the colliders as the last step left them, or as they are shown during a pause. To make it see a change
+/// immediately, run [`sync_physics`](crate::sync_physics) first. A query with an infinite or NaN input, a negative
+/// distance or an invalid shape finds nothing. Only a maximum distance may be infinite.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -36,11 +35,11 @@ use crate::world::PhysicsWorld;
 #[derive(SystemParam)]
 pub struct SpatialQuery<'w, 's> {
     pub(super) physics: Res<'w, PhysicsWorld>,
-    /// The simulation learns of a despawn only at its next step, and no hit may name such an entity.
+    /// The simulation only learns of a despawn at its next step, so this filters out despawned entities.
     pub(super) present: Query<'w, 's, (), With<Collider>>,
 }
 
-/// A hit, and whose it is.
+/// A hit, with the entities of its collider and body.
 #[derive(Clone, Copy)]
 pub struct Found {
     pub(super) entity: Entity,
@@ -58,7 +57,7 @@ impl SpatialQuery<'_, '_> {
         &self.physics
     }
 
-    /// Finds what an entity's collider would collide with.
+    /// A filter that accepts what an entity's collider would collide with.
     pub(crate) fn obstacles_of(&self, entity: Entity) -> SpatialQueryFilter {
         let registry = &self.physics.registry;
         let collider = registry.handles(entity).collider;
@@ -78,7 +77,7 @@ impl SpatialQuery<'_, '_> {
         self.name(simulation.first_hit(probe, check_distance(max_distance)?, accepts)?)
     }
 
-    /// Nearest first. A collider comes once for each of its parts that is hit.
+    /// All hits, nearest first. A collider is listed once for each of its parts that is hit.
     pub(super) fn all(
         &self,
         probe: &impl Probe,
@@ -110,7 +109,7 @@ impl SpatialQuery<'_, '_> {
         Some(Found { entity, body, hit })
     }
 
-    /// `None` for a collider of a past state that has gone since.
+    /// `None` for a collider in a past state that has since been removed.
     pub(super) fn entities(&self, owner: Owner) -> Option<(Entity, Entity)> {
         let record = self.physics.registry.colliders.get(owner.collider);
         let collider = record.filter(|record| self.physics.shows(record))?;

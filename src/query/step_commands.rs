@@ -11,13 +11,13 @@ use crate::math::{Pose, Rot};
 use crate::simulation::{BodyId, Command, ExternalContact, Push};
 use crate::world::{Phase, PhysicsWorld};
 
-/// A system parameter with which a controller acts on bodies in the step that is under way.
-/// [`CharacterController`](crate::CharacterController) is built on it. History replays what it does.
+/// A system parameter that lets a controller act on bodies in the current step.
+/// [`CharacterController`](crate::CharacterController) is built on it. History replays its commands.
 ///
 /// Use it after [`Prepare`](crate::PhysicsSystems::Prepare) and before
-/// [`Integrate`](crate::PhysicsSystems::Integrate). At any other time, with a number that is not
-/// finite, or on a body of the wrong kind, a command does nothing. Each command outdates the trees of
-/// [`SpatialQuery`](crate::SpatialQuery), so ask all questions first.
+/// [`Integrate`](crate::PhysicsSystems::Integrate). A command does nothing at any other time, with an infinite or NaN
+/// input, or on a body of the wrong type. Each command invalidates the search trees of
+/// [`SpatialQuery`](crate::SpatialQuery), so run all your queries first.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -55,12 +55,13 @@ pub struct ControllerContact {
 }
 
 impl StepCommands<'_> {
-    /// The bodies, with the commands so far. Impulses do not show until the step has integrated them.
+    /// The bodies, including the effects of commands so far. Impulses only show once the step has integrated them.
     pub fn bodies(&self) -> LiveBodies<'_> {
         self.physics.live_bodies()
     }
 
-    /// Has a kinematic body's origin set out from `position` and go by `shift`, as it turns.
+    /// Moves a kinematic body in this step. Its origin starts at `position` and moves by `shift`, while the body
+    /// rotates at `angular_velocity`.
     pub fn move_kinematic(
         &mut self,
         body: &BodyState,
@@ -92,8 +93,8 @@ impl StepCommands<'_> {
         }
     }
 
-    /// Gives a dynamic body an impulse at a point of the world, and changes `body` to match, so that
-    /// the next impulse can allow for this one.
+    /// Applies an impulse to a dynamic body at a point in world space. It also updates the velocities in `body`, so
+    /// the next impulse can take this one into account.
     pub fn apply_impulse(&mut self, body: &mut BodyState, impulse: Vec3, point: Vec3) {
         let angular_impulse = (point - body.center_of_mass).cross(impulse);
         let is_finite = (impulse + angular_impulse).is_finite();
@@ -117,7 +118,7 @@ impl StepCommands<'_> {
         }
     }
 
-    /// Has a collider count as touching another in this step, for collision events and
+    /// Reports that a collider touches another in this step, for collision events and
     /// [`Collisions`](crate::Collisions).
     pub fn report_contact(&mut self, collider: Entity, touch: &ControllerContact) {
         let ControllerContact {

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::simulation::Touch;
 
-/// The touches whose start has been sent and whose end has not, in order of their colliders.
+/// The collisions whose start event has been sent but whose end event has not, sorted by collider.
 #[derive(Default)]
 pub struct ActiveCollisions {
     pub current: Vec<ActiveCollision>,
-    /// The list before it, kept for its memory.
+    /// The previous list, kept to reuse its allocation.
     pub previous: Vec<ActiveCollision>,
 }
 
@@ -21,7 +21,7 @@ pub struct ActiveCollision {
     pub colliders: [Entity; 2],
     #[entities]
     pub bodies: [Entity; 2],
-    /// Those of `bodies` that were more than a collider on its own.
+    /// Each of `bodies` that was a `RigidBody`, rather than a standalone collider.
     #[entities]
     pub rigid_bodies: [Option<Entity>; 2],
     #[entities]

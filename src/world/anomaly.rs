@@ -22,7 +22,7 @@ pub enum Anomaly {
         /// In metres per second.
         gain: f32,
     },
-    /// Two bodies were deep in each other.
+    /// Two bodies overlapped deeply.
     #[error("bodies {} and {} overlap by {depth:.3} m", bodies[0], bodies[1])]
     Penetration {
         /// The bodies that overlapped most.
@@ -38,7 +38,7 @@ pub enum Anomaly {
         /// In metres.
         error: f32,
     },
-    /// A body gained energy that nothing gave it.
+    /// A body gained energy from no known source.
     #[error("body {body} gained {} J from nowhere in one step", Joules(*gain))]
     EnergyJump {
         /// The body that gained most.
@@ -49,7 +49,7 @@ pub enum Anomaly {
 }
 
 impl Anomaly {
-    /// In words, with the caller's names for entities.
+    /// Describes the anomaly, using the caller's names for entities.
     pub(crate) fn describe(self, name: impl Fn(Entity) -> String) -> String {
         match self {
             Self::NotFinite { entity } => {
@@ -76,7 +76,7 @@ impl Anomaly {
     }
 }
 
-/// A bead's energy needs its decimals, and a lorry's does not.
+/// Formats an energy. A bead's energy needs decimals, and a lorry's does not.
 struct Joules(f32);
 
 impl fmt::Display for Joules {

@@ -10,9 +10,9 @@ use crate::simulation::Integrator;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BodyEdit {
-    /// Teleports its origin to a point of the world.
+    /// Teleports its origin to a point in world space.
     Position(Vec3),
-    /// Turns it about its origin.
+    /// Sets its rotation, keeping its origin in place.
     Rotation(Quat),
     /// Sets its linear velocity.
     LinearVelocity(Vec3),
@@ -20,9 +20,9 @@ pub enum BodyEdit {
     AngularVelocity(Vec3),
     /// Sets its mass.
     Mass(f32),
-    /// Sets the friction of all its colliders, both in sliding and at rest.
+    /// Sets the static and dynamic friction of all its colliders.
     Friction(f32),
-    /// Sets their friction at rest alone.
+    /// Sets only their static friction.
     StaticFriction(f32),
     /// Sets their rolling resistance.
     RollingResistance(f32),
@@ -30,7 +30,7 @@ pub enum BodyEdit {
     Restitution(f32),
     /// Sets its kind.
     Kind(RigidBody),
-    /// Gives it an integrator of its own, or takes that away.
+    /// Sets or removes its own integrator.
     Integrator(Option<Integrator>),
     /// Wakes it, or puts it to sleep at the end of the next step.
     Sleeping(bool),

@@ -9,16 +9,16 @@ use super::body_edit::BodyEdit;
 
 /// Pauses, steps, slows and rewinds the simulation, while the rest of the game goes on.
 ///
-/// Requests are carried out in order, before the next fixed step or the next `Update`. None of them
-/// changes the length of a step, so a run that is paused or slowed gives the same bits as one that
-/// is not. What the game spawns or writes in a pause is synced in and kept.
+/// Requests are carried out in order, before the next fixed step or the next `Update`. None of them changes the time
+/// step, so pausing or slowing a run leaves its results bit-identical. Anything that the game spawns or writes during
+/// a pause is synced and kept.
 #[derive(Resource, Debug)]
 pub struct PhysicsControl {
     paused: bool,
     /// No virtual time passes in this frame.
     pub(crate) clock_is_paused: bool,
     speed: f32,
-    /// The part of a step that slow motion has earned.
+    /// The fraction of a step that has accumulated in slow motion.
     progress: f32,
     /// A single step has been asked for, and waits for physics' schedule to run.
     pub(crate) step_owed: bool,
@@ -27,11 +27,11 @@ pub struct PhysicsControl {
     anomaly: Option<Anomaly>,
 }
 
-/// One run of physics' schedule. Whether it steps is settled first, so a step is never half done.
+/// One run of the physics schedule. Whether it steps is decided up front, so a step is never left half done.
 #[derive(Clone, Copy, Debug)]
 struct Tick {
     steps: bool,
-    /// It was begun around the whole fixed schedule, and not just around physics.
+    /// Whether the tick spans the whole fixed schedule, rather than just the physics systems.
     is_wide: bool,
 }
 
@@ -65,7 +65,7 @@ impl PhysicsControl {
         self.paused = true;
     }
 
-    /// Goes on from the newest live state, and throws any speculative steps and edits away.
+    /// Resumes from the newest live state, and discards any speculative steps and edits.
     pub fn resume(&mut self) {
         self.unpause(Request::ShowLive);
     }
@@ -75,15 +75,15 @@ impl PhysicsControl {
         self.paused || self.clock_is_paused
     }
 
-    /// Pauses and takes one step. From the newest state that is a live step, in the next run of
-    /// physics' schedule; from a past one it is speculative, and the game's systems take no part.
+    /// Pauses and takes one step. From the newest state, it is a live step, taken in the next run of the physics
+    /// schedule. From a past state, it is a speculative step, and the game's systems take no part in it.
     pub fn step(&mut self) {
         self.paused = true;
         self.requests.push_back(Request::Step);
     }
 
-    /// Takes steps in only this part of the runs of physics' schedule: 0.25 is every fourth.
-    /// It is clamped to the range from 0 to 1, and a NaN is ignored.
+    /// Sets slow motion: the fraction of runs of the physics schedule that take a step. 0.25 steps in every fourth
+    /// run. The value is clamped to the range 0 to 1, and NaN is ignored.
     pub fn set_speed(&mut self, speed: f32) {
         if !speed.is_nan() {
             self.speed = speed.clamp(0.0, 1.0);
@@ -98,9 +98,9 @@ impl PhysicsControl {
         self.speed
     }
 
-    /// Edits a body in the state that is shown. In the newest state that is the same as writing its
-    /// components. In a past one the edit is speculative, whereas a write to the components is
-    /// taken for the game's own, and goes to the live state.
+    /// Edits a body in the state that is shown. In the newest state, this is the same as writing its components. In a
+    /// past state the edit is speculative, whereas a write to the components counts as the game's change and goes to
+    /// the live state.
     pub fn edit(&mut self, body: Entity, edit: BodyEdit) {
         self.requests.push_back(Request::Edit(body, edit));
     }
@@ -114,8 +114,8 @@ impl PhysicsControl {
 
     /// Makes the state that is shown the live one and resumes, forgetting the steps after it.
     ///
-    /// Entities are not rewound. Bodies spawned since go on from where they were last, those
-    /// despawned stay gone, and shapes, masses and joints are as the game last set them.
+    /// Entities are not rewound. Bodies spawned after that state continue from where they last were, and despawned
+    /// bodies stay despawned. Shapes, masses and joints keep the values that the game last set.
     pub fn continue_from_here(&mut self) {
         self.unpause(Request::ContinueFromHere);
     }
@@ -134,23 +134,23 @@ impl PhysicsControl {
         (self.paused, self.anomaly) = (true, Some(anomaly));
     }
 
-    /// The share of a step that has passed since the last, given that of a tick since the last tick.
+    /// Converts the fraction of a tick since the last tick into the fraction of a step since the last step.
     pub(crate) fn share_of_step(&self, share_of_tick: f32) -> f32 {
         (self.progress + self.speed * share_of_tick).min(1.0)
     }
 
-    /// Whether a kinematic body that is moved now has a step coming in which to get there.
+    /// Whether a step is coming in which a kinematic body that is moved now can reach its target.
     pub(crate) fn time_passes(&self) -> bool {
         let goes_on = !self.paused && (self.tick.is_some() || !self.clock_is_paused);
         goes_on || self.tick.map_or(self.step_owed, |tick| tick.steps)
     }
 
-    /// Under a paused clock alone, bodies stay where they were last drawn.
+    /// If only the virtual clock is paused, bodies stay where they were last drawn.
     pub(crate) fn shows_exact_poses(&self) -> bool {
         self.paused
     }
 
-    /// Whether a single step waits for time that the clock will not give.
+    /// Whether a single step is pending while the virtual clock is paused.
     pub(crate) fn lacks_time(&self) -> bool {
         self.step_owed && self.clock_is_paused
     }
@@ -159,7 +159,7 @@ impl PhysicsControl {
         self.tick.is_some()
     }
 
-    /// Settles whether this run of physics' schedule steps.
+    /// Decides whether this run of the physics schedule takes a step.
     pub(crate) fn begin_tick(&mut self, time_passes: bool, is_wide: bool) {
         let steps = (time_passes || self.lacks_time()) && self.is_stepping();
         self.step_owed &= !steps;
@@ -173,20 +173,20 @@ impl PhysicsControl {
         self.tick.take_if(|tick| tick.is_wide == is_wide);
     }
 
-    /// Whether this run of physics' schedule takes a step, or outside one whether the next will.
+    /// Whether this run of the physics schedule takes a step. Between runs, whether the next one will.
     pub(crate) fn is_stepping(&self) -> bool {
         let is_due = || self.step_owed || (!self.paused && self.progress + self.speed >= 1.0);
         self.tick.map_or_else(is_due, |tick| tick.steps)
     }
 }
 
-/// A run condition for systems in physics' schedule, so that they run once for each live step:
-/// they rest in a pause, take part in single steps, and slow down with slow motion.
+/// A run condition that makes a system in the physics schedule run once per live step. The system stops in a pause,
+/// runs in single steps, and slows down in slow motion.
 pub fn physics_is_stepping(control: Res<PhysicsControl>) -> bool {
     control.is_stepping()
 }
 
-/// A run condition that holds while physics is paused, for systems in any schedule.
+/// A run condition that is true while physics is paused, for systems in any schedule.
 pub fn physics_is_paused(control: Res<PhysicsControl>) -> bool {
     control.is_paused()
 }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-/// What the last step cost, by [`PhysicsSystems`](crate::PhysicsSystems), and what it worked on.
+/// The time that each of the [`PhysicsSystems`](crate::PhysicsSystems) took in the last step, and counts of what was
+/// simulated.
 #[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -38,7 +39,7 @@ pub struct PhysicsDiagnostics {
     pub islands: usize,
     /// The number of impacts that sweeping found.
     pub impacts: usize,
-    /// The number of contacts and joints that give way under their load, because holding them would cost too much.
+    /// The number of contacts and joints that yield under their load, because holding it would take too many substeps.
     pub overloaded: usize,
 }
 

@@ -11,9 +11,9 @@ use crate::simulation::Body;
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct PhysicsEnergy {
-    /// Of motion, rotation included.
+    /// Kinetic energy, both linear and rotational.
     pub kinetic: f64,
-    /// Of height above the origin, with each body's [`GravityScale`](crate::GravityScale).
+    /// Potential energy relative to the origin, using each body's [`GravityScale`](crate::GravityScale).
     pub gravitational: f64,
     /// Stored in [`JointSpring`](crate::JointSpring)s.
     pub elastic: f64,

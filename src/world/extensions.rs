@@ -1,4 +1,4 @@
-//! Room in a world for the state of the modules that are built on it, such as the snapshot cache.
+//! Per-world storage for the modules that are built on top of the world, such as the snapshot cache.
 
 use std::any::{Any, TypeId};
 

@@ -1,4 +1,4 @@
-//! Remembers what is wrong, so that each fault is reported once while it lasts.
+//! Tracks current errors, so that each is reported only once, however long it lasts.
 
 use std::mem::discriminant;
 
@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use crate::error::PhysicsProblem;
 use crate::validation::Checked;
 
-/// The things that can be wrong with one entity at the same time, or with the settings.
+/// What a fault is about. An entity can have one fault per subject at a time, and so can each setting.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Subject {
     Body,
@@ -25,7 +25,7 @@ const OF_AN_ENTITY: [Subject; 5] = {
     [Body, Collider, Joint, Load, Id]
 };
 
-/// All that is wrong with one entity.
+/// All the current faults of one entity.
 pub type Standing = Vec<(Subject, PhysicsProblem)>;
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl Faults {
         }
     }
 
-    /// Reports a problem that does not last.
+    /// Reports a one-off problem.
     pub fn note(&mut self, entity: Entity, problem: PhysicsProblem) {
         self.unreported.push((Some(entity), problem));
     }

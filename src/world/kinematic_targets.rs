@@ -1,8 +1,8 @@
 //! Kinematic targets: where a game has sent each kinematic body by writing its `Transform`.
 //!
-//! Each step gives the body the velocity that leads there, so that it pushes and carries what it
-//! touches. A write in a fixed tick is reached in one step. One from a frame is given as long as the
-//! frames took, so that the velocity is steady however the frames fall between the steps.
+//! Each step gives the body the velocity that takes it there, so it pushes and carries what it touches. A target
+//! written in a fixed tick is reached in one step. A target written once per frame is reached over the time that the
+//! frames took, so the velocity is steady however frames and steps line up.
 
 use std::collections::BTreeMap;
 
@@ -12,26 +12,25 @@ use serde::{Deserialize, Serialize};
 use crate::math::{Pose, Rot};
 use crate::simulation::BodyId;
 
-/// The share of the delay left by a long frame that each later write makes up.
+/// A long frame leaves the body lagging. Each later write makes up this fraction of the lag.
 const CATCH_UP: f32 = 0.05;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct KinematicTargets {
     pub by_body: BTreeMap<BodyId, KinematicTarget>,
-    /// The simulated time that the game's frames have stood for, in seconds.
+    /// The simulated time that the game's frames add up to, in seconds.
     pub now: f64,
-    /// `now` when the last step began. What is written later and at the same time is from a tick.
+    /// The value of `now` when the last step began. A later write with the same `now` comes from a fixed tick.
     pub stepped_at: f64,
     #[serde(default)]
     pub fast_writes: BTreeMap<BodyId, FastWrite>,
 }
 
-/// A write that moves a body suspiciously fast. It is a teleport, unless the next write goes on at
-/// the same speed.
+/// A write that moves a body suspiciously fast. It is a teleport, unless the next write continues at the same speed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct FastWrite {
     pub velocity: Vec3,
-    /// What turning adds to the speed of its surface.
+    /// The surface speed that comes from the body's rotation.
     pub turning_speed: f32,
     /// The step from which a write no longer counts as the next.
     pub until: u64,
@@ -42,7 +41,7 @@ pub struct FastWrite {
 pub struct KinematicTarget {
     pub position: Option<Goal<Vec3, Vec3>>,
     pub rotation: Option<Goal<Rot, Quat>>,
-    /// The linear and angular velocity that the game gave it, which it has when there is no goal.
+    /// The linear and angular velocity that the game set. The body uses them when it has no goal.
     pub own: [Vec3; 2],
     /// The velocities that it was last given to reach its goals. Any other value is the game's write.
     pub given: [Vec3; 2],
@@ -52,9 +51,9 @@ pub struct KinematicTarget {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Goal<World, Local> {
     pub world: World,
-    /// What the `Transform` says, and goes on saying until the body is there.
+    /// The value written to the `Transform`, which keeps it until the body arrives.
     pub local: Local,
-    /// It was written outside the fixed ticks, so the `Transform` moves in every frame by itself.
+    /// It was written outside the fixed ticks, so the game already moves the `Transform` in every frame.
     pub is_from_frame: bool,
     pub written_at: f64,
     pub seconds_left: f32,
@@ -102,11 +101,11 @@ impl KinematicTargets {
 }
 
 impl<W, L> Goal<W, L> {
-    /// Spends a step, and gives the share of the way that it covers; `None` after the arrival.
+    /// Advances by one step, and returns the fraction of the remaining distance that it covers. `None` after arrival.
     pub fn advance(goal: &mut Option<Self>, step: f32) -> Option<(&W, f32)> {
         goal.take_if(|goal| goal.seconds_left < 0.0);
         let goal = goal.as_mut()?;
-        // The slack keeps rounding from leaving a sliver of the way for another step.
+        // The margin stops rounding errors from leaving a tiny remainder for another step.
         let arrives = goal.seconds_left < 1.001 * step;
         let share = if arrives {
             1.0

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Default)]
 pub struct Loading {
-    /// Each entity that is marked as loading, with itself and its ancestors.
+    /// For each entity that is marked as loading, its lineage: the entity itself and its ancestors.
     lineages: EntityHashMap<Vec<Entity>>,
     /// How many of those lineages each entity is in.
     counts: EntityHashMap<usize>,
     pub level: Level,
-    /// A body has begun or ceased to wait for the level.
+    /// A body has started or stopped waiting for the level.
     pub waiters_changed: bool,
 }
 
@@ -53,12 +53,12 @@ impl Loading {
             || self.level.waiting.contains(&entity)
     }
 
-    /// Each begins with an entity that is loading.
+    /// Each lineage starts with an entity that is loading.
     pub fn lineages(&self) -> impl Iterator<Item = &Vec<Entity>> {
         self.lineages.values()
     }
 
-    /// Sets whom an entity holds up, and gives those whose waiting has begun or ended.
+    /// Sets which entities wait for this one. Returns the entities that started or stopped waiting.
     pub fn set(&mut self, entity: Entity, lineage: Vec<Entity>) -> Vec<Entity> {
         let mut changed = Vec::new();
         for &waiter in &lineage {

@@ -1,4 +1,4 @@
-//! One physics world: the simulation, which entity is what in it, and the resources that a game sets.
+//! One physics world: the simulation, its mapping to entities, and the resources that a game sets.
 //!
 //! This is data. The systems that work on it are in `sync`, `rewind` and `step`.
 

@@ -14,7 +14,7 @@ pub struct ParentFrame {
     /// The nearest dynamic or kinematic body above it.
     #[entities]
     pub moving_ancestor: Option<Entity>,
-    /// Where the parent is in the world; `None` at the identity, which spares writeback the sums.
+    /// The parent's world transform. `None` for the identity, which saves writeback the arithmetic.
     pub placement: Option<Placement>,
 }
 

@@ -19,8 +19,8 @@ use crate::simulation::{
     Body, BodyId, BodyKind, ColliderId, Command, JointId, Push, Simulation, State,
 };
 
-/// The simulation behind the components. While history is scrubbed, it answers for the state that
-/// is shown, as the components do.
+/// The simulation behind the components. While history is scrubbed, it reports the state that is shown, as the
+/// components do.
 #[derive(Resource, Default)]
 pub struct PhysicsWorld {
     /// The newest state, which the game's changes always go to.
@@ -34,7 +34,7 @@ pub struct PhysicsWorld {
     pub(crate) commands_stepped: u64,
     /// The commands since the last step, while history is recorded.
     pub(crate) journal: Option<Vec<Command>>,
-    /// This step's loads on kinematic bodies, which only their controllers heed.
+    /// This step's forces and impulses on kinematic bodies. Only their controllers use them.
     pub(crate) kinematic_loads: BTreeMap<BodyId, Push>,
     /// The bodies with forces from a frame that have time left to act.
     pub(crate) timed_forces: Vec<Entity>,
@@ -43,7 +43,7 @@ pub struct PhysicsWorld {
     pub(crate) exact_transforms: Vec<(Entity, Vec3, Quat)>,
     pub(crate) active_collisions: ActiveCollisions,
     pub(crate) sent_events: SentEvents,
-    /// The times of the step that is under way.
+    /// The timings of the current step.
     pub(crate) timings: PhysicsDiagnostics,
     pub(crate) extensions: Extensions,
 }
@@ -54,7 +54,7 @@ pub struct WorldState {
     #[deref]
     pub simulation: Simulation,
     pub steps: u64,
-    /// How many of the game's commands it has had.
+    /// How many of the game's commands have been applied to it.
     pub commands_had: u64,
 }
 
@@ -80,8 +80,8 @@ impl fmt::Debug for PhysicsWorld {
 }
 
 impl PhysicsWorld {
-    /// A hash of every body's pose, velocity and sleep state. Runs that agree bit for bit have the same
-    /// hash. Another release of this crate may simulate other bits.
+    /// A hash of every body's pose, velocity and sleep state. Runs that agree bit for bit have the same hash. Another
+    /// release of this crate may give different results.
     pub fn hash(&self) -> u64 {
         self.shown().state.hash()
     }
@@ -96,13 +96,13 @@ impl PhysicsWorld {
         self.past.is_none()
     }
 
-    /// Whether an entity is simulated as a body. It is not while it is faulty or disabled, nor in a
-    /// frame from before it was spawned.
+    /// Whether an entity is simulated as a body. False while it is invalid or disabled, and in a past state from
+    /// before it was spawned.
     pub fn has_body(&self, entity: Entity) -> bool {
         self.body_id(entity).is_some()
     }
 
-    /// How the joint on an entity stands; `None` while it is faulty, broken or lacks a body.
+    /// The state of the joint on an entity. `None` while the joint is invalid, broken or missing a body.
     pub fn joint(&self, joint: Entity) -> Option<JointReading> {
         let reading = self.shown().state.joint_reading(self.joint_id(joint)?);
         Some(JointReading {
@@ -114,8 +114,8 @@ impl PhysicsWorld {
         })
     }
 
-    /// A joint's place in the simulation. Work in this order, and results will not depend on the order
-    /// of Bevy's queries.
+    /// A joint's index in the simulation. Process joints in this order, so results do not depend on Bevy's query
+    /// order.
     pub fn joint_index(&self, joint: Entity) -> Option<usize> {
         self.joint_id(joint).map(Into::into)
     }
@@ -126,8 +126,8 @@ impl PhysicsWorld {
         self.shown().state.validate()
     }
 
-    /// The state that components, queries and the debugger show: the live one, unless history is
-    /// scrubbed. Whatever reads the world for a game starts here, and so need not ask which it is.
+    /// The state that components, queries and the debugger show. It is the live state, unless history is scrubbed.
+    /// Code that reads the world for a game starts here, so it need not check which state that is.
     #[inline]
     pub(crate) fn shown(&self) -> &WorldState {
         self.past.as_deref().unwrap_or(&self.live)
@@ -137,7 +137,7 @@ impl PhysicsWorld {
         self.phase != Phase::BetweenSteps
     }
 
-    /// What an entity is in the live simulation, whichever is shown.
+    /// An entity's ids in the live simulation, whichever state is shown.
     pub(crate) fn live_handles(&self, entity: Entity) -> Handles {
         self.registry.handles(entity)
     }
@@ -180,12 +180,12 @@ impl PhysicsWorld {
         id.filter(|&id| self.shows(&self.registry.colliders[id]))
     }
 
-    /// Whether the state that is shown holds what a record stands for.
+    /// Whether the record's object exists in the state that is shown.
     pub(crate) fn shows<T>(&self, record: &Record<T>) -> bool {
         record.since < self.shown().commands_had
     }
 
-    /// The simulation that a live body's components show: the live one, if it is not in the past one.
+    /// The state that a live body's components show. That is the live state if the body is not in the past one.
     pub(crate) fn showing(&self, id: BodyId) -> &WorldState {
         if self.shows(&self.registry.bodies[id]) {
             self.shown()
@@ -210,7 +210,7 @@ impl PhysicsWorld {
         (!self.live_body(id).is_static()).then(|| self.intended_pose(id))
     }
 
-    /// What a body's components are to hold, if they show this state.
+    /// The values that a body's components should hold to show this state.
     #[inline(always)]
     pub(crate) fn output(&self, state: &State, id: BodyId) -> BodyOutput {
         let (registry, body) = (&self.registry, state.body(id));

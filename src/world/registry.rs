@@ -21,7 +21,7 @@ pub struct Registry {
     pub bodies: Slots<BodyId, BodyRecord>,
     pub colliders: Slots<ColliderId, Record<ColliderDef>>,
     pub joints: Slots<JointId, Record<JointDef>>,
-    /// For each entity, the joints that name it, whether or not it is a body yet.
+    /// For each entity, the joints that refer to it, whether or not it is a body yet.
     pub named_by: EntityHashMap<EntityHashSet>,
     /// The bodies that have a moving body among their ancestors.
     pub nested_bodies: BTreeSet<BodyId>,
@@ -29,7 +29,7 @@ pub struct Registry {
     pub kinematic_targets: KinematicTargets,
     pub loading: Loading,
     pub scenery: Scenery,
-    /// The entities that may have changed since the last snapshot; `None` stands for all.
+    /// The entities that may have changed since the last snapshot. `None` means all of them.
     pub dirty: Option<EntityHashSet>,
     last_serial: u64,
 }
@@ -37,14 +37,14 @@ pub struct Registry {
 /// The ids of an entity's body, collider and joint. It has none while it is faulty, disabled or waiting.
 #[derive(Clone, Copy, Default, MapEntities, Serialize, Deserialize)]
 pub struct Handles {
-    /// Its own, or its nearest ancestor's.
+    /// Its own `PhysicsId`, or its nearest ancestor's.
     pub id: Option<PhysicsId>,
     /// Its place in the order in which entities were first synced in.
     pub serial: u64,
     pub body: Option<BodyId>,
     pub collider: Option<ColliderId>,
     pub joint: Option<JointId>,
-    /// The entities that its joint names.
+    /// The two entities that its joint refers to.
     #[entities]
     pub joins: Option<[Entity; 2]>,
     #[serde(default)]
@@ -53,7 +53,7 @@ pub struct Handles {
     pub is_scenery: bool,
 }
 
-/// What work is ordered by, since the values of entities and their order in tables depend on all
+/// The key that work is sorted by. `Entity` values and table order are unsuitable, because they depend on everything
 /// else that the game does.
 pub type Order = (Option<PhysicsId>, u64);
 
@@ -67,8 +67,8 @@ pub type BodyRecord = Record<ParentFrame>;
 
 pub struct Record<T> {
     pub entity: Entity,
-    /// How many commands came before the one that added it. A past state that has had no more than
-    /// that does not hold it, whatever else it may hold under the same id.
+    /// The number of commands before the one that added this object. A past state with no more commands than that does
+    /// not contain it, though it may hold another object under the same id.
     pub since: u64,
     pub data: T,
 }
@@ -104,7 +104,7 @@ impl Registry {
         self.handles.get(&entity)?.body
     }
 
-    /// The body that an entity is, or else has a collider in.
+    /// The entity's own body, or else the body that its collider belongs to.
     pub fn body_of_part(&self, entity: Entity) -> Option<BodyId> {
         let handles = self.handles(entity);
         let of_collider = handles.collider.map(|id| self.colliders[id].data.body);
@@ -116,13 +116,13 @@ impl Registry {
             return;
         };
         dirty.insert(entity);
-        // A game that has stopped taking snapshots must not pay for all that it ever spawns.
+        // Bounds the set, in case the game stops taking snapshots but keeps spawning entities.
         if dirty.len() > 2 * self.handles.len() + 1024 {
             self.dirty = None;
         }
     }
 
-    /// Sets the entities that a joint names.
+    /// Sets the entities that a joint refers to.
     pub fn set_joined(&mut self, joint: Entity, names: Option<[Entity; 2]>) {
         let old = self.handles(joint).joins;
         if old == names {
@@ -152,7 +152,7 @@ impl Registry {
         handles.joint.inspect(|&id| self.joints.remove(id));
     }
 
-    /// Gives an entity handles whose ids are free here, and that a state holds already.
+    /// Registers an entity under ids that `state` already uses, and that are free in this registry.
     pub fn reinstate(
         &mut self,
         entity: Entity,

@@ -1,7 +1,7 @@
-//! Tells scenery that an update of a game has added from scenery that a saved game has destroyed.
+//! Distinguishes scenery that a game update has added from scenery that was destroyed in a saved game.
 //!
-//! Both are in the app that loads, and not in the save. So a save lists what was destroyed, by where
-//! it was spawned.
+//! Both exist in the app that loads the save, but not in the save. So a save lists the spawn points of what was
+//! destroyed.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const MOST_REMOVALS: usize = 1 << 18;
 pub struct SpawnPoint([i32; 3], u32);
 
 impl SpawnPoint {
-    /// In millimetres.
+    /// The position is rounded to millimetres.
     pub fn new(position: Vec3, collider: Option<&Collider>) -> Self {
         Self(
             (position * 1e3).round().as_ivec3().into(),
@@ -29,16 +29,16 @@ impl SpawnPoint {
     }
 }
 
-/// The leading bits of its volume, which rounding leaves alone.
+/// The leading bits of the shape's volume, which rounding errors do not affect.
 pub fn size_of_shape(collider: Option<&Collider>) -> u32 {
     let solid = collider.and_then(|collider| collider.solid().ok());
     solid.map_or(0, |solid| (solid.mass.mass.to_bits() + (1 << 7)) >> 8)
 }
 
-/// What a snapshot holds.
+/// The scenery data that a snapshot stores.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Scenery {
-    /// Stands for this run of the game.
+    /// Identifies this run of the game.
     pub run: u64,
     pub removed: Arc<BTreeSet<SpawnPoint>>,
 }

@@ -1,4 +1,4 @@
-//! Tells the events that a rewound simulation sends again from those that it has never sent.
+//! Distinguishes new events from those that a rewound simulation sends a second time.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use crate::simulation::{ColliderId, JointId};
 /// How many events are remembered.
 const MEMORY: usize = 1 << 16;
 
-/// An event by the simulation's ids, which unlike entities are the same in a replay.
+/// Identifies an event by simulation ids, which, unlike entities, are the same in a replay.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EventKey {
     Start([ColliderId; 2]),

@@ -31,16 +31,16 @@ impl Default for Gravity {
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct PhysicsSettings {
-    /// The fewest substeps that the solver divides a step into, from 1 to 256; 4 by default.
+    /// The minimum number of solver substeps per step, from 1 to 256. The default is 4.
     pub substeps: u32,
     /// Whether the solver starts from the last step's impulses. Stacks need it.
     pub warm_starting: bool,
-    /// Whether fast bodies are swept, so that they cannot pass through things.
+    /// Whether continuous collision detection is on. It sweeps fast bodies, so they cannot tunnel through things.
     pub ccd: bool,
     /// Whether bodies at rest fall asleep.
     pub sleeping: bool,
-    /// Whether `Transform`s are drawn between the last two fixed steps, which makes motion smooth
-    /// at any frame rate and up to a step late. It does not affect results.
+    /// Whether `Transform`s are interpolated between the last two fixed steps. Motion is then smooth at any frame
+    /// rate, but lags by up to one step. It does not affect results.
     pub interpolation: bool,
     /// How bodies in flight or on springs are moved.
     pub integrator: Integrator,
@@ -56,7 +56,7 @@ pub struct PhysicsSettings {
 }
 
 impl PhysicsSettings {
-    /// Those that affect results, unchecked.
+    /// The settings that affect results, not yet validated.
     pub(crate) fn for_simulation(&self, time_step: f32, gravity: Vec3) -> Settings {
         Settings {
             time_step,
@@ -70,7 +70,7 @@ impl PhysicsSettings {
         }
     }
 
-    /// Replaces those that affect results.
+    /// Replaces the settings that affect results.
     pub(crate) fn with(self, settings: Settings) -> Self {
         Self {
             substeps: settings.substeps,

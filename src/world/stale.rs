@@ -1,4 +1,4 @@
-//! The components that are out of date for another reason than a step.
+//! The components that are out of date for a reason other than a step.
 
 use bevy::prelude::*;
 
@@ -8,10 +8,10 @@ use crate::simulation::BodyId;
 /// The components that are out of date.
 #[derive(Default)]
 pub struct StaleComponents {
-    /// Bodies, and whether each one's `Transform` is right as it is.
+    /// Bodies to update, and whether each one's `Transform` should be left as it is.
     pub bodies: Vec<(BodyId, bool)>,
     pub masses: Vec<BodyId>,
-    /// What the entities that have ceased to be bodies are left with.
+    /// The final component values for entities that are no longer bodies.
     pub removed: Vec<(Entity, BodyOutput)>,
 }
 
@@ -26,7 +26,7 @@ impl StaleComponents {
     }
 }
 
-/// What a body's components are to show.
+/// The values to write to a body's components.
 #[derive(Clone, Copy)]
 pub struct BodyOutput {
     pub pose: Pose,

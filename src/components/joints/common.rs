@@ -1,4 +1,4 @@
-//! What can be done with a joint of any kind.
+//! The interface shared by all kinds of joint.
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;

@@ -22,10 +22,10 @@ macro_rules! joint {
         #[type_path = "bevy_impetus"]
         #[non_exhaustive]
         pub struct $name {
-            /// The body that the coordinates are measured from.
+            /// The first body, which the joint's coordinates are measured from.
             #[entities]
             pub body1: Entity,
-            /// The body whose motion they measure.
+            /// The second body, whose motion the coordinates measure.
             #[entities]
             pub body2: Entity,
             /// The joint's frame on the first body.
@@ -34,15 +34,15 @@ macro_rules! joint {
             pub frame2: JointFrame,
             /// Whether the two bodies collide with each other. By default they do not.
             pub collide: bool,
-            /// It breaks when its force over a step is more than this, in newtons.
+            /// The joint breaks when its average force over a step exceeds this, in newtons.
             pub break_force: Option<f32>,
-            /// It breaks when its torque over a step is more than this, in newton metres.
+            /// The joint breaks when its average torque over a step exceeds this, in newton metres.
             pub break_torque: Option<f32>,
             $($(#[$field_doc])* pub $field: $type,)*
         }
 
         impl $name {
-            /// Joins two bodies at their origins, with frames turned as the bodies are.
+            /// Joins two bodies at their origins. Each joint frame is aligned with its body's axes.
             pub fn new(body1: Entity, body2: Entity) -> Self {
                 let (frame1, frame2) = default();
                 Self {
@@ -52,40 +52,40 @@ macro_rules! joint {
                 }
             }
 
-            /// Holds both bodies at this point of the world.
+            /// Anchors both bodies at this point in world space.
             pub const fn with_anchor(mut self, anchor: Vec3) -> Self {
                 self.frame1.anchor = JointAnchor::FromGlobal(anchor);
                 self.frame2.anchor = JointAnchor::FromGlobal(anchor);
                 self
             }
 
-            /// Holds the first body at this point of its own frame.
+            /// Anchors the first body at this point in its local space.
             pub const fn with_local_anchor1(mut self, anchor: Vec3) -> Self {
                 self.frame1.anchor = JointAnchor::Local(anchor);
                 self
             }
 
-            /// Holds the second body at this point of its own frame.
+            /// Anchors the second body at this point in its local space.
             pub const fn with_local_anchor2(mut self, anchor: Vec3) -> Self {
                 self.frame2.anchor = JointAnchor::Local(anchor);
                 self
             }
 
-            /// Turns both frames this way in the world, so that the bodies' present rotations are
-            /// the joint's zero. With the identity, the joint's axis is given in world axes.
+            /// Gives both frames this rotation in world space, so the bodies' current rotations become the joint's
+            /// zero. Pass the identity to specify the joint's axis in world axes.
             pub const fn with_basis(mut self, basis: Quat) -> Self {
                 self.frame1.basis = JointBasis::FromGlobal(basis);
                 self.frame2.basis = JointBasis::FromGlobal(basis);
                 self
             }
 
-            /// Turns the first frame this way relative to its body.
+            /// Sets the rotation of the first frame relative to its body.
             pub const fn with_local_basis1(mut self, basis: Quat) -> Self {
                 self.frame1.basis = JointBasis::Local(basis);
                 self
             }
 
-            /// Turns the second frame this way relative to its body.
+            /// Sets the rotation of the second frame relative to its body.
             pub const fn with_local_basis2(mut self, basis: Quat) -> Self {
                 self.frame2.basis = JointBasis::Local(basis);
                 self
@@ -112,7 +112,7 @@ macro_rules! joint {
     };
 }
 
-/// Adds the builders that drive a joint's one free motion.
+/// Adds the motor and spring builders for a joint with one free axis.
 macro_rules! drives {
     ($freedom:ident) => {
         /// Drives the joint at a speed, or to a position.
@@ -130,16 +130,16 @@ macro_rules! drives {
 }
 
 joint! {
-    /// Governs the distance between two anchors: a rod, a rope or a spring.
+    /// Constrains the distance between two anchors, to make a rod, a rope or a spring.
     DistanceJoint {
-        /// Equal limits make a rod. With no limits, motor or spring, both limits are set to the
-        /// distance at which the joint finds its anchors.
+        /// The limits, motor and spring of the distance. Equal limits make a rod. If there are no limits, motor or
+        /// spring, both limits are set to the initial distance between the anchors.
         distance: JointFreedom = JointFreedom::FREE,
     }
 }
 
 impl DistanceJoint {
-    /// Holds each body at its own point of the world.
+    /// Anchors each body at its own point in world space.
     pub const fn with_anchors(mut self, anchor1: Vec3, anchor2: Vec3) -> Self {
         self.frame1.anchor = JointAnchor::FromGlobal(anchor1);
         self.frame2.anchor = JointAnchor::FromGlobal(anchor2);
@@ -151,7 +151,7 @@ impl DistanceJoint {
         self.with_limits(length, length)
     }
 
-    /// Keeps the distance within a range. From zero, that makes a rope.
+    /// Keeps the distance within a range. A `min` of zero makes a rope.
     pub const fn with_limits(mut self, min: f32, max: f32) -> Self {
         self.distance.limits = Some((min, max));
         self
@@ -163,15 +163,15 @@ impl DistanceJoint {
 joint! {
     /// A hinge: the bodies share a point and turn about one axis.
     RevoluteJoint {
-        /// In the axes of the frames; Z by default.
+        /// The hinge axis, in the joint's frames. The default is Z.
         hinge_axis: Vec3 = Vec3::Z,
-        /// The second body's right-handed turn about the axis. It counts whole turns.
+        /// The second body's right-handed rotation about the axis. The angle does not wrap at a full turn.
         angle: JointFreedom = JointFreedom::FREE,
     }
 }
 
 impl RevoluteJoint {
-    /// Turns about this axis of the frames.
+    /// Sets the hinge axis, in the joint's frames.
     pub const fn with_hinge_axis(mut self, axis: Vec3) -> Self {
         self.hinge_axis = axis;
         self
@@ -187,9 +187,9 @@ impl RevoluteJoint {
 }
 
 joint! {
-    /// A slider: the bodies turn as one and slide along one axis.
+    /// A slider: the bodies slide along one axis, and cannot rotate relative to each other.
     PrismaticJoint {
-        /// In the axes of the frames; X by default.
+        /// The slider axis, in the joint's frames. The default is X.
         slider_axis: Vec3 = Vec3::X,
         /// How far the second anchor is along the axis from the first.
         travel: JointFreedom = JointFreedom::FREE,
@@ -197,7 +197,7 @@ joint! {
 }
 
 impl PrismaticJoint {
-    /// Slides along this axis of the frames.
+    /// Sets the slider axis, in the joint's frames.
     pub const fn with_slider_axis(mut self, axis: Vec3) -> Self {
         self.slider_axis = axis;
         self
@@ -215,11 +215,11 @@ impl PrismaticJoint {
 joint! {
     /// A ball and socket: the bodies share a point and turn freely about it.
     SphericalJoint {
-        /// In the axes of the frames; Y by default.
+        /// The twist axis, in the joint's frames. The default is Y.
         twist_axis: Vec3 = Vec3::Y,
-        /// The most that the two bodies' twist axes may part: a cone's half angle, in radians.
+        /// The maximum angle between the two bodies' twist axes, in radians. This is the half angle of a cone.
         swing_limit: Option<f32> = None,
-        /// The second body's right-handed turn about the twist axis.
+        /// The second body's right-handed rotation about the twist axis.
         twist: JointFreedom = JointFreedom::FREE,
         /// Its swing about each of the two [`swing_axes`](Self::swing_axes).
         swing: [JointFreedom; 2] = [JointFreedom::FREE; 2],
@@ -231,7 +231,7 @@ joint! {
 }
 
 impl SphericalJoint {
-    /// Twists about this axis of the frames.
+    /// Sets the twist axis, in the joint's frames.
     pub const fn with_twist_axis(mut self, axis: Vec3) -> Self {
         self.twist_axis = axis;
         self
@@ -262,7 +262,7 @@ impl SphericalJoint {
         self
     }
 
-    /// Resists every turn with up to this torque about each axis, by motors that stand still.
+    /// Adds joint friction of up to this torque about each axis, using motors with a target speed of zero.
     pub const fn with_friction(mut self, max_torque: f32) -> Self {
         let brake = Some(JointMotor::new(0.0, max_torque));
         (self.twist.motor, self.swing[0].motor, self.swing[1].motor) = (brake, brake, brake);
@@ -277,8 +277,8 @@ impl SphericalJoint {
         self
     }
 
-    /// The axes of [`swing`](Self::swing) in the first frame: where Y and Z go in the shortest turn
-    /// from X to the twist axis.
+    /// The axes of [`swing`](Self::swing) in the first frame. They are Y and Z, rotated by the shortest arc from X to
+    /// the twist axis.
     pub fn swing_axes(&self) -> [Vec3; 2] {
         let turn = crate::math::Rot::from_arc(Vec3::X, self.twist_axis.normalize_or(Vec3::X));
         [turn * Vec3::Y, turn * Vec3::Z]
@@ -286,24 +286,24 @@ impl SphericalJoint {
 }
 
 joint! {
-    /// A weld: the two frames are held together. To weld bodies as they stand, give it
+    /// A weld: the two frames are held together. To weld bodies in their current poses, use
     /// [`with_anchor`](Self::with_anchor) and [`with_basis`](Self::with_basis).
     FixedJoint {
-        /// Makes the weld yield. The target is unused, and a stiffness and a damping serve for both
-        /// shifts and turns.
+        /// Makes the weld springy. The spring's target is ignored. A stiffness and a damping apply to both translation
+        /// and rotation.
         spring: Option<JointSpring> = None,
     }
 }
 
 impl FixedJoint {
-    /// Makes the weld yield like this spring.
+    /// Makes the weld flex like this spring.
     pub const fn with_spring(mut self, spring: JointSpring) -> Self {
         self.spring = Some(spring);
         self
     }
 }
 
-/// Leaves the joint on this entity slack. A joint that breaks gets it; remove it to mend the joint.
+/// Disables the joint on this entity. It is inserted when a joint breaks. Remove it to repair the joint.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
 )]

@@ -1,6 +1,6 @@
-//! Joints are entities of their own that name two bodies.
+//! Joints. Each joint is an entity of its own that refers to two bodies.
 //!
-//! Each has a frame on either body, and its coordinates are zero where the two frames coincide.
+//! A joint has one frame on each body. Its coordinates are zero when the two frames coincide.
 
 mod common;
 mod kinds;

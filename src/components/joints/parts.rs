@@ -3,25 +3,25 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Where a joint holds a body, and how it is turned there.
+/// The position and orientation of a joint on one of its bodies.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct JointFrame {
-    /// The point that is held.
+    /// The attachment point.
     pub anchor: JointAnchor,
     /// The axes that the joint's own axis is given in.
     pub basis: JointBasis,
 }
 
-/// The point at which a joint holds a body.
+/// The point at which a joint is attached to a body.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub enum JointAnchor {
     /// Relative to the body's origin, in its axes.
     Local(Vec3),
-    /// In the world. It is made local when the joint first finds both its bodies.
+    /// In world space. It is converted to local space as soon as both bodies exist.
     FromGlobal(Vec3),
 }
 
@@ -31,14 +31,14 @@ impl Default for JointAnchor {
     }
 }
 
-/// How a joint's frame is turned on a body.
+/// The orientation of a joint's frame on a body.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub enum JointBasis {
     /// Relative to the body.
     Local(Quat),
-    /// In the world. It is made local when the joint first finds both its bodies.
+    /// In world space. It is converted to local space as soon as both bodies exist.
     FromGlobal(Quat),
 }
 
@@ -48,13 +48,13 @@ impl Default for JointBasis {
     }
 }
 
-/// What acts on a motion that a joint leaves free. Its coordinate is in metres or radians.
+/// The limits, motor and spring on one free axis of a joint. The axis's coordinate is in metres or radians.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointFreedom {
-    /// The least and the greatest coordinate. Either may be infinite.
+    /// The minimum and maximum of the coordinate. Either may be infinite.
     pub limits: Option<(f32, f32)>,
     /// Drives the coordinate at a speed, or to a position.
     pub motor: Option<JointMotor>,
@@ -63,7 +63,7 @@ pub struct JointFreedom {
 }
 
 impl JointFreedom {
-    /// Nothing acts on the motion.
+    /// No limits, motor or spring.
     pub const FREE: Self = Self {
         limits: None,
         motor: None,
@@ -71,7 +71,7 @@ impl JointFreedom {
     };
 }
 
-/// Drives a joint at a speed, or to a position. With a speed of zero it is the joint's friction.
+/// Drives a joint at a speed, or to a position. With a target speed of zero, it acts as joint friction.
 ///
 /// It never takes the joint past a limit, however strong it is.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,14 +87,14 @@ pub struct JointMotor {
     #[serde(default)]
     #[reflect(default)]
     pub target_position: Option<f32>,
-    /// The greatest speed on the way to the target position, in metres or radians per second.
+    /// The maximum speed on the way to the target position, in metres or radians per second.
     #[serde(default)]
     #[reflect(default)]
     pub max_speed: Option<f32>,
 }
 
 impl JointMotor {
-    /// A motor that reaches for this speed with at most this force or torque.
+    /// A motor that drives towards this speed with at most this force or torque.
     pub const fn new(target_velocity: f32, max_force: f32) -> Self {
         Self {
             target_velocity,
@@ -112,7 +112,7 @@ impl JointMotor {
         }
     }
 
-    /// Goes to its position no faster than this.
+    /// Limits the speed at which the motor moves to its target position.
     pub const fn with_max_speed(mut self, max_speed: f32) -> Self {
         self.max_speed = Some(max_speed);
         self
@@ -128,16 +128,16 @@ impl JointMotor {
 pub struct JointSpring {
     /// The coordinate at rest, in metres or radians.
     pub target: f32,
-    /// How often it would swing without damping, in hertz, with all the mass that is joined rigidly
-    /// behind it. It must be zero if there is a stiffness.
+    /// The undamped frequency, in hertz, taking into account all the mass that is rigidly attached behind the spring.
+    /// It must be zero if there is a stiffness.
     pub frequency: f32,
-    /// At 0 it swings for ever, and at 1 it just fails to overshoot. It goes with a frequency.
+    /// 0 oscillates for ever, and 1 is critical damping. Used with `frequency`.
     pub damping_ratio: f32,
-    /// In N/m, or in N m/rad for a turn.
+    /// In N/m, or in N m/rad for a rotation.
     #[serde(default)]
     #[reflect(default)]
     pub stiffness: Option<f32>,
-    /// In N s/m, or in N m s/rad for a turn. It goes with a stiffness.
+    /// In N s/m, or in N m s/rad for a rotation. Used with `stiffness`.
     #[serde(default)]
     #[reflect(default)]
     pub damping: f32,
@@ -155,8 +155,8 @@ impl JointSpring {
         }
     }
 
-    /// A spring in N/m and N s/m that rests at the coordinate zero. For a turn the units are
-    /// N m/rad and N m s/rad. With a stiffness of zero it is a damper.
+    /// A spring in N/m and N s/m that rests at the coordinate zero. For a rotation, the units are N m/rad and N m
+    /// s/rad. A stiffness of zero makes a pure damper.
     pub const fn from_stiffness(stiffness: f32, damping: f32) -> Self {
         Self {
             stiffness: Some(stiffness),
@@ -165,26 +165,26 @@ impl JointSpring {
         }
     }
 
-    /// Rests at this coordinate instead.
+    /// Sets the coordinate at which the spring rests.
     pub const fn with_target(mut self, target: f32) -> Self {
         self.target = target;
         self
     }
 }
 
-/// How a joint stands, from [`PhysicsWorld::joint`](crate::PhysicsWorld::joint).
+/// The current state of a joint, from [`PhysicsWorld::joint`](crate::PhysicsWorld::joint).
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointReading {
-    /// The hinge's or the twist's angle, whole turns included, the slide's travel, or the distance.
+    /// The hinge or twist angle (including full turns), the slider's travel, or the distance.
     pub coordinate: f32,
-    /// How far the joint is from holding, in metres.
+    /// The position error of the constraint, in metres.
     pub linear_error: f32,
-    /// How far the joint is from holding, in radians.
+    /// The rotation error of the constraint, in radians.
     pub angular_error: f32,
-    /// The force on the second body, in world axes: the last step's whole impulse over its length.
+    /// The force on the second body, in world axes. It is the last step's total impulse divided by the time step.
     pub force: Vec3,
     /// The torque on the second body, likewise.
     pub torque: Vec3,

@@ -8,11 +8,11 @@ use bevy::prelude::*;
 pub struct MoveAndSlideConfig {
     /// The gap that it keeps from everything, in metres; 1 cm by default. It lets the shape pass over seams.
     pub skin_width: f32,
-    /// Which way is up, and the steepest slope that it walks up, in radians. It keeps its level speed
-    /// on gentler ones, and steeper ones stop it as walls do. By default it treats all surfaces alike.
+    /// The up direction, and the steepest walkable slope in radians. The shape keeps its horizontal speed on gentler
+    /// slopes, and steeper ones stop it like walls. By default, all surfaces are treated alike.
     pub walking: Option<(Dir3, f32)>,
-    /// The entity whose collider is being moved. That is passed over, its layers count, and contact
-    /// hooks are called.
+    /// The entity whose collider is being moved. If set, the move ignores that collider, uses its collision layers,
+    /// and calls contact hooks.
     pub collider: Option<Entity>,
 }
 

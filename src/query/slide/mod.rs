@@ -1,7 +1,7 @@
 //! Collide and slide (Fauerby 2003, "Improved Collision detection and Response").
 //!
-//! A shape is swept along its motion `d`. Each surface that it hits adds a plane, and the next sweep
-//! goes toward the motion nearest to the wish `w` that all the planes allow:
+//! A shape is swept along its motion `d`. Each surface that it hits adds a plane. The next sweep uses the motion
+//! closest to the desired motion `w` that all the planes allow:
 //!
 //! ```text
 //! minimise |d - w|²   subject to   nᵢ · d ≥ leastᵢ

@@ -18,7 +18,7 @@ use crate::validation::{self, MAX_SPEED};
 /// A system parameter that moves a shape through the world and slides it along what it hits, for a
 /// controller of your own. [`CharacterController`](crate::CharacterController) is built on it.
 ///
-/// It only works out the way. Nothing is moved or pushed.
+/// It only computes where the shape would end up. Nothing is moved or pushed.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -38,26 +38,25 @@ use crate::validation::{self, MAX_SPEED};
 /// ```
 #[derive(SystemParam)]
 pub struct MoveAndSlide<'w, 's> {
-    /// For the other questions of a controller, such as where the ground is.
+    /// For a controller's other queries, such as finding the ground.
     pub spatial_query: SpatialQuery<'w, 's>,
 }
 
-/// Where [`MoveAndSlide`] has brought a shape.
+/// The result of a [`MoveAndSlide`] move.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MoveAndSlideOutput {
-    /// Where it ends.
+    /// The final position.
     pub position: Vec3,
-    /// Its velocity without what led into the surfaces that it hit.
+    /// The velocity, with the components into the surfaces that were hit removed.
     pub projected_velocity: Vec3,
     /// What it ran into, and what it rested against at the start.
     pub hits: Vec<ShapeContact>,
 }
 
 impl<'w, 's> MoveAndSlide<'w, 's> {
-    /// Moves a shape at a velocity for a time, without turning it. A shape that starts sunk in
-    /// something that is not dynamic is moved out. Sensors are passed over. With a number that is not
-    /// finite, it stays where it is.
+    /// Moves a shape at a velocity for a time, without rotating it. A shape that starts inside a static or kinematic
+    /// collider is moved out. Sensors are ignored. If an input is infinite or NaN, the shape stays where it is.
     #[expect(clippy::too_many_arguments, reason = "users know this signature")]
     pub fn move_and_slide(
         &self,

@@ -14,17 +14,17 @@ use crate::query::spatial_query::SpatialQuery;
 use crate::simulation::{ColliderContact, MixedMaterial};
 
 const SLACK_PER_SKIN: f32 = 0.05;
-/// In skins per second.
+/// A dynamic body slower than this counts as only jittering, in skin widths per second.
 const TREMBLING: f32 = 0.09;
-/// A normal that is no further from level than this sine is that of a wall.
+/// A surface is a wall if the sine of its normal's angle from the horizontal is at most this.
 pub const WALL_SINE: f32 = 0.02;
 
-/// The other shapes that are moved so in the same step, by their bodies.
+/// The other shapes that move and slide in the same step, keyed by body.
 #[derive(Clone, Debug, Default)]
 pub struct Peers {
-    /// Each one's shift and skin.
+    /// The displacement and skin width of each.
     pub by_body: EntityHashMap<Peer>,
-    /// The greatest of their skins.
+    /// The largest of their skin widths.
     pub widest_skin: f32,
 }
 
@@ -37,13 +37,13 @@ pub struct Peer {
     pub skin: f32,
 }
 
-/// How a surface acts on a shape that touches it, with what hooks make of that.
+/// The friction and surface velocity of a contact, after contact hooks have run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ContactSurface {
-    /// The two colliders' combined friction in sliding.
+    /// The two colliders' combined coefficient of dynamic friction.
     pub friction: f32,
-    /// How the surface runs while its body keeps still, as a conveyor's does.
+    /// The velocity of the surface relative to its body, as on a conveyor belt.
     pub surface_velocity: Vec3,
 }
 
@@ -62,28 +62,28 @@ impl Default for ContactSurface {
     }
 }
 
-/// One shape that is being moved, and the questions that it asks of the world.
+/// A shape that is being moved, with the spatial queries needed to move it.
 ///
-/// [`MoveAndSlide`](crate::MoveAndSlide) uses one for a single move. A controller that needs several
-/// sweeps in a step, as to climb a stair, makes its own. Like [`SpatialQuery`], it finds nothing for a
-/// number that is not finite.
+/// [`MoveAndSlide`](crate::MoveAndSlide) uses one for a single move. A controller that needs several sweeps per step,
+/// for example to climb a stair, creates its own. Like [`SpatialQuery`], it finds nothing if an input is infinite or
+/// NaN.
 pub struct Mover<'a, 'w, 's> {
-    /// Where it asks.
+    /// The spatial query that it uses.
     pub space: &'a SpatialQuery<'w, 's>,
-    /// What it can meet.
+    /// Which colliders it can hit.
     pub filter: SpatialQueryFilter,
-    /// Zero for what does not walk.
+    /// The up direction, or zero if the shape does not walk.
     pub up: Vec3,
     /// The gap that it keeps from everything, in metres.
     pub skin: f32,
-    /// Sweeps let the shape this far into its skin. So they pass over the seams of whatever it slides
-    /// along, which is a whole skin away.
+    /// How far a sweep may let the shape sink into its skin. A surface that it slides along is a full skin width away,
+    /// so sweeps pass over that surface's seams.
     pub slack: f32,
     /// The other shapes that move in this step.
     pub peers: &'a Peers,
-    /// What hooks are told of its motion.
+    /// The velocity that is reported to contact hooks.
     pub velocity: Vec3,
-    /// The colliders that it touched in the last step, which hooks are told.
+    /// The colliders that it touched in the last step. Contact hooks see this as `was_kept`.
     pub touched: Vec<Entity>,
     shape: Collider,
     rotation: Quat,
@@ -93,7 +93,7 @@ pub struct Mover<'a, 'w, 's> {
 }
 
 impl<'a, 'w, 's> Mover<'a, 'w, 's> {
-    /// For a shape that is about to move near `position`.
+    /// Creates a mover for a shape that is about to move near `position`.
     pub fn new(
         space: &'a SpatialQuery<'w, 's>,
         shape: Collider,
@@ -133,12 +133,12 @@ impl<'a, 'w, 's> Mover<'a, 'w, 's> {
 }
 
 impl Mover<'_, '_, '_> {
-    /// A length that is not worth moving.
+    /// A distance too small to be worth moving.
     pub fn tolerance(&self) -> f32 {
         0.02 * self.slack
     }
 
-    /// The part of a vector that is across `up`.
+    /// The horizontal part of a vector: the part perpendicular to `up`.
     pub fn level(&self, vector: Vec3) -> Vec3 {
         vector - self.up * vector.dot(self.up)
     }
@@ -162,7 +162,7 @@ impl Mover<'_, '_, '_> {
             .is_some_and(|id| physics.live_body(id).is_dynamic())
     }
 
-    /// How far a point of a body goes in this step.
+    /// The displacement of a point on a body in this step.
     pub fn shift_of(&self, body: Entity, point: Vec3) -> Vec3 {
         let of_peer = self.peers.by_body.get(&body).map(|peer| peer.shift);
         of_peer
@@ -170,7 +170,8 @@ impl Mover<'_, '_, '_> {
             .unwrap_or_default()
     }
 
-    /// `None` for a dynamic body that only trembles. A character that followed it would keep it awake.
+    /// A body's state, or `None` for a dynamic body that only jitters. A character that followed such a body would
+    /// keep it awake.
     pub fn moving(&self, body: Entity) -> Option<BodyState> {
         self.space.bodies().get(body).filter(|it| {
             let speed =
@@ -205,14 +206,14 @@ impl Mover<'_, '_, '_> {
         exposed
     }
 
-    /// A seam, or the buried edge of a flush neighbour, does not stand out of the nearer surface.
+    /// Whether `other` does not protrude from the nearer surface, like a seam or the buried edge of a flush neighbour.
     fn hides(&self, nearer: &ShapeContact, other: &ShapeContact) -> bool {
         nearer.distance > 0.0
             && nearer.normal.dot(other.point - nearer.point) < 0.5 * self.slack
             && self.shift_of(nearer.body, other.point) == self.shift_of(other.body, other.point)
     }
 
-    /// How far along `motion` the shape gets, and what it meets there.
+    /// Sweeps the shape along `motion`. Returns the distance to the first hit, and the contact there.
     pub fn sweep(
         &self,
         from: Vec3,
@@ -222,7 +223,7 @@ impl Mover<'_, '_, '_> {
         self.sweep_among(from, motion, filter, |_| true)
     }
 
-    /// The same among the colliders of which `counts` holds.
+    /// Like `sweep`, but only for colliders for which `counts` returns true.
     pub fn sweep_among(
         &self,
         from: Vec3,
@@ -263,7 +264,7 @@ impl Mover<'_, '_, '_> {
         }
     }
 
-    /// The first surface on a ray that the shape, were it at `position`, would not pass through.
+    /// The first surface along a ray that would block the shape if it were at `position`.
     pub fn ray(
         &self,
         position: Vec3,
@@ -309,7 +310,7 @@ impl Mover<'_, '_, '_> {
         }
     }
 
-    /// How a surface acts on the shape at `position`; `None` if a hook drops their contact.
+    /// The surface properties of a contact with the shape at `position`. `None` if a hook drops the contact.
     pub fn grip(&self, position: Vec3, contact: &ShapeContact) -> Option<ContactSurface> {
         let physics = self.space.physics();
         let state = &physics.shown().state;

@@ -1,32 +1,32 @@
-//! The point of a convex region that is nearest to a wish, by adding its planes one at a time
+//! Finds the point of a convex region that is nearest to a desired motion, by adding the region's planes one at a time
 //! (Seidel 1991, "Small-dimensional linear programming and convex hulls made easy").
 
 use bevy::prelude::*;
 
-/// Planes that are closer to parallel than this sine meet too far away to count.
+/// If the sine of the angle between two planes is below this, they intersect too far away to matter.
 const LEAST_SINE: f32 = 0.01;
 
-/// Allows the motions that go at least `least` along `normal`.
+/// A constraint that allows only motions with `normal · motion >= least`.
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
-    /// Unit.
+    /// The plane's unit normal.
     pub normal: Vec3,
-    /// In the unit of the motion: metres for a shift, and metres per second for a velocity.
+    /// The minimum motion along the normal: metres for a displacement, or metres per second for a velocity.
     pub least: f32,
 }
 
 impl Plane {
-    /// By how much a motion fails to keep to it; negative if it has room.
+    /// How far a motion violates the constraint. It is negative if there is room to spare.
     pub fn shortfall(&self, motion: Vec3) -> f32 {
         self.least - self.normal.dot(motion)
     }
 }
 
-/// The nearest motion to `wish` that falls short of no plane by more than `tolerance`. A plane that
-/// cannot be kept together with those before it is passed over.
+/// The motion nearest to `wish` that violates no plane by more than `tolerance`. A plane that conflicts with earlier
+/// ones is ignored.
 ///
-/// It is exact, so a character neither shakes in a corner nor creeps along a crease: when the nearest
-/// motion so far breaks the next plane, the new one lies on that plane (Seidel, 1991).
+/// The result is exact, so a character neither shakes in a corner nor creeps along a crease. It relies on one fact: if
+/// the best motion so far violates the next plane, the new best lies on that plane (Seidel, 1991).
 pub fn nearest(wish: Vec3, planes: &[Plane], tolerance: f32) -> Vec3 {
     let (mut kept, mut best) = (Vec::with_capacity(planes.len()), wish);
     for plane in planes {

@@ -1,4 +1,4 @@
-//! The sweeps of one move. Each surface in the way adds a plane that the rest of it must keep to.
+//! The sweeps of one move. Each surface that is hit adds a plane that constrains the rest of the move.
 
 use bevy::prelude::*;
 
@@ -8,21 +8,22 @@ use crate::components::RigidBody;
 use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::ShapeContact;
 
-/// Three surfaces stop any motion, but a curved one is met several times.
+/// Three planes stop any motion, but a curved surface can be hit several times.
 const MOST_SWEEPS: usize = 8;
 
-/// What came of a move.
+/// The result of a move.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Slide {
-    /// How far it went.
+    /// The displacement.
     pub shift: Vec3,
     /// What it rested against at the start, and what it ran into.
     pub met: Vec<ShapeContact>,
 }
 
 impl Mover<'_, '_, '_> {
-    /// Moves under its own power: up slopes at its full level speed, and not up steep ones at all.
+    /// Moves the shape under its own power. It climbs walkable slopes at full horizontal speed, and steep ones not at
+    /// all.
     pub fn slide(&self, from: Vec3, wish: Vec3) -> Slide {
         let touches = self.touches(from);
         let planes = touches.iter().map(|touch| self.plane(touch, Vec3::ZERO));
@@ -37,7 +38,7 @@ impl Mover<'_, '_, '_> {
         slide
     }
 
-    /// A larger peer would back away from what is in its skin, so the shape keeps out of that too.
+    /// A peer with a wider skin would back away from anything inside that skin, so the shape stays out of it too.
     fn wider_skins(&self, from: Vec3, wish: Vec3) -> Vec<Plane> {
         if self.peers.widest_skin <= self.skin {
             return Vec::new();
@@ -57,7 +58,7 @@ impl Mover<'_, '_, '_> {
         planes.collect()
     }
 
-    /// Sweeps toward where `aim` says, and asks again with a plane for each surface in the way.
+    /// Sweeps towards the displacement that `aim` returns. After each hit, adds a plane and calls `aim` again.
     pub fn advance(
         &self,
         from: Vec3,
@@ -79,10 +80,10 @@ impl Mover<'_, '_, '_> {
         Slide { shift, met }
     }
 
-    /// Keeps the skin clear of a surface that was found after moving by `shift`.
+    /// The plane that keeps the skin clear of a surface that was found after moving by `shift`.
     pub fn plane(&self, contact: &ShapeContact, shift: Vec3) -> Plane {
         let mut lack = self.skin - contact.distance;
-        // The solver moves a loose body out. Backing away from one that leans on us would never end.
+        // The solver pushes a dynamic body out. Backing away from one that leans on us would never end.
         if lack > 0.0 && self.is_dynamic(contact.body) && !self.is_walkable(contact.normal) {
             lack = 0.0;
         }
@@ -92,8 +93,8 @@ impl Mover<'_, '_, '_> {
         }
     }
 
-    /// The motion nearest to `wish` that the planes allow. One that walks keeps its level speed up a
-    /// slope, and takes a steep one for a wall.
+    /// The motion nearest to `wish` that the planes allow. A walking shape keeps its horizontal speed up a slope, and
+    /// treats a steep slope as a wall.
     pub fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
         let steep = planes.iter().filter(|plane| self.is_steep(plane.normal));
         let walls: Vec<_> = steep
@@ -107,7 +108,7 @@ impl Mover<'_, '_, '_> {
         nearest(across + self.up * rise, planes, self.tolerance())
     }
 
-    /// The wall that stands where a slope is. It only stops: pushing out is left to the slope.
+    /// Turns a slope into a vertical wall. The wall only blocks motion: the slope's own plane resolves overlap.
     fn stand_upright(&self, slope: &Plane) -> Option<Plane> {
         let (normal, length) = Dir3::new_and_length(self.level(slope.normal)).ok()?;
         Some(Plane {
