@@ -1,4 +1,4 @@
-//! Makes a [`BodyEdit`] in a past or predicted state, as commands.
+//! Converts a [`BodyEdit`] into commands for a past or predicted state.
 
 use bevy::prelude::*;
 
@@ -8,7 +8,7 @@ use crate::validation::{self, Checked};
 use crate::world::{BodyEdit, PhysicsWorld};
 
 impl BodyEdit {
-    /// Whether it changes what the body is, which its components must then say, rather than its motion.
+    /// Whether it changes the body's definition rather than its motion. Such an edit must reach the components too.
     pub(crate) fn redefines(self) -> bool {
         matches!(
             self,
@@ -22,7 +22,7 @@ impl BodyEdit {
         )
     }
 
-    /// The commands that make the edit to a body that is shown or predicted, after earlier edits to it.
+    /// The commands that apply the edit to a shown or predicted body, on top of the `earlier` edits to it.
     pub(crate) fn commands(
         self,
         physics: &PhysicsWorld,
@@ -83,7 +83,7 @@ impl BodyEdit {
     }
 }
 
-/// Sets a body's colliders as the game has them, but for these edits.
+/// The commands that set a body's colliders to the game's definitions, with these edits applied.
 fn resurface(physics: &PhysicsWorld, body: BodyId, edits: &[BodyEdit]) -> Vec<Command> {
     let edited = |mut def: ColliderDef| {
         for &edit in edits {

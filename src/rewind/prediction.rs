@@ -8,7 +8,7 @@ use crate::simulation::{Command, Motion, Simulation};
 use crate::sync::check_load;
 use crate::world::{BodyEdit, PhysicsWorld};
 
-/// Where the bodies will be: the answer of [`PhysicsWorld::predict`].
+/// Where the bodies will be: the result of [`PhysicsWorld::predict`].
 #[derive(Clone, Debug)]
 pub struct Prediction {
     /// Every body before the first step.
@@ -33,7 +33,7 @@ pub struct PredictedMotion {
 }
 
 impl Prediction {
-    /// A body as it sets out, and then after each step. It is empty for an entity that is no body.
+    /// A body's motion at the start, and then after each step. It is empty if the entity is not a body.
     pub fn path(&self, body: Entity) -> impl Iterator<Item = PredictedMotion> {
         self.start.get(&body).into_iter().flat_map(|&start| {
             let later = self.steps.iter().scan(start, |last, moved| {
@@ -62,13 +62,13 @@ impl PredictedMotion {
 }
 
 impl PhysicsWorld {
-    /// Steps a copy of the world, after making the edits of `what_if` in it, in order. The live
-    /// world is not touched, and no event is sent.
+    /// Copies the world, applies the `what_if` edits to the copy in order, and steps it. The live world is not
+    /// changed, and no events are sent.
     ///
-    /// If the game makes those edits and no others, what happens is what was predicted, bit for bit.
-    /// Constant forces, fields, hooks and motors act in the copy, but no system runs: a kinematic body
-    /// or a character keeps its velocity. It starts from what the last step or
-    /// [`sync_physics`](crate::sync_physics) left, and takes about as long as the steps would.
+    /// If the game makes those edits and no others, the prediction comes true bit for bit. Constant forces, fields,
+    /// hooks and motors act in the copy. No systems run, so a kinematic body or a character keeps its velocity. The
+    /// prediction starts from the state after the last step or [`sync_physics`](crate::sync_physics), and takes about
+    /// as long as the steps would.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -86,7 +86,7 @@ impl PhysicsWorld {
     ///
     /// # Errors
     ///
-    /// When an edit has a number that is out of range. An edit to an entity that is no body is ignored.
+    /// Fails if an edit has a value that is out of range. An edit to an entity that is not a body is ignored.
     pub fn predict(
         &self,
         steps: usize,

@@ -35,7 +35,7 @@ impl Hierarchy<'_, '_> {
         successors(Some(entity), |&entity| self.parent(entity)).take(MAX_HIERARCHY_DEPTH)
     }
 
-    /// The length of the entity's lineage; `None` if it has no end.
+    /// The length of the entity's lineage. `None` if it reaches the depth limit, as a cycle does.
     pub fn depth(&self, entity: Entity) -> Option<usize> {
         Some(self.lineage(entity).count()).filter(|&depth| depth < MAX_HIERARCHY_DEPTH)
     }
@@ -47,7 +47,7 @@ impl Hierarchy<'_, '_> {
             .unwrap_or(collider)
     }
 
-    /// An entity's place relative to its parent.
+    /// An entity's transform relative to its parent.
     pub fn local(&self, entity: Entity) -> validation::Checked<Placement> {
         let Ok(transform) = self.transforms.get(entity) else {
             return Ok(Placement::IDENTITY);
@@ -63,13 +63,13 @@ impl Hierarchy<'_, '_> {
         self.lineage(entity).any(|it| self.teleports.contains(it))
     }
 
-    /// The same for [`NoAutoTeleport`].
+    /// Whether the entity or an ancestor is marked with [`NoAutoTeleport`].
     pub fn always_travels(&self, entity: Entity) -> bool {
         self.lineage(entity).any(|it| self.travellers.contains(it))
     }
 
-    /// The stretch of a body's colliders, at no pose. A moving body takes its parent's along its own
-    /// axes, since a rigid shape cannot change as it turns.
+    /// The scale and shear of a body's colliders, at the identity pose. A moving body applies its parent's scale along
+    /// its own axes, since a rigid shape cannot change as it rotates.
     pub fn stretch(&self, body: Entity, parent_frame: &ParentFrame, moves: bool) -> Placement {
         let transform = self.transforms.get(body).copied().unwrap_or_default();
         let scale = validation::SCALE
@@ -80,7 +80,7 @@ impl Hierarchy<'_, '_> {
             .at(Pose::IDENTITY)
     }
 
-    /// An entity's place relative to an ancestor; `None` if a `Transform` on the way is faulty.
+    /// An entity's transform relative to an ancestor. `None` if a `Transform` in between is invalid.
     pub fn relative(&self, entity: Entity, ancestor: Entity) -> Option<Placement> {
         let mut between = self
             .lineage(entity)
@@ -90,8 +90,8 @@ impl Hierarchy<'_, '_> {
         })
     }
 
-    /// Where an entity's parent is; `None` if an ancestor's `Transform` is faulty. A moving body above
-    /// it counts with the pose that `moving_pose` gives.
+    /// The world frame of an entity's parent. `None` if an ancestor's `Transform` is invalid. For an ancestor that is
+    /// a moving body, the pose comes from `moving_pose`.
     pub fn parent_frame(
         &self,
         entity: Entity,

@@ -1,7 +1,7 @@
 //! Finding the components that the game wrote.
 //!
-//! `Changed<T>` asks row by row, and cannot tell the plugin's writes from the game's. This reads
-//! each table's change ticks as one slice, which the compiler vectorises.
+//! `Changed<T>` tests one row at a time, and cannot distinguish the plugin's writes from the game's. This reads each
+//! table's change ticks as one slice, which the compiler vectorises.
 
 use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::ArchetypeFilter;
@@ -19,7 +19,7 @@ pub struct OwnWrites {
     pub after_step: Tick,
     pub after_edits: Tick,
     pub interpolation: Tick,
-    /// A sync in has found all that was written until this one.
+    /// A sync in has found every write up to this tick.
     pub searched: Tick,
 }
 
@@ -31,12 +31,12 @@ pub struct ChangeScan<'w, 's, T: Component, F: ArchetypeFilter + 'static = ()> {
 }
 
 impl<T: Component, F: ArchetypeFilter> ChangeScan<'_, '_, T, F> {
-    /// Since the last sync in's search.
+    /// Finds the writes since the last sync in's scan.
     pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
         self.find_after(own.searched, own, written);
     }
 
-    /// Since this system last ran.
+    /// Finds the writes since this system last ran.
     pub fn find_unread(&self, own: OwnWrites, written: &mut Vec<Entity>) {
         self.find_after(self.ticks.last_run(), own, written);
     }
@@ -51,7 +51,7 @@ impl<T: Component, F: ArchetypeFilter> ChangeScan<'_, '_, T, F> {
                 & (*tick != own.after_edits)
                 & (*tick != own.interpolation)
         };
-        // A game that disables entities by a sparse component of its own leaves no whole tables.
+        // If a game disables entities with its own sparse component, tables cannot be read as slices.
         let Ok(tables) = self.query.contiguous_iter() else {
             let rows = self
                 .query
@@ -62,7 +62,7 @@ impl<T: Component, F: ArchetypeFilter> ChangeScan<'_, '_, T, F> {
         for (entities, values) in tables {
             let blocks = values.changed_ticks_slice().chunks(BLOCK);
             for (entities, ticks) in entities.chunks(BLOCK).zip(blocks) {
-                // The first test is the quicker, and rules out whatever stands still.
+                // The first test is cheaper, and rules out blocks in which nothing moved.
                 if has_any(ticks, is_recent) && has_any(ticks, is_written) {
                     let rows = entities.iter().zip(ticks);
                     let rows = rows.filter(|(_, tick)| is_written(tick));

@@ -1,7 +1,7 @@
 //! A force that is applied in a frame, rather than in a fixed tick, acts for as long as the frame took.
 //!
-//! It is given the frame's span of the fixed clock. Each tick then applies the share of it that falls in
-//! that tick, as a fixed system would. So a steady force is steady at any frame rate.
+//! The force is assigned the frame's time span on the fixed clock. Each tick then applies the part of that span that
+//! falls within it, as a fixed system would. So a steady force is steady at any frame rate.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -51,7 +51,7 @@ fn apply_shares(mut loads: Loads, mut physics: ResMut<PhysicsWorld>, clock: Res<
     });
 }
 
-/// What the ticks have applied since their last step is for the next step, whenever that comes.
+/// Keeps the forces that fixed ticks applied since their last step for the next step, whenever that comes.
 pub fn keep_tick_forces(
     mut loads: ParamSet<(ChangeScan<AppliedLoads>, Loads)>,
     own: Res<OwnWrites>,

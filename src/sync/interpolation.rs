@@ -1,5 +1,5 @@
-//! Transform interpolation: draws moving bodies between the last two steps (Fiedler 2004, "Fix Your
-//! Timestep!"). With `α` the share of a step that has passed since the last one:
+//! Transform interpolation: draws moving bodies between the last two steps (Fiedler 2004, "Fix Your Timestep!"). With
+//! `α` the fraction of a step that has passed since the last one:
 //!
 //! ```text
 //! centre of mass   x = x₀ + α (x₁ - x₀)
@@ -43,7 +43,7 @@ fn share_of_step(world: &World) -> Option<f32> {
         world.resource::<PhysicsControl>(),
     );
     let frame = world.resource::<Time<Virtual>>().delta();
-    // Frames that keep exact time with the steps are smooth as they are, and need not be late.
+    // Frames that line up exactly with the steps are already smooth, so they need not lag.
     let in_lockstep = control.speed() == 1.0
         && fixed.overstep().is_zero()
         && frame.as_nanos().is_multiple_of(fixed.timestep().as_nanos());
@@ -69,7 +69,7 @@ fn interpolate(
             drawn_pose(&physics, id, share)
         }
     };
-    // A sleeper under a moving body needs another `Transform` to be drawn in the same place.
+    // A sleeping body under a moving one needs a new `Transform` to be drawn in the same place.
     let stepped = physics.live.stepped_bodies();
     let nested_bodies = registry.nested_bodies.iter();
     let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
@@ -122,8 +122,8 @@ fn restore(
     }
 }
 
-/// Writes each coordinate, and the rotation, unless the game has; returns whether it wrote anything,
-/// which our change tick now hides from the search.
+/// Writes each coordinate, and the rotation, unless the game has written it. Returns whether the game wrote anything,
+/// because our change tick now hides that from change detection.
 fn show(
     transform: &mut Transform,
     last_synced: &mut LastSynced,
@@ -141,7 +141,7 @@ fn show(
     !(is_ours.all() && turn_is_ours && transform.scale == last_synced.local_scale)
 }
 
-/// A body turns about its centre of mass, so that is what moves in a line.
+/// The interpolated pose. A body rotates about its centre of mass, so that is the point that moves in a line.
 fn drawn_pose(physics: &PhysicsWorld, id: BodyId, share: f32) -> Pose {
     let body = physics.live_body(id);
     let (from, to) = (body.previous, body.frame);
@@ -163,7 +163,7 @@ fn blend(from: Rot, to: Rot, share: f32) -> Rot {
     .normalize()
 }
 
-/// A pose relative to a parent as that is drawn.
+/// Converts a world pose to be relative to the parent's interpolated pose.
 fn to_local(
     physics: &PhysicsWorld,
     parent_frame: &ParentFrame,

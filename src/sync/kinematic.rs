@@ -45,7 +45,7 @@ impl PhysicsWorld {
         (pace > SUDDEN_SPEED).then_some(fast_write)
     }
 
-    /// Sends a body to the position, the rotation or both of a pose, which `transform` stands for.
+    /// Sets a body's target position, rotation or both from `pose`, the world pose that `transform` gives.
     pub(crate) fn set_target(
         &mut self,
         id: BodyId,
@@ -86,7 +86,7 @@ impl PhysicsWorld {
                 angular = (goal * pose.rotation.inverse()).to_scaled_axis() * (share / step);
             }
             if target.position.is_some() || target.rotation.is_some() {
-                // A `Transform` turns about the origin, and a velocity is the centre of mass's.
+                // A `Transform` rotates about the origin, but the velocity is that of the centre of mass.
                 let arm = body.frame.position - pose.position;
                 linear += (Rot::from_scaled_axis(angular * step) * arm - arm) / step;
             }
@@ -104,12 +104,13 @@ impl PhysicsWorld {
         }
     }
 
-    /// Forgets a body's targets, and lets it fly on.
+    /// Forgets a body's targets, and lets it keep its current velocity.
     pub(crate) fn drop_target(&mut self, id: BodyId) {
         self.registry.kinematic_targets.by_body.remove(&id);
     }
 
-    /// Takes the velocities of a past state that has become the live one for those of old targets.
+    /// Drops all goals after a past state becomes the live one. Its velocities count as coming from old targets, not
+    /// from the game.
     pub(crate) fn forget_targets(&mut self) {
         for id in Vec::from_iter(self.registry.kinematic_targets.ids()) {
             let given = self.velocities(id);

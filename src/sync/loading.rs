@@ -9,7 +9,7 @@ use crate::simulation::query::{Owner, Ray};
 use crate::world::PhysicsWorld;
 
 impl PhysicsWorld {
-    /// Whether what falls from a point may be about to pass through scenery that is still loading.
+    /// Whether a body falling from this point might pass through scenery that is still loading.
     pub(crate) fn lacks_ground(&self, faller: Entity, origin: Vec3, gravity: Vec3) -> bool {
         let level = &self.registry.loading.level;
         let (true, Some(direction)) = (level.is_loading(), gravity.try_normalize()) else {
@@ -34,8 +34,8 @@ impl PhysicsWorld {
                 .is_none()
     }
 
-    /// Holds the newly placed bodies that lack ground, and releases the held ones that have it now.
-    /// Returns the entities of both.
+    /// Holds the newly placed bodies that have no ground below them, and releases the held ones that now do. Returns
+    /// all the entities that were held or released.
     pub(crate) fn hold_and_release(&mut self, placed: impl Iterator<Item = Entity>) -> Vec<Entity> {
         let level = &self.registry.loading.level;
         if !level.is_loading() && level.waiting.is_empty() {
@@ -52,7 +52,7 @@ impl PhysicsWorld {
                 )
             })
         };
-        // In a running game, a shot over an abyss flies on.
+        // In a running game, a body that is already moving, such as a shot over a chasm, is not held.
         let may_wait = |&entity: &Entity| {
             body_of(entity).is_some_and(|body| {
                 body.is_dynamic() && (level.is_first || body.linear_velocity == Vec3::ZERO)

@@ -1,8 +1,8 @@
 //! Keeps the components and the simulation in agreement.
 //!
-//! Components are the game's interface, and the simulation in [`PhysicsWorld`](crate::PhysicsWorld) is
-//! the working copy. Before a step, [`inbound`] turns what the game changed into commands. After it,
-//! [`outbound`] writes the results to the components, and [`events`] tells what happened.
+//! Components are the game's interface, and the simulation in [`PhysicsWorld`](crate::PhysicsWorld) is the working
+//! copy. Before a step, [`inbound`] turns what the game changed into commands. After it, [`outbound`] writes the
+//! results to the components, and [`events`] reports what happened.
 //!
 //! # The path of a changed `Transform`
 //!

@@ -11,8 +11,9 @@ use crate::components::{ChangeQueue, LastSynced, Movable, RigidBody};
 use crate::hierarchy::finish_clones;
 use crate::world::PhysicsWorld;
 
-/// Syncs in the game's changes now, without stepping: new bodies get their [`Position`](crate::Position)
-/// and mass, and faults are reported. Each step begins with this, and each frame of a pause.
+/// Syncs the game's changes into the simulation now, without stepping. New bodies get their
+/// [`Position`](crate::Position) and mass, and errors are reported. It runs at the start of each step, and in each
+/// frame of a pause.
 ///
 /// Between two of the [`PhysicsSystems`](crate::PhysicsSystems) it does nothing.
 pub fn sync_physics(world: &mut World) {
@@ -49,8 +50,8 @@ pub fn sync_in(world: &mut World) {
 
 /// Syncs in what was changed since the last step, before the game's fixed systems change more.
 ///
-/// A pause syncs changes in at this point, and ids depend on which changes arrive together. So a run
-/// that is not paused must do the same, or the two would part.
+/// A pause syncs changes at this point, and ids depend on which changes arrive together. So a run that is not paused
+/// must do the same, or the two would diverge.
 pub fn sync_between_ticks(world: &mut World) {
     run(world, inbound::detect_moves::<With<LastSynced>>);
     if !world.resource::<ChangeQueue>().is_empty() {
@@ -58,8 +59,8 @@ pub fn sync_between_ticks(world: &mut World) {
     }
 }
 
-/// Syncs in a tick's writes after its step if they may have moved a kinematic body, which would
-/// otherwise be taken to move from frame to frame.
+/// Syncs the writes that a tick made after its step, if they may have moved a kinematic body. Otherwise they would be
+/// mistaken for per-frame writes.
 pub fn sync_after_tick(world: &mut World) {
     let known = world.resource::<ChangeQueue>().moved.len();
     run(world, inbound::detect_moves::<With<Movable>>);

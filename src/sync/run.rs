@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-/// Runs a system from within an exclusive one. That spares the scheduler's cost for each, and lets
-/// those with nothing to do be skipped by a plain `if`.
+/// Runs a system from within an exclusive one. That avoids the scheduler's per-system cost, and lets a plain `if` skip
+/// systems with nothing to do.
 pub fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + 'static) {
     if let Err(error) = world.run_system_cached(system) {
         log::error!("a physics system could not run: {error}");

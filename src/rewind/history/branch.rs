@@ -8,8 +8,7 @@ use crate::world::{BodyEdit, WorldState};
 
 /// The speculative edits and steps since a recorded step.
 ///
-/// The steps get the commands that the game gave in the recorded ones, so with no edit they
-/// reproduce them.
+/// The steps replay the game's recorded commands, so without an edit they reproduce the recorded steps.
 #[derive(Default)]
 pub struct Branch {
     pub origin: u64,
@@ -17,7 +16,7 @@ pub struct Branch {
     /// The commands since the last of `frames`.
     pub journal: Vec<Command>,
     pub edits: Vec<(Entity, BodyEdit)>,
-    /// How many of the commands that the game has given since the newest step it has had.
+    /// How many of the game's commands since the newest live step have been applied to this branch.
     pub live_commands_had: usize,
 }
 

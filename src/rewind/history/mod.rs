@@ -1,8 +1,8 @@
 //! The last steps, and scrubbing through them.
 //!
-//! A run is a state plus its commands, so any recorded step is reached by stepping on from a keyframe.
-//! The live simulation is never rewound: the past is a second one, which the components show for a
-//! while. That is why resuming loses nothing.
+//! A run is a state plus its commands, so any recorded step can be reached by replaying from a keyframe. The live
+//! simulation is never rewound. The past is a second simulation, which the components show temporarily. That is why
+//! resuming loses nothing.
 
 mod branch;
 mod physics_history;

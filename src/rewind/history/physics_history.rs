@@ -11,20 +11,20 @@ use super::timeline::{Frame, Timeline};
 use crate::math::Pose;
 use crate::world::PhysicsWorld;
 
-/// The last steps, which [`PhysicsControl`](crate::PhysicsControl) can go back to. Physics records
-/// for as long as this resource exists, and a game may insert or remove it while it runs.
+/// The most recent steps, which [`PhysicsControl`](crate::PhysicsControl) can rewind to. Physics records steps while
+/// this resource exists. You can insert or remove it while the game runs.
 ///
 /// A step's number is the value of [`PhysicsWorld::steps`] after it.
 #[derive(Resource)]
 pub struct PhysicsHistory {
     /// How many steps to keep; 120 by default.
     pub frames: usize,
-    /// The most bytes to use, 512 MiB by default. Fewer steps are kept if they would need more.
+    /// The maximum memory use in bytes, 512 MiB by default. Fewer steps are kept if they would need more.
     pub memory_budget: usize,
     pub(super) timeline: Timeline,
     /// What was done in the past state that is shown.
     pub(super) branch: Option<Branch>,
-    /// The budget has cost steps, and the window has not been full since.
+    /// Steps were dropped to meet the budget, and the window has not been full since.
     pub(super) is_shortened: bool,
 }
 
@@ -57,7 +57,7 @@ impl PhysicsHistory {
         }
     }
 
-    /// The steps that can be scrubbed to; the last is the live one. `None` before the first.
+    /// The steps that can be scrubbed to. The last is the live one. `None` until a step has been recorded.
     pub fn steps(&self) -> Option<RangeInclusive<u64>> {
         let (first, last) = self.timeline.steps()?.into_inner();
         Some(first.max(self.first_wanted(last))..=last).filter(|steps| !steps.is_empty())
@@ -73,12 +73,12 @@ impl PhysicsHistory {
         self.is_shortened
     }
 
-    /// The recorded step that the shown state has left by an edit or a step, if it is speculative.
+    /// If the shown state is speculative, the recorded step at which an edit or a step branched off.
     pub fn branched_at(&self) -> Option<u64> {
         self.branch.as_ref().map(|branch| branch.origin)
     }
 
-    /// Whether the shown state comes of edits or steps that resuming would throw away.
+    /// Whether the shown state results from edits or steps that resuming would discard.
     pub fn is_speculative(&self) -> bool {
         self.branch.is_some()
     }
@@ -92,8 +92,8 @@ impl PhysicsHistory {
             .collect()
     }
 
-    /// A body's recorded pose after a step. `None` outside the window, before the body was spawned,
-    /// and for one that has not been awake since the keyframe before the window.
+    /// A body's recorded pose after a step. `None` if the step is not in the history, if the body had not been spawned
+    /// yet, or if it has not been awake since the oldest keyframe.
     pub fn recorded_pose(
         &self,
         physics: &PhysicsWorld,
@@ -151,7 +151,8 @@ impl PhysicsHistory {
         self.is_shortened = (self.is_shortened || over_budget) && !is_full;
     }
 
-    /// Makes room first, and returns whether the budget was in the way.
+    /// Frees memory for a keyframe, then takes it if it fits. Returns whether the budget forced anything to be
+    /// dropped.
     pub(super) fn take_keyframe(&mut self, physics: &PhysicsWorld) -> bool {
         let Some(room) = self
             .memory_budget

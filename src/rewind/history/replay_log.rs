@@ -1,4 +1,4 @@
-//! History as a recording holds it: one state, and then each step's commands and outcome.
+//! History in the form that a recording stores: a start state, then each step's commands and results.
 
 use bevy::prelude::*;
 
@@ -46,8 +46,8 @@ impl ReplayLog {
         stepped.chain(&mut self.pending)
     }
 
-    /// Replays it into the history of a world that is as the log leaves it. Gives the first step
-    /// that did not come out as it was recorded.
+    /// Replays the log into the history of a world that is already in the log's final state. Returns the first step
+    /// whose result differs from the recording.
     pub fn install(self, world: &mut World) -> Option<u64> {
         let mut history = world
             .remove_resource::<PhysicsHistory>()
@@ -107,7 +107,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Takes a step, and tells whether it came out as it was recorded.
+    /// Takes a step, and returns whether its result matches the recording.
     fn take(&mut self, LoggedStep { commands, motions }: LoggedStep) -> bool {
         self.apply(&commands);
         self.simulation.step();
@@ -124,7 +124,7 @@ impl<'a> Replay<'a> {
         is_faithful
     }
 
-    /// The commands are counted as the game's, so that each entity shows from the step that added it.
+    /// The commands are counted as the game's, so each entity appears from the step that added it.
     fn apply(&mut self, commands: &[Command]) {
         for command in commands {
             let PhysicsWorld { registry, live, .. } = self.physics;
@@ -137,7 +137,7 @@ impl<'a> Replay<'a> {
     }
 }
 
-/// The `since` of the record that has the id of what the command adds, if it adds anything.
+/// If the command adds a body, collider or joint, returns the `since` field of the record with that id.
 fn added_at<'a>(
     registry: &'a mut Registry,
     state: &State,

@@ -1,4 +1,4 @@
-//! The components that go back with the simulation, such as a character's state or a rope's.
+//! Components that are rewound along with the simulation, such as a character's state or a rope's.
 
 use std::sync::Arc;
 
@@ -8,21 +8,22 @@ use bevy::prelude::*;
 
 use crate::world::PhysicsWorld;
 
-/// A component in which a controller remembers things from step to step. Once it is given to
-/// [`HistoryApp::add_to_history`], scrubbing shows its past values too.
+/// A component that holds a controller's state from step to step. Register it with [`HistoryApp::add_to_history`], and
+/// scrubbing shows its past values too.
 pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
-    /// What to show of a past value, while the entities are as the live one has them.
+    /// The value to show while this past value is scrubbed to. Entities are not rewound, so they still match the live
+    /// value.
     fn shown(&self, _live: &Self) -> Self {
         self.clone()
     }
 
-    /// What a past value becomes when the game goes on from it. Its state is still the one that is shown.
+    /// The value to use when the game continues from this past value. The past state is still shown when it is called.
     fn resumed(&self, _live: &Self, _entity: Entity, _world: &mut World) -> Self {
         self.clone()
     }
 }
 
-/// Lets a game have its own components go back with the [`PhysicsHistory`](crate::PhysicsHistory).
+/// Lets a game rewind its own components along with the [`PhysicsHistory`](crate::PhysicsHistory).
 pub trait HistoryApp {
     /// Records this component after each step. Call it once for each type.
     fn add_to_history<C: Rewind>(&mut self) -> &mut Self;
@@ -43,7 +44,7 @@ pub type RewoundValues = Vec<(Entity, Arc<dyn RewoundValue>)>;
 
 type Undo = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
-/// For each type that has been added to history, what copies its values.
+/// One function for each type that was added to history, which copies that type's values.
 #[derive(Resource, Default)]
 pub struct RewoundTypes {
     captures: Vec<fn(&mut World) -> RewoundValues>,
@@ -68,7 +69,7 @@ impl<C: Rewind> RewoundValue for C {
         let mut component = world.get_mut::<C>(entity)?;
         let shown = self.shown(&component);
         let live = component.replace_if_neq(shown.clone())?;
-        // What the game has written meanwhile stands.
+        // Keep any value that the game has written in the meantime.
         Some(Box::new(move |world| {
             if let Some(mut component) = world.get_mut::<C>(entity).filter(|it| **it == shown) {
                 *component = live;

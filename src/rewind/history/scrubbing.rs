@@ -152,7 +152,7 @@ pub fn continue_from_here(world: &mut World) {
 
 /// Makes the past state the live one, and returns the edits that were made in it.
 ///
-/// The entities are as they are now, so the state must catch up on every change of what exists.
+/// Entities are not rewound, so the state must catch up on every command that added, removed or redefined something.
 /// Replaying those commands also gives everything the id that the registry has for it.
 fn adopt_past(
     history: &mut PhysicsHistory,
@@ -221,7 +221,7 @@ fn changes_what_exists(command: &Command) -> bool {
     }
 }
 
-/// Follows the game's inserting, replacing or removing the [`PhysicsHistory`].
+/// Reacts to the game inserting, replacing or removing the [`PhysicsHistory`].
 pub fn start_or_stop_history(world: &mut World) {
     let history = world.get_resource::<PhysicsHistory>();
     let (is_wanted, is_fresh) = (
@@ -254,7 +254,7 @@ fn mend_unannounced_joints(physics: &mut PhysicsWorld) {
     }
 }
 
-/// Has every component show the state that is now the shown one. It must follow a sync in.
+/// Updates every component to match the state that is now shown. Call it only after a sync in.
 pub fn show_all(world: &mut World) {
     rewound_components::show(world, shown_components(world));
     show_all_bodies(world);

@@ -1,4 +1,4 @@
-//! The recorded steps: a copy of the state now and then, and the commands of every step.
+//! The recorded steps: occasional full copies of the state (keyframes), and the commands of every step.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -7,21 +7,21 @@ use super::rewound_components::RewoundValues;
 use crate::math::Pose;
 use crate::simulation::{BodyId, Command, JointDef, Motion, Simulation, State};
 
-/// A keyframe is taken once the steps since the last have moved this many times as many bodies as
-/// the state holds. Copying then costs a small, fixed share of stepping, and so does scrubbing.
+/// A keyframe is taken once the bodies moved since the last one, summed over steps, exceed this multiple of the body
+/// count. Copying then costs a small, fixed fraction of stepping, and so does scrubbing.
 const WORK_PER_KEYFRAME: usize = 12;
-/// Bounds the replay to reach a frame where nearly everything is static or asleep.
+/// Limits how many steps a scrub must replay when nearly everything is static or asleep.
 const LONGEST_SEGMENT: usize = 240;
 
 /// One step.
 pub struct Frame {
-    /// What was done to the state before it.
+    /// The commands applied before the step.
     pub commands: Vec<Command>,
-    /// How many of the game's commands the state has had by then.
+    /// The total number of the game's commands applied by then.
     pub commands_had: u64,
-    /// How the bodies that it moved ended, in order of id.
+    /// The final poses and velocities of the bodies that the step moved, sorted by id.
     pub motions: Vec<Motion>,
-    /// It was recorded elsewhere, and its replay here ends otherwise.
+    /// It was recorded in another app, and replaying it here gives a different result.
     pub overrules: bool,
     pub components: RewoundValues,
 }
@@ -38,7 +38,7 @@ impl Frame {
         }
     }
 
-    /// Has a replay of it end as it was recorded.
+    /// Forces a replay of this step to end with the recorded motion.
     pub fn overrule(&self, replay: &mut Simulation) {
         if self.overrules {
             replay.overrule(&self.motions);
@@ -148,7 +148,7 @@ impl Timeline {
         self.segments.back().is_none_or(is_full)
     }
 
-    /// Drops the segments that no step from this one on needs.
+    /// Drops the segments that are only needed for steps before this one.
     pub fn forget_before(&mut self, step: u64) {
         while self.segments.get(1).is_some_and(|next| next.start < step) {
             self.segments.pop_front();

@@ -1,4 +1,4 @@
-//! Where two recordings part.
+//! Finds where two recordings diverge.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -8,11 +8,11 @@ use super::physics_recording::PhysicsRecording;
 use crate::rewind::history::LoggedStep;
 use crate::simulation::{BodyId, Motion, State};
 
-/// A body that a step did not move has no recorded motion, and its pose is worked out. Within this
-/// share of a number, or of 1, that is rounding.
+/// A body that a step did not move has no recorded motion, so its pose is computed. A relative difference up to this
+/// (absolute, for values below 1) counts as rounding.
 const ROUNDING: f32 = 1e-5;
 
-/// The first thing in which two recordings differ.
+/// The first difference between two recordings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RecordingDifference {
@@ -42,14 +42,14 @@ impl fmt::Display for RecordingDifference {
 }
 
 impl PhysicsRecording {
-    /// The steps that both hold.
+    /// The steps that both recordings contain.
     pub fn steps_in_common(&self, other: &Self) -> Option<RangeInclusive<u64>> {
         let (own, other) = (self.steps()?, other.steps()?);
         Some(*own.start().max(other.start())..=*own.end().min(other.end()))
             .filter(|it| !it.is_empty())
     }
 
-    /// Compares the recorded motion bit for bit, over the steps that both hold. It simulates nothing.
+    /// Compares the recorded motion bit for bit, over the steps that both recordings contain. It simulates nothing.
     pub fn first_difference(&self, other: &Self) -> Option<RecordingDifference> {
         let mut readers = [self, other].map(Reader::new);
         self.steps_in_common(other)?.find_map(|step| {
@@ -69,13 +69,13 @@ impl PhysicsRecording {
     }
 }
 
-/// Follows a recording by its commands and its recorded motion.
+/// Walks through a recording by applying its commands and its recorded motion.
 struct Reader<'a> {
     content: &'a PhysicsRecording,
     state: State,
     step: u64,
     ahead: std::slice::Iter<'a, LoggedStep>,
-    /// By the last step.
+    /// The bodies that the last step moved.
     moved: &'a [Motion],
 }
 

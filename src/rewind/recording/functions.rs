@@ -1,4 +1,4 @@
-//! Gives a replay log the entities, hooks and fields of the world that has restored its last state.
+//! Rebinds a replay log to the entities, hooks and fields of the world that restored its final state.
 
 use bevy::prelude::*;
 
@@ -6,7 +6,7 @@ use crate::rewind::history::ReplayLog;
 use crate::rewind::snapshot::Restored;
 use crate::simulation::{ColliderDef, ColliderId, Command, Field, Hook, State};
 
-/// A file holds no functions. Each is taken to be the one that its owner has in `end`.
+/// A file cannot store functions, so each hook and field is assumed to be the one that its owner has in `end`.
 pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
     let retag = |tag| {
         let entity = Entity::try_from_bits(tag).map(|saved| restored.entity(saved));

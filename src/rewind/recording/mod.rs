@@ -1,4 +1,4 @@
-//! History that can leave the app: its steps, and a snapshot of the world that they led to.
+//! History that can be saved to a file: its steps, and a snapshot of the world that they led to.
 
 mod difference;
 mod functions;

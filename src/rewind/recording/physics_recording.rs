@@ -26,19 +26,19 @@ use crate::world::{PhysicsControl, PhysicsWorld};
 pub struct PhysicsRecording {
     pub(crate) replay_log: ReplayLog,
     pub(crate) end: PhysicsSnapshot,
-    /// What to call each body that has a name or an id, by its tag.
+    /// A label for each body that has a name or an id, keyed by its tag.
     pub(crate) labels: BTreeMap<u64, String>,
     pub(crate) anomaly: Option<String>,
 }
 
-/// What came of [`PhysicsRecording::open`].
+/// The result of [`PhysicsRecording::open`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OpenedRecording {
-    /// What became of the recorded entities.
+    /// What the restore did with the recorded entities.
     pub restored: Restored,
-    /// The first step that this app does not simulate as it was recorded: it lacks a hook or a field
-    /// of the game's, or is another release. Scrubbing still shows the recorded motion.
+    /// The first step that this app simulates differently from the recording, because it lacks one of the game's hooks
+    /// or fields, or is a different release. Scrubbing still shows the recorded motion.
     pub departs_at: Option<u64>,
 }
 
@@ -82,7 +82,7 @@ impl PhysicsRecording {
         })
     }
 
-    /// The steps that it holds, numbered as [`PhysicsHistory::steps`] has them.
+    /// The steps that it contains, numbered as in [`PhysicsHistory::steps`].
     pub fn steps(&self) -> Option<RangeInclusive<u64>> {
         let (count, last) = (self.replay_log.steps.len() as u64, self.end.steps());
         (count > 0).then(|| last - count + 1..=last)

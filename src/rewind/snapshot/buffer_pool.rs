@@ -1,4 +1,4 @@
-//! A pool for the large buffers of snapshots, which are used again once a snapshot is dropped.
+//! A pool for the large buffers of snapshots, which are reused once a snapshot is dropped.
 //!
 //! Fresh pages from the system would cost more than the copy itself.
 
@@ -34,7 +34,7 @@ impl Buffers {
         }
     }
 
-    /// It holds whatever it held before.
+    /// Takes buffers from the pool. They still hold their old contents.
     pub fn take(world: &World) -> Self {
         let pool = &world.resource::<BufferPool>().0;
         let pooled = pool.lock().ok().and_then(|mut pool| pool.pop());

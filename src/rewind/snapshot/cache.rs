@@ -1,7 +1,7 @@
-//! The snapshot cache: an entry for each entity of the world as it now is.
+//! The snapshot cache: an entry for the current state of each entity.
 //!
-//! Only the entries of dirty entities are made anew. So saving costs nothing for the rest, and
-//! restoring need only write the entities whose entries are not the very same.
+//! Only the entries of dirty entities are rebuilt. So saving costs nothing for the rest, and restoring only writes the
+//! entities whose entries are not the same allocation.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -27,9 +27,9 @@ pub struct SnapshotCache {
     /// The entities whose changes a sync in would not notice.
     pub unwatched: Vec<Entity>,
     last_update: LongTick,
-    /// The last saved game that was loaded, by its run and its steps.
+    /// The last saved game that was loaded, identified by its run and its step count.
     pub last_load: Option<(Option<u64>, u64)>,
-    /// The scenery that this world has and that game lacked.
+    /// The scenery that this world has and that saved game did not.
     pub added_scenery: BTreeSet<SpawnPoint>,
 }
 
@@ -41,10 +41,10 @@ pub struct Pending {
     pub redefined: Vec<Entity>,
     #[entities]
     pub moved: Vec<Entity>,
-    /// Those whose written pose the search has yet to find.
+    /// Entities with a pose write that change detection has not found yet.
     #[entities]
     pub placed: Vec<Entity>,
-    /// The same for velocities.
+    /// Entities with a velocity write that change detection has not found yet.
     #[entities]
     pub steered: Vec<Entity>,
     #[entities]
@@ -58,7 +58,7 @@ impl Pending {
         noted.chain(written).chain(&self.unwatched).copied()
     }
 
-    /// Leaves these for a sync in to find, and hides all that has been written so far from it.
+    /// Hides all writes so far from the next sync in, then marks only these entities as changed.
     pub fn put(&self, world: &mut World) {
         world.resource_mut::<OwnWrites>().searched = world.increment_change_tick();
         let mut changes = world.resource_mut::<ChangeQueue>();
@@ -138,7 +138,7 @@ impl SnapshotCache {
         physics.extensions.get_or_default()
     }
 
-    /// Gives the entity's parent, which must have an entry too.
+    /// Rebuilds an entity's entry. Returns its parent, which needs an entry too.
     fn renew(&mut self, world: &World, entity: Entity, is_ancestor: bool) -> Option<Entity> {
         let entry = Entry::of(world, entity);
         let was_listed = self.entries.contains_key(&entity);
@@ -157,8 +157,8 @@ impl SnapshotCache {
     }
 }
 
-/// Whether a sync in could miss a change to it. That is so for an untracked entity, and for a body
-/// that is held back by a fault or by loading.
+/// Whether a sync in could miss a change to the entity. That is true of an untracked entity, and of a body that is
+/// held back by a fault or by loading.
 fn is_unwatched(world: &World, entry: &Entry) -> bool {
     let components = &entry.components;
     let body = entry.handles.and_then(|handles| handles.body);
@@ -186,7 +186,7 @@ fn find_pending(
     linear.find(*own, &mut pending.steered);
     angular.find(*own, &mut pending.steered);
 
-    // A sync in ignores a static body's velocities until it is let go.
+    // A sync in ignores a static body's velocities until it stops being static.
     let mut idle = Vec::new();
     idle_linear.find_unread(*own, &mut idle);
     idle_angular.find_unread(*own, &mut idle);

@@ -20,6 +20,6 @@ pub struct Content {
 pub enum Origin {
     /// It was saved in this world, at this moment.
     World(WorldId, LongTick),
-    /// It was read from bytes, and so lacks its functions.
+    /// It was read from bytes, so it lacks the functions of its hooks and fields.
     Bytes(Sources),
 }

@@ -1,4 +1,4 @@
-//! All that is saved of one entity.
+//! Everything that a snapshot saves for one entity.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -20,10 +20,10 @@ use crate::world::{Handles, ParentFrame, PhysicsWorld, SpawnPoint, Standing};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub entity: Entity,
-    /// It was despawned or hidden, and a sync in had yet to learn of it.
+    /// It was despawned or hidden, and no sync in had noticed yet.
     pub is_gone: bool,
     pub handles: Option<Handles>,
-    /// That of its body, if it is one.
+    /// Its body's parent frame, if it is a body.
     pub parent_frame: ParentFrame,
     pub components: Components,
     pub extras: Extras,
@@ -52,20 +52,20 @@ impl Entry {
         self.components.id.as_deref().copied()
     }
 
-    /// The order in which a sync in met the entities, as far as it has.
+    /// A sort key: the order in which entities were first synced in. Unsynced entities come last.
     pub fn order(&self) -> (u64, u32) {
         let serial = self.handles.map_or(u64::MAX, |handles| handles.serial);
         (serial, self.entity.index_u32())
     }
 
-    /// Whether it has more of physics than being above a body, or waiting for one to load.
+    /// Whether it has physics components of its own, other than an id and the markers for being tracked or loading.
     pub fn has_own_physics(&self) -> bool {
         let mut components = self.components.clone();
         (components.tracked, components.loading, components.id) = (None, None, None);
         components.has_physics()
     }
 
-    /// Whether it is a static or kinematic body or collider,  given the entries of its ancestors.
+    /// Whether it is a static or kinematic body or collider. `entries` is used to look up its ancestors.
     pub fn is_scenery(&self, entries: &Entries) -> bool {
         let lineage = std::iter::successors(Some(self), |it| {
             entries.get(&it.components.parent()?).map(|it| &**it)
@@ -77,7 +77,7 @@ impl Entry {
             && kinds.all(|&kind| kind != RigidBody::Dynamic)
     }
 
-    /// Release 0.1 stored none, but what has not moved is still there.
+    /// Release 0.1 stored no spawn points. The saved position is used instead, which is right for anything unmoved.
     pub fn spawn_point(&self) -> Option<SpawnPoint> {
         let components = &self.components;
         let present = || {
@@ -89,7 +89,7 @@ impl Entry {
         self.handles?.spawn_point.or_else(present)
     }
 
-    /// With its added components as bytes.
+    /// The entry in its stored form, with its added components encoded as bytes.
     pub fn encoded(
         &self,
         shapes: &mut ShapeTable,
@@ -116,7 +116,7 @@ impl Entry {
         Ok(self)
     }
 
-    /// Whether it may name an entity of which this holds.
+    /// Whether it might refer to an entity for which `is_meant` returns true.
     pub fn may_name(&self, is_meant: impl Fn(Entity) -> bool) -> bool {
         let joins = self.handles.and_then(|handles| handles.joins);
         let own = [
@@ -138,7 +138,7 @@ impl Entry {
         entry
     }
 
-    /// Gives the entity these components, and no other of those that are saved.
+    /// Gives the entity these components, and removes any other components that snapshots save.
     pub fn put(&self, world: &mut World, kinds: &ExtraTypes) {
         if let (false, Ok(mut entity)) = (self.is_gone, world.get_entity_mut(self.entity)) {
             self.components.put_place(&mut entity);

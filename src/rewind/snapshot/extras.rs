@@ -18,19 +18,19 @@ use crate::world::PhysicsWorld;
 
 /// Lets a game have its own components saved along with physics.
 pub trait SnapshotApp {
-    /// Has each [`PhysicsSnapshot`](crate::PhysicsSnapshot) hold this component, and the entities
-    /// that have it. The name stands for the type in bytes, and must be its own; those that begin
-    /// with `impetus::` are this crate's.
+    /// Makes each [`PhysicsSnapshot`](crate::PhysicsSnapshot) save this component, and the entities that have it.
+    /// `name` identifies the type in stored snapshots, and must be unique. Names that begin with `impetus::` are
+    /// reserved for this crate.
     ///
-    /// If serde refuses a value, or the name is taken, [`to_bytes`](crate::PhysicsSnapshot::to_bytes) fails.
-    /// Fields marked `#[entities]` follow their entities when those are replaced. A write that
-    /// bypasses change detection may be missed.
+    /// [`to_bytes`](crate::PhysicsSnapshot::to_bytes) fails if serde rejects a value, or if the name is already taken.
+    /// Fields marked `#[entities]` are remapped when their entities are replaced. A write that bypasses change
+    /// detection may be missed.
     fn add_to_snapshots<C>(&mut self, name: &'static str) -> &mut Self
     where
         C: Component + Clone + PartialEq + Serialize + DeserializeOwned;
 
-    /// Says that a body with this component is not scenery, though it is static or kinematic. Loading a
-    /// saved game that lacks such a body despawns it, whereas scenery from an update of the game stays.
+    /// Declares that a body with this component is not scenery, even if it is static or kinematic. Loading a saved
+    /// game that lacks such a body despawns it, whereas scenery added by a game update is kept.
     fn exclude_from_scenery<C: Component>(&mut self) -> &mut Self;
 }
 
@@ -77,7 +77,7 @@ impl SnapshotApp for App {
 
 const CONTAINER: archive::Kind = archive::Kind::Snapshot;
 
-/// Begins the name of a component whose own was taken. Snapshots in memory hold it all the same.
+/// The name prefix for a component whose name was already taken. In-memory snapshots still save it.
 const TAKEN: &str = "impetus::taken ";
 
 fn changed<C: Component>(
@@ -95,7 +95,7 @@ fn changed<C: Component>(
 #[derive(Resource, Clone, Default)]
 pub struct ExtraTypes(Arc<Vec<Kind>>);
 
-/// What is done with one type of component.
+/// The type-erased operations for one component type.
 #[derive(Clone)]
 struct Kind {
     name: Cow<'static, str>,
@@ -129,7 +129,7 @@ impl<C: Component + Clone + PartialEq + Serialize> Saved for C {
     }
 }
 
-/// Those of one entity, by name.
+/// The added components of one entity, by name.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Extras(pub Vec<(Cow<'static, str>, Extra)>);
@@ -137,7 +137,7 @@ pub struct Extras(pub Vec<(Cow<'static, str>, Extra)>);
 #[derive(Clone)]
 pub enum Extra {
     Typed(Arc<dyn Saved>),
-    /// Its type is not known until it meets an app.
+    /// Still in bytes, because its type is unknown until an app restores it.
     Encoded(ByteBuf),
 }
 
@@ -173,7 +173,7 @@ impl Extras {
         self.0.iter().map(|(name, _)| &**name)
     }
 
-    /// Those that can be written, as bytes.
+    /// Encodes the components as bytes. Those that cannot be encoded are left out, and reported in `refusals`.
     pub fn encoded(&self, refusals: &mut Vec<SnapshotError>) -> Self {
         let encoded = self.0.iter().filter_map(|(name, value)| {
             let (shown, bytes) = match name.strip_prefix(TAKEN).and_then(|it| it.split_once(':')) {
@@ -208,7 +208,8 @@ impl ExtraTypes {
         Extras(self.0.iter().filter_map(of_kind).collect())
     }
 
-    /// The entities on which one has been inserted or written since the last call, or `all` that have one.
+    /// The entities on which an added component was inserted or written since the last call. If `all` is set, every
+    /// entity that has one.
     pub fn find_changed(&self, world: &mut World, all: bool) -> Vec<Entity> {
         let found = self
             .0
@@ -221,7 +222,7 @@ impl ExtraTypes {
         self.0.iter().map(|kind| kind.name.clone()).collect()
     }
 
-    /// Gives components from another app their types, and notes those that have none here.
+    /// Decodes components from another app, and lists in `unknown` those that this app has not registered.
     pub(super) fn decode(
         &self,
         extras: &mut Extras,

@@ -13,7 +13,7 @@ use crate::error::PhysicsProblem;
 use crate::simulation::{Aliases, ColliderId, Hook, State};
 use crate::world::PhysicsWorld;
 
-/// Whose component each function of a state is. One that had just been replaced is nobody's.
+/// The entity whose component supplied each hook and field of a state. One that had just been replaced has none.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sources {
     pub hooks: Vec<(Entity, ColliderId)>,
@@ -21,7 +21,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The entries are in order.
+    /// `ordered` is the same entries, sorted.
     pub fn of(state: &State, entries: &Entries, ordered: &[&Entry]) -> Self {
         let hook_of = |entity: Entity| Some(&entries.get(&entity)?.components.hook.as_ref()?.0);
         let hooks = ordered.iter().filter_map(|entry| {
@@ -69,14 +69,14 @@ impl Sources {
     }
 }
 
-/// Has the functions of a snapshot in memory go on knowing replaced entities by their earlier numbers.
+/// Lets the hooks and fields of an in-memory snapshot keep seeing replaced entities under their old `Entity` values.
 pub struct Renaming {
     aliases: Aliases,
     entries: Arc<Entries>,
 }
 
 impl Renaming {
-    /// `entries` are in terms of the entities that there are now.
+    /// `entries` must already refer to the current entities.
     pub fn new(restored: &Restored, entries: Arc<Entries>) -> Self {
         let pairs = restored
             .replaced
@@ -94,7 +94,7 @@ impl Renaming {
         aliases.follow(&self.aliases, is_in_use);
     }
 
-    /// The entries that have a function, with its new aliases.
+    /// The entries that have a hook or field function, with its aliases updated.
     pub fn renamed_entries(&self) -> impl Iterator<Item = Arc<Entry>> {
         let has_function = |entry: &&Arc<Entry>| {
             let hook = entry.components.hook.as_deref();
@@ -114,7 +114,7 @@ impl Renaming {
     }
 }
 
-/// Fills in the functions that an entry lacks from its entity, or reports that it cannot.
+/// Fills in the functions that an entry lacks from its entity's components, or reports that they are missing.
 pub fn adopt(entry: &mut Entry, world: &mut World) {
     let (entity, components) = (entry.entity, &mut entry.components);
     let is_idle = |hook: &ContactHook| hook.0.is_placeholder();

@@ -21,7 +21,7 @@ use crate::world::{
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Globals {
     pub steps: u64,
-    /// As the resources had them, which the simulation may not have synced in yet.
+    /// The values in the resources, which may not have been synced into the simulation yet.
     pub settings: Settings,
     pub time_step: Duration,
     pub pending: Pending,

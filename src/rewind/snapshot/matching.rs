@@ -1,4 +1,4 @@
-//! Finds the entity that is to stand for each saved one.
+//! Matches each saved entity to an entity in the restoring world.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,13 +16,14 @@ use crate::world::{SpawnPoint, size_of_shape};
 /// Maps saved entities to the world's.
 pub struct Matches<'w> {
     world: &'w mut World,
-    /// The saved numbers are another world's, and mean nothing here.
+    /// The saved `Entity` values come from another world, and mean nothing here.
     is_foreign: bool,
     pub restored: Restored,
 }
 
 impl<'w> Matches<'w> {
-    /// In the world that was saved: those of these entries whose entities are gone get others.
+    /// Matches entities in the world that saved the snapshot. Changed entries whose entities are gone get
+    /// replacements.
     pub fn in_same_world(
         world: &'w mut World,
         saved: &Entries,
@@ -40,7 +41,7 @@ impl<'w> Matches<'w> {
         matches
     }
 
-    /// In another world. The entries are in order.
+    /// Matches entities in another world. The entries must be sorted.
     pub fn in_other_world(world: &'w mut World, saved: &[&Entry]) -> Self {
         let mut matches = Self::new(world, true);
         matches.match_ids(saved, |_| true);
@@ -57,7 +58,7 @@ impl<'w> Matches<'w> {
         }
     }
 
-    /// Whether an entity is another now.
+    /// Whether a saved entity maps to a different entity.
     pub fn replaces(&self, saved: Entity) -> bool {
         self.is_foreign || self.restored.replaced.contains_key(&saved)
     }
@@ -79,7 +80,7 @@ impl<'w> Matches<'w> {
         }
     }
 
-    /// Pairs up the siblings of each name, or of none, from the roots down.
+    /// Pairs up siblings that have the same name, or no name, from the roots down.
     fn match_names(&mut self, saved: &[&Entry]) {
         let present = SnapshotCache::of(self.world).entries.values();
         let mut present = Vec::from_iter(present.map(|entry| &**entry));
@@ -129,7 +130,7 @@ impl<'w> Matches<'w> {
     }
 }
 
-/// The entries with no id, in order, by their parents.
+/// The entries with no id, in order, grouped by parent.
 fn families<'a>(entries: &[&'a Entry]) -> HashMap<Option<Entity>, Vec<&'a Entry>> {
     let mut families = HashMap::<_, Vec<_>>::new();
     for &entry in entries.iter().filter(|it| it.id().is_none() && !it.is_gone) {
@@ -141,7 +142,7 @@ fn families<'a>(entries: &[&'a Entry]) -> HashMap<Option<Entity>, Vec<&'a Entry>
     families
 }
 
-/// What two siblings must share besides their name. Those that share it pair up in order.
+/// What a saved entity and a present one must have in common, besides their name. Those that match pair up in order.
 #[derive(Clone, Copy)]
 enum Likeness {
     SpawnPoint,
@@ -163,7 +164,7 @@ struct Key<'a> {
 impl Likeness {
     const ALL: [Self; 4] = [Self::SpawnPoint, Self::Shape, Self::Role, Self::Any];
 
-    /// `None` if that is too little to go by. Roots without a name may be anything at all.
+    /// `None` if there is too little to identify the entity by. A root with no name could be anything.
     fn key(self, entry: &Entry) -> Option<Key<'_>> {
         let components = &entry.components;
         let name = components.name.as_deref().map(Name::as_str);
@@ -205,7 +206,7 @@ impl Likeness {
 }
 
 impl EntityMapper for Matches<'_> {
-    /// What another world had lost, or did not save, becomes an entity that this one has lost.
+    /// An entity that the other world had despawned, or did not save, maps to a despawned entity in this one.
     fn get_mapped(&mut self, saved: Entity) -> Entity {
         if !self.is_foreign {
             return self.restored.entity(saved);

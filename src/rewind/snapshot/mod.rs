@@ -1,8 +1,8 @@
-//! Saving all of physics, and going back to it.
+//! Saving and restoring the whole physics state.
 //!
-//! A snapshot is a copy of the simulation's state, and of the entities as a sync in would find them. It
-//! syncs nothing in, since that could change the run: what the game has changed is saved as pending.
-//! Most of an entity seldom changes, so snapshots share its [`entry`] through the [`cache`].
+//! A snapshot is a copy of the simulation's state, and of the entities as a sync in would find them. Saving does not
+//! sync, since that could change the run. The game's unsynced changes are saved as pending instead. Most of an
+//! entity's components seldom change, so snapshots share its [`entry`] through the [`cache`].
 
 mod buffer_pool;
 mod cache;

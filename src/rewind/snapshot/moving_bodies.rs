@@ -10,7 +10,7 @@ use crate::components::{
 
 /// What the components of each dynamic and kinematic body held, in the order of Bevy's tables.
 pub type MovingBodies = Vec<(Entity, LastSynced)>;
-/// The forces and impulses that waited for the next step.
+/// The forces and impulses that were queued for the next step.
 pub type Loads = Vec<(Entity, AppliedLoads)>;
 
 pub fn save(world: &mut World, motion: &mut MovingBodies) -> Loads {

@@ -1,4 +1,4 @@
-//! What comes of saving or restoring a snapshot.
+//! The results and errors of saving or restoring a snapshot.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
@@ -8,9 +8,9 @@ use crate::simulation::archive::DecodeError;
 /// Why another app's snapshot is restored.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// To go on with the game. New scenery stays, and a component that cannot be read is refused.
+    /// To continue the game. New scenery is kept, and an unreadable component is an error.
     Play,
-    /// To look at what happened. Nothing else stays, and such a component is left out.
+    /// To inspect what happened. New scenery is despawned, and an unreadable component is skipped.
     Replay,
 }
 
@@ -21,7 +21,7 @@ pub enum SnapshotError {
     /// The world lacks [`PhysicsPlugins`](crate::PhysicsPlugins).
     #[error("the world has no physics")]
     NoPhysics,
-    /// It was asked for between two of the [`PhysicsSystems`](crate::PhysicsSystems).
+    /// It was called during a step, between two of the [`PhysicsSystems`](crate::PhysicsSystems).
     #[error("a step is under way: save and restore before `Prepare` or after `Writeback`")]
     MidStep,
     /// The component that was added to snapshots under this name cannot be written as bytes.
@@ -36,21 +36,21 @@ pub enum SnapshotError {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Restored {
-    /// Those that it had to spawn. They have only what a snapshot holds, and so no meshes.
+    /// The entities that it had to spawn. They have only the components that a snapshot saves, so no meshes.
     pub spawned: Vec<Entity>,
-    /// Those that it despawned, since the snapshot has nothing to match them.
+    /// The entities that it despawned, because nothing in the snapshot matches them.
     pub despawned: Vec<Entity>,
-    /// Those that another app's snapshot has nothing to match, but that stay: scenery that the game
-    /// has gained since, and entities with no physics of their own.
+    /// The entities that were kept although nothing in another app's snapshot matches them: scenery that was added to
+    /// the game later, and entities with no physics of their own.
     pub kept: Vec<Entity>,
     /// The names of saved components that were left out, since this app has not added them to snapshots.
     pub unknown_components: Vec<String>,
-    /// The saved entities that are others now.
+    /// Maps each saved entity that was replaced to its replacement.
     pub(super) replaced: EntityHashMap<Entity>,
 }
 
 impl Restored {
-    /// The entity that now stands for one of the world that was saved.
+    /// The current entity for an entity of the saved world.
     pub fn entity(&self, saved: Entity) -> Entity {
         self.replaced.get(&saved).copied().unwrap_or(saved)
     }

@@ -20,11 +20,11 @@ use crate::simulation::State;
 use crate::sync::{apply_interpolation, undo_interpolation};
 use crate::world::PhysicsWorld;
 
-/// All that can affect a later bit of physics, at one moment between two steps.
+/// A copy of everything that can affect later physics results, taken between two steps.
 ///
-/// That is the simulation with its caches, the physics components and `Transform`s of its entities,
-/// their hierarchy, the settings, and the components given to [`SnapshotApp::add_to_snapshots`](crate::SnapshotApp::add_to_snapshots).
-/// Clones share their memory.
+/// It holds the simulation with its caches, the physics components and `Transform`s of its entities, their hierarchy,
+/// the settings, and the components registered with
+/// [`SnapshotApp::add_to_snapshots`](crate::SnapshotApp::add_to_snapshots). Clones share their memory.
 ///
 /// ```
 /// # use bevy::{prelude::*, time::TimeUpdateStrategy};
@@ -74,7 +74,7 @@ impl PhysicsSnapshot {
         Ok(Self(Arc::new(content)))
     }
 
-    /// Makes physics as it was, so that the same input gives the same bits and the same events.
+    /// Restores physics to the saved state, so the same input gives bit-identical results and the same events.
     ///
     /// | An entity that | Is |
     /// | --- | --- |
@@ -83,16 +83,16 @@ impl PhysicsSnapshot {
     /// | has been spawned since, and would be saved | despawned |
     /// | existed, but has only since got physics | kept, but its physics components are removed |
     ///
-    /// In another world, or when read from bytes, a saved entity is the one with its `PhysicsId`, or
-    /// the most alike with its `Name` and parent. The other bodies, colliders and joints there are
-    /// despawned, but for scenery that the saved game never had. [`Restored`] tells what did not match.
+    /// In another world, or if the snapshot was read from bytes, each saved entity is matched by its `PhysicsId`, or
+    /// else to the most similar entity with the same `Name` and parent. Unmatched bodies, colliders and joints are
+    /// despawned, except for scenery that the saved game never had. [`Restored`] lists what did not match.
     ///
-    /// Restoring sends no events, and starts the [`PhysicsHistory`](crate::PhysicsHistory) anew.
+    /// Restoring sends no events, and clears the [`PhysicsHistory`](crate::PhysicsHistory).
     pub fn restore(&self, world: &mut World) -> Result<Restored, SnapshotError> {
         self.restore_onto(world, default())
     }
 
-    /// For a rollback library, which has itself spawned replacements for some of the entities that it lost.
+    /// Restores for a rollback library, which has already spawned replacements for some of the despawned entities.
     pub(crate) fn restore_onto(
         &self,
         world: &mut World,
@@ -111,8 +111,8 @@ impl PhysicsSnapshot {
         &self.0.buffers.state
     }
 
-    /// Whether it goes on bit for bit. One that another version of the simulation stored, even under
-    /// the same number, has only its bodies, colliders and joints, and finds their contacts anew.
+    /// Whether a run restored from it continues bit for bit. A snapshot stored by another version of the simulation,
+    /// even with the same version number, keeps only its bodies, colliders and joints. Their contacts are recomputed.
     pub fn is_exact(&self) -> bool {
         self.0.buffers.state.is_exact()
     }

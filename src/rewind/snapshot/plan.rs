@@ -28,7 +28,7 @@ pub struct Plan<'a> {
     pub renaming: Option<Renaming>,
 }
 
-/// The entries in order, with their components' types, and the names of those that have none here.
+/// Returns the entries in order with their added components decoded, and the names of components unknown to this app.
 pub fn decode(
     entries: &Entries,
     kinds: &ExtraTypes,
@@ -83,7 +83,7 @@ impl<'a> Plan<'a> {
         plan.with(content, entries.into_iter().map(Arc::new), world)
     }
 
-    /// It has no entries yet.
+    /// A plan with its entities mapped, but no entries yet.
     fn translated(content: &Content, mut matches: Matches) -> Self {
         let motion = content.buffers.motion.iter();
         let motion =
@@ -106,7 +106,7 @@ impl<'a> Plan<'a> {
     ) -> Self {
         let entries = entries.into_iter().map(|entry| (entry.entity, entry));
         self.entries = Arc::new(entries.collect());
-        // Functions that bytes lack are this world's, and know its entities.
+        // A snapshot from bytes takes its functions from this world, so they already use this world's entities.
         if matches!(content.origin, Origin::World(..)) {
             let renaming = Renaming::new(&self.restored, self.entries.clone());
             for entry in renaming.renamed_entries() {
@@ -119,7 +119,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The snapshot has no say in the components that the game has only since added to snapshots.
+/// Keeps components whose types were added to snapshots only after this snapshot was saved.
 fn keep_newer_components(entry: &mut Entry, content: &Content, world: &World) {
     let present = SnapshotCache::of(world).entries.get(&entry.entity);
     let (Some(present), Some(known)) = (present, &content.globals.kinds) else {
@@ -146,7 +146,7 @@ pub fn unmatched(world: &World, plan: &Plan) -> Vec<Arc<Entry>> {
     select(present, &plan.entries, |_, saved| saved.is_none())
 }
 
-/// Those entries, in order, that differ in some way from their entities' among the `others`.
+/// The entries, in order, that differ from the same entity's entry in `others`.
 fn select(
     entries: &Arc<Entries>,
     others: &Arc<Entries>,

@@ -1,4 +1,4 @@
-//! Puts a snapshot back.
+//! Restores a snapshot.
 
 use std::sync::Arc;
 
@@ -112,7 +112,7 @@ fn log_mismatches(restored: &Restored) {
     }
 }
 
-/// Restores the state, and which entity is what in it.
+/// Restores the simulation's state, and its mapping to entities.
 fn put_simulation(content: &Content, plan: &Plan, unmatched: &[Arc<Entry>], world: &mut World) {
     let physics = world.resource_mut::<PhysicsWorld>().into_inner();
     physics.live.go_back_to(&content.buffers.state);
@@ -165,8 +165,8 @@ fn put_simulation(content: &Content, plan: &Plan, unmatched: &[Arc<Entry>], worl
     }
 }
 
-/// Takes the restore's own writes out of the change queue. What stays is what the game's observers
-/// did meanwhile, and the bodies that the game has hidden.
+/// Removes the restore's own writes from the change queue. What remains is what the game's observers did in the
+/// meantime, and the bodies that the game has hidden.
 fn forget_own_changes(world: &mut World, plan: &Plan) {
     let mut noted = std::mem::take(&mut world.resource_mut::<ChangeQueue>().redefined);
     noted.retain(|&entity| match plan.entries.get(&entity) {
@@ -180,7 +180,7 @@ fn forget_own_changes(world: &mut World, plan: &Plan) {
     world.resource_mut::<PhysicsWorld>().registry.dirty = Some(default());
 }
 
-/// Has the components show the live state, and gives the past one that they showed.
+/// Makes the components show the live state, and returns the past state that they were showing.
 pub fn show_live(world: &mut World) -> Option<Box<WorldState>> {
     if world.resource::<PhysicsWorld>().is_live() {
         return None;

@@ -27,7 +27,7 @@ macro_rules! components {
                 #[serde(skip_serializing_if = "Option::is_none")]
                 pub $field: Option<Box<$Type>>,
             )*
-            /// Takes the place of `collider` on the way to and from bytes.
+            /// Replaces `collider` during serialisation and deserialisation.
             #[serde(rename = "collider", skip_serializing_if = "Option::is_none")]
             pub stored_collider: Option<Box<StoredCollider>>,
         }
@@ -50,7 +50,8 @@ macro_rules! components {
                 $(put(entity, self.$field.as_deref());)*
             }
 
-            /// An insertion brings back what it requires, even if the game had removed that.
+            /// Inserting a component also inserts its required components. This removes those that the game had
+            /// removed.
             pub fn remove_required(&self, entity: &mut EntityWorldMut) {
                 if self.transform.is_none() {
                     put::<Transform>(entity, None);
@@ -143,8 +144,8 @@ impl Components {
     }
 }
 
-/// An immutable component that is right is left alone, so that its hooks do not run. Any other is
-/// written, since equal numbers may differ in the sign of a zero.
+/// An immutable component that already has the saved value is left alone, so its hooks do not run. A mutable one is
+/// always written, since equal numbers may differ in the sign of a zero.
 pub fn put<C: Component + Clone + PartialEq>(entity: &mut EntityWorldMut, saved: Option<&C>) {
     put_if(entity, saved, |a, b| C::Mutability::MUTABLE || a != b);
 }

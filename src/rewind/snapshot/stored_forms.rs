@@ -1,4 +1,4 @@
-//! For `#[serde(with)]`: the components that a snapshot stores in another form than their own.
+//! Modules for `#[serde(with)]`, for the components that a snapshot stores in a different form.
 
 use bevy::ecs::entity_disabling::Disabled;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -30,10 +30,10 @@ macro_rules! stored_as {
 // A snapshot stores only that there was a function, and takes it from the app that restores.
 stored_as!(hook: ContactHook => Hook, |it| &it.0, ContactHook);
 stored_as!(field: ForceField => Field, |it| &it.0, ForceField);
-// Bevy gives this one no serde.
+// Bevy does not implement serde for `Disabled`.
 stored_as!(disabled: Disabled => bool, |_| true, |_| Disabled);
 
-/// Unlike a collider's own serde form, it keeps a shared shape shared.
+/// A collider as a snapshot stores it. Unlike a collider's own serde form, it keeps a shared shape shared.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum StoredCollider {
     /// An index in the container's shapes.
@@ -57,7 +57,7 @@ impl StoredCollider {
     }
 }
 
-/// Bytes may nest only so deeply. Compounds beyond this depth are emptied, and so are still refused.
+/// The stored format limits nesting depth. Compounds beyond this depth are emptied, so they are still invalid.
 fn pruned(shape: &ColliderShape, depth: usize) -> ColliderShape {
     let ColliderShape::Compound { parts } = shape else {
         return shape.clone();

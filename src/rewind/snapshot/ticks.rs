@@ -23,13 +23,13 @@ impl LongTick {
             .then(world.read_change_tick())
     }
 
-    /// The next moment that has this tick.
+    /// The first moment from this one on that has this tick.
     fn then(self, tick: Tick) -> Self {
         Self(self.0 + u64::from(tick.get().wrapping_sub(self.0 as u32)))
     }
 
-    /// Whether it was before a tick that is no later than `now`. Bevy drags the oldest ticks along, so
-    /// those count as older than any moment.
+    /// Whether this moment is before `tick`, which must be no later than `now`. Bevy clamps the oldest ticks, so those
+    /// count as older than any moment.
     pub fn is_before(self, tick: Tick, now: Self) -> bool {
         let age = (now.0 as u32).wrapping_sub(tick.get());
         age < MAX_CHANGE_AGE && u64::from(age) < now.0 - self.0

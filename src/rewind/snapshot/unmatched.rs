@@ -29,7 +29,7 @@ pub enum Disposal {
     Despawns,
 }
 
-/// Which entities came after a snapshot of this world.
+/// Identifies the entities that were spawned after a snapshot of this world.
 pub struct Newcomers<'a> {
     pub saved_at: LongTick,
     /// A rollback library has spawned these in place of older ones.
@@ -46,7 +46,7 @@ impl Newcomers<'_> {
     }
 }
 
-/// It must come before any entity is changed.
+/// Decides what happens to each unmatched entity. Call it before any entity is changed.
 pub fn decide(
     world: &mut World,
     plan: &Plan,
@@ -59,14 +59,14 @@ pub fn decide(
     let game = Some((saved.map(|it| it.run), plan.globals.steps));
     let own_run = world.resource::<PhysicsWorld>().registry.scenery.run;
     let last = SnapshotCache::of(world);
-    // Those were despawned after the last step, so the list of what was removed lacks them.
+    // These were despawned after the last step, so they are missing from the list of removed scenery.
     let gone = plan
         .entries
         .values()
         .filter(|it| newcomers.is_none() && it.is_gone);
     let gone = BTreeSet::from_iter(gone.filter_map(|it| it.handles?.spawn_point));
 
-    // In the run that saved, or that has loaded this game already, new scenery was built in play.
+    // In the run that saved this game, or one that has already loaded it, new scenery was built during play.
     let is_from_update = |entry: &Entry| match (entry.spawn_point(), saved) {
         _ if purpose == Purpose::Replay || !entry.is_scenery(present) => false,
         _ if NotScenery::marks(world, entry.entity) => false,
@@ -77,7 +77,7 @@ pub fn decide(
         (Some(spawn_point), Some(saved)) => {
             !saved.removed.contains(&spawn_point) && !gone.contains(&spawn_point)
         }
-        // Release 0.1 did not say what was destroyed, and that is mostly what was picked up.
+        // Release 0.1 did not record what was destroyed. That is mostly pickups, which are sensors.
         _ => entry.components.sensor.is_none(),
     };
     let was_loading = |entry: &Entry| {
@@ -170,9 +170,9 @@ fn children_of(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
     world.get::<Children>(entity).into_iter().flatten().copied()
 }
 
-/// The topmost entities below a body that have no physics and are not its looks: a camera, say.
+/// The topmost descendants of a body that have no physics and are not part of its visuals, such as a camera.
 fn passengers(world: &World, body: Entity) -> Vec<Entity> {
-    // By name, since physics builds without Bevy's renderer.
+    // The types are looked up by name, since physics builds without Bevy's renderer.
     let types = world
         .get_resource::<AppTypeRegistry>()
         .map(|types| types.read());
@@ -205,7 +205,7 @@ fn passengers(world: &World, body: Entity) -> Vec<Entity> {
     found
 }
 
-/// Makes an entity a root, in the place that it has.
+/// Removes an entity from its parent, keeping its world transform.
 fn detach(world: &mut World, entity: Entity) {
     let lineage = successors(Some(entity), |&it| world.get(it).map(ChildOf::parent));
     let transforms = lineage

@@ -1,4 +1,4 @@
-//! Joints that give way.
+//! Joints that break.
 
 use bevy::prelude::*;
 
@@ -6,8 +6,8 @@ use crate::components::JointDisabled;
 use crate::sync::inbound::set_joint;
 use crate::world::{EventKey, PhysicsWorld};
 
-/// Says that a joint was loaded past its breaking force or torque, and now has [`JointDisabled`].
-/// It is sent as a message, and to the observers of the joint's entity.
+/// Sent when a joint's load exceeds its break force or torque. The joint now has [`JointDisabled`]. The event is sent
+/// as a message, and to the observers of the joint's entity.
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -19,13 +19,13 @@ pub struct JointBroken {
     pub body1: Entity,
     /// Its second body.
     pub body2: Entity,
-    /// The force that it bore in its last step, in newtons.
+    /// The force on the joint in its last step, in newtons.
     pub force: f32,
-    /// The torque that it bore, in newton metres.
+    /// The torque on the joint in its last step, in newton metres.
     pub torque: f32,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
     pub step: u64,
-    /// Whether it was sent for that step before, and physics has since gone back over it.
+    /// Whether this event was already sent for this step, before physics was rewound and replayed it.
     pub is_replayed: bool,
 }
 

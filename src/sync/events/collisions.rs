@@ -1,7 +1,7 @@
 //! Collision events.
 //!
-//! Starts and ends are the differences between two steps' lists of who touches whom. So each start
-//! has exactly one end, whatever was despawned, edited or rewound in between.
+//! Start and end events are the differences between two steps' lists of touching pairs. So each start has exactly one
+//! end, whatever was despawned, edited or rewound in between.
 
 use bevy::prelude::*;
 
@@ -9,8 +9,7 @@ use crate::components::{CollisionEventsEnabled, RigidBody, Sensor};
 use crate::simulation::{ColliderId, Touch};
 use crate::world::{ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld};
 
-/// Says that two colliders have begun to touch, of which one is a [`Sensor`] or has
-/// [`CollisionEventsEnabled`].
+/// Sent when two colliders start touching, if at least one is a [`Sensor`] or has [`CollisionEventsEnabled`].
 ///
 /// It is sent once as a message, and to the observers of each side that asked for it, at the end of
 /// [`PhysicsSystems::Writeback`](crate::PhysicsSystems).
@@ -29,8 +28,8 @@ use crate::world::{ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld};
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CollisionStart {
-    /// The entity whose observers are told: the one with the [`Sensor`] or the
-    /// [`CollisionEventsEnabled`], which is `collider1` or its body.
+    /// The entity whose observers are triggered. It is the one with the [`Sensor`] or the [`CollisionEventsEnabled`]:
+    /// either `collider1` or its body.
     pub entity: Entity,
     /// The collider that asked for the event.
     pub collider1: Entity,
@@ -38,11 +37,11 @@ pub struct CollisionStart {
     pub collider2: Entity,
     /// The [`RigidBody`] of the first collider, if it has one.
     pub body1: Option<Entity>,
-    /// That of the second.
+    /// The rigid body of the second collider, if it has one.
     pub body2: Option<Entity>,
-    /// Where they met, in the world.
+    /// The contact point, in world space.
     pub point: Vec3,
-    /// From the first collider to the second.
+    /// The contact normal, from the first collider to the second.
     pub normal: Vec3,
     /// How fast they were closing along the normal, in metres per second.
     pub approach_speed: f32,
@@ -54,19 +53,19 @@ pub struct CollisionStart {
     pub is_sensor: bool,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
     pub step: u64,
-    /// Whether it was sent for that step before, and physics has since gone back over it.
+    /// Whether this event was already sent for this step, before physics was rewound and replayed it.
     pub is_replayed: bool,
 }
 
-/// Says that two colliders of a [`CollisionStart`] no longer touch. It names the same entities and
-/// goes to the same observers, though they may have been despawned or disabled since.
+/// Sent when the two colliders of a [`CollisionStart`] stop touching. It has the same entities and goes to the same
+/// observers, though those entities may have been despawned or disabled since.
 #[derive(Message, EntityEvent, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CollisionEnd {
-    /// The entity whose observers are told: the one with the [`Sensor`] or the
-    /// [`CollisionEventsEnabled`], which is `collider1` or its body.
+    /// The entity whose observers are triggered. It is the one with the [`Sensor`] or the [`CollisionEventsEnabled`]:
+    /// either `collider1` or its body.
     pub entity: Entity,
     /// The collider that asked for the event.
     pub collider1: Entity,
@@ -74,15 +73,15 @@ pub struct CollisionEnd {
     pub collider2: Entity,
     /// The [`RigidBody`] of the first collider, if it has one.
     pub body1: Option<Entity>,
-    /// That of the second.
+    /// The rigid body of the second collider, if it has one.
     pub body2: Option<Entity>,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
     pub step: u64,
-    /// Whether it was sent for that step before, and physics has since gone back over it.
+    /// Whether this event was already sent for this step, before physics was rewound and replayed it.
     pub is_replayed: bool,
 }
 
-/// What one step has to say.
+/// The collision events of one step.
 #[derive(Default)]
 pub struct CollisionEvents {
     step: u64,
@@ -152,7 +151,7 @@ impl ActiveCollision {
         let registry = &physics.registry;
         let [first, second] = touch.colliders.map(|id| registry.colliders.get(id));
         let records = [first?, second?];
-        // A character's touches are listed whether or not anyone has asked.
+        // A character's contacts are listed even if neither collider has events enabled.
         let is_wanted = !touch.is_external || records.iter().any(|it| it.data.filter.reports);
         is_wanted.then(|| Self {
             touch,
@@ -193,7 +192,7 @@ impl ActiveCollision {
             == (other.colliders, other.bodies, other.touch.is_sensor)
     }
 
-    /// The start as each side that listens sees it.
+    /// The start event as seen by each side that listens for it.
     fn starts(&self, step: u64, is_replayed: bool) -> impl Iterator<Item = CollisionStart> {
         let sides = [(0, 1, 1.0), (1, 0, -1.0)].into_iter();
         sides.filter_map(move |(own, other, sign): (usize, usize, f32)| {

@@ -1,4 +1,4 @@
-//! Turns what was read of a body into commands: add, edit, move or remove.
+//! Turns a body's desired state into commands: add, edit, move or remove.
 
 use bevy::prelude::*;
 
@@ -100,7 +100,7 @@ impl Pass<'_, '_, '_> {
             let is_held = def.kind == BodyKind::Static
                 && self.physics.registry.loading.holds_up(motion.entity);
             if is_held {
-                // Velocities that count as the game's are kept until the body can have them.
+                // Now the velocity components look like the game's writes, so they are kept until the body can move.
                 motion.last_synced.linear_velocity = Vec3::ZERO;
                 motion.last_synced.angular_velocity = Vec3::ZERO;
             } else if is_released {
@@ -126,7 +126,7 @@ impl Pass<'_, '_, '_> {
         id
     }
 
-    /// Brings the registry up to date, and has the components show the outcome.
+    /// Updates the registry, and queues the body's components for a refresh.
     fn settle(&mut self, entity: Entity, id: BodyId, desired: DesiredBody) {
         let registry = &mut self.physics.registry;
         let same_frame = std::mem::replace(&mut registry.bodies[id].data, desired.parent_frame)
@@ -158,7 +158,7 @@ impl Pass<'_, '_, '_> {
 
     fn retire_body(&mut self, entity: Entity, id: BodyId) {
         self.physics.clear_target(id);
-        // It is left awake, and in its live state if the past is shown.
+        // Its components are left awake, and with the live state even if the past is shown.
         let live = self.physics.output(&self.physics.live.state, id);
         let local = live.local.filter(|_| !self.physics.is_live());
         self.physics.stale.removed.push((

@@ -24,8 +24,8 @@ pub struct Colliders<'w, 's> {
 }
 
 impl Colliders<'_, '_> {
-    /// A body's own collider and the values that it hands down are checked as part of the body, so
-    /// that a fault in them holds it where it is rather than letting it fall through the floor.
+    /// Validates a body's own collider, and the values that its other colliders inherit, as part of the body. A fault
+    /// in them then holds the body in place, rather than letting it fall through the floor.
     pub(super) fn check_own(&mut self, body: Entity, stretch: Placement) -> Checked<()> {
         let Some(surface) = self.surfaces.of(body, body)? else {
             return Ok(());
@@ -63,7 +63,7 @@ impl Colliders<'_, '_> {
         if let Some(id) = known {
             let old = &physics.registry.colliders[id].data;
             physics.stale.mass(old.body);
-            // One that changes bodies is a new collider.
+            // A collider that moves to another body counts as a new collider.
             if def.as_ref().is_none_or(|def| def.body != old.body) {
                 pass.reshaped.insert(old.body);
                 physics.command(Command::RemoveCollider(id));
@@ -76,7 +76,7 @@ impl Colliders<'_, '_> {
         physics.stale.mass(def.body);
         let id = match known {
             Some(id) => {
-                // An equal shape is kept too: a scaled one is shared only while something holds it.
+                // Store the definition even if it is equal: a scaled shape is only shared while something holds it.
                 let old = std::mem::replace(&mut physics.registry.colliders[id].data, def.clone());
                 if is_same(&old, &def) {
                     return;

@@ -1,4 +1,4 @@
-//! Finds the components that the game wrote. This part of a sync in runs in every step, changes or none.
+//! Finds the components that the game wrote. This part of a sync in runs in every step, even if nothing changed.
 
 use bevy::ecs::query::ArchetypeFilter;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
@@ -10,7 +10,7 @@ use crate::components::*;
 use crate::sync::change_scan::{ChangeScan, OwnWrites};
 use crate::world::PhysicsWorld;
 
-/// The only components of static bodies that must be searched.
+/// The pose components, which are the only ones that must be scanned on static bodies.
 #[derive(SystemParam)]
 pub struct Poses<'w, 's, F: ArchetypeFilter + 'static>(
     ChangeScan<'w, 's, Transform, F>,
@@ -55,7 +55,7 @@ impl Definitions<'_, '_> {
     }
 }
 
-/// Finds all that the game has written, and syncs the settings and plain writes to velocities in.
+/// Finds everything that the game has written. The settings and simple velocity writes are synced straight away.
 pub fn detect_changes(
     (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
@@ -72,8 +72,7 @@ pub fn detect_changes(
     own.searched = ticks.this_run();
 }
 
-/// A quicker scan between ticks. It leaves out velocities, since when those are synced in makes no
-/// difference to the state.
+/// A quicker scan between ticks. It skips velocities, since it makes no difference to the state when they are synced.
 pub fn detect_moves<F: ArchetypeFilter + 'static>(
     mut changes: ResMut<ChangeQueue>,
     own: Res<OwnWrites>,

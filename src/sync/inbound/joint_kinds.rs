@@ -26,13 +26,13 @@ const SPRING_FREQUENCY: Quantity = Quantity::new("the spring's frequency", 1e-6,
 const DAMPING_RATIO: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
 
 pub trait Define: Joint {
-    /// The joint's axis in its frames, and what it does.
+    /// The joint's axis in its frames, and its validated kind.
     fn kind(&self) -> Checked<(Vec3, JointKind)>;
 
-    /// Fills in what depends on how far apart the joint first finds its anchors.
+    /// Fills in anything that depends on the initial distance between the anchors.
     fn find_anchors_apart(&mut self, _distance: f32) {}
 
-    /// Makes all that was given in the world local to bodies at these poses, and gives the frames.
+    /// Converts world-space anchors and bases to the local space of bodies at these poses. Returns the two frames.
     fn attach(&mut self, poses: [Pose; 2]) -> Checked<[Pose; 2]> {
         let [first, second] = self.frames_mut();
         let frames = [first.attach(poses[0])?, second.attach(poses[1])?];

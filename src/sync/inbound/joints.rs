@@ -41,7 +41,7 @@ pub struct Joints<'w, 's> {
     disabled: Query<'w, 's, (), With<JointDisabled>>,
 }
 
-/// The entities that a joint names, and the joint if they are both bodies.
+/// The entities that a joint refers to, and its definition if they are both bodies.
 type DesiredJoint = ([Entity; 2], Checked<Option<JointDef>>);
 
 impl Joints<'_, '_> {
@@ -73,7 +73,7 @@ impl Joints<'_, '_> {
                 joints.push((order, entity, names, def));
             }
         }
-        // The sort is stable, so what has no id stays in the order in which it was met.
+        // The sort is stable, so joints without ids stay in the order in which they were found.
         joints.sort_by_cached_key(|&(order, ..)| order);
 
         for (_, entity, names, def) in joints {
@@ -105,7 +105,7 @@ fn read_joint<J: Define>(
     entity: Entity,
 ) -> Option<DesiredJoint> {
     let mut joint = joints.get_mut(entity).ok()?;
-    // Making its frames local is not a change to be synced in again.
+    // Converting the frames to local space must not count as a change, or it would be synced again.
     let joint = joint.bypass_change_detection();
     Some((joint.bodies(), define(joint, physics)))
 }
@@ -155,7 +155,7 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
     }))
 }
 
-/// The body that an entity is, or else the one that has it as a collider, and its pose on that.
+/// The entity's own body, or else the body that its collider belongs to, with the collider's pose on that body.
 fn holder_of(physics: &PhysicsWorld, entity: Entity) -> Option<(BodyId, Option<Pose>)> {
     let handles = physics.registry.handles(entity);
     let collider = handles

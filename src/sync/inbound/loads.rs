@@ -9,7 +9,7 @@ use crate::sync::change_scan::{ChangeScan, OwnWrites};
 use crate::validation::{Checked, MAX_SPEED, Quantity};
 use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 
-/// The bodies with something to sync in, and their loads, kept for their memory.
+/// Scratch lists of the bodies with loads to sync, and their loads. They are kept to reuse their allocations.
 #[derive(Default)]
 pub struct Waiting {
     entities: Vec<Entity>,
@@ -61,7 +61,7 @@ pub fn sync_loads(
         );
         loads.bypass_change_detection().clear();
     }
-    // Two loads add up to the same bits in either order.
+    // A body has at most two entries, and their sum is the same in either order, so an unstable sort is safe.
     pushes.sort_unstable_by_key(|&(id, _)| id);
     for of_one_body in pushes.chunk_by(|a, b| a.0 == b.0) {
         let (id, push) = (of_one_body[0].0, total(of_one_body));

@@ -1,8 +1,8 @@
 //! Sync in: turns what the game changed into commands.
 //!
-//! Nothing here follows events. Hooks and change ticks only say which entities to look at; each is
-//! then compared with what the simulation holds, and the differences become commands. So the order
-//! of spawning, inserting, removing and despawning does not matter.
+//! Nothing here replays individual changes. Hooks and change ticks only say which entities to look at. Each is then
+//! compared with what the simulation holds, and the differences become commands. So the order of spawning, inserting,
+//! removing and despawning does not matter.
 
 mod apply_body;
 mod colliders;

@@ -27,7 +27,7 @@ pub struct WrittenMotion {
 /// Where a body is to be put.
 pub struct Destination {
     pub pose: Pose,
-    /// The `Transform` already says so, and rewriting it would only round it.
+    /// The `Transform` already gives this pose, and rewriting it would only add rounding error.
     pub matches_transform: bool,
 }
 
@@ -46,8 +46,9 @@ impl WrittenMotionItem<'_, '_> {
         ]
     }
 
-    /// Each of position and rotation comes from the first of these that the game wrote: its own
-    /// component, or the `Transform`. Otherwise it is `unchanged`, or with none the `Transform`'s.
+    /// The pose that the game asked for. The position comes from `Position` if the game wrote it, or else from the
+    /// `Transform` if the game wrote that. The rotation works the same way. A part that was not written comes from
+    /// `unchanged`, or from the `Transform` if that is `None`.
     ///
     /// When `recovering`, a write to either component corrects a bad value in the other.
     pub fn destination(
@@ -123,7 +124,7 @@ impl WrittenMotionItem<'_, '_> {
     }
 }
 
-/// Picks one half of a pose, and says whether it is from the body's own component.
+/// Picks the position or the rotation. Also returns whether it came from `Position` or `Rotation`.
 fn choose<T>(
     own: Option<Checked<T>>,
     (wrote_transform, from_transform): (bool, impl FnOnce() -> Checked<T>),
@@ -138,7 +139,7 @@ fn choose<T>(
     }
 }
 
-/// A short way in for velocities, which a game may write to thousands of bodies in every step.
+/// A fast path for velocities, which a game may write to thousands of bodies in every step.
 #[derive(SystemParam)]
 pub struct VelocityWrites<'w, 's> {
     linear: ChangeScan<'w, 's, LinearVelocity, With<Movable>>,
@@ -149,7 +150,7 @@ pub struct VelocityWrites<'w, 's> {
 }
 
 impl VelocityWrites<'_, '_> {
-    /// Leaves in `unusual` the entities that need a full look.
+    /// Syncs simple velocity writes, and adds the entities that need a full sync to `unusual`.
     pub fn sync(&mut self, physics: &mut PhysicsWorld, own: OwnWrites, unusual: &mut Vec<Entity>) {
         self.linear.find(own, &mut self.written);
         self.angular.find(own, &mut self.written);

@@ -12,8 +12,8 @@ pub fn observe_changes(app: &mut App) {
     observe_disabling(app.world_mut());
 }
 
-/// Follows the components that hide an entity from queries: Bevy's `Disabled`, and those that other
-/// plugins have registered by now.
+/// Observes the components that hide an entity from queries: Bevy's `Disabled`, and any that other plugins have
+/// registered so far.
 pub fn observe_disabling(world: &mut World) {
     #[derive(Resource, Default)]
     struct Observed(usize);

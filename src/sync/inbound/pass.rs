@@ -9,7 +9,7 @@ use crate::simulation::{BodyId, Command};
 use crate::sync::ancestry::Hierarchy;
 use crate::world::PhysicsWorld;
 
-/// The world, and what the bodies so far mean for the colliders and joints after them.
+/// The world, and the results of the body stage that the collider and joint stages need.
 pub struct Pass<'a, 'w, 's> {
     pub physics: &'a mut PhysicsWorld,
     pub hierarchy: &'a Hierarchy<'w, 's>,
@@ -19,11 +19,11 @@ pub struct Pass<'a, 'w, 's> {
     pub steered: EntityHashSet,
     /// The bodies that jumped to another pose.
     pub teleported: EntityHashSet,
-    /// Whether a step is to come, in which a kinematic body can get to where it is put.
+    /// Whether a step is coming in which a kinematic body can reach its target.
     pub time_passes: bool,
-    /// The entities that became or ceased to be bodies, which their joints must learn.
+    /// The entities that started or stopped being bodies. Their joints must be updated.
     pub added_or_removed: Vec<Entity>,
-    /// The colliders that joints name, and that came, went or moved on their bodies.
+    /// The colliders that joints refer to, and that were added, removed or moved on their bodies.
     pub refitted: Vec<Entity>,
     /// The bodies whose colliders changed.
     pub reshaped: BTreeSet<BodyId>,

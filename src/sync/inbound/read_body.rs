@@ -22,7 +22,7 @@ pub struct Bodies<'w, 's> {
 }
 
 impl Bodies<'_, '_> {
-    /// `None` for what is not to be a body.
+    /// Reads an entity's desired body state. `None` if it should not be a body.
     pub(super) fn read(
         &mut self,
         pass: &Pass,
@@ -56,7 +56,7 @@ impl Bodies<'_, '_> {
         }
 
         let old_frame = known.map(|id| physics.registry.bodies[id].data);
-        // Under a faulty ancestor a body goes on as it was, or waits to be added.
+        // Under an invalid ancestor, an existing body keeps its old frame, and a new one waits to be added.
         let parent_frame = pass
             .hierarchy
             .parent_frame(entity, &physics.registry, |id| physics.moving_pose(id));
@@ -103,9 +103,9 @@ impl Bodies<'_, '_> {
 }
 
 impl Pass<'_, '_, '_> {
-    /// Whether a body keeps its `Transform`, rather than its place in the world, as its parent frame changes.
-    /// All do, except that one moving body does not drag another along. Kinematic bodies that are
-    /// moved by `Transform` do take the kinematic ones below them, as animated bones must.
+    /// Whether a body keeps its `Transform`, rather than its world pose, when its parent frame changes. Normally it
+    /// does, but one moving body does not drag another along. The exception is a kinematic body moved by its
+    /// `Transform`, which carries its kinematic descendants, as animated bones must.
     fn is_carried(&self, kind: BodyKind, old: ParentFrame, new: ParentFrame) -> bool {
         let is_taken_along = |moving_ancestor| {
             self.carried.contains(&moving_ancestor)

@@ -51,7 +51,7 @@ pub fn reconcile(
     for &body in &pass.reshaped {
         pass.physics.command(Command::Weigh(body));
     }
-    // Velocities are those of the centre of mass, which the colliders have only now settled.
+    // Velocities refer to the centre of mass, which is only known now that the colliders are in.
     for item in items.iter() {
         bodies.sync_velocity_and_sleep(pass.physics, item.entity);
     }

@@ -7,16 +7,16 @@ use bevy::platform::collections::HashMap;
 use crate::geometry::{ShapeError, Solid};
 use crate::math::Mat3;
 
-/// A scale this close to 1 is taken for the rounding of an exported model.
+/// A scale this close to 1 is treated as rounding error from an exported model.
 const SCALE_TOLERANCE: f32 = 1e-5;
 
 #[derive(Default)]
 pub struct StretchedSolids {
-    /// By the original's address, which the weak pointer to it keeps from being used again.
+    /// Keyed by the original's address. The weak pointer to the original stops that address from being reused.
     copies: HashMap<(usize, [u32; 9]), (Weak<Solid>, Weak<Solid>)>,
     /// Keeps new copies alive until their colliders hold them.
     fresh: Vec<Arc<Solid>>,
-    /// How many copies were in use when the others were last forgotten.
+    /// How many copies were in use at the last cleanup.
     in_use: usize,
 }
 
@@ -25,7 +25,7 @@ impl StretchedSolids {
         if stretch.abs_diff_eq(Mat3::IDENTITY, SCALE_TOLERANCE) {
             return Ok(solid.clone());
         }
-        // Adding zero makes one key of both signs of zero.
+        // Adding zero turns -0.0 into 0.0, so both give the same key.
         let bits = stretch.to_cols_array().map(|it| (it + 0.0).to_bits());
         let key = (Arc::as_ptr(solid).addr(), bits);
         if let Some(copy) = self.copies.get(&key).and_then(|(_, copy)| copy.upgrade()) {

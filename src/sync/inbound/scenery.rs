@@ -1,4 +1,4 @@
-//! Notes where each body and collider was spawned, by which a saved game knows it again.
+//! Records where each body and collider was spawned, which is how a saved game recognises it.
 
 use std::sync::Arc;
 

@@ -77,7 +77,7 @@ impl SettingsSync<'_> {
 
 pub type Fields<'w, 's> = Query<'w, 's, (Entity, &'static ForceField)>;
 
-/// Their order is that in which their forces are summed.
+/// Syncs the force fields, sorted, because their order decides the order in which their forces are summed.
 pub fn sync_fields(fields: &Fields, physics: &mut PhysicsWorld) {
     let mut fields = Vec::from_iter(fields);
     fields.sort_unstable_by_key(|&(entity, _)| physics.registry.handles(entity).order());

@@ -1,4 +1,4 @@
-//! What a collider is made of and what it meets: its own components, or else its body's.
+//! A collider's material and collision filter, from its own components or else its body's.
 
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;

@@ -31,7 +31,7 @@ pub struct WorkItem {
     order: Order,
 }
 
-/// Working memory of one sync in. Parents come before children, and otherwise in their [`Order`].
+/// The entities of one sync in. Parents come before children, and ties are sorted by [`Order`].
 #[derive(Resource, Default, Deref)]
 pub struct WorkList(Vec<WorkItem>);
 
@@ -54,7 +54,7 @@ pub struct Composition {
     ),
 }
 
-/// The bookkeeping of [`build_work_list`], kept for its memory.
+/// Scratch data for [`build_work_list`], kept to reuse its allocations.
 #[derive(Default)]
 pub struct Traversal {
     /// Entities to visit, and whether each is redefined.
@@ -106,7 +106,7 @@ pub fn build_work_list(
 }
 
 impl Classifier<'_, '_> {
-    /// Finds what an entity is, gives it what it lacks, and queues the relatives that it affects.
+    /// Classifies an entity, inserts any components that it lacks, and queues the relatives that it affects.
     fn classify(
         &mut self,
         entity: Entity,
@@ -169,7 +169,7 @@ impl Classifier<'_, '_> {
         id.filter(|&id| self.holders.of(id).any(is_rival))
     }
 
-    /// Queues the bodies that begin or cease to wait for this entity's collider.
+    /// Queues the bodies that start or stop waiting for this entity's collider.
     fn follow_loading(&self, entity: Entity, registry: &mut Registry, traversal: &mut Traversal) {
         let composition = self.compositions.get(entity);
         let is_loading =

@@ -1,7 +1,7 @@
 //! Sync out: writes the simulation's results to the components.
 //!
-//! A value that differs from `LastSynced` is the game's, written since the last sync in. It is left for the
-//! next one, so a system may write a body between any two stages.
+//! A value that differs from `LastSynced` was written by the game since the last sync in. It is left for the next one,
+//! so a system may write a body between any two stages.
 
 mod refresh;
 mod stepped;

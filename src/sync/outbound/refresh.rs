@@ -1,4 +1,4 @@
-//! Showing what has changed for another reason than a step: an edit, or a move through history.
+//! Updates components that changed for a reason other than a step: an edit, or a move through history.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemChangeTick;
@@ -15,7 +15,7 @@ use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
 use crate::world::{BodyOutput, Faults, PhysicsWorld, StaleComponents};
 
-/// Shows every body anew, as when another state is to be shown. It must follow a sync in.
+/// Rewrites every body's components, for example to show another state. Call it only after a sync in.
 pub fn show_all_bodies(world: &mut World) {
     world.resource_mut::<PhysicsWorld>().registry.dirty = None;
     follow_moving_ancestors(world);
@@ -62,7 +62,7 @@ fn show_refreshed_bodies(
     let mut show = |faults: &mut Faults, entity, output: BodyOutput, moves: bool| {
         let body = bodies.get_mut(entity).ok();
         if let Some(mut follow_up) = body.and_then(|body| body.show(&output)) {
-            // Only a moving body's velocities are synced in, so another's may differ for good.
+            // Only a moving body's velocities are synced in, so a static body's may differ permanently.
             follow_up.written &= moves;
             follow_up.carry_out(&mut changes, faults, &mut commands);
         }
@@ -109,8 +109,8 @@ fn show_masses(
     physics.stale.masses.clear();
 }
 
-/// Deals with the bodies under a body that has moved: a static one is to go along, and a moving one
-/// needs another `Transform` to stay where it is.
+/// Updates the descendants of a body that has moved. A static one moves along with it. A moving one needs a new
+/// `Transform` to stay where it is.
 pub fn follow_moving_ancestors(world: &mut World) {
     if !world
         .resource::<PhysicsWorld>()
@@ -139,7 +139,7 @@ fn update_nested_bodies(
             let body = physics.showing(id).state.body(id);
             (!body.is_static()).then(|| body.pose())
         });
-        // A change of parent is the game's, and for the next sync in to find.
+        // A change of parent was made by the game, so leave it for the next sync in.
         let Some(new) = new.filter(|new| {
             *new != old && (new.parent, new.moving_ancestor) == (old.parent, old.moving_ancestor)
         }) else {

@@ -14,10 +14,10 @@ use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
 use crate::world::PhysicsWorld;
 
-/// Fewer bodies than this are written sooner than another thread wakes.
+/// Below this many bodies, writing them takes less time than waking another thread.
 const FEWEST_IN_PARALLEL: usize = 4096;
 
-/// Shows the bodies that the last step moved.
+/// Writes the components of the bodies that the last step moved.
 pub fn show_step(world: &mut World) {
     refresh::follow_moving_ancestors(world);
     run(world, show_stepped_bodies);
@@ -42,7 +42,7 @@ fn show_stepped_bodies(
         }
     };
 
-    // Walking the tables is faster than looking entities up, and changes nothing in a sleeper.
+    // Walking the tables is faster than looking entities up, and leaves sleeping bodies unchanged.
     let stepped = physics.live.stepped_bodies();
     if 3 * stepped.len() < 2 * bodies.count() {
         for &id in stepped {

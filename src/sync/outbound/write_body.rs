@@ -76,10 +76,10 @@ impl BodyComponentsItem<'_, '_> {
     }
 }
 
-/// Writes a value that is new, unless the game has written its own; returns whether it has.
+/// Writes a changed value, unless the game has written its own. Returns whether the game has.
 #[inline(always)]
 fn put<T: Copy + PartialEq>(mut shown: Mut<T>, last_synced: &mut T, new: T) -> bool {
-    // A NaN that has been seen was overruled by another component. It alone differs from itself.
+    // A synced NaN was overridden by another component. Only a NaN differs from itself.
     let was_overruled = || T::ne(last_synced, last_synced);
     let written = *shown != *last_synced && !was_overruled();
     if !written && *last_synced != new {
@@ -88,10 +88,10 @@ fn put<T: Copy + PartialEq>(mut shown: Mut<T>, last_synced: &mut T, new: T) -> b
     written
 }
 
-/// The rare work that showing a body leaves, which cannot be done in parallel.
+/// Occasional extra work after writing a body's components, which cannot be done in parallel.
 pub struct FollowUp {
     entity: Entity,
-    /// The game had written a component, and our change tick now hides that from the search.
+    /// The game had written a component, and our change tick now hides that from change detection.
     pub written: bool,
     /// Whether it sleeps, if that has changed.
     asleep: Option<bool>,
