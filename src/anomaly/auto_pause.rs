@@ -5,10 +5,10 @@ use bevy::prelude::*;
 use super::detector::{AnomalyDetector, AnomalyLimits};
 use crate::world::PhysicsControl;
 
-/// Insert this resource to have physics pause itself after a step that looks wrong.
+/// Insert this resource to make physics pause itself after a step that looks wrong.
 ///
-/// It pauses when a kind of trouble begins, so the game can be resumed while that lasts.
-/// [`PhysicsControl::anomaly`] tells what it was.
+/// It pauses only when a kind of anomaly first appears, so you can resume the game while it lasts.
+/// [`PhysicsControl::anomaly`] says what it was.
 #[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]

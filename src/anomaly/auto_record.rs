@@ -8,16 +8,16 @@ use super::detector::{AnomalyDetector, AnomalyLimits};
 use crate::rewind::{PhysicsHistory, PhysicsRecording, label};
 use crate::world::Anomaly;
 
-/// Insert this resource to have physics write `anomaly-STEP.impetus` after a step that looks wrong.
+/// Insert this resource to make physics write a recording, `anomaly-STEP.impetus`, after a step that looks wrong.
 ///
 /// It does not pause, so it suits a server. It inserts a [`PhysicsHistory`] if there is none.
 #[derive(Resource, Clone, Debug)]
 pub struct AutoRecord {
-    /// Where the files go. It is made when the first one is written.
+    /// The folder for the files. It is created when the first one is written.
     pub folder: PathBuf,
     /// What counts as wrong.
     pub limits: AnomalyLimits,
-    /// How many more files to write, so that lasting trouble cannot fill a disk; 5 at first.
+    /// How many more files may be written, so that a lasting problem cannot fill the disk. It starts at 5.
     pub remaining: usize,
     due: Option<Anomaly>,
 }
@@ -45,7 +45,7 @@ pub fn notice_anomaly(
     }
 }
 
-/// It writes at once, since the game may not outlive the trouble.
+/// Writes the recording immediately, since the anomaly may be about to crash the game.
 pub fn write_if_due(world: &mut World) {
     let Some(mut settings) = world.get_resource_mut::<AutoRecord>() else {
         return;
@@ -66,7 +66,7 @@ pub fn write_if_due(world: &mut World) {
     }
 }
 
-/// Entities' numbers mean nothing to the reader of a file.
+/// Describes an anomaly using names and ids, since `Entity` values mean nothing to the reader of a file.
 fn describe(world: &World, anomaly: Anomaly) -> String {
     anomaly.describe(|entity| label(world, entity).unwrap_or_else(|| format!("entity {entity}")))
 }

@@ -8,13 +8,14 @@ use crate::components::LastSynced;
 use crate::error::{PhysicsError, PhysicsProblem};
 use crate::world::{Anomaly, PhysicsWorld};
 
-/// What [`AutoPause`](crate::AutoPause) and [`AutoRecord`](crate::AutoRecord) take for an [`Anomaly`].
+/// The thresholds at which [`AutoPause`](crate::AutoPause) and [`AutoRecord`](crate::AutoRecord) detect an
+/// [`Anomaly`].
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct AnomalyLimits {
-    /// Whether it counts when a number that is not finite is given or computed.
+    /// Whether an infinite or NaN value counts, be it the game's input or a computed result.
     pub not_finite: bool,
     /// The most speed that a body may gain in one step, other than by a write to its velocity;
     /// 50 m/s by default.
@@ -23,9 +24,9 @@ pub struct AnomalyLimits {
     pub penetration: Option<f32>,
     /// The most that a joint may come apart; 0.1 m by default.
     pub joint_stretch: Option<f32>,
-    /// The most energy that a body may gain from nowhere in one step, in joules for each of its
-    /// kilograms; 10 would lift it by a metre. What the game, gravity, motors, springs, kinematic bodies
-    /// and other bodies give it does not count. It is off by default, since it visits every body.
+    /// The most energy that a body may gain from nowhere in one step, in joules per kilogram. 10 would lift it by a
+    /// metre. Energy from the game, gravity, motors, springs, kinematic bodies and other bodies does not count. It is
+    /// off by default, since it visits every body.
     #[reflect(default)]
     pub energy_jump: Option<f32>,
 }
@@ -42,7 +43,7 @@ impl Default for AnomalyLimits {
     }
 }
 
-/// It is used before the components show the step, so [`LastSynced`] still holds the velocities from before it.
+/// It runs before the step is written to the components, so [`LastSynced`] still holds the previous velocities.
 #[derive(SystemParam)]
 pub struct AnomalyDetector<'w, 's> {
     pub(super) physics: Res<'w, PhysicsWorld>,
@@ -52,7 +53,7 @@ pub struct AnomalyDetector<'w, 's> {
 }
 
 impl AnomalyDetector<'_, '_> {
-    /// An anomaly of a kind that began in the step just taken.
+    /// An anomaly of a kind that first appeared in the step just taken.
     pub(super) fn new_anomaly(&mut self, limits: AnomalyLimits) -> Option<Anomaly> {
         let physics = &self.physics;
         let found = [

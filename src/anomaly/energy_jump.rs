@@ -4,9 +4,9 @@
 //! gain = change of kinetic and elastic energy - work of gravity, forces, motors and kinematic bodies
 //! ```
 //!
-//! The step is measured from after its impulses, so nothing that the game did before it counts.
-//! Contacts and joints pass energy between bodies, so a body's gain counts only as far as all that it
-//! touches or is joined to, its group, has gained too.
+//! The step is measured from after its impulses, so nothing that the game did before it counts. Contacts and joints
+//! pass energy between bodies. So a body's gain is capped at the gain of its group, which is all the bodies connected
+//! to it by contacts and joints.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,17 +18,17 @@ use crate::simulation::{
 };
 use crate::world::{Anomaly, PhysicsWorld, kinetic_energy};
 
-/// The share of a group's energy that is put down to the error of integration.
+/// The fraction of a group's energy that is attributed to integration error.
 const ENERGY_ERROR: f64 = 0.02;
-/// Likewise of the work done on it, which is worked out from the two ends of the step alone.
+/// The same allowance for the work done on the group, which is estimated only from the step's start and end.
 const WORK_ERROR: f64 = 0.1;
 
 /// How things stood when the step began.
 #[derive(Default)]
 pub struct StepStart {
-    /// Of the awake dynamic bodies, in order.
+    /// The awake dynamic bodies, sorted by id.
     bodies: Vec<(BodyId, BodyStart)>,
-    /// Of the joints that can do work or break, in order.
+    /// The joints that can do work or break, sorted by id.
     joints: Vec<(JointId, JointStart)>,
 }
 
@@ -36,7 +36,7 @@ pub struct StepStart {
 struct BodyStart {
     kinetic: f64,
     angular_velocity: Vec3,
-    /// The game's, without gravity.
+    /// The force that the game applied, without gravity.
     force: Vec3,
     torque: Vec3,
 }
@@ -70,7 +70,7 @@ impl StepStart {
         }
     }
 
-    /// The body that gained most in the step since, of those that gained over `limit` J/kg.
+    /// The body that gained the most in this step, among those that gained over `limit` J/kg.
     pub fn jump(&self, physics: &PhysicsWorld, limit: f32) -> Option<Anomaly> {
         let simulation = &physics.live;
         let is_over = |id, gain: f64| gain > f64::from(limit * simulation.state.body(id).mass);
@@ -100,7 +100,7 @@ impl StepStart {
         find(&self.bodies, id).copied().unwrap_or_default()
     }
 
-    /// What it got from contacts and joints.
+    /// The energy that a body got from contacts and joints.
     fn gain_of_body(&self, simulation: &Simulation, id: BodyId) -> f64 {
         let (start, body) = (self.body(id), simulation.state.body(id));
         let settings = simulation.state.settings();
@@ -111,7 +111,7 @@ impl StepStart {
         kinetic_energy(body) - start.kinetic - work
     }
 
-    /// A body's group, and the least that it can have gained.
+    /// A body's group, and a lower bound on the energy that the group gained.
     fn measure_group(&self, physics: &PhysicsWorld, first: BodyId) -> (HashSet<BodyId>, f64) {
         let simulation = &physics.live;
         let (mut group, mut waiting) = (HashSet::from([first]), vec![first]);
@@ -150,7 +150,7 @@ impl StepStart {
         (group, gain)
     }
 
-    /// The most that its springs, its motors or a kinematic body can have put in through it.
+    /// An upper bound on the energy that springs, motors or a kinematic body added through this joint.
     fn work_of_joint(&self, simulation: &Simulation, id: JointId) -> f64 {
         let (joint, reading) = (simulation.joint(id), simulation.state.joint_reading(id));
         let power =
@@ -186,7 +186,7 @@ impl BodyStart {
     }
 }
 
-/// The most that a contact can have put in. A hook or a restitution above 1 may add any amount.
+/// An upper bound on the energy that a contact added. A hook or a restitution above 1 may add any amount.
 fn work_of_contact(physics: &PhysicsWorld, view: &ManifoldView) -> f64 {
     let colliders = view.colliders.map(|id| physics.registry.colliders.get(id));
     let mut colliders = colliders.into_iter().flatten().map(|record| &record.data);
@@ -203,7 +203,7 @@ fn work_of_contact(physics: &PhysicsWorld, view: &ManifoldView) -> f64 {
             .map(|it| velocity_at(body, it.position).length());
         (normal + friction) * speeds.fold(0.0, f32::max) + twist * body.angular_velocity.length()
     });
-    // Bodies that were spawned in each other are pushed apart.
+    // Bodies that were spawned overlapping are pushed apart.
     let step = physics.live.state.settings().time_step;
     let push_out = view
         .points
@@ -222,7 +222,7 @@ fn has_working_motor(joint: &JointDef) -> bool {
     }
 }
 
-/// Of the second body against the first, where the joint's force acts.
+/// The velocity of the second body relative to the first, at the point where the joint's force acts.
 fn relative_velocity(simulation: &Simulation, joint: &JointDef) -> [Vec3; 2] {
     let [a, b] = joint.bodies.map(|id| simulation.state.body(id));
     let anchor = anchor_of(simulation, joint);

@@ -1,7 +1,7 @@
-//! Clones of components that name other entities.
+//! Cloning components that refer to other entities.
 //!
-//! Bevy clones a tree breadth first, and maps each component's entities as it gets to it. A joint or a
-//! list would so go on naming the original's deeper parts. They are mapped again once the tree is whole.
+//! Bevy clones a tree breadth first, and maps each component's entities as it reaches it. So a joint or a list would
+//! still refer to deeper entities of the original. They are mapped again once the whole tree is cloned.
 
 use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::{ComponentCloneCtx, EntityHashMap, SourceComponent};
@@ -20,9 +20,9 @@ struct Tree {
     unmapped: Vec<(Entity, fn(&mut World, Entity, &mut EntityHashMap<Entity>))>,
 }
 
-/// The `clone_behavior = Custom(..)` of a component that lists its entity's descendants in
-/// `#[entities]` fields. A clone of the whole tree lists its own, once [`finish_clones`] has run. A clone
-/// of the entity alone does not get the component.
+/// A `clone_behavior = Custom(..)` for a component that lists its entity's descendants in `#[entities]` fields. If the
+/// whole tree is cloned, the clone lists its own descendants once [`finish_clones`] has run. If only the entity is
+/// cloned, the clone does not get the component.
 pub fn clone_descendant_list<C: Component<Mutability = Mutable> + Clone>(
     source: &SourceComponent,
     context: &mut ComponentCloneCtx,
@@ -32,7 +32,7 @@ pub fn clone_descendant_list<C: Component<Mutability = Mutable> + Clone>(
     }
 }
 
-/// How to clone one that may name any entity.
+/// The clone behaviour for a component that may refer to any entity.
 pub fn clone_entity_references<C: Component<Mutability = Mutable> + Clone>(
     source: &SourceComponent,
     context: &mut ComponentCloneCtx,
@@ -94,8 +94,8 @@ impl Tree {
     }
 }
 
-/// Has the joints and lists of newly cloned trees name the clones. Physics does this before each
-/// step, so call it only to follow such a list sooner.
+/// Remaps the joints and lists of newly cloned trees to refer to the clones. Physics does this before each step, so
+/// call it only if you need to read such a list sooner.
 pub fn finish_clones(world: &mut World) {
     if world
         .get_resource::<Clones>()

@@ -32,12 +32,12 @@ impl GlobalPose {
         Self { pose, scale }
     }
 
-    /// Takes a point of the entity's own space to the world.
+    /// Converts a point from the entity's local space to world space.
     pub fn point(&self, local: Vec3) -> Vec3 {
         self.pose * (local * self.scale)
     }
 
-    /// What puts a child at this pose in the world, at its true size.
+    /// The `Transform` that puts a child at this world pose, with this entity's scale cancelled out.
     pub fn transform_for(&self, pose: Pose) -> Transform {
         let local = self.pose.to_local(pose);
         Transform {

@@ -1,4 +1,4 @@
-//! `Transform`s composed as Bevy draws them, and split into a rigid pose and a stretch.
+//! Composes `Transform`s as Bevy draws them, and splits the result into a rigid pose and a stretch (scale and shear).
 
 use std::ops::Mul;
 
@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::math::{Mat3, Pose, Rot, Vec3};
 
-/// A map into the world: first the stretch, then the pose.
+/// A local-to-world transform: first the stretch, then the pose.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     pub pose: Pose,
-    /// Scale, mirroring, and the shear that comes of a turn under an unequal scale.
+    /// Scale, mirroring, and the shear that results from a rotation under a non-uniform scale.
     pub stretch: Mat3,
     /// Which axes `stretch` mirrors, as 1 or -1.
     pub signs: Vec3,
@@ -36,7 +36,7 @@ impl Placement {
         Self { pose, ..self }
     }
 
-    /// Whether it leaves a solid no volume.
+    /// Whether it flattens a solid to zero volume.
     pub fn is_flat(self) -> bool {
         self.stretch.determinant() == 0.0
     }
@@ -72,7 +72,7 @@ impl Placement {
         Pose::new(position, self.mirrored(local.rotation))
     }
 
-    /// A turn as it looks in the mirror. Mirroring twice gives it back.
+    /// A rotation as seen in the mirror. Mirroring twice gives the original.
     fn mirrored(self, turn: Rot) -> Rot {
         Rot {
             xyz: turn.xyz * self.signs * self.signs.element_product(),
@@ -80,9 +80,9 @@ impl Placement {
         }
     }
 
-    /// The stretch as the axes of a turned child see it.
+    /// The stretch, expressed in the axes of a rotated child.
     fn stretch_after(self, turn: Rot) -> Mat3 {
-        // Rounding must not make a new shape of an equally scaled one whenever it turns.
+        // With a uniform scale, rounding must not produce a new shape whenever the child rotates.
         let equal = Mat3::from_diagonal(self.signs * self.stretch.x_axis.x.abs());
         if self.stretch == equal {
             return equal;

@@ -8,8 +8,8 @@ use crate::{Collider, ColliderLoading};
 
 /// Gives an entity a [`Collider`] in the shape of its `Mesh3d`, and a new one whenever that changes.
 ///
-/// The work is done off the main thread. Until the first collider is there, the entity is marked
-/// [`ColliderLoading`]. Removing this component removes the collider.
+/// The collider is built off the main thread. Until the first one is ready, the entity has [`ColliderLoading`].
+/// Removing this component removes the collider.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -26,10 +26,10 @@ use crate::{Collider, ColliderLoading};
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum ColliderConstructor {
-    /// The mesh's own triangles: exact, and best for what does not move.
+    /// The mesh's own triangles. This is exact, and best for things that do not move.
     #[default]
     TrimeshFromMesh,
-    /// The smallest convex solid around its vertices: quick, and best for dynamic bodies.
+    /// The convex hull of the mesh's vertices. This is fast, and best for dynamic bodies.
     ConvexHullFromMesh,
 }
 
@@ -41,11 +41,11 @@ pub struct ColliderConstructorReady {
     pub entity: Entity,
 }
 
-/// The other primitives of the entity's glTF mesh, which its hull takes in.
+/// The other primitives of the entity's glTF mesh, which its hull also encloses.
 #[derive(Component, Clone, Default, PartialEq)]
 pub struct OtherPrimitives(pub Vec<AssetId<Mesh>>);
 
-/// The entity is owed a collider.
+/// Marks an entity that is waiting for a new collider.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
 pub struct Waiting;
@@ -66,7 +66,7 @@ fn end(mut world: DeferredWorld, context: HookContext) {
         .try_remove::<(Waiting, ColliderLoading, Collider)>();
 }
 
-/// A snapshot from before the collider was there has been restored.
+/// Requests the collider again when a snapshot from before it was built is restored.
 pub fn load_again(
     mark: On<Add, ColliderLoading>,
     users: Query<(), (With<ColliderConstructor>, Allow<Disabled>)>,

@@ -23,11 +23,11 @@ pub fn recipe_of(
 
 #[derive(Resource, Default)]
 pub struct ColliderCooker {
-    /// They are kept as long as their meshes are.
+    /// The finished colliders, which are kept as long as their meshes exist.
     finished: HashMap<Recipe, Collider>,
     running: HashMap<Recipe, Task<Collider>>,
-    /// A job is not cancelled when its mesh changes, or one that changes in every frame would never
-    /// get a collider. Another follows it.
+    /// The recipes to cook again. A job is not cancelled when its mesh changes, because a mesh that changes in every
+    /// frame would then never get a collider.
     outdated: HashSet<Recipe>,
 }
 
@@ -45,7 +45,7 @@ impl ColliderCooker {
         collider
     }
 
-    /// Returns whether the meshes were there, and not cooking already.
+    /// Starts a job, and returns whether it did. It cannot if a mesh is missing, or the recipe is already cooking.
     fn start(&mut self, recipe: &Recipe, meshes: &Assets<Mesh>) -> bool {
         let meshes: Option<Vec<_>> = recipe.0.iter().map(|&id| meshes.get(id)).collect();
         let Some(meshes) = meshes.filter(|_| !self.running.contains_key(recipe)) else {
@@ -84,7 +84,7 @@ impl ColliderCooker {
         }
     }
 
-    /// Gives the recipes that have a new collider.
+    /// Collects finished jobs, and returns the recipes that have a new collider.
     fn collect(&mut self) -> HashSet<Recipe> {
         let mut done = HashSet::new();
         self.running.retain(|recipe, task| {

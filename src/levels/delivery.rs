@@ -1,5 +1,5 @@
-//! Puts finished colliders on their entities. Those of one hierarchy go in together, or a crate would
-//! be let go before the floor under it is there.
+//! Inserts finished colliders on their entities. All the colliders of one hierarchy are inserted together. Otherwise a
+//! crate could be released before the floor under it exists.
 
 use bevy::asset::UntypedAssetId;
 use bevy::ecs::entity::EntityHashSet;
@@ -13,7 +13,7 @@ use super::cooking::{ColliderCooker, Recipe, recipe_of};
 use super::hierarchy::{ColliderConstructorHierarchyReady, Family, RuledBy, Unfinished};
 use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, ShapeError};
 
-/// How far a hierarchy's scenes have come; the worst counts.
+/// The loading progress of a hierarchy's scenes. The greatest value among them counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Progress {
     Spawned,
@@ -32,7 +32,7 @@ pub struct Sources<'w, 's> {
 }
 
 impl Sources<'_, '_> {
-    /// A mesh that will never come gives a faulty collider, which is reported as any other is.
+    /// A mesh that will never load gives an invalid collider, which is reported like any other.
     fn collider(&mut self, recipe: Option<Recipe>) -> Option<Collider> {
         let refuse = |reason| Collider::from_error(ShapeError::UnreadableMesh(reason));
         let Some(recipe) = recipe else {
@@ -119,7 +119,7 @@ pub fn deliver(
     }
 }
 
-/// A body whose scene has failed goes on waiting, in case the file is mended.
+/// A body whose scene failed to load keeps waiting, in case the file is fixed.
 fn finish(commands: &mut Commands, entity: Entity, progress: Progress) {
     commands.entity(entity).try_remove::<Unfinished>();
     if progress == Progress::Failed {

@@ -12,11 +12,11 @@ use bevy::prelude::*;
 use super::constructor::{ColliderConstructor, OtherPrimitives};
 use crate::{Collider, ColliderLoading, MAX_HIERARCHY_DEPTH};
 
-/// Gives a [`ColliderConstructor`] to every mesh that is spawned at or below an entity, such as those
-/// of a glTF scene, unless it has a collider or a constructor of its own. Insert it again to change it.
+/// Gives a [`ColliderConstructor`] to every mesh that is spawned on this entity or its descendants, such as the meshes
+/// of a glTF scene. Meshes with their own collider or constructor are skipped. To change it, insert it again.
 ///
-/// A rule holds for the entities with its name and all below them. The nearest name counts, and of
-/// the rules for one name the last. A name that ends in `*` stands for all that begin so.
+/// A rule applies to the entities with its name, and to their descendants. The nearest matching name wins. If several
+/// rules match that name, the last one wins. A name that ends in `*` matches any name with that prefix.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -78,8 +78,8 @@ impl ColliderConstructorHierarchy {
     }
 }
 
-/// Triggered when the colliders of a [`ColliderConstructorHierarchy`] have been inserted, which they
-/// all are at once; and again whenever it gains more, as when its scene is reloaded.
+/// Triggered when the colliders of a [`ColliderConstructorHierarchy`] have been inserted, which happens all at once.
+/// It is triggered again whenever the hierarchy gains more, as when its scene is reloaded.
 #[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ColliderConstructorHierarchyReady {
@@ -87,11 +87,11 @@ pub struct ColliderConstructorHierarchyReady {
     pub entity: Entity,
 }
 
-/// The entity has its constructor from the hierarchy on this other.
+/// The entity whose `ColliderConstructorHierarchy` gave this entity its constructor.
 #[derive(Component)]
 pub struct RuledBy(pub Entity);
 
-/// The hierarchy is owed a [`ColliderConstructorHierarchyReady`].
+/// Marks a hierarchy whose [`ColliderConstructorHierarchyReady`] has not been triggered yet.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
 pub struct Unfinished;
@@ -110,7 +110,7 @@ fn end(mut world: DeferredWorld, context: HookContext) {
         .try_remove::<(Unfinished, ColliderLoading)>();
 }
 
-/// A snapshot from before the colliders were there has been restored.
+/// Marks the hierarchy as unfinished again when a snapshot from before its colliders were built is restored.
 pub fn load_again(
     mark: On<Add, ColliderLoading>,
     roots: Query<(), (With<ColliderConstructorHierarchy>, Allow<Disabled>)>,
@@ -134,7 +134,7 @@ impl Family<'_, '_> {
         std::iter::successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH)
     }
 
-    /// Itself among them.
+    /// The children of the entity's parent, including the entity itself.
     fn siblings(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let children = self
             .lineage(entity)
@@ -155,7 +155,7 @@ impl Family<'_, '_> {
     }
 }
 
-/// A mesh whose collider is not the game's own business.
+/// A query filter for meshes whose collider the game does not manage itself.
 type Open = (
     With<Mesh3d>,
     Or<(

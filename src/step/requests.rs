@@ -9,7 +9,7 @@ use crate::rewind::{
 use crate::sync::{sync_physics, undo_interpolation, write_edit};
 use crate::world::{Clock, PhysicsControl, PhysicsWorld, Request};
 
-/// Settles whether this tick steps, unless a wider one has.
+/// Decides whether this tick steps, unless a tick around the whole fixed schedule has already decided.
 pub fn begin_tick<const WIDE: bool>(world: &mut World) {
     if world.resource::<PhysicsControl>().is_in_tick() {
         return;
@@ -42,12 +42,12 @@ pub fn serve_frame(world: &mut World) {
     if world.resource::<PhysicsControl>().is_paused() {
         sync_without_step(world);
     } else if *world.resource::<Clock>() == Clock::Frame {
-        // A pause would sync changes in here, and ids depend on which arrive together.
+        // A pause would sync changes here, and ids depend on which changes arrive together.
         sync_physics(world);
     }
 }
 
-/// No step will show whom the game's edits have woken, so this does.
+/// Syncs, then updates every body's components, since no step will show which bodies the game's edits woke.
 pub fn sync_without_step(world: &mut World) {
     let before = world.resource::<PhysicsWorld>().live.commands_had;
     sync_physics(world);
@@ -59,7 +59,7 @@ pub fn sync_without_step(world: &mut World) {
 fn follow_requests(world: &mut World) {
     start_or_stop_history(world);
     while let Some(request) = next_request(world) {
-        // What the game wrote must be safe in the live state before the components show another.
+        // The game's writes must reach the live state before the components show another state.
         sync_without_step(world);
         let was_live = world.resource::<PhysicsWorld>().is_live();
         match request {

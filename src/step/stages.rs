@@ -136,7 +136,7 @@ pub fn write_back(world: &mut World) {
     requests::end_tick::<false>(world);
 }
 
-/// Does and times some work if this tick steps, and returns whether it does.
+/// If this tick steps, runs `work` and times it. Returns whether the tick steps.
 fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World)) -> bool {
     let steps = world.resource::<PhysicsControl>().is_stepping();
     if steps {
@@ -147,7 +147,7 @@ fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World))
     steps
 }
 
-/// All is gathered first, since an observer may change anything.
+/// All events are gathered before any is sent, since an observer may change anything.
 fn send_events(world: &mut World) {
     let news = gather_collision_events(world);
     let broken = retire_broken_joints(world);

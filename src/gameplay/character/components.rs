@@ -13,7 +13,7 @@ use crate::{
     AngularVelocity, Collider, LinearVelocity, PhysicsError, PhysicsProblem, Rewind, RigidBody,
 };
 
-/// The most walls and ceilings that a character lists.
+/// The maximum number of wall and ceiling hits that a character records.
 const MOST_HITS: usize = 6;
 const RADIUS: Quantity = Quantity::new("the character's radius", 1e-3, 1e3);
 const MAX_SLOPE: Quantity = Quantity::new("the character's steepest slope", 0.0, 1.5);
@@ -22,12 +22,12 @@ const WALK: Quantity = Quantity::signed("the character's walking velocity", MAX_
 const JUMP: Quantity = Quantity::new("the character's jumping speed", 0.0, MAX_SPEED);
 const VELOCITY: Quantity = Quantity::signed("the character's own velocity", MAX_SPEED);
 
-/// Makes an entity a kinematic capsule that walks as its [`CharacterInput`] says, and tells of it in
-/// its [`CharacterState`]. Insert it again to change it.
+/// Makes an entity a kinematic capsule that walks as its [`CharacterInput`] says, and reports the result in its
+/// [`CharacterState`]. To change it, insert it again.
 ///
-/// The capsule is centred on the entity, whose own Y axis is up for it. The [`Collider`] is added
-/// and removed with this component. Unless the entity has a [`Mass`](crate::Mass), it gets one by its size: 80 kg
-/// for a person. Writing its translation teleports it.
+/// The capsule is centred on the entity, and its up direction is the entity's local Y axis. The [`Collider`] is added
+/// and removed with this component. Unless the entity has a [`Mass`](crate::Mass), it gets one based on its size: 80
+/// kg for a person. Writing its translation teleports it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -53,20 +53,19 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", MAX_
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CharacterController {
-    /// In metres.
+    /// The capsule's radius, in metres.
     pub radius: f32,
-    /// With both caps, in metres: at least twice the radius. When it changes, the feet stay where they
-    /// are, and the character grows only once it has room.
+    /// The total height including both caps, in metres. It must be at least twice the radius. When it changes, the
+    /// feet stay where they are, and the character only grows once it has room.
     pub height: f32,
-    /// The steepest ground that it can stand on, in radians; 46 degrees by default, so that it can
-    /// on 45.
+    /// The steepest slope that it can stand on, in radians. The default is 46 degrees, so that 45 is walkable.
     pub max_slope: f32,
     /// The highest step that it walks up, in metres; by default a sixth of its height.
     pub step_height: f32,
     /// The deepest drop that it walks down without leaving the ground, in metres; by default a sixth
     /// of its height.
     pub snap_distance: f32,
-    /// The most force with which it pushes a dynamic body, in newtons; 500 by default.
+    /// The maximum force with which it pushes a dynamic body, in newtons; 500 by default.
     pub push_force: f32,
 }
 
@@ -78,7 +77,7 @@ impl Default for CharacterController {
 }
 
 impl CharacterController {
-    /// A capsule of this radius and whole height.
+    /// A capsule of this radius and total height.
     pub const fn new(radius: f32, height: f32) -> Self {
         Self {
             radius,
@@ -148,7 +147,7 @@ fn embody(mut world: DeferredWorld, context: HookContext) {
             .queue(move |world: &mut World| PhysicsError::report(world, entity, problem));
         return disembody(world, context);
     }
-    // One that has its capsule already changes its size in the next step.
+    // A character that already has a capsule is resized in the next step.
     let has_collider = world.get::<Collider>(entity).is_some();
     let Some(mut state) = world.get_mut::<CharacterState>(entity) else {
         return;
@@ -164,7 +163,7 @@ pub(super) fn capsule((radius, height): (f32, f32)) -> Collider {
     Collider::capsule(radius, height - 2.0 * radius)
 }
 
-/// A kinematic body would go on for ever at its last velocity.
+/// Removes the collider and zeroes the velocities, or the kinematic body would keep moving for ever.
 fn disembody(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut state) = world.get_mut::<CharacterState>(context.entity) {
         state.size = None;
@@ -176,17 +175,17 @@ fn disembody(mut world: DeferredWorld, context: HookContext) {
         .try_insert((LinearVelocity::ZERO, AngularVelocity::ZERO));
 }
 
-/// What a [`CharacterController`] is to do. Write it in any schedule.
+/// The input of a [`CharacterController`]. You can write it in any schedule.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct CharacterInput {
-    /// The velocity to walk at, on the ground and in the air, in world axes and metres per second.
-    /// Its upward part is ignored. It stands until it is changed.
+    /// The velocity to walk at, on the ground and in the air, in world axes and metres per second. Its vertical part
+    /// is ignored. It stays in effect until you change it.
     pub walk: Vec3,
-    /// The speed at which to leave the ground, in metres per second. The next step sets it back to
-    /// zero, and jumps only if the character is on the ground.
+    /// The jump speed, in metres per second. The next step resets it to zero, and jumps only if the character is on
+    /// the ground.
     pub jump: f32,
 }
 
@@ -197,7 +196,7 @@ impl CharacterInput {
     }
 }
 
-/// All that a [`CharacterController`] remembers from step to step.
+/// The state that a [`CharacterController`] keeps from step to step.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -206,28 +205,28 @@ pub struct CharacterState {
     /// What it stands on.
     #[entities]
     pub ground: Option<CharacterGround>,
-    /// Its velocity besides its walk. In the air that is from gravity, a jump, the ground that it left,
-    /// and impacts. On the ground it is a skid, which friction ends. Write it to throw the character.
+    /// Its velocity, not counting its walk. In the air, this comes from gravity, jumps, impacts and the ground that it
+    /// left. On the ground it is a skid, which friction slows. Write it to launch the character.
     pub velocity: Vec3,
     /// A dynamic body that was hardly moving when it was pushed in the last step.
     #[entities]
     pub(crate) pushed: Option<Entity>,
-    /// The same, if it had been pushed in the step before too. It may be stepped on.
+    /// The `pushed` body, if it also hardly moved in the step before. The character may step onto it.
     #[entities]
     pub(crate) unyielding: Option<Entity>,
     pub(crate) has_bad_orders: bool,
-    /// The level part of its velocity that is from forces and impacts, which it keeps when it lands.
+    /// The horizontal part of its velocity that comes from forces and impacts. It keeps this when it lands.
     #[serde(default)]
     #[reflect(default)]
     pub(crate) skid: Vec3,
     #[serde(default)]
     #[reflect(default)]
     pub(crate) ground_load: GroundLoad,
-    /// The radius and the height that it has room for.
+    /// Its current radius and height, which lag behind the controller's until there is room.
     #[serde(default)]
     #[reflect(default)]
     pub(crate) size: Option<(f32, f32)>,
-    /// Its own scale of those two in the last step.
+    /// The scale factors of its radius and height in the last step, from its own `Transform`.
     #[serde(default)]
     #[reflect(default)]
     pub(crate) scale: Option<(f32, f32)>,
@@ -250,7 +249,7 @@ impl CharacterState {
         self.hits.into_iter().flatten()
     }
 
-    /// Its height now, without scale. That is less than its controller's while it has no room to stand up.
+    /// Its current height, without scale. This is less than the controller's height while it has no room to stand up.
     pub fn height(&self) -> f32 {
         self.size.map_or(0.0, |(_, height)| height)
     }
@@ -259,7 +258,8 @@ impl CharacterState {
         self.hits = std::array::from_fn(|_| hits.next());
     }
 
-    /// The input for one step, and what is newly wrong with it. A bad number counts as zero.
+    /// Takes the input for one step, and returns any problem with it that is not yet reported. An invalid value counts
+    /// as zero.
     pub(super) fn take_input(
         &mut self,
         input: &mut Mut<CharacterInput>,
@@ -299,9 +299,9 @@ pub struct CharacterGround {
     /// The entity of its body.
     #[entities]
     pub body: Entity,
-    /// The point of the ground that bears it, in the world.
+    /// The point on the ground that supports the character, in world space.
     pub point: Vec3,
-    /// The ground's normal there. On the edge of a step it is that of the tread.
+    /// The ground's normal there. On the edge of a step, this is the normal of the step's top.
     pub normal: Vec3,
 }
 
@@ -317,9 +317,9 @@ pub struct CharacterHit {
     /// The entity of its body.
     #[entities]
     pub body: Entity,
-    /// On the collider, in the world.
+    /// The contact point on the collider, in world space.
     pub point: Vec3,
-    /// Out of the collider.
+    /// The normal pointing out of the collider.
     pub normal: Vec3,
     /// Whether it faces down.
     pub is_ceiling: bool,
@@ -329,8 +329,8 @@ pub struct CharacterHit {
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
 pub struct GroundLoad {
-    /// In newtons.
+    /// The force that it put on the ground, in newtons.
     pub force: f32,
-    /// How fast it rose with the ground, or in the air.
+    /// Its upward speed, whether it was moving with the ground or in the air.
     pub speed: f32,
 }

@@ -1,4 +1,4 @@
-//! One character, and the world as it finds it in one step.
+//! One character and its view of the world, for one step.
 
 use std::ops::Deref;
 
@@ -10,7 +10,7 @@ use crate::{
     BodyState, Collider, LiveBodies, MoveAndSlide, MoveAndSlideConfig, RigidBody, ShapeContact,
 };
 
-/// The gap that a character keeps, as a share of its radius: 1 cm for a person.
+/// The character's skin width, as a fraction of its radius: 1 cm for a person.
 const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
 
 /// A character at its size in the world.
@@ -63,7 +63,7 @@ pub struct CharacterContext<'a, 'w, 's> {
     pub controller: &'a CharacterController,
     pub body_state: &'a BodyState,
     pub mass: f32,
-    /// The body that bore it in the last step.
+    /// The body that it stood on in the last step.
     pub stood_on: Option<Entity>,
 }
 
@@ -111,12 +111,13 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
         }
     }
 
-    /// Tells hooks how it sets out, and what it touched.
+    /// Gives the mover what contact hooks need: the character's starting velocity, and what it touched in the last
+    /// step.
     pub fn recall(&mut self, state: &CharacterState, walk: Vec3) {
         let carried = state
             .ground
             .map_or(Vec3::ZERO, |it| self.velocity_of(it.body, it.point));
-        // With this step's fall, so that it lands on a one-way platform at the top of a jump.
+        // Include this step's gravity, so that it lands on a one-way platform at the top of a jump.
         let fall = self.body_state.gravity * self.body_state.time_step;
         self.mover.velocity = walk + state.velocity + carried + fall;
         self.stood_on = state.ground.map(|it| it.body);
@@ -128,7 +129,7 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
         self.shift_of(body, point) / self.body_state.time_step
     }
 
-    /// The ground's friction, and how its surface runs if it is a belt.
+    /// The ground's friction, and its surface velocity if it is a conveyor belt.
     pub fn grip_of(&self, position: Vec3, ground: CharacterGround) -> (f32, Vec3) {
         let grip = self
             .grip(position, &self.contact_with(ground))
@@ -149,7 +150,7 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
         ShapeContact::new(entity, body, self.skin, point, normal)
     }
 
-    /// The most that ground can rise over a level distance.
+    /// The most that walkable ground can rise over a horizontal distance.
     pub fn rise_over(&self, distance: f32) -> f32 {
         distance * libm::tanf(self.controller.max_slope)
     }

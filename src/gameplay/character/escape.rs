@@ -43,7 +43,7 @@ impl CharacterContext<'_, '_, '_> {
         contacts
     }
 
-    /// The shortest way out of each overlap, which for the triangles of a mesh may lead nowhere.
+    /// Pushes out along the minimum translation of each overlap. Among a mesh's triangles, this may not end up free.
     fn push_out(&self, mut position: Vec3) -> Option<Vec3> {
         for _ in 0..MOST_PUSHES {
             let overlaps = self.overlaps(position);
@@ -56,7 +56,7 @@ impl CharacterContext<'_, '_, '_> {
         position.is_finite().then_some(position)
     }
 
-    /// Nearest first, and above before beside or below.
+    /// Candidate positions, nearest first. At each distance, up is tried before sideways and down.
     fn places_around(&self, position: Vec3) -> impl Iterator<Item = Vec3> {
         let (side, front) = self.up.any_orthonormal_pair();
         let directions = [self.up, side, -side, front, -front, -self.up];
@@ -65,7 +65,7 @@ impl CharacterContext<'_, '_, '_> {
             .flat_map(move |ring| directions.map(|way| position + way * spacing * ring as f32))
     }
 
-    /// The way out must not lead through anything but the solids that hold the capsule's centre.
+    /// The escape path may only pass through the solids that contain the capsule's centre.
     fn is_in_sight(&self, from: Vec3, to: Vec3, holders: &[Entity]) -> bool {
         // A centre that lies in a mesh floor counts as above it.
         let from = from + self.up * self.slack;

@@ -7,7 +7,7 @@ use super::context::CharacterContext;
 use crate::slide::{Plane, WALL_SINE, nearest};
 use crate::{RayHitData, ShapeContact};
 
-/// How far behind an edge its tread is looked for, in radii. The farther ones get past a bevel.
+/// How far behind an edge to probe for the tread (the top of the step), in radii. The farther probes get past a bevel.
 const TREAD_PROBES: [f32; 3] = [0.02, 0.25, 0.6];
 
 /// Where a character stands, and on what.
@@ -17,7 +17,7 @@ pub struct Stance {
     pub ground: CharacterGround,
 }
 
-/// How a character comes to a place.
+/// Where a character is coming from, and where it is heading.
 #[derive(Clone, Copy)]
 pub struct Approach {
     /// A point of the floor that it comes from, from which a step's height is measured.
@@ -30,7 +30,7 @@ impl CharacterContext<'_, '_, '_> {
     pub fn descend(&self, from: Vec3, reach: f32, approach: Approach) -> Option<Stance> {
         let reach = reach + 2.0 * self.slack;
         let (distance, contact) = self.sweep(from, -self.up * reach, &self.filter)?;
-        // A loose thing that creeps under its round foot must not jack it up.
+        // A dynamic body that creeps under the capsule's round bottom must not lift it up.
         let lifts = Some(contact.body) == self.stood_on || !self.is_dynamic(contact.body);
         let lack = (self.skin - contact.distance).min(if lifts { self.slack } else { 0.0 });
         let drop = distance - lack / contact.normal.dot(self.up).max(WALL_SINE);
@@ -44,7 +44,7 @@ impl CharacterContext<'_, '_, '_> {
         Some(Stance { position, ground })
     }
 
-    /// What bears the capsule where it is.
+    /// The ground that supports the capsule at this position.
     pub fn find_ground(&self, position: Vec3, approach: Approach) -> Option<CharacterGround> {
         let mut touches = self.touches(position);
         touches.retain(|touch| touch.normal.dot(self.up) > -WALL_SINE);
@@ -62,8 +62,8 @@ impl CharacterContext<'_, '_, '_> {
         (point - floor).dot(self.up) <= self.controller.step_height + self.slack
     }
 
-    /// The normal at an edge says only how far the capsule has rolled over it. So an edge is judged by
-    /// the tread behind it, and stairs are climbed by steps of any length.
+    /// The normal at an edge only says how far the capsule has rolled over it. So an edge is judged by the tread
+    /// behind it, which lets the character climb stairs however far it moves per step.
     fn ground_at(&self, touch: &ShapeContact, approach: Approach) -> Option<CharacterGround> {
         let ground = |point, normal| CharacterGround {
             entity: touch.entity,
@@ -111,7 +111,7 @@ impl CharacterContext<'_, '_, '_> {
         (hit.distance > 0.0 && self.is_walkable(hit.normal)).then_some(hit)
     }
 
-    /// Steep slopes bear it together where they meet in a crease that is not steep itself.
+    /// Two steep slopes can support the character together, if they meet in a crease that is not steep itself.
     fn ground_in_crease(&self, touches: &[ShapeContact]) -> Option<CharacterGround> {
         let [first, _, ..] = touches else {
             return None;

@@ -1,15 +1,15 @@
-//! Shares momentum with the dynamic bodies that hit a character, and those that it is thrown at.
+//! Exchanges momentum with the dynamic bodies that hit a character, and with those that it is launched into.
 //!
-//! To the solver a kinematic capsule has infinite mass, and would stop a truck dead. So each such
-//! collision is resolved here first, as one inelastic speculative contact (Catto 2013, "Continuous
-//! Collision"). With `v` the closing speed, `gap` the room between the two, `h` the step, `m` the
-//! character's mass and `w` the body's inverse effective mass:
+//! To the solver a kinematic capsule has infinite mass, and would stop a truck dead. So each such collision is
+//! resolved here first, as one inelastic speculative contact (Catto 2013, "Continuous Collision"). With `v` the
+//! closing speed, `gap` the distance between the two, `h` the time step, `m` the character's mass and `w` the body's
+//! inverse effective mass:
 //!
 //! ```text
 //! impulse   λ = max(0, v - gap / h) / (1/m + w)
 //! ```
 //!
-//! On the ground, friction takes what it can of that impulse, and the character skids by the rest.
+//! On the ground, friction absorbs what it can of that impulse, and the rest makes the character skid.
 
 use bevy::prelude::*;
 
@@ -17,38 +17,40 @@ use super::context::CharacterContext;
 use crate::slide::Plane;
 use crate::{BodyState, RigidBody, ShapeContact};
 
-/// What is lighter than this share of the character is left to the solver, and bounces off as from a wall.
+/// A body lighter than this fraction of the character's mass is left to the solver, and bounces off as from a wall.
 const LIGHT: f32 = 0.1;
-/// On the ground, a body whose normal is nearer to upright than this sine presses it down, not aside.
+/// On the ground, a body presses the character down, not aside, if the sine of its normal's angle from the vertical is
+/// below this.
 const OVERHEAD: f32 = 0.5;
-/// The share of its skin by which a step may part the two, since the character keeps that speed.
+/// The most that one step may separate the two, as a fraction of the skin. It is small, since the character keeps that
+/// speed.
 const MOST_RECOVERY: f32 = 0.15;
 
 pub struct Impact {
     pub contact: ShapeContact,
-    /// On the body.
+    /// The impulse on the body.
     pub impulse: Vec3,
-    /// That of the body's point along the normal, after it.
+    /// The speed of the body's contact point along the normal, after the impact.
     pub speed: f32,
-    /// Where the character must be at the end of the step, from where it started.
+    /// A constraint on the character's displacement over the whole step.
     pub plane: Option<Plane>,
 }
 
-/// How a character sets out.
+/// A character's velocities at the start of a step.
 pub struct CharacterMotion {
     pub walk: Vec3,
-    /// That of its ground.
+    /// The velocity of its ground.
     pub carried: Vec3,
-    /// Its own, besides those.
+    /// Its own velocity, on top of `walk` and `carried`.
     pub velocity: Vec3,
-    /// The body that it stands on, and the speed that friction can still take away in this step.
+    /// The body that it stands on, and how much speed friction can still remove in this step.
     pub support: Option<(Entity, f32)>,
-    /// What light bodies give it, once they have hit.
+    /// The velocity that light bodies add after this step, once they have hit.
     pub later: Vec3,
 }
 
 impl CharacterContext<'_, '_, '_> {
-    /// `fast` are the bodies that may come from farther than its radius.
+    /// Resolves this step's impacts. `fast` lists the bodies that could hit it from farther away than its radius.
     pub fn impacts(
         &self,
         from: Vec3,
@@ -92,7 +94,7 @@ impl CharacterContext<'_, '_, '_> {
         impacts
     }
 
-    /// The other character that it is about to skid into, and the level way to that.
+    /// The other character that it is about to skid into, and the horizontal direction towards it.
     pub fn peer_ahead(&self, skid: Vec3) -> Option<(Entity, Vec3)> {
         let way = skid * self.body_state.time_step + skid.normalize_or_zero() * self.skin;
         let is_peer = |collider| self.peers.by_body.contains_key(&collider);
@@ -116,7 +118,7 @@ impl CharacterContext<'_, '_, '_> {
         (share > OVERHEAD && !self.is_walkable(normal)).then_some(())?;
         let speed = body.velocity_at(contact.point).dot(normal);
         let approach = (speed - motion.carried.dot(normal)) / share;
-        // Walking into a body is pushing, which has its own strength.
+        // Walking into a body counts as pushing, which `push_force` limits separately.
         let retreat = motion.velocity.dot(way) + motion.walk.dot(way).max(0.0);
         let room = (contact.distance - 0.5 * self.skin).max(-self.skin) / time;
         let (own_inverse_mass, inverse_mass) =
@@ -149,7 +151,8 @@ impl CharacterContext<'_, '_, '_> {
         if let Some((_, grip)) = &mut motion.support {
             *grip = (*grip - impulse * own_inverse_mass).max(0.0);
         }
-        // A bumper is driven on by its truck, whatever the impact does to it alone.
+        // A light part of a heavy assembly, like a truck's bumper, keeps its speed whatever the impact would do to it
+        // alone.
         let after = speed - impulse * inverse_mass * share;
         let least = ((if leads { speed } else { after }) - room) * time;
         (impulse > 0.0 || approach > 0.0).then(|| Impact {

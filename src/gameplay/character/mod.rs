@@ -1,8 +1,8 @@
 //! A kinematic capsule that walks.
 //!
-//! Between `Prepare` and `Integrate`, when every other body's velocity for the step is known, a
-//! character works out where it can get to among them as they stand, and adds the way that its ground
-//! will carry it. The sum becomes its velocity, so to the simulation it is one more kinematic body.
+//! A character moves between `Prepare` and `Integrate`, when every other body's velocity for the step is known. It
+//! works out how far it can get with those bodies where they are now, and adds the distance that its ground will carry
+//! it. The sum sets its velocity, so to the simulation it is just another kinematic body.
 
 mod components;
 mod context;
@@ -76,7 +76,7 @@ fn move_characters(
     mut characters: Characters,
     mut commands: Commands,
 ) {
-    // All questions come before any command, since each command outdates the queries' trees.
+    // Run all queries before any command, since each command invalidates the queries' search trees.
     let steps = plan(&physics.p0(), &mut characters, &mut commands);
     let mut physics = physics.p1();
     for (character, step) in &steps {
@@ -98,7 +98,7 @@ fn move_characters(
     push::deliver(&mut physics, impacts, pushes);
 }
 
-/// Characters go in the order of their bodies, and each makes room for those before it.
+/// Plans each character's step, in body index order. Each makes room for the characters before it.
 fn plan(
     slider: &MoveAndSlide,
     characters: &mut Characters,
@@ -126,7 +126,7 @@ fn plan(
         .map(|it| it.controller.radius)
         .fold(f32::INFINITY, f32::min);
     let fast = physics.going_farther_than(0.5 * least_radius);
-    // These have left the places at which queries still find them.
+    // These characters are no longer at the positions where queries still find them.
     let mut escaped = Vec::new();
 
     let mut steps = Vec::with_capacity(bodies.len());
@@ -156,8 +156,8 @@ fn plan(
     steps
 }
 
-/// A character that skids into another shares its momentum with it. Where both will get to is then
-/// known well enough for each to make room.
+/// A character that skids into another shares its momentum with it. Both displacements are then known well enough for
+/// each to make room for the other.
 fn pass_on_skids(
     slider: &MoveAndSlide,
     bodies: &[CharacterBody],
@@ -196,7 +196,7 @@ fn pass_on_skids(
         {
             state.velocity += gain;
             state.skid += gain;
-            // What drives the first makes up its loss at once.
+            // If a dynamic body is driving the first character, it restores the lost speed immediately.
             let skid = if is_driven { skid } else { state.skid };
             peers
                 .by_body

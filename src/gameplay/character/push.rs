@@ -1,8 +1,8 @@
 //! Pushing dynamic bodies.
 //!
-//! As a kinematic body the capsule could push any mass through any wall. So it stops short of them as
-//! of all else, and gives them the impulse of a velocity motor that its strength `F` limits. With `w`
-//! the body's inverse effective mass and `h` the step:
+//! As a kinematic body, the capsule could push any mass through any wall. So it stops short of dynamic bodies, like
+//! any other obstacle, and gives them the impulse of a velocity motor that is limited by its push force `F`. With `w`
+//! the body's inverse effective mass and `h` the time step:
 //!
 //! ```text
 //! λ = clamp((walking speed - the body's speed) / w, 0, F h)
@@ -15,22 +15,22 @@ use super::context::CharacterContext;
 use super::impacts::Impact;
 use crate::{ShapeContact, StepCommands};
 
-/// A body that moves at less than this share of the speed at which it is pushed does not yield.
+/// A body that moves at less than this fraction of the pushing speed counts as not yielding.
 const YIELDING: f32 = 0.25;
 
 pub struct BodyPush {
     pub body: Entity,
     point: Vec3,
-    /// Level and unit.
+    /// A horizontal unit vector.
     direction: Vec3,
-    /// What the point is to reach along `direction`.
+    /// The target speed of the point along `direction`.
     speed: f32,
     greatest_impulse: f32,
     pub is_yielding: bool,
 }
 
 impl CharacterContext<'_, '_, '_> {
-    /// One for each body that the capsule walks into. `drift` is the velocity that it has besides.
+    /// One push for each body that the capsule walks into. `drift` is its velocity apart from walking.
     pub fn pushes(
         &self,
         position: Vec3,
@@ -54,7 +54,7 @@ impl CharacterContext<'_, '_, '_> {
             let Some(body_state) = self.space.bodies().get(touch.body).filter(|_| is_loose) else {
                 continue;
             };
-            // Level with the centre of mass, if that is in reach, a crate slides and does not tip.
+            // Push at the height of the centre of mass, if that is in reach, so a crate slides instead of tipping.
             let height = |point: Vec3| (point - position).dot(self.up);
             let reach = 0.5 * self.controller.height;
             let rise = height(body_state.center_of_mass).clamp(-reach, reach) - height(touch.point);
@@ -73,7 +73,8 @@ impl CharacterContext<'_, '_, '_> {
     }
 }
 
-/// Each allows for those before it, so that two characters push a crate no faster than one walks.
+/// Applies the impacts and pushes. Each takes the earlier ones into account, so two characters push a crate no faster
+/// than one walks.
 pub fn deliver<'a>(
     physics: &mut StepCommands,
     impacts: impl Iterator<Item = &'a Impact>,

@@ -8,10 +8,10 @@ use super::{CharacterController, CharacterState};
 use crate::slide::Peers;
 use crate::{Collider, ColliderShape, GlobalPose, Mass, MoveAndSlide, RigidBody, Rot};
 
-/// The sine of the most that a wall leans before it is a ceiling.
+/// A surface that overhangs by more than the angle with this sine is a ceiling, not a wall.
 const LEANING: f32 = 0.2;
 
-/// It also gives a mass to those that have none.
+/// Resizes the characters, and gives a `Mass` to those that have none.
 pub fn resize_characters(
     slider: MoveAndSlide,
     mut characters: Query<(
@@ -37,7 +37,7 @@ pub fn resize_characters(
             });
         }
         let (wanted, mut size) = (controller.size(), state.size.unwrap_or(controller.size()));
-        // A new scale is a new size to grow into. Until then the capsule makes up for it.
+        // A new scale is a new size to grow into. Until there is room, the capsule's size cancels the change of scale.
         let scale = (
             transform.scale.xz().abs().max_element(),
             transform.scale.y.abs(),
@@ -62,7 +62,7 @@ pub fn resize_characters(
                 .as_ref()
                 .is_none_or(|it| has_room(&slider, it, size, wanted))
             {
-                // One that has yet to be simulated has no feet on anything.
+                // A character that has not been simulated yet is not standing on anything.
                 let rise = character.map_or(0.0, |_| 0.5 * (wanted.1 - size.1) * transform.scale.y);
                 let up = Rot::from(transform.rotation) * Vec3::Y;
                 transform.translation += up * rise;
@@ -73,7 +73,7 @@ pub fn resize_characters(
             .reborrow()
             .map_unchanged(|it| &mut it.size)
             .set_if_neq(Some(size));
-        // History may have taken the size back, and leaves the collider.
+        // History may have rewound the size, but it does not rewind the collider.
         let (radius, length) = (size.0, size.1 - 2.0 * size.0);
         if matches!(collider.shape(), shape @ ColliderShape::Capsule { .. } if *shape != ColliderShape::Capsule { radius, length })
         {
@@ -82,7 +82,7 @@ pub fn resize_characters(
     }
 }
 
-/// The sizes are as the controller has them, without scale.
+/// Whether the character has room to change size. The sizes are the controller's, without scale.
 fn has_room(
     slider: &MoveAndSlide,
     character: &CharacterBody,

@@ -19,7 +19,8 @@ impl CharacterContext<'_, '_, '_> {
         self.shift_of(ground.body, position - self.up * to_cap) + belt * self.body_state.time_step
     }
 
-    /// A loose thing that is lighter than the character rolls or tips out from under it, and cannot take it along.
+    /// Whether the body is dynamic, lighter than the character, and rolling or tipping out from under it. It then
+    /// cannot carry the character.
     fn rolls_away(&self, body: Entity) -> bool {
         self.moving(body).is_some_and(|it| {
             it.kind == RigidBody::Dynamic
@@ -30,8 +31,9 @@ impl CharacterContext<'_, '_, '_> {
         })
     }
 
-    /// The level velocity of the nearest body, if the character flies along with it, as after a jump on a
-    /// train. Sweeps find bodies where the step begins, so it flies against that one, and rides the rest.
+    /// The horizontal velocity of the nearest body, if the character is flying along with it, as after a jump on a
+    /// train. Sweeps see bodies where they are at the start of the step. So the character is swept relative to that
+    /// body, and the body's motion is added afterwards.
     pub fn frame_of_flight(&self, position: Vec3, velocity: Vec3) -> Vec3 {
         let velocity = self.level(velocity);
         if velocity == Vec3::ZERO {
@@ -47,9 +49,9 @@ impl CharacterContext<'_, '_, '_> {
             .unwrap_or_default()
     }
 
-    /// The shift nearest to `ground_shift` that is clear of all else at the end of the step. Static
-    /// surfaces come first, so a character that is crushed stays on its side of them.
-    /// `impacts` are the planes of the dynamic bodies that drive it on.
+    /// The displacement nearest to `ground_shift` that is clear of everything else at the end of the step. Static
+    /// surfaces take priority, so a crushed character stays on its side of them. `impacts` are the planes of the
+    /// dynamic bodies that are pushing it.
     pub fn ride(
         &self,
         position: Vec3,
@@ -64,7 +66,7 @@ impl CharacterContext<'_, '_, '_> {
             .map(|it| self.plane(it, Vec3::ZERO))
             .collect();
         let near = self.movers(position, ground_shift, ground);
-        // Another character can be shoved in turn, and so comes after what drives this one.
+        // Another character can be shoved in turn, so it has lower priority than what is pushing this one.
         let of_peers = |wanted: bool| {
             near.iter()
                 .filter(move |it| self.peers.by_body.contains_key(&it.1.body) == wanted)
@@ -81,7 +83,7 @@ impl CharacterContext<'_, '_, '_> {
         ride
     }
 
-    /// Where the kinematic bodies nearby will be.
+    /// A plane for where each nearby kinematic body will be after the step.
     fn movers(
         &self,
         position: Vec3,

@@ -16,7 +16,8 @@ use crate::{BodyState, ControllerContact};
 
 #[derive(Default)]
 pub struct CharacterStep {
-    /// Where it sets out from, which is not where it was if the game has moved it or it had to escape.
+    /// Its start position. This differs from its last position if the game has moved it or it had to escape an
+    /// overlap.
     pub start: Vec3,
     pub shift: Vec3,
     pub angular_velocity: Vec3,
@@ -28,7 +29,7 @@ pub struct CharacterStep {
 }
 
 impl CharacterContext<'_, '_, '_> {
-    /// `fast` are the dynamic bodies that may come from afar.
+    /// Plans one step. `fast` lists the dynamic bodies that could hit it from far away.
     pub fn plan_step(
         &self,
         checked_input: CharacterInput,
@@ -78,7 +79,7 @@ impl CharacterContext<'_, '_, '_> {
         let Arrival { position, ground } = self.travel(at, &conditions, state, &mut met);
         let ground_shift = match (departure, ground) {
             (None, None) => frame * time,
-            // It has flown this step's way already, and need only stay on the surface.
+            // It has already flown this step's distance, and only needs to stay on the surface.
             (None, Some(ground)) => {
                 let rest = self.ground_shift(position, ground) - frame * time;
                 frame * time + self.up * (rest.dot(ground.normal) / ground.normal.dot(self.up))
@@ -103,7 +104,7 @@ impl CharacterContext<'_, '_, '_> {
         let drift = state.velocity + ground_body.map_or(Vec3::ZERO, |_| ground_shift / time);
         let near = self.lasting_touches(position, (walk + state.skid).length() * time);
         let mut pushes = self.pushes(position, &near, walk, drift, ground_body);
-        // Against what drives it back, its strength is spent on its footing.
+        // It cannot push a body that is driving it back: its strength goes into keeping its footing.
         let drives_it = |body| {
             impacts.iter().any(|it| {
                 it.contact.body == body && it.impulse != Vec3::ZERO && state.skid != Vec3::ZERO
@@ -174,7 +175,7 @@ impl CharacterContext<'_, '_, '_> {
         }
     }
 
-    /// Whether it is about to begin a fall through scenery that is loading. A jump goes on.
+    /// Whether it is about to start falling through scenery that is still loading. A jump in progress continues.
     fn lacks_level(&self, position: Vec3, state: &CharacterState) -> bool {
         let BodyState {
             gravity, time_step, ..
@@ -185,7 +186,7 @@ impl CharacterContext<'_, '_, '_> {
         is_at_rest && self.space.bodies().lacks_ground(self.body_state, position)
     }
 
-    /// Adds the impulses to its velocity, and gives its acceleration.
+    /// Adds the impulses to its velocity, and returns its acceleration.
     fn take_loads(&self, state: &mut CharacterState) -> Vec3 {
         let body_state = self.body_state;
         let (force, impulse) = self.space.bodies().kinematic_loads(body_state);
@@ -196,7 +197,8 @@ impl CharacterContext<'_, '_, '_> {
             + pull.clamp_length_max(MAX_SPEED / body_state.time_step)
     }
 
-    /// The ground of the last step may have been moved or removed since, and so may the character.
+    /// Finds the ground again. Since the last step, the ground or the character may have been moved, or the ground
+    /// removed.
     fn regain(&self, position: Vec3, last: CharacterGround, heading: Vec3) -> Option<Stance> {
         // The solver lets dynamic ground rise into it.
         let lift = self.is_dynamic(last.body).then(|| {
@@ -218,7 +220,7 @@ impl CharacterContext<'_, '_, '_> {
         )
     }
 
-    /// Leaves the ground for a jump, or if it is thrown or pulled upward. Otherwise friction slows a skid.
+    /// Leaves the ground if it jumps, or is launched or pulled upward. Otherwise, friction slows any skid.
     fn set_out(
         &self,
         start: Vec3,
@@ -235,7 +237,7 @@ impl CharacterContext<'_, '_, '_> {
         let support = stays.map(|Stance { position, ground }| {
             let (friction, _) = self.grip_of(position, ground);
             let skid = self.level(state.velocity + acceleration * time);
-            // By walking against a skid it can end that on ice too.
+            // Walking against a skid stops it even on ice.
             let opposition = -walk.normalize_or_zero().dot(skid.normalize_or_zero());
             let effort = opposition * gravity.min(self.controller.push_force / self.mass);
             let grip = (friction * gravity).max(effort) * time;

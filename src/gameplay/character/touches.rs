@@ -8,11 +8,12 @@ use super::{CharacterGround, CharacterHit};
 use crate::slide::WALL_SINE;
 use crate::{ControllerContact, ShapeContact};
 
-/// Two contacts with one collider whose normals have a greater cosine than this are one.
+/// Two contacts with the same collider are merged if the dot product of their normals exceeds this.
 const SAME_SURFACE: f32 = 0.95;
 
 impl CharacterContext<'_, '_, '_> {
-    /// What it rests against. What it pushes along runs ahead by up to a `distance`, and counts as touched still.
+    /// The contacts that it rests against. A body that it is pushing can run ahead by up to `distance`, and still
+    /// counts as touched.
     pub fn lasting_touches(&self, position: Vec3, distance: f32) -> Vec<ShapeContact> {
         let physics = self.space.bodies();
         let may_run = |&collider: &Entity| {
@@ -35,7 +36,7 @@ impl CharacterContext<'_, '_, '_> {
         near
     }
 
-    /// One for each surface, the ground first.
+    /// One contact for each surface, with the ground first.
     pub fn list_touches(
         &self,
         ground: Option<(CharacterGround, f32)>,

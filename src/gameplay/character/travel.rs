@@ -17,21 +17,21 @@ const LONGEST_SUBSTEP: f32 = 0.5;
 /// Bounds the cost at any speed. Beyond it the substeps grow longer.
 const MOST_SUBSTEPS: f32 = 32.0;
 
-/// What holds throughout one step's substeps.
+/// The values that stay constant over one step's substeps.
 pub struct Conditions<'a> {
     pub walk: Vec3,
     /// From gravity, forces and fields.
     pub acceleration: Vec3,
-    /// The velocity of what it flies along with, or else of the ground that it set out from.
+    /// The velocity of the body that it flies along with, or else of the ground that it started on.
     pub frame: Vec3,
-    /// Whether its own velocity is counted against that ground.
+    /// Whether its own velocity is relative to that ground.
     pub is_carried: bool,
     pub skids: bool,
     pub impacts: &'a [Impact],
 }
 
 impl Conditions<'_> {
-    /// The part of its own velocity that it rides rather than flies.
+    /// The part of its own velocity that comes from moving with a nearby body, and so is not swept.
     fn flight_frame(&self) -> Vec3 {
         if self.is_carried {
             Vec3::ZERO
@@ -42,7 +42,7 @@ impl Conditions<'_> {
 }
 
 impl CharacterContext<'_, '_, '_> {
-    /// What stops it on the way is added to `met`.
+    /// Moves the character through the step. The contacts that stop it are added to `met`.
     pub fn travel(
         &self,
         mut at: Arrival,
@@ -109,7 +109,8 @@ impl CharacterContext<'_, '_, '_> {
         Arrival { position, ground }
     }
 
-    /// A surface takes away speed toward it, but adds none. On the ground, a slope stops it as a wall does.
+    /// Clips a velocity against the contacts. A surface removes speed toward it, but adds none. On the ground, a slope
+    /// stops the character like a wall.
     fn stopped<'c>(
         &self,
         velocity: Vec3,
@@ -140,7 +141,7 @@ impl CharacterContext<'_, '_, '_> {
                 least: (speed - contact.normal.dot(frame)).min(0.0),
             }
         };
-        // A skid into another character has been shared with it already.
+        // The momentum of a skid into another character has already been shared with it.
         let met = met.filter(|it| !(conditions.skids && self.peers.by_body.contains_key(&it.body)));
         nearest(velocity, &Vec::from_iter(met.map(stop)), 1e-6)
     }

@@ -23,8 +23,8 @@ impl From<Stance> for Arrival {
 }
 
 impl CharacterContext<'_, '_, '_> {
-    /// Takes one level substep, which must be short enough to meet one step at most. Of the dynamic
-    /// bodies in its way it steps only onto the `unyielding` one. What stops it is added to `met`.
+    /// Takes one horizontal substep, which must be short enough to meet at most one stair. The only dynamic obstacle
+    /// that it steps onto is the `unyielding` one. The contacts that stop it are added to `met`.
     pub fn substep(
         &self,
         from: Stance,
@@ -45,7 +45,7 @@ impl CharacterContext<'_, '_, '_> {
         let is_better = |step: &Stance| {
             progress(step.position - from.position) > to_beat && may_mount(step.ground.body)
         };
-        // Half the height gets a low step under a low lintel.
+        // Trying half the height lets it climb a low step under a low ceiling.
         let step_up = |share| {
             self.step_up(from.position, share, approach)
                 .filter(is_better)
@@ -63,9 +63,9 @@ impl CharacterContext<'_, '_, '_> {
             .map_or(airborne, Arrival::from)
     }
 
-    /// Goes up by a share of the step height, on, and down again.
+    /// Sweeps up by a fraction of the step height, then forward, then down again.
     fn step_up(&self, from: Vec3, share: f32, approach: Approach) -> Option<Stance> {
-        // On an edge the soles hang below the floor.
+        // On an edge, the bottom of the capsule hangs below the floor.
         let sunk = (approach.floor - self.soles(from)).dot(self.up).max(0.0);
         let height = sunk + share * self.controller.step_height;
         let ceiling = self.sweep(from, self.up * height, &self.filter);

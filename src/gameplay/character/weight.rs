@@ -1,9 +1,8 @@
 //! Pressing on dynamic ground.
 //!
-//! The force that keeps a mass `m` on ground that accelerates by `a` is `m (g + a)`, and `a` depends on
-//! that force. Each step makes one Gauss-Seidel update of it, with the ground's own inverse effective
-//! mass `w`. Joints and contacts only make the true one smaller, so it never overshoots, however light
-//! the plank.
+//! The force that keeps a mass `m` on ground that accelerates by `a` is `m (g + a)`, and `a` depends on that force.
+//! Each step makes one Gauss-Seidel update of the force, using the ground body's own inverse effective mass `w`.
+//! Joints and contacts only make the true `w` smaller, so the update never overshoots, however light the plank.
 //!
 //! ```text
 //! F' = F + (m (g + a) - F) / (1 + m w)
@@ -17,12 +16,12 @@ use super::context::CharacterContext;
 use super::impacts::Impact;
 use crate::{BodyState, RigidBody};
 
-/// Ground that accelerates by less than this share of gravity is firm, and the force may double in a step.
+/// Ground that accelerates by less than this fraction of gravity is firm. On it, the force may double in one step.
 const FIRM: f32 = 0.1;
-/// If the ground slips away, the last step's force sends it flying. So that is no more than would give
-/// it this speed, in m/s, when it is loose and when it has joints. It matters only under about 3 kg.
+/// If the ground slips out from under the character, the last step's force sends it flying. So the force is capped at
+/// what would give it this speed, in m/s: first without joints, then with. This only matters below about 3 kg.
 const MOST_KICK: [f32; 2] = [4.0, 20.0];
-/// The ground may sleep once the force is within this share of the weight.
+/// The ground may sleep once the force is within this fraction of the weight.
 const SETTLED: f32 = 0.02;
 
 impl CharacterContext<'_, '_, '_> {
@@ -37,8 +36,8 @@ impl CharacterContext<'_, '_, '_> {
         self.velocity_of(ground.body, ground.point).dot(self.up)
     }
 
-    /// The next load after one on `last`, and whether the ground must stay awake. `gravity` is all
-    /// that pulls the character down.
+    /// The new load on the ground, given the `old` load on the `last` ground, and whether the ground must stay awake.
+    /// `gravity` is the character's total downward acceleration.
     pub fn press_on(
         &self,
         ground: CharacterGround,
@@ -79,8 +78,8 @@ impl CharacterContext<'_, '_, '_> {
         )
     }
 
-    /// The speed at which it flies off dynamic ground that has stopped rising, as a seesaw does. It is
-    /// zero unless that would take it higher than it snaps down.
+    /// The speed at which it flies off dynamic ground that has stopped rising, like a seesaw. It is zero unless that
+    /// would lift it higher than its snap distance.
     pub fn launch(&self, ground: CharacterGround, old: GroundLoad, gravity: f32) -> f32 {
         let parting = old.speed - self.rising_speed(ground);
         let least = (2.0 * gravity.max(0.0) * self.controller.snap_distance).sqrt();
@@ -91,7 +90,7 @@ impl CharacterContext<'_, '_, '_> {
         }
     }
 
-    /// What a jump does to dynamic ground.
+    /// The reaction impulse of a jump on dynamic ground.
     pub fn kick_off(&self, ground: CharacterGround, speed: f32) -> Option<Impact> {
         let body = self.loose(ground.body).filter(|_| speed > 0.0)?;
         let impulse = speed / (self.mass.recip() + body.inverse_mass_at(ground.point, self.up));

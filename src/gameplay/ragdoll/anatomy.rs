@@ -1,12 +1,12 @@
-//! The measures of a person of unit height and mass, who stands on the origin and faces -Z.
+//! The measurements of a person of unit height and mass, who stands on the origin and faces -Z.
 //!
 //! The joints' heights are Drillis and Contini's (1966) and the masses Dempster's (1955), as Winter's
 //! *Biomechanics and Motor Control of Human Movement* lists them. Girths and limits are our own.
 
 use bevy::prelude::*;
 
-/// One body of a [`Ragdoll`](super::Ragdoll). Its origin is at the joint that it hangs from, and it
-/// starts with the root's axes.
+/// One body of a [`Ragdoll`](super::Ragdoll). Its origin is at the joint that it hangs from, and it starts aligned
+/// with the root's axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it all")]
@@ -64,7 +64,7 @@ impl RagdollPart {
         self.row().2
     }
 
-    /// What takes the measures of the right side to this part's.
+    /// The scale that converts the right side's measurements to this part's side.
     pub(super) fn mirror(self) -> Vec3 {
         match self {
             LeftArm | LeftForearm | LeftThigh | LeftShin | LeftFoot => vec3(-1.0, 1.0, 1.0),
@@ -97,7 +97,7 @@ pub struct Segment {
     pub joint: Vec3,
     pub flesh: &'static [Flesh],
     pub range: Range,
-    /// The joint's friction, per weight times height of the whole body.
+    /// The joint's friction torque, divided by the whole body's weight times its height.
     pub friction: f32,
 }
 
@@ -108,13 +108,13 @@ pub enum Flesh {
     Block(Vec3, Vec3),
 }
 
-/// A joint's range of motion, in degrees. A turn about X takes a hanging limb forward, and one about
-/// Z takes it to the right.
+/// A joint's range of motion, in degrees. A rotation about X takes a hanging limb forward, and one about Z takes it to
+/// the right.
 #[derive(Clone, Copy, Debug)]
 pub enum Range {
-    /// The least and the most turn about X.
+    /// The minimum and maximum rotation about X.
     Hinge(f32, f32),
-    /// A cone of the half angle `swing`, whose middle is the turn `lean` away from the standing pose.
+    /// A cone with the half angle `swing`, whose axis is rotated by `lean` from the standing pose.
     Socket { lean: Vec3, swing: f32, twist: f32 },
 }
 

@@ -32,9 +32,9 @@ pub const MASS: Quantity = Quantity::new("the ragdoll's mass", 1e-6, 1e9);
 pub struct Ragdoll {
     /// From the soles to the crown, in metres.
     pub height: f32,
-    /// Of all the parts together, in kilograms.
+    /// The total mass of all the parts, in kilograms.
     pub mass: f32,
-    /// What every part starts with, in world axes.
+    /// The initial velocity of every part, in world axes.
     pub linear_velocity: Vec3,
     /// Makes each part a child of the one that it hangs from, as bones are. Otherwise all are
     /// children of the root. The motion is the same.
@@ -48,7 +48,7 @@ impl Default for Ragdoll {
 }
 
 impl Ragdoll {
-    /// A flat ragdoll at rest.
+    /// A ragdoll at rest, whose parts are not nested.
     pub const fn new(height: f32, mass: f32) -> Self {
         Self {
             height,
@@ -58,7 +58,7 @@ impl Ragdoll {
         }
     }
 
-    /// Throws it at this velocity.
+    /// Gives every part this initial velocity.
     pub const fn with_linear_velocity(mut self, velocity: Vec3) -> Self {
         self.linear_velocity = velocity;
         self
@@ -73,8 +73,8 @@ impl Ragdoll {
     /// Spawns it under a new entity with the components of `root`, whose `Transform` places it: it
     /// stands on the origin and faces forward, along -Z.
     ///
-    /// A height or mass out of range is reported as a [`PhysicsError`] of the
-    /// root, and the parts are then left without bodies.
+    /// A height or mass that is out of range is reported as a [`PhysicsError`] on the root. The parts then get no
+    /// bodies.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> SpawnedRagdoll {
         let root = commands.spawn(root).insert_if_new(Transform::IDENTITY).id();
         let spawned = SpawnedRagdoll {
@@ -123,7 +123,7 @@ impl Ragdoll {
     }
 }
 
-/// The entities that a [`Ragdoll`] was spawned as. It is put on their root too.
+/// The entities of a spawned [`Ragdoll`]. It is also inserted on their root.
 ///
 /// Index it with a [`RagdollPart`] for that part's body.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -142,7 +142,7 @@ pub struct SpawnedRagdoll {
 }
 
 impl SpawnedRagdoll {
-    /// The entity above all the others. Despawn it to remove the ragdoll.
+    /// The ancestor of all the other entities. Despawn it to remove the ragdoll.
     pub fn root(&self) -> Entity {
         self.root
     }

@@ -12,7 +12,7 @@ const CONE_FRICTION: f32 = 0.2;
 /// A part of a standing ragdoll.
 pub struct Bone {
     pub part: RagdollPart,
-    /// From between the soles.
+    /// Its position, measured from the point between the soles.
     pub origin: Vec3,
     pub collider: Collider,
     pub mass: f32,
@@ -84,7 +84,7 @@ impl Articulation {
                     .with_motor(JointMotor::new(0.0, self.friction)),
             ),
             Range::Socket { lean, swing, twist } => {
-                // An axis of rotation is reversed by a mirror as well as reflected.
+                // A rotation axis is a pseudovector, so a mirror reverses it as well as reflecting it.
                 let lean = lean.map(f32::to_radians) * self.mirror * self.mirror.x;
                 entity.insert(
                     SphericalJoint::new(parent, part)

@@ -15,14 +15,14 @@ use crate::{
     Mass, PhysicsError, PhysicsProblem, Pose, RigidBody, Rot, SphericalJoint,
 };
 
-/// The segments' turning is damped at this rate, which stands for the rubbing of the fibres. A kink
-/// must die down within about a step, or the contacts, which are found once a step, rock it up.
+/// The segments' angular damping, which models friction between the fibres. A kink must die down within about a step.
+/// Otherwise the contacts, which are found only once per step, amplify it.
 const KINK_DAMPING: f32 = 100.0;
-/// A swing hardly feels that: only `1 / (4 n²)` of its energy is in the turning of `n` segments. A
-/// rope of few segments is damped less, so that even unloaded it loses no more than this a second.
+/// That hardly damps a swing, since only `1 / (4 n²)` of its energy is in the rotation of `n` segments. A rope of few
+/// segments is damped less, so that even unloaded it loses no more than this fraction per second.
 const MAX_SWING_DAMPING: f32 = 0.03;
 
-/// How a rope lies and moves, in the space of its root.
+/// A rope's shape and velocities, in the space of its root.
 #[derive(Clone, Debug)]
 pub struct Posture {
     /// The length of the lead, in metres.
@@ -32,11 +32,10 @@ pub struct Posture {
 }
 
 impl Rope {
-    /// Spawns it under a new entity with the components of `root`, and gives that entity, which
-    /// gets a [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at its ends first.
+    /// Spawns the rope under a new entity with the components of `root`, and returns that entity. It gets a
+    /// [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at the rope's ends first.
     ///
-    /// A bad value is reported as a [`PhysicsError`] of the root, which is
-    /// then left without a rope.
+    /// An invalid value is reported as a [`PhysicsError`] on the root, which then gets no rope.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> Entity {
         let (rope, root) = (*self, commands.spawn(root).id());
         commands.queue(move |world: &mut World| rope.spawn_under(world, root, None));
@@ -116,7 +115,7 @@ impl Rope {
         down.and_then(Vec3::try_normalize).unwrap_or(Vec3::NEG_Y)
     }
 
-    /// They move with the rope's ends, so that a rope between moving bodies starts without a jerk.
+    /// The knots' velocities are blended from the rope's ends, so a rope between moving bodies starts without a jerk.
     fn knots(&self, from: Knot, to: Knot, down: Vec3) -> Vec<Knot> {
         let (segment, count) = (self.segment_length(), self.segments as usize);
         let links = once(FIRST_LEAD * segment).chain(repeat_n(segment, count));
@@ -163,7 +162,7 @@ impl RopeEnd {
 }
 
 impl SpawnedRope {
-    /// Puts a segment before the first, and ties its farther end to `next`.
+    /// Adds a segment before the first one, and joins its far end to `next`.
     pub(super) fn add_segment(
         &mut self,
         world: &mut World,

@@ -1,4 +1,4 @@
-//! What a game says of a rope, and the checks on it.
+//! The description of a rope that a game gives, and its validation.
 
 use bevy::prelude::*;
 
@@ -12,9 +12,9 @@ pub const MASS: Quantity = Quantity::new("the rope's mass", 1e-6, 1e9);
 pub const SEGMENTS: Quantity =
     Quantity::new("the rope's number of segments", 2.0, MAX_SEGMENTS as f32);
 
-/// In segments: how long the bare lead from the start to the first segment is at first.
+/// The initial length of the lead, in segments. The lead is the massless link from the start to the first segment.
 pub const FIRST_LEAD: f32 = 0.5;
-/// A rope may be this share too short, so that a length worked out from its ends is never refused.
+/// A rope may be too short by this fraction, so a length computed from its ends is never rejected.
 const ROUNDING: f32 = 1e-4;
 
 /// What an end of a [`Rope`] is tied to.
@@ -23,8 +23,7 @@ const ROUNDING: f32 = 1e-4;
 pub enum RopeEnd {
     /// A fixed point, in the space of the rope's root.
     Point(Vec3),
-    /// A body, at a point of its own frame. The rope collides with the body, so the point should
-    /// not be inside it.
+    /// A body, and a point in its local space. The rope collides with the body, so the point should not be inside it.
     Body(Entity, Vec3),
 }
 
@@ -55,20 +54,20 @@ pub struct Rope {
     pub start: RopeEnd,
     /// The other end.
     pub end: RopeEnd,
-    /// In metres, and at least the distance between the ends.
+    /// The length, in metres. It must be at least the distance between the ends.
     pub length: f32,
-    /// Of the whole rope, in kilograms. By default 0.25 for each metre.
+    /// The mass of the whole rope, in kilograms. The default is 0.25 per metre.
     pub mass: f32,
-    /// From 2 to 1000, and 20 by default.
+    /// The number of segments, from 2 to 1000. The default is 20.
     pub segments: u32,
     /// In metres, and at most 0.4 of a segment's length. By default 2 cm, or a quarter of a
     /// segment's length if that is less.
     pub radius: Option<f32>,
-    /// Of every segment.
+    /// The friction of every segment.
     pub friction: Friction,
-    /// Which way the slack lies at first, in the space of the root. By default along gravity.
+    /// The direction in which the slack initially hangs, in the space of the root. The default is along gravity.
     pub sag: Option<Vec3>,
-    /// Whether `end` is only where the rope ends at first, and is not tied.
+    /// If true, the end is not tied, and `end` only gives its initial position.
     pub loose: bool,
 }
 
@@ -94,25 +93,25 @@ impl Rope {
         self
     }
 
-    /// Makes it of this many bodies.
+    /// Sets the number of segments. Each is one body.
     pub const fn with_segments(mut self, segments: u32) -> Self {
         self.segments = segments;
         self
     }
 
-    /// Makes it twice this thick.
+    /// Sets the radius, in metres.
     pub const fn with_radius(mut self, radius: f32) -> Self {
         self.radius = Some(radius);
         self
     }
 
-    /// Makes it grip like this.
+    /// Sets the friction of every segment.
     pub const fn with_friction(mut self, friction: Friction) -> Self {
         self.friction = friction;
         self
     }
 
-    /// Lays the slack this way at first: sideways to lie on a floor, or up to fall over a beam.
+    /// Sets the initial direction of the slack: sideways to lie on a floor, or up to fall over a beam.
     pub const fn with_sag(mut self, direction: Vec3) -> Self {
         self.sag = Some(direction);
         self
@@ -144,7 +143,7 @@ impl Rope {
         reaches.then_some(()).ok_or(problem)
     }
 
-    /// In a thicker rope each segment would touch the next but one.
+    /// In a thicker rope, each segment would touch the one after its neighbour.
     pub(crate) fn radius_range(&self) -> Quantity {
         let segment = self.segment_length();
         let least = 1e-4_f32.min(0.25 * segment);
@@ -156,7 +155,7 @@ impl Rope {
         self.radius.unwrap_or(usual)
     }
 
-    /// The rope whose segments are as long as this one's would be after a lead of this length.
+    /// Adjusts the length, so the segments are as long as they would be if the lead had this length.
     pub(crate) fn after_lead(mut self, lead: f32) -> Self {
         let count = self.segments as f32;
         self.length = (self.length - lead) * ((count + FIRST_LEAD) / count);

@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec3};
 
-/// The ends of straight links of these lengths, laid from `from` to `to` with the slack towards
-/// the unit vector `down`. The first link is the weightless lead, and the rest are alike.
+/// The end points of straight links of these lengths, laid from `from` to `to` with the slack towards the unit vector
+/// `down`. The first link is the massless lead, and the rest are equal.
 pub fn lay_out(links: &[f64], from: Vec3, to: Vec3, down: Vec3) -> Vec<Vec3> {
     let (gap, up) = ((to - from).as_dvec3(), -down.as_dvec3().normalize());
     let level = gap - up * gap.dot(up);
-    // What rounding leaves of an upright gap need not be level.
+    // If the gap is vertical, what is left in `level` is rounding error, and may not be horizontal.
     let across = match level.length() > 1e-6 * gap.length() {
         true => level.normalize(),
         false => up.any_orthonormal_vector(),
@@ -28,10 +28,10 @@ pub fn lay_out(links: &[f64], from: Vec3, to: Vec3, down: Vec3) -> Vec<Vec3> {
     std::iter::once(from).chain(reached).collect()
 }
 
-/// The links at rest under their weight; `None` if they would fold onto each other.
+/// The links hanging at rest under their weight, as a catenary. `None` if they would fold onto each other.
 fn hang(links: &[f64], span: DVec2) -> Option<Vec<DVec2>> {
-    // Each link lies along the tension at its middle, whose level part is the same in all and whose
-    // upright part grows by the weight passed. Forces are in segments' weights.
+    // Each link lies along the tension at its middle. The horizontal tension is the same in all links, and the
+    // vertical tension grows by the weight of each link passed. Forces are in units of a segment's weight.
     let steps = |level: f64, upright: f64| {
         links.iter().enumerate().map(move |(index, link)| {
             let passed = (index as f64 - 0.5).max(0.0);
@@ -69,7 +69,7 @@ fn bow(links: &[f64], span: DVec2) -> Vec<DVec2> {
     links.iter().map(step).collect()
 }
 
-/// Where `is_low` stops holding.
+/// The value at which `is_low` changes from true to false.
 fn bisect(mut low: f64, mut high: f64, is_low: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..40 {
         let middle = low.midpoint(high);

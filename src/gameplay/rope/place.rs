@@ -1,4 +1,4 @@
-//! Where entities are in the world and how they move, whether or not physics has taken them in.
+//! The world poses and velocities of entities, whether or not they have been synced into the simulation.
 
 use bevy::prelude::*;
 
@@ -37,7 +37,7 @@ impl Knot {
         }
     }
 
-    /// From the space of an entity.
+    /// Converts from an entity's local space to world space.
     pub fn to_world(self, space: &GlobalPose) -> Self {
         Self {
             position: space.point(self.position),
@@ -45,7 +45,7 @@ impl Knot {
         }
     }
 
-    /// This share of the way to another.
+    /// Interpolates towards another knot by this fraction.
     pub fn toward(self, other: Self, share: f32) -> Self {
         Self {
             position: self.position + (other.position - self.position) * share,

@@ -1,4 +1,4 @@
-//! Takes a rope back to a past step, though its winch has spawned and despawned segments since.
+//! Rewinds a rope to a past step, even if its winch has spawned and despawned segments since.
 
 use bevy::prelude::*;
 
@@ -14,7 +14,7 @@ impl SpawnedRope {
         count.min(self.segments.len() - 1)
     }
 
-    /// The ends of a segment that has only a body in the state that is shown, and no entity.
+    /// The ends of a segment whose entity is gone, but whose body exists in the state that is shown.
     fn past_ends(&self, world: &World, segment: Entity) -> Option<[Knot; 2]> {
         let body = world.resource::<PhysicsWorld>().find_shown_body(segment)?;
         Some([-self.tip(), self.tip()].map(|end| {

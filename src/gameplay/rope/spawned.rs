@@ -16,30 +16,30 @@ pub struct RopePart;
 pub struct Segment {
     #[entities]
     pub body: Entity,
-    /// At the end that is farther from the start. It is a child of the body.
+    /// The joint at the end that is farther from the start. It is a child of the body.
     #[entities]
     pub joint: Option<Entity>,
 }
 
-/// A [`Rope`](crate::Rope) as it now is. It is put on the rope's root.
+/// The current state of a [`Rope`](crate::Rope). It is inserted on the rope's root.
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(map_entities)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_impetus"]
 #[component(clone_behavior = Custom(clone_descendant_list::<Self>))]
 pub struct SpawnedRope {
-    /// The body at the start, and the point of it.
+    /// The body at the start, and the anchor point on it.
     pub(crate) start: (Entity, Vec3),
     /// The joint from there to the first segment.
     pub(crate) lead: Entity,
     pub(crate) lead_length: f32,
-    /// From the start on, and never empty.
+    /// In order from the start. It is never empty.
     #[serde(deserialize_with = "at_least_one")]
     pub(crate) segments: VecDeque<Segment>,
     pub(crate) segment_length: f32,
     pub(crate) segment_mass: f32,
     pub(crate) radius: f32,
-    /// In the last step; negative on the way in.
+    /// The winch's speed in the last step. It is negative when winding in.
     pub(crate) winding_speed: f32,
     pub(crate) winch_is_faulty: bool,
 }
@@ -58,7 +58,7 @@ impl MapEntities for SpawnedRope {
 }
 
 impl SpawnedRope {
-    /// How much of it is out, in metres.
+    /// The length that is currently wound out, in metres.
     pub fn length(&self) -> f32 {
         self.lead_length + self.segments.len() as f32 * self.segment_length
     }
@@ -68,7 +68,7 @@ impl SpawnedRope {
         self.radius
     }
 
-    /// Its bodies, from the start on. Each is a capsule whose Y axis points towards the end.
+    /// Its bodies, in order from the start. Each is a capsule whose Y axis points towards the end.
     pub fn segments(&self) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
         self.segments.iter().map(|segment| segment.body)
     }
@@ -79,8 +79,8 @@ impl SpawnedRope {
         self.lead
     }
 
-    /// The corners of its centre line from the start on, each as a body and a point of that body's
-    /// own frame, in metres.
+    /// The vertices of its centre line, in order from the start. Each is a body and a point in that body's local
+    /// space, in metres.
     pub fn points(&self) -> impl Iterator<Item = (Entity, Vec3)> {
         let first = (self.segments[0].body, -self.tip());
         let rest = self.segments().map(|body| (body, self.tip()));

@@ -1,7 +1,8 @@
 //! Winds ropes in and out.
 //!
-//! The lead changes its length, and whole segments go or come at the start to keep it short. The
-//! rest of the rope is untouched, so it keeps its mass per metre and stays round what it wraps.
+//! The winch changes the length of the lead, the distance joint at the start. Whole segments are removed or added
+//! there to keep the lead short. The rest of the rope is untouched, so it keeps its mass per metre and stays wrapped
+//! round things.
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
@@ -21,20 +22,21 @@ use crate::{
 pub const WINCH_LENGTH: Quantity = Quantity::new("the winch's length", 0.0, f32::INFINITY);
 pub const WINCH_SPEED: Quantity = Quantity::new("the winch's speed", 0.0, 100.0);
 
-/// In segments. A shorter lead would turn too fast under load. The two are more than a segment
-/// apart, so that a winch which dithers does not spawn one in every step.
+/// The range of the lead's length, in segments. A shorter lead would swing too fast under load. The limits are more
+/// than a segment apart, so a winch that dithers does not spawn a segment in every step.
 const SHORTEST_LEAD: f32 = 0.25;
 const LONGEST_LEAD: f32 = 1.5;
-/// The winch stalls while the rope is stretched by this share, rather than tear it.
+/// The winch stalls while the rope is stretched by this fraction, so that it does not tear the rope.
 const STALLING_STRAIN: f32 = 0.01;
 
-/// The seconds in which it gathers or loses its speed. A sudden start would set the load bouncing.
+/// The time to reach full speed or to stop, in seconds. A sudden start would set the load bouncing.
 const RAMP_TIME: f32 = 0.5;
 
-/// The share of the lead's error that a step makes up. Each segment that goes leaves its stretch there.
+/// The fraction of the lead's length error that one step corrects. Each removed segment leaves its stretch in the
+/// lead.
 const CATCHING_UP: f32 = 0.25;
 
-/// What a new segment takes from its neighbour, in case the game has changed it.
+/// The components that a new segment copies from its neighbour, in case the game has changed them.
 type Inherited = (
     Friction,
     Restitution,
@@ -45,14 +47,14 @@ type Inherited = (
     AngularDamping,
 );
 
-/// On a [`Rope`](crate::Rope)'s root, winds it in or out at its start. The fields may be changed at
+/// Put this on a [`Rope`](crate::Rope)'s root to wind the rope in or out at its start. The fields may be changed at
 /// any time.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct RopeWinch {
-    /// The length to stop at, in metres. One segment always stays out, and at most 1000 come out.
+    /// The length to stop at, in metres. At least one segment always stays out, and at most 1000 come out.
     pub length: f32,
     /// In metres per second, from 0 to 100.
     pub speed: f32,
@@ -122,7 +124,7 @@ fn wind_ropes(world: &mut World, ropes: &mut QueryState<(Entity, &SpawnedRope)>)
     }
 }
 
-/// Reports a faulty one once while the fault lasts.
+/// The root's winch, if it is valid. An invalid one is reported once, however long the fault lasts.
 fn sound_winch(world: &mut World, root: Entity) -> Option<RopeWinch> {
     let checked = world.get::<RopeWinch>(root)?.check();
     let mut rope = world.get_mut::<SpawnedRope>(root)?;
@@ -178,7 +180,7 @@ impl SpawnedRope {
         let most = 1.1 * travel.abs();
         let speed = (travel + CATCHING_UP * (to_go - travel)).clamp(-most, most) / step;
         let motor = (travel > 0.0 || to_go < 0.0).then(|| JointMotor::new(speed, f32::INFINITY));
-        // The limit keeps out of the motor's way, or it would snatch the load at each step's end.
+        // Keep the limit clear of the motor's travel, or it would jerk the load at the end of each step.
         let limit = self.lead_length.max(goal + travel);
         self.lead_length = goal;
         self.drive_lead(world, limit, motor);
@@ -197,7 +199,7 @@ impl SpawnedRope {
         let [start, far] = self.lead_ends(world);
         let distance = start.position.distance(far.position);
         let outward = (far.position - start.position).normalize_or(Vec3::NEG_Y);
-        // Across the lead it swings as the lead does, and along it all the rope has one speed.
+        // Across the lead, the new segment swings as the lead does. Along it, the whole rope has one speed.
         let swing = (far.velocity - start.velocity).reject_from_normalized(outward);
         let near = Knot {
             position: far.position - outward * self.segment_length,
@@ -206,7 +208,7 @@ impl SpawnedRope {
         self.prepend(world, root, [near, far]);
     }
 
-    /// Makes a segment of the lead's end.
+    /// Turns the far end of the lead into a new segment.
     pub(super) fn prepend(&mut self, world: &mut World, root: Entity, ends: [Knot; 2]) {
         let next = self.segments[0].body;
         let body = self.add_segment(world, root, ends, Some((next, -self.tip())));
