@@ -6,7 +6,7 @@ use bevy::render::RenderPlugin;
 use bevy::render::settings::{Backends, InstanceFlags, WgpuSettings};
 use bevy::tasks::block_on;
 
-/// No graphics adapter serves the backend that this platform uses.
+/// No graphics adapter supports the backend that this platform uses.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("no graphics adapter was found ({reason}). {ADVICE}")]
 pub struct NoAdapter {
@@ -34,7 +34,7 @@ const ADVICE: &str = if cfg!(windows) {
 ///
 /// # Errors
 ///
-/// When there is no adapter, which Bevy itself answers with a panic.
+/// Fails if there is no adapter. Bevy itself would panic in that case.
 pub fn render_plugin() -> Result<RenderPlugin, NoAdapter> {
     let settings = if cfg!(windows) {
         force_dx12(default())

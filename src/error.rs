@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use crate::components::PhysicsId;
 use crate::geometry::ShapeError;
 
-/// How far along each axis `f32` resolves a millimetre, in metres.
+/// The distance from the origin, along each axis, within which `f32` resolves a millimetre, in metres.
 pub const PRECISE_RANGE: f32 = 16_384.0;
 
-/// Says that something could not be simulated as it was given. It is logged too.
+/// A message sent when something could not be simulated as it was given. It is logged too.
 ///
-/// A faulty body, collider or joint is left out while all else goes on, and comes back when it is
-/// corrected; a faulty setting keeps its last good value. A fault is reported once while it lasts.
+/// An invalid body, collider or joint is left out while the rest keeps running, and comes back once it is corrected.
+/// An invalid setting keeps its last valid value. Each problem is reported once, however long it lasts.
 #[derive(Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PhysicsError {
@@ -26,8 +26,8 @@ pub struct PhysicsError {
 }
 
 impl PhysicsError {
-    /// Logs a problem of an entity's and sends it as a message, as the plugin does with its own.
-    /// It is for the caller to report a lasting one only once.
+    /// Logs a problem with an entity and sends it as a message, as the plugin does with its own. The caller must make
+    /// sure that a lasting problem is reported only once.
     pub fn report(world: &mut World, entity: Entity, problem: PhysicsProblem) {
         let error = Self {
             entity: Some(entity),
@@ -63,18 +63,18 @@ pub enum PhysicsProblem {
         quantity: &'static str,
         /// The number, or the first faulty component of a vector.
         value: f32,
-        /// The least that is allowed.
+        /// The minimum allowed value.
         min: f32,
-        /// The most that is allowed.
+        /// The maximum allowed value.
         max: f32,
     },
-    /// The named quaternion or axis has no direction.
+    /// The named quaternion or axis is zero or not finite, so it cannot be normalised.
     #[error("{0} is zero or not finite")]
     NoDirection(&'static str),
     /// A collider's shape cannot be used.
     #[error("the collider cannot be used: {0}")]
     Shape(ShapeError),
-    /// A joint names one body twice.
+    /// A joint connects a body to itself.
     #[error("the joint joins a body to itself")]
     JoinedToItself,
     /// An entity has more than one joint component.
@@ -91,36 +91,36 @@ pub enum PhysicsProblem {
         /// The distance between its ends.
         gap: f32,
     },
-    /// A rope's end names this entity, which is gone or has no `RigidBody`.
+    /// A rope's end is tied to this entity, which was despawned or has no `RigidBody`.
     #[error("the rope is tied to entity {0}, which is not a body")]
     RopeTiedToNoBody(Entity),
     /// An entity is its own ancestor.
     #[error("its chain of parents does not end")]
     EndlessHierarchy,
-    /// A body's motion stopped being finite. It was left at rest at its last good pose.
+    /// A body's motion became infinite or NaN. It was stopped at its last valid pose.
     #[error("its motion stopped being finite, so it was stopped at its last good pose")]
     Diverged,
-    /// Its `Transform` or an ancestor's scales it to nothing along some axis.
+    /// The entity's `Transform`, or an ancestor's, has a scale of zero along some axis.
     #[error("its scale or an ancestor's is zero along an axis, which leaves it no volume")]
     Flattened,
-    /// A moving body is so far from the origin that its position is coarsely rounded. This is only
-    /// a warning: the body goes on.
+    /// A moving body is so far from the origin that its position is coarsely rounded. This is only a warning: the body
+    /// is still simulated.
     #[error(
         "it is over {PRECISE_RANGE} m from the origin, where positions are rounded to 2 mm or more \
          and slow motion is lost"
     )]
     FarFromOrigin,
-    /// It is one of this many dynamic bodies that are sunk deep in each other. This is only a warning:
+    /// The entity is one of this many dynamic bodies that overlap deeply in the same place. This is only a warning:
     /// they move apart, and pass through each other until they have room.
     #[error(
         "it is one of {0} dynamic bodies in the same place, which will pass through each other until \
          they have moved apart: give each a position of its own, as with a `Transform`"
     )]
     Heaped(usize),
-    /// Another entity has its [`PhysicsId`]. This is only a warning.
+    /// Another entity has the same [`PhysicsId`]. This is only a warning.
     #[error("another entity has its id {}, so the results depend on which was spawned first", .0.0)]
     SharedId(PhysicsId),
-    /// A snapshot from bytes gave it the named component, whose function this app did not supply.
+    /// A snapshot read from bytes gave the entity the named component, but this app did not supply its function.
     #[error(
         "its {0} does nothing, since bytes cannot hold a function: before restoring, give one to \
          an entity with the same `PhysicsId` or name"
@@ -129,7 +129,7 @@ pub enum PhysicsProblem {
 }
 
 impl PhysicsProblem {
-    /// Whether all is simulated as it was given, in spite of it.
+    /// Whether this is only a warning, so everything is still simulated as it was given.
     pub fn is_warning(&self) -> bool {
         matches!(
             self,

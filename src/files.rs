@@ -18,9 +18,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
             "it is read-only",
         ));
     }
-    // A rename is atomic only within one file system, so the draft goes in the same folder.
+    // A rename is atomic only within one file system, so the temporary file goes in the same folder.
     let folder = path.parent().unwrap_or(path);
-    // Unlike tempfile's own, this gives a new file the permissions that any other would get.
+    // Unlike tempfile's default, this gives the new file the usual permissions.
     let create = |path: &Path| File::create_new(path);
     let mut draft = tempfile::Builder::new()
         .suffix(".part")

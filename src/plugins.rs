@@ -1,4 +1,4 @@
-//! The one plugin line. It is here because it joins layers that may not import each other.
+//! The plugin that a game adds. It lives here because it joins layers that may not import each other.
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
@@ -18,8 +18,8 @@ pub struct PhysicsPlugins {
 }
 
 impl PhysicsPlugins {
-    /// Steps once each time that `schedule` runs. In any but Bevy's fixed schedules, a step is as long
-    /// as the delta of `Time`, and none is taken while that is zero.
+    /// Steps once each time that `schedule` runs. Outside Bevy's fixed schedules, the time step is the delta of
+    /// `Time`, and no step is taken while that is zero.
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         Self {
             schedule: schedule.intern(),

@@ -1,4 +1,4 @@
-//! What a game usually names. Errors, recordings, tuning and the rarer answers are at the crate's root.
+//! The types that most games use. Errors, recordings, tuning and less common result types are at the crate root.
 
 use crate::components::{export, with_joints, with_properties};
 

@@ -11,7 +11,7 @@ use crate::{PhysicsPlugins, PhysicsSnapshot, PhysicsWorld};
 /// Runs physics in `bevy_ggrs`'s schedule, rolls all of it back with the rest of the game, and adds
 /// [`PhysicsWorld::hash`] to the checksum. Add it after `GgrsPlugin`, in place of [`PhysicsPlugins`].
 ///
-/// Register no physics component and no body's `Transform` for rollback: the snapshot holds them.
+/// Do not register physics components or a body's `Transform` for rollback. The physics snapshot already holds them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsRollbackPlugin;
 
@@ -39,7 +39,7 @@ fn save(world: &mut World) -> Result {
     Ok(())
 }
 
-/// By now `bevy_ggrs` has despawned its newer entities, and spawned its lost ones under new numbers.
+/// By now `bevy_ggrs` has despawned its newer entities, and respawned its lost ones under new `Entity` values.
 fn load(world: &mut World, entities: &mut QueryState<(Entity, &RollbackId)>) -> Result {
     // Its own `RollbackEntityMap` is backwards for an entity that an earlier rollback spawned.
     let saved = world.resource::<GgrsComponentSnapshots<Entity>>().get();

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PhysicsSystems {
-    /// Checks and Syncs in what the game changed. Systems that steer bodies go before it.
+    /// Validates what the game changed, and syncs it into the simulation. Run systems that control bodies before it.
     Prepare,
     /// Applies forces and impulses, and predicts each body's motion.
     Integrate,
@@ -18,7 +18,7 @@ pub enum PhysicsSystems {
     Ccd,
     /// Resolves contacts, joints and impacts, and moves the bodies.
     Solve,
-    /// Shows the result in the components. Systems that read it go after this.
+    /// Writes the results to the components. Run systems that read them after it.
     Writeback,
 }
 

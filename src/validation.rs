@@ -1,7 +1,7 @@
 //! The checks that every number passes on its way into the simulation.
 //!
-//! The ranges are far wider than any game needs, and narrow enough that the solver's products stay
-//! finite in `f32`. A plugin can check its own numbers alike, and send what is wrong with
+//! The ranges are far wider than any game needs, and narrow enough that the solver's products stay finite in `f32`. A
+//! plugin can check its own numbers the same way, and report problems with
 //! [`PhysicsError::report`](crate::PhysicsError::report).
 
 use bevy::prelude::{Quat, Transform};
@@ -34,18 +34,18 @@ pub const POSITION: Quantity = Quantity::signed("a coordinate of the position", 
 pub(crate) const TRANSLATION: Quantity =
     Quantity::signed("a coordinate of the translation", MAX_DISTANCE);
 pub(crate) const SCALE: Quantity = Quantity::signed("the scale", MAX_DISTANCE);
-/// Along one axis.
+/// A linear velocity along one axis.
 pub const LINEAR_VELOCITY: Quantity = Quantity::signed("the linear velocity", MAX_SPEED);
-/// About one axis.
+/// An angular velocity about one axis.
 pub const ANGULAR_VELOCITY: Quantity = Quantity::signed("the angular velocity", MAX_SPEED);
 pub(crate) const BELT_VELOCITY: Quantity =
     Quantity::signed("the conveyor's velocity", 0.5 * MAX_SPEED);
 pub(crate) const MASS: Quantity = Quantity::new("the mass", 1e-12, 1e18);
 pub(crate) const DENSITY: Quantity = Quantity::new("the density", 1e-9, 1e12);
 pub(crate) const COLLIDER_MASS: Quantity = Quantity::new("the collider's mass", 1e-18, 1e24);
-/// The coefficient in sliding.
+/// A coefficient of dynamic friction.
 pub const FRICTION: Quantity = Quantity::new("the friction", 0.0, 1e6);
-/// The coefficient at rest.
+/// A coefficient of static friction.
 pub const STATIC_FRICTION: Quantity = Quantity::new("the static friction", 0.0, 1e6);
 pub(crate) const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resistance", 0.0, 1e6);
 pub(crate) const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
@@ -76,7 +76,7 @@ impl Quantity {
         Self::new(name, -most, most)
     }
 
-    /// Passes a number that is in range. A NaN is in none.
+    /// Returns the number if it is in range. NaN is never in range.
     #[inline]
     pub fn check(self, value: f32) -> Checked<f32> {
         let Self {
@@ -85,7 +85,7 @@ impl Quantity {
             max,
         } = self;
         if (min..=max).contains(&value) {
-            // Adding zero gives both zeros one sign, so that equal numbers have equal results.
+            // Adding zero turns -0.0 into 0.0, so that equal numbers give equal results.
             Ok(value + 0.0)
         } else {
             Err(PhysicsProblem::OutOfRange {
@@ -97,7 +97,7 @@ impl Quantity {
         }
     }
 
-    /// The same for each component.
+    /// Checks each component of a vector.
     #[inline]
     pub fn check_each(self, vector: Vec3) -> Checked<Vec3> {
         Ok(Vec3::new(
@@ -115,7 +115,7 @@ pub fn rotation(name: &'static str, quat: Quat) -> Checked<Rot> {
         .ok_or(PhysicsProblem::NoDirection(name))
 }
 
-/// The same for a direction.
+/// Normalises a direction, unless it is zero or not finite.
 pub fn axis(name: &'static str, axis: Vec3) -> Checked<Vec3> {
     (axis + 0.0)
         .try_normalize()

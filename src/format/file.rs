@@ -18,13 +18,13 @@ pub enum RecordingFileError {
     /// The file could not be opened or read.
     #[error("{0}: cannot read it: {1}")]
     Read(PathBuf, #[source] io::Error),
-    /// It is no recording, or is cut or damaged.
+    /// The file is not a recording, or is truncated or damaged.
     #[error("{0}: {1}")]
     Content(PathBuf, #[source] DecodeError),
-    /// It has more than 2 GiB, and was not read. [`PhysicsRecording::from_bytes`] has no such limit.
+    /// The file is larger than 2 GiB, and was not read. [`PhysicsRecording::from_bytes`] has no such limit.
     #[error("{0}: it is too large: a recording may hold at most {most} GiB", most = MAX_FILE_SIZE >> 30)]
     TooLarge(PathBuf),
-    /// It could not be written. What was there before is as it was.
+    /// The file could not be written. Any existing file is left as it was.
     #[error("{0}: cannot write it: {1}")]
     Write(PathBuf, #[source] io::Error),
 }
@@ -39,7 +39,7 @@ impl PhysicsRecording {
         if Kind::Recording.begins(&bytes) {
             let size = file.metadata().map_err(unread)?.len();
             if size <= MAX_FILE_SIZE {
-                // A pipe tells no size.
+                // A pipe reports no size, so limit the read too.
                 (file.take(MAX_FILE_SIZE).read_to_end(&mut bytes)).map_err(unread)?;
             }
             if size.max(bytes.len() as u64) > MAX_FILE_SIZE {
@@ -49,13 +49,13 @@ impl PhysicsRecording {
         Self::from_bytes(&bytes).map_err(|error| RecordingFileError::Content(path.into(), error))
     }
 
-    /// Whether there is a file that begins as a recording does.
+    /// Whether the path is a file that starts with a recording's header.
     pub fn is_at(path: impl AsRef<Path>) -> bool {
         let path = path.as_ref();
         path.is_file() && read_start(path).is_ok_and(|(_, start)| Kind::Recording.begins(&start))
     }
 
-    /// Writes a file whole or not at all: it gets its name, and replaces any other, once it is on disk.
+    /// Writes a file atomically. It only gets its name, and replaces any existing file, once it is completely on disk.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), RecordingFileError> {
         let (path, bytes) = (path.as_ref(), self.to_bytes());
         if bytes.len() as u64 > MAX_FILE_SIZE {
@@ -65,8 +65,8 @@ impl PhysicsRecording {
         written.map_err(|error| RecordingFileError::Write(path.into(), error))
     }
 
-    /// Writes `NAME-STEP.impetus` in a folder, which it makes if need be, and gives the file's path.
-    /// If that name is taken, it adds a number.
+    /// Writes `NAME-STEP.impetus` in a folder, which it creates if needed, and returns the file's path. If that name
+    /// is taken, it adds a number.
     pub(crate) fn write_new(
         &self,
         folder: impl AsRef<Path>,

@@ -7,8 +7,8 @@ use crate::rewind::{PhysicsRecording, PhysicsSnapshot, ReplayLog};
 use crate::simulation::archive::{self, DecodeError, Kind, ShapeTable};
 use crate::simulation::{Command, Motion, State};
 
-/// Colliders share shapes, so a few bytes could ask for any number of parts. A file may have this
-/// many at a time, or one for each of its bytes.
+/// Colliders share shapes, so a few bytes could describe any number of parts. A file may have this many parts at a
+/// time, or one per byte if that is more.
 const PARTS_ALLOWED: usize = 1 << 20;
 
 impl PhysicsRecording {

@@ -17,21 +17,22 @@ use crate::validation;
 use crate::world::Handles;
 
 impl PhysicsSnapshot {
-    /// The snapshot with a version and a checksum. Its serde form is these bytes.
+    /// Encodes the snapshot, with a version and a checksum. Its serde form is these bytes.
     ///
-    /// They cannot hold the functions given to [`ContactHook::new`](crate::ContactHook::new) and
-    /// [`ForceField::new`](crate::ForceField::new). Restoring takes each from the entity that stands
-    /// for its owner, and sends a [`PhysicsError`](crate::PhysicsError) if that has none.
+    /// Bytes cannot hold the functions given to [`ContactHook::new`](crate::ContactHook::new) and
+    /// [`ForceField::new`](crate::ForceField::new). Restoring takes each function from the entity that matches its
+    /// saved owner, and sends a [`PhysicsError`](crate::PhysicsError) if that entity has none.
     ///
     /// # Errors
     ///
-    /// When serde refuses a component that was [added](crate::SnapshotApp), or another has its name.
+    /// Fails if serde rejects a component that was [added](crate::SnapshotApp), or if two were added under the same
+    /// name.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
         let (bytes, refusals) = self.encode();
         refusals.into_iter().next().map_or(Ok(bytes), Err)
     }
 
-    /// With why each component that is left out could not be written.
+    /// Encodes the snapshot, and returns an error for each component that had to be left out.
     pub(super) fn encode(&self) -> (Vec<u8>, Vec<SnapshotError>) {
         let mut refusals = Vec::new();
         let Content {
@@ -86,7 +87,7 @@ impl PhysicsSnapshot {
 }
 
 impl Content {
-    /// The state has been checked by itself, and a sync in checks the components.
+    /// Checks that the parts agree. The state was already checked on its own, and a sync in checks the components.
     fn check(&self) -> Result<(), String> {
         let (state, entries) = (&self.buffers.state, &self.entries);
         check_claims("bodies", entries, |handles| handles.body, state.body_ids())?;

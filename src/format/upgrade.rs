@@ -10,9 +10,9 @@ pub trait Upgrade<Today> {
     fn upgrade(self) -> Today;
 }
 
-/// Declares stored structs that become today's field by field. The fields after a `+` are those that
-/// today's has gained, with their values. A field that has been renamed keeps its stored name by
-/// `#[serde(rename)]`. A struct that has changed in another way needs its own `impl`.
+/// Declares stored structs that upgrade to today's field by field. The fields after a `+` are new in today's struct,
+/// and are given with their values. A renamed field keeps its stored name through `#[serde(rename)]`. A struct that
+/// has changed in another way needs its own `impl`.
 macro_rules! structs {
     ($(
         $name:ident => $today:path { $($(#[$stored:meta])* $field:ident: $type:ty),* $(,)? }

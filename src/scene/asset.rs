@@ -10,11 +10,10 @@ use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
 use crate::ColliderLoading;
 use crate::hierarchy::clone_descendant_list;
 
-/// Spawns a scene as this entity's children once it has loaded, and again when the asset or the
-/// handle changes. An edit that does not load leaves the running scene as it was.
+/// Spawns a scene as this entity's children once it has loaded, and again when the asset or the handle changes. If an
+/// edited file fails to load, the running scene is left as it was.
 ///
-/// The entity gets a [`SpawnedScene`]. The game's own settings stay, unless
-/// the entity has [`UseSceneSettings`].
+/// The entity gets a [`SpawnedScene`]. The game keeps its own settings, unless the entity has [`UseSceneSettings`].
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Eq)]
 #[require(Transform)]
 #[cfg_attr(feature = "inspector", require(Visibility))]
@@ -22,14 +21,14 @@ use crate::hierarchy::clone_descendant_list;
 #[type_path = "bevy_impetus::scene"]
 pub struct PhysicsSceneRoot(pub Handle<PhysicsScene>);
 
-/// Beside a [`PhysicsSceneRoot`], applies the scene's gravity, step rate and choice of sleeping
+/// Put this next to a [`PhysicsSceneRoot`] to apply the scene's gravity, step rate, integrator and sleeping setting
 /// whenever it is spawned.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
 pub struct UseSceneSettings;
 
-/// The asset that a root's children came from, and which they were.
+/// The asset that a root's scene came from, and the entities that were spawned for it.
 #[derive(Component, Clone)]
 #[component(map_entities, clone_behavior = Custom(clone_descendant_list::<Self>))]
 struct SpawnedFrom(AssetId<PhysicsScene>, SpawnedScene);
@@ -95,7 +94,7 @@ impl AssetLoader for Loader {
     }
 }
 
-/// Bodies wait for the first scene of a root, as for any level.
+/// Marks a root as loading until its first scene spawns, so bodies wait for it as for any level.
 fn begin_loading(
     new: On<Insert, PhysicsSceneRoot>,
     spawned: Query<(), With<SpawnedScene>>,
@@ -121,7 +120,7 @@ fn spawn_scenes(
     let events: Vec<_> = events.read().collect();
     for (root, PhysicsSceneRoot(handle), spawned, is_loading, has_scene) in &roots {
         let id = handle.id();
-        // A snapshot from before it had loaded has been restored.
+        // True if a snapshot from before the scene had loaded has been restored.
         let went_back = is_loading && !has_scene;
         let current = !went_back
             && spawned.is_some_and(|spawned| spawned.0 == id)

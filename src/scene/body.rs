@@ -22,9 +22,9 @@ use crate::{
     GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled, validation,
 };
 
-/// The most bodies in a scene, those of grids included.
+/// The maximum number of bodies in a scene, including those in grids.
 pub const MAX_BODIES: usize = 1_000_000;
-/// The most convex pieces and meshes. A grid of compounds multiplies them.
+/// The maximum number of convex pieces and meshes. A grid of compounds multiplies them.
 const MAX_PIECES: usize = 4_000_000;
 /// The longest name, in bytes. A grid copies its name for each body.
 pub const MAX_NAME_LENGTH: usize = 256;
@@ -43,7 +43,7 @@ pub struct Body {
     pub collider: Option<Collider>,
     pub children: Vec<ChildCollider>,
     pub pose: Pose,
-    /// The index of an earlier body whose child it is.
+    /// The index of its parent, which is an earlier body.
     pub parent: Option<usize>,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,

@@ -1,4 +1,4 @@
-//! Checks the colliders that a file's body has beside its own shape.
+//! Checks the extra colliders that a file's body has in addition to its own shape.
 
 use super::fault::{Checked, Fault, number, optional};
 use super::format;
@@ -42,7 +42,7 @@ impl ChildCollider {
     }
 }
 
-/// A collider is read as a body is, since they share most of their fields. This finds one of the rest.
+/// The name of a body-only field that this entry sets. Colliders are parsed as bodies, since they share most fields.
 fn field_of_a_body(entry: &format::Body) -> Option<&'static str> {
     macro_rules! first_given {
         (shared: $($shared:ident),*; own: $($field:ident),*) => {{

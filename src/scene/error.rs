@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-/// Why a scene file was refused. It prints as `file:line:column: cause`.
+/// Why a scene file was rejected. It prints as `file:line:column: cause`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SceneError {
     /// The file's path. Text that was parsed from memory has none.
     pub file: Option<PathBuf>,
-    /// The line of the fault, from 1.
+    /// The line of the error, counted from 1.
     pub line: usize,
-    /// The column of the fault in characters, from 1.
+    /// The column of the error in characters, counted from 1.
     pub column: usize,
     /// What is wrong there.
     pub cause: String,
@@ -23,7 +23,7 @@ impl SceneError {
             file: None,
             line,
             column,
-            // It may quote the file, and goes to a terminal.
+            // Replace control characters, since the cause may quote the file and is printed to a terminal.
             cause: cause.into().replace(char::is_control, "\u{fffd}"),
         }
     }
@@ -48,14 +48,14 @@ impl fmt::Display for SceneError {
 
 impl std::error::Error for SceneError {}
 
-/// Why a scene could not be had from a file.
+/// Why a scene could not be loaded from a file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadSceneError {
     /// The file at this path could not be read.
     #[error("{path}: {1}", path = .0.display())]
     Io(PathBuf, io::Error),
-    /// What it holds is wrong.
+    /// The file's contents are invalid.
     #[error(transparent)]
     Invalid(#[from] SceneError),
 }

@@ -1,7 +1,7 @@
-//! Faults in values that parse, and the checks on plain numbers that find them.
+//! Errors in values that parse but are invalid, and the checks on plain numbers that find them.
 //!
-//! Values carry no positions. A fault gathers the fields and indices that lead to it on its way
-//! up, and only then is the text searched for that place, so a good file pays nothing.
+//! Parsed values carry no source positions. A fault collects the fields and indices that lead to it as it propagates
+//! up. Only then is the text searched for that place, so a valid file pays nothing.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -9,10 +9,10 @@ use std::ops::RangeInclusive;
 use crate::math::Vec3;
 use crate::validation::{POSITION, Quantity};
 
-/// The bound on numbers that have none of their own. The simulation takes all that is within it.
+/// The bound for numbers that have no range of their own. The simulation accepts everything within it.
 pub const LARGEST: f32 = 1e6;
 
-/// One level of the way to a value.
+/// One element of the path to a value.
 #[derive(Clone, Copy)]
 pub enum Key {
     Field(&'static str),
@@ -20,7 +20,7 @@ pub enum Key {
 }
 
 pub struct Fault {
-    /// From the outside in.
+    /// The path to the value, from the outside in.
     pub keys: Vec<Key>,
     pub cause: String,
 }
@@ -135,12 +135,12 @@ pub fn not_negative(field: &'static str, value: f32) -> Checked<f32> {
     within(field, value, 0.0..=LARGEST)
 }
 
-/// The most that a motor may exert or a joint may bear, which may be infinite.
+/// Checks a motor's maximum force or a joint's break force, which may be infinite.
 pub fn strength(field: &'static str, value: f32) -> Checked<f32> {
     within(field, value, 0.0..=f32::INFINITY)
 }
 
-/// Limits, either of which may be infinite on its own side.
+/// Checks a pair of limits. The lower may be negative infinity, and the upper positive infinity.
 pub fn ordered(field: &'static str, (low, high): (f32, f32)) -> Checked<(f32, f32)> {
     for (limit, open) in [(low, f32::NEG_INFINITY), (high, f32::INFINITY)] {
         if limit != open {

@@ -11,7 +11,7 @@ pub fn options() -> ron::Options {
     ron::Options::default().with_recursion_limit(256)
 }
 
-/// Where the value starts; or, if the text leaves it out, the nearest value around it.
+/// The line and column where the value starts. If the text omits it, those of the nearest enclosing value.
 pub fn locate(text: &str, keys: &[Key]) -> (usize, usize) {
     let search = |depth| options().from_str_seed(text, Search(&keys[..depth])).err();
     let found = (0..=keys.len()).rev().find_map(search);

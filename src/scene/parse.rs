@@ -15,7 +15,7 @@ use super::locate::{locate, options};
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
-    // Format 1 allows UTF-16 with no mark. Its first character is ASCII, so half of that is zero.
+    // Format 1 allows UTF-16 with no byte-order mark. The first character is ASCII, so one of its two bytes is zero.
     let unmarked = match bytes {
         [1..=0x7f, 0, ..] => UTF_16LE,
         [0, 1..=0x7f, ..] => UTF_16BE,
@@ -42,7 +42,7 @@ fn place_after(before: &str) -> (usize, usize) {
     )
 }
 
-/// Takes off a byte-order mark, and ends each line with a line feed, as RON's comments need.
+/// Strips any byte-order mark, and converts line endings to line feeds, which RON's comments need.
 pub fn tidy(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches('\u{feff}');
     if text.contains('\r') {
@@ -69,7 +69,7 @@ pub fn parse(text: &str) -> Result<Scene, SceneError> {
         let cause = "this is a terminal's colour code; save the text without colours";
         return Err(SceneError::new(place_after(&text[..index]), cause));
     }
-    // A newer file may well fail to parse, and its version is then the cause to give.
+    // A newer file may well fail to parse. Its version is then the error to report.
     let version = match &scene {
         Ok(scene) => scene.version,
         Err(_) => read::<Header>(text).map_or(VERSION, |header| header.version),
@@ -87,7 +87,7 @@ pub fn parse(text: &str) -> Result<Scene, SceneError> {
     ))
 }
 
-/// Reads a struct whatever name, if any, stands before its bracket.
+/// Reads a struct, ignoring any name before its opening bracket.
 fn read<T: DeserializeOwned>(text: &str) -> Result<T, SpannedError> {
     let options = options().with_default_extension(Extensions::IMPLICIT_SOME);
     let ahead = ron::Deserializer::from_str(text)?.remainder();
@@ -109,7 +109,7 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T, SpannedError> {
 
 fn explain(SpannedError { code, span }: SpannedError) -> SceneError {
     let end = (span.end.line, span.end.col);
-    // After a bad word the parser stands at its end.
+    // After an unknown word, the parser's position is at the end of that word.
     let start_of = |word: &str| (end.0, end.1.saturating_sub(word.chars().count()).max(1));
     match code {
         ron::Error::NoSuchStructField {

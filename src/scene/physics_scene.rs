@@ -40,7 +40,7 @@ impl PhysicsScene {
     ///
     /// # Errors
     ///
-    /// When the file cannot be read, or at the first fault in it.
+    /// Fails if the file cannot be read, or at the first error in it.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ReadSceneError> {
         let path = path.as_ref();
         let mut bytes = Vec::new();
@@ -50,12 +50,12 @@ impl PhysicsScene {
         Self::from_file_contents(path, &bytes)
     }
 
-    /// How many bodies it spawns, apart from those of ropes.
+    /// How many bodies it spawns, not counting those of ropes.
     pub fn body_count(&self) -> usize {
         self.bodies.len()
     }
 
-    /// How many joints it spawns, apart from those of ropes.
+    /// How many joints it spawns, not counting those of ropes.
     pub fn joint_count(&self) -> usize {
         self.joints.len()
     }

@@ -15,7 +15,7 @@ const SKIN: BodyColor = BodyColor([0xef, 0xc3, 0x9c]);
 const TROUSERS: BodyColor = BodyColor([0x34, 0x49, 0x6e]);
 const SHOES: BodyColor = BodyColor([0xf3, 0xeb, 0xdb]);
 
-/// Gives the ragdoll's joints.
+/// Adds a ragdoll's parts to `bodies`, and returns its joints.
 pub fn add(entry: &format::Ragdoll, bodies: &mut Bodies) -> Checked<Vec<Joint>> {
     let usual = Ragdoll::default();
     let ragdoll = Ragdoll::new(

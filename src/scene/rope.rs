@@ -71,7 +71,7 @@ impl SceneRope {
         self.rope.segments as usize
     }
 
-    /// For a scene of another size, given its bodies' poses in the file. The slack keeps its share.
+    /// The rope for a scaled scene, given its bodies' poses in the file. The slack scales in proportion.
     pub fn scaled(&self, scale: Placement, pose_of: impl Fn(usize) -> Pose) -> Self {
         let mut new = self.clone();
         let span = match (self.rope.start, self.rope.end) {
@@ -94,7 +94,7 @@ impl SceneRope {
         new
     }
 
-    /// Gives the rope's root, given the scene's and the entities of its bodies.
+    /// Spawns the rope and returns its root. `scene` is the scene's root, and `bodies` are its bodies' entities.
     pub fn spawn(&self, world: &mut World, scene: Entity, bodies: &[Entity]) -> Entity {
         let mut root = world.spawn(ChildOf(scene));
         insert_some(&mut root, self.name.clone());

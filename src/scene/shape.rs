@@ -7,12 +7,12 @@ use super::format::{Part, Rotation, Shape};
 use crate::math::{Pose, Rot, Vec3};
 use crate::{Collider, ColliderShape, ShapeError, validation};
 
-/// The colliders built so far, by their shapes' `Debug` text, which is exact where floats cannot be keys.
+/// The colliders built so far, keyed by their shapes' `Debug` text. Floats cannot be keys, and that text is exact.
 #[derive(Default)]
 pub struct Colliders(HashMap<String, Collider>);
 
 impl Colliders {
-    /// The collider for a `shape` field, if it can be of this density.
+    /// The collider for a `shape` field, if its mass at this density is in range.
     pub fn weighing(&mut self, shape: &Shape, density: Option<f32>) -> Checked<Collider> {
         let collider = self.get(shape)?;
         let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);

@@ -16,7 +16,8 @@ pub struct Shuttle {
     /// In seconds.
     pub period: f32,
     pub first_step: u64,
-    /// How many seconds along its path it was then. Both move on in each step, whose length may vary.
+    /// How many seconds along its path it was at `first_step`. Both advance in each step, since the time step may
+    /// vary.
     pub head_start: f64,
 }
 
@@ -26,7 +27,7 @@ impl Shuttle {
         (steps as f64 - self.first_step as f64) * step + self.head_start
     }
 
-    /// The share of `offset` that the body has covered, `time` seconds after it set out.
+    /// The fraction of `offset` that the body has covered, `time` seconds after it started.
     fn progress(&self, time: f64) -> f64 {
         0.5 - 0.5 * libm::cos(TAU * time / f64::from(self.period))
     }
@@ -34,7 +35,7 @@ impl Shuttle {
 
 impl Rewind for Shuttle {}
 
-/// Sets the velocity that ends the coming step on the path.
+/// Sets the velocity that puts each body on its path at the end of the coming step.
 pub fn drive_shuttles(
     mut shuttles: Populated<(&mut Shuttle, &mut LinearVelocity)>,
     physics: Res<PhysicsWorld>,

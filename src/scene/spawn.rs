@@ -16,7 +16,7 @@ use crate::{
     LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor, clone_descendant_list, finish_clones,
 };
 
-/// The entities that a scene was spawned as. It is put on their root, and snapshots hold it.
+/// The entities of a spawned scene. It is inserted on their root, and saved in snapshots.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
@@ -35,8 +35,8 @@ pub struct SpawnedScene {
 }
 
 impl PhysicsScene {
-    /// Spawns the bodies and joints as children of `root`, in place of any scene spawned there before.
-    /// The root's `Transform` places and scales the scene, and turns its velocities with it.
+    /// Spawns the bodies and joints as children of `root`, replacing any scene spawned there before. The root's
+    /// `Transform` places and scales the scene, and rotates its velocities with it.
     ///
     /// If `root` does not exist, nothing is spawned.
     pub fn spawn(&self, world: &mut World, root: Entity) -> SpawnedScene {
@@ -91,7 +91,7 @@ impl PhysicsScene {
         spawned
     }
 
-    /// Gives the world the scene's gravity, step rate, integrator and choice of sleeping.
+    /// Applies the scene's gravity, step rate, integrator and sleeping setting to the world.
     pub fn apply_settings(&self, world: &mut World) {
         world.insert_resource(Gravity(self.gravity));
         let mut settings = world.get_resource_or_init::<PhysicsSettings>();

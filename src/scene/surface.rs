@@ -1,4 +1,4 @@
-//! Checks what a file's body is made of, and what it meets.
+//! Checks the material and the collision filter of a file's body.
 
 use bevy::prelude::{Dir3, default};
 

@@ -1,4 +1,4 @@
-//! Checks what acts on a joint's free motion, and turns degrees into radians.
+//! Checks the limits, motor and spring of a joint's free axis, and converts degrees to radians.
 
 use super::{motor, spring};
 use crate::JointFreedom;

@@ -1,4 +1,4 @@
-//! Checks the fields that each kind of joint has of its own.
+//! Checks the fields that are specific to each kind of joint.
 
 use bevy::prelude::Entity;
 
@@ -18,12 +18,12 @@ use crate::{
 
 macro_rules! kinds {
     ($($field:ident: $Type:ident,)*) => {
-        /// A joint component that still lacks its bodies, and the fields that all kinds have.
+        /// A joint component whose bodies and other shared fields are not filled in yet.
         #[derive(Clone, Copy, Debug)]
         #[allow(clippy::large_enum_variant, reason = "a scene holds each joint once")]
         pub enum Kind {
             $($Type($Type),)*
-            /// It has frames of its own.
+            /// A ragdoll's joint, which supplies its own frames.
             Ragdoll(Articulation),
         }
     };
@@ -45,7 +45,7 @@ struct Socket {
     twist: Option<(f32, f32)>,
     friction: Option<f32>,
     spring: Option<JointSpring>,
-    /// The twist and the two swings. What they give counts before the fields above.
+    /// The twist and the two swings. Their values override the fields above.
     turns: [JointFreedom; 3],
 }
 

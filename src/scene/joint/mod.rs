@@ -26,8 +26,8 @@ pub use spring::DEFAULT_DAMPING_RATIO;
 pub struct Joint {
     /// Indices of the scene's bodies.
     pub bodies: [usize; 2],
-    /// Unless the file gives them, both have the scene's axes: then its pose is zero, and its axes
-    /// can be used as written.
+    /// Unless the file gives frames, both are aligned with the scene's axes. The pose in the file is then the joint's
+    /// zero, and its axes can be used as written.
     frames: [JointFrame; 2],
     collide: bool,
     break_force: Option<f32>,

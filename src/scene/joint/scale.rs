@@ -1,4 +1,4 @@
-//! Fits a file's joint to a scene that is spawned at another size, or in a mirror.
+//! Adjusts a file's joint for a scene that is spawned scaled or mirrored.
 
 use bevy::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::{
     RevoluteJoint, SphericalJoint,
 };
 
-/// A point of a body that has this pose in the file, as the scaled body has it.
+/// Converts a local point on a body, which has this pose in the file, to the matching point on the scaled body.
 pub fn scaled_point(scale: Placement, body: Pose, point: Vec3) -> Vec3 {
     scale
         .to_world(body)
@@ -75,12 +75,12 @@ fn stretch_along(scale: Placement, way: Vec3) -> f32 {
     (scale.stretch * way.normalize_or(Vec3::X)).length()
 }
 
-/// An axis of rotation is reversed by a mirror as well as reflected.
+/// A rotation axis is a pseudovector, so a mirror reverses it as well as reflecting it.
 fn axial_signs(scale: Placement) -> Vec3 {
     scale.signs * scale.signs.element_product()
 }
 
-/// Gives the frame's pose in the file.
+/// Scales a frame, and returns the pose that it had in the file.
 fn fit_frame(frame: &mut JointFrame, scale: Placement, body: Pose) -> Pose {
     let (JointAnchor::Local(anchor), JointBasis::Local(basis)) = (frame.anchor, frame.basis) else {
         return body;

@@ -21,7 +21,7 @@ impl Source<'_> {
             _ => None,
         };
         let (def, path) = (body.def, self.path(id));
-        // The rest are taken from the simulation, which has them for a past frame too.
+        // The other properties are read from the simulation, which has them for a past frame too.
         let entity = self
             .physics
             .body_entity(id)
@@ -80,7 +80,7 @@ impl Source<'_> {
         self.world.get(self.physics.body_entity(id)?)
     }
 
-    /// The simulation holds a body still while its collider loads.
+    /// A body's type. It prefers the component, since the simulation makes a body static while its collider loads.
     fn kind(&self, id: BodyId) -> BodyKind {
         let given = self
             .component::<RigidBody>(id)
@@ -173,7 +173,7 @@ fn axes(locked: [bool; 3]) -> Option<Vec<Ron>> {
     (!names.is_empty()).then_some(names)
 }
 
-// The enum is non-exhaustive, so only this lint can ask for a new shape.
+// The enum is non-exhaustive, so only this lint can point out a new shape that is missing here.
 #[deny(clippy::wildcard_enum_match_arm)]
 fn shape(given: &ColliderShape) -> Ron {
     use ColliderShape::*;

@@ -1,4 +1,4 @@
-//! Writes the joints. Each gets its frames on its bodies, since it is seldom at its zero.
+//! Writes the joints. Each is written with explicit local frames, since a joint is seldom at its zero pose.
 
 use std::collections::HashSet;
 use std::f32::consts::{PI, TAU};
@@ -12,7 +12,7 @@ use crate::scene::joint::DEFAULT_DAMPING_RATIO;
 use crate::simulation::{JointAxis, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
 use crate::validation::{MAX_FORCE, MAX_SPEED};
 
-/// What the fields of a freedom are called, and how its values are given.
+/// The field names for a joint's free axis, and the conversion to the file's unit.
 struct Unit {
     limits: &'static str,
     speed: &'static str,
@@ -129,8 +129,8 @@ fn degrees(radians: f32) -> f32 {
     rounded(radians.to_degrees())
 }
 
-/// Poses cannot show a hinge's whole turns, so its limits and its targets lose them too. Limits of
-/// less than a turn tell them already.
+/// Poses cannot record a hinge's full turns, so this subtracts them from its limits and targets too. Limits that span
+/// less than a turn already imply the number of turns.
 fn forget_turns(hinge: &mut JointAxis, angle: f32) {
     if hinge.limits.is_some_and(|(low, high)| high - low < TAU) {
         return;
@@ -145,7 +145,7 @@ fn forget_turns(hinge: &mut JointAxis, angle: f32) {
     }
 }
 
-/// The simulation's frames have the axis along X. This turns them back, as a game would give them.
+/// The simulation's frames have the joint's axis along X. This rotates them back to how a game would give them.
 fn add_frames_and_axis(fields: &mut Fields, frames: [Pose; 2], usual: Option<Vec3>) {
     let tidy = |part: f32| {
         let whole = part.round();
@@ -156,7 +156,7 @@ fn add_frames_and_axis(fields: &mut Fields, frames: [Pose; 2], usual: Option<Vec
         }
     };
     let axis = (frames[0].rotation * Vec3::X).map(tidy);
-    // An arc of nearly half a turn would not come out the same twice.
+    // An arc of nearly half a turn would not be reproduced exactly when the file is loaded.
     let axis = if axis.x < -0.9 { Vec3::X } else { axis };
     let back = Rot::from_arc(Vec3::X, axis.normalize()).inverse();
     let frames = frames.map(|frame| {
@@ -174,7 +174,7 @@ fn add_frames(fields: &mut Fields, frames: [Pose; 2]) {
     }
 }
 
-/// Uses a ball joint's short fields for as much as they can say.
+/// Writes a ball joint's twist and swings, using the shorthand fields wherever they are enough.
 fn add_turns(fields: &mut Fields, mut turns: [JointAxis; 3]) {
     let within_a_turn = |(low, high): &mut (f32, f32)| low.abs().max(high.abs()) <= PI;
     let twist = turns[0].limits.take_if(within_a_turn);

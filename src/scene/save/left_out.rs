@@ -1,4 +1,4 @@
-//! Counts what the world has that a scene file cannot say.
+//! Counts the things in the world that a scene file cannot express.
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
@@ -55,7 +55,7 @@ impl Source<'_> {
         all.filter(is_meant).count()
     }
 
-    /// Those with a body, a collider or a joint that is not simulated.
+    /// The number of entities with a body, a collider or a joint that is not simulated.
     fn idle_entities(&self) -> usize {
         let handles = |entity| self.physics.live_handles(entity);
         let bodies = self
@@ -76,7 +76,7 @@ impl Source<'_> {
         EntityHashSet::from_iter(bodies.chain(colliders).chain(joints)).len()
     }
 
-    /// Those that are not at their defaults.
+    /// The number of solver settings that differ from their defaults.
     fn solver_settings(&self) -> usize {
         let (own, usual) = (self.physics.shown().state.settings(), Settings::default());
         usize::from(own.substeps != usual.substeps)

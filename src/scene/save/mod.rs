@@ -38,10 +38,10 @@ use source::Source;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SavedScene {
-    /// It parses as a [`PhysicsScene`].
+    /// The file's text, which parses as a [`PhysicsScene`].
     pub text: String,
-    /// What the world has that a scene file cannot say, such as "2 force fields". A comment at the
-    /// top of the text lists it too.
+    /// The things in the world that a scene file cannot express, such as "2 force fields". A comment at the top of the
+    /// text lists them too.
     pub left_out: Vec<String>,
 }
 
@@ -52,22 +52,22 @@ pub enum SaveSceneError {
     /// The app lacks [`PhysicsPlugins`](crate::PhysicsPlugins).
     #[error("the world has no physics to save")]
     NoPhysics,
-    /// The world has a value, or more of something, than a scene file may.
+    /// A value or a count in the world exceeds what a scene file allows.
     #[error("a scene file cannot hold `{entry}`: {cause}")]
     BeyondLimits {
         /// The start of the body's or the joint's line.
         entry: String,
-        /// What a reader would say of it.
+        /// The error that loading it would give.
         cause: String,
     },
 }
 
 impl SavedScene {
-    /// Takes the frame that is shown, with the game's latest changes.
+    /// Captures the frame that is shown, including the game's latest changes.
     ///
     /// # Errors
     ///
-    /// When the world has no physics, or the text would not load again.
+    /// Fails if the world has no physics, or if the text would not load again.
     pub fn capture(world: &mut World) -> Result<Self, SaveSceneError> {
         if !world.contains_resource::<PhysicsWorld>() {
             return Err(SaveSceneError::NoPhysics);
@@ -100,11 +100,11 @@ impl SavedScene {
         }
     }
 
-    /// Writes it in the place of any file at `path`.
+    /// Writes the text to `path`, replacing any existing file.
     ///
     /// # Errors
     ///
-    /// When it cannot be written whole. What was at the path is then left as it was.
+    /// Fails if the file cannot be written completely. Any existing file is then left as it was.
     pub fn write(&self, path: impl AsRef<Path>) -> io::Result<()> {
         write_atomically(path.as_ref(), self.text.as_bytes())
     }

@@ -1,4 +1,4 @@
-//! Gives each body that has a `Name` or a joint a name that no other has.
+//! Gives a unique name to each body that has a `Name` or a joint.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,7 +18,7 @@ impl Names {
         let simulation = physics.shown();
         let given = |id| Some(world.get::<Name>(physics.body_entity(id)?)?.as_str());
         let (mut names, mut taken, mut others) = (HashMap::new(), HashSet::new(), Vec::new());
-        // The given names first, so that none that is unique is taken by a made-up one.
+        // Assign the existing names first, so that a generated name cannot take a unique one.
         for &id in bodies {
             match given(id) {
                 Some(name) if name.len() <= MAX_NAME_LENGTH && taken.insert(name.to_owned()) => {

@@ -1,5 +1,5 @@
-//! Finds the ropes that a file's entry can describe, and writes them. Any other, such as one with a
-//! body hung on a segment, is left to be written as bodies and joints.
+//! Finds and writes the ropes that a file's rope entry can describe. Any other rope, such as one with a body hung on a
+//! segment, is written as plain bodies and joints.
 
 use std::collections::HashSet;
 
@@ -17,9 +17,9 @@ use crate::{PhysicsWorld, RopeWinch, SpawnedRope};
 
 #[derive(Default)]
 pub struct Ropes {
-    /// Each entry lacks the names of the bodies that it is tied to.
+    /// Each entry, and the bodies that it is tied to. Their names are not filled in yet.
     entries: Vec<(format::Rope, [Option<BodyId>; 2])>,
-    /// Those that the entries stand for.
+    /// The bodies that the entries replace.
     pub bodies: HashSet<BodyId>,
     pub joints: HashSet<JointId>,
 }
@@ -81,7 +81,7 @@ impl Ropes {
 }
 
 impl Finder<'_> {
-    /// `None` if it is cut, or has a joint that is not its own.
+    /// `None` if the rope is cut, or has a joint attached that is not its own.
     fn strand(&self, rope: &SpawnedRope) -> Option<Strand> {
         let segments = rope.segments().map(|it| self.physics.body_id(it));
         let segments = segments.collect::<Option<Vec<_>>>()?;
@@ -105,7 +105,7 @@ impl Finder<'_> {
             .then_some(Strand { segments, joints })
     }
 
-    /// The body at each end that is tied, and the point of the world at which it is.
+    /// For each end that is tied, the body and the anchor point in world space.
     fn ends(&self, strand: &Strand) -> [Option<(BodyId, Vec3)>; 2] {
         [(0, 0), (strand.segments.len(), 1)].map(|(index, side)| {
             let joint = self.simulation.joint(*strand.joints.get(index)?);
@@ -123,7 +123,7 @@ impl Finder<'_> {
             && self.simulation.joints_of(body).count() == 1
     }
 
-    /// A segment's mass and friction, if it has nothing else of its own.
+    /// A segment's mass and friction. `None` if anything else about it has been customised.
     fn matter(&self, segment: BodyId) -> Option<[f32; 2]> {
         let def = self.simulation.state.body(segment).def;
         let mut colliders = self.simulation.colliders_of(segment);
@@ -154,7 +154,7 @@ impl Finder<'_> {
         Some([mass?, friction]).filter(|_| is_plain)
     }
 
-    /// The entry, if it says all and would load.
+    /// The rope's entry, if it describes the rope completely and would load.
     fn entry(&self, root: Entity, rope: &SpawnedRope, strand: &Strand) -> Option<format::Rope> {
         let matter @ [mass, friction] = self.matter(strand.segments[0])?;
         let mut segments = strand.segments.iter();

@@ -12,7 +12,7 @@ pub struct Source<'a> {
     pub world: &'a World,
     pub physics: &'a PhysicsWorld,
     pub ropes: Ropes,
-    /// All but those of the ropes.
+    /// All the bodies except those of the ropes.
     pub bodies: Vec<BodyId>,
     pub names: Names,
 }

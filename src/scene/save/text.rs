@@ -1,4 +1,4 @@
-//! Spells values as a person would: whole numbers bare, defaults left out, and an entry on a line.
+//! Formats values as a person would: whole numbers without decimals, defaults left out, and one entry per line.
 
 use bevy::prelude::*;
 
@@ -61,7 +61,7 @@ impl Fields {
     }
 }
 
-/// A list with each item on a line, for a field that is indented so many times.
+/// A list with one item per line, for a field that is indented by `depth` levels.
 pub fn lines(items: impl Iterator<Item = Ron>, depth: usize) -> Ron {
     let indent = INDENT.repeat(depth);
     let items: String = items
@@ -70,7 +70,7 @@ pub fn lines(items: impl Iterator<Item = Ron>, depth: usize) -> Ron {
     Ron(format!("[\n{items}{indent}]"))
 }
 
-/// Takes off the rounding that a change of unit has left on a number of few digits.
+/// Removes the rounding error that a unit conversion has left on a number with few digits.
 pub fn rounded(value: f32) -> f32 {
     let short = (value * 100.0).round() / 100.0;
     let is_same = (short - value).abs() <= 2.0 * f32::EPSILON * value.abs();
@@ -84,9 +84,9 @@ impl Spell for Ron {
 }
 
 impl Spell for f32 {
-    /// With the fewest digits that give the same number again.
+    /// Uses the fewest digits that parse back to the same number.
     fn spell(&self) -> String {
-        // The sum has no negative zero.
+        // Adding zero turns -0.0 into 0.0.
         let text = format!("{:?}", self + 0.0);
         text.strip_suffix(".0").unwrap_or(&text).to_owned()
     }
