@@ -26,7 +26,7 @@
 //! | To | See |
 //! | --- | --- |
 //! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`ForceField`], [`Position`] |
-//! | give it weight and grip | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
+//! | set its mass and material | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
 //! | limit what it does | [`LockedAxes`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
@@ -39,7 +39,7 @@
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
 //! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`Rewind`], [`validation`] |
-//! | learn what was refused | [`PhysicsError`] |
+//! | learn what was invalid | [`PhysicsError`] |
 
 mod anomaly;
 #[cfg(feature = "dx12")]

@@ -1,6 +1,6 @@
-//! Hides the meshes of bodies in wireframe, and of those that the frame shown does not hold yet.
+//! Hides the meshes of bodies in wireframe, and of bodies that do not exist yet in the frame that is shown.
 //!
-//! Only `InheritedVisibility` is written, which Bevy derives. The game's `Visibility` stays its own.
+//! Only `InheritedVisibility` is modified, which Bevy computes. The game's `Visibility` keeps its value.
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
@@ -32,7 +32,7 @@ pub fn hide_meshes(
     }
     for &entity in before.difference(&hidden) {
         if let Ok((mut visibility, _)) = visibilities.get_mut(entity) {
-            // This has Bevy derive it again.
+            // This makes Bevy recompute `InheritedVisibility`.
             visibility.set_changed();
         }
     }

@@ -1,4 +1,4 @@
-//! Between the world and the window, through whichever of the game's cameras shows the physics.
+//! Converts between the world and the window, through whichever of the game's cameras shows the physics.
 
 use bevy::camera::RenderTarget;
 use bevy::camera::visibility::RenderLayers;
@@ -47,8 +47,8 @@ pub struct Cameras<'w, 's> {
 }
 
 impl Cameras<'_, '_> {
-    /// Those that draw the debugger's lines in a window, with that window. That leaves out a camera
-    /// for a texture, or for a weapon on a layer of its own.
+    /// The cameras that draw the debugger's lines in a window, each with that window. This excludes a camera that
+    /// renders to a texture, or that draws a weapon on its own layer.
     pub fn all(&self) -> impl Iterator<Item = (Lens<'_>, &RenderTarget)> {
         let wanted = &self.gizmos.config::<PhysicsGizmos>().0.render_layers;
         let cameras = self.cameras.iter();
@@ -63,14 +63,14 @@ impl Cameras<'_, '_> {
         })
     }
 
-    /// The one with the largest picture, which marks are sized for.
+    /// The camera with the largest viewport, which marks are sized for.
     pub fn main(&self) -> Option<Lens<'_>> {
         let lenses = self.all().map(|(lens, _)| lens);
         lenses.max_by_key(|lens| prominence(lens.camera))
     }
 }
 
-/// Sorts cameras by the size of their pictures, and then by which is on top.
+/// Sorts cameras by the size of their viewports, and then by which is on top.
 pub fn prominence(camera: &Camera) -> (u32, isize) {
     let size = camera.physical_viewport_size().unwrap_or_default();
     (size.element_product(), camera.order)

@@ -1,7 +1,7 @@
 //! The visual debugger.
 //!
-//! `PhysicsInspectorPlugin`, of the `inspector` feature, is all of it: panels, picking, history and
-//! drawing. [`PhysicsDebugPlugin`], of the `gizmos` feature, is the drawing alone, without egui:
+//! `PhysicsInspectorPlugin`, in the `inspector` feature, is the whole debugger: panels, picking, history and drawing.
+//! [`PhysicsDebugPlugin`], in the `gizmos` feature, only draws, and does not need egui:
 //!
 //! ```no_run
 //! use bevy::prelude::*;
@@ -13,8 +13,8 @@
 //!     .run();
 //! ```
 //!
-//! Everything shows the state that [`PhysicsWorld`](crate::PhysicsWorld) does, so it follows the
-//! scrubbing of history. Nothing but an edit or a drag changes the simulation.
+//! The debugger shows the same state as [`PhysicsWorld`](crate::PhysicsWorld), so it follows history as you scrub. It
+//! only changes the simulation when you edit or drag a body.
 
 mod draw;
 mod gizmos;
@@ -58,7 +58,7 @@ impl Plugin for PhysicsDebugPlugin {
             .register_type::<DebugDraw>()
             // Just enough to lift a line out of the surface that it lies on.
             .insert_gizmo_config(PhysicsGizmos, lines(1.5, -0.0005))
-            // Short of -1, where the lines would lose their order among themselves.
+            // Not quite -1, where the lines would lose their depth order among themselves.
             .insert_gizmo_config(PhysicsOverlayGizmos, lines(2.0, -0.95))
             .add_systems(
                 PostUpdate,

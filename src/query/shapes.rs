@@ -35,7 +35,7 @@ impl Default for ShapeCastConfig {
 }
 
 impl ShapeCastConfig {
-    /// Goes on until it touches something.
+    /// Casts with no distance limit.
     pub const DEFAULT: Self = Self::from_max_distance(f32::INFINITY);
 
     /// Goes no farther than this.

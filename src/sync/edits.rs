@@ -37,7 +37,7 @@ pub fn write_edit(world: &mut World, body: Entity, edit: BodyEdit) {
     }
 }
 
-/// Changes a value on the body, and on those of its colliders that would not inherit it.
+/// Changes a value on the body, and on any of its colliders that override it.
 fn write_surface<C: Component + Copy + Default>(
     world: &mut World,
     body: Entity,

@@ -16,11 +16,11 @@ const ZOOM_PER_LINE: f32 = 0.12;
 const MAX_PITCH: f32 = FRAC_PI_2 - 0.01;
 const MIN_DISTANCE: f32 = 0.05;
 const MAX_DISTANCE: f32 = 1e5;
-/// The share of the window's width or height that framed points fill.
+/// The fraction of the window's width or height that framed points fill.
 const FILL: f32 = 0.9;
 
-/// Where the viewer's camera looks from. The camera's `Transform` follows it. Unless the app has
-/// moved it by then, it frames the first bodies that appear.
+/// The position of the viewer's camera, whose `Transform` follows it. It frames the first bodies that appear, unless
+/// the app has already moved it.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[require(Camera3d)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -29,7 +29,7 @@ const FILL: f32 = 0.9;
 pub struct OrbitCamera {
     /// The point that the camera looks at and turns about.
     pub focus: Vec3,
-    /// From the focus, in metres.
+    /// The distance from the focus, in metres.
     pub distance: f32,
     /// The turn about Y from the +Z axis, in radians.
     pub yaw: f32,
@@ -78,7 +78,7 @@ impl OrbitCamera {
         self.distance = (eye_depth - depth).clamp(MIN_DISTANCE, MAX_DISTANCE);
     }
 
-    /// Turns about a ball from now on, which fills the view's height.
+    /// Focuses on a sphere, from the distance at which it fills the view's height.
     pub(super) fn close_in(&mut self, center: Vec3, radius: f32, lens: &PerspectiveProjection) {
         self.focus = center;
         self.distance = (radius / half_height(lens)).clamp(MIN_DISTANCE, MAX_DISTANCE);
@@ -89,7 +89,7 @@ impl OrbitCamera {
         self.pitch = (self.pitch + pixels.y * RADIANS_PER_PIXEL).clamp(-MAX_PITCH, MAX_PITCH);
     }
 
-    /// What is as far away as the focus stays under the pointer.
+    /// Pans so that points at the focus's distance stay under the pointer.
     fn pan(&mut self, window_heights: Vec2, lens: &PerspectiveProjection) {
         let metres = window_heights * 2.0 * half_height(lens) * self.distance;
         self.focus += self.rotation() * Vec3::new(-metres.x, metres.y, 0.0);
@@ -101,7 +101,7 @@ impl OrbitCamera {
     }
 }
 
-/// Of the view, one metre from the eye.
+/// Half the view's height, one metre from the eye.
 fn half_height(lens: &PerspectiveProjection) -> f32 {
     ops::tan(0.5 * lens.fov)
 }
@@ -117,7 +117,7 @@ pub(super) fn list_controls(mut inspector: If<ResMut<PhysicsInspector>>) {
     inspector.viewer_controls.splice(..0, controls);
 }
 
-/// A drag that began on the scene goes on over a panel, and one that began on a panel never counts.
+/// A drag that began on the scene continues over a panel. One that began on a panel is ignored.
 #[derive(Default)]
 pub(super) struct Drag {
     on_scene: bool,
@@ -146,7 +146,7 @@ pub(super) fn steer(
         });
     }
 
-    // The pointer's own travel, since raw mouse motion is wrong on tablets and remote desktops.
+    // Use the cursor's movement, since raw mouse motion is wrong on tablets and remote desktops.
     let pointer = window.cursor_position();
     let travel = pointer
         .zip(drag.last_pointer)

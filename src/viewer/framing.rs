@@ -7,7 +7,7 @@ use super::OrbitCamera;
 use crate::debug::DebugSelection;
 use crate::{Collider, PhysicsWorld, RigidBody};
 
-/// How many times its own size the view around a selected body is.
+/// The size of the view around a selected body, as a multiple of the body's size.
 const ROOM: f32 = 3.0;
 
 type Corners = [Vec3; 8];
@@ -59,8 +59,8 @@ fn corners(transform: &GlobalTransform, bounds: &Aabb) -> Corners {
     })
 }
 
-/// The corners of the moving bodies, and of the scenery as far as it is near them: all of a post
-/// that they hang from, but of the ground only the patch below.
+/// The points to frame: the corners of the moving bodies and of nearby scenery. That includes all of a post that they
+/// hang from, but only the patch of ground below them.
 fn subject(moving: Vec<Corners>, fixed: Vec<Corners>) -> Vec<Vec3> {
     if moving.is_empty() {
         return fixed.into_flattened();

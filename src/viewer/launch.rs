@@ -17,8 +17,8 @@ use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin, RefusedScene};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
 use crate::{PhysicsPlugins, PhysicsRecording, RecordingFileError};
 
-/// A window on a scene file, with the debugger, which starts again whenever the file is saved.
-/// It also opens a [`PhysicsRecording`].
+/// A window that shows a scene file with the debugger, and restarts the scene whenever the file is saved. It also
+/// opens a [`PhysicsRecording`].
 #[derive(Clone, Debug)]
 pub struct Viewer {
     scene: PathBuf,
@@ -29,16 +29,16 @@ pub struct Viewer {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ViewerError {
-    /// The scene file is missing or wrong.
+    /// The scene file is missing or invalid.
     #[error(transparent)]
     Scene(#[from] ReadSceneError),
-    /// The recording is cut or damaged.
+    /// The recording is truncated or damaged.
     #[error(transparent)]
     Recording(#[from] RecordingFileError),
-    /// There is nothing to draw with.
+    /// There is no graphics adapter.
     #[error(transparent)]
     NoAdapter(#[from] NoAdapter),
-    /// There is nowhere to put a window.
+    /// There is no display to open a window on.
     #[error("there is no display: DISPLAY is not set. Without a screen, use `xvfb-run`.")]
     NoDisplay,
 }
@@ -92,8 +92,8 @@ impl Viewer {
         }
     }
 
-    /// Saves a PNG picture of the scene alone after `step` steps, and exits: with an error if the
-    /// picture is blank or could not be saved.
+    /// Saves a PNG picture of just the scene after `step` steps, and exits. It exits with an error if the picture is
+    /// blank or could not be saved.
     pub fn with_screenshot(self, file: impl Into<PathBuf>, step: u32) -> Self {
         Self {
             shot: Some(Shot {
@@ -104,8 +104,8 @@ impl Viewer {
         }
     }
 
-    /// Runs until the window is closed. If it cannot open, it says why on standard error and gives
-    /// exit status 2 for a bad file, or 1 otherwise.
+    /// Runs until the window is closed. If it cannot open, it prints the reason to standard error, and returns exit
+    /// status 2 for a bad file or 1 otherwise.
     pub fn run(self) -> AppExit {
         match self.into_app() {
             Ok(mut app) => app.run(),
@@ -122,11 +122,11 @@ impl Viewer {
         }
     }
 
-    /// The app, for adding to before it runs.
+    /// Builds the app, so that you can add to it before it runs.
     ///
     /// # Errors
     ///
-    /// When the file is bad, or there is no display or graphics adapter.
+    /// Fails if the file is bad, or there is no display or graphics adapter.
     pub fn into_app(self) -> Result<App, ViewerError> {
         // Refuse a bad file before a window opens.
         let recording = if PhysicsRecording::is_at(&self.scene) {

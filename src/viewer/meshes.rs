@@ -147,13 +147,13 @@ fn counter_clockwise(mut corners: Vec<Vec3>, normal: Vec3) -> Vec<Vec3> {
     corners
 }
 
-/// From each convex polygon's normal and corners.
+/// Builds a mesh from each convex polygon's normal and corners.
 fn flat_shaded(polygons: impl Iterator<Item = (Vec3, Vec<Vec3>)>) -> Mesh {
     let (mut positions, mut normals, mut uvs, mut indices) = (vec![], vec![], vec![], vec![]);
     for (normal, corners) in polygons {
         let (first, count) = (positions.len() as u32, corners.len() as u32);
         indices.extend((2..count).flat_map(|next| [first, first + next - 1, first + next]));
-        // Along the nearest axis, so that the pattern runs on across a mesh's triangles.
+        // Project along the nearest axis, so that the pattern continues across a mesh's triangles.
         let axis = normal.abs().max_position();
         let (u, v) = (Vec3::AXES[(axis + 1) % 3], Vec3::AXES[(axis + 2) % 3]);
         uvs.extend(

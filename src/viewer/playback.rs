@@ -65,7 +65,7 @@ fn open(world: &mut World) {
     });
 }
 
-/// From the newest step, it starts again at the first.
+/// Starts or stops playback. From the newest step, it starts again at the first.
 fn toggle(
     (physics, history): (Res<PhysicsWorld>, If<Res<PhysicsHistory>>),
     playing: Option<Res<Playing>>,

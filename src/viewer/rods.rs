@@ -1,4 +1,4 @@
-//! A rod for every distance joint, which would otherwise hold its bodies by nothing.
+//! Draws a rod for every distance joint, which would otherwise be invisible.
 
 use bevy::prelude::*;
 
@@ -8,7 +8,7 @@ use crate::{DistanceJoint, JointAnchor, JointFrame};
 
 const COLOR: [u8; 3] = [0x4d, 0x58, 0x66];
 
-/// Draws a joint, and goes when the joint's entity does.
+/// Marks the rod that draws a joint. It is despawned with the joint's entity.
 #[derive(Component)]
 #[relationship(relationship_target = Rod)]
 pub struct RodOf(Entity);

@@ -14,7 +14,7 @@ use crate::scene::SpawnedScene;
 
 /// Frames for meshes, shadows and pipelines to reach the renderer.
 const SETTLING_FRAMES: u32 = 5;
-/// Frames after which a picture that has not come never will.
+/// How many frames to wait for the picture before giving up.
 const PATIENCE: u32 = 600;
 
 #[derive(Resource, Clone, Debug)]
@@ -35,7 +35,7 @@ impl Plugin for Shot {
                 ),
             );
         if app.world().contains_resource::<Playback>() {
-            // It draws nothing, but hides the bodies that the step does not hold yet.
+            // The debug plugin draws nothing here, but hides the bodies that do not exist yet in that step.
             app.add_plugins(PhysicsDebugPlugin)
                 .world_mut()
                 .resource_mut::<DebugDraw>()
@@ -44,7 +44,7 @@ impl Plugin for Shot {
     }
 }
 
-/// Holds the clock still but for one frame, which runs all the steps. A recording has them already.
+/// Holds the clock still except in one frame, which runs all the steps. A recording already has its steps.
 fn direct(
     shot: Res<Shot>,
     fixed: Res<Time<Fixed>>,

@@ -18,7 +18,7 @@ const SKYLIGHT: Color = Color::srgb(0.82, 0.9, 1.0);
 const GROUND_BOUNCE: Color = Color::srgb(0.6, 0.58, 0.55);
 
 pub(super) fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
-    // At this brightness a colour comes out as it is written, so the sky meets the haze unseen.
+    // At this brightness colours are rendered exactly as written, so the sky meets the haze without a seam.
     let unit = Exposure::default().exposure().recip();
     let between = SKYLIGHT.mix(&GROUND_BOUNCE, 0.4);
     let ambient =

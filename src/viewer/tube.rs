@@ -13,8 +13,8 @@ const SIDES: u32 = 10;
 /// Each round of smoothing doubles the rings.
 const SMOOTHING_ROUNDS: usize = 2;
 
-/// Keeps the mesh of every rope that has a [`RopeTube`]. It needs Bevy's `DefaultPlugins`, and no
-/// other part of the viewer.
+/// Updates the mesh of every rope that has a [`RopeTube`]. It needs Bevy's `DefaultPlugins`, and no other part of the
+/// viewer.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RopeTubePlugin;
 
@@ -30,8 +30,8 @@ impl Plugin for RopeTubePlugin {
     }
 }
 
-/// On a [`Rope`](crate::Rope)'s root, gives it a `Mesh3d` that follows the rope. Add a material of
-/// your own. A texture's U goes once round it, and its V counts metres from the rope's end.
+/// Put this on a [`Rope`](crate::Rope)'s root to give it a `Mesh3d` that follows the rope. Add a material of your own.
+/// A texture's U goes once round the rope, and its V counts metres from the rope's end.
 #[derive(Component, Reflect, Clone, Debug, Default)]
 #[require(Transform, Visibility)]
 #[reflect(Component, Clone, Debug, Default)]
@@ -91,7 +91,7 @@ fn sweep(line: &[Vec3], radius: f32) -> Mesh {
     let (mut frame, mut along, last) = (Quat::IDENTITY, 0.0, line.len() - 1);
     for (index, &centre) in line.iter().enumerate() {
         let (before, after) = (line[index.saturating_sub(1)], line[last.min(index + 1)]);
-        // Turning each ring as little as may be keeps the tube from twisting.
+        // Rotating each ring as little as possible keeps the tube from twisting.
         let old = frame * Vec3::Y;
         let tangent = (after - before).normalize_or(old);
         frame = (Quat::from_rotation_arc(old, tangent) * frame).normalize();

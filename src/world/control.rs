@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::anomaly::Anomaly;
 use super::body_edit::BodyEdit;
 
-/// Pauses, steps, slows and rewinds the simulation, while the rest of the game goes on.
+/// Pauses, steps, slows and rewinds the simulation, while the rest of the game keeps running.
 ///
 /// Requests are carried out in order, before the next fixed step or the next `Update`. None of them changes the time
 /// step, so pausing or slowing a run leaves its results bit-identical. Anything that the game spawns or writes during

@@ -25,7 +25,7 @@ impl Default for Gravity {
 
 /// How the simulation runs. Any field may be changed between steps.
 ///
-/// The length of a step is that of Bevy's `Time<Fixed>`.
+/// The time step comes from Bevy's `Time<Fixed>`.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]

@@ -78,7 +78,7 @@ fn outline_color(subject: &Subject, islands: &[(BodyId, BodyId)], id: BodyId) ->
     is_wanted.then_some(color.into())
 }
 
-/// The chosen bodies show through the scene, or one in a heap could not be found.
+/// The selected bodies are drawn on top of the scene, or one inside a pile could not be found.
 fn selection(subject: &Subject, pens: &mut Pens) {
     let (physics, selection) = (subject.physics, subject.selection);
     let mut wireframes = subject.settings.wireframes(selection, physics);

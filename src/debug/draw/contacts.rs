@@ -8,19 +8,19 @@ use super::subject::{Pens, Subject};
 use crate::debug::selection::Contact;
 use crate::simulation::inspect::{ManifoldKey, ManifoldView};
 
-/// The side of a point's cube and the length of its normal, out of focus and in it.
+/// The side of a point's cube and the length of its normal, for unselected and selected contacts.
 const CUBE_PIXELS: [f32; 2] = [3.0, 7.0];
 const NORMAL_PIXELS: [f32; 2] = [16.0, 38.0];
-/// Lines this far apart merge.
+/// Lines this close together look like a solid fill.
 const FILL_PIXELS: f32 = 1.5;
 const HATCH_PIXELS: f32 = 14.0;
 /// Brings a face's edges in front of the outline that they lie on.
 const LIFT_PIXELS: f32 = 0.1;
-/// To each side of a manifold's middle.
+/// The maximum number of hatch lines on each side of a manifold's centre.
 const MOST_HATCH_LINES: f32 = 10.0;
 
-/// The points as they were last drawn, so that what is clicked is what was seen: each with its
-/// position, and whether it shows through the scene.
+/// The points as they were last drawn, so that a click picks what was seen. Each has its position, and whether it
+/// shows through the scene.
 #[derive(Resource, Default)]
 pub struct DrawnPoints(pub(in crate::debug) Vec<(Contact, Vec3, bool)>);
 
@@ -91,7 +91,7 @@ fn chosen(subject: &Subject) -> Vec<ManifoldKey> {
     keys
 }
 
-/// Marks keep their size on the screen, but out of focus they never outgrow the shape that they are on.
+/// Draws a manifold's points and normals at a fixed size on screen. Unless selected, they never outgrow their shape.
 fn points(subject: &Subject, manifold: &ManifoldView, in_focus: bool, pen: &mut Pen) {
     let most = if in_focus {
         f32::INFINITY
@@ -159,8 +159,8 @@ fn faces(subject: &Subject, manifold: &ManifoldView, hatched: bool, pen: &mut Pe
     }
 }
 
-/// Fills a convex face with lines, within `radius` of a point: all of a floor would drown the rest.
-/// The two faces of a contact lean opposite ways, so they cross where the faces meet.
+/// Hatches a convex face within `radius` of a point, since hatching a whole floor would hide everything else. The
+/// lines on a contact's two faces slant in opposite directions, so they cross where the faces meet.
 fn hatch(corners: &[Vec3], (near, radius): (Vec3, f32), gap: f32, leans_left: bool, pen: &mut Pen) {
     let &[first, second, third, ..] = corners else {
         return;

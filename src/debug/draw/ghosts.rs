@@ -8,9 +8,10 @@ use super::subject::Subject;
 use crate::PhysicsHistory;
 use crate::math::Pose;
 
-/// A path is as many lines as the history has steps.
+/// Paths are limited, because each has one line per step of history.
 const MOST_PATHS: usize = 32;
-/// A body that has strayed by less than this share of its bounding radius would only be smudged by its ghost.
+/// No ghost is drawn for a body that has strayed by less than this fraction of its bounding radius. It would only blur
+/// the body.
 const LEAST_DEPARTURE: f32 = 0.05;
 
 pub fn draw(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {

@@ -11,7 +11,7 @@ use crate::math::Pose;
 use crate::simulation::{JointDef, JointId, JointKind};
 
 const DIAL_PIXELS: f32 = 36.0;
-/// In metres or radians. A limit beyond it is drawn as no end at all.
+/// In metres or radians. A limit beyond this is drawn as open-ended.
 const FARTHEST_LIMIT: f32 = 100.0;
 
 pub fn draw(subject: &Subject, pen: &mut Pen) {
@@ -74,7 +74,7 @@ fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
     }
 }
 
-/// No larger than the moving bodies, or from afar a ragdoll would be a tangle.
+/// A dial is no larger than the moving bodies, or a distant ragdoll would be a tangle.
 fn dial_size(subject: &Subject, joint: &JointDef, at: Vec3) -> f32 {
     let bodies = joint.bodies.map(|id| subject.simulation.state.body(id));
     let radii = bodies
@@ -84,7 +84,7 @@ fn dial_size(subject: &Subject, joint: &JointDef, at: Vec3) -> f32 {
     radii.fold(subject.pixels(DIAL_PIXELS, at), f32::min)
 }
 
-/// The stretch of a line that the second anchor may be on, with a ring at each end.
+/// Draws the range along a line that the second anchor may be in, with a ring at each end.
 fn track(origin: Vec3, along: Vec3, limits: Option<(f32, f32)>, size: f32, pen: &mut Pen) {
     let Some((lower, upper)) = limits else {
         return;
@@ -110,7 +110,7 @@ fn real_ends(lower: f32, upper: f32) -> impl Iterator<Item = f32> {
         .filter(|limit| limit.abs() < FARTHEST_LIMIT)
 }
 
-/// The angles that a turn about X may take, and a needle at the angle that it has.
+/// Draws the allowed range of rotation about X, and a needle at the current angle.
 fn dial([first, second]: [Pose; 2], limits: Option<(f32, f32)>, size: f32, pen: &mut Pen) {
     let (center, [_, y, z]) = (first.position, axes_of(first).map(|axis| axis * size));
     pen.line(center, center + second.rotation * Vec3::Y * 1.2 * size);

@@ -1,4 +1,4 @@
-//! Joints in the colours of their loads.
+//! Draws joints coloured by their loads.
 
 use std::f32::consts::TAU;
 use std::time::Duration;
@@ -11,16 +11,16 @@ use super::pen::{Pen, spoke};
 use super::subject::Subject;
 use crate::simulation::{JointDef, JointId, JointReading};
 
-/// The powers of ten from blue to red. One machine's forces are too far apart for a linear scale.
+/// How many powers of ten the scale spans from blue to red. A machine's forces vary too much for a linear scale.
 pub const DECADES: i32 = 3;
 /// How long the scale stays up after a peak, so that it does not flicker.
 const HOLD: Duration = Duration::from_secs(3);
-/// In newtons.
+/// The minimum for the top of the scale, in newtons.
 const LOWEST_TOP: f32 = 1.0;
 /// Gizmos have no surfaces, so a mark is rings of these radii, in pixels.
 const RINGS: [f32; 4] = [1.0, 2.5, 4.0, 5.5];
 
-/// What the colours of the last frame stood for.
+/// The colour scale that was used in the last frame.
 #[derive(Resource)]
 pub struct LoadScale {
     /// The force that is red.
@@ -28,7 +28,7 @@ pub struct LoadScale {
     /// The greatest force of any joint.
     pub greatest: f32,
     pub has_breakable: bool,
-    /// When a force last needed so high a top.
+    /// When a force last needed a top this high.
     needed_at: Duration,
 }
 
@@ -74,7 +74,7 @@ impl LoadScale {
     }
 }
 
-/// Of the force or the torque that breaks it, whichever is nearer; `None` if nothing does.
+/// The load as a fraction of the break force or break torque, whichever is higher. `None` if the joint cannot break.
 fn share_of_strength(joint: &JointDef, reading: &JointReading) -> Option<f32> {
     let loads = [
         (reading.force, joint.break_force),
@@ -86,7 +86,7 @@ fn share_of_strength(joint: &JointDef, reading: &JointReading) -> Option<f32> {
     shares.reduce(f32::max)
 }
 
-/// The colour at a share of the scale. Beyond its ends it is that of the end.
+/// The colour at a fraction of the scale, clamped to its ends.
 pub fn color(share: f32) -> Srgba {
     let last = palette::LOADS.len() - 1;
     let place = share.clamp(0.0, 1.0) * last as f32;

@@ -8,9 +8,9 @@ use crate::geometry::{Obstacle, TriangleMesh};
 use crate::math::Aabb;
 use crate::simulation::inspect::PartView;
 
-/// For all the meshes of one call together.
+/// The triangle budget, shared by all the meshes of one call.
 const MOST_TRIANGLES: usize = 12_000;
-/// A patch starts at this share of its mesh's size, and grows by this factor until it is full.
+/// A patch starts at this fraction of its mesh's size, and grows by the factor below until it is full.
 const FIRST_PATCH: f32 = 1e-3;
 const PATCH_GROWTH: f32 = 1.3;
 
@@ -35,7 +35,7 @@ pub fn outline<'a>(
     }
 }
 
-/// The point of a mesh in the middle of the view, or else the one nearest to the camera, in its frame.
+/// The point of a mesh at the centre of the view, or else the one nearest to the camera, in the mesh's local space.
 fn looked_at(part: &PartView, mesh: &TriangleMesh, lens: Lens) -> Vec3 {
     let eye = part.pose.to_local_point(lens.transform.translation());
     let sight = part.pose.rotation.inverse() * *lens.transform.forward();

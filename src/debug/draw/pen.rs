@@ -78,7 +78,7 @@ impl<'a> Pen<'a> {
         self.aabb(Aabb::from_center(center, Vec3::splat(0.5 * side)));
     }
 
-    /// Rules a cube's faces with lines `gap` apart, since gizmos have no surfaces.
+    /// Fills a cube's faces with lines `gap` apart, since gizmos have no surfaces.
     pub fn fill_cube(&mut self, center: Vec3, side: f32, gap: f32) {
         let [x, y, z] = Vec3::AXES.map(|axis| axis * 0.5 * side);
         let strips = (side / gap).round().min(MOST_STRIPS) as u32;

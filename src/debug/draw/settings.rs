@@ -17,9 +17,9 @@ pub struct DebugDraw {
     pub enabled: bool,
     /// Every body's contacts. The selected body's are drawn regardless.
     pub all_contacts: bool,
-    /// Of the contacts that are drawn, the points, as red cubes.
+    /// The points of the contacts that are drawn, as red cubes.
     pub points: bool,
-    /// Their normals, as yellow arrows that point the way the upper or smaller body is pushed.
+    /// Their normals, as yellow arrows in the direction that the upper or smaller body is pushed.
     pub normals: bool,
     /// The faces and triangles that the selected body's contacts were clipped from, in blue.
     pub faces: bool,
@@ -32,29 +32,29 @@ pub struct DebugDraw {
     pub colliders: bool,
     /// The broad phase's padded boxes.
     pub bounds: bool,
-    /// The axis that the broad phase sorts along, and each awake box's stretch of it.
+    /// The axis that the broad phase sorts along, and each awake box's interval on it.
     pub sweep_axis: bool,
     /// Centres of mass, with the principal axes.
     pub centers_of_mass: bool,
-    /// Linear and angular velocities, as a fifth of a second's travel and a tenth of a metre per rad/s.
+    /// Linear and angular velocities, as arrows. Their lengths are 0.2 s of travel, and 0.1 m per rad/s.
     pub velocities: bool,
     /// Outlines the bodies that sleep.
     pub sleep: bool,
     /// Outlines the awake bodies, in a colour for each island.
     pub islands: bool,
-    /// The path of each body that CCD swept in the last step, and its outline where that began.
+    /// The path of each body that CCD swept in the last step, and its outline at the start of that path.
     pub sweeps: bool,
     /// Every joint, with its limits.
     pub joints: bool,
-    /// Every joint in the colour of its load, from blue to red. One that can break is a diamond, and
-    /// red at its breaking load. The others are discs, coloured by their force.
+    /// Every joint, coloured by its load from blue to red. A breakable joint is a diamond, which is red at its
+    /// breaking load. Other joints are discs, coloured by their force.
     #[reflect(default)]
     pub joint_loads: bool,
-    /// The force that is red, in newtons; a thousandth of it is blue. By default it is the power of
-    /// ten above the greatest force of the last seconds.
+    /// The force that is drawn red, in newtons. A thousandth of it is blue. By default it is the power of ten above
+    /// the greatest force of the last few seconds.
     #[reflect(default)]
     pub full_load: Option<f32>,
-    /// Beside speculative steps, the recorded poses and paths that they have left.
+    /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
     pub trail: bool,

@@ -11,7 +11,7 @@ use crate::debug::lens::Lens;
 use crate::math::Pose;
 use crate::simulation::{BodyId, PartId, Simulation};
 
-/// What marks are sized for when there is no camera.
+/// The scale that marks are sized for when there is no camera.
 const METRES_PER_PIXEL: f32 = 0.01;
 
 /// What is to be drawn.
@@ -37,7 +37,8 @@ impl Subject<'_> {
         count * lens.map_or(METRES_PER_PIXEL, |lens| lens.metres_per_pixel(point))
     }
 
-    /// As many items as may be drawn, given a ball around each. What is behind the camera comes last.
+    /// The items nearest to the camera, up to the draw limit, given each one's bounding sphere. Items behind the
+    /// camera rank last.
     pub fn nearest<T>(
         &self,
         items: impl Iterator<Item = T>,

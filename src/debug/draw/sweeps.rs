@@ -7,7 +7,7 @@ use super::pen::Pen;
 use super::subject::{Pens, Subject};
 use crate::math::Aabb;
 
-/// How many rows the boxes' stretches are stacked in, so that those that overlap can be told apart.
+/// How many rows the boxes' intervals are stacked in, so that overlapping ones can be told apart.
 const ROWS: u32 = 8;
 
 pub fn draw(subject: &Subject, pens: &mut Pens) {
@@ -27,7 +27,7 @@ pub fn draw(subject: &Subject, pens: &mut Pens) {
     }
 }
 
-/// An arrow through the middle of the awake boxes, and beside it each box's stretch of the axis.
+/// Draws an arrow through the middle of the awake boxes, and beside it each box's interval on the axis.
 fn sweep_axis(subject: &Subject, axis: usize, pen: &mut Pen) {
     let simulation = subject.simulation;
     let awake = subject

@@ -17,8 +17,8 @@ const GUIDE_PIXELS: f32 = 600.0;
 const RING_SEGMENTS: u32 = 48;
 const SNAP_METRES: f32 = 0.1;
 const SNAP_RADIANS: f32 = PI / 12.0;
-/// An arrow that points this nearly at the camera, or a ring seen this nearly edge on, would turn
-/// a pixel into a leap. It is the sine of the angle.
+/// The sine of the smallest usable viewing angle. With an arrow that points almost at the camera, or a ring seen
+/// almost edge on, one pixel of drag would cause a large jump.
 const LEAST_OBLIQUITY: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl Handle {
         }
     }
 
-    /// What is drawn is what can be grabbed.
+    /// The handle's line segments, used both to draw it and to pick it.
     fn lines(self, lens: Lens, center: Vec3) -> Vec<(Vec3, Vec3)> {
         let Some(sight) = line_of_sight(lens, center) else {
             return Vec::new();
@@ -211,7 +211,7 @@ impl Grip {
     }
 }
 
-/// From a point to where a pixel's ray meets a plane through it.
+/// The vector from `center` to where a pixel's ray meets the plane through `center`.
 pub fn arm(lens: Lens, pixel: Vec2, center: Vec3, normal: Vec3) -> Option<Vec3> {
     let plane = InfinitePlane3d {
         normal: Dir3::new(normal).ok()?,

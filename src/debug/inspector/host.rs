@@ -10,7 +10,7 @@ use bevy_egui::{
 
 use crate::debug::lens::prominence;
 
-/// To be called as plugins finish. Without a renderer there is nothing to show panels with.
+/// Call this from `Plugin::finish`. It does nothing without a renderer, since the panels could not be drawn.
 pub fn add_egui_if_missing(app: &mut App) {
     if app.is_plugin_added::<EguiPlugin>() || app.get_sub_app(RenderApp).is_none() {
         return;
@@ -19,7 +19,7 @@ pub fn add_egui_if_missing(app: &mut App) {
     let egui = EguiPlugin::default();
     egui.build(app);
     egui.finish(app);
-    // Egui would take the first camera, which may be a minimap's or a menu's, and never another.
+    // Egui would pick the first camera, which may be a minimap's or a menu's, and never switch to another.
     let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
     settings.auto_create_primary_context = false;
     app.add_systems(
@@ -30,7 +30,7 @@ pub fn add_egui_if_missing(app: &mut App) {
     );
 }
 
-/// Egui times a click by frames, so in a game that has slowed to a crawl it would see none.
+/// Egui measures a click's duration in frame times, so it would see no clicks in a game that has slowed to a crawl.
 fn allow_slow_clicks(mut contexts: Query<&mut EguiContext, Added<PrimaryEguiContext>>) {
     for mut context in &mut contexts {
         let context = context.get_mut();
@@ -38,7 +38,7 @@ fn allow_slow_clicks(mut contexts: Query<&mut EguiContext, Added<PrimaryEguiCont
     }
 }
 
-/// Keeps the context on the active camera with the largest picture in the primary window.
+/// Keeps the context on the active camera with the largest viewport in the primary window.
 fn house_context(
     cameras: Query<(Entity, &Camera, &RenderTarget)>,
     contexts: Query<Entity, With<PrimaryEguiContext>>,

@@ -42,7 +42,7 @@ pub fn follow_keys(
     }
 }
 
-/// Drawing goes off and on with the inspector, but may be switched on by itself in between.
+/// Switches drawing on and off when the inspector opens and closes. It can still be switched separately in between.
 pub fn draw_while_open(
     inspector: Res<PhysicsInspector>,
     mut draw: ResMut<DebugDraw>,

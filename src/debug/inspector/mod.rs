@@ -36,8 +36,8 @@ pub use self::state::{InspectorKeys, InspectorTab, PhysicsInspector};
 ///     .run();
 /// ```
 ///
-/// It looks through the game's cameras. It uses the game's `EguiPlugin` and primary context if
-/// there are any, whether they are added before or after it, and otherwise brings its own.
+/// It uses the game's cameras. It also uses the game's `EguiPlugin` and primary context if there are any, whether they
+/// are added before or after it. Otherwise it adds its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsInspectorPlugin;
 
@@ -98,7 +98,7 @@ impl Plugin for PhysicsInspectorPlugin {
                 monitor::sample_step.after(PhysicsSystems::Writeback),
             )
                 .run_if(physics_is_stepping)
-                // `bevy_ggrs` refuses systems in no set order. Forces add up in any.
+                // `bevy_ggrs` rejects systems with an ambiguous order. Forces add up in any order.
                 .ambiguous_with_all(),
         );
         monitor::measure_cpu_load(app);
@@ -110,7 +110,7 @@ fn is_open(inspector: Res<PhysicsInspector>) -> bool {
     inspector.open
 }
 
-/// What is typed into a panel must not walk the player about.
+/// Hides keys typed into a panel from the game, so that they do not move the player.
 fn withhold_typing(
     (inspector, panels): (Res<PhysicsInspector>, Res<panels::Panels>),
     mut keys: If<ResMut<ButtonInput<KeyCode>>>,

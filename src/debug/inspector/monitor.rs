@@ -17,7 +17,7 @@ pub struct Monitor {
     pub frames: VecDeque<FrameSample>,
     /// The live steps, by their numbers.
     pub steps: VecDeque<(u64, PhysicsDiagnostics)>,
-    /// Likewise, after each of them.
+    /// The energy after each of those steps.
     pub energies: VecDeque<(u64, PhysicsEnergy)>,
 }
 

@@ -22,7 +22,7 @@ const DRAG_PIXELS: f32 = 3.0;
 #[derive(Resource, Default)]
 pub struct Mouse {
     press: Option<Press>,
-    /// The body of the row of a panel that the pointer is on.
+    /// The body whose row in a panel is under the pointer.
     pub hovered_row: Option<BodyId>,
 }
 
@@ -115,7 +115,7 @@ fn grab_handle(
     Some(Press::new(selection.body?, at, Drag::Handle(grip)))
 }
 
-/// Selects the contact point at a pixel, or else the body, which it then takes hold of.
+/// Selects the contact point at a pixel, or else selects and grabs the body there.
 fn select(
     picker: &Picker,
     selection: &mut DebugSelection,
@@ -136,7 +136,7 @@ fn select(
         }
         return None;
     }
-    // A click beside the selected body lets go of it, and only a second one selects the floor.
+    // A click on the floor beside the selected body deselects it. Only a second click selects the floor.
     let hit = picker.body(lens, at);
     let hit = hit.filter(|&(id, _)| !selection.is_scenery(id, physics));
     selection.select(hit.and_then(|(id, _)| physics.body_entity(id)));
@@ -186,7 +186,7 @@ impl Press {
 
 /// Teleports a body and stops it. Only what differs is edited, so a pointer at rest costs nothing.
 fn place(entity: Entity, body: &Body, pose: Pose, control: &mut PhysicsControl) {
-    /// The pose is kept at the centre of mass, so that of the origin comes back a little rounded.
+    /// The simulation stores the pose of the centre of mass, so the origin's pose comes back slightly rounded.
     const ROUNDING: f32 = 1e-6;
     let now = body.pose();
     let moves = now.position.distance(pose.position) > ROUNDING * (1.0 + pose.position.length());
@@ -253,7 +253,7 @@ pub fn draw(
     let pointed_at = hover
         .and_then(|(lens, pixel)| picker.body(lens, pixel))
         .map(|(id, _)| id)
-        // The pointer is nearly always on some scenery, which would flicker as it passed.
+        // The pointer is nearly always over some scenery, whose outline would flicker as it passed.
         .filter(|&id| !physics.shown().state.body(id).is_static());
     let pens = [Pen::new(&mut scene), Pen::new(&mut overlay)];
     for (body, mut pen) in [pointed_at, mouse.hovered_row].into_iter().zip(pens) {
@@ -267,8 +267,8 @@ pub fn draw(
 }
 
 impl DebugSelection {
-    /// Selects a body, and with another one lets go of the contacts that were being looked at.
-    /// If a second body has been asked for, it becomes that instead.
+    /// Selects a body. If it is a different one, the selected contacts are cleared. If a second body has been asked
+    /// for, this sets `other` instead.
     pub(super) fn select(&mut self, body: Option<Entity>) {
         if self.is_choosing_other && body.is_some() {
             (self.other, self.is_choosing_other) = (body, false);

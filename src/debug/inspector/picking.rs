@@ -14,7 +14,7 @@ use crate::simulation::inspect::PartView;
 
 /// How many pixels a click may miss a thin thing by.
 pub const REACH_PIXELS: f32 = 7.0;
-/// For the points of bodies that are not selected. With more, a small body could not be clicked at all.
+/// The reach for the points of unselected bodies. If it were larger, a small body could not be clicked at all.
 const SMALL_POINT_REACH_PIXELS: f32 = 3.0;
 
 #[derive(SystemParam)]
@@ -37,7 +37,7 @@ impl Lens<'_> {
 }
 
 impl Picker<'_, '_> {
-    /// The topmost camera whose picture holds a pixel of the primary window.
+    /// The topmost camera whose viewport contains a pixel of the primary window.
     pub fn lens_at(&self, pixel: Vec2) -> Option<Lens<'_>> {
         let in_primary = self.cameras.all().filter(|(_, target)| match target {
             RenderTarget::Window(WindowRef::Entity(window)) => {
@@ -51,8 +51,8 @@ impl Picker<'_, '_> {
             .max_by_key(|lens| lens.camera.order)
     }
 
-    /// The body at a pixel, and the point of its surface. A sensor gives way to a moving body
-    /// inside or behind it.
+    /// The body at a pixel, and the point on its surface. A moving body inside or behind a sensor is picked instead of
+    /// the sensor.
     pub fn body(&self, lens: Lens, pixel: Vec2) -> Option<(BodyId, Vec3)> {
         let (ray, simulation) = (lens.ray(pixel)?, self.physics.shown());
         let solid = simulation.pick(ray.origin, *ray.direction, |part| !part.filter.is_sensor);
@@ -62,7 +62,7 @@ impl Picker<'_, '_> {
         Some((body, ray.get_point(distance)))
     }
 
-    /// The contact point that is drawn nearest to a pixel, unless a body other than these hides it.
+    /// The contact point that is drawn nearest to a pixel, unless a body that is not in `wireframes` hides it.
     pub fn contact(&self, lens: Lens, pixel: Vec2, wireframes: &[BodyId]) -> Option<Contact> {
         let miss = |point| Some(lens.project(point)?.distance(pixel));
         let reach = |is_in_focus| {

@@ -1,7 +1,7 @@
-//! Decides whether the mouse is on a panel or on the scene, and keeps what a panel gets from the game.
+//! Decides whether the mouse is on a panel or on the scene, and hides a panel's input from the game.
 //!
-//! `EguiWantsInput` cannot do that: it is a frame late, and blind to side panels. So this goes by what
-//! egui has painted, and by where the pointer was at each press.
+//! `EguiWantsInput` cannot do that: it is a frame late, and ignores side panels. So this uses what egui has painted,
+//! and where the pointer was at each press.
 
 use bevy::ecs::system::SystemParam;
 use bevy::input::mouse::{AccumulatedMouseScroll, MouseButtonInput, MouseWheel};
@@ -80,7 +80,7 @@ pub struct GameInput<'w> {
     turns: ResMut<'w, Messages<MouseWheel>>,
 }
 
-/// Such a mouse aims or steers, and its clicks are the game's alone.
+/// Whether the game has captured the mouse to aim or steer. Its clicks then go only to the game.
 fn is_captured(cursor: &CursorOptions) -> bool {
     match cursor.grab_mode {
         CursorGrabMode::None => false,

@@ -41,8 +41,8 @@ pub fn pull(mouse: Res<Mouse>, physics: Res<PhysicsWorld>, mut bodies: Query<For
     }
 }
 
-/// The spring is integrated implicitly, and sized by the mass that is felt at the point, so it is
-/// stable for any body and any step.
+/// The spring is integrated implicitly, and scaled by the effective mass at the point, so it is stable for any body
+/// and any time step.
 fn force(body: &Body, point: Vec3, target: Vec3, step: f32) -> Vec3 {
     let arm = point - body.frame.position;
     let velocity = body.linear_velocity + body.angular_velocity.cross(arm);

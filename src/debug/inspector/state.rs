@@ -8,9 +8,9 @@ use bevy::prelude::*;
 pub struct PhysicsInspector {
     /// While it is closed it draws nothing, and leaves the mouse and all keys but one to the game.
     pub open: bool,
-    /// The tab that is unfolded, if any.
+    /// The tab that is open, if any.
     pub tab: Option<InspectorTab>,
-    /// The keys that it answers to.
+    /// Its key bindings.
     pub keys: InspectorKeys,
     /// The viewer's controls, each with its effect, for the help tab to list.
     pub(crate) viewer_controls: Vec<(&'static str, &'static str)>,
@@ -47,7 +47,7 @@ pub enum InspectorTab {
     Energy,
 }
 
-/// The inspector's keys. The defaults keep clear of those that games move with.
+/// The inspector's keys. The defaults avoid the keys that games use for movement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InspectorKeys {

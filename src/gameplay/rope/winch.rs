@@ -95,7 +95,7 @@ impl Plugin for WinchPlugin {
 fn wind_ropes(world: &mut World, ropes: &mut QueryState<(Entity, &SpawnedRope)>) {
     finish_clones(world);
     let step = world.resource::<Time>().delta_secs();
-    // New segments get their ids in this order, which must not be that of Bevy's tables.
+    // New segments get their ids in this order, so it must not depend on the order of Bevy's tables.
     let physics = world.resource::<PhysicsWorld>();
     let ropes = ropes.iter(world);
     let mut ropes =

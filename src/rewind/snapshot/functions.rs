@@ -49,7 +49,7 @@ impl Sources {
             && (self.hooks.iter()).all(|&(_, id)| state.collider(id).is_some())
     }
 
-    /// Gives the state the functions of the entries, which are those of the restoring world.
+    /// Binds the state's hooks and fields to the functions in `entries`, which come from the restoring world.
     pub fn bind(&self, state: &mut State, entries: &Entries, current: impl Fn(Entity) -> Entity) {
         let components = |saved: Entity| Some(&entries.get(&current(saved))?.components);
         for &(source, id) in &self.hooks {

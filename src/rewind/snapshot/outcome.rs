@@ -14,7 +14,8 @@ pub enum Purpose {
     Replay,
 }
 
-/// Why a [`PhysicsSnapshot`](crate::PhysicsSnapshot) could not be saved, written or restored. The world is left as it was.
+/// Why a [`PhysicsSnapshot`](crate::PhysicsSnapshot) could not be saved, written or restored. The world is left
+/// unchanged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {

@@ -189,7 +189,7 @@ impl Finder<'_> {
     fn posture(&self, rope: &SpawnedRope, strand: &Strand) -> Option<format::Posture> {
         let lead = match self.simulation.joint(strand.joints[0]).kind {
             JointKind::Distance(_) if self.physics.is_live() => rope.lead_length(),
-            // History does not rewind the component.
+            // In a past state, the length comes from the simulated joint's upper limit.
             JointKind::Distance(length) => length.limits?.1,
             _ => return None,
         };

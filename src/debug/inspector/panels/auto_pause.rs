@@ -1,4 +1,4 @@
-//! The switches of when physics pauses by itself.
+//! The switches for when physics pauses by itself.
 
 use bevy_egui::egui::{DragValue, Grid, Ui};
 

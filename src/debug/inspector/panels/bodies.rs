@@ -13,7 +13,7 @@ const SECONDS_BETWEEN_SEARCHES: f64 = 0.5;
 pub struct List {
     search: String,
     found: Vec<BodyId>,
-    /// When they were found, among how many bodies, and in which paused frame.
+    /// The time of the last search, the body count then, and the step if physics was paused.
     found_in: Option<(f64, (usize, Option<u64>))>,
     /// The selected body that the list has been scrolled to.
     revealed: Option<BodyId>,

@@ -28,7 +28,7 @@ pub fn show(
         });
         return why_not::show(ui, data, entity, answer);
     };
-    // Each body has fields of its own, so that a number half typed is not given to the next one.
+    // Each body has its own fields, so that a half-typed number is not applied to the next body.
     ui.push_id(entity, |ui| {
         style::scrolling(ui, height, |ui| {
             let simulation = data.physics.shown();

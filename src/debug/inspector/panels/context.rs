@@ -90,7 +90,7 @@ impl PanelData<'_, '_> {
 #[derive(Resource)]
 pub struct Saved(pub String);
 
-/// Where to save, and what came of the last try.
+/// Where to save, and the result of the last attempt.
 #[derive(Resource)]
 pub struct Saving {
     pub path: String,
@@ -106,7 +106,7 @@ impl Default for Saving {
     }
 }
 
-/// The fault of a file that was kept from the asset server, as the viewer does.
+/// The error in a scene file that was rejected before it reached the asset server, as the viewer does.
 #[derive(Resource)]
 #[cfg_attr(
     not(feature = "viewer"),

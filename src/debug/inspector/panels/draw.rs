@@ -1,4 +1,4 @@
-//! The switches of what is drawn, which are the legend of its colours too.
+//! The switches for what is drawn, which double as the colour legend.
 
 use bevy::color::Srgba;
 use bevy_egui::egui::{DragValue, Ui};

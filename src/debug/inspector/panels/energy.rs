@@ -18,7 +18,7 @@ const CURVES: [(&str, Color32, f32); 4] = [
 
 pub fn show(ui: &mut Ui, data: &mut PanelData) {
     let (samples, shown) = (&data.monitor.energies, data.physics.energy());
-    // Height has no natural zero, and the origin's would dwarf all changes.
+    // Potential energy has no natural zero, and measuring it from the origin could dwarf all changes.
     let heights = samples.iter().map(|(_, energy)| energy.gravitational);
     let lowest = heights.reduce(f64::min).unwrap_or(shown.gravitational);
     let values = |energy: &PhysicsEnergy| {

@@ -29,10 +29,10 @@ pub fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32)
     is_edited.then_some(value)
 }
 
-/// A field that has the keyboard.
+/// The state of a field that has keyboard focus.
 #[derive(Clone, Copy)]
 struct Typing {
-    /// It is held still, since egui drops the typed text whenever the value changes.
+    /// The value is frozen, since egui drops the typed text whenever the value changes.
     value: f32,
     has_begun: bool,
 }
@@ -53,7 +53,7 @@ pub fn number(
         .update_while_editing(false)
         .clamp_existing_to_range(false);
     if !has_begun {
-        // A field that is clicked and left would give back the rounded number that it showed.
+        // Otherwise, clicking a field and leaving it would write back the rounded number that it showed.
         field = field.custom_parser(|_| None);
     }
     let response = ui.add(set_up(field));

@@ -24,7 +24,7 @@ pub fn plot(name: &str, height: f32) -> Plot<'static> {
         .set_margin_fraction([0.0, 0.08].into())
 }
 
-/// Zero, and the largest round number that fits. In so low a graph egui would often label only zero.
+/// Marks zero, and the largest round number that fits. In such a short graph, egui would often label only zero.
 fn round_marks(input: GridInput) -> Vec<GridMark> {
     let top = input.bounds.1;
     let decades = std::iter::successors(Some(1e-3), |decade| Some(10.0 * decade)).take(12);

@@ -1,4 +1,4 @@
-//! The selected body's joints: how each stands, and what acts on it.
+//! The selected body's joints: the state of each, and its limits, motor and spring.
 
 use bevy_egui::egui::{Button, Grid, Ui};
 

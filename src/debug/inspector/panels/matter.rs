@@ -1,4 +1,4 @@
-//! What the selected body is made of, and what sets it apart from a plain one.
+//! The selected body's material and mass, and its other non-default settings.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +12,7 @@ use crate::simulation::{BodyDef, BodyId, CombineRule, Filter, Material, Simulati
 /// Its title, value, range and edit.
 type Field = (&'static str, f32, RangeInclusive<f32>, fn(f32) -> BodyEdit);
 
-/// Of several colliders, it shows the first one's material, and edits all.
+/// For a body with several colliders, it shows the first one's material, and edits them all.
 pub fn show(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> {
     let body = simulation.state.body(id);
     let first = simulation.parts_of(id).next().map(|it| simulation.part(it));
@@ -55,7 +55,7 @@ fn surface(material: Material) -> [Field; 4] {
     ]
 }
 
-/// Whatever is not as by default, since each may be why the body surprises.
+/// Lists the settings that differ from their defaults, since any of them may explain surprising behaviour.
 fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
     // The panel has fields for the kind, the mass and the integrator.
     let BodyDef {

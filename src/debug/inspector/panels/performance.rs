@@ -19,7 +19,8 @@ const STAGES: [(&str, Color32); 7] = [
     ("Solve", Color32::from_rgb(0x5a, 0xa9, 0xff)),
     ("Writeback", Color32::from_rgb(0x9b, 0x7f, 0xe6)),
 ];
-/// While physics runs, the times in figures are means of this many steps, or they could not be read.
+/// While physics runs, the displayed times are averaged over this many steps. Otherwise they would change too fast to
+/// read.
 const STEPS_AVERAGED: usize = 30;
 
 pub fn show(ui: &mut Ui, data: &mut PanelData) {

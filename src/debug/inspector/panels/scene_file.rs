@@ -71,7 +71,7 @@ pub fn load_errors(ui: &mut Ui, data: &PanelData) {
     scenes.dedup();
     for scene in scenes {
         if let LoadState::Failed(error) = server.load_state(scene) {
-            // Bevy's own words around it would name the file and the loader first.
+            // Unwrap Bevy's error, whose message would start with the names of the file and the loader.
             show(match &*error {
                 AssetLoadError::AssetLoaderError(error) => error.error().to_string(),
                 other => other.to_string(),

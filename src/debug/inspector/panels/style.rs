@@ -24,7 +24,7 @@ pub fn panel(
     contents: impl FnOnce(&mut Ui),
 ) -> LayerId {
     let home = corner.pos_in_rect(&context.content_rect().shrink(MARGIN));
-    // With its home in its id, a panel goes back to its corner when the window is resized.
+    // The id includes the home position, so a panel goes back to its corner when the window is resized.
     let area = Area::new(Id::new(("impetus", name, home.x as i32, home.y as i32)));
     let area = area
         .pivot(corner)
@@ -114,7 +114,7 @@ pub fn amount(value: f32, unit: &str) -> String {
     }
 }
 
-/// The same in thousands or millions, if it is that large.
+/// Like `amount`, but with an SI prefix if the value is large.
 pub fn prefixed(value: f32, unit: &str) -> String {
     let (factor, prefix) = prefix_for(value);
     amount(value / factor, &format!("{prefix}{unit}"))
@@ -129,7 +129,7 @@ pub fn prefix_for(value: f32) -> (f32, &'static str) {
     fitting.unwrap_or((1.0, ""))
 }
 
-/// The sign of what rounds to zero would only flicker.
+/// A value that rounds to zero loses its sign, which would only flicker.
 pub fn three_decimals(value: f64) -> String {
     format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })
 }

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
         ui.weak("No steps are recorded.");
         return;
     };
-    // An id of its own keeps a drag alive while the notices above come and go.
+    // A fixed id keeps a drag alive while the notices above appear and disappear.
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEIGHT));
     let response = ui.interact(rect, Id::new("impetus timeline"), Sense::DRAG);
     let shown = data.physics.steps();
@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
     activity.paint(ui, graph, &scale);
     paint_track(ui, &scale, rect, shown, history.branched_at());
 
-    // Egui sees no drag in a press and a release of one frame, which a slow game makes of most clicks.
+    // Egui sees no drag if the press and release fall in one frame, as most clicks do in a slow game.
     let is_clicked = ui.input(|input| input.pointer.primary_clicked());
     let held_at = (response.interact_pointer_pos()).or(response.hover_pos().filter(|_| is_clicked));
     if let Some(step) = held_at.map(|at| scale.step_at(at)) {
@@ -59,7 +59,7 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
     }
 }
 
-/// Between steps and the screen. It counts back from the newest step, which keeps the numbers small
+/// Converts between steps and screen positions. It counts back from the newest step, which keeps the numbers small
 /// enough for an `f32`.
 struct Scale {
     steps: RangeInclusive<u64>,
@@ -141,7 +141,7 @@ impl Activity {
             .filter(|(step, _)| steps.contains(step))
             .map(|(step, counts)| (*step, counts.manifolds as f32))
             .collect();
-        // The steps of a recording were not watched as they were taken.
+        // The monitor has no samples for the steps of an opened recording.
         (2 * values.len() >= steps.clone().count()).then(|| Self::of_counts("Manifolds", values))
     }
 

@@ -116,7 +116,7 @@ fn status(ui: &mut Ui, data: &mut PanelData) {
     }
 }
 
-/// Above the timeline, so that its place and the buttons' stay the same as these come and go.
+/// The notices go above the timeline, so that it and the buttons stay in place as notices come and go.
 fn notices(ui: &mut Ui, data: &mut PanelData) {
     scene_file::load_errors(ui, data);
     if let Some(anomaly) = data.control.anomaly() {
