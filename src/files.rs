@@ -30,6 +30,6 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let _ = permissions.map(|it| file.set_permissions(it));
     file.write_all(bytes)?;
     file.sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    // Unlike `persist`, this takes long paths on Windows.
+    fs::rename(draft.into_temp_path(), path)
 }

@@ -50,7 +50,13 @@ impl LiveBodies<'_> {
 
     /// The entity of the body that a collider belongs to.
     pub fn owner_of(self, collider: Entity) -> Option<Entity> {
-        self.0.body_entity(self.0.registry.body_of_part(collider)?)
+        let registry = &self.0.registry;
+        Some(
+            registry
+                .bodies
+                .get(registry.body_of_part(collider)?)?
+                .entity,
+        )
     }
 
     /// The dynamic bodies that have a point moving farther than this distance in the step.

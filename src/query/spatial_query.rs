@@ -72,7 +72,7 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<Found> {
-        let accepts = |owner| self.check_command(owner, filter).is_some_and(predicate);
+        let accepts = |owner| self.apply_filter(owner, filter).is_some_and(predicate);
         let simulation = self.physics.shown();
         self.name(simulation.first_hit(probe, check_distance(max_distance)?, accepts)?)
     }
@@ -84,7 +84,7 @@ impl SpatialQuery<'_, '_> {
         max_distance: f32,
         filter: &SpatialQueryFilter,
     ) -> Vec<Found> {
-        let accepts = |owner| self.check_command(owner, filter).is_some();
+        let accepts = |owner| self.apply_filter(owner, filter).is_some();
         let hits = check_distance(max_distance)
             .map(|max_distance| self.physics.shown().all_hits(probe, max_distance, accepts));
         let hits = hits.into_iter().flatten();
@@ -92,11 +92,7 @@ impl SpatialQuery<'_, '_> {
     }
 
     /// The collider's entity, if the filter lets it through.
-    pub(super) fn check_command(
-        &self,
-        owner: Owner,
-        filter: &SpatialQueryFilter,
-    ) -> Option<Entity> {
+    pub(super) fn apply_filter(&self, owner: Owner, filter: &SpatialQueryFilter) -> Option<Entity> {
         if !filter.allows_kind(owner) {
             return None;
         }

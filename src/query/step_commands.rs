@@ -9,15 +9,18 @@ use super::live_bodies::LiveBodies;
 use crate::components::RigidBody;
 use crate::math::{Pose, Rot};
 use crate::simulation::{BodyId, Command, ExternalContact, Push};
+use crate::validation::{
+    ANGULAR_VELOCITY, Checked, LINEAR_VELOCITY, MAX_FORCE, POSITION, Quantity,
+};
 use crate::world::{Phase, PhysicsWorld};
 
 /// A system parameter that lets a controller act on bodies in the current step.
 /// [`CharacterController`](crate::CharacterController) is built on it. History replays its commands.
 ///
 /// Use it after [`Prepare`](crate::PhysicsSystems::Prepare) and before
-/// [`Integrate`](crate::PhysicsSystems::Integrate). A command does nothing at any other time, with an infinite or NaN
-/// input, or on a body of the wrong type. Each command invalidates the search trees of
-/// [`SpatialQuery`](crate::SpatialQuery), so run all your queries first.
+/// [`Integrate`](crate::PhysicsSystems::Integrate). A command does nothing at any other time, or on a body of the
+/// wrong type. A number that is out of range is returned as an error, and nothing is changed. Each command invalidates
+/// the search trees of [`SpatialQuery`](crate::SpatialQuery), so run all your queries first.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -30,7 +33,9 @@ use crate::world::{Phase, PhysicsWorld};
 ///         let Some(mut body) = step.bodies().get(entity) else { continue };
 ///         let point = body.pose.position;
 ///         let impulse = -body.velocity_at(point).x / body.inverse_mass_at(point, Vec3::X);
-///         step.apply_impulse(&mut body, Vec3::X * impulse, point);
+///         if let Err(problem) = step.apply_impulse(&mut body, Vec3::X * impulse, point) {
+///             eprintln!("{entity}: {problem}");
+///         }
 ///     }
 /// }
 /// let brake = brake.after(PhysicsSystems::Prepare).before(PhysicsSystems::Integrate);
@@ -68,18 +73,19 @@ impl StepCommands<'_> {
         position: Vec3,
         shift: Vec3,
         angular_velocity: Vec3,
-    ) {
+    ) -> Checked<()> {
+        // The caller's copy may be older than the body.
+        let id = self.target(body, RigidBody::Kinematic);
+        let (Some(id), Some(body)) = (id, self.bodies().get(body.entity)) else {
+            return Ok(());
+        };
         let arm = body.center_of_mass - body.pose.position;
         let turn = Rot::from_scaled_axis(angular_velocity * body.time_step);
         let linear = (shift + (turn * arm - arm)) / body.time_step;
+        POSITION.check_each(position)?;
+        ANGULAR_VELOCITY.check_each(angular_velocity)?;
+        LINEAR_VELOCITY.check_each(linear)?;
         let pose = Pose::new(position, body.pose.rotation);
-        let is_finite = (position + linear + angular_velocity + pose.rotation.xyz).is_finite();
-        let Some(id) = self
-            .target(body, RigidBody::Kinematic)
-            .filter(|_| is_finite)
-        else {
-            return;
-        };
         let physics = &mut *self.physics;
         physics.registry.kinematic_targets.forget_position(id);
         if position != body.pose.position {
@@ -91,24 +97,33 @@ impl StepCommands<'_> {
         if angular_velocity != body.angular_velocity {
             physics.command(Command::SetAngularVelocity(id, angular_velocity));
         }
+        Ok(())
     }
 
     /// Applies an impulse to a dynamic body at a point in world space. It also updates the velocities in `body`, so
     /// the next impulse can take this one into account.
-    pub fn apply_impulse(&mut self, body: &mut BodyState, impulse: Vec3, point: Vec3) {
-        let angular_impulse = (point - body.center_of_mass).cross(impulse);
-        let is_finite = (impulse + angular_impulse).is_finite();
-        let Some(id) = self.target(body, RigidBody::Dynamic).filter(|_| is_finite) else {
-            return;
+    pub fn apply_impulse(
+        &mut self,
+        body: &mut BodyState,
+        impulse: Vec3,
+        point: Vec3,
+    ) -> Checked<()> {
+        let Some(id) = self.target(body, RigidBody::Dynamic) else {
+            return Ok(());
         };
-        body.linear_velocity += impulse * body.inverse_masses;
-        body.angular_velocity += body.inverse_inertia * angular_impulse;
+        let angular_impulse = (point - body.center_of_mass).cross(impulse);
+        let linear = body.linear_velocity + impulse * body.inverse_masses;
+        let angular = body.angular_velocity + body.inverse_inertia * angular_impulse;
+        LINEAR_VELOCITY.check_each(linear)?;
+        ANGULAR_VELOCITY.check_each(angular)?;
+        (body.linear_velocity, body.angular_velocity) = (linear, angular);
         let push = Push {
             impulse,
             angular_impulse,
             ..default()
         };
         self.physics.command(Command::Push(id, push));
+        Ok(())
     }
 
     /// Wakes a dynamic body.
@@ -120,20 +135,22 @@ impl StepCommands<'_> {
 
     /// Reports that a collider touches another in this step, for collision events and
     /// [`Collisions`](crate::Collisions).
-    pub fn report_contact(&mut self, collider: Entity, touch: &ControllerContact) {
+    pub fn report_contact(&mut self, collider: Entity, touch: &ControllerContact) -> Checked<()> {
         let ControllerContact {
             contact,
             approach_speed,
             impulse,
             load,
         } = *touch;
-        let sum =
-            contact.point + contact.normal + load.unwrap_or_default() + approach_speed + impulse;
+        POSITION.check_each(contact.point)?;
+        Quantity::signed("the normal", f32::MAX).check_each(contact.normal)?;
+        Quantity::signed("the approach speed", f32::MAX).check(approach_speed)?;
+        Quantity::signed("the impulse", f32::MAX).check(impulse)?;
+        Quantity::signed("the load", MAX_FORCE).check_each(load.unwrap_or_default())?;
         let colliders =
             [collider, contact.entity].map(|it| self.physics.registry.handles(it).collider);
         if let [Some(a), Some(b)] = colliders
             && a != b
-            && sum.is_finite()
             && self.physics.phase == Phase::Preparing
         {
             self.physics.command(Command::Touch(ExternalContact {
@@ -145,6 +162,7 @@ impl StepCommands<'_> {
                 load,
             }));
         }
+        Ok(())
     }
 
     /// The body's id, if it is of this kind and can take a command now.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
 use ron::error::SpannedError;
 use ron::extensions::Extensions;
 use serde::Deserialize;
@@ -14,24 +14,25 @@ use super::format::{Scene, VERSION};
 use super::locate::{locate, options};
 
 /// Reads UTF-8 or UTF-16, with or without a byte-order mark.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SceneError> {
+pub fn decode(bytes: &[u8]) -> Result<String, SceneError> {
     // Format 1 allows UTF-16 with no byte-order mark. The first character is ASCII, so one of its two bytes is zero.
     let unmarked = match bytes {
         [1..=0x7f, 0, ..] => UTF_16LE,
         [0, 1..=0x7f, ..] => UTF_16BE,
         _ => UTF_8,
     };
-    let (text, encoding, is_malformed) = unmarked.decode(bytes);
-    match text.split_once(char::REPLACEMENT_CHARACTER) {
-        Some((before, _)) if is_malformed => Err(SceneError::new(
-            place_after(&tidy(before)),
-            format!(
-                "this is not {} text; save the file as UTF-8",
-                encoding.name()
-            ),
-        )),
-        _ => Ok(text),
+    let mut decoder = unmarked.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.unwrap_or_default());
+    let (outcome, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    if outcome == DecoderResult::InputEmpty {
+        return Ok(text);
     }
+    let cause = format!(
+        "this is not {} text; save the file as UTF-8",
+        decoder.encoding().name()
+    );
+    Err(SceneError::new(place_after(&tidy(&text)), cause))
 }
 
 fn place_after(before: &str) -> (usize, usize) {

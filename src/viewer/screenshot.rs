@@ -56,8 +56,8 @@ fn direct(
     // Stop just short of the next step, so that whatever is interpolated shows this one too.
     let almost_a_step = fixed.timestep() - Duration::from_nanos(1);
     let leap = fixed.timestep() * shot.step + almost_a_step;
-    let fast_writes = *frame == 1 && playback.is_none();
-    *clock = TimeUpdateStrategy::ManualDuration(if fast_writes { leap } else { Duration::ZERO });
+    let runs_all_steps = *frame == 1 && playback.is_none();
+    *clock = TimeUpdateStrategy::ManualDuration(if runs_all_steps { leap } else { Duration::ZERO });
     if *frame == SETTLING_FRAMES {
         commands.spawn(Screenshot::primary_window()).observe(finish);
     } else if *frame == PATIENCE {

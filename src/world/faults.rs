@@ -39,7 +39,7 @@ pub struct Faults {
 impl Faults {
     /// Records an error as a fault, or clears the fault and passes the good value on.
     #[inline]
-    pub fn check_command<T>(
+    pub fn record<T>(
         &mut self,
         entity: impl Into<Option<Entity>>,
         subject: Subject,
@@ -88,7 +88,7 @@ impl Faults {
 
     pub fn forget(&mut self, entity: Entity) {
         for subject in OF_AN_ENTITY {
-            self.check_command(entity, subject, Ok(()));
+            self.record(entity, subject, Ok(()));
         }
     }
 

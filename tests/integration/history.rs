@@ -393,3 +393,23 @@ fn speculative_edits_of_friction_and_restitution_add_up() {
     assert_near(rig.spin(ball), Vec3::ZERO, 1e-4);
     assert!(rig.world().get::<Friction>(ball).is_none());
 }
+
+#[test]
+fn showing_a_past_value_that_is_not_a_number_keeps_the_live_one() {
+    use bevy_impetus::{HistoryApp, Rewind};
+
+    #[derive(Component, Clone, PartialEq)]
+    struct Fuel(f32);
+    impl Rewind for Fuel {}
+
+    let mut rig = recording();
+    rig.add_to_history::<Fuel>();
+    let tank = rig.spawn(Fuel(f32::NAN));
+    rig.step(5);
+    rig.get_mut::<Fuel>(tank).0 = 3.0;
+    rig.step(5);
+    ask(&mut rig, |control| control.scrub_to(3));
+    assert!(rig.get_mut::<Fuel>(tank).0.is_nan());
+    ask(&mut rig, |control| control.resume());
+    assert_eq!(rig.get_mut::<Fuel>(tank).0, 3.0);
+}

@@ -281,6 +281,9 @@ fn an_error_in_a_file_names_the_file() {
     assert!(message().starts_with(&format!("{}: ", path.display())));
     std::fs::write(&path, b"(\n// caf\xe9\n)").unwrap();
     assert!(message().starts_with(&format!("{}:2:7: this is not UTF-8", path.display())));
+    // The replacement character on the first line is sound text.
+    std::fs::write(&path, b"( // \xef\xbf\xbd\n// caf\xe9\n)").unwrap();
+    assert!(message().starts_with(&format!("{}:2:7: ", path.display())));
 }
 
 #[test]

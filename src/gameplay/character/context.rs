@@ -132,7 +132,7 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
     /// The ground's friction, and its surface velocity if it is a conveyor belt.
     pub fn grip_of(&self, position: Vec3, ground: CharacterGround) -> (f32, Vec3) {
         let grip = self
-            .grip(position, &self.contact_with(ground))
+            .surface_at(position, &self.contact_with(ground))
             .unwrap_or_default();
         (
             grip.friction,

@@ -71,7 +71,7 @@ impl CharacterContext<'_, '_, '_> {
             point,
             normal,
         };
-        let Some(outward) = self.level(touch.normal).try_normalize() else {
+        let Some(outward) = self.horizontal(touch.normal).try_normalize() else {
             return Some(ground(touch.point, touch.normal));
         };
         let radius = self.controller.radius;
@@ -118,7 +118,7 @@ impl CharacterContext<'_, '_, '_> {
         };
         let plane = |touch: &ShapeContact| Plane {
             normal: touch.normal,
-            least: 0.0,
+            min_motion: 0.0,
         };
         let planes: Vec<_> = touches.iter().map(plane).collect();
         let normal = (self.up + nearest(-self.up, &planes, 1e-5)).try_normalize()?;

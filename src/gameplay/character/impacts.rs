@@ -100,7 +100,7 @@ impl CharacterContext<'_, '_, '_> {
         let is_peer = |collider| self.peers.by_body.contains_key(&collider);
         let (_, contact) =
             self.sweep_among(self.body_state.target_position, way, &self.filter, is_peer)?;
-        let way = self.level(-contact.normal);
+        let way = self.horizontal(-contact.normal);
         (way.length() > OVERHEAD).then(|| (contact.body, way.normalize()))
     }
 
@@ -112,7 +112,7 @@ impl CharacterContext<'_, '_, '_> {
     ) -> Option<Impact> {
         let (normal, time) = (contact.normal, body.time_step);
         let (way, share) = match motion.support {
-            Some(_) => self.level(normal).normalize_and_length(),
+            Some(_) => self.horizontal(normal).normalize_and_length(),
             None => (normal, 1.0),
         };
         (share > OVERHEAD && !self.is_walkable(normal)).then_some(())?;
@@ -154,12 +154,12 @@ impl CharacterContext<'_, '_, '_> {
         // A light part of a heavy assembly, like a truck's bumper, keeps its speed whatever the impact would do to it
         // alone.
         let after = speed - impulse * inverse_mass * share;
-        let least = ((if leads { speed } else { after }) - room) * time;
+        let min_motion = ((if leads { speed } else { after }) - room) * time;
         (impulse > 0.0 || approach > 0.0).then(|| Impact {
             contact,
             impulse: -way * impulse,
             speed: after,
-            plane: (approach > 0.0).then_some(Plane { normal, least }),
+            plane: (approach > 0.0).then_some(Plane { normal, min_motion }),
         })
     }
 }

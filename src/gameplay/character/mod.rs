@@ -80,7 +80,8 @@ fn move_characters(
     let steps = plan(&physics.p0(), &mut characters, &mut commands);
     let mut physics = physics.p1();
     for (character, step) in &steps {
-        physics.move_kinematic(
+        // The character's inputs were validated, so only an absurd result is refused, and is left out.
+        _ = physics.move_kinematic(
             &character.body_state,
             step.start,
             step.shift,
@@ -90,7 +91,7 @@ fn move_characters(
             physics.wake(&ground);
         }
         for touch in &step.touches {
-            physics.report_contact(character.entity, touch);
+            _ = physics.report_contact(character.entity, touch);
         }
     }
     let impacts = steps.iter().flat_map(|(_, step)| &step.impacts);
@@ -141,7 +142,7 @@ fn plan(
         }
         let mut context = CharacterContext::new(slider, &character, &peers);
         context.mover.filter.excluded_entities.extend(&escaped);
-        context.recall(&state, context.level(checked_input.walk));
+        context.recall(&state, context.horizontal(checked_input.walk));
         let step = context.plan_step(checked_input, &mut state, &fast);
         escaped.extend((step.start != character.body_state.pose.position).then_some(entity));
         peers.by_body.insert(

@@ -50,7 +50,7 @@ impl CharacterContext<'_, '_, '_> {
             let is_new =
                 Some(touch.body) != ground && pushes.iter().all(|it| it.body != touch.body);
             let is_loose = is_new && self.is_steep(touch.normal) && self.is_dynamic(touch.body);
-            let direction = -self.level(touch.normal).normalize_or_zero();
+            let direction = -self.horizontal(touch.normal).normalize_or_zero();
             let Some(body_state) = self.space.bodies().get(touch.body).filter(|_| is_loose) else {
                 continue;
             };
@@ -89,7 +89,7 @@ pub fn deliver<'a>(
             .entry(contact.body)
             .or_insert_with(|| physics.bodies().get(contact.body))
         {
-            physics.apply_impulse(body_state, *impulse, contact.point);
+            _ = physics.apply_impulse(body_state, *impulse, contact.point);
         }
     }
     for push in pushes {
@@ -103,7 +103,7 @@ pub fn deliver<'a>(
         let inverse_mass = body_state.inverse_mass_at(push.point, push.direction);
         if lack > 0.0 && inverse_mass > 0.0 {
             let impulse = (lack / inverse_mass).min(push.greatest_impulse);
-            physics.apply_impulse(body_state, push.direction * impulse, push.point);
+            _ = physics.apply_impulse(body_state, push.direction * impulse, push.point);
         }
     }
 }

@@ -22,11 +22,11 @@ impl CharacterContext<'_, '_, '_> {
     /// Whether the body is dynamic, lighter than the character, and rolling or tipping out from under it. It then
     /// cannot carry the character.
     fn rolls_away(&self, body: Entity) -> bool {
-        self.moving(body).is_some_and(|it| {
+        self.moving_body(body).is_some_and(|it| {
             it.kind == RigidBody::Dynamic
                 && it.mass < self.mass
                 && !self.space.bodies().has_joints(&it)
-                && 2.0 * self.level(it.angular_velocity).length() * it.bounding_radius
+                && 2.0 * self.horizontal(it.angular_velocity).length() * it.bounding_radius
                     > it.linear_velocity.length()
         })
     }
@@ -35,7 +35,7 @@ impl CharacterContext<'_, '_, '_> {
     /// train. Sweeps see bodies where they are at the start of the step. So the character is swept relative to that
     /// body, and the body's motion is added afterwards.
     pub fn frame_of_flight(&self, position: Vec3, velocity: Vec3) -> Vec3 {
-        let velocity = self.level(velocity);
+        let velocity = self.horizontal(velocity);
         if velocity == Vec3::ZERO {
             return velocity;
         }
@@ -43,7 +43,7 @@ impl CharacterContext<'_, '_, '_> {
         let near = self.near(position, reach, &self.filter);
         let frame = near
             .first()
-            .map(|it| self.level(self.velocity_of(it.body, it.point)));
+            .map(|it| self.horizontal(self.velocity_of(it.body, it.point)));
         frame
             .filter(|frame| frame.distance(velocity) < 0.5 * velocity.length())
             .unwrap_or_default()
@@ -79,7 +79,7 @@ impl CharacterContext<'_, '_, '_> {
         let pressing = near
             .iter()
             .filter(|(plane, _)| plane.shortfall(ride.shift) > -self.slack);
-        ride.met.extend(pressing.map(|it| it.1));
+        ride.hits.extend(pressing.map(|it| it.1));
         ride
     }
 

@@ -36,7 +36,10 @@ impl CharacterContext<'_, '_, '_> {
         state: &mut CharacterState,
         fast: &[BodyState],
     ) -> CharacterStep {
-        let (walk, time) = (self.level(checked_input.walk), self.body_state.time_step);
+        let (walk, time) = (
+            self.horizontal(checked_input.walk),
+            self.body_state.time_step,
+        );
         let Some(start) = self.escape(self.body_state.target_position) else {
             return self.wait(self.body_state.target_position, state);
         };
@@ -54,7 +57,7 @@ impl CharacterContext<'_, '_, '_> {
         });
         let (at, mut motion) = self.set_out(start, stance, walk, jump, acceleration, state);
         let mut impacts = self.impacts(at.position, &mut motion, fast);
-        state.skid += self.level(motion.velocity - state.velocity);
+        state.skid += self.horizontal(motion.velocity - state.velocity);
         state.velocity = motion.velocity;
         if at.ground.is_none() {
             state.ground_load = GroundLoad {
@@ -75,8 +78,8 @@ impl CharacterContext<'_, '_, '_> {
             skids: state.skid != Vec3::ZERO,
             impacts: &impacts,
         };
-        let mut met = Vec::new();
-        let Arrival { position, ground } = self.travel(at, &conditions, state, &mut met);
+        let mut hits = Vec::new();
+        let Arrival { position, ground } = self.travel(at, &conditions, state, &mut hits);
         let ground_shift = match (departure, ground) {
             (None, None) => frame * time,
             // It has already flown this step's distance, and only needs to stay on the surface.
@@ -91,7 +94,7 @@ impl CharacterContext<'_, '_, '_> {
             .iter()
             .filter_map(|impact| impact.plane)
             .map(|plane| Plane {
-                least: plane.shortfall(position - start),
+                min_motion: plane.shortfall(position - start),
                 ..plane
             });
         let ride = self.ride(
@@ -121,8 +124,8 @@ impl CharacterContext<'_, '_, '_> {
             drift
         };
         state.velocity = (own + motion.later).clamp_length_max(MAX_SPEED);
-        state.skid = (state.skid + self.level(motion.later))
-            .clamp_length_max(self.level(state.velocity).length());
+        state.skid = (state.skid + self.horizontal(motion.later))
+            .clamp_length_max(self.horizontal(state.velocity).length());
         let ground_load = ground.map(|it| {
             self.press_on(
                 it,
@@ -143,7 +146,7 @@ impl CharacterContext<'_, '_, '_> {
             .iter()
             .filter(|it| it.impulse != Vec3::ZERO)
             .map(|it| it.contact);
-        let contacts = near.into_iter().chain(met).chain(ride.met).chain(struck);
+        let contacts = near.into_iter().chain(hits).chain(ride.hits).chain(struck);
         let touches = self.list_touches(
             ground.map(|it| (it, state.ground_load.force)),
             contacts,
@@ -180,7 +183,7 @@ impl CharacterContext<'_, '_, '_> {
         let BodyState {
             gravity, time_step, ..
         } = *self.body_state;
-        let is_at_rest = self.level(state.velocity) == Vec3::ZERO
+        let is_at_rest = self.horizontal(state.velocity) == Vec3::ZERO
             && state.ground_load.speed <= 0.0
             && state.velocity.length() <= gravity.length() * time_step;
         is_at_rest && self.space.bodies().lacks_ground(self.body_state, position)
@@ -192,7 +195,7 @@ impl CharacterContext<'_, '_, '_> {
         let (force, impulse) = self.space.bodies().kinematic_loads(body_state);
         let (pull, kick) = (force / self.mass, impulse / self.mass);
         state.velocity += kick;
-        state.skid += self.level(kick);
+        state.skid += self.horizontal(kick);
         self.up * body_state.gravity.dot(self.up)
             + pull.clamp_length_max(MAX_SPEED / body_state.time_step)
     }
@@ -205,7 +208,7 @@ impl CharacterContext<'_, '_, '_> {
             let touches = self.touches(position);
             let ground = touches.iter().filter(|it| it.body == last.body);
             let planes = ground.map(|it| self.plane(it, Vec3::ZERO)).collect();
-            let aim = |planes: &[Plane]| self.aim(Vec3::ZERO, planes);
+            let aim = |planes: &[Plane]| self.constrain(Vec3::ZERO, planes);
             self.advance(position, planes, &self.filter, aim).shift
         });
         let position = position + lift.unwrap_or_default();
@@ -236,7 +239,7 @@ impl CharacterContext<'_, '_, '_> {
             .filter(|_| state.velocity.dot(self.up) * time <= self.tolerance() && gravity >= 0.0);
         let support = stays.map(|Stance { position, ground }| {
             let (friction, _) = self.grip_of(position, ground);
-            let skid = self.level(state.velocity + acceleration * time);
+            let skid = self.horizontal(state.velocity + acceleration * time);
             // Walking against a skid stops it even on ice.
             let opposition = -walk.normalize_or_zero().dot(skid.normalize_or_zero());
             let effort = opposition * gravity.min(self.controller.push_force / self.mass);
@@ -270,7 +273,7 @@ impl CharacterContext<'_, '_, '_> {
         if body_state.has_target_rotation {
             return body_state.angular_velocity;
         }
-        let ground = ground.and_then(|ground| self.moving(ground.body));
+        let ground = ground.and_then(|ground| self.moving_body(ground.body));
         ground.map_or(Vec3::ZERO, |it| self.up * it.angular_velocity.dot(self.up))
     }
 }

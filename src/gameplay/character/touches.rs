@@ -78,7 +78,7 @@ impl CharacterContext<'_, '_, '_> {
         let is_ground = |contact: &ShapeContact| {
             ground.is_some_and(|(it, _)| {
                 it.entity == contact.entity
-                    && self.level(it.point - contact.point).length() < self.skin
+                    && self.horizontal(it.point - contact.point).length() < self.skin
             })
         };
         for contact in contacts.filter(|it| !is_ground(it)) {

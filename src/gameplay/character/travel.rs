@@ -48,7 +48,7 @@ impl CharacterContext<'_, '_, '_> {
         mut at: Arrival,
         conditions: &Conditions,
         state: &mut CharacterState,
-        met: &mut Vec<ShapeContact>,
+        hits: &mut Vec<ShapeContact>,
     ) -> Arrival {
         let step = self.body_state.time_step;
         let length = (conditions.walk + state.velocity - conditions.flight_frame()).length() * step;
@@ -57,20 +57,20 @@ impl CharacterContext<'_, '_, '_> {
             .clamp(1.0, MOST_SUBSTEPS);
         let time = step / substeps;
         for _ in 0..substeps as u32 {
-            let (position, known) = (at.position, met.len());
+            let (position, known) = (at.position, hits.len());
             let wish = (conditions.walk + state.velocity) * time;
             at = match at.ground {
                 Some(_) if wish == Vec3::ZERO => break,
                 Some(ground) => {
                     let arrival =
-                        self.substep(Stance { position, ground }, wish, state.unyielding, met);
-                    let walls = met[known..].iter().filter(|it| self.is_steep(it.normal));
+                        self.substep(Stance { position, ground }, wish, state.unyielding, hits);
+                    let walls = hits[known..].iter().filter(|it| self.is_steep(it.normal));
                     state.velocity =
-                        self.level(self.stopped(state.velocity, walls, conditions, true));
+                        self.horizontal(self.stopped(state.velocity, walls, conditions, true));
                     state.skid = state.velocity;
                     arrival
                 }
-                None => self.fly(position, conditions, state, time, met),
+                None => self.fly(position, conditions, state, time, hits),
             };
         }
         at
@@ -82,7 +82,7 @@ impl CharacterContext<'_, '_, '_> {
         conditions: &Conditions,
         state: &mut CharacterState,
         time: f32,
-        met: &mut Vec<ShapeContact>,
+        hits: &mut Vec<ShapeContact>,
     ) -> Arrival {
         let (gain, walk) = (
             conditions.acceleration * time,
@@ -91,21 +91,21 @@ impl CharacterContext<'_, '_, '_> {
         let slide = self.slide(from, (walk + state.velocity + 0.5 * gain) * time);
         let position = from + slide.shift;
         state.velocity += gain;
-        state.skid += self.level(gain);
+        state.skid += self.horizontal(gain);
 
         let approach = Approach {
             floor: self.soles(position),
-            heading: self.level(walk + state.velocity) * time,
+            heading: self.horizontal(walk + state.velocity) * time,
         };
         let is_falling_on = |ground: &CharacterGround| {
             (state.velocity - self.velocity_of(ground.body, ground.point)).dot(self.up) <= 0.0
         };
         let ground = self.find_ground(position, approach).filter(is_falling_on);
         state.velocity = ground.map_or_else(
-            || self.stopped(state.velocity, slide.met.iter(), conditions, false),
+            || self.stopped(state.velocity, slide.hits.iter(), conditions, false),
             |_| state.skid,
         );
-        met.extend(slide.met);
+        hits.extend(slide.hits);
         Arrival { position, ground }
     }
 
@@ -114,7 +114,7 @@ impl CharacterContext<'_, '_, '_> {
     fn stopped<'c>(
         &self,
         velocity: Vec3,
-        met: impl Iterator<Item = &'c ShapeContact>,
+        hits: impl Iterator<Item = &'c ShapeContact>,
         conditions: &Conditions,
         is_grounded: bool,
     ) -> Vec3 {
@@ -134,15 +134,16 @@ impl CharacterContext<'_, '_, '_> {
             );
             Plane {
                 normal: if is_grounded {
-                    self.level(contact.normal).normalize_or_zero()
+                    self.horizontal(contact.normal).normalize_or_zero()
                 } else {
                     contact.normal
                 },
-                least: (speed - contact.normal.dot(frame)).min(0.0),
+                min_motion: (speed - contact.normal.dot(frame)).min(0.0),
             }
         };
         // The momentum of a skid into another character has already been shared with it.
-        let met = met.filter(|it| !(conditions.skids && self.peers.by_body.contains_key(&it.body)));
-        nearest(velocity, &Vec::from_iter(met.map(stop)), 1e-6)
+        let hits =
+            hits.filter(|it| !(conditions.skids && self.peers.by_body.contains_key(&it.body)));
+        nearest(velocity, &Vec::from_iter(hits.map(stop)), 1e-6)
     }
 }

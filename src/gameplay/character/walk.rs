@@ -30,7 +30,7 @@ impl CharacterContext<'_, '_, '_> {
         from: Stance,
         wish: Vec3,
         unyielding: Option<Entity>,
-        met: &mut Vec<ShapeContact>,
+        hits: &mut Vec<ShapeContact>,
     ) -> Arrival {
         let approach = Approach {
             floor: from.ground.point,
@@ -54,7 +54,7 @@ impl CharacterContext<'_, '_, '_> {
             return step.into();
         }
         let position = from.position + slide.shift;
-        met.extend(slide.met);
+        hits.extend(slide.hits);
         let airborne = Arrival {
             position,
             ground: None,

@@ -66,7 +66,7 @@ impl CharacterContext<'_, '_, '_> {
         let acceleration = (speed - old.speed) / body.time_step;
         let lack = weight + self.mass * acceleration - old_force;
         let mut force = old_force + lack / (1.0 + self.mass * inverse_mass);
-        if old_force > 0.0 && self.moving(ground.body).is_none() {
+        if old_force > 0.0 && self.moving_body(ground.body).is_none() {
             force = weight.min(force.max(2.0 * old_force));
         } else if acceleration.abs() < FIRM * gravity {
             force = force.max(((1.0 - FIRM) * weight).min(2.0 * old_force));

@@ -89,15 +89,15 @@ impl<'w, 's> MoveAndSlide<'w, 's> {
             &peers,
         );
         mover.velocity = velocity;
-        let Slide { shift, met } = mover.slide(position, velocity * delta_time.as_secs_f32());
-        let stops = Vec::from_iter(met.iter().map(|hit| Plane {
+        let Slide { shift, hits } = mover.slide(position, velocity * delta_time.as_secs_f32());
+        let stops = Vec::from_iter(hits.iter().map(|hit| Plane {
             normal: hit.normal,
-            least: 0.0,
+            min_motion: 0.0,
         }));
         MoveAndSlideOutput {
             position: position + shift,
-            projected_velocity: mover.aim(velocity, &stops),
-            hits: met,
+            projected_velocity: mover.constrain(velocity, &stops),
+            hits,
         }
     }
 }

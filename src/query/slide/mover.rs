@@ -139,7 +139,7 @@ impl Mover<'_, '_, '_> {
     }
 
     /// The horizontal part of a vector: the part perpendicular to `up`.
-    pub fn level(&self, vector: Vec3) -> Vec3 {
+    pub fn horizontal(&self, vector: Vec3) -> Vec3 {
         vector - self.up * vector.dot(self.up)
     }
 
@@ -166,13 +166,13 @@ impl Mover<'_, '_, '_> {
     pub fn shift_of(&self, body: Entity, point: Vec3) -> Vec3 {
         let of_peer = self.peers.by_body.get(&body).map(|peer| peer.shift);
         of_peer
-            .or_else(|| Some(self.moving(body)?.shift_at(point)))
+            .or_else(|| Some(self.moving_body(body)?.shift_at(point)))
             .unwrap_or_default()
     }
 
     /// A body's state, or `None` for a dynamic body that only jitters. A character that followed such a body would
     /// keep it awake.
-    pub fn moving(&self, body: Entity) -> Option<BodyState> {
+    pub fn moving_body(&self, body: Entity) -> Option<BodyState> {
         self.space.bodies().get(body).filter(|it| {
             let speed =
                 it.linear_velocity.length() + it.angular_velocity.length() * it.bounding_radius;
@@ -198,7 +198,7 @@ impl Mover<'_, '_, '_> {
                 .shape_contacts(&self.shape, position, self.rotation, reach, filter)
         {
             if !exposed.iter().any(|nearer| self.hides(nearer, &contact))
-                && self.grip(position, &contact).is_some()
+                && self.surface_at(position, &contact).is_some()
             {
                 exposed.push(contact);
             }
@@ -255,7 +255,7 @@ impl Mover<'_, '_, '_> {
                 normal: hit.normal1,
             };
             if self
-                .grip(from + direction * hit.distance, &contact)
+                .surface_at(from + direction * hit.distance, &contact)
                 .is_some()
             {
                 return Some((hit.distance, contact));
@@ -292,7 +292,7 @@ impl Mover<'_, '_, '_> {
             } = hit;
             let depth = if hit.distance > 0.0 { 0.0 } else { length };
             if self
-                .grip(
+                .surface_at(
                     position,
                     &ShapeContact {
                         entity,
@@ -311,7 +311,7 @@ impl Mover<'_, '_, '_> {
     }
 
     /// The surface properties of a contact with the shape at `position`. `None` if a hook drops the contact.
-    pub fn grip(&self, position: Vec3, contact: &ShapeContact) -> Option<ContactSurface> {
+    pub fn surface_at(&self, position: Vec3, contact: &ShapeContact) -> Option<ContactSurface> {
         let physics = self.space.physics();
         let state = &physics.shown().state;
         let def_of = |entity| {

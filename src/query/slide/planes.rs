@@ -12,13 +12,13 @@ pub struct Plane {
     /// The plane's unit normal.
     pub normal: Vec3,
     /// The minimum motion along the normal: metres for a displacement, or metres per second for a velocity.
-    pub least: f32,
+    pub min_motion: f32,
 }
 
 impl Plane {
     /// How far a motion violates the constraint. It is negative if there is room to spare.
     pub fn shortfall(&self, motion: Vec3) -> f32 {
-        self.least - self.normal.dot(motion)
+        self.min_motion - self.normal.dot(motion)
     }
 }
 
@@ -102,7 +102,7 @@ mod tests {
             wish in vector(),
             limits in prop::collection::vec((vector(), -0.3f32..-0.05), 0..7),
         ) {
-            let plane = |&(normal, least): &(Vec3, f32)| Plane { normal: normal.normalize(), least };
+            let plane = |&(normal, min_motion): &(Vec3, f32)| Plane { normal: normal.normalize(), min_motion };
             let planes: Vec<_> = limits.iter().map(plane).collect();
             prop_assert!(nearest(wish, &planes, 1e-6).distance(oracle(wish, &planes)) < 1e-3);
         }
@@ -110,7 +110,10 @@ mod tests {
 
     #[test]
     fn of_two_planes_that_squeeze_the_first_wins() {
-        let planes = [Vec3::Y, Vec3::NEG_Y].map(|normal| Plane { normal, least: 0.5 });
+        let planes = [Vec3::Y, Vec3::NEG_Y].map(|normal| Plane {
+            normal,
+            min_motion: 0.5,
+        });
         assert_eq!(nearest(Vec3::X, &planes, 1e-6), vec3(1.0, 0.5, 0.0));
     }
 }

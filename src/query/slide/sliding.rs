@@ -18,7 +18,7 @@ pub struct Slide {
     /// The displacement.
     pub shift: Vec3,
     /// What it rested against at the start, and what it ran into.
-    pub met: Vec<ShapeContact>,
+    pub hits: Vec<ShapeContact>,
 }
 
 impl Mover<'_, '_, '_> {
@@ -27,14 +27,14 @@ impl Mover<'_, '_, '_> {
     pub fn slide(&self, from: Vec3, wish: Vec3) -> Slide {
         let touches = self.touches(from);
         let planes = touches.iter().map(|touch| self.plane(touch, Vec3::ZERO));
-        let aim = |planes: &[Plane]| self.aim(wish, planes);
+        let aim = |planes: &[Plane]| self.constrain(wish, planes);
         let mut slide = self.advance(
             from,
             planes.chain(self.wider_skins(from, wish)).collect(),
             &self.filter,
             aim,
         );
-        slide.met.extend(touches);
+        slide.hits.extend(touches);
         slide
     }
 
@@ -52,7 +52,7 @@ impl Mover<'_, '_, '_> {
                 let skin = self.peers.by_body.get(&contact.body)?.skin;
                 (skin > self.skin).then_some(Plane {
                     normal: contact.normal,
-                    least: skin - contact.distance,
+                    min_motion: skin - contact.distance,
                 })
             });
         planes.collect()
@@ -66,7 +66,7 @@ impl Mover<'_, '_, '_> {
         filter: &SpatialQueryFilter,
         aim: impl Fn(&[Plane]) -> Vec3,
     ) -> Slide {
-        let (mut shift, mut met) = (Vec3::ZERO, Vec::new());
+        let (mut shift, mut hits) = (Vec3::ZERO, Vec::new());
         for _ in 0..MOST_SWEEPS {
             let goal = aim(&planes);
             let Some((distance, contact)) = self.sweep(from + shift, goal - shift, filter) else {
@@ -75,9 +75,9 @@ impl Mover<'_, '_, '_> {
             };
             shift += (goal - shift).normalize_or_zero() * distance;
             planes.push(self.plane(&contact, shift));
-            met.push(contact);
+            hits.push(contact);
         }
-        Slide { shift, met }
+        Slide { shift, hits }
     }
 
     /// The plane that keeps the skin clear of a surface that was found after moving by `shift`.
@@ -89,18 +89,18 @@ impl Mover<'_, '_, '_> {
         }
         Plane {
             normal: contact.normal,
-            least: contact.normal.dot(shift) + lack,
+            min_motion: contact.normal.dot(shift) + lack,
         }
     }
 
     /// The motion nearest to `wish` that the planes allow. A walking shape keeps its horizontal speed up a slope, and
     /// treats a steep slope as a wall.
-    pub fn aim(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
+    pub fn constrain(&self, wish: Vec3, planes: &[Plane]) -> Vec3 {
         let steep = planes.iter().filter(|plane| self.is_steep(plane.normal));
         let walls: Vec<_> = steep
             .filter_map(|plane| self.stand_upright(plane))
             .collect();
-        let across = nearest(self.level(wish), &walls, self.tolerance());
+        let across = nearest(self.horizontal(wish), &walls, self.tolerance());
         let floors = planes.iter().filter(|plane| self.is_walkable(plane.normal));
         let rise = floors
             .map(|floor| floor.shortfall(across) / floor.normal.dot(self.up))
@@ -110,10 +110,10 @@ impl Mover<'_, '_, '_> {
 
     /// Turns a slope into a vertical wall. The wall only blocks motion: the slope's own plane resolves overlap.
     fn stand_upright(&self, slope: &Plane) -> Option<Plane> {
-        let (normal, length) = Dir3::new_and_length(self.level(slope.normal)).ok()?;
+        let (normal, length) = Dir3::new_and_length(self.horizontal(slope.normal)).ok()?;
         Some(Plane {
             normal: *normal,
-            least: slope.least.min(0.0) / length,
+            min_motion: slope.min_motion.min(0.0) / length,
         })
     }
 }

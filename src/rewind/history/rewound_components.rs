@@ -71,7 +71,9 @@ impl<C: Rewind> RewoundValue for C {
         let live = component.replace_if_neq(shown.clone())?;
         // Keep any value that the game has written in the meantime.
         Some(Box::new(move |world| {
-            if let Some(mut component) = world.get_mut::<C>(entity).filter(|it| **it == shown) {
+            // A value with a NaN equals nothing, so a write to it cannot be seen.
+            let is_unwritten = |it: &Mut<C>| **it == shown || shown.ne(&shown);
+            if let Some(mut component) = world.get_mut::<C>(entity).filter(is_unwritten) {
                 *component = live;
             }
         }))

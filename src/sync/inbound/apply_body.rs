@@ -23,7 +23,7 @@ impl Bodies<'_, '_> {
         let desired = pass
             .physics
             .faults
-            .check_command(entity, Subject::Body, desired)
+            .record(entity, Subject::Body, desired)
             .flatten();
         match (
             desired,

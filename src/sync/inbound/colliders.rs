@@ -49,7 +49,7 @@ impl Colliders<'_, '_> {
         let def = pass
             .physics
             .faults
-            .check_command(entity, Subject::Collider, desired)
+            .record(entity, Subject::Collider, desired)
             .flatten();
 
         let physics = &mut *pass.physics;

@@ -80,7 +80,7 @@ impl Joints<'_, '_> {
             let def = pass
                 .physics
                 .faults
-                .check_command(entity, Subject::Joint, def.unwrap_or(Ok(None)))
+                .record(entity, Subject::Joint, def.unwrap_or(Ok(None)))
                 .flatten();
             pass.physics.registry.set_joined(entity, names);
             pass.physics.registry.mark_dirty(entity);

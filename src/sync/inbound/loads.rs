@@ -71,7 +71,7 @@ pub fn sync_loads(
             let checked = check_load(push, body, physics.live.state.settings().time_step);
             if physics
                 .faults
-                .check_command(physics.registry.bodies[id].entity, Subject::Load, checked)
+                .record(physics.registry.bodies[id].entity, Subject::Load, checked)
                 .is_some()
             {
                 if is_dynamic {

@@ -41,7 +41,7 @@ pub fn reconcile(
         let shared = item.shared_id.map(PhysicsProblem::SharedId);
         pass.physics
             .faults
-            .check_command(item.entity, Subject::Id, shared.map_or(Ok(()), Err));
+            .record(item.entity, Subject::Id, shared.map_or(Ok(()), Err));
         bodies.reconcile(&mut pass, &mut colliders, item);
     }
     for item in items.iter() {

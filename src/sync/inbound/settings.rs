@@ -40,13 +40,13 @@ impl SettingsSync<'_> {
         let faults = &mut physics.faults;
         let new = Settings {
             time_step: faults
-                .check_command(None, Subject::Setting(0), time_step)
+                .record(None, Subject::Setting(0), time_step)
                 .unwrap_or(old.time_step),
             gravity: faults
-                .check_command(None, Subject::Setting(1), gravity)
+                .record(None, Subject::Setting(1), gravity)
                 .unwrap_or(old.gravity),
             substeps: faults
-                .check_command(None, Subject::Setting(2), substeps)
+                .record(None, Subject::Setting(2), substeps)
                 .unwrap_or(old.substeps),
             ..self.settings.for_simulation(old.time_step, old.gravity)
         };
@@ -56,7 +56,7 @@ impl SettingsSync<'_> {
         let execution = &mut physics.live.execution;
         let threads = physics
             .faults
-            .check_command(None, Subject::Setting(3), threads)
+            .record(None, Subject::Setting(3), threads)
             .unwrap_or(execution.threads);
         *execution = Execution {
             broad_phase,

@@ -19,7 +19,7 @@ fn state(rig: &Rig, body: Entity) -> BodyState {
 
 /// Takes one step in which a controller gives the body this impulse.
 fn kick(rig: &mut Rig, mut body: BodyState, impulse: Vec3) {
-    let kick = move |mut step: StepCommands| step.apply_impulse(&mut body, impulse, Vec3::ZERO);
+    let kick = move |mut step: StepCommands| _ = step.apply_impulse(&mut body, impulse, Vec3::ZERO);
     let kick = kick
         .after(PhysicsSystems::Prepare)
         .before(PhysicsSystems::Integrate);
@@ -41,6 +41,7 @@ fn an_impulse_acts_in_the_step_that_is_under_way() {
 fn a_bad_number_or_the_wrong_kind_of_body_is_ignored() {
     for (kind, impulse) in [
         (RigidBody::Dynamic, Vec3::NAN),
+        (RigidBody::Dynamic, Vec3::X * 1e30),
         (RigidBody::Static, Vec3::X),
     ] {
         let mut rig = Rig::weightless();
@@ -57,7 +58,7 @@ fn a_command_between_steps_is_ignored() {
     let mut rig = Rig::weightless();
     let ball = ball(&mut rig, RigidBody::Dynamic);
     let mut body = state(&rig, ball);
-    let kick = move |mut step: StepCommands| step.apply_impulse(&mut body, Vec3::X, Vec3::ZERO);
+    let kick = move |mut step: StepCommands| _ = step.apply_impulse(&mut body, Vec3::X, Vec3::ZERO);
     rig.world_mut().run_system_once(kick).unwrap();
     rig.step(1);
     assert_eq!(rig.velocity(ball), Vec3::ZERO);
@@ -74,4 +75,22 @@ fn the_state_of_a_despawned_body_does_not_stand_for_the_next_in_its_place() {
     assert_eq!(state(&rig, new).index(), stale.index());
     kick(&mut rig, stale, Vec3::X);
     assert_eq!(rig.velocity(new), Vec3::ZERO);
+}
+
+#[test]
+fn the_last_move_counts_and_one_out_of_range_is_refused() {
+    let mut rig = Rig::weightless();
+    let ball = ball(&mut rig, RigidBody::Kinematic);
+    let body = state(&rig, ball);
+    let steer = move |mut step: StepCommands| {
+        let mut go = |shift| step.move_kinematic(&body, Vec3::ZERO, shift, Vec3::ZERO);
+        let outcomes = [Vec3::X, Vec3::ZERO, Vec3::X * 1e30].map(|shift| go(shift).is_ok());
+        assert_eq!(outcomes, [true, true, false]);
+    };
+    let steer = steer
+        .after(PhysicsSystems::Prepare)
+        .before(PhysicsSystems::Integrate);
+    rig.add_systems(FixedUpdate, steer.run_if(run_once));
+    rig.step(1);
+    assert_eq!(rig.position(ball), Vec3::ZERO);
 }
