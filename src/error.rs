@@ -34,8 +34,17 @@ impl PhysicsError {
             name: world.get(entity).cloned(),
             problem,
         };
-        log::error!("{error}");
+        error.log();
         world.write_message(error);
+    }
+
+    pub(crate) fn log(&self) {
+        let level = if self.problem.is_warning() {
+            log::Level::Warn
+        } else {
+            log::Level::Error
+        };
+        log::log!(level, "{self}");
     }
 }
 

@@ -26,17 +26,12 @@ fn send(
 ) {
     for (entity, problem) in physics.faults.unreported.drain(..) {
         let name = entity.and_then(|entity| names.get(entity).ok().cloned());
-        let level = if problem.is_warning() {
-            log::Level::Warn
-        } else {
-            log::Level::Error
-        };
         let error = PhysicsError {
             entity,
             name,
             problem,
         };
-        log::log!(level, "{error}");
+        error.log();
         errors.write(error);
     }
 }

@@ -25,7 +25,7 @@ pub struct Flags {
     /// With --json, print every K-th step as well as the first and the last
     #[arg(long, value_name = "K", value_parser = value_parser!(u64).range(1..))]
     every: Option<u64>,
-    /// How many threads do physics, the calling one included [default: as in a game]
+    /// How many threads do physics, the calling one included; at most 32 are used [default: as in a game]
     #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// Print the bodies and a summary as lines of JSON

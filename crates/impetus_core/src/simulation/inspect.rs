@@ -101,7 +101,7 @@ impl Simulation {
         let twist = if axes.counts_turns() {
             state.joint_forces[id].twist
         } else {
-            joint.kind.expected_twist()
+            joint.kind.six_axis().expected_twist()
         };
         let (values, directions) = coordinates(frames, axes.is_radial, twist);
         // If the articulation's effective masses have not been measured, those of the two bodies

@@ -8,7 +8,6 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::batch_class::BatchClass;
 use super::checks::{are_non_negative, is_rigid};
 use super::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use super::{BodyId, JointAxis, JointId, SpringDef};
@@ -130,23 +129,8 @@ impl JointKind {
         }
     }
 
-    #[inline]
-    pub fn batch_class(&self) -> BatchClass {
-        self.six_axis().batch_class()
-    }
-
     pub fn is_like(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
-    }
-
-    /// The twist angle nearest to which a first reading is taken: limits may span the half turn.
-    #[inline]
-    pub fn expected_twist(&self) -> f32 {
-        match self.six_axis().axes[TWIST].limits {
-            Some((lower, upper)) if upper - lower < TAU => 0.5 * (lower + upper),
-            Some((lower, upper)) => 0.0_f32.clamp(lower, upper),
-            None => 0.0,
-        }
     }
 }
 
@@ -175,7 +159,7 @@ pub struct JointForces {
 impl JointForces {
     pub fn new(kind: &JointKind) -> Self {
         Self {
-            twist: kind.expected_twist(),
+            twist: kind.six_axis().expected_twist(),
             ..Self::default()
         }
     }

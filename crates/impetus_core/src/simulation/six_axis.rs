@@ -4,6 +4,8 @@
 //! motor and a spring. The named joints are presets of it.
 
 use super::JointAxis;
+use std::f32::consts::TAU;
+
 use super::batch_class::BatchClass;
 
 /// How many coordinates a joint has: three translations, three rotations, and two for the swing
@@ -55,6 +57,16 @@ impl SixAxis {
     #[inline(always)]
     pub fn counts_turns(&self) -> bool {
         !self.locked[TWIST] && self.locked[TWIST + 1] && self.locked[TWIST + 2]
+    }
+
+    /// The twist angle nearest to which a first reading is taken: limits may span the half turn.
+    #[inline]
+    pub fn expected_twist(&self) -> f32 {
+        match self.axes[TWIST].limits {
+            Some((lower, upper)) if upper - lower < TAU => 0.5 * (lower + upper),
+            Some((lower, upper)) => 0.0_f32.clamp(lower, upper),
+            None => 0.0,
+        }
     }
 
     /// Which joints it shares a SIMD batch with. It follows from the rows that the solver needs for it.

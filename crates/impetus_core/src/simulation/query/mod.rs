@@ -50,12 +50,9 @@ pub(super) fn first_hit(
         max_distance,
         accepts,
         |id, owner, hit, limit| {
-            let is_better = |(best_id, best_owner, best): (PartId, Owner, Hit)| {
-                let by_id = (owner.collider, id).cmp(&(best_owner.collider, best_id));
-                hit.order(&best).then(by_id).is_lt()
-            };
-            if first.is_none_or(is_better) {
-                (first, *limit) = (Some((id, owner, hit)), hit.distance.max(0.0));
+            let found = (id, owner, hit);
+            if first.is_none_or(|best| order(&found, &best).is_lt()) {
+                (first, *limit) = (Some(found), hit.distance.max(0.0));
             }
         },
     );
@@ -79,13 +76,17 @@ pub(super) fn all_hits(
         accepts,
         |id, owner, hit, _| hits.push((id, owner, hit)),
     );
-    hits.sort_by(|a, b| {
-        let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
-        a.2.order(&b.2).then(by_id)
-    });
+    hits.sort_by(order);
     hits.into_iter()
         .map(|(_, owner, hit)| (owner, hit))
         .collect()
+}
+
+/// By [`Hit::order`], and then by id.
+#[inline]
+fn order(a: &(PartId, Owner, Hit), b: &(PartId, Owner, Hit)) -> std::cmp::Ordering {
+    let by_id = (a.1.collider, a.0).cmp(&(b.1.collider, b.0));
+    a.2.order(&b.2).then(by_id)
 }
 
 /// Calls `found` with each hit within the limit, which `found` may lower.

@@ -98,7 +98,7 @@ impl<L: Lanes> JointGeometry<L> {
         let nearest = if axes.counts_turns() {
             twist
         } else {
-            joint.kind.expected_twist()
+            axes.expected_twist()
         };
         self.values[TWIST].set(lane, nearest);
         if axes.is_radial {

@@ -189,7 +189,7 @@ fn a_limb_that_jams_on_the_floor_gains_no_energy() {
         }
         let springs = Vec::new();
         let mut limb = Linkage { rig, rods, springs };
-        // Pushing the tip out of the floor may lift it all by a few centimetres.
+        // A jam can still add the energy of a few centimetres of height.
         let most = limb.energy() + 0.05 * G * limb.mass();
         for step in 0..90 {
             limb.rig.step();

@@ -383,7 +383,7 @@ impl Assembly {
         self.correct(system, context);
     }
 
-    /// Takes the solution, with the share `curvature` of the curvature column.
+    /// Takes the solution, with `curvature_share` of the curvature column.
     fn take_solution<L: Lanes>(
         &mut self,
         joint_lanes: &[JointLanes<L>],

@@ -164,7 +164,7 @@ impl DirectBody {
         has_jumped
     }
 
-    /// Takes the solution, with the share `curvature` of the curvature column.
+    /// Takes the solution, with `curvature_share` of the curvature column.
     #[inline(always)]
     pub fn take_solution(
         &mut self,

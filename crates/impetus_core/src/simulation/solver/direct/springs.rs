@@ -27,7 +27,7 @@ impl SpringMasses {
             && (is_flexible_weld || self.mixing == [[0.0; 6]; 6])
     }
 
-    /// `system` has been factorised with its locks alone, and `radius` is the assembly's. With `mixes`, the
+    /// `system` has been factorised with its locks alone, and `radius` is the assembly's. For a flexible weld, the
     /// rows are also decoupled from each other by Gaussian elimination.
     pub fn measure<L: Lanes>(
         joint: &DirectJoint,
