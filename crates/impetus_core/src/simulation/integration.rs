@@ -11,6 +11,8 @@
 //! A fat AABB is padded, and stretched along the motion, so that it and its pairs last for several
 //! steps, as in Box2D.
 
+use glam::Vec3A;
+
 use super::state::{Body, Displacement, Part, State};
 use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
 use super::workers::{Workers, chunks};
@@ -89,12 +91,17 @@ fn refit(bounds: &mut Aabb, part: &Part, body: &Body, settings: &Settings) {
     let Displacement { shift, angle, .. } = body.predicted;
     let start = part.turning_bounds(body.frame, angle);
     // A parabola lies between its chord and its first tangent.
-    let needed = start
-        .swept(shift)
-        .union(&start.swept(body.linear_velocity * settings.time_step));
+    let [chord, tangent] = [shift, body.linear_velocity * settings.time_step].map(Vec3A::from);
+    let min = Vec3A::from(start.min) + chord.min(tangent).min(Vec3A::ZERO);
+    let max = Vec3A::from(start.max) + chord.max(tangent).max(Vec3A::ZERO);
     let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_RADIUS * part.size);
-    if !(bounds.contains(&needed) && needed.grown(2.0 * padding + part.size).contains(bounds)) {
-        *bounds = needed
+    let (old_min, old_max) = (Vec3A::from(bounds.min), Vec3A::from(bounds.max));
+    let slack = 2.0 * padding + part.size;
+    let covers = old_min.cmple(min) & max.cmple(old_max);
+    let is_snug = (min - slack).cmple(old_min) & old_max.cmple(max + slack);
+    if !(covers & is_snug).all() {
+        let (min, max) = (min.into(), max.into());
+        *bounds = Aabb { min, max }
             .grown(padding)
             .swept((shift * BOUNDS_LOOKAHEAD_STEPS).clamp_length_max(part.size));
     }

@@ -112,9 +112,19 @@ impl<I: Id> IdSet<I> {
             .map(move |id| (id.into() - block * size, id))
     }
 
+    /// Not a `flat_map`, which takes twice the instructions in a `for` loop.
     #[inline]
-    fn in_words(&self, words: Range<usize>) -> impl Iterator<Item = I> {
-        words.flat_map(|word| set_bits(self.words[word]).map(move |bit| I::from(word * 64 + bit)))
+    fn in_words(&self, mut words: Range<usize>) -> impl Iterator<Item = I> {
+        let (mut index, mut bits) = (0, 0);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                index = words.next()?;
+                bits = self.words[index];
+            }
+            let bit = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(I::from(index * 64 + bit))
+        })
     }
 }
 
