@@ -14,6 +14,7 @@ mod bvh;
 mod collider_shape;
 mod composite;
 mod contact;
+pub mod decomposition;
 mod distance;
 mod error;
 mod hull;

@@ -1,0 +1,1 @@
+//! Approximate convex decomposition.
