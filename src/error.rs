@@ -92,6 +92,9 @@ pub enum PhysicsProblem {
     /// A joint's motor or spring has fields that do not go together.
     #[error("{0}")]
     ConflictingFields(&'static str),
+    /// The rows of a [`CustomJoint`](crate::CustomJoint) cannot be used.
+    #[error("the joint's constraint {0}")]
+    BadConstraint(&'static str),
     /// A rope cannot reach from its start to its end.
     #[error("the rope is {length} m long, but its ends are {gap} m apart")]
     RopeTooShort {

@@ -29,7 +29,8 @@
 //! | set its mass and material | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
 //! | limit what it does | [`LockedAxes`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
-//! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`] |
+//! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`], [`SixAxisJoint`] |
+//! | tie one motion to another | [`GearJoint`], [`RackAndPinionJoint`], [`PulleyJoint`], [`CustomJoint`] |
 //! | cast rays and shapes | [`SpatialQuery`] |
 //! | add people | [`CharacterController`], [`MoveAndSlide`], [`Ragdoll`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
@@ -81,9 +82,10 @@ pub use components::{
     AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
     ComputedMass, ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction,
-    HookedContact, JointAnchor, JointBasis, JointDisabled, JointFrame, JointFreedom, JointMotor,
-    JointReading, JointSpring, LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing,
-    PhysicsId, PhysicsLayer, Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor,
+    HookedContact, JointAnchor, JointBasis, JointCollisionDisabled, JointCompliance, JointDamping,
+    JointDisabled, JointForces, JointFrame, JointFreedom, JointMotor, JointReading, JointSpring,
+    LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing, PhysicsId, PhysicsLayer,
+    Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor, SharedConstraint,
     Sleeping, Teleport,
 };
 pub use error::{PhysicsError, PhysicsProblem};
@@ -115,7 +117,9 @@ pub use rewind::{
 pub use rollback::PhysicsRollbackPlugin;
 pub use schedule::{PhysicsSystems, PrepareSystems};
 pub use simulation::archive::DecodeError;
-pub use simulation::{BroadPhaseMethod, Integrator, SimdMode};
+pub use simulation::{
+    BroadPhaseMethod, Constraint, ConstraintRow, ConstraintRows, Integrator, SimdMode,
+};
 pub use sync::{CollisionEnd, CollisionStart, JointBroken, sync_physics};
 pub use world::{
     Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,

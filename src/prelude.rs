@@ -39,7 +39,10 @@ pub use crate::{
 
 // Joints.
 with_joints!(export! {});
-pub use crate::{JointBroken, JointDisabled, JointMotor, JointSpring};
+pub use crate::{
+    JointBroken, JointCollisionDisabled, JointDamping, JointDisabled, JointForces, JointFreedom,
+    JointMotor, JointSpring,
+};
 
 // Queries.
 pub use crate::{

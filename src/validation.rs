@@ -50,6 +50,12 @@ pub const STATIC_FRICTION: Quantity = Quantity::new("the static friction", 0.0, 
 pub(crate) const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resistance", 0.0, 1e6);
 pub(crate) const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
 pub(crate) const BREAK_TORQUE: Quantity = Quantity::new("the breaking torque", 0.0, f32::INFINITY);
+pub(crate) const COMPLIANCE: Quantity = Quantity::new("the joint's compliance", 0.0, 1e12);
+pub(crate) const JOINT_DAMPING: Quantity = Quantity::new("the joint's damping", 0.0, 1e12);
+pub(crate) const GEAR_RATIO: Quantity = Quantity::new("the size of the gear's ratio", 1e-3, 1e3);
+pub(crate) const PINION_RADIUS: Quantity =
+    Quantity::new("the size of the pinion's radius", 1e-5, 1e4);
+pub(crate) const PULLEY_RATIO: Quantity = Quantity::new("the pulley's ratio", 1e-3, 1e3);
 pub(crate) const SPRING_STIFFNESS: Quantity =
     Quantity::new("the spring's stiffness", 0.0, MAX_FORCE);
 pub(crate) const SPRING_DAMPING: Quantity = Quantity::new("the spring's damping", 0.0, MAX_FORCE);

@@ -168,8 +168,8 @@ impl StepStart {
             most_power += power([velocity_at(body, anchor), body.angular_velocity]).abs();
         }
         let work = f64::from(most_power * simulation.state.settings().time_step);
-        let stored_before = f64::from(simulation.spring_energy(id, |body| body.previous));
-        let stored = f64::from(simulation.spring_energy(id, |body| body.frame));
+        let stored_before = f64::from(simulation.state.spring_energy(id, |body| body.previous));
+        let stored = f64::from(simulation.state.spring_energy(id, |body| body.frame));
         (1.0 + WORK_ERROR) * work + (1.0 + ENERGY_ERROR) * stored_before - stored
     }
 }
@@ -218,7 +218,10 @@ fn has_working_motor(joint: &JointDef) -> bool {
     match &joint.kind {
         JointKind::Distance(it) | JointKind::Revolute(it) | JointKind::Prismatic(it) => works(it),
         JointKind::Spherical { turns, .. } => turns.iter().any(works),
-        JointKind::Fixed(_) => false,
+        JointKind::General(it) => it.linear.iter().chain(&it.angular).any(works),
+        JointKind::Pulley { length, .. } => works(length),
+        JointKind::Custom => true,
+        JointKind::Fixed(_) | JointKind::Gear { .. } | JointKind::RackAndPinion { .. } => false,
     }
 }
 

@@ -4,8 +4,8 @@
 //! reflection, change detection and snapshots. Hand-written code matches exhaustively on the generated types, so the
 //! compiler points out what a new entry needs.
 
-/// Every kind of joint component.
-macro_rules! with_joints {
+/// The kinds of joint that are plain data, and so can be in a scene file.
+macro_rules! with_plain_joints {
     ($callback:ident! { $($before:tt)* }) => {
         $callback! {
             $($before)*
@@ -14,7 +14,21 @@ macro_rules! with_joints {
             revolute_joint: RevoluteJoint,
             prismatic_joint: PrismaticJoint,
             fixed_joint: FixedJoint,
+            six_axis_joint: SixAxisJoint,
+            gear_joint: GearJoint,
+            rack_and_pinion_joint: RackAndPinionJoint,
+            pulley_joint: PulleyJoint,
         }
+    };
+}
+
+/// Every kind of joint component.
+macro_rules! with_joints {
+    ($callback:ident! { $($before:tt)* }) => {
+        $crate::components::with_plain_joints! {$callback! {
+            $($before)*
+            custom_joint: CustomJoint,
+        }}
     };
 }
 
@@ -52,4 +66,4 @@ macro_rules! export {
     };
 }
 
-pub(crate) use {export, with_joints, with_mutable_properties, with_properties};
+pub(crate) use {export, with_joints, with_mutable_properties, with_plain_joints, with_properties};

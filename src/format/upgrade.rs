@@ -11,12 +11,14 @@ pub trait Upgrade<Today> {
 }
 
 /// Declares stored structs that upgrade to today's field by field. The fields after a `+` are new in today's struct,
-/// and are given with their values. A renamed field keeps its stored name through `#[serde(rename)]`. A struct that
+/// and are given with their values, or all at once after `..`.
+/// A renamed field keeps its stored name through `#[serde(rename)]`. A struct that
 /// has changed in another way needs its own `impl`.
 macro_rules! structs {
     ($(
         $name:ident => $today:path { $($(#[$stored:meta])* $field:ident: $type:ty),* $(,)? }
         $(+ { $($new:ident: $value:expr),* $(,)? })?
+        $(.. ($rest:expr))?
     )*) => {$(
         #[derive(serde::Deserialize)]
         #[serde(deny_unknown_fields)]
@@ -29,6 +31,7 @@ macro_rules! structs {
                 $today {
                     $($field: self.$field.upgrade(),)*
                     $($($new: $value,)*)?
+                    $(..$rest)?
                 }
             }
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::PhysicsScene;
 use super::body::Body;
 use super::insert::insert_some;
-use super::joint::scale_joint;
+use super::joint::{place_joint, scale_joint};
 use super::shuttle::Shuttle;
 use super::surface::Surface;
 use crate::hierarchy::Placement;
@@ -70,6 +70,7 @@ impl PhysicsScene {
             if is_scaled {
                 scale_joint(&mut entity, scale, joint.bodies.map(pose_of));
             }
+            place_joint(&mut entity, space.pose);
             entity.id()
         });
         let spawned = SpawnedScene {

@@ -39,6 +39,12 @@ pub fn register_types(app: &mut App) {
     );
     register!(ComputedMass, ComputedCenterOfMass, ComputedAngularInertia);
     with_joints!(register! {});
-    register!(JointDisabled, ForceField);
+    register!(
+        JointDisabled,
+        JointCollisionDisabled,
+        JointDamping,
+        JointForces
+    );
+    register!(ForceField);
     register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
 }

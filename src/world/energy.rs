@@ -39,7 +39,7 @@ impl PhysicsWorld {
             energy.gravitational -= weight.dot(body.frame.position.as_dvec3());
         }
         for id in simulation.joints() {
-            energy.elastic += f64::from(simulation.spring_energy(id, |body| body.frame));
+            energy.elastic += f64::from(simulation.state.spring_energy(id, |body| body.frame));
         }
         energy
     }

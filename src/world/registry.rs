@@ -177,7 +177,7 @@ impl Registry {
             (self.colliders).put(id, Record::new(entity, since, def.clone()));
         }
         if let Some(id) = handles.joint {
-            (self.joints).put(id, Record::new(entity, since, *state.joint(id)));
+            (self.joints).put(id, Record::new(entity, since, state.joint(id).clone()));
         }
     }
 

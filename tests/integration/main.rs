@@ -25,6 +25,7 @@ mod hooks;
 mod integrators;
 mod interpolation;
 mod joint_components;
+mod joint_couplings;
 mod joint_drives;
 mod kinematic;
 mod locked_axes;

@@ -26,7 +26,7 @@ fn named(rig: &mut Rig, name: &str) -> Entity {
 
 /// Gives the loaded rig, after checking that these bodies are the same and then move alike in both.
 #[track_caller]
-fn assert_goes_on_alike(rig: &mut Rig, names: &[&str], steps: usize, tolerance: f32) -> Rig {
+pub fn assert_goes_on_alike(rig: &mut Rig, names: &[&str], steps: usize, tolerance: f32) -> Rig {
     let (mut copy, _) = load(&save(rig).text);
     for (steps, tolerance) in [(0, 1e-5), (steps, tolerance)] {
         rig.step(steps);

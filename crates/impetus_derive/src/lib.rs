@@ -26,7 +26,10 @@ fn physics_layer(input: &DeriveInput) -> syn::Result<TokenStream> {
         return Err(Error::new_spanned(extra, "there can be at most 32 layers"));
     }
     let mut variants = Vec::from_iter(&data.variants);
-    if let Some(variant) = variants.iter().find(|it| !matches!(it.fields, Fields::Unit)) {
+    if let Some(variant) = variants
+        .iter()
+        .find(|it| !matches!(it.fields, Fields::Unit))
+    {
         return Err(Error::new_spanned(variant, "a layer cannot have fields"));
     }
     variants.sort_by_key(|variant| !variant.attrs.iter().any(|it| it.path().is_ident("default")));

@@ -3,8 +3,9 @@
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 
+use super::couplings::*;
 use super::kinds::*;
-use super::parts::JointFrame;
+use super::parts::{JointCompliance, JointFrame};
 use crate::components::lists::with_joints;
 
 /// The fields that every joint component has.
@@ -13,6 +14,7 @@ pub trait Joint: Component<Mutability = Mutable> {
     fn collides(&self) -> bool;
     /// The force and the torque that break it.
     fn strength(&self) -> [Option<f32>; 2];
+    fn compliance(&self) -> JointCompliance;
     fn frames_mut(&mut self) -> [&mut JointFrame; 2];
 }
 
@@ -32,6 +34,10 @@ macro_rules! joints {
 
             fn strength(&self) -> [Option<f32>; 2] {
                 [self.break_force, self.break_torque]
+            }
+
+            fn compliance(&self) -> JointCompliance {
+                self.compliance
             }
 
             fn frames_mut(&mut self) -> [&mut JointFrame; 2] {

@@ -1,136 +1,16 @@
-//! The joint components.
+//! The joints that hold two frames together.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::parts::{JointAnchor, JointBasis, JointFrame, JointFreedom, JointMotor, JointSpring};
+use super::declare::{compliances, drives, joint};
+use super::parts::*;
 use crate::components::change_queue::redefine;
 use crate::hierarchy::clone_entity_references;
 
-/// Declares a joint component, with the fields and builders that all joints share.
-macro_rules! joint {
-    (
-        $(#[$doc:meta])*
-        $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr,)* }
-    ) => {
-        $(#[$doc])*
-        ///
-        /// The joint waits until both its bodies exist. Its fields may be changed at any time.
-        #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-        #[component(on_insert = redefine, on_remove = redefine, clone_behavior = Custom(clone_entity_references::<Self>))]
-        #[reflect(Component, Clone, Debug, PartialEq)]
-        #[type_path = "bevy_impetus"]
-        #[non_exhaustive]
-        pub struct $name {
-            /// The first body, which the joint's coordinates are measured from.
-            #[entities]
-            pub body1: Entity,
-            /// The second body, whose motion the coordinates measure.
-            #[entities]
-            pub body2: Entity,
-            /// The joint's frame on the first body.
-            pub frame1: JointFrame,
-            /// The joint's frame on the second body.
-            pub frame2: JointFrame,
-            /// Whether the two bodies collide with each other. By default they do not.
-            pub collide: bool,
-            /// The joint breaks when its average force over a step exceeds this, in newtons.
-            pub break_force: Option<f32>,
-            /// The joint breaks when its average torque over a step exceeds this, in newton metres.
-            pub break_torque: Option<f32>,
-            $($(#[$field_doc])* pub $field: $type,)*
-        }
-
-        impl $name {
-            /// Joins two bodies at their origins. Each joint frame is aligned with its body's axes.
-            pub fn new(body1: Entity, body2: Entity) -> Self {
-                let (frame1, frame2) = default();
-                Self {
-                    body1, body2, frame1, frame2,
-                    collide: false, break_force: None, break_torque: None,
-                    $($field: $default,)*
-                }
-            }
-
-            /// Anchors both bodies at this point in world space.
-            pub const fn with_anchor(mut self, anchor: Vec3) -> Self {
-                self.frame1.anchor = JointAnchor::FromGlobal(anchor);
-                self.frame2.anchor = JointAnchor::FromGlobal(anchor);
-                self
-            }
-
-            /// Anchors the first body at this point in its local space.
-            pub const fn with_local_anchor1(mut self, anchor: Vec3) -> Self {
-                self.frame1.anchor = JointAnchor::Local(anchor);
-                self
-            }
-
-            /// Anchors the second body at this point in its local space.
-            pub const fn with_local_anchor2(mut self, anchor: Vec3) -> Self {
-                self.frame2.anchor = JointAnchor::Local(anchor);
-                self
-            }
-
-            /// Gives both frames this rotation in world space, so the bodies' current rotations become the joint's
-            /// zero. Pass the identity to specify the joint's axis in world axes.
-            pub const fn with_basis(mut self, basis: Quat) -> Self {
-                self.frame1.basis = JointBasis::FromGlobal(basis);
-                self.frame2.basis = JointBasis::FromGlobal(basis);
-                self
-            }
-
-            /// Sets the rotation of the first frame relative to its body.
-            pub const fn with_local_basis1(mut self, basis: Quat) -> Self {
-                self.frame1.basis = JointBasis::Local(basis);
-                self
-            }
-
-            /// Sets the rotation of the second frame relative to its body.
-            pub const fn with_local_basis2(mut self, basis: Quat) -> Self {
-                self.frame2.basis = JointBasis::Local(basis);
-                self
-            }
-
-            /// Sets whether the two bodies collide with each other.
-            pub const fn with_collision(mut self, collide: bool) -> Self {
-                self.collide = collide;
-                self
-            }
-
-            /// Breaks the joint at this force: see [`JointBroken`](crate::JointBroken).
-            pub const fn with_break_force(mut self, force: f32) -> Self {
-                self.break_force = Some(force);
-                self
-            }
-
-            /// Breaks the joint at this torque: see [`JointBroken`](crate::JointBroken).
-            pub const fn with_break_torque(mut self, torque: f32) -> Self {
-                self.break_torque = Some(torque);
-                self
-            }
-        }
-    };
-}
-
-/// Adds the motor and spring builders for a joint with one free axis.
-macro_rules! drives {
-    ($freedom:ident) => {
-        /// Drives the joint at a speed, or to a position.
-        pub const fn with_motor(mut self, motor: JointMotor) -> Self {
-            self.$freedom.motor = Some(motor);
-            self
-        }
-
-        /// Pulls the joint to the spring's target.
-        pub const fn with_spring(mut self, spring: JointSpring) -> Self {
-            self.$freedom.spring = Some(spring);
-            self
-        }
-    };
-}
-
 joint! {
     /// Constrains the distance between two anchors, to make a rod, a rope or a spring.
+    #[derive(Copy)]
     DistanceJoint {
         /// The limits, motor and spring of the distance. Equal limits make a rod. If there are no limits, motor or
         /// spring, both limits are set to the initial distance between the anchors.
@@ -162,6 +42,7 @@ impl DistanceJoint {
 
 joint! {
     /// A hinge: the bodies share a point and turn about one axis.
+    #[derive(Copy)]
     RevoluteJoint {
         /// The hinge axis, in the joint's frames. The default is Z.
         hinge_axis: Vec3 = Vec3::Z,
@@ -184,10 +65,16 @@ impl RevoluteJoint {
     }
 
     drives!(angle);
+    compliances! {
+        with_point_compliance: point, "the shared point";
+        with_align_compliance: angle, "the axes' alignment";
+        with_limit_compliance: limit, "the limits";
+    }
 }
 
 joint! {
     /// A slider: the bodies slide along one axis, and cannot rotate relative to each other.
+    #[derive(Copy)]
     PrismaticJoint {
         /// The slider axis, in the joint's frames. The default is X.
         slider_axis: Vec3 = Vec3::X,
@@ -210,10 +97,16 @@ impl PrismaticJoint {
     }
 
     drives!(travel);
+    compliances! {
+        with_align_compliance: point, "the position across the rail";
+        with_angle_compliance: angle, "the rotation";
+        with_limit_compliance: limit, "the limits";
+    }
 }
 
 joint! {
     /// A ball and socket: the bodies share a point and turn freely about it.
+    #[derive(Copy)]
     SphericalJoint {
         /// The twist axis, in the joint's frames. The default is Y.
         twist_axis: Vec3 = Vec3::Y,
@@ -283,11 +176,18 @@ impl SphericalJoint {
         let turn = crate::math::Rot::from_arc(Vec3::X, self.twist_axis.normalize_or(Vec3::X));
         [turn * Vec3::Y, turn * Vec3::Z]
     }
+
+    compliances! {
+        with_point_compliance: point, "the shared point";
+        with_swing_compliance: swing, "the swing's limits";
+        with_twist_compliance: limit, "the twist's limits";
+    }
 }
 
 joint! {
     /// A weld: the two frames are held together. To weld bodies in their current poses, use
     /// [`with_anchor`](Self::with_anchor) and [`with_basis`](Self::with_basis).
+    #[derive(Copy)]
     FixedJoint {
         /// Makes the weld springy. The spring's target is ignored. A stiffness and a damping apply to both translation
         /// and rotation.
@@ -301,13 +201,55 @@ impl FixedJoint {
         self.spring = Some(spring);
         self
     }
+
+    compliances! {
+        with_point_compliance: point, "the shared point";
+        with_angle_compliance: angle, "the rotation";
+    }
 }
 
-/// Disables the joint on this entity. It is inserted when a joint breaks. Remove it to repair the joint.
-#[derive(
-    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
-)]
-#[component(on_add = redefine, on_remove = redefine)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
-#[type_path = "bevy_impetus"]
-pub struct JointDisabled;
+joint! {
+    /// The general joint: each of the six relative motions is locked, or has its own limits, motor and spring. All
+    /// are locked at first.
+    ///
+    /// The rotation is a twist about X, and then a swing about Y and Z. If only one rotation is free, it can make
+    /// whole turns. If more are, only the twist can, so put a wheel's axle along X.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_impetus::prelude::*;
+    /// # let [table, puck] = [Entity::PLACEHOLDER; 2];
+    /// // The puck slides and spins in the table's plane.
+    /// let (free, locked) = (JointFreedom::FREE, JointFreedom::LOCKED);
+    /// let joint = SixAxisJoint::new(table, puck).with_linear([free, locked, free]).with_angular([locked, free, locked]);
+    /// ```
+    #[derive(Copy)]
+    SixAxisJoint {
+        /// How far the second anchor is along the first frame's X, Y and Z.
+        linear: [JointFreedom; 3] = [JointFreedom::LOCKED; 3],
+        /// The second frame's right-handed rotation about them.
+        angular: [JointFreedom; 3] = [JointFreedom::LOCKED; 3],
+        /// The maximum angle between the two frames' X axes, in radians.
+        swing_limit: Option<f32> = None,
+    }
+}
+
+impl SixAxisJoint {
+    /// Sets the motions along X, Y and Z.
+    pub const fn with_linear(mut self, axes: [JointFreedom; 3]) -> Self {
+        self.linear = axes;
+        self
+    }
+
+    /// Sets the rotations about X, Y and Z.
+    pub const fn with_angular(mut self, axes: [JointFreedom; 3]) -> Self {
+        self.angular = axes;
+        self
+    }
+
+    /// Keeps the swing of X within a cone of this half angle, in radians.
+    pub const fn with_swing_limit(mut self, half_angle: f32) -> Self {
+        self.swing_limit = Some(half_angle);
+        self
+    }
+}

@@ -69,6 +69,60 @@ impl JointFreedom {
         motor: None,
         spring: None,
     };
+
+    /// Holds the coordinate at zero.
+    pub const LOCKED: Self = Self::limited(0.0, 0.0);
+
+    /// Keeps the coordinate within a range.
+    pub const fn limited(min: f32, max: f32) -> Self {
+        Self {
+            limits: Some((min, max)),
+            ..Self::FREE
+        }
+    }
+
+    /// Adds a motor.
+    pub const fn with_motor(mut self, motor: JointMotor) -> Self {
+        self.motor = Some(motor);
+        self
+    }
+
+    /// Adds a spring.
+    pub const fn with_spring(mut self, spring: JointSpring) -> Self {
+        self.spring = Some(spring);
+        self
+    }
+}
+
+/// How far a joint yields to a load: the inverse of stiffness, in m/N or rad/(N m). Zero is rigid.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+#[non_exhaustive]
+pub struct JointCompliance {
+    /// Of the directions in which it cannot move.
+    pub point: f32,
+    /// Of the axes about which it cannot turn.
+    pub angle: f32,
+    /// Of the limits on its travel, angle, twist or length. It also covers a gear, a rack and a custom joint's rows.
+    pub limit: f32,
+    /// Of the limits on its swing.
+    pub swing: f32,
+}
+
+impl JointCompliance {
+    /// It does not yield.
+    pub const RIGID: Self = Self::all(0.0);
+
+    /// The same for every lock and limit.
+    pub const fn all(compliance: f32) -> Self {
+        Self {
+            point: compliance,
+            angle: compliance,
+            limit: compliance,
+            swing: compliance,
+        }
+    }
 }
 
 /// Drives a joint at a speed, or to a position. With a target speed of zero, it acts as joint friction.
@@ -178,7 +232,8 @@ impl JointSpring {
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub struct JointReading {
-    /// The hinge or twist angle (including full turns), the slider's travel, or the distance.
+    /// The hinge or twist angle (including full turns), the slider's travel, the distance, a pulley's length, or
+    /// the value of a custom joint's first row.
     pub coordinate: f32,
     /// The position error of the constraint, in metres.
     pub linear_error: f32,

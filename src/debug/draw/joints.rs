@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::palette;
 use super::pen::{Pen, axes_of, spoke};
 use super::subject::Subject;
-use crate::math::Pose;
-use crate::simulation::{JointDef, JointId, JointKind};
+use crate::math::{Pose, Rot};
+use crate::simulation::{GeneralJoint, JointDef, JointId, JointKind};
 
 const DIAL_PIXELS: f32 = 36.0;
 /// In metres or radians. A limit beyond this is drawn as open-ended.
@@ -23,7 +23,7 @@ pub fn draw(subject: &Subject, pen: &mut Pen) {
     };
     let anchor = |&id: &JointId| (frames(subject, simulation.joint(id))[0].position, 0.0);
     for id in subject.nearest(joints.into_iter(), anchor) {
-        joint(subject, simulation.joint(id), pen);
+        joint(subject, id, pen);
     }
 }
 
@@ -32,11 +32,25 @@ pub(super) fn frames(subject: &Subject, joint: &JointDef) -> [Pose; 2] {
     [0, 1].map(|side| state.body(joint.bodies[side]).pose() * joint.frames[side])
 }
 
-fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
+/// Draws the line from anchor to anchor, which for a pulley is its cable.
+pub(super) fn link(joint: &JointDef, [first, second]: [Vec3; 2], pen: &mut Pen) {
+    match joint.kind {
+        JointKind::Pulley {
+            pulleys: [a, b], ..
+        } => pen.path([first, a, b, second]),
+        _ => pen.line(first, second),
+    }
+}
+
+fn joint(subject: &Subject, id: JointId, pen: &mut Pen) {
+    let joint = subject.simulation.joint(id);
     let [first, second] = frames(subject, joint);
     let size = dial_size(subject, joint, first.position);
-    pen.color(palette::JOINT)
-        .line(first.position, second.position);
+    link(
+        joint,
+        [first.position, second.position],
+        pen.color(palette::JOINT),
+    );
     for (body, frame) in joint.bodies.into_iter().zip([first, second]) {
         pen.cube(frame.position, 0.15 * size);
         if !subject.simulation.state.body(body).is_static() {
@@ -71,7 +85,69 @@ fn joint(subject: &Subject, joint: &JointDef, pen: &mut Pen) {
             }
         }
         JointKind::Fixed(_) => pen.cube(first.position, 0.4 * size),
+        JointKind::General(general) => six_axes([first, second], &general, size, pen),
+        JointKind::Gear { ratio } => {
+            // The radii at which two wheels would mesh.
+            let apart = (second.position - first.position)
+                .reject_from_normalized(axis)
+                .length();
+            let radius = apart.max(size) / (1.0 + ratio.abs());
+            wheel(first, radius * ratio.abs(), pen);
+            wheel(second, radius, pen);
+        }
+        JointKind::RackAndPinion { radius } => {
+            wheel(first, radius.abs(), pen);
+            pen.arrow(second.position, second.rotation * Vec3::X * size);
+        }
+        JointKind::Pulley { pulleys, .. } => {
+            pulleys.into_iter().for_each(|it| pen.cube(it, 0.4 * size))
+        }
+        JointKind::Custom => {
+            // The direction in which each row pushes the second body, and the axis about which it turns it.
+            let rows = subject.simulation.state.coupled_rows(id, |body| body.frame);
+            for [linear, angular] in rows.as_slice().iter().map(|row| row.jacobian()) {
+                for way in [linear[1], angular[1]]
+                    .into_iter()
+                    .filter_map(Vec3::try_normalize)
+                {
+                    pen.color(palette::LIMIT).arrow(second.position, way * size);
+                }
+            }
+        }
     }
+}
+
+/// Draws a track for each free slide, and a dial for each free turn.
+fn six_axes(frames: [Pose; 2], joint: &GeneralJoint, size: f32, pen: &mut Pen) {
+    let back = joint.basis().inverse();
+    for (index, axis) in Vec3::AXES.into_iter().enumerate() {
+        let turn = back * Rot::from_arc(Vec3::X, axis);
+        let [first, second] = frames.map(|frame| frame * Pose::new(Vec3::ZERO, turn));
+        if !joint.linear[index].is_locked() {
+            let along = first.rotation * Vec3::X;
+            pen.color(palette::JOINT)
+                .arrow(second.position, along * size);
+            track(first.position, along, joint.linear[index].limits, size, pen);
+        }
+        if !joint.angular[index].is_locked() {
+            dial(
+                [first, second],
+                joint.angular[index].limits,
+                size,
+                pen.color(palette::JOINT),
+            );
+        }
+    }
+    if let Some(half_angle) = joint.swing_limit {
+        cone(frames[0], half_angle, size, pen.color(palette::LIMIT));
+    }
+}
+
+/// Draws a circle about X, with one spoke.
+fn wheel(frame: Pose, radius: f32, pen: &mut Pen) {
+    let [_, y, z] = axes_of(frame).map(|axis| axis * radius);
+    pen.circle(frame.position, [y, z]);
+    pen.line(frame.position, frame.position + y);
 }
 
 /// A dial is no larger than the moving bodies, or a distant ragdoll would be a tangle.

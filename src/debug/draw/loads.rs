@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::joints::frames;
+use super::joints::{frames, link};
 use super::palette;
 use super::pen::{Pen, spoke};
 use super::subject::Subject;
@@ -106,7 +106,11 @@ pub(super) fn draw(subject: &Subject, scale: &LoadScale, pen: &mut Pen) {
             Some(share) => (share, 4, 1.4),
             None => (scale.share_of(reading.force.length()), 10, 1.0),
         };
-        pen.color(color(share)).line(first, second);
+        link(
+            simulation.joint(id),
+            [first, second],
+            pen.color(color(share)),
+        );
         for radius in RINGS.map(|pixels| subject.pixels(size * pixels, second)) {
             let angles = (0..=corners).map(|corner| TAU * corner as f32 / corners as f32);
             pen.path(angles.map(|angle| second + radius * spoke(facing, angle)));

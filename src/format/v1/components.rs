@@ -58,7 +58,7 @@ structs! {
         revolute_joint: Maybe<RevoluteJoint>,
         prismatic_joint: Maybe<PrismaticJoint>,
         fixed_joint: Maybe<FixedJoint>,
-    } + { collider: None }
+    } ..(Default::default())
     LastSynced => crate::components::LastSynced {
         position: Vec3,
         linear_velocity: Vec3,

@@ -16,7 +16,7 @@ structs! {
         collide: bool,
         break_force: Option<f32>,
         break_torque: Option<f32>,
-    }
+    } + { compliance: today::Compliance::default(), damping: [0.0; 2], constraint: None }
     JointAxis => today::JointAxis {
         limits: Option<(f32, f32)>,
         motor: Option<MotorDef>,
@@ -110,7 +110,7 @@ enums! {
 
 /// Adds the fields that every joint component has.
 macro_rules! joints {
-    ($($name:ident { $($own:tt)* } $(+ $gained:tt)?)*) => {
+    ($($name:ident { $($own:tt)* } $(+ { $($gained:tt)* })?)*) => {
         structs! {$(
             $name => crate::$name {
                 body1: Entity,
@@ -121,7 +121,7 @@ macro_rules! joints {
                 break_force: Option<f32>,
                 break_torque: Option<f32>,
                 $($own)*
-            } $(+ $gained)?
+            } + { compliance: crate::JointCompliance::RIGID, $($($gained)*)? }
         )*}
     };
 }

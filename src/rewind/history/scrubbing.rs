@@ -248,7 +248,7 @@ pub fn start_or_stop_history(world: &mut World) {
 fn mend_unannounced_joints(physics: &mut PhysicsWorld) {
     let joints = physics.registry.joints.iter();
     let missing = joints.filter(|&(id, _)| !physics.live.state.has_joint(id));
-    let mending = missing.map(|(id, record)| Command::SetJoint(id, Box::new(record.data)));
+    let mending = missing.map(|(id, record)| Command::SetJoint(id, Box::new(record.data.clone())));
     for command in Vec::from_iter(mending) {
         physics.command(command);
     }

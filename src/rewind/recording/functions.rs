@@ -6,7 +6,7 @@ use crate::rewind::history::ReplayLog;
 use crate::rewind::snapshot::Restored;
 use crate::simulation::{ColliderDef, ColliderId, Command, Field, Hook, State};
 
-/// A file cannot store functions, so each hook and field is assumed to be the one that its owner has in `end`.
+/// A file cannot store functions, so each hook, field and constraint is assumed to be the one that its owner has in `end`.
 pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
     let retag = |tag| {
         let entity = Entity::try_from_bits(tag).map(|saved| restored.entity(saved));
@@ -20,6 +20,11 @@ pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
         }
     }
     start.rebind_fields(fields_for(start.fields(), end));
+    for id in end.joint_ids() {
+        if let Some(constraint) = &end.joint(id).constraint {
+            start.rebind_constraint(id, constraint);
+        }
+    }
     for command in replay_log.commands_mut() {
         match command {
             Command::AddBody(_, def, _) | Command::EditBody(_, def) => def.tag = retag(def.tag),
@@ -28,6 +33,11 @@ pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
                 def.hook = hook_for(*id, def, end).or(def.hook.take());
             }
             Command::SetFields(fields) => *fields = fields_for(fields, end),
+            Command::SetJoint(id, def) if end.has_joint(*id) => {
+                if let Some(constraint) = &end.joint(*id).constraint {
+                    def.rebind(constraint);
+                }
+            }
             _ => {}
         }
     }

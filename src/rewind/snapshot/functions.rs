@@ -1,4 +1,4 @@
-//! Restores contact hooks and force fields. Bytes cannot hold a function, so each is taken from the
+//! Restores contact hooks, force fields and custom constraints. Bytes cannot hold a function, so each is taken from the
 //! app that restores.
 
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::{Entries, Entry};
 use super::outcome::Restored;
-use crate::components::{ContactHook, ForceField};
+use crate::components::{ContactHook, CustomJoint, ForceField};
 use crate::error::PhysicsProblem;
 use crate::simulation::{Aliases, ColliderId, Hook, State};
 use crate::world::PhysicsWorld;
@@ -66,6 +66,12 @@ impl Sources {
                 field.map_or(unbound, |field| &field.0).clone()
             });
         state.rebind_fields(fields.collect());
+        for entry in entries.values() {
+            let id = entry.handles.and_then(|handles| handles.joint);
+            if let Some((id, joint)) = id.zip(entry.components.custom_joint.as_ref()) {
+                state.rebind_constraint(id, &joint.constraint.0);
+            }
+        }
     }
 }
 
@@ -118,28 +124,40 @@ impl Renaming {
 pub fn adopt(entry: &mut Entry, world: &mut World) {
     let (entity, components) = (entry.entity, &mut entry.components);
     let is_idle = |hook: &ContactHook| hook.0.is_placeholder();
-    adopt_one(world, entity, components.hook.as_deref_mut(), is_idle);
+    if let Some(saved) = components.hook.as_deref_mut()
+        && let Some(own) = supplier(world, entity, saved, is_idle)
+    {
+        *saved = own;
+    }
     let is_idle = |field: &ForceField| field.0.is_placeholder();
-    adopt_one(world, entity, components.field.as_deref_mut(), is_idle);
+    if let Some(saved) = components.field.as_deref_mut()
+        && let Some(own) = supplier(world, entity, saved, is_idle)
+    {
+        *saved = own;
+    }
+    let is_idle = |joint: &CustomJoint| joint.constraint.0.is_placeholder();
+    if let Some(saved) = components.custom_joint.as_deref_mut()
+        && let Some(own) = supplier(world, entity, saved, is_idle)
+    {
+        saved.constraint = own.constraint;
+    }
 }
 
-fn adopt_one<C: Component + Clone + TypePath>(
+/// The entity's own component, if `saved` lacks a function and that has one.
+fn supplier<C: Component + Clone + TypePath>(
     world: &mut World,
     entity: Entity,
-    saved: Option<&mut C>,
+    saved: &C,
     is_idle: impl Fn(&C) -> bool,
-) {
-    let Some(saved) = saved.filter(|saved| is_idle(saved)) else {
-        return;
-    };
-    match world.get::<C>(entity).filter(|own| !is_idle(own)) {
-        Some(own) => saved.clone_from(own),
-        None => {
-            let problem = PhysicsProblem::MissingFunction(C::short_type_path());
-            world
-                .resource_mut::<PhysicsWorld>()
-                .faults
-                .note(entity, problem);
-        }
+) -> Option<C> {
+    if !is_idle(saved) {
+        return None;
     }
+    let own = world.get::<C>(entity).filter(|own| !is_idle(own)).cloned();
+    if own.is_none() {
+        let problem = PhysicsProblem::MissingFunction(C::short_type_path());
+        let mut physics = world.resource_mut::<PhysicsWorld>();
+        physics.faults.note(entity, problem);
+    }
+    own
 }

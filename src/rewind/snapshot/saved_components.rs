@@ -109,6 +109,8 @@ macro_rules! saved {
             computed_inertia: ComputedAngularInertia,
             body: RigidBody,
             joint_disabled: JointDisabled,
+            joint_collision_disabled: JointCollisionDisabled,
+            joint_damping: JointDamping,
         });
     };
 }

@@ -5,28 +5,56 @@ use serde::Deserialize;
 
 use super::Rotation;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "it lives only until it is checked"
-)]
-pub enum Joint {
+/// Declares the kinds of joint, each with the fields that they all have.
+macro_rules! joints {
+    ($($Kind:ident { $($field:ident: $type:ty,)* })*) => {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        #[allow(clippy::large_enum_variant, reason = "it lives only until it is checked")]
+        pub enum Joint {$(
+            $Kind {
+                a: String,
+                b: String,
+                $($field: $type,)*
+                collide: Option<bool>,
+                break_force: Option<f32>,
+                break_torque: Option<f32>,
+                compliance: Option<Compliance>,
+                damping: Option<Damping>,
+            },
+        )*}
+
+        impl Joint {
+            pub fn shared(&self) -> SharedFields<'_> {
+                match *self {$(
+                    Self::$Kind { ref a, ref b, collide, break_force, break_torque, compliance, damping, .. } => {
+                        SharedFields { a, b, collide, break_force, break_torque, compliance, damping }
+                    }
+                )*}
+            }
+        }
+    };
+}
+
+pub struct SharedFields<'a> {
+    pub a: &'a String,
+    pub b: &'a String,
+    pub collide: Option<bool>,
+    pub break_force: Option<f32>,
+    pub break_torque: Option<f32>,
+    pub compliance: Option<Compliance>,
+    pub damping: Option<Damping>,
+}
+
+joints! {
     Distance {
-        a: String,
-        b: String,
         anchor_a: Vec3,
         anchor_b: Vec3,
         limits: Option<(f32, f32)>,
         motor: Option<LinearMotor>,
         spring: Option<LinearSpring>,
-        collide: Option<bool>,
-        break_force: Option<f32>,
-        break_torque: Option<f32>,
-    },
+    }
     Spherical {
-        a: String,
-        b: String,
         anchor: Option<Vec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
@@ -39,13 +67,8 @@ pub enum Joint {
         swing_y: Option<Turn>,
         swing_z: Option<Turn>,
         spring: Option<Spring>,
-        collide: Option<bool>,
-        break_force: Option<f32>,
-        break_torque: Option<f32>,
-    },
+    }
     Revolute {
-        a: String,
-        b: String,
         anchor: Option<Vec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
@@ -53,13 +76,8 @@ pub enum Joint {
         limits_degrees: Option<(f32, f32)>,
         motor: Option<AngularMotor>,
         spring: Option<AngularSpring>,
-        collide: Option<bool>,
-        break_force: Option<f32>,
-        break_torque: Option<f32>,
-    },
+    }
     Prismatic {
-        a: String,
-        b: String,
         anchor: Option<Vec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
@@ -67,21 +85,73 @@ pub enum Joint {
         limits: Option<(f32, f32)>,
         motor: Option<LinearMotor>,
         spring: Option<LinearSpring>,
-        collide: Option<bool>,
-        break_force: Option<f32>,
-        break_torque: Option<f32>,
-    },
+    }
     Fixed {
-        a: String,
-        b: String,
         anchor: Option<Vec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
         spring: Option<Spring>,
-        collide: Option<bool>,
-        break_force: Option<f32>,
-        break_torque: Option<f32>,
-    },
+    }
+    SixAxis {
+        anchor: Option<Vec3>,
+        frame_a: Option<Frame>,
+        frame_b: Option<Frame>,
+        slide_x: Option<Slide>,
+        slide_y: Option<Slide>,
+        slide_z: Option<Slide>,
+        turn_x: Option<Turn>,
+        turn_y: Option<Turn>,
+        turn_z: Option<Turn>,
+        swing_degrees: Option<f32>,
+    }
+    Gear {
+        anchor_a: Option<Vec3>,
+        anchor_b: Option<Vec3>,
+        axis_a: Vec3,
+        axis_b: Vec3,
+        ratio: f32,
+    }
+    RackAndPinion {
+        anchor_a: Option<Vec3>,
+        anchor_b: Option<Vec3>,
+        axis_a: Vec3,
+        axis_b: Vec3,
+        radius: f32,
+    }
+    Pulley {
+        anchor_a: Option<Vec3>,
+        anchor_b: Option<Vec3>,
+        over_a: Vec3,
+        over_b: Vec3,
+        ratio: Option<f32>,
+        limits: Option<(f32, f32)>,
+        motor: Option<LinearMotor>,
+        spring: Option<LinearSpring>,
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Compliance {
+    pub point: Option<f32>,
+    pub angle: Option<f32>,
+    pub limit: Option<f32>,
+    pub swing: Option<f32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Damping {
+    pub linear: Option<f32>,
+    pub angular: Option<f32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Slide {
+    pub limits: Option<(f32, f32)>,
+    pub motor: Option<LinearMotor>,
+    pub spring: Option<LinearSpring>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -17,6 +17,26 @@ pub fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 
                 frame(b, point("anchor_b", anchor_b)?),
             ]);
         }
+        Gear {
+            anchor_a, anchor_b, ..
+        }
+        | RackAndPinion {
+            anchor_a, anchor_b, ..
+        }
+        | Pulley {
+            anchor_a, anchor_b, ..
+        } => {
+            return Ok([
+                frame(
+                    a,
+                    optional("anchor_a", anchor_a, point)?.unwrap_or(a.position),
+                ),
+                frame(
+                    b,
+                    optional("anchor_b", anchor_b, point)?.unwrap_or(b.position),
+                ),
+            ]);
+        }
         Spherical {
             anchor,
             frame_a,
@@ -30,6 +50,12 @@ pub fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 
             ..
         }
         | Prismatic {
+            anchor,
+            frame_a,
+            frame_b,
+            ..
+        }
+        | SixAxis {
             anchor,
             frame_a,
             frame_b,

@@ -3,9 +3,10 @@
 use super::{motor, spring};
 use crate::JointFreedom;
 use crate::scene::fault::{Checked, Fault, inside, not_negative, optional, ordered, within};
-use crate::scene::format::{AngularMotor, AngularSpring, LinearMotor, LinearSpring, Turn};
+use crate::scene::format::{AngularMotor, AngularSpring, LinearMotor, LinearSpring, Slide, Turn};
 
-pub fn distance(
+/// A coordinate that is a length, and so cannot be negative. `length` is its value in the file's pose.
+pub fn length(
     length: f32,
     limits: Option<(f32, f32)>,
     motor: Option<LinearMotor>,
@@ -18,7 +19,11 @@ pub fn distance(
     inside("motor", motor, |motor| {
         optional("target", motor.target, not_negative)
     })?;
-    let freedom = linear(length, limits, motor, spring)?;
+    linear(length, limits, motor, spring)
+}
+
+/// A distance with nothing on it is a rod.
+pub fn distance(length: f32, freedom: JointFreedom) -> Checked<JointFreedom> {
     if freedom != JointFreedom::FREE {
         return Ok(freedom);
     }
@@ -61,6 +66,10 @@ pub fn angular(
 pub fn turn(field: &'static str, turn: Option<Turn>) -> Checked<JointFreedom> {
     let freedom = |it: Turn| angular(it.limits_degrees, it.motor, it.spring);
     Ok(inside(field, turn, freedom)?.unwrap_or_default())
+}
+
+pub fn slide(slide: Slide) -> Checked<JointFreedom> {
+    linear(0.0, slide.limits, slide.motor, slide.spring)
 }
 
 fn angles(field: &'static str, degrees: (f32, f32)) -> Checked<(f32, f32)> {

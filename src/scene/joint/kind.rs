@@ -2,19 +2,19 @@
 
 use bevy::prelude::Entity;
 
-use super::freedom::{angular, distance, linear, turn, twist};
+use super::freedom::{angular, distance, length, linear, slide, turn, twist};
 use super::spring;
 use crate::components::*;
 use crate::gameplay::ragdoll::Articulation;
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 use crate::scene::fault::{
-    Checked, Fault, direction, inside, not_negative, optional, strength, within,
+    Checked, Fault, direction, inside, not_negative, number, optional, point, strength, within,
 };
 use crate::scene::format;
-use crate::{
-    DistanceJoint, FixedJoint, JointFreedom, JointSpring, PrismaticJoint, RevoluteJoint,
-    SphericalJoint,
-};
+use crate::validation::{GEAR_RATIO, PINION_RADIUS, PULLEY_RATIO};
+
+/// A body that is filled in when the scene is spawned.
+const UNSET: Entity = Entity::PLACEHOLDER;
 
 macro_rules! kinds {
     ($($field:ident: $Type:ident,)*) => {
@@ -29,12 +29,12 @@ macro_rules! kinds {
     };
 }
 
-with_joints!(kinds! {});
+with_plain_joints!(kinds! {});
 
 /// A component with these fields.
 macro_rules! joint {
     ($Type:ident { $($field:ident: $value:expr),* $(,)? }) => {
-        $Type { $($field: $value,)* ..$Type::new(Entity::PLACEHOLDER, Entity::PLACEHOLDER) }
+        $Type { $($field: $value,)* ..$Type::new(UNSET, UNSET) }
     };
 }
 
@@ -73,7 +73,12 @@ impl Socket {
     }
 }
 
-pub fn kind(joint: &format::Joint) -> Checked<Kind> {
+fn cone(field: &'static str, degrees: f32) -> Checked<f32> {
+    within(field, degrees, 0.0..=180.0).map(f32::to_radians)
+}
+
+/// `bodies` are their poses in the file.
+pub fn kind(joint: &format::Joint, bodies: [Pose; 2]) -> Checked<Kind> {
     use format::Joint::*;
     Ok(match *joint {
         Distance {
@@ -84,7 +89,8 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
             spring,
             ..
         } => {
-            let distance = distance(anchor_a.distance(anchor_b), limits, motor, spring)?;
+            let apart = anchor_a.distance(anchor_b);
+            let distance = distance(apart, length(apart, limits, motor, spring)?)?;
             Kind::DistanceJoint(joint!(DistanceJoint { distance: distance }))
         }
         Spherical {
@@ -104,7 +110,6 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
                     `friction_torque` resists every turn";
                 return Err(Fault::of("cone_friction", cause));
             }
-            let cone = |field, degrees| within(field, degrees, 0.0..=180.0).map(f32::to_radians);
             let socket = Socket {
                 swing: optional("swing_degrees", swing_degrees, cone)?,
                 cone_friction: not_negative("cone_friction", cone_friction.unwrap_or(0.0))?,
@@ -143,5 +148,83 @@ pub fn kind(joint: &format::Joint) -> Checked<Kind> {
         Fixed { spring, .. } => Kind::FixedJoint(joint!(FixedJoint {
             spring: inside("spring", spring, spring::plain)?
         })),
+        SixAxis {
+            slide_x,
+            slide_y,
+            slide_z,
+            turn_x,
+            turn_y,
+            turn_z,
+            swing_degrees,
+            ..
+        } => {
+            let slide =
+                |field, given| Ok(inside(field, given, slide)?.unwrap_or(JointFreedom::LOCKED));
+            let turn = |field, given: Option<_>| {
+                given.map_or(Ok(JointFreedom::LOCKED), |_| turn(field, given))
+            };
+            Kind::SixAxisJoint(joint!(SixAxisJoint {
+                linear: [
+                    slide("slide_x", slide_x)?,
+                    slide("slide_y", slide_y)?,
+                    slide("slide_z", slide_z)?
+                ],
+                angular: [
+                    turn("turn_x", turn_x)?,
+                    turn("turn_y", turn_y)?,
+                    turn("turn_z", turn_z)?
+                ],
+                swing_limit: optional("swing_degrees", swing_degrees, cone)?
+            }))
+        }
+        Gear {
+            axis_a,
+            axis_b,
+            ratio,
+            ..
+        } => {
+            number(GEAR_RATIO)("ratio", ratio.abs())?;
+            let gear = GearJoint::new(UNSET, UNSET, ratio);
+            Kind::GearJoint(
+                gear.with_axes(direction("axis_a", axis_a)?, direction("axis_b", axis_b)?),
+            )
+        }
+        RackAndPinion {
+            axis_a,
+            axis_b,
+            radius,
+            ..
+        } => {
+            number(PINION_RADIUS)("radius", radius.abs())?;
+            let rack = RackAndPinionJoint::new(UNSET, UNSET, radius);
+            Kind::RackAndPinionJoint(
+                rack.with_axes(direction("axis_a", axis_a)?, direction("axis_b", axis_b)?),
+            )
+        }
+        Pulley {
+            anchor_a,
+            anchor_b,
+            over_a,
+            over_b,
+            ratio,
+            limits,
+            motor,
+            spring,
+            ..
+        } => {
+            let mut pulley = PulleyJoint::new(
+                UNSET,
+                UNSET,
+                point("over_a", over_a)?,
+                point("over_b", over_b)?,
+            );
+            pulley.ratio = number(PULLEY_RATIO)("ratio", ratio.unwrap_or(1.0))?;
+            let rest = pulley.length_between(
+                anchor_a.unwrap_or(bodies[0].position),
+                anchor_b.unwrap_or(bodies[1].position),
+            );
+            pulley.length = length(rest, limits, motor, spring)?;
+            Kind::PulleyJoint(pulley)
+        }
     })
 }

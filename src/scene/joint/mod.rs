@@ -10,15 +10,17 @@ mod spring;
 use bevy::prelude::{Entity, EntityWorldMut};
 
 use super::body::Bodies;
-use super::fault::{Checked, Fault, optional, strength};
+use super::fault::{Checked, Fault, inside, number, optional, strength};
 use super::format;
+use super::insert::insert_some;
 use crate::JointFrame;
 use crate::components::*;
 use crate::gameplay::ragdoll::Articulation;
+use crate::validation::{COMPLIANCE, JOINT_DAMPING};
 use frames::frames;
 use kind::{Kind, kind};
 
-pub use scale::{scale_joint, scaled_point};
+pub use scale::{place_joint, scale_joint, scaled_point};
 pub use spring::DEFAULT_DAMPING_RATIO;
 
 /// A checked joint.
@@ -32,63 +34,36 @@ pub struct Joint {
     collide: bool,
     break_force: Option<f32>,
     break_torque: Option<f32>,
+    compliance: JointCompliance,
+    damping: Option<JointDamping>,
     kind: Kind,
 }
 
 impl Joint {
     pub fn check(joint: &format::Joint, bodies: &Bodies) -> Checked<Self> {
-        use format::Joint::*;
-        let (Distance {
+        let format::SharedFields {
             a,
             b,
             collide,
             break_force,
             break_torque,
-            ..
-        }
-        | Spherical {
-            a,
-            b,
-            collide,
-            break_force,
-            break_torque,
-            ..
-        }
-        | Revolute {
-            a,
-            b,
-            collide,
-            break_force,
-            break_torque,
-            ..
-        }
-        | Prismatic {
-            a,
-            b,
-            collide,
-            break_force,
-            break_torque,
-            ..
-        }
-        | Fixed {
-            a,
-            b,
-            collide,
-            break_force,
-            break_torque,
-            ..
-        }) = joint;
+            compliance,
+            damping,
+        } = joint.shared();
         let indices = [bodies.find("a", a)?, bodies.find("b", b)?];
         if a == b {
             return Err(Fault::of("b", format!("{b:?} cannot be joined to itself")));
         }
+        let poses = indices.map(|index| bodies.list[index].pose);
         Ok(Self {
             bodies: indices,
-            frames: frames(joint, indices.map(|index| bodies.list[index].pose))?,
+            frames: frames(joint, poses)?,
             collide: collide.unwrap_or(false),
-            break_force: optional("break_force", *break_force, strength)?,
-            break_torque: optional("break_torque", *break_torque, strength)?,
-            kind: kind(joint)?,
+            break_force: optional("break_force", break_force, strength)?,
+            break_torque: optional("break_torque", break_torque, strength)?,
+            compliance: inside("compliance", compliance, check_compliance)?.unwrap_or_default(),
+            damping: inside("damping", damping, check_damping)?,
+            kind: kind(joint, poses)?,
         })
     }
 
@@ -99,6 +74,8 @@ impl Joint {
             collide: false,
             break_force: None,
             break_torque: None,
+            compliance: JointCompliance::RIGID,
+            damping: None,
             kind: Kind::Ragdoll(joint),
         }
     }
@@ -108,16 +85,36 @@ impl Joint {
         let [body1, body2] = self.bodies.map(|index| bodies[index]);
         let ([frame1, frame2], collide) = (self.frames, self.collide);
         let (break_force, break_torque) = (self.break_force, self.break_torque);
+        let compliance = self.compliance;
         macro_rules! insert {
             ($($field:ident: $Type:ident,)*) => {
                 match self.kind {
                     $(Kind::$Type(own) => _ = entity.insert($Type {
-                        body1, body2, frame1, frame2, collide, break_force, break_torque, ..own
+                        body1, body2, frame1, frame2, collide, break_force, break_torque, compliance, ..own
                     }),)*
                     Kind::Ragdoll(joint) => joint.insert(entity, [body1, body2]),
                 }
             };
         }
-        with_joints!(insert! {});
+        with_plain_joints!(insert! {});
+        insert_some(entity, self.damping);
     }
+}
+
+fn check_compliance(given: format::Compliance) -> Checked<JointCompliance> {
+    let check = |field, value: Option<f32>| number(COMPLIANCE)(field, value.unwrap_or(0.0));
+    Ok(JointCompliance {
+        point: check("point", given.point)?,
+        angle: check("angle", given.angle)?,
+        limit: check("limit", given.limit)?,
+        swing: check("swing", given.swing)?,
+    })
+}
+
+fn check_damping(given: format::Damping) -> Checked<JointDamping> {
+    let check = |field, value: Option<f32>| number(JOINT_DAMPING)(field, value.unwrap_or(0.0));
+    Ok(JointDamping {
+        linear: check("linear", given.linear)?,
+        angular: check("angular", given.angular)?,
+    })
 }

@@ -1,14 +1,10 @@
-//! Adjusts a file's joint for a scene that is spawned scaled or mirrored.
+//! Adjusts a file's joint for a scene that is spawned moved, scaled or mirrored.
 
 use bevy::prelude::*;
 
 use crate::components::*;
 use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
-use crate::{
-    DistanceJoint, FixedJoint, JointAnchor, JointBasis, JointFrame, JointFreedom, PrismaticJoint,
-    RevoluteJoint, SphericalJoint,
-};
 
 /// Converts a local point on a body, which has this pose in the file, to the matching point on the scaled body.
 pub fn scaled_point(scale: Placement, body: Pose, point: Vec3) -> Vec3 {
@@ -28,7 +24,14 @@ pub fn scale_joint(entity: &mut EntityWorldMut, scale: Placement, bodies: [Pose;
             }
         )*};
     }
-    with_joints!(scale! {});
+    with_plain_joints!(scale! {});
+}
+
+/// Takes what a joint holds in the scene's space to the world, once it is scaled.
+pub fn place_joint(entity: &mut EntityWorldMut, scene: Pose) {
+    if let Some(mut joint) = entity.get_mut::<PulleyJoint>() {
+        (joint.pulley1, joint.pulley2) = (scene * joint.pulley1, scene * joint.pulley2);
+    }
 }
 
 /// What a kind of joint must scale besides its frames.
@@ -48,10 +51,10 @@ impl Scale for DistanceJoint {
 
 impl Scale for PrismaticJoint {
     fn scale(&mut self, scale: Placement, [frame, _]: [Pose; 2]) {
-        let way = frame.rotation * self.slider_axis;
-        lengthen(&mut self.travel, stretch_along(scale, way));
-        self.slider_axis =
-            scale.rotation_to_world(frame.rotation).inverse() * (scale.stretch * way);
+        lengthen(
+            &mut self.travel,
+            fit_rail(&mut self.slider_axis, scale, frame),
+        );
     }
 }
 
@@ -69,6 +72,57 @@ impl Scale for SphericalJoint {
 
 impl Scale for FixedJoint {
     fn scale(&mut self, _: Placement, _: [Pose; 2]) {}
+}
+
+impl Scale for SixAxisJoint {
+    fn scale(&mut self, scale: Placement, [frame, _]: [Pose; 2]) {
+        for (index, axis) in Vec3::AXES.into_iter().enumerate() {
+            lengthen(
+                &mut self.linear[index],
+                stretch_along(scale, frame.rotation * axis),
+            );
+            if scale.signs[index] < 0.0 {
+                reverse(&mut self.linear[index]);
+            }
+            if axial_signs(scale)[index] < 0.0 {
+                reverse(&mut self.angular[index]);
+            }
+        }
+    }
+}
+
+impl Scale for GearJoint {
+    fn scale(&mut self, scale: Placement, _: [Pose; 2]) {
+        self.axis1 *= axial_signs(scale);
+        self.axis2 *= axial_signs(scale);
+    }
+}
+
+impl Scale for RackAndPinionJoint {
+    fn scale(&mut self, scale: Placement, [_, rack]: [Pose; 2]) {
+        self.hinge_axis *= axial_signs(scale);
+        self.radius *= fit_rail(&mut self.slider_axis, scale, rack);
+    }
+}
+
+impl Scale for PulleyJoint {
+    fn scale(&mut self, scale: Placement, frames: [Pose; 2]) {
+        let [first, second] = frames.map(|frame| frame.position);
+        let old = self.length_between(first, second);
+        self.pulley1 = scale.point_to_world(self.pulley1);
+        self.pulley2 = scale.point_to_world(self.pulley2);
+        let new = self.length_between(scale.point_to_world(first), scale.point_to_world(second));
+        if old > 0.0 {
+            lengthen(&mut self.length, new / old);
+        }
+    }
+}
+
+/// Scales a slider's axis, which is given in `frame`. Returns how much longer the rail becomes.
+fn fit_rail(axis: &mut Vec3, scale: Placement, frame: Pose) -> f32 {
+    let way = frame.rotation * *axis;
+    *axis = scale.rotation_to_world(frame.rotation).inverse() * (scale.stretch * way);
+    stretch_along(scale, way)
 }
 
 fn stretch_along(scale: Placement, way: Vec3) -> f32 {
@@ -99,5 +153,14 @@ fn lengthen(freedom: &mut JointFreedom, factor: f32) {
     }
     if let Some(spring) = &mut freedom.spring {
         spring.target *= factor;
+    }
+}
+
+/// For a coordinate that a mirror has turned into its negative.
+fn reverse(freedom: &mut JointFreedom) {
+    lengthen(freedom, -1.0);
+    freedom.limits = freedom.limits.map(|(most, least)| (least, most));
+    if let Some(motor) = &mut freedom.motor {
+        motor.target_velocity = -motor.target_velocity;
     }
 }

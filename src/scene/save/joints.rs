@@ -46,18 +46,29 @@ impl Source<'_> {
         let own = simulation
             .joints()
             .filter(|id| !self.ropes.joints.contains(id));
-        own.map(move |id| {
-            let mut def = *simulation.joint(id);
+        own.filter_map(move |id| {
+            let mut def = simulation.joint(id).clone();
             match &mut def.kind {
                 // Without its winch, nothing would stop the motor.
                 JointKind::Distance(lead) if leads.contains(&id) => lead.motor = None,
                 JointKind::Revolute(hinge) => {
                     forget_turns(hinge, simulation.state.joint_reading(id).coordinate);
                 }
+                JointKind::General(joint) => {
+                    let lead = joint.lead_axis();
+                    forget_turns(
+                        &mut joint.angular[lead],
+                        simulation.state.joint_reading(id).coordinate,
+                    );
+                }
                 JointKind::Distance(_)
                 | JointKind::Spherical { .. }
                 | JointKind::Prismatic(_)
-                | JointKind::Fixed(_) => {}
+                | JointKind::Fixed(_)
+                | JointKind::Gear { .. }
+                | JointKind::RackAndPinion { .. }
+                | JointKind::Pulley { .. }
+                | JointKind::Custom => {}
             }
             self.joint(&def)
         })
@@ -71,17 +82,17 @@ impl Source<'_> {
         ropes.iter(self.world).filter_map(lead).collect()
     }
 
-    fn joint(&self, def: &JointDef) -> Ron {
+    /// `None` for a custom joint, whose function a file cannot hold.
+    fn joint(&self, def: &JointDef) -> Option<Ron> {
+        let state = &self.physics.shown().state;
+        let world = [0, 1].map(|side| state.body(def.bodies[side]).pose() * def.frames[side]);
         let mut fields = Fields::default();
         fields
             .optional("a", self.names.get(def.bodies[0]))
             .optional("b", self.names.get(def.bodies[1]));
         let variant = match def.kind {
             JointKind::Distance(length) => {
-                for (side, name) in ["anchor_a", "anchor_b"].into_iter().enumerate() {
-                    let body = self.physics.shown().state.body(def.bodies[side]);
-                    fields.add(name, body.pose() * def.frames[side].position);
-                }
+                add_anchors(&mut fields, world);
                 add_freedom(&mut fields, length, &METRES);
                 "Distance"
             }
@@ -116,12 +127,84 @@ impl Source<'_> {
                 fields.optional("spring", spring.map(|it| plain_spring(it).end()));
                 "Fixed"
             }
+            JointKind::General(joint) => {
+                let back = Pose::new(Vec3::ZERO, joint.basis().inverse());
+                add_frames(&mut fields, def.frames.map(|frame| frame * back));
+                add_axes(
+                    &mut fields,
+                    ["slide_x", "slide_y", "slide_z"],
+                    joint.linear,
+                    &METRES,
+                );
+                add_axes(
+                    &mut fields,
+                    ["turn_x", "turn_y", "turn_z"],
+                    joint.angular,
+                    &DEGREES,
+                );
+                fields.optional("swing_degrees", joint.swing_limit.map(degrees));
+                "SixAxis"
+            }
+            JointKind::Gear { ratio } => {
+                add_axles(&mut fields, world).add("ratio", ratio);
+                "Gear"
+            }
+            JointKind::RackAndPinion { radius } => {
+                add_axles(&mut fields, world).add("radius", radius);
+                "RackAndPinion"
+            }
+            JointKind::Pulley {
+                pulleys,
+                ratio,
+                length,
+            } => {
+                add_anchors(&mut fields, world)
+                    .add("over_a", pulleys[0])
+                    .add("over_b", pulleys[1])
+                    .unless("ratio", ratio, 1.0);
+                add_freedom(&mut fields, length, &METRES);
+                "Pulley"
+            }
+            JointKind::Custom => return None,
         };
+        let (mut compliance, mut damping) = (Fields::default(), Fields::default());
+        compliance
+            .unless("point", def.compliance.point, 0.0)
+            .unless("angle", def.compliance.angle, 0.0)
+            .unless("limit", def.compliance.limit, 0.0)
+            .unless("swing", def.compliance.swing, 0.0);
+        damping
+            .unless("linear", def.damping[0], 0.0)
+            .unless("angular", def.damping[1], 0.0);
         fields
             .unless("collide", def.collide, false)
             .optional("break_force", def.break_force)
             .optional("break_torque", def.break_torque)
-            .after(variant)
+            .optional("compliance", compliance.if_any())
+            .optional("damping", damping.if_any());
+        Some(fields.after(variant))
+    }
+}
+
+/// `frames` are in the world.
+fn add_anchors(fields: &mut Fields, frames: [Pose; 2]) -> &mut Fields {
+    fields
+        .add("anchor_a", frames[0].position)
+        .add("anchor_b", frames[1].position)
+}
+
+fn add_axles(fields: &mut Fields, frames: [Pose; 2]) -> &mut Fields {
+    add_anchors(fields, frames)
+        .add("axis_a", frames[0].rotation * Vec3::X)
+        .add("axis_b", frames[1].rotation * Vec3::X)
+}
+
+/// A locked axis is left out.
+fn add_axes(fields: &mut Fields, names: [&str; 3], axes: [JointAxis; 3], unit: &Unit) {
+    for (name, axis) in names.into_iter().zip(axes) {
+        let mut own = Fields::default();
+        add_freedom(&mut own, axis, unit);
+        fields.optional(name, (axis != JointAxis::LOCKED).then(|| own.end()));
     }
 }
 

@@ -24,6 +24,11 @@ impl Source<'_> {
             ),
             (winches, "winch", "winches"),
             (characters, "character controller", "character controllers"),
+            (
+                self.holders::<CustomJoint>().len(),
+                "custom joint",
+                "custom joints",
+            ),
             (hooks, "contact hook", "contact hooks"),
             (lively, "restitution above 1", "restitutions above 1"),
             (

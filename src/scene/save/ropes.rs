@@ -215,7 +215,10 @@ fn is_free_ball(joint: &JointDef, first_body: BodyId) -> bool {
         cone_friction: 0.0,
         turns: default(),
     };
-    joint.bodies[0] == first_body && joint.kind == free
+    joint.bodies[0] == first_body
+        && joint.kind == free
+        && joint.compliance.is_rigid()
+        && joint.damping == [0.0; 2]
 }
 
 fn spell(entry: &format::Rope, [a, b]: [Option<&str>; 2]) -> Ron {

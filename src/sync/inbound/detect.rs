@@ -42,7 +42,7 @@ macro_rules! scans {
 }
 
 with_mutable_properties!(scans! { PropertyScans; });
-with_joints!(scans! { JointScans; });
+with_joints!(scans! { JointScans; damping: JointDamping, });
 
 /// The components that define a body or a joint, and can be written in place.
 #[derive(SystemParam)]

@@ -4,18 +4,19 @@ use std::f32::consts::PI;
 
 use bevy::prelude::*;
 
-use crate::components::{
-    DistanceJoint, FixedJoint, Joint, JointAnchor, JointBasis, JointFrame, JointFreedom,
-    JointMotor, JointSpring, PrismaticJoint, RevoluteJoint, SphericalJoint,
-};
-use crate::error::PhysicsProblem::ConflictingFields;
+use crate::components::*;
+use crate::error::PhysicsProblem::{ConflictingFields, MissingFunction};
 use crate::math::{Pose, Rot};
-use crate::simulation::{JointAxis, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::simulation::{
+    Compliance, ConstraintFn, GeneralJoint, JointAxis, JointKind, MotorDef, SpringDef, SpringRate,
+};
 use crate::validation::{
-    self, Checked, MAX_DISTANCE, MAX_FORCE, MAX_SPEED, Quantity, SPRING_DAMPING, SPRING_STIFFNESS,
+    self, COMPLIANCE, Checked, GEAR_RATIO, MAX_DISTANCE, MAX_FORCE, MAX_SPEED, PINION_RADIUS,
+    PULLEY_RATIO, Quantity, SPRING_DAMPING, SPRING_STIFFNESS,
 };
 
 const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", MAX_DISTANCE);
+const PULLEY: Quantity = Quantity::signed("a coordinate of the pulley", MAX_DISTANCE);
 const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
 const CONE_FRICTION: Quantity = Quantity::new("the cone's friction", 0.0, 1e6);
 const MOTOR_SPEED: Quantity = Quantity::new("the motor's greatest speed", 0.0, f32::INFINITY);
@@ -26,19 +27,21 @@ const SPRING_FREQUENCY: Quantity = Quantity::new("the spring's frequency", 1e-6,
 const DAMPING_RATIO: Quantity = Quantity::new("the spring's damping ratio", 0.0, 1e6);
 
 pub trait Define: Joint {
-    /// The joint's axis in its frames, and its validated kind.
-    fn kind(&self) -> Checked<(Vec3, JointKind)>;
+    /// What turns each of its frames into the simulation's, and its validated kind.
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)>;
 
-    /// Fills in anything that depends on the initial distance between the anchors.
-    fn find_anchors_apart(&mut self, _distance: f32) {}
+    /// Fills in anything that depends on the anchors' initial places in the world.
+    fn start_at(&mut self, _anchors: [Vec3; 2]) {}
+
+    fn constraint(&self) -> Option<ConstraintFn> {
+        None
+    }
 
     /// Converts world-space anchors and bases to the local space of bodies at these poses. Returns the two frames.
     fn attach(&mut self, poses: [Pose; 2]) -> Checked<[Pose; 2]> {
         let [first, second] = self.frames_mut();
         let frames = [first.attach(poses[0])?, second.attach(poses[1])?];
-        self.find_anchors_apart(
-            (poses[0] * frames[0].position).distance(poses[1] * frames[1].position),
-        );
+        self.start_at([0, 1].map(|side| poses[side] * frames[side].position));
         Ok(frames)
     }
 }
@@ -63,38 +66,47 @@ fn check_basis(basis: Quat) -> Checked<Rot> {
     validation::rotation("the joint's basis", basis)
 }
 
+/// The simulation's frames have the joint's axis along X.
+fn along(name: &'static str, axis: Vec3) -> Checked<Rot> {
+    Ok(Rot::from_arc(Vec3::X, validation::axis(name, axis)?))
+}
+
 impl Define for DistanceJoint {
-    fn kind(&self) -> Checked<(Vec3, JointKind)> {
-        Ok((Vec3::X, JointKind::Distance(self.distance.check(0.0)?)))
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        Ok((
+            [Rot::IDENTITY; 2],
+            JointKind::Distance(self.distance.check(0.0)?),
+        ))
     }
 
-    fn find_anchors_apart(&mut self, distance: f32) {
+    fn start_at(&mut self, [first, second]: [Vec3; 2]) {
         if self.distance == JointFreedom::FREE {
+            let distance = first.distance(second);
             self.distance.limits = Some((distance, distance));
         }
     }
 }
 
 impl Define for RevoluteJoint {
-    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
         Ok((
-            validation::axis("the hinge axis", self.hinge_axis)?,
+            [along("the hinge axis", self.hinge_axis)?; 2],
             JointKind::Revolute(self.angle.check(f32::NEG_INFINITY)?),
         ))
     }
 }
 
 impl Define for PrismaticJoint {
-    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
         Ok((
-            validation::axis("the slider axis", self.slider_axis)?,
+            [along("the slider axis", self.slider_axis)?; 2],
             JointKind::Prismatic(self.travel.check(f32::NEG_INFINITY)?),
         ))
     }
 }
 
 impl Define for SphericalJoint {
-    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
         let swing_limit = self
             .swing_limit
             .map(|angle| SWING_LIMIT.check(angle))
@@ -106,16 +118,105 @@ impl Define for SphericalJoint {
             cone_friction: CONE_FRICTION.check(self.cone_friction)?,
             turns: [twist?, swing_y?, swing_z?],
         };
-        Ok((validation::axis("the twist axis", self.twist_axis)?, kind))
+        Ok(([along("the twist axis", self.twist_axis)?; 2], kind))
     }
 }
 
 impl Define for FixedJoint {
-    fn kind(&self) -> Checked<(Vec3, JointKind)> {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
         Ok((
-            Vec3::X,
+            [Rot::IDENTITY; 2],
             JointKind::Fixed(self.spring.map(JointSpring::check).transpose()?),
         ))
+    }
+}
+
+impl Define for SixAxisJoint {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        let check = |axes: [JointFreedom; 3]| -> Checked<_> {
+            let [x, y, z] = axes.map(|axis| axis.check(f32::NEG_INFINITY));
+            Ok([x?, y?, z?])
+        };
+        let joint = GeneralJoint {
+            linear: check(self.linear)?,
+            angular: check(self.angular)?,
+            swing_limit: self
+                .swing_limit
+                .map(|it| SWING_LIMIT.check(it))
+                .transpose()?,
+        };
+        Ok(([joint.basis(); 2], JointKind::General(joint)))
+    }
+}
+
+impl Define for GearJoint {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        GEAR_RATIO.check(self.ratio.abs())?;
+        let turns = [
+            along("the first axle", self.axis1)?,
+            along("the second axle", self.axis2)?,
+        ];
+        Ok((turns, JointKind::Gear { ratio: self.ratio }))
+    }
+}
+
+impl Define for RackAndPinionJoint {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        PINION_RADIUS.check(self.radius.abs())?;
+        let turns = [
+            along("the hinge axis", self.hinge_axis)?,
+            along("the slider axis", self.slider_axis)?,
+        ];
+        Ok((
+            turns,
+            JointKind::RackAndPinion {
+                radius: self.radius,
+            },
+        ))
+    }
+}
+
+impl Define for PulleyJoint {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        let kind = JointKind::Pulley {
+            pulleys: [
+                PULLEY.check_each(self.pulley1)?,
+                PULLEY.check_each(self.pulley2)?,
+            ],
+            ratio: PULLEY_RATIO.check(self.ratio)?,
+            length: self.length.check(0.0)?,
+        };
+        Ok(([Rot::IDENTITY; 2], kind))
+    }
+
+    fn start_at(&mut self, [first, second]: [Vec3; 2]) {
+        if self.length == JointFreedom::FREE {
+            *self = self.with_length(self.length_between(first, second));
+        }
+    }
+}
+
+impl Define for CustomJoint {
+    fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        if self.constraint.0.is_placeholder() {
+            return Err(MissingFunction("CustomJoint"));
+        }
+        Ok(([Rot::IDENTITY; 2], JointKind::Custom))
+    }
+
+    fn constraint(&self) -> Option<ConstraintFn> {
+        Some(self.constraint.0.clone())
+    }
+}
+
+impl JointCompliance {
+    pub(super) fn check(self) -> Checked<Compliance> {
+        Ok(Compliance {
+            point: COMPLIANCE.check(self.point)?,
+            angle: COMPLIANCE.check(self.angle)?,
+            limit: COMPLIANCE.check(self.limit)?,
+            swing: COMPLIANCE.check(self.swing)?,
+        })
     }
 }
 

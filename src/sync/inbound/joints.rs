@@ -8,7 +8,7 @@ use super::pass::Pass;
 use super::work_list::WorkList;
 use crate::components::*;
 use crate::error::PhysicsProblem;
-use crate::math::{Pose, Rot};
+use crate::math::Pose;
 use crate::simulation::{BodyId, Command, JointDef};
 use crate::validation::{self, Checked};
 use crate::world::{PhysicsWorld, Subject};
@@ -26,8 +26,9 @@ macro_rules! joint_queries {
                 &mut self,
                 physics: &PhysicsWorld,
                 entity: Entity,
+                options: Options,
             ) -> impl Iterator<Item = Option<DesiredJoint>> {
-                [$(read_joint(&mut self.$field, physics, entity),)*].into_iter()
+                [$(read_joint(&mut self.$field, physics, entity, options),)*].into_iter()
             }
         }
     };
@@ -39,6 +40,14 @@ with_joints!(joint_queries! {});
 pub struct Joints<'w, 's> {
     components: JointQueries<'w, 's>,
     disabled: Query<'w, 's, (), With<JointDisabled>>,
+    options: Query<'w, 's, (Option<&'static JointDamping>, Has<JointCollisionDisabled>)>,
+}
+
+/// What the components beside a joint ask of it.
+#[derive(Clone, Copy)]
+struct Options {
+    damping: JointDamping,
+    forbids_collision: bool,
 }
 
 /// The entities that a joint refers to, and its definition if they are both bodies.
@@ -92,8 +101,13 @@ impl Joints<'_, '_> {
         if self.disabled.contains(entity) {
             return None;
         }
+        let (damping, forbids_collision) = self.options.get(entity).ok()?;
+        let options = Options {
+            damping: damping.copied().unwrap_or_default(),
+            forbids_collision,
+        };
         self.components
-            .read_all(physics, entity)
+            .read_all(physics, entity, options)
             .flatten()
             .reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))
     }
@@ -103,14 +117,19 @@ fn read_joint<J: Define>(
     joints: &mut Query<&mut J>,
     physics: &PhysicsWorld,
     entity: Entity,
+    options: Options,
 ) -> Option<DesiredJoint> {
     let mut joint = joints.get_mut(entity).ok()?;
     // Converting the frames to local space must not count as a change, or it would be synced again.
     let joint = joint.bypass_change_detection();
-    Some((joint.bodies(), define(joint, physics)))
+    Some((joint.bodies(), define(joint, options, physics)))
 }
 
-fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<JointDef>> {
+fn define(
+    joint: &mut impl Define,
+    options: Options,
+    physics: &PhysicsWorld,
+) -> Checked<Option<JointDef>> {
     let names = joint.bodies();
     if names[0] == names[1] {
         return Err(PhysicsProblem::JoinedToItself);
@@ -123,6 +142,11 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
     let break_torque = torque
         .map(|it| validation::BREAK_TORQUE.check(it))
         .transpose()?;
+    let compliance = joint.compliance().check()?;
+    let damping = [
+        validation::JOINT_DAMPING.check(options.damping.linear)?,
+        validation::JOINT_DAMPING.check(options.damping.angular)?,
+    ];
     let [Some(first), Some(second)] = names.map(|entity| holder_of(physics, entity)) else {
         return Ok(None);
     };
@@ -138,21 +162,29 @@ fn define(joint: &mut impl Define, physics: &PhysicsWorld) -> Checked<Option<Joi
             .1
             .map_or(frames[side], |part| part * frames[side])
     });
-    let (axis, kind) = joint.kind()?;
-    let frames = frames.map(|frame| {
-        Pose::new(
-            frame.position,
-            frame.rotation * Rot::from_arc(Vec3::X, axis),
-        )
+    let (turns, kind) = joint.kind()?;
+    let frames = [0, 1].map(|side| Pose {
+        rotation: frames[side].rotation * turns[side],
+        ..frames[side]
     });
-    Ok(Some(JointDef {
+    let def = JointDef {
         bodies,
         frames,
         kind,
-        collide: joint.collides(),
+        collide: joint.collides() && !options.forbids_collision,
         break_force,
         break_torque,
-    }))
+        compliance,
+        damping,
+        constraint: joint.constraint(),
+    };
+    if def.constraint.is_some() {
+        let frames = [0, 1].map(|side| physics.live_body(bodies[side]).pose() * frames[side]);
+        if let Some(fault) = def.coupled_rows(Vec3::ZERO, frames, 0.0).fault() {
+            return Err(PhysicsProblem::BadConstraint(fault));
+        }
+    }
+    Ok(Some(def))
 }
 
 /// The entity's own body, or else the body that its collider belongs to, with the collider's pose on that body.
@@ -176,13 +208,17 @@ pub fn set_joint(physics: &mut PhysicsWorld, entity: Entity, def: Option<JointDe
             None
         }
         (Some(id), Some(def)) => {
-            if std::mem::replace(&mut physics.registry.joints[id].data, def) != def {
+            if physics.registry.joints[id].data != def {
+                physics.registry.joints[id].data = def.clone();
                 physics.command(Command::SetJoint(id, Box::new(def)));
             }
             Some(id)
         }
         (None, Some(def)) => {
-            let id = physics.registry.joints.insert(physics.record(entity, def));
+            let id = physics
+                .registry
+                .joints
+                .insert(physics.record(entity, def.clone()));
             physics.command(Command::SetJoint(id, Box::new(def)));
             Some(id)
         }

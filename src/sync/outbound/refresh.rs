@@ -4,6 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 
+use super::readings::show_readings;
 use super::write_body::BodyComponents;
 use crate::components::{
     ChangeQueue, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, LastSynced,
@@ -36,6 +37,7 @@ pub fn show_all_bodies(world: &mut World) {
         },
     );
     refresh_stale(world);
+    show_readings(world);
 }
 
 pub fn refresh_stale(world: &mut World) {

@@ -6,6 +6,7 @@ use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
 
+use super::readings::show_readings;
 use super::refresh::{self, refresh_stale};
 use super::write_body::{BodyComponents, BodyComponentsItem, FollowUp};
 use crate::components::{ChangeQueue, Movable};
@@ -22,6 +23,7 @@ pub fn show_step(world: &mut World) {
     refresh::follow_moving_ancestors(world);
     run(world, show_stepped_bodies);
     refresh_stale(world);
+    show_readings(world);
 }
 
 fn show_stepped_bodies(

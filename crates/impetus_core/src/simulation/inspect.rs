@@ -1,16 +1,13 @@
 //! Read-only views of a simulation in world space, for the debugger.
 
-use std::f32::consts::TAU;
-
 use arrayvec::ArrayVec;
 
 use super::manifolds::has_corners;
 pub use super::manifolds::{ManifoldKey, ManifoldView, PointView, Source};
 use super::outcome::Outcome;
-use super::six_axis::{CONE, SLIDE, TWIST};
 use super::state::Contact;
 pub use super::tuning::MAX_PUSH_OUT_SPEED;
-use super::{Body, BodyId, BroadPhaseMethod, Filter, JointId, PartId, Simulation};
+use super::{BodyId, BroadPhaseMethod, Filter, PartId, Simulation};
 use crate::geometry::Obstacle;
 use crate::geometry::{Convex, TriangleMesh, contact_face};
 use crate::math::{Aabb, Pose, Vec3};
@@ -85,59 +82,6 @@ impl Simulation {
             (hit.distance > 0.0).then_some((part.body, hit.distance))
         });
         hits.min_by(|a, b| a.1.total_cmp(&b.1))
-    }
-
-    /// The energy in a joint's springs, ½ k x². `frame_of` gives the frame at which to take each
-    /// body.
-    pub fn spring_energy(&self, id: JointId, frame_of: impl Fn(&Body) -> Pose) -> f32 {
-        let (joint, state) = (self.joint(id), &self.state);
-        let axes = joint.kind.six_axis();
-        if axes.axes.iter().all(|axis| axis.spring.is_none()) {
-            return 0.0;
-        }
-        let bodies = joint.bodies.map(|id| state.body(id));
-        let frames =
-            [0, 1].map(|side| frame_of(bodies[side]) * bodies[side].origin * joint.frames[side]);
-        let twist = if axes.counts_turns() {
-            state.joint_forces[id].twist
-        } else {
-            joint.kind.six_axis().expected_twist()
-        };
-        let (values, directions) = coordinates(frames, axes.is_radial, twist);
-        // If the articulation's effective masses have not been measured, those of the two bodies
-        // are used.
-        let inverse_mass = |coordinate: usize, side: usize| {
-            let (body, direction) = (bodies[side], directions[coordinate]);
-            let frame = frame_of(body);
-            let (linear, angular) = if coordinate < TWIST {
-                (
-                    direction,
-                    (frames[side].position - frame.position).cross(direction),
-                )
-            } else {
-                (Vec3::ZERO, direction)
-            };
-            linear.dot(body.inverse_masses() * linear)
-                + angular.dot(body.inverse_inertia_at(frame) * angular)
-        };
-        let moved = state.spring_masses[id].as_deref();
-        let energies = (0..CONE).filter_map(|coordinate| {
-            let spring = axes.axes[coordinate].spring?;
-            let (mass, mixing) = match moved {
-                Some(moved) => (moved.masses[coordinate], moved.mixing[coordinate]),
-                None => (
-                    (inverse_mass(coordinate, 0) + inverse_mass(coordinate, 1)).recip(),
-                    [0.0; 6],
-                ),
-            };
-            let mixed: f32 = (0..coordinate)
-                .map(|other| mixing[other] * values[other])
-                .sum();
-            let stretch = values[coordinate] + mixed - spring.target;
-            mass.is_finite()
-                .then(|| 0.5 * spring.rate.coefficients(mass).0 * stretch * stretch)
-        });
-        energies.sum()
     }
 
     /// The axis that the last broad phase sorted along, if it did.
@@ -216,21 +160,4 @@ impl Simulation {
             })
             .collect()
     }
-}
-
-/// A joint's three slides and three turns, and the direction of each. The twist is the one nearest to `near`.
-fn coordinates([first, second]: [Pose; 2], is_radial: bool, near: f32) -> ([f32; 6], [Vec3; 6]) {
-    let Pose { position, rotation } = first.to_local(second);
-    let twist = 2.0 * libm::atan2f(rotation.xyz.x, rotation.w);
-    let twist = twist + TAU * ((near - twist) / TAU).round();
-    let swung = rotation * Vec3::X;
-    let across = Vec3::X.cross(swung);
-    let swing = across.normalize_or(Vec3::Y) * libm::atan2f(across.length(), swung.x);
-    let mut values = [position.x, position.y, position.z, twist, swing.y, swing.z];
-    let mut directions = std::array::from_fn(|index| first.rotation * Vec3::AXES[index % 3]);
-    if is_radial {
-        values[SLIDE] = position.length();
-        directions[SLIDE] = first.rotation * position.normalize_or(Vec3::X);
-    }
-    (values, directions)
 }

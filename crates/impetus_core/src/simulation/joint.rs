@@ -1,19 +1,17 @@
-//! Joints as a game describes them, and what it can read of them.
+//! Joints as a game describes them.
 //!
-//! Each [`JointKind`] is a preset of [`SixAxis`], the one joint that the solver knows. To add a
-//! kind, add a variant here. The compiler then asks for three matches, all in this file: its axes,
-//! the check of its numbers, and its reading. Everything else follows from its axes.
-
-use std::f32::consts::TAU;
+//! A [`JointKind`] is a preset of [`SixAxis`], the one joint that the solver knows, or else a few
+//! [coupled rows](super::coupling). To add a kind, add a variant here. The compiler then asks for its
+//! axes, the check of its numbers, and its reading.
 
 use serde::{Deserialize, Serialize};
 
-use super::checks::{are_non_negative, is_rigid};
+use super::checks::{are_non_negative, is_positive, is_rigid};
 use super::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
-use super::{BodyId, JointAxis, JointId, SpringDef};
+use super::{BodyId, ConstraintFn, ConstraintRows, GeneralJoint, JointAxis, JointId, SpringDef};
 use crate::math::{Pose, Vec3};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointDef {
     /// Two different bodies.
     pub bodies: [BodyId; 2],
@@ -26,10 +24,39 @@ pub struct JointDef {
     /// It breaks, and is removed, when a step's mean force or torque is over these.
     pub break_force: Option<f32>,
     pub break_torque: Option<f32>,
+    pub compliance: Compliance,
+    /// The rates, per second, at which the bodies' relative linear and angular velocity decay.
+    pub damping: [f32; 2],
+    /// The rows of a [`JointKind::Custom`].
+    pub constraint: Option<ConstraintFn>,
+}
+
+/// How far a joint yields to a load: the inverse of stiffness, in m/N or rad/(N m). Zero is rigid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Compliance {
+    /// Of its locked slides.
+    pub point: f32,
+    /// Of its locked turns.
+    pub angle: f32,
+    /// Of the limits on its slides, its twist or its distance, and of coupled rows.
+    pub limit: f32,
+    /// Of the limits on its swing.
+    pub swing: f32,
+}
+
+impl Compliance {
+    #[inline(always)]
+    pub fn is_rigid(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The named joints.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a joint is copied in every snapshot, with no allocation"
+)]
 pub enum JointKind {
     /// The coordinate is the distance between the frames; equal limits make it rigid.
     Distance(JointAxis),
@@ -45,6 +72,25 @@ pub enum JointKind {
     Prismatic(JointAxis),
     /// A spring makes the weld yield; its target is unused.
     Fixed(Option<SpringDef>),
+    /// The joint's frames are the game's, turned by [`GeneralJoint::basis`].
+    General(GeneralJoint),
+    /// The second body turns `ratio` times as far as the first, each about its frame's X.
+    Gear {
+        ratio: f32,
+    },
+    /// The second body slides along its X by `radius` for each radian of the first about its own.
+    RackAndPinion {
+        radius: f32,
+    },
+    /// The coordinate is the first frame's distance from its pulley, plus `ratio` times the second's.
+    Pulley {
+        /// Fixed points in the world.
+        pulleys: [Vec3; 2],
+        ratio: f32,
+        length: JointAxis,
+    },
+    /// Its rows come from [`JointDef::constraint`].
+    Custom,
 }
 
 impl JointKind {
@@ -78,6 +124,9 @@ impl JointKind {
                     });
                 }
             }
+            Self::General(ref general) => joint = general.six_axis(),
+            Self::Gear { .. } | Self::RackAndPinion { .. } | Self::Pulley { .. } | Self::Custom => {
+            }
         }
         joint
     }
@@ -95,37 +144,14 @@ impl JointKind {
                     && turns.iter().all(JointAxis::is_valid)
             }
             Self::Fixed(spring) => spring.is_none_or(SpringDef::is_valid),
-        }
-    }
-
-    /// The coordinate, linear error and angular error, given the second frame's pose in the first.
-    /// Of the twist angles that differ by whole turns, it takes the one nearest to `last_twist`.
-    fn coordinate_and_errors(
-        &self,
-        Pose { position, rotation }: Pose,
-        last_twist: f32,
-    ) -> (f32, f32, f32) {
-        let (Vec3 { x, y, z }, w) = (rotation.xyz, rotation.w);
-        let twist = 2.0 * libm::atan2f(x, w);
-        let twist = twist + TAU * ((last_twist - twist) / TAU).round();
-        let swing = 2.0 * libm::atan2f(libm::hypotf(y, z), libm::hypotf(x, w));
-        let turn = 2.0 * libm::atan2f(rotation.xyz.length(), w.abs());
-        let distance = position.length();
-        match *self {
-            Self::Distance(length) => (distance, length.excess(distance), 0.0),
-            Self::Spherical {
-                swing_limit, turns, ..
-            } => {
-                let beyond_cone = swing_limit.map_or(0.0, |limit| swing - limit);
-                (twist, distance, turns[0].excess(twist).max(beyond_cone))
-            }
-            Self::Revolute(hinge) => (twist, distance, hinge.excess(twist).max(swing)),
-            Self::Prismatic(slide) => (
-                position.x,
-                position.with_x(slide.excess(position.x)).length(),
-                turn,
-            ),
-            Self::Fixed(_) => (0.0, distance, turn),
+            Self::General(general) => general.is_valid(),
+            Self::Gear { ratio: it } | Self::RackAndPinion { radius: it } => is_positive(it.abs()),
+            Self::Pulley {
+                pulleys,
+                ratio,
+                length,
+            } => pulleys.iter().all(|it| it.is_finite()) && is_positive(ratio) && length.is_valid(),
+            Self::Custom => true,
         }
     }
 
@@ -139,7 +165,7 @@ impl JointKind {
 pub struct JointForces {
     /// The last substep's force on each coordinate: from its lock or spring, its motor, and its limits.
     pub warm_start: [Vec3; COORDINATES],
-    /// The twist angle, including whole turns.
+    /// The twist angle, including whole turns. For a gear or a rack, its phase.
     pub twist: f32,
     /// The step's mean, on the second body at its anchor.
     pub force: Vec3,
@@ -165,18 +191,6 @@ impl JointForces {
     }
 }
 
-/// A joint's position, error and load.
-pub struct JointReading {
-    /// The hinge's or twist's angle, turns included, or the slide's travel, or the distance.
-    pub coordinate: f32,
-    /// How far the joint is from holding, in metres and in radians.
-    pub linear_error: f32,
-    pub angular_error: f32,
-    /// On the second body, in world axes.
-    pub force: Vec3,
-    pub torque: Vec3,
-}
-
 /// A joint that gave way in the last step, and the load that broke it.
 #[derive(Clone, Copy, Debug)]
 pub struct BrokenJoint {
@@ -186,6 +200,41 @@ pub struct BrokenJoint {
 }
 
 impl JointDef {
+    /// A rigid joint that does not break, between bodies that do not collide.
+    pub fn new(bodies: [BodyId; 2], frames: [Pose; 2], kind: JointKind) -> Self {
+        Self {
+            bodies,
+            frames,
+            kind,
+            collide: false,
+            break_force: None,
+            break_torque: None,
+            compliance: Compliance::default(),
+            damping: [0.0; 2],
+            constraint: None,
+        }
+    }
+
+    /// Its kind's axes, with its compliance.
+    #[inline(always)]
+    pub(super) fn six_axis(&self) -> SixAxis {
+        let mut joint = self.kind.six_axis();
+        if !self.compliance.is_rigid() {
+            soften(&mut joint, self.compliance);
+        }
+        joint
+    }
+
+    /// The same, with its coupled rows as the first coordinates.
+    pub(super) fn axes_with(&self, rows: &ConstraintRows) -> SixAxis {
+        let mut joint = self.six_axis();
+        for (coordinate, row) in rows.as_slice().iter().enumerate() {
+            joint.axes[coordinate] = row.axis;
+            joint.compliances[coordinate] = self.compliance.limit;
+        }
+        joint
+    }
+
     pub fn can_break(&self) -> bool {
         self.break_force.is_some() || self.break_torque.is_some()
     }
@@ -193,19 +242,6 @@ impl JointDef {
     pub fn breaks_under(&self, [force, torque]: [f32; 2]) -> bool {
         self.break_force.is_some_and(|most| force > most)
             || self.break_torque.is_some_and(|most| torque > most)
-    }
-
-    /// `relative` is the second frame's pose in the first.
-    pub(super) fn reading(&self, relative: Pose, forces: &JointForces) -> JointReading {
-        let (coordinate, linear_error, angular_error) =
-            self.kind.coordinate_and_errors(relative, forces.twist);
-        JointReading {
-            coordinate,
-            linear_error,
-            angular_error,
-            force: forces.force,
-            torque: forces.torque,
-        }
     }
 
     /// A motor that wants to move keeps its island awake, however slow it is. One with a target does
@@ -223,7 +259,39 @@ impl JointDef {
             collide: _,
             break_force: _,
             break_torque: _,
+            compliance:
+                Compliance {
+                    point,
+                    angle,
+                    limit,
+                    swing,
+                },
+            damping: [linear, angular],
+            ref constraint,
         } = *self;
-        kind.is_valid() && bodies[0] != bodies[1] && frames.into_iter().all(is_rigid)
+        kind.is_valid()
+            && bodies[0] != bodies[1]
+            && frames.into_iter().all(is_rigid)
+            && are_non_negative(&[point, angle, limit, swing, linear, angular])
+            && constraint.is_some() == (kind == JointKind::Custom)
+    }
+}
+
+/// Only limits can yield, so a compliant lock becomes two limits with no room between them.
+#[cold]
+fn soften(joint: &mut SixAxis, compliance: Compliance) {
+    joint.is_compliant_hinge = joint.counts_turns();
+    for coordinate in 0..RIM {
+        let is_held =
+            joint.is_locked(coordinate) || (joint.axes[coordinate].is_locked() && !joint.is_radial);
+        joint.compliances[coordinate] = match (is_held, coordinate) {
+            (true, ..TWIST) => compliance.point,
+            (true, _) => compliance.angle,
+            (false, ..=TWIST) => compliance.limit,
+            (false, _) => compliance.swing,
+        };
+        if joint.is_locked(coordinate) && joint.compliances[coordinate] > 0.0 {
+            (joint.locked[coordinate], joint.axes[coordinate]) = (false, JointAxis::LOCKED);
+        }
     }
 }

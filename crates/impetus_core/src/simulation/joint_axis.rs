@@ -55,6 +55,12 @@ impl SpringRate {
 }
 
 impl MotorDef {
+    /// Whether it runs at a set speed, rather than to a target.
+    #[inline(always)]
+    pub(super) fn is_driven(&self) -> bool {
+        self.target.is_none() && self.velocity != 0.0 && self.max_force > 0.0
+    }
+
     /// The target velocity at the coordinate `value`, given the effective mass. On the way to a
     /// target position it plans to brake with half of its force, and leaves the rest for the load.
     pub fn wanted_speed(&self, value: f32, mass: f32, substep: f32) -> f32 {
@@ -68,6 +74,18 @@ impl MotorDef {
 }
 
 impl JointAxis {
+    /// Limits that hold the coordinate at zero.
+    pub const LOCKED: Self = Self {
+        limits: Some((0.0, 0.0)),
+        motor: None,
+        spring: None,
+    };
+
+    #[inline(always)]
+    pub fn is_locked(&self) -> bool {
+        self.limits == Self::LOCKED.limits
+    }
+
     /// How far a value lies outside the limits.
     pub(super) fn excess(&self, value: f32) -> f32 {
         self.limits.map_or(0.0, |(lower, upper)| {
@@ -75,12 +93,9 @@ impl JointAxis {
         })
     }
 
-    /// Whether its motor runs at a set speed, rather than to a target.
     #[inline(always)]
     pub(super) fn is_driven(&self) -> bool {
-        self.motor.is_some_and(|motor| {
-            motor.target.is_none() && motor.velocity != 0.0 && motor.max_force > 0.0
-        })
+        self.motor.is_some_and(|motor| motor.is_driven())
     }
 
     pub(super) fn is_valid(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Stores custom hooks and force fields, which are functions and so cannot be serialised.
+//! Stores custom hooks, force fields and constraints, which are functions and so cannot be serialised.
 //!
 //! Only their presence is stored. Each is read back as a placeholder, which does nothing until the
 //! game's function is bound in its place.
@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Field, Hook, HookFn};
-use crate::math::Vec3;
+use super::{Constraint, ConstraintFn, ConstraintRows, Field, Hook, HookFn, JointDef};
+use crate::math::{Pose, Vec3};
 
 macro_rules! stored_as_a_mark {
     ($name:ident, $idle:expr) => {
@@ -39,9 +39,25 @@ macro_rules! stored_as_a_mark {
 
 stored_as_a_mark!(HookFn, |_| ());
 stored_as_a_mark!(Field, |_| Vec3::ZERO);
+stored_as_a_mark!(ConstraintFn, NoRows);
+
+struct NoRows;
+
+impl Constraint for NoRows {
+    fn rows(&self, _: [Pose; 2], _: &mut ConstraintRows) {}
+}
 
 impl Hook {
     pub fn is_placeholder(&self) -> bool {
         matches!(self, Self::Custom(function) if function.is_placeholder())
+    }
+}
+
+impl JointDef {
+    /// Replaces a placeholder for its constraint.
+    pub fn rebind(&mut self, constraint: &ConstraintFn) {
+        if let Some(own) = self.constraint.as_mut().filter(|it| it.is_placeholder()) {
+            own.clone_from(constraint);
+        }
     }
 }

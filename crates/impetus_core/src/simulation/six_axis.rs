@@ -28,6 +28,10 @@ pub struct SixAxis {
     /// Whether [`SLIDE`] is the distance between the frames.
     pub is_radial: bool,
     pub cone_friction: f32,
+    /// Of each coordinate's limits.
+    pub compliances: [f32; RIM],
+    /// Whether it is a hinge, although its swing may yield.
+    pub is_compliant_hinge: bool,
 }
 
 impl SixAxis {
@@ -56,7 +60,8 @@ impl SixAxis {
     /// swinging.
     #[inline(always)]
     pub fn counts_turns(&self) -> bool {
-        !self.locked[TWIST] && self.locked[TWIST + 1] && self.locked[TWIST + 2]
+        self.is_compliant_hinge
+            || (!self.locked[TWIST] && self.locked[TWIST + 1] && self.locked[TWIST + 2])
     }
 
     /// The twist angle nearest to which a first reading is taken: limits may span the half turn.

@@ -4,7 +4,10 @@ use bevy_egui::egui::{Button, Grid, Ui};
 
 use super::context::PanelData;
 use super::style;
-use crate::simulation::{BodyId, JointAxis, JointId, JointKind, MotorDef, SpringDef, SpringRate};
+use crate::simulation::{
+    BodyId, Compliance, GeneralJoint, JointAxis, JointDef, JointId, JointKind, MotorDef, SpringDef,
+    SpringRate,
+};
 use crate::validation::{MAX_DISTANCE, MAX_FORCE, MAX_SPEED};
 
 /// A static body may anchor thousands.
@@ -53,7 +56,10 @@ pub fn show(ui: &mut Ui, data: &mut PanelData, id: BodyId) {
 
 fn joint(ui: &mut Ui, data: &mut PanelData, id: JointId, own: BodyId) {
     let simulation = data.physics.shown();
-    let (joint, reading) = (*simulation.joint(id), simulation.state.joint_reading(id));
+    let (joint, reading) = (
+        simulation.joint(id).clone(),
+        simulation.state.joint_reading(id),
+    );
     let other = joint.bodies[usize::from(joint.bodies[0] == own)];
     let (kind, coordinate) = match joint.kind {
         JointKind::Distance(_) => ("Distance", Some(("Length", SLIDE))),
@@ -61,6 +67,11 @@ fn joint(ui: &mut Ui, data: &mut PanelData, id: JointId, own: BodyId) {
         JointKind::Revolute(_) => ("Revolute", Some(("Angle", TURN))),
         JointKind::Prismatic(_) => ("Prismatic", Some(("Travel", SLIDE))),
         JointKind::Fixed(_) => ("Fixed", None),
+        JointKind::General(_) => ("Six-axis", None),
+        JointKind::Gear { .. } => ("Gear", None),
+        JointKind::RackAndPinion { .. } => ("Rack and pinion", None),
+        JointKind::Pulley { .. } => ("Pulley", Some(("Length", SLIDE))),
+        JointKind::Custom => ("Custom", None),
     };
     ui.horizontal(|ui| {
         ui.label(format!("{kind} joint to"));
@@ -90,6 +101,18 @@ fn joint(ui: &mut Ui, data: &mut PanelData, id: JointId, own: BodyId) {
         );
     }
     rows.drives(joint.kind);
+    if joint.kind == JointKind::Custom {
+        for row in data
+            .physics
+            .shown()
+            .state
+            .coupled_rows(id, |body| body.frame)
+            .as_slice()
+        {
+            rows.add("Row", [format!("{:.4}", row.value())]);
+        }
+    }
+    rows.softness(&joint);
     Grid::new("reading").min_col_width(70.0).show(ui, |ui| {
         for (title, values) in rows.0 {
             ui.weak(title);
@@ -104,8 +127,65 @@ impl Rows {
         self.0.push((title, values.into()));
     }
 
+    fn softness(&mut self, joint: &JointDef) {
+        let Compliance {
+            point,
+            angle,
+            limit,
+            swing,
+        } = joint.compliance;
+        for (what, compliance) in [
+            ("point", point),
+            ("angle", angle),
+            ("limit", limit),
+            ("swing", swing),
+        ] {
+            if compliance > 0.0 {
+                self.add("Compliance", [what.into(), format!("{compliance:.2e}")]);
+            }
+        }
+        if joint.damping != [0.0; 2] {
+            self.add(
+                "Damped at",
+                joint.damping.map(|rate| style::amount(rate, "/s")),
+            );
+        }
+    }
+
+    fn six_axes(&mut self, joint: GeneralJoint) {
+        let slides = ["Along X", "Along Y", "Along Z"]
+            .into_iter()
+            .zip(joint.linear);
+        let turns = ["About X", "About Y", "About Z"]
+            .into_iter()
+            .zip(joint.angular);
+        let axes = slides
+            .map(|it| (it, &SLIDE))
+            .chain(turns.map(|it| (it, &TURN)));
+        for ((title, axis), units) in axes {
+            self.add(
+                title,
+                [if axis.is_locked() { "locked" } else { "free" }.into()],
+            );
+            if !axis.is_locked() {
+                self.freedom(axis, units);
+            }
+        }
+        if let Some(limit) = joint.swing_limit {
+            self.add("Cone", [(TURN.coordinate)(limit)]);
+        }
+    }
+
     fn drives(&mut self, kind: JointKind) {
         match kind {
+            JointKind::General(joint) => self.six_axes(joint),
+            JointKind::Gear { ratio } => self.add("Ratio", [ratio.to_string()]),
+            JointKind::RackAndPinion { radius } => self.add("Radius", [(SLIDE.coordinate)(radius)]),
+            JointKind::Pulley { ratio, length, .. } => {
+                self.add("Ratio", [ratio.to_string()]);
+                self.freedom(length, &SLIDE);
+            }
+            JointKind::Custom => {}
             JointKind::Distance(slide) | JointKind::Prismatic(slide) => self.freedom(slide, &SLIDE),
             JointKind::Revolute(turn) => self.freedom(turn, &TURN),
             JointKind::Fixed(spring) => spring.into_iter().for_each(|it| self.rate(it, &SLIDE)),

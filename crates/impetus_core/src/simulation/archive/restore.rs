@@ -95,7 +95,7 @@ impl StoredState {
             .chain(bodies.map(|(id, body)| Command::AddBody(id, body.def, body.pose)))
             .chain(colliders().map(|(id, def)| Command::SetCollider(id, def.clone())))
             .chain(self.bodies().map(|(id, _)| Command::Weigh(id)))
-            .chain(joints.map(|(id, &def)| Command::SetJoint(id, Box::new(def))));
+            .chain(joints.map(|(id, def)| Command::SetJoint(id, Box::new(def.clone()))));
         apply_checked(&mut state, commands)?;
         for &(id, twist) in &self.twists {
             require!(
@@ -159,7 +159,7 @@ impl StoredState {
             settings: self.settings,
             fields: self.fields.clone(),
             colliders: Table::from_iter(colliders),
-            joints: self.joints.iter().copied().collect(),
+            joints: self.joints.iter().cloned().collect(),
             ..copy.map_err(|error| error.to_string())?
         };
         require!(

@@ -23,7 +23,7 @@ use super::{BodyId, BodyKind, JointId, PairId};
 #[derive(Default)]
 pub struct Assemblies {
     /// The joints for which `net_joints` was found. They seldom change.
-    known_joints: Vec<(u32, [BodyId; 2], [BodyKind; 2])>,
+    known_joints: Vec<(u32, [BodyId; 2], [BodyKind; 2], bool)>,
     net_joints: IdSet<JointId>,
     articulations: Articulations,
     load_paths: LoadPaths,
@@ -134,12 +134,13 @@ impl Assemblies {
         }
     }
 
-    /// Finds the joints of nets. A tree that hangs from a net is still solved directly.
+    /// Finds the joints of nets. A tree that hangs from a net is still solved directly, and so are
+    /// coupled rows, which the iterative solver does not know.
     fn find_nets(&mut self, islands: &Islands) {
         let joints = islands
             .joints
             .iter()
-            .map(|edge| (edge.id, edge.bodies, edge.kinds));
+            .map(|edge| (edge.id, edge.bodies, edge.kinds, edge.is_coupled));
         if joints.clone().eq(self.known_joints.iter().copied()) {
             return;
         }
@@ -155,7 +156,7 @@ impl Assemblies {
                 component.body_count,
                 &mut self.ordering,
             ) {
-                for edge in edges {
+                for edge in edges.iter().filter(|edge| !edge.is_coupled) {
                     let mut bodies = self.merged.numbers_of(edge).into_iter().flatten();
                     if bodies.all(|body| self.ordering.is_in_core(body)) {
                         self.net_joints.insert(JointId(edge.id));

@@ -16,6 +16,9 @@ pub struct Edge {
     pub class: BatchClass,
     pub is_joint: bool,
     pub can_break: bool,
+    pub is_damped: bool,
+    /// Whether it is a joint with [coupled rows](crate::simulation::coupling).
+    pub is_coupled: bool,
     /// How far a soft constraint gives way under its last load, divided by how far it may.
     pub strain: f32,
     /// For a contact between two dynamic bodies, the strain that the lighter one's weight would
@@ -56,6 +59,8 @@ impl Edge {
             is_driven: false,
             is_joint: false,
             can_break: false,
+            is_damped: false,
+            is_coupled: false,
             strain: force * per_newton,
             own_strain: pair.lighter_mass * pull * per_newton,
             is_turning: pair.is_turning,
@@ -77,6 +82,8 @@ impl Edge {
             is_driven: false,
             is_joint: true,
             can_break: joint.can_break(),
+            is_damped: joint.damping != [0.0; 2],
+            is_coupled: joint.kind.is_coupled(),
             strain: 0.0,
             own_strain: 0.0,
             is_turning: false,

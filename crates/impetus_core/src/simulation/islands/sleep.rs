@@ -143,8 +143,15 @@ fn is_propped(state: &State, id: BodyId) -> bool {
     let joints = state.joints_of_body.of(id);
     // The limit of a distance joint is a taut rope, on which a body swings freely.
     let leans = joints.clone().any(|joint| {
-        !state.joint(joint).kind.six_axis().is_radial
-            && (state.joint_forces[joint].warm_start.iter()).any(|force| force.z != 0.0)
+        let joint_axes = state.joint(joint).kind.six_axis();
+        let mut loads = joint_axes
+            .axes
+            .iter()
+            .zip(state.joint_forces[joint].warm_start);
+        !joint_axes.is_radial
+            && loads.any(|(axis, force)| {
+                force.z != 0.0 && axis.limits.is_some_and(|(lower, upper)| lower < upper)
+            })
     });
     let touched = state
         .pairs_of_body(id)

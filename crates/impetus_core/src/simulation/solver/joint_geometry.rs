@@ -48,8 +48,8 @@ pub struct JointGeometry<L: Lanes> {
     pub directions: [WideVec3<L>; COORDINATES],
     /// One in a distance joint's lane, where the first coordinate is the distance between the anchors.
     radial: Wide<L>,
-    /// A slider's limits.
-    travel: [Wide<L>; 2],
+    /// The rigid limits of each slide.
+    travel: [[Wide<L>; 2]; 3],
 }
 
 impl<L: Lanes> JointGeometry<L> {
@@ -63,7 +63,7 @@ impl<L: Lanes> JointGeometry<L> {
             w: zero,
         }; 2];
         (self.locked, self.radial, self.values[TWIST]) = ([zero; 6], zero, zero);
-        self.travel = [(-NO_LIMIT).into(), NO_LIMIT.into()];
+        self.travel = [[(-NO_LIMIT).into(), NO_LIMIT.into()]; 3];
     }
 
     /// Loads one joint. `twist` is its twist angle after the last step, whole turns included.
@@ -103,9 +103,15 @@ impl<L: Lanes> JointGeometry<L> {
         self.values[TWIST].set(lane, nearest);
         if axes.is_radial {
             self.radial.set(lane, 1.0);
-        } else if let Some((lower, upper)) = axes.axes[SLIDE].limits {
-            self.travel[0].set(lane, lower);
-            self.travel[1].set(lane, upper);
+        } else if !axes.locked[SLIDE] {
+            for (i, travel) in self.travel.iter_mut().enumerate() {
+                if let Some((lower, upper)) = axes.axes[i].limits
+                    && axes.compliances[i] == 0.0
+                {
+                    travel[0].set(lane, lower);
+                    travel[1].set(lane, upper);
+                }
+            }
         }
     }
 
@@ -155,9 +161,7 @@ impl<L: Lanes> JointGeometry<L> {
             let mut along = gap.dot(axis);
             self.values[i] = slides.select(along, self.values[i]);
             self.directions[i] = WideVec3::select(slides, axis, self.directions[i]);
-            if i == SLIDE {
-                along = along.max(self.travel[0]).min(self.travel[1]);
-            }
+            along = along.max(self.travel[i][0]).min(self.travel[i][1]);
             rail += axis * (self.locked[i].gt(0.0) | is_radial).select(0.0, along);
         }
         // A slider's first body pushes where the second one now is on its rail. The rest of the gap is left

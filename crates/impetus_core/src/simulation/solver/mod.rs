@@ -43,7 +43,7 @@ use super::storage::Outboxes;
 use super::substepping::choose_substeps;
 use super::tuning::DIRECT_COST;
 use super::workers::{Shared, Workers};
-use super::{BodyId, Execution, PairId, SimdMode, integrators};
+use super::{BodyId, Execution, JointId, PairId, SimdMode, integrators, joint_damping};
 use crate::math::lanes::with_lanes;
 
 #[derive(Default)]
@@ -73,6 +73,8 @@ impl Solver {
             + DIRECT_COST * state.live_joints.len().min(state.awake_bodies.len());
         Workers::gather(execution.threads_for(work), |workers| {
             islands.find(state, workers);
+            let damped = islands.joints.iter().filter(|edge| edge.is_damped);
+            joint_damping::run(state, damped.map(|edge| JointId(edge.id)));
             self.assemblies.find(state, islands, fast_pairs, workers);
             self.overloaded = choose_substeps(state, islands, &self.assemblies, workers);
             self.schedule

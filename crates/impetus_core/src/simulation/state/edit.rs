@@ -284,7 +284,7 @@ impl State {
             self.live_joints.insert(id);
             *self.joint_forces.slot(id) = JointForces::new(&def.kind);
         }
-        self.joints[id] = Some(*def);
+        self.joints[id] = Some(def.clone());
         self.rejoin(def.bodies);
     }
 

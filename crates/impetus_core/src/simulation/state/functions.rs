@@ -1,7 +1,7 @@
-//! Binds the game's hooks and fields to a state that was stored or copied.
+//! Binds the game's hooks, fields and constraints to a state that was stored or copied.
 
 use super::{Stamp, State};
-use crate::simulation::{Aliases, ColliderId, Field, Hook};
+use crate::simulation::{Aliases, ColliderId, ConstraintFn, Field, Hook, JointId};
 
 impl State {
     pub fn placeholder_hooks(&self) -> impl Iterator<Item = ColliderId> {
@@ -24,6 +24,15 @@ impl State {
     /// Unlike a command, it wakes nothing.
     pub fn rebind_fields(&mut self, fields: Vec<Field>) {
         self.fields = fields;
+    }
+
+    /// Gives a custom joint its function, if it has only a placeholder. It wakes nothing.
+    pub fn rebind_constraint(&mut self, id: JointId, constraint: &ConstraintFn) {
+        if self.has_joint(id)
+            && let Some(def) = &mut self.joints[id]
+        {
+            def.rebind(constraint);
+        }
     }
 
     /// The aliases of its custom hooks and its fields.

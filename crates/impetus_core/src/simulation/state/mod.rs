@@ -35,8 +35,8 @@ use serde::{Deserialize, Serialize};
 
 use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
 use super::{
-    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, JointReading, Motion,
-    PairId, PartId, Push, Settings, Touch,
+    BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, Motion, PairId, PartId,
+    Push, Settings, Touch,
 };
 use crate::geometry::PairCache;
 use crate::math::Pose;
@@ -189,14 +189,6 @@ impl State {
     /// pass through a sensor, is listed for that one step. Later commands do not change the list.
     pub fn touches(&self) -> &[Touch] {
         &self.touches
-    }
-
-    pub fn joint_reading(&self, id: JointId) -> JointReading {
-        let joint = self.joint(id);
-        let [a, b] = joint.bodies.map(|body| &self.bodies[body]);
-        let b_in_a = a.frame.to_local(b.frame) * (b.origin * joint.frames[1]);
-        let relative = (a.origin * joint.frames[0]).to_local(b_in_a);
-        joint.reading(relative, &self.joint_forces[id])
     }
 
     #[inline]

@@ -123,7 +123,7 @@ fn a_joint_breaks_just_over_its_limit_and_not_under_it() {
         let def = JointDef {
             break_force: Some(force * shares[0]),
             break_torque: Some(torque * shares[1]),
-            ..*rig.state().joint(id)
+            ..rig.state().joint(id).clone()
         };
         rig.apply(Command::SetJoint(id, Box::new(def)));
         let reports = rig.watch(1.0, |rig| rig.simulation.broken_joints().len());

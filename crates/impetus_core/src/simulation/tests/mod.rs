@@ -2,10 +2,13 @@
 
 mod allocation;
 mod casts;
+mod compliance;
 mod contacts;
 mod coplanar;
+mod couplings;
 mod determinism;
 mod flight;
+mod general_joints;
 mod heaps;
 mod hulls;
 mod impacts;
@@ -279,16 +282,15 @@ impl Rig {
         self.joints += 1;
         self.apply(Command::SetJoint(
             id,
-            Box::new(JointDef {
-                bodies,
-                frames,
-                kind,
-                collide: false,
-                break_force: None,
-                break_torque: None,
-            }),
+            Box::new(JointDef::new(bodies, frames, kind)),
         ));
         id
+    }
+
+    fn edit_joint(&mut self, id: JointId, edit: impl FnOnce(&mut JointDef)) {
+        let mut def = self.state().joint(id).clone();
+        edit(&mut def);
+        self.apply(Command::SetJoint(id, Box::new(def)));
     }
 
     fn step(&mut self) {

@@ -26,6 +26,7 @@ fn locked_rows(rig: &Rig, id: JointId) -> Vec<Row> {
         JointKind::Revolute(_) => (vec![x, y, z], vec![y, z]),
         JointKind::Prismatic(_) => (vec![y, z], vec![x, y, z]),
         JointKind::Fixed(_) => (vec![x, y, z], vec![x, y, z]),
+        other => unreachable!("the reference knows only the named joints, not {other:?}"),
     };
     let forces = along.into_iter().map(|force| (force, Vec3::ZERO));
     let wrenches = forces.chain(about.into_iter().map(|torque| (Vec3::ZERO, torque)));

@@ -14,6 +14,7 @@
 
 use super::bodies::{DirectBody, column};
 use super::contacts::DirectContact;
+use super::coupled::CoupledJoint;
 use super::curvature::JointLanes;
 use super::joints::{DirectJoint, JointRow, Role};
 use super::member::Member;
@@ -22,7 +23,7 @@ use super::system::System;
 use super::updates::StateUpdates;
 use super::weights::Weights;
 use crate::math::Vec3;
-use crate::math::lanes::{Lanes, in_lanes};
+use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::assemblies::{Ordering, Pattern};
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::DUMMY_BODY;
@@ -93,7 +94,7 @@ impl Assembly {
             }
             let (id, forces) = (JointId::from(index), context.joint_forces.get(index));
             let (def, place) = (context.state.joint(id), first_place + self.joints.len());
-            let axes = def.kind.six_axis();
+            let mut axes = def.six_axis();
             JointLanes::set(
                 joint_lanes,
                 place,
@@ -102,9 +103,21 @@ impl Assembly {
                 &forces,
                 context,
             );
+            let coupled = def.kind.is_coupled().then(|| {
+                let phase = if def.kind.has_phase() {
+                    forces.twist
+                } else {
+                    0.0
+                };
+                let joint = CoupledJoint::new(id, member.constraint.indices, phase, context);
+                axes = def.axes_with(&joint.rows);
+                let list = &mut joint_lanes[place / LANES].coupled;
+                list.push(joint);
+                list.len() - 1
+            });
             let mut joint =
                 DirectJoint::new((id, def, &axes), &forces, &mut self.joint_rows, context);
-            (joint.ends, joint.place) = (ends, place);
+            (joint.ends, joint.place, joint.coupled) = (ends, place, coupled);
             for body in ends.bodies {
                 self.bodies[body].joint_count += 1;
             }
@@ -499,6 +512,7 @@ impl Assembly {
         }
         for row in &mut system.rows {
             let rhs = match row.kind {
+                _ if row.is_compliant => 0.0,
                 RowKind::Friction(_) | RowKind::SecondTangent | RowKind::Unilateral { .. } => {
                     row.rhs[VELOCITY]
                 }

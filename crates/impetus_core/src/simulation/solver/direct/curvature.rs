@@ -5,6 +5,7 @@
 //! differences: it compares each coordinate after a substep with its linear prediction. The next substep
 //! aims that far the other way.
 
+use super::coupled::CoupledJoint;
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::six_axis::{RIM, SLIDE, SixAxis, TWIST};
@@ -20,6 +21,8 @@ use crate::simulation::{JointDef, JointForces};
 #[derive(Clone, Default)]
 pub struct JointLanes<L: Lanes> {
     pub geometry: JointGeometry<L>,
+    /// For those of the joints that have coupled rows.
+    pub coupled: Vec<CoupledJoint>,
     /// The `J̇ v` that is expected in the next substep, with its trend extrapolated, and then without.
     pub curvatures: [Wide<L>; RIM],
     unextrapolated: [Wide<L>; RIM],

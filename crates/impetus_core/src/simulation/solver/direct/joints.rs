@@ -4,6 +4,7 @@
 //! lock     J v = 0
 //! limit    J v ≥ -gap / h           λ ≥ 0
 //! motor    J v = speed              |λ| ≤ h max_force
+//! yielding λ = -h (C + h J v) / compliance
 //! spring   λ = -h k (C + θ h J v) - h c J v
 //! ```
 //!
@@ -14,6 +15,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::bodies::DirectBody;
+use super::coupled::CoupledJoint;
 use super::curvature::JointLanes;
 use super::matrix::{Vector, add_scaled};
 use super::rows::{CURVATURE, Ends, Friction, POSITION, Row, RowKind, VELOCITY};
@@ -57,6 +59,8 @@ pub struct JointRow {
     pub role: Role,
     /// In the last substep.
     impulse: f32,
+    /// Of a limit.
+    compliance: f32,
 }
 
 #[derive(Clone, Default)]
@@ -67,6 +71,8 @@ pub struct DirectJoint {
     pub joint_rows: Range<usize>,
     /// Its lane, counted through all batches of [`JointLanes`].
     pub place: usize,
+    /// Its index among its batch's coupled joints, if it is one.
+    pub coupled: Option<usize>,
     /// The anchor's distance from each principal axis of each body.
     levers: [Vec3; 2],
     /// The mass that must move too when either body rotates about the anchor. It counts as inertia against
@@ -101,6 +107,7 @@ impl DirectJoint {
                     coordinate,
                     role,
                     impulse,
+                    compliance: axes.compliances.get(coordinate).copied().unwrap_or(0.0),
                 })
             };
             if axes.is_locked(coordinate) {
@@ -169,7 +176,37 @@ impl DirectJoint {
         system: &mut System,
         substep: f32,
     ) {
-        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        let batch = JointLanes::at(joint_lanes, self.place);
+        match self.coupled {
+            None => self.add_measured_rows(joint_rows, batch, None, weights, system, substep),
+            Some(_) => self.add_coupled_rows(joint_rows, batch, weights, system, substep),
+        }
+    }
+
+    /// A copy of its own, so that other joints do not pay for the branches.
+    #[inline(never)]
+    fn add_coupled_rows<L: Lanes>(
+        &self,
+        joint_rows: &[JointRow],
+        batch: (&JointLanes<L>, usize),
+        weights: Weights,
+        system: &mut System,
+        substep: f32,
+    ) {
+        let coupled = self.coupled.map(|index| &batch.0.coupled[index]);
+        self.add_measured_rows(joint_rows, batch, coupled, weights, system, substep);
+    }
+
+    #[inline(always)]
+    fn add_measured_rows<L: Lanes>(
+        &self,
+        joint_rows: &[JointRow],
+        (batch, lane): (&JointLanes<L>, usize),
+        coupled: Option<&CoupledJoint>,
+        weights: Weights,
+        system: &mut System,
+        substep: f32,
+    ) {
         let geometry = &batch.geometry;
         let (arms, way) = self.ends.order([
             geometry.arms[0].lane(lane).into(),
@@ -180,6 +217,10 @@ impl DirectJoint {
             weights.hard(self.bounding_radius),
         );
         let measure = |coordinate: usize, sign: f64| {
+            if let Some(coupled) = coupled {
+                let (jacobian, _) = self.ends.order(coupled.jacobian(coordinate, sign));
+                return (coupled.value(coordinate), jacobian);
+            }
             let direction = geometry.directions[coordinate].lane(lane).as_dvec3() * (way * sign);
             let jacobian = if coordinate < TWIST {
                 along(direction, arms)
@@ -192,39 +233,47 @@ impl DirectJoint {
             coordinate,
             role,
             impulse,
+            compliance,
         } in &joint_rows[self.joint_rows.clone()]
         {
             let is_upper = matches!(role, Role::Limit { sign: -1.0, .. });
             let (is_angular, (mut value, jacobian)) = (
-                coordinate >= TWIST,
+                coordinate >= TWIST && coupled.is_none(),
                 measure(coordinate, if is_upper { -1.0 } else { 1.0 }),
             );
-            let (slop, lever) = if is_angular {
-                (JOINT_SLOP, self.bounding_radius)
-            } else {
-                (self.slop, 1.0)
+            // `size` is how much the value changes as a body moves by its own radius.
+            let (slop, lever, size, weight) = match coupled {
+                Some(coupled) => {
+                    let gain = coupled.gain(coordinate, (hard[1] / hard[0]).sqrt() as f32);
+                    let weight = hard[0] / f64::from(gain * gain);
+                    (
+                        self.slop * gain,
+                        gain.recip(),
+                        self.bounding_radius * gain,
+                        weight,
+                    )
+                }
+                None if is_angular => (JOINT_SLOP, self.bounding_radius, 1.0, hard[1]),
+                None => (self.slop, 1.0, self.bounding_radius, hard[0]),
             };
             let mut row = RowDef {
                 jacobian,
                 is_angular,
                 kind: RowKind::Lock,
-                weight: hard[usize::from(is_angular)],
+                weight,
                 targets: [0.0; 4],
                 base_impulse: 0.0,
                 tolerance: SPEED_TOLERANCE * f64::from(self.mass * lever),
-                clearance: f64::from(
-                    slop + LOOP_CLEARANCE
-                        * if is_angular {
-                            1.0
-                        } else {
-                            self.bounding_radius
-                        },
-                ) * rate,
+                clearance: f64::from(slop + LOOP_CLEARANCE * size) * rate,
             };
+            let mut is_compliant = false;
             match role {
                 Role::Lock | Role::Limit { .. } => {
-                    let (mut error, mut curvature) =
-                        (value, batch.curvatures[coordinate].lane(lane));
+                    let mut error = value;
+                    let mut curvature = match coupled {
+                        Some(coupled) => coupled.curvatures[coordinate],
+                        None => batch.curvatures[coordinate].lane(lane),
+                    };
                     if let Role::Limit { bound, sign } = role {
                         error -= bound;
                         if sign != 0.0 {
@@ -241,6 +290,12 @@ impl DirectJoint {
                     }
                     row.targets[CURVATURE] = (-0.5 * curvature * substep).into();
                     row.targets[POSITION] = f64::from(error.max(-slop).min(slop) - error) * rate;
+                    // A spring that would be stiffer than a lock is a lock.
+                    if compliance > 0.0 && row.weight * f64::from(compliance) * rate * rate > 1.0 {
+                        row.weight = (f64::from(compliance) * rate * rate).recip();
+                        row.targets[VELOCITY] -= f64::from(error) * rate;
+                        (row.targets[POSITION], is_compliant) = (0.0, true);
+                    }
                 }
                 Role::Motor(motor) => {
                     let bound = motor.max_force * substep;
@@ -288,6 +343,7 @@ impl DirectJoint {
             system.add_row(self.ends, row);
             let index = system.rows.len() - 1;
             match role {
+                Role::Limit { .. } => system.rows[index].is_compliant = is_compliant,
                 Role::Spring(spring) => {
                     self.tune_spring(spring, coordinate, value, system, index, substep)
                 }
@@ -361,6 +417,19 @@ impl DirectJoint {
         bodies: &mut [DirectBody],
         substep: f32,
     ) {
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        if let Some(coupled) = self.coupled.map(|index| &batch.coupled[index]) {
+            for index in self.joint_rows.clone() {
+                let row = coupled.row(joint_rows[index].coordinate);
+                for (side, linear) in row.linear.into_iter().enumerate() {
+                    if let Some(body) = bodies.get_mut(self.ends.body(side)) {
+                        body.tension +=
+                            self.levers[side] * (size_of(index).abs() * linear.length());
+                    }
+                }
+            }
+            return;
+        }
         let (mut squares, mut is_radial) = ([0.0; 2], false);
         for index in self.joint_rows.clone() {
             let (joint_row, size) = (&joint_rows[index], size_of(index));
@@ -370,13 +439,16 @@ impl DirectJoint {
             }
         }
         let (force, torque) = (f32::sqrt(squares[0]), f32::sqrt(squares[1]));
-        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
-        let (geometry, mut rail) = (&batch.geometry, 0.0);
+        let (geometry, mut rail) = (&batch.geometry, 0.0_f32);
         if is_radial {
             let length = geometry.values[SLIDE].lane(lane).max(MAX_JOINT_GAP);
             self.wanted_mass = force * substep / length;
         } else if geometry.locked[SLIDE].lane(lane) == 0.0 {
-            rail = geometry.values[SLIDE].lane(lane).abs();
+            for i in SLIDE..TWIST {
+                if geometry.locked[i].lane(lane) == 0.0 {
+                    rail = rail.max(geometry.values[i].lane(lane).abs());
+                }
+            }
         }
         for (side, rail) in [(0, rail), (1, 0.0)] {
             if let Some(body) = bodies.get_mut(self.ends.body(side)) {
@@ -438,16 +510,25 @@ impl DirectJoint {
         self.total[1] += (DVec3::from_slice(&sum[3..]) - arm.as_dvec3().cross(force)).as_vec3();
     }
 
-    /// Whether a lock or a limit has a visible error.
+    #[inline(always)]
+    fn value<L: Lanes>(&self, coordinate: usize, joint_lanes: &[JointLanes<L>]) -> f32 {
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        match self.coupled {
+            Some(index) => batch.coupled[index].value(coordinate),
+            None => batch.geometry.values[coordinate].lane(lane),
+        }
+    }
+
+    /// Whether a lock or a rigid limit has a visible error.
     pub fn is_open<L: Lanes>(
         &self,
         joint_rows: &[JointRow],
         joint_lanes: &[JointLanes<L>],
     ) -> bool {
-        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
         joint_rows[self.joint_rows.clone()].iter().any(|joint_row| {
-            let value = batch.geometry.values[joint_row.coordinate].lane(lane);
+            let value = self.value(joint_row.coordinate, joint_lanes);
             let error = match joint_row.role {
+                _ if joint_row.compliance > 0.0 => 0.0,
                 Role::Lock => value.abs(),
                 Role::Limit { bound, sign: 0.0 } => (value - bound).abs(),
                 Role::Limit { bound, sign } => (bound - value) * sign,
@@ -473,7 +554,10 @@ impl DirectJoint {
         let (batch, lane) = JointLanes::at(joint_lanes, self.place);
         let step_rate = context.state.settings.time_step.recip();
         let mut forces = JointForces {
-            twist: batch.geometry.values[TWIST].lane(lane),
+            twist: match self.coupled {
+                Some(index) => batch.coupled[index].phase,
+                None => batch.geometry.values[TWIST].lane(lane),
+            },
             force: self.total[0] * step_rate,
             torque: self.total[1] * step_rate,
             added_mass: self.added_mass,
@@ -504,10 +588,14 @@ impl DirectJoint {
                 velocity,
             }) = joint_row.role
             {
-                let left = target - batch.geometry.values[joint_row.coordinate].lane(lane);
+                let left = target - self.value(joint_row.coordinate, joint_lanes);
                 forces.is_travelling |= left.abs() > 10.0 * self.slop.max(JOINT_SLOP)
                     && velocity != 0.0
                     && force.abs() < 0.99 * max_force;
+            }
+            if let Role::Motor(motor) = joint_row.role {
+                // Only the solver sees the motors of coupled rows.
+                forces.is_travelling |= self.coupled.is_some() && motor.is_driven();
             }
             if keeps_curvatures && joint_row.coordinate <= CONE {
                 forces.curvatures[joint_row.coordinate] =

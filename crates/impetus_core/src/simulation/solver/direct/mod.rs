@@ -10,12 +10,13 @@
 //! 1. [`system`]: the linear system, and [`weights`]: how hard each row is.
 //! 2. [`rows`]: bounds on impulses, by an active set.
 //! 3. [`assembly`]: what one substep does with these.
-//! 4. [`joints`] and [`contacts`]: the rows of each constraint.
+//! 4. [`joints`] and [`contacts`]: the rows of each constraint. [`coupled`] measures gears and the like.
 //! 5. [`bodies`] and [`curvature`]: two corrections for the joints' nonlinearity.
 
 mod assembly;
 mod bodies;
 mod contacts;
+mod coupled;
 mod curvature;
 mod joints;
 mod matrix;

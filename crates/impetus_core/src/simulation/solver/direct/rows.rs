@@ -102,6 +102,8 @@ pub struct Row {
     pub jacobian: [Vector; 2],
     /// Whether its Jacobian has no linear part.
     pub is_angular: bool,
+    /// Whether it is a limit that yields like a spring.
+    pub is_compliant: bool,
     /// `target - J v`, before the solve.
     pub rhs: Columns,
     /// `target - J (v + Δv)`, after it.
@@ -135,10 +137,12 @@ impl Row {
         self.impulse[VELOCITY] + self.impulse[CURVATURE]
     }
 
-    /// Whether it is a lock, or an active limit or contact.
+    /// Whether it is a lock, or an active rigid limit or contact.
     #[inline(always)]
     pub fn is_hard(&self) -> bool {
-        self.activity == 1.0 && matches!(self.kind, RowKind::Lock | RowKind::Unilateral { .. })
+        self.activity == 1.0
+            && !self.is_compliant
+            && matches!(self.kind, RowKind::Lock | RowKind::Unilateral { .. })
     }
 
     /// The impulse that it would have without bounds.

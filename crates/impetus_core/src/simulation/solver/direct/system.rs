@@ -155,6 +155,7 @@ impl System {
         self.rows.resize_with(self.rows.len() + 1, || Row {
             jacobian,
             is_angular: def.is_angular,
+            is_compliant: false,
             rhs,
             residual,
             impulse: [def.base_impulse, 0.0, 0.0, 0.0],

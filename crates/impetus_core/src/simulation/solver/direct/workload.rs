@@ -34,9 +34,10 @@ impl<L: Lanes> Workload<L> {
         self.batch_count = spans.iter().map(joints_in).sum::<usize>().div_ceil(LANES);
         let joint_lanes = reuse(&mut self.joint_lanes, self.batch_count);
         let assemblies = reuse(&mut self.assemblies, self.count);
-        joint_lanes
-            .iter_mut()
-            .for_each(|batch| batch.geometry.clear());
+        for batch in &mut *joint_lanes {
+            batch.geometry.clear();
+            batch.coupled.clear();
+        }
         let mut place = 0;
         for (assembly, span) in assemblies.iter_mut().zip(spans) {
             assembly.prepare(
@@ -103,7 +104,11 @@ impl<L: Lanes> Workload<L> {
     }
 
     pub fn update_geometry(&mut self, context: &Context) {
-        Self::update(&mut self.joint_lanes[..self.batch_count], context);
+        let joint_lanes = &mut self.joint_lanes[..self.batch_count];
+        Self::update(joint_lanes, context);
+        for joint in joint_lanes.iter_mut().flat_map(|batch| &mut batch.coupled) {
+            joint.update(context);
+        }
     }
 
     /// Tells whether any joint is open, and so whether corrections were written.

@@ -83,7 +83,7 @@ impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
     fn read(&mut self, lane: usize, index: usize, constraint: &Constraint, context: &Context) {
         let joint = context.state.joint(JointId::from(index));
-        let (axes, forces) = (joint.kind.six_axis(), context.joint_forces.get(index));
+        let (axes, forces) = (joint.six_axis(), context.joint_forces.get(index));
         (self.geometry).set(lane, constraint, (joint, &axes), forces.twist, context);
         let mut bounding_radius = f32::MAX;
         for (locks, id) in self.axis_locks.iter_mut().zip(joint.bodies) {
@@ -105,6 +105,9 @@ impl<L: Lanes> JointBatch<L> {
                 }
                 let axis = axes.axes.get(row).unwrap_or(&RIM_FRICTION);
                 self.free[row].set(lane, axis, impulses, context.substep);
+                if let Some(&compliance) = axes.compliances.get(row).filter(|&&it| it > 0.0) {
+                    self.free[row].soften_limits(lane, compliance, context.substep);
+                }
             }
         }
     }
@@ -235,9 +238,8 @@ impl<L: Lanes> JointBatch<L> {
         let mut gap = squares[0].sqrt();
         if self.in_use[SLIDE] {
             let slide = &self.free[SLIDE];
-            gap = gap
-                .max(slide.lower - slide.value)
-                .max(slide.value - slide.upper);
+            let excess = (slide.lower - slide.value).max(slide.value - slide.upper);
+            gap = gap.max(slide.yields().select(0.0, excess));
         }
         (gap / self.bounding_radius).max(squares[1].sqrt()) / MAX_SAG
     }

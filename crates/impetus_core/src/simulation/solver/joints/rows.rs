@@ -6,7 +6,7 @@
 //! ```
 
 use crate::math::Vec3;
-use crate::math::lanes::{Lanes, Wide};
+use crate::math::lanes::{Lanes, Mask, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
 use crate::simulation::solver::softness::Softness;
@@ -241,12 +241,15 @@ pub struct FreeRow<L: Lanes> {
     is_sprung: bool,
     is_driven: bool,
     is_limited: bool,
+    is_compliant: bool,
     pub row: Jacobian<L>,
     response: Jacobian<L>,
     mass: Wide<L>,
     pub value: Wide<L>,
     pub lower: Wide<L>,
     pub upper: Wide<L>,
+    /// `h² / compliance`, or [`NO_LIMIT`] for rigid limits.
+    limit_weight: Wide<L>,
     motor_speed: Wide<L>,
     /// [`NO_LIMIT`] if it has none.
     motor_target: Wide<L>,
@@ -269,6 +272,7 @@ impl<L: Lanes> FreeRow<L> {
         (self.motor_speed, self.max_motor_impulse) = (zero, zero);
         (self.spring, self.spring_target) = ([[zero; 2]; 2], zero);
         self.motor_target = NO_LIMIT.into();
+        (self.is_compliant, self.limit_weight) = (false, NO_LIMIT.into());
         self.impulses = WideVec3::zero();
     }
 
@@ -299,6 +303,19 @@ impl<L: Lanes> FreeRow<L> {
             self.upper.set(lane, upper.min(NO_LIMIT));
             self.impulses.z.set(lane, impulses.z);
         }
+    }
+
+    #[inline(always)]
+    pub fn soften_limits(&mut self, lane: usize, compliance: f32, substep: f32) {
+        self.is_compliant = true;
+        let weight = substep * substep / compliance;
+        self.limit_weight.set(lane, weight.min(NO_LIMIT));
+    }
+
+    /// Whether its limits are a spring. One that Gauss-Seidel could not keep stable counts as rigid.
+    #[inline(always)]
+    pub fn yields(&self) -> Mask<L> {
+        self.limit_weight.lt(self.mass)
     }
 
     /// Projects the row onto the motion that the locks allow. An impulse on it then leaves them
@@ -348,6 +365,16 @@ impl<L: Lanes> FreeRow<L> {
             let (above, below) = (self.value - self.lower, self.upper - self.value);
             self.impulses.z = self.solve_limit(above, momentum, old.z, softness, substep_rate)
                 - self.solve_limit(below, -momentum, -old.z, softness, substep_rate);
+            if self.is_compliant {
+                let soft = match correction {
+                    Some(_) => {
+                        self.solve_compliant_limit(above, momentum, old.z, substep_rate)
+                            - self.solve_compliant_limit(below, -momentum, -old.z, substep_rate)
+                    }
+                    None => old.z,
+                };
+                self.impulses.z = self.yields().select(soft, self.impulses.z);
+            }
         }
 
         let change =
@@ -377,6 +404,20 @@ impl<L: Lanes> FreeRow<L> {
         self.motor_target
             .lt(NO_LIMIT)
             .select(speed, self.motor_speed)
+    }
+
+    /// A limit that is a spring, by implicit Euler: `λ = max(0, -h k (gap + h J v))`.
+    #[inline(always)]
+    fn solve_compliant_limit(
+        &self,
+        gap: Wide<L>,
+        momentum: Wide<L>,
+        impulse: Wide<L>,
+        substep_rate: f32,
+    ) -> Wide<L> {
+        let resistance = (self.limit_weight * self.mass.recip_or_zero()).min(1.0);
+        let pull = resistance * (momentum + self.mass * gap * substep_rate);
+        (impulse - (pull + impulse) / (resistance + 1.0)).max(0.0)
     }
 
     /// The new impulse of one limit, signed so that a positive gap is the allowed side.
