@@ -109,6 +109,9 @@ pub enum PhysicsProblem {
     /// An entity is its own ancestor.
     #[error("its chain of parents does not end")]
     EndlessHierarchy,
+    /// The entity has no pose, because a `Transform` above it holds a bad number.
+    #[error("an ancestor's `Transform` is out of range or not finite")]
+    InvalidAncestor,
     /// A body's motion became infinite or NaN. It was stopped at its last valid pose.
     #[error("its motion stopped being finite, so it was stopped at its last good pose")]
     Diverged,

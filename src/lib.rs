@@ -31,7 +31,7 @@
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`], [`SixAxisJoint`] |
 //! | tie one motion to another | [`GearJoint`], [`RackAndPinionJoint`], [`PulleyJoint`], [`CustomJoint`] |
-//! | cast rays and shapes | [`SpatialQuery`] |
+//! | cast rays and shapes | [`SpatialQuery`], [`RayCaster`], [`ShapeCaster`] |
 //! | add people | [`CharacterController`], [`MoveAndSlide`], [`Ragdoll`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
 //! | load bodies from a file | [`scene`] |
@@ -39,12 +39,13 @@
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
-//! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`Rewind`], [`validation`] |
+//! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`Rewind`], [`validation`], [`ProblemReporter`] |
 //! | learn what was invalid | [`PhysicsError`] |
 
 mod anomaly;
 #[cfg(feature = "dx12")]
 mod backend;
+mod casters;
 mod components;
 #[cfg(feature = "gizmos")]
 pub mod debug;
@@ -57,9 +58,12 @@ mod hierarchy;
 mod levels;
 #[cfg(doctest)]
 mod manual;
+#[cfg(feature = "picking")]
+mod picking;
 mod plugins;
 pub mod prelude;
 mod query;
+mod reporter;
 mod rewind;
 #[cfg(feature = "ggrs")]
 mod rollback;
@@ -67,6 +71,8 @@ pub mod scene;
 mod schedule;
 mod step;
 mod sync;
+#[cfg(feature = "tnua")]
+mod tnua;
 pub mod validation;
 #[cfg(feature = "viewer")]
 pub mod viewer;
@@ -78,6 +84,7 @@ use impetus_core::{geometry, math, simulation};
 pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
+pub use casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
 pub use components::{
     AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
@@ -96,12 +103,17 @@ pub use gameplay::{
 };
 pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
 pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
+pub use impetus_derive::PhysicsLayer;
 #[cfg(feature = "gltf")]
 pub use levels::{
     ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
     ColliderConstructorReady,
 };
 pub use math::{Pose, Rot};
+#[cfg(feature = "picking")]
+pub use picking::{
+    PhysicsPickable, PhysicsPickingFilter, PhysicsPickingPlugin, PhysicsPickingSettings,
+};
 pub use plugins::PhysicsPlugins;
 pub use query::{
     BodyState, Collisions, ContactManifold, ContactPair, ContactPoint, ControllerContact,
@@ -109,6 +121,7 @@ pub use query::{
     RayHitData, ShapeCastConfig, ShapeContact, ShapeHitData, SpatialQuery, SpatialQueryFilter,
     StepCommands, why_not_colliding,
 };
+pub use reporter::ProblemReporter;
 pub use rewind::{
     HistoryApp, OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot,
     PredictedMotion, Prediction, RecordingDifference, Restored, Rewind, SnapshotApp, SnapshotError,
@@ -121,6 +134,8 @@ pub use simulation::{
     BroadPhaseMethod, Constraint, ConstraintRow, ConstraintRows, Integrator, SimdMode,
 };
 pub use sync::{CollisionEnd, CollisionStart, JointBroken, sync_physics};
+#[cfg(feature = "tnua")]
+pub use tnua::{TnuaImpetusPlugin, TnuaImpetusSensorShape, TnuaSpatialExtImpetus};
 pub use world::{
     Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,
     PhysicsWorld, physics_is_paused, physics_is_stepping,

@@ -4,6 +4,10 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[cfg(feature = "picking")]
+#[doc = include_str!("../docs/casters.md")]
+mod casters {}
+
 #[cfg(feature = "viewer")]
 #[doc = include_str!("../docs/character.md")]
 mod character {}
@@ -54,6 +58,10 @@ mod rope {}
 
 #[doc = include_str!("../docs/scene-format.md")]
 mod scene_format {}
+
+#[cfg(feature = "tnua")]
+#[doc = include_str!("../docs/tnua.md")]
+mod tnua {}
 
 #[doc = include_str!("../docs/transforms.md")]
 mod transforms {}

@@ -3,6 +3,7 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
+use crate::casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::WinchPlugin;
@@ -54,6 +55,11 @@ impl Plugin for PhysicsPlugins {
             .add_to_snapshots::<Shuttle>("impetus::Shuttle")
             .add_to_snapshots::<SpawnedRagdoll>("impetus::SpawnedRagdoll");
         app.add_to_history::<Shuttle>();
+        // Casting again after a restore would also see what the game changed between the step and the save.
+        app.add_to_snapshots::<RayCaster>("impetus::RayCaster")
+            .add_to_snapshots::<RayHits>("impetus::RayHits")
+            .add_to_snapshots::<ShapeCaster>("impetus::ShapeCaster")
+            .add_to_snapshots::<ShapeHits>("impetus::ShapeHits");
 
         #[cfg(feature = "gltf")]
         app.add_plugins(crate::levels::LevelPlugin { schedule });

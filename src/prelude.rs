@@ -14,6 +14,12 @@ pub use crate::{
     ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
     ColliderConstructorReady,
 };
+#[cfg(feature = "picking")]
+pub use crate::{
+    PhysicsPickable, PhysicsPickingFilter, PhysicsPickingPlugin, PhysicsPickingSettings,
+};
+#[cfg(feature = "tnua")]
+pub use crate::{TnuaImpetusPlugin, TnuaImpetusSensorShape, TnuaSpatialExtImpetus};
 
 // The plugin, and the world as a whole.
 pub use crate::{
@@ -46,8 +52,8 @@ pub use crate::{
 
 // Queries.
 pub use crate::{
-    MoveAndSlide, MoveAndSlideConfig, RayHitData, ShapeCastConfig, ShapeHitData, SpatialQuery,
-    SpatialQueryFilter,
+    MoveAndSlide, MoveAndSlideConfig, RayCaster, RayHitData, RayHits, ShapeCastConfig, ShapeCaster,
+    ShapeHitData, ShapeHits, SpatialQuery, SpatialQueryFilter,
 };
 
 // Characters, ragdolls and ropes.

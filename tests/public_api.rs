@@ -1,4 +1,4 @@
-//! Compiles the gameplay and level modules outside the crate, where only its public names exist.
+//! Compiles the gameplay, level, picking and Tnua modules outside the crate, where only its public names exist.
 
 #![allow(dead_code, unused_imports, reason = "it is enough that they compile")]
 
@@ -9,3 +9,9 @@ mod gameplay;
 #[cfg(feature = "gltf")]
 #[path = "../src/levels/mod.rs"]
 mod levels;
+#[cfg(feature = "picking")]
+#[path = "../src/picking.rs"]
+mod picking;
+#[cfg(feature = "tnua")]
+#[path = "../src/tnua/mod.rs"]
+mod tnua;

@@ -1,6 +1,6 @@
 //! Collision filtering: layers, sensors, and which colliders send events.
 
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,10 @@ impl CollisionLayers {
     pub const ALL: Self = Self::from_bits(u32::MAX, u32::MAX);
     /// In no layer, and interacts with nothing.
     pub const NONE: Self = Self::from_bits(0, 0);
+    /// In all layers, but interacts with nothing. Queries still find it.
+    pub const ALL_MEMBERSHIPS: Self = Self::from_bits(u32::MAX, 0);
+    /// In no layer, with all layers in its filters.
+    pub const ALL_FILTERS: Self = Self::from_bits(0, u32::MAX);
 
     /// Each argument can be a bit mask, a [`PhysicsLayer`], or an array of either.
     pub fn new(memberships: impl Into<LayerMask>, filters: impl Into<LayerMask>) -> Self {
@@ -79,7 +83,19 @@ impl Default for CollisionLayers {
 
 /// A set of the 32 layers, with a bit for each.
 #[derive(
-    Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Deref, DerefMut, Serialize, Deserialize,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
 )]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -92,25 +108,52 @@ impl LayerMask {
     pub const NONE: Self = Self(0);
     /// The first layer, which colliders are in by default.
     pub const DEFAULT: Self = Self(1);
+
+    /// Puts these layers in the set.
+    pub fn add(&mut self, layers: impl Into<Self>) {
+        *self |= layers;
+    }
+
+    /// Takes these layers out of the set.
+    pub fn remove(&mut self, layers: impl Into<Self>) {
+        *self &= !layers.into();
+    }
+
+    /// Whether every one of these layers is in the set.
+    pub fn has_all(self, layers: impl Into<Self>) -> bool {
+        layers.into().0 & !self.0 == 0
+    }
 }
 
-/// Lets a game name its layers.
+/// Lets a game name its layers. Derive it for an enum of up to 32 variants.
 ///
 /// ```
 /// # use bevy_impetus::prelude::*;
-/// #[derive(Clone, Copy)]
-/// enum Layer { Level, Player, Enemy }
-///
-/// impl PhysicsLayer for Layer {
-///     fn to_bits(&self) -> u32 { 1 << *self as u32 }
-/// }
+/// #[derive(PhysicsLayer, Default)]
+/// enum Layer { #[default] Level, Player, Enemy }
 ///
 /// let player = CollisionLayers::new(Layer::Player, [Layer::Level, Layer::Enemy]);
 /// assert!(player.interacts_with(CollisionLayers::default()) && !player.interacts_with(player));
 /// ```
+///
+/// The derive refuses a variant with fields:
+///
+/// ```compile_fail
+/// # use bevy_impetus::prelude::*;
+/// #[derive(PhysicsLayer)]
+/// enum Layer { Level, Team(u8) }
+/// ```
 pub trait PhysicsLayer {
     /// The layer's bit.
     fn to_bits(&self) -> u32;
+
+    /// The bits of all the type's layers. Unless it is derived or overridden, that is all 32.
+    fn all_bits() -> u32
+    where
+        Self: Sized,
+    {
+        u32::MAX
+    }
 }
 
 impl From<u32> for LayerMask {
@@ -137,21 +180,47 @@ impl<L: Into<Self>, const N: usize> From<[L; N]> for LayerMask {
     }
 }
 
-impl<L: Into<Self>> BitOr<L> for LayerMask {
-    type Output = Self;
-
-    fn bitor(self, other: L) -> Self {
-        Self(self.0 | other.into().0)
+// One impl for all that converts to a mask would replace the derived one, which constants need to be patterns.
+impl PartialEq<u32> for LayerMask {
+    fn eq(&self, bits: &u32) -> bool {
+        self.0 == *bits
     }
 }
 
-impl<L: Into<Self>> BitAnd<L> for LayerMask {
-    type Output = Self;
-
-    fn bitand(self, other: L) -> Self {
-        Self(self.0 & other.into().0)
+impl<L: PhysicsLayer> PartialEq<L> for LayerMask {
+    fn eq(&self, layer: &L) -> bool {
+        self.0 == layer.to_bits()
     }
 }
+
+impl<L: Into<Self> + Copy, const N: usize> PartialEq<[L; N]> for LayerMask {
+    fn eq(&self, layers: &[L; N]) -> bool {
+        self.0 == Self::from(*layers).0
+    }
+}
+
+/// Implements an operator and its assigning form, with anything that converts to a mask on the right.
+macro_rules! bitwise {
+    ($Operator:ident::$operator:ident, $Assign:ident::$assign:ident) => {
+        impl<L: Into<Self>> $Operator<L> for LayerMask {
+            type Output = Self;
+
+            fn $operator(self, other: L) -> Self {
+                Self(self.0.$operator(other.into().0))
+            }
+        }
+
+        impl<L: Into<Self>> $Assign<L> for LayerMask {
+            fn $assign(&mut self, other: L) {
+                self.0.$assign(other.into().0);
+            }
+        }
+    };
+}
+
+bitwise!(BitOr::bitor, BitOrAssign::bitor_assign);
+bitwise!(BitAnd::bitand, BitAndAssign::bitand_assign);
+bitwise!(BitXor::bitxor, BitXorAssign::bitxor_assign);
 
 impl Not for LayerMask {
     type Output = Self;

@@ -1,14 +1,15 @@
 //! Which colliders a spatial query can find.
 
-use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity::{EntityHashSet, MapEntities};
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::components::{LayerMask, RigidBody};
+use crate::components::{CollisionLayers, LayerMask, RigidBody};
 use crate::simulation::query::Owner;
 use crate::simulation::{BodyKind, Filter};
 
 /// Which colliders a [`SpatialQuery`](crate::SpatialQuery) can find. By default, all.
-#[derive(Reflect, Clone, Debug, PartialEq)]
+#[derive(Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
@@ -29,6 +30,13 @@ pub struct SpatialQueryFilter {
 impl Default for SpatialQueryFilter {
     fn default() -> Self {
         Self::DEFAULT
+    }
+}
+
+impl MapEntities for SpatialQueryFilter {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        let excluded = self.excluded_entities.iter();
+        self.excluded_entities = excluded.map(|&it| mapper.get_mapped(it)).collect();
     }
 }
 
@@ -87,9 +95,18 @@ impl SpatialQueryFilter {
         self
     }
 
+    /// Whether the mask and the excluded entities let a collider with these layers through.
+    pub fn test(&self, entity: Entity, layers: CollisionLayers) -> bool {
+        self.allows_layers(layers.memberships.0) && !self.excluded_entities.contains(&entity)
+    }
+
+    /// `LayerMask::ALL` also finds colliders that are in no layer.
+    fn allows_layers(&self, memberships: u32) -> bool {
+        self.mask == LayerMask::ALL || self.mask.0 & memberships != 0
+    }
+
     pub(super) fn allows_kind(&self, Owner { filter, kind, .. }: Owner) -> bool {
-        // `LayerMask::ALL` also finds colliders that are in no layer.
-        (self.mask == LayerMask::ALL || self.mask.0 & filter.memberships != 0)
+        self.allows_layers(filter.memberships)
             && (self.sensors || !filter.is_sensor)
             && self.met.is_none_or(|met| met.meets(&filter))
             && self.kind.is_none_or(|wanted| wanted == kind)

@@ -1,9 +1,10 @@
 //! The results of spatial queries. Points and normals are in world space, and normals have unit length.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// Where a ray hit a collider.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
@@ -22,7 +23,7 @@ pub struct RayHitData {
 }
 
 /// Where a moving shape first touched a collider.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]

@@ -6,6 +6,7 @@ mod explain;
 mod filter;
 mod hits;
 mod live_bodies;
+mod pairs;
 mod points;
 mod rays;
 mod shapes;

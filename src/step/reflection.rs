@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use crate::anomaly::AutoPause;
+use crate::casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::components::*;
 use crate::world::{Gravity, PhysicsDiagnostics, PhysicsSettings};
 
@@ -46,5 +47,6 @@ pub fn register_types(app: &mut App) {
         JointForces
     );
     register!(ForceField);
+    register!(RayCaster, RayHits, ShapeCaster, ShapeHits);
     register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use crate::casters::update_casters;
 use crate::hierarchy::finish_clones;
 use crate::rewind::{
     continue_from_here, edit_past, scrub_to, show_all, start_or_stop_history, step_past,
@@ -41,6 +42,7 @@ pub fn serve_frame(world: &mut World) {
     follow_requests(world);
     if world.resource::<PhysicsControl>().is_paused() {
         sync_without_step(world);
+        update_casters(world);
     } else if *world.resource::<Clock>() == Clock::Frame {
         // A pause would sync changes here, and ids depend on which changes arrive together.
         sync_physics(world);

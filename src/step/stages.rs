@@ -8,6 +8,7 @@ use bevy::prelude::*;
 
 use super::requests;
 use crate::anomaly::{self, AutoPause, AutoRecord};
+use crate::casters::update_casters;
 use crate::error::PhysicsProblem;
 use crate::rewind::record_step;
 use crate::simulation::{Counts, Simulation};
@@ -125,6 +126,7 @@ pub fn write_back(world: &mut World) {
             }
             record_step(world);
             show_step(world);
+            update_casters(world);
             report_faults(world);
         },
     );

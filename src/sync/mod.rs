@@ -33,6 +33,7 @@ mod outbound;
 mod pipeline;
 mod run;
 
+pub use ancestry::Hierarchy;
 pub use change_scan::{ChangeScan, OwnWrites};
 pub use edits::write_edit;
 pub use errors::report_faults;

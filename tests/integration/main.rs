@@ -3,6 +3,7 @@
 mod bad_input;
 mod bodies;
 mod breaking;
+mod casters;
 mod clones;
 #[cfg(feature = "cli")]
 mod command;
@@ -28,10 +29,13 @@ mod joint_components;
 mod joint_couplings;
 mod joint_drives;
 mod kinematic;
+mod layers;
 mod locked_axes;
 mod machines;
 mod materials;
 mod model;
+#[cfg(feature = "picking")]
+mod picking;
 mod platforms;
 mod play;
 mod prediction;
@@ -48,5 +52,7 @@ mod scene_format;
 mod scene_saving;
 mod snapshots;
 mod support;
+#[cfg(feature = "tnua")]
+mod tnua;
 mod truth;
 mod waking;

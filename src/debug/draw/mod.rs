@@ -2,6 +2,7 @@
 //! the camera are drawn.
 
 mod bodies;
+mod casters;
 mod contacts;
 mod ghosts;
 mod joints;
@@ -28,7 +29,7 @@ pub(super) fn draw(
     physics: Res<PhysicsWorld>,
     history: Option<Res<PhysicsHistory>>,
     (settings, selection): (Res<DebugDraw>, Res<DebugSelection>),
-    cameras: Cameras,
+    (cameras, casters): (Cameras, casters::Casters),
     (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
     mut drawn: ResMut<DrawnPoints>,
     (mut load_scale, time): (ResMut<loads::LoadScale>, Res<Time<Real>>),
@@ -55,6 +56,9 @@ pub(super) fn draw(
     if settings.joint_loads {
         load_scale.follow(subject, time.elapsed());
         loads::draw(subject, &load_scale, &mut pens.overlay);
+    }
+    if settings.casters {
+        casters::draw(subject, &casters, &mut pens.scene);
     }
     if let Some(history) = history {
         ghosts::draw(subject, &history, &mut pens.overlay);

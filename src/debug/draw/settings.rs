@@ -54,6 +54,10 @@ pub struct DebugDraw {
     /// the greatest force of the last few seconds.
     #[reflect(default)]
     pub full_load: Option<f32>,
+    /// The last cast of each [`RayCaster`](crate::RayCaster) and [`ShapeCaster`](crate::ShapeCaster), with an arrow
+    /// along the normal of each hit.
+    #[reflect(default)]
+    pub casters: bool,
     /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -83,6 +87,7 @@ impl Default for DebugDraw {
             joints: false,
             joint_loads: false,
             full_load: None,
+            casters: false,
             ghosts: true,
             trail: true,
             limit: 1000,

@@ -6,6 +6,7 @@ use super::branch::Branch;
 use super::physics_history::PhysicsHistory;
 use super::rewound_components::{self, RewoundValues};
 use super::timeline::Frame;
+use crate::casters::update_casters;
 use crate::simulation::{Command, Simulation};
 use crate::sync::{report_faults, show_all_bodies, sync_physics, write_edit};
 use crate::world::{BodyEdit, PhysicsWorld, WorldState};
@@ -258,6 +259,7 @@ fn mend_unannounced_joints(physics: &mut PhysicsWorld) {
 pub fn show_all(world: &mut World) {
     rewound_components::show(world, shown_components(world));
     show_all_bodies(world);
+    update_casters(world);
 }
 
 /// The [`Rewind`](crate::Rewind) components of the past step that is shown, if one is.

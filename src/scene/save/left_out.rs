@@ -5,6 +5,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::source::Source;
+use crate::casters::{RayCaster, ShapeCaster};
 use crate::components::*;
 use crate::simulation::{ColliderDef, Hook, Settings};
 use crate::{CharacterController, Collider, ColliderLoading, ForceField, RigidBody, RopeWinch};
@@ -16,6 +17,7 @@ impl Source<'_> {
         let hooks = self.colliders(|it| matches!(it.hook, Some(Hook::Custom(_))));
         let lively = self.colliders(|it| it.material.restitution > 1.0);
         let loading = self.holders::<ColliderLoading>().len();
+        let casters = self.holders::<RayCaster>().len() + self.holders::<ShapeCaster>().len();
         let counts = [
             (
                 self.holders::<ForceField>().len(),
@@ -29,6 +31,7 @@ impl Source<'_> {
                 "custom joint",
                 "custom joints",
             ),
+            (casters, "caster", "casters"),
             (hooks, "contact hook", "contact hooks"),
             (lively, "restitution above 1", "restitutions above 1"),
             (

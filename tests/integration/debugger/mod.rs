@@ -1,5 +1,6 @@
 //! The debugger in an app with a make-believe window and camera, and no renderer.
 
+mod casters;
 mod drawing;
 mod loads;
 mod mouse;

@@ -96,6 +96,12 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
                 palette::LOADS[3],
                 "Colours each joint by its force, or by how near it is to breaking",
             ),
+            (
+                &mut draw.casters,
+                "Casters",
+                palette::CAST,
+                "The path of each ray caster and shape caster, and its hits",
+            ),
         ],
     );
     style::heading(ui, "The step");
