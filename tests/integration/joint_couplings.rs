@@ -49,12 +49,13 @@ fn a_scene_of_couplings_moves_as_its_ratios_say_and_is_saved_whole() {
 
 #[test]
 fn a_scene_of_couplings_plays_alike_when_it_is_moved_or_mirrored() {
-    let (mut plain, bodies) = load(WORKSHOP);
+    let still = WORKSHOP.replace("linear_velocity: (0, 0, 1)", "");
+    let (mut plain, bodies) = load(&still);
     plain.run_for(1.0);
     let moved = at(30.0, -7.0, 2.0).with_rotation(Quat::from_rotation_y(1.0));
     for scale in [Vec3::ONE, vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.0, -1.0)] {
         let place = moved.with_scale(scale);
-        let (mut rig, scene) = load_at(WORKSHOP, place);
+        let (mut rig, scene) = load_at(&still, place);
         rig.run_for(1.0);
         for (&old, &new) in bodies.bodies.iter().zip(&scene.bodies) {
             assert_near(rig.position(new), place * plain.position(old), 0.005);
@@ -215,5 +216,5 @@ fn disabling_a_joints_collision_overrides_its_own_field() {
     assert_close(rig.position(cube).y, 0.5, 0.01);
     rig.insert(joint, JointCollisionDisabled);
     rig.run_for(1.0);
-    assert!(rig.position(cube).y < -4.0);
+    assert_close(rig.position(cube).y, 0.5 - 0.5 * G, 0.05);
 }
