@@ -164,6 +164,7 @@ impl JointKind {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct JointForces {
     /// The last substep's force on each coordinate: from its lock or spring, its motor, and its limits.
+    /// A lock has no motor or limits, and keeps its play in their places.
     pub warm_start: [Vec3; COORDINATES],
     /// The twist angle, including whole turns. For a gear or a rack, its phase.
     pub twist: f32,

@@ -133,6 +133,14 @@ pub const CONTACT_SLOP: f32 = 1e-3;
 /// The joints of a loop may disagree by this fraction or angle, as typed numbers do, before that counts as
 /// load.
 pub const LOOP_CLEARANCE: f32 = 3e-3;
+/// The clearance of a lock in a moving loop, as a fraction of its larger body's size or as an angle.
+pub const MAX_PLAY: f32 = 0.01;
+/// A lock takes up its clearance no faster than this many times for each radian that its joint moves. A
+/// structure that only bends under a load hardly moves, and so takes up none.
+pub const PLAY_UPTAKE_PER_RADIAN: f32 = 10.0;
+/// The rate, per second, at which a lock forgets the speed that it was allowed. A load would else add to
+/// it without end.
+pub const PLAY_FADE_RATE: f32 = 1.0;
 /// The iterative solver expects the direct one to repeat its last result. A change of more than this speed
 /// was an impact, which is not expected again.
 pub const MAX_PREDICTED_SPEED: f32 = 0.2;

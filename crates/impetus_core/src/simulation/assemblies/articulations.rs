@@ -1,9 +1,9 @@
 //! Articulations: the sets of bodies that joints alone connect, such as a ragdoll or a crane.
 
 use super::components::Components;
-use crate::simulation::BodyId;
 use crate::simulation::islands::Edge;
 use crate::simulation::state::{Articulation, State};
+use crate::simulation::{BodyId, BodyKind};
 
 /// The joints of nets are left out.
 #[derive(Default)]
@@ -26,9 +26,15 @@ impl Articulations {
         let Self { components, list } = self;
         components.find(joints);
         list.clear();
-        list.extend(components.list.iter().map(|component| Articulation {
-            mass: 0.0,
-            joint_count: components.edges_of(component).len() as u32,
+        list.extend(components.list.iter().map(|component| {
+            let edges = components.edges_of(component);
+            let holding = edges.iter().filter(|edge| !edge.is_coupled);
+            let is_grounded = holding.clone().any(|it| it.kinds != [BodyKind::Dynamic; 2]);
+            Articulation {
+                mass: 0.0,
+                joint_count: edges.len() as u32,
+                has_loop: holding.count() >= component.body_count + usize::from(is_grounded),
+            }
         }));
         for (body, index) in components.bodies() {
             list[index].mass += state.bodies[body].mass;

@@ -39,6 +39,9 @@ pub struct AddedInertia {
 pub struct Articulation {
     pub mass: f32,
     pub joint_count: u32,
+    /// Whether its joints close a loop, among themselves or through the ground. Gears and the like
+    /// do not count.
+    pub has_loop: bool,
 }
 
 /// The effective masses that turn a joint's spring frequencies into stiffnesses.

@@ -65,7 +65,7 @@ fn a_hinge_that_bends_still_counts_its_turns() {
 #[test]
 fn a_compliant_net_stretches_by_the_force_on_each_joint() {
     const SIDE: usize = 30;
-    for compliance in [2e-4, 3e-5] {
+    for compliance in [2e-4, 1.5e-5] {
         let (mut rig, mut knots, mut column_joints) =
             (Rig::new(), Vec::<BodyId>::new(), Vec::new());
         for index in 0..SIDE * SIDE {

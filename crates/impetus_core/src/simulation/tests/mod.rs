@@ -17,6 +17,7 @@ mod joints;
 mod laws;
 mod loads;
 mod locks;
+mod loops;
 mod machines;
 mod meshes;
 mod motion_bounds;

@@ -94,7 +94,10 @@ impl Assembly {
             }
             let (id, forces) = (JointId::from(index), context.joint_forces.get(index));
             let (def, place) = (context.state.joint(id), first_place + self.joints.len());
-            let mut axes = def.six_axis();
+            let (mut axes, has_play) = (
+                def.six_axis(),
+                member.articulation.is_some_and(|it| it.has_loop),
+            );
             JointLanes::set(
                 joint_lanes,
                 place,
@@ -115,8 +118,13 @@ impl Assembly {
                 list.push(joint);
                 list.len() - 1
             });
-            let mut joint =
-                DirectJoint::new((id, def, &axes), &forces, &mut self.joint_rows, context);
+            let mut joint = DirectJoint::new(
+                (id, def, &axes),
+                &forces,
+                has_play,
+                &mut self.joint_rows,
+                context,
+            );
             (joint.ends, joint.place, joint.coupled) = (ends, place, coupled);
             for body in ends.bodies {
                 self.bodies[body].joint_count += 1;
@@ -331,11 +339,16 @@ impl Assembly {
     ) {
         let bodies = &mut self.bodies[..self.dynamic_count];
         bodies.iter_mut().for_each(|body| body.tension = Vec3::ZERO);
-        let size_of = |index: usize| {
-            let row = &system.rows[index];
-            (row.total().abs() + row.impulse[POSITION].abs() + row.conflict.abs()) as f32
-        };
         for joint in &mut self.joints {
+            let has_play = joint.play_radius.is_some();
+            let size_of = |index: usize| {
+                let row = &system.rows[index];
+                // Within its play, a loop's rows only push against each other. Counting that would add
+                // inertia, which would take a harder push, and so on.
+                let is_play = has_play && row.rhs[POSITION].abs() < row.clearance;
+                let correction = if is_play { 0.0 } else { row.impulse[POSITION] };
+                (row.total().abs() + correction.abs() + row.conflict.abs()) as f32
+            };
             joint.add_tension(
                 &self.joint_rows,
                 size_of,
@@ -390,6 +403,13 @@ impl Assembly {
             .iter_mut()
             .for_each(|row| row.impulse[CURVATURE] *= curvature_share);
         self.take_solution(joint_lanes, system, curvature_share, true, context);
+        for joint in self
+            .joints
+            .iter()
+            .filter(|joint| joint.play_radius.is_some())
+        {
+            joint.update_play(&mut self.joint_rows, joint_lanes, system, context.substep);
+        }
         for (body, inertia) in self.bodies.iter_mut().zip(&system.inertias) {
             body.update_added_spin(inertia);
         }

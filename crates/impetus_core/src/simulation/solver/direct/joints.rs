@@ -14,10 +14,11 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::bodies::DirectBody;
+use super::bodies::{DirectBody, column};
 use super::coupled::CoupledJoint;
 use super::curvature::JointLanes;
 use super::matrix::{Vector, add_scaled};
+use super::play::Play;
 use super::rows::{CURVATURE, Ends, Friction, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, about, along};
 use super::weights::Weights;
@@ -36,7 +37,7 @@ use crate::simulation::{JointDef, JointForces, JointId, MotorDef, SpringDef};
 /// What one row does to its coordinate.
 #[derive(Clone, Copy)]
 pub enum Role {
-    Lock,
+    Lock(Play),
     Spring(SpringDef),
     Motor(MotorDef),
     /// The coordinate stays on the side of `bound` to which `sign` points. A sign of zero holds it at
@@ -73,6 +74,8 @@ pub struct DirectJoint {
     pub place: usize,
     /// Its index among its batch's coupled joints, if it is one.
     pub coupled: Option<usize>,
+    /// If its articulation has a loop: the bounding radius of its larger dynamic body.
+    pub play_radius: Option<f32>,
     /// The anchor's distance from each principal axis of each body.
     levers: [Vec3; 2],
     /// The mass that must move too when either body rotates about the anchor. It counts as inertia against
@@ -96,6 +99,7 @@ impl DirectJoint {
     pub fn new(
         (id, joint, axes): (JointId, &JointDef, &SixAxis),
         forces: &JointForces,
+        has_play: bool,
         joint_rows: &mut Vec<JointRow>,
         context: &Context,
     ) -> Self {
@@ -111,7 +115,9 @@ impl DirectJoint {
                 })
             };
             if axes.is_locked(coordinate) {
-                add(Role::Lock, guess.x);
+                let Vec3 { y, z, .. } = forces.warm_start[coordinate];
+                let play = has_play.then_some(Play { offset: y, rate: z });
+                add(Role::Lock(play.unwrap_or_default()), guess.x);
             } else if axes.is_radial && (SLIDE + 1..TWIST).contains(&coordinate) {
                 add(Role::TransverseMass, 0.0);
             } else if coordinate == RIM && axes.acts_on(RIM) {
@@ -152,6 +158,10 @@ impl DirectJoint {
             direct.levers[side] = Vec3::new((y + z).sqrt(), (x + z).sqrt(), (x + y).sqrt());
             if body.is_dynamic() {
                 direct.mass = direct.mass.min(body.mass);
+                if has_play {
+                    let radius = direct.play_radius.get_or_insert(0.0);
+                    *radius = radius.max(body.extent.bounding_radius);
+                }
                 direct.bounding_radius = direct.bounding_radius.min(body.extent.bounding_radius);
                 direct.slop = direct
                     .slop
@@ -268,13 +278,16 @@ impl DirectJoint {
             };
             let mut is_compliant = false;
             match role {
-                Role::Lock | Role::Limit { .. } => {
+                Role::Lock(_) | Role::Limit { .. } => {
                     let mut error = value;
                     let mut curvature = match coupled {
                         Some(coupled) => coupled.curvatures[coordinate],
                         None => batch.curvatures[coordinate].lane(lane),
                     };
-                    if let Role::Limit { bound, sign } = role {
+                    if let Role::Lock(play) = role {
+                        error -= play.offset;
+                        row.targets[VELOCITY] = play.rate.into();
+                    } else if let Role::Limit { bound, sign } = role {
                         error -= bound;
                         if sign != 0.0 {
                             let closing = if error * sign > slop {
@@ -510,6 +523,49 @@ impl DirectJoint {
         self.total[1] += (DVec3::from_slice(&sum[3..]) - arm.as_dvec3().cross(force)).as_vec3();
     }
 
+    /// Gives each lock the play that the last solve showed it to need.
+    pub fn update_play<L: Lanes>(
+        &self,
+        joint_rows: &mut [JointRow],
+        joint_lanes: &[JointLanes<L>],
+        system: &System,
+        substep: f32,
+    ) {
+        let Some(radius) = self.play_radius else {
+            return;
+        };
+        let (batch, lane) = JointLanes::at(joint_lanes, self.place);
+        let [first, second] = [0, 1].map(|side| {
+            let body = self.ends.body(side);
+            let parts = [
+                column(&system.velocities[body], VELOCITY),
+                column(&system.changes[body], VELOCITY),
+                column(&system.changes[body], POSITION),
+            ];
+            let [linear, angular] = [0, 1].map(|k| parts[0][k] + parts[1][k] + parts[2][k]);
+            let arm = batch.geometry.arms[side].lane(lane).as_dvec3();
+            [linear + angular.cross(arm), angular]
+        });
+        let [slide, spin] = [0, 1].map(|k| first[k].distance(second[k]) as f32);
+        let turn = (spin + slide / radius) * substep;
+        // What a torn joint leaves unmet comes from linearising it, and will be gone once it is shut.
+        let is_torn = (system.rows[self.joint_rows.clone()].iter())
+            .any(|row| row.rhs[POSITION].abs() > row.clearance);
+        for index in self.joint_rows.clone() {
+            if let Role::Lock(play) = &mut joint_rows[index].role {
+                let (row, change) = (
+                    &system.rows[index],
+                    system.change_of_rate(&system.rows[index]),
+                );
+                let rate = play.rate + (change[VELOCITY] - row.rhs[VELOCITY]) as f32;
+                let error = (change[POSITION] - row.rhs[POSITION]) as f32 * substep;
+                let size = if row.is_angular { 1.0 } else { radius };
+                let unmet = if is_torn { [0.0; 2] } else { [rate, error] };
+                play.update(unmet, size, turn, substep);
+            }
+        }
+    }
+
     #[inline(always)]
     fn value<L: Lanes>(&self, coordinate: usize, joint_lanes: &[JointLanes<L>]) -> f32 {
         let (batch, lane) = JointLanes::at(joint_lanes, self.place);
@@ -529,7 +585,7 @@ impl DirectJoint {
             let value = self.value(joint_row.coordinate, joint_lanes);
             let error = match joint_row.role {
                 _ if joint_row.compliance > 0.0 => 0.0,
-                Role::Lock => value.abs(),
+                Role::Lock(play) => (value - play.offset).abs(),
                 Role::Limit { bound, sign: 0.0 } => (value - bound).abs(),
                 Role::Limit { bound, sign } => (bound - value) * sign,
                 _ => 0.0,
@@ -569,7 +625,8 @@ impl DirectJoint {
                 joint_row.impulse * context.substep_rate,
             );
             match joint_row.role {
-                Role::Lock | Role::Spring(_) => guess.x = force,
+                Role::Lock(play) => *guess = Vec3::new(force, play.offset, play.rate),
+                Role::Spring(_) => guess.x = force,
                 Role::Motor(_) | Role::RimFriction(_) => guess.y = force,
                 Role::Limit { sign, .. } => {
                     guess.z += if sign < 0.0 {
@@ -625,6 +682,6 @@ impl JointRow {
 
     /// Whether it leaves its coordinate no freedom.
     pub fn is_rigid(&self) -> bool {
-        matches!(self.role, Role::Lock | Role::Limit { sign: 0.0, .. })
+        matches!(self.role, Role::Lock(_) | Role::Limit { sign: 0.0, .. })
     }
 }

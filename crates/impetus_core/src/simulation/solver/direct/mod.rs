@@ -12,6 +12,7 @@
 //! 3. [`assembly`]: what one substep does with these.
 //! 4. [`joints`] and [`contacts`]: the rows of each constraint. [`coupled`] measures gears and the like.
 //! 5. [`bodies`] and [`curvature`]: two corrections for the joints' nonlinearity.
+//! 6. [`play`]: why a loop of joints that are slightly out of line does not bind.
 
 mod assembly;
 mod bodies;
@@ -21,6 +22,7 @@ mod curvature;
 mod joints;
 mod matrix;
 mod member;
+mod play;
 mod rows;
 mod springs;
 mod system;

@@ -179,6 +179,11 @@ impl System {
         }
     }
 
+    /// `J Δv`, for each column.
+    pub fn change_of_rate(&self, row: &Row) -> Columns {
+        rates(&row.jacobian, &row.ends, &self.changes)
+    }
+
     /// The row's `J v` after the last solve.
     pub fn last_rate(&self, row: &Row) -> f64 {
         rates(&row.jacobian, &row.ends, &self.velocities)[LAST_SOLVED]

@@ -5,14 +5,19 @@
 //! free row       a spring, then a motor, then two limits, each a scalar constraint
 //! ```
 
+use std::f32::consts::TAU;
+
 use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Mask, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
 use crate::simulation::solver::softness::Softness;
 use crate::simulation::solver::solver_bodies::{InverseMass, Spatial};
-use crate::simulation::tuning::MAX_JOINT_CORRECTION_SPEED;
+use crate::simulation::tuning::{JOINT_CYCLES_PER_SUBSTEP, MAX_JOINT_CORRECTION_SPEED};
 use crate::simulation::{JointAxis, SpringRate};
+
+/// `h² k / m` of a rigid row, which is a soft constraint too.
+const RIGID_STIFFNESS: f32 = (TAU * JOINT_CYCLES_PER_SUBSTEP) * (TAU * JOINT_CYCLES_PER_SUBSTEP);
 
 /// One row of `J`. Times an impulse, it is also the impulse on the second body and the opposite of that on
 /// the first.
@@ -312,10 +317,10 @@ impl<L: Lanes> FreeRow<L> {
         self.limit_weight.set(lane, weight.min(NO_LIMIT));
     }
 
-    /// Whether its limits are a spring. One that Gauss-Seidel could not keep stable counts as rigid.
+    /// Whether its limits are a spring. One that is stiffer than a rigid limit is here counts as rigid.
     #[inline(always)]
     pub fn yields(&self) -> Mask<L> {
-        self.limit_weight.lt(self.mass)
+        self.limit_weight.lt(self.mass * RIGID_STIFFNESS)
     }
 
     /// Projects the row onto the motion that the locks allow. An impulse on it then leaves them
@@ -415,7 +420,7 @@ impl<L: Lanes> FreeRow<L> {
         impulse: Wide<L>,
         substep_rate: f32,
     ) -> Wide<L> {
-        let resistance = (self.limit_weight * self.mass.recip_or_zero()).min(1.0);
+        let resistance = (self.limit_weight * self.mass.recip_or_zero()).min(RIGID_STIFFNESS);
         let pull = resistance * (momentum + self.mass * gap * substep_rate);
         (impulse - (pull + impulse) / (resistance + 1.0)).max(0.0)
     }
