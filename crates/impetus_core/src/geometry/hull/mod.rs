@@ -5,7 +5,7 @@ mod build;
 mod hill_climb;
 mod merge;
 mod packed;
-mod quickhull;
+pub(super) mod quickhull;
 
 use std::ops::Range;
 

@@ -104,7 +104,7 @@ fn is_closed(triangles: &[[u32; 3]]) -> bool {
     forward == backward
 }
 
-fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), ShapeError> {
+pub fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), ShapeError> {
     if let Some(index) = vertices.iter().position(|vertex| !vertex.is_finite()) {
         return Err(ShapeError::BadVertex { index });
     }

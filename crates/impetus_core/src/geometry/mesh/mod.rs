@@ -10,7 +10,9 @@ use super::bvh::{Bvh, SweptAabb};
 use super::shapes::triangle;
 use super::{CompositeShape, Convex, Hull, MassProperties};
 use crate::math::{Aabb, Vec3};
+pub(super) use build::check;
 pub(super) use height_field::triangulate_height_field;
+pub(super) use weld::weld;
 
 /// Its frame is at the middle of its bounding box.
 #[derive(Debug)]
