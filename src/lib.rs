@@ -49,6 +49,7 @@ mod casters;
 mod components;
 #[cfg(feature = "gizmos")]
 pub mod debug;
+mod digging;
 mod error;
 mod files;
 mod format;
@@ -89,19 +90,22 @@ pub use components::{
     AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
     ComputedMass, ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction,
-    HookedContact, JointAnchor, JointBasis, JointCollisionDisabled, JointCompliance, JointDamping,
-    JointDisabled, JointForces, JointFrame, JointFreedom, JointMotor, JointReading, JointSpring,
-    LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing, PhysicsId, PhysicsLayer,
-    Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor, SharedConstraint,
-    Sleeping, Teleport,
+    HookedContact, IntoCollider, JointAnchor, JointBasis, JointCollisionDisabled, JointCompliance,
+    JointDamping, JointDisabled, JointForces, JointFrame, JointFreedom, JointMotor, JointReading,
+    JointSpring, LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing, PhysicsId,
+    PhysicsLayer, Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor,
+    SharedConstraint, Sleeping, Teleport,
 };
+pub use digging::EditVoxels;
 pub use error::{PhysicsError, PhysicsProblem};
 pub use format::RecordingFileError;
 pub use gameplay::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
-pub use geometry::{ColliderShape, NarrowPhaseMethod, ShapeError};
+pub use geometry::{
+    ColliderShape, NarrowPhaseMethod, ShapeError, SubShape, SurfaceMaterial, Voxels,
+};
 pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
 pub use impetus_derive::PhysicsLayer;
 #[cfg(feature = "gltf")]

@@ -43,6 +43,9 @@ pub use crate::{
     PhysicsLayer, Restitution, RollingResistance, Sensor, why_not_colliding,
 };
 
+// Shapes.
+pub use crate::{EditVoxels, IntoCollider, SubShape, SurfaceMaterial, Voxels};
+
 // Joints.
 with_joints!(export! {});
 pub use crate::{

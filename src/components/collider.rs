@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
 use super::last_synced::Tracked;
-use crate::geometry::{ColliderShape, ShapeError, Solid};
+use crate::geometry::{ColliderShape, ShapeError, Solid, SurfaceMaterial, Voxels};
 
 /// A collision shape. It belongs to the nearest [`RigidBody`](super::RigidBody) on its own entity or an ancestor. If
 /// there is none, the collider is static. To change it, insert it again.
@@ -53,6 +53,46 @@ impl Collider {
         ColliderShape::Cylinder { radius, height }.into()
     }
 
+    /// A cone along Y, centred on the middle of its height, with its apex at the top.
+    pub fn cone(radius: f32, height: f32) -> Self {
+        ColliderShape::Cone { radius, height }.into()
+    }
+
+    /// A box with rounded edges. The border is added all around the given lengths.
+    pub fn round_cuboid(x_length: f32, y_length: f32, z_length: f32, border_radius: f32) -> Self {
+        let size = Vec3::new(x_length, y_length, z_length);
+        ColliderShape::RoundCuboid {
+            size,
+            border_radius,
+        }
+        .into()
+    }
+
+    /// A cylinder along Y with rounded rims. The border is added all around the given sizes.
+    pub fn round_cylinder(radius: f32, height: f32, border_radius: f32) -> Self {
+        ColliderShape::RoundCylinder {
+            radius,
+            height,
+            border_radius,
+        }
+        .into()
+    }
+
+    /// A capsule whose caps are centred on `a` and `b`.
+    pub fn capsule_endpoints(radius: f32, a: Vec3, b: Vec3) -> Self {
+        ColliderShape::CapsuleEndpoints { radius, a, b }.into()
+    }
+
+    /// A straight line from `a` to `b`. It collides as [a very thin bar](ColliderShape::Segment).
+    pub fn segment(a: Vec3, b: Vec3) -> Self {
+        ColliderShape::Segment { a, b }.into()
+    }
+
+    /// One triangle, which collides on both sides. It weighs as much as a sheet 1 cm thick.
+    pub fn triangle(a: Vec3, b: Vec3, c: Vec3) -> Self {
+        ColliderShape::Triangle { a, b, c }.into()
+    }
+
     /// The smallest convex solid around some points.
     pub fn convex_hull(points: impl IntoIterator<Item = Vec3>) -> Self {
         let points = points.into_iter().collect();
@@ -86,6 +126,17 @@ impl Collider {
         ColliderShape::HeightField { heights, scale }.into()
     }
 
+    /// A grid of voxels with these cells filled. The cell `(0, 0, 0)` reaches from the origin to `voxel_size`. To dig
+    /// in it, use [`EditVoxels`](crate::EditVoxels).
+    pub fn voxels(voxel_size: Vec3, grid_coordinates: &[IVec3]) -> Self {
+        Voxels::from_cells(voxel_size, grid_coordinates.iter().copied()).into()
+    }
+
+    /// A grid of voxels in which each cell that holds one of the points is filled.
+    pub fn voxels_from_points(voxel_size: Vec3, points: &[Vec3]) -> Self {
+        Voxels::from_points(voxel_size, points).into()
+    }
+
     /// Everything behind a plane through the origin. `Vec3::Y` gives an infinite ground.
     pub fn half_space(outward_normal: Vec3) -> Self {
         ColliderShape::HalfSpace { outward_normal }.into()
@@ -100,6 +151,34 @@ impl Collider {
             parts: parts.collect(),
         }
         .into()
+    }
+
+    /// Gives each triangle of a mesh, or each cell of a height field, one of several materials. `indices` has an index
+    /// into `materials` for each, and hits and contacts [report it](crate::SubShape::material). A height field's cells
+    /// are in the order of its heights: all those of the first X, and so on.
+    pub fn with_materials(
+        self,
+        materials: impl IntoIterator<Item = SurfaceMaterial>,
+        indices: impl IntoIterator<Item = u32>,
+    ) -> Self {
+        let (materials, indices) = (Vec::from_iter(materials), Vec::from_iter(indices));
+        self.detailed(|shape| shape.with_materials(materials, indices))
+    }
+
+    /// Leaves some cells out of a height field. The cell `(x, z)` lies between `heights[x][z]` and
+    /// `heights[x + 1][z + 1]`.
+    pub fn with_holes(self, cells: impl IntoIterator<Item = UVec2>) -> Self {
+        self.detailed(|shape| shape.with_holes(Vec::from_iter(cells)))
+    }
+
+    /// An invalid collider keeps its first error.
+    fn detailed(self, add: impl FnOnce(ColliderShape) -> ColliderShape) -> Self {
+        match self.shape() {
+            _ if self.error().is_some() => self,
+            // Snapshots could not store the deepest compounds inside another shape.
+            ColliderShape::Compound { .. } => Self::from_error(ShapeError::NoSurface),
+            shape => add(shape.clone()).into(),
+        }
     }
 
     /// The shape that this was made from.
@@ -153,42 +232,15 @@ impl From<ColliderShape> for Collider {
     }
 }
 
+impl From<Voxels> for Collider {
+    fn from(grid: Voxels) -> Self {
+        ColliderShape::Voxels(grid).into()
+    }
+}
+
 impl From<Collider> for ColliderShape {
     fn from(collider: Collider) -> Self {
         collider.shape().clone()
-    }
-}
-
-impl From<Sphere> for Collider {
-    fn from(sphere: Sphere) -> Self {
-        Self::sphere(sphere.radius)
-    }
-}
-
-impl From<Cuboid> for Collider {
-    fn from(cuboid: Cuboid) -> Self {
-        ColliderShape::Cuboid {
-            size: cuboid.size(),
-        }
-        .into()
-    }
-}
-
-impl From<Capsule3d> for Collider {
-    fn from(capsule: Capsule3d) -> Self {
-        Self::capsule(capsule.radius, 2.0 * capsule.half_length)
-    }
-}
-
-impl From<Cylinder> for Collider {
-    fn from(cylinder: Cylinder) -> Self {
-        Self::cylinder(cylinder.radius, 2.0 * cylinder.half_height)
-    }
-}
-
-impl From<Tetrahedron> for Collider {
-    fn from(tetrahedron: Tetrahedron) -> Self {
-        Self::convex_hull(tetrahedron.vertices)
     }
 }
 

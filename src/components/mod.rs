@@ -20,6 +20,7 @@ mod mass;
 #[cfg(feature = "gltf")]
 mod mesh;
 mod motion;
+mod primitives;
 mod properties;
 mod sleep;
 mod surface;
@@ -39,6 +40,7 @@ pub use loads::*;
 pub use locked_axes::*;
 pub use mass::*;
 pub use motion::*;
+pub use primitives::*;
 pub use properties::*;
 pub use sleep::*;
 pub use surface::*;

@@ -125,7 +125,7 @@ impl Restitution {
     }
 }
 
-/// The force that slows a rolling sphere, capsule or cylinder, divided by the normal force. It is about 0.01 for a
+/// The force that slows a rolling shape, such as a sphere, divided by the normal force. It is about 0.01 for a
 /// tyre on a road, and 0.3 in sand. The larger of the two colliders' values is used, capped at their friction
 /// coefficient. A collider without this component uses its body's, or else zero. To change it, insert it again.
 #[derive(

@@ -8,9 +8,11 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstance;
 
-use super::constructor::{ColliderConstructor, ColliderConstructorReady, OtherPrimitives, Waiting};
+use super::constructor::{
+    ColliderConstructor, ColliderConstructorReady, OtherPrimitives, RuledBy, Waiting,
+};
 use super::cooking::{ColliderCooker, Recipe, recipe_of};
-use super::hierarchy::{ColliderConstructorHierarchyReady, Family, RuledBy, Unfinished};
+use super::hierarchy::{ColliderConstructorHierarchyReady, Family, Unfinished};
 use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, ShapeError};
 
 /// The loading progress of a hierarchy's scenes. The greatest value among them counts.
@@ -95,7 +97,8 @@ pub fn deliver(
     let mut ready = Vec::new();
     for (entity, &constructor, mesh, others, ruler) in &waiting {
         let root = ruler.map(|ruler| ruler.0);
-        match sources.collider(mesh.map(|mesh| recipe_of(mesh, others, constructor))) {
+        let recipe = mesh.map(|mesh| recipe_of(mesh, others, constructor));
+        match constructor.primitive().or_else(|| sources.collider(recipe)) {
             Some(collider) => ready.push((entity, collider, root)),
             None => held.extend(root),
         }

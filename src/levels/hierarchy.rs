@@ -9,7 +9,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use super::constructor::{ColliderConstructor, OtherPrimitives};
+use super::constructor::{ColliderConstructor, OtherPrimitives, RuledBy};
 use crate::{Collider, ColliderLoading, MAX_HIERARCHY_DEPTH};
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned on this entity or its descendants, such as the meshes
@@ -86,10 +86,6 @@ pub struct ColliderConstructorHierarchyReady {
     /// The entity with the [`ColliderConstructorHierarchy`].
     pub entity: Entity,
 }
-
-/// The entity whose `ColliderConstructorHierarchy` gave this entity its constructor.
-#[derive(Component)]
-pub struct RuledBy(pub Entity);
 
 /// Marks a hierarchy whose [`ColliderConstructorHierarchyReady`] has not been triggered yet.
 #[derive(Component)]

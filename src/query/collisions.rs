@@ -4,8 +4,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::components::{Collider, RigidBody};
+use crate::geometry::SubShape;
 use crate::simulation::manifolds::{ManifoldKey, ManifoldView};
-use crate::simulation::{BodyId, ColliderId, Touch};
+use crate::simulation::{BodyId, ColliderId, State, Touch};
 use crate::world::PhysicsWorld;
 
 /// A system parameter that reads the contacts of the last step, or of the step that history is showing. It includes
@@ -71,6 +72,10 @@ pub struct ContactPoint {
     pub penetration: f32,
     /// In newton seconds, over the whole step.
     pub normal_impulse: f32,
+    /// The triangle, cell, voxel or part of the first collider that it is on, and its material.
+    pub sub_shape1: SubShape,
+    /// The same for the second collider.
+    pub sub_shape2: SubShape,
 }
 
 impl Collisions<'_, '_> {
@@ -132,7 +137,7 @@ impl Collisions<'_, '_> {
                     touch.colliders,
                     touch
                         .is_external
-                        .then(|| ContactManifold::of_character(touch)),
+                        .then(|| ContactManifold::of_character(touch, &simulation.state)),
                 )
             });
         let mut found = Vec::from_iter(solid.chain(listed));
@@ -195,7 +200,9 @@ impl ContactPair {
         if self.collider2 == entity || self.body2 == Some(entity) {
             (self.collider1, self.collider2) = (self.collider2, self.collider1);
             (self.body1, self.body2) = (self.body2, self.body1);
-            self.manifolds.iter_mut().for_each(|it| it.normal *= -1.0);
+            self.manifolds
+                .iter_mut()
+                .for_each(ContactManifold::swap_sides);
         }
         (self.collider1 == entity || self.body1 == Some(entity)).then_some(self)
     }
@@ -207,11 +214,23 @@ impl ContactManifold {
         self.points.iter().map(|point| point.normal_impulse).sum()
     }
 
-    fn of_character(touch: &Touch) -> Self {
+    fn swap_sides(&mut self) {
+        self.normal *= -1.0;
+        for point in &mut self.points {
+            std::mem::swap(&mut point.sub_shape1, &mut point.sub_shape2);
+        }
+    }
+
+    fn of_character(touch: &Touch, state: &State) -> Self {
+        let [sub_shape1, sub_shape2] = touch
+            .colliders
+            .map(|id| state.sub_shape_near(id, touch.point));
         let point = ContactPoint {
             point: touch.point,
             penetration: 0.0,
             normal_impulse: touch.impulse,
+            sub_shape1,
+            sub_shape2,
         };
         Self {
             normal: touch.normal,
@@ -225,6 +244,8 @@ impl ContactManifold {
             point: point.position,
             penetration: point.depth,
             normal_impulse: point.impulse,
+            sub_shape1: point.sub_shapes[usize::from(is_swapped)],
+            sub_shape2: point.sub_shapes[usize::from(!is_swapped)],
         });
         Self {
             normal: if is_swapped {

@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::geometry::SubShape;
+
 /// Where a ray hit a collider.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
@@ -13,6 +15,8 @@ pub struct RayHitData {
     pub entity: Entity,
     /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
+    /// The triangle, cell, voxel or part of the collider, and its material.
+    pub sub_shape: SubShape,
     /// How far the ray went.
     pub distance: f32,
     /// The hit point.
@@ -32,6 +36,8 @@ pub struct ShapeHitData {
     pub entity: Entity,
     /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
+    /// The triangle, cell, voxel or part of the collider, and its material.
+    pub sub_shape: SubShape,
     /// How far the shape went.
     pub distance: f32,
     /// The point of the collider that is nearest to the shape, or deepest in it.
@@ -54,6 +60,8 @@ pub struct ShapeContact {
     pub entity: Entity,
     /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
+    /// The triangle, cell, voxel or part of the collider, and its material.
+    pub sub_shape: SubShape,
     /// The gap between the two; negative where they overlap.
     pub distance: f32,
     /// The contact point on the collider.
@@ -72,6 +80,8 @@ pub struct PointProjection {
     pub entity: Entity,
     /// The entity of the collider's body, or the collider's own entity if it belongs to no `RigidBody`.
     pub body: Entity,
+    /// The triangle, cell, voxel or part of the collider, and its material.
+    pub sub_shape: SubShape,
     /// The projected point.
     pub point: Vec3,
     /// Whether the query point is inside the collider. Meshes have no inside.
@@ -90,6 +100,7 @@ impl ShapeContact {
         Self {
             entity,
             body,
+            sub_shape: SubShape::WHOLE,
             distance,
             point,
             normal,

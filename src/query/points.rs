@@ -29,12 +29,17 @@ impl SpatialQuery<'_, '_> {
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<PointProjection> {
         let point = check_point(point)?;
-        let Found { entity, body, hit } =
-            self.first(&Nearest { point, solid }, f32::INFINITY, filter, predicate)?;
+        let Found {
+            entity,
+            body,
+            sub_shape,
+            hit,
+        } = self.first(&Nearest { point, solid }, f32::INFINITY, filter, predicate)?;
         let is_inside = hit.gap < 0.0;
         Some(PointProjection {
             entity,
             body,
+            sub_shape,
             point: if is_inside && solid { point } else { hit.point },
             is_inside,
         })

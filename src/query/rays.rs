@@ -62,10 +62,18 @@ fn ray(origin: Vec3, direction: Dir3, solid: bool) -> Option<Ray> {
     })
 }
 
-fn answer(Found { entity, body, hit }: Found) -> RayHitData {
+fn answer(
+    Found {
+        entity,
+        body,
+        sub_shape,
+        hit,
+    }: Found,
+) -> RayHitData {
     RayHitData {
         entity,
         body,
+        sub_shape,
         distance: hit.distance,
         point: hit.point,
         normal: hit.normal,

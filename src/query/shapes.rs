@@ -152,9 +152,15 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
     ) -> Vec<ShapeContact> {
         let hits = self.touches(shape, shape_position, shape_rotation, Some(max_gap), filter);
-        let contact = |Found { entity, body, hit }| ShapeContact {
+        let contact = |Found {
+                           entity,
+                           body,
+                           sub_shape,
+                           hit,
+                       }| ShapeContact {
             entity,
             body,
+            sub_shape,
             distance: hit.distance,
             point: hit.point,
             normal: hit.normal,
@@ -188,7 +194,7 @@ impl SpatialQuery<'_, '_> {
     }
 }
 
-/// A shape's convex pieces and triangles, each with its pose. Empty if the shape or the pose is invalid.
+/// A shape's convex pieces, triangles and boxes of voxels, each with its pose. Empty if the shape or the pose is invalid.
 fn pieces(
     shape: &Collider,
     position: Vec3,
@@ -199,13 +205,17 @@ fn pieces(
     placed.flat_map(|(solid, (position, rotation))| {
         solid.parts.iter().flat_map(move |piece| {
             let pose = Pose::new(position, rotation) * piece.pose;
-            let whole = piece.mesh.is_none().then_some(Cow::Borrowed(&piece.shape));
-            let triangles = piece.mesh.iter().flat_map(|mesh| mesh.triangles());
-            let triangles = triangles.map(|corners| Cow::Owned(Convex::Triangle(corners)));
-            whole
-                .into_iter()
-                .chain(triangles)
-                .map(move |convex| (convex, pose))
+            let whole = piece
+                .mesh
+                .is_none()
+                .then_some((Cow::Borrowed(&piece.shape), pose));
+            let elements = piece
+                .mesh
+                .iter()
+                .flat_map(|mesh| mesh.elements().into_iter().map(|id| mesh.element(id)));
+            let elements =
+                elements.map(move |(shape, site)| (Cow::Owned(shape), site.within(pose)));
+            whole.into_iter().chain(elements)
         })
     })
 }
@@ -228,10 +238,18 @@ fn cast<'a>(
         })
 }
 
-fn answer(Found { entity, body, hit }: Found) -> ShapeHitData {
+fn answer(
+    Found {
+        entity,
+        body,
+        sub_shape,
+        hit,
+    }: Found,
+) -> ShapeHitData {
     ShapeHitData {
         entity,
         body,
+        sub_shape,
         distance: hit.distance,
         point1: hit.point,
         point2: hit.point + hit.normal * hit.gap,

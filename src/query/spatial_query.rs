@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::filter::SpatialQueryFilter;
 use super::live_bodies::LiveBodies;
 use crate::components::Collider;
+use crate::geometry::SubShape;
 use crate::simulation::query::{Hit, Owner, Probe};
 use crate::validation;
 use crate::world::PhysicsWorld;
@@ -44,6 +45,7 @@ pub struct SpatialQuery<'w, 's> {
 pub struct Found {
     pub(super) entity: Entity,
     pub(super) body: Entity,
+    pub(super) sub_shape: SubShape,
     pub(super) hit: Hit,
 }
 
@@ -102,7 +104,17 @@ impl SpatialQuery<'_, '_> {
 
     pub(super) fn name(&self, (owner, hit): (Owner, Hit)) -> Option<Found> {
         let (entity, body) = self.entities(owner)?;
-        Some(Found { entity, body, hit })
+        let sub_shape = self
+            .physics
+            .shown()
+            .state
+            .sub_shape(owner.collider, owner.spot);
+        Some(Found {
+            entity,
+            body,
+            sub_shape,
+            hit,
+        })
     }
 
     /// `None` for a collider in a past state that has since been removed.

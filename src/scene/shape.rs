@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use glam::UVec2;
+
 use super::fault::{Checked, Fault, Key, each, number, optional, point, signed};
 use super::format::{Part, Rotation, Shape};
 use crate::math::{Pose, Rot, Vec3};
-use crate::{Collider, ColliderShape, ShapeError, validation};
+use crate::{Collider, ColliderShape, ShapeError, SurfaceMaterial, Voxels, validation};
 
 /// The colliders built so far, keyed by their shapes' `Debug` text. Floats cannot be keys, and that text is exact.
 #[derive(Default)]
@@ -15,8 +17,10 @@ impl Colliders {
     /// The collider for a `shape` field, if its mass at this density is in range.
     pub fn weighing(&mut self, shape: &Shape, density: Option<f32>) -> Checked<Collider> {
         let collider = self.get(shape)?;
-        let volume = collider.solid().map_or(0.0, |solid| solid.mass.mass);
-        number(validation::COLLIDER_MASS)("shape", volume * density.unwrap_or(1.0))?;
+        // An empty grid weighs nothing.
+        if let Some(solid) = collider.solid().ok().filter(|it| !it.parts.is_empty()) {
+            number(validation::COLLIDER_MASS)("shape", solid.mass.mass * density.unwrap_or(1.0))?;
+        }
         Ok(collider)
     }
 
@@ -51,6 +55,9 @@ fn build(shape: &Shape) -> Checked<Collider> {
         ShapeError::BadVertex { index } => item("vertices", index),
         ShapeError::BadIndex { triangle, .. } => item("triangles", triangle),
         ShapeError::BadHeight { row, .. } => item("heights", row),
+        ShapeError::BadHole { index, .. } => item("holes", index),
+        ShapeError::BadMaterial { index, .. } => item("materials", index),
+        ShapeError::BadMaterialIndex { place, .. } => item("material_indices", place),
         _ => Fault::of("shape", error),
     })
 }
@@ -61,6 +68,28 @@ fn convert(shape: &Shape) -> Checked<ColliderShape> {
         Shape::Cuboid { size } => ColliderShape::Cuboid { size },
         Shape::Capsule { radius, length } => ColliderShape::Capsule { radius, length },
         Shape::Cylinder { radius, height } => ColliderShape::Cylinder { radius, height },
+        Shape::Cone { radius, height } => ColliderShape::Cone { radius, height },
+        Shape::RoundCuboid {
+            size,
+            border_radius,
+        } => ColliderShape::RoundCuboid {
+            size,
+            border_radius,
+        },
+        Shape::RoundCylinder {
+            radius,
+            height,
+            border_radius,
+        } => ColliderShape::RoundCylinder {
+            radius,
+            height,
+            border_radius,
+        },
+        Shape::CapsuleEndpoints { radius, a, b } => {
+            ColliderShape::CapsuleEndpoints { radius, a, b }
+        }
+        Shape::Segment { a, b } => ColliderShape::Segment { a, b },
+        Shape::Triangle { a, b, c } => ColliderShape::Triangle { a, b, c },
         Shape::ConvexHull { ref points } => ColliderShape::ConvexHull {
             points: points.clone(),
         },
@@ -76,16 +105,63 @@ fn convert(shape: &Shape) -> Checked<ColliderShape> {
         Shape::TriangleMesh {
             ref vertices,
             ref triangles,
-        } => ColliderShape::TriangleMesh {
-            vertices: vertices.clone(),
-            triangles: triangles.clone(),
-        },
-        Shape::HeightField { ref heights, scale } => ColliderShape::HeightField {
-            heights: heights.clone(),
+            ref materials,
+            ref material_indices,
+        } => {
+            let (vertices, triangles) = (vertices.clone(), triangles.clone());
+            detailed(
+                ColliderShape::TriangleMesh {
+                    vertices,
+                    triangles,
+                },
+                materials,
+                material_indices,
+                &None,
+            )
+        }
+        Shape::HeightField {
+            ref heights,
             scale,
-        },
+            ref holes,
+            ref materials,
+            ref material_indices,
+        } => {
+            let heights = heights.clone();
+            detailed(
+                ColliderShape::HeightField { heights, scale },
+                materials,
+                material_indices,
+                holes,
+            )
+        }
+        Shape::Voxels {
+            voxel_size,
+            ref cells,
+            ref boxes,
+        } => {
+            let cells = cells.iter().flatten().map(|&cell| [cell; 2]);
+            let boxes = boxes.iter().flatten().copied();
+            ColliderShape::Voxels(Voxels::from_boxes(voxel_size, cells.chain(boxes)))
+        }
         Shape::HalfSpace { outward_normal } => ColliderShape::HalfSpace { outward_normal },
     })
+}
+
+fn detailed(
+    plain: ColliderShape,
+    materials: &Option<Vec<SurfaceMaterial>>,
+    indices: &Option<Vec<u32>>,
+    holes: &Option<Vec<UVec2>>,
+) -> ColliderShape {
+    if materials.is_none() && indices.is_none() && holes.is_none() {
+        return plain;
+    }
+    plain
+        .with_materials(
+            materials.clone().unwrap_or_default(),
+            indices.clone().unwrap_or_default(),
+        )
+        .with_holes(holes.clone().unwrap_or_default())
 }
 
 fn in_shape(fault: Fault) -> Fault {

@@ -1,6 +1,7 @@
 //! A mesh for every collider.
 
 use std::collections::HashMap;
+use std::f32::consts::FRAC_PI_2;
 
 use bevy::asset::RenderAssetUsages;
 use bevy::mesh::{Indices, PrimitiveTopology};
@@ -8,7 +9,7 @@ use bevy::prelude::*;
 
 use crate::Collider;
 use crate::gameplay::rope::RopePart;
-use crate::geometry::{Convex, Piece, Solid};
+use crate::geometry::{Convex, Solid};
 
 /// The side of the square that the chequered texture covers on a flat face, in metres.
 const TEXTURE_SIZE: f32 = 2.0;
@@ -52,11 +53,16 @@ pub fn give_meshes(
 }
 
 pub fn solid_mesh(solid: &Solid) -> Option<Mesh> {
-    let mut parts = solid.parts.iter().map(|Piece { pose, shape, mesh }| {
-        mesh.as_ref()
-            .map_or_else(|| convex_mesh(shape), |mesh| two_sided(&mesh.triangles()))
-            .rotated_by(pose.rotation.into())
-            .translated_by(pose.position)
+    let mut parts = solid.parts.iter().map(|piece| {
+        let mesh = match &piece.mesh {
+            None => convex_mesh(&piece.shape),
+            Some(mesh) if mesh.as_voxels().is_some() => {
+                flat_shaded(mesh.triangles().into_iter().map(front_of))
+            }
+            Some(mesh) => two_sided(&mesh.triangles()),
+        };
+        mesh.rotated_by(piece.pose.rotation.into())
+            .translated_by(piece.pose.position)
     });
     let first = parts.next()?;
     parts.try_fold(first, |mut whole, part| {
@@ -87,6 +93,20 @@ fn convex_mesh(convex: &Convex) -> Mesh {
             half_height,
         }
         .into(),
+        Convex::Cone {
+            radius,
+            half_height,
+        } => Cone::new(radius, 2.0 * half_height).into(),
+        Convex::RoundCuboid { half_size, border } => {
+            rounded(border, |side| half_size * side.signum())
+        }
+        Convex::RoundCylinder {
+            radius,
+            half_height,
+            border,
+        } => rounded(border, |side| {
+            (side.with_y(0.0).normalize() * radius).with_y(half_height * side.y.signum())
+        }),
         Convex::Hull(ref hull) => flat_shaded(hull.polygons()),
         Convex::Triangle(corners) => two_sided(&[corners]),
         Convex::HalfSpace => {
@@ -97,11 +117,54 @@ fn convex_mesh(convex: &Convex) -> Mesh {
     }
 }
 
+/// A globe whose patches are moved apart, each to the point of the core that `support` gives for its middle. The strips
+/// between them are the flat faces and the straight edges.
+fn rounded(border: f32, support: impl Fn(Vec3) -> Vec3) -> Mesh {
+    /// How many patches make a quarter turn.
+    const PATCHES: u32 = 8;
+
+    let toward = |latitude: f32, longitude: f32| {
+        let [(y, across), (z, x)] =
+            [latitude, longitude].map(|it| ops::sin_cos(it * FRAC_PI_2 / PATCHES as f32));
+        Vec3::new(across * x, y, across * z)
+    };
+    // Each patch has its own two edges, so each angle comes twice.
+    let angles =
+        |count: u32| (0..2 * count).map(|it| (it.div_ceil(2) as f32, (it / 2) as f32 + 0.5));
+    let (columns, south) = (8 * PATCHES, -(PATCHES as f32));
+    let mut points = vec![];
+    for (latitude, middle) in angles(2 * PATCHES) {
+        points.extend(angles(4 * PATCHES).map(|(longitude, between)| {
+            let normal = toward(south + latitude, longitude);
+            (
+                support(toward(south + middle, between)) + normal * border,
+                normal,
+            )
+        }));
+    }
+    let top = points.len() as u32 - columns;
+    let quads = (0..top).flat_map(|at| {
+        let next = at - at % columns + (at + 1) % columns;
+        [at, at + columns, next, next, at + columns, next + columns]
+    });
+    let caps = (2..columns).flat_map(|at| [0, at - 1, at, top, top + at, top + at - 1]);
+    let (positions, normals): (Vec<_>, _) = points.into_iter().unzip();
+    let uvs = positions
+        .iter()
+        .map(|at| (at.xz() + at.y) / TEXTURE_SIZE)
+        .collect();
+    mesh_of(positions, normals, uvs, quads.chain(caps).collect())
+}
+
 fn two_sided(triangles: &[[Vec3; 3]]) -> Mesh {
-    flat_shaded(triangles.iter().flat_map(|&[a, b, c]| {
-        let front = (b - a).cross(c - a).normalize_or(Vec3::Y);
-        [(front, vec![a, b, c]), (-front, vec![a, c, b])]
-    }))
+    let sides = triangles
+        .iter()
+        .flat_map(|&[a, b, c]| [[a, b, c], [a, c, b]]);
+    flat_shaded(sides.map(front_of))
+}
+
+fn front_of([a, b, c]: [Vec3; 3]) -> (Vec3, Vec<Vec3>) {
+    ((b - a).cross(c - a).normalize_or(Vec3::Y), vec![a, b, c])
 }
 
 /// The bevel catches the light, which tells boxes apart where they lie flush.
@@ -209,6 +272,19 @@ mod tests {
         let cases = [
             (Collider::cuboid(1.0, 2.0, 3.0), 6.0),
             (Collider::cylinder(1.0, 2.0), 2.0 * PI),
+            (Collider::cone(1.0, 3.0), PI),
+            (
+                Collider::voxels(vec3(1.0, 2.0, 0.5), &[IVec3::ZERO, IVec3::NEG_X, IVec3::Y]),
+                3.0,
+            ),
+            (
+                Collider::round_cuboid(1.0, 1.0, 1.0, 0.5),
+                4.0 + 0.75 * PI + PI / 6.0,
+            ),
+            (
+                Collider::round_cylinder(1.0, 2.0, 1.0),
+                PI * (34.0 / 3.0 + PI),
+            ),
             (Collider::capsule(0.5, 2.0), PI / 2.0 + PI / 6.0),
             (
                 Collider::convex_hull([Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]),

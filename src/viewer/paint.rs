@@ -110,7 +110,9 @@ pub fn give_materials(
         };
         let is_terrain = matches!(
             collider.shape(),
-            ColliderShape::HeightField { .. } | ColliderShape::TriangleMesh { .. }
+            ColliderShape::HeightField { .. }
+                | ColliderShape::TriangleMesh { .. }
+                | ColliderShape::Detailed { .. }
         );
         let (color, pattern) = match given {
             Some(BodyColor(color)) => (*color, pattern),

@@ -50,6 +50,7 @@ mod scene_assets;
 mod scene_errors;
 mod scene_format;
 mod scene_saving;
+mod shapes;
 mod snapshots;
 mod support;
 #[cfg(feature = "tnua")]

@@ -4,12 +4,14 @@ use bevy::prelude::*;
 
 use super::pen::Pen;
 use crate::debug::lens::Lens;
-use crate::geometry::{Obstacle, TriangleMesh};
+use crate::geometry::{ElementId, ElementMesh, Obstacle};
 use crate::math::Aabb;
 use crate::simulation::inspect::PartView;
 
 /// The triangle budget, shared by all the meshes of one call.
 const MOST_TRIANGLES: usize = 12_000;
+/// A box of voxels has as many edges to draw as this many triangles.
+const TRIANGLES_PER_BOX: usize = 4;
 /// A patch starts at this fraction of its mesh's size, and grows by the factor below until it is full.
 const FIRST_PATCH: f32 = 1e-3;
 const PATCH_GROWTH: f32 = 1.3;
@@ -29,14 +31,18 @@ pub fn outline<'a>(
             continue;
         };
         let center = lens.map_or(Vec3::ZERO, |lens| looked_at(&part, mesh, lens));
-        for index in patch(mesh, center, part.size, share) {
-            pen.polygon(&mesh.triangle(index).map(|corner| part.pose * corner));
+        let share = mesh
+            .as_voxels()
+            .map_or(share, |_| share / TRIANGLES_PER_BOX);
+        for id in patch(mesh, center, part.size, share) {
+            let (shape, site) = mesh.element(id);
+            pen.shape(&shape, site.within(part.pose));
         }
     }
 }
 
 /// The point of a mesh at the centre of the view, or else the one nearest to the camera, in the mesh's local space.
-fn looked_at(part: &PartView, mesh: &TriangleMesh, lens: Lens) -> Vec3 {
+fn looked_at(part: &PartView, mesh: &ElementMesh, lens: Lens) -> Vec3 {
     let eye = part.pose.to_local_point(lens.transform.translation());
     let sight = part.pose.rotation.inverse() * *lens.transform.forward();
     let surface = Obstacle::Mesh(mesh);
@@ -47,11 +53,11 @@ fn looked_at(part: &PartView, mesh: &TriangleMesh, lens: Lens) -> Vec3 {
         .unwrap_or_default()
 }
 
-/// The triangles of the largest box around a point that holds no more than `most`.
-fn patch(mesh: &TriangleMesh, center: Vec3, mesh_size: f32, most: usize) -> Vec<u32> {
+/// The elements of the largest box around a point that holds no more than `most`.
+fn patch(mesh: &ElementMesh, center: Vec3, mesh_size: f32, most: usize) -> Vec<ElementId> {
     let within = |reach: f32| {
         let (around, mut found) = (Aabb::from_center(center, Vec3::splat(reach)), Vec::new());
-        mesh.triangles_along(around, Vec3::ZERO, |index| found.push(index));
+        mesh.elements_along(around, Vec3::ZERO, |id| found.push(id));
         found
     };
     let mut reach = FIRST_PATCH * mesh_size;

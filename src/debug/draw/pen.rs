@@ -135,6 +135,16 @@ impl<'a> Pen<'a> {
                 axes[1] * half_height,
                 [axes[0] * radius, axes[2] * radius],
             ),
+            Convex::Cone {
+                radius,
+                half_height,
+            } => self.cone(pose, radius, half_height),
+            Convex::RoundCuboid { half_size, border } => self.round_cuboid(pose, half_size, border),
+            Convex::RoundCylinder {
+                radius,
+                half_height,
+                border,
+            } => self.round_cylinder(pose, radius, half_height, border),
             Convex::Hull(ref hull) => {
                 for (_, corners) in hull.polygons() {
                     // Two faces share each edge, and run along it in opposite directions.
@@ -152,6 +162,50 @@ impl<'a> Pen<'a> {
                     }
                 }
             }
+        }
+    }
+
+    fn cone(&mut self, pose: Pose, radius: f32, half_height: f32) {
+        let [x, y, z] = axes_of(pose);
+        let (base, apex) = (
+            pose.position - y * half_height,
+            pose.position + y * half_height,
+        );
+        self.circle(base, [x * radius, z * radius]);
+        for side in [x, -x, z, -z] {
+            self.line(base + side * radius, apex);
+        }
+    }
+
+    fn round_cuboid(&mut self, pose: Pose, half_size: Vec3, border: f32) {
+        let axes = axes_of(pose);
+        for [i, j, k] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
+            for out in [axes[i], -axes[i]].map(|out| pose.position + out * half_size[i]) {
+                self.round_rectangle(out, [j, k].map(|it| (axes[it], half_size[it])), border);
+            }
+        }
+    }
+
+    fn round_cylinder(&mut self, pose: Pose, radius: f32, half_height: f32, border: f32) {
+        let [x, y, z] = axes_of(pose);
+        for (out, up) in [
+            (radius, half_height + border),
+            (radius + border, half_height),
+        ] {
+            self.circle(pose.position + y * up, [x * out, z * out]);
+            self.circle(pose.position - y * up, [x * out, z * out]);
+        }
+        for across in [x, z] {
+            self.round_rectangle(pose.position, [(across, radius), (y, half_height)], border);
+        }
+    }
+
+    /// Each side is a direction and half a length, without the border.
+    fn round_rectangle(&mut self, center: Vec3, [(u, a), (v, b)]: [(Vec3, f32); 2], border: f32) {
+        for (u, a, v, b) in [(u, a, v, b), (v, b, -u, a), (-u, a, -v, b), (-v, b, u, a)] {
+            let corner = center + u * a + v * b;
+            self.arc(corner, [u * border, v * border], 0.0, 0.5 * PI);
+            self.line(corner + v * border, corner + v * border - u * (2.0 * a));
         }
     }
 

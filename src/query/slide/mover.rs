@@ -250,6 +250,7 @@ impl Mover<'_, '_, '_> {
             let contact = ShapeContact {
                 entity: hit.entity,
                 body: hit.body,
+                sub_shape: hit.sub_shape,
                 distance: (hit.point2 - hit.point1).dot(hit.normal1),
                 point: hit.point1,
                 normal: hit.normal1,
@@ -286,6 +287,7 @@ impl Mover<'_, '_, '_> {
             let RayHitData {
                 entity,
                 body,
+                sub_shape,
                 point,
                 normal,
                 ..
@@ -297,6 +299,7 @@ impl Mover<'_, '_, '_> {
                     &ShapeContact {
                         entity,
                         body,
+                        sub_shape,
                         distance: -depth,
                         point,
                         normal,

@@ -1,9 +1,9 @@
 //! A body and its shapes, as written.
 
-use glam::Vec3;
+use glam::{IVec3, UVec2, Vec3};
 use serde::Deserialize;
 
-use crate::{CoefficientCombine, Integrator};
+use crate::{CoefficientCombine, Integrator, SurfaceMaterial};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -77,6 +77,33 @@ pub enum Shape {
         radius: f32,
         height: f32,
     },
+    Cone {
+        radius: f32,
+        height: f32,
+    },
+    RoundCuboid {
+        size: Vec3,
+        border_radius: f32,
+    },
+    RoundCylinder {
+        radius: f32,
+        height: f32,
+        border_radius: f32,
+    },
+    CapsuleEndpoints {
+        radius: f32,
+        a: Vec3,
+        b: Vec3,
+    },
+    Segment {
+        a: Vec3,
+        b: Vec3,
+    },
+    Triangle {
+        a: Vec3,
+        b: Vec3,
+        c: Vec3,
+    },
     ConvexHull {
         points: Vec<Vec3>,
     },
@@ -86,10 +113,20 @@ pub enum Shape {
     TriangleMesh {
         vertices: Vec<Vec3>,
         triangles: Vec<[u32; 3]>,
+        materials: Option<Vec<SurfaceMaterial>>,
+        material_indices: Option<Vec<u32>>,
     },
     HeightField {
         heights: Vec<Vec<f32>>,
         scale: Vec3,
+        holes: Option<Vec<UVec2>>,
+        materials: Option<Vec<SurfaceMaterial>>,
+        material_indices: Option<Vec<u32>>,
+    },
+    Voxels {
+        voxel_size: Vec3,
+        cells: Option<Vec<IVec3>>,
+        boxes: Option<Vec<[IVec3; 2]>>,
     },
     HalfSpace {
         outward_normal: Vec3,

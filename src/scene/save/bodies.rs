@@ -8,7 +8,7 @@ use crate::math::Pose;
 use crate::scene::Shuttle;
 use crate::scene::properties::Properties;
 use crate::simulation::{BodyDef, BodyId, BodyKind, ColliderDef, Filter, Hook, Material};
-use crate::{ColliderShape, RigidBody};
+use crate::{ColliderShape, RigidBody, SurfaceMaterial};
 
 impl Source<'_> {
     pub(super) fn body(&self, id: BodyId) -> Ron {
@@ -173,11 +173,25 @@ fn axes(locked: [bool; 3]) -> Option<Vec<Ron>> {
     (!names.is_empty()).then_some(names)
 }
 
+fn material(material: &SurfaceMaterial) -> Ron {
+    Fields::default()
+        .optional("friction", material.friction)
+        .optional("static_friction", material.static_friction)
+        .optional("friction_combine", material.friction_combine)
+        .optional("restitution", material.restitution)
+        .optional("restitution_combine", material.restitution_combine)
+        .optional("rolling_resistance", material.rolling_resistance)
+        .end()
+}
+
+fn shape(given: &ColliderShape) -> Ron {
+    shape_with(given, &mut Fields::default())
+}
+
 // The enum is non-exhaustive, so only this lint can point out a new shape that is missing here.
 #[deny(clippy::wildcard_enum_match_arm)]
-fn shape(given: &ColliderShape) -> Ron {
+fn shape_with(given: &ColliderShape, fields: &mut Fields) -> Ron {
     use ColliderShape::*;
-    let mut fields = Fields::default();
     match given {
         Sphere { radius } => fields.add("radius", radius).after("Sphere"),
         Cuboid { size } => fields.add("size", size).after("Cuboid"),
@@ -189,6 +203,33 @@ fn shape(given: &ColliderShape) -> Ron {
             .add("radius", radius)
             .add("height", height)
             .after("Cylinder"),
+        Cone { radius, height } => fields
+            .add("radius", radius)
+            .add("height", height)
+            .after("Cone"),
+        RoundCuboid {
+            size,
+            border_radius,
+        } => fields
+            .add("size", size)
+            .add("border_radius", border_radius)
+            .after("RoundCuboid"),
+        RoundCylinder {
+            radius,
+            height,
+            border_radius,
+        } => fields
+            .add("radius", radius)
+            .add("height", height)
+            .add("border_radius", border_radius)
+            .after("RoundCylinder"),
+        CapsuleEndpoints { radius, a, b } => fields
+            .add("radius", radius)
+            .add("a", a)
+            .add("b", b)
+            .after("CapsuleEndpoints"),
+        Segment { a, b } => fields.add("a", a).add("b", b).after("Segment"),
+        Triangle { a, b, c } => fields.add("a", a).add("b", b).add("c", c).after("Triangle"),
         ConvexHull { points } => fields.add("points", points).after("ConvexHull"),
         TriangleMesh {
             vertices,
@@ -201,6 +242,33 @@ fn shape(given: &ColliderShape) -> Ron {
             .add("heights", heights)
             .add("scale", scale)
             .after("HeightField"),
+        Detailed {
+            shape,
+            materials,
+            material_indices,
+            holes,
+        } => {
+            if !materials.is_empty() {
+                fields
+                    .add("materials", Vec::from_iter(materials.iter().map(material)))
+                    .add("material_indices", material_indices);
+            }
+            let holes = Vec::from_iter(holes.iter().map(UVec2::to_array));
+            shape_with(shape, fields.unless("holes", holes, Vec::new()))
+        }
+        Voxels(grid) => {
+            // A mirrored grid is written with the cells that it has come to cover.
+            let upright = crate::Voxels::new(grid.voxel_size());
+            let cell = |cell| {
+                let IVec3 { x, y, z } = upright.cell_at(grid.center_of(cell));
+                Ron(format!("({x}, {y}, {z})"))
+            };
+            let boxes = Vec::from_iter(grid.boxes().map(|corners| corners.map(cell)));
+            fields
+                .add("voxel_size", grid.voxel_size())
+                .add("boxes", boxes)
+                .after("Voxels")
+        }
         HalfSpace { outward_normal } => fields
             .add("outward_normal", outward_normal)
             .after("HalfSpace"),

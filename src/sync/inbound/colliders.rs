@@ -142,7 +142,10 @@ impl Colliders<'_, '_> {
         let solid = solid
             .and_then(|solid| self.stretched.get(solid, placement.stretch))
             .map_err(PhysicsProblem::Shape)?;
-        validation::COLLIDER_MASS.check(solid.mass.mass * density)?;
+        // An empty grid weighs nothing.
+        if !solid.parts.is_empty() {
+            validation::COLLIDER_MASS.check(solid.mass.mass * density)?;
+        }
         Ok(Some(solid))
     }
 }

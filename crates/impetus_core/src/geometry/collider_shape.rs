@@ -1,14 +1,15 @@
 //! Shapes as a game describes them.
 
-use glam::Quat;
+use glam::{Quat, UVec2};
 use serde::{Deserialize, Serialize};
 
+use super::{SurfaceMaterial, Voxels};
 use crate::math::Vec3;
 
 /// Scale factors that differ by less than this fraction count as equal. Exported models round them.
 pub(super) const SCALE_TOLERANCE: f32 = 1e-3;
 
-/// What a collider looks like, in full sizes. Capsules and cylinders lie along Y.
+/// What a collider looks like, in full sizes. Capsules, cylinders and cones lie along Y.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ColliderShape {
@@ -66,4 +67,113 @@ pub enum ColliderShape {
         /// Each part's position, rotation and shape.
         parts: Vec<(Vec3, Quat, ColliderShape)>,
     },
+    /// A true cone, centred on the middle of its height, with its apex at the top.
+    Cone {
+        /// Of its base, in metres.
+        radius: f32,
+        /// From the base to the apex, in metres.
+        height: f32,
+    },
+    /// A box with a border all around it, which rounds its edges.
+    RoundCuboid {
+        /// The lengths of its edges without the border, in metres.
+        size: Vec3,
+        /// How thick the border is, in metres. It may be zero.
+        border_radius: f32,
+    },
+    /// A cylinder with a border all around it, which rounds its rims.
+    RoundCylinder {
+        /// Without the border, in metres.
+        radius: f32,
+        /// Without the border, in metres.
+        height: f32,
+        /// How thick the border is, in metres. It may be zero.
+        border_radius: f32,
+    },
+    /// A capsule between two points.
+    CapsuleEndpoints {
+        /// In metres.
+        radius: f32,
+        /// The centre of one cap.
+        a: Vec3,
+        /// The centre of the other. It may be the same point.
+        b: Vec3,
+    },
+    /// A straight line between two points. It collides as a bar 2 mm thick, and weighs as much as
+    /// one 1 cm thick. Neither is thicker than a hundredth of its length.
+    Segment {
+        /// One end.
+        a: Vec3,
+        /// The other end.
+        b: Vec3,
+    },
+    /// A triangle mesh of one triangle.
+    Triangle {
+        /// The first corner.
+        a: Vec3,
+        /// The second corner.
+        b: Vec3,
+        /// The third corner.
+        c: Vec3,
+    },
+    /// A grid of boxes, which collides as one solid with no seams. It may be empty.
+    Voxels(Voxels),
+    /// A triangle mesh or a height field, with materials or holes.
+    Detailed {
+        /// The mesh or the height field.
+        shape: Box<ColliderShape>,
+        /// It may be empty, if `material_indices` is too.
+        materials: Vec<SurfaceMaterial>,
+        /// An index into `materials` for each triangle, or for each cell in the order of the heights.
+        material_indices: Vec<u32>,
+        /// The cells of a height field that are left out, each as `(x, z)`.
+        holes: Vec<UVec2>,
+    },
+}
+
+impl ColliderShape {
+    /// The same mesh or height field, with these materials in place of any that it had.
+    pub fn with_materials(
+        self,
+        materials: Vec<SurfaceMaterial>,
+        material_indices: Vec<u32>,
+    ) -> Self {
+        let (shape, holes) = match self {
+            Self::Detailed { shape, holes, .. } => (shape, holes),
+            plain => (Box::new(plain), Vec::new()),
+        };
+        Self::Detailed {
+            shape,
+            materials,
+            material_indices,
+            holes,
+        }
+    }
+
+    /// The same height field, with these holes in place of any that it had.
+    pub fn with_holes(self, holes: Vec<UVec2>) -> Self {
+        let (shape, materials, material_indices) = match self {
+            Self::Detailed {
+                shape,
+                materials,
+                material_indices,
+                ..
+            } => (shape, materials, material_indices),
+            plain => (Box::new(plain), Vec::new(), Vec::new()),
+        };
+        Self::Detailed {
+            shape,
+            materials,
+            material_indices,
+            holes,
+        }
+    }
+
+    /// The grid, if it is one.
+    pub fn as_voxels(&self) -> Option<&Voxels> {
+        match self {
+            Self::Voxels(grid) => Some(grid),
+            _ => None,
+        }
+    }
 }

@@ -1,22 +1,180 @@
-//! What queries ask of a shape that is not convex: its convex pieces in some region.
+//! Shapes that are not convex, but meshes of convex *elements*: triangles, or boxes of voxels.
 //!
-//! A triangle mesh answers from its bounding volume hierarchy, and a height field is made into a
-//! mesh. A compound is flattened into [`Piece`](super::Piece)s, which the broad phase finds.
+//! A height field is made into a triangle mesh. A compound is not here: it is flattened into
+//! [`Piece`](super::Piece)s, which the broad phase finds.
 
-use super::Convex;
-use crate::math::Aabb;
+use super::bvh::SweptAabb;
+use super::{
+    Convex, ElementId, MassProperties, SubShape, SurfaceMaterial, TriangleMesh, VoxelMesh,
+};
+use crate::math::{Aabb, Pose, Vec3};
 
-/// A shape that is made of convex pieces, all in its own frame.
-pub trait CompositeShape {
-    /// Visits the pieces that may reach into a box, always in the same order.
-    fn each_piece_in(&self, bounds: Aabb, visit: impl FnMut(&Convex));
+/// Its frame is at the middle of its bounding box.
+#[derive(Debug)]
+pub enum ElementMesh {
+    Triangles(TriangleMesh),
+    Voxels(VoxelMesh),
+}
 
-    /// Visits the pieces whose bounds are at most `limit` away by some measure of `distance`,
+/// Where a convex piece is in an obstacle.
+#[derive(Clone, Copy, Default)]
+pub struct Site {
+    /// `None` if the piece is the whole obstacle.
+    pub element: Option<ElementId>,
+    /// The origin of the piece's frame, whose axes are the obstacle's. Only a box has one of its own.
+    pub origin: Vec3,
+}
+
+impl Site {
+    /// A pose of the obstacle's frame, in the piece's.
+    #[inline]
+    pub fn to_local(self, pose: Pose) -> Pose {
+        Pose::new(pose.position - self.origin, pose.rotation)
+    }
+
+    /// The piece's pose, given the obstacle's.
+    #[inline]
+    pub fn within(self, pose: Pose) -> Pose {
+        Pose::new(pose * self.origin, pose.rotation)
+    }
+}
+
+impl ElementMesh {
+    #[inline]
+    pub fn as_voxels(&self) -> Option<&VoxelMesh> {
+        match self {
+            Self::Triangles(_) => None,
+            Self::Voxels(voxels) => Some(voxels),
+        }
+    }
+
+    pub fn has_element(&self, id: ElementId) -> bool {
+        match self {
+            Self::Triangles(mesh) => id.is_triangle() && mesh.has_triangle(id.index()),
+            Self::Voxels(voxels) => voxels.has_box(id),
+        }
+    }
+
+    #[inline(always)]
+    pub fn element(&self, id: ElementId) -> (Convex, Site) {
+        let (shape, origin) = match self {
+            Self::Triangles(mesh) => (Convex::Triangle(*mesh.triangle(id.index())), Vec3::ZERO),
+            Self::Voxels(voxels) => voxels.placed_box(id),
+        };
+        let element = Some(id);
+        (shape, Site { element, origin })
+    }
+
+    #[inline]
+    pub fn bounds_of(&self, id: ElementId) -> Aabb {
+        match self {
+            Self::Triangles(mesh) => Aabb::around(*mesh.triangle(id.index())),
+            Self::Voxels(voxels) => voxels.bounds_of(id),
+        }
+    }
+
+    /// The element's own material, if it has one.
+    #[inline]
+    pub fn material_of(&self, id: ElementId) -> Option<&SurfaceMaterial> {
+        match self {
+            Self::Triangles(mesh) => mesh.labels.material(id.index()),
+            Self::Voxels(_) => None,
+        }
+    }
+
+    /// The smallest thing in an element that has a name, at a point: the triangle, or one voxel of
+    /// the box.
+    #[inline]
+    pub fn pinpoint(&self, id: ElementId, point: Vec3) -> ElementId {
+        self.as_voxels()
+            .map_or(id, |voxels| voxels.voxel_nearest(id, point))
+    }
+
+    /// Of what [`Self::pinpoint`] gave.
+    pub(super) fn name(&self, id: ElementId) -> SubShape {
+        match self {
+            Self::Triangles(mesh) => mesh.labels.name(id.index()),
+            Self::Voxels(_) => SubShape {
+                voxel: Some(VoxelMesh::lowest_cell(id)),
+                ..SubShape::default()
+            },
+        }
+    }
+
+    /// The elements that collide.
+    pub fn elements(&self) -> Vec<ElementId> {
+        let mut all = Vec::new();
+        self.each(|_| true, |id| all.push(id));
+        all
+    }
+
+    /// Visits, in a fixed order, the elements whose bounds `aabb` meets as it moves by `shift`.
+    #[inline]
+    pub fn elements_along(&self, aabb: Aabb, shift: Vec3, visit: impl FnMut(ElementId)) {
+        let (swept, moving) = (aabb.swept(shift), SweptAabb::new(aabb, shift));
+        // For a short move, the swept box is tight enough without the slab test.
+        let is_long = shift.abs().cmpgt(aabb.size()).any();
+        let is_met = |bounds: &Aabb| {
+            swept.overlaps(bounds)
+                && (!is_long || moving.time_of_entry(bounds).is_some_and(|at| at <= 1.0))
+        };
+        self.each(is_met, visit);
+    }
+
+    #[inline]
+    fn each(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(ElementId)) {
+        match self {
+            Self::Triangles(mesh) => mesh
+                .tree()
+                .each(passes, |it| visit(ElementId::of_triangle(it))),
+            Self::Voxels(voxels) => voxels.each_box(passes, visit),
+        }
+    }
+
+    /// Visits the elements whose bounds are at most `limit` away by some measure of `distance`,
     /// roughly nearest first. Each visit may lower the limit.
-    fn each_piece_by_distance(
+    #[inline]
+    pub(super) fn search(
         &self,
         distance: impl Fn(&Aabb) -> Option<f32>,
-        limit: f32,
-        visit: impl FnMut(&Convex, &mut f32),
-    );
+        mut limit: f32,
+        mut visit: impl FnMut(ElementId, &mut f32),
+    ) {
+        match self {
+            Self::Triangles(mesh) => mesh.tree().search(distance, &mut limit, |index, limit| {
+                visit(ElementId::of_triangle(index), limit)
+            }),
+            Self::Voxels(voxels) => voxels.search(distance, limit, visit),
+        }
+    }
+
+    /// The triangles of its surface.
+    pub fn triangles(&self) -> Vec<[Vec3; 3]> {
+        match self {
+            Self::Triangles(mesh) => mesh.triangles(),
+            Self::Voxels(voxels) => voxels.triangles(),
+        }
+    }
+
+    /// Its convex hull, built on first use.
+    pub fn hull(&self) -> Convex {
+        match self {
+            Self::Triangles(mesh) => mesh.hull(),
+            Self::Voxels(voxels) => voxels.hull(),
+        }
+    }
+
+    pub(super) fn bounding_cuboid(&self) -> Convex {
+        match self {
+            Self::Triangles(mesh) => mesh.bounding_cuboid(),
+            Self::Voxels(voxels) => voxels.bounding_cuboid(),
+        }
+    }
+
+    pub(super) fn mass(&self) -> MassProperties {
+        match self {
+            Self::Triangles(mesh) => mesh.mass(),
+            Self::Voxels(voxels) => voxels.mass(),
+        }
+    }
 }

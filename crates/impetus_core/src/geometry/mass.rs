@@ -130,6 +130,46 @@ impl MassProperties {
     }
 }
 
+/// The integrals of 1, `r` and `r rᵀ` over a solid. Those of several solids add up.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Moments {
+    pub volume: f64,
+    first: DVec3,
+    second: DMat3,
+}
+
+impl Moments {
+    pub fn of_box(center: DVec3, size: DVec3) -> Self {
+        let volume = size.element_product();
+        let second = (outer(center) + DMat3::from_diagonal(size * size / 12.0)) * volume;
+        Self {
+            volume,
+            first: center * volume,
+            second,
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            volume: self.volume + other.volume,
+            first: self.first + other.first,
+            second: self.second + other.second,
+        }
+    }
+
+    /// At density 1, seen from `origin` and then scaled along the axes.
+    pub fn mass(self, origin: DVec3, scale: DVec3) -> MassProperties {
+        let (center, growth) = (self.first / self.volume, scale.element_product().abs());
+        let stretch = DMat3::from_diagonal(scale);
+        let covariance = stretch * (self.second - outer(center) * self.volume) * stretch * growth;
+        MassProperties::from_tensor(
+            self.volume * growth,
+            (center - origin) * scale,
+            inertia_of_covariance(covariance),
+        )
+    }
+}
+
 fn outer(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }

@@ -3,8 +3,8 @@
 //! A query on two shapes works in the frame of the first, and is given the second's pose in it. In
 //! reading order:
 //!
-//! - [`shapes`]: the convex shapes, each behind one trait. [`hull`] and [`mesh`] build the larger
-//!   ones, and [`solid`] checks what a game describes and turns it into pieces.
+//! - [`shapes`]: the convex shapes, each behind one trait. [`hull`], [`mesh`] and [`voxels`] build
+//!   the larger ones, and [`solid`] checks what a game describes and turns it into pieces.
 //! - [`distance`]: the separating axis of two shapes, or their axis of least penetration.
 //! - [`contact`]: the manifold, which is clipped from their faces along that axis.
 //! - [`mod@time_of_impact`]: when two moving shapes first touch.
@@ -16,9 +16,11 @@ mod composite;
 mod contact;
 pub mod decomposition;
 mod distance;
+mod element_id;
 mod error;
 mod hull;
 mod mass;
+mod material;
 mod mesh;
 mod posed_shapes;
 mod predicates;
@@ -27,23 +29,29 @@ mod ray;
 mod scale;
 mod shapes;
 mod solid;
+mod sub_shape;
 mod sweep;
 #[cfg(test)]
 mod tests;
 mod time_of_impact;
+mod voxels;
 
 pub use collider_shape::ColliderShape;
-use composite::CompositeShape;
+pub use composite::{ElementMesh, Site};
 pub use contact::{
     ContactFeatures, Manifold, ManifoldPoint, Margins, NarrowPhaseMethod, collide, contact_face,
 };
 pub use distance::{PairCache, Proximity};
+pub use element_id::ElementId;
 pub use error::{MAX_NESTING, ShapeError};
 pub use hull::Hull;
 pub use mass::MassProperties;
+pub use material::{CombineRule, SurfaceMaterial};
 pub use mesh::TriangleMesh;
 pub use query::{Cast, CastHit, Obstacle, Overlap, RayHit};
 pub use shapes::{Convex, Roundness};
 pub use solid::{Piece, Solid};
+pub use sub_shape::SubShape;
 pub use sweep::Sweep;
 pub use time_of_impact::time_of_impact;
+pub use voxels::{VoxelChanges, VoxelMesh, Voxels};

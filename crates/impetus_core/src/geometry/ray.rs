@@ -1,5 +1,5 @@
-//! Clips a ray to half-spaces, slabs, balls and cylinders (Ericson 2005, "Real-Time Collision
-//! Detection", section 5.3).
+//! Clips a ray to half-spaces, slabs, balls, cylinders and cones (Ericson 2005, "Real-Time
+//! Collision Detection", section 5.3).
 //!
 //! A ray is inside a convex shape for one interval of `t`. For an intersection of shapes:
 //!
@@ -78,6 +78,34 @@ impl Ray {
             self.direction.with_y(0.0),
             radius.into(),
         )
+    }
+
+    /// Clips to an endless cone about Y, whose radius grows by `slope` for each metre below its
+    /// apex. The ray must have been clipped to below the apex, where a second cone begins.
+    pub fn clip_to_cone(self, apex_y: f32, slope: f64) -> Option<Self> {
+        // Measuring from the closest approach to the apex avoids cancellation.
+        let from_apex = self.origin - DVec3::Y * f64::from(apex_y);
+        let closest = -from_apex.dot(self.direction) / self.direction.length_squared();
+        let (start, rate) = (from_apex + self.direction * closest, self.direction);
+        // The ray is inside where a t² + 2 b t + c ≤ 0.
+        let form = |u: DVec3, v: DVec3| u.x * v.x + u.z * v.z - slope * slope * u.y * v.y;
+        let (a, b, c) = (form(rate, rate), form(start, rate), form(start, start));
+        let discriminant = b * b - a * c;
+        let q = -(b + discriminant.max(0.0).sqrt().copysign(b));
+        if a >= 0.0 && (discriminant < 0.0 || q == 0.0 && c > 0.0) {
+            return None;
+        }
+        let (one, other) = if q == 0.0 { (0.0, 0.0) } else { (q / a, c / q) };
+        let (first, last) = (one.min(other), one.max(other));
+        // A ray that is steeper than the side stays inside for ever in one direction.
+        let (enter, leave) = match (a >= 0.0, rate.y < 0.0) {
+            (true, _) => (first, last),
+            (false, true) => (last, f64::INFINITY),
+            (false, false) => (f64::NEG_INFINITY, first),
+        };
+        let outward = (start + rate * enter).with_y(0.0).normalize_or_zero();
+        let normal = outward.with_y(slope).normalize();
+        self.clip(closest + enter, closest + leave, normal)
     }
 
     /// Clips to where `start + rate * t` is no longer than `radius`. Measuring from the closest

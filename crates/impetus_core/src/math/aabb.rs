@@ -41,6 +41,11 @@ impl Aabb {
         self.max - self.min
     }
 
+    pub fn corners(&self) -> [Vec3; 8] {
+        let is_high = |corner: usize| glam::BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
+        std::array::from_fn(|corner| Vec3::select(is_high(corner), self.max, self.min))
+    }
+
     /// Boxes that only touch overlap too.
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {

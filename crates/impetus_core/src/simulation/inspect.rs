@@ -9,7 +9,7 @@ use super::state::Contact;
 pub use super::tuning::MAX_PUSH_OUT_SPEED;
 use super::{BodyId, BroadPhaseMethod, Filter, PartId, Simulation};
 use crate::geometry::Obstacle;
-use crate::geometry::{Convex, TriangleMesh, contact_face};
+use crate::geometry::{Convex, ElementMesh, contact_face};
 use crate::math::{Aabb, Pose, Vec3};
 
 /// One convex piece or mesh of a collider, where it is now.
@@ -17,7 +17,9 @@ pub struct PartView<'a> {
     pub body: BodyId,
     /// For a mesh, a box around it.
     pub shape: &'a Convex,
-    pub mesh: Option<&'a TriangleMesh>,
+    pub mesh: Option<&'a ElementMesh>,
+    /// Whether it is a grid of voxels, or one box of a grid.
+    pub is_voxels: bool,
     pub pose: Pose,
     /// Its pose in the body's frame.
     pub local: Pose,
@@ -46,6 +48,10 @@ impl Simulation {
             body: part.body,
             shape: &part.shape,
             mesh: part.mesh.as_deref(),
+            is_voxels: self
+                .state
+                .mesh_of(part)
+                .is_some_and(|(mesh, _)| mesh.as_voxels().is_some()),
             pose,
             local: part.local,
             middle: pose * part.shape.inner_ball().0,

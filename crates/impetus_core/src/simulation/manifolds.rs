@@ -6,7 +6,7 @@ use super::ccd::Impact;
 use super::narrow_phase::gap_between;
 use super::state::Pair;
 use super::{BodyId, ColliderId, PairId, PartId, Simulation};
-use crate::geometry::{ContactFeatures, Convex, Roundness};
+use crate::geometry::{ContactFeatures, Convex, ElementId, Roundness, SubShape};
 use crate::math::{Pose, Vec3};
 
 /// Names a manifold from step to step. Those of the same two bodies sort together.
@@ -19,8 +19,8 @@ pub struct ManifoldKey {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Source {
-    /// A contact for the solver, between these parts, and this triangle of the second if it is a mesh.
-    Parts([PartId; 2], Option<u32>),
+    /// A contact for the solver, between these parts, and this element of the second if it is a mesh.
+    Parts([PartId; 2], Option<ElementId>),
     /// An impact that CCD resolved, by its index in the step.
     Impact(u32),
 }
@@ -51,6 +51,8 @@ pub struct PointView {
     /// Along the normal, over the whole step.
     pub impulse: f32,
     pub features: Option<ContactFeatures>,
+    /// Where it is on each collider.
+    pub sub_shapes: [SubShape; 2],
 }
 
 impl ManifoldKey {
@@ -60,7 +62,7 @@ impl ManifoldKey {
     }
 
     fn of_pair(pair: &Pair) -> Self {
-        Self::new(pair.bodies, Source::Parts(pair.parts, pair.triangle))
+        Self::new(pair.bodies, Source::Parts(pair.parts, pair.element))
     }
 }
 
@@ -143,6 +145,7 @@ impl Simulation {
         } else {
             Pose::new(a.frame.position, a.previous.rotation)
         };
+        let colliders = pair.parts.map(|id| state.parts[id].collider);
         let a_in_b = b.previous.to_local(a.previous);
         let points = contact.points[..pair.point_count.into()].iter();
         let points = points
@@ -155,12 +158,18 @@ impl Simulation {
                     - point.extra_gap,
                 impulse,
                 features: Some(ContactFeatures(point.feature)),
+                sub_shapes: [0, 1].map(|side| {
+                    state.sub_shape(
+                        colliders[side],
+                        state.spot_of_contact(pair, side, point.anchors[side]),
+                    )
+                }),
             });
         let [.., x, y, z, twist] = impulses.0.0;
         ManifoldView {
             key: ManifoldKey::of_pair(pair),
             bodies: pair.bodies,
-            colliders: pair.parts.map(|id| state.parts[id].collider),
+            colliders,
             normal: b.frame.rotation * -contact.normal,
             points: points.collect(),
             size: part.size,
@@ -175,6 +184,10 @@ impl Simulation {
             depth: 0.0,
             impulse: impact.impulse,
             features: None,
+            sub_shapes: [0, 1].map(|side| {
+                self.state
+                    .sub_shape(impact.colliders[side], impact.spots[side])
+            }),
         };
         ManifoldView {
             key,

@@ -1,7 +1,8 @@
-//! The midphase: gives a part a pair with each nearby triangle of a mesh.
+//! The midphase: gives a part a pair with each nearby element of a mesh: a triangle, or a box
+//! of voxels.
 //!
 //! The broad phase pairs the part with the whole mesh, and that pair never has points. Its
-//! separation bound is the distance to the nearest triangle that has no pair of its own. So the
+//! separation bound is the distance to the nearest element that has no pair of its own. So the
 //! mesh's BVH is queried again only when the part may have moved that far.
 
 use arrayvec::ArrayVec;
@@ -12,16 +13,17 @@ use super::state::{Pair, Part, ShapePair, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_RADIUS;
 use super::workers::{Workers, runs};
+use crate::geometry::ElementId;
 use crate::math::lanes::prefetch;
-use crate::math::{Aabb, Pose, Vec3};
+use crate::math::{Pose, Vec3};
 
 const SEARCHES_PER_BLOCK: usize = 32;
 
 #[derive(Default)]
 pub struct Midphase {
-    /// The pairs with whole meshes whose triangles must be looked up again.
+    /// The pairs with whole meshes whose elements must be looked up again.
     stale: Vec<PairId>,
-    changes: Outboxes<Change, TriangleSearch>,
+    changes: Outboxes<Change, ElementSearch>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,15 +62,15 @@ impl Midphase {
 
 /// One thread's working memory.
 #[derive(Default)]
-struct TriangleSearch {
+struct ElementSearch {
     /// For each pair of a block, all the pairs of its first part.
     known: Vec<Vec<PairId>>,
-    near: Vec<u32>,
+    near: Vec<ElementId>,
     is_new: Vec<bool>,
 }
 
-impl TriangleSearch {
-    /// Compares the triangles that are near now with those that have pairs.
+impl ElementSearch {
+    /// Compares the elements that are near now with those that have pairs.
     fn find_changes(&mut self, state: &State, stale: &[PairId], changes: &mut Vec<Change>) {
         let movers = ArrayVec::<_, SEARCHES_PER_BLOCK>::from_iter(
             stale.iter().map(|&id| state.pairs[id].parts[0]),
@@ -90,7 +92,7 @@ impl TriangleSearch {
             let (pair, parts) = (&state.pairs[id], state.pairs[id].parts);
             let [a, b] = state.bodies_of(pair);
             near.clear();
-            triangles_near(
+            elements_near(
                 parts.map(|part| &state.parts[part]),
                 [a.frame, b.frame],
                 a.predicted.shift - b.predicted.shift,
@@ -102,8 +104,8 @@ impl TriangleSearch {
             is_new.resize(near.len(), true);
             for &id in &*known {
                 let old = &state.pairs[id];
-                if let Some(triangle) = old.triangle.filter(|_| old.parts == parts) {
-                    match near.binary_search(&triangle) {
+                if let Some(element) = old.element.filter(|_| old.parts == parts) {
+                    match near.binary_search(&element) {
                         Ok(place) => is_new[place] = false,
                         // It holds a merged manifold, whose forces must first pass to another pair.
                         Err(_) if state.manifold_holders.contains(id) => {}
@@ -116,30 +118,30 @@ impl TriangleSearch {
                 .zip(&*is_new)
                 .filter(|it| *it.1)
                 .map(|it| Some(*it.0));
-            changes.extend(new.map(|triangle| Change::Add(ShapePair { parts, triangle })));
+            changes.extend(new.map(|element| Change::Add(ShapePair { parts, element })));
         }
     }
 }
 
-/// Adds the triangles of the second part that may come within `padding` of the first as that moves
+/// Adds the elements of the second part that may come within `padding` of the first as that moves
 /// by `shift`.
-pub fn triangles_near(
+pub fn elements_near(
     [a, b]: [&Part; 2],
     frames: [Pose; 2],
     shift: Vec3,
     padding: f32,
-    found: &mut Vec<u32>,
+    found: &mut Vec<ElementId>,
 ) {
     let Some(mesh) = &b.mesh else { return };
     let a_in_mesh = b.local.to_local(a.pose_in(frames[1].to_local(frames[0])));
     let shift = b.pose_in(frames[1]).rotation.inverse() * shift;
     let bounds = a.shape.aabb(a_in_mesh).grown(padding);
-    // A bounding sphere culls the many triangles in the corners of the AABB.
+    // A bounding sphere culls the many elements in the corners of the AABB.
     let middle = a_in_mesh * a.shape.inner_ball().0 + shift * 0.5;
     let radius = a.size + padding + 0.5 * shift.length();
-    mesh.triangles_along(bounds, shift, |index| {
-        if Aabb::around(*mesh.triangle(index)).distance_squared(middle) <= radius * radius {
-            found.push(index);
+    mesh.elements_along(bounds, shift, |id| {
+        if mesh.bounds_of(id).distance_squared(middle) <= radius * radius {
+            found.push(id);
         }
     });
 }

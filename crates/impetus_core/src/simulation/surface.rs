@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::geometry::CombineRule;
+use crate::geometry::SurfaceMaterial;
 use crate::math::Vec3;
 
 /// Above 1, a bounce gains speed, as off a pinball bumper.
@@ -35,17 +37,6 @@ impl Default for Material {
     }
 }
 
-/// How two surfaces' values make one. Of two rules, the later in this list wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum CombineRule {
-    #[default]
-    Average,
-    GeometricMean,
-    Min,
-    Multiply,
-    Max,
-}
-
 impl CombineRule {
     #[inline]
     fn apply(self, a: f32, b: f32) -> f32 {
@@ -73,6 +64,19 @@ pub struct MixedMaterial {
 }
 
 impl Material {
+    /// With the values that a triangle's own material sets.
+    #[inline]
+    pub fn overridden_by(&self, own: &SurfaceMaterial) -> Self {
+        Self {
+            friction: own.friction.unwrap_or(self.friction),
+            static_friction: (own.static_friction.or(own.friction)).unwrap_or(self.static_friction),
+            restitution: own.restitution.unwrap_or(self.restitution),
+            rolling_resistance: own.rolling_resistance.unwrap_or(self.rolling_resistance),
+            friction_rule: own.friction_combine.unwrap_or(self.friction_rule),
+            restitution_rule: own.restitution_combine.unwrap_or(self.restitution_rule),
+        }
+    }
+
     #[inline]
     pub fn restitution_with(&self, other: &Self) -> f32 {
         self.restitution_rule

@@ -8,6 +8,7 @@ use bevy_egui::egui::{Grid, Ui};
 
 use super::context::PanelData;
 use super::style;
+use crate::SubShape;
 use crate::debug::selection::Contact;
 use crate::simulation::BodyId;
 use crate::simulation::inspect::{ManifoldKey, ManifoldView, PointView, Source};
@@ -171,7 +172,7 @@ fn views(data: &PanelData, keys: &[ManifoldKey]) -> impl Iterator<Item = Manifol
 fn title(view: &ManifoldView) -> String {
     match view.key.source {
         Source::Parts(_, None) => "Manifold".into(),
-        Source::Parts(_, Some(triangle)) => format!("Manifold on triangle {triangle}"),
+        Source::Parts(_, Some(_)) => format!("Manifold on {}", view.points[0].sub_shapes[1]),
         Source::Impact(_) => "Impact".into(),
     }
 }
@@ -250,6 +251,11 @@ fn facts(
             style::amount(point.impulse, "N·s"),
             IMPULSE,
         ));
+        let [first, second] = point.sub_shapes;
+        if [first, second] != [SubShape::WHOLE; 2] {
+            let hint = "Where it is on the first collider, and on the second";
+            facts.push(("On", format!("{first} / {second}"), hint));
+        }
         let hint = "What meets here, of the first shape and of the second";
         facts.extend(
             point

@@ -63,12 +63,16 @@ impl PanelData<'_, '_> {
             return "body";
         };
         match part.shape {
+            _ if part.is_voxels => "voxels",
             _ if parts.next().is_some() => "compound",
             _ if part.mesh.is_some() => "mesh",
             Convex::Sphere { .. } => "sphere",
             Convex::Cuboid { .. } => "cuboid",
             Convex::Capsule { .. } => "capsule",
             Convex::Cylinder { .. } => "cylinder",
+            Convex::Cone { .. } => "cone",
+            Convex::RoundCuboid { .. } => "rounded cuboid",
+            Convex::RoundCylinder { .. } => "rounded cylinder",
             Convex::Hull(_) => "hull",
             Convex::Triangle(_) => "triangle",
             Convex::HalfSpace => "half-space",

@@ -6,8 +6,8 @@ use bevy_egui::egui::Ui;
 
 use super::fields::number;
 use super::style;
-use crate::BodyEdit;
 use crate::simulation::{BodyDef, BodyId, CombineRule, Filter, Material, Simulation};
+use crate::{BodyEdit, ColliderShape};
 
 /// Its title, value, range and edit.
 type Field = (&'static str, f32, RangeInclusive<f32>, fn(f32) -> BodyEdit);
@@ -92,6 +92,13 @@ fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
             }
             .into(),
         );
+    }
+    let has_materials = |shape: &ColliderShape| matches!(shape, ColliderShape::Detailed { materials, .. } if !materials.is_empty());
+    if simulation
+        .colliders_of(id)
+        .any(|def| has_materials(&def.solid.shape))
+    {
+        notes.push("Its triangles have materials of their own".into());
     }
     let Some(first) = parts().next() else {
         return notes;

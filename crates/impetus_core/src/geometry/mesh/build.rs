@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use glam::DVec3;
 
-use super::TriangleMesh;
 use super::weld::weld;
+use super::{Labels, TriangleMesh};
 use crate::geometry::bvh::Bvh;
 use crate::geometry::shapes::triangle;
 use crate::geometry::{MassProperties, ShapeError};
@@ -15,14 +15,19 @@ use crate::math::{Aabb, Vec3};
 const MAX_COORDINATE: f32 = 1e9;
 /// A triangle narrower than this fraction of its length is degenerate.
 const NO_WIDTH: f64 = 1e-7;
-/// A shell is this thick, in metres, or this fraction of the mesh's length if that is less.
-const THICKNESS: f32 = 0.01;
+
+/// How thick a shell or a segment of this length is taken to be, for its mass: a centimetre, or a
+/// hundredth of the length if that is less.
+pub fn nominal_thickness(length: f32) -> f32 {
+    0.01 * length.min(1.0)
+}
 
 impl TriangleMesh {
     /// Also returns the origin of the mesh's frame, in the coordinates of the given vertices.
     pub(in crate::geometry) fn new(
         vertices: &[Vec3],
         triangles: &[[u32; 3]],
+        labels: Labels,
     ) -> Result<(Self, Vec3), ShapeError> {
         check(vertices, triangles)?;
         let (mut vertices, triangles) = weld(vertices, triangles);
@@ -36,9 +41,10 @@ impl TriangleMesh {
             triangles: triangles.iter().map(corners).collect(),
             tree: Bvh::default(),
             half_size,
-            thickness: THICKNESS * (2.0 * half_size.max_element()).min(1.0),
+            thickness: nominal_thickness(2.0 * half_size.max_element()),
             mass: MassProperties::default(),
             hull: OnceLock::new(),
+            labels,
         };
         let kept = mesh.distinct_triangles(&triangles);
         if kept.is_empty() {

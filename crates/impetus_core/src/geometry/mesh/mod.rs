@@ -2,16 +2,18 @@
 
 mod build;
 mod height_field;
+mod labels;
 mod weld;
 
 use std::sync::{Arc, OnceLock};
 
-use super::bvh::{Bvh, SweptAabb};
+use super::bvh::Bvh;
 use super::shapes::triangle;
-use super::{CompositeShape, Convex, Hull, MassProperties};
-use crate::math::{Aabb, Vec3};
-pub(super) use build::check;
+use super::{Convex, Hull, MassProperties};
+use crate::math::Vec3;
+pub(super) use build::{check, nominal_thickness};
 pub(super) use height_field::triangulate_height_field;
+pub(super) use labels::Labels;
 pub(super) use weld::weld;
 
 /// Its frame is at the middle of its bounding box.
@@ -26,6 +28,7 @@ pub struct TriangleMesh {
     thickness: f32,
     mass: MassProperties,
     hull: OnceLock<Convex>,
+    pub(super) labels: Labels,
 }
 
 impl TriangleMesh {
@@ -38,17 +41,9 @@ impl TriangleMesh {
         &self.triangles[index as usize]
     }
 
-    /// Visits, in a fixed order, the triangles whose bounds `aabb` meets as it moves by `shift`.
     #[inline]
-    pub fn triangles_along(&self, aabb: Aabb, shift: Vec3, visit: impl FnMut(u32)) {
-        let (swept, moving) = (aabb.swept(shift), SweptAabb::new(aabb, shift));
-        // For a short move, the swept box is tight enough without the slab test.
-        let is_long = shift.abs().cmpgt(aabb.size()).any();
-        let is_met = |bounds: &Aabb| {
-            swept.overlaps(bounds)
-                && (!is_long || moving.time_of_entry(bounds).is_some_and(|at| at <= 1.0))
-        };
-        self.tree.each(is_met, visit);
+    pub(super) fn tree(&self) -> &Bvh {
+        &self.tree
     }
 
     /// The triangles that collide.
@@ -85,26 +80,5 @@ impl TriangleMesh {
 
     pub(super) fn mass(&self) -> MassProperties {
         self.mass
-    }
-}
-
-impl CompositeShape for TriangleMesh {
-    #[inline]
-    fn each_piece_in(&self, bounds: Aabb, mut visit: impl FnMut(&Convex)) {
-        self.triangles_along(bounds, Vec3::ZERO, |index| {
-            visit(&Convex::Triangle(*self.triangle(index)))
-        });
-    }
-
-    #[inline]
-    fn each_piece_by_distance(
-        &self,
-        distance: impl Fn(&Aabb) -> Option<f32>,
-        mut limit: f32,
-        mut visit: impl FnMut(&Convex, &mut f32),
-    ) {
-        self.tree.search(distance, &mut limit, |index, limit| {
-            visit(&Convex::Triangle(*self.triangle(index)), limit)
-        });
     }
 }

@@ -10,7 +10,7 @@
 use super::Obstacle;
 use super::placed::{PlacedPiece, tolerance};
 use crate::geometry::distance::signed_distance;
-use crate::geometry::{CompositeShape, Convex, Hull, PairCache, Proximity};
+use crate::geometry::{Convex, Hull, PairCache, Proximity};
 use crate::math::{Aabb, Pose, Rot, Vec3};
 
 /// Of more surfaces than this, only the deepest are reported.
@@ -110,7 +110,8 @@ impl Overlap<'_> {
         let mut touched = Vec::new();
         for &(part, pose) in self.parts {
             let reach = self.clearance + tolerance(self.shape, pose);
-            part.each_piece_in(self.shape.aabb(pose).grown(reach), |piece| {
+            part.each_piece_in(self.shape.aabb(pose).grown(reach), |piece, site| {
+                let pose = site.to_local(pose);
                 let own = signed_distance(piece, self.shape, pose, &mut PairCache::default());
                 if own.separation <= reach {
                     touched.push((piece.clone(), pose, own.moved_by(pose.inverse())));
@@ -128,12 +129,17 @@ impl Overlap<'_> {
         for &(part, pose) in self.parts {
             let (point, radius) = (pose * penetration.on_a, tolerance(self.shape, pose));
             let (ball, at) = (Convex::Sphere { radius }, Pose::new(point, Rot::IDENTITY));
-            part.each_piece_in(Aabb::from_center(point, Vec3::splat(radius)), |piece| {
-                is_exposed = is_exposed
-                    && (self.place(piece, pose).is_behind(penetration)
-                        || signed_distance(piece, &ball, at, &mut PairCache::default()).separation
-                            > 0.0);
-            });
+            part.each_piece_in(
+                Aabb::from_center(point, Vec3::splat(radius)),
+                |piece, site| {
+                    let (pose, at) = (site.to_local(pose), site.to_local(at));
+                    is_exposed = is_exposed
+                        && (self.place(piece, pose).is_behind(penetration)
+                            || signed_distance(piece, &ball, at, &mut PairCache::default())
+                                .separation
+                                > 0.0);
+                },
+            );
         }
         is_exposed
     }

@@ -5,18 +5,18 @@ use super::ray_cast::{cast_ray, cast_ray_at_surface};
 use super::{Cast, CastHit, RayHit};
 use crate::geometry::bvh::SweptAabb;
 use crate::geometry::distance::{signed_distance, with_sphere};
-use crate::geometry::{CompositeShape, Convex, PairCache, Proximity, TriangleMesh};
+use crate::geometry::{Convex, ElementId, ElementMesh, PairCache, Proximity, Site};
 use crate::math::{Aabb, Pose, Rot, Vec3};
 
 #[derive(Clone, Copy)]
 pub enum Obstacle<'a> {
     Convex(&'a Convex),
-    Mesh(&'a TriangleMesh),
+    Mesh(&'a ElementMesh),
 }
 
 impl<'a> Obstacle<'a> {
     /// The mesh if there is one: the shape is then only a box around it.
-    pub fn new(shape: &'a Convex, mesh: Option<&'a TriangleMesh>) -> Self {
+    pub fn new(shape: &'a Convex, mesh: Option<&'a ElementMesh>) -> Self {
         mesh.map_or(Self::Convex(shape), Self::Mesh)
     }
 
@@ -28,12 +28,18 @@ impl<'a> Obstacle<'a> {
         max_distance: f32,
         solid: bool,
     ) -> Option<RayHit> {
+        if let Self::Mesh(ElementMesh::Voxels(voxels)) = self {
+            return voxels.cast_ray(origin, direction, max_distance, solid);
+        }
         let ray = SweptAabb::new(Aabb::around([origin]), direction);
         let cast = if solid { cast_ray } else { cast_ray_at_surface };
         self.first(
             |bounds| ray.time_of_entry(bounds),
             max_distance,
-            |shape, limit| cast(shape, origin, direction, limit).map(|hit| (hit.distance, hit)),
+            |shape, Site { element, .. }, limit| {
+                let hit = cast(shape, origin, direction, limit)?;
+                Some((hit.distance, RayHit { element, ..hit }))
+            },
         )
     }
 
@@ -46,14 +52,17 @@ impl<'a> Obstacle<'a> {
         max_distance: f32,
     ) -> Option<CastHit> {
         if let Some(hit) = cast.hit_at_start(penetrations) {
-            return Some(hit);
+            let element = self.element_nearest(hit.nearest.on_a);
+            return Some(CastHit { element, ..hit });
         }
         let moving = SweptAabb::new(cast.bounds(), cast.direction);
         self.first(
             |bounds| moving.time_of_entry(bounds),
             max_distance,
-            |piece, limit| {
-                let hit = cast.against_piece(piece, penetrations, limit)?;
+            |piece, site, limit| {
+                let start = site.to_local(cast.start);
+                let mut hit = Cast { start, ..*cast }.against_piece(piece, penetrations, limit)?;
+                (hit.nearest, hit.element) = (in_obstacle(hit.nearest, site), site.element);
                 Some((hit.distance, hit))
             },
         )
@@ -61,10 +70,37 @@ impl<'a> Obstacle<'a> {
 
     /// The point of the surface that is nearest to `point`. The separation is negative inside.
     pub fn nearest_to(self, point: Vec3, max_distance: f32) -> Option<Proximity> {
-        let measure = |shape: &Convex, limit| {
+        Some(self.project(point, max_distance)?.0)
+    }
+
+    /// The element of a mesh whose surface is nearest to a point.
+    pub fn element_nearest(self, point: Vec3) -> Option<ElementId> {
+        match self {
+            Self::Convex(_) => None,
+            Self::Mesh(_) => self.project(point, f32::MAX)?.1,
+        }
+    }
+
+    /// As [`ElementMesh::pinpoint`].
+    #[inline]
+    pub fn pinpoint(self, id: ElementId, point: Vec3) -> ElementId {
+        match self {
+            Self::Convex(_) => id,
+            Self::Mesh(mesh) => mesh.pinpoint(id, point),
+        }
+    }
+
+    /// Both [`Self::nearest_to`] and the element there.
+    pub fn project(self, point: Vec3, max_distance: f32) -> Option<(Proximity, Option<ElementId>)> {
+        if let Self::Mesh(ElementMesh::Voxels(voxels)) = self
+            && let Some((nearest, element)) = voxels.way_out(point)
+        {
+            return Some((nearest, Some(element)));
+        }
+        let measure = |shape: &Convex, site: Site, limit| {
             let (ball, pose) = (
                 |radius| Convex::Sphere { radius },
-                Pose::new(point, Rot::IDENTITY),
+                Pose::new(point - site.origin, Rot::IDENTITY),
             );
             let (mut nearest, radius) = match with_sphere(shape, &ball(0.0), pose) {
                 Some(nearest) => (nearest, 0.0),
@@ -72,15 +108,22 @@ impl<'a> Obstacle<'a> {
                 None => (between(shape, &ball(shape.extent()), pose), shape.extent()),
             };
             nearest.separation += radius;
-            (nearest.separation <= limit).then_some((nearest.separation, nearest))
+            let answer = (in_obstacle(nearest, site), site.element);
+            (nearest.separation <= limit).then_some((nearest.separation, answer))
         };
         let distance = |bounds: &Aabb| Some(bounds.distance_squared(point).sqrt());
         self.first(distance, max_distance, measure)
     }
 
-    /// Visits the obstacle, or each of its triangles, if it is at most `max_gap` from a shape.
-    pub fn each_near(self, shape: &Convex, pose: Pose, max_gap: f32, visit: impl FnMut(Proximity)) {
-        self.each_contact(shape, pose, &[], max_gap, visit);
+    /// Visits the obstacle, or each of its elements, if it is at most `max_gap` from a shape.
+    pub fn each_near(
+        self,
+        shape: &Convex,
+        pose: Pose,
+        max_gap: f32,
+        mut visit: impl FnMut(Proximity),
+    ) {
+        self.each_contact(shape, pose, &[], max_gap, |nearest, _| visit(nearest));
     }
 
     /// The same, but a piece that the shape overlaps reports the shortest of `penetrations` that
@@ -91,9 +134,10 @@ impl<'a> Obstacle<'a> {
         pose: Pose,
         penetrations: &[Proximity],
         max_gap: f32,
-        mut visit: impl FnMut(Proximity),
+        mut visit: impl FnMut(Proximity, Option<ElementId>),
     ) {
-        self.each_piece_in(shape.aabb(pose).grown(max_gap.max(0.0)), |piece| {
+        self.each_piece_in(shape.aabb(pose).grown(max_gap.max(0.0)), |piece, site| {
+            let pose = site.to_local(pose);
             let (own, placed) = (
                 between(piece, shape, pose),
                 PlacedPiece { piece, shape, pose },
@@ -103,21 +147,41 @@ impl<'a> Obstacle<'a> {
                     own.separation < 0.0 && placed.is_resolved_by(penetration)
                 };
                 let penetration = penetrations.iter().rfind(resolves);
-                visit(penetration.map_or(own, |penetration| penetration.moved_by(pose)));
+                let nearest = penetration.map_or(own, |penetration| penetration.moved_by(pose));
+                visit(in_obstacle(nearest, site), site.element);
             }
         });
     }
 
+    /// Visits the pieces that may reach into a box, always in the same order. A convex shape is its
+    /// own only piece, and is visited whatever its bounds.
+    #[inline]
+    pub(super) fn each_piece_in(self, bounds: Aabb, mut visit: impl FnMut(&Convex, Site)) {
+        match self {
+            Self::Convex(piece) => visit(piece, Site::default()),
+            Self::Mesh(mesh) => mesh.elements_along(bounds, Vec3::ZERO, |id| {
+                let (piece, site) = mesh.element(id);
+                visit(&piece, site);
+            }),
+        }
+    }
+
     /// The result of `ask` with the least distance, over all the pieces.
+    #[inline]
     fn first<T>(
         self,
         distance_of_box: impl Fn(&Aabb) -> Option<f32>,
         max_distance: f32,
-        ask: impl Fn(&Convex, f32) -> Option<(f32, T)>,
+        ask: impl Fn(&Convex, Site, f32) -> Option<(f32, T)>,
     ) -> Option<T> {
+        let mesh = match self {
+            Self::Convex(piece) => return Some(ask(piece, Site::default(), max_distance)?.1),
+            Self::Mesh(mesh) => mesh,
+        };
         let mut first = None;
-        self.each_piece_by_distance(distance_of_box, max_distance, |piece, limit| {
-            if let Some((distance, answer)) = ask(piece, *limit) {
+        mesh.search(distance_of_box, max_distance, |id, limit| {
+            let (piece, site) = mesh.element(id);
+            if let Some((distance, answer)) = ask(&piece, site, *limit) {
                 (*limit, first) = (distance, Some(answer));
             }
         });
@@ -125,28 +189,11 @@ impl<'a> Obstacle<'a> {
     }
 }
 
-/// A convex shape is its own only piece, and is visited whatever its bounds.
-impl CompositeShape for Obstacle<'_> {
-    #[inline]
-    fn each_piece_in(&self, bounds: Aabb, mut visit: impl FnMut(&Convex)) {
-        match *self {
-            Self::Convex(piece) => visit(piece),
-            Self::Mesh(mesh) => mesh.each_piece_in(bounds, visit),
-        }
-    }
-
-    #[inline]
-    fn each_piece_by_distance(
-        &self,
-        distance: impl Fn(&Aabb) -> Option<f32>,
-        mut limit: f32,
-        mut visit: impl FnMut(&Convex, &mut f32),
-    ) {
-        match *self {
-            Self::Convex(piece) => visit(piece, &mut limit),
-            Self::Mesh(mesh) => mesh.each_piece_by_distance(distance, limit, visit),
-        }
-    }
+/// From a piece's frame to its obstacle's.
+#[inline]
+fn in_obstacle(nearest: Proximity, site: Site) -> Proximity {
+    let on_a = nearest.on_a + site.origin;
+    Proximity { on_a, ..nearest }
 }
 
 fn between(a: &Convex, b: &Convex, b_in_a: Pose) -> Proximity {

@@ -1,7 +1,7 @@
 //! Ray casts against one convex shape.
 
-use crate::geometry::Convex;
 use crate::geometry::ray::Ray;
+use crate::geometry::{Convex, ElementId};
 use crate::math::Vec3;
 
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +9,8 @@ pub struct RayHit {
     pub distance: f32,
     /// Unit and outward. It faces back along a ray that starts inside.
     pub normal: Vec3,
+    /// Of a mesh.
+    pub element: Option<ElementId>,
 }
 
 /// In the shape's frame, with a unit direction. A ray that starts inside hits at distance zero.
@@ -22,6 +24,7 @@ pub fn cast_ray(
     Some(RayHit {
         distance: inside.enter as f32,
         normal: inside.normal.as_vec3(),
+        element: None,
     })
 }
 
@@ -49,5 +52,6 @@ pub fn cast_ray_at_surface(
     (distance.is_finite() && distance <= max_distance).then(|| RayHit {
         distance,
         normal: (exit.normal * -exit.normal.dot(ahead.direction).signum()).as_vec3(),
+        element: None,
     })
 }

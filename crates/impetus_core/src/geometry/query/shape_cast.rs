@@ -12,7 +12,7 @@
 use super::placed::PlacedPiece;
 use crate::geometry::distance::signed_distance;
 use crate::geometry::shapes::triangle;
-use crate::geometry::{Convex, PairCache, Proximity};
+use crate::geometry::{Convex, ElementId, PairCache, Proximity};
 use crate::math::{Aabb, Pose, Vec3};
 
 /// Flat faces need one or two. At a grazing hit on a curve, each halves the remaining distance.
@@ -39,6 +39,8 @@ pub struct CastHit {
     pub distance: f32,
     /// From the obstacle to the shape, once that has moved.
     pub nearest: Proximity,
+    /// Of a mesh.
+    pub element: Option<ElementId>,
 }
 
 impl Cast<'_> {
@@ -65,6 +67,7 @@ impl Cast<'_> {
         Some(CastHit {
             distance: 0.0,
             nearest: penetrations.iter().find(stops)?.moved_by(self.start),
+            element: None,
         })
     }
 
@@ -157,7 +160,11 @@ impl Cast<'_> {
                 return None;
             }
             if gap <= 0.0 {
-                return Some(CastHit { distance, nearest });
+                return Some(CastHit {
+                    distance,
+                    nearest,
+                    element: None,
+                });
             }
             if closing <= 0.0 || nearest.separation == f32::MAX {
                 return None;
@@ -175,7 +182,11 @@ impl Cast<'_> {
                     separation: self.clearance,
                     ..nearest
                 };
-                return Some(CastHit { distance, nearest });
+                return Some(CastHit {
+                    distance,
+                    nearest,
+                    element: None,
+                });
             }
             pose.position += self.direction * advance;
         }

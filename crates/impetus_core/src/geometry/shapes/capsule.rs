@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::revolution::{add_side, capsule_mass, capsule_points, is_uniform};
 use super::traits::{ConvexShape, FacePlane, Primitive, Roundness};
-use crate::geometry::error::check_size;
+use crate::geometry::error::{check_size, check_size_or_zero};
 use crate::geometry::ray::Ray;
 use crate::geometry::{ColliderShape, MassProperties, ShapeError};
 use crate::math::{Aabb, Pose, Vec3, clamp_abs, direction_and_length, with_sign};
@@ -156,11 +156,7 @@ impl Primitive for Capsule {
 
     fn check((radius, length): Self::Sizes) -> Result<(), ShapeError> {
         check_size("capsule's radius", radius)?;
-        if length == 0.0 {
-            Ok(())
-        } else {
-            check_size("capsule's length", length)
-        }
+        check_size_or_zero("capsule's length", length)
     }
 
     fn scaled((radius, length): Self::Sizes, factors: Vec3) -> Option<ColliderShape> {

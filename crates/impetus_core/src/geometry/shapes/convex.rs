@@ -7,7 +7,7 @@ use glam::Vec4;
 use super::half_space::HalfSpace;
 use super::traits::ConvexShape;
 use super::triangle::Triangle;
-use super::{Capsule, Cuboid, Cylinder, FacePlane, Roundness, Sphere};
+use super::{Capsule, Cone, Cuboid, Cylinder, FacePlane, Rounded, Roundness, Sphere};
 use crate::geometry::ray::Ray;
 use crate::geometry::{Hull, MassProperties};
 use crate::math::{Aabb, Pose, Vec3};
@@ -29,6 +29,21 @@ pub enum Convex {
         radius: f32,
         half_height: f32,
     },
+    Cone {
+        radius: f32,
+        half_height: f32,
+    },
+    /// A cuboid as the core, with `border` around it.
+    RoundCuboid {
+        half_size: Vec3,
+        border: f32,
+    },
+    /// A cylinder as the core, with `border` around it.
+    RoundCylinder {
+        radius: f32,
+        half_height: f32,
+        border: f32,
+    },
     Hull(Arc<Hull>),
     /// It has two sides and no thickness.
     Triangle([Vec3; 3]),
@@ -44,6 +59,13 @@ macro_rules! dispatch {
             Convex::Cuboid { half_size } => Cuboid { half_size }.$($call)*,
             Convex::Capsule { radius, half_length } => Capsule { radius, half_length }.$($call)*,
             Convex::Cylinder { radius, half_height } => Cylinder { radius, half_height }.$($call)*,
+            Convex::Cone { radius, half_height } => Cone { radius, half_height }.$($call)*,
+            Convex::RoundCuboid { half_size, border } => {
+                Rounded { core: Cuboid { half_size }, radius: border }.$($call)*
+            }
+            Convex::RoundCylinder { radius, half_height, border } => {
+                Rounded { core: Cylinder { radius, half_height }, radius: border }.$($call)*
+            }
             Convex::Hull(ref hull) => hull.$($call)*,
             Convex::Triangle(ref corners) => Triangle(corners).$($call)*,
             Convex::HalfSpace => HalfSpace.$($call)*,
@@ -69,7 +91,9 @@ impl Convex {
     pub fn rolling_radius(&self) -> Option<f32> {
         match self.roundness() {
             Roundness::Faceted => None,
-            Roundness::Axial { radius } | Roundness::Spherical { radius } => Some(radius),
+            Roundness::Edges { radius }
+            | Roundness::Axial { radius }
+            | Roundness::Spherical { radius } => Some(radius),
         }
     }
 

@@ -6,7 +6,8 @@ use glam::Vec4;
 
 use super::cuboid::{Cuboid, NORMALS, face_on_axis};
 use super::revolution::{
-    add_cap, add_side, cylinder_mass, radial, rim_direction, rim_id, rings, stays_round,
+    add_cap, add_side, cylinder_mass, disc_half_size, radial, rim_direction, rim_id, rings,
+    stays_round,
 };
 use super::traits::{ConvexShape, FacePlane, Primitive, Roundness};
 use crate::geometry::error::check_size;
@@ -55,8 +56,8 @@ impl ConvexShape for Cylinder {
     #[inline]
     fn aabb(&self, pose: Pose) -> Aabb {
         let axes = pose.rotation.to_mat3();
-        let across = axes.x_axis * axes.x_axis + axes.z_axis * axes.z_axis;
-        let half_size = axes.y_axis.abs() * self.half_height + across.map(f32::sqrt) * self.radius;
+
+        let half_size = axes.y_axis.abs() * self.half_height + disc_half_size(axes, self.radius);
         Aabb::from_center(pose.position, half_size)
     }
 

@@ -1,4 +1,4 @@
-//! What spheres, capsules and cylinders share: they are solids of revolution about Y.
+//! What spheres, capsules, cylinders and cones share: they are solids of revolution about Y.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use std::f64::consts::PI;
@@ -8,7 +8,7 @@ use glam::{DVec3, Vec4};
 use super::traits::FacePlane;
 use crate::geometry::MassProperties;
 use crate::geometry::collider_shape::SCALE_TOLERANCE;
-use crate::math::{Vec3, with_sign};
+use crate::math::{Mat3, Vec3, with_sign};
 
 /// How many points of a rim stand for its cap. They and their edges are numbered first.
 const RIM_POINTS: u32 = 8;
@@ -91,6 +91,12 @@ pub fn add_cap(cap: FacePlane, radius: f32, direction: Vec3, mut add: impl FnMut
     }
 }
 
+/// Half the size of the box around a disc that lies across the second of these axes.
+#[inline]
+pub fn disc_half_size(axes: Mat3, radius: f32) -> Vec3 {
+    (axes.x_axis * axes.x_axis + axes.z_axis * axes.z_axis).map(f32::sqrt) * radius
+}
+
 /// Whether a scale leaves circles about Y as circles.
 pub fn stays_round(factors: Vec3) -> bool {
     are_equal(factors.x, factors.z)
@@ -106,11 +112,15 @@ fn are_equal(a: f32, b: f32) -> bool {
 
 pub fn capsule_points(radius: f32, half_length: f32) -> Vec<Vec3> {
     let pole = Vec3::Y * (half_length + radius);
-    let latitudes = (0..SIDES / 4).map(sine_and_cosine);
-    latitudes
+    quarter_circle()
         .flat_map(|(sine, cosine)| rings(radius * cosine, half_length + radius * sine))
         .chain([pole, -pole])
         .collect()
+}
+
+/// The sines and cosines of the latitudes from the equator up, without the pole.
+pub fn quarter_circle() -> impl Iterator<Item = (f32, f32)> {
+    (0..SIDES / 4).map(sine_and_cosine)
 }
 
 /// A circle at `height`, and its mirror image below.

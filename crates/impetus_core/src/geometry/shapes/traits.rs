@@ -36,6 +36,8 @@ pub struct FacePlane {
 pub enum Roundness {
     /// It rests on flat faces, and does not roll.
     Faceted,
+    /// It rests on flat faces, and rolls from one to the next on edges of this radius.
+    Edges { radius: f32 },
     /// It is symmetric about its Y axis, and rolls about that axis on this radius.
     Axial { radius: f32 },
     /// It rolls in any direction, and touches a convex shape at one point.
@@ -149,6 +151,11 @@ pub trait Primitive: ConvexShape {
 
     /// The shape scaled along its axes by positive factors. `None` if it would be of another kind.
     fn scaled(sizes: Self::Sizes, factors: Vec3) -> Option<ColliderShape>;
+
+    /// What [`Self::scaled`] gave, mirrored along Y. Most shapes are their own mirror images.
+    fn upside_down(shape: ColliderShape) -> ColliderShape {
+        shape
+    }
 
     /// Points whose hull approximates it, for any other linear map. `None` if a size is not positive.
     fn hull_points(sizes: Self::Sizes) -> Option<Vec<Vec3>>;

@@ -52,9 +52,7 @@ fn gjk_and_epa_find_the_widest_gap_at_every_size() {
             2e-5 * size,
         );
         // Around the axis of a cylinder nearly every way out is as good, and EPA runs out of room.
-        let curved = [&a, &b]
-            .iter()
-            .any(|shape| matches!(shape, Convex::Cylinder { .. }));
+        let curved = [&a, &b].iter().any(|shape| shape.has_curved_core());
         let tolerance = 2e-5 * size
             + if curved {
                 -2e-3 * found.separation.min(0.0)
@@ -144,4 +142,20 @@ fn a_followed_overlap_has_no_shorter_way_out_nearby() {
         followed > 1200,
         "only {followed} of 1500 overlaps were followed"
     );
+}
+
+#[test]
+fn closed_forms_for_a_ball_agree_with_gjk_and_epa() {
+    let (mut random, ball) = (Dice(51), Convex::Sphere { radius: 0.3 });
+    for _ in 0..3000 {
+        let (shape, pose) = (random.shape(1.0), random.pose(1.2));
+        let Some(found) = crate::geometry::distance::with_sphere(&shape, &ball, pose) else {
+            continue;
+        };
+        let (plain, general) = (Plain::new(&shape), nearest(&shape, &ball, pose).separation);
+        assert_near(found.separation, general, 1e-5 - 2e-3 * general.min(0.0));
+        assert_near(plain.level(found.on_a), 0.0, 1e-5);
+        let gap = gap_along(&plain, &Plain::new(&ball), pose, found.normal);
+        assert_near(found.separation, gap, 1e-5);
+    }
 }

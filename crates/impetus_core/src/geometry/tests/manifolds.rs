@@ -31,11 +31,12 @@ pub fn check(a: &Convex, b: &Convex, pose: Pose, manifold: &Manifold) {
     assert!((deepest - truth).abs() <= 2.5e-3, "{}", story());
     for (index, point) in points.iter().enumerate() {
         let on_b = pose.to_local_point(point.on_a + manifold.normal * point.separation);
-        // A capsule's points are those of its end balls, which a tilt carries into its shaft.
+        // A capsule's points are those of its end balls, which a tilt carries into its shaft. So
+        // it is with the corners of a rounded shape.
         let on_surface = |shape: &Convex, level: f32| {
             level < 3e-3 + 0.02 * -truth.min(0.0)
                 && (level > -3e-3 + 0.02 * truth.min(0.0)
-                    || matches!(shape, Convex::Capsule { .. }))
+                    || shape.convex_radius() > 0.0 && !shape.is_spherical())
         };
         assert!(
             on_surface(a, plain_a.level(point.on_a)),

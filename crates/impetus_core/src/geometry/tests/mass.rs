@@ -11,7 +11,7 @@ fn tensor(mass: MassProperties) -> Mat3 {
 }
 
 #[track_caller]
-fn assert_same(actual: MassProperties, expected: MassProperties) {
+pub fn assert_same(actual: MassProperties, expected: MassProperties) {
     assert_near(actual.mass / expected.mass, 1.0, 1e-5);
     assert!(
         actual

@@ -12,6 +12,7 @@ mod rays;
 mod resting;
 mod triangles;
 mod validation;
+mod voxels;
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -64,7 +65,7 @@ impl Dice {
 
     fn shape(&mut self, size: f32) -> Convex {
         let [x, y, z] = [(); 3].map(|()| size * self.between(0.15, 1.0));
-        match self.below(7) {
+        match self.below(10) {
             0 => Convex::Sphere { radius: x },
             1 | 2 => Convex::Cuboid {
                 half_size: Vec3::new(x, y, z),
@@ -78,6 +79,19 @@ impl Dice {
                 half_height: y,
             },
             5 => prism(3 + self.below(6), x, y),
+            6 => Convex::Cone {
+                radius: x,
+                half_height: y,
+            },
+            7 => Convex::RoundCuboid {
+                half_size: 0.7 * Vec3::new(x, y, z),
+                border: size * self.between(0.02, 0.3),
+            },
+            8 => Convex::RoundCylinder {
+                radius: 0.7 * x,
+                half_height: 0.7 * y,
+                border: 0.3 * z,
+            },
             _ => hull(&[(); 14].map(|()| self.direction() * Vec3::new(x, y, z))),
         }
     }
@@ -87,7 +101,7 @@ impl Dice {
 #[test]
 fn random_shapes_include_every_bounded_solid() {
     /// How many numbers the match below gives.
-    const KINDS: usize = 5;
+    const KINDS: usize = 8;
 
     let (mut random, mut drawn) = (Dice(1), [false; KINDS]);
     for _ in 0..200 {
@@ -97,6 +111,9 @@ fn random_shapes_include_every_bounded_solid() {
             Convex::Capsule { .. } => 2,
             Convex::Cylinder { .. } => 3,
             Convex::Hull(_) => 4,
+            Convex::Cone { .. } => 5,
+            Convex::RoundCuboid { .. } => 6,
+            Convex::RoundCylinder { .. } => 7,
             Convex::Triangle(_) | Convex::HalfSpace => unreachable!("they have tests of their own"),
         };
         drawn[kind] = true;

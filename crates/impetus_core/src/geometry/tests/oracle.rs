@@ -35,10 +35,15 @@ impl Plain {
             | Convex::Cuboid { .. }
             | Convex::Capsule { .. }
             | Convex::Cylinder { .. }
+            | Convex::Cone { .. }
+            | Convex::RoundCuboid { .. }
+            | Convex::RoundCylinder { .. }
             | Convex::HalfSpace => Vec::new(),
         };
         let mut vertices: Vec<Vec3> = match *shape {
-            Convex::Cuboid { half_size } => box_corners(half_size).into(),
+            Convex::Cuboid { half_size } | Convex::RoundCuboid { half_size, .. } => {
+                box_corners(half_size).into()
+            }
             _ => polygons
                 .iter()
                 .flat_map(|polygon| polygon.1.clone())
@@ -68,6 +73,28 @@ impl Plain {
                 f64::from(radius) * direction.with_y(0.0).length()
                     + f64::from(half_height) * direction.y.abs()
             }
+            Convex::Cone {
+                radius,
+                half_height,
+            } => {
+                let of_apex = f64::from(half_height) * direction.y;
+                of_apex.max(f64::from(radius) * direction.with_y(0.0).length() - of_apex)
+            }
+            Convex::RoundCuboid { half_size, border } => {
+                half_size.as_dvec3().dot(direction.abs()) + f64::from(border)
+            }
+            Convex::RoundCylinder {
+                radius,
+                half_height,
+                border,
+            } => {
+                Self::new(&Convex::Cylinder {
+                    radius,
+                    half_height,
+                })
+                .height(direction)
+                    + f64::from(border)
+            }
             Convex::Cuboid { .. } | Convex::Hull(_) | Convex::Triangle(_) | Convex::HalfSpace => {
                 self.vertices
                     .iter()
@@ -90,6 +117,23 @@ impl Plain {
                 radius,
                 half_height,
             } => (point.with_y(0.0).length() - radius).max(point.y.abs() - half_height),
+            Convex::Cone {
+                radius,
+                half_height,
+            } => {
+                let (across, height) = (point.with_y(0.0).length(), 2.0 * half_height);
+                let over_side = height * across + radius * (point.y - half_height);
+                (over_side / libm::hypotf(radius, height)).max(-half_height - point.y)
+            }
+            Convex::RoundCuboid { half_size, border } => beyond(point.abs() - half_size) - border,
+            Convex::RoundCylinder {
+                radius,
+                half_height,
+                border,
+            } => {
+                let across = point.with_y(0.0).length() - radius;
+                beyond(Vec3::new(across, point.y.abs() - half_height, f32::MIN)) - border
+            }
             Convex::HalfSpace => point.y,
             Convex::Hull(_) | Convex::Triangle(_) => {
                 let heights = self
@@ -121,6 +165,11 @@ impl Plain {
             .chain(Vec3::AXES)
             .collect()
     }
+}
+
+/// The signed distance to a corner, of a point that is this far outside each of its three faces.
+fn beyond(heights: Vec3) -> f32 {
+    heights.max(Vec3::ZERO).length() + heights.max_element().min(0.0)
 }
 
 pub fn gap_along(a: &Plain, b: &Plain, b_in_a: Pose, axis: Vec3) -> f32 {

@@ -41,11 +41,13 @@ fn the_distance_to_a_triangle_is_the_widest_gap() {
         );
 
         // A cylinder gets the allowances that it has against any other shape.
-        let is_curved = [&a, &b]
-            .iter()
-            .any(|shape| matches!(shape, Convex::Cylinder { .. }));
+        let is_curved = [&a, &b].iter().any(|shape| shape.has_curved_core());
         let slack = if is_curved {
-            found.separation.abs()
+            // GJK's error follows the distance between the cores.
+            let rounded = [&a, &b].into_iter().filter(|it| it.has_curved_core());
+            (found.separation + rounded.map(Convex::convex_radius).sum::<f32>())
+                .abs()
+                .max(found.separation.abs())
         } else {
             0.0
         };

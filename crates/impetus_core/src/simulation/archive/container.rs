@@ -8,16 +8,18 @@
 //! | any | the shapes and then the value, in MessagePack with named fields |
 //! | 4 | the CRC-32 of all before it |
 //!
+//! If some grids of voxels are stored as differences from others, a map of those follows the value.
+//!
 //! Every version has this container. `bevy_impetus` says what each holds, in its module `format`.
 
 use std::io::Cursor;
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::ShapeTable;
-use crate::geometry::{ColliderShape, Solid};
+use super::shape_table::Bases;
+use crate::geometry::ColliderShape;
 
 const MAGIC: &[u8; 7] = b"IMPETUS";
 /// The version that is written.
@@ -94,8 +96,12 @@ pub fn try_encode(
     value: &impl Serialize,
 ) -> Result<Vec<u8>, String> {
     let refusal = |error: rmp_serde::encode::Error| error.to_string();
-    let mut content = rmp_serde::to_vec_named(shapes.solids()).map_err(refusal)?;
+    let (shapes, bases) = shapes.written();
+    let mut content = rmp_serde::to_vec_named(&shapes).map_err(refusal)?;
     content.extend(rmp_serde::to_vec_named(value).map_err(refusal)?);
+    if !bases.is_empty() {
+        content.extend(rmp_serde::to_vec(&bases).map_err(refusal)?);
+    }
     let length = (content.len() as u64).to_le_bytes();
     let header = [&MAGIC[..], &[kind as u8], &VERSION.to_le_bytes(), &length].concat();
     let mut bytes = [header, content].concat();
@@ -118,18 +124,19 @@ impl Container<'_> {
         T: DeserializeOwned,
     {
         let mut reader = reader(self.content);
-        let shapes = read_shapes::<Shape>(&mut reader)?;
-        Ok((shapes, T::deserialize(&mut reader).map_err(invalid)?))
+        let shapes = Vec::<Shape>::deserialize(&mut reader).map_err(invalid)?;
+        let value = T::deserialize(&mut reader).map_err(invalid)?;
+        let has_bases = reader.position() < self.content.len() as u64;
+        let bases = has_bases
+            .then(|| Bases::deserialize(&mut reader))
+            .transpose()
+            .map_err(invalid)?;
+        let shapes = ShapeTable::read(
+            shapes.into_iter().map(Into::into),
+            &bases.unwrap_or_default(),
+        );
+        Ok((shapes.map_err(invalid)?, value))
     }
-}
-
-fn read_shapes<Shape>(reader: &mut Reader) -> Result<ShapeTable, DecodeError>
-where
-    Shape: DeserializeOwned + Into<ColliderShape>,
-{
-    let shapes = Vec::<Shape>::deserialize(reader).map_err(invalid)?;
-    let solid = |shape: Shape| Solid::new(&shape.into()).map(Arc::new).map_err(invalid);
-    shapes.into_iter().map(solid).collect()
 }
 
 fn invalid(error: impl ToString) -> DecodeError {

@@ -78,7 +78,9 @@ impl StoredState {
         let colliders = || filled::<ColliderId, _>(colliders);
         let joints = filled::<JointId, _>(&self.joints);
         // Colliders share solids, so a few bytes could otherwise ask for any number of parts.
-        let parts = colliders().map(|(_, def)| def.solid.parts.len());
+        let kind_of = |body: BodyId| Some(self.bodies.get(usize::from(body))?.as_ref()?.def.kind);
+        let parts =
+            colliders().map(|(_, def)| def.part_count(kind_of(def.body).unwrap_or_default()));
         require!(
             parts.fold(0, usize::saturating_add) <= self.exact.len(),
             "the colliders have more parts than were stored"
@@ -196,7 +198,7 @@ impl State {
             let def = self.colliders.get(part.collider).and_then(Option::as_ref);
             let piece = def.and_then(|def| def.solid.parts.get(part.index as usize));
             if let Some(piece) = piece.filter(|_| self.live_parts.contains(id.into())) {
-                (part.shape, part.mesh) = (piece.shape.clone(), piece.mesh.clone());
+                part.reshape(piece);
             }
         }
     }

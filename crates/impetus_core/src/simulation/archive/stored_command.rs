@@ -8,7 +8,7 @@ use crate::simulation::{ColliderDef, Command};
 
 impl ShapeTable {
     pub fn store_collider(&mut self, def: &ColliderDef) -> ColliderDef<u32> {
-        def.with_solid(self.index_of(&def.solid))
+        def.with_solid(self.index_for(def.tag, &def.solid))
     }
 
     pub fn load_collider(&self, def: &ColliderDef<u32>) -> Result<ColliderDef, String> {
@@ -16,12 +16,12 @@ impl ShapeTable {
     }
 
     pub fn store_command(&mut self, command: &Command) -> Command<u32> {
-        let Ok(stored) = command.convert(|solid| Ok::<_, Infallible>(self.index_of(solid)));
+        let Ok(stored) = command.convert(|def| Ok::<_, Infallible>(self.store_collider(def)));
         stored
     }
 
     pub fn load_command(&self, command: &Command<u32>) -> Result<Command, String> {
-        command.convert(|&index| self.get(index))
+        command.convert(|def| self.load_collider(def))
     }
 }
 
@@ -41,7 +41,10 @@ impl<S> ColliderDef<S> {
 }
 
 impl<S> Command<S> {
-    fn convert<T, E>(&self, convert: impl FnOnce(&S) -> Result<T, E>) -> Result<Command<T>, E> {
+    fn convert<T, E>(
+        &self,
+        convert: impl FnOnce(&ColliderDef<S>) -> Result<ColliderDef<T>, E>,
+    ) -> Result<Command<T>, E> {
         Ok(match *self {
             Self::Configure(settings) => Command::Configure(settings),
             Self::SetFields(ref fields) => Command::SetFields(fields.clone()),
@@ -54,9 +57,7 @@ impl<S> Command<S> {
             Self::Push(id, push) => Command::Push(id, push),
             Self::Wake(id) => Command::Wake(id),
             Self::Sleep(id) => Command::Sleep(id),
-            Self::SetCollider(id, ref def) => {
-                Command::SetCollider(id, def.with_solid(convert(&def.solid)?))
-            }
+            Self::SetCollider(id, ref def) => Command::SetCollider(id, convert(def)?),
             Self::RemoveCollider(id) => Command::RemoveCollider(id),
             Self::Weigh(id) => Command::Weigh(id),
             Self::SetJoint(id, ref def) => Command::SetJoint(id, def.clone()),

@@ -9,8 +9,8 @@ use super::trajectory::Trajectory;
 use crate::geometry::Roundness;
 use crate::math::Vec3;
 use crate::simulation::bounce::least_bounce_speed;
-use crate::simulation::contact_filter::{WorldContact, run_hooks, support_planes};
-use crate::simulation::state::{Contact, Part, ShapePair, State};
+use crate::simulation::contact_filter::{Burial, WorldContact, run_hooks, support_planes};
+use crate::simulation::state::{Contact, Part, ShapePair, Spot, State};
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{BodyId, ColliderId, PartId};
 
@@ -22,6 +22,8 @@ pub struct Impact {
     pub parts: [PartId; 2],
     pub colliders: [ColliderId; 2],
     pub bodies: [BodyId; 2],
+    /// Where each collider was hit.
+    pub spots: [Spot; 2],
     /// Each body's centre of mass at that time.
     pub centers: [Vec3; 2],
     pub point: Vec3,
@@ -85,6 +87,11 @@ pub fn compute_impact(
             None => is_hard(state, &moving, &constraint, &contact),
         };
         matters.then_some(())?;
+    } else if !is_sensor
+        && Burial::of(state, shape_pair, &contact, manifold.count)
+            .is_some_and(|it| sphere.is_none() || it.holds_center(parts))
+    {
+        return None;
     }
     if !is_sensor && sphere.is_none() {
         add_simultaneous_points(state, &mut constraint, shape_pair, beside, &moving);
@@ -98,6 +105,13 @@ pub fn compute_impact(
         parts: shape_pair.parts,
         colliders: [a.collider, b.collider],
         bodies: [a.body, b.body],
+        spots: [(0, None), (1, shape_pair.element)].map(|(side, element)| {
+            state.spot_on(
+                shape_pair.parts[side],
+                element,
+                contact.points[0].anchors[side],
+            )
+        }),
         centers,
         point: centers[0] + arms.sum::<Vec3>() / constraint.point_count.max(1) as f32,
         normal: constraint.normal,
@@ -201,7 +215,9 @@ fn move_points_under_round_part(
             let ahead = match parts[side].shape.roundness() {
                 Roundness::Spherical { .. } => arm.reject_from_normalized(normal),
                 Roundness::Axial { .. } if across.length() > FACE_ANGLE => arm.project_onto(across),
-                Roundness::Axial { .. } | Roundness::Faceted => Vec3::ZERO,
+                Roundness::Axial { .. } | Roundness::Edges { .. } | Roundness::Faceted => {
+                    Vec3::ZERO
+                }
             };
             *arms = arms.map(|arm| arm - ahead);
         }

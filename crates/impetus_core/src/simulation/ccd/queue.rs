@@ -174,12 +174,12 @@ impl Queue {
         self.neighbours = neighbours;
     }
 
-    /// Sweeps two parts. If the second is a mesh, it sweeps against each triangle near the first's
+    /// Sweeps two parts. If the second is a mesh, it sweeps against each element near the first's
     /// path.
     fn schedule_parts(&mut self, state: &State, ids: [PartId; 2], now: f32) {
-        let shape_pair = |triangle| ShapePair {
+        let shape_pair = |element| ShapePair {
             parts: ids,
-            triangle,
+            element,
         };
         let parts = ids.map(|id| &state.parts[id]);
         if parts[1].mesh.is_none() {
@@ -196,15 +196,15 @@ impl Queue {
         let sag = 0.5 * a.acceleration.distance(b.acceleration) * left * left;
         let padding = parts[0].margin() + rotational * left + sag;
         let mut found = Vec::new();
-        midphase::triangles_near(
+        midphase::elements_near(
             parts,
             [a.frame, b.frame],
             (a.velocity - b.velocity) * left,
             padding,
             &mut found,
         );
-        for triangle in found {
-            self.schedule(state, shape_pair(Some(triangle)), now, Swept::Whole);
+        for element in found {
+            self.schedule(state, shape_pair(Some(element)), now, Swept::Whole);
         }
     }
 

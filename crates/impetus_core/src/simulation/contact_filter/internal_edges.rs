@@ -217,8 +217,11 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
 /// deeply, any other piece with a parallel face will do.
 fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) -> Option<PairId> {
     let part = &state.parts[mover];
-    // A sphere has only one point in any case.
-    if part.shape.is_spherical() || contacts.iter().any(|it| state.pairs[it.pair].is_merged) {
+    // A sphere has only one point in any case, and one element cannot stand for a whole mesh.
+    if part.shape.is_spherical()
+        || part.mesh.is_some()
+        || contacts.iter().any(|it| state.pairs[it.pair].is_merged)
+    {
         return None;
     }
     let piece_of = |pair: &Pair| usize::from(pair.side_over_surface == Some(0));
@@ -226,7 +229,7 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
     // A part that has pierced a mesh is pushed different ways by neighbouring triangles.
     let deepest = plain.clone().next()?.pair;
     let has_pierced = state.pairs[deepest].is_deep(part);
-    if has_pierced && state.pairs[deepest].triangle.is_some() {
+    if has_pierced && state.pairs[deepest].is_on_triangle() {
         return Some(deepest);
     }
     let goes_by_faces = part.rolling_radius().is_some() || has_pierced;

@@ -1,9 +1,11 @@
 //! Contact filtering: runs the game's [`hooks`] on new contacts, and disables those on
-//! [`internal_edges`].
+//! [`internal_edges`] and [`buried_faces`].
 
+mod buried_faces;
 mod hooks;
 mod internal_edges;
 
+pub use buried_faces::Burial;
 pub use hooks::{ColliderContact, WorldContact, run_hooks};
 pub use internal_edges::{SupportPlane, support_planes};
 
@@ -32,6 +34,10 @@ impl ContactFilter {
         for &id in &*unfiltered {
             let pair = &state.pairs[id];
             self.movers.extend(pair.moving_part());
+            if pair.has_voxel_box && buried_faces::mend(state, id) {
+                disable(state, id);
+            }
+            let pair = &state.pairs[id];
             // Hooks come first, since a contact that they drop must not hide another.
             if pair.is_hooked && pair.point_count > 0 {
                 hooks::filter_pair(state, id);
@@ -58,14 +64,16 @@ impl ContactFilter {
             search.find_internal_edges(state, movers, &self.unfiltered, findings);
         });
         for finding in self.findings.iter() {
-            let Finding::InternalEdge(id) = finding else {
-                continue;
-            };
-            let (pair, contact) = (&mut state.pairs[id], &mut state.contacts[id]);
-            (pair.point_count, pair.is_internal_edge) = (0, true);
-            // The contact that hides it may go at any time, so look again after a very small
-            // motion.
-            contact.reuse_within = contact.reuse_within.min(FLUSH_PER_MARGIN * pair.margin);
+            if let Finding::InternalEdge(id) = finding {
+                disable(state, id);
+            }
         }
     }
+}
+
+fn disable(state: &mut State, id: PairId) {
+    let (pair, contact) = (&mut state.pairs[id], &mut state.contacts[id]);
+    (pair.point_count, pair.is_internal_edge) = (0, true);
+    // The contact that hides it may go at any time, so look again after a very small motion.
+    contact.reuse_within = contact.reuse_within.min(FLUSH_PER_MARGIN * pair.margin);
 }

@@ -3,8 +3,8 @@
 //! Piece by piece, a crate would have a manifold for each triangle under it, and a wheel would be
 //! jolted whenever its load passed to the next. So the part is collided once with the pieces'
 //! common plane. If every point of that manifold lies on some piece, one pair for each collider
-//! *holds* the points, and the other pairs are idle. At a ledge or on uneven ground that fails, and
-//! the pairs go back to the narrow phase.
+//! and material *holds* the points, and the other pairs are idle. At a ledge or on uneven ground
+//! that fails, and the pairs go back to the narrow phase.
 //!
 //! Jolt's manifold reduction has the same aim. Colliding with the plane is the project's own
 //! method.

@@ -34,8 +34,8 @@ pub enum Role {
     Unmerged,
 }
 
-/// The merged points that lie on one collider, with their sides ordered as in the pair that holds
-/// them.
+/// The merged points that lie on one collider and material, with their sides ordered as in the pair
+/// that holds them.
 #[derive(Clone, Copy)]
 pub struct MergedManifold {
     pub contact: Contact,
@@ -116,7 +116,8 @@ impl Merger {
         Some(())
     }
 
-    /// For each point, the collider under it and the one pair that holds that collider's points.
+    /// For each point, the collider under it and the one pair that holds the points on that
+    /// collider and material.
     fn find_holders(
         &mut self,
         manifold: &PlaneManifold,
@@ -128,11 +129,8 @@ impl Merger {
             let Some((piece, frame)) = manifold.piece_of(pair) else {
                 continue;
             };
-            let shape = (piece.mesh.as_ref().zip(pair.triangle)).map_or_else(
-                || piece.shape.clone(),
-                |(mesh, index)| Convex::Triangle(*mesh.triangle(index)),
-            );
-            let plane = piece.pose_in(frame).to_local(manifold.plane);
+            let (shape, pose) = piece.placed_shape(pair.element, frame);
+            let plane = pose.to_local(manifold.plane);
             let (up, tolerance) = (
                 plane.rotation * Vec3::Y,
                 manifold.tolerance(pair, &shape, plane),
@@ -144,7 +142,7 @@ impl Merger {
             }
             let bounds = shape.aabb(Pose::IDENTITY);
             for (holder, point) in holders.iter_mut().zip(manifold.points()) {
-                let foot = piece.pose_in(frame).to_local_point(point.anchors[1]);
+                let foot = pose.to_local_point(point.anchors[1]);
                 if (holder.is_none() || pair.point_count > 0 && pair.is_merged)
                     && bounds.distance_squared(foot) <= tolerance * tolerance
                     && Obstacle::Convex(&shape)
@@ -158,11 +156,21 @@ impl Merger {
         let holders = holders[..manifold.point_count].iter().copied();
         let holders: ArrayVec<_, 4> = holders.collect::<Option<_>>()?;
         // Prefer the pair that is a holder already, which then keeps its graph colour.
-        let holder_of = |collider| {
-            let own = holders.iter().copied().filter(|it| it.1 == collider);
+        let surface_of = |(id, collider): (PairId, ColliderId)| {
+            let pair = &state.pairs[id];
+            let piece = pair.parts[usize::from(pair.side_over_surface == Some(0))];
+            (collider, state.parts[piece].material_of(pair.element))
+        };
+        let surfaces = ArrayVec::<_, 4>::from_iter(holders.iter().map(|&it| surface_of(it)));
+        let holder_of = |surface| {
+            let own = holders
+                .iter()
+                .zip(&surfaces)
+                .filter(|it| it.1 == surface)
+                .map(|it| *it.0);
             own.min_by_key(|&(id, _)| !state.manifold_holders.contains(id))
         };
-        holders.iter().map(|it| holder_of(it.1)).collect()
+        surfaces.iter().map(holder_of).collect()
     }
 }
 
@@ -180,7 +188,7 @@ impl<'a> PlaneManifold<'a> {
         let up = piece.local.rotation.inverse()
             * [-old.normal, old.found_at.rotation.inverse() * old.normal][side];
         let (normal, point) = piece.shape.plane_toward(up)?;
-        let has_pierced = pair.triangle.is_some() && pair.is_deep(part);
+        let has_pierced = pair.is_on_triangle() && pair.is_deep(part);
         (has_pierced || normal.distance(up) <= FACE_ANGLE).then_some(())?;
         let (normal, point) = (piece.local.rotation * normal, piece.local * point);
 
@@ -289,12 +297,13 @@ impl<'a> PlaneManifold<'a> {
         let (parts, [a, b]) = (pair.parts.map(|id| &state.parts[id]), state.bodies_of(pair));
         let (frame, found_at) = (self.frame_of(parts[1 - side]), b.frame.to_local(a.frame));
         let down = frame.rotation.inverse() * self.contact.normal;
+        let shapes = pair.shape_pair().shapes(&state.parts);
         let mut contact = Contact {
             found_at,
             reuse_within: reuse_within(pair.margin, self.headroom, [parts[side]; 2]),
             bounding_radius: parts[0].extent.bounding_radius,
             normal: [down, found_at.rotation * -down][side],
-            mixed_material: parts[0].mixed_with(parts[1]),
+            mixed_material: shapes[0].mixed_with(&shapes[1]),
             ..Contact::default()
         };
         let (mut forces, mut count) = (ContactForces::default(), 0);

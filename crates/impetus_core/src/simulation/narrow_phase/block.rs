@@ -124,7 +124,8 @@ impl Block<'_> {
             let cache = &mut self.caches[slot];
             let is_fast = update_contact(pair, cache, forces, self.contacts, slot, inputs);
             let id = PairId::from(self.first + slot);
-            let may_be_internal_edge = pair.side_over_surface.is_some() && !forces.bears_load();
+            let may_be_internal_edge = pair.side_over_surface.is_some()
+                && (!forces.bears_load() || pair.is_always_checked_for_burial());
             if pair.point_count > 0 && (pair.is_hooked || may_be_internal_edge) {
                 self.events.push((id, Event::Unfiltered));
             } else if pair.colour.is_some() != (pair.point_count > 0) {

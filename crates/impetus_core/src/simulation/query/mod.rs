@@ -10,8 +10,8 @@ mod probes;
 pub(super) use index::Index;
 pub use probes::{Hit, Nearest, Probe, Ray, Target, Touch};
 
-use self::overlaps::Overlaps;
-use super::state::{Part, State};
+use self::overlaps::{Overlaps, obstacle_of};
+use super::state::{Part, Spot, State};
 use super::{BodyId, BodyKind, ColliderId, Filter, PartId};
 
 /// What a query's filter is told of a part.
@@ -21,6 +21,8 @@ pub struct Owner {
     pub body: BodyId,
     pub filter: Filter,
     pub kind: BodyKind,
+    /// Where it was hit. A filter is not told that yet.
+    pub spot: Spot,
 }
 
 impl Owner {
@@ -30,6 +32,7 @@ impl Owner {
             body: part.body,
             filter: part.filter,
             kind: state.bodies[part.body].def.kind,
+            spot: Spot::default(),
         }
     }
 }
@@ -103,13 +106,17 @@ fn search(
     let mut overlaps = probe
         .solid()
         .map(|solid| Overlaps::new(state, trees, solid));
+    // A grid that is split into parts answers once, as a whole.
+    let mut grids = Vec::new();
     let mut visit = |id: PartId, limit: &mut f32| {
         let part = &state.parts[id];
         let owner = Owner::of(part, state);
-        if accepts(owner) {
-            let pose = state.pose_of_part(id);
+        let grid = part.voxel_box.map(|_| (part.collider, part.index));
+        if grid.is_none_or(|grid| !grids.contains(&grid)) && accepts(owner) {
+            grids.extend(grid);
+            let (obstacle, pose) = obstacle_of(state, id);
             let target = Target {
-                obstacle: part.obstacle(),
+                obstacle,
                 pose,
                 penetrations: overlaps.as_mut().map_or(&[], |it| it.penetrations(id)),
             };
@@ -119,7 +126,9 @@ fn search(
                     normal: pose.rotation * local.normal,
                     ..local
                 };
-                found(id, owner, hit, limit);
+                let element = local.element.map(|id| obstacle.pinpoint(id, local.point));
+                let spot = Spot::new(part, element);
+                found(id, Owner { spot, ..owner }, hit, limit);
             });
         }
     };

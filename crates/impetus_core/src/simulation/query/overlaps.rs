@@ -1,13 +1,23 @@
 //! Finds how a query's shape penetrates each mesh or compound, once for all the parts of a
 //! collider.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::Trees;
 use super::probes::around;
-use crate::geometry::{Convex, Overlap, Proximity};
+use crate::geometry::{Convex, Obstacle, Overlap, Proximity};
 use crate::math::Pose;
 use crate::simulation::{ColliderId, PartId, State};
+
+/// What a query tests in place of a part, and its pose. For a box of a grid, that is the whole grid.
+#[inline]
+pub fn obstacle_of(state: &State, id: PartId) -> (Obstacle<'_>, Pose) {
+    let part = &state.parts[id];
+    match part.voxel_box.and_then(|_| state.mesh_of(part)) {
+        Some((grid, local)) => (Obstacle::Mesh(grid), state.bodies[part.body].frame * local),
+        None => (part.obstacle(), state.pose_of_part(id)),
+    }
+}
 
 pub struct Overlaps<'a> {
     state: &'a State,
@@ -52,8 +62,8 @@ impl<'a> Overlaps<'a> {
                 vec![id]
             };
             let place = |id| {
-                let pose = state.pose_of_part(id).to_local(self.pose);
-                (state.parts[id].obstacle(), pose)
+                let (obstacle, pose) = obstacle_of(state, id);
+                (obstacle, pose.to_local(self.pose))
             };
             let overlap = Overlap {
                 shape: self.shape,
@@ -81,6 +91,8 @@ impl<'a> Overlaps<'a> {
         });
         let from = near.partition_point(|&(other, _)| other < collider);
         let own = near[from..].iter().take_while(|it| it.0 == collider);
-        own.map(|&(_, id)| id).collect()
+        let mut pieces = BTreeSet::new();
+        let is_new = |&id: &PartId| pieces.insert(self.state.parts[id].index);
+        own.map(|&(_, id)| id).filter(is_new).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::geometry::{Cast, CastHit, Convex, Obstacle, Proximity};
+use crate::geometry::{Cast, CastHit, Convex, ElementId, Obstacle, Proximity};
 use crate::math::lanes::{LANES, baseline};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::broad_phase::WideAabb;
@@ -18,6 +18,8 @@ pub struct Hit {
     pub normal: Vec3,
     /// From `point` to the probe, along `normal`.
     pub gap: f32,
+    /// Of a mesh.
+    pub element: Option<ElementId>,
 }
 
 impl Hit {
@@ -76,6 +78,7 @@ impl Probe for Ray {
                 point: origin + direction * hit.distance,
                 normal: hit.normal,
                 gap: 0.0,
+                element: hit.element,
             });
         }
     }
@@ -94,10 +97,15 @@ impl Probe for Cast<'_> {
         let hit =
             part.obstacle
                 .cast_shape(&self.in_frame(part.pose), part.penetrations, max_distance);
-        if let Some(CastHit { distance, nearest }) = hit {
+        if let Some(CastHit {
+            distance,
+            nearest,
+            element,
+        }) = hit
+        {
             found(Hit {
                 distance,
-                ..nearest.into()
+                ..Hit::at(nearest, element)
             });
         }
     }
@@ -116,21 +124,21 @@ impl Probe for Nearest {
     }
 
     fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
-        if let Some(nearest) = part
+        if let Some((nearest, element)) = part
             .obstacle
-            .nearest_to(part.pose.to_local_point(self.point), max_distance)
+            .project(part.pose.to_local_point(self.point), max_distance)
         {
             let gap = nearest.separation;
             let distance = if self.solid { gap.max(0.0) } else { gap.abs() };
             found(Hit {
                 distance,
-                ..nearest.into()
+                ..Hit::at(nearest, element)
             });
         }
     }
 }
 
-/// Finds each convex part and each triangle that is near a shape. The distance is the gap.
+/// Finds each convex part and each element of a mesh that is near a shape. The distance is the gap.
 pub struct Touch<'a> {
     pub shape: &'a Convex,
     pub pose: Pose,
@@ -155,18 +163,19 @@ impl Probe for Touch<'_> {
             part.pose.to_local(self.pose),
             part.penetrations,
             max_distance,
-            |nearest| found(nearest.into()),
+            |nearest, element| found(Hit::at(nearest, element)),
         );
     }
 }
 
-impl From<Proximity> for Hit {
-    fn from(nearest: Proximity) -> Self {
+impl Hit {
+    fn at(nearest: Proximity, element: Option<ElementId>) -> Self {
         Self {
             distance: nearest.separation,
             point: nearest.on_a,
             normal: nearest.normal,
             gap: nearest.separation,
+            element,
         }
     }
 }

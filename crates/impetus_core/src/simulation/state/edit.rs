@@ -1,7 +1,7 @@
 //! What each command does to the state. Whatever an edit may affect is woken.
 
 use super::{Body, Bounds, Extent, Part, Stamp, State};
-use crate::geometry::{MassProperties, Piece};
+use crate::geometry::{ElementId, MassProperties};
 use crate::math::{Pose, Vec3};
 use crate::simulation::{
     BodyDef, BodyId, BrokenJoint, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId,
@@ -81,7 +81,8 @@ impl State {
             can_sleep: _,
             tag: _,
         } = def;
-        if kind != self.bodies[id].def.kind {
+        let old_kind = self.bodies[id].def.kind;
+        if kind != old_kind {
             // The kind decides what the body pairs with and which colours it holds.
             self.disturb(id);
             self.unpair_body(id);
@@ -95,6 +96,9 @@ impl State {
         }
         body.obey_locks();
         self.own_integrators.set(id, integrator.is_some());
+        if kind != old_kind {
+            self.resplit_grids(id, old_kind);
+        }
         self.wake(id);
         self.update_mass(id);
     }
@@ -148,20 +152,34 @@ impl State {
     }
 
     fn set_collider(&mut self, id: ColliderId, def: &ColliderDef) {
-        let same_shape = |old: &ColliderDef| {
+        let is_in_place = |old: &ColliderDef| {
             (old.body, old.pose, old.filter) == (def.body, def.pose, def.filter)
                 && old.hook.is_some() == def.hook.is_some()
-                && old.solid.is_like(&def.solid)
         };
-        if self.colliders.slot(id).as_ref().is_some_and(same_shape) {
+        let old = self.colliders.slot(id).clone().filter(is_in_place);
+        self.shapes_stamp = Stamp::default();
+        if old
+            .as_ref()
+            .is_some_and(|old| old.solid.is_like(&def.solid))
+        {
             self.set_material(id, def);
+        } else if let Some(old) = old
+            && self.edit_grid(id, &old, def).is_some()
+        {
+            if (old.material, &old.hook) != (def.material, &def.hook) {
+                self.set_material(id, def);
+            }
+            // A kinematic grid that woke would wake all that lies on it.
+            if !self.bodies[def.body].is_dynamic() {
+                self.colliders[id] = Some(def.clone());
+                return;
+            }
         } else {
             self.remove_collider(id);
             self.colliders_of_body.insert([def.body], id);
-            (0..def.solid.parts.len()).for_each(|index| self.add_part(id, def, index));
+            self.add_parts(id, def);
         }
         self.colliders[id] = Some(def.clone());
-        self.shapes_stamp = Stamp::default();
         self.wake(def.body);
     }
 
@@ -187,21 +205,45 @@ impl State {
         let Some(def) = self.colliders[id].take() else {
             return;
         };
-        while let Some(part) = self.parts_of_collider.first(id) {
-            self.remove_part(part);
-        }
+        self.remove_parts(id);
         self.colliders_of_body.remove([def.body], id);
         self.shapes_stamp = Stamp::default();
         self.wake(def.body);
     }
 
-    fn add_part(&mut self, collider: ColliderId, def: &ColliderDef, index: usize) {
+    pub(super) fn add_parts(&mut self, collider: ColliderId, def: &ColliderDef) {
+        let is_split = def.splits_grids(self.bodies[def.body].def.kind);
+        for (index, piece) in def.solid.parts.iter().enumerate() {
+            match piece
+                .mesh
+                .as_ref()
+                .filter(|_| is_split && piece.voxels().is_some())
+            {
+                Some(grid) => (grid.elements().into_iter())
+                    .for_each(|id| self.add_part(collider, def, index, Some(id))),
+                None => self.add_part(collider, def, index, None),
+            }
+        }
+    }
+
+    pub(super) fn remove_parts(&mut self, collider: ColliderId) {
+        while let Some(part) = self.parts_of_collider.first(collider) {
+            self.remove_part(part);
+        }
+    }
+
+    pub(super) fn add_part(
+        &mut self,
+        collider: ColliderId,
+        def: &ColliderDef,
+        index: usize,
+        voxel_box: Option<ElementId>,
+    ) {
         let id = self.part_ids.allocate();
-        let Piece { pose, shape, mesh } = def.solid.parts[index].clone();
+
         let part = self.parts.slot(id);
         *part = Part {
-            shape,
-            mesh,
+            voxel_box,
             material: def.material,
             filter: def.filter,
             has_hook: def.hook.is_some(),
@@ -210,6 +252,7 @@ impl State {
             index: index as u32,
             ..Part::default()
         };
+        let pose = part.reshape(&def.solid.parts[index]);
         part.place(self.bodies[def.body].origin * def.pose * pose);
         *self.bounds.slot(id) = Bounds::default();
         self.parts_of_body.insert([def.body], id);
@@ -221,7 +264,7 @@ impl State {
         }
     }
 
-    fn remove_part(&mut self, id: PartId) {
+    pub(super) fn remove_part(&mut self, id: PartId) {
         self.unpair_part(id);
         let part = std::mem::take(&mut self.parts[id]);
         self.parts_of_body.remove([part.body], id);
@@ -240,7 +283,7 @@ impl State {
         let colliders = self.colliders_of_body.of(id).take_while(|_| !is_static);
         let solids = colliders
             .filter_map(|collider| self.colliders[collider].as_ref())
-            .filter(|def| !def.filter.is_sensor);
+            .filter(|def| !def.filter.is_sensor && !def.solid.parts.is_empty());
         let mass = MassProperties::combine(
             solids.map(|def| def.solid.mass.scaled(def.density).placed(def.pose)),
         );
@@ -248,12 +291,20 @@ impl State {
         self.bodies[id].set_mass(mass);
         let origin = self.bodies[id].origin;
         if origin != old_origin {
-            self.unpair_body(id);
+            // Each edit of a grid moves the centre of mass, and must not cost it its contacts.
+            let keeps_pairs = self.has_grid(id);
+            if !keeps_pairs {
+                self.unpair_body(id);
+            }
             for part in self.parts_of_body.of(id) {
                 let part = &mut self.parts[part];
                 if let Some(def) = &self.colliders[part.collider] {
-                    part.place(origin * def.pose * def.solid.parts[part.index as usize].pose);
+                    let pose = part.reshape(&def.solid.parts[part.index as usize]);
+                    part.place(origin * def.pose * pose);
                 }
+            }
+            if keeps_pairs {
+                self.reframe_pairs(id, origin * old_origin.inverse());
             }
         }
         let extents = self

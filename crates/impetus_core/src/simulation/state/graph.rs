@@ -29,13 +29,14 @@ impl State {
 
     /// Puts the smaller part first: collision works in its frame, where coordinates near the
     /// contact are small. But a mesh comes after a convex part, and a dynamic mesh before any
-    /// other.
+    /// other. A grid of voxels comes after those, so that it keeps its shape.
     #[inline]
     pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
         let key = |id: PartId| {
             let part = &self.parts[id];
-            let rank = match part.mesh {
-                _ if !part.shape.is_bounded() => 3,
+            let rank = match &part.mesh {
+                _ if !part.shape.is_bounded() => 4,
+                Some(mesh) if mesh.as_voxels().is_some() => 3,
                 Some(_) => 2 - u8::from(self.bodies[part.body].is_dynamic()),
                 None => 0,
             };
@@ -59,17 +60,19 @@ impl State {
     pub(in crate::simulation) fn add_pair(&mut self, a: PartId, b: PartId) {
         self.add_shape_pair(ShapePair {
             parts: self.in_pair_order(a, b),
-            triangle: None,
+            element: None,
         });
     }
 
     pub(in crate::simulation) fn add_shape_pair(
         &mut self,
-        ShapePair { parts, triangle }: ShapePair,
+        ShapePair { parts, element }: ShapePair,
     ) {
         let id = self.pair_ids.allocate();
         let [a, b] = parts.map(|part| &self.parts[part]);
         let bodies = [a.body, b.body];
+        let has_voxel_box =
+            a.voxel_box.or(b.voxel_box).is_some() || element.is_some_and(|id| !id.is_triangle());
         let mut pair = Pair {
             parts,
             bodies,
@@ -79,9 +82,10 @@ impl State {
             ignored: self.joint_forbids_contact(bodies),
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,
             is_hooked: a.has_hook || b.has_hook,
-            is_mesh: b.mesh.is_some() && triangle.is_none(),
-            side_over_surface: self.mover_of(bodies, triangle.is_some()),
-            triangle,
+            is_mesh: b.mesh.is_some() && element.is_none(),
+            side_over_surface: self.mover_of(bodies, element.is_some() || has_voxel_box),
+            element,
+            has_voxel_box,
             shape_group: shape_group_of([a, b]),
             ..Pair::default()
         };
@@ -116,11 +120,11 @@ impl State {
     }
 
     /// The value of [`Pair::side_over_surface`] for these bodies.
-    fn mover_of(&self, bodies: [BodyId; 2], second_is_mesh: bool) -> Option<u8> {
+    fn mover_of(&self, bodies: [BodyId; 2], is_in_pieces: bool) -> Option<u8> {
         match bodies.map(|id| self.bodies[id].is_dynamic()) {
             [true, false] => Some(0),
             [false, true] => Some(1),
-            _ => (second_is_mesh || self.parts_of_body.of(bodies[1]).nth(1).is_some()).then_some(0),
+            _ => (is_in_pieces || self.parts_of_body.of(bodies[1]).nth(1).is_some()).then_some(0),
         }
     }
 
@@ -159,6 +163,19 @@ impl State {
     /// Adds the pair to the contact graph or removes it, by whether it has points. Either wakes its
     /// bodies.
     pub(in crate::simulation) fn update_touch(&mut self, id: PairId) {
+        if !self.update_colour(id) {
+            return;
+        }
+        for body in self.pairs[id].bodies {
+            if self.bodies[body].is_dynamic() && !self.awake_bodies.contains(body) {
+                self.wake(body);
+            }
+        }
+    }
+
+    /// The same, but it wakes nothing. Returns whether the graph changed.
+    #[inline]
+    pub(super) fn update_colour(&mut self, id: PairId) -> bool {
         let Pair {
             bodies,
             point_count,
@@ -180,13 +197,9 @@ impl State {
                     .into_iter()
                     .for_each(|body| self.bodies[body].colours &= !colour_bit(colour));
             }
-            _ => return,
+            _ => return false,
         }
-        for body in bodies {
-            if self.bodies[body].is_dynamic() && !self.awake_bodies.contains(body) {
-                self.wake(body);
-            }
-        }
+        true
     }
 
     /// Chooses a colour that neither body has yet, and marks it on the dynamic ones.

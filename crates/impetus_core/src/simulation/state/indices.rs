@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::{OVERFLOW_COLOUR, Pair, Part, SHAPE_GROUPS, State};
+use crate::geometry::Piece;
 use crate::simulation::storage::IdSet;
 use crate::simulation::{BodyId, PairId};
 
@@ -85,14 +86,15 @@ impl State {
         let mut pieces = BTreeSet::new();
         for (id, part) in parts() {
             require!(
-                self.is_of_its_collider(part) && pieces.insert((part.collider, part.index)),
+                self.is_of_its_collider(part)
+                    && pieces.insert((part.collider, part.index, part.voxel_box)),
                 "{id:?} differs from its collider"
             );
         }
         let defined = self
             .colliders
             .filled()
-            .map(|(_, def)| def.solid.parts.len());
+            .map(|(_, def)| def.part_count(self.bodies[def.body].def.kind));
         require!(
             defined.sum::<usize>() == pieces.len()
                 && (self.parts_of_body).hold_exactly(parts().map(|(id, it)| (id, [it.body])))
@@ -106,7 +108,12 @@ impl State {
     fn is_of_its_collider(&self, part: &Part) -> bool {
         let def = self.colliders.get(part.collider).and_then(Option::as_ref);
         def.is_some_and(|def| {
-            (part.index as usize) < def.solid.parts.len()
+            let is_split = def.splits_grids(self.bodies[def.body].def.kind);
+            let has_it = |piece: &Piece| match (piece.mesh.as_ref(), part.voxel_box) {
+                (Some(mesh), Some(id)) => is_split && !id.is_triangle() && mesh.has_element(id),
+                (_, id) => id.is_none() && !(is_split && piece.voxels().is_some()),
+            };
+            def.solid.parts.get(part.index as usize).is_some_and(has_it)
                 && (part.body, part.filter) == (def.body, def.filter)
                 && (part.material, part.has_hook) == (def.material, def.hook.is_some())
         })
@@ -160,14 +167,14 @@ impl State {
     /// avoid data races.
     fn is_of_its_parts(&self, pair: &Pair) -> bool {
         let [a, b] = pair.parts.map(|id| &self.parts[id]);
-        let has_triangle = |index| b.mesh.as_ref().is_some_and(|it| it.has_triangle(index));
+        let has_element = |id| b.mesh.as_ref().is_some_and(|it| it.has_element(id));
         pair.bodies == [a.body, b.body]
             && pair.kinds == pair.bodies.map(|id| self.bodies[id].def.kind)
             && pair.is_sensor == (a.filter.is_sensor || b.filter.is_sensor)
-            && pair.is_mesh == (b.mesh.is_some() && pair.triangle.is_none())
+            && pair.is_mesh == (b.mesh.is_some() && pair.element.is_none())
             && (pair.is_sensor || !pair.overlaps)
             && (!pair.is_merged || pair.can_merge())
-            && pair.triangle.is_none_or(has_triangle)
+            && pair.element.is_none_or(has_element)
             && (pair.point_count == 0 || !(pair.is_sensor || pair.is_mesh))
     }
 }

@@ -16,8 +16,10 @@ mod shape_pair;
 mod sleep;
 mod sleep_timer;
 mod solver_memory;
+mod spot;
 mod stamp;
 mod validate;
+mod voxels;
 
 pub use body::{Body, Displacement, Extent};
 pub use contact::{
@@ -29,6 +31,7 @@ pub use pair::{
 pub use part::{Bounds, Part};
 pub use shape_pair::ShapePair;
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
+pub use spot::Spot;
 use stamp::Stamp;
 
 use serde::{Deserialize, Serialize};

@@ -5,11 +5,12 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Part, ShapePair};
-use crate::geometry::Roundness;
+use crate::geometry::{ElementId, Roundness};
 use crate::math::Vec3;
 use crate::simulation::tuning::{
-    CONTACT_CYCLES_PER_SUBSTEP, FIXED_CONTACT_CYCLES_PER_SUBSTEP, HIGH_MASS_RATIO,
-    MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG, REUSE_PER_MARGIN, ROLLING_REUSE_PER_MARGIN,
+    CONTACT_CYCLES_PER_SUBSTEP, FIXED_CONTACT_CYCLES_PER_SUBSTEP, FLUSH_PER_MARGIN,
+    HIGH_MASS_RATIO, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG, REUSE_PER_MARGIN,
+    ROLLING_REUSE_PER_MARGIN,
 };
 use crate::simulation::{BodyId, BodyKind, PartId};
 
@@ -67,13 +68,15 @@ pub struct Pair {
     pub overlaps: bool,
     /// Whether the contact filter must see it in every step.
     pub is_hooked: bool,
-    /// Whether the second part is a whole mesh, whose triangles have pairs of their own.
+    /// Whether the second part is a whole mesh, whose elements have pairs of their own.
     pub is_mesh: bool,
     /// The side, 0 or 1, that moves over the other, if the other may be one piece of a larger
     /// surface.
     pub side_over_surface: Option<u8>,
-    /// Which triangle of the second part is meant, if that is a mesh.
-    pub triangle: Option<u32>,
+    /// Which element of the second part is meant, if that is a mesh.
+    pub element: Option<ElementId>,
+    /// Whether either shape is a box of voxels, some of whose faces may be buried in its grid.
+    pub has_voxel_box: bool,
     /// Pairs of one group have the same kinds of shape, and are tested together.
     pub shape_group: u8,
 }
@@ -108,6 +111,27 @@ impl Pair {
         Some(self.parts[usize::from(self.side_over_surface?)])
     }
 
+    /// Whether the second shape is a triangle of a mesh, and so has two sides.
+    #[inline]
+    pub fn is_on_triangle(&self) -> bool {
+        self.element.is_some_and(ElementId::is_triangle)
+    }
+
+    /// Whether it is deeper than the pieces of a floor are flush.
+    #[inline]
+    pub fn has_sunk(&self) -> bool {
+        self.separation < -FLUSH_PER_MARGIN * self.margin
+    }
+
+    /// Whether its contact may be on a buried face of voxels even while it bears a load. That is so
+    /// if it has sunk, or is a sphere's, which is never merged and would roll off a seam as off a
+    /// ridge. A sphere's group is zero.
+    #[inline]
+    pub fn is_always_checked_for_burial(&self) -> bool {
+        self.has_voxel_box
+            && (self.has_sunk() || self.shape_group < 4 || self.shape_group.is_multiple_of(4))
+    }
+
     /// Whether the penetration is a large share of this part's thickness.
     #[inline]
     pub fn is_deep(&self, part: &Part) -> bool {
@@ -127,7 +151,7 @@ impl Pair {
     pub fn shape_pair(&self) -> ShapePair {
         ShapePair {
             parts: self.parts,
-            triangle: self.triangle,
+            element: self.element,
         }
     }
 }
@@ -153,7 +177,7 @@ pub fn allowed_penetration(a: &Part, b: &Part) -> f32 {
 pub fn reuse_per_margin(part: &Part) -> f32 {
     match part.shape.roundness() {
         Roundness::Faceted => REUSE_PER_MARGIN,
-        Roundness::Axial { .. } => ROLLING_REUSE_PER_MARGIN,
+        Roundness::Edges { .. } | Roundness::Axial { .. } => ROLLING_REUSE_PER_MARGIN,
         // A sphere's collision tests cost less than checking for staleness.
         Roundness::Spherical { .. } => 0.0,
     }

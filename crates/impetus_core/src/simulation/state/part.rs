@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Extent;
-use crate::geometry::{Convex, Obstacle, Roundness, TriangleMesh};
+use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
@@ -20,7 +20,7 @@ pub struct Part {
     #[serde(skip, default = "no_shape")]
     pub shape: Convex,
     #[serde(skip)]
-    pub mesh: Option<Arc<TriangleMesh>>,
+    pub mesh: Option<Arc<ElementMesh>>,
     /// Its pose in the body's frame.
     pub local: Pose,
     /// Whether `local` is the identity, as it is for a lone primitive.
@@ -31,10 +31,14 @@ pub struct Part {
     pub material: Material,
     pub filter: Filter,
     pub has_hook: bool,
+    /// Whether it is a mesh, a box of a grid or a compound's piece, so that hits on it name a place.
+    pub has_name: bool,
     pub body: BodyId,
     pub collider: ColliderId,
     /// Its index among the collider's parts.
     pub index: u32,
+    /// If that is a grid of voxels which is [split](super::voxels), the box of it that this is.
+    pub voxel_box: Option<ElementId>,
 }
 
 fn no_shape() -> Convex {
@@ -53,14 +57,29 @@ impl Default for Part {
             material: Material::default(),
             filter: Filter::default(),
             has_hook: false,
+            has_name: false,
             body: BodyId::default(),
             collider: ColliderId::default(),
             index: 0,
+            voxel_box: None,
         }
     }
 }
 
 impl Part {
+    /// Takes its shape from its collider's piece. Returns its pose in the collider's frame.
+    pub fn reshape(&mut self, piece: &Piece) -> Pose {
+        self.has_name = piece.part.is_some() || piece.mesh.is_some();
+        let of_box = piece.mesh.as_ref().zip(self.voxel_box);
+        let Some((mesh, id)) = of_box.filter(|_| piece.voxels().is_some()) else {
+            (self.shape, self.mesh) = (piece.shape.clone(), piece.mesh.clone());
+            return piece.pose;
+        };
+        let (shape, site) = mesh.element(id);
+        (self.shape, self.mesh) = (shape, None);
+        site.within(piece.pose)
+    }
+
     /// Sets its pose in the body's frame, and the radii that depend on that.
     pub fn place(&mut self, local: Pose) {
         let center_of_mass = local.to_local_point(Vec3::ZERO);
@@ -109,8 +128,9 @@ impl Part {
     pub fn symmetry(&self) -> Option<Vec3> {
         const ROUNDING: f32 = 1e-6;
         let is_round = matches!(self.shape.roundness(), Roundness::Axial { .. });
-        let is_centered = self.local.position.length() <= ROUNDING * self.size;
-        (is_round && is_centered).then(|| self.local.rotation * Vec3::Y)
+        let axis = self.local.rotation * Vec3::Y;
+        let is_on_axis = self.local.position.cross(axis).length() <= ROUNDING * self.size;
+        (is_round && is_on_axis).then_some(axis)
     }
 
     /// Two of its contact normals count as the same if they are within this angle.
@@ -120,6 +140,17 @@ impl Part {
             Some(_) => ROLLING_FLUSH_ANGLE,
             None => FLUSH_ANGLE,
         }
+    }
+
+    /// Its material, or that of one element of its mesh.
+    #[inline]
+    pub fn material_of(&self, element: Option<ElementId>) -> Material {
+        let own = self
+            .mesh
+            .as_ref()
+            .zip(element)
+            .and_then(|(mesh, id)| mesh.material_of(id));
+        own.map_or(self.material, |own| self.material.overridden_by(own))
     }
 
     /// Mixes the two parts' materials. `self` is the smaller part.

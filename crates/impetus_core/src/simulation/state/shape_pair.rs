@@ -1,19 +1,20 @@
-//! The two convex shapes that a pair stands for. For a mesh, that is one triangle or the mesh's
+//! The two convex shapes that a pair stands for. For a mesh, that is one element or the mesh's
 //! hull.
 
 use std::borrow::Cow;
 
 use super::{Extent, Part};
-use crate::geometry::{Convex, TriangleMesh};
+use crate::geometry::{Convex, ElementId, ElementMesh};
 use crate::math::lanes::prefetch;
+use crate::math::{Pose, Vec3};
 use crate::simulation::PartId;
 use crate::simulation::storage::Table;
 
-/// Two parts in pair order, and which triangle of the second is meant if that is a mesh.
+/// Two parts in pair order, and which element of the second is meant if that is a mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ShapePair {
     pub parts: [PartId; 2],
-    pub triangle: Option<u32>,
+    pub element: Option<ElementId>,
 }
 
 impl ShapePair {
@@ -26,8 +27,8 @@ impl ShapePair {
             None => Cow::Borrowed(a),
             Some(mesh) => Cow::Owned(a.with_shape(mesh.hull(), a.extent)),
         };
-        let second = match (&b.mesh, self.triangle) {
-            (Some(mesh), Some(index)) => Cow::Owned(b.triangle(mesh, index)),
+        let second = match (&b.mesh, self.element) {
+            (Some(mesh), Some(id)) => Cow::Owned(b.element(mesh, id)),
             _ => Cow::Borrowed(b),
         };
         [first, second]
@@ -38,25 +39,47 @@ impl ShapePair {
     pub fn prefetch(self, parts: &Table<PartId, Part>) {
         let [a, b] = self.parts.map(|id| &parts[id]);
         prefetch(a, size_of::<Part>());
-        match self
-            .triangle
-            .and_then(|index| Some(b.mesh.as_ref()?.triangle(index)))
-        {
-            Some(corners) => prefetch(corners, size_of_val(corners)),
-            None => prefetch(b, size_of::<Part>()),
+        match (b.mesh.as_deref(), self.element) {
+            (Some(ElementMesh::Triangles(mesh)), Some(id)) => {
+                prefetch(mesh.triangle(id.index()), size_of::<[Vec3; 3]>())
+            }
+            _ => prefetch(b, size_of::<Part>()),
         }
     }
 }
 
 impl Part {
+    /// Its shape, or that of one element of its mesh, and that shape's pose with the body at `frame`.
+    #[inline]
+    pub fn placed_shape(&self, element: Option<ElementId>, frame: Pose) -> (Convex, Pose) {
+        let pose = self.pose_in(frame);
+        match self
+            .mesh
+            .as_ref()
+            .zip(element)
+            .map(|(mesh, id)| mesh.element(id))
+        {
+            Some((triangle @ Convex::Triangle(_), _)) => (triangle, pose),
+            Some((cuboid, site)) => (cuboid, site.within(pose)),
+            None => (self.shape.clone(), pose),
+        }
+    }
+
     #[inline(always)]
-    fn triangle(&self, mesh: &TriangleMesh, index: u32) -> Self {
+    fn element(&self, mesh: &ElementMesh, id: ElementId) -> Self {
+        let (shape, site) = mesh.element(id);
         // A triangle has no thickness, so only the other shape's limits the allowed penetration.
         let extent = Extent {
             inner_radius: f32::MAX,
             ..self.extent
         };
-        self.with_shape(Convex::Triangle(*mesh.triangle(index)), extent)
+        let mut part = self.with_shape(shape, extent);
+        part.material = self.material_of(Some(id));
+        if let Convex::Cuboid { half_size } = part.shape {
+            (part.local, part.centered) = (site.within(self.local), false);
+            part.extent.inner_radius = half_size.min_element();
+        }
+        part
     }
 
     #[inline(always)]

@@ -64,7 +64,7 @@ impl State {
             let pair = &self.pairs[id];
             let [a, b] = pair.parts;
             require!(
-                seen.insert((a.min(b), a.max(b), pair.triangle)),
+                seen.insert((a.min(b), a.max(b), pair.element)),
                 "{id:?} is there twice"
             );
             require!(self.can_pair(a, b), "{id:?} cannot collide");

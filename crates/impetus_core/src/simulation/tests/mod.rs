@@ -19,10 +19,12 @@ mod loads;
 mod locks;
 mod loops;
 mod machines;
+mod materials;
 mod meshes;
 mod motion_bounds;
 mod pairs;
 mod reference;
+mod shapes;
 mod sleep;
 mod stored;
 mod stress_scene;
@@ -30,6 +32,7 @@ mod surfaces;
 mod things;
 mod touches;
 mod turning;
+mod voxels;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use crate::common::Dice;
 /// Nothing is thinner than a sheet of card.
 const THINNEST: f32 = 3e-4;
 
-fn for_seeds(count: u64, trial: impl Fn(u64) -> Result<(), String>) {
+pub fn for_seeds(count: u64, trial: impl Fn(u64) -> Result<(), String>) {
     let factor = std::env::var("IMPETUS_SEEDS").map_or(1, |it| it.parse().unwrap());
     let faults =
         (0..count * factor).filter_map(|seed| Some(format!("{seed}: {}", trial(seed).err()?)));
@@ -23,16 +23,24 @@ fn for_seeds(count: u64, trial: impl Fn(u64) -> Result<(), String>) {
     );
 }
 
-fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
+pub fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(fault()) }
 }
 
 /// A level floor with its top at zero, `width` across. Gives its name.
-fn add_floor(rig: &mut Rig, dice: &mut Dice, middle: Vec3, width: f32) -> String {
+pub fn add_floor(rig: &mut Rig, dice: &mut Dice, middle: Vec3, width: f32) -> String {
     let cells = [1, 5, 16][dice.below(3)];
     let cell = width / cells as f32;
     let along = |i: usize| i as f32 * cell - 0.5 * width;
-    let (name, pieces) = match dice.below(4) {
+    let (name, pieces) = match dice.below(5) {
+        4 => {
+            let (size, far) = (cell / 4.0, 2 * cells as i32);
+            let slab = [
+                glam::IVec3::new(-far, -2, -far),
+                glam::IVec3::new(far - 1, -1, far - 1),
+            ];
+            ("voxels", vec![super::voxels::grid(size, &[slab])])
+        }
         0 => (
             "slab",
             vec![block(width, 0.1 * width, width).at(0.0, -0.05 * width, 0.0)],
@@ -71,8 +79,31 @@ fn any_sides(dice: &mut Dice) -> Vec3 {
 /// With whether it can roll.
 fn any_thing(dice: &mut Dice, sides: Vec3) -> (Thing, bool) {
     let cylinder = |radius, height| thing(ColliderShape::Cylinder { radius, height });
-    match dice.below(6) {
+    let cone = |radius, height| thing(ColliderShape::Cone { radius, height });
+    let border_radius = 0.25 * sides.min_element();
+    let size = sides - 2.0 * border_radius;
+    match dice.below(10) {
         0 | 1 => (block(sides.x, sides.y, sides.z), false),
+        6 => (cone(0.5 * sides.x, sides.y), true),
+        7 => (cone(0.5 * sides.y, sides.x), true),
+        8 => (
+            thing(ColliderShape::RoundCuboid {
+                size,
+                border_radius,
+            }),
+            false,
+        ),
+        9 => {
+            let (radius, height) = (0.5 * size.x, size.y);
+            (
+                thing(ColliderShape::RoundCylinder {
+                    radius,
+                    height,
+                    border_radius,
+                }),
+                true,
+            )
+        }
         2 => (cylinder(0.5 * sides.x, sides.y), true),
         3 => (cylinder(0.5 * sides.y, sides.x), true),
         4 => {
@@ -113,7 +144,7 @@ fn lowest(rig: &Rig, id: BodyId) -> f32 {
 
 #[test]
 fn what_is_dropped_or_thrown_lands_and_rests() {
-    for_seeds(60, |seed| {
+    for_seeds(100, |seed| {
         let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
         let sides = any_sides(&mut dice);
         let (length, thickness) = (sides.x, sides.min_element());
@@ -172,14 +203,24 @@ fn what_is_dropped_or_thrown_lands_and_rests() {
 
 #[test]
 fn what_is_stacked_stands() {
-    for_seeds(20, |seed| {
+    for_seeds(30, |seed| {
         let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
         let width = log_between(&mut dice, 0.002, 50.0);
         let height = (width / log_between(&mut dice, 1.0, 300.0)).max(THINNEST);
         let middle = any_place(&mut dice, height);
         let floor = add_floor(&mut rig, &mut dice, middle, 6.0 * width);
-        let shape = match dice.below(2) {
+        let (border_radius, core) = (0.2 * height, 0.6 * height);
+        let shape = match dice.below(4) {
             0 => block(width, height, width * dice.between(1.0, 2.0)),
+            2 => thing(ColliderShape::RoundCuboid {
+                size: Vec3::new(width, core, width),
+                border_radius,
+            }),
+            3 => thing(ColliderShape::RoundCylinder {
+                radius: 0.5 * width,
+                height: core,
+                border_radius,
+            }),
             _ => thing(ColliderShape::Cylinder {
                 radius: 0.5 * width,
                 height,
