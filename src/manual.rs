@@ -59,6 +59,9 @@ mod rope {}
 #[doc = include_str!("../docs/scene-format.md")]
 mod scene_format {}
 
+#[doc = include_str!("../docs/recipes.md")]
+mod recipes {}
+
 #[doc = include_str!("../docs/shapes.md")]
 mod shapes {}
 

@@ -39,6 +39,7 @@ mod picking;
 mod platforms;
 mod play;
 mod prediction;
+mod recipes;
 mod recordings;
 mod released;
 #[cfg(feature = "ggrs")]

@@ -100,7 +100,15 @@ impl JointKind {
     pub fn six_axis(&self) -> SixAxis {
         let mut joint = SixAxis::default();
         match *self {
-            Self::Distance(length) => (joint.axes[SLIDE], joint.is_radial) = (length, true),
+            Self::Distance(mut length) => {
+                // As a limit, zero would stop a tethered body that falls past its anchor.
+                if let Some((lower @ 0.0, upper)) = &mut length.limits
+                    && *upper > 0.0
+                {
+                    *lower = f32::NEG_INFINITY;
+                }
+                (joint.axes[SLIDE], joint.is_radial) = (length, true);
+            }
             Self::Spherical {
                 swing_limit,
                 cone_friction,

@@ -399,3 +399,19 @@ fn a_cone_without_friction_lets_its_bar_swing_round_the_rim() {
     assert_close(rig.position(bar).angle_between(Vec3::X), 0.5, 0.005);
     assert_close(rig.kinetic_energy(bar), energy, 0.01 * energy);
 }
+
+#[test]
+fn a_tethered_body_falls_freely_past_its_anchor() {
+    let mut rig = Rig::new();
+    let bodies = [
+        rig.add(ball(0.01).fixed()),
+        rig.add(cube().at(0.0, 1.0, 0.0)),
+    ];
+    rig.join_at(
+        bodies,
+        [Pose::IDENTITY; 2],
+        JointKind::Distance(limited(0.0, 9.0)),
+    );
+    rig.run(1.0);
+    assert_close(rig[bodies[1]].linear_velocity.y, -G, 1e-3);
+}
