@@ -26,8 +26,8 @@
 //! | To | See |
 //! | --- | --- |
 //! | move a body | [`LinearVelocity`], [`AngularVelocity`], [`Forces`], [`ConstantForce`], [`ForceField`], [`Position`] |
-//! | set its mass and material | [`Mass`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
-//! | limit what it does | [`LockedAxes`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
+//! | set its mass and material | [`Mass`], [`CenterOfMass`], [`AngularInertia`], [`ColliderDensity`], [`Friction`], [`Restitution`] |
+//! | limit what it does | [`LockedAxes`], [`MaxLinearSpeed`], [`Dominance`], [`CollisionLayers`], [`Sensor`], [`ContactHook`] |
 //! | learn what touches | [`CollisionStart`], [`CollisionEnd`], [`Collisions`], [`why_not_colliding`] |
 //! | join two bodies | [`RevoluteJoint`], [`SphericalJoint`], [`PrismaticJoint`], [`DistanceJoint`], [`FixedJoint`], [`SixAxisJoint`] |
 //! | tie one motion to another | [`GearJoint`], [`RackAndPinionJoint`], [`PulleyJoint`], [`CustomJoint`] |
@@ -59,6 +59,7 @@ mod hierarchy;
 mod levels;
 #[cfg(doctest)]
 mod manual;
+pub mod math;
 #[cfg(feature = "picking")]
 mod picking;
 mod plugins;
@@ -80,7 +81,7 @@ pub mod viewer;
 mod world;
 
 use components::{export, with_joints, with_properties};
-use impetus_core::{geometry, math, simulation};
+use impetus_core::{geometry, simulation};
 
 pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
@@ -92,9 +93,10 @@ pub use components::{
     ComputedMass, ContactHook, FieldSample, ForceField, Forces, ForcesItem, Friction,
     HookedContact, IntoCollider, JointAnchor, JointBasis, JointCollisionDisabled, JointCompliance,
     JointDamping, JointDisabled, JointForces, JointFrame, JointFreedom, JointMotor, JointReading,
-    JointSpring, LayerMask, LinearVelocity, NoAutoTeleport, NoTransformEasing, PhysicsId,
-    PhysicsLayer, Position, Restitution, RigidBody, RollingResistance, Rotation, Sensor,
-    SharedConstraint, Sleeping, Teleport,
+    JointSpring, LayerMask, LinearVelocity, MassPropertiesBundle, NoAutoTeleport,
+    NoTransformEasing, NonWakingForcesItem, PhysicsId, PhysicsLayer, Position, Restitution,
+    RigidBody, RollingResistance, Rotation, Sensor, SharedConstraint, Sleeping, SweptCcd, Teleport,
+    TransformInterpolation,
 };
 pub use digging::EditVoxels;
 pub use error::{PhysicsError, PhysicsProblem};
@@ -107,13 +109,13 @@ pub use geometry::{
     ColliderShape, NarrowPhaseMethod, ShapeError, SubShape, SurfaceMaterial, Voxels,
 };
 pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
+pub use impetus_core::math::{Pose, Rot};
 pub use impetus_derive::PhysicsLayer;
 #[cfg(feature = "gltf")]
 pub use levels::{
     ColliderConstructor, ColliderConstructorHierarchy, ColliderConstructorHierarchyReady,
     ColliderConstructorReady,
 };
-pub use math::{Pose, Rot};
 #[cfg(feature = "picking")]
 pub use picking::{
     PhysicsPickable, PhysicsPickingFilter, PhysicsPickingPlugin, PhysicsPickingSettings,
@@ -142,7 +144,7 @@ pub use sync::{CollisionEnd, CollisionStart, JointBroken, sync_physics};
 pub use tnua::{TnuaImpetusPlugin, TnuaImpetusSensorShape, TnuaSpatialExtImpetus};
 pub use world::{
     Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,
-    PhysicsWorld, physics_is_paused, physics_is_stepping,
+    PhysicsWorld, SubstepCount, TimeToSleep, physics_is_paused, physics_is_stepping,
 };
 
 with_joints!(export! {});

@@ -25,15 +25,16 @@ pub use crate::{TnuaImpetusPlugin, TnuaImpetusSensorShape, TnuaSpatialExtImpetus
 pub use crate::{
     AutoPause, BodyEdit, Gravity, Integrator, PhysicsControl, PhysicsDiagnostics, PhysicsError,
     PhysicsHistory, PhysicsId, PhysicsPlugins, PhysicsSettings, PhysicsSnapshot, PhysicsSystems,
-    PhysicsWorld, SnapshotApp, physics_is_paused, physics_is_stepping, sync_physics,
+    PhysicsWorld, SnapshotApp, SubstepCount, TimeToSleep, physics_is_paused, physics_is_stepping,
+    sync_physics,
 };
 
 // Bodies.
 with_properties!(export! {});
 pub use crate::{
     AngularVelocity, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, ForceField,
-    Forces, LinearVelocity, NoAutoTeleport, NoTransformEasing, Position, RigidBody, Rotation,
-    Sleeping, Teleport,
+    Forces, LinearVelocity, MassPropertiesBundle, NoAutoTeleport, NoTransformEasing, Position,
+    RigidBody, Rotation, Sleeping, SweptCcd, Teleport, TransformInterpolation,
 };
 
 // Colliders and their contacts.

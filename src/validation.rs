@@ -65,6 +65,21 @@ pub(crate) const LINEAR_DAMPING: Quantity = Quantity::new("the linear damping", 
 pub(crate) const ANGULAR_DAMPING: Quantity = Quantity::new("the angular damping", 0.0, 1e9);
 pub(crate) const CONSTANT_FORCE: Quantity = Quantity::signed("the constant force", MAX_FORCE);
 pub(crate) const CONSTANT_TORQUE: Quantity = Quantity::signed("the constant torque", MAX_FORCE);
+pub(crate) const CONSTANT_ACCELERATION: Quantity =
+    Quantity::signed("the constant acceleration", 1e6);
+pub(crate) const CENTER_OF_MASS: Quantity =
+    Quantity::signed("a coordinate of the centre of mass", 1e6);
+const MOMENT: Quantity = Quantity::new(
+    "a moment of inertia that is not zero or infinite",
+    1e-24,
+    1e30,
+);
+pub(crate) const MAX_LINEAR_SPEED: Quantity =
+    Quantity::new("the maximum linear speed", 0.0, f32::INFINITY);
+pub(crate) const MAX_ANGULAR_SPEED: Quantity =
+    Quantity::new("the maximum angular speed", 0.0, f32::INFINITY);
+pub(crate) const SLEEP_THRESHOLD: Quantity = Quantity::signed("the sleep threshold", f32::INFINITY);
+pub(crate) const TIME_TO_SLEEP: Quantity = Quantity::new("the time to sleep", 0.0, f32::INFINITY);
 pub(crate) const GRAVITY: Quantity = Quantity::signed("the gravity", 1e6);
 pub(crate) const TIME_STEP: Quantity = Quantity::new("the time step", 1e-6, 1.0);
 pub(crate) const SUBSTEPS: Quantity =
@@ -126,6 +141,22 @@ pub fn axis(name: &'static str, axis: Vec3) -> Checked<Vec3> {
     (axis + 0.0)
         .try_normalize()
         .ok_or(PhysicsProblem::NoDirection(name))
+}
+
+/// Checks principal moments of inertia. An infinite one becomes zero, which is how the simulation locks an axis.
+pub(crate) fn moments(moments: Vec3) -> Checked<Vec3> {
+    let check = |moment: f32| {
+        if moment == 0.0 || moment == f32::INFINITY {
+            Ok(0.0)
+        } else {
+            MOMENT.check(moment)
+        }
+    };
+    Ok(Vec3::new(
+        check(moments.x)?,
+        check(moments.y)?,
+        check(moments.z)?,
+    ))
 }
 
 pub(crate) fn transform(transform: &Transform) -> Checked<Pose> {

@@ -30,6 +30,35 @@ pub enum RigidBody {
     Kinematic,
 }
 
+impl RigidBody {
+    /// Whether it is [`Self::Dynamic`].
+    pub fn is_dynamic(&self) -> bool {
+        *self == Self::Dynamic
+    }
+
+    /// Whether it is [`Self::Static`].
+    pub fn is_static(&self) -> bool {
+        *self == Self::Static
+    }
+
+    /// Whether it is [`Self::Kinematic`].
+    pub fn is_kinematic(&self) -> bool {
+        *self == Self::Kinematic
+    }
+}
+
+/// Sets a body aside until this is removed. It stays where it is, other bodies pass through it, and its joints let
+/// go. Its colliders act as sensors meanwhile, so queries and events still find them.
+///
+/// Its velocity components keep their values, and it goes on with them afterwards.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
+#[component(on_add = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct RigidBodyDisabled;
+
 impl From<RigidBody> for BodyKind {
     fn from(body: RigidBody) -> Self {
         match body {

@@ -48,13 +48,46 @@ macro_rules! with_mutable_properties {
     };
 }
 
+/// More that a game may write in place. Few games use them, so one query scans them all. It takes up to 15.
+macro_rules! with_rare_properties {
+    (@and_common $($call:tt)*) => {
+        $crate::components::with_rare_properties!([$crate::components::with_mutable_properties] $($call)*);
+    };
+    ([$($next:tt)*] $callback:ident! { $($before:tt)* }) => {
+        $($next)*! {$callback! {
+            $($before)*
+            center_of_mass: CenterOfMass,
+            angular_inertia: AngularInertia,
+            max_linear_speed: MaxLinearSpeed,
+            max_angular_speed: MaxAngularSpeed,
+            dominance: Dominance,
+            sleep_threshold: SleepThreshold,
+            local_force: ConstantLocalForce,
+            local_torque: ConstantLocalTorque,
+            linear_acceleration: ConstantLinearAcceleration,
+            angular_acceleration: ConstantAngularAcceleration,
+            local_linear_acceleration: ConstantLocalLinearAcceleration,
+            local_angular_acceleration: ConstantLocalAngularAcceleration,
+        }}
+    };
+    ($($call:tt)*) => {
+        $crate::components::with_rare_properties!([$crate::components::call] $($call)*);
+    };
+}
+
+/// Makes a call as it stands.
+macro_rules! call {
+    ($($call:tt)*) => { $($call)* };
+}
+
 /// Every body property. Those listed here change only by insertion and removal, which hooks notice.
 macro_rules! with_properties {
     ($callback:ident! { $($before:tt)* }) => {
-        $crate::components::with_mutable_properties!($callback! {
+        $crate::components::with_rare_properties!(@and_common $callback! {
             $($before)*
             integrator: BodyIntegrator,
             sleeping_disabled: SleepingDisabled,
+            body_disabled: RigidBodyDisabled,
         });
     };
 }
@@ -66,4 +99,7 @@ macro_rules! export {
     };
 }
 
-pub(crate) use {export, with_joints, with_mutable_properties, with_plain_joints, with_properties};
+pub(crate) use {
+    call, export, with_joints, with_mutable_properties, with_plain_joints, with_properties,
+    with_rare_properties,
+};

@@ -6,6 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::math::Rot;
 use crate::simulation::{Body, Push};
 
 /// The forces and impulses queued on a body. They are summed only when the step starts. Until then the pose may
@@ -13,8 +14,8 @@ use crate::simulation::{Body, Push};
 #[derive(Component, Default, Clone, Serialize, Deserialize)]
 #[component(clone_behavior = Ignore)]
 pub struct AppliedLoads {
-    pub(crate) forces: Vec<Load>,
-    pub(crate) impulses: Vec<Load>,
+    pub(crate) forces: Vec<QueuedLoad>,
+    pub(crate) impulses: Vec<QueuedLoad>,
     /// The forces were meant for a step that a pause has delayed. They are kept until new forces replace them, so they
     /// are neither lost nor accumulated.
     pub(crate) held: bool,
@@ -24,16 +25,30 @@ pub struct AppliedLoads {
     /// Forces applied outside fixed ticks, each with the time span in which it acts, measured from the next tick's
     /// start.
     #[serde(default)]
-    pub(crate) timed: Vec<(Load, Range<Duration>)>,
+    pub(crate) timed: Vec<(QueuedLoad, Range<Duration>)>,
+    /// The linear and the angular velocity that were written through [`Forces`](super::Forces), and whether each
+    /// wakes the body. They wait here because a game may read the velocity components in the same system.
+    #[serde(default)]
+    pub(crate) velocities: [Option<(Vec3, bool)>; 2],
 }
 
 impl AppliedLoads {
-    pub(super) fn add_force(&mut self, force: Load) {
+    pub(super) fn add_force(&mut self, load: Load, wakes: bool) {
         if std::mem::take(&mut self.held) {
             self.forces.clear();
             self.from_ticks = 0;
         }
-        self.forces.push(force);
+        self.forces.push(QueuedLoad { load, wakes });
+    }
+
+    pub(super) fn add_impulse(&mut self, load: Load, wakes: bool) {
+        self.impulses.push(QueuedLoad { load, wakes });
+    }
+
+    pub(super) fn velocity_mut(&mut self, index: usize, now: Vec3, wakes: bool) -> &mut Vec3 {
+        let written = self.velocities[index].get_or_insert((now, false));
+        written.1 |= wakes;
+        &mut written.0
     }
 
     pub(crate) fn keep_for_step(&mut self) {
@@ -62,7 +77,7 @@ impl AppliedLoads {
         timed.retain_mut(|(force, span)| {
             let within = span.end.min(tick).saturating_sub(span.start);
             if !within.is_zero() {
-                self.add_force(force.times(within.div_duration_f32(tick)));
+                self.add_force(force.load.times(within.div_duration_f32(tick)), force.wakes);
             }
             *span = span.start.saturating_sub(tick)..span.end.saturating_sub(tick);
             !span.end.is_zero()
@@ -76,7 +91,10 @@ impl AppliedLoads {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.forces.is_empty() && self.impulses.is_empty() && self.timed.is_empty()
+        self.forces.is_empty()
+            && self.impulses.is_empty()
+            && self.timed.is_empty()
+            && self.velocities == [None; 2]
     }
 
     /// Clears the forces and impulses that a step has consumed.
@@ -84,28 +102,51 @@ impl AppliedLoads {
         self.from_ticks = 0;
         self.forces.clear();
         self.impulses.clear();
+        self.velocities = [None; 2];
     }
 
     pub(crate) fn sum(&self, body: &Body) -> Push {
-        let (force, torque) = resultant(&self.forces, body);
-        let (impulse, angular_impulse) = resultant(&self.impulses, body);
-        Push {
+        let body = LoadedBody::of(body);
+        let [force, torque] = body.resultant(self.forces.iter().map(|it| it.load));
+        let [impulse, angular_impulse] = body.resultant(self.impulses.iter().map(|it| it.load));
+        let push = Push {
             force,
             torque,
             impulse,
             angular_impulse,
-        }
+            lets_sleep: false,
+        };
+        let wakes = |it: &QueuedLoad| it.wakes && it.load.times(0.0) != it.load;
+        let lets_sleep =
+            push != Push::default() && !self.forces.iter().chain(&self.impulses).any(wakes);
+        Push { lets_sleep, ..push }
+    }
+
+    /// The force and the torque, less any that the next force would replace.
+    pub(super) fn force_so_far(&self, body: &LoadedBody) -> [Vec3; 2] {
+        body.resultant(self.forces.iter().filter(|_| !self.held).map(|it| it.load))
     }
 }
 
-/// A force or an impulse.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct QueuedLoad {
+    pub load: Load,
+    pub wakes: bool,
+}
+
+/// A force or an impulse, and from `Linear` on an acceleration.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Load {
     Central(Vec3),
     LocalCentral(Vec3),
     AtPoint(Vec3, Vec3),
     Turning(Vec3),
     LocalTurning(Vec3),
+    Linear(Vec3),
+    LocalLinear(Vec3),
+    LinearAtPoint(Vec3, Vec3),
+    Angular(Vec3),
+    LocalAngular(Vec3),
 }
 
 impl Load {
@@ -114,26 +155,91 @@ impl Load {
         | Self::LocalCentral(size)
         | Self::AtPoint(size, _)
         | Self::Turning(size)
-        | Self::LocalTurning(size)) = &mut self;
+        | Self::LocalTurning(size)
+        | Self::Linear(size)
+        | Self::LocalLinear(size)
+        | Self::LinearAtPoint(size, _)
+        | Self::Angular(size)
+        | Self::LocalAngular(size)) = &mut self;
         *size *= share;
         self
     }
 }
 
-/// The sum of some loads and their moment about the centre of mass, in world axes.
-fn resultant(loads: &[Load], body: &Body) -> (Vec3, Vec3) {
-    let to_world = |local: Vec3| body.pose().rotation * local;
-    loads.iter().fold(
-        (Vec3::ZERO, Vec3::ZERO),
-        |(sum, moment), load| match *load {
-            Load::Central(push) => (sum + push, moment),
-            Load::LocalCentral(push) => (sum + to_world(push), moment),
-            Load::AtPoint(push, point) => (
-                sum + push,
-                moment + (point - body.frame.position).cross(push),
-            ),
-            Load::Turning(turn) => (sum, moment + turn),
-            Load::LocalTurning(turn) => (sum, moment + to_world(turn)),
-        },
-    )
+/// The loads that a body's components apply in every step. None is zero.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ConstantLoads(Vec<Load>);
+
+impl ConstantLoads {
+    pub(crate) fn new(loads: impl IntoIterator<Item = Load>) -> Self {
+        Self(
+            loads
+                .into_iter()
+                .filter(|&it| it.times(0.0) != it)
+                .collect(),
+        )
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What they come to for the body as it is now.
+    pub(crate) fn on(&self, body: &Body) -> Push {
+        let [force, torque] = LoadedBody::of(body).resultant(self.0.iter().copied());
+        Push {
+            force,
+            torque,
+            ..default()
+        }
+    }
+}
+
+/// What is needed of a body to sum its loads. All of it is in world space.
+pub(super) struct LoadedBody {
+    pub center: Vec3,
+    pub rotation: Rot,
+    pub mass: f32,
+    /// The principal moments, and their axes.
+    pub moments: Vec3,
+    pub axes: Rot,
+}
+
+impl LoadedBody {
+    fn of(body: &Body) -> Self {
+        Self {
+            center: body.frame.position,
+            rotation: body.pose().rotation,
+            mass: body.mass,
+            moments: body.inertia * body.free_principal_axes(),
+            axes: body.frame.rotation,
+        }
+    }
+
+    /// The sum of some loads, and their moment about the centre of mass.
+    fn resultant(&self, loads: impl Iterator<Item = Load>) -> [Vec3; 2] {
+        let Self {
+            center,
+            rotation,
+            mass,
+            moments,
+            axes,
+        } = *self;
+        let torque_for = |angular: Vec3| axes * (moments * (axes.inverse() * angular));
+        loads.fold([Vec3::ZERO; 2], |[sum, moment], load| match load {
+            Load::Central(push) => [sum + push, moment],
+            Load::LocalCentral(push) => [sum + rotation * push, moment],
+            Load::AtPoint(push, point) => [sum + push, moment + (point - center).cross(push)],
+            Load::Turning(turn) => [sum, moment + turn],
+            Load::LocalTurning(turn) => [sum, moment + rotation * turn],
+            Load::Linear(rate) => [sum + rate * mass, moment],
+            Load::LocalLinear(rate) => [sum + rotation * rate * mass, moment],
+            Load::LinearAtPoint(rate, point) => [
+                sum + rate * mass,
+                moment + torque_for((point - center).cross(rate)),
+            ],
+            Load::Angular(rate) => [sum, moment + torque_for(rate)],
+            Load::LocalAngular(rate) => [sum, moment + torque_for(rotation * rate)],
+        })
+    }
 }

@@ -1,4 +1,4 @@
-//! How gravity and damping act on one body.
+//! How gravity, damping, speed limits and contacts act on one body.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -57,3 +57,56 @@ pub struct LinearDamping(pub f32);
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct AngularDamping(pub f32);
+
+/// The greatest speed of a dynamic body's centre of mass, in metres per second. It holds whatever moves the body.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
+)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct MaxLinearSpeed(pub f32);
+
+impl Default for MaxLinearSpeed {
+    fn default() -> Self {
+        Self(f32::INFINITY)
+    }
+}
+
+/// The greatest spin of a dynamic body, in radians per second. It holds whatever turns the body.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
+)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct MaxAngularSpeed(pub f32);
+
+impl Default for MaxAngularSpeed {
+    fn default() -> Self {
+        Self(f32::INFINITY)
+    }
+}
+
+/// When two dynamic bodies touch, the one with the higher dominance acts as if it were infinitely heavy. The default
+/// is 0. Joints ignore it, and every dynamic body yields to static and kinematic ones.
+#[derive(
+    Component,
+    Reflect,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct Dominance(pub i8);

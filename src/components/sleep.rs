@@ -41,3 +41,27 @@ fn note_sleep<const ASLEEP: bool>(mut world: DeferredWorld, context: HookContext
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct SleepingDisabled;
+
+/// The speeds under which a body counts as resting. A negative one keeps it awake.
+///
+/// Without this, a body rests only if it stays in one place, however slowly it moves. With it, a slow roll or swing
+/// is cut short.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[component(on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct SleepThreshold {
+    /// In metres per second. The default is 0.15.
+    pub linear: f32,
+    /// In radians per second. The default is 0.15.
+    pub angular: f32,
+}
+
+impl Default for SleepThreshold {
+    fn default() -> Self {
+        Self {
+            linear: 0.15,
+            angular: 0.15,
+        }
+    }
+}

@@ -139,8 +139,9 @@ impl PhysicsWorld {
 
     fn load_constantly(&self, copy: &mut Simulation) {
         let time_step = copy.state.settings().time_step;
-        for (&id, &push) in &self.registry.constant_loads {
+        for (&id, loads) in &self.registry.constant_loads {
             if self.shows(&self.registry.bodies[id])
+                && let push = loads.on(copy.state.body(id))
                 && check_load(push, copy.state.body(id), time_step).is_ok()
             {
                 copy.apply(&Command::Push(id, push));

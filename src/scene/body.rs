@@ -14,12 +14,16 @@ use super::fault::{
 };
 use super::format::{self, Axis, Grid, Kind, Path};
 use super::properties::Properties;
-use super::shape::{Colliders, pose};
+use super::shape::{Colliders, pose, unit_rotation};
 use super::surface::Surface;
 use crate::math::{Pose, Vec3};
 use crate::{
-    AngularDamping, BodyIntegrator, Collider, ColliderDensity, ConstantForce, ConstantTorque,
-    GravityScale, LinearDamping, LockedAxes, Mass, RigidBody, SleepingDisabled, validation,
+    AngularDamping, AngularInertia, BodyIntegrator, CenterOfMass, Collider, ColliderDensity,
+    ConstantAngularAcceleration, ConstantForce, ConstantLinearAcceleration,
+    ConstantLocalAngularAcceleration, ConstantLocalForce, ConstantLocalLinearAcceleration,
+    ConstantLocalTorque, ConstantTorque, Dominance, GravityScale, LinearDamping, LockedAxes, Mass,
+    MaxAngularSpeed, MaxLinearSpeed, RigidBody, RigidBodyDisabled, SleepThreshold,
+    SleepingDisabled, validation,
 };
 
 /// The maximum number of bodies in a scene, including those in grids.
@@ -220,9 +224,93 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
             constant_torque: optional("torque", body.torque, vector(validation::CONSTANT_TORQUE))?
                 .map(ConstantTorque),
             sleeping_disabled: (body.can_sleep == Some(false)).then_some(SleepingDisabled),
+            body_disabled: (body.disabled == Some(true)).then_some(RigidBodyDisabled),
+            center_of_mass: optional(
+                "center_of_mass",
+                body.center_of_mass,
+                vector(validation::CENTER_OF_MASS),
+            )?
+            .map(CenterOfMass),
+            angular_inertia: angular_inertia(body)?,
+            max_linear_speed: optional(
+                "max_linear_speed",
+                body.max_linear_speed,
+                number(validation::MAX_LINEAR_SPEED),
+            )?
+            .map(MaxLinearSpeed),
+            max_angular_speed: optional(
+                "max_angular_speed",
+                body.max_angular_speed,
+                number(validation::MAX_ANGULAR_SPEED),
+            )?
+            .map(MaxAngularSpeed),
+            dominance: body.dominance.map(Dominance),
+            sleep_threshold: optional("sleep_threshold", body.sleep_threshold, sleep_threshold)?,
+            local_force: optional(
+                "local_force",
+                body.local_force,
+                vector(validation::CONSTANT_FORCE),
+            )?
+            .map(ConstantLocalForce),
+            local_torque: optional(
+                "local_torque",
+                body.local_torque,
+                vector(validation::CONSTANT_TORQUE),
+            )?
+            .map(ConstantLocalTorque),
+            linear_acceleration: optional(
+                "linear_acceleration",
+                body.linear_acceleration,
+                vector(validation::CONSTANT_ACCELERATION),
+            )?
+            .map(ConstantLinearAcceleration),
+            angular_acceleration: optional(
+                "angular_acceleration",
+                body.angular_acceleration,
+                vector(validation::CONSTANT_ACCELERATION),
+            )?
+            .map(ConstantAngularAcceleration),
+            local_linear_acceleration: optional(
+                "local_linear_acceleration",
+                body.local_linear_acceleration,
+                vector(validation::CONSTANT_ACCELERATION),
+            )?
+            .map(ConstantLocalLinearAcceleration),
+            local_angular_acceleration: optional(
+                "local_angular_acceleration",
+                body.local_angular_acceleration,
+                vector(validation::CONSTANT_ACCELERATION),
+            )?
+            .map(ConstantLocalAngularAcceleration),
         },
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
+    })
+}
+
+fn angular_inertia(body: &format::Body) -> Checked<Option<AngularInertia>> {
+    let axes = optional("inertia_rotation", body.inertia_rotation, unit_rotation)?;
+    let Some(moments) = body.angular_inertia else {
+        return match axes {
+            Some(_) => Err(Fault::of(
+                "inertia_rotation",
+                "`inertia_rotation` needs `angular_inertia`",
+            )),
+            None => Ok(None),
+        };
+    };
+    let moments = validation::moments(moments).map_err(|it| Fault::of("angular_inertia", it))?;
+    Ok(Some(AngularInertia::new_with_local_frame(
+        moments,
+        axes.unwrap_or_default().into(),
+    )))
+}
+
+fn sleep_threshold(field: &'static str, (linear, angular): (f32, f32)) -> Checked<SleepThreshold> {
+    let speed = number(validation::SLEEP_THRESHOLD);
+    Ok(SleepThreshold {
+        linear: speed(field, linear)?,
+        angular: speed(field, angular)?,
     })
 }
 

@@ -56,6 +56,9 @@ fn field_of_a_body(entry: &format::Body) -> Option<&'static str> {
             collides_with, one_way, conveyor;
         own: name, kind, colliders, linear_velocity, angular_velocity, mass, lock_translation,
             lock_rotation, linear_damping, angular_damping, gravity_scale, force, torque, can_sleep,
-            integrator, color, path, grid
+            integrator, color, path, grid, center_of_mass, angular_inertia, inertia_rotation,
+            max_linear_speed, max_angular_speed, dominance, sleep_threshold, disabled, local_force,
+            local_torque, linear_acceleration, angular_acceleration, local_linear_acceleration,
+            local_angular_acceleration
     )
 }

@@ -176,7 +176,7 @@ pub fn pose(position: Option<Vec3>, rotation: Option<Rotation>) -> Checked<Pose>
     ))
 }
 
-fn unit_rotation(field: &'static str, rotation: Rotation) -> Checked<Rot> {
+pub fn unit_rotation(field: &'static str, rotation: Rotation) -> Checked<Rot> {
     match rotation {
         Rotation::Degrees(x, y, z) => {
             let turn = |axis: Vec3, degrees: f32| {

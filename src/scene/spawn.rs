@@ -12,8 +12,8 @@ use super::surface::Surface;
 use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 use crate::{
-    AngularVelocity, CollisionEventsEnabled, ConstantForce, ConstantTorque, GlobalPose, Gravity,
-    LinearVelocity, PhysicsSettings, PhysicsWorld, Sensor, clone_descendant_list, finish_clones,
+    AngularVelocity, CollisionEventsEnabled, GlobalPose, Gravity, LinearVelocity, PhysicsSettings,
+    PhysicsWorld, Sensor, clone_descendant_list, finish_clones,
 };
 
 /// The entities of a spawned scene. It is inserted on their root, and saved in snapshots.
@@ -145,12 +145,18 @@ fn spawn_body(
     insert_some(&mut entity, body.name.clone());
     insert_some(&mut entity, body.density);
     let mut properties = body.properties;
-    properties.constant_force = properties
-        .constant_force
-        .map(|it| ConstantForce(turn * it.0));
-    properties.constant_torque = properties
-        .constant_torque
-        .map(|it| ConstantTorque(turn * it.0));
+    let in_scene_axes = [
+        properties.constant_force.as_deref_mut(),
+        properties.constant_torque.as_deref_mut(),
+        properties.linear_acceleration.as_deref_mut(),
+        properties.angular_acceleration.as_deref_mut(),
+    ];
+    for load in in_scene_axes.into_iter().flatten() {
+        *load = turn * *load;
+    }
+    if let Some(center) = properties.center_of_mass.as_deref_mut() {
+        *center *= scale;
+    }
     properties.insert(&mut entity);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);

@@ -18,6 +18,7 @@ use crate::sync::{
 };
 use crate::world::{
     Clock, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsSettings, PhysicsWorld,
+    SubstepCount, TimeToSleep,
 };
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
@@ -51,6 +52,8 @@ impl Plugin for SimulationPlugin {
         app.insert_resource(clock)
             .init_resource::<Gravity>()
             .init_resource::<PhysicsSettings>()
+            .init_resource::<SubstepCount>()
+            .init_resource::<TimeToSleep>()
             .init_resource::<PhysicsControl>()
             .init_resource::<PhysicsDiagnostics>()
             .init_resource::<PhysicsWorld>()

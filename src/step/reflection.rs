@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::anomaly::AutoPause;
 use crate::casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::components::*;
-use crate::world::{Gravity, PhysicsDiagnostics, PhysicsSettings};
+use crate::world::{Gravity, PhysicsDiagnostics, PhysicsSettings, SubstepCount, TimeToSleep};
 
 pub fn register_types(app: &mut App) {
     macro_rules! register {
@@ -47,6 +47,7 @@ pub fn register_types(app: &mut App) {
         JointForces
     );
     register!(ForceField);
+    register!(SweptCcd, TransformInterpolation, SubstepCount, TimeToSleep);
     register!(RayCaster, RayHits, ShapeCaster, ShapeHits);
     register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);
 }

@@ -34,5 +34,5 @@ pub use physics_world::{Phase, PhysicsWorld, WorldState};
 pub use registry::{Handles, Order, Registry};
 pub use scenery::{Scenery, SpawnPoint, size_of_shape};
 pub use sent_events::EventKey;
-pub use settings::{Clock, Gravity, PhysicsSettings};
+pub use settings::{Clock, Gravity, PhysicsSettings, SubstepCount, TimeToSleep};
 pub use stale::{BodyOutput, StaleComponents};

@@ -36,6 +36,8 @@ pub struct PhysicsWorld {
     pub(crate) journal: Option<Vec<Command>>,
     /// This step's forces and impulses on kinematic bodies. Only their controllers use them.
     pub(crate) kinematic_loads: BTreeMap<BodyId, Push>,
+    /// What `SubstepCount` and `PhysicsSettings::substeps` last agreed on.
+    pub(crate) synced_substeps: Option<u32>,
     /// The bodies with forces from a frame that have time left to act.
     pub(crate) timed_forces: Vec<Entity>,
     pub(crate) stale: StaleComponents,

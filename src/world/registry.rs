@@ -12,8 +12,9 @@ use super::kinematic_targets::KinematicTargets;
 use super::loading::Loading;
 use super::parent_frame::ParentFrame;
 use super::scenery::{Scenery, SpawnPoint};
+use crate::components::ConstantLoads;
 use crate::components::PhysicsId;
-use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, Push, State};
+use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, State};
 
 #[derive(Default)]
 pub struct Registry {
@@ -25,7 +26,7 @@ pub struct Registry {
     pub named_by: EntityHashMap<EntityHashSet>,
     /// The bodies that have a moving body among their ancestors.
     pub nested_bodies: BTreeSet<BodyId>,
-    pub constant_loads: BTreeMap<BodyId, Push>,
+    pub constant_loads: BTreeMap<BodyId, ConstantLoads>,
     pub kinematic_targets: KinematicTargets,
     pub loading: Loading,
     pub scenery: Scenery,

@@ -23,6 +23,41 @@ impl Default for Gravity {
     }
 }
 
+/// How long a body must rest before it may sleep, in seconds. The default is 0.5.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct TimeToSleep(pub f32);
+
+impl Default for TimeToSleep {
+    fn default() -> Self {
+        Self(Settings::default().time_to_sleep)
+    }
+}
+
+/// Another name for [`PhysicsSettings::substeps`]. Write either, and the other follows at the next sync.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq, Deref, DerefMut)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct SubstepCount(pub u32);
+
+impl SubstepCount {
+    /// This count if it has been written since the two were `synced`, and otherwise that of the settings.
+    pub(crate) fn resolve(self, settings: &PhysicsSettings, synced: Option<u32>) -> u32 {
+        if self == synced.map_or_else(Self::default, Self) {
+            settings.substeps
+        } else {
+            self.0
+        }
+    }
+}
+
+impl Default for SubstepCount {
+    fn default() -> Self {
+        Self(Settings::default().substeps)
+    }
+}
+
 /// How the simulation runs. Any field may be changed between steps.
 ///
 /// The time step comes from Bevy's `Time<Fixed>`.
@@ -56,7 +91,7 @@ pub struct PhysicsSettings {
 }
 
 impl PhysicsSettings {
-    /// The settings that affect results, not yet validated.
+    /// Those of its settings that affect results, not yet validated.
     pub(crate) fn for_simulation(&self, time_step: f32, gravity: Vec3) -> Settings {
         Settings {
             time_step,
@@ -67,6 +102,7 @@ impl PhysicsSettings {
             sleeping: self.sleeping,
             narrow_phase: self.narrow_phase,
             integrator: self.integrator,
+            ..default()
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bodies;
+mod body_properties;
 mod breaking;
 mod casters;
 mod clones;

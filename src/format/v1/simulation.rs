@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
 use super::joints::JointDef;
+use crate::components::{ConstantLoads, Load};
 use crate::format::upgrade::Upgrade;
 use crate::geometry::{self, ColliderShape};
 use crate::math;
@@ -27,7 +28,7 @@ structs! {
         sleeping: bool,
         narrow_phase: NarrowPhaseMethod,
         integrator: Integrator,
-    }
+    } ..(Default::default())
     StoredBody => archive::StoredBody {
         def: BodyDef,
         pose: Pose,
@@ -45,7 +46,7 @@ structs! {
         locks: AxisLocks,
         integrator: Option<Integrator>,
         tag: u64,
-    }
+    } ..(Default::default())
     AxisLocks => today::AxisLocks { translation: [bool; 3], rotation: [bool; 3] }
     ColliderDef => today::ColliderDef::<u32> {
         body: u32,
@@ -66,7 +67,7 @@ structs! {
         restitution_rule: CombineRule,
     }
     Filter => today::Filter { memberships: u32, mask: u32, is_sensor: bool, reports: bool }
-    Push => today::Push { force: Vec3, torque: Vec3, impulse: Vec3, angular_impulse: Vec3 }
+    Push => today::Push { force: Vec3, torque: Vec3, impulse: Vec3, angular_impulse: Vec3 } + { lets_sleep: false }
 }
 
 enums! {
@@ -103,6 +104,12 @@ enums! {
         Weigh(body: u32),
         SetJoint(joint: u32, def: Box<JointDef>),
         RemoveJoint(joint: u32),
+    }
+}
+
+impl Upgrade<ConstantLoads> for Push {
+    fn upgrade(self) -> ConstantLoads {
+        ConstantLoads::new([Load::Central(self.force), Load::Turning(self.torque)])
     }
 }
 

@@ -78,7 +78,7 @@ structs! {
         unwatched: Vec<Entity>,
     }
     AppliedLoads => crate::components::AppliedLoads { forces: Vec<Load>, impulses: Vec<Load>, held: bool }
-        + { from_ticks: 0, timed: Vec::new() }
+        + { from_ticks: 0, timed: Vec::new(), velocities: [None; 2] }
     KinematicTargets => crate::world::KinematicTargets { by_body: BTreeMap<u32, KinematicTarget>, now: f64, stepped_at: f64 }
         + { fast_writes: BTreeMap::new() }
     KinematicTarget => crate::world::KinematicTarget {
@@ -117,6 +117,15 @@ enums! {
         AtPoint(push: Vec3, point: Vec3),
         Turning(turn: Vec3),
         LocalTurning(turn: Vec3),
+    }
+}
+
+impl Upgrade<crate::components::QueuedLoad> for Load {
+    fn upgrade(self) -> crate::components::QueuedLoad {
+        crate::components::QueuedLoad {
+            load: self.upgrade(),
+            wakes: true,
+        }
     }
 }
 

@@ -86,13 +86,12 @@ pub fn step_past(world: &mut World) {
             past.commands_had = frame.commands_had;
         } else {
             branch.apply(past, journal[branch.live_commands_had..].iter().cloned());
-            branch.apply(
-                past,
-                registry
-                    .constant_loads
-                    .iter()
-                    .map(|(&id, &push)| Command::Push(id, push)),
-            );
+            let pushes = registry
+                .constant_loads
+                .iter()
+                .map(|(&id, loads)| Command::Push(id, loads.on(past.simulation.state.body(id))));
+            let pushes = Vec::from_iter(pushes);
+            branch.apply(past, pushes);
             (branch.live_commands_had, past.commands_had) = (journal.len(), live.commands_had);
         }
         advance(past);

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::cache::Pending;
 use super::extras::ExtraTypes;
 use super::moving_bodies::Loads;
-use crate::components::AppliedLoads;
-use crate::simulation::{BodyId, Push, Settings};
+use crate::components::{AppliedLoads, ConstantLoads};
+use crate::simulation::{BodyId, Settings};
 use crate::world::{
     ActiveCollision, Clock, Gravity, KinematicTargets, Level, Loading, PhysicsSettings,
-    PhysicsWorld, Scenery,
+    PhysicsWorld, Scenery, SubstepCount, TimeToSleep,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub struct Globals {
     pub time_step: Duration,
     pub pending: Pending,
     pub loads: Loads,
-    pub constant_loads: BTreeMap<BodyId, Push>,
+    pub constant_loads: BTreeMap<BodyId, ConstantLoads>,
     pub kinematic_targets: KinematicTargets,
     /// Each entity whose collider was loading, and then its ancestors.
     pub loading: Vec<Vec<Entity>>,
@@ -46,9 +46,16 @@ impl Globals {
         let physics = world.resource::<PhysicsWorld>();
         let (registry, step) = (&physics.registry, physics.live.state.settings().time_step);
         let gravity = world.resource::<Gravity>().0;
+        let settings = world.resource::<PhysicsSettings>();
         Self {
             steps: physics.live.steps,
-            settings: (world.resource::<PhysicsSettings>()).for_simulation(step, gravity),
+            settings: Settings {
+                substeps: world
+                    .resource::<SubstepCount>()
+                    .resolve(settings, physics.synced_substeps),
+                time_to_sleep: world.resource::<TimeToSleep>().0,
+                ..settings.for_simulation(step, gravity)
+            },
             time_step: match world.resource::<Clock>() {
                 Clock::Fixed => world.resource::<Time<Fixed>>().timestep(),
                 Clock::Frame | Clock::Schedule => Duration::from_secs_f32(step),
@@ -119,6 +126,12 @@ impl Globals {
     fn put_settings(&self, world: &mut World) {
         let gravity = Gravity(self.settings.gravity);
         world.resource_mut::<Gravity>().set_if_neq(gravity);
+        world
+            .resource_mut::<SubstepCount>()
+            .set_if_neq(SubstepCount(self.settings.substeps));
+        world
+            .resource_mut::<TimeToSleep>()
+            .set_if_neq(TimeToSleep(self.settings.time_to_sleep));
         let mut settings = world.resource_mut::<PhysicsSettings>();
         settings.set_if_neq(settings.with(self.settings));
         if *world.resource::<Clock>() == Clock::Fixed {

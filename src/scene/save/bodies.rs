@@ -3,18 +3,20 @@
 use bevy::prelude::*;
 
 use super::source::Source;
-use super::text::{Fields, Ron, color, lines};
-use crate::math::Pose;
+use super::text::{Fields, Ron, Spell, color, lines};
+use crate::math::{Pose, Rot};
 use crate::scene::Shuttle;
 use crate::scene::properties::Properties;
 use crate::simulation::{BodyDef, BodyId, BodyKind, ColliderDef, Filter, Hook, Material};
-use crate::{ColliderShape, RigidBody, SurfaceMaterial};
+use crate::{AngularVelocity, ColliderShape, LinearVelocity, RigidBody, Sensor, SurfaceMaterial};
 
 impl Source<'_> {
     pub(super) fn body(&self, id: BodyId) -> Ron {
         let simulation = self.physics.shown();
         let (body, usual) = (simulation.state.body(id), BodyDef::default());
-        let mut colliders: Vec<_> = simulation.colliders_of(id).collect();
+        let colliders = simulation.colliders_of(id).map(|it| self.as_given(it));
+        let colliders = Vec::from_iter(colliders);
+        let mut colliders = Vec::from_iter(&colliders);
         colliders.reverse();
         let own = match colliders[..] {
             [only] if only.pose == Pose::IDENTITY => colliders.pop(),
@@ -29,6 +31,19 @@ impl Source<'_> {
         let Properties {
             constant_force,
             constant_torque,
+            local_force,
+            local_torque,
+            linear_acceleration,
+            angular_acceleration,
+            local_linear_acceleration,
+            local_angular_acceleration,
+            center_of_mass: _,
+            angular_inertia: _,
+            max_linear_speed: _,
+            max_angular_speed: _,
+            dominance: _,
+            sleep_threshold: _,
+            body_disabled: _,
             mass: _,
             gravity_scale: _,
             linear_damping: _,
@@ -37,6 +52,20 @@ impl Source<'_> {
             integrator: _,
             sleeping_disabled: _,
         } = entity.map(Properties::of).unwrap_or_default();
+        let (linear_velocity, angular_velocity) = match (self.component(id), self.component(id)) {
+            (Some(&LinearVelocity(linear)), Some(&AngularVelocity(angular))) if def.is_disabled => {
+                (linear, angular)
+            }
+            _ => (body.linear_velocity, body.angular_velocity),
+        };
+        let inertia_rotation = def
+            .inertia
+            .map(|(_, axes)| axes)
+            .filter(|&it| it != Rot::IDENTITY);
+        let sleep_threshold = def.sleep_threshold.map(|speeds| {
+            let [linear, angular] = speeds.map(|speed| speed.clamp(f32::MIN, f32::MAX).spell());
+            Ron(format!("({linear}, {angular})"))
+        });
         let mut fields = Fields::default();
         fields
             .optional("name", self.names.get(id))
@@ -44,12 +73,15 @@ impl Source<'_> {
             .optional("shape", own.map(|own| shape(&own.solid.shape)))
             .pose(body.pose());
         if path.is_none() {
-            fields.unless("linear_velocity", body.linear_velocity, Vec3::ZERO);
+            fields.unless("linear_velocity", linear_velocity, Vec3::ZERO);
         }
         fields
-            .unless("angular_velocity", body.angular_velocity, Vec3::ZERO)
+            .unless("angular_velocity", angular_velocity, Vec3::ZERO)
             .optional("path", path)
-            .optional("mass", def.mass);
+            .optional("mass", def.mass)
+            .optional("center_of_mass", def.center_of_mass)
+            .optional("angular_inertia", def.inertia.map(|(moments, _)| moments))
+            .optional("inertia_rotation", inertia_rotation);
         if let Some(own) = own {
             add_surface(&mut fields, own, def.mass.is_none());
         }
@@ -65,6 +97,26 @@ impl Source<'_> {
             .unless("gravity_scale", def.gravity_scale, usual.gravity_scale)
             .optional("force", constant_force.map(|it| it.0))
             .optional("torque", constant_torque.map(|it| it.0))
+            .optional("local_force", local_force.map(|it| it.0))
+            .optional("local_torque", local_torque.map(|it| it.0))
+            .optional("linear_acceleration", linear_acceleration.map(|it| it.0))
+            .optional("angular_acceleration", angular_acceleration.map(|it| it.0))
+            .optional(
+                "local_linear_acceleration",
+                local_linear_acceleration.map(|it| it.0),
+            )
+            .optional(
+                "local_angular_acceleration",
+                local_angular_acceleration.map(|it| it.0),
+            )
+            .unless("max_linear_speed", def.max_speeds[0], f32::INFINITY)
+            .unless("max_angular_speed", def.max_speeds[1], f32::INFINITY)
+            .optional(
+                "dominance",
+                (def.dominance != 0).then(|| Ron(def.dominance.to_string())),
+            )
+            .optional("sleep_threshold", sleep_threshold)
+            .unless("disabled", def.is_disabled, usual.is_disabled)
             .unless("can_sleep", def.can_sleep, usual.can_sleep)
             .optional("integrator", def.integrator)
             .optional("color", self.component(id).map(color).as_deref());
@@ -74,6 +126,24 @@ impl Source<'_> {
             (None, false) => fields.add("colliders", lines(colliders.into_iter().map(collider), 2)),
         }
         .end()
+    }
+
+    /// Undoes the simulation's making a disabled body's colliders sensors.
+    fn as_given(&self, collider: &ColliderDef) -> ColliderDef {
+        let mut collider = collider.clone();
+        if self
+            .physics
+            .shown()
+            .state
+            .body(collider.body)
+            .def
+            .is_disabled
+        {
+            let entity = Entity::try_from_bits(collider.tag);
+            collider.filter.is_sensor =
+                entity.is_some_and(|it| self.world.get::<Sensor>(it).is_some());
+        }
+        collider
     }
 
     fn component<C: Component>(&self, id: BodyId) -> Option<&C> {

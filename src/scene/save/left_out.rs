@@ -89,6 +89,7 @@ impl Source<'_> {
         let (own, usual) = (self.physics.shown().state.settings(), Settings::default());
         usize::from(own.substeps != usual.substeps)
             + usize::from(own.warm_starting != usual.warm_starting)
+            + usize::from(own.time_to_sleep != usual.time_to_sleep)
             + usize::from(own.ccd != usual.ccd)
             + usize::from(own.narrow_phase != usual.narrow_phase)
     }

@@ -8,7 +8,7 @@ use super::pass::Pass;
 use super::read_body::{Bodies, DesiredBody};
 use super::work_list::WorkItem;
 use crate::components::LastSynced;
-use crate::simulation::{BodyId, BodyKind, Command, Push};
+use crate::simulation::{BodyId, BodyKind, Command};
 use crate::world::{BodyOutput, PhysicsWorld, Subject};
 
 impl Bodies<'_, '_> {
@@ -70,7 +70,8 @@ impl Pass<'_, '_, '_> {
         desired: &DesiredBody,
         motion: &mut WrittenMotionItem,
     ) -> BodyId {
-        let (Some((def, _)), Some(destination)) = (desired.definition, &desired.destination) else {
+        let (&Some((def, _)), Some(destination)) = (&desired.definition, &desired.destination)
+        else {
             unreachable!("a new body is always defined and placed")
         };
         let record = self.physics.record(entity, desired.parent_frame);
@@ -91,14 +92,19 @@ impl Pass<'_, '_, '_> {
         motion: &mut WrittenMotionItem,
     ) -> BodyId {
         let old = self.physics.live_body(id).def;
-        if let Some((def, _)) = desired.definition.filter(|(def, _)| *def != old) {
+        if let Some((def, _)) = desired.definition
+            && def != old
+        {
             self.physics.command(Command::EditBody(id, def));
             if def.kind != BodyKind::Kinematic {
                 self.physics.drop_target(id);
             }
+            if def.is_disabled != old.is_disabled {
+                self.refitted.push(motion.entity);
+            }
             let is_released = old.kind == BodyKind::Static && def.kind != BodyKind::Static;
             let is_held = def.kind == BodyKind::Static
-                && self.physics.registry.loading.holds_up(motion.entity);
+                && (def.is_disabled || self.physics.registry.loading.holds_up(motion.entity));
             if is_held {
                 // Now the velocity components look like the game's writes, so they are kept until the body can move.
                 motion.last_synced.linear_velocity = Vec3::ZERO;
@@ -136,9 +142,7 @@ impl Pass<'_, '_, '_> {
             None => _ = registry.nested_bodies.remove(&id),
         }
         match desired.definition {
-            Some((_, load)) if load != Push::default() => {
-                _ = registry.constant_loads.insert(id, load)
-            }
+            Some((_, load)) if !load.is_empty() => _ = registry.constant_loads.insert(id, load),
             Some(_) => _ = registry.constant_loads.remove(&id),
             None => {}
         }

@@ -113,13 +113,15 @@ impl Colliders<'_, '_> {
             return Ok(None);
         };
         let solid = self.solid(entity, placement, surface.density)?;
+        let mut filter = surface.filter;
+        filter.is_sensor |= pass.physics.live_body(body).def.is_disabled;
         Ok(solid.map(|solid| ColliderDef {
             body,
             pose: placement.pose,
             solid,
             density: surface.density,
             material: surface.material,
-            filter: surface.filter,
+            filter,
             hook: surface.hook,
             tag: entity.to_bits(),
         }))

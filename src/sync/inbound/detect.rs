@@ -42,15 +42,39 @@ macro_rules! scans {
 }
 
 with_mutable_properties!(scans! { PropertyScans; });
+
+macro_rules! shared_scan {
+    ($($field:ident: $Type:ident,)*) => {
+        #[derive(SystemParam)]
+        pub struct RareScan<'w, 's> {
+            query: Query<'w, 's, (Entity, AnyOf<($(Ref<'static, $Type>,)*)>)>,
+            ticks: SystemChangeTick,
+        }
+
+        impl RareScan<'_, '_> {
+            fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
+                for (entity, ($($field,)*)) in &self.query {
+                    let mut ticks = [$($field.map(|it| it.last_changed()),)*].into_iter().flatten();
+                    if ticks.any(|tick| tick.is_newer_than(own.searched, self.ticks.this_run())) {
+                        written.push(entity);
+                    }
+                }
+            }
+        }
+    };
+}
+
+with_rare_properties!(shared_scan! {});
 with_joints!(scans! { JointScans; damping: JointDamping, });
 
 /// The components that define a body or a joint, and can be written in place.
 #[derive(SystemParam)]
-pub struct Definitions<'w, 's>(PropertyScans<'w, 's>, JointScans<'w, 's>);
+pub struct Definitions<'w, 's>(PropertyScans<'w, 's>, JointScans<'w, 's>, RareScan<'w, 's>);
 
 impl Definitions<'_, '_> {
     pub fn find(&self, own: OwnWrites, written: &mut Vec<Entity>) {
         self.0.find(own, written);
+        self.2.find(own, written);
         self.1.find(own, written);
     }
 }
@@ -59,7 +83,7 @@ impl Definitions<'_, '_> {
 pub fn detect_changes(
     (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
-    settings: SettingsSync,
+    mut settings: SettingsSync,
     poses: Poses<With<Tracked>>,
     definitions: Definitions,
     mut velocities: VelocityWrites,

@@ -154,6 +154,12 @@ fn define(
     if bodies[0] == bodies[1] {
         return Err(PhysicsProblem::JoinedToItself);
     }
+    if bodies
+        .iter()
+        .any(|&id| physics.live_body(id).def.is_disabled)
+    {
+        return Ok(None);
+    }
     let place = |outer: Pose, inner: Option<Pose>| inner.map_or(outer, |inner| outer * inner);
     let frames =
         joint.attach(holders.map(|(id, part)| place(physics.live_body(id).pose(), part)))?;

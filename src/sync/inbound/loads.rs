@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use crate::components::AppliedLoads;
 use crate::simulation::{Body, BodyId, Command, Push};
 use crate::sync::change_scan::{ChangeScan, OwnWrites};
-use crate::validation::{Checked, MAX_SPEED, Quantity};
+use crate::validation::{ANGULAR_VELOCITY, Checked, LINEAR_VELOCITY, MAX_SPEED, Quantity};
 use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 
 /// Scratch lists of the bodies with loads to sync, and their loads. They are kept to reuse their allocations.
@@ -14,7 +14,10 @@ use crate::world::{PhysicsControl, PhysicsWorld, Subject};
 pub struct Waiting {
     entities: Vec<Entity>,
     pushes: Vec<(BodyId, Push)>,
+    velocities: Vec<(BodyId, WrittenVelocities)>,
 }
+
+type WrittenVelocities = [Option<(Vec3, bool)>; 2];
 
 pub fn sync_loads(
     mut physics: ResMut<PhysicsWorld>,
@@ -26,7 +29,11 @@ pub fn sync_loads(
     )>,
     mut waiting: Local<Waiting>,
 ) {
-    let Waiting { entities, pushes } = &mut *waiting;
+    let Waiting {
+        entities,
+        pushes,
+        velocities,
+    } = &mut *waiting;
     loads.p0().find_unread(*own, entities);
     let mut loads = loads.p1();
     if !control.is_stepping() {
@@ -48,7 +55,7 @@ pub fn sync_loads(
             .registry
             .constant_loads
             .iter()
-            .map(|(&id, &push)| (id, push)),
+            .map(|(&id, loads)| (id, loads.on(physics.live_body(id)))),
     );
     for entity in entities.drain(..) {
         let Ok(mut loads) = loads.get_mut(entity) else {
@@ -59,7 +66,20 @@ pub fn sync_loads(
             body.map(|id| (id, loads.sum(physics.live_body(id))))
                 .filter(|(_, push)| *push != Push::default()),
         );
+        if let Some(id) = body
+            && loads.velocities != [None; 2]
+        {
+            velocities.push((id, loads.velocities));
+        }
         loads.bypass_change_detection().clear();
+    }
+    velocities.sort_unstable_by_key(|&(id, _)| id);
+    for (id, written) in velocities.drain(..) {
+        if let Err(problem) = set_velocities(physics, id, written) {
+            physics
+                .faults
+                .note(physics.registry.bodies[id].entity, problem);
+        }
     }
     // A body has at most two entries, and their sum is the same in either order, so an unstable sort is safe.
     pushes.sort_unstable_by_key(|&(id, _)| id);
@@ -85,12 +105,36 @@ pub fn sync_loads(
     pushes.clear();
 }
 
+fn set_velocities(
+    physics: &mut PhysicsWorld,
+    id: BodyId,
+    written: WrittenVelocities,
+) -> Checked<()> {
+    let is_asleep = physics.live.state.is_asleep(id);
+    let [linear, angular] = written.map(|it| it.filter(|&(_, wakes)| wakes || !is_asleep));
+    if let Some((velocity, _)) = linear {
+        physics.command(Command::SetLinearVelocity(
+            id,
+            LINEAR_VELOCITY.check_each(velocity)?,
+        ));
+    }
+    if let Some((spin, _)) = angular {
+        physics.command(Command::SetAngularVelocity(
+            id,
+            ANGULAR_VELOCITY.check_each(spin)?,
+        ));
+    }
+    Ok(())
+}
+
 fn total(pushes: &[(BodyId, Push)]) -> Push {
+    let lets_sleep = pushes.iter().all(|(_, push)| push.lets_sleep);
     pushes.iter().fold(Push::default(), |sum, (_, push)| Push {
         force: sum.force + push.force,
         torque: sum.torque + push.torque,
         impulse: sum.impulse + push.impulse,
         angular_impulse: sum.angular_impulse + push.angular_impulse,
+        lets_sleep,
     })
 }
 

@@ -4,7 +4,8 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
 use crate::components::*;
-use crate::simulation::{BodyDef, BodyKind, Push};
+use crate::math::Rot;
+use crate::simulation::{BodyDef, BodyKind};
 use crate::validation::{self, Checked};
 
 macro_rules! definition {
@@ -21,17 +22,18 @@ macro_rules! definition {
 with_properties!(definition! {});
 
 impl DefinitionItem<'_, '_> {
-    /// A dynamic body is held still while it waits for a collider.
+    /// A dynamic body is held still while it waits for a collider, and any body while it is disabled.
     pub fn kind(&self, is_waiting: bool) -> BodyKind {
         match self.body {
+            _ if self.body_disabled.is_some() => BodyKind::Static,
             Some(RigidBody::Dynamic) if is_waiting => BodyKind::Static,
             Some(&body) => body.into(),
             None => BodyKind::Static,
         }
     }
 
-    /// The body and its constant load.
-    pub fn check(&self, kind: BodyKind) -> Checked<(BodyDef, Push)> {
+    /// The body and its constant loads.
+    pub fn check(&self, kind: BodyKind) -> Checked<(BodyDef, ConstantLoads)> {
         let Self {
             entity,
             body: _,
@@ -44,6 +46,19 @@ impl DefinitionItem<'_, '_> {
             constant_torque,
             integrator,
             sleeping_disabled,
+            body_disabled,
+            center_of_mass,
+            angular_inertia,
+            max_linear_speed,
+            max_angular_speed,
+            dominance,
+            sleep_threshold,
+            local_force,
+            local_torque,
+            linear_acceleration,
+            angular_acceleration,
+            local_linear_acceleration,
+            local_angular_acceleration,
         } = *self;
         let def = BodyDef {
             kind,
@@ -57,18 +72,52 @@ impl DefinitionItem<'_, '_> {
             integrator: integrator.map(|own| own.0),
             tag: entity.to_bits(),
             can_sleep: sleeping_disabled.is_none(),
+            is_disabled: body_disabled.is_some(),
+            center_of_mass: center_of_mass
+                .map(|it| validation::CENTER_OF_MASS.check_each(it.0))
+                .transpose()?,
+            inertia: angular_inertia.map(check_inertia).transpose()?,
+            max_speeds: [
+                validation::MAX_LINEAR_SPEED.check(*or_default(max_linear_speed))?,
+                validation::MAX_ANGULAR_SPEED.check(*or_default(max_angular_speed))?,
+            ],
+            dominance: *or_default(dominance),
+            sleep_threshold: sleep_threshold.map(check_threshold).transpose()?,
         };
-        let force = validation::CONSTANT_FORCE.check_each(*or_default(constant_force))?;
-        let torque = validation::CONSTANT_TORQUE.check_each(*or_default(constant_torque))?;
-        Ok((
-            def,
-            Push {
-                force,
-                torque,
-                ..default()
-            },
-        ))
+        let loads = [
+            Load::Central(validation::CONSTANT_FORCE.check_each(*or_default(constant_force))?),
+            Load::Turning(validation::CONSTANT_TORQUE.check_each(*or_default(constant_torque))?),
+            Load::LocalCentral(validation::CONSTANT_FORCE.check_each(*or_default(local_force))?),
+            Load::LocalTurning(validation::CONSTANT_TORQUE.check_each(*or_default(local_torque))?),
+            Load::Linear(
+                validation::CONSTANT_ACCELERATION.check_each(*or_default(linear_acceleration))?,
+            ),
+            Load::Angular(
+                validation::CONSTANT_ACCELERATION.check_each(*or_default(angular_acceleration))?,
+            ),
+            Load::LocalLinear(
+                validation::CONSTANT_ACCELERATION
+                    .check_each(*or_default(local_linear_acceleration))?,
+            ),
+            Load::LocalAngular(
+                validation::CONSTANT_ACCELERATION
+                    .check_each(*or_default(local_angular_acceleration))?,
+            ),
+        ];
+        Ok((def, ConstantLoads::new(loads)))
     }
+}
+
+fn check_inertia(inertia: &AngularInertia) -> Checked<(Vec3, Rot)> {
+    Ok((
+        validation::moments(inertia.principal)?,
+        validation::rotation("the inertia's frame", inertia.local_frame)?,
+    ))
+}
+
+fn check_threshold(threshold: &SleepThreshold) -> Checked<[f32; 2]> {
+    let check = |speed| validation::SLEEP_THRESHOLD.check(speed);
+    Ok([check(threshold.linear)?, check(threshold.angular)?])
 }
 
 fn or_default<T: Copy + Default>(component: Option<&T>) -> T {

@@ -8,9 +8,9 @@ use super::motion::{Destination, WrittenMotion};
 use super::pass::Pass;
 use super::properties::Definition;
 use super::work_list::WorkItem;
-use crate::components::Sleeping;
+use crate::components::{ConstantLoads, Sleeping};
 use crate::error::PhysicsProblem;
-use crate::simulation::{BodyDef, BodyId, BodyKind, Push};
+use crate::simulation::{BodyDef, BodyId, BodyKind};
 use crate::validation::Checked;
 use crate::world::{FastWrite, ParentFrame, Subject};
 
@@ -131,7 +131,7 @@ impl Pass<'_, '_, '_> {
 /// What an entity's components ask of the simulation.
 pub struct DesiredBody {
     /// `None` if it cannot have changed.
-    pub definition: Option<(BodyDef, Push)>,
+    pub definition: Option<(BodyDef, ConstantLoads)>,
     pub parent_frame: ParentFrame,
     /// `None` to stay where it is.
     pub destination: Option<Destination>,

@@ -6,11 +6,15 @@ use bevy::prelude::*;
 use crate::components::ForceField;
 use crate::simulation::{Command, Execution, Settings};
 use crate::validation;
-use crate::world::{Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject};
+use crate::world::{
+    Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject, SubstepCount, TimeToSleep,
+};
 
 #[derive(SystemParam)]
 pub struct SettingsSync<'w> {
-    settings: Res<'w, PhysicsSettings>,
+    settings: ResMut<'w, PhysicsSettings>,
+    substep_count: ResMut<'w, SubstepCount>,
+    time_to_sleep: Res<'w, TimeToSleep>,
     gravity: Res<'w, Gravity>,
     clock: Res<'w, Clock>,
     time: Res<'w, Time>,
@@ -19,9 +23,17 @@ pub struct SettingsSync<'w> {
 
 impl SettingsSync<'_> {
     /// A faulty setting keeps its last good value.
-    pub fn sync(&self, physics: &mut PhysicsWorld) {
+    pub fn sync(&mut self, physics: &mut PhysicsWorld) {
+        let substeps = self
+            .substep_count
+            .resolve(&self.settings, physics.synced_substeps);
+        physics.synced_substeps = Some(substeps);
+        self.substep_count.set_if_neq(SubstepCount(substeps));
+        self.settings
+            .reborrow()
+            .map_unchanged(|it| &mut it.substeps)
+            .set_if_neq(substeps);
         let PhysicsSettings {
-            substeps,
             broad_phase,
             simd,
             threads,
@@ -37,6 +49,8 @@ impl SettingsSync<'_> {
             .check(threads.unwrap_or(1) as f32)
             .map(|_| threads);
 
+        let time_to_sleep = validation::TIME_TO_SLEEP.check(self.time_to_sleep.0);
+
         let faults = &mut physics.faults;
         let new = Settings {
             time_step: faults
@@ -48,6 +62,9 @@ impl SettingsSync<'_> {
             substeps: faults
                 .record(None, Subject::Setting(2), substeps)
                 .unwrap_or(old.substeps),
+            time_to_sleep: faults
+                .record(None, Subject::Setting(4), time_to_sleep)
+                .unwrap_or(old.time_to_sleep),
             ..self.settings.for_simulation(old.time_step, old.gravity)
         };
         if new != old {

@@ -109,7 +109,8 @@ impl MassProperties {
         }
     }
 
-    fn from_tensor(mass: f64, center: DVec3, tensor: DMat3) -> Self {
+    /// Finds the principal axes of an inertia tensor about `center`.
+    pub fn from_tensor(mass: f64, center: DVec3, tensor: DMat3) -> Self {
         let (moments, axes) = principal_axes(tensor);
         let rotation = Rot {
             xyz: axes.xyz().as_vec3(),

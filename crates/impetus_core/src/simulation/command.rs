@@ -14,7 +14,7 @@ use super::{
     JointId, Material, Settings,
 };
 use crate::geometry::Solid;
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Rot, Vec3};
 
 /// One change. The caller chooses the ids, and keeps them small: they index arrays.
 ///
@@ -65,16 +65,30 @@ pub enum BodyKind {
 
 /// A body's properties, apart from its pose and velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct BodyDef {
     pub kind: BodyKind,
     /// Overrides the colliders' mass, and rescales their inertia. A body with no collider has
     /// the inertia of a ball 1 m across, and 1 kg unless this says otherwise.
     pub mass: Option<f32>,
+    /// Overrides the colliders' centre of mass. It is relative to the body's origin.
+    pub center_of_mass: Option<Vec3>,
+    /// Overrides the colliders' inertia: the principal moments, and the rotation from their axes to the
+    /// body's. A moment of zero locks its axis.
+    pub inertia: Option<(Vec3, Rot)>,
     pub gravity_scale: f32,
     /// The rate, per second, at which the velocity decays.
     pub linear_damping: f32,
     pub angular_damping: f32,
+    /// The greatest linear and angular speed of a dynamic body. They may be infinite.
+    pub max_speeds: [f32; 2],
+    /// In a contact of two dynamic bodies, the one with more of this does not yield.
+    pub dominance: i8,
     pub can_sleep: bool,
+    /// The linear and angular speed under which it counts as resting, in place of the usual test.
+    pub sleep_threshold: Option<[f32; 2]>,
+    /// The caller has set the body aside, by making it static and its colliders sensors.
+    pub is_disabled: bool,
     /// They apply only to a dynamic body.
     pub locks: AxisLocks,
     /// Overrides the integrator in the settings.
@@ -88,6 +102,12 @@ impl Default for BodyDef {
         Self {
             kind: BodyKind::Dynamic,
             mass: None,
+            center_of_mass: None,
+            inertia: None,
+            max_speeds: [f32::INFINITY; 2],
+            dominance: 0,
+            sleep_threshold: None,
+            is_disabled: false,
             gravity_scale: 1.0,
             linear_damping: 0.0,
             angular_damping: 0.0,
@@ -139,6 +159,9 @@ pub struct Push {
     pub torque: Vec3,
     pub impulse: Vec3,
     pub angular_impulse: Vec3,
+    /// It neither wakes the body nor keeps it awake, and a sleeping body ignores it.
+    #[serde(default)]
+    pub lets_sleep: bool,
 }
 
 // These checks name every field, so that a new one does not compile until it has been considered.
@@ -148,6 +171,12 @@ impl BodyDef {
         let Self {
             kind: _,
             mass,
+            center_of_mass,
+            inertia,
+            max_speeds,
+            dominance: _,
+            sleep_threshold,
+            is_disabled: _,
             gravity_scale,
             linear_damping,
             angular_damping,
@@ -157,6 +186,15 @@ impl BodyDef {
             tag: _,
         } = *self;
         mass.is_none_or(is_positive)
+            && center_of_mass.is_none_or(Vec3::is_finite)
+            && inertia.is_none_or(|(moments, axes)| {
+                are_non_negative(&moments.to_array()) && is_rigid(Pose::new(Vec3::ZERO, axes))
+            })
+            && max_speeds.iter().all(|&speed| speed >= 0.0)
+            && sleep_threshold
+                .iter()
+                .flatten()
+                .all(|speed| !speed.is_nan())
             && gravity_scale.is_finite()
             && are_non_negative(&[linear_damping, angular_damping])
     }
@@ -195,6 +233,7 @@ impl Push {
             torque,
             impulse,
             angular_impulse,
+            lets_sleep: _,
         } = *self;
         let vectors = [force, torque, impulse, angular_impulse];
         vectors.iter().all(|vector| vector.is_finite())

@@ -71,6 +71,9 @@ fn apply_push(body: &mut Body, push: Push) {
     body.angular_velocity += inverse_inertia * push.angular_impulse;
     body.linear_acceleration += push.force * body.inverse_masses();
     body.angular_acceleration += inverse_inertia * push.torque;
+    if body.has_speed_limit() {
+        body.obey_limits();
+    }
 }
 
 fn predict(body: &Body, settings: &Settings) -> Displacement {
@@ -80,10 +83,11 @@ fn predict(body: &Body, settings: &Settings) -> Displacement {
         settings.time_step,
         0.5 * (settings.time_step + settings.substep()),
     );
-    body.displacement_by(
-        (body.linear_velocity + body.acceleration(settings.gravity) * lead) * step,
-        (body.angular_velocity + body.angular_acceleration * lead) * step,
-    )
+    let (velocity, spin) = body.limited(
+        body.linear_velocity + body.acceleration(settings.gravity) * lead,
+        body.angular_velocity + body.angular_acceleration * lead,
+    );
+    body.displacement_by(velocity * step, spin * step)
 }
 
 /// Makes a new fat AABB, unless the old one still covers the step and is not far too large.

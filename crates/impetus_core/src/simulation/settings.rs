@@ -4,7 +4,7 @@ use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
 use super::checks::is_positive;
-use super::tuning::ITEMS_PER_THREAD;
+use super::tuning::{ITEMS_PER_THREAD, TIME_TO_SLEEP};
 use super::workers::available_threads;
 use crate::geometry::NarrowPhaseMethod;
 use crate::math::Vec3;
@@ -14,6 +14,7 @@ pub const MAX_SUBSTEPS: u32 = 256;
 
 /// The choices that affect results.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Settings {
     /// The length of a step, in seconds.
     pub time_step: f32,
@@ -23,6 +24,8 @@ pub struct Settings {
     pub warm_starting: bool,
     pub ccd: bool,
     pub sleeping: bool,
+    /// How long a body must rest before it may sleep, in seconds.
+    pub time_to_sleep: f32,
     pub narrow_phase: NarrowPhaseMethod,
     pub integrator: Integrator,
 }
@@ -36,6 +39,7 @@ impl Default for Settings {
             warm_starting: true,
             ccd: true,
             sleeping: true,
+            time_to_sleep: TIME_TO_SLEEP,
             narrow_phase: NarrowPhaseMethod::default(),
             integrator: Integrator::default(),
         }
@@ -86,12 +90,14 @@ impl Settings {
             warm_starting: _,
             ccd: _,
             sleeping: _,
+            time_to_sleep,
             narrow_phase: _,
             integrator: _,
         } = *self;
         is_positive(time_step)
             && time_step <= 1.0
             && gravity.is_finite()
+            && time_to_sleep >= 0.0
             && (1..=MAX_SUBSTEPS).contains(&substeps)
     }
 
@@ -114,7 +120,7 @@ impl Execution {
 
 /// How bodies in flight or on springs are moved through a substep.
 ///
-/// A body that touches something, or has any other joint, is moved by semi-implicit Euler.
+/// A body that touches something, or has a speed limit or any other joint, is moved by semi-implicit Euler.
 /// Bodies that springs join take the last in this list that any of them has.
 #[derive(
     Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,

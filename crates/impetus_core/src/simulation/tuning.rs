@@ -242,6 +242,12 @@ pub const HEAP_SIZE_RATIO: f32 = 4.0;
 /// A heap of any size takes about this long to swell until its bodies have room.
 pub const HEAP_PARTING_TIME: f32 = 2.0;
 
+// Mass
+
+/// A locked principal axis gets this many times the body's largest moment, since the direct solver needs a
+/// finite one. The spin that it gains in a step is then lost in rounding.
+pub const LOCKED_INERTIA_RATIO: f32 = 1e6;
+
 // Sleep
 
 /// A body at rest may tremble this far, which is too little to see when sleep stops it.
@@ -250,7 +256,7 @@ pub const SLEEP_RADIUS: f32 = 0.01;
 pub const SLEEP_RADIUS_PER_BOUNDING_RADIUS: f32 = 0.2;
 /// A tremor faster than this, in radii a second, is a vibration and stays awake.
 pub const MAX_TREMOR_RATE: f32 = 15.0;
-/// No body sleeps sooner. The first part of that time is left for its landing to die down.
+/// By default no body sleeps sooner. The first part of that time is left for its landing to die down.
 pub const TIME_TO_SLEEP: f32 = 0.5;
 pub const SETTLING_TIME: f32 = 0.25;
 /// A body's range of motion has grown when the body exceeds it by this factor. Growth has ended once the

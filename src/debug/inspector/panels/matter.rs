@@ -61,6 +61,12 @@ fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
     let BodyDef {
         locks,
         gravity_scale,
+        center_of_mass,
+        inertia,
+        max_speeds,
+        dominance,
+        sleep_threshold,
+        is_disabled,
         kind: _,
         mass: _,
         integrator: _,
@@ -81,6 +87,16 @@ fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
     if gravity_scale != 1.0 {
         notes.push(format!("Gravity scale {gravity_scale}"));
     }
+    notes.extend(is_disabled.then(|| "Disabled".into()));
+    notes.extend(center_of_mass.map(|center| format!("Centre of mass set to {center}")));
+    notes.extend(inertia.map(|(moments, _)| format!("Inertia set to {moments} kg m²")));
+    for (speed, unit) in max_speeds.into_iter().zip(["m/s", "rad/s"]) {
+        notes.extend(speed.is_finite().then(|| format!("At most {speed} {unit}")));
+    }
+    notes.extend((dominance != 0).then(|| format!("Dominance {dominance}")));
+    notes.extend(
+        sleep_threshold.map(|[speed, spin]| format!("Rests under {speed} m/s and {spin} rad/s")),
+    );
     let parts = || simulation.parts_of(id).map(|part| simulation.part(part));
     if parts().any(|part| part.filter.is_sensor) {
         let is_all = parts().all(|part| part.filter.is_sensor);

@@ -179,7 +179,7 @@ impl Heaps {
             state.unpair_body(id);
             let velocity = parting_velocity(state, id);
             state.bodies[id].linear_velocity += velocity;
-            state.bodies[id].obey_locks();
+            state.bodies[id].obey_limits();
         }
     }
 }
@@ -200,7 +200,7 @@ fn keep_going(state: &mut State, id: BodyId) {
         // On a floor the heap can only spread sideways.
         let level = (wanted - down * down.dot(wanted)).normalize_or_zero() * wanted.length();
         body.linear_velocity = level + down * down.dot(velocity);
-        body.obey_locks();
+        body.obey_limits();
     }
 }
 

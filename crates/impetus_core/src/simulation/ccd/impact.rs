@@ -136,6 +136,10 @@ pub fn compute_impact(
     }
     if !is_sensor {
         (impact.impulse, impact.friction_impulse) = constraint.resolve(contact.mixed_material);
+        let bodies = impact.bodies.map(|id| &state.bodies[id]);
+        if bodies.iter().any(|body| body.has_speed_limit()) {
+            impact.impulse += constraint.obey_speed_limits(bodies, contact.mixed_material);
+        }
     }
     constraint.is_valid().then(|| ImpactResult {
         impact,
@@ -246,11 +250,13 @@ pub fn constraint_at(
             moving.time() - state.settings.time_step,
         );
         let spin = trajectory.frame.rotation * trajectory.spin_after(body, own, early);
+        let other = &state.bodies[moving.parts[1 - side].body];
+        let yields = f32::from(!body.dominates(other));
         ImpactBody {
             velocity: body.linear_velocity + trajectory.acceleration * lead,
             angular_velocity: spin * body.locks().free_rotation(),
-            inverse_mass: body.inverse_masses(),
-            inverse_inertia: body.inverse_inertia_at(trajectory.frame),
+            inverse_mass: body.inverse_masses() * yields,
+            inverse_inertia: body.inverse_inertia_at(trajectory.frame) * yields,
         }
     });
     let [a, b] = moving

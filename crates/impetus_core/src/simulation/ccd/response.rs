@@ -9,6 +9,7 @@ use super::body_path::{BodyPath, LAST_IMPACT, LAST_RIDE};
 use super::impact::ImpactResult;
 use super::trajectory::Trajectory;
 use crate::math::Vec3;
+use crate::simulation::BodyKind;
 use crate::simulation::contact_filter::SupportPlane;
 use crate::simulation::state::State;
 use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MIN_CREEP};
@@ -34,12 +35,18 @@ fn response_of(
     side: usize,
 ) -> Response {
     let [own, other] = [side, 1 - side].map(|side| &state.bodies[result.impact.bodies[side]]);
-    let other_yields = other.is_dynamic()
+    let kind = if other.dominates(own) {
+        BodyKind::Kinematic
+    } else {
+        other.def.kind
+    };
+    let other_yields = kind == BodyKind::Dynamic
+        && !other.has_speed_limit()
         && !paths[1 - side].has_stopped()
         && (other.mass, 1 - side) < (own.mass, side);
     match paths[side].impacts {
         ..MAX_IMPACTS_PER_BODY => Response::Free,
-        _ if other_yields || !paths[side].yields_to(other.def.kind) => Response::KeepsPath,
+        _ if other_yields || !paths[side].yields_to(kind) => Response::KeepsPath,
         MAX_IMPACTS_PER_BODY..LAST_IMPACT => Response::Slides,
         _ => Response::Stops,
     }
@@ -55,14 +62,19 @@ pub fn redirect(
 ) -> Option<BodyPath> {
     let (impact, response) = (&result.impact, response_of(state, result, paths, side));
     let (id, direction) = (impact.bodies[side], impact.normal * [1.0, -1.0][side]);
-    let other_is_immovable = !state.bodies[impact.bodies[1 - side]].is_dynamic();
+    let [own, opposite] = [side, 1 - side].map(|it| &state.bodies[impact.bodies[it]]);
+    if own.dominates(opposite) {
+        return None;
+    }
+    let other_is_immovable = !opposite.is_dynamic() || opposite.dominates(own);
     let [old, other] =
         [side, 1 - side].map(|it| paths[it].trajectory.advanced_to(impact.time, Vec3::ZERO));
     let free = state.bodies[id].locks().free_translation();
     let closing = |velocity: Vec3| direction.dot(velocity - other.velocity_at(impact.point));
     let along_surface =
         old.acceleration - direction * free * direction.dot(old.acceleration).max(0.0);
-    let (mut velocity, mut spin) = result.velocities[side];
+    let (velocity, spin) = result.velocities[side];
+    let (mut velocity, mut spin) = own.limited(velocity, spin);
 
     let mut path = old;
     match response {
@@ -88,6 +100,7 @@ pub fn redirect(
         }
         Response::KeepsPath => {}
     }
+    path.velocity = own.limited(path.velocity, Vec3::ZERO).0;
     // Its inner sphere is at the surface, so it must not fall any farther.
     if response == Response::Free
         && result.is_of_inner_sphere
@@ -120,7 +133,7 @@ pub fn redirect(
     body.linear_velocity = velocity + path.acceleration * (left - 0.5 * settings.substep());
     body.angular_velocity =
         body.frame.rotation * path.spin_after(body, old.frame.rotation.inverse() * spin, left);
-    body.obey_locks();
+    body.obey_limits();
     // Between a piston and the floor, the floor wins.
     let is_pinned =
         response == Response::Stops && other_is_immovable && path.velocity == Vec3::ZERO;

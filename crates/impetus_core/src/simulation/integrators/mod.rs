@@ -1,6 +1,6 @@
 //! A choice of integrators, for the islands whose motion is a smooth differential equation.
 //!
-//! Those are the ones without contacts, and without joints other than plain springs. Each is stepped
+//! Those are the ones without contacts or speed limits, and without joints other than plain springs. Each is stepped
 //! again here, and the result takes the place of the solver's. An island that has the default
 //! integrator and feels no field is left alone, so the choice costs it nothing.
 
@@ -62,6 +62,9 @@ fn smooth_islands(state: &State, islands: &Islands) -> impl Iterator<Item = Memb
         let members = &mut all[islands.index_of(edge.dynamic_body())];
         members.springs.push(JointId(edge.id));
         members.is_constrained |= spring_of(state.joint(JointId(edge.id))).is_none();
+    }
+    for &id in &islands.bodies {
+        all[islands.index_of(id)].is_constrained |= state.bodies[id].has_speed_limit();
     }
     for &id in &islands.bodies {
         let members = &mut all[islands.index_of(id)];

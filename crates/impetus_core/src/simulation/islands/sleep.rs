@@ -53,7 +53,7 @@ impl Sleep {
             if islands.list[index].is_driven || !state.settings.sleeping {
                 timer.reset();
             }
-            self.checks[index].stays_awake |= !timer.has_run_out();
+            self.checks[index].stays_awake |= !timer.has_run_out(&state.settings);
         }
         if self.checks.iter().any(|check| !check.stays_awake) {
             self.count_ground_points(islands, state);
@@ -97,7 +97,7 @@ impl Sleep {
                 continue;
             }
             let (body, is_grounded) = (&state.bodies[id], check.ground_points >= POINTS_TO_STAND);
-            let drift = body.sleep_timer.drift();
+            let drift = body.sleep_timer.drift(&state.settings);
             let creep = tolerated_creep(state, body, is_grounded);
             check.stays_awake = drift > creep && !(is_grounded && is_propped(state, id));
             check.drift += body.mass * drift;

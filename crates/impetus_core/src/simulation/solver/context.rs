@@ -37,7 +37,7 @@ pub struct Context<'a> {
     pub swings: BodyTable<'a>,
     /// The position correction that the direct solver asks for.
     pub corrections: BodyTable<'a>,
-    /// Whether any body of the group has a locked axis, and whether any is slender.
+    /// Whether any body of the group has a locked axis or a dominance, and whether any is slender.
     pub has_locks: bool,
     pub has_slender: bool,
     /// The substep's length `h` in seconds, and `1 / h`.

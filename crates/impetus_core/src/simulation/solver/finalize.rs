@@ -86,8 +86,8 @@ fn commit(
     body.displacement = body.displacement_to(frame, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
-    if body.def.locks.any() {
-        body.obey_locks();
+    if body.has_limits() {
+        body.obey_limits();
     }
     body.advance_sleep_timer(settings);
 

@@ -18,6 +18,8 @@ use super::axis_locks::WideAxisLocks;
 use super::context::Context;
 use super::gyroscopic::gyroscopic_step;
 use super::solver_bodies::{Indices, MassFrame, Spatial};
+use super::speed_limits::SpeedLimits;
+use crate::math::Vec3;
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::BodyId;
@@ -37,6 +39,8 @@ pub struct BodyBatch<L: Lanes> {
     unconstrained: Spatial<L>,
     displacement: Spatial<L>,
     axis_locks: WideAxisLocks<L>,
+    speed_limits: SpeedLimits<L>,
+    has_dominance: bool,
     /// Whether any lane is slender.
     pub is_slender: bool,
     /// In the body's own frame. Zero in a lane that is not slender.
@@ -52,6 +56,8 @@ impl<L: Lanes> BodyBatch<L> {
         (self.velocity_gain, self.displacement) = (Spatial::zero(), Spatial::zero());
         (self.unconstrained, self.damping_factors) = (Spatial::zero(), [Wide::zero(); 2]);
         let mut velocity = Spatial::<L>::zero();
+        (self.speed_limits.any, self.has_dominance) = (false, false);
+        let mut locked_by_inertia = Wide::<L>::zero();
         for lane in 0..LANES {
             self.indices[lane] = (index * LANES + lane) as u32;
             let Some(id) = bodies[index * LANES + lane] else {
@@ -71,6 +77,11 @@ impl<L: Lanes> BodyBatch<L> {
                     .set(lane, body.angular_acceleration);
                 self.damping_factors[0].set(lane, body.def.linear_damping);
                 self.damping_factors[1].set(lane, body.def.angular_damping);
+                self.speed_limits.set(lane, body);
+                self.has_dominance |= body.def.dominance != 0;
+                if body.free_principal_axes() != Vec3::ONE {
+                    locked_by_inertia.set(lane, 1.0);
+                }
             }
         }
         self.velocity_gain = Spatial {
@@ -82,7 +93,8 @@ impl<L: Lanes> BodyBatch<L> {
         }
         let WideVec3 { x, y, z } = self.mass_frame.inverse_inertia;
         let min = x.min(y).min(z);
-        let is_uneven = x.max(y).max(z).gt(min * 1.0001) & self.axis_locks.rotates_freely();
+        let rotates_freely = self.axis_locks.rotates_freely() & locked_by_inertia.le(0.0);
+        let is_uneven = x.max(y).max(z).gt(min * 1.0001) & rotates_freely;
         let radius_of_gyration = (self.mass_frame.inverse_mass * min.recip_or_zero()).sqrt();
         self.gyroscopic_threshold = is_uneven.select(
             radius_of_gyration * (context.substep / MIN_GYROSCOPIC_SHARE),
@@ -93,12 +105,14 @@ impl<L: Lanes> BodyBatch<L> {
             .scatter(&context.displacements, &self.indices);
         self.mass_frame.scatter(&context.mass_frames, &self.indices);
 
-        let is_slender = self.mass_frame.is_slender() & self.axis_locks.rotates_freely();
+        let is_slender = self.mass_frame.is_slender() & rotates_freely;
         self.is_slender = is_slender.any();
         if self.is_slender {
             let max = is_slender.select(x.max(y).max(z), f32::INFINITY);
             let is_long = |inverse: Wide<L>| max.le(inverse).select(1.0, 0.0);
-            self.long_axis = WideVec3::new(is_long(x), is_long(y), is_long(z));
+            // An inertia that was given may have two least moments, and then the first counts.
+            let (x, y, z) = (is_long(x), is_long(y), is_long(z));
+            self.long_axis = WideVec3::new(x, (y - x).max(0.0), (z - y - x).max(0.0));
         }
     }
 
@@ -182,8 +196,19 @@ impl<L: Lanes> BodyBatch<L> {
         );
     }
 
+    /// Whether contacts must look at its bodies to learn how they yield.
     pub fn has_locks(&self) -> bool {
-        self.axis_locks.any
+        self.axis_locks.any || self.has_dominance
+    }
+
+    /// Takes the excess from `unconstrained` too, so that it is not mistaken for a constraint's work.
+    #[inline(always)]
+    fn limit_speed(&mut self, velocity: &mut Spatial<L>) {
+        let excess = self.speed_limits.excess(*velocity);
+        for motion in [velocity, &mut self.unconstrained] {
+            motion.linear -= excess.linear;
+            motion.angular -= excess.angular;
+        }
     }
 
     /// Adds gravity and forces, and damps.
@@ -204,6 +229,9 @@ impl<L: Lanes> BodyBatch<L> {
             velocity.angular += before.angular - self.unconstrained.angular;
         }
         self.unconstrained = free;
+        if self.speed_limits.any {
+            self.limit_speed(&mut velocity);
+        }
         velocity.scatter(&context.velocities, &self.indices);
     }
 
@@ -213,6 +241,9 @@ impl<L: Lanes> BodyBatch<L> {
         let mut velocity = Spatial::<L>::gather(&context.velocities, &self.indices);
         if self.axis_locks.any {
             velocity = self.axis_locks.allow(velocity);
+        }
+        if self.speed_limits.any {
+            self.limit_speed(&mut velocity);
         }
         let spin = velocity.angular.length();
         let turn = velocity.angular * context.substep;
@@ -236,7 +267,7 @@ impl<L: Lanes> BodyBatch<L> {
             has_turned = has_turned | self.long_axis.dot(self.long_axis).gt(0.0);
         }
         // Keeps `velocity - unconstrained` equal to what the constraints gave, for the next warm start.
-        if has_turned.any() || self.axis_locks.any {
+        if has_turned.any() || self.axis_locks.any || self.speed_limits.any {
             self.unconstrained.angular = WideVec3::select(
                 has_turned,
                 velocity.angular - from_constraints,

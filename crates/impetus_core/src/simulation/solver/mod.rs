@@ -27,6 +27,7 @@ mod pool;
 mod schedule;
 mod softness;
 mod solver_bodies;
+mod speed_limits;
 mod substeps;
 mod tracking;
 

@@ -6,7 +6,9 @@ use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
-use crate::simulation::tuning::{SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS};
+use crate::simulation::tuning::{
+    LOCKED_INERTIA_RATIO, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
+};
 use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 
 /// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
@@ -170,10 +172,55 @@ impl Body {
         }
     }
 
-    /// Zeroes the velocities along locked axes.
-    pub fn obey_locks(&mut self) {
+    /// One about each principal axis that it can turn about, and zero about each that its inertia locks.
+    #[inline]
+    pub fn free_principal_axes(&self) -> Vec3 {
+        match self.def.inertia {
+            Some((moments, _)) if self.is_dynamic() => Vec3::from(moments.cmpgt(Vec3::ZERO)),
+            _ => Vec3::ONE,
+        }
+    }
+
+    #[inline]
+    pub fn has_speed_limit(&self) -> bool {
+        self.def.max_speeds != [f32::INFINITY; 2] && self.is_dynamic()
+    }
+
+    /// A linear and an angular velocity, shortened to its greatest speeds.
+    #[inline]
+    pub fn limited(&self, linear: Vec3, angular: Vec3) -> (Vec3, Vec3) {
+        if !self.has_speed_limit() {
+            return (linear, angular);
+        }
+        let [speed, spin] = self.def.max_speeds;
+        (
+            linear.clamp_length_max(speed),
+            angular.clamp_length_max(spin),
+        )
+    }
+
+    /// Whether both are dynamic, and a contact between them moves only the other.
+    #[inline]
+    pub fn dominates(&self, other: &Self) -> bool {
+        self.def.dominance > other.def.dominance && self.is_dynamic() && other.is_dynamic()
+    }
+
+    /// Whether [`Self::obey_limits`] may have anything to do.
+    #[inline]
+    pub fn has_limits(&self) -> bool {
+        self.def.locks.any() || self.def.inertia.is_some() || self.has_speed_limit()
+    }
+
+    /// Zeroes the velocities along locked axes, and keeps them within the greatest speeds.
+    pub fn obey_limits(&mut self) {
+        let (free, axes) = (self.free_principal_axes(), self.frame.rotation);
+        if free != Vec3::ONE {
+            self.angular_velocity = axes * (free * (axes.inverse() * self.angular_velocity));
+        }
         self.linear_velocity *= self.locks().free_translation();
         self.angular_velocity *= self.locks().free_rotation();
+        (self.linear_velocity, self.angular_velocity) =
+            self.limited(self.linear_velocity, self.angular_velocity);
     }
 
     /// Puts the origin at `pose`.
@@ -182,17 +229,26 @@ impl Body {
         self.previous = self.frame;
     }
 
-    /// Takes its colliders' mass properties, which are given relative to the origin. The origin
-    /// stays where it is.
+    /// Takes its colliders' mass properties, which are given relative to the origin, and applies its
+    /// definition's overrides. The origin stays where it is.
     pub fn set_mass(&mut self, colliders: Option<MassProperties>) {
         const BALL: MassProperties = MassProperties {
             mass: 1.0,
             frame: Pose::IDENTITY,
             inertia: Vec3::splat(0.1),
         };
-        let solid = colliders.unwrap_or(BALL);
+        let mut solid = colliders.unwrap_or(BALL);
         self.mass = self.def.mass.unwrap_or(solid.mass);
         self.inertia = solid.inertia / solid.mass * self.mass;
+        if !self.is_static() {
+            solid.frame.position = self.def.center_of_mass.unwrap_or(solid.frame.position);
+            if let Some((moments, axes)) = self.def.inertia {
+                let locked = LOCKED_INERTIA_RATIO * moments.max(self.inertia).max_element();
+                self.inertia =
+                    Vec3::select(moments.cmpgt(Vec3::ZERO), moments, Vec3::splat(locked));
+                solid.frame.rotation = axes;
+            }
+        }
         (self.inverse_mass, self.inverse_inertia) = match self.def.kind {
             BodyKind::Dynamic => (self.mass.recip(), self.inertia.recip()),
             BodyKind::Static | BodyKind::Kinematic => (0.0, Vec3::ZERO),
@@ -221,13 +277,25 @@ impl Body {
         if !settings.sleeping || !self.def.can_sleep || self.is_driven() {
             return self.sleep_timer.reset();
         }
+        if let Some([speed, spin]) = self.def.sleep_threshold {
+            let is_slow =
+                self.linear_velocity.length() <= speed && self.angular_velocity.length() <= spin;
+            return self
+                .sleep_timer
+                .advance_by_speed(is_slow, settings.time_step);
+        }
         // The squared distance from each principal axis to its outside. For the ends of a rod this
-        // is exact.
-        let (arms, radius) = (3.0 * self.inverse_mass * self.inertia, self.sleep_radius());
+        // is exact. Mass properties that were given say nothing of the shape.
+        let arms = if self.def.inertia.is_some() || self.def.center_of_mass.is_some() {
+            Vec3::splat(self.extent.bounding_radius * self.extent.bounding_radius)
+        } else {
+            3.0 * self.inverse_mass * self.inertia
+        };
+        let radius = self.sleep_radius();
         let spin = self.frame.rotation.inverse() * self.angular_velocity;
         let speed = self.linear_velocity.length() + arms.dot(spin * spin).sqrt();
         let poses = [self.previous, self.frame];
         self.sleep_timer
-            .advance(poses, speed, arms, radius, settings.time_step);
+            .advance(poses, speed, arms, radius, settings);
     }
 }

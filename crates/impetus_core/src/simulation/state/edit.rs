@@ -71,14 +71,20 @@ impl State {
         let BodyDef {
             kind,
             integrator,
-            // Applied below, by `obey_locks` and `update_mass`.
+            // Applied below, by `obey_limits` and `update_mass`.
             locks: _,
             mass: _,
+            center_of_mass: _,
+            inertia: _,
+            max_speeds: _,
+            dominance: _,
             // Read from the definition where they are used.
             gravity_scale: _,
             linear_damping: _,
             angular_damping: _,
             can_sleep: _,
+            sleep_threshold: _,
+            is_disabled: _,
             tag: _,
         } = def;
         let old_kind = self.bodies[id].def.kind;
@@ -94,13 +100,13 @@ impl State {
         if body.is_static() {
             body.stop();
         }
-        body.obey_locks();
         self.own_integrators.set(id, integrator.is_some());
         if kind != old_kind {
             self.resplit_grids(id, old_kind);
         }
         self.wake(id);
         self.update_mass(id);
+        self.bodies[id].obey_limits();
     }
 
     fn remove_body(&mut self, id: BodyId) {
@@ -138,7 +144,7 @@ impl State {
             return;
         }
         let old = std::mem::replace(field(body), velocity);
-        body.obey_locks();
+        body.obey_limits();
         if *field(body) != old {
             self.disturb(id);
         }
@@ -146,7 +152,11 @@ impl State {
 
     fn push(&mut self, id: BodyId, push: Push) {
         if self.bodies[id].is_dynamic() && push != Push::default() {
-            self.wake(id);
+            if !push.lets_sleep {
+                self.wake(id);
+            } else if self.is_asleep(id) {
+                return;
+            }
             self.pushes.push((id, push));
         }
     }
@@ -321,6 +331,11 @@ impl State {
         let mut parts = self.parts_of_body.of(id);
         let only = parts.next().filter(|_| parts.next().is_none());
         let symmetry = only.and_then(|part| self.parts[part].symmetry());
+        // A spin about an axis that is not a principal one does not stay about it.
+        let is_principal = |axis: &Vec3| {
+            self.bodies[id].def.inertia.is_none() || axis.abs().max_element() > 1.0 - f32::EPSILON
+        };
+        let symmetry = symmetry.filter(is_principal);
         self.bodies[id].symmetry = symmetry.unwrap_or(Vec3::ZERO);
     }
 

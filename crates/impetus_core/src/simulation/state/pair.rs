@@ -85,7 +85,15 @@ impl Pair {
     /// Recomputes what depends on the bodies' masses. A soft contact is a spring of stiffness `m
     /// ω²`, where `m` is their reduced mass.
     pub(super) fn update_mass(&mut self, bodies @ [a, b]: [&Body; 2]) {
-        let both_move = a.is_dynamic() && b.is_dynamic();
+        let yields = |own: &Body, other: &Body| own.is_dynamic() && !own.dominates(other);
+        let inverse_mass = |own: &Body, other| {
+            if yields(own, other) {
+                own.inverse_mass
+            } else {
+                0.0
+            }
+        };
+        let both_move = yields(a, b) && yields(b, a);
         let phase = TAU
             * if both_move {
                 CONTACT_CYCLES_PER_SUBSTEP
@@ -93,7 +101,7 @@ impl Pair {
                 FIXED_CONTACT_CYCLES_PER_SUBSTEP
             };
         let sag = MAX_SAG * inner_radius(bodies);
-        self.compliance = (a.inverse_mass + b.inverse_mass) / (phase * phase * sag);
+        self.compliance = (inverse_mass(a, b) + inverse_mass(b, a)) / (phase * phase * sag);
         self.lighter_mass = if both_move { a.mass.min(b.mass) } else { 0.0 };
         self.has_high_mass_ratio =
             both_move && a.mass.max(b.mass) >= HIGH_MASS_RATIO * a.mass.min(b.mass);

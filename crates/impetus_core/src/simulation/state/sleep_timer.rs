@@ -8,9 +8,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::math::{Pose, Vec3};
-use crate::simulation::tuning::{
-    MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, TIME_TO_SLEEP, WATCH_PER_GROWTH,
-};
+use crate::simulation::Settings;
+use crate::simulation::tuning::{MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, WATCH_PER_GROWTH};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct SleepTimer {
@@ -33,8 +32,16 @@ impl SleepTimer {
 
     /// Whether the body has been slow for long enough that it may sleep.
     #[inline]
-    pub fn has_run_out(&self) -> bool {
-        self.time >= TIME_TO_SLEEP
+    pub fn has_run_out(&self, settings: &Settings) -> bool {
+        self.time > 0.0 && self.time >= settings.time_to_sleep
+    }
+
+    /// Notes a step of a body that is judged by its speed alone, and so has no drift.
+    pub(super) fn advance_by_speed(&mut self, is_slow: bool, time_step: f32) {
+        *self = Self {
+            time: if is_slow { self.time + time_step } else { 0.0 },
+            ..Self::default()
+        };
     }
 
     /// Notes a step from `previous` to `frame`. `arms` are the squared distances from the body's axes to
@@ -46,13 +53,14 @@ impl SleepTimer {
         speed: f32,
         arms: Vec3,
         radius: f32,
-        time_step: f32,
+        settings: &Settings,
     ) {
         if speed >= MAX_TREMOR_RATE * radius {
             return self.reset();
         }
-        let (before, now) = (self.time, self.time + time_step);
-        if before == 0.0 || (before..now).contains(&SETTLING_TIME) {
+        let (before, now) = (self.time, self.time + settings.time_step);
+        let settling = settling_time(settings);
+        if before == 0.0 || (before..now).contains(&settling) {
             *self = Self {
                 anchor: previous,
                 ..Self::default()
@@ -63,14 +71,14 @@ impl SleepTimer {
         let distance =
             (frame.position.distance_squared(self.anchor.position) + arms.dot(turn * turn)).sqrt();
         if distance > RANGE_GROWTH * self.range {
-            (self.range, self.grew_for) = (distance, now - SETTLING_TIME);
+            (self.range, self.grew_for) = (distance, now - settling);
         }
         self.time = if distance <= radius { now } else { 0.0 };
     }
 
     /// The mean speed at which its range has grown, or zero if that has ended.
-    pub fn drift(&self) -> f32 {
-        let watched = self.time - SETTLING_TIME;
+    pub fn drift(&self, settings: &Settings) -> f32 {
+        let watched = self.time - settling_time(settings);
         if watched >= WATCH_PER_GROWTH * self.grew_for {
             0.0
         } else {
@@ -78,4 +86,10 @@ impl SleepTimer {
             self.fastest.min(self.range / watched)
         }
     }
+}
+
+/// A short time to sleep still leaves half of itself for watching the body.
+#[inline]
+fn settling_time(settings: &Settings) -> f32 {
+    SETTLING_TIME.min(0.5 * settings.time_to_sleep)
 }

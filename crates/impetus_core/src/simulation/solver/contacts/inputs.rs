@@ -19,6 +19,8 @@ pub struct ContactInputs<L: Lanes> {
     pub mass_frames: [MassFrame<L>; 2],
     pub velocities: [Spatial<L>; 2],
     pub axis_locks: [WideAxisLocks<L>; 2],
+    /// Whether any body is slender.
+    pub has_slender: bool,
     /// From the first body's centre of mass to the second's.
     pub between: WideVec3<L>,
     /// In the second body's frame. It points from the first body to the second.
@@ -127,6 +129,7 @@ impl<L: Lanes> ContactInputs<L> {
         let (first, first_position) = Self::side(constraints, 0, &indices[0], context);
         let (second, second_position) = Self::side(constraints, 1, &indices[1], context);
         let mut inputs = Self {
+            has_slender: context.has_slender && (first.is_slender() | second.is_slender()).any(),
             indices,
             mass_frames: [first, second],
             velocities: [
@@ -162,8 +165,17 @@ impl<L: Lanes> ContactInputs<L> {
                 .enumerate()
                 .filter(|(_, constraint)| constraint.id().is_some())
             {
-                inputs.axis_locks[0].set(lane, &state.bodies[constraint.bodies[0]]);
-                inputs.axis_locks[1].set(lane, &state.bodies[constraint.bodies[1]]);
+                for side in 0..2 {
+                    let body = &state.bodies[constraint.bodies[side]];
+                    if body.dominates(&state.bodies[constraint.bodies[1 - side]]) {
+                        inputs.mass_frames[side].inverse_mass.set(lane, 0.0);
+                        inputs.mass_frames[side]
+                            .inverse_inertia
+                            .set(lane, Vec3::ZERO);
+                    } else {
+                        inputs.axis_locks[side].set(lane, body);
+                    }
+                }
             }
         }
         inputs

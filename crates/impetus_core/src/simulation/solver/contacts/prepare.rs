@@ -36,8 +36,7 @@ impl<L: Lanes> ContactBatch<L> {
         self.locate(inputs);
         self.advance_arms(inputs, duration);
         self.find_effective_masses(inputs);
-        self.has_swing = context.has_slender
-            && (inputs.mass_frames[0].is_slender() | inputs.mass_frames[1].is_slender()).any();
+        self.has_swing = inputs.has_slender;
         self.total_friction = WideVec3::zero();
 
         let [first, second, third, fourth, x, y, z, twist] = inputs.forces;

@@ -35,7 +35,8 @@ use crate::simulation::{JointId, JointKind, PairId, SpringDef, SpringRate};
 
 #[derive(Clone, Default)]
 pub struct Assembly {
-    /// The dynamic ones in their order of elimination, then the dummy, then the kinematic ones.
+    /// The dynamic ones in their order of elimination, then the dummy, then the kinematic ones and a
+    /// copy of each contact's dominant body.
     bodies: Vec<DirectBody>,
     dynamic_count: usize,
     pattern: Pattern,
@@ -149,8 +150,14 @@ impl Assembly {
                 if self.bodies[rank].solver_index == DUMMY_BODY as usize {
                     self.bodies[rank] = DirectBody::new(id, solver_index, context);
                 }
-                rank
-            } else if context.state.bodies[id].is_static() {
+                let other = &context.state.bodies[member.constraint.bodies[1 - side]];
+                if member.articulation.is_some() || !context.state.bodies[id].dominates(other) {
+                    return rank;
+                }
+                // The contact reads a dominant body's velocity as it would a kinematic one's. The body
+                // is still in this assembly, so no other thread writes it meanwhile.
+            }
+            if context.state.bodies[id].is_static() {
                 self.dynamic_count
             } else {
                 self.bodies.push(DirectBody::new(id, solver_index, context));

@@ -1,0 +1,47 @@
+//! The greatest speeds of eight bodies.
+//!
+//! ```text
+//! v ← v · min(1, limit / |v|)
+//! ```
+
+use super::solver_bodies::Spatial;
+use crate::math::lanes::{Lanes, Wide};
+use crate::math::wide::WideVec3;
+use crate::simulation::state::Body;
+
+#[derive(Clone, Copy, Default)]
+pub struct SpeedLimits<L: Lanes> {
+    /// Whether any lane has a limit. If none has, `speeds` is stale.
+    pub any: bool,
+    /// Linear and angular.
+    speeds: [Wide<L>; 2],
+}
+
+impl<L: Lanes> SpeedLimits<L> {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, body: &Body) {
+        if body.has_speed_limit() {
+            if !std::mem::replace(&mut self.any, true) {
+                self.speeds = [Wide::splat(f32::INFINITY); 2];
+            }
+            self.speeds[0].set(lane, body.def.max_speeds[0]);
+            self.speeds[1].set(lane, body.def.max_speeds[1]);
+        }
+    }
+
+    /// The part of a velocity that is over the limits. Subtracting it leaves the other lanes' bits alone.
+    #[inline(always)]
+    pub fn excess(&self, velocity: Spatial<L>) -> Spatial<L> {
+        Spatial {
+            linear: excess_over(velocity.linear, self.speeds[0]),
+            angular: excess_over(velocity.angular, self.speeds[1]),
+        }
+    }
+}
+
+#[inline(always)]
+fn excess_over<L: Lanes>(velocity: WideVec3<L>, limit: Wide<L>) -> WideVec3<L> {
+    let speed = velocity.length();
+    let share = (speed - limit).max(0.0) * speed.recip_or_zero();
+    WideVec3::select(speed.gt(limit), velocity * share, WideVec3::zero())
+}
