@@ -83,6 +83,9 @@ pub enum PhysicsProblem {
     /// A collider's shape cannot be used.
     #[error("the collider cannot be used: {0}")]
     Shape(ShapeError),
+    /// A value in a [`ContactData`](crate::ContactData) cannot be serialised and read back.
+    #[error("the contact data cannot be stored: {0}")]
+    UnstorableData(String),
     /// A joint connects a body to itself.
     #[error("the joint joins a body to itself")]
     JoinedToItself,

@@ -98,6 +98,10 @@ pub use components::{
     RigidBody, RollingResistance, Rotation, Sensor, SharedConstraint, Sleeping, SweptCcd, Teleport,
     TransformInterpolation,
 };
+pub use components::{
+    ColliderAabb, ColliderDisabled, ColliderOf, CollidingEntities, CollisionMargin, ContactData,
+    ContactSide, ContactValue, RigidBodyColliders,
+};
 pub use digging::EditVoxels;
 pub use error::{PhysicsError, PhysicsProblem};
 pub use format::RecordingFileError;
@@ -105,6 +109,7 @@ pub use gameplay::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
+pub use geometry::decomposition::DecompositionOptions;
 pub use geometry::{
     ColliderShape, NarrowPhaseMethod, ShapeError, SubShape, SurfaceMaterial, Voxels,
 };

@@ -43,9 +43,15 @@ pub use crate::{
     CollisionLayers, CollisionStart, Collisions, ContactHook, ContactPair, Friction, LayerMask,
     PhysicsLayer, Restitution, RollingResistance, Sensor, why_not_colliding,
 };
+pub use crate::{
+    ColliderAabb, ColliderDisabled, ColliderOf, CollidingEntities, CollisionMargin, ContactData,
+    RigidBodyColliders,
+};
 
 // Shapes.
-pub use crate::{EditVoxels, IntoCollider, SubShape, SurfaceMaterial, Voxels};
+pub use crate::{
+    DecompositionOptions, EditVoxels, IntoCollider, SubShape, SurfaceMaterial, Voxels,
+};
 
 // Joints.
 with_joints!(export! {});

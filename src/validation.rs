@@ -48,6 +48,7 @@ pub const FRICTION: Quantity = Quantity::new("the friction", 0.0, 1e6);
 /// A coefficient of static friction.
 pub const STATIC_FRICTION: Quantity = Quantity::new("the static friction", 0.0, 1e6);
 pub(crate) const ROLLING_RESISTANCE: Quantity = Quantity::new("the rolling resistance", 0.0, 1e6);
+pub(crate) const COLLISION_MARGIN: Quantity = Quantity::new("the collision margin", 0.0, 1e3);
 pub(crate) const BREAK_FORCE: Quantity = Quantity::new("the breaking force", 0.0, f32::INFINITY);
 pub(crate) const BREAK_TORQUE: Quantity = Quantity::new("the breaking torque", 0.0, f32::INFINITY);
 pub(crate) const COMPLIANCE: Quantity = Quantity::new("the joint's compliance", 0.0, 1e12);

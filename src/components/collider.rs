@@ -6,8 +6,11 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
+use super::collider_readings::ColliderAabb;
 use super::last_synced::Tracked;
+use crate::geometry::decomposition::DecompositionOptions;
 use crate::geometry::{ColliderShape, ShapeError, Solid, SurfaceMaterial, Voxels};
+use crate::math::Pose;
 
 /// A collision shape. It belongs to the nearest [`RigidBody`](super::RigidBody) on its own entity or an ancestor. If
 /// there is none, the collider is static. To change it, insert it again.
@@ -29,7 +32,11 @@ use crate::geometry::{ColliderShape, ShapeError, Solid, SurfaceMaterial, Voxels}
 )]
 #[type_path = "bevy_impetus"]
 #[serde(from = "ColliderShape", into = "ColliderShape")]
-pub struct Collider(Result<Arc<Solid>, Arc<(ColliderShape, ShapeError)>>);
+pub struct Collider {
+    solid: Result<Arc<Solid>, Arc<(ColliderShape, ShapeError)>>,
+    /// After `set_scale`, the collider before it and the scale.
+    unscaled: Option<Arc<(Collider, Vec3)>>,
+}
 
 impl Collider {
     /// A ball.
@@ -112,12 +119,50 @@ impl Collider {
     }
 
     /// A triangle mesh. Each triangle is three indices into `vertices`. Triangles collide on both sides.
+    ///
+    /// On a dynamic body it is [decomposed](Self::decomposed) when it is first simulated.
     pub fn trimesh(vertices: Vec<Vec3>, indices: Vec<[u32; 3]>) -> Self {
         ColliderShape::TriangleMesh {
             vertices,
             triangles: indices,
         }
         .into()
+    }
+
+    /// A triangle mesh that is [decomposed](Self::decomposed) now, on the calling thread.
+    pub fn convex_decomposition(vertices: Vec<Vec3>, indices: Vec<[u32; 3]>) -> Self {
+        Self::trimesh(vertices, indices).decomposed()
+    }
+
+    /// The same, with more or fewer pieces than usual.
+    pub fn convex_decomposition_with_config(
+        vertices: Vec<Vec3>,
+        indices: Vec<[u32; 3]>,
+        options: DecompositionOptions,
+    ) -> Self {
+        Self::trimesh(vertices, indices).rebuilt(|it| it.decomposed_with(options).map(Arc::new))
+    }
+
+    /// The same collider, with each mesh in it split into the convex pieces by which it collides with other meshes
+    /// while it is dynamic. It keeps its mass and its triangles. Serialise the result to save the pieces.
+    ///
+    /// This can take a second for a detailed mesh, but only once for a collider and all its clones. Call it from a task
+    /// while your game loads, and no step will have to wait for it.
+    pub fn decomposed(&self) -> Self {
+        self.rebuilt(Solid::decomposed)
+    }
+
+    /// Whether [`decomposed`](Self::decomposed) still has work to do.
+    pub fn awaits_decomposition(&self) -> bool {
+        self.solid().is_ok_and(|it| it.awaits_decomposition())
+    }
+
+    fn rebuilt(&self, build: impl FnOnce(&Arc<Solid>) -> Result<Arc<Solid>, ShapeError>) -> Self {
+        match self.solid().map(build) {
+            Ok(Ok(solid)) => Self::of_solid(solid),
+            Ok(Err(error)) => Self::from_error(error),
+            Err(_) => self.clone(),
+        }
     }
 
     /// A height field from `heights[x][z]`, centred on the origin. `scale.x` and `scale.z` are its full size, and
@@ -181,9 +226,49 @@ impl Collider {
         }
     }
 
+    /// Scales the shape, in place of any scale that this set before. An entity's `Transform` scales it further. The
+    /// second argument is ignored: a round shape that does not stay round always gets 32 sides.
+    pub fn set_scale(&mut self, scale: Vec3, _subdivisions: u32) {
+        let original = self.unscaled.as_ref().map_or(&*self, |it| &it.0).clone();
+        *self = if scale == Vec3::ONE {
+            original
+        } else {
+            Self {
+                unscaled: Some(Arc::new((original.clone(), scale))),
+                ..original.scaled(scale)
+            }
+        };
+    }
+
+    fn scaled(&self, scale: Vec3) -> Self {
+        let is_bad = |factor: &f32| !factor.is_normal();
+        match scale.to_array().into_iter().find(is_bad) {
+            Some(value) => Self::from_error(ShapeError::BadSize {
+                dimension: "scale's size",
+                value,
+            }),
+            None => self.rebuilt(|it| {
+                Solid::new(&it.shape.mapped(Mat3::from_diagonal(scale))).map(Arc::new)
+            }),
+        }
+    }
+
+    /// What [`set_scale`](Self::set_scale) was last given. It leaves out the `Transform`. A serialised collider keeps
+    /// its size, and counts that as a scale of one.
+    pub fn scale(&self) -> Vec3 {
+        self.unscaled.as_ref().map_or(Vec3::ONE, |it| it.1)
+    }
+
+    /// A box around the shape at a pose. It is tight, except around a mesh or a grid that is turned. An empty or
+    /// invalid shape gives [`ColliderAabb::INVALID`].
+    pub fn aabb(&self, position: Vec3, rotation: impl Into<Quat>) -> ColliderAabb {
+        let pose = Pose::new(position, rotation.into().into());
+        ColliderAabb::of(self.solid().ok().and_then(|it| it.aabb(pose)))
+    }
+
     /// The shape that this was made from.
     pub fn shape(&self) -> &ColliderShape {
-        match &self.0 {
+        match &self.solid {
             Ok(solid) => &solid.shape,
             Err(refused) => &refused.0,
         }
@@ -197,15 +282,25 @@ impl Collider {
     /// A placeholder for a shape that could not be built. The error is reported like that of any invalid shape.
     pub fn from_error(error: ShapeError) -> Self {
         let empty = Self::trimesh(Vec::new(), Vec::new());
-        Self(Err(Arc::new((empty.into(), error))))
+        Self::refused(empty.into(), error)
+    }
+
+    fn refused(shape: ColliderShape, error: ShapeError) -> Self {
+        Self {
+            solid: Err(Arc::new((shape, error))),
+            unscaled: None,
+        }
     }
 
     pub(crate) fn of_solid(solid: Arc<Solid>) -> Self {
-        Self(Ok(solid))
+        Self {
+            solid: Ok(solid),
+            unscaled: None,
+        }
     }
 
     pub(crate) fn solid(&self) -> Result<&Arc<Solid>, &ShapeError> {
-        self.0.as_ref().map_err(|refused| &refused.1)
+        self.solid.as_ref().map_err(|refused| &refused.1)
     }
 }
 
@@ -224,11 +319,10 @@ impl PartialEq for Collider {
 
 impl From<ColliderShape> for Collider {
     fn from(shape: ColliderShape) -> Self {
-        Self(
-            Solid::new(&shape)
-                .map(Arc::new)
-                .map_err(|error| Arc::new((shape, error))),
-        )
+        match Solid::new(&shape) {
+            Ok(solid) => Self::of_solid(Arc::new(solid)),
+            Err(error) => Self::refused(shape, error),
+        }
     }
 }
 
@@ -254,3 +348,25 @@ impl From<Collider> for ColliderShape {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct ColliderLoading;
+
+/// Hides the [`Collider`] on this entity from contacts, sensors and spatial queries. Its body keeps its mass, and its
+/// other colliders.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize,
+)]
+#[component(on_add = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct ColliderDisabled;
+
+/// A skin around a collider, in metres. Two colliders rest, bounce and report contact at the sum of their margins apart.
+/// On a body, it applies to each collider that has none. To change it, insert it again.
+///
+/// It adds no mass and is not scaled. Spatial queries, and so characters, see the bare shape.
+#[derive(
+    Component, Reflect, Clone, Copy, Debug, Default, Deref, PartialEq, Serialize, Deserialize,
+)]
+#[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_impetus"]
+pub struct CollisionMargin(pub f32);

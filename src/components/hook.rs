@@ -4,13 +4,15 @@ use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::change_queue::redefine;
+use super::contact_data::ContactSide;
 use super::filter::LayerMask;
 use crate::simulation::{self, Hook, HookFn};
 
 /// A callback that can drop or modify contacts before they are solved. In every step it is called for each contact of
 /// its collider, or of all its body's colliders. To change it, insert another.
 ///
-/// It must depend only on the contact and the values that it captured. It can be called from any thread, several times
+/// It must depend only on the contact, the colliders' [data](Self::with_data), and the values that it captured.
+/// It can be called from any thread, several times
 /// per step for a fast body, and again when history is replayed.
 ///
 /// ```
@@ -65,9 +67,20 @@ pub struct HookedContact {
 impl ContactHook {
     /// A hook that calls this function.
     pub fn new(hook: impl Fn(&mut HookedContact) + Send + Sync + 'static) -> Self {
+        Self::with_data(move |contact, _, _| hook(contact))
+    }
+
+    /// A hook that is also given the [`ContactData`](super::ContactData) of its own collider, and then of the other.
+    pub fn with_data(
+        hook: impl Fn(&mut HookedContact, ContactSide, ContactSide) + Send + Sync + 'static,
+    ) -> Self {
         Self(Hook::Custom(HookFn::new(move |original| {
             let mut contact = HookedContact::of(original);
-            hook(&mut contact);
+            let [own, other] = [0, 1].map(|side| ContactSide {
+                data: original.data[side],
+                across: original.tags[1 - side],
+            });
+            hook(&mut contact, own, other);
             contact.write_to(original);
         })))
     }

@@ -4,6 +4,7 @@ use bevy::mesh::{MeshAccessError, PrimitiveTopology};
 use bevy::prelude::*;
 
 use super::collider::Collider;
+use crate::geometry::decomposition::DecompositionOptions;
 use crate::geometry::{ColliderShape, ShapeError};
 
 impl Collider {
@@ -16,6 +17,22 @@ impl Collider {
     /// invalid.
     pub fn convex_hull_from_mesh(mesh: &Mesh) -> Option<Self> {
         usable(Self::read_convex_hull(&[mesh]))
+    }
+
+    /// Builds a triangle mesh collider and [decomposes](Self::decomposed) it, on the calling thread. Returns `None` if
+    /// the mesh is unreadable or invalid.
+    pub fn convex_decomposition_from_mesh(mesh: &Mesh) -> Option<Self> {
+        Self::convex_decomposition_from_mesh_with_config(mesh, &default())
+    }
+
+    /// The same, with more or fewer pieces than usual.
+    pub fn convex_decomposition_from_mesh_with_config(
+        mesh: &Mesh,
+        options: &DecompositionOptions,
+    ) -> Option<Self> {
+        let whole = Self::trimesh_from_mesh(mesh)?;
+        let solid = whole.solid().ok()?.decomposed_with(*options).ok()?;
+        Some(Self::of_solid(solid.into()))
     }
 
     /// Copies a mesh's triangles. The slow part, `Collider::from`, can then run on another thread.

@@ -6,6 +6,8 @@
 mod body;
 mod change_queue;
 mod collider;
+mod collider_readings;
+mod contact_data;
 mod filter;
 mod forces;
 mod hook;
@@ -28,6 +30,8 @@ mod surface;
 pub use body::*;
 pub use change_queue::*;
 pub use collider::*;
+pub use collider_readings::*;
+pub use contact_data::*;
 pub use filter::*;
 pub use forces::*;
 pub use hook::*;

@@ -34,11 +34,13 @@ use crate::{Collider, ColliderLoading};
     reason = "the fields are the arguments of the constructors that the variants name"
 )]
 pub enum ColliderConstructor {
-    /// The mesh's own triangles. This is exact, and best for things that do not move.
+    /// The mesh's own triangles. This is exact. On a dynamic body, it is also [decomposed](Collider::decomposed).
     #[default]
     TrimeshFromMesh,
     /// The convex hull of the mesh's vertices. This is fast, and best for dynamic bodies.
     ConvexHullFromMesh,
+    /// The mesh's own triangles, [decomposed](Collider::decomposed) whether or not its body is dynamic yet.
+    ConvexDecompositionFromMesh,
     /// [`Collider::sphere`].
     Sphere { radius: f32 },
     /// [`Collider::cuboid`].
@@ -80,7 +82,9 @@ impl ColliderConstructor {
     /// The collider, if it needs no mesh.
     pub(super) fn primitive(self) -> Option<Collider> {
         Some(match self {
-            Self::TrimeshFromMesh | Self::ConvexHullFromMesh => return None,
+            Self::TrimeshFromMesh
+            | Self::ConvexHullFromMesh
+            | Self::ConvexDecompositionFromMesh => return None,
             Self::Sphere { radius } => Collider::sphere(radius),
             Self::Cuboid {
                 x_length,

@@ -29,6 +29,8 @@ pub struct ColliderCooker {
     /// The recipes to cook again. A job is not cancelled when its mesh changes, because a mesh that changes in every
     /// frame would then never get a collider.
     outdated: HashSet<Recipe>,
+    /// The jobs that decompose a finished collider for a dynamic body.
+    decomposing: HashMap<Recipe, Task<()>>,
 }
 
 impl ColliderCooker {
@@ -36,13 +38,27 @@ impl ColliderCooker {
         self.finished.is_empty() && self.running.is_empty()
     }
 
-    /// The newest collider of a mesh. If there is none yet, it starts to cook one.
-    pub fn request(&mut self, recipe: Recipe, meshes: &Assets<Mesh>) -> Option<Collider> {
-        let collider = self.finished.get(&recipe).cloned();
-        if collider.is_none() {
+    /// The newest collider of a mesh. If there is none yet, it starts to cook one. One for a dynamic body is held back
+    /// until its decomposition is known, so that no step has to wait for that.
+    pub fn request(
+        &mut self,
+        recipe: Recipe,
+        is_dynamic: bool,
+        meshes: &Assets<Mesh>,
+    ) -> Option<Collider> {
+        let Some(collider) = self.finished.get(&recipe).cloned() else {
             self.start(&recipe, meshes);
+            return None;
+        };
+        if !(is_dynamic && collider.awaits_decomposition()) {
+            return Some(collider);
         }
-        collider
+        let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
+        let job = async move { drop(collider.decomposed()) };
+        self.decomposing
+            .entry(recipe)
+            .or_insert_with(|| pool.spawn(job));
+        None
     }
 
     /// Starts a job, and returns whether it did. It cannot if a mesh is missing, or the recipe is already cooking.
@@ -52,10 +68,22 @@ impl ColliderCooker {
             return false;
         };
         let shape = match (recipe.1, &meshes[..]) {
-            (ColliderConstructor::TrimeshFromMesh, [mesh]) => Collider::read_trimesh(mesh),
+            (
+                ColliderConstructor::TrimeshFromMesh
+                | ColliderConstructor::ConvexDecompositionFromMesh,
+                [mesh],
+            ) => Collider::read_trimesh(mesh),
             _ => Collider::read_convex_hull(&meshes),
         };
-        let job = async move { shape.map_or_else(Collider::from_error, Collider::from) };
+        let decomposes = recipe.1 == ColliderConstructor::ConvexDecompositionFromMesh;
+        let job = async move {
+            let collider = shape.map_or_else(Collider::from_error, Collider::from);
+            if decomposes {
+                collider.decomposed()
+            } else {
+                collider
+            }
+        };
         let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
         self.running.insert(recipe.clone(), pool.spawn(job));
         true
@@ -88,6 +116,10 @@ impl ColliderCooker {
     fn collect(&mut self) -> HashSet<Recipe> {
         let mut done = HashSet::new();
         self.running.retain(|recipe, task| {
+            // A mesh that keeps changing would otherwise be replaced before it could be delivered.
+            if self.decomposing.contains_key(recipe) {
+                return true;
+            }
             let Some(collider) = check_ready(task) else {
                 return true;
             };
@@ -95,6 +127,8 @@ impl ColliderCooker {
             done.insert(recipe.clone());
             false
         });
+        self.decomposing
+            .retain(|_, task| check_ready(task).is_none());
         done
     }
 }

@@ -13,7 +13,7 @@ use super::constructor::{
 };
 use super::cooking::{ColliderCooker, Recipe, recipe_of};
 use super::hierarchy::{ColliderConstructorHierarchyReady, Family, Unfinished};
-use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, ShapeError};
+use crate::{Collider, ColliderLoading, PhysicsError, PhysicsProblem, RigidBody, ShapeError};
 
 /// The loading progress of a hierarchy's scenes. The greatest value among them counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,11 +31,12 @@ pub struct Sources<'w, 's> {
     spawner: Option<Res<'w, WorldInstanceSpawner>>,
     scenes: Query<'w, 's, (&'static WorldAssetRoot, Option<&'static WorldInstance>)>,
     family: Family<'w, 's>,
+    kinds: Query<'w, 's, &'static RigidBody, Allow<Disabled>>,
 }
 
 impl Sources<'_, '_> {
     /// A mesh that will never load gives an invalid collider, which is reported like any other.
-    fn collider(&mut self, recipe: Option<Recipe>) -> Option<Collider> {
+    fn collider(&mut self, entity: Entity, recipe: Option<Recipe>) -> Option<Collider> {
         let refuse = |reason| Collider::from_error(ShapeError::UnreadableMesh(reason));
         let Some(recipe) = recipe else {
             return Some(refuse("the entity has no `Mesh3d`"));
@@ -47,7 +48,12 @@ impl Sources<'_, '_> {
         {
             return Some(refuse("it failed to load"));
         }
-        self.cooker.request(recipe, &self.meshes)
+        let kind = self
+            .family
+            .lineage(entity)
+            .find_map(|it| self.kinds.get(it).ok());
+        let is_dynamic = kind == Some(&RigidBody::Dynamic);
+        self.cooker.request(recipe, is_dynamic, &self.meshes)
     }
 
     fn progress(&self, root: Entity) -> Progress {
@@ -98,7 +104,10 @@ pub fn deliver(
     for (entity, &constructor, mesh, others, ruler) in &waiting {
         let root = ruler.map(|ruler| ruler.0);
         let recipe = mesh.map(|mesh| recipe_of(mesh, others, constructor));
-        match constructor.primitive().or_else(|| sources.collider(recipe)) {
+        match constructor
+            .primitive()
+            .or_else(|| sources.collider(entity, recipe))
+        {
             Some(collider) => ready.push((entity, collider, root)),
             None => held.extend(root),
         }

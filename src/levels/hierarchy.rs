@@ -125,7 +125,7 @@ pub struct Family<'w, 's> {
 
 impl Family<'_, '_> {
     /// The entity, its parent, and so on up.
-    fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let parent = |&child: &Entity| self.parents.get(child).ok().map(ChildOf::parent);
         std::iter::successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH)
     }

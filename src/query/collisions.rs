@@ -123,7 +123,7 @@ impl Collisions<'_, '_> {
     ) -> Vec<ContactPair> {
         let simulation = self.physics.shown();
         let views = keys.filter_map(|key| simulation.manifold(key));
-        let solid = views.filter(is_touching).map(|view| {
+        let solid = views.filter(ManifoldView::is_touching).map(|view| {
             let [first, second] = view.colliders;
             let manifold = ContactManifold::of(&view, first > second);
             ([first.min(second), first.max(second)], Some(manifold))
@@ -167,12 +167,6 @@ impl Collisions<'_, '_> {
         (was_stepped && self.colliders.contains(entity))
             .then(|| (entity, self.bodies.contains(body).then_some(body)))
     }
-}
-
-/// The solver also keeps manifolds for shapes that are only near each other.
-pub fn is_touching(view: &ManifoldView) -> bool {
-    let mut points = view.points.iter();
-    points.any(|point| point.depth >= 0.0 || point.impulse > 0.0)
 }
 
 impl ContactPair {

@@ -4,8 +4,7 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use super::collisions::is_touching;
-use crate::components::{Collider, ColliderLoading, RigidBody};
+use crate::components::{Collider, ColliderDisabled, ColliderLoading, RigidBody};
 use crate::error::PhysicsProblem;
 use crate::simulation::ColliderId;
 use crate::world::PhysicsWorld;
@@ -17,7 +16,7 @@ pub enum NoCollision {
     /// There is no collider on this entity or below it, or it has been despawned.
     #[error("{0} has no collider")]
     NoCollider(Entity),
-    /// This collider or its body is `Disabled`.
+    /// This collider has `ColliderDisabled`, or it or its body is `Disabled`.
     #[error("{0} is disabled")]
     Disabled(Entity),
     /// This entity's collider is still being made.
@@ -107,7 +106,8 @@ fn simulated_colliders(world: &World, root: Entity) -> Result<Vec<ColliderId>, N
             return Err(NoCollision::Loading(entity));
         }
         let physics = world.get_resource::<PhysicsWorld>();
-        match physics.and_then(|physics| physics.collider_id(entity)) {
+        let id = physics.and_then(|physics| physics.collider_id(entity));
+        match id.filter(|_| world.get::<ColliderDisabled>(entity).is_none()) {
             Some(id) => ids.push(id),
             None if world.get::<Collider>(entity).is_some() => absent = absent.or(Some(entity)),
             None => {}
@@ -123,6 +123,9 @@ fn simulated_colliders(world: &World, root: Entity) -> Result<Vec<ColliderId>, N
 }
 
 fn why_absent(world: &World, collider: Entity) -> NoCollision {
+    if world.get::<ColliderDisabled>(collider).is_some() {
+        return NoCollision::Disabled(collider);
+    }
     let (faults, mut visited) = (
         world.get_resource::<PhysicsWorld>().map(|it| &it.faults),
         EntityHashSet::new(),
@@ -169,7 +172,7 @@ fn reason(physics: &PhysicsWorld, ids: [ColliderId; 2]) -> Option<NoCollision> {
     }
     let keys = simulation.manifolds_of(bodies[0]);
     let mut views = keys.filter_map(|key| simulation.manifold(key));
-    if views.any(|view| ids.iter().all(|id| view.colliders.contains(id)) && is_touching(&view)) {
+    if views.any(|view| ids.iter().all(|id| view.colliders.contains(id)) && view.is_touching()) {
         return None;
     }
     let hooked = records.into_iter().find(|it| it.data.hook.is_some());

@@ -86,7 +86,9 @@ impl AssetLoader for Loader {
         let (path, mut bytes) = (context.path().path(), Vec::new());
         let read = reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes).await;
         read.map_err(|error| ReadSceneError::Io(path.into(), error))?;
-        PhysicsScene::from_file_contents(path, &bytes)
+        let scene = PhysicsScene::from_file_contents(path, &bytes)?;
+        scene.bodies.iter().for_each(|it| it.decompose_meshes());
+        Ok(scene)
     }
 
     fn extensions(&self) -> &[&str] {

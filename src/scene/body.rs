@@ -59,6 +59,16 @@ pub struct Body {
 }
 
 impl Body {
+    /// Has the convex pieces of a dynamic body's meshes ready for when it is spawned.
+    pub fn decompose_meshes(&self) {
+        if self.kind == RigidBody::Dynamic {
+            let colliders = self.children.iter().map(|child| &child.collider);
+            colliders
+                .chain(&self.collider)
+                .for_each(|it| drop(it.decomposed()));
+        }
+    }
+
     fn piece_count(&self) -> usize {
         let colliders = self.children.iter().map(|child| &child.collider);
         let solids = colliders.chain(&self.collider).flat_map(Collider::solid);

@@ -105,11 +105,12 @@ fn convert(shape: &Shape) -> Checked<ColliderShape> {
         Shape::TriangleMesh {
             ref vertices,
             ref triangles,
+            ref pieces,
             ref materials,
             ref material_indices,
         } => {
             let (vertices, triangles) = (vertices.clone(), triangles.clone());
-            detailed(
+            let mesh = detailed(
                 ColliderShape::TriangleMesh {
                     vertices,
                     triangles,
@@ -117,22 +118,25 @@ fn convert(shape: &Shape) -> Checked<ColliderShape> {
                 materials,
                 material_indices,
                 &None,
-            )
+            );
+            decomposed(mesh, pieces)
         }
         Shape::HeightField {
             ref heights,
             scale,
             ref holes,
+            ref pieces,
             ref materials,
             ref material_indices,
         } => {
             let heights = heights.clone();
-            detailed(
+            let field = detailed(
                 ColliderShape::HeightField { heights, scale },
                 materials,
                 material_indices,
                 holes,
-            )
+            );
+            decomposed(field, pieces)
         }
         Shape::Voxels {
             voxel_size,
@@ -162,6 +166,16 @@ fn detailed(
             indices.clone().unwrap_or_default(),
         )
         .with_holes(holes.clone().unwrap_or_default())
+}
+
+fn decomposed(shape: ColliderShape, pieces: &Option<Vec<Vec<Vec3>>>) -> ColliderShape {
+    match pieces.clone() {
+        Some(pieces) => ColliderShape::Decomposed {
+            shape: Box::new(shape),
+            pieces,
+        },
+        None => shape,
+    }
 }
 
 fn in_shape(fault: Fault) -> Fault {

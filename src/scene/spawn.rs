@@ -185,6 +185,11 @@ fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {
     insert_some(entity, surface.restitution);
     insert_some(entity, surface.rolling_resistance);
     insert_some(entity, surface.layers);
+    insert_some(entity, surface.margin);
+    insert_some(
+        entity,
+        surface.is_disabled.then_some(crate::ColliderDisabled),
+    );
     insert_some(entity, surface.hook.clone());
     insert_some(entity, surface.is_sensor.then_some(Sensor));
     insert_some(

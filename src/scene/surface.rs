@@ -5,7 +5,8 @@ use bevy::prelude::{Dir3, default};
 use super::fault::{Checked, Fault, direction, each, number, optional, vector, within};
 use super::format;
 use crate::{
-    CollisionLayers, ContactHook, Friction, LayerMask, Restitution, RollingResistance, validation,
+    CollisionLayers, CollisionMargin, ContactHook, Friction, LayerMask, Restitution,
+    RollingResistance, validation,
 };
 
 /// Each is `None` if the file leaves it at its default.
@@ -16,6 +17,8 @@ pub struct Surface {
     pub rolling_resistance: Option<RollingResistance>,
     pub layers: Option<CollisionLayers>,
     pub hook: Option<ContactHook>,
+    pub margin: Option<CollisionMargin>,
+    pub is_disabled: bool,
     pub is_sensor: bool,
     pub sends_events: bool,
 }
@@ -24,12 +27,15 @@ impl Surface {
     pub fn check(body: &format::Body) -> Checked<Self> {
         let rolling = number(validation::ROLLING_RESISTANCE);
         let rolling = optional("rolling_resistance", body.rolling_resistance, rolling)?;
+        let margin = optional("margin", body.margin, number(validation::COLLISION_MARGIN))?;
         Ok(Self {
             friction: friction(body)?,
             restitution: restitution(body)?,
             rolling_resistance: rolling.map(RollingResistance),
             layers: layers(body)?,
             hook: hook(body)?,
+            margin: margin.map(CollisionMargin),
+            is_disabled: body.collider_disabled.unwrap_or(false),
             is_sensor: body.sensor.unwrap_or(false),
             sends_events: body.events.unwrap_or(false),
         })

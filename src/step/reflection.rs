@@ -38,6 +38,13 @@ pub fn register_types(app: &mut App) {
         CollisionEventsEnabled,
         ContactHook
     );
+    register!(ColliderDisabled, CollisionMargin, ContactData);
+    register!(
+        ColliderAabb,
+        ColliderOf,
+        RigidBodyColliders,
+        CollidingEntities
+    );
     register!(ComputedMass, ComputedCenterOfMass, ComputedAngularInertia);
     with_joints!(register! {});
     register!(

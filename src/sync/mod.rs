@@ -45,6 +45,6 @@ pub use inbound::{
     Definitions, Poses, WorkList, check_load, observe_changes, observe_disabling, sync_loads,
 };
 pub use interpolation::{apply_interpolation, undo_interpolation};
-pub use outbound::{refresh_stale, show_all_bodies, show_step};
+pub use outbound::{show_all_bodies, show_restored, show_step};
 pub use pipeline::{sync_after_tick, sync_between_ticks, sync_in, sync_physics};
 pub use run::run;

@@ -113,6 +113,7 @@ pub fn give_materials(
             ColliderShape::HeightField { .. }
                 | ColliderShape::TriangleMesh { .. }
                 | ColliderShape::Detailed { .. }
+                | ColliderShape::Decomposed { .. }
         );
         let (color, pattern) = match given {
             Some(BodyColor(color)) => (*color, pattern),

@@ -91,6 +91,12 @@ fn selection(subject: &Subject, pens: &mut Pens) {
         palette::SELECTED,
         &mut pens.overlay,
     );
+    let pieces = subject
+        .selected
+        .into_iter()
+        .flat_map(|id| subject.simulation.pieces_of(id));
+    let pieces = pieces.map(|id| (subject.simulation.part(id), palette::WIREFRAME.into()));
+    outline(pieces, subject.lens, &mut pens.scene);
     outline_bodies(subject, other, palette::HIGHLIGHT, &mut pens.overlay);
 }
 

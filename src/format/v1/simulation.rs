@@ -57,7 +57,7 @@ structs! {
         filter: Filter,
         hook: Option<Hook>,
         tag: u64,
-    }
+    } + { skin: 0.0, data: today::HookData::default() }
     Material => today::Material {
         friction: f32,
         static_friction: f32,
@@ -67,6 +67,7 @@ structs! {
         restitution_rule: CombineRule,
     }
     Filter => today::Filter { memberships: u32, mask: u32, is_sensor: bool, reports: bool }
+        + { is_disabled: false }
     Push => today::Push { force: Vec3, torque: Vec3, impulse: Vec3, angular_impulse: Vec3 } + { lets_sleep: false }
 }
 

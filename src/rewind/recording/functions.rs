@@ -30,6 +30,7 @@ pub fn adopt(replay_log: &mut ReplayLog, restored: &Restored, end: &State) {
             Command::AddBody(_, def, _) | Command::EditBody(_, def) => def.tag = retag(def.tag),
             Command::SetCollider(id, def) => {
                 def.tag = retag(def.tag);
+                def.data.retag(retag);
                 def.hook = hook_for(*id, def, end).or(def.hook.take());
             }
             Command::SetFields(fields) => *fields = fields_for(fields, end),

@@ -15,7 +15,7 @@ use super::plan::{Plan, decode, unmatched};
 use super::unmatched::{self, Newcomers};
 use crate::components::ChangeQueue;
 use crate::rewind::history::{restart_history, show_all};
-use crate::sync::{refresh_stale, report_faults, sync_physics, undo_interpolation};
+use crate::sync::{report_faults, show_restored, sync_physics, undo_interpolation};
 use crate::world::{PhysicsWorld, WorldState};
 
 pub fn restore(
@@ -78,7 +78,7 @@ pub fn restore(
     for entry in pending.filter_map(|entity| plan.entries.get(&entity)) {
         entry.put(world, &kinds);
     }
-    refresh_stale(world);
+    show_restored(world);
     world.flush();
 
     forget_own_changes(world, &plan);

@@ -98,6 +98,9 @@ macro_rules! saved {
             sensor: Sensor,
             events_enabled: CollisionEventsEnabled,
             loading: ColliderLoading,
+            margin: CollisionMargin,
+            collider_disabled: ColliderDisabled,
+            contact_data: ContactData,
             #[serde(with = "stored_forms::hook")]
             hook: ContactHook,
             #[serde(with = "stored_forms::field")]
@@ -128,7 +131,13 @@ impl Components {
             ($($field:ident: $Type:ident,)*) => { [$(self.$field.as_deref().map(Joint::bodies),)*] };
         }
         let joined = with_joints!(joined! {});
-        joined.into_iter().flatten().flatten().chain(self.parent())
+        let listed = self.contact_data.iter().flat_map(|it| it.entities());
+        joined
+            .into_iter()
+            .flatten()
+            .flatten()
+            .chain(self.parent())
+            .chain(listed)
     }
 
     /// A name has no effect on physics, so an entity that has one keeps it.

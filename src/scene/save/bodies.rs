@@ -223,6 +223,8 @@ fn add_surface(fields: &mut Fields, def: &ColliderDef, needs_density: bool) {
             layers(usual.memberships),
         )
         .unless("collides_with", layers(filter.mask), layers(usual.mask))
+        .unless("margin", def.skin, 0.0)
+        .unless("collider_disabled", filter.is_disabled, usual.is_disabled)
         .unless("sensor", filter.is_sensor, usual.is_sensor)
         .unless("events", filter.reports, usual.reports);
     match def.hook {
@@ -326,6 +328,7 @@ fn shape_with(given: &ColliderShape, fields: &mut Fields) -> Ron {
             let holes = Vec::from_iter(holes.iter().map(UVec2::to_array));
             shape_with(shape, fields.unless("holes", holes, Vec::new()))
         }
+        Decomposed { shape, pieces } => shape_with(shape, fields.add("pieces", pieces)),
         Voxels(grid) => {
             // A mirrored grid is written with the cells that it has come to cover.
             let upright = crate::Voxels::new(grid.voxel_size());

@@ -33,6 +33,11 @@ impl Source<'_> {
             ),
             (casters, "caster", "casters"),
             (hooks, "contact hook", "contact hooks"),
+            (
+                self.colliders(|it| !it.data.is_empty()),
+                "collider's contact data",
+                "colliders' contact data",
+            ),
             (lively, "restitution above 1", "restitutions above 1"),
             (
                 self.idle_entities(),

@@ -4,21 +4,24 @@ use std::sync::Arc;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 use super::pass::Pass;
 use super::scaled_shapes::StretchedSolids;
-use super::surfaces::Surfaces;
-use crate::components::Collider;
+use super::surfaces::{Surface, Surfaces};
+use super::work_list::WorkList;
+use crate::components::{Collider, RigidBody};
 use crate::error::PhysicsProblem;
 use crate::geometry::Solid;
 use crate::hierarchy::Placement;
-use crate::simulation::{ColliderDef, Command};
+use crate::simulation::{ColliderDef, Command, Filter};
 use crate::validation::{self, Checked};
 use crate::world::Subject;
 
 #[derive(SystemParam)]
 pub struct Colliders<'w, 's> {
     shapes: Query<'w, 's, &'static Collider>,
+    kinds: Query<'w, 's, &'static RigidBody>,
     surfaces: Surfaces<'w, 's>,
     stretched: Local<'s, StretchedSolids>,
 }
@@ -33,7 +36,57 @@ impl Colliders<'_, '_> {
         if stretch.is_flat() {
             return Err(PhysicsProblem::Flattened);
         }
-        self.solid(body, stretch, surface.density).map(drop)
+        self.solid([body; 2], stretch, &surface).map(drop)
+    }
+
+    /// Decomposes the meshes that are about to move, side by side, and waits for them: the step in which a body
+    /// appears must not depend on how long that takes.
+    pub(super) fn decompose_meshes(&mut self, pass: &mut Pass, items: &WorkList) {
+        let redefined = || {
+            items
+                .iter()
+                .filter(|item| item.redefined)
+                .map(|item| item.entity)
+        };
+        let awaited = redefined().filter_map(|entity| {
+            let solid = self.shapes.get(entity).ok()?.solid().ok();
+            let solid = solid.filter(|it| it.awaits_decomposition())?;
+            let owner = pass.hierarchy.owner(entity);
+            let surface = self.surfaces.of(entity, owner).ok()??;
+            self.is_split(owner, surface.filter).then_some(solid)
+        });
+        let mut awaited = Vec::from_iter(awaited);
+        awaited.sort_unstable_by_key(|it| Arc::as_ptr(it));
+        awaited.dedup_by_key(|it| Arc::as_ptr(it));
+        if !awaited.is_empty() {
+            ComputeTaskPool::get_or_init(TaskPool::default).scope(|scope| {
+                for solid in awaited {
+                    scope.spawn(async move { drop(solid.decomposed()) });
+                }
+            });
+        }
+        // These go in before their bodies change kind, or the simulation would decompose each scaled or outdated mesh.
+        for entity in redefined() {
+            let registry = &pass.physics.registry;
+            let known = registry
+                .handles(entity)
+                .collider
+                .map(|id| &registry.colliders[id].data);
+            let starts_moving = |def: &ColliderDef| {
+                def.solid.lacks_pieces()
+                    && self.is_split(registry.bodies[def.body].entity, def.filter)
+            };
+            if known.is_some_and(starts_moving) {
+                self.reconcile(pass, entity);
+            }
+        }
+    }
+
+    /// Whether a mesh on this body needs its convex pieces. It does even while the body waits for something to load.
+    fn is_split(&self, body: Entity, filter: Filter) -> bool {
+        self.kinds
+            .get(body)
+            .is_ok_and(|&kind| filter.splits_meshes(kind.into()))
     }
 
     pub(super) fn shape_of(&self, entity: Entity) -> Option<&Collider> {
@@ -112,7 +165,7 @@ impl Colliders<'_, '_> {
         let Some(surface) = self.surfaces.of(entity, owner)? else {
             return Ok(None);
         };
-        let solid = self.solid(entity, placement, surface.density)?;
+        let solid = self.solid([entity, owner], placement, &surface)?;
         let mut filter = surface.filter;
         filter.is_sensor |= pass.physics.live_body(body).def.is_disabled;
         Ok(solid.map(|solid| ColliderDef {
@@ -122,7 +175,9 @@ impl Colliders<'_, '_> {
             density: surface.density,
             material: surface.material,
             filter,
+            skin: surface.skin,
             hook: surface.hook,
+            data: surface.data,
             tag: entity.to_bits(),
         }))
     }
@@ -130,9 +185,9 @@ impl Colliders<'_, '_> {
     /// An entity's shape at its size in the world, if it has one.
     fn solid(
         &mut self,
-        entity: Entity,
+        [entity, body]: [Entity; 2],
         placement: Placement,
-        density: f32,
+        surface: &Surface,
     ) -> Checked<Option<Arc<Solid>>> {
         let Ok(collider) = self.shapes.get(entity) else {
             return Ok(None);
@@ -140,13 +195,16 @@ impl Colliders<'_, '_> {
         if placement.is_flat() {
             return Err(PhysicsProblem::Flattened);
         }
-        let solid = collider.solid().map_err(Clone::clone);
+        let mut solid = collider.solid().cloned().map_err(Clone::clone);
+        if solid.as_ref().is_ok_and(|it| it.lacks_pieces()) && self.is_split(body, surface.filter) {
+            solid = solid.and_then(|it| it.decomposed());
+        }
         let solid = solid
-            .and_then(|solid| self.stretched.get(solid, placement.stretch))
+            .and_then(|solid| self.stretched.get(&solid, placement.stretch))
             .map_err(PhysicsProblem::Shape)?;
         // An empty grid weighs nothing.
         if !solid.parts.is_empty() {
-            validation::COLLIDER_MASS.check(solid.mass.mass * density)?;
+            validation::COLLIDER_MASS.check(solid.mass.mass * surface.density)?;
         }
         Ok(Some(solid))
     }
@@ -155,5 +213,5 @@ impl Colliders<'_, '_> {
 fn is_same(a: &ColliderDef, b: &ColliderDef) -> bool {
     a.solid.is_like(&b.solid)
         && (a.pose, a.density, a.material) == (b.pose, b.density, b.material)
-        && (a.filter, &a.hook) == (b.filter, &b.hook)
+        && (a.filter, a.skin, &a.hook, &a.data) == (b.filter, b.skin, &b.hook, &b.data)
 }

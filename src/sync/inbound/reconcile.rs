@@ -37,6 +37,7 @@ pub fn reconcile(
         leaving: Vec::new(),
     };
     settings::sync_fields(&fields, pass.physics);
+    colliders.decompose_meshes(&mut pass, &items);
     for item in items.iter() {
         let shared = item.shared_id.map(PhysicsProblem::SharedId);
         pass.physics

@@ -5,17 +5,19 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::components::{
-    Collider, ColliderDensity, CollisionEventsEnabled, CollisionLayers, ContactHook, Friction,
-    Restitution, RollingResistance, Sensor,
+    Collider, ColliderDensity, ColliderDisabled, CollisionEventsEnabled, CollisionLayers,
+    CollisionMargin, ContactData, ContactHook, Friction, Restitution, RollingResistance, Sensor,
 };
-use crate::simulation::{Filter, Hook, Material};
+use crate::simulation::{Filter, Hook, HookData, Material};
 use crate::validation::{self, Checked};
 
 pub struct Surface {
     pub density: f32,
     pub material: Material,
     pub filter: Filter,
+    pub skin: f32,
     pub hook: Option<Hook>,
+    pub data: HookData,
 }
 
 #[derive(QueryData)]
@@ -26,6 +28,9 @@ struct Given {
     rolling: Option<&'static RollingResistance>,
     layers: Option<&'static CollisionLayers>,
     hook: Option<&'static ContactHook>,
+    margin: Option<&'static CollisionMargin>,
+    data: Option<&'static ContactData>,
+    is_disabled: Has<ColliderDisabled>,
     is_sensor: Has<Sensor>,
     reports: Has<CollisionEventsEnabled>,
     has_collider: Has<Collider>,
@@ -59,7 +64,13 @@ impl Surfaces<'_, '_> {
                 mask: *layers.filters,
                 is_sensor: own.is_sensor || (body.is_sensor && !body.has_collider),
                 reports: own.reports || body.reports,
+                is_disabled: own.is_disabled,
             },
+            skin: validation::COLLISION_MARGIN.check(*either(own.margin, body.margin))?,
+            data: own
+                .data
+                .or(body.data)
+                .map_or(Ok(default()), ContactData::checked)?,
             hook: own.hook.or(body.hook).map(check_hook).transpose()?,
         }))
     }

@@ -3,10 +3,11 @@
 //! A value that differs from `LastSynced` was written by the game since the last sync in. It is left for the next one,
 //! so a system may write a body between any two stages.
 
+mod collider_readings;
 mod readings;
 mod refresh;
 mod stepped;
 mod write_body;
 
-pub use refresh::{refresh_stale, show_all_bodies};
+pub use refresh::{refresh_stale, show_all_bodies, show_restored};
 pub use stepped::show_step;

@@ -1,14 +1,20 @@
 //! Writes the components that a game adds in order to read something. A game with none pays a lookup for each.
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
-use crate::components::JointForces;
+use crate::components::{CollidingEntities, JointForces};
+use crate::simulation::manifolds::ManifoldView;
 use crate::sync::run::run;
 use crate::world::PhysicsWorld;
 
 pub fn show_readings(world: &mut World) {
     if is_in_use::<JointForces>(world) {
         run(world, show_joint_forces);
+    }
+    if is_in_use::<CollidingEntities>(world) {
+        run(world, show_colliding_entities);
     }
 }
 
@@ -30,5 +36,50 @@ fn show_joint_forces(physics: Res<PhysicsWorld>, mut joints: Query<(Entity, &mut
                 motor_force: reading.motor_force,
             }),
         );
+    }
+}
+
+fn show_colliding_entities(
+    physics: Res<PhysicsWorld>,
+    mut lists: Query<(Entity, &mut CollidingEntities), Allow<Disabled>>,
+) {
+    let (simulation, mut listed) = (physics.shown(), HashMap::<_, Vec<_>>::new());
+    // The overlaps of sensors, and the contacts of characters, have no manifolds.
+    for touch in simulation.state.touches() {
+        if touch.is_sensor || touch.is_external {
+            for body in touch.bodies {
+                listed
+                    .entry(body)
+                    .or_default()
+                    .push((touch.bodies, touch.colliders));
+            }
+        }
+    }
+    for (entity, mut list) in &mut lists {
+        let (own_body, own_collider) = (physics.body_id(entity), physics.collider_id(entity));
+        let body = own_body.or(own_collider.map(|id| physics.registry.colliders[id].data.body));
+        let views = body
+            .into_iter()
+            .flat_map(|body| simulation.manifolds_of(body));
+        let views = views.filter_map(|key| simulation.manifold(key));
+        let solid = views
+            .filter(ManifoldView::is_touching)
+            .map(|view| (view.bodies, view.colliders));
+        let others = body
+            .and_then(|body| listed.get(&body))
+            .into_iter()
+            .flatten()
+            .copied();
+        let across = solid.chain(others).filter_map(|(bodies, colliders)| {
+            let is_own = |&side: &usize| {
+                Some(bodies[side]) == own_body || Some(colliders[side]) == own_collider
+            };
+            let other = colliders[1 - (0..2).find(is_own)?];
+            // An id that was given out after the step names another collider.
+            let was_stepped =
+                physics.registry.colliders.get(other)?.since < physics.commands_stepped;
+            physics.collider_entity(other).filter(|_| was_stepped)
+        });
+        list.set_if_neq(CollidingEntities(across.collect()));
     }
 }

@@ -4,10 +4,12 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 
+use super::collider_readings::show_collider_readings;
 use super::readings::show_readings;
 use super::write_body::BodyComponents;
 use crate::components::{
-    ChangeQueue, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass, LastSynced,
+    ChangeQueue, ColliderAabb, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass,
+    LastSynced,
 };
 use crate::math::Pose;
 use crate::simulation::BodyId;
@@ -40,7 +42,20 @@ pub fn show_all_bodies(world: &mut World) {
     show_readings(world);
 }
 
+/// Updates what a restore does not put back, since it is only read.
+pub fn show_restored(world: &mut World) {
+    if world.component_id::<ColliderAabb>().is_some() {
+        let physics = world.resource_mut::<PhysicsWorld>().into_inner();
+        let state = &physics.live.state;
+        let movable = state.body_ids().filter(|&id| !state.body(id).is_static());
+        physics.stale.masses.extend(movable);
+    }
+    refresh_stale(world);
+    show_readings(world);
+}
+
 pub fn refresh_stale(world: &mut World) {
+    show_collider_readings(world);
     let StaleComponents {
         bodies,
         masses,

@@ -1,8 +1,12 @@
 //! Cones, rounded shapes, segments, triangles, voxels and materials, as a game uses them.
 
+mod concave;
+mod contact_data;
 mod files;
+mod margins;
 mod materials;
 mod primitives;
+mod readings;
 mod voxels;
 
 use bevy::ecs::system::SystemState;
@@ -18,6 +22,21 @@ fn ask<T>(rig: &mut Rig, question: impl FnOnce(SpatialQuery) -> T) -> T {
     sync_physics(rig.world_mut());
     let mut state = SystemState::<SpatialQuery>::new(rig.world_mut());
     question(state.get(rig.world()).unwrap())
+}
+
+/// Another world, restored from the bytes of a snapshot. `prepare` spawns what it has beforehand.
+fn copy_of(rig: &mut Rig, prepare: impl FnOnce(&mut Rig)) -> Rig {
+    let bytes = PhysicsSnapshot::save(rig.world_mut())
+        .unwrap()
+        .to_bytes()
+        .unwrap();
+    let mut copy = Rig::new();
+    prepare(&mut copy);
+    PhysicsSnapshot::from_bytes(&bytes)
+        .unwrap()
+        .restore(copy.world_mut())
+        .unwrap();
+    copy
 }
 
 /// What a ray hits from high above a spot.

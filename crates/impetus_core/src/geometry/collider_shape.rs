@@ -129,6 +129,14 @@ pub enum ColliderShape {
         /// The cells of a height field that are left out, each as `(x, z)`.
         holes: Vec<UVec2>,
     },
+    /// A triangle mesh or a height field with its convex decomposition. On a dynamic body, the
+    /// pieces stand in for it against other meshes.
+    Decomposed {
+        /// The mesh or the height field, which may be [`Detailed`](Self::Detailed).
+        shape: Box<ColliderShape>,
+        /// The vertices of each convex piece, in the mesh's coordinates.
+        pieces: Vec<Vec<Vec3>>,
+    },
 }
 
 impl ColliderShape {
@@ -140,6 +148,10 @@ impl ColliderShape {
     ) -> Self {
         let (shape, holes) = match self {
             Self::Detailed { shape, holes, .. } => (shape, holes),
+            Self::Decomposed { shape, pieces } => {
+                let shape = Box::new(shape.with_materials(materials, material_indices));
+                return Self::Decomposed { shape, pieces };
+            }
             plain => (Box::new(plain), Vec::new()),
         };
         Self::Detailed {
@@ -159,6 +171,8 @@ impl ColliderShape {
                 material_indices,
                 ..
             } => (shape, materials, material_indices),
+            // The old pieces would cover the new holes.
+            Self::Decomposed { shape, .. } => return shape.with_holes(holes),
             plain => (Box::new(plain), Vec::new(), Vec::new()),
         };
         Self::Detailed {

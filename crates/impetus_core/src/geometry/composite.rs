@@ -73,6 +73,10 @@ impl ElementMesh {
         }
     }
 
+    pub fn has_materials(&self) -> bool {
+        matches!(self, Self::Triangles(mesh) if mesh.labels.has_materials())
+    }
+
     /// The element's own material, if it has one.
     #[inline]
     pub fn material_of(&self, id: ElementId) -> Option<&SurfaceMaterial> {

@@ -101,6 +101,9 @@ pub enum ShapeError {
     /// Holes or materials were given to a shape that cannot have them.
     #[error("only a height field can have holes, and only it or a triangle mesh materials")]
     NoSurface,
+    /// A mesh's stored decomposition has no piece with a volume, or too many pieces.
+    #[error("a decomposed mesh needs from 1 to 512 convex pieces with a volume")]
+    BadPieces,
     /// One of a material's values is out of range.
     #[error("the {quantity} of material {index} is {value}, but must be from 0 to {most}")]
     BadMaterial {

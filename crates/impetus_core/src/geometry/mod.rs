@@ -14,6 +14,7 @@ mod bvh;
 mod collider_shape;
 mod composite;
 mod contact;
+mod decomposed;
 pub mod decomposition;
 mod distance;
 mod element_id;

@@ -90,6 +90,13 @@ impl ColliderShape {
                 _ => (shape.mapped(map).with_holes(holes.clone()))
                     .with_materials(materials.clone(), material_indices.clone()),
             },
+            Self::Decomposed {
+                ref shape,
+                ref pieces,
+            } => Self::Decomposed {
+                shape: Box::new(shape.mapped(map)),
+                pieces: pieces.iter().map(|it| mapped_points(it, map)).collect(),
+            },
             Self::Voxels(ref grid) => match factors_of(map) {
                 Some(factors) => Self::Voxels(grid.scaled(factors)),
                 None if grid.is_empty() || grid.check().is_err() => self.clone(),

@@ -1,10 +1,11 @@
 //! Checks a [`ColliderShape`], and turns it into the convex pieces and meshes that collide.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Quat, UVec2};
 use serde::{Serialize, Serializer};
 
+use super::decomposition::MAX_PIECES;
 use super::error::check_size;
 use super::mesh::{Labels, nominal_thickness, triangulate_height_field};
 use super::shapes::{Capsule, Cone, Cuboid, Cylinder, Primitive, Rounded, Sphere, triangle};
@@ -12,7 +13,7 @@ use super::{
     ColliderShape, Convex, ElementId, ElementMesh, Hull, MAX_NESTING, MassProperties, ShapeError,
     SubShape, SurfaceMaterial, TriangleMesh, VoxelMesh,
 };
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{Aabb, Pose, Rot, Vec3};
 
 /// A segment collides as a square bar, at most this many metres thick. With no thickness it would
 /// slip through meshes, and a round one would never stop rolling.
@@ -25,7 +26,11 @@ pub struct Solid {
     pub shape: ColliderShape,
     pub parts: Vec<Piece>,
     pub mass: MassProperties,
+    /// If a mesh of it has no convex pieces, the place for [a copy that has](Self::decomposed).
+    pub(super) decomposition: Option<Box<Decomposition>>,
 }
+
+type Decomposition = OnceLock<Result<Arc<Solid>, ShapeError>>;
 
 /// A convex shape or a mesh, and its place in a solid.
 #[derive(Clone, Debug)]
@@ -78,6 +83,34 @@ impl Piece {
         self.mesh.as_ref()?.as_voxels()
     }
 
+    /// The convex decomposition of its mesh, if it has one, in its own frame.
+    pub fn hulls(&self) -> &[Convex] {
+        match self.mesh.as_deref() {
+            Some(ElementMesh::Triangles(mesh)) => &mesh.pieces,
+            _ => &[],
+        }
+    }
+
+    /// Gives a new mesh its decomposition, whose points are in `frame`.
+    fn with_hulls(mut self, pieces: &[Vec<Vec3>], frame: Pose) -> Result<Self, ShapeError> {
+        let (center, mut hulls) = (frame.to_local_point(self.pose.position), Vec::new());
+        for points in pieces.iter().take(MAX_PIECES as usize + 1) {
+            match Hull::new(&Vec::from_iter(points.iter().map(|&at| at - center))) {
+                Ok(hull) => hulls.push(Convex::Hull(Arc::new(hull))),
+                // A scale may have flattened a sliver.
+                Err(ShapeError::FlatHull) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        if hulls.is_empty() || pieces.len() > MAX_PIECES as usize {
+            return Err(ShapeError::BadPieces);
+        }
+        if let Some(ElementMesh::Triangles(mesh)) = self.mesh.as_mut().and_then(Arc::get_mut) {
+            mesh.pieces = hulls;
+        }
+        Ok(self)
+    }
+
     /// In its own frame.
     fn mass(&self) -> MassProperties {
         match &self.mesh {
@@ -121,6 +154,12 @@ impl Solid {
         }
     }
 
+    /// A box around it at a pose. An empty grid has none.
+    pub fn aabb(&self, pose: Pose) -> Option<Aabb> {
+        let boxes = self.parts.iter().map(|it| it.shape.aabb(pose * it.pose));
+        boxes.reduce(|all, it| all.union(&it))
+    }
+
     pub fn has_voxels(&self) -> bool {
         self.parts.iter().any(|piece| piece.voxels().is_some())
     }
@@ -136,6 +175,7 @@ impl Solid {
             shape: shape.clone(),
             parts: parts.into_iter().map(|(_, piece)| piece).collect(),
             mass,
+            decomposition: shape.lacks_pieces().then(Box::default),
         })
     }
 }
@@ -230,15 +270,13 @@ fn flatten(
         ColliderShape::Segment { a, b } => return add_segment([a, b], pose, into),
         ColliderShape::Triangle { a, b, c } => return add_triangle([a, b, c], pose, into),
         ColliderShape::ConvexHull { ref points } => Convex::Hull(Arc::new(Hull::new(points)?)),
-        ColliderShape::TriangleMesh { .. } | ColliderShape::HeightField { .. } => {
-            return surface(shape, pose, (&[], &[]), &[])?.add_to(into);
-        }
-        ColliderShape::Detailed {
+        ColliderShape::TriangleMesh { .. }
+        | ColliderShape::HeightField { .. }
+        | ColliderShape::Detailed { .. } => return surface(shape, pose)?.add_to(into),
+        ColliderShape::Decomposed {
             ref shape,
-            ref materials,
-            ref material_indices,
-            ref holes,
-        } => return surface(shape, pose, (materials, material_indices), holes)?.add_to(into),
+            ref pieces,
+        } => return surface(shape, pose)?.with_hulls(pieces, pose)?.add_to(into),
         ColliderShape::Voxels(ref grid) => {
             grid.check()?;
             return VoxelMesh::new(grid).map_or(Ok(()), |(mesh, center)| {
@@ -254,13 +292,18 @@ fn flatten(
     Piece::convex(pose, convex).add_to(into)
 }
 
-/// A triangle mesh or a height field, with its materials, their indices, and its holes.
-fn surface(
-    shape: &ColliderShape,
-    pose: Pose,
-    (materials, indices): (&[SurfaceMaterial], &[u32]),
-    holes: &[UVec2],
-) -> Result<Piece, ShapeError> {
+/// A triangle mesh or a height field, with any materials and holes.
+fn surface(shape: &ColliderShape, pose: Pose) -> Result<Piece, ShapeError> {
+    let (shape, materials, indices, holes): (_, &[SurfaceMaterial], &[u32], &[UVec2]) = match shape
+    {
+        ColliderShape::Detailed {
+            shape,
+            materials,
+            material_indices,
+            holes,
+        } => (&**shape, materials, material_indices, holes),
+        plain => (plain, &[], &[], &[]),
+    };
     match *shape {
         ColliderShape::TriangleMesh {
             ref vertices,

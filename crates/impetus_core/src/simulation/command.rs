@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::checks::{are_non_negative, is_positive, is_rigid};
 use super::{
-    AxisLocks, BodyId, ColliderId, ExternalContact, Field, Filter, Hook, Integrator, JointDef,
-    JointId, Material, Settings,
+    AxisLocks, BodyId, ColliderId, ExternalContact, Field, Filter, Hook, HookData, Integrator,
+    JointDef, JointId, Material, Settings,
 };
 use crate::geometry::Solid;
 use crate::math::{Pose, Rot, Vec3};
@@ -131,7 +131,11 @@ pub struct ColliderDef<S = Arc<Solid>> {
     pub density: f32,
     pub material: Material,
     pub filter: Filter,
+    /// How far outside its shape it collides, in metres.
+    pub skin: f32,
     pub hook: Option<Hook>,
+    /// What hooks may read of it.
+    pub data: HookData,
     /// The caller's own name for the collider. Hooks are given it.
     pub tag: u64,
 }
@@ -146,7 +150,9 @@ impl ColliderDef {
             density: 1.0,
             material: Material::default(),
             filter: Filter::default(),
+            skin: 0.0,
             hook: None,
+            data: HookData::default(),
             tag: 0,
         }
     }
@@ -209,7 +215,9 @@ impl ColliderDef {
             density,
             material,
             filter: _,
+            skin,
             hook: _,
+            data: _,
             tag: _,
         } = *self;
         let Material {
@@ -222,7 +230,13 @@ impl ColliderDef {
         } = material;
         is_rigid(pose)
             && is_positive(density)
-            && are_non_negative(&[friction, static_friction, restitution, rolling_resistance])
+            && are_non_negative(&[
+                friction,
+                static_friction,
+                restitution,
+                rolling_resistance,
+                skin,
+            ])
     }
 }
 

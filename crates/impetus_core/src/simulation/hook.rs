@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Aliases;
+use super::{Aliases, HookData};
 use crate::math::{Pose, Vec3};
 
 /// The cosine of the steepest slope at which a one-way platform still supports a body.
@@ -82,7 +82,11 @@ impl PartialEq for HookFn {
 /// A contact as the collider with the hook sees it, in world axes.
 /// The fields from `keep` on may be changed; a value that makes no sense is ignored.
 #[derive(Clone, Copy, Debug)]
-pub struct HookedContact {
+pub struct HookedContact<'a> {
+    /// This collider's data, and the other's.
+    pub data: [&'a HookData; 2],
+    /// The current tags of this collider and its body, and those of the other.
+    pub tags: [[u64; 2]; 2],
     /// The other collider's tag and layers.
     pub other_tag: u64,
     pub other_memberships: u32,

@@ -33,12 +33,18 @@ pub struct PartView<'a> {
 }
 
 impl Simulation {
+    /// Without those that are disabled, and the convex pieces of meshes.
     pub fn parts(&self) -> impl Iterator<Item = PartId> {
-        self.state.live_parts.iter()
+        (self.state.live_parts.iter()).filter(|&id| self.state.parts[id].is_visible())
     }
 
     pub fn parts_of(&self, body: BodyId) -> impl Iterator<Item = PartId> {
-        self.state.parts_of_body.of(body)
+        (self.state.parts_of_body.of(body)).filter(|&id| self.state.parts[id].is_visible())
+    }
+
+    /// The convex pieces that stand in for a body's meshes.
+    pub fn pieces_of(&self, body: BodyId) -> impl Iterator<Item = PartId> {
+        (self.state.parts_of_body.of(body)).filter(|&id| self.state.parts[id].is_piece())
     }
 
     pub fn part(&self, id: PartId) -> PartView<'_> {

@@ -76,6 +76,7 @@ impl Simulation {
         let parts_of = |side: usize| self.state.parts_of_collider.of(colliders[side]);
         let pairs = parts_of(0).flat_map(|a| parts_of(1).map(move |b| [a, b]));
         pairs
+            .filter(|ids| self.state.parts[ids[0]].is_counterpart_of(&self.state.parts[ids[1]]))
             .map(|parts| gap_between(&self.state, parts))
             .reduce(f32::min)
     }
@@ -204,4 +205,12 @@ impl Simulation {
 
 pub(super) fn has_corners(shape: &Convex) -> bool {
     shape.is_bounded() && shape.roundness() == Roundness::Faceted
+}
+
+impl ManifoldView {
+    /// The solver also keeps manifolds for shapes that are only near each other.
+    pub fn is_touching(&self) -> bool {
+        let mut points = self.points.iter();
+        points.any(|point| point.depth >= 0.0 || point.impulse > 0.0)
+    }
 }

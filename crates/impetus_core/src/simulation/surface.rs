@@ -114,6 +114,8 @@ pub struct Filter {
     pub is_sensor: bool,
     /// Whether its contacts are listed as touches.
     pub reports: bool,
+    /// Whether it is hidden from all pairs and queries. It keeps its mass.
+    pub is_disabled: bool,
 }
 
 impl Default for Filter {
@@ -123,14 +125,17 @@ impl Default for Filter {
             mask: u32::MAX,
             is_sensor: false,
             reports: false,
+            is_disabled: false,
         }
     }
 }
 
 impl Filter {
-    /// Whether each is in a layer that the other collides with.
+    /// Whether each is enabled, and in a layer that the other collides with.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        self.memberships & other.mask != 0 && other.memberships & self.mask != 0
+        self.memberships & other.mask != 0
+            && other.memberships & self.mask != 0
+            && !(self.is_disabled | other.is_disabled)
     }
 }

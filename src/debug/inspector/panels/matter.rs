@@ -6,8 +6,8 @@ use bevy_egui::egui::Ui;
 
 use super::fields::number;
 use super::style;
+use crate::BodyEdit;
 use crate::simulation::{BodyDef, BodyId, CombineRule, Filter, Material, Simulation};
-use crate::{BodyEdit, ColliderShape};
 
 /// Its title, value, range and edit.
 type Field = (&'static str, f32, RangeInclusive<f32>, fn(f32) -> BodyEdit);
@@ -109,11 +109,24 @@ fn notes(simulation: &Simulation, id: BodyId) -> Vec<String> {
             .into(),
         );
     }
-    let has_materials = |shape: &ColliderShape| matches!(shape, ColliderShape::Detailed { materials, .. } if !materials.is_empty());
-    if simulation
-        .colliders_of(id)
-        .any(|def| has_materials(&def.solid.shape))
-    {
+    let defs = || simulation.colliders_of(id);
+    let (pieces, skin) = (
+        simulation.pieces_of(id).count(),
+        defs().fold(0.0, |most, def| def.skin.max(most)),
+    );
+    notes.extend((pieces > 0).then(|| format!("Meets other meshes as {pieces} convex pieces")));
+    notes.extend((skin > 0.0).then(|| format!("Collision margin {skin} m")));
+    notes.extend(
+        defs()
+            .any(|def| def.filter.is_disabled)
+            .then(|| "Has a disabled collider".into()),
+    );
+    notes.extend(
+        defs()
+            .any(|def| !def.data.is_empty())
+            .then(|| "Has contact data".into()),
+    );
+    if parts().any(|part| part.mesh.is_some_and(|mesh| mesh.has_materials())) {
         notes.push("Its triangles have materials of their own".into());
     }
     let Some(first) = parts().next() else {

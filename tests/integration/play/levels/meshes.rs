@@ -218,3 +218,22 @@ fn despawning_at_any_moment_leaves_nothing() {
         assert_eq!((rig.physics().validate(), rig.errors()), (Ok(()), vec![]));
     }
 }
+
+#[test]
+fn a_constructed_ring_drops_over_a_mesh_post() {
+    for constructor in [TRIMESH, ColliderConstructor::ConvexDecompositionFromMesh] {
+        let mut rig = rig();
+        rig.floor();
+        rig.spawn(box_mesh(vec3(0.5, 4.0, 0.5)));
+        let mesh = rig.add_mesh(
+            Torus::new(1.0, 2.0)
+                .mesh()
+                .major_resolution(12)
+                .minor_resolution(4),
+        );
+        let ring = rig.spawn((RigidBody::Dynamic, mesh, constructor, at(0.0, 3.0, 0.0)));
+        rig.wait_for_collider(ring);
+        rig.run_for(2.0);
+        assert_close(rig.position(ring).y, 0.5, 0.01);
+    }
+}

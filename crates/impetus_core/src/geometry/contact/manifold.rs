@@ -67,6 +67,18 @@ impl Manifold {
         manifold
     }
 
+    /// Turns a manifold of two bare shapes into that of their skins, which are this thick.
+    #[inline]
+    pub fn inflate(&mut self, [first, second]: [f32; 2]) {
+        if first + second > 0.0 {
+            self.separation -= first + second;
+            for point in &mut self.points[..self.count] {
+                point.on_a += self.normal * first;
+                point.separation -= first + second;
+            }
+        }
+    }
+
     /// Keeps at most four of `points`: a wide quadrilateral with the deepest among its corners.
     #[inline]
     pub fn from_points(

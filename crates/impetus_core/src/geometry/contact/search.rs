@@ -37,6 +37,17 @@ impl From<f32> for Margins {
     }
 }
 
+impl Margins {
+    /// For bare shapes whose skins are this thick together.
+    #[inline]
+    pub fn beyond(self, skins: f32) -> Self {
+        Self {
+            touch: self.touch + skins,
+            points: self.points + skins,
+        }
+    }
+}
+
 pub struct Search<'a> {
     pub pair: &'a PosedShapes<'a>,
     pub margins: Margins,

@@ -44,6 +44,7 @@ impl TriangleMesh {
             thickness: nominal_thickness(2.0 * half_size.max_element()),
             mass: MassProperties::default(),
             hull: OnceLock::new(),
+            pieces: Vec::new(),
             labels,
         };
         let kept = mesh.distinct_triangles(&triangles);

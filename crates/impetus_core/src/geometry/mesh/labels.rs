@@ -44,6 +44,10 @@ impl Labels {
         })
     }
 
+    pub fn has_materials(&self) -> bool {
+        !self.materials.is_empty()
+    }
+
     #[inline]
     fn material_index(&self, triangle: u32) -> Option<u32> {
         let place = self.columns.map_or(triangle, |_| triangle / 2);

@@ -28,6 +28,8 @@ pub struct TriangleMesh {
     thickness: f32,
     mass: MassProperties,
     hull: OnceLock<Convex>,
+    /// Its convex decomposition. It is empty unless the shape has one.
+    pub(super) pieces: Vec<Convex>,
     pub(super) labels: Labels,
 }
 
@@ -54,7 +56,8 @@ impl TriangleMesh {
         all
     }
 
-    /// Its convex hull, built on first use. That of a flat mesh is a thin plate.
+    /// Its convex hull, built on first use, which is all that a plane can touch of it. That of a flat
+    /// mesh is a thin plate.
     pub fn hull(&self) -> Convex {
         let build = || {
             let mut vertices = self.triangles.concat();

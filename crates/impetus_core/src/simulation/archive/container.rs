@@ -9,6 +9,7 @@
 //! | 4 | the CRC-32 of all before it |
 //!
 //! If some grids of voxels are stored as differences from others, a map of those follows the value.
+//! If some meshes have been decomposed, a map from each to its decomposition follows that.
 //!
 //! Every version has this container. `bevy_impetus` says what each holds, in its module `format`.
 
@@ -18,7 +19,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::ShapeTable;
-use super::shape_table::Bases;
+use super::shape_table::{Bases, Decompositions};
 use crate::geometry::ColliderShape;
 
 const MAGIC: &[u8; 7] = b"IMPETUS";
@@ -96,11 +97,14 @@ pub fn try_encode(
     value: &impl Serialize,
 ) -> Result<Vec<u8>, String> {
     let refusal = |error: rmp_serde::encode::Error| error.to_string();
-    let (shapes, bases) = shapes.written();
+    let (decompositions, (shapes, bases)) = (shapes.decompositions(), shapes.written());
     let mut content = rmp_serde::to_vec_named(&shapes).map_err(refusal)?;
     content.extend(rmp_serde::to_vec_named(value).map_err(refusal)?);
-    if !bases.is_empty() {
+    if !(bases.is_empty() && decompositions.is_empty()) {
         content.extend(rmp_serde::to_vec(&bases).map_err(refusal)?);
+    }
+    if !decompositions.is_empty() {
+        content.extend(rmp_serde::to_vec(decompositions).map_err(refusal)?);
     }
     let length = (content.len() as u64).to_le_bytes();
     let header = [&MAGIC[..], &[kind as u8], &VERSION.to_le_bytes(), &length].concat();
@@ -126,16 +130,18 @@ impl Container<'_> {
         let mut reader = reader(self.content);
         let shapes = Vec::<Shape>::deserialize(&mut reader).map_err(invalid)?;
         let value = T::deserialize(&mut reader).map_err(invalid)?;
-        let has_bases = reader.position() < self.content.len() as u64;
-        let bases = has_bases
-            .then(|| Bases::deserialize(&mut reader))
-            .transpose()
-            .map_err(invalid)?;
-        let shapes = ShapeTable::read(
-            shapes.into_iter().map(Into::into),
-            &bases.unwrap_or_default(),
-        );
-        Ok((shapes.map_err(invalid)?, value))
+        let mut next_map = || {
+            let is_there = reader.position() < self.content.len() as u64;
+            let map = is_there.then(|| Deserialize::deserialize(&mut reader));
+            map.transpose()
+                .map(Option::unwrap_or_default)
+                .map_err(invalid)
+        };
+        let (bases, decompositions): (Bases, Decompositions) = (next_map()?, next_map()?);
+        let shapes =
+            ShapeTable::read(shapes.into_iter().map(Into::into), &bases).map_err(invalid)?;
+        shapes.adopt(&decompositions).map_err(invalid)?;
+        Ok((shapes, value))
     }
 }
 

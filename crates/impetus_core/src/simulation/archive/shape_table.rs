@@ -9,6 +9,9 @@ use crate::geometry::{ColliderShape, Solid};
 /// For the index of a grid that is stored as a difference, the index of the grid that it differs from.
 pub(super) type Bases = BTreeMap<u32, u32>;
 
+/// For the index of a shape whose decomposition is known, the index of that.
+pub(super) type Decompositions = BTreeMap<u32, u32>;
+
 /// The shapes of one container. The stored value names each by its index here.
 #[derive(Default)]
 pub struct ShapeTable {
@@ -19,11 +22,33 @@ pub struct ShapeTable {
     last_grids: HashMap<u64, u32>,
     /// The grids that are stored as their difference from an earlier one, each with that one.
     bases: Bases,
+    decompositions: Decompositions,
 }
 
 impl ShapeTable {
     /// For writing: the solid's index. It is added if it is not there yet.
     pub fn index_of(&mut self, solid: &Arc<Solid>) -> u32 {
+        let index = self.add(solid);
+        if let Some(decomposed) = solid.known_decomposition() {
+            let decomposed = self.add(decomposed);
+            self.decompositions.insert(index, decomposed);
+        }
+        index
+    }
+
+    pub(super) fn decompositions(&self) -> &Decompositions {
+        &self.decompositions
+    }
+
+    /// For reading: spares these shapes the work of being decomposed again.
+    pub(super) fn adopt(&self, decompositions: &Decompositions) -> Result<(), String> {
+        for (&plain, &decomposed) in decompositions {
+            self.get(plain)?.adopt_decomposition(self.get(decomposed)?);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, solid: &Arc<Solid>) -> u32 {
         let index = self.indices.entry(Arc::as_ptr(solid).addr());
         *index.or_insert_with(|| {
             self.solids.push(solid.clone());
@@ -89,9 +114,7 @@ impl ShapeTable {
 impl FromIterator<Arc<Solid>> for ShapeTable {
     fn from_iter<I: IntoIterator<Item = Arc<Solid>>>(solids: I) -> Self {
         let mut table = Self::default();
-        solids
-            .into_iter()
-            .for_each(|solid| _ = table.index_of(&solid));
+        solids.into_iter().for_each(|solid| _ = table.add(&solid));
         table
     }
 }

@@ -34,7 +34,9 @@ impl<S> ColliderDef<S> {
             density: self.density,
             material: self.material,
             filter: self.filter,
+            skin: self.skin,
             hook: self.hook.clone(),
+            data: self.data.clone(),
             tag: self.tag,
         }
     }

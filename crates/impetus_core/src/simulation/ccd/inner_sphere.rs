@@ -88,6 +88,7 @@ pub fn has_sunk(state: &State, pair: &Pair) -> bool {
 pub fn inner_sphere_of(part: &Part, radius: f32) -> Part {
     let mut sphere = Part {
         shape: Convex::Sphere { radius },
+        skin: 0.0,
         ..part.clone()
     };
     sphere.place(part.local * Pose::new(part.shape.inner_ball().0, Rot::IDENTITY));

@@ -98,7 +98,7 @@ impl<'a> MovingPair<'a> {
                 &b.shape,
                 &sweep_b,
                 duration,
-                target,
+                target + (a.skin + b.skin),
                 self.tolerance(),
             )?;
             Some(end.min(start + wait))

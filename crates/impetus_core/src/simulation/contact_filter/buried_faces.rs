@@ -22,6 +22,7 @@ struct GridSide<'a> {
     voxels: &'a VoxelMesh,
     id: ElementId,
     side: usize,
+    skin: f32,
     /// The frames of the two bodies, in the grid's.
     frames: [Pose; 2],
 }
@@ -56,6 +57,7 @@ impl<'a> Burial<'a> {
                 voxels,
                 id,
                 side,
+                skin: parts[side].skin,
                 frames,
             })
         });
@@ -93,11 +95,12 @@ impl GridSide<'_> {
             voxels,
             id,
             side,
+            skin,
             frames,
         } = *self;
         let outward = frames[1].rotation * contact.normal * [1.0, -1.0][side];
         let points = contact.points[..point_count].iter();
-        let points = points.map(|point| frames[side] * point.anchors[side]);
+        let points = points.map(|point| frames[side] * point.anchors[side] - outward * skin);
         // The corners of a patch may all be buried while its middle is open, as at a tunnel's end.
         let middle = points.clone().sum::<Vec3>() / point_count as f32;
         let is_buried =

@@ -48,6 +48,9 @@ pub fn run_hooks(
     world_contact: &WorldContact,
     mixed_material: &mut MixedMaterial,
 ) -> bool {
+    if world_contact.parts.iter().any(|part| part.is_piece()) {
+        *mixed_material = mix_nearest_triangles(state, world_contact);
+    }
     let colliders = world_contact.parts.map(|part| part.collider);
     let bodies = world_contact.parts.map(|part| &state.bodies[part.body]);
     let collider_contact = ColliderContact {
@@ -63,6 +66,14 @@ pub fn run_hooks(
         was_kept: world_contact.was_kept,
     };
     !state.is_loaded_externally(colliders) && collider_contact.is_kept(state, mixed_material)
+}
+
+/// A convex piece may cover triangles of several materials, so the one at the contact is looked up.
+fn mix_nearest_triangles(state: &State, contact: &WorldContact) -> MixedMaterial {
+    let [a, b] = [0, 1]
+        .map(|side| state.material_near(contact.parts[side], contact.frames[side], contact.point));
+    // Pieces meet only meshes, and neither rolls.
+    a.mixed_with(&b, 0.0)
 }
 
 /// A contact between two colliders, with all that their hooks are told.
@@ -90,6 +101,8 @@ impl ColliderContact {
             };
             let Some(hook) = &def.hook else { continue };
             let mut contact = HookedContact {
+                data: [&def.data, &other_def.data],
+                tags: [def, other_def].map(|it| [it.tag, state.bodies[it.body].def.tag]),
                 other_tag: other_def.tag,
                 other_memberships: other_def.filter.memberships,
                 pose: self.origins[own] * def.pose,

@@ -42,7 +42,7 @@ impl SupportPlane {
     fn protrusion_of(&self, piece: &Part, frame: Pose) -> f32 {
         let pose = piece.pose_in(frame);
         let upward = pose.rotation.inverse() * self.normal;
-        self.height_of(pose.position) + piece.shape.support_distance(upward)
+        self.height_of(pose.position) + piece.shape.support_distance(upward) + piece.skin
     }
 
     /// Whether a piece rises through the plane, as a wall does.

@@ -142,7 +142,7 @@ impl Merger {
             }
             let bounds = shape.aabb(Pose::IDENTITY);
             for (holder, point) in holders.iter_mut().zip(manifold.points()) {
-                let foot = pose.to_local_point(point.anchors[1]);
+                let foot = pose.to_local_point(point.anchors[1]) - up * piece.skin;
                 if (holder.is_none() || pair.point_count > 0 && pair.is_merged)
                     && bounds.distance_squared(foot) <= tolerance * tolerance
                     && Obstacle::Convex(&shape)
@@ -204,14 +204,15 @@ impl<'a> PlaneManifold<'a> {
         let plane = Pose::new(origin, Rot::from_arc(Vec3::Y, normal));
         pair.axis = ground.rotation * normal * [-1.0, 1.0][side];
         let displacements @ [a, b] = bodies.map(|body| &body.predicted);
-        let manifold = collide(
+        let mut manifold = collide(
             &part.shape,
             &Convex::HalfSpace,
             pose.to_local(plane),
-            speculative_margins(&pair, a, b),
+            speculative_margins(&pair, a, b).beyond(part.skin + piece.skin),
             settings.narrow_phase,
             &mut PairCache::default(),
         );
+        manifold.inflate([part.skin, piece.skin]);
         let parts = [&*shapes[0], &*shapes[1]];
         (manifold.count > 0 && !is_turning(&pair, parts, displacements)).then_some(())?;
 
@@ -265,7 +266,8 @@ impl<'a> PlaneManifold<'a> {
         let may_join = piece.collider == ground.collider
             || (self.spans_colliders || pair.is_merged)
                 && (are_static || piece.body == ground.body);
-        (pair.can_merge() && may_join).then(|| (piece, self.frame_of(piece)))
+        (pair.can_merge() && may_join && piece.skin == ground.skin)
+            .then(|| (piece, self.frame_of(piece)))
     }
 
     fn frame_of(&self, piece: &Part) -> Pose {

@@ -35,7 +35,8 @@ pub fn collide_parts(
             b.pose_in(a.pose_in(a_in_b).inverse()),
         ),
     };
-    let manifold = collide(
+    let margins = margins.beyond(a.skin + b.skin);
+    let mut manifold = collide(
         &a.shape,
         &shape,
         b_in_a,
@@ -43,15 +44,15 @@ pub fn collide_parts(
         settings.narrow_phase,
         cache,
     );
-    match *shape {
-        Convex::Triangle(corners)
-            if manifold.separation < -MAX_DEPTH_PER_INNER_RADIUS * a.extent.inner_radius =>
-        {
-            let corners = corners.map(|corner| b_in_a * corner);
-            manifold_toward_center(a, corners, &manifold, margins, settings).unwrap_or(manifold)
-        }
-        _ => manifold,
+    if let Convex::Triangle(corners) = *shape
+        && manifold.separation < -MAX_DEPTH_PER_INNER_RADIUS * (a.extent.inner_radius - a.skin)
+    {
+        let corners = corners.map(|corner| b_in_a * corner);
+        manifold =
+            manifold_toward_center(a, corners, &manifold, margins, settings).unwrap_or(manifold);
     }
+    manifold.inflate([a.skin, b.skin]);
+    manifold
 }
 
 /// When a part has pierced a triangle, the axis of least penetration may push it right through. If
@@ -94,7 +95,7 @@ pub fn gap_between(state: &State, ids: [PartId; 2]) -> f32 {
     Obstacle::new(&b.shape, b.mesh.as_deref()).each_near(&shape, pose, 1e15, |nearest| {
         gap = gap.min(nearest.separation);
     });
-    gap
+    gap - (a.skin + b.skin)
 }
 
 impl Contact {

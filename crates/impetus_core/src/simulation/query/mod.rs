@@ -112,7 +112,7 @@ fn search(
         let part = &state.parts[id];
         let owner = Owner::of(part, state);
         let grid = part.voxel_box.map(|_| (part.collider, part.index));
-        if grid.is_none_or(|grid| !grids.contains(&grid)) && accepts(owner) {
+        if part.is_visible() && grid.is_none_or(|grid| !grids.contains(&grid)) && accepts(owner) {
             grids.extend(grid);
             let (obstacle, pose) = obstacle_of(state, id);
             let target = Target {

@@ -51,7 +51,11 @@ impl<'a> Overlaps<'a> {
     /// none.
     pub fn penetrations(&mut self, id: PartId) -> &[Proximity] {
         let (state, collider) = (self.state, self.state.parts[id].collider);
-        let is_compound = state.parts_of_collider.of(collider).nth(1).is_some();
+        let parts = state.parts_of_collider.of(collider);
+        let is_compound = parts
+            .filter(|&id| !state.parts[id].is_piece())
+            .nth(1)
+            .is_some();
         if !is_compound && state.parts[id].mesh.is_none() {
             return &[];
         }
@@ -92,7 +96,10 @@ impl<'a> Overlaps<'a> {
         let from = near.partition_point(|&(other, _)| other < collider);
         let own = near[from..].iter().take_while(|it| it.0 == collider);
         let mut pieces = BTreeSet::new();
-        let is_new = |&id: &PartId| pieces.insert(self.state.parts[id].index);
+        let is_new = |&id: &PartId| {
+            let part = &self.state.parts[id];
+            !part.is_piece() && pieces.insert(part.index)
+        };
         own.map(|&(_, id)| id).filter(is_new).collect()
     }
 }

@@ -40,6 +40,9 @@ impl State {
         for tag in colliders.map(|def| &mut def.tag).chain(touches.flatten()) {
             *tag = new(*tag);
         }
+        for def in self.colliders.slots_mut().iter_mut().flatten() {
+            def.data.retag(&mut new);
+        }
         self.shapes_stamp = Stamp::default();
     }
 }

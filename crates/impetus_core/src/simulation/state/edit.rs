@@ -162,8 +162,9 @@ impl State {
     }
 
     fn set_collider(&mut self, id: ColliderId, def: &ColliderDef) {
+        let def = &*def.decomposed_for(self.bodies[def.body].def.kind);
         let is_in_place = |old: &ColliderDef| {
-            (old.body, old.pose, old.filter) == (def.body, def.pose, def.filter)
+            (old.body, old.pose, old.filter, old.skin) == (def.body, def.pose, def.filter, def.skin)
                 && old.hook.is_some() == def.hook.is_some()
         };
         let old = self.colliders.slot(id).clone().filter(is_in_place);
@@ -176,7 +177,7 @@ impl State {
         } else if let Some(old) = old
             && self.edit_grid(id, &old, def).is_some()
         {
-            if (old.material, &old.hook) != (def.material, &def.hook) {
+            if (old.material, &old.hook, &old.data) != (def.material, &def.hook, &def.data) {
                 self.set_material(id, def);
             }
             // A kinematic grid that woke would wake all that lies on it.
@@ -202,7 +203,8 @@ impl State {
                 if let Some(contact) = self.contacts.get_mut(pair) {
                     contact.reuse_within = 0.0;
                 }
-                if self.touching_pairs.contains(pair) {
+                // A hook may now keep a contact that it dropped.
+                if self.touching_pairs.contains(pair) || self.pairs[pair].is_hooked {
                     touched.extend(self.pairs[pair].bodies);
                 }
             }
@@ -234,6 +236,9 @@ impl State {
                 None => self.add_part(collider, def, index, None),
             }
         }
+        if is_split {
+            self.add_pieces(collider, def);
+        }
     }
 
     pub(super) fn remove_parts(&mut self, collider: ColliderId) {
@@ -249,11 +254,9 @@ impl State {
         index: usize,
         voxel_box: Option<ElementId>,
     ) {
-        let id = self.part_ids.allocate();
-
-        let part = self.parts.slot(id);
-        *part = Part {
+        let part = Part {
             voxel_box,
+            skin: def.skin,
             material: def.material,
             filter: def.filter,
             has_hook: def.hook.is_some(),
@@ -262,7 +265,15 @@ impl State {
             index: index as u32,
             ..Part::default()
         };
-        let pose = part.reshape(&def.solid.parts[index]);
+        self.insert_part(part, def);
+    }
+
+    /// Gives a part its shape and its place, and lists it.
+    pub(super) fn insert_part(&mut self, new: Part, def: &ColliderDef) {
+        let (id, collider) = (self.part_ids.allocate(), new.collider);
+        let part = self.parts.slot(id);
+        *part = new;
+        let pose = part.reshape(&def.solid.parts[part.index as usize]);
         part.place(self.bodies[def.body].origin * def.pose * pose);
         *self.bounds.slot(id) = Bounds::default();
         self.parts_of_body.insert([def.body], id);

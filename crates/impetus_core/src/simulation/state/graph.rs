@@ -24,12 +24,12 @@ impl State {
         } else {
             bodies[0].is_dynamic() || bodies[1].is_dynamic()
         };
-        matters && a.body != b.body && a.filter.meets(&b.filter)
+        matters && a.body != b.body && a.filter.meets(&b.filter) && a.is_counterpart_of(b)
     }
 
     /// Puts the smaller part first: collision works in its frame, where coordinates near the
-    /// contact are small. But a mesh comes after a convex part, and a dynamic mesh before any
-    /// other. A grid of voxels comes after those, so that it keeps its shape.
+    /// contact are small. But a mesh comes after a convex part, and a dynamic triangle before any
+    /// mesh. A grid of voxels comes after those, so that it keeps its shape.
     #[inline]
     pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
         let key = |id: PartId| {

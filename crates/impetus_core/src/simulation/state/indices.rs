@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use super::MeshRole;
 use super::{OVERFLOW_COLOUR, Pair, Part, SHAPE_GROUPS, State};
 use crate::geometry::Piece;
 use crate::simulation::storage::IdSet;
@@ -87,7 +88,7 @@ impl State {
         for (id, part) in parts() {
             require!(
                 self.is_of_its_collider(part)
-                    && pieces.insert((part.collider, part.index, part.voxel_box)),
+                    && pieces.insert((part.collider, part.index, part.voxel_box, part.role)),
                 "{id:?} differs from its collider"
             );
         }
@@ -113,9 +114,20 @@ impl State {
                 (Some(mesh), Some(id)) => is_split && !id.is_triangle() && mesh.has_element(id),
                 (_, id) => id.is_none() && !(is_split && piece.voxels().is_some()),
             };
-            def.solid.parts.get(part.index as usize).is_some_and(has_it)
-                && (part.body, part.filter) == (def.body, def.filter)
-                && (part.material, part.has_hook) == (def.material, def.hook.is_some())
+            let has_role = |piece: &Piece| match part.role {
+                MeshRole::Unsplit => !is_split || piece.hulls().is_empty(),
+                MeshRole::Whole => is_split && !piece.hulls().is_empty(),
+                MeshRole::Piece(index) => is_split && usize::from(index) < piece.hulls().len(),
+            };
+            let piece = def.solid.parts.get(part.index as usize);
+            let looks_up_material = part.is_piece()
+                && self
+                    .mesh_of(part)
+                    .is_some_and(|(mesh, _)| mesh.has_materials());
+            piece.is_some_and(|piece| has_it(piece) && has_role(piece))
+                && (part.body, part.filter, part.skin) == (def.body, def.filter, def.skin)
+                && part.material == def.material
+                && part.has_hook == (def.hook.is_some() || looks_up_material)
         })
     }
 

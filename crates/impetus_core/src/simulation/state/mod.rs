@@ -4,6 +4,7 @@ mod body;
 mod check_command;
 mod contact;
 mod copy;
+mod decomposition;
 mod edit;
 mod external;
 mod fields;
@@ -25,6 +26,7 @@ pub use body::{Body, Displacement, Extent};
 pub use contact::{
     Contact, ContactForces, ContactImpulses, ContactPoint, match_warm_start, middle_of,
 };
+pub use decomposition::MeshRole;
 pub use pair::{
     OVERFLOW_COLOUR, Pair, SHAPE_GROUPS, allowed_penetration, inner_radius, reuse_per_margin,
 };
@@ -42,7 +44,7 @@ use super::{
     Push, Settings, Touch,
 };
 use crate::geometry::PairCache;
-use crate::math::Pose;
+use crate::math::{Aabb, Pose};
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -164,6 +166,17 @@ impl State {
 
     pub fn collider(&self, id: ColliderId) -> Option<&ColliderDef> {
         self.colliders.get(id)?.as_ref()
+    }
+
+    pub fn collider_ids_of(&self, body: BodyId) -> impl Iterator<Item = ColliderId> {
+        self.colliders_of_body.of(body)
+    }
+
+    /// A box around a collider and its skin, in the world. An empty grid has none.
+    pub fn aabb_of(&self, id: ColliderId) -> Option<Aabb> {
+        let def = self.collider(id)?;
+        let bare = def.solid.aabb(self.bodies[def.body].pose() * def.pose)?;
+        Some(bare.grown(def.skin))
     }
 
     pub fn part_count(&self) -> usize {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Extent;
+use super::{Extent, MeshRole};
 use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
@@ -28,8 +28,12 @@ pub struct Part {
     pub extent: Extent,
     /// Its bounding radius about its own centre.
     pub size: f32,
+    /// How far outside its shape it collides.
+    pub skin: f32,
     pub material: Material,
     pub filter: Filter,
+    /// Whether the contact filter must see its contacts: it has a hook, or is a convex piece that
+    /// takes its material from the nearest triangle.
     pub has_hook: bool,
     /// Whether it is a mesh, a box of a grid or a compound's piece, so that hits on it name a place.
     pub has_name: bool,
@@ -39,6 +43,7 @@ pub struct Part {
     pub index: u32,
     /// If that is a grid of voxels which is [split](super::voxels), the box of it that this is.
     pub voxel_box: Option<ElementId>,
+    pub role: MeshRole,
 }
 
 fn no_shape() -> Convex {
@@ -54,6 +59,7 @@ impl Default for Part {
             centered: true,
             extent: Extent::default(),
             size: 0.0,
+            skin: 0.0,
             material: Material::default(),
             filter: Filter::default(),
             has_hook: false,
@@ -62,6 +68,7 @@ impl Default for Part {
             collider: ColliderId::default(),
             index: 0,
             voxel_box: None,
+            role: MeshRole::Unsplit,
         }
     }
 }
@@ -70,6 +77,13 @@ impl Part {
     /// Takes its shape from its collider's piece. Returns its pose in the collider's frame.
     pub fn reshape(&mut self, piece: &Piece) -> Pose {
         self.has_name = piece.part.is_some() || piece.mesh.is_some();
+        if let MeshRole::Piece(index) = self.role
+            && let Some(hull) = piece.hulls().get(usize::from(index))
+        {
+            (self.shape, self.mesh) = (hull.clone(), None);
+            self.has_hook |= piece.mesh.as_ref().is_some_and(|it| it.has_materials());
+            return piece.pose;
+        }
         let of_box = piece.mesh.as_ref().zip(self.voxel_box);
         let Some((mesh, id)) = of_box.filter(|_| piece.voxels().is_some()) else {
             (self.shape, self.mesh) = (piece.shape.clone(), piece.mesh.clone());
@@ -88,9 +102,9 @@ impl Part {
         self.centered = local == Pose::IDENTITY;
         self.size = self.shape.bounding_radius_about(middle);
         self.extent = Extent {
-            bounding_radius: self.shape.bounding_radius_about(center_of_mass),
+            bounding_radius: self.shape.bounding_radius_about(center_of_mass) + self.skin,
             rotation_radius: self.shape.core_radius_about(center_of_mass),
-            inner_radius,
+            inner_radius: inner_radius + self.skin,
         };
     }
 
@@ -179,7 +193,7 @@ impl Part {
         let bounds = if rotation_radius * angle < bounding_radius {
             self.shape
                 .aabb(self.pose_in(frame))
-                .grown(rotation_radius * angle)
+                .grown(rotation_radius * angle + self.skin)
         } else {
             Aabb::from_center(frame.position, Vec3::splat(bounding_radius))
         };

@@ -18,8 +18,9 @@ pub struct ShapePair {
 }
 
 impl ShapePair {
-    /// The two parts as convex shapes. A mesh that comes first is replaced by its hull, since two
-    /// surfaces have no inside to be pushed out of.
+    /// The two parts as convex shapes. A mesh that comes first is replaced by its hull. That is
+    /// exact for a lone triangle, and against a half-space. Other moving meshes meet as
+    /// [convex pieces](super::decomposition), unless a static sensor meets a kinematic one.
     #[inline(always)]
     pub fn shapes(self, parts: &Table<PartId, Part>) -> [Cow<'_, Part>; 2] {
         let (a, b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
@@ -77,7 +78,7 @@ impl Part {
         part.material = self.material_of(Some(id));
         if let Convex::Cuboid { half_size } = part.shape {
             (part.local, part.centered) = (site.within(self.local), false);
-            part.extent.inner_radius = half_size.min_element();
+            part.extent.inner_radius = half_size.min_element() + self.skin;
         }
         part
     }

@@ -83,7 +83,7 @@ impl State {
         let parts = self
             .parts_of_collider
             .of(collider)
-            .filter(|&id| self.parts[id].has_name);
+            .filter(|&id| self.parts[id].has_name && !self.parts[id].is_piece());
         let nearest = nearest_of(parts, |id| {
             distance(self.parts[id].obstacle(), self.pose_of_part(id), point)
         });

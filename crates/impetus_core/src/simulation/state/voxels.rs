@@ -12,29 +12,30 @@ use crate::math::{Aabb, Pose};
 use crate::simulation::{BodyId, BodyKind, ColliderDef, ColliderId, PairId, PartId};
 
 impl ColliderDef {
-    /// Whether its grids are split on a body of this kind: whether they can meet a static mesh.
+    /// Whether its grids and meshes are split on a body of this kind.
     pub fn splits_grids(&self, kind: BodyKind) -> bool {
-        kind == BodyKind::Dynamic || kind == BodyKind::Kinematic && self.filter.is_sensor
+        self.filter.splits_meshes(kind)
     }
 
     /// How many parts it has on a body of this kind.
     pub fn part_count(&self, kind: BodyKind) -> usize {
-        let split = |piece| Piece::voxels(piece).filter(|_| self.splits_grids(kind));
-        let pieces = self.solid.parts.iter();
-        pieces
-            .map(|piece| split(piece).map_or(1, VoxelMesh::box_count))
-            .sum()
+        if !self.splits_grids(kind) {
+            return self.solid.parts.len();
+        }
+        let count =
+            |piece: &Piece| (piece.voxels()).map_or(1 + piece.hulls().len(), VoxelMesh::box_count);
+        self.solid.parts.iter().map(count).sum()
     }
 }
 
 impl State {
-    /// The mesh that a part is, or is a box of, and that mesh's pose in the body's frame.
+    /// The mesh that a part is, or is a box or a piece of, and that mesh's pose in the body's frame.
     #[inline]
     pub(in crate::simulation) fn mesh_of<'a>(
         &'a self,
         part: &'a Part,
     ) -> Option<(&'a ElementMesh, Pose)> {
-        if part.voxel_box.is_none() {
+        if part.voxel_box.is_none() && !part.is_piece() {
             return Some((part.mesh.as_deref()?, part.local));
         }
         let def = self.collider(part.collider)?;
@@ -53,16 +54,19 @@ impl State {
         defs.any(|def| def.solid.has_voxels())
     }
 
-    /// Splits or joins a body's grids, after its kind has changed.
+    /// Splits or joins a body's grids and meshes, after its kind has changed.
     pub(super) fn resplit_grids(&mut self, body: BodyId, old: BodyKind) {
         let new = self.bodies[body].def.kind;
         for id in Vec::from_iter(self.colliders_of_body.of(body)) {
             let changes = |def: &&ColliderDef| {
-                def.splits_grids(old) != def.splits_grids(new) && def.solid.has_voxels()
+                def.splits_grids(old) != def.splits_grids(new)
+                    && def.solid.parts.iter().any(|piece| piece.mesh.is_some())
             };
-            if let Some(def) = self.collider(id).filter(changes).cloned() {
+            if let Some(def) = self.collider(id).filter(changes) {
+                let def = def.decomposed_for(new).into_owned();
                 self.remove_parts(id);
                 self.add_parts(id, &def);
+                self.colliders[id] = Some(def);
             }
         }
     }
@@ -125,7 +129,7 @@ impl State {
             let reach = part
                 .shape
                 .aabb(pose.to_local(self.pose_of_part(other)))
-                .grown(pair.margin);
+                .grown(pair.margin + part.skin + self.parts[grid].skin);
             let is_near =
                 reach.overlaps(&everywhere) && changes.places.iter().any(|it| reach.overlaps(it));
             let is_cut = changes.removes(pair.element);

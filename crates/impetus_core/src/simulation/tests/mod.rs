@@ -190,7 +190,9 @@ impl Thing {
             density: 1.0,
             material: self.material,
             filter: self.filter,
+            skin: 0.0,
             hook: self.hook.clone(),
+            data: Default::default(),
             tag: body.0.into(),
         };
         Command::SetCollider(ColliderId(body.0), def)
