@@ -51,6 +51,14 @@ impl PhysicsError {
 impl fmt::Display for PhysicsError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.entity, &self.name) {
+            // The file and the node say more than the entity.
+            _ if matches!(
+                self.problem,
+                PhysicsProblem::Gltf(_) | PhysicsProblem::GltfApproximated(_)
+            ) =>
+            {
+                return write!(f, "{}", self.problem);
+            }
             (Some(entity), Some(name)) => write!(f, "\"{name}\" (entity {entity})")?,
             (Some(entity), None) => write!(f, "entity {entity}")?,
             (None, _) => write!(f, "physics settings")?,
@@ -144,14 +152,20 @@ pub enum PhysicsProblem {
          an entity with the same `PhysicsId` or name"
     )]
     MissingFunction(&'static str),
+    /// Some of a glTF file's physics is invalid or unsupported, and is left out. The text names the file and the node.
+    #[error("{0}")]
+    Gltf(String),
+    /// Some of a glTF file's physics is not simulated exactly as it is written. This is only a warning.
+    #[error("{0}")]
+    GltfApproximated(String),
 }
 
 impl PhysicsProblem {
-    /// Whether this is only a warning, so everything is still simulated as it was given.
+    /// Whether this is only a warning, so everything is still simulated.
     pub fn is_warning(&self) -> bool {
         matches!(
             self,
-            Self::FarFromOrigin | Self::Heaped(_) | Self::SharedId(_)
+            Self::FarFromOrigin | Self::Heaped(_) | Self::SharedId(_) | Self::GltfApproximated(_)
         )
     }
 }

@@ -1,8 +1,14 @@
-//! Writing a file so that it is never left half written.
+//! Telling files apart, and writing one so that it is never left half written.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+
+/// Whether a path ends in `.glb` or `.gltf`, in any case. Reading such a file needs the `gltf` feature.
+pub fn is_gltf(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("glb") || extension.eq_ignore_ascii_case("gltf")
+}
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming would put a plain file in the place of a link, a device or a pipe.

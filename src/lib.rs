@@ -54,6 +54,8 @@ mod error;
 mod files;
 mod format;
 mod gameplay;
+#[cfg(feature = "gltf")]
+mod gltf_physics;
 mod hierarchy;
 #[cfg(feature = "gltf")]
 mod levels;
@@ -104,6 +106,7 @@ pub use components::{
 };
 pub use digging::EditVoxels;
 pub use error::{PhysicsError, PhysicsProblem};
+pub use files::is_gltf;
 pub use format::RecordingFileError;
 pub use gameplay::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
@@ -113,6 +116,8 @@ pub use geometry::decomposition::DecompositionOptions;
 pub use geometry::{
     ColliderShape, NarrowPhaseMethod, ShapeError, SubShape, SurfaceMaterial, Voxels,
 };
+#[cfg(feature = "gltf")]
+pub use gltf_physics::GltfPhysics;
 pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
 pub use impetus_core::math::{Pose, Rot};
 pub use impetus_derive::PhysicsLayer;

@@ -4,6 +4,10 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[cfg(feature = "gltf")]
+#[doc = include_str!("../docs/blender.md")]
+mod blender {}
+
 #[cfg(feature = "picking")]
 #[doc = include_str!("../docs/casters.md")]
 mod casters {}

@@ -12,7 +12,8 @@ use crate::step::SimulationPlugin;
 use crate::{HistoryApp, PrepareSystems, SnapshotApp, physics_is_stepping};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
-/// `AssetPlugin` it loads [scenes](crate::scene) too.
+/// `AssetPlugin` it loads [scenes](crate::scene) too. With the `gltf` feature, it gives a glTF scene the physics that
+/// its file describes.
 #[derive(Clone, Debug)]
 pub struct PhysicsPlugins {
     schedule: InternedScheduleLabel,
@@ -62,6 +63,9 @@ impl Plugin for PhysicsPlugins {
             .add_to_snapshots::<ShapeHits>("impetus::ShapeHits");
 
         #[cfg(feature = "gltf")]
-        app.add_plugins(crate::levels::LevelPlugin { schedule });
+        app.add_plugins((
+            crate::levels::LevelPlugin { schedule },
+            crate::gltf_physics::GltfPhysicsPlugin { schedule },
+        ));
     }
 }

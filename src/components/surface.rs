@@ -23,6 +23,10 @@ pub enum CoefficientCombine {
     Multiply,
     /// The larger.
     Max,
+    /// The smaller, even against `Multiply` and `Max`. This is glTF's `minimum`.
+    MinFirst,
+    /// Half their sum, against any other rule. This is glTF's `average`.
+    AverageFirst,
 }
 
 impl From<CoefficientCombine> for CombineRule {
@@ -33,6 +37,8 @@ impl From<CoefficientCombine> for CombineRule {
             CoefficientCombine::Min => Self::Min,
             CoefficientCombine::Multiply => Self::Multiply,
             CoefficientCombine::Max => Self::Max,
+            CoefficientCombine::MinFirst => Self::MinFirst,
+            CoefficientCombine::AverageFirst => Self::AverageFirst,
         }
     }
 }

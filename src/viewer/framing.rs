@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::OrbitCamera;
 use crate::debug::DebugSelection;
-use crate::{Collider, PhysicsWorld, RigidBody};
+use crate::{Collider, MAX_HIERARCHY_DEPTH, PhysicsWorld, RigidBody};
 
 /// The size of the view around a selected body, as a multiple of the body's size.
 const ROOM: f32 = 3.0;
@@ -15,20 +15,34 @@ type Corners = [Vec3; 8];
 /// Frames the scene when it first appears, and whenever Home is pressed. A reload keeps the view.
 pub fn frame_bodies(
     camera: Single<(&mut OrbitCamera, &Projection)>,
-    colliders: Query<(&GlobalTransform, &Aabb, Option<&RigidBody>), With<Collider>>,
+    meshes: Query<(Entity, &GlobalTransform, &Aabb, Has<Collider>)>,
+    scenes: Query<(), With<WorldAssetRoot>>,
+    (parents, kinds): (Query<&ChildOf>, Query<&RigidBody>),
     keys: Res<ButtonInput<KeyCode>>,
 ) {
     let is_placed = *camera.0 != OrbitCamera::default();
-    if colliders.is_empty() || (is_placed && !keys.just_pressed(KeyCode::Home)) {
+    if is_placed && !keys.just_pressed(KeyCode::Home) {
         return;
     }
     let (mut camera, Projection::Perspective(lens)) = camera.into_inner() else {
         return;
     };
     let (mut moving, mut fixed) = (Vec::new(), Vec::new());
-    for (transform, bounds, kind) in &colliders {
-        let moves = kind.is_some_and(|kind| *kind != RigidBody::Static);
-        if moves { &mut moving } else { &mut fixed }.push(corners(transform, bounds));
+    for (entity, transform, bounds, is_collider) in &meshes {
+        let lineage = || {
+            std::iter::once(entity)
+                .chain(parents.iter_ancestors(entity))
+                .take(MAX_HIERARCHY_DEPTH)
+        };
+        // A glTF node's meshes are on its children.
+        if is_collider || lineage().any(|it| scenes.contains(it)) {
+            let kind = lineage().find_map(|it| kinds.get(it).ok());
+            let moves = kind.is_some_and(|kind| *kind != RigidBody::Static);
+            if moves { &mut moving } else { &mut fixed }.push(corners(transform, bounds));
+        }
+    }
+    if moving.is_empty() && fixed.is_empty() {
+        return;
     }
     camera.frame(&subject(moving, fixed), lens);
 }

@@ -1,4 +1,4 @@
-//! Builds the app that shows one scene file or recording.
+//! Builds the app that shows one scene file, glTF file or recording.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -12,13 +12,13 @@ use clap::Parser;
 
 use super::playback::{self, Playback};
 use super::screenshot::Shot;
-use super::{NoAdapter, ViewerPlugin, render_plugin};
+use super::{NoAdapter, ViewerPlugin, gltf_scene, render_plugin};
 use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin, RefusedScene};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
-use crate::{PhysicsPlugins, PhysicsRecording, RecordingFileError};
+use crate::{GltfPhysics, PhysicsPlugins, PhysicsRecording, RecordingFileError, is_gltf};
 
 /// A window that shows a scene file with the debugger, and restarts the scene whenever the file is saved. It also
-/// opens a [`PhysicsRecording`].
+/// opens a glTF file, and a [`PhysicsRecording`].
 #[derive(Clone, Debug)]
 pub struct Viewer {
     scene: PathBuf,
@@ -55,7 +55,7 @@ struct ExampleFlags {
 }
 
 impl Viewer {
-    /// Views the scene file or the recording at any path.
+    /// Views the scene file, the glTF file or the recording at any path.
     pub fn new(scene: impl Into<PathBuf>) -> Self {
         Self {
             scene: scene.into(),
@@ -132,7 +132,7 @@ impl Viewer {
         let recording = if PhysicsRecording::is_at(&self.scene) {
             Some(PhysicsRecording::read(&self.scene)?)
         } else {
-            PhysicsScene::read(&self.scene)?;
+            check(&self.scene)?;
             None
         };
         if cfg!(target_os = "linux") && env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
@@ -175,8 +175,21 @@ impl Viewer {
     }
 }
 
+fn check(path: &Path) -> Result<(), ReadSceneError> {
+    if is_gltf(path) {
+        GltfPhysics::read(path).map(drop)
+    } else {
+        PhysicsScene::read(path).map(drop)
+    }
+}
+
 fn follow_scene(app: &mut App, file: SceneFile, reloads: bool) {
-    app.insert_resource(file).add_systems(Startup, spawn_scene);
+    if is_gltf(&file.path) {
+        gltf_scene::show(app, file.asset_path());
+    } else {
+        app.add_systems(Startup, spawn_scene);
+    }
+    app.insert_resource(file);
     if reloads {
         let reload = (
             reload_if_saved.run_if(on_real_timer(POLL_INTERVAL)),
@@ -251,8 +264,8 @@ fn reload_if_saved(commands: Commands, mut file: ResMut<SceneFile>, assets: Res<
 
 fn start_again(mut commands: Commands, file: Res<SceneFile>, assets: Res<AssetServer>) {
     // The asset server would report a fault twice, the second time as a missing loader.
-    match PhysicsScene::read(&file.path) {
-        Ok(_) => {
+    match check(&file.path) {
+        Ok(()) => {
             commands.remove_resource::<RefusedScene>();
             assets.reload(file.asset_path());
         }

@@ -10,6 +10,7 @@ use bevy::prelude::*;
 use crate::Collider;
 use crate::gameplay::rope::RopePart;
 use crate::geometry::{Convex, Solid};
+use crate::gltf_physics::DrawnByGltf;
 
 /// The side of the square that the chequered texture covers on a flat face, in metres.
 const TEXTURE_SIZE: f32 = 2.0;
@@ -30,6 +31,7 @@ pub fn give_meshes(
         (
             Changed<Collider>,
             Without<RopePart>,
+            Without<DrawnByGltf>,
             Or<(Without<Mesh3d>, With<Generated>)>,
         ),
     >,

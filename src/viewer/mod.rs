@@ -1,6 +1,6 @@
 //! A window with a camera, lights and a mesh for every collider.
 //!
-//! [`Viewer`] is a whole app on one scene file or recording, [`ViewerPlugin`] is its camera, lights and meshes
+//! [`Viewer`] is a whole app on one scene file, glTF file or recording, [`ViewerPlugin`] is its camera, lights and meshes
 //! for an app of your own, and [`render_plugin`] is its choice of graphics backend.
 //!
 //! | To | Do |
@@ -16,6 +16,7 @@
 mod camera;
 mod departed;
 mod framing;
+mod gltf_scene;
 mod launch;
 mod meshes;
 mod paint;

@@ -262,3 +262,45 @@ fn ropes_are_counted_and_their_segments_listed() {
         assert_close(middle as f32, height, 1e-4);
     }
 }
+
+#[cfg(not(feature = "gltf"))]
+#[test]
+fn a_build_without_gltf_names_the_feature() {
+    for verb in ["check", "run"] {
+        let output = impetus(&[verb, "level.glb"]);
+        assert_eq!(output.status.code(), Some(2));
+        assert!(text(&output.stderr).contains("the `gltf` feature"));
+    }
+}
+
+#[cfg(feature = "gltf")]
+#[test]
+fn gltf_files_are_checked_and_run_like_scene_files() {
+    use crate::gltf_physics::files::*;
+
+    let folder = tempfile::tempdir().unwrap();
+    let falling = |mass| File::new([floor(), ball("ball", 10.0, json!({"mass": mass}))]);
+    let good = falling(1.0).write(folder.path(), "good.GLB");
+    falling(-1.0).write(folder.path(), "bad.gltf");
+
+    let output = command(&folder, &["check", "bad.gltf", "good.GLB"])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(
+        text(&output.stdout),
+        "good.GLB: ok, 2 bodies and 0 joints\n"
+    );
+    assert!(text(&output.stderr).starts_with("error: bad.gltf: node 1 \"ball\": motion: the mass"));
+    let output = command(&folder, &["run", "bad.gltf"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+
+    let (frames, _) = run_json(good.to_str().unwrap(), &["--steps", "60"]);
+    let bodies = &frames[1]["bodies"];
+    assert_eq!([&bodies[0]["name"], &bodies[1]["name"]], ["floor", "ball"]);
+    assert_close(
+        bodies[1]["linear_velocity"][1].as_f64().unwrap() as f32,
+        -G,
+        1e-3,
+    );
+}

@@ -21,6 +21,8 @@ mod events;
 mod explanations;
 mod forces;
 mod frames;
+#[cfg(feature = "gltf")]
+mod gltf_physics;
 mod hierarchy;
 mod history;
 mod hooks;

@@ -1,7 +1,8 @@
-//! The `impetus` command: runs, checks and shows scene files and recordings.
+//! The `impetus` command: runs, checks and shows scene files, glTF files and recordings.
 
 mod check;
 mod diff;
+mod input;
 mod report;
 mod run;
 
@@ -16,7 +17,7 @@ use clap::Parser;
 /// The exit status for a bad file. clap gives the same for a bad flag.
 const BAD_INPUT: u8 = 2;
 
-/// Runs, checks and shows bevy_impetus scene files, and shows and compares recordings.
+/// Runs, checks and shows bevy_impetus scene files and glTF files, and shows and compares recordings.
 #[derive(Parser)]
 #[command(name = "impetus", version)]
 enum Command {
@@ -29,7 +30,7 @@ enum Command {
     /// Show a recording in a window, or a scene, which starts again whenever its file is saved
     #[cfg(feature = "viewer")]
     View {
-        /// The scene file or the recording
+        /// The scene file, the glTF file or the recording
         #[arg(value_name = "FILE")]
         scene: PathBuf,
         /// Save a picture and exit
@@ -45,6 +46,11 @@ enum Command {
 enum Failure {
     #[error(transparent)]
     Scene(#[from] ReadSceneError),
+    #[cfg(not(feature = "gltf"))]
+    #[error(
+        "{0}: reading glTF needs the `gltf` feature: install impetus with `--features cli,gltf`"
+    )]
+    NeedsGltf(PathBuf),
     #[error("{0}: {1}")]
     Refused(String, PhysicsError),
     #[error(transparent)]

@@ -173,12 +173,12 @@ pub fn plain_summary(out: &mut impl Write, timings: &Timings, world: &World) -> 
 }
 
 /// Such as "1 body and 0 joints".
-pub fn contents(scene: &PhysicsScene) -> String {
+pub fn contents(bodies: usize, joints: usize, rope_segments: Vec<usize>) -> String {
     let count = |n, one, many| format!("{n} {}", if n == 1 { one } else { many });
-    let bodies = count(scene.body_count(), "body", "bodies");
-    let joints = count(scene.joint_count(), "joint", "joints");
-    let segments = count(scene.rope_segments().sum(), "segment", "segments");
-    match scene.rope_segments().len() {
+    let bodies = count(bodies, "body", "bodies");
+    let joints = count(joints, "joint", "joints");
+    let segments = count(rope_segments.iter().sum(), "segment", "segments");
+    match rope_segments.len() {
         0 => format!("{bodies} and {joints}"),
         ropes => format!(
             "{bodies}, {joints} and {} of {segments}",

@@ -12,12 +12,13 @@ use bevy_impetus::{BroadPhaseMethod, PhysicsRecording, SimdMode};
 use clap::{ValueEnum, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::input::Input;
 use crate::report::{self, Timings};
 use crate::{Failure, complain};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// The scene file
+    /// The scene file or the glTF file
     scene: PathBuf,
     /// How many steps to take
     #[arg(long, value_name = "N", default_value_t = 600)]
@@ -60,23 +61,13 @@ enum Simd {
 }
 
 pub fn run(flags: &Flags) -> Result<(), Failure> {
-    let scene = PhysicsScene::read(&flags.scene)?;
+    let scene = Input::read(&flags.scene)?;
     if let Some(file) = flags.record.as_deref().filter(|file| is_in_the_way(file)) {
         return Err(Failure::InTheWay(file.into()));
     }
     let mut app = headless_app(flags);
-    let root = app.world_mut().spawn_empty().id();
-    scene.apply_settings(app.world_mut());
-    let spawned = scene.spawn(app.world_mut(), root);
-    sync_physics(app.world_mut());
+    let spawned = scene.spawn(app.world_mut(), &flags.scene)?;
     let mut errors = MessageCursor::<PhysicsError>::default();
-    let is_fatal = |error: &&PhysicsError| !error.problem.is_warning();
-    if let Some(error) = errors.clone().read(app.world().resource()).find(is_fatal) {
-        return Err(Failure::Refused(
-            flags.scene.display().to_string(),
-            error.clone(),
-        ));
-    }
 
     let mut out = BufWriter::new(io::stdout().lock());
     let progress = progress_bar(flags);
@@ -108,7 +99,7 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
             out,
             "{}: {}",
             flags.scene.display(),
-            report::contents(&scene)
+            scene.contents(&spawned)
         )?;
         report::plain_summary(&mut out, &timings, app.world())?;
     }

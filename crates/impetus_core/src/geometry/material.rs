@@ -16,6 +16,8 @@ pub enum CombineRule {
     Min,
     Multiply,
     Max,
+    MinFirst,
+    AverageFirst,
 }
 
 /// What some triangles of a mesh, or cells of a height field, are made of. Whatever it leaves unset

@@ -41,9 +41,9 @@ impl CombineRule {
     #[inline]
     fn apply(self, a: f32, b: f32) -> f32 {
         match self {
-            Self::Average => 0.5 * (a + b),
+            Self::Average | Self::AverageFirst => 0.5 * (a + b),
             Self::GeometricMean => (a * b).sqrt(),
-            Self::Min => a.min(b),
+            Self::Min | Self::MinFirst => a.min(b),
             Self::Multiply => a * b,
             Self::Max => a.max(b),
         }
