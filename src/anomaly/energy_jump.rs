@@ -13,9 +13,7 @@ use std::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 
 use crate::simulation::inspect::{MAX_PUSH_OUT_SPEED, ManifoldView};
-use crate::simulation::{
-    Body, BodyId, BodyKind, JointAxis, JointDef, JointId, JointKind, Simulation,
-};
+use crate::simulation::{Body, BodyId, BodyKind, JointDef, JointId, JointKind, Simulation};
 use crate::world::{Anomaly, PhysicsWorld, kinetic_energy};
 
 /// The fraction of a group's energy that is attributed to integration error.
@@ -214,15 +212,7 @@ fn work_of_contact(physics: &PhysicsWorld, view: &ManifoldView) -> f64 {
 
 /// A motor with neither a speed nor a target is friction, which only takes energy out.
 fn has_working_motor(joint: &JointDef) -> bool {
-    let works = |it: &JointAxis| it.motor.is_some_and(|it| it.velocity != 0.0);
-    match &joint.kind {
-        JointKind::Distance(it) | JointKind::Revolute(it) | JointKind::Prismatic(it) => works(it),
-        JointKind::Spherical { turns, .. } => turns.iter().any(works),
-        JointKind::General(it) => it.linear.iter().chain(&it.angular).any(works),
-        JointKind::Pulley { length, .. } => works(length),
-        JointKind::Custom => true,
-        JointKind::Fixed(_) | JointKind::Gear { .. } | JointKind::RackAndPinion { .. } => false,
-    }
+    joint.kind == JointKind::Custom || joint.kind.has_motor(|it| it.velocity != 0.0)
 }
 
 /// The velocity of the second body relative to the first, at the point where the joint's force acts.

@@ -6,9 +6,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::batch_class::BatchClass;
 use super::checks::{are_non_negative, is_positive, is_rigid};
 use super::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
-use super::{BodyId, ConstraintFn, ConstraintRows, GeneralJoint, JointAxis, JointId, SpringDef};
+use super::{
+    BodyId, ConstraintFn, ConstraintRows, GeneralJoint, JointAxis, JointId, MotorDef, SpringDef,
+};
 use crate::math::{Pose, Vec3};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,11 +97,16 @@ pub enum JointKind {
 }
 
 impl JointKind {
-    /// Its locked and free axes. The solver needs the three slides to be all locked, all but the
-    /// first, or none; and the same of the three turns.
-    #[inline(always)]
     pub fn six_axis(&self) -> SixAxis {
         let mut joint = SixAxis::default();
+        self.set_axes(&mut joint);
+        joint
+    }
+
+    /// Writes its locked and free axes to a joint that has none. The solver needs the three slides to
+    /// be all locked, all but the first, or none; and the same of the three turns.
+    #[inline(always)]
+    fn set_axes(&self, joint: &mut SixAxis) {
         match *self {
             Self::Distance(mut length) => {
                 // As a limit, zero would stop a tethered body that falls past its anchor.
@@ -132,11 +140,34 @@ impl JointKind {
                     });
                 }
             }
-            Self::General(ref general) => joint = general.six_axis(),
+            Self::General(ref general) => *joint = general.six_axis(),
             Self::Gear { .. } | Self::RackAndPinion { .. } | Self::Pulley { .. } | Self::Custom => {
             }
         }
-        joint
+    }
+
+    /// Whether any of its motors passes the test.
+    #[inline(always)]
+    pub fn has_motor(&self, test: impl Fn(&MotorDef) -> bool) -> bool {
+        let passes = |axis: &JointAxis| axis.motor.as_ref().is_some_and(&test);
+        match self {
+            Self::Distance(axis) | Self::Revolute(axis) | Self::Prismatic(axis) => passes(axis),
+            Self::Pulley { length, .. } => passes(length),
+            Self::Spherical { turns, .. } => turns.iter().any(passes),
+            Self::General(joint) => joint.linear.iter().chain(&joint.angular).any(passes),
+            Self::Fixed(_) | Self::Gear { .. } | Self::RackAndPinion { .. } | Self::Custom => false,
+        }
+    }
+
+    /// Which joints it shares a SIMD batch with. A poor choice only costs time.
+    #[inline(always)]
+    pub(super) fn batch_class(&self) -> BatchClass {
+        match self {
+            Self::Distance(_) => BatchClass::A,
+            Self::Spherical { .. } => BatchClass::B,
+            Self::Revolute(_) => BatchClass::C,
+            _ => BatchClass::D,
+        }
     }
 
     /// Whether its numbers can be simulated, those that [`Self::six_axis`] ignores included.
@@ -224,19 +255,19 @@ impl JointDef {
         }
     }
 
-    /// Its kind's axes, with its compliance.
+    /// Writes its kind's axes, with its compliance, to a joint that has none. Returning one would copy it.
     #[inline(always)]
-    pub(super) fn six_axis(&self) -> SixAxis {
-        let mut joint = self.kind.six_axis();
+    pub(super) fn set_axes(&self, joint: &mut SixAxis) {
+        self.kind.set_axes(joint);
         if !self.compliance.is_rigid() {
-            soften(&mut joint, self.compliance);
+            soften(joint, self.compliance);
         }
-        joint
     }
 
-    /// The same, with its coupled rows as the first coordinates.
+    /// Its axes, with its coupled rows as the first coordinates.
     pub(super) fn axes_with(&self, rows: &ConstraintRows) -> SixAxis {
-        let mut joint = self.six_axis();
+        let mut joint = SixAxis::default();
+        self.set_axes(&mut joint);
         for (coordinate, row) in rows.as_slice().iter().enumerate() {
             joint.axes[coordinate] = row.axis;
             joint.compliances[coordinate] = self.compliance.limit;
@@ -257,7 +288,7 @@ impl JointDef {
     /// so only [on its way](JointForces::is_travelling).
     #[inline]
     pub fn is_driven(&self) -> bool {
-        self.kind.six_axis().axes.iter().any(JointAxis::is_driven)
+        self.kind.has_motor(MotorDef::is_driven)
     }
 
     pub(super) fn is_valid(&self) -> bool {

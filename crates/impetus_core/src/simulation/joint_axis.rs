@@ -93,11 +93,6 @@ impl JointAxis {
         })
     }
 
-    #[inline(always)]
-    pub(super) fn is_driven(&self) -> bool {
-        self.motor.is_some_and(|motor| motor.is_driven())
-    }
-
     pub(super) fn is_valid(&self) -> bool {
         self.limits
             .is_none_or(|(lower, upper)| are_non_negative(&[upper - lower]))

@@ -3,10 +3,9 @@
 //! It joins two frames. Each of their six relative motions is locked, or else may have limits, a
 //! motor and a spring. The named joints are presets of it.
 
-use super::JointAxis;
 use std::f32::consts::TAU;
 
-use super::batch_class::BatchClass;
+use super::JointAxis;
 
 /// How many coordinates a joint has: three translations, three rotations, and two for the swing
 /// cone.
@@ -71,22 +70,6 @@ impl SixAxis {
             Some((lower, upper)) if upper - lower < TAU => 0.5 * (lower + upper),
             Some((lower, upper)) => 0.0_f32.clamp(lower, upper),
             None => 0.0,
-        }
-    }
-
-    /// Which joints it shares a SIMD batch with. It follows from the rows that the solver needs for it.
-    #[inline(always)]
-    pub(super) fn batch_class(&self) -> BatchClass {
-        match (
-            self.locked[SLIDE + 1],
-            self.locked[TWIST + 1],
-            self.locked[TWIST],
-        ) {
-            _ if self.is_radial => BatchClass::A,
-            (true, false, false) => BatchClass::B,
-            (true, true, false) => BatchClass::C,
-            // A weld that is all springs has as many rows as one that is locked.
-            (_, _, true) | (false, _, _) => BatchClass::D,
         }
     }
 }

@@ -78,7 +78,7 @@ impl Edge {
             bodies: joint.bodies,
             kinds: joint.bodies.map(|body| state.bodies[body].def.kind),
             colour: 0,
-            class: joint.kind.six_axis().batch_class(),
+            class: joint.kind.batch_class(),
             is_driven: false,
             is_joint: true,
             can_break: joint.can_break(),

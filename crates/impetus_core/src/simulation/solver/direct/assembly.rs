@@ -25,6 +25,7 @@ use super::weights::Weights;
 use crate::math::Vec3;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::assemblies::{Ordering, Pattern};
+use crate::simulation::six_axis::SixAxis;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::DUMMY_BODY;
 use crate::simulation::state::{Articulation, SpringMasses};
@@ -95,10 +96,9 @@ impl Assembly {
             }
             let (id, forces) = (JointId::from(index), context.joint_forces.get(index));
             let (def, place) = (context.state.joint(id), first_place + self.joints.len());
-            let (mut axes, has_play) = (
-                def.six_axis(),
-                member.articulation.is_some_and(|it| it.has_loop),
-            );
+            let has_play = member.articulation.is_some_and(|it| it.has_loop);
+            let mut axes = SixAxis::default();
+            def.set_axes(&mut axes);
             JointLanes::set(
                 joint_lanes,
                 place,

@@ -8,7 +8,7 @@ mod rows;
 use self::rows::{FreeRow, Jacobian, Locks};
 use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::WideVec3;
-use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, TWIST};
+use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use crate::simulation::solver::axis_locks::WideAxisLocks;
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
@@ -83,7 +83,8 @@ impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
     fn read(&mut self, lane: usize, index: usize, constraint: &Constraint, context: &Context) {
         let joint = context.state.joint(JointId::from(index));
-        let (axes, forces) = (joint.six_axis(), context.joint_forces.get(index));
+        let (mut axes, forces) = (SixAxis::default(), context.joint_forces.get(index));
+        joint.set_axes(&mut axes);
         (self.geometry).set(lane, constraint, (joint, &axes), forces.twist, context);
         let mut bounding_radius = f32::MAX;
         for (locks, id) in self.axis_locks.iter_mut().zip(joint.bodies) {
