@@ -54,6 +54,9 @@ impl CenterOfMass {
 ///
 /// A moment of zero or infinity locks its axis: a dynamic body has no spin about it. Unlike those of
 /// [`LockedAxes`](crate::LockedAxes), that axis turns with the body.
+///
+/// Contacts cannot hold up a body whose corners turn too easily. So a moment is at least a thirtieth of the mass times
+/// the squared distance from its axis to the colliders' corners. [`ComputedAngularInertia`] shows the result.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[component(on_remove = redefine)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]

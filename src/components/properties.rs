@@ -58,7 +58,9 @@ pub struct LinearDamping(pub f32);
 #[type_path = "bevy_impetus"]
 pub struct AngularDamping(pub f32);
 
-/// The greatest speed of a dynamic body's centre of mass, in metres per second. It holds whatever moves the body.
+/// The greatest speed of a dynamic body's centre of mass, in metres per second.
+///
+/// Forces cannot take the body past it. A contact or a joint can, for as long as it pushes.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
 )]
@@ -73,7 +75,9 @@ impl Default for MaxLinearSpeed {
     }
 }
 
-/// The greatest spin of a dynamic body, in radians per second. It holds whatever turns the body.
+/// The greatest spin of a dynamic body, in radians per second.
+///
+/// Torques cannot take the body past it. A contact or a joint can, for as long as it pushes.
 #[derive(
     Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
 )]
@@ -89,7 +93,7 @@ impl Default for MaxAngularSpeed {
 }
 
 /// When two dynamic bodies touch, the one with the higher dominance acts as if it were infinitely heavy. The default
-/// is 0. Joints ignore it, and every dynamic body yields to static and kinematic ones.
+/// is 0. It has no effect between two bodies that both have joints, and every dynamic body yields to static and kinematic ones.
 #[derive(
     Component,
     Reflect,

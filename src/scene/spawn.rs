@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::PhysicsScene;
 use super::body::Body;
 use super::insert::insert_some;
-use super::joint::{place_joint, scale_joint};
+use super::joint::{place_joint, scale_joint, scaled_point};
 use super::shuttle::Shuttle;
 use super::surface::Surface;
 use crate::hierarchy::Placement;
@@ -154,8 +154,14 @@ fn spawn_body(
     for load in in_scene_axes.into_iter().flatten() {
         *load = turn * *load;
     }
-    if let Some(center) = properties.center_of_mass.as_deref_mut() {
-        *center *= scale;
+    if scale != Vec3::ONE {
+        let stretch = Placement::new(Pose::IDENTITY, scale);
+        if let Some(center) = properties.center_of_mass.as_deref_mut() {
+            *center = scaled_point(stretch, body.pose, *center);
+        }
+        if let Some(inertia) = &mut properties.angular_inertia {
+            inertia.local_frame = stretch.rotation_to_world(inertia.local_frame.into()).into();
+        }
     }
     properties.insert(&mut entity);
     insert_some(&mut entity, body.color);

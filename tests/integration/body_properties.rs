@@ -101,7 +101,7 @@ fn zero_or_infinite_inertia_locks_an_axis_of_the_body() {
 }
 
 #[test]
-fn speed_limits_hold_under_forces_and_impacts() {
+fn speed_limits_hold_under_forces_and_once_an_impact_is_over() {
     let mut rig = Rig::new();
     let limits = (MaxLinearSpeed(2.0), MaxAngularSpeed(1.0));
     let body = cube_with(&mut rig, 0.0, (limits, ConstantTorque::new(0.0, 50.0, 0.0)));
@@ -114,15 +114,59 @@ fn speed_limits_hold_under_forces_and_impacts() {
     for speed in [4.0, 300.0] {
         let mut rig = Rig::weightless();
         let body = cube_with(&mut rig, 0.0, (limits, Restitution::new(1.0)));
-        let ball = rig.ball(0.3, Vec3::new(-2.0, 0.2, 0.0), Vec3::X * speed);
-        rig.insert(ball, Mass(20.0));
-        for _ in 0..40 {
-            let before = rig.position(body);
-            rig.step(1);
-            assert!(rig.position(body).distance(before) <= 2.01 * DT);
-            assert!(rig.velocity(body).length() <= 2.0001 && rig.spin(body).length() <= 1.0001);
-        }
+        rig.ball(0.3, Vec3::new(-2.0, 0.2, 0.0), Vec3::X * speed);
+        rig.step(40);
+        let before = rig.position(body);
+        rig.step(1);
+        assert!(rig.position(body).distance(before) <= 2.01 * DT);
+        assert!(rig.velocity(body).length() <= 2.0001 && rig.spin(body).length() <= 1.0001);
         assert!(rig.position(body).x > 0.1, "{speed}");
+    }
+}
+
+#[test]
+fn a_lift_carries_a_body_past_its_speed_limit() {
+    let mut rig = Rig::new();
+    let lift = (
+        RigidBody::Kinematic,
+        Collider::cuboid(4.0, 1.0, 4.0),
+        LinearVelocity(Vec3::Y * 2.0),
+    );
+    rig.spawn((lift, at(0.0, -1.0, 0.0)));
+    let body = cube_with(&mut rig, 0.0, MaxLinearSpeed(1.0));
+    rig.run_for(2.0);
+    assert_near(rig.position(body), Vec3::Y * 4.0, 0.03);
+    assert_near(rig.velocity(body), Vec3::Y * 2.0, 0.01);
+}
+
+#[test]
+fn dominance_does_not_let_a_jointed_pair_push_itself_along() {
+    let mut rig = Rig::weightless();
+    let (a, b) = (
+        cube_with(&mut rig, 0.0, Dominance(1)),
+        rig.cube(1.5, 0.0, 0.0),
+    );
+    let spring = JointSpring::from_stiffness(100.0, 1.0);
+    rig.spawn(
+        DistanceJoint::new(a, b)
+            .with_spring(spring)
+            .with_collision(true),
+    );
+    rig.run_for(3.0);
+    assert_near(rig.position(a) + rig.position(b), Vec3::X * 1.5, 0.01);
+}
+
+#[test]
+fn a_body_with_far_too_little_inertia_still_rests_on_the_floor() {
+    for (mass, moments) in [(1e4, Vec3::ONE), (1.0, Vec3::new(1e-3, 1.0, 1e3))] {
+        let mut rig = Rig::new();
+        rig.floor();
+        let place = at(0.0, 1.2, 0.0).with_rotation(Quat::from_rotation_x(0.1));
+        let car = (RigidBody::Dynamic, Collider::cuboid(2.0, 1.0, 4.0), place);
+        let car = rig.spawn((car, Mass(mass), AngularInertia::new(moments)));
+        rig.run_for(4.0);
+        assert_close(rig.position(car).y, 0.5, 0.01);
+        assert!(rig.is_asleep(car));
     }
 }
 

@@ -17,6 +17,9 @@ const COAXIAL_DETERMINANT: f32 = 2e-3;
 /// Anchors that are nearer than this, in metres, count as one point.
 const SAME_POINT: f32 = 1e-5;
 
+/// How near an anchor may come to its pulley, as a fraction of the cable's length.
+const PULLEY_RADIUS_PER_LENGTH: f32 = 0.005;
+
 impl JointKind {
     /// Whether its rows come from [`JointDef::coupled_rows`], and not from its six axes.
     #[inline]
@@ -59,6 +62,7 @@ impl JointDef {
             } => {
                 let [first, second] = [0, 1].map(|it| frames[it].position - (pulleys[it] - origin));
                 let value = first.length() + ratio * second.length();
+                let span = value / ratio.max(1.0);
                 let linear = [
                     first.normalize_or_zero(),
                     second.normalize_or_zero() * ratio,
@@ -67,6 +71,14 @@ impl JointDef {
                     axis: length,
                     ..ConstraintRow::new(value, linear, [Vec3::ZERO; 2])
                 });
+                // Each anchor stops just short of its pulley, where its strand would have no direction.
+                for (side, strand) in [first, second].into_iter().enumerate() {
+                    let gap = strand.length() - PULLEY_RADIUS_PER_LENGTH * span;
+                    let mut linear = [Vec3::ZERO; 2];
+                    linear[side] = strand.normalize_or_zero();
+                    let stop = ConstraintRow::new(gap, linear, [Vec3::ZERO; 2]);
+                    rows.add(stop.with_limits(0.0, f32::INFINITY));
+                }
             }
             _ => {
                 let frames = frames.map(|it| Pose::new(origin + it.position, it.rotation));

@@ -247,6 +247,11 @@ pub const HEAP_PARTING_TIME: f32 = 2.0;
 /// A locked principal axis gets this many times the body's largest moment, since the direct solver needs a
 /// finite one. The spin that it gains in a step is then lost in rounding.
 pub const LOCKED_INERTIA_RATIO: f32 = 1e6;
+/// A push at a body's corner may turn it this many times more easily than it moves it. Gauss-Seidel needs
+/// about as many sweeps to hold such a corner up. A solid box has 3.
+pub const MAX_LEVERAGE: f32 = 30.0;
+/// Gears that multiply a torque by up to this need no more than the usual weights.
+pub const PLAIN_REDUCTION: f64 = 10.0;
 
 // Sleep
 

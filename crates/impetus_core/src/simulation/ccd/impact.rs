@@ -136,10 +136,6 @@ pub fn compute_impact(
     }
     if !is_sensor {
         (impact.impulse, impact.friction_impulse) = constraint.resolve(contact.mixed_material);
-        let bodies = impact.bodies.map(|id| &state.bodies[id]);
-        if bodies.iter().any(|body| body.has_speed_limit()) {
-            impact.impulse += constraint.obey_speed_limits(bodies, contact.mixed_material);
-        }
     }
     constraint.is_valid().then(|| ImpactResult {
         impact,

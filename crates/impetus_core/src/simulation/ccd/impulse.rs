@@ -16,7 +16,6 @@
 
 use crate::math::{Mat3, Vec3};
 use crate::simulation::MixedMaterial;
-use crate::simulation::state::Body;
 use crate::simulation::tuning::MIN_INVERSE_MASS;
 
 /// A flat landing on four points takes a dozen or so.
@@ -65,31 +64,6 @@ impl ImpactConstraint {
             friction += more;
         }
         (total, friction.length())
-    }
-
-    /// Takes from each body the speed that is over its limits, and then stops the approach that this
-    /// leaves, with the motions at their limits held. Otherwise the two would hit again and again.
-    /// Returns the further normal impulse.
-    pub fn obey_speed_limits(&mut self, bodies: [&Body; 2], mixed_material: MixedMaterial) -> f32 {
-        let mut impulse = 0.0;
-        // Each round holds at least one more of the four motions.
-        for _ in 0..4 {
-            let mut was_over = false;
-            for (it, body) in self.bodies.iter_mut().zip(bodies) {
-                let (velocity, spin) = body.limited(it.velocity, it.angular_velocity);
-                if velocity != it.velocity && it.inverse_mass != Vec3::ZERO {
-                    (it.velocity, it.inverse_mass, was_over) = (velocity, Vec3::ZERO, true);
-                }
-                if spin != it.angular_velocity && it.inverse_inertia != Mat3::ZERO {
-                    (it.angular_velocity, it.inverse_inertia, was_over) = (spin, Mat3::ZERO, true);
-                }
-            }
-            if !was_over {
-                break;
-            }
-            impulse += self.stop([0.0; 4], mixed_material).0.iter().sum::<f32>();
-        }
-        impulse
     }
 
     /// Whether the result is finite. Rounding can make a needle's inertia negative in some

@@ -41,7 +41,6 @@ fn response_of(
         other.def.kind
     };
     let other_yields = kind == BodyKind::Dynamic
-        && !other.has_speed_limit()
         && !paths[1 - side].has_stopped()
         && (other.mass, 1 - side) < (own.mass, side);
     match paths[side].impacts {
@@ -73,8 +72,7 @@ pub fn redirect(
     let closing = |velocity: Vec3| direction.dot(velocity - other.velocity_at(impact.point));
     let along_surface =
         old.acceleration - direction * free * direction.dot(old.acceleration).max(0.0);
-    let (velocity, spin) = result.velocities[side];
-    let (mut velocity, mut spin) = own.limited(velocity, spin);
+    let (mut velocity, mut spin) = result.velocities[side];
 
     let mut path = old;
     match response {
@@ -100,7 +98,6 @@ pub fn redirect(
         }
         Response::KeepsPath => {}
     }
-    path.velocity = own.limited(path.velocity, Vec3::ZERO).0;
     // Its inner sphere is at the surface, so it must not fall any farther.
     if response == Response::Free
         && result.is_of_inner_sphere
@@ -133,7 +130,7 @@ pub fn redirect(
     body.linear_velocity = velocity + path.acceleration * (left - 0.5 * settings.substep());
     body.angular_velocity =
         body.frame.rotation * path.spin_after(body, old.frame.rotation.inverse() * spin, left);
-    body.obey_limits();
+    body.obey_locks();
     // Between a piston and the floor, the floor wins.
     let is_pinned =
         response == Response::Stops && other_is_immovable && path.velocity == Vec3::ZERO;

@@ -86,8 +86,8 @@ fn commit(
     body.displacement = body.displacement_to(frame, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
-    if body.has_limits() {
-        body.obey_limits();
+    if body.has_locks() {
+        body.obey_locks();
     }
     body.advance_sleep_timer(settings);
 

@@ -201,16 +201,6 @@ impl<L: Lanes> BodyBatch<L> {
         self.axis_locks.any || self.has_dominance
     }
 
-    /// Takes the excess from `unconstrained` too, so that it is not mistaken for a constraint's work.
-    #[inline(always)]
-    fn limit_speed(&mut self, velocity: &mut Spatial<L>) {
-        let excess = self.speed_limits.excess(*velocity);
-        for motion in [velocity, &mut self.unconstrained] {
-            motion.linear -= excess.linear;
-            motion.angular -= excess.angular;
-        }
-    }
-
     /// Adds gravity and forces, and damps.
     ///
     /// Contacts keep their Jacobians for the step, so their warm start repeats the last substep's change of
@@ -219,19 +209,19 @@ impl<L: Lanes> BodyBatch<L> {
     #[inline(always)]
     pub fn integrate_velocities(&mut self, context: &Context, warm_start: bool) {
         let before = Spatial::<L>::gather(&context.velocities, &self.indices);
-        let free = Spatial {
+        let mut free = Spatial {
             linear: (before.linear + self.velocity_gain.linear) * self.damping_factors[0],
             angular: (before.angular + self.velocity_gain.angular) * self.damping_factors[1],
         };
+        if self.speed_limits.any {
+            free = self.speed_limits.apply(free);
+        }
         let mut velocity = free;
         if warm_start {
             velocity.linear += before.linear - self.unconstrained.linear;
             velocity.angular += before.angular - self.unconstrained.angular;
         }
         self.unconstrained = free;
-        if self.speed_limits.any {
-            self.limit_speed(&mut velocity);
-        }
         velocity.scatter(&context.velocities, &self.indices);
     }
 
@@ -241,9 +231,6 @@ impl<L: Lanes> BodyBatch<L> {
         let mut velocity = Spatial::<L>::gather(&context.velocities, &self.indices);
         if self.axis_locks.any {
             velocity = self.axis_locks.allow(velocity);
-        }
-        if self.speed_limits.any {
-            self.limit_speed(&mut velocity);
         }
         let spin = velocity.angular.length();
         let turn = velocity.angular * context.substep;
@@ -267,7 +254,7 @@ impl<L: Lanes> BodyBatch<L> {
             has_turned = has_turned | self.long_axis.dot(self.long_axis).gt(0.0);
         }
         // Keeps `velocity - unconstrained` equal to what the constraints gave, for the next warm start.
-        if has_turned.any() || self.axis_locks.any || self.speed_limits.any {
+        if has_turned.any() || self.axis_locks.any {
             self.unconstrained.angular = WideVec3::select(
                 has_turned,
                 velocity.angular - from_constraints,

@@ -3,6 +3,9 @@
 //! ```text
 //! v ← v · min(1, limit / |v|)
 //! ```
+//!
+//! It is applied before the constraints, which may overrule it. After them, it would hold a body back from
+//! a joint or press it into whatever pushes it.
 
 use super::solver_bodies::Spatial;
 use crate::math::lanes::{Lanes, Wide};
@@ -29,12 +32,12 @@ impl<L: Lanes> SpeedLimits<L> {
         }
     }
 
-    /// The part of a velocity that is over the limits. Subtracting it leaves the other lanes' bits alone.
+    /// A lane that is within its limits keeps its bits.
     #[inline(always)]
-    pub fn excess(&self, velocity: Spatial<L>) -> Spatial<L> {
+    pub fn apply(&self, velocity: Spatial<L>) -> Spatial<L> {
         Spatial {
-            linear: excess_over(velocity.linear, self.speeds[0]),
-            angular: excess_over(velocity.angular, self.speeds[1]),
+            linear: velocity.linear - excess_over(velocity.linear, self.speeds[0]),
+            angular: velocity.angular - excess_over(velocity.angular, self.speeds[1]),
         }
     }
 }

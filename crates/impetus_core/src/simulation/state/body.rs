@@ -7,7 +7,7 @@ use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::MassProperties;
 use crate::math::{Mat3, Pose, Vec3};
 use crate::simulation::tuning::{
-    LOCKED_INERTIA_RATIO, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
+    LOCKED_INERTIA_RATIO, MAX_LEVERAGE, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
 };
 use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 
@@ -37,6 +37,7 @@ pub struct Body {
     pub symmetry: Vec3,
     pub sleep_timer: SleepTimer,
     pub strain_history: StrainHistory,
+    pub has_joints: bool,
     pub added_inertia: AddedInertia,
     #[serde(skip)]
     pub def: BodyDef,
@@ -199,26 +200,35 @@ impl Body {
         )
     }
 
-    /// Whether both are dynamic, and a contact between them moves only the other.
+    /// Whether both are dynamic, and a contact between them moves only the other. If both have joints, those
+    /// may lead from one to the other, and the pair would then push itself along for ever.
     #[inline]
     pub fn dominates(&self, other: &Self) -> bool {
-        self.def.dominance > other.def.dominance && self.is_dynamic() && other.is_dynamic()
+        self.def.dominance > other.def.dominance
+            && self.is_dynamic()
+            && other.is_dynamic()
+            && !(self.has_joints && other.has_joints)
     }
 
-    /// Whether [`Self::obey_limits`] may have anything to do.
+    /// Whether [`Self::obey_locks`] may have anything to do.
     #[inline]
-    pub fn has_limits(&self) -> bool {
-        self.def.locks.any() || self.def.inertia.is_some() || self.has_speed_limit()
+    pub fn has_locks(&self) -> bool {
+        self.def.locks.any() || self.def.inertia.is_some()
     }
 
-    /// Zeroes the velocities along locked axes, and keeps them within the greatest speeds.
-    pub fn obey_limits(&mut self) {
+    /// Zeroes the velocities along locked axes.
+    pub fn obey_locks(&mut self) {
         let (free, axes) = (self.free_principal_axes(), self.frame.rotation);
         if free != Vec3::ONE {
             self.angular_velocity = axes * (free * (axes.inverse() * self.angular_velocity));
         }
         self.linear_velocity *= self.locks().free_translation();
         self.angular_velocity *= self.locks().free_rotation();
+    }
+
+    /// The same, and keeps them within the greatest speeds.
+    pub fn obey_limits(&mut self) {
+        self.obey_locks();
         (self.linear_velocity, self.angular_velocity) =
             self.limited(self.linear_velocity, self.angular_velocity);
     }
@@ -257,6 +267,19 @@ impl Body {
             let pose = self.pose();
             self.origin = solid.frame.inverse();
             self.place(pose);
+        }
+    }
+
+    /// Raises moments that were given, or that go with a given centre of mass, to what its shape needs.
+    /// `reach` is how far the shape extends along each principal axis.
+    pub fn raise_inertia_for(&mut self, reach: Vec3) {
+        let Vec3 { x, y, z } = reach * reach;
+        let (levers, free) = (Vec3::new(y + z, x + z, x + y), self.free_principal_axes());
+        let stiffest = (self.inertia * free).max_element() / (x + y + z);
+        let least = levers * self.mass.max(stiffest / MAX_LEVERAGE) / MAX_LEVERAGE;
+        if self.is_dynamic() && least.cmpgt(self.inertia).any() {
+            self.inertia = self.inertia.max(least);
+            self.inverse_inertia = self.inertia.recip();
         }
     }
 

@@ -336,6 +336,15 @@ impl State {
             .filter(|part| !part.filter.is_sensor)
             .map(|part| part.extent);
         self.bodies[id].extent = extents.reduce(Extent::union).unwrap_or(Extent::OF_BALL);
+        let def = &self.bodies[id].def;
+        if !is_static && (def.inertia.is_some() || def.center_of_mass.is_some()) {
+            let parts = self.parts_of_body.of(id).map(|part| &self.parts[part]);
+            let solid = parts.filter(|part| !part.filter.is_sensor && part.shape.is_bounded());
+            let boxes = solid.map(|part| part.shape.aabb(part.local));
+            if let Some(reach) = boxes.map(|it| it.max.max(-it.min)).reduce(Vec3::max) {
+                self.bodies[id].raise_inertia_for(reach);
+            }
+        }
         if !is_static {
             self.update_pair_masses(id);
         }

@@ -239,7 +239,10 @@ impl State {
 
     /// After a joint between two bodies has changed: wakes them, and updates whether they collide.
     pub(super) fn rejoin(&mut self, bodies: [BodyId; 2]) {
-        bodies.into_iter().for_each(|body| self.wake(body));
+        for body in bodies {
+            self.bodies[body].has_joints = self.has_joints(body);
+            self.wake(body);
+        }
         let Some(dynamic) = bodies
             .into_iter()
             .find(|&body| self.bodies[body].is_dynamic())

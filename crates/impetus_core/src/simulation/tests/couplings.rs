@@ -280,3 +280,37 @@ fn bad_rows_do_nothing_and_a_slow_custom_motor_stays_awake() {
         1e-3,
     );
 }
+
+#[test]
+fn a_weight_that_reaches_its_pulley_stops_the_other() {
+    for heavy in [10.0, 1000.0] {
+        let mut rig = Rig::new();
+        let (bodies, _) = atwood(&mut rig, [1.0, heavy], 1.0, limited(0.0, 40.0));
+        rig.run(4.0);
+        assert_close(rig.position(bodies[1]).y, -20.0, 0.25);
+        assert_near(rig[bodies[1]].linear_velocity, Vec3::ZERO, 0.01);
+    }
+}
+
+#[test]
+fn a_motor_stalls_against_a_limit_through_a_high_reduction() {
+    let mut rig = Rig::new();
+    let frame = rig.add(ball(0.01).at(0.0, -3.0, 0.0).fixed());
+    let wheels =
+        [0.0, 1.0, 2.0, 3.0, 4.0].map(|x| wheel(&mut rig, frame, Vec3::X * x, Vec3::Y, 1.0));
+    for &[(a, _), (b, _)] in wheels.array_windows() {
+        couple(
+            &mut rig,
+            [a, b],
+            [Vec3::Y; 2],
+            JointKind::Gear { ratio: -0.2 },
+        );
+    }
+    rig.edit_joint(wheels[0].1, |def| def.kind = hinge(Some((2.0, 10.0))));
+    rig.edit_joint(wheels[4].1, |def| {
+        def.kind = JointKind::Revolute(limited(-0.002, 0.002))
+    });
+    rig.run(4.0);
+    assert_close(rig.reading(wheels[0].1).coordinate, 625.0 * 0.002, 0.1);
+    assert_near(rig.position(wheels[4].0), Vec3::X * 4.0, 1e-3);
+}

@@ -172,7 +172,7 @@ impl Assembly {
         }
     }
 
-    /// Finds the weights, from the assembly's mass, its radius and its strongest motor.
+    /// Finds the weights, from the assembly's mass, its radius, its strongest motor and its gears.
     fn find_weights(&mut self, context: &Context) {
         let (state, substep) = (context.state, context.substep);
         let origin = state.bodies[self.bodies[0].id].frame.position;
@@ -184,15 +184,20 @@ impl Assembly {
             external_velocity_norm += f64::from(body.mass)
                 * f64::from(body.acceleration(state.settings.gravity).length_squared());
         }
-        let mut strongest = 0.0_f32;
+        let (mut strongest, mut reduction) = (0.0_f32, 1.0);
         for joint in &self.joints {
+            if joint.coupled.is_some()
+                && let JointKind::Gear { ratio } = state.joint(joint.id).kind
+            {
+                reduction *= f64::from(ratio.abs().max(ratio.abs().recip()));
+            }
             for joint_row in &self.joint_rows[joint.joint_rows.clone()] {
                 if let Role::Motor(motor) = joint_row.role {
                     strongest = strongest.max(motor.max_force * substep);
                 }
             }
         }
-        self.weights = Weights::new(mass, radius, strongest);
+        self.weights = Weights::new(mass, radius, strongest, reduction);
         self.external_velocity_norm = external_velocity_norm.sqrt() * f64::from(substep);
     }
 

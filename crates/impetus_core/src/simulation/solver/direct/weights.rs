@@ -7,6 +7,7 @@
 use super::system::RowDef;
 use crate::simulation::tuning::{
     BOUNDED_WEIGHT, HARD_WEIGHT, MAX_BASE_IMPULSE_SPEED, MAX_LEVER_PER_RADIUS, MAX_MOTOR_WEIGHT,
+    PLAIN_REDUCTION,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -19,11 +20,11 @@ pub struct Weights {
 
 impl Weights {
     /// `strongest_motor` is an impulse per substep. It counts as the mass that it would speed up by 1 m/s,
-    /// so that a limit beats any motor.
-    pub fn new(mass: f64, radius: f32, strongest_motor: f32) -> Self {
-        let load = f64::from(strongest_motor)
-            .min(MAX_MOTOR_WEIGHT * mass)
-            .max(mass);
+    /// so that a limit beats any motor. Through gears of a `reduction`, a row seems softer by its square.
+    pub fn new(mass: f64, radius: f32, strongest_motor: f32, reduction: f64) -> Self {
+        let leverage = (reduction / PLAIN_REDUCTION).max(1.0);
+        let load = f64::from(strongest_motor).max(mass) * leverage * leverage;
+        let load = load.min(MAX_MOTOR_WEIGHT * mass);
         Self {
             linear: HARD_WEIGHT * load,
             radius,
