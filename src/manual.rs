@@ -39,6 +39,9 @@ mod joints {}
 #[doc = include_str!("../docs/levels.md")]
 mod levels {}
 
+#[doc = include_str!("../docs/migrating.md")]
+mod migrating {}
+
 #[cfg(feature = "ggrs")]
 #[doc = include_str!("../docs/multiplayer.md")]
 mod multiplayer {}

@@ -62,8 +62,8 @@ pub use crate::{
 
 // Queries.
 pub use crate::{
-    MoveAndSlide, MoveAndSlideConfig, RayCaster, RayHitData, RayHits, ShapeCastConfig, ShapeCaster,
-    ShapeHitData, ShapeHits, SpatialQuery, SpatialQueryFilter,
+    MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, RayCaster, RayHitData, RayHits,
+    ShapeCastConfig, ShapeCaster, ShapeHitData, ShapeHits, SpatialQuery, SpatialQueryFilter,
 };
 
 // Characters, ragdolls and ropes.

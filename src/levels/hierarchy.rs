@@ -10,7 +10,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use super::constructor::{ColliderConstructor, OtherPrimitives, RuledBy};
-use crate::{Collider, ColliderLoading, MAX_HIERARCHY_DEPTH};
+use crate::{Collider, ColliderDensity, ColliderLoading, CollisionLayers, MAX_HIERARCHY_DEPTH};
 
 /// Gives a [`ColliderConstructor`] to every mesh that is spawned on this entity or its descendants, such as the meshes
 /// of a glTF scene. Meshes with their own collider or constructor are skipped. To change it, insert it again.
@@ -38,6 +38,10 @@ use crate::{Collider, ColliderLoading, MAX_HIERARCHY_DEPTH};
 pub struct ColliderConstructorHierarchy {
     default_constructor: Option<ColliderConstructor>,
     rules: Vec<(String, Option<ColliderConstructor>)>,
+    #[reflect(default)]
+    densities: Vec<(String, ColliderDensity)>,
+    #[reflect(default)]
+    layers: Vec<(String, CollisionLayers)>,
 }
 
 impl ColliderConstructorHierarchy {
@@ -45,7 +49,7 @@ impl ColliderConstructorHierarchy {
     pub fn new(default_constructor: impl Into<Option<ColliderConstructor>>) -> Self {
         Self {
             default_constructor: default_constructor.into(),
-            rules: Vec::new(),
+            ..default()
         }
     }
 
@@ -65,16 +69,50 @@ impl ColliderConstructorHierarchy {
         self
     }
 
-    fn choose<'a>(&self, mut names: impl Iterator<Item = &'a Name>) -> Option<ColliderConstructor> {
-        let rule = names.find_map(|name| {
-            self.rules
-                .iter()
-                .rfind(|(pattern, _)| match pattern.strip_suffix('*') {
-                    Some(start) => name.starts_with(start),
-                    None => name.as_str() == pattern,
-                })
-        });
-        rule.map_or(self.default_constructor, |&(_, constructor)| constructor)
+    /// Adds a rule that gives a [`ColliderDensity`] to meshes that have none of their own.
+    pub fn with_density_for_name(mut self, name: &str, density: f32) -> Self {
+        self.densities.push((name.into(), ColliderDensity(density)));
+        self
+    }
+
+    /// Adds a rule that gives [`CollisionLayers`] to meshes that have none of their own.
+    pub fn with_layers_for_name(mut self, name: &str, layers: CollisionLayers) -> Self {
+        self.layers.push((name.into(), layers));
+        self
+    }
+}
+
+/// What the last rule says that matches the first of the names that any rule matches.
+fn ruling<'a, T: Copy>(
+    rules: &[(String, T)],
+    mut names: impl Iterator<Item = &'a Name>,
+) -> Option<T> {
+    let rule = names.find_map(|name| {
+        rules
+            .iter()
+            .rfind(|(pattern, _)| match pattern.strip_suffix('*') {
+                Some(start) => name.starts_with(start),
+                None => name.as_str() == pattern,
+            })
+    });
+    rule.map(|&(_, value)| value)
+}
+
+/// The `C` that a rule gave a mesh. Any other is the game's own.
+#[derive(Component)]
+struct FromRule<C: Component>(C);
+
+/// Gives a mesh the component that the rules choose, if any, unless it has one of its own.
+fn impose<C: Component + Copy + PartialEq>(chosen: Option<C>) -> impl EntityCommand {
+    move |mut mesh: EntityWorldMut| {
+        let (present, ruled) = (mesh.get::<C>(), mesh.get::<FromRule<C>>().map(|it| &it.0));
+        if present == chosen.as_ref() || (present.is_some() && present != ruled) {
+            return;
+        }
+        match chosen {
+            Some(value) => mesh.insert((value, FromRule(value))),
+            None => mesh.remove::<(C, FromRule<C>)>(),
+        };
     }
 }
 
@@ -197,13 +235,19 @@ pub fn apply_rules(
         else {
             continue;
         };
-        let choose = |entity| {
+        let names_of = |entity| {
             let lineage = family
                 .lineage(entity)
-                .take_while(|&it| it != root)
+                .take_while(move |&it| it != root)
                 .chain([root]);
-            rules.choose(lineage.filter_map(|it| names.get(it).ok()))
+            lineage.filter_map(|it| names.get(it).ok())
         };
+        commands
+            .entity(entity)
+            .queue_silenced(impose(ruling(&rules.densities, names_of(entity))))
+            .queue_silenced(impose(ruling(&rules.layers, names_of(entity))));
+        let choose =
+            |entity| ruling(&rules.rules, names_of(entity)).unwrap_or(rules.default_constructor);
         let (mut new, mut others) = (choose(entity), OtherPrimitives::default());
         if new == Some(ColliderConstructor::ConvexHullFromMesh) && gltf_mesh(mesh).is_some() {
             let primitives = family

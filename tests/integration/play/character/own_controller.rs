@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::ecs::system::RunSystemOnce;
-use bevy_impetus::MoveAndSlideOutput;
+use bevy_impetus::prelude::MoveAndSlideOutput;
 
 use super::*;
 

@@ -25,7 +25,9 @@ fn the_nearest_name_and_the_last_rule_count_and_own_colliders_are_kept() {
     let rules = ColliderConstructorHierarchy::new(TRIMESH)
         .with_constructor_for_name("Rock*", HULL)
         .without_constructor_for_name("Rock dust")
-        .without_constructor_for_name("Plants");
+        .without_constructor_for_name("Plants")
+        .with_density_for_name("Rock*", 3.0)
+        .with_layers_for_name("Wall", CollisionLayers::NONE);
     let root = rig.spawn(rules);
     let plants = rig.spawn((Name::new("Plants"), Transform::IDENTITY, ChildOf(root)));
     let cases = [
@@ -46,6 +48,10 @@ fn the_nearest_name_and_the_last_rule_count_and_own_colliders_are_kept() {
         cases.map(|case| case.2)
     );
     assert_eq!(constructor(&rig, outsider), None);
+    let [wall, _, rock, ..] = meshes;
+    assert_eq!(*rig.get::<ColliderDensity>(rock), ColliderDensity(3.0));
+    assert_eq!(*rig.get::<CollisionLayers>(wall), CollisionLayers::NONE);
+    assert!(rig.world().get::<ColliderDensity>(wall).is_none());
 
     rig.insert(
         root,
@@ -60,6 +66,7 @@ fn the_nearest_name_and_the_last_rule_count_and_own_colliders_are_kept() {
         rig.get::<Collider>(ball).shape(),
         Collider::sphere(0.1).shape()
     );
+    assert!(rig.world().get::<ColliderDensity>(rock).is_none());
     let late = rig.spawn((cube, ChildOf(plants)));
     rig.wait_for_hierarchy();
     assert_eq!(constructor(&rig, late), Some(HULL));
