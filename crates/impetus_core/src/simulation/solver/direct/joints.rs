@@ -226,19 +226,24 @@ impl DirectJoint {
             f64::from(substep.recip()),
             weights.hard(self.bounding_radius),
         );
-        let measure = |coordinate: usize, sign: f64| {
-            if let Some(coupled) = coupled {
-                let (jacobian, _) = self.ends.order(coupled.jacobian(coordinate, sign));
-                return (coupled.value(coordinate), jacobian);
-            }
-            let direction = geometry.directions[coordinate].lane(lane).as_dvec3() * (way * sign);
-            let jacobian = if coordinate < TWIST {
-                along(direction, arms)
-            } else {
-                about(direction)
-            };
-            (geometry.values[coordinate].lane(lane), jacobian)
-        };
+        // Only as an argument can a closure take the attribute.
+        let measure = std::convert::identity(
+            #[inline(always)]
+            |coordinate: usize, sign: f64| {
+                if let Some(coupled) = coupled {
+                    let (jacobian, _) = self.ends.order(coupled.jacobian(coordinate, sign));
+                    return (coupled.value(coordinate), jacobian);
+                }
+                let direction =
+                    geometry.directions[coordinate].lane(lane).as_dvec3() * (way * sign);
+                let jacobian = if coordinate < TWIST {
+                    along(direction, arms)
+                } else {
+                    about(direction)
+                };
+                (geometry.values[coordinate].lane(lane), jacobian)
+            },
+        );
         for &JointRow {
             coordinate,
             role,
