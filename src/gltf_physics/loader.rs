@@ -24,7 +24,7 @@ use super::document::{has_physics, validate};
 use super::spawn::DrawnByGltf;
 use super::tree::Tree;
 use super::waiting;
-use crate::PrepareSystems;
+use crate::{PhysicsSystems, PrepareSystems};
 
 pub struct GltfPhysicsPlugin {
     pub schedule: InternedScheduleLabel,
@@ -49,7 +49,13 @@ impl Plugin for GltfPhysicsPlugin {
             .add_observer(|_: On<WorldInstanceReady>, mut commands: Commands| {
                 commands.run_system_cached(insert_physics);
             })
-            .add_systems(self.schedule, systems.chain().in_set(PrepareSystems::Shape));
+            .add_systems(
+                self.schedule,
+                systems
+                    .chain()
+                    .in_set(PhysicsSystems::Prepare)
+                    .before(PrepareSystems::Shape),
+            );
     }
 }
 
@@ -57,6 +63,7 @@ impl Plugin for GltfPhysicsPlugin {
 #[derive(Component, Reflect, Clone)]
 #[component(map_entities)]
 #[reflect(opaque, Component, Clone)]
+#[type_path = "bevy_impetus"]
 struct Uninserted {
     blueprint: Arc<Blueprint>,
     entities: BTreeMap<usize, Entity>,

@@ -19,6 +19,7 @@ use crate::{
 /// Marks a collider of a scene that has meshes of its own.
 #[derive(Component, Reflect, Clone)]
 #[reflect(Component, Clone)]
+#[type_path = "bevy_impetus"]
 pub struct DrawnByGltf;
 
 /// The entity, its parent, and so on up.

@@ -320,6 +320,7 @@ impl DirectJoint {
                     let speed = motor.wanted_speed(value, self.effective_mass(coordinate), substep);
                     (row.kind, row.targets[VELOCITY]) =
                         (RowKind::Bounded(bound.into()), speed.into());
+                    row.weight /= weights.gearing;
                     Weights::make_bounded(&mut row, impulse.max(-bound).min(bound));
                 }
                 Role::RimFriction(coefficient) => {

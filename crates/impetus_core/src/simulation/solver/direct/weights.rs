@@ -14,6 +14,8 @@ use crate::simulation::tuning::{
 pub struct Weights {
     /// The weight of a hard linear row.
     linear: f64,
+    /// By how much gears have raised that. A motor's weight must not follow, or it would beat a limit again.
+    pub gearing: f64,
     /// The radius of the whole assembly.
     pub radius: f32,
 }
@@ -23,10 +25,12 @@ impl Weights {
     /// so that a limit beats any motor. Through gears of a `reduction`, a row seems softer by its square.
     pub fn new(mass: f64, radius: f32, strongest_motor: f32, reduction: f64) -> Self {
         let leverage = (reduction / PLAIN_REDUCTION).max(1.0);
-        let load = f64::from(strongest_motor).max(mass) * leverage * leverage;
-        let load = load.min(MAX_MOTOR_WEIGHT * mass);
+        let most = MAX_MOTOR_WEIGHT * mass;
+        let direct = f64::from(strongest_motor).min(most).max(mass);
+        let load = (direct * leverage * leverage).min(most);
         Self {
             linear: HARD_WEIGHT * load,
+            gearing: load / direct,
             radius,
         }
     }
