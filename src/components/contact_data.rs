@@ -6,7 +6,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
-use crate::error::PhysicsProblem;
 use crate::simulation::HookData;
 
 /// Values of your own types, and a list of entities, that a [hook](super::ContactHook::with_data) on either side of a
@@ -80,9 +79,10 @@ impl ContactData {
         self.data.tags().filter_map(Entity::try_from_bits)
     }
 
-    pub(crate) fn checked(&self) -> Result<HookData, PhysicsProblem> {
+    /// The data, or why a value could not be stored.
+    pub(crate) fn checked(&self) -> Result<HookData, String> {
         match &self.error {
-            Some(cause) => Err(PhysicsProblem::UnstorableData(cause.clone())),
+            Some(cause) => Err(cause.clone()),
             None => Ok(self.data.clone()),
         }
     }

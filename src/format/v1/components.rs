@@ -5,6 +5,7 @@ use bevy::prelude::{ChildOf, Name, Transform};
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 
+use super::basics::Entity;
 use super::joints::{DistanceJoint, FixedJoint, PrismaticJoint, RevoluteJoint, SphericalJoint};
 use super::simulation::{Function, Hook, Integrator, Shape};
 use crate::format::upgrade::Upgrade;
@@ -128,26 +129,6 @@ markers!(
     crate::NoTransformEasing,
     crate::gameplay::rope::RopePart,
 );
-
-/// Stored as its bits.
-#[derive(Deserialize)]
-#[serde(try_from = "u64")]
-pub struct Entity(bevy::prelude::Entity);
-
-impl TryFrom<u64> for Entity {
-    type Error = &'static str;
-
-    fn try_from(bits: u64) -> Result<Self, Self::Error> {
-        let entity = bevy::prelude::Entity::try_from_bits(bits);
-        entity.map(Self).ok_or("a bad Entity")
-    }
-}
-
-impl Upgrade<bevy::prelude::Entity> for Entity {
-    fn upgrade(self) -> bevy::prelude::Entity {
-        self.0
-    }
-}
 
 impl Upgrade<Name> for String {
     fn upgrade(self) -> Name {

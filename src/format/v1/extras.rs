@@ -6,7 +6,8 @@ use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use super::components::{Entity, Marker};
+use super::basics::Entity;
+use super::components::Marker;
 use super::simulation::Shape;
 use crate::format::upgrade::Upgrade;
 use crate::gameplay::rope;

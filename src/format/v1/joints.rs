@@ -3,8 +3,7 @@
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 
-use super::components::Entity;
-use super::simulation::Pose;
+use super::basics::{Entity, Pose};
 use crate::format::upgrade::Upgrade;
 use crate::simulation as today;
 

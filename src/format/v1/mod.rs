@@ -2,6 +2,7 @@
 //!
 //! The names and types of the stored fields and variants here never change. Only what they become does.
 
+mod basics;
 mod components;
 mod extras;
 mod joints;

@@ -6,7 +6,8 @@ use glam::Vec3;
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
-use super::simulation::{Command, Pose, Rot, Shape, State};
+use super::basics::{Pose, Rot};
+use super::simulation::{Command, Shape, State};
 use crate::format::upgrade::Upgrade;
 use crate::format::v2;
 use crate::simulation::Motion;

@@ -4,11 +4,11 @@ use glam::{Quat, Vec3};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
+use super::basics::Pose;
 use super::joints::JointDef;
 use crate::components::{ConstantLoads, Load};
 use crate::format::upgrade::Upgrade;
 use crate::geometry::{self, ColliderShape};
-use crate::math;
 use crate::simulation::archive;
 use crate::simulation::{self as today, BodyId, ColliderId, JointId};
 
@@ -17,8 +17,6 @@ newtypes! {
 }
 
 structs! {
-    Pose => math::Pose { position: Vec3, rotation: Rot }
-    Rot => math::Rot { xyz: Vec3, w: f32 }
     Settings => today::Settings {
         time_step: f32,
         gravity: Vec3,

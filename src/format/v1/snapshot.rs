@@ -8,9 +8,10 @@ use glam::{Mat3, Quat, Vec3};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
-use super::components::{Components, Entity, LastSynced};
+use super::basics::{Entity, Pose, Rot};
+use super::components::{Components, LastSynced};
 use super::extras::read_extras;
-use super::simulation::{Pose, Push, Rot, Settings, Shape, State, Touch};
+use super::simulation::{Push, Settings, Shape, State, Touch};
 use crate::format::upgrade::Upgrade;
 use crate::format::v2;
 use crate::math;

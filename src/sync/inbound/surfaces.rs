@@ -8,6 +8,7 @@ use crate::components::{
     Collider, ColliderDensity, ColliderDisabled, CollisionEventsEnabled, CollisionLayers,
     CollisionMargin, ContactData, ContactHook, Friction, Restitution, RollingResistance, Sensor,
 };
+use crate::error::PhysicsProblem;
 use crate::simulation::{Filter, Hook, HookData, Material};
 use crate::validation::{self, Checked};
 
@@ -70,7 +71,8 @@ impl Surfaces<'_, '_> {
             data: own
                 .data
                 .or(body.data)
-                .map_or(Ok(default()), ContactData::checked)?,
+                .map_or(Ok(default()), ContactData::checked)
+                .map_err(PhysicsProblem::UnstorableData)?,
             hook: own.hook.or(body.hook).map(check_hook).transpose()?,
         }))
     }

@@ -13,6 +13,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
+use super::ShapeError;
 use crate::math::{Pose, Rot, Vec3};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -203,4 +204,16 @@ fn principal_axes(mut tensor: DMat3) -> (DVec3, DQuat) {
         DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z),
         axes,
     )
+}
+
+/// The solver needs the mass and the moments, and their reciprocals too.
+pub(super) fn check_mass(mass: MassProperties) -> Result<(), ShapeError> {
+    let values = [mass.mass, mass.inertia.x, mass.inertia.y, mass.inertia.z];
+    if !values.iter().all(|&value| value < 1.0 / f32::MIN_POSITIVE) {
+        Err(ShapeError::TooLarge)
+    } else if values.iter().any(|&value| value < f32::MIN_POSITIVE) {
+        Err(ShapeError::TooSmall)
+    } else {
+        Ok(())
+    }
 }

@@ -35,6 +35,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod time_of_impact;
+mod voxel_grid;
 mod voxels;
 
 pub use collider_shape::ColliderShape;
@@ -49,10 +50,12 @@ pub use hull::Hull;
 pub use mass::MassProperties;
 pub use material::{CombineRule, SurfaceMaterial};
 pub use mesh::TriangleMesh;
-pub use query::{Cast, CastHit, Obstacle, Overlap, RayHit};
+pub use query::{Cast, CastHit, Obstacle, Overlap};
+pub use ray::RayHit;
 pub use shapes::{Convex, Roundness};
 pub use solid::{Piece, Solid};
 pub use sub_shape::SubShape;
 pub use sweep::Sweep;
 pub use time_of_impact::time_of_impact;
-pub use voxels::{VoxelChanges, VoxelMesh, Voxels};
+pub use voxel_grid::Voxels;
+pub use voxels::{VoxelChanges, VoxelMesh};

@@ -11,6 +11,7 @@
 
 use glam::DVec3;
 
+use super::ElementId;
 use crate::math::Vec3;
 
 /// The interval of a ray that is inside everything that it has been clipped to.
@@ -120,4 +121,13 @@ impl Ray {
         let enter = closest - half_chord;
         self.clip(enter, closest + half_chord, (start + rate * enter) / radius)
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RayHit {
+    pub distance: f32,
+    /// Unit and outward. It faces back along a ray that starts inside.
+    pub normal: Vec3,
+    /// Of a mesh.
+    pub element: Option<ElementId>,
 }

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::decomposition::MAX_PIECES;
 use super::error::check_size;
+use super::mass::check_mass;
 use super::mesh::{Labels, nominal_thickness, triangulate_height_field};
 use super::shapes::{Capsule, Cone, Cuboid, Cylinder, Primitive, Rounded, Sphere, triangle};
 use super::{
@@ -411,16 +412,4 @@ fn flatten_parts(
         }
     }
     Ok(())
-}
-
-/// The solver needs the mass and the moments, and their reciprocals too.
-fn check_mass(mass: MassProperties) -> Result<(), ShapeError> {
-    let values = [mass.mass, mass.inertia.x, mass.inertia.y, mass.inertia.z];
-    if !values.iter().all(|&value| value < 1.0 / f32::MIN_POSITIVE) {
-        Err(ShapeError::TooLarge)
-    } else if values.iter().any(|&value| value < f32::MIN_POSITIVE) {
-        Err(ShapeError::TooSmall)
-    } else {
-        Ok(())
-    }
 }

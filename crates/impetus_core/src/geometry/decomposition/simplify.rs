@@ -9,6 +9,8 @@
 
 use std::cmp::Reverse;
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::merge::Piece;
@@ -16,7 +18,8 @@ use super::plane::{Plane, area, distinct, ends, farthest};
 use super::polytope::{Polytope, extents};
 use super::sampling::rank;
 use super::surface::Surface;
-use crate::geometry::{ColliderShape, Hull, ShapeError, Solid};
+use crate::geometry::mass::check_mass;
+use crate::geometry::{Convex, Hull, ShapeError};
 use crate::math::Vec3;
 
 /// A sheet's thickness.
@@ -157,8 +160,6 @@ fn accepted(points: &[Vec3]) -> Result<Vec<Vec3>, ShapeError> {
     let corners = hull.polygons().flat_map(|(_, corners)| corners);
     let corners = distinct(corners.map(|corner| corner.as_dvec3()).collect());
     let points = Vec::from_iter(corners.iter().map(|corner| corner.as_vec3()));
-    Solid::new(&ColliderShape::ConvexHull {
-        points: points.clone(),
-    })?;
+    check_mass(Convex::Hull(Arc::new(Hull::new(&points)?)).mass())?;
     Ok(points)
 }

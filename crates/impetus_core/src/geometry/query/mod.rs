@@ -8,7 +8,6 @@ mod shape_cast;
 
 pub use depenetration::Overlap;
 pub use obstacle::Obstacle;
-pub use ray_cast::RayHit;
 #[cfg(test)]
 pub use ray_cast::cast_ray;
 pub use shape_cast::{Cast, CastHit};

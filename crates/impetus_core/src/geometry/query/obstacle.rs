@@ -2,7 +2,8 @@
 
 use super::placed::PlacedPiece;
 use super::ray_cast::{cast_ray, cast_ray_at_surface};
-use super::{Cast, CastHit, RayHit};
+use super::{Cast, CastHit};
+use crate::geometry::RayHit;
 use crate::geometry::bvh::SweptAabb;
 use crate::geometry::distance::{signed_distance, with_sphere};
 use crate::geometry::{Convex, ElementId, ElementMesh, PairCache, Proximity, Site};

@@ -1,17 +1,8 @@
 //! Ray casts against one convex shape.
 
-use crate::geometry::ray::Ray;
-use crate::geometry::{Convex, ElementId};
+use crate::geometry::Convex;
+use crate::geometry::ray::{Ray, RayHit};
 use crate::math::Vec3;
-
-#[derive(Clone, Copy, Debug)]
-pub struct RayHit {
-    pub distance: f32,
-    /// Unit and outward. It faces back along a ray that starts inside.
-    pub normal: Vec3,
-    /// Of a mesh.
-    pub element: Option<ElementId>,
-}
 
 /// In the shape's frame, with a unit direction. A ray that starts inside hits at distance zero.
 pub fn cast_ray(

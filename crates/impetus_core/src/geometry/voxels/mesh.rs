@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, IVec3};
 
-use super::Voxels;
-use super::region::Region;
-use super::tree::Summary;
+use crate::geometry::voxel_grid::Voxels;
+use crate::geometry::voxel_grid::region::Region;
+use crate::geometry::voxel_grid::tree::Summary;
 use crate::geometry::{Convex, ElementId, Hull, MassProperties};
 use crate::math::{Aabb, Vec3};
 

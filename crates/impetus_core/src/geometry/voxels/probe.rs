@@ -9,8 +9,8 @@ use glam::{DVec3, IVec3};
 
 use super::VoxelMesh;
 use super::mesh::id_of;
-use super::region::Region;
-use super::tree::Tree;
+use crate::geometry::voxel_grid::region::Region;
+use crate::geometry::voxel_grid::tree::Tree;
 use crate::geometry::{ElementId, Proximity, RayHit};
 use crate::math::Vec3;
 

@@ -6,24 +6,10 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Part, State};
+use super::{MeshRole, Part, State};
 use crate::geometry::Obstacle;
 use crate::math::{Pose, Vec3};
 use crate::simulation::{BodyKind, ColliderDef, ColliderId, Filter, Material};
-
-/// What a part is of a decomposed mesh.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum MeshRole {
-    /// It is not of one.
-    #[default]
-    Unsplit,
-    /// The triangles.
-    Whole,
-    /// The convex piece with this index.
-    Piece(u16),
-}
 
 impl Part {
     #[inline]

@@ -26,11 +26,10 @@ pub use body::{Body, Displacement, Extent};
 pub use contact::{
     Contact, ContactForces, ContactImpulses, ContactPoint, match_warm_start, middle_of,
 };
-pub use decomposition::MeshRole;
 pub use pair::{
     OVERFLOW_COLOUR, Pair, SHAPE_GROUPS, allowed_penetration, inner_radius, reuse_per_margin,
 };
-pub use part::{Bounds, Part};
+pub use part::{Bounds, MeshRole, Part};
 pub use shape_pair::ShapePair;
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
 pub use spot::Spot;

@@ -4,13 +4,25 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, MeshRole};
+use super::Extent;
 use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
 };
 use crate::simulation::{BodyId, ColliderId, Filter, Material, MixedMaterial};
+
+/// What a part is of a [decomposed](super::decomposition) mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum MeshRole {
+    /// It is not of one.
+    #[default]
+    Unsplit,
+    /// The triangles.
+    Whole,
+    /// The convex piece with this index.
+    Piece(u16),
+}
 
 /// One convex piece of a collider, or one mesh. A compound has many, each with its own AABB and
 /// pairs.

@@ -21,8 +21,8 @@ use crate::math::{Aabb, Vec3};
 #[serde(from = "Stored", into = "Stored")]
 pub struct Voxels {
     /// The voxel size. It is negative along an axis that a scale has mirrored.
-    pub(super) step: Vec3,
-    pub(super) tree: Tree,
+    pub(in crate::geometry) step: Vec3,
+    pub(in crate::geometry) tree: Tree,
     fault: Option<ShapeError>,
 }
 
@@ -264,7 +264,7 @@ impl Voxels {
 
     /// A region in metres, seen from a point that is measured in cells.
     #[inline]
-    pub(super) fn aabb_from(&self, origin: DVec3, region: Region) -> Aabb {
+    pub(in crate::geometry) fn aabb_from(&self, origin: DVec3, region: Region) -> Aabb {
         let corner = |cell: IVec3| ((cell.as_dvec3() - origin) * self.step.as_dvec3()).as_vec3();
         let (a, b) = (corner(region.min), corner(region.max));
         Aabb {
