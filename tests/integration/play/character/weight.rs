@@ -108,8 +108,7 @@ fn it_crosses_a_bridge_of_light_planks_which_bears_its_weight() {
     rig.walk(person, Vec3::X * 1.5);
     rig.step_grounded(person, 160);
     rig.walk(person, Vec3::ZERO);
-    // Only the planks' damping stops the swing.
-    rig.step_grounded(person, 1200);
+    rig.step_grounded(person, 600);
     let borne = [0, 20].map(|end| rig.physics().joint(joints[end]).unwrap().force.y.abs());
     assert_close(borne[0] + borne[1], 180.0 * G, 0.03 * 180.0 * G);
     assert!(

@@ -48,6 +48,8 @@ pub struct Assembly {
     weights: Weights,
     /// Whether its constraints close a loop, among themselves or through the ground.
     has_loop: bool,
+    /// Whether any of its joints has taken up play.
+    is_in_play: bool,
     /// The size of the velocity that gravity and forces add in a substep, in the norm of [`System::energy_norms`].
     external_velocity_norm: f64,
     /// For how many more substeps to ignore the curvature. After a large position correction it measures
@@ -299,6 +301,8 @@ impl Assembly {
         system.inertias.clear();
         system.rows.clear();
         system.is_redundant = self.has_loop;
+        self.is_in_play =
+            self.has_loop && self.joints.iter().any(|it| it.is_in_play(&self.joint_rows));
         in_lanes!(L, {
             let lock_weights = self.weights.hard(f32::MAX);
             for (index, body) in self.bodies.iter().enumerate() {
@@ -352,12 +356,13 @@ impl Assembly {
         let bodies = &mut self.bodies[..self.dynamic_count];
         bodies.iter_mut().for_each(|body| body.tension = Vec3::ZERO);
         for joint in &mut self.joints {
-            let has_play = joint.play_radius.is_some();
+            let joint_has_play = joint.play_radius.is_some();
             let size_of = |index: usize| {
                 let row = &system.rows[index];
                 // Within its play, a loop's rows only push against each other. Counting that would add
                 // inertia, which would take a harder push, and so on.
-                let is_play = has_play && row.rhs[POSITION].abs() < row.clearance;
+                let is_play =
+                    self.is_in_play && joint_has_play && row.rhs[POSITION].abs() < row.clearance;
                 let correction = if is_play { 0.0 } else { row.impulse[POSITION] };
                 (row.total().abs() + correction.abs() + row.conflict.abs()) as f32
             };
@@ -420,7 +425,13 @@ impl Assembly {
             .iter()
             .filter(|joint| joint.play_radius.is_some())
         {
-            joint.update_play(&mut self.joint_rows, joint_lanes, system, context.substep);
+            joint.update_play(
+                &mut self.joint_rows,
+                joint_lanes,
+                system,
+                self.is_in_play,
+                context.substep,
+            );
         }
         for (body, inertia) in self.bodies.iter_mut().zip(&system.inertias) {
             body.update_added_spin(inertia);

@@ -529,12 +529,27 @@ impl DirectJoint {
         self.total[1] += (DVec3::from_slice(&sum[3..]) - arm.as_dvec3().cross(force)).as_vec3();
     }
 
+    /// Whether it has taken up any play. The joints of a loop that is in line never do.
+    #[inline(always)]
+    pub fn is_in_play(&self, joint_rows: &[JointRow]) -> bool {
+        self.play_radius.is_some()
+            && joint_rows[self.joint_rows.clone()].iter().any(|row| {
+                let slop = if row.coordinate < TWIST {
+                    self.slop
+                } else {
+                    JOINT_SLOP
+                };
+                matches!(row.role, Role::Lock(play) if play.exceeds(slop))
+            })
+    }
+
     /// Gives each lock the play that the last solve showed it to need.
     pub fn update_play<L: Lanes>(
         &self,
         joint_rows: &mut [JointRow],
         joint_lanes: &[JointLanes<L>],
         system: &System,
+        is_in_play: bool,
         substep: f32,
     ) {
         let Some(radius) = self.play_radius else {
@@ -566,6 +581,7 @@ impl DirectJoint {
                 let rate = play.rate + (change[VELOCITY] - row.rhs[VELOCITY]) as f32;
                 let error = (change[POSITION] - row.rhs[POSITION]) as f32 * substep;
                 let size = if row.is_angular { 1.0 } else { radius };
+                let rate = if is_in_play { rate } else { 0.0 };
                 let unmet = if is_torn { [0.0; 2] } else { [rate, error] };
                 play.update(unmet, size, turn, substep);
             }

@@ -24,6 +24,12 @@ pub struct Play {
 }
 
 impl Play {
+    /// Whether it is more than rounding. The rate counts too, since the offset passes through zero.
+    #[inline(always)]
+    pub fn exceeds(&self, slop: f32) -> bool {
+        self.offset.abs() > slop || self.rate.abs() > slop * PLAY_FADE_RATE
+    }
+
     /// After a solve that left the row with this `rate` and this `error`. `turn` is how far its joint moved,
     /// in radians or in radii of its larger body. `size` is that radius, or one for an angular row.
     pub fn update(&mut self, [rate, error]: [f32; 2], size: f32, turn: f32, substep: f32) {
