@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::checks::{are_non_negative, is_positive, is_rigid};
 use super::{
     AxisLocks, BodyId, ColliderId, ExternalContact, Field, Filter, Hook, HookData, Integrator,
-    JointDef, JointId, Material, Settings,
+    JointDef, JointId, Material, Settings, WheelConstraint,
 };
 use crate::geometry::Solid;
 use crate::math::{Pose, Rot, Vec3};
@@ -53,6 +53,9 @@ pub enum Command<S = Arc<Solid>> {
     RemoveJoint(JointId),
     /// Reports a contact that the caller resolves itself, for the next step.
     Touch(ExternalContact),
+    /// Gives a dynamic body its wheels for the next step, each with the collider that it stands on. If
+    /// the body then falls asleep, they last until it has woken for a step.
+    SetWheels(BodyId, Arc<[(Option<ColliderId>, WheelConstraint)]>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

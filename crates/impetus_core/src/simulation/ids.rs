@@ -27,6 +27,7 @@ macro_rules! id {
 id!(BodyId);
 id!(ColliderId);
 id!(JointId);
+id!(WheelId);
 id!(
     /// One convex piece of a collider.
     PartId

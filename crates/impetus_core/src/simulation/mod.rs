@@ -67,6 +67,8 @@ mod tests;
 mod touch;
 mod touch_listing;
 mod tuning;
+mod tyre;
+mod wheel;
 mod workers;
 
 pub use aliases::Aliases;
@@ -90,3 +92,5 @@ pub use state::{Body, State};
 pub use step::{Counts, Scratch, Simulation};
 pub use surface::*;
 pub use touch::Touch;
+pub use tyre::Tyre;
+pub use wheel::{MAX_WHEELS, Suspension, Wheel, WheelConstraint, WheelMotion};

@@ -94,6 +94,7 @@ impl Simulation {
 
     /// Stage 1: applies forces, predicts each body's motion, and refits the fat AABBs.
     pub fn integrate(&mut self) {
+        self.state.remove_spent_wheels();
         self.scratch.heaps.update(&mut self.state);
         let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
         Workers::gather(threads, |workers| {
@@ -192,6 +193,7 @@ impl Simulation {
             (body.linear_acceleration, body.angular_acceleration) = (Vec3::ZERO, Vec3::ZERO);
         }
         scratch.sleep.run(&scratch.islands, state);
+        state.spend_wheels();
         scratch.heaps.notice_growth(state);
         scratch.index.outdate();
     }

@@ -175,6 +175,13 @@ pub const LOCKED_INVERSE_MASS: f32 = 1e-4;
 /// and is skipped.
 pub const MIN_INVERSE_MASS: f32 = 1e-3;
 
+/// A wheel's ground counts as no steeper than this cosine. Its load is the spring's force divided by that.
+pub const LEAST_WHEEL_RISE: f32 = 0.1;
+/// A tyre may hold with this much more than its friction. Rounding alone would make a skid's bounds flicker.
+pub const FRICTION_ELLIPSE_TOLERANCE: f32 = 0.02;
+/// Below this speed, traction control allows the slip that it does at this speed, or a car could not start.
+pub const LEAST_TRACTION_CONTROL_SPEED: f32 = 1.0;
+
 /// Overlapping bodies separate no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A joint that was torn open closes no faster than this, in metres or radians a second.
@@ -281,7 +288,7 @@ pub const GROUNDED_CREEP_FACTOR: f32 = 40.0;
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.
 pub const GROUP_SIZE: usize = 768;
-/// A joint of the direct solver counts as this many more items of work.
+/// A wheel, or a joint of the direct solver, counts as this many more items of work.
 pub const DIRECT_COST: usize = 4;
 /// A stage gets a thread for this many items. Waking one takes tens of microseconds.
 pub const ITEMS_PER_THREAD: usize = 500;

@@ -112,6 +112,9 @@ impl Overlap<'_> {
             let reach = self.clearance + tolerance(self.shape, pose);
             part.each_piece_in(self.shape.aabb(pose).grown(reach), |piece, site| {
                 let pose = site.to_local(pose);
+                if self.place(piece, pose).height_over_triangle() > 2.0 * reach {
+                    return;
+                }
                 let own = signed_distance(piece, self.shape, pose, &mut PairCache::default());
                 if own.separation <= reach {
                     touched.push((piece.clone(), pose, own.moved_by(pose.inverse())));

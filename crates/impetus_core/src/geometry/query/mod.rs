@@ -1,6 +1,7 @@
 //! The queries that a game makes of one collider: rays, shape casts, nearest points and overlaps.
 
 mod depenetration;
+mod face_cast;
 mod obstacle;
 mod placed;
 mod ray_cast;

@@ -1,5 +1,6 @@
 //! The queries on one convex shape or mesh. Everything is in the obstacle's frame.
 
+use super::face_cast::FaceCast;
 use super::placed::PlacedPiece;
 use super::ray_cast::{cast_ray, cast_ray_at_surface};
 use super::{Cast, CastHit};
@@ -57,16 +58,51 @@ impl<'a> Obstacle<'a> {
             return Some(CastHit { element, ..hit });
         }
         let moving = SweptAabb::new(cast.bounds(), cast.direction);
-        self.first(
-            |bounds| moving.time_of_entry(bounds),
-            max_distance,
-            |piece, site, limit| {
-                let start = site.to_local(cast.start);
-                let mut hit = Cast { start, ..*cast }.against_piece(piece, penetrations, limit)?;
-                (hit.nearest, hit.element) = (in_obstacle(hit.nearest, site), site.element);
-                Some((hit.distance, hit))
-            },
-        )
+        let entry = |bounds: &Aabb| moving.time_of_entry(bounds);
+        if penetrations.is_empty() && cast.shape.has_curved_core() {
+            return self.cast_curved_shape(cast, entry, max_distance);
+        }
+        self.first(entry, max_distance, |piece, site, limit| {
+            let hit = cast.at(site).against_piece(piece, penetrations, limit)?;
+            Some((hit.distance, hit.at(site)))
+        })
+    }
+
+    /// Tries the [closed form](super::face_cast) on every piece first. Its hit rules out most of the others.
+    fn cast_curved_shape(
+        self,
+        cast: &Cast,
+        entry: impl Fn(&Aabb) -> Option<f32>,
+        max_distance: f32,
+    ) -> Option<CastHit> {
+        let mut undecided = Vec::new();
+        let on_face = self.first(entry, max_distance, |piece, site, limit| {
+            match cast.at(site).against_face(piece) {
+                FaceCast::Hit(hit) => {
+                    return (hit.distance <= limit).then(|| (hit.distance, hit.at(site)));
+                }
+                FaceCast::NotBefore(least) if least <= limit => {
+                    undecided.push((least, piece.clone(), site))
+                }
+                FaceCast::NotBefore(_) => {}
+            }
+            None
+        });
+        let mut first = on_face;
+        for (least, piece, site) in &undecided {
+            let (own, limit) = (cast.at(*site), first.map_or(max_distance, |it| it.distance));
+            // Until it reaches that face's plane, the shape is clear of all that lies behind it.
+            let is_hidden = on_face.is_some_and(|CastHit { nearest, .. }| {
+                let top = piece.support(nearest.normal).0 + site.origin - nearest.on_a;
+                let height = top.dot(nearest.normal) + piece.convex_radius();
+                piece.is_bounded() && height <= own.tolerance(piece, own.start.position)
+            });
+            if *least <= limit && !is_hidden {
+                let hit = own.against_piece(piece, &[], limit);
+                first = hit.map(|it| it.at(*site)).or(first);
+            }
+        }
+        first
     }
 
     /// The point of the surface that is nearest to `point`. The separation is negative inside.
@@ -173,7 +209,7 @@ impl<'a> Obstacle<'a> {
         self,
         distance_of_box: impl Fn(&Aabb) -> Option<f32>,
         max_distance: f32,
-        ask: impl Fn(&Convex, Site, f32) -> Option<(f32, T)>,
+        mut ask: impl FnMut(&Convex, Site, f32) -> Option<(f32, T)>,
     ) -> Option<T> {
         let mesh = match self {
             Self::Convex(piece) => return Some(ask(piece, Site::default(), max_distance)?.1),
@@ -187,6 +223,27 @@ impl<'a> Obstacle<'a> {
             }
         });
         first
+    }
+}
+
+impl Cast<'_> {
+    /// From the obstacle's frame to a piece's.
+    #[inline]
+    fn at(&self, site: Site) -> Self {
+        let start = site.to_local(self.start);
+        Self { start, ..*self }
+    }
+}
+
+impl CastHit {
+    /// From a piece's frame to its obstacle's.
+    #[inline]
+    fn at(self, site: Site) -> Self {
+        Self {
+            nearest: in_obstacle(self.nearest, site),
+            element: site.element,
+            ..self
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! One convex piece of a collider, beside the shape that a query is about.
 
 use crate::geometry::distance::signed_distance;
+use crate::geometry::shapes::triangle;
 use crate::geometry::{Convex, PairCache, Proximity};
 use crate::math::{Pose, Rot, Vec3};
 
@@ -19,6 +20,19 @@ pub(super) struct PlacedPiece<'a> {
 impl PlacedPiece<'_> {
     pub fn tolerance(self) -> f32 {
         tolerance(self.shape, self.pose)
+    }
+
+    /// The gap between the shape and a triangle's plane, which is a lower bound on their distance. It is
+    /// zero for other pieces.
+    #[inline]
+    pub fn height_over_triangle(self) -> f32 {
+        let Convex::Triangle(corners) = self.piece else {
+            return 0.0;
+        };
+        let normal = triangle::normal(corners);
+        let height = normal.dot(self.pose.position - corners[0]);
+        let down = self.pose.rotation.inverse() * (normal * -height.signum());
+        height.abs() - self.shape.support_distance(down)
     }
 
     /// Whether the whole piece lies in or behind a penetration's contact plane.

@@ -65,6 +65,7 @@ impl<S> Command<S> {
             Self::SetJoint(id, ref def) => Command::SetJoint(id, def.clone()),
             Self::RemoveJoint(id) => Command::RemoveJoint(id),
             Self::Touch(contact) => Command::Touch(contact),
+            Self::SetWheels(id, ref wheels) => Command::SetWheels(id, wheels.clone()),
         })
     }
 }

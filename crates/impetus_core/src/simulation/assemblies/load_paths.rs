@@ -3,7 +3,7 @@
 //! A soft contact's stiffness follows the mass of its lighter body, not the load behind it. So a heavy crate
 //! sinks into a light one. A contact's *strain* is that sag divided by the tolerated sag.
 //!
-//! A path begins where an articulation, a heavy body or a falling column strains a contact. It spreads, breadth
+//! A path begins where an articulation, a heavy body, a wheel or a falling column strains a contact. It spreads, breadth
 //! first, through all neighbouring contacts whose strain is over one. The method is this project's own.
 
 use super::articulations::Articulations;
@@ -17,7 +17,7 @@ use crate::simulation::tuning::{
     MAX_PATH_CONTACTS, MAX_SAG, PATH_STRAIN,
 };
 use crate::simulation::workers::{Count, Workers};
-use crate::simulation::{BodyId, BodyKind, PairId};
+use crate::simulation::{BodyId, BodyKind, PairId, WheelId};
 
 #[derive(Default)]
 pub struct LoadPaths {
@@ -80,6 +80,7 @@ impl LoadPaths {
                 );
             }
         }
+        self.follow_wheels(state, islands, articulations);
         let may_have_path =
             |island: &Island| island.direct_joints > 0 || island.has_high_mass_ratio;
         if !islands.list.iter().any(may_have_path) {
@@ -106,6 +107,30 @@ impl LoadPaths {
             );
         }
         self.starts = starts;
+    }
+
+    /// A wheel may put a car's weight on a light plank, which then strains its contacts with what it lies on.
+    fn follow_wheels(&mut self, state: &State, islands: &Islands, articulations: &Articulations) {
+        for wheel in islands
+            .wheels
+            .iter()
+            .filter(|it| it.kinds[0] == BodyKind::Dynamic)
+        {
+            let (ground, island) = (wheel.bodies[0], islands.of(wheel.bodies[0]));
+            let wheel = &state.wheel(WheelId(wheel.id)).constraint;
+            let touching = state
+                .pairs_of_body(ground)
+                .filter(|&id| state.touching_pairs.contains(id));
+            for edge in touching.filter_map(|id| Edge::of_contact(state, id)) {
+                let load =
+                    wheel.motion.load * push_direction(state, &edge, ground).dot(wheel.normal);
+                if load * strain_per_newton(state, &edge) > 1.0
+                    && may_join(state, &edge, island, articulations)
+                {
+                    self.follow(state, articulations, edge, load, island);
+                }
+            }
+        }
     }
 
     fn add(&mut self, edge: Edge, load: f32) {

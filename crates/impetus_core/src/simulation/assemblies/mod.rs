@@ -2,7 +2,7 @@
 //! one matrix.
 //!
 //! Every joint is in an assembly, except those of a *net*: a mesh of joints whose matrix would fill in too
-//! much. So is every contact on a [load path](load_paths). The iterative solver takes the rest.
+//! much. So is every wheel, and every contact on a [load path](load_paths). The iterative solver takes the rest.
 
 mod articulations;
 mod components;
@@ -27,8 +27,10 @@ pub struct Assemblies {
     net_joints: IdSet<JointId>,
     articulations: Articulations,
     load_paths: LoadPaths,
-    /// The components of the joints and the load paths together. It is valid only if there are load paths.
+    /// The components of the joints, the wheels and the load paths together.
     merged: Components,
+    /// If not, `merged` is not made, since it would be the articulations.
+    has_more_than_joints: bool,
     ordering: Ordering,
 }
 
@@ -94,9 +96,11 @@ impl Assemblies {
             islands.list[index].direct_joints += edges.len();
         }
         let joints = islands.joints.iter().filter(is_direct);
+        let joints = joints.chain(islands.wheels.iter().copied());
         self.load_paths
             .find(state, islands, &self.articulations, fast_pairs, workers);
-        if self.load_paths.edges.is_empty() {
+        self.has_more_than_joints = self.has_contacts() || !islands.wheels.is_empty();
+        if !self.has_more_than_joints {
             return;
         }
         self.merged
@@ -107,7 +111,7 @@ impl Assemblies {
             // A contact with a static or kinematic body adds no fill.
             let ties = edges
                 .iter()
-                .filter(|edge| !edge.is_joint && edge.kinds == [BodyKind::Dynamic; 2]);
+                .filter(|edge| edge.is_contact() && edge.kinds == [BodyKind::Dynamic; 2]);
             let tie_count = ties.clone().count();
             let is_heap = tie_count > MAX_PATH_CONTACTS
                 || (tie_count > 0
@@ -120,7 +124,7 @@ impl Assemblies {
             if is_heap {
                 any_dense = true;
                 let is_loose = |edge: &&Edge| {
-                    !edge.is_joint && self.articulations.of(edge.dynamic_body()).is_none()
+                    edge.is_contact() && self.articulations.of(edge.dynamic_body()).is_none()
                 };
                 for edge in ties.chain(edges.iter().filter(is_loose)) {
                     self.load_paths.pairs.remove(PairId(edge.id));
@@ -130,6 +134,7 @@ impl Assemblies {
         if any_dense {
             let LoadPaths { edges, pairs, .. } = &mut self.load_paths;
             edges.retain(|edge| pairs.contains(PairId(edge.id)));
+            self.has_more_than_joints = !(edges.is_empty() && islands.wheels.is_empty());
             self.merged.find(joints.chain(edges.iter().copied()));
         }
     }
@@ -166,12 +171,12 @@ impl Assemblies {
         }
     }
 
-    /// The assemblies. In each, the joints come before the contacts.
+    /// The assemblies. In each, the joints come first, and the contacts last.
     pub fn components(&self) -> &Components {
-        if self.load_paths.edges.is_empty() {
-            &self.articulations.components
-        } else {
+        if self.has_more_than_joints {
             &self.merged
+        } else {
+            &self.articulations.components
         }
     }
 

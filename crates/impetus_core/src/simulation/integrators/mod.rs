@@ -55,7 +55,11 @@ pub fn run(state: &State, islands: &Islands, mut arrive: impl FnMut(BodyId, Arri
 
 fn smooth_islands(state: &State, islands: &Islands) -> impl Iterator<Item = Members> {
     let mut all = vec![Members::default(); islands.list.len()];
-    for edge in islands.contacts.iter() {
+    for edge in islands
+        .contacts
+        .iter()
+        .chain(islands.wheels.iter().copied())
+    {
         all[islands.index_of(edge.dynamic_body())].is_constrained = true;
     }
     for edge in islands.joints.iter() {

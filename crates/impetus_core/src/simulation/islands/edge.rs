@@ -1,11 +1,11 @@
 //! An edge of the constraint graph: what islands and the solver's schedule need to know of a
-//! contact or a joint.
+//! contact, a joint or a wheel.
 
 use crate::simulation::batch_class::BatchClass;
 use crate::simulation::state::State;
-use crate::simulation::{BodyId, BodyKind, JointId, PairId};
+use crate::simulation::{BodyId, BodyKind, JointId, PairId, WheelId};
 
-/// A contact or a joint with an awake dynamic body.
+/// A contact, a joint or a wheel with an awake dynamic body.
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub id: u32,
@@ -15,6 +15,7 @@ pub struct Edge {
     pub colour: u8,
     pub class: BatchClass,
     pub is_joint: bool,
+    pub is_wheel: bool,
     pub can_break: bool,
     pub is_damped: bool,
     /// Whether it is a joint with [coupled rows](crate::simulation::coupling).
@@ -58,6 +59,7 @@ impl Edge {
             class: BatchClass::of_contact(pair.point_count),
             is_driven: false,
             is_joint: false,
+            is_wheel: false,
             can_break: false,
             is_damped: false,
             is_coupled: false,
@@ -81,6 +83,7 @@ impl Edge {
             class: joint.kind.batch_class(),
             is_driven: false,
             is_joint: true,
+            is_wheel: false,
             can_break: joint.can_break(),
             is_damped: joint.damping != [0.0; 2],
             is_coupled: joint.kind.is_coupled(),
@@ -95,6 +98,36 @@ impl Edge {
         edge.is_driven |= joint.is_driven() || state.joint_forces[id].is_travelling;
         edge.strain = state.joint_forces[id].strain;
         Some(edge)
+    }
+
+    /// The ground is its first body. `None` for a wheel in the air.
+    pub(super) fn of_wheel(state: &State, id: WheelId) -> Option<Self> {
+        let wheel = state.wheel(id);
+        let bodies = [wheel.ground?.1, wheel.body];
+        let edge = Self {
+            id: id.0,
+            bodies,
+            kinds: bodies.map(|body| state.bodies[body].def.kind),
+            colour: 0,
+            class: BatchClass::A,
+            is_driven: false,
+            is_joint: false,
+            is_wheel: true,
+            can_break: false,
+            is_damped: false,
+            is_coupled: false,
+            strain: 0.0,
+            own_strain: 0.0,
+            is_turning: false,
+            has_high_mass_ratio: false,
+        };
+        edge.if_active(state)
+            .filter(|it| it.kinds[1] == BodyKind::Dynamic)
+    }
+
+    #[inline]
+    pub fn is_contact(&self) -> bool {
+        !(self.is_joint || self.is_wheel)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Islands: the connected components of the graph of dynamic bodies, contacts and joints.
+//! Islands: the connected components of the graph of dynamic bodies, contacts, joints and wheels.
 //!
 //! No force passes between two islands within a step, so each can be solved, and can sleep, by
 //! itself. They are found anew in each step, by [`union_find`].
@@ -26,6 +26,8 @@ pub struct Islands {
     pub bodies: Vec<BodyId>,
     pub contacts: Outboxes<Edge>,
     pub joints: Outboxes<Edge>,
+    /// Those of one body are next to each other.
+    pub wheels: Vec<Edge>,
     pub list: Vec<Island>,
     sets: UnionFind,
 
@@ -36,9 +38,10 @@ pub struct Islands {
 /// Totals and maxima over an island, or one member's share of them.
 #[derive(Clone, Copy, Default)]
 pub struct Island {
-    /// How many bodies, contacts and joints it has.
+    /// How many bodies and constraints it has.
     pub size: usize,
     pub joint_count: usize,
+    pub wheel_count: u32,
     /// How many of its joints the direct solver takes.
     pub direct_joints: usize,
     /// The greatest [strain](Edge::strain) of its constraints, and of those that are left to the iterative solver.
@@ -113,12 +116,19 @@ impl Islands {
         self.sets.make_sets(&self.bodies);
         self.list_contacts(state, workers);
         self.list_joints(state, workers);
+        self.list_wheels(state);
 
         self.list.clear();
         self.list
             .resize(self.sets.number(&self.bodies), Island::default());
         for &id in &self.bodies {
             self.list[self.sets.number_of(id)].size += 1;
+        }
+        for edge in &self.wheels {
+            let island = &mut self.list[self.sets.number_of(edge.dynamic_body())];
+            island.size += 1;
+            island.wheel_count += 1;
+            island.is_driven |= edge.is_driven;
         }
         for edges in [Edges::Contacts, Edges::Joints] {
             self.accumulate_edges(edges, workers, |edge, _| {
@@ -170,6 +180,19 @@ impl Islands {
                 unite_ends(&self.sets, edges);
             },
         );
+    }
+
+    fn list_wheels(&mut self, state: &State) {
+        self.wheels.clear();
+        if state.wheel_ids.in_use() > 0 {
+            let ids = self
+                .bodies
+                .iter()
+                .flat_map(|&it| state.wheels_of_body.of(it));
+            self.wheels
+                .extend(ids.filter_map(|id| Edge::of_wheel(state, id)));
+            unite_ends(&self.sets, &self.wheels);
+        }
     }
 
     /// Adds a share to an island for each of its contacts, or each of its joints.

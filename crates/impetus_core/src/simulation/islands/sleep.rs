@@ -16,7 +16,7 @@ use crate::simulation::tuning::{
     CREEP_PER_ACCELERATION, GROUNDED_CREEP_FACTOR, MAX_JOINT_GAP, MIN_CREEP, SETTLING_TIME,
     SLEEP_RADIUS,
 };
-use crate::simulation::{BodyId, BodyKind, JointId, PairId};
+use crate::simulation::{BodyId, BodyKind, JointId, PairId, WheelId};
 
 /// As many as a stool has legs. On fewer, a body can roll or topple.
 const POINTS_TO_STAND: usize = 3;
@@ -78,6 +78,12 @@ impl Sleep {
             if !check.stays_awake && check.ground_points < POINTS_TO_STAND {
                 check.ground_points += gripping_points(state, PairId(edge.id));
             }
+        }
+        for edge in islands.wheels.iter().copied().filter(is_on_ground) {
+            let wheel = &state.wheel(WheelId(edge.id)).constraint;
+            self.checks[islands.index_of(edge.dynamic_body())].ground_points += usize::from(
+                wheel.motion.load > 0.0 && wheel.motion.rim_speed == 0.0 && wheel.tyre.has_grip(),
+            );
         }
         // Joints that cannot all hold pull against each other, and creep as friction does.
         for edge in islands.joints.iter().filter(is_on_ground) {

@@ -5,7 +5,7 @@
 //! - The **iterative solver** is projected Gauss-Seidel, also called sequential impulses, on eight
 //!   constraints at a time. It takes ordinary [`contacts`], and the [`joints`] of a
 //!   *net*: a mesh of joints, such as cloth, that is too dense to factorise.
-//! - The **[`direct`] solver** factorises a sparse matrix. It takes all other joints, and contacts that
+//! - The **[`direct`] solver** factorises a sparse matrix. It takes all other joints, wheels, and contacts that
 //!   carry a heavy load.
 //!
 //! Read [`substeps`] first, for the loop, and then [`contacts`]. The rest prepares the work:
@@ -71,7 +71,8 @@ impl Solver {
     ) {
         let work = state.awake_bodies.len()
             + state.touching_pairs.len().min(state.awake_pairs.len())
-            + DIRECT_COST * state.live_joints.len().min(state.awake_bodies.len());
+            + DIRECT_COST * state.live_joints.len().min(state.awake_bodies.len())
+            + DIRECT_COST * state.wheel_ids.in_use().min(4 * state.awake_bodies.len());
         Workers::gather(execution.threads_for(work), |workers| {
             islands.find(state, workers);
             let damped = islands.joints.iter().filter(|edge| edge.is_damped);

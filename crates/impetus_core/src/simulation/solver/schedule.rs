@@ -188,6 +188,7 @@ impl Schedule {
                         .articulations()
                         .of(edge.dynamic_body())
                         .filter(|_| edge.is_joint),
+                    is_wheel: edge.is_wheel,
                 };
                 self.groups[index].members.push(member);
             }
@@ -262,7 +263,10 @@ impl Schedule {
         let mut open = [[None; 2]; MAX_SUBSTEP_DOUBLINGS as usize + 1];
         for island in &islands.list {
             // A group of soft contacts alone has a quicker warm start.
-            let is_plain = island.joint_count == 0 && !island.has_load_path && !island.is_turning;
+            let is_plain = island.joint_count == 0
+                && island.wheel_count == 0
+                && !island.has_load_path
+                && !island.is_turning;
             let (substeps, open) = (
                 settings.substeps << island.doublings,
                 &mut open[island.doublings as usize][usize::from(is_plain)],
@@ -273,7 +277,8 @@ impl Schedule {
                 let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
                 *open.insert(has_room.unwrap_or_else(|| self.add_group(substeps)))
             };
-            self.groups[index].size += island.size + DIRECT_COST * island.direct_joints;
+            self.groups[index].size +=
+                island.size + DIRECT_COST * (island.direct_joints + island.wheel_count as usize);
             self.group_of_island.push(index as u32);
         }
     }

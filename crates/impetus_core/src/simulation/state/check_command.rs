@@ -39,6 +39,7 @@ impl State {
                     && def.is_valid()
             }
             Command::RemoveJoint(id) => joints.get(id).is_some(),
+            Command::SetWheels(id, ref wheels) => self.are_wheels_valid(id, wheels),
             Command::Touch(it) => {
                 it.colliders.iter().all(|&id| self.collider(id).is_some())
                     && (it.point + it.load.unwrap_or_default()).is_finite()

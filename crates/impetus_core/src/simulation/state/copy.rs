@@ -20,7 +20,8 @@ impl State {
             pairs caches contacts contact_forces contact_impulses pair_ids awake_pairs touching_pairs
             direct_pairs manifold_holders mesh_pairs watched_pairs touches external_contacts
             pairs_of_part
-            joints joint_forces spring_masses live_joints joints_of_body;
+            joints joint_forces spring_masses live_joints joints_of_body
+            wheels wheel_ids wheels_of_body wheels_on_body;
             except colliders parts shapes_stamp
         }
         if self.shapes_stamp != other.shapes_stamp {

@@ -35,6 +35,7 @@ impl State {
             Command::SetJoint(id, ref def) => self.set_joint(id, def),
             Command::RemoveJoint(id) => self.remove_joint(id),
             Command::Touch(contact) => self.add_external_contact(contact),
+            Command::SetWheels(id, ref wheels) => self.set_wheels(id, wheels),
         }
     }
 
@@ -110,6 +111,7 @@ impl State {
     }
 
     fn remove_body(&mut self, id: BodyId) {
+        self.remove_wheels(id);
         self.live_bodies.remove(id);
         self.own_integrators.remove(id);
         self.heaped_bodies.remove(id);
@@ -121,6 +123,7 @@ impl State {
     fn teleport(&mut self, id: BodyId, pose: Pose) {
         self.disturb(id);
         self.unpair_body(id);
+        self.remove_wheels(id);
         self.bodies[id].place(pose);
     }
 
@@ -162,6 +165,7 @@ impl State {
     }
 
     fn set_collider(&mut self, id: ColliderId, def: &ColliderDef) {
+        self.lift_wheels_from(id);
         let def = &*def.decomposed_for(self.bodies[def.body].def.kind);
         let is_in_place = |old: &ColliderDef| {
             (old.body, old.pose, old.filter, old.skin) == (def.body, def.pose, def.filter, def.skin)
@@ -214,6 +218,7 @@ impl State {
     }
 
     fn remove_collider(&mut self, id: ColliderId) {
+        self.lift_wheels_from(id);
         let Some(def) = self.colliders[id].take() else {
             return;
         };

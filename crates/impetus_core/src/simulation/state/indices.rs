@@ -14,6 +14,7 @@ impl State {
     pub(super) fn validate_indices(&self) -> Result<(), String> {
         self.check_body_ids()?;
         self.check_colliders_and_joints()?;
+        self.check_wheel_ids()?;
         self.check_part_ids()?;
         self.check_pair_ids()
     }

@@ -21,6 +21,7 @@ mod spot;
 mod stamp;
 mod validate;
 mod voxels;
+mod wheels;
 
 pub use body::{Body, Displacement, Extent};
 pub use contact::{
@@ -40,7 +41,7 @@ use serde::{Deserialize, Serialize};
 use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
 use super::{
     BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, Motion, PairId, PartId,
-    Push, Settings, Touch,
+    Push, Settings, Touch, Wheel, WheelId,
 };
 use crate::geometry::PairCache;
 use crate::math::{Aabb, Pose};
@@ -113,6 +114,12 @@ pub struct State {
     pub(super) spring_masses: Table<JointId, Option<Box<SpringMasses>>>,
     pub(super) live_joints: IdSet<JointId>,
     pub(super) joints_of_body: Lists<BodyId, JointId, 2>,
+
+    pub(super) wheels: Table<WheelId, Option<Wheel>>,
+    pub(super) wheel_ids: Allocator<WheelId>,
+    pub(super) wheels_of_body: Lists<BodyId, WheelId, 1>,
+    /// The wheels that stand on each body.
+    pub(super) wheels_on_body: Lists<BodyId, WheelId, 1>,
 
     /// It was read from bytes whose exact copy this release cannot use.
     #[serde(skip)]
@@ -228,10 +235,11 @@ impl State {
         self.joints_of_body.first(id).is_some()
     }
 
-    /// Whether a body is in free flight: it has no joint, and no contact bore a load in the last
-    /// substep.
+    /// Whether a body is in free flight: it has no joint, and no contact or wheel bore a load in the
+    /// last substep.
     pub(super) fn is_free(&self, id: BodyId) -> bool {
         !self.has_joints(id)
+            && !self.wheels_of(id).any(|it| it.constraint.motion.load > 0.0)
             && !self
                 .pairs_of_body(id)
                 .any(|pair| self.contact_forces[pair].bears_load())
@@ -288,6 +296,7 @@ impl State {
             + self.contact_impulses.memory_bytes()
             + self.spring_masses.memory_bytes()
             + self.joints.memory_bytes()
+            + self.wheels.memory_bytes()
             + self.joint_forces.memory_bytes();
         let lists = self.colliders_of_body.memory_bytes()
             + self.parts_of_body.memory_bytes()

@@ -57,6 +57,7 @@ impl State {
             .flat_map(|joint| self.joint(joint).bodies);
         touched
             .chain(jointed)
+            .chain(self.wheel_neighbours(id))
             .filter(move |&other| other != id && self.bodies[other].is_dynamic())
     }
 

@@ -124,6 +124,12 @@ impl State {
                 "{id:?} joins a sleeper to an awake body"
             );
         }
+        for (id, wheel) in self.wheels.filled() {
+            require!(
+                (wheel.ground).is_none_or(|(_, ground)| self.sleep_together([ground, wheel.body])),
+                "{id:?} joins a sleeper to an awake body"
+            );
+        }
         Ok(())
     }
 

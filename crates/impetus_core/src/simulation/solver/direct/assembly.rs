@@ -22,6 +22,7 @@ use super::rows::{CURVATURE, Ends, POSITION, RowKind, VELOCITY, friction_work};
 use super::system::System;
 use super::updates::StateUpdates;
 use super::weights::Weights;
+use super::wheels::{DirectWheel, couple_partners, find_partners};
 use crate::math::Vec3;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::assemblies::{Ordering, Pattern};
@@ -32,7 +33,7 @@ use crate::simulation::state::{Articulation, SpringMasses};
 use crate::simulation::tuning::{
     MAX_CORRECTION_PER_ERROR, MAX_CORRECTION_TURN, MAX_JOINT_CORRECTION_SPEED,
 };
-use crate::simulation::{JointId, JointKind, PairId, SpringDef, SpringRate};
+use crate::simulation::{JointId, JointKind, PairId, SpringDef, SpringRate, WheelId};
 
 #[derive(Clone, Default)]
 pub struct Assembly {
@@ -44,6 +45,7 @@ pub struct Assembly {
     joints: Vec<DirectJoint>,
     /// One for each joint row, in the order of the rows.
     joint_rows: Vec<JointRow>,
+    wheels: Vec<DirectWheel>,
     contacts: Vec<DirectContact>,
     weights: Weights,
     /// Whether its constraints close a loop, among themselves or through the ground.
@@ -78,6 +80,7 @@ impl Assembly {
             .resize(self.dynamic_count + 1, DirectBody::default());
         self.joints.clear();
         self.joint_rows.clear();
+        self.wheels.clear();
         self.contacts.clear();
         self.curvature_cooldown = 0;
 
@@ -87,6 +90,12 @@ impl Assembly {
                 self.add_bodies(member, ordering, context),
                 member.constraint.id().unwrap_or(0),
             );
+            if member.is_wheel {
+                let id = WheelId::from(index);
+                self.wheels
+                    .push(DirectWheel::new(id, &member.constraint, ends, context));
+                continue;
+            }
             if member.articulation.is_none() {
                 self.contacts.push(DirectContact::new(
                     PairId::from(index),
@@ -137,6 +146,12 @@ impl Assembly {
         }
         self.has_loop = !self.contacts.is_empty()
             || self.joints.len() >= self.dynamic_count + usize::from(is_grounded);
+        if !self.wheels.is_empty() {
+            // Wheels add bodies without joints, so the count above can miss a loop.
+            let mut articulations = members.iter().filter_map(|member| member.articulation);
+            self.has_loop |= articulations.any(|it| it.has_loop);
+            find_partners(&mut self.wheels, context);
+        }
         self.find_weights(context);
     }
 
@@ -272,7 +287,7 @@ impl Assembly {
         system: &mut System,
         context: &Context,
     ) {
-        self.write_system(joint_lanes, system, context);
+        self.write_system(joint_lanes, system, false, context);
         for (index, row) in system.rows.iter_mut().enumerate() {
             row.activity = self
                 .joint_rows
@@ -289,12 +304,13 @@ impl Assembly {
         }
     }
 
-    /// Writes `M`, `v` and all rows.
+    /// Writes `M`, `v` and all rows. Wheels act only in a substep, while time passes.
     #[inline(never)]
     fn write_system<L: Lanes>(
         &mut self,
         joint_lanes: &[JointLanes<L>],
         system: &mut System,
+        is_substep: bool,
         context: &Context,
     ) {
         system.velocities.clear();
@@ -325,6 +341,9 @@ impl Assembly {
             }
             if self.curvature_cooldown > 0 {
                 system.forget_curvatures();
+            }
+            for wheel in self.wheels.iter_mut().filter(|_| is_substep) {
+                wheel.add_rows(&self.bodies, self.weights, system, context);
             }
             for contact in &mut self.contacts {
                 contact.add_rows(self.weights, system, context);
@@ -400,7 +419,7 @@ impl Assembly {
         system: &mut System,
         context: &Context,
     ) {
-        self.write_system(joint_lanes, system, context);
+        self.write_system(joint_lanes, system, true, context);
         self.solve_active_set(joint_lanes, system, context);
         // Projecting the velocity onto the joints' tangents lost kinetic energy, `|Δv|² / 2`. The curvature
         // column may give that much back, and no more.
@@ -420,6 +439,10 @@ impl Assembly {
             .iter_mut()
             .for_each(|row| row.impulse[CURVATURE] *= curvature_share);
         self.take_solution(joint_lanes, system, curvature_share, true, context);
+        for wheel in &mut self.wheels {
+            wheel.take_solution(&system.rows, context);
+        }
+        couple_partners(&mut self.wheels);
         for joint in self
             .joints
             .iter()
@@ -523,7 +546,7 @@ impl Assembly {
             self.bodies
                 .iter_mut()
                 .for_each(DirectBody::clear_prediction);
-            self.write_system(joint_lanes, system, context);
+            self.write_system(joint_lanes, system, false, context);
             self.solve_active_set(joint_lanes, system, context);
             self.correct(system, context);
         }
@@ -548,7 +571,7 @@ impl Assembly {
         self.bodies
             .iter_mut()
             .for_each(DirectBody::clear_prediction);
-        self.write_system(joint_lanes, system, context);
+        self.write_system(joint_lanes, system, false, context);
         // No time passes, so springs, motors and added inertia must not act.
         for inertia in &mut system.inertias {
             inertia.added_impulse = Default::default();
@@ -596,6 +619,8 @@ impl Assembly {
         self.contacts
             .iter()
             .for_each(|contact| contact.store(context));
+        let wheels = self.wheels.iter();
+        (updates.wheels).extend(wheels.filter_map(|it| Some((it.id, it.result(context)?))));
         for body in &self.bodies[..self.dynamic_count] {
             if body.added_inertia != context.state.bodies[body.id].added_inertia {
                 updates.added_inertias.push((body.id, body.added_inertia));

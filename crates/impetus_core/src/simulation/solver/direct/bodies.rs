@@ -85,6 +85,12 @@ impl DirectBody {
         context.velocities.set(self.solver_index, row);
     }
 
+    /// The velocity of a point after the last solve.
+    #[inline(always)]
+    pub fn solved_velocity_at(&self, arm: Vec3) -> Vec3 {
+        self.solved[0] + self.solved[1].cross(arm)
+    }
+
     pub fn spin_squared(&self) -> f32 {
         self.solved[1].length_squared()
     }

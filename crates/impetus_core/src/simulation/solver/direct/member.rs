@@ -3,12 +3,13 @@
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::state::Articulation;
 
-/// A joint or a contact of an assembly.
+/// A joint, a wheel or a contact of an assembly.
 #[derive(Clone, Copy)]
 pub struct Member {
     pub constraint: Constraint,
     /// Its dynamic bodies, numbered within the assembly.
     pub bodies: [Option<u32>; 2],
-    /// The articulation that a joint is in. `None` for a contact.
+    /// The articulation that a joint is in. `None` for the others.
     pub articulation: Option<Articulation>,
+    pub is_wheel: bool,
 }

@@ -10,7 +10,7 @@
 //! 1. [`system`]: the linear system, and [`weights`]: how hard each row is.
 //! 2. [`rows`]: bounds on impulses, by an active set.
 //! 3. [`assembly`]: what one substep does with these.
-//! 4. [`joints`] and [`contacts`]: the rows of each constraint. [`coupled`] measures gears and the like.
+//! 4. [`joints`], [`contacts`] and [`wheels`]: the rows of each constraint. [`coupled`] measures gears and the like.
 //! 5. [`bodies`] and [`curvature`]: two corrections for the joints' nonlinearity.
 //! 6. [`play`]: why a loop of joints that are slightly out of line does not bind.
 
@@ -28,6 +28,7 @@ mod springs;
 mod system;
 mod updates;
 mod weights;
+mod wheels;
 mod workload;
 
 pub use self::member::Member;

@@ -102,7 +102,7 @@ pub struct Row {
     pub jacobian: [Vector; 2],
     /// Whether its Jacobian has no linear part.
     pub is_angular: bool,
-    /// Whether it is a limit that yields like a spring.
+    /// Whether it yields by design, as a soft limit, a suspension or a rolling tyre does.
     pub is_compliant: bool,
     /// `target - J v`, before the solve.
     pub rhs: Columns,
@@ -256,7 +256,11 @@ impl Row {
     #[inline(always)]
     fn guess_bounded(&mut self, bound: f64) {
         let slip = self.residual[VELOCITY];
-        if Self::starts_at_bound(self.base_impulse, slip, bound) {
+        if self.is_compliant {
+            if self.unclamped().abs() >= bound {
+                (self.activity, self.bound_impulse) = (0.0, bound.copysign(self.unclamped()));
+            }
+        } else if Self::starts_at_bound(self.base_impulse, slip, bound) {
             (self.activity, self.bound_impulse) = (0.0, bound.copysign(self.base_impulse + slip));
         }
     }

@@ -1,12 +1,13 @@
 //! Results for the state, which cannot be written while threads are reading it.
 
 use crate::simulation::state::{AddedInertia, SpringMasses, State};
-use crate::simulation::{BodyId, JointId};
+use crate::simulation::{BodyId, JointId, WheelConstraint, WheelId};
 
 #[derive(Clone, Default)]
 pub struct StateUpdates {
     pub spring_masses: Vec<(JointId, SpringMasses)>,
     pub added_inertias: Vec<(BodyId, AddedInertia)>,
+    pub wheels: Vec<(WheelId, WheelConstraint)>,
 }
 
 impl StateUpdates {
@@ -16,6 +17,11 @@ impl StateUpdates {
         }
         for (id, added_inertia) in self.added_inertias.drain(..) {
             state.bodies[id].added_inertia = added_inertia;
+        }
+        for (id, constraint) in self.wheels.drain(..) {
+            if let Some(wheel) = &mut state.wheels[id] {
+                wheel.constraint = constraint;
+            }
         }
     }
 }

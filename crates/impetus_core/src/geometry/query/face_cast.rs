@@ -1,0 +1,58 @@
+//! A closed form for a curved shape that is cast onto a flat face, as a wheel is onto a road.
+//!
+//! GJK converges slowly on a curve, and never finds its normal exactly. But the shape cannot touch a convex
+//! piece before its support point reaches the plane of any face:
+//!
+//! ```text
+//! distance = (n · (support(-n) - p) - clearance) / -(n · direction)
+//! ```
+//!
+//! If that point lands within the face, this is the hit. If not, it is still a lower bound.
+
+use super::{Cast, CastHit};
+use crate::geometry::{Convex, Proximity};
+
+/// The least cosine between the cast and the face. At a more grazing angle, rounding would decide.
+const LEAST_CLOSING: f32 = 0.1;
+
+pub(super) enum FaceCast {
+    Hit(CastHit),
+    /// It hits nothing of the piece within this distance.
+    NotBefore(f32),
+}
+
+impl Cast<'_> {
+    /// Tries the face of a piece that is turned most towards the cast. It is for a shape with a curved core.
+    #[inline]
+    pub(super) fn against_face(&self, piece: &Convex) -> FaceCast {
+        let Some(face) = piece.support_face(-self.direction).0 else {
+            return FaceCast::NotBefore(0.0);
+        };
+        let (normal, rotation) = (face.normal, self.start.rotation);
+        let down = rotation.inverse() * -normal;
+        let lowest = self.start * self.shape.support(down).0;
+        let radii = self.shape.convex_radius() + piece.convex_radius();
+        let height = normal.dot(lowest) - face.offset - radii;
+        let closing = -normal.dot(self.direction);
+        if closing < LEAST_CLOSING
+            || height - self.clearance <= self.tolerance(piece, self.start.position)
+        {
+            return FaceCast::NotBefore(0.0);
+        }
+        let distance = (height - self.clearance) / closing;
+        let on_core = lowest + self.direction * distance - normal * (radii + self.clearance);
+        if !piece.face_contains(face, on_core, 0.0) {
+            return FaceCast::NotBefore(distance);
+        }
+        let nearest = Proximity {
+            normal,
+            separation: self.clearance,
+            on_a: on_core + normal * piece.convex_radius(),
+        };
+        FaceCast::Hit(CastHit {
+            distance,
+            nearest,
+            element: None,
+        })
+    }
+}
