@@ -100,7 +100,7 @@ pub enum PhysicsProblem {
     /// An entity has more than one joint component.
     #[error("it has several joints, and each needs an entity of its own")]
     SeveralJoints,
-    /// A joint's motor or spring has fields that do not go together.
+    /// A joint's motor or spring, or a wheel, has fields that do not go together.
     #[error("{0}")]
     ConflictingFields(&'static str),
     /// The rows of a [`CustomJoint`](crate::CustomJoint) cannot be used.

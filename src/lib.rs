@@ -33,13 +33,14 @@
 //! | tie one motion to another | [`GearJoint`], [`RackAndPinionJoint`], [`PulleyJoint`], [`CustomJoint`] |
 //! | cast rays and shapes | [`SpatialQuery`], [`RayCaster`], [`ShapeCaster`] |
 //! | add people | [`CharacterController`], [`MoveAndSlide`], [`Ragdoll`] |
+//! | drive | [`Vehicle`], [`VehicleInput`], [`VehicleState`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`], [`PhysicsEnergy`] |
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
-//! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`Rewind`], [`validation`], [`ProblemReporter`] |
+//! | write a controller or a vehicle | [`LiveBodies`], [`StepCommands`], [`slide`], [`wheels`], [`Rewind`], [`validation`], [`ProblemReporter`] |
 //! | learn what was invalid | [`PhysicsError`] |
 
 mod anomaly;
@@ -112,6 +113,9 @@ pub use gameplay::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
+pub use gameplay::{
+    Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, WheelVisual,
+};
 pub use geometry::decomposition::DecompositionOptions;
 pub use geometry::{
     ColliderShape, NarrowPhaseMethod, ShapeError, SubShape, SurfaceMaterial, Voxels,
@@ -144,7 +148,7 @@ pub use rewind::{
 };
 #[cfg(feature = "ggrs")]
 pub use rollback::PhysicsRollbackPlugin;
-pub use schedule::{PhysicsSystems, PrepareSystems};
+pub use schedule::{ControllerSystems, PhysicsSystems, PrepareSystems};
 pub use simulation::archive::DecodeError;
 pub use simulation::{
     BroadPhaseMethod, Constraint, ConstraintRow, ConstraintRows, Integrator, SimdMode,
@@ -163,4 +167,10 @@ with_properties!(export! {});
 /// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
 pub mod slide {
     pub use crate::query::{ContactSurface, Mover, Peer, Peers, Plane, Slide, WALL_SINE, nearest};
+}
+
+/// Wheels as the solver takes them, for a vehicle that needs more than [`Vehicle`]. Give them to a body with
+/// [`StepCommands::set_wheels`].
+pub mod wheels {
+    pub use crate::simulation::{Suspension, Tyre, WheelConstraint, WheelMotion};
 }

@@ -71,3 +71,6 @@ pub use crate::{
     CharacterController, CharacterInput, CharacterState, Ragdoll, RagdollPart, Rope, RopeEnd,
     RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
+
+// Vehicles.
+pub use crate::{Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelVisual};

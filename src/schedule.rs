@@ -36,3 +36,17 @@ pub enum PrepareSystems {
     /// Validates what has changed, and hands it to the simulation.
     SyncIn,
 }
+
+/// When the bundled controllers act, in the order in which they do. They run between
+/// [`Prepare`](PhysicsSystems::Prepare) and [`Integrate`](PhysicsSystems::Integrate). Order a game's own controller
+/// against them, or the results may differ from run to run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ControllerSystems {
+    /// Characters walk.
+    Characters,
+    /// Vehicles find their ground.
+    Vehicles,
+    /// Fluids buoy bodies up, and drag on them.
+    Fluids,
+}

@@ -115,6 +115,10 @@ impl StepStart {
         let (mut group, mut waiting) = (HashSet::from([first]), vec![first]);
         let (mut joints, mut gain) = (HashSet::new(), 0.0);
         while let Some(id) = waiting.pop() {
+            if simulation.state.meets_wheels(id) {
+                // An engine's work is not recorded.
+                gain = f64::NEG_INFINITY;
+            }
             let own_gain = self.gain_of_body(simulation, id);
             let start = self.body(id).kinetic;
             let work = kinetic_energy(simulation.state.body(id)) - start - own_gain;

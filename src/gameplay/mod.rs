@@ -7,9 +7,13 @@ pub mod character;
 
 pub mod ragdoll;
 pub mod rope;
+pub mod vehicle;
 
 pub use character::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
 };
 pub use ragdoll::{Ragdoll, RagdollPart, SpawnedRagdoll};
 pub use rope::{Rope, RopeEnd, RopeWinch, SpawnedRope};
+pub use vehicle::{
+    Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, WheelVisual,
+};

@@ -23,6 +23,8 @@ pub struct BodyState {
     pub has_target_rotation: bool,
     /// Its centre of mass, in world space.
     pub center_of_mass: Vec3,
+    /// The same, in its own frame.
+    pub local_center_of_mass: Vec3,
     /// The velocity of its centre of mass, in metres per second.
     pub linear_velocity: Vec3,
     /// In radians per second.
@@ -54,6 +56,7 @@ impl BodyState {
             target_position: pose.position,
             has_target_rotation: false,
             center_of_mass: body.frame.position,
+            local_center_of_mass: body.origin.inverse().position,
             linear_velocity: body.linear_velocity,
             angular_velocity: body.angular_velocity,
             gravity: settings.gravity * body.def.gravity_scale,

@@ -17,7 +17,7 @@ use crate::world::PhysicsWorld;
 /// read each body's state at the start of the step, including all the game's changes. To act on the bodies, use
 /// [`StepCommands`](crate::StepCommands).
 #[derive(Clone, Copy, Debug)]
-pub struct LiveBodies<'a>(&'a PhysicsWorld);
+pub struct LiveBodies<'a>(pub(super) &'a PhysicsWorld);
 
 impl PhysicsWorld {
     /// The live bodies, even while history shows another state.
@@ -77,12 +77,20 @@ impl LiveBodies<'_> {
     pub fn scaled_collider(self, body: Entity, scale: Vec3) -> Option<(Collider, Vec3)> {
         let (registry, handles) = (&self.0.registry, self.0.registry.handles(body));
         let solid = registry.colliders[handles.collider?].data.solid.clone();
-        let stretch = registry.bodies[handles.body?].data.placement().stretch;
-        let inherited = Vec3::AXES.map(|axis| (stretch * axis).length());
         Some((
             Collider::of_solid(solid),
-            scale.abs() * Vec3::from(inherited),
+            self.total_scale(body, scale)?.abs(),
         ))
+    }
+
+    /// Given the scale of a body's `Transform`, multiplies it by the size of its ancestors' along its local axes.
+    pub fn total_scale(self, body: Entity, scale: Vec3) -> Option<Vec3> {
+        let registry = &self.0.registry;
+        let stretch = registry.bodies[registry.body(body)?]
+            .data
+            .placement()
+            .stretch;
+        Some(scale * Vec3::from(Vec3::AXES.map(|axis| (stretch * axis).length())))
     }
 
     /// The force and the impulse that the game and its [`ForceField`](crate::ForceField)s apply to a kinematic body in

@@ -13,6 +13,8 @@ mod shapes;
 mod slide;
 mod spatial_query;
 mod step_commands;
+mod surface;
+mod wheels;
 
 pub use body_state::BodyState;
 pub use collisions::{Collisions, ContactManifold, ContactPair, ContactPoint};
@@ -22,8 +24,9 @@ pub use hits::{PointProjection, RayHitData, ShapeContact, ShapeHitData};
 pub use live_bodies::LiveBodies;
 pub use shapes::ShapeCastConfig;
 pub use slide::{
-    ContactSurface, MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, Peer, Peers,
-    Plane, Slide, WALL_SINE, nearest,
+    MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, Peer, Peers, Plane, Slide,
+    WALL_SINE, nearest,
 };
 pub use spatial_query::SpatialQuery;
 pub use step_commands::{ControllerContact, StepCommands};
+pub use surface::ContactSurface;

@@ -43,7 +43,7 @@ use crate::world::{Phase, PhysicsWorld};
 /// ```
 #[derive(SystemParam)]
 pub struct StepCommands<'w> {
-    physics: ResMut<'w, PhysicsWorld>,
+    pub(super) physics: ResMut<'w, PhysicsWorld>,
 }
 
 /// A contact that a controller has resolved itself, for [`StepCommands::report_contact`].
@@ -166,7 +166,7 @@ impl StepCommands<'_> {
     }
 
     /// The body's id, if it is of this kind and can take a command now.
-    fn target(&self, body: &BodyState, kind: RigidBody) -> Option<BodyId> {
+    pub(super) fn target(&self, body: &BodyState, kind: RigidBody) -> Option<BodyId> {
         let id = self.bodies().id_of(body)?;
         let is_of_kind = self.physics.live_body(id).def.kind == kind.into();
         (is_of_kind && self.physics.phase == Phase::Preparing).then_some(id)

@@ -66,8 +66,8 @@ impl PhysicsWorld {
     /// changed, and no events are sent.
     ///
     /// If the game makes those edits and no others, the prediction comes true bit for bit. Constant forces, fields,
-    /// hooks and motors act in the copy. No systems run, so a kinematic body or a character keeps its velocity. The
-    /// prediction starts from the state after the last step or [`sync_physics`](crate::sync_physics), and takes about
+    /// hooks and motors act in the copy. No systems run, so a kinematic body or a character keeps its velocity, and
+    /// a vehicle rolls on over the planes that its wheels stand on. The prediction starts from the state after the last step or [`sync_physics`](crate::sync_physics), and takes about
     /// as long as the steps would.
     ///
     /// ```
@@ -138,6 +138,9 @@ impl PhysicsWorld {
     }
 
     fn load_constantly(&self, copy: &mut Simulation) {
+        for command in copy.state.wheel_renewals() {
+            copy.apply(&command);
+        }
         let time_step = copy.state.settings().time_step;
         for (&id, loads) in &self.registry.constant_loads {
             if self.shows(&self.registry.bodies[id])

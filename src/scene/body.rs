@@ -23,7 +23,7 @@ use crate::{
     ConstantLocalAngularAcceleration, ConstantLocalForce, ConstantLocalLinearAcceleration,
     ConstantLocalTorque, ConstantTorque, Dominance, GravityScale, LinearDamping, LockedAxes, Mass,
     MaxAngularSpeed, MaxLinearSpeed, RigidBody, RigidBodyDisabled, SleepThreshold,
-    SleepingDisabled, validation,
+    SleepingDisabled, Vehicle, VehicleInput, validation,
 };
 
 /// The maximum number of bodies in a scene, including those in grids.
@@ -56,6 +56,7 @@ pub struct Body {
     pub properties: Properties,
     pub color: Option<BodyColor>,
     pub path: Option<Path>,
+    pub vehicle: Option<Box<(Vehicle, VehicleInput)>>,
 }
 
 impl Body {
@@ -72,7 +73,8 @@ impl Body {
     fn piece_count(&self) -> usize {
         let colliders = self.children.iter().map(|child| &child.collider);
         let solids = colliders.chain(&self.collider).flat_map(Collider::solid);
-        solids.map(|solid| solid.parts.len()).sum()
+        let wheels = self.vehicle.as_ref().map_or(0, |it| it.0.wheels.len());
+        solids.map(|solid| solid.parts.len()).sum::<usize>() + wheels
     }
 }
 
@@ -295,6 +297,9 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
         },
         color: optional("color", body.color.as_deref(), color)?,
         path: inside("path", body.path, |given| path(given, body))?,
+        vehicle: inside("vehicle", body.vehicle.as_deref(), |it| {
+            super::vehicle::check(it, body.kind.unwrap_or_default()).map(Box::new)
+        })?,
     })
 }
 

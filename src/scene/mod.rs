@@ -46,6 +46,7 @@ mod shape;
 mod shuttle;
 mod spawn;
 mod surface;
+mod vehicle;
 
 pub use asset::{PhysicsSceneRoot, UseSceneSettings};
 pub use body::BodyColor;

@@ -166,6 +166,9 @@ fn spawn_body(
     properties.insert(&mut entity);
     insert_some(&mut entity, body.color);
     insert_some(&mut entity, shuttle);
+    if let Some(vehicle) = body.vehicle.as_deref() {
+        entity.insert(vehicle.clone());
+    }
     insert_surface(&mut entity, &body.surface);
     #[cfg(feature = "inspector")]
     if !body.children.is_empty() {

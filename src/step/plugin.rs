@@ -10,7 +10,7 @@ use crate::components::{ChangeQueue, IdHolders};
 use crate::error::PhysicsError;
 use crate::hierarchy::Clones;
 use crate::rewind::{RewoundTypes, add_snapshots};
-use crate::schedule::{PhysicsSystems, PrepareSystems};
+use crate::schedule::{ControllerSystems, PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
 use crate::sync::{
     CollisionEnd, CollisionStart, JointBroken, OwnWrites, WorkList, observe_changes,
@@ -128,7 +128,16 @@ impl SimulationPlugin {
             PrepareSystems::Steer,
             PrepareSystems::SyncIn,
         );
+        let controllers = (
+            ControllerSystems::Characters,
+            ControllerSystems::Vehicles,
+            ControllerSystems::Fluids,
+        );
         app.configure_sets(self.schedule, sets.chain())
+            .configure_sets(
+                self.schedule,
+                controllers.chain().after(Prepare).before(Integrate),
+            )
             .configure_sets(self.schedule, parts.chain().in_set(Prepare))
             .add_systems(self.schedule, systems);
     }

@@ -26,6 +26,7 @@ mod ropes;
 mod screenshot;
 mod stage;
 mod tube;
+mod wheels;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::input::common_conditions::input_just_pressed;
@@ -52,6 +53,7 @@ impl Plugin for ViewerPlugin {
             paint::give_materials,
             rods::give_rods,
             ropes::give_tubes,
+            wheels::give_wheels,
             departed::show_departed,
         );
         let look = (

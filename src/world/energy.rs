@@ -15,7 +15,7 @@ pub struct PhysicsEnergy {
     pub kinetic: f64,
     /// Potential energy relative to the origin, using each body's [`GravityScale`](crate::GravityScale).
     pub gravitational: f64,
-    /// Stored in [`JointSpring`](crate::JointSpring)s.
+    /// Stored in [`JointSpring`](crate::JointSpring)s, and in the suspensions of vehicles.
     pub elastic: f64,
 }
 
@@ -41,6 +41,7 @@ impl PhysicsWorld {
         for id in simulation.joints() {
             energy.elastic += f64::from(simulation.state.spring_energy(id, |body| body.frame));
         }
+        energy.elastic += simulation.state.suspension_energy();
         energy
     }
 }

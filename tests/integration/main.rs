@@ -60,4 +60,5 @@ mod support;
 #[cfg(feature = "tnua")]
 mod tnua;
 mod truth;
+mod vehicles;
 mod waking;

@@ -13,6 +13,7 @@ pub(super) mod pen;
 mod settings;
 mod subject;
 mod sweeps;
+mod vehicles;
 
 use bevy::prelude::*;
 
@@ -29,7 +30,7 @@ pub(super) fn draw(
     physics: Res<PhysicsWorld>,
     history: Option<Res<PhysicsHistory>>,
     (settings, selection): (Res<DebugDraw>, Res<DebugSelection>),
-    (cameras, casters): (Cameras, casters::Casters),
+    (cameras, casters, vehicles): (Cameras, casters::Casters, vehicles::Vehicles),
     (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
     mut drawn: ResMut<DrawnPoints>,
     (mut load_scale, time): (ResMut<loads::LoadScale>, Res<Time<Real>>),
@@ -53,6 +54,7 @@ pub(super) fn draw(
     bodies::draw(subject, pens);
     sweeps::draw(subject, pens);
     joints::draw(subject, &mut pens.overlay);
+    vehicles::draw(subject, &vehicles, &mut pens.overlay);
     if settings.joint_loads {
         load_scale.follow(subject, time.elapsed());
         loads::draw(subject, &load_scale, &mut pens.overlay);

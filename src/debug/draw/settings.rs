@@ -58,6 +58,10 @@ pub struct DebugDraw {
     /// along the normal of each hit.
     #[reflect(default)]
     pub casters: bool,
+    /// Every vehicle's wheels, with each tyre's load, and its force inside its friction ellipse. The selected
+    /// vehicle's are drawn regardless.
+    #[reflect(default)]
+    pub vehicles: bool,
     /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -88,6 +92,7 @@ impl Default for DebugDraw {
             joint_loads: false,
             full_load: None,
             casters: false,
+            vehicles: false,
             ghosts: true,
             trail: true,
             limit: 1000,

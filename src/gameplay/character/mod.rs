@@ -23,8 +23,8 @@ use bevy::prelude::*;
 
 use crate::slide::{Peer, Peers};
 use crate::{
-    HistoryApp, MoveAndSlide, PhysicsError, PhysicsSystems, PrepareSystems, RigidBody, SnapshotApp,
-    StepCommands, physics_is_stepping,
+    ControllerSystems, HistoryApp, MoveAndSlide, PhysicsError, PrepareSystems, RigidBody,
+    SnapshotApp, StepCommands, physics_is_stepping,
 };
 use context::{CharacterBody, CharacterContext};
 use step::CharacterStep;
@@ -41,9 +41,7 @@ impl Plugin for CharacterPlugin {
     fn build(&self, app: &mut App) {
         let systems = (
             resize::resize_characters.in_set(PrepareSystems::Shape),
-            move_characters
-                .after(PhysicsSystems::Prepare)
-                .before(PhysicsSystems::Integrate),
+            move_characters.in_set(ControllerSystems::Characters),
         )
             .run_if(any_with_component::<CharacterController>)
             .run_if(physics_is_stepping);

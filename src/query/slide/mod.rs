@@ -17,6 +17,6 @@ mod sliding;
 
 pub use config::MoveAndSlideConfig;
 pub use move_and_slide::{MoveAndSlide, MoveAndSlideOutput};
-pub use mover::{ContactSurface, Mover, Peer, Peers, WALL_SINE};
+pub use mover::{Mover, Peer, Peers, WALL_SINE};
 pub use planes::{Plane, nearest};
 pub use sliding::Slide;

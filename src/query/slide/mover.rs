@@ -11,7 +11,7 @@ use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::{RayHitData, ShapeContact};
 use crate::query::shapes::ShapeCastConfig;
 use crate::query::spatial_query::SpatialQuery;
-use crate::simulation::{ColliderContact, MixedMaterial};
+use crate::query::surface::{ContactSurface, Toucher};
 
 const SLACK_PER_SKIN: f32 = 0.05;
 /// A dynamic body slower than this counts as only jittering, in skin widths per second.
@@ -35,31 +35,6 @@ pub struct Peer {
     pub shift: Vec3,
     /// The gap that it keeps, in metres.
     pub skin: f32,
-}
-
-/// The friction and surface velocity of a contact, after contact hooks have run.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ContactSurface {
-    /// The two colliders' combined coefficient of dynamic friction.
-    pub friction: f32,
-    /// The velocity of the surface relative to its body, as on a conveyor belt.
-    pub surface_velocity: Vec3,
-}
-
-impl ContactSurface {
-    fn of(grip: MixedMaterial) -> Self {
-        Self {
-            friction: grip.friction,
-            surface_velocity: grip.surface_velocity,
-        }
-    }
-}
-
-impl Default for ContactSurface {
-    fn default() -> Self {
-        Self::of(MixedMaterial::default())
-    }
 }
 
 /// A shape that is being moved, with the spatial queries needed to move it.
@@ -316,40 +291,19 @@ impl Mover<'_, '_, '_> {
     /// The surface properties of a contact with the shape at `position`. `None` if a hook drops the contact.
     pub fn surface_at(&self, position: Vec3, contact: &ShapeContact) -> Option<ContactSurface> {
         let physics = self.space.physics();
-        let state = &physics.shown().state;
-        let def_of = |entity| {
-            physics
-                .collider_id(entity)
-                .and_then(|id| Some((id, state.collider(id)?)))
-        };
-        let Some(((own_id, own), (other_id, other))) =
-            self.collider.and_then(def_of).zip(def_of(contact.entity))
+        let own = self.collider.and_then(|it| physics.collider_id(it));
+        let Some((own, def)) = own.and_then(|id| Some((id, physics.shown().state.collider(id)?)))
         else {
             return Some(ContactSurface::default());
         };
-        let (mut grip, body) = (
-            own.material.mixed_with(&other.material, 0.0),
-            state.body(other.body),
-        );
-        let collider_contact = || ColliderContact {
-            colliders: [own_id, other_id],
-            origins: [
-                Pose::new(position, Rot::from(self.rotation)) * own.pose.inverse(),
-                body.pose(),
-            ],
-            velocities: [
-                self.velocity,
-                body.linear_velocity
-                    + body
-                        .angular_velocity
-                        .cross(contact.point - body.frame.position),
-            ],
-            point: contact.point,
-            normal: -contact.normal,
-            depth: -contact.distance,
+        let toucher = Toucher {
+            collider: Some(own),
+            origin: Pose::new(position, Rot::from(self.rotation)) * def.pose.inverse(),
+            velocity: self.velocity,
             was_kept: self.touched.contains(&contact.entity),
         };
-        let is_plain = own.hook.is_none() && other.hook.is_none();
-        (is_plain || collider_contact().is_kept(state, &mut grip)).then(|| ContactSurface::of(grip))
+        toucher.surface(physics, contact, |other| {
+            def.material.mixed_with(other, 0.0)
+        })
     }
 }

@@ -90,7 +90,7 @@ pub fn step_past(world: &mut World) {
                 .constant_loads
                 .iter()
                 .map(|(&id, loads)| Command::Push(id, loads.on(past.simulation.state.body(id))));
-            let pushes = Vec::from_iter(pushes);
+            let pushes = Vec::from_iter(pushes.chain(past.simulation.state.wheel_renewals()));
             branch.apply(past, pushes);
             (branch.live_commands_had, past.commands_had) = (journal.len(), live.commands_had);
         }
@@ -216,6 +216,7 @@ fn changes_what_exists(command: &Command) -> bool {
         | SetAngularVelocity(..)
         | Push(..)
         | Touch(_)
+        | SetWheels(..)
         | Wake(_)
         | Sleep(_) => false,
     }

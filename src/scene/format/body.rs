@@ -59,6 +59,7 @@ pub struct Body {
     pub color: Option<String>,
     pub path: Option<Path>,
     pub grid: Option<Grid>,
+    pub vehicle: Option<Box<super::vehicle::Vehicle>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod body;
 mod joint;
+pub mod vehicle;
 
 pub use body::*;
 use glam::Vec3;

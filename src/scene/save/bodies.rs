@@ -8,7 +8,9 @@ use crate::math::{Pose, Rot};
 use crate::scene::Shuttle;
 use crate::scene::properties::Properties;
 use crate::simulation::{BodyDef, BodyId, BodyKind, ColliderDef, Filter, Hook, Material};
-use crate::{AngularVelocity, ColliderShape, LinearVelocity, RigidBody, Sensor, SurfaceMaterial};
+use crate::{
+    AngularVelocity, ColliderShape, LinearVelocity, RigidBody, Sensor, SurfaceMaterial, Vehicle,
+};
 
 impl Source<'_> {
     pub(super) fn body(&self, id: BodyId) -> Ron {
@@ -119,7 +121,8 @@ impl Source<'_> {
             .unless("disabled", def.is_disabled, usual.is_disabled)
             .unless("can_sleep", def.can_sleep, usual.can_sleep)
             .optional("integrator", def.integrator)
-            .optional("color", self.component(id).map(color).as_deref());
+            .optional("color", self.component(id).map(color).as_deref())
+            .optional("vehicle", self.vehicle(id));
         match (own, colliders.is_empty()) {
             (Some(_), _) => &mut fields,
             (None, true) => fields.add("colliders", Vec::<Ron>::new()),
@@ -158,6 +161,18 @@ impl Source<'_> {
         given.map_or(self.physics.shown().state.body(id).def.kind, |&it| {
             it.into()
         })
+    }
+
+    fn vehicle(&self, id: BodyId) -> Option<Ron> {
+        let vehicle = self
+            .component::<Vehicle>(id)
+            .filter(|_| self.kind(id) == BodyKind::Dynamic)?;
+        let (entity, own) = (
+            self.physics.body_entity(id)?,
+            self.component::<Transform>(id)?.scale,
+        );
+        let scale = self.physics.live_bodies().total_scale(entity, own)?;
+        super::vehicles::vehicle(vehicle, *self.component(id)?, scale)
     }
 
     fn path(&self, id: BodyId) -> Option<Ron> {

@@ -10,6 +10,7 @@ mod names;
 mod ropes;
 mod source;
 mod text;
+mod vehicles;
 
 use std::io;
 use std::path::Path;

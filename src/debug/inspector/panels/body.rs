@@ -41,6 +41,7 @@ pub fn show(
             for edit in edits.into_iter().flatten() {
                 data.control.edit(entity, edit);
             }
+            super::vehicle::show(ui, data, entity, id);
             contacts(ui, data, id);
             why_not::show(ui, data, entity, answer);
             joints::show(ui, data, id);

@@ -97,6 +97,12 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
                 "Colours each joint by its force, or by how near it is to breaking",
             ),
             (
+                &mut draw.vehicles,
+                "Wheels",
+                palette::WHEEL,
+                "Each tyre's load, and its force inside its friction ellipse, which is red at the limit",
+            ),
+            (
                 &mut draw.casters,
                 "Casters",
                 palette::CAST,

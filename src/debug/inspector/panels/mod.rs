@@ -22,6 +22,7 @@ mod scene_file;
 mod style;
 mod timeline;
 mod transport;
+mod vehicle;
 pub mod why_not;
 
 use bevy::prelude::*;
