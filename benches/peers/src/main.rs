@@ -121,11 +121,13 @@ impl Run {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse() {
-        Cli::Box3d { substeps, command } => {
-            command.execute(|scene, threads| box3d::Box3d::new(scene, threads, substeps.get()))
-        }
+        Cli::Box3d { substeps, command } => command.execute(|scene, threads| {
+            box3d::Box3d::new(scene.without_vehicles()?, threads, substeps.get())
+        }),
         Cli::Rapier(command) => command.execute(rapier::Rapier::new),
-        Cli::Avian(command) => command.execute(avian::Avian::new),
+        Cli::Avian(command) => {
+            command.execute(|scene, threads| avian::Avian::new(scene.without_vehicles()?, threads))
+        }
         Cli::Compare(compare) => compare.execute(),
         Cli::Accuracy(accuracy) => accuracy.execute(),
         Cli::Casts(casts) => casts.execute(),

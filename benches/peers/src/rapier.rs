@@ -1,10 +1,15 @@
 //! The scene in Rapier. Its defaults already average friction and restitution.
 
 use bevy::math::{Isometry3d, Vec3};
-use rapier3d::{prelude::*, rayon::ThreadPoolBuilder};
+use rapier3d::{
+    control::{DynamicRayCastVehicleController, WheelTuning},
+    prelude::*,
+    rayon::ThreadPoolBuilder,
+};
 
 use crate::{
     Result, Simulation,
+    draft::G,
     report::BodyState,
     scene::{self, Constraint, Convex, Kind, Scene},
 };
@@ -12,6 +17,7 @@ use crate::{
 pub struct Rapier {
     pub world: PhysicsWorld,
     bodies: Vec<RigidBodyHandle>,
+    vehicles: Vec<DynamicRayCastVehicleController>,
 }
 
 impl Rapier {
@@ -39,13 +45,35 @@ impl Rapier {
                 .contacts_enabled(given.collide);
             world.insert_impulse_joint(a, b, builder);
         }
-        Ok(Self { world, bodies })
+        let vehicles = scene
+            .bodies
+            .iter()
+            .zip(&bodies)
+            .filter_map(|(body, &handle)| {
+                let mass = world.colliders[world.bodies[handle].colliders()[0]].mass();
+                Some(vehicle(body.vehicle.as_ref()?, handle, mass))
+            });
+        Ok(Self {
+            vehicles: vehicles.collect(),
+            world,
+            bodies,
+        })
     }
 }
 
 impl Simulation for Rapier {
     fn step(&mut self) {
-        self.world.step();
+        let world = &mut self.world;
+        for vehicle in &mut self.vehicles {
+            let queries = world.broad_phase.as_query_pipeline_mut(
+                world.narrow_phase.query_dispatcher(),
+                &mut world.bodies,
+                &mut world.colliders,
+                QueryFilter::new().exclude_rigid_body(vehicle.chassis),
+            );
+            vehicle.update_vehicle(world.integration_parameters.dt, queries);
+        }
+        world.step();
     }
 
     fn state(&self, body: usize) -> BodyState {
@@ -58,6 +86,40 @@ impl Simulation for Rapier {
             sleeping: body.is_sleeping(),
         }
     }
+}
+
+/// Rapier's springs and dampers are given for each kilogram of the body. It has no engine, so its wheels get the
+/// force that the library's default one has in first gear.
+fn vehicle(
+    given: &scene::Vehicle,
+    body: RigidBodyHandle,
+    mass: f32,
+) -> DynamicRayCastVehicleController {
+    let mut vehicle = DynamicRayCastVehicleController::new(body);
+    let driven = given.wheels.iter().filter(|it| it.driven).count() as f32;
+    for wheel in &given.wheels {
+        let tuning = WheelTuning {
+            suspension_stiffness: wheel.stiffness / mass,
+            suspension_compression: wheel.damping / mass,
+            suspension_damping: wheel.damping / mass,
+            max_suspension_travel: wheel.travel,
+            max_suspension_force: f32::MAX,
+            friction_slip: 1.0,
+            ..WheelTuning::default()
+        };
+        let top = Vector::from(wheel.position) + Vector::Y * wheel.travel;
+        let added = vehicle.add_wheel(
+            top,
+            -Vector::Y,
+            Vector::X,
+            wheel.travel,
+            wheel.radius,
+            &tuning,
+        );
+        added.steering = f32::from(wheel.steers) * given.steer_degrees.to_radians();
+        added.engine_force = f32::from(wheel.driven) * given.throttle * 0.7 * mass * G / driven;
+    }
+    vehicle
 }
 
 fn rigid_body(body: &scene::Body) -> RigidBodyBuilder {

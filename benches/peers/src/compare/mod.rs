@@ -47,13 +47,17 @@ impl Compare {
                 .chain(scenes::OTHERS)
                 .map(|case| case.name)
         };
-        let is_known = |name: &str| name == "casts" || names().any(|known| known == name);
+        let is_known =
+            |name: &str| ["cars", "casts"].contains(&name) || names().any(|known| known == name);
         if let Some(name) = self.only.iter().find(|name| !is_known(name)) {
             return Err(format!("no scene is called {name:?}").into());
         }
         fs::create_dir_all(&self.folder)?;
         if names().any(|name| self.wants(name)) {
             self.time_scenes()?;
+        }
+        if self.wants("cars") {
+            self.time_vehicles()?;
         }
         if self.wants("casts") {
             self.time_casts()?;
@@ -80,6 +84,18 @@ impl Compare {
                 );
             }
             self.time_all(scenes::OTHERS, &engines, threads)?;
+        }
+        Ok(())
+    }
+
+    fn time_vehicles(&self) -> Result<()> {
+        let engines = [
+            Engine::ours(self.impetus.as_deref())?,
+            Engine::peer("rapier")?,
+        ];
+        for &threads in &self.threads {
+            println!("\n| Threads: {threads} | Ours | rapier | Ratio |\n| --- | --- | --- | --- |");
+            self.time_all(scenes::VEHICLES, &engines, threads)?;
         }
         Ok(())
     }

@@ -3,7 +3,9 @@
 use bevy::math::{Vec3, vec3};
 
 use super::check::Check::{self, *};
-use crate::draft::{Draft, capsule, cuboid, diamond, ground, hills, hull, moving, ragdoll, sphere};
+use crate::draft::{
+    Draft, capsule, cuboid, diamond, downs, ground, hills, hull, moving, ragdoll, sphere,
+};
 
 pub struct Case {
     pub name: &'static str,
@@ -39,6 +41,11 @@ pub const OTHERS: &[Case] = cases! {
     rubble 240 [Above(-0.2), MeanHeight(0.6, 1.2)];
     chains 240 [JointsWithin(0.1), MeanHeight(-6.0, 0.0)];
     sleeping_walls 300 [Above(0.1), MeanHeight(1.5, 2.6)];
+};
+
+/// Those that only Rapier is given.
+pub const VEHICLES: &[Case] = cases! {
+    cars 600 [Above(0.1), MeanHeight(0.5, 0.8), Deflected(100, 101)];
 };
 
 fn cube() -> String {
@@ -248,5 +255,26 @@ fn sleeping_walls(draft: &mut Draft) {
             let start = corner + vec3(10.0, 1.0, -15.0 - 5.0 * wall as f32);
             draft.body(&sphere(1.0), start, &moving(Vec3::Z * 14.0));
         }
+    }
+}
+
+/// 100 cars that drive in circles over a mesh.
+fn cars(draft: &mut Draft) {
+    draft.fixed_with(&downs(), Vec3::ZERO, "friction: 1.0");
+    let wheels = [(-0.8, -1.35), (0.8, -1.35), (-0.8, 1.35), (0.8, 1.35)].map(|(x, z)| {
+        format!(
+            "(position: ({x}, -0.4, {z}), radius: 0.33, stiffness: 40000, damping: 4000, travel: 0.3, \
+             steers: {}, driven: true), ",
+            z < 0.0
+        )
+    });
+    let car = format!(
+        "mass: 1300, {}, vehicle: (wheels: [{}], throttle: 0.04, steer_degrees: 15)",
+        moving(Vec3::NEG_Z * 7.0),
+        wheels.concat()
+    );
+    for index in 0..100 {
+        let [x, z] = [index % 10, index / 10].map(|line| (line * 27 - 115) as f32);
+        draft.body(&cuboid(1.8, 0.5, 4.2), vec3(x, 1.1, z), &car);
     }
 }

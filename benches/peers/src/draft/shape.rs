@@ -51,6 +51,11 @@ pub fn hills() -> String {
     })
 }
 
+/// Gentle hills of 80,000 triangles, 300 m across.
+pub fn downs() -> String {
+    terrain(200, 1.5, |x, z| 0.4 * ops::sin(x / 4.0) * ops::cos(z / 5.0))
+}
+
 /// A level square of `cells` by `cells`, each `pitch` wide.
 pub fn flat_mesh(cells: u32, pitch: f32) -> String {
     terrain(cells, pitch, |_, _| 0.0)

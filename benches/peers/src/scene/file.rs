@@ -51,6 +51,27 @@ pub struct Body {
     pub restitution: f32,
     pub layers: Option<Vec<u32>>,
     pub collides_with: Option<Vec<u32>>,
+    pub vehicle: Option<Vehicle>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vehicle {
+    pub wheels: Vec<Wheel>,
+    pub throttle: f32,
+    pub steer_degrees: f32,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wheel {
+    pub position: Triple,
+    pub radius: f32,
+    pub stiffness: f32,
+    pub damping: f32,
+    pub travel: f32,
+    pub steers: bool,
+    pub driven: bool,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]

@@ -10,7 +10,7 @@ use bevy::math::{EulerRot, Isometry3d, Quat, Vec3};
 use ron::extensions::Extensions;
 
 use crate::Result;
-pub use file::Kind;
+pub use file::{Kind, Vehicle};
 pub use joint::{Constraint, Joint};
 pub use shape::{Convex, Shape};
 
@@ -39,6 +39,7 @@ pub struct Body {
     pub layers: u32,
     /// A bit for each layer that it meets. Two bodies collide if each meets the other.
     pub collides_with: u32,
+    pub vehicle: Option<Vehicle>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +85,15 @@ impl Scene {
         Ok(scene)
     }
 
+    /// For an engine that is not given vehicles.
+    pub fn without_vehicles(&self) -> Result<&Self> {
+        require(
+            self.bodies.iter().all(|it| it.vehicle.is_none()),
+            "only Rapier is given vehicles",
+        )?;
+        Ok(self)
+    }
+
     fn add_body(&mut self, body: &file::Body, known: &mut HashMap<String, usize>) -> Result<()> {
         let shape = *known
             .entry(format!("{:?}", body.shape))
@@ -118,6 +128,7 @@ impl Scene {
             restitution: not_negative(body.restitution, "restitution")?,
             layers: body.layers.as_deref().map_or(Ok(1), bits)?,
             collides_with: body.collides_with.as_deref().map_or(Ok(u32::MAX), bits)?,
+            vehicle: body.vehicle.clone(),
         });
         Ok(())
     }
