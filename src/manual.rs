@@ -26,6 +26,9 @@ mod debugger {}
 #[doc = include_str!("../docs/guide.md")]
 mod guide {}
 
+#[doc = include_str!("../docs/vehicles.md")]
+mod vehicles {}
+
 #[doc = include_str!("../docs/history.md")]
 mod history {}
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 
 use super::body_state::BodyState;
-use crate::components::Collider;
+use crate::components::{Collider, RigidBody};
 use crate::simulation::{BodyId, Sample};
 use crate::validation;
 use crate::world::PhysicsWorld;
@@ -46,6 +46,12 @@ impl LiveBodies<'_> {
             state.has_target_rotation = target.is_turning();
         }
         Some(state)
+    }
+
+    /// The same, but `None` for a static body, which is quicker to tell.
+    pub fn get_movable(self, body: Entity) -> Option<BodyState> {
+        let id = self.0.registry.body(body)?;
+        (!self.0.live.state.body(id).is_static()).then(|| self.get(body))?
     }
 
     /// The entity of the body that a collider belongs to.
@@ -128,21 +134,35 @@ impl LiveBodies<'_> {
     }
 
     /// Whether the mass of a body, plus that of all dynamic bodies connected to it by joints, exceeds `mass`.
-    pub fn outweighs(self, body: &BodyState, mut mass: f32) -> bool {
+    pub fn outweighs(self, body: &BodyState, mass: f32) -> bool {
+        self.exceeds(body, mass, false)
+    }
+
+    fn exceeds(self, body: &BodyState, mut mass: f32, counts_anchors: bool) -> bool {
         let live = &self.0.live;
         let mut pending = Vec::from_iter(self.id_of(body));
         let mut found = BTreeSet::from([body.id]);
         while mass >= 0.0
             && let Some(id) = pending.pop()
         {
-            mass -= live.state.body(id).mass;
+            let own = live.state.body(id);
+            mass -= if own.is_dynamic() || id == body.id {
+                own.mass
+            } else {
+                f32::INFINITY
+            };
             let jointed = live
                 .joints_of(id)
                 .flat_map(|joint| live.joint(joint).bodies);
-            pending
-                .extend(jointed.filter(|&it| live.state.body(it).is_dynamic() && found.insert(it)));
+            let counts = |&it: &BodyId| counts_anchors || live.state.body(it).is_dynamic();
+            pending.extend(jointed.filter(counts).filter(|&it| found.insert(it)));
         }
         mass < 0.0
+    }
+
+    /// Whether it is dynamic, and joints tie it to nothing that is not, nor to more than this mass in all.
+    pub fn is_loose_and_under(self, body: &BodyState, mass: f32) -> bool {
+        body.kind == RigidBody::Dynamic && !self.exceeds(body, mass, true)
     }
 
     /// Whether a body falling from this point might pass through scenery that is still

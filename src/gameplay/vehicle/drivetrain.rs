@@ -16,6 +16,8 @@ const DOWNSHIFT: f32 = 0.8;
 const STOPPED: f32 = 0.3;
 /// The share of the engine's limit over which its torque fades out.
 const LIMITER_BAND: f32 = 0.03;
+/// The share of its friction with which a wheel cannot go on spinning.
+const SURE_GRIP: f32 = 0.8;
 /// The torque with which the engine holds back at its limit, as a share of its greatest.
 const ENGINE_BRAKING: f32 = 0.12;
 
@@ -32,6 +34,9 @@ struct Driven {
     /// These two are positive in the direction of the gear.
     spin: f32,
     tyre_torque: f32,
+    /// What its brake takes, and what its tyre could.
+    brake_torque: f32,
+    grip_torque: f32,
 }
 
 impl Setup {
@@ -131,11 +136,14 @@ pub fn drive<G>(
         setup.rpm_range(),
     );
     let driven = Vec::from_iter(setup.driven_wheels().map(|index| {
-        let (wheel, motion) = (&setup.wheels[index], wheels[index].1.motion);
+        let (wheel, WheelConstraint { motion, tyre, .. }) =
+            (&setup.wheels[index], &wheels[index].1);
         Driven {
             inertia: wheel.inertia,
             spin: way * motion.rim_speed / wheel.radius,
             tyre_torque: way * motion.force.x * wheel.radius,
+            brake_torque: tyre.brake * wheel.radius,
+            grip_torque: tyre.friction.x * motion.load * wheel.radius,
         }
     }));
     let count = driven.len() as f32;
@@ -153,8 +161,13 @@ pub fn drive<G>(
     let fade = ((1.0 - setup.rpm_at(way * state.speed, state.gear) / limit) / LIMITER_BAND)
         .clamp(0.0, 1.0);
     let headroom = (limit * RADIANS_PER_SECOND_PER_RPM / ratio - spin) / time_step;
+    let resistance = mean(&|it| (it.tyre_torque + it.brake_torque) / it.inertia);
+    let least_grip = driven
+        .iter()
+        .map(|it| it.grip_torque)
+        .fold(f32::MAX, f32::min);
     let most =
-        (headroom + mean(&|it| it.tyre_torque / it.inertia)) / mean(&|it| it.inertia.recip());
+        ((headroom + resistance) / mean(&|it| it.inertia.recip())).max(SURE_GRIP * least_grip);
     let is_engaged = f32::from(state.shift_left <= 0.0);
     let share = (is_engaged * throttle.min(fade) * setup.torque_at(state.rpm) * ratio / count)
         .min(most)

@@ -1,221 +1,172 @@
-//! Finds the plane that a wheel will roll on in the coming step.
+//! Finds the plane that a wheel will roll on in the coming step, and the walls that it is against.
 //!
 //! The tyre is cast down its travel, at the place where it will be when the step ends. The plane is then tilted to
 //! pass through where it is now, as a chord of the wheel's path. So a kerb lifts the wheel by its height and no more,
 //! at any speed, and the work of lifting comes out of the vehicle's speed.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use bevy::prelude::*;
 
-use super::setup::WheelSetup;
-use crate::slide::ContactSurface;
-use crate::{BodyState, Rot, ShapeCastConfig, ShapeContact, SpatialQuery, SpatialQueryFilter};
+use super::probe::{Counts, Footing, Probe};
+use crate::{BodyState, ShapeContact};
 
-/// A surface is a wall if its normal has less than this along the suspension. That is a step of 0.8 radii.
+/// A surface is a wall if its normal has less than this along the suspension. An edge is one if it is less than this
+/// many radii below the wheel's centre, which is the same when the tyre touches it.
 const LEAST_RISE: f32 = 0.2;
 /// A wheel that moves less than this in a step, in radii, follows the ground's normal rather than the chord.
 const SHORTEST_CHORD: f32 = 0.02;
-/// The ground is looked for this far below the wheel's reach, in radii.
+/// Surfaces are looked for this far beyond the wheel's reach, in radii.
 const MARGIN: f32 = 0.05;
-/// Turns a cylinder's axis, Y, to the axle, X.
-const ON_ITS_SIDE: Rot = Rot {
-    xyz: Vec3::new(0.0, 0.0, -FRAC_1_SQRT_2),
-    w: FRAC_1_SQRT_2,
-};
-
-/// One wheel, about to look for its ground. Directions are in world axes.
-pub struct Probe<'a, 'w, 's> {
-    pub space: &'a SpatialQuery<'w, 's>,
-    pub filter: &'a SpatialQueryFilter,
-    pub body: &'a BodyState,
-    pub wheel: &'a WheelSetup,
-    /// With its steering.
-    pub rotation: Rot,
-    /// How far it is compressed, unless it has just been put here.
-    pub compression: Option<f32>,
-    /// The collider and the body that it pressed on in the last step.
-    pub last_ground: Option<(Entity, Entity)>,
-}
-
-/// A plane that a tyre meets.
-pub struct Footing {
-    pub contact: ShapeContact,
-    pub surface: ContactSurface,
-    /// From the wheel's centre to the tyre's point that meets it.
-    pub offset: Vec3,
-    pub normal: Vec3,
-    /// How far that point would be under it, with the spring relaxed.
-    pub depth: f32,
-}
+/// A loose body is debris if it has under this share of the vehicle's mass.
+const DEBRIS: f32 = 0.25;
+/// A wheel passes through debris that turns by more than this in a step, or whose top is steeper than this cosine.
+const TUMBLING: f32 = 0.1;
+const LEAST_DEBRIS_RISE: f32 = 0.7;
 
 impl Probe<'_, '_, '_> {
-    fn up(&self) -> Vec3 {
-        self.rotation * Vec3::Y
+    /// Returns the ground, and adds up to two walls.
+    pub fn find(&self, walls: &mut Vec<Footing>) -> Option<Footing> {
+        let (up, radius, travel) = (self.up, self.wheel.radius, self.wheel.suspension.travel);
+        let shift = self.shift_over_ground();
+        let lead = shift.reject_from_normalized(up);
+        let (top, reach) = (
+            self.center(travel),
+            travel + (-shift.dot(up)).max(0.0) + MARGIN * radius,
+        );
+        let mut ground = self.first_kept(|counts| self.cast_tyre(top + lead, -up, reach, counts));
+
+        let is_steep = |it: &Footing| it.normal.dot(up) < LEAST_RISE;
+        let is_buried = |it: &Footing| it.contact.distance < -0.5 * radius;
+        if lead.length() > 0.5 * radius && ground.as_ref().is_none_or(is_buried) {
+            // It may have run into a ramp, or right through one.
+            let ahead = self.first_kept(|counts| self.cast_tyre(top, lead, lead.length(), counts));
+            ground = ahead.filter(|it| !is_steep(it)).or(ground);
+        }
+        if ground
+            .as_ref()
+            .is_none_or(|it| is_steep(it) || self.drop_to(it.contact.point) < 2.0 * LEAST_RISE)
+        {
+            self.find_walls(shift.length() + MARGIN * radius, walls);
+            if ground
+                .as_ref()
+                .is_some_and(|it| is_steep(it) || !walls.is_empty())
+            {
+                // The whole tyre would only find the wall.
+                let below =
+                    self.first_kept(|counts| self.cast_ray(top, -up, reach + 1.5 * radius, counts));
+                return below.filter(|it| !is_steep(it));
+            }
+        }
+        ground.map(|it| self.along_chord(it, lead))
     }
 
-    fn center(&self, compression: f32) -> Vec3 {
-        self.body.pose * (self.wheel.position + Vec3::Y * compression)
-    }
-
-    /// The ground, and a wall that the tyre is against.
-    pub fn find(&self) -> [Option<Footing>; 2] {
-        let (up, radius) = (self.up(), self.wheel.radius);
+    /// How far the wheel moves in the step, relative to its last ground.
+    fn shift_over_ground(&self) -> Vec3 {
         let center = self.center(0.0);
         let carrier = self
             .last_ground
-            .and_then(|(_, body)| self.space.bodies().get(body));
-        let carried = carrier.map_or(Vec3::ZERO, |it| shift_at(&it, center));
-        let shift = self
-            .compression
-            .map_or(Vec3::ZERO, |_| shift_at(self.body, center) - carried);
-        let lead = shift.reject_from_normalized(up);
-        let reach = self.wheel.suspension.travel + (-shift.dot(up)).max(0.0) + MARGIN * radius;
-        let from = self.center(self.wheel.suspension.travel) + lead;
-
-        let Some(ground) = self.cast(from, reach) else {
-            return [None, None];
-        };
-        let is_steep = ground.normal.dot(up) < LEAST_RISE;
-        if is_steep || self.is_high(ground.contact.point) {
-            let wall = self.wall(lead.length());
-            if is_steep || wall.is_some() {
-                return [self.cast_ray(reach), wall];
+            .and_then(|(_, body)| self.space.bodies().get_movable(body));
+        let carried = carrier.map_or(Vec3::ZERO, |it| {
+            if self.is_debris(&it) {
+                it.linear_velocity
+            } else {
+                it.velocity_at(center)
             }
-        }
-        [Some(self.along_chord(ground, lead)), None]
-    }
-
-    fn cast(&self, from: Vec3, reach: f32) -> Option<Footing> {
-        let (shape, rotation) = (&self.wheel.shape, (self.rotation * ON_ITS_SIDE).into());
-        let (down, config) = (
-            Dir3::new(-self.up()).ok()?,
-            ShapeCastConfig::from_max_distance(reach),
-        );
-        self.first_kept(|counts| {
-            let hit = (self.space).cast_shape_predicate(
-                shape,
-                from,
-                rotation,
-                down,
-                &config,
-                self.filter,
-                counts,
-            )?;
-            let mut contact = ShapeContact::new(hit.entity, hit.body, 0.0, hit.point1, hit.normal1);
-            (contact.sub_shape, contact.distance) =
-                (hit.sub_shape, (hit.point2 - hit.point1).dot(hit.normal1));
-            Some(contact)
-        })
-    }
-
-    /// Beside a wall, the whole tyre would only find that wall.
-    fn cast_ray(&self, reach: f32) -> Option<Footing> {
-        let (from, down) = (
-            self.center(self.wheel.suspension.travel),
-            Dir3::new(-self.up()).ok()?,
-        );
-        let length = reach + 1.5 * self.wheel.radius;
-        let ground = self.first_kept(|counts| {
-            let hit =
-                (self.space).cast_ray_predicate(from, down, length, false, self.filter, counts)?;
-            let mut contact = ShapeContact::new(hit.entity, hit.body, 0.0, hit.point, hit.normal);
-            contact.sub_shape = hit.sub_shape;
-            Some(contact)
         });
-        ground.filter(|it| it.normal.dot(self.up()) >= LEAST_RISE)
+        let shift = (self.body.velocity_at(center) - carried) * self.body.time_step;
+        self.compression.map_or(Vec3::ZERO, |_| shift)
     }
 
-    /// Casts again past each collider whose contact a hook drops.
-    fn first_kept(
-        &self,
-        cast: impl Fn(&dyn Fn(Entity) -> bool) -> Option<ShapeContact>,
-    ) -> Option<Footing> {
+    fn is_debris(&self, body: &BodyState) -> bool {
+        self.space
+            .bodies()
+            .is_loose_and_under(body, DEBRIS * self.body.mass)
+    }
+
+    fn debris(&self, body: Entity) -> Option<BodyState> {
+        self.space
+            .bodies()
+            .get_movable(body)
+            .filter(|it| self.is_debris(it))
+    }
+
+    /// Casts again past each collider that the wheel cannot stand on.
+    fn first_kept(&self, cast: impl Fn(Counts) -> Option<ShapeContact>) -> Option<Footing> {
         let mut dropped = Vec::new();
         loop {
             let contact = cast(&|entity| !dropped.contains(&entity))?;
-            match self.footing(contact) {
-                Some(footing) => return Some(footing),
-                None => dropped.push(contact.entity),
+            let footing = match self.debris(contact.body) {
+                Some(debris) => self.on_top_of(&debris, &contact),
+                None => self.footing(contact),
+            };
+            if footing.is_some() {
+                return footing;
+            }
+            dropped.push(contact.entity);
+        }
+    }
+
+    /// A real tyre wraps round a plank's edge and pins it down. A rigid one would flick it away. So the wheel stands on
+    /// the top of debris, just inside the point that it hit.
+    fn on_top_of(&self, debris: &BodyState, hit: &ShapeContact) -> Option<Footing> {
+        let (up, radius) = (self.up, self.wheel.radius);
+        let inward = (debris.center_of_mass - hit.point).reject_from_normalized(up);
+        let above = hit.point + inward.clamp_length_max(0.2 * radius) + up * radius;
+        let top = self.cast_ray(above, -up, 1.2 * radius, &|it| it == hit.entity)?;
+        let is_firm = top.normal.dot(up) >= LEAST_DEBRIS_RISE
+            && self.drop_to(top.point) > 2.0 * LEAST_RISE
+            && (debris.angular_velocity - self.body.angular_velocity).length() * debris.time_step
+                < TUMBLING;
+        Some(Footing {
+            pressed_point: Some(debris.pose.to_local_point(top.point)),
+            ..self.footing(top).filter(|_| is_firm)?
+        })
+    }
+
+    /// The nearest surfaces that are too steep to climb, if they face different ways.
+    fn find_walls(&self, reach: f32, walls: &mut Vec<Footing>) {
+        for contact in self.near_tyre(reach) {
+            let is_wall = contact.normal.dot(self.up) < LEAST_RISE
+                && self.drop_to(contact.point) < LEAST_RISE;
+            if is_wall
+                && walls.len() < 2
+                && walls.iter().all(|it| it.normal.dot(contact.normal) < 0.5)
+                && self.debris(contact.body).is_none()
+                && !self.has_approach(&contact)
+            {
+                walls.extend(self.footing(contact));
             }
         }
     }
 
-    /// The nearest surface that is too steep to climb, and that the tyre can reach in this step.
-    fn wall(&self, lead: f32) -> Option<Footing> {
-        let (up, radius) = (self.up(), self.wheel.radius);
-        let (center, rotation) = (
-            self.center(self.compression.unwrap_or(0.0)),
-            self.rotation * ON_ITS_SIDE,
-        );
-        let reach = lead + MARGIN * radius;
-        let near = (self.space).shape_contacts(
-            &self.wheel.shape,
-            center,
-            rotation.into(),
-            reach,
-            self.filter,
-        );
-        // The edges of the floor's own triangles are steep too, seen from far enough, but they are low.
-        let is_wall = |it: &ShapeContact| {
-            (-FRAC_1_SQRT_2..LEAST_RISE).contains(&it.normal.dot(up)) && self.is_high(it.point)
-        };
-        near.into_iter()
-            .filter(is_wall)
-            .find_map(|it| self.footing(it))
-    }
-
-    fn footing(&self, contact: ShapeContact) -> Option<Footing> {
-        let was_kept = self
-            .last_ground
-            .is_some_and(|(entity, _)| entity == contact.entity);
-        let (normal, rounding) = (contact.normal.try_normalize()?, self.wheel.rounding);
-        let outward = normal
-            .reject_from_normalized(self.rotation * Vec3::X)
-            .normalize_or_zero();
-        let offset = outward * (rounding - self.wheel.radius) - normal * rounding;
-        let center = self.body.pose.rotation * self.wheel.position;
-        Some(Footing {
-            surface: self.space.surface_under(self.body, &contact, was_kept)?,
-            contact,
-            offset,
-            normal,
-            depth: normal.dot(contact.point - self.body.pose.position - center - offset),
-        })
-    }
-
-    /// Whether a point is more than half way up to the wheel's centre.
-    fn is_high(&self, point: Vec3) -> bool {
-        (self.center(self.compression.unwrap_or(0.0)) - point).dot(self.up())
-            < 0.5 * self.wheel.radius
+    /// Whether lower ground rises in front of a contact. From afar, the inner edges of a ramp are high and steep too.
+    fn has_approach(&self, contact: &ShapeContact) -> bool {
+        let radius = self.wheel.radius;
+        let low = self.center(self.compression.unwrap_or(0.0) - 0.75 * radius);
+        let towards = (contact.point - low).reject_from_normalized(self.up);
+        contact.distance > MARGIN * radius
+            && self
+                .cast_ray(low, towards, towards.length() - 0.25 * radius, &|_| true)
+                .is_some()
     }
 
     fn along_chord(&self, ground: Footing, lead: Vec3) -> Footing {
         // How far the tyre is under the plane now.
         let step_up = self
             .compression
-            .map_or(0.0, |it| ground.depth - it * ground.normal.dot(self.up()));
-        if step_up < 0.0 && self.last_ground.is_none() {
+            .map_or(0.0, |it| ground.depth - it * ground.normal.dot(self.up));
+        if ground.pressed_point.is_some() || (step_up < 0.0 && self.last_ground.is_none()) {
             return ground;
         }
         let shortest = SHORTEST_CHORD * self.wheel.radius;
         let tilt = (lead * (step_up / (lead.length_squared() + shortest * shortest)))
             .clamp_length_max(1.0);
-        let Some((normal, length)) = Dir3::new_and_length(ground.normal - tilt).ok() else {
-            return ground;
-        };
-        if normal.dot(self.up()) < LEAST_RISE {
-            return ground;
-        }
-        Footing {
-            normal: *normal,
-            depth: (ground.depth - tilt.dot(lead)) / length,
-            ..ground
+        match Dir3::new_and_length(ground.normal - tilt) {
+            Ok((normal, length)) if normal.dot(self.up) >= LEAST_RISE => Footing {
+                normal: *normal,
+                depth: (ground.depth - tilt.dot(lead)) / length,
+                ..ground
+            },
+            _ => ground,
         }
     }
-}
-
-/// A wheel's path in one step is nearly straight, so this is quicker than following its arc.
-fn shift_at(body: &BodyState, point: Vec3) -> Vec3 {
-    body.velocity_at(point) * body.time_step
 }

@@ -8,6 +8,7 @@ mod components;
 mod drivetrain;
 mod ground;
 mod plan;
+mod probe;
 mod readings;
 mod setup;
 mod state;

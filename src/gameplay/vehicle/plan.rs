@@ -4,12 +4,13 @@ use bevy::prelude::*;
 
 use super::components::VehicleInput;
 use super::drivetrain::{self, Pedals};
-use super::ground::{Footing, Probe};
+use super::probe::{Footing, Probe};
 use super::setup::Setup;
 use super::state::{VehicleState, WheelGround, WheelState};
 use super::steering;
+use crate::validation::MAX_FORCE;
 use crate::wheels::{Tyre, WheelConstraint, WheelMotion};
-use crate::{BodyState, LiveBodies, Rot, SpatialQuery};
+use crate::{BodyState, LiveBodies, RigidBody, Rot, SpatialQuery};
 
 /// The share of the contact patch that may slide under the anti-lock brakes, and under traction control: at the
 /// front, then at the rear. Rear tyres keep more in hand, or the vehicle would spin.
@@ -46,11 +47,11 @@ pub fn plan(
     state: &mut Mut<VehicleState>,
 ) -> Option<Plan> {
     let count = setup.wheels.len();
-    let mut last = space.bodies().wheels(&body).take(count).peekable();
+    let mut last = space.bodies().wheels(&body).peekable();
     // It is new here if it has just been spawned, teleported or given other wheels.
     let is_new = last.peek().is_none() || state.wheels.len() != count;
     let is_changed = input != state.input || state.vehicle.as_ref() != Some(&setup.vehicle);
-    if body.is_asleep && !is_new && !is_changed {
+    if body.is_asleep && !is_new && !is_changed && !is_disturbed(space, &body, setup) {
         return None;
     }
     let state = &mut **state;
@@ -68,7 +69,7 @@ pub fn plan(
     steering::steer(setup, &input, state, body.time_step);
     let pedals = drivetrain::shift(setup, &input, state, body.time_step);
 
-    let filter = &space.obstacles_to(&body);
+    let (filter, up) = (&space.obstacles_to(&body), body.pose.rotation * Vec3::Y);
     let (mut wheels, mut walls) = (Vec::with_capacity(count), Vec::new());
     for (index, wheel) in setup.wheels.iter().enumerate() {
         let (own, motion) = (
@@ -87,10 +88,13 @@ pub fn plan(
             body: &body,
             wheel,
             rotation: body.pose.rotation * steering,
+            up,
+            arm: body.pose.rotation * wheel.position,
             compression: motion.map(|it| it.compression.min(wheel.suspension.travel)),
             last_ground: own.ground.map(|it| (it.entity, it.body)),
         };
-        let [ground, wall] = probe.find();
+        let mut own_walls = Vec::new();
+        let ground = probe.find(&mut own_walls);
         let hanging = WheelConstraint {
             contact: wheel.position,
             up: Vec3::Y,
@@ -117,7 +121,11 @@ pub fn plan(
                 .as_ref()
                 .map_or((None, constraint), |it| on(it, &body, constraint, 0.0)),
         );
-        walls.extend(wall.map(|it| on(&it, &body, hanging, motion.compression)));
+        walls.extend(
+            own_walls
+                .iter()
+                .map(|it| against(it, &body, hanging, motion.compression)),
+        );
         own.ground = ground.map(
             |Footing {
                  contact, surface, ..
@@ -142,12 +150,61 @@ pub fn plan(
         || state.steer != last_steer
         || wheels.iter().any(spins_freely);
     (state.input, state.vehicle) = (input, Some(setup.vehicle.clone()));
+    // Warm-start each wall from the one that had its place.
+    for ((_, wall), old) in walls
+        .iter_mut()
+        .zip(last)
+        .filter(|(new, old)| new.1.normal.dot(old.normal) > 0.9)
+    {
+        wall.motion = old.motion;
+    }
     wheels.append(&mut walls);
     Some(Plan {
         body,
         wheels,
         stays_awake,
     })
+}
+
+/// Wheels have no colliders, so nothing else would wake a vehicle when a lift rises under them.
+fn is_disturbed(space: &SpatialQuery, body: &BodyState, setup: &Setup) -> bool {
+    let (center, rotation) = (body.pose * setup.footprint.0, body.pose.rotation.into());
+    let moves =
+        |it: BodyState| !it.is_asleep && (it.linear_velocity, it.angular_velocity) != default();
+    [RigidBody::Kinematic, RigidBody::Dynamic]
+        .into_iter()
+        .any(|kind| {
+            let filter = space.obstacles_to(body).with_body_kind(kind);
+            let near = space.shape_intersections(&setup.footprint.1, center, rotation, &filter);
+            near.into_iter()
+                .filter_map(|it| space.bodies().get(space.bodies().owner_of(it)?))
+                .any(moves)
+        })
+}
+
+/// A rigid stop. A tyre slides along a wall, but grips the floor that an overturned vehicle lies on.
+fn against(
+    wall: &Footing,
+    body: &BodyState,
+    wheel: WheelConstraint,
+    compression: f32,
+) -> (Option<Entity>, WheelConstraint) {
+    let (entity, mut stop) = on(wall, body, wheel, compression);
+    if wall.normal.dot(body.gravity) < -0.5 * body.gravity.length() {
+        let normal = body.pose.rotation.inverse() * wall.normal;
+        stop.axle = if normal.x.abs() < normal.z.abs() {
+            Vec3::X
+        } else {
+            Vec3::Z
+        };
+        stop.tyre = Tyre {
+            friction: Vec2::splat(wall.surface.friction),
+            rim_mass: body.mass,
+            brake: MAX_FORCE,
+            ..default()
+        };
+    }
+    (entity, stop)
 }
 
 /// Puts a wheel on a plane, as if its spring were relaxed at this compression.
@@ -162,6 +219,7 @@ fn on(
         contact: wheel.contact + wheel.up * compression + to_body * footing.offset,
         normal: footing.normal,
         depth: footing.depth - compression * wheel.up.dot(to_body * footing.normal),
+        pressed_point: footing.pressed_point,
         surface_velocity: footing.surface.surface_velocity,
         ..wheel
     };
@@ -170,14 +228,14 @@ fn on(
 
 /// A wheel that has just been put down is already compressed to fit the ground, and rolls with it.
 fn first_motion(probe: &Probe, ground: Option<&Footing>) -> WheelMotion {
-    let point = probe.body.pose * probe.wheel.position;
+    let point = probe.center(0.0);
     let (mut velocity, mut compression) = (probe.body.velocity_at(point), 0.0);
     if let Some(ground) = ground {
         let carrier = probe.space.bodies().get(ground.contact.body);
         velocity -= ground.surface.surface_velocity
             + carrier.map_or(Vec3::ZERO, |it| it.velocity_at(point));
-        compression = (ground.depth / ground.normal.dot(probe.rotation * Vec3::Y))
-            .clamp(0.0, probe.wheel.suspension.travel);
+        compression =
+            (ground.depth / ground.normal.dot(probe.up)).clamp(0.0, probe.wheel.suspension.travel);
     }
     WheelMotion {
         compression,

@@ -63,7 +63,7 @@ impl WheelState {
         self.angle = (self.angle + self.spin * body.time_step).rem_euclid(TAU);
         (self.compression, self.load, self.force, self.slip) =
             (motion.compression, motion.load, motion.force, motion.slip);
-        let used = (motion.force / solved.tyre.friction).length() / motion.load;
+        let used = solved.tyre.used_friction(motion.force).length() / motion.load;
         self.skid = if used.is_finite() { used.min(1.0) } else { 0.0 };
         self.ground = self.ground.filter(|_| motion.load > 0.0);
         if let Some(ground) = &mut self.ground {

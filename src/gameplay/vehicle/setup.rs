@@ -21,6 +21,8 @@ const GEAR_COUNT: u8 = 5;
 const FIRST_GEAR_PULL: f32 = 0.7;
 /// The shape of a petrol engine's torque curve.
 const TORQUE_SHARES: [(f32, f32); 4] = [(900.0, 0.7), (2500.0, 0.9), (4500.0, 1.0), (6500.0, 0.85)];
+/// The height of a tyre's wall, in radii. With the default travel, it takes any step that can be climbed.
+const TYRE_GIVE: f32 = 0.35;
 pub const RADIANS_PER_SECOND_PER_RPM: f32 = TAU / 60.0;
 
 /// The last [`Setup`] of a vehicle. It follows from the other components, so it is not saved.
@@ -41,6 +43,8 @@ pub struct Basis {
 pub struct Setup {
     pub vehicle: Arc<Vehicle>,
     pub wheels: Vec<WheelSetup>,
+    /// A box around the wheels with their springs relaxed, and its centre.
+    pub footprint: (Vec3, Collider),
     pub scale: Vec3,
     pub gravity: f32,
     /// `√(g r)`, which is about 1.8 m/s for a car.
@@ -146,6 +150,7 @@ impl Setup {
         }
         Ok(Self {
             vehicle: Arc::new(vehicle.clone()),
+            footprint: footprint(&wheels),
             wheels,
             scale: basis.scale,
             gravity: basis.gravity,
@@ -209,6 +214,7 @@ impl WheelSetup {
                     .damping
                     .unwrap_or(0.4 * 2.0 * (stiffness * mass).sqrt()),
                 travel,
+                give: TYRE_GIVE * radius,
                 anti_roll: None,
             },
             inertia: wheel.inertia.unwrap_or(0.04 * mass * radius * radius),
@@ -219,6 +225,16 @@ impl WheelSetup {
             is_rear,
         }
     }
+}
+
+fn footprint(wheels: &[WheelSetup]) -> (Vec3, Collider) {
+    let corners = |sign: f32| wheels.iter().map(move |it| it.position + sign * it.radius);
+    let (low, high) = (
+        corners(-1.0).fold(Vec3::MAX, Vec3::min),
+        corners(1.0).fold(Vec3::MIN, Vec3::max),
+    );
+    let size = high - low;
+    (low.midpoint(high), Collider::cuboid(size.x, size.y, size.z))
 }
 
 /// The share of the weight that each wheel bears at rest. Of all that balance about the centre of mass `c`, these

@@ -5,6 +5,7 @@ mod drawing;
 mod loads;
 mod mouse;
 mod panels;
+mod vehicles;
 
 use bevy::camera::{RenderTargetInfo, Viewport};
 use bevy::gizmos::{GizmoAsset, GizmoHandles};

@@ -92,6 +92,18 @@ fn scrub(screen: &mut Screen, share: f32) {
 }
 
 #[test]
+fn a_vehicles_panel_says_what_each_wheel_is_doing() {
+    let mut rig = super::rig(PhysicsInspectorPlugin);
+    rig.floor();
+    let cart = rig.spawn((super::vehicles::cart(), LinearVelocity(Vec3::NEG_Z * 9.0)));
+    rig.get_mut::<VehicleInput>(cart).handbrake = 1.0;
+    rig.step(30);
+    rig.control().pause();
+    rig.select(cart);
+    assert_eq!(open(rig).query_all_by_label("locked").count(), 4);
+}
+
+#[test]
 fn the_buttons_pause_step_and_resume() {
     let mut screen = open(scene().0);
     click(&mut screen, "Pause");

@@ -40,6 +40,25 @@ fn a_manual_gear_multiplies_the_torque_and_limits_the_speed() {
 }
 
 #[test]
+fn a_wheels_visual_steers_rolls_and_rides_on_its_spring() {
+    let mut track = Track::new(60.0, 1.0).at_speed(2.0);
+    let parent = ChildOf(track.car);
+    let visual = track.spawn((WheelVisual(0), parent));
+    track.input().steer_angle = Some(0.3);
+    track.drive(1.0);
+    let before = track.drawn(visual);
+    track.step(1);
+    let after = track.drawn(visual);
+    assert_close(after.translation().y, RADIUS, 0.002);
+    // The point of the tread that is on the ground stands still.
+    let tread = before
+        .affine()
+        .inverse()
+        .transform_point3(before.translation().with_y(0.0));
+    assert_near(after * tread, before * tread, 0.003);
+}
+
+#[test]
 fn neutral_drives_nothing() {
     let mut track = geared(60.0, 1.0);
     (track.input().throttle, track.input().gear) = (1.0, Some(0));

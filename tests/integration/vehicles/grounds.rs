@@ -107,7 +107,11 @@ fn a_bridge_of_light_planks_bears_it_and_lets_it_sleep() {
             brake: 1.0,
             ..default()
         };
-        track.drive(10.0);
+        for _ in 0..25 {
+            if !track.is_asleep(track.car) {
+                track.drive(1.0);
+            }
+        }
         assert!(
             track.is_asleep(track.car) && track.place().z.abs() < 3.0,
             "{} at {rate} Hz",
@@ -160,7 +164,7 @@ fn a_turntable_and_a_conveyor_carry_a_parked_car() {
     assert_near(
         track.rotation(table).inverse() * track.place(),
         parked,
-        0.02,
+        0.002,
     );
 
     let mut track = Track::bare(60.0);

@@ -182,7 +182,13 @@ fn a_tyres_force_stays_within_its_ellipse() {
     track.watch(1.0, |it| {
         for wheel in it.wheel_states() {
             assert!((wheel.force / (grip * 0.9)).length() < 1.03 * wheel.load);
-            assert!(wheel.force.normalize().dot(wheel.slip.normalize()) > 0.99);
+            assert!(
+                wheel
+                    .force
+                    .normalize()
+                    .dot((wheel.slip * grip * grip).normalize())
+                    > 0.99
+            );
         }
         assert!(
             it.state().wheels[2..]

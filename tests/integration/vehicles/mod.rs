@@ -4,6 +4,7 @@ mod drivetrain;
 mod faults;
 mod grounds;
 mod handling;
+mod mishaps;
 mod rewinding;
 mod suspension;
 

@@ -101,8 +101,17 @@ impl Bvh {
             }
             let second = self.nodes[index + 1].next as usize;
             match (measure(index + 1), measure(second)) {
-                (Some(near), Some(far)) if near.1 <= far.1 => stack.extend([far, near]),
-                (first, second) => stack.extend(first.into_iter().chain(second)),
+                (Some(first), Some(second)) => {
+                    let (near, far) = if first.1 <= second.1 {
+                        (first, second)
+                    } else {
+                        (second, first)
+                    };
+                    stack.push(far);
+                    stack.push(near);
+                }
+                (Some(only), None) | (None, Some(only)) => stack.push(only),
+                (None, None) => {}
             }
         }
     }

@@ -5,8 +5,8 @@
 //! stiffness `C` and the friction `μ` of each direction:
 //!
 //! ```text
-//! z     = min(1, C |s / μ| / 3 |v|)          the share of the patch that slides
-//! force = N (1 - (1 - z)³) s / |s / μ|       which is within the friction ellipse
+//! z     = min(1, C |μ s| / 3 |v| μ₁²)        the share of the patch that slides; μ₁ is the greater μ
+//! force = N (1 - (1 - z)³) μ² s / |μ s|      the point of the friction ellipse that takes the most energy
 //! ```
 //!
 //! The solver takes that as a viscous drag, at the strength that the last substep's slip gives. So it is
@@ -25,6 +25,8 @@ use super::wheel::{LARGEST, are_moderate};
 
 /// Keeps the drag finite at rest, in metres per second.
 const LEAST_SLIP: f32 = 1e-9;
+/// A drive or a brake under this share of the friction needs no easing.
+const LIGHT_TORQUE: f32 = 0.1;
 
 /// A tyre, and what drives and brakes it. Torques and inertia are given as they are felt at the rim.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,25 +95,34 @@ impl Tyre {
     }
 
     pub(super) fn has_grip(&self) -> bool {
-        self.friction.min_element() > 0.0
+        self.friction.max_element() > 0.0
     }
 
-    /// The `|s / μ|` at which the whole patch slides.
+    /// How much of the friction a force uses in each direction, in newtons of load.
+    #[inline]
+    pub fn used_friction(&self, force: Vec2) -> Vec2 {
+        force / self.friction.max(Vec2::splat(f32::MIN_POSITIVE))
+    }
+
+    /// The `|μ s|` at which the whole patch slides.
     #[inline]
     fn saturating_slip(&self, speed: f32) -> f32 {
-        3.0 * speed.abs() / self.slip_stiffness
+        let friction = self.friction.max_element();
+        3.0 * speed.abs() * friction * friction / self.slip_stiffness
     }
 
-    /// The force, divided by the load and by the slip.
+    /// The force in each direction, divided by the load and by the slip.
     #[inline]
-    fn drag(&self, slip: Vec2, speed: f32) -> f32 {
-        let size = (slip / self.friction).length().max(LEAST_SLIP);
+    fn drag(&self, slip: Vec2, speed: f32) -> Vec2 {
+        let size = (slip * self.friction).length().max(LEAST_SLIP);
         let saturating = self.saturating_slip(speed);
-        if size >= saturating {
-            return size.recip();
-        }
         let z = size / saturating;
-        (3.0 + z * (z - 3.0)) / saturating
+        let per_slip = if z < 1.0 {
+            (3.0 + z * (z - 3.0)) / saturating
+        } else {
+            size.recip()
+        };
+        self.friction * self.friction * per_slip
     }
 
     #[inline]
@@ -123,7 +134,7 @@ impl Tyre {
     }
 
     /// The same, eased by the anti-lock brake and the traction control.
-    #[inline]
+    #[inline(always)]
     pub(super) fn eased_impulses(
         &self,
         h: f32,
@@ -132,22 +143,24 @@ impl Tyre {
     ) -> AxleImpulses {
         // The impulse on the wheel that brings it to this share of sliding, and keeps it there.
         let to_reach = |share: f32, speed: f32| {
-            let slip = share * self.friction.x * self.saturating_slip(speed);
-            let force = motion.load * self.drag(Vec2::new(slip, velocity.y), speed) * slip;
+            let slip = share * self.saturating_slip(speed) / self.friction.x.max(LEAST_SLIP);
+            let force = motion.load * self.drag(Vec2::new(slip, velocity.y), speed).x * slip;
             self.rim_mass * (velocity.x + slip - motion.rim_speed) + force * h
         };
         let AxleImpulses {
             mut drive,
             mut brake,
         } = self.axle_impulses(h);
+        let is_near_the_limit =
+            (self.drive.abs() + self.brake) > LIGHT_TORQUE * self.friction.x * motion.load;
         // A wheel that is about to stop must lock, to hold.
-        if let Some(share) = self.anti_lock
+        if let Some(share) = self.anti_lock.filter(|_| is_near_the_limit)
             && self.rim_mass * velocity.x.abs() > brake
         {
             let way = velocity.x.signum();
             brake = brake.min((way * (drive - to_reach(-way * share, velocity.x))).max(0.0));
         }
-        if let Some(share) = self.traction_control
+        if let Some(share) = self.traction_control.filter(|_| is_near_the_limit)
             && drive != 0.0
         {
             let (way, speed) = (
@@ -164,7 +177,7 @@ impl Tyre {
 
     /// The rows along the tread and across it, for a substep of `h`. `velocity` is the body's over the ground,
     /// and `rigid` is the weight of a row that does not slip.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rows(
         &self,
         h: f32,
@@ -173,26 +186,26 @@ impl Tyre {
         axle: AxleImpulses,
         rigid: f32,
     ) -> [TyreRow; 2] {
-        let slip = Vec2::new(motion.rim_speed, 0.0) - velocity;
-        let drag = motion.load * h * self.drag(slip, velocity.x);
+        let drag = motion.load * h * self.drag(motion.slip, motion.rim_speed - motion.slip.x);
         // A drag stiffer than `rigid` is made up by keeping some of the last impulse. At rest all of it is
         // kept, so that nothing creeps.
-        let kept = 1.0 / (1.0 + rigid / drag);
+        let kept = drag / (drag + rigid);
         let (base, weight) = (motion.force * (kept * h), kept * rigid);
 
         // The bounds are a box around the ellipse. If a sticking tyre used its corner, they close in.
-        let used = motion.force / self.friction;
+        let used = self.used_friction(motion.force);
         let mut bounds = self.friction * (motion.load * h);
         if used.length() > (1.0 + FRICTION_ELLIPSE_TOLERANCE) * motion.load {
             bounds *= used.normalize_or_zero().abs();
         }
         let across = TyreRow {
             base: base.y,
-            weight,
+            weight: weight.y,
             target: 0.0,
             bound: bounds.y,
         };
 
+        let weight = weight.x;
         let (mass, momentum) = (self.rim_mass, self.rim_mass * motion.rim_speed);
         let along = if momentum.abs().max(axle.drive.abs()) <= axle.brake {
             // The brake can stop the wheel. So try to stop the body, as hard as the brake allows.
@@ -200,8 +213,9 @@ impl Tyre {
             let most = axle.brake + way * (momentum + axle.drive - mass * velocity.x);
             TyreRow {
                 base: base.x,
+                weight,
+                target: 0.0,
                 bound: bounds.x.min(most.max(0.0)),
-                ..across
             }
         } else {
             let series = mass / (mass + weight);

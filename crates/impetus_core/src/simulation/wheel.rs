@@ -20,7 +20,7 @@ use super::{BodyId, ColliderId, Tyre, WheelId};
 use crate::math::Vec3;
 
 /// The most wheels that a body may have, with the stops that its tyres lean on.
-pub const MAX_WHEELS: usize = 256;
+pub const MAX_WHEELS: usize = 384;
 
 /// One wheel for one step, as the solver takes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,9 @@ pub struct WheelConstraint {
     pub depth: f32,
     /// The velocity of the ground's surface relative to its body, in world axes.
     pub surface_velocity: Vec3,
+    /// If set, the wheel presses on this one point of the ground, in the frame of that body, and the plane does not
+    /// turn with it. It is for debris, which would be flipped by a wheel that pressed where its plane has gone.
+    pub pressed_point: Option<Vec3>,
     /// What holds the body up.
     pub suspension: Suspension,
     /// What holds it from sliding. The default has no grip.
@@ -54,6 +57,8 @@ pub struct Suspension {
     pub damping: f32,
     /// The compression at which it meets a rigid stop, in metres.
     pub travel: f32,
+    /// How much farther the tyre itself may give, when it is driven into a bump with its spring at that stop.
+    pub give: f32,
     /// The index of the wheel at the other end of its anti-roll bar, and the bar's stiffness.
     pub anti_roll: Option<(u8, f32)>,
 }
@@ -113,17 +118,23 @@ impl WheelConstraint {
             stiffness,
             damping,
             travel,
+            give,
             anti_roll,
         } = self.suspension;
         let (partner, bar) = anti_roll.unwrap_or_default();
-        let vectors = [self.contact, self.surface_velocity, Vec3::splat(self.depth)];
+        let vectors = [
+            self.contact,
+            self.surface_velocity,
+            self.pressed_point.unwrap_or_default(),
+            Vec3::splat(self.depth),
+        ];
         [self.up, self.axle, self.normal]
             .iter()
             .all(|it| it.is_normalized())
             && vectors
                 .iter()
                 .all(|it| are_moderate(&it.to_array(), -LARGEST))
-            && are_moderate(&[stiffness, damping, travel, bar], 0.0)
+            && are_moderate(&[stiffness, damping, travel, give, bar], 0.0)
             && usize::from(partner) < wheel_count
             && self.tyre.is_valid()
             && self.motion.is_valid()

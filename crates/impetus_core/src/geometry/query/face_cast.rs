@@ -9,6 +9,7 @@
 //!
 //! If that point lands within the face, this is the hit. If not, it is still a lower bound.
 
+use super::placed::tolerance;
 use super::{Cast, CastHit};
 use crate::geometry::{Convex, Proximity};
 
@@ -35,7 +36,7 @@ impl Cast<'_> {
         let height = normal.dot(lowest) - face.offset - radii;
         let closing = -normal.dot(self.direction);
         if closing < LEAST_CLOSING
-            || height - self.clearance <= self.tolerance(piece, self.start.position)
+            || height - self.clearance <= 2.0 * tolerance(self.shape, self.start)
         {
             return FaceCast::NotBefore(0.0);
         }

@@ -1,7 +1,7 @@
 //! The queries on one convex shape or mesh. Everything is in the obstacle's frame.
 
 use super::face_cast::FaceCast;
-use super::placed::PlacedPiece;
+use super::placed::{PlacedPiece, tolerance};
 use super::ray_cast::{cast_ray, cast_ray_at_surface};
 use super::{Cast, CastHit};
 use crate::geometry::RayHit;
@@ -57,24 +57,33 @@ impl<'a> Obstacle<'a> {
             let element = self.element_nearest(hit.nearest.on_a);
             return Some(CastHit { element, ..hit });
         }
+        if penetrations.is_empty() && cast.shape.has_curved_core() {
+            return self.cast_curved_shape(cast, max_distance, false).flatten();
+        }
         let moving = SweptAabb::new(cast.bounds(), cast.direction);
         let entry = |bounds: &Aabb| moving.time_of_entry(bounds);
-        if penetrations.is_empty() && cast.shape.has_curved_core() {
-            return self.cast_curved_shape(cast, entry, max_distance);
-        }
         self.first(entry, max_distance, |piece, site, limit| {
             let hit = cast.at(site).against_piece(piece, penetrations, limit)?;
             Some((hit.distance, hit.at(site)))
         })
     }
 
+    /// As [`Self::cast_shape`], if the cast itself shows that there are no penetrations. That saves a search for them.
+    pub fn cast_clear_shape(self, cast: &Cast, max_distance: f32) -> Option<Option<CastHit>> {
+        let may_show =
+            matches!(self, Self::Mesh(ElementMesh::Triangles(_))) && cast.shape.has_curved_core();
+        may_show.then(|| self.cast_curved_shape(cast, max_distance, true))?
+    }
+
     /// Tries the [closed form](super::face_cast) on every piece first. Its hit rules out most of the others.
     fn cast_curved_shape(
         self,
         cast: &Cast,
-        entry: impl Fn(&Aabb) -> Option<f32>,
         max_distance: f32,
-    ) -> Option<CastHit> {
+        must_start_clear: bool,
+    ) -> Option<Option<CastHit>> {
+        let moving = SweptAabb::new(cast.bounds(), cast.direction);
+        let entry = |bounds: &Aabb| moving.time_of_entry(bounds);
         let mut undecided = Vec::new();
         let on_face = self.first(entry, max_distance, |piece, site, limit| {
             match cast.at(site).against_face(piece) {
@@ -88,6 +97,9 @@ impl<'a> Obstacle<'a> {
             }
             None
         });
+        if must_start_clear && undecided.iter().any(|it| it.0 == 0.0) {
+            return None;
+        }
         let mut first = on_face;
         for (least, piece, site) in &undecided {
             let (own, limit) = (cast.at(*site), first.map_or(max_distance, |it| it.distance));
@@ -95,14 +107,14 @@ impl<'a> Obstacle<'a> {
             let is_hidden = on_face.is_some_and(|CastHit { nearest, .. }| {
                 let top = piece.support(nearest.normal).0 + site.origin - nearest.on_a;
                 let height = top.dot(nearest.normal) + piece.convex_radius();
-                piece.is_bounded() && height <= own.tolerance(piece, own.start.position)
+                piece.is_bounded() && height <= tolerance(own.shape, own.start)
             });
             if *least <= limit && !is_hidden {
                 let hit = own.against_piece(piece, &[], limit);
                 first = hit.map(|it| it.at(*site)).or(first);
             }
         }
-        first
+        Some(first)
     }
 
     /// The point of the surface that is nearest to `point`. The separation is negative inside.

@@ -143,7 +143,7 @@ impl Cast<'_> {
         }
     }
 
-    pub(super) fn tolerance(&self, obstacle: &Convex, place: Vec3) -> f32 {
+    fn tolerance(&self, obstacle: &Convex, place: Vec3) -> f32 {
         let size = self.shape.extent().min(obstacle.extent());
         1e-4 * size + 2.0 * f32::EPSILON * place.abs().max_element()
     }

@@ -115,12 +115,8 @@ fn search(
         if part.is_visible() && grid.is_none_or(|grid| !grids.contains(&grid)) && accepts(owner) {
             grids.extend(grid);
             let (obstacle, pose) = obstacle_of(state, id);
-            let target = Target {
-                obstacle,
-                pose,
-                penetrations: overlaps.as_mut().map_or(&[], |it| it.penetrations(id)),
-            };
-            probe.meet(target, *limit, |local| {
+            let max_distance = *limit;
+            let mut report = |local: Hit| {
                 let hit = Hit {
                     point: pose * local.point,
                     normal: pose.rotation * local.normal,
@@ -129,7 +125,17 @@ fn search(
                 let element = local.element.map(|id| obstacle.pinpoint(id, local.point));
                 let spot = Spot::new(part, element);
                 found(id, Owner { spot, ..owner }, hit, limit);
-            });
+            };
+            let is_alone = state.parts_of_collider.of(part.collider).nth(1).is_none();
+            if is_alone && let Some(hit) = probe.meet_quickly(obstacle, pose, max_distance) {
+                return hit.into_iter().for_each(report);
+            }
+            let target = Target {
+                obstacle,
+                pose,
+                penetrations: overlaps.as_mut().map_or(&[], |it| it.penetrations(id)),
+            };
+            probe.meet(target, max_distance, &mut report);
         }
     };
     for bvh in [&trees.resting, &trees.awake] {

@@ -41,6 +41,16 @@ pub trait Probe {
         None
     }
 
+    /// Where it hits a collider of one part, in that part's frame, if it can tell without its penetrations.
+    fn meet_quickly(
+        &self,
+        _obstacle: Obstacle,
+        _pose: Pose,
+        _max_distance: f32,
+    ) -> Option<Option<Hit>> {
+        None
+    }
+
     /// Reports where it hits a part, in the part's frame.
     fn meet(&self, part: Target, max_distance: f32, found: impl FnMut(Hit));
 }
@@ -93,21 +103,24 @@ impl Probe for Cast<'_> {
         Some((self.shape, self.start, self.clearance))
     }
 
-    fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
+    fn meet_quickly(
+        &self,
+        obstacle: Obstacle,
+        pose: Pose,
+        max_distance: f32,
+    ) -> Option<Option<Hit>> {
+        Some(
+            obstacle
+                .cast_clear_shape(&self.in_frame(pose), max_distance)?
+                .map(Hit::of_cast),
+        )
+    }
+
+    fn meet(&self, part: Target, max_distance: f32, found: impl FnMut(Hit)) {
         let hit =
             part.obstacle
                 .cast_shape(&self.in_frame(part.pose), part.penetrations, max_distance);
-        if let Some(CastHit {
-            distance,
-            nearest,
-            element,
-        }) = hit
-        {
-            found(Hit {
-                distance,
-                ..Hit::at(nearest, element)
-            });
-        }
+        hit.map(Hit::of_cast).into_iter().for_each(found);
     }
 }
 
@@ -169,6 +182,13 @@ impl Probe for Touch<'_> {
 }
 
 impl Hit {
+    fn of_cast(hit: CastHit) -> Self {
+        Self {
+            distance: hit.distance,
+            ..Self::at(hit.nearest, hit.element)
+        }
+    }
+
     fn at(nearest: Proximity, element: Option<ElementId>) -> Self {
         Self {
             distance: nearest.separation,

@@ -168,7 +168,9 @@ impl Assembly {
                     self.bodies[rank] = DirectBody::new(id, solver_index, context);
                 }
                 let other = &context.state.bodies[member.constraint.bodies[1 - side]];
-                if member.articulation.is_some() || !context.state.bodies[id].dominates(other) {
+                // A wheel holds its body up, whatever that dominates.
+                let is_mutual = member.articulation.is_some() || (member.is_wheel && side == 1);
+                if is_mutual || !context.state.bodies[id].dominates(other) {
                     return rank;
                 }
                 // The contact reads a dominant body's velocity as it would a kinematic one's. The body

@@ -91,6 +91,11 @@ impl DirectBody {
         self.solved[0] + self.solved[1].cross(arm)
     }
 
+    #[inline(always)]
+    pub fn centripetal_acceleration_at(&self, arm: Vec3) -> Vec3 {
+        self.solved[1].cross(self.solved[1].cross(arm))
+    }
+
     pub fn spin_squared(&self) -> f32 {
         self.solved[1].length_squared()
     }

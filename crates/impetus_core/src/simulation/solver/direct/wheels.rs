@@ -7,13 +7,14 @@
 //! load = spring force / (n · up)
 //! ```
 
-use glam::{DVec3, Vec2};
+use arrayvec::ArrayVec;
+use glam::Vec2;
 
 use super::bodies::DirectBody;
 use super::rows::{Ends, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, along};
 use super::weights::Weights;
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{Pose, Vec3};
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::{unpack_rotation, unpack_spatial};
@@ -44,6 +45,10 @@ pub struct DirectWheel {
     /// At the start of the step, relative to the body's centre of mass: a point of the plane, and the ground.
     on_plane: Vec3,
     ground: Pose,
+    /// From the ground's centre of mass to its pressed point, if it has one.
+    pressed_arm: Option<Vec3>,
+    /// The greatest speed at which a bump lifts the body while the tyre still gives.
+    lift_speed: f32,
     tolerance: f64,
     slop: f32,
     substep: Substep,
@@ -63,12 +68,42 @@ struct Substep {
     axle: AxleImpulses,
 }
 
+/// What differs among a wheel's rows. They all act at one point.
+struct WheelRow {
+    direction: Vec3,
+    kind: RowKind,
+    weight: f32,
+    /// For the velocity, and for the correction of the position.
+    targets: [f32; 2],
+    base_impulse: f32,
+}
+
+impl WheelRow {
+    #[inline(always)]
+    fn pushing(direction: Vec3, weight: f32, targets: [f32; 2], last_load: f32) -> Self {
+        let closing = (-targets[0]).max(0.0).into();
+        Self {
+            direction,
+            kind: RowKind::Unilateral { closing },
+            weight,
+            targets,
+            base_impulse: last_load,
+        }
+    }
+}
+
 /// Where a wheel is now, in world axes.
+#[derive(Clone, Copy)]
 struct Geometry {
     normal: Vec3,
+    up: Vec3,
+    axle: Vec3,
     depth: f32,
-    rotation: Rot,
-    /// To the relaxed contact point, from the ground's centre of mass and from the body's.
+    /// `normal · up`.
+    rise: f32,
+    /// The compression at which the tyre would just touch.
+    touching: f32,
+    /// To the contact point, from the ground's centre of mass and from the body's.
     arms: [Vec3; 2],
 }
 
@@ -103,6 +138,9 @@ impl DirectWheel {
                 ground.frame.position - body.frame.position,
                 ground.frame.rotation,
             ),
+            pressed_arm: (constraint.pressed_point)
+                .map(|it| ground.frame.rotation * (ground.origin * it)),
+            lift_speed: (2.0 * state.settings.gravity.length() * constraint.suspension.give).sqrt(),
             tolerance: SPEED_TOLERANCE * f64::from(lighter.min(constraint.tyre.rim_mass)),
             slop: CONTACT_SLOP * body.extent.inner_radius,
             substep: Substep::default(),
@@ -117,18 +155,36 @@ impl DirectWheel {
         };
         let (mut shift, rotation) = moved(self.body_index);
         let (mut normal, mut on_plane) = (self.constraint.normal, self.on_plane);
+        let mut pressed_arm = self.pressed_arm;
         if let Some((ground_shift, ground_rotation)) = self.ground_index.map(moved) {
             let turn = ground_rotation * self.ground.rotation.inverse();
-            let arm = on_plane - self.ground.position;
-            (normal, on_plane) = (turn * normal, on_plane + (turn * arm - arm));
+            let arm = pressed_arm.unwrap_or(on_plane - self.ground.position);
+            on_plane += turn * arm - arm;
             shift -= ground_shift;
+            match &mut pressed_arm {
+                Some(arm) => *arm = turn * *arm,
+                None => normal = turn * normal,
+            }
         }
         let arm = rotation * self.constraint.contact;
+        let (depth, up) = (
+            normal.dot(on_plane - arm - shift),
+            rotation * self.constraint.up,
+        );
+        let rise = normal.dot(up).max(LEAST_WHEEL_RISE);
+        let touching = (depth / rise).min(self.constraint.suspension.travel);
+        let arm = arm + up * touching.max(0.0);
         Geometry {
             normal,
-            depth: normal.dot(on_plane - arm - shift),
-            rotation,
-            arms: [arm + shift - self.ground.position, arm],
+            up,
+            axle: rotation * self.constraint.axle,
+            depth,
+            rise,
+            touching,
+            arms: [
+                pressed_arm.unwrap_or(arm + shift - self.ground.position),
+                arm,
+            ],
         }
     }
 
@@ -140,48 +196,24 @@ impl DirectWheel {
         system: &mut System,
         context: &Context,
     ) {
+        let (geometry, h) = (self.measure(context), context.substep);
         let Geometry {
             normal,
-            depth,
-            rotation,
+            rise,
+            touching,
             arms,
-        } = self.measure(context);
-        let (h, rate) = (context.substep, context.substep_rate);
+            ..
+        } = geometry;
         let WheelConstraint {
             suspension,
             tyre,
             motion,
             ..
         } = &self.constraint;
-        let up = rotation * self.constraint.up;
-        let rise = normal.dot(up).max(LEAST_WHEEL_RISE);
-        let touching = (depth / rise).min(suspension.travel);
-        let arms = arms.map(|arm| arm + up * touching.max(0.0));
-        let [ground, body] =
-            [0, 1].map(|side| bodies[self.ends.body(side)].solved_velocity_at(arms[side]));
-        let (velocity, hard) = (body - ground, weights.hard(0.0)[0]);
-
-        let (ends, tolerance) = (self.ends, self.tolerance);
-        let mut add = |direction: Vec3, kind, weight: f64, targets: [f32; 2], base_impulse: f32| {
-            let mut row = RowDef {
-                jacobian: ends.order(along(direction.into(), arms.map(DVec3::from))).0,
-                is_angular: false,
-                kind,
-                weight,
-                targets: [0.0; 4],
-                base_impulse: base_impulse.into(),
-                clearance: f64::INFINITY,
-                tolerance,
-            };
-            [row.targets[VELOCITY], row.targets[POSITION]] = targets.map(f64::from);
-            system.add_row(ends, row);
-            let index = system.rows.len() - 1;
-            system.rows[index].is_compliant = weight < hard * (CONTACT_WEIGHT / HARD_WEIGHT);
-            index
-        };
-        let pushing = |target: f32| RowKind::Unilateral {
-            closing: (-target).max(0.0).into(),
-        };
+        let [ground, body] = [0, 1].map(|side| &bodies[self.ends.body(side)]);
+        let velocity = body.solved_velocity_at(arms[1]) - ground.solved_velocity_at(arms[0]);
+        let [rigid, sticking] = [CONTACT_WEIGHT, BOUNDED_WEIGHT]
+            .map(|it| (weights.hard(0.0)[0] * (it / HARD_WEIGHT)) as f32);
 
         let (stiffness, unloaded) =
             suspension.over(h, [motion.compression, self.partner_compression]);
@@ -192,66 +224,104 @@ impl DirectWheel {
             axle: tyre.axle_impulses(h),
             ..Substep::default()
         };
+        let (first, mut rows) = (system.rows.len(), ArrayVec::<WheelRow, 4>::new());
         if stiffness > 0.0 {
-            let (weight, target) = (
-                h * stiffness / (rise * rise),
-                (touching - unloaded) * rise * rate,
-            );
-            substep.rows[0] = Some(add(
+            substep.rows[0] = Some(first);
+            substep.targets.z = (touching - unloaded) * rise * context.substep_rate;
+            let weight = h * stiffness / (rise * rise);
+            rows.push(WheelRow::pushing(
                 normal,
-                pushing(target),
-                weight.into(),
-                [target, 0.0],
+                weight,
+                [substep.targets.z, 0.0],
                 motion.load,
             ));
-            substep.targets.z = target;
         }
-
-        let gap = suspension.travel * rise - depth;
-        if gap + 2.0 * h * normal.dot(velocity).min(0.0)
-            <= NEAR_THE_STOP * suspension.travel + self.slop
-        {
-            let target = if gap > self.slop { -gap * rate } else { 0.0 };
-            let push_out = (-0.5 * (gap + self.slop) * rate).clamp(0.0, MAX_PUSH_OUT_SPEED);
-            let hint = if gap > self.slop { 0.0 } else { motion.load };
-            let weight = hard * (CONTACT_WEIGHT / HARD_WEIGHT);
-            substep.rows[1] = Some(add(
-                normal,
-                pushing(target),
-                weight,
-                [target, push_out],
-                hint,
-            ));
+        if let Some(row) = self.bump_stop(&geometry, velocity, rigid, context) {
+            substep.rows[1] = Some(first + rows.len());
+            rows.push(row);
         }
-
-        let forward = normal
-            .cross(rotation * self.constraint.axle)
-            .try_normalize();
+        let forward = normal.cross(geometry.axle).try_normalize();
         if let Some(forward) = forward.filter(|_| motion.load > 0.0 && tyre.has_grip()) {
             let directions = [forward, normal.cross(forward)];
-            let in_plane = |vector: Vec3| Vec2::from(directions.map(|it| it.dot(vector)));
-            let surface = in_plane(self.constraint.surface_velocity);
+            let in_plane =
+                |vector: Vec3| Vec2::new(directions[0].dot(vector), directions[1].dot(vector));
+            let mut surface = in_plane(self.constraint.surface_velocity);
+            if self.ground_index.is_some() && self.pressed_arm.is_none() {
+                // On a turntable, follow the circle rather than its tangent.
+                surface +=
+                    in_plane(ground.centripetal_acceleration_at(arms[0] - arms[1])) * (0.5 * h);
+            }
             let velocity = in_plane(velocity) - surface;
             substep.axle = tyre.eased_impulses(h, motion, velocity);
-            let rigid = (hard * (BOUNDED_WEIGHT / HARD_WEIGHT)) as f32;
-            for (k, row) in tyre
-                .rows(h, motion, velocity, substep.axle, rigid)
-                .iter()
-                .enumerate()
-            {
-                let (kind, target) = (RowKind::Bounded(row.bound.into()), row.target + surface[k]);
-                let index = add(
-                    directions[k],
-                    kind,
-                    row.weight.into(),
-                    [target, 0.0],
-                    row.base,
-                );
-                substep.rows[2].get_or_insert(index);
-                substep.targets[k] = row.target;
+            substep.rows[2] = Some(first + rows.len());
+            let tread = tyre.rows(h, motion, velocity, substep.axle, sticking);
+            for k in 0..2 {
+                substep.targets[k] = tread[k].target;
+                rows.push(WheelRow {
+                    direction: directions[k],
+                    kind: RowKind::Bounded(tread[k].bound.into()),
+                    weight: tread[k].weight,
+                    targets: [tread[k].target + surface[k], 0.0],
+                    base_impulse: tread[k].base,
+                });
             }
         }
         self.substep = substep;
+        let arms = [arms[0].as_dvec3(), arms[1].as_dvec3()];
+        for (index, row) in (first..).zip(&rows) {
+            let mut targets = [0.0; 4];
+            (targets[VELOCITY], targets[POSITION]) = (row.targets[0].into(), row.targets[1].into());
+            let def = RowDef {
+                jacobian: self.ends.order(along(row.direction.into(), arms)).0,
+                is_angular: false,
+                kind: row.kind,
+                weight: row.weight.into(),
+                targets,
+                base_impulse: row.base_impulse.into(),
+                clearance: f64::INFINITY,
+                tolerance: self.tolerance,
+            };
+            system.add_row(self.ends, def);
+            system.rows[index].is_compliant = row.weight < rigid;
+        }
+    }
+
+    /// It is rigid against a fall. But a rigid wheel would turn a fast car's whole speed upwards at a kerb, so against
+    /// a bump the tyre gives. The overlap is then pushed out, which adds no speed.
+    #[inline(always)]
+    fn bump_stop(
+        &self,
+        geometry: &Geometry,
+        velocity: Vec3,
+        weight: f32,
+        context: &Context,
+    ) -> Option<WheelRow> {
+        let (suspension, rate) = (&self.constraint.suspension, context.substep_rate);
+        let (gap, parting) = (
+            suspension.travel * geometry.rise - geometry.depth,
+            geometry.normal.dot(velocity),
+        );
+        if gap + 2.0 * context.substep * parting.min(0.0)
+            > NEAR_THE_STOP * suspension.travel + self.slop
+        {
+            return None;
+        }
+        let (closing, last_load) = if gap > self.slop {
+            (gap * rate, 0.0)
+        } else {
+            (0.0, self.constraint.motion.load)
+        };
+        let bump = geometry.rise * geometry.up.dot(velocity) - parting;
+        let given = (bump - self.lift_speed)
+            .min((suspension.give + gap.min(0.0)) * rate)
+            .max(0.0);
+        let push_out = (-0.5 * (gap + self.slop) * rate).clamp(0.0, MAX_PUSH_OUT_SPEED);
+        Some(WheelRow::pushing(
+            geometry.normal,
+            weight,
+            [-closing - given, push_out],
+            last_load,
+        ))
     }
 
     #[inline(always)]
