@@ -9,7 +9,9 @@
 //! - [`contact`]: the manifold, which is clipped from their faces along that axis.
 //! - [`mod@time_of_impact`]: when two moving shapes first touch.
 //! - [`query`]: ray casts, shape casts and overlaps.
+//! - [`boundary`]: the part of a solid that is under water.
 
+mod boundary;
 mod bvh;
 mod collider_shape;
 mod composite;
@@ -38,6 +40,7 @@ mod time_of_impact;
 mod voxel_grid;
 mod voxels;
 
+pub use boundary::{Boundary, ClipPlane, Clipped, Patch};
 pub use collider_shape::ColliderShape;
 pub use composite::{ElementMesh, Site};
 pub use contact::{

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Quat, UVec2};
 use serde::{Serialize, Serializer};
 
+use super::boundary::Boundaries;
 use super::decomposition::MAX_PIECES;
 use super::error::check_size;
 use super::mass::check_mass;
@@ -29,6 +30,7 @@ pub struct Solid {
     pub mass: MassProperties,
     /// If a mesh of it has no convex pieces, the place for [a copy that has](Self::decomposed).
     pub(super) decomposition: Option<Box<Decomposition>>,
+    pub(super) boundaries: Boundaries,
 }
 
 type Decomposition = OnceLock<Result<Arc<Solid>, ShapeError>>;
@@ -42,6 +44,8 @@ pub struct Piece {
     pub mesh: Option<Arc<ElementMesh>>,
     /// If the solid is a compound, the index of the part that this comes from.
     pub part: Option<u32>,
+    /// Its density, if the solid's is 1. Only a segment's differs.
+    pub(super) density: f32,
 }
 
 /// Pieces, each with its mass in the frame of their solid.
@@ -54,6 +58,7 @@ impl Piece {
             shape,
             mesh: None,
             part: None,
+            density: 1.0,
         }
     }
 
@@ -77,6 +82,7 @@ impl Piece {
             shape: mesh.bounding_cuboid(),
             mesh: Some(Arc::new(mesh)),
             part: None,
+            density: 1.0,
         }
     }
 
@@ -127,7 +133,7 @@ impl Piece {
     fn add_at_density(self, density: f32, pieces: &mut Weighed) -> Result<(), ShapeError> {
         let mass = self.mass().scaled(density);
         check_mass(mass)?;
-        pieces.push((mass.placed(self.pose), self));
+        pieces.push((mass.placed(self.pose), Self { density, ..self }));
         Ok(())
     }
 }
@@ -177,6 +183,7 @@ impl Solid {
             parts: parts.into_iter().map(|(_, piece)| piece).collect(),
             mass,
             decomposition: shape.lacks_pieces().then(Box::default),
+            boundaries: Boundaries::default(),
         })
     }
 }

@@ -43,6 +43,7 @@ impl TriangleMesh {
             half_size,
             thickness: nominal_thickness(2.0 * half_size.max_element()),
             mass: MassProperties::default(),
+            is_solid: false,
             hull: OnceLock::new(),
             pieces: Vec::new(),
             labels,
@@ -54,6 +55,7 @@ impl TriangleMesh {
         let boxed = |&index: &u32| (index, Aabb::around(*mesh.triangle(index)));
         mesh.tree = Bvh::new(kept.iter().map(boxed).collect());
         let enclosed = is_closed(&triangles).then(|| mesh.enclosed_mass());
+        mesh.is_solid = enclosed.flatten().is_some();
         mesh.mass = enclosed.flatten().unwrap_or_else(|| {
             let shell = kept.iter().map(|&index| mesh.precise_triangle(index));
             MassProperties::of_shell(mesh.thickness.into(), shell)

@@ -27,6 +27,8 @@ pub struct TriangleMesh {
     /// The thickness used where it needs one: for a shell's mass, or the bounds of a flat mesh.
     thickness: f32,
     mass: MassProperties,
+    /// Whether that is the mass of what it encloses, and not of a shell.
+    is_solid: bool,
     hull: OnceLock<Convex>,
     /// Its convex decomposition. It is empty unless the shape has one.
     pub(super) pieces: Vec<Convex>,
@@ -79,6 +81,15 @@ impl TriangleMesh {
         Convex::Cuboid {
             half_size: self.half_size.max(Vec3::splat(0.5 * self.thickness)),
         }
+    }
+
+    /// All its triangles, if they enclose a volume. They may face inwards.
+    pub(super) fn enclosure(&self) -> Option<&[[Vec3; 3]]> {
+        self.is_solid.then_some(&self.triangles)
+    }
+
+    pub(super) fn thickness(&self) -> f32 {
+        self.thickness
     }
 
     pub(super) fn mass(&self) -> MassProperties {
