@@ -1,0 +1,105 @@
+//! Which bodies a fluid wakes, and which it keeps awake.
+//!
+//! A change is found by comparing fingerprints that are part of the saved state. Bevy's change detection would see a
+//! restored snapshot as a change, and wake bodies that slept on in the first run.
+
+use bevy::prelude::*;
+
+use super::floater::Floater;
+use super::implicit::Forecast;
+use super::volume::Volume;
+use crate::clipping::ClipPlane;
+use crate::{BodyState, LiveBodies};
+
+/// Waves that move the water less than this many metres let a body sleep.
+const STILL_ORBIT: f64 = 1e-4;
+/// A floating body may sleep once the forces on it cancel to within this share of its weight.
+const IMBALANCE: f64 = 1e-3;
+
+/// Every volume, with its fingerprint.
+pub struct Waters<'a> {
+    pub volumes: Vec<Volume<'a>>,
+    fingerprints: Vec<u64>,
+}
+
+impl<'a> Waters<'a> {
+    pub fn new(mut volumes: Vec<Volume<'a>>) -> Self {
+        Volume::sort(&mut volumes);
+        Self {
+            fingerprints: volumes.iter().map(Volume::fingerprint).collect(),
+            volumes,
+        }
+    }
+
+    /// The sum of the fingerprints of some volumes.
+    pub fn fingerprint(&self, counts: impl Fn(&Volume) -> bool) -> u64 {
+        let all = self.volumes.iter().zip(&self.fingerprints);
+        all.filter(|it| counts(it.0))
+            .fold(0, |sum, it| sum.wrapping_add(*it.1))
+    }
+
+    /// The fingerprint of all that is near a body.
+    pub fn surroundings(&self, body: &BodyState) -> u64 {
+        self.fingerprint(|volume| volume.surrounds(body))
+    }
+
+    /// Whether a body that is wet must not sleep.
+    pub fn stir(&self, body: &BodyState, bodies: LiveBodies) -> bool {
+        (self.volumes.iter()).any(|it| it.surrounds(body) && it.stirs(body, bodies))
+    }
+}
+
+impl Volume<'_> {
+    fn surrounds(&self, body: &BodyState) -> bool {
+        self.collider.body != body.entity && self.is_near(body.center_of_mass, body.bounding_radius)
+    }
+
+    /// A steady current lets a body sleep that something holds in place.
+    fn stirs(&self, body: &BodyState, bodies: LiveBodies) -> bool {
+        let height = self.surface.distance(body.center_of_mass.as_dvec3());
+        let depth = (-height - f64::from(body.bounding_radius) - self.crest).max(0.0);
+        let orbits = self.trains.iter();
+        orbits
+            .map(|it| it.amplitude * libm::exp(-it.number * depth))
+            .any(|orbit| orbit > STILL_ORBIT)
+            || self.collider.linear_velocity != Vec3::ZERO
+            || self.collider.angular_velocity != Vec3::ZERO
+            || (self.fluid.current != Vec3::ZERO && !bodies.is_constrained(body))
+    }
+}
+
+impl Forecast<'_> {
+    /// Whether a free body is still off its draught. At the end of a slow swing it would pass for being at rest.
+    pub fn is_unbalanced(&self, bodies: LiveBodies) -> bool {
+        let (body, Some(load)) = (&self.body, &self.load) else {
+            return false;
+        };
+        // The position cannot be finer than its rounding.
+        let rounding = 2.0 * f32::EPSILON * body.center_of_mass.abs().dot(body.gravity.abs());
+        let tolerance = IMBALANCE * f64::from(body.gravity.length())
+            + f64::from(rounding) * load.waterplane.weight / f64::from(body.mass);
+        load.waterplane.weight > 0.0
+            && tolerance > 0.0
+            && self.acceleration() > tolerance
+            && !bodies.is_constrained(body)
+    }
+}
+
+impl Floater<'_> {
+    /// Whether it must stay awake, because the fluid moves around it or the next crest may reach it.
+    pub fn is_stirred(&self, bodies: LiveBodies) -> bool {
+        let origin = self.body.center_of_mass.as_dvec3();
+        self.pieces.iter().any(|piece| {
+            piece.regions.iter().any(|region| {
+                let (volume, surface) = (region.volume, region.volume.surface);
+                let reach = piece.boundary.reach(&piece.pose, surface.normal);
+                let is_beside = |side: &ClipPlane| {
+                    side.distance(piece.center()) > piece.boundary.reach(&piece.pose, side.normal)
+                };
+                surface.distance(origin + piece.center()) - reach < volume.crest
+                    && !region.planes[1..].iter().any(is_beside)
+                    && volume.stirs(&self.body, bodies)
+            })
+        })
+    }
+}
