@@ -15,6 +15,8 @@ use crate::{BodyState, LiveBodies};
 const STILL_ORBIT: f64 = 1e-4;
 /// A floating body may sleep once the forces on it cancel to within this share of its weight.
 const IMBALANCE: f64 = 1e-3;
+/// A shallower draught counts as this, in metres, since contacts tremble by more than a share of it.
+const LEAST_DRAUGHT: f64 = 0.01;
 
 /// Every volume, with its fingerprint.
 pub struct Waters<'a> {
@@ -69,19 +71,26 @@ impl Volume<'_> {
 }
 
 impl Forecast<'_> {
-    /// Whether a free body is still off its draught. At the end of a slow swing it would pass for being at rest.
+    /// Whether a floating body is still off its draught. At the end of a slow swing it would pass for being at rest.
     pub fn is_unbalanced(&self, bodies: LiveBodies) -> bool {
         let (body, Some(load)) = (&self.body, &self.load) else {
             return false;
         };
-        // The position cannot be finer than its rounding.
-        let rounding = 2.0 * f32::EPSILON * body.center_of_mass.abs().dot(body.gravity.abs());
-        let tolerance = IMBALANCE * f64::from(body.gravity.length())
-            + f64::from(rounding) * load.waterplane.weight / f64::from(body.mass);
-        load.waterplane.weight > 0.0
-            && tolerance > 0.0
-            && self.acceleration() > tolerance
-            && !bodies.is_constrained(body)
+        let (area, mass) = (load.waterplane.weight, f64::from(body.mass));
+        let gravity = f64::from(body.gravity.length());
+        if area <= 0.0 || gravity == 0.0 {
+            false
+        } else if bodies.is_constrained(body) {
+            // The load on it is not known, so its speed tells: a swing of some share of the draught d reaches that
+            // share of √(g d). What is aground is left to the usual test.
+            let speed = f64::from(body.linear_velocity.dot(body.gravity).abs()) / gravity;
+            let tolerance = IMBALANCE * (gravity * (load.mass / area).max(LEAST_DRAUGHT)).sqrt();
+            load.mass > 0.9 * mass && speed > tolerance
+        } else {
+            // The position cannot be finer than its rounding.
+            let rounding = 2.0 * f32::EPSILON * body.center_of_mass.abs().dot(body.gravity.abs());
+            self.acceleration() > IMBALANCE * gravity + f64::from(rounding) * area / mass
+        }
     }
 }
 
