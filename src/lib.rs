@@ -34,6 +34,7 @@
 //! | cast rays and shapes | [`SpatialQuery`], [`RayCaster`], [`ShapeCaster`] |
 //! | add people | [`CharacterController`], [`MoveAndSlide`], [`Ragdoll`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
+//! | make things float | [`Fluid`], [`Fluids`], [`Immersion`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`], [`PhysicsEnergy`] |
 //! | order systems around a step | [`PhysicsSystems`] |
@@ -89,6 +90,7 @@ pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
 pub use casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
+pub use components::Submerged;
 pub use components::{
     AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
@@ -111,6 +113,9 @@ pub use format::RecordingFileError;
 pub use gameplay::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
+};
+pub use gameplay::{
+    Fluid, FluidClock, FluidSample, FluidSurface, FluidSystems, Fluids, Immersion, Wave,
 };
 pub use geometry::decomposition::DecompositionOptions;
 pub use geometry::{
@@ -137,6 +142,7 @@ pub use query::{
     RayHitData, ShapeCastConfig, ShapeContact, ShapeHitData, SpatialQuery, SpatialQueryFilter,
     StepCommands, why_not_colliding,
 };
+pub use query::{LiveConstraint, LiveRow, PlacedCollider, RowBounds, StepLoad};
 pub use reporter::ProblemReporter;
 pub use rewind::{
     HistoryApp, OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot,
@@ -159,6 +165,11 @@ pub use world::{
 
 with_joints!(export! {});
 with_properties!(export! {});
+
+/// Cutting a collider's [boundaries](Collider::boundaries) with planes, for more than [`Collider::submerged`] gives.
+pub mod clipping {
+    pub use crate::geometry::{Boundary, ClipPlane, Clipped, Patch};
+}
 
 /// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
 pub mod slide {

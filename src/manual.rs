@@ -79,6 +79,9 @@ mod tnua {}
 #[doc = include_str!("../docs/transforms.md")]
 mod transforms {}
 
+#[doc = include_str!("../docs/water.md")]
+mod water {}
+
 #[cfg(feature = "dx12")]
 #[doc = include_str!("../docs/windows.md")]
 mod windows {}

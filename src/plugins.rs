@@ -7,6 +7,7 @@ use crate::casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::WinchPlugin;
+use crate::gameplay::water::WaterPlugin;
 use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, SpawnedScene, drive_shuttles};
 use crate::step::SimulationPlugin;
 use crate::{HistoryApp, PrepareSystems, SnapshotApp, physics_is_stepping};
@@ -47,6 +48,7 @@ impl Plugin for PhysicsPlugins {
             SimulationPlugin { schedule },
             SceneAssetPlugin,
             CharacterPlugin { schedule },
+            WaterPlugin { schedule },
         ))
         .add_systems(schedule, shuttles.in_set(PrepareSystems::Steer));
         app.add_plugins(WinchPlugin { schedule })

@@ -71,3 +71,6 @@ pub use crate::{
     CharacterController, CharacterInput, CharacterState, Ragdoll, RagdollPart, Rope, RopeEnd,
     RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
+
+// Water.
+pub use crate::{Fluid, Fluids, Immersion, Wave};

@@ -23,6 +23,7 @@ mod hide;
 mod inspector;
 mod lens;
 mod selection;
+pub(crate) mod surface_grid;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;

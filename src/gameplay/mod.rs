@@ -7,9 +7,13 @@ pub mod character;
 
 pub mod ragdoll;
 pub mod rope;
+pub mod water;
 
 pub use character::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
 };
 pub use ragdoll::{Ragdoll, RagdollPart, SpawnedRagdoll};
 pub use rope::{Rope, RopeEnd, RopeWinch, SpawnedRope};
+pub use water::{
+    Fluid, FluidClock, FluidSample, FluidSurface, FluidSystems, Fluids, Immersion, Wave,
+};

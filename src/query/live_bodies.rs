@@ -17,7 +17,7 @@ use crate::world::PhysicsWorld;
 /// read each body's state at the start of the step, including all the game's changes. To act on the bodies, use
 /// [`StepCommands`](crate::StepCommands).
 #[derive(Clone, Copy, Debug)]
-pub struct LiveBodies<'a>(&'a PhysicsWorld);
+pub struct LiveBodies<'a>(pub(super) &'a PhysicsWorld);
 
 impl PhysicsWorld {
     /// The live bodies, even while history shows another state.

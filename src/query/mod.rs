@@ -6,7 +6,10 @@ mod explain;
 mod filter;
 mod hits;
 mod live_bodies;
+mod live_constraints;
+mod live_loads;
 mod pairs;
+mod placed;
 mod points;
 mod rays;
 mod shapes;
@@ -20,6 +23,9 @@ pub use explain::{NoCollision, why_not_colliding};
 pub use filter::SpatialQueryFilter;
 pub use hits::{PointProjection, RayHitData, ShapeContact, ShapeHitData};
 pub use live_bodies::LiveBodies;
+pub use live_constraints::{LiveConstraint, LiveRow, RowBounds};
+pub use live_loads::StepLoad;
+pub use placed::PlacedCollider;
 pub use shapes::ShapeCastConfig;
 pub use slide::{
     ContactSurface, MoveAndSlide, MoveAndSlideConfig, MoveAndSlideOutput, Mover, Peer, Peers,

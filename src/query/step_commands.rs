@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::body_state::BodyState;
 use super::hits::ShapeContact;
 use super::live_bodies::LiveBodies;
+use super::live_loads::StepLoad;
 use crate::components::RigidBody;
 use crate::math::{Pose, Rot};
 use crate::simulation::{BodyId, Command, ExternalContact, Push};
@@ -123,6 +124,30 @@ impl StepCommands<'_> {
             ..default()
         };
         self.physics.command(Command::Push(id, push));
+        Ok(())
+    }
+
+    /// Applies forces and impulses to a dynamic body, without waking it or keeping it awake. It is for a load that a
+    /// body can rest under, such as buoyancy.
+    pub fn apply_steady_load(&mut self, body: &BodyState, load: StepLoad) -> Checked<()> {
+        if let Some(id) = self.target(body, RigidBody::Dynamic) {
+            let push = Push {
+                force: load.force,
+                torque: load.torque,
+                impulse: load.impulse,
+                angular_impulse: load.angular_impulse,
+                lets_sleep: true,
+            };
+            let step = body.time_step;
+            for (linear, angular) in [
+                (load.impulse, load.angular_impulse),
+                (load.force * step, load.torque * step),
+            ] {
+                LINEAR_VELOCITY.check_each(linear * body.inverse_masses)?;
+                ANGULAR_VELOCITY.check_each(body.inverse_inertia * angular)?;
+            }
+            self.physics.command(Command::Push(id, push));
+        }
         Ok(())
     }
 

@@ -53,7 +53,7 @@ fn field_of_a_body(entry: &format::Body) -> Option<&'static str> {
     first_given!(
         shared: shape, position, rotation, density, friction, static_friction, friction_combine,
             restitution, restitution_combine, rolling_resistance, sensor, events, layers,
-            collides_with, one_way, conveyor, margin, collider_disabled;
+            collides_with, one_way, conveyor, margin, collider_disabled, fluid;
         own: name, kind, colliders, linear_velocity, angular_velocity, mass, lock_translation,
             lock_rotation, linear_damping, angular_damping, gravity_scale, force, torque, can_sleep,
             integrator, color, path, grid, center_of_mass, angular_inertia, inertia_rotation,

@@ -32,6 +32,7 @@ mod body;
 mod collider;
 mod error;
 mod fault;
+mod fluid;
 mod format;
 mod insert;
 mod joint;

@@ -197,6 +197,9 @@ fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {
         surface.is_disabled.then_some(crate::ColliderDisabled),
     );
     insert_some(entity, surface.hook.clone());
+    if let Some(fluid) = &surface.fluid {
+        entity.insert((fluid.clone(), crate::FluidClock::starting_at(0.0)));
+    }
     insert_some(entity, surface.is_sensor.then_some(Sensor));
     insert_some(
         entity,

@@ -2,10 +2,10 @@
 
 use bevy::prelude::{Dir3, default};
 
-use super::fault::{Checked, Fault, direction, each, number, optional, vector, within};
-use super::format;
+use super::fault::{Checked, Fault, direction, each, inside, number, optional, vector, within};
+use super::{fluid, format};
 use crate::{
-    CollisionLayers, CollisionMargin, ContactHook, Friction, LayerMask, Restitution,
+    CollisionLayers, CollisionMargin, ContactHook, Fluid, Friction, LayerMask, Restitution,
     RollingResistance, validation,
 };
 
@@ -18,6 +18,7 @@ pub struct Surface {
     pub layers: Option<CollisionLayers>,
     pub hook: Option<ContactHook>,
     pub margin: Option<CollisionMargin>,
+    pub fluid: Option<Fluid>,
     pub is_disabled: bool,
     pub is_sensor: bool,
     pub sends_events: bool,
@@ -35,6 +36,7 @@ impl Surface {
             layers: layers(body)?,
             hook: hook(body)?,
             margin: margin.map(CollisionMargin),
+            fluid: inside("fluid", body.fluid.as_ref(), fluid::check)?,
             is_disabled: body.collider_disabled.unwrap_or(false),
             is_sensor: body.sensor.unwrap_or(false),
             sends_events: body.events.unwrap_or(false),

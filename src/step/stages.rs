@@ -92,6 +92,7 @@ pub fn integrate(world: &mut World) {
         |world| {
             let mut physics = world.resource_mut::<PhysicsWorld>();
             physics.phase = Phase::Simulating;
+            physics.step_pushes.clear();
             physics.live.integrate();
             anomaly::note_step_start(world);
         },

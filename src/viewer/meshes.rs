@@ -32,6 +32,7 @@ pub fn give_meshes(
             Changed<Collider>,
             Without<RopePart>,
             Without<DrawnByGltf>,
+            Without<crate::Fluid>,
             Or<(Without<Mesh3d>, With<Generated>)>,
         ),
     >,

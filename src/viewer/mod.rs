@@ -26,6 +26,7 @@ mod ropes;
 mod screenshot;
 mod stage;
 mod tube;
+mod water;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::input::common_conditions::input_just_pressed;
@@ -36,6 +37,7 @@ pub use crate::backend::{NoAdapter, render_plugin};
 pub use camera::OrbitCamera;
 pub use launch::{Viewer, ViewerError};
 pub use tube::{RopeTube, RopeTubePlugin};
+pub use water::FluidSurfacePlugin;
 
 /// Adds an [`OrbitCamera`], a sun and a sky, and gives a mesh to each collider that has none.
 /// It needs Bevy's `DefaultPlugins`.
@@ -46,6 +48,9 @@ impl Plugin for ViewerPlugin {
     fn build(&self, app: &mut App) {
         if !app.is_plugin_added::<RopeTubePlugin>() {
             app.add_plugins(RopeTubePlugin);
+        }
+        if !app.is_plugin_added::<FluidSurfacePlugin>() {
+            app.add_plugins(FluidSurfacePlugin);
         }
         let dress = (
             meshes::give_meshes,

@@ -36,6 +36,8 @@ pub struct PhysicsWorld {
     pub(crate) journal: Option<Vec<Command>>,
     /// This step's forces and impulses on kinematic bodies. Only their controllers use them.
     pub(crate) kinematic_loads: BTreeMap<BodyId, Push>,
+    /// The loads on dynamic bodies so far in this step, for controllers to read.
+    pub(crate) step_pushes: Vec<(BodyId, Push)>,
     /// What `SubstepCount` and `PhysicsSettings::substeps` last agreed on.
     pub(crate) synced_substeps: Option<u32>,
     /// The bodies with forces from a frame that have time left to act.
@@ -238,9 +240,31 @@ impl PhysicsWorld {
     /// The one way in which the live simulation is changed between steps.
     pub(crate) fn command(&mut self, command: Command) {
         self.live.apply(&command);
+        if self.phase == Phase::Preparing {
+            self.note_push(&command);
+        }
         self.live.commands_had += 1;
         if let Some(journal) = &mut self.journal {
             journal.push(command);
+        }
+    }
+
+    fn note_push(&mut self, command: &Command) {
+        match *command {
+            Command::Push(id, push) => self.step_pushes.push((id, push)),
+            Command::Touch(contact) => {
+                let ground = self.live.state.collider(contact.colliders[1]);
+                if let Some((force, id)) = contact.load.zip(ground.map(|it| it.body)) {
+                    let torque = (contact.point - self.live_body(id).frame.position).cross(force);
+                    let push = Push {
+                        force,
+                        torque,
+                        ..default()
+                    };
+                    self.step_pushes.push((id, push));
+                }
+            }
+            _ => {}
         }
     }
 

@@ -61,3 +61,4 @@ mod support;
 mod tnua;
 mod truth;
 mod waking;
+mod water;

@@ -4,6 +4,7 @@
 mod bodies;
 mod casters;
 mod contacts;
+mod fluids;
 mod ghosts;
 mod joints;
 pub(super) mod loads;
@@ -29,7 +30,7 @@ pub(super) fn draw(
     physics: Res<PhysicsWorld>,
     history: Option<Res<PhysicsHistory>>,
     (settings, selection): (Res<DebugDraw>, Res<DebugSelection>),
-    (cameras, casters): (Cameras, casters::Casters),
+    (cameras, casters, water): (Cameras, casters::Casters, fluids::Water),
     (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
     mut drawn: ResMut<DrawnPoints>,
     (mut load_scale, time): (ResMut<loads::LoadScale>, Res<Time<Real>>),
@@ -60,6 +61,7 @@ pub(super) fn draw(
     if settings.casters {
         casters::draw(subject, &casters, &mut pens.scene);
     }
+    fluids::draw(subject, &water, pens);
     if let Some(history) = history {
         ghosts::draw(subject, &history, &mut pens.overlay);
     }

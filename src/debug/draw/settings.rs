@@ -58,6 +58,10 @@ pub struct DebugDraw {
     /// along the normal of each hit.
     #[reflect(default)]
     pub casters: bool,
+    /// The surface of each [`Fluid`](crate::Fluid) with its flow, and the weight, buoyancy and drag of each body in one.
+    /// The selected body's forces are drawn regardless.
+    #[reflect(default)]
+    pub fluids: bool,
     /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -88,6 +92,7 @@ impl Default for DebugDraw {
             joint_loads: false,
             full_load: None,
             casters: false,
+            fluids: false,
             ghosts: true,
             trail: true,
             limit: 1000,

@@ -43,7 +43,7 @@ impl Plugin for CharacterPlugin {
             resize::resize_characters.in_set(PrepareSystems::Shape),
             move_characters
                 .after(PhysicsSystems::Prepare)
-                .before(PhysicsSystems::Integrate),
+                .before(crate::FluidSystems),
         )
             .run_if(any_with_component::<CharacterController>)
             .run_if(physics_is_stepping);

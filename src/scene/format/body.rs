@@ -3,6 +3,7 @@
 use glam::{IVec3, UVec2, Vec3};
 use serde::Deserialize;
 
+use super::fluid::Fluid;
 use crate::{CoefficientCombine, Integrator, SurfaceMaterial};
 
 #[derive(Deserialize)]
@@ -27,6 +28,7 @@ pub struct Body {
     pub margin: Option<f32>,
     pub collider_disabled: Option<bool>,
     pub sensor: Option<bool>,
+    pub fluid: Option<Fluid>,
     pub events: Option<bool>,
     pub layers: Option<Vec<u32>>,
     pub collides_with: Option<Vec<u32>>,

@@ -1,9 +1,11 @@
 //! A scene file's contents, as written and not yet checked.
 
 mod body;
+mod fluid;
 mod joint;
 
 pub use body::*;
+pub use fluid::*;
 use glam::Vec3;
 pub use joint::*;
 use serde::de::Error;

@@ -83,7 +83,7 @@ impl Source<'_> {
             .optional("angular_inertia", def.inertia.map(|(moments, _)| moments))
             .optional("inertia_rotation", inertia_rotation);
         if let Some(own) = own {
-            add_surface(&mut fields, own, def.mass.is_none());
+            add_surface(&mut fields, own, def.mass.is_none(), self.fluid(own));
         }
         fields
             .optional("lock_translation", axes(def.locks.translation))
@@ -123,7 +123,10 @@ impl Source<'_> {
         match (own, colliders.is_empty()) {
             (Some(_), _) => &mut fields,
             (None, true) => fields.add("colliders", Vec::<Ron>::new()),
-            (None, false) => fields.add("colliders", lines(colliders.into_iter().map(collider), 2)),
+            (None, false) => {
+                let entries = colliders.into_iter().map(|it| collider(it, self.fluid(it)));
+                fields.add("colliders", lines(entries, 2))
+            }
         }
         .end()
     }
@@ -179,14 +182,14 @@ impl Source<'_> {
     }
 }
 
-fn collider(def: &ColliderDef) -> Ron {
+fn collider(def: &ColliderDef, fluid: Option<Ron>) -> Ron {
     let mut fields = Fields::default();
     fields.add("shape", shape(&def.solid.shape)).pose(def.pose);
-    add_surface(&mut fields, def, true);
+    add_surface(&mut fields, def, true, fluid);
     fields.end()
 }
 
-fn add_surface(fields: &mut Fields, def: &ColliderDef, needs_density: bool) {
+fn add_surface(fields: &mut Fields, def: &ColliderDef, needs_density: bool, fluid: Option<Ron>) {
     let (material, usual) = (def.material, Material::default());
     let at_rest = material.static_friction.max(material.friction);
     if needs_density {
@@ -225,7 +228,8 @@ fn add_surface(fields: &mut Fields, def: &ColliderDef, needs_density: bool) {
         .unless("collides_with", layers(filter.mask), layers(usual.mask))
         .unless("margin", def.skin, 0.0)
         .unless("collider_disabled", filter.is_disabled, usual.is_disabled)
-        .unless("sensor", filter.is_sensor, usual.is_sensor)
+        .unless("sensor", filter.is_sensor, fluid.is_some())
+        .optional("fluid", fluid)
         .unless("events", filter.reports, usual.reports);
     match def.hook {
         Some(Hook::OneWay { up }) => _ = fields.add("one_way", up),

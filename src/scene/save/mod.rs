@@ -4,6 +4,7 @@
 //! inherited materials are already worked out, and a past frame can be saved like the newest.
 
 mod bodies;
+mod fluids;
 mod joints;
 mod left_out;
 mod names;

@@ -2,6 +2,7 @@
 
 mod casters;
 mod drawing;
+mod fluids;
 mod loads;
 mod mouse;
 mod panels;

@@ -33,7 +33,7 @@ fn paused_on_the_crate() -> (Screen, Entity) {
 }
 
 /// Each frame of the harness is one of the app, whose primary context is the harness's.
-fn open(mut rig: Rig) -> Screen {
+pub fn open(mut rig: Rig) -> Screen {
     let holder = rig.spawn(PrimaryEguiContext);
     let frame = move |ui: &mut egui::Ui, rig: &mut Rig| {
         *rig.get_mut::<EguiContext>(holder).get_mut() = ui.ctx().clone();
@@ -75,7 +75,7 @@ fn enter(screen: &mut Screen, label: &str, nth: usize, text: &str) {
     screen.run_steps(4);
 }
 
-fn shows(screen: &Screen, part: &str) -> bool {
+pub fn shows(screen: &Screen, part: &str) -> bool {
     screen.query_all_by_label_contains(part).next().is_some()
 }
 

@@ -6,7 +6,7 @@ use bevy_egui::egui::{self, Align, Layout, RichText, Ui};
 use super::context::PanelData;
 use super::fields::vector;
 use super::why_not::{self, Answer};
-use super::{integrator, joints, matter, style};
+use super::{buoyancy, integrator, joints, matter, style};
 use crate::debug::inspector::InspectorTab;
 use crate::debug::inspector::keys::key_name;
 use crate::simulation::{BodyId, BodyKind, Simulation};
@@ -41,6 +41,7 @@ pub fn show(
             for edit in edits.into_iter().flatten() {
                 data.control.edit(entity, edit);
             }
+            buoyancy::show(ui, data, entity, id);
             contacts(ui, data, id);
             why_not::show(ui, data, entity, answer);
             joints::show(ui, data, id);

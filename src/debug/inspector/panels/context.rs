@@ -32,6 +32,7 @@ pub struct PanelData<'w, 's> {
     pub monitor: Res<'w, Monitor>,
     pub adapter: Option<Res<'w, RenderAdapterInfo>>,
     pub names: Query<'w, 's, &'static Name>,
+    pub immersions: Query<'w, 's, &'static crate::Immersion>,
     pub scene_files: SceneFiles<'w, 's>,
     pub commands: Commands<'w, 's>,
 }

@@ -102,6 +102,12 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
                 palette::CAST,
                 "The path of each ray caster and shape caster, and its hits",
             ),
+            (
+                &mut draw.fluids,
+                "Fluids",
+                palette::FLUID,
+                "Surfaces and their flow. Cyan is buoyancy, brown weight, and pink drag",
+            ),
         ],
     );
     style::heading(ui, "The step");

@@ -5,6 +5,7 @@
 mod auto_pause;
 mod bodies;
 mod body;
+mod buoyancy;
 mod contacts;
 pub mod context;
 mod draw;
