@@ -35,6 +35,7 @@
 //! | add people | [`CharacterController`], [`MoveAndSlide`], [`Ragdoll`] |
 //! | drive | [`Vehicle`], [`VehicleInput`], [`VehicleState`] |
 //! | hang a rope and wind it | [`Rope`], [`RopeWinch`] |
+//! | make things float | [`Fluid`], [`Fluids`], [`Immersion`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`], [`PhysicsEnergy`] |
 //! | order systems around a step | [`PhysicsSystems`] |
@@ -90,6 +91,7 @@ pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
 pub use casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
+pub use components::Submerged;
 pub use components::{
     AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
@@ -114,7 +116,8 @@ pub use gameplay::{
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
 pub use gameplay::{
-    Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, WheelVisual,
+    Differential, Fluid, FluidClock, FluidSample, FluidSurface, Fluids, Immersion, Vehicle,
+    VehicleInput, VehicleState, Wave, Wheel, WheelGround, WheelState, WheelVisual,
 };
 pub use geometry::decomposition::DecompositionOptions;
 pub use geometry::{
@@ -141,6 +144,7 @@ pub use query::{
     RayHitData, ShapeCastConfig, ShapeContact, ShapeHitData, SpatialQuery, SpatialQueryFilter,
     StepCommands, why_not_colliding,
 };
+pub use query::{LiveConstraint, LiveRow, PlacedCollider, RowBounds, StepLoad};
 pub use reporter::ProblemReporter;
 pub use rewind::{
     HistoryApp, OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot,
@@ -163,6 +167,11 @@ pub use world::{
 
 with_joints!(export! {});
 with_properties!(export! {});
+
+/// Cutting a collider's [boundaries](Collider::boundaries) with planes, for more than [`Collider::submerged`] gives.
+pub mod clipping {
+    pub use crate::geometry::{Boundary, ClipPlane, Clipped, Patch};
+}
 
 /// The parts of collide and slide, for a controller that needs more than [`MoveAndSlide`].
 pub mod slide {

@@ -8,6 +8,7 @@ use crate::gameplay::character::CharacterPlugin;
 use crate::gameplay::ragdoll::SpawnedRagdoll;
 use crate::gameplay::rope::WinchPlugin;
 use crate::gameplay::vehicle::VehiclePlugin;
+use crate::gameplay::water::WaterPlugin;
 use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, SpawnedScene, drive_shuttles};
 use crate::step::SimulationPlugin;
 use crate::{HistoryApp, PrepareSystems, SnapshotApp, physics_is_stepping};
@@ -49,6 +50,7 @@ impl Plugin for PhysicsPlugins {
             SceneAssetPlugin,
             CharacterPlugin { schedule },
             VehiclePlugin { schedule },
+            WaterPlugin { schedule },
         ))
         .add_systems(schedule, shuttles.in_set(PrepareSystems::Steer));
         app.add_plugins(WinchPlugin { schedule })

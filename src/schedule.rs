@@ -47,6 +47,7 @@ pub enum ControllerSystems {
     Characters,
     /// Vehicles find their ground.
     Vehicles,
-    /// Fluids buoy bodies up, and drag on them.
+    /// Fluids buoy bodies up, and drag on them. They allow for the other loads on a body, so a game's controller
+    /// should come before them.
     Fluids,
 }

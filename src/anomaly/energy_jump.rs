@@ -115,7 +115,7 @@ impl StepStart {
         let (mut group, mut waiting) = (HashSet::from([first]), vec![first]);
         let (mut joints, mut gain) = (HashSet::new(), 0.0);
         while let Some(id) = waiting.pop() {
-            if simulation.state.meets_wheels(id) {
+            if simulation.state.wheels_meeting(id).next().is_some() {
                 // An engine's work is not recorded.
                 gain = f64::NEG_INFINITY;
             }

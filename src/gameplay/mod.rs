@@ -8,6 +8,7 @@ pub mod character;
 pub mod ragdoll;
 pub mod rope;
 pub mod vehicle;
+pub mod water;
 
 pub use character::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,
@@ -17,3 +18,4 @@ pub use rope::{Rope, RopeEnd, RopeWinch, SpawnedRope};
 pub use vehicle::{
     Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, WheelVisual,
 };
+pub use water::{Fluid, FluidClock, FluidSample, FluidSurface, Fluids, Immersion, Wave};

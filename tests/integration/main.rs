@@ -62,3 +62,4 @@ mod tnua;
 mod truth;
 mod vehicles;
 mod waking;
+mod water;

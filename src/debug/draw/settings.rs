@@ -62,6 +62,10 @@ pub struct DebugDraw {
     /// vehicle's are drawn regardless.
     #[reflect(default)]
     pub vehicles: bool,
+    /// The surface of each [`Fluid`](crate::Fluid) with its flow, and the weight, buoyancy and drag of each body in one.
+    /// The selected body's forces are drawn regardless.
+    #[reflect(default)]
+    pub fluids: bool,
     /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -93,6 +97,7 @@ impl Default for DebugDraw {
             full_load: None,
             casters: false,
             vehicles: false,
+            fluids: false,
             ghosts: true,
             trail: true,
             limit: 1000,

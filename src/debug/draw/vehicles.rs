@@ -71,10 +71,9 @@ fn suspension(body: Pose, wheel: &WheelState, solved: &WheelConstraint, pen: &mu
 fn forces(body: Pose, solved: &WheelConstraint, metres_per_newton: f32, skid: f32, pen: &mut Pen) {
     let (motion, normal) = (solved.motion, solved.normal);
     let point = body * (solved.contact + solved.up * motion.compression);
-    let forward = normal
-        .cross(body.rotation * solved.axle)
-        .normalize_or_zero();
-    let [along, across] = [forward, normal.cross(forward)].map(|it| it * metres_per_newton);
+    let [along, across] = solved
+        .tread_axes(body.rotation)
+        .map(|it| it * metres_per_newton);
     pen.color(palette::NORMAL)
         .arrow(point, normal * (motion.load * metres_per_newton));
     let most = solved.tyre.friction * motion.load;

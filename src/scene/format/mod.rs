@@ -1,10 +1,12 @@
 //! A scene file's contents, as written and not yet checked.
 
 mod body;
+mod fluid;
 mod joint;
 pub mod vehicle;
 
 pub use body::*;
+pub use fluid::*;
 use glam::Vec3;
 pub use joint::*;
 use serde::de::Error;

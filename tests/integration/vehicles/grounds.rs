@@ -120,7 +120,7 @@ fn a_bridge_of_light_planks_bears_it_and_lets_it_sleep() {
         let borne = [0, 24].map(|it| track.physics().joint(joints[it]).unwrap().force.y.abs());
         assert_within(borne[0] + borne[1], (MASS + 120.0) * G, 0.02);
         *track.input() = VehicleInput {
-            throttle: 0.5,
+            throttle: 1.0,
             ..default()
         };
         track.drive(3.0);
@@ -147,6 +147,28 @@ fn driving_on_a_ferry_pushes_it_back() {
         0.002,
     );
     assert_within(track.state().speed, track.speed() * 4.0 / 3.0, 0.01);
+}
+
+#[test]
+fn a_raft_sinks_by_the_weight_of_the_car_on_it() {
+    for (rate, mass) in [(30.0, 20.0), (60.0, 2000.0)] {
+        let mut track = Track::bare(rate).with(at(0.0, RIDE + 0.25, 0.0));
+        track.spawn((Fluid::default(), Collider::half_space(Vec3::Y)));
+        let raft = track.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(4.0, 0.5, 6.0),
+            Mass(mass),
+            at(0.0, 0.0, 0.0),
+        ));
+        track.input().brake = 1.0;
+        track.drive(9.0);
+        assert_close(
+            0.25 - track.position(raft).y,
+            (MASS + mass) / 24_000.0,
+            0.002,
+        );
+        assert!(track.speed() < 0.01);
+    }
 }
 
 #[test]

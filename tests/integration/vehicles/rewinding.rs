@@ -100,13 +100,13 @@ fn the_order_of_spawning_and_the_lanes_change_nothing() {
 #[test]
 fn history_shows_a_past_step_and_continues_from_it() {
     let mut rig = game([0, 1, 2]);
-    let past = after(&mut rig, 130);
+    let past = after(&mut rig, 200);
     let step = rig.physics().steps();
-    let present = after(&mut rig, 170);
+    let present = after(&mut rig, 100);
     rig.control().scrub_to(step);
     assert_eq!(after(&mut rig, 1), past);
     rig.control().continue_from_here();
-    while rig.physics().steps() < step + 170 {
+    while rig.physics().steps() < step + 100 {
         rig.step(1);
     }
     assert_eq!(sight(&mut rig), present);

@@ -17,7 +17,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, ColliderId, Tyre, WheelId};
-use crate::math::Vec3;
+use crate::math::{Rot, Vec3};
 
 /// The most wheels that a body may have, with the stops that its tyres lean on.
 pub const MAX_WHEELS: usize = 384;
@@ -138,6 +138,18 @@ impl WheelConstraint {
             && usize::from(partner) < wheel_count
             && self.tyre.is_valid()
             && self.motion.is_valid()
+    }
+
+    /// The directions forwards and to the left in the ground's plane, given the body's rotation.
+    pub fn tread_axes(&self, rotation: Rot) -> [Vec3; 2] {
+        let forward = self.normal.cross(rotation * self.axle).normalize_or_zero();
+        [forward, self.normal.cross(forward)]
+    }
+
+    /// The ground's whole force on the body, in world axes.
+    pub fn force(&self, rotation: Rot) -> Vec3 {
+        let ([forward, left], motion) = (self.tread_axes(rotation), self.motion);
+        self.normal * motion.load + forward * motion.force.x + left * motion.force.y
     }
 
     /// Advances a wheel that touches nothing.

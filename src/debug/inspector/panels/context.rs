@@ -33,6 +33,7 @@ pub struct PanelData<'w, 's> {
     pub adapter: Option<Res<'w, RenderAdapterInfo>>,
     pub names: Query<'w, 's, &'static Name>,
     pub vehicles: Query<'w, 's, &'static crate::VehicleState>,
+    pub immersions: Query<'w, 's, &'static crate::Immersion>,
     pub scene_files: SceneFiles<'w, 's>,
     pub commands: Commands<'w, 's>,
 }

@@ -16,12 +16,9 @@ impl State {
             .expect("only live wheels are listed")
     }
 
-    /// Whether the body has wheels, or a wheel stands on it.
-    pub fn meets_wheels(&self, body: BodyId) -> bool {
-        self.wheels_of_body
-            .first(body)
-            .or(self.wheels_on_body.first(body))
-            .is_some()
+    /// A body's wheels, and then those that stand on it.
+    pub fn wheels_meeting(&self, body: BodyId) -> impl Iterator<Item = &Wheel> {
+        (self.wheels_of(body)).chain(self.wheels_on_body.of(body).map(|id| self.wheel(id)))
     }
 
     /// The commands that let every wheel roll on over its plane for one more step.
