@@ -125,8 +125,11 @@ impl Probe<'_, '_, '_> {
     /// The nearest surfaces that are too steep to climb, if they face different ways.
     fn find_walls(&self, reach: f32, walls: &mut Vec<Footing>) {
         for contact in self.near_tyre(reach) {
-            let is_wall = contact.normal.dot(self.up) < LEAST_RISE
-                && self.drop_to(contact.point) < LEAST_RISE;
+            let is_in_the_way = self.drop_to(contact.point) < LEAST_RISE
+                || (is_floor(contact.normal, self.body)
+                    && !is_floor(self.up, self.body)
+                    && contact.distance < MARGIN * self.wheel.radius);
+            let is_wall = contact.normal.dot(self.up) < LEAST_RISE && is_in_the_way;
             if is_wall
                 && walls.len() < 2
                 && walls.iter().all(|it| it.normal.dot(contact.normal) < 0.5)
@@ -169,4 +172,9 @@ impl Probe<'_, '_, '_> {
             _ => ground,
         }
     }
+}
+
+/// Whether a surface faces against gravity, whichever way up the vehicle is.
+pub fn is_floor(normal: Vec3, body: &BodyState) -> bool {
+    normal.dot(body.gravity) < -0.5 * body.gravity.length()
 }

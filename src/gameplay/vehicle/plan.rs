@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::components::VehicleInput;
 use super::drivetrain::{self, Pedals};
+use super::ground::is_floor;
 use super::probe::{Footing, Probe};
 use super::setup::Setup;
 use super::state::{VehicleState, WheelGround, WheelState};
@@ -190,7 +191,7 @@ fn against(
     compression: f32,
 ) -> (Option<Entity>, WheelConstraint) {
     let (entity, mut stop) = on(wall, body, wheel, compression);
-    if wall.normal.dot(body.gravity) < -0.5 * body.gravity.length() {
+    if is_floor(wall.normal, body) {
         let normal = body.pose.rotation.inverse() * wall.normal;
         stop.axle = if normal.x.abs() < normal.z.abs() {
             Vec3::X

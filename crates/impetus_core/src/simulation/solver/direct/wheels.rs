@@ -312,7 +312,7 @@ impl DirectWheel {
             (0.0, self.constraint.motion.load)
         };
         let bump = geometry.rise * geometry.up.dot(velocity) - parting;
-        let given = (bump - self.lift_speed)
+        let given = (bump - self.lift_speed * geometry.rise)
             .min((suspension.give + gap.min(0.0)) * rate)
             .max(0.0);
         let push_out = (-0.5 * (gap + self.slop) * rate).clamp(0.0, MAX_PUSH_OUT_SPEED);
