@@ -62,6 +62,12 @@ impl GeneralJoint {
         joint
     }
 
+    /// Whether nothing acts on any of its motions.
+    pub(super) fn is_free(&self) -> bool {
+        let mut axes = self.linear.iter().chain(&self.angular);
+        axes.all(|axis| *axis == JointAxis::default()) && self.swing_limit.is_none()
+    }
+
     pub(super) fn is_valid(&self) -> bool {
         let mut axes = self.linear.iter().chain(&self.angular);
         axes.all(JointAxis::is_valid) && are_non_negative(self.swing_limit.as_slice())

@@ -275,6 +275,13 @@ impl JointDef {
         joint
     }
 
+    /// Whether it leaves every motion free, and so only keeps its bodies from colliding. The solver never sees it.
+    #[inline]
+    pub fn only_filters(&self) -> bool {
+        matches!(&self.kind, JointKind::General(joint) if joint.is_free())
+            && self.damping == [0.0; 2]
+    }
+
     pub fn can_break(&self) -> bool {
         self.break_force.is_some() || self.break_torque.is_some()
     }

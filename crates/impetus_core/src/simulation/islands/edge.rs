@@ -72,7 +72,7 @@ impl Edge {
     /// `None` unless `body` is the joint's first dynamic body, so that each joint is listed once.
     #[inline]
     pub(super) fn of_joint(state: &State, id: JointId, body: BodyId) -> Option<Self> {
-        let joint = state.joint(id);
+        let joint = Some(state.joint(id)).filter(|joint| !joint.only_filters())?;
         let edge = Self {
             id: id.0,
             bodies: joint.bodies,

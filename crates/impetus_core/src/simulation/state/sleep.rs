@@ -54,7 +54,9 @@ impl State {
         let jointed = self
             .joints_of_body
             .of(id)
-            .flat_map(|joint| self.joint(joint).bodies);
+            .map(|joint| self.joint(joint))
+            .filter(|joint| !joint.only_filters())
+            .flat_map(|joint| joint.bodies);
         touched
             .chain(jointed)
             .filter(move |&other| other != id && self.bodies[other].is_dynamic())

@@ -120,7 +120,7 @@ impl State {
     fn validate_joints(&self) -> Result<(), String> {
         for id in self.live_joints.iter() {
             require!(
-                self.sleep_together(self.joint(id).bodies),
+                self.joint(id).only_filters() || self.sleep_together(self.joint(id).bodies),
                 "{id:?} joins a sleeper to an awake body"
             );
         }
