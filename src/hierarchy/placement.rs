@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::math::{Mat3, Pose, Rot, Vec3};
 
-/// A local-to-world transform: first the stretch, then the pose.
+/// A local-to-world transform: first the stretch, then the pose. Multiply a parent's by a child's to compose them.
+/// Unlike [`GlobalPose`](super::GlobalPose), it allows for mirroring and shear.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
+    /// Its position and rotation.
     pub pose: Pose,
     /// Scale, mirroring, and the shear that results from a rotation under a non-uniform scale.
     pub stretch: Mat3,
@@ -17,12 +19,14 @@ pub struct Placement {
 }
 
 impl Placement {
+    /// It changes nothing.
     pub const IDENTITY: Self = Self {
         pose: Pose::IDENTITY,
         stretch: Mat3::IDENTITY,
         signs: Vec3::ONE,
     };
 
+    /// That of a `Transform` with this pose and scale.
     pub fn new(pose: Pose, scale: Vec3) -> Self {
         Self {
             pose,
@@ -41,14 +45,17 @@ impl Placement {
         self.stretch.determinant() == 0.0
     }
 
+    /// Where a local point is in the world.
     pub fn point_to_world(self, local: Vec3) -> Vec3 {
         self.pose * (self.stretch * local)
     }
 
+    /// A child's rotation in the world.
     pub fn rotation_to_world(self, local: Rot) -> Rot {
         self.pose.rotation * self.mirrored(local)
     }
 
+    /// A child's pose in the world.
     pub fn to_world(self, local: Pose) -> Pose {
         Pose::new(
             self.point_to_world(local.position),
@@ -56,6 +63,7 @@ impl Placement {
         )
     }
 
+    /// The local pose that puts a child at this pose in the world.
     #[inline]
     pub fn to_local(self, world: Pose) -> Pose {
         let local = self.pose.to_local(world);
