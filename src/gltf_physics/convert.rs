@@ -11,7 +11,7 @@ use super::geometry::{Geometries, usable};
 use super::joint::Joint;
 use super::schema::{self, BODIES, Connection, Motion, Parsed, parse};
 use super::surface::{self, Systems};
-use super::tree::Tree;
+use crate::gltf_file::Tree;
 use crate::validation::{self, Checked};
 use crate::{Collider, ColliderShape, CollisionLayers, Friction, PhysicsProblem, Restitution};
 

@@ -1,11 +1,10 @@
 //! A glTF document whose indices are all in range, and the lists that the extensions add to it.
 
 use gltf::Document;
-use gltf::json::Root;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::schema::{BODIES, Parsed, SHAPES, parse};
+use super::schema::{BODIES, Parsed, parse};
 
 /// Earlier drafts and rival extensions, which are named rather than ignored.
 const OTHER_PHYSICS: [&str; 8] = [
@@ -28,20 +27,6 @@ pub fn has_physics(document: &Document) -> bool {
 pub fn other_physics(document: &Document) -> impl Iterator<Item = &str> {
     let used = document.extensions_used();
     used.filter(|name| OTHER_PHYSICS.contains(name))
-}
-
-/// Makes the `gltf` crate safe to use on a document: it panics at a bad index.
-pub fn validate(mut json: Root) -> Parsed<Document> {
-    let required = &mut json.extensions_required;
-    required.retain(|name| name != BODIES && name != SHAPES);
-    // The crate's own validation follows these indices before it has checked them.
-    for (index, mesh) in json.meshes.iter().enumerate() {
-        let mut accessors = mesh.primitives.iter().flat_map(|it| it.attributes.values());
-        if let Some(bad) = accessors.find(|it| it.value() >= json.accessors.len()) {
-            return Err(format!("mesh {index}: there is no accessor {bad}"));
-        }
-    }
-    Document::from_json(json).map_err(|error| error.to_string())
 }
 
 /// One of the lists at the top of the file.

@@ -8,7 +8,7 @@ use super::document::List;
 use super::mesh::{Budget, Triangles};
 use super::schema::{Geometry, Parsed, SHAPES};
 use super::shape;
-use super::tree::Tree;
+use crate::gltf_file::Tree;
 use crate::hierarchy::Placement;
 use crate::{Collider, ShapeError};
 

@@ -20,10 +20,11 @@ use bevy::world_serialization::WorldInstanceReady;
 use gltf::Document;
 
 use super::convert::{Blueprint, Source};
-use super::document::{has_physics, validate};
+use super::document::has_physics;
 use super::spawn::DrawnByGltf;
-use super::tree::Tree;
 use super::waiting;
+use crate::gltf_file::Tree;
+use crate::gltf_file::validate;
 use crate::{PhysicsSystems, PrepareSystems};
 
 pub struct GltfPhysicsPlugin {

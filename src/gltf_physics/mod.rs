@@ -18,7 +18,6 @@ mod schema;
 mod shape;
 mod spawn;
 mod surface;
-mod tree;
 mod waiting;
 
 pub use file::GltfPhysics;

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::convert::{Blueprint, NodePhysics};
 use super::joint::{Joint, Mounting, Part};
 use super::schema::{Connection, Motion};
-use super::tree::compose;
+use crate::gltf_file::compose;
 use crate::hierarchy::{MAX_HIERARCHY_DEPTH, Placement};
 use crate::math::Pose;
 use crate::scene::SpawnedScene;

@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use gltf::Document;
 
-use super::schema::Parsed;
 use crate::hierarchy::Placement;
 use crate::math::{Pose, Rot};
 
@@ -24,7 +23,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(document: &Document) -> Parsed<Self> {
+    pub fn new(document: &Document) -> Result<Self, String> {
         let nodes = document.nodes().map(|node| TreeNode {
             name: node.name().map(Into::into),
             transform: transform_of(&node),
@@ -61,7 +60,7 @@ impl Tree {
     }
 
     /// Returns an index that an extension gave, if there is such a node.
-    pub fn check(&self, node: usize) -> Parsed<usize> {
+    pub fn check(&self, node: usize) -> Result<usize, String> {
         let count = self.nodes.len();
         let checked = (node < count).then_some(node);
         checked.ok_or_else(|| format!("there is no node {node}: the file has {count}"))
