@@ -151,6 +151,12 @@ impl Model {
     }
 
     pub fn into_glb(self) -> Vec<u8> {
+        let (root, buffer) = self.into_parts();
+        pack(root, buffer)
+    }
+
+    /// The document and its one buffer, for a caller that has more to add.
+    pub fn into_parts(self) -> (Root, Vec<u8>) {
         let (mut root, byte_length) = (self.root, self.buffer.len().into());
         root.asset.generator = Some("bevy_impetus playground".into());
         root.materials = self.paints.iter().map(Paint::material).collect();
@@ -178,19 +184,23 @@ impl Model {
             extensions: None,
             extras: default(),
         });
-        let glb = Glb {
-            // The writer works out the header for itself.
-            header: Header {
-                magic: *b"glTF",
-                version: 2,
-                length: 0,
-            },
-            json: root
-                .to_vec()
-                .expect("the document has only text for keys")
-                .into(),
-            bin: Some(self.buffer.into()),
-        };
-        glb.to_vec().expect("writing to memory cannot fail")
+        (root, self.buffer)
     }
+}
+
+pub fn pack(root: Root, buffer: Vec<u8>) -> Vec<u8> {
+    let glb = Glb {
+        // The writer works out the header for itself.
+        header: Header {
+            magic: *b"glTF",
+            version: 2,
+            length: 0,
+        },
+        json: root
+            .to_vec()
+            .expect("the document has only text for keys")
+            .into(),
+        bin: Some(buffer.into()),
+    };
+    glb.to_vec().expect("writing to memory cannot fail")
 }
