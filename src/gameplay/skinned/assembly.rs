@@ -16,8 +16,8 @@ use super::skin;
 use super::spawned::{RagdollBone, RagdollOf, SkinnedPart, SpawnedSkinnedRagdoll};
 use crate::validation::Checked;
 use crate::{
-    AngularVelocity, Collider, GlobalPose, LinearVelocity, Mass, PhysicsError, PhysicsId,
-    PhysicsProblem, PhysicsWorld, Pose, RigidBody, SphericalJoint,
+    AngularVelocity, Collider, GlobalPose, JointDisabled, LinearVelocity, Mass, PhysicsError,
+    PhysicsId, PhysicsProblem, PhysicsWorld, Pose, RigidBody, SixAxisJoint, SphericalJoint,
 };
 
 /// How long a new ragdoll stays animated, in seconds. It takes a few frames to learn the animation's velocity.
@@ -277,9 +277,10 @@ fn spawn(
         ));
         let (body, local) = (body.id(), outer.0.to_local(pose));
         let mut joint = world.spawn(ChildOf(root));
-        if let Some(parent) = parent {
-            joint.insert(SphericalJoint::new(parent.body, body));
-        }
+        match parent {
+            Some(parent) => joint.insert(SphericalJoint::new(parent.body, body)),
+            None => joint.insert((SixAxisJoint::new(root, body), JointDisabled)),
+        };
         let angles = part.range.measure(part.joint_turn(local.rotation));
         parts.push(SkinnedPart {
             body,

@@ -192,12 +192,12 @@ impl SpawnedSkinnedRagdoll {
 
         let mut speeds = Vec3::ZERO;
         part.max_torque = 0.0;
-        if part.mode != BoneMode::Animated && part.weight > 0.0 {
+        if part.power() > 0.0 {
             let strength = self.layout.inherited(index, settings, |it| it.strength);
             let strength = strength.unwrap_or(settings.strength);
             let [ahead, error] = [to - from, from - now].map(|it| it.with_x(wrap(it.x)));
             speeds = ahead / step + load.turning_speed(error, strength, step);
-            part.max_torque = fade(part.weight) * load.max_torque(strength);
+            part.max_torque = part.power() * load.max_torque(strength);
         }
         let (part, parent_mode) = (&self.parts[index], self.parts[parent].mode);
         let Some(mut joint) = world.get::<SphericalJoint>(part.joint).copied() else {
@@ -245,7 +245,7 @@ impl SpawnedSkinnedRagdoll {
         step: f32,
     ) {
         let (part, hold) = (&mut self.parts[0], settings.hold);
-        let share = fade(part.weight) * f32::from(part.mode != BoneMode::Animated);
+        let share = part.power();
         part.max_torque = share * load.max_torque(hold);
         part.max_force = share * load.max_force(hold);
         if part.max_torque == 0.0 {
@@ -269,11 +269,6 @@ impl SpawnedSkinnedRagdoll {
             entity.remove::<JointDisabled>();
         }
     }
-}
-
-/// The share of its strength that a part has. It is squared so that a figure that goes limp soon starts to fall.
-fn fade(weight: f32) -> f32 {
-    weight * weight
 }
 
 fn motor(speed: f32, most: f32) -> JointMotor {

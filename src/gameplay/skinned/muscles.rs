@@ -21,7 +21,7 @@ use bevy::prelude::*;
 
 use super::blend::Motion;
 use super::settings::BoneMode;
-use super::spawned::SpawnedSkinnedRagdoll;
+use super::spawned::{SkinnedPart, SpawnedSkinnedRagdoll};
 
 /// Muscles do not grow weaker in space.
 const STANDARD_GRAVITY: f32 = 9.81;
@@ -30,7 +30,9 @@ const JOINT_RESERVE: f32 = 0.6;
 const HOLD_RESERVE: f32 = 0.4;
 /// The damping of a limp joint, as a share of the frequency at which the figure would swing.
 const LIMP_DAMPING: f32 = 1.3;
-/// Covers the difference between the step's mean load and its peak.
+/// The target's velocity changes all at once, so a motor needs this much more than the step's mean to keep up.
+const PEAK: f32 = 2.0;
+/// Covers what the inverse dynamics leaves out.
 const SAFETY_FACTOR: f32 = 1.1;
 /// Below this strength, a motor gets only a share of what the animation takes.
 pub const SELF_SUPPORTING: f32 = 0.25;
@@ -42,6 +44,9 @@ const GAIN: f32 = 15.0;
 pub struct Load {
     force: Vec3,
     torque: Vec3,
+    /// The shares of those that go to speeding it up.
+    inertial_force: Vec3,
+    inertial_torque: Vec3,
     mass: f32,
     /// Σ m r, and Σ m |r|².
     first_moment: Vec3,
@@ -60,12 +65,14 @@ impl SpawnedSkinnedRagdoll {
         for (index, part) in self.layout.parts.iter().enumerate().rev() {
             let (state, Motion { pose, gravity, .. }) = (&self.parts[index], bodies[index]);
             let [linear, angular] = [0, 1]
-                .map(|it| (velocities[index][it] - state.velocities[it]) * (state.weight / step));
+                .map(|it| (velocities[index][it] - state.velocities[it]) * (state.power() / step));
             let inertia = |spin| pose.rotation * (part.inertia * (pose.rotation.inverse() * spin));
-            let spin = velocities[index][1] * state.weight;
+            let spin = velocities[index][1] * state.power();
             let own = Load {
                 force: (linear - gravity) * part.mass,
                 torque: inertia(angular) + spin.cross(inertia(spin)),
+                inertial_force: linear * part.mass,
+                inertial_torque: inertia(angular),
                 mass: part.mass,
                 first_moment: Vec3::ZERO,
                 second_moment: 0.5 * part.inertia.diagonal().element_sum(),
@@ -80,11 +87,25 @@ impl SpawnedSkinnedRagdoll {
     }
 }
 
+impl SkinnedPart {
+    /// The share of its strength that it has. One that gets up has it all, since its target starts where it lies. One
+    /// that goes limp loses most of it early, so that it soon starts to fall.
+    pub(super) fn power(&self) -> f32 {
+        match self.mode {
+            BoneMode::Animated => 0.0,
+            BoneMode::Powered => 1.0,
+            BoneMode::Limp => self.weight * self.weight,
+        }
+    }
+}
+
 impl Load {
     /// Adds a load that is measured about a point at `arm`.
     fn add(&mut self, other: Self, arm: Vec3) {
         self.force += other.force;
         self.torque += other.torque + arm.cross(other.force);
+        self.inertial_force += other.inertial_force;
+        self.inertial_torque += other.inertial_torque + arm.cross(other.inertial_force);
         self.mass += other.mass;
         self.first_moment += other.first_moment + arm * other.mass;
         self.second_moment +=
@@ -97,13 +118,14 @@ impl Load {
     }
 
     pub fn max_torque(&self, strength: f32) -> f32 {
-        self.torque.length() * support(strength) + strength * JOINT_RESERVE * self.level_torque()
+        let needed = self.torque.length() + PEAK * self.inertial_torque.length();
+        needed * support(strength) + strength * JOINT_RESERVE * self.level_torque()
     }
 
     /// Along each of the world's axes.
     pub fn max_force(&self, strength: f32) -> Vec3 {
         let reserve = strength * HOLD_RESERVE * STANDARD_GRAVITY * self.mass;
-        self.force.abs() * support(strength) + reserve
+        (self.force.abs() + PEAK * self.inertial_force.abs()) * support(strength) + reserve
     }
 
     pub fn turning_speed(&self, error: Vec3, strength: f32, step: f32) -> Vec3 {

@@ -18,6 +18,8 @@ pub struct Figures {
     entries: Vec<String>,
     /// The bodies that the entries replace, and those of the figures that cannot be written.
     bodies: HashSet<BodyId>,
+    /// The joints that hold their roots, which are disabled unless those are powered.
+    pub holds: HashSet<Entity>,
     /// How many figures come from no file.
     pub unsaved: usize,
     /// How many joints tie a figure to something else.
@@ -36,6 +38,7 @@ impl Figures {
             let bodies = HashSet::<BodyId>::from_iter(bodies.filter_map(|it| physics.body_id(it)));
             figures.ties += ties(physics.shown(), &bodies);
             figures.bodies.extend(bodies);
+            figures.holds.insert(spawned.root_part().joint);
             let Some(mut fields) = model(world, character) else {
                 figures.unsaved += 1;
                 continue;

@@ -22,7 +22,7 @@ use flesh::Flesh;
 
 /// That of water, in kg/m³.
 const DENSITY: f32 = 1000.0;
-const HULL_VERTICES: usize = 32;
+const HULL_VERTICES: usize = 48;
 /// The least half thickness of a part, as a share of the figure's size. A cape or a fin has none.
 const LEAST_RADIUS: f32 = 0.006;
 

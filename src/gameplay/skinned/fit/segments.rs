@@ -20,6 +20,8 @@ const SHORTEST_END: f32 = 0.09;
 const THIN_END: f32 = 0.003;
 /// An end with this share of the volume is kept, however short.
 const BULKY_END: f32 = 0.02;
+/// An end is inside its parent if their centres are nearer than this share of the parent's length.
+const SUNKEN: f32 = 0.4;
 /// A bone whose skin spans less carries none to speak of.
 const LEAST_SKIN: f32 = 0.02;
 /// A shorter bone is a link. One that leaves a fork, as a collar bone does, may be a little longer.
@@ -127,13 +129,24 @@ impl Choice<'_> {
                 && self.limbs(parent).any(|it| it != bone && lies_along(it)))
     }
 
+    /// An end that does not stick out of its parent, such as a jaw.
+    fn is_sunken(&self, bone: usize) -> bool {
+        let parent = self.bones[bone].parent.map(|it| &self.own[it]);
+        let centers = parent.and_then(Bulk::center).zip(self.below[bone].center());
+        let reach = SUNKEN * parent.map_or(0.0, Bulk::diameter);
+        self.limbs(bone).next().is_none() && centers.is_some_and(|(a, b)| a.distance(b) < reach)
+    }
+
     fn keep_those_with_skin(&mut self) {
         let mut merged = self.own.clone();
         for bone in (0..self.bones.len()).rev() {
             let has_skin = merged[bone].diameter() >= LEAST_SKIN * self.size;
             self.kept[bone] = match self.roles[bone] {
                 Some(role) => role == BoneRole::Body,
-                None => has_skin && !self.is_small(bone) && !self.is_twist(bone),
+                None => {
+                    has_skin
+                        && !(self.is_small(bone) || self.is_twist(bone) || self.is_sunken(bone))
+                }
             };
             if let Some(parent) = self.bones[bone].parent.filter(|_| !self.kept[bone]) {
                 let bulk = merged[bone].clone();
