@@ -83,9 +83,10 @@ impl SpatialQueryFilter {
         self.without_sensors()
     }
 
-    /// Also filters by the collider layers stored in `other`.
+    /// Also filters by the collider layers and the excluded entities of `other`.
     pub(super) fn and_colliding_with(mut self, other: &Self) -> Self {
         self.met = other.met;
+        self.excluded_entities.extend(&other.excluded_entities);
         self
     }
 

@@ -59,12 +59,24 @@ impl SpatialQuery<'_, '_> {
         &self.physics
     }
 
-    /// A filter that accepts what an entity's collider would collide with.
+    /// A filter that accepts what an entity's collider would collide with. A joint that holds nothing keeps
+    /// its other body out too.
     pub(crate) fn obstacles_of(&self, entity: Entity) -> SpatialQueryFilter {
         let registry = &self.physics.registry;
         let collider = registry.handles(entity).collider;
         let own = collider.map_or_else(default, |id| registry.colliders[id].data.filter);
-        SpatialQueryFilter::from_excluded_entities([entity]).colliding_with(own)
+        let live = &self.physics.live;
+        let joints = registry
+            .body(entity)
+            .into_iter()
+            .flat_map(|id| live.joints_of(id));
+        let joints = joints
+            .map(|id| live.joint(id))
+            .filter(|it| it.only_filters() && !it.collide);
+        let ignored = joints
+            .flat_map(|it| it.bodies)
+            .map(|id| registry.bodies[id].entity);
+        SpatialQueryFilter::from_excluded_entities(ignored.chain([entity])).colliding_with(own)
     }
 
     pub(super) fn first(
