@@ -117,6 +117,9 @@ pub enum PhysicsProblem {
     /// A rope's end is tied to this entity, which was despawned or has no `RigidBody`.
     #[error("the rope is tied to entity {0}, which is not a body")]
     RopeTiedToNoBody(Entity),
+    /// A skinned ragdoll cannot be fitted to its character. The text says why, and names any bone at fault.
+    #[error("the ragdoll cannot be made: {0}")]
+    Ragdoll(String),
     /// An entity is its own ancestor.
     #[error("its chain of parents does not end")]
     EndlessHierarchy,

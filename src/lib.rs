@@ -55,6 +55,8 @@ mod files;
 mod format;
 mod gameplay;
 #[cfg(feature = "gltf")]
+mod gltf_file;
+#[cfg(feature = "gltf")]
 mod gltf_physics;
 mod hierarchy;
 #[cfg(feature = "gltf")]
@@ -108,6 +110,11 @@ pub use digging::EditVoxels;
 pub use error::{PhysicsError, PhysicsProblem};
 pub use files::is_gltf;
 pub use format::RecordingFileError;
+#[cfg(feature = "gltf")]
+pub use gameplay::skinned::{
+    BoneLimits, BoneMode, BoneRole, BoneSettings, RagdollBone, SkinnedPart, SkinnedRagdoll,
+    SpawnedSkinnedRagdoll,
+};
 pub use gameplay::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState, Ragdoll,
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
@@ -118,7 +125,9 @@ pub use geometry::{
 };
 #[cfg(feature = "gltf")]
 pub use gltf_physics::GltfPhysics;
-pub use hierarchy::{GlobalPose, MAX_HIERARCHY_DEPTH, clone_descendant_list, finish_clones};
+pub use hierarchy::{
+    GlobalPose, MAX_HIERARCHY_DEPTH, Placement, clone_descendant_list, finish_clones,
+};
 pub use impetus_core::math::{Pose, Rot};
 pub use impetus_derive::PhysicsLayer;
 #[cfg(feature = "gltf")]

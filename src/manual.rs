@@ -60,6 +60,10 @@ mod recordings {}
 mod rollback {}
 
 #[cfg(feature = "viewer")]
+#[cfg(feature = "gltf")]
+#[doc = include_str!("../docs/ragdolls.md")]
+mod ragdolls {}
+
 #[doc = include_str!("../docs/rope.md")]
 mod rope {}
 

@@ -66,6 +66,8 @@ impl Plugin for PhysicsPlugins {
         app.add_plugins((
             crate::levels::LevelPlugin { schedule },
             crate::gltf_physics::GltfPhysicsPlugin { schedule },
+            crate::gameplay::skinned::SkinnedRagdollPlugin { schedule },
+            crate::scene::FigurePlugin { schedule },
         ));
     }
 }

@@ -67,6 +67,10 @@ pub use crate::{
 };
 
 // Characters, ragdolls and ropes.
+#[cfg(feature = "gltf")]
+pub use crate::{
+    BoneLimits, BoneMode, BoneRole, RagdollBone, SkinnedRagdoll, SpawnedSkinnedRagdoll,
+};
 pub use crate::{
     CharacterController, CharacterInput, CharacterState, Ragdoll, RagdollPart, Rope, RopeEnd,
     RopeWinch, SpawnedRagdoll, SpawnedRope,

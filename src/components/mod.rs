@@ -6,6 +6,7 @@
 mod body;
 mod change_queue;
 mod collider;
+mod collider_distance;
 mod collider_readings;
 mod contact_data;
 mod filter;

@@ -7,6 +7,8 @@ pub mod character;
 
 pub mod ragdoll;
 pub mod rope;
+#[cfg(feature = "gltf")]
+pub mod skinned;
 
 pub use character::{
     CharacterController, CharacterGround, CharacterHit, CharacterInput, CharacterState,

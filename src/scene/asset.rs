@@ -87,6 +87,8 @@ impl AssetLoader for Loader {
         let read = reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes).await;
         read.map_err(|error| ReadSceneError::Io(path.into(), error))?;
         let scene = PhysicsScene::from_file_contents(path, &bytes)?;
+        #[cfg(feature = "gltf")]
+        let scene = scene.with_models_from_assets(&bytes, context).await?;
         scene.bodies.iter().for_each(|it| it.decompose_meshes());
         Ok(scene)
     }

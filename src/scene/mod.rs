@@ -32,6 +32,8 @@ mod body;
 mod collider;
 mod error;
 mod fault;
+#[cfg(feature = "gltf")]
+mod figure;
 mod format;
 mod insert;
 mod joint;
@@ -55,4 +57,8 @@ pub use save::{SaveSceneError, SavedScene};
 pub use spawn::SpawnedScene;
 
 pub(crate) use asset::SceneAssetPlugin;
+#[cfg(feature = "viewer")]
+pub(crate) use figure::FigureModel;
+#[cfg(feature = "gltf")]
+pub(crate) use figure::FigurePlugin;
 pub(crate) use shuttle::{Shuttle, drive_shuttles};

@@ -33,6 +33,8 @@ pub struct PhysicsScene {
     pub(super) bodies: Vec<Body>,
     pub(super) joints: Vec<Joint>,
     pub(super) ropes: Vec<SceneRope>,
+    #[cfg(feature = "gltf")]
+    pub(super) figures: Vec<super::figure::Figure>,
 }
 
 impl PhysicsScene {
@@ -47,7 +49,10 @@ impl PhysicsScene {
         File::open(path)
             .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
             .map_err(|error| ReadSceneError::Io(path.into(), error))?;
-        Self::from_file_contents(path, &bytes)
+        let scene = Self::from_file_contents(path, &bytes)?;
+        #[cfg(feature = "gltf")]
+        let scene = scene.with_models_from_disk(path, &bytes)?;
+        Ok(scene)
     }
 
     /// How many bodies it spawns, not counting those of ropes.
@@ -58,6 +63,12 @@ impl PhysicsScene {
     /// How many joints it spawns, not counting those of ropes.
     pub fn joint_count(&self) -> usize {
         self.joints.len()
+    }
+
+    /// How many skinned ragdolls it spawns. Their bodies and joints are not in the other counts.
+    #[cfg(feature = "gltf")]
+    pub fn skinned_ragdoll_count(&self) -> usize {
+        self.figures.len()
     }
 
     /// How many segments each of its ropes starts with.
@@ -85,7 +96,19 @@ impl PhysicsScene {
         let mut joints = each("joints", &file.joints, |joint| Joint::check(joint, &bodies))?;
         joints.extend(limbs.into_iter().flatten());
         let ropes = rope::check_all(&file.ropes, &bodies)?;
+        #[cfg(not(feature = "gltf"))]
+        each("skinned_ragdolls", &file.skinned_ragdolls, |_| {
+            Checked::<()>::Err(super::fault::Fault::new(
+                "a skinned ragdoll needs the `gltf` feature",
+            ))
+        })?;
         Ok(Self {
+            #[cfg(feature = "gltf")]
+            figures: each(
+                "skinned_ragdolls",
+                &file.skinned_ragdolls,
+                super::figure::Figure::check,
+            )?,
             gravity,
             steps_per_second,
             sleeping: file.sleeping,

@@ -88,6 +88,8 @@ impl PhysicsScene {
                 .collect(),
             bodies,
         };
+        #[cfg(feature = "gltf")]
+        let spawned = self.spawn_figures(world, root, spawned);
         world.entity_mut(root).insert(spawned.clone());
         spawned
     }

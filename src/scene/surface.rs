@@ -81,7 +81,7 @@ fn layers(body: &format::Body) -> Checked<Option<CollisionLayers>> {
     }))
 }
 
-fn mask(field: &'static str, layers: &[u32]) -> Checked<LayerMask> {
+pub(super) fn mask(field: &'static str, layers: &[u32]) -> Checked<LayerMask> {
     let bits = each(field, layers, |&layer| {
         let cause = || Fault::new(format!("a layer is from 0 to 31, but this is {layer}"));
         1u32.checked_shl(layer).ok_or_else(cause)

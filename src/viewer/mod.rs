@@ -24,6 +24,7 @@ mod playback;
 mod rods;
 mod ropes;
 mod screenshot;
+mod skins;
 mod stage;
 mod tube;
 
@@ -48,6 +49,8 @@ impl Plugin for ViewerPlugin {
             app.add_plugins(RopeTubePlugin);
         }
         let dress = (
+            skins::give_skins,
+            skins::hide_bodies,
             meshes::give_meshes,
             paint::give_materials,
             rods::give_rods,

@@ -60,7 +60,16 @@ impl Input {
         };
         #[cfg(not(feature = "gltf"))]
         let _ = spawned;
-        crate::report::contents(bodies, joints, ropes)
+        let contents = crate::report::contents(bodies, joints, ropes);
+        #[cfg(feature = "gltf")]
+        if let Self::Scene(scene) = self {
+            return match scene.skinned_ragdoll_count() {
+                0 => contents,
+                1 => format!("{contents}, with 1 skinned ragdoll"),
+                count => format!("{contents}, with {count} skinned ragdolls"),
+            };
+        }
+        contents
     }
 }
 

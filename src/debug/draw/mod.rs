@@ -10,6 +10,8 @@ pub(super) mod loads;
 pub(super) mod outline;
 pub(super) mod palette;
 pub(super) mod pen;
+#[cfg(feature = "gltf")]
+pub(super) mod ragdolls;
 mod settings;
 mod subject;
 mod sweeps;
@@ -25,12 +27,14 @@ use crate::{PhysicsHistory, PhysicsWorld};
 pub use self::contacts::DrawnPoints;
 pub use self::settings::DebugDraw;
 
+#[allow(clippy::too_many_arguments, reason = "it is a system")]
 pub(super) fn draw(
     physics: Res<PhysicsWorld>,
     history: Option<Res<PhysicsHistory>>,
     (settings, selection): (Res<DebugDraw>, Res<DebugSelection>),
     (cameras, casters): (Cameras, casters::Casters),
     (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
+    #[cfg(feature = "gltf")] ragdolls: Query<&crate::SpawnedSkinnedRagdoll>,
     mut drawn: ResMut<DrawnPoints>,
     (mut load_scale, time): (ResMut<loads::LoadScale>, Res<Time<Real>>),
 ) {
@@ -60,6 +64,8 @@ pub(super) fn draw(
     if settings.casters {
         casters::draw(subject, &casters, &mut pens.scene);
     }
+    #[cfg(feature = "gltf")]
+    ragdolls::draw(subject, ragdolls.iter(), &mut pens.overlay);
     if let Some(history) = history {
         ghosts::draw(subject, &history, &mut pens.overlay);
     }

@@ -25,6 +25,8 @@ pub const JOINT: Srgba = Srgba::rgb(0.0, 0.8, 0.75);
 pub const LIMIT: Srgba = Srgba::rgb(0.95, 0.4, 0.1);
 pub const CAST: Srgba = Srgba::rgb(0.55, 0.8, 1.0);
 pub const CAST_HIT: Srgba = Srgba::rgb(1.0, 0.65, 0.5);
+#[cfg(any(feature = "gltf", feature = "inspector"))]
+pub const ANIMATION: Srgba = Srgba::rgb(1.0, 1.0, 1.0);
 pub const GHOST: Srgba = Srgba::rgb(0.6, 0.35, 0.95);
 pub const TRAIL: Srgba = Srgba::rgb(0.85, 0.45, 0.1);
 pub const AXES: [Srgba; 3] = [

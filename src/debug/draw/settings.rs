@@ -58,6 +58,10 @@ pub struct DebugDraw {
     /// along the normal of each hit.
     #[reflect(default)]
     pub casters: bool,
+    /// Every skinned ragdoll: its bodies, coloured by their mode, and the skeleton that its animation asks for. The
+    /// selected body's ragdoll is drawn regardless.
+    #[reflect(default)]
+    pub ragdolls: bool,
     /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -88,6 +92,7 @@ impl Default for DebugDraw {
             joint_loads: false,
             full_load: None,
             casters: false,
+            ragdolls: false,
             ghosts: true,
             trail: true,
             limit: 1000,

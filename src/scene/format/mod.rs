@@ -1,9 +1,13 @@
 //! A scene file's contents, as written and not yet checked.
 
 mod body;
+#[cfg(feature = "gltf")]
+mod figure;
 mod joint;
 
 pub use body::*;
+#[cfg(feature = "gltf")]
+pub use figure::*;
 use glam::Vec3;
 pub use joint::*;
 use serde::de::Error;
@@ -32,10 +36,15 @@ pub struct Scene {
     #[serde(deserialize_with = "bare_or_some")]
     pub ragdolls: Vec<Ragdoll>,
     #[serde(deserialize_with = "bare_or_some")]
+    pub skinned_ragdolls: Vec<Figure>,
+    #[serde(deserialize_with = "bare_or_some")]
     pub joints: Vec<Joint>,
     #[serde(deserialize_with = "bare_or_some")]
     pub ropes: Vec<Rope>,
 }
+
+#[cfg(not(feature = "gltf"))]
+type Figure = serde::de::IgnoredAny;
 
 fn bare_or_some<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
     Option::deserialize(from)?.ok_or_else(|| Error::custom("give a value, or leave the field out"))
@@ -51,6 +60,7 @@ impl Default for Scene {
             integrator: Integrator::default(),
             bodies: Vec::new(),
             ragdolls: Vec::new(),
+            skinned_ragdolls: Vec::new(),
             joints: Vec::new(),
             ropes: Vec::new(),
         }

@@ -234,7 +234,7 @@ fn add_surface(fields: &mut Fields, def: &ColliderDef, needs_density: bool) {
     }
 }
 
-fn layers(mask: u32) -> Vec<u32> {
+pub(super) fn layers(mask: u32) -> Vec<u32> {
     (0..32).filter(|layer| mask >> layer & 1 == 1).collect()
 }
 
@@ -256,7 +256,7 @@ fn material(material: &SurfaceMaterial) -> Ron {
         .end()
 }
 
-fn shape(given: &ColliderShape) -> Ron {
+pub(super) fn shape(given: &ColliderShape) -> Ron {
     shape_with(given, &mut Fields::default())
 }
 

@@ -46,6 +46,8 @@ impl Source<'_> {
         let own = simulation
             .joints()
             .filter(|id| !self.ropes.joints.contains(id));
+        #[cfg(feature = "gltf")]
+        let own = own.filter(|&id| !self.figures.has_any(simulation.joint(id).bodies));
         own.filter_map(move |id| {
             let mut def = simulation.joint(id).clone();
             match &mut def.kind {

@@ -31,6 +31,14 @@ impl Source<'_> {
                 "custom joint",
                 "custom joints",
             ),
+            #[cfg(feature = "gltf")]
+            (self.figures.unsaved, "skinned ragdoll", "skinned ragdolls"),
+            #[cfg(feature = "gltf")]
+            (
+                self.figures.ties,
+                "joint to a skinned ragdoll",
+                "joints to skinned ragdolls",
+            ),
             (casters, "caster", "casters"),
             (hooks, "contact hook", "contact hooks"),
             (
@@ -86,6 +94,8 @@ impl Source<'_> {
             .into_iter()
             .flatten()
             .filter(|&it| handles(it).joint.is_none());
+        #[cfg(feature = "gltf")]
+        let joints = joints.filter(|it| !self.figures.holds.contains(it));
         EntityHashSet::from_iter(bodies.chain(colliders).chain(joints)).len()
     }
 

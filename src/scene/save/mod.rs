@@ -4,6 +4,8 @@
 //! inherited materials are already worked out, and a past frame can be saved like the newest.
 
 mod bodies;
+#[cfg(feature = "gltf")]
+mod figures;
 mod joints;
 mod left_out;
 mod names;
@@ -75,13 +77,19 @@ impl SavedScene {
         sync_physics(world);
         let (world, physics) = (&*world, world.resource::<PhysicsWorld>());
         let ropes = Ropes::of(world, physics);
+        #[cfg(feature = "gltf")]
+        let figures = figures::Figures::of(world, physics);
         let bodies = Vec::from_iter(
             physics
                 .shown()
                 .bodies()
                 .filter(|id| !ropes.bodies.contains(id)),
         );
+        #[cfg(feature = "gltf")]
+        let bodies = figures.other_than_theirs(bodies);
         let source = Source {
+            #[cfg(feature = "gltf")]
+            figures,
             world,
             physics,
             names: Names::of(world, physics, &bodies),
@@ -131,6 +139,8 @@ impl Source<'_> {
         let bodies = self.bodies.iter().map(|&id| self.body(id));
         fields.add("bodies", lines(bodies, 1));
         let lists = [
+            #[cfg(feature = "gltf")]
+            ("skinned_ragdolls", self.figures.entries()),
             ("joints", self.joints().collect()),
             ("ropes", self.ropes.spell(&self.names)),
         ];

@@ -12,6 +12,8 @@ pub struct Source<'a> {
     pub world: &'a World,
     pub physics: &'a PhysicsWorld,
     pub ropes: Ropes,
+    #[cfg(feature = "gltf")]
+    pub figures: super::figures::Figures,
     /// All the bodies except those of the ropes.
     pub bodies: Vec<BodyId>,
     pub names: Names,

@@ -5,6 +5,8 @@ mod drawing;
 mod loads;
 mod mouse;
 mod panels;
+#[cfg(feature = "gltf")]
+mod ragdolls;
 
 use bevy::camera::{RenderTargetInfo, Viewport};
 use bevy::gizmos::{GizmoAsset, GizmoHandles};

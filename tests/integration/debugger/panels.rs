@@ -33,7 +33,7 @@ fn paused_on_the_crate() -> (Screen, Entity) {
 }
 
 /// Each frame of the harness is one of the app, whose primary context is the harness's.
-fn open(mut rig: Rig) -> Screen {
+pub(super) fn open(mut rig: Rig) -> Screen {
     let holder = rig.spawn(PrimaryEguiContext);
     let frame = move |ui: &mut egui::Ui, rig: &mut Rig| {
         *rig.get_mut::<EguiContext>(holder).get_mut() = ui.ctx().clone();

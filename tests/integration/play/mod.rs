@@ -6,6 +6,8 @@ mod levels;
 mod queries;
 mod queries_at_random;
 mod ragdoll;
+#[cfg(feature = "viewer")]
+mod skinned;
 mod step_commands;
 
 use bevy::ecs::system::SystemState;

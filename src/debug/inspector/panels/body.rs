@@ -43,6 +43,8 @@ pub fn show(
             }
             contacts(ui, data, id);
             why_not::show(ui, data, entity, answer);
+            #[cfg(feature = "gltf")]
+            super::ragdoll::show(ui, data, entity);
             joints::show(ui, data, id);
         });
     });

@@ -32,6 +32,8 @@ pub struct PanelData<'w, 's> {
     pub monitor: Res<'w, Monitor>,
     pub adapter: Option<Res<'w, RenderAdapterInfo>>,
     pub names: Query<'w, 's, &'static Name>,
+    #[cfg(feature = "gltf")]
+    pub ragdolls: Query<'w, 's, &'static crate::SpawnedSkinnedRagdoll>,
     pub scene_files: SceneFiles<'w, 's>,
     pub commands: Commands<'w, 's>,
 }

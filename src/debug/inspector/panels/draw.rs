@@ -102,6 +102,12 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
                 palette::CAST,
                 "The path of each ray caster and shape caster, and its hits",
             ),
+            (
+                &mut draw.ragdolls,
+                "Skinned ragdolls",
+                palette::ANIMATION,
+                "White is the animation. Cyan bodies are animated, green powered and orange limp",
+            ),
         ],
     );
     style::heading(ui, "The step");

@@ -18,6 +18,8 @@ mod joints;
 mod load_legend;
 mod matter;
 mod performance;
+#[cfg(feature = "gltf")]
+mod ragdoll;
 mod scene_file;
 mod style;
 mod timeline;
