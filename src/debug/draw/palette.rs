@@ -32,6 +32,8 @@ pub const FLUID: Srgba = Srgba::rgb(0.3, 0.75, 0.95);
 pub const BUOYANCY: Srgba = Srgba::rgb(0.0, 0.95, 0.95);
 pub const WEIGHT: Srgba = Srgba::rgb(0.6, 0.3, 0.1);
 pub const DRAG: Srgba = Srgba::rgb(0.9, 0.2, 0.6);
+#[cfg(any(feature = "gltf", feature = "inspector"))]
+pub const ANIMATION: Srgba = Srgba::rgb(1.0, 1.0, 1.0);
 pub const GHOST: Srgba = Srgba::rgb(0.6, 0.35, 0.95);
 pub const TRAIL: Srgba = Srgba::rgb(0.85, 0.45, 0.1);
 pub const AXES: [Srgba; 3] = [

@@ -66,6 +66,10 @@ pub struct DebugDraw {
     /// The selected body's forces are drawn regardless.
     #[reflect(default)]
     pub fluids: bool,
+    /// Every skinned ragdoll: its bodies, coloured by their mode, and the skeleton that its animation asks for. The
+    /// selected body's ragdoll is drawn regardless.
+    #[reflect(default)]
+    pub ragdolls: bool,
     /// During speculative steps, the recorded poses and paths that they have diverged from.
     pub ghosts: bool,
     /// The selected body's path through the recorded steps.
@@ -98,6 +102,7 @@ impl Default for DebugDraw {
             casters: false,
             vehicles: false,
             fluids: false,
+            ragdolls: false,
             ghosts: true,
             trail: true,
             limit: 1000,

@@ -1,11 +1,15 @@
 //! A scene file's contents, as written and not yet checked.
 
 mod body;
+#[cfg(feature = "gltf")]
+mod figure;
 mod fluid;
 mod joint;
 pub mod vehicle;
 
 pub use body::*;
+#[cfg(feature = "gltf")]
+pub use figure::*;
 pub use fluid::*;
 use glam::Vec3;
 pub use joint::*;
@@ -35,10 +39,15 @@ pub struct Scene {
     #[serde(deserialize_with = "bare_or_some")]
     pub ragdolls: Vec<Ragdoll>,
     #[serde(deserialize_with = "bare_or_some")]
+    pub skinned_ragdolls: Vec<Figure>,
+    #[serde(deserialize_with = "bare_or_some")]
     pub joints: Vec<Joint>,
     #[serde(deserialize_with = "bare_or_some")]
     pub ropes: Vec<Rope>,
 }
+
+#[cfg(not(feature = "gltf"))]
+type Figure = serde::de::IgnoredAny;
 
 fn bare_or_some<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<T, D::Error> {
     Option::deserialize(from)?.ok_or_else(|| Error::custom("give a value, or leave the field out"))
@@ -54,6 +63,7 @@ impl Default for Scene {
             integrator: Integrator::default(),
             bodies: Vec::new(),
             ragdolls: Vec::new(),
+            skinned_ragdolls: Vec::new(),
             joints: Vec::new(),
             ropes: Vec::new(),
         }

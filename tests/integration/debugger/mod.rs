@@ -6,6 +6,8 @@ mod fluids;
 mod loads;
 mod mouse;
 mod panels;
+#[cfg(feature = "gltf")]
+mod ragdolls;
 mod vehicles;
 
 use bevy::camera::{RenderTargetInfo, Viewport};

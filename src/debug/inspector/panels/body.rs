@@ -45,6 +45,8 @@ pub fn show(
             buoyancy::show(ui, data, entity, id);
             contacts(ui, data, id);
             why_not::show(ui, data, entity, answer);
+            #[cfg(feature = "gltf")]
+            super::ragdoll::show(ui, data, entity);
             joints::show(ui, data, id);
         });
     });

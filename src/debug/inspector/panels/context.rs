@@ -34,6 +34,8 @@ pub struct PanelData<'w, 's> {
     pub names: Query<'w, 's, &'static Name>,
     pub vehicles: Query<'w, 's, &'static crate::VehicleState>,
     pub immersions: Query<'w, 's, &'static crate::Immersion>,
+    #[cfg(feature = "gltf")]
+    pub ragdolls: Query<'w, 's, &'static crate::SpawnedSkinnedRagdoll>,
     pub scene_files: SceneFiles<'w, 's>,
     pub commands: Commands<'w, 's>,
 }

@@ -114,6 +114,12 @@ pub fn show(ui: &mut Ui, data: &mut PanelData) {
                 palette::FLUID,
                 "Surfaces and their flow. Cyan is buoyancy, brown weight, and pink drag",
             ),
+            (
+                &mut draw.ragdolls,
+                "Skinned ragdolls",
+                palette::ANIMATION,
+                "White is the animation. Cyan bodies are animated, green powered and orange limp",
+            ),
         ],
     );
     style::heading(ui, "The step");
