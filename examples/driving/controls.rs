@@ -9,7 +9,7 @@ use bevy_impetus::viewer::OrbitCamera;
 use crate::craft::{Player, Start};
 
 const HELP: &str =
-    "WASD drive  ·  Shift handbrake  ·  B car or boat  ·  R start again  ·  F1 debugger";
+    "WASD drive  ·  Shift handbrake\nB car or boat  ·  R start again  ·  F1 debugger";
 /// How fast the camera swings round behind, per second.
 const CAMERA_RATE: f32 = 3.0;
 
@@ -19,19 +19,23 @@ pub fn plugin(app: &mut App) {
         start_again.run_if(input_just_pressed(KeyCode::KeyR)),
         drive,
     );
-    app.add_systems(PostStartup, |mut camera: Single<&mut OrbitCamera>| {
-        (camera.yaw, camera.pitch, camera.distance) = (0.0, 0.26, 13.0);
-    })
-    .add_systems(
-        RunFixedMainLoop,
-        (
-            before
-                .chain()
-                .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
-            follow.after(RunFixedMainLoopSystems::AfterFixedMainLoop),
-        ),
-    )
-    .add_systems(EguiPrimaryContextPass, show_dashboard);
+    app.add_systems(PostStartup, place_camera)
+        .add_systems(
+            RunFixedMainLoop,
+            (
+                before
+                    .chain()
+                    .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                follow.after(RunFixedMainLoopSystems::AfterFixedMainLoop),
+            ),
+        )
+        .add_systems(EguiPrimaryContextPass, show_dashboard);
+}
+
+/// The viewer's haze would hide the course.
+fn place_camera(mut commands: Commands, mut camera: Single<(Entity, &mut OrbitCamera)>) {
+    (camera.1.yaw, camera.1.pitch, camera.1.distance) = (0.0, 0.2, 14.0);
+    commands.entity(camera.0).remove::<DistanceFog>();
 }
 
 fn drive(mut craft: Query<(&mut VehicleInput, Has<Player>)>, keys: Res<ButtonInput<KeyCode>>) {
@@ -100,7 +104,7 @@ fn show_dashboard(
         .title_bar(false)
         .resizable(false)
         .interactable(false)
-        .anchor(egui::Align2::CENTER_TOP, [0.0, 40.0])
+        .anchor(egui::Align2::LEFT_BOTTOM, [10.0, -10.0])
         .show(contexts.ctx_mut()?, |ui| {
             ui.heading(speed);
             ui.label(HELP);

@@ -13,6 +13,7 @@ const SPAN: f32 = 16.0;
 const PLANKS: u16 = 26;
 
 const GRASS: BodyColor = BodyColor([0x7f, 0xa6, 0x5a]);
+const ORANGE: BodyColor = BodyColor([0xf2, 0x8c, 0x28]);
 const STONE: BodyColor = BodyColor([0xb9, 0xb2, 0xa4]);
 const WOOD: [BodyColor; 2] = [BodyColor([0xc0, 0x8a, 0x50]), BodyColor([0xcf, 0x9a, 0x5f])];
 const DRY: Friction = Friction::new(1.0);
@@ -43,6 +44,16 @@ pub fn spawn(mut commands: Commands) {
         STONE,
     ));
     bridge(&mut commands);
+    for (x, index) in (0..20_u8).flat_map(|it| [(-5.0, it), (5.0, it)]) {
+        let place = Transform::from_xyz(x, 0.35, 64.0 - 4.0 * f32::from(index));
+        commands.spawn((
+            RigidBody::Dynamic,
+            Collider::cone(0.25, 0.7),
+            Mass(3.0),
+            place,
+            ORANGE,
+        ));
+    }
     for (row, column) in
         (0..4_u8).flat_map(|row| (row..4).map(move |it| (f32::from(row), f32::from(it))))
     {

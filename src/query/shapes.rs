@@ -100,10 +100,26 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<ShapeHitData> {
-        let hits = pieces(shape, origin, shape_rotation).filter_map(|(piece, start)| {
-            let cast = cast(&piece, start, direction, config)?;
-            self.first(&cast, config.max_distance, filter, predicate)
-        });
+        let first = |piece: &Convex, start| {
+            self.first(
+                &cast(piece, start, direction, config)?,
+                config.max_distance,
+                filter,
+                predicate,
+            )
+        };
+        // Most shapes are one piece, and are quicker without the iterators.
+        if let [only] = &shape.solid().ok()?.parts[..]
+            && only.mesh.is_none()
+        {
+            return first(
+                &only.shape,
+                checked_pose(origin, shape_rotation)? * only.pose,
+            )
+            .map(answer);
+        }
+        let hits =
+            pieces(shape, origin, shape_rotation).filter_map(|(piece, start)| first(&piece, start));
         hits.min_by(|a, b| a.hit.order(&b.hit)).map(answer)
     }
 
@@ -200,11 +216,14 @@ fn pieces(
     position: Vec3,
     rotation: Quat,
 ) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
-    let pose = check_point(position).zip(Rot::from(rotation).try_normalize());
-    let placed = shape.solid().ok().zip(pose).into_iter();
-    placed.flat_map(|(solid, (position, rotation))| {
+    let placed = shape
+        .solid()
+        .ok()
+        .zip(checked_pose(position, rotation))
+        .into_iter();
+    placed.flat_map(|(solid, pose)| {
         solid.parts.iter().flat_map(move |piece| {
-            let pose = Pose::new(position, rotation) * piece.pose;
+            let pose = pose * piece.pose;
             let whole = piece
                 .mesh
                 .is_none()
@@ -218,6 +237,13 @@ fn pieces(
             whole.into_iter().chain(elements)
         })
     })
+}
+
+fn checked_pose(position: Vec3, rotation: Quat) -> Option<Pose> {
+    Some(Pose::new(
+        check_point(position)?,
+        Rot::from(rotation).try_normalize()?,
+    ))
 }
 
 fn cast<'a>(

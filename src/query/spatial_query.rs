@@ -55,6 +55,12 @@ impl SpatialQuery<'_, '_> {
         self.physics.live_bodies()
     }
 
+    /// Calls `work` on each item, on the threads that physics uses. It is for many items that each make a few queries.
+    /// Unlike Bevy's parallel iterators, it also works on the calling thread, and so gains from a pool of one.
+    pub fn par_for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+        self.physics.live.for_each(items, work);
+    }
+
     pub(crate) fn physics(&self) -> &PhysicsWorld {
         &self.physics
     }

@@ -14,23 +14,19 @@ mod setup;
 mod state;
 mod steering;
 
-use bevy::ecs::batching::BatchingStrategy;
 use bevy::ecs::schedule::InternedScheduleLabel;
+use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
-use bevy::utils::Parallel;
 
 use crate::{
-    ControllerSystems, HistoryApp, PhysicsProblem, PhysicsSystems, ProblemReporter, RigidBody,
-    SnapshotApp, SpatialQuery, StepCommands, physics_is_stepping,
+    ControllerSystems, HistoryApp, PhysicsSystems, ProblemReporter, RigidBody, SnapshotApp,
+    SpatialQuery, StepCommands, physics_is_stepping,
 };
 use plan::Plan;
 use setup::{Basis, CachedSetup};
 
 pub use components::{Differential, Vehicle, VehicleInput, Wheel, WheelVisual};
 pub use state::{VehicleState, WheelGround, WheelState};
-
-/// Fewer vehicles than this are not worth another thread.
-const LEAST_BATCH: usize = 8;
 
 pub struct VehiclePlugin {
     pub schedule: InternedScheduleLabel,
@@ -77,61 +73,55 @@ fn drive_vehicles(
     mut vehicles: Vehicles,
     former: Query<Entity, (With<CachedSetup>, Without<Vehicle>)>,
     mut problems: ProblemReporter,
-    (mut plans, mut faults): (
-        Local<Parallel<Vec<Plan>>>,
-        Local<Parallel<Vec<(Entity, PhysicsProblem)>>>,
-    ),
+    // On the main thread, it leaves the whole pool free to help.
+    _: NonSendMarker,
 ) {
     // Run all queries before any command, since each command invalidates the queries' search trees.
     let space = physics.p0();
-    let batches = BatchingStrategy::new()
-        .min_batch_size(LEAST_BATCH)
-        .batches_per_thread(2);
-    vehicles.par_iter_mut().batching_strategy(batches).for_each(
-        |(entity, (vehicle, input, transform), (mut cache, mut state))| {
+    let mut work = Vec::from_iter(vehicles.iter_mut().map(|it| (it, None, Ok(()))));
+    space.par_for_each(
+        &mut work,
+        |((entity, (vehicle, input, transform), (cache, state)), plan, checked)| {
             let bodies = space.bodies();
             let body = bodies
-                .get(entity)
+                .get(*entity)
                 .filter(|it| it.kind == RigidBody::Dynamic);
-            let Some((body, scale)) = body.zip(bodies.total_scale(entity, transform.scale)) else {
+            let Some((body, scale)) = body.zip(bodies.total_scale(*entity, transform.scale)) else {
                 return;
             };
-            let report = |problem| faults.borrow_local_mut().push((entity, problem));
-            let plan = match cache
-                .update(vehicle, Basis::of(&body, scale))
-                .map_err(report)
-            {
+            (*plan, *checked) = match cache.update(vehicle, Basis::of(&body, scale)) {
                 Ok(setup) => {
-                    let input = input.checked(setup.gear_ratios.len()).map_err(report);
-                    plan::plan(&space, body, setup, input.unwrap_or_default(), &mut state)
+                    let input = input.checked(setup.gear_ratios.len());
+                    let plan = plan::plan(
+                        &space,
+                        body,
+                        setup,
+                        input.clone().unwrap_or_default(),
+                        state,
+                    );
+                    (plan, input.map(drop))
                 }
-                Err(()) => Plan::let_down(bodies, body),
+                Err(problem) => (Plan::let_down(bodies, body), Err(problem)),
             };
-            plans.borrow_local_mut().extend(plan);
         },
     );
-    let mut plans = Vec::from_iter(plans.iter_mut().flat_map(|it| it.drain(..)));
+    let mut plans = Vec::with_capacity(work.len());
+    for ((entity, ..), plan, checked) in work {
+        problems.check(entity, checked);
+        plans.extend(plan);
+    }
     // Wheels that are not given again lapse, but only once their body is awake.
     let sleepers = former
         .iter()
         .filter_map(|it| space.bodies().get(it))
         .filter(|it| it.is_asleep);
     plans.extend(sleepers.filter_map(|it| Plan::let_down(space.bodies(), it)));
-    plans.sort_unstable_by_key(|plan| plan.body.index());
-    let mut faults = Vec::from_iter(faults.drain());
+    plans.sort_by_cached_key(|plan| plan.body.index());
     let mut step = physics.p1();
     for plan in &plans {
-        faults.extend(
-            step.set_wheels(&plan.body, &plan.wheels)
-                .err()
-                .map(|it| (plan.body.entity, it)),
-        );
+        problems.check(plan.body.entity, step.set_wheels(&plan.body, &plan.wheels));
         if plan.stays_awake {
             step.wake(&plan.body);
         }
-    }
-    faults.sort_by_key(|&(entity, _)| entity);
-    for (entity, problem) in faults {
-        problems.check::<()>(entity, Err(problem));
     }
 }

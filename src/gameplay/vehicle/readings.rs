@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 
 use super::components::WheelVisual;
@@ -13,6 +14,8 @@ use crate::{BodyState, PhysicsWorld};
 pub fn read_wheels(
     physics: Res<PhysicsWorld>,
     mut vehicles: Query<(Entity, &CachedSetup, &mut VehicleState)>,
+    // Handing so little work to another thread would take longer than doing it.
+    _: NonSendMarker,
 ) {
     let bodies = physics.live_bodies();
     for (entity, setup, mut state) in &mut vehicles {

@@ -12,7 +12,8 @@ use super::query::{self, Hit, Index, Owner, Probe};
 use super::solver::Solver;
 use super::state::State;
 use super::touch_listing::TouchListing;
-use super::workers::Workers;
+use super::tuning::QUERIES_COST;
+use super::workers::{Workers, chunks};
 use super::{
     BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion, integration,
 };
@@ -277,6 +278,20 @@ impl Simulation {
             }
         }
         self.scratch.index.outdate();
+    }
+
+    /// Calls `work` on each item, on as many of the step's threads as are worth it. Each should make a few queries.
+    pub fn for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+        const ITEMS_PER_BLOCK: usize = 4;
+        Workers::gather(
+            self.execution.threads_for(QUERIES_COST * items.len()),
+            |workers| {
+                workers.for_each(chunks(items, ITEMS_PER_BLOCK), |_, items| {
+                    items.iter_mut().for_each(&work)
+                });
+            },
+        );
+        Workers::dismiss();
     }
 
     /// The first hit in [their order](Hit::order). Among equals the lowest collider wins.

@@ -288,7 +288,10 @@ pub const GROUNDED_CREEP_FACTOR: f32 = 40.0;
 /// Small islands are solved together, in groups of about this many bodies and constraints, which
 /// stay in one core's cache through all their substeps.
 pub const GROUP_SIZE: usize = 768;
-/// A wheel, or a joint of the direct solver, counts as this many more items of work.
+/// A joint of the direct solver, and a wheel, count as this many more items of work.
 pub const DIRECT_COST: usize = 4;
+pub const WHEEL_COST: usize = 12;
+/// The same for a few spatial queries.
+pub const QUERIES_COST: usize = 32;
 /// A stage gets a thread for this many items. Waking one takes tens of microseconds.
 pub const ITEMS_PER_THREAD: usize = 500;

@@ -82,36 +82,57 @@ impl<'a> Obstacle<'a> {
         max_distance: f32,
         must_start_clear: bool,
     ) -> Option<Option<CastHit>> {
-        let moving = SweptAabb::new(cast.bounds(), cast.direction);
-        let entry = |bounds: &Aabb| moving.time_of_entry(bounds);
-        let mut undecided = Vec::new();
-        let on_face = self.first(entry, max_distance, |piece, site, limit| {
+        let (bounds, mut undecided) = (cast.bounds(), Vec::new());
+        let mut on_face = None;
+        let mut try_face = |piece: &Convex, site: Site, limit: f32| {
             match cast.at(site).against_face(piece) {
-                FaceCast::Hit(hit) => {
-                    return (hit.distance <= limit).then(|| (hit.distance, hit.at(site)));
+                FaceCast::Hit(hit) if hit.distance <= limit => {
+                    return Some((hit.distance, hit.at(site)));
                 }
                 FaceCast::NotBefore(least) if least <= limit => {
                     undecided.push((least, piece.clone(), site))
                 }
-                FaceCast::NotBefore(_) => {}
+                FaceCast::Hit(_) | FaceCast::NotBefore(_) => {}
             }
             None
-        });
+        };
+        if max_distance < bounds.size().max_element() {
+            // A short cast meets so few pieces that it is quicker not to order them.
+            self.each_piece_in(
+                bounds.swept(cast.direction * max_distance),
+                |piece, site| {
+                    let limit = on_face.map_or(max_distance, |it: CastHit| it.distance);
+                    on_face = try_face(piece, site, limit).map(|it| it.1).or(on_face);
+                },
+            );
+        } else {
+            let moving = SweptAabb::new(bounds, cast.direction);
+            on_face = self.first(|it| moving.time_of_entry(it), max_distance, try_face);
+        }
         if must_start_clear && undecided.iter().any(|it| it.0 == 0.0) {
             return None;
         }
         let mut first = on_face;
         for (least, piece, site) in &undecided {
             let (own, limit) = (cast.at(*site), first.map_or(max_distance, |it| it.distance));
+            let tolerance = tolerance(own.shape, own.start);
             // Until it reaches that face's plane, the shape is clear of all that lies behind it.
-            let is_hidden = on_face.is_some_and(|CastHit { nearest, .. }| {
+            let hides = |CastHit { nearest, .. }| {
                 let top = piece.support(nearest.normal).0 + site.origin - nearest.on_a;
-                let height = top.dot(nearest.normal) + piece.convex_radius();
-                piece.is_bounded() && height <= tolerance(own.shape, own.start)
-            });
-            if *least <= limit && !is_hidden {
-                let hit = own.against_piece(piece, &[], limit);
-                first = hit.map(|it| it.at(*site)).or(first);
+                piece.is_bounded() && top.dot(nearest.normal) + piece.convex_radius() <= tolerance
+            };
+            if *least <= limit && !on_face.is_some_and(hides) {
+                let skipped = (least - 20.0 * tolerance).max(0.0);
+                let start = Pose::new(
+                    own.start.position + own.direction * skipped,
+                    own.start.rotation,
+                );
+                let hit = Cast { start, ..own }.against_piece(piece, &[], limit - skipped);
+                let hit = hit.map(|it| CastHit {
+                    distance: it.distance + skipped,
+                    ..it.at(*site)
+                });
+                first = hit.filter(|it| it.distance <= limit).or(first);
             }
         }
         Some(first)

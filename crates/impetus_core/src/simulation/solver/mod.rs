@@ -42,7 +42,7 @@ use super::outcome::Outcome;
 use super::state::State;
 use super::storage::Outboxes;
 use super::substepping::choose_substeps;
-use super::tuning::DIRECT_COST;
+use super::tuning::{DIRECT_COST, WHEEL_COST};
 use super::workers::{Shared, Workers};
 use super::{BodyId, Execution, JointId, PairId, SimdMode, integrators, joint_damping};
 use crate::math::lanes::with_lanes;
@@ -72,7 +72,7 @@ impl Solver {
         let work = state.awake_bodies.len()
             + state.touching_pairs.len().min(state.awake_pairs.len())
             + DIRECT_COST * state.live_joints.len().min(state.awake_bodies.len())
-            + DIRECT_COST * state.wheel_ids.in_use().min(4 * state.awake_bodies.len());
+            + WHEEL_COST * state.wheel_ids.in_use().min(4 * state.awake_bodies.len());
         Workers::gather(execution.threads_for(work), |workers| {
             islands.find(state, workers);
             let damped = islands.joints.iter().filter(|edge| edge.is_damped);

@@ -16,7 +16,7 @@ use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::storage::Table;
-use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS};
+use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS, WHEEL_COST};
 use crate::simulation::workers::{MAX_THREADS, Workers, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
@@ -277,8 +277,9 @@ impl Schedule {
                 let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
                 *open.insert(has_room.unwrap_or_else(|| self.add_group(substeps)))
             };
-            self.groups[index].size +=
-                island.size + DIRECT_COST * (island.direct_joints + island.wheel_count as usize);
+            self.groups[index].size += island.size
+                + DIRECT_COST * island.direct_joints
+                + WHEEL_COST * island.wheel_count as usize;
             self.group_of_island.push(index as u32);
         }
     }

@@ -362,6 +362,9 @@ impl Assembly {
     ) {
         let pattern = std::mem::take(&mut self.pattern);
         system.solve_active_set::<L>(&pattern, |system| {
+            if self.joints.is_empty() {
+                return false;
+            }
             self.measure_tension(joint_lanes, system, context);
             self.raise_inertia_if_needed(system, context)
         });
@@ -423,23 +426,7 @@ impl Assembly {
     ) {
         self.write_system(joint_lanes, system, true, context);
         self.solve_active_set(joint_lanes, system, context);
-        // Projecting the velocity onto the joints' tangents lost kinetic energy, `|Δv|² / 2`. The curvature
-        // column may give that much back, and no more.
-        let mut energy_norms = system.energy_norms::<L>();
-        let work = friction_work(&system.rows);
-        if work > 0.0 {
-            // Friction opposes the slip of both columns together. In a jam that can be the reverse of the
-            // velocity column's slip, which then lost less energy, or none.
-            let taken = energy_norms[VELOCITY] * energy_norms[VELOCITY] - 2.0 * work;
-            energy_norms[VELOCITY] = taken.max(0.0).sqrt();
-        }
-        let curvature_share = ((energy_norms[VELOCITY] + self.external_velocity_norm)
-            / energy_norms[CURVATURE])
-            .min(1.0);
-        system
-            .rows
-            .iter_mut()
-            .for_each(|row| row.impulse[CURVATURE] *= curvature_share);
+        let curvature_share = self.limit_curvature::<L>(system);
         self.take_solution(joint_lanes, system, curvature_share, true, context);
         for wheel in &mut self.wheels {
             wheel.take_solution(&system.rows, context);
@@ -461,7 +448,35 @@ impl Assembly {
         for (body, inertia) in self.bodies.iter_mut().zip(&system.inertias) {
             body.update_added_spin(inertia);
         }
-        self.correct(system, context);
+        let only_rolls = self.joints.is_empty() && self.contacts.is_empty();
+        if !only_rolls || self.wheels.iter().any(DirectWheel::is_at_its_stop) {
+            self.correct(system, context);
+        }
+    }
+
+    /// Scales the curvature column's impulses, and returns by how much.
+    fn limit_curvature<L: Lanes>(&self, system: &mut System) -> f64 {
+        if self.joints.is_empty() {
+            return 1.0;
+        }
+        // Projecting the velocity onto the joints' tangents lost kinetic energy, `|Δv|² / 2`. The curvature
+        // column may give that much back, and no more.
+        let mut energy_norms = system.energy_norms::<L>();
+        let work = friction_work(&system.rows);
+        if work > 0.0 {
+            // Friction opposes the slip of both columns together. In a jam that can be the reverse of the
+            // velocity column's slip, which then lost less energy, or none.
+            let taken = energy_norms[VELOCITY] * energy_norms[VELOCITY] - 2.0 * work;
+            energy_norms[VELOCITY] = taken.max(0.0).sqrt();
+        }
+        let curvature_share = ((energy_norms[VELOCITY] + self.external_velocity_norm)
+            / energy_norms[CURVATURE])
+            .min(1.0);
+        system
+            .rows
+            .iter_mut()
+            .for_each(|row| row.impulse[CURVATURE] *= curvature_share);
+        curvature_share
     }
 
     /// Takes the solution, with `curvature_share` of the curvature column.
@@ -578,7 +593,7 @@ impl Assembly {
         for inertia in &mut system.inertias {
             inertia.added_impulse = Default::default();
         }
-        for row in &mut system.rows {
+        for row in system.rows.iter_mut() {
             let rhs = match row.kind {
                 _ if row.is_compliant => 0.0,
                 RowKind::Friction(_) | RowKind::SecondTangent | RowKind::Unilateral { .. } => {

@@ -23,6 +23,7 @@ mod joints;
 mod matrix;
 mod member;
 mod play;
+mod row_list;
 mod rows;
 mod springs;
 mod system;

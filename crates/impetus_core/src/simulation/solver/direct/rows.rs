@@ -55,9 +55,10 @@ impl Ends {
 }
 
 /// How a row's impulse is bounded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum RowKind {
     /// An equality constraint, with no bounds.
+    #[default]
     Lock,
     /// A spring or an added mass: no bounds either, but a low weight.
     Soft,
@@ -96,7 +97,7 @@ impl Friction {
 }
 
 /// One scalar constraint.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Row {
     /// For each of the ends' bodies.
     pub jacobian: [Vector; 2],

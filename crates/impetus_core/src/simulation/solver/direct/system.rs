@@ -14,6 +14,7 @@
 use glam::DVec3;
 
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
+use super::row_list::Rows;
 use super::rows::{
     CURVATURE, Ends, HARD, POSITION, Row, RowKind, VELOCITY, guess_active_set, is_passive,
     make_passive, update_active_set, update_passive,
@@ -47,7 +48,7 @@ pub struct System {
     /// For each body: `v`, and then the last solve's result. These are not right-hand-side columns. They
     /// only share the layout, so that one product gives a row's rate under both.
     pub velocities: Vec<Vectors>,
-    pub rows: Vec<Row>,
+    pub rows: Rows,
     /// Whether some rows may be redundant, as in a loop.
     pub is_redundant: bool,
     /// `Δv`, for each body and column. It stays zero for a body that is not dynamic.
@@ -94,8 +95,16 @@ pub fn about(axis: DVec3) -> [Vector; 2] {
 /// `J x`, for each column of `motions`.
 #[inline(always)]
 fn rates(row: &[Vector; 2], ends: &Ends, motions: &[Vectors]) -> Columns {
+    rates_unless(false, row, ends, motions)
+}
+
+/// The same, but quicker if the second body is known to have no motion.
+#[inline(always)]
+fn rates_unless(is_still: bool, row: &[Vector; 2], ends: &Ends, motions: &[Vectors]) -> Columns {
     let mut rates = dot(&row[0], &motions[ends.bodies[0]]);
-    add_scaled(&mut rates, &dot(&row[1], &motions[ends.bodies[1]]), 1.0);
+    if !is_still {
+        add_scaled(&mut rates, &dot(&row[1], &motions[ends.bodies[1]]), 1.0);
+    }
     rates
 }
 
@@ -138,9 +147,10 @@ impl Inertia {
 impl System {
     /// Adds a row. Its first residual assumes that the bodies keep the last solve's velocities.
     #[inline(always)]
-    pub fn add_row(&mut self, ends: Ends, def: RowDef) {
-        let jacobian = def.jacobian;
-        let [now, last, ..] = rates(&jacobian, &ends, &self.velocities);
+    pub fn add_row(&mut self, ends: Ends, def: RowDef) -> &mut Row {
+        let (jacobian, row) = (def.jacobian, self.rows.append());
+        let is_on_static = ends.bodies[1] == self.inertias.len();
+        let [now, last, ..] = rates_unless(is_on_static, &jacobian, &ends, &self.velocities);
         let (mut rhs, mut residual) = (def.targets, def.targets);
         rhs[VELOCITY] -= now;
         residual[VELOCITY] -= last;
@@ -151,8 +161,7 @@ impl System {
                 residual = [0.0; 4];
             }
         }
-        // Unlike `push`, this builds the large row in place.
-        self.rows.resize_with(self.rows.len() + 1, || Row {
+        *row = Row {
             jacobian,
             is_angular: def.is_angular,
             is_compliant: false,
@@ -170,11 +179,12 @@ impl System {
             kind: def.kind,
             releases: 0,
             moves: 0,
-        });
+        };
+        row
     }
 
     pub fn forget_curvatures(&mut self) {
-        for row in &mut self.rows {
+        for row in self.rows.iter_mut() {
             (row.rhs[CURVATURE], row.residual[CURVATURE]) = (0.0, 0.0);
         }
     }
@@ -209,11 +219,16 @@ impl System {
         self.factor::<L>(pattern);
         Self::substitute::<L>(&self.matrix, pattern, &mut self.changes);
         in_lanes!(L, {
-            for row in &mut self.rows {
+            for row in self.rows.iter_mut() {
                 (row.residual, row.conflict) = (row.rhs, 0.0);
                 add_scaled(
                     &mut row.residual,
-                    &rates(&row.jacobian, &row.ends, &self.changes),
+                    &rates_unless(
+                        row.ends.block.is_none(),
+                        &row.jacobian,
+                        &row.ends,
+                        &self.changes,
+                    ),
                     -1.0,
                 );
                 row.impulse = [
@@ -299,7 +314,7 @@ impl System {
                     side[k + 3][VELOCITY] = inertia.added_impulse[k];
                 }
             }
-            for row in &self.rows {
+            for row in self.rows.iter() {
                 let weight = row.activity * row.weight;
                 let mut impulse = [
                     row.bound_impulse + row.activity * row.base_impulse,
@@ -420,7 +435,7 @@ impl System {
             for entry in self.spare.as_flattened_mut() {
                 entry[VELOCITY] = entry[HARD];
             }
-            for row in &mut self.rows {
+            for row in self.rows.iter_mut() {
                 let mut filtered = rates(&row.jacobian, &row.ends, &self.spare);
                 if !row.is_hard() {
                     add_scaled(&mut row.residual, &filtered, 1.0);

@@ -267,12 +267,12 @@ impl DirectWheel {
             }
         }
         self.substep = substep;
-        let arms = [arms[0].as_dvec3(), arms[1].as_dvec3()];
-        for (index, row) in (first..).zip(&rows) {
+        let (arms, sign) = self.ends.order([arms[0].as_dvec3(), arms[1].as_dvec3()]);
+        for row in &rows {
             let mut targets = [0.0; 4];
             (targets[VELOCITY], targets[POSITION]) = (row.targets[0].into(), row.targets[1].into());
             let def = RowDef {
-                jacobian: self.ends.order(along(row.direction.into(), arms)).0,
+                jacobian: along(row.direction.as_dvec3() * sign, arms),
                 is_angular: false,
                 kind: row.kind,
                 weight: row.weight.into(),
@@ -281,8 +281,7 @@ impl DirectWheel {
                 clearance: f64::INFINITY,
                 tolerance: self.tolerance,
             };
-            system.add_row(self.ends, def);
-            system.rows[index].is_compliant = row.weight < rigid;
+            system.add_row(self.ends, def).is_compliant = row.weight < rigid;
         }
     }
 
@@ -315,11 +314,19 @@ impl DirectWheel {
         let given = (bump - self.lift_speed * geometry.rise)
             .min((suspension.give + gap.min(0.0)) * rate)
             .max(0.0);
+        if given > 0.0 {
+            // Only the real gap may be taken back if the active set fails, and a push-out would make the row pull.
+            let row = WheelRow::pushing(geometry.normal, weight, [-closing, 0.0], 0.0);
+            return Some(WheelRow {
+                targets: [-closing - given, 0.0],
+                ..row
+            });
+        }
         let push_out = (-0.5 * (gap + self.slop) * rate).clamp(0.0, MAX_PUSH_OUT_SPEED);
         Some(WheelRow::pushing(
             geometry.normal,
             weight,
-            [-closing - given, push_out],
+            [-closing, push_out],
             last_load,
         ))
     }
@@ -361,6 +368,11 @@ impl DirectWheel {
             force: friction * context.substep_rate,
             slip: velocity.map_or(Vec2::ZERO, |it| Vec2::new(rim_speed, 0.0) - it),
         };
+    }
+
+    /// Whether its last rows ask for a correction of the position.
+    pub fn is_at_its_stop(&self) -> bool {
+        self.substep.rows[1].is_some()
     }
 
     /// The wheel as the step leaves it, in its body's own frame. `None` if the step diverged.
