@@ -46,7 +46,11 @@ impl Model {
     pub fn read(path: &Path, read: Reader) -> Result<Self, String> {
         let bytes = read(path).map_err(|error| error.to_string())?;
         let (document, buffers) = &open(path, &bytes, read)?;
-        let tree = Tree::new(document)?;
+        let mut tree = Tree::new(document)?;
+        // As Bevy's loader names them, so that a game's saved character finds its bones.
+        for (index, node) in tree.nodes.iter_mut().enumerate() {
+            node.name.get_or_insert_with(|| format!("GltfNode{index}"));
+        }
         let scene = document.default_scene().or(document.scenes().next());
         let roots = scene.ok_or("it has no scene")?.nodes().map(|it| it.index());
         let mut roots = Vec::from_iter(roots.filter(|&it| tree.nodes[it].parent.is_none()));

@@ -89,6 +89,23 @@ impl<'a> BodyState<'a> {
     }
 }
 
+/// A skinned ragdoll that is fitted again has new bodies, which then come last.
+fn present_bodies(world: &World, scene: &SpawnedScene) -> Vec<Entity> {
+    let exists = |body: &Entity| world.get_entity(*body).is_ok();
+    let kept = Vec::from_iter(scene.bodies.iter().copied().filter(exists));
+    #[cfg(feature = "gltf")]
+    if kept.len() < scene.bodies.len()
+        && let Some(mut ragdolls) = world.try_query::<&bevy_impetus::SpawnedSkinnedRagdoll>()
+    {
+        let parts = ragdolls
+            .iter(world)
+            .flat_map(|it| it.parts().map(|it| it.1.body));
+        let new = parts.filter(|it| exists(it) && !kept.contains(it));
+        return kept.iter().copied().chain(new).collect();
+    }
+    kept
+}
+
 pub fn json_frame(
     out: &mut impl Write,
     step: u64,
@@ -106,7 +123,10 @@ pub fn json_frame(
     };
     let frame = Frame {
         step,
-        bodies: scene.bodies.iter().copied().map(state).collect(),
+        bodies: present_bodies(world, scene)
+            .into_iter()
+            .map(state)
+            .collect(),
         ropes: scene.ropes.iter().filter_map(rope).collect(),
     };
     serde_json::to_writer(&mut *out, &frame)?;

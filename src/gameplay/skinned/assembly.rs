@@ -24,6 +24,8 @@ use crate::{
 const WARM_UP: f32 = 0.1;
 /// A change of the model's scale by this share fits the ragdoll again.
 const RESCALED: f32 = 0.01;
+/// It first waits for the scale to have been still for this many seconds, since a scale may be animated.
+const SCALE_SETTLES: f32 = 0.1;
 
 /// A pose and velocities for a ragdoll to start with, in the world.
 #[derive(Clone, Debug, Default)]
@@ -113,7 +115,13 @@ pub fn assemble(world: &mut World, character: Entity, posture: Option<&Posture>)
 }
 
 fn update(world: &mut World, character: Entity, posture: Option<&Posture>) -> Checked<()> {
+    let had_bones = world.get::<Skeleton>(character).is_some();
     bind(world, character);
+    if had_bones && world.get::<Skeleton>(character).is_none() && !is_loading(world, character) {
+        let old = (world.get_entity_mut(character).ok())
+            .and_then(|mut it| it.take::<SpawnedSkinnedRagdoll>());
+        _ = old.map(|it| world.try_despawn(it.root));
+    }
     let Some(settings) = world.get::<SkinnedRagdoll>(character) else {
         return Ok(());
     };
@@ -144,7 +152,13 @@ fn update(world: &mut World, character: Entity, posture: Option<&Posture>) -> Ch
     {
         return Err(problem.clone());
     }
+    let is_only_rescaled = old.is_some_and(|it| {
+        it.layout.bones == skeleton.bones && settings.fits_like(&it.layout.settings)
+    });
     let (old, settings) = (old.cloned(), settings.clone());
+    if is_only_rescaled && !has_scale_settled(world, character, stretch) {
+        return Ok(());
+    }
     let fitted = refit(world, character, &settings, old, posture);
     if let Err(problem @ PhysicsProblem::Ragdoll(_)) = &fitted {
         let unfit = Unfit(settings, stretch, problem.clone());
@@ -153,13 +167,29 @@ fn update(world: &mut World, character: Entity, posture: Option<&Posture>) -> Ch
     fitted
 }
 
+fn has_scale_settled(world: &mut World, character: Entity, stretch: Mat3) -> bool {
+    let time_step = world.resource::<PhysicsWorld>().time_step();
+    let Some(mut spawned) = world.get_mut::<SpawnedSkinnedRagdoll>(character) else {
+        return true;
+    };
+    let (seen, time) = spawned.new_scale;
+    let is_still = stretch.abs_diff_eq(seen, 0.1 * RESCALED * stretch.x_axis.length());
+    spawned.new_scale = if is_still {
+        (seen, time + time_step)
+    } else {
+        (stretch, 0.0)
+    };
+    spawned.new_scale.1 >= SCALE_SETTLES
+}
+
 /// Finds the character's bones, unless they are known.
 fn bind(world: &mut World, character: Entity) {
     if (world.get::<Skeleton>(character)).is_some_and(|it| it.is_present(world)) {
         return;
     }
     take_back(world, character);
-    let found = Skeleton::find(world, character);
+    // Of several models, the hair may load before the body.
+    let found = Skeleton::find(world, character).filter(|_| !is_loading(world, character));
     if let Ok(mut entity) = world.get_entity_mut(character) {
         entity.remove::<(Skeleton, Shown, Unfit)>();
         found.map(|skeleton| entity.insert(skeleton));
@@ -170,7 +200,13 @@ fn is_loading(world: &World, character: Entity) -> bool {
     let spawner = world.get_resource::<WorldInstanceSpawner>();
     tree_of(world, character).into_iter().any(|entity| {
         let instance = world.get::<WorldInstance>(entity).zip(spawner);
-        world.get::<WorldAssetRoot>(entity).is_some()
+        let has_failed = |root: &WorldAssetRoot| {
+            (world.get_resource::<AssetServer>())
+                .is_some_and(|it| it.load_state(&root.0).is_failed())
+        };
+        world
+            .get::<WorldAssetRoot>(entity)
+            .is_some_and(|it| !has_failed(it))
             && instance.is_none_or(|(instance, spawner)| !spawner.instance_is_ready(**instance))
     })
 }
@@ -256,7 +292,15 @@ fn spawn(
         let outer = parent.map_or((place, [start, Vec3::ZERO]), |it| {
             (it.target, it.velocities)
         });
-        let given = posture.and_then(|it| it.bones.iter().find(|it| it.name == name));
+        // Names need not be unique, and bones that share one are listed in order.
+        let namesakes =
+            (layout.parts[..parts.len()].iter()).filter(|it| layout.bones[it.bone].name == name);
+        let given = posture.and_then(|it| {
+            it.bones
+                .iter()
+                .filter(|it| it.name == name)
+                .nth(namesakes.count())
+        });
         let (pose, velocities) =
             given.map_or((outer.0 * local, outer.1), |it| (it.pose, it.velocities));
         let body = world.spawn((
@@ -309,6 +353,7 @@ fn spawn(
         fastest_turn: 0.0,
         warm_up: if posture.is_some() { 0.0 } else { WARM_UP },
         is_new: true,
+        new_scale: (Mat3::ZERO, 0.0),
         overlapping: Vec::new(),
     }
 }

@@ -21,7 +21,7 @@ pub struct Skeleton {
     pub(super) entities: Vec<Entity>,
     /// The entities that have skins.
     pub(super) meshes: Vec<Entity>,
-    /// The parent of the first joint. Its scale is the model's, and is not animated.
+    /// The parent of the first joint. Its scale is the model's.
     base: Option<Entity>,
     /// The bones that physics has posed, each with the `Transform` that it had and the one that it was given.
     pub(super) overwritten: Vec<(Entity, [Transform; 2])>,

@@ -80,6 +80,8 @@ pub struct SpawnedSkinnedRagdoll {
     pub(super) warm_up: f32,
     /// Whether it has yet to take a step in the modes of its settings.
     pub(super) is_new: bool,
+    /// A scale of the model that it has not been fitted to, and for how long that has been still.
+    pub(super) new_scale: (Mat3, f32),
     /// The pairs of parts that pass through each other, in order.
     pub(super) overlapping: Vec<[usize; 2]>,
 }

@@ -41,9 +41,12 @@ impl Probe<'_, '_, '_> {
             let ahead = self.first_kept(|counts| self.cast_tyre(top, lead, lead.length(), counts));
             ground = ahead.filter(|it| !is_steep(it)).or(ground);
         }
+        // A tyre that lies on its side is level with the floor, which its cast then misses.
+        let may_meet_wall =
+            |it: &Footing| is_steep(it) || self.drop_to(it.contact.point) < 2.0 * LEAST_RISE;
         if ground
             .as_ref()
-            .is_none_or(|it| is_steep(it) || self.drop_to(it.contact.point) < 2.0 * LEAST_RISE)
+            .map_or_else(|| !is_floor(up, self.body), may_meet_wall)
         {
             self.find_walls(shift.length() + MARGIN * radius, walls);
             if ground

@@ -93,13 +93,8 @@ impl Figure {
         let nodes = std::collections::BTreeSet::from_iter(nodes).into_iter();
         let names = Vec::from_iter(nodes.filter_map(|it| model.tree.nodes[it].name.as_deref()));
         each("bones", &self.bones, |name| self.find("bone", name, &names))?;
-        // The others were named by their place in the skeleton, for want of names of their own.
-        let is_numbered = |name: &str| name.starts_with("bone ");
         each("posture", &self.posture.bones, |it| {
-            match is_numbered(&it.name) {
-                true => Ok(()),
-                false => self.find("bone", &it.name, &names),
-            }
+            self.find("bone", &it.name, &names)
         })?;
         Ok(())
     }

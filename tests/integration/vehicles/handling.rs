@@ -47,7 +47,7 @@ fn a_slow_turn_follows_ackermanns_circle() {
         let mut track = Track::new(rate, 1.0).at_speed(2.0);
         track.input().steer_angle = Some(degrees.to_radians());
         track.drive(2.0);
-        let radius = (WHEELBASE / degrees.to_radians().tan()).hypot(0.5 * WHEELBASE);
+        let radius = ops::hypot(WHEELBASE / ops::tan(degrees.to_radians()), 0.5 * WHEELBASE);
         assert_within(
             track.speed() / track.spin(track.car).y,
             radius.copysign(degrees),
@@ -124,7 +124,7 @@ fn no_use_of_the_keys_spins_a_car_that_is_left_untuned() {
             };
             track.watch(dice.between(0.3, 1.5), |it| {
                 let velocity = it.rotation(it.car).inverse() * it.velocity(it.car);
-                let drift = velocity.x.abs().atan2(-velocity.z);
+                let drift = ops::atan2(velocity.x.abs(), -velocity.z);
                 assert!(
                     it.speed() < 8.0 || drift < 0.35,
                     "{drift} at {} m/s, {rate} Hz",
@@ -148,7 +148,7 @@ fn a_parked_car_holds_on_any_slope_that_friction_allows_and_slides_on_the_rest()
 
         track.slope(0.6, aside);
         track.drive(1.5);
-        let sliding = G * (0.6 - 0.5) / 0.6_f32.hypot(1.0);
+        let sliding = G * (0.6 - 0.5) / ops::hypot(0.6, 1.0);
         assert_within(track.acceleration(1.0).length(), sliding, 0.05);
     }
 }
@@ -219,7 +219,7 @@ fn a_trailer_on_a_ball_joint_follows() {
         track.input().steer_angle = Some(angle);
         track.watch(8.0, |it| it.input().throttle = (3.0 - it.speed()).max(0.0));
         // The trailer's axle points at the centre of the turn too.
-        let of_hitch = (WHEELBASE / angle.tan()).hypot(overhang - 0.5 * WHEELBASE);
+        let of_hitch = ops::hypot(WHEELBASE / ops::tan(angle), overhang - 0.5 * WHEELBASE);
         let radius = track.velocity(trailer).length() / track.spin(trailer).y;
         assert_within(
             radius,

@@ -33,7 +33,7 @@ fn a_ramp_of_triangles_turns_a_fast_car_upwards() {
         // An inelastic turn keeps the cosine of the speed, and the climb takes a little more.
         let kept = track.speed() / speed;
         assert!(
-            (0.85 / slope.hypot(1.0)..1.0).contains(&kept),
+            (0.85 / ops::hypot(slope, 1.0)..1.0).contains(&kept),
             "{kept} at {speed} m/s"
         );
         assert!(track.spin(track.car).y.abs() < 0.05);
@@ -138,7 +138,7 @@ fn a_ski_slides_forwards_and_still_steers() {
     track.drive(1.5);
     assert_within(
         track.speed() / track.spin(track.car).y,
-        WHEELBASE / 0.2_f32.tan(),
+        WHEELBASE / ops::tan(0.2),
         0.03,
     );
 }

@@ -134,3 +134,12 @@ fn a_game_may_despawn_one_of_its_bodies() {
     assert_close(stage.shown("Head").y, 1.56, 0.05);
     assert_eq!(stage.errors(), []);
 }
+
+#[test]
+fn losing_a_bone_takes_the_bodies_away_and_says_so() {
+    let mut stage = Stage::standing(SkinnedRagdoll::new(Powered), Transform::IDENTITY);
+    let head = stage.bone("Head");
+    stage.entity(head).despawn();
+    stage.step(3);
+    assert_eq!((stage.errors().len(), stage.diagnostics().bodies), (1, 0));
+}

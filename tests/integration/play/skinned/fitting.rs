@@ -169,7 +169,7 @@ fn a_change_of_mass_or_scale_fits_it_again_where_it_lies() {
     stage.step(1);
     let mass = stage.mass();
     stage.place().scale = Vec3::splat(0.5);
-    stage.step(1);
+    stage.step(9);
     assert_close(stage.mass() / mass, 0.125, 0.005);
 }
 
@@ -183,4 +183,36 @@ fn a_ray_finds_the_bone_and_its_character() {
         (stage.character, "LeftForeArm")
     );
     assert_close(hit.point.z, 0.035, 0.01);
+}
+
+#[test]
+fn an_animated_scale_is_fitted_once_it_is_still() {
+    let mut stage = Stage::standing(SkinnedRagdoll::new(Powered), Transform::IDENTITY);
+    let (hips, mass) = (stage.part("Hips").body, stage.mass());
+    for _ in 0..20 {
+        stage.place().scale += 0.025;
+        stage.step(1);
+        assert_eq!(stage.part("Hips").body, hips);
+    }
+    stage.step(10);
+    assert_close(stage.mass() / mass, 1.5 * 1.5 * 1.5, 0.05);
+}
+
+#[test]
+fn bones_that_share_a_name_keep_their_places_when_fitted_again() {
+    let mut stage = Stage::bare(Transform::IDENTITY);
+    for side in ["LeftHand", "RightHand"] {
+        let hand = stage.bone(side);
+        stage.insert(hand, Name::new("Hand"));
+    }
+    stage.add(SkinnedRagdoll::new(Powered));
+    stage.step(20);
+    let places =
+        |stage: &Stage| Vec::from_iter(stage.parts().iter().map(|it| stage.position(it.1.body)));
+    let before = places(&stage);
+    stage.add(SkinnedRagdoll::new(Powered).with_mass(50.0));
+    stage.step(1);
+    for (after, before) in places(&stage).into_iter().zip(before) {
+        assert_near(after, before, 0.01);
+    }
 }

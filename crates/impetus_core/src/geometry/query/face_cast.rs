@@ -23,6 +23,20 @@ pub(super) enum FaceCast {
 }
 
 impl Cast<'_> {
+    /// Whether a plane keeps the shape from a piece for this distance. It tries the one that would for a sphere.
+    #[inline]
+    pub(super) fn stays_clear_of(&self, piece: &Convex, distance: f32) -> bool {
+        let end = self.start.position + self.direction * distance;
+        let nearest = (piece.is_bounded() && end.is_finite()).then(|| piece.point_distance(end));
+        nearest.flatten().is_some_and(|(normal, gap)| {
+            let reach = self
+                .shape
+                .support_distance(self.start.rotation.inverse() * -normal);
+            normal.dot(self.direction) <= 0.0
+                && gap - reach > self.clearance + tolerance(self.shape, self.start)
+        })
+    }
+
     /// Tries the face of a piece that is turned most towards the cast. It is for a shape with a curved core.
     #[inline]
     pub(super) fn against_face(&self, piece: &Convex) -> FaceCast {

@@ -121,7 +121,7 @@ impl<'a> Obstacle<'a> {
                 let top = piece.support(nearest.normal).0 + site.origin - nearest.on_a;
                 piece.is_bounded() && top.dot(nearest.normal) + piece.convex_radius() <= tolerance
             };
-            if *least <= limit && !on_face.is_some_and(hides) {
+            if *least <= limit && !on_face.is_some_and(hides) && !own.stays_clear_of(piece, limit) {
                 let skipped = (least - 20.0 * tolerance).max(0.0);
                 let start = Pose::new(
                     own.start.position + own.direction * skipped,
