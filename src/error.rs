@@ -117,6 +117,11 @@ pub enum PhysicsProblem {
     /// A rope's end is tied to this entity, which was despawned or has no `RigidBody`.
     #[error("the rope is tied to entity {0}, which is not a body")]
     RopeTiedToNoBody(Entity),
+    /// A [`Fluid`](crate::Fluid) is on a collider that is [flat](crate::Collider::is_flat).
+    #[error(
+        "a fluid cannot fill a flat shape: use one with volume, such as a cuboid or a half-space"
+    )]
+    FlatFluid,
     /// A skinned ragdoll cannot be fitted to its character. The text says why, and names any bone at fault.
     #[error("the ragdoll cannot be made: {0}")]
     Ragdoll(String),

@@ -123,8 +123,9 @@ pub use gameplay::{
     RagdollPart, Rope, RopeEnd, RopeWinch, SpawnedRagdoll, SpawnedRope,
 };
 pub use gameplay::{
-    Differential, Fluid, FluidClock, FluidSample, FluidSurface, Fluids, Immersion, Vehicle,
-    VehicleInput, VehicleState, Wave, Wheel, WheelGround, WheelState, WheelVisual,
+    Differential, Fluid, FluidClock, FluidDiagnostics, FluidSample, FluidSurface, Fluids,
+    Immersion, Vehicle, VehicleInput, VehicleState, Wave, Wheel, WheelGround, WheelState,
+    WheelVisual,
 };
 pub use geometry::decomposition::DecompositionOptions;
 pub use geometry::{

@@ -4,7 +4,7 @@ use bevy::math::{DAffine3, DVec3};
 use bevy::prelude::*;
 
 use super::collider::Collider;
-use crate::geometry::{Boundary, ClipPlane, Clipped};
+use crate::geometry::{Boundary, ClipPlane, Clipped, Convex, ElementMesh};
 use crate::math::Pose;
 
 /// The part of a collider that is under a plane, from [`Collider::submerged`].
@@ -68,4 +68,27 @@ impl Collider {
     pub fn convex_cells(&self) -> &[Boundary] {
         self.solid().map_or(&[], |solid| solid.convex_cells())
     }
+
+    /// Whether each of its pieces is a triangle, or a mesh or a height field that lies in one plane.
+    pub fn is_flat(&self) -> bool {
+        // This spares most meshes the search. The hull of a flat one is a plate, 1 cm thick at most.
+        let is_thin = |cell: &Boundary| cell.volume <= 0.01 * cell.area;
+        self.convex_cells().iter().all(is_thin)
+            && self.solid().is_ok_and(|solid| {
+                solid.parts.iter().all(|piece| match piece.mesh.as_deref() {
+                    Some(ElementMesh::Triangles(mesh)) => are_coplanar(&mesh.triangles()),
+                    Some(_) => false,
+                    None => matches!(piece.shape, Convex::Triangle(_)),
+                })
+            })
+    }
+}
+
+/// To within rounding, for corners that are measured from the middle of their mesh.
+fn are_coplanar(triangles: &[[Vec3; 3]]) -> bool {
+    let areas = triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a));
+    let sum = areas.fold(Vec3::ZERO, |sum, it| sum + it * sum.dot(it).signum());
+    let (normal, corners) = (sum.normalize_or_zero(), triangles.as_flattened());
+    let size = corners.iter().map(|it| it.length()).fold(0.0, f32::max);
+    (corners.iter()).all(|&it| normal.dot(it - corners[0]).abs() <= 1e-5 * size)
 }

@@ -20,4 +20,6 @@ pub use rope::{Rope, RopeEnd, RopeWinch, SpawnedRope};
 pub use vehicle::{
     Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, WheelVisual,
 };
-pub use water::{Fluid, FluidClock, FluidSample, FluidSurface, Fluids, Immersion, Wave};
+pub use water::{
+    Fluid, FluidClock, FluidDiagnostics, FluidSample, FluidSurface, Fluids, Immersion, Wave,
+};

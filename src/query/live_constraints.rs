@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::body_state::BodyState;
 use super::live_bodies::LiveBodies;
+use crate::components::RigidBody;
 use crate::math::Pose;
 use crate::simulation::manifolds::{ManifoldKey, Source};
 use crate::simulation::{BodyId, JointAxis, JointId, Wheel};
@@ -16,6 +17,10 @@ pub struct LiveConstraint {
     pub bodies: [BodyState; 2],
     /// Whether it is a joint, and not a contact.
     pub is_joint: bool,
+    /// Whether it moves each body. It does not move one that is not dynamic, or that [dominates](crate::Dominance).
+    pub yields: [bool; 2],
+    /// For a joint whose force acts between two anchors, each anchor from its body's centre of mass.
+    pub arms: Option<[Vec3; 2]>,
     /// One for each motion that it resists.
     pub rows: Vec<LiveRow>,
 }
@@ -140,6 +145,37 @@ impl LiveBodies<'_> {
             .collect()
     }
 
+    /// The other body of each of a body's joints, wheels and contacts.
+    pub fn neighbours_of(self, body: &BodyState) -> Vec<BodyState> {
+        let (Some(id), live) = (self.id_of(body), &self.0.live) else {
+            return Vec::new();
+        };
+        let mut ids = Vec::from_iter(live.joints_of(id).flat_map(|it| live.joint(it).bodies));
+        let wheels = live.state.wheels_meeting(id);
+        ids.extend(
+            wheels
+                .filter_map(|it| Some([it.ground?.1, it.body]))
+                .flatten(),
+        );
+        let contacts = self.contacts(id).into_iter();
+        ids.extend(
+            contacts
+                .filter_map(|it| live.manifold(it))
+                .flat_map(|it| it.bodies),
+        );
+        ids.sort_unstable();
+        let others = ids.into_iter().filter(|&it| it != id);
+        others
+            .filter_map(|it| self.get(self.0.registry.bodies.get(it)?.entity))
+            .collect()
+    }
+
+    /// Whether a contact between two bodies moves each.
+    fn yielding(self, ids: [BodyId; 2]) -> [bool; 2] {
+        let [a, b] = ids.map(|id| self.0.live.state.body(id));
+        [(a, b), (b, a)].map(|(own, other)| own.is_dynamic() && !own.dominates(other))
+    }
+
     fn contacts(self, body: BodyId) -> Vec<ManifoldKey> {
         let all = self.0.live.manifolds_of(body);
         let mut lasting = Vec::from_iter(all.filter(|it| matches!(it.source, Source::Parts(..))));
@@ -182,13 +218,16 @@ impl LiveBodies<'_> {
         Some(LiveConstraint {
             bodies,
             is_joint: false,
+            yields: self.yielding(view.bodies),
+            arms: None,
             rows,
         })
     }
 
     /// A wheel keeps its force, as a spring does.
     fn wheel_rows(self, wheel: &Wheel) -> Option<LiveConstraint> {
-        let bodies = self.both([wheel.ground?.1, wheel.body])?;
+        let ids = [wheel.ground?.1, wheel.body];
+        let bodies = self.both(ids)?;
         let (constraint, pose) = (&wheel.constraint, bodies[1].pose);
         let point = pose * (constraint.contact + constraint.up * constraint.motion.compression);
         let (direction, force) = constraint.force(pose.rotation).normalize_and_length();
@@ -201,6 +240,9 @@ impl LiveBodies<'_> {
         Some(LiveConstraint {
             bodies,
             is_joint: false,
+            // A wheel holds its body up, whatever that dominates.
+            yields: [self.yielding(ids)[0], bodies[1].kind == RigidBody::Dynamic],
+            arms: None,
             rows: vec![row],
         })
     }
@@ -256,6 +298,8 @@ impl LiveBodies<'_> {
         Some(LiveConstraint {
             bodies,
             is_joint: true,
+            yields: bodies.map(|it| it.kind == RigidBody::Dynamic),
+            arms: coupled.as_slice().is_empty().then_some(arms),
             rows,
         })
     }

@@ -179,6 +179,12 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
     let children = each("colliders", children, |it| {
         ChildCollider::check(it, density, colliders)
     })?;
+    match &collider {
+        Some(own) => super::fluid::check_shape(body, own)?,
+        None => {
+            (children.iter()).try_for_each(|it| super::fluid::check_shape(body, &it.collider))?
+        }
+    }
     let pose = pose(body.position, body.rotation)?;
     let linear_velocity = optional(
         "linear_velocity",

@@ -1,9 +1,9 @@
 //! Checks the extra colliders that a file's body has in addition to its own shape.
 
 use super::fault::{Checked, Fault, number, optional};
-use super::format;
 use super::shape::{Colliders, pose};
 use super::surface::Surface;
+use super::{fluid, format};
 use crate::math::Pose;
 use crate::{Collider, ColliderDensity, validation};
 
@@ -33,8 +33,10 @@ impl ChildCollider {
             .shape
             .as_ref()
             .ok_or_else(|| Fault::missing("shape"))?;
+        let collider = colliders.weighing(shape, density.or(inherited))?;
+        fluid::check_shape(entry, &collider)?;
         Ok(Self {
-            collider: colliders.weighing(shape, density.or(inherited))?,
+            collider,
             pose: pose(entry.position, entry.rotation)?,
             density: density.map(ColliderDensity),
             surface: Surface::check(entry)?,

@@ -2,7 +2,7 @@
 
 use super::fault::{Checked, Fault, each};
 use super::format;
-use crate::{Fluid, Wave};
+use crate::{Collider, Fluid, PhysicsProblem, Wave};
 
 pub fn check(entry: &format::Fluid) -> Checked<Fluid> {
     let usual = Fluid::default();
@@ -16,6 +16,14 @@ pub fn check(entry: &format::Fluid) -> Checked<Fluid> {
     };
     (fluid.check()).map_err(|(field, problem)| Fault::of(field, problem))?;
     Ok(fluid)
+}
+
+/// Checks a shape that the entry's fluid would fill.
+pub fn check_shape(entry: &format::Body, shape: &Collider) -> Checked<()> {
+    match entry.fluid.is_some() && shape.is_flat() {
+        true => Err(Fault::of("fluid", PhysicsProblem::FlatFluid)),
+        false => Ok(()),
+    }
 }
 
 fn wave(entry: &format::Wave) -> Checked<Wave> {

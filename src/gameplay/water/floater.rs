@@ -1,5 +1,7 @@
 //! A body that is near a fluid: its pieces, the fluid around each, and how stiff the forces on it can be.
 
+use std::cell::Cell;
+
 use bevy::math::{DAffine3, DMat3, DVec3};
 
 use super::regions::{Neighbourhood, Region};
@@ -21,6 +23,8 @@ pub struct Floater<'a> {
     pub shelter: DMat3,
     /// How implicitly it is integrated, from 0 to 1.
     pub implicitness: f64,
+    /// How many times a piece has been clipped to a region.
+    pub clips: Cell<usize>,
 }
 
 pub struct Piece<'a> {
@@ -59,6 +63,7 @@ impl<'a> Floater<'a> {
             pieces,
             velocity,
             implicitness: 0.0,
+            clips: Cell::new(0),
         };
         let stiffness = volumes.iter().map(|it| floater.stiffness_in(it));
         floater.implicitness = 1.0 - stiffness.fold(1.0, f64::max).recip();

@@ -5,7 +5,7 @@
 //! fluid at u:
 //!
 //! ```text
-//! buoyancy         ρ V (acceleration - g)
+//! buoyancy         ρ V (acceleration - g)           times the body's gravity scale
 //! form drag        -½ ρ max(u · n, 0)² A n          Newton's sine-squared law
 //! skin friction    -½ ρ c |u| u A                   for the part of u along the surface
 //! viscous drag     -1.5 μ u A / r                   Stokes' law, for the sphere of the same area
@@ -49,7 +49,7 @@ pub struct Load {
     pub momentum: DVec3,
     /// Weighted by density.
     pub waterplane: Moments,
-    /// The fluid of the region that holds the most, its up, and that volume.
+    /// The fluid that holds the most, its up, and that volume.
     pub deepest: Option<(Entity, DVec3, f64)>,
 }
 
@@ -66,6 +66,8 @@ struct Sums<'a> {
     surface_dampers: Resistance,
     plan: f64,
     waterplane_area: f64,
+    /// Each fluid, its up, and the volume that it holds.
+    held: Vec<(Entity, DVec3, f64)>,
 }
 
 impl Load {
@@ -95,9 +97,11 @@ impl Load {
             surface_dampers: Resistance::ZERO,
             plan: 0.0,
             waterplane_area: 0.0,
+            held: Vec::new(),
         };
         for piece in &floater.pieces {
             let pose = DAffine3::from_mat3_translation(turn, shift) * piece.pose;
+            floater.clips.update(|it| it + piece.regions.len());
             for region in &piece.regions {
                 (piece.boundary).clip(pose, region.planes[0].normal, &region.planes, scratch);
                 if scratch.volume > 0.0 {
@@ -117,20 +121,25 @@ impl Sums<'_> {
     fn add_region(&mut self, piece: &Piece, region: &Region, clipped: &Clipped) {
         let (load, volume) = (&mut self.load, region.volume);
         let density = f64::from(volume.fluid.density);
-        let mass = density * clipped.volume;
+        let held = region.sign * clipped.volume;
+        let mass = density * held;
         let arm = clipped.moment / clipped.volume - load.shift;
-        let lift = region.flow.acceleration - self.floater.body.gravity.as_dvec3();
+        let gravity = self.floater.body.gravity.as_dvec3();
+        let lift = region.flow.acceleration * volume.scale_of(gravity) - gravity;
         load.buoyancy += Vector6::at(arm, lift * mass);
-        load.volume += clipped.volume;
+        load.volume += held;
         load.mass += mass;
         load.moment += arm * mass;
         load.momentum += region.flow.velocity * mass;
-        if load.deepest.is_none_or(|it| clipped.volume > it.2) {
-            load.deepest = Some((volume.entity, volume.up, clipped.volume));
+        match self.held.iter_mut().find(|it| it.0 == volume.entity) {
+            Some(known) => known.2 += held,
+            None => self.held.push((volume.entity, volume.up, held)),
         }
         let stiffness = density * lift.dot(volume.up).max(0.0);
         let radius = (piece.boundary.area / (4.0 * PI)).sqrt();
-        for patch in &clipped.patches {
+        for &patch in &clipped.patches {
+            let area = region.sign * patch.area;
+            let patch = &Patch { area, ..patch };
             let arm = patch.point - self.load.shift;
             match patch.cut {
                 None => self.add_drag(region, patch, radius),
@@ -194,6 +203,8 @@ impl Sums<'_> {
     }
 
     fn finish(mut self) -> Load {
+        let held = self.held.iter().copied().filter(|_| self.load.mass > 0.0);
+        self.load.deepest = held.reduce(|a, b| if b.2 > a.2 { b } else { a });
         let gravity = self.floater.body.gravity.as_dvec3();
         let area = self.waterplane_area.max(0.0);
         // What lies deeper than the waterplane is wide makes no waves.

@@ -25,6 +25,11 @@ use crate::{BodyState, StepLoad};
 const MAX_EVALUATIONS: usize = 48;
 /// The error that is left in the velocity, as a share of the speeds in play.
 const TOLERANCE: f64 = 1e-4;
+/// The force is taken to be linear over this many times that error.
+const LINEAR_RANGE: f64 = 100.0;
+/// The same for a mild force: one on a body that is wholly submerged, or that is less implicit than [`MILD`].
+const MILD_RANGE: f64 = 500.0;
+const MILD: f64 = 0.95;
 /// The most that one of Newton's steps may turn the body, in radians. Farther round there are other solutions.
 const MAX_TURN: f64 = 0.5;
 /// A line search ends once the slope along it has fallen to this share.
@@ -47,6 +52,10 @@ pub struct Forecast<'a> {
     impulse: Vector6,
     /// The impulse that the fluid takes back per unit of velocity gained.
     resistance: Matrix6,
+    /// The velocity for which the force was last evaluated.
+    evaluated: Vector6,
+    /// Whether the force there was mild, and was taken to be linear.
+    is_rough: bool,
 }
 
 impl<'a> Forecast<'a> {
@@ -68,6 +77,8 @@ impl<'a> Forecast<'a> {
             others: force * f64::from(body.time_step),
             impulse: Vector6::default(),
             resistance: Matrix6::default(),
+            evaluated: start,
+            is_rough: false,
         }
     }
 
@@ -89,6 +100,21 @@ impl<'a> Forecast<'a> {
     pub fn tolerance(&self) -> f64 {
         let fall = f64::from(self.body.gravity.length() * self.body.time_step);
         TOLERANCE * (fall + self.start.speed_within(self.body.bounding_radius.into()))
+    }
+
+    /// Whether the fluid's force is linear over a change of velocity.
+    pub fn is_slight(&self, change: Vector6) -> bool {
+        let range = if self.is_rough {
+            MILD_RANGE
+        } else {
+            LINEAR_RANGE
+        };
+        change.speed_within(self.body.bounding_radius.into()) <= range * self.tolerance()
+    }
+
+    /// Whether the last evaluation still holds.
+    pub fn is_as_evaluated(&self) -> bool {
+        self.implicitness() == 0.0 || self.is_slight(self.velocity() - self.evaluated)
     }
 
     /// Adds a constraint's impulse, and the fluid's answer to it as the last solve foresees that.
@@ -118,6 +144,16 @@ impl<'a> Forecast<'a> {
 
     /// Finds the fluid's impulse, given all the others.
     pub fn solve(&mut self, scratch: &mut Clipped) {
+        self.iterate(false, scratch);
+    }
+
+    /// The same, while the impulses of joints are still being found. Those on a taut rope are far out of balance at
+    /// first, so a mild force is only linearised.
+    pub fn improve(&mut self, scratch: &mut Clipped) {
+        self.iterate(true, scratch);
+    }
+
+    fn iterate(&mut self, may_be_rough: bool, scratch: &mut Clipped) {
         let Some(floater) = self.floater else { return };
         let step = f64::from(self.body.time_step);
         if floater.implicitness == 0.0 {
@@ -125,7 +161,10 @@ impl<'a> Forecast<'a> {
             self.impulse = load.total() * step;
             return;
         }
-        if self.load.is_none() {
+        let (is_first, radius) = (self.load.is_none(), f64::from(self.body.bounding_radius));
+        let has_strayed =
+            (self.velocity() - self.start).speed_within(radius) * step > MAX_TURN * radius;
+        if is_first || (self.is_rough && has_strayed) {
             // The first guess is that the velocity does not change.
             self.impulse = self.others * -1.0;
         }
@@ -136,8 +175,13 @@ impl<'a> Forecast<'a> {
             let softening = (Matrix6::IDENTITY + self.resistance * self.inverse_mass).inverse();
             self.response = self.inverse_mass * softening;
             let change = softening * (load.total() * step - self.impulse);
-            let error = (self.inverse_mass * change).speed_within(self.body.bounding_radius.into());
-            if error <= self.tolerance() {
+            let error = self.inverse_mass * change;
+            let is_submerged = load.deepest.is_some() && load.waterplane.weight == 0.0;
+            self.is_rough = may_be_rough && (is_submerged || floater.implicitness < MILD);
+            self.evaluated = self.velocity();
+            if error.speed_within(radius) <= self.tolerance()
+                || (self.is_rough && (is_first || self.is_slight(error)))
+            {
                 self.impulse = match load.deepest {
                     Some(_) => self.impulse + change,
                     None => Vector6::default(),
@@ -146,7 +190,7 @@ impl<'a> Forecast<'a> {
             } else if budget == 0 {
                 break;
             }
-            let turn = (self.inverse_mass * change).angular.length() * floater.lead();
+            let turn = error.angular.length() * floater.lead();
             let change = change * (MAX_TURN / turn.max(MAX_TURN));
             load = self.search(floater, &load, change, &mut budget, scratch);
         }

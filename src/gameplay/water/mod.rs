@@ -6,18 +6,22 @@
 //! - [`regions`] divides the fluid around a body into parts that do not overlap.
 //! - [`forces`] clips the body to each part, and sums buoyancy and drag.
 //! - [`implicit`] integrates those forces, which are very stiff on a light body. [`coupling`] does that for several
-//!   bodies that touch or are jointed.
+//!   bodies that touch or are jointed, whose [`rows`] are solved by [`relaxation`] and [`skyline`].
 //! - [`step`] is the system, [`plan`] takes it through the bodies, and [`sleep`] decides which sleepers it wakes.
 
 mod components;
 mod coupling;
+mod diagnostics;
 mod floater;
 mod forces;
 mod immersion;
 mod implicit;
 mod plan;
 mod regions;
+mod relaxation;
+mod rows;
 mod sample;
+mod skyline;
 mod sleep;
 mod spatial;
 mod step;
@@ -30,6 +34,7 @@ use bevy::prelude::*;
 use crate::{ControllerSystems, HistoryApp, SnapshotApp, physics_is_stepping};
 
 pub use components::{Fluid, FluidClock, Wave};
+pub use diagnostics::FluidDiagnostics;
 pub use immersion::Immersion;
 pub use sample::{FluidSample, FluidSurface, Fluids};
 
@@ -44,7 +49,8 @@ impl Plugin for WaterPlugin {
             .in_set(ControllerSystems::Fluids)
             .run_if(is_needed)
             .run_if(physics_is_stepping);
-        app.add_to_history::<FluidClock>()
+        app.init_resource::<FluidDiagnostics>()
+            .add_to_history::<FluidClock>()
             .add_to_history::<Immersion>()
             .register_type::<Fluid>()
             .register_type::<FluidClock>()

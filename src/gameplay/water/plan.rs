@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::coupling::Island;
+use super::diagnostics::FluidDiagnostics;
 use super::floater::{Floater, inverse_mass};
 use super::forces::Load;
 use super::immersion::Immersion;
@@ -28,9 +29,9 @@ pub fn plan(
     near: &[BodyState],
     last: impl Fn(Entity) -> Option<Immersion>,
     scratch: &mut Clipped,
-) -> Vec<Outcome> {
+) -> (Vec<Outcome>, FluidDiagnostics) {
     if near.is_empty() {
-        return Vec::new();
+        return default();
     }
     let bodies = physics.live_bodies();
     let mut given = bodies.pending_loads();
@@ -59,12 +60,13 @@ pub fn plan(
         let floater = floaters.get(&body.index());
         Forecast::new(body, floater, start_velocity(&body, &given), force)
     };
-    let mut solved = BTreeMap::new();
+    let (mut solved, mut row_solves) = (BTreeMap::new(), 0);
     for (index, floater) in &floaters {
         let is_reached = floater.pieces.iter().any(|it| !it.regions.is_empty());
         if floater.implicitness > 0.0 && is_reached && !solved.contains_key(index) {
             let mut island = Island::around(floater.body, bodies, forecast);
             island.solve(scratch);
+            row_solves += island.work;
             solved.extend(island.members.into_iter().map(|it| (it.body.index(), it)));
         }
     }
@@ -76,7 +78,7 @@ pub fn plan(
         });
         let mut load = forecast.step_load();
         load += arrears.get(index).copied().unwrap_or_default();
-        let is_stirred = floater.is_stirred(bodies) || forecast.is_unbalanced(bodies);
+        let is_stirred = floater.is_stirred(waters, bodies) || forecast.is_unbalanced(bodies);
         let immersion = forecast.load.and_then(|it| measure(floater, &it, waters));
         Outcome {
             body: floater.body,
@@ -92,7 +94,8 @@ pub fn plan(
         is_stirred: false,
         immersion: default(),
     }));
-    outcomes
+    let clips = floaters.values().map(|it| it.clips.get()).sum();
+    (outcomes, FluidDiagnostics { clips, row_solves })
 }
 
 fn start_velocity(body: &BodyState, given: &BTreeMap<usize, StepLoad>) -> Vector6 {

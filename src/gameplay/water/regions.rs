@@ -1,10 +1,16 @@
-//! Divides the fluid around one piece of a body into convex regions that do not overlap.
+//! Divides the fluid around one piece of a body into convex regions, so that each place counts once.
 //!
 //! Each cell loses what earlier cells hold. That difference is a union of convex parts, one for each plane of the
 //! earlier cell, as in a binary space partition:
 //!
 //! ```text
 //! A \ (p₁ ∩ p₂ ∩ …) = (A ∩ ¬p₁) ∪ (A ∩ p₁ ∩ ¬p₂) ∪ …
+//! ```
+//!
+//! A round cell has hundreds of planes. So what it shares with A becomes one more region, which counts negatively:
+//!
+//! ```text
+//! A \ B = A - (A ∩ B)
 //! ```
 
 use std::sync::LazyLock;
@@ -18,6 +24,15 @@ use crate::clipping::{ClipPlane, Clipped};
 
 /// A part that fills less than this share of the neighbourhood is rounding between two planes that coincide.
 const SLIVER: f64 = 1e-7;
+/// Two surfaces are one if they are within this share of the neighbourhood's radius.
+const LEVEL: f64 = 1e-5;
+/// A cell with more planes than this in the neighbourhood counts as round.
+const FEW_PLANES: usize = 8;
+/// Each round cell can double the parts of those after it. A cell that would have more negative ones is left out, since
+/// five others then overlap it there.
+const MAX_NEGATIVE_PARTS: usize = 8;
+/// The most planes that are used to show that a part is empty.
+const MAX_CUTS: usize = 24;
 
 /// Positions are measured from the body's centre of mass.
 #[derive(Clone)]
@@ -25,10 +40,15 @@ pub struct Region<'a> {
     pub volume: &'a Volume<'a>,
     /// The first is the surface.
     pub planes: Vec<ClipPlane>,
+    /// 1, or -1 if it takes back some of another region.
+    pub sign: f64,
     pub flow: Flow,
     /// Where the flow was found.
     pub center: DVec3,
 }
+
+/// The planes and the sign of a region.
+type Part = (Vec<ClipPlane>, f64);
 
 /// A sphere that holds the piece wherever the step may take it.
 pub struct Neighbourhood {
@@ -60,14 +80,19 @@ impl Neighbourhood {
                 planes.swap(0, cell.top);
                 let sides = planes.split_off(1).into_iter();
                 planes.extend(sides.filter(|it| it.distance(center) > -self.radius));
-                let mut parts = vec![planes.clone()];
-                for earlier in &taken {
-                    let rest = |part| self.subtract(part, earlier, scratch);
-                    parts = parts.into_iter().flat_map(rest).collect();
-                }
-                regions.extend(parts.into_iter().map(|planes| Region {
+                let parts = taken
+                    .iter()
+                    .try_fold(vec![(planes.clone(), 1.0)], |parts, earlier| {
+                        let rest = |part| self.subtract(part, earlier, scratch);
+                        let parts = Vec::from_iter(parts.into_iter().flat_map(rest));
+                        let negative = parts.iter().filter(|it| it.1 < 0.0).count();
+                        (negative <= MAX_NEGATIVE_PARTS).then_some(parts)
+                    });
+                let Some(parts) = parts else { continue };
+                regions.extend(parts.into_iter().map(|(planes, sign)| Region {
                     volume,
                     planes,
+                    sign,
                     flow,
                     center,
                 }));
@@ -79,12 +104,21 @@ impl Neighbourhood {
 
     fn subtract(
         &self,
-        mut part: Vec<ClipPlane>,
+        (mut part, sign): Part,
         other: &[ClipPlane],
         scratch: &mut Clipped,
-    ) -> Vec<Vec<ClipPlane>> {
+    ) -> Vec<Part> {
         if self.is_empty(&[&part, other].concat(), scratch) {
-            return vec![part];
+            return vec![(part, sign)];
+        } else if other.len() > FEW_PLANES {
+            // A second cut along the surface would take the place of the waterplane.
+            let is_surface = |it: &ClipPlane| {
+                it.normal.distance(part[0].normal) < LEVEL
+                    && (it.offset - part[0].offset).abs() < LEVEL * self.radius
+            };
+            let shared = part.iter().chain(other.iter().filter(|it| !is_surface(it)));
+            let shared = Vec::from_iter(shared.copied());
+            return vec![(part, sign), (shared, -sign)];
         }
         let mut parts = Vec::new();
         for &plane in other {
@@ -94,14 +128,15 @@ impl Neighbourhood {
             };
             let outside = [&part[..], &[beyond]].concat();
             if !self.is_empty(&outside, scratch) {
-                parts.push(outside);
+                parts.push((outside, sign));
                 part.push(plane);
             }
         }
         parts
     }
 
-    /// Whether the planes leave nothing of a cube around the neighbourhood.
+    /// Whether the planes leave nothing of a cube around the neighbourhood. Of many planes, only those are used that
+    /// cut off the centroid of what is left (Levin 1965, the method of centres of gravity).
     fn is_empty(&self, planes: &[ClipPlane], scratch: &mut Clipped) -> bool {
         static CUBE: LazyLock<Collider> = LazyLock::new(|| Collider::cuboid(2.0, 2.0, 2.0));
         let center = self.footprint.center - self.origin;
@@ -110,7 +145,22 @@ impl Neighbourhood {
             offset: -plane.distance(center) / self.radius,
         }));
         let cube = &CUBE.boundaries()[0];
-        cube.clip(DAffine3::IDENTITY, DVec3::Y, &scaled, scratch);
-        scratch.volume < SLIVER * cube.volume
+        let mut cuts = match scaled.len() <= MAX_CUTS {
+            true => scaled.clone(),
+            false => Vec::new(),
+        };
+        while cuts.len() <= MAX_CUTS {
+            cube.clip(DAffine3::IDENTITY, DVec3::Y, &cuts, scratch);
+            if scratch.volume < SLIVER * cube.volume {
+                return true;
+            }
+            let centroid = scratch.moment / scratch.volume;
+            let distances = scaled.iter().map(|it| (it.distance(centroid), *it));
+            match distances.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((distance, plane)) if distance > 0.0 => cuts.push(plane),
+                _ => break,
+            }
+        }
+        false
     }
 }

@@ -88,7 +88,8 @@ impl Fluids<'_, '_> {
         fluids: impl Iterator<Item = (Entity, &'a Fluid, &'a FluidClock)>,
     ) -> Vec<Volume<'a>> {
         let valid = fluids.filter(|it| it.1.check().is_ok() && it.2.check().is_ok());
-        let mut volumes = Vec::from_iter(valid.flat_map(|it| Volume::all_of(&self.physics, it)));
+        let volumes = valid.filter_map(|it| Volume::all_of(&self.physics, it).ok());
+        let mut volumes = Vec::from_iter(volumes.flatten());
         Volume::sort(&mut volumes);
         volumes
     }

@@ -3,13 +3,16 @@
 //! A change is found by comparing fingerprints that are part of the saved state. Bevy's change detection would see a
 //! restored snapshot as a change, and wake bodies that slept on in the first run.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
 use bevy::prelude::*;
 
 use super::floater::Floater;
 use super::implicit::Forecast;
 use super::volume::Volume;
 use crate::clipping::ClipPlane;
-use crate::{BodyState, LiveBodies};
+use crate::{BodyState, LiveBodies, RigidBody};
 
 /// Waves that move the water less than this many metres let a body sleep.
 const STILL_ORBIT: f64 = 1e-4;
@@ -22,6 +25,8 @@ const LEAST_DRAUGHT: f64 = 0.01;
 pub struct Waters<'a> {
     pub volumes: Vec<Volume<'a>>,
     fingerprints: Vec<u64>,
+    /// What [`Self::is_held`] has found, by body index, so that an island is searched once.
+    held: RefCell<BTreeMap<usize, bool>>,
 }
 
 impl<'a> Waters<'a> {
@@ -30,6 +35,7 @@ impl<'a> Waters<'a> {
         Self {
             fingerprints: volumes.iter().map(Volume::fingerprint).collect(),
             volumes,
+            held: default(),
         }
     }
 
@@ -47,7 +53,28 @@ impl<'a> Waters<'a> {
 
     /// Whether a body that is wet must not sleep.
     pub fn stir(&self, body: &BodyState, bodies: LiveBodies) -> bool {
-        (self.volumes.iter()).any(|it| it.surrounds(body) && it.stirs(body, bodies))
+        let is_held = || self.is_held(body, bodies);
+        (self.volumes.iter()).any(|it| it.surrounds(body) && it.stirs(body, is_held))
+    }
+
+    /// Whether contacts and joints lead from a body to one that is not dynamic.
+    fn is_held(&self, body: &BodyState, bodies: LiveBodies) -> bool {
+        let mut known = self.held.borrow_mut();
+        let (mut pending, mut found) = (vec![*body], BTreeSet::from([body.index()]));
+        let is_held = loop {
+            let Some(next) = pending.pop() else {
+                break false;
+            };
+            if next.kind != RigidBody::Dynamic {
+                break true;
+            } else if let Some(&is_held) = known.get(&next.index()) {
+                break is_held;
+            }
+            let neighbours = bodies.neighbours_of(&next).into_iter();
+            pending.extend(neighbours.filter(|it| found.insert(it.index())));
+        };
+        known.extend(found.into_iter().map(|index| (index, is_held)));
+        is_held
     }
 }
 
@@ -57,7 +84,7 @@ impl Volume<'_> {
     }
 
     /// A steady current lets a body sleep that something holds in place.
-    fn stirs(&self, body: &BodyState, bodies: LiveBodies) -> bool {
+    fn stirs(&self, body: &BodyState, is_held: impl Fn() -> bool) -> bool {
         let height = self.surface.distance(body.center_of_mass.as_dvec3());
         let depth = (-height - f64::from(body.bounding_radius) - self.crest).max(0.0);
         let orbits = self.trains.iter();
@@ -66,7 +93,7 @@ impl Volume<'_> {
             .any(|orbit| orbit > STILL_ORBIT)
             || self.collider.linear_velocity != Vec3::ZERO
             || self.collider.angular_velocity != Vec3::ZERO
-            || (self.fluid.current != Vec3::ZERO && !bodies.is_constrained(body))
+            || (self.fluid.current != Vec3::ZERO && !is_held())
     }
 }
 
@@ -96,7 +123,7 @@ impl Forecast<'_> {
 
 impl Floater<'_> {
     /// Whether it must stay awake, because the fluid moves around it or the next crest may reach it.
-    pub fn is_stirred(&self, bodies: LiveBodies) -> bool {
+    pub fn is_stirred(&self, waters: &Waters, bodies: LiveBodies) -> bool {
         let origin = self.body.center_of_mass.as_dvec3();
         self.pieces.iter().any(|piece| {
             piece.regions.iter().any(|region| {
@@ -107,7 +134,7 @@ impl Floater<'_> {
                 };
                 surface.distance(origin + piece.center()) - reach < volume.crest
                     && !region.planes[1..].iter().any(is_beside)
-                    && volume.stirs(&self.body, bodies)
+                    && volume.stirs(&self.body, || waters.is_held(&self.body, bodies))
             })
         })
     }

@@ -6,6 +6,7 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 
 use super::components::{Fluid, FluidClock};
+use super::diagnostics::FluidDiagnostics;
 use super::immersion::Immersion;
 use super::plan::{Outcome, plan};
 use super::sleep::Waters;
@@ -22,7 +23,7 @@ pub fn float_bodies(
     mut immersions: Immersions,
     mut problems: ProblemReporter,
     mut commands: Commands,
-    mut scratch: Local<Clipped>,
+    (mut scratch, mut diagnostics): (Local<Clipped>, ResMut<FluidDiagnostics>),
 ) {
     let world = physics.p0();
     let (mut volumes, steps) = (Vec::new(), world.steps());
@@ -33,7 +34,8 @@ pub fn float_bodies(
         let running = clock.running(&world);
         if let Some(fluid) = problems.check(entity, clock.check().and(fluid.checked())) {
             clock.set_if_neq(running);
-            volumes.extend(Volume::all_of(&world, (entity, fluid, &running)));
+            let filled = Volume::all_of(&world, (entity, fluid, &running));
+            volumes.extend(problems.check(entity, filled).unwrap_or_default());
         }
     }
     let waters = Waters::new(volumes);
@@ -57,7 +59,8 @@ pub fn float_bodies(
     // Only dynamic bodies were woken.
     near.extend((disturbed.values()).filter(|it| it.kind != RigidBody::Dynamic));
     let last = |entity| immersions.get(entity).ok().map(|it| *it.1);
-    let outcomes = plan(&world, &waters, &near, last, &mut scratch);
+    let (outcomes, work) = plan(&world, &waters, &near, last, &mut scratch);
+    diagnostics.set_if_neq(work);
     let measured = EntityHashSet::from_iter(near.iter().map(|it| it.entity));
     for (entity, mut immersion) in &mut immersions {
         if fluids.is_empty() {

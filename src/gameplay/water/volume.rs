@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use super::components::{Fluid, FluidClock};
 use super::waves::{Flow, Footprint, Train};
 use crate::clipping::{Boundary, ClipPlane};
-use crate::{PhysicsWorld, PlacedCollider};
+use crate::validation::Checked;
+use crate::{PhysicsProblem, PhysicsWorld, PlacedCollider};
 
 pub struct Volume<'a> {
     /// The entity with the [`Fluid`].
@@ -22,6 +23,7 @@ pub struct Volume<'a> {
     /// The plane of the highest cell's top.
     pub surface: ClipPlane,
     pose: DAffine3,
+    gravity: DVec3,
     /// The least and the greatest corner of a box around it, crests included.
     bounds: [DVec3; 2],
 }
@@ -86,14 +88,18 @@ impl<'a> Volume<'a> {
     pub fn all_of(
         physics: &PhysicsWorld,
         (entity, fluid, clock): (Entity, &'a Fluid, &FluidClock),
-    ) -> impl Iterator<Item = Self> + use<'a> {
+    ) -> Checked<Vec<Self>> {
         let colliders = match physics.placed_collider(entity) {
             Some(own) => vec![own],
             None => physics.placed_colliders(entity),
         };
+        if colliders.iter().any(|it| it.shape.is_flat()) {
+            return Err(PhysicsProblem::FlatFluid);
+        }
         let (gravity, seconds) = (physics.gravity().as_dvec3(), clock.seconds(physics));
         let enabled = colliders.into_iter().filter(|it| it.layers().is_some());
-        enabled.filter_map(move |it| Self::new(entity, fluid, it, gravity, seconds))
+        let volumes = enabled.filter_map(|it| Self::new(entity, fluid, it, gravity, seconds));
+        Ok(volumes.collect())
     }
 
     /// Puts them in the order in which they claim a place that they share: the densest first.
@@ -143,6 +149,7 @@ impl<'a> Volume<'a> {
             crest,
             surface,
             pose,
+            gravity,
             bounds,
         })
     }
@@ -151,6 +158,11 @@ impl<'a> Volume<'a> {
     pub fn is_near(&self, center: Vec3, radius: f32) -> bool {
         let (center, radius) = (center.as_dvec3(), f64::from(radius));
         center.distance_squared(center.clamp(self.bounds[0], self.bounds[1])) <= radius * radius
+    }
+
+    /// A body's gravity, as a multiple of the fluid's own.
+    pub fn scale_of(&self, gravity: DVec3) -> f64 {
+        gravity.dot(self.gravity) / self.gravity.length_squared().max(f64::MIN_POSITIVE)
     }
 
     /// Its velocity at a point, without the waves.

@@ -5,13 +5,6 @@ use bevy_impetus::scene::SavedScene;
 use super::*;
 use crate::support::assert_near;
 
-fn load(text: &str) -> (Rig, Vec<Entity>) {
-    let (mut rig, scene) = (Rig::new(), text.parse::<PhysicsScene>().unwrap());
-    let root = rig.spawn(Transform::default());
-    let bodies = scene.spawn(rig.world_mut(), root).bodies;
-    (rig, bodies)
-}
-
 #[test]
 fn a_saved_sea_goes_on_from_where_its_waves_were() {
     let fluid = "fluid: (density: 1025, drag: 2, current: (0.2, 0, 0), waves: [
@@ -51,6 +44,25 @@ fn a_bad_fluid_is_refused_with_its_line() {
         let text = format!("(bodies: [\n(shape: Sphere(radius: 1), fluid: (\n{fields}))])");
         let error = text.parse::<PhysicsScene>().unwrap_err().to_string();
         assert!(error.contains("3:") && error.contains(word), "{error}");
+    }
+}
+
+#[test]
+fn a_fluid_on_a_flat_shape_is_refused_with_its_line() {
+    let shapes = [
+        "TriangleMesh(vertices: [(-9, 0, -9), (9, 1, -9), (9, 1, 9), (-9, 0, 9)], triangles: [(0, 2, 1), (0, 3, 2)])",
+        "HeightField(heights: [[0, 0], [0, 0]], scale: (50, 1, 50))",
+    ];
+    for shape in shapes {
+        for sea in [
+            format!("shape: {shape},\nfluid: ()"),
+            format!("colliders: [(shape: {shape},\nfluid: ())]"),
+            format!("colliders: [(shape: {shape})],\nfluid: ()"),
+        ] {
+            let text = format!("(bodies: [\n(kind: Static, {sea})])");
+            let error = text.parse::<PhysicsScene>().unwrap_err().to_string();
+            assert!(error.contains("3:") && error.contains("volume"), "{error}");
+        }
     }
 }
 

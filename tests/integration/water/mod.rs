@@ -5,6 +5,7 @@ mod drag;
 mod files;
 mod floating;
 mod light;
+mod moorings;
 mod rewinding;
 mod sleep;
 mod volumes;
@@ -12,6 +13,7 @@ mod waves;
 
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use bevy_impetus::FluidDiagnostics;
 use bevy_impetus::prelude::*;
 
 use crate::support::{Rig, at};
@@ -35,6 +37,17 @@ fn still_sea(hertz: f32) -> Rig {
     let mut rig = rig_at(hertz);
     sea(&mut rig, Fluid::default());
     rig
+}
+
+fn load(text: &str) -> (Rig, Vec<Entity>) {
+    let (mut rig, scene) = (Rig::new(), text.parse::<PhysicsScene>().unwrap());
+    let root = rig.spawn(Transform::default());
+    let bodies = scene.spawn(rig.world_mut(), root).bodies;
+    (rig, bodies)
+}
+
+fn work(rig: &Rig) -> FluidDiagnostics {
+    *rig.world().resource()
 }
 
 fn undamped() -> Fluid {

@@ -3,10 +3,15 @@
 use std::f32::consts::PI;
 
 use super::*;
-use crate::support::{assert_close, assert_near};
+use crate::support::{assert_close, assert_near, box_mesh};
 
 /// What a kinematic body at a place displaces among these fluids.
 fn held(fluids: &[(f32, Collider, Vec3)], shape: Collider, place: Vec3) -> Immersion {
+    probe(fluids, shape, place).0
+}
+
+/// The same, and the clips that it took.
+fn probe(fluids: &[(f32, Collider, Vec3)], shape: Collider, place: Vec3) -> (Immersion, usize) {
     let mut rig = Rig::new();
     for (density, shape, place) in fluids.iter().cloned() {
         rig.spawn((
@@ -21,7 +26,10 @@ fn held(fluids: &[(f32, Collider, Vec3)], shape: Collider, place: Vec3) -> Immer
         Transform::from_translation(place),
     ));
     rig.step(2);
-    rig.world().get(probe).copied().unwrap_or_default()
+    (
+        rig.world().get(probe).copied().unwrap_or_default(),
+        work(&rig).clips,
+    )
 }
 
 fn pool(density: f32, x: f32, y: f32) -> (f32, Collider, Vec3) {
@@ -79,6 +87,63 @@ fn neighbouring_and_overlapping_fluids_count_once() {
         [pool(WATER, 0.0, 0.0), pool(800.0, 0.0, 0.25)],
     ] {
         assert_close(held(&pools, cube(), Vec3::ZERO).displaced_mass, 700.0, 0.01);
+    }
+}
+
+#[test]
+fn overlapping_round_fluids_count_once_in_a_few_clips() {
+    let all = || Collider::cuboid(12.0, 4.0, 4.0);
+    // Two unit spheres that are one radius apart share 5π/12.
+    for count in [2, 3] {
+        let balls =
+            Vec::from_iter((0..count).map(|x| (WATER, Collider::sphere(1.0), Vec3::X * x as f32)));
+        let (found, clips) = probe(&balls, all(), Vec3::X);
+        let union = PI * (count as f32 * 4.0 / 3.0 - (count - 1) as f32 * 5.0 / 12.0);
+        assert_close(found.volume, union, 0.005 * union);
+        assert!(clips < 1 << count, "{clips}");
+    }
+    // The waterplane of two round pools is counted once too. The probe's lies within their union.
+    let pools = [-1.2, 1.2].map(|x| (WATER, Collider::cylinder(1.5, 2.0), vec3(x, -1.0, 0.0)));
+    let (found, clips) = probe(&pools, cube(), Vec3::ZERO);
+    assert_close(found.volume, 0.5, 1e-5);
+    assert_close(found.metacentric_height, 1.0 / 6.0 - 0.25, 1e-4);
+    assert_eq!(clips, 3);
+
+    let heap = Vec::from_iter((0..12).map(|it| {
+        (
+            WATER,
+            Collider::cylinder(1.0, 2.0),
+            Vec3::X * 1e-4 * it as f32,
+        )
+    }));
+    let (found, clips) = probe(&heap, all(), Vec3::ZERO);
+    assert_close(found.volume, 2.0 * PI, 0.01);
+    assert!(clips < 32, "{clips}");
+}
+
+#[test]
+fn a_fluid_on_a_flat_shape_is_reported_but_a_shallow_one_is_not() {
+    let corners = [
+        vec3(-9.0, 0.0, -9.0),
+        vec3(9.0, 1.0, -9.0),
+        vec3(0.0, 0.0, 9.0),
+    ];
+    let shallow = vec3(9.0, 0.005, 9.0);
+    for (shape, faults) in [
+        (Collider::triangle(corners[0], corners[1], corners[2]), 1),
+        (Collider::cuboid(shallow.x, shallow.y, shallow.z), 0),
+        (box_mesh(shallow), 0),
+    ] {
+        let mut rig = Rig::new();
+        let water = rig.spawn((Fluid::default(), shape));
+        rig.step(3);
+        let errors = rig.errors();
+        assert_eq!(errors.len(), faults, "{errors:?}");
+        assert!(
+            errors
+                .iter()
+                .all(|it| it.entity == Some(water) && it.to_string().contains("volume"))
+        );
     }
 }
 

@@ -96,3 +96,18 @@ fn a_long_hull_rides_over_short_waves() {
         "{heave} {pitch} {tossing}"
     );
 }
+
+#[test]
+fn waves_do_not_pull_a_weightless_body_under() {
+    let mut rig = rig_at(30.0);
+    sea(
+        &mut rig,
+        Fluid::default().with_wave(Wave::new(0.3, 12.0, Vec3::X)),
+    );
+    let float = body(&mut rig, Collider::cuboid(1.0, 0.5, 1.0), 500.0, default());
+    rig.insert(float, GravityScale(0.0));
+    let depths = watch(&mut rig, 15.0, |rig| -rig.position(float).y);
+    // It is within reach of the troughs.
+    let deepest = greatest(depths);
+    assert!(deepest < 0.55, "{deepest}");
+}
