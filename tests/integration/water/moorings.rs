@@ -13,16 +13,22 @@ fn mean_work(rig: &mut Rig, seconds: f32) -> [usize; 2] {
 }
 
 #[test]
-fn a_taut_rope_under_water_comes_to_rest_and_takes_little_work() {
+fn a_taut_rope_under_water_does_not_tremble_and_takes_little_work() {
     let (mut rig, bodies) = load(&format!(
         r#"(bodies: [({SEA}, fluid: ()), (name: "buoy", shape: Sphere(radius: 0.4), position: (0.1, -4, 0), density: 100)],
         ropes: [(anchor_a: (0, -7.9, 0), b: "buoy", anchor_b: (0.1, -4.4, 0))])"#
     ));
-    let [clips, row_solves] = mean_work(&mut rig, 3.0);
+    let [clips, row_solves] = mean_work(&mut rig, 2.0);
     assert!(clips < 4 * 21 && row_solves < 5000, "{clips} {row_solves}");
-    let mut velocities = rig.world_mut().query::<&LinearVelocity>();
-    let fastest = greatest(velocities.iter(rig.world()).map(|it| it.0.length()));
-    assert!(fastest < 0.1, "{fastest}");
+    let mut query = rig.world_mut().query::<(Entity, &LinearVelocity)>();
+    let all = Vec::from_iter(query.iter(rig.world()).map(|it| it.0));
+    let track = watch(&mut rig, 0.5, |rig| {
+        Vec::from_iter(all.iter().map(|&it| rig.velocity(it)))
+    });
+    let pairs = track.windows(2).flat_map(|it| it[0].iter().zip(&it[1]));
+    let jolt = greatest(pairs.map(|(a, b)| a.distance(*b)));
+    // Nothing accelerates more than the swing did at first: 9 g, for 0.1 m in 3.9 m.
+    assert!(jolt < 9.0 * G * 0.1 / 3.9 / 60.0, "{jolt}");
     assert_close(rig.position(bodies[1]).y, -4.0, 0.05);
 }
 

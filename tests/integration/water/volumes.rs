@@ -2,6 +2,8 @@
 
 use std::f32::consts::PI;
 
+use bevy_impetus::clipping::{ClipPlane, Clipped};
+
 use super::*;
 use crate::support::{assert_close, assert_near, box_mesh};
 
@@ -119,6 +121,25 @@ fn overlapping_round_fluids_count_once_in_a_few_clips() {
     let (found, clips) = probe(&heap, all(), Vec3::ZERO);
     assert_close(found.volume, 2.0 * PI, 0.01);
     assert!(clips < 32, "{clips}");
+}
+
+/// The surface of a cut must not multiply with the planes that follow it.
+#[test]
+fn a_shape_that_many_planes_cut_has_few_patches() {
+    let (ball, block) = (Collider::sphere(1.0), Collider::cuboid(4.0, 4.0, 4.0));
+    let planes = Vec::from_iter(ball.convex_cells()[0].faces().map(|(normal, corners)| {
+        let offset = normal.dot(corners[0]);
+        ClipPlane { normal, offset }
+    }));
+    let mut clipped = Clipped::default();
+    block.boundaries()[0].clip(default(), planes[0].normal, &planes, &mut clipped);
+    assert_close(
+        clipped.volume as f32,
+        ball.convex_cells()[0].volume as f32,
+        1e-5,
+    );
+    let patches = clipped.patches.len();
+    assert!(patches < 100 * planes.len(), "{patches}");
 }
 
 #[test]

@@ -9,6 +9,9 @@
 //! V = Σ a · (b × c) / 6         V · centroid = Σ (a + b + c) / 4 · a · (b × c) / 6
 //! ```
 //!
+//! A later plane would cut each of those triangles and double their number. So if one follows, the
+//! edges are linked into polygons instead.
+//!
 //! A sphere that one plane cuts has a closed form.
 
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
@@ -68,6 +71,8 @@ struct Polygons {
     faces: Vec<Face>,
     /// The points of one face at which it crosses a plane, and whether it leaves there.
     crossings: Vec<(DVec3, bool)>,
+    /// The edges that the cut has to close, as it must run along them.
+    edges: Vec<[DVec3; 2]>,
 }
 
 impl Boundary {
@@ -121,7 +126,7 @@ impl Boundary {
     fn clip_faces(&self, pose: DAffine3, into: &mut Clipped) {
         let (mut kept, mut spare) = (&mut into.kept, &mut into.spare);
         let (mut corners, mut faces) = (&self.corners[..], &self.faces[..]);
-        for &(index, plane) in &into.cutting {
+        for (count, &(index, plane)) in (1..).zip(&into.cutting) {
             let local = ClipPlane {
                 normal: pose.matrix3.transpose() * plane.normal,
                 offset: -plane.distance(pose.translation),
@@ -131,8 +136,8 @@ impl Boundary {
             spare.faces.clear();
             for face in faces {
                 spare.add_clipped(face, &corners[face.corners.clone()], local);
-                spare.close(apex, local.normal, index);
             }
+            spare.close(apex, local.normal, index, count < into.cutting.len());
             std::mem::swap(&mut kept, &mut spare);
             (corners, faces) = (&kept.corners, &kept.faces);
         }
@@ -164,7 +169,11 @@ impl Polygons {
         for &to in corners {
             let after = plane.distance(to);
             if (before > 0.0) != (after > 0.0) {
-                let crossing = from + (to - from) * (before / (before - after));
+                // From the end that is kept, so that both faces of an edge find the same bits.
+                let crossing = match after > 0.0 {
+                    true => from + (to - from) * (before / (before - after)),
+                    false => to + (from - to) * (after / (after - before)),
+                };
                 self.corners.push(crossing);
                 self.crossings.push((crossing, after > 0.0));
             }
@@ -172,6 +181,12 @@ impl Polygons {
                 self.corners.push(to);
             }
             (from, before) = (to, after);
+        }
+        for (index, &(exit, leaves)) in self.crossings.iter().enumerate() {
+            let (entry, _) = self.crossings[(index + 1) % self.crossings.len()];
+            if leaves && entry != exit {
+                self.edges.push([entry, exit]);
+            }
         }
         if self.corners.len() > start {
             self.faces.push(Face {
@@ -181,19 +196,27 @@ impl Polygons {
         }
     }
 
-    /// Adds a triangle for each edge that the last face gained.
-    fn close(&mut self, apex: DVec3, normal: DVec3, plane: usize) {
-        for (index, &(exit, leaves)) in self.crossings.iter().enumerate() {
-            if leaves {
-                let (entry, _) = self.crossings[(index + 1) % self.crossings.len()];
-                self.corners.extend([apex, entry, exit]);
-                self.faces.push(Face {
-                    corners: self.corners.len() - 3..self.corners.len(),
-                    normal,
-                    area: 0.0,
-                    kind: FaceKind::Cut(plane),
-                });
+    /// Adds a face for each of the edges, or for each chain of them. One that is not a loop ends at the apex.
+    fn close(&mut self, apex: DVec3, normal: DVec3, plane: usize, links: bool) {
+        while let Some([first, mut last]) = self.edges.pop() {
+            let start = self.corners.len();
+            self.corners.push(first);
+            while links
+                && last != first
+                && let Some(next) = self.edges.iter().position(|it| it[0] == last)
+            {
+                self.corners.push(last);
+                last = self.edges.swap_remove(next)[1];
             }
+            if last != first {
+                self.corners.extend([last, apex]);
+            }
+            self.faces.push(Face {
+                corners: start..self.corners.len(),
+                normal,
+                area: 0.0,
+                kind: FaceKind::Cut(plane),
+            });
         }
     }
 }
