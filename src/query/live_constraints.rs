@@ -99,10 +99,22 @@ impl LiveRow {
         })
     }
 
-    /// A motor keeps its speed if it can, and a spring keeps its force.
+    /// Friction stops the joint if it can, another motor keeps its speed, and a spring keeps its force.
     fn of_axis(self, axis: &JointAxis, impulse: f32, bodies: &[BodyState; 2]) -> Option<Self> {
         let (target, bounds) = match (axis.limits, axis.motor, axis.spring) {
             (Some((min, max)), ..) if min == max => (0.0, LOCKED),
+            (_, Some(motor), None) if motor.velocity == 0.0 && motor.target.is_none() => {
+                let most = motor.max_force * bodies[0].time_step;
+                // Any more than that, and its rounding, came from a limit.
+                let bound = |load: f32| {
+                    if load > 1.05 * most {
+                        f32::INFINITY
+                    } else {
+                        most
+                    }
+                };
+                (0.0, RowBounds::Between(-bound(-impulse), bound(impulse)))
+            }
             (_, Some(motor), _) => {
                 let most = impulse.abs().max(motor.max_force * bodies[0].time_step);
                 (self.speed(bodies), RowBounds::Between(-most, most))
