@@ -29,8 +29,12 @@ pub enum PhysicsSystems {
 pub enum PrepareSystems {
     /// Gives entities their colliders, as a character that crouches does.
     Shape,
+    /// Plays the animations of a scene's figures.
+    Animate,
     /// Spawns and despawns bodies and joints, as a winch does.
     Assemble,
+    /// Fits skinned ragdolls, and aims their motors at the animation.
+    Pose,
     /// Writes velocities and forces.
     Steer,
     /// Validates what has changed, and hands it to the simulation.

@@ -124,7 +124,9 @@ impl SimulationPlugin {
         );
         let parts = (
             PrepareSystems::Shape,
+            PrepareSystems::Animate,
             PrepareSystems::Assemble,
+            PrepareSystems::Pose,
             PrepareSystems::Steer,
             PrepareSystems::SyncIn,
         );

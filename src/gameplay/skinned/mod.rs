@@ -51,7 +51,7 @@ impl Plugin for SkinnedRagdollPlugin {
     fn build(&self, app: &mut App) {
         let step = (assembly::clear_away, assembly::assemble_all, drive::drive)
             .chain()
-            .in_set(PrepareSystems::Assemble)
+            .in_set(PrepareSystems::Pose)
             .run_if(is_in_use)
             .run_if(physics_is_stepping);
         let frame = (

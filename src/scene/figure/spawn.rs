@@ -42,7 +42,7 @@ pub struct FigurePlugin {
 impl Plugin for FigurePlugin {
     fn build(&self, app: &mut App) {
         let play = play
-            .in_set(PrepareSystems::Shape)
+            .in_set(PrepareSystems::Animate)
             .run_if(any_with_component::<FigureModel>)
             .run_if(physics_is_stepping);
         app.add_to_history::<SceneFigure>();

@@ -122,17 +122,8 @@ impl<'a> Obstacle<'a> {
                 piece.is_bounded() && top.dot(nearest.normal) + piece.convex_radius() <= tolerance
             };
             if *least <= limit && !on_face.is_some_and(hides) && !own.stays_clear_of(piece, limit) {
-                let skipped = (least - 20.0 * tolerance).max(0.0);
-                let start = Pose::new(
-                    own.start.position + own.direction * skipped,
-                    own.start.rotation,
-                );
-                let hit = Cast { start, ..own }.against_piece(piece, &[], limit - skipped);
-                let hit = hit.map(|it| CastHit {
-                    distance: it.distance + skipped,
-                    ..it.at(*site)
-                });
-                first = hit.filter(|it| it.distance <= limit).or(first);
+                let hit = own.against_piece(piece, &[], limit);
+                first = hit.map(|it| it.at(*site)).or(first);
             }
         }
         Some(first)
