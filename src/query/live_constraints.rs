@@ -54,6 +54,8 @@ pub enum RowBounds {
         /// The coefficient of friction.
         coefficient: f32,
     },
+    /// It is soft: its impulse is this many kilograms times the speed by which it falls short of its target.
+    Soft(f32),
 }
 
 const LOCKED: RowBounds = RowBounds::Between(f32::NEG_INFINITY, f32::INFINITY);
@@ -236,7 +238,7 @@ impl LiveBodies<'_> {
         })
     }
 
-    /// A wheel keeps its force, as a spring does.
+    /// A wheel keeps its force, and its suspension adds to that as it is compressed.
     fn wheel_rows(self, wheel: &Wheel) -> Option<LiveConstraint> {
         let ids = [wheel.ground?.1, wheel.body];
         let bodies = self.both(ids)?;
@@ -244,18 +246,29 @@ impl LiveBodies<'_> {
         let point = pose * (constraint.contact + constraint.up * constraint.motion.compression);
         let (direction, force) = constraint.force(pose.rotation).normalize_and_length();
         let impulse = force * bodies[1].time_step;
-        let row = LiveRow {
+        let arms = bodies.map(|it| point - it.center_of_mass);
+        let mut rows = vec![LiveRow {
             impulse,
             bounds: RowBounds::Between(impulse, impulse),
-            ..LiveRow::along(direction, bodies.map(|it| point - it.center_of_mass))
-        };
+            ..LiveRow::along(direction, arms)
+        }];
+        let (suspension, step) = (constraint.suspension, bodies[1].time_step);
+        let rate = suspension.damping + suspension.stiffness * step;
+        if constraint.motion.load > 0.0 && rate > 0.0 {
+            let row = LiveRow::along(constraint.normal, arms);
+            rows.push(LiveRow {
+                target: row.speed(&bodies) * suspension.damping / rate,
+                bounds: RowBounds::Soft(rate * step),
+                ..row
+            });
+        }
         Some(LiveConstraint {
             bodies,
             is_joint: false,
             // A wheel holds its body up, whatever that dominates.
             yields: [self.yielding(ids)[0], bodies[1].kind == RigidBody::Dynamic],
             arms: None,
-            rows: vec![row],
+            rows,
         })
     }
 

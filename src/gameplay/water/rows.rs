@@ -92,13 +92,19 @@ impl Row {
                 let most = f64::from(coefficient) * rows[self.rigid.start + normal].impulse;
                 (-most, most)
             }
+            RowBounds::Soft(_) => (f64::NEG_INFINITY, f64::INFINITY),
         }
     }
 
     /// A spring's `Δt² k`, at its joint's present pull. A joint that pushes is no spring.
     pub fn stiffness(&self, rows: &[Self]) -> Option<f64> {
-        let Kind::Spring { lever } = self.kind else {
-            return None;
+        let lever = match self.kind {
+            Kind::Spring { lever } => lever,
+            Kind::Rigid {
+                bounds: RowBounds::Soft(stiffness),
+                ..
+            } => return Some(stiffness.into()),
+            Kind::Rigid { .. } => return None,
         };
         let pulls = rows[self.rigid.clone()].iter().map(|row| match row.kind {
             Kind::Rigid { direction, .. } => direction.dot(lever) * row.impulse,

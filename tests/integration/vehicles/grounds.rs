@@ -151,7 +151,7 @@ fn driving_on_a_ferry_pushes_it_back() {
 
 #[test]
 fn a_raft_sinks_by_the_weight_of_the_car_on_it() {
-    for (rate, mass) in [(30.0, 20.0), (60.0, 2000.0)] {
+    for (rate, mass) in RATES.into_iter().flat_map(|it| [(it, 5.0), (it, 2000.0)]) {
         let mut track = Track::bare(rate).with(at(0.0, RIDE + 0.25, 0.0));
         track.spawn((Fluid::default(), Collider::half_space(Vec3::Y)));
         let raft = track.spawn((

@@ -49,14 +49,18 @@ fn a_kerb_that_is_higher_than_the_travel_neither_stops_nor_flips_it() {
             Collider::cuboid(9.0, 0.44, 400.0),
             at(0.0, 0.0, -204.1),
         ));
+        // A rigid rear tyre that meets it at 180 km/h kicks the tail up, and the car lands on its front wheels.
+        let least_upright = if speed > 20.0 { 0.5 } else { 0.9 };
         track.watch(1.5, |it| {
             assert!(
-                it.place().y < RIDE + 1.0 && it.up().y > 0.9,
+                it.place().y < RIDE + 1.0 && it.up().y > least_upright,
                 "{} at {speed} m/s, {rate} Hz",
                 it.place()
             )
         });
         assert!(track.speed() > 0.75 * speed);
+        track.drive(1.5);
+        assert!(track.up().y > 0.99);
     }
 }
 

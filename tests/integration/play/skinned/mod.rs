@@ -70,11 +70,14 @@ impl Stage {
         let assets = rig.world().resource::<AssetServer>().clone();
         let file = assets.load::<Gltf>("figure.glb");
         let model = WorldAssetRoot(assets.load("figure.glb#Scene0"));
-        let character = rig.spawn((Name::new("guard"), model, place, Keep(file.clone())));
-        wait(&mut rig, |rig| {
+        // Bevy spawns a model again when it has finished loading, which would undo a test's changes to the bones.
+        wait(&mut rig, |_| {
             assets.is_loaded_with_dependencies(&file)
-                && rig.entity(character).contains::<Children>()
+                && assets.is_loaded_with_dependencies(&model.0)
         });
+        (0..3).for_each(|_| wait(&mut rig, |_| true));
+        let character = rig.spawn((Name::new("guard"), model, place, Keep(file)));
+        wait(&mut rig, |rig| rig.entity(character).contains::<Children>());
         Self { rig, character }
     }
 
