@@ -69,13 +69,10 @@ impl Stage {
         let mut rig = rig();
         let assets = rig.world().resource::<AssetServer>().clone();
         let file = assets.load::<Gltf>("figure.glb");
-        let model = WorldAssetRoot(assets.load("figure.glb#Scene0"));
-        // Bevy spawns a model again when it has finished loading, which would undo a test's changes to the bones.
-        wait(&mut rig, |_| {
-            assets.is_loaded_with_dependencies(&file)
-                && assets.is_loaded_with_dependencies(&model.0)
-        });
-        (0..3).for_each(|_| wait(&mut rig, |_| true));
+        // To ask for the scene by its path would load the file twice, and the second load may spawn the bones anew.
+        wait(&mut rig, |_| assets.is_loaded_with_dependencies(&file));
+        let files = rig.world().resource::<Assets<Gltf>>();
+        let model = WorldAssetRoot(files.get(&file).unwrap().scenes[0].clone());
         let character = rig.spawn((Name::new("guard"), model, place, Keep(file)));
         wait(&mut rig, |rig| rig.entity(character).contains::<Children>());
         Self { rig, character }
