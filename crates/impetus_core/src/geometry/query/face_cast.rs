@@ -49,15 +49,15 @@ impl Cast<'_> {
         let radii = self.shape.convex_radius() + piece.convex_radius();
         let height = normal.dot(lowest) - face.offset - radii;
         let closing = -normal.dot(self.direction);
-        if closing < LEAST_CLOSING
-            || height - self.clearance <= 2.0 * tolerance(self.shape, self.start)
-        {
+        let tolerance = tolerance(self.shape, self.start);
+        if closing < LEAST_CLOSING || height - self.clearance <= 2.0 * tolerance {
             return FaceCast::NotBefore(0.0);
         }
         let distance = (height - self.clearance) / closing;
         let on_core = lowest + self.direction * distance - normal * (radii + self.clearance);
         if !piece.face_contains(face, on_core, 0.0) {
-            return FaceCast::NotBefore(distance);
+            // The bound must hold for GJK's answer too, which is only as good as the tolerance.
+            return FaceCast::NotBefore(distance - tolerance);
         }
         let nearest = Proximity {
             normal,

@@ -112,7 +112,7 @@ impl<'a> Obstacle<'a> {
         if must_start_clear && undecided.iter().any(|it| it.0 == 0.0) {
             return None;
         }
-        let mut first = on_face;
+        let (mut first, mut is_first_flat) = (on_face, on_face.is_some());
         for (least, piece, site) in &undecided {
             let (own, limit) = (cast.at(*site), first.map_or(max_distance, |it| it.distance));
             let tolerance = tolerance(own.shape, own.start);
@@ -122,8 +122,19 @@ impl<'a> Obstacle<'a> {
                 piece.is_bounded() && top.dot(nearest.normal) + piece.convex_radius() <= tolerance
             };
             if *least <= limit && !on_face.is_some_and(hides) && !own.stays_clear_of(piece, limit) {
-                let hit = own.against_piece(piece, &[], limit);
-                first = hit.map(|it| it.at(*site)).or(first);
+                // Where a rim meets a corner, several pieces are hit at once. A face then has the surest normal.
+                let rounding = 4.0 * f32::EPSILON * own.start.position.abs().max_element();
+                let reach = (limit + rounding).min(max_distance);
+                let Some(hit) = own.against_piece(piece, &[], reach) else {
+                    continue;
+                };
+                let face = piece.support_face(hit.nearest.normal).0;
+                let is_flat =
+                    face.is_some_and(|it| it.normal.abs_diff_eq(hit.nearest.normal, 1e-3));
+                let lead = rounding * (f32::from(is_first_flat) - f32::from(is_flat));
+                if hit.distance + lead <= limit {
+                    (first, is_first_flat) = (Some(hit.at(*site)), is_flat);
+                }
             }
         }
         Some(first)
