@@ -10,9 +10,13 @@ mod pose;
 mod rot;
 mod scalar;
 pub mod wide;
+mod world_aabb;
+mod world_pose;
 
 pub use aabb::Aabb;
-pub use glam::{Mat3, Vec3};
+pub use glam::{DVec3, Mat3, Vec3};
 pub use pose::Pose;
 pub use rot::Rot;
 pub use scalar::{clamp_abs, direction_and_length, fast_max, fast_min, with_sign};
+pub use world_aabb::WorldAabb;
+pub use world_pose::{MAX_COORDINATE, WorldPose, is_in_world};

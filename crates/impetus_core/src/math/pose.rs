@@ -22,13 +22,19 @@ impl Pose {
         Self { position, rotation }
     }
 
+    /// A rotation alone.
+    #[inline]
+    pub const fn turned(rotation: Rot) -> Self {
+        Self::new(Vec3::ZERO, rotation)
+    }
+
     #[inline]
     pub fn inverse(self) -> Self {
         let rotation = self.rotation.inverse();
         Self::new(rotation * -self.position, rotation)
     }
 
-    /// `other` in the frame of this pose. Subtracting first keeps it precise far from the origin.
+    /// `other` in the frame of this pose.
     #[inline]
     pub fn to_local(self, other: Self) -> Self {
         Self::new(

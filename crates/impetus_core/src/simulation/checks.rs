@@ -1,6 +1,6 @@
 //! Small tests for values that come from a file, and so cannot be trusted.
 
-use crate::math::Pose;
+use crate::math::{Pose, WorldPose, is_in_world};
 
 /// Returns the message as an error unless the condition holds.
 macro_rules! require {
@@ -15,6 +15,11 @@ macro_rules! require {
 /// Whether the position is finite and the rotation is a unit quaternion.
 pub fn is_rigid(Pose { position, rotation }: Pose) -> bool {
     position.is_finite() && (rotation.dot(rotation) - 1.0).abs() < 1e-3
+}
+
+/// Whether the position is in the world's range, and the rotation is a unit quaternion.
+pub fn is_placed(pose: WorldPose) -> bool {
+    is_in_world(pose.position) && is_rigid(Pose::turned(pose.rotation))
 }
 
 /// Infinity and NaN fail too.

@@ -14,7 +14,7 @@ use super::{
     JointDef, JointId, Material, Settings, WheelConstraint,
 };
 use crate::geometry::Solid;
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{Pose, Rot, Vec3, WorldPose};
 
 /// One change. The caller chooses the ids, and keeps them small: they index arrays.
 ///
@@ -25,12 +25,12 @@ pub enum Command<S = Arc<Solid>> {
     /// Replaces all the force fields.
     SetFields(Vec<Field>),
     /// Adds a body at rest, with no colliders.
-    AddBody(BodyId, BodyDef, Pose),
+    AddBody(BodyId, BodyDef, WorldPose),
     EditBody(BodyId, BodyDef),
     /// Its colliders and joints must have been removed.
     RemoveBody(BodyId),
     /// Puts the body's origin at a pose, without moving through what lies between.
-    Teleport(BodyId, Pose),
+    Teleport(BodyId, WorldPose),
     SetLinearVelocity(BodyId, Vec3),
     SetAngularVelocity(BodyId, Vec3),
     /// Applies forces and impulses to a dynamic body in the next step.
@@ -197,7 +197,7 @@ impl BodyDef {
         mass.is_none_or(is_positive)
             && center_of_mass.is_none_or(Vec3::is_finite)
             && inertia.is_none_or(|(moments, axes)| {
-                are_non_negative(&moments.to_array()) && is_rigid(Pose::new(Vec3::ZERO, axes))
+                are_non_negative(&moments.to_array()) && is_rigid(Pose::turned(axes))
             })
             && max_speeds.iter().all(|&speed| speed >= 0.0)
             && sleep_threshold

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 
 use super::{JointAxis, MotorDef, SpringDef, SpringRate};
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 
 /// A number beyond this in a row is taken for a mistake.
 const LARGEST: f32 = 1e12;
@@ -17,8 +17,9 @@ const LARGEST: f32 = 1e12;
 /// So it must depend only on the frames and on `self`.
 pub trait Constraint: Send + Sync + 'static {
     /// Adds up to six rows, always in the same order. `frames` are the joint's frames on its two
-    /// bodies, in world space.
-    fn rows(&self, frames: [Pose; 2], rows: &mut ConstraintRows);
+    /// bodies, in world space. Their positions are `f64`: subtract them before you round, as
+    /// [`WorldPose::offset_to`] does.
+    fn rows(&self, frames: [WorldPose; 2], rows: &mut ConstraintRows);
 }
 
 /// One number that depends on the poses of two frames, and how fast it changes as they move.

@@ -10,7 +10,7 @@
 //! apply no net force or torque, so they also hold on a carrier that moves and turns.
 
 use super::{ConstraintRow, ConstraintRows, JointDef, JointKind};
-use crate::math::{Mat3, Pose, Vec3};
+use crate::math::{DVec3, Mat3, Pose, Vec3, WorldPose};
 
 /// Two gears count as coaxial below this determinant, which is about a degree out of line.
 const COAXIAL_DETERMINANT: f32 = 2e-3;
@@ -48,7 +48,7 @@ impl JointKind {
 impl JointDef {
     /// The rows of a coupled joint. `frames` have world axes, and are relative to `origin`, which
     /// keeps their digits far out in the world.
-    pub fn coupled_rows(&self, origin: Vec3, frames: [Pose; 2], phase: f32) -> ConstraintRows {
+    pub fn coupled_rows(&self, origin: DVec3, frames: [Pose; 2], phase: f32) -> ConstraintRows {
         let axes = frames.map(|frame| frame.rotation * Vec3::X);
         let between = frames[1].position - frames[0].position;
         let mut rows = ConstraintRows::default();
@@ -60,7 +60,8 @@ impl JointDef {
                 ratio,
                 length,
             } => {
-                let [first, second] = [0, 1].map(|it| frames[it].position - (pulleys[it] - origin));
+                let [first, second] =
+                    [0, 1].map(|it| frames[it].position - (pulleys[it] - origin).as_vec3());
                 let value = first.length() + ratio * second.length();
                 let span = value / ratio.max(1.0);
                 let linear = [
@@ -81,7 +82,7 @@ impl JointDef {
                 }
             }
             _ => {
-                let frames = frames.map(|it| Pose::new(origin + it.position, it.rotation));
+                let frames = frames.map(|it| WorldPose::at(origin, it));
                 if let Some(constraint) = &self.constraint {
                     constraint.0.rows(frames, &mut rows);
                 }

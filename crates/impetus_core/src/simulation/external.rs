@@ -7,13 +7,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::ColliderId;
-use crate::math::Vec3;
+use crate::math::{DVec3, Vec3};
 
 /// Two colliders that touch in the next step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ExternalContact {
     pub colliders: [ColliderId; 2],
-    pub point: Vec3,
+    pub point: DVec3,
     /// From the first to the second.
     pub normal: Vec3,
     pub approach_speed: f32,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Aliases;
-use crate::math::Vec3;
+use crate::math::{DVec3, Vec3};
 
 /// Gives the force on a body. It must be a pure function, since integrators also call it with trial
 /// states, and a replayed step calls it again.
@@ -21,7 +21,7 @@ impl Field {
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub tag: u64,
-    pub position: Vec3,
+    pub position: DVec3,
     pub velocity: Vec3,
     pub mass: f32,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Aliases, HookData};
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Vec3, WorldPose};
 
 /// The cosine of the steepest slope at which a one-way platform still supports a body.
 const ONE_WAY_COSINE: f32 = 0.5;
@@ -91,8 +91,8 @@ pub struct HookedContact<'a> {
     pub other_tag: u64,
     pub other_memberships: u32,
     /// The pose of the collider with the hook.
-    pub pose: Pose,
-    pub point: Vec3,
+    pub pose: WorldPose,
+    pub point: DVec3,
     /// Towards the other collider.
     pub normal: Vec3,
     /// The penetration, which is negative across a gap.

@@ -10,7 +10,7 @@ pub use super::tuning::MAX_PUSH_OUT_SPEED;
 use super::{BodyId, BroadPhaseMethod, Filter, PartId, Simulation};
 use crate::geometry::Obstacle;
 use crate::geometry::{Convex, ElementMesh, contact_face};
-use crate::math::{Aabb, Pose, Vec3};
+use crate::math::{DVec3, Pose, Vec3, WorldAabb, WorldPose};
 
 /// One convex piece or mesh of a collider, where it is now.
 pub struct PartView<'a> {
@@ -20,14 +20,14 @@ pub struct PartView<'a> {
     pub mesh: Option<&'a ElementMesh>,
     /// Whether it is a grid of voxels, or one box of a grid.
     pub is_voxels: bool,
-    pub pose: Pose,
+    pub pose: WorldPose,
     /// Its pose in the body's frame.
     pub local: Pose,
     /// The centre of a bounding sphere, whose radius is `size`.
-    pub middle: Vec3,
+    pub middle: DVec3,
     pub size: f32,
     /// Its fat AABB. A part that was just added or teleported has none.
-    pub bounds: Option<Aabb>,
+    pub bounds: Option<WorldAabb>,
     pub material: super::Material,
     pub filter: Filter,
 }
@@ -62,7 +62,8 @@ impl Simulation {
             local: part.local,
             middle: pose * part.shape.inner_ball().0,
             size: part.size,
-            bounds: Some(self.state.bounds[id].current).filter(|bounds| *bounds != Aabb::EMPTY),
+            bounds: Some(self.state.bounds[id].current)
+                .filter(|bounds| *bounds != WorldAabb::EMPTY),
             material: part.material,
             filter: part.filter,
         }
@@ -80,12 +81,13 @@ impl Simulation {
     /// in is passed over, so that a camera inside its own collider can still point at things.
     pub fn pick(
         &self,
-        origin: Vec3,
+        origin: DVec3,
         direction: Vec3,
         counts: impl Fn(&PartView) -> bool,
     ) -> Option<(BodyId, f32)> {
-        let is_near =
-            |part: &PartView| (part.middle - origin).cross(direction).length() <= 1.1 * part.size;
+        let is_near = |part: &PartView| {
+            (part.middle - origin).as_vec3().cross(direction).length() <= 1.1 * part.size
+        };
         let parts = self.parts().map(|id| self.part(id)).filter(is_near);
         let hits = parts.filter(|part| counts(part)).filter_map(|part| {
             let from = part.pose.to_local_point(origin);
@@ -131,7 +133,7 @@ impl Simulation {
     }
 
     /// Where a body's centre of mass began the last step, was at each impact, and ended.
-    pub fn flight_path(&self, id: BodyId) -> Vec<Vec3> {
+    pub fn flight_path(&self, id: BodyId) -> Vec<DVec3> {
         let body = &self.state.bodies[id];
         let corners = self.impacts().filter_map(|(_, impact)| {
             Some(impact.centers[impact.bodies.iter().position(|&other| other == id)?])
@@ -153,7 +155,7 @@ impl Simulation {
     }
 
     /// The faces of boxes and hulls, and the triangle, that a manifold was clipped from, counter-clockwise from outside.
-    pub fn contact_faces(&self, key: ManifoldKey) -> ArrayVec<Vec<Vec3>, 2> {
+    pub fn contact_faces(&self, key: ManifoldKey) -> ArrayVec<Vec<DVec3>, 2> {
         let Some(id) = self.touching_pair(key) else {
             return ArrayVec::new();
         };

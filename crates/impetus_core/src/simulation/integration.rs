@@ -17,7 +17,7 @@ use super::state::{Body, Displacement, Part, State};
 use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
 use super::workers::{Workers, chunks};
 use super::{Push, Settings};
-use crate::math::Aabb;
+use crate::math::{Aabb, WorldAabb};
 
 pub fn run(state: &mut State, workers: Workers) {
     let given = state.pushes.len();
@@ -54,7 +54,7 @@ pub fn run(state: &mut State, workers: Workers) {
     for id in state.changed_parts.intersection(&state.live_parts) {
         let body = &bodies[parts[id].body];
         if body.is_static() {
-            bounds[id].current = parts[id].turning_bounds(body.frame, 0.0);
+            bounds[id].current = parts[id].resting_bounds(body.frame);
         }
     }
 }
@@ -66,7 +66,7 @@ fn apply_pushes(state: &mut State, first: usize) {
 }
 
 fn apply_push(body: &mut Body, push: Push) {
-    let inverse_inertia = body.inverse_inertia_at(body.frame);
+    let inverse_inertia = body.inverse_inertia_at(body.frame.rotation);
     body.linear_velocity += push.impulse * body.inverse_masses();
     body.angular_velocity += inverse_inertia * push.angular_impulse;
     body.linear_acceleration += push.force * body.inverse_masses();
@@ -91,22 +91,24 @@ fn predict(body: &Body, settings: &Settings) -> Displacement {
 }
 
 /// Makes a new fat AABB, unless the old one still covers the step and is not far too large.
-fn refit(bounds: &mut Aabb, part: &Part, body: &Body, settings: &Settings) {
+fn refit(bounds: &mut WorldAabb, part: &Part, body: &Body, settings: &Settings) {
     let Displacement { shift, angle, .. } = body.predicted;
-    let start = part.turning_bounds(body.frame, angle);
+    let start = part.turning_bounds(body.frame.rotation, angle);
     // A parabola lies between its chord and its first tangent.
     let [chord, tangent] = [shift, body.linear_velocity * settings.time_step].map(Vec3A::from);
     let min = Vec3A::from(start.min) + chord.min(tangent).min(Vec3A::ZERO);
     let max = Vec3A::from(start.max) + chord.max(tangent).max(Vec3A::ZERO);
     let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_RADIUS * part.size);
-    let (old_min, old_max) = (Vec3A::from(bounds.min), Vec3A::from(bounds.max));
+    let old = bounds.relative_to(body.frame.position);
+    let (old_min, old_max) = (Vec3A::from(old.min), Vec3A::from(old.max));
     let slack = 2.0 * padding + part.size;
     let covers = old_min.cmple(min) & max.cmple(old_max);
     let is_snug = (min - slack).cmple(old_min) & old_max.cmple(max + slack);
     if !(covers & is_snug).all() {
         let (min, max) = (min.into(), max.into());
-        *bounds = Aabb { min, max }
+        let fat = Aabb { min, max }
             .grown(padding)
             .swept((shift * BOUNDS_LOOKAHEAD_STEPS).clamp_length_max(part.size));
+        *bounds = WorldAabb::at(body.frame.position, fat);
     }
 }

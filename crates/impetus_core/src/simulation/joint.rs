@@ -12,7 +12,7 @@ use super::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use super::{
     BodyId, ConstraintFn, ConstraintRows, GeneralJoint, JointAxis, JointId, MotorDef, SpringDef,
 };
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Pose, Vec3, is_in_world};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointDef {
@@ -88,7 +88,7 @@ pub enum JointKind {
     /// The coordinate is the first frame's distance from its pulley, plus `ratio` times the second's.
     Pulley {
         /// Fixed points in the world.
-        pulleys: [Vec3; 2],
+        pulleys: [DVec3; 2],
         ratio: f32,
         length: JointAxis,
     },
@@ -189,7 +189,7 @@ impl JointKind {
                 pulleys,
                 ratio,
                 length,
-            } => pulleys.iter().all(|it| it.is_finite()) && is_positive(ratio) && length.is_valid(),
+            } => pulleys.into_iter().all(is_in_world) && is_positive(ratio) && length.is_valid(),
             Self::Custom => true,
         }
     }

@@ -27,7 +27,7 @@ pub fn run(state: &mut State, joints: impl Iterator<Item = JointId>) {
         let sum = (inverse_masses[0] + inverse_masses[1]).max(Vec3::splat(f32::MIN_POSITIVE));
         let change = (a.linear_velocity - b.linear_velocity) * linear;
 
-        let tensors = [a, b].map(|it| it.inverse_inertia_at(it.frame).as_dmat3());
+        let tensors = [a, b].map(|it| it.inverse_inertia_at(it.frame.rotation).as_dmat3());
         let both = tensors[0] + tensors[1];
         let floor = (REGULARISATION * both.diagonal().element_sum()).max(1e-90);
         let spin = ((a.angular_velocity - b.angular_velocity) * angular).as_dvec3();

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use super::six_axis::{CONE, SLIDE, TWIST};
 use super::state::{Body, State};
 use super::{ConstraintRows, JointAxis, JointId, JointKind};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, WorldPose};
 
 /// A joint's position, error and load.
 pub struct JointReading {
@@ -46,16 +46,25 @@ impl State {
     }
 
     /// A joint's coupled rows, if it has any. `frame_of` gives the frame at which to take each body.
-    pub fn coupled_rows(&self, id: JointId, frame_of: impl Fn(&Body) -> Pose) -> ConstraintRows {
+    pub fn coupled_rows(
+        &self,
+        id: JointId,
+        frame_of: impl Fn(&Body) -> WorldPose,
+    ) -> ConstraintRows {
         let joint = self.joint(id);
         if !joint.kind.is_coupled() {
             return ConstraintRows::default();
         }
         let frames = self.joint_frames(id, frame_of);
-        joint.coupled_rows(Vec3::ZERO, frames, self.joint_forces[id].twist)
+        let base = frames[0].position;
+        joint.coupled_rows(
+            base,
+            frames.map(|it| it.relative_to(base)),
+            self.joint_forces[id].twist,
+        )
     }
 
-    fn joint_frames(&self, id: JointId, frame_of: impl Fn(&Body) -> Pose) -> [Pose; 2] {
+    fn joint_frames(&self, id: JointId, frame_of: impl Fn(&Body) -> WorldPose) -> [WorldPose; 2] {
         let joint = self.joint(id);
         [0, 1].map(|side| {
             let body = &self.bodies[joint.bodies[side]];
@@ -65,7 +74,7 @@ impl State {
 
     /// The energy in a joint's springs and in its compliance, ½ k x². `frame_of` gives the frame at
     /// which to take each body.
-    pub fn spring_energy(&self, id: JointId, frame_of: impl Fn(&Body) -> Pose) -> f32 {
+    pub fn spring_energy(&self, id: JointId, frame_of: impl Fn(&Body) -> WorldPose) -> f32 {
         let (joint, rows) = (self.joint(id), self.coupled_rows(id, &frame_of));
         let axes = joint.axes_with(&rows);
         if axes.axes.iter().all(|axis| axis.spring.is_none()) && joint.compliance.is_rigid() {
@@ -98,9 +107,9 @@ impl State {
                 None => (Vec3::ZERO, direction),
             };
             let frame = frame_of(body);
-            let angular = angular + (frames[side].position - frame.position).cross(linear);
+            let angular = angular + frame.offset_to(frames[side].position).cross(linear);
             linear.dot(body.inverse_masses() * linear)
-                + angular.dot(body.inverse_inertia_at(frame) * angular)
+                + angular.dot(body.inverse_inertia_at(frame.rotation) * angular)
         };
         let moved = self.spring_masses[id].as_deref();
         let springs = (0..CONE).filter_map(|coordinate| {

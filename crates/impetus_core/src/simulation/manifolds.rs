@@ -7,7 +7,7 @@ use super::narrow_phase::gap_between;
 use super::state::Pair;
 use super::{BodyId, ColliderId, PairId, PartId, Simulation};
 use crate::geometry::{ContactFeatures, Convex, ElementId, Roundness, SubShape};
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Vec3, WorldPose};
 
 /// Names a manifold from step to step. Those of the same two bodies sort together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,7 +45,7 @@ pub struct ManifoldView {
 #[derive(Clone, Copy)]
 pub struct PointView {
     /// On the first body, carried along to where that is now.
-    pub position: Vec3,
+    pub position: DVec3,
     /// The penetration when the step began. It is negative across a gap.
     pub depth: f32,
     /// Along the normal, over the whole step.
@@ -144,7 +144,7 @@ impl Simulation {
         let carried = if has_corners(&part.shape) {
             a.frame
         } else {
-            Pose::new(a.frame.position, a.previous.rotation)
+            WorldPose::new(a.frame.position, a.previous.rotation)
         };
         let colliders = pair.parts.map(|id| state.parts[id].collider);
         let a_in_b = b.previous.to_local(a.previous);

@@ -15,7 +15,7 @@ use super::tuning::TRIANGLE_PADDING_PER_RADIUS;
 use super::workers::{Workers, runs};
 use crate::geometry::ElementId;
 use crate::math::lanes::prefetch;
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 
 const SEARCHES_PER_BLOCK: usize = 32;
 
@@ -127,7 +127,7 @@ impl ElementSearch {
 /// by `shift`.
 pub fn elements_near(
     [a, b]: [&Part; 2],
-    frames: [Pose; 2],
+    frames: [WorldPose; 2],
     shift: Vec3,
     padding: f32,
     found: &mut Vec<ElementId>,

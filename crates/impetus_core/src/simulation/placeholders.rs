@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Constraint, ConstraintFn, ConstraintRows, Field, Hook, HookFn, JointDef};
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 
 macro_rules! stored_as_a_mark {
     ($name:ident, $idle:expr) => {
@@ -44,7 +44,7 @@ stored_as_a_mark!(ConstraintFn, NoRows);
 struct NoRows;
 
 impl Constraint for NoRows {
-    fn rows(&self, _: [Pose; 2], _: &mut ConstraintRows) {}
+    fn rows(&self, _: [WorldPose; 2], _: &mut ConstraintRows) {}
 }
 
 impl Hook {

@@ -17,7 +17,7 @@ use super::workers::{Workers, chunks};
 use super::{
     BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion, integration,
 };
-use crate::math::Vec3;
+use crate::math::{DVec3, Vec3};
 
 /// A physics world. To continue from a saved state, call [`Self::go_back_to`] or build a new one
 /// around it. Do not assign to `state`, since the scratch describes the state that it last saw.
@@ -295,8 +295,11 @@ impl Simulation {
     }
 
     /// The first hit in [their order](Hit::order). Among equals the lowest collider wins.
+    ///
+    /// The probe and its hit are relative to `base`, which should be a point of the world near them.
     pub fn first_hit(
         &self,
+        base: DVec3,
         probe: &impl Probe,
         max_distance: f32,
         accepts: impl Fn(Owner) -> bool,
@@ -304,15 +307,17 @@ impl Simulation {
         query::first_hit(
             &self.state,
             &self.scratch.index,
+            base,
             probe,
             max_distance,
             accepts,
         )
     }
 
-    /// Every hit, by rising distance.
+    /// Every hit, by rising distance, relative to `base`.
     pub fn all_hits(
         &self,
+        base: DVec3,
         probe: &impl Probe,
         max_distance: f32,
         accepts: impl Fn(Owner) -> bool,
@@ -320,6 +325,7 @@ impl Simulation {
         query::all_hits(
             &self.state,
             &self.scratch.index,
+            base,
             probe,
             max_distance,
             accepts,

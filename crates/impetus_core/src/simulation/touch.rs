@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, ColliderId};
-use crate::math::Vec3;
+use crate::math::{DVec3, Vec3};
 
 /// Two colliders that touch. The point, normal, speed and impulse are from when they began to.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -13,7 +13,7 @@ pub struct Touch {
     pub bodies: [BodyId; 2],
     /// The colliders' tags, which tell a collider from an earlier one with the same id.
     pub(super) tags: [Option<u64>; 2],
-    pub point: Vec3,
+    pub point: DVec3,
     /// From the first to the second.
     pub normal: Vec3,
     pub approach_speed: f32,
@@ -33,7 +33,7 @@ impl Touch {
         colliders: [ColliderId; 2],
         bodies: [BodyId; 2],
         tags: [Option<u64>; 2],
-        point: Vec3,
+        point: DVec3,
         normal: Vec3,
         approach_speed: f32,
         is_sensor: bool,

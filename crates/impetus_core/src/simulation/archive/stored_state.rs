@@ -8,7 +8,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 use crate::simulation::{
     BodyDef, BodyId, ColliderDef, Field, JointDef, JointId, Push, Settings, Touch,
 };
@@ -36,7 +36,7 @@ pub struct StoredState {
 #[derive(Serialize, Deserialize)]
 pub struct StoredBody {
     pub def: BodyDef,
-    pub pose: Pose,
+    pub pose: WorldPose,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub is_asleep: bool,

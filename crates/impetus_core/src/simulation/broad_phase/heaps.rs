@@ -9,7 +9,7 @@
 use std::f32::consts::TAU;
 
 use super::{PartBvh, WideAabb};
-use crate::math::{Aabb, Vec3};
+use crate::math::{DVec3, Vec3, WorldAabb};
 use crate::simulation::narrow_phase::gap_between;
 use crate::simulation::state::{Part, State};
 use crate::simulation::tuning::{
@@ -45,7 +45,9 @@ impl Heaps {
         self.arrivals.clear();
         let changed = state.changed_parts.intersection(&state.awake_parts);
         self.arrivals.extend(changed.filter(|&id| {
-            state.bounds[id].paired == Aabb::EMPTY && can_heap(state, id) && !is_heaped(state, id)
+            state.bounds[id].paired == WorldAabb::EMPTY
+                && can_heap(state, id)
+                && !is_heaped(state, id)
         }));
         let is_parting = state
             .heaped_bodies
@@ -132,7 +134,8 @@ impl Heaps {
         let parts = heaped.flat_map(|body| state.parts_of_body.of(body));
         self.tree.clear();
         for id in parts.chain(self.arrivals.iter().copied()) {
-            self.tree.insert(id, tight_bounds(state, id));
+            self.tree
+                .insert(id, tight_bounds(state, id).relative_to(DVec3::ZERO));
         }
         self.tree.build_pending();
     }
@@ -141,7 +144,7 @@ impl Heaps {
         &self,
         state: &State,
         id: PartId,
-        bounds: Aabb,
+        bounds: WorldAabb,
         counts: impl Fn(PartId) -> bool,
     ) -> bool {
         self.has_neighbours(state, id, bounds, HEAP_NEIGHBOURS, counts)
@@ -153,14 +156,19 @@ impl Heaps {
         &self,
         state: &State,
         id: PartId,
-        bounds: Aabb,
+        bounds: WorldAabb,
         enough: usize,
         counts: impl Fn(PartId) -> bool,
     ) -> bool {
         let mut count = 0;
-        let distances = |boxes: &WideAabb| boxes.distances(&bounds);
+        let rounded = bounds.relative_to(DVec3::ZERO);
+        let distances = |boxes: &WideAabb| boxes.distances(&rounded);
         self.tree.search(distances, &mut 0.0, |other, limit| {
-            count += usize::from(are_alike(state, id, other) && counts(other));
+            count += usize::from(
+                are_alike(state, id, other)
+                    && tight_bounds(state, other).overlaps(&bounds)
+                    && counts(other),
+            );
             if count == enough {
                 *limit = -1.0;
             }
@@ -241,7 +249,7 @@ fn depth_of(part: &Part) -> f32 {
     HEAP_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
 }
 
-fn tight_bounds(state: &State, id: PartId) -> Aabb {
+fn tight_bounds(state: &State, id: PartId) -> WorldAabb {
     let part = &state.parts[id];
-    part.shape.aabb(part.pose_in(state.bodies[part.body].frame))
+    part.tight_bounds(state.bodies[part.body].frame)
 }

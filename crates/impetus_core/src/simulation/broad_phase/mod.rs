@@ -20,13 +20,13 @@ pub use bvh::PartBvh;
 pub use heaps::{Heap, Heaps};
 
 use self::grid::Spread;
-use self::sweep_and_prune::SweepAndPrune;
+use self::sweep_and_prune::{SweepAndPrune, rounded_bounds};
 use super::state::State;
 use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BroadPhaseMethod, Execution, PartId};
-use crate::math::Aabb;
 use crate::math::lanes::{Lanes, in_lanes, with_lanes};
+use crate::math::{DVec3, WorldAabb};
 
 /// Everything here can be rebuilt from the state.
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub struct BroadPhase {
     statics: PartBvh,
     sleepers: PartBvh,
     /// Brute force's list of all the parts.
-    everything: Vec<(PartId, Aabb)>,
+    everything: Vec<(PartId, WorldAabb)>,
     /// The parts whose AABBs may have changed in this step. Only their pairs can have ceased to
     /// overlap.
     pub changed: IdSet<PartId>,
@@ -86,7 +86,7 @@ impl BroadPhase {
             let ids = state.awake_parts.in_block(block, stride);
             *spread = ids.fold(Spread::default(), |spread, (_, id)| {
                 refitted.extend(has_moved(id).then_some(id));
-                spread.plus(Spread::of(&state.bounds[id].current))
+                spread.plus(Spread::of(&rounded_bounds(state, id)))
             });
         });
         self.moved.clear();
@@ -114,7 +114,7 @@ impl BroadPhase {
                 (&mut self.statics, is_static),
                 (&mut self.sleepers, rests && !is_static),
             ] {
-                let bounds = belongs.then(|| state.bounds[id].current);
+                let bounds = belongs.then(|| rounded_bounds(state, id));
                 if bvh.get(id) != bounds {
                     bvh.remove(id);
                     bounds.inspect(|&bounds| bvh.insert(id, bounds));
@@ -145,7 +145,7 @@ impl BroadPhase {
             in_lanes!(
                 L,
                 for &id in moved {
-                    let aabb = &state.bounds[id].current;
+                    let aabb = &rounded_bounds(state, id);
                     let mut report = |other| report_if_new(state, id, other, found);
                     self.sleepers.query::<L>(aabb, &mut report);
                     if state.awake_parts.contains(id) {
@@ -183,7 +183,7 @@ impl BroadPhase {
             let is_projectile = projectiles::is_projectile(state, id);
             let bounds = &mut state.bounds[id];
             bounds.paired = if is_projectile {
-                Aabb::EMPTY
+                WorldAabb::EMPTY
             } else {
                 bounds.current
             };
@@ -199,7 +199,7 @@ impl BroadPhase {
 
     /// Adds each part whose fat AABB overlapped `aabb` when this stage ran, in no set order and
     /// perhaps twice.
-    pub fn query<L: Lanes>(&self, aabb: &Aabb, found: &mut Vec<PartId>) {
+    pub fn query<L: Lanes>(&self, state: &State, aabb: &WorldAabb, found: &mut Vec<PartId>) {
         if self.method == Some(BroadPhaseMethod::BruteForce) {
             found.extend(
                 self.everything
@@ -208,19 +208,24 @@ impl BroadPhase {
                     .map(|&(id, _)| id),
             );
         } else {
+            let rounded = &aabb.relative_to(DVec3::ZERO);
+            let mut report =
+                |id| found.extend(state.bounds[id].current.overlaps(aabb).then_some(id));
             in_lanes!(L, {
-                self.statics.query::<L>(aabb, |id| found.push(id));
-                self.sleepers.query::<L>(aabb, |id| found.push(id));
-                self.sweep.query::<L>(aabb, |id| found.push(id));
+                self.statics.query::<L>(rounded, &mut report);
+                self.sleepers.query::<L>(rounded, &mut report);
+                self.sweep.query::<L>(rounded, &mut report);
             });
         }
     }
 }
 
 /// Two parts whose AABBs overlap now are a new pair unless their previous AABBs overlapped too.
+/// The search saw only rounded boxes.
 #[inline]
 fn report_if_new(state: &State, a: PartId, b: PartId, new_pairs: &mut Vec<[PartId; 2]>) {
     if !state.bounds[a].paired.overlaps(&state.bounds[b].paired)
+        && state.bounds[a].current.overlaps(&state.bounds[b].current)
         && !projectiles::stay_apart(state, [a, b])
         && state.can_pair(a, b)
         && !projectiles::are_paired(state, [a, b])

@@ -8,7 +8,7 @@
 //! min over 0 ≤ t ≤ 1 of |d + t Δ|  ≤  r_a + r_b
 //! ```
 
-use crate::math::Aabb;
+use crate::math::WorldAabb;
 use crate::simulation::PartId;
 use crate::simulation::state::State;
 use crate::simulation::tuning::PROJECTILE_PER_RADIUS;
@@ -34,7 +34,7 @@ pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
     let parts = ids.map(|id| &state.parts[id]);
     let [a, b] = parts.map(|part| &state.bodies[part.body]);
     let (offset, shift) = (
-        b.frame.position - a.frame.position,
+        a.frame.offset_to(b.frame.position),
         b.predicted.shift - a.predicted.shift,
     );
     // A parabola lies between its chord and its first tangent.
@@ -48,7 +48,7 @@ pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
 /// Whether the two have a pair already. The previous AABBs cannot tell that for a projectile.
 #[inline]
 pub fn are_paired(state: &State, ids: [PartId; 2]) -> bool {
-    let was_projectile = |id: &PartId| state.bounds[*id].paired == Aabb::EMPTY;
+    let was_projectile = |id: &PartId| state.bounds[*id].paired == WorldAabb::EMPTY;
     ids.into_iter().find(was_projectile).is_some_and(|own| {
         (state.pairs_of_part.of(own))
             .any(|pair| ids.iter().all(|id| state.pairs[pair].parts.contains(id)))

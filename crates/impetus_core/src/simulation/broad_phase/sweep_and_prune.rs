@@ -14,8 +14,8 @@
 
 use super::grid::{Grid, Spread};
 use super::wide_aabb::WideAabb;
-use crate::math::Aabb;
 use crate::math::lanes::{LANES, Lanes};
+use crate::math::{Aabb, DVec3};
 use crate::simulation::PartId;
 use crate::simulation::state::State;
 use crate::simulation::storage::{Outboxes, set_bits};
@@ -23,6 +23,12 @@ use crate::simulation::workers::{Count, Workers};
 
 /// A new axis means a whole new sort, so its variance must be this much greater.
 const AXIS_HYSTERESIS: f32 = 1.25;
+
+/// A part's fat AABB as the searches hold it. Boxes that overlap still do.
+#[inline]
+pub fn rounded_bounds(state: &State, id: PartId) -> Aabb {
+    state.bounds[id].current.relative_to(DVec3::ZERO)
+}
 
 #[derive(Default)]
 pub struct SweepAndPrune {
@@ -84,7 +90,7 @@ impl SweepAndPrune {
         workers.collect(&mut self.distributed, blocks, |block, (), distributed| {
             let ids = wanted.in_block(block, stride).map(|(_, id)| id);
             ids.filter(|&id| awake.contains(id)).for_each(|id| {
-                let aabb = &state.bounds[id].current;
+                let aabb = &rounded_bounds(state, id);
                 let start = aabb.min[self.axis];
                 let push = |column| distributed.push((column as u32, Entry { start, id }));
                 self.grid.each_crossed(aabb, push);
@@ -152,7 +158,7 @@ impl Column {
         for entries in self.entries.chunks(LANES) {
             let (mut pack, mut changed) = (WideAabb::EMPTY, 0);
             for (lane, &Entry { id, .. }) in entries.iter().enumerate() {
-                pack.set(lane, &state.bounds[id].current);
+                pack.set(lane, &rounded_bounds(state, id));
                 changed |= u8::from(state.changed_parts.contains(id)) << lane;
             }
             self.packs.push(pack);

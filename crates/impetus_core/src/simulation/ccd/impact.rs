@@ -7,7 +7,7 @@ use super::moving_pair::MovingPair;
 use super::simultaneous::add_simultaneous_points;
 use super::trajectory::Trajectory;
 use crate::geometry::Roundness;
-use crate::math::Vec3;
+use crate::math::{DVec3, Pose, Vec3};
 use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::contact_filter::{Burial, WorldContact, run_hooks, support_planes};
 use crate::simulation::state::{Contact, Part, ShapePair, Spot, State};
@@ -25,8 +25,8 @@ pub struct Impact {
     /// Where each collider was hit.
     pub spots: [Spot; 2],
     /// Each body's centre of mass at that time.
-    pub centers: [Vec3; 2],
-    pub point: Vec3,
+    pub centers: [DVec3; 2],
+    pub point: DVec3,
     /// From the first body to the second.
     pub normal: Vec3,
     pub approach_speed: f32,
@@ -72,7 +72,7 @@ pub fn compute_impact(
     let (manifold, mut contact) = moving.contact(moving.touch_distance());
     let mut constraint = constraint_at(state, &moving, &contact, manifold.count);
 
-    let trajectories = paths.map(|body_path| body_path.trajectory.advanced_to(time, Vec3::ZERO));
+    let trajectories = paths.map(|body_path| body_path.trajectory.advanced_to(time));
     let is_sensor = a.filter.is_sensor || b.filter.is_sensor;
     if !is_sensor
         && let Some(normal) =
@@ -113,7 +113,7 @@ pub fn compute_impact(
             )
         }),
         centers,
-        point: centers[0] + arms.sum::<Vec3>() / constraint.point_count.max(1) as f32,
+        point: centers[0] + (arms.sum::<Vec3>() / constraint.point_count.max(1) as f32).as_dvec3(),
         normal: constraint.normal,
         approach_speed: constraint.approach(),
         impulse: 0.0,
@@ -208,10 +208,10 @@ fn move_points_under_round_part(
 ) {
     for side in 0..2 {
         let (frame, normal) = (trajectories[side].frame, constraint.normal);
-        let pose = parts[side].pose_in(frame);
+        let pose = parts[side].pose_in(Pose::turned(frame.rotation));
         let across = normal.cross(pose.rotation * Vec3::Y);
         for arms in &mut constraint.arms[..constraint.point_count] {
-            let arm = arms[side] - (pose.position - frame.position);
+            let arm = arms[side] - pose.position;
             let ahead = match parts[side].shape.roundness() {
                 Roundness::Spherical { .. } => arm.reject_from_normalized(normal),
                 Roundness::Axial { .. } if across.length() > FACE_ANGLE => arm.project_onto(across),
@@ -252,7 +252,7 @@ pub fn constraint_at(
             velocity: body.linear_velocity + trajectory.acceleration * lead,
             angular_velocity: spin * body.locks().free_rotation(),
             inverse_mass: body.inverse_masses() * yields,
-            inverse_inertia: body.inverse_inertia_at(trajectory.frame) * yields,
+            inverse_inertia: body.inverse_inertia_at(trajectory.frame.rotation) * yields,
         }
     });
     let [a, b] = moving

@@ -8,8 +8,7 @@ use crate::simulation::narrow_phase::collide_parts;
 use crate::simulation::state::{Contact, Part, allowed_penetration};
 use crate::simulation::tuning::{MAX_SWEPT_PIECES, SWEEP_TOLERANCE_PER_DEPTH, SWEPT_TWIST};
 
-/// Two moving parts at one moment of the step. Positions are relative to the first body, to keep
-/// precision far from the origin.
+/// Two moving parts at one moment of the step.
 pub struct MovingPair<'a> {
     pub parts: [&'a Part; 2],
     pub trajectories: [Trajectory; 2],
@@ -26,12 +25,13 @@ impl<'a> MovingPair<'a> {
         trajectories: [Trajectory; 2],
         settings: &'a Settings,
     ) -> Self {
-        let origin = trajectories[0].frame.position;
-        let between = origin - trajectories[1].frame.position;
+        let [own, other] = trajectories.map(|trajectory| trajectory.frame);
+        let between = own.offset_to(other.position).abs().max_element();
+        let place = own.position.abs().max_element();
         Self {
             parts,
-            rounding: f32::EPSILON * (origin.abs() + between.abs()).max_element(),
-            trajectories: trajectories.map(|trajectory| trajectory.advanced_to(time, origin)),
+            rounding: f32::EPSILON * between + (f64::EPSILON * place) as f32,
+            trajectories: trajectories.map(|trajectory| trajectory.advanced_to(time)),
             settings,
         }
     }
@@ -85,12 +85,13 @@ impl<'a> MovingPair<'a> {
                 if piece == 0 {
                     it
                 } else {
-                    it.advanced_to(start, Vec3::ZERO)
+                    it.advanced_to(start)
                 }
             });
+            let base = trajectories[0].frame.position;
             let (sweep_a, sweep_b) = (
-                trajectories[0].sweep(a, duration),
-                trajectories[1].sweep(b, duration),
+                trajectories[0].sweep(a, duration, base),
+                trajectories[1].sweep(b, duration, base),
             );
             let wait = time_of_impact(
                 &a.shape,

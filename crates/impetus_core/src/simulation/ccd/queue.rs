@@ -23,8 +23,8 @@ use super::moving_pair::MovingPair;
 use super::response::redirect;
 use super::simultaneous::first_dynamic_body;
 use super::trajectory::Trajectory;
-use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
+use crate::math::{DVec3, Vec3};
 use crate::simulation::broad_phase::{BroadPhase, PartBvh};
 use crate::simulation::state::{Part, ShapePair, State};
 use crate::simulation::{BodyId, BodyKind, PartId, midphase};
@@ -149,18 +149,19 @@ impl Queue {
             let path = path_of(self, &state.parts[id]);
             self.rerouted.remove(id);
             if !state.bounds[id].current.contains(&path) {
-                self.rerouted.insert(id, path);
+                self.rerouted.insert(id, path.relative_to(DVec3::ZERO));
             }
         }
         self.rerouted.build_pending();
         let mut neighbours = std::mem::take(&mut self.neighbours);
         for id in parts {
             let path = path_of(self, &state.parts[id]);
-            broad_phase.query::<L>(&path, &mut neighbours);
+            broad_phase.query::<L>(state, &path, &mut neighbours);
             in_lanes!(
                 L,
                 self.rerouted
-                    .query::<L>(&path, |other| neighbours.push(other))
+                    .query::<L>(&path.relative_to(DVec3::ZERO), |other| neighbours
+                        .push(other))
             );
             neighbours.sort_unstable();
             neighbours.dedup();
@@ -185,11 +186,7 @@ impl Queue {
         if parts[1].mesh.is_none() {
             return self.schedule(state, shape_pair(None), now, Swept::Whole);
         }
-        let [a, b] = parts.map(|part| {
-            self.body_path(state, part.body)
-                .trajectory
-                .advanced_to(now, Vec3::ZERO)
-        });
+        let [a, b] = parts.map(|part| self.body_path(state, part.body).trajectory.advanced_to(now));
         let left = state.settings.time_step - now;
         let rotational = parts[0].extent.rotation_radius * a.turn_rate()
             + parts[1].extent.rotation_radius * b.turn_rate();
@@ -252,7 +249,7 @@ impl Queue {
         ) {
             (Some(now), None)
         } else {
-            // They touch gently, so sweep for when they get too deep. Far from the origin, rounding
+            // They touch gently, so sweep for when they get too deep. On a large body, rounding
             // may allow more than half the part's thickness, so sweep the inner sphere too.
             let whole = moving
                 .time_at_separation(manifold.separation.min(0.0) - moving.allowed_penetration());

@@ -66,8 +66,7 @@ pub fn redirect(
         return None;
     }
     let other_is_immovable = !opposite.is_dynamic() || opposite.dominates(own);
-    let [old, other] =
-        [side, 1 - side].map(|it| paths[it].trajectory.advanced_to(impact.time, Vec3::ZERO));
+    let [old, other] = [side, 1 - side].map(|it| paths[it].trajectory.advanced_to(impact.time));
     let free = state.bodies[id].locks().free_translation();
     let closing = |velocity: Vec3| direction.dot(velocity - other.velocity_at(impact.point));
     let along_surface =
@@ -123,8 +122,8 @@ pub fn redirect(
     let (body, settings) = (&mut state.bodies[id], &state.settings);
     let left = settings.time_step - impact.time;
     if response != Response::KeepsPath {
-        body.frame = path.advanced_to(settings.time_step, Vec3::ZERO).frame;
-        body.displacement.shift = body.frame.position - body.previous.position;
+        body.frame = path.advanced_to(settings.time_step).frame;
+        body.displacement.shift = body.previous.offset_to(body.frame.position);
         body.displacement.angle += path.turn_rate() * left;
     }
     body.linear_velocity = velocity + path.acceleration * (left - 0.5 * settings.substep());

@@ -53,7 +53,7 @@ pub fn add_simultaneous_points(
         moving.touch_distance(),
     );
     let between =
-        moving.trajectories[side].frame.position - moving.trajectories[1 - side].frame.position;
+        (moving.trajectories[1 - side].frame).offset_to(moving.trajectories[side].frame.position);
     for (arms, point) in constraint.arms.iter_mut().zip(manifold.points) {
         (arms[side], arms[1 - side]) = (point.on_a, point.on_a + between);
     }
@@ -81,10 +81,7 @@ fn add_arms(
     let mut trajectories = [main.trajectories[1 - side]; 2];
     trajectories[own] = main.trajectories[side];
     if target != main_target {
-        let mut frame = state.bodies[target].frame;
-        frame.position = (frame.position - state.bodies[main_target].frame.position)
-            + main.trajectories[1 - side].frame.position;
-        trajectories[1 - own] = Trajectory::at_rest(0.0, frame);
+        trajectories[1 - own] = Trajectory::at_rest(0.0, state.bodies[target].frame);
     }
     let moving = MovingPair::at(main.time(), parts, trajectories, main.settings);
     let (manifold, contact) = moving.contact(moving.touch_distance());

@@ -14,7 +14,7 @@
 
 use super::moving_pair::MovingPair;
 use super::trajectory::Trajectory;
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{Rot, Vec3, WorldPose};
 use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::narrow_phase::{
     max_relative_motion, needs_ccd, resting_approach, rotational_motion,
@@ -168,7 +168,7 @@ pub fn fastest_closing(
     normal: Vec3,
     points: &[ContactPoint],
     bodies: [&Body; 2],
-    start: impl Fn(&Body) -> Pose,
+    start: impl Fn(&Body) -> WorldPose,
 ) -> f32 {
     let rotations = bodies.map(|body| start(body).rotation);
     let normal = rotations[1] * normal;

@@ -10,7 +10,7 @@
 //! ```
 
 use crate::geometry::Sweep;
-use crate::math::{Aabb, Pose, Rot, Vec3};
+use crate::math::{DVec3, Pose, Rot, Vec3, WorldAabb, WorldPose};
 use crate::simulation::Settings;
 use crate::simulation::state::{Body, Displacement, Part};
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
@@ -20,7 +20,7 @@ use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 pub struct Trajectory {
     /// When it begins, in seconds into the step. The other fields hold at that time.
     pub since: f32,
-    pub frame: Pose,
+    pub frame: WorldPose,
     pub velocity: Vec3,
     pub acceleration: Vec3,
     /// In world axes. For a body that is not slender, its whole angular velocity.
@@ -30,7 +30,7 @@ pub struct Trajectory {
 }
 
 impl Trajectory {
-    pub fn at_rest(since: f32, frame: Pose) -> Self {
+    pub fn at_rest(since: f32, frame: WorldPose) -> Self {
         Self {
             since,
             frame,
@@ -41,7 +41,7 @@ impl Trajectory {
     /// The path that starts the step at `frame`, and ends it after `displacement`.
     pub fn over_step(
         body: &Body,
-        frame: Pose,
+        frame: WorldPose,
         displacement: &Displacement,
         acceleration: Vec3,
         settings: &Settings,
@@ -95,9 +95,8 @@ impl Trajectory {
         later * (before / after.max(f32::MIN_POSITIVE)).sqrt()
     }
 
-    /// The rest of the path from `time` on, relative to `origin`. An origin near the bodies keeps
-    /// precision in a large world.
-    pub fn advanced_to(&self, time: f32, origin: Vec3) -> Self {
+    /// The rest of the path from `time` on.
+    pub fn advanced_to(&self, time: f32) -> Self {
         let elapsed = time - self.since;
         let shift = (self.velocity + self.acceleration * (0.5 * elapsed)) * elapsed;
         let mut rotation = Rot::from_scaled_axis(self.precession * elapsed) * self.frame.rotation;
@@ -106,28 +105,28 @@ impl Trajectory {
         }
         Self {
             since: time,
-            frame: Pose::new(self.frame.position - origin + shift, rotation.normalize()),
+            frame: WorldPose::at(self.frame.position, Pose::new(shift, rotation.normalize())),
             velocity: self.velocity + self.acceleration * elapsed,
             ..*self
         }
     }
 
     /// The velocity of the body's point that is at `point` now.
-    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
-        self.velocity + self.angular_velocity().cross(point - self.frame.position)
+    pub fn velocity_at(&self, point: DVec3) -> Vec3 {
+        self.velocity + self.angular_velocity().cross(self.frame.offset_to(point))
     }
 
     /// The next `duration` seconds as a sweep, with the angular velocity of their midpoint. The
-    /// body must twist little in that time.
-    pub fn sweep(&self, part: &Part, duration: f32) -> Sweep {
+    /// body must twist little in that time. The sweep is relative to `base`.
+    pub fn sweep(&self, part: &Part, duration: f32, base: DVec3) -> Sweep {
         let angular_velocity = if self.twist == Vec3::ZERO {
             self.precession
         } else {
-            self.advanced_to(self.since + 0.5 * duration, Vec3::ZERO)
+            self.advanced_to(self.since + 0.5 * duration)
                 .angular_velocity()
         };
         Sweep {
-            start: self.frame,
+            start: self.frame.relative_to(base),
             local: part.local,
             velocity: self.velocity,
             acceleration: self.acceleration,
@@ -136,11 +135,12 @@ impl Trajectory {
     }
 
     /// The swept AABB of a part, until `end`.
-    pub fn bounds(&self, part: &Part, end: f32) -> Aabb {
+    pub fn bounds(&self, part: &Part, end: f32) -> WorldAabb {
         let duration = end - self.since;
-        let start = part.turning_bounds(self.frame, self.turn_rate() * duration);
-        start
+        let start = part.turning_bounds(self.frame.rotation, self.turn_rate() * duration);
+        let swept = start
             .swept(self.velocity * duration)
-            .swept(self.acceleration * (0.5 * duration * duration))
+            .swept(self.acceleration * (0.5 * duration * duration));
+        WorldAabb::at(self.frame.position, swept)
     }
 }

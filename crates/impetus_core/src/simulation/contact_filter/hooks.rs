@@ -1,7 +1,7 @@
 //! Calls the hooks by which a game drops or modifies its colliders' contacts, like Box2D's
 //! pre-solve callback.
 
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Vec3, WorldPose};
 use crate::simulation::state::{Part, State, middle_of};
 use crate::simulation::{ColliderId, HookedContact, MAX_RESTITUTION, MixedMaterial, PairId};
 
@@ -12,8 +12,8 @@ const LARGEST: f32 = 1e6;
 pub struct WorldContact<'a> {
     pub parts: [&'a Part; 2],
     /// The bodies' frames.
-    pub frames: [Pose; 2],
-    pub point: Vec3,
+    pub frames: [WorldPose; 2],
+    pub point: DVec3,
     /// From the first part to the second.
     pub normal: Vec3,
     pub depth: f32,
@@ -57,7 +57,7 @@ pub fn run_hooks(
         colliders,
         origins: [0, 1].map(|side| world_contact.frames[side] * bodies[side].origin),
         velocities: [0, 1].map(|side| {
-            let arm = world_contact.point - world_contact.frames[side].position;
+            let arm = world_contact.frames[side].offset_to(world_contact.point);
             bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arm)
         }),
         point: world_contact.point,
@@ -80,10 +80,10 @@ fn mix_nearest_triangles(state: &State, contact: &WorldContact) -> MixedMaterial
 pub struct ColliderContact {
     pub colliders: [ColliderId; 2],
     /// The poses of the bodies' origins.
-    pub origins: [Pose; 2],
+    pub origins: [WorldPose; 2],
     /// Each body's velocity at the point.
     pub velocities: [Vec3; 2],
-    pub point: Vec3,
+    pub point: DVec3,
     /// From the first collider to the second.
     pub normal: Vec3,
     pub depth: f32,

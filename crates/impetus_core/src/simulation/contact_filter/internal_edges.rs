@@ -15,7 +15,7 @@
 use arrayvec::ArrayVec;
 
 use crate::math::lanes::prefetch;
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Vec3, WorldPose};
 use crate::simulation::state::{Pair, Part, State};
 use crate::simulation::storage::IdSet;
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE, ROLLING_FLUSH_ANGLE};
@@ -28,25 +28,25 @@ const MAX_SUPPORTS: usize = 48;
 /// The plane of a contact between a moving part and a piece of its surroundings.
 #[derive(Clone, Copy)]
 pub struct SupportPlane {
-    pub point: Vec3,
+    pub point: DVec3,
     /// Towards the moving part.
     pub normal: Vec3,
 }
 
 impl SupportPlane {
-    fn height_of(&self, point: Vec3) -> f32 {
-        self.normal.dot(point - self.point)
+    fn height_of(&self, point: DVec3) -> f32 {
+        self.normal.dot((point - self.point).as_vec3())
     }
 
     /// How far a piece, on a body at `frame`, sticks out above the plane.
-    fn protrusion_of(&self, piece: &Part, frame: Pose) -> f32 {
+    fn protrusion_of(&self, piece: &Part, frame: WorldPose) -> f32 {
         let pose = piece.pose_in(frame);
         let upward = pose.rotation.inverse() * self.normal;
         self.height_of(pose.position) + piece.shape.support_distance(upward) + piece.skin
     }
 
     /// Whether a piece rises through the plane, as a wall does.
-    fn is_pierced_by(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
+    fn is_pierced_by(&self, piece: &Part, frame: WorldPose, tolerance: f32) -> bool {
         let size = piece
             .shape
             .bounding_radius_about(piece.shape.inner_ball().0);
@@ -54,7 +54,7 @@ impl SupportPlane {
     }
 
     /// Whether a piece's top lies in the plane, and it has a face there.
-    pub fn is_flush_with(&self, piece: &Part, frame: Pose, tolerance: f32) -> bool {
+    pub fn is_flush_with(&self, piece: &Part, frame: WorldPose, tolerance: f32) -> bool {
         let upward = piece.pose_in(frame).rotation.inverse() * self.normal;
         self.protrusion_of(piece, frame).abs() <= 2.0 * tolerance
             && piece.shape.angle_to_a_face(upward) <= FACE_ANGLE

@@ -1,6 +1,6 @@
 //! An island of bodies and springs as a differential equation.
 
-use crate::math::{Mat3, Pose, Rot, Vec3};
+use crate::math::{Mat3, Rot, Vec3};
 use crate::simulation::six_axis::{COORDINATES, SLIDE};
 use crate::simulation::state::{Body, State};
 use crate::simulation::{BodyId, JointAxis, JointDef, JointId, SpringDef};
@@ -158,7 +158,7 @@ impl<'a> System<'a> {
         let mut rates = self.drifts(phases);
         for ((member, phase), rate) in self.members.iter().zip(phases).zip(&mut rates) {
             let body = member.body;
-            let position = body.frame.position + phase.shift;
+            let position = body.frame.shifted(phase.shift).position;
             let field = self.state.field_force(body, position, phase.velocity);
             rate.acceleration = member.acceleration + field * body.inverse_masses()
                 - phase.velocity * body.def.linear_damping;
@@ -182,10 +182,10 @@ impl<'a> Spring<'a> {
             }
         });
         let [from, to] = [&ends[0], &ends[1]].map(|end| end.body.frame * end.anchor);
-        let line = (to - from).normalize_or(Vec3::Y);
+        let line = (to - from).as_vec3().normalize_or(Vec3::Y);
         let give = |End { body, anchor, .. }: &End| {
             let lever = (body.frame.rotation * *anchor).cross(line);
-            body.inverse_mass + lever.dot(body.inverse_inertia_at(body.frame) * lever)
+            body.inverse_mass + lever.dot(body.inverse_inertia_at(body.frame.rotation) * lever)
         };
         Some(Self {
             def: spring_of(joint)?,
@@ -197,7 +197,7 @@ impl<'a> Spring<'a> {
     fn pull(&self, time: f32, phases: &[Phase], rates: &mut [Rate]) {
         let [(shift_a, arm_a, velocity_a), (shift_b, arm_b, velocity_b)] =
             [&self.ends[0], &self.ends[1]].map(|end| end.at(time, phases));
-        let between = self.ends[1].body.frame.position - self.ends[0].body.frame.position;
+        let between = (self.ends[0].body.frame).offset_to(self.ends[1].body.frame.position);
         let span = between + (shift_b - shift_a) + (arm_b - arm_a);
         let line = span.normalize_or_zero();
         let (stiffness, damping) = self.def.rate.coefficients(self.mass);
@@ -245,7 +245,7 @@ impl End<'_> {
 
 impl Phase {
     fn spin(&self, body: &Body) -> Vec3 {
-        body.inverse_inertia_at(Pose::new(Vec3::ZERO, self.rotation.unit())) * self.momentum
+        body.inverse_inertia_at(self.rotation.unit()) * self.momentum
     }
 }
 

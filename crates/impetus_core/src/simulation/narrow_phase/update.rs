@@ -44,7 +44,7 @@ pub fn update_contact(
         *cache = PairCache::default();
         manifold = collide_parts(parts, a_in_b, margins, settings, cache);
     }
-    pair.axis = parts[0].pose_in(a.frame).rotation * manifold.normal;
+    pair.axis = parts[0].rotation_in(a.frame.rotation) * manifold.normal;
     let displacements = [&a.predicted, &b.predicted];
     pair.is_turning = is_turning(pair, parts, displacements)
         || manifold.count > 0 && is_rocking(pair, manifold.headroom, displacements);

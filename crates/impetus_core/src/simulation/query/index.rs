@@ -5,7 +5,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use crate::math::Aabb;
+use crate::math::{Aabb, DVec3};
 use crate::simulation::broad_phase::PartBvh;
 use crate::simulation::storage::IdSet;
 use crate::simulation::{PartId, State};
@@ -87,10 +87,12 @@ impl Trees {
 
 /// A little more than the part's box, since a query rounds differently in the part's own frame.
 fn bounds(state: &State, id: PartId) -> Aabb {
-    let tight = state.parts[id].shape.aabb(state.pose_of_part(id));
-    let rounding = 4.0 * f32::EPSILON * tight.min.abs().max(tight.max.abs());
+    let part = &state.parts[id];
+    let tight = part.tight_bounds(state.bodies[part.body].frame);
+    let Aabb { min, max } = tight.relative_to(DVec3::ZERO);
+    let rounding = 4.0 * f32::EPSILON * min.abs().max(max.abs());
     Aabb {
-        min: tight.min - rounding,
-        max: tight.max + rounding,
+        min: min - rounding,
+        max: max + rounding,
     }
 }

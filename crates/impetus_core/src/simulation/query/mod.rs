@@ -13,6 +13,7 @@ pub use probes::{Hit, Nearest, Probe, Ray, Target, Touch};
 use self::overlaps::{Overlaps, obstacle_of};
 use super::state::{Part, Spot, State};
 use super::{BodyId, BodyKind, ColliderId, Filter, PartId};
+use crate::math::DVec3;
 
 /// What a query's filter is told of a part.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,7 @@ impl Owner {
 pub(super) fn first_hit(
     state: &State,
     index: &Index,
+    base: DVec3,
     probe: &impl Probe,
     max_distance: f32,
     accepts: impl Fn(Owner) -> bool,
@@ -49,6 +51,7 @@ pub(super) fn first_hit(
     search(
         state,
         index,
+        base,
         probe,
         max_distance,
         accepts,
@@ -66,6 +69,7 @@ pub(super) fn first_hit(
 pub(super) fn all_hits(
     state: &State,
     index: &Index,
+    base: DVec3,
     probe: &impl Probe,
     max_distance: f32,
     accepts: impl Fn(Owner) -> bool,
@@ -74,6 +78,7 @@ pub(super) fn all_hits(
     search(
         state,
         index,
+        base,
         probe,
         max_distance,
         accepts,
@@ -96,6 +101,7 @@ fn order(a: &(PartId, Owner, Hit), b: &(PartId, Owner, Hit)) -> std::cmp::Orderi
 fn search(
     state: &State,
     index: &Index,
+    base: DVec3,
     probe: &impl Probe,
     max_distance: f32,
     accepts: impl Fn(Owner) -> bool,
@@ -105,7 +111,7 @@ fn search(
     let trees = index.trees(state);
     let mut overlaps = probe
         .solid()
-        .map(|solid| Overlaps::new(state, trees, solid));
+        .map(|solid| Overlaps::new(state, trees, base, solid));
     // A grid that is split into parts answers once, as a whole.
     let mut grids = Vec::new();
     let mut visit = |id: PartId, limit: &mut f32| {
@@ -114,7 +120,7 @@ fn search(
         let grid = part.voxel_box.map(|_| (part.collider, part.index));
         if part.is_visible() && grid.is_none_or(|grid| !grids.contains(&grid)) && accepts(owner) {
             grids.extend(grid);
-            let (obstacle, pose) = obstacle_of(state, id);
+            let (obstacle, pose) = obstacle_of(state, id, base);
             let max_distance = *limit;
             let mut report = |local: Hit| {
                 let hit = Hit {
@@ -139,6 +145,6 @@ fn search(
         }
     };
     for bvh in [&trees.resting, &trees.awake] {
-        bvh.search(probe.box_distances(), &mut limit, &mut visit);
+        bvh.search(probe.box_distances(base), &mut limit, &mut visit);
     }
 }

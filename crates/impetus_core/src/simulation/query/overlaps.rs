@@ -6,22 +6,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::index::Trees;
 use super::probes::around;
 use crate::geometry::{Convex, Obstacle, Overlap, Proximity};
-use crate::math::Pose;
+use crate::math::{DVec3, Pose, WorldAabb};
 use crate::simulation::{ColliderId, PartId, State};
 
-/// What a query tests in place of a part, and its pose. For a box of a grid, that is the whole grid.
+/// What a query tests in place of a part, and its pose relative to `base`. For a box of a grid, that is
+/// the whole grid.
 #[inline]
-pub fn obstacle_of(state: &State, id: PartId) -> (Obstacle<'_>, Pose) {
+pub fn obstacle_of(state: &State, id: PartId, base: DVec3) -> (Obstacle<'_>, Pose) {
     let part = &state.parts[id];
+    let frame = state.bodies[part.body].frame.relative_to(base);
     match part.voxel_box.and_then(|_| state.mesh_of(part)) {
-        Some((grid, local)) => (Obstacle::Mesh(grid), state.bodies[part.body].frame * local),
-        None => (part.obstacle(), state.pose_of_part(id)),
+        Some((grid, local)) => (Obstacle::Mesh(grid), frame * local),
+        None => (part.obstacle(), part.pose_in(frame)),
     }
 }
 
 pub struct Overlaps<'a> {
     state: &'a State,
     trees: &'a Trees,
+    base: DVec3,
     shape: &'a Convex,
     pose: Pose,
     clearance: f32,
@@ -34,11 +37,13 @@ impl<'a> Overlaps<'a> {
     pub fn new(
         state: &'a State,
         trees: &'a Trees,
+        base: DVec3,
         (shape, pose, clearance): (&'a Convex, Pose, f32),
     ) -> Self {
         Self {
             state,
             trees,
+            base,
             shape,
             pose,
             clearance,
@@ -66,7 +71,7 @@ impl<'a> Overlaps<'a> {
                 vec![id]
             };
             let place = |id| {
-                let (obstacle, pose) = obstacle_of(state, id);
+                let (obstacle, pose) = obstacle_of(state, id, self.base);
                 (obstacle, pose.to_local(self.pose))
             };
             let overlap = Overlap {
@@ -84,10 +89,15 @@ impl<'a> Overlaps<'a> {
     fn parts_near(&mut self, collider: ColliderId) -> Vec<PartId> {
         let near = self.near.get_or_insert_with(|| {
             let (bounds, mut near) = (self.shape.aabb(self.pose), Vec::new());
-            let mut max_distance = self.clearance + bounds.size().max_element();
+            let bounds = bounds.grown(self.clearance + bounds.size().max_element());
+            let reach = WorldAabb::at(self.base, bounds);
             for bvh in [&self.trees.resting, &self.trees.awake] {
-                bvh.search(around(bounds), &mut max_distance, |id, _| {
-                    near.push((self.state.parts[id].collider, id));
+                bvh.search(around(self.base, bounds), &mut 0.0, |id, _| {
+                    // The trees' boxes are rounded, and the result must not depend on how.
+                    let part = &self.state.parts[id];
+                    if reach.overlaps(&part.tight_bounds(self.state.bodies[part.body].frame)) {
+                        near.push((part.collider, id));
+                    }
                 });
             }
             near.sort_unstable();

@@ -1,13 +1,14 @@
-//! The kinds of spatial query. All are given in world space, with finite numbers.
+//! The kinds of spatial query. All are given in world axes, relative to the query's base, and with
+//! finite numbers.
 
 use std::cmp::Ordering;
 
 use crate::geometry::{Cast, CastHit, Convex, ElementId, Obstacle, Proximity};
 use crate::math::lanes::{LANES, baseline};
-use crate::math::{Aabb, Pose, Vec3};
+use crate::math::{Aabb, DVec3, Pose, Vec3, WorldAabb};
 use crate::simulation::broad_phase::WideAabb;
 
-/// Where a query hit a part, in world space.
+/// Where a query hit a part, relative to the query's base.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     /// How far a cast went, or for other queries the separation.
@@ -33,8 +34,8 @@ impl Hit {
 /// A spatial query.
 pub trait Probe {
     /// A function that gives a lower bound on the distance to anything in each AABB. It may give
-    /// zero for a penetration.
-    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES];
+    /// zero for a penetration. `base` is relative to what those boxes are relative to.
+    fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES];
 
     /// Its shape, pose and clearance, if it needs to know how it penetrates each collider.
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
@@ -72,8 +73,8 @@ pub struct Ray {
 }
 
 impl Probe for Ray {
-    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
-        along(Aabb::around([self.origin]), self.direction)
+    fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+        along(base, Aabb::around([self.origin]), self.direction)
     }
 
     fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
@@ -95,8 +96,8 @@ impl Probe for Ray {
 }
 
 impl Probe for Cast<'_> {
-    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
-        along(self.bounds(), self.direction)
+    fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+        along(base, self.bounds(), self.direction)
     }
 
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
@@ -132,8 +133,8 @@ pub struct Nearest {
 }
 
 impl Probe for Nearest {
-    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
-        around(Aabb::around([self.point]))
+    fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+        around(base, Aabb::around([self.point]))
     }
 
     fn meet(&self, part: Target, max_distance: f32, mut found: impl FnMut(Hit)) {
@@ -161,8 +162,8 @@ pub struct Touch<'a> {
 }
 
 impl Probe for Touch<'_> {
-    fn box_distances(&self) -> impl Fn(&WideAabb) -> [f32; LANES] {
-        around(self.shape.aabb(self.pose))
+    fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+        around(base, self.shape.aabb(self.pose))
     }
 
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
@@ -200,11 +201,13 @@ impl Hit {
     }
 }
 
-fn along(start: Aabb, direction: Vec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+fn along(base: DVec3, start: Aabb, direction: Vec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
+    let start = WorldAabb::at(base, start).enclosure_from(DVec3::ZERO);
     let inverse_velocity = direction.recip();
     move |boxes| boxes.entry_times(baseline(), &start, inverse_velocity)
 }
 
-pub(super) fn around(aabb: Aabb) -> impl Fn(&WideAabb) -> [f32; LANES] {
+pub(super) fn around(base: DVec3, aabb: Aabb) -> impl Fn(&WideAabb) -> [f32; LANES] {
+    let aabb = WorldAabb::at(base, aabb).enclosure_from(DVec3::ZERO);
     move |boxes| boxes.distances(&aabb)
 }

@@ -2,7 +2,7 @@
 
 use super::schedule::{Group, Schedule};
 use super::solver_bodies::{unpack_rotation, unpack_spatial};
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose, is_in_world};
 use crate::simulation::outcome::Outcome;
 use crate::simulation::state::{Body, ContactForces, State};
 use crate::simulation::storage::Outboxes;
@@ -53,12 +53,12 @@ pub fn corrections(state: &mut State, groups: &[Group]) {
             let size = (shift.abs() + turn.abs()).element_sum();
             if size > 0.0 && size < LARGEST {
                 let body = &mut state.bodies[id];
-                body.frame = Pose::new(
-                    body.frame.position + shift,
+                body.frame = WorldPose::new(
+                    body.frame.position + shift.as_dvec3(),
                     unpack_rotation(group.mass_frames[index]),
                 );
                 body.angular_velocity = unpack_spatial(group.velocities[index]).1;
-                body.displacement.shift = body.frame.position - body.previous.position;
+                body.displacement.shift = body.previous.offset_to(body.frame.position);
                 body.displacement.angle += turn.length();
             }
         }
@@ -74,16 +74,19 @@ fn commit(
 ) -> Option<Outcome> {
     let (linear, angular) = unpack_spatial(group.velocities[solver_index]);
     let (shift, turn) = unpack_spatial(group.displacements[solver_index]);
-    let frame = Pose::new(
-        body.frame.position + shift,
+    let frame = WorldPose::new(
+        body.frame.position + shift.as_dvec3(),
         unpack_rotation(group.mass_frames[solver_index]),
     );
-    let magnitude = (frame.position.abs() + linear.abs() + angular.abs()).element_sum();
-    if !(magnitude < LARGEST && frame.rotation.dot(frame.rotation) > 0.5) {
+    let magnitude = (linear.abs() + angular.abs()).element_sum();
+    if !(magnitude < LARGEST
+        && is_in_world(frame.position)
+        && frame.rotation.dot(frame.rotation) > 0.5)
+    {
         body.stop();
         return Some(Outcome::Diverged);
     }
-    body.displacement = body.displacement_to(frame, turn);
+    body.displacement = body.displacement_to(frame.rotation, shift, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
     if body.has_locks() {

@@ -83,7 +83,7 @@ impl<L: Lanes> JointGeometry<L> {
             self.anchors[side].set(lane, frame.position);
             self.bases[side].set(lane, frame.rotation);
         }
-        let between = bodies[1].frame.position - bodies[0].frame.position;
+        let between = bodies[0].frame.offset_to(bodies[1].frame.position);
         self.between.set(lane, between);
         for coordinate in 0..COORDINATES {
             if axes.is_locked(coordinate) {

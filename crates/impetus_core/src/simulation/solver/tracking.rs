@@ -45,7 +45,7 @@ impl TrackedManifold {
         let (state, pair) = (context.state, &context.state.pairs[id]);
         let starts = state.bodies_of(pair).map(|body| body.frame);
         let [a, b] = [0, 1].map(|side| {
-            let position = starts[side].position - starts[0].position;
+            let position = starts[0].offset_to(starts[side].position);
             match indices[side] {
                 DUMMY_BODY => Pose::new(position, starts[side].rotation),
                 index => Pose::new(

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::MassProperties;
-use crate::math::{Mat3, Pose, Vec3};
+use crate::math::{Mat3, Pose, Rot, Vec3, WorldPose};
 use crate::simulation::tuning::{
     LOCKED_INERTIA_RATIO, MAX_LEVERAGE, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
 };
@@ -16,7 +16,7 @@ use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 #[repr(C)]
 pub struct Body {
     /// The centre of mass and the principal axes.
-    pub frame: Pose,
+    pub frame: WorldPose,
     /// Its displacement in the last step.
     pub displacement: Displacement,
     /// Its displacement in this step if it hits nothing.
@@ -31,7 +31,7 @@ pub struct Body {
     pub linear_acceleration: Vec3,
     pub angular_acceleration: Vec3,
     /// `frame` before the last step.
-    pub previous: Pose,
+    pub previous: WorldPose,
     pub extent: Extent,
     /// An axis of rotational symmetry, in `frame`, or zero if it has none.
     pub symmetry: Vec3,
@@ -104,14 +104,13 @@ impl Body {
         Displacement { shift, angle, turn }
     }
 
-    /// The displacement to `frame`, by rotations whose sum is `turn`.
+    /// The displacement by `shift` and to `rotation`, by rotations whose sum is `turn`.
     #[inline]
-    pub fn displacement_to(&self, frame: Pose, turn: Vec3) -> Displacement {
-        // Far from the origin, the position may have been rounded by more than it moved.
-        let mut travel = self.displacement_by(frame.position - self.frame.position, turn);
+    pub fn displacement_to(&self, rotation: Rot, shift: Vec3, turn: Vec3) -> Displacement {
+        let mut travel = self.displacement_by(shift, turn);
         if self.symmetry != Vec3::ZERO {
             // Under a fast spin, rotations that cancel in the sum can still have moved the axis.
-            let [from, to] = [self.frame, frame].map(|it| it.rotation * self.symmetry);
+            let [from, to] = [self.frame.rotation, rotation].map(|it| it * self.symmetry);
             travel.angle = travel.angle.max(from.distance(to));
         }
         travel
@@ -119,7 +118,7 @@ impl Body {
 
     /// The pose of the origin.
     #[inline]
-    pub fn pose(&self) -> Pose {
+    pub fn pose(&self) -> WorldPose {
         self.frame * self.origin
     }
 
@@ -152,9 +151,9 @@ impl Body {
         }
     }
 
-    /// The inverse inertia tensor in world axes, with the body at `frame`.
-    pub fn inverse_inertia_at(&self, frame: Pose) -> Mat3 {
-        let axes = frame.rotation.to_mat3();
+    /// The inverse inertia tensor in world axes, with the principal axes at `rotation`.
+    pub fn inverse_inertia_at(&self, rotation: Rot) -> Mat3 {
+        let axes = rotation.to_mat3();
         let tensor = axes * Mat3::from_diagonal(self.inverse_inertia) * axes.transpose();
         self.locks().constrain_inverse_inertia(tensor)
     }
@@ -234,7 +233,7 @@ impl Body {
     }
 
     /// Puts the origin at `pose`.
-    pub fn place(&mut self, pose: Pose) {
+    pub fn place(&mut self, pose: WorldPose) {
         self.frame = pose * self.origin.inverse();
         self.previous = self.frame;
     }

@@ -1,7 +1,8 @@
 //! Checks a command that was read from bytes, and so cannot be trusted as others are.
 
 use super::State;
-use crate::simulation::checks::is_rigid;
+use crate::math::Vec3;
+use crate::simulation::checks::is_placed;
 use crate::simulation::{BodyId, Command, Motion};
 
 impl State {
@@ -18,13 +19,13 @@ impl State {
                 fits(id.0, self.bodies.slots().len())
                     && !has(id)
                     && def.is_valid()
-                    && is_rigid(pose)
+                    && is_placed(pose)
             }
             Command::EditBody(id, def) => has(id) && def.is_valid(),
             Command::RemoveBody(id) => {
                 has(id) && !self.has_joints(id) && self.colliders_of_body.first(id).is_none()
             }
-            Command::Teleport(id, pose) => has(id) && is_rigid(pose),
+            Command::Teleport(id, pose) => has(id) && is_placed(pose),
             Command::SetLinearVelocity(id, velocity)
             | Command::SetAngularVelocity(id, velocity) => has(id) && velocity.is_finite(),
             Command::Push(id, push) => has(id) && push.is_valid(),
@@ -42,7 +43,8 @@ impl State {
             Command::SetWheels(id, ref wheels) => self.are_wheels_valid(id, wheels),
             Command::Touch(it) => {
                 it.colliders.iter().all(|&id| self.collider(id).is_some())
-                    && (it.point + it.load.unwrap_or_default()).is_finite()
+                    && it.point.is_finite()
+                    && it.load.is_none_or(Vec3::is_finite)
             }
         };
         require!(is_valid, "{}", refusal(command));
@@ -54,7 +56,7 @@ impl State {
         let (id, velocities) = (motion.id, [motion.linear_velocity, motion.angular_velocity]);
         require!(
             self.has_body(id)
-                && is_rigid(motion.pose)
+                && is_placed(motion.pose)
                 && velocities.iter().all(|it| it.is_finite()),
             "{id:?} is not there, or moves by a bad number"
         );

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 use super::{MeshRole, Part, State};
 use crate::geometry::Obstacle;
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, WorldPose};
 use crate::simulation::{BodyKind, ColliderDef, ColliderId, Filter, Material};
 
 impl Part {
@@ -83,8 +83,8 @@ impl State {
     pub(in crate::simulation) fn material_near(
         &self,
         part: &Part,
-        frame: Pose,
-        point: Vec3,
+        frame: WorldPose,
+        point: DVec3,
     ) -> Material {
         let mesh = self.mesh_of(part).filter(|(mesh, _)| mesh.has_materials());
         let own = mesh.and_then(|(mesh, local)| {

@@ -2,7 +2,7 @@
 
 use super::{Body, Bounds, Extent, Part, Stamp, State};
 use crate::geometry::{ElementId, MassProperties};
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 use crate::simulation::{
     BodyDef, BodyId, BrokenJoint, ColliderDef, ColliderId, Command, JointDef, JointForces, JointId,
     Motion, PartId, Push, Settings,
@@ -52,7 +52,7 @@ impl State {
         }
     }
 
-    fn add_body(&mut self, id: BodyId, def: BodyDef, pose: Pose) {
+    fn add_body(&mut self, id: BodyId, def: BodyDef, pose: WorldPose) {
         let body = self.bodies.slot(id);
         *body = Body {
             def,
@@ -120,7 +120,7 @@ impl State {
         self.sleep_requests.retain(|&body| body != id);
     }
 
-    fn teleport(&mut self, id: BodyId, pose: Pose) {
+    fn teleport(&mut self, id: BodyId, pose: WorldPose) {
         self.disturb(id);
         self.unpair_body(id);
         self.remove_wheels(id);

@@ -12,7 +12,7 @@ impl State {
         };
         let (id, body) = (ground.body, &self.bodies[ground.body]);
         if body.is_dynamic() && !self.is_asleep(id) {
-            let torque = (contact.point - body.frame.position).cross(force);
+            let torque = body.frame.offset_to(contact.point).cross(force);
             self.pushes.push((
                 id,
                 Push {

@@ -1,7 +1,7 @@
 //! Evaluates the game's force fields.
 
 use super::{Body, State};
-use crate::math::Vec3;
+use crate::math::{DVec3, Vec3};
 use crate::simulation::{Field, Push, Sample};
 
 /// An acceleration beyond this, in metres per second squared, is taken for a mistake.
@@ -16,7 +16,7 @@ impl State {
     pub(in crate::simulation) fn field_force(
         &self,
         body: &Body,
-        position: Vec3,
+        position: DVec3,
         velocity: Vec3,
     ) -> Vec3 {
         self.force_of_fields(Sample {

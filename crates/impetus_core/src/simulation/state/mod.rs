@@ -44,7 +44,7 @@ use super::{
     Push, Settings, Touch, Wheel, WheelId,
 };
 use crate::geometry::PairCache;
-use crate::math::{Aabb, Pose};
+use crate::math::{Pose, WorldAabb, WorldPose};
 
 /// A copy of this is a snapshot: stepping it gives the same bits as stepping the original.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -179,10 +179,11 @@ impl State {
     }
 
     /// A box around a collider and its skin, in the world. An empty grid has none.
-    pub fn aabb_of(&self, id: ColliderId) -> Option<Aabb> {
+    pub fn aabb_of(&self, id: ColliderId) -> Option<WorldAabb> {
         let def = self.collider(id)?;
-        let bare = def.solid.aabb(self.bodies[def.body].pose() * def.pose)?;
-        Some(bare.grown(def.skin))
+        let pose = self.bodies[def.body].pose() * def.pose;
+        let bare = def.solid.aabb(Pose::turned(pose.rotation))?;
+        Some(WorldAabb::at(pose.position, bare.grown(def.skin)))
     }
 
     pub fn part_count(&self) -> usize {
@@ -220,7 +221,7 @@ impl State {
 
     /// A part's pose in the world.
     #[inline]
-    pub(super) fn pose_of_part(&self, id: PartId) -> Pose {
+    pub(super) fn pose_of_part(&self, id: PartId) -> WorldPose {
         let part = &self.parts[id];
         part.pose_in(self.bodies[part.body].frame)
     }
@@ -264,18 +265,17 @@ impl State {
                 angular_velocity,
                 ..
             } = self.bodies[id];
-            let vectors = [
-                frame.position,
-                frame.rotation.xyz,
-                linear_velocity,
-                angular_velocity,
-            ];
+            let position = frame.position.to_array().map(f64::to_bits);
+            let halves = position
+                .into_iter()
+                .flat_map(|bits| [bits as u32, (bits >> 32) as u32]);
+            let vectors = [frame.rotation.xyz, linear_velocity, angular_velocity];
             let numbers = vectors
                 .into_iter()
                 .flat_map(|vector| vector.to_array())
                 .chain([frame.rotation.w]);
-            numbers
-                .map(f32::to_bits)
+            halves
+                .chain(numbers.map(f32::to_bits))
                 .chain([u32::from(self.is_asleep(id))])
         });
         words.fold(0xcbf2_9ce4_8422_2325, |hash, word| {

@@ -1,12 +1,13 @@
 //! Parts, which are the shapes that collide, and their fat AABBs.
 
+use std::ops::Mul;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Extent;
 use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness};
-use crate::math::{Aabb, Pose, Vec3};
+use crate::math::{Aabb, Pose, Rot, Vec3, WorldAabb, WorldPose};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
 };
@@ -122,11 +123,21 @@ impl Part {
 
     /// Its pose, with its body at `frame`.
     #[inline]
-    pub fn pose_in(&self, frame: Pose) -> Pose {
+    pub fn pose_in<P: Mul<Pose, Output = P>>(&self, frame: P) -> P {
         if self.centered {
             frame
         } else {
             frame * self.local
+        }
+    }
+
+    /// Its rotation, with its body's frame at `rotation`.
+    #[inline]
+    pub fn rotation_in(&self, rotation: Rot) -> Rot {
+        if self.centered {
+            rotation
+        } else {
+            rotation * self.local.rotation
         }
     }
 
@@ -193,10 +204,22 @@ impl Part {
         CONTACT_MARGIN.min(CONTACT_MARGIN_PER_RADIUS * self.size)
     }
 
-    /// An AABB that covers the part and its margin while its body, at `frame`, rotates by up to
-    /// `angle`.
+    /// The AABB of its shape, with its body at `frame`.
     #[inline]
-    pub fn turning_bounds(&self, frame: Pose, angle: f32) -> Aabb {
+    pub fn tight_bounds(&self, frame: WorldPose) -> WorldAabb {
+        let pose = self.pose_in(Pose::turned(frame.rotation));
+        WorldAabb::at(frame.position, self.shape.aabb(pose))
+    }
+
+    /// An AABB that covers the part and its margin, with its body still at `frame`.
+    pub fn resting_bounds(&self, frame: WorldPose) -> WorldAabb {
+        WorldAabb::at(frame.position, self.turning_bounds(frame.rotation, 0.0))
+    }
+
+    /// An AABB that covers the part and its margin while its body's frame turns from `rotation` by
+    /// up to `angle`. It is relative to the centre of mass.
+    #[inline]
+    pub fn turning_bounds(&self, rotation: Rot, angle: f32) -> Aabb {
         let Extent {
             bounding_radius,
             rotation_radius,
@@ -204,10 +227,10 @@ impl Part {
         } = self.extent;
         let bounds = if rotation_radius * angle < bounding_radius {
             self.shape
-                .aabb(self.pose_in(frame))
+                .aabb(self.pose_in(Pose::turned(rotation)))
                 .grown(rotation_radius * angle + self.skin)
         } else {
-            Aabb::from_center(frame.position, Vec3::splat(bounding_radius))
+            Aabb::from_center(Vec3::ZERO, Vec3::splat(bounding_radius))
         };
         bounds.grown(self.margin())
     }
@@ -217,17 +240,17 @@ impl Part {
 /// misses the other.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bounds {
-    pub current: Aabb,
+    pub current: WorldAabb,
     /// The box that the part's pairs were found with. A pair is new if these do not overlap, so the
     /// broad phase needs no table of known pairs. It is empty for a new part or a projectile.
-    pub paired: Aabb,
+    pub paired: WorldAabb,
 }
 
 impl Default for Bounds {
     fn default() -> Self {
         Self {
-            current: Aabb::EMPTY,
-            paired: Aabb::EMPTY,
+            current: WorldAabb::EMPTY,
+            paired: WorldAabb::EMPTY,
         }
     }
 }

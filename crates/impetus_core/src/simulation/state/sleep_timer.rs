@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, WorldPose};
 use crate::simulation::Settings;
 use crate::simulation::tuning::{MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, WATCH_PER_GROWTH};
 
@@ -16,7 +16,7 @@ pub struct SleepTimer {
     /// How long the body has stayed within its sleep radius.
     time: f32,
     /// Where it was when that began, and then where it was after [`SETTLING_TIME`].
-    anchor: Pose,
+    anchor: WorldPose,
     /// How far from there it has been, and how long after settling that last grew.
     range: f32,
     grew_for: f32,
@@ -49,7 +49,7 @@ impl SleepTimer {
     #[inline]
     pub(super) fn advance(
         &mut self,
-        [previous, frame]: [Pose; 2],
+        [previous, frame]: [WorldPose; 2],
         speed: f32,
         arms: Vec3,
         radius: f32,
@@ -69,7 +69,7 @@ impl SleepTimer {
         self.fastest = self.fastest.max(speed);
         let turn = 2.0 * (self.anchor.rotation.inverse() * frame.rotation).xyz;
         let distance =
-            (frame.position.distance_squared(self.anchor.position) + arms.dot(turn * turn)).sqrt();
+            (self.anchor.offset_to(frame.position).length_squared() + arms.dot(turn * turn)).sqrt();
         if distance > RANGE_GROWTH * self.range {
             (self.range, self.grew_for) = (distance, now - settling);
         }

@@ -2,7 +2,7 @@
 
 use super::{Pair, Part, State};
 use crate::geometry::{ElementId, Obstacle, SubShape};
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Pose, Vec3};
 use crate::simulation::{ColliderId, Material, PartId};
 
 /// A place in a collider: the index of a piece, and a triangle or a single voxel of it. The default
@@ -78,24 +78,25 @@ impl State {
         self.spot_on(id, element, anchor)
     }
 
-    fn named_part_near(&self, collider: ColliderId, point: Vec3) -> Option<PartId> {
+    fn named_part_near(&self, collider: ColliderId, point: DVec3) -> Option<PartId> {
         let parts = self
             .parts_of_collider
             .of(collider)
             .filter(|&id| self.parts[id].has_name && !self.parts[id].is_piece());
         nearest_of(parts, |id| {
-            distance(self.parts[id].obstacle(), self.pose_of_part(id), point)
+            let pose = self.pose_of_part(id).relative_to(point);
+            distance(self.parts[id].obstacle(), pose, Vec3::ZERO)
         })
     }
 
     /// The material of the triangle or cell of a collider that is nearest to a point of the world.
-    pub fn material_at(&self, collider: ColliderId, point: Vec3) -> Option<Material> {
+    pub fn material_at(&self, collider: ColliderId, point: DVec3) -> Option<Material> {
         let part = &self.parts[self.named_part_near(collider, point)?];
         Some(self.material_near(part, self.bodies[part.body].frame, point))
     }
 
     /// What is nearest in a collider to a point of the world.
-    pub fn sub_shape_near(&self, collider: ColliderId, point: Vec3) -> SubShape {
+    pub fn sub_shape_near(&self, collider: ColliderId, point: DVec3) -> SubShape {
         let spot = self.named_part_near(collider, point).map(|id| {
             self.spot_on(
                 id,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::State;
 use super::graph::colour_bit;
-use crate::math::Aabb;
+use crate::math::WorldAabb;
 use crate::simulation::{BodyId, PairId};
 
 impl State {
@@ -20,13 +20,9 @@ impl State {
     fn validate_bodies(&self) -> Result<(), String> {
         for id in self.live_bodies.iter() {
             let body = &self.bodies[id];
-            let vectors = [
-                body.frame.position,
-                body.linear_velocity,
-                body.angular_velocity,
-            ];
+            let vectors = [body.linear_velocity, body.angular_velocity];
             require!(
-                vectors.iter().all(|vector| vector.is_finite()),
+                body.frame.position.is_finite() && vectors.iter().all(|vector| vector.is_finite()),
                 "{id:?} is not finite"
             );
             let length = body.frame.rotation.dot(body.frame.rotation);
@@ -70,7 +66,7 @@ impl State {
             require!(self.can_pair(a, b), "{id:?} cannot collide");
             let [first, second] = [a, b].map(|part| self.bounds[part].paired);
             require!(
-                first.overlaps(&second) || [first, second].contains(&Aabb::EMPTY),
+                first.overlaps(&second) || [first, second].contains(&WorldAabb::EMPTY),
                 "{id:?} is apart"
             );
             require!(

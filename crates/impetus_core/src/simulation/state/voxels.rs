@@ -110,7 +110,7 @@ impl State {
         let part = &mut self.parts[id];
         let (body, pose) = (&self.bodies[part.body], part.reshape(piece));
         part.place(body.origin * collider * pose);
-        self.bounds[id].current = part.turning_bounds(body.frame, 0.0);
+        self.bounds[id].current = part.resting_bounds(body.frame);
         self.changed_parts.insert(id);
     }
 

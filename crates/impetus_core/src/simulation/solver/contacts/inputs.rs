@@ -5,7 +5,7 @@
 
 use crate::math::lanes::{LANES, Lanes, Row, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
-use crate::math::{Pose, Vec3};
+use crate::math::{Rot, Vec3, WorldPose};
 use crate::simulation::PairId;
 use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::solver::axis_locks::WideAxisLocks;
@@ -63,7 +63,7 @@ pub fn prefetch_contacts(constraints: &[Constraint], context: &Context) {
         }
         context.contact_forces.prefetch(index);
         for body in constraint.bodies {
-            prefetch(&context.state.bodies[body].frame, size_of::<Pose>());
+            prefetch(&context.state.bodies[body].frame, size_of::<WorldPose>());
         }
     }
 }
@@ -126,8 +126,7 @@ impl<L: Lanes> ContactInputs<L> {
                 mixed_material.surface_velocity.x,
             ]
         });
-        let (first, first_position) = Self::side(constraints, 0, &indices[0], context);
-        let (second, second_position) = Self::side(constraints, 1, &indices[1], context);
+        let ([first, second], between) = Self::sides(constraints, &indices, context);
         let mut inputs = Self {
             has_slender: context.has_slender && (first.is_slender() | second.is_slender()).any(),
             indices,
@@ -137,7 +136,7 @@ impl<L: Lanes> ContactInputs<L> {
                 Spatial::gather(&context.velocities, &indices[1]),
             ],
             axis_locks: [WideAxisLocks::free(); 2],
-            between: second_position - first_position,
+            between,
             normal: WideVec3::new(x, y, z),
             friction,
             static_friction,
@@ -181,31 +180,41 @@ impl<L: Lanes> ContactInputs<L> {
         inputs
     }
 
-    /// The mass frames and positions of one side's bodies. Poses come from the state, because static bodies
-    /// share the dummy.
+    /// Both sides' mass frames, and the offset from the first to the second. Poses come from the state,
+    /// because static bodies share the dummy.
     #[inline(always)]
-    fn side(
+    fn sides(
         constraints: &[Constraint; LANES],
-        side: usize,
-        indices: &Indices,
+        indices: &[Indices; 2],
         context: &Context,
-    ) -> (MassFrame<L>, WideVec3<L>) {
-        let [x, y, z, about_x, about_y, about_z, w, _] = fields!(|lane| {
-            let body = &context.state.bodies[constraints[lane].bodies[side]];
-            let Pose { position, rotation } = body.frame;
-            // The eighth number is whatever lies next in memory, so that the compiler makes one load of it
-            // all.
-            let (Vec3 { x, y, z }, spare) = (rotation.xyz, body.displacement.shift.x);
-            [
-                position.x, position.y, position.z, x, y, z, rotation.w, spare,
-            ]
+    ) -> ([MassFrame<L>; 2], WideVec3<L>) {
+        let mut offsets = [Row::default(); LANES];
+        let [a_x, a_y, a_z, a_w, b_x, b_y, b_z, b_w] = fields!(|lane| {
+            let [a, b] = constraints[lane].bodies;
+            let (a, b) = (
+                &context.state.bodies[a].frame,
+                &context.state.bodies[b].frame,
+            );
+            a.offset_to(b.position).write_to_slice(&mut offsets[lane].0);
+            let (Rot { xyz: a, w: a_w }, Rot { xyz: b, w: b_w }) = (a.rotation, b.rotation);
+            [a.x, a.y, a.z, a_w, b.x, b.y, b.z, b_w]
         });
-        let xyz = WideVec3::new(about_x, about_y, about_z);
-        let mass_frame = MassFrame {
-            rotation: WideRot { xyz, w },
-            ..MassFrame::gather(&context.mass_frames, indices)
+        let [x, y, z, ..] = fields!(|lane| offsets[lane].0);
+        let first = MassFrame {
+            rotation: WideRot {
+                xyz: WideVec3::new(a_x, a_y, a_z),
+                w: a_w,
+            },
+            ..MassFrame::gather(&context.mass_frames, &indices[0])
         };
-        (mass_frame, WideVec3::new(x, y, z))
+        let second = MassFrame {
+            rotation: WideRot {
+                xyz: WideVec3::new(b_x, b_y, b_z),
+                w: b_w,
+            },
+            ..MassFrame::gather(&context.mass_frames, &indices[1])
+        };
+        ([first, second], WideVec3::new(x, y, z))
     }
 
     #[inline(always)]

@@ -194,12 +194,13 @@ impl Assembly {
     /// Finds the weights, from the assembly's mass, its radius, its strongest motor and its gears.
     fn find_weights(&mut self, context: &Context) {
         let (state, substep) = (context.state, context.substep);
-        let origin = state.bodies[self.bodies[0].id].frame.position;
+        let origin = state.bodies[self.bodies[0].id].frame;
         let (mut mass, mut radius, mut external_velocity_norm) = (0.0, 0.0_f32, 0.0);
         for member in &self.bodies[..self.dynamic_count] {
             let body = &state.bodies[member.id];
             mass += f64::from(body.mass);
-            radius = radius.max(body.frame.position.distance(origin) + body.extent.bounding_radius);
+            radius = radius
+                .max(origin.offset_to(body.frame.position).length() + body.extent.bounding_radius);
             external_velocity_norm += f64::from(body.mass)
                 * f64::from(body.acceleration(state.settings.gravity).length_squared());
         }

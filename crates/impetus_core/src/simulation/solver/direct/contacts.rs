@@ -10,14 +10,12 @@
 //! swing. They are found again in each substep for a turning contact, and between two round shapes, where a
 //! stale normal would make a rope drag on a post.
 
-use glam::DVec3;
-
 use super::matrix::{Vector, add_scaled};
 use super::rows::{Ends, Friction, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, about, along};
 use super::weights::Weights;
-use crate::math::Vec3;
 use crate::math::lanes::Row as Floats;
+use crate::math::{DVec3, Vec3};
 use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
@@ -79,7 +77,6 @@ impl DirectContact {
         );
         let [.., x, y, z, twist] = forces.0.0;
         let dynamic = bodies.into_iter().filter(|body| body.is_dynamic());
-        let rounding = normal.abs().dot(a.frame.position.abs()) * f32::EPSILON;
         let is_round = || {
             let mut parts = state.pairs[id].parts.iter();
             constraint.point_count() == 1
@@ -98,7 +95,7 @@ impl DirectContact {
                 .fold(f32::MAX, |min, body| min.min(body.mass)),
             bounding_radius: dynamic
                 .fold(f32::MAX, |min, body| min.min(body.extent.bounding_radius)),
-            slop: CONTACT_SLOP * inner_radius(bodies) + rounding,
+            slop: CONTACT_SLOP * inner_radius(bodies),
             friction: Vec3::new(x, y, z) * warm_start_scale,
             torque: normal * (twist * warm_start_scale),
             tracked: (state.pairs[id].is_turning || is_round())
@@ -116,7 +113,7 @@ impl DirectContact {
             .zip(found)
         {
             let arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
-            let gap = normal.dot(b.frame.position - a.frame.position + arms[1] - arms[0])
+            let gap = normal.dot(a.frame.offset_to(b.frame.position) + arms[1] - arms[0])
                 + found.extra_gap;
             let [from, to] = [0, 1].map(|side| {
                 bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arms[side])

@@ -77,7 +77,7 @@ impl CoupledJoint {
         }
         let origin = bodies[0].frame.position;
         let rows_at = |[first, mut second]: [Pose; 2]| {
-            second.position += bodies[1].frame.position - origin;
+            second.position += bodies[0].frame.offset_to(bodies[1].frame.position);
             def.coupled_rows(origin, [first, second], 0.0)
         };
         let (before, later) = (

@@ -12,8 +12,6 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
-
 use super::bodies::{DirectBody, column};
 use super::coupled::CoupledJoint;
 use super::curvature::JointLanes;
@@ -22,8 +20,8 @@ use super::play::Play;
 use super::rows::{CURVATURE, Ends, Friction, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, about, along};
 use super::weights::Weights;
-use crate::math::Vec3;
 use crate::math::lanes::Lanes;
+use crate::math::{DVec3, Vec3};
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::joint_geometry::NO_LIMIT;
@@ -84,7 +82,7 @@ pub struct DirectJoint {
     /// The mass of the lighter dynamic body, and the bounding radius of the smaller.
     mass: f32,
     bounding_radius: f32,
-    /// A smaller position error is not corrected. It covers the rounding of positions.
+    /// A smaller position error is not corrected.
     slop: f32,
     /// A distance joint's transverse mass in the last solve, and what its tension now calls for.
     added_mass: f32,
@@ -163,12 +161,9 @@ impl DirectJoint {
                     *radius = radius.max(body.extent.bounding_radius);
                 }
                 direct.bounding_radius = direct.bounding_radius.min(body.extent.bounding_radius);
-                direct.slop = direct
-                    .slop
-                    .max(body.frame.position.abs().max_element() * f32::EPSILON);
             }
         }
-        direct.slop += JOINT_SLOP * direct.bounding_radius;
+        direct.slop = JOINT_SLOP * direct.bounding_radius;
         let [a, b] = joint.bodies.map(|id| context.state.bodies[id].inverse_mass);
         if axes.locked[SLIDE] && (axes.locked[TWIST] || a.min(b) == 0.0) {
             direct.held_mass = (a + b).recip();

@@ -134,10 +134,7 @@ impl DirectWheel {
             body_index: member.indices[1] as usize,
             on_plane: body.frame.rotation * constraint.contact
                 + constraint.normal * constraint.depth,
-            ground: Pose::new(
-                ground.frame.position - body.frame.position,
-                ground.frame.rotation,
-            ),
+            ground: ground.frame.relative_to(body.frame.position),
             pressed_arm: (constraint.pressed_point)
                 .map(|it| ground.frame.rotation * (ground.origin * it)),
             lift_speed: (2.0 * state.settings.gravity.length() * constraint.suspension.give).sqrt(),
