@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use impetus_core::geometry::{ColliderShape, ShapeError, Solid};
-use impetus_core::math::{Pose, Rot, Vec3};
+use impetus_core::math::{DVec3, Rot, Vec3, WorldPose};
 use impetus_core::simulation::{
     BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Command, Simulation,
 };
@@ -27,7 +27,7 @@ fn main() -> Result<(), ShapeError> {
             kind,
             ..BodyDef::default()
         };
-        let pose = Pose::new(Vec3::Y * height, Rot::IDENTITY);
+        let pose = WorldPose::new(DVec3::Y * height, Rot::IDENTITY);
         let collider = ColliderDef::new(id, Arc::new(Solid::new(&shape)?));
         simulation.apply(&Command::AddBody(id, body, pose));
         simulation.apply(&Command::SetCollider(ColliderId(id.0), collider));

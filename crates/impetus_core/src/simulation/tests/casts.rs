@@ -60,7 +60,9 @@ fn any_shape(dice: &mut Dice) -> (Convex, Rot) {
 }
 
 fn first(rig: &Rig, cast: &Cast, max_distance: f32) -> Option<Hit> {
-    let hit = rig.simulation.first_hit(cast, max_distance, |_| true);
+    let hit = rig
+        .simulation
+        .first_hit(Rig::SITE, cast, max_distance, |_| true);
     hit.map(|(_, hit)| hit)
 }
 
@@ -121,7 +123,7 @@ fn a_cast_from_on_in_or_above_the_top_answers_as_on_a_box() {
                     pose: cast.start,
                     finds_penetrations: true,
                 };
-                for (_, contact) in rig.simulation.all_hits(&touch, 0.0, |_| true) {
+                for (_, contact) in rig.simulation.all_hits(Rig::SITE, &touch, 0.0, |_| true) {
                     assert_close(contact.gap, gap, 1e-3);
                     assert_near(contact.normal, pose.rotation * Vec3::Y, 0.02);
                 }

@@ -158,7 +158,7 @@ fn a_turntable_carries_its_rider_round() {
     );
     rig.run(10.0);
     assert_near(
-        rig[table].pose().to_local_point(rig.position(rider)),
+        rig.pose(table).to_local_point(rig.position(rider)),
         Vec3::new(2.0, 1.0, 0.0),
         0.01,
     );

@@ -90,7 +90,7 @@ fn gears_stay_in_mesh_on_a_carrier_that_tumbles_and_keep_its_momentum() {
         let [turned, driven] = [first, second].map(|id| rig.reading(id).coordinate);
         assert!(turned > 70.0, "{turned}");
         assert_close(driven, -3.0 * turned, 0.02);
-        let orbit = |id: BodyId| rig[id].frame.position.cross(rig[id].linear_velocity);
+        let orbit = |id: BodyId| rig.frame(id).position.cross(rig[id].linear_velocity);
         let total = [carrier, a, b].map(|id| rig.angular_momentum(id) + orbit(id) * rig[id].mass);
         assert_near(
             total.into_iter().sum(),
@@ -160,7 +160,7 @@ fn atwood(
     let bodies =
         [0, 1].map(|it| rig.add(ball(0.1).at(9.0 * it as f32, 0.0, 0.0).weighing(masses[it])));
     let kind = JointKind::Pulley {
-        pulleys: bodies.map(|id| rig.position(id) + Vec3::Y * 20.0),
+        pulleys: bodies.map(|id| rig[id].pose().position + DVec3::Y * 20.0),
         ratio,
         length,
     };
@@ -213,8 +213,8 @@ struct Bowl {
 }
 
 impl Constraint for Bowl {
-    fn rows(&self, [_, bead]: [Pose; 2], rows: &mut ConstraintRows) {
-        let Vec3 { x, y, z } = bead.position;
+    fn rows(&self, [_, bead]: [WorldPose; 2], rows: &mut ConstraintRows) {
+        let Vec3 { x, y, z } = bead.position.as_vec3();
         let slope = Vec3::new(-x / self.radius, 1.0, -z / self.radius);
         let row = ConstraintRow::linear(y - 0.5 * (x * x + z * z) / self.radius, slope);
         rows.add(row.with_limits(0.0, self.most));
@@ -258,11 +258,11 @@ fn a_bead_in_a_custom_bowl_swings_with_its_period_and_keeps_its_energy() {
 struct Sloppy;
 
 impl Constraint for Sloppy {
-    fn rows(&self, [_, bead]: [Pose; 2], rows: &mut ConstraintRows) {
+    fn rows(&self, [_, bead]: [WorldPose; 2], rows: &mut ConstraintRows) {
         rows.add(ConstraintRow::linear(f32::NAN, Vec3::Z));
         rows.add(ConstraintRow::linear(0.0, Vec3::X).with_motor(0.004, f32::INFINITY));
         rows.add(ConstraintRow::linear(1.0, Vec3::ZERO));
-        rows.add(ConstraintRow::linear(bead.position.y, Vec3::Y).with_spring(200.0, 40.0));
+        rows.add(ConstraintRow::linear(bead.position.y as f32, Vec3::Y).with_spring(200.0, 40.0));
         for _ in 0..(bead.position.x * 1e3) as usize % 5 {
             rows.add(ConstraintRow::angular(0.0, Vec3::INFINITY));
         }

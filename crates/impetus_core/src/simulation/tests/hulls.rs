@@ -53,7 +53,7 @@ fn settle(rig: &mut Rig, id: BodyId, points: &[Vec3]) -> Option<f32> {
         rig.run(1.0);
         rig.state().is_asleep(id)
     })?;
-    let heights = points.iter().map(|&point| (rig[id].pose() * point).y);
+    let heights = points.iter().map(|&point| (rig.pose(id) * point).y);
     heights.reduce(f32::min)
 }
 

@@ -81,7 +81,7 @@ fn a_field_of_place_and_of_velocity_is_asked_at_the_states_that_each_order_needs
     assert_orders(|mut rig| {
         let body = rig.add(ball(0.1).at(1.0, 0.0, 0.0).moving(Vec3::Y * RATE));
         add_field(&mut rig, |at| {
-            0.5 * at.mass * RATE * (Vec3::Z.cross(at.velocity) - at.position * RATE)
+            0.5 * at.mass * RATE * (Vec3::Z.cross(at.velocity) - at.position.as_vec3() * RATE)
         });
         rig.run(19.0 * STEP);
         let (sine, cosine) = libm::sincosf(RATE * 19.0 * STEP);
@@ -155,7 +155,7 @@ fn a_spring_off_the_centre_turns_its_body_as_the_solver_does() {
             Vec3::new(0.0, 0.3, 0.2),
         );
         rig.run(1.0);
-        rig[bob].pose() * Vec3::ONE
+        rig.pose(bob) * Vec3::ONE
     });
     assert!(solved.distance(Vec3::new(2.0, 1.0, 1.0)) > 0.5);
     others

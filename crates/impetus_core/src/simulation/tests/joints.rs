@@ -313,7 +313,7 @@ fn joints_between_free_bodies_keep_both_momenta() {
         let momenta = |rig: &Rig| {
             let linear = bodies.map(|id| rig[id].linear_velocity * rig[id].mass);
             let angular = [0, 1].map(|i| {
-                rig.angular_momentum(bodies[i]) + rig[bodies[i]].frame.position.cross(linear[i])
+                rig.angular_momentum(bodies[i]) + rig.frame(bodies[i]).position.cross(linear[i])
             });
             (linear[0] + linear[1], angular[0] + angular[1])
         };
@@ -362,7 +362,7 @@ fn joints_that_are_torn_far_apart_or_half_a_turn_round_close_calmly() {
                 rig.join(bodies, Vec3::ZERO, Vec3::X, kind);
             }
             let torn = Pose::new(Vec3::splat(shift), Rot::from_scaled_axis(turn));
-            rig.apply(Command::Teleport(bodies[0], torn));
+            rig.teleport(bodies[0], torn);
             let speed = rig.most(2.0, |rig| rig[bodies[0]].linear_velocity.length());
             assert!(speed < 35.0, "{speed} m/s: {kinds:?}, {shift}, {turn}");
             assert_near(rig.position(bodies[0]), Vec3::ZERO, 1e-3);
@@ -382,13 +382,13 @@ fn a_cone_without_friction_lets_its_bar_swing_round_the_rim() {
         turns: Default::default(),
     };
     let (bar, _) = bar_on_post(&mut rig, Vec3::X, kind);
-    rig.apply(Command::Teleport(
+    rig.teleport(
         bar,
         Pose::new(
             heading(0.5_f32.to_degrees()) * 0.5,
             Rot::from_scaled_axis(Vec3::Y * -0.5),
         ),
-    ));
+    );
     rig.apply(Command::SetAngularVelocity(bar, Vec3::X * 3.0));
     rig.apply(Command::SetLinearVelocity(
         bar,

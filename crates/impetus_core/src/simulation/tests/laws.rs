@@ -69,7 +69,7 @@ impl Linkage {
         let of_bodies = self
             .rods
             .iter()
-            .map(|&id| rig.kinetic_energy(id) - rig[id].mass * gravity.dot(rig[id].frame.position));
+            .map(|&id| rig.kinetic_energy(id) - rig[id].mass * gravity.dot(rig.frame(id).position));
         let of_springs = self.springs.iter().map(|&(id, stiffness, target)| {
             let stretch = rig.reading(id).coordinate - target;
             0.5 * stiffness * stretch * stretch
@@ -252,10 +252,9 @@ fn a_linkage_that_is_torn_apart_flings_nothing() {
             continue;
         }
         let torn = Pose::new(dice.vector(5.0), Rot::from_scaled_axis(dice.vector(3.0)));
-        linkage.rig.apply(Command::Teleport(
-            linkage.rods[dice.below(linkage.rods.len())],
-            torn,
-        ));
+        linkage
+            .rig
+            .teleport(linkage.rods[dice.below(linkage.rods.len())], torn);
         linkage.rig.run(2.0);
         assert!(
             linkage.energy() < 1e-3 * linkage.mass(),

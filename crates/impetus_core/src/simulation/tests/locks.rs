@@ -27,7 +27,7 @@ fn a_body_locked_into_a_plane_stays_there_whatever_hits_it() {
     );
     rig.add(cube().at(0.3, 5.0, 0.4).weighing(3.0));
     let strayed = rig.most(3.0, |rig| {
-        let pose = rig[body].pose();
+        let pose = rig.pose(body);
         pose.position.z.abs() + (pose.rotation * Vec3::Z).distance(Vec3::Z)
     });
     assert_close(strayed, 0.0, 1e-5);

@@ -156,10 +156,7 @@ fn a_chain_that_is_too_short_for_its_posts_settles() {
             rig.join([link[0], link[1]], Vec3::X * 0.5 * i as f32, Vec3::Z, kind);
         }
         rig.run(0.3);
-        rig.apply(Command::Teleport(
-            chain[7],
-            Pose::new(Vec3::new(5.0, 1.0, 0.5), Rot::IDENTITY),
-        ));
+        rig.teleport(chain[7], Pose::new(Vec3::new(5.0, 1.0, 0.5), Rot::IDENTITY));
         let fastest = rig.most(3.0, |rig| {
             chain
                 .iter()

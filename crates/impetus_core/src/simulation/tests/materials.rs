@@ -32,7 +32,7 @@ fn touched(rig: &Rig, id: BodyId) -> Vec<(Vec3, SubShape)> {
         let other = usize::from(view.bodies[0] == id);
         view.points
             .into_iter()
-            .map(move |point| (point.position, point.sub_shapes[other]))
+            .map(move |point| (point.position.as_vec3(), point.sub_shapes[other]))
     });
     points.collect()
 }

@@ -277,7 +277,7 @@ fn a_muted_edge_is_felt_as_soon_as_its_neighbour_is_gone() {
 
     rig.apply(Command::RemoveCollider(ColliderId(bearer.0)));
     let depth = |rig: &Rig| {
-        let lower_end = rig[id].pose() * (Vec3::NEG_Y * 0.1);
+        let lower_end = rig.pose(id) * (Vec3::NEG_Y * 0.1);
         0.5 - lower_end.truncate().length()
     };
     // It may fall freely for one step.

@@ -7,6 +7,7 @@ mod contacts;
 mod coplanar;
 mod couplings;
 mod determinism;
+mod far_away;
 mod flight;
 mod general_joints;
 mod heaps;
@@ -38,13 +39,16 @@ use std::sync::Arc;
 
 use super::*;
 use crate::geometry::{ColliderShape, Solid};
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{DVec3, Pose, Rot, Vec3, WorldPose};
 
 const G: f32 = 9.81;
 const STEP: f32 = 1.0 / 60.0;
 
 /// A simulation at 60 steps a second that does not sleep. A body's one collider has the body's number.
-struct Rig {
+type Rig = RigAt<false>;
+
+/// Its scene is built around [`Self::SITE`], and what it takes and gives is relative to that.
+struct RigAt<const IS_FAR: bool> {
     simulation: Simulation,
     bodies: u32,
     joints: u32,
@@ -198,9 +202,9 @@ impl Thing {
         Command::SetCollider(ColliderId(body.0), def)
     }
 
-    fn commands(&self, id: BodyId) -> [Command; 5] {
+    fn commands(&self, id: BodyId, site: DVec3) -> [Command; 5] {
         [
-            Command::AddBody(id, self.def, self.pose),
+            Command::AddBody(id, self.def, WorldPose::at(site, self.pose)),
             self.collider(id),
             Command::Weigh(id),
             Command::SetLinearVelocity(id, self.velocity),
@@ -209,7 +213,13 @@ impl Thing {
     }
 }
 
-impl Rig {
+impl<const IS_FAR: bool> RigAt<IS_FAR> {
+    const SITE: DVec3 = if IS_FAR {
+        DVec3::new(1e8, 1e6, -1e8)
+    } else {
+        DVec3::ZERO
+    };
+
     fn new() -> Self {
         let rig = Self {
             simulation: Simulation::default(),
@@ -254,10 +264,15 @@ impl Rig {
     }
 
     fn add(&mut self, thing: Thing) -> BodyId {
+        self.add_near(Self::SITE, thing)
+    }
+
+    /// The thing's pose is relative to `site`.
+    fn add_near(&mut self, site: DVec3, thing: Thing) -> BodyId {
         let id = BodyId(self.bodies);
         self.bodies += 1;
         thing
-            .commands(id)
+            .commands(id, site)
             .into_iter()
             .for_each(|command| self.apply(command));
         id
@@ -266,11 +281,7 @@ impl Rig {
     /// The anchor and the axis are in the world.
     fn join(&mut self, bodies: [BodyId; 2], anchor: Vec3, axis: Vec3, kind: JointKind) -> JointId {
         let frame = Pose::new(anchor, Rot::from_arc(Vec3::X, axis));
-        self.join_at(
-            bodies,
-            bodies.map(|id| self[id].pose().to_local(frame)),
-            kind,
-        )
+        self.join_at(bodies, bodies.map(|id| self.pose(id).to_local(frame)), kind)
     }
 
     /// A rigid rod between the two origins.
@@ -325,8 +336,21 @@ impl Rig {
             .fold(f32::MIN, f32::max)
     }
 
+    fn teleport(&mut self, id: BodyId, pose: Pose) {
+        self.apply(Command::Teleport(id, WorldPose::at(Self::SITE, pose)));
+    }
+
+    fn pose(&self, id: BodyId) -> Pose {
+        self[id].pose().relative_to(Self::SITE)
+    }
+
+    /// Its centre of mass and principal axes.
+    fn frame(&self, id: BodyId) -> Pose {
+        self[id].frame.relative_to(Self::SITE)
+    }
+
     fn position(&self, id: BodyId) -> Vec3 {
-        self[id].pose().position
+        self.pose(id).position
     }
 
     fn reading(&self, id: JointId) -> JointReading {
@@ -351,7 +375,7 @@ impl Rig {
     }
 }
 
-impl std::ops::Index<BodyId> for Rig {
+impl<const IS_FAR: bool> std::ops::Index<BodyId> for RigAt<IS_FAR> {
     type Output = Body;
 
     fn index(&self, id: BodyId) -> &Body {

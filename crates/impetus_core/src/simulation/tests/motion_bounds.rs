@@ -3,14 +3,14 @@
 use super::*;
 
 /// How far a body's only part reaches along a direction, from the centre of mass.
-fn extent_along(rig: &Rig, id: BodyId, frame: Pose, direction: Vec3) -> f32 {
+fn extent_along(rig: &Rig, id: BodyId, frame: WorldPose, direction: Vec3) -> f32 {
     let state = rig.state();
     let part = &state.parts[state.parts_of_body.first(id).unwrap()];
     let pose = part.pose_in(frame);
     let own = part
         .shape
         .support_distance(pose.rotation.inverse() * direction);
-    own + direction.dot(pose.position - frame.position)
+    own + direction.dot(frame.offset_to(pose.position))
 }
 
 #[test]

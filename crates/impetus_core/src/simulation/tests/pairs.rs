@@ -33,7 +33,8 @@ fn overlapping_pairs(state: &State) -> BTreeSet<[PartId; 2]> {
 fn cannot_meet(state: &State, ids: [PartId; 2]) -> bool {
     let [a, b] = ids.map(|id| &state.bodies[state.parts[id].body]);
     let [own, others] = ids.map(|id| state.parts[id].extent.bounding_radius);
-    let place = |body: &Body, share: f32| body.frame.position + body.predicted.shift * share;
+    let place =
+        |body: &Body, share: f32| body.frame.position.as_vec3() + body.predicted.shift * share;
     let mut shares = (0..=1000).map(|i| i as f32 / 1000.0);
     (a.predicted.shift.length() > 4.0 * own || b.predicted.shift.length() > 4.0 * others)
         && shares.all(|share| place(a, share).distance(place(b, share)) > own + others)

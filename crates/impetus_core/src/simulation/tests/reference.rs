@@ -18,7 +18,7 @@ fn dot(a: &Row, b: &Row) -> f64 {
 
 fn locked_rows(rig: &Rig, id: JointId) -> Vec<Row> {
     let joint = rig.state().joint(id);
-    let [first, second] = [0, 1].map(|side| rig[joint.bodies[side]].pose() * joint.frames[side]);
+    let [first, second] = [0, 1].map(|side| rig.pose(joint.bodies[side]) * joint.frames[side]);
     let [x, y, z] = Vec3::AXES.map(|axis| first.rotation * axis);
     let (along, about) = match joint.kind {
         JointKind::Distance(_) => (vec![(second.position - first.position).normalize()], vec![]),
@@ -38,7 +38,7 @@ fn locked_rows(rig: &Rig, id: JointId) -> Vec<Row> {
             .zip([first, second])
             .zip([-1.0, 1.0])
         {
-            let arm = frame.position - rig[body].frame.position;
+            let arm = frame.position - rig.frame(body).position;
             row[usize::from(body)] =
                 [force, torque + arm.cross(force)].map(|it| it.as_dvec3() * sign);
         }
@@ -54,7 +54,7 @@ fn solve(rig: &Rig) -> Row {
         let each = row.iter().zip(&bodies).map(|([force, torque], body)| {
             [
                 force * f64::from(body.inverse_mass),
-                body.inverse_inertia_at(body.frame).as_dmat3() * *torque,
+                body.inverse_inertia_at(body.frame.rotation).as_dmat3() * *torque,
             ]
         });
         each.collect()

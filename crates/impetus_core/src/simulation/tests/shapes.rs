@@ -64,7 +64,7 @@ fn a_cone_rolls_in_a_circle_about_its_apex() {
         // The rim covers the circle of the slant height once.
         let rate = spin.x * RADIUS / HEIGHT;
         let strayed = rig.most(std::f32::consts::TAU / rate, |rig| {
-            (rig[id].pose() * apex).length()
+            (rig.pose(id) * apex).length()
         });
         assert!(strayed < 0.02 * slant, "{strayed}");
         // Contacts keep their directions for a step, so each step loses the square of its turn.
@@ -121,7 +121,7 @@ fn segments_and_triangles_land_and_lie_flat() {
     for_seeds(60, |seed| {
         let (mut dice, mut rig) = (Dice(seed), Rig::sleepy());
         let size = super::laws::log_between(&mut dice, 0.1, 5.0);
-        let floor = add_floor(&mut rig, &mut dice, Vec3::ZERO, 40.0 * size.max(1.0));
+        let floor = add_floor(&mut rig, &mut dice, 40.0 * size.max(1.0));
         let [a, b, c] = Vec3::AXES.map(|axis| axis * size + dice.vector(0.3 * size));
         let (shape, corners) = match seed % 2 {
             0 => (ColliderShape::Segment { a, b }, vec![a, b]),
@@ -131,7 +131,7 @@ fn segments_and_triangles_land_and_lie_flat() {
         let thrown = thing(shape).at(0.0, 2.0 * size + dice.between(0.0, 2.0), 0.0);
         let id = rig.add(thrown.turned(dice.vector(3.0)).moving(dice.vector(2.0)));
         rig.run(10.0);
-        let heights = Vec::from_iter(corners.iter().map(|&at| (rig[id].pose() * at).y));
+        let heights = Vec::from_iter(corners.iter().map(|&at| (rig.pose(id) * at).y));
         let lies = heights.iter().all(|height| (-1e-3..6e-3).contains(height));
         require(lies, || format!("{name}: its corners are at {heights:?}"))?;
         require(rig.state().is_asleep(id), || {

@@ -21,7 +21,7 @@ fn any_change_to_its_support_wakes_a_whole_island() {
     let pillar = BodyId(0);
     let changes = [
         Command::RemoveCollider(ColliderId(0)),
-        Command::Teleport(pillar, Pose::new(Vec3::X * 9.0, Rot::IDENTITY)),
+        Command::Teleport(pillar, WorldPose::new(DVec3::X * 9.0, Rot::IDENTITY)),
         Command::EditBody(pillar, BodyDef::default()),
         block(1.0, 0.01, 1.0).collider(pillar),
     ];

@@ -164,7 +164,11 @@ fn another_release_leaves_sleepers_where_they_are_until_they_are_disturbed() {
     rig.run(0.1);
     for id in stack.into_iter().chain([hovering]) {
         assert!(rig.state().is_asleep(id));
-        assert_near(rig.position(id), old.body(id).pose().position, 1e-6);
+        assert_near(
+            rig.position(id),
+            old.body(id).pose().position.as_vec3(),
+            1e-6,
+        );
     }
     assert!(rig.position(falling).y < 4.96);
 

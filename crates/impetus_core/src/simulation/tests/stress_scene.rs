@@ -54,7 +54,7 @@ impl StressScene {
     pub fn edit(&mut self) {
         let (id, pose, new) = (self.any_body(), self.any_pose(), self.any_thing());
         let commands = match self.dice.below(9) {
-            0 => vec![Command::Teleport(id, pose)],
+            0 => vec![Command::Teleport(id, pose.into())],
             1 => vec![Command::EditBody(id, new.def)],
             2 => vec![new.collider(id), Command::Weigh(id)],
             3 => vec![Command::Push(
@@ -84,7 +84,10 @@ impl StressScene {
                     Command::RemoveCollider(ColliderId(id.0)),
                     Command::RemoveBody(id),
                 ];
-                joints.chain(removal).chain(new.commands(id)).collect()
+                joints
+                    .chain(removal)
+                    .chain(new.commands(id, Rig::SITE))
+                    .collect()
             }
             _ => return self.join_to_a_neighbour(id),
         };

@@ -28,7 +28,7 @@ pub fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String
 }
 
 /// A level floor with its top at zero, `width` across. Gives its name.
-pub fn add_floor(rig: &mut Rig, dice: &mut Dice, middle: Vec3, width: f32) -> String {
+pub fn add_floor(rig: &mut Rig, dice: &mut Dice, width: f32) -> String {
     let cells = [1, 5, 16][dice.below(3)];
     let cell = width / cells as f32;
     let along = |i: usize| i as f32 * cell - 0.5 * width;
@@ -63,10 +63,9 @@ pub fn add_floor(rig: &mut Rig, dice: &mut Dice, middle: Vec3, width: f32) -> St
         }
     };
     for piece in pieces {
-        let place = middle + piece.pose.position;
-        rig.add(piece.placed(place).fixed());
+        rig.add(piece.fixed());
     }
-    format!("{name} of {cells} at {middle:.1}")
+    format!("{name} of {cells}")
 }
 
 /// Its longest side is from 2 mm to 50 m, and each other up to 300 times shorter.
@@ -121,12 +120,6 @@ fn any_thing(dice: &mut Dice, sides: Vec3) -> (Thing, bool) {
     }
 }
 
-/// As far from the origin as rounding is still a hundredth of the thing's thickness, or less far.
-fn any_place(dice: &mut Dice, thickness: f32) -> Vec3 {
-    let farthest = (0.01 * thickness / f32::EPSILON).min(2000.0);
-    heading(dice.between(0.0, 360.0)) * farthest * [0.0, 0.1, 1.0][dice.below(3)]
-}
-
 fn rig_for(seed: u64) -> Rig {
     Rig::sleepy().with(|settings| settings.time_step = [STEP, 1.0 / 64.0][seed as usize % 2])
 }
@@ -135,7 +128,7 @@ fn rig_for(seed: u64) -> Rig {
 fn lowest(rig: &Rig, id: BodyId) -> f32 {
     let state = rig.state();
     let part = &state.parts[state.parts_of_body.first(id).unwrap()];
-    let pose = part.pose_in(rig[id].frame);
+    let pose = part.pose_in(rig.frame(id));
     pose.position.y
         - part
             .shape
@@ -150,14 +143,13 @@ fn what_is_dropped_or_thrown_lands_and_rests() {
         let (length, thickness) = (sides.x, sides.min_element());
         // However small a thing is, it may fall from a table.
         let scale = length.max([0.0, 0.5][dice.below(2)]);
-        let (middle, width) = (any_place(&mut dice, thickness), 24.0 * scale);
-        let floor = add_floor(&mut rig, &mut dice, middle, width);
+        let width = 24.0 * scale;
+        let floor = add_floor(&mut rig, &mut dice, width);
         let (shape, rolls) = any_thing(&mut dice, sides);
         let name = format!("{:.12} {sides} on {floor}", format!("{:?}", shape.shape));
-        let start = middle
-            + dice
-                .vector(scale)
-                .with_y(length + dice.between(0.0, 2.0) * scale);
+        let start = dice
+            .vector(scale)
+            .with_y(length + dice.between(0.0, 2.0) * scale);
         let speed = (G * scale).sqrt() * [0.0, 0.5, 2.0][dice.below(3)];
         let thrown = shape.placed(start).turned(dice.vector(3.0)).weighing(1.0);
         let id = rig.add(
@@ -166,14 +158,14 @@ fn what_is_dropped_or_thrown_lands_and_rests() {
                 .spinning(dice.vector(speed / scale)),
         );
 
-        let energy = |rig: &Rig| rig.kinetic_energy(id) + G * rig[id].frame.position.y;
+        let energy = |rig: &Rig| rig.kinetic_energy(id) + G * rig.frame(id).position.y;
         let (first, step) = (energy(&rig), rig.state().settings.time_step);
         let mut lags = 0;
         for count in 0..((6.0 + 12.0 * scale.sqrt()) / step) as usize {
-            let (from, speed) = (rig[id].frame.position, rig[id].linear_velocity.length());
+            let (from, speed) = (rig.frame(id).position, rig[id].linear_velocity.length());
             rig.step();
-            let (to, when) = (rig[id].frame.position, || format!("{name}, step {count}"));
-            if (to - middle).with_y(0.0).abs().max_element() > 0.5 * width - length {
+            let (to, when) = (rig.frame(id).position, || format!("{name}, step {count}"));
+            if to.with_y(0.0).abs().max_element() > 0.5 * width - length {
                 return Ok(());
             }
             require(to.y > 0.0, || {
@@ -207,8 +199,7 @@ fn what_is_stacked_stands() {
         let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
         let width = log_between(&mut dice, 0.002, 50.0);
         let height = (width / log_between(&mut dice, 1.0, 300.0)).max(THINNEST);
-        let middle = any_place(&mut dice, height);
-        let floor = add_floor(&mut rig, &mut dice, middle, 6.0 * width);
+        let floor = add_floor(&mut rig, &mut dice, 6.0 * width);
         let (border_radius, core) = (0.2 * height, 0.6 * height);
         let shape = match dice.below(4) {
             0 => block(width, height, width * dice.between(1.0, 2.0)),
@@ -229,10 +220,9 @@ fn what_is_stacked_stands() {
         let count = (3 + dice.below(14)).min((5.0 * width / height) as usize);
         let name = format!("{count} of {:?} on {floor}", shape.shape);
         let stack = Vec::from_iter((0..count).map(|level| {
-            let place = middle
-                + dice
-                    .vector(0.02 * width)
-                    .with_y(1.01 * height * (level as f32 + 0.5));
+            let place = dice
+                .vector(0.02 * width)
+                .with_y(1.01 * height * (level as f32 + 0.5));
             (rig.add(shape.clone().placed(place).weighing(1.0)), place)
         }));
         rig.run(3.0 + 2.0 * width.sqrt());
@@ -259,7 +249,7 @@ fn what_a_piston_crushes_stays_above_the_floor() {
         let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
         let sides = any_sides(&mut dice);
         let length = sides.x;
-        let floor = add_floor(&mut rig, &mut dice, Vec3::ZERO, 400.0 * length);
+        let floor = add_floor(&mut rig, &mut dice, 400.0 * length);
         let (shape, _) = any_thing(&mut dice, sides);
         let name = format!("{:.12} {sides} on {floor}", format!("{:?}", shape.shape));
         let id = rig.add(
@@ -273,7 +263,7 @@ fn what_a_piston_crushes_stays_above_the_floor() {
         let piston = piston.placed(rig.position(id).with_y(2.0 * length));
         rig.add(piston.moving(Vec3::NEG_Y * 4.0 * length / seconds));
         let depth = rig.most(seconds + 0.2, |rig| {
-            let place = rig[id].frame.position;
+            let place = rig.frame(id).position;
             if place.abs().max_element() < 190.0 * length {
                 -place.y
             } else {
@@ -318,7 +308,7 @@ fn what_piles_up_on_a_rising_lift_stays_on_it() {
             rig.add(shape.placed(place).turned(dice.vector(3.0)))
         }));
         rig.run(1.5);
-        let is_below = |&&id: &&BodyId| rig[id].frame.position.y < rig.position(lift).y;
+        let is_below = |&&id: &&BodyId| rig.frame(id).position.y < rig.position(lift).y;
         let lost = things.iter().filter(is_below).count();
         require(lost == 0, || format!("{lost} fell through at {speed} m/s"))
     });

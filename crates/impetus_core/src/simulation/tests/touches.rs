@@ -48,7 +48,7 @@ fn a_landing_is_one_touch_with_its_speed_and_lasts_through_sleep() {
             assert!(rig.state().is_asleep(body) && rig.state().touches().len() == 1);
             assert_close(touch.approach_speed, (2.0 * G * height).sqrt(), G * STEP);
             assert_near(touch.normal, Vec3::Y, 1e-3);
-            assert_close(touch.point.y, 0.0, 0.005);
+            assert_close(touch.point.y as f32, 0.0, 0.005);
         }
     }
 }

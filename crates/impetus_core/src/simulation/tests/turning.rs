@@ -41,7 +41,7 @@ fn a_drum_holds_its_load_against_its_wall_with_the_centripetal_force() {
         let farthest = rig.most(4.0, |rig| {
             let distances = load
                 .iter()
-                .map(|&id| rig[id].frame.position.truncate().length());
+                .map(|&id| rig.frame(id).position.truncate().length());
             distances.fold(0.0, f32::max)
         });
         // No middle may get into the wall, even where two of its twelve sides meet.

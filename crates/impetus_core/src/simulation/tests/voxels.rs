@@ -151,7 +151,7 @@ fn nothing_tunnels_through_one_layer_of_voxels() {
                 .turned(dice.vector(3.0));
             let id = rig.add(shot.moving(dice.vector(5.0).with_y(-200.0)));
             assert!(
-                rig.most(0.05, |rig| -rig[id].frame.position.y) < 0.0,
+                rig.most(0.05, |rig| -rig.frame(id).position.y) < 0.0,
                 "{:?}",
                 shape.shape
             );
@@ -206,7 +206,7 @@ fn a_dynamic_grid_weighs_what_is_left_and_keeps_its_contacts() {
     });
     assert_eq!(rig.state().touching_pairs.len(), touching.len() - 1);
     assert_close(rig[id].mass, 8.0 * 2.0, 1e-4);
-    assert_near(rig[id].frame.position, Vec3::new(4.0, 0.5, 1.0), 2e-3);
+    assert_near(rig.frame(id).position, Vec3::new(4.0, 0.5, 1.0), 2e-3);
     assert!(rig.most(1.0, |rig| rig[id].linear_velocity.length()) < 0.01);
 }
 
@@ -323,7 +323,7 @@ fn what_is_buried_comes_up_gently() {
                     .turned(dice.vector(10.0 * off_seam)),
             );
             let fastest = rig.most(4.0, |rig| rig[id].linear_velocity.length());
-            if fastest > 4.0 || rig[id].frame.position.y < 0.0 {
+            if fastest > 4.0 || rig.frame(id).position.y < 0.0 {
                 faults.push((index, depth, fastest, rig.position(id)));
             }
         }
