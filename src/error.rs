@@ -7,9 +7,6 @@ use bevy::prelude::*;
 use crate::components::PhysicsId;
 use crate::geometry::ShapeError;
 
-/// The distance from the origin, along each axis, within which `f32` resolves a millimetre, in metres.
-pub const PRECISE_RANGE: f32 = 16_384.0;
-
 /// A message sent when something could not be simulated as it was given. It is logged too.
 ///
 /// An invalid body, collider or joint is left out while the rest keeps running, and comes back once it is corrected.
@@ -17,7 +14,7 @@ pub const PRECISE_RANGE: f32 = 16_384.0;
 #[derive(Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PhysicsError {
-    /// The entity at fault; `None` for a setting.
+    /// The entity at fault; for a setting, the [`SeparateWorld`](crate::SeparateWorld), or `None` in the main one.
     pub entity: Option<Entity>,
     /// The entity's name, if it has one.
     pub name: Option<Name>,
@@ -97,6 +94,9 @@ pub enum PhysicsProblem {
     /// A joint connects a body to itself.
     #[error("the joint joins a body to itself")]
     JoinedToItself,
+    /// A joint's two bodies are in different [worlds](crate::SeparateWorld).
+    #[error("the joint's bodies are in different physics worlds")]
+    JoinedAcrossWorlds,
     /// An entity has more than one joint component.
     #[error("it has several joints, and each needs an entity of its own")]
     SeveralJoints,
@@ -137,13 +137,6 @@ pub enum PhysicsProblem {
     /// The entity's `Transform`, or an ancestor's, has a scale of zero along some axis.
     #[error("its scale or an ancestor's is zero along an axis, which leaves it no volume")]
     Flattened,
-    /// A moving body is so far from the origin that its position is coarsely rounded. This is only a warning: the body
-    /// is still simulated.
-    #[error(
-        "it is over {PRECISE_RANGE} m from the origin, where positions are rounded to 2 mm or more \
-         and slow motion is lost"
-    )]
-    FarFromOrigin,
     /// The entity is one of this many dynamic bodies that overlap deeply in the same place. This is only a warning:
     /// they move apart, and pass through each other until they have room.
     #[error(
@@ -173,7 +166,7 @@ impl PhysicsProblem {
     pub fn is_warning(&self) -> bool {
         matches!(
             self,
-            Self::FarFromOrigin | Self::Heaped(_) | Self::SharedId(_) | Self::GltfApproximated(_)
+            Self::Heaped(_) | Self::SharedId(_) | Self::GltfApproximated(_)
         )
     }
 }

@@ -38,6 +38,8 @@
 //! | make things float | [`Fluid`], [`Fluids`], [`Immersion`] |
 //! | load bodies from a file | [`scene`] |
 //! | tune and measure | [`Gravity`], [`PhysicsSettings`], [`PhysicsDiagnostics`], [`PhysicsWorld`], [`PhysicsEnergy`] |
+//! | go far from the origin | [`PhysicsOrigin`], [`ExactPosition`] |
+//! | run several worlds | [`SeparateWorld`], [`PerWorld`], [`with_world`] |
 //! | order systems around a step | [`PhysicsSystems`] |
 //! | pause, slow down and rewind | [`PhysicsControl`], [`PhysicsHistory`], [`AutoPause`] |
 //! | save, restore and roll back | [`PhysicsSnapshot`], [`PhysicsId`] |
@@ -93,7 +95,6 @@ pub use anomaly::{AnomalyLimits, AutoPause, AutoRecord};
 #[cfg(feature = "dx12")]
 pub use backend::{NoAdapter, render_plugin};
 pub use casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
-pub use components::Submerged;
 pub use components::{
     AngularVelocity, CoefficientCombine, Collider, ColliderDensity, ColliderLoading,
     CollisionEventsEnabled, CollisionLayers, ComputedAngularInertia, ComputedCenterOfMass,
@@ -109,6 +110,7 @@ pub use components::{
     ColliderAabb, ColliderDisabled, ColliderOf, CollidingEntities, CollisionMargin, ContactData,
     ContactSide, ContactValue, RigidBodyColliders,
 };
+pub use components::{ExactPosition, Submerged};
 pub use digging::EditVoxels;
 pub use error::{PhysicsError, PhysicsProblem};
 pub use files::is_gltf;
@@ -134,9 +136,9 @@ pub use geometry::{
 #[cfg(feature = "gltf")]
 pub use gltf_physics::GltfPhysics;
 pub use hierarchy::{
-    GlobalPose, MAX_HIERARCHY_DEPTH, Placement, clone_descendant_list, finish_clones,
+    MAX_HIERARCHY_DEPTH, Placement, PreciseTranslation, clone_descendant_list, finish_clones,
 };
-pub use impetus_core::math::{Pose, Rot};
+pub use impetus_core::math::{Pose, Rot, WorldPose};
 pub use impetus_derive::PhysicsLayer;
 #[cfg(feature = "gltf")]
 pub use levels::{
@@ -173,6 +175,11 @@ pub use tnua::{TnuaImpetusPlugin, TnuaImpetusSensorShape, TnuaSpatialExtImpetus}
 pub use world::{
     Anomaly, BodyEdit, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsSettings,
     PhysicsWorld, SubstepCount, TimeToSleep, physics_is_paused, physics_is_stepping,
+};
+pub use world::{GlobalPose, IgnoresOrigin, OriginMoved, PhysicsOrigin};
+pub use world::{
+    PerWorld, PerWorldApp, PhysicsWorlds, SeparateWorld, WorldFinder, WorldId, WorldResource,
+    WorldResourceMut, any_world_is_stepping, with_world,
 };
 
 with_joints!(export! {});

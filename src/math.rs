@@ -9,7 +9,7 @@
 
 pub use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI, TAU};
 
-use bevy::math::{DQuat, DVec2, DVec3, Dir3, Quat, Vec2};
+use bevy::math::{DQuat, DVec2, Dir3, Quat, Vec2};
 pub(crate) use impetus_core::math::*;
 
 /// A number.

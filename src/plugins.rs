@@ -11,7 +11,7 @@ use crate::gameplay::vehicle::VehiclePlugin;
 use crate::gameplay::water::WaterPlugin;
 use crate::scene::{BodyColor, SceneAssetPlugin, Shuttle, SpawnedScene, drive_shuttles};
 use crate::step::SimulationPlugin;
-use crate::{HistoryApp, PrepareSystems, SnapshotApp, physics_is_stepping};
+use crate::{HistoryApp, PrepareSystems, SnapshotApp, any_world_is_stepping};
 
 /// Adds rigid-body physics to an app. It needs no more than `MinimalPlugins`; with an
 /// `AssetPlugin` it loads [scenes](crate::scene) too. With the `gltf` feature, it gives a glTF scene the physics that
@@ -44,7 +44,7 @@ impl Plugin for PhysicsPlugins {
         // Even a system with nothing to do is handed to another thread and waited for.
         let shuttles = drive_shuttles
             .run_if(any_with_component::<Shuttle>)
-            .run_if(physics_is_stepping);
+            .run_if(any_world_is_stepping);
         app.add_plugins((
             SimulationPlugin { schedule },
             SceneAssetPlugin,

@@ -29,6 +29,12 @@ pub use crate::{
     sync_physics,
 };
 
+// Large worlds, and several of them.
+pub use crate::{
+    ExactPosition, IgnoresOrigin, OriginMoved, PerWorld, PhysicsOrigin, PhysicsWorlds,
+    SeparateWorld, WorldId, with_world,
+};
+
 // Bodies.
 with_properties!(export! {});
 pub use crate::{

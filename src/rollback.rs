@@ -1,21 +1,25 @@
 //! Physics under `bevy_ggrs`.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy_ggrs::{
     GgrsComponentSnapshots, GgrsSchedule, GgrsSnapshots, LoadWorld, LoadWorldSystems, RollbackApp,
     RollbackFrameCount, RollbackId, SaveWorld, SaveWorldSystems,
 };
 
-use crate::{PhysicsPlugins, PhysicsSnapshot, PhysicsWorld};
+use crate::world::WorldIndex;
+use crate::{PhysicsPlugins, PhysicsSnapshot, PhysicsWorld, WorldId, with_world};
 
 /// Runs physics in `bevy_ggrs`'s schedule, rolls all of it back with the rest of the game, and adds
 /// [`PhysicsWorld::hash`] to the checksum. Add it after `GgrsPlugin`, in place of [`PhysicsPlugins`].
+///
+/// Separate worlds are rolled back too, as long as their entities last. The checksum has only the main world's hash.
 ///
 /// Do not register physics components or a body's `Transform` for rollback. The physics snapshot already holds them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsRollbackPlugin;
 
-type Snapshots = GgrsSnapshots<PhysicsSnapshot>;
+type Snapshots = GgrsSnapshots<PhysicsSnapshot, Vec<(WorldId, PhysicsSnapshot)>>;
 
 impl Plugin for PhysicsRollbackPlugin {
     fn build(&self, app: &mut App) {
@@ -33,9 +37,16 @@ impl Plugin for PhysicsRollbackPlugin {
 }
 
 fn save(world: &mut World) -> Result {
-    let snapshot = PhysicsSnapshot::save(world)?;
+    let mut snapshots = Vec::new();
+    for id in world.resource::<WorldIndex>().ids() {
+        snapshots.extend(
+            with_world(world, id, PhysicsSnapshot::save)
+                .transpose()?
+                .map(|it| (id, it)),
+        );
+    }
     let frame = world.resource::<RollbackFrameCount>().0;
-    world.resource_mut::<Snapshots>().push(frame, snapshot);
+    world.resource_mut::<Snapshots>().push(frame, snapshots);
     Ok(())
 }
 
@@ -46,14 +57,19 @@ fn load(world: &mut World, entities: &mut QueryState<(Entity, &RollbackId)>) -> 
     let pairs = entities
         .iter(world)
         .filter_map(|(now, id)| Some((*saved.get(id)?, now)));
-    let replacements = pairs.filter(|(saved, now)| saved != now).collect();
+    let replacements: EntityHashMap<Entity> = pairs.filter(|(saved, now)| saved != now).collect();
 
     let frame = world.resource::<RollbackFrameCount>().0;
-    let snapshot = world
+    let snapshots = world
         .resource_mut::<Snapshots>()
         .rollback(frame)
         .get()
         .clone();
-    snapshot.restore_onto(world, replacements)?;
+    for (id, snapshot) in snapshots {
+        with_world(world, id, |world| {
+            snapshot.restore_onto(world, replacements.clone())
+        })
+        .transpose()?;
+    }
     Ok(())
 }

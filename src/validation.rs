@@ -7,13 +7,13 @@
 use bevy::prelude::{Quat, Transform};
 
 use crate::error::PhysicsProblem;
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{DVec3, MAX_COORDINATE, Pose, Rot, Vec3};
 use crate::simulation::{MAX_RESTITUTION, MAX_SUBSTEPS};
 
 /// A value that has passed validation, or what is wrong with it.
 pub type Checked<T> = Result<T, PhysicsProblem>;
 
-/// The greatest coordinate, in metres.
+/// The greatest length, or offset within a body, in metres.
 pub const MAX_DISTANCE: f32 = 1e9;
 
 /// The greatest speed, in metres or radians per second.
@@ -29,9 +29,15 @@ pub struct Quantity {
     max: f32,
 }
 
-/// A coordinate in the world.
-pub const POSITION: Quantity = Quantity::signed("a coordinate of the position", MAX_DISTANCE);
+/// A body and the origin may be at opposite ends of the world, and a parent may be turned.
+pub(crate) const MAX_OFFSET: f32 = 4.0 * MAX_COORDINATE as f32;
+
+/// A coordinate relative to the origin.
+pub const POSITION: Quantity = Quantity::signed("a coordinate of the position", MAX_OFFSET);
+pub(crate) const EXACT_POSITION: &str = "a coordinate of the position";
 pub(crate) const TRANSLATION: Quantity =
+    Quantity::signed("a coordinate of the translation", MAX_OFFSET);
+pub(crate) const COLLIDER_OFFSET: Quantity =
     Quantity::signed("a coordinate of the translation", MAX_DISTANCE);
 pub(crate) const SCALE: Quantity = Quantity::signed("the scale", MAX_DISTANCE);
 /// A linear velocity along one axis.
@@ -127,6 +133,20 @@ impl Quantity {
             self.check(vector.y)?,
             self.check(vector.z)?,
         ))
+    }
+}
+
+/// Checks that an exact place is within the world, which reaches 10¹² m along each axis.
+pub fn exact_position(name: &'static str, place: DVec3) -> Checked<DVec3> {
+    let is_outside = |it: &f64| it.is_nan() || it.abs() > MAX_COORDINATE;
+    match place.to_array().into_iter().find(is_outside) {
+        None => Ok(place + 0.0),
+        Some(value) => Err(PhysicsProblem::OutOfRange {
+            quantity: name,
+            value: value as f32,
+            min: -MAX_COORDINATE as f32,
+            max: MAX_COORDINATE as f32,
+        }),
     }
 }
 

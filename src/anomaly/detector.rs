@@ -1,12 +1,14 @@
 //! Looks at the step just taken for an [`Anomaly`].
 
+use bevy::ecs::message::MessageCursor;
 use bevy::ecs::system::SystemParam;
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
 use super::energy_jump::StepStart;
 use crate::components::LastSynced;
 use crate::error::{PhysicsError, PhysicsProblem};
-use crate::world::{Anomaly, PhysicsWorld};
+use crate::world::{Anomaly, PhysicsWorld, PhysicsWorlds, WorldId};
 
 /// The thresholds at which [`AutoPause`](crate::AutoPause) and [`AutoRecord`](crate::AutoRecord) detect an
 /// [`Anomaly`].
@@ -48,23 +50,43 @@ impl Default for AnomalyLimits {
 pub struct AnomalyDetector<'w, 's> {
     pub(super) physics: Res<'w, PhysicsWorld>,
     last_synced: Query<'w, 's, &'static LastSynced>,
-    errors: MessageReader<'w, 's, PhysicsError>,
-    lasting: Local<'s, [bool; 5]>,
+    errors: Res<'w, Messages<PhysicsError>>,
+    worlds: PhysicsWorlds<'w, 's>,
+    seen: Local<'s, HashMap<WorldId, Seen>>,
+}
+
+/// What a detector remembers of one world.
+#[derive(Default)]
+struct Seen {
+    errors: MessageCursor<PhysicsError>,
+    lasting: [bool; 5],
 }
 
 impl AnomalyDetector<'_, '_> {
     /// An anomaly of a kind that first appeared in the step just taken.
     pub(super) fn new_anomaly(&mut self, limits: AnomalyLimits) -> Option<Anomaly> {
         let physics = &self.physics;
+        if !self.seen.contains_key(&physics.id) {
+            self.seen.retain(|&id, _| self.worlds.get(id).is_some());
+        }
+        let seen = self.seen.entry(physics.id).or_default();
+        let is_here =
+            |error: &&PhysicsError| error.entity.is_some_and(|it| self.worlds.is_here(it));
         let found = [
-            (self.errors.read().filter_map(not_finite).last()).filter(|_| limits.not_finite),
+            (seen
+                .errors
+                .read(&self.errors)
+                .filter(is_here)
+                .filter_map(not_finite)
+                .last())
+            .filter(|_| limits.not_finite),
             (limits.speed_spike).and_then(|limit| speed_spike(physics, &self.last_synced, limit)),
             (limits.penetration).and_then(|limit| penetration(physics, limit)),
             (limits.joint_stretch).and_then(|limit| joint_stretch(physics, limit)),
             (limits.energy_jump)
                 .and_then(|limit| physics.extensions.get::<StepStart>()?.jump(physics, limit)),
         ];
-        let before = std::mem::replace(&mut *self.lasting, found.map(|it| it.is_some()));
+        let before = std::mem::replace(&mut seen.lasting, found.map(|it| it.is_some()));
         let mut troubles = found.into_iter().zip(before);
         troubles.find_map(|(anomaly, lasts)| anomaly.filter(|_| !lasts))
     }

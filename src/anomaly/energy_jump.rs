@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 
 use bevy::prelude::*;
 
+use crate::math::DVec3;
 use crate::simulation::inspect::{MAX_PUSH_OUT_SPEED, ManifoldView};
 use crate::simulation::{Body, BodyId, BodyKind, JointDef, JointId, JointKind, Simulation};
 use crate::world::{Anomaly, PhysicsWorld, kinetic_energy};
@@ -103,7 +104,7 @@ impl StepStart {
         let (start, body) = (self.body(id), simulation.state.body(id));
         let settings = simulation.state.settings();
         let weight = settings.gravity * body.def.gravity_scale * body.mass;
-        let shift = body.frame.position - body.previous.position;
+        let shift = body.previous.offset_to(body.frame.position);
         let turn = start.angular_velocity.midpoint(body.angular_velocity) * settings.time_step;
         let work = f64::from((weight + start.force).dot(shift) + start.torque.dot(turn));
         kinetic_energy(body) - start.kinetic - work
@@ -229,12 +230,12 @@ fn relative_velocity(simulation: &Simulation, joint: &JointDef) -> [Vec3; 2] {
     ]
 }
 
-fn anchor_of(simulation: &Simulation, joint: &JointDef) -> Vec3 {
+fn anchor_of(simulation: &Simulation, joint: &JointDef) -> DVec3 {
     simulation.state.body(joint.bodies[1]).pose() * joint.frames[1].position
 }
 
-fn velocity_at(body: &Body, point: Vec3) -> Vec3 {
-    body.linear_velocity + body.angular_velocity.cross(point - body.frame.position)
+fn velocity_at(body: &Body, point: DVec3) -> Vec3 {
+    body.linear_velocity + body.angular_velocity.cross(body.frame.offset_to(point))
 }
 
 fn kinematic(simulation: &Simulation, bodies: [BodyId; 2]) -> impl Iterator<Item = &Body> {

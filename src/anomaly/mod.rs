@@ -9,4 +9,4 @@ mod step_start;
 pub use auto_pause::{AutoPause, pause_on_anomaly};
 pub use auto_record::{AutoRecord, notice_anomaly, write_if_due};
 pub use detector::AnomalyLimits;
-pub use step_start::note_step_start;
+pub use step_start::note_step_starts;

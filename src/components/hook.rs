@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::change_queue::redefine;
 use super::contact_data::ContactSide;
 use super::filter::LayerMask;
+use crate::math::DVec3;
 use crate::simulation::{self, Hook, HookFn};
 
 /// A callback that can drop or modify contacts before they are solved. In every step it is called for each contact of
@@ -38,12 +39,17 @@ pub struct HookedContact {
     pub other: Entity,
     /// The layers that the other collider is in.
     pub other_memberships: LayerMask,
-    /// This collider's position.
+    /// [`Self::exact_position`], rounded. It is not relative to the [origin](crate::PhysicsOrigin), so moving that
+    /// changes no contact.
     pub position: Vec3,
+    /// This collider's place in the world.
+    pub exact_position: DVec3,
     /// This collider's rotation.
     pub rotation: Quat,
-    /// The middle of the contact.
+    /// [`Self::exact_point`], rounded likewise.
     pub point: Vec3,
+    /// The middle of the contact.
+    pub exact_point: DVec3,
     /// The contact normal, pointing towards the other collider.
     pub normal: Vec3,
     /// The overlap depth. It is negative if there is a gap.
@@ -122,9 +128,11 @@ impl HookedContact {
         Self {
             other: Entity::from_bits(contact.other_tag),
             other_memberships: LayerMask(contact.other_memberships),
-            position: contact.pose.position,
+            position: contact.pose.position.as_vec3(),
+            exact_position: contact.pose.position,
             rotation: contact.pose.rotation.into(),
-            point: contact.point,
+            point: contact.point.as_vec3(),
+            exact_point: contact.point,
             normal: contact.normal,
             penetration: contact.depth,
             relative_velocity: contact.relative_velocity,

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
+use crate::math::DVec3;
 use crate::simulation::{Field, Integrator, Sample};
 
 /// Overrides the [`Integrator`] in [`PhysicsSettings`](crate::PhysicsSettings) for this body.
@@ -13,8 +14,8 @@ use crate::simulation::{Field, Integrator, Sample};
 #[type_path = "bevy_impetus"]
 pub struct BodyIntegrator(pub Integrator);
 
-/// A force on every dynamic body, as a function of its position and velocity. Put it on any entity. Inserting or
-/// removing one wakes all bodies.
+/// A force on every dynamic body, as a function of its position and velocity. Put it on any entity of their
+/// world. Inserting or removing one wakes them all.
 ///
 /// The function must depend only on the sample and the values that it captured. An [`Integrator`] calls it for states
 /// between steps, and history calls it again in a replay. An infinite or NaN force is treated as zero.
@@ -36,8 +37,11 @@ pub struct ForceField(pub(crate) Field);
 pub struct FieldSample {
     /// The body.
     pub entity: Entity,
-    /// The world position of its centre of mass.
+    /// [`Self::exact_position`], rounded. It is not relative to the [origin](crate::PhysicsOrigin), so moving that
+    /// changes no force.
     pub position: Vec3,
+    /// The place of its centre of mass in the world.
+    pub exact_position: DVec3,
     /// The velocity of its centre of mass.
     pub velocity: Vec3,
     /// Its mass, in kilograms.
@@ -50,7 +54,8 @@ impl ForceField {
         Self(Field::new(move |sample: Sample| {
             force(FieldSample {
                 entity: Entity::try_from_bits(sample.tag).unwrap_or(Entity::PLACEHOLDER),
-                position: sample.position,
+                position: sample.position.as_vec3(),
+                exact_position: sample.position,
                 velocity: sample.velocity,
                 mass: sample.mass,
             })

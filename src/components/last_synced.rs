@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
 use super::motion::{AngularVelocity, LinearVelocity, Position, Rotation};
+use crate::hierarchy::{PreciseTranslation, refine};
+use crate::math::DVec3;
 use crate::simulation::BodyId;
 
 /// Marks bodies, colliders and their ancestors: the entities whose `Transform` matters.
@@ -37,13 +39,26 @@ pub struct LastSynced {
     pub local_rotation: Quat,
     pub local_scale: Vec3,
     pub asleep: bool,
-    /// Whether the warning about being far from the origin has been sent.
-    pub is_far: bool,
+    /// `local_translation` in full precision, and not relative to the origin. Interpolation leaves it alone.
+    #[serde(default)]
+    pub exact_translation: DVec3,
     /// The body's last known id, which saves a lookup in writeback. It may be stale.
     pub id: BodyId,
 }
 
 impl LastSynced {
+    /// A translation in full precision. The coordinates that the game has not written keep all their digits.
+    pub fn refine_translation(
+        &self,
+        shown: Vec3,
+        base: DVec3,
+        precise: Option<&PreciseTranslation>,
+    ) -> DVec3 {
+        let is_kept: [bool; 3] = shown.cmpeq(self.local_translation).into();
+        let kept = DVec3::select(is_kept.into(), self.exact_translation, DVec3::NAN);
+        refine(shown, base, &[Some(kept), precise.map(|it| it.0)])
+    }
+
     /// Replacements for a body's required components, in case the game removes them.
     pub fn stand_ins(&self) -> impl Bundle + use<> {
         let transform = Transform::from_translation(self.local_translation);

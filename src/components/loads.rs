@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::math::Rot;
+use crate::math::{DVec3, Rot};
 use crate::simulation::{Body, Push};
 
 /// The forces and impulses queued on a body. They are summed only when the step starts. Until then the pose may
@@ -105,8 +105,27 @@ impl AppliedLoads {
         self.velocities = [None; 2];
     }
 
-    pub(crate) fn sum(&self, body: &Body) -> Push {
-        let body = LoadedBody::of(body);
+    /// Splits each load at a point into one at the centre of mass and a moment, which need no origin.
+    pub(crate) fn resolve_points(&mut self, center: Vec3) {
+        let split = |queued: QueuedLoad| {
+            queued
+                .load
+                .about(center)
+                .map(move |load| QueuedLoad { load, ..queued })
+        };
+        let of_ticks = self.forces.iter().take(self.from_ticks);
+        self.from_ticks = of_ticks.flat_map(|&it| split(it)).count();
+        for loads in [&mut self.forces, &mut self.impulses] {
+            *loads = loads.drain(..).flat_map(split).collect();
+        }
+        let timed = self.timed.drain(..);
+        self.timed = timed
+            .flat_map(|(it, span)| split(it).map(move |it| (it, span.clone())))
+            .collect();
+    }
+
+    pub(crate) fn sum(&self, body: &Body, origin: DVec3) -> Push {
+        let body = LoadedBody::of(body, origin);
         let [force, torque] = body.resultant(self.forces.iter().map(|it| it.load));
         let [impulse, angular_impulse] = body.resultant(self.impulses.iter().map(|it| it.load));
         let push = Push {
@@ -150,6 +169,21 @@ pub enum Load {
 }
 
 impl Load {
+    fn about(self, center: Vec3) -> impl Iterator<Item = Self> {
+        let (first, moment) = match self {
+            Self::AtPoint(push, point) => (
+                Self::Central(push),
+                Some(Self::Turning((point - center).cross(push))),
+            ),
+            Self::LinearAtPoint(rate, point) => (
+                Self::Linear(rate),
+                Some(Self::Angular((point - center).cross(rate))),
+            ),
+            other => (other, None),
+        };
+        std::iter::once(first).chain(moment)
+    }
+
     fn times(mut self, share: f32) -> Self {
         let (Self::Central(size)
         | Self::LocalCentral(size)
@@ -186,7 +220,8 @@ impl ConstantLoads {
 
     /// What they come to for the body as it is now.
     pub(crate) fn on(&self, body: &Body) -> Push {
-        let [force, torque] = LoadedBody::of(body).resultant(self.0.iter().copied());
+        let [force, torque] =
+            LoadedBody::of(body, body.frame.position).resultant(self.0.iter().copied());
         Push {
             force,
             torque,
@@ -206,9 +241,9 @@ pub(super) struct LoadedBody {
 }
 
 impl LoadedBody {
-    fn of(body: &Body) -> Self {
+    fn of(body: &Body, origin: DVec3) -> Self {
         Self {
-            center: body.frame.position,
+            center: (body.frame.position - origin).as_vec3(),
             rotation: body.pose().rotation,
             mass: body.mass,
             moments: body.inertia * body.free_principal_axes(),

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::change_queue::redefine;
 use crate::math::Rot;
 
-/// The exact world position of a body's origin. Writing it teleports a body of any type, and overrides a write to
-/// `Transform::translation`.
+/// Where a body is after the last step, relative to the [`PhysicsOrigin`](crate::PhysicsOrigin). Writing it teleports a
+/// body of any type, and overrides a write to `Transform::translation`. For `f64`, see
+/// [`ExactPosition`](crate::ExactPosition).
 #[derive(
     Component,
     Reflect,

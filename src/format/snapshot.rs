@@ -110,6 +110,8 @@ impl Content {
         if counts.any(|count| count >= u64::MAX / 2) {
             return Err("it counts its steps or its entities too high".into());
         }
+        validation::exact_position("a coordinate of its origin", self.globals.origin)
+            .map_err(|it| it.to_string())?;
         // A sync in reports a step that is too long, but Bevy's clock would hang on one too short.
         let step = validation::TIME_STEP.check(self.globals.time_step.as_secs_f32().min(1.0));
         step.map(drop).map_err(|problem| problem.to_string())

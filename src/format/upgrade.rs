@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 
 /// A stored value that stands for a `Today`.
 pub trait Upgrade<Today> {
@@ -92,6 +92,12 @@ unchanged!(bool, u8, u32, u64, f32, f64, Duration, Vec3, Quat, Mat3);
 impl Upgrade<f64> for f32 {
     fn upgrade(self) -> f64 {
         self.into()
+    }
+}
+
+impl Upgrade<DVec3> for Vec3 {
+    fn upgrade(self) -> DVec3 {
+        self.as_dvec3()
     }
 }
 

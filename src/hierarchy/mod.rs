@@ -2,10 +2,12 @@
 
 mod cloning;
 mod depth;
-mod global_pose;
 mod placement;
+mod precise_translation;
+mod world_placement;
 
 pub use cloning::{Clones, clone_descendant_list, clone_entity_references, finish_clones};
 pub use depth::MAX_HIERARCHY_DEPTH;
-pub use global_pose::GlobalPose;
 pub use placement::Placement;
+pub use precise_translation::{PreciseTranslation, refine};
+pub use world_placement::{WorldPlacement, rotate};

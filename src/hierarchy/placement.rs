@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::{Mat3, Pose, Rot, Vec3};
 
 /// A local-to-world transform: first the stretch, then the pose. Multiply a parent's by a child's to compose them.
-/// Unlike [`GlobalPose`](super::GlobalPose), it allows for mirroring and shear.
+/// Unlike [`GlobalPose`](crate::GlobalPose), it allows for mirroring and shear.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     /// Its position and rotation.
@@ -73,15 +73,19 @@ impl Placement {
         let position = if self.stretch.determinant().is_normal() {
             self.stretch.inverse() * local.position
         } else {
-            // Along an axis that is scaled to nothing, any coordinate is as good as another.
-            let scale = self.stretch.diagonal();
-            local.position / Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::ONE, scale)
+            local.position / self.scale_or_one()
         };
         Pose::new(position, self.mirrored(local.rotation))
     }
 
+    /// Along an axis that is scaled to nothing, any coordinate is as good as another.
+    pub(super) fn scale_or_one(self) -> Vec3 {
+        let scale = self.stretch.diagonal();
+        Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::ONE, scale)
+    }
+
     /// A rotation as seen in the mirror. Mirroring twice gives the original.
-    fn mirrored(self, turn: Rot) -> Rot {
+    pub(super) fn mirrored(self, turn: Rot) -> Rot {
         Rot {
             xyz: turn.xyz * self.signs * self.signs.element_product(),
             w: turn.w,

@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 
-use crate::math::{Pose, Rot};
+use crate::hierarchy::refine;
+use crate::math::{Rot, WorldPose};
 use crate::simulation::{Body, BodyDef, BodyId, ColliderDef, Command};
 use crate::validation::{self, Checked};
 use crate::world::{BodyEdit, PhysicsWorld};
@@ -31,11 +32,16 @@ impl BodyEdit {
         earlier: &[Self],
     ) -> Checked<Vec<Command>> {
         self.check()?;
-        let (Pose { position, rotation }, def) = (body.pose(), body.def);
+        let (WorldPose { position, rotation }, def) = (body.pose(), body.def);
+        let teleport = |to| {
+            let to = validation::exact_position(validation::EXACT_POSITION, to);
+            to.map(|to| Command::Teleport(id, WorldPose::new(to, rotation)))
+        };
         let command = match self {
-            Self::Position(to) => Command::Teleport(id, Pose::new(to, rotation)),
+            Self::Position(to) => teleport(refine(to, physics.origin, &[Some(position)]))?,
+            Self::ExactPosition(to) => teleport(to)?,
             Self::Rotation(to) => {
-                Command::Teleport(id, Pose::new(position, Rot::from(to).normalize()))
+                Command::Teleport(id, WorldPose::new(position, Rot::from(to).normalize()))
             }
             Self::LinearVelocity(to) => Command::SetLinearVelocity(id, to),
             Self::AngularVelocity(to) => Command::SetAngularVelocity(id, to),
@@ -78,7 +84,9 @@ impl BodyEdit {
             }
             Self::RollingResistance(to) => validation::ROLLING_RESISTANCE.check(to).map(drop),
             Self::Restitution(to) => validation::RESTITUTION.check(to).map(drop),
-            Self::Kind(_) | Self::Integrator(_) | Self::Sleeping(_) => Ok(()),
+            Self::ExactPosition(_) | Self::Kind(_) | Self::Integrator(_) | Self::Sleeping(_) => {
+                Ok(())
+            }
         }
     }
 }

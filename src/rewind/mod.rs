@@ -8,7 +8,8 @@ mod snapshot;
 
 pub use history::{
     HistoryApp, LoggedStep, PhysicsHistory, ReplayLog, Rewind, RewoundTypes, continue_from_here,
-    edit_past, record_step, scrub_to, show_all, start_or_stop_history, step_past,
+    edit_past, history_has_changed, record_step, scrub_to, show_all, start_or_stop_history,
+    step_past,
 };
 pub use prediction::{PredictedMotion, Prediction};
 pub use recording::{OpenedRecording, PhysicsRecording, RecordingDifference, label};

@@ -4,6 +4,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use crate::error::PhysicsError;
+use crate::math::DVec3;
 use crate::simulation::{Command, Motion, Simulation};
 use crate::sync::check_load;
 use crate::world::{BodyEdit, PhysicsWorld};
@@ -15,6 +16,7 @@ pub struct Prediction {
     start: EntityHashMap<Motion>,
     /// The bodies that each step moved.
     steps: Vec<Vec<Motion>>,
+    origin: DVec3,
     hash: u64,
 }
 
@@ -24,6 +26,8 @@ pub struct Prediction {
 pub struct PredictedMotion {
     /// Its [`Position`](crate::Position).
     pub position: Vec3,
+    /// Its [`ExactPosition`](crate::ExactPosition).
+    pub exact_position: DVec3,
     /// Its [`Rotation`](crate::Rotation).
     pub rotation: Quat,
     /// Its [`LinearVelocity`](crate::LinearVelocity).
@@ -40,7 +44,9 @@ impl Prediction {
                 *last = *Motion::find(moved, last.id).unwrap_or(last);
                 Some(*last)
             });
-            std::iter::once(start).chain(later).map(PredictedMotion::of)
+            std::iter::once(start)
+                .chain(later)
+                .map(|it| PredictedMotion::of(it, self.origin))
         })
     }
 
@@ -51,9 +57,10 @@ impl Prediction {
 }
 
 impl PredictedMotion {
-    fn of(motion: Motion) -> Self {
+    fn of(motion: Motion, origin: DVec3) -> Self {
         Self {
-            position: motion.pose.position,
+            position: (motion.pose.position - origin).as_vec3(),
+            exact_position: motion.pose.position,
             rotation: motion.pose.rotation.into(),
             linear_velocity: motion.linear_velocity,
             angular_velocity: motion.angular_velocity,
@@ -106,6 +113,7 @@ impl PhysicsWorld {
         Ok(Prediction {
             start,
             steps: steps.collect(),
+            origin: self.origin,
             hash: copy.state.hash(),
         })
     }

@@ -2,6 +2,7 @@
 
 mod plugin;
 mod reflection;
+mod reports;
 mod requests;
 mod stages;
 

@@ -6,19 +6,21 @@ use bevy::prelude::*;
 
 use super::reflection::register_types;
 use super::{requests, stages};
-use crate::components::{ChangeQueue, IdHolders};
+use crate::anomaly::{AutoPause, AutoRecord};
+use crate::casters::update_casters;
+use crate::components::{ChangeQueue, ExactPosition, IdHolders};
 use crate::error::PhysicsError;
 use crate::hierarchy::Clones;
-use crate::rewind::{RewoundTypes, add_snapshots};
+use crate::rewind::{PhysicsHistory, RewoundTypes, add_snapshots};
 use crate::schedule::{ControllerSystems, PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
 use crate::sync::{
-    CollisionEnd, CollisionStart, JointBroken, OwnWrites, WorkList, observe_changes,
-    observe_disabling,
+    CollisionEnd, CollisionStart, JointBroken, OwnWrites, TimedForces, WorkList,
+    end_collisions_of_world, observe_changes, observe_disabling, place_exactly,
 };
 use crate::world::{
-    Clock, Gravity, PhysicsControl, PhysicsDiagnostics, PhysicsSettings, PhysicsWorld,
-    SubstepCount, TimeToSleep,
+    Clock, Gravity, OriginMoved, PerWorldApp, PhysicsControl, PhysicsDiagnostics, PhysicsOrigin,
+    PhysicsSettings, PhysicsWorld, SubstepCount, TimeToSleep, WorldIndex,
 };
 
 /// The part of [`PhysicsPlugins`](crate::PhysicsPlugins) that steps the bodies.
@@ -50,13 +52,19 @@ impl Plugin for SimulationPlugin {
             Clock::Schedule
         };
         app.insert_resource(clock)
-            .init_resource::<Gravity>()
-            .init_resource::<PhysicsSettings>()
-            .init_resource::<SubstepCount>()
-            .init_resource::<TimeToSleep>()
-            .init_resource::<PhysicsControl>()
-            .init_resource::<PhysicsDiagnostics>()
-            .init_resource::<PhysicsWorld>()
+            .init_per_world::<Gravity>()
+            .init_per_world::<PhysicsSettings>()
+            .init_per_world::<SubstepCount>()
+            .init_per_world::<TimeToSleep>()
+            .init_per_world::<PhysicsControl>()
+            .init_per_world::<PhysicsDiagnostics>()
+            .init_per_world::<PhysicsWorld>()
+            .init_per_world::<PhysicsOrigin>()
+            .add_per_world::<PhysicsHistory>()
+            .add_per_world::<AutoPause>()
+            .add_per_world::<AutoRecord>()
+            .init_resource::<WorldIndex>()
+            .init_resource::<TimedForces>()
             .init_resource::<ChangeQueue>()
             .init_resource::<OwnWrites>()
             .init_resource::<WorkList>()
@@ -66,7 +74,12 @@ impl Plugin for SimulationPlugin {
             .add_message::<CollisionStart>()
             .add_message::<CollisionEnd>()
             .add_message::<JointBroken>()
-            .add_message::<PhysicsError>();
+            .add_message::<OriginMoved>()
+            .add_message::<PhysicsError>()
+            .add_observer(end_collisions_of_world)
+            .add_observer(|_: On<OriginMoved>, mut commands: Commands| {
+                commands.queue(update_casters)
+            });
         register_types(app);
         observe_changes(app);
         add_snapshots(app);
@@ -76,6 +89,12 @@ impl Plugin for SimulationPlugin {
         app.add_systems(
             RunFixedMainLoop,
             requests::serve_frame.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+        );
+        app.add_systems(
+            PostUpdate,
+            place_exactly
+                .run_if(any_with_component::<ExactPosition>)
+                .before(TransformSystems::Propagate),
         );
         if clock == Clock::Fixed {
             let begin = stages::begin_fixed_tick.before(FixedMain::run_fixed_main);

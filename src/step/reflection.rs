@@ -5,7 +5,11 @@ use bevy::prelude::*;
 use crate::anomaly::AutoPause;
 use crate::casters::{RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::components::*;
-use crate::world::{Gravity, PhysicsDiagnostics, PhysicsSettings, SubstepCount, TimeToSleep};
+use crate::hierarchy::PreciseTranslation;
+use crate::world::{
+    Gravity, IgnoresOrigin, PerWorld, PhysicsDiagnostics, PhysicsOrigin, PhysicsSettings,
+    SeparateWorld, SubstepCount, TimeToSleep,
+};
 
 pub fn register_types(app: &mut App) {
     macro_rules! register {
@@ -54,6 +58,18 @@ pub fn register_types(app: &mut App) {
         JointForces
     );
     register!(ForceField);
+    register!(
+        ExactPosition,
+        LastExactPosition,
+        PreciseTranslation,
+        PhysicsOrigin,
+        IgnoresOrigin,
+        SeparateWorld
+    );
+    macro_rules! register_per_world {
+        ($($Type:ident),*) => { $(app.register_type::<PerWorld<$Type>>();)* };
+    }
+    register_per_world!(Gravity, PhysicsSettings, SubstepCount, TimeToSleep);
     register!(SweptCcd, TransformInterpolation, SubstepCount, TimeToSleep);
     register!(RayCaster, RayHits, ShapeCaster, ShapeHits);
     register!(Gravity, PhysicsSettings, PhysicsDiagnostics, AutoPause);

@@ -1,31 +1,38 @@
-//! The systems of a step. They are exclusive, because only then does the calling thread work
-//! alongside the compute pool.
+//! The systems of a step. Each takes all the worlds that step through its stage.
+//!
+//! They are exclusive, because only then does the calling thread work alongside the compute pool.
 
 use std::time::Duration;
 
+use bevy::ecs::system::SystemState;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
-use super::requests;
+use super::{reports, requests};
 use crate::anomaly::{self, AutoPause, AutoRecord};
 use crate::casters::update_casters;
-use crate::error::PhysicsProblem;
 use crate::rewind::record_step;
-use crate::simulation::{Counts, Simulation};
+use crate::simulation::{Simulation, side_by_side};
 use crate::sync::{
-    self, apply_frame_forces, apply_interpolation, gather_collision_events, keep_tick_forces,
-    report_faults, retire_broken_joints, run, show_step, sync_between_ticks, sync_in, sync_loads,
-    time_frame_forces,
+    self, apply_frame_forces, find_changes, follow_moving_ancestors, gather_collision_events,
+    interpolate_all, keep_tick_forces, refresh_stale, report_faults, retire_broken_joints, run,
+    show_steps, sync_in, sync_loads, time_frame_forces,
 };
-use crate::world::{Phase, PhysicsControl, PhysicsDiagnostics, PhysicsWorld};
+use crate::world::{
+    Phase, PhysicsControl, PhysicsDiagnostics, PhysicsWorld, PhysicsWorldsMut, WorldId, WorldIndex,
+    WorldResource, for_each_world,
+};
 
 /// Where a stage's time is kept.
 type Stopwatch = fn(&mut PhysicsDiagnostics) -> &mut Duration;
 
+const PREPARE: Stopwatch = |times| &mut times.prepare;
+const WRITEBACK: Stopwatch = |times| &mut times.writeback;
+
 /// Runs before a frame's fixed ticks, however many there will be.
 pub fn begin_fixed_loop(world: &mut World) {
     let mut span = world.resource::<Time<Virtual>>().delta();
-    let lacks_time = world.resource::<PhysicsControl>().lacks_time();
+    let lacks_time = requests::any_world_lacks_time(world);
     let mut clock = world.resource_mut::<Time<Fixed>>();
     let start = clock.overstep();
     if lacks_time {
@@ -36,181 +43,186 @@ pub fn begin_fixed_loop(world: &mut World) {
 }
 
 /// Runs before all of Bevy's fixed schedules, if physics is in one of them.
+///
+/// It syncs in what was changed since the last step, before the game's fixed systems change more. A pause syncs
+/// changes at this point, and ids depend on which changes arrive together. So a run that is not paused must do the
+/// same, or the two would diverge.
 pub fn begin_fixed_tick(world: &mut World) {
-    requests::begin_tick::<true>(world);
+    requests::begin_ticks::<true>(world);
     apply_frame_forces(world);
-    stage(
-        world,
-        |times| &mut times.prepare,
-        |world| {
-            sync_between_ticks(world);
-            let mut physics = world.resource_mut::<PhysicsWorld>();
+    for_all(world, PREPARE, find_changes);
+    let has_changes = |id: WorldId, world: &World| {
+        id.resource(world)
+            .is_some_and(|it: &PhysicsWorld| it.is_stepping() && it.changes.needs_sync())
+    };
+    for_each_world(world, has_changes, |world| {
+        timed(world, PREPARE, sync::sync_if_between_steps)
+    });
+    for id in world.resource::<WorldIndex>().ids() {
+        if let Some(mut physics) = id
+            .resource_mut::<PhysicsWorld>(world)
+            .filter(|it| it.is_stepping())
+        {
             physics.registry.kinematic_targets.begin_step();
-        },
-    );
+        }
+    }
 }
 
 /// Runs after them.
 pub fn end_fixed_tick(world: &mut World) {
-    stage(world, |times| &mut times.prepare, sync::sync_after_tick);
-    requests::end_tick::<true>(world);
+    for_all(world, PREPARE, sync::sync_after_tick);
+    requests::end_ticks::<true>(world);
 }
 
 /// Runs after a frame's fixed ticks, however many there were.
 pub fn end_fixed_loop(world: &mut World) {
     run(world, keep_tick_forces);
-    let control = world.resource::<PhysicsControl>();
-    if !control.shows_exact_poses() {
-        let seconds = world.resource::<Time<Virtual>>().delta_secs() * control.speed();
-        let mut physics = world.resource_mut::<PhysicsWorld>();
-        physics.registry.kinematic_targets.pass_frame(seconds);
-        apply_interpolation(world);
+    run(world, pass_frame);
+    interpolate_all(world);
+}
+
+fn pass_frame(
+    mut worlds: PhysicsWorldsMut,
+    controls: WorldResource<PhysicsControl>,
+    time: Res<Time<Virtual>>,
+) {
+    for physics in worlds.all_mut() {
+        if let Some(control) = controls
+            .get(physics.id)
+            .filter(|it| !it.shows_exact_poses())
+        {
+            physics
+                .registry
+                .kinematic_targets
+                .pass_frame(time.delta_secs() * control.speed());
+        }
     }
 }
 
 pub fn prepare(world: &mut World) {
-    requests::begin_tick::<false>(world);
-    let stepped = stage(
-        world,
-        |times| &mut times.prepare,
-        |world| {
-            world.resource_mut::<PhysicsWorld>().phase = Phase::Preparing;
-            sync_in(world);
-            world.resource_mut::<PhysicsWorld>().move_to_targets();
-            run(world, sync_loads);
-        },
-    );
-    if !stepped {
-        run(world, sync_loads);
-    }
+    requests::begin_ticks::<false>(world);
+    for_all(world, PREPARE, find_changes);
+    for_each(world, PREPARE, |world| {
+        world.resource_mut::<PhysicsWorld>().phase = Phase::Preparing;
+        sync_in(world);
+        world.resource_mut::<PhysicsWorld>().move_to_targets();
+    });
+    timed(world, PREPARE, |world| run(world, sync_loads));
 }
 
-pub fn integrate(world: &mut World) {
-    stage(
+pub fn integrate(world: &mut World, worlds: &mut SystemState<PhysicsWorldsMut>) {
+    simulate_all(
         world,
+        worlds,
         |times| &mut times.integrate,
-        |world| {
-            let mut physics = world.resource_mut::<PhysicsWorld>();
+        |physics| {
             physics.phase = Phase::Simulating;
             physics.step_pushes.clear();
             physics.live.integrate();
-            anomaly::note_step_start(world);
         },
     );
+    anomaly::note_step_starts(world);
 }
 
 /// The system of one of the simulation's own stages.
-pub fn simulate(work: fn(&mut Simulation), stopwatch: Stopwatch) -> impl FnMut(&mut World) {
-    move |world| {
-        _ = stage(world, stopwatch, |world| {
-            work(&mut world.resource_mut::<PhysicsWorld>().live)
-        })
-    }
+pub fn simulate(
+    work: fn(&mut Simulation),
+    stopwatch: Stopwatch,
+) -> impl FnMut(&mut World, &mut SystemState<PhysicsWorldsMut>) {
+    move |world, worlds| simulate_all(world, worlds, stopwatch, |physics| work(&mut physics.live))
+}
+
+/// Takes the worlds through a stage in parallel, on the threads that the main world's settings allow.
+fn simulate_all(
+    world: &mut World,
+    worlds: &mut SystemState<PhysicsWorldsMut>,
+    stopwatch: Stopwatch,
+    work: impl Fn(&mut PhysicsWorld) + Sync,
+) {
+    let threads = world.resource::<PhysicsWorld>().live.execution.threads;
+    let Ok(mut worlds) = worlds.get_mut(world) else {
+        return;
+    };
+    let mut stepping = Vec::from_iter(worlds.all_mut().filter(|it| it.is_stepping()));
+    side_by_side(
+        &mut stepping,
+        threads,
+        |it| &mut it.live.simulation,
+        |physics| {
+            let start = Instant::now();
+            work(physics);
+            *stopwatch(&mut physics.timings) += start.elapsed();
+        },
+    );
 }
 
 pub fn write_back(world: &mut World) {
-    let stepped = stage(
-        world,
-        |times| &mut times.writeback,
-        |world| {
-            let mut physics = world.resource_mut::<PhysicsWorld>();
-            physics.live.steps += 1;
-            physics.commands_stepped = physics.live.commands_had;
-            note_diverged_bodies(world);
-            note_heap(world);
-            report_faults(world);
-            if world.contains_resource::<AutoPause>() {
-                run(world, anomaly::pause_on_anomaly);
-            }
-            if world.contains_resource::<AutoRecord>() {
-                run(world, anomaly::notice_anomaly);
-            }
-            record_step(world);
-            show_step(world);
-            update_casters(world);
-            report_faults(world);
-        },
-    );
-    if stepped {
-        publish_diagnostics(world);
-        send_events(world);
-        anomaly::write_if_due(world);
-    }
-    requests::end_tick::<false>(world);
-}
-
-/// If this tick steps, runs `work` and times it. Returns whether the tick steps.
-fn stage(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World)) -> bool {
-    let steps = world.resource::<PhysicsControl>().is_stepping();
-    if steps {
-        let start = Instant::now();
-        work(world);
-        *stopwatch(&mut world.resource_mut::<PhysicsWorld>().timings) += start.elapsed();
-    }
-    steps
-}
-
-/// All events are gathered before any is sent, since an observer may change anything.
-fn send_events(world: &mut World) {
-    let news = gather_collision_events(world);
-    let broken = retire_broken_joints(world);
-    world.resource_mut::<PhysicsWorld>().phase = Phase::BetweenSteps;
-    news.send(world);
-    for event in broken {
-        world.write_message(event);
-        world.trigger(event);
+    for_each(world, WRITEBACK, |world| {
+        let mut physics = world.resource_mut::<PhysicsWorld>();
+        physics.live.steps += 1;
+        physics.commands_stepped = physics.live.commands_had;
+        reports::note_problems(&mut physics);
+        report_faults(world);
+        if world.contains_resource::<AutoPause>() {
+            run(world, anomaly::pause_on_anomaly);
+        }
+        if world.contains_resource::<AutoRecord>() {
+            run(world, anomaly::notice_anomaly);
+        }
+        record_step(world);
+        follow_moving_ancestors(world);
+    });
+    for_all(world, WRITEBACK, |world| {
+        show_steps(world);
+        update_casters(world);
+    });
+    // All events are gathered before any is sent, since an observer may change anything.
+    let mut news = Vec::new();
+    for_each_world(world, is_stepping, |world| {
+        timed(world, WRITEBACK, refresh_stale);
+        report_faults(world);
+        reports::publish_diagnostics(world);
+        news.push((gather_collision_events(world), retire_broken_joints(world)));
+        world.resource_mut::<PhysicsWorld>().phase = Phase::BetweenSteps;
+    });
+    for (collisions, broken) in news {
+        collisions.send(world);
+        for event in broken {
+            world.write_message(event);
+            world.trigger(event);
+        }
     }
     world.flush();
+    let records = |id: WorldId, world: &World| id.resource::<AutoRecord>(world).is_some();
+    for_each_world(world, records, anomaly::write_if_due);
+    requests::end_ticks::<false>(world);
 }
 
-fn publish_diagnostics(world: &mut World) {
-    let Counts {
-        bodies,
-        awake_bodies,
-        pairs,
-        manifolds,
-        joints,
-        islands,
-        impacts,
-        overloaded,
-    } = world.resource::<PhysicsWorld>().live.counts();
-    let times = std::mem::take(&mut world.resource_mut::<PhysicsWorld>().timings);
-    *world.resource_mut() = PhysicsDiagnostics {
-        bodies,
-        awake_bodies,
-        pairs,
-        manifolds,
-        joints,
-        islands,
-        impacts,
-        overloaded,
-        ..times
-    };
+fn is_stepping(id: WorldId, world: &World) -> bool {
+    id.resource(world).is_some_and(PhysicsWorld::is_stepping)
 }
 
-fn note_diverged_bodies(world: &mut World) {
-    let physics = world.resource::<PhysicsWorld>();
-    let diverged: Vec<_> = physics
-        .live
-        .diverged_bodies()
-        .iter()
-        .filter_map(|&id| physics.body_entity(id))
-        .collect();
-    world
-        .resource_mut::<PhysicsWorld>()
-        .faults
-        .set_diverged(diverged);
+/// Runs `work` in each world that steps, and times it.
+fn for_each(world: &mut World, stopwatch: Stopwatch, work: impl Fn(&mut World)) {
+    for_each_world(world, is_stepping, |world| timed(world, stopwatch, &work));
 }
 
-fn note_heap(world: &mut World) {
-    let physics = world.resource::<PhysicsWorld>();
-    if let Some(heap) = physics.live.new_heap()
-        && let Some(entity) = physics.body_entity(heap.body)
+/// Runs `work` once, if any world steps. Its time counts as the main world's.
+fn for_all(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World)) {
+    if world
+        .resource::<WorldIndex>()
+        .ids()
+        .any(|id| is_stepping(id, world))
     {
-        let problem = PhysicsProblem::Heaped(heap.count);
-        world
-            .resource_mut::<PhysicsWorld>()
-            .faults
-            .note(entity, problem);
+        timed(world, stopwatch, work);
+    }
+}
+
+fn timed(world: &mut World, stopwatch: Stopwatch, work: impl FnOnce(&mut World)) {
+    let start = Instant::now();
+    work(world);
+    let mut physics = world.resource_mut::<PhysicsWorld>();
+    if physics.is_stepping() {
+        *stopwatch(&mut physics.timings) += start.elapsed();
     }
 }

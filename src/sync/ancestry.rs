@@ -10,24 +10,31 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::components::{NoAutoTeleport, RigidBody, Teleport};
-use crate::hierarchy::{MAX_HIERARCHY_DEPTH, Placement};
-use crate::math::Pose;
+use crate::error::PhysicsProblem;
+use crate::hierarchy::{
+    MAX_HIERARCHY_DEPTH, Placement, PreciseTranslation, WorldPlacement, refine,
+};
+use crate::math::{DVec3, Pose, WorldPose};
 use crate::simulation::BodyId;
 use crate::validation;
-use crate::world::{ParentFrame, Registry};
+use crate::world::{ParentFrame, PhysicsWorld, SeparateWorld};
 
 #[derive(SystemParam)]
 pub struct Hierarchy<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     transforms: Query<'w, 's, &'static Transform, Allow<Disabled>>,
+    precise: Query<'w, 's, &'static PreciseTranslation, Allow<Disabled>>,
+    worlds: Query<'w, 's, (), (With<SeparateWorld>, Allow<Disabled>)>,
     bodies: Query<'w, 's, (), (With<RigidBody>, Allow<Disabled>)>,
     teleports: Query<'w, 's, (), (With<Teleport>, Allow<Disabled>)>,
     travellers: Query<'w, 's, (), (With<NoAutoTeleport>, Allow<Disabled>)>,
 }
 
 impl Hierarchy<'_, '_> {
+    /// A world's children are its roots.
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        self.parents.get(entity).ok().map(ChildOf::parent)
+        let parent = self.parents.get(entity).ok().map(ChildOf::parent);
+        parent.filter(|&it| !self.worlds.contains(it))
     }
 
     /// The entity, its parent, and so on up.
@@ -58,6 +65,34 @@ impl Hierarchy<'_, '_> {
         ))
     }
 
+    /// The same in full precision, which for a root is not relative to the origin.
+    fn exact_local(&self, entity: Entity, origin: DVec3) -> validation::Checked<WorldPlacement> {
+        let (local, precise) = (self.local(entity)?, self.precise.get(entity).ok());
+        // Without a `Transform` it is not shifted either, so it stays at the exact place zero.
+        let is_shifted = self.parent(entity).is_none() && self.transforms.contains(entity);
+        let base = if is_shifted { origin } else { DVec3::ZERO };
+        let position = refine(local.pose.position, base, &[precise.map(|it| it.0)]);
+        Ok(WorldPlacement::new(
+            WorldPose::new(position, local.pose.rotation),
+            local,
+        ))
+    }
+
+    /// An entity's pose by its `Transform` and its [parent's frame](Self::parent_frame).
+    pub fn world_pose(
+        &self,
+        entity: Entity,
+        physics: &PhysicsWorld,
+        moving_pose: impl Fn(BodyId) -> Option<WorldPose>,
+    ) -> validation::Checked<WorldPose> {
+        self.depth(entity).ok_or(PhysicsProblem::EndlessHierarchy)?;
+        let local = self.exact_local(entity, physics.origin)?;
+        let parent = self
+            .parent_frame(entity, physics, moving_pose)
+            .ok_or(PhysicsProblem::InvalidAncestor)?;
+        Ok(parent.placement().to_world(local.pose()))
+    }
+
     /// Whether the entity or an ancestor is marked with [`Teleport`].
     pub fn is_teleported(&self, entity: Entity) -> bool {
         self.lineage(entity).any(|it| self.teleports.contains(it))
@@ -76,7 +111,7 @@ impl Hierarchy<'_, '_> {
             .check_each(transform.scale)
             .unwrap_or(Vec3::ONE);
         let pose = validation::transform(&transform).ok().filter(|_| !moves);
-        (parent_frame.placement() * Placement::new(pose.unwrap_or_default(), scale))
+        (parent_frame.placement().axes * Placement::new(pose.unwrap_or_default(), scale))
             .at(Pose::IDENTITY)
     }
 
@@ -95,25 +130,26 @@ impl Hierarchy<'_, '_> {
     pub fn parent_frame(
         &self,
         entity: Entity,
-        registry: &Registry,
-        moving_pose: impl Fn(BodyId) -> Option<Pose>,
+        physics: &PhysicsWorld,
+        moving_pose: impl Fn(BodyId) -> Option<WorldPose>,
     ) -> Option<ParentFrame> {
+        let registry = &physics.registry;
         let Some(parent) = self.parent(entity) else {
             return Some(ParentFrame::default());
         };
-        let (mut placement, mut moving_ancestor) = (Placement::IDENTITY, None);
+        let (mut placement, mut moving_ancestor) = (WorldPlacement::IDENTITY, None);
         for ancestor in self.lineage(parent) {
             if let Some(id) = registry.body(ancestor)
                 && let Some(pose) = moving_pose(id)
             {
                 let stretch = self.stretch(ancestor, &registry.bodies[id].data, true);
-                placement = stretch.at(pose) * placement;
+                placement = WorldPlacement::new(pose, stretch) * placement;
                 moving_ancestor = Some(ancestor);
                 break;
             }
-            placement = self.local(ancestor).ok()? * placement;
+            placement = self.exact_local(ancestor, physics.origin).ok()? * placement;
         }
-        let placement = (placement != Placement::IDENTITY).then_some(placement);
+        let placement = (placement != WorldPlacement::IDENTITY).then_some(placement);
         Some(ParentFrame {
             parent: Some(parent),
             moving_ancestor,

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use crate::components::{
-    AngularVelocity, BodyIntegrator, Friction, LinearVelocity, Mass, Position, Restitution,
-    RollingResistance, Rotation, Sleeping,
+    AngularVelocity, BodyIntegrator, ExactPosition, Friction, LinearVelocity, Mass, Position,
+    Restitution, RollingResistance, Rotation, Sleeping,
 };
 use crate::world::{BodyEdit, PhysicsWorld};
 
@@ -15,6 +15,7 @@ pub fn write_edit(world: &mut World, body: Entity, edit: BodyEdit) {
     };
     match edit {
         BodyEdit::Position(position) => _ = entity.insert(Position(position)),
+        BodyEdit::ExactPosition(place) => _ = entity.insert(ExactPosition(place)),
         BodyEdit::Rotation(rotation) => _ = entity.insert(Rotation(rotation)),
         BodyEdit::LinearVelocity(velocity) => _ = entity.insert(LinearVelocity(velocity)),
         BodyEdit::AngularVelocity(velocity) => _ = entity.insert(AngularVelocity(velocity)),

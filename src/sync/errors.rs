@@ -24,7 +24,9 @@ fn send(
     names: Query<&Name, Allow<Disabled>>,
     mut errors: MessageWriter<PhysicsError>,
 ) {
+    let world = physics.id.entity();
     for (entity, problem) in physics.faults.unreported.drain(..) {
+        let entity = entity.or(world);
         let name = entity.and_then(|entity| names.get(entity).ok().cloned());
         let error = PhysicsError {
             entity,

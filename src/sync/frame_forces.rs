@@ -10,24 +10,26 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::change_scan::{ChangeScan, OwnWrites};
-use super::run::run;
+use super::run::{run, run_with};
 use crate::components::AppliedLoads;
-use crate::world::PhysicsWorld;
 
 type Loads<'w, 's> = Query<'w, 's, &'static mut AppliedLoads, Allow<Disabled>>;
 
+/// The bodies with forces from a frame that have time left to act.
+#[derive(Resource, Default)]
+pub struct TimedForces(pub Vec<Entity>);
+
 /// `span` is counted from the start of the next tick.
 pub fn time_frame_forces(world: &mut World, span: Range<Duration>) {
-    let outcome = world.run_system_cached_with(give_span, span);
-    outcome.unwrap_or_else(|error| log::error!("a frame's forces could not be timed: {error}"));
+    run_with(world, give_span, span);
 }
 
 fn give_span(
     In(span): In<Range<Duration>>,
     mut loads: ParamSet<(ChangeScan<AppliedLoads>, Loads)>,
-    (own, mut physics): (Res<OwnWrites>, ResMut<PhysicsWorld>),
+    (own, mut timed): (Res<OwnWrites>, ResMut<TimedForces>),
 ) {
-    let entities = &mut physics.timed_forces;
+    let entities = &mut timed.0;
     loads.p0().find_unread(*own, entities);
     entities.sort_unstable();
     entities.dedup();
@@ -39,13 +41,13 @@ fn give_span(
 }
 
 pub fn apply_frame_forces(world: &mut World) {
-    if !world.resource::<PhysicsWorld>().timed_forces.is_empty() {
+    if !world.resource::<TimedForces>().0.is_empty() {
         run(world, apply_shares);
     }
 }
 
-fn apply_shares(mut loads: Loads, mut physics: ResMut<PhysicsWorld>, clock: Res<Time<Fixed>>) {
-    physics.timed_forces.retain(|&entity| {
+fn apply_shares(mut loads: Loads, mut timed: ResMut<TimedForces>, clock: Res<Time<Fixed>>) {
+    timed.0.retain(|&entity| {
         let loads = loads.get_mut(entity);
         loads.is_ok_and(|mut loads| loads.pass_tick(clock.timestep()))
     });

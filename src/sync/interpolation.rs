@@ -10,65 +10,103 @@
 //! next, and before any sync in. So neither physics nor a game's fixed systems ever see a drawn pose.
 
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::system::SystemChangeTick;
+use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
 use super::change_scan::OwnWrites;
-use super::run::run;
+use super::run::run_with;
 use crate::components::{ChangeQueue, LastSynced, NoTransformEasing};
-use crate::math::{Pose, Rot};
+use crate::math::{Rot, WorldPose};
 use crate::simulation::BodyId;
-use crate::world::{ParentFrame, PhysicsControl, PhysicsSettings, PhysicsWorld};
+use crate::world::{
+    ParentFrame, PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId,
+    WorldResource,
+};
 
+type Bodies<'w, 's, F = ()> = Query<'w, 's, (&'static mut Transform, &'static mut LastSynced), F>;
+
+/// Interpolates the current world.
 pub fn apply_interpolation(world: &mut World) {
-    if let Some(share) = share_of_step(world) {
-        let outcome = world.run_system_cached_with(interpolate, share);
-        outcome.unwrap_or_else(|error| log::error!("bodies could not be interpolated: {error}"));
-    }
+    run_with(world, interpolate, Some(WorldId::current(world)));
 }
 
-/// Returns whether any `Transform` was interpolated.
+/// Interpolates each world that is not paused.
+pub fn interpolate_all(world: &mut World) {
+    run_with(world, interpolate, None);
+}
+
+/// Returns whether any `Transform` of the current world was interpolated.
 pub fn undo_interpolation(world: &mut World) -> bool {
     let is_needed = !world.resource::<PhysicsWorld>().exact_transforms.is_empty();
     if is_needed {
-        run(world, restore);
+        run_with(world, restore, Some(WorldId::current(world)));
     }
     is_needed
 }
 
-/// How far through the last step to draw; `None` to draw its end.
-fn share_of_step(world: &World) -> Option<f32> {
-    let (fixed, control) = (
-        world.resource::<Time<Fixed>>(),
-        world.resource::<PhysicsControl>(),
-    );
-    let frame = world.resource::<Time<Virtual>>().delta();
-    // Frames that line up exactly with the steps are already smooth, so they need not lag.
-    let in_lockstep = control.speed() == 1.0
-        && fixed.overstep().is_zero()
-        && frame.as_nanos().is_multiple_of(fixed.timestep().as_nanos());
-    (world.resource::<PhysicsSettings>().interpolation && !in_lockstep)
-        .then(|| control.share_of_step(fixed.overstep_fraction()))
+pub fn undo_all_interpolation(world: &mut World) {
+    run_with(world, restore, None);
 }
 
+/// What decides how far through the last step a world is drawn.
+#[derive(SystemParam)]
+struct Pace<'w, 's> {
+    controls: WorldResource<'w, 's, PhysicsControl>,
+    settings: WorldResource<'w, 's, PhysicsSettings>,
+    fixed: Res<'w, Time<Fixed>>,
+    frame: Res<'w, Time<Virtual>>,
+}
+
+impl Pace<'_, '_> {
+    /// `None` to draw the step's end.
+    fn share_of_step(&self, id: WorldId) -> Option<f32> {
+        let (control, fixed) = (self.controls.get(id)?, &self.fixed);
+        // Frames that line up exactly with the steps are already smooth, so they need not lag.
+        let in_lockstep = control.speed() == 1.0
+            && fixed.overstep().is_zero()
+            && self
+                .frame
+                .delta()
+                .as_nanos()
+                .is_multiple_of(fixed.timestep().as_nanos());
+        (self.settings.get(id)?.interpolation && !in_lockstep)
+            .then(|| control.share_of_step(fixed.overstep_fraction()))
+    }
+
+    fn is_running(&self, id: WorldId) -> bool {
+        self.controls
+            .get(id)
+            .is_some_and(|it| !it.shows_exact_poses())
+    }
+}
+
+/// All the worlds are written in one system, so that their writes share the tick that marks them as our own.
 fn interpolate(
-    In(share): In<f32>,
-    mut physics: ResMut<PhysicsWorld>,
-    mut bodies: Query<(&mut Transform, &mut LastSynced)>,
+    In(only): In<Option<WorldId>>,
+    (mut worlds, pace): (PhysicsWorldsMut, Pace),
+    mut bodies: Bodies,
     exempt: Query<(), With<NoTransformEasing>>,
     mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
-    own.interpolation = ticks.this_run();
+    for physics in worlds.all_mut() {
+        let is_wanted = only.map_or_else(|| pace.is_running(physics.id), |id| id == physics.id);
+        if is_wanted && let Some(share) = pace.share_of_step(physics.id) {
+            (own.interpolation, physics.drawn_share) = (ticks.this_run(), Some(share));
+            interpolate_world(physics, &mut bodies, |it| exempt.contains(it), &mut changes);
+        }
+    }
+}
+
+fn interpolate_world(
+    physics: &mut PhysicsWorld,
+    bodies: &mut Bodies,
+    is_exempt: impl Fn(Entity) -> bool,
+    changes: &mut ChangeQueue,
+) {
     let mut exact = std::mem::take(&mut physics.exact_transforms);
     let registry = &physics.registry;
-    let drawn = |id| {
-        if exempt.contains(registry.bodies[id].entity) {
-            physics.intended_pose(id)
-        } else {
-            drawn_pose(&physics, id, share)
-        }
-    };
+    let drawn = |id| physics.drawn_pose(id, !is_exempt(registry.bodies[id].entity));
     // A sleeping body under a moving one needs a new `Transform` to be drawn in the same place.
     let stepped = physics.live.stepped_bodies();
     let nested_bodies = registry.nested_bodies.iter();
@@ -79,17 +117,18 @@ fn interpolate(
         };
         let (entity, parent_frame) = (record.entity, &record.data);
         let body = physics.live_body(id);
-        let is_still = body.previous == body.frame || exempt.contains(entity);
+        let is_still = body.previous == body.frame || is_exempt(entity);
         if body.is_static() || (is_still && parent_frame.moving_ancestor.is_none()) {
             continue;
         }
         let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity) else {
             continue;
         };
-        let mut local = to_local(&physics, parent_frame, drawn(id), drawn);
+        let mut local = to_local(physics, parent_frame, drawn(id), drawn);
         if let Some(target) = registry.kinematic_targets.get(id) {
             local = target.mix(target.shown(local), local);
         }
+        let local = local.relative_to(parent_frame.base(physics.origin));
         exact.push((
             entity,
             last_synced.local_translation,
@@ -108,16 +147,23 @@ fn interpolate(
 }
 
 fn restore(
-    mut bodies: Query<(&mut Transform, &mut LastSynced), Allow<Disabled>>,
-    (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
+    In(only): In<Option<WorldId>>,
+    mut bodies: Bodies<Allow<Disabled>>,
+    (mut worlds, mut changes): (PhysicsWorldsMut, ResMut<ChangeQueue>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
-    own.interpolation = ticks.this_run();
-    for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
-        if let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity)
-            && show(&mut transform, &mut last_synced, translation, rotation)
-        {
-            changes.moved.push(entity);
+    for physics in worlds
+        .all_mut()
+        .filter(|it| only.is_none_or(|id| id == it.id))
+    {
+        physics.drawn_share = None;
+        for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
+            own.interpolation = ticks.this_run();
+            if let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity)
+                && show(&mut transform, &mut last_synced, translation, rotation)
+            {
+                changes.moved.push(entity);
+            }
         }
     }
 }
@@ -141,17 +187,23 @@ fn show(
     !(is_ours.all() && turn_is_ours && transform.scale == last_synced.local_scale)
 }
 
-/// The interpolated pose. A body rotates about its centre of mass, so that is the point that moves in a line.
-fn drawn_pose(physics: &PhysicsWorld, id: BodyId, share: f32) -> Pose {
-    let body = physics.live_body(id);
-    let (from, to) = (body.previous, body.frame);
-    let frame = Pose::new(
-        from.position + (to.position - from.position) * share,
-        blend(from.rotation, to.rotation, share),
-    );
-    let pose = frame * body.origin;
-    let target = physics.registry.kinematic_targets.get(id);
-    target.map_or(pose, |target| target.mix(target.destination(pose), pose))
+impl PhysicsWorld {
+    /// Where a live body is drawn. It rotates about its centre of mass, so that is the point that moves in a line.
+    #[inline]
+    pub(crate) fn drawn_pose(&self, id: BodyId, is_eased: bool) -> WorldPose {
+        let Some(share) = self.drawn_share.filter(|_| is_eased) else {
+            return self.intended_pose(id);
+        };
+        let body = self.live_body(id);
+        let (from, to) = (body.previous, body.frame);
+        let frame = WorldPose::new(
+            from.position + (to.position - from.position) * f64::from(share),
+            blend(from.rotation, to.rotation, share),
+        );
+        let pose = frame * body.origin;
+        let target = self.registry.kinematic_targets.get(id);
+        target.map_or(pose, |target| target.mix(target.destination(pose), pose))
+    }
 }
 
 fn blend(from: Rot, to: Rot, share: f32) -> Rot {
@@ -167,16 +219,14 @@ fn blend(from: Rot, to: Rot, share: f32) -> Rot {
 fn to_local(
     physics: &PhysicsWorld,
     parent_frame: &ParentFrame,
-    pose: Pose,
-    drawn: impl Fn(BodyId) -> Pose,
-) -> Pose {
+    pose: WorldPose,
+    drawn: impl Fn(BodyId) -> WorldPose,
+) -> WorldPose {
     let moving_ancestor = parent_frame
         .moving_ancestor
         .and_then(|it| physics.registry.body(it));
     let pose = moving_ancestor.map_or(pose, |id| {
         physics.intended_pose(id) * drawn(id).to_local(pose)
     });
-    parent_frame
-        .placement
-        .map_or(pose, |parent| parent.to_local(pose))
+    parent_frame.to_local(pose)
 }

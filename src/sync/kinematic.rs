@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::math::{Pose, Rot};
+use crate::math::{DVec3, Rot, WorldPose};
 use crate::simulation::{BodyId, Command};
 use crate::validation::MAX_SPEED;
 use crate::world::{FastWrite, Goal, PhysicsWorld};
@@ -12,13 +12,13 @@ const SUDDEN_SPEED: f32 = 30.0;
 
 impl PhysicsWorld {
     /// Whether a body can get to a pose in one step, at a speed that is allowed.
-    pub(crate) fn can_reach(&self, id: BodyId, pose: Pose) -> bool {
-        let distance = self.live_body(id).pose().position.distance(pose.position);
+    pub(crate) fn can_reach(&self, id: BodyId, pose: WorldPose) -> bool {
+        let distance = self.live_body(id).pose().offset_to(pose.position).length();
         distance < MAX_SPEED * self.live.state.settings().time_step
     }
 
     /// `None` unless getting to the pose takes more than [`SUDDEN_SPEED`].
-    pub(crate) fn fast_write_to(&self, id: BodyId, pose: Pose) -> Option<FastWrite> {
+    pub(crate) fn fast_write_to(&self, id: BodyId, pose: WorldPose) -> Option<FastWrite> {
         let (body, kinematic_targets) = (self.live_body(id), &self.registry.kinematic_targets);
         let (from, step) = (self.intended_pose(id), self.live.state.settings().time_step);
         let frames = (kinematic_targets.now - kinematic_targets.stepped_at) as f32;
@@ -28,7 +28,7 @@ impl PhysicsWorld {
         let turn = (pose.rotation * from.rotation.inverse()).to_scaled_axis();
         let mut fast_write = FastWrite {
             is_teleport: false,
-            velocity: (pose.position - from.position) / seconds,
+            velocity: from.offset_to(pose.position) / seconds,
             turning_speed: turning_speed(turn / seconds),
             until: self.live.steps + 2 * (seconds / step).ceil() as u64,
         };
@@ -45,26 +45,24 @@ impl PhysicsWorld {
         (pace > SUDDEN_SPEED).then_some(fast_write)
     }
 
-    /// Sets a body's target position, rotation or both from `pose`, the world pose that `transform` gives.
+    /// Sets a body's target position, rotation or both from `pose`, the world pose that a `Transform` with these fields gives.
     pub(crate) fn set_target(
         &mut self,
         id: BodyId,
-        pose: Pose,
-        transform: &Transform,
+        pose: WorldPose,
+        (translation, rotation): (DVec3, Quat),
         [moves, turns]: [bool; 2],
     ) {
         let step = self.live.state.settings().time_step;
         let kinematic_targets = &mut self.registry.kinematic_targets;
         let mut target = kinematic_targets.get(id).copied().unwrap_or_default();
         if moves {
-            let local = transform.translation;
             target.position =
-                Some(kinematic_targets.goal(target.position, pose.position, local, step));
+                Some(kinematic_targets.goal(target.position, pose.position, translation, step));
         }
         if turns {
-            let local = transform.rotation;
             target.rotation =
-                Some(kinematic_targets.goal(target.rotation, pose.rotation, local, step));
+                Some(kinematic_targets.goal(target.rotation, pose.rotation, rotation, step));
         }
         kinematic_targets.by_body.insert(id, target);
     }
@@ -80,14 +78,14 @@ impl PhysicsWorld {
             let body = self.live_body(id);
             let (pose, [mut linear, mut angular]) = (body.pose(), target.own);
             if let Some((&goal, share)) = Goal::advance(&mut target.position, step) {
-                linear = (goal - pose.position) * (share / step);
+                linear = pose.offset_to(goal) * (share / step);
             }
             if let Some((&goal, share)) = Goal::advance(&mut target.rotation, step) {
                 angular = (goal * pose.rotation.inverse()).to_scaled_axis() * (share / step);
             }
             if target.position.is_some() || target.rotation.is_some() {
                 // A `Transform` rotates about the origin, but the velocity is that of the centre of mass.
-                let arm = body.frame.position - pose.position;
+                let arm = pose.offset_to(body.frame.position);
                 linear += (Rot::from_scaled_axis(angular * step) * arm - arm) / step;
             }
             target.given = [linear, angular];

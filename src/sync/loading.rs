@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 
+use crate::math::DVec3;
 use crate::simulation::BodyKind;
 use crate::simulation::query::{Owner, Ray};
 use crate::world::PhysicsWorld;
 
 impl PhysicsWorld {
     /// Whether a body falling from this point might pass through scenery that is still loading.
-    pub(crate) fn lacks_ground(&self, faller: Entity, origin: Vec3, gravity: Vec3) -> bool {
+    pub(crate) fn lacks_ground(&self, faller: Entity, start: DVec3, gravity: Vec3) -> bool {
         let level = &self.registry.loading.level;
         let (true, Some(direction)) = (level.is_loading(), gravity.try_normalize()) else {
             return false;
@@ -23,14 +24,14 @@ impl PhysicsWorld {
                 && entity != faller
         };
         let ray = Ray {
-            origin,
+            origin: Vec3::ZERO,
             direction,
             solid: true,
         };
         level.is_first
             || self
                 .live
-                .first_hit(&ray, f32::INFINITY, is_ground)
+                .first_hit(start, &ray, f32::INFINITY, is_ground)
                 .is_none()
     }
 

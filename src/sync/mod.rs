@@ -6,13 +6,13 @@
 //!
 //! # The path of a changed `Transform`
 //!
-//! [`sync_in`] runs these stages in `Prepare`. Each hands its result to the next, and none
-//! calls an earlier one.
+//! These stages run in `Prepare`: [`find_changes`] once for the app, and the rest as [`sync_in`] in each world. Each
+//! hands its result to the next.
 //!
 //! | Stage | In | Does | Hands on |
 //! | --- | --- | --- | --- |
-//! | 1. Undo interpolation | [`interpolation`] | puts exact poses back, but keeps the game's write | |
-//! | 2. Detect | `inbound/detect.rs` | finds the write by its change tick | the entity, in the `ChangeQueue` |
+//! | 1. Detect | `inbound/detect.rs`, [`routing`] | finds the write by its change tick | the entity, in its world's `ChangeQueue` |
+//! | 2. Undo interpolation | [`interpolation`] | puts exact poses back, but keeps the game's write | |
 //! | 3. Order | `inbound/work_list.rs` | adds its descendants, and sorts parents first | the `WorkList` |
 //! | 4. Read | `inbound/read_body.rs` | compares with `LastSynced`, validates, and finds the world pose | a `DesiredBody`, or a fault |
 //! | 5. Apply | `inbound/apply_body.rs` | gives `Command::Teleport`, or sets a [`kinematic`] target | the body, in `StaleComponents` |
@@ -24,13 +24,17 @@ mod change_scan;
 mod edits;
 mod errors;
 mod events;
+mod exact_places;
 mod frame_forces;
+mod in_use;
 mod inbound;
 mod interpolation;
 mod kinematic;
 mod loading;
+mod origin;
 mod outbound;
 mod pipeline;
+mod routing;
 mod run;
 
 pub use ancestry::Hierarchy;
@@ -38,13 +42,21 @@ pub use change_scan::{ChangeScan, OwnWrites};
 pub use edits::write_edit;
 pub use errors::report_faults;
 pub use events::{
-    CollisionEnd, CollisionStart, JointBroken, gather_collision_events, retire_broken_joints,
+    CollisionEnd, CollisionStart, JointBroken, end_collisions_of_world, gather_collision_events,
+    retire_broken_joints,
 };
-pub use frame_forces::{apply_frame_forces, keep_tick_forces, time_frame_forces};
-pub use inbound::{
-    Definitions, Poses, WorkList, check_load, observe_changes, observe_disabling, sync_loads,
+pub use exact_places::place_exactly;
+pub use frame_forces::{TimedForces, apply_frame_forces, keep_tick_forces, time_frame_forces};
+pub use inbound::{WorkList, check_load, observe_changes, observe_disabling, sync_loads};
+pub use interpolation::{
+    apply_interpolation, interpolate_all, undo_all_interpolation, undo_interpolation,
 };
-pub use interpolation::{apply_interpolation, undo_interpolation};
-pub use outbound::{show_all_bodies, show_restored, show_step};
-pub use pipeline::{sync_after_tick, sync_between_ticks, sync_in, sync_physics};
+pub use origin::move_origin;
+pub use outbound::{
+    follow_moving_ancestors, refresh_stale, show_all_bodies, show_restored, show_steps,
+};
+pub use pipeline::{
+    deliver_changes, find_changes, move_origin_if_idle, sync_after_tick, sync_if_between_steps,
+    sync_in, sync_physics,
+};
 pub use run::run;

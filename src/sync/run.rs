@@ -9,3 +9,14 @@ pub fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + 'static) {
         log::error!("a physics system could not run: {error}");
     }
 }
+
+/// The same, for a system that takes an input.
+pub fn run_with<I: SystemInput + 'static, M>(
+    world: &mut World,
+    system: impl IntoSystem<I, (), M> + 'static,
+    input: I::Inner<'_>,
+) {
+    if let Err(error) = world.run_system_cached_with(system, input) {
+        log::error!("a physics system could not run: {error}");
+    }
+}

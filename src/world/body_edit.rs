@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use crate::components::RigidBody;
+use crate::math::DVec3;
 use crate::simulation::Integrator;
 
 /// A change to one body, for [`PhysicsControl::edit`](crate::PhysicsControl::edit) or
@@ -10,8 +11,10 @@ use crate::simulation::Integrator;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BodyEdit {
-    /// Teleports its origin to a point in world space.
+    /// Teleports its origin to a point, as writing its [`Position`](crate::Position) does.
     Position(Vec3),
+    /// Teleports it to an exact place.
+    ExactPosition(DVec3),
     /// Sets its rotation, keeping its origin in place.
     Rotation(Quat),
     /// Sets its linear velocity.

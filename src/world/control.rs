@@ -180,8 +180,8 @@ impl PhysicsControl {
     }
 }
 
-/// A run condition that makes a system in the physics schedule run once per live step. The system stops in a pause,
-/// runs in single steps, and slows down in slow motion.
+/// A run condition that makes a system in the physics schedule run once per live step of the main world. The
+/// system stops in a pause, runs in single steps, and slows down in slow motion.
 pub fn physics_is_stepping(control: Res<PhysicsControl>) -> bool {
     control.is_stepping()
 }

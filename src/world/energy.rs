@@ -13,7 +13,7 @@ use crate::simulation::Body;
 pub struct PhysicsEnergy {
     /// Kinetic energy, both linear and rotational.
     pub kinetic: f64,
-    /// Potential energy relative to the origin, using each body's [`GravityScale`](crate::GravityScale).
+    /// Potential energy relative to the exact place zero, using each body's [`GravityScale`](crate::GravityScale).
     pub gravitational: f64,
     /// Stored in [`JointSpring`](crate::JointSpring)s, and in the suspensions of vehicles.
     pub elastic: f64,
@@ -36,7 +36,7 @@ impl PhysicsWorld {
         for body in bodies.filter(|body| body.is_dynamic()) {
             let weight = gravity * f64::from(body.mass * body.def.gravity_scale);
             energy.kinetic += kinetic_energy(body);
-            energy.gravitational -= weight.dot(body.frame.position.as_dvec3());
+            energy.gravitational -= weight.dot(body.frame.position);
         }
         for id in simulation.joints() {
             energy.elastic += f64::from(simulation.state.spring_energy(id, |body| body.frame));

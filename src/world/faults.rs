@@ -18,6 +18,7 @@ pub enum Subject {
     Load,
     Id,
     Setting(u8),
+    Origin,
 }
 
 const OF_AN_ENTITY: [Subject; 5] = {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Pose, Rot};
+use crate::math::{DVec3, Rot, WorldPose};
 use crate::simulation::BodyId;
 
 /// A long frame leaves the body lagging. Each later write makes up this fraction of the lag.
@@ -39,7 +39,7 @@ pub struct FastWrite {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct KinematicTarget {
-    pub position: Option<Goal<Vec3, Vec3>>,
+    pub position: Option<Goal<DVec3, DVec3>>,
     pub rotation: Option<Goal<Rot, Quat>>,
     /// The linear and angular velocity that the game set. The body uses them when it has no goal.
     pub own: [Vec3; 2],
@@ -127,16 +127,16 @@ impl KinematicTarget {
     }
 
     /// Where a body that is at `pose` is going.
-    pub fn destination(&self, pose: Pose) -> Pose {
-        Pose::new(
+    pub fn destination(&self, pose: WorldPose) -> WorldPose {
+        WorldPose::new(
             self.position.map_or(pose.position, |goal| goal.world),
             self.rotation.map_or(pose.rotation, |goal| goal.world),
         )
     }
 
     /// The `Transform`'s fields for a body that is at `local`.
-    pub fn shown(&self, local: Pose) -> Pose {
-        Pose::new(
+    pub fn shown(&self, local: WorldPose) -> WorldPose {
+        WorldPose::new(
             self.position.map_or(local.position, |goal| goal.local),
             self.rotation
                 .map_or(local.rotation, |goal| goal.local.into()),
@@ -145,10 +145,10 @@ impl KinematicTarget {
 
     /// Takes the position or rotation that the game writes in each frame from `written`, and the rest
     /// from `other`.
-    pub fn mix(&self, written: Pose, other: Pose) -> Pose {
+    pub fn mix(&self, written: WorldPose, other: WorldPose) -> WorldPose {
         let moves = self.position.is_some_and(|goal| goal.is_from_frame);
         let turns = self.rotation.is_some_and(|goal| goal.is_from_frame);
-        Pose::new(
+        WorldPose::new(
             if moves { written } else { other }.position,
             if turns { written } else { other }.rotation,
         )

@@ -4,7 +4,8 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::hierarchy::Placement;
+use crate::hierarchy::WorldPlacement;
+use crate::math::{DVec3, WorldPose};
 
 /// The frame that a body's `Transform` is relative to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]
@@ -15,11 +16,24 @@ pub struct ParentFrame {
     #[entities]
     pub moving_ancestor: Option<Entity>,
     /// The parent's world transform. `None` for the identity, which saves writeback the arithmetic.
-    pub placement: Option<Placement>,
+    pub placement: Option<WorldPlacement>,
 }
 
 impl ParentFrame {
-    pub fn placement(&self) -> Placement {
-        self.placement.unwrap_or(Placement::IDENTITY)
+    pub fn placement(&self) -> WorldPlacement {
+        self.placement.unwrap_or(WorldPlacement::IDENTITY)
+    }
+
+    /// What the `Transform`'s translation is relative to, in this frame. Only a root's moves with the origin.
+    #[inline]
+    pub fn base(&self, origin: DVec3) -> DVec3 {
+        self.parent.map_or(origin, |_| DVec3::ZERO)
+    }
+
+    #[inline]
+    pub fn to_local(&self, pose: WorldPose) -> WorldPose {
+        self.placement
+            .as_ref()
+            .map_or(pose, |parent| parent.to_local(pose))
     }
 }

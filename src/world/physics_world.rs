@@ -12,9 +12,9 @@ use super::faults::Faults;
 use super::registry::{Handles, Record, Registry};
 use super::sent_events::SentEvents;
 use super::stale::{BodyOutput, StaleComponents};
-use crate::components::JointReading;
-use crate::error::PRECISE_RANGE;
-use crate::math::Pose;
+use super::world_id::WorldId;
+use crate::components::{ChangeQueue, JointReading};
+use crate::math::{DVec3, WorldPose};
 use crate::simulation::{
     Body, BodyId, BodyKind, ColliderId, Command, JointId, Push, Simulation, State,
 };
@@ -23,6 +23,11 @@ use crate::simulation::{
 /// components do.
 #[derive(Resource, Default)]
 pub struct PhysicsWorld {
+    pub(crate) id: WorldId,
+    pub(crate) origin: DVec3,
+    pub(crate) is_stepping: bool,
+    /// What waits for the next sync in.
+    pub(crate) changes: ChangeQueue,
     /// The newest state, which the game's changes always go to.
     pub(crate) live: WorldState,
     /// A past or speculative state that is shown in its place. Read it through [`Self::shown`].
@@ -40,11 +45,13 @@ pub struct PhysicsWorld {
     pub(crate) step_pushes: Vec<(BodyId, Push)>,
     /// What `SubstepCount` and `PhysicsSettings::substeps` last agreed on.
     pub(crate) synced_substeps: Option<u32>,
-    /// The bodies with forces from a frame that have time left to act.
-    pub(crate) timed_forces: Vec<Entity>,
+    /// The entities with forces or impulses for the next step.
+    pub(crate) loaded: Vec<Entity>,
     pub(crate) stale: StaleComponents,
     /// The exact translation and rotation of each `Transform` that is interpolated.
     pub(crate) exact_transforms: Vec<(Entity, Vec3, Quat)>,
+    /// How far through the last step they are drawn.
+    pub(crate) drawn_share: Option<f32>,
     pub(crate) active_collisions: ActiveCollisions,
     pub(crate) sent_events: SentEvents,
     /// The timings of the current step.
@@ -84,6 +91,26 @@ impl fmt::Debug for PhysicsWorld {
 }
 
 impl PhysicsWorld {
+    /// Which world this is.
+    pub fn id(&self) -> WorldId {
+        self.id
+    }
+
+    /// The exact place that its `Vec3` points are relative to: see [`PhysicsOrigin`](crate::PhysicsOrigin).
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// Whether it takes a step in this run of the physics schedule. Between runs it is false.
+    pub fn is_stepping(&self) -> bool {
+        self.is_stepping
+    }
+
+    /// A body's place in full precision, whether or not it has an [`ExactPosition`](crate::ExactPosition).
+    pub fn exact_position(&self, body: Entity) -> Option<DVec3> {
+        Some(self.shown().state.body(self.body_id(body)?).pose().position)
+    }
+
     /// A hash of every body's pose, velocity and sleep state. Runs that agree bit for bit have the same hash. Another
     /// release of this crate may give different results.
     pub fn hash(&self) -> u64 {
@@ -203,14 +230,14 @@ impl PhysicsWorld {
     }
 
     /// Where a live body's `Transform` says that it is.
-    pub(crate) fn intended_pose(&self, id: BodyId) -> Pose {
+    pub(crate) fn intended_pose(&self, id: BodyId) -> WorldPose {
         let pose = self.live_body(id).pose();
         let target = self.registry.kinematic_targets.get(id);
         target.map_or(pose, |target| target.destination(pose))
     }
 
     /// The same for a body that is not static.
-    pub(crate) fn moving_pose(&self, id: BodyId) -> Option<Pose> {
+    pub(crate) fn moving_pose(&self, id: BodyId) -> Option<WorldPose> {
         (!self.live_body(id).is_static()).then(|| self.intended_pose(id))
     }
 
@@ -219,8 +246,8 @@ impl PhysicsWorld {
     pub(crate) fn output(&self, state: &State, id: BodyId) -> BodyOutput {
         let (registry, body) = (&self.registry, state.body(id));
         let pose = body.pose();
-        let parent = registry.bodies[id].data.placement.as_ref();
-        let mut local = parent.map_or(pose, |parent| parent.to_local(pose));
+        let parent_frame = &registry.bodies[id].data;
+        let mut local = parent_frame.to_local(pose);
         if body.def.kind == BodyKind::Kinematic
             && std::ptr::eq(state, &self.live.state)
             && let Some(target) = registry.kinematic_targets.get(id)
@@ -232,7 +259,8 @@ impl PhysicsWorld {
             linear_velocity: body.linear_velocity,
             angular_velocity: body.angular_velocity,
             asleep: state.is_asleep(id),
-            is_far: pose.position.abs().max_element() > PRECISE_RANGE && !body.is_static(),
+            origin: self.origin,
+            base: parent_frame.base(self.origin),
             local: Some(local),
         }
     }
@@ -255,7 +283,11 @@ impl PhysicsWorld {
             Command::Touch(contact) => {
                 let ground = self.live.state.collider(contact.colliders[1]);
                 if let Some((force, id)) = contact.load.zip(ground.map(|it| it.body)) {
-                    let torque = (contact.point - self.live_body(id).frame.position).cross(force);
+                    let torque = self
+                        .live_body(id)
+                        .frame
+                        .offset_to(contact.point)
+                        .cross(force);
                     let push = Push {
                         force,
                         torque,

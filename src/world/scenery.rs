@@ -11,19 +11,20 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::components::Collider;
+use crate::math::DVec3;
 
 /// Bounds the memory of a world that streams in new pieces for ever.
 const MOST_REMOVALS: usize = 1 << 18;
 
 /// Where a body or a collider first was. It is the same in every run of a game that spawns it there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct SpawnPoint([i32; 3], u32);
+pub struct SpawnPoint([i64; 3], u32);
 
 impl SpawnPoint {
     /// The position is rounded to millimetres.
-    pub fn new(position: Vec3, collider: Option<&Collider>) -> Self {
+    pub fn new(position: DVec3, collider: Option<&Collider>) -> Self {
         Self(
-            (position * 1e3).round().as_ivec3().into(),
+            (position * 1e3).round().as_i64vec3().into(),
             size_of_shape(collider),
         )
     }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::math::Pose;
+use crate::math::{DVec3, WorldPose};
 use crate::simulation::BodyId;
 
 /// The components that are out of date.
@@ -29,11 +29,13 @@ impl StaleComponents {
 /// The values to write to a body's components.
 #[derive(Clone, Copy)]
 pub struct BodyOutput {
-    pub pose: Pose,
+    pub pose: WorldPose,
+    pub origin: DVec3,
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
     pub asleep: bool,
-    pub is_far: bool,
     /// The pose relative to the parent; `None` to leave the `Transform` alone.
-    pub local: Option<Pose>,
+    pub local: Option<WorldPose>,
+    /// What the `Transform` takes from that.
+    pub base: DVec3,
 }

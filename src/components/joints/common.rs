@@ -23,6 +23,19 @@ macro_rules! joints {
         /// A query filter for the entities with a joint of any kind.
         pub type HasJoint = Or<($(With<$Type>,)*)>;
 
+        /// The bodies of an entity's joint, if it has one.
+        pub fn joined_bodies(entity: EntityRef) -> Option<[Entity; 2]> {
+            None$(.or_else(|| entity.get::<$Type>().map(Joint::bodies)))*
+        }
+
+        /// The frames of an entity's joint, if it has one.
+        pub fn joint_frames_mut<'a>(entity: &'a mut EntityWorldMut) -> Option<[&'a mut JointFrame; 2]> {
+            $(if entity.contains::<$Type>() {
+                return Some(entity.get_mut::<$Type>()?.into_inner().frames_mut());
+            })*
+            None
+        }
+
         $(impl Joint for $Type {
             fn bodies(&self) -> [Entity; 2] {
                 [self.body1, self.body2]

@@ -7,6 +7,7 @@ use super::declare::{drives, joint};
 use super::parts::*;
 use crate::components::change_queue::redefine;
 use crate::hierarchy::clone_entity_references;
+use crate::math::DVec3;
 use crate::simulation::{Constraint, ConstraintFn};
 
 joint! {
@@ -57,10 +58,13 @@ joint! {
     /// A cable with no mass, which runs from each anchor over a fixed point in the world.
     #[derive(Copy)]
     PulleyJoint(pulley1: Vec3, pulley2: Vec3) {
-        /// The point that the first body hangs from, in world space.
+        /// The point that the first body hangs from, in world axes and relative to `base`.
         pulley1: Vec3 = pulley1,
         /// The point that the second body hangs from.
         pulley2: Vec3 = pulley2,
+        /// The exact place that the two points are relative to. If it is `None`, the next sync sets it to the
+        /// [origin](crate::PhysicsOrigin).
+        base: Option<DVec3> = None,
         /// How many strands hold the second body, as in a block and tackle. The default is 1.
         ratio: f32 = 1.0,
         /// The limits, motor and spring of the cable's length: the first strand, plus `ratio` times the second. If
@@ -76,13 +80,19 @@ impl PulleyJoint {
         self
     }
 
+    /// Makes the two points relative to this exact place.
+    pub const fn with_base(mut self, base: DVec3) -> Self {
+        self.base = Some(base);
+        self
+    }
+
     /// Lets the cable be this long, or shorter.
     pub const fn with_length(mut self, length: f32) -> Self {
         self.length.limits = Some((0.0, length));
         self
     }
 
-    /// The cable's length, with the anchors at these points in world space.
+    /// The cable's length, with the anchors at these points relative to `base`.
     pub fn length_between(&self, anchor1: Vec3, anchor2: Vec3) -> f32 {
         anchor1.distance(self.pulley1) + self.ratio * anchor2.distance(self.pulley2)
     }

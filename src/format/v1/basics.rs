@@ -11,6 +11,12 @@ structs! {
     Rot => math::Rot { xyz: Vec3, w: f32 }
 }
 
+impl Upgrade<math::WorldPose> for Pose {
+    fn upgrade(self) -> math::WorldPose {
+        math::WorldPose::new(self.position.upgrade(), self.rotation.upgrade())
+    }
+}
+
 /// Stored as its bits.
 #[derive(Deserialize)]
 #[serde(try_from = "u64")]

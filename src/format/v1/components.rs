@@ -60,18 +60,6 @@ structs! {
         prismatic_joint: Maybe<PrismaticJoint>,
         fixed_joint: Maybe<FixedJoint>,
     } ..(Default::default())
-    LastSynced => crate::components::LastSynced {
-        position: Vec3,
-        linear_velocity: Vec3,
-        angular_velocity: Vec3,
-        local_translation: Vec3,
-        rotation: Quat,
-        local_rotation: Quat,
-        local_scale: Vec3,
-        asleep: bool,
-        is_far: bool,
-        id: u32,
-    }
     LockedAxes => crate::LockedAxes { translation: [bool; 3], rotation: [bool; 3] }
     Friction => crate::Friction {
         dynamic_coefficient: f32,
@@ -150,5 +138,38 @@ impl Upgrade<Transform> for (Vec3, Quat, Vec3) {
 impl Upgrade<Disabled> for bool {
     fn upgrade(self) -> Disabled {
         Disabled
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LastSynced {
+    position: Vec3,
+    linear_velocity: Vec3,
+    angular_velocity: Vec3,
+    local_translation: Vec3,
+    rotation: Quat,
+    local_rotation: Quat,
+    local_scale: Vec3,
+    asleep: bool,
+    #[serde(rename = "is_far")]
+    _was_warned: bool,
+    id: u32,
+}
+
+impl Upgrade<crate::components::LastSynced> for LastSynced {
+    fn upgrade(self) -> crate::components::LastSynced {
+        crate::components::LastSynced {
+            position: self.position,
+            linear_velocity: self.linear_velocity,
+            angular_velocity: self.angular_velocity,
+            local_translation: self.local_translation,
+            exact_translation: self.local_translation.upgrade(),
+            rotation: self.rotation,
+            local_rotation: self.local_rotation,
+            local_scale: self.local_scale,
+            asleep: self.asleep,
+            id: self.id.upgrade(),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
@@ -31,8 +32,7 @@ structs! {
         pushed: Option<Entity>,
         unyielding: Option<Entity>,
         has_bad_orders: bool,
-    } + { skid: Vec3::ZERO, ground_load: Default::default(), size: None, scale: None, hits: Default::default() }
-    CharacterGround => crate::CharacterGround { entity: Entity, body: Entity, point: Vec3, normal: Vec3 }
+    } ..(Default::default())
     SpawnedRagdoll => crate::SpawnedRagdoll { root: Entity, parts: [Entity; 14], joints: [Entity; 13] }
     SpawnedRope => crate::SpawnedRope {
         start: (Entity, Vec3),
@@ -49,6 +49,27 @@ structs! {
     RopeWinch => crate::RopeWinch { length: f32, speed: f32 }
     SpawnedScene => scene::SpawnedScene { bodies: Vec<Entity>, joints: Vec<Entity>, ropes: Vec<Entity> }
     Shuttle => scene::Shuttle { offset: Vec3, period: f32, first_step: u64, head_start: f32 }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CharacterGround {
+    entity: Entity,
+    body: Entity,
+    point: Vec3,
+    normal: Vec3,
+}
+
+impl Upgrade<crate::CharacterGround> for CharacterGround {
+    fn upgrade(self) -> crate::CharacterGround {
+        crate::CharacterGround {
+            entity: self.entity.upgrade(),
+            body: self.body.upgrade(),
+            point: self.point,
+            exact_point: self.point.upgrade(),
+            normal: self.normal,
+        }
+    }
 }
 
 newtypes! {

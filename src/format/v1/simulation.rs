@@ -151,7 +151,7 @@ impl Upgrade<today::Touch> for Touch {
             self.colliders.upgrade(),
             self.bodies.upgrade(),
             self.tags,
-            self.point,
+            self.point.upgrade(),
             self.normal,
             self.approach_speed,
             self.is_sensor,

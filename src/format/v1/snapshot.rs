@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
@@ -70,7 +70,7 @@ structs! {
         loading: Vec<Vec<Entity>>,
         #[serde(rename = "announced")]
         active_collisions: Vec<ActiveCollision>,
-    } + { level: Default::default(), scenery: None, kinds: None }
+    } + { origin: DVec3::ZERO, level: Default::default(), scenery: None, kinds: None }
     Pending => crate::rewind::Pending {
         redefined: Vec<Entity>,
         moved: Vec<Entity>,
@@ -88,7 +88,7 @@ structs! {
         own: [Vec3; 2],
         given: [Vec3; 2],
     }
-    PositionGoal => crate::world::Goal::<Vec3, Vec3> {
+    PositionGoal => crate::world::Goal::<DVec3, DVec3> {
         world: Vec3,
         local: Vec3,
         is_from_frame: bool,
@@ -118,6 +118,13 @@ enums! {
         AtPoint(push: Vec3, point: Vec3),
         Turning(turn: Vec3),
         LocalTurning(turn: Vec3),
+    }
+}
+
+impl Upgrade<crate::hierarchy::WorldPlacement> for Placement {
+    fn upgrade(self) -> crate::hierarchy::WorldPlacement {
+        let placement: crate::hierarchy::Placement = self.upgrade();
+        crate::hierarchy::WorldPlacement::new(placement.pose.into(), placement)
     }
 }
 

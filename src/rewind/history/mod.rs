@@ -15,5 +15,6 @@ pub use physics_history::{PhysicsHistory, record_step, restart_history};
 pub use replay_log::{LoggedStep, ReplayLog};
 pub use rewound_components::{HistoryApp, Rewind, RewoundTypes};
 pub use scrubbing::{
-    continue_from_here, edit_past, scrub_to, show_all, start_or_stop_history, step_past,
+    continue_from_here, edit_past, history_has_changed, scrub_to, show_all, start_or_stop_history,
+    step_past,
 };

@@ -83,7 +83,7 @@ impl PhysicsHistory {
         self.branch.is_some()
     }
 
-    /// A body's recorded pose after each step in which it was awake, oldest first.
+    /// A body's recorded pose after each step in which it was awake, oldest first, relative to today's origin.
     /// Speculative steps do not change it, so it can be drawn as a ghost beside them.
     pub fn recorded_path(&self, physics: &PhysicsWorld, body: Entity) -> Vec<(u64, Isometry3d)> {
         let steps = self.steps().into_iter().flatten();
@@ -120,6 +120,7 @@ impl PhysicsHistory {
         frame
             .pose(id)
             .filter(|_| physics.registry.bodies[id].since < frame.commands_had)
+            .map(|pose| pose.relative_to(physics.origin))
     }
 
     fn first_wanted(&self, last: u64) -> u64 {

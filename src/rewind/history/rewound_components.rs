@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use crate::world::PhysicsWorld;
+use crate::math::DVec3;
+use crate::world::{OriginMoved, PhysicsWorld, PhysicsWorlds, WorldFinder, WorldId};
 
 /// A component that holds a controller's state from step to step. Register it with [`HistoryApp::add_to_history`], and
 /// scrubbing shows its past values too.
@@ -21,6 +23,10 @@ pub trait Rewind: Component<Mutability = Mutable> + Clone + PartialEq {
     fn resumed(&self, _live: &Self, _entity: Entity, _world: &mut World) -> Self {
         self.clone()
     }
+
+    /// Makes any `Vec3` points that it shows relative to this [origin](crate::PhysicsOrigin), from exact ones that it
+    /// keeps. It is called when the origin moves, and on a past value before that is used.
+    fn follow_origin(&mut self, _origin: DVec3) {}
 }
 
 /// Lets a game rewind its own components along with the [`PhysicsHistory`](crate::PhysicsHistory).
@@ -35,8 +41,35 @@ impl HistoryApp for App {
         components
             .captures
             .push(|world| world.run_system_cached(capture::<C>).unwrap_or_default());
-        self
+        self.add_observer(follow_origin::<C>)
     }
+}
+
+fn follow_origin<C: Rewind>(
+    moved: On<OriginMoved>,
+    worlds: PhysicsWorlds,
+    mut components: Query<(Entity, &mut C), Allow<Disabled>>,
+) {
+    let Some(origin) = worlds.get(moved.world).map(PhysicsWorld::origin) else {
+        return;
+    };
+    for (_, mut component) in components
+        .iter_mut()
+        .filter(|it| worlds.id_of(it.0) == moved.world)
+    {
+        component.set_if_neq(at_origin(C::clone(&component), origin));
+    }
+}
+
+fn at_origin<C: Rewind>(mut value: C, origin: DVec3) -> C {
+    value.follow_origin(origin);
+    value
+}
+
+/// The current world's origin, if the entity is still in that world.
+fn origin_for(entity: Entity, world: &World) -> Option<DVec3> {
+    let physics = world.resource::<PhysicsWorld>();
+    (WorldId::of(world, entity) == physics.id).then_some(physics.origin)
 }
 
 /// The values after one step.
@@ -66,11 +99,14 @@ pub trait RewoundValue: Send + Sync {
 
 impl<C: Rewind> RewoundValue for C {
     fn show(&self, entity: Entity, world: &mut World) -> Option<Undo> {
+        let origin = origin_for(entity, world)?;
         let mut component = world.get_mut::<C>(entity)?;
-        let shown = self.shown(&component);
+        let shown = at_origin(self.shown(&component), origin);
         let live = component.replace_if_neq(shown.clone())?;
         // Keep any value that the game has written in the meantime.
         Some(Box::new(move |world| {
+            let origin = world.resource::<PhysicsWorld>().origin;
+            let [shown, live] = [shown, live].map(|it| at_origin(it, origin));
             // A value with a NaN equals nothing, so a write to it cannot be seen.
             let is_unwritten = |it: &Mut<C>| **it == shown || shown.ne(&shown);
             if let Some(mut component) = world.get_mut::<C>(entity).filter(is_unwritten) {
@@ -80,9 +116,10 @@ impl<C: Rewind> RewoundValue for C {
     }
 
     fn resume(&self, entity: Entity, world: &mut World) -> Option<()> {
+        let origin = origin_for(entity, world)?;
         let live = world.get::<C>(entity).filter(|&live| live != self)?.clone();
         let resumed = self.resumed(&live, entity, world);
-        *world.get_mut::<C>(entity)? = resumed;
+        *world.get_mut::<C>(entity)? = at_origin(resumed, origin);
         Some(())
     }
 }
@@ -90,8 +127,10 @@ impl<C: Rewind> RewoundValue for C {
 /// A value that has not changed is shared with the step before.
 fn capture<C: Rewind>(
     components: Query<(Entity, &C)>,
-    mut last: Local<EntityHashMap<Arc<C>>>,
+    worlds: WorldFinder,
+    mut physics: ResMut<PhysicsWorld>,
 ) -> RewoundValues {
+    let last: &mut EntityHashMap<Arc<C>> = physics.extensions.get_or_default();
     last.retain(|&entity, old| components.get(entity).is_ok_and(|(_, new)| *new == **old));
     let share = |(entity, component): (Entity, &C)| {
         let shared = last
@@ -99,7 +138,11 @@ fn capture<C: Rewind>(
             .or_insert_with(|| Arc::new(component.clone()));
         (entity, shared.clone() as Arc<dyn RewoundValue>)
     };
-    components.iter().map(share).collect()
+    components
+        .iter()
+        .filter(|it| worlds.is_here(it.0))
+        .map(share)
+        .collect()
 }
 
 pub fn capture_all(world: &mut World) -> RewoundValues {

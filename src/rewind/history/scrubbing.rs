@@ -9,7 +9,7 @@ use super::timeline::Frame;
 use crate::casters::update_casters;
 use crate::simulation::{Command, Simulation};
 use crate::sync::{report_faults, show_all_bodies, sync_physics, write_edit};
-use crate::world::{BodyEdit, PhysicsWorld, WorldState};
+use crate::world::{BodyEdit, PhysicsWorld, WorldId, WorldState};
 
 /// Does nothing without a [`PhysicsHistory`].
 fn with_history<T>(
@@ -222,17 +222,24 @@ fn changes_what_exists(command: &Command) -> bool {
     }
 }
 
-/// Reacts to the game inserting, replacing or removing the [`PhysicsHistory`].
+/// Whether the game has inserted, replaced or removed a world's [`PhysicsHistory`].
+pub fn history_has_changed(id: WorldId, world: &World) -> bool {
+    let history = id.resource::<PhysicsHistory>(world);
+    let is_kept = id
+        .resource(world)
+        .is_some_and(|it: &PhysicsWorld| it.journal.is_some());
+    history.is_some() != is_kept
+        || history.is_some_and(|it| it.timeline.is_empty() && !it.is_shortened)
+}
+
 pub fn start_or_stop_history(world: &mut World) {
-    let history = world.get_resource::<PhysicsHistory>();
-    let (is_wanted, is_fresh) = (
-        history.is_some(),
-        history.is_some_and(|it| it.timeline.is_empty() && !it.is_shortened),
-    );
-    let physics = world.resource::<PhysicsWorld>();
-    if is_wanted == physics.journal.is_some() && !is_fresh {
+    if !history_has_changed(WorldId::current(world), world) {
         return;
     }
+    let (physics, is_wanted) = (
+        world.resource::<PhysicsWorld>(),
+        world.contains_resource::<PhysicsHistory>(),
+    );
     if !physics.is_live() {
         sync_physics(world);
         world.resource_mut::<PhysicsWorld>().past = None;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use super::rewound_components::RewoundValues;
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::simulation::{BodyId, Command, JointDef, Motion, Simulation, State};
 
 /// A keyframe is taken once the bodies moved since the last one, summed over steps, exceed this multiple of the body
@@ -45,7 +45,7 @@ impl Frame {
         }
     }
 
-    pub fn pose(&self, id: BodyId) -> Option<Pose> {
+    pub fn pose(&self, id: BodyId) -> Option<WorldPose> {
         Some(Motion::find(&self.motions, id)?.pose)
     }
 

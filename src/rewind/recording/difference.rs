@@ -8,9 +8,9 @@ use super::physics_recording::PhysicsRecording;
 use crate::rewind::history::LoggedStep;
 use crate::simulation::{BodyId, Motion, State};
 
-/// A body that a step did not move has no recorded motion, so its pose is computed. A relative difference up to this
-/// (absolute, for values below 1) counts as rounding.
-const ROUNDING: f32 = 1e-5;
+/// A body that a step did not move has no recorded motion, so its pose is computed. A difference up to this counts as
+/// rounding.
+const ROUNDING: f64 = 1e-5;
 
 /// The first difference between two recordings.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,13 +139,27 @@ fn compare(samples: [Option<Sample>; 2]) -> Option<(&'static str, [String; 2])> 
             [a, b].map(|it| say(it.was_moved, "awake", "asleep or static")),
         ));
     }
-    let agree = |(x, y): (&f32, &f32)| match a.was_moved {
+    let agree = |(x, y): (&f64, &f64)| match a.was_moved {
         true => x.to_bits() == y.to_bits(),
-        false => (x - y).abs() <= ROUNDING * x.abs().max(1.0),
+        false => (x - y).abs() <= ROUNDING,
     };
     let numbers = [a, b].map(|it| it.motion.numbers());
     Motion::FIELDS.into_iter().find_map(|(field, places)| {
         let [a, b] = numbers.each_ref().map(|all| &all[places.clone()]);
-        (!a.iter().zip(b).all(agree)).then(|| (field, [a, b].map(|it| format!("{it:?}"))))
+        (!a.iter().zip(b).all(agree)).then(|| (field, [a, b].map(describe)))
     })
+}
+
+/// Gives each number the digits of its own type.
+fn describe(numbers: &[f64]) -> String {
+    let rounded = Vec::from_iter(numbers.iter().map(|&it| it as f32));
+    if rounded
+        .iter()
+        .map(|&it| f64::from(it))
+        .eq(numbers.iter().copied())
+    {
+        format!("{rounded:?}")
+    } else {
+        format!("{numbers:?}")
+    }
 }

@@ -12,13 +12,11 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Entries, Entry};
-use super::extras::ExtraTypes;
+use super::extras::{ExtraTypes, mark_dirty};
 use super::ticks::LongTick;
-use crate::components::{
-    AngularVelocity, ChangeQueue, LinearVelocity, Movable, RigidBody, Tracked,
-};
-use crate::sync::{ChangeScan, Definitions, OwnWrites, Poses};
-use crate::world::{PhysicsWorld, SpawnPoint};
+use crate::components::{AngularVelocity, LinearVelocity, Movable, RigidBody, Tracked};
+use crate::sync::{ChangeScan, OwnWrites, find_changes, run};
+use crate::world::{PhysicsWorld, PhysicsWorldsMut, SpawnPoint};
 
 /// What a world keeps from one save or restore to the next.
 #[derive(Default)]
@@ -36,15 +34,13 @@ pub struct SnapshotCache {
 /// The entities whose components may differ from what the simulation holds.
 #[derive(Clone, Default, MapEntities, Serialize, Deserialize)]
 pub struct Pending {
-    /// As in the [`ChangeQueue`].
+    /// As in the [`ChangeQueue`](crate::components::ChangeQueue).
     #[entities]
     pub redefined: Vec<Entity>,
     #[entities]
     pub moved: Vec<Entity>,
-    /// Entities with a pose write that change detection has not found yet.
     #[entities]
     pub placed: Vec<Entity>,
-    /// Entities with a velocity write that change detection has not found yet.
     #[entities]
     pub steered: Vec<Entity>,
     #[entities]
@@ -61,25 +57,28 @@ impl Pending {
     /// Hides all writes so far from the next sync in, then marks only these entities as changed.
     pub fn put(&self, world: &mut World) {
         world.resource_mut::<OwnWrites>().searched = world.increment_change_tick();
-        let mut changes = world.resource_mut::<ChangeQueue>();
+        let changes = &mut world.resource_mut::<PhysicsWorld>().into_inner().changes;
         changes
             .redefined
             .splice(..0, self.redefined.iter().copied());
         changes.moved.clone_from(&self.moved);
-        for &entity in &self.placed {
-            let transform = world.get_mut::<Transform>(entity);
-            transform.into_iter().for_each(|mut it| it.set_changed());
-        }
-        for &entity in &self.steered {
-            let velocity = world.get_mut::<LinearVelocity>(entity);
-            velocity.into_iter().for_each(|mut it| it.set_changed());
-        }
+        changes.placed.clone_from(&self.placed);
+        changes.steered.clone_from(&self.steered);
     }
 }
 
 /// Brings the entries up to date.
 pub fn update(world: &mut World) -> Pending {
-    let mut pending = world.run_system_cached(find_pending).unwrap_or_default();
+    find_changes(world);
+    run(world, find_idle_velocities);
+    let changes = &world.resource::<PhysicsWorld>().changes;
+    let mut pending = Pending {
+        redefined: changes.redefined.clone(),
+        moved: changes.moved.clone(),
+        placed: changes.placed.clone(),
+        steered: changes.steered.clone(),
+        ..default()
+    };
     let mut stale = take_stale(world);
     stale.extend(pending.entities());
     let mut cache = std::mem::take(SnapshotCache::of_mut(world));
@@ -104,10 +103,8 @@ fn take_stale(world: &mut World) -> Vec<Entity> {
     let now = LongTick::now(world);
     let is_outdated =
         std::mem::replace(&mut SnapshotCache::of_mut(world).last_update, now).is_long_before(now);
-    let mut stale = world
-        .resource::<ExtraTypes>()
-        .clone()
-        .find_changed(world, is_outdated);
+    let (kinds, mut stale) = (world.resource::<ExtraTypes>().clone(), Vec::new());
+    kinds.mark_changed(world);
     let registry = &mut world.resource_mut::<PhysicsWorld>().into_inner().registry;
     // These get a new parent frame in each step.
     stale.extend(
@@ -123,6 +120,7 @@ fn take_stale(world: &mut World) -> Vec<Entity> {
         stale.extend(SnapshotCache::of(world).entries.keys());
         let mut tracked = world.query_filtered::<Entity, (With<Tracked>, Allow<Disabled>)>();
         stale.extend(tracked.iter(world));
+        stale.extend(kinds.holders(world));
     }
     stale
 }
@@ -169,33 +167,14 @@ fn is_unwatched(world: &World, entry: &Entry) -> bool {
     (components.tracked.is_none() && entry.handles.is_none()) || (should_move && is_held())
 }
 
-fn find_pending(
-    (mut physics, changes, own): (ResMut<PhysicsWorld>, Res<ChangeQueue>, Res<OwnWrites>),
-    poses: Poses<With<Tracked>>,
-    definitions: Definitions,
-    (linear, angular): Velocities<With<Movable>>,
-    (idle_linear, idle_angular): Velocities<Without<Movable>>,
-) -> Pending {
-    let mut pending = Pending {
-        redefined: changes.redefined.clone(),
-        moved: changes.moved.clone(),
-        ..default()
-    };
-    poses.find(*own, &mut pending.placed);
-    definitions.find(*own, &mut pending.redefined);
-    linear.find(*own, &mut pending.steered);
-    angular.find(*own, &mut pending.steered);
-
-    // A sync in ignores a static body's velocities until it stops being static.
+/// A sync in ignores a static body's velocities until it stops being static.
+fn find_idle_velocities(
+    (mut worlds, own): (PhysicsWorldsMut, Res<OwnWrites>),
+    linear: ChangeScan<LinearVelocity, Without<Movable>>,
+    angular: ChangeScan<AngularVelocity, Without<Movable>>,
+) {
     let mut idle = Vec::new();
-    idle_linear.find_unread(*own, &mut idle);
-    idle_angular.find_unread(*own, &mut idle);
-    idle.into_iter()
-        .for_each(|it| physics.registry.mark_dirty(it));
-    pending
+    linear.find_unread(*own, &mut idle);
+    angular.find_unread(*own, &mut idle);
+    idle.into_iter().for_each(|it| mark_dirty(&mut worlds, it));
 }
-
-type Velocities<'w, 's, F> = (
-    ChangeScan<'w, 's, LinearVelocity, F>,
-    ChangeScan<'w, 's, AngularVelocity, F>,
-);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use bevy::ecs::world::WorldId;
+use bevy::ecs::world::WorldId as AppId;
 
 use super::buffer_pool::Buffers;
 use super::entry::Entries;
 use super::functions::Sources;
 use super::globals::Globals;
 use super::ticks::LongTick;
+use crate::world::WorldId;
 
 pub struct Content {
     pub origin: Origin,
@@ -19,7 +20,7 @@ pub struct Content {
 
 pub enum Origin {
     /// It was saved in this world, at this moment.
-    World(WorldId, LongTick),
+    World((AppId, WorldId), LongTick),
     /// It was read from bytes, so it lacks the functions of its hooks and fields.
     Bytes(Sources),
 }

@@ -15,7 +15,7 @@ use super::stored_forms::StoredCollider;
 use crate::components::{PhysicsId, RigidBody};
 use crate::hierarchy::MAX_HIERARCHY_DEPTH;
 use crate::simulation::archive::ShapeTable;
-use crate::world::{Handles, ParentFrame, PhysicsWorld, SpawnPoint, Standing};
+use crate::world::{Handles, ParentFrame, PhysicsWorld, SpawnPoint, Standing, WorldId};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -37,12 +37,15 @@ impl Entry {
         let body = registry.body(entity);
         let present = find_visible(world, entity);
         let extras = present.map(|it| world.resource::<ExtraTypes>().capture(it));
+        let mut components = present.map(Components::of).unwrap_or_default();
+        // The world's own entity is left out, so that a snapshot fits any world.
+        (components.parent).take_if(|it| WorldId::from(it.parent()) == WorldId::current(world));
         Self {
             entity,
             is_gone: present.is_none(),
             handles: registry.handles.get(&entity).copied(),
             parent_frame: body.map_or_else(default, |id| registry.bodies[id].data),
-            components: present.map(Components::of).unwrap_or_default(),
+            components,
             extras: extras.unwrap_or_default(),
             faults: world.resource::<PhysicsWorld>().faults.all_of(entity),
         }
@@ -82,7 +85,7 @@ impl Entry {
         let components = &self.components;
         let present = || {
             Some(SpawnPoint::new(
-                components.position.as_ref()?.0,
+                components.position.as_ref()?.as_dvec3(),
                 components.collider.as_deref(),
             ))
         };
@@ -151,13 +154,13 @@ impl Entry {
 }
 
 /// An entity that a game or a rollback library has hidden with a disabling component of its own
-/// counts as despawned, since that component cannot be saved.
+/// counts as despawned, since that component cannot be saved. So does one in another physics world.
 pub fn find_visible(world: &World, entity: Entity) -> Option<EntityRef<'_>> {
     let entity = world.get_entity(entity).ok()?;
     let mut disabling = world.resource::<DefaultQueryFilters>().disabling_ids();
     let is_hidden =
         disabling.any(|id| entity.contains_id(id) && Some(id) != world.component_id::<Disabled>());
-    (!is_hidden).then_some(entity)
+    (!is_hidden && WorldId::of(world, entity.id()) == WorldId::current(world)).then_some(entity)
 }
 
 pub type Entries = EntityHashMap<Arc<Entry>>;

@@ -14,7 +14,8 @@ use serde_bytes::ByteBuf;
 use super::outcome::{Purpose, SnapshotError};
 use super::saved_components::put;
 use crate::simulation::archive::{self, DecodeError, ShapeTable};
-use crate::world::PhysicsWorld;
+use crate::sync::run;
+use crate::world::PhysicsWorldsMut;
 
 /// Lets a game have its own components saved along with physics.
 pub trait SnapshotApp {
@@ -51,10 +52,12 @@ impl SnapshotApp for App {
             capture: |entity| Some(Arc::new(entity.get::<C>()?.clone())),
             decode: |bytes| Ok(Arc::new(archive::decode::<C>(CONTAINER, bytes)?.1)),
             remove: |entity| put::<C>(entity, None),
-            find_changed: |world, all| {
+            mark_changed: |world| run(world, mark_changed::<C>),
+            holders: |world| {
                 world
-                    .run_system_cached_with(changed::<C>, all)
-                    .unwrap_or_default()
+                    .query_filtered::<Entity, (With<C>, Allow<Disabled>)>()
+                    .iter(world)
+                    .collect()
             },
         };
         let mut kinds = self.world_mut().get_resource_or_init::<ExtraTypes>();
@@ -67,10 +70,10 @@ impl SnapshotApp for App {
             None => {}
         }
         Arc::make_mut(&mut kinds.0).push(kind);
-        self.add_observer(|on: On<Remove, C>, physics: Option<ResMut<PhysicsWorld>>| {
-            physics
+        self.add_observer(|on: On<Remove, C>, worlds: Option<PhysicsWorldsMut>| {
+            worlds
                 .into_iter()
-                .for_each(|mut it| it.registry.mark_dirty(on.entity));
+                .for_each(|mut it| mark_dirty(&mut it, on.entity));
         })
     }
 }
@@ -80,15 +83,16 @@ const CONTAINER: archive::Kind = archive::Kind::Snapshot;
 /// The name prefix for a component whose name was already taken. In-memory snapshots still save it.
 const TAKEN: &str = "impetus::taken ";
 
-fn changed<C: Component>(
-    In(all): In<bool>,
+fn mark_changed<C: Component>(
     changed: Query<Entity, (Changed<C>, Allow<Disabled>)>,
-    holders: Query<Entity, (With<C>, Allow<Disabled>)>,
-) -> Vec<Entity> {
-    if all {
-        holders.iter().collect()
-    } else {
-        changed.iter().collect()
+    mut worlds: PhysicsWorldsMut,
+) {
+    changed.iter().for_each(|it| mark_dirty(&mut worlds, it));
+}
+
+pub fn mark_dirty(worlds: &mut PhysicsWorldsMut, entity: Entity) {
+    if let Some(physics) = worlds.of_mut(entity) {
+        physics.registry.mark_dirty(entity);
     }
 }
 
@@ -103,7 +107,8 @@ struct Kind {
     capture: fn(EntityRef) -> Option<Arc<dyn Saved>>,
     decode: fn(&[u8]) -> Result<Arc<dyn Saved>, DecodeError>,
     remove: fn(&mut EntityWorldMut),
-    find_changed: fn(&mut World, bool) -> Vec<Entity>,
+    mark_changed: fn(&mut World),
+    holders: fn(&mut World) -> Vec<Entity>,
 }
 
 /// A component of any type.
@@ -208,14 +213,17 @@ impl ExtraTypes {
         Extras(self.0.iter().filter_map(of_kind).collect())
     }
 
-    /// The entities on which an added component was inserted or written since the last call. If `all` is set, every
-    /// entity that has one.
-    pub fn find_changed(&self, world: &mut World, all: bool) -> Vec<Entity> {
-        let found = self
-            .0
+    /// Marks the entities on which an added component was inserted or written since the last call, each in its world.
+    pub fn mark_changed(&self, world: &mut World) {
+        self.0.iter().for_each(|kind| (kind.mark_changed)(world));
+    }
+
+    /// Every entity that has an added component.
+    pub fn holders(&self, world: &mut World) -> Vec<Entity> {
+        self.0
             .iter()
-            .flat_map(|kind| (kind.find_changed)(world, all));
-        found.collect()
+            .flat_map(|kind| (kind.holders)(world))
+            .collect()
     }
 
     pub fn names(&self) -> Vec<Cow<'static, str>> {

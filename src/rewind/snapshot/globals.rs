@@ -12,7 +12,9 @@ use super::cache::Pending;
 use super::extras::ExtraTypes;
 use super::moving_bodies::Loads;
 use crate::components::{AppliedLoads, ConstantLoads};
+use crate::math::DVec3;
 use crate::simulation::{BodyId, Settings};
+use crate::sync::TimedForces;
 use crate::world::{
     ActiveCollision, Clock, Gravity, KinematicTargets, Level, Loading, PhysicsSettings,
     PhysicsWorld, Scenery, SubstepCount, TimeToSleep,
@@ -21,6 +23,8 @@ use crate::world::{
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Globals {
     pub steps: u64,
+    /// What the saved components are relative to.
+    pub origin: DVec3,
     /// The values in the resources, which may not have been synced into the simulation yet.
     pub settings: Settings,
     pub time_step: Duration,
@@ -49,6 +53,7 @@ impl Globals {
         let settings = world.resource::<PhysicsSettings>();
         Self {
             steps: physics.live.steps,
+            origin: physics.origin,
             settings: Settings {
                 substeps: world
                     .resource::<SubstepCount>()
@@ -114,8 +119,10 @@ impl Globals {
             .current)
             .clone_from(&self.active_collisions);
         self.pending.put(world);
-        world.resource_mut::<PhysicsWorld>().timed_forces =
-            self.loads.iter().map(|it| it.0).collect();
+        let timed = &mut world.resource_mut::<TimedForces>().into_inner().0;
+        timed.extend(self.loads.iter().map(|it| it.0));
+        timed.sort_unstable();
+        timed.dedup();
         for (entity, saved) in &self.loads {
             if let Some(mut loads) = world.get_mut::<AppliedLoads>(*entity) {
                 loads.clone_from(saved);

@@ -3,12 +3,15 @@
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
+use super::cache::SnapshotCache;
 use crate::components::{
     AngularVelocity, AppliedLoads, LastSynced, LinearVelocity, Movable, Position, Rotation,
     Sleeping,
 };
+use crate::world::{PhysicsWorld, WorldIndex};
 
-/// What the components of each dynamic and kinematic body held, in the order of Bevy's tables.
+/// What the components of each dynamic and kinematic body held. With one world, they are in the order of Bevy's
+/// tables.
 pub type MovingBodies = Vec<(Entity, LastSynced)>;
 /// The forces and impulses that were queued for the next step.
 pub type Loads = Vec<(Entity, AppliedLoads)>;
@@ -27,15 +30,27 @@ pub fn restore(world: &mut World, motion: &[(Entity, LastSynced)]) {
 fn copy_out(
     InMut(motion): InMut<MovingBodies>,
     bodies: Query<(Entity, &LastSynced, &AppliedLoads), With<Movable>>,
+    (physics, index): (Res<PhysicsWorld>, Res<WorldIndex>),
 ) -> Loads {
     let mut waiting = Loads::new();
     motion.clear();
-    bodies.iter().for_each(|(entity, last_synced, loads)| {
+    let copy = |(entity, last_synced, loads): (Entity, &LastSynced, &AppliedLoads)| {
         motion.push((entity, last_synced.clone()));
         if !loads.is_empty() {
             waiting.push((entity, loads.clone()));
         }
-    });
+    };
+    match physics
+        .extensions
+        .get::<SnapshotCache>()
+        .filter(|_| !index.is_single())
+    {
+        Some(cache) => {
+            let present = cache.entries.values().filter(|it| !it.is_gone);
+            bodies.iter_many(present.map(|it| it.entity)).for_each(copy);
+        }
+        None => bodies.iter().for_each(copy),
+    }
     waiting
 }
 
@@ -55,14 +70,22 @@ struct Moving {
 fn copy_in(
     InRef(motion): InRef<[(Entity, LastSynced)]>,
     mut bodies: Query<Moving, With<Movable>>,
+    index: Res<WorldIndex>,
     mut commands: Commands,
 ) {
+    if !index.is_single() {
+        for (entity, last_synced) in motion {
+            if let Ok(mut body) = bodies.get_mut(*entity) {
+                body.clear_loads();
+                body.put(last_synced, &mut commands);
+            }
+        }
+        return;
+    }
     // The tables are mostly as they were, and walking them is faster than looking entities up.
     let (mut saved, mut displaced) = (motion.iter(), Vec::new());
     bodies.iter_mut().for_each(|mut body| {
-        let loads = body.loads.bypass_change_detection();
-        loads.clear();
-        loads.timed.clear();
+        body.clear_loads();
         match saved.next() {
             Some((entity, last_synced)) if *entity == body.entity => {
                 body.put(last_synced, &mut commands)
@@ -78,6 +101,13 @@ fn copy_in(
 }
 
 impl MovingItem<'_, '_> {
+    #[inline(always)]
+    fn clear_loads(&mut self) {
+        let loads = self.loads.bypass_change_detection();
+        loads.clear();
+        loads.timed.clear();
+    }
+
     #[inline(always)]
     fn put(mut self, last_synced: &LastSynced, commands: &mut Commands) {
         let transform = Transform {

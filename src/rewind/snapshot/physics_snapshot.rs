@@ -17,14 +17,15 @@ use super::ticks::LongTick;
 use crate::hierarchy::finish_clones;
 use crate::rewind::history::show_all;
 use crate::simulation::State;
-use crate::sync::{apply_interpolation, undo_interpolation};
-use crate::world::PhysicsWorld;
+use crate::sync::{apply_interpolation, find_changes, undo_interpolation};
+use crate::world::{PhysicsWorld, WorldId};
 
 /// A copy of everything that can affect later physics results, taken between two steps.
 ///
 /// It holds the simulation with its caches, the physics components and `Transform`s of its entities, their hierarchy,
 /// the settings, and the components registered with
-/// [`SnapshotApp::add_to_snapshots`](crate::SnapshotApp::add_to_snapshots). Clones share their memory.
+/// [`SnapshotApp::add_to_snapshots`](crate::SnapshotApp::add_to_snapshots). Clones share their memory. It is of one
+/// world: for a separate one, save and restore inside [`with_world`](crate::with_world).
 ///
 /// ```
 /// # use bevy::{prelude::*, time::TimeUpdateStrategy};
@@ -47,6 +48,7 @@ impl PhysicsSnapshot {
     /// Copies the live state, even while history shows another. It has no effect on the run.
     pub fn save(world: &mut World) -> Result<Self, SnapshotError> {
         check_moment(world)?;
+        find_changes(world);
         let past = show_live(world);
         let was_interpolated = undo_interpolation(world);
 
@@ -55,7 +57,7 @@ impl PhysicsSnapshot {
         let physics = world.resource::<PhysicsWorld>();
         buffers.state.copy_from(&physics.live.state);
         let loads = moving_bodies::save(world, &mut buffers.motion);
-        let origin = Origin::World(world.id(), LongTick::now(world));
+        let origin = Origin::World((world.id(), WorldId::current(world)), LongTick::now(world));
         world.increment_change_tick();
         let content = Content {
             origin,
@@ -87,7 +89,8 @@ impl PhysicsSnapshot {
     /// else to the most similar entity with the same `Name` and parent. Unmatched bodies, colliders and joints are
     /// despawned, except for scenery that the saved game never had. [`Restored`] lists what did not match.
     ///
-    /// Restoring sends no events, and clears the [`PhysicsHistory`](crate::PhysicsHistory).
+    /// Restoring sends no collision events, and clears the [`PhysicsHistory`](crate::PhysicsHistory). It moves the
+    /// [`PhysicsOrigin`](crate::PhysicsOrigin) back to where it was.
     pub fn restore(&self, world: &mut World) -> Result<Restored, SnapshotError> {
         self.restore_onto(world, default())
     }

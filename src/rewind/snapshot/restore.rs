@@ -13,10 +13,12 @@ use super::moving_bodies;
 use super::outcome::{Purpose, Restored, SnapshotError};
 use super::plan::{Plan, decode, unmatched};
 use super::unmatched::{self, Newcomers};
-use crate::components::ChangeQueue;
 use crate::rewind::history::{restart_history, show_all};
-use crate::sync::{report_faults, show_restored, sync_physics, undo_interpolation};
-use crate::world::{PhysicsWorld, WorldState};
+use crate::sync::{
+    deliver_changes, find_changes, move_origin, report_faults, show_restored, sync_physics,
+    undo_interpolation,
+};
+use crate::world::{PhysicsWorld, WorldId, WorldIndex, WorldState};
 
 pub fn restore(
     content: &Content,
@@ -26,7 +28,7 @@ pub fn restore(
 ) -> Result<Restored, SnapshotError> {
     let kinds = world.resource::<ExtraTypes>().clone();
     let saved_at = match content.origin {
-        Origin::World(id, moment) if id == world.id() => Some(moment),
+        Origin::World(id, moment) if id == (world.id(), WorldId::current(world)) => Some(moment),
         _ => None,
     };
     // This is all that can fail, so it comes before any change.
@@ -35,11 +37,19 @@ pub fn restore(
         .then(|| decode(&content.entries, &kinds, purpose));
     let foreign = foreign.transpose()?;
 
+    find_changes(world);
+    if saved_at.is_some() {
+        recall_emigrants(content, world);
+    }
     show_live(world);
     undo_interpolation(world);
     if foreign.is_some() {
         // Entities are matched by where physics first found them.
         sync_physics(world);
+    }
+    if world.resource::<PhysicsWorld>().origin != content.globals.origin {
+        find_changes(world);
+        move_origin(world, content.globals.origin);
     }
     cache::update(world);
     let respawned = replacements.values().copied().collect();
@@ -95,6 +105,26 @@ pub fn restore(
     restart_history(world);
     report_faults(world);
     Ok(plan.restored)
+}
+
+/// Takes the saved entities that have since moved to other worlds out of those.
+fn recall_emigrants(content: &Content, world: &mut World) {
+    if world.resource::<WorldIndex>().is_single() {
+        return;
+    }
+    let here = WorldId::current(world);
+    let has_left = |entry: &&Arc<Entry>| {
+        !entry.is_gone
+            && WorldId::of(world, entry.entity) != here
+            && world.get_entity(entry.entity).is_ok()
+    };
+    let left = Vec::from_iter(content.entries.values().filter(has_left));
+    for entry in &left {
+        entry
+            .components
+            .put_place(&mut world.entity_mut(entry.entity));
+    }
+    find_changes(world);
 }
 
 fn log_mismatches(restored: &Restored) {
@@ -168,7 +198,8 @@ fn put_simulation(content: &Content, plan: &Plan, unmatched: &[Arc<Entry>], worl
 /// Removes the restore's own writes from the change queue. What remains is what the game's observers did in the
 /// meantime, and the bodies that the game has hidden.
 fn forget_own_changes(world: &mut World, plan: &Plan) {
-    let mut noted = std::mem::take(&mut world.resource_mut::<ChangeQueue>().redefined);
+    deliver_changes(world);
+    let mut noted = std::mem::take(&mut world.resource_mut::<PhysicsWorld>().changes.redefined);
     noted.retain(|&entity| match plan.entries.get(&entity) {
         Some(entry) => !entry.is_gone && find_visible(world, entity).is_none(),
         None => Entry::of(world, entity).components.has_physics(),
@@ -176,7 +207,7 @@ fn forget_own_changes(world: &mut World, plan: &Plan) {
     let hidden = plan.changed.iter().filter(|entry| !entry.is_gone);
     let hidden = hidden.map(|entry| entry.entity);
     noted.extend(hidden.filter(|&entity| find_visible(world, entity).is_none()));
-    world.resource_mut::<ChangeQueue>().redefined = noted;
+    world.resource_mut::<PhysicsWorld>().changes.redefined = noted;
     world.resource_mut::<PhysicsWorld>().registry.dirty = Some(default());
 }
 

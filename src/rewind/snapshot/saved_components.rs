@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::stored_forms::{self, StoredCollider};
 use crate::components::*;
+use crate::hierarchy::PreciseTranslation;
+use crate::world::WorldId;
 
 macro_rules! components {
     (
-        bevy: { $($(#[$bevy_how:meta])* $bevy:ident: $Bevy:ty,)* }
+        place: { $($(#[$place_how:meta])* $place:ident: $Place:ty,)* }
         $($(#[$how:meta])* $field:ident: $Type:ty,)*
     ) => {
         /// They are boxed, since an entity has few of them.
@@ -18,9 +20,9 @@ macro_rules! components {
         #[serde(default)]
         pub struct Components {
             $(
-                $(#[$bevy_how])*
+                $(#[$place_how])*
                 #[serde(skip_serializing_if = "Option::is_none")]
-                pub $bevy: Option<Box<$Bevy>>,
+                pub $place: Option<Box<$Place>>,
             )*
             $(
                 $(#[$how])*
@@ -35,7 +37,7 @@ macro_rules! components {
         impl Components {
             pub fn of(entity: EntityRef) -> Self {
                 Self {
-                    $($bevy: entity.get().cloned().map(Box::new),)*
+                    $($place: entity.get().cloned().map(Box::new),)*
                     $($field: entity.get().cloned().map(Box::new),)*
                     stored_collider: None,
                 }
@@ -62,7 +64,7 @@ macro_rules! components {
             }
 
             pub fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
-                $(self.$bevy.iter_mut().for_each(|it| <$Bevy>::map_entities(it, mapper));)*
+                $(self.$place.iter_mut().for_each(|it| <$Place>::map_entities(it, mapper));)*
                 $(self.$field.iter_mut().for_each(|it| <$Type>::map_entities(it, mapper));)*
             }
         }
@@ -73,10 +75,14 @@ macro_rules! components {
 macro_rules! saved {
     ($($field:ident: $Type:ident,)*) => {
         with_joints!(components! {
-            bevy: {
+            // Having these does not make an entity part of physics.
+            place: {
                 name: Name,
                 parent: ChildOf,
                 transform: Transform,
+                precise_translation: PreciseTranslation,
+                exact_position: ExactPosition,
+                last_exact_position: LastExactPosition,
                 #[serde(with = "stored_forms::disabled")]
                 disabled: Disabled,
             }
@@ -149,7 +155,18 @@ impl Components {
             entity.insert(name.clone());
         }
         let exists = |it: &&ChildOf| entity.world().get_entity(it.parent()).is_ok();
-        put(entity, self.parent.as_deref().filter(exists));
+        let here = WorldId::current(entity.world());
+        // A joint is in its bodies' world without being below it.
+        let is_loose =
+            !entity.contains::<ChildOf>() && WorldId::of(entity.world(), entity.id()) == here;
+        let root = here.entity().filter(|_| !is_loose).map(ChildOf);
+        put(
+            entity,
+            self.parent.as_deref().filter(exists).or(root.as_ref()),
+        );
+        put(entity, self.exact_position.as_deref());
+        put(entity, self.last_exact_position.as_deref());
+        put(entity, self.precise_translation.as_deref());
         put(entity, self.transform.as_deref());
         put_if(entity, self.disabled.as_deref(), |_, _| false);
     }

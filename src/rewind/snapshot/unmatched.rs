@@ -14,11 +14,11 @@ use super::entry::Entry;
 use super::extras::{ExtraTypes, NotScenery};
 use super::outcome::{Purpose, Restored};
 use super::plan::Plan;
-use super::saved_components::Components;
+use super::saved_components::{Components, put};
 use super::ticks::LongTick;
 use crate::components::ChangeQueue;
 use crate::hierarchy::MAX_HIERARCHY_DEPTH;
-use crate::world::PhysicsWorld;
+use crate::world::{PhysicsWorld, WorldId, parent_within_world};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Disposal {
@@ -207,15 +207,15 @@ fn passengers(world: &World, body: Entity) -> Vec<Entity> {
 
 /// Removes an entity from its parent, keeping its world transform.
 fn detach(world: &mut World, entity: Entity) {
-    let lineage = successors(Some(entity), |&it| world.get(it).map(ChildOf::parent));
+    let lineage = successors(Some(entity), |&it| parent_within_world(world, it));
     let transforms = lineage
         .take(MAX_HIERARCHY_DEPTH)
         .filter_map(|it| world.get::<Transform>(it).copied());
     let place = transforms.reduce(|inner, outer| outer * inner);
+    let root = WorldId::current(world).entity().map(ChildOf);
     let mut entity = world.entity_mut(entity);
-    if let Some((mut transform, place)) =
-        entity.remove::<ChildOf>().get_mut::<Transform>().zip(place)
-    {
+    put(&mut entity, root.as_ref());
+    if let Some((mut transform, place)) = entity.get_mut::<Transform>().zip(place) {
         *transform = place;
     }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::components::JointDisabled;
 use crate::sync::inbound::set_joint;
-use crate::world::{EventKey, PhysicsWorld};
+use crate::world::{EventKey, PhysicsWorld, WorldId};
 
 /// Sent when a joint's load exceeds its break force or torque. The joint now has [`JointDisabled`]. The event is sent
 /// as a message, and to the observers of the joint's entity.
@@ -23,6 +23,9 @@ pub struct JointBroken {
     pub force: f32,
     /// The torque on the joint in its last step, in newton metres.
     pub torque: f32,
+    /// The world in which it happened.
+    #[reflect(default)]
+    pub world: WorldId,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
     pub step: u64,
     /// Whether this event was already sent for this step, before physics was rewound and replayed it.
@@ -51,6 +54,7 @@ pub fn retire_broken_joints(world: &mut World) -> Vec<JointBroken> {
             body2,
             force: broken.force,
             torque: broken.torque,
+            world: physics.id,
             step,
             is_replayed,
         });

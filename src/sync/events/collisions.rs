@@ -6,8 +6,12 @@
 use bevy::prelude::*;
 
 use crate::components::{CollisionEventsEnabled, RigidBody, Sensor};
+use crate::math::DVec3;
 use crate::simulation::{ColliderId, Touch};
-use crate::world::{ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld};
+use crate::world::{
+    ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld, PhysicsWorldsMut, SeparateWorld,
+    WorldId,
+};
 
 /// Sent when two colliders start touching, if at least one is a [`Sensor`] or has [`CollisionEventsEnabled`].
 ///
@@ -39,8 +43,11 @@ pub struct CollisionStart {
     pub body1: Option<Entity>,
     /// The rigid body of the second collider, if it has one.
     pub body2: Option<Entity>,
-    /// The contact point, in world space.
+    /// The contact point, relative to the [origin](crate::PhysicsOrigin).
     pub point: Vec3,
+    /// The same in full precision.
+    #[reflect(default)]
+    pub exact_point: DVec3,
     /// The contact normal, from the first collider to the second.
     pub normal: Vec3,
     /// How fast they were closing along the normal, in metres per second.
@@ -51,6 +58,9 @@ pub struct CollisionStart {
     pub impulse: f32,
     /// Whether either is a sensor.
     pub is_sensor: bool,
+    /// The world in which it happened.
+    #[reflect(default)]
+    pub world: WorldId,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
     pub step: u64,
     /// Whether this event was already sent for this step, before physics was rewound and replayed it.
@@ -75,6 +85,9 @@ pub struct CollisionEnd {
     pub body1: Option<Entity>,
     /// The rigid body of the second collider, if it has one.
     pub body2: Option<Entity>,
+    /// The world in which it happened.
+    #[reflect(default)]
+    pub world: WorldId,
     /// The value of [`PhysicsWorld::steps`] after the step in which it happened.
     pub step: u64,
     /// Whether this event was already sent for this step, before physics was rewound and replayed it.
@@ -84,10 +97,12 @@ pub struct CollisionEnd {
 /// The collision events of one step.
 #[derive(Default)]
 pub struct CollisionEvents {
-    step: u64,
-    ended: Vec<ActiveCollision>,
-    started: Vec<ActiveCollision>,
+    ended: Vec<Sides>,
+    started: Vec<Sides>,
 }
+
+/// A start event as seen by each side that listens for it.
+type Sides = [Option<CollisionStart>; 2];
 
 /// Compares the step just taken with the one before.
 pub fn gather_collision_events(world: &mut World) -> CollisionEvents {
@@ -95,8 +110,8 @@ pub fn gather_collision_events(world: &mut World) -> CollisionEvents {
         std::mem::take(&mut world.resource_mut::<PhysicsWorld>().active_collisions);
     let ActiveCollisions { current, previous } = &mut active_collisions;
     std::mem::swap(current, previous);
-    let (physics, mut events) = (world.resource::<PhysicsWorld>(), CollisionEvents::default());
-    events.step = physics.live.steps;
+    let (physics, mut ended, mut started) =
+        (world.resource::<PhysicsWorld>(), Vec::new(), Vec::new());
     let mut earlier = previous.drain(..).peekable();
     for touch in physics.live.state.touches() {
         let Some(new) = ActiveCollision::of(physics, *touch) else {
@@ -107,39 +122,61 @@ pub fn gather_collision_events(world: &mut World) -> CollisionEvents {
             if old.is_same(&new) {
                 continued = Some(old);
             } else {
-                events.ended.push(old);
+                ended.push(old);
             }
         }
         current.push(continued.unwrap_or_else(|| {
             let new = new.with_listeners(world);
-            events.started.push(new);
+            started.push(new);
             new
         }));
     }
-    events.ended.extend(earlier);
-    world.resource_mut::<PhysicsWorld>().active_collisions = active_collisions;
-    events
+    ended.extend(earlier);
+    let mut physics = world.resource_mut::<PhysicsWorld>();
+    physics.active_collisions = active_collisions;
+    CollisionEvents {
+        ended: describe(&mut physics, ended, EventKey::End),
+        started: describe(&mut physics, started, EventKey::Start),
+    }
+}
+
+/// An observer that ends the collisions of a world that goes.
+pub fn end_collisions_of_world(
+    gone: On<Remove, SeparateWorld>,
+    mut worlds: PhysicsWorldsMut,
+    mut commands: Commands,
+) {
+    if let Some(physics) = worlds.get_mut(gone.entity) {
+        let active = std::mem::take(&mut physics.active_collisions.current);
+        let ended = describe(physics, active, EventKey::End);
+        commands.queue(|world: &mut World| CollisionEvents { ended, ..default() }.send(world));
+    }
+}
+
+fn describe(
+    physics: &mut PhysicsWorld,
+    collisions: Vec<ActiveCollision>,
+    key: fn([ColliderId; 2]) -> EventKey,
+) -> Vec<Sides> {
+    let sides = collisions.into_iter().map(|collision| {
+        let is_replayed = physics
+            .sent_events
+            .is_replay(physics.live.steps, key(collision.ids()));
+        collision.starts(physics, is_replayed)
+    });
+    sides.collect()
 }
 
 impl CollisionEvents {
     /// Ends come first, so that a count of what touches an entity is never too high.
     pub fn send(self, world: &mut World) {
-        let step = self.step;
-        let is_replay = |world: &mut World, key| {
-            world
-                .resource_mut::<PhysicsWorld>()
-                .sent_events
-                .is_replay(step, key)
-        };
-        for collision in self.ended {
-            let is_replayed = is_replay(world, EventKey::End(collision.ids()));
-            let ends = || collision.starts(step, is_replayed).map(end_of);
+        for sides in self.ended {
+            let ends = || sides.into_iter().flatten().map(end_of);
             world.write_message_batch(ends().take(1));
             ends().for_each(|it| world.trigger(it));
         }
-        for collision in self.started {
-            let is_replayed = is_replay(world, EventKey::Start(collision.ids()));
-            let starts = || collision.starts(step, is_replayed);
+        for sides in self.started {
+            let starts = || sides.into_iter().flatten();
             world.write_message_batch(starts().take(1));
             starts().for_each(|it| world.trigger(it));
         }
@@ -192,22 +229,22 @@ impl ActiveCollision {
             == (other.colliders, other.bodies, other.touch.is_sensor)
     }
 
-    /// The start event as seen by each side that listens for it.
-    fn starts(&self, step: u64, is_replayed: bool) -> impl Iterator<Item = CollisionStart> {
-        let sides = [(0, 1, 1.0), (1, 0, -1.0)].into_iter();
-        sides.filter_map(move |(own, other, sign): (usize, usize, f32)| {
+    fn starts(&self, physics: &PhysicsWorld, is_replayed: bool) -> Sides {
+        [(0, 1, 1.0), (1, 0, -1.0)].map(|(own, other, sign): (usize, usize, f32)| {
             Some(CollisionStart {
                 entity: self.listeners[own]?,
                 collider1: self.colliders[own],
                 collider2: self.colliders[other],
                 body1: self.rigid_bodies[own],
                 body2: self.rigid_bodies[other],
-                point: self.touch.point,
+                point: (self.touch.point - physics.origin).as_vec3(),
+                exact_point: self.touch.point,
                 normal: self.touch.normal * sign,
                 approach_speed: self.touch.approach_speed,
                 impulse: self.touch.impulse,
                 is_sensor: self.touch.is_sensor,
-                step,
+                world: physics.id,
+                step: physics.live.steps,
                 is_replayed,
             })
         })
@@ -221,6 +258,7 @@ fn end_of(start: CollisionStart) -> CollisionEnd {
         collider2: start.collider2,
         body1: start.body1,
         body2: start.body2,
+        world: start.world,
         step: start.step,
         is_replayed: start.is_replayed,
     }

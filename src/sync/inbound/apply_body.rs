@@ -35,7 +35,7 @@ impl Bodies<'_, '_> {
                     Some(id) => pass.edit_body(id, &desired, &mut motion),
                     None => pass.add_body(entity, &desired, &mut motion),
                 };
-                motion.accept_pose();
+                motion.accept_pose(desired.parent_frame.base(pass.physics.origin));
                 pass.settle(entity, id, desired);
             }
             (_, _, Some(id)) => pass.retire_body(entity, id),
@@ -120,7 +120,10 @@ impl Pass<'_, '_, '_> {
             .extend(desired.fast_write.map(|fast_write| (id, fast_write)));
         if desired.travels {
             let parts = motion.wrote_transform().map(|it| it || desired.is_carried);
-            self.physics.set_target(id, pose, motion.transform, parts);
+            let translation =
+                motion.exact_translation(desired.parent_frame.base(self.physics.origin));
+            self.physics
+                .set_target(id, pose, (translation, motion.transform.rotation), parts);
         } else {
             self.physics.clear_target(id);
             self.physics.command(Command::Teleport(id, pose));

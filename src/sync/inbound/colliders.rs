@@ -161,7 +161,7 @@ impl Colliders<'_, '_> {
         let moves = !pass.physics.live_body(body).is_static();
         let parent_frame = &registry.bodies[body].data;
         let placement = pass.hierarchy.stretch(owner, parent_frame, moves) * relative;
-        validation::TRANSLATION.check_each(placement.pose.position)?;
+        validation::COLLIDER_OFFSET.check_each(placement.pose.position)?;
         let Some(surface) = self.surfaces.of(entity, owner)? else {
             return Ok(None);
         };

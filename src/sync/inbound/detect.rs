@@ -16,6 +16,7 @@ pub struct Poses<'w, 's, F: ArchetypeFilter + 'static>(
     ChangeScan<'w, 's, Transform, F>,
     ChangeScan<'w, 's, Position, F>,
     ChangeScan<'w, 's, Rotation, F>,
+    ChangeScan<'w, 's, ExactPosition, F>,
 );
 
 impl<F: ArchetypeFilter> Poses<'_, '_, F> {
@@ -23,6 +24,7 @@ impl<F: ArchetypeFilter> Poses<'_, '_, F> {
         self.0.find(own, written);
         self.1.find(own, written);
         self.2.find(own, written);
+        self.3.find(own, written);
     }
 }
 
@@ -79,33 +81,40 @@ impl Definitions<'_, '_> {
     }
 }
 
-/// Finds everything that the game has written. The settings and simple velocity writes are synced straight away.
+/// Finds everything that the game has written, in any world.
 pub fn detect_changes(
-    (mut physics, mut changes): (ResMut<PhysicsWorld>, ResMut<ChangeQueue>),
+    mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
-    mut settings: SettingsSync,
     poses: Poses<With<Tracked>>,
     definitions: Definitions,
-    mut velocities: VelocityWrites,
+    linear: ChangeScan<LinearVelocity, With<Movable>>,
+    angular: ChangeScan<AngularVelocity, With<Movable>>,
 ) {
-    settings.sync(&mut physics);
-    let ChangeQueue { redefined, moved } = &mut *changes;
-    poses.find(*own, moved);
-    definitions.find(*own, redefined);
-    velocities.sync(&mut physics, *own, moved);
+    poses.find(*own, &mut changes.placed);
+    definitions.find(*own, &mut changes.redefined);
+    linear.find(*own, &mut changes.steered);
+    angular.find(*own, &mut changes.steered);
     own.searched = ticks.this_run();
 }
 
-/// A quicker scan between ticks. It skips velocities, since it makes no difference to the state when they are synced.
-pub fn detect_moves<F: ArchetypeFilter + 'static>(
-    mut changes: ResMut<ChangeQueue>,
+/// A quicker scan, for moving bodies and ancestors whose pose was written. The next full scan finds them again.
+pub fn peek_at_moves(
     own: Res<OwnWrites>,
-    poses: Poses<F>,
+    poses: Poses<With<Movable>>,
     ancestors: ChangeScan<Transform, (With<Tracked>, Without<LastSynced>)>,
-    definitions: Definitions,
+) -> Vec<Entity> {
+    let mut moved = Vec::new();
+    poses.find(*own, &mut moved);
+    ancestors.find(*own, &mut moved);
+    moved
+}
+
+/// These need no work list.
+pub fn sync_settings_and_velocities(
+    mut physics: ResMut<PhysicsWorld>,
+    mut settings: SettingsSync,
+    mut velocities: VelocityWrites,
 ) {
-    let ChangeQueue { redefined, moved } = &mut *changes;
-    poses.find(*own, moved);
-    definitions.find(*own, redefined);
-    ancestors.find(*own, moved);
+    settings.sync(&mut physics);
+    velocities.sync(&mut physics);
 }

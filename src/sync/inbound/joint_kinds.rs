@@ -6,17 +6,17 @@ use bevy::prelude::*;
 
 use crate::components::*;
 use crate::error::PhysicsProblem::{ConflictingFields, MissingFunction};
-use crate::math::{Pose, Rot};
+use crate::math::{DVec3, Pose, Rot, WorldPose};
 use crate::simulation::{
     Compliance, ConstraintFn, GeneralJoint, JointAxis, JointKind, MotorDef, SpringDef, SpringRate,
 };
 use crate::validation::{
-    self, COMPLIANCE, Checked, GEAR_RATIO, MAX_DISTANCE, MAX_FORCE, MAX_SPEED, PINION_RADIUS,
-    PULLEY_RATIO, Quantity, SPRING_DAMPING, SPRING_STIFFNESS,
+    self, COMPLIANCE, Checked, GEAR_RATIO, MAX_DISTANCE, MAX_FORCE, MAX_OFFSET, MAX_SPEED,
+    PINION_RADIUS, PULLEY_RATIO, Quantity, SPRING_DAMPING, SPRING_STIFFNESS,
 };
 
 const ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", MAX_DISTANCE);
-const PULLEY: Quantity = Quantity::signed("a coordinate of the pulley", MAX_DISTANCE);
+const GLOBAL_ANCHOR: Quantity = Quantity::signed("a coordinate of the joint's anchor", MAX_OFFSET);
 const SWING_LIMIT: Quantity = Quantity::new("the swing limit", 0.0, PI);
 const CONE_FRICTION: Quantity = Quantity::new("the cone's friction", 0.0, 1e6);
 const MOTOR_SPEED: Quantity = Quantity::new("the motor's greatest speed", 0.0, f32::INFINITY);
@@ -31,26 +31,35 @@ pub trait Define: Joint {
     fn kind(&self) -> Checked<([Rot; 2], JointKind)>;
 
     /// Fills in anything that depends on the anchors' initial places in the world.
-    fn start_at(&mut self, _anchors: [Vec3; 2]) {}
+    fn start_at(&mut self, _anchors: [DVec3; 2]) {}
+
+    /// Ties any points of the world that it keeps to the origin of this moment.
+    fn pin(&mut self, _origin: DVec3) {}
 
     fn constraint(&self) -> Option<ConstraintFn> {
         None
     }
 
     /// Converts world-space anchors and bases to the local space of bodies at these poses. Returns the two frames.
-    fn attach(&mut self, poses: [Pose; 2]) -> Checked<[Pose; 2]> {
+    fn attach(&mut self, poses: [WorldPose; 2], origin: DVec3) -> Checked<[Pose; 2]> {
         let [first, second] = self.frames_mut();
-        let frames = [first.attach(poses[0])?, second.attach(poses[1])?];
+        let frames = [
+            first.attach(poses[0], origin)?,
+            second.attach(poses[1], origin)?,
+        ];
         self.start_at([0, 1].map(|side| poses[side] * frames[side].position));
         Ok(frames)
     }
 }
 
 impl JointFrame {
-    fn attach(&mut self, body: Pose) -> Checked<Pose> {
+    fn attach(&mut self, body: WorldPose, origin: DVec3) -> Checked<Pose> {
         let position = match self.anchor {
             JointAnchor::Local(anchor) => ANCHOR.check_each(anchor)?,
-            JointAnchor::FromGlobal(anchor) => body.to_local_point(ANCHOR.check_each(anchor)?),
+            JointAnchor::FromGlobal(anchor) => {
+                let point = origin + GLOBAL_ANCHOR.check_each(anchor)?.as_dvec3();
+                ANCHOR.check_each(body.to_local_point(point))?
+            }
         };
         self.anchor = JointAnchor::Local(position);
         let basis = match self.basis {
@@ -79,9 +88,9 @@ impl Define for DistanceJoint {
         ))
     }
 
-    fn start_at(&mut self, [first, second]: [Vec3; 2]) {
+    fn start_at(&mut self, [first, second]: [DVec3; 2]) {
         if self.distance == JointFreedom::FREE {
-            let distance = first.distance(second);
+            let distance = first.distance(second) as f32;
             self.distance.limits = Some((distance, distance));
         }
     }
@@ -178,21 +187,28 @@ impl Define for RackAndPinionJoint {
 
 impl Define for PulleyJoint {
     fn kind(&self) -> Checked<([Rot; 2], JointKind)> {
+        let base = self.base.unwrap_or_default();
+        let place = |point: Vec3| {
+            validation::exact_position("a coordinate of the pulley", base + point.as_dvec3())
+        };
         let kind = JointKind::Pulley {
-            pulleys: [
-                PULLEY.check_each(self.pulley1)?,
-                PULLEY.check_each(self.pulley2)?,
-            ],
+            pulleys: [place(self.pulley1)?, place(self.pulley2)?],
             ratio: PULLEY_RATIO.check(self.ratio)?,
             length: self.length.check(0.0)?,
         };
         Ok(([Rot::IDENTITY; 2], kind))
     }
 
-    fn start_at(&mut self, [first, second]: [Vec3; 2]) {
+    fn start_at(&mut self, [first, second]: [DVec3; 2]) {
         if self.length == JointFreedom::FREE {
+            let [first, second] =
+                [first, second].map(|it| (it - self.base.unwrap_or_default()).as_vec3());
             *self = self.with_length(self.length_between(first, second));
         }
+    }
+
+    fn pin(&mut self, origin: DVec3) {
+        self.base.get_or_insert(origin);
     }
 }
 

@@ -8,7 +8,7 @@ use super::pass::Pass;
 use super::work_list::WorkList;
 use crate::components::*;
 use crate::error::PhysicsProblem;
-use crate::math::Pose;
+use crate::math::{Pose, WorldPose};
 use crate::simulation::{BodyId, Command, JointDef};
 use crate::validation::{self, Checked};
 use crate::world::{PhysicsWorld, Subject};
@@ -40,6 +40,7 @@ with_joints!(joint_queries! {});
 pub struct Joints<'w, 's> {
     components: JointQueries<'w, 's>,
     disabled: Query<'w, 's, (), With<JointDisabled>>,
+    tracked: Query<'w, 's, (), With<Tracked>>,
     options: Query<'w, 's, (Option<&'static JointDamping>, Has<JointCollisionDisabled>)>,
 }
 
@@ -75,7 +76,7 @@ impl Joints<'_, '_> {
         let entities = affected.into_iter().map(|(_, joint)| joint);
         let mut joints = Vec::new();
         for entity in entities.chain(redefined) {
-            let (names, def) = self.read(pass.physics, entity).unzip();
+            let (names, def) = self.read(pass, entity).unzip();
             let handles = registry.handles(entity);
             if let Some(bodies) = names.or(handles.joins) {
                 let order = (handles.id, bodies.map(|body| registry.handles(body).id));
@@ -97,8 +98,8 @@ impl Joints<'_, '_> {
         }
     }
 
-    fn read(&mut self, physics: &PhysicsWorld, entity: Entity) -> Option<DesiredJoint> {
-        if self.disabled.contains(entity) {
+    fn read(&mut self, pass: &Pass, entity: Entity) -> Option<DesiredJoint> {
+        if self.disabled.contains(entity) || !pass.worlds.is_here(entity) {
             return None;
         }
         let (damping, forbids_collision) = self.options.get(entity).ok()?;
@@ -106,10 +107,23 @@ impl Joints<'_, '_> {
             damping: damping.copied().unwrap_or_default(),
             forbids_collision,
         };
-        self.components
-            .read_all(physics, entity, options)
-            .flatten()
-            .reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))
+        let joints = self
+            .components
+            .read_all(pass.physics, entity, options)
+            .flatten();
+        let (names, def) =
+            joints.reduce(|(names, _), _| (names, Err(PhysicsProblem::SeveralJoints)))?;
+        let is_here = |&body: &Entity| pass.worlds.is_here(body);
+        let is_split =
+            !names.iter().all(is_here) && names.iter().all(|&body| self.tracked.contains(body));
+        Some((
+            names,
+            if is_split {
+                Err(PhysicsProblem::JoinedAcrossWorlds)
+            } else {
+                def
+            },
+        ))
     }
 }
 
@@ -130,6 +144,7 @@ fn define(
     options: Options,
     physics: &PhysicsWorld,
 ) -> Checked<Option<JointDef>> {
+    joint.pin(physics.origin);
     let names = joint.bodies();
     if names[0] == names[1] {
         return Err(PhysicsProblem::JoinedToItself);
@@ -160,9 +175,11 @@ fn define(
     {
         return Ok(None);
     }
-    let place = |outer: Pose, inner: Option<Pose>| inner.map_or(outer, |inner| outer * inner);
-    let frames =
-        joint.attach(holders.map(|(id, part)| place(physics.live_body(id).pose(), part)))?;
+    let place = |outer: WorldPose, inner: Option<Pose>| inner.map_or(outer, |inner| outer * inner);
+    let frames = joint.attach(
+        holders.map(|(id, part)| place(physics.live_body(id).pose(), part)),
+        physics.origin,
+    )?;
     let frames = [0, 1].map(|side| {
         holders[side]
             .1
@@ -186,7 +203,11 @@ fn define(
     };
     if def.constraint.is_some() {
         let frames = [0, 1].map(|side| physics.live_body(bodies[side]).pose() * frames[side]);
-        if let Some(fault) = def.coupled_rows(Vec3::ZERO, frames, 0.0).fault() {
+        let base = frames[0].position;
+        if let Some(fault) = def
+            .coupled_rows(base, frames.map(|it| it.relative_to(base)), 0.0)
+            .fault()
+        {
             return Err(PhysicsProblem::BadConstraint(fault));
         }
     }

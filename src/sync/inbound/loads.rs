@@ -7,7 +7,7 @@ use crate::components::AppliedLoads;
 use crate::simulation::{Body, BodyId, Command, Push};
 use crate::sync::change_scan::{ChangeScan, OwnWrites};
 use crate::validation::{ANGULAR_VELOCITY, Checked, LINEAR_VELOCITY, MAX_SPEED, Quantity};
-use crate::world::{PhysicsControl, PhysicsWorld, Subject};
+use crate::world::{PhysicsWorld, PhysicsWorldsMut, Subject};
 
 /// Scratch lists of the bodies with loads to sync, and their loads. They are kept to reuse their allocations.
 #[derive(Default)]
@@ -19,36 +19,49 @@ pub struct Waiting {
 
 type WrittenVelocities = [Option<(Vec3, bool)>; 2];
 
+type Loads<'w, 's> = Query<'w, 's, &'static mut AppliedLoads, Allow<Disabled>>;
+
+/// Syncs the loads in each world that steps, and holds those of the others.
 pub fn sync_loads(
-    mut physics: ResMut<PhysicsWorld>,
-    control: Res<PhysicsControl>,
+    mut worlds: PhysicsWorldsMut,
     own: Res<OwnWrites>,
-    mut loads: ParamSet<(
-        ChangeScan<AppliedLoads>,
-        Query<&mut AppliedLoads, Allow<Disabled>>,
-    )>,
+    mut loads: ParamSet<(ChangeScan<AppliedLoads>, Loads)>,
     mut waiting: Local<Waiting>,
 ) {
-    let Waiting {
-        entities,
-        pushes,
-        velocities,
-    } = &mut *waiting;
-    loads.p0().find_unread(*own, entities);
-    let mut loads = loads.p1();
-    if !control.is_stepping() {
-        entities.sort_unstable();
-        entities.dedup();
-        entities.retain(|&entity| {
-            loads
-                .get_mut(entity)
-                .map(|mut loads| loads.bypass_change_detection().hold())
-                .is_ok()
-        });
-        return;
+    loads.p0().find_unread(*own, &mut waiting.entities);
+    for entity in waiting.entities.drain(..) {
+        if let Some(physics) = worlds.of_mut(entity) {
+            physics.loaded.push(entity);
+        }
     }
+    let mut loads = loads.p1();
+    for physics in worlds.all_mut() {
+        let mut entities = std::mem::take(&mut physics.loaded);
+        if physics.is_stepping() {
+            apply(physics, &mut entities, &mut loads, &mut waiting);
+        } else {
+            entities.sort_unstable();
+            entities.dedup();
+            entities.retain(|&it| {
+                loads
+                    .get_mut(it)
+                    .map(|mut it| it.bypass_change_detection().hold())
+                    .is_ok()
+            });
+        }
+        physics.loaded = entities;
+    }
+}
 
-    let physics = &mut *physics;
+fn apply(
+    physics: &mut PhysicsWorld,
+    entities: &mut Vec<Entity>,
+    loads: &mut Loads,
+    waiting: &mut Waiting,
+) {
+    let Waiting {
+        pushes, velocities, ..
+    } = waiting;
     physics.kinematic_loads.clear();
     pushes.extend(
         physics
@@ -63,7 +76,7 @@ pub fn sync_loads(
         };
         let body = physics.registry.body(entity);
         pushes.extend(
-            body.map(|id| (id, loads.sum(physics.live_body(id))))
+            body.map(|id| (id, loads.sum(physics.live_body(id), physics.origin)))
                 .filter(|(_, push)| *push != Push::default()),
         );
         if let Some(id) = body

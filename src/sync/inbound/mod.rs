@@ -22,7 +22,7 @@ mod settings;
 mod surfaces;
 mod work_list;
 
-pub use detect::{Definitions, Poses, detect_changes, detect_moves};
+pub use detect::{detect_changes, peek_at_moves, sync_settings_and_velocities};
 pub use joints::set_joint;
 pub use loads::{check_load, sync_loads};
 pub use observers::{observe_changes, observe_disabling};

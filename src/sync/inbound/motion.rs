@@ -4,13 +4,15 @@ use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use crate::components::{AngularVelocity, LastSynced, LinearVelocity, Movable, Position, Rotation};
-use crate::hierarchy::Placement;
-use crate::math::Pose;
+use crate::components::{
+    AngularVelocity, ExactPosition, LastExactPosition, LastSynced, LinearVelocity, Position,
+    Rotation,
+};
+use crate::hierarchy::{PreciseTranslation, refine};
+use crate::math::{DVec3, WorldPose};
 use crate::simulation::{BodyId, Command};
-use crate::sync::change_scan::{ChangeScan, OwnWrites};
-use crate::validation::{self, Checked};
-use crate::world::PhysicsWorld;
+use crate::validation::{self, Checked, EXACT_POSITION};
+use crate::world::{ParentFrame, PhysicsWorld};
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -19,6 +21,8 @@ pub struct WrittenMotion {
     pub last_synced: &'static mut LastSynced,
     pub transform: &'static Transform,
     position: &'static Position,
+    exact: Option<(&'static ExactPosition, &'static mut LastExactPosition)>,
+    precise: Option<&'static PreciseTranslation>,
     rotation: &'static Rotation,
     linear_velocity: &'static LinearVelocity,
     angular_velocity: &'static AngularVelocity,
@@ -26,7 +30,7 @@ pub struct WrittenMotion {
 
 /// Where a body is to be put.
 pub struct Destination {
-    pub pose: Pose,
+    pub pose: WorldPose,
     /// The `Transform` already gives this pose, and rewriting it would only add rounding error.
     pub matches_transform: bool,
 }
@@ -36,6 +40,18 @@ impl WrittenMotionItem<'_, '_> {
         let last_synced = &*self.last_synced;
         (self.position.0, self.rotation.0) != (last_synced.position, last_synced.rotation)
             || self.wrote_transform() != [false; 2]
+            || self.written_exact_position().is_some()
+    }
+
+    fn written_exact_position(&self) -> Option<DVec3> {
+        let (exact, last) = self.exact.as_ref()?;
+        (last.0 != Some(exact.0)).then_some(exact.0)
+    }
+
+    /// `base` is what the `Transform` is relative to.
+    pub fn exact_translation(&self, base: DVec3) -> DVec3 {
+        self.last_synced
+            .refine_translation(self.transform.translation, base, self.precise)
     }
 
     /// Whether the game wrote the translation, and the rotation.
@@ -46,15 +62,16 @@ impl WrittenMotionItem<'_, '_> {
         ]
     }
 
-    /// The pose that the game asked for. The position comes from `Position` if the game wrote it, or else from the
-    /// `Transform` if the game wrote that. The rotation works the same way. A part that was not written comes from
+    /// The pose that the game asked for. The position comes from the first that the game wrote of `ExactPosition`,
+    /// `Position` and the `Transform`. The rotation works the same way. A part that was not written comes from
     /// `unchanged`, or from the `Transform` if that is `None`.
     ///
     /// When `recovering`, a write to either component corrects a bad value in the other.
     pub fn destination(
         &self,
-        parent: Placement,
-        unchanged: Option<Pose>,
+        parent_frame: &ParentFrame,
+        origin: DVec3,
+        unchanged: Option<WorldPose>,
         recovering: bool,
     ) -> Checked<Destination> {
         let Transform {
@@ -63,11 +80,22 @@ impl WrittenMotionItem<'_, '_> {
             scale,
         } = *self.transform;
         validation::SCALE.check_each(scale)?;
+        let parent = parent_frame.placement();
+        let exact = (self.written_exact_position())
+            .map(|it| validation::exact_position(EXACT_POSITION, it));
+        let relative = (self.position.0 != self.last_synced.position).then(|| {
+            let position = validation::POSITION.check_each(self.position.0)?;
+            Ok(refine(
+                position,
+                origin,
+                &[unchanged.map(|pose| pose.position)],
+            ))
+        });
         let (position, own_position) = choose(
-            (self.position.0 != self.last_synced.position)
-                .then(|| validation::POSITION.check_each(self.position.0)),
+            exact.or(relative),
             (translation != self.last_synced.local_translation, || {
-                Ok(parent.point_to_world(validation::TRANSLATION.check_each(translation)?))
+                validation::TRANSLATION.check_each(translation)?;
+                Ok(parent.point_to_world(self.exact_translation(parent_frame.base(origin))))
             }),
             unchanged.map(|pose| pose.position),
             recovering,
@@ -77,19 +105,26 @@ impl WrittenMotionItem<'_, '_> {
                 .then(|| validation::rotation("the rotation", self.rotation.0)),
             (rotation != self.last_synced.local_rotation, || {
                 let local = validation::rotation("the transform's rotation", rotation)?;
-                Ok(parent.rotation_to_world(local))
+                Ok(parent.axes.rotation_to_world(local))
             }),
             unchanged.map(|pose| pose.rotation),
             recovering,
         )?;
-        let pose = Pose::new(validation::POSITION.check_each(position)?, rotation);
+        let pose = WorldPose::new(
+            validation::exact_position(EXACT_POSITION, position)?,
+            rotation,
+        );
         Ok(Destination {
             pose,
             matches_transform: !own_position && !own_rotation,
         })
     }
 
-    pub fn accept_pose(&mut self) {
+    pub fn accept_pose(&mut self, base: DVec3) {
+        if let Some((exact, last)) = &mut self.exact {
+            **last = LastExactPosition::of(exact);
+        }
+        self.last_synced.exact_translation = self.exact_translation(base);
         let last_synced = &mut *self.last_synced;
         (last_synced.position, last_synced.rotation) = (self.position.0, self.rotation.0);
         (last_synced.local_translation, last_synced.local_rotation) =
@@ -142,33 +177,30 @@ fn choose<T>(
 /// A fast path for velocities, which a game may write to thousands of bodies in every step.
 #[derive(SystemParam)]
 pub struct VelocityWrites<'w, 's> {
-    linear: ChangeScan<'w, 's, LinearVelocity, With<Movable>>,
-    angular: ChangeScan<'w, 's, AngularVelocity, With<Movable>>,
     motions: Query<'w, 's, WrittenMotion>,
-    written: Local<'s, Vec<Entity>>,
     by_id: Local<'s, Vec<(BodyId, Entity)>>,
 }
 
 impl VelocityWrites<'_, '_> {
-    /// Syncs simple velocity writes, and adds the entities that need a full sync to `unusual`.
-    pub fn sync(&mut self, physics: &mut PhysicsWorld, own: OwnWrites, unusual: &mut Vec<Entity>) {
-        self.linear.find(own, &mut self.written);
-        self.angular.find(own, &mut self.written);
-        for entity in self.written.drain(..) {
+    /// Syncs simple velocity writes, and queues the entities that need a full sync.
+    pub fn sync(&mut self, physics: &mut PhysicsWorld) {
+        let mut written = std::mem::take(&mut physics.changes.steered);
+        for entity in written.drain(..) {
             match physics.registry.body(entity) {
                 Some(id) if physics.is_live() && !physics.live_body(id).is_static() => {
                     self.by_id.push((id, entity))
                 }
-                _ => unusual.push(entity),
+                _ => physics.changes.moved.push(entity),
             }
         }
+        physics.changes.steered = written;
         self.by_id.sort_unstable();
         for (id, entity) in self.by_id.drain(..) {
             match self.motions.get_mut(entity) {
                 Ok(mut motion) if motion.check_velocities().is_ok() => {
                     motion.sync_velocities(physics, id)
                 }
-                _ => unusual.push(entity),
+                _ => physics.changes.moved.push(entity),
             }
         }
     }

@@ -7,12 +7,13 @@ use bevy::prelude::*;
 
 use crate::simulation::{BodyId, Command};
 use crate::sync::ancestry::Hierarchy;
-use crate::world::PhysicsWorld;
+use crate::world::{PhysicsWorld, WorldFinder};
 
 /// The world, and the results of the body stage that the collider and joint stages need.
 pub struct Pass<'a, 'w, 's> {
     pub physics: &'a mut PhysicsWorld,
     pub hierarchy: &'a Hierarchy<'w, 's>,
+    pub worlds: &'a WorldFinder<'w, 's>,
     /// The moving bodies that went along with their parent.
     pub carried: EntityHashSet,
     /// The kinematic bodies that the game moved.

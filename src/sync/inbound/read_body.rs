@@ -59,7 +59,7 @@ impl Bodies<'_, '_> {
         // Under an invalid ancestor, an existing body keeps its old frame, and a new one waits to be added.
         let parent_frame = pass
             .hierarchy
-            .parent_frame(entity, &physics.registry, |id| physics.moving_pose(id));
+            .parent_frame(entity, physics, |id| physics.moving_pose(id));
         let Some(parent_frame) = parent_frame.or(old_frame) else {
             return Ok(None);
         };
@@ -81,7 +81,8 @@ impl Bodies<'_, '_> {
             }
         });
         let recovering = pass.physics.faults.stands(entity, Subject::Body);
-        let destination = motion.destination(parent_frame.placement(), unchanged, recovering)?;
+        let destination =
+            motion.destination(&parent_frame, physics.origin, unchanged, recovering)?;
         let travels = kind == BodyKind::Kinematic
             && old_frame.is_some_and(|old| old.parent == parent_frame.parent)
             && known.is_some_and(|id| pass.may_travel(entity, id, &destination));

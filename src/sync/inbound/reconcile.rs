@@ -9,16 +9,16 @@ use super::pass::Pass;
 use super::read_body::Bodies;
 use super::settings;
 use super::work_list::WorkList;
-use crate::components::{ChangeQueue, Teleport};
+use crate::components::Teleport;
 use crate::error::PhysicsProblem;
 use crate::simulation::Command;
 use crate::sync::ancestry::Hierarchy;
-use crate::world::{PhysicsControl, PhysicsWorld, Subject};
+use crate::world::{PhysicsControl, PhysicsWorld, Subject, WorldFinder};
 
 pub fn reconcile(
     mut physics: ResMut<PhysicsWorld>,
-    (items, control, mut changes): (Res<WorkList>, Res<PhysicsControl>, ResMut<ChangeQueue>),
-    (hierarchy, fields): (Hierarchy, settings::Fields),
+    (items, control): (Res<WorkList>, Res<PhysicsControl>),
+    (hierarchy, worlds, fields): (Hierarchy, WorldFinder, settings::Fields),
     mut bodies: Bodies,
     mut colliders: Colliders,
     mut joints: Joints,
@@ -28,6 +28,7 @@ pub fn reconcile(
         time_passes: physics.is_live() && control.time_passes(),
         physics: &mut physics,
         hierarchy: &hierarchy,
+        worlds: &worlds,
         carried: default(),
         steered: default(),
         teleported: default(),
@@ -36,7 +37,7 @@ pub fn reconcile(
         reshaped: default(),
         leaving: Vec::new(),
     };
-    settings::sync_fields(&fields, pass.physics);
+    settings::sync_fields(&fields, &worlds, pass.physics);
     colliders.decompose_meshes(&mut pass, &items);
     for item in items.iter() {
         let shared = item.shared_id.map(PhysicsProblem::SharedId);
@@ -63,9 +64,8 @@ pub fn reconcile(
         .iter()
         .chain(&pass.teleported)
         .copied();
-    changes
-        .redefined
-        .extend(pass.physics.hold_and_release(placed));
+    let waiters = pass.physics.hold_and_release(placed);
+    pass.physics.changes.redefined.extend(waiters);
     for item in items
         .iter()
         .filter(|item| item.redefined && item.has_physics)
@@ -83,7 +83,7 @@ pub fn reconcile(
             pass.physics.faults.forget(item.entity);
         }
     }
-    for entity in &teleports {
+    for entity in teleports.iter().filter(|&it| worlds.is_here(it)) {
         commands.entity(entity).remove::<Teleport>();
     }
 }

@@ -7,7 +7,7 @@ use crate::components::ForceField;
 use crate::simulation::{Command, Execution, Settings};
 use crate::validation;
 use crate::world::{
-    Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject, SubstepCount, TimeToSleep,
+    Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject, SubstepCount, TimeToSleep, WorldFinder,
 };
 
 #[derive(SystemParam)]
@@ -95,8 +95,8 @@ impl SettingsSync<'_> {
 pub type Fields<'w, 's> = Query<'w, 's, (Entity, &'static ForceField)>;
 
 /// Syncs the force fields, sorted, because their order decides the order in which their forces are summed.
-pub fn sync_fields(fields: &Fields, physics: &mut PhysicsWorld) {
-    let mut fields = Vec::from_iter(fields);
+pub fn sync_fields(fields: &Fields, worlds: &WorldFinder, physics: &mut PhysicsWorld) {
+    let mut fields = Vec::from_iter(fields.iter().filter(|it| worlds.is_here(it.0)));
     fields.sort_unstable_by_key(|&(entity, _)| physics.registry.handles(entity).order());
     let fields = fields.into_iter().map(|(_, field)| &field.0);
     if !fields.clone().eq(physics.live.state.fields()) {

@@ -9,11 +9,11 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::components::{
-    AngularVelocity, ChangeQueue, Collider, ColliderLoading, ForceField, HasJoint, IdHolders,
-    LastSynced, LinearVelocity, PhysicsId, Position, RigidBody, Rotation, Tracked,
+    AngularVelocity, Collider, ColliderLoading, ForceField, HasJoint, IdHolders, LastSynced,
+    LinearVelocity, PhysicsId, Position, RigidBody, Rotation, Tracked,
 };
 use crate::sync::ancestry::Hierarchy;
-use crate::world::{Order, PhysicsWorld, Registry};
+use crate::world::{Order, PhysicsWorld, Registry, SeparateWorld, WorldFinder};
 
 pub struct WorkItem {
     pub entity: Entity,
@@ -45,6 +45,7 @@ pub struct Composition {
     is_field: Has<ForceField>,
     is_loading: Has<ColliderLoading>,
     is_disabled: Has<Disabled>,
+    is_world: Has<SeparateWorld>,
     essentials: (
         Has<Transform>,
         Has<Position>,
@@ -74,12 +75,12 @@ pub struct Classifier<'w, 's> {
     kinds: Query<'w, 's, &'static RigidBody, Allow<Disabled>>,
     holders: Res<'w, IdHolders>,
     hierarchy: Hierarchy<'w, 's>,
+    worlds: WorldFinder<'w, 's>,
     commands: Commands<'w, 's>,
 }
 
 pub fn build_work_list(
     mut physics: ResMut<PhysicsWorld>,
-    mut changes: ResMut<ChangeQueue>,
     mut items: ResMut<WorkList>,
     mut classifier: Classifier,
     mut traversal: Local<Traversal>,
@@ -87,6 +88,8 @@ pub fn build_work_list(
     let items = &mut items.0;
     items.clear();
     traversal.commands_stepped = physics.commands_stepped;
+    let changes = &mut physics.changes;
+    changes.moved.append(&mut changes.placed);
     traversal
         .queue
         .extend(changes.redefined.drain(..).map(|entity| (entity, true)));
@@ -126,7 +129,9 @@ impl Classifier<'_, '_> {
         };
         registry.mark_dirty(entity);
         self.follow_loading(entity, registry, traversal);
-        let Ok(composition) = self.compositions.get(entity) else {
+        // To this world, an entity that has moved to another is as good as despawned.
+        let (Ok(composition), true) = (self.compositions.get(entity), self.worlds.is_here(entity))
+        else {
             return item;
         };
         item.is_tracked = composition.is_tracked || traversal.newly_tracked.contains(&entity);
@@ -151,7 +156,11 @@ impl Classifier<'_, '_> {
                 .entity(entity)
                 .insert_if_new(last_synced.stand_ins());
         }
-        let children = composition.children.into_iter().flatten();
+        let children = composition
+            .children
+            .filter(|_| !composition.is_world)
+            .into_iter()
+            .flatten();
         traversal.queue.extend(
             children
                 .filter(|&&child| self.is_tracked(child))
@@ -164,16 +173,23 @@ impl Classifier<'_, '_> {
     }
 
     fn shared_id(&self, entity: Entity) -> Option<PhysicsId> {
-        let is_rival = |other| other != entity && self.ids.contains(other);
-        let id = self.ids.get(entity).ok().copied();
+        let is_rival =
+            |other| other != entity && self.ids.contains(other) && self.worlds.is_here(other);
+        let id = self
+            .ids
+            .get(entity)
+            .ok()
+            .copied()
+            .filter(|_| self.worlds.is_here(entity));
         id.filter(|&id| self.holders.of(id).any(is_rival))
     }
 
     /// Queues the bodies that start or stop waiting for this entity's collider.
     fn follow_loading(&self, entity: Entity, registry: &mut Registry, traversal: &mut Traversal) {
         let composition = self.compositions.get(entity);
-        let is_loading =
-            composition.is_ok_and(|composition| composition.is_loading && !composition.is_disabled);
+        let is_loading = composition
+            .is_ok_and(|composition| composition.is_loading && !composition.is_disabled)
+            && self.worlds.is_here(entity);
         let lineage = self.hierarchy.lineage(entity).take_while(|_| is_loading);
         let lineage = Vec::from_iter(lineage);
         let is_scenery = is_loading

@@ -2,6 +2,8 @@
 //!
 //! Bevy registers a component when a query first names it. Until then no game can read it, so no entity is given it.
 
+use std::marker::PhantomData;
+
 use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::entity_disabling::Disabled;
@@ -75,30 +77,41 @@ impl Reading for ColliderAabb {
 
     fn read(subject: &Subject, mut give: impl FnMut(Entity, Self)) {
         for (id, collider) in subject.colliders() {
+            let bounds = subject.physics.shown().state.aabb_of(id);
             give(
                 collider,
-                Self::of(subject.physics.shown().state.aabb_of(id)),
+                Self::of(bounds.map(|it| it.relative_to(subject.physics.origin))),
             );
         }
     }
 }
 
 /// What [`show`] remembers, so that its cost follows what has changed.
-#[derive(Default)]
-struct Shown {
+struct Shown<R> {
     /// The step that was last shown. `None` before the first time.
     steps: Option<u64>,
     /// For each body, the entities that were given a value.
     holders: HashMap<BodyId, Vec<Entity>>,
+    reading: PhantomData<R>,
+}
+
+impl<R> Default for Shown<R> {
+    fn default() -> Self {
+        Self {
+            steps: None,
+            holders: default(),
+            reading: PhantomData,
+        }
+    }
 }
 
 fn show<R: Reading>(
-    physics: Res<PhysicsWorld>,
+    mut physics: ResMut<PhysicsWorld>,
     mut values: Query<&mut R, Allow<Disabled>>,
     rigid: Query<(), With<RigidBody>>,
-    mut shown: Local<Shown>,
     mut commands: Commands,
 ) {
+    let mut shown = std::mem::take(physics.extensions.get_or_default::<Shown<R>>());
     let subject = |id| {
         let entity = physics.body_entity(id)?;
         let entity = rigid.contains(entity).then_some(entity);
@@ -151,4 +164,5 @@ fn show<R: Reading>(
             });
         }
     }
+    *physics.extensions.get_or_default() = shown;
 }

@@ -9,5 +9,5 @@ mod refresh;
 mod stepped;
 mod write_body;
 
-pub use refresh::{refresh_stale, show_all_bodies, show_restored};
-pub use stepped::show_step;
+pub use refresh::{follow_moving_ancestors, refresh_stale, show_all_bodies, show_restored};
+pub use stepped::show_steps;

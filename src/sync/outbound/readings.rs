@@ -6,9 +6,11 @@ use bevy::prelude::*;
 
 use crate::components::{CollidingEntities, JointForces};
 use crate::simulation::manifolds::ManifoldView;
+use crate::sync::in_use::is_in_use;
 use crate::sync::run::run;
-use crate::world::PhysicsWorld;
+use crate::world::PhysicsWorlds;
 
+/// Writes them in every world.
 pub fn show_readings(world: &mut World) {
     if is_in_use::<JointForces>(world) {
         run(world, show_joint_forces);
@@ -18,14 +20,11 @@ pub fn show_readings(world: &mut World) {
     }
 }
 
-/// Whether any entity has ever had the component.
-fn is_in_use<C: Component>(world: &World) -> bool {
-    let id = world.component_id::<C>();
-    id.is_some_and(|id| world.archetypes().component_index().contains_key(&id))
-}
-
-fn show_joint_forces(physics: Res<PhysicsWorld>, mut joints: Query<(Entity, &mut JointForces)>) {
+fn show_joint_forces(worlds: PhysicsWorlds, mut joints: Query<(Entity, &mut JointForces)>) {
     for (entity, mut forces) in &mut joints {
+        let Some(physics) = worlds.of(entity) else {
+            continue;
+        };
         let reading = physics
             .joint_id(entity)
             .map(|id| physics.shown().state.joint_reading(id));
@@ -40,22 +39,32 @@ fn show_joint_forces(physics: Res<PhysicsWorld>, mut joints: Query<(Entity, &mut
 }
 
 fn show_colliding_entities(
-    physics: Res<PhysicsWorld>,
+    worlds: PhysicsWorlds,
     mut lists: Query<(Entity, &mut CollidingEntities), Allow<Disabled>>,
 ) {
-    let (simulation, mut listed) = (physics.shown(), HashMap::<_, Vec<_>>::new());
+    let mut listed = HashMap::<_, Vec<_>>::new();
     // The overlaps of sensors, and the contacts of characters, have no manifolds.
-    for touch in simulation.state.touches() {
-        if touch.is_sensor || touch.is_external {
+    for (world, physics) in worlds.iter() {
+        for touch in physics
+            .shown()
+            .state
+            .touches()
+            .iter()
+            .filter(|it| it.is_sensor || it.is_external)
+        {
             for body in touch.bodies {
                 listed
-                    .entry(body)
+                    .entry((world, body))
                     .or_default()
                     .push((touch.bodies, touch.colliders));
             }
         }
     }
     for (entity, mut list) in &mut lists {
+        let Some(physics) = worlds.of(entity) else {
+            continue;
+        };
+        let simulation = physics.shown();
         let (own_body, own_collider) = (physics.body_id(entity), physics.collider_id(entity));
         let body = own_body.or(own_collider.map(|id| physics.registry.colliders[id].data.body));
         let views = body
@@ -66,7 +75,7 @@ fn show_colliding_entities(
             .filter(ManifoldView::is_touching)
             .map(|view| (view.bodies, view.colliders));
         let others = body
-            .and_then(|body| listed.get(&body))
+            .and_then(|body| listed.get(&(physics.id, body)))
             .into_iter()
             .flatten()
             .copied();

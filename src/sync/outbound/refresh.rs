@@ -9,14 +9,15 @@ use super::readings::show_readings;
 use super::write_body::BodyComponents;
 use crate::components::{
     ChangeQueue, ColliderAabb, ComputedAngularInertia, ComputedCenterOfMass, ComputedMass,
-    LastSynced,
+    ExactPosition, LastSynced, Movable,
 };
 use crate::math::Pose;
 use crate::simulation::BodyId;
 use crate::sync::ancestry::Hierarchy;
 use crate::sync::change_scan::OwnWrites;
+use crate::sync::in_use::is_in_use;
 use crate::sync::run::run;
-use crate::world::{BodyOutput, Faults, PhysicsWorld, StaleComponents};
+use crate::world::{BodyOutput, PhysicsWorld, StaleComponents};
 
 /// Rewrites every body's components, for example to show another state. Call it only after a sync in.
 pub fn show_all_bodies(world: &mut World) {
@@ -28,10 +29,13 @@ pub fn show_all_bodies(world: &mut World) {
             let mut stale = std::mem::take(&mut physics.stale);
             for (id, record) in physics.registry.bodies.iter() {
                 let body = physics.showing(id).state.body(id);
-                let pose = (body.pose().position, body.pose().rotation.into());
-                let has_moved = last_synced
-                    .get(record.entity)
-                    .is_ok_and(|last_synced| (last_synced.position, last_synced.rotation) != pose);
+                let local = record.data.to_local(body.pose()).position;
+                let pose = body.pose().relative_to(physics.origin);
+                let pose = (pose.position, pose.rotation.into());
+                let has_moved = last_synced.get(record.entity).is_ok_and(|last_synced| {
+                    (last_synced.position, last_synced.rotation) != pose
+                        || (!body.is_static() && last_synced.exact_translation != local)
+                });
                 let follows_ancestor = body.is_static() && record.data.moving_ancestor.is_some();
                 stale.body(id, !has_moved || follows_ancestor);
             }
@@ -50,8 +54,25 @@ pub fn show_restored(world: &mut World) {
         let movable = state.body_ids().filter(|&id| !state.body(id).is_static());
         physics.stale.masses.extend(movable);
     }
+    if is_in_use::<ExactPosition>(world) {
+        run(world, list_exact_positions);
+    }
     refresh_stale(world);
     show_readings(world);
+}
+
+fn list_exact_positions(
+    mut physics: ResMut<PhysicsWorld>,
+    bodies: Query<Entity, (With<ExactPosition>, With<Movable>)>,
+) {
+    let PhysicsWorld {
+        registry, stale, ..
+    } = &mut *physics;
+    stale.bodies.extend(
+        bodies
+            .iter()
+            .filter_map(|it| Some((registry.body(it)?, true))),
+    );
 }
 
 pub fn refresh_stale(world: &mut World) {
@@ -76,16 +97,16 @@ fn show_refreshed_bodies(
 ) {
     own.after_edits = ticks.this_run();
     let mut stale = std::mem::take(&mut physics.stale);
-    let mut show = |faults: &mut Faults, entity, output: BodyOutput, moves: bool| {
+    let mut show = |entity, output: BodyOutput, moves: bool| {
         let body = bodies.get_mut(entity).ok();
         if let Some(mut follow_up) = body.and_then(|body| body.show(&output)) {
             // Only a moving body's velocities are synced in, so a static body's may differ permanently.
             follow_up.written &= moves;
-            follow_up.carry_out(&mut changes, faults, &mut commands);
+            follow_up.carry_out(&mut changes, &mut commands);
         }
     };
     for (entity, output) in stale.removed.drain(..) {
-        show(&mut physics.faults, entity, output, false);
+        show(entity, output, false);
     }
     for (id, keep_transform) in stale.bodies.drain(..) {
         let record = &physics.registry.bodies[id];
@@ -93,7 +114,7 @@ fn show_refreshed_bodies(
         let mut output = physics.output(state, id);
         output.local = output.local.filter(|_| !keep_transform);
         let (entity, moves) = (record.entity, !state.body(id).is_static());
-        show(&mut physics.faults, entity, output, moves);
+        show(entity, output, moves);
     }
     physics.stale = stale;
 }
@@ -149,7 +170,7 @@ fn update_nested_bodies(
     for id in nested_bodies.drain(..) {
         let record = &physics.registry.bodies[id];
         let (entity, old) = (record.entity, record.data);
-        let new = hierarchy.parent_frame(entity, &physics.registry, |id| {
+        let new = hierarchy.parent_frame(entity, &physics, |id| {
             if physics.is_live() {
                 return physics.moving_pose(id);
             }

@@ -7,34 +7,48 @@ use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
 
 use super::readings::show_readings;
-use super::refresh::{self, refresh_stale};
 use super::write_body::{BodyComponents, BodyComponentsItem, FollowUp};
 use crate::components::{ChangeQueue, Movable};
 use crate::simulation::BodyId;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
-use crate::world::PhysicsWorld;
+use crate::world::{PhysicsWorld, PhysicsWorlds};
 
 /// Below this many bodies, writing them takes less time than waking another thread.
 const FEWEST_IN_PARALLEL: usize = 4096;
 
-/// Writes the components of the bodies that the last step moved.
-pub fn show_step(world: &mut World) {
-    refresh::follow_moving_ancestors(world);
+/// Writes the components of the bodies that moved, in each world that has just stepped.
+pub fn show_steps(world: &mut World) {
     run(world, show_stepped_bodies);
-    refresh_stale(world);
     show_readings(world);
 }
 
+type Bodies<'w, 's> = Query<'w, 's, BodyComponents, With<Movable>>;
+
+/// All the worlds are written in one system, so that their writes share the tick that marks them as our own.
 fn show_stepped_bodies(
-    mut world: ResMut<PhysicsWorld>,
-    mut bodies: Query<BodyComponents, With<Movable>>,
+    worlds: PhysicsWorlds,
+    mut bodies: Bodies,
     mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
     mut commands: Commands,
 ) {
     own.after_step = ticks.this_run();
-    let (physics, follow_ups) = (&*world, Mutex::new(Vec::new()));
+    let movable = bodies.count();
+    for (_, physics) in worlds.iter().filter(|(_, it)| it.is_stepping()) {
+        for (_, follow_up) in show_step(physics, &mut bodies, movable) {
+            follow_up.carry_out(&mut changes, &mut commands);
+        }
+    }
+}
+
+/// `movable` is how many `bodies` there are.
+fn show_step(
+    physics: &PhysicsWorld,
+    bodies: &mut Bodies,
+    movable: usize,
+) -> Vec<(BodyId, FollowUp)> {
+    let follow_ups = Mutex::new(Vec::new());
     let show = |body: BodyComponentsItem| {
         if let Some(follow_up) = show_live(physics, body) {
             follow_ups
@@ -46,7 +60,7 @@ fn show_stepped_bodies(
 
     // Walking the tables is faster than looking entities up, and leaves sleeping bodies unchanged.
     let stepped = physics.live.stepped_bodies();
-    if 3 * stepped.len() < 2 * bodies.count() {
+    if 3 * stepped.len() < 2 * movable {
         for &id in stepped {
             bodies
                 .get_mut(physics.registry.bodies[id].entity)
@@ -64,9 +78,7 @@ fn show_stepped_bodies(
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner);
     follow_ups.sort_unstable_by_key(|&(id, _)| id);
-    for (_, follow_up) in follow_ups {
-        follow_up.carry_out(&mut changes, &mut world.faults, &mut commands);
-    }
+    follow_ups
 }
 
 #[inline(always)]

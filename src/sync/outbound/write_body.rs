@@ -4,10 +4,10 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
 use crate::components::{
-    AngularVelocity, ChangeQueue, LastSynced, LinearVelocity, Position, Rotation, Sleeping,
+    AngularVelocity, ChangeQueue, ExactPosition, LastExactPosition, LastSynced, LinearVelocity,
+    Position, Rotation, Sleeping,
 };
-use crate::error::PhysicsProblem;
-use crate::world::{BodyOutput, Faults};
+use crate::world::BodyOutput;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -16,6 +16,7 @@ pub struct BodyComponents {
     pub last_synced: &'static mut LastSynced,
     transform: &'static mut Transform,
     position: &'static mut Position,
+    exact: Option<(&'static mut ExactPosition, &'static mut LastExactPosition)>,
     rotation: &'static mut Rotation,
     linear_velocity: &'static mut LinearVelocity,
     angular_velocity: &'static mut AngularVelocity,
@@ -29,7 +30,17 @@ impl BodyComponentsItem<'_, '_> {
         let rotation = self.rotation.map_unchanged(|it| &mut it.0);
         let linear = self.linear_velocity.map_unchanged(|it| &mut it.0);
         let angular = self.angular_velocity.map_unchanged(|it| &mut it.0);
-        let mut written = put(position, &mut last_synced.position, new.pose.position);
+        let mut written = put(
+            position,
+            &mut last_synced.position,
+            (new.pose.position - new.origin).as_vec3(),
+        );
+        if let Some((exact, mut last)) = self.exact {
+            let last = last.bypass_change_detection().0.as_mut();
+            written |= last.is_none_or(|last| {
+                put(exact.map_unchanged(|it| &mut it.0), last, new.pose.position)
+            });
+        }
         written |= put(
             rotation,
             &mut last_synced.rotation,
@@ -51,11 +62,15 @@ impl BodyComponentsItem<'_, '_> {
                 .transform
                 .reborrow()
                 .map_unchanged(|it| &mut it.translation);
-            written |= put(
+            if put(
                 translation,
                 &mut last_synced.local_translation,
-                local.position,
-            );
+                (local.position - new.base).as_vec3(),
+            ) {
+                written = true;
+            } else {
+                last_synced.exact_translation = local.position;
+            }
             let rotation = self.transform.map_unchanged(|it| &mut it.rotation);
             written |= put(
                 rotation,
@@ -65,13 +80,10 @@ impl BodyComponentsItem<'_, '_> {
         }
         let was_asleep = std::mem::replace(&mut last_synced.asleep, new.asleep);
         let asleep = (new.asleep != was_asleep).then_some(new.asleep);
-        let went_far = new.is_far && !last_synced.is_far;
-        last_synced.is_far = new.is_far;
-        (written || went_far || asleep.is_some()).then_some(FollowUp {
+        (written || asleep.is_some()).then_some(FollowUp {
             entity: self.entity,
             written,
             asleep,
-            went_far,
         })
     }
 }
@@ -95,19 +107,10 @@ pub struct FollowUp {
     pub written: bool,
     /// Whether it sleeps, if that has changed.
     asleep: Option<bool>,
-    went_far: bool,
 }
 
 impl FollowUp {
-    pub fn carry_out(
-        self,
-        changes: &mut ChangeQueue,
-        faults: &mut Faults,
-        commands: &mut Commands,
-    ) {
-        if self.went_far {
-            faults.note(self.entity, PhysicsProblem::FarFromOrigin);
-        }
+    pub fn carry_out(self, changes: &mut ChangeQueue, commands: &mut Commands) {
         if self.written {
             changes.moved.push(self.entity);
         }
