@@ -5,22 +5,22 @@
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 
-use super::{DebugDraw, DebugSelection};
-use crate::{PhysicsWorld, RigidBody};
+use super::{DebugDraw, DebugSelection, DebugWorld};
+use crate::{PhysicsWorlds, RigidBody};
 
 pub fn hide_meshes(
-    physics: Res<PhysicsWorld>,
+    (worlds, shown): (PhysicsWorlds, Res<DebugWorld>),
     (settings, selection): (Res<DebugDraw>, Res<DebugSelection>),
     children: Query<&Children>,
     bodies: Query<(), With<RigidBody>>,
     mut visibilities: Query<(&mut Visibility, &mut InheritedVisibility)>,
     mut hidden: Local<EntityHashSet>,
 ) {
-    let wireframes = settings.wireframes(&selection, &physics).into_iter();
-    let mut pending: Vec<_> = wireframes
-        .filter_map(|id| physics.body_entity(id))
-        .chain(physics.bodies_to_come())
-        .collect();
+    let mut pending = Vec::from_iter(worlds.iter().flat_map(|(_, it)| it.bodies_to_come()));
+    if let Some(physics) = worlds.get(shown.0) {
+        let wireframes = settings.wireframes(&selection, physics).into_iter();
+        pending.extend(wireframes.filter_map(|id| physics.body_entity(id)));
+    }
     let before = std::mem::take(&mut *hidden);
     while let Some(entity) = pending.pop() {
         if let Ok((_, mut inherited)) = visibilities.get_mut(entity) {

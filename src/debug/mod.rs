@@ -14,7 +14,7 @@
 //! ```
 //!
 //! The debugger shows the same state as [`PhysicsWorld`](crate::PhysicsWorld), so it follows history as you scrub. It
-//! only changes the simulation when you edit or drag a body.
+//! only changes the simulation when you edit or drag a body. [`DebugWorld`] says which world it shows.
 
 mod draw;
 mod gizmos;
@@ -23,10 +23,12 @@ mod hide;
 mod inspector;
 mod lens;
 mod selection;
+pub(crate) mod shown_world;
 pub(crate) mod surface_grid;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
+use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 
 pub use draw::DebugDraw;
@@ -36,6 +38,8 @@ pub(crate) use inspector::RefusedScene;
 #[cfg(feature = "inspector")]
 pub use inspector::{InspectorKeys, InspectorTab, PhysicsInspector, PhysicsInspectorPlugin};
 pub use selection::DebugSelection;
+pub use shown_world::DebugWorld;
+use shown_world::{WorldSwitched, in_shown_world};
 
 /// Draws what [`DebugDraw`] asks for, and the [`DebugSelection`], with Bevy's gizmos.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,8 +58,11 @@ impl Plugin for PhysicsDebugPlugin {
         };
         app.init_resource::<DebugDraw>()
             .init_resource::<DebugSelection>()
+            .init_resource::<DebugWorld>()
             .init_resource::<draw::DrawnPoints>()
             .init_resource::<draw::loads::LoadScale>()
+            .add_observer(reset::<draw::DrawnPoints>)
+            .add_observer(reset::<draw::loads::LoadScale>)
             .register_type::<DebugDraw>()
             // Just enough to lift a line out of the surface that it lies on.
             .insert_gizmo_config(PhysicsGizmos, lines(1.5, -0.0005))
@@ -64,10 +71,12 @@ impl Plugin for PhysicsDebugPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    draw::draw
+                    in_shown_world(draw::draw)
+                        .in_set(Drawing)
                         .after(TransformSystems::Propagate)
                         .after(CameraUpdateSystems),
                     hide::hide_meshes
+                        .after(Drawing)
                         .after(VisibilitySystems::VisibilityPropagate)
                         .before(VisibilitySystems::CheckVisibility),
                 ),
@@ -77,4 +86,12 @@ impl Plugin for PhysicsDebugPlugin {
     fn is_unique(&self) -> bool {
         false
     }
+}
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct Drawing;
+
+/// Forgets what a resource knew of the last world.
+fn reset<R: Resource<Mutability = Mutable> + Default>(_: On<WorldSwitched>, mut resource: ResMut<R>) {
+    *resource = default();
 }

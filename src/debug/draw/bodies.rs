@@ -21,7 +21,7 @@ pub fn draw(subject: &Subject, pens: &mut Pens) {
             .into_iter();
         let pen = pens.scene.color(palette::BOUNDS);
         parts
-            .filter_map(|id| subject.simulation.part(id).bounds)
+            .filter_map(|id| subject.bounds_of(id))
             .for_each(|bounds| pen.aabb(bounds));
     }
     if settings.centers_of_mass || settings.velocities {
@@ -53,7 +53,7 @@ fn outlines(subject: &Subject, pen: &mut Pen) {
         };
         Some((part, color))
     });
-    outline(colored, subject.lens, pen);
+    outline(colored, subject.origin, subject.lens, pen);
 }
 
 fn outline_color(subject: &Subject, islands: &[(BodyId, BodyId)], id: BodyId) -> Option<Color> {
@@ -96,7 +96,7 @@ fn selection(subject: &Subject, pens: &mut Pens) {
         .into_iter()
         .flat_map(|id| subject.simulation.pieces_of(id));
     let pieces = pieces.map(|id| (subject.simulation.part(id), palette::WIREFRAME.into()));
-    outline(pieces, subject.lens, &mut pens.scene);
+    outline(pieces, subject.origin, subject.lens, &mut pens.scene);
     outline_bodies(subject, other, palette::HIGHLIGHT, &mut pens.overlay);
 }
 
@@ -111,15 +111,16 @@ fn outline_bodies(
     let colored = parts
         .into_iter()
         .map(|id| (simulation.part(id), color.into()));
-    outline(colored, subject.lens, pen);
+    outline(colored, subject.origin, subject.lens, pen);
 }
 
 fn motion(subject: &Subject, id: BodyId, pen: &mut Pen) {
     let body = subject.simulation.state.body(id);
-    let center = body.frame.position;
+    let frame = subject.pose(body.frame);
+    let center = frame.position;
     if subject.settings.centers_of_mass {
         let length = subject.pixels(8.0, center);
-        for (axis, color) in axes_of(body.frame).into_iter().zip(palette::AXES) {
+        for (axis, color) in axes_of(frame).into_iter().zip(palette::AXES) {
             pen.color(color)
                 .line(center - axis * length, center + axis * length);
         }

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::palette;
 use super::pen::Pen;
 use super::subject::Subject;
+use crate::PhysicsWorlds;
 use crate::casters::{Caster, RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::math::Pose;
 
@@ -15,18 +16,19 @@ const NORMAL_PIXELS: f32 = 40.0;
 
 #[derive(SystemParam)]
 pub struct Casters<'w, 's> {
-    rays: Query<'w, 's, (&'static RayCaster, &'static RayHits)>,
-    shapes: Query<'w, 's, (&'static ShapeCaster, &'static ShapeHits)>,
+    rays: Query<'w, 's, (Entity, &'static RayCaster, &'static RayHits)>,
+    shapes: Query<'w, 's, (Entity, &'static ShapeCaster, &'static ShapeHits)>,
+    worlds: PhysicsWorlds<'w, 's>,
 }
 
 pub fn draw(subject: &Subject, casters: &Casters, pen: &mut Pen) {
-    for (caster, hits) in nearest(subject, casters.rays.iter()) {
+    for (caster, hits) in nearest(subject, &casters.worlds, casters.rays.iter()) {
         path(caster, hits.iter().map(|hit| hit.distance), pen);
         for hit in hits {
             normal(subject, hit.point, hit.normal, pen);
         }
     }
-    for (caster, hits) in nearest(subject, casters.shapes.iter()) {
+    for (caster, hits) in nearest(subject, &casters.worlds, casters.shapes.iter()) {
         path(caster, hits.iter().map(|hit| hit.distance), pen);
         outline(subject, caster, 0.0, pen);
         for hit in hits {
@@ -36,12 +38,15 @@ pub fn draw(subject: &Subject, casters: &Casters, pen: &mut Pen) {
     }
 }
 
-/// Leaves out the casters that do not cast.
+/// Leaves out the casters that do not cast, and those of other worlds.
 fn nearest<'a, C: Caster>(
     subject: &Subject,
-    casters: impl Iterator<Item = (&'a C, &'a C::Hits)>,
+    worlds: &PhysicsWorlds,
+    casters: impl Iterator<Item = (Entity, &'a C, &'a C::Hits)>,
 ) -> Vec<(&'a C, &'a C::Hits)> {
     let active = casters
+        .filter(|&(entity, ..)| worlds.id_of(entity) == subject.physics.id())
+        .map(|(_, caster, hits)| (caster, hits))
         .filter(|(caster, _)| caster.settings().enabled && caster.aim_from(Pose::IDENTITY).is_ok());
     subject.nearest(active, |(caster, _)| (caster.aim().origin, 0.0))
 }

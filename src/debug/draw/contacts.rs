@@ -6,6 +6,7 @@ use super::palette;
 use super::pen::{Pen, edges};
 use super::subject::{Pens, Subject};
 use crate::debug::selection::Contact;
+use crate::math::DVec3;
 use crate::simulation::inspect::{ManifoldKey, ManifoldView};
 
 /// The side of a point's cube and the length of its normal, for unselected and selected contacts.
@@ -22,7 +23,7 @@ const MOST_HATCH_LINES: f32 = 10.0;
 /// The points as they were last drawn, so that a click picks what was seen. Each has its position, and whether it
 /// shows through the scene.
 #[derive(Resource, Default)]
-pub struct DrawnPoints(pub(in crate::debug) Vec<(Contact, Vec3, bool)>);
+pub struct DrawnPoints(pub(in crate::debug) Vec<(Contact, DVec3, bool)>);
 
 pub fn draw(subject: &Subject, pens: &mut Pens, drawn: &mut DrawnPoints) {
     let (simulation, settings) = (subject.simulation, subject.settings);
@@ -100,17 +101,17 @@ fn points(subject: &Subject, manifold: &ManifoldView, in_focus: bool, pen: &mut 
     };
     let [cube, arrow] = [CUBE_PIXELS, NORMAL_PIXELS].map(|sizes| sizes[usize::from(in_focus)]);
     let (_, normal) = subject.simulation.push_of(manifold);
-    for point in &manifold.points {
-        let pixel = subject.pixels(1.0, point.position);
+    for point in manifold.points.iter().map(|it| subject.point(it.position)) {
+        let pixel = subject.pixels(1.0, point);
         if subject.settings.points {
             let side = (cube * pixel).min(0.3 * most);
-            pen.color(palette::POINT).cube(point.position, side);
+            pen.color(palette::POINT).cube(point, side);
             pen.color(palette::POINT_FILL)
-                .fill_cube(point.position, side, FILL_PIXELS * pixel);
+                .fill_cube(point, side, FILL_PIXELS * pixel);
         }
         if subject.settings.normals {
             pen.color(palette::NORMAL)
-                .arrow(point.position, normal * (arrow * pixel).min(most));
+                .arrow(point, normal * (arrow * pixel).min(most));
         }
     }
 }
@@ -122,14 +123,15 @@ fn highlight(subject: &Subject, pen: &mut Pen) {
     let manifold = subject.simulation.manifold(contact.manifold);
     for (index, point) in manifold.iter().flat_map(|it| &it.points).enumerate() {
         if contact.point.is_none_or(|chosen| chosen == index) {
-            let side = subject.pixels(2.5 * CUBE_PIXELS[1], point.position);
-            pen.color(palette::HIGHLIGHT).cube(point.position, side);
+            let point = subject.point(point.position);
+            let side = subject.pixels(2.5 * CUBE_PIXELS[1], point);
+            pen.color(palette::HIGHLIGHT).cube(point, side);
         }
     }
 }
 
 fn faces(subject: &Subject, manifold: &ManifoldView, hatched: bool, pen: &mut Pen) {
-    let positions = manifold.points.iter().map(|point| point.position);
+    let positions = manifold.points.iter().map(|it| subject.point(it.position));
     let middle = positions.sum::<Vec3>() / manifold.points.len() as f32;
     let toward_camera = subject
         .lens
@@ -141,6 +143,7 @@ fn faces(subject: &Subject, manifold: &ManifoldView, hatched: bool, pen: &mut Pe
         .iter()
         .enumerate()
     {
+        let corners = &Vec::from_iter(corners.iter().map(|&it| subject.point(it)));
         let lifted = Vec::from_iter(corners.iter().map(|corner| corner + lift));
         pen.color(palette::FACE).polygon(&lifted);
         if hatched {

@@ -43,7 +43,7 @@ pub fn draw(subject: &Subject, water: &Water, pens: &mut Pens) {
         let weight = subject.physics.gravity() * (body.def.gravity_scale * body.mass);
         let center = immersion.center_of_buoyancy;
         let forces = [
-            (body.frame.position, weight, palette::WEIGHT),
+            (subject.center_of(id), weight, palette::WEIGHT),
             (center, immersion.buoyancy, palette::BUOYANCY),
             (center, immersion.drag, palette::DRAG),
         ];
@@ -58,7 +58,7 @@ pub fn draw(subject: &Subject, water: &Water, pens: &mut Pens) {
         }
         let side = subject.pixels(MARK_PIXELS, center);
         pens.overlay.color(palette::BUOYANCY).cube(center, side);
-        (pens.overlay.color(palette::WEIGHT)).cube(body.frame.position, side);
+        (pens.overlay.color(palette::WEIGHT)).cube(subject.center_of(id), side);
     }
 }
 

@@ -6,7 +6,7 @@ use super::palette;
 use super::pen::Pen;
 use super::subject::Subject;
 use crate::PhysicsHistory;
-use crate::math::Pose;
+use crate::math::{Pose, WorldPose};
 
 /// Paths are limited, because each has one line per step of history.
 const MOST_PATHS: usize = 32;
@@ -45,7 +45,7 @@ fn ghosts(subject: &Subject, history: &PhysicsHistory, pen: &mut Pen) {
         };
         let body = subject.simulation.state.body(id);
         let recorded = Pose::new(recorded.translation.into(), recorded.rotation.into());
-        let ghost = recorded * body.origin.inverse();
+        let ghost = WorldPose::at(subject.origin, recorded) * body.origin.inverse();
         let Pose { position, rotation } = body.frame.to_local(ghost);
         let departure =
             position.length() / body.extent.bounding_radius + 2.0 * rotation.xyz.length();

@@ -29,15 +29,15 @@ pub fn draw(subject: &Subject, pen: &mut Pen) {
 
 pub(super) fn frames(subject: &Subject, joint: &JointDef) -> [Pose; 2] {
     let state = &subject.simulation.state;
-    [0, 1].map(|side| state.body(joint.bodies[side]).pose() * joint.frames[side])
+    [0, 1].map(|side| subject.pose(state.body(joint.bodies[side]).pose() * joint.frames[side]))
 }
 
 /// Draws the line from anchor to anchor, which for a pulley is its cable.
-pub(super) fn link(joint: &JointDef, [first, second]: [Vec3; 2], pen: &mut Pen) {
+pub(super) fn link(subject: &Subject, joint: &JointDef, [first, second]: [Vec3; 2], pen: &mut Pen) {
     match joint.kind {
         JointKind::Pulley {
             pulleys: [a, b], ..
-        } => pen.path([first, a, b, second]),
+        } => pen.path([first, subject.point(a), subject.point(b), second]),
         _ => pen.line(first, second),
     }
 }
@@ -47,6 +47,7 @@ fn joint(subject: &Subject, id: JointId, pen: &mut Pen) {
     let [first, second] = frames(subject, joint);
     let size = dial_size(subject, joint, first.position);
     link(
+        subject,
         joint,
         [first.position, second.position],
         pen.color(palette::JOINT),
@@ -100,7 +101,7 @@ fn joint(subject: &Subject, id: JointId, pen: &mut Pen) {
             pen.arrow(second.position, second.rotation * Vec3::X * size);
         }
         JointKind::Pulley { pulleys, .. } => {
-            pulleys.into_iter().for_each(|it| pen.cube(it, 0.4 * size))
+            pulleys.into_iter().for_each(|it| pen.cube(subject.point(it), 0.4 * size))
         }
         JointKind::Custom => {
             // The direction in which each row pushes the second body, and the axis about which it turns it.

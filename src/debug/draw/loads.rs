@@ -107,6 +107,7 @@ pub(super) fn draw(subject: &Subject, scale: &LoadScale, pen: &mut Pen) {
             None => (scale.share_of(reading.force.length()), 10, 1.0),
         };
         link(
+            subject,
             simulation.joint(id),
             [first, second],
             pen.color(color(share)),

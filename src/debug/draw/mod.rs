@@ -1,5 +1,5 @@
 //! Draws the state that is shown. The cost is bounded: of each kind of thing, only those nearest to
-//! the camera are drawn.
+//! the camera are drawn. A `Vec3` point or a `Pose` is relative to the world's origin here.
 
 mod bodies;
 mod casters;
@@ -51,6 +51,7 @@ pub(super) fn draw(
     }
     let subject = &Subject {
         physics: &physics,
+        origin: physics.origin(),
         simulation: physics.shown(),
         settings: &settings,
         selection: &selection,
@@ -58,8 +59,8 @@ pub(super) fn draw(
         lens: cameras.main(),
     };
     let pens = &mut Pens {
-        scene: Pen::new(&mut scene),
-        overlay: Pen::new(&mut overlay),
+        scene: Pen::new(&mut scene, cameras.stage()),
+        overlay: Pen::new(&mut overlay, cameras.stage()),
     };
     bodies::draw(subject, pens);
     sweeps::draw(subject, pens);

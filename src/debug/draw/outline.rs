@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::pen::Pen;
 use crate::debug::lens::Lens;
 use crate::geometry::{ElementId, ElementMesh, Obstacle};
-use crate::math::Aabb;
+use crate::math::{Aabb, DVec3, Pose};
 use crate::simulation::inspect::PartView;
 
 /// The triangle budget, shared by all the meshes of one call.
@@ -18,6 +18,7 @@ const PATCH_GROWTH: f32 = 1.3;
 
 pub fn outline<'a>(
     parts: impl IntoIterator<Item = (PartView<'a>, Color)>,
+    origin: DVec3,
     lens: Option<Lens>,
     pen: &mut Pen,
 ) {
@@ -25,26 +26,27 @@ pub fn outline<'a>(
     let meshes = parts.iter().filter(|(part, _)| part.mesh.is_some());
     let share = MOST_TRIANGLES / meshes.count().max(1);
     for (part, color) in parts {
+        let pose = part.pose.relative_to(origin);
         pen.color(color);
         let Some(mesh) = part.mesh else {
-            pen.shape(part.shape, part.pose);
+            pen.shape(part.shape, pose);
             continue;
         };
-        let center = lens.map_or(Vec3::ZERO, |lens| looked_at(&part, mesh, lens));
+        let center = lens.map_or(Vec3::ZERO, |lens| looked_at(pose, mesh, lens));
         let share = mesh
             .as_voxels()
             .map_or(share, |_| share / TRIANGLES_PER_BOX);
         for id in patch(mesh, center, part.size, share) {
             let (shape, site) = mesh.element(id);
-            pen.shape(&shape, site.within(part.pose));
+            pen.shape(&shape, site.within(pose));
         }
     }
 }
 
 /// The point of a mesh at the centre of the view, or else the one nearest to the camera, in the mesh's local space.
-fn looked_at(part: &PartView, mesh: &ElementMesh, lens: Lens) -> Vec3 {
-    let eye = part.pose.to_local_point(lens.transform.translation());
-    let sight = part.pose.rotation.inverse() * *lens.transform.forward();
+fn looked_at(pose: Pose, mesh: &ElementMesh, lens: Lens) -> Vec3 {
+    let eye = pose.to_local_point(lens.transform.translation());
+    let sight = pose.rotation.inverse() * *lens.transform.forward();
     let surface = Obstacle::Mesh(mesh);
     let ahead = surface.cast_ray(eye, sight, f32::MAX, false);
     ahead

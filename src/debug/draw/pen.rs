@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use bevy::gizmos::gizmos::GizmoBuffer;
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use crate::geometry::Convex;
@@ -18,14 +19,17 @@ pub struct Pen<'a> {
     positions: &'a mut Vec<Vec3>,
     colors: &'a mut Vec<LinearRgba>,
     color: LinearRgba,
+    /// Where the world that the lines belong to is drawn.
+    stage: Affine3A,
 }
 
 impl<'a> Pen<'a> {
-    pub fn new<Group: GizmoConfigGroup>(buffer: &'a mut GizmoBuffer<Group, ()>) -> Self {
+    pub fn new<Group: GizmoConfigGroup>(buffer: &'a mut GizmoBuffer<Group, ()>, stage: Affine3A) -> Self {
         Self {
             positions: &mut buffer.list_positions,
             colors: &mut buffer.list_colors,
             color: LinearRgba::WHITE,
+            stage,
         }
     }
 
@@ -35,7 +39,7 @@ impl<'a> Pen<'a> {
     }
 
     pub fn line(&mut self, from: Vec3, to: Vec3) {
-        self.positions.extend([from, to]);
+        self.positions.extend([from, to].map(|it| self.stage.transform_point3(it)));
         self.colors.extend([self.color; 2]);
     }
 

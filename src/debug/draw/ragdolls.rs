@@ -45,6 +45,6 @@ pub fn draw<'a>(
         if let Some((_, parent)) = parent {
             pen.line(parent.target.position, joint);
         }
-        pen.color(palette::LIMIT).line(body.frame.position, middle);
+        pen.color(palette::LIMIT).line(subject.center_of(id), middle);
     }
 }

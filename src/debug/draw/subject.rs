@@ -8,7 +8,7 @@ use super::pen::Pen;
 use super::settings::DebugDraw;
 use crate::PhysicsWorld;
 use crate::debug::lens::Lens;
-use crate::math::Pose;
+use crate::math::{DVec3, Pose, WorldPose};
 use crate::simulation::{BodyId, PartId, Simulation};
 
 /// The scale that marks are sized for when there is no camera.
@@ -17,6 +17,7 @@ const METRES_PER_PIXEL: f32 = 0.01;
 /// What is to be drawn.
 pub struct Subject<'a> {
     pub physics: &'a PhysicsWorld,
+    pub origin: DVec3,
     pub simulation: &'a Simulation,
     pub settings: &'a DebugDraw,
     pub selection: &'a DebugSelection,
@@ -31,6 +32,20 @@ pub struct Pens<'a> {
 }
 
 impl Subject<'_> {
+    /// A point of the world, relative to the origin.
+    pub fn point(&self, point: DVec3) -> Vec3 {
+        (point - self.origin).as_vec3()
+    }
+
+    /// The same for a pose.
+    pub fn pose(&self, pose: WorldPose) -> Pose {
+        pose.relative_to(self.origin)
+    }
+
+    pub fn body_pose(&self, body: BodyId) -> Pose {
+        self.pose(self.simulation.state.body(body).pose())
+    }
+
     /// The length that so many pixels cover at a point.
     pub fn pixels(&self, count: f32, point: Vec3) -> f32 {
         let lens = self.lens;
@@ -67,12 +82,12 @@ impl Subject<'_> {
     pub fn nearest_parts(&self, parts: impl Iterator<Item = PartId>) -> Vec<PartId> {
         self.nearest(parts, |&id| {
             let part = self.simulation.part(id);
-            (part.middle, part.size)
+            (self.point(part.middle), part.size)
         })
     }
 
     pub fn center_of(&self, body: BodyId) -> Vec3 {
-        self.simulation.state.body(body).frame.position
+        self.point(self.simulation.state.body(body).frame.position)
     }
 
     pub fn movable_bodies(&self) -> impl Iterator<Item = BodyId> {
@@ -81,13 +96,13 @@ impl Subject<'_> {
     }
 
     /// Outlines a body as if its centre of mass and principal axes were at `frame`.
-    pub fn outline_at(&self, body: BodyId, frame: Pose, color: Srgba, pen: &mut Pen) {
+    pub fn outline_at(&self, body: BodyId, frame: WorldPose, color: Srgba, pen: &mut Pen) {
         let parts = self.simulation.parts_of(body).take(self.settings.limit);
         let moved = parts.map(|id| {
             let mut part = self.simulation.part(id);
             part.pose = frame * part.local;
             (part, color.into())
         });
-        outline(moved, self.lens, pen);
+        outline(moved, self.origin, self.lens, pen);
     }
 }

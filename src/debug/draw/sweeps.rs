@@ -21,7 +21,7 @@ pub fn draw(subject: &Subject, pens: &mut Pens) {
     if subject.settings.sweeps {
         let pen = pens.overlay.color(palette::SWEEP);
         for id in subject.nearest_bodies(simulation.swept_bodies().into_iter()) {
-            pen.path(simulation.flight_path(id));
+            pen.path(simulation.flight_path(id).into_iter().map(|it| subject.point(it)));
             subject.outline_at(id, simulation.state.body(id).previous, palette::SWEEP, pen);
         }
     }
@@ -34,7 +34,7 @@ fn sweep_axis(subject: &Subject, axis: usize, pen: &mut Pen) {
         .movable_bodies()
         .filter(|&id| !simulation.state.is_asleep(id));
     let parts: Vec<_> = awake.flat_map(|id| simulation.parts_of(id)).collect();
-    let boxes = parts.iter().filter_map(|&id| simulation.part(id).bounds);
+    let boxes = parts.iter().filter_map(|&id| subject.bounds_of(id));
     let Some(all) = boxes.reduce(|a: Aabb, b| a.union(&b)) else {
         return;
     };
@@ -43,7 +43,7 @@ fn sweep_axis(subject: &Subject, axis: usize, pen: &mut Pen) {
     let gap = subject.pixels(4.0, all.center());
     pen.arrow(at(all.min[axis]), along * (all.size()[axis] + 10.0 * gap));
     for id in subject.nearest_parts(parts.into_iter()) {
-        if let Some(bounds) = simulation.part(id).bounds {
+        if let Some(bounds) = subject.bounds_of(id) {
             let row = aside * gap * (2 + id.0 % ROWS) as f32;
             pen.line(at(bounds.min[axis]) + row, at(bounds.max[axis]) + row);
         }

@@ -31,10 +31,10 @@ fn vehicle(subject: &Subject, id: BodyId, state: &VehicleState, pen: &mut Pen) {
     let share = body.mass * shown.settings().gravity.length().max(1.0) / state.wheels.len() as f32;
     for (wheel, solved) in state.wheels.iter().zip(shown.wheels_of(id)) {
         let solved = &solved.constraint;
-        suspension(body.pose(), wheel, solved, pen);
+        suspension(subject.body_pose(id), wheel, solved, pen);
         if solved.motion.load > 0.0 {
             forces(
-                body.pose(),
+                subject.body_pose(id),
                 solved,
                 ARROW_PER_RADIUS * wheel.size.x / share,
                 wheel.skid,

@@ -8,7 +8,7 @@ use super::picking::REACH_PIXELS;
 use crate::debug::draw::palette;
 use crate::debug::draw::pen::{Pen, edges, spoke};
 use crate::debug::lens::Lens;
-use crate::math::{Pose, Rot};
+use crate::math::{DVec3, Pose, Rot, WorldPose};
 
 const ARROW_PIXELS: [f32; 2] = [20.0, 105.0];
 const RING_PIXELS: f32 = 62.0;
@@ -119,14 +119,14 @@ impl Handle {
 pub struct Grip {
     pub handle: Handle,
     /// The body's pose and the pointer's position at the press.
-    pub start: Pose,
+    pub start: WorldPose,
     pub pressed_at: Vec2,
 }
 
 impl Grip {
     /// Shows how far the drag has gone: the line that the body moves on, or the angle that it has turned.
-    pub fn draw_guide(&self, lens: Lens, now: Pose, pen: &mut Pen) -> Option<()> {
-        let center = self.start.position;
+    pub fn draw_guide(&self, lens: Lens, origin: DVec3, now: Pose, pen: &mut Pen) -> Option<()> {
+        let center = self.start.relative_to(origin).position;
         let pixel = lens.metres_per_pixel(center);
         match self.handle {
             Handle::Hub => pen.color(palette::SELECTED).line(center, now.position),
@@ -154,8 +154,8 @@ impl Grip {
     }
 
     /// The pose that puts what was grabbed under the pointer; `None` beyond the horizon.
-    pub fn pose(&self, lens: Lens, pixel: Vec2, snaps: bool) -> Option<Pose> {
-        let Pose { position, rotation } = self.start;
+    pub fn pose(&self, lens: Lens, origin: DVec3, pixel: Vec2, snaps: bool) -> Option<WorldPose> {
+        let Pose { position, rotation } = self.start.relative_to(origin);
         let sight = line_of_sight(lens, position)?;
         let travel = |normal| {
             Some(
@@ -169,11 +169,11 @@ impl Grip {
                 value
             }
         };
-        Some(match self.handle {
+        let change = match self.handle {
             Handle::Hub => {
                 let shift = travel(*lens.transform.forward())?;
                 Pose::new(
-                    position + shift.map(|metres| snap(metres, SNAP_METRES)),
+                    shift.map(|metres| snap(metres, SNAP_METRES)),
                     rotation,
                 )
             }
@@ -181,21 +181,21 @@ impl Grip {
                 // Of the planes through the arrow, the one that faces the camera best.
                 let along = Vec3::AXES[axis];
                 let metres = travel(sight.reject_from_normalized(along))?.dot(along);
-                Pose::new(position + along * snap(metres, SNAP_METRES), rotation)
+                Pose::new(along * snap(metres, SNAP_METRES), rotation)
             }
             Handle::Ring(axis) => {
                 let angle = snap(
-                    self.angle(lens, pixel, Vec3::AXES[axis], sight)?,
+                    self.angle(lens, pixel, position, Vec3::AXES[axis], sight)?,
                     SNAP_RADIANS,
                 );
                 let turn = Rot::from_scaled_axis(Vec3::AXES[axis] * angle);
-                Pose::new(position, (turn * rotation).normalize())
+                Pose::new(Vec3::ZERO, (turn * rotation).normalize())
             }
-        })
+        };
+        Some(WorldPose::at(self.start.position, change))
     }
 
-    fn angle(&self, lens: Lens, pixel: Vec2, axis: Vec3, sight: Vec3) -> Option<f32> {
-        let center = self.start.position;
+    fn angle(&self, lens: Lens, pixel: Vec2, center: Vec3, axis: Vec3, sight: Vec3) -> Option<f32> {
         let is_edge_on = axis.dot(sight).abs() < LEAST_OBLIQUITY;
         let plane = if is_edge_on { sight } else { axis };
         let (from, to) = (

@@ -17,9 +17,10 @@ use bevy::prelude::*;
 use bevy::window::WindowEvent;
 use bevy_egui::{EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 
-use super::PhysicsDebugPlugin;
+use super::shown_world::{DebugWorld, WorldSwitched, in_shown_world};
+use super::{Drawing, PhysicsDebugPlugin, reset};
 use crate::step::SimulationPlugin;
-use crate::{PhysicsHistory, PhysicsSystems, physics_is_stepping};
+use crate::{PerWorld, PhysicsHistory, PhysicsSystems, WorldId};
 
 #[cfg(feature = "viewer")]
 pub use self::panels::context::RefusedScene;
@@ -50,10 +51,10 @@ impl Plugin for PhysicsInspectorPlugin {
         thick.line.width = 3.5;
         let input = (
             pointer::route_pointer,
-            keys::follow_keys,
+            in_shown_world(keys::follow_keys),
             withhold_typing,
             keys::draw_while_open,
-            mouse::follow_mouse,
+            in_shown_world(mouse::follow_mouse),
         );
         app.add_plugins(PhysicsDebugPlugin)
             .insert_gizmo_config(handles::HandleGizmos, thick)
@@ -64,6 +65,10 @@ impl Plugin for PhysicsInspectorPlugin {
             .init_resource::<panels::Panels>()
             .init_resource::<panels::context::Saving>()
             .init_resource::<pointer::Pointer>()
+            .add_observer(reset::<mouse::Mouse>)
+            .add_observer(reset::<panels::Panels>)
+            .add_observer(monitor::forget_steps)
+            .add_observer(record_world)
             .add_message::<KeyboardInput>()
             .add_message::<WindowEvent>()
             .add_systems(
@@ -74,12 +79,12 @@ impl Plugin for PhysicsInspectorPlugin {
                     .after(EguiPreUpdateSet::ProcessInput),
             )
             .add_systems(Update, monitor::sample_frame)
-            .add_systems(Update, panels::answer.run_if(panels::why_not::is_asked))
-            .add_systems(EguiPrimaryContextPass, panels::show.run_if(is_open))
+            .add_systems(Update, in_shown_world(panels::answer).run_if(panels::why_not::is_asked))
+            .add_systems(EguiPrimaryContextPass, in_shown_world(panels::show).run_if(is_open))
             .add_systems(
                 PostUpdate,
                 (
-                    mouse::draw.after(super::draw::draw).run_if(is_open),
+                    in_shown_world(mouse::draw).after(Drawing).run_if(is_open),
                     pointer::note_panels
                         .after(EguiPostUpdateSet::EndPass)
                         .before(EguiPostUpdateSet::ProcessOutput),
@@ -94,15 +99,22 @@ impl Plugin for PhysicsInspectorPlugin {
         app.add_systems(
             schedule.expect("PhysicsInspectorPlugin needs PhysicsPlugins"),
             (
-                spring::pull.before(PhysicsSystems::Prepare),
-                monitor::sample_step.after(PhysicsSystems::Writeback),
+                in_shown_world(spring::pull).before(PhysicsSystems::Prepare),
+                in_shown_world(monitor::sample_step).after(PhysicsSystems::Writeback),
             )
-                .run_if(physics_is_stepping)
                 // `bevy_ggrs` rejects systems with an ambiguous order. Forces add up in any order.
                 .ambiguous_with_all(),
         );
         monitor::measure_cpu_load(app);
         host::add_egui_if_missing(app);
+    }
+}
+
+/// A separate world costs no history until it is first shown.
+fn record_world(_: On<WorldSwitched>, shown: Res<DebugWorld>, mut commands: Commands) {
+    if let WorldId::Separate(world) = shown.0 {
+        let history = PerWorld(PhysicsHistory::default());
+        commands.entity(world).try_insert_if_new(history);
     }
 }
 

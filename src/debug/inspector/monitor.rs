@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use bevy::diagnostic::{DiagnosticsStore, SystemInformationDiagnosticsPlugin as System};
 use bevy::prelude::*;
 
-use crate::{PhysicsDiagnostics, PhysicsEnergy, PhysicsHistory, PhysicsWorld};
+use crate::debug::shown_world::WorldSwitched;
+use crate::{PhysicsControl, PhysicsDiagnostics, PhysicsEnergy, PhysicsHistory, PhysicsWorld};
 
 /// How far back the graphs of frames go.
 pub const SECONDS: f64 = 10.0;
@@ -62,12 +63,20 @@ pub fn sample_frame(
     {}
 }
 
+pub fn forget_steps(_: On<WorldSwitched>, mut monitor: ResMut<Monitor>) {
+    monitor.steps.clear();
+    monitor.energies.clear();
+}
+
 pub fn sample_step(
-    physics: Res<PhysicsWorld>,
+    (physics, control): (Res<PhysicsWorld>, Res<PhysicsControl>),
     diagnostics: Res<PhysicsDiagnostics>,
     history: Option<Res<PhysicsHistory>>,
     mut monitor: ResMut<Monitor>,
 ) {
+    if !control.is_stepping() {
+        return;
+    }
     let kept = history.map_or(0, |history| history.frames).max(STEPS);
     append(&mut monitor.steps, physics.steps(), *diagnostics, kept);
     append(

@@ -12,7 +12,7 @@ use crate::debug::draw::palette;
 use crate::debug::draw::pen::Pen;
 use crate::debug::lens::Lens;
 use crate::debug::{DebugDraw, DebugSelection, PhysicsGizmos, PhysicsOverlayGizmos};
-use crate::math::Pose;
+use crate::math::{DVec3, WorldPose};
 use crate::simulation::{Body, BodyId};
 use crate::{BodyEdit, PhysicsControl, PhysicsWorld};
 
@@ -108,7 +108,7 @@ fn grab_handle(
         .body(selection.body_id(physics)?)
         .pose();
     let grip = Grip {
-        handle: Handle::at(lens, start.position, at)?,
+        handle: Handle::at(lens, start.relative_to(physics.origin()).position, at)?,
         start,
         pressed_at: at,
     };
@@ -172,12 +172,14 @@ impl Press {
             .shown()
             .state
             .body(picker.physics.body_id(self.body)?);
+        let origin = picker.physics.origin();
         match &mut self.drag {
-            Drag::Handle(grip) => place(self.body, body, grip.pose(lens, pixel, snaps)?, control),
+            Drag::Handle(grip) => place(self.body, body, grip.pose(lens, origin, pixel, snaps)?, control),
             Drag::Spring(spring) => {
-                let shift = arm(lens, pixel, spring.grabbed_at, *lens.transform.forward())?;
+                let grabbed_at = (spring.grabbed_at - origin).as_vec3();
+                let shift = arm(lens, pixel, grabbed_at, *lens.transform.forward())?;
                 spring.target = (body.is_dynamic() && !control.is_paused())
-                    .then_some(spring.grabbed_at + shift);
+                    .then_some(spring.grabbed_at + shift.as_dvec3());
             }
         }
         Some(())
@@ -185,14 +187,14 @@ impl Press {
 }
 
 /// Teleports a body and stops it. Only what differs is edited, so a pointer at rest costs nothing.
-fn place(entity: Entity, body: &Body, pose: Pose, control: &mut PhysicsControl) {
+fn place(entity: Entity, body: &Body, pose: WorldPose, control: &mut PhysicsControl) {
     /// The simulation stores the pose of the centre of mass, so the origin's pose comes back slightly rounded.
     const ROUNDING: f32 = 1e-6;
     let now = body.pose();
-    let moves = now.position.distance(pose.position) > ROUNDING * (1.0 + pose.position.length());
+    let moves = now.to_local(pose).position.length() > ROUNDING * (1.0 + body.origin.position.length());
     let turns = (now.rotation.inverse() * pose.rotation).xyz.length() > ROUNDING;
     let edits = [
-        (moves, BodyEdit::Position(pose.position)),
+        (moves, BodyEdit::ExactPosition(pose.position)),
         (turns, BodyEdit::Rotation(pose.rotation.into())),
         (
             body.linear_velocity != Vec3::ZERO,
@@ -216,7 +218,8 @@ pub fn draw(
     mut thick: Gizmos<HandleGizmos>,
     (mut scene, mut overlay): (Gizmos<PhysicsGizmos>, Gizmos<PhysicsOverlayGizmos>),
 ) {
-    let (physics, pen) = (&*picker.physics, &mut Pen::new(&mut thick));
+    let (physics, stage) = (&*picker.physics, picker.cameras.stage());
+    let (origin, pen) = (physics.origin(), &mut Pen::new(&mut thick, stage));
     let hover = pointer
         .on_scene()
         .and_then(|pixel| Some((picker.lens_at(pixel)?, pixel)));
@@ -228,17 +231,18 @@ pub fn draw(
         return;
     };
     let (selected, mut lit) = (selection.body_id(physics), None);
-    if let Some(pose) = selected.map(|id| physics.shown().state.body(id).pose()) {
+    if let Some(pose) = selected.map(|id| physics.shown().state.body(id).pose().relative_to(origin)) {
         match mouse.held().map(|(_, drag)| drag) {
             Some(Drag::Handle(grip)) => {
                 Handle::draw_all(lens, pose.position, Some(grip.handle), true, pen);
-                grip.draw_guide(lens, pose, &mut Pen::new(&mut overlay));
+                grip.draw_guide(lens, origin, pose, &mut Pen::new(&mut overlay, stage));
             }
             Some(Drag::Spring(Spring {
                 anchor,
                 target: Some(target),
                 ..
             })) => {
+                let target = (target - origin).as_vec3();
                 pen.color(palette::HIGHLIGHT).line(pose * anchor, target);
                 pen.cube(target, 6.0 * lens.metres_per_pixel(target));
             }
@@ -255,13 +259,13 @@ pub fn draw(
         .map(|(id, _)| id)
         // The pointer is nearly always over some scenery, whose outline would flicker as it passed.
         .filter(|&id| !physics.shown().state.body(id).is_static());
-    let pens = [Pen::new(&mut scene), Pen::new(&mut overlay)];
+    let pens = [Pen::new(&mut scene, stage), Pen::new(&mut overlay, stage)];
     for (body, mut pen) in [pointed_at, mouse.hovered_row].into_iter().zip(pens) {
         if let Some(id) = body.filter(|&id| Some(id) != selected) {
             let (simulation, color) = (physics.shown(), palette::SELECTED.with_alpha(0.6));
             let parts = simulation.parts_of(id).take(settings.limit);
             let colored = parts.map(|id| (simulation.part(id), color.into()));
-            outline(colored, Some(lens), &mut pen);
+            outline(colored, origin, Some(lens), &mut pen);
         }
     }
 }
@@ -283,7 +287,7 @@ pub struct Spring {
     /// The point that was grabbed, relative to the body's origin.
     pub anchor: Vec3,
     /// Where that was at the press. The pointer moves in the plane through it that faces the camera.
-    pub grabbed_at: Vec3,
+    pub grabbed_at: DVec3,
     /// `None` until the pointer has moved, so that a click disturbs nothing.
-    pub target: Option<Vec3>,
+    pub target: Option<DVec3>,
 }

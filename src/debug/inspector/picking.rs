@@ -9,6 +9,7 @@ use crate::PhysicsWorld;
 use crate::debug::draw::DrawnPoints;
 use crate::debug::lens::{Cameras, Lens};
 use crate::debug::selection::Contact;
+use crate::math::DVec3;
 use crate::simulation::BodyId;
 use crate::simulation::inspect::PartView;
 
@@ -27,12 +28,12 @@ pub struct Picker<'w, 's> {
 
 impl Lens<'_> {
     pub fn ray(&self, pixel: Vec2) -> Option<Ray3d> {
-        self.camera.viewport_to_world(self.transform, pixel).ok()
+        self.camera.viewport_to_world(&self.transform, pixel).ok()
     }
 
     /// `None` behind the camera.
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
-        self.camera.world_to_viewport(self.transform, point).ok()
+        self.camera.world_to_viewport(&self.transform, point).ok()
     }
 }
 
@@ -53,13 +54,14 @@ impl Picker<'_, '_> {
 
     /// The body at a pixel, and the point on its surface. A moving body inside or behind a sensor is picked instead of
     /// the sensor.
-    pub fn body(&self, lens: Lens, pixel: Vec2) -> Option<(BodyId, Vec3)> {
+    pub fn body(&self, lens: Lens, pixel: Vec2) -> Option<(BodyId, DVec3)> {
         let (ray, simulation) = (lens.ray(pixel)?, self.physics.shown());
-        let solid = simulation.pick(ray.origin, *ray.direction, |part| !part.filter.is_sensor);
+        let eye = self.physics.origin() + ray.origin.as_dvec3();
+        let solid = simulation.pick(eye, *ray.direction, |part| !part.filter.is_sensor);
         let (body, distance) = solid
             .filter(|&(body, _)| !simulation.state.body(body).is_static())
-            .or_else(|| simulation.pick(ray.origin, *ray.direction, |_| true))?;
-        Some((body, ray.get_point(distance)))
+            .or_else(|| simulation.pick(eye, *ray.direction, |_| true))?;
+        Some((body, eye + (ray.direction * distance).as_dvec3()))
     }
 
     /// The contact point that is drawn nearest to a pixel, unless a body that is not in `wireframes` hides it.
@@ -72,11 +74,13 @@ impl Picker<'_, '_> {
                 SMALL_POINT_REACH_PIXELS
             }
         };
+        let origin = self.physics.origin();
         let mut near: Vec<_> = (self.drawn.0.iter())
+            .map(|&(contact, point, in_focus)| (contact, (point - origin).as_vec3(), in_focus))
             .filter_map(|drawn| Some((miss(drawn.1).filter(|&miss| miss < reach(drawn.2))?, drawn)))
             .collect();
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut near = near.into_iter().map(|(_, drawn)| *drawn);
+        let mut near = near.into_iter().map(|(_, drawn)| drawn);
         let seen = near.find(|&(_, point, shows_through)| {
             shows_through || !self.hides(lens, point, wireframes)
         });
@@ -90,10 +94,8 @@ impl Picker<'_, '_> {
         let is_opaque = |part: &PartView| {
             !part.filter.is_sensor && wireframes.binary_search(&part.body).is_err()
         };
-        let hit = self
-            .physics
-            .shown()
-            .pick(ray.origin, *ray.direction, is_opaque);
+        let eye = self.physics.origin() + ray.origin.as_dvec3();
+        let hit = self.physics.shown().pick(eye, *ray.direction, is_opaque);
         let front = ray.origin.distance(point) - REACH_PIXELS * lens.metres_per_pixel(point);
         hit.is_some_and(|(_, distance)| distance < front)
     }

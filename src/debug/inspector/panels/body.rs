@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align, Layout, RichText, Ui};
 
 use super::context::PanelData;
-use super::fields::vector;
+use super::fields::{exact_vector, vector};
 use super::why_not::{self, Answer};
 use super::{buoyancy, integrator, joints, matter, style};
 use crate::debug::inspector::InspectorTab;
@@ -115,7 +115,7 @@ fn motion(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> 
         BodyEdit::Rotation(Quat::from_euler(EulerRot::YXZ, y, x, z))
     };
     let position =
-        vector(ui, "Position", "m, in the world", pose.position, 0.01).map(BodyEdit::Position);
+        exact_vector(ui, "Position", "m, in the world", pose.position, 0.01).map(BodyEdit::ExactPosition);
     let rotation = vector(
         ui,
         "Orientation",

@@ -9,16 +9,18 @@ use crate::debug::draw::loads::LoadScale;
 use crate::debug::inspector::monitor::Monitor;
 use crate::debug::inspector::mouse::Mouse;
 use crate::debug::inspector::state::PhysicsInspector;
-use crate::debug::{DebugDraw, DebugSelection};
+use crate::debug::{DebugDraw, DebugSelection, DebugWorld};
 use crate::geometry::Convex;
 use crate::scene::{PhysicsSceneRoot, ReadSceneError};
 use crate::simulation::BodyId;
-use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld};
+use crate::{AutoPause, PhysicsControl, PhysicsHistory, PhysicsWorld, PhysicsWorlds};
 
 /// All that the panels show and change.
 #[derive(SystemParam)]
 pub struct PanelData<'w, 's> {
     pub physics: Res<'w, PhysicsWorld>,
+    pub worlds: PhysicsWorlds<'w, 's>,
+    pub shown_world: ResMut<'w, DebugWorld>,
     pub control: ResMut<'w, PhysicsControl>,
     pub settings: ResMut<'w, crate::PhysicsSettings>,
     pub history: Option<ResMut<'w, PhysicsHistory>>,

@@ -1,16 +1,28 @@
 //! Fields for numbers that the simulation may be changing.
 
-use bevy::math::Vec3;
+use bevy::math::{DVec3, Vec3};
+use bevy_egui::egui::emath::Numeric;
 use bevy_egui::egui::{DragValue, Event, Key, Response, Stroke, Ui};
 
 use super::style;
 
+/// Beyond this, three numbers with their decimals do not fit side by side.
+const LONGEST_IN_A_ROW: f64 = 1e6;
+
 /// Three fields under a title. Returns the new value when one is edited.
-pub fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32) -> Option<Vec3> {
+pub fn vector(ui: &mut Ui, title: &str, unit: &str, value: Vec3, speed: f32) -> Option<Vec3> {
+    let edited = exact_vector(ui, title, unit, value.as_dvec3(), speed);
+    edited.map(|it| it.as_vec3()).filter(|it| it.is_finite())
+}
+
+/// The same in full precision.
+pub fn exact_vector(ui: &mut Ui, title: &str, unit: &str, mut value: DVec3, speed: f32) -> Option<DVec3> {
     let label = ui.horizontal(|ui| (ui.label(title), ui.weak(unit)).0).inner;
+    let count = if value.abs().max_element() < LONGEST_IN_A_ROW { 3 } else { 1 };
     let mut is_edited = false;
-    ui.columns(3, |columns| {
-        for (axis, ui) in columns.iter_mut().enumerate() {
+    ui.columns(count, |columns| {
+        for axis in 0..3 {
+            let ui = &mut columns[axis % count];
             let (edited, field) = number(ui, value[axis], |field| {
                 field
                     .speed(speed)
@@ -33,22 +45,22 @@ pub fn vector(ui: &mut Ui, title: &str, unit: &str, mut value: Vec3, speed: f32)
 #[derive(Clone, Copy)]
 struct Typing {
     /// The value is frozen, since egui drops the typed text whenever the value changes.
-    value: f32,
+    value: f64,
     has_begun: bool,
 }
 
 /// A field whose typed text counts only once it is complete, and only if it is finite.
-pub fn number(
+pub fn number<T: Numeric>(
     ui: &mut Ui,
-    live: f32,
+    live: T,
     set_up: impl FnOnce(DragValue) -> DragValue,
-) -> (Option<f32>, Response) {
+) -> (Option<T>, Response) {
     let id = ui.next_auto_id();
     let typing = ui.data(|data| data.get_temp::<Typing>(id));
     let had_focus = ui.memory(|memory| memory.has_focus(id));
     let has_begun = typing.is_some_and(|it| it.has_begun)
         || (had_focus && ui.input(|input| input.events.iter().any(changes_text)));
-    let mut value = typing.map_or(live, |it| it.value);
+    let mut value = typing.map_or(live, |it| T::from_f64(it.value));
     let mut field = DragValue::new(&mut value)
         .update_while_editing(false)
         .clamp_existing_to_range(false);
@@ -59,12 +71,12 @@ pub fn number(
     let response = ui.add(set_up(field));
     ui.data_mut(|data| {
         if had_focus {
-            data.insert_temp(id, Typing { value, has_begun });
+            data.insert_temp(id, Typing { value: value.to_f64(), has_begun });
         } else {
             data.remove::<Typing>(id);
         }
     });
-    let edited = (response.changed() && value.is_finite()).then_some(value);
+    let edited = (response.changed() && value.to_f64().is_finite()).then_some(value);
     (edited, response)
 }
 

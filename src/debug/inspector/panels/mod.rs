@@ -27,6 +27,7 @@ mod timeline;
 mod transport;
 mod vehicle;
 pub mod why_not;
+mod worlds;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Ui};
@@ -64,6 +65,8 @@ pub fn show(
     let height = (room.y - RESERVED_HEIGHT).max(100.0);
     data.mouse.hovered_row = None;
     let tabs = style::panel(context, "tabs", Align2::LEFT_TOP, TABS_WIDTH, |ui| {
+        worlds::show(ui, data);
+        let height = (height - ui.min_rect().height()).max(100.0);
         tabs(ui, data, &mut panels, height);
     });
     let body = data.selection.body.map(|entity| {

@@ -1,7 +1,7 @@
 //! The look that the panels share. It is set on each panel, so the game's own egui keeps its style.
 
 use bevy::color::{ColorToPacked, Srgba};
-use bevy::math::Vec3;
+use bevy::math::DVec3;
 use bevy_egui::egui::{
     Align2, Area, Button, Color32, Context, Frame, Id, LayerId, Response, RichText, ScrollArea,
     Sense, Stroke, Ui, Visuals, vec2,
@@ -134,11 +134,8 @@ pub fn three_decimals(value: f64) -> String {
     format!("{:.3}", if value.abs() < 5e-4 { 0.0 } else { value })
 }
 
-pub fn triple(vector: Vec3) -> String {
-    vector
-        .to_array()
-        .map(|it| three_decimals(it.into()))
-        .join(", ")
+pub fn triple(vector: impl Into<DVec3>) -> String {
+    vector.into().to_array().map(three_decimals).join(", ")
 }
 
 pub fn millimetres(metres: f32) -> String {

@@ -1,0 +1,59 @@
+//! The choice of a world, and where its origin is.
+
+use bevy_egui::egui::{ComboBox, Label, Ui};
+
+use super::context::PanelData;
+use super::style;
+use crate::WorldId;
+use crate::math::DVec3;
+
+/// A game with one world, whose origin has not moved, sees nothing of this.
+pub fn show(ui: &mut Ui, data: &mut PanelData) {
+    let mut ids = Vec::from_iter(data.worlds.iter().map(|(id, _)| id));
+    if ids.len() > 1 {
+        ids.sort_by_cached_key(|&id| {
+            let name = name_of(data, id);
+            // The shorter first, so that "match 2" comes before "match 10".
+            (id != WorldId::Main, name.len(), name)
+        });
+        chooser(ui, data, &ids);
+    }
+    let origin = data.physics.origin();
+    if origin != DVec3::ZERO {
+        ui.horizontal(|ui| {
+            ui.weak("Origin")
+                .on_hover_text("The point of the world that each Transform is relative to");
+            ui.add(Label::new(format!("{} m", style::triple(origin))).truncate());
+        });
+    }
+}
+
+fn chooser(ui: &mut Ui, data: &mut PanelData, ids: &[WorldId]) {
+    let mut chosen = data.shown_world.0;
+    let menu = ComboBox::from_label("World")
+        .width(230.0)
+        .truncate()
+        .selected_text(name_of(data, chosen));
+    menu.show_ui(ui, |ui| {
+        for &id in ids {
+            let bodies = data.worlds.get(id).map_or(0, |it| it.shown().counts().bodies);
+            let detail = style::counted(bodies, "body", "bodies");
+            if style::row(ui, id == chosen, &name_of(data, id), &detail).clicked() {
+                chosen = id;
+            }
+        }
+    });
+    if chosen != data.shown_world.0 {
+        data.shown_world.0 = chosen;
+    }
+}
+
+fn name_of(data: &PanelData, id: WorldId) -> String {
+    match id {
+        WorldId::Main => "Main world".into(),
+        WorldId::Separate(entity) => match data.names.get(entity) {
+            Ok(name) => name.to_string(),
+            Err(_) => format!("World {entity}"),
+        },
+    }
+}
