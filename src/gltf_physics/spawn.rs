@@ -13,7 +13,7 @@ use crate::math::Pose;
 use crate::scene::SpawnedScene;
 use crate::{
     AngularInertia, AngularVelocity, CenterOfMass, Collider, GravityScale, LinearVelocity,
-    LockedAxes, Mass, PhysicsError, RigidBody, Sensor,
+    LockedAxes, Mass, PhysicsError, RigidBody, Sensor, SeparateWorld,
 };
 
 /// Marks a collider of a scene that has meshes of its own.
@@ -22,14 +22,24 @@ use crate::{
 #[type_path = "bevy_impetus"]
 pub struct DrawnByGltf;
 
-/// The entity, its parent, and so on up.
+/// The entity, its parent, and so on up to its world.
 pub fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
     let parent = |&child: &Entity| world.get(child).map(ChildOf::parent);
-    std::iter::successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH)
+    let all = std::iter::successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH);
+    all.take_while(|&it| world.get::<SeparateWorld>(it).is_none())
 }
 
 fn placement(world: &World, entity: Entity) -> Placement {
     compose(lineage(world, entity).filter_map(|it| world.get(it).copied()))
+}
+
+/// A node's pose in the frame of a body that it is part of. The body and its ancestors count without their
+/// translations, which cancel out and would only cost precision.
+fn pose_on(world: &World, body: Entity, node: Entity) -> Pose {
+    let transform = |entity| world.get::<Transform>(entity).copied();
+    let outer = || lineage(world, body).filter_map(transform).map(|it| it.with_translation(Vec3::ZERO));
+    let inner = lineage(world, node).take_while(|&it| it != body).filter_map(transform);
+    compose(outer()).pose.to_local(compose(inner.chain(outer())).pose)
 }
 
 impl Blueprint {
@@ -181,10 +191,7 @@ fn spawn_joint(
             node
         })
     });
-    let frame = |side: usize| {
-        let [body, node] = [bodies[side], nodes[side]].map(|it| placement(world, it).pose);
-        body.to_local(node)
-    };
+    let frame = |side: usize| pose_on(world, bodies[side], nodes[side]);
     let mounting = Mounting {
         bodies,
         frames: [0, 1].map(frame),

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::physics_scene::MAX_FILE_SIZE;
 use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
-use crate::ColliderLoading;
+use crate::{ColliderLoading, WorldId, with_world};
 use crate::hierarchy::clone_descendant_list;
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the handle changes. If an
@@ -22,7 +22,7 @@ use crate::hierarchy::clone_descendant_list;
 pub struct PhysicsSceneRoot(pub Handle<PhysicsScene>);
 
 /// Put this next to a [`PhysicsSceneRoot`] to apply the scene's gravity, step rate, integrator and sleeping setting
-/// whenever it is spawned.
+/// whenever it is spawned. They go to the world that the root is in, and only the main world's scene sets the step rate.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus::scene"]
@@ -157,7 +157,8 @@ fn spawn_scene(world: &mut World, root: Entity, id: AssetId<PhysicsScene>) {
         orphans.into_iter().for_each(|it| it.1.despawn(world));
     }
     if uses_settings {
-        scene.apply_settings(world);
+        let id = WorldId::of(world, root);
+        with_world(world, id, |world| scene.apply_settings(world));
     }
     let spawned = scene.spawn(world, root);
     if let Ok(mut entity) = world.get_entity_mut(root) {

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::collider::ChildCollider;
 use super::error::nearest;
 use super::fault::{
-    Checked, Fault, each, inside, not_negative, number, optional, point, positive, vector,
+    Checked, Fault, each, exact_point, inside, not_negative, number, optional, point, positive, vector,
 };
 use super::format::{self, Axis, Grid, Kind, Path};
 use super::properties::Properties;
-use super::shape::{Colliders, pose, unit_rotation};
+use super::shape::{Colliders, exact_pose, unit_rotation};
 use super::surface::Surface;
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Vec3, WorldPose};
 use crate::{
     AngularDamping, AngularInertia, BodyIntegrator, CenterOfMass, Collider, ColliderDensity,
     ConstantAngularAcceleration, ConstantForce, ConstantLinearAcceleration,
@@ -46,7 +46,7 @@ pub struct Body {
     pub kind: RigidBody,
     pub collider: Option<Collider>,
     pub children: Vec<ChildCollider>,
-    pub pose: Pose,
+    pub pose: WorldPose,
     /// The index of its parent, which is an earlier body.
     pub parent: Option<usize>,
     pub linear_velocity: Vec3,
@@ -106,12 +106,12 @@ impl Bodies {
             return self.push(entry.name.clone(), body);
         };
         for (offset, number) in offsets.zip(1..) {
-            let position = point("grid", body.pose.position + offset)?;
+            let position = exact_point("grid", body.pose.position + offset)?;
             let name = entry.name.as_ref().map(|name| format!("{name} {number}"));
             self.push(
                 name,
                 Body {
-                    pose: Pose {
+                    pose: WorldPose {
                         position,
                         ..body.pose
                     },
@@ -185,7 +185,7 @@ fn check(body: &format::Body, colliders: &mut Colliders) -> Checked<Body> {
             (children.iter()).try_for_each(|it| super::fluid::check_shape(body, &it.collider))?
         }
     }
-    let pose = pose(body.position, body.rotation)?;
+    let pose = exact_pose(body.position, body.rotation)?;
     let linear_velocity = optional(
         "linear_velocity",
         body.linear_velocity,
@@ -375,8 +375,8 @@ fn path(path: Path, body: &format::Body) -> Checked<Path> {
 }
 
 /// Each copy's offset from the first: along X first, then Z, then Y, so that layers build upwards.
-fn offsets(grid: Grid, room: usize) -> Checked<impl ExactSizeIterator<Item = Vec3>> {
-    let spacing = point("spacing", grid.spacing)?;
+fn offsets(grid: Grid, room: usize) -> Checked<impl ExactSizeIterator<Item = DVec3>> {
+    let spacing = exact_point("spacing", grid.spacing)?;
     let [x, y, z] = grid.count;
     let total = x.saturating_mul(y).saturating_mul(z);
     if total == 0 {
@@ -385,8 +385,8 @@ fn offsets(grid: Grid, room: usize) -> Checked<impl ExactSizeIterator<Item = Vec
     if total as usize > room {
         return Err(Fault::of("count", too_many()));
     }
-    let cell = move |index: u32| [index % x, index / (x * z), index / x % z].map(|n| n as f32);
-    Ok((0..total).map(move |index| Vec3::from(cell(index)) * spacing))
+    let cell = move |index: u32| [index % x, index / (x * z), index / x % z].map(f64::from);
+    Ok((0..total).map(move |index| DVec3::from(cell(index)) * spacing))
 }
 
 pub fn too_many() -> String {

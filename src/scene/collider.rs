@@ -37,7 +37,7 @@ impl ChildCollider {
         fluid::check_shape(entry, &collider)?;
         Ok(Self {
             collider,
-            pose: pose(entry.position, entry.rotation)?,
+            pose: pose(entry.position.map(|it| it.as_vec3()), entry.rotation)?,
             density: density.map(ColliderDensity),
             surface: Surface::check(entry)?,
         })

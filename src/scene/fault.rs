@@ -6,8 +6,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::math::Vec3;
-use crate::validation::{POSITION, Quantity};
+use crate::math::{DVec3, Vec3};
+use crate::validation::{self, POSITION, Quantity};
 
 /// The bound for numbers that have no range of their own. The simulation accepts everything within it.
 pub const LARGEST: f32 = 1e6;
@@ -100,8 +100,15 @@ pub fn vector(quantity: Quantity) -> impl Fn(&'static str, Vec3) -> Checked<Vec3
     }
 }
 
+/// Checks a point that is relative to something.
 pub fn point(field: &'static str, value: Vec3) -> Checked<Vec3> {
     vector(POSITION)(field, value)
+}
+
+/// Checks a point of the scene, which is kept in full precision.
+pub fn exact_point(field: &'static str, value: DVec3) -> Checked<DVec3> {
+    let value = validation::exact_position(value);
+    value.map_err(|problem| Fault::of(field, problem))
 }
 
 pub fn direction(field: &'static str, value: Vec3) -> Checked<Vec3> {

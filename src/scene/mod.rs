@@ -41,6 +41,7 @@ mod joint;
 mod locate;
 mod parse;
 mod physics_scene;
+mod precision;
 mod properties;
 mod ragdoll;
 mod rope;

@@ -1,13 +1,13 @@
 //! Checks a file's ragdolls, and adds their parts to its bodies and joints.
 
 use super::body::{Bodies, Body, BodyColor, color};
-use super::fault::{Checked, number, optional, point, vector};
+use super::fault::{Checked, exact_point, number, optional, vector};
 use super::format;
 use super::joint::Joint;
 use super::properties::Properties;
-use super::shape::pose;
+use super::shape::exact_pose;
 use crate::gameplay::ragdoll::{HEIGHT, MASS};
-use crate::math::Pose;
+use crate::math::WorldPose;
 use crate::{Mass, Ragdoll, RagdollPart, validation};
 
 const SHIRT: BodyColor = BodyColor([0xe8, 0x60, 0x4c]);
@@ -22,7 +22,7 @@ pub fn add(entry: &format::Ragdoll, bodies: &mut Bodies) -> Checked<Vec<Joint>> 
         optional("height", entry.height, number(HEIGHT))?.unwrap_or(usual.height),
         optional("mass", entry.mass, number(MASS))?.unwrap_or(usual.mass),
     );
-    let place = pose(entry.position, entry.rotation)?;
+    let place = exact_pose(entry.position, entry.rotation)?;
     let velocity = vector(validation::LINEAR_VELOCITY);
     let velocity = optional("linear_velocity", entry.linear_velocity, velocity)?;
     let shirt = optional("color", entry.color.as_deref(), color)?.unwrap_or(SHIRT);
@@ -31,11 +31,11 @@ pub fn add(entry: &format::Ragdoll, bodies: &mut Bodies) -> Checked<Vec<Joint>> 
     let index = |part: RagdollPart| first + part as usize;
     let mut joints = Vec::new();
     for bone in ragdoll.bones() {
-        let position = point("position", place * bone.origin)?;
+        let position = exact_point("position", place * bone.origin)?;
         let parent = bone.joint.filter(|_| entry.nested == Some(true));
         let body = Body {
             collider: Some(bone.collider),
-            pose: Pose { position, ..place },
+            pose: WorldPose { position, ..place },
             parent: parent.map(|joint| index(joint.parent)),
             linear_velocity: velocity.unwrap_or_default(),
             properties: Properties {

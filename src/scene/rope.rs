@@ -4,20 +4,22 @@ use bevy::prelude::*;
 
 use super::body::{Bodies, BodyColor, MAX_BODIES, color, too_many};
 use super::fault::{
-    Checked, Fault, direction, each, inside, number, optional, point, vector, within,
+    Checked, Fault, direction, each, inside, number, optional, exact_point, vector, within,
 };
 use super::format;
 use super::insert::insert_some;
 use super::joint::scaled_point;
+use super::precision::base_near;
 use crate::gameplay::rope::{Knot, LENGTH, MASS, Posture, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
 use crate::hierarchy::Placement;
-use crate::math::Pose;
+use crate::math::{DVec3, Rot};
 use crate::{Friction, Rope, RopeEnd, RopeWinch, validation};
 
 /// A checked rope.
 #[derive(Clone, Debug)]
 pub struct SceneRope {
-    /// Its ends are points in the scene's space.
+    /// Where its root is in the scene. Its ends and its posture are relative to this.
+    base: DVec3,
     rope: Rope,
     /// For an end that is tied to a body, that body's index and the point in its frame.
     ties: [Option<(usize, Vec3)>; 2],
@@ -48,10 +50,12 @@ impl SceneRope {
         if entry.loose == Some(true) && entry.b.is_some() {
             return Err(Fault::of("loose", "give `b` or `loose`, not both"));
         }
-        let rope = rope(entry)?;
+        let base = base_near(exact_point("anchor_a", entry.anchor_a)?);
+        let rope = rope(entry, base)?;
         Ok(Self {
+            base,
             rope,
-            posture: inside("posture", entry.posture.as_ref(), |it| posture(it, &rope))?,
+            posture: inside("posture", entry.posture.as_ref(), |it| posture(it, &rope, base))?,
             ties: [
                 tie("a", &entry.a, entry.anchor_a)?,
                 tie("b", &entry.b, entry.anchor_b)?,
@@ -71,8 +75,8 @@ impl SceneRope {
         self.rope.segments as usize
     }
 
-    /// The rope for a scaled scene, given its bodies' poses in the file. The slack scales in proportion.
-    pub fn scaled(&self, scale: Placement, pose_of: impl Fn(usize) -> Pose) -> Self {
+    /// The rope for a scaled scene, given its bodies' rotations in the file. The slack scales in proportion.
+    pub fn scaled(&self, scale: Placement, rotation_of: impl Fn(usize) -> Rot) -> Self {
         let mut new = self.clone();
         let span = match (self.rope.start, self.rope.end) {
             (RopeEnd::Point(start), RopeEnd::Point(end)) => end - start,
@@ -83,7 +87,7 @@ impl SceneRope {
         new.rope.radius = self.rope.radius.map(|radius| radius * factor);
 
         for (index, anchor) in new.ties.iter_mut().flatten() {
-            *anchor = scaled_point(scale, pose_of(*index), *anchor);
+            *anchor = scaled_point(scale, rotation_of(*index), *anchor);
         }
         if let Some(posture) = &mut new.posture {
             posture.lead *= factor;
@@ -110,9 +114,9 @@ impl SceneRope {
     }
 }
 
-fn rope(entry: &format::Rope) -> Checked<Rope> {
-    let start = point("anchor_a", entry.anchor_a)?;
-    let end = point("anchor_b", entry.anchor_b)?;
+fn rope(entry: &format::Rope, base: DVec3) -> Checked<Rope> {
+    let start = (entry.anchor_a - base).as_vec3();
+    let end = (exact_point("anchor_b", entry.anchor_b)? - base).as_vec3();
     let posture = entry.posture.as_ref();
     let least = posture.map_or(start.distance(end), format::Posture::length);
     let length = number(LENGTH)("length", entry.length.unwrap_or(least))?;
@@ -149,11 +153,11 @@ fn rope(entry: &format::Rope) -> Checked<Rope> {
 impl format::Posture {
     fn length(&self) -> f32 {
         let links = self.points.windows(2).map(|ends| ends[0].distance(ends[1]));
-        self.lead + links.sum::<f32>()
+        self.lead + links.sum::<f64>() as f32
     }
 }
 
-fn posture(given: &format::Posture, rope: &Rope) -> Checked<Posture> {
+fn posture(given: &format::Posture, rope: &Rope, base: DVec3) -> Checked<Posture> {
     let (count, segment) = (given.points.len(), rope.segment_length());
     if count != rope.segments as usize + 1 {
         return Err(Fault::of(
@@ -169,11 +173,11 @@ fn posture(given: &format::Posture, rope: &Rope) -> Checked<Posture> {
     let mut knots = Vec::<Knot>::with_capacity(count);
     for (&position, &velocity) in given.points.iter().zip(velocities) {
         let knot = Knot {
-            position: point("points", position)?,
+            position: (exact_point("points", position)? - base).as_vec3(),
             velocity: vector(validation::LINEAR_VELOCITY)("velocities", velocity)?,
         };
         if let Some(last) = knots.last() {
-            let gap = last.position.distance(position);
+            let gap = last.position.distance(knot.position);
             if (gap - segment).abs() > 0.5 * segment {
                 let cause = format!(
                     "{position} is {gap} m from the point before, but a segment is {segment} m long"

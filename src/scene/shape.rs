@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use glam::UVec2;
 
-use super::fault::{Checked, Fault, Key, each, number, optional, point, signed};
+use super::fault::{Checked, Fault, Key, each, exact_point, number, optional, point, signed};
 use super::format::{Part, Rotation, Shape};
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{DVec3, Pose, Rot, Vec3, WorldPose};
 use crate::{Collider, ColliderShape, ShapeError, SurfaceMaterial, Voxels, validation};
 
 /// The colliders built so far, keyed by their shapes' `Debug` text. Floats cannot be keys, and that text is exact.
@@ -182,7 +182,13 @@ fn in_shape(fault: Fault) -> Fault {
     fault.within(Key::Field("shape"))
 }
 
-/// From the `position` and `rotation` fields of a body or a part.
+/// From the `position` and `rotation` fields of a body, a ragdoll or a bone.
+pub fn exact_pose(position: Option<DVec3>, rotation: Option<Rotation>) -> Checked<WorldPose> {
+    let position = optional("position", position, exact_point)?.unwrap_or_default();
+    Ok(WorldPose::new(position, pose(None, rotation)?.rotation))
+}
+
+/// The same for a part, a collider or a joint's frame.
 pub fn pose(position: Option<Vec3>, rotation: Option<Rotation>) -> Checked<Pose> {
     Ok(Pose::new(
         optional("position", position, point)?.unwrap_or_default(),

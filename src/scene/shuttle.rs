@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::rewind::Rewind;
-use crate::{LinearVelocity, PhysicsWorld};
+use crate::{LinearVelocity, PhysicsWorlds};
 
 /// Takes a body out by `offset` and back once a period, easing to a stop at each end.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,15 +37,18 @@ impl Rewind for Shuttle {}
 
 /// Sets the velocity that puts each body on its path at the end of the coming step.
 pub fn drive_shuttles(
-    mut shuttles: Populated<(&mut Shuttle, &mut LinearVelocity)>,
-    physics: Res<PhysicsWorld>,
+    mut shuttles: Populated<(Entity, &mut Shuttle, &mut LinearVelocity)>,
+    worlds: PhysicsWorlds,
     clock: Res<Time>,
 ) {
     let step = clock.delta_secs_f64();
     if step == 0.0 {
         return;
     }
-    for (mut shuttle, mut velocity) in shuttles.iter_mut() {
+    for (entity, mut shuttle, mut velocity) in shuttles.iter_mut() {
+        let Some(physics) = worlds.get(worlds.id_of(entity)).filter(|it| it.is_stepping()) else {
+            continue;
+        };
         let time = shuttle.time(physics.steps(), step);
         let rate = (shuttle.progress(time + step) - shuttle.progress(time)) / step;
         (shuttle.first_step, shuttle.head_start) = (physics.steps() + 1, time + step);

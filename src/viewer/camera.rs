@@ -8,6 +8,7 @@ use bevy::window::PrimaryWindow;
 use bevy_egui::input::EguiWantsInput;
 
 use crate::debug::PhysicsInspector;
+use crate::{OriginMoved, PhysicsOrigin, WorldId};
 
 const RADIANS_PER_PIXEL: f32 = 0.005;
 /// How much the logarithm of the distance changes with a notch of the wheel.
@@ -15,7 +16,7 @@ const ZOOM_PER_LINE: f32 = 0.12;
 /// Short of straight up or down, where a drag would flip the view.
 const MAX_PITCH: f32 = FRAC_PI_2 - 0.01;
 const MIN_DISTANCE: f32 = 0.05;
-const MAX_DISTANCE: f32 = 1e5;
+const MAX_DISTANCE: f32 = 1e8;
 /// The fraction of the window's width or height that framed points fill.
 const FILL: f32 = 0.9;
 
@@ -27,7 +28,7 @@ const FILL: f32 = 0.9;
 #[type_path = "bevy_impetus::viewer"]
 #[non_exhaustive]
 pub struct OrbitCamera {
-    /// The point that the camera looks at and turns about.
+    /// The point that the camera looks at and turns about. It is relative to the origin, and shifts with it.
     pub focus: Vec3,
     /// The distance from the focus, in metres.
     pub distance: f32,
@@ -35,6 +36,9 @@ pub struct OrbitCamera {
     pub yaw: f32,
     /// The angle above the horizon, in radians.
     pub pitch: f32,
+    /// The rotation of the horizon that `yaw` and `pitch` are measured from, for a scene in which Y is not up.
+    #[reflect(default)]
+    pub horizon: Quat,
 }
 
 impl Default for OrbitCamera {
@@ -44,13 +48,14 @@ impl Default for OrbitCamera {
             distance: 15.0,
             yaw: 0.35,
             pitch: 0.38,
+            horizon: Quat::IDENTITY,
         }
     }
 }
 
 impl OrbitCamera {
     fn rotation(&self) -> Quat {
-        Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0)
+        self.horizon * Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0)
     }
 
     fn transform(&self) -> Transform {
@@ -168,6 +173,20 @@ pub(super) fn steer(
 pub(super) fn place(mut cameras: Query<(&OrbitCamera, &mut Transform), Changed<OrbitCamera>>) {
     for (camera, mut transform) in &mut cameras {
         *transform = camera.transform();
+    }
+}
+
+pub(super) fn follow_with_origin(camera: Single<Entity, With<OrbitCamera>>, mut origin: ResMut<PhysicsOrigin>) {
+    origin.follow(*camera);
+}
+
+pub(super) fn shift_focus(moved: On<OriginMoved>, mut cameras: Query<&mut OrbitCamera, Without<ChildOf>>) {
+    if moved.world != WorldId::Main {
+        return;
+    }
+    // One that has not been placed yet is still waiting to frame the first bodies.
+    for mut camera in cameras.iter_mut().filter(|it| **it != OrbitCamera::default()) {
+        camera.focus = (camera.focus.as_dvec3() - moved.shift).as_vec3();
     }
 }
 

@@ -5,10 +5,16 @@ use bevy::prelude::*;
 
 use super::OrbitCamera;
 use crate::debug::DebugSelection;
-use crate::{Collider, MAX_HIERARCHY_DEPTH, PhysicsWorld, RigidBody};
+use crate::debug::shown_world::WorldPlaces;
+use crate::{Collider, MAX_HIERARCHY_DEPTH, PhysicsWorlds, RigidBody};
 
 /// The size of the view around a selected body, as a multiple of the body's size.
 const ROOM: f32 = 3.0;
+
+/// A view from far off is rough, since `Transform`s are. It is found again for this many frames, as the origin follows.
+pub const REFINEMENTS: u32 = 3;
+/// From this many times the camera's distance, rounding shows.
+const FAR: f32 = 100.0;
 
 type Corners = [Vec3; 8];
 
@@ -19,11 +25,13 @@ pub fn frame_bodies(
     scenes: Query<(), With<WorldAssetRoot>>,
     (parents, kinds): (Query<&ChildOf>, Query<&RigidBody>),
     keys: Res<ButtonInput<KeyCode>>,
+    mut refinements: Local<u32>,
 ) {
-    let is_placed = *camera.0 != OrbitCamera::default();
-    if is_placed && !keys.just_pressed(KeyCode::Home) {
+    let is_asked = *camera.0 == OrbitCamera::default() || keys.just_pressed(KeyCode::Home);
+    if !is_asked && *refinements == 0 {
         return;
     }
+    *refinements = refinements.saturating_sub(1);
     let (mut camera, Projection::Perspective(lens)) = camera.into_inner() else {
         return;
     };
@@ -45,25 +53,39 @@ pub fn frame_bodies(
         return;
     }
     camera.frame(&subject(moving, fixed), lens);
+    if is_asked && is_rough(&camera) {
+        *refinements = REFINEMENTS;
+    }
 }
 
 /// F brings the camera up to the debugger's selected body, with room for what it touches.
 pub fn frame_selection(
     camera: Single<(&mut OrbitCamera, &Projection)>,
-    (selection, physics): (If<Res<DebugSelection>>, Res<PhysicsWorld>),
-) {
-    let (Some(id), (mut camera, Projection::Perspective(lens))) = (
-        selection.body.and_then(|body| physics.body_id(body)),
-        camera.into_inner(),
-    ) else {
-        return;
+    (selection, worlds, places): (If<Res<DebugSelection>>, PhysicsWorlds, WorldPlaces),
+    keys: Res<ButtonInput<KeyCode>>,
+    mut refinements: Local<u32>,
+) -> Option<()> {
+    let is_asked = keys.just_pressed(KeyCode::KeyF);
+    if !is_asked {
+        *refinements = refinements.checked_sub(1)?;
+    }
+    let (mut camera, Projection::Perspective(lens)) = camera.into_inner() else {
+        return None;
     };
-    let body = physics.shown().state.body(id);
-    camera.close_in(
-        body.frame.position,
-        ROOM * physics.shown().bounding_radius_of(id).max(0.05),
-        lens,
-    );
+    let world = worlds.id_of(selection.body?);
+    let (physics, stage) = (worlds.get(world)?, places.of(world));
+    let id = physics.body_id(selection.body?)?;
+    let center = physics.shown().state.body(id).frame.relative_to(physics.origin());
+    let radius = physics.shown().bounding_radius_of(id).max(0.05) * stage.matrix3.y_axis.length();
+    camera.close_in(stage.transform_point3(center.position), ROOM * radius, lens);
+    if is_asked && is_rough(&camera) {
+        *refinements = REFINEMENTS;
+    }
+    Some(())
+}
+
+fn is_rough(camera: &OrbitCamera) -> bool {
+    camera.focus.length() > FAR * camera.distance
 }
 
 fn corners(transform: &GlobalTransform, bounds: &Aabb) -> Corners {

@@ -12,10 +12,10 @@ use clap::Parser;
 
 use super::playback::{self, Playback};
 use super::screenshot::Shot;
-use super::{NoAdapter, ViewerPlugin, gltf_scene, render_plugin};
+use super::{NoAdapter, ViewerPlugin, camera, gltf_scene, render_plugin};
 use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin, RefusedScene};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
-use crate::{GltfPhysics, PhysicsPlugins, PhysicsRecording, RecordingFileError, is_gltf};
+use crate::{ExactPosition, GltfPhysics, PhysicsPlugins, PhysicsRecording, RecordingFileError, is_gltf};
 
 /// A window that shows a scene file with the debugger, and restarts the scene whenever the file is saved. It also
 /// opens a glTF file, and a [`PhysicsRecording`].
@@ -147,7 +147,8 @@ impl Viewer {
             .set(file.window_plugin());
 
         let mut app = App::new();
-        app.add_plugins((bevy, PhysicsPlugins::default(), ViewerPlugin));
+        app.add_plugins((bevy, PhysicsPlugins::default(), ViewerPlugin))
+            .add_systems(PostStartup, camera::follow_with_origin);
         let viewer_controls = match recording {
             Some(recording) => {
                 let opens_at = self.shot.as_ref().map(|shot| shot.step.into());
@@ -251,7 +252,7 @@ fn time_saved(path: &Path) -> Option<SystemTime> {
 
 fn spawn_scene(mut commands: Commands, file: Res<SceneFile>, assets: Res<AssetServer>) {
     let scene = PhysicsSceneRoot(assets.load(file.asset_path()));
-    commands.spawn((Name::new("scene"), scene, UseSceneSettings));
+    commands.spawn((Name::new("scene"), scene, UseSceneSettings, ExactPosition::default()));
 }
 
 fn reload_if_saved(commands: Commands, mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {

@@ -31,7 +31,6 @@ mod water;
 mod wheels;
 
 use bevy::camera::visibility::VisibilitySystems;
-use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 
@@ -42,7 +41,8 @@ pub use tube::{RopeTube, RopeTubePlugin};
 pub use water::FluidSurfacePlugin;
 
 /// Adds an [`OrbitCamera`], a sun and a sky, and gives a mesh to each collider that has none.
-/// It needs Bevy's `DefaultPlugins`.
+/// It needs Bevy's `DefaultPlugins`. It leaves the [origin](crate::PhysicsOrigin) to your app, whereas a [`Viewer`] has
+/// it follow the camera.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ViewerPlugin;
 
@@ -66,12 +66,12 @@ impl Plugin for ViewerPlugin {
         );
         let look = (
             framing::frame_bodies,
-            framing::frame_selection.run_if(input_just_pressed(KeyCode::KeyF)),
+            framing::frame_selection.map(drop),
             camera::steer,
             camera::place,
             stage::follow_zoom,
         );
-        app.register_type::<OrbitCamera>();
+        app.register_type::<OrbitCamera>().add_observer(camera::shift_focus);
         app.add_systems(
             Startup,
             (

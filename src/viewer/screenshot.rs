@@ -7,13 +7,16 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::time::TimeUpdateStrategy;
 
+use super::framing::REFINEMENTS;
 use super::playback::Playback;
 use crate::PhysicsWorld;
 use crate::debug::{DebugDraw, PhysicsDebugPlugin};
 use crate::scene::SpawnedScene;
 
+/// Frames for the camera to find the scene as it starts.
+const FRAMING_FRAMES: u32 = 1 + REFINEMENTS;
 /// Frames for meshes, shadows and pipelines to reach the renderer.
-const SETTLING_FRAMES: u32 = 5;
+const SETTLING_FRAMES: u32 = 4;
 /// How many frames to wait for the picture before giving up.
 const PATIENCE: u32 = 600;
 
@@ -56,9 +59,9 @@ fn direct(
     // Stop just short of the next step, so that whatever is interpolated shows this one too.
     let almost_a_step = fixed.timestep() - Duration::from_nanos(1);
     let leap = fixed.timestep() * shot.step + almost_a_step;
-    let runs_all_steps = *frame == 1 && playback.is_none();
+    let runs_all_steps = *frame == FRAMING_FRAMES && playback.is_none();
     *clock = TimeUpdateStrategy::ManualDuration(if runs_all_steps { leap } else { Duration::ZERO });
-    if *frame == SETTLING_FRAMES {
+    if *frame == FRAMING_FRAMES + SETTLING_FRAMES {
         commands.spawn(Screenshot::primary_window()).observe(finish);
     } else if *frame == PATIENCE {
         error!("The renderer gave no picture");

@@ -6,9 +6,10 @@ use bevy::light::NotShadowCaster;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
+use crate::debug::shown_world::WorldPlaces;
 use crate::debug::surface_grid::SurfaceGrid;
 use crate::scene::BodyColor;
-use crate::{Fluid, FluidSurface, Fluids};
+use crate::{Fluid, FluidSurface, Fluids, PhysicsWorlds, Viewpoint};
 
 /// The cells along each side of a surface with waves.
 const CELLS: usize = 96;
@@ -29,7 +30,7 @@ impl Plugin for FluidSurfacePlugin {
     }
 }
 
-/// The mesh of this entity's fluid. It is in world space, so it is not a child.
+/// The mesh of this entity's fluid. Its points are relative to its world's origin, so it is not a child.
 #[derive(Component)]
 #[relationship(relationship_target = Surface)]
 struct SurfaceOf(Entity);
@@ -70,19 +71,25 @@ fn give_surfaces(
 
 fn shape_surfaces(
     mut commands: Commands,
-    mut surfaces: Populated<(Entity, &SurfaceOf, &mut Shown, Option<&Mesh3d>)>,
+    mut surfaces: Populated<(Entity, &SurfaceOf, &mut Shown, &mut Transform, Option<&Mesh3d>)>,
     (fluids, holders): (Fluids, Query<(), With<Fluid>>),
+    (worlds, places): (PhysicsWorlds, WorldPlaces),
     cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
     mut meshes: ResMut<Assets<Mesh>>,
 ) {
     let active = cameras.iter().filter(|it| it.0.is_active);
     let eye = (active.min_by_key(|it| it.0.order)).map_or(Vec3::ZERO, |it| it.1.translation());
-    for (entity, &SurfaceOf(fluid), mut shown, handle) in surfaces.iter_mut() {
+    for (entity, &SurfaceOf(fluid), mut shown, mut transform, handle) in surfaces.iter_mut() {
         if !holders.contains(fluid) {
             commands.entity(entity).despawn();
             continue;
         }
-        let (points, normals, indices) = triangulate(&fluids.surfaces(fluid), eye);
+        let world = worlds.id_of(fluid);
+        let stage = places.of(world);
+        transform.set_if_neq(GlobalTransform::from(stage).compute_transform());
+        let eye = Some(stage.inverse().transform_point3(eye)).filter(|it| it.is_finite());
+        let surfaces = fluids.in_world(world).surfaces(fluid);
+        let (points, normals, indices) = triangulate(&surfaces, eye.unwrap_or_default());
         if points == shown.0 {
             continue;
         }

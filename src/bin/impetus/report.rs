@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 use serde::Serialize;
@@ -69,7 +70,7 @@ struct RopeState<'a> {
 #[derive(Serialize)]
 struct BodyState<'a> {
     name: Option<&'a str>,
-    position: Option<Vec3>,
+    position: Option<DVec3>,
     rotation: Option<Quat>,
     linear_velocity: Option<Vec3>,
     angular_velocity: Option<Vec3>,
@@ -77,10 +78,10 @@ struct BodyState<'a> {
 }
 
 impl<'a> BodyState<'a> {
-    fn of(body: EntityRef<'a>) -> Self {
+    fn of(body: EntityRef<'a>, physics: &PhysicsWorld) -> Self {
         Self {
             name: body.get().map(Name::as_str),
-            position: body.get().map(|Position(position)| *position),
+            position: physics.exact_position(body.id()),
             rotation: body.get().map(|Rotation(rotation)| *rotation),
             linear_velocity: body.get().map(|LinearVelocity(velocity)| *velocity),
             angular_velocity: body.get().map(|AngularVelocity(velocity)| *velocity),
@@ -112,7 +113,7 @@ pub fn json_frame(
     world: &World,
     scene: &SpawnedScene,
 ) -> io::Result<()> {
-    let state = |body: Entity| BodyState::of(world.entity(body));
+    let state = |body: Entity| BodyState::of(world.entity(body), world.resource());
     let rope = |&root: &Entity| {
         let rope = world.get::<SpawnedRope>(root)?;
         Some(RopeState {

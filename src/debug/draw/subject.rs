@@ -8,7 +8,7 @@ use super::pen::Pen;
 use super::settings::DebugDraw;
 use crate::PhysicsWorld;
 use crate::debug::lens::Lens;
-use crate::math::{DVec3, Pose, WorldPose};
+use crate::math::{Aabb, DVec3, Pose, WorldPose};
 use crate::simulation::{BodyId, PartId, Simulation};
 
 /// The scale that marks are sized for when there is no camera.
@@ -40,6 +40,10 @@ impl Subject<'_> {
     /// The same for a pose.
     pub fn pose(&self, pose: WorldPose) -> Pose {
         pose.relative_to(self.origin)
+    }
+
+    pub fn bounds_of(&self, part: PartId) -> Option<Aabb> {
+        Some(self.simulation.part(part).bounds?.relative_to(self.origin))
     }
 
     pub fn body_pose(&self, body: BodyId) -> Pose {

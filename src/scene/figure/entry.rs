@@ -12,7 +12,9 @@ use crate::scene::fault::{
     within,
 };
 use crate::scene::format;
-use crate::scene::shape::{Colliders, pose};
+use crate::scene::precision::base_near;
+use crate::math::{DVec3, WorldPose};
+use crate::scene::shape::{Colliders, exact_pose};
 use crate::scene::surface::mask;
 use crate::validation::{ANGULAR_VELOCITY, FRICTION, LINEAR_VELOCITY};
 use crate::{BoneLimits, BoneSettings, CollisionLayers, LayerMask, SkinnedRagdoll};
@@ -23,7 +25,8 @@ pub struct Figure {
     pub file: String,
     pub animation: Option<String>,
     pub time: f32,
-    pub transform: Transform,
+    pub pose: WorldPose,
+    pub scale: Vec3,
     pub ragdoll: SkinnedRagdoll,
     /// The names of the entry's `bones`, in its order.
     bones: Vec<String>,
@@ -35,12 +38,15 @@ pub struct Figure {
 
 impl Figure {
     pub fn check(entry: &format::Figure) -> Checked<Self> {
-        let place = pose(entry.position, entry.rotation)?;
+        let place = exact_pose(entry.position, entry.rotation)?;
         let scale = entry.scale.unwrap_or(Vec3::ONE);
         for factor in scale.abs().to_array() {
             positive("scale", factor)?;
         }
         let bones = entry.bones.as_deref().unwrap_or_default();
+        let posture = entry.posture.as_deref().unwrap_or_default();
+        // A limp figure may lie far from where it stood.
+        let base = base_near(posture.iter().find_map(|it| it.position).unwrap_or(place.position));
         let mut ragdoll = settings(entry)?;
         each("bones", bones, |entry| {
             match ragdoll.bones.insert(entry.name.clone(), bone(entry)?) {
@@ -56,19 +62,13 @@ impl Figure {
             file: entry.file.clone(),
             animation: entry.animation.clone(),
             time: optional("time", entry.time, not_negative)?.unwrap_or(0.0),
-            transform: Transform {
-                translation: place.position,
-                rotation: place.rotation.into(),
-                scale,
-            },
+            pose: place,
+            scale,
             ragdoll,
             bones: bones.iter().map(|it| it.name.clone()).collect(),
             posture: Posture {
-                bones: each(
-                    "posture",
-                    entry.posture.as_deref().unwrap_or_default(),
-                    motion,
-                )?,
+                base,
+                bones: each("posture", posture, |it| motion(it, base))?,
                 linear_velocity: linear_velocity(entry.linear_velocity)?,
             },
             model: None,
@@ -166,11 +166,11 @@ fn limits(entry: format::BoneLimits) -> Checked<BoneLimits> {
     })
 }
 
-fn motion(entry: &format::BoneMotion) -> Checked<BoneMotion> {
+fn motion(entry: &format::BoneMotion, base: DVec3) -> Checked<BoneMotion> {
     let angular = entry.angular_velocity.unwrap_or_default();
     Ok(BoneMotion {
         name: entry.bone.clone(),
-        pose: pose(entry.position, entry.rotation)?,
+        pose: exact_pose(entry.position, entry.rotation)?.relative_to(base),
         velocities: [
             linear_velocity(entry.linear_velocity)?,
             vector(ANGULAR_VELOCITY)("angular_velocity", angular)?,

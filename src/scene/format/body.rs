@@ -1,6 +1,6 @@
 //! A body and its shapes, as written.
 
-use glam::{IVec3, UVec2, Vec3};
+use glam::{DVec3, IVec3, UVec2, Vec3};
 use serde::Deserialize;
 
 use super::fluid::Fluid;
@@ -13,7 +13,7 @@ pub struct Body {
     pub kind: Option<Kind>,
     pub shape: Option<Shape>,
     pub colliders: Option<Vec<Body>>,
-    pub position: Option<Vec3>,
+    pub position: Option<DVec3>,
     pub rotation: Option<Rotation>,
     pub linear_velocity: Option<Vec3>,
     pub angular_velocity: Option<Vec3>,
@@ -180,5 +180,5 @@ pub struct Path {
 #[serde(deny_unknown_fields)]
 pub struct Grid {
     pub count: [u32; 3],
-    pub spacing: Vec3,
+    pub spacing: DVec3,
 }

@@ -1,6 +1,6 @@
 //! A skinned ragdoll, as written.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::Deserialize;
 
 use super::body::{Rotation, Shape};
@@ -13,7 +13,7 @@ pub struct Figure {
     pub file: String,
     pub animation: Option<String>,
     pub time: Option<f32>,
-    pub position: Option<Vec3>,
+    pub position: Option<DVec3>,
     pub rotation: Option<Rotation>,
     pub scale: Option<Vec3>,
     pub linear_velocity: Option<Vec3>,
@@ -53,7 +53,7 @@ pub enum BoneLimits {
 #[serde(deny_unknown_fields)]
 pub struct BoneMotion {
     pub bone: String,
-    pub position: Option<Vec3>,
+    pub position: Option<DVec3>,
     pub rotation: Option<Rotation>,
     pub linear_velocity: Option<Vec3>,
     pub angular_velocity: Option<Vec3>,

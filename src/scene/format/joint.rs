@@ -1,6 +1,6 @@
 //! A joint and what drives it, as written.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::Deserialize;
 
 use super::Rotation;
@@ -48,14 +48,14 @@ pub struct SharedFields<'a> {
 
 joints! {
     Distance {
-        anchor_a: Vec3,
-        anchor_b: Vec3,
+        anchor_a: DVec3,
+        anchor_b: DVec3,
         limits: Option<(f32, f32)>,
         motor: Option<LinearMotor>,
         spring: Option<LinearSpring>,
     }
     Spherical {
-        anchor: Option<Vec3>,
+        anchor: Option<DVec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
         axis: Option<Vec3>,
@@ -69,7 +69,7 @@ joints! {
         spring: Option<Spring>,
     }
     Revolute {
-        anchor: Option<Vec3>,
+        anchor: Option<DVec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
         axis: Vec3,
@@ -78,7 +78,7 @@ joints! {
         spring: Option<AngularSpring>,
     }
     Prismatic {
-        anchor: Option<Vec3>,
+        anchor: Option<DVec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
         axis: Vec3,
@@ -87,13 +87,13 @@ joints! {
         spring: Option<LinearSpring>,
     }
     Fixed {
-        anchor: Option<Vec3>,
+        anchor: Option<DVec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
         spring: Option<Spring>,
     }
     SixAxis {
-        anchor: Option<Vec3>,
+        anchor: Option<DVec3>,
         frame_a: Option<Frame>,
         frame_b: Option<Frame>,
         slide_x: Option<Slide>,
@@ -105,24 +105,24 @@ joints! {
         swing_degrees: Option<f32>,
     }
     Gear {
-        anchor_a: Option<Vec3>,
-        anchor_b: Option<Vec3>,
+        anchor_a: Option<DVec3>,
+        anchor_b: Option<DVec3>,
         axis_a: Vec3,
         axis_b: Vec3,
         ratio: f32,
     }
     RackAndPinion {
-        anchor_a: Option<Vec3>,
-        anchor_b: Option<Vec3>,
+        anchor_a: Option<DVec3>,
+        anchor_b: Option<DVec3>,
         axis_a: Vec3,
         axis_b: Vec3,
         radius: f32,
     }
     Pulley {
-        anchor_a: Option<Vec3>,
-        anchor_b: Option<Vec3>,
-        over_a: Vec3,
-        over_b: Vec3,
+        anchor_a: Option<DVec3>,
+        anchor_b: Option<DVec3>,
+        over_a: DVec3,
+        over_b: DVec3,
         ratio: Option<f32>,
         limits: Option<(f32, f32)>,
         motor: Option<LinearMotor>,

@@ -11,7 +11,7 @@ pub use body::*;
 #[cfg(feature = "gltf")]
 pub use figure::*;
 pub use fluid::*;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 pub use joint::*;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -76,7 +76,7 @@ pub struct Ragdoll {
     pub name: Option<String>,
     pub height: Option<f32>,
     pub mass: Option<f32>,
-    pub position: Option<Vec3>,
+    pub position: Option<DVec3>,
     pub rotation: Option<Rotation>,
     pub linear_velocity: Option<Vec3>,
     pub nested: Option<bool>,
@@ -90,8 +90,8 @@ pub struct Rope {
     pub name: Option<String>,
     pub a: Option<String>,
     pub b: Option<String>,
-    pub anchor_a: Vec3,
-    pub anchor_b: Vec3,
+    pub anchor_a: DVec3,
+    pub anchor_b: DVec3,
     pub length: Option<f32>,
     pub mass: Option<f32>,
     pub segments: Option<u32>,
@@ -109,7 +109,7 @@ pub struct Rope {
 #[serde(deny_unknown_fields)]
 pub struct Posture {
     pub lead: f32,
-    pub points: Vec<Vec3>,
+    pub points: Vec<DVec3>,
     pub velocities: Option<Vec<Vec3>>,
 }
 

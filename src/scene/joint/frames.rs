@@ -1,20 +1,20 @@
 //! Fixes a joint's frames to its bodies.
 
-use crate::math::{Pose, Vec3};
-use crate::scene::fault::{Checked, Fault, inside, optional, point};
+use crate::math::{DVec3, WorldPose};
+use crate::scene::fault::{Checked, Fault, inside, optional, exact_point};
 use crate::scene::format;
 use crate::scene::shape::pose;
 use crate::{JointAnchor, JointBasis, JointFrame};
 
-pub fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 2]> {
+pub fn frames(joint: &format::Joint, [a, b]: [WorldPose; 2]) -> Checked<[JointFrame; 2]> {
     use format::Joint::*;
     let (anchor, frame_a, frame_b) = match *joint {
         Distance {
             anchor_a, anchor_b, ..
         } => {
             return Ok([
-                frame(a, point("anchor_a", anchor_a)?),
-                frame(b, point("anchor_b", anchor_b)?),
+                frame(a, exact_point("anchor_a", anchor_a)?),
+                frame(b, exact_point("anchor_b", anchor_b)?),
             ]);
         }
         Gear {
@@ -29,11 +29,11 @@ pub fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 
             return Ok([
                 frame(
                     a,
-                    optional("anchor_a", anchor_a, point)?.unwrap_or(a.position),
+                    optional("anchor_a", anchor_a, exact_point)?.unwrap_or(a.position),
                 ),
                 frame(
                     b,
-                    optional("anchor_b", anchor_b, point)?.unwrap_or(b.position),
+                    optional("anchor_b", anchor_b, exact_point)?.unwrap_or(b.position),
                 ),
             ]);
         }
@@ -68,7 +68,7 @@ pub fn frames(joint: &format::Joint, [a, b]: [Pose; 2]) -> Checked<[JointFrame; 
             ..
         } => (anchor, frame_a, frame_b),
     };
-    let anchor = optional("anchor", anchor, point)?;
+    let anchor = optional("anchor", anchor, exact_point)?;
     match (
         anchor,
         inside("frame_a", frame_a, own_frame)?,
@@ -94,7 +94,7 @@ fn own_frame(given: format::Frame) -> Checked<JointFrame> {
     })
 }
 
-fn frame(body: Pose, anchor: Vec3) -> JointFrame {
+fn frame(body: WorldPose, anchor: DVec3) -> JointFrame {
     JointFrame {
         anchor: JointAnchor::Local(body.to_local_point(anchor)),
         basis: JointBasis::Local(body.rotation.inverse().into()),

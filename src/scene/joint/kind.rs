@@ -6,9 +6,9 @@ use super::freedom::{angular, distance, length, linear, slide, turn, twist};
 use super::spring;
 use crate::components::*;
 use crate::gameplay::ragdoll::Articulation;
-use crate::math::{Pose, Vec3};
+use crate::math::{DVec3, Vec3, WorldPose};
 use crate::scene::fault::{
-    Checked, Fault, direction, inside, not_negative, number, optional, point, strength, within,
+    Checked, Fault, direction, inside, not_negative, number, optional, exact_point, strength, within,
 };
 use crate::scene::format;
 use crate::validation::{GEAR_RATIO, PINION_RADIUS, PULLEY_RATIO};
@@ -77,8 +77,8 @@ fn cone(field: &'static str, degrees: f32) -> Checked<f32> {
     within(field, degrees, 0.0..=180.0).map(f32::to_radians)
 }
 
-/// `bodies` are their poses in the file.
-pub fn kind(joint: &format::Joint, bodies: [Pose; 2]) -> Checked<Kind> {
+/// `bodies` are their poses in the file. A pulley's points are made relative to the first.
+pub fn kind(joint: &format::Joint, bodies: [WorldPose; 2]) -> Checked<Kind> {
     use format::Joint::*;
     Ok(match *joint {
         Distance {
@@ -89,7 +89,7 @@ pub fn kind(joint: &format::Joint, bodies: [Pose; 2]) -> Checked<Kind> {
             spring,
             ..
         } => {
-            let apart = anchor_a.distance(anchor_b);
+            let apart = anchor_a.distance(anchor_b) as f32;
             let distance = distance(apart, length(apart, limits, motor, spring)?)?;
             Kind::DistanceJoint(joint!(DistanceJoint { distance: distance }))
         }
@@ -212,16 +212,17 @@ pub fn kind(joint: &format::Joint, bodies: [Pose; 2]) -> Checked<Kind> {
             spring,
             ..
         } => {
+            let relative = |point: DVec3| bodies[0].offset_to(point);
             let mut pulley = PulleyJoint::new(
                 UNSET,
                 UNSET,
-                point("over_a", over_a)?,
-                point("over_b", over_b)?,
+                relative(exact_point("over_a", over_a)?),
+                relative(exact_point("over_b", over_b)?),
             );
             pulley.ratio = number(PULLEY_RATIO)("ratio", ratio.unwrap_or(1.0))?;
             let rest = pulley.length_between(
-                anchor_a.unwrap_or(bodies[0].position),
-                anchor_b.unwrap_or(bodies[1].position),
+                relative(anchor_a.unwrap_or(bodies[0].position)),
+                relative(anchor_b.unwrap_or(bodies[1].position)),
             );
             pulley.length = length(rest, limits, motor, spring)?;
             Kind::PulleyJoint(pulley)

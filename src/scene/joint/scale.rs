@@ -4,17 +4,16 @@ use bevy::prelude::*;
 
 use crate::components::*;
 use crate::hierarchy::Placement;
-use crate::math::{Pose, Rot};
+use crate::math::{Pose, Rot, WorldPose};
 
-/// Converts a local point on a body, which has this pose in the file, to the matching point on the scaled body.
-pub fn scaled_point(scale: Placement, body: Pose, point: Vec3) -> Vec3 {
-    scale
-        .to_world(body)
-        .to_local_point(scale.point_to_world(body * point))
+/// Converts a local point on a body, which has this rotation in the file, to the matching point on the scaled body.
+pub fn scaled_point(scale: Placement, body: Rot, point: Vec3) -> Vec3 {
+    scale.rotation_to_world(body).inverse() * (scale.stretch * (body * point))
 }
 
 /// `bodies` are the poses in the file.
-pub fn scale_joint(entity: &mut EntityWorldMut, scale: Placement, bodies: [Pose; 2]) {
+pub fn scale_joint(entity: &mut EntityWorldMut, scale: Placement, bodies: [WorldPose; 2]) {
+    let bodies = bodies.map(|it| it.relative_to(bodies[0].position));
     macro_rules! scale {
         ($($field:ident: $Type:ident,)*) => {$(
             if let Some(mut joint) = entity.get_mut::<$Type>() {
@@ -36,7 +35,7 @@ pub fn place_joint(entity: &mut EntityWorldMut, scene: Pose) {
 
 /// What a kind of joint must scale besides its frames.
 trait Scale {
-    /// `frames` are their poses in the file.
+    /// `frames` are their poses in the file, relative to the first body's position.
     fn scale(&mut self, scale: Placement, frames: [Pose; 2]);
 }
 
@@ -139,7 +138,7 @@ fn fit_frame(frame: &mut JointFrame, scale: Placement, body: Pose) -> Pose {
     let (JointAnchor::Local(anchor), JointBasis::Local(basis)) = (frame.anchor, frame.basis) else {
         return body;
     };
-    frame.anchor = JointAnchor::Local(scaled_point(scale, body, anchor));
+    frame.anchor = JointAnchor::Local(scaled_point(scale, body.rotation, anchor));
     frame.basis = JointBasis::Local(scale.rotation_to_world(basis.into()).into());
     body * Pose::new(anchor, Rot::from(basis))
 }

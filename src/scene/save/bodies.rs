@@ -73,7 +73,7 @@ impl Source<'_> {
             .optional("name", self.names.get(id))
             .unless("kind", self.kind(id), usual.kind)
             .optional("shape", own.map(|own| shape(&own.solid.shape)))
-            .pose(body.pose());
+            .exact_pose(body.pose());
         if path.is_none() {
             fields.unless("linear_velocity", linear_velocity, Vec3::ZERO);
         }

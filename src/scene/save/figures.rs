@@ -148,7 +148,7 @@ fn motion(physics: &PhysicsWorld, (name, part): (&str, &SkinnedPart)) -> Option<
     let mut fields = Fields::default();
     fields
         .add("bone", name)
-        .pose(body.pose())
+        .exact_pose(body.pose())
         .unless("linear_velocity", body.linear_velocity, Vec3::ZERO)
         .unless("angular_velocity", body.angular_velocity, Vec3::ZERO);
     Some(fields.end())

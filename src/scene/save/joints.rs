@@ -6,7 +6,7 @@ use std::f32::consts::{PI, TAU};
 use super::source::Source;
 use super::text::{Fields, Ron, rounded};
 use crate::SpawnedRope;
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{Pose, Rot, Vec3, WorldPose};
 use crate::scene::fault::LARGEST;
 use crate::scene::joint::DEFAULT_DAMPING_RATIO;
 use crate::simulation::{JointAxis, JointDef, JointId, JointKind, MotorDef, SpringDef, SpringRate};
@@ -188,14 +188,13 @@ impl Source<'_> {
     }
 }
 
-/// `frames` are in the world.
-fn add_anchors(fields: &mut Fields, frames: [Pose; 2]) -> &mut Fields {
+fn add_anchors(fields: &mut Fields, frames: [WorldPose; 2]) -> &mut Fields {
     fields
         .add("anchor_a", frames[0].position)
         .add("anchor_b", frames[1].position)
 }
 
-fn add_axles(fields: &mut Fields, frames: [Pose; 2]) -> &mut Fields {
+fn add_axles(fields: &mut Fields, frames: [WorldPose; 2]) -> &mut Fields {
     add_anchors(fields, frames)
         .add("axis_a", frames[0].rotation * Vec3::X)
         .add("axis_b", frames[1].rotation * Vec3::X)

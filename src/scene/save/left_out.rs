@@ -8,7 +8,7 @@ use super::source::Source;
 use crate::casters::{RayCaster, ShapeCaster};
 use crate::components::*;
 use crate::simulation::{ColliderDef, Hook, Settings};
-use crate::{CharacterController, Collider, ColliderLoading, ForceField, RigidBody, RopeWinch};
+use crate::{CharacterController, Collider, ColliderLoading, ForceField, RigidBody, RopeWinch, WorldId};
 
 impl Source<'_> {
     pub(super) fn left_out(&self) -> Vec<String> {
@@ -61,11 +61,14 @@ impl Source<'_> {
             .collect()
     }
 
+    /// Those in the world that is saved.
     fn holders<C: Component>(&self) -> Vec<Entity> {
         let query = self
             .world
             .try_query_filtered::<Entity, (With<C>, Allow<Disabled>)>();
-        query.map_or_else(Vec::new, |mut query| query.iter(self.world).collect())
+        let mut all = query.map_or_else(Vec::new, |mut query| query.iter(self.world).collect());
+        all.retain(|&it| WorldId::of(self.world, it) == self.physics.id());
+        all
     }
 
     fn colliders(&self, is_meant: fn(&&ColliderDef) -> bool) -> usize {

@@ -67,7 +67,8 @@ pub enum SaveSceneError {
 }
 
 impl SavedScene {
-    /// Captures the frame that is shown, including the game's latest changes.
+    /// Captures the frame that is shown, including the game's latest changes. Inside
+    /// [`with_world`](crate::with_world) it captures that world, and otherwise the main one.
     ///
     /// # Errors
     ///

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 
 use super::names::Names;
 use super::text::{Fields, Ron, color};
+use crate::math::DVec3;
 use crate::scene::body::Bodies;
 use crate::scene::rope::SceneRope;
 use crate::scene::{BodyColor, format};
@@ -106,7 +107,7 @@ impl Finder<'_> {
     }
 
     /// For each end that is tied, the body and the anchor point in world space.
-    fn ends(&self, strand: &Strand) -> [Option<(BodyId, Vec3)>; 2] {
+    fn ends(&self, strand: &Strand) -> [Option<(BodyId, DVec3)>; 2] {
         [(0, 0), (strand.segments.len(), 1)].map(|(index, side)| {
             let joint = self.simulation.joint(*strand.joints.get(index)?);
             let (body, anchor) = (joint.bodies[side], joint.frames[side].position);
@@ -196,7 +197,7 @@ impl Finder<'_> {
         let knots = rope.points().skip(1).map(|(segment, local)| {
             let body = self.simulation.state.body(self.physics.body_id(segment)?);
             let point = body.pose() * local;
-            let swing = body.angular_velocity.cross(point - body.frame.position);
+            let swing = body.angular_velocity.cross(body.frame.offset_to(point));
             Some((point, body.linear_velocity + swing))
         });
         let (points, velocities): (_, Vec<_>) = knots.collect::<Option<_>>()?;

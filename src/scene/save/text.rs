@@ -3,11 +3,13 @@
 use bevy::prelude::*;
 
 use crate::Integrator;
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{DVec3, Pose, Rot, Vec3, WorldPose};
 use crate::scene::BodyColor;
 use crate::simulation::{BodyKind, CombineRule};
 
 const INDENT: &str = "    ";
+/// A point with no coordinate beyond this is written with few digits, in metres.
+const NEAR: f64 = 1000.0;
 
 /// Text that is written as it is.
 pub struct Ron(pub String);
@@ -38,9 +40,17 @@ impl Fields {
     }
 
     pub fn pose(&mut self, pose: Pose) -> &mut Self {
-        let is_turned = pose.rotation.xyz != Vec3::ZERO;
         self.unless("position", pose.position, Vec3::ZERO)
-            .optional("rotation", is_turned.then_some(pose.rotation))
+            .rotation(pose.rotation)
+    }
+
+    pub fn exact_pose(&mut self, pose: WorldPose) -> &mut Self {
+        self.unless("position", pose.position, DVec3::ZERO)
+            .rotation(pose.rotation)
+    }
+
+    fn rotation(&mut self, rotation: Rot) -> &mut Self {
+        self.optional("rotation", (rotation.xyz != Vec3::ZERO).then_some(rotation))
     }
 
     /// `None` if there are none.
@@ -87,9 +97,13 @@ impl Spell for f32 {
     /// Uses the fewest digits that parse back to the same number.
     fn spell(&self) -> String {
         // Adding zero turns -0.0 into 0.0.
-        let text = format!("{:?}", self + 0.0);
-        text.strip_suffix(".0").unwrap_or(&text).to_owned()
+        without_point(self + 0.0)
     }
+}
+
+fn without_point(number: impl std::fmt::Debug) -> String {
+    let text = format!("{number:?}");
+    text.strip_suffix(".0").unwrap_or(&text).to_owned()
 }
 
 impl Spell for &str {
@@ -101,6 +115,30 @@ impl Spell for &str {
 impl Spell for Vec3 {
     fn spell(&self) -> String {
         self.to_array().spell()
+    }
+}
+
+impl Spell for f64 {
+    fn spell(&self) -> String {
+        without_point(self + 0.0)
+    }
+}
+
+impl Spell for DVec3 {
+    /// A far point has all its digits. A near one is right to a micrometre, so that an everyday file stays readable.
+    fn spell(&self) -> String {
+        if self.abs().max_element() >= NEAR {
+            return self.to_array().spell();
+        }
+        let short = |exact: f64| {
+            let single = exact as f32;
+            // A number that a game wrote as an `f32` keeps the digits that it was written with.
+            Ron(match exact.abs() < 8.0 || f64::from(single) == exact {
+                true => single.spell(),
+                false => ((exact * 1e6).round() / 1e6).spell(),
+            })
+        };
+        self.to_array().map(short).spell()
     }
 }
 
