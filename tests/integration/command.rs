@@ -304,3 +304,16 @@ fn gltf_files_are_checked_and_run_like_scene_files() {
         1e-3,
     );
 }
+
+#[test]
+fn positions_are_read_and_reported_in_full_precision() {
+    let folder = folder();
+    let path = folder.path().join("far.ron");
+    let scene = "(gravity: (0, 0, 0), sleeping: false, bodies: [
+        (shape: Sphere(radius: 1), position: (987654321.012345, 0.1, -5000.000001), linear_velocity: (0.02, 0, 0))])";
+    std::fs::write(&path, scene).unwrap();
+    let (frames, _) = run_json(path.to_str().unwrap(), &["--steps", "600"]);
+    let [first, last] = [0, 1].map(|it| &frames[it]["bodies"][0]["position"]);
+    assert_eq!(*first, json!([987654321.012345, 0.1, -5000.000001]));
+    assert_close((last[0].as_f64().unwrap() - 987654321.012345) as f32, 0.2, 1e-4);
+}

@@ -37,6 +37,7 @@ mod locked_axes;
 mod machines;
 mod materials;
 mod model;
+mod orbit;
 #[cfg(feature = "picking")]
 mod picking;
 mod platforms;
@@ -53,6 +54,7 @@ mod scale;
 mod scene_assets;
 mod scene_errors;
 mod scene_format;
+mod scene_places;
 mod scene_saving;
 mod shapes;
 mod snapshots;

@@ -228,3 +228,16 @@ fn bodies_wait_for_a_scene_which_a_snapshot_from_that_time_does_not_lose() {
         snapshot.restore(game.rig.world_mut()).unwrap();
     }
 }
+
+#[test]
+fn a_scene_in_a_separate_world_sets_that_worlds_settings_alone() {
+    let mut game = Game::new();
+    let arena = game.rig.spawn(SeparateWorld);
+    game.spawn((UseSceneSettings, ChildOf(arena)));
+    assert_eq!(game.rig.get::<PerWorld<Gravity>>(arena).y, -1.0);
+    assert!(!game.rig.get::<PerWorld<PhysicsSettings>>(arena).sleeping);
+    let world = game.rig.world();
+    assert_eq!(*world.resource::<Gravity>(), Gravity::default());
+    assert!(world.resource::<PhysicsSettings>().sleeping);
+    assert_close(world.resource::<Time<Fixed>>().timestep().as_secs_f32(), DT, 1e-6);
+}

@@ -9,6 +9,7 @@ mod panels;
 #[cfg(feature = "gltf")]
 mod ragdolls;
 mod vehicles;
+mod worlds;
 
 use bevy::camera::{RenderTargetInfo, Viewport};
 use bevy::gizmos::{GizmoAsset, GizmoHandles};

@@ -49,20 +49,20 @@ pub(super) fn open(mut rig: Rig) -> Screen {
 }
 
 #[track_caller]
-fn click(screen: &mut Screen, label: &str) {
+pub(super) fn click(screen: &mut Screen, label: &str) {
     screen.get_by_label(label).click();
     screen.run_steps(4);
 }
 
 #[track_caller]
-fn click_row(screen: &mut Screen, part: &str) {
+pub(super) fn click_row(screen: &mut Screen, part: &str) {
     screen.get_by_label_contains(part).click();
     screen.run_steps(4);
 }
 
 /// Types into the nth field under a label.
 #[track_caller]
-fn enter(screen: &mut Screen, label: &str, nth: usize, text: &str) {
+pub(super) fn enter(screen: &mut Screen, label: &str, nth: usize, text: &str) {
     screen
         .get_all_by_role_and_label(Role::SpinButton, label)
         .nth(nth)
