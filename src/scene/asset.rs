@@ -6,8 +6,9 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 
 use super::physics_scene::MAX_FILE_SIZE;
+use super::space::world_below;
 use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
-use crate::{ColliderLoading, WorldId, with_world};
+use crate::{ColliderLoading, with_world};
 use crate::hierarchy::clone_descendant_list;
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the handle changes. If an
@@ -157,7 +158,7 @@ fn spawn_scene(world: &mut World, root: Entity, id: AssetId<PhysicsScene>) {
         orphans.into_iter().for_each(|it| it.1.despawn(world));
     }
     if uses_settings {
-        let id = WorldId::of(world, root);
+        let id = world_below(world, root);
         with_world(world, id, |world| scene.apply_settings(world));
     }
     let spawned = scene.spawn(world, root);

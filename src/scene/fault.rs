@@ -7,10 +7,12 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::math::{DVec3, Vec3};
-use crate::validation::{self, POSITION, Quantity};
+use crate::validation::{self, MAX_DISTANCE, Quantity};
 
 /// The bound for numbers that have no range of their own. The simulation accepts everything within it.
 pub const LARGEST: f32 = 1e6;
+
+const OFFSET: Quantity = Quantity::signed("a coordinate of the position", MAX_DISTANCE);
 
 /// One element of the path to a value.
 #[derive(Clone, Copy)]
@@ -102,12 +104,12 @@ pub fn vector(quantity: Quantity) -> impl Fn(&'static str, Vec3) -> Checked<Vec3
 
 /// Checks a point that is relative to something.
 pub fn point(field: &'static str, value: Vec3) -> Checked<Vec3> {
-    vector(POSITION)(field, value)
+    vector(OFFSET)(field, value)
 }
 
 /// Checks a point of the scene, which is kept in full precision.
 pub fn exact_point(field: &'static str, value: DVec3) -> Checked<DVec3> {
-    let value = validation::exact_position(value);
+    let value = validation::exact_position(validation::EXACT_POSITION, value);
     value.map_err(|problem| Fault::of(field, problem))
 }
 

@@ -9,10 +9,10 @@ use super::fault::{
 use super::format;
 use super::insert::insert_some;
 use super::joint::scaled_point;
-use super::precision::base_near;
+use super::space::{Space, base_near};
 use crate::gameplay::rope::{Knot, LENGTH, MASS, Posture, SEGMENTS, WINCH_LENGTH, WINCH_SPEED};
 use crate::hierarchy::Placement;
-use crate::math::{DVec3, Rot};
+use crate::math::{DVec3, Rot, WorldPose};
 use crate::{Friction, Rope, RopeEnd, RopeWinch, validation};
 
 /// A checked rope.
@@ -98,9 +98,9 @@ impl SceneRope {
         new
     }
 
-    /// Spawns the rope and returns its root. `scene` is the scene's root, and `bodies` are its bodies' entities.
-    pub fn spawn(&self, world: &mut World, scene: Entity, bodies: &[Entity]) -> Entity {
-        let mut root = world.spawn(ChildOf(scene));
+    /// Spawns the rope and returns its root. `bodies` are the entities of the scene's bodies.
+    pub fn spawn(&self, world: &mut World, space: &Space, bodies: &[Entity]) -> Entity {
+        let mut root = world.spawn(space.child(WorldPose::new(self.base, Rot::IDENTITY), Vec3::ONE));
         insert_some(&mut root, self.name.clone());
         insert_some(&mut root, self.winch);
         insert_some(&mut root, self.color);

@@ -46,7 +46,7 @@ pub fn drive_shuttles(
         return;
     }
     for (entity, mut shuttle, mut velocity) in shuttles.iter_mut() {
-        let Some(physics) = worlds.get(worlds.id_of(entity)).filter(|it| it.is_stepping()) else {
+        let Some(physics) = worlds.of(entity).filter(|it| it.is_stepping()) else {
             continue;
         };
         let time = shuttle.time(physics.steps(), step);

@@ -8,12 +8,13 @@ use super::body::Body;
 use super::insert::insert_some;
 use super::joint::{place_joint, scale_joint, scaled_point};
 use super::shuttle::Shuttle;
+use super::space::{Space, transform};
 use super::surface::Surface;
 use crate::hierarchy::Placement;
-use crate::math::{Pose, Rot};
+use crate::math::Pose;
 use crate::{
-    AngularVelocity, CollisionEventsEnabled, GlobalPose, Gravity, LinearVelocity, PhysicsSettings,
-    PhysicsWorld, Sensor, clone_descendant_list, finish_clones,
+    AngularVelocity, CollisionEventsEnabled, Gravity, LinearVelocity, PhysicsSettings,
+    PhysicsWorld, PreciseTranslation, Sensor, WorldId, clone_descendant_list, finish_clones,
 };
 
 /// The entities of a spawned scene. It is inserted on their root, and saved in snapshots.
@@ -36,7 +37,8 @@ pub struct SpawnedScene {
 
 impl PhysicsScene {
     /// Spawns the bodies and joints as children of `root`, replacing any scene spawned there before. The root's
-    /// `Transform` places and scales the scene, and rotates its velocities with it.
+    /// `Transform` places and scales the scene, and rotates its velocities with it. That is relative to the origin, so
+    /// give the root an [`ExactPosition`](crate::ExactPosition) of zero to keep the file's own coordinates.
     ///
     /// If `root` does not exist, nothing is spawned.
     pub fn spawn(&self, world: &mut World, root: Entity) -> SpawnedScene {
@@ -50,19 +52,20 @@ impl PhysicsScene {
         };
         entity.insert_if_new(Transform::default());
 
-        let space = GlobalPose::of(world, root);
-        let (turn, scale) = (
-            space.pose.rotation,
-            Placement::new(Pose::IDENTITY, space.scale),
-        );
+        let space = Space::of(world, root);
+        let scale = Placement::new(Pose::IDENTITY, space.scale);
         let is_scaled = scale != Placement::IDENTITY && !scale.is_flat();
         let pose_of = |index: usize| self.bodies[index].pose;
         let mut bodies = Vec::with_capacity(self.bodies.len());
         for body in &self.bodies {
-            let place = body.parent.map_or((root, body.pose), |index| {
-                (bodies[index], self.bodies[index].pose.to_local(body.pose))
-            });
-            bodies.push(spawn_body(world, body, place, turn, space.scale));
+            let place = match body.parent {
+                None => space.child(body.pose, Vec3::ONE),
+                Some(index) => {
+                    let local = pose_of(index).to_local(body.pose);
+                    (transform(local), PreciseTranslation(local.position.as_dvec3()), ChildOf(bodies[index]))
+                }
+            };
+            bodies.push(spawn_body(world, body, place, &space));
         }
         let joints = self.joints.iter().map(|joint| {
             let mut entity = world.spawn(ChildOf(root));
@@ -70,7 +73,7 @@ impl PhysicsScene {
             if is_scaled {
                 scale_joint(&mut entity, scale, joint.bodies.map(pose_of));
             }
-            place_joint(&mut entity, space.pose);
+            place_joint(&mut entity, &space, pose_of(joint.bodies[0]).position);
             entity.id()
         });
         let spawned = SpawnedScene {
@@ -80,28 +83,30 @@ impl PhysicsScene {
                 .iter()
                 .map(|rope| {
                     if is_scaled {
-                        rope.scaled(scale, pose_of).spawn(world, root, &bodies)
+                        rope.scaled(scale, |it| pose_of(it).rotation).spawn(world, &space, &bodies)
                     } else {
-                        rope.spawn(world, root, &bodies)
+                        rope.spawn(world, &space, &bodies)
                     }
                 })
                 .collect(),
             bodies,
         };
         #[cfg(feature = "gltf")]
-        let spawned = self.spawn_figures(world, root, spawned);
+        let spawned = self.spawn_figures(world, &space, spawned);
         world.entity_mut(root).insert(spawned.clone());
         spawned
     }
 
-    /// Applies the scene's gravity, step rate, integrator and sleeping setting to the world.
+    /// Applies the scene's gravity, step rate, integrator and sleeping setting to the world. Inside
+    /// [`with_world`](crate::with_world) they go to that world, except for the step rate, which all worlds share.
     pub fn apply_settings(&self, world: &mut World) {
         world.insert_resource(Gravity(self.gravity));
         let mut settings = world.get_resource_or_init::<PhysicsSettings>();
         (settings.sleeping, settings.integrator) = (self.sleeping, self.integrator);
-        world
-            .get_resource_or_init::<Time<Fixed>>()
-            .set_timestep_hz(self.steps_per_second.into());
+        if WorldId::current(world) == WorldId::Main {
+            let mut clock = world.get_resource_or_init::<Time<Fixed>>();
+            clock.set_timestep_hz(self.steps_per_second.into());
+        }
     }
 }
 
@@ -125,11 +130,11 @@ impl SpawnedScene {
 fn spawn_body(
     world: &mut World,
     body: &Body,
-    (parent, pose): (Entity, Pose),
-    turn: Rot,
-    scale: Vec3,
+    place: (Transform, PreciseTranslation, ChildOf),
+    space: &Space,
 ) -> Entity {
-    let first_step = world.get_resource().map_or(0, PhysicsWorld::steps);
+    let (turn, scale) = (space.rotation(), space.scale);
+    let first_step = space.world.resource(world).map_or(0, PhysicsWorld::steps);
     let shuttle = body.path.map(|path| Shuttle {
         offset: turn * (scale * path.offset),
         period: path.period,
@@ -138,10 +143,9 @@ fn spawn_body(
     });
     let mut entity = world.spawn((
         body.kind,
-        transform(pose),
         LinearVelocity(turn * body.linear_velocity),
         AngularVelocity(turn * body.angular_velocity),
-        ChildOf(parent),
+        place,
     ));
     insert_some(&mut entity, body.collider.clone());
     insert_some(&mut entity, body.name.clone());
@@ -159,7 +163,7 @@ fn spawn_body(
     if scale != Vec3::ONE {
         let stretch = Placement::new(Pose::IDENTITY, scale);
         if let Some(center) = properties.center_of_mass.as_deref_mut() {
-            *center = scaled_point(stretch, body.pose, *center);
+            *center = scaled_point(stretch, body.pose.rotation, *center);
         }
         if let Some(inertia) = &mut properties.angular_inertia {
             inertia.local_frame = stretch.rotation_to_world(inertia.local_frame.into()).into();
@@ -185,10 +189,6 @@ fn spawn_body(
         insert_surface(&mut entity, &child.surface);
     }
     id
-}
-
-fn transform(pose: Pose) -> Transform {
-    Transform::from_translation(pose.position).with_rotation(pose.rotation.into())
 }
 
 fn insert_surface(entity: &mut EntityWorldMut, surface: &Surface) {

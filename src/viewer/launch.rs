@@ -252,7 +252,7 @@ fn time_saved(path: &Path) -> Option<SystemTime> {
 
 fn spawn_scene(mut commands: Commands, file: Res<SceneFile>, assets: Res<AssetServer>) {
     let scene = PhysicsSceneRoot(assets.load(file.asset_path()));
-    commands.spawn((Name::new("scene"), scene, UseSceneSettings, ExactPosition::default()));
+    commands.spawn((Name::new("scene"), scene, UseSceneSettings, ExactPosition(default())));
 }
 
 fn reload_if_saved(commands: Commands, mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {

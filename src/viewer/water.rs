@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use crate::debug::shown_world::WorldPlaces;
 use crate::debug::surface_grid::SurfaceGrid;
 use crate::scene::BodyColor;
-use crate::{Fluid, FluidSurface, Fluids, PhysicsWorlds, Viewpoint};
+use crate::{Fluid, FluidSurface, Fluids, IgnoresOrigin, WorldFinder};
 
 /// The cells along each side of a surface with waves.
 const CELLS: usize = 96;
@@ -62,7 +62,7 @@ fn give_surfaces(
             SurfaceOf(entity),
             Shown::default(),
             MeshMaterial3d(material),
-            Transform::default(),
+            (Transform::default(), IgnoresOrigin),
             NotShadowCaster,
             NoFrustumCulling,
         ));
@@ -73,7 +73,7 @@ fn shape_surfaces(
     mut commands: Commands,
     mut surfaces: Populated<(Entity, &SurfaceOf, &mut Shown, &mut Transform, Option<&Mesh3d>)>,
     (fluids, holders): (Fluids, Query<(), With<Fluid>>),
-    (worlds, places): (PhysicsWorlds, WorldPlaces),
+    (worlds, places): (WorldFinder, WorldPlaces),
     cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
     mut meshes: ResMut<Assets<Mesh>>,
 ) {
@@ -88,7 +88,7 @@ fn shape_surfaces(
         let stage = places.of(world);
         transform.set_if_neq(GlobalTransform::from(stage).compute_transform());
         let eye = Some(stage.inverse().transform_point3(eye)).filter(|it| it.is_finite());
-        let surfaces = fluids.in_world(world).surfaces(fluid);
+        let surfaces = fluids.surfaces(fluid);
         let (points, normals, indices) = triangulate(&surfaces, eye.unwrap_or_default());
         if points == shown.0 {
             continue;

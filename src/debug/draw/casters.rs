@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::palette;
 use super::pen::Pen;
 use super::subject::Subject;
-use crate::PhysicsWorlds;
+use crate::WorldFinder;
 use crate::casters::{Caster, RayCaster, RayHits, ShapeCaster, ShapeHits};
 use crate::math::Pose;
 
@@ -18,7 +18,7 @@ const NORMAL_PIXELS: f32 = 40.0;
 pub struct Casters<'w, 's> {
     rays: Query<'w, 's, (Entity, &'static RayCaster, &'static RayHits)>,
     shapes: Query<'w, 's, (Entity, &'static ShapeCaster, &'static ShapeHits)>,
-    worlds: PhysicsWorlds<'w, 's>,
+    worlds: WorldFinder<'w, 's>,
 }
 
 pub fn draw(subject: &Subject, casters: &Casters, pen: &mut Pen) {
@@ -41,11 +41,11 @@ pub fn draw(subject: &Subject, casters: &Casters, pen: &mut Pen) {
 /// Leaves out the casters that do not cast, and those of other worlds.
 fn nearest<'a, C: Caster>(
     subject: &Subject,
-    worlds: &PhysicsWorlds,
+    worlds: &WorldFinder,
     casters: impl Iterator<Item = (Entity, &'a C, &'a C::Hits)>,
 ) -> Vec<(&'a C, &'a C::Hits)> {
     let active = casters
-        .filter(|&(entity, ..)| worlds.id_of(entity) == subject.physics.id())
+        .filter(|&(entity, ..)| worlds.is_here(entity))
         .map(|(_, caster, hits)| (caster, hits))
         .filter(|(caster, _)| caster.settings().enabled && caster.aim_from(Pose::IDENTITY).is_ok());
     subject.nearest(active, |(caster, _)| (caster.aim().origin, 0.0))

@@ -12,7 +12,7 @@ use crate::scene::fault::{
     within,
 };
 use crate::scene::format;
-use crate::scene::precision::base_near;
+use crate::scene::space::base_near;
 use crate::math::{DVec3, WorldPose};
 use crate::scene::shape::{Colliders, exact_pose};
 use crate::scene::surface::mask;

@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::Figure;
 use super::load::read_models;
-use crate::gameplay::skinned::{Skin, Skins, assemble, placement_of, take_back};
+use crate::gameplay::skinned::{Skin, Skins, assemble, take_back};
 use crate::gltf_file::{MAX_SIZE, Model, read_file};
 use crate::scene::insert::insert_some;
+use crate::scene::space::Space;
 use crate::scene::{PhysicsScene, SpawnedScene};
 use crate::{
-    HistoryApp, PhysicsError, PhysicsProblem, Placement, PrepareSystems, Rewind, SnapshotApp,
-    SpawnedSkinnedRagdoll, physics_is_stepping,
+    HistoryApp, PhysicsError, PhysicsProblem, PrepareSystems, Rewind, SnapshotApp,
+    SpawnedSkinnedRagdoll, PhysicsWorld, WorldId, any_world_is_stepping,
 };
 
 /// Marks a character that a scene file spawned.
@@ -44,7 +45,7 @@ impl Plugin for FigurePlugin {
         let play = play
             .in_set(PrepareSystems::Animate)
             .run_if(any_with_component::<FigureModel>)
-            .run_if(physics_is_stepping);
+            .run_if(any_world_is_stepping);
         app.add_to_history::<SceneFigure>();
         app.add_to_snapshots::<SceneFigure>("impetus::SceneFigure")
             .add_systems(self.schedule, play);
@@ -56,9 +57,10 @@ impl PhysicsScene {
     pub(in crate::scene) fn spawn_figures(
         &self,
         world: &mut World,
-        root: Entity,
+        space: &Space,
         mut spawned: SpawnedScene,
     ) -> SpawnedScene {
+        let root = space.root;
         let children = world.get::<Children>(root).into_iter().flatten().copied();
         for old in Vec::from_iter(children.filter(|&it| world.get::<SceneFigure>(it).is_some())) {
             let bodies = world.get(old).map(SpawnedSkinnedRagdoll::root);
@@ -74,7 +76,7 @@ impl PhysicsScene {
             PhysicsError::report(world, root, PhysicsProblem::Ragdoll(fault.cause));
         }
         for figure in figures {
-            let ragdoll = figure.spawn(world, root).and_then(|it| world.get(it));
+            let ragdoll = figure.spawn(world, space).and_then(|it| world.get(it));
             let parts = ragdoll.into_iter().flat_map(SpawnedSkinnedRagdoll::parts);
             spawned.bodies.extend(parts.map(|(_, part)| part.body));
         }
@@ -83,21 +85,21 @@ impl PhysicsScene {
 }
 
 impl Figure {
-    fn spawn(mut self, world: &mut World, root: Entity) -> Option<Entity> {
+    fn spawn(mut self, world: &mut World, space: &Space) -> Option<Entity> {
         let model = self.model?;
         let figure = SceneFigure {
             file: self.file,
             animation: self.animation,
             time: self.time,
         };
-        let character = spawn_node(world, self.transform, self.name, root);
+        let character = spawn_node(world, space.child(self.pose, self.scale), self.name);
         let mut entities = BTreeMap::new();
         for &index in &model.nodes {
             let node = &model.tree.nodes[index];
             let parent = node.parent.map_or(character, |it| entities[&it]);
             entities.insert(
                 index,
-                spawn_node(world, node.transform, node.name.clone(), parent),
+                spawn_node(world, (node.transform, ChildOf(parent)), node.name.clone()),
             );
         }
         let skins = model.skins.iter().filter_map(|skin| {
@@ -113,11 +115,11 @@ impl Figure {
         world.get_entity_mut(character).ok()?.insert(parts);
         animate(world, character, 0.0);
 
-        let space = placement_of(world, root, |_| None).unwrap_or(Placement::IDENTITY);
-        let (turn, posture) = (space.pose.rotation, &mut self.posture);
+        let (turn, posture) = (space.rotation(), &mut self.posture);
+        posture.base = space.placement.point_to_world(posture.base);
         posture.linear_velocity = turn * posture.linear_velocity;
         for bone in &mut posture.bones {
-            bone.pose = space.to_world(bone.pose);
+            bone.pose = space.placement.axes.to_world(bone.pose);
             bone.velocities = bone.velocities.map(|it| turn * it);
         }
         assemble(world, character, Some(posture));
@@ -127,11 +129,10 @@ impl Figure {
 
 fn spawn_node(
     world: &mut World,
-    transform: Transform,
+    place: impl Bundle,
     name: Option<String>,
-    parent: Entity,
 ) -> Entity {
-    let mut entity = world.spawn((transform, ChildOf(parent)));
+    let mut entity = world.spawn(place);
     insert_some(&mut entity, name.map(Name::new));
     #[cfg(feature = "inspector")]
     entity.insert(Visibility::default());
@@ -141,7 +142,10 @@ fn spawn_node(
 fn play(world: &mut World, figures: &mut QueryState<Entity, With<FigureModel>>) {
     let step = world.resource::<Time>().delta_secs();
     for character in Vec::from_iter(figures.iter(world)) {
-        animate(world, character, step);
+        let physics = WorldId::of(world, character).resource(world);
+        if physics.is_some_and(PhysicsWorld::is_stepping) {
+            animate(world, character, step);
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use crate::components::*;
 use crate::hierarchy::Placement;
-use crate::math::{Pose, Rot, WorldPose};
+use crate::math::{DVec3, Pose, Rot, WorldPose};
+use crate::scene::space::Space;
 
 /// Converts a local point on a body, which has this rotation in the file, to the matching point on the scaled body.
 pub fn scaled_point(scale: Placement, body: Rot, point: Vec3) -> Vec3 {
@@ -26,10 +27,13 @@ pub fn scale_joint(entity: &mut EntityWorldMut, scale: Placement, bodies: [World
     with_plain_joints!(scale! {});
 }
 
-/// Takes what a joint holds in the scene's space to the world, once it is scaled.
-pub fn place_joint(entity: &mut EntityWorldMut, scene: Pose) {
+/// Takes what a joint holds in the scene's space to the world, once it is scaled. `first` is where the file has its
+/// first body.
+pub fn place_joint(entity: &mut EntityWorldMut, space: &Space, first: DVec3) {
     if let Some(mut joint) = entity.get_mut::<PulleyJoint>() {
-        (joint.pulley1, joint.pulley2) = (scene * joint.pulley1, scene * joint.pulley2);
+        let turn = space.rotation();
+        (joint.pulley1, joint.pulley2) = (turn * joint.pulley1, turn * joint.pulley2);
+        joint.base = Some(space.placement.point_to_world(first));
     }
 }
 

@@ -9,13 +9,8 @@ use crate::math::DVec3;
 
 /// A game with one world, whose origin has not moved, sees nothing of this.
 pub fn show(ui: &mut Ui, data: &mut PanelData) {
-    let mut ids = Vec::from_iter(data.worlds.iter().map(|(id, _)| id));
+    let ids = Vec::from_iter(data.worlds.ids());
     if ids.len() > 1 {
-        ids.sort_by_cached_key(|&id| {
-            let name = name_of(data, id);
-            // The shorter first, so that "match 2" comes before "match 10".
-            (id != WorldId::Main, name.len(), name)
-        });
         chooser(ui, data, &ids);
     }
     let origin = data.physics.origin();
