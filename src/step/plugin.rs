@@ -14,7 +14,7 @@ use crate::hierarchy::Clones;
 use crate::rewind::{PhysicsHistory, RewoundTypes, add_snapshots};
 use crate::schedule::{ControllerSystems, PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
-use crate::sync::{
+use crate::sync::{draw_far_children, 
     CollisionEnd, CollisionStart, JointBroken, OwnWrites, TimedForces, WorkList,
     end_collisions_of_world, observe_changes, observe_disabling, place_exactly,
 };
@@ -82,6 +82,7 @@ impl Plugin for SimulationPlugin {
             });
         register_types(app);
         observe_changes(app);
+        draw_far_children(app);
         add_snapshots(app);
         self.add_stages(app);
 

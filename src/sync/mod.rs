@@ -25,6 +25,7 @@ mod edits;
 mod errors;
 mod events;
 mod exact_places;
+mod far_children;
 mod frame_forces;
 mod in_use;
 mod inbound;
@@ -46,6 +47,7 @@ pub use events::{
     retire_broken_joints,
 };
 pub use exact_places::place_exactly;
+pub use far_children::draw_far_children;
 pub use frame_forces::{TimedForces, apply_frame_forces, keep_tick_forces, time_frame_forces};
 pub use inbound::{WorkList, check_load, observe_changes, observe_disabling, sync_loads};
 pub use interpolation::{

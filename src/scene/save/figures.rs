@@ -10,7 +10,7 @@ use crate::gameplay::skinned::placement_of;
 use crate::scene::figure::SceneFigure;
 use crate::simulation::{BodyId, Simulation};
 use crate::{
-    BoneLimits, BoneSettings, PhysicsWorld, SkinnedPart, SkinnedRagdoll, SpawnedSkinnedRagdoll,
+    BoneLimits, BoneSettings, PhysicsWorld, SkinnedPart, SkinnedRagdoll, SpawnedSkinnedRagdoll, WorldPose,
 };
 
 #[derive(Default)]
@@ -93,10 +93,10 @@ fn model(world: &World, character: Entity) -> Option<Fields> {
         holder
     };
     let place = placement_of(world, holder, |_| None).ok()?;
-    let scale = Vec3::AXES.map(|axis| (place.stretch * axis).length());
+    let scale = Vec3::AXES.map(|axis| (place.axes.stretch * axis).length());
     fields
-        .pose(place.pose)
-        .unless("scale", Vec3::from(scale) * place.signs, Vec3::ONE);
+        .exact_pose(WorldPose::new(place.position, place.axes.pose.rotation))
+        .unless("scale", Vec3::from(scale) * place.axes.signs, Vec3::ONE);
     Some(fields)
 }
 
