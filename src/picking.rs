@@ -1,17 +1,20 @@
 //! A backend for Bevy's picking, which finds the colliders under each pointer.
 
 use bevy::ecs::entity::EntityHashSet;
+use bevy::math::Affine3A;
 use bevy::picking::PickingSystems;
 use bevy::picking::backend::ray::RayMap;
 use bevy::picking::backend::{HitData, PointerHits};
 use bevy::prelude::*;
 
-use crate::{LayerMask, RayHitData, SpatialQuery, SpatialQueryFilter};
+use crate::{LayerMask, RayHitData, SeparateWorld, SpatialQuery, SpatialQueryFilter, Viewpoint};
 
 /// Makes colliders send Bevy's pointer events, such as `Pointer<Click>`. They need no mesh.
 ///
 /// An event starts at the collider and bubbles up to its body. Bevy's `Pickable` works on a collider, or on a body for
 /// the colliders that have none. Without Bevy's `PickingPlugin`, this plugin does nothing.
+///
+/// The colliders of a [`SeparateWorld`] are picked where that world is drawn, unless it is hidden.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -82,12 +85,19 @@ impl PhysicsPickingFilter {
     }
 }
 
+type DrawnWorlds<'w, 's> = Query<
+    'w,
+    's,
+    (Entity, Option<&'static GlobalTransform>, Option<&'static InheritedVisibility>),
+    With<SeparateWorld>,
+>;
+
 fn pick(
     (rays, settings): (Res<RayMap>, Res<PhysicsPickingSettings>),
     cameras: Query<(&Camera, Option<&PhysicsPickingFilter>)>,
     marked: Query<(), With<PhysicsPickable>>,
     pickables: Query<&Pickable>,
-    space: SpatialQuery,
+    (space, worlds): (SpatialQuery, DrawnWorlds),
     mut output: MessageWriter<PointerHits>,
 ) {
     let takes_part = |entity| !settings.require_markers || marked.contains(entity);
@@ -100,6 +110,11 @@ fn pick(
         };
         let filter = &filter.unwrap_or(&everything).0;
         let mut hits = space.ray_hits(ray.origin, ray.direction, f32::MAX, u32::MAX, true, filter);
+        for (world, place, _) in worlds.iter().filter(|it| it.2.is_none_or(|it| it.get())) {
+            let place = place.map_or(Affine3A::IDENTITY, GlobalTransform::affine);
+            hits.extend(hits_in(&space.in_world(world), place, *ray, filter));
+        }
+        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         hits.retain(|hit| takes_part(hit.entity) || takes_part(hit.body));
 
         let (mut picks, mut seen) = (Vec::new(), EntityHashSet::new());
@@ -117,6 +132,27 @@ fn pick(
             output.write(PointerHits::new(id.pointer, picks, camera.order as f32));
         }
     }
+}
+
+/// The hits in a world that is drawn at `place`, as they are drawn.
+fn hits_in(
+    space: &SpatialQuery,
+    place: Affine3A,
+    ray: Ray3d,
+    filter: &SpatialQueryFilter,
+) -> Vec<RayHitData> {
+    let inverse = place.inverse();
+    let Ok((direction, scale)) = Dir3::new_and_length(inverse.transform_vector3(*ray.direction)) else {
+        return Vec::new();
+    };
+    let origin = inverse.transform_point3(ray.origin);
+    let mut hits = space.ray_hits(origin, direction, f32::MAX, u32::MAX, true, filter);
+    for hit in &mut hits {
+        hit.distance /= scale;
+        hit.point = place.transform_point3(hit.point);
+        hit.normal = (inverse.matrix3.transpose() * hit.normal).normalize_or_zero();
+    }
+    hits
 }
 
 /// The entity to report for a hit. Bevy reads `Pickable` from that entity alone, so a body stands in for a collider

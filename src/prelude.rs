@@ -86,3 +86,4 @@ pub use crate::{
 pub use crate::{Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelVisual};
 // Water.
 pub use crate::{Fluid, Fluids, Immersion, Wave};
+pub use crate::Viewpoint;

@@ -46,6 +46,13 @@ impl ProblemReporter<'_> {
         }
         None
     }
+
+    /// For an entity that is not checked in this run, as in a paused world. A problem that it has is not sent again.
+    pub fn skip(&mut self, entity: Entity) {
+        if self.problems.in_last_run.contains(&entity) {
+            self.problems.in_this_run.insert(entity);
+        }
+    }
 }
 
 #[derive(Default)]

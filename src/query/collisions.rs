@@ -1,18 +1,20 @@
 //! The last step's contacts, by entity.
 
 use bevy::ecs::system::SystemParam;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
+use super::view::{Viewpoint, WorldView};
 use crate::components::{Collider, RigidBody};
 use crate::geometry::SubShape;
 use crate::simulation::manifolds::{ManifoldKey, ManifoldView};
 use crate::simulation::{BodyId, ColliderId, State, Touch};
-use crate::world::PhysicsWorld;
 
 /// A system parameter that reads the contacts of the last step, or of the step that history is showing. It includes
 /// the contacts of sleeping bodies and the overlaps of sensors.
 ///
 /// You can pass a collider, or a body to cover all its colliders. That entity comes first in each pair returned.
+/// It may be in any world. [`iter`](Self::iter) lists the main world, unless a [`Viewpoint`] method chooses another.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,10 +30,20 @@ use crate::world::PhysicsWorld;
 /// ```
 #[derive(SystemParam)]
 pub struct Collisions<'w, 's> {
-    physics: Res<'w, PhysicsWorld>,
+    view: WorldView<'w, 's>,
     /// The simulation only learns of a despawn at its next step, so this filters out despawned entities.
     colliders: Query<'w, 's, (), With<Collider>>,
     bodies: Query<'w, 's, (), With<RigidBody>>,
+}
+
+impl<'w, 's> Viewpoint<'w, 's> for Collisions<'w, 's> {
+    fn view(&self) -> &WorldView<'w, 's> {
+        &self.view
+    }
+
+    fn with_view(&self, view: WorldView<'w, 's>) -> Self {
+        Self { view, ..*self }
+    }
 }
 
 /// Two colliders that touch.
@@ -66,7 +78,7 @@ pub struct ContactManifold {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ContactPoint {
-    /// The position, in world space.
+    /// The position, relative to the world's origin or to the base that was chosen.
     pub point: Vec3,
     /// The overlap depth at the start of the step. It is negative if there is a gap.
     pub penetration: f32,
@@ -81,19 +93,20 @@ pub struct ContactPoint {
 impl Collisions<'_, '_> {
     /// Every pair that touches.
     pub fn iter(&self) -> impl Iterator<Item = ContactPair> + use<> {
-        self.pairs(self.physics.shown().manifolds(), None)
+        self.pairs(self.view.physics().shown().manifolds(), None)
             .into_iter()
     }
 
     /// The pairs that an entity is in.
     pub fn collisions_with(&self, entity: Entity) -> impl Iterator<Item = ContactPair> + use<> {
-        let physics = &*self.physics;
+        let own = self.in_world_of(entity);
+        let physics = own.view.physics();
         let collider = physics.collider_id(entity);
         let owner = collider.map(|id| physics.registry.colliders[id].data.body);
         let pairs = physics
             .body_id(entity)
             .or(owner)
-            .map(|body| self.pairs(physics.shown().manifolds_of(body), Some(body)));
+            .map(|body| own.pairs(physics.shown().manifolds_of(body), Some(body)));
         let pairs = pairs.into_iter().flatten();
         pairs.filter_map(move |pair| pair.seen_from(entity))
     }
@@ -121,11 +134,11 @@ impl Collisions<'_, '_> {
         keys: impl Iterator<Item = ManifoldKey>,
         body: Option<BodyId>,
     ) -> Vec<ContactPair> {
-        let simulation = self.physics.shown();
+        let (simulation, base) = (self.view.physics().shown(), self.base());
         let views = keys.filter_map(|key| simulation.manifold(key));
         let solid = views.filter(ManifoldView::is_touching).map(|view| {
             let [first, second] = view.colliders;
-            let manifold = ContactManifold::of(&view, first > second);
+            let manifold = ContactManifold::of(&view, first > second, base);
             ([first.min(second), first.max(second)], Some(manifold))
         });
         let touches = simulation.state.touches().iter();
@@ -137,7 +150,7 @@ impl Collisions<'_, '_> {
                     touch.colliders,
                     touch
                         .is_external
-                        .then(|| ContactManifold::of_character(touch, &simulation.state)),
+                        .then(|| ContactManifold::of_character(touch, &simulation.state, base)),
                 )
             });
         let mut found = Vec::from_iter(solid.chain(listed));
@@ -159,7 +172,7 @@ impl Collisions<'_, '_> {
 
     /// The entities of a collider and its body. `None` if the collider was removed, or got its id after the step.
     fn name(&self, id: ColliderId) -> Option<(Entity, Option<Entity>)> {
-        let physics = &*self.physics;
+        let physics = self.view.physics();
         let entity = physics.collider_entity(id)?;
         let record = &physics.registry.colliders[id];
         let was_stepped = record.since < physics.commands_stepped;
@@ -215,12 +228,12 @@ impl ContactManifold {
         }
     }
 
-    fn of_character(touch: &Touch, state: &State) -> Self {
+    fn of_character(touch: &Touch, state: &State, base: DVec3) -> Self {
         let [sub_shape1, sub_shape2] = touch
             .colliders
             .map(|id| state.sub_shape_near(id, touch.point));
         let point = ContactPoint {
-            point: touch.point,
+            point: (touch.point - base).as_vec3(),
             penetration: 0.0,
             normal_impulse: touch.impulse,
             sub_shape1,
@@ -233,9 +246,9 @@ impl ContactManifold {
         }
     }
 
-    fn of(view: &ManifoldView, is_swapped: bool) -> Self {
+    fn of(view: &ManifoldView, is_swapped: bool, base: DVec3) -> Self {
         let points = view.points.iter().map(|point| ContactPoint {
-            point: point.position,
+            point: (point.position - base).as_vec3(),
             penetration: point.depth,
             normal_impulse: point.impulse,
             sub_shape1: point.sub_shapes[usize::from(is_swapped)],

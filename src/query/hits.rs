@@ -1,4 +1,4 @@
-//! The results of spatial queries. Points and normals are in world space, and normals have unit length.
+//! The results of spatial queries. Points are relative to the query's base, and normals have unit length.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};

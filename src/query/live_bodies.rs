@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::body_state::BodyState;
 use crate::components::{Collider, RigidBody};
+use crate::math::is_in_world;
 use crate::simulation::{BodyId, Sample};
-use crate::validation;
 use crate::world::PhysicsWorld;
 
 /// The bodies of the live simulation, for a controller such as a character's or a vehicle's.
@@ -17,12 +18,16 @@ use crate::world::PhysicsWorld;
 /// read each body's state at the start of the step, including all the game's changes. To act on the bodies, use
 /// [`StepCommands`](crate::StepCommands).
 #[derive(Clone, Copy, Debug)]
-pub struct LiveBodies<'a>(pub(super) &'a PhysicsWorld);
+pub struct LiveBodies<'a> {
+    pub(super) physics: &'a PhysicsWorld,
+    base: DVec3,
+    velocity: Vec3,
+}
 
 impl PhysicsWorld {
-    /// The live bodies, even while history shows another state.
+    /// The live bodies, even while history shows another state. Their points are relative to the origin.
     pub fn live_bodies(&self) -> LiveBodies<'_> {
-        LiveBodies(self)
+        LiveBodies { physics: self, base: self.origin(), velocity: Vec3::ZERO }
     }
 
     /// An entity's body in the state that is shown, even if the entity has been despawned since. It
@@ -32,31 +37,44 @@ impl PhysicsWorld {
         let id = state
             .body_ids()
             .find(|&id| state.body(id).def.tag == entity.to_bits())?;
-        Some(BodyState::new(entity, state, id))
+        Some(BodyState::new((entity, self.id()), state, id, self.origin()))
     }
 }
 
 impl LiveBodies<'_> {
-    /// `None` unless the entity is simulated as a body.
+    /// Makes all points relative to this exact place.
+    #[must_use]
+    pub fn around(self, base: DVec3) -> Self {
+        Self { base, ..self }
+    }
+
+    /// Makes all velocities relative to this one.
+    #[must_use]
+    pub fn moving_at(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
+    }
+
+    /// `None` unless the entity is simulated as a body in this world.
     pub fn get(self, body: Entity) -> Option<BodyState> {
-        let id = self.0.registry.body(body)?;
-        let mut state = BodyState::new(body, &self.0.live.state, id);
-        if let Some(target) = self.0.registry.kinematic_targets.get(id) {
-            state.target_position = target.destination(state.pose).position;
+        let (physics, id) = (self.physics, self.physics.registry.body(body)?);
+        let mut state = BodyState::new((body, physics.id()), &physics.live.state, id, self.base);
+        if let Some(target) = physics.registry.kinematic_targets.get(id) {
+            state.exact_target_position = target.destination(state.exact_pose()).position;
+            state.target_position = (state.exact_target_position - self.base).as_vec3();
             state.has_target_rotation = target.is_turning();
         }
-        Some(state)
+        Some(state.moving_at(self.velocity))
     }
 
     /// The same, but `None` for a static body, which is quicker to tell.
     pub fn get_movable(self, body: Entity) -> Option<BodyState> {
-        let id = self.0.registry.body(body)?;
-        (!self.0.live.state.body(id).is_static()).then(|| self.get(body))?
+        let id = self.physics.registry.body(body)?;
+        (!self.physics.live.state.body(id).is_static()).then(|| self.get(body))?
     }
 
     /// The entity of the body that a collider belongs to.
     pub fn owner_of(self, collider: Entity) -> Option<Entity> {
-        let registry = &self.0.registry;
+        let registry = &self.physics.registry;
         Some(
             registry
                 .bodies
@@ -67,21 +85,21 @@ impl LiveBodies<'_> {
 
     /// The dynamic bodies that have a point moving farther than this distance in the step.
     pub fn going_farther_than(self, distance: f32) -> Vec<BodyState> {
-        let state = &self.0.live.state;
+        let state = &self.physics.live.state;
         let fast = state.awake_ids().filter(|&id| {
             let body = state.body(id);
-            let speed = body.linear_velocity.length()
+            let speed = body.linear_velocity.distance(self.velocity)
                 + body.angular_velocity.length() * body.extent.bounding_radius;
             body.is_dynamic() && speed * state.settings().time_step > distance
         });
-        fast.filter_map(|id| self.get(self.0.registry.bodies[id].entity))
+        fast.filter_map(|id| self.get(self.physics.registry.bodies[id].entity))
             .collect()
     }
 
     /// Given the scale of a body's `Transform`, returns its own collider at world size, and its total scale along its
     /// local axes.
     pub fn scaled_collider(self, body: Entity, scale: Vec3) -> Option<(Collider, Vec3)> {
-        let (registry, handles) = (&self.0.registry, self.0.registry.handles(body));
+        let (registry, handles) = (&self.physics.registry, self.physics.registry.handles(body));
         let solid = registry.colliders[handles.collider?].data.solid.clone();
         Some((
             Collider::of_solid(solid),
@@ -91,7 +109,7 @@ impl LiveBodies<'_> {
 
     /// Given the scale of a body's `Transform`, multiplies it by the size of its ancestors' along its local axes.
     pub fn total_scale(self, body: Entity, scale: Vec3) -> Option<Vec3> {
-        let registry = &self.0.registry;
+        let registry = &self.physics.registry;
         let stretch = registry.bodies[registry.body(body)?]
             .data
             .placement()
@@ -104,16 +122,16 @@ impl LiveBodies<'_> {
     pub fn kinematic_loads(self, body: &BodyState) -> (Vec3, Vec3) {
         let push = self
             .id_of(body)
-            .and_then(|id| self.0.kinematic_loads.get(&id));
+            .and_then(|id| self.physics.kinematic_loads.get(&id));
         let push = push.copied().unwrap_or_default();
         let sample = Sample {
             tag: body.entity.to_bits(),
-            position: body.center_of_mass,
-            velocity: body.linear_velocity,
+            position: body.exact_center_of_mass,
+            velocity: body.linear_velocity + body.frame_velocity(),
             mass: body.mass,
         };
         (
-            push.force + self.0.live.state.force_of_fields(sample),
+            push.force + self.physics.live.state.force_of_fields(sample),
             push.impulse,
         )
     }
@@ -121,12 +139,12 @@ impl LiveBodies<'_> {
     /// Whether any joint is attached to the body.
     pub fn has_joints(self, body: &BodyState) -> bool {
         self.id_of(body)
-            .is_some_and(|id| self.0.live.joints_of(id).next().is_some())
+            .is_some_and(|id| self.physics.live.joints_of(id).next().is_some())
     }
 
     /// Whether a joint connects the two.
     pub fn are_jointed(self, a: &BodyState, b: &BodyState) -> bool {
-        let live = &self.0.live;
+        let live = &self.physics.live;
         self.id_of(a).zip(self.id_of(b)).is_some_and(|(a, b)| {
             live.joints_of(a)
                 .any(|joint| live.joint(joint).bodies.contains(&b))
@@ -139,7 +157,7 @@ impl LiveBodies<'_> {
     }
 
     fn exceeds(self, body: &BodyState, mut mass: f32, counts_anchors: bool) -> bool {
-        let live = &self.0.live;
+        let live = &self.physics.live;
         let mut pending = Vec::from_iter(self.id_of(body));
         let mut found = BTreeSet::from([body.id]);
         while mass >= 0.0
@@ -168,13 +186,13 @@ impl LiveBodies<'_> {
     /// Whether a body falling from this point might pass through scenery that is still
     /// [loading](crate::ColliderLoading).
     pub fn lacks_ground(self, body: &BodyState, from: Vec3) -> bool {
-        validation::POSITION.check_each(from).is_ok()
-            && self.0.lacks_ground(body.entity, from, body.gravity)
+        let from = self.base + from.as_dvec3();
+        is_in_world(from) && self.physics.lacks_ground(body.entity, from, body.gravity)
     }
 
     /// `None` if the body has been removed since its state was read.
     pub(super) fn id_of(self, body: &BodyState) -> Option<BodyId> {
-        let record = self.0.registry.bodies.get(body.id)?;
+        let record = self.physics.registry.bodies.get(body.id)?;
         (record.entity == body.entity).then_some(body.id)
     }
 }

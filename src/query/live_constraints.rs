@@ -137,7 +137,7 @@ impl LiveBodies<'_> {
     /// Whether the body has a contact, a wheel or a joint.
     pub fn is_constrained(self, body: &BodyState) -> bool {
         let is_held = |id| {
-            self.0.live.state.wheels_meeting(id).next().is_some() || !self.contacts(id).is_empty()
+            self.physics.live.state.wheels_meeting(id).next().is_some() || !self.contacts(id).is_empty()
         };
         self.has_joints(body) || self.id_of(body).is_some_and(is_held)
     }
@@ -148,11 +148,11 @@ impl LiveBodies<'_> {
         let Some(id) = self.id_of(body) else {
             return Vec::new();
         };
-        let mut joints = Vec::from_iter(self.0.live.joints_of(id));
+        let mut joints = Vec::from_iter(self.physics.live.joints_of(id));
         joints.sort_unstable();
         let joints = joints.into_iter().filter_map(|it| self.joint_rows(it));
         let contacts = self.contacts(id).into_iter();
-        let wheels = self.0.live.state.wheels_meeting(id);
+        let wheels = self.physics.live.state.wheels_meeting(id);
         joints
             .chain(wheels.filter_map(|it| self.wheel_rows(it)))
             .chain(contacts.filter_map(|it| self.contact_rows(it)))
@@ -161,7 +161,7 @@ impl LiveBodies<'_> {
 
     /// The other body of each of a body's joints, wheels and contacts.
     pub fn neighbours_of(self, body: &BodyState) -> Vec<BodyState> {
-        let (Some(id), live) = (self.id_of(body), &self.0.live) else {
+        let (Some(id), live) = (self.id_of(body), &self.physics.live) else {
             return Vec::new();
         };
         let mut ids = Vec::from_iter(live.joints_of(id).flat_map(|it| live.joint(it).bodies));
@@ -180,37 +180,37 @@ impl LiveBodies<'_> {
         ids.sort_unstable();
         let others = ids.into_iter().filter(|&it| it != id);
         others
-            .filter_map(|it| self.get(self.0.registry.bodies.get(it)?.entity))
+            .filter_map(|it| self.get(self.physics.registry.bodies.get(it)?.entity))
             .collect()
     }
 
     /// Whether a contact between two bodies moves each.
     fn yielding(self, ids: [BodyId; 2]) -> [bool; 2] {
-        let [a, b] = ids.map(|id| self.0.live.state.body(id));
+        let [a, b] = ids.map(|id| self.physics.live.state.body(id));
         [(a, b), (b, a)].map(|(own, other)| own.is_dynamic() && !own.dominates(other))
     }
 
     fn contacts(self, body: BodyId) -> Vec<ManifoldKey> {
-        let all = self.0.live.manifolds_of(body);
+        let all = self.physics.live.manifolds_of(body);
         let mut lasting = Vec::from_iter(all.filter(|it| matches!(it.source, Source::Parts(..))));
         lasting.sort_unstable();
         lasting
     }
 
     fn both(self, ids: [BodyId; 2]) -> Option<[BodyState; 2]> {
-        let [a, b] = ids.map(|id| self.get(self.0.registry.bodies.get(id)?.entity));
+        let [a, b] = ids.map(|id| self.get(self.physics.registry.bodies.get(id)?.entity));
         Some([a?, b?])
     }
 
     fn contact_rows(self, key: ManifoldKey) -> Option<LiveConstraint> {
-        let view = self.0.live.manifold(key)?;
+        let view = self.physics.live.manifold(key)?;
         let bodies = self.both(view.bodies)?;
-        let [a, b] = view.colliders.map(|id| self.0.live.state.collider(id));
+        let [a, b] = view.colliders.map(|id| self.physics.live.state.collider(id));
         let coefficient = a?.material.mixed_with(&b?.material, 0.0).friction;
         let (normal, step) = (-view.normal, bodies[0].time_step);
         let mut rows = Vec::new();
         for point in &view.points {
-            let arms = bodies.map(|it| point.position - it.center_of_mass);
+            let arms = bodies.map(|it| it.arm_to(point.position));
             let mut row = LiveRow::along(normal, arms);
             // The depth is from before the last step.
             let gap = row.speed(&bodies) * step - point.depth;
@@ -242,11 +242,11 @@ impl LiveBodies<'_> {
     fn wheel_rows(self, wheel: &Wheel) -> Option<LiveConstraint> {
         let ids = [wheel.ground?.1, wheel.body];
         let bodies = self.both(ids)?;
-        let (constraint, pose) = (&wheel.constraint, bodies[1].pose);
+        let (constraint, pose) = (&wheel.constraint, bodies[1].exact_pose());
         let point = pose * (constraint.contact + constraint.up * constraint.motion.compression);
         let (direction, force) = constraint.force(pose.rotation).normalize_and_length();
         let impulse = force * bodies[1].time_step;
-        let arms = bodies.map(|it| point - it.center_of_mass);
+        let arms = bodies.map(|it| it.arm_to(point));
         let mut rows = vec![LiveRow {
             impulse,
             bounds: RowBounds::Between(impulse, impulse),
@@ -273,7 +273,7 @@ impl LiveBodies<'_> {
     }
 
     fn joint_rows(self, id: JointId) -> Option<LiveConstraint> {
-        let state = &self.0.live.state;
+        let state = &self.physics.live.state;
         let (joint, reading) = (state.joint(id), state.joint_reading(id));
         let bodies = self.both(joint.bodies)?;
         let [force, torque] = [reading.force, reading.torque].map(|it| it * bodies[0].time_step);
@@ -282,7 +282,7 @@ impl LiveBodies<'_> {
             Pose::new(Vec3::ZERO, body.frame.rotation) * (body.origin * joint.frames[side])
         });
         let arms = frames.map(|it| it.position);
-        let offset = (bodies[1].center_of_mass - bodies[0].center_of_mass) + (arms[1] - arms[0]);
+        let offset = bodies[0].arm_to(bodies[1].exact_center_of_mass) + (arms[1] - arms[0]);
         let (axes, coupled) = (joint.kind.six_axis(), state.coupled_rows(id, |it| it.frame));
         let mut rows = Vec::from_iter(coupled.as_slice().iter().filter_map(|row| {
             let [linear, angular] = row.jacobian();

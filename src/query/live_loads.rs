@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::body_state::BodyState;
@@ -43,15 +44,15 @@ impl BodyState {
 }
 
 impl LiveBodies<'_> {
-    /// The awake bodies that pass a test, in the order of their indices. The test is given the centre and the radius of
+    /// The awake bodies that pass a test, in the order of their indices. The test is given the exact centre and the radius of
     /// a sphere that holds the body throughout the step.
-    pub fn awake_where(self, is_wanted: impl Fn(Vec3, f32) -> bool) -> Vec<BodyState> {
-        self.select(self.0.live.state.awake_ids(), is_wanted)
+    pub fn awake_where(self, is_wanted: impl Fn(DVec3, f32) -> bool) -> Vec<BodyState> {
+        self.select(self.physics.live.state.awake_ids(), is_wanted)
     }
 
     /// The same for the bodies that sleep. It searches every body.
-    pub fn asleep_where(self, is_wanted: impl Fn(Vec3, f32) -> bool) -> Vec<BodyState> {
-        let state = &self.0.live.state;
+    pub fn asleep_where(self, is_wanted: impl Fn(DVec3, f32) -> bool) -> Vec<BodyState> {
+        let state = &self.physics.live.state;
         self.select(
             state.body_ids().filter(|&id| state.is_asleep(id)),
             is_wanted,
@@ -60,14 +61,14 @@ impl LiveBodies<'_> {
 
     /// Whether the last step moved the body. It did not if the body slept through it.
     pub fn has_just_moved(self, body: &BodyState) -> bool {
-        (self.id_of(body)).is_some_and(|id| self.0.live_body(id).displacement.shift != Vec3::ZERO)
+        (self.id_of(body)).is_some_and(|id| self.physics.live_body(id).displacement.shift != Vec3::ZERO)
     }
 
     /// The loads that the game and its controllers have put on dynamic bodies so far in this step, by
     /// [`BodyState::index`]. For those of force fields, see [`kinematic_loads`](Self::kinematic_loads).
     pub fn pending_loads(self) -> BTreeMap<usize, StepLoad> {
         let mut sums = BTreeMap::<usize, StepLoad>::new();
-        for &(id, push) in &self.0.step_pushes {
+        for &(id, push) in &self.physics.step_pushes {
             *sums.entry(id.into()).or_default() += StepLoad {
                 force: push.force,
                 torque: push.torque,
@@ -81,18 +82,18 @@ impl LiveBodies<'_> {
     fn select(
         self,
         ids: impl Iterator<Item = BodyId>,
-        is_wanted: impl Fn(Vec3, f32) -> bool,
+        is_wanted: impl Fn(DVec3, f32) -> bool,
     ) -> Vec<BodyState> {
-        let settings = self.0.live.state.settings();
+        let settings = self.physics.live.state.settings();
         let wanted = ids.filter(|&id| {
-            let body = self.0.live_body(id);
+            let body = self.physics.live_body(id);
             let gain = body.acceleration(settings.gravity).length() * settings.time_step;
             let travel = (body.linear_velocity.length() + gain) * settings.time_step;
             !body.is_static()
                 && is_wanted(body.frame.position, body.extent.bounding_radius + travel)
         });
         wanted
-            .filter_map(|id| self.get(self.0.registry.bodies[id].entity))
+            .filter_map(|id| self.get(self.physics.registry.bodies[id].entity))
             .collect()
     }
 }

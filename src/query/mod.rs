@@ -17,6 +17,7 @@ mod slide;
 mod spatial_query;
 mod step_commands;
 mod surface;
+mod view;
 mod wheels;
 
 pub use body_state::BodyState;
@@ -36,3 +37,4 @@ pub use slide::{
 pub use spatial_query::SpatialQuery;
 pub use step_commands::{ControllerContact, StepCommands};
 pub use surface::ContactSurface;
+pub use view::{Viewpoint, WorldView};

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::components::Collider;
-use crate::math::Pose;
+use crate::math::{Pose, WorldPose};
 use crate::simulation::{ColliderId, Filter};
 use crate::world::PhysicsWorld;
 
@@ -14,9 +14,11 @@ pub struct PlacedCollider {
     pub body: Entity,
     /// Its shape, at its size in the world.
     pub shape: Collider,
-    /// The pose of its origin.
+    /// Its pose, relative to the world's origin.
     pub pose: Pose,
-    /// The same, but measured from its body's centre of mass. This stays precise far from the world's origin.
+    /// The same, exactly.
+    pub exact_pose: WorldPose,
+    /// The same, but measured from its body's centre of mass.
     pub pose_from_center: Pose,
     /// The velocity of its origin, in metres per second.
     pub linear_velocity: Vec3,
@@ -78,10 +80,12 @@ impl PhysicsWorld {
         let def = state.collider(id)?;
         let body = state.body(def.body);
         let from_center = Pose::new(Vec3::ZERO, body.frame.rotation) * (body.origin * def.pose);
+        let exact_pose = body.pose() * def.pose;
         Some(PlacedCollider {
             body: self.body_entity(def.body)?,
             shape: Collider::of_solid(def.solid.clone()),
-            pose: body.pose() * def.pose,
+            pose: exact_pose.relative_to(self.origin()),
+ exact_pose,
             pose_from_center: from_center,
             linear_velocity: body.linear_velocity
                 + body.angular_velocity.cross(from_center.position),

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::filter::SpatialQueryFilter;
 use super::hits::PointProjection;
-use super::spatial_query::{Found, SpatialQuery, check_point, one_for_each_collider};
+use super::spatial_query::{Found, SpatialQuery, one_for_each_collider};
 use crate::simulation::query::Nearest;
 
 impl SpatialQuery<'_, '_> {
@@ -28,13 +28,13 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<PointProjection> {
-        let point = check_point(point)?;
+        let probe = Nearest { point: Vec3::ZERO, solid };
         let Found {
             entity,
             body,
             sub_shape,
             hit,
-        } = self.first(&Nearest { point, solid }, f32::INFINITY, filter, predicate)?;
+        } = self.first((point, &probe), f32::INFINITY, filter, predicate)?;
         let is_inside = hit.gap < 0.0;
         Some(PointProjection {
             entity,
@@ -47,9 +47,8 @@ impl SpatialQuery<'_, '_> {
 
     /// The colliders that contain a point.
     pub fn point_intersections(&self, point: Vec3, filter: &SpatialQueryFilter) -> Vec<Entity> {
-        let probe = check_point(point).map(|point| Nearest { point, solid: true });
-        let hits = probe.map(|probe| self.all(&probe, 0.0, filter));
-        let hits = one_for_each_collider(hits.unwrap_or_default());
+        let probe = Nearest { point: Vec3::ZERO, solid: true };
+        let hits = one_for_each_collider(self.all((point, &probe), 0.0, filter));
         hits.map(|found| found.entity).collect()
     }
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::filter::SpatialQueryFilter;
 use super::hits::RayHitData;
-use super::spatial_query::{Found, SpatialQuery, check_point, one_for_each_collider};
+use super::spatial_query::{Found, SpatialQuery, one_for_each_collider};
 use crate::simulation::query::Ray;
 
 impl SpatialQuery<'_, '_> {
@@ -33,8 +33,8 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<RayHitData> {
-        let ray = ray(origin, direction, solid)?;
-        self.first(&ray, max_distance, filter, predicate)
+        let ray = ray(direction, solid)?;
+        self.first((origin, &ray), max_distance, filter, predicate)
             .map(answer)
     }
 
@@ -48,15 +48,15 @@ impl SpatialQuery<'_, '_> {
         solid: bool,
         filter: &SpatialQueryFilter,
     ) -> Vec<RayHitData> {
-        let hits = ray(origin, direction, solid).map(|ray| self.all(&ray, max_distance, filter));
+        let hits = ray(direction, solid).map(|ray| self.all((origin, &ray), max_distance, filter));
         let hits = one_for_each_collider(hits.unwrap_or_default());
         hits.take(max_hits as usize).map(answer).collect()
     }
 }
 
-fn ray(origin: Vec3, direction: Dir3, solid: bool) -> Option<Ray> {
+fn ray(direction: Dir3, solid: bool) -> Option<Ray> {
     Some(Ray {
-        origin: check_point(origin)?,
+        origin: Vec3::ZERO,
         direction: direction.try_normalize()?,
         solid,
     })

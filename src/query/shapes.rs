@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::filter::SpatialQueryFilter;
 use super::hits::{ShapeContact, ShapeHitData};
-use super::spatial_query::{Found, SpatialQuery, check_point, one_for_each_collider};
+use super::spatial_query::{Found, SpatialQuery, one_for_each_collider};
 use crate::components::Collider;
 use crate::geometry::{Cast, Convex};
 use crate::math::{Pose, Rot};
@@ -102,7 +102,7 @@ impl SpatialQuery<'_, '_> {
     ) -> Option<ShapeHitData> {
         let first = |piece: &Convex, start| {
             self.first(
-                &cast(piece, start, direction, config)?,
+                (origin, &cast(piece, start, direction, config)?),
                 config.max_distance,
                 filter,
                 predicate,
@@ -114,12 +114,12 @@ impl SpatialQuery<'_, '_> {
         {
             return first(
                 &only.shape,
-                checked_pose(origin, shape_rotation)? * only.pose,
+                checked_pose(shape_rotation)? * only.pose,
             )
             .map(answer);
         }
         let hits =
-            pieces(shape, origin, shape_rotation).filter_map(|(piece, start)| first(&piece, start));
+            pieces(shape, shape_rotation).filter_map(|(piece, start)| first(&piece, start));
         hits.min_by(|a, b| a.hit.order(&b.hit)).map(answer)
     }
 
@@ -135,9 +135,9 @@ impl SpatialQuery<'_, '_> {
         config: &ShapeCastConfig,
         filter: &SpatialQueryFilter,
     ) -> Vec<ShapeHitData> {
-        let hits = pieces(shape, origin, shape_rotation).filter_map(|(piece, start)| {
+        let hits = pieces(shape, shape_rotation).filter_map(|(piece, start)| {
             let cast = cast(&piece, start, direction, config)?;
-            Some(self.all(&cast, config.max_distance, filter))
+            Some(self.all((origin, &cast), config.max_distance, filter))
         });
         let hits = one_for_each_collider(hits.flatten().collect());
         hits.take(max_hits as usize).map(answer).collect()
@@ -193,16 +193,9 @@ impl SpatialQuery<'_, '_> {
         max_gap: Option<f32>,
         filter: &SpatialQueryFilter,
     ) -> Vec<Found> {
-        let hits = pieces(shape, position, rotation).flat_map(|(piece, pose)| {
-            self.all(
-                &Touch {
-                    shape: &piece,
-                    pose,
-                    finds_penetrations: max_gap.is_some(),
-                },
-                max_gap.unwrap_or(0.0),
-                filter,
-            )
+        let hits = pieces(shape, rotation).flat_map(|(piece, pose)| {
+            let touch = Touch { shape: &piece, pose, finds_penetrations: max_gap.is_some() };
+            self.all((position, &touch), max_gap.unwrap_or(0.0), filter)
         });
         let mut hits: Vec<_> = hits.collect();
         hits.sort_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
@@ -210,16 +203,15 @@ impl SpatialQuery<'_, '_> {
     }
 }
 
-/// A shape's convex pieces, triangles and boxes of voxels, each with its pose. Empty if the shape or the pose is invalid.
+/// A shape's convex pieces, triangles and boxes of voxels, each with its pose. Empty if the shape or the rotation is invalid.
 fn pieces(
     shape: &Collider,
-    position: Vec3,
     rotation: Quat,
 ) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
     let placed = shape
         .solid()
         .ok()
-        .zip(checked_pose(position, rotation))
+        .zip(checked_pose(rotation))
         .into_iter();
     placed.flat_map(|(solid, pose)| {
         solid.parts.iter().flat_map(move |piece| {
@@ -239,11 +231,8 @@ fn pieces(
     })
 }
 
-fn checked_pose(position: Vec3, rotation: Quat) -> Option<Pose> {
-    Some(Pose::new(
-        check_point(position)?,
-        Rot::from(rotation).try_normalize()?,
-    ))
+fn checked_pose(rotation: Quat) -> Option<Pose> {
+    Rot::from(rotation).try_normalize().map(Pose::turned)
 }
 
 fn cast<'a>(

@@ -12,7 +12,7 @@ use crate::error::PhysicsProblem;
 use crate::simulation::{Command, MAX_WHEELS, WheelConstraint};
 use crate::validation::Checked;
 
-impl StepCommands<'_> {
+impl StepCommands<'_, '_> {
     /// Stands a dynamic body on wheels for this step, each on the collider that is given with it, or in the air.
     /// [`Vehicle`](crate::Vehicle) is built on it.
     ///
@@ -22,7 +22,7 @@ impl StepCommands<'_> {
         body: &BodyState,
         wheels: &[(Option<Entity>, WheelConstraint)],
     ) -> Checked<()> {
-        let Some(id) = self.target(body, RigidBody::Dynamic) else {
+        let Some((physics, id)) = self.target(body, RigidBody::Dynamic) else {
             return Ok(());
         };
         if wheels.len() > MAX_WHEELS || !wheels.iter().all(|(_, it)| it.is_valid(wheels.len())) {
@@ -30,7 +30,7 @@ impl StepCommands<'_> {
                 "it has too many wheels, or one has a number that is not finite or is out of range";
             return Err(PhysicsProblem::ConflictingFields(cause));
         }
-        let registry = &self.physics.registry;
+        let registry = &physics.registry;
         let ground = |entity| {
             let collider = registry.handles(entity).collider;
             collider.filter(|&it| registry.colliders[it].data.body != id)
@@ -40,7 +40,7 @@ impl StepCommands<'_> {
                 .iter()
                 .map(|&(entity, it)| (entity.and_then(ground), it)),
         );
-        self.physics.command(Command::SetWheels(id, wheels));
+        physics.command(Command::SetWheels(id, wheels));
         Ok(())
     }
 }
@@ -49,7 +49,7 @@ impl<'a> LiveBodies<'a> {
     /// The wheels that were last [given](StepCommands::set_wheels) to a body, as that step left them. A teleport
     /// takes them away, as does a step without them.
     pub fn wheels(self, body: &BodyState) -> impl Iterator<Item = &'a WheelConstraint> + use<'a> {
-        let state = &self.0.live.state;
+        let state = &self.physics.live.state;
         let wheels = self
             .id_of(body)
             .into_iter()

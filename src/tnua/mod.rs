@@ -4,6 +4,7 @@
 //! carries out what it decides. They use the crate's public API alone, which `tests/public_api.rs` checks.
 
 mod motor;
+mod pause;
 mod radar;
 mod sensors;
 mod spatial_ext;
@@ -13,7 +14,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::{TnuaPipelineSystems, TnuaSystems};
 
-use crate::{PhysicsSystems, physics_is_stepping};
+use crate::{PhysicsSystems, PhysicsWorlds};
 
 pub use sensors::TnuaImpetusSensorShape;
 pub use spatial_ext::TnuaSpatialExtImpetus;
@@ -47,13 +48,18 @@ impl Plugin for TnuaImpetusPlugin {
         use TnuaPipelineSystems::{Logic, Motors, Sensors};
         let tnua = TnuaSystems
             .before(PhysicsSystems::Prepare)
-            .run_if(physics_is_stepping);
+            .run_if(any_world_is_stepping);
         let systems = (
-            (tracker::track, sensors::sense, radar::scan).in_set(Sensors),
-            (motor::drive, motor::pull).chain().in_set(Motors),
+            (pause::suspend, (tracker::track, sensors::sense, radar::scan)).chain().in_set(Sensors),
+            (motor::drive, motor::pull, pause::release).chain().in_set(Motors),
         );
         let stages = (Sensors, Logic, Motors).chain().in_set(TnuaSystems);
         app.configure_sets(self.schedule, (tnua, stages))
-            .add_systems(self.schedule, systems);
+            .init_resource::<pause::Suspended>()
+.add_systems(self.schedule, systems);
     }
+}
+
+fn any_world_is_stepping(worlds: PhysicsWorlds) -> bool {
+    worlds.iter().any(|(_, physics)| physics.is_stepping())
 }

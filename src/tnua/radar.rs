@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::obstacle_radar::TnuaObstacleRadar;
 
 use super::tracker::Characters;
-use crate::{Collider, PhysicsProblem, ProblemReporter, SpatialQuery, SpatialQueryFilter};
+use crate::{Collider, PhysicsProblem, ProblemReporter, SpatialQuery, SpatialQueryFilter, Viewpoint};
 
 pub fn scan(
     mut radars: Query<(Entity, &mut TnuaObstacleRadar)>,
@@ -14,6 +14,7 @@ pub fn scan(
 ) {
     for (entity, mut radar) in &mut radars {
         let Some(body) = characters.sensing(entity) else {
+ problems.skip(entity);
             continue;
         };
         let up = Dir3::new(-characters.gravity(&body)).unwrap_or(Dir3::Y);
@@ -26,7 +27,8 @@ pub fn scan(
             Quat::from_rotation_arc(Vec3::Y, *up),
             SpatialQueryFilter::from_excluded_entities([entity]),
         );
-        for obstacle in space.shape_intersections(&range, body.pose.position, upright, &others) {
+        let space = space.in_world(body.world).around(body.exact_position);
+        for obstacle in space.shape_intersections(&range, Vec3::ZERO, upright, &others) {
             radar.mark_seen(obstacle);
         }
     }

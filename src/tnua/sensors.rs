@@ -7,7 +7,6 @@ use bevy_tnua_physics_integration_layer::data_for_backends::{
     TnuaGhostPlatform, TnuaGhostSensor, TnuaNotPlatform, TnuaProximitySensor,
     TnuaProximitySensorOutput, TnuaSensorOf,
 };
-use bevy_tnua_physics_integration_layer::spatial_ext::TnuaSpatialExt;
 
 use super::spatial_ext::TnuaSpatialExtImpetus;
 use super::tracker::Characters;
@@ -15,7 +14,7 @@ use crate::slide::{Mover, Peers};
 use crate::validation::{self, Checked, Quantity};
 use crate::{
     BodyState, Collider, ContactHook, MoveAndSlideConfig, PhysicsProblem, ProblemReporter,
-    RigidBody, Rot, ShapeCastConfig, ShapeContact, SpatialQueryFilter,
+    RigidBody, Rot, ShapeCastConfig, ShapeContact, SpatialQuery, SpatialQueryFilter, Viewpoint,
 };
 
 const RANGE: Quantity = Quantity::new("the range of Tnua's sensor", 0.0, f32::INFINITY);
@@ -43,10 +42,13 @@ pub fn sense(
     let found_before = std::mem::take(&mut *found);
     for (entity, &TnuaSensorOf(owner), mut sensor, ghost_sensor) in &mut sensors {
         let Some(body) = characters.sensing(owner) else {
+            problems.skip(owner);
+            found.extend(found_before.get(&entity).map(|&it| (entity, it)));
             continue;
         };
         let character = Character {
-            body,
+            space: scene.queries.space.in_world(body.world).around(body.exact_position),
+            body: body.around(body.exact_position),
             colliders: scene.queries.colliders_of(owner),
             last_found: found_before.get(&entity).copied(),
         };
@@ -59,9 +61,9 @@ pub fn sense(
                 continue;
             }
             if entities.iter().any(|&it| scene.ghosts.contains(it)) {
-                ghosts.push(scene.output(&hit, Vec3::ZERO));
+                ghosts.push(character.output(&hit, Vec3::ZERO));
             } else if let Some(belt) = scene.surface_velocity(&character, hit) {
-                solid = Some(scene.output(&hit, belt));
+                solid = Some(character.output(&hit, belt));
                 found.insert(entity, hit.entity);
                 break;
             }
@@ -73,8 +75,9 @@ pub fn sense(
     }
 }
 
-/// The owner of one sensor.
+/// The owner of one sensor. Points are relative to its position.
 struct Character<'a> {
+    space: SpatialQuery<'a, 'a>,
     body: BodyState,
     colliders: Vec<(Entity, &'a Collider)>,
     /// The collider that the sensor stopped at in the last step.
@@ -99,7 +102,7 @@ impl Surroundings<'_, '_> {
         sensor: &TnuaProximitySensor,
         shape: Option<&Collider>,
     ) -> Checked<Vec<ShapeContact>> {
-        let (space, BodyState { entity, pose, .. }) = (&self.queries.space, character.body);
+        let (space, BodyState { entity, pose, .. }) = (&character.space, character.body);
         let scale = self.transforms.get(entity).map_or(Vec3::ONE, |it| it.scale);
         let total = space.bodies().scaled_collider(entity, scale);
         let origin = pose * (sensor.cast_origin * total.map_or(scale, |it| it.1));
@@ -130,7 +133,7 @@ impl Surroundings<'_, '_> {
 
     /// How fast the surface runs over its body, as a conveyor belt does. `None` if the character would pass through it.
     fn surface_velocity(&self, character: &Character, mut hit: ShapeContact) -> Option<Vec3> {
-        let (space, body, own) = (&self.queries.space, &character.body, &character.colliders);
+        let (space, body, own) = (&character.space, &character.body, &character.colliders);
         if own.is_empty() {
             return Some(Vec3::ZERO);
         }
@@ -140,9 +143,10 @@ impl Surroundings<'_, '_> {
             return Some(Vec3::ZERO);
         }
         // A hook asks how far the character's surface is from the point, not how far the cast went.
-        let nearest = self.queries.project_point(hit.point, false, &collider);
-        let gap = nearest.get().distance(hit.point);
-        hit.distance = nearest.inside().map_or(gap, |_| -gap);
+        let nearest = space.project_point_predicate(hit.point, false, &default(), &|it| it == collider);
+        hit.distance = nearest.map_or(0.0, |it| {
+            it.point.distance(hit.point) * if it.is_inside { -1.0 } else { 1.0 }
+        });
         let config = MoveAndSlideConfig::default().with_collider(collider);
         let (position, turn) = (body.pose.position, body.pose.rotation.into());
         let (shape, peers) = (shape.clone(), Peers::default());
@@ -152,12 +156,14 @@ impl Surroundings<'_, '_> {
         let surface = mover.surface_at(position, &hit)?;
         Some(surface.surface_velocity.reject_from_normalized(hit.normal))
     }
+}
 
+impl Character<'_> {
     fn output(&self, hit: &ShapeContact, surface_velocity: Vec3) -> TnuaProximitySensorOutput {
-        let body = self.queries.space.bodies().get(hit.body);
+        let body = self.space.bodies().get(hit.body);
         let moving = body.filter(|it| it.kind != RigidBody::Static);
         // Along the chord of the point's arc, since the tangent would carry a rider outward.
-        let carried = moving.map_or(Vec3::ZERO, |it| it.shift_at(hit.point) / it.time_step);
+        let carried = moving.map_or(Vec3::ZERO, |it| it.mean_velocity_at(hit.point));
         TnuaProximitySensorOutput {
             entity: hit.entity,
             proximity: hit.distance,

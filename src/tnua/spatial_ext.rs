@@ -4,9 +4,10 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::spatial_ext::{TnuaPointProjectionResult, TnuaSpatialExt};
 
-use crate::{Collider, SpatialQuery, SpatialQueryFilter};
+use crate::{Collider, SpatialQuery, SpatialQueryFilter, Viewpoint};
 
-/// The system parameter that `TnuaRadarLens` needs, to examine what an obstacle radar has found.
+/// The system parameter that `TnuaRadarLens` needs, to examine what an obstacle radar has found. Its points
+/// are relative to the origin of the collider's world.
 #[derive(SystemParam)]
 pub struct TnuaSpatialExtImpetus<'w, 's> {
     pub(super) space: SpatialQuery<'w, 's>,
@@ -17,7 +18,8 @@ pub struct TnuaSpatialExtImpetus<'w, 's> {
 impl TnuaSpatialExtImpetus<'_, '_> {
     /// All the colliders of a body, or a collider by itself.
     pub(super) fn colliders_of(&self, entity: Entity) -> Vec<(Entity, &Collider)> {
-        let bodies = self.space.bodies();
+        let space = self.space.in_world_of(entity);
+let bodies = space.bodies();
         let mut entities = vec![entity];
         if bodies.get(entity).is_some() {
             let descendants = self.children.iter_descendants(entity);
@@ -38,7 +40,7 @@ impl TnuaSpatialExt for TnuaSpatialExtImpetus<'_, '_> {
         Self: 'a;
 
     fn fetch_collider_data(&self, entity: Entity) -> Option<Entity> {
-        let is_simulated = self.space.bodies().owner_of(entity).is_some();
+        let is_simulated = self.space.in_world_of(entity).bodies().owner_of(entity).is_some();
         (is_simulated && self.shapes.contains(entity)).then_some(entity)
     }
 
@@ -48,7 +50,7 @@ impl TnuaSpatialExt for TnuaSpatialExtImpetus<'_, '_> {
         solid: bool,
         collider: &Entity,
     ) -> TnuaPointProjectionResult {
-        let (space, all) = (&self.space, SpatialQueryFilter::DEFAULT);
+        let (space, all) = (self.space.in_world_of(*collider), SpatialQueryFilter::DEFAULT);
         match space.project_point_predicate(point, solid, &all, &|it| it == *collider) {
             Some(nearest) if nearest.is_inside => TnuaPointProjectionResult::Inside(nearest.point),
             nearest => TnuaPointProjectionResult::Outside(nearest.map_or(point, |it| it.point)),
@@ -65,7 +67,8 @@ impl TnuaSpatialExt for TnuaSpatialExtImpetus<'_, '_> {
         let (along, speed) = Dir3::new_and_length(direction).ok()?;
         let (reach, all) = (max_time_of_impact * speed, SpatialQueryFilter::DEFAULT);
         let is_meant = |it| it == *collider;
-        let hit = (self.space).cast_ray_predicate(origin, along, reach, true, &all, &is_meant)?;
+        let space = self.space.in_world_of(*collider);
+ let hit = space.cast_ray_predicate(origin, along, reach, true, &all, &is_meant)?;
         Some((hit.distance / speed, hit.normal))
     }
 

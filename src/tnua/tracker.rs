@@ -1,30 +1,39 @@
 //! Tells Tnua how each character moves, and what gravity it is under.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::data_for_backends::{
     TnuaGravity, TnuaRigidBodyTracker, TnuaToggle,
 };
+use bevy_tnua_physics_integration_layer::obstacle_radar::TnuaObstacleRadar;
 
 use crate::validation::Quantity;
-use crate::{AngularVelocity, BodyState, Gravity, GravityScale, LinearVelocity, PhysicsWorld};
+use crate::{AngularVelocity, BodyState, Gravity, GravityScale, LinearVelocity, Viewpoint, WorldResource, WorldView};
 
 /// The same range as the world's gravity has.
 pub const GRAVITY: Quantity = Quantity::signed("Tnua's gravity", 1e6);
 
+/// A character's reference point is moved up once it is this many metres away: when the character is slow, and at the
+/// latest.
+const REFERENCE_RANGE: [f64; 2] = [1024.0, 8192.0];
+
 /// Reads the components, since the simulation has not yet seen what the game changed for this step.
 #[derive(SystemParam)]
 pub struct Characters<'w, 's> {
-    physics: Res<'w, PhysicsWorld>,
-    gravity: Res<'w, Gravity>,
+    view: WorldView<'w, 's>,
+    gravity: WorldResource<'w, 's, Gravity>,
     scales: Query<'w, 's, &'static GravityScale>,
     own_gravities: Query<'w, 's, &'static TnuaGravity>,
     toggles: Query<'w, 's, &'static TnuaToggle>,
 }
 
 impl Characters<'_, '_> {
+    /// `None` unless it is simulated in a world that is stepping. Its points are relative to that world's origin.
     pub fn body(&self, entity: Entity) -> Option<BodyState> {
-        self.physics.live_bodies().get(entity)
+        let view = self.view.in_world_of(entity);
+        view.bodies().get(entity).filter(|_| view.physics().is_stepping())
     }
 
     pub fn toggle(&self, entity: Entity) -> TnuaToggle {
@@ -40,7 +49,7 @@ impl Characters<'_, '_> {
     /// The gravity that the simulation applies. If the setting is bad, that is the last good one.
     pub fn simulated_gravity(&self, body: &BodyState) -> Vec3 {
         let scale = self.scales.get(body.entity).map_or(1.0, |scale| scale.0);
-        let asked = GRAVITY.check_each(self.gravity.0);
+        let asked = (self.gravity.get(body.world)).and_then(|it| GRAVITY.check_each(it.0).ok());
         asked.map_or(body.gravity, |gravity| gravity * scale)
     }
 
@@ -52,19 +61,29 @@ impl Characters<'_, '_> {
     }
 }
 
+/// Tnua remembers where a jump or a dash began. So it is told positions from a reference point that stays put when the
+/// origin moves. But the points that a radar finds are also the game's, so with one they are all relative to the origin.
 pub fn track(
     mut trackers: Query<(
         Entity,
         &mut TnuaRigidBodyTracker,
-        &LinearVelocity,
-        &AngularVelocity,
+        (&LinearVelocity, &AngularVelocity),
+        Has<TnuaObstacleRadar>,
     )>,
     characters: Characters,
+    mut references: Local<EntityHashMap<DVec3>>,
 ) {
-    for (entity, mut tracker, linear, angular) in &mut trackers {
+    references.retain(|&entity, _| trackers.contains(entity));
+    for (entity, mut tracker, (linear, angular), has_radar) in &mut trackers {
         if let Some(body) = characters.sensing(entity) {
+            let reference = references.entry(entity).or_default();
+            let range = REFERENCE_RANGE[usize::from(linear.length() > 1.0)];
+            if reference.distance(body.exact_position) > range {
+                *reference = body.exact_position;
+            }
+            let base = if has_radar { body.base() } else { *reference };
             *tracker = TnuaRigidBodyTracker {
-                translation: body.pose.position,
+                translation: body.around(base).pose.position,
                 rotation: body.pose.rotation.into(),
                 velocity: linear.0,
                 angvel: angular.0,

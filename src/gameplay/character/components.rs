@@ -5,6 +5,7 @@ use std::mem::{replace, take};
 use bevy::ecs::entity::MapEntities;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ const VELOCITY: Quantity = Quantity::signed("the character's own velocity", MAX_
 ///
 /// The capsule is centred on the entity, and its up direction is the entity's local Y axis. The [`Collider`] is added
 /// and removed with this component. Unless the entity has a [`Mass`](crate::Mass), it gets one based on its size: 80
-/// kg for a person. Writing its translation teleports it.
+/// kg for a person. Writing its translation teleports it. It starts with the `LinearVelocity` that it is spawned with.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -234,9 +235,29 @@ pub struct CharacterState {
     #[serde(default)]
     #[reflect(default)]
     pub(crate) hits: [Option<CharacterHit>; MOST_HITS],
+    #[entities]
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) carrier: Option<Carrier>,
+    /// How far a change of height lifts its centre, as the next step begins.
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) rise: f32,
+    #[serde(default)]
+    #[reflect(default)]
+    pub(crate) has_stepped: bool,
 }
 
-impl Rewind for CharacterState {}
+impl Rewind for CharacterState {
+    fn follow_origin(&mut self, origin: DVec3) {
+        if let Some(ground) = &mut self.ground {
+            ground.point = (ground.exact_point - origin).as_vec3();
+        }
+        for hit in self.hits.iter_mut().flatten() {
+            hit.point = (hit.exact_point - origin).as_vec3();
+        }
+    }
+}
 
 impl CharacterState {
     /// Whether it stands on something.
@@ -299,8 +320,12 @@ pub struct CharacterGround {
     /// The entity of its body.
     #[entities]
     pub body: Entity,
-    /// The point on the ground that supports the character, in world space.
+    /// The point on the ground that supports the character, relative to the world's origin.
     pub point: Vec3,
+    /// The same, exactly.
+    #[serde(default)]
+    #[reflect(default)]
+    pub exact_point: DVec3,
     /// The ground's normal there. On the edge of a step, this is the normal of the step's top.
     pub normal: Vec3,
 }
@@ -317,12 +342,26 @@ pub struct CharacterHit {
     /// The entity of its body.
     #[entities]
     pub body: Entity,
-    /// The contact point on the collider, in world space.
+    /// The contact point on the collider, relative to the world's origin.
     pub point: Vec3,
+    /// The same, exactly.
+    #[serde(default)]
+    #[reflect(default)]
+    pub exact_point: DVec3,
     /// The normal pointing out of the collider.
     pub normal: Vec3,
     /// Whether it faces down.
     pub is_ceiling: bool,
+}
+
+/// A fast body that a character travels with, such as a train or a ship.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
+#[type_path = "bevy_impetus"]
+pub struct Carrier {
+    #[entities]
+    pub body: Entity,
+    /// At the character's place.
+    pub velocity: Vec3,
 }
 
 /// What a character remembers of its last step on the ground.
@@ -331,6 +370,6 @@ pub struct CharacterHit {
 pub struct GroundLoad {
     /// The force that it put on the ground, in newtons.
     pub force: f32,
-    /// Its upward speed, whether it was moving with the ground or in the air.
+    /// Its upward speed relative to any [`Carrier`], whether it was moving with the ground or in the air.
     pub speed: f32,
 }

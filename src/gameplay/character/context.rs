@@ -2,36 +2,40 @@
 
 use std::ops::Deref;
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::{CharacterController, CharacterGround, CharacterState};
 use crate::slide::{Mover, Peers};
 use crate::{
-    BodyState, Collider, LiveBodies, MoveAndSlide, MoveAndSlideConfig, RigidBody, ShapeContact,
+    BodyState, Collider, MoveAndSlideConfig, RigidBody, ShapeContact, SpatialQuery, Viewpoint,
 };
 
 /// The character's skin width, as a fraction of its radius: 1 cm for a person.
 const SKIN_PER_RADIUS: f32 = 1.0 / 30.0;
 
-/// A character at its size in the world.
+/// A character at its size in the world. All points are relative to the exact place where it starts the step, so
+/// neither the distance nor the origin can change a result.
 #[derive(Clone)]
-pub struct CharacterBody {
+pub struct CharacterBody<'w, 's> {
+    pub space: SpatialQuery<'w, 's>,
     pub entity: Entity,
     pub controller: CharacterController,
     pub shape: Collider,
     pub body_state: BodyState,
 }
 
-impl CharacterBody {
-    /// `None` unless it is simulated as a kinematic body with a collider.
+impl<'w, 's> CharacterBody<'w, 's> {
+    /// `None` unless it is simulated as a kinematic body with a collider, in the query's world.
     pub fn of(
-        physics: LiveBodies,
+        space: &SpatialQuery<'w, 's>,
         entity: Entity,
         wanted: &CharacterController,
         state: &CharacterState,
         scale: Vec3,
     ) -> Option<Self> {
         wanted.check().ok()?;
+        let physics = space.bodies();
         let body_state = physics
             .get(entity)
             .filter(|it| it.kind == RigidBody::Kinematic)?;
@@ -44,13 +48,20 @@ impl CharacterBody {
             snap_distance: wanted.snap_distance * scale.y,
             ..*wanted
         };
-
+        let base = body_state.exact_target_position;
         Some(Self {
+            space: space.around(base),
             entity,
             controller,
             shape,
-            body_state,
+            body_state: body_state.around(base),
         })
+    }
+
+    /// Makes all velocities relative to this one.
+    pub fn set_frame(&mut self, velocity: Vec3) {
+        self.space = self.space.moving_at(velocity);
+        self.body_state = self.body_state.moving_at(velocity);
     }
 
     pub fn skin(&self) -> f32 {
@@ -77,8 +88,7 @@ impl<'a, 'w, 's> Deref for CharacterContext<'a, 'w, 's> {
 
 impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
     pub fn new(
-        slider: &'a MoveAndSlide<'w, 's>,
-        character: &'a CharacterBody,
+        character: &'a CharacterBody<'w, 's>,
         peers: &'a Peers,
     ) -> Self {
         let CharacterBody {
@@ -94,7 +104,7 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
             .with_walking(up, controller.max_slope)
             .with_collider(entity);
         let mover = Mover::new(
-            &slider.spatial_query,
+            &character.space,
             character.shape.clone(),
             position,
             rotation.into(),
@@ -141,13 +151,22 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
     }
 
     pub fn contact_with(&self, ground: CharacterGround) -> ShapeContact {
-        let CharacterGround {
-            entity,
-            body,
+        ShapeContact::new(ground.entity, ground.body, self.skin, ground.point, ground.normal)
+    }
+
+    pub fn ground_of(&self, touch: &ShapeContact, point: Vec3, normal: Vec3) -> CharacterGround {
+        CharacterGround {
+            entity: touch.entity,
+            body: touch.body,
             point,
+            exact_point: self.exact(point),
             normal,
-        } = ground;
-        ShapeContact::new(entity, body, self.skin, point, normal)
+        }
+    }
+
+    /// Where a point will be when the step ends, if it only moves with the character's frame.
+    pub fn exact(&self, point: Vec3) -> DVec3 {
+        self.body_state.base() + self.frame_shift().as_dvec3() + point.as_dvec3()
     }
 
     /// The most that walkable ground can rise over a horizontal distance.

@@ -65,12 +65,7 @@ impl CharacterContext<'_, '_, '_> {
     /// The normal at an edge only says how far the capsule has rolled over it. So an edge is judged by the tread
     /// behind it, which lets the character climb stairs however far it moves per step.
     fn ground_at(&self, touch: &ShapeContact, approach: Approach) -> Option<CharacterGround> {
-        let ground = |point, normal| CharacterGround {
-            entity: touch.entity,
-            body: touch.body,
-            point,
-            normal,
-        };
+        let ground = |point, normal| self.ground_of(touch, point, normal);
         let Some(outward) = self.horizontal(touch.normal).try_normalize() else {
             return Some(ground(touch.point, touch.normal));
         };
@@ -122,11 +117,6 @@ impl CharacterContext<'_, '_, '_> {
         };
         let planes: Vec<_> = touches.iter().map(plane).collect();
         let normal = (self.up + nearest(-self.up, &planes, 1e-5)).try_normalize()?;
-        self.is_walkable(normal).then_some(CharacterGround {
-            entity: first.entity,
-            body: first.body,
-            point: first.point,
-            normal,
-        })
+        self.is_walkable(normal).then(|| self.ground_of(first, first.point, normal))
     }
 }

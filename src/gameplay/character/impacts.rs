@@ -61,13 +61,14 @@ impl CharacterContext<'_, '_, '_> {
         let loose = self.filter.clone().with_body_kind(RigidBody::Dynamic);
         let near = self.near(from, self.controller.radius + own.length(), &loose);
         let may_arrive = |body: &&BodyState| {
-            let way = body.linear_velocity.length() * body.time_step + own.length();
-            from.distance(body.center_of_mass) < body.bounding_radius + self.controller.height + way
+            let speed = body.moving_at(self.body_state.frame_velocity()).linear_velocity.length();
+            let way = speed * body.time_step + own.length();
+            let distance = body.arm_to(self.body_state.base() + from.as_dvec3()).length();
+            distance < body.bounding_radius + self.controller.height + way
         };
-        let far = fast
-            .iter()
-            .filter(may_arrive)
-            .map(|body| (body.entity, None));
+        let asleep = self.oncoming(from, RigidBody::Dynamic).map(|it| it.body);
+        let far = fast.iter().filter(may_arrive).map(|body| body.entity);
+        let far = far.chain(asleep).map(|body| (body, None));
         let mut seen = Vec::from_iter(motion.support.map(|(ground, _)| ground));
         let mut impacts = Vec::new();
         for (entity, nearest) in near.into_iter().map(|it| (it.body, Some(it))).chain(far) {

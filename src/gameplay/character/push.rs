@@ -13,7 +13,7 @@ use bevy::prelude::*;
 
 use super::context::CharacterContext;
 use super::impacts::Impact;
-use crate::{ShapeContact, StepCommands};
+use crate::{BodyState, ShapeContact, StepCommands};
 
 /// A body that moves at less than this fraction of the pushing speed counts as not yielding.
 const YIELDING: f32 = 0.25;
@@ -73,37 +73,36 @@ impl CharacterContext<'_, '_, '_> {
     }
 }
 
-/// Applies the impacts and pushes. Each takes the earlier ones into account, so two characters push a crate no faster
-/// than one walks.
+/// Applies the impacts and pushes. Each comes with its character's body, whose frame it is in. Each takes the earlier
+/// ones into account, so two characters push a crate no faster than one walks.
 pub fn deliver<'a>(
     physics: &mut StepCommands,
-    impacts: impl Iterator<Item = &'a Impact>,
-    pushes: impl Iterator<Item = &'a BodyPush>,
+    impacts: impl Iterator<Item = (&'a BodyState, &'a Impact)>,
+    pushes: impl Iterator<Item = (&'a BodyState, &'a BodyPush)>,
 ) {
     let mut struck = EntityHashMap::new();
-    for Impact {
-        contact, impulse, ..
-    } in impacts.filter(|it| it.impulse != Vec3::ZERO)
-    {
-        if let Some(body_state) = struck
-            .entry(contact.body)
-            .or_insert_with(|| physics.bodies().get(contact.body))
-        {
-            _ = physics.apply_impulse(body_state, *impulse, contact.point);
+    let mut strike = |by: &BodyState, body, point, impulse: &dyn Fn(&BodyState) -> Option<Vec3>| {
+        let find = || physics.bodies_in(by.world).get(body);
+        if let Some(body) = struck.entry(body).or_insert_with(find) {
+            *body = body.around(by.base()).moving_at(by.frame_velocity());
+            if let Some(impulse) = impulse(body) {
+                _ = physics.apply_impulse(body, impulse, point);
+            }
         }
+    };
+    for (by, it) in impacts.filter(|(_, it)| it.impulse != Vec3::ZERO) {
+        strike(by, it.contact.body, it.contact.point, &|_| Some(it.impulse));
     }
-    for push in pushes {
-        let body_state = struck
-            .entry(push.body)
-            .or_insert_with(|| physics.bodies().get(push.body));
-        let Some(body_state) = body_state else {
-            continue;
-        };
-        let lack = push.speed - body_state.velocity_at(push.point).dot(push.direction);
-        let inverse_mass = body_state.inverse_mass_at(push.point, push.direction);
-        if lack > 0.0 && inverse_mass > 0.0 {
-            let impulse = (lack / inverse_mass).min(push.greatest_impulse);
-            _ = physics.apply_impulse(body_state, push.direction * impulse, push.point);
-        }
+    for (by, push) in pushes {
+        strike(by, push.body, push.point, &|body| push.impulse_on(body));
+    }
+}
+
+impl BodyPush {
+    fn impulse_on(&self, body: &BodyState) -> Option<Vec3> {
+        let lack = self.speed - body.velocity_at(self.point).dot(self.direction);
+        let inverse_mass = body.inverse_mass_at(self.point, self.direction);
+        (lack > 0.0 && inverse_mass > 0.0)
+            .then(|| self.direction * (lack / inverse_mass).min(self.greatest_impulse))
     }
 }

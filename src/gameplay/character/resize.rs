@@ -6,25 +6,29 @@ use super::components::capsule;
 use super::context::{CharacterBody, CharacterContext};
 use super::{CharacterController, CharacterState};
 use crate::slide::Peers;
-use crate::{Collider, ColliderShape, GlobalPose, Mass, MoveAndSlide, RigidBody, Rot};
+use crate::{Collider, ColliderShape, GlobalPose, Mass, RigidBody, SpatialQuery, Viewpoint};
 
 /// A surface that overhangs by more than the angle with this sine is a ceiling, not a wall.
 const LEANING: f32 = 0.2;
 
 /// Resizes the characters, and gives a `Mass` to those that have none.
 pub fn resize_characters(
-    slider: MoveAndSlide,
+    space: SpatialQuery,
     mut characters: Query<(
         Entity,
         &CharacterController,
         &mut CharacterState,
-        &mut Transform,
+        &Transform,
         &Collider,
         Has<Mass>,
     )>,
     mut commands: Commands,
 ) {
-    for (entity, controller, mut state, mut transform, collider, has_mass) in &mut characters {
+    for (entity, controller, mut state, transform, collider, has_mass) in &mut characters {
+        let space = space.in_world_of(entity);
+        if !space.view().physics().is_stepping() {
+            continue;
+        }
         if !has_mass {
             let mass = controller.usual_mass();
             commands.queue(move |world: &mut World| {
@@ -52,7 +56,7 @@ pub fn resize_characters(
         }
         if size != wanted && controller.check().is_ok() {
             let character = CharacterBody::of(
-                slider.spatial_query.bodies(),
+                &space,
                 entity,
                 controller,
                 &state,
@@ -60,12 +64,10 @@ pub fn resize_characters(
             );
             if character
                 .as_ref()
-                .is_none_or(|it| has_room(&slider, it, size, wanted))
+                .is_none_or(|it| has_room(it, size, wanted))
             {
                 // A character that has not been simulated yet is not standing on anything.
-                let rise = character.map_or(0.0, |_| 0.5 * (wanted.1 - size.1) * transform.scale.y);
-                let up = Rot::from(transform.rotation) * Vec3::Y;
-                transform.translation += up * rise;
+                state.rise += character.map_or(0.0, |it| 0.5 * it.controller.height * (wanted.1 / size.1 - 1.0));
                 size = wanted;
             }
         }
@@ -84,13 +86,12 @@ pub fn resize_characters(
 
 /// Whether the character has room to change size. The sizes are the controller's, without scale.
 fn has_room(
-    slider: &MoveAndSlide,
     character: &CharacterBody,
     old: (f32, f32),
     new: (f32, f32),
 ) -> bool {
     let peers = Peers::default();
-    let mut present = CharacterContext::new(slider, character, &peers);
+    let mut present = CharacterContext::new(character, &peers);
     let CharacterController { radius, height, .. } = character.controller;
     let (widening, growth) = (
         radius * (new.0 / old.0 - 1.0),
@@ -98,7 +99,7 @@ fn has_room(
     );
     let (position, up) = (character.body_state.pose.position, present.up);
     present.mover.velocity = up * growth;
-    let physics = slider.spatial_query.bodies();
+    let physics = character.space.bodies();
     let strength = character.controller.push_force / character.body_state.gravity.length();
     let is_firm = |collider| {
         let body = physics.owner_of(collider).and_then(|it| physics.get(it));
@@ -122,6 +123,6 @@ fn has_room(
         (height + growth).max(2.0 * (radius + widening)),
     ));
     let center = position + up * (0.5 * growth);
-    let free = CharacterContext::new(slider, &grown, &peers).escape(center);
+    let free = CharacterContext::new(&grown, &peers).escape(center);
     free.is_some_and(|free| free.distance(center) <= leeway + 2.0 * grown.skin())
 }

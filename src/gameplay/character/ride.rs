@@ -1,5 +1,7 @@
 //! Moving platforms: a character is carried by its ground, and pushed aside by kinematic bodies.
 
+use std::cell::Cell;
+
 use bevy::prelude::*;
 
 use super::CharacterGround;
@@ -73,9 +75,23 @@ impl CharacterContext<'_, '_, '_> {
                 .map(|it| it.0)
         };
         let movers = Vec::from_iter(of_peers(false).chain(impacts).chain(of_peers(true)));
-        let aim =
-            |fixed: &[Plane]| nearest(ground_shift, &[fixed, &movers].concat(), self.tolerance());
+        // Static surfaces are swept with the frame's motion added, since they do not share it.
+        let (cruise, goal) = (self.frame_shift(), Cell::new(Vec3::ZERO));
+        let aim = |fixed: &[Plane]| {
+            let fixed = fixed.iter().map(|it| Plane {
+                min_motion: it.shortfall(cruise),
+                ..*it
+            });
+            let planes = Vec::from_iter(fixed.chain(movers.iter().copied()));
+            goal.set(nearest(ground_shift, &planes, self.tolerance()));
+            cruise + goal.get()
+        };
         let mut ride = self.advance(position, planes, &fixed, aim);
+        // Taking that off again would round the result.
+        ride.shift = match ride.shift == cruise + goal.get() {
+            true => goal.get(),
+            false => ride.shift - cruise,
+        };
         let pressing = near
             .iter()
             .filter(|(plane, _)| plane.shortfall(ride.shift) > -self.slack);
@@ -92,7 +108,8 @@ impl CharacterContext<'_, '_, '_> {
     ) -> Vec<(Plane, ShapeContact)> {
         let kinematic = self.filter.clone().with_body_kind(RigidBody::Kinematic);
         let reach = self.controller.radius + ground_shift.length();
-        let near = self.near(position, reach, &kinematic);
+        let mut near = self.near(position, reach, &kinematic);
+        near.extend(self.oncoming(position, RigidBody::Kinematic));
         let planes = near.iter().map(|contact| {
             let shift = match ground {
                 Some(body) if body == contact.body => ground_shift,

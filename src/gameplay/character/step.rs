@@ -40,8 +40,9 @@ impl CharacterContext<'_, '_, '_> {
             self.horizontal(checked_input.walk),
             self.body_state.time_step,
         );
-        let Some(start) = self.escape(self.body_state.target_position) else {
-            return self.wait(self.body_state.target_position, state);
+        let place = self.body_state.target_position + self.up * std::mem::take(&mut state.rise);
+        let Some(start) = self.escape(place) else {
+            return self.wait(place, state);
         };
         let last = state.ground;
         let stance = last.and_then(|ground| self.regain(start, ground, walk * time));
@@ -138,7 +139,7 @@ impl CharacterContext<'_, '_, '_> {
         let is_restless =
             ground_load.is_some_and(|(_, is_changing)| is_changing) || position != start;
         state.ground = ground.map(|ground| CharacterGround {
-            point: ground.point + ride.shift,
+            exact_point: ground.exact_point + ride.shift.as_dvec3(),
             ..ground
         });
 

@@ -66,9 +66,13 @@ impl CharacterContext<'_, '_, '_> {
         let acceleration = (speed - old.speed) / body.time_step;
         let lack = weight + self.mass * acceleration - old_force;
         let mut force = old_force + lack / (1.0 + self.mass * inverse_mass);
-        if old_force > 0.0 && self.moving_body(ground.body).is_none() {
+        // A carrier is always at rest in its own frame, even as it falls.
+        let is_firm = acceleration.abs() < FIRM * gravity;
+        let is_still = self.moving_body(ground.body).is_none()
+            && (is_firm || body.frame_velocity() == Vec3::ZERO);
+        if old_force > 0.0 && is_still {
             force = weight.min(force.max(2.0 * old_force));
-        } else if acceleration.abs() < FIRM * gravity {
+        } else if is_firm {
             force = force.max(((1.0 - FIRM) * weight).min(2.0 * old_force));
         }
         let (force, weight) = (force.max(0.0).min(most), weight.min(most));

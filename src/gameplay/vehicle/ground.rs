@@ -62,12 +62,13 @@ impl Probe<'_, '_, '_> {
         ground.map(|it| self.along_chord(it, lead))
     }
 
-    /// How far the wheel moves in the step, relative to its last ground.
+    /// How far the wheel moves in the step, relative to its last ground or its carrier.
     fn shift_over_ground(&self) -> Vec3 {
         let center = self.center(0.0);
-        let carrier = self
-            .last_ground
-            .and_then(|(_, body)| self.space.bodies().get_movable(body));
+        let carrier = match self.last_ground {
+            Some((_, body)) => self.space.bodies().get_movable(body),
+            None => self.carrier.copied(),
+        };
         let carried = carrier.map_or(Vec3::ZERO, |it| {
             if self.is_debris(&it) {
                 it.linear_velocity

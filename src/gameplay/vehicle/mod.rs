@@ -3,6 +3,7 @@
 //! Before each step, a vehicle [steers](steering), finds each wheel's [ground], and works out its
 //! [drive](drivetrain). It gives the solver the wheels as constraints, and afterwards [reads](readings) what they did.
 
+mod carrier;
 mod checks;
 mod components;
 mod drivetrain;
@@ -20,7 +21,7 @@ use bevy::prelude::*;
 
 use crate::{
     ControllerSystems, HistoryApp, PhysicsSystems, ProblemReporter, RigidBody, SnapshotApp,
-    SpatialQuery, StepCommands, physics_is_stepping,
+    SpatialQuery, StepCommands, Viewpoint,
 };
 use plan::Plan;
 use setup::{Basis, CachedSetup};
@@ -40,7 +41,7 @@ impl Plugin for VehiclePlugin {
                 .after(PhysicsSystems::Solve)
                 .before(PhysicsSystems::Writeback),
         )
-            .run_if(any_with_component::<CachedSetup>.and_then(physics_is_stepping));
+            .run_if(any_with_component::<CachedSetup>);
         app.add_to_history::<VehicleState>();
         app.register_type::<Vehicle>()
             .register_type::<VehicleInput>()
@@ -78,10 +79,17 @@ fn drive_vehicles(
 ) {
     // Run all queries before any command, since each command invalidates the queries' search trees.
     let space = physics.p0();
-    let mut work = Vec::from_iter(vehicles.iter_mut().map(|it| (it, None, Ok(()))));
+    let stepping = |entity| Some(space.in_world_of(entity)).filter(|it| it.view().physics().is_stepping());
+    let mut work = Vec::new();
+    for vehicle in &mut vehicles {
+        match stepping(vehicle.0) {
+            Some(space) => work.push((vehicle, space, None, Ok(()))),
+            None => problems.skip(vehicle.0),
+        }
+    }
     space.par_for_each(
         &mut work,
-        |((entity, (vehicle, input, transform), (cache, state)), plan, checked)| {
+        |((entity, (vehicle, input, transform), (cache, state)), space, plan, checked)| {
             let bodies = space.bodies();
             let body = bodies
                 .get(*entity)
@@ -93,8 +101,8 @@ fn drive_vehicles(
                 Ok(setup) => {
                     let input = input.checked(setup.gear_ratios.len());
                     let plan = plan::plan(
-                        &space,
-                        body,
+                        &space.around(body.exact_position),
+                        body.around(body.exact_position),
                         setup,
                         input.clone().unwrap_or_default(),
                         state,
@@ -106,16 +114,16 @@ fn drive_vehicles(
         },
     );
     let mut plans = Vec::with_capacity(work.len());
-    for ((entity, ..), plan, checked) in work {
+    for ((entity, ..), _, plan, checked) in work {
         problems.check(entity, checked);
         plans.extend(plan);
     }
     // Wheels that are not given again lapse, but only once their body is awake.
-    let sleepers = former
-        .iter()
-        .filter_map(|it| space.bodies().get(it))
-        .filter(|it| it.is_asleep);
-    plans.extend(sleepers.filter_map(|it| Plan::let_down(space.bodies(), it)));
+    plans.extend(former.iter().filter_map(|entity| {
+        let space = stepping(entity)?;
+        let body = space.bodies().get(entity).filter(|it| it.is_asleep)?;
+        Plan::let_down(space.bodies(), body)
+    }));
     plans.sort_by_cached_key(|plan| plan.body.index());
     let mut step = physics.p1();
     for plan in &plans {

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::carrier::find_carrier;
 use super::components::VehicleInput;
 use super::drivetrain::{self, Pedals};
 use super::ground::is_floor;
@@ -39,7 +40,7 @@ impl Plan {
     }
 }
 
-/// `None` if the vehicle sleeps on.
+/// `None` if the vehicle sleeps on. The query and the body are measured from the body's own position.
 pub fn plan(
     space: &SpatialQuery,
     body: BodyState,
@@ -56,21 +57,25 @@ pub fn plan(
         return None;
     }
     let state = &mut **state;
-    if is_new || !state.is_sound() {
-        let forward = body.pose.rotation * Vec3::NEG_Z;
+    let restarts = is_new || !state.is_sound();
+    if restarts {
         *state = VehicleState {
             wheels: Vec::from_iter((0..count).map(|it| WheelState::resting(state.wheels.get(it)))),
-            speed: forward.dot(body.linear_velocity),
             steer: input.steer,
             ..default()
         };
+    }
+    let (filter, up) = (&space.obstacles_to(&body), body.pose.rotation * Vec3::Y);
+    let carrier = find_carrier(space, (&body, filter), setup, state);
+    if restarts {
+        let carried = carrier.map_or(Vec3::ZERO, |it| it.velocity_at(body.center_of_mass));
+        state.speed = (body.pose.rotation * Vec3::NEG_Z).dot(body.linear_velocity - carried);
     }
     state.is_at_rest = false;
     let last_steer = state.steer;
     steering::steer(setup, &input, state, body.time_step);
     let pedals = drivetrain::shift(setup, &input, state, body.time_step);
 
-    let (filter, up) = (&space.obstacles_to(&body), body.pose.rotation * Vec3::Y);
     let (mut wheels, mut walls) = (Vec::with_capacity(count), Vec::new());
     for (index, wheel) in setup.wheels.iter().enumerate() {
         let (own, motion) = (
@@ -93,6 +98,7 @@ pub fn plan(
             arm: body.pose.rotation * wheel.position,
             compression: motion.map(|it| it.compression.min(wheel.suspension.travel)),
             last_ground: own.ground.map(|it| (it.entity, it.body)),
+ carrier: carrier.as_ref(),
         };
         let mut own_walls = Vec::new();
         let ground = probe.find(&mut own_walls);
@@ -135,6 +141,7 @@ pub fn plan(
                 body: contact.body,
                 sub_shape: contact.sub_shape,
                 point: contact.point,
+exact_point: body.base() + contact.point.as_dvec3(),
                 normal: contact.normal,
                 friction: surface.friction,
             },
@@ -237,6 +244,8 @@ fn first_motion(probe: &Probe, ground: Option<&Footing>) -> WheelMotion {
             + carrier.map_or(Vec3::ZERO, |it| it.velocity_at(point));
         compression =
             (ground.depth / ground.normal.dot(probe.up)).clamp(0.0, probe.wheel.suspension.travel);
+    } else if let Some(carrier) = probe.carrier {
+        velocity -= carrier.velocity_at(point);
     }
     WheelMotion {
         compression,

@@ -29,6 +29,8 @@ pub struct Probe<'a, 'w, 's> {
     pub compression: Option<f32>,
     /// The collider and the body that it pressed on in the last step.
     pub last_ground: Option<(Entity, Entity)>,
+    /// What it travels along with while it is in the air.
+    pub carrier: Option<&'a BodyState>,
 }
 
 /// A plane that a tyre meets.

@@ -9,17 +9,18 @@ use super::components::WheelVisual;
 use super::setup::{CachedSetup, Setup};
 use super::state::{VehicleState, WheelState};
 use crate::wheels::WheelConstraint;
-use crate::{BodyState, PhysicsWorld};
+use crate::{BodyState, Viewpoint, WorldView};
 
 pub fn read_wheels(
-    physics: Res<PhysicsWorld>,
+    view: WorldView,
     mut vehicles: Query<(Entity, &CachedSetup, &mut VehicleState)>,
     // Handing so little work to another thread would take longer than doing it.
     _: NonSendMarker,
 ) {
-    let bodies = physics.live_bodies();
     for (entity, setup, mut state) in &mut vehicles {
-        let Some(body) = bodies.get(entity) else {
+        let view = view.in_world_of(entity);
+        let bodies = view.bodies();
+        let Some(body) = bodies.get(entity).filter(|_| view.physics().is_stepping()) else {
             continue;
         };
         let Some(setup) = setup
@@ -70,7 +71,8 @@ impl WheelState {
         self.skid = if used.is_finite() { used.min(1.0) } else { 0.0 };
         self.ground = self.ground.filter(|_| motion.load > 0.0);
         if let Some(ground) = &mut self.ground {
-            ground.point = body.pose * (solved.contact + lift);
+            ground.exact_point = body.exact_pose() * (solved.contact + lift);
+ ground.point = (ground.exact_point - body.base()).as_vec3();
         }
     }
 }

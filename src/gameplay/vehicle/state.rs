@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::ecs::entity::MapEntities;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +41,13 @@ pub struct VehicleState {
     pub(crate) vehicle: Option<Arc<Vehicle>>,
 }
 
-impl Rewind for VehicleState {}
+impl Rewind for VehicleState {
+    fn follow_origin(&mut self, origin: DVec3) {
+        for ground in self.wheels.iter_mut().filter_map(|it| it.ground.as_mut()) {
+            ground.point = (ground.exact_point - origin).as_vec3();
+        }
+    }
+}
 
 /// How the last step left a wheel. Pairs of numbers are along its tread, forwards, and across it, to the left.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, MapEntities, Serialize, Deserialize)]
@@ -96,8 +103,10 @@ pub struct WheelGround {
     pub body: Entity,
     /// The triangle, cell or part of the collider, and its material.
     pub sub_shape: SubShape,
-    /// Where the tyre touches it, in world space.
+    /// Where the tyre touches it, relative to the world's origin.
     pub point: Vec3,
+    /// The same, exactly.
+    pub exact_point: DVec3,
     /// Its normal there.
     pub normal: Vec3,
     /// Its coefficient of friction there.

@@ -8,9 +8,9 @@
 //! ```
 
 use super::checks::MAX_STEER_ANGLE;
-use super::components::VehicleInput;
+use super::components::{VehicleInput, Wheel};
 use super::setup::{Setup, WheelSetup};
-use super::state::VehicleState;
+use super::state::{VehicleState, WheelState};
 
 /// How fast the steering follows a key, in full locks per second.
 const STEERING_RATE: f32 = 4.0;
@@ -34,16 +34,19 @@ fn sliding_angle(wheel: &WheelSetup, friction: f32) -> f32 {
     3.0 * friction / wheel.slip_stiffness
 }
 
+/// Each wheel as the game gave it, with its defaults filled in, and as the last step left it.
+fn wheels<'a>(
+    setup: &'a Setup,
+    state: &'a VehicleState,
+) -> impl Iterator<Item = (&'a Wheel, &'a WheelSetup, &'a WheelState)> {
+    let both = setup.vehicle.wheels.iter().zip(&setup.wheels);
+    (both.zip(&state.wheels)).map(|((given, wheel), last)| (given, wheel, last))
+}
+
 /// The angle of the tightest turn at this speed, from `v² / R = μ g`.
 fn useful_angle(setup: &Setup, state: &VehicleState) -> f32 {
     let (mut sum, mut count) = (0.0, 0.0);
-    for ((given, wheel), last) in setup
-        .vehicle
-        .wheels
-        .iter()
-        .zip(&setup.wheels)
-        .zip(&state.wheels)
-    {
+    for (given, wheel, last) in wheels(setup, state) {
         if given.steers {
             let friction = last.ground.map_or(1.0, |it| it.friction) * given.grip.y;
             let turn = libm::atan2f(
@@ -62,13 +65,7 @@ fn useful_angle(setup: &Setup, state: &VehicleState) -> f32 {
 /// turns them that way too.
 fn counter_steer(setup: &Setup, state: &VehicleState) -> f32 {
     let (mut sum, mut count) = (0.0, 0.0_f32);
-    for ((given, wheel), last) in setup
-        .vehicle
-        .wheels
-        .iter()
-        .zip(&setup.wheels)
-        .zip(&state.wheels)
-    {
+    for (given, wheel, last) in wheels(setup, state) {
         if let Some(ground) = last.ground.filter(|_| wheel.is_rear && !given.steers) {
             let angle = libm::atan2f(-last.slip.y, state.speed.max(setup.walking_pace));
             let held = 0.5 * sliding_angle(wheel, ground.friction * given.grip.y);

@@ -113,7 +113,7 @@ impl Fluid {
 
 /// A train of waves on a [`Fluid`]. It travels at the speed that its wavelength has on deep water.
 ///
-/// It is measured from the world's origin, so neighbouring fluids with the same waves line up.
+/// It is a function of the exact place, so neighbouring fluids with the same waves line up, wherever the origin is.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -124,7 +124,7 @@ pub struct Wave {
     pub wavelength: f32,
     /// Where it travels, in the collider's axes. Only the horizontal part counts, and a vertical wave does nothing.
     pub direction: Vec3,
-    /// In radians. At zero, a crest is at the origin when the clock reads zero.
+    /// In radians. At zero, a crest is at the exact place (0, 0, 0) when the clock reads zero.
     pub phase: f32,
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// A resource that counts the work of [`Fluid`](super::Fluid)s, in the last step that had any fluid.
+/// A resource that counts the work of [`Fluid`](super::Fluid)s, over all worlds, in the last step that had any fluid.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FluidDiagnostics {

@@ -9,7 +9,7 @@ use super::spatial::{Matrix6, Vector6, outer};
 use super::volume::Volume;
 use super::waves::Footprint;
 use crate::clipping::{Boundary, Clipped};
-use crate::{BodyState, PlacedCollider};
+use crate::{BodyState, PlacedCollider, Pose};
 
 /// Positions are measured from the centre of mass, in world axes.
 pub struct Floater<'a> {
@@ -58,7 +58,7 @@ impl<'a> Floater<'a> {
         let pieces = Vec::from_iter(pieces);
         let mut floater = Self {
             volume: pieces.iter().map(|it| it.boundary.volume).sum(),
-            shelter: shelter(&pieces, DAffine3::from(body.pose).matrix3),
+            shelter: shelter(&pieces, DAffine3::from(Pose::turned(body.pose.rotation)).matrix3),
             body,
             pieces,
             velocity,
@@ -68,7 +68,7 @@ impl<'a> Floater<'a> {
         let stiffness = volumes.iter().map(|it| floater.stiffness_in(it));
         floater.implicitness = 1.0 - stiffness.fold(1.0, f64::max).recip();
 
-        let (lead, origin) = (floater.lead(), body.center_of_mass.as_dvec3());
+        let (lead, origin) = (floater.lead(), body.exact_center_of_mass);
         let step = f64::from(body.time_step);
         let fall = f64::from(body.gravity.length()) * step;
         let travel = (velocity.speed_within(body.bounding_radius.into()) + fall) * step;
@@ -103,7 +103,7 @@ impl<'a> Floater<'a> {
         let (step, gravity) = (f64::from(body.time_step), f64::from(body.gravity.length()));
         let density = f64::from(fluid.density);
         let mut relative = self.velocity;
-        relative.linear -= volume.current_at(body.center_of_mass.as_dvec3());
+        relative.linear -= volume.current_at(body.exact_center_of_mass);
         let orbits = volume.trains.iter();
         let speed = relative.speed_within(body.bounding_radius.into())
             + gravity * step * density * self.volume / f64::from(body.mass)

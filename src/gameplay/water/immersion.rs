@@ -1,11 +1,12 @@
 //! [`Immersion`], which says how a body lies in a fluid.
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{PhysicsWorld, Rewind};
 
-/// How a body lay in [`Fluid`](super::Fluid)s during the last step. Vectors are in world space.
+/// How a body lay in [`Fluid`](super::Fluid)s during the last step. Vectors are in world axes.
 ///
 /// A dynamic or kinematic body gets it on first touching a fluid. It stays, and reads zero, while the body is dry. It is
 /// removed once the world has no fluid. A kinematic body, such as a character, is not moved by these forces.
@@ -23,8 +24,10 @@ pub struct Immersion {
     pub volume: f32,
     /// The mass of the fluid that is displaced, in kilograms.
     pub displaced_mass: f32,
-    /// The centre of that mass.
+    /// The centre of that mass, relative to the world's origin.
     pub center_of_buoyancy: Vec3,
+    /// The same, exactly.
+    pub exact_center_of_buoyancy: DVec3,
     /// The force that acts there, in newtons.
     pub buoyancy: Vec3,
     /// The sum of the drag on the wetted surface, in newtons.
@@ -59,4 +62,10 @@ impl Immersion {
     }
 }
 
-impl Rewind for Immersion {}
+impl Rewind for Immersion {
+    fn follow_origin(&mut self, origin: DVec3) {
+        if self.is_wet() {
+            self.center_of_buoyancy = (self.exact_center_of_buoyancy - origin).as_vec3();
+        }
+    }
+}

@@ -31,7 +31,7 @@ mod waves;
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 
-use crate::{ControllerSystems, HistoryApp, SnapshotApp, physics_is_stepping};
+use crate::{ControllerSystems, HistoryApp, SnapshotApp};
 
 pub use components::{Fluid, FluidClock, Wave};
 pub use diagnostics::FluidDiagnostics;
@@ -47,8 +47,7 @@ impl Plugin for WaterPlugin {
         let is_needed = |any: Query<(), Or<(With<Fluid>, With<Immersion>)>>| !any.is_empty();
         let system = step::float_bodies
             .in_set(ControllerSystems::Fluids)
-            .run_if(is_needed)
-            .run_if(physics_is_stepping);
+            .run_if(is_needed);
         app.init_resource::<FluidDiagnostics>()
             .add_to_history::<FluidClock>()
             .add_to_history::<Immersion>()

@@ -42,7 +42,7 @@ pub fn plan(
             + (body.linear_velocity.length() + body.gravity.length() * body.time_step)
                 * body.time_step;
         let volumes = Vec::from_iter((waters.volumes.iter()).filter(|it| {
-            it.collider.body != body.entity && it.is_near(body.center_of_mass, reach)
+            it.collider.body != body.entity && it.is_near(body.exact_center_of_mass, reach)
         }));
         let start = start_velocity(body, &given);
         let mut floater = Floater::new(*body, start, colliders, &volumes, scratch);
@@ -110,7 +110,7 @@ fn missed_load(floater: &Floater, last: &Immersion, bodies: LiveBodies) -> Optio
     let was_woken =
         last.was_asleep && body.kind == RigidBody::Dynamic && bodies.has_just_moved(body);
     let force = last.buoyancy + last.drag;
-    let torque = (last.center_of_buoyancy - body.center_of_mass).cross(last.buoyancy);
+    let torque = body.arm_to(last.exact_center_of_buoyancy).cross(last.buoyancy);
     // What holds up a light raft's cargo would fling the raft, if it came all at once.
     let steady = floater.implicitness as f32;
     let sudden = (1.0 - steady) * body.time_step;
@@ -125,13 +125,14 @@ fn missed_load(floater: &Floater, last: &Immersion, bodies: LiveBodies) -> Optio
 /// `None` if the body is dry.
 fn measure(floater: &Floater, load: &Load, waters: &Waters) -> Option<Immersion> {
     let (fluid, up, _) = load.deepest?;
-    let center = load.shift + load.moment / load.mass;
+    let center = floater.body.exact_center_of_mass + (load.shift + load.moment / load.mass);
     Some(Immersion {
         fluid: Some(fluid),
         fraction: (load.volume / floater.volume).min(1.0) as f32,
         volume: load.volume as f32,
         displaced_mass: load.mass as f32,
-        center_of_buoyancy: floater.body.center_of_mass + center.as_vec3(),
+        center_of_buoyancy: (center - floater.body.base()).as_vec3(),
+ exact_center_of_buoyancy: center,
         buoyancy: load.buoyancy.linear.as_vec3(),
         drag: load.drag.linear.as_vec3(),
         flow: (load.momentum / load.mass).as_vec3(),

@@ -134,7 +134,7 @@ fn springs(constraint: &LiveConstraint) -> Vec<([Vector6; 2], DVec3)> {
         }));
     }
     if constraint.rows.len() == 1 {
-        let [a, b] = constraint.bodies.map(|it| it.center_of_mass.as_dvec3());
+        let [a, b] = constraint.bodies.map(|it| it.exact_center_of_mass);
         let line = (b - a) + (arms[1] - arms[0]);
         springs.extend(across(line).map(|way| {
             let jacobians = [Vector6::at(arms[0], -way), Vector6::at(arms[1], way)];

@@ -9,10 +9,10 @@ use bevy::prelude::*;
 use super::components::{Fluid, FluidClock};
 use super::volume::{Cell, Volume};
 use super::waves::Footprint;
-use crate::PhysicsWorld;
+use crate::{Viewpoint, WorldView};
 
 /// A system parameter that finds the height and the velocity of [`Fluid`]s. It sees them as the last step left them, or
-/// as history shows them.
+/// as history shows them. It asks the main world, unless a [`Viewpoint`] method chooses another.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -26,8 +26,18 @@ use crate::PhysicsWorld;
 /// ```
 #[derive(SystemParam)]
 pub struct Fluids<'w, 's> {
-    physics: Res<'w, PhysicsWorld>,
+    view: WorldView<'w, 's>,
     fluids: Query<'w, 's, (Entity, &'static Fluid, &'static FluidClock)>,
+}
+
+impl<'w, 's> Viewpoint<'w, 's> for Fluids<'w, 's> {
+    fn view(&self) -> &WorldView<'w, 's> {
+        &self.view
+    }
+
+    fn with_view(&self, view: WorldView<'w, 's>) -> Self {
+        Self { view, ..*self }
+    }
 }
 
 /// A fluid at one point.
@@ -50,6 +60,7 @@ pub struct FluidSample {
 pub struct FluidSurface<'a> {
     volume: Arc<Volume<'a>>,
     cell: usize,
+    base: DVec3,
 }
 
 impl Fluids<'_, '_> {
@@ -65,22 +76,25 @@ impl Fluids<'_, '_> {
         all.reduce(|a, b| if is_nearer(&a, &b) { b } else { a })
     }
 
-    /// The surfaces of the fluid on an entity. Most shapes have one. A part that lies under another has none.
+    /// The surfaces of the fluid on an entity, in any world. Most shapes have one. A part that lies under another has none.
     pub fn surfaces(&self, entity: Entity) -> Vec<FluidSurface<'_>> {
-        let volumes = self.volumes(self.fluids.get(entity).into_iter());
+        let own = self.in_world_of(entity);
+ let (volumes, base) = (own.volumes(self.fluids.get(entity).into_iter()), own.base());
         let all = volumes.into_iter().flat_map(|volume| {
             let volume = Arc::new(volume);
             (0..volume.cells.len()).map(move |cell| FluidSurface {
                 volume: volume.clone(),
                 cell,
+ base,
             })
         });
         all.filter(FluidSurface::is_exposed).collect()
     }
 
-    /// The entities that have a [`Fluid`].
+    /// The entities that have a [`Fluid`], in this world.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.fluids.iter().map(|it| it.0)
+        let is_here = |&it: &Entity| self.view.in_world_of(it).physics().id() == self.view.physics().id();
+        self.fluids.iter().map(|it| it.0).filter(is_here)
     }
 
     fn volumes<'a>(
@@ -88,7 +102,7 @@ impl Fluids<'_, '_> {
         fluids: impl Iterator<Item = (Entity, &'a Fluid, &'a FluidClock)>,
     ) -> Vec<Volume<'a>> {
         let valid = fluids.filter(|it| it.1.check().is_ok() && it.2.check().is_ok());
-        let volumes = valid.filter_map(|it| Volume::all_of(&self.physics, it).ok());
+        let volumes = valid.filter_map(|it| Volume::all_of(self.view.physics(), it).ok());
         let mut volumes = Vec::from_iter(volumes.flatten());
         Volume::sort(&mut volumes);
         volumes
@@ -96,16 +110,17 @@ impl Fluids<'_, '_> {
 
     /// A sample for each volume that the point is in or above.
     fn columns(&self, point: Vec3) -> Vec<FluidSample> {
-        let volumes = self.volumes(self.fluids.iter());
+        let (volumes, base) = (self.volumes(self.fluids.iter()), self.base());
+        let place = base + point.as_dvec3();
         let samples = volumes.iter().filter_map(|volume| {
-            let mut lowest = point.as_dvec3();
+            let mut lowest = place;
             let mut found = None;
             // Rises through cells that stand on each other, to the one with the surface.
             let mut cells = Vec::from_iter(&volume.cells);
             cells.sort_by(|a, b| a.level.total_cmp(&b.level));
             for cell in cells {
-                let sample = volume.sample(cell, point, 0.0);
-                let top = point.as_dvec3() + volume.up * f64::from(sample.depth);
+                let sample = volume.sample(cell, base, point, 0.0);
+                let top = place + volume.up * f64::from(sample.depth);
                 let still = -cell.planes[cell.top].distance(lowest);
                 if cell.holds(lowest + volume.up * still.min(0.0)) {
                     found = Some(sample);
@@ -119,16 +134,19 @@ impl Fluids<'_, '_> {
 }
 
 impl FluidSurface<'_> {
-    /// The corners of the still surface in world space, counter-clockwise from above. Those of a half-space are farther
+    /// The corners of the still surface, relative to the query's base and counter-clockwise from above. Those of a half-space are farther
     /// away than any position.
     pub fn outline(&self) -> Vec<DVec3> {
+        self.corners().map(|it| it - self.base).collect()
+    }
+
+    fn corners(&self) -> impl Iterator<Item = DVec3> {
         let cell = &self.volume.cells[self.cell];
         let boundary = &self.volume.collider.shape.convex_cells()[self.cell];
         let corners = boundary.faces().nth(cell.top).into_iter();
         corners
             .flat_map(|it| it.1)
             .map(|&it| cell.pose.transform_point3(it))
-            .collect()
     }
 
     /// The normal of the still surface.
@@ -149,11 +167,11 @@ impl FluidSurface<'_> {
     /// The fluid above or below a point, as if the surface had no edges. The waves are averaged over a square of side
     /// `blur`, which keeps those that are too short for a mesh from showing as noise.
     pub fn sample(&self, point: Vec3, blur: f32) -> FluidSample {
-        (self.volume).sample(&self.volume.cells[self.cell], point, blur)
+        (self.volume).sample(&self.volume.cells[self.cell], self.base, point, blur)
     }
 
     fn is_exposed(&self) -> bool {
-        let (outline, cells) = (self.outline(), &self.volume.cells);
+        let (outline, cells) = (Vec::from_iter(self.corners()), &self.volume.cells);
         let middle = outline.iter().sum::<DVec3>() / outline.len() as f64;
         let covers = |cell: &Cell| {
             cell.holds(middle) && cell.planes[cell.top].distance(middle) < -Cell::TOLERANCE
@@ -171,8 +189,8 @@ impl Cell {
 }
 
 impl Volume<'_> {
-    fn sample(&self, cell: &Cell, point: Vec3, blur: f32) -> FluidSample {
-        let place = point.as_dvec3();
+    fn sample(&self, cell: &Cell, base: DVec3, point: Vec3, blur: f32) -> FluidSample {
+        let place = base + point.as_dvec3();
         let flow = self.flow(&Footprint::square(place, self.up, blur.into()), 0.0);
         let mut planes = cell.planes_under(&flow, place, place);
         let top = planes.nth(cell.top).unwrap_or(self.surface);
@@ -180,7 +198,7 @@ impl Volume<'_> {
         FluidSample {
             entity: self.entity,
             depth: depth as f32,
-            surface: (place + self.up * depth).as_vec3(),
+            surface: (point.as_dvec3() + self.up * depth).as_vec3(),
             normal: top.normal.as_vec3(),
             velocity: flow.velocity.as_vec3(),
         }

@@ -80,12 +80,12 @@ impl<'a> Waters<'a> {
 
 impl Volume<'_> {
     fn surrounds(&self, body: &BodyState) -> bool {
-        self.collider.body != body.entity && self.is_near(body.center_of_mass, body.bounding_radius)
+        self.collider.body != body.entity && self.is_near(body.exact_center_of_mass, body.bounding_radius)
     }
 
     /// A steady current lets a body sleep that something holds in place.
     fn stirs(&self, body: &BodyState, is_held: impl Fn() -> bool) -> bool {
-        let height = self.surface.distance(body.center_of_mass.as_dvec3());
+        let height = self.surface.distance(body.exact_center_of_mass);
         let depth = (-height - f64::from(body.bounding_radius) - self.crest).max(0.0);
         let orbits = self.trains.iter();
         orbits
@@ -115,8 +115,9 @@ impl Forecast<'_> {
             load.mass > 0.9 * mass && speed > tolerance
         } else {
             // The position cannot be finer than its rounding.
-            let rounding = 2.0 * f32::EPSILON * body.center_of_mass.abs().dot(body.gravity.abs());
-            self.acceleration() > IMBALANCE * gravity + f64::from(rounding) * area / mass
+            let place = body.exact_center_of_mass.abs();
+            let rounding = 2.0 * f64::EPSILON * place.dot(body.gravity.abs().as_dvec3());
+            self.acceleration() > IMBALANCE * gravity + rounding * area / mass
         }
     }
 }
@@ -124,7 +125,7 @@ impl Forecast<'_> {
 impl Floater<'_> {
     /// Whether it must stay awake, because the fluid moves around it or the next crest may reach it.
     pub fn is_stirred(&self, waters: &Waters, bodies: LiveBodies) -> bool {
-        let origin = self.body.center_of_mass.as_dvec3();
+        let origin = self.body.exact_center_of_mass;
         self.pieces.iter().any(|piece| {
             piece.regions.iter().any(|region| {
                 let (volume, surface) = (region.volume, region.volume.surface);

@@ -1,4 +1,4 @@
-//! One collider full of fluid, as convex cells in world space.
+//! One collider full of fluid, as convex cells at their exact places.
 
 use bevy::math::{DAffine3, DVec3};
 use bevy::prelude::*;
@@ -7,7 +7,7 @@ use super::components::{Fluid, FluidClock};
 use super::waves::{Flow, Footprint, Train};
 use crate::clipping::{Boundary, ClipPlane};
 use crate::validation::Checked;
-use crate::{PhysicsProblem, PhysicsWorld, PlacedCollider};
+use crate::{PhysicsProblem, PhysicsWorld, PlacedCollider, Pose};
 
 pub struct Volume<'a> {
     /// The entity with the [`Fluid`].
@@ -119,7 +119,8 @@ impl<'a> Volume<'a> {
         gravity: DVec3,
         seconds: f64,
     ) -> Option<Self> {
-        let pose = DAffine3::from(collider.pose);
+        let turn = DAffine3::from(Pose::turned(collider.exact_pose.rotation));
+ let pose = DAffine3::from_translation(collider.exact_pose.position) * turn;
         let up = (-gravity).normalize_or(pose.matrix3.y_axis);
         let train = |wave| Train::new(wave, pose.matrix3, up, gravity.length(), seconds);
         let trains = Vec::from_iter(fluid.waves.iter().filter_map(train));
@@ -155,8 +156,8 @@ impl<'a> Volume<'a> {
     }
 
     /// Whether a sphere meets the box around it.
-    pub fn is_near(&self, center: Vec3, radius: f32) -> bool {
-        let (center, radius) = (center.as_dvec3(), f64::from(radius));
+    pub fn is_near(&self, center: DVec3, radius: f32) -> bool {
+        let radius = f64::from(radius);
         center.distance_squared(center.clamp(self.bounds[0], self.bounds[1])) <= radius * radius
     }
 

@@ -27,7 +27,7 @@ pub struct Train {
     direction: DVec3,
     /// In radians per second.
     frequency: f64,
-    /// At the world's origin.
+    /// At the place (0, 0, 0).
     phase: f64,
 }
 

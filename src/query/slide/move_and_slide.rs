@@ -13,12 +13,14 @@ use crate::components::Collider;
 use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::ShapeContact;
 use crate::query::spatial_query::SpatialQuery;
+use crate::query::view::{Viewpoint, WorldView};
 use crate::validation::{self, MAX_SPEED};
 
 /// A system parameter that moves a shape through the world and slides it along what it hits, for a
 /// controller of your own. [`CharacterController`](crate::CharacterController) is built on it.
 ///
-/// It only computes where the shape would end up. Nothing is moved or pushed.
+/// It only computes where the shape would end up. Nothing is moved or pushed. It moves in the world of the
+/// configuration's collider, or else in that of its [`Viewpoint`].
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -40,6 +42,17 @@ use crate::validation::{self, MAX_SPEED};
 pub struct MoveAndSlide<'w, 's> {
     /// For a controller's other queries, such as finding the ground.
     pub spatial_query: SpatialQuery<'w, 's>,
+}
+
+impl<'w, 's> Viewpoint<'w, 's> for MoveAndSlide<'w, 's> {
+    fn view(&self) -> &WorldView<'w, 's> {
+        self.spatial_query.view()
+    }
+
+    fn with_view(&self, view: WorldView<'w, 's>) -> Self {
+        let spatial_query = self.spatial_query.with_view(view);
+        Self { spatial_query }
+    }
 }
 
 /// The result of a [`MoveAndSlide`] move.
@@ -78,9 +91,10 @@ impl<'w, 's> MoveAndSlide<'w, 's> {
                 hits: Vec::new(),
             };
         }
-        let peers = Peers::default();
+        let (peers, usual) = (Peers::default(), &self.spatial_query);
+        let own = config.collider.map(|it| usual.in_world_of(it));
         let mut mover = Mover::new(
-            &self.spatial_query,
+            own.as_ref().unwrap_or(usual),
             shape.clone(),
             position,
             rotation,

@@ -5,13 +5,14 @@ use bevy::prelude::*;
 
 use super::config::MoveAndSlideConfig;
 use crate::components::{Collider, RigidBody};
-use crate::math::{Pose, Rot};
+use crate::math::{Pose, Rot, WorldPose};
 use crate::query::body_state::BodyState;
 use crate::query::filter::SpatialQueryFilter;
 use crate::query::hits::{RayHitData, ShapeContact};
 use crate::query::shapes::ShapeCastConfig;
 use crate::query::spatial_query::SpatialQuery;
 use crate::query::surface::{ContactSurface, Toucher};
+use crate::query::view::Viewpoint;
 
 const SLACK_PER_SKIN: f32 = 0.05;
 /// A dynamic body slower than this counts as only jittering, in skin widths per second.
@@ -31,7 +32,7 @@ pub struct Peers {
 /// One of the [`Peers`].
 #[derive(Clone, Copy, Debug)]
 pub struct Peer {
-    /// How far it moves in this step, as far as is known.
+    /// How far it moves through the world in this step, as far as is known.
     pub shift: Vec3,
     /// The gap that it keeps, in metres.
     pub skin: f32,
@@ -41,7 +42,7 @@ pub struct Peer {
 ///
 /// [`MoveAndSlide`](crate::MoveAndSlide) uses one for a single move. A controller that needs several sweeps per step,
 /// for example to climb a stair, creates its own. Like [`SpatialQuery`], it finds nothing if an input is infinite or
-/// NaN.
+/// NaN. Its points and velocities are those of that query's [`Viewpoint`].
 pub struct Mover<'a, 'w, 's> {
     /// The spatial query that it uses.
     pub space: &'a SpatialQuery<'w, 's>,
@@ -139,10 +140,15 @@ impl Mover<'_, '_, '_> {
 
     /// The displacement of a point on a body in this step.
     pub fn shift_of(&self, body: Entity, point: Vec3) -> Vec3 {
-        let of_peer = self.peers.by_body.get(&body).map(|peer| peer.shift);
-        of_peer
-            .or_else(|| Some(self.moving_body(body)?.shift_at(point)))
-            .unwrap_or_default()
+        match self.peers.by_body.get(&body) {
+            Some(peer) => peer.shift - self.frame_shift(),
+            None => (self.moving_body(body)).map_or(Vec3::ZERO, |it| it.shift_at(point)),
+        }
+    }
+
+    /// How far its [moving frame](Viewpoint::moving_at) goes in this step.
+    pub fn frame_shift(&self) -> Vec3 {
+        self.space.view().frame_velocity() * self.space.physics().time_step()
     }
 
     /// A body's state, or `None` for a dynamic body that only jitters. A character that followed such a body would
@@ -296,10 +302,12 @@ impl Mover<'_, '_, '_> {
         else {
             return Some(ContactSurface::default());
         };
+        let (base, pose) = (self.space.base(), Pose::new(position, Rot::from(self.rotation)));
         let toucher = Toucher {
             collider: Some(own),
-            origin: Pose::new(position, Rot::from(self.rotation)) * def.pose.inverse(),
-            velocity: self.velocity,
+            origin: WorldPose::at(base, pose * def.pose.inverse()),
+            base,
+            velocity: self.velocity + self.space.view().frame_velocity(),
             was_kept: self.touched.contains(&contact.entity),
         };
         toucher.surface(physics, contact, |other| {
