@@ -156,7 +156,9 @@ pub use query::{
     RayHitData, ShapeCastConfig, ShapeContact, ShapeHitData, SpatialQuery, SpatialQueryFilter,
     StepCommands, why_not_colliding,
 };
-pub use query::{LiveConstraint, LiveRow, PlacedCollider, RowBounds, StepLoad, Viewpoint, WorldView};
+pub use query::{
+    LiveConstraint, LiveRow, PlacedCollider, RowBounds, StepLoad, Viewpoint, WorldView,
+};
 pub use reporter::ProblemReporter;
 pub use rewind::{
     HistoryApp, OpenedRecording, PhysicsHistory, PhysicsRecording, PhysicsSnapshot,

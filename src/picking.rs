@@ -88,7 +88,11 @@ impl PhysicsPickingFilter {
 type DrawnWorlds<'w, 's> = Query<
     'w,
     's,
-    (Entity, Option<&'static GlobalTransform>, Option<&'static InheritedVisibility>),
+    (
+        Entity,
+        Option<&'static GlobalTransform>,
+        Option<&'static InheritedVisibility>,
+    ),
     With<SeparateWorld>,
 >;
 
@@ -142,7 +146,8 @@ fn hits_in(
     filter: &SpatialQueryFilter,
 ) -> Vec<RayHitData> {
     let inverse = place.inverse();
-    let Ok((direction, scale)) = Dir3::new_and_length(inverse.transform_vector3(*ray.direction)) else {
+    let Ok((direction, scale)) = Dir3::new_and_length(inverse.transform_vector3(*ray.direction))
+    else {
         return Vec::new();
     };
     let origin = inverse.transform_point3(ray.origin);

@@ -85,5 +85,5 @@ pub use crate::{
 // Vehicles.
 pub use crate::{Differential, Vehicle, VehicleInput, VehicleState, Wheel, WheelVisual};
 // Water.
-pub use crate::{Fluid, Fluids, Immersion, Wave};
 pub use crate::Viewpoint;
+pub use crate::{Fluid, Fluids, Immersion, Wave};

@@ -7,7 +7,7 @@ use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::math::Pose;
+use crate::math::{Pose, Rot};
 use crate::query::{SpatialQuery, SpatialQueryFilter};
 use crate::validation::{self, Checked, Quantity};
 
@@ -32,20 +32,22 @@ pub trait Caster: Component<Mutability = Mutable> {
 
     fn set_aim(&mut self, aim: Aim);
 
-    /// The hits along [`aim`](Self::aim), nearest first.
-    fn cast(&self, space: &SpatialQuery, filter: &SpatialQueryFilter) -> Vec<Self::Hit>;
+    /// The hits along an aim, nearest first.
+    fn cast(&self, space: &SpatialQuery, aim: Aim, filter: &SpatialQueryFilter) -> Vec<Self::Hit>;
 
-    /// Checks every field, and returns the aim from an entity at this pose.
-    fn aim_from(&self, entity: Pose) -> Checked<Aim> {
+    fn points_of(hit: &mut Self::Hit) -> impl IntoIterator<Item = &mut Vec3>;
+
+    /// Checks every field, and returns the aim from an entity with this rotation, relative to its position.
+    fn aim_from(&self, rotation: Rot) -> Checked<Aim> {
         let (settings, local) = (self.settings(), self.local_start()?);
         MAX_DISTANCE.check(settings.max_distance)?;
         ORIGIN.check_each(local.position)?;
         let direction = validation::axis("the caster's direction", *settings.direction)?;
-        let start = entity * local;
+        let start = Pose::turned(rotation) * local;
         Ok(Aim {
-            origin: ORIGIN.check_each(start.position)?,
+            origin: start.position,
             rotation: start.rotation.into(),
-            direction: Dir3::new_unchecked((entity.rotation * direction).normalize()),
+            direction: Dir3::new_unchecked((rotation * direction).normalize()),
         })
     }
 }
@@ -60,7 +62,7 @@ pub struct Settings<'a> {
     pub filter: &'a SpatialQueryFilter,
 }
 
-/// The start and direction of a cast, in world space.
+/// The start and direction of a cast, in world axes.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[reflect(Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -142,7 +144,7 @@ macro_rules! shared_methods {
             self.enabled = false;
         }
 
-        /// Where the last cast started, in world space.
+        /// Where the last cast started, relative to its world's origin.
         pub fn global_origin(&self) -> Vec3 {
             self.aim.origin
         }

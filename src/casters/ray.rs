@@ -119,8 +119,12 @@ impl Caster for RayCaster {
         Ok(Pose::new(self.origin, Rot::IDENTITY))
     }
 
-    fn cast(&self, space: &SpatialQuery, filter: &SpatialQueryFilter) -> Vec<RayHitData> {
-        let (origin, direction, reach) = (self.aim.origin, self.aim.direction, self.max_distance);
+    fn points_of(hit: &mut Self::Hit) -> impl IntoIterator<Item = &mut Vec3> {
+        [&mut hit.point]
+    }
+
+    fn cast(&self, space: &SpatialQuery, aim: Aim, filter: &SpatialQueryFilter) -> Vec<RayHitData> {
+        let (origin, direction, reach) = (aim.origin, aim.direction, self.max_distance);
         match self.max_hits {
             1 => Vec::from_iter(space.cast_ray(origin, direction, reach, self.solid, filter)),
             most => space.ray_hits(origin, direction, reach, most, self.solid, filter),

@@ -147,12 +147,20 @@ impl Caster for ShapeCaster {
         Ok(Pose::new(self.origin, rotation))
     }
 
-    fn cast(&self, space: &SpatialQuery, filter: &SpatialQueryFilter) -> Vec<ShapeHitData> {
+    fn points_of(hit: &mut Self::Hit) -> impl IntoIterator<Item = &mut Vec3> {
+        [&mut hit.point1, &mut hit.point2]
+    }
+
+    fn cast(
+        &self,
+        space: &SpatialQuery,
+        aim: Aim,
+        filter: &SpatialQueryFilter,
+    ) -> Vec<ShapeHitData> {
         let mut config = ShapeCastConfig::from_max_distance(self.max_distance)
             .with_target_distance(self.target_distance);
         config.ignore_origin_penetration = self.ignore_origin_penetration;
-        let (shape, aim) = (&self.shape, self.aim);
-        let (from, turn, along) = (aim.origin, aim.rotation, aim.direction);
+        let (shape, from, turn, along) = (&self.shape, aim.origin, aim.rotation, aim.direction);
         match self.max_hits {
             1 => Vec::from_iter(space.cast_shape(shape, from, turn, along, &config, filter)),
             most => space.shape_hits(shape, from, turn, along, most, &config, filter),

@@ -4,7 +4,7 @@
 //! compiles them as another crate would.
 
 pub mod character;
-
+mod own_world;
 pub mod ragdoll;
 pub mod rope;
 #[cfg(feature = "gltf")]

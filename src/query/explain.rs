@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::components::{Collider, ColliderDisabled, ColliderLoading, RigidBody};
 use crate::error::PhysicsProblem;
 use crate::simulation::ColliderId;
-use crate::world::PhysicsWorld;
+use crate::world::{PhysicsWorld, WorldId};
 
 /// The result of [`why_not_colliding`]. Its `Display` is a readable sentence.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -28,6 +28,9 @@ pub enum NoCollision {
     /// They were spawned, moved or changed after the last step.
     #[error("no step has been taken since they were added or changed")]
     NotStepped,
+    /// They are in different [physics worlds](crate::SeparateWorld).
+    #[error("they are in different worlds")]
+    DifferentWorlds,
     /// They belong to one body.
     #[error("they belong to the same body")]
     SameBody,
@@ -72,13 +75,22 @@ pub fn why_not_colliding(world: &World, entity1: Entity, entity2: Entity) -> Opt
         [Ok(first), Ok(second)] => (first, second),
         [Err(reason), _] | [_, Err(reason)] => return Some(reason),
     };
-    let physics = world.resource::<PhysicsWorld>();
+    if WorldId::of(world, entity1) != WorldId::of(world, entity2) {
+        return Some(NoCollision::DifferentWorlds);
+    }
+    let Some(physics) = physics_of(world, entity1) else {
+        return Some(NoCollision::NotStepped);
+    };
     let pairs = first
         .iter()
         .flat_map(|&a| second.iter().map(move |&b| [a, b]));
     let reasons: Option<Vec<_>> = pairs.map(|pair| reason(physics, pair)).collect();
     let reasons = reasons?.into_iter();
     reasons.min_by(|a, b| a.remoteness().total_cmp(&b.remoteness()))
+}
+
+fn physics_of(world: &World, entity: Entity) -> Option<&PhysicsWorld> {
+    WorldId::of(world, entity).resource(world)
 }
 
 impl NoCollision {
@@ -105,7 +117,7 @@ fn simulated_colliders(world: &World, root: Entity) -> Result<Vec<ColliderId>, N
         if world.get::<ColliderLoading>(entity).is_some() {
             return Err(NoCollision::Loading(entity));
         }
-        let physics = world.get_resource::<PhysicsWorld>();
+        let physics = physics_of(world, root);
         let id = physics.and_then(|physics| physics.collider_id(entity));
         match id.filter(|_| world.get::<ColliderDisabled>(entity).is_none()) {
             Some(id) => ids.push(id),
@@ -127,7 +139,7 @@ fn why_absent(world: &World, collider: Entity) -> NoCollision {
         return NoCollision::Disabled(collider);
     }
     let (faults, mut visited) = (
-        world.get_resource::<PhysicsWorld>().map(|it| &it.faults),
+        physics_of(world, collider).map(|it| &it.faults),
         EntityHashSet::new(),
     );
     let lineage = std::iter::successors(Some(collider), |&it| world.get(it).map(ChildOf::parent));

@@ -27,7 +27,11 @@ pub struct LiveBodies<'a> {
 impl PhysicsWorld {
     /// The live bodies, even while history shows another state. Their points are relative to the origin.
     pub fn live_bodies(&self) -> LiveBodies<'_> {
-        LiveBodies { physics: self, base: self.origin(), velocity: Vec3::ZERO }
+        LiveBodies {
+            physics: self,
+            base: self.origin(),
+            velocity: Vec3::ZERO,
+        }
     }
 
     /// An entity's body in the state that is shown, even if the entity has been despawned since. It
@@ -37,7 +41,12 @@ impl PhysicsWorld {
         let id = state
             .body_ids()
             .find(|&id| state.body(id).def.tag == entity.to_bits())?;
-        Some(BodyState::new((entity, self.id()), state, id, self.origin()))
+        Some(BodyState::new(
+            (entity, self.id()),
+            state,
+            id,
+            self.origin(),
+        ))
     }
 }
 

@@ -137,7 +137,8 @@ impl LiveBodies<'_> {
     /// Whether the body has a contact, a wheel or a joint.
     pub fn is_constrained(self, body: &BodyState) -> bool {
         let is_held = |id| {
-            self.physics.live.state.wheels_meeting(id).next().is_some() || !self.contacts(id).is_empty()
+            self.physics.live.state.wheels_meeting(id).next().is_some()
+                || !self.contacts(id).is_empty()
         };
         self.has_joints(body) || self.id_of(body).is_some_and(is_held)
     }
@@ -205,7 +206,9 @@ impl LiveBodies<'_> {
     fn contact_rows(self, key: ManifoldKey) -> Option<LiveConstraint> {
         let view = self.physics.live.manifold(key)?;
         let bodies = self.both(view.bodies)?;
-        let [a, b] = view.colliders.map(|id| self.physics.live.state.collider(id));
+        let [a, b] = view
+            .colliders
+            .map(|id| self.physics.live.state.collider(id));
         let coefficient = a?.material.mixed_with(&b?.material, 0.0).friction;
         let (normal, step) = (-view.normal, bodies[0].time_step);
         let mut rows = Vec::new();

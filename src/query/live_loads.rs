@@ -61,7 +61,8 @@ impl LiveBodies<'_> {
 
     /// Whether the last step moved the body. It did not if the body slept through it.
     pub fn has_just_moved(self, body: &BodyState) -> bool {
-        (self.id_of(body)).is_some_and(|id| self.physics.live_body(id).displacement.shift != Vec3::ZERO)
+        (self.id_of(body))
+            .is_some_and(|id| self.physics.live_body(id).displacement.shift != Vec3::ZERO)
     }
 
     /// The loads that the game and its controllers have put on dynamic bodies so far in this step, by

@@ -12,7 +12,10 @@ impl SpatialQuery<'_, '_> {
         let view = self.view().in_world_of(collider1);
         let physics = view.physics();
         let solid = |entity| {
-            let def = physics.shown().state.collider(physics.collider_id(entity)?)?;
+            let def = physics
+                .shown()
+                .state
+                .collider(physics.collider_id(entity)?)?;
             (!def.filter.is_sensor && self.present.contains(entity)).then_some(def)
         };
         let pair = solid(collider1).zip(solid(collider2));

@@ -85,7 +85,7 @@ impl PhysicsWorld {
             body: self.body_entity(def.body)?,
             shape: Collider::of_solid(def.solid.clone()),
             pose: exact_pose.relative_to(self.origin()),
- exact_pose,
+            exact_pose,
             pose_from_center: from_center,
             linear_velocity: body.linear_velocity
                 + body.angular_velocity.cross(from_center.position),

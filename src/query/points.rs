@@ -28,7 +28,10 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
         predicate: &dyn Fn(Entity) -> bool,
     ) -> Option<PointProjection> {
-        let probe = Nearest { point: Vec3::ZERO, solid };
+        let probe = Nearest {
+            point: Vec3::ZERO,
+            solid,
+        };
         let Found {
             entity,
             body,
@@ -47,7 +50,10 @@ impl SpatialQuery<'_, '_> {
 
     /// The colliders that contain a point.
     pub fn point_intersections(&self, point: Vec3, filter: &SpatialQueryFilter) -> Vec<Entity> {
-        let probe = Nearest { point: Vec3::ZERO, solid: true };
+        let probe = Nearest {
+            point: Vec3::ZERO,
+            solid: true,
+        };
         let hits = one_for_each_collider(self.all((point, &probe), 0.0, filter));
         hits.map(|found| found.entity).collect()
     }

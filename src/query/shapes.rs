@@ -112,14 +112,9 @@ impl SpatialQuery<'_, '_> {
         if let [only] = &shape.solid().ok()?.parts[..]
             && only.mesh.is_none()
         {
-            return first(
-                &only.shape,
-                checked_pose(shape_rotation)? * only.pose,
-            )
-            .map(answer);
+            return first(&only.shape, checked_pose(shape_rotation)? * only.pose).map(answer);
         }
-        let hits =
-            pieces(shape, shape_rotation).filter_map(|(piece, start)| first(&piece, start));
+        let hits = pieces(shape, shape_rotation).filter_map(|(piece, start)| first(&piece, start));
         hits.min_by(|a, b| a.hit.order(&b.hit)).map(answer)
     }
 
@@ -194,7 +189,11 @@ impl SpatialQuery<'_, '_> {
         filter: &SpatialQueryFilter,
     ) -> Vec<Found> {
         let hits = pieces(shape, rotation).flat_map(|(piece, pose)| {
-            let touch = Touch { shape: &piece, pose, finds_penetrations: max_gap.is_some() };
+            let touch = Touch {
+                shape: &piece,
+                pose,
+                finds_penetrations: max_gap.is_some(),
+            };
             self.all((position, &touch), max_gap.unwrap_or(0.0), filter)
         });
         let mut hits: Vec<_> = hits.collect();
@@ -204,15 +203,8 @@ impl SpatialQuery<'_, '_> {
 }
 
 /// A shape's convex pieces, triangles and boxes of voxels, each with its pose. Empty if the shape or the rotation is invalid.
-fn pieces(
-    shape: &Collider,
-    rotation: Quat,
-) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
-    let placed = shape
-        .solid()
-        .ok()
-        .zip(checked_pose(rotation))
-        .into_iter();
+fn pieces(shape: &Collider, rotation: Quat) -> impl Iterator<Item = (Cow<'_, Convex>, Pose)> {
+    let placed = shape.solid().ok().zip(checked_pose(rotation)).into_iter();
     placed.flat_map(|(solid, pose)| {
         solid.parts.iter().flat_map(move |piece| {
             let pose = pose * piece.pose;

@@ -109,7 +109,10 @@ impl SpatialQuery<'_, '_> {
     ) -> Option<Found> {
         let accepts = |owner| self.apply_filter(owner, filter).is_some_and(predicate);
         let (simulation, start) = (self.physics().shown(), self.check_start(at, max_distance)?);
-        self.name(at, simulation.first_hit(start, probe, max_distance, accepts)?)
+        self.name(
+            at,
+            simulation.first_hit(start, probe, max_distance, accepts)?,
+        )
     }
 
     /// All hits, nearest first. A collider is listed once for each of its parts that is hit.
@@ -143,7 +146,7 @@ impl SpatialQuery<'_, '_> {
     }
 
     fn name(&self, at: Vec3, (owner, mut hit): (Owner, Hit)) -> Option<Found> {
- hit.point += at;
+        hit.point += at;
         let (entity, body) = self.entities(owner)?;
         let sub_shape = self
             .physics()

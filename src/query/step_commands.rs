@@ -13,7 +13,7 @@ use crate::components::RigidBody;
 use crate::math::{Rot, WorldPose};
 use crate::simulation::{BodyId, Command, ExternalContact, Push};
 use crate::validation::{
-    ANGULAR_VELOCITY, Checked, LINEAR_VELOCITY, MAX_FORCE, POSITION, Quantity,
+    self, ANGULAR_VELOCITY, Checked, EXACT_POSITION, LINEAR_VELOCITY, MAX_FORCE, Quantity,
 };
 use crate::world::{Phase, PhysicsWorld, PhysicsWorldsMut, WorldId};
 
@@ -178,7 +178,7 @@ impl StepCommands<'_, '_> {
     /// Reports that a collider touches another in this step, for collision events and
     /// [`Collisions`](crate::Collisions). The point is relative to the origin of their world.
     pub fn report_contact(&mut self, collider: Entity, touch: &ControllerContact) -> Checked<()> {
-        let physics = self.worlds.get(self.worlds.id_of(collider));
+        let physics = self.worlds.of(collider);
         let origin = physics.map_or(DVec3::ZERO, PhysicsWorld::origin);
         self.report_contact_around(origin, collider, touch)
     }
@@ -201,9 +201,10 @@ impl StepCommands<'_, '_> {
         Quantity::signed("the approach speed", f32::MAX).check(approach_speed)?;
         Quantity::signed("the impulse", f32::MAX).check(impulse)?;
         Quantity::signed("the load", MAX_FORCE).check_each(load.unwrap_or_default())?;
-        let Some(physics) = self.preparing(self.worlds.id_of(collider)) else { return Ok(()); };
-        let colliders =
-            [collider, contact.entity].map(|it| physics.registry.handles(it).collider);
+        let Some(physics) = self.preparing(self.worlds.id_of(collider)) else {
+            return Ok(());
+        };
+        let colliders = [collider, contact.entity].map(|it| physics.registry.handles(it).collider);
         if let [Some(a), Some(b)] = colliders
             && a != b
         {
@@ -221,8 +222,7 @@ impl StepCommands<'_, '_> {
 
     /// A world, if it can take a command now.
     fn preparing(&mut self, world: WorldId) -> Option<&mut PhysicsWorld> {
-        let physics = self.worlds.get_mut(world)?;
-        (physics.phase == Phase::Preparing).then(|| physics.into_inner())
+        (self.worlds.get_mut(world)).filter(|it| it.phase == Phase::Preparing)
     }
 
     /// The body's world and id, if it is of this kind and can take a command now.
@@ -238,6 +238,5 @@ impl StepCommands<'_, '_> {
 }
 
 fn check_place(base: DVec3, point: Vec3) -> Checked<DVec3> {
-    let place = base + point.as_dvec3();
-    POSITION.check_each(place.as_vec3()).map(|_| place)
+    validation::exact_position(EXACT_POSITION, base + point.as_dvec3())
 }

@@ -49,8 +49,7 @@ impl Toucher {
             return Some(ContactSurface::default());
         };
         let point = self.base + contact.point.as_dvec3();
-        let of_triangle =
-            (contact.sub_shape.material).and_then(|_| state.material_at(id, point));
+        let of_triangle = (contact.sub_shape.material).and_then(|_| state.material_at(id, point));
         let material = of_triangle.unwrap_or(other.material);
         let mut mixed = mix(&material);
         let has_hook = |&own: &ColliderId| {

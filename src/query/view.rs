@@ -55,11 +55,7 @@ pub trait Viewpoint<'w, 's>: Sized {
     /// Asks the world that an entity is in.
     #[must_use]
     fn in_world_of(&self, entity: Entity) -> Self {
-        let mut view = self.view().clone();
-        if !view.physics().registry.handles.contains_key(&entity) {
-            view.choice.world = Some(view.worlds.id_of(entity));
-        }
-        self.with_view(view)
+        self.in_world(self.view().worlds.id_of(entity))
     }
 
     /// Makes all points, in and out, relative to this exact place. They are precise near it, wherever the origin is.
@@ -75,9 +71,8 @@ pub trait Viewpoint<'w, 's>: Sized {
     #[must_use]
     fn around_body(&self, body: Entity) -> Self {
         let mut view = self.view().in_world_of(body);
-        let physics = view.physics();
-        match physics.body_id(body) {
-            Some(id) => view.choice.base = Some(physics.shown().state.body(id).pose().position),
+        match view.physics().exact_position(body) {
+            Some(place) => view.choice.base = Some(place),
             None => view.choice.world = Some(Entity::PLACEHOLDER.into()),
         }
         self.with_view(view)
@@ -94,9 +89,8 @@ pub trait Viewpoint<'w, 's>: Sized {
 }
 
 /// A system parameter that reads one physics world from one [`Viewpoint`]. The other queries are built on it.
-#[derive(SystemParam)]
+#[derive(SystemParam, Clone)]
 pub struct WorldView<'w, 's> {
-    usual: Res<'w, PhysicsWorld>,
     worlds: PhysicsWorlds<'w, 's>,
     choice: Choice,
 }
@@ -105,10 +99,8 @@ impl WorldView<'_, '_> {
     /// The world that it reads.
     #[inline]
     pub fn physics(&self) -> &PhysicsWorld {
-        match self.choice.world {
-            None => &self.usual,
-            Some(id) => self.worlds.get(id).unwrap_or_else(|| empty_world()),
-        }
+        let id = self.choice.world.unwrap_or_else(|| self.worlds.current());
+        self.worlds.get(id).unwrap_or_else(|| empty_world())
     }
 
     /// Its live bodies, as seen from here.
@@ -120,16 +112,6 @@ impl WorldView<'_, '_> {
     /// The velocity that others are relative to.
     pub fn frame_velocity(&self) -> Vec3 {
         self.choice.velocity
-    }
-}
-
-impl Clone for WorldView<'_, '_> {
-    fn clone(&self) -> Self {
-        Self {
-            usual: Res::clone(&self.usual),
-            worlds: self.worlds.clone(),
-            choice: self.choice,
-        }
     }
 }
 

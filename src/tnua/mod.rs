@@ -14,7 +14,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::{TnuaPipelineSystems, TnuaSystems};
 
-use crate::{PhysicsSystems, PhysicsWorlds};
+use crate::{PhysicsSystems, any_world_is_stepping};
 
 pub use sensors::TnuaImpetusSensorShape;
 pub use spatial_ext::TnuaSpatialExtImpetus;
@@ -50,16 +50,19 @@ impl Plugin for TnuaImpetusPlugin {
             .before(PhysicsSystems::Prepare)
             .run_if(any_world_is_stepping);
         let systems = (
-            (pause::suspend, (tracker::track, sensors::sense, radar::scan)).chain().in_set(Sensors),
-            (motor::drive, motor::pull, pause::release).chain().in_set(Motors),
+            (
+                pause::suspend,
+                (tracker::track, sensors::sense, radar::scan),
+            )
+                .chain()
+                .in_set(Sensors),
+            (motor::drive, motor::pull, pause::release)
+                .chain()
+                .in_set(Motors),
         );
         let stages = (Sensors, Logic, Motors).chain().in_set(TnuaSystems);
         app.configure_sets(self.schedule, (tnua, stages))
             .init_resource::<pause::Suspended>()
-.add_systems(self.schedule, systems);
+            .add_systems(self.schedule, systems);
     }
-}
-
-fn any_world_is_stepping(worlds: PhysicsWorlds) -> bool {
-    worlds.iter().any(|(_, physics)| physics.is_stepping())
 }

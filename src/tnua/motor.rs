@@ -23,7 +23,7 @@ pub fn drive(
         let is_on = characters.toggle(entity) == TnuaToggle::Enabled;
         let body = characters.body(entity);
         let Some(body) = body.filter(|it| is_on && it.kind == RigidBody::Dynamic) else {
- problems.skip(entity);
+            problems.skip(entity);
             continue;
         };
         // A bad part is left out, and the rest still acts.
@@ -55,8 +55,7 @@ pub fn pull(
             problems.skip(entity);
             continue;
         };
-        if let Some(gravity) = problems.check(entity, GRAVITY.check_each(gravity.0))
-        {
+        if let Some(gravity) = problems.check(entity, GRAVITY.check_each(gravity.0)) {
             forces.apply_force((gravity - characters.simulated_gravity(&body)) * body.mass);
         }
     }

@@ -19,7 +19,9 @@ pub fn suspend(
         if view.in_world_of(entity).physics().is_stepping() {
             continue;
         }
-        suspended.0.push((entity, toggle.as_deref().copied().unwrap_or_default()));
+        suspended
+            .0
+            .push((entity, toggle.as_deref().copied().unwrap_or_default()));
         match toggle {
             Some(mut toggle) => *toggle.bypass_change_detection() = TnuaToggle::Disabled,
             None => _ = commands.entity(entity).try_insert(TnuaToggle::Disabled),

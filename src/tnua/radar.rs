@@ -4,7 +4,9 @@ use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::obstacle_radar::TnuaObstacleRadar;
 
 use super::tracker::Characters;
-use crate::{Collider, PhysicsProblem, ProblemReporter, SpatialQuery, SpatialQueryFilter, Viewpoint};
+use crate::{
+    Collider, PhysicsProblem, ProblemReporter, SpatialQuery, SpatialQueryFilter, Viewpoint,
+};
 
 pub fn scan(
     mut radars: Query<(Entity, &mut TnuaObstacleRadar)>,
@@ -14,7 +16,7 @@ pub fn scan(
 ) {
     for (entity, mut radar) in &mut radars {
         let Some(body) = characters.sensing(entity) else {
- problems.skip(entity);
+            problems.skip(entity);
             continue;
         };
         let up = Dir3::new(-characters.gravity(&body)).unwrap_or(Dir3::Y);

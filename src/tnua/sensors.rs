@@ -47,7 +47,11 @@ pub fn sense(
             continue;
         };
         let character = Character {
-            space: scene.queries.space.in_world(body.world).around(body.exact_position),
+            space: scene
+                .queries
+                .space
+                .in_world(body.world)
+                .around(body.exact_position),
             body: body.around(body.exact_position),
             colliders: scene.queries.colliders_of(owner),
             last_found: found_before.get(&entity).copied(),
@@ -143,7 +147,8 @@ impl Surroundings<'_, '_> {
             return Some(Vec3::ZERO);
         }
         // A hook asks how far the character's surface is from the point, not how far the cast went.
-        let nearest = space.project_point_predicate(hit.point, false, &default(), &|it| it == collider);
+        let nearest =
+            space.project_point_predicate(hit.point, false, &default(), &|it| it == collider);
         hit.distance = nearest.map_or(0.0, |it| {
             it.point.distance(hit.point) * if it.is_inside { -1.0 } else { 1.0 }
         });

@@ -19,7 +19,7 @@ impl TnuaSpatialExtImpetus<'_, '_> {
     /// All the colliders of a body, or a collider by itself.
     pub(super) fn colliders_of(&self, entity: Entity) -> Vec<(Entity, &Collider)> {
         let space = self.space.in_world_of(entity);
-let bodies = space.bodies();
+        let bodies = space.bodies();
         let mut entities = vec![entity];
         if bodies.get(entity).is_some() {
             let descendants = self.children.iter_descendants(entity);
@@ -40,7 +40,12 @@ impl TnuaSpatialExt for TnuaSpatialExtImpetus<'_, '_> {
         Self: 'a;
 
     fn fetch_collider_data(&self, entity: Entity) -> Option<Entity> {
-        let is_simulated = self.space.in_world_of(entity).bodies().owner_of(entity).is_some();
+        let is_simulated = self
+            .space
+            .in_world_of(entity)
+            .bodies()
+            .owner_of(entity)
+            .is_some();
         (is_simulated && self.shapes.contains(entity)).then_some(entity)
     }
 
@@ -50,7 +55,10 @@ impl TnuaSpatialExt for TnuaSpatialExtImpetus<'_, '_> {
         solid: bool,
         collider: &Entity,
     ) -> TnuaPointProjectionResult {
-        let (space, all) = (self.space.in_world_of(*collider), SpatialQueryFilter::DEFAULT);
+        let (space, all) = (
+            self.space.in_world_of(*collider),
+            SpatialQueryFilter::DEFAULT,
+        );
         match space.project_point_predicate(point, solid, &all, &|it| it == *collider) {
             Some(nearest) if nearest.is_inside => TnuaPointProjectionResult::Inside(nearest.point),
             nearest => TnuaPointProjectionResult::Outside(nearest.map_or(point, |it| it.point)),
@@ -68,7 +76,7 @@ impl TnuaSpatialExt for TnuaSpatialExtImpetus<'_, '_> {
         let (reach, all) = (max_time_of_impact * speed, SpatialQueryFilter::DEFAULT);
         let is_meant = |it| it == *collider;
         let space = self.space.in_world_of(*collider);
- let hit = space.cast_ray_predicate(origin, along, reach, true, &all, &is_meant)?;
+        let hit = space.cast_ray_predicate(origin, along, reach, true, &all, &is_meant)?;
         Some((hit.distance / speed, hit.normal))
     }
 

@@ -10,7 +10,10 @@ use bevy_tnua_physics_integration_layer::data_for_backends::{
 use bevy_tnua_physics_integration_layer::obstacle_radar::TnuaObstacleRadar;
 
 use crate::validation::Quantity;
-use crate::{AngularVelocity, BodyState, Gravity, GravityScale, LinearVelocity, Viewpoint, WorldResource, WorldView};
+use crate::{
+    AngularVelocity, BodyState, Gravity, GravityScale, LinearVelocity, Viewpoint, WorldResource,
+    WorldView,
+};
 
 /// The same range as the world's gravity has.
 pub const GRAVITY: Quantity = Quantity::signed("Tnua's gravity", 1e6);
@@ -33,7 +36,9 @@ impl Characters<'_, '_> {
     /// `None` unless it is simulated in a world that is stepping. Its points are relative to that world's origin.
     pub fn body(&self, entity: Entity) -> Option<BodyState> {
         let view = self.view.in_world_of(entity);
-        view.bodies().get(entity).filter(|_| view.physics().is_stepping())
+        view.bodies()
+            .get(entity)
+            .filter(|_| view.physics().is_stepping())
     }
 
     pub fn toggle(&self, entity: Entity) -> TnuaToggle {

@@ -37,7 +37,8 @@ impl CharacterBody<'_, '_> {
             (None, Some(old)) => {
                 let stops_it = |touch: &ShapeContact| {
                     let stranger = firm_body(touch).filter(|it| !is_alike(it));
-                    let closing = stranger.map_or(0.0, |it| (velocity_of(&it) - own).dot(touch.normal));
+                    let closing =
+                        stranger.map_or(0.0, |it| (velocity_of(&it) - own).dot(touch.normal));
                     closing * self.body_state.time_step > 0.1 * self.skin()
                 };
                 let touches = context().touches(Vec3::ZERO);
@@ -75,7 +76,9 @@ impl CharacterBody<'_, '_> {
 
     fn is_firm(&self, body: &BodyState, peers: &Peers) -> bool {
         match body.kind {
-            RigidBody::Dynamic => (self.space.bodies()).outweighs(body, HEAVY * self.body_state.mass),
+            RigidBody::Dynamic => {
+                (self.space.bodies()).outweighs(body, HEAVY * self.body_state.mass)
+            }
             _ => !peers.by_body.contains_key(&body.entity),
         }
     }
@@ -93,10 +96,13 @@ impl CharacterContext<'_, '_, '_> {
         let (way, length) = Dir3::new_and_length(self.frame_shift()).ok()?;
         let falls_behind = |collider| {
             let body = self.space.bodies().owner_of(collider);
-            body.is_some_and(|it| self.shift_of(it, position).dot(*way) < -FAST * self.controller.radius)
+            body.is_some_and(|it| {
+                self.shift_of(it, position).dot(*way) < -FAST * self.controller.radius
+            })
         };
         let filter = self.filter.clone().with_body_kind(kind);
-        let (distance, mut contact) = self.sweep_among(position, way * length, &filter, falls_behind)?;
+        let (distance, mut contact) =
+            self.sweep_among(position, way * length, &filter, falls_behind)?;
         contact.distance -= distance * way.dot(contact.normal);
         Some(contact)
     }

@@ -87,10 +87,7 @@ impl<'a, 'w, 's> Deref for CharacterContext<'a, 'w, 's> {
 }
 
 impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
-    pub fn new(
-        character: &'a CharacterBody<'w, 's>,
-        peers: &'a Peers,
-    ) -> Self {
+    pub fn new(character: &'a CharacterBody<'w, 's>, peers: &'a Peers) -> Self {
         let CharacterBody {
             entity,
             ref controller,
@@ -151,7 +148,13 @@ impl<'a, 'w, 's> CharacterContext<'a, 'w, 's> {
     }
 
     pub fn contact_with(&self, ground: CharacterGround) -> ShapeContact {
-        ShapeContact::new(ground.entity, ground.body, self.skin, ground.point, ground.normal)
+        ShapeContact::new(
+            ground.entity,
+            ground.body,
+            self.skin,
+            ground.point,
+            ground.normal,
+        )
     }
 
     pub fn ground_of(&self, touch: &ShapeContact, point: Vec3, normal: Vec3) -> CharacterGround {

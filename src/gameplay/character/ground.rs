@@ -117,6 +117,7 @@ impl CharacterContext<'_, '_, '_> {
         };
         let planes: Vec<_> = touches.iter().map(plane).collect();
         let normal = (self.up + nearest(-self.up, &planes, 1e-5)).try_normalize()?;
-        self.is_walkable(normal).then(|| self.ground_of(first, first.point, normal))
+        self.is_walkable(normal)
+            .then(|| self.ground_of(first, first.point, normal))
     }
 }

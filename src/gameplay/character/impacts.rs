@@ -61,9 +61,14 @@ impl CharacterContext<'_, '_, '_> {
         let loose = self.filter.clone().with_body_kind(RigidBody::Dynamic);
         let near = self.near(from, self.controller.radius + own.length(), &loose);
         let may_arrive = |body: &&BodyState| {
-            let speed = body.moving_at(self.body_state.frame_velocity()).linear_velocity.length();
+            let speed = body
+                .moving_at(self.body_state.frame_velocity())
+                .linear_velocity
+                .length();
             let way = speed * body.time_step + own.length();
-            let distance = body.arm_to(self.body_state.base() + from.as_dvec3()).length();
+            let distance = body
+                .arm_to(self.body_state.base() + from.as_dvec3())
+                .length();
             distance < body.bounding_radius + self.controller.height + way
         };
         let asleep = self.oncoming(from, RigidBody::Dynamic).map(|it| it.body);

@@ -77,7 +77,9 @@ fn move_characters(
         }
     }
     let all = steps.iter();
-    let impacts = all.clone().flat_map(|(by, step)| repeat(by).zip(&step.impacts));
+    let impacts = all
+        .clone()
+        .flat_map(|(by, step)| repeat(by).zip(&step.impacts));
     let pushes = all.flat_map(|(by, step)| repeat(by).zip(&step.pushes));
     push::deliver(&mut physics, impacts, pushes);
 }

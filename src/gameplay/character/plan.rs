@@ -121,7 +121,10 @@ struct FastBodies {
 
 impl FastBodies {
     fn around(&mut self, character: &CharacterBody) -> &[BodyState] {
-        let (frame, time) = (character.body_state.frame_velocity(), character.body_state.time_step);
+        let (frame, time) = (
+            character.body_state.frame_velocity(),
+            character.body_state.time_step,
+        );
         let is_alike = |it: &(Vec3, _)| it.0.distance(frame) * time < 0.5 * self.distance;
         let index = self.by_frame.iter().position(is_alike).unwrap_or_else(|| {
             let found = character.space.bodies().going_farther_than(self.distance);
@@ -134,17 +137,13 @@ impl FastBodies {
 
 /// A character that skids into another shares its momentum with it. Both displacements are then known well enough for
 /// each to make room for the other.
-fn pass_on_skids(
-    bodies: &[CharacterBody],
-    characters: &mut Characters,
-    peers: &mut Peers,
-) {
+fn pass_on_skids(bodies: &[CharacterBody], characters: &mut Characters, peers: &mut Peers) {
     for character in bodies {
         let skid = characters
             .get(character.entity)
             .map_or(Vec3::ZERO, |it| it.3.skid);
-        let ahead = (skid != Vec3::ZERO)
-            .then(|| CharacterContext::new(character, peers).peer_ahead(skid));
+        let ahead =
+            (skid != Vec3::ZERO).then(|| CharacterContext::new(character, peers).peer_ahead(skid));
         let Some((other, way)) = ahead.flatten() else {
             continue;
         };
@@ -160,7 +159,8 @@ fn pass_on_skids(
         );
         let impulse = way * closing.max(0.0) / (masses[0].recip() + masses[1].recip());
         let is_driven = own.3.hits().any(|hit| {
-            character.space
+            character
+                .space
                 .bodies()
                 .get(hit.body)
                 .is_some_and(|it| it.kind == RigidBody::Dynamic)
@@ -173,7 +173,10 @@ fn pass_on_skids(
             // If a dynamic body is driving the first character, it restores the lost speed immediately.
             let skid = if is_driven { skid } else { state.skid };
             let shift = (state.frame() + skid) * body_state.time_step;
-            peers.by_body.entry(entity).and_modify(|peer| peer.shift = shift);
+            peers
+                .by_body
+                .entry(entity)
+                .and_modify(|peer| peer.shift = shift);
         }
     }
 }

@@ -55,19 +55,15 @@ pub fn resize_characters(
             state.size = Some(size);
         }
         if size != wanted && controller.check().is_ok() {
-            let character = CharacterBody::of(
-                &space,
-                entity,
-                controller,
-                &state,
-                transform.scale,
-            );
+            let character = CharacterBody::of(&space, entity, controller, &state, transform.scale);
             if character
                 .as_ref()
                 .is_none_or(|it| has_room(it, size, wanted))
             {
                 // A character that has not been simulated yet is not standing on anything.
-                state.rise += character.map_or(0.0, |it| 0.5 * it.controller.height * (wanted.1 / size.1 - 1.0));
+                state.rise += character.map_or(0.0, |it| {
+                    0.5 * it.controller.height * (wanted.1 / size.1 - 1.0)
+                });
                 size = wanted;
             }
         }
@@ -85,11 +81,7 @@ pub fn resize_characters(
 }
 
 /// Whether the character has room to change size. The sizes are the controller's, without scale.
-fn has_room(
-    character: &CharacterBody,
-    old: (f32, f32),
-    new: (f32, f32),
-) -> bool {
+fn has_room(character: &CharacterBody, old: (f32, f32), new: (f32, f32)) -> bool {
     let peers = Peers::default();
     let mut present = CharacterContext::new(character, &peers);
     let CharacterController { radius, height, .. } = character.controller;

@@ -102,7 +102,7 @@ impl CharacterContext<'_, '_, '_> {
                 entity: contact.entity,
                 body: contact.body,
                 point: contact.point,
-exact_point: self.exact(contact.point),
+                exact_point: self.exact(contact.point),
                 normal: contact.normal,
                 is_ceiling: contact.normal.dot(self.up) <= -WALL_SINE,
             })

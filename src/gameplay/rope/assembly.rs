@@ -2,17 +2,20 @@
 
 use std::iter::{once, repeat_n};
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::definition::FIRST_LEAD;
 use super::layout::lay_out;
-use super::place::Knot;
+use super::place::{Knot, body_pose};
 use super::spawned::{RopePart, Segment};
 use super::{Rope, RopeEnd, SpawnedRope};
+use crate::gameplay::own_world::gravity_of;
 use crate::validation::{self, Checked};
 use crate::{
-    AngularDamping, AngularVelocity, Collider, DistanceJoint, GlobalPose, Gravity, LinearVelocity,
-    Mass, PhysicsError, PhysicsProblem, Pose, RigidBody, Rot, SphericalJoint,
+    AngularDamping, AngularVelocity, Collider, DistanceJoint, GlobalPose, LinearVelocity, Mass,
+    PhysicsError, PhysicsProblem, Pose, PreciseTranslation, RigidBody, Rot, SphericalJoint,
+    WorldId,
 };
 
 /// The segments' angular damping, which models friction between the fibres. A kink must die down within about a step.
@@ -33,7 +36,8 @@ pub struct Posture {
 
 impl Rope {
     /// Spawns the rope under a new entity with the components of `root`, and returns that entity. It gets a
-    /// [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at the rope's ends first.
+    /// [`SpawnedRope`]. Despawn it to remove the rope. Spawn the bodies at the rope's ends first. A root with no
+    /// parent goes into their world.
     ///
     /// An invalid value is reported as a [`PhysicsError`] on the root, which then gets no rope.
     pub fn spawn(&self, commands: &mut Commands, root: impl Bundle) -> Entity {
@@ -47,6 +51,15 @@ impl Rope {
             return;
         };
         entity.insert_if_new(Transform::IDENTITY);
+        let home = [self.start, self.end]
+            .into_iter()
+            .find_map(|end| match end {
+                RopeEnd::Body(body, _) => WorldId::of(entity.world(), body).entity(),
+                RopeEnd::Point(_) => None,
+            });
+        if let Some(home) = home {
+            entity.insert_if_new(ChildOf(home));
+        }
         match self
             .check()
             .and_then(|()| self.assemble(world, root, posture))
@@ -64,15 +77,20 @@ impl Rope {
         posture: Option<&Posture>,
     ) -> Checked<SpawnedRope> {
         let space = GlobalPose::of(world, root);
-        let from = self.start.knot(world, &space)?;
-        let to = self.end.knot(world, &space)?;
+        let base = match self.start {
+            RopeEnd::Point(point) => space.exact_point(point.as_dvec3()),
+            RopeEnd::Body(body, _) => body_pose(world, body).position,
+        };
+        let from = self.start.knot(world, &space, base)?;
+        let to = self.end.knot(world, &space, base)?;
         let (lead_length, knots) = match posture {
-            Some(Posture { lead, knots }) => {
-                (*lead, knots.iter().map(|&it| it.to_world(&space)).collect())
-            }
+            Some(Posture { lead, knots }) => (
+                *lead,
+                knots.iter().map(|&it| it.to_world(&space, base)).collect(),
+            ),
             None => {
                 self.check_reach(from.position.distance(to.position))?;
-                let knots = self.knots(from, to, self.down(world, &space));
+                let knots = self.knots(from, to, self.down(gravity_of(world, root), &space));
                 (FIRST_LEAD * self.segment_length(), knots)
             }
         };
@@ -90,7 +108,7 @@ impl Rope {
         };
         let mut next = (!self.loose).then(|| self.end.embody(world, root));
         for ends in knots.windows(2).rev() {
-            let body = rope.add_segment(world, root, [ends[0], ends[1]], next);
+            let body = rope.add_segment(world, root, (base, [ends[0], ends[1]]), next);
             world
                 .entity_mut(body)
                 .insert((self.friction, self.damping()));
@@ -109,8 +127,7 @@ impl Rope {
         AngularDamping(KINK_DAMPING.min(4.0 * count * count * MAX_SWING_DAMPING))
     }
 
-    fn down(&self, world: &World, space: &GlobalPose) -> Vec3 {
-        let gravity = world.get_resource::<Gravity>().map(|gravity| gravity.0);
+    fn down(&self, gravity: Option<Vec3>, space: &GlobalPose) -> Vec3 {
         let down = self.sag.map(|sag| space.pose.rotation * sag).or(gravity);
         down.and_then(Vec3::try_normalize).unwrap_or(Vec3::NEG_Y)
     }
@@ -133,18 +150,18 @@ impl Rope {
 }
 
 impl RopeEnd {
-    fn knot(self, world: &World, space: &GlobalPose) -> Checked<Knot> {
+    fn knot(self, world: &World, space: &GlobalPose, base: DVec3) -> Checked<Knot> {
         let knot = match self {
             Self::Point(point) => Knot {
-                position: space.point(point),
+                position: (space.exact_point(point.as_dvec3()) - base).as_vec3(),
                 velocity: Vec3::ZERO,
             },
             Self::Body(body, _) if world.get::<RigidBody>(body).is_none() => {
                 return Err(PhysicsProblem::RopeTiedToNoBody(body));
             }
-            Self::Body(body, anchor) => Knot::on(world, body, anchor),
+            Self::Body(body, anchor) => Knot::on(world, body, anchor, base),
         };
-        validation::POSITION.check_each(knot.position)?;
+        validation::POSITION.check_each((base + knot.position.as_dvec3()).as_vec3())?;
         validation::LINEAR_VELOCITY.check_each(knot.velocity)?;
         Ok(knot)
     }
@@ -167,15 +184,16 @@ impl SpawnedRope {
         &mut self,
         world: &mut World,
         root: Entity,
-        [near, far]: [Knot; 2],
+        (base, [near, far]): (DVec3, [Knot; 2]),
         next: Option<(Entity, Vec3)>,
     ) -> Entity {
         let (middle, axis) = (
             near.toward(far, 0.5),
             (far.position - near.position).normalize_or(Vec3::Y),
         );
-        let pose = Pose::new(middle.position, Rot::from_arc(Vec3::Y, axis));
-        let transform = GlobalPose::of(world, root).transform_for(pose);
+        let space = GlobalPose::of(world, root);
+        let local = space.local_point(base + middle.position.as_dvec3());
+        let transform = space.transform_for(Pose::turned(Rot::from_arc(Vec3::Y, axis)));
         let body = world.spawn((
             RopePart,
             RigidBody::Dynamic,
@@ -184,7 +202,10 @@ impl SpawnedRope {
             Mass(self.segment_mass),
             LinearVelocity(middle.velocity),
             AngularVelocity(axis.cross(far.velocity - near.velocity) / self.segment_length),
-            transform,
+            (
+                transform.with_translation(local.as_vec3()),
+                PreciseTranslation(local),
+            ),
             ChildOf(root),
         ));
         let body = body.id();

@@ -1,24 +1,34 @@
 //! The world poses and velocities of entities, whether or not they have been synced into the simulation.
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
+use crate::gameplay::own_world::physics_of;
 use crate::{
-    AngularVelocity, ComputedCenterOfMass, GlobalPose, LinearVelocity, PhysicsWorld, Pose,
-    Position, Rotation,
+    AngularVelocity, ComputedCenterOfMass, ExactPosition, GlobalPose, LinearVelocity, Position,
+    Rotation, WorldPose,
 };
 
-/// A simulated body's `Transform` may be interpolated, so its exact pose is preferred.
-pub fn body_pose(world: &World, body: Entity) -> Pose {
-    let physics = world.get_resource::<PhysicsWorld>();
-    match (world.get::<Position>(body), world.get::<Rotation>(body)) {
-        (Some(position), Some(rotation)) if physics.is_some_and(|it| it.has_body(body)) => {
-            Pose::new(position.0, rotation.0.into())
-        }
-        _ => GlobalPose::of(world, body).pose,
-    }
+/// A simulated body's `Transform` may be interpolated, so its pose is the simulation's, or what the game has written.
+pub fn body_pose(world: &World, body: Entity) -> WorldPose {
+    let simulated = || {
+        let physics = physics_of(world, body)?;
+        let (exact, origin) = (physics.exact_position(body)?, physics.origin());
+        let (position, rotation) = (
+            world.get::<Position>(body)?.0,
+            world.get::<Rotation>(body)?.0,
+        );
+        let place = match world.get::<ExactPosition>(body) {
+            Some(written) if written.0 != exact => written.0,
+            _ if position != (exact - origin).as_vec3() => origin + position.as_dvec3(),
+            _ => exact,
+        };
+        Some(WorldPose::new(place, rotation.into()))
+    };
+    simulated().unwrap_or_else(|| GlobalPose::of(world, body).exact)
 }
 
-/// A point, and how it moves.
+/// A point, and how it moves. In the world, it is relative to a `base`: an exact place on the rope.
 #[derive(Clone, Copy, Debug)]
 pub struct Knot {
     pub position: Vec3,
@@ -26,8 +36,8 @@ pub struct Knot {
 }
 
 impl Knot {
-    pub fn on(world: &World, body: Entity, anchor: Vec3) -> Self {
-        let pose = body_pose(world, body);
+    pub fn on(world: &World, body: Entity, anchor: Vec3, base: DVec3) -> Self {
+        let pose = body_pose(world, body).relative_to(base);
         let linear: LinearVelocity = world.get(body).copied().unwrap_or_default();
         let angular: AngularVelocity = world.get(body).copied().unwrap_or_default();
         let centre: ComputedCenterOfMass = world.get(body).copied().unwrap_or_default();
@@ -38,9 +48,9 @@ impl Knot {
     }
 
     /// Converts from an entity's local space to world space.
-    pub fn to_world(self, space: &GlobalPose) -> Self {
+    pub fn to_world(self, space: &GlobalPose, base: DVec3) -> Self {
         Self {
-            position: space.point(self.position),
+            position: (space.exact_point(self.position.as_dvec3()) - base).as_vec3(),
             velocity: space.pose.rotation * self.velocity,
         }
     }

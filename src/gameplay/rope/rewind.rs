@@ -1,5 +1,6 @@
 //! Rewinds a rope to a past step, even if its winch has spawned and despawned segments since.
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::place::Knot;
@@ -15,15 +16,17 @@ impl SpawnedRope {
     }
 
     /// The ends of a segment whose entity is gone, but whose body exists in the state that is shown.
-    fn past_ends(&self, world: &World, segment: Entity) -> Option<[Knot; 2]> {
+    fn past_ends(&self, world: &World, segment: Entity) -> Option<(DVec3, [Knot; 2])> {
         let body = world.resource::<PhysicsWorld>().find_shown_body(segment)?;
-        Some([-self.tip(), self.tip()].map(|end| {
+        let body = body.around(body.exact_position);
+        let ends = [-self.tip(), self.tip()].map(|end| {
             let position = body.pose * end;
             Knot {
                 position,
                 velocity: body.velocity_at(position),
             }
-        }))
+        });
+        Some((body.base(), ends))
     }
 }
 

@@ -5,18 +5,20 @@
 //! round things.
 
 use bevy::ecs::schedule::InternedScheduleLabel;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::SpawnedRope;
 use super::definition::MAX_SEGMENTS;
-use super::place::Knot;
+use super::place::{Knot, body_pose};
 use super::spawned::RopePart;
+use crate::gameplay::own_world::physics_of;
 use crate::validation::{Checked, Quantity};
 use crate::{
     AngularDamping, CollisionEventsEnabled, CollisionLayers, DistanceJoint, Friction, GravityScale,
-    HistoryApp, JointMotor, LinearDamping, PhysicsError, PhysicsWorld, PrepareSystems, Restitution,
-    SnapshotApp, finish_clones, physics_is_stepping,
+    HistoryApp, JointMotor, LinearDamping, PhysicsError, PrepareSystems, Restitution, SnapshotApp,
+    any_world_is_stepping, finish_clones,
 };
 
 pub const WINCH_LENGTH: Quantity = Quantity::new("the winch's length", 0.0, f32::INFINITY);
@@ -81,7 +83,7 @@ impl Plugin for WinchPlugin {
     fn build(&self, app: &mut App) {
         let wind = wind_ropes
             .run_if(any_with_component::<SpawnedRope>)
-            .run_if(physics_is_stepping);
+            .run_if(any_world_is_stepping);
         app.add_to_history::<SpawnedRope>();
         app.register_type::<RopeWinch>()
             .register_type::<SpawnedRope>()
@@ -96,10 +98,10 @@ fn wind_ropes(world: &mut World, ropes: &mut QueryState<(Entity, &SpawnedRope)>)
     finish_clones(world);
     let step = world.resource::<Time>().delta_secs();
     // New segments get their ids in this order, so it must not depend on the order of Bevy's tables.
-    let physics = world.resource::<PhysicsWorld>();
-    let ropes = ropes.iter(world);
-    let mut ropes =
-        Vec::from_iter(ropes.map(|(root, rope)| (physics.joint_index(rope.lead), root)));
+    let mut ropes = Vec::from_iter(ropes.iter(world).filter_map(|(root, rope)| {
+        let physics = physics_of(world, root).filter(|it| it.is_stepping())?;
+        Some((physics.joint_index(rope.lead), root))
+    }));
     ropes.sort_unstable();
     for (_, root) in ropes {
         let winch = sound_winch(world, root);
@@ -139,7 +141,9 @@ fn sound_winch(world: &mut World, root: Entity) -> Option<RopeWinch> {
 impl SpawnedRope {
     /// How much rope comes out in this step; negative if it goes in.
     fn travel(&self, world: &World, winch: RopeWinch, step: f32) -> f32 {
-        let physics = world.resource::<PhysicsWorld>();
+        let Some(physics) = physics_of(world, self.segments[0].body) else {
+            return 0.0;
+        };
         let next = self.segments[0].joint.map(|joint| physics.joint(joint));
         let is_cut = physics.joint(self.lead).is_none() || next == Some(None);
         let gap = next.flatten().map_or(0.0, |joint| joint.linear_error);
@@ -171,7 +175,7 @@ impl SpawnedRope {
         {
             self.let_out_segment(world, root);
         }
-        let [start, first] = self.lead_ends(world);
+        let (_, [start, first]) = self.lead_ends(world);
         let goal = self.lead_length + travel;
         let to_go = goal - start.position.distance(first.position);
 
@@ -196,7 +200,7 @@ impl SpawnedRope {
     }
 
     fn let_out_segment(&mut self, world: &mut World, root: Entity) {
-        let [start, far] = self.lead_ends(world);
+        let (base, [start, far]) = self.lead_ends(world);
         let distance = start.position.distance(far.position);
         let outward = (far.position - start.position).normalize_or(Vec3::NEG_Y);
         // Across the lead, the new segment swings as the lead does. Along it, the whole rope has one speed.
@@ -205,11 +209,11 @@ impl SpawnedRope {
             position: far.position - outward * self.segment_length,
             velocity: far.velocity - swing * (self.segment_length / distance).min(1.0),
         };
-        self.prepend(world, root, [near, far]);
+        self.prepend(world, root, (base, [near, far]));
     }
 
     /// Turns the far end of the lead into a new segment.
-    pub(super) fn prepend(&mut self, world: &mut World, root: Entity, ends: [Knot; 2]) {
+    pub(super) fn prepend(&mut self, world: &mut World, root: Entity, ends: (DVec3, [Knot; 2])) {
         let next = self.segments[0].body;
         let body = self.add_segment(world, root, ends, Some((next, -self.tip())));
         if let Ok(mut next) = world.get_entity_mut(next) {
@@ -218,9 +222,17 @@ impl SpawnedRope {
         self.lead_length -= self.segment_length;
     }
 
-    fn lead_ends(&self, world: &World) -> [Knot; 2] {
-        [self.start, (self.segments[0].body, -self.tip())]
-            .map(|(body, anchor)| Knot::on(world, body, anchor))
+    /// Relative to the first segment's position, which is returned too.
+    fn lead_ends(&self, world: &World) -> (DVec3, [Knot; 2]) {
+        let first = self.segments[0].body;
+        let (base, ends) = (
+            body_pose(world, first).position,
+            [self.start, (first, -self.tip())],
+        );
+        (
+            base,
+            ends.map(|(body, anchor)| Knot::on(world, body, anchor, base)),
+        )
     }
 
     pub(super) fn drive_lead(&self, world: &mut World, limit: f32, motor: Option<JointMotor>) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy::world_serialization::{WorldInstance, WorldInstanceSpawner};
 
@@ -11,13 +12,15 @@ use super::fit::fit;
 use super::layout::{Layout, check_names};
 use super::playback::Track;
 use super::settings::{BoneMode, SkinnedRagdoll};
-use super::skeleton::{Skeleton, placement_of, take_back, tree_of};
+use super::skeleton::{Site, Skeleton, placement_of, take_back, tree_of};
 use super::skin;
 use super::spawned::{RagdollBone, RagdollOf, SkinnedPart, SpawnedSkinnedRagdoll};
+use crate::gameplay::own_world::physics_of;
 use crate::validation::Checked;
 use crate::{
     AngularVelocity, Collider, GlobalPose, JointDisabled, LinearVelocity, Mass, PhysicsError,
-    PhysicsId, PhysicsProblem, PhysicsWorld, Pose, RigidBody, SixAxisJoint, SphericalJoint,
+    PhysicsId, PhysicsProblem, Pose, PreciseTranslation, RigidBody, SixAxisJoint, SphericalJoint,
+    WorldId, WorldPose,
 };
 
 /// How long a new ragdoll stays animated, in seconds. It takes a few frames to learn the animation's velocity.
@@ -30,6 +33,8 @@ const SCALE_SETTLES: f32 = 0.1;
 /// A pose and velocities for a ragdoll to start with, in the world.
 #[derive(Clone, Debug, Default)]
 pub struct Posture {
+    /// The exact place that the poses are relative to.
+    pub base: DVec3,
     /// A part that is not listed is posed on its parent as the animation has it.
     pub bones: Vec<BoneMotion>,
     /// That of the first part, if it is not listed.
@@ -85,11 +90,16 @@ pub fn assemble_all(
     characters: &mut QueryState<(Entity, Option<&PhysicsId>, NameOrEntity), With<SkinnedRagdoll>>,
 ) {
     // New bodies get their ids in this order, so it must not depend on the order of Bevy's tables.
-    let keyed = characters.iter(world).map(|(character, id, name)| {
-        let position = GlobalPose::of(world, character).pose.position;
-        let place = position.to_array().map(f32::to_bits);
-        ((id.map(|it| it.0), place, name.name), character)
-    });
+    let is_stepping = |it| physics_of(world, it).is_some_and(|it| it.is_stepping());
+    let keyed =
+        characters
+            .iter(world)
+            .filter(|it| is_stepping(it.0))
+            .map(|(character, id, name)| {
+                let position = GlobalPose::of(world, character).exact.position;
+                let place = position.to_array().map(f64::to_bits);
+                ((id.map(|it| it.0), place, name.name), character)
+            });
     let mut keyed = Vec::from_iter(keyed);
     keyed.sort_by_key(|it| it.0);
     for character in Vec::from_iter(keyed.into_iter().map(|it| it.1)) {
@@ -141,9 +151,13 @@ fn update(world: &mut World, character: Entity, posture: Option<&Posture>) -> Ch
         let tolerance = RESCALED * stretch.x_axis.length();
         settings.fits_like(other) && stretch.abs_diff_eq(other_stretch, tolerance)
     };
-    if old.is_some_and(|SpawnedSkinnedRagdoll { layout, .. }| {
-        layout.bones == skeleton.bones && is_alike(&layout.settings, layout.stretch)
-    }) {
+    let is_home = |it: &&SpawnedSkinnedRagdoll| is_in_same_world(world, [it.root, character]);
+    if old
+        .filter(is_home)
+        .is_some_and(|SpawnedSkinnedRagdoll { layout, .. }| {
+            layout.bones == skeleton.bones && is_alike(&layout.settings, layout.stretch)
+        })
+    {
         return Ok(());
     }
     if let Some(Unfit(_, _, problem)) = world
@@ -152,7 +166,7 @@ fn update(world: &mut World, character: Entity, posture: Option<&Posture>) -> Ch
     {
         return Err(problem.clone());
     }
-    let is_only_rescaled = old.is_some_and(|it| {
+    let is_only_rescaled = old.filter(is_home).is_some_and(|it| {
         it.layout.bones == skeleton.bones && settings.fits_like(&it.layout.settings)
     });
     let (old, settings) = (old.cloned(), settings.clone());
@@ -167,8 +181,12 @@ fn update(world: &mut World, character: Entity, posture: Option<&Posture>) -> Ch
     fitted
 }
 
+fn is_in_same_world(world: &World, [a, b]: [Entity; 2]) -> bool {
+    WorldId::of(world, a) == WorldId::of(world, b)
+}
+
 fn has_scale_settled(world: &mut World, character: Entity, stretch: Mat3) -> bool {
-    let time_step = world.resource::<PhysicsWorld>().time_step();
+    let time_step = physics_of(world, character).map_or(0.0, |it| it.time_step());
     let Some(mut spawned) = world.get_mut::<SpawnedSkinnedRagdoll>(character) else {
         return true;
     };
@@ -224,19 +242,21 @@ fn refit(
     else {
         return Ok(());
     };
-    let place = placement_of(world, character, |_| None)?;
+    let site = placement_of(world, character, |_| None)?;
+    let place = site.axes;
     let (layout, shapes) = fit(world, skeleton, place, &skins?, settings)?;
     let locals = skeleton.pose(world, place, &layout)?;
-    let kept = old.as_ref().map(|old| posture_of(world, old, &layout));
+    let kept = old.as_ref().map(|old| {
+        let mut posture = posture_of(world, old, &layout);
+        // In another world it keeps its pose relative to the character.
+        if !is_in_same_world(world, [old.root, character]) {
+            posture.base = site.position - old.character.played[0].position.as_dvec3();
+        }
+        posture
+    });
     _ = old.map(|it| world.try_despawn(it.root));
     let posture = posture.or(kept.as_ref());
-    let spawned = spawn(
-        world,
-        character,
-        (layout, shapes),
-        (place.pose, locals),
-        posture,
-    );
+    let spawned = spawn(world, character, (layout, shapes), (site, locals), posture);
     if let Ok(mut entity) = world.get_entity_mut(character) {
         entity.insert(spawned);
     }
@@ -245,11 +265,12 @@ fn refit(
 
 /// The old bodies' motion, for a new layout that may be of another size.
 fn posture_of(world: &World, old: &SpawnedSkinnedRagdoll, layout: &Layout) -> Posture {
-    let bodies = world.resource::<PhysicsWorld>().live_bodies();
     let [new_scale, old_scale] = [layout, &old.layout].map(|it| it.stretch.x_axis.length());
-    let center = bodies.get(old.parts[0].body).map(|it| it.pose.position);
+    let center = old
+        .body(world, old.parts[0].body)
+        .map(|it| it.pose.position);
     let motion = |(name, part): (&str, &SkinnedPart)| {
-        let (body, center) = (bodies.get(part.body)?, center?);
+        let (body, center) = (old.body(world, part.body)?, center?);
         let position = center + (body.pose.position - center) * (new_scale / old_scale);
         Some(BoneMotion {
             name: name.into(),
@@ -258,6 +279,7 @@ fn posture_of(world: &World, old: &SpawnedSkinnedRagdoll, layout: &Layout) -> Po
         })
     };
     Posture {
+        base: old.base,
         bones: old.parts().filter_map(motion).collect(),
         ..default()
     }
@@ -268,7 +290,7 @@ fn spawn(
     world: &mut World,
     character: Entity,
     (layout, shapes): (Layout, Vec<Collider>),
-    (place, locals): (Pose, Vec<Pose>),
+    (site, locals): (Site, Vec<Pose>),
     posture: Option<&Posture>,
 ) -> SpawnedSkinnedRagdoll {
     let owner = world
@@ -276,22 +298,27 @@ fn spawn(
         .map_or("ragdoll", Name::as_str)
         .to_owned();
     let name = Name::new(format!("{owner} bodies"));
-    let root = (
+    let (base, home) = (site.position.round(), WorldId::of(world, character));
+    let origin = physics_of(world, character).map_or(DVec3::ZERO, |it| it.origin());
+    let shown = Transform::from_translation((base - origin).as_vec3());
+    let mut root = world.spawn((
         RagdollOf(character),
         name,
         RigidBody::Static,
-        Transform::IDENTITY,
-    );
-    let root = world.spawn(root).id();
+        shown,
+        PreciseTranslation(base),
+    ));
+    home.entity().map(|it| root.insert(ChildOf(it)));
+    let (root, place) = (root.id(), site.relative_to(base).pose);
+    let given_pose =
+        |pose| WorldPose::at(posture.map_or(base, |it| it.base), pose).relative_to(base);
 
     let start = posture.map_or(Vec3::ZERO, |it| it.linear_velocity);
     let mut parts = Vec::<SkinnedPart>::new();
     for ((part, shape), &local) in layout.parts.iter().zip(shapes).zip(&locals) {
         let name = layout.bones[part.bone].name.clone();
         let parent = part.parent.map(|it| &parts[it]);
-        let outer = parent.map_or((place, [start, Vec3::ZERO]), |it| {
-            (it.target, it.velocities)
-        });
+        let outer = parent.map_or((place, [start, Vec3::ZERO]), |it| (it.goal, it.velocities));
         // Names need not be unique, and bones that share one are listed in order.
         let namesakes =
             (layout.parts[..parts.len()].iter()).filter(|it| layout.bones[it.bone].name == name);
@@ -301,8 +328,9 @@ fn spawn(
                 .filter(|it| it.name == name)
                 .nth(namesakes.count())
         });
-        let (pose, velocities) =
-            given.map_or((outer.0 * local, outer.1), |it| (it.pose, it.velocities));
+        let (pose, velocities) = given.map_or((outer.0 * local, outer.1), |it| {
+            (given_pose(it.pose), it.velocities)
+        });
         let body = world.spawn((
             Name::new(format!("{owner} {name}")),
             RagdollBone { character, name },
@@ -332,7 +360,8 @@ fn spawn(
             parent: part.parent,
             mode: BoneMode::Animated,
             weight: 1.0,
-            target: pose,
+            target: WorldPose::at(base, pose).relative_to(origin),
+            goal: pose,
             max_torque: 0.0,
             max_force: Vec3::ZERO,
             velocities,
@@ -346,6 +375,7 @@ fn spawn(
         layout: Arc::new(layout),
         root,
         parts,
+        base,
         character: Track::new(vec![place]),
         animation: Track::new(locals),
         frame_pace: default(),

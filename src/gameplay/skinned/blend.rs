@@ -67,8 +67,7 @@ impl SpawnedSkinnedRagdoll {
                 Pose::new(position, rotation.normalize())
             };
             character = carry(character);
-            // A game moves the character to where the figure lies before it gets up. That must not move the figure.
-            if self.parts[0].mode != BoneMode::Limp && self.parts[0].weight >= 0.5 {
+            if self.follows_teleports() {
                 bodies.iter_mut().for_each(|it| it.pose = carry(it.pose));
                 teleport = Some((root.rotation * expected.rotation.inverse()).normalize());
             } else {

@@ -9,7 +9,7 @@ use super::playback::{approach, mix, smooth};
 use super::settings::{BoneMode, SkinnedRagdoll};
 use super::skeleton::{Skeleton, lineage, placement_of};
 use super::spawned::SpawnedSkinnedRagdoll;
-use crate::{PhysicsControl, PhysicsWorld, Placement, Pose, RigidBody};
+use crate::{GlobalPose, PhysicsControl, PhysicsWorld, Placement, Pose, RigidBody, WorldId};
 
 /// How long that fade takes, in seconds.
 const FADE_TIME: f32 = 0.1;
@@ -39,17 +39,19 @@ fn update(world: &mut World, character: Entity) -> Option<()> {
     let mut state = world.get::<SpawnedSkinnedRagdoll>(character)?.clone();
     let skeleton = world.get::<Skeleton>(character);
     let skeleton = skeleton.filter(|it| it.bones == state.layout.bones && it.is_present(world))?;
-    let place = placement_of(world, character, |_| None).ok()?;
+    let site = placement_of(world, character, |_| None).ok()?;
+    let place = site.relative_to(state.base);
     let locals = skeleton.locals(world).ok()?;
     let animated = skeleton.pose(world, place, &state.layout).ok()?;
     let entities = skeleton.entities.clone();
 
     let seconds = world.resource::<Time<Virtual>>().delta_secs();
-    let is_sampled = !each_step && world.resource::<PhysicsWorld>().is_live();
+    let id = WorldId::of(world, character);
+    let is_sampled = !each_step && id.resource::<PhysicsWorld>(world)?.is_live();
     if is_sampled {
-        let seconds = seconds * world.resource::<PhysicsControl>().speed();
+        let seconds = seconds * id.resource::<PhysicsControl>(world)?.speed();
         state.animation.push(animated.clone(), seconds);
-        if !is_on_moving_body(world, character) {
+        if !is_on_moving_body(world, character) && !state.has_leapt_to(site.position) {
             state.follow(place.pose, seconds);
         }
         let mut live = world.get_mut::<SpawnedSkinnedRagdoll>(character)?;
@@ -117,9 +119,13 @@ impl Shown {
         character: Pose,
         animated: &[Pose],
     ) -> Vec<(Pose, bool)> {
+        let root = (GlobalPose::of(world, state.root).exact.position - state.base).as_vec3();
         let drawn = |part: usize| {
             let transform = world.get::<Transform>(state.parts[part].body)?;
-            Some(Pose::new(transform.translation, transform.rotation.into()))
+            Some(Pose::new(
+                root + transform.translation,
+                transform.rotation.into(),
+            ))
         };
         let mut poses = Vec::<(Pose, bool)>::new();
         for (index, part) in state.layout.parts.iter().enumerate() {

@@ -1,8 +1,10 @@
 //! Writes a ragdoll's bodies and joints before each step. It writes only what differs, so a limp figure can sleep.
 
 use bevy::ecs::component::Mutable;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
+use super::base::put;
 use super::blend::{Motion, Plan};
 use super::muscles::{Load, SELF_SUPPORTING, limp_damping};
 use super::playback::smooth;
@@ -10,11 +12,12 @@ use super::range::wrap;
 use super::settings::{BoneMode, SkinnedRagdoll};
 use super::skeleton::{Skeleton, placement_of, take_back};
 use super::spawned::SpawnedSkinnedRagdoll;
+use crate::gameplay::own_world::{gravity_of, physics_of};
 use crate::validation::MAX_SPEED;
 use crate::{
-    AngularVelocity, CoefficientCombine, Friction, Gravity, JointAnchor, JointBasis, JointDamping,
-    JointDisabled, JointFreedom, JointMotor, LinearVelocity, PhysicsWorld, Pose, Position,
-    RigidBody, Rotation, SixAxisJoint, SphericalJoint,
+    AngularVelocity, CoefficientCombine, Friction, JointAnchor, JointBasis, JointDamping,
+    JointDisabled, JointFreedom, JointMotor, LinearVelocity, Pose, Rewind, RigidBody, Rotation,
+    SixAxisJoint, SphericalJoint,
 };
 
 /// How far the limits stay clear of the animation, in radians, so that they do not fight the motors.
@@ -32,29 +35,46 @@ pub fn drive(
 ) {
     let step = world.resource::<Time>().delta_secs();
     let all = characters.iter(world);
-    let all = all.map(|(entity, settings, state)| (entity, settings.clone(), state.clone()));
-    let mut all = Vec::from_iter(all.filter(|it| world.get::<Children>(it.2.root).is_some()));
+    let all = all.filter_map(|(entity, settings, state)| {
+        let physics = physics_of(world, state.root).filter(|it| it.is_stepping())?;
+        world.get::<Children>(state.root)?;
+        Some((entity, settings.clone(), state.clone(), physics.origin()))
+    });
+    let mut all = Vec::from_iter(all);
     // New joints get their ids in this order.
-    let bodies = world.resource::<PhysicsWorld>().live_bodies();
-    all.sort_by_key(|it| bodies.get(it.2.root).map(|it| it.index()));
-    for (character, settings, mut state) in all {
-        state.read_inputs(world, character, &settings);
-        state.step(world, &settings, step);
+    all.sort_by_cached_key(|it| it.2.body(world, it.2.root).map(|it| it.index()));
+    for (character, settings, mut state, origin) in all {
+        let leap = state.read_inputs(world, character, &settings);
+        state.step(world, &settings, leap, step);
         state.filter_contacts(world, character);
+        state.follow_origin(origin);
         write(world, character, state);
     }
 }
 
 impl SpawnedSkinnedRagdoll {
-    /// Takes the poses that are known for this very step. A bad one leaves the last good one in place.
-    fn read_inputs(&mut self, world: &mut World, character: Entity, settings: &SkinnedRagdoll) {
+    /// Takes the poses that are known for this very step. A bad one leaves the last good one in place. Returns how
+    /// far the bodies are being teleported along with their base.
+    fn read_inputs(
+        &mut self,
+        world: &mut World,
+        character: Entity,
+        settings: &SkinnedRagdoll,
+    ) -> DVec3 {
         if settings.posed_each_step {
             take_back(world, character);
         }
-        let bodies = world.resource::<PhysicsWorld>().live_bodies();
-        let moving = |it| Some(bodies.get(it).filter(|it| !it.kind.is_static())?.pose);
-        let Ok(place) = placement_of(world, character, moving) else {
-            return;
+        let moving = |it| {
+            Some(
+                self.body(world, it)
+                    .filter(|it| !it.kind.is_static())?
+                    .exact_pose(),
+            )
+        };
+        let site = placement_of(world, character, moving).ok();
+        let leap = self.keep_base_near(world, site.map(|it| it.position));
+        let Some(place) = site.map(|it| it.relative_to(self.base)) else {
+            return leap;
         };
         if place.pose != self.character.goal[0] {
             self.character.set(vec![place.pose]);
@@ -66,23 +86,23 @@ impl SpawnedSkinnedRagdoll {
         {
             self.animation.set(pose);
         }
+        leap
     }
 
-    fn step(&mut self, world: &mut World, settings: &SkinnedRagdoll, step: f32) {
-        let live = world.resource::<PhysicsWorld>().live_bodies();
-        let motion = |(body, target)| match live.get(body) {
+    fn step(&mut self, world: &mut World, settings: &SkinnedRagdoll, leap: DVec3, step: f32) {
+        let motion = |(body, target)| match self.body(world, body) {
             Some(body) => Motion {
-                pose: body.pose,
+                pose: body.exact_pose().relative_to(self.base - leap),
                 gravity: body.gravity,
                 is_asleep: body.is_asleep,
             },
             None => Motion {
                 pose: target,
-                gravity: world.resource::<Gravity>().0,
+                gravity: gravity_of(world, self.root).unwrap_or_default(),
                 is_asleep: false,
             },
         };
-        let mut bodies = Vec::from_iter(self.parts.iter().map(|it| motion((it.body, it.target))));
+        let mut bodies = Vec::from_iter(self.parts.iter().map(|it| motion((it.body, it.goal))));
         let plan = self.plan(settings, &mut bodies, step);
         let velocities =
             Vec::from_iter(self.layout.parts.iter().enumerate().map(|(index, part)| {
@@ -101,7 +121,7 @@ impl SpawnedSkinnedRagdoll {
                 step,
             );
             let part = &mut self.parts[index];
-            (part.target, part.velocities) = (plan.to.world[index], velocities[index]);
+            (part.goal, part.velocities) = (plan.to.world[index], velocities[index]);
         }
     }
 
@@ -144,15 +164,12 @@ impl SpawnedSkinnedRagdoll {
             };
             velocities = Some(self.layout.parts[index].velocities(pose, goal, step));
         } else if let Some(turn) = plan.teleport
-            && let Some(body) = world
-                .resource::<PhysicsWorld>()
-                .live_bodies()
-                .get(part.body)
+            && let Some(body) = self.body(world, part.body)
         {
             velocities = Some([turn * body.linear_velocity, turn * body.angular_velocity]);
         }
         if jumps {
-            write(world, part.body, Position(pose.position));
+            put(world, part.body, self.base + pose.position.as_dvec3());
             write(world, part.body, Rotation(pose.rotation.into()));
         }
         if let Some([linear, angular]) = velocities {

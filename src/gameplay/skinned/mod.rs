@@ -6,7 +6,8 @@
 //! | When | Module | Does |
 //! | --- | --- | --- |
 //! | after Bevy has animated the bones | [`display`], [`playback`] | takes their pose as the goal |
-//! | before each step | [`blend`] | finds each part's target, and eases changes of mode |
+//! | before each step | [`base`] | keeps the place that poses are measured from near the bodies |
+//! | | [`blend`] | finds each part's target, and eases changes of mode |
 //! | | [`drive`], [`muscles`], [`overlaps`] | sets velocities, motors, limits and which parts collide |
 //! | before the transforms propagate | [`display`] | poses the bones like the bodies |
 //! | before the bones are next animated | [`skeleton`] | takes that back, so that it never becomes a goal |
@@ -14,6 +15,7 @@
 //! The bodies are not the character's descendants, since moving a parent would teleport them.
 
 mod assembly;
+mod base;
 mod blend;
 mod display;
 mod drive;
@@ -32,7 +34,9 @@ use bevy::app::AnimationSystems;
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 
-use crate::{HistoryApp, PrepareSystems, SnapshotApp, physics_is_paused, physics_is_stepping};
+use crate::{
+    HistoryApp, PhysicsControl, PrepareSystems, SnapshotApp, WorldResource, any_world_is_stepping,
+};
 use spawned::RagdollOf;
 
 pub use assembly::{BoneMotion, Posture, assemble};
@@ -53,11 +57,11 @@ impl Plugin for SkinnedRagdollPlugin {
             .chain()
             .in_set(PrepareSystems::Pose)
             .run_if(is_in_use)
-            .run_if(physics_is_stepping);
+            .run_if(any_world_is_stepping);
         let frame = (
             skeleton::take_back_all::<false>.before(AnimationSystems),
             (
-                assembly::clear_away.run_if(physics_is_paused),
+                assembly::clear_away.run_if(any_world_is_paused),
                 display::sample_and_show,
             )
                 .chain()
@@ -86,4 +90,8 @@ fn is_in_use(
     users: Query<(), Or<(With<SkinnedRagdoll>, With<RagdollOf>, With<Skeleton>)>>,
 ) -> bool {
     !users.is_empty()
+}
+
+fn any_world_is_paused(controls: WorldResource<PhysicsControl>) -> bool {
+    controls.iter().any(|(_, control)| control.is_paused())
 }

@@ -12,9 +12,8 @@ use super::blend::{Motion, Plan};
 use super::settings::BoneMode;
 use super::skeleton::lineage;
 use super::spawned::SpawnedSkinnedRagdoll;
-use crate::{
-    CharacterController, Collider, JointFreedom, PhysicsWorld, Pose, RigidBody, SixAxisJoint,
-};
+use crate::gameplay::own_world::physics_of;
+use crate::{CharacterController, Collider, JointFreedom, Pose, RigidBody, SixAxisJoint};
 
 /// Parts that are nearer than this share of the figure's size count as overlapping.
 const CLEARANCE: f32 = 0.005;
@@ -78,7 +77,7 @@ impl SpawnedSkinnedRagdoll {
 fn carrier_of(world: &World, character: Entity, size: f32) -> Option<Entity> {
     let body = lineage(world, character).find(|&it| world.get::<RigidBody>(it).is_some());
     let is_capsule = |&body: &Entity| {
-        let state = world.resource::<PhysicsWorld>().live_bodies().get(body);
+        let state = physics_of(world, body).and_then(|it| it.live_bodies().get(body));
         body == character
             || world.get::<CharacterController>(body).is_some()
             || state.is_some_and(|it| it.kind != RigidBody::Static && it.bounding_radius < size)

@@ -3,13 +3,17 @@
 use std::iter::successors;
 
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::layout::{Bone, Layout};
 use super::settings::SkinnedRagdoll;
 use super::skin::joints_of;
 use crate::validation::{self, Checked, POSITION, Quantity};
-use crate::{MAX_HIERARCHY_DEPTH, PhysicsProblem, Placement, Pose};
+use crate::{
+    ExactPosition, GlobalPose, MAX_HIERARCHY_DEPTH, PhysicsProblem, Placement, Pose,
+    PreciseTranslation, RigidBody, SeparateWorld, WorldPose,
+};
 
 const SCALE: Quantity = Quantity::signed("a bone's scale", 1e9);
 
@@ -67,7 +71,7 @@ impl Skeleton {
 
     pub(super) fn stretch(&self, world: &World) -> Checked<Mat3> {
         let base = self.base.map(|it| placement_of(world, it, |_| None));
-        let base = base.unwrap_or(Ok(Placement::IDENTITY))?;
+        let base = base.transpose()?.map_or(Placement::IDENTITY, |it| it.axes);
         let stretch = (!base.is_flat()).then_some(base.stretch);
         stretch.ok_or(PhysicsProblem::Flattened)
     }
@@ -123,24 +127,57 @@ pub fn tree_of(world: &World, character: Entity) -> Vec<Entity> {
     tree
 }
 
-/// The entity, its parent, and so on up.
+/// The entity, its parent, and so on up, within its physics world.
 pub fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    successors(Some(entity), |&it| world.get(it).map(ChildOf::parent)).take(MAX_HIERARCHY_DEPTH)
+    let parent = |&it: &Entity| world.get(it).map(ChildOf::parent);
+    let all = successors(Some(entity), parent).take(MAX_HIERARCHY_DEPTH);
+    all.take_while(|&it| world.get::<SeparateWorld>(it).is_none())
 }
 
-/// Where an entity is in the world. `known` may give the pose of any in its lineage, in place of its `Transform`'s.
+/// Where an entity is in its world.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub position: DVec3,
+    /// Its rotation and stretch, at no offset.
+    pub axes: Placement,
+}
+
+impl Site {
+    pub fn relative_to(self, base: DVec3) -> Placement {
+        let position = (self.position - base).as_vec3();
+        (self.axes).at(Pose::new(position, self.axes.pose.rotation))
+    }
+}
+
+/// `known` may give the pose of any in the entity's lineage, in place of its `Transform`'s.
 pub fn placement_of(
     world: &World,
     entity: Entity,
-    known: impl Fn(Entity) -> Option<Pose>,
-) -> Checked<Placement> {
-    let mut placement = Placement::IDENTITY;
-    for entity in Vec::from_iter(lineage(world, entity)).into_iter().rev() {
-        placement = placement * local_placement(world, entity)?;
-        placement.pose = known(entity).unwrap_or(placement.pose);
+    known: impl Fn(Entity) -> Option<WorldPose>,
+) -> Checked<Site> {
+    let (mut position, mut axes) = (DVec3::ZERO, Placement::IDENTITY);
+    for (depth, entity) in Vec::from_iter(lineage(world, entity))
+        .into_iter()
+        .rev()
+        .enumerate()
+    {
+        let (placement, known) = (axes * local_placement(world, entity)?, known(entity));
+        // Only these have more digits than their `Transform`.
+        let is_precise = depth == 0
+            || world.get::<RigidBody>(entity).is_some()
+            || world.get::<ExactPosition>(entity).is_some()
+            || world.get::<PreciseTranslation>(entity).is_some();
+        position = match known {
+            Some(pose) => pose.position,
+            None if is_precise => GlobalPose::of(world, entity).exact.position,
+            None => position + placement.pose.position.as_dvec3(),
+        };
+        axes = placement.at(Pose::turned(
+            known.map_or(placement.pose.rotation, |it| it.rotation),
+        ));
     }
-    POSITION.check_each(placement.pose.position)?;
-    Ok(placement)
+    let position = validation::exact_position("a coordinate of the position", position)?;
+    Ok(Site { position, axes })
 }
 
 fn local_placement(world: &World, entity: Entity) -> Checked<Placement> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::ecs::entity::MapEntities;
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -10,7 +11,7 @@ use super::layout::Layout;
 use super::playback::{Pace, Track};
 use super::range::Range;
 use super::settings::BoneMode;
-use crate::{Pose, Rewind};
+use crate::{Pose, Rewind, WorldPose};
 
 /// Marks a body of a [`SkinnedRagdoll`](super::SkinnedRagdoll). Use it to tell whose bone a ray or a collision hit.
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,8 +44,10 @@ pub struct SkinnedPart {
     pub mode: BoneMode,
     /// How far it follows the animation, from 0 when it is limp to 1. It is in between during a blend.
     pub weight: f32,
-    /// Where the animation wanted it at the end of the last step, in the world.
+    /// Where the animation wanted it at the end of the last step, relative to the world's origin.
     pub target: Pose,
+    /// The same, relative to the ragdoll's base.
+    pub(super) goal: Pose,
     /// The most torque that its joint's motors had about each axis in the last step, in newton metres.
     pub max_torque: f32,
     /// For the first part, the most force that held it along each of the world's axes, in newtons.
@@ -68,6 +71,8 @@ pub struct SpawnedSkinnedRagdoll {
     pub(super) layout: Arc<Layout>,
     pub(super) root: Entity,
     pub(super) parts: Vec<SkinnedPart>,
+    /// The exact place of the root. Poses in the world are relative to it.
+    pub(super) base: DVec3,
     /// The character's pose in the world, and each part's relative to its parent.
     pub(super) character: Track,
     pub(super) animation: Track,
@@ -151,5 +156,11 @@ impl Rewind for SpawnedSkinnedRagdoll {
 
     fn resumed(&self, live: &Self, _: Entity, _: &mut World) -> Self {
         self.shown(live)
+    }
+
+    fn follow_origin(&mut self, origin: DVec3) {
+        for part in &mut self.parts {
+            part.target = WorldPose::at(self.base, part.goal).relative_to(origin);
+        }
     }
 }

@@ -26,7 +26,9 @@ pub fn find_carrier(
     (is_fast && state.wheels.iter().any(|it| it.ground.is_none())).then_some(())?;
     let is_firm = |entity| {
         let other = bodies.get_movable(entity);
-        other.is_none_or(|it| it.kind != RigidBody::Dynamic || bodies.outweighs(&it, HEAVY * body.mass))
+        other.is_none_or(|it| {
+            it.kind != RigidBody::Dynamic || bodies.outweighs(&it, HEAVY * body.mass)
+        })
     };
     let nearest = || {
         let counts = |collider| bodies.owner_of(collider).is_some_and(is_firm);

@@ -79,7 +79,8 @@ fn drive_vehicles(
 ) {
     // Run all queries before any command, since each command invalidates the queries' search trees.
     let space = physics.p0();
-    let stepping = |entity| Some(space.in_world_of(entity)).filter(|it| it.view().physics().is_stepping());
+    let stepping =
+        |entity| Some(space.in_world_of(entity)).filter(|it| it.view().physics().is_stepping());
     let mut work = Vec::new();
     for vehicle in &mut vehicles {
         match stepping(vehicle.0) {

@@ -98,7 +98,7 @@ pub fn plan(
             arm: body.pose.rotation * wheel.position,
             compression: motion.map(|it| it.compression.min(wheel.suspension.travel)),
             last_ground: own.ground.map(|it| (it.entity, it.body)),
- carrier: carrier.as_ref(),
+            carrier: carrier.as_ref(),
         };
         let mut own_walls = Vec::new();
         let ground = probe.find(&mut own_walls);
@@ -141,7 +141,7 @@ pub fn plan(
                 body: contact.body,
                 sub_shape: contact.sub_shape,
                 point: contact.point,
-exact_point: body.base() + contact.point.as_dvec3(),
+                exact_point: body.base() + contact.point.as_dvec3(),
                 normal: contact.normal,
                 friction: surface.friction,
             },

@@ -72,7 +72,7 @@ impl WheelState {
         self.ground = self.ground.filter(|_| motion.load > 0.0);
         if let Some(ground) = &mut self.ground {
             ground.exact_point = body.exact_pose() * (solved.contact + lift);
- ground.point = (ground.exact_point - body.base()).as_vec3();
+            ground.point = (ground.exact_point - body.base()).as_vec3();
         }
     }
 }

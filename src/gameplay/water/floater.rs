@@ -58,7 +58,10 @@ impl<'a> Floater<'a> {
         let pieces = Vec::from_iter(pieces);
         let mut floater = Self {
             volume: pieces.iter().map(|it| it.boundary.volume).sum(),
-            shelter: shelter(&pieces, DAffine3::from(Pose::turned(body.pose.rotation)).matrix3),
+            shelter: shelter(
+                &pieces,
+                DAffine3::from(Pose::turned(body.pose.rotation)).matrix3,
+            ),
             body,
             pieces,
             velocity,

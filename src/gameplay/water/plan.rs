@@ -110,7 +110,9 @@ fn missed_load(floater: &Floater, last: &Immersion, bodies: LiveBodies) -> Optio
     let was_woken =
         last.was_asleep && body.kind == RigidBody::Dynamic && bodies.has_just_moved(body);
     let force = last.buoyancy + last.drag;
-    let torque = body.arm_to(last.exact_center_of_buoyancy).cross(last.buoyancy);
+    let torque = body
+        .arm_to(last.exact_center_of_buoyancy)
+        .cross(last.buoyancy);
     // What holds up a light raft's cargo would fling the raft, if it came all at once.
     let steady = floater.implicitness as f32;
     let sudden = (1.0 - steady) * body.time_step;
@@ -132,7 +134,7 @@ fn measure(floater: &Floater, load: &Load, waters: &Waters) -> Option<Immersion>
         volume: load.volume as f32,
         displaced_mass: load.mass as f32,
         center_of_buoyancy: (center - floater.body.base()).as_vec3(),
- exact_center_of_buoyancy: center,
+        exact_center_of_buoyancy: center,
         buoyancy: load.buoyancy.linear.as_vec3(),
         drag: load.drag.linear.as_vec3(),
         flow: (load.momentum / load.mass).as_vec3(),

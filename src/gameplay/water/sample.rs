@@ -79,13 +79,13 @@ impl Fluids<'_, '_> {
     /// The surfaces of the fluid on an entity, in any world. Most shapes have one. A part that lies under another has none.
     pub fn surfaces(&self, entity: Entity) -> Vec<FluidSurface<'_>> {
         let own = self.in_world_of(entity);
- let (volumes, base) = (own.volumes(self.fluids.get(entity).into_iter()), own.base());
+        let (volumes, base) = (own.volumes(self.fluids.get(entity).into_iter()), own.base());
         let all = volumes.into_iter().flat_map(|volume| {
             let volume = Arc::new(volume);
             (0..volume.cells.len()).map(move |cell| FluidSurface {
                 volume: volume.clone(),
                 cell,
- base,
+                base,
             })
         });
         all.filter(FluidSurface::is_exposed).collect()
@@ -93,7 +93,8 @@ impl Fluids<'_, '_> {
 
     /// The entities that have a [`Fluid`], in this world.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        let is_here = |&it: &Entity| self.view.in_world_of(it).physics().id() == self.view.physics().id();
+        let is_here =
+            |&it: &Entity| self.view.in_world_of(it).physics().id() == self.view.physics().id();
         self.fluids.iter().map(|it| it.0).filter(is_here)
     }
 

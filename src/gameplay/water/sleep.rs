@@ -80,7 +80,8 @@ impl<'a> Waters<'a> {
 
 impl Volume<'_> {
     fn surrounds(&self, body: &BodyState) -> bool {
-        self.collider.body != body.entity && self.is_near(body.exact_center_of_mass, body.bounding_radius)
+        self.collider.body != body.entity
+            && self.is_near(body.exact_center_of_mass, body.bounding_radius)
     }
 
     /// A steady current lets a body sleep that something holds in place.

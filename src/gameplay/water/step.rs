@@ -14,7 +14,8 @@ use super::sleep::Waters;
 use super::volume::Volume;
 use crate::clipping::Clipped;
 use crate::{
-    BodyState, PhysicsWorld, ProblemReporter, RigidBody, StepCommands, StepLoad, Viewpoint, WorldId, WorldView,
+    BodyState, PhysicsWorld, ProblemReporter, RigidBody, StepCommands, StepLoad, Viewpoint,
+    WorldId, WorldView,
 };
 
 type Immersions<'w, 's> = Query<'w, 's, (Entity, &'static mut Immersion)>;
@@ -67,7 +68,14 @@ pub fn float_bodies(
 
 fn float_in(id: WorldId, members: &Members, floating: &mut Floating) -> FluidDiagnostics {
     let Members { fluids, immersed } = members;
-    let Floating { physics, clocks, immersions, problems, commands, scratch } = floating;
+    let Floating {
+        physics,
+        clocks,
+        immersions,
+        problems,
+        commands,
+        scratch,
+    } = floating;
     let view = physics.p0().in_world(id);
     let world = view.physics();
     let (mut volumes, steps) = (Vec::new(), world.steps());

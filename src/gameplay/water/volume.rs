@@ -120,7 +120,7 @@ impl<'a> Volume<'a> {
         seconds: f64,
     ) -> Option<Self> {
         let turn = DAffine3::from(Pose::turned(collider.exact_pose.rotation));
- let pose = DAffine3::from_translation(collider.exact_pose.position) * turn;
+        let pose = DAffine3::from_translation(collider.exact_pose.position) * turn;
         let up = (-gravity).normalize_or(pose.matrix3.y_axis);
         let train = |wave| Train::new(wave, pose.matrix3, up, gravity.length(), seconds);
         let trains = Vec::from_iter(fluid.waves.iter().filter_map(train));

@@ -302,7 +302,10 @@ impl Mover<'_, '_, '_> {
         else {
             return Some(ContactSurface::default());
         };
-        let (base, pose) = (self.space.base(), Pose::new(position, Rot::from(self.rotation)));
+        let (base, pose) = (
+            self.space.base(),
+            Pose::new(position, Rot::from(self.rotation)),
+        );
         let toucher = Toucher {
             collider: Some(own),
             origin: WorldPose::at(base, pose * def.pose.inverse()),
