@@ -122,6 +122,7 @@ impl LiveBodies<'_> {
         let stretch = registry.bodies[registry.body(body)?]
             .data
             .placement()
+            .axes
             .stretch;
         Some(scale * Vec3::from(Vec3::AXES.map(|axis| (stretch * axis).length())))
     }

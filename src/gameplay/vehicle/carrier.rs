@@ -3,8 +3,6 @@
 //! A car that jumps on the deck of a fast ship hardly moves relative to the deck. Cast ahead by its speed through the
 //! world, its wheels would look for their ground at the far end of the ship.
 
-use bevy::prelude::*;
-
 use super::setup::Setup;
 use super::state::VehicleState;
 use crate::{BodyState, RigidBody, SpatialQuery, SpatialQueryFilter};
