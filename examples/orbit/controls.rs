@@ -22,13 +22,19 @@ pub fn plugin(app: &mut App) {
     );
     app.add_systems(
         RunFixedMainLoop,
-        systems.chain().in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+        systems
+            .chain()
+            .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
     )
     .add_systems(EguiPrimaryContextPass, show_dashboard);
 }
 
-fn start_again(mut commands: Commands, old: Query<Entity, Or<(With<Craft>, With<Cargo>, With<Pilot>)>>) {
-    old.iter().for_each(|entity| commands.entity(entity).despawn());
+fn start_again(
+    mut commands: Commands,
+    old: Query<Entity, Or<(With<Craft>, With<Cargo>, With<Pilot>)>>,
+) {
+    old.iter()
+        .for_each(|entity| commands.entity(entity).despawn());
     commands.insert_resource(Autopilot::default());
     commands.run_system_cached(launch);
 }
@@ -58,7 +64,8 @@ fn steer(
     use KeyCode::*;
     let (mut craft, place) = craft.into_inner();
     let (up, held) = (up_at(place.0), |key| f32::from(keys.pressed(key)));
-    let way = camera.right() * (held(KeyD) - held(KeyA)) + up.cross(*camera.right()) * (held(KeyW) - held(KeyS));
+    let way = camera.right() * (held(KeyD) - held(KeyA))
+        + up.cross(*camera.right()) * (held(KeyW) - held(KeyS));
     if height_of(place.0) > 1.5 || keys.pressed(KeyL) {
         craft.throttle = held(Space).max(0.3 * held(KeyL));
         craft.aim = (up + 0.6 * way).try_normalize();

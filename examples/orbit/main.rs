@@ -16,9 +16,17 @@ fn main() -> Result<AppExit, NoAdapter> {
     let mut inspector = PhysicsInspector::default();
     inspector.open = false;
     Ok(App::new()
-        .add_plugins((DefaultPlugins.set(render_plugin()?), PhysicsPlugins::default()))
+        .add_plugins((
+            DefaultPlugins.set(render_plugin()?),
+            PhysicsPlugins::default(),
+        ))
         .add_plugins((ViewerPlugin, PhysicsInspectorPlugin))
-        .add_plugins((mission::plugin, controls::plugin, surface::plugin, view::plugin))
+        .add_plugins((
+            mission::plugin,
+            controls::plugin,
+            surface::plugin,
+            view::plugin,
+        ))
         .insert_resource(inspector)
         .run())
 }

@@ -21,7 +21,11 @@ const CELLS: u32 = 16;
 const LAST_LEVEL: u32 = 21;
 /// A tile is split when the camera is nearer to its centre than this many times its width.
 const SPLIT_DISTANCE: f64 = 1.5;
-const COLORS: [Srgba; 3] = [Srgba::rgb(0.36, 0.2, 0.15), Srgba::rgb(0.7, 0.45, 0.28), Srgba::rgb(0.9, 0.8, 0.62)];
+const COLORS: [Srgba; 3] = [
+    Srgba::rgb(0.36, 0.2, 0.15),
+    Srgba::rgb(0.7, 0.45, 0.28),
+    Srgba::rgb(0.9, 0.8, 0.62),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Tile {
@@ -38,7 +42,8 @@ struct Tiles {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(PostStartup, set_up).add_systems(Update, choose_tiles);
+    app.add_systems(PostStartup, set_up)
+        .add_systems(Update, choose_tiles);
 }
 
 fn set_up(
@@ -55,7 +60,9 @@ fn set_up(
     };
     // A slightly smaller ball fills the cracks between tiles of different sizes.
     let core = Mesh3d(meshes.add(Sphere::new(0.995 * RADIUS as f32)));
-    commands.entity(*planet).insert((core, MeshMaterial3d(dust(COLORS[1])), NotShadowCaster));
+    commands
+        .entity(*planet)
+        .insert((core, MeshMaterial3d(dust(COLORS[1])), NotShadowCaster));
     commands.insert_resource(Tiles {
         shown: default(),
         material: dust(Srgba::WHITE),
@@ -69,7 +76,11 @@ fn choose_tiles(
 ) {
     let eye = physics.origin() + camera.translation.as_dvec3();
     let mut old = std::mem::take(&mut tiles.shown);
-    let mut pending = Vec::from_iter((0..6).map(|face| Tile { face, level: 0, cell: UVec2::ZERO }));
+    let mut pending = Vec::from_iter((0..6).map(|face| Tile {
+        face,
+        level: 0,
+        cell: UVec2::ZERO,
+    }));
     while let Some(tile) = pending.pop() {
         let is_near = tile.center().distance(eye) < SPLIT_DISTANCE * tile.width();
         if tile.level < 2 || (is_near && tile.level < LAST_LEVEL) {
@@ -77,12 +88,18 @@ fn choose_tiles(
             continue;
         }
         let entity = old.remove(&tile).unwrap_or_else(|| {
-            let look = (Mesh3d(meshes.add(tile.mesh())), MeshMaterial3d(tiles.material.clone()));
-            commands.spawn((look, NotShadowCaster, ExactPosition(tile.center()))).id()
+            let look = (
+                Mesh3d(meshes.add(tile.mesh())),
+                MeshMaterial3d(tiles.material.clone()),
+            );
+            commands
+                .spawn((look, NotShadowCaster, ExactPosition(tile.center())))
+                .id()
         });
         tiles.shown.insert(tile, entity);
     }
-    old.into_values().for_each(|entity| commands.entity(entity).despawn());
+    old.into_values()
+        .for_each(|entity| commands.entity(entity).despawn());
 }
 
 impl Tile {
@@ -116,14 +133,22 @@ impl Tile {
         let points = Vec::from_iter(corners.map(|it| self.point(it.as_dvec2() / f64::from(CELLS))));
         let positions = Vec::from_iter(points.iter().map(|it| (it - center).as_vec3()));
         let normals = Vec::from_iter(points.iter().map(|it| it.normalize().as_vec3()));
-        let colors = Vec::from_iter(points.iter().map(|&it| color_at(it, self.width() / f64::from(CELLS))));
+        let colors = Vec::from_iter(
+            points
+                .iter()
+                .map(|&it| color_at(it, self.width() / f64::from(CELLS))),
+        );
         let cells = (0..side * CELLS).filter(|index| index % side != CELLS);
-        let indices = cells.flat_map(|it| [0, 1, side + 1, 0, side + 1, side].map(|corner| it + corner));
-        Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
-            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
-            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
-            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
-            .with_inserted_indices(Indices::U32(indices.collect()))
+        let indices =
+            cells.flat_map(|it| [0, 1, side + 1, 0, side + 1, side].map(|corner| it + corner));
+        Mesh::new(
+            PrimitiveTopology::TriangleList,
+            RenderAssetUsages::RENDER_WORLD,
+        )
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
+        .with_inserted_indices(Indices::U32(indices.collect()))
     }
 }
 
@@ -131,7 +156,9 @@ impl Tile {
 fn color_at(point: DVec3, finest: f64) -> [f32; 4] {
     let sizes = std::iter::successors(Some(0.3 * RADIUS), |size| Some(size / 2.7));
     let octaves = sizes.take_while(|&size| size > finest).zip(0..);
-    let sum: f64 = octaves.map(|(size, octave)| noise(point / size) * 0.92_f64.powi(octave)).sum();
+    let sum: f64 = octaves
+        .map(|(size, octave)| noise(point / size) * 0.92_f64.powi(octave))
+        .sum();
     let shade = (0.6 * sum).tanh() as f32;
     let color = COLORS[1].mix(&COLORS[if shade < 0.0 { 0 } else { 2 }], shade.abs());
     LinearRgba::from(color).to_f32_array()
@@ -144,7 +171,11 @@ fn noise(point: DVec3) -> f64 {
     let corners = (0..8).map(|corner| {
         let is_high = BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
         let lattice = (cell + DVec3::from(is_high)).as_i64vec3().to_array();
-        let stir = |hash: u64, number: i64| (hash ^ number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
+        let stir = |hash: u64, number: i64| {
+            (hash ^ number as u64)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .rotate_left(32)
+        };
         let hash = stir(lattice.into_iter().fold(1, stir), 0);
         let weight = DVec3::select(is_high, eased, 1.0 - eased).element_product();
         weight * f64::from(hash as i32) / f64::from(i32::MAX)

@@ -18,7 +18,10 @@ struct Flame;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(PostStartup, set_up)
-        .add_systems(RunFixedMainLoop, follow.after(RunFixedMainLoopSystems::AfterFixedMainLoop))
+        .add_systems(
+            RunFixedMainLoop,
+            follow.after(RunFixedMainLoopSystems::AfterFixedMainLoop),
+        )
         .add_systems(Update, (tint_sky, burn))
         .add_observer(give_flame);
 }
@@ -37,14 +40,21 @@ fn set_up(
 }
 
 /// The pilot's `Transform` is interpolated, and relative to the origin, as the focus is.
-fn follow(pilot: Single<(&Transform, &ExactPosition), With<Pilot>>, camera: Single<(&mut OrbitCamera, &mut EnvironmentMapLight)>) {
+fn follow(
+    pilot: Single<(&Transform, &ExactPosition), With<Pilot>>,
+    camera: Single<(&mut OrbitCamera, &mut EnvironmentMapLight)>,
+) {
     let ((drawn, place), (mut camera, mut skylight)) = (*pilot, camera.into_inner());
     camera.focus = drawn.translation;
     camera.horizon = Quat::from_rotation_arc(Vec3::Y, up_at(place.0));
     skylight.rotation = camera.horizon;
 }
 
-fn tint_sky(camera: Single<&Transform, With<OrbitCamera>>, physics: Res<PhysicsWorld>, mut sky: ResMut<ClearColor>) {
+fn tint_sky(
+    camera: Single<&Transform, With<OrbitCamera>>,
+    physics: Res<PhysicsWorld>,
+    mut sky: ResMut<ClearColor>,
+) {
     let height = height_of(physics.origin() + camera.translation.as_dvec3()).max(0.0) as f32;
     sky.0 = DAY.mix(&Color::BLACK, 1.0 - ops::exp(-height / SKY_HEIGHT));
 }

@@ -92,6 +92,9 @@ impl Plugin for PhysicsDebugPlugin {
 struct Drawing;
 
 /// Forgets what a resource knew of the last world.
-fn reset<R: Resource<Mutability = Mutable> + Default>(_: On<WorldSwitched>, mut resource: ResMut<R>) {
+fn reset<R: Resource<Mutability = Mutable> + Default>(
+    _: On<WorldSwitched>,
+    mut resource: ResMut<R>,
+) {
     *resource = default();
 }

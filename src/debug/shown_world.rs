@@ -38,7 +38,12 @@ fn follow_choice(
     mut commands: Commands,
 ) {
     let body = selection.body;
-    let holds = |id| worlds.get(id).zip(body).is_some_and(|(it, body)| it.has_body(body));
+    let holds = |id| {
+        worlds
+            .get(id)
+            .zip(body)
+            .is_some_and(|(it, body)| it.has_body(body))
+    };
     if worlds.get(chosen.0).is_none() {
         chosen.0 = WorldId::Main;
     } else if chosen.0 == *shown

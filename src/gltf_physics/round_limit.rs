@@ -10,7 +10,7 @@
 
 use bevy::prelude::*;
 
-use crate::{Constraint, ConstraintRow, ConstraintRows, Pose};
+use crate::{Constraint, ConstraintRow, ConstraintRows, WorldPose};
 
 #[derive(Clone, Copy)]
 pub enum Metric {
@@ -26,13 +26,13 @@ pub struct RoundLimit {
 }
 
 impl Constraint for RoundLimit {
-    fn rows(&self, [first, second]: [Pose; 2], rows: &mut ConstraintRows) {
+    fn rows(&self, [first, second]: [WorldPose; 2], rows: &mut ConstraintRows) {
         let axis = first.rotation * Vec3::X;
         // At zero a metric grows in every direction, so any one will do.
         let direction = |vector: Vec3| vector.normalize_or(first.rotation * Vec3::Y);
         let row = match self.metric {
             Metric::FromLine => {
-                let offset = second.position - first.position;
+                let offset = first.offset_to(second.position);
                 let along = offset.dot(axis) * axis;
                 let outwards = direction(offset - along);
                 let levers = [outwards.cross(along), Vec3::ZERO];

@@ -37,9 +37,17 @@ fn placement(world: &World, entity: Entity) -> Placement {
 /// translations, which cancel out and would only cost precision.
 fn pose_on(world: &World, body: Entity, node: Entity) -> Pose {
     let transform = |entity| world.get::<Transform>(entity).copied();
-    let outer = || lineage(world, body).filter_map(transform).map(|it| it.with_translation(Vec3::ZERO));
-    let inner = lineage(world, node).take_while(|&it| it != body).filter_map(transform);
-    compose(outer()).pose.to_local(compose(inner.chain(outer())).pose)
+    let outer = || {
+        lineage(world, body)
+            .filter_map(transform)
+            .map(|it| it.with_translation(Vec3::ZERO))
+    };
+    let inner = lineage(world, node)
+        .take_while(|&it| it != body)
+        .filter_map(transform);
+    compose(outer())
+        .pose
+        .to_local(compose(inner.chain(outer())).pose)
 }
 
 impl Blueprint {

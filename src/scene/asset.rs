@@ -8,8 +8,8 @@ use bevy::prelude::*;
 use super::physics_scene::MAX_FILE_SIZE;
 use super::space::world_below;
 use super::{BodyColor, PhysicsScene, ReadSceneError, SpawnedScene};
-use crate::{ColliderLoading, with_world};
 use crate::hierarchy::clone_descendant_list;
+use crate::{ColliderLoading, with_world};
 
 /// Spawns a scene as this entity's children once it has loaded, and again when the asset or the handle changes. If an
 /// edited file fails to load, the running scene is left as it was.

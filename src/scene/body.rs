@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::collider::ChildCollider;
 use super::error::nearest;
 use super::fault::{
-    Checked, Fault, each, exact_point, inside, not_negative, number, optional, point, positive, vector,
+    Checked, Fault, each, exact_point, inside, not_negative, number, optional, point, positive,
+    vector,
 };
 use super::format::{self, Axis, Grid, Kind, Path};
 use super::properties::Properties;

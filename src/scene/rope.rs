@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::body::{Bodies, BodyColor, MAX_BODIES, color, too_many};
 use super::fault::{
-    Checked, Fault, direction, each, inside, number, optional, exact_point, vector, within,
+    Checked, Fault, direction, each, exact_point, inside, number, optional, vector, within,
 };
 use super::format;
 use super::insert::insert_some;
@@ -55,7 +55,9 @@ impl SceneRope {
         Ok(Self {
             base,
             rope,
-            posture: inside("posture", entry.posture.as_ref(), |it| posture(it, &rope, base))?,
+            posture: inside("posture", entry.posture.as_ref(), |it| {
+                posture(it, &rope, base)
+            })?,
             ties: [
                 tie("a", &entry.a, entry.anchor_a)?,
                 tie("b", &entry.b, entry.anchor_b)?,
@@ -100,7 +102,8 @@ impl SceneRope {
 
     /// Spawns the rope and returns its root. `bodies` are the entities of the scene's bodies.
     pub fn spawn(&self, world: &mut World, space: &Space, bodies: &[Entity]) -> Entity {
-        let mut root = world.spawn(space.child(WorldPose::new(self.base, Rot::IDENTITY), Vec3::ONE));
+        let mut root =
+            world.spawn(space.child(WorldPose::new(self.base, Rot::IDENTITY), Vec3::ONE));
         insert_some(&mut root, self.name.clone());
         insert_some(&mut root, self.winch);
         insert_some(&mut root, self.color);

@@ -46,7 +46,11 @@ impl Space {
     /// The components of a child of the root, at a pose in the scene.
     pub fn child(&self, pose: WorldPose, scale: Vec3) -> (Transform, PreciseTranslation, ChildOf) {
         let transform = transform(pose.relative_to(self.base)).with_scale(scale);
-        (transform, PreciseTranslation(pose.position), ChildOf(self.root))
+        (
+            transform,
+            PreciseTranslation(pose.position),
+            ChildOf(self.root),
+        )
     }
 }
 

@@ -62,7 +62,11 @@ impl PhysicsScene {
                 None => space.child(body.pose, Vec3::ONE),
                 Some(index) => {
                     let local = pose_of(index).to_local(body.pose);
-                    (transform(local), PreciseTranslation(local.position.as_dvec3()), ChildOf(bodies[index]))
+                    (
+                        transform(local),
+                        PreciseTranslation(local.position.as_dvec3()),
+                        ChildOf(bodies[index]),
+                    )
                 }
             };
             bodies.push(spawn_body(world, body, place, &space));
@@ -83,7 +87,8 @@ impl PhysicsScene {
                 .iter()
                 .map(|rope| {
                     if is_scaled {
-                        rope.scaled(scale, |it| pose_of(it).rotation).spawn(world, &space, &bodies)
+                        rope.scaled(scale, |it| pose_of(it).rotation)
+                            .spawn(world, &space, &bodies)
                     } else {
                         rope.spawn(world, &space, &bodies)
                     }

@@ -14,8 +14,8 @@ use crate::hierarchy::Clones;
 use crate::rewind::{PhysicsHistory, RewoundTypes, add_snapshots};
 use crate::schedule::{ControllerSystems, PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
-use crate::sync::{draw_far_children, 
-    CollisionEnd, CollisionStart, JointBroken, OwnWrites, TimedForces, WorkList,
+use crate::sync::{
+    CollisionEnd, CollisionStart, JointBroken, OwnWrites, TimedForces, WorkList, draw_far_children,
     end_collisions_of_world, observe_changes, observe_disabling, place_exactly,
 };
 use crate::world::{

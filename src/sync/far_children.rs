@@ -24,18 +24,34 @@ pub fn draw_far_children(app: &mut App) {
     app.add_systems(PostUpdate, correct);
 }
 
-type HasExactPlace = (With<ChildOf>, Or<(With<LastSynced>, With<PreciseTranslation>)>);
+type HasExactPlace = (
+    With<ChildOf>,
+    Or<(With<LastSynced>, With<PreciseTranslation>)>,
+);
 
 fn correct(
     (worlds, hierarchy): (PhysicsWorlds, Hierarchy),
-    candidates: Query<(Entity, &Transform, Option<&LastSynced>, Has<NoTransformEasing>), HasExactPlace>,
+    candidates: Query<
+        (
+            Entity,
+            &Transform,
+            Option<&LastSynced>,
+            Has<NoTransformEasing>,
+        ),
+        HasExactPlace,
+    >,
     mut drawn: Query<(&mut GlobalTransform, &Transform, Option<&Children>)>,
 ) {
     // With no origin moved, what is far from its parent gains nothing.
-    if worlds.iter().all(|(_, physics)| physics.origin() == DVec3::ZERO) {
+    if worlds
+        .iter()
+        .all(|(_, physics)| physics.origin() == DVec3::ZERO)
+    {
         return;
     }
-    let far = candidates.iter().filter(|it| it.1.translation.abs().max_element() > PRECISE_REACH);
+    let far = candidates
+        .iter()
+        .filter(|it| it.1.translation.abs().max_element() > PRECISE_REACH);
     let places = far.filter_map(|(entity, transform, last_synced, is_exempt)| {
         let physics = worlds.of(entity)?;
         let pose_of = |id, is_eased| match physics.is_live() {
@@ -52,7 +68,10 @@ fn correct(
         };
         let point = pose.relative_to(physics.origin()).position;
         let stage = physics.id().entity().and_then(|it| drawn.get(it).ok());
-        Some((entity, stage.map_or(point, |it| it.0.transform_point(point))))
+        Some((
+            entity,
+            stage.map_or(point, |it| it.0.transform_point(point)),
+        ))
     });
     let places = EntityHashMap::from_iter(places);
 

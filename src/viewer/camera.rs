@@ -176,16 +176,25 @@ pub(super) fn place(mut cameras: Query<(&OrbitCamera, &mut Transform), Changed<O
     }
 }
 
-pub(super) fn follow_with_origin(camera: Single<Entity, With<OrbitCamera>>, mut origin: ResMut<PhysicsOrigin>) {
+pub(super) fn follow_with_origin(
+    camera: Single<Entity, With<OrbitCamera>>,
+    mut origin: ResMut<PhysicsOrigin>,
+) {
     origin.follow(*camera);
 }
 
-pub(super) fn shift_focus(moved: On<OriginMoved>, mut cameras: Query<&mut OrbitCamera, Without<ChildOf>>) {
+pub(super) fn shift_focus(
+    moved: On<OriginMoved>,
+    mut cameras: Query<&mut OrbitCamera, Without<ChildOf>>,
+) {
     if moved.world != WorldId::Main {
         return;
     }
     // One that has not been placed yet is still waiting to frame the first bodies.
-    for mut camera in cameras.iter_mut().filter(|it| **it != OrbitCamera::default()) {
+    for mut camera in cameras
+        .iter_mut()
+        .filter(|it| **it != OrbitCamera::default())
+    {
         camera.focus = (camera.focus.as_dvec3() - moved.shift).as_vec3();
     }
 }

@@ -7,10 +7,10 @@ use bevy::prelude::*;
 
 use super::meshes::solid_mesh;
 use super::paint::{Paints, Pattern};
-use crate::{PhysicsWorlds, WorldId};
 use crate::debug::shown_world::WorldPlaces;
 use crate::geometry::Solid;
 use crate::simulation::ColliderId;
+use crate::{PhysicsWorlds, WorldId};
 
 const PALE: [u8; 3] = [0xf2, 0xef, 0xe6];
 
@@ -49,9 +49,12 @@ pub fn show_departed(
         });
         if let Some(stand_in) = stand_in {
             let pose = (state.body(def.body).pose() * def.pose).relative_to(physics.origin());
-            let place = Transform::from_translation(pose.position).with_rotation(pose.rotation.into());
+            let place =
+                Transform::from_translation(pose.position).with_rotation(pose.rotation.into());
             let drawn = GlobalTransform::from(places.of(world)) * place;
-            commands.entity(stand_in.0).try_insert(drawn.compute_transform());
+            commands
+                .entity(stand_in.0)
+                .try_insert(drawn.compute_transform());
             stand_ins.insert(key, stand_in);
         }
     }

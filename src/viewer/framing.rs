@@ -75,7 +75,12 @@ pub fn frame_selection(
     let world = worlds.id_of(selection.body?);
     let (physics, stage) = (worlds.get(world)?, places.of(world));
     let id = physics.body_id(selection.body?)?;
-    let center = physics.shown().state.body(id).frame.relative_to(physics.origin());
+    let center = physics
+        .shown()
+        .state
+        .body(id)
+        .frame
+        .relative_to(physics.origin());
     let radius = physics.shown().bounding_radius_of(id).max(0.05) * stage.matrix3.y_axis.length();
     camera.close_in(stage.transform_point3(center.position), ROOM * radius, lens);
     if is_asked && is_rough(&camera) {

@@ -48,7 +48,11 @@ fn spawn(
         .is_loading();
     let file = files.get(&shown.0).filter(|_| is_whole);
     if let Some(scene) = file.and_then(|it| it.default_scene.as_ref().or(it.scenes.first())) {
-        let root = (Name::new("scene"), WorldAssetRoot(scene.clone()), ExactPosition(default()));
+        let root = (
+            Name::new("scene"),
+            WorldAssetRoot(scene.clone()),
+            ExactPosition(default()),
+        );
         // A screenshot waits for this component, which a file with no physics would never get.
         commands
             .spawn(root)

@@ -15,7 +15,9 @@ use super::screenshot::Shot;
 use super::{NoAdapter, ViewerPlugin, camera, gltf_scene, render_plugin};
 use crate::debug::{PhysicsInspector, PhysicsInspectorPlugin, RefusedScene};
 use crate::scene::{PhysicsScene, PhysicsSceneRoot, ReadSceneError, UseSceneSettings};
-use crate::{ExactPosition, GltfPhysics, PhysicsPlugins, PhysicsRecording, RecordingFileError, is_gltf};
+use crate::{
+    ExactPosition, GltfPhysics, PhysicsPlugins, PhysicsRecording, RecordingFileError, is_gltf,
+};
 
 /// A window that shows a scene file with the debugger, and restarts the scene whenever the file is saved. It also
 /// opens a glTF file, and a [`PhysicsRecording`].
@@ -252,7 +254,12 @@ fn time_saved(path: &Path) -> Option<SystemTime> {
 
 fn spawn_scene(mut commands: Commands, file: Res<SceneFile>, assets: Res<AssetServer>) {
     let scene = PhysicsSceneRoot(assets.load(file.asset_path()));
-    commands.spawn((Name::new("scene"), scene, UseSceneSettings, ExactPosition(default())));
+    commands.spawn((
+        Name::new("scene"),
+        scene,
+        UseSceneSettings,
+        ExactPosition(default()),
+    ));
 }
 
 fn reload_if_saved(commands: Commands, mut file: ResMut<SceneFile>, assets: Res<AssetServer>) {

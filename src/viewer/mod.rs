@@ -71,7 +71,8 @@ impl Plugin for ViewerPlugin {
             camera::place,
             stage::follow_zoom,
         );
-        app.register_type::<OrbitCamera>().add_observer(camera::shift_focus);
+        app.register_type::<OrbitCamera>()
+            .add_observer(camera::shift_focus);
         app.add_systems(
             Startup,
             (

@@ -71,7 +71,13 @@ fn give_surfaces(
 
 fn shape_surfaces(
     mut commands: Commands,
-    mut surfaces: Populated<(Entity, &SurfaceOf, &mut Shown, &mut Transform, Option<&Mesh3d>)>,
+    mut surfaces: Populated<(
+        Entity,
+        &SurfaceOf,
+        &mut Shown,
+        &mut Transform,
+        Option<&Mesh3d>,
+    )>,
     (fluids, holders): (Fluids, Query<(), With<Fluid>>),
     (worlds, places): (WorldFinder, WorldPlaces),
     cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,

@@ -315,5 +315,9 @@ fn positions_are_read_and_reported_in_full_precision() {
     let (frames, _) = run_json(path.to_str().unwrap(), &["--steps", "600"]);
     let [first, last] = [0, 1].map(|it| &frames[it]["bodies"][0]["position"]);
     assert_eq!(*first, json!([987654321.012345, 0.1, -5000.000001]));
-    assert_close((last[0].as_f64().unwrap() - 987654321.012345) as f32, 0.2, 1e-4);
+    assert_close(
+        (last[0].as_f64().unwrap() - 987654321.012345) as f32,
+        0.2,
+        1e-4,
+    );
 }

@@ -12,7 +12,10 @@ use crate::support::*;
 
 fn all<C: Component>(rig: &mut Rig) -> Vec<Entity> {
     let world = rig.world_mut();
-    world.query_filtered::<Entity, With<C>>().iter(world).collect()
+    world
+        .query_filtered::<Entity, With<C>>()
+        .iter(world)
+        .collect()
 }
 
 fn place(rig: &Rig, body: Entity) -> DVec3 {
@@ -23,9 +26,13 @@ fn place(rig: &Rig, body: Entity) -> DVec3 {
 fn the_craft_lands_with_its_cargo_and_the_pilot_walks_out() {
     let mut rig = Rig::with_plugins((PhysicsPlugins::default(), mission::plugin));
     let (craft, pilot) = (all::<Craft>(&mut rig)[0], all::<Pilot>(&mut rig)[0]);
-    rig.world_mut().resource_mut::<PhysicsOrigin>().follow(pilot);
+    rig.world_mut()
+        .resource_mut::<PhysicsOrigin>()
+        .follow(pilot);
     let riders = [all::<Cargo>(&mut rig), vec![pilot]].concat();
-    let aboard = |rig: &Rig, body| rig.rotation(craft).inverse() * (place(rig, body) - place(rig, craft)).as_vec3();
+    let aboard = |rig: &Rig, body| {
+        rig.rotation(craft).inverse() * (place(rig, body) - place(rig, craft)).as_vec3()
+    };
     rig.step(1);
     let seats = Vec::from_iter(riders.iter().map(|&it| aboard(&rig, it)));
     assert!(height_of(place(&rig, craft)) > 99e3 && rig.velocity(craft).length() > 7800.0);
@@ -35,14 +42,25 @@ fn the_craft_lands_with_its_cargo_and_the_pilot_walks_out() {
         assert!(rig.physics().steps() < 400 * 60, "it is still in flight");
         for (&rider, &seat) in riders.iter().zip(&seats) {
             let slip = aboard(&rig, rider).distance(seat);
-            assert!(slip < 0.1, "{rider} is {slip} m from its place in step {}", rig.physics().steps());
+            assert!(
+                slip < 0.1,
+                "{rider} is {slip} m from its place in step {}",
+                rig.physics().steps()
+            );
         }
     }
-    assert!(rig.velocity(craft).length() < 1.0, "{}", rig.velocity(craft));
+    assert!(
+        rig.velocity(craft).length() < 1.0,
+        "{}",
+        rig.velocity(craft)
+    );
     rig.run_for(15.0);
 
     let (deck, walker) = (place(&rig, craft), place(&rig, pilot));
-    assert!(up_at(deck).abs().min_element() > 0.3, "it is near a pole of the axes");
+    assert!(
+        up_at(deck).abs().min_element() > 0.3,
+        "it is near a pole of the axes"
+    );
     assert_close(height_of(deck) as f32, 1.0, 0.005);
     assert_near(rig.rotation(craft) * Vec3::Y, up_at(deck), 1e-3);
     assert!(rig.velocity(craft).length() < 1e-3);
@@ -50,6 +68,9 @@ fn the_craft_lands_with_its_cargo_and_the_pilot_walks_out() {
     assert_close(height_of(walker) as f32, 0.9, 0.02);
     let ground = rig.get::<CharacterState>(pilot).ground.unwrap();
     assert_eq!(ground.body, all::<Planet>(&mut rig)[0]);
-    assert!(rig.position(pilot).length() < 2000.0, "the origin is left behind");
+    assert!(
+        rig.position(pilot).length() < 2000.0,
+        "the origin is left behind"
+    );
     assert_eq!(rig.errors(), []);
 }

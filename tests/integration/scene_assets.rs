@@ -239,5 +239,9 @@ fn a_scene_in_a_separate_world_sets_that_worlds_settings_alone() {
     let world = game.rig.world();
     assert_eq!(*world.resource::<Gravity>(), Gravity::default());
     assert!(world.resource::<PhysicsSettings>().sleeping);
-    assert_close(world.resource::<Time<Fixed>>().timestep().as_secs_f32(), DT, 1e-6);
+    assert_close(
+        world.resource::<Time<Fixed>>().timestep().as_secs_f32(),
+        DT,
+        1e-6,
+    );
 }

@@ -53,7 +53,9 @@ fn spawn(rig: &mut Rig, text: &str, root: impl Bundle) -> SpawnedScene {
 
 fn rig_at(origin: DVec3) -> Rig {
     let mut rig = Rig::with_plugins((TransformPlugin, PhysicsPlugins::default()));
-    rig.world_mut().resource_mut::<PhysicsOrigin>().move_to(origin);
+    rig.world_mut()
+        .resource_mut::<PhysicsOrigin>()
+        .move_to(origin);
     rig.step(1);
     rig
 }
@@ -63,7 +65,10 @@ fn outcome(mut rig: Rig, text: &str, root: impl Bundle, center: DVec3) -> Vec<Ve
     let spawned = spawn(&mut rig, text, root);
     rig.step(30);
     assert_eq!(rig.errors(), []);
-    let places = spawned.bodies.iter().map(|&it| rig.physics().exact_position(it).unwrap());
+    let places = spawned
+        .bodies
+        .iter()
+        .map(|&it| rig.physics().exact_position(it).unwrap());
     places.map(|it| (it - center).as_vec3()).collect()
 }
 
@@ -90,7 +95,8 @@ fn a_far_scene_plays_as_a_near_one_wherever_the_origin_is() {
 
 #[test]
 fn a_far_scene_keeps_its_shape_under_a_root_that_is_turned_and_scaled() {
-    let root = Transform::from_rotation(Quat::from_rotation_y(0.7)).with_scale(vec3(-2.0, 2.0, 2.0));
+    let root =
+        Transform::from_rotation(Quat::from_rotation_y(0.7)).with_scale(vec3(-2.0, 2.0, 2.0));
     let play = |center| {
         let mut rig = Rig::new();
         let floor = spawn(&mut rig, &machinery(center), root).bodies[0];
@@ -120,10 +126,17 @@ fn saved_points_are_short_near_the_origin_and_whole_far_from_it() {
     let mut rig = Rig::new();
     let ball = (RigidBody::Static, Collider::sphere(1.0));
     rig.spawn((ball.clone(), at(0.1, 300.3, -7.0)));
-    rig.spawn((ball.clone(), ExactPosition(DVec3::new(1.0, 100.0, 0.0) / 3.0)));
+    rig.spawn((
+        ball.clone(),
+        ExactPosition(DVec3::new(1.0, 100.0, 0.0) / 3.0),
+    ));
     rig.spawn((ball, ExactPosition(DVec3::new(123456789.125001, 0.1, -5e9))));
     let text = SavedScene::capture(rig.world_mut()).unwrap().text;
-    for point in ["(0.1, 300.3, -7)", "(0.33333334, 33.333333, 0)", "(123456789.125001, 0.1, -5000000000)"] {
+    for point in [
+        "(0.1, 300.3, -7)",
+        "(0.33333334, 33.333333, 0)",
+        "(123456789.125001, 0.1, -5000000000)",
+    ] {
         assert!(text.contains(point), "{text}");
     }
 }
@@ -137,13 +150,19 @@ fn a_far_scene_is_drawn_precisely_near_the_origin() {
     let bodies = Vec::from_iter(segments.chain(spawned.bodies));
     for step in 0..20 {
         let origin = FAR + DVec3::splat(f64::from(step / 5) * 3.3);
-        rig.world_mut().resource_mut::<PhysicsOrigin>().move_to(origin);
+        rig.world_mut()
+            .resource_mut::<PhysicsOrigin>()
+            .move_to(origin);
         rig.step(1);
         let drawn = |entity| rig.get::<GlobalTransform>(entity).translation();
         for &body in &bodies {
             assert_near(drawn(body), rig.position(body), 1e-5);
         }
-        assert_near(drawn(badge), (FAR - origin).as_vec3() - 0.25 * Vec3::Y, 1e-5);
+        assert_near(
+            drawn(badge),
+            (FAR - origin).as_vec3() - 0.25 * Vec3::Y,
+            1e-5,
+        );
     }
 }
 
@@ -152,7 +171,11 @@ fn a_scene_below_a_separate_world_plays_and_is_saved_there_alone() {
     let text = machinery(DVec3::ZERO);
     let expected = outcome(Rig::new(), &text, (), DVec3::ZERO);
     let mut rig = Rig::new();
-    rig.spawn((Name::new("outsider"), RigidBody::Static, RayCaster::default()));
+    rig.spawn((
+        Name::new("outsider"),
+        RigidBody::Static,
+        RayCaster::default(),
+    ));
     rig.step(7);
     rig.control().pause();
     let place = at(50.0, 3.0, 0.0).with_rotation(Quat::from_rotation_z(1.0));
@@ -162,7 +185,9 @@ fn a_scene_below_a_separate_world_plays_and_is_saved_there_alone() {
     let places = Vec::from_iter(spawned.bodies.iter().map(|&it| rig.position(it)));
     assert_alike(&places, &expected, 1e-5);
 
-    let inner = with_world(rig.world_mut(), arena, SavedScene::capture).unwrap().unwrap();
+    let inner = with_world(rig.world_mut(), arena, SavedScene::capture)
+        .unwrap()
+        .unwrap();
     assert!(inner.text.contains("door") && !inner.text.contains("outsider"));
     assert!(inner.left_out.is_empty(), "{:?}", inner.left_out);
     let outer = SavedScene::capture(rig.world_mut()).unwrap();
@@ -174,13 +199,18 @@ fn a_scene_below_a_separate_world_plays_and_is_saved_there_alone() {
 #[test]
 fn a_far_figure_falls_as_a_near_one_and_is_saved_whole() {
     let figure = |DVec3 { x, y, z }: DVec3| {
-        format!(r#"(skinned_ragdolls: [(file: "assets/figure.glb", mode: Limp, position: ({x}, {y}, {z}))])"#)
+        format!(
+            r#"(skinned_ragdolls: [(file: "assets/figure.glb", mode: Limp, position: ({x}, {y}, {z}))])"#
+        )
     };
     let expected = outcome(Rig::new(), &figure(DVec3::ZERO), (), DVec3::ZERO);
     assert_alike(&outcome(Rig::new(), &figure(FAR), (), FAR), &expected, 1e-3);
     let mut rig = rig_at(FAR);
     spawn(&mut rig, &figure(FAR), ExactPosition(DVec3::ZERO));
     let saved = SavedScene::capture(rig.world_mut()).unwrap().text;
-    assert!(saved.contains("position: (100000000.123, 1000000, -100000000.777)"), "{saved}");
+    assert!(
+        saved.contains("position: (100000000.123, 1000000, -100000000.777)"),
+        "{saved}"
+    );
     assert_alike(&outcome(Rig::new(), &saved, (), FAR), &expected, 1e-3);
 }

@@ -34,8 +34,12 @@ impl Default for Autopilot {
     }
 }
 
-pub fn fly(autopilot: Res<Autopilot>, craft: Single<(&mut Craft, &ExactPosition, &Rotation, &LinearVelocity)>) {
-    let (mut craft, &ExactPosition(place), rotation, &LinearVelocity(velocity)) = craft.into_inner();
+pub fn fly(
+    autopilot: Res<Autopilot>,
+    craft: Single<(&mut Craft, &ExactPosition, &Rotation, &LinearVelocity)>,
+) {
+    let (mut craft, &ExactPosition(place), rotation, &LinearVelocity(velocity)) =
+        craft.into_inner();
     let (up, height) = (up_at(place), height_of(place) as f32 - LEGS);
     if !autopilot.0 {
         return;

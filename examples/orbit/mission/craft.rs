@@ -46,12 +46,22 @@ pub fn hull() -> impl Bundle {
         ]);
         for end in [-2.2, 2.2] {
             parts.extend([
-                (Collider::cylinder(0.1, 0.6), at(2.2 * side, -0.6, end), dark),
-                (slab(vec3(0.7, 0.1, 0.7)), at(2.2 * side, 0.05 - LEGS, end), dark),
+                (
+                    Collider::cylinder(0.1, 0.6),
+                    at(2.2 * side, -0.6, end),
+                    dark,
+                ),
+                (
+                    slab(vec3(0.7, 0.1, 0.7)),
+                    at(2.2 * side, 0.05 - LEGS, end),
+                    dark,
+                ),
             ]);
         }
     }
-    let parts = parts.into_iter().map(|(shape, place, color)| (shape, place, BodyColor(color)));
+    let parts = parts
+        .into_iter()
+        .map(|(shape, place, color)| (shape, place, BodyColor(color)));
     (
         (Name::new("craft"), Craft::default(), Visibility::default()),
         (RigidBody::Dynamic, Mass(HULL_MASS), Friction::new(0.9)),
@@ -65,7 +75,11 @@ pub fn hull() -> impl Bundle {
 pub fn cargo() -> impl Iterator<Item = (impl Bundle, Vec3)> {
     let places = [-1.4, 1.4].map(|x| [0.3, 0.9].map(|y| vec3(x, y, 0.0)));
     places.into_iter().flatten().map(|place| {
-        let body = (RigidBody::Dynamic, Collider::cuboid(0.9, 0.6, 0.9), Mass(CRATE_MASS));
+        let body = (
+            RigidBody::Dynamic,
+            Collider::cuboid(0.9, 0.6, 0.9),
+            Mass(CRATE_MASS),
+        );
         let look = (Name::new("crate"), BodyColor([0xcf, 0x9a, 0x5f]));
         ((Cargo, body, Friction::new(0.9), look), place)
     })

@@ -23,13 +23,21 @@ const ORBIT_HEIGHT: f64 = 100e3;
 pub struct Planet;
 
 pub fn plugin(app: &mut App) {
-    let systems = (autopilot::fly, autopilot::walk_out, craft::fire_engines, pilot::stand_upright);
+    let systems = (
+        autopilot::fly,
+        autopilot::walk_out,
+        craft::fire_engines,
+        pilot::stand_upright,
+    );
     app.insert_resource(Gravity::ZERO)
         .init_resource::<Autopilot>()
         .add_systems(Startup, (spawn_planet, launch))
         .add_systems(
             FixedUpdate,
-            systems.chain().before(PhysicsSystems::Prepare).run_if(physics_is_stepping),
+            systems
+                .chain()
+                .before(PhysicsSystems::Prepare)
+                .run_if(physics_is_stepping),
         );
 }
 
@@ -61,7 +69,9 @@ pub fn launch(mut commands: Commands) {
     let ahead = DVec3::new(1.0, 0.3, -0.2).reject_from(up).normalize();
     let distance = RADIUS + ORBIT_HEIGHT;
     let velocity = (ahead * (GM / distance).sqrt()).as_vec3();
-    let rotation = Transform::IDENTITY.looking_to(up.as_vec3(), -ahead.as_vec3()).rotation;
+    let rotation = Transform::IDENTITY
+        .looking_to(up.as_vec3(), -ahead.as_vec3())
+        .rotation;
     let aboard = |local: Vec3| {
         let place = up * distance + (rotation * local).as_dvec3();
         (ExactPosition(place), Transform::from_rotation(rotation))

@@ -8,7 +8,7 @@ use super::pen::Pen;
 use super::subject::Subject;
 use crate::WorldFinder;
 use crate::casters::{Caster, RayCaster, RayHits, ShapeCaster, ShapeHits};
-use crate::math::Pose;
+use crate::math::{Pose, Rot};
 
 /// How much of an endless cast is drawn, in metres: as far as Bevy's default camera sees.
 const LONGEST_PATH: f32 = 1000.0;
@@ -47,7 +47,7 @@ fn nearest<'a, C: Caster>(
     let active = casters
         .filter(|&(entity, ..)| worlds.is_here(entity))
         .map(|(_, caster, hits)| (caster, hits))
-        .filter(|(caster, _)| caster.settings().enabled && caster.aim_from(Pose::IDENTITY).is_ok());
+        .filter(|(caster, _)| caster.settings().enabled && caster.aim_from(Rot::IDENTITY).is_ok());
     subject.nearest(active, |(caster, _)| (caster.aim().origin, 0.0))
 }
 

@@ -100,9 +100,9 @@ fn joint(subject: &Subject, id: JointId, pen: &mut Pen) {
             wheel(first, radius.abs(), pen);
             pen.arrow(second.position, second.rotation * Vec3::X * size);
         }
-        JointKind::Pulley { pulleys, .. } => {
-            pulleys.into_iter().for_each(|it| pen.cube(subject.point(it), 0.4 * size))
-        }
+        JointKind::Pulley { pulleys, .. } => pulleys
+            .into_iter()
+            .for_each(|it| pen.cube(subject.point(it), 0.4 * size)),
         JointKind::Custom => {
             // The direction in which each row pushes the second body, and the axis about which it turns it.
             let rows = subject.simulation.state.coupled_rows(id, |body| body.frame);

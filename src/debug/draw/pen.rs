@@ -24,7 +24,10 @@ pub struct Pen<'a> {
 }
 
 impl<'a> Pen<'a> {
-    pub fn new<Group: GizmoConfigGroup>(buffer: &'a mut GizmoBuffer<Group, ()>, stage: Affine3A) -> Self {
+    pub fn new<Group: GizmoConfigGroup>(
+        buffer: &'a mut GizmoBuffer<Group, ()>,
+        stage: Affine3A,
+    ) -> Self {
         Self {
             positions: &mut buffer.list_positions,
             colors: &mut buffer.list_colors,
@@ -39,7 +42,8 @@ impl<'a> Pen<'a> {
     }
 
     pub fn line(&mut self, from: Vec3, to: Vec3) {
-        self.positions.extend([from, to].map(|it| self.stage.transform_point3(it)));
+        self.positions
+            .extend([from, to].map(|it| self.stage.transform_point3(it)));
         self.colors.extend([self.color; 2]);
     }
 

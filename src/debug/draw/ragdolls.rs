@@ -45,6 +45,7 @@ pub fn draw<'a>(
         if let Some((_, parent)) = parent {
             pen.line(parent.target.position, joint);
         }
-        pen.color(palette::LIMIT).line(subject.center_of(id), middle);
+        pen.color(palette::LIMIT)
+            .line(subject.center_of(id), middle);
     }
 }

@@ -21,7 +21,12 @@ pub fn draw(subject: &Subject, pens: &mut Pens) {
     if subject.settings.sweeps {
         let pen = pens.overlay.color(palette::SWEEP);
         for id in subject.nearest_bodies(simulation.swept_bodies().into_iter()) {
-            pen.path(simulation.flight_path(id).into_iter().map(|it| subject.point(it)));
+            pen.path(
+                simulation
+                    .flight_path(id)
+                    .into_iter()
+                    .map(|it| subject.point(it)),
+            );
             subject.outline_at(id, simulation.state.body(id).previous, palette::SWEEP, pen);
         }
     }

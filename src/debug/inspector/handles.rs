@@ -172,10 +172,7 @@ impl Grip {
         let change = match self.handle {
             Handle::Hub => {
                 let shift = travel(*lens.transform.forward())?;
-                Pose::new(
-                    shift.map(|metres| snap(metres, SNAP_METRES)),
-                    rotation,
-                )
+                Pose::new(shift.map(|metres| snap(metres, SNAP_METRES)), rotation)
             }
             Handle::Arrow(axis) => {
                 // Of the planes through the arrow, the one that faces the camera best.

@@ -79,8 +79,14 @@ impl Plugin for PhysicsInspectorPlugin {
                     .after(EguiPreUpdateSet::ProcessInput),
             )
             .add_systems(Update, monitor::sample_frame)
-            .add_systems(Update, in_shown_world(panels::answer).run_if(panels::why_not::is_asked))
-            .add_systems(EguiPrimaryContextPass, in_shown_world(panels::show).run_if(is_open))
+            .add_systems(
+                Update,
+                in_shown_world(panels::answer).run_if(panels::why_not::is_asked),
+            )
+            .add_systems(
+                EguiPrimaryContextPass,
+                in_shown_world(panels::show).run_if(is_open),
+            )
             .add_systems(
                 PostUpdate,
                 (

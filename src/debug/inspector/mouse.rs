@@ -174,7 +174,12 @@ impl Press {
             .body(picker.physics.body_id(self.body)?);
         let origin = picker.physics.origin();
         match &mut self.drag {
-            Drag::Handle(grip) => place(self.body, body, grip.pose(lens, origin, pixel, snaps)?, control),
+            Drag::Handle(grip) => place(
+                self.body,
+                body,
+                grip.pose(lens, origin, pixel, snaps)?,
+                control,
+            ),
             Drag::Spring(spring) => {
                 let grabbed_at = (spring.grabbed_at - origin).as_vec3();
                 let shift = arm(lens, pixel, grabbed_at, *lens.transform.forward())?;
@@ -191,7 +196,8 @@ fn place(entity: Entity, body: &Body, pose: WorldPose, control: &mut PhysicsCont
     /// The simulation stores the pose of the centre of mass, so the origin's pose comes back slightly rounded.
     const ROUNDING: f32 = 1e-6;
     let now = body.pose();
-    let moves = now.to_local(pose).position.length() > ROUNDING * (1.0 + body.origin.position.length());
+    let moves =
+        now.to_local(pose).position.length() > ROUNDING * (1.0 + body.origin.position.length());
     let turns = (now.rotation.inverse() * pose.rotation).xyz.length() > ROUNDING;
     let edits = [
         (moves, BodyEdit::ExactPosition(pose.position)),
@@ -231,7 +237,8 @@ pub fn draw(
         return;
     };
     let (selected, mut lit) = (selection.body_id(physics), None);
-    if let Some(pose) = selected.map(|id| physics.shown().state.body(id).pose().relative_to(origin)) {
+    if let Some(pose) = selected.map(|id| physics.shown().state.body(id).pose().relative_to(origin))
+    {
         match mouse.held().map(|(_, drag)| drag) {
             Some(Drag::Handle(grip)) => {
                 Handle::draw_all(lens, pose.position, Some(grip.handle), true, pen);

@@ -15,7 +15,11 @@ const MOST_ACCELERATION: f32 = 1000.0;
 /// Per second. Without it, a body that is held by a corner would swing for ever.
 const SPIN_DAMPING: f32 = 4.0;
 
-pub fn pull(mouse: Res<Mouse>, (physics, control): (Res<PhysicsWorld>, Res<PhysicsControl>), mut bodies: Query<Forces>) {
+pub fn pull(
+    mouse: Res<Mouse>,
+    (physics, control): (Res<PhysicsWorld>, Res<PhysicsControl>),
+    mut bodies: Query<Forces>,
+) {
     let Some((
         entity,
         Drag::Spring(Spring {
@@ -52,7 +56,7 @@ fn force(body: &Body, arm: Vec3, stretch: Vec3, step: f32) -> Vec3 {
     let drag = omega * (2.0 + omega * step);
     let acceleration = (omega * omega * stretch - drag * velocity) / (1.0 + drag * step);
 
-    let turning = body.inverse_inertia_at(body.frame);
+    let turning = body.inverse_inertia_at(body.frame.rotation);
     let [x, y, z] =
         Vec3::AXES.map(|push| push + (turning * arm.cross(push)).cross(arm) * body.mass);
     Mat3::from_cols(x, y, z).inverse()

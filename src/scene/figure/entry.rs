@@ -6,15 +6,15 @@ use bevy::prelude::*;
 
 use crate::gameplay::skinned::{BLEND_TIME, BoneMotion, MASS, Posture, STRENGTH};
 use crate::gltf_file::Model;
+use crate::math::{DVec3, WorldPose};
 use crate::scene::error::nearest;
 use crate::scene::fault::{
     Checked, Fault, Key, direction, each, inside, not_negative, number, optional, positive, vector,
     within,
 };
 use crate::scene::format;
-use crate::scene::space::base_near;
-use crate::math::{DVec3, WorldPose};
 use crate::scene::shape::{Colliders, exact_pose};
+use crate::scene::space::base_near;
 use crate::scene::surface::mask;
 use crate::validation::{ANGULAR_VELOCITY, FRICTION, LINEAR_VELOCITY};
 use crate::{BoneLimits, BoneSettings, CollisionLayers, LayerMask, SkinnedRagdoll};
@@ -46,7 +46,12 @@ impl Figure {
         let bones = entry.bones.as_deref().unwrap_or_default();
         let posture = entry.posture.as_deref().unwrap_or_default();
         // A limp figure may lie far from where it stood.
-        let base = base_near(posture.iter().find_map(|it| it.position).unwrap_or(place.position));
+        let base = base_near(
+            posture
+                .iter()
+                .find_map(|it| it.position)
+                .unwrap_or(place.position),
+        );
         let mut ragdoll = settings(entry)?;
         each("bones", bones, |entry| {
             match ragdoll.bones.insert(entry.name.clone(), bone(entry)?) {

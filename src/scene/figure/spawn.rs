@@ -16,8 +16,8 @@ use crate::scene::insert::insert_some;
 use crate::scene::space::Space;
 use crate::scene::{PhysicsScene, SpawnedScene};
 use crate::{
-    HistoryApp, PhysicsError, PhysicsProblem, PrepareSystems, Rewind, SnapshotApp,
-    SpawnedSkinnedRagdoll, PhysicsWorld, WorldId, any_world_is_stepping,
+    HistoryApp, PhysicsError, PhysicsProblem, PhysicsWorld, PrepareSystems, Rewind, SnapshotApp,
+    SpawnedSkinnedRagdoll, WorldId, any_world_is_stepping,
 };
 
 /// Marks a character that a scene file spawned.
@@ -127,11 +127,7 @@ impl Figure {
     }
 }
 
-fn spawn_node(
-    world: &mut World,
-    place: impl Bundle,
-    name: Option<String>,
-) -> Entity {
+fn spawn_node(world: &mut World, place: impl Bundle, name: Option<String>) -> Entity {
     let mut entity = world.spawn(place);
     insert_some(&mut entity, name.map(Name::new));
     #[cfg(feature = "inspector")]

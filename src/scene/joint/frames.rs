@@ -1,7 +1,7 @@
 //! Fixes a joint's frames to its bodies.
 
 use crate::math::{DVec3, WorldPose};
-use crate::scene::fault::{Checked, Fault, inside, optional, exact_point};
+use crate::scene::fault::{Checked, Fault, exact_point, inside, optional};
 use crate::scene::format;
 use crate::scene::shape::pose;
 use crate::{JointAnchor, JointBasis, JointFrame};

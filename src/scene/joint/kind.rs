@@ -8,7 +8,8 @@ use crate::components::*;
 use crate::gameplay::ragdoll::Articulation;
 use crate::math::{DVec3, Vec3, WorldPose};
 use crate::scene::fault::{
-    Checked, Fault, direction, inside, not_negative, number, optional, exact_point, strength, within,
+    Checked, Fault, direction, exact_point, inside, not_negative, number, optional, strength,
+    within,
 };
 use crate::scene::format;
 use crate::validation::{GEAR_RATIO, PINION_RADIUS, PULLEY_RATIO};

@@ -10,7 +10,8 @@ use crate::gameplay::skinned::placement_of;
 use crate::scene::figure::SceneFigure;
 use crate::simulation::{BodyId, Simulation};
 use crate::{
-    BoneLimits, BoneSettings, PhysicsWorld, SkinnedPart, SkinnedRagdoll, SpawnedSkinnedRagdoll, WorldPose,
+    BoneLimits, BoneSettings, PhysicsWorld, SkinnedPart, SkinnedRagdoll, SpawnedSkinnedRagdoll,
+    WorldPose,
 };
 
 #[derive(Default)]

@@ -8,7 +8,9 @@ use super::source::Source;
 use crate::casters::{RayCaster, ShapeCaster};
 use crate::components::*;
 use crate::simulation::{ColliderDef, Hook, Settings};
-use crate::{CharacterController, Collider, ColliderLoading, ForceField, RigidBody, RopeWinch, WorldId};
+use crate::{
+    CharacterController, Collider, ColliderLoading, ForceField, RigidBody, RopeWinch, WorldId,
+};
 
 impl Source<'_> {
     pub(super) fn left_out(&self) -> Vec<String> {

@@ -104,11 +104,21 @@ fn the_panels_show_the_origin_and_edit_the_exact_place() {
     rig.control().pause();
     rig.select(cube);
     let mut screen = open(rig);
-    assert!(shows(&screen, "100000000.300, 1000000.000, -100000000.000 m"));
-    assert!(screen.query_by_role_and_label(Role::ComboBox, "World").is_none());
+    assert!(shows(
+        &screen,
+        "100000000.300, 1000000.000, -100000000.000 m"
+    ));
+    assert!(
+        screen
+            .query_by_role_and_label(Role::ComboBox, "World")
+            .is_none()
+    );
     let before = screen.state().physics().exact_position(cube).unwrap();
     enter(&mut screen, "Position", 0, "123456789.012");
-    assert_eq!(screen.state().physics().exact_position(cube), Some(before.with_x(123456789.012)));
+    assert_eq!(
+        screen.state().physics().exact_position(cube),
+        Some(before.with_x(123456789.012))
+    );
 }
 
 #[test]
@@ -116,7 +126,9 @@ fn only_the_chosen_world_is_drawn_and_picked_and_where_its_entity_is() {
     let mut rig = super::rig(PhysicsInspectorPlugin);
     rig.floor();
     let own = rig.cube(0.0, 0.5, 0.0);
-    let place = at(3.0, 1.0, 0.0).with_rotation(Quat::from_rotation_z(0.3)).with_scale(Vec3::splat(0.5));
+    let place = at(3.0, 1.0, 0.0)
+        .with_rotation(Quat::from_rotation_z(0.3))
+        .with_scale(Vec3::splat(0.5));
     let [arena, cube] = rig.arena("arena", place);
     rig.step(5);
     assert_contacts_at(&rig, Transform::IDENTITY);
@@ -132,9 +144,16 @@ fn only_the_chosen_world_is_drawn_and_picked_and_where_its_entity_is() {
     // The keys and the handle act on it alone.
     rig.tap(KeyCode::KeyP);
     assert!(rig.get::<PerWorld<PhysicsControl>>(arena).is_paused() && !rig.control().is_paused());
-    let (from, to) = (rig.pixel(place * vec3(0.0, 0.5, 0.0)), rig.pixel(place * vec3(0.0, 0.5, 0.0) + Vec3::X));
+    let (from, to) = (
+        rig.pixel(place * vec3(0.0, 0.5, 0.0)),
+        rig.pixel(place * vec3(0.0, 0.5, 0.0) + Vec3::X),
+    );
     rig.drag(from, to);
-    assert_near(place * rig.position(cube), place * vec3(0.0, 0.5, 0.0) + Vec3::X, 0.01);
+    assert_near(
+        place * rig.position(cube),
+        place * vec3(0.0, 0.5, 0.0) + Vec3::X,
+        0.01,
+    );
     assert_near(rig.position(own), 0.5 * Vec3::Y, 0.01);
 
     rig.entity(arena).despawn();
@@ -153,7 +172,10 @@ fn the_debugger_follows_the_selected_body_from_world_to_world() {
     assert_eq!(rig.shown_world(), first.into());
     rig.insert(cube, ChildOf(second));
     rig.step(2);
-    assert_eq!((rig.shown_world(), rig.selected()), (second.into(), Some(cube)));
+    assert_eq!(
+        (rig.shown_world(), rig.selected()),
+        (second.into(), Some(cube))
+    );
 }
 
 #[test]
@@ -165,7 +187,9 @@ fn the_chooser_turns_the_panels_and_the_timeline_to_a_world() {
     let mut screen = open(rig);
     click(&mut screen, "Bodies");
     assert!(shows(&screen, "outsider") && !shows(&screen, "insider"));
-    screen.get_by_role_and_label(Role::ComboBox, "World").click();
+    screen
+        .get_by_role_and_label(Role::ComboBox, "World")
+        .click();
     screen.run_steps(3);
     click_row(&mut screen, "arena");
     screen.run_steps(10);
@@ -177,5 +201,8 @@ fn the_chooser_turns_the_panels_and_the_timeline_to_a_world() {
     click(&mut screen, "History");
     click(&mut screen, "A NaN or an infinity");
     let world = screen.state().world();
-    assert!(world.get::<PerWorld<AutoPause>>(arena).is_some() && !world.contains_resource::<AutoPause>());
+    assert!(
+        world.get::<PerWorld<AutoPause>>(arena).is_some()
+            && !world.contains_resource::<AutoPause>()
+    );
 }

@@ -172,7 +172,11 @@ fn joined_bodies_collide_only_if_asked() {
 
 #[test]
 fn a_jointed_file_plays_alike_far_away_and_in_a_world_that_is_drawn_askew() {
-    let hook = node("hook", [0.3, 0.7, 0.0], json!({"joint": {"connectedNode": 1, "joint": 0}}));
+    let hook = node(
+        "hook",
+        [0.3, 0.7, 0.0],
+        json!({"joint": {"connectedNode": 1, "joint": 0}}),
+    );
     let ball = ball("ball", 0.0, json!({"linearVelocity": [1, 0, 0.5]}));
     let joint = json!({"limits": [{"linearAxes": [0, 1, 2], "max": 0.8}]});
     let file = File::new([hook, ball]).with("physicsJoints", json!([joint]));
@@ -180,12 +184,27 @@ fn a_jointed_file_plays_alike_far_away_and_in_a_world_that_is_drawn_askew() {
 
     let far = bevy::math::DVec3::new(1e8 + 0.1, 1e6, -1e8);
     let mut rig = Rig::new();
-    let arena = rig.spawn((SeparateWorld, at(9.0, 0.0, 0.0).with_rotation(Quat::from_rotation_x(2.0))));
-    let roots = [rig.spawn(ExactPosition(far)), rig.spawn((Transform::IDENTITY, ChildOf(arena)))];
+    let arena = rig.spawn((
+        SeparateWorld,
+        at(9.0, 0.0, 0.0).with_rotation(Quat::from_rotation_x(2.0)),
+    ));
+    let roots = [
+        rig.spawn(ExactPosition(far)),
+        rig.spawn((Transform::IDENTITY, ChildOf(arena))),
+    ];
     let scenes = roots.map(|root| read(&file).unwrap().spawn(rig.world_mut(), root));
     rig.run_for(1.0);
-    let [outer, inner] = scenes.map(|it| it.bodies.into_iter().find(|&it| rig.get::<Name>(it).as_str() == "ball").unwrap());
-    assert_near((rig.physics().exact_position(outer).unwrap() - far).as_vec3(), near.position(ball), 1e-4);
+    let [outer, inner] = scenes.map(|it| {
+        it.bodies
+            .into_iter()
+            .find(|&it| rig.get::<Name>(it).as_str() == "ball")
+            .unwrap()
+    });
+    assert_near(
+        (rig.physics().exact_position(outer).unwrap() - far).as_vec3(),
+        near.position(ball),
+        1e-4,
+    );
     assert!(!rig.physics().has_body(inner));
     assert_near(rig.position(inner), near.position(ball), 1e-4);
 }

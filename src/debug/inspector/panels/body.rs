@@ -114,8 +114,8 @@ fn motion(ui: &mut Ui, simulation: &Simulation, id: BodyId) -> Option<BodyEdit> 
         let Vec3 { x, y, z } = degrees.map(f32::to_radians);
         BodyEdit::Rotation(Quat::from_euler(EulerRot::YXZ, y, x, z))
     };
-    let position =
-        exact_vector(ui, "Position", "m, in the world", pose.position, 0.01).map(BodyEdit::ExactPosition);
+    let position = exact_vector(ui, "Position", "m, in the world", pose.position, 0.01)
+        .map(BodyEdit::ExactPosition);
     let rotation = vector(
         ui,
         "Orientation",

@@ -16,9 +16,19 @@ pub fn vector(ui: &mut Ui, title: &str, unit: &str, value: Vec3, speed: f32) -> 
 }
 
 /// The same in full precision.
-pub fn exact_vector(ui: &mut Ui, title: &str, unit: &str, mut value: DVec3, speed: f32) -> Option<DVec3> {
+pub fn exact_vector(
+    ui: &mut Ui,
+    title: &str,
+    unit: &str,
+    mut value: DVec3,
+    speed: f32,
+) -> Option<DVec3> {
     let label = ui.horizontal(|ui| (ui.label(title), ui.weak(unit)).0).inner;
-    let count = if value.abs().max_element() < LONGEST_IN_A_ROW { 3 } else { 1 };
+    let count = if value.abs().max_element() < LONGEST_IN_A_ROW {
+        3
+    } else {
+        1
+    };
     let mut is_edited = false;
     ui.columns(count, |columns| {
         for axis in 0..3 {
@@ -71,7 +81,13 @@ pub fn number<T: Numeric>(
     let response = ui.add(set_up(field));
     ui.data_mut(|data| {
         if had_focus {
-            data.insert_temp(id, Typing { value: value.to_f64(), has_begun });
+            data.insert_temp(
+                id,
+                Typing {
+                    value: value.to_f64(),
+                    has_begun,
+                },
+            );
         } else {
             data.remove::<Typing>(id);
         }

@@ -52,7 +52,9 @@ pub fn show(ui: &mut Ui, data: &mut PanelData, selected: Entity) {
             ui.colored_label(style::color(color_of(part)), mode(part));
 
             let pose = data.physics.shown().state.body(id).pose();
-            let error = part.target.to_local(pose);
+            let error = part
+                .target
+                .to_local(pose.relative_to(data.physics.origin()));
             let degrees = error.rotation.to_scaled_axis().length().to_degrees();
             if part.weight > 0.0 {
                 let distance = style::millimetres(error.position.length());

@@ -31,7 +31,10 @@ fn chooser(ui: &mut Ui, data: &mut PanelData, ids: &[WorldId]) {
         .selected_text(name_of(data, chosen));
     menu.show_ui(ui, |ui| {
         for &id in ids {
-            let bodies = data.worlds.get(id).map_or(0, |it| it.shown().counts().bodies);
+            let bodies = data
+                .worlds
+                .get(id)
+                .map_or(0, |it| it.shown().counts().bodies);
             let detail = style::counted(bodies, "body", "bodies");
             if style::row(ui, id == chosen, &name_of(data, id), &detail).clicked() {
                 chosen = id;
