@@ -42,6 +42,9 @@ mod joints {}
 #[doc = include_str!("../docs/levels.md")]
 mod levels {}
 
+#[doc = include_str!("../docs/large-worlds.md")]
+mod large_worlds {}
+
 #[doc = include_str!("../docs/migrating.md")]
 mod migrating {}
 
@@ -75,6 +78,9 @@ mod scene_format {}
 
 #[doc = include_str!("../docs/recipes.md")]
 mod recipes {}
+
+#[doc = include_str!("../docs/several-worlds.md")]
+mod several_worlds {}
 
 #[doc = include_str!("../docs/shapes.md")]
 mod shapes {}

@@ -19,6 +19,7 @@ mod edit_order;
 mod energy;
 mod events;
 mod explanations;
+mod far;
 mod forces;
 mod frames;
 #[cfg(feature = "gltf")]
@@ -65,3 +66,4 @@ mod truth;
 mod vehicles;
 mod waking;
 mod water;
+mod worlds;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bevy::ecs::component::Mutable;
 use bevy::ecs::system::{RunSystemOnce, SystemState};
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::ForcesItem;
@@ -16,6 +17,9 @@ pub use crate::common::{Dice, box_triangles};
 pub const G: f32 = 9.81;
 /// The length of a step.
 pub const DT: f32 = 1.0 / 60.0;
+
+/// A place where `f32` is 8 m coarse.
+pub const FAR: DVec3 = DVec3::new(1e8, 1e6, -1e8);
 
 /// An [`App`] with physics at 60 Hz.
 pub struct Rig(App);
@@ -68,6 +72,24 @@ impl Rig {
         // No time passes in the first update.
         app.update();
         Self(app)
+    }
+
+    pub fn origin(&mut self) -> Mut<'_, PhysicsOrigin> {
+        self.world_mut().resource_mut()
+    }
+
+    /// Moves the origin now. What is spawned with a `Transform` afterwards is relative to it.
+    pub fn move_origin(&mut self, to: DVec3) {
+        self.origin().move_to(to);
+        sync_physics(self.world_mut());
+    }
+
+    #[track_caller]
+    pub fn exact_position(&self, body: Entity) -> DVec3 {
+        let physics = WorldId::of(self.world(), body).resource::<PhysicsWorld>(self.world());
+        physics
+            .and_then(|it| it.exact_position(body))
+            .expect("it is no body")
     }
 
     pub fn settings(&mut self) -> Mut<'_, PhysicsSettings> {

@@ -1,4 +1,5 @@
-//! Scenes whose outcome physics dictates, at the default settings, at 60 and at 64 steps a second.
+//! Scenes whose outcome physics dictates, at the default settings, at 60 and at 64 steps a second, near the origin and
+//! far from it.
 
 mod impacts;
 mod loads;
@@ -6,23 +7,25 @@ mod motion;
 
 use std::ops::{Deref, DerefMut};
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 
-use crate::support::{G, Rig, assert_close, assert_near, at};
+use crate::support::{FAR, G, Rig, assert_close, assert_near, at};
 
 struct Trial {
     rig: Rig,
     rate: f32,
 }
 
-/// Runs a scene at both rates.
+/// Runs a scene at both rates, and far away.
 fn trial(scene: impl Fn(&mut Trial)) {
-    for rate in [60.0, 64.0] {
+    for (rate, place) in [(60.0, DVec3::ZERO), (64.0, DVec3::ZERO), (60.0, FAR)] {
         let mut rig = Rig::new();
+        rig.move_origin(place);
         rig.insert_resource(Time::<Fixed>::from_hz(f64::from(rate)));
         scene(&mut Trial { rig, rate });
-        println!("it holds at {rate} steps a second");
+        println!("it holds at {rate} steps a second, at {place}");
     }
 }
 
