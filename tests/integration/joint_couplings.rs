@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 use bevy_impetus::scene::SavedScene;
-use bevy_impetus::{Constraint, ConstraintRow, ConstraintRows, PhysicsProblem, Pose};
+use bevy_impetus::{Constraint, ConstraintRow, ConstraintRows, PhysicsProblem, WorldPose};
 
 use crate::scene_format::{load, load_at};
 use crate::scene_saving::assert_goes_on_alike;
@@ -88,8 +88,8 @@ fn a_snapshot_of_couplings_goes_on_bit_for_bit_from_bytes() {
 struct Shelf(f32);
 
 impl Constraint for Shelf {
-    fn rows(&self, [_, second]: [Pose; 2], rows: &mut ConstraintRows) {
-        rows.add(ConstraintRow::linear(second.position.y - self.0, Vec3::Y));
+    fn rows(&self, [_, second]: [WorldPose; 2], rows: &mut ConstraintRows) {
+        rows.add(ConstraintRow::linear(second.position.y as f32 - self.0, Vec3::Y));
     }
 }
 

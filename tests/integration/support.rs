@@ -79,7 +79,7 @@ impl Rig {
     }
 
     /// Moves the origin now. What is spawned with a `Transform` afterwards is relative to it.
-    pub fn move_origin(&mut self, to: DVec3) {
+    pub fn set_origin(&mut self, to: DVec3) {
         self.origin().move_to(to);
         sync_physics(self.world_mut());
     }

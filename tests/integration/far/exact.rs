@@ -51,7 +51,7 @@ fn a_write_teleports_any_kind_of_body_by_less_than_f32_can_show() {
 #[test]
 fn the_exact_place_zero_is_a_place_like_any_other() {
     let mut rig = Rig::weightless();
-    rig.move_origin(REMOTE);
+    rig.set_origin(REMOTE);
     let ball = rig.spawn(ball_at(DVec3::ZERO));
     rig.step(1);
     assert_eq!(rig.exact_position(ball), DVec3::ZERO);
@@ -132,7 +132,7 @@ fn on_an_entity_that_is_no_body_it_sets_and_follows_the_transform() {
     let mut rig = Rig::new();
     let marker = rig.spawn(ExactPosition(REMOTE + DVec3::Y * 0.5));
     rig.step(1);
-    rig.move_origin(REMOTE);
+    rig.set_origin(REMOTE);
     assert_eq!(rig.get::<Transform>(marker).translation, Vec3::Y * 0.5);
     rig.get_mut::<Transform>(marker).translation.x += 2.0;
     rig.step(1);

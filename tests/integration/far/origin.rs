@@ -87,7 +87,7 @@ fn moving_it_anywhere_at_any_time_changes_no_bit() {
             let [still, moved] = rigs.each_ref().map(|it| it.physics().hash());
             assert_eq!(still, moved, "seed {seed}, frame {frame}");
         }
-        rigs[1].move_origin(DVec3::ZERO);
+        rigs[1].set_origin(DVec3::ZERO);
         for entity in [level, bob] {
             let [still, moved] = rigs.each_ref().map(|it| *it.get::<Transform>(entity));
             assert_eq!(still, moved);
@@ -111,7 +111,7 @@ fn it_shifts_every_root_and_wakes_nothing() {
     assert!(rig.is_asleep(cube));
 
     let shift = vec3(100.0, -20.0, 3.0);
-    rig.move_origin(shift.as_dvec3());
+    rig.set_origin(shift.as_dvec3());
     assert_near(rig.position(cube), Vec3::Y * 0.5 - shift, 1e-3);
     assert_eq!(rig.get::<Transform>(cube).translation, rig.position(cube));
     assert_near(
@@ -221,7 +221,7 @@ fn a_kinematic_body_on_its_way_keeps_its_target() {
 #[test]
 fn a_restore_takes_the_origin_back() {
     let mut rig = Rig::new();
-    rig.move_origin(FAR);
+    rig.set_origin(FAR);
     let [level, ..] = build(&mut rig);
     let camera = rig.spawn(at(0.0, 2.5, 0.0));
     rig.step(20);
@@ -229,7 +229,7 @@ fn a_restore_takes_the_origin_back() {
     let saved = *rig.get::<Transform>(level);
     rig.step(30);
     let hash = rig.physics().hash();
-    rig.move_origin(REMOTE);
+    rig.set_origin(REMOTE);
     snapshot.restore(rig.world_mut()).unwrap();
     assert_eq!(
         (rig.origin().position(), *rig.get::<Transform>(level)),

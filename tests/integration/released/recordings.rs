@@ -1,5 +1,6 @@
 //! The recordings of every command, and of an anomaly.
 
+use bevy::math::dvec3;
 use bevy::prelude::*;
 use bevy_impetus::PhysicsRecording;
 use impetus_core::simulation::archive::{self, Kind};
@@ -51,7 +52,7 @@ fn it_has_every_command() {
     assert!(matches!(
         &steps[0][..],
         [AddBody(GUEST, body, pose), SetCollider(ColliderId(1), collider), Weigh(GUEST), SetJoint(JointId(0), joint)]
-        if (body.mass, pose.position) == (Some(2.0), vec3(0.0, 5.0, 10.0))
+        if (body.mass, pose.position) == (Some(2.0), dvec3(0.0, 5.0, 10.0))
             && &collider.solid.shape == bevy_impetus::Collider::sphere(0.5).shape()
             && joint.bodies == [PUCK, GUEST]
             && matches!(joint.kind, JointKind::Distance(it) if it.limits == Some((1.0, 50.0))
@@ -66,7 +67,7 @@ fn it_has_every_command() {
     assert!(matches!(
         steps[3][..],
         [SetLinearVelocity(PUCK, velocity), SetAngularVelocity(PUCK, spin), Teleport(PUCK, pose)]
-        if [velocity, spin, pose.position] == [Vec3::X * 6.0, Vec3::Y * 3.0, vec3(1.0, 2.0, 3.0)]
+        if (velocity, spin, pose.position) == (Vec3::X * 6.0, Vec3::Y * 3.0, dvec3(1.0, 2.0, 3.0))
             && Quat::from_rotation_y(0.5).abs_diff_eq(pose.rotation.into(), 1e-6)
     ));
     assert!(matches!(steps[4][..], [Push(PUCK, push)] if push.impulse == Vec3::Z * 12.0));

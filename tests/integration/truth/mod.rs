@@ -22,7 +22,7 @@ struct Trial {
 fn trial(scene: impl Fn(&mut Trial)) {
     for (rate, place) in [(60.0, DVec3::ZERO), (64.0, DVec3::ZERO), (60.0, FAR)] {
         let mut rig = Rig::new();
-        rig.move_origin(place);
+        rig.set_origin(place);
         rig.insert_resource(Time::<Fixed>::from_hz(f64::from(rate)));
         scene(&mut Trial { rig, rate });
         println!("it holds at {rate} steps a second, at {place}");

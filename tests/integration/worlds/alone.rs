@@ -155,7 +155,7 @@ fn worlds_of_any_sizes_give_the_same_bits_on_any_threads() {
         let mut rig = Rig::new();
         rig.settings().threads = threads;
         let worlds = [700, 0, 150, 150, 150, 3].map(|count| {
-            let world = rig.arena();
+            let world = rig.add_world();
             for index in 0..count {
                 let [x, z, y] = [index % 10, index / 10 % 10, index / 100].map(|it| it as f32);
                 rig.cube_in(world, x + 0.1 * y, 0.5 + 1.05 * y, z);

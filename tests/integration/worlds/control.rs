@@ -36,7 +36,7 @@ fn bodies_fall_by_their_own_worlds_gravity_and_meet_no_others() {
 fn a_world_can_be_a_body_of_another_and_be_inside_a_third() {
     let mut rig = Rig::new();
     let outer = rig.spawn(SeparateWorld);
-    let cabin = rig.arena();
+    let cabin = rig.add_world();
     rig.insert(
         cabin,
         (RigidBody::Dynamic, Collider::sphere(1.0), ChildOf(outer)),
@@ -59,7 +59,7 @@ fn a_world_can_be_a_body_of_another_and_be_inside_a_third() {
 #[test]
 fn each_world_pauses_and_steps_by_itself_also_while_the_clock_is_stopped() {
     let mut rig = Rig::new();
-    let [first, second] = [rig.arena(), rig.arena()];
+    let [first, second] = [rig.add_world(), rig.add_world()];
     let steps = |rig: &mut Rig| {
         [WorldId::Main, first.into(), second.into()].map(|it| rig.own::<PhysicsWorld>(it).steps())
     };
@@ -78,14 +78,14 @@ fn each_world_pauses_and_steps_by_itself_also_while_the_clock_is_stopped() {
 #[test]
 fn each_world_has_an_origin() {
     let mut rig = Rig::new();
-    let arena = rig.arena();
+    let arena = rig.add_world();
     let [here, there] = [rig.cube(0.0, 0.5, 0.0), rig.cube_in(arena, 0.0, 0.5, 0.0)];
     rig.floor();
     rig.own::<PhysicsOrigin>(arena).move_to(DVec3::X * 10.0);
     rig.step(1);
     assert_near(rig.position(here), Vec3::Y * 0.5, 1e-2);
     assert_near(rig.position(there), vec3(-10.0, 0.5, 0.0), 1e-2);
-    rig.move_origin(FAR);
+    rig.set_origin(FAR);
     assert_near(
         rig.get::<Transform>(there).translation,
         vec3(-10.0, 0.5, 0.0),
@@ -106,7 +106,7 @@ fn events_and_readings_are_those_of_the_bodys_world() {
         },
     );
     rig.world_mut().query::<&ColliderAabb>();
-    let worlds = [rig.arena(), rig.arena()];
+    let worlds = [rig.add_world(), rig.add_world()];
     let cubes = worlds.map(|world| {
         rig.own::<Gravity>(world).y = -20.0;
         let cube = rig.cube_in(world, 0.0, 0.6, 0.0);
@@ -133,7 +133,7 @@ fn events_and_readings_are_those_of_the_bodys_world() {
 fn a_bad_setting_names_its_world_and_pauses_no_other() {
     let mut rig = Rig::new();
     rig.init_resource::<AutoPause>();
-    let [sound, faulty] = [rig.arena(), rig.arena()]
+    let [sound, faulty] = [rig.add_world(), rig.add_world()]
         .map(|it| rig.entity(it).insert(PerWorld(AutoPause::default())).id());
     rig.own::<PhysicsSettings>(faulty).substeps = 0;
     let cube = rig.cube_in(faulty, f32::NAN, 0.0, 0.0);
@@ -150,7 +150,7 @@ fn a_bad_setting_names_its_world_and_pauses_no_other() {
 #[test]
 fn a_clone_of_a_world_runs_as_the_original_does() {
     let mut rig = Rig::new();
-    let arena = rig.arena();
+    let arena = rig.add_world();
     rig.own::<Gravity>(arena).x = 3.0;
     rig.cube_in(arena, 0.0, 2.0, 0.0);
     let clone = rig
@@ -167,7 +167,7 @@ fn a_clone_of_a_world_runs_as_the_original_does() {
 fn despawning_a_world_from_inside_it_leaves_the_main_one_whole() {
     let mut rig = Rig::with_history();
     rig.cube(0.0, 0.0, 0.0);
-    let [arena, other] = [rig.arena(), rig.arena()];
+    let [arena, other] = [rig.add_world(), rig.add_world()];
     rig.step(5);
     let hash = rig.hash_of(WorldId::Main);
     with_world(rig.world_mut(), arena, |world| {

@@ -13,7 +13,7 @@ use crate::support::{Rig, at};
 
 impl Rig {
     /// A separate world with a floor whose top is at y = 0.
-    fn arena(&mut self) -> Entity {
+    fn add_world(&mut self) -> Entity {
         let floor = (Collider::cuboid(200.0, 1.0, 200.0), at(0.0, -0.5, 0.0));
         self.spawn((SeparateWorld, children![floor]))
     }

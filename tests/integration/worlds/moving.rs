@@ -50,7 +50,7 @@ fn a_body_takes_its_velocity_and_its_colliders_to_its_new_world() {
 fn a_sleeping_body_wakes_in_its_new_world_and_its_touches_end() {
     for is_paused in [false, true] {
         let mut rig = Rig::new();
-        let (arena, void) = (rig.arena(), rig.spawn(SeparateWorld));
+        let (arena, void) = (rig.add_world(), rig.spawn(SeparateWorld));
         let cube = rig.cube_in(arena, 0.0, 0.5, 0.0);
         rig.insert(cube, CollisionEventsEnabled);
         rig.run_for(2.0);
@@ -75,7 +75,7 @@ fn a_sleeping_body_wakes_in_its_new_world_and_its_touches_end() {
 fn a_joint_between_two_worlds_is_an_error_until_its_bodies_are_together() {
     for moved in 0..2 {
         let mut rig = Rig::new();
-        let worlds = [rig.arena(), rig.arena()];
+        let worlds = [rig.add_world(), rig.add_world()];
         let cubes = [0.0, 2.0].map(|x| rig.cube_in(worlds[0], x, 0.5, 0.0));
         let joint = rig.spawn(DistanceJoint::new(cubes[0], cubes[1]));
         let joints = |rig: &mut Rig| worlds.map(|it| rig.own::<PhysicsDiagnostics>(it).joints);
@@ -102,7 +102,7 @@ fn a_joint_between_two_worlds_is_an_error_until_its_bodies_are_together() {
 #[test]
 fn a_joint_follows_bodies_that_move_together_or_come_late() {
     let mut rig = Rig::new();
-    let arena = rig.arena();
+    let arena = rig.add_world();
     let late = [(); 2].map(|()| rig.spawn(()));
     let cubes = [0.0, 2.0].map(|x| rig.cube(x, 0.5, 0.0));
     for [first, second] in [late, cubes] {
@@ -149,7 +149,7 @@ fn the_marker_can_come_and_go_above_bodies_that_exist() {
 #[test]
 fn despawning_a_world_ends_its_touches_and_frees_what_it_held() {
     let mut rig = Rig::new();
-    let [kept, gone] = [rig.arena(), rig.arena()];
+    let [kept, gone] = [rig.add_world(), rig.add_world()];
     let token = Arc::new(());
     let held = token.clone();
     let field = ForceField::new(move |_| Vec3::X * (Arc::weak_count(&held) as f32));

@@ -8,7 +8,7 @@ use crate::support::Rig;
 
 /// An arena in which two joined cubes tumble.
 fn busy_arena(rig: &mut Rig) -> (Entity, Entity) {
-    let arena = rig.arena();
+    let arena = rig.add_world();
     let cubes = [0.0, 1.5].map(|x| rig.cube_in(arena, x, 1.0 + x, 0.3 * x));
     rig.insert(cubes[0], (PhysicsId(1), AngularVelocity(Vec3::ONE)));
     rig.spawn(DistanceJoint::new(cubes[0], cubes[1]));
@@ -37,7 +37,7 @@ fn a_snapshot_of_one_world_continues_in_any_other() {
     let read = PhysicsSnapshot::from_bytes(&snapshot.to_bytes().unwrap()).unwrap();
     let copies = [
         rig.spawn(SeparateWorld).into(),
-        rig.arena().into(),
+        rig.add_world().into(),
         WorldId::Main,
     ];
     for (id, snapshot) in copies.into_iter().zip([&snapshot, &read, &read]) {
@@ -81,7 +81,7 @@ fn restoring_the_main_world_leaves_the_others_alone() {
 fn a_restore_brings_back_a_body_that_has_left() {
     let mut rig = Rig::new();
     let (arena, cube) = busy_arena(&mut rig);
-    let other = rig.arena();
+    let other = rig.add_world();
     rig.step(10);
     let snapshot = save(&mut rig, arena);
     rig.step(30);
