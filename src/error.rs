@@ -132,7 +132,9 @@ pub enum PhysicsProblem {
     #[error("an ancestor's `Transform` is out of range or not finite")]
     InvalidAncestor,
     /// A body's motion became infinite or NaN, or took it out of the world. It was stopped at its last valid pose.
-    #[error("its motion stopped being finite or left the world, so it was stopped at its last good pose")]
+    #[error(
+        "its motion stopped being finite or left the world, so it was stopped at its last good pose"
+    )]
     Diverged,
     /// The entity's `Transform`, or an ancestor's, has a scale of zero along some axis.
     #[error("its scale or an ancestor's is zero along an axis, which leaves it no volume")]

@@ -89,7 +89,10 @@ struct Shelf(f32);
 
 impl Constraint for Shelf {
     fn rows(&self, [_, second]: [WorldPose; 2], rows: &mut ConstraintRows) {
-        rows.add(ConstraintRow::linear(second.position.y as f32 - self.0, Vec3::Y));
+        rows.add(ConstraintRow::linear(
+            second.position.y as f32 - self.0,
+            Vec3::Y,
+        ));
     }
 }
 
