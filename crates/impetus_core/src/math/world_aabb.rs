@@ -79,6 +79,14 @@ impl WorldAabb {
     }
 
     #[inline]
+    pub fn shifted(&self, shift: DVec3) -> Self {
+        Self {
+            min: self.min + shift,
+            max: self.max + shift,
+        }
+    }
+
+    #[inline]
     pub fn grown(&self, margin: f32) -> Self {
         Self {
             min: self.min - f64::from(margin),

@@ -50,6 +50,7 @@ impl Simulation {
     pub fn part(&self, id: PartId) -> PartView<'_> {
         let part = &self.state.parts[id];
         let pose = part.pose_in(self.state.bodies[part.body].frame);
+        let bounds = &self.state.bounds[id];
         PartView {
             body: part.body,
             shape: &part.shape,
@@ -62,7 +63,7 @@ impl Simulation {
             local: part.local,
             middle: pose * part.shape.inner_ball().0,
             size: part.size,
-            bounds: Some(self.state.bounds[id].current)
+            bounds: Some(bounds.current.shifted(self.state.zones[bounds.zone].drift))
                 .filter(|bounds| *bounds != WorldAabb::EMPTY),
             material: part.material,
             filter: part.filter,
@@ -101,7 +102,7 @@ impl Simulation {
     /// The axis that the last broad phase sorted along, if it did.
     pub fn sweep_axis(&self) -> Option<usize> {
         (self.execution.broad_phase == BroadPhaseMethod::SweepAndPrune)
-            .then_some(self.scratch.broad_phase.sweep.axis)
+            .then_some(self.scratch.broad_phase.sweep_axis())
     }
 
     /// The bodies that were awake in the last step, in order, each with the lowest body of its island.

@@ -9,52 +9,96 @@
 //! ```
 //!
 //! A fat AABB is padded, and stretched along the motion, so that it and its pairs last for several
-//! steps, as in Box2D.
+//! steps, as in Box2D. It moves with the part's zone, so only motion relative to that counts.
 
 use glam::Vec3A;
 
-use super::state::{Body, Displacement, Part, State};
+use super::broad_phase::Census;
+use super::broad_phase::zoning::{self, Course};
+use super::state::{Body, Bounds, Displacement, Part, State, Zone, Zones};
+use super::storage::Outboxes;
 use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
 use super::workers::{Workers, chunks};
-use super::{Push, Settings};
-use crate::math::{Aabb, WorldAabb};
+use super::{BodyId, PartId, Push, Settings};
+use crate::math::{Aabb, Vec3, WorldAabb};
 
-pub fn run(state: &mut State, workers: Workers) {
-    let given = state.pushes.len();
-    apply_pushes(state, 0);
-    if !state.fields.is_empty() {
-        state.push_by_fields();
-        apply_pushes(state, given);
+/// Working memory, and the list that this stage hands to the solver.
+#[derive(Default)]
+pub struct Integration {
+    /// The bodies that are fast, or were in the last step.
+    pub fast_bodies: Vec<BodyId>,
+    found_fast: Outboxes<BodyId>,
+    /// The parts that changed zones, or began or ceased to be strays, each with whether it is one.
+    rezoned: Outboxes<(PartId, bool)>,
+    arrivals: Vec<PartId>,
+    census: Census,
+}
+
+impl Integration {
+    /// Finds zones for the new parts. Nothing can search among them before that.
+    pub fn admit_parts(&mut self, state: &mut State) {
+        zoning::admit_parts(state, &mut self.arrivals);
+        self.census.take_if_due(state);
     }
-    let State {
-        settings,
-        bodies,
-        awake_bodies,
-        parts,
-        bounds,
-        awake_parts,
-        ..
-    } = state;
-    let stride = workers.stride();
-    workers.for_each(chunks(bodies.slots_mut(), stride), |block, bodies| {
-        for (slot, _) in awake_bodies.in_block(block, stride) {
-            bodies[slot].predicted = predict(&bodies[slot], settings);
+
+    pub fn run(&mut self, state: &mut State, workers: Workers) {
+        let given = state.pushes.len();
+        apply_pushes(state, 0);
+        if !state.fields.is_empty() {
+            state.push_by_fields();
+            apply_pushes(state, given);
         }
-    });
-    workers.for_each(chunks(bounds.slots_mut(), stride), |block, bounds| {
-        for (slot, id) in awake_parts.in_block(block, stride) {
-            refit(
-                &mut bounds[slot].current,
-                &parts[id],
-                &bodies[parts[id].body],
-                settings,
-            );
+        state.prepare_coasting();
+        self.predict_bodies(state, workers);
+        zoning::steer_zones(state);
+        self.refit_parts(state, workers);
+        Census::note_step(state);
+        if self.census.take_if_due(state) {
+            self.refit_parts(state, workers);
         }
-    });
-    for id in state.changed_parts.intersection(&state.live_parts) {
-        let body = &bodies[parts[id].body];
-        if body.is_static() {
-            bounds[id].current = parts[id].resting_bounds(body.frame);
+        for id in state.changed_parts.intersection(&state.live_parts) {
+            let (part, bounds) = (&state.parts[id], &mut state.bounds[id]);
+            let body = &state.bodies[part.body];
+            if body.is_static() || bounds.current == WorldAabb::EMPTY {
+                bounds.current = part.resting_bounds(body.frame);
+            }
+        }
+    }
+
+    fn predict_bodies(&mut self, state: &mut State, workers: Workers) {
+        let stride = workers.stride();
+        let blocks = chunks(state.bodies.slots_mut(), stride);
+        workers.collect(&mut self.found_fast, blocks, |block, bodies, fast| {
+            for (slot, id) in state.awake_bodies.in_block(block, stride) {
+                let body = &mut bodies[slot];
+                body.predicted = predict(body, &state.settings);
+                if body.is_fast() | body.cruise.is_on {
+                    fast.push(id);
+                }
+            }
+        });
+        self.fast_bodies.clear();
+        // A contact may yet wake those that coast.
+        (self.fast_bodies).extend(self.found_fast.iter().chain(state.coasting_bodies.iter()));
+    }
+
+    fn refit_parts(&mut self, state: &mut State, workers: Workers) {
+        let (stride, zones) = (workers.stride(), &state.zones);
+        let blocks = chunks(state.bounds.slots_mut(), stride);
+        workers.collect(&mut self.rezoned, blocks, |block, bounds, rezoned| {
+            for (slot, id) in state.awake_parts.in_block(block, stride) {
+                let (part, old) = (&state.parts[id], bounds[slot].zone);
+                let body = &state.bodies[part.body];
+                if let Some(is_stray) = refit(&mut bounds[slot], part, body, zones, &state.settings)
+                    && (is_stray != zones.strays.contains(id) || bounds[slot].zone != old)
+                {
+                    rezoned.push((id, is_stray));
+                }
+            }
+        });
+        for (id, is_stray) in self.rezoned.iter() {
+            state.zones.strays.set(id, is_stray);
+            state.changed_parts.insert(id);
         }
     }
 }
@@ -67,7 +111,7 @@ fn apply_pushes(state: &mut State, first: usize) {
 
 fn apply_push(body: &mut Body, push: Push) {
     let inverse_inertia = body.inverse_inertia_at(body.frame.rotation);
-    body.linear_velocity += push.impulse * body.inverse_masses();
+    body.add_velocity(push.impulse * body.inverse_masses());
     body.angular_velocity += inverse_inertia * push.angular_impulse;
     body.linear_acceleration += push.force * body.inverse_masses();
     body.angular_acceleration += inverse_inertia * push.torque;
@@ -90,25 +134,51 @@ fn predict(body: &Body, settings: &Settings) -> Displacement {
     body.displacement_by(velocity * step, spin * step)
 }
 
-/// Makes a new fat AABB, unless the old one still covers the step and is not far too large.
-fn refit(bounds: &mut WorldAabb, part: &Part, body: &Body, settings: &Settings) {
-    let Displacement { shift, angle, .. } = body.predicted;
-    let start = part.turning_bounds(body.frame.rotation, angle);
-    // A parabola lies between its chord and its first tangent.
-    let [chord, tangent] = [shift, body.linear_velocity * settings.time_step].map(Vec3A::from);
-    let min = Vec3A::from(start.min) + chord.min(tangent).min(Vec3A::ZERO);
-    let max = Vec3A::from(start.max) + chord.max(tangent).max(Vec3A::ZERO);
+/// Makes a new fat AABB, unless the old one still covers the step and is not far too large. With a
+/// new one, the part may change zones, and this returns whether it is a stray.
+#[inline]
+fn refit(
+    bounds: &mut Bounds,
+    part: &Part,
+    body: &Body,
+    zones: &Zones,
+    settings: &Settings,
+) -> Option<bool> {
+    let start = part.turning_bounds(body.frame.rotation, body.predicted.angle);
+    let zone = &zones[bounds.zone];
+    let (mut min, mut max, mut shift) = swept(&start, body, zone, settings);
     let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_RADIUS * part.size);
-    let old = bounds.relative_to(body.frame.position);
+    let old = bounds.current.relative_to(body.frame.position - zone.drift);
     let (old_min, old_max) = (Vec3A::from(old.min), Vec3A::from(old.max));
     let slack = 2.0 * padding + part.size;
     let covers = old_min.cmple(min) & max.cmple(old_max);
     let is_snug = (min - slack).cmple(old_min) & old_max.cmple(max + slack);
-    if !(covers & is_snug).all() {
-        let (min, max) = (min.into(), max.into());
-        let fat = Aabb { min, max }
-            .grown(padding)
-            .swept((shift * BOUNDS_LOOKAHEAD_STEPS).clamp_length_max(part.size));
-        *bounds = WorldAabb::at(body.frame.position, fat);
+    if (covers & is_snug).all() {
+        return None;
     }
+    let (zone, is_stray) = Course::new(part, body).choose(zones, bounds.zone, true);
+    if zone != bounds.zone {
+        zoning::relocate(bounds, zone, zones);
+        (min, max, shift) = swept(&start, body, &zones[zone], settings);
+    }
+    let (min, max) = (min.into(), max.into());
+    let fat = Aabb { min, max }
+        .grown(padding)
+        .swept((shift * BOUNDS_LOOKAHEAD_STEPS).clamp_length_max(part.size));
+    bounds.current = WorldAabb::at(body.frame.position - zones[zone].drift, fat);
+    Some(is_stray)
+}
+
+/// The corners of all that a body's box covers of a zone in the step, and how far it moves there.
+#[inline(always)]
+fn swept(start: &Aabb, body: &Body, zone: &Zone, settings: &Settings) -> (Vec3A, Vec3A, Vec3) {
+    let carried = Vec3A::from(zone.velocity) * settings.time_step;
+    // A parabola lies between its chord and its first tangent.
+    let chord = Vec3A::from(body.predicted.shift) - carried;
+    let tangent = Vec3A::from(body.linear_velocity) * settings.time_step - carried;
+    (
+        Vec3A::from(start.min) + chord.min(tangent).min(Vec3A::ZERO),
+        Vec3A::from(start.max) + chord.max(tangent).max(Vec3A::ZERO),
+        chord.into(),
+    )
 }

@@ -25,7 +25,7 @@ pub fn run(state: &mut State, joints: impl Iterator<Item = JointId>) {
 
         let inverse_masses = [a.inverse_masses(), b.inverse_masses()];
         let sum = (inverse_masses[0] + inverse_masses[1]).max(Vec3::splat(f32::MIN_POSITIVE));
-        let change = (a.linear_velocity - b.linear_velocity) * linear;
+        let change = a.velocity_relative_to(b.exact_velocity()) * linear;
 
         let tensors = [a, b].map(|it| it.inverse_inertia_at(it.frame.rotation).as_dmat3());
         let both = tensors[0] + tensors[1];
@@ -35,7 +35,7 @@ pub fn run(state: &mut State, joints: impl Iterator<Item = JointId>) {
 
         for (side, sign) in [(0, -1.0), (1, 1.0)] {
             let body = &mut state.bodies[ids[side]];
-            body.linear_velocity += inverse_masses[side] / sum * change * sign;
+            body.add_velocity(inverse_masses[side] / sum * change * sign);
             body.angular_velocity += (tensors[side] * impulse).as_vec3() * sign;
         }
     }

@@ -4,6 +4,7 @@ use super::broad_phase::{BroadPhase, Heap, Heaps};
 use super::ccd::Ccd;
 use super::contact_filter::ContactFilter;
 use super::coplanar::CoplanarMerging;
+use super::integration::Integration;
 use super::islands::{Islands, Sleep};
 use super::midphase::Midphase;
 use super::narrow_phase::NarrowPhase;
@@ -14,9 +15,7 @@ use super::state::State;
 use super::touch_listing::TouchListing;
 use super::tuning::QUERIES_COST;
 use super::workers::{Workers, chunks};
-use super::{
-    BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion, integration,
-};
+use super::{BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion};
 use crate::math::{DVec3, Vec3};
 
 /// A physics world. To continue from a saved state, call [`Self::go_back_to`] or build a new one
@@ -31,6 +30,7 @@ pub struct Simulation {
 /// Working memory, and indices that can be rebuilt from the state. It is never saved.
 #[derive(Default)]
 pub struct Scratch {
+    integration: Integration,
     heaps: Heaps,
     pub(super) broad_phase: BroadPhase,
     pub(super) narrow_phase: NarrowPhase,
@@ -53,6 +53,8 @@ pub struct Scratch {
 pub struct Counts {
     pub bodies: usize,
     pub awake_bodies: usize,
+    /// How many of those are at rest at a high speed, and so cost little.
+    pub coasting_bodies: usize,
     pub pairs: usize,
     pub manifolds: usize,
     pub joints: usize,
@@ -96,10 +98,11 @@ impl Simulation {
     /// Stage 1: applies forces, predicts each body's motion, and refits the fat AABBs.
     pub fn integrate(&mut self) {
         self.state.remove_spent_wheels();
+        self.scratch.integration.admit_parts(&mut self.state);
         self.scratch.heaps.update(&mut self.state);
         let threads = self.execution.threads_for(self.state.awake_parts.len() / 2);
         Workers::gather(threads, |workers| {
-            integration::run(&mut self.state, workers)
+            self.scratch.integration.run(&mut self.state, workers)
         });
     }
 
@@ -161,9 +164,11 @@ impl Simulation {
             state,
             &mut scratch.islands,
             &scratch.narrow_phase.fast_pairs,
+            &scratch.integration.fast_bodies,
             *execution,
         );
         Workers::dismiss();
+        state.carry_coasting();
         let outcomes = &scratch.solver.outcomes;
         scratch.ccd.resolve(
             state,
@@ -185,10 +190,8 @@ impl Simulation {
         state.break_joints(joints.map(|edge| JointId(edge.id)), &mut scratch.broken);
 
         scratch.stepped.clear();
-        state
-            .awake_bodies
-            .iter()
-            .for_each(|id| scratch.stepped.push(id));
+        state.awake_ids().for_each(|id| scratch.stepped.push(id));
+        state.zones.advance(state.settings.time_step);
         for (id, _) in state.pushes.drain(..) {
             let body = &mut state.bodies[id];
             (body.linear_acceleration, body.angular_acceleration) = (Vec3::ZERO, Vec3::ZERO);
@@ -243,7 +246,8 @@ impl Simulation {
     pub fn counts(&self) -> Counts {
         Counts {
             bodies: self.state.live_bodies.len(),
-            awake_bodies: self.state.awake_bodies.len(),
+            awake_bodies: self.state.awake_bodies.len() + self.state.coasting_bodies.len(),
+            coasting_bodies: self.state.coasting_bodies.len(),
             pairs: self.state.pair_ids.in_use(),
             manifolds: self.state.touching_pairs.len(),
             joints: self.state.live_joints.len(),
@@ -267,6 +271,9 @@ impl Simulation {
         let state = &mut self.state;
         for &id in &self.scratch.stepped {
             if Motion::find(recorded, id).is_none() {
+                if state.is_coasting(id) {
+                    state.wake(id);
+                }
                 let body = &mut state.bodies[id];
                 body.frame = body.previous;
                 body.stop();

@@ -47,6 +47,30 @@ pub const ROLLING_FLUSH_ANGLE: f32 = 3e-4;
 /// A normal within a degree of a face's is taken to be that face's.
 pub const FACE_ANGLE: f32 = 0.0175;
 
+// Far and fast
+
+/// Bodies that have more than this speed in common are treated relative to it. Cars and most falls are slower.
+pub const CRUISE_SPEED: f32 = 32.0;
+/// Above this, even a lone body is. An `f32` would round its velocity by 0.03 mm/s in every substep.
+pub const LONE_CRUISE_SPEED: f32 = 512.0;
+/// A zone reaches this far along each axis, where an `f32` resolves a millimetre.
+pub const ZONE_RADIUS: f32 = 8192.0;
+/// A part needs no nearer zone within so many of its radii, where rounding adds under a percent to its box.
+pub const ZONE_RADIUS_PER_RADIUS: f32 = 32_768.0;
+/// A moving zone takes the parts that are within this of its velocity, and closes below the next speed. So
+/// nothing that is at rest fits it.
+pub const ZONE_SPEED_RANGE: f32 = 16.0;
+pub const MIN_ZONE_SPEED: f32 = 24.0;
+/// Fewer parts than this have few pairs at any speed, and get no zone. One more is needed for every so many
+/// zones. Then there are at most 4 √n zones for n parts, and all pairs of zones can be tested.
+pub const MIN_CROWD: usize = 8;
+pub const ZONES_PER_CROWD_PART: usize = 8;
+/// Fast parts are a crowd if they are within about this distance, and their velocities within the next.
+pub const CROWD_WIDTH: f32 = 256.0;
+pub const CROWD_SPEED_RANGE: f32 = 4.0;
+/// Strays are searched for crowds after so many steps, which makes that under a percent of their cost.
+pub const STEPS_PER_CENSUS: usize = 32;
+
 // Soft constraints
 
 /// A contact's spring frequency: 30 Hz at 240 substeps a second. A stiffer one jitters with one iteration.

@@ -11,23 +11,28 @@ use super::wide_aabb::WideAabb;
 use crate::math::lanes::{LANES, Lanes};
 use crate::math::{Aabb, Vec3};
 use crate::simulation::PartId;
+use crate::simulation::state::ZoneId;
 use crate::simulation::storage::{Table, set_bits};
 
 /// The depth of a traversal's stack: seven siblings wait on each of at most eleven levels.
 const MAX_STACK: usize = 80;
 
+/// Where each part's box is. The forests of all zones share one such table.
+pub type Leaves = Table<PartId, Option<Leaf>>;
+
+/// The trees of one zone.
 #[derive(Default)]
-pub struct PartBvh {
+pub struct Forest {
+    zone: ZoneId,
     /// Largest first.
     trees: Vec<Tree>,
-    leaves: Table<PartId, Option<Leaf>>,
     /// The parts that are not in a tree yet.
     pending: Vec<(PartId, Aabb)>,
 }
 
-/// Where a part's box is.
 #[derive(Clone, Copy)]
-struct Leaf {
+pub struct Leaf {
+    pub zone: ZoneId,
     node: u32,
     tree: u8,
     lane: u8,
@@ -80,77 +85,71 @@ struct Node {
     is_bottom: bool,
 }
 
-impl PartBvh {
-    /// Queries find the part after the next [`Self::build_pending`].
+impl Forest {
+    pub fn new(zone: ZoneId) -> Self {
+        Self {
+            zone,
+            ..Self::default()
+        }
+    }
+
     pub fn insert(&mut self, id: PartId, aabb: Aabb) {
         self.pending.push((id, aabb));
     }
 
-    /// Does nothing for a part that is not in a tree.
-    pub fn remove(&mut self, id: PartId) {
-        let leaf = self
-            .leaves
-            .slots_mut()
-            .get_mut(usize::from(id))
-            .and_then(Option::take);
-        if let Some(Leaf { tree, node, lane }) = leaf {
-            let tree = &mut self.trees[usize::from(tree)];
-            tree.nodes[node as usize]
-                .boxes
-                .set(lane.into(), &Aabb::EMPTY);
-            tree.live -= 1;
-        }
+    pub fn remove(&mut self, leaf: Leaf) {
+        self.set(leaf, &Aabb::EMPTY);
+        self.trees[usize::from(leaf.tree)].live -= 1;
     }
 
-    /// More than any id that it holds.
-    pub fn slots(&self) -> usize {
-        self.leaves.slots().len()
-    }
-
-    /// The box of a part, if it is in a tree.
-    pub fn get(&self, id: PartId) -> Option<Aabb> {
-        let Leaf { tree, node, lane } = self.leaf(id)?;
+    pub fn get(
+        &self,
+        Leaf {
+            tree, node, lane, ..
+        }: Leaf,
+    ) -> Aabb {
         let node = &self.trees[usize::from(tree)].nodes[node as usize];
-        Some(node.boxes.get(lane.into()))
+        node.boxes.get(lane.into())
     }
 
-    fn leaf(&self, id: PartId) -> Option<Leaf> {
-        *self.leaves.slots().get(usize::from(id))?
+    #[inline]
+    pub fn set(
+        &mut self,
+        Leaf {
+            tree, node, lane, ..
+        }: Leaf,
+        aabb: &Aabb,
+    ) {
+        let node = &mut self.trees[usize::from(tree)].nodes[node as usize];
+        node.boxes.set(lane.into(), aabb);
     }
 
-    /// Gives a part a new box, in its old place in a tree if it has one. Queries are right again
-    /// after [`Self::refit`].
-    pub fn update(&mut self, id: PartId, aabb: Aabb) {
-        match self.leaf(id) {
-            Some(Leaf { tree, node, lane }) => {
-                let node = &mut self.trees[usize::from(tree)].nodes[node as usize];
-                node.boxes.set(lane.into(), &aabb);
-            }
-            None => self.insert(id, aabb),
-        }
+    /// A box around all its parts.
+    pub fn hull(&self) -> Aabb {
+        WideAabb::union_of(self.trees.iter().map(|tree| &tree.nodes[0].boxes))
     }
 
     /// Refits the trees around their parts, and rebuilds those whose cost has doubled.
-    pub fn refit(&mut self) {
+    pub fn refit(&mut self, leaves: &mut Leaves) {
         self.trees.iter_mut().for_each(Tree::refit);
         let is_tight = |tree: &&Tree| tree.cost() <= 2.0 * tree.built_cost;
         let tight = self.trees.iter().take_while(is_tight).count();
         while self.trees.len() > tight {
             self.dissolve_smallest();
         }
-        self.build_pending();
+        self.build_pending(leaves);
     }
 
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, leaves: &mut Leaves) {
         while self.dissolve_smallest() {}
         for (id, _) in self.pending.drain(..) {
-            self.leaves[id] = None;
+            leaves[id] = None;
         }
     }
 
     /// Builds one tree from the pending parts, from trees that are mostly empty, and from trees
     /// that are not much larger than all that.
-    pub fn build_pending(&mut self) {
+    pub fn build_pending(&mut self, leaves: &mut Leaves) {
         let sound = self
             .trees
             .iter()
@@ -174,7 +173,7 @@ impl PartBvh {
             built_cost: 0.0,
             live: parts.len(),
         });
-        self.build_node(&mut parts);
+        self.build_node(&mut parts, leaves);
         if let Some(tree) = self.trees.last_mut() {
             tree.built_cost = tree.cost();
         }
@@ -196,7 +195,7 @@ impl PartBvh {
     }
 
     /// Adds a node over `parts` to the newest tree, and returns its index and bounds.
-    fn build_node(&mut self, parts: &mut [(PartId, Aabb)]) -> (u32, Aabb) {
+    fn build_node(&mut self, parts: &mut [(PartId, Aabb)], leaves: &mut Leaves) -> (u32, Aabb) {
         let tree = self.trees.len() - 1;
         let (index, is_bottom) = (self.trees[tree].nodes.len(), parts.len() <= LANES);
         self.trees[tree].nodes.push(Node {
@@ -215,14 +214,15 @@ impl PartBvh {
         let mut whole = Aabb::EMPTY;
         for (lane, parts) in parts.chunks_mut(share).enumerate() {
             let (child, aabb) = if is_bottom {
-                *self.leaves.slot(parts[0].0) = Some(Leaf {
+                *leaves.slot(parts[0].0) = Some(Leaf {
+                    zone: self.zone,
                     node: index as u32,
                     tree: tree as u8,
                     lane: lane as u8,
                 });
                 (parts[0].0.0, parts[0].1)
             } else {
-                self.build_node(parts)
+                self.build_node(parts, leaves)
             };
             let node = &mut self.trees[tree].nodes[index];
             node.children[lane] = child;

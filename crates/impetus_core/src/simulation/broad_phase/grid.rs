@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::math::{Aabb, Vec3};
+use crate::simulation::tuning::ZONE_RADIUS;
 
 const BOXES_PER_COLUMN: f32 = 200.0;
 /// Narrower columns, in mean box sizes, would hold most boxes more than once.
@@ -12,6 +13,8 @@ const MIN_COLUMN_WIDTH: f32 = 4.0;
 const MAX_COLUMNS_PER_AXIS: f32 = 64.0;
 /// New columns mean a whole new sort, so the old ones stay until they are off by this share.
 const GRID_HYSTERESIS: f32 = 0.25;
+/// In metres from the zone's centre.
+const FARTHEST: f32 = 8.0 * ZONE_RADIUS;
 
 /// Sums over some boxes, from which their mean and variance follow.
 #[derive(Clone, Copy, Default)]
@@ -36,8 +39,12 @@ struct Cuts {
 }
 
 impl Spread {
+    /// One stray that is far from the others would put all of those into one column, so it does not count.
     #[inline]
     pub fn of(aabb: &Aabb) -> Self {
+        if !aabb.center().abs().cmple(Vec3::splat(FARTHEST)).all() {
+            return Self::default();
+        }
         let center = aabb.center().as_dvec3();
         Self {
             count: 1.0,
@@ -55,6 +62,10 @@ impl Spread {
             squares: self.squares + other.squares,
             sizes: self.sizes + other.sizes,
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count as usize
     }
 
     pub fn variance(&self) -> Vec3 {

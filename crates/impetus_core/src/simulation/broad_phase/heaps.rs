@@ -9,7 +9,7 @@
 use std::f32::consts::TAU;
 
 use super::{PartBvh, WideAabb};
-use crate::math::{DVec3, Vec3, WorldAabb};
+use crate::math::{Vec3, WorldAabb};
 use crate::simulation::narrow_phase::gap_between;
 use crate::simulation::state::{Part, State};
 use crate::simulation::tuning::{
@@ -134,8 +134,9 @@ impl Heaps {
         let parts = heaped.flat_map(|body| state.parts_of_body.of(body));
         self.tree.clear();
         for id in parts.chain(self.arrivals.iter().copied()) {
-            self.tree
-                .insert(id, tight_bounds(state, id).relative_to(DVec3::ZERO));
+            let zone = state.bounds[id].zone;
+            let bounds = tight_bounds(state, id).relative_to(state.zones[zone].origin());
+            self.tree.insert(id, zone, bounds);
         }
         self.tree.build_pending();
     }
@@ -161,9 +162,10 @@ impl Heaps {
         counts: impl Fn(PartId) -> bool,
     ) -> bool {
         let mut count = 0;
-        let rounded = bounds.relative_to(DVec3::ZERO);
+        let zone = state.bounds[id].zone;
+        let rounded = bounds.relative_to(state.zones[zone].origin());
         let distances = |boxes: &WideAabb| boxes.distances(&rounded);
-        self.tree.search(distances, &mut 0.0, |other, limit| {
+        self.tree.search(zone, distances, &mut 0.0, |other, limit| {
             count += usize::from(
                 are_alike(state, id, other)
                     && tight_bounds(state, other).overlaps(&bounds)
@@ -195,19 +197,21 @@ impl Heaps {
 /// Restores the speed that friction or damping took, so that the body leaves the heap. Gravity
 /// still acts.
 fn keep_going(state: &mut State, id: BodyId) {
+    let part = state.parts_of_body.first(id);
+    let carried = part.map_or(Vec3::ZERO, |it| state.zones[state.bounds[it].zone].velocity);
     let (wanted, velocity) = (
         parting_velocity(state, id),
-        state.bodies[id].linear_velocity,
+        state.bodies[id].linear_velocity - carried,
     );
     let is_held_back = velocity.length_squared() < wanted.length_squared();
-    if is_held_back && !state.is_asleep(id) {
+    if is_held_back && !state.is_idle(id) {
         let body = &mut state.bodies[id];
         let down = body
             .acceleration(state.settings.gravity)
             .normalize_or_zero();
         // On a floor the heap can only spread sideways.
         let level = (wanted - down * down.dot(wanted)).normalize_or_zero() * wanted.length();
-        body.linear_velocity = level + down * down.dot(velocity);
+        body.linear_velocity = carried + level + down * down.dot(velocity);
         body.obey_limits();
     }
 }

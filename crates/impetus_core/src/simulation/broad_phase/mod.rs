@@ -7,43 +7,53 @@
 //!
 //! Two cases would make far too many pairs, and are treated specially: [`projectiles`] and
 //! [`heaps`].
+//!
+//! All this is done within each [zone](super::state::Zone), so that it costs the same at any place
+//! and speed. [`zoning`] and the [`census`] make the zones, and [`crossings`] finds the pairs between them.
 
 mod bvh;
+mod census;
+mod crossings;
 mod grid;
 mod heaps;
+mod index;
+mod part_bvh;
 mod projectiles;
 mod sweep_and_prune;
 mod wide_aabb;
+pub mod zoning;
 
 pub use self::wide_aabb::WideAabb;
-pub use bvh::PartBvh;
+pub use census::Census;
 pub use heaps::{Heap, Heaps};
+pub use part_bvh::PartBvh;
 
+use self::crossings::Crossings;
 use self::grid::Spread;
-use self::sweep_and_prune::{SweepAndPrune, rounded_bounds};
-use super::state::State;
+use self::index::Index;
+use self::sweep_and_prune::rounded_bounds;
+use super::state::{State, ZoneId};
 use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Count, Workers, chunks, runs};
-use super::{BroadPhaseMethod, Execution, PartId};
+use super::{BroadPhaseMethod, Execution, PairId, PartId};
+use crate::math::WorldAabb;
 use crate::math::lanes::{Lanes, in_lanes, with_lanes};
-use crate::math::{DVec3, WorldAabb};
 
 /// Everything here can be rebuilt from the state.
 #[derive(Default)]
 pub struct BroadPhase {
     /// The method whose structures are up to date.
     method: Option<BroadPhaseMethod>,
-    pub sweep: SweepAndPrune,
-    statics: PartBvh,
-    sleepers: PartBvh,
-    /// Brute force's list of all the parts.
-    everything: Vec<(PartId, WorldAabb)>,
+    index: Index,
+    crossings: Crossings,
     /// The parts whose AABBs may have changed in this step. Only their pairs can have ceased to
     /// overlap.
     pub changed: IdSet<PartId>,
     /// The parts whose AABBs did change.
     moved: Vec<PartId>,
-    refitted: Outboxes<PartId, Spread>,
+    refitted: Outboxes<PartId, Vec<(ZoneId, Spread)>>,
+    /// How each zone's awake parts are spread out.
+    spreads: Vec<Spread>,
     found: Outboxes<[PartId; 2]>,
     new_pairs: Vec<[PartId; 2]>,
 }
@@ -54,6 +64,11 @@ impl BroadPhase {
         self.method = None;
     }
 
+    /// The axis that most awake parts are sorted along.
+    pub fn sweep_axis(&self) -> usize {
+        self.index.sweep.axis()
+    }
+
     pub fn run(&mut self, state: &mut State, execution: Execution) {
         let is_stale = self.method.replace(execution.broad_phase) != Some(execution.broad_phase);
         let work = match execution.broad_phase {
@@ -61,34 +76,50 @@ impl BroadPhase {
             BroadPhaseMethod::SweepAndPrune => state.awake_parts.len() / 2,
         };
         Workers::gather(execution.threads_for(work), |workers| {
-            let spread = self.note_changes(state, workers);
+            self.note_changes(state, workers);
             if execution.broad_phase == BroadPhaseMethod::BruteForce {
                 return self.test_every_pair(state, workers);
             }
-            let is_new = self.sweep.lay_out(&spread, is_stale);
-            if is_new || state.changed_parts.len() > 0 {
-                self.update_trees(state, is_stale);
-                with_lanes!(execution.uses_widest_lanes(), lanes => {
+            let is_new = self.index.sweep.lay_out(&self.spreads, is_stale);
+            with_lanes!(execution.uses_widest_lanes(), lanes => {
+                if is_new || state.changed_parts.len() > 0 {
+                    self.index.update_trees(state, is_stale);
                     self.sweep_awake(lanes, state, is_new, workers);
                     self.query_trees(lanes, state, workers);
-                });
-            }
+                    self.index.update_hulls(state);
+                }
+                if state.zones.are_several() {
+                    self.query_other_zones(lanes, state, workers);
+                }
+            });
         });
+        self.remove_idle_pairs(state);
         self.add_new_pairs(state);
     }
 
     /// Marks the parts that got new AABBs, and measures how the awake ones are spread out.
-    fn note_changes(&mut self, state: &mut State, workers: Workers) -> Spread {
+    fn note_changes(&mut self, state: &mut State, workers: Workers) {
         let has_moved = |id: PartId| state.bounds[id].current != state.bounds[id].paired;
         let stride = workers.stride();
         let blocks = Count(state.awake_parts.block_count(stride));
-        workers.collect_with(&mut self.refitted, blocks, |block, (), refitted, spread| {
-            let ids = state.awake_parts.in_block(block, stride);
-            *spread = ids.fold(Spread::default(), |spread, (_, id)| {
-                refitted.extend(has_moved(id).then_some(id));
-                spread.plus(Spread::of(&rounded_bounds(state, id)))
-            });
-        });
+        workers.collect_with(
+            &mut self.refitted,
+            blocks,
+            |block, (), refitted, spreads| {
+                spreads.clear();
+                // Consecutive parts are mostly of one zone.
+                let (mut zone, mut spread) = (ZoneId::HOME, Spread::default());
+                for (_, id) in state.awake_parts.in_block(block, stride) {
+                    refitted.extend(has_moved(id).then_some(id));
+                    if state.bounds[id].zone != zone {
+                        spreads.push((zone, std::mem::take(&mut spread)));
+                        zone = state.bounds[id].zone;
+                    }
+                    spread = spread.plus(Spread::of(&rounded_bounds(state, id)));
+                }
+                spreads.push((zone, spread));
+            },
+        );
         self.moved.clear();
         let changed = state.changed_parts.intersection(&state.live_parts);
         self.moved
@@ -97,42 +128,20 @@ impl BroadPhase {
             self.moved.push(id);
             state.changed_parts.insert(id);
         });
-        let spreads = self.refitted.blocks().iter().map(|block| block.scratch);
-        spreads.fold(Spread::default(), Spread::plus)
-    }
-
-    /// Puts the changed parts, or `all` of them, into the static or the sleeping tree, or into
-    /// neither.
-    fn update_trees(&mut self, state: &State, all: bool) {
-        let slots = [&self.statics, &self.sleepers].map(PartBvh::slots);
-        let slots = slots[0].max(slots[1]).max(state.parts.slots().len());
-        let every = (0..if all { slots } else { 0 }).map(PartId::from);
-        for id in every.chain(state.changed_parts.iter().filter(|_| !all)) {
-            let rests = state.live_parts.contains(id) && !state.awake_parts.contains(id);
-            let is_static = rests && state.bodies[state.parts[id].body].is_static();
-            for (bvh, belongs) in [
-                (&mut self.statics, is_static),
-                (&mut self.sleepers, rests && !is_static),
-            ] {
-                let bounds = belongs.then(|| rounded_bounds(state, id));
-                if bvh.get(id) != bounds {
-                    bvh.remove(id);
-                    bounds.inspect(|&bounds| bvh.insert(id, bounds));
-                }
-            }
+        self.spreads.clear();
+        (self.spreads).resize(state.zones.list.len(), Spread::default());
+        for &(zone, spread) in self.refitted.blocks().iter().flat_map(|it| &it.scratch) {
+            self.spreads[zone.index()] = self.spreads[zone.index()].plus(spread);
         }
-        self.statics.build_pending();
-        self.sleepers.build_pending();
     }
 
     /// Finds the new pairs of two awake parts.
-    fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, all: bool, workers: Workers) {
-        let axis = self.sweep.axis;
-        let columns = chunks(self.sweep.distribute(state, all, workers), 1);
+    fn sweep_awake<L: Lanes>(&mut self, _: L, state: &State, is_new: bool, workers: Workers) {
+        let columns = chunks(self.index.sweep.distribute(state, is_new, workers), 1);
         workers.collect(&mut self.found, columns, |_, column, found| {
             if column[0].update(state) {
                 let report = |a, b| report_if_new(state, a, b, found);
-                in_lanes!(L, column[0].sweep::<L>(axis, report));
+                in_lanes!(L, column[0].sweep::<L>(report));
             }
         });
         self.new_pairs.extend(self.found.iter());
@@ -145,13 +154,15 @@ impl BroadPhase {
             in_lanes!(
                 L,
                 for &id in moved {
-                    let aabb = &rounded_bounds(state, id);
+                    let (zone, aabb) = (state.bounds[id].zone, &rounded_bounds(state, id));
                     let mut report = |other| report_if_new(state, id, other, found);
-                    self.sleepers.query::<L>(aabb, &mut report);
-                    if state.awake_parts.contains(id) {
-                        self.statics.query::<L>(aabb, &mut report);
-                    } else {
-                        self.sweep.query::<L>(aabb, &mut report);
+                    let is_awake = state.awake_parts.contains(id);
+                    self.index.sleepers.query::<L>(zone, aabb, &mut report);
+                    if is_awake || !state.bodies[state.parts[id].body].is_static() {
+                        self.index.statics.query::<L>(zone, aabb, &mut report);
+                    }
+                    if !is_awake {
+                        self.index.sweep.query::<L>(zone, aabb, &mut report);
                     }
                 }
             );
@@ -159,21 +170,48 @@ impl BroadPhase {
         self.new_pairs.extend(self.found.iter());
     }
 
+    /// Finds the new pairs whose parts are in two zones.
+    fn query_other_zones<L: Lanes>(&mut self, _: L, state: &State, workers: Workers) {
+        self.crossings.plan::<L>(state, &self.index, &self.moved);
+        let blocks = runs(&self.crossings.parts, BLOCK);
+        workers.collect(&mut self.found, blocks, |_, parts, found| {
+            in_lanes!(
+                L,
+                for &id in parts {
+                    let report = |other| report_if_new_in_any_zones(state, id, other, found);
+                    self.crossings.look_up::<L>(state, &self.index, id, report);
+                }
+            );
+        });
+        self.new_pairs.extend(self.found.iter());
+    }
+
     fn test_every_pair(&mut self, state: &State, workers: Workers) {
-        self.everything.clear();
-        let parts = state.live_parts.iter();
-        self.everything
-            .extend(parts.map(|id| (id, state.bounds[id].current)));
-        let everything = &self.everything;
+        let everything = &Vec::from_iter(state.live_parts.iter());
         let is_active = |id| state.awake_parts.contains(id) || state.changed_parts.contains(id);
         workers.collect(&mut self.found, runs(everything, BLOCK), |_, own, found| {
-            for &(id, aabb) in own.iter().filter(|(id, _)| is_active(*id)) {
-                for &(other, _) in everything.iter().filter(|(_, other)| aabb.overlaps(other)) {
-                    report_if_new(state, id, other, found);
+            for &id in own.iter().filter(|&&id| is_active(id)) {
+                for &other in everything.iter().filter(|&&it| state.boxes_meet([id, it])) {
+                    report_if_new_in_any_zones(state, id, other, found);
                 }
             }
         });
         self.new_pairs.extend(self.found.iter());
+    }
+
+    /// The narrow phase removes the pairs whose boxes have parted, but it sees only the awake ones.
+    /// The others' boxes change only by coasting, or by going to another zone.
+    fn remove_idle_pairs(&self, state: &mut State) {
+        for &id in &self.moved {
+            if !state.awake_bodies.contains(state.parts[id].body) {
+                let is_lost = |&pair: &PairId| {
+                    !state.awake_pairs.contains(pair) && !state.boxes_meet(state.pairs[pair].parts)
+                };
+                for pair in Vec::from_iter(state.pairs_of_part.of(id).filter(is_lost)) {
+                    state.remove_pair(pair);
+                }
+            }
+        }
     }
 
     fn add_new_pairs(&mut self, state: &mut State) {
@@ -197,25 +235,23 @@ impl BroadPhase {
             .for_each(|[a, b]| state.add_pair(a, b));
     }
 
-    /// Adds each part whose fat AABB overlapped `aabb` when this stage ran, in no set order and
-    /// perhaps twice.
-    pub fn query<L: Lanes>(&self, state: &State, aabb: &WorldAabb, found: &mut Vec<PartId>) {
+    /// Adds each part of a zone whose fat AABB overlapped `aabb` when this stage ran, in no set
+    /// order and perhaps twice.
+    pub fn query<L: Lanes>(
+        &self,
+        state: &State,
+        zone: ZoneId,
+        aabb: &WorldAabb,
+        found: &mut Vec<PartId>,
+    ) {
+        let overlaps = |&id: &PartId| state.bounds[id].current.overlaps(aabb);
         if self.method == Some(BroadPhaseMethod::BruteForce) {
-            found.extend(
-                self.everything
-                    .iter()
-                    .filter(|(_, other)| aabb.overlaps(other))
-                    .map(|&(id, _)| id),
-            );
+            let parts = state.live_parts.iter().filter(overlaps);
+            found.extend(parts.filter(|&id| state.bounds[id].zone == zone));
         } else {
-            let rounded = &aabb.relative_to(DVec3::ZERO);
-            let mut report =
-                |id| found.extend(state.bounds[id].current.overlaps(aabb).then_some(id));
-            in_lanes!(L, {
-                self.statics.query::<L>(rounded, &mut report);
-                self.sleepers.query::<L>(rounded, &mut report);
-                self.sweep.query::<L>(rounded, &mut report);
-            });
+            let report = |id| found.extend(Some(id).filter(overlaps));
+            let rounded = &state.zones[zone].round(aabb);
+            in_lanes!(L, self.index.query::<L>(zone, rounded, report));
         }
     }
 }
@@ -229,6 +265,27 @@ fn report_if_new(state: &State, a: PartId, b: PartId, new_pairs: &mut Vec<[PartI
         && !projectiles::stay_apart(state, [a, b])
         && state.can_pair(a, b)
         && !projectiles::are_paired(state, [a, b])
+    {
+        new_pairs.push([a.min(b), a.max(b)]);
+    }
+}
+
+/// Where one zone moves past the other, the previous AABBs tell nothing, and the pair is looked up.
+#[inline]
+fn report_if_new_in_any_zones(
+    state: &State,
+    a: PartId,
+    b: PartId,
+    new_pairs: &mut Vec<[PartId; 2]>,
+) {
+    if (state.zones).move_together(state.bounds[a].zone, state.bounds[b].zone) {
+        return report_if_new(state, a, b, new_pairs);
+    }
+    let is_smaller = state.parts[a].size <= state.parts[b].size;
+    if !projectiles::has_pair(state, if is_smaller { a } else { b }, [a, b])
+        && state.boxes_meet([a, b])
+        && !projectiles::stay_apart(state, [a, b])
+        && state.can_pair(a, b)
     {
         new_pairs.push([a.min(b), a.max(b)]);
     }

@@ -1,4 +1,5 @@
-//! Culls the pairs of *projectiles*: parts that move many times their own size in a step.
+//! Culls the pairs of *projectiles*: parts that move many times their own size in a step,
+//! relative to their zones.
 //!
 //! Their swept AABBs are long and nearly empty. In crossfire each overlaps many others, though few
 //! are ever in one place at one time. So a projectile is paired only where the two bounding spheres
@@ -20,7 +21,8 @@ pub fn is_projectile(state: &State, id: PartId) -> bool {
         &state.bodies[part.body],
         PROJECTILE_PER_RADIUS * part.extent.bounding_radius,
     );
-    body.predicted.shift.length_squared() > least * least
+    let carried = state.zones[state.bounds[id].zone].velocity * state.settings.time_step;
+    body.predicted.shift.distance_squared(carried) > least * least
         && body.is_dynamic()
         && state.awake_parts.contains(id)
 }
@@ -28,6 +30,9 @@ pub fn is_projectile(state: &State, id: PartId) -> bool {
 /// Whether either is a projectile, and their bounding spheres stay apart throughout the step.
 #[inline]
 pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
+    /// On a planet's radius, it comes to metres.
+    const ROUNDING: f32 = 8.0 * f32::EPSILON;
+
     if !(is_projectile(state, ids[0]) || is_projectile(state, ids[1])) {
         return false;
     }
@@ -42,15 +47,19 @@ pub fn stay_apart(state: &State, ids: [PartId; 2]) -> bool {
     let radii = parts.map(|part| part.extent.bounding_radius + part.margin());
     let share =
         (-offset.dot(shift) / shift.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-    (offset + shift * share).length() > radii[0] + radii[1] + bend.length()
+    (offset + shift * share).length() > (radii[0] + radii[1]) * (1.0 + ROUNDING) + bend.length()
 }
 
 /// Whether the two have a pair already. The previous AABBs cannot tell that for a projectile.
 #[inline]
 pub fn are_paired(state: &State, ids: [PartId; 2]) -> bool {
     let was_projectile = |id: &PartId| state.bounds[*id].paired == WorldAabb::EMPTY;
-    ids.into_iter().find(was_projectile).is_some_and(|own| {
-        (state.pairs_of_part.of(own))
-            .any(|pair| ids.iter().all(|id| state.pairs[pair].parts.contains(id)))
-    })
+    (ids.into_iter().find(was_projectile)).is_some_and(|own| has_pair(state, own, ids))
+}
+
+/// Looks for the pair of `ids` among those of one of them.
+#[inline]
+pub fn has_pair(state: &State, own: PartId, ids: [PartId; 2]) -> bool {
+    (state.pairs_of_part.of(own))
+        .any(|pair| ids.iter().all(|id| state.pairs[pair].parts.contains(id)))
 }

@@ -10,14 +10,14 @@
 //!
 //! In a large pile that is still a whole slice. So the other two axes are cut into columns, each of
 //! which is swept by itself, eight boxes to a comparison. A column stays sorted from step to step,
-//! and merges in only the boxes that changed.
+//! and merges in only the boxes that changed. Each zone has its own axis and columns.
 
 use super::grid::{Grid, Spread};
 use super::wide_aabb::WideAabb;
+use crate::math::Aabb;
 use crate::math::lanes::{LANES, Lanes};
-use crate::math::{Aabb, DVec3};
 use crate::simulation::PartId;
-use crate::simulation::state::State;
+use crate::simulation::state::{State, ZoneId};
 use crate::simulation::storage::{Outboxes, set_bits};
 use crate::simulation::workers::{Count, Workers};
 
@@ -27,17 +27,32 @@ const AXIS_HYSTERESIS: f32 = 1.25;
 /// A part's fat AABB as the searches hold it. Boxes that overlap still do.
 #[inline]
 pub fn rounded_bounds(state: &State, id: PartId) -> Aabb {
-    state.bounds[id].current.relative_to(DVec3::ZERO)
+    let bounds = &state.bounds[id];
+    state.zones[bounds.zone].round(&bounds.current)
 }
 
 #[derive(Default)]
 pub struct SweepAndPrune {
-    pub axis: usize,
-    grid: Grid,
-    /// Any beyond the grid's count are kept only for their memory.
+    /// By zone.
+    layouts: Vec<Layout>,
+    /// Those of all zones.
     columns: Vec<Column>,
+    /// The columns that no zone uses. They are empty, and kept for their memory.
+    spare: Vec<u32>,
+    /// The zone with the most awake parts.
+    busiest: usize,
     /// The boxes that need a new place, each with the index of a column that it crosses.
     distributed: Outboxes<(u32, Entry)>,
+}
+
+#[derive(Default)]
+struct Layout {
+    axis: usize,
+    grid: Grid,
+    /// For each of the grid's columns, its index among all.
+    columns: Vec<u32>,
+    /// Whether its columns were emptied in this step.
+    is_new: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +63,7 @@ struct Entry {
 
 #[derive(Default)]
 pub struct Column {
+    axis: usize,
     /// Sorted by the minimum of their boxes along the axis.
     entries: Vec<Entry>,
     /// New and changed boxes, waiting to be merged in.
@@ -61,56 +77,93 @@ pub struct Column {
 }
 
 impl SweepAndPrune {
-    /// Chooses the axis and the columns. Returns whether they are new, and so empty.
-    pub fn lay_out(&mut self, spread: &Spread, is_stale: bool) -> bool {
-        let variance = spread.variance();
-        if variance.max_element() > AXIS_HYSTERESIS * variance[self.axis] {
-            self.axis = variance.max_position();
-        }
-        let best = Grid::along(self.axis, spread);
-        let is_new = is_stale || !self.grid.is_near(&best);
-        if is_new {
-            self.grid = best;
-            let count = self.columns.len().max(best.column_count());
-            self.columns.resize_with(count, Column::default);
-            for column in &mut self.columns {
-                column.entries.clear();
-                column.packs.clear();
-            }
-        }
-        is_new
+    /// The axis of the zone with the most awake parts.
+    pub fn axis(&self) -> usize {
+        self.layouts.get(self.busiest).map_or(0, |it| it.axis)
     }
 
-    /// Distributes the awake parts that have changed, or `all` of them, to the columns, and returns
-    /// the columns.
-    pub fn distribute(&mut self, state: &State, all: bool, workers: Workers) -> &mut [Column] {
-        let (awake, stride) = (&state.awake_parts, workers.stride());
-        let wanted = if all { awake } else { &state.changed_parts };
+    /// Chooses each zone's axis and columns. Returns whether any are new, and so empty.
+    pub fn lay_out(&mut self, spreads: &[Spread], is_stale: bool) -> bool {
+        let count = self.layouts.len().max(spreads.len());
+        self.layouts.resize_with(count, Layout::default);
+        let fullest = (0..spreads.len()).max_by_key(|&zone| spreads[zone].count());
+        self.busiest = fullest.unwrap_or(0);
+        for (zone, layout) in self.layouts.iter_mut().enumerate() {
+            let spread = spreads.get(zone).copied().unwrap_or_default();
+            let (variance, old_axis) = (spread.variance(), layout.axis);
+            if variance.max_element() > AXIS_HYSTERESIS * variance[layout.axis] {
+                layout.axis = variance.max_position();
+            }
+            let best = Grid::along(layout.axis, &spread);
+            layout.is_new = is_stale || layout.axis != old_axis || !layout.grid.is_near(&best);
+            if !layout.is_new {
+                continue;
+            }
+            for index in layout.columns.drain(..).rev() {
+                let column = &mut self.columns[index as usize];
+                column.entries.clear();
+                column.packs.clear();
+                self.spare.push(index);
+            }
+            layout.grid = best;
+            for _ in 0..best.column_count() {
+                let index = self.spare.pop().unwrap_or_else(|| {
+                    self.columns.push(Column::default());
+                    self.columns.len() as u32 - 1
+                });
+                self.columns[index as usize].axis = layout.axis;
+                layout.columns.push(index);
+            }
+        }
+        self.layouts.iter().any(|layout| layout.is_new)
+    }
+
+    /// Distributes the awake parts that have changed to the columns, and returns the columns. If
+    /// `any_is_new`, so are all the parts of the zones with new columns.
+    pub fn distribute(
+        &mut self,
+        state: &State,
+        any_is_new: bool,
+        workers: Workers,
+    ) -> &mut [Column] {
+        let (awake, changed, stride) = (&state.awake_parts, &state.changed_parts, workers.stride());
+        let wanted = if any_is_new { awake } else { changed };
         let blocks = Count(awake.block_count(stride));
         workers.collect(&mut self.distributed, blocks, |block, (), distributed| {
             let ids = wanted.in_block(block, stride).map(|(_, id)| id);
             ids.filter(|&id| awake.contains(id)).for_each(|id| {
-                let aabb = &rounded_bounds(state, id);
-                let start = aabb.min[self.axis];
-                let push = |column| distributed.push((column as u32, Entry { start, id }));
-                self.grid.each_crossed(aabb, push);
+                let layout = &self.layouts[state.bounds[id].zone.index()];
+                if !any_is_new || layout.is_new || changed.contains(id) {
+                    let aabb = &rounded_bounds(state, id);
+                    let start = aabb.min[layout.axis];
+                    layout.grid.each_crossed(aabb, |column| {
+                        distributed.push((layout.columns[column], Entry { start, id }))
+                    });
+                }
             });
         });
         let arrive = |(column, entry)| self.columns[column as usize].arrivals.push(entry);
         self.distributed.iter().for_each(arrive);
-        &mut self.columns[..self.grid.column_count()]
+        &mut self.columns
     }
 
-    /// Reports each awake part whose box overlaps `aabb`, perhaps more than once.
+    /// A box around all the awake parts of a zone.
+    pub fn hull(&self, zone: ZoneId) -> Aabb {
+        let columns = self.layouts[zone.index()].columns.iter();
+        WideAabb::union_of(columns.flat_map(|&index| &self.columns[index as usize].packs))
+    }
+
+    /// Reports each awake part of a zone whose box overlaps `aabb`, perhaps more than once.
     #[inline(always)]
-    pub fn query<L: Lanes>(&self, aabb: &Aabb, mut found: impl FnMut(PartId)) {
-        self.grid.each_crossed(
+    pub fn query<L: Lanes>(&self, zone: ZoneId, aabb: &Aabb, mut found: impl FnMut(PartId)) {
+        let layout = &self.layouts[zone.index()];
+        layout.grid.each_crossed(
             aabb,
             #[inline(always)]
             |column| {
-                let column = &self.columns[column];
+                let column = &self.columns[layout.columns[column] as usize];
                 for (index, pack) in column.packs.iter().enumerate() {
-                    if pack.min[self.axis].0[0] > aabb.max[self.axis] {
+                    if pack.min[layout.axis].0[0] > aabb.max[layout.axis] {
                         break;
                     }
                     for lane in set_bits(pack.overlaps::<L>(aabb)) {
@@ -177,7 +230,8 @@ impl Column {
     /// Reports each overlap in which at least one box has changed, unless both are of bodies in a
     /// heap.
     #[inline(always)]
-    pub fn sweep<L: Lanes>(&self, axis: usize, mut found: impl FnMut(PartId, PartId)) {
+    pub fn sweep<L: Lanes>(&self, mut found: impl FnMut(PartId, PartId)) {
+        let axis = self.axis;
         for (place, &Entry { id, .. }) in self.entries.iter().enumerate() {
             let (own_pack, own_lane) = (place / LANES, place % LANES);
             let aabb = self.packs[own_pack].get(own_lane);

@@ -90,6 +90,20 @@ impl WideAabb {
         (0..LANES).fold(Aabb::EMPTY, |all, lane| all.union(&self.get(lane)))
     }
 
+    pub fn union_of<'a>(packs: impl Iterator<Item = &'a Self>) -> Aabb {
+        let mut all = Self::EMPTY;
+        for pack in packs {
+            for axis in 0..3 {
+                for lane in 0..LANES {
+                    let (min, max) = (&mut all.min[axis].0[lane], &mut all.max[axis].0[lane]);
+                    *min = min.min(pack.min[axis].0[lane]);
+                    *max = max.max(pack.max[axis].0[lane]);
+                }
+            }
+        }
+        all.union()
+    }
+
     #[inline(always)]
     fn overlaps_along<L: Lanes>(&self, axis: usize, aabb: &Aabb) -> Mask<L> {
         // An infinite box, which a damaged file can ask for, must miss the empty lanes too.

@@ -9,8 +9,10 @@ use super::trajectory::Trajectory;
 use crate::geometry::Roundness;
 use crate::math::{DVec3, Pose, Vec3};
 use crate::simulation::bounce::least_bounce_speed;
-use crate::simulation::contact_filter::{Burial, WorldContact, run_hooks, support_planes};
-use crate::simulation::state::{Contact, Part, ShapePair, Spot, State};
+use crate::simulation::contact_filter::{
+    Burial, SupportPlane, WorldContact, run_hooks, support_planes,
+};
+use crate::simulation::state::{Contact, Part, ShapePair, Spot, State, common_velocity};
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{BodyId, ColliderId, PartId};
 
@@ -141,7 +143,7 @@ pub fn compute_impact(
         impact,
         velocities: constraint
             .bodies
-            .map(|it| (it.velocity, it.angular_velocity)),
+            .map(|it| (it.velocity + constraint.reference, it.angular_velocity)),
         bounces,
         is_of_inner_sphere: sphere.is_some(),
     })
@@ -185,10 +187,17 @@ fn normal_over_internal_edge(
     let (mover, sign) = (1 - piece, [1.0, -1.0][piece]);
     let tolerance = FLUSH_PER_MARGIN * parts[mover].margin();
     let frame = trajectories[piece].frame;
-    let mut planes = paths[mover]
-        .support
-        .into_iter()
-        .chain(support_planes(state, shape_pair.parts[mover]));
+    // The last impact's plane is of that time, and the contacts' planes are of the step's end.
+    let [own, other] = [mover, piece].map(|side| &state.bodies[parts[side].body]);
+    let (common, now) = (common_velocity(own, other), trajectories[mover].since);
+    let brought_from = |time: f32, plane: SupportPlane| SupportPlane {
+        point: plane.point + common.as_dvec3() * f64::from(now - time),
+        ..plane
+    };
+    let last = (paths[mover].support).map(|it| brought_from(paths[mover].trajectory.since, it));
+    let held = support_planes(state, shape_pair.parts[mover]);
+    let mut planes =
+        (last.into_iter()).chain(held.map(|it| brought_from(state.settings.time_step, it)));
     let plane = planes.find(|plane| {
         // Triangles have two sides, so a plane that presses the body onto one may be flush with it
         // too. Planes that face the other way are therefore skipped.
@@ -235,6 +244,8 @@ pub fn constraint_at(
     // Semi-implicit Euler updates the velocity before the position, so a trajectory is half a
     // substep ahead of the true velocity.
     let lead = 0.5 * state.settings.substep() - (state.settings.time_step - moving.time());
+    let [a, b] = moving.parts.map(|part| &state.bodies[part.body]);
+    let reference = common_velocity(a, b);
     let bodies = [0, 1].map(|side| {
         let (body, trajectory) = (
             &state.bodies[moving.parts[side].body],
@@ -249,7 +260,7 @@ pub fn constraint_at(
         let other = &state.bodies[moving.parts[1 - side].body];
         let yields = f32::from(!body.dominates(other));
         ImpactBody {
-            velocity: body.linear_velocity + trajectory.acceleration * lead,
+            velocity: (body.linear_velocity - reference) + trajectory.acceleration * lead,
             angular_velocity: spin * body.locks().free_rotation(),
             inverse_mass: body.inverse_masses() * yields,
             inverse_inertia: body.inverse_inertia_at(trajectory.frame.rotation) * yields,
@@ -262,6 +273,7 @@ pub fn constraint_at(
         .points
         .map(|point| [a * point.anchors[0], b * point.anchors[1]]);
     ImpactConstraint {
+        reference,
         bodies,
         normal: b * contact.normal,
         arms,

@@ -33,6 +33,8 @@ pub struct ImpactBody {
 
 /// A contact of up to four points between two bodies, at the moment of an impact.
 pub struct ImpactConstraint {
+    /// What the bodies' velocities are relative to.
+    pub reference: Vec3,
     pub bodies: [ImpactBody; 2],
     /// From the first body to the second.
     pub normal: Vec3,

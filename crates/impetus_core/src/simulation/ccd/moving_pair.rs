@@ -28,9 +28,11 @@ impl<'a> MovingPair<'a> {
         let [own, other] = trajectories.map(|trajectory| trajectory.frame);
         let between = own.offset_to(other.position).abs().max_element();
         let place = own.position.abs().max_element();
+        let [first, second] = trajectories.map(|it| it.velocity.abs().max_element());
+        let travel = first.max(second) * settings.time_step;
         Self {
             parts,
-            rounding: f32::EPSILON * between + (f64::EPSILON * place) as f32,
+            rounding: f32::EPSILON * (between + travel) + (f64::EPSILON * place) as f32,
             trajectories: trajectories.map(|trajectory| trajectory.advanced_to(time)),
             settings,
         }

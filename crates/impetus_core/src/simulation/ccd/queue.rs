@@ -23,10 +23,10 @@ use super::moving_pair::MovingPair;
 use super::response::redirect;
 use super::simultaneous::first_dynamic_body;
 use super::trajectory::Trajectory;
+use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes};
-use crate::math::{DVec3, Vec3};
 use crate::simulation::broad_phase::{BroadPhase, PartBvh};
-use crate::simulation::state::{Part, ShapePair, State};
+use crate::simulation::state::{ShapePair, State};
 use crate::simulation::{BodyId, BodyKind, PartId, midphase};
 
 /// The priority queue of impacts, and its working memory.
@@ -106,7 +106,7 @@ impl Queue {
     fn body_path(&mut self, state: &State, id: BodyId) -> BodyPath {
         *self.paths.entry(id).or_insert_with(|| {
             let body = &state.bodies[id];
-            let falls = body.is_dynamic() && !state.is_asleep(id) && state.is_free(id);
+            let falls = body.is_dynamic() && !state.is_idle(id) && state.is_free(id);
             let acceleration = if falls {
                 body.acceleration(state.settings.gravity)
             } else {
@@ -139,30 +139,36 @@ impl Queue {
         }
         let dynamic = bodies.iter().filter(|&&id| state.bodies[id].is_dynamic());
         let parts = dynamic.flat_map(|&id| state.parts_of_body.of(id));
-        let path_of = |queue: &mut Self, part: &Part| {
-            queue
-                .body_path(state, part.body)
-                .trajectory
-                .bounds(part, state.settings.time_step)
+        let (zones, time_step) = (&state.zones, state.settings.time_step);
+        let path_of = |queue: &mut Self, id: PartId| {
+            let (part, zone) = (&state.parts[id], state.bounds[id].zone);
+            let trajectory = queue.body_path(state, part.body).trajectory;
+            (zone, trajectory.bounds(part, &zones[zone], time_step))
         };
         for id in parts.clone() {
-            let path = path_of(self, &state.parts[id]);
+            let (zone, path) = path_of(self, id);
             self.rerouted.remove(id);
             if !state.bounds[id].current.contains(&path) {
-                self.rerouted.insert(id, path.relative_to(DVec3::ZERO));
+                self.rerouted.insert(id, zone, zones[zone].round(&path));
             }
         }
         self.rerouted.build_pending();
         let mut neighbours = std::mem::take(&mut self.neighbours);
         for id in parts {
-            let path = path_of(self, &state.parts[id]);
-            broad_phase.query::<L>(state, &path, &mut neighbours);
-            in_lanes!(
-                L,
-                self.rerouted
-                    .query::<L>(&path.relative_to(DVec3::ZERO), |other| neighbours
-                        .push(other))
-            );
+            let (own, path) = path_of(self, id);
+            for (zone_id, zone) in zones.iter() {
+                let path = if zone_id == own {
+                    path
+                } else {
+                    zone.swept_by(&path, &zones[own], time_step)
+                };
+                broad_phase.query::<L>(state, zone_id, &path, &mut neighbours);
+                let found = |other| neighbours.push(other);
+                in_lanes!(
+                    L,
+                    self.rerouted.query::<L>(zone_id, &zone.round(&path), found)
+                );
+            }
             neighbours.sort_unstable();
             neighbours.dedup();
             for other in neighbours

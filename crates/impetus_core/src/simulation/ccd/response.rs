@@ -11,7 +11,7 @@ use super::trajectory::Trajectory;
 use crate::math::Vec3;
 use crate::simulation::BodyKind;
 use crate::simulation::contact_filter::SupportPlane;
-use crate::simulation::state::State;
+use crate::simulation::state::{State, common_velocity};
 use crate::simulation::tuning::{MAX_IMPACTS_PER_BODY, MIN_CREEP};
 
 /// How a body goes on from an impact.
@@ -21,7 +21,7 @@ enum Response {
     Free,
     /// It moves along the surface, without rotating.
     Slides,
-    /// It stays where it is, or rides on the kinematic body that it hit.
+    /// It stays where it is, or rides on the kinematic or fast body that it hit.
     Stops,
     /// It takes the impulse but keeps its path, like a truck in a hail of bullets.
     KeepsPath,
@@ -66,6 +66,8 @@ pub fn redirect(
         return None;
     }
     let other_is_immovable = !opposite.is_dynamic() || opposite.dominates(own);
+    let common = common_velocity(own, opposite);
+    let is_carrier = own.cruise.is_on && !opposite.is_dynamic() && !opposite.drives(own);
     let [old, other] = [side, 1 - side].map(|it| paths[it].trajectory.advanced_to(impact.time));
     let free = state.bodies[id].locks().free_translation();
     let closing = |velocity: Vec3| direction.dot(velocity - other.velocity_at(impact.point));
@@ -91,9 +93,11 @@ pub fn redirect(
         }
         Response::Stops => {
             path = Trajectory::at_rest(old.since, old.frame);
-            if other_is_immovable {
-                path.velocity = other.velocity_at(impact.point) * free;
-            }
+            path.velocity = if other_is_immovable {
+                other.velocity_at(impact.point) * free
+            } else {
+                common * free
+            };
         }
         Response::KeepsPath => {}
     }
@@ -114,9 +118,9 @@ pub fn redirect(
     }
 
     let body = &state.bodies[id];
-    let speed = velocity.length() + spin.length() * body.extent.bounding_radius;
+    let speed = velocity.distance(common) + spin.length() * body.extent.bounding_radius;
     // A squashed card's inner sphere is stopped in every step, which must not keep it awake.
-    if state.is_asleep(id) || !result.is_of_inner_sphere || speed > MIN_CREEP {
+    if state.is_idle(id) || !result.is_of_inner_sphere || speed > MIN_CREEP {
         state.wake(id);
     }
     let (body, settings) = (&mut state.bodies[id], &state.settings);
@@ -131,8 +135,9 @@ pub fn redirect(
         body.frame.rotation * path.spin_after(body, old.frame.rotation.inverse() * spin, left);
     body.obey_locks();
     // Between a piston and the floor, the floor wins.
-    let is_pinned =
-        response == Response::Stops && other_is_immovable && path.velocity == Vec3::ZERO;
+    let is_pinned = response == Response::Stops
+        && other_is_immovable
+        && (path.velocity == Vec3::ZERO || is_carrier);
     (response != Response::KeepsPath).then(|| BodyPath {
         trajectory: path,
         impacts: if is_pinned {

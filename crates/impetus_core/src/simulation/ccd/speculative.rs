@@ -19,7 +19,7 @@ use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::narrow_phase::{
     max_relative_motion, needs_ccd, resting_approach, rotational_motion,
 };
-use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State};
+use crate::simulation::state::{Body, Contact, ContactPoint, Pair, State, common_velocity};
 use crate::simulation::tuning::{COLUMN_SPREAD, CONTACT_MARGIN, MAX_DEPTH_PER_INNER_RADIUS};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
@@ -121,18 +121,20 @@ pub fn classify(state: &State, id: PairId) -> Handling {
 pub fn falling_stack_momentum(state: &State, pair: &Pair) -> f32 {
     let [a, b] = state.bodies_of(pair);
     if b.is_static() || (pair.has_high_mass_ratio && b.mass > a.mass) {
-        momentum_of_column(state, pair.bodies[0], pair.axis)
+        momentum_of_column(state, pair.bodies[0], pair.axis, common_velocity(a, b))
     } else if a.is_static() || pair.has_high_mass_ratio {
-        momentum_of_column(state, pair.bodies[1], -pair.axis)
+        momentum_of_column(state, pair.bodies[1], -pair.axis, common_velocity(b, a))
     } else {
         0.0
     }
 }
 
-/// Sums over the bodies that touch this one from behind and move along `direction` with it.
-fn momentum_of_column(state: &State, id: BodyId, direction: Vec3) -> f32 {
+/// Sums over the bodies that touch this one from behind and move along `direction` with it,
+/// relative to the `ground`.
+fn momentum_of_column(state: &State, id: BodyId, direction: Vec3, ground: Vec3) -> f32 {
     let body = &state.bodies[id];
-    let speed = body.linear_velocity.dot(direction);
+    let speed_of = |body: &Body| (body.linear_velocity - ground).dot(direction);
+    let speed = speed_of(body);
     let is_fast = speed * state.settings.time_step
         > CONTACT_MARGIN.min(MAX_DEPTH_PER_INNER_RADIUS * body.extent.inner_radius);
     // Only a dynamic body with contacts has colours.
@@ -150,7 +152,7 @@ fn momentum_of_column(state: &State, id: BodyId, direction: Vec3) -> f32 {
             &state.bodies[pair.bodies[1 - own]],
             pair.axis * [-1.0, 1.0][own],
         );
-        let keeps_up = (other.linear_velocity.dot(direction) - speed).abs() < COLUMN_SPREAD * speed;
+        let keeps_up = (speed_of(other) - speed).abs() < COLUMN_SPREAD * speed;
         if other.is_dynamic()
             && keeps_up
             && push.dot(direction) > 1.0 - COLUMN_SPREAD

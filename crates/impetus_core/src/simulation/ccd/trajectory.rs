@@ -12,7 +12,7 @@
 use crate::geometry::Sweep;
 use crate::math::{DVec3, Pose, Rot, Vec3, WorldAabb, WorldPose};
 use crate::simulation::Settings;
-use crate::simulation::state::{Body, Displacement, Part};
+use crate::simulation::state::{Body, Displacement, Part, Zone};
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
 
 /// A body's path from some moment of the step to its end.
@@ -134,13 +134,14 @@ impl Trajectory {
         }
     }
 
-    /// The swept AABB of a part, until `end`.
-    pub fn bounds(&self, part: &Part, end: f32) -> WorldAabb {
+    /// The swept AABB of a part, until `end`, as a box of its zone.
+    pub fn bounds(&self, part: &Part, zone: &Zone, end: f32) -> WorldAabb {
         let duration = end - self.since;
         let start = part.turning_bounds(self.frame.rotation, self.turn_rate() * duration);
         let swept = start
-            .swept(self.velocity * duration)
+            .swept((self.velocity - zone.velocity) * duration)
             .swept(self.acceleration * (0.5 * duration * duration));
-        WorldAabb::at(self.frame.position, swept)
+        let drift = zone.drift + zone.velocity.as_dvec3() * f64::from(self.since);
+        WorldAabb::at(self.frame.position - drift, swept)
     }
 }

@@ -1,6 +1,6 @@
 //! An island of bodies and springs as a differential equation.
 
-use crate::math::{Mat3, Rot, Vec3};
+use crate::math::{DVec3, Mat3, Rot, Vec3};
 use crate::simulation::six_axis::{COORDINATES, SLIDE};
 use crate::simulation::state::{Body, State};
 use crate::simulation::{BodyId, JointAxis, JointDef, JointId, SpringDef};
@@ -40,6 +40,8 @@ pub struct Arrival {
 
 pub struct System<'a> {
     state: &'a State,
+    /// The island's reference velocity. Its phases are relative to that.
+    reference: DVec3,
     members: Vec<Member<'a>>,
     springs: Vec<Spring<'a>>,
 }
@@ -107,6 +109,7 @@ impl<'a> System<'a> {
         }
         Self {
             state,
+            reference: (members.first()).map_or(DVec3::ZERO, |it| it.body.cruise.reference),
             members,
             springs,
         }
@@ -123,7 +126,7 @@ impl<'a> System<'a> {
         let phase = |&Member { body, .. }: &Member| Phase {
             shift: Vec3::ZERO,
             rotation: Quaternion(body.frame.rotation.xyz, body.frame.rotation.w),
-            velocity: body.linear_velocity,
+            velocity: body.velocity_relative_to(self.reference),
             momentum: inertia_of(body) * body.angular_velocity,
         };
         self.members.iter().map(phase).collect()
@@ -158,14 +161,16 @@ impl<'a> System<'a> {
         let mut rates = self.drifts(phases);
         for ((member, phase), rate) in self.members.iter().zip(phases).zip(&mut rates) {
             let body = member.body;
-            let position = body.frame.shifted(phase.shift).position;
-            let field = self.state.field_force(body, position, phase.velocity);
+            let position =
+                body.frame.shifted(phase.shift).position + self.reference * f64::from(time);
+            let velocity = phase.velocity + self.reference.as_vec3();
+            let field = self.state.field_force(body, position, velocity);
             rate.acceleration = member.acceleration + field * body.inverse_masses()
-                - phase.velocity * body.def.linear_damping;
+                - velocity * body.def.linear_damping;
             rate.torque = member.torque - phase.momentum * body.def.angular_damping;
         }
         for spring in &self.springs {
-            spring.pull(time, phases, &mut rates);
+            spring.pull(time, self.reference, phases, &mut rates);
         }
         rates
     }
@@ -194,9 +199,9 @@ impl<'a> Spring<'a> {
         })
     }
 
-    fn pull(&self, time: f32, phases: &[Phase], rates: &mut [Rate]) {
+    fn pull(&self, time: f32, reference: DVec3, phases: &[Phase], rates: &mut [Rate]) {
         let [(shift_a, arm_a, velocity_a), (shift_b, arm_b, velocity_b)] =
-            [&self.ends[0], &self.ends[1]].map(|end| end.at(time, phases));
+            [&self.ends[0], &self.ends[1]].map(|end| end.at(time, reference, phases));
         let between = (self.ends[0].body.frame).offset_to(self.ends[1].body.frame.position);
         let span = between + (shift_b - shift_a) + (arm_b - arm_a);
         let line = span.normalize_or_zero();
@@ -219,7 +224,7 @@ impl<'a> Spring<'a> {
 
 impl End<'_> {
     /// The body's shift, the arm to the anchor, and the anchor's velocity.
-    fn at(&self, time: f32, phases: &[Phase]) -> (Vec3, Vec3, Vec3) {
+    fn at(&self, time: f32, reference: DVec3, phases: &[Phase]) -> (Vec3, Vec3, Vec3) {
         let body = self.body;
         let (shift, rotation, velocity, spin) = match self.member.map(|index| &phases[index]) {
             Some(phase) => (
@@ -229,9 +234,9 @@ impl End<'_> {
                 phase.spin(body),
             ),
             None => (
-                body.linear_velocity * time,
+                body.velocity_relative_to(reference) * time,
                 Rot::from_scaled_axis(body.angular_velocity * time) * body.frame.rotation,
-                body.linear_velocity,
+                body.velocity_relative_to(reference),
                 body.angular_velocity,
             ),
         };

@@ -131,9 +131,15 @@ impl Edge {
     }
 
     #[inline]
+    pub fn meets(&self, kind: BodyKind) -> bool {
+        (self.kinds[0] == kind) | (self.kinds[1] == kind)
+    }
+
+    #[inline]
     fn if_active(mut self, state: &State) -> Option<Self> {
-        if self.kinds.contains(&BodyKind::Kinematic) {
-            self.is_driven = self.bodies.iter().any(|&id| state.bodies[id].is_driven());
+        if self.meets(BodyKind::Kinematic) {
+            let [a, b] = self.bodies.map(|id| &state.bodies[id]);
+            self.is_driven = a.drives(b) || b.drives(a);
         }
         let is_dynamic = self.kinds.contains(&BodyKind::Dynamic);
         (is_dynamic && state.awake_bodies.contains(self.dynamic_body())).then_some(self)

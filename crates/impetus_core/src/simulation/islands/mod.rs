@@ -4,10 +4,12 @@
 //! itself. They are found anew in each step, by [`union_find`].
 
 mod edge;
+mod references;
 mod sleep;
 mod union_find;
 
 pub use edge::Edge;
+pub use references::References;
 pub use sleep::Sleep;
 
 use self::union_find::UnionFind;
@@ -40,6 +42,7 @@ pub struct Islands {
 pub struct Island {
     /// How many bodies and constraints it has.
     pub size: usize,
+    pub body_count: u32,
     pub joint_count: usize,
     pub wheel_count: u32,
     /// How many of its joints the direct solver takes.
@@ -63,6 +66,9 @@ pub struct Island {
     pub crushing_strain: f32,
     /// Whether a motor or a kinematic body moves it.
     pub is_driven: bool,
+    /// Whether it has a constraint with a static body, and with a kinematic one.
+    pub meets_static: bool,
+    pub meets_kinematic: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +92,8 @@ impl Island {
         self.has_high_mass_ratio |= share.has_high_mass_ratio;
         self.is_turning |= share.is_turning;
         self.is_driven |= share.is_driven;
+        self.meets_static |= share.meets_static;
+        self.meets_kinematic |= share.meets_kinematic;
     }
 }
 
@@ -122,13 +130,17 @@ impl Islands {
         self.list
             .resize(self.sets.number(&self.bodies), Island::default());
         for &id in &self.bodies {
-            self.list[self.sets.number_of(id)].size += 1;
+            let island = &mut self.list[self.sets.number_of(id)];
+            island.size += 1;
+            island.body_count += 1;
         }
         for edge in &self.wheels {
             let island = &mut self.list[self.sets.number_of(edge.dynamic_body())];
             island.size += 1;
             island.wheel_count += 1;
             island.is_driven |= edge.is_driven;
+            island.meets_static |= edge.meets(BodyKind::Static);
+            island.meets_kinematic |= edge.meets(BodyKind::Kinematic);
         }
         for edges in [Edges::Contacts, Edges::Joints] {
             self.accumulate_edges(edges, workers, |edge, _| {
@@ -146,6 +158,8 @@ impl Islands {
                     },
                     is_turning: edge.is_turning,
                     is_driven: edge.is_driven,
+                    meets_static: edge.meets(BodyKind::Static),
+                    meets_kinematic: edge.meets(BodyKind::Kinematic),
                     ..Island::default()
                 })
             });

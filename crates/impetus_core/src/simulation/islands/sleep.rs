@@ -8,6 +8,8 @@
 //! Σ mass · drift  ≤  Σ mass · tolerated creep
 //! ```
 //!
+//! A fast island is judged relative to its reference velocity, and coasts in place of sleeping.
+//!
 //! This test is the project's own. Each body's drift comes from its sleep timer.
 
 use super::{Edge, Islands};
@@ -25,6 +27,8 @@ const POINTS_TO_STAND: usize = 3;
 #[derive(Clone, Copy, Default)]
 struct SleepCheck {
     stays_awake: bool,
+    /// Whether it was asked to sleep, and nothing carries it on.
+    stops: bool,
     /// The points at which friction holds it on something that is not dynamic.
     ground_points: usize,
     /// Sums over its bodies of mass times drift, and of mass times the creep that is tolerated.
@@ -63,10 +67,18 @@ impl Sleep {
         for id in requests.filter(|id| islands.bodies.binary_search(id).is_ok()) {
             let index = islands.index_of(id);
             self.checks[index].stays_awake = islands.list[index].is_driven;
+            self.checks[index].stops = !islands.list[index].meets_kinematic;
         }
         for &id in &islands.bodies {
-            if !self.checks[islands.index_of(id)].stays_awake {
+            let check = &self.checks[islands.index_of(id)];
+            if check.stays_awake {
+                continue;
+            }
+            if check.stops || !state.bodies[id].cruise.is_on {
                 state.put_to_sleep(id);
+            } else if islands.of(id).wheel_count == 0 {
+                // A vehicle that counts as awake gives new wheels in every step, which would wake it.
+                state.let_coast(id);
             }
         }
     }

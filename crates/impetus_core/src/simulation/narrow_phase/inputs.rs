@@ -2,7 +2,7 @@
 //! more.
 
 use super::motion_bounds::max_approach;
-use crate::simulation::state::{Body, Bounds, Pair, Part};
+use crate::simulation::state::{Body, Bounds, Pair, Part, Zones};
 use crate::simulation::storage::{IdSet, Table};
 use crate::simulation::{BodyId, PairId, PartId, Settings};
 
@@ -12,6 +12,8 @@ pub struct Inputs<'a> {
     pub bodies: &'a Table<BodyId, Body>,
     pub parts: &'a Table<PartId, Part>,
     pub bounds: &'a Table<PartId, Bounds>,
+    /// `None` while no zone moves.
+    pub moving_zones: Option<&'a Zones>,
     pub changed_parts: &'a IdSet<PartId>,
     pub awake_pairs: &'a IdSet<PairId>,
     pub touching_pairs: &'a IdSet<PairId>,
@@ -22,6 +24,11 @@ impl Inputs<'_> {
     #[inline]
     pub fn is_lost(&self, pair: &Pair) -> bool {
         let [a, b] = pair.parts;
+        if let Some(zones) = self.moving_zones
+            && self.bounds[a].zone != self.bounds[b].zone
+        {
+            return !zones.boxes_meet(&self.bounds[a], &self.bounds[b], self.settings.time_step);
+        }
         (self.changed_parts.contains(a) | self.changed_parts.contains(b))
             && !self.bounds[a].current.overlaps(&self.bounds[b].current)
     }

@@ -144,7 +144,10 @@ fn search(
             probe.meet(target, max_distance, &mut report);
         }
     };
-    for bvh in [&trees.resting, &trees.awake] {
-        bvh.search(probe.box_distances(base), &mut limit, &mut visit);
-    }
+    trees.search(
+        base,
+        |base| probe.box_distances(base),
+        &mut limit,
+        &mut visit,
+    );
 }

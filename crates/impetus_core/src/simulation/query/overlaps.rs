@@ -91,15 +91,14 @@ impl<'a> Overlaps<'a> {
             let (bounds, mut near) = (self.shape.aabb(self.pose), Vec::new());
             let bounds = bounds.grown(self.clearance + bounds.size().max_element());
             let reach = WorldAabb::at(self.base, bounds);
-            for bvh in [&self.trees.resting, &self.trees.awake] {
-                bvh.search(around(self.base, bounds), &mut 0.0, |id, _| {
-                    // The trees' boxes are rounded, and the result must not depend on how.
-                    let part = &self.state.parts[id];
-                    if reach.overlaps(&part.tight_bounds(self.state.bodies[part.body].frame)) {
-                        near.push((part.collider, id));
-                    }
-                });
-            }
+            let distances = |base| around(base, bounds);
+            self.trees.search(self.base, distances, &mut 0.0, |id, _| {
+                // The trees' boxes are rounded, and the result must not depend on how.
+                let part = &self.state.parts[id];
+                if reach.overlaps(&part.tight_bounds(self.state.bodies[part.body].frame)) {
+                    near.push((part.collider, id));
+                }
+            });
             near.sort_unstable();
             near
         });

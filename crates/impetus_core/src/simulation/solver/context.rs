@@ -12,6 +12,7 @@ pub struct StepData<'a> {
     /// Bodies that the CCD has stopped, and that must stay where they are. They are sorted. If there are
     /// any, no time passes, and joints are only projected shut around them.
     pub pinned: &'a [BodyId],
+    pub any_cruises: bool,
     /// The last substep's forces, which warm-start the next step.
     pub contact_forces: &'a Shared<'a, ContactForces>,
     /// The whole step's impulses, which the game reads.
@@ -24,6 +25,8 @@ pub struct StepData<'a> {
 pub struct Context<'a> {
     pub state: &'a State,
     pub pinned: &'a [BodyId],
+    /// Whether any island has a reference velocity. Its velocities and displacements are relative to that.
+    pub any_cruises: bool,
     pub contact_forces: &'a Shared<'a, ContactForces>,
     pub contact_impulses: &'a Shared<'a, ContactImpulses>,
     pub joint_forces: &'a Shared<'a, JointForces>,
@@ -54,6 +57,7 @@ impl<'a> Context<'a> {
         let StepData {
             state,
             pinned,
+            any_cruises,
             contact_forces,
             contact_impulses,
             joint_forces,
@@ -62,6 +66,7 @@ impl<'a> Context<'a> {
         Self {
             state,
             pinned,
+            any_cruises,
             contact_forces,
             contact_impulses,
             joint_forces,

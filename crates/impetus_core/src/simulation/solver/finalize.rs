@@ -81,6 +81,8 @@ fn commit(
     let magnitude = (linear.abs() + angular.abs()).element_sum();
     if !(magnitude < LARGEST
         && is_in_world(frame.position)
+        && (!body.cruise.is_on
+            || is_in_world(frame.position + body.cruise.reference * f64::from(settings.time_step)))
         && frame.rotation.dot(frame.rotation) > 0.5)
     {
         body.stop();
@@ -93,11 +95,15 @@ fn commit(
         body.obey_locks();
     }
     body.advance_sleep_timer(settings);
+    let may_have_tipped = settings.ccd && may_have_tipped(body, settings);
+    if body.cruise.is_on {
+        body.add_reference(settings.time_step);
+    }
 
     if settings.ccd && has_strayed(body) {
         Some(Outcome::Strayed)
     } else {
-        (settings.ccd && may_have_tipped(body, settings)).then_some(Outcome::Tipped)
+        may_have_tipped.then_some(Outcome::Tipped)
     }
 }
 

@@ -17,12 +17,14 @@
 use super::axis_locks::WideAxisLocks;
 use super::context::Context;
 use super::gyroscopic::gyroscopic_step;
+use super::schedule::Hosts;
 use super::solver_bodies::{Indices, MassFrame, Spatial};
 use super::speed_limits::SpeedLimits;
 use crate::math::Vec3;
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::BodyId;
+use crate::simulation::state::Body;
 use crate::simulation::tuning::MIN_GYROSCOPIC_SHARE;
 
 #[derive(Clone, Default)]
@@ -51,7 +53,13 @@ pub struct BodyBatch<L: Lanes> {
 impl<L: Lanes> BodyBatch<L> {
     /// Copies the bodies of batch `index` from the state into the solver's tables.
     #[inline(always)]
-    pub fn prepare(&mut self, index: usize, bodies: &[Option<BodyId>], context: &Context) {
+    pub fn prepare(
+        &mut self,
+        index: usize,
+        bodies: &[Option<BodyId>],
+        hosts: &Hosts,
+        context: &Context,
+    ) {
         (self.mass_frame, self.axis_locks) = (MassFrame::zero(), WideAxisLocks::free());
         (self.velocity_gain, self.displacement) = (Spatial::zero(), Spatial::zero());
         (self.unconstrained, self.damping_factors) = (Spatial::zero(), [Wide::zero(); 2]);
@@ -81,6 +89,19 @@ impl<L: Lanes> BodyBatch<L> {
                 self.has_dominance |= body.def.dominance != 0;
                 if body.free_principal_axes() != Vec3::ONE {
                     locked_by_inertia.set(lane, 1.0);
+                }
+            }
+        }
+        if context.any_cruises {
+            for lane in 0..LANES {
+                let Some(id) = bodies[index * LANES + lane] else {
+                    continue;
+                };
+                let host = &context.state.bodies[hosts.of(index * LANES + lane).unwrap_or(id)];
+                if host.cruise.is_on {
+                    let (body, reference) = (&context.state.bodies[id], host.cruise.reference);
+                    (velocity.linear).set(lane, body.velocity_relative_to(reference));
+                    self.set_reference(lane, body, reference.as_vec3(), context);
                 }
             }
         }
@@ -114,6 +135,16 @@ impl<L: Lanes> BodyBatch<L> {
             let (x, y, z) = (is_long(x), is_long(y), is_long(z));
             self.long_axis = WideVec3::new(x, (y - x).max(0.0), (z - y - x).max(0.0));
         }
+    }
+
+    /// Damping and speed limits act on the velocity in the world, whatever it is solved relative to.
+    #[inline(always)]
+    fn set_reference(&mut self, lane: usize, body: &Body, reference: Vec3, context: &Context) {
+        if body.is_dynamic() && body.def.linear_damping > 0.0 {
+            let pull = body.acceleration(context.state.settings.gravity);
+            (self.velocity_gain.linear).set(lane, pull - reference * body.def.linear_damping);
+        }
+        self.speed_limits.set_reference(lane, reference);
     }
 
     /// Starts the step with no swing. Only a group with a slender body needs this.

@@ -37,7 +37,7 @@ use self::context::StepData;
 use self::schedule::Schedule;
 use self::substeps::{Kernel, kernel};
 use super::assemblies::Assemblies;
-use super::islands::Islands;
+use super::islands::{Islands, References};
 use super::outcome::Outcome;
 use super::state::State;
 use super::storage::Outboxes;
@@ -51,6 +51,9 @@ use crate::math::lanes::with_lanes;
 pub struct Solver {
     assemblies: Assemblies,
     schedule: Schedule,
+    references: References,
+    /// Whether any island has a reference velocity.
+    any_cruises: bool,
     /// One for each thread, compiled for the instruction set that `simd` allows.
     kernels: Vec<Box<dyn Kernel>>,
     simd: SimdMode,
@@ -67,6 +70,7 @@ impl Solver {
         state: &mut State,
         islands: &mut Islands,
         fast_pairs: &[PairId],
+        fast_bodies: &[BodyId],
         execution: Execution,
     ) {
         let work = state.awake_bodies.len()
@@ -75,6 +79,7 @@ impl Solver {
             + WHEEL_COST * state.wheel_ids.in_use().min(4 * state.awake_bodies.len());
         Workers::gather(execution.threads_for(work), |workers| {
             islands.find(state, workers);
+            self.any_cruises = self.references.choose(state, islands, fast_bodies);
             let damped = islands.joints.iter().filter(|edge| edge.is_damped);
             joint_damping::run(state, damped.map(|edge| JointId(edge.id)));
             self.assemblies.find(state, islands, fast_pairs, workers);
@@ -131,6 +136,7 @@ impl Solver {
         let (groups, buckets) = self.schedule.groups();
         let step_data = StepData {
             pinned,
+            any_cruises: self.any_cruises,
             state,
             contact_forces: &shared.0,
             joint_forces: &shared.1,

@@ -54,6 +54,8 @@ pub struct Group {
     /// The body at each solver index. A static or kinematic body gets a copy for each constraint that needs
     /// its pose or velocity. No two constraints then share it, so it uses up no colours.
     pub bodies: Vec<Option<BodyId>>,
+    /// For each of those copies, which come last, the dynamic body that it meets.
+    pub hosts: Hosts,
     pub contacts: ColouredConstraints,
     pub turning: ColouredConstraints,
     unsorted_turning: Vec<Constraint>,
@@ -72,6 +74,22 @@ pub struct Group {
     pub swings: Vec<Row>,
     /// Zero, except between a direct solve and the moving of the bodies.
     pub corrections: Vec<Row>,
+}
+
+/// Tells which island a copy of a static or kinematic body belongs to.
+#[derive(Default)]
+pub struct Hosts {
+    /// The solver index of the first copy.
+    first: usize,
+    ids: Vec<BodyId>,
+}
+
+impl Hosts {
+    /// A dynamic body of its island, if this solver body is a copy.
+    #[inline]
+    pub fn of(&self, solver_index: usize) -> Option<BodyId> {
+        self.ids.get(solver_index.wrapping_sub(self.first)).copied()
+    }
 }
 
 /// The contacts that one thread has distributed.
@@ -309,6 +327,7 @@ impl Schedule {
         (group.index, group.substeps, group.size) = (self.group_count, substeps, 0);
         group.bodies.clear();
         group.bodies.push(None);
+        group.hosts.ids.clear();
         group.unsorted_joints.clear();
         group.unsorted_turning.clear();
         group.members.clear();
@@ -324,7 +343,7 @@ impl Schedule {
         let group = self.places[edge.dynamic_body()].group as usize;
         let indices = [0, 1].map(|side| match edge.kinds[side] {
             BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
-            _ => self.groups[group].add_body(edge.bodies[side]),
+            _ => self.groups[group].add_copy(edge.bodies[side], edge.dynamic_body()),
         });
         (group, Constraint::new(edge, indices))
     }
@@ -341,6 +360,13 @@ impl Group {
     fn add_body(&mut self, id: BodyId) -> u32 {
         self.bodies.push(Some(id));
         self.bodies.len() as u32 - 1
+    }
+
+    #[inline]
+    fn add_copy(&mut self, id: BodyId, host: BodyId) -> u32 {
+        self.hosts.first = self.bodies.len() - self.hosts.ids.len();
+        self.hosts.ids.push(host);
+        self.add_body(id)
     }
 
     /// Pads the last batch of bodies, and sorts the constraints into batches.

@@ -8,6 +8,7 @@
 //! a joint or press it into whatever pushes it.
 
 use super::solver_bodies::Spatial;
+use crate::math::Vec3;
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::WideVec3;
 use crate::simulation::state::Body;
@@ -18,6 +19,8 @@ pub struct SpeedLimits<L: Lanes> {
     pub any: bool,
     /// Linear and angular.
     speeds: [Wide<L>; 2],
+    /// What the linear velocities are relative to.
+    references: WideVec3<L>,
 }
 
 impl<L: Lanes> SpeedLimits<L> {
@@ -26,17 +29,24 @@ impl<L: Lanes> SpeedLimits<L> {
         if body.has_speed_limit() {
             if !std::mem::replace(&mut self.any, true) {
                 self.speeds = [Wide::splat(f32::INFINITY); 2];
+                self.references = WideVec3::zero();
             }
             self.speeds[0].set(lane, body.def.max_speeds[0]);
             self.speeds[1].set(lane, body.def.max_speeds[1]);
         }
     }
 
+    #[inline(always)]
+    pub fn set_reference(&mut self, lane: usize, reference: Vec3) {
+        self.references.set(lane, reference);
+    }
+
     /// A lane that is within its limits keeps its bits.
     #[inline(always)]
     pub fn apply(&self, velocity: Spatial<L>) -> Spatial<L> {
         Spatial {
-            linear: velocity.linear - excess_over(velocity.linear, self.speeds[0]),
+            linear: velocity.linear
+                - excess_over(velocity.linear + self.references, self.speeds[0]),
             angular: velocity.angular - excess_over(velocity.angular, self.speeds[1]),
         }
     }

@@ -31,7 +31,7 @@ use super::direct::Workload;
 use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
 use super::pool::reuse;
-use super::schedule::{ContactBuckets, Group};
+use super::schedule::{ContactBuckets, Group, Hosts};
 use super::solver_bodies::BodyTable;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::BodyId;
@@ -154,7 +154,7 @@ impl<L: Lanes> Kernel for Batches<L> {
             joint_order: &group.joints,
             workers,
         };
-        work.prepare_bodies(&group.bodies, &mut context);
+        work.prepare_bodies(&group.bodies, &group.hosts, &mut context);
         work.for_each_workload(|index, workload| {
             workload.prepare(
                 &group.assemblies[group.workloads[index].clone()],
@@ -202,10 +202,10 @@ impl<L: Lanes> GroupSolver<'_, L> {
         });
     }
 
-    fn prepare_bodies(&mut self, members: &[Option<BodyId>], context: &mut Context) {
+    fn prepare_bodies(&mut self, members: &[Option<BodyId>], hosts: &Hosts, context: &mut Context) {
         let (has_locks, has_slender) = (AtomicBool::new(false), AtomicBool::new(false));
         each!(self.workers, self.bodies, |index, batch| {
-            batch.prepare(index, members, context);
+            batch.prepare(index, members, hosts, context);
             raise(&has_locks, batch.has_locks());
             raise(&has_slender, batch.is_slender);
         });

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Cruise;
 use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::MassProperties;
@@ -32,6 +33,7 @@ pub struct Body {
     pub angular_acceleration: Vec3,
     /// `frame` before the last step.
     pub previous: WorldPose,
+    pub cruise: Cruise,
     pub extent: Extent,
     /// An axis of rotational symmetry, in `frame`, or zero if it has none.
     pub symmetry: Vec3,
@@ -137,6 +139,14 @@ impl Body {
     pub fn is_driven(&self) -> bool {
         self.def.kind == BodyKind::Kinematic
             && (self.linear_velocity != Vec3::ZERO || self.angular_velocity != Vec3::ZERO)
+    }
+
+    /// Whether it is kinematic, and moves relative to another body's reference velocity.
+    #[inline]
+    pub fn drives(&self, other: &Self) -> bool {
+        self.def.kind == BodyKind::Kinematic
+            && (self.exact_velocity() != other.cruise.reference
+                || self.angular_velocity != Vec3::ZERO)
     }
 
     /// Its acceleration from gravity and this step's forces.
@@ -285,7 +295,7 @@ impl Body {
     pub fn stop(&mut self) {
         (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.displacement, self.predicted) = (Displacement::default(), Displacement::default());
-        self.previous = self.frame;
+        (self.previous, self.cruise) = (self.frame, Cruise::default());
     }
 
     #[inline]
@@ -293,7 +303,7 @@ impl Body {
         SLEEP_RADIUS.min(SLEEP_RADIUS_PER_BOUNDING_RADIUS * self.extent.bounding_radius)
     }
 
-    /// To be called once the body has taken a step.
+    /// To be called once the body has taken a step, before its reference velocity is added.
     #[inline]
     pub fn advance_sleep_timer(&mut self, settings: &Settings) {
         if !settings.sleeping || !self.def.can_sleep || self.is_driven() {

@@ -14,9 +14,9 @@ impl State {
         }
         copy! {
             settings fields was_rebuilt
-            bodies live_bodies awake_bodies own_integrators heaped_bodies pushes sleep_requests
-            colliders_of_body
-            bounds part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
+            bodies live_bodies awake_bodies coasting_bodies own_integrators heaped_bodies
+            pushes sleep_requests colliders_of_body
+            bounds zones part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
             pairs caches contacts contact_forces contact_impulses pair_ids awake_pairs touching_pairs
             direct_pairs manifold_holders mesh_pairs watched_pairs touches external_contacts
             pairs_of_part

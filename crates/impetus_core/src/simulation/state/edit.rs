@@ -28,7 +28,7 @@ impl State {
             }
             Command::Push(id, push) => self.push(id, push),
             Command::Wake(id) => self.disturb(id),
-            Command::Sleep(id) => self.sleep_requests.push(id),
+            Command::Sleep(id) => self.request_sleep(id),
             Command::SetCollider(id, ref def) => self.set_collider(id, def),
             Command::RemoveCollider(id) => self.remove_collider(id),
             Command::Weigh(id) => self.update_mass(id),
@@ -44,6 +44,13 @@ impl State {
         if settings.gravity != old.gravity || (old.sleeping && !settings.sleeping) {
             self.wake_all();
         }
+    }
+
+    fn request_sleep(&mut self, id: BodyId) {
+        if self.is_coasting(id) {
+            self.wake(id);
+        }
+        self.sleep_requests.push(id);
     }
 
     fn wake_all(&mut self) {
@@ -98,6 +105,7 @@ impl State {
         }
         let body = &mut self.bodies[id];
         body.def = def;
+        body.forget_rounding();
         if body.is_static() {
             body.stop();
         }
@@ -116,6 +124,7 @@ impl State {
         self.own_integrators.remove(id);
         self.heaped_bodies.remove(id);
         self.awake_bodies.remove(id);
+        self.coasting_bodies.remove(id);
         self.pushes.retain(|&(body, _)| body != id);
         self.sleep_requests.retain(|&body| body != id);
     }
@@ -138,6 +147,7 @@ impl State {
         let body = &mut self.bodies[motion.id];
         body.frame = motion.pose * body.origin.inverse();
         body.linear_velocity = motion.linear_velocity;
+        body.forget_rounding();
         body.angular_velocity = motion.angular_velocity;
     }
 
@@ -146,8 +156,14 @@ impl State {
         if body.is_static() {
             return;
         }
-        let old = std::mem::replace(field(body), velocity);
+        let (linear, old) = (
+            body.linear_velocity,
+            std::mem::replace(field(body), velocity),
+        );
         body.obey_limits();
+        if body.linear_velocity != linear {
+            body.forget_rounding();
+        }
         if *field(body) != old {
             self.disturb(id);
         }
@@ -155,7 +171,8 @@ impl State {
 
     fn push(&mut self, id: BodyId, push: Push) {
         if self.bodies[id].is_dynamic() && push != Push::default() {
-            if !push.lets_sleep {
+            let has_impulse = [push.impulse, push.angular_impulse] != [Vec3::ZERO; 2];
+            if !push.lets_sleep || has_impulse && self.is_coasting(id) {
                 self.wake(id);
             } else if self.is_asleep(id) {
                 return;
@@ -285,7 +302,7 @@ impl State {
         self.parts_of_collider.insert([collider], id);
         self.live_parts.insert(id);
         self.changed_parts.insert(id);
-        if self.awake_bodies.contains(def.body) {
+        if self.awake_bodies.contains(def.body) || self.is_coasting(def.body) {
             self.awake_parts.insert(id);
         }
     }

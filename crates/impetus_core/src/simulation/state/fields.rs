@@ -42,7 +42,7 @@ impl State {
     /// Applies to each awake body the fields' force where it is now, as if that held through the
     /// step.
     pub(in crate::simulation) fn push_by_fields(&mut self) {
-        for id in self.awake_bodies.iter() {
+        for id in self.awake_bodies.union(&self.coasting_bodies) {
             let body = &self.bodies[id];
             if body.is_dynamic() {
                 let force = self.field_force(body, body.frame.position, body.linear_velocity);

@@ -45,6 +45,12 @@ impl State {
         if key(a) <= key(b) { [a, b] } else { [b, a] }
     }
 
+    /// Whether two parts' fat AABBs overlap at some moment of the step.
+    #[inline]
+    pub(in crate::simulation) fn boxes_meet(&self, [a, b]: [PartId; 2]) -> bool {
+        (self.zones).boxes_meet(&self.bounds[a], &self.bounds[b], self.settings.time_step)
+    }
+
     pub fn joint_forbids_contact(&self, [a, b]: [BodyId; 2]) -> bool {
         // Search the dynamic body's joints, since a static body may anchor any number.
         let (own, other) = if self.bodies[a].is_dynamic() {
@@ -100,8 +106,9 @@ impl State {
         *self.contact_forces.slot(id) = ContactForces::default();
         *self.contact_impulses.slot(id) = ContactImpulses::default();
         self.pairs_of_part.insert(parts, id);
-        self.awake_pairs.insert(id);
-        if !bodies.iter().any(|&body| self.awake_bodies.contains(body)) {
+        if self.may_move_apart(bodies) {
+            self.awake_pairs.insert(id);
+        } else if !self.is_coasting(bodies[0]) {
             // A static part was placed beside a sleeping body.
             bodies.into_iter().for_each(|body| self.wake(body));
         }
@@ -228,6 +235,7 @@ impl State {
             self.remove_pair(pair);
         }
         self.bounds[id] = Bounds::default();
+        self.zones.strays.remove(id);
         self.changed_parts.insert(id);
     }
 

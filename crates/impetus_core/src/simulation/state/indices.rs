@@ -77,6 +77,12 @@ impl State {
         require!(
             used.is_some_and(|used| self.live_parts.is(used.iter()))
                 && self.bounds.slots().len() == slots
+                && self.zones.are_valid_for(self.bounds.slots())
+                && self
+                    .zones
+                    .strays
+                    .iter()
+                    .all(|id| self.live_parts.contains(id))
                 && self
                     .awake_parts
                     .iter()

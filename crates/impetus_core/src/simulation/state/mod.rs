@@ -2,8 +2,10 @@
 
 mod body;
 mod check_command;
+mod coasting;
 mod contact;
 mod copy;
+mod cruise;
 mod decomposition;
 mod edit;
 mod external;
@@ -22,11 +24,13 @@ mod stamp;
 mod validate;
 mod voxels;
 mod wheels;
+mod zones;
 
 pub use body::{Body, Displacement, Extent};
 pub use contact::{
     Contact, ContactForces, ContactImpulses, ContactPoint, match_warm_start, middle_of,
 };
+pub use cruise::{Cruise, common_velocity};
 pub use pair::{
     OVERFLOW_COLOUR, Pair, SHAPE_GROUPS, allowed_penetration, inner_radius, reuse_per_margin,
 };
@@ -35,6 +39,7 @@ pub use shape_pair::ShapePair;
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
 pub use spot::Spot;
 use stamp::Stamp;
+pub use zones::{Zone, ZoneId, Zones};
 
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +65,8 @@ pub struct State {
     pub(super) bodies: Table<BodyId, Body>,
     pub(super) live_bodies: IdSet<BodyId>,
     pub(super) awake_bodies: IdSet<BodyId>,
+    /// The bodies that are [at rest at a high speed](coasting). Their parts count as awake.
+    pub(super) coasting_bodies: IdSet<BodyId>,
     pub(super) own_integrators: IdSet<BodyId>,
     /// The bodies that were spawned in one place, and pass through each other until they have
     /// dispersed.
@@ -73,6 +80,7 @@ pub struct State {
 
     pub(super) parts: Table<PartId, Part>,
     pub(super) bounds: Table<PartId, Bounds>,
+    pub(super) zones: Zones,
     pub(super) part_ids: Allocator<PartId>,
     pub(super) live_parts: IdSet<PartId>,
     pub(super) awake_parts: IdSet<PartId>,
@@ -90,7 +98,7 @@ pub struct State {
     pub(super) contact_forces: Table<PairId, ContactForces>,
     pub(super) contact_impulses: Table<PairId, ContactImpulses>,
     pub(super) pair_ids: Allocator<PairId>,
-    /// The pairs with an awake body.
+    /// The pairs whose bodies may move relative to each other.
     pub(super) awake_pairs: IdSet<PairId>,
     pub(super) touching_pairs: IdSet<PairId>,
     /// The pairs that the direct solver took in the last step.
@@ -158,8 +166,9 @@ impl State {
         self.live_bodies.iter()
     }
 
+    /// Those that coast are included.
     pub fn awake_ids(&self) -> impl Iterator<Item = BodyId> {
-        self.awake_bodies.iter()
+        self.awake_bodies.union(&self.coasting_bodies)
     }
 
     pub fn collider_ids(&self) -> impl Iterator<Item = ColliderId> {
@@ -193,6 +202,12 @@ impl State {
     /// Static bodies are neither asleep nor awake.
     #[inline]
     pub fn is_asleep(&self, id: BodyId) -> bool {
+        self.is_idle(id) && !self.is_coasting(id)
+    }
+
+    /// Whether it sleeps or coasts, so that the solver skips it.
+    #[inline]
+    pub(super) fn is_idle(&self, id: BodyId) -> bool {
         !self.awake_bodies.contains(id) && !self.bodies[id].is_static()
     }
 

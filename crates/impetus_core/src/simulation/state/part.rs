@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Extent;
+use super::{Extent, ZoneId};
 use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness};
 use crate::math::{Aabb, Pose, Rot, Vec3, WorldAabb, WorldPose};
 use crate::simulation::tuning::{
@@ -244,6 +244,8 @@ pub struct Bounds {
     /// The box that the part's pairs were found with. A pair is new if these do not overlap, so the
     /// broad phase needs no table of known pairs. It is empty for a new part or a projectile.
     pub paired: WorldAabb,
+    /// Both boxes move with this zone.
+    pub zone: ZoneId,
 }
 
 impl Default for Bounds {
@@ -251,6 +253,7 @@ impl Default for Bounds {
         Self {
             current: WorldAabb::EMPTY,
             paired: WorldAabb::EMPTY,
+            zone: ZoneId::HOME,
         }
     }
 }

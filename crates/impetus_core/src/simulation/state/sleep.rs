@@ -1,7 +1,7 @@
 //! Wakes bodies and puts them to sleep.
 //!
 //! An island wakes or sleeps as a whole, so no awake dynamic body ever touches or is jointed to a
-//! sleeping one.
+//! sleeping one. The same goes for [`coasting`](super::coasting).
 
 use super::State;
 use crate::simulation::BodyId;
@@ -10,7 +10,7 @@ impl State {
     /// Wakes a body, and with a dynamic one its island. It then stays awake for a while.
     pub(in crate::simulation) fn wake(&mut self, id: BodyId) {
         self.bodies[id].sleep_timer.reset();
-        if !self.is_asleep(id) {
+        if !self.is_idle(id) {
             return;
         }
         self.set_awake(id, true);
@@ -19,10 +19,10 @@ impl State {
         while let Some(body) = frontier.pop() {
             sleepers.extend(
                 self.dynamic_neighbours(body)
-                    .filter(|&other| self.is_asleep(other)),
+                    .filter(|&other| self.is_idle(other)),
             );
             for sleeper in sleepers.drain(..) {
-                if self.is_asleep(sleeper) {
+                if self.is_idle(sleeper) {
                     self.set_awake(sleeper, true);
                     frontier.push(sleeper);
                 }
@@ -65,22 +65,23 @@ impl State {
 
     /// Moves one body, with its parts and pairs, into or out of the sets that a step walks.
     pub(super) fn set_awake(&mut self, id: BodyId, awake: bool) {
-        self.bodies[id].sleep_timer.reset();
         self.awake_bodies.set(id, awake);
+        self.coasting_bodies.remove(id);
+        self.update_awake_parts(id);
+    }
+
+    pub(super) fn update_awake_parts(&mut self, id: BodyId) {
+        self.bodies[id].sleep_timer.reset();
+        let moves = self.awake_bodies.contains(id) || self.is_coasting(id);
         for part in self.parts_of_body.of(id) {
-            self.awake_parts.set(part, awake);
+            self.awake_parts.set(part, moves);
             self.changed_parts.insert(part);
-            for pair_id in self.pairs_of_part.of(part) {
-                let pair = &mut self.pairs[pair_id];
+            for pair in self.pairs_of_part.of(part) {
                 // Sleep clears the last step's displacement before that was subtracted from the
                 // bound.
-                pair.invalidate_clearance();
-                self.awake_pairs.set(
-                    pair_id,
-                    pair.bodies
-                        .iter()
-                        .any(|&body| self.awake_bodies.contains(body)),
-                );
+                self.pairs[pair].invalidate_clearance();
+                let is_awake = self.may_move_apart(self.pairs[pair].bodies);
+                self.awake_pairs.set(pair, is_awake);
             }
         }
     }

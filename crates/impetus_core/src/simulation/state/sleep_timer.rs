@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Vec3, WorldPose};
+use crate::math::{DVec3, Vec3, WorldPose};
 use crate::simulation::Settings;
 use crate::simulation::tuning::{MAX_TREMOR_RATE, RANGE_GROWTH, SETTLING_TIME, WATCH_PER_GROWTH};
 
@@ -28,6 +28,12 @@ impl SleepTimer {
     #[inline]
     pub fn reset(&mut self) {
         self.time = 0.0;
+    }
+
+    /// Moves the place that it is to stay at.
+    #[inline]
+    pub(super) fn carry(&mut self, shift: DVec3) {
+        self.anchor.position += shift;
     }
 
     /// Whether the body has been slow for long enough that it may sleep.

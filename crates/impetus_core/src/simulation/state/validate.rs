@@ -22,7 +22,9 @@ impl State {
             let body = &self.bodies[id];
             let vectors = [body.linear_velocity, body.angular_velocity];
             require!(
-                body.frame.position.is_finite() && vectors.iter().all(|vector| vector.is_finite()),
+                body.frame.position.is_finite()
+                    && body.cruise.is_finite()
+                    && vectors.iter().all(|vector| vector.is_finite()),
                 "{id:?} is not finite"
             );
             let length = body.frame.rotation.dot(body.frame.rotation);
@@ -31,7 +33,11 @@ impl State {
                 "{id:?} has a rotation that is not unit"
             );
         }
-        for id in self.awake_bodies.iter() {
+        require!(
+            (self.awake_bodies.intersection(&self.coasting_bodies).next()).is_none(),
+            "a body is solved and coasts too"
+        );
+        for id in self.awake_ids() {
             require!(self.live_bodies.contains(id), "{id:?} is awake but gone");
             require!(!self.bodies[id].is_static(), "{id:?} is awake but static");
         }
@@ -40,7 +46,8 @@ impl State {
 
     fn validate_parts(&self) -> Result<(), String> {
         for id in self.live_parts.iter() {
-            let awake = self.awake_bodies.contains(self.parts[id].body);
+            let body = self.parts[id].body;
+            let awake = self.awake_bodies.contains(body) || self.is_coasting(body);
             require!(
                 self.awake_parts.contains(id) == awake,
                 "{id:?} and its body differ on sleep"
@@ -64,21 +71,19 @@ impl State {
                 "{id:?} is there twice"
             );
             require!(self.can_pair(a, b), "{id:?} cannot collide");
-            let [first, second] = [a, b].map(|part| self.bounds[part].paired);
+            let [first, second] = [a, b].map(|part| &self.bounds[part]);
             require!(
-                first.overlaps(&second) || [first, second].contains(&WorldAabb::EMPTY),
+                first.paired.overlaps(&second.paired)
+                    || [first.paired, second.paired].contains(&WorldAabb::EMPTY)
+                    || !self.zones.move_together(first.zone, second.zone),
                 "{id:?} is apart"
             );
             require!(
                 pair.ignored == self.joint_forbids_contact(pair.bodies),
                 "{id:?} is wrongly filtered"
             );
-            let awake = pair
-                .bodies
-                .iter()
-                .any(|&body| self.awake_bodies.contains(body));
             require!(
-                self.awake_pairs.contains(id) == awake,
+                self.awake_pairs.contains(id) == self.may_move_apart(pair.bodies),
                 "{id:?} and its bodies differ on sleep"
             );
             let touch = [pair.colour.is_some(), self.touching_pairs.contains(id)];
@@ -131,6 +136,6 @@ impl State {
 
     fn sleep_together(&self, [a, b]: [BodyId; 2]) -> bool {
         !(self.bodies[a].is_dynamic() && self.bodies[b].is_dynamic())
-            || self.is_asleep(a) == self.is_asleep(b)
+            || (self.is_idle(a), self.is_coasting(a)) == (self.is_idle(b), self.is_coasting(b))
     }
 }

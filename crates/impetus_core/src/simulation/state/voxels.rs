@@ -110,7 +110,8 @@ impl State {
         let part = &mut self.parts[id];
         let (body, pose) = (&self.bodies[part.body], part.reshape(piece));
         part.place(body.origin * collider * pose);
-        self.bounds[id].current = part.resting_bounds(body.frame);
+        let bounds = &mut self.bounds[id];
+        bounds.current = self.zones[bounds.zone].carry(part.resting_bounds(body.frame));
         self.changed_parts.insert(id);
     }
 
@@ -147,9 +148,7 @@ impl State {
                 self.caches[id] = PairCache::default();
             }
             let heir = is_cut.then(|| self.heir_of(id, voxels)).flatten();
-            let is_apart = !self.bounds[grid]
-                .current
-                .overlaps(&self.bounds[other].current);
+            let is_apart = !self.boxes_meet([grid, other]);
             if is_apart || is_cut && !heir.is_some_and(|heir| passed_on.insert((other, heir))) {
                 self.pairs[id].point_count = 0;
                 self.update_colour(id);

@@ -104,7 +104,7 @@ impl State {
 
     /// Wakes a dynamic body, but does not keep one that is awake from falling asleep.
     fn rouse(&mut self, id: BodyId) {
-        if self.bodies[id].is_dynamic() && self.is_asleep(id) {
+        if self.bodies[id].is_dynamic() && self.is_idle(id) {
             self.wake(id);
         }
     }

@@ -98,6 +98,13 @@ impl<I: Id> IdSet<I> {
         words.flat_map(|(word, (a, b))| set_bits(a & b).map(move |bit| I::from(word * 64 + bit)))
     }
 
+    /// The ids that are in either set.
+    #[inline]
+    pub fn union(&self, other: &Self) -> impl Iterator<Item = I> {
+        let words = 0..self.words.len().max(other.words.len());
+        ids_in(words, |index| self.word(index) | other.word(index))
+    }
+
     /// How many blocks of `size` ids it takes to cover the set.
     pub fn block_count(&self, size: usize) -> usize {
         (self.words.len() * 64).div_ceil(size)
@@ -112,20 +119,25 @@ impl<I: Id> IdSet<I> {
             .map(move |id| (id.into() - block * size, id))
     }
 
-    /// Not a `flat_map`, which takes twice the instructions in a `for` loop.
     #[inline]
-    fn in_words(&self, mut words: Range<usize>) -> impl Iterator<Item = I> {
-        let (mut index, mut bits) = (0, 0);
-        std::iter::from_fn(move || {
-            while bits == 0 {
-                index = words.next()?;
-                bits = self.words[index];
-            }
-            let bit = bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(I::from(index * 64 + bit))
-        })
+    fn in_words(&self, words: Range<usize>) -> impl Iterator<Item = I> {
+        ids_in(words, |index| self.words[index])
     }
+}
+
+/// Not a `flat_map`, which takes twice the instructions in a `for` loop.
+#[inline]
+fn ids_in<I: Id>(mut words: Range<usize>, word: impl Fn(usize) -> u64) -> impl Iterator<Item = I> {
+    let (mut index, mut bits) = (0, 0);
+    std::iter::from_fn(move || {
+        while bits == 0 {
+            index = words.next()?;
+            bits = word(index);
+        }
+        let bit = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(I::from(index * 64 + bit))
+    })
 }
 
 impl<I: Id> FromIterator<I> for IdSet<I> {

@@ -2,10 +2,12 @@
 
 mod allocation;
 mod casts;
+mod coasting;
 mod compliance;
 mod contacts;
 mod coplanar;
 mod couplings;
+mod cruising;
 mod determinism;
 mod far_away;
 mod flight;
@@ -34,6 +36,8 @@ mod things;
 mod touches;
 mod turning;
 mod voxels;
+mod voyage;
+mod zones;
 
 use std::sync::Arc;
 

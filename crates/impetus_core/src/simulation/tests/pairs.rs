@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::stress_scene::StressScene;
 use super::*;
 
-fn found_pairs(state: &State) -> BTreeSet<[PartId; 2]> {
+pub fn found_pairs(state: &State) -> BTreeSet<[PartId; 2]> {
     let ids = state
         .live_parts
         .iter()
@@ -79,7 +79,7 @@ fn the_sweep_axis_follows_the_spread_of_the_bodies() {
     for i in 0..20 {
         rig.add(ball(0.1).at(0.0, 0.0, i as f32).moving(Vec3::Y * i as f32));
     }
-    let axes = rig.watch(2.0, |rig| rig.simulation.scratch.broad_phase.sweep.axis);
+    let axes = rig.watch(2.0, |rig| rig.simulation.scratch.broad_phase.sweep_axis());
     assert_eq!((axes[30], axes[119]), (2, 1));
 }
 

@@ -5,13 +5,13 @@ use super::stress_scene::StressScene;
 use super::*;
 use crate::common::Dice;
 
-fn stored(state: &State) -> Vec<u8> {
+pub fn stored(state: &State) -> Vec<u8> {
     let mut shapes = ShapeTable::default();
     let stored = StoredState::of(state, &mut shapes);
     encode(Kind::Snapshot, &shapes, &stored)
 }
 
-fn read(bytes: &[u8]) -> Result<State, DecodeError> {
+pub fn read(bytes: &[u8]) -> Result<State, DecodeError> {
     let (shapes, stored) = decode::<StoredState>(Kind::Snapshot, bytes)?;
     stored.into_state(&shapes).map_err(DecodeError::Invalid)
 }

@@ -67,7 +67,7 @@ impl DirectBody {
                 (Vec3::ONE - body.locks().free_translation()).max(Vec3::splat(pin)),
                 Vec3::ONE - body.locks().free_rotation(),
             ],
-            solved: [body.linear_velocity, body.angular_velocity],
+            solved: unpack_spatial(context.velocities.get(solver_index as usize)).into(),
             added_inertia: body.added_inertia,
             ..Self::default()
         }

@@ -115,10 +115,8 @@ impl DirectContact {
             let arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
             let gap = normal.dot(a.frame.offset_to(b.frame.position) + arms[1] - arms[0])
                 + found.extra_gap;
-            let [from, to] = [0, 1].map(|side| {
-                bodies[side].linear_velocity + bodies[side].angular_velocity.cross(arms[side])
-            });
-            let approach = normal.dot(from - to);
+            let [from, to] = [0, 1].map(|side| bodies[side].angular_velocity.cross(arms[side]));
+            let approach = normal.dot(a.velocity_relative_to(b.exact_velocity()) + (from - to));
             (point.arms, point.initial_gap, point.impulse) = (arms, gap, force * warm_start_scale);
             if approach > restitution_threshold {
                 let at_surface = (approach * approach + 2.0 * pull * gap).max(0.0).sqrt();
