@@ -73,6 +73,11 @@ impl ElementMesh {
         }
     }
 
+    #[inline]
+    pub fn has_vast_elements(&self) -> bool {
+        matches!(self, Self::Triangles(mesh) if mesh.has_vast_triangles)
+    }
+
     pub fn has_materials(&self) -> bool {
         matches!(self, Self::Triangles(mesh) if mesh.labels.has_materials())
     }

@@ -9,6 +9,7 @@
 //! - [`contact`]: the manifold, which is clipped from their faces along that axis.
 //! - [`mod@time_of_impact`]: when two moving shapes first touch.
 //! - [`query`]: ray casts, shape casts and overlaps.
+//! - [`stand_in`]: how shapes of a planet's size keep their precision.
 //! - [`boundary`]: the part of a solid that is under water.
 
 mod boundary;
@@ -32,6 +33,7 @@ mod ray;
 mod scale;
 mod shapes;
 mod solid;
+mod stand_in;
 mod sub_shape;
 mod sweep;
 #[cfg(test)]
@@ -53,10 +55,11 @@ pub use hull::Hull;
 pub use mass::MassProperties;
 pub use material::{CombineRule, SurfaceMaterial};
 pub use mesh::TriangleMesh;
-pub use query::{Cast, CastHit, Obstacle, Overlap};
+pub use query::{Cast, CastHit, NearMesh, Obstacle, Overlap};
 pub use ray::RayHit;
 pub use shapes::{Convex, Roundness};
 pub use solid::{Piece, Solid};
+pub use stand_in::{Fit, Focus, VAST};
 pub use sub_shape::SubShape;
 pub use sweep::Sweep;
 pub use time_of_impact::time_of_impact;

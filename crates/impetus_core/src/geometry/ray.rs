@@ -26,9 +26,10 @@ pub struct Ray {
 }
 
 impl Ray {
-    pub fn new(origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Self> {
+    pub fn new(origin: impl Into<DVec3>, direction: Vec3, max_distance: f32) -> Option<Self> {
+        let origin = origin.into();
         (origin.is_finite() && direction.is_finite()).then(|| Self {
-            origin: origin.as_dvec3(),
+            origin,
             direction: direction.as_dvec3(),
             enter: 0.0,
             leave: max_distance.into(),

@@ -365,7 +365,7 @@ pub(super) fn between(a: Vec3, b: Vec3) -> Result<(Pose, f32), ShapeError> {
 
 /// A rotation that takes Y to `normal`. The shortest arc is imprecise near half a turn, so a normal
 /// that points down starts from -Y.
-fn upright_along(normal: Vec3) -> Result<Rot, ShapeError> {
+pub(super) fn upright_along(normal: Vec3) -> Result<Rot, ShapeError> {
     const UPSIDE_DOWN: Rot = Rot {
         xyz: Vec3::X,
         w: 0.0,

@@ -5,6 +5,7 @@
 //! only for lane-wise operations.
 
 mod aabb;
+mod fine_pose;
 pub mod lanes;
 mod pose;
 mod rot;
@@ -14,6 +15,7 @@ mod world_aabb;
 mod world_pose;
 
 pub use aabb::Aabb;
+pub use fine_pose::FinePose;
 pub use glam::{DVec3, Mat3, Vec3};
 pub use pose::Pose;
 pub use rot::Rot;

@@ -2,7 +2,7 @@
 
 use std::ops::Mul;
 
-use glam::{Mat3, Quat, Vec3, Vec3A};
+use glam::{DVec3, Mat3, Quat, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 /// A rotation, as a unit quaternion.
@@ -120,6 +120,18 @@ impl Mul<Vec3> for Rot {
         let (axis, vector) = (Vec3A::from(self.xyz), Vec3A::from(vector));
         let twice = axis.cross(vector) * 2.0;
         (vector + twice * self.w + axis.cross(twice)).into()
+    }
+}
+
+impl Mul<DVec3> for Rot {
+    type Output = DVec3;
+
+    /// It divides by the squared length, which is one only to `f32`'s precision.
+    #[inline]
+    fn mul(self, vector: DVec3) -> DVec3 {
+        let (axis, w) = (self.xyz.as_dvec3(), f64::from(self.w));
+        let twice = axis.cross(vector) * (2.0 / (axis.length_squared() + w * w));
+        vector + (twice * w + axis.cross(twice))
     }
 }
 

@@ -147,7 +147,7 @@ impl Simulation {
             WorldPose::new(a.frame.position, a.previous.rotation)
         };
         let colliders = pair.parts.map(|id| state.parts[id].collider);
-        let a_in_b = b.previous.to_local(a.previous);
+        let a_in_b = contact.previous_second_frame(b).to_local(a.previous);
         let points = contact.points[..pair.point_count.into()].iter();
         let points = points
             .zip(impulses.normal())
@@ -162,7 +162,7 @@ impl Simulation {
                 sub_shapes: [0, 1].map(|side| {
                     state.sub_shape(
                         colliders[side],
-                        state.spot_of_contact(pair, side, point.anchors[side]),
+                        state.spot_of_contact(pair, side, contact.arms(point)[side]),
                     )
                 }),
             });

@@ -133,7 +133,7 @@ pub fn elements_near(
     found: &mut Vec<ElementId>,
 ) {
     let Some(mesh) = &b.mesh else { return };
-    let padding = padding + (a.skin + b.skin);
+    let padding = padding + (a.skin + b.skin) + b.rounding();
     let a_in_mesh = b.local.to_local(a.pose_in(frames[1].to_local(frames[0])));
     let shift = b.pose_in(frames[1]).rotation.inverse() * shift;
     let bounds = a.shape.aabb(a_in_mesh).grown(padding);

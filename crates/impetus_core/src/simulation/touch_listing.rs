@@ -126,12 +126,12 @@ fn of_pair(state: &State, id: PairId) -> Option<Touch> {
     }
     let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let points = &contact.points[..pair.point_count.max(1).into()];
-    let closing = fastest_closing(contact.normal, points, bodies, |body| body.previous);
+    let closing = fastest_closing(contact, points, bodies, |body| body.previous);
     let touch = Touch {
         colliders: pair.parts.map(|part| state.parts[part].collider),
         bodies: pair.bodies,
         tags: [None; 2],
-        point: bodies[1].previous * middle_of(points),
+        point: contact.previous_second_frame(bodies[1]) * middle_of(points),
         normal: bodies[1].previous.rotation * contact.normal,
         approach_speed: closing.max(0.0) / state.settings.time_step,
         impulse: state.contact_impulses[id].normal().iter().sum(),

@@ -8,11 +8,12 @@ use super::weld::weld;
 use super::{Labels, TriangleMesh};
 use crate::geometry::bvh::Bvh;
 use crate::geometry::shapes::triangle;
+use crate::geometry::{Convex, VAST};
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::{Aabb, Vec3};
 
 /// The greatest coordinate that a vertex may have, in metres.
-const MAX_COORDINATE: f32 = 1e9;
+const MAX_VERTEX_COORDINATE: f32 = 1e9;
 /// A triangle narrower than this fraction of its length is degenerate.
 const NO_WIDTH: f64 = 1e-7;
 
@@ -31,7 +32,11 @@ impl TriangleMesh {
     ) -> Result<(Self, Vec3), ShapeError> {
         check(vertices, triangles)?;
         let (mut vertices, triangles) = weld(vertices, triangles);
-        let center = Aabb::around(vertices.iter().copied()).center();
+        let bounds = Aabb::around(vertices.iter().copied());
+        // Moving a vast mesh's vertices by a little would gain nothing, and would round them again.
+        let is_central = bounds.center().abs().cmplt(0.125 * bounds.size());
+        let stays = is_central & bounds.size().cmpgt(Vec3::splat(2.0 * VAST));
+        let center = Vec3::select(stays, Vec3::ZERO, bounds.center());
         vertices.iter_mut().for_each(|vertex| *vertex -= center);
         let half_size = vertices
             .iter()
@@ -44,6 +49,7 @@ impl TriangleMesh {
             thickness: nominal_thickness(2.0 * half_size.max_element()),
             mass: MassProperties::default(),
             is_solid: false,
+            has_vast_triangles: false,
             hull: OnceLock::new(),
             pieces: Vec::new(),
             labels,
@@ -52,6 +58,7 @@ impl TriangleMesh {
         if kept.is_empty() {
             return Err(ShapeError::EmptyMesh);
         }
+        mesh.has_vast_triangles = (mesh.triangles.iter()).any(|&it| Convex::Triangle(it).is_vast());
         let boxed = |&index: &u32| (index, Aabb::around(*mesh.triangle(index)));
         mesh.tree = Bvh::new(kept.iter().map(boxed).collect());
         let enclosed = is_closed(&triangles).then(|| mesh.enclosed_mass());
@@ -119,7 +126,7 @@ pub fn check(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), ShapeError
     }
     if vertices
         .iter()
-        .any(|at| at.abs().max_element() > MAX_COORDINATE)
+        .any(|at| at.abs().max_element() > MAX_VERTEX_COORDINATE)
     {
         return Err(ShapeError::TooLarge);
     }

@@ -29,6 +29,8 @@ pub struct TriangleMesh {
     mass: MassProperties,
     /// Whether that is the mass of what it encloses, and not of a shell.
     is_solid: bool,
+    /// Whether any triangle [is vast](Convex::is_vast).
+    pub(super) has_vast_triangles: bool,
     hull: OnceLock<Convex>,
     /// Its convex decomposition. It is empty unless the shape has one.
     pub(super) pieces: Vec<Convex>,

@@ -2,12 +2,14 @@
 
 mod depenetration;
 mod face_cast;
+mod near_mesh;
 mod obstacle;
 mod placed;
 mod ray_cast;
 mod shape_cast;
 
 pub use depenetration::Overlap;
+pub use near_mesh::NearMesh;
 pub use obstacle::Obstacle;
 #[cfg(test)]
 pub use ray_cast::cast_ray;

@@ -3,17 +3,18 @@
 use super::face_cast::FaceCast;
 use super::placed::{PlacedPiece, tolerance};
 use super::ray_cast::{cast_ray, cast_ray_at_surface};
-use super::{Cast, CastHit};
+use super::{Cast, CastHit, NearMesh};
 use crate::geometry::RayHit;
 use crate::geometry::bvh::SweptAabb;
 use crate::geometry::distance::{signed_distance, with_sphere};
 use crate::geometry::{Convex, ElementId, ElementMesh, PairCache, Proximity, Site};
-use crate::math::{Aabb, Pose, Rot, Vec3};
+use crate::math::{Aabb, DVec3, Pose, Rot, Vec3, WorldAabb};
 
 #[derive(Clone, Copy)]
 pub enum Obstacle<'a> {
     Convex(&'a Convex),
     Mesh(&'a ElementMesh),
+    NearMesh(&'a NearMesh<'a>),
 }
 
 impl<'a> Obstacle<'a> {
@@ -33,7 +34,45 @@ impl<'a> Obstacle<'a> {
         if let Self::Mesh(ElementMesh::Voxels(voxels)) = self {
             return voxels.cast_ray(origin, direction, max_distance, solid);
         }
-        let ray = SweptAabb::new(Aabb::around([origin]), direction);
+        self.cast_ray_from(
+            origin.into(),
+            Aabb::around([origin]),
+            direction,
+            max_distance,
+            solid,
+        )
+    }
+
+    /// The same, from a point that `f32` cannot hold. Voxels take it rounded.
+    pub fn cast_fine_ray(
+        self,
+        origin: DVec3,
+        direction: Vec3,
+        max_distance: f32,
+        solid: bool,
+    ) -> Option<RayHit> {
+        if let Self::Mesh(ElementMesh::Voxels(_)) = self {
+            return self.cast_ray(origin.as_vec3(), direction, max_distance, solid);
+        }
+        let around = WorldAabb {
+            min: origin,
+            max: origin,
+        }
+        .enclosure_from(DVec3::ZERO);
+        self.cast_ray_from(origin, around, direction, max_distance, solid)
+    }
+
+    /// `around` holds the origin.
+    #[inline]
+    fn cast_ray_from(
+        self,
+        origin: DVec3,
+        around: Aabb,
+        direction: Vec3,
+        max_distance: f32,
+        solid: bool,
+    ) -> Option<RayHit> {
+        let ray = SweptAabb::new(around, direction);
         let cast = if solid { cast_ray } else { cast_ray_at_surface };
         self.first(
             |bounds| ray.time_of_entry(bounds),
@@ -149,7 +188,7 @@ impl<'a> Obstacle<'a> {
     pub fn element_nearest(self, point: Vec3) -> Option<ElementId> {
         match self {
             Self::Convex(_) => None,
-            Self::Mesh(_) => self.project(point, f32::MAX)?.1,
+            Self::Mesh(_) | Self::NearMesh(_) => self.project(point, f32::MAX)?.1,
         }
     }
 
@@ -157,7 +196,7 @@ impl<'a> Obstacle<'a> {
     #[inline]
     pub fn pinpoint(self, id: ElementId, point: Vec3) -> ElementId {
         match self {
-            Self::Convex(_) => id,
+            Self::Convex(_) | Self::NearMesh(_) => id,
             Self::Mesh(mesh) => mesh.pinpoint(id, point),
         }
     }
@@ -235,6 +274,7 @@ impl<'a> Obstacle<'a> {
                 let (piece, site) = mesh.element(id);
                 visit(&piece, site);
             }),
+            Self::NearMesh(near) => near.each_piece_in(bounds, &mut visit),
         }
     }
 
@@ -249,6 +289,7 @@ impl<'a> Obstacle<'a> {
         let mesh = match self {
             Self::Convex(piece) => return Some(ask(piece, Site::default(), max_distance)?.1),
             Self::Mesh(mesh) => mesh,
+            Self::NearMesh(near) => return near.first(&distance_of_box, max_distance, &mut ask),
         };
         let mut first = None;
         mesh.search(distance_of_box, max_distance, |id, limit| {

@@ -2,12 +2,12 @@
 
 use crate::geometry::Convex;
 use crate::geometry::ray::{Ray, RayHit};
-use crate::math::Vec3;
+use crate::math::{DVec3, Vec3};
 
 /// In the shape's frame, with a unit direction. A ray that starts inside hits at distance zero.
 pub fn cast_ray(
     shape: &Convex,
-    origin: Vec3,
+    origin: impl Into<DVec3> + Copy,
     direction: Vec3,
     max_distance: f32,
 ) -> Option<RayHit> {
@@ -23,7 +23,7 @@ pub fn cast_ray(
 /// ray.
 pub fn cast_ray_at_surface(
     shape: &Convex,
-    origin: Vec3,
+    origin: impl Into<DVec3> + Copy,
     direction: Vec3,
     max_distance: f32,
 ) -> Option<RayHit> {

@@ -6,10 +6,12 @@ use super::cuboid::CORNERS;
 use super::traits::{ConvexShape, FacePlane, Roundness};
 use crate::geometry::MassProperties;
 use crate::geometry::ray::Ray;
-use crate::math::{Aabb, Pose, Vec3};
+use crate::math::{Aabb, MAX_COORDINATE, Pose, Vec3};
 
-/// Where a half-space needs a size, it is a box of this half width, in metres: beyond any body.
+/// Where a half-space needs a shape, it is a box of this half width, in metres.
 const EXTENT: f32 = 1e7;
+/// Its bounds reach across the world from anywhere in it.
+const REACH: f32 = 4.0 * MAX_COORDINATE as f32;
 
 pub struct HalfSpace;
 
@@ -49,7 +51,7 @@ impl ConvexShape for HalfSpace {
         let is_aligned = up.cmpne(Vec3::ZERO).bitmask().count_ones() == 1;
         let extent = |outward: Vec3| {
             let is_open = outward.cmple(Vec3::ZERO) | BVec3::splat(!is_aligned);
-            Vec3::select(is_open, Vec3::splat(EXTENT), Vec3::ZERO)
+            Vec3::select(is_open, Vec3::splat(REACH), Vec3::ZERO)
         };
         Aabb {
             min: pose.position - extent(-up),
@@ -69,7 +71,7 @@ impl ConvexShape for HalfSpace {
 
     #[inline]
     fn core_radius_about(&self, _point: Vec3) -> f32 {
-        3.0 * EXTENT
+        REACH
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::simulation::bounce::least_bounce_speed;
 use crate::simulation::contact_filter::{
     Burial, SupportPlane, WorldContact, run_hooks, support_planes,
 };
-use crate::simulation::state::{Contact, Part, ShapePair, Spot, State, common_velocity};
+use crate::simulation::state::{Closeup, Contact, Part, ShapePair, Spot, State, common_velocity};
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{BodyId, ColliderId, PartId};
 
@@ -78,7 +78,7 @@ pub fn compute_impact(
     let is_sensor = a.filter.is_sensor || b.filter.is_sensor;
     if !is_sensor
         && let Some(normal) =
-            normal_over_internal_edge(state, shape_pair, parts, paths, trajectories, constraint.normal)
+            normal_over_internal_edge(state, shape_pair, &whole, paths, constraint.normal)
  // An inner sphere that hits a piece side on has not met an internal edge.
  && (sphere.is_none() || normal.dot(constraint.normal) > FACE_ANGLE)
     {
@@ -111,7 +111,7 @@ pub fn compute_impact(
             state.spot_on(
                 shape_pair.parts[side],
                 element,
-                contact.points[0].anchors[side],
+                contact.arms(&contact.points[0])[side],
             )
         }),
         centers,
@@ -178,18 +178,20 @@ fn bounces(
 fn normal_over_internal_edge(
     state: &State,
     shape_pair: ShapePair,
-    parts: [&Part; 2],
+    moving: &MovingPair,
     paths: [BodyPath; 2],
-    trajectories: [Trajectory; 2],
     normal: Vec3,
 ) -> Option<Vec3> {
+    let ([a, b], closeup) = (moving.trajectories, moving.closeup(0.0));
+    let (second, frame) = Closeup::or(&closeup, moving.parts[1], b.frame);
+    let (parts, frames) = ([moving.parts[0], second], [a.frame, frame]);
     let piece = (0..2).find(|&side| !state.bodies[parts[side].body].is_dynamic())?;
     let (mover, sign) = (1 - piece, [1.0, -1.0][piece]);
     let tolerance = FLUSH_PER_MARGIN * parts[mover].margin();
-    let frame = trajectories[piece].frame;
+    let frame = frames[piece];
     // The last impact's plane is of that time, and the contacts' planes are of the step's end.
     let [own, other] = [mover, piece].map(|side| &state.bodies[parts[side].body]);
-    let (common, now) = (common_velocity(own, other), trajectories[mover].since);
+    let (common, now) = (common_velocity(own, other), moving.time());
     let brought_from = |time: f32, plane: SupportPlane| SupportPlane {
         point: plane.point + common.as_dvec3() * f64::from(now - time),
         ..plane
@@ -215,7 +217,7 @@ fn move_points_under_round_part(
     parts: [&Part; 2],
     trajectories: [Trajectory; 2],
 ) {
-    for side in 0..2 {
+    for side in (0..2).filter(|&side| !parts[side].is_vast()) {
         let (frame, normal) = (trajectories[side].frame, constraint.normal);
         let pose = parts[side].pose_in(Pose::turned(frame.rotation));
         let across = normal.cross(pose.rotation * Vec3::Y);
@@ -271,7 +273,8 @@ pub fn constraint_at(
         .map(|trajectory| trajectory.frame.rotation);
     let arms = contact
         .points
-        .map(|point| [a * point.anchors[0], b * point.anchors[1]]);
+        .map(|point| contact.arms(&point))
+        .map(|arms| [a * arms[0], b * arms[1]]);
     ImpactConstraint {
         reference,
         bodies,

@@ -1,11 +1,11 @@
 //! Two parts on their trajectories: their contact at one moment, and their next time of impact.
 
 use super::trajectory::Trajectory;
-use crate::geometry::{Manifold, PairCache, time_of_impact};
+use crate::geometry::{Manifold, PairCache, VAST, time_of_impact};
 use crate::math::Vec3;
 use crate::simulation::Settings;
 use crate::simulation::narrow_phase::collide_parts;
-use crate::simulation::state::{Contact, Part, allowed_penetration};
+use crate::simulation::state::{Closeup, Contact, Part, allowed_penetration};
 use crate::simulation::tuning::{MAX_SWEPT_PIECES, SWEEP_TOLERANCE_PER_DEPTH, SWEPT_TWIST};
 
 /// Two moving parts at one moment of the step.
@@ -27,6 +27,12 @@ impl<'a> MovingPair<'a> {
     ) -> Self {
         let [own, other] = trajectories.map(|trajectory| trajectory.frame);
         let between = own.offset_to(other.position).abs().max_element();
+        // A closeup brings the second frame near.
+        let between = if parts[1].is_vast() {
+            between.min(0.5 * VAST)
+        } else {
+            between
+        };
         let place = own.position.abs().max_element();
         let [first, second] = trajectories.map(|it| it.velocity.abs().max_element());
         let travel = first.max(second) * settings.time_step;
@@ -69,10 +75,52 @@ impl<'a> MovingPair<'a> {
 
     /// The time in the rest of the step at which the separation first falls to `target`, by
     /// conservative advancement.
-    ///
-    /// That assumes a constant angular velocity, so a slender body that twists is swept in several
-    /// pieces.
     pub fn time_at_separation(&self, target: f32) -> Option<f32> {
+        if self.parts[1].is_vast() {
+            self.sweep_closeups(target)
+        } else {
+            self.sweep(target)
+        }
+    }
+
+    /// How the first part sees a vast second one now, if it may reach `travel` beyond its shape.
+    pub fn closeup(&self, travel: f32) -> Option<Closeup> {
+        let [a, b] = &self.trajectories;
+        Closeup::of(self.parts, a.frame, || b.fine_frame(), || travel)
+    }
+
+    /// A hit on a tangent plane is early, so the sweep goes on from there with a new plane.
+    #[inline(never)]
+    fn sweep_closeups(&self, target: f32) -> Option<f32> {
+        /// At a grazing hit, each halves the remaining distance.
+        const MAX_PLANES: usize = 24;
+
+        let mut rest = Self { ..*self };
+        for _ in 0..MAX_PLANES {
+            let ([a, b], left) = (rest.trajectories, self.settings.time_step - rest.time());
+            let speed = a.velocity.distance(b.velocity_at(a.frame.position))
+                + a.acceleration.distance(b.acceleration) * left
+                + a.turn_rate() * self.parts[0].extent.rotation_radius;
+            let Some(closeup) = rest.closeup(speed * left + target.abs()) else {
+                return rest.sweep(target);
+            };
+            let near = MovingPair {
+                parts: [self.parts[0], &closeup.part],
+                trajectories: [a, b.moved_to(closeup.frame)],
+                ..rest
+            };
+            let time = near.sweep(target)?;
+            if closeup.fit.holds_at(speed * (time - rest.time())) {
+                return Some(time);
+            }
+            rest.trajectories = self.trajectories.map(|it| it.advanced_to(time));
+        }
+        Some(rest.time())
+    }
+
+    /// Conservative advancement assumes a constant angular velocity, so a slender body that twists is
+    /// swept in several pieces.
+    fn sweep(&self, target: f32) -> Option<f32> {
         let ([a, b], end) = (self.parts, self.settings.time_step);
         let left = end - self.time();
         let twist = self.trajectories[0]
@@ -110,18 +158,22 @@ impl<'a> MovingPair<'a> {
 
     /// The contact points within `margin` at this moment. Their anchors are in the bodies' frames.
     pub fn contact(&self, margin: f32) -> (Manifold, Contact) {
-        let a_in_b = self.trajectories[1]
-            .frame
-            .to_local(self.trajectories[0].frame);
+        let closeup = self.closeup(margin);
+        let (second, frame) = Closeup::or(&closeup, self.parts[1], self.trajectories[1].frame);
+        let (parts, a_in_b) = (
+            [self.parts[0], second],
+            frame.to_local(self.trajectories[0].frame),
+        );
         let manifold = collide_parts(
-            self.parts,
+            parts,
             a_in_b,
             margin.into(),
             self.settings,
             &mut PairCache::default(),
         );
         let mut contact = Contact::default();
-        contact.record(self.parts, a_in_b, &manifold);
+        contact.record(parts, a_in_b, &manifold);
+        contact.pivot = Closeup::pivot_of(&closeup);
         (manifold, contact)
     }
 }

@@ -115,7 +115,7 @@ impl Queue {
             BodyPath {
                 trajectory: Trajectory::over_step(
                     body,
-                    body.previous,
+                    body.fine_previous(),
                     &body.displacement,
                     acceleration,
                     &state.settings,

@@ -91,6 +91,6 @@ fn add_arms(
     let pushes = rotations[1] * contact.normal * [1.0, -1.0][own];
     if pushes.distance(normal) <= parts[own].flush_angle() {
         let points = contact.points[..manifold.count].iter();
-        arms.extend(points.map(|point| rotations[own] * point.anchors[own]));
+        arms.extend(points.map(|point| rotations[own] * contact.arms(point)[own]));
     }
 }

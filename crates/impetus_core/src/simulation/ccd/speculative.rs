@@ -56,7 +56,7 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     let trajectories = bodies.map(|body| {
         Trajectory::over_step(
             body,
-            body.frame,
+            body.fine_frame(),
             &body.predicted,
             body.acceleration(settings.gravity),
             settings,
@@ -68,7 +68,7 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     let closing = if touches {
         let contact = &state.contacts[id];
         let points = &contact.points[..pair.point_count.into()];
-        fastest_closing(contact.normal, points, bodies, |body| body.frame)
+        fastest_closing(contact, points, bodies, |body| body.frame)
     } else {
         max_relative_motion(pair, &bodies[0].predicted, &bodies[1].predicted)
     };
@@ -167,16 +167,16 @@ fn momentum_of_column(state: &State, id: BodyId, direction: Vec3, ground: Vec3) 
 /// How far the fastest of a contact's points is predicted to approach in this step. `start` gives
 /// each body's frame when the step begins.
 pub fn fastest_closing(
-    normal: Vec3,
+    contact: &Contact,
     points: &[ContactPoint],
     bodies: [&Body; 2],
     start: impl Fn(&Body) -> WorldPose,
 ) -> f32 {
     let rotations = bodies.map(|body| start(body).rotation);
-    let normal = rotations[1] * normal;
+    let normal = rotations[1] * contact.normal;
     let turning = points
         .iter()
-        .map(|point| closing_by_turn(normal, point.anchors, bodies, rotations))
+        .map(|point| closing_by_turn(normal, contact.arms(point), bodies, rotations))
         .fold(f32::MIN, f32::max);
     normal.dot(bodies[0].predicted.shift - bodies[1].predicted.shift) + turning
 }

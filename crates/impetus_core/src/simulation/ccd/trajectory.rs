@@ -10,7 +10,7 @@
 //! ```
 
 use crate::geometry::Sweep;
-use crate::math::{DVec3, Pose, Rot, Vec3, WorldAabb, WorldPose};
+use crate::math::{DVec3, FinePose, Pose, Rot, Vec3, WorldAabb, WorldPose};
 use crate::simulation::Settings;
 use crate::simulation::state::{Body, Displacement, Part, Zone};
 use crate::simulation::tuning::SLENDER_INERTIA_RATIO;
@@ -21,6 +21,8 @@ pub struct Trajectory {
     /// When it begins, in seconds into the step. The other fields hold at that time.
     pub since: f32,
     pub frame: WorldPose,
+    /// That of `frame`, if the body [turns finely](Body::turns_finely).
+    residue: Option<Vec3>,
     pub velocity: Vec3,
     pub acceleration: Vec3,
     /// In world axes. For a body that is not slender, its whole angular velocity.
@@ -41,7 +43,7 @@ impl Trajectory {
     /// The path that starts the step at `frame`, and ends it after `displacement`.
     pub fn over_step(
         body: &Body,
-        frame: WorldPose,
+        frame: FinePose,
         displacement: &Displacement,
         acceleration: Vec3,
         settings: &Settings,
@@ -50,7 +52,8 @@ impl Trajectory {
         let trajectory = Self {
             velocity: displacement.shift / step - acceleration * (0.5 * step),
             acceleration,
-            ..Self::at_rest(0.0, frame)
+            residue: body.turns_finely().then_some(frame.residue),
+            ..Self::at_rest(0.0, frame.pose)
         };
         trajectory.spinning(body, displacement.turn / step)
     }
@@ -99,14 +102,46 @@ impl Trajectory {
     pub fn advanced_to(&self, time: f32) -> Self {
         let elapsed = time - self.since;
         let shift = (self.velocity + self.acceleration * (0.5 * elapsed)) * elapsed;
-        let mut rotation = Rot::from_scaled_axis(self.precession * elapsed) * self.frame.rotation;
-        if self.twist != Vec3::ZERO {
-            rotation = rotation * Rot::from_scaled_axis(self.twist * elapsed);
+        let (mut rotation, mut residue) = (self.frame.rotation, self.residue);
+        if residue.is_some() {
+            let turned = self
+                .fine_frame()
+                .turned(self.precession.as_dvec3() * f64::from(elapsed));
+            (rotation, residue) = (turned.pose.rotation, Some(turned.residue));
+        } else if self.precession != Vec3::ZERO || self.twist != Vec3::ZERO {
+            rotation = Rot::from_scaled_axis(self.precession * elapsed) * rotation;
+            if self.twist != Vec3::ZERO {
+                rotation = rotation * Rot::from_scaled_axis(self.twist * elapsed);
+            }
+            rotation = rotation.normalize();
         }
         Self {
             since: time,
-            frame: WorldPose::at(self.frame.position, Pose::new(shift, rotation.normalize())),
+            frame: WorldPose::at(self.frame.position, Pose::new(shift, rotation)),
+            residue,
             velocity: self.velocity + self.acceleration * elapsed,
+            ..*self
+        }
+    }
+
+    pub fn fine_frame(&self) -> FinePose {
+        FinePose {
+            pose: self.frame,
+            residue: self.residue.unwrap_or_default(),
+        }
+    }
+
+    /// The path of a frame that is fixed to the body. Its circle is taken as a parabola.
+    pub fn moved_to(&self, frame: WorldPose) -> Self {
+        let (spin, arm) = (
+            self.angular_velocity(),
+            self.frame.offset_to(frame.position),
+        );
+        Self {
+            frame,
+            residue: None,
+            velocity: self.velocity + spin.cross(arm),
+            acceleration: self.acceleration + spin.cross(spin.cross(arm)),
             ..*self
         }
     }

@@ -46,6 +46,9 @@ impl<'a> Burial<'a> {
             parts[0].voxel_box,
             parts[1].voxel_box.or(shape_pair.element),
         ];
+        boxes[0].or(boxes[1])?;
+        let contact = &mut { *contact };
+        contact.move_pivot(None);
         let grids = [0, 1].map(|side| {
             let (id, (mesh, pose)) = (boxes[side]?, state.mesh_of(parts[side])?);
             let (voxels, own) = (mesh.as_voxels()?, pose.inverse());
@@ -164,6 +167,7 @@ pub(super) fn mend(state: &mut State, id: PairId) -> bool {
     else {
         return true;
     };
+    contact.move_pivot(None);
     let other = &pair.shape_pair().shapes(&state.parts)[1 - side];
     let Some((outward, points)) = ground.way_out(other, &contact.points[0], &state.settings) else {
         return true;

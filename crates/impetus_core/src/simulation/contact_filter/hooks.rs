@@ -28,7 +28,7 @@ pub(super) fn filter_pair(state: &mut State, id: PairId) {
     let world_contact = WorldContact {
         parts: pair.parts.map(|part| &state.parts[part]),
         frames,
-        point: frames[1] * middle_of(points),
+        point: contact.second_frame(&state.bodies[pair.bodies[1]]) * middle_of(points),
         normal: frames[1].rotation * contact.normal,
         depth: -pair.separation,
         was_kept: pair.colour.is_some(),

@@ -77,7 +77,7 @@ fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceCo
     let (contact, bodies) = (&state.contacts[id], state.bodies_of(pair));
     let normal = bodies[1].frame.rotation * contact.normal;
     let support = SupportPlane {
-        point: bodies[1 - side].frame * contact.points[0].anchors[1 - side],
+        point: contact.frame_of(1 - side, bodies) * contact.points[0].anchors[1 - side],
         normal: if side == 0 { -normal } else { normal },
     };
     (pair.parts[side] == mover).then_some(SurfaceContact {
@@ -182,7 +182,7 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     );
     let flush_angle = state.parts[pair.parts[side]].flush_angle();
     let tolerance = FLUSH_PER_MARGIN * pair.margin;
-    let frame = state.bodies[pair.bodies[1 - side]].frame;
+    let frame = contact.frame_of(1 - side, state.bodies_of(pair));
     let points = contact.points[..pair.point_count.into()].iter();
     let points: ArrayVec<_, 4> = points
         .map(|point| frame * point.anchors[1 - side])
@@ -202,7 +202,7 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     if planes.peek().is_none() {
         return false;
     }
-    let piece = &pair.shape_pair().shapes(&state.parts)[1 - side];
+    let (ref piece, frame) = state.side_of(pair, 1 - side);
     let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
     // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
     // ramp.
@@ -250,8 +250,7 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
             .any(|other| {
                 let (pair, side) = (&state.pairs[other.pair], piece_of(&state.pairs[other.pair]));
                 if goes_by_faces {
-                    let piece = &pair.shape_pair().shapes(&state.parts)[side];
-                    let frame = state.bodies[piece.body].frame;
+                    let (piece, frame) = state.side_of(pair, side);
                     let up = piece.pose_in(frame).rotation.inverse() * up;
                     piece.shape.angle_to_a_face(up) <= ROLLING_FLUSH_ANGLE
                 } else {

@@ -4,12 +4,12 @@
 use arrayvec::ArrayVec;
 
 use crate::geometry::{Convex, Obstacle, PairCache, collide};
-use crate::math::{Pose, Rot, Vec3};
+use crate::math::{Pose, Rot, Vec3, WorldPose};
 use crate::simulation::narrow_phase::{
     is_turning, max_approach, may_bounce, needs_ccd, resting_approach, reuse_within,
     speculative_margins,
 };
-use crate::simulation::state::{Contact, ContactForces, ContactPoint, Pair, Part, State};
+use crate::simulation::state::{Closeup, Contact, ContactForces, ContactPoint, Pair, Part, State};
 use crate::simulation::tuning::{FACE_ANGLE, LEVEL_PER_MARGIN, PERSISTENT_DRIFT_PER_MARGIN};
 use crate::simulation::{BodyKind, ColliderId, PairId, PartId};
 
@@ -46,8 +46,7 @@ pub struct MergedManifold {
     pub is_direct: bool,
 }
 
-/// A part's manifold against a plane. The contact has the part first, and the plane is in the frame
-/// of the ground's body.
+/// A part's manifold against a plane. The contact has the part first.
 struct PlaneManifold<'a> {
     state: &'a State,
     /// The pair whose piece gave the plane, with its axis set to the plane's normal.
@@ -60,6 +59,8 @@ struct PlaneManifold<'a> {
     /// The height of the lowest hull vertex that the manifold leaves out.
     headroom: f32,
     needs_ccd: bool,
+    /// The frame that the plane and the second anchors are in.
+    ground: WorldPose,
     /// Its Y axis is the normal.
     plane: Pose,
     /// Whether pieces of other colliders may join. A wheel needs that, and so does a part that
@@ -126,10 +127,10 @@ impl Merger {
         self.pieces.clear();
         for id in state.pairs_of_part.of(manifold.pair.parts[manifold.side]) {
             let pair = &state.pairs[id];
-            let Some((piece, frame)) = manifold.piece_of(pair) else {
+            let Some(piece) = manifold.piece_of(pair) else {
                 continue;
             };
-            let (shape, pose) = piece.placed_shape(pair.element, frame);
+            let (shape, pose) = manifold.placed_shape(pair, piece);
             let plane = pose.to_local(manifold.plane);
             let (up, tolerance) = (
                 plane.rotation * Vec3::Y,
@@ -184,7 +185,18 @@ impl<'a> PlaneManifold<'a> {
             state.bodies_of(&pair),
             pair.shape_pair().shapes(&state.parts),
         );
-        let (part, piece) = (&*shapes[side], &*shapes[1 - side]);
+        let displacements @ [a, b] = bodies.map(|body| &body.predicted);
+        let closeup = Closeup::of(
+            [&shapes[0], &shapes[1]],
+            bodies[0].frame,
+            || bodies[1].fine_frame(),
+            || pair.margin,
+        );
+        let (second, frame) = Closeup::or(&closeup, &shapes[1], bodies[1].frame);
+        let (parts, frames) = ([&*shapes[0], second], [bodies[0].frame, frame]);
+        // A vast part that moves over small ones has no use for their plane.
+        (side == 0 || closeup.is_none()).then_some(())?;
+        let (part, piece) = (parts[side], parts[1 - side]);
         let up = piece.local.rotation.inverse()
             * [-old.normal, old.found_at.rotation.inverse() * old.normal][side];
         let (normal, point) = piece.shape.plane_toward(up)?;
@@ -192,8 +204,8 @@ impl<'a> PlaneManifold<'a> {
         (has_pierced || normal.distance(up) <= FACE_ANGLE).then_some(())?;
         let (normal, point) = (piece.local.rotation * normal, piece.local * point);
 
-        let ground = bodies[1 - side].frame;
-        let in_ground = ground.to_local(bodies[side].frame);
+        let ground = frames[1 - side];
+        let in_ground = ground.to_local(frames[side]);
         let pose = part.pose_in(in_ground);
         // A mesh has two sides. A part that has pierced it belongs on the side of its centre.
         let height = normal.dot(pose * part.shape.inner_ball().0 - point);
@@ -203,7 +215,6 @@ impl<'a> PlaneManifold<'a> {
         let origin = pose.position - normal * normal.dot(pose.position - point);
         let plane = Pose::new(origin, Rot::from_arc(Vec3::Y, normal));
         pair.axis = ground.rotation * normal * [-1.0, 1.0][side];
-        let displacements @ [a, b] = bodies.map(|body| &body.predicted);
         let mut manifold = collide(
             &part.shape,
             &Convex::HalfSpace,
@@ -213,13 +224,14 @@ impl<'a> PlaneManifold<'a> {
             &mut PairCache::default(),
         );
         manifold.inflate([part.skin, piece.skin]);
-        let parts = [&*shapes[0], &*shapes[1]];
         (manifold.count > 0 && !is_turning(&pair, parts, displacements)).then_some(())?;
 
         let (mut contact, mut point_count) = (Contact::default(), manifold.count);
         contact.record([part, piece], in_ground, &manifold);
-        contact.normal = -normal;
+        (contact.normal, contact.pivot) = (-normal, Closeup::pivot_of(&closeup));
         if manifold.headroom.is_finite() && pair.is_merged {
+            let mut old = *old;
+            old.move_pivot(contact.pivot);
             let points = old.points.map(|point| in_order(point, side));
             let (old, forces) = (
                 &points[..pair.point_count.into()],
@@ -242,6 +254,7 @@ impl<'a> PlaneManifold<'a> {
                 && (closing > resting_approach(&pair, bodies, settings)
                     || may_bounce(parts, closing, settings)),
             plane,
+            ground,
             spans_colliders: part.rolling_radius().is_some() && point_count <= 2
                 || pair.is_deep(part),
             pair,
@@ -256,9 +269,8 @@ impl<'a> PlaneManifold<'a> {
         &self.state.parts[self.pair.parts[1 - self.side]]
     }
 
-    /// If another of the part's pairs may be merged: its piece, and that piece's body's frame in
-    /// the ground's.
-    fn piece_of(&self, pair: &Pair) -> Option<(&'a Part, Pose)> {
+    /// If another of the part's pairs may be merged: its piece.
+    fn piece_of(&self, pair: &Pair) -> Option<&'a Part> {
         let side = usize::from(pair.side_over_surface?);
         let (piece, ground) = (&self.state.parts[pair.parts[1 - side]], self.ground());
         let are_static = pair.kinds[1 - side] == BodyKind::Static
@@ -266,17 +278,30 @@ impl<'a> PlaneManifold<'a> {
         let may_join = piece.collider == ground.collider
             || (self.spans_colliders || pair.is_merged)
                 && (are_static || piece.body == ground.body);
-        (pair.can_merge() && may_join && piece.skin == ground.skin)
-            .then(|| (piece, self.frame_of(piece)))
+        (pair.can_merge() && may_join && piece.skin == ground.skin).then_some(piece)
     }
 
+    /// The frame of a piece's body in the ground's.
     fn frame_of(&self, piece: &Part) -> Pose {
-        let [ground, own] = [self.ground(), piece].map(|it| self.state.bodies[it.body].frame);
-        if piece.body == self.ground().body {
+        let frame = self.state.bodies[piece.body].frame;
+        if piece.body == self.ground().body && self.contact.pivot.is_none() {
             Pose::IDENTITY
         } else {
-            ground.to_local(own)
+            self.ground.to_local(frame)
         }
+    }
+
+    /// The shape of a pair's piece, and its pose in the ground's frame.
+    fn placed_shape(&self, pair: &Pair, piece: &Part) -> (Convex, Pose) {
+        if !piece.is_vast() {
+            return piece.placed_shape(pair.element, self.frame_of(piece));
+        }
+        let side = usize::from(pair.side_over_surface == Some(0));
+        let (near, frame) = self.state.side_of(pair, side);
+        (
+            near.shape.clone(),
+            near.pose_in(self.ground.to_local(frame)),
+        )
     }
 
     /// How far a piece may be out of the plane. `plane` is in the piece's frame.
@@ -297,11 +322,25 @@ impl<'a> PlaneManifold<'a> {
         let (state, pair) = (self.state, &self.state.pairs[id]);
         let side = usize::from(pair.side_over_surface == Some(1));
         let (parts, [a, b]) = (pair.parts.map(|id| &state.parts[id]), state.bodies_of(pair));
-        let (frame, found_at) = (self.frame_of(parts[1 - side]), b.frame.to_local(a.frame));
-        let down = frame.rotation.inverse() * self.contact.normal;
         let shapes = pair.shape_pair().shapes(&state.parts);
+        let closeup = (side == 0)
+            .then(|| {
+                Closeup::of(
+                    [&shapes[0], &shapes[1]],
+                    a.frame,
+                    || b.fine_frame(),
+                    || pair.margin,
+                )
+            })
+            .flatten();
+        let (frame, found_at) = match &closeup {
+            Some(it) => (self.ground.to_local(it.frame), it.frame.to_local(a.frame)),
+            None => (self.frame_of(parts[1 - side]), b.frame.to_local(a.frame)),
+        };
+        let down = frame.rotation.inverse() * self.contact.normal;
         let mut contact = Contact {
             found_at,
+            pivot: Closeup::pivot_of(&closeup),
             reuse_within: reuse_within(pair.margin, self.headroom, [parts[side]; 2]),
             bounding_radius: parts[0].extent.bounding_radius,
             normal: [down, found_at.rotation * -down][side],

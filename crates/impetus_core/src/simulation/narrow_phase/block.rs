@@ -9,7 +9,6 @@ use super::inputs::Inputs;
 use super::motion_bounds::has_stale_points;
 use super::update::update_contact;
 use crate::geometry::PairCache;
-use crate::math::Pose;
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
 use crate::simulation::PairId;
 use crate::simulation::state::{Body, Contact, ContactForces, Pair, SHAPE_GROUPS};
@@ -77,7 +76,7 @@ impl Block<'_> {
                     prefetch(&inputs.bodies[body], offset_of!(Body, predicted.turn));
                 }
                 if let Some(contact) = self.contacts.get(later) {
-                    prefetch(&contact.found_at, size_of::<Pose>() + 8);
+                    prefetch(&contact.found_at, offset_of!(Contact, mixed_material));
                 }
             }
             let pair = &mut self.pairs[slot];

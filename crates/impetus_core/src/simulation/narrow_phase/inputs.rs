@@ -40,6 +40,9 @@ impl Inputs<'_> {
         let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
         pair.separation -= max_approach(pair, &a.displacement, &b.displacement);
         let ahead = max_approach(pair, &a.predicted, &b.predicted);
-        (pair.separation <= pair.margin) | (pair.separation <= ahead) | pair.overlaps
+        (pair.separation <= pair.margin)
+            | (pair.separation <= ahead)
+            | pair.overlaps
+            | pair.is_trimmed
     }
 }

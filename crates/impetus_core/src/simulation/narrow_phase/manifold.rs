@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use crate::geometry::{Convex, Manifold, Margins, Obstacle, PairCache, collide};
 use crate::math::{Pose, Rot, Vec3};
-use crate::simulation::state::{Contact, ContactPoint, Part, State};
+use crate::simulation::state::{Closeup, Contact, ContactPoint, Part, State};
 use crate::simulation::tuning::MAX_DEPTH_PER_INNER_RADIUS;
 use crate::simulation::{PartId, Settings};
 
@@ -89,8 +89,15 @@ pub fn gap_between(state: &State, ids: [PartId; 2]) -> f32 {
     let [a, b] = state
         .in_pair_order(ids[0], ids[1])
         .map(|id| &state.parts[id]);
-    let pose_of = |part: &Part| part.pose_in(state.bodies[part.body].frame);
-    let (shape, pose) = (a.solid_shape(), pose_of(b).to_local(pose_of(a)));
+    let (frame, body) = (state.bodies[a.body].frame, &state.bodies[b.body]);
+    let closeup = (b.mesh.is_none())
+        .then(|| Closeup::of([a, b], frame, || body.fine_frame(), || 0.0))
+        .flatten();
+    let (b, others) = Closeup::or(&closeup, b, body.frame);
+    let (shape, pose) = (
+        a.solid_shape(),
+        b.pose_in(others).to_local(a.pose_in(frame)),
+    );
     let mut gap = f32::MAX;
     Obstacle::new(&b.shape, b.mesh.as_deref()).each_near(&shape, pose, 1e15, |nearest| {
         gap = gap.min(nearest.separation);

@@ -95,7 +95,7 @@ pub fn has_stale_points(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> b
     contact.reuse_within == 0.0
         || pair.is_hooked
         || max_relative_motion(pair, &a.predicted, &b.predicted) > pair.margin
-        || !(b.frame.to_local(a.frame)).is_near(
+        || !(contact.second_frame(b).to_local(a.frame)).is_near(
             contact.found_at,
             contact.bounding_radius,
             contact.reuse_within,

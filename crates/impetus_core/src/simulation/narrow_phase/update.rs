@@ -6,10 +6,11 @@
 use super::inputs::Inputs;
 use super::manifold::collide_parts;
 use super::motion_bounds::{
-    is_rocking, is_turning, max_approach, needs_ccd, reuse_within, speculative_margins,
+    is_rocking, is_turning, max_approach, max_relative_motion, needs_ccd, reuse_within,
+    speculative_margins,
 };
-use crate::geometry::PairCache;
-use crate::simulation::state::{Contact, ContactForces, Pair, match_warm_start};
+use crate::geometry::{Fit, PairCache};
+use crate::simulation::state::{Closeup, Contact, ContactForces, Pair, match_warm_start};
 use crate::simulation::storage::Page;
 use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
 
@@ -29,9 +30,12 @@ pub fn update_contact(
         &inputs.bodies[pair.bodies[1]],
     );
     let shapes = pair.shape_pair().shapes(inputs.parts);
-    let parts = [&*shapes[0], &*shapes[1]];
-    let a_in_b = b.frame.to_local(a.frame);
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
+    let travel = || margins.points + max_relative_motion(pair, &a.predicted, &b.predicted);
+    let closeup = Closeup::of([&shapes[0], &shapes[1]], a.frame, || b.fine_frame(), travel);
+    let (second, frame) = Closeup::or(&closeup, &shapes[1], b.frame);
+    let (parts, a_in_b) = ([&*shapes[0], second], frame.to_local(a.frame));
+    pair.is_trimmed = closeup.as_ref().is_some_and(|it| it.fit == Fit::Trimmed);
     // A search that starts from the cache finds the side by which the part entered a floor tile. That is an
     // internal edge, and the right normal is up. So clear the cache before measuring an overlap.
     let is_entering_tile = pair.point_count == 0 && pair.side_over_surface.is_some();
@@ -50,6 +54,7 @@ pub fn update_contact(
         || manifold.count > 0 && is_rocking(pair, manifold.headroom, displacements);
     if manifold.count > 0 {
         let contact = contacts.claim(slot);
+        contact.move_pivot(Closeup::pivot_of(&closeup));
         let old = &{ contact.points }[..pair.point_count.into()];
         contact.record(parts, a_in_b, &manifold);
         if manifold.headroom.is_finite() {

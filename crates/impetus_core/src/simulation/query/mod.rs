@@ -6,11 +6,13 @@
 mod index;
 mod overlaps;
 mod probes;
+mod vast;
 
 pub(super) use index::Index;
-pub use probes::{Hit, Nearest, Probe, Ray, Target, Touch};
+pub use probes::{Hit, Nearest, Path, Probe, Ray, Target, Touch};
 
 use self::overlaps::{Overlaps, obstacle_of};
+use self::vast::VastTarget;
 use super::state::{Part, Spot, State};
 use super::{BodyId, BodyKind, ColliderId, Filter, PartId};
 use crate::math::DVec3;
@@ -120,17 +122,19 @@ fn search(
         let grid = part.voxel_box.map(|_| (part.collider, part.index));
         if part.is_visible() && grid.is_none_or(|grid| !grids.contains(&grid)) && accepts(owner) {
             grids.extend(grid);
-            let (obstacle, pose) = obstacle_of(state, id, base);
             let max_distance = *limit;
+            if let Some(mut vast) = VastTarget::of(state, id, base, || probe.bounding_sphere().0) {
+                vast.penetrations = overlaps.as_mut().map_or(&[], |it| it.penetrations(id));
+                return vast.meet(probe, max_distance, |hit| {
+                    let spot = Spot::new(part, hit.element);
+                    found(id, Owner { spot, ..owner }, hit, limit);
+                });
+            }
+            let (obstacle, pose) = obstacle_of(state, id, base);
             let mut report = |local: Hit| {
-                let hit = Hit {
-                    point: pose * local.point,
-                    normal: pose.rotation * local.normal,
-                    ..local
-                };
                 let element = local.element.map(|id| obstacle.pinpoint(id, local.point));
                 let spot = Spot::new(part, element);
-                found(id, Owner { spot, ..owner }, hit, limit);
+                found(id, Owner { spot, ..owner }, local.moved_by(pose), limit);
             };
             let is_alone = state.parts_of_collider.of(part.collider).nth(1).is_none();
             if is_alone && let Some(hit) = probe.meet_quickly(obstacle, pose, max_distance) {

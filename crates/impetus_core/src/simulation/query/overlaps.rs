@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::index::Trees;
-use super::probes::around;
+use super::probes::{around, sphere_around};
+use super::vast::VastTarget;
 use crate::geometry::{Convex, Obstacle, Overlap, Proximity};
 use crate::math::{DVec3, Pose, WorldAabb};
 use crate::simulation::{ColliderId, PartId, State};
@@ -70,8 +71,19 @@ impl<'a> Overlaps<'a> {
             } else {
                 vec![id]
             };
+            let view_of = |&id: &PartId| {
+                let sphere = || sphere_around(self.shape, self.pose, self.clearance);
+                let vast = VastTarget::of(state, id, self.base, || sphere().0)?;
+                // Depenetration may push the shape by its own width.
+                let (center, size) = sphere();
+                Some((id, vast.view(center.into(), size, 2.0 * size)))
+            };
+            let views = Vec::from_iter(ids.iter().filter_map(view_of));
             let place = |id| {
-                let (obstacle, pose) = obstacle_of(state, id, self.base);
+                let (obstacle, pose) = match views.iter().find(|it| it.0 == id) {
+                    Some((_, view)) => (view.obstacle(), view.pose),
+                    None => obstacle_of(state, id, self.base),
+                };
                 (obstacle, pose.to_local(self.pose))
             };
             let overlap = Overlap {

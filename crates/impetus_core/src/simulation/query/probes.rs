@@ -37,6 +37,14 @@ pub trait Probe {
     /// zero for a penetration. `base` is relative to what those boxes are relative to.
     fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES];
 
+    /// The centre and radius of a ball around it, before it moves.
+    fn bounding_sphere(&self) -> (Vec3, f32);
+
+    /// How it moves.
+    fn path(&self) -> Path<'_> {
+        Path::None
+    }
+
     /// Its shape, pose and clearance, if it needs to know how it penetrates each collider.
     fn solid(&self) -> Option<(&Convex, Pose, f32)> {
         None
@@ -56,6 +64,13 @@ pub trait Probe {
     fn meet(&self, part: Target, max_distance: f32, found: impl FnMut(Hit));
 }
 
+/// How a [`Probe`] moves.
+pub enum Path<'a> {
+    None,
+    Ray(&'a Ray),
+    Cast(&'a Cast<'a>),
+}
+
 /// One part that a query is tested against.
 pub struct Target<'a> {
     pub(super) obstacle: Obstacle<'a>,
@@ -73,6 +88,14 @@ pub struct Ray {
 }
 
 impl Probe for Ray {
+    fn bounding_sphere(&self) -> (Vec3, f32) {
+        (self.origin, 0.0)
+    }
+
+    fn path(&self) -> Path<'_> {
+        Path::Ray(self)
+    }
+
     fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
         along(base, Aabb::around([self.origin]), self.direction)
     }
@@ -96,6 +119,14 @@ impl Probe for Ray {
 }
 
 impl Probe for Cast<'_> {
+    fn bounding_sphere(&self) -> (Vec3, f32) {
+        sphere_around(self.shape, self.start, self.clearance)
+    }
+
+    fn path(&self) -> Path<'_> {
+        Path::Cast(self)
+    }
+
     fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
         along(base, self.bounds(), self.direction)
     }
@@ -133,6 +164,10 @@ pub struct Nearest {
 }
 
 impl Probe for Nearest {
+    fn bounding_sphere(&self) -> (Vec3, f32) {
+        (self.point, 0.0)
+    }
+
     fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
         around(base, Aabb::around([self.point]))
     }
@@ -162,6 +197,10 @@ pub struct Touch<'a> {
 }
 
 impl Probe for Touch<'_> {
+    fn bounding_sphere(&self) -> (Vec3, f32) {
+        sphere_around(self.shape, self.pose, 0.0)
+    }
+
     fn box_distances(&self, base: DVec3) -> impl Fn(&WideAabb) -> [f32; LANES] {
         around(base, self.shape.aabb(self.pose))
     }
@@ -183,6 +222,16 @@ impl Probe for Touch<'_> {
 }
 
 impl Hit {
+    /// From a part's frame to the one in which the part has this pose.
+    #[inline]
+    pub(super) fn moved_by(self, pose: Pose) -> Self {
+        Self {
+            point: pose * self.point,
+            normal: pose.rotation * self.normal,
+            ..self
+        }
+    }
+
     fn of_cast(hit: CastHit) -> Self {
         Self {
             distance: hit.distance,
@@ -199,6 +248,14 @@ impl Hit {
             element,
         }
     }
+}
+
+pub(super) fn sphere_around(shape: &Convex, pose: Pose, clearance: f32) -> (Vec3, f32) {
+    let middle = shape.inner_ball().0;
+    (
+        pose * middle,
+        shape.bounding_radius_about(middle) + clearance,
+    )
 }
 
 fn along(base: DVec3, start: Aabb, direction: Vec3) -> impl Fn(&WideAabb) -> [f32; LANES] {

@@ -91,6 +91,9 @@ fn commit(
     body.displacement = body.displacement_to(frame.rotation, shift, turn);
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
+    if body.turns_finely() {
+        body.turn_finely(settings.time_step);
+    }
     if body.has_locks() {
         body.obey_locks();
     }

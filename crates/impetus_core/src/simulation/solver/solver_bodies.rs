@@ -193,6 +193,13 @@ impl<L: Lanes> MassFrame<L> {
     }
 }
 
+/// How far a small rotation vector moves the end of an arm. The difference of two rotated arms would be
+/// all rounding if the arm is vast.
+#[inline]
+pub fn swing_of(arm: Vec3, turn: Vec3) -> Vec3 {
+    turn.cross(arm + 0.5 * turn.cross(arm))
+}
+
 /// The rotation of one body's [`MassFrame`], or its swing.
 #[inline]
 pub fn unpack_rotation(Row([x, y, z, w, ..]): Row) -> Rot {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Cruise;
 use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
-use crate::geometry::MassProperties;
+use crate::geometry::{MassProperties, VAST};
 use crate::math::{Mat3, Pose, Rot, Vec3, WorldPose};
 use crate::simulation::tuning::{
     LOCKED_INERTIA_RATIO, MAX_LEVERAGE, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
@@ -50,6 +50,8 @@ pub struct Body {
     pub inertia: Vec3,
     /// The body's origin, in `frame`.
     pub origin: Pose,
+    /// The [residues](crate::math::FinePose) of `previous` and `frame`, if it [turns finely](Self::turns_finely).
+    pub(super) residues: [Vec3; 2],
 }
 
 /// A body's motion over one step.
@@ -245,7 +247,7 @@ impl Body {
     /// Puts the origin at `pose`.
     pub fn place(&mut self, pose: WorldPose) {
         self.frame = pose * self.origin.inverse();
-        self.previous = self.frame;
+        (self.previous, self.residues) = (self.frame, Default::default());
     }
 
     /// Takes its colliders' mass properties, which are given relative to the origin, and applies its
@@ -267,6 +269,12 @@ impl Body {
                     Vec3::select(moments.cmpgt(Vec3::ZERO), moments, Vec3::splat(locked));
                 solid.frame.rotation = axes;
             }
+        }
+        // A kinematic body needs no principal axes, and turning a vast shape to them would round it.
+        if self.def.kind == BodyKind::Kinematic
+            && solid.inertia.max_element() > 0.1 * VAST * VAST * solid.mass
+        {
+            solid.frame.rotation = Rot::IDENTITY;
         }
         (self.inverse_mass, self.inverse_inertia) = match self.def.kind {
             BodyKind::Dynamic => (self.mass.recip(), self.inertia.recip()),
@@ -296,6 +304,7 @@ impl Body {
         (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.displacement, self.predicted) = (Displacement::default(), Displacement::default());
         (self.previous, self.cruise) = (self.frame, Cruise::default());
+        self.residues[0] = self.residues[1];
     }
 
     #[inline]

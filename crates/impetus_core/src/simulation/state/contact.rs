@@ -21,6 +21,9 @@ pub struct Contact {
     pub bounding_radius: f32,
     /// From the first body to the second, in the frame of the second, whose part is the larger.
     pub normal: Vec3,
+    /// If the second part is [vast](super::closeup), the point of its body's frame that `found_at` and
+    /// the second anchors are measured from.
+    pub pivot: Option<Vec3>,
     pub mixed_material: MixedMaterial,
     /// For a speculative contact from CCD, when the parts are expected to meet, in seconds into the
     /// step.

@@ -2,7 +2,8 @@
 //!
 //! Two surfaces have no inside to be pushed out of, so triangles cannot collide with triangles. A
 //! dynamic mesh therefore has a part for each piece of its convex decomposition, beside the part for
-//! the whole. The pieces meet other meshes. Convex shapes and queries still meet the true triangles.
+//! the whole. The pieces meet other meshes, and vast shapes. Other convex shapes and queries still
+//! meet the true triangles.
 
 use std::borrow::Cow;
 
@@ -26,9 +27,11 @@ impl Part {
     /// Whether these are the forms in which their two shapes collide.
     #[inline]
     pub fn is_counterpart_of(&self, other: &Self) -> bool {
-        let is_of_mesh = |part: &Self| part.mesh.is_some() || part.is_piece();
+        let needs_pieces = |part: &Self| {
+            part.mesh.is_some() || part.is_piece() || part.is_vast() && part.shape.is_bounded()
+        };
         let suits = |own: &Self, other: &Self| {
-            own.role == MeshRole::Unsplit || own.is_piece() == is_of_mesh(other)
+            own.role == MeshRole::Unsplit || own.is_piece() == needs_pieces(other)
         };
         suits(self, other) && suits(other, self)
     }

@@ -29,16 +29,18 @@ impl State {
 
     /// Puts the smaller part first: collision works in its frame, where coordinates near the
     /// contact are small. But a mesh comes after a convex part, and a dynamic triangle before any
-    /// mesh. A grid of voxels comes after those, so that it keeps its shape.
+    /// mesh. A grid of voxels comes after those, so that it keeps its shape. Only the second part can
+    /// have a [closeup](super::closeup), so a vast one comes after all that is small and dynamic.
     #[inline]
     pub(in crate::simulation) fn in_pair_order(&self, a: PartId, b: PartId) -> [PartId; 2] {
         let key = |id: PartId| {
             let part = &self.parts[id];
             let rank = match &part.mesh {
-                _ if !part.shape.is_bounded() => 4,
-                Some(mesh) if mesh.as_voxels().is_some() => 3,
-                Some(_) => 2 - u8::from(self.bodies[part.body].is_dynamic()),
-                None => 0,
+                _ if !part.shape.is_bounded() => 5,
+                Some(mesh) if mesh.as_voxels().is_some() => 4,
+                Some(_) if self.bodies[part.body].is_dynamic() => 1,
+                Some(_) => 3,
+                None => 2 * u8::from(part.is_vast()),
             };
             (rank, part.size, id)
         };

@@ -2,6 +2,7 @@
 
 mod body;
 mod check_command;
+mod closeup;
 mod coasting;
 mod contact;
 mod copy;
@@ -27,6 +28,7 @@ mod wheels;
 mod zones;
 
 pub use body::{Body, Displacement, Extent};
+pub use closeup::Closeup;
 pub use contact::{
     Contact, ContactForces, ContactImpulses, ContactPoint, match_warm_start, middle_of,
 };

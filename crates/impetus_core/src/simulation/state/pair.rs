@@ -51,6 +51,8 @@ pub struct Pair {
     pub has_high_mass_ratio: bool,
     /// Whether its bodies turn so far in this step that each substep must find its points anew.
     pub is_turning: bool,
+    /// Whether its last test saw only a piece of a vast part, so that `separation` bounds nothing.
+    pub is_trimmed: bool,
     /// How many points its manifold has. It is zero if the parts do not touch.
     pub point_count: u8,
     /// While it touches, a colour that no other contact of its dynamic bodies has.

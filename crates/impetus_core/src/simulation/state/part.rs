@@ -208,7 +208,7 @@ impl Part {
     #[inline]
     pub fn tight_bounds(&self, frame: WorldPose) -> WorldAabb {
         let pose = self.pose_in(Pose::turned(frame.rotation));
-        WorldAabb::at(frame.position, self.shape.aabb(pose))
+        WorldAabb::at(frame.position, self.shape.aabb(pose).grown(self.rounding()))
     }
 
     /// An AABB that covers the part and its margin, with its body still at `frame`.
@@ -232,7 +232,7 @@ impl Part {
         } else {
             Aabb::from_center(Vec3::ZERO, Vec3::splat(bounding_radius))
         };
-        bounds.grown(self.margin())
+        bounds.grown(self.margin() + self.rounding())
     }
 }
 

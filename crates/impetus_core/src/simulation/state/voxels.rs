@@ -164,7 +164,9 @@ impl State {
     fn heir_of(&self, id: PairId, voxels: &VoxelMesh) -> Option<ElementId> {
         let pair = &self.pairs[id];
         (pair.point_count > 0 || pair.overlaps).then_some(())?;
-        let points = &self.contacts.get(id)?.points[..pair.point_count.max(1).into()];
+        let mut contact = *self.contacts.get(id)?;
+        contact.move_pivot(None);
+        let points = &contact.points[..pair.point_count.max(1).into()];
         let point = self.parts[pair.parts[1]]
             .local
             .to_local_point(middle_of(points));
@@ -176,6 +178,7 @@ impl State {
         for id in Vec::from_iter(self.pairs_of_body(body)) {
             let side = usize::from(self.pairs[id].bodies[1] == body);
             if let Some(contact) = self.contacts.get_mut(id) {
+                contact.move_pivot(None);
                 for point in &mut contact.points {
                     point.anchors[side] = shift * point.anchors[side];
                 }

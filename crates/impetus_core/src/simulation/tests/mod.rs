@@ -35,6 +35,7 @@ mod surfaces;
 mod things;
 mod touches;
 mod turning;
+mod vast;
 mod voxels;
 mod voyage;
 mod zones;

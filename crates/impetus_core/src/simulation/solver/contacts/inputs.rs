@@ -21,8 +21,10 @@ pub struct ContactInputs<L: Lanes> {
     pub axis_locks: [WideAxisLocks<L>; 2],
     /// Whether any body is slender.
     pub has_slender: bool,
-    /// From the first body's centre of mass to the second's.
+    /// From the first body's centre of mass to the second's, or to the contact's pivot if it has one.
     pub between: WideVec3<L>,
+    /// The [pivots](Contact::pivot), if any lane has one.
+    pub pivots: Option<WideVec3<L>>,
     /// In the second body's frame. It points from the first body to the second.
     pub normal: WideVec3<L>,
     pub friction: Wide<L>,
@@ -137,6 +139,7 @@ impl<L: Lanes> ContactInputs<L> {
             ],
             axis_locks: [WideAxisLocks::free(); 2],
             between,
+            pivots: None,
             normal: WideVec3::new(x, y, z),
             friction,
             static_friction,
@@ -154,6 +157,17 @@ impl<L: Lanes> ContactInputs<L> {
             let surface_velocity = contacts[lane].mixed_material.surface_velocity;
             inputs.surface_velocity.y.set(lane, surface_velocity.y);
             inputs.surface_velocity.z.set(lane, surface_velocity.z);
+        }
+        if contacts.iter().any(|it| it.pivot.is_some()) {
+            let mut pivots = WideVec3::zero();
+            for (lane, contact) in contacts.iter().enumerate() {
+                let [a, b] = constraints[lane].bodies.map(|id| &state.bodies[id]);
+                pivots.set(lane, contact.pivot.unwrap_or_default());
+                inputs
+                    .between
+                    .set(lane, a.frame.offset_to(contact.second_frame(b).position));
+            }
+            inputs.pivots = Some(pivots);
         }
         for index in 0..inputs.max_points {
             inputs.read_points(index, &contacts, &counts);

@@ -150,6 +150,12 @@ impl<L: Lanes> ContactBatch<L> {
                 .max(-0.1);
             *arm += self.normal.cross(*arm) * angle;
         }
+        // The gaps have been measured from the pivots, and only now do the levers need their length.
+        if let Some(pivots) = inputs.pivots {
+            let arm = inputs.mass_frames[1].rotation.rotate(pivots);
+            let halfway = inputs.velocities[1].angular.cross(arm) * (0.5 * step);
+            self.arms[1] += arm + halfway;
+        }
     }
 
     /// Builds the 6 by 6 matrix `K = J M⁻¹ Jᵀ` of the normal part and the friction part. All effective

@@ -22,7 +22,7 @@ use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::{unpack_rotation, unpack_spatial};
 use crate::simulation::solver::tracking::TrackedManifold;
 use crate::simulation::state::{
-    ContactForces, ContactImpulses, Part, inner_radius, match_warm_start,
+    Body, Contact, ContactForces, ContactImpulses, Part, inner_radius, match_warm_start,
 };
 use crate::simulation::tuning::{
     CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, MAX_PUSH_OUT_SPEED, SPEED_TOLERANCE,
@@ -107,14 +107,16 @@ impl DirectContact {
         let (margin, load) = (state.pairs[id].margin, forces.normal().iter().sum());
         let restitution_threshold =
             least_bounce_speed(state, constraint.bodies, normal, margin, load);
+        let between = a.frame.offset_to(contact.second_frame(b).position);
+        let to_pivot = arm_to_pivot(contact, b, state.settings.time_step);
         let found = contact.points.iter().zip(forces.normal());
         for (point, (found, force)) in direct.points[..constraint.point_count()]
             .iter_mut()
             .zip(found)
         {
-            let arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
-            let gap = normal.dot(a.frame.offset_to(b.frame.position) + arms[1] - arms[0])
-                + found.extra_gap;
+            let mut arms = [0, 1].map(|side| bodies[side].frame.rotation * found.anchors[side]);
+            let gap = normal.dot(between + arms[1] - arms[0]) + found.extra_gap;
+            arms[1] += to_pivot;
             let [from, to] = [0, 1].map(|side| bodies[side].angular_velocity.cross(arms[side]));
             let approach = normal.dot(a.velocity_relative_to(b.exact_velocity()) + (from - to));
             (point.arms, point.initial_gap, point.impulse) = (arms, gap, force * warm_start_scale);
@@ -140,6 +142,10 @@ impl DirectContact {
             context,
         );
         (self.normal, self.point_count) = (b.rotation * tracked.contact.normal, tracked.count);
+        let to_pivot = tracked
+            .contact
+            .pivot
+            .map_or(Vec3::ZERO, |it| b.rotation * it);
         for (i, (point, found)) in self
             .points
             .iter_mut()
@@ -148,7 +154,8 @@ impl DirectContact {
         {
             let arms = [a.rotation * found.anchors[0], b.rotation * found.anchors[1]];
             point.initial_gap = self.normal.dot(b.position - a.position + arms[1] - arms[0]);
-            (point.arms, point.impulse, point.total) = (arms, impulses[i], totals[i]);
+            (point.arms, point.impulse, point.total) =
+                ([arms[0], arms[1] + to_pivot], impulses[i], totals[i]);
         }
     }
 
@@ -365,6 +372,14 @@ impl DirectContact {
     }
 }
 
+/// From the second body's centre to a contact's pivot, halfway through the step.
+fn arm_to_pivot(contact: &Contact, body: &Body, step: f32) -> Vec3 {
+    contact.pivot.map_or(Vec3::ZERO, |pivot| {
+        let arm = body.frame.rotation * pivot;
+        arm + body.angular_velocity.cross(arm) * (0.5 * step)
+    })
+}
+
 fn is_round(part: &Part) -> bool {
-    part.rolling_radius().is_some() && part.mesh.is_none()
+    part.rolling_radius().is_some() && part.mesh.is_none() && !part.shape.is_vast()
 }

@@ -14,10 +14,11 @@ use super::bodies::DirectBody;
 use super::rows::{Ends, POSITION, Row, RowKind, VELOCITY};
 use super::system::{RowDef, System, along};
 use super::weights::Weights;
+use crate::geometry::VAST;
 use crate::math::{Pose, Vec3};
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
-use crate::simulation::solver::solver_bodies::{unpack_rotation, unpack_spatial};
+use crate::simulation::solver::solver_bodies::{swing_of, unpack_rotation, unpack_spatial};
 use crate::simulation::tuning::{
     BOUNDED_WEIGHT, CONTACT_SLOP, CONTACT_WEIGHT, HARD_WEIGHT, LEAST_WHEEL_RISE,
     MAX_PUSH_OUT_SPEED, SPEED_TOLERANCE,
@@ -147,16 +148,23 @@ impl DirectWheel {
     #[inline(always)]
     fn measure(&self, context: &Context) -> Geometry {
         let moved = |index| {
-            let shift = unpack_spatial(context.displacements.get(index)).0;
-            (shift, unpack_rotation(context.mass_frames.get(index)))
+            let displacement = unpack_spatial(context.displacements.get(index));
+            (
+                displacement,
+                unpack_rotation(context.mass_frames.get(index)),
+            )
         };
-        let (mut shift, rotation) = moved(self.body_index);
+        let ((mut shift, _), rotation) = moved(self.body_index);
         let (mut normal, mut on_plane) = (self.constraint.normal, self.on_plane);
         let mut pressed_arm = self.pressed_arm;
-        if let Some((ground_shift, ground_rotation)) = self.ground_index.map(moved) {
+        if let Some(((ground_shift, turned), ground_rotation)) = self.ground_index.map(moved) {
             let turn = ground_rotation * self.ground.rotation.inverse();
             let arm = pressed_arm.unwrap_or(on_plane - self.ground.position);
-            on_plane += turn * arm - arm;
+            on_plane += if arm.length_squared() > VAST * VAST {
+                swing_of(arm, turned)
+            } else {
+                turn * arm - arm
+            };
             shift -= ground_shift;
             match &mut pressed_arm {
                 Some(arm) => *arm = turn * *arm,
