@@ -6,10 +6,10 @@ use crate::math::{DVec3, FinePose, Pose, Vec3};
 use crate::simulation::state::Part;
 use crate::simulation::{PartId, State};
 
-/// A cast first looks this many metres ahead, and then so many times farther each time. So its error
-/// stays in proportion to its distance.
+/// A cast's first leg is this many metres, and each other is so many times the way so far. So its
+/// error stays in proportion to its distance.
 const FIRST_RANGE: f32 = 16.0;
-const RANGE_GROWTH: f32 = 8.0;
+const RANGE_GROWTH: f32 = 4.0;
 /// At a grazing hit on a curve, each plane halves the remaining distance.
 const MAX_PLANES: usize = 32;
 
@@ -166,14 +166,35 @@ impl<'a> VastTarget<'a> {
         let to_body = self.frame.pose.offset_to(self.base + center.as_dvec3());
         let farthest =
             max_distance.min(2.0 * (to_body.length() + self.part.extent.bounding_radius + size));
-        let mut range = FIRST_RANGE.min(farthest);
+        let mut gone = 0.0;
         loop {
-            let hit = self.cast_within(cast, range);
-            if hit.is_some() || range >= farthest || !range.is_finite() {
-                return hit;
+            let range = (RANGE_GROWTH * gone).max(FIRST_RANGE).min(farthest - gone);
+            if let Some(hit) = self.cast_from(cast, gone, range) {
+                return Some(hit);
             }
-            range = (range * RANGE_GROWTH).min(farthest);
+            (range < farthest - gone).then_some(())?;
+            gone += range;
         }
+    }
+
+    /// The leg of a cast that begins after `gone` metres.
+    fn cast_from(&self, cast: &Cast, gone: f32, range: f32) -> Option<Hit> {
+        let (shift, back) = (cast.direction * gone, cast.start.rotation.inverse());
+        let left_behind = self.penetrations.iter().map(|&it| Proximity {
+            on_a: it.on_a - back * shift,
+            ..it
+        });
+        let leg = VastTarget {
+            base: self.base + cast.direction.as_dvec3() * f64::from(gone),
+            penetrations: &Vec::from_iter(left_behind),
+            ..*self
+        };
+        let hit = leg.cast_within(cast, range)?;
+        Some(Hit {
+            distance: gone + hit.distance,
+            point: hit.point + shift,
+            ..hit
+        })
     }
 
     /// A hit on a tangent plane is early, so the cast is tried again on the plane under that hit.

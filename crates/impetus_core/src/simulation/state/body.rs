@@ -6,7 +6,7 @@ use super::Cruise;
 use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::{MassProperties, VAST};
-use crate::math::{Mat3, Pose, Rot, Vec3, WorldPose};
+use crate::math::{FinePose, Mat3, Pose, Rot, Vec3, WorldPose};
 use crate::simulation::tuning::{
     LOCKED_INERTIA_RATIO, MAX_LEVERAGE, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
 };
@@ -120,9 +120,47 @@ impl Body {
         travel
     }
 
+    /// `frame`, precise enough to place a point on a planet.
+    #[inline]
+    pub fn fine_frame(&self) -> FinePose {
+        FinePose {
+            pose: self.frame,
+            residue: self.residues[1],
+        }
+    }
+
+    /// The same for `previous`.
+    #[inline]
+    pub fn fine_previous(&self) -> FinePose {
+        FinePose {
+            pose: self.previous,
+            residue: self.residues[0],
+        }
+    }
+
+    /// Whether its rotation is kept beyond `f32`. An hour of a planet's spin would otherwise be off
+    /// by a tenth, and its mountains would shake.
+    #[inline]
+    pub fn turns_finely(&self) -> bool {
+        self.extent.bounding_radius > VAST && self.def.kind == BodyKind::Kinematic
+    }
+
+    /// Does the last step's rotation again, finely.
+    #[cold]
+    pub(in crate::simulation) fn turn_finely(&mut self, time_step: f32) {
+        self.residues[0] = self.residues[1];
+        let turn = self.angular_velocity.as_dvec3() * f64::from(time_step);
+        let FinePose { pose, residue } = self.fine_previous().turned(turn);
+        (self.frame.rotation, self.residues[1]) = (pose.rotation, residue);
+    }
+
     /// The pose of the origin.
     #[inline]
     pub fn pose(&self) -> WorldPose {
+        if self.is_far_off_center() {
+            let position = self.fine_frame().point(self.origin.position.into());
+            return WorldPose::new(position, self.frame.rotation * self.origin.rotation);
+        }
         self.frame * self.origin
     }
 
@@ -246,8 +284,23 @@ impl Body {
 
     /// Puts the origin at `pose`.
     pub fn place(&mut self, pose: WorldPose) {
-        self.frame = pose * self.origin.inverse();
-        (self.previous, self.residues) = (self.frame, Default::default());
+        self.move_origin_to(pose);
+        (self.previous, self.residues[0]) = (self.frame, Vec3::ZERO);
+    }
+
+    /// The same, but `previous` stays.
+    pub(super) fn move_origin_to(&mut self, pose: WorldPose) {
+        (self.frame, self.residues[1]) = (pose * self.origin.inverse(), Vec3::ZERO);
+        if self.is_far_off_center() {
+            self.frame.position =
+                pose.position - self.frame.rotation * self.origin.position.as_dvec3();
+        }
+    }
+
+    /// Whether its origin is too far from its centre of mass to be rotated about it in `f32`.
+    #[inline]
+    fn is_far_off_center(&self) -> bool {
+        self.origin.position.length_squared() > 0.25 * VAST * VAST
     }
 
     /// Takes its colliders' mass properties, which are given relative to the origin, and applies its

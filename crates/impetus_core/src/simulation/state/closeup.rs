@@ -8,7 +8,6 @@
 use super::{Body, Contact, ContactPoint, Part};
 use crate::geometry::{Fit, Focus, VAST};
 use crate::math::{DVec3, FinePose, Pose, Vec3, WorldPose};
-use crate::simulation::BodyKind;
 
 /// A vast part, near one place.
 pub struct Closeup {
@@ -86,12 +85,6 @@ impl Closeup {
 }
 
 impl Part {
-    /// Whether it reaches too far from its body's centre for `f32`.
-    #[inline(always)]
-    pub fn is_vast(&self) -> bool {
-        self.extent.bounding_radius > VAST
-    }
-
     /// For a vast part on a body at `frame`: whether any coordinate is large at a place in the world.
     #[inline]
     pub fn needs_closeup(&self, frame: WorldPose, place: DVec3) -> bool {
@@ -103,60 +96,15 @@ impl Part {
         is_large || offsets.max_element() > 0.5 * VAST
     }
 
-    /// How far `f32` may misplace its surface, in metres. A half-space's size is not a coordinate.
-    #[inline]
-    pub fn rounding(&self) -> f32 {
-        if self.is_vast() && self.shape.is_bounded() {
-            8.0 * f32::EPSILON * self.extent.bounding_radius
-        } else {
-            0.0
-        }
-    }
-
     /// A point of its body's frame in its own.
     pub fn to_own_point(&self, point: DVec3) -> DVec3 {
-        self.local.rotation.inverse() * (point - self.local.position.as_dvec3())
+        self.local.rotation.inverse()
+            * (point - self.local.position.as_dvec3() - self.residue.as_dvec3())
     }
 
     /// The reverse of [`Self::to_own_point`].
     pub fn to_body_point(&self, point: DVec3) -> DVec3 {
-        self.local.position.as_dvec3() + self.local.rotation * point
-    }
-}
-
-impl Body {
-    /// `frame`, precise enough to place a point on a planet.
-    #[inline]
-    pub fn fine_frame(&self) -> FinePose {
-        FinePose {
-            pose: self.frame,
-            residue: self.residues[1],
-        }
-    }
-
-    /// The same for `previous`.
-    #[inline]
-    pub fn fine_previous(&self) -> FinePose {
-        FinePose {
-            pose: self.previous,
-            residue: self.residues[0],
-        }
-    }
-
-    /// Whether its rotation is kept beyond `f32`. An hour of a planet's spin would otherwise be off
-    /// by a tenth, and its mountains would shake.
-    #[inline]
-    pub fn turns_finely(&self) -> bool {
-        self.extent.bounding_radius > VAST && self.def.kind == BodyKind::Kinematic
-    }
-
-    /// Does the last step's rotation again, finely.
-    #[cold]
-    pub(in crate::simulation) fn turn_finely(&mut self, time_step: f32) {
-        self.residues[0] = self.residues[1];
-        let turn = self.angular_velocity.as_dvec3() * f64::from(time_step);
-        let FinePose { pose, residue } = self.fine_previous().turned(turn);
-        (self.frame.rotation, self.residues[1]) = (pose.rotation, residue);
+        self.local.position.as_dvec3() + self.residue.as_dvec3() + self.local.rotation * point
     }
 }
 

@@ -145,7 +145,7 @@ impl State {
         self.wake(motion.id);
         self.set_awake(motion.id, true);
         let body = &mut self.bodies[motion.id];
-        body.frame = motion.pose * body.origin.inverse();
+        body.move_origin_to(motion.pose);
         body.linear_velocity = motion.linear_velocity;
         body.forget_rounding();
         body.angular_velocity = motion.angular_velocity;
@@ -296,7 +296,7 @@ impl State {
         let part = self.parts.slot(id);
         *part = new;
         let pose = part.reshape(&def.solid.parts[part.index as usize]);
-        part.place(self.bodies[def.body].origin * def.pose * pose);
+        part.place_by([self.bodies[def.body].origin, def.pose, pose]);
         *self.bounds.slot(id) = Bounds::default();
         self.parts_of_body.insert([def.body], id);
         self.parts_of_collider.insert([collider], id);
@@ -343,7 +343,7 @@ impl State {
                 let part = &mut self.parts[part];
                 if let Some(def) = &self.colliders[part.collider] {
                     let pose = part.reshape(&def.solid.parts[part.index as usize]);
-                    part.place(origin * def.pose * pose);
+                    part.place_by([origin, def.pose, pose]);
                 }
             }
             if keeps_pairs {

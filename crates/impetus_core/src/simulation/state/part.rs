@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Extent, ZoneId};
-use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness};
-use crate::math::{Aabb, Pose, Rot, Vec3, WorldAabb, WorldPose};
+use crate::geometry::{Convex, ElementId, ElementMesh, Obstacle, Piece, Roundness, VAST};
+use crate::math::{Aabb, DVec3, Pose, Rot, Vec3, WorldAabb, WorldPose};
 use crate::simulation::tuning::{
     CONTACT_MARGIN, CONTACT_MARGIN_PER_RADIUS, FLUSH_ANGLE, ROLLING_FLUSH_ANGLE,
 };
@@ -36,6 +36,8 @@ pub struct Part {
     pub mesh: Option<Arc<ElementMesh>>,
     /// Its pose in the body's frame.
     pub local: Pose,
+    /// If it is vast, what rounding took from the position of `local`.
+    pub residue: Vec3,
     /// Whether `local` is the identity, as it is for a lone primitive.
     pub centered: bool,
     pub extent: Extent,
@@ -69,6 +71,7 @@ impl Default for Part {
             shape: no_shape(),
             mesh: None,
             local: Pose::IDENTITY,
+            residue: Vec3::ZERO,
             centered: true,
             extent: Extent::default(),
             size: 0.0,
@@ -121,6 +124,18 @@ impl Part {
         };
     }
 
+    /// The same, given the body's origin in its frame, the collider's pose there, and its own in that.
+    pub fn place_by(&mut self, poses @ [origin, collider, own]: [Pose; 3]) {
+        self.place(origin * collider * own);
+        let outwards = |point, pose: &Pose| pose.position.as_dvec3() + pose.rotation * point;
+        self.residue = if self.is_vast() {
+            let exact: DVec3 = poses.iter().rev().fold(DVec3::ZERO, outwards);
+            (exact - self.local.position.as_dvec3()).as_vec3()
+        } else {
+            Vec3::ZERO
+        };
+    }
+
     /// Its pose, with its body at `frame`.
     #[inline]
     pub fn pose_in<P: Mul<Pose, Output = P>>(&self, frame: P) -> P {
@@ -158,6 +173,23 @@ impl Part {
     #[inline]
     pub fn rolling_radius(&self) -> Option<f32> {
         self.shape.rolling_radius()
+    }
+
+    /// Whether it reaches too far from its body's centre for `f32`, and may need a
+    /// [closeup](super::closeup).
+    #[inline(always)]
+    pub fn is_vast(&self) -> bool {
+        self.extent.bounding_radius > VAST
+    }
+
+    /// How far `f32` may misplace its surface, in metres. A half-space's size is not a coordinate.
+    #[inline]
+    pub fn rounding(&self) -> f32 {
+        if self.is_vast() && self.shape.is_bounded() {
+            8.0 * f32::EPSILON * self.extent.bounding_radius
+        } else {
+            0.0
+        }
     }
 
     /// Its axis of rotational symmetry in the body's frame, if that passes through the centre of

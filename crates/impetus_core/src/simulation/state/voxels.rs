@@ -109,7 +109,7 @@ impl State {
     fn refit_grid(&mut self, id: PartId, piece: &Piece, collider: Pose) {
         let part = &mut self.parts[id];
         let (body, pose) = (&self.bodies[part.body], part.reshape(piece));
-        part.place(body.origin * collider * pose);
+        part.place_by([body.origin, collider, pose]);
         let bounds = &mut self.bounds[id];
         bounds.current = self.zones[bounds.zone].carry(part.resting_bounds(body.frame));
         self.changed_parts.insert(id);

@@ -57,13 +57,7 @@ fn a_heap_of_any_shape_keeps_few_pairs_parts_and_is_reported_once() {
             let may_interlock = has_floor && rig.state().part_count() > COUNT + 1;
             assert!(depth < 0.02 || may_interlock, "{case} {spread}: {depth}");
             let heights = (0..COUNT as u32).map(|id| rig.position(BodyId(id)).y);
-            let lowest = (0..COUNT as u32)
-                .map(|id| (rig.position(BodyId(id)), rig[BodyId(id)].linear_velocity))
-                .min_by(|a, b| a.0.y.total_cmp(&b.0.y));
-            assert!(
-                !has_floor || heights.fold(1.0, f32::min) > 0.0,
-                "{case} {spread}: {lowest:?}"
-            );
+            assert!(!has_floor || heights.fold(1.0, f32::min) > 0.0);
         }
     }
 }

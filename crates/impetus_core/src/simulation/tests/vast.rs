@@ -278,7 +278,7 @@ fn a_marble_rolls_and_a_crate_slides_on_vast_ground() {
 
 #[test]
 fn fast_things_hit_vast_ground() {
-    let bullet = ball(0.005).at(0.0, 9.0, 0.0).moving(Vec3::NEG_Y * 400.0);
+    let bullet = ball(0.005).at(0.1, 9.0, 0.0).moving(Vec3::NEG_Y * 400.0);
     let bouncer = ball(0.1).at(1.0, 2.0, 0.0).bouncy(1.0);
     plays_as_on_a_floor(
         1.0,
@@ -457,4 +457,27 @@ fn a_stack_rides_on_vast_ground_that_turns() {
             spot.assert_near(slip.as_vec3(), Vec3::ZERO, 1e-3);
         }
     }
+}
+
+#[test]
+fn a_chunk_of_terrain_is_exact_at_a_planets_radius_from_its_body() {
+    let (place, mut rig) = (Vec3::new(3e6, 5e6, -2e6), Rig::new());
+    let chunk = super::meshes::ground(4, 40.0, |_, _| 0.13).shape;
+    let solid = Arc::new(Solid::new(&chunk).unwrap());
+    let planet = rig.add(ball(1.0).fixed());
+    let pose = Pose::new(place, Rot::IDENTITY);
+    rig.apply(Command::SetCollider(
+        ColliderId(0),
+        ColliderDef {
+            pose,
+            ..ColliderDef::new(planet, solid)
+        },
+    ));
+    let id = rig.add_near(place.into(), cube().at(0.2, 1.0, 0.1));
+    rig.run(1.0);
+    assert_near(
+        rig[id].pose().relative_to(place.into()).position,
+        Vec3::new(0.2, 0.63, 0.1),
+        1e-3,
+    );
 }
