@@ -70,7 +70,7 @@ struct SurfaceContact {
 }
 
 /// `None` unless the pair has points, and `mover` is its moving part.
-#[inline]
+#[inline(always)]
 fn surface_contact(state: &State, id: PairId, mover: PartId) -> Option<SurfaceContact> {
     let pair = &state.pairs[id];
     let side = usize::from(pair.side_over_surface.filter(|_| pair.point_count > 0)?);
@@ -202,13 +202,14 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     if planes.peek().is_none() {
         return false;
     }
-    let (ref piece, frame) = state.side_of(pair, 1 - side);
-    let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
-    // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
-    // ramp.
-    planes.any(|plane| {
-        let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
-        !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
+    state.with_side(pair, 1 - side, |piece, frame| {
+        let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
+        // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
+        // ramp.
+        planes.any(|plane| {
+            let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
+            !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
+        })
     })
 }
 
@@ -250,9 +251,10 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
             .any(|other| {
                 let (pair, side) = (&state.pairs[other.pair], piece_of(&state.pairs[other.pair]));
                 if goes_by_faces {
-                    let (piece, frame) = state.side_of(pair, side);
-                    let up = piece.pose_in(frame).rotation.inverse() * up;
-                    piece.shape.angle_to_a_face(up) <= ROLLING_FLUSH_ANGLE
+                    state.with_side(pair, side, |piece, frame| {
+                        let up = piece.pose_in(frame).rotation.inverse() * up;
+                        piece.shape.angle_to_a_face(up) <= ROLLING_FLUSH_ANGLE
+                    })
                 } else {
                     other.support.normal.distance(up) <= ROLLING_FLUSH_ANGLE
                         && state.parts[pair.parts[side]].collider == collider

@@ -186,12 +186,7 @@ impl<'a> PlaneManifold<'a> {
             pair.shape_pair().shapes(&state.parts),
         );
         let displacements @ [a, b] = bodies.map(|body| &body.predicted);
-        let closeup = Closeup::of(
-            [&shapes[0], &shapes[1]],
-            bodies[0].frame,
-            || bodies[1].fine_frame(),
-            || pair.margin,
-        );
+        let closeup = state.closeup_of(&pair, [&shapes[0], &shapes[1]]);
         let (second, frame) = Closeup::or(&closeup, &shapes[1], bodies[1].frame);
         let (parts, frames) = ([&*shapes[0], second], [bodies[0].frame, frame]);
         // A vast part that moves over small ones has no use for their plane.
@@ -297,11 +292,12 @@ impl<'a> PlaneManifold<'a> {
             return piece.placed_shape(pair.element, self.frame_of(piece));
         }
         let side = usize::from(pair.side_over_surface == Some(0));
-        let (near, frame) = self.state.side_of(pair, side);
-        (
-            near.shape.clone(),
-            near.pose_in(self.ground.to_local(frame)),
-        )
+        self.state.with_side(pair, side, |near, frame| {
+            (
+                near.shape.clone(),
+                near.pose_in(self.ground.to_local(frame)),
+            )
+        })
     }
 
     /// How far a piece may be out of the plane. `plane` is in the piece's frame.
@@ -323,16 +319,11 @@ impl<'a> PlaneManifold<'a> {
         let side = usize::from(pair.side_over_surface == Some(1));
         let (parts, [a, b]) = (pair.parts.map(|id| &state.parts[id]), state.bodies_of(pair));
         let shapes = pair.shape_pair().shapes(&state.parts);
-        let closeup = (side == 0)
-            .then(|| {
-                Closeup::of(
-                    [&shapes[0], &shapes[1]],
-                    a.frame,
-                    || b.fine_frame(),
-                    || pair.margin,
-                )
-            })
-            .flatten();
+        let closeup = if side == 0 {
+            state.closeup_of(pair, [&shapes[0], &shapes[1]])
+        } else {
+            None
+        };
         let (frame, found_at) = match &closeup {
             Some(it) => (self.ground.to_local(it.frame), it.frame.to_local(a.frame)),
             None => (self.frame_of(parts[1 - side]), b.frame.to_local(a.frame)),

@@ -5,7 +5,7 @@
 //! [stand-in](crate::geometry::stand_in). Both are placed in `f64`. From there on the pair is like
 //! any other, except that its contact names the pivot.
 
-use super::{Body, Contact, ContactPoint, Part};
+use super::{Body, Contact, ContactPoint, Pair, Part, State};
 use crate::geometry::{Fit, Focus, VAST};
 use crate::math::{DVec3, FinePose, Pose, Vec3, WorldPose};
 
@@ -105,6 +105,41 @@ impl Part {
     /// The reverse of [`Self::to_own_point`].
     pub fn to_body_point(&self, point: DVec3) -> DVec3 {
         self.local.position.as_dvec3() + self.residue.as_dvec3() + self.local.rotation * point
+    }
+}
+
+impl State {
+    /// The closeup of a pair's second part, where its bodies are now. `shapes` are the pair's.
+    #[inline(always)]
+    pub(in crate::simulation) fn closeup_of(
+        &self,
+        pair: &Pair,
+        shapes: [&Part; 2],
+    ) -> Option<Closeup> {
+        let [a, b] = self.bodies_of(pair);
+        Closeup::of(shapes, a.frame, || b.fine_frame(), || pair.margin)
+    }
+
+    /// Calls `visit` with one side of a pair as a convex shape, and the frame that its pose is relative to.
+    #[inline(always)]
+    pub(in crate::simulation) fn with_side<T>(
+        &self,
+        pair: &Pair,
+        side: usize,
+        visit: impl FnOnce(&Part, WorldPose) -> T,
+    ) -> T {
+        let shapes = &pair.shape_pair().shapes(&self.parts);
+        let closeup = if side == 1 {
+            self.closeup_of(pair, [&shapes[0], &shapes[1]])
+        } else {
+            None
+        };
+        let (part, frame) = Closeup::or(
+            &closeup,
+            &shapes[side],
+            self.bodies[pair.bodies[side]].frame,
+        );
+        visit(part, frame)
     }
 }
 

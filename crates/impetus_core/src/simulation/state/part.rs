@@ -264,7 +264,17 @@ impl Part {
         } else {
             Aabb::from_center(Vec3::ZERO, Vec3::splat(bounding_radius))
         };
-        bounds.grown(self.margin() + self.rounding())
+        let bounds = bounds.grown(self.margin());
+        if self.is_vast() {
+            self.with_rounding(bounds)
+        } else {
+            bounds
+        }
+    }
+
+    #[cold]
+    fn with_rounding(&self, bounds: Aabb) -> Aabb {
+        bounds.grown(self.rounding())
     }
 }
 

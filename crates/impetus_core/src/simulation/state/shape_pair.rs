@@ -3,10 +3,10 @@
 
 use std::borrow::Cow;
 
-use super::{Closeup, Extent, Pair, Part, State};
+use super::{Extent, Part};
 use crate::geometry::{Convex, ElementId, ElementMesh};
 use crate::math::lanes::prefetch;
-use crate::math::{Pose, Vec3, WorldPose};
+use crate::math::{Pose, Vec3};
 use crate::simulation::PartId;
 use crate::simulation::storage::Table;
 
@@ -45,32 +45,6 @@ impl ShapePair {
                 prefetch(mesh.triangle(id.index()), size_of::<[Vec3; 3]>())
             }
             _ => prefetch(b, size_of::<Part>()),
-        }
-    }
-}
-
-impl State {
-    /// One side of a pair as a convex shape, and the frame that its pose is relative to. A vast part is
-    /// seen from the other.
-    #[inline(always)]
-    pub(in crate::simulation) fn side_of(
-        &self,
-        pair: &Pair,
-        side: usize,
-    ) -> (Cow<'_, Part>, WorldPose) {
-        let ([first, second], [a, b]) =
-            (pair.shape_pair().shapes(&self.parts), self.bodies_of(pair));
-        if side == 0 {
-            return (first, a.frame);
-        }
-        match Closeup::of(
-            [&first, &second],
-            a.frame,
-            || b.fine_frame(),
-            || pair.margin,
-        ) {
-            Some(closeup) => (Cow::Owned(closeup.part), closeup.frame),
-            None => (second, b.frame),
         }
     }
 }
