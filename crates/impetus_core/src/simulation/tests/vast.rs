@@ -48,7 +48,7 @@ fn spots(seed: u64, kind: BodyKind) -> impl Iterator<Item = Spot> {
     let level = |height: f32| (flat.with_y(height).as_dvec3(), Vec3::Y);
     let grounds = [
         ("planet", ball(EARTH).shape, round(EARTH, dice.vector(1.0))),
-        ("moonlet", ball(2e4).shape, round(2e4, dice.vector(1.0))),
+        ("moonlet", ball(1e5).shape, round(1e5, dice.vector(1.0))),
         ("slab", block(WIDE, 2.0, WIDE).shape, level(1.0)),
         ("sheet", sheet(half, Vec3::ZERO), level(0.0)),
         (
