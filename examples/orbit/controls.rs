@@ -1,22 +1,22 @@
 //! The keys, and the dashboard.
 
-use bevy::input::common_conditions::input_just_pressed;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_impetus::prelude::*;
 use bevy_impetus::viewer::OrbitCamera;
 
-use crate::mission::{Autopilot, Cargo, Craft, Pilot, height_of, launch, up_at};
+use crate::mission::{Autopilot, Cargo, Craft, Pilot, Start, height_of, launch, up_at};
 
-const HELP: &str = "T autopilot  ·  Tab speeds up time  ·  R start again  ·  F1 debugger\n\
+const HELP: &str = "T autopilot  ·  Tab speeds up time  ·  F1 debugger\n\
+    R starts again in orbit, and E near the ground\n\
     In flight: Space fires the engine, WASD tilt\n\
     On the ground: WASD walk, Space jumps, L lifts off\n\
-    Right drag looks around, and the wheel zooms out to the whole planet";
+    Right drag looks around, and the wheel zooms far out";
 const FAST_TIME: f32 = 15.0;
 
 pub fn plugin(app: &mut App) {
     let systems = (
-        start_again.run_if(input_just_pressed(KeyCode::KeyR)),
+        start_again,
         switch_modes,
         steer.run_if(|autopilot: Res<Autopilot>| !autopilot.0),
     );
@@ -30,9 +30,17 @@ pub fn plugin(app: &mut App) {
 }
 
 fn start_again(
+    keys: Res<ButtonInput<KeyCode>>,
     mut commands: Commands,
     old: Query<Entity, Or<(With<Craft>, With<Cargo>, With<Pilot>)>>,
 ) {
+    if keys.just_pressed(KeyCode::KeyR) {
+        commands.insert_resource(Start::Orbit);
+    } else if keys.just_pressed(KeyCode::KeyE) {
+        commands.insert_resource(Start::Approach);
+    } else {
+        return;
+    }
     old.iter()
         .for_each(|entity| commands.entity(entity).despawn());
     commands.insert_resource(Autopilot::default());
@@ -102,7 +110,7 @@ fn show_dashboard(
                 if autopilot.0 { "on" } else { "off" },
                 time.relative_speed(),
             ));
-            ui.weak(HELP);
+            ui.label(HELP);
         });
     Ok(())
 }

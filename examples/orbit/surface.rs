@@ -92,8 +92,10 @@ fn choose_tiles(
                 Mesh3d(meshes.add(tile.mesh())),
                 MeshMaterial3d(tiles.material.clone()),
             );
+            // The `Transform` is for this frame, before physics has seen the tile.
+            let drawn = Transform::from_translation((tile.center() - physics.origin()).as_vec3());
             commands
-                .spawn((look, NotShadowCaster, ExactPosition(tile.center())))
+                .spawn((look, NotShadowCaster, ExactPosition(tile.center()), drawn))
                 .id()
         });
         tiles.shown.insert(tile, entity);

@@ -34,7 +34,7 @@ fn set_up(
     mut origin: ResMut<PhysicsOrigin>,
 ) {
     origin.follow(camera.0);
-    (camera.1.yaw, camera.1.pitch, camera.1.distance) = (2.4, 0.3, 22.0);
+    (camera.1.yaw, camera.1.pitch, camera.1.distance) = (2.4, 0.22, 22.0);
     commands.entity(camera.0).remove::<(Skybox, DistanceFog)>();
     sun.look_to(vec3(0.1, -0.8, -0.6), Vec3::Y);
 }

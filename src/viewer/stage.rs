@@ -30,7 +30,7 @@ pub(super) fn spawn(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
         Projection::from(PerspectiveProjection {
             fov: 0.6,
             near: 0.02,
-            far: 1e6,
+            far: 1e9,
             ..default()
         }),
         Tonemapping::None,

@@ -16,8 +16,16 @@ pub use pilot::Pilot;
 pub const RADIUS: f64 = 6.371e6;
 /// The constant of gravitation times the Earth's mass, in m³/s².
 const GM: f64 = 3.986e14;
-/// The height of the orbit, in metres. There is no air.
-const ORBIT_HEIGHT: f64 = 100e3;
+
+/// Where a flight begins. There is no air.
+#[derive(Resource, Clone, Copy, Default)]
+pub enum Start {
+    /// In a circular orbit, 100 km up.
+    #[default]
+    Orbit,
+    /// Drifting, 60 m up.
+    Approach,
+}
 
 #[derive(Component)]
 pub struct Planet;
@@ -31,6 +39,7 @@ pub fn plugin(app: &mut App) {
     );
     app.insert_resource(Gravity::ZERO)
         .init_resource::<Autopilot>()
+        .init_resource::<Start>()
         .add_systems(Startup, (spawn_planet, launch))
         .add_systems(
             FixedUpdate,
@@ -63,14 +72,18 @@ fn spawn_planet(mut commands: Commands) {
     ));
 }
 
-/// Puts a craft in a circular orbit, with its engine pointing ahead.
-pub fn launch(mut commands: Commands) {
+/// In orbit, the craft's engine points ahead.
+pub fn launch(mut commands: Commands, start: Res<Start>) {
     let up = DVec3::new(0.48, 0.6, 0.64);
     let ahead = DVec3::new(1.0, 0.3, -0.2).reject_from(up).normalize();
-    let distance = RADIUS + ORBIT_HEIGHT;
-    let velocity = (ahead * (GM / distance).sqrt()).as_vec3();
+    let orbit = RADIUS + 100e3;
+    let (distance, speed, front, top) = match *start {
+        Start::Orbit => (orbit, (GM / orbit).sqrt(), up, -ahead),
+        Start::Approach => (RADIUS + 60.0, 1.0, ahead, up),
+    };
+    let velocity = (ahead * speed).as_vec3();
     let rotation = Transform::IDENTITY
-        .looking_to(up.as_vec3(), -ahead.as_vec3())
+        .looking_to(front.as_vec3(), top.as_vec3())
         .rotation;
     let aboard = |local: Vec3| {
         let place = up * distance + (rotation * local).as_dvec3();

@@ -6,8 +6,8 @@ use bevy_impetus::scene::BodyColor;
 
 use super::{Craft, up_at};
 
-/// Where the pilot stands on the deck.
-pub const STATION: Vec3 = vec3(0.0, 0.905, 0.0);
+/// Where the pilot stands on the deck, against its back wall.
+pub const STATION: Vec3 = vec3(0.0, 0.905, 2.08);
 /// Further than this from the craft, the pilot has left it, in metres.
 const CRAFT_REACH: f64 = 5.0;
 

@@ -148,7 +148,7 @@ fn only_the_chosen_world_is_drawn_and_picked_and_where_its_entity_is() {
         rig.pixel(place * vec3(0.0, 0.5, 0.0)),
         rig.pixel(place * vec3(0.0, 0.5, 0.0) + Vec3::X),
     );
-    rig.drag(from, to);
+    rig.drag(from - 4.0, to - 4.0);
     assert_near(
         place * rig.position(cube),
         place * vec3(0.0, 0.5, 0.0) + Vec3::X,

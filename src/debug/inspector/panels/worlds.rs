@@ -35,10 +35,8 @@ fn chooser(ui: &mut Ui, data: &mut PanelData, ids: &[WorldId]) {
                 .worlds
                 .get(id)
                 .map_or(0, |it| it.shown().counts().bodies);
-            let detail = style::counted(bodies, "body", "bodies");
-            if style::row(ui, id == chosen, &name_of(data, id), &detail).clicked() {
-                chosen = id;
-            }
+            let bodies = style::counted(bodies, "body", "bodies");
+            ui.selectable_value(&mut chosen, id, format!("{}: {bodies}", name_of(data, id)));
         }
     });
     if chosen != data.shown_world.0 {
