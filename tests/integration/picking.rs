@@ -163,3 +163,19 @@ fn markers_and_a_cameras_filter_narrow_what_is_picked() {
     desk.insert(camera, PhysicsPickable);
     assert_eq!(desk.click(), [back]);
 }
+
+#[test]
+fn a_further_world_is_picked_where_it_is_drawn_unless_it_is_hidden() {
+    let mut desk = Desk::new();
+    desk.camera(0.0, 0);
+    let back = desk.ball(0.0, -3.0);
+    let place = at(4.0, 0.0, 0.0).with_scale(Vec3::splat(2.0));
+    let world = desk.spawn((SeparateWorld, place, GlobalTransform::from(place), InheritedVisibility::VISIBLE));
+    let front = desk.ball(-2.0, 0.0);
+    desk.insert(front, ChildOf(world));
+    assert_eq!(desk.click(), [front]);
+    let hit = &desk.world().resource::<Clicks>().0[0].1.hit;
+    assert_near(hit.position.unwrap(), Vec3::Z, 1e-4);
+    desk.insert(world, InheritedVisibility::HIDDEN);
+    assert_eq!(desk.click(), [back]);
+}

@@ -6,6 +6,7 @@ mod grounds;
 mod handling;
 mod mishaps;
 mod rewinding;
+mod ships;
 mod suspension;
 
 use bevy::prelude::*;

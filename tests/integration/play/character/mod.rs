@@ -8,7 +8,9 @@ mod impacts;
 mod input;
 mod overlaps;
 mod own_controller;
+mod planet;
 mod platforms;
+mod ships;
 mod size;
 mod slopes;
 mod stairs;
@@ -20,7 +22,7 @@ use bevy::prelude::*;
 use bevy_impetus::CharacterGround;
 use bevy_impetus::prelude::*;
 
-use super::{ALL, ask, box_mesh};
+use super::{ALL, ask, box_mesh, exact};
 use crate::support::*;
 
 const RADIUS: f32 = 0.3;

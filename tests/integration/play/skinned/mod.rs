@@ -1,5 +1,6 @@
 //! Ragdolls that are fitted to a skinned glTF, loaded and animated by Bevy.
 
+mod anywhere;
 mod errors;
 #[path = "../../../../examples/stagger/figure/mod.rs"]
 mod figure;
