@@ -170,7 +170,12 @@ fn a_further_world_is_picked_where_it_is_drawn_unless_it_is_hidden() {
     desk.camera(0.0, 0);
     let back = desk.ball(0.0, -3.0);
     let place = at(4.0, 0.0, 0.0).with_scale(Vec3::splat(2.0));
-    let world = desk.spawn((SeparateWorld, place, GlobalTransform::from(place), InheritedVisibility::VISIBLE));
+    let world = desk.spawn((
+        SeparateWorld,
+        place,
+        GlobalTransform::from(place),
+        InheritedVisibility::VISIBLE,
+    ));
     let front = desk.ball(-2.0, 0.0);
     desk.insert(front, ChildOf(world));
     assert_eq!(desk.click(), [front]);

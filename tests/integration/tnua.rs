@@ -361,7 +361,11 @@ fn bad_values_are_reported_once_and_it_recovers() {
 }
 
 /// The path of a running jump, measured from the site. `disturb` is called before each step, and says if that counts.
-fn running_jump(site: DVec3, is_separate: bool, mut disturb: impl FnMut(&mut World, WorldId, usize) -> bool) -> Vec<DVec3> {
+fn running_jump(
+    site: DVec3,
+    is_separate: bool,
+    mut disturb: impl FnMut(&mut World, WorldId, usize) -> bool,
+) -> Vec<DVec3> {
     let (mut rig, character) = character_at(Vec3::ZERO);
     let floor = rig.floor();
     let world = is_separate.then(|| rig.spawn(SeparateWorld));
@@ -371,7 +375,11 @@ fn running_jump(site: DVec3, is_separate: bool, mut disturb: impl FnMut(&mut Wor
     }
     let (id, mut path) = (world.map_or(WorldId::Main, WorldId::from), Vec::new());
     for frame in 0.. {
-        *rig.world_mut().resource_mut() = Pad { walk: Vec3::X, jump: path.len() > 60, ..default() };
+        *rig.world_mut().resource_mut() = Pad {
+            walk: Vec3::X,
+            jump: path.len() > 60,
+            ..default()
+        };
         let counts = disturb(rig.world_mut(), id, frame);
         rig.step(1);
         path.extend(counts.then(|| rig.get::<ExactPosition>(character).0 - site));
@@ -387,12 +395,25 @@ fn it_runs_and_jumps_alike_far_away_under_a_moving_origin_and_in_a_world_that_pa
     let far = DVec3::new(1e9, -3e8, 7e8);
     let [near, expected] = [DVec3::ZERO, far].map(|site| running_jump(site, false, |_, _, _| true));
     assert!(near.iter().any(|it| it.y > 4.0));
-    assert!(near.iter().zip(&expected).all(|(a, b)| a.distance(*b) < 1e-3));
+    assert!(
+        near.iter()
+            .zip(&expected)
+            .all(|(a, b)| a.distance(*b) < 1e-3)
+    );
     let disturbed = running_jump(far, true, |world, id, frame| {
         let place = far + DVec3::splat(100.0 * frame as f64);
-        id.resource_mut::<PhysicsOrigin>(world).unwrap().move_to(place);
-        let (mut control, steps) = (id.resource_mut::<PhysicsControl>(world).unwrap(), !(64..100).contains(&frame));
-        if steps { control.resume() } else { control.pause() }
+        id.resource_mut::<PhysicsOrigin>(world)
+            .unwrap()
+            .move_to(place);
+        let (mut control, steps) = (
+            id.resource_mut::<PhysicsControl>(world).unwrap(),
+            !(64..100).contains(&frame),
+        );
+        if steps {
+            control.resume()
+        } else {
+            control.pause()
+        }
         steps
     });
     assert_eq!(disturbed, expected);

@@ -18,6 +18,8 @@ use crate::{BodyState, LiveBodies, RigidBody, Rot, SpatialQuery};
 /// front, then at the rear. Rear tyres keep more in hand, or the vehicle would spin.
 const BRAKING_SLIP: [f32; 2] = [0.95, 0.65];
 const DRIVING_SLIP: [f32; 2] = [0.7, 0.45];
+/// Traction control allows as much slip at rest as at this share of the walking pace: 1 m/s for a car.
+const STARTING_PACE: f32 = 0.55;
 /// How fast a wheel's bearing slows its rim, as a share of gravity.
 const BEARING_DRAG: f32 = 0.1;
 
@@ -293,6 +295,7 @@ fn tyre(
         brake: pedals.brake.max(handbrake) * wheel.brake_torque / wheel.radius + rolling + bearing,
         anti_lock: (vehicle.anti_lock && handbrake == 0.0).then_some(BRAKING_SLIP[end]),
         traction_control: vehicle.traction_control.then_some(DRIVING_SLIP[end]),
+        starting_speed: STARTING_PACE * setup.walking_pace,
     }
 }
 

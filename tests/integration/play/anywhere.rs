@@ -26,30 +26,81 @@ impl Park {
         let root = rig.spawn(ExactPosition(site));
         world.entity().inspect(|&it| rig.insert(root, ChildOf(it)));
         let here = ChildOf(root);
-        let block = |size: Vec3, place| (Collider::cuboid(size.x, size.y, size.z), place, ChildOf(root));
+        let block = |size: Vec3, place| {
+            (
+                Collider::cuboid(size.x, size.y, size.z),
+                place,
+                ChildOf(root),
+            )
+        };
         rig.spawn(block(vec3(80.0, 1.0, 80.0), at(0.0, -0.5, 0.0)));
         rig.spawn(block(vec3(4.0, 0.4, 4.0), at(3.5, 0.0, 0.0)));
         rig.spawn(block(vec3(1.0, 4.0, 4.0), at(5.0, 2.0, 0.0)));
         let eye = RayCaster::new(Vec3::ZERO, Dir3::X);
-        let walker = rig.spawn((CharacterController::default(), CharacterInput::walking(Vec3::X * 3.0), eye, at(0.0, 1.0, 0.0), here.clone()));
+        let walker = rig.spawn((
+            CharacterController::default(),
+            CharacterInput::walking(Vec3::X * 3.0),
+            eye,
+            at(0.0, 1.0, 0.0),
+            here.clone(),
+        ));
 
         let wheel = |(x, z)| Wheel::new(vec3(x, -0.4, z), 0.33).driven();
         let wheels = [(-0.8, -1.3), (0.8, -1.3), (-0.8, 1.3), (0.8, 1.3)].map(wheel);
-        let input = VehicleInput { throttle: 0.5, ..default() };
-        let car = rig.spawn((Vehicle::new(wheels), input, Mass(1300.0), block(vec3(1.8, 0.5, 4.2), at(-10.0, 0.7, 10.0))));
+        let input = VehicleInput {
+            throttle: 0.5,
+            ..default()
+        };
+        let car = rig.spawn((
+            Vehicle::new(wheels),
+            input,
+            Mass(1300.0),
+            block(vec3(1.8, 0.5, 4.2), at(-10.0, 0.7, 10.0)),
+        ));
 
         // Waves go by the exact place, so this phase puts a crest at the site.
-        let pond = Fluid::default().with_wave(Wave { phase: (-site.z).rem_euclid(8.0) as f32 * std::f32::consts::FRAC_PI_4, ..Wave::new(0.1, 8.0, Vec3::Z) });
-        rig.spawn((pond, FluidClock::starting_at(0.0), block(vec3(10.0, 3.0, 10.0), at(20.0, 1.5, 0.0))));
-        let raft = rig.spawn((RigidBody::Dynamic, ColliderDensity(300.0), block(vec3(2.0, 0.4, 2.0), at(20.0, 3.2, 0.0))));
+        let pond = Fluid::default().with_wave(Wave {
+            phase: (-site.z).rem_euclid(8.0) as f32 * std::f32::consts::FRAC_PI_4,
+            ..Wave::new(0.1, 8.0, Vec3::Z)
+        });
+        rig.spawn((
+            pond,
+            FluidClock::starting_at(0.0),
+            block(vec3(10.0, 3.0, 10.0), at(20.0, 1.5, 0.0)),
+        ));
+        let raft = rig.spawn((
+            RigidBody::Dynamic,
+            ColliderDensity(300.0),
+            block(vec3(2.0, 0.4, 2.0), at(20.0, 3.2, 0.0)),
+        ));
 
-        let load = rig.spawn((RigidBody::Dynamic, Collider::sphere(0.2), Mass(20.0), at(1.0, 3.0, 20.0), here.clone()));
-        let rope = Rope::new(vec3(0.0, 6.0, 20.0), RopeEnd::Body(load, Vec3::Y * 0.25), 3.0).with_segments(8);
+        let load = rig.spawn((
+            RigidBody::Dynamic,
+            Collider::sphere(0.2),
+            Mass(20.0),
+            at(1.0, 3.0, 20.0),
+            here.clone(),
+        ));
+        let rope = Rope::new(
+            vec3(0.0, 6.0, 20.0),
+            RopeEnd::Body(load, Vec3::Y * 0.25),
+            3.0,
+        )
+        .with_segments(8);
         let mut commands = rig.world_mut().commands();
         rope.spawn(&mut commands, (RopeWinch::new(4.5, 1.0), here.clone()));
-        let head = Ragdoll::default().spawn(&mut commands, (at(0.0, 0.5, -20.0), here))[RagdollPart::Head];
+        let head =
+            Ragdoll::default().spawn(&mut commands, (at(0.0, 0.5, -20.0), here))[RagdollPart::Head];
         rig.world_mut().flush();
-        Self { world, root, walker, car, raft, load, head }
+        Self {
+            world,
+            root,
+            walker,
+            car,
+            raft,
+            load,
+            head,
+        }
     }
 
     /// The character crouches and stands up on the way.
@@ -73,7 +124,10 @@ impl Park {
 
     /// Each point that is shown to the game.
     fn points(&self, rig: &Rig) -> [Vec3; 6] {
-        let (walker, car) = (rig.get::<CharacterState>(self.walker), rig.get::<VehicleState>(self.car));
+        let (walker, car) = (
+            rig.get::<CharacterState>(self.walker),
+            rig.get::<VehicleState>(self.car),
+        );
         [
             walker.ground.unwrap().point,
             walker.hits().next().unwrap().point,
@@ -103,11 +157,18 @@ fn far_away_they_do_what_they_do_at_the_origin() {
         let [a, b, c, d] = [park.walker, park.car, park.raft, park.load].map(|it| exact(&rig, it));
         assert_eq!(rig.errors(), []);
         move_origin(&mut rig, park.world, site);
-        ([a, b, c, d, head].map(|it| (it - site).as_vec3()), park.points(&rig))
+        (
+            [a, b, c, d, head].map(|it| (it - site).as_vec3()),
+            park.points(&rig),
+        )
     });
     assert_near(near[0], vec3(4.19, 1.11, 0.0), 2e-3);
     assert!(near[1].z < 5.0 && near[3].y < 1.5);
-    for (far, near) in far.into_iter().chain(far_points).zip(near.into_iter().chain(near_points)) {
+    for (far, near) in far
+        .into_iter()
+        .chain(far_points)
+        .zip(near.into_iter().chain(near_points))
+    {
         assert_near(far, near, 2e-3);
     }
 }
@@ -122,7 +183,9 @@ fn a_move_of_the_origin_changes_no_bit() {
             let reach = [1.0, 1e3, 1e9][step % 3];
             if step % 2 == 0 {
                 let place = site + dice.vector(reach).as_dvec3();
-                rig.world_mut().resource_mut::<PhysicsOrigin>().move_to(place);
+                rig.world_mut()
+                    .resource_mut::<PhysicsOrigin>()
+                    .move_to(place);
             }
             assert_eq!(park.step(&mut rig, step), expected, "in step {step}");
         }
@@ -163,23 +226,38 @@ fn each_world_gives_the_bits_that_it_gives_alone() {
         park.run(&mut rig, 0..120)
     });
     let (mut rig, main) = alone(FAR, default());
-    let worlds = [MOON, default()].map(|it| rig.spawn((SeparateWorld, PerWorld(it), at(5.0, 0.0, 0.0))));
+    let worlds =
+        [MOON, default()].map(|it| rig.spawn((SeparateWorld, PerWorld(it), at(5.0, 0.0, 0.0))));
     let [first, second] = worlds.map(|it| Park::new(&mut rig, it.into(), FAR));
     let mut counts = [0; 3];
     for frame in 0..120 {
         let paused = [(30..50).contains(&frame), false, (10..40).contains(&frame)];
         for ((park, is_paused), count) in [main, first, second].iter().zip(paused).zip(counts) {
-            let mut control = park.world.resource_mut::<PhysicsControl>(rig.world_mut()).unwrap();
-            if is_paused { control.pause() } else { control.resume() }
+            let mut control = park
+                .world
+                .resource_mut::<PhysicsControl>(rig.world_mut())
+                .unwrap();
+            if is_paused {
+                control.pause()
+            } else {
+                control.resume()
+            }
             if !is_paused {
                 park.crouch(&mut rig, count);
             }
         }
         rig.step(1);
-        for (index, (park, hashes)) in [(main, &earth), (first, &moon), (second, &earth)].iter().enumerate() {
+        for (index, (park, hashes)) in [(main, &earth), (first, &moon), (second, &earth)]
+            .iter()
+            .enumerate()
+        {
             counts[index] += usize::from(!paused[index]);
             let hash = physics_in(&rig, park.world).hash();
-            assert_eq!(hash, hashes[counts[index] - 1], "world {index}, frame {frame}");
+            assert_eq!(
+                hash,
+                hashes[counts[index] - 1],
+                "world {index}, frame {frame}"
+            );
         }
     }
     assert_eq!(rig.errors(), []);
@@ -191,15 +269,20 @@ fn a_further_world_is_rewound_and_restored_by_itself() {
     let world = rig.spawn((SeparateWorld, PerWorld(PhysicsHistory::default())));
     let [park, other] = [world.into(), WorldId::Main].map(|it| Park::new(&mut rig, it, FAR));
     park.run(&mut rig, 0..100);
-    let snapshot = with_world(rig.world_mut(), world, PhysicsSnapshot::save).unwrap().unwrap();
+    let snapshot = with_world(rig.world_mut(), world, PhysicsSnapshot::save)
+        .unwrap()
+        .unwrap();
     let speed = |rig: &Rig, park: Park| rig.get::<VehicleState>(park.car).speed;
     let before = speed(&rig, park);
     let expected = park.run(&mut rig, 100..130);
 
-    rig.get_mut::<PerWorld<PhysicsControl>>(world).scrub_to(snapshot.steps());
+    rig.get_mut::<PerWorld<PhysicsControl>>(world)
+        .scrub_to(snapshot.steps());
     rig.step(1);
     assert!(speed(&rig, park) == before && speed(&rig, other) > before);
-    with_world(rig.world_mut(), world, |it| snapshot.restore(it)).unwrap().unwrap();
+    with_world(rig.world_mut(), world, |it| snapshot.restore(it))
+        .unwrap()
+        .unwrap();
     rig.get_mut::<PerWorld<PhysicsControl>>(world).resume();
     assert_eq!(park.run(&mut rig, 100..130), expected);
 }
@@ -228,14 +311,28 @@ fn they_carry_on_after_a_move_to_another_world() {
 fn a_rope_goes_into_the_world_of_its_ends() {
     let mut rig = Rig::new();
     let world = rig.spawn(SeparateWorld);
-    let [hook, load] = [(RigidBody::Static, 3.0), (RigidBody::Dynamic, 0.0)].map(|(kind, height)| {
-        rig.spawn((kind, Collider::sphere(0.1), ExactPosition(FAR + DVec3::Y * height), ChildOf(world)))
-    });
-    let rope = Rope::new(RopeEnd::Body(hook, Vec3::Y * -0.2), RopeEnd::Body(load, Vec3::Y * 0.2), 2.6);
+    let [hook, load] =
+        [(RigidBody::Static, 3.0), (RigidBody::Dynamic, 0.0)].map(|(kind, height)| {
+            rig.spawn((
+                kind,
+                Collider::sphere(0.1),
+                ExactPosition(FAR + DVec3::Y * height),
+                ChildOf(world),
+            ))
+        });
+    let rope = Rope::new(
+        RopeEnd::Body(hook, Vec3::Y * -0.2),
+        RopeEnd::Body(load, Vec3::Y * 0.2),
+        2.6,
+    );
     let rope = rope.spawn(&mut rig.world_mut().commands(), ());
     rig.world_mut().flush();
     rig.step(60);
     assert_eq!(rig.errors(), []);
-    assert!(rig.get::<SpawnedRope>(rope).segments().all(|it| physics_in(&rig, world).has_body(it)));
+    assert!(
+        rig.get::<SpawnedRope>(rope)
+            .segments()
+            .all(|it| physics_in(&rig, world).has_body(it))
+    );
     assert!(exact(&rig, load).distance(FAR) < 5e-3);
 }

@@ -203,8 +203,6 @@ pub const MIN_INVERSE_MASS: f32 = 1e-3;
 pub const LEAST_WHEEL_RISE: f32 = 0.1;
 /// A tyre may hold with this much more than its friction. Rounding alone would make a skid's bounds flicker.
 pub const FRICTION_ELLIPSE_TOLERANCE: f32 = 0.02;
-/// Below this speed, traction control allows the slip that it does at this speed, or a car could not start.
-pub const LEAST_TRACTION_CONTROL_SPEED: f32 = 1.0;
 
 /// Overlapping bodies separate no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;

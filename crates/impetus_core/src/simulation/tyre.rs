@@ -20,7 +20,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::WheelMotion;
-use super::tuning::{FRICTION_ELLIPSE_TOLERANCE, LEAST_TRACTION_CONTROL_SPEED};
+use super::tuning::FRICTION_ELLIPSE_TOLERANCE;
 use super::wheel::{LARGEST, are_moderate};
 
 /// Keeps the drag finite at rest, in metres per second.
@@ -45,6 +45,8 @@ pub struct Tyre {
     pub anti_lock: Option<f32>,
     /// The same for the drive.
     pub traction_control: Option<f32>,
+    /// Below this speed, traction control allows the slip that it does at this speed, or a vehicle could not start.
+    pub starting_speed: f32,
 }
 
 impl Default for Tyre {
@@ -57,6 +59,7 @@ impl Default for Tyre {
             brake: 0.0,
             anti_lock: None,
             traction_control: None,
+            starting_speed: 1.0,
         }
     }
 }
@@ -89,7 +92,7 @@ impl Tyre {
     pub(super) fn is_valid(&self) -> bool {
         let shares = [self.anti_lock, self.traction_control].map(Option::unwrap_or_default);
         are_moderate(&[self.friction.x, self.friction.y, self.brake], 0.0)
-            && are_moderate(&shares, 0.0)
+            && are_moderate(&[shares[0], shares[1], self.starting_speed], 0.0)
             && are_moderate(&[self.slip_stiffness, self.rim_mass], LARGEST.recip())
             && are_moderate(&[self.drive], -LARGEST)
     }
@@ -163,10 +166,7 @@ impl Tyre {
         if let Some(share) = self.traction_control.filter(|_| is_near_the_limit)
             && drive != 0.0
         {
-            let (way, speed) = (
-                drive.signum(),
-                velocity.x.abs().max(LEAST_TRACTION_CONTROL_SPEED),
-            );
+            let (way, speed) = (drive.signum(), velocity.x.abs().max(self.starting_speed));
             drive = way
                 * drive
                     .abs()

@@ -9,9 +9,15 @@ const EARTH: f64 = 6.371e6;
 /// Gravity is a field, and a system keeps the character upright.
 fn planet(spin: Vec3, place: DVec3) -> (Rig, Entity) {
     let mut rig = Rig::weightless();
-    let kind = if spin == Vec3::ZERO { RigidBody::Static } else { RigidBody::Kinematic };
+    let kind = if spin == Vec3::ZERO {
+        RigidBody::Static
+    } else {
+        RigidBody::Kinematic
+    };
     rig.spawn((kind, Collider::sphere(EARTH as f32), AngularVelocity(spin)));
-    rig.spawn(ForceField::new(|it| it.exact_position.normalize().as_vec3() * (-G * it.mass)));
+    rig.spawn(ForceField::new(|it| {
+        it.exact_position.normalize().as_vec3() * (-G * it.mass)
+    }));
     let stand_up = |character: Single<(&mut Transform, &ExactPosition)>| {
         let (mut transform, place) = character.into_inner();
         let turn = Quat::from_rotation_arc(*transform.up(), place.normalize().as_vec3());
@@ -19,7 +25,11 @@ fn planet(spin: Vec3, place: DVec3) -> (Rig, Entity) {
     };
     rig.add_systems(FixedUpdate, stand_up.before(PhysicsSystems::Prepare));
     let upright = Transform::from_rotation(Quat::from_rotation_arc(Vec3::Y, place.as_vec3()));
-    let person = rig.spawn((CharacterController::default(), upright, ExactPosition(place * (EARTH + 1.2))));
+    let person = rig.spawn((
+        CharacterController::default(),
+        upright,
+        ExactPosition(place * (EARTH + 1.2)),
+    ));
     rig.step(30);
     (rig, person)
 }
@@ -48,7 +58,11 @@ fn it_stands_walks_and_jumps_anywhere_on_it() {
             rig.step(1);
             height(&rig)
         }));
-        assert_close(heights.iter().copied().fold(0.0, f32::max), 25.0 / (2.0 * G), 0.01);
+        assert_close(
+            heights.iter().copied().fold(0.0, f32::max),
+            25.0 / (2.0 * G),
+            0.01,
+        );
         assert_close(heights[89], 0.0, MM);
         assert_eq!(rig.errors(), []);
     }
@@ -64,5 +78,8 @@ fn a_planet_that_turns_carries_it() {
     rig.step(300);
     let expected = bevy::math::DQuat::from_rotation_y(10.0 * f64::from(rate)) * start;
     let error = exact(&rig, person).distance(expected);
-    assert!(error < 0.05 && rig.ground(person).is_some(), "{error} m off");
+    assert!(
+        error < 0.05 && rig.ground(person).is_some(),
+        "{error} m off"
+    );
 }

@@ -2,7 +2,12 @@
 
 use super::*;
 
-const CRUISES: [Vec3; 4] = [vec3(2000.0, 0.0, 0.0), vec3(0.0, 2000.0, 0.0), vec3(-1100.0, -1300.0, 1050.0), vec3(0.0, 0.0, 40.0)];
+const CRUISES: [Vec3; 4] = [
+    vec3(2000.0, 0.0, 0.0),
+    vec3(0.0, 2000.0, 0.0),
+    vec3(-1100.0, -1300.0, 1050.0),
+    vec3(0.0, 0.0, 40.0),
+];
 const KINDS: [RigidBody; 2] = [RigidBody::Kinematic, RigidBody::Dynamic];
 
 #[derive(Deref, DerefMut)]
@@ -20,15 +25,35 @@ impl Voyage {
     fn new(kind: RigidBody, velocity: Vec3, rate: f32) -> Self {
         let mut rig = Rig::new();
         rig.insert_resource(Time::<Fixed>::from_hz(rate.into()));
-        let ship = rig.spawn((kind, Mass(1e9), GravityScale(0.0), LinearVelocity(velocity), Transform::IDENTITY));
-        let stairs = (0..4).map(|it| it as f32).map(|it| (vec3(3.0 + 0.4 * it, 0.0, -9.0), vec3(8.0, 0.2 + 0.2 * it, 9.0)));
+        let ship = rig.spawn((
+            kind,
+            Mass(1e9),
+            GravityScale(0.0),
+            LinearVelocity(velocity),
+            Transform::IDENTITY,
+        ));
+        let stairs = (0..4).map(|it| it as f32).map(|it| {
+            (
+                vec3(3.0 + 0.4 * it, 0.0, -9.0),
+                vec3(8.0, 0.2 + 0.2 * it, 9.0),
+            )
+        });
         let walls = [8.0, -9.0].map(|x| (vec3(x, 0.0, -9.0), vec3(x + 1.0, 6.0, 9.0)));
-        for (min, max) in stairs.chain(walls).chain([(vec3(-60.0, -1.0, -60.0), vec3(60.0, 0.0, 60.0))]) {
+        for (min, max) in stairs
+            .chain(walls)
+            .chain([(vec3(-60.0, -1.0, -60.0), vec3(60.0, 0.0, 60.0))])
+        {
             let block = rig.block(BOXES[0], min, max);
             rig.insert(block, ChildOf(ship));
         }
         let sailor = rig.spawn((CharacterController::default(), at(0.0, STANDING + 0.2, 0.0)));
-        Self { rig, ship, sailor, velocity, rate }
+        Self {
+            rig,
+            ship,
+            sailor,
+            velocity,
+            rate,
+        }
     }
 
     fn aboard(&self, body: Entity) -> Vec3 {
@@ -48,7 +73,13 @@ impl Voyage {
 
     fn cargo(&mut self, place: Transform) -> Entity {
         let velocity = LinearVelocity(self.velocity);
-        self.spawn((RigidBody::Dynamic, Collider::cuboid(1.0, 1.0, 1.0), Mass(20.0), place, velocity))
+        self.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(1.0, 1.0, 1.0),
+            Mass(20.0),
+            place,
+            velocity,
+        ))
     }
 }
 
@@ -56,13 +87,23 @@ impl Voyage {
 fn it_stands_walks_jumps_climbs_and_meets_walls_as_at_rest() {
     let tour = |kind, velocity, rate| {
         let mut voyage = Voyage::new(kind, velocity, rate);
-        let legs = [(0.0, 0.0, 1.0), (0.0, 5.0, 1.5), (3.0, 0.0, 3.0), (3.0, 6.0, 1.5), (-6.0, 4.0, 3.0), (-6.0, 7.0, 2.0)];
+        let legs = [
+            (0.0, 0.0, 1.0),
+            (0.0, 5.0, 1.5),
+            (3.0, 0.0, 3.0),
+            (3.0, 6.0, 1.5),
+            (-6.0, 4.0, 3.0),
+            (-6.0, 7.0, 2.0),
+        ];
         let path = legs.map(|(speed, jump, seconds)| voyage.go(Vec3::X * speed, jump, seconds));
         assert_eq!(voyage.errors(), []);
         assert!(voyage.ground(voyage.sailor).is_some());
         path
     };
-    for (kind, rate) in KINDS.into_iter().flat_map(|kind| [30.0, 60.0, 240.0].map(|it| (kind, it))) {
+    for (kind, rate) in KINDS
+        .into_iter()
+        .flat_map(|kind| [30.0, 60.0, 240.0].map(|it| (kind, it)))
+    {
         let still = tour(kind, Vec3::ZERO, rate);
         let ends = still.each_ref().map(|it| it[it.len() - 1]);
         assert_near(ends[2], vec3(8.0 - REACH, 0.8, 0.0), 2.0 * MM);
@@ -71,7 +112,10 @@ fn it_stands_walks_jumps_climbs_and_meets_walls_as_at_rest() {
             let path = tour(kind, velocity, rate).concat();
             let errors = path.iter().zip(still.concat()).map(|(a, b)| a.distance(b));
             let worst = errors.fold(0.0, f32::max);
-            assert!(worst < 0.02, "{worst} m off on a {kind:?} ship at {velocity}, {rate} Hz");
+            assert!(
+                worst < 0.02,
+                "{worst} m off on a {kind:?} ship at {velocity}, {rate} Hz"
+            );
         }
     }
 }
@@ -84,7 +128,11 @@ fn standing_still_it_has_the_very_velocity_of_the_ship() {
         assert_eq!(voyage.velocity(voyage.sailor), velocity);
         assert_near(path[599], path[60], 0.01 * MM);
         let ground = voyage.ground(voyage.sailor).unwrap();
-        assert_near((ground.exact_point - exact(&voyage, voyage.ship)).as_vec3(), Vec3::ZERO, MM);
+        assert_near(
+            (ground.exact_point - exact(&voyage, voyage.ship)).as_vec3(),
+            Vec3::ZERO,
+            MM,
+        );
     }
 }
 
@@ -136,7 +184,10 @@ fn a_low_bridge_sweeps_it_off_the_deck() {
 #[test]
 fn it_starts_with_the_velocity_that_it_is_given() {
     let mut voyage = Voyage::new(RigidBody::Dynamic, CRUISES[2], 60.0);
-    voyage.rig.insert(voyage.sailor, (at(0.0, 5.0, 0.0), LinearVelocity(CRUISES[2])));
+    voyage.rig.insert(
+        voyage.sailor,
+        (at(0.0, 5.0, 0.0), LinearVelocity(CRUISES[2])),
+    );
     assert_near(voyage.go(Vec3::ZERO, 0.0, 2.0)[119], Vec3::ZERO, 2.0 * MM);
 }
 
@@ -145,9 +196,15 @@ fn a_snapshot_in_mid_jump_goes_on_alike_in_a_fresh_app() {
     let mut voyage = Voyage::new(RigidBody::Dynamic, CRUISES[2], 60.0);
     voyage.go(Vec3::ZERO, 0.0, 0.5);
     voyage.go(Vec3::X * 4.0, 6.0, 0.3);
-    let bytes = PhysicsSnapshot::save(voyage.world_mut()).unwrap().to_bytes().unwrap();
+    let bytes = PhysicsSnapshot::save(voyage.world_mut())
+        .unwrap()
+        .to_bytes()
+        .unwrap();
     let mut fresh = Rig::new();
-    PhysicsSnapshot::from_bytes(&bytes).unwrap().restore(fresh.world_mut()).unwrap();
+    PhysicsSnapshot::from_bytes(&bytes)
+        .unwrap()
+        .restore(fresh.world_mut())
+        .unwrap();
     voyage.step(120);
     fresh.step(120);
     assert_eq!(fresh.physics().hash(), voyage.physics().hash());

@@ -29,26 +29,36 @@ fn hips(stage: &Stage) -> DVec3 {
 #[test]
 fn neither_the_origin_nor_the_world_changes_a_bit() {
     for mode in [Powered, Limp] {
-        let [plain, moved, separate] = [(false, false), (true, false), (true, true)].map(|(moves, is_separate)| {
-            let ((mut stage, world), mut dice) = (figure_at(FAR, mode, is_separate), Dice(2));
-            stage.walk();
-            let hashes = Vec::from_iter((0..60).map(|step| {
-                if moves {
-                    let mut origin = world.resource_mut::<PhysicsOrigin>(stage.world_mut()).unwrap();
-                    origin.move_to(FAR + dice.vector([1e9, 30.0][step % 2]).as_dvec3());
+        let [plain, moved, separate] =
+            [(false, false), (true, false), (true, true)].map(|(moves, is_separate)| {
+                let ((mut stage, world), mut dice) = (figure_at(FAR, mode, is_separate), Dice(2));
+                stage.walk();
+                let hashes = Vec::from_iter((0..60).map(|step| {
+                    if moves {
+                        let mut origin = world
+                            .resource_mut::<PhysicsOrigin>(stage.world_mut())
+                            .unwrap();
+                        origin.move_to(FAR + dice.vector([1e9, 30.0][step % 2]).as_dvec3());
+                    }
+                    stage.step(1);
+                    physics_in(&stage, world).hash()
+                }));
+                assert_eq!(stage.errors(), []);
+                let height = (hips(&stage) - FAR).y;
+                assert!(
+                    if mode == Limp {
+                        (0.0..0.6).contains(&height)
+                    } else {
+                        height > 0.8
+                    },
+                    "{height}"
+                );
+                if mode == Powered {
+                    move_origin(&mut stage, world, FAR);
+                    assert_below(stage.error(), 0.03);
                 }
-                stage.step(1);
-                physics_in(&stage, world).hash()
-            }));
-            assert_eq!(stage.errors(), []);
-            let height = (hips(&stage) - FAR).y;
-            assert!(if mode == Limp { (0.0..0.6).contains(&height) } else { height > 0.8 }, "{height}");
-            if mode == Powered {
-                move_origin(&mut stage, world, FAR);
-                assert_below(stage.error(), 0.03);
-            }
-            hashes
-        });
+                hashes
+            });
         assert!(plain == moved && plain == separate);
     }
 }
@@ -72,7 +82,10 @@ fn it_is_teleported_any_distance() {
 fn it_keeps_its_pose_on_a_long_journey() {
     let mut stage = Stage::bare(default());
     let character = stage.character;
-    stage.world_mut().resource_mut::<PhysicsOrigin>().follow(character);
+    stage
+        .world_mut()
+        .resource_mut::<PhysicsOrigin>()
+        .follow(character);
     stage.add((RigidBody::Kinematic, SkinnedRagdoll::new(Powered)));
     stage.step(30);
     let place = |stage: &Stage| (hips(stage) - exact(stage, character)).as_vec3();
@@ -84,7 +97,11 @@ fn it_keeps_its_pose_on_a_long_journey() {
             assert_near(place(&stage), before, 0.01);
         }
     }
-    assert_near(stage.shown("Hips") - stage.drawn(character).translation(), before, 0.02);
+    assert_near(
+        stage.shown("Hips") - stage.drawn(character).translation(),
+        before,
+        0.02,
+    );
 }
 
 #[test]

@@ -63,11 +63,7 @@ fn a_bad_setting_is_reported_once_and_the_ragdoll_comes_back_when_it_is_mended()
 #[test]
 fn it_waits_for_a_model_that_is_loading_but_not_for_none() {
     let mut rig = rig();
-    let model = WorldAssetRoot(
-        rig.world()
-            .resource::<AssetServer>()
-            .load("figure.glb#Scene0"),
-    );
+    let model = WorldAssetRoot(rig.world().load_asset("figure.glb#Scene0"));
     let [bare, guard] = [
         rig.spawn(SkinnedRagdoll::default()),
         rig.spawn((SkinnedRagdoll::default(), model)),

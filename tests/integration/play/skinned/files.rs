@@ -108,10 +108,7 @@ fn a_games_character_is_saved_by_the_path_of_its_model() {
 #[test]
 fn a_scene_asset_reads_its_figures_model_through_the_asset_server() {
     let mut rig = rig();
-    let scene = rig
-        .world()
-        .resource::<AssetServer>()
-        .load("figure.physics.ron");
+    let scene = rig.world().load_asset("figure.physics.ron");
     let root = rig.spawn(PhysicsSceneRoot(scene));
     wait(&mut rig, |rig| rig.entity(root).contains::<SpawnedScene>());
     assert_eq!(rig.get::<SpawnedScene>(root).bodies.len(), 3 + 3 * 16);

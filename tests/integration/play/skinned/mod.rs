@@ -101,10 +101,7 @@ impl Stage {
     }
 
     fn walk(&mut self) {
-        let clip = self
-            .world()
-            .resource::<AssetServer>()
-            .load("figure.glb#Animation0");
+        let clip = self.world().load_asset("figure.glb#Animation0");
         let (graph, walk) = AnimationGraph::from_clip(clip);
         let graph = self
             .world_mut()
