@@ -8,7 +8,7 @@ use bevy::color::palettes::css::GOLD;
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 use bevy_impetus::viewer::{ViewerPlugin, render_plugin};
-use bevy_impetus::{Constraint, ConstraintRow, ConstraintRows, Pose};
+use bevy_impetus::{Constraint, ConstraintRow, ConstraintRows, WorldPose};
 
 const WIRE: Spiral = Spiral {
     radius: 1.5,
@@ -33,8 +33,8 @@ impl Spiral {
 }
 
 impl Constraint for Spiral {
-    fn rows(&self, [foot, bead]: [Pose; 2], rows: &mut ConstraintRows) {
-        let place = bead.position - foot.position;
+    fn rows(&self, [foot, bead]: [WorldPose; 2], rows: &mut ConstraintRows) {
+        let place = foot.offset_to(bead.position);
         let outwards = place.with_y(0.0).normalize_or(Vec3::X);
         let distance = place.dot(outwards);
         // Each row is an error, and the direction in which moving the bead makes it grow.

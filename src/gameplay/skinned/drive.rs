@@ -15,9 +15,9 @@ use super::spawned::SpawnedSkinnedRagdoll;
 use crate::gameplay::own_world::{gravity_of, physics_of};
 use crate::validation::MAX_SPEED;
 use crate::{
-    AngularVelocity, CoefficientCombine, Friction, JointAnchor, JointBasis, JointDamping,
-    JointDisabled, JointFreedom, JointMotor, LinearVelocity, Pose, Rewind, RigidBody, Rotation,
-    SixAxisJoint, SphericalJoint,
+    AngularVelocity, BodyState, CoefficientCombine, Friction, JointAnchor, JointBasis,
+    JointDamping, JointDisabled, JointFreedom, JointMotor, LinearVelocity, Pose, Rewind, RigidBody,
+    Rotation, SixAxisJoint, SphericalJoint, WorldPose,
 };
 
 /// How far the limits stay clear of the animation, in radians, so that they do not fight the motors.
@@ -28,6 +28,8 @@ const CONE_FRICTION: f32 = 0.2;
 const ARRIVED: f32 = 1e-5;
 /// One that is farther than this from where it should have started jumps there.
 const ASTRAY: f32 = 0.01;
+/// From this speed to twice that, in metres per second, a figure comes to anticipate its body's motion.
+const FAST: f32 = 15.0;
 
 pub fn drive(
     world: &mut World,
@@ -65,11 +67,9 @@ impl SpawnedSkinnedRagdoll {
             take_back(world, character);
         }
         let moving = |it| {
-            Some(
-                self.body(world, it)
-                    .filter(|it| !it.kind.is_static())?
-                    .exact_pose(),
-            )
+            self.body(world, it)
+                .filter(|it| !it.kind.is_static())
+                .map(pose_to_follow)
         };
         let site = placement_of(world, character, moving).ok();
         let leap = self.keep_base_near(world, site.map(|it| it.position));
@@ -286,6 +286,13 @@ impl SpawnedSkinnedRagdoll {
             entity.remove::<JointDisabled>();
         }
     }
+}
+
+/// A figure follows the pose that its character's body had before the step, since a guess at the next would overshoot
+/// at each stop. But on a fast ship that would leave it metres behind, so there it follows the guess.
+fn pose_to_follow(body: BodyState) -> WorldPose {
+    let share = (body.linear_velocity.length() / FAST - 1.0).clamp(0.0, 1.0);
+    (body.exact_pose()).shifted(body.linear_velocity * (share * body.time_step))
 }
 
 fn motor(speed: f32, most: f32) -> JointMotor {

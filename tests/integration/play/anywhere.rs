@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 use bevy_impetus::{FluidClock, SpawnedRope};
 
-use super::{FAR, exact, move_origin, physics_in};
+use super::{REMOTE, move_origin, physics_in};
 use crate::support::*;
 
 const MOON: Gravity = Gravity(vec3(0.0, -4.0, 0.0));
@@ -148,13 +148,14 @@ fn alone(site: DVec3, gravity: Gravity) -> (Rig, Park) {
 
 #[test]
 fn far_away_they_do_what_they_do_at_the_origin() {
-    let [(near, near_points), (far, far_points)] = [DVec3::ZERO, FAR].map(|site| {
+    let [(near, near_points), (far, far_points)] = [DVec3::ZERO, REMOTE].map(|site| {
         let (mut rig, park) = alone(site, default());
         park.run(&mut rig, 0..30);
         // Once a ragdoll has landed, any rounding grows.
-        let head = exact(&rig, park.head);
+        let head = rig.exact_position(park.head);
         park.run(&mut rig, 30..150);
-        let [a, b, c, d] = [park.walker, park.car, park.raft, park.load].map(|it| exact(&rig, it));
+        let [a, b, c, d] =
+            [park.walker, park.car, park.raft, park.load].map(|it| rig.exact_position(it));
         assert_eq!(rig.errors(), []);
         move_origin(&mut rig, park.world, site);
         (
@@ -175,7 +176,7 @@ fn far_away_they_do_what_they_do_at_the_origin() {
 
 #[test]
 fn a_move_of_the_origin_changes_no_bit() {
-    for site in [DVec3::ZERO, FAR] {
+    for site in [DVec3::ZERO, REMOTE] {
         let (mut rig, park) = alone(site, default());
         let expected = park.run(&mut rig, 0..150);
         let ((mut rig, park), mut dice) = (alone(site, default()), Dice(5));
@@ -194,8 +195,8 @@ fn a_move_of_the_origin_changes_no_bit() {
 
 #[test]
 fn their_points_follow_the_origin_in_a_pause_and_in_the_past() {
-    let (mut rig, park) = alone(FAR, default());
-    move_origin(&mut rig, park.world, FAR);
+    let (mut rig, park) = alone(REMOTE, default());
+    move_origin(&mut rig, park.world, REMOTE);
     park.run(&mut rig, 0..120);
     let (past, step) = (park.points(&rig), rig.physics().steps());
     let expected = park.run(&mut rig, 120..150);
@@ -206,12 +207,12 @@ fn their_points_follow_the_origin_in_a_pause_and_in_the_past() {
         }
     };
     rig.control().pause();
-    move_origin(&mut rig, park.world, FAR + dvec3(50.0, 20.0, 0.0));
+    move_origin(&mut rig, park.world, REMOTE + dvec3(50.0, 20.0, 0.0));
     assert_shifted(&rig, live, vec3(50.0, 20.0, 0.0));
     rig.control().scrub_to(step);
     rig.step(1);
     assert_shifted(&rig, past, vec3(50.0, 20.0, 0.0));
-    move_origin(&mut rig, park.world, FAR - DVec3::Z * 30.0);
+    move_origin(&mut rig, park.world, REMOTE - DVec3::Z * 30.0);
     assert_shifted(&rig, past, Vec3::Z * -30.0);
     rig.control().scrub_to(step + 30);
     rig.step(1);
@@ -222,13 +223,13 @@ fn their_points_follow_the_origin_in_a_pause_and_in_the_past() {
 #[test]
 fn each_world_gives_the_bits_that_it_gives_alone() {
     let [earth, moon] = [Gravity::default(), MOON].map(|gravity| {
-        let (mut rig, park) = alone(FAR, gravity);
+        let (mut rig, park) = alone(REMOTE, gravity);
         park.run(&mut rig, 0..120)
     });
-    let (mut rig, main) = alone(FAR, default());
+    let (mut rig, main) = alone(REMOTE, default());
     let worlds =
         [MOON, default()].map(|it| rig.spawn((SeparateWorld, PerWorld(it), at(5.0, 0.0, 0.0))));
-    let [first, second] = worlds.map(|it| Park::new(&mut rig, it.into(), FAR));
+    let [first, second] = worlds.map(|it| Park::new(&mut rig, it.into(), REMOTE));
     let mut counts = [0; 3];
     for frame in 0..120 {
         let paused = [(30..50).contains(&frame), false, (10..40).contains(&frame)];
@@ -267,7 +268,7 @@ fn each_world_gives_the_bits_that_it_gives_alone() {
 fn a_further_world_is_rewound_and_restored_by_itself() {
     let mut rig = Rig::new();
     let world = rig.spawn((SeparateWorld, PerWorld(PhysicsHistory::default())));
-    let [park, other] = [world.into(), WorldId::Main].map(|it| Park::new(&mut rig, it, FAR));
+    let [park, other] = [world.into(), WorldId::Main].map(|it| Park::new(&mut rig, it, REMOTE));
     park.run(&mut rig, 0..100);
     let snapshot = with_world(rig.world_mut(), world, PhysicsSnapshot::save)
         .unwrap()
@@ -300,7 +301,7 @@ fn they_carry_on_after_a_move_to_another_world() {
         assert_eq!(rig.errors(), []);
         assert_eq!(physics_in(&rig, world).has_body(park.load), moves);
         assert!(rig.get::<Immersion>(park.raft).is_wet());
-        [park.walker, park.car, park.load].map(|it| exact(&rig, it).as_vec3())
+        [park.walker, park.car, park.load].map(|it| rig.exact_position(it).as_vec3())
     });
     for (moved, stayed) in moved.into_iter().zip(stayed) {
         assert_near(moved, stayed, 0.1);
@@ -316,7 +317,7 @@ fn a_rope_goes_into_the_world_of_its_ends() {
             rig.spawn((
                 kind,
                 Collider::sphere(0.1),
-                ExactPosition(FAR + DVec3::Y * height),
+                ExactPosition(REMOTE + DVec3::Y * height),
                 ChildOf(world),
             ))
         });
@@ -334,5 +335,5 @@ fn a_rope_goes_into_the_world_of_its_ends() {
             .segments()
             .all(|it| physics_in(&rig, world).has_body(it))
     );
-    assert!(exact(&rig, load).distance(FAR) < 5e-3);
+    assert!(rig.exact_position(load).distance(REMOTE) < 5e-3);
 }

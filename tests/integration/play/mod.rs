@@ -27,13 +27,7 @@ fn ask<T>(rig: &mut Rig, question: impl FnOnce(SpatialQuery) -> T) -> T {
 }
 
 /// An `f32` is 64 m coarse here.
-const FAR: DVec3 = DVec3::new(1e9 + 0.25, -3e8, 7e8 - 0.125);
-
-/// A body's exact position, in any world.
-fn exact(rig: &Rig, body: Entity) -> DVec3 {
-    let physics = physics_in(rig, WorldId::of(rig.world(), body));
-    physics.exact_position(body).unwrap()
-}
+const REMOTE: DVec3 = DVec3::new(1e9 + 0.25, -3e8, 7e8 - 0.125);
 
 fn physics_in(rig: &Rig, world: impl Into<WorldId>) -> &PhysicsWorld {
     world.into().resource(rig.world()).unwrap()

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 use bevy_impetus::{NoCollision, StepCommands};
 
-use super::{ALL, FAR, ask, move_origin};
+use super::{ALL, REMOTE, ask, move_origin};
 use crate::support::*;
 
 /// A far world with a ball of radius 0.5 on a floor, and the main world with only a floor, a metre lower.
@@ -18,7 +18,7 @@ fn two_worlds() -> (Rig, [Entity; 3]) {
     let floor = |depth| {
         (
             Collider::cuboid(9.0, 1.0, 9.0),
-            ExactPosition(FAR - DVec3::Y * depth),
+            ExactPosition(REMOTE - DVec3::Y * depth),
         )
     };
     rig.spawn(floor(1.5));
@@ -26,7 +26,7 @@ fn two_worlds() -> (Rig, [Entity; 3]) {
     let ball = rig.spawn((
         RigidBody::Dynamic,
         Collider::sphere(0.5),
-        ExactPosition(FAR + DVec3::Y * 0.5),
+        ExactPosition(REMOTE + DVec3::Y * 0.5),
         ChildOf(world),
     ));
     rig.step(10);
@@ -41,13 +41,13 @@ fn a_query_answers_for_the_world_and_the_place_that_it_chooses() {
     ask(&mut rig, |space| {
         assert_eq!(down(space.clone()), None);
         assert_near(
-            down(space.around(FAR)).unwrap().point,
+            down(space.around(REMOTE)).unwrap().point,
             vec3(2.0, -1.0, 0.0),
             1e-5,
         );
         for space in [
-            space.around(FAR).in_world(world),
-            space.in_world_of(ball).around(FAR),
+            space.around(REMOTE).in_world(world),
+            space.in_world_of(ball).around(REMOTE),
         ] {
             assert_near(down(space).unwrap().point, Vec3::X * 2.0, 1e-5);
         }
@@ -64,13 +64,13 @@ fn a_query_answers_for_the_world_and_the_place_that_it_chooses() {
 
         for lost in [
             space.around(DVec3::NAN),
-            space.around(FAR).in_world(ball),
-            space.around(FAR).around_body(world),
+            space.around(REMOTE).in_world(ball),
+            space.around(REMOTE).around_body(world),
         ] {
             assert_eq!(down(lost), None);
         }
     });
-    move_origin(&mut rig, world.into(), FAR);
+    move_origin(&mut rig, world.into(), REMOTE);
     assert_near(
         ask(&mut rig, |it| down(it.in_world(world))).unwrap().point,
         Vec3::X * 2.0,
@@ -82,7 +82,7 @@ fn a_query_answers_for_the_world_and_the_place_that_it_chooses() {
 #[test]
 fn what_names_an_entity_finds_its_world() {
     let (mut rig, [world, floor, ball]) = two_worlds();
-    move_origin(&mut rig, world.into(), FAR + DVec3::X);
+    move_origin(&mut rig, world.into(), REMOTE + DVec3::X);
     rig.collisions(|all| {
         assert_eq!(
             [all.iter().count(), all.in_world(world).iter().count()],
@@ -123,7 +123,7 @@ fn what_names_an_entity_finds_its_world() {
 fn a_step_command_acts_in_the_world_of_its_body() {
     let (mut rig, [world, _, ball]) = two_worlds();
     rig.insert(world, PerWorld(Gravity::ZERO));
-    rig.insert(ball, (Mass(2.0), ExactPosition(FAR + DVec3::Y * 5.0)));
+    rig.insert(ball, (Mass(2.0), ExactPosition(REMOTE + DVec3::Y * 5.0)));
     let kick = move |mut step: StepCommands| {
         let mut body = step.body(ball).unwrap();
         step.apply_impulse(&mut body, Vec3::X * 4.0, Vec3::Y * 0.25)
@@ -145,16 +145,16 @@ fn a_wave_is_where_it_is_wherever_the_origin_is() {
     rig.spawn((
         sea,
         Collider::cuboid(40.0, 10.0, 40.0),
-        ExactPosition(FAR - DVec3::Y * 5.0),
+        ExactPosition(REMOTE - DVec3::Y * 5.0),
         ChildOf(world),
     ));
     rig.step(30);
     let (number, seconds) = (std::f64::consts::TAU / 10.0, 30.0 * f64::from(DT));
-    let height = 0.5 * libm::cos(number * (FAR.x + 3.0) - (9.81 * number).sqrt() * seconds);
+    let height = 0.5 * libm::cos(number * (REMOTE.x + 3.0) - (9.81 * number).sqrt() * seconds);
     for shift in [Vec3::ZERO, vec3(-7.3, 2.0, 100.0)] {
-        move_origin(&mut rig, world.into(), FAR + shift.as_dvec3());
+        move_origin(&mut rig, world.into(), REMOTE + shift.as_dvec3());
         let look = move |fluids: Fluids| {
-            assert_eq!(fluids.around(FAR).at(Vec3::NEG_Y), None);
+            assert_eq!(fluids.around(REMOTE).at(Vec3::NEG_Y), None);
             fluids
                 .in_world(world)
                 .surface_at(vec3(3.0, 2.0, 0.0) - shift)

@@ -22,7 +22,7 @@ use bevy::prelude::*;
 use bevy_impetus::CharacterGround;
 use bevy_impetus::prelude::*;
 
-use super::{ALL, ask, box_mesh, exact};
+use super::{ALL, ask, box_mesh};
 use crate::support::*;
 
 const RADIUS: f32 = 0.3;

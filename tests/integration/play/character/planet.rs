@@ -40,10 +40,10 @@ fn it_stands_walks_and_jumps_anywhere_on_it() {
     let places = Vec::from_iter((0..6).map(|_| dice.vector(1.0).as_dvec3().normalize()));
     for place in places.into_iter().chain([DVec3::Y, DVec3::NEG_Y, DVec3::X]) {
         let (mut rig, person) = planet(Vec3::ZERO, place);
-        let height = |rig: &Rig| (exact(rig, person).length() - EARTH) as f32 - STANDING;
-        let start = exact(&rig, person);
+        let height = |rig: &Rig| (rig.exact_position(person).length() - EARTH) as f32 - STANDING;
+        let start = rig.exact_position(person);
         rig.step_grounded(person, 30);
-        assert!(exact(&rig, person).distance(start) < 1e-4);
+        assert!(rig.exact_position(person).distance(start) < 1e-4);
 
         let way = place.any_orthonormal_vector();
         rig.walk(person, way.as_vec3() * 4.0);
@@ -51,7 +51,7 @@ fn it_stands_walks_and_jumps_anywhere_on_it() {
             rig.step_grounded(person, 1);
             assert_close(height(&rig), 0.0, MM);
         }
-        assert!(exact(&rig, person).distance(start + way * 20.0) < 5e-3);
+        assert!(rig.exact_position(person).distance(start + way * 20.0) < 5e-3);
 
         rig.jump(person, 5.0);
         let heights = Vec::from_iter((0..90).map(|_| {
@@ -72,12 +72,12 @@ fn it_stands_walks_and_jumps_anywhere_on_it() {
 fn a_planet_that_turns_carries_it() {
     let (rate, place) = (7.292e-5, DVec3::new(0.6, 0.48, 0.64));
     let (mut rig, person) = planet(Vec3::Y * rate, place);
-    let start = exact(&rig, person);
+    let start = rig.exact_position(person);
     rig.step_grounded(person, 300);
     rig.jump(person, 4.0);
     rig.step(300);
     let expected = bevy::math::DQuat::from_rotation_y(10.0 * f64::from(rate)) * start;
-    let error = exact(&rig, person).distance(expected);
+    let error = rig.exact_position(person).distance(expected);
     assert!(
         error < 0.05 && rig.ground(person).is_some(),
         "{error} m off"

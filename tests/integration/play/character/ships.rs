@@ -57,7 +57,7 @@ impl Voyage {
     }
 
     fn aboard(&self, body: Entity) -> Vec3 {
-        (exact(self, body) - exact(self, self.ship)).as_vec3()
+        (self.exact_position(body) - self.exact_position(self.ship)).as_vec3()
     }
 
     /// Returns the sailor's soles after each step.
@@ -129,7 +129,7 @@ fn standing_still_it_has_the_very_velocity_of_the_ship() {
         assert_near(path[599], path[60], 0.01 * MM);
         let ground = voyage.ground(voyage.sailor).unwrap();
         assert_near(
-            (ground.exact_point - exact(&voyage, voyage.ship)).as_vec3(),
+            (ground.exact_point - voyage.exact_position(voyage.ship)).as_vec3(),
             Vec3::ZERO,
             MM,
         );
@@ -177,7 +177,11 @@ fn a_low_bridge_sweeps_it_off_the_deck() {
         let mut voyage = Voyage::new(RigidBody::Kinematic, Vec3::Z * 2000.0, 60.0);
         voyage.spawn((kind, Collider::cuboid(2.0, 1.0, 0.2), at(0.0, 1.3, 2010.0)));
         voyage.go(Vec3::ZERO, 0.0, 1.05);
-        assert_close(exact(&voyage, voyage.sailor).z as f32, 2009.9 - REACH, 0.01);
+        assert_close(
+            voyage.exact_position(voyage.sailor).z as f32,
+            2009.9 - REACH,
+            0.01,
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 
-use super::super::{FAR, exact, move_origin, physics_in};
+use super::super::{REMOTE, move_origin, physics_in};
 use super::*;
 
 /// A figure that stands on a floor, a frame before it gets its bodies.
@@ -23,7 +23,7 @@ fn figure_at(site: DVec3, mode: BoneMode, is_separate: bool) -> (Stage, WorldId)
 }
 
 fn hips(stage: &Stage) -> DVec3 {
-    exact(stage, stage.part("Hips").body)
+    stage.exact_position(stage.part("Hips").body)
 }
 
 #[test]
@@ -31,20 +31,21 @@ fn neither_the_origin_nor_the_world_changes_a_bit() {
     for mode in [Powered, Limp] {
         let [plain, moved, separate] =
             [(false, false), (true, false), (true, true)].map(|(moves, is_separate)| {
-                let ((mut stage, world), mut dice) = (figure_at(FAR, mode, is_separate), Dice(2));
+                let ((mut stage, world), mut dice) =
+                    (figure_at(REMOTE, mode, is_separate), Dice(2));
                 stage.walk();
                 let hashes = Vec::from_iter((0..60).map(|step| {
                     if moves {
                         let mut origin = world
                             .resource_mut::<PhysicsOrigin>(stage.world_mut())
                             .unwrap();
-                        origin.move_to(FAR + dice.vector([1e9, 30.0][step % 2]).as_dvec3());
+                        origin.move_to(REMOTE + dice.vector([1e9, 30.0][step % 2]).as_dvec3());
                     }
                     stage.step(1);
                     physics_in(&stage, world).hash()
                 }));
                 assert_eq!(stage.errors(), []);
-                let height = (hips(&stage) - FAR).y;
+                let height = (hips(&stage) - REMOTE).y;
                 assert!(
                     if mode == Limp {
                         (0.0..0.6).contains(&height)
@@ -54,7 +55,7 @@ fn neither_the_origin_nor_the_world_changes_a_bit() {
                     "{height}"
                 );
                 if mode == Powered {
-                    move_origin(&mut stage, world, FAR);
+                    move_origin(&mut stage, world, REMOTE);
                     assert_below(stage.error(), 0.03);
                 }
                 hashes
@@ -69,10 +70,10 @@ fn it_is_teleported_any_distance() {
         let (mut stage, world) = figure_at(DVec3::ZERO, mode, false);
         stage.step(30);
         let before = hips(&stage);
-        stage.add(ExactPosition(FAR));
+        stage.add(ExactPosition(REMOTE));
         stage.step(2);
-        assert!(hips(&stage).distance(FAR + before) < 5e-3);
-        move_origin(&mut stage, world, FAR);
+        assert!(hips(&stage).distance(REMOTE + before) < 5e-3);
+        move_origin(&mut stage, world, REMOTE);
         assert_below(stage.worst_error(20), 0.02);
         assert_near(stage.shown("Hips"), before.as_vec3(), 0.02);
     }
@@ -88,12 +89,12 @@ fn it_keeps_its_pose_on_a_long_journey() {
         .follow(character);
     stage.add((RigidBody::Kinematic, SkinnedRagdoll::new(Powered)));
     stage.step(30);
-    let place = |stage: &Stage| (hips(stage) - exact(stage, character)).as_vec3();
+    let place = |stage: &Stage| (hips(stage) - stage.exact_position(character)).as_vec3();
     let before = place(&stage);
-    for step in 0..900 {
-        stage.add(LinearVelocity(Vec3::X * (5.0 * step as f32).min(2000.0)));
+    for step in 0..240 {
+        stage.add(LinearVelocity(Vec3::X * (20.0 * step as f32).min(2000.0)));
         stage.step(1);
-        if step > 500 {
+        if step > 170 {
             assert_near(place(&stage), before, 0.01);
         }
     }
