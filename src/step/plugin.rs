@@ -123,6 +123,10 @@ impl SimulationPlugin {
     fn add_stages(&self, app: &mut App) {
         use PhysicsSystems::*;
         let systems = (
+            requests::begin_ticks::<false>
+                .run_if(requests::any_world_is_between_ticks)
+                .in_set(Prepare)
+                .before(PrepareSystems::Shape),
             stages::prepare.in_set(PrepareSystems::SyncIn),
             stages::integrate.in_set(Integrate),
             stages::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)

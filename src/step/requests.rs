@@ -37,6 +37,11 @@ pub fn begin_ticks<const WIDE: bool>(world: &mut World) {
     });
 }
 
+/// A run condition for beginning a tick.
+pub fn any_world_is_between_ticks(controls: WorldResource<PhysicsControl>) -> bool {
+    controls.iter().any(|(_, control)| !control.is_in_tick())
+}
+
 pub fn end_ticks<const WIDE: bool>(world: &mut World) {
     change_ticks(world, |control| control.end_tick(WIDE));
 }

@@ -100,7 +100,6 @@ fn pass_frame(
 }
 
 pub fn prepare(world: &mut World) {
-    requests::begin_ticks::<false>(world);
     for_all(world, PREPARE, find_changes);
     for_each(world, PREPARE, |world| {
         world.resource_mut::<PhysicsWorld>().phase = Phase::Preparing;

@@ -83,7 +83,11 @@ pub fn move_origin(world: &mut World, new: DVec3) {
 }
 
 fn roots_of(world: &mut World, id: WorldId) -> Vec<Entity> {
-    type Shifts = (With<Transform>, Without<IgnoresOrigin>, Allow<Disabled>);
+    type Shifts = (
+        With<Transform>,
+        Or<(Without<IgnoresOrigin>, With<Tracked>)>,
+        Allow<Disabled>,
+    );
     let Some(entity) = id.entity() else {
         return world
             .query_filtered::<Entity, (Shifts, Without<ChildOf>)>()

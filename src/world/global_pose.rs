@@ -9,7 +9,7 @@ use super::separate_world::parent_within_world;
 use super::world_id::WorldId;
 use crate::components::{ExactPosition, LastExactPosition, LastSynced};
 use crate::hierarchy::{MAX_HIERARCHY_DEPTH, PreciseTranslation, refine, rotate};
-use crate::math::{DVec3, Pose, WorldPose};
+use crate::math::{DVec3, Pose, Rot, WorldPose};
 
 /// An entity's pose and scale in its physics world, worked out from the `Transform`s as they are now.
 /// Bevy's `GlobalTransform` is stale between fixed steps, the identity on a new entity, and in `f32`.
@@ -41,7 +41,7 @@ impl GlobalPose {
                 || exact.position + rotate(exact.rotation, local * scale.as_dvec3()),
                 |it| it.0,
             );
-            exact.rotation = exact.rotation * crate::math::Rot::from(transform.rotation);
+            exact.rotation = exact.rotation * Rot::from(transform.rotation);
             scale *= transform.scale;
         }
         Self {
@@ -79,9 +79,10 @@ impl GlobalPose {
 
 /// An entity's translation in full precision. `base` is the origin for an entity with no parent, and else zero.
 pub fn exact_translation(entity: EntityRef, base: DVec3) -> DVec3 {
-    let shown = entity
-        .get()
-        .map_or(Vec3::ZERO, |it: &Transform| it.translation);
+    // It is not shifted either, so it stays at the exact place zero.
+    let Some(shown) = entity.get().map(|it: &Transform| it.translation) else {
+        return DVec3::ZERO;
+    };
     let precise = entity.get::<PreciseTranslation>();
     match entity.get::<LastSynced>() {
         Some(last_synced) => last_synced.refine_translation(shown, base, precise),

@@ -93,8 +93,8 @@ pub struct OriginMoved {
     pub shift: DVec3,
 }
 
-/// Keeps a move of the [`PhysicsOrigin`] from shifting this entity, such as a sky or a 2D camera. It is for entities
-/// with no parent, and no physics on or below them.
+/// Keeps a move of the [`PhysicsOrigin`] from shifting this entity, such as a sky or a 2D camera. It has no
+/// effect on an entity with a parent, or with physics on or below it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_impetus"]

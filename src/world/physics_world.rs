@@ -101,7 +101,8 @@ impl PhysicsWorld {
         self.origin
     }
 
-    /// Whether it takes a step in this run of the physics schedule. Between runs it is false.
+    /// Whether it takes a step in this run of the physics schedule. That is known from
+    /// [`Prepare`](crate::PhysicsSystems::Prepare) on, and throughout a fixed tick. Between runs it is false.
     pub fn is_stepping(&self) -> bool {
         self.is_stepping
     }

@@ -346,16 +346,14 @@ fn an_absurd_time_step_is_refused() {
 }
 
 #[test]
-fn a_body_far_from_the_origin_is_warned_of_once_and_goes_on() {
+fn a_body_that_flies_out_of_the_world_is_stopped_and_reported_once() {
     let mut rig = Rig::weightless();
-    let [near, far] = [5000.0, 586_507.0].map(|x| rig.cube(x, 0.0, 0.0));
-    rig.spawn((Collider::default(), at(586_600.0, 0.0, 0.0)));
-    rig.insert(near, LinearVelocity(Vec3::X));
-    rig.insert(far, LinearVelocity(Vec3::Y));
-    rig.run_for(10.0);
-    assert_one_error(&mut rig, Some(far), "16384 m");
-    assert_close(rig.position(near).x, 5010.0, 0.2);
-    assert_close(rig.position(far).y, 10.0, 0.01);
+    let edge = ExactPosition(bevy::math::DVec3::X * (1e12 - 100.0));
+    let cube = rig.cube(0.0, 0.0, 0.0);
+    rig.insert(cube, (edge, LinearVelocity(Vec3::X * 1000.0)));
+    rig.run_for(1.0);
+    assert_one_error(&mut rig, Some(cube), "left the world");
+    assert_eq!(rig.velocity(cube), Vec3::ZERO);
 }
 
 #[test]

@@ -5,18 +5,18 @@
 use std::mem::take;
 use std::sync::{Arc, Mutex, Weak};
 
-use bevy::prelude::*;
-
 use super::moving_bodies::MovingBodies;
 use crate::simulation::State;
+use crate::world::PhysicsWorld;
 
 /// A rollback drops a snapshot for each step that it goes back, and then saves as many.
 const MOST_POOLED: usize = 16;
 
 type Pool = Mutex<Vec<(State, MovingBodies)>>;
 
-#[derive(Resource, Default)]
-pub struct BufferPool(Arc<Pool>);
+/// Each world has its own, which goes with it.
+#[derive(Default)]
+struct BufferPool(Arc<Pool>);
 
 pub struct Buffers {
     pub state: State,
@@ -35,8 +35,8 @@ impl Buffers {
     }
 
     /// Takes buffers from the pool. They still hold their old contents.
-    pub fn take(world: &World) -> Self {
-        let pool = &world.resource::<BufferPool>().0;
+    pub fn take(physics: &mut PhysicsWorld) -> Self {
+        let pool = &physics.extensions.get_or_default::<BufferPool>().0;
         let pooled = pool.lock().ok().and_then(|mut pool| pool.pop());
         let (state, motion) = pooled.unwrap_or_default();
         let mut buffers = Self::new(state, motion);

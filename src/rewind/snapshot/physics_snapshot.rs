@@ -53,7 +53,7 @@ impl PhysicsSnapshot {
         let was_interpolated = undo_interpolation(world);
 
         let pending = cache::update(world);
-        let mut buffers = Buffers::take(world);
+        let mut buffers = Buffers::take(&mut world.resource_mut());
         let physics = world.resource::<PhysicsWorld>();
         buffers.state.copy_from(&physics.live.state);
         let loads = moving_bodies::save(world, &mut buffers.motion);

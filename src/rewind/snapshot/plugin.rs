@@ -3,12 +3,11 @@
 use bevy::prelude::*;
 
 use super::extras::{self, SnapshotApp};
-use super::{buffer_pool, ticks};
+use super::ticks;
 use crate::components::{NoAutoTeleport, NoTransformEasing};
 
 pub fn add_snapshots(app: &mut App) {
     app.init_resource::<extras::ExtraTypes>()
-        .init_resource::<buffer_pool::BufferPool>()
         .init_resource::<ticks::LastCheck>()
         .add_observer(ticks::follow_ticks)
         .add_to_snapshots::<NoAutoTeleport>("impetus::NoAutoTeleport")
