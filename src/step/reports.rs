@@ -24,6 +24,7 @@ pub fn publish_diagnostics(world: &mut World) {
     let Counts {
         bodies,
         awake_bodies,
+        coasting_bodies,
         pairs,
         manifolds,
         joints,
@@ -35,6 +36,7 @@ pub fn publish_diagnostics(world: &mut World) {
     *world.resource_mut() = PhysicsDiagnostics {
         bodies,
         awake_bodies,
+        coasting_bodies,
         pairs,
         manifolds,
         joints,

@@ -14,7 +14,7 @@ use crate::sync::{
 };
 use crate::world::{
     Clock, PhysicsControl, PhysicsOrigin, PhysicsWorld, Request, WorldId, WorldIndex,
-    for_each_world,
+    WorldResource, for_each_world,
 };
 
 /// Decides for each world whether this tick steps, unless a tick around the whole fixed schedule has already decided.

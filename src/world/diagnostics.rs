@@ -29,6 +29,8 @@ pub struct PhysicsDiagnostics {
     pub bodies: usize,
     /// The number of bodies that are awake.
     pub awake_bodies: usize,
+    /// How many of those are at rest aboard something fast. They are only carried along, which costs little.
+    pub coasting_bodies: usize,
     /// The number of pairs of shapes whose bounds overlap.
     pub pairs: usize,
     /// The number of pairs in contact.

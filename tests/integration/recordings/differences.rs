@@ -32,8 +32,12 @@ fn the_first_step_body_and_field_are_named() {
     let nudge = |rig: &mut Rig, [.., ball]: [Entity; 3]| {
         rig.get_mut::<LinearVelocity>(ball).x = 1.0_f32.next_up()
     };
-    let [before, after] = parts(nudge, "\"ball\"", "linear velocity");
-    assert!(before.starts_with("[1.0, ") && after.starts_with("[1.0000001, "));
+    // The least change of speed moves it by 2 nm in a step, which `f64` shows.
+    let [before, after] = parts(nudge, "\"ball\"", "position").map(|it| {
+        let (x, _) = it.trim_start_matches('[').split_once(',').unwrap();
+        x.parse::<f64>().unwrap()
+    });
+    assert!((before - 46.0 / 60.0).abs() < 1e-6 && (1e-10..4e-9).contains(&(after - before)));
     parts(
         |rig, [.., it]| rig.insert(it, AngularVelocity(Vec3::X)),
         "\"ball\"",
