@@ -51,9 +51,15 @@ impl CharacterBody<'_, '_> {
                 near.iter().find_map(firm_body).filter(is_alike)
             }
         };
-        found.map(|body| Carrier {
-            body: body.entity,
-            velocity: velocity_of(&body),
+        found.map(|body| {
+            let velocity = velocity_of(&body);
+            let before = state.carrier.filter(|it| it.body == body.entity);
+            let gain = before.map_or(Vec3::ZERO, |it| velocity - it.velocity);
+            Carrier {
+                body: body.entity,
+                velocity,
+                acceleration: gain / body.time_step,
+            }
         })
     }
 
@@ -90,6 +96,22 @@ fn velocity_of(body: &BodyState) -> Vec3 {
 }
 
 impl CharacterContext<'_, '_, '_> {
+    /// The acceleration that it feels while it stands aboard. A carrier's thrust presses it to the deck, and a pull that
+    /// the carrier falls with does not drag it along the deck. As on any ground, the carrier never shakes it off.
+    pub fn felt_aboard(&self, acceleration: Vec3, state: &CharacterState) -> Vec3 {
+        let Some(carrier) = state.carrier else {
+            return acceleration;
+        };
+        let both = [acceleration, acceleration - carrier.acceleration];
+        let [own, felt] = both.map(|it| self.horizontal(it));
+        let across = if felt.length() < own.length() {
+            felt
+        } else {
+            own
+        };
+        across + self.up * both[0].dot(self.up).min(both[1].dot(self.up))
+    }
+
     /// The first body of this kind that does not travel with the carrier, and lies in the character's way. The contact
     /// has the gap at the start of the step.
     pub fn oncoming(&self, position: Vec3, kind: RigidBody) -> Option<ShapeContact> {

@@ -362,6 +362,8 @@ pub struct Carrier {
     pub body: Entity,
     /// At the character's place.
     pub velocity: Vec3,
+    /// Over the last step.
+    pub acceleration: Vec3,
 }
 
 /// What a character remembers of its last step on the ground.

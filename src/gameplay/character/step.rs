@@ -56,7 +56,8 @@ impl CharacterContext<'_, '_, '_> {
         let jump = departure.map_or(0.0, |it| {
             checked_input.jump + self.launch(it, state.ground_load, gravity)
         });
-        let (at, mut motion) = self.set_out(start, stance, walk, jump, acceleration, state);
+        let felt = self.felt_aboard(acceleration, state);
+        let (at, mut motion) = self.set_out(start, stance, walk, jump, felt, state);
         let mut impacts = self.impacts(at.position, &mut motion, fast);
         state.skid += self.horizontal(motion.velocity - state.velocity);
         state.velocity = motion.velocity;

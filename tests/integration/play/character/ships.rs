@@ -213,3 +213,18 @@ fn a_snapshot_in_mid_jump_goes_on_alike_in_a_fresh_app() {
     fresh.step(120);
     assert_eq!(fresh.physics().hash(), voyage.physics().hash());
 }
+
+#[test]
+fn it_keeps_its_feet_on_a_rocket_that_falls_sideways() {
+    let mut voyage = Voyage::new(RigidBody::Dynamic, Vec3::X * 2000.0, 60.0);
+    voyage.go(Vec3::ZERO, 0.0, 0.5);
+    voyage.insert_resource(Gravity::ZERO);
+    voyage.spawn(ForceField::new(|it| Vec3::Z * G * it.mass));
+    voyage
+        .rig
+        .insert(voyage.ship, ConstantForce::new(0.0, 5e9 * G, 0.0));
+    voyage.go(Vec3::ZERO, 0.0, 0.1);
+    voyage.rig.step_grounded(voyage.sailor, 60);
+    // It trails the deck by half a step's gain of speed, which is 8 cm in a second.
+    assert_near(voyage.aboard(voyage.sailor), Vec3::Y * STANDING, 0.12);
+}
