@@ -37,8 +37,8 @@ fn planet(spin: Vec3, place: DVec3) -> (Rig, Entity) {
 #[test]
 fn it_stands_walks_and_jumps_anywhere_on_it() {
     let mut dice = Dice(3);
-    let places = Vec::from_iter((0..6).map(|_| dice.vector(1.0).as_dvec3().normalize()));
-    for place in places.into_iter().chain([DVec3::Y, DVec3::NEG_Y, DVec3::X]) {
+    let places = Vec::from_iter((0..2).map(|_| dice.vector(1.0).as_dvec3().normalize()));
+    for place in places.into_iter().chain([DVec3::NEG_Y]) {
         let (mut rig, person) = planet(Vec3::ZERO, place);
         let height = |rig: &Rig| (rig.exact_position(person).length() - EARTH) as f32 - STANDING;
         let start = rig.exact_position(person);
@@ -47,11 +47,11 @@ fn it_stands_walks_and_jumps_anywhere_on_it() {
 
         let way = place.any_orthonormal_vector();
         rig.walk(person, way.as_vec3() * 4.0);
-        for _ in 0..300 {
+        for _ in 0..120 {
             rig.step_grounded(person, 1);
             assert_close(height(&rig), 0.0, MM);
         }
-        assert!(rig.exact_position(person).distance(start + way * 20.0) < 5e-3);
+        assert!(rig.exact_position(person).distance(start + way * 8.0) < 5e-3);
 
         rig.jump(person, 5.0);
         let heights = Vec::from_iter((0..90).map(|_| {

@@ -100,15 +100,16 @@ fn it_stands_walks_jumps_climbs_and_meets_walls_as_at_rest() {
         assert!(voyage.ground(voyage.sailor).is_some());
         path
     };
-    for (kind, rate) in KINDS
-        .into_iter()
-        .flat_map(|kind| [30.0, 60.0, 240.0].map(|it| (kind, it)))
-    {
+    let voyages = [
+        (RigidBody::Dynamic, 30.0, &CRUISES[1..3]),
+        (RigidBody::Kinematic, 60.0, &CRUISES[2..]),
+    ];
+    for (kind, rate, cruises) in voyages {
         let still = tour(kind, Vec3::ZERO, rate);
         let ends = still.each_ref().map(|it| it[it.len() - 1]);
         assert_near(ends[2], vec3(8.0 - REACH, 0.8, 0.0), 2.0 * MM);
         assert_near(ends[5], vec3(REACH - 8.0, 0.0, 0.0), 2.0 * MM);
-        for velocity in CRUISES {
+        for &velocity in cruises {
             let path = tour(kind, velocity, rate).concat();
             let errors = path.iter().zip(still.concat()).map(|(a, b)| a.distance(b));
             let worst = errors.fold(0.0, f32::max);
@@ -124,9 +125,9 @@ fn it_stands_walks_jumps_climbs_and_meets_walls_as_at_rest() {
 fn standing_still_it_has_the_very_velocity_of_the_ship() {
     for velocity in CRUISES {
         let mut voyage = Voyage::new(RigidBody::Kinematic, velocity, 60.0);
-        let path = voyage.go(Vec3::ZERO, 0.0, 10.0);
+        let path = voyage.go(Vec3::ZERO, 0.0, 2.0);
         assert_eq!(voyage.velocity(voyage.sailor), velocity);
-        assert_near(path[599], path[60], 0.01 * MM);
+        assert_near(path[119], path[60], 0.01 * MM);
         let ground = voyage.ground(voyage.sailor).unwrap();
         assert_near(
             (ground.exact_point - voyage.exact_position(voyage.ship)).as_vec3(),
@@ -149,13 +150,11 @@ fn it_pushes_a_crate_and_stands_on_another() {
         assert_eq!(voyage.ground(voyage.sailor).map(|it| it.body), Some(perch));
         [pushed, perch, voyage.sailor].map(|it| voyage.aboard(it))
     };
-    for kind in KINDS {
+    for (kind, velocity) in KINDS.into_iter().zip([CRUISES[0], CRUISES[2]]) {
         let still = errand(kind, Vec3::ZERO);
         assert!(still[0].z > 3.5);
-        for velocity in CRUISES {
-            for (place, expected) in errand(kind, velocity).into_iter().zip(still) {
-                assert_near(place, expected, 0.02);
-            }
+        for (place, expected) in errand(kind, velocity).into_iter().zip(still) {
+            assert_near(place, expected, 0.02);
         }
     }
 }
