@@ -153,7 +153,7 @@ fn all_that_would_meet_in_a_step_is_paired() {
 /// A layer of 20 by 20 balls on a floor at each site, beside a planet.
 fn clusters(sites: &[DVec3]) -> Rig {
     let mut rig = Rig::new();
-    rig.add_near(sites[0], ball(6e6).at(0.0, -6e6 - 9.0, 0.0).fixed());
+    rig.add_near(sites[0], ball(6e6).at(0.0, -6e6 - 30.0, 0.0).fixed());
     for &site in sites {
         rig.add_near(site, floor());
         for i in 0..400 {
