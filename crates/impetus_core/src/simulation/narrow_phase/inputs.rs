@@ -21,7 +21,7 @@ pub struct Inputs<'a> {
 
 impl Inputs<'_> {
     /// Whether the pair's fat AABBs have ceased to overlap.
-    #[inline]
+    #[inline(always)]
     pub fn is_lost(&self, pair: &Pair) -> bool {
         let [a, b] = pair.parts;
         if let Some(zones) = self.moving_zones
