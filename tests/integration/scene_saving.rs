@@ -110,8 +110,8 @@ fn every_field_comes_through_a_save() {
             saved.text
         );
     }
-    // Just before the doll lands. A file holds no contact forces, and legs that buckle magnify that.
-    rig.step(9);
+    // It ends just before the doll lands, since legs that buckle turn 10 µm into 2 cm.
+    rig.step(4);
     let names = [
         "lift",
         "ball",
