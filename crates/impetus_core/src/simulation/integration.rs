@@ -17,7 +17,10 @@ use super::broad_phase::Census;
 use super::broad_phase::zoning::{self, Course};
 use super::state::{Body, Bounds, Displacement, Part, State, Zone, Zones};
 use super::storage::Outboxes;
-use super::tuning::{BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, MAX_BOUNDS_PADDING};
+use super::tuning::{
+    BOUNDS_LOOKAHEAD_STEPS, BOUNDS_PADDING_PER_RADIUS, LONE_CRUISE_SPEED, MAX_BOUNDS_PADDING,
+    STEPS_PER_COASTING_REFIT,
+};
 use super::workers::{Workers, chunks};
 use super::{BodyId, PartId, Push, Settings};
 use crate::math::{Aabb, Vec3, WorldAabb};
@@ -25,7 +28,7 @@ use crate::math::{Aabb, Vec3, WorldAabb};
 /// Working memory, and the list that this stage hands to the solver.
 #[derive(Default)]
 pub struct Integration {
-    /// The bodies that are fast, or were in the last step.
+    /// The bodies that may get a reference velocity, or have one.
     pub fast_bodies: Vec<BodyId>,
     found_fast: Outboxes<BodyId>,
     /// The parts that changed zones, or began or ceased to be strays, each with whether it is one.
@@ -66,13 +69,19 @@ impl Integration {
     }
 
     fn predict_bodies(&mut self, state: &mut State, workers: Workers) {
+        // A lone body gains nothing by a reference, unless it is very fast or may be adrift in a ship.
+        let lone_speed = if state.zones.any_moves() {
+            0.0
+        } else {
+            LONE_CRUISE_SPEED
+        };
         let stride = workers.stride();
         let blocks = chunks(state.bodies.slots_mut(), stride);
         workers.collect(&mut self.found_fast, blocks, |block, bodies, fast| {
             for (slot, id) in state.awake_bodies.in_block(block, stride) {
                 let body = &mut bodies[slot];
                 body.predicted = predict(body, &state.settings);
-                if body.is_fast() | body.cruise.is_on {
+                if body.cruise.is_on || body.is_fast() && may_cruise(body, lone_speed) {
                     fast.push(id);
                 }
             }
@@ -83,14 +92,29 @@ impl Integration {
     }
 
     fn refit_parts(&mut self, state: &mut State, workers: Workers) {
-        let (stride, zones) = (workers.stride(), &state.zones);
+        if state.zones.are_several() {
+            self.refit_parts_in::<false>(state, workers);
+        } else {
+            self.refit_parts_in::<true>(state, workers);
+        }
+    }
+
+    /// It is compiled once more for worlds that have only the home zone, whose numbers are all zero.
+    fn refit_parts_in<const AT_HOME: bool>(&mut self, state: &mut State, workers: Workers) {
+        let (stride, zones, settings) = (workers.stride(), &state.zones, &state.settings);
         let blocks = chunks(state.bounds.slots_mut(), stride);
         workers.collect(&mut self.rezoned, blocks, |block, bounds, rezoned| {
             for (slot, id) in state.awake_parts.in_block(block, stride) {
-                let (part, old) = (&state.parts[id], bounds[slot].zone);
-                let body = &state.bodies[part.body];
-                if let Some(is_stray) = refit(&mut bounds[slot], part, body, zones, &state.settings)
-                    && (is_stray != zones.strays.contains(id) || bounds[slot].zone != old)
+                let (part, bounds) = (&state.parts[id], &mut bounds[slot]);
+                let (body, old) = (&state.bodies[part.body], bounds.zone);
+                let keeps_its_box = !AT_HOME
+                    && state.coasting_bodies.contains(part.body)
+                    && body.linear_velocity == zones[old].velocity
+                    && !state.changed_parts.contains(id)
+                    && !(id.0 ^ u32::from(zones.tick)).is_multiple_of(STEPS_PER_COASTING_REFIT);
+                if !keeps_its_box
+                    && let Some(is_stray) = refit::<AT_HOME>(bounds, part, body, zones, settings)
+                    && (is_stray != zones.strays.contains(id) || bounds.zone != old)
                 {
                     rezoned.push((id, is_stray));
                 }
@@ -120,6 +144,14 @@ fn apply_push(body: &mut Body, push: Push) {
     }
 }
 
+#[inline]
+fn may_cruise(body: &Body, lone_speed: f32) -> bool {
+    body.colours != 0
+        || body.has_joints
+        || !body.is_dynamic()
+        || body.linear_velocity.length_squared() >= lone_speed * lone_speed
+}
+
 fn predict(body: &Body, settings: &Settings) -> Displacement {
     // Each substep updates the velocity before the position, so the mean velocity is half a substep
     // ahead.
@@ -136,8 +168,8 @@ fn predict(body: &Body, settings: &Settings) -> Displacement {
 
 /// Makes a new fat AABB, unless the old one still covers the step and is not far too large. With a
 /// new one, the part may change zones, and this returns whether it is a stray.
-#[inline]
-fn refit(
+#[inline(always)]
+fn refit<const AT_HOME: bool>(
     bounds: &mut Bounds,
     part: &Part,
     body: &Body,
@@ -145,7 +177,11 @@ fn refit(
     settings: &Settings,
 ) -> Option<bool> {
     let start = part.turning_bounds(body.frame.rotation, body.predicted.angle);
-    let zone = &zones[bounds.zone];
+    let mut zone = if AT_HOME {
+        &Zone::HOME
+    } else {
+        &zones[bounds.zone]
+    };
     let (mut min, mut max, mut shift) = swept(&start, body, zone, settings);
     let padding = MAX_BOUNDS_PADDING.min(BOUNDS_PADDING_PER_RADIUS * part.size);
     let old = bounds.current.relative_to(body.frame.position - zone.drift);
@@ -156,16 +192,20 @@ fn refit(
     if (covers & is_snug).all() {
         return None;
     }
-    let (zone, is_stray) = Course::new(part, body).choose(zones, bounds.zone, true);
-    if zone != bounds.zone {
-        zoning::relocate(bounds, zone, zones);
-        (min, max, shift) = swept(&start, body, &zones[zone], settings);
+    let course = Course::new(part, body);
+    let mut is_stray = !course.fits(zone);
+    if is_stray && !AT_HOME {
+        let id;
+        (id, is_stray) = course.search(zones, true);
+        zoning::relocate(bounds, id, zones);
+        zone = &zones[id];
+        (min, max, shift) = swept(&start, body, zone, settings);
     }
     let (min, max) = (min.into(), max.into());
     let fat = Aabb { min, max }
         .grown(padding)
         .swept((shift * BOUNDS_LOOKAHEAD_STEPS).clamp_length_max(part.size));
-    bounds.current = WorldAabb::at(body.frame.position - zones[zone].drift, fat);
+    bounds.current = WorldAabb::at(body.frame.position - zone.drift, fat);
     Some(is_stray)
 }
 

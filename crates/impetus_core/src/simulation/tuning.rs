@@ -68,8 +68,13 @@ pub const ZONES_PER_CROWD_PART: usize = 8;
 /// Fast parts are a crowd if they are within about this distance, and their velocities within the next.
 pub const CROWD_WIDTH: f32 = 256.0;
 pub const CROWD_SPEED_RANGE: f32 = 4.0;
-/// Strays are searched for crowds after so many steps, which makes that under a percent of their cost.
-pub const STEPS_PER_CENSUS: usize = 32;
+/// Parts that scatter get a zone if that makes their swept boxes so many times shorter.
+pub const SWARM_SPEED_RATIO: f32 = 3.0;
+/// Strays are searched for crowds after so many steps, which makes that about a percent of their cost.
+pub const STEPS_PER_CENSUS: usize = 64;
+/// The box of a part that coasts along with its zone is checked once in so many steps. Only rounding can
+/// move it, by far less than its margin.
+pub const STEPS_PER_COASTING_REFIT: u32 = 16;
 
 // Soft constraints
 

@@ -1,8 +1,8 @@
 //! Looks for crowds among the strays, and founds a zone for each.
 //!
-//! The strays are sorted into the cells of a grid: first by place and velocity, and then by place
-//! alone. A cell with enough of them is a crowd. A census costs a sort, so it is taken only when the
-//! strays have multiplied, or have moved for a while.
+//! The strays are sorted into the cells of a grid, once for each kind of [`Crowd`]. A cell with
+//! enough of them is a crowd. A census costs those sorts, so it is taken only when the strays have
+//! multiplied, or have moved for a while.
 
 use std::cmp::Reverse;
 
@@ -11,12 +11,22 @@ use crate::math::Vec3;
 use crate::simulation::PartId;
 use crate::simulation::state::{State, Zone, ZoneId};
 use crate::simulation::tuning::{
-    CROWD_SPEED_RANGE, CROWD_WIDTH, CRUISE_SPEED, MIN_CROWD, STEPS_PER_CENSUS, ZONE_RADIUS,
-    ZONE_RADIUS_PER_RADIUS, ZONES_PER_CROWD_PART,
+    CROWD_SPEED_RANGE, CROWD_WIDTH, CRUISE_SPEED, MIN_CROWD, STEPS_PER_CENSUS, SWARM_SPEED_RATIO,
+    ZONE_RADIUS, ZONE_RADIUS_PER_RADIUS, ZONES_PER_CROWD_PART,
 };
 
 /// A hash of a cell's place in its grid.
 type Cell = u64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Crowd {
+    /// Fast parts that have about one place and one velocity, such as a ship's cargo.
+    Convoy,
+    /// Fast parts that scatter around the largest of them, such as a ship's bullets.
+    Swarm,
+    /// Parts that are in one far place.
+    Colony,
+}
 
 #[derive(Default)]
 pub struct Census {
@@ -44,26 +54,27 @@ impl Census {
             return false;
         }
         close_empty_zones(state);
-        let has_founded = self.settle(state, fast_cell, true) | self.settle(state, far_cell, false);
+        let mut has_founded = false;
+        for kind in [Crowd::Convoy, Crowd::Swarm, Crowd::Colony] {
+            has_founded |= self.settle(state, kind);
+        }
         (state.zones.counted_strays, state.zones.stray_steps) = (state.zones.strays.len(), 0);
         has_founded
     }
 
-    /// Founds zones for the crowds of one grid, the largest first, and moves the strays in.
-    fn settle(
-        &mut self,
-        state: &mut State,
-        cell_of: impl Fn(&State, PartId) -> Option<Cell>,
-        moves: bool,
-    ) -> bool {
+    /// Founds zones for the crowds of one kind, the largest first, and moves the strays in.
+    fn settle(&mut self, state: &mut State, kind: Crowd) -> bool {
+        let moves = kind != Crowd::Colony;
         self.cells.clear();
         let strays = state.zones.strays.iter();
-        (self.cells).extend(strays.filter_map(|id| Some((cell_of(state, id)?, id))));
+        (self.cells).extend(strays.filter_map(|id| Some((cell_of(state, id, kind)?, id))));
         self.cells.sort_unstable();
         let cells = self.cells.chunk_by(|a, b| a.0 == b.0);
         let crowds = cells.filter(|it| it.len() >= MIN_CROWD).filter_map(|cell| {
             let largest = cell.iter().map(|it| it.1).max_by(by_size(state))?;
-            Some((cell.len(), largest))
+            let parts = cell.iter().map(|it| it.1);
+            (kind != Crowd::Swarm || mostly_follow(state, parts, largest))
+                .then_some((cell.len(), largest))
         });
         self.crowds.extend(crowds);
         (self.crowds).sort_unstable_by_key(|&(size, id)| (Reverse(size), id));
@@ -96,22 +107,38 @@ impl Census {
     }
 }
 
-fn fast_cell(state: &State, id: PartId) -> Option<Cell> {
-    let Course { position, velocity } = Course::of(state, id);
-    let cells = [
-        position / f64::from(CROWD_WIDTH),
-        (velocity / CROWD_SPEED_RANGE).as_dvec3(),
-    ];
-    (velocity.length() > CRUISE_SPEED).then(|| hash(cells.iter().flat_map(|it| it.to_array())))
+fn cell_of(state: &State, id: PartId, kind: Crowd) -> Option<Cell> {
+    let course = Course::of(state, id);
+    let is_fast = course.velocity.length() > CRUISE_SPEED;
+    let place = |width: f32| (course.position / f64::from(width)).to_array();
+    match kind {
+        Crowd::Convoy => is_fast.then(|| {
+            let pace = (course.velocity / CROWD_SPEED_RANGE).as_dvec3();
+            hash(place(CROWD_WIDTH).into_iter().chain(pace.to_array()))
+        }),
+        Crowd::Swarm => is_fast.then(|| hash(place(CROWD_WIDTH))),
+        Crowd::Colony => {
+            let zone = &state.zones[state.bounds[id].zone];
+            let limit = ZONE_RADIUS.max(ZONE_RADIUS_PER_RADIUS * state.parts[id].size);
+            let is_left_behind = !zone.is_still() && !is_fast;
+            (course.distance_from(zone) > limit || is_left_behind).then(|| hash(place(ZONE_RADIUS)))
+        }
+    }
 }
 
-fn far_cell(state: &State, id: PartId) -> Option<Cell> {
-    let course = Course::of(state, id);
-    let zone = &state.zones[state.bounds[id].zone];
-    let limit = ZONE_RADIUS.max(ZONE_RADIUS_PER_RADIUS * state.parts[id].size);
-    let is_left_behind = !zone.is_still() && course.velocity.length() <= CRUISE_SPEED;
-    let cell = course.position / f64::from(ZONE_RADIUS);
-    (course.distance_from(zone) > limit || is_left_behind).then(|| hash(cell.to_array()))
+/// Whether most of these parts are far slower relative to the pilot than to their zones.
+fn mostly_follow(
+    state: &State,
+    parts: impl ExactSizeIterator<Item = PartId>,
+    pilot: PartId,
+) -> bool {
+    let (count, lead) = (parts.len(), Course::of(state, pilot).velocity);
+    let follows = |&id: &PartId| {
+        let velocity = Course::of(state, id).velocity;
+        let zone = &state.zones[state.bounds[id].zone];
+        SWARM_SPEED_RATIO * velocity.distance(lead) < velocity.distance(zone.velocity)
+    };
+    2 * parts.filter(follows).count() > count
 }
 
 /// Of the nearest whole numbers. Two cells that share a hash only make a crowd seem larger.

@@ -10,13 +10,24 @@ use crate::math::{Aabb, WorldAabb};
 use crate::simulation::PartId;
 use crate::simulation::state::{State, ZoneId};
 
+/// Up to so many parts of a zone are quicker to list than to search for.
+const FEW: usize = 8;
+
 #[derive(Default)]
 pub struct Crossings {
     /// The parts to look up in other zones.
     pub parts: Vec<PartId>,
-    /// For each zone, a box around those of its parts, and the zones that they may meet.
+    /// For each zone, a box around those of its parts, and what they may meet.
     reaches: Vec<WorldAabb>,
-    neighbours: Vec<Vec<ZoneId>>,
+    neighbours: Vec<Vec<Neighbour>>,
+    in_the_way: Vec<PartId>,
+}
+
+#[derive(Clone, Copy)]
+enum Neighbour {
+    Zone(ZoneId),
+    /// One of the few parts of a zone that are near, such as the planet below a ship.
+    Part(PartId),
 }
 
 impl Crossings {
@@ -42,12 +53,19 @@ impl Crossings {
                 // Of two moving zones, one is enough to find their overlaps.
                 let is_its_task = other.is_still() || !zone.is_still() && id.0 < other_id.0;
                 let seen = seen_from(state, other_id, id, &reach);
-                let mut is_near = is_its_task && index.may_hold(other_id, &seen);
-                if is_near && !zone.is_still() {
-                    is_near = false;
-                    in_lanes!(L, index.query::<L>(other_id, &seen, |_| is_near = true));
+                if !(is_its_task && index.may_hold(other_id, &seen)) {
+                    continue;
                 }
-                self.neighbours[id.index()].extend(is_near.then_some(other_id));
+                let (neighbours, near) = (&mut self.neighbours[id.index()], &mut self.in_the_way);
+                near.clear();
+                if !zone.is_still() {
+                    in_lanes!(L, index.query::<L>(other_id, &seen, |part| near.push(part)));
+                }
+                if zone.is_still() || near.len() > FEW {
+                    neighbours.push(Neighbour::Zone(other_id));
+                } else {
+                    neighbours.extend(near.iter().copied().map(Neighbour::Part));
+                }
             }
         }
         let is_wanted = |id: PartId, is_still: bool| {
@@ -72,9 +90,14 @@ impl Crossings {
         mut found: impl FnMut(PartId),
     ) {
         let bounds = &state.bounds[id];
-        for &zone in &self.neighbours[bounds.zone.index()] {
-            let seen = seen_from(state, zone, bounds.zone, &bounds.current);
-            index.query::<L>(zone, &seen, &mut found);
+        for &neighbour in &self.neighbours[bounds.zone.index()] {
+            match neighbour {
+                Neighbour::Zone(zone) => {
+                    let seen = seen_from(state, zone, bounds.zone, &bounds.current);
+                    index.query::<L>(zone, &seen, &mut found);
+                }
+                Neighbour::Part(other) => found(other),
+            }
         }
     }
 }

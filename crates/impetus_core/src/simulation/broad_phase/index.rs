@@ -6,12 +6,15 @@ use crate::math::lanes::Lanes;
 use crate::math::{Aabb, WorldAabb};
 use crate::simulation::PartId;
 use crate::simulation::state::{State, ZoneId};
+use crate::simulation::storage::{IdSet, set_bits};
 
 #[derive(Default)]
 pub struct Index {
     pub sweep: SweepAndPrune,
     pub statics: PartBvh,
     pub sleepers: PartBvh,
+    /// The parts in either tree.
+    resting: IdSet<PartId>,
     /// A box around each zone's parts, relative to its centre. It is kept only while there are several.
     hulls: Vec<Aabb>,
 }
@@ -22,13 +25,22 @@ impl Index {
     pub fn update_trees(&mut self, state: &State, all: bool) {
         let slots = [&self.statics, &self.sleepers].map(PartBvh::slots);
         let slots = slots[0].max(slots[1]).max(state.parts.slots().len());
-        let every = (0..if all { slots } else { 0 }).map(PartId::from);
-        for id in every.chain(state.changed_parts.iter().filter(|_| !all)) {
-            let rests = state.live_parts.contains(id) && !state.awake_parts.contains(id);
-            let is_static = rests && state.bodies[state.parts[id].body].is_static();
-            let place = || (state.bounds[id].zone, rounded_bounds(state, id));
-            self.statics.replace(id, is_static.then(place));
-            self.sleepers.replace(id, (rests && !is_static).then(place));
+        for word in 0..slots.div_ceil(64) {
+            let changed = if all {
+                !0
+            } else {
+                state.changed_parts.word(word)
+            };
+            // Most changes are to awake parts, which neither tree holds.
+            let may_rest = !state.awake_parts.word(word) | self.resting.word(word);
+            for id in set_bits(changed & may_rest).map(|bit| PartId::from(64 * word + bit)) {
+                let rests = state.live_parts.contains(id) && !state.awake_parts.contains(id);
+                let is_static = rests && state.bodies[state.parts[id].body].is_static();
+                let place = || (state.bounds[id].zone, rounded_bounds(state, id));
+                self.resting.set(id, rests);
+                self.statics.replace(id, is_static.then(place));
+                self.sleepers.replace(id, (rests && !is_static).then(place));
+            }
         }
         self.statics.build_pending();
         self.sleepers.build_pending();

@@ -19,6 +19,7 @@ mod heaps;
 mod index;
 mod part_bvh;
 mod projectiles;
+mod survey;
 mod sweep_and_prune;
 mod wide_aabb;
 pub mod zoning;
@@ -29,8 +30,8 @@ pub use heaps::{Heap, Heaps};
 pub use part_bvh::PartBvh;
 
 use self::crossings::Crossings;
-use self::grid::Spread;
 use self::index::Index;
+use self::survey::Survey;
 use self::sweep_and_prune::rounded_bounds;
 use super::state::{State, ZoneId};
 use super::storage::{BLOCK, IdSet, Outboxes};
@@ -51,9 +52,8 @@ pub struct BroadPhase {
     pub changed: IdSet<PartId>,
     /// The parts whose AABBs did change.
     moved: Vec<PartId>,
-    refitted: Outboxes<PartId, Vec<(ZoneId, Spread)>>,
-    /// How each zone's awake parts are spread out.
-    spreads: Vec<Spread>,
+    refitted: Outboxes<PartId>,
+    survey: Survey,
     found: Outboxes<[PartId; 2]>,
     new_pairs: Vec<[PartId; 2]>,
 }
@@ -80,7 +80,8 @@ impl BroadPhase {
             if execution.broad_phase == BroadPhaseMethod::BruteForce {
                 return self.test_every_pair(state, workers);
             }
-            let is_new = self.index.sweep.lay_out(&self.spreads, is_stale);
+            let spreads = self.survey.take_if_due(state, is_stale, workers);
+            let is_new = spreads.is_some_and(|it| self.index.sweep.lay_out(it, is_stale));
             with_lanes!(execution.uses_widest_lanes(), lanes => {
                 if is_new || state.changed_parts.len() > 0 {
                     self.index.update_trees(state, is_stale);
@@ -97,29 +98,18 @@ impl BroadPhase {
         self.add_new_pairs(state);
     }
 
-    /// Marks the parts that got new AABBs, and measures how the awake ones are spread out.
+    /// Marks the parts that got new AABBs.
     fn note_changes(&mut self, state: &mut State, workers: Workers) {
         let has_moved = |id: PartId| state.bounds[id].current != state.bounds[id].paired;
         let stride = workers.stride();
         let blocks = Count(state.awake_parts.block_count(stride));
-        workers.collect_with(
-            &mut self.refitted,
-            blocks,
-            |block, (), refitted, spreads| {
-                spreads.clear();
-                // Consecutive parts are mostly of one zone.
-                let (mut zone, mut spread) = (ZoneId::HOME, Spread::default());
-                for (_, id) in state.awake_parts.in_block(block, stride) {
-                    refitted.extend(has_moved(id).then_some(id));
-                    if state.bounds[id].zone != zone {
-                        spreads.push((zone, std::mem::take(&mut spread)));
-                        zone = state.bounds[id].zone;
-                    }
-                    spread = spread.plus(Spread::of(&rounded_bounds(state, id)));
+        workers.collect(&mut self.refitted, blocks, |block, (), refitted| {
+            for (_, id) in state.awake_parts.in_block(block, stride) {
+                if has_moved(id) {
+                    refitted.push(id);
                 }
-                spreads.push((zone, spread));
-            },
-        );
+            }
+        });
         self.moved.clear();
         let changed = state.changed_parts.intersection(&state.live_parts);
         self.moved
@@ -128,11 +118,6 @@ impl BroadPhase {
             self.moved.push(id);
             state.changed_parts.insert(id);
         });
-        self.spreads.clear();
-        (self.spreads).resize(state.zones.list.len(), Spread::default());
-        for &(zone, spread) in self.refitted.blocks().iter().flat_map(|it| &it.scratch) {
-            self.spreads[zone.index()] = self.spreads[zone.index()].plus(spread);
-        }
     }
 
     /// Finds the new pairs of two awake parts.
@@ -202,8 +187,11 @@ impl BroadPhase {
     /// The narrow phase removes the pairs whose boxes have parted, but it sees only the awake ones.
     /// The others' boxes change only by coasting, or by going to another zone.
     fn remove_idle_pairs(&self, state: &mut State) {
+        let any_coasts = state.coasting_bodies.len() > 0;
         for &id in &self.moved {
-            if !state.awake_bodies.contains(state.parts[id].body) {
+            if !state.awake_parts.contains(id)
+                || any_coasts && state.is_coasting(state.parts[id].body)
+            {
                 let is_lost = |&pair: &PairId| {
                     !state.awake_pairs.contains(pair) && !state.boxes_meet(state.pairs[pair].parts)
                 };

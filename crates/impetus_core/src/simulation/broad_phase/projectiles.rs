@@ -14,17 +14,18 @@ use crate::simulation::PartId;
 use crate::simulation::state::State;
 use crate::simulation::tuning::PROJECTILE_PER_RADIUS;
 
-#[inline]
+#[inline(always)]
 pub fn is_projectile(state: &State, id: PartId) -> bool {
     let part = &state.parts[id];
     let (body, least) = (
         &state.bodies[part.body],
         PROJECTILE_PER_RADIUS * part.extent.bounding_radius,
     );
-    let carried = state.zones[state.bounds[id].zone].velocity * state.settings.time_step;
-    body.predicted.shift.distance_squared(carried) > least * least
-        && body.is_dynamic()
-        && state.awake_parts.contains(id)
+    let mut shift = body.predicted.shift;
+    if state.zones.are_several() {
+        shift -= state.zones[state.bounds[id].zone].velocity * state.settings.time_step;
+    }
+    shift.length_squared() > least * least && body.is_dynamic() && state.awake_parts.contains(id)
 }
 
 /// Whether either is a projectile, and their bounding spheres stay apart throughout the step.

@@ -34,7 +34,7 @@ impl Course {
     }
 
     /// Along the axis on which that is farthest.
-    #[inline]
+    #[inline(always)]
     pub fn distance_from(&self, zone: &Zone) -> f32 {
         (self.position - zone.origin())
             .as_vec3()
@@ -42,7 +42,7 @@ impl Course {
             .max_element()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fits(&self, zone: &Zone) -> bool {
         let range = if zone.is_still() {
             CRUISE_SPEED
@@ -53,18 +53,8 @@ impl Course {
             && self.distance_from(zone) <= ZONE_RADIUS
     }
 
-    /// Its zone, and whether it is a stray there. A static or sleeping part needs a still one.
-    #[inline]
-    pub fn choose(&self, zones: &Zones, own: ZoneId, is_awake: bool) -> (ZoneId, bool) {
-        let fits = self.fits(&zones[own]);
-        if fits || !zones.are_several() {
-            (own, !fits)
-        } else {
-            self.search(zones, is_awake)
-        }
-    }
-
-    fn search(&self, zones: &Zones, is_awake: bool) -> (ZoneId, bool) {
+    /// The best zone, and whether it is a stray there. A static or sleeping part needs a still one.
+    pub fn search(&self, zones: &Zones, is_awake: bool) -> (ZoneId, bool) {
         /// A stray would stretch a zone's hull, so from farther than this it goes home.
         const REACH: f32 = 8.0 * ZONE_RADIUS;
         /// About one step, in seconds.
@@ -100,7 +90,12 @@ pub fn relocate(bounds: &mut Bounds, zone: ZoneId, zones: &Zones) {
 /// Chooses a part's zone again.
 pub fn rezone(state: &mut State, id: PartId) {
     let (own, is_awake) = (state.bounds[id].zone, state.awake_parts.contains(id));
-    let (zone, is_stray) = Course::of(state, id).choose(&state.zones, own, is_awake);
+    let course = Course::of(state, id);
+    let (zone, is_stray) = if course.fits(&state.zones[own]) {
+        (own, false)
+    } else {
+        course.search(&state.zones, is_awake)
+    };
     state.zones.strays.set(id, is_stray);
     if zone != own {
         relocate(&mut state.bounds[id], zone, &state.zones);

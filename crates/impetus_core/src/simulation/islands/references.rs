@@ -13,7 +13,7 @@
 use super::Islands;
 use crate::math::DVec3;
 use crate::simulation::state::{Cruise, State};
-use crate::simulation::tuning::{LONE_CRUISE_SPEED, MIN_CREEP};
+use crate::simulation::tuning::MIN_CREEP;
 use crate::simulation::{BodyId, BodyKind, JointId, JointKind};
 
 /// Sums over an island's fast bodies.
@@ -84,19 +84,9 @@ impl References {
     }
 
     fn add_bodies(&mut self, state: &State, islands: &Islands, fast_bodies: &[BodyId]) {
-        // A lone body gains nothing by a reference, unless it is very fast or may be adrift in a ship.
-        let lone_speed = if state.zones.any_moves() {
-            0.0
-        } else {
-            LONE_CRUISE_SPEED
-        };
         for &id in (fast_bodies.iter()).filter(|&&id| state.awake_bodies.contains(id)) {
             let (body, index) = (&state.bodies[id], islands.index_of(id));
-            let island = &islands.list[index];
-            let is_lone = island.size == 1
-                && body.is_dynamic()
-                && body.linear_velocity.length_squared() < lone_speed * lone_speed;
-            if is_lone || island.meets_static || !body.is_fast() {
+            if islands.list[index].meets_static || !body.is_fast() {
                 continue;
             }
             if self.places[index] == u32::MAX {

@@ -51,15 +51,18 @@ pub struct Zones {
     pub counted_strays: usize,
     /// The steps that strays have taken since then, summed over the strays.
     pub stray_steps: usize,
+    /// Counts the steps, round and round.
+    pub tick: u8,
 }
 
 impl Default for Zones {
     fn default() -> Self {
         Self {
-            list: vec![Zone::default()],
+            list: vec![Zone::HOME],
             strays: IdSet::default(),
             counted_strays: 0,
             stray_steps: 0,
+            tick: 0,
         }
     }
 }
@@ -74,6 +77,14 @@ impl Index<ZoneId> for Zones {
 }
 
 impl Zone {
+    pub const HOME: Self = Self {
+        center: DVec3::ZERO,
+        drift: DVec3::ZERO,
+        velocity: Vec3::ZERO,
+        pilot: None,
+        is_vacant: false,
+    };
+
     /// Where its centre is now.
     #[inline]
     pub fn origin(&self) -> DVec3 {
@@ -159,6 +170,9 @@ impl Zones {
         let (offset, shift) = self[a.zone].motion_of(&self[b.zone], time_step);
         let low = (a.current.min - b.current.max) - offset;
         let high = (a.current.max - b.current.min) - offset;
+        if low.cmple(DVec3::ZERO).all() && high.cmpge(DVec3::ZERO).all() {
+            return true;
+        }
         let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
         for axis in 0..3 {
             if low[axis] > shift[axis].max(0.0) || high[axis] < shift[axis].min(0.0) {
@@ -190,6 +204,7 @@ impl Zones {
 
     /// After a step.
     pub fn advance(&mut self, time_step: f32) {
+        self.tick = self.tick.wrapping_add(1);
         for zone in &mut self.list[1..] {
             zone.drift += zone.velocity.as_dvec3() * f64::from(time_step);
         }

@@ -159,3 +159,23 @@ fn a_tumbling_pile_stays_on_deck_and_comes_to_rest() {
         assert!(fast.work.solved_bodies < 2 * rest.work.solved_bodies);
     }
 }
+
+#[test]
+fn things_stay_on_a_ship_that_speeds_up_from_rest() {
+    let mut voyage = Voyage::aboard(Rig::sleepy(), Ship::Slab, (60.0, Vec3::ZERO));
+    let crates = voyage.add_stacks(10, 1);
+    voyage.run(1.0);
+    let place = |rig: &Rig, id| rig[SHIP].pose().to_local(rig[id].pose()).position;
+    let places = Vec::from_iter(crates.iter().map(|&id| place(&voyage.rig, id)));
+    for step in 1..=2400 {
+        let velocity = Vec3::new(0.01, 0.25, 0.0) * step as f32;
+        (voyage.rig).apply(Command::SetLinearVelocity(SHIP, velocity));
+        voyage.step();
+    }
+    voyage.run(1.5);
+    assert_eq!(voyage.rig.simulation.counts().coasting_bodies, 11);
+    assert_eq!(voyage.rig.simulation.counts().pairs, 10);
+    for (id, start) in crates.into_iter().zip(places) {
+        assert_near(place(&voyage.rig, id), start, 0.05);
+    }
+}

@@ -228,3 +228,20 @@ fn scattered_bullets_get_no_zones() {
     rig.run(1.0);
     assert!(!rig.state().zones.are_several());
 }
+
+#[test]
+fn a_lone_ships_bullets_share_its_zone() {
+    use super::voyage::*;
+    let mut voyage = Voyage::aboard(Rig::new(), Ship::Slab, COURSES[0]);
+    let mut dice = Dice(3);
+    for _ in 0..200 {
+        let bullet = ball(0.01).placed(dice.vector(20.0).with_y(9.0));
+        voyage.add(bullet.moving(dice.vector(1.0).with_y(1.0).normalize() * 200.0));
+    }
+    voyage.run(1.5);
+    let state = voyage.rig.state();
+    assert_eq!(state.zones.iter().count(), 2);
+    for id in state.awake_parts.iter().skip(1) {
+        assert!(state.bounds[id].current.size().length() < 4.0);
+    }
+}
