@@ -10,9 +10,10 @@ use bevy_impetus::prelude::*;
 use impetus_core::simulation::archive::{self, Kind, StoredState};
 use impetus_core::simulation::{BodyDef, BodyId, State};
 
-const LEFT_OUT: [&str; 9] = [
+const LEFT_OUT: [&str; 10] = [
     "PhysicsDiagnostics",
     "Position",
+    "PreciseTranslation",
     "Rotation",
     "LinearVelocity",
     "AngularVelocity",
