@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Component, Reflect, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Serialize, Deserialize,
 )]
-#[component(on_remove = forget)]
+#[component(on_discard = forget)]
 #[require(LastExactPosition, Transform)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
@@ -46,6 +46,7 @@ impl LastExactPosition {
     }
 }
 
+/// So that inserting it again counts as a write, even with the same value.
 fn forget(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut last) = world.get_mut::<LastExactPosition>(context.entity) {
         last.0 = None;

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::change_queue::redefine;
+use super::last_synced::Tracked;
 use crate::math::DVec3;
 use crate::simulation::{Field, Integrator, Sample};
 
@@ -27,6 +28,7 @@ pub struct BodyIntegrator(pub Integrator);
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redefine, on_remove = redefine)]
+#[require(Tracked)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
 #[type_path = "bevy_impetus"]
 pub struct ForceField(pub(crate) Field);

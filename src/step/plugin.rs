@@ -15,8 +15,8 @@ use crate::rewind::{PhysicsHistory, RewoundTypes, add_snapshots};
 use crate::schedule::{ControllerSystems, PhysicsSystems, PrepareSystems};
 use crate::simulation::Simulation;
 use crate::sync::{
-    CollisionEnd, CollisionStart, JointBroken, OwnWrites, TimedForces, WorkList, draw_far_children,
-    end_collisions_of_world, observe_changes, observe_disabling, place_exactly,
+    CollisionEnd, CollisionStart, JointBroken, OwnWrites, TimedForces, WorkList, close_world,
+    draw_far_children, observe_changes, observe_disabling, place_exactly,
 };
 use crate::world::{
     Clock, Gravity, OriginMoved, PerWorldApp, PhysicsControl, PhysicsDiagnostics, PhysicsOrigin,
@@ -76,7 +76,7 @@ impl Plugin for SimulationPlugin {
             .add_message::<JointBroken>()
             .add_message::<OriginMoved>()
             .add_message::<PhysicsError>()
-            .add_observer(end_collisions_of_world)
+            .add_observer(close_world)
             .add_observer(|_: On<OriginMoved>, mut commands: Commands| {
                 commands.queue(update_casters)
             });

@@ -66,12 +66,25 @@ impl Hierarchy<'_, '_> {
     }
 
     /// The same in full precision, which for a root is not relative to the origin.
-    fn exact_local(&self, entity: Entity, origin: DVec3) -> validation::Checked<WorldPlacement> {
+    fn exact_local(
+        &self,
+        entity: Entity,
+        physics: &PhysicsWorld,
+    ) -> validation::Checked<WorldPlacement> {
         let (local, precise) = (self.local(entity)?, self.precise.get(entity).ok());
         // Without a `Transform` it is not shifted either, so it stays at the exact place zero.
         let is_shifted = self.parent(entity).is_none() && self.transforms.contains(entity);
-        let base = if is_shifted { origin } else { DVec3::ZERO };
-        let position = refine(local.pose.position, base, &[precise.map(|it| it.0)]);
+        let base = if is_shifted {
+            physics.origin
+        } else {
+            DVec3::ZERO
+        };
+        let synced = physics
+            .registry
+            .handles
+            .get(&entity)
+            .and_then(|it| it.translation);
+        let position = refine(local.pose.position, base, &[synced, precise.map(|it| it.0)]);
         Ok(WorldPlacement::new(
             WorldPose::new(position, local.pose.rotation),
             local,
@@ -86,7 +99,7 @@ impl Hierarchy<'_, '_> {
         moving_pose: impl Fn(BodyId) -> Option<WorldPose>,
     ) -> validation::Checked<WorldPose> {
         self.depth(entity).ok_or(PhysicsProblem::EndlessHierarchy)?;
-        let local = self.exact_local(entity, physics.origin)?;
+        let local = self.exact_local(entity, physics)?;
         let parent = self
             .parent_frame(entity, physics, moving_pose)
             .ok_or(PhysicsProblem::InvalidAncestor)?;
@@ -147,7 +160,7 @@ impl Hierarchy<'_, '_> {
                 moving_ancestor = Some(ancestor);
                 break;
             }
-            placement = self.exact_local(ancestor, physics.origin).ok()? * placement;
+            placement = self.exact_local(ancestor, physics).ok()? * placement;
         }
         let placement = (placement != WorldPlacement::IDENTITY).then_some(placement);
         Some(ParentFrame {

@@ -6,7 +6,9 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::in_use::is_in_use;
-use crate::components::{ExactPosition, LastExactPosition, LastSynced, Movable};
+use crate::components::{
+    Collider, ExactPosition, LastExactPosition, LastSynced, Movable, RigidBody,
+};
 use crate::error::PhysicsError;
 use crate::hierarchy::{MAX_HIERARCHY_DEPTH, PreciseTranslation};
 use crate::math::DVec3;
@@ -40,7 +42,8 @@ pub fn place_exactly(world: &mut World) {
 }
 
 type Written = (Changed<ExactPosition>, Allow<Disabled>);
-type Moved = (Changed<Transform>, Without<LastSynced>, Allow<Disabled>);
+type NoBody = Or<(Without<LastSynced>, (Without<RigidBody>, Without<Collider>))>;
+type Moved = (Changed<Transform>, NoBody, Allow<Disabled>);
 
 /// The entities whose `ExactPosition` was written, and those that are no bodies and whose `Transform` was.
 fn find_writes(
@@ -60,7 +63,9 @@ fn find_writes(
 }
 
 fn set_translation(world: &mut World, entity: Entity, place: DVec3) {
-    let is_body = world.get::<LastSynced>(entity).is_some();
+    let has_shape =
+        world.get::<Collider>(entity).is_some() && world.get::<LastSynced>(entity).is_some();
+    let is_body = has_shape || world.get::<RigidBody>(entity).is_some();
     if let Err(problem) = validation::exact_position(validation::EXACT_POSITION, place) {
         // The sync reports a body.
         if !is_body {
@@ -68,7 +73,7 @@ fn set_translation(world: &mut World, entity: Entity, place: DVec3) {
         }
         return;
     }
-    let physics = WorldId::of(world, entity).resource::<PhysicsWorld>(world);
+    let physics = WorldId::above(world, entity).resource::<PhysicsWorld>(world);
     let (local, base) = match parent_within_world(world, entity) {
         Some(parent) => (
             GlobalPose::of(world, parent).local_point(place),

@@ -23,7 +23,8 @@ use crate::world::{
     WorldResource,
 };
 
-type Bodies<'w, 's, F = ()> = Query<'w, 's, (&'static mut Transform, &'static mut LastSynced), F>;
+pub(super) type Bodies<'w, 's, F = ()> =
+    Query<'w, 's, (&'static mut Transform, &'static mut LastSynced), F>;
 
 /// Interpolates the current world.
 pub fn apply_interpolation(world: &mut World) {
@@ -156,14 +157,24 @@ fn restore(
         .all_mut()
         .filter(|it| only.is_none_or(|id| id == it.id))
     {
-        physics.drawn_share = None;
-        for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
+        if !physics.exact_transforms.is_empty() {
             own.interpolation = ticks.this_run();
-            if let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity)
-                && show(&mut transform, &mut last_synced, translation, rotation)
-            {
-                changes.moved.push(entity);
-            }
+        }
+        restore_world(physics, &mut bodies, &mut changes);
+    }
+}
+
+pub(super) fn restore_world(
+    physics: &mut PhysicsWorld,
+    bodies: &mut Bodies<Allow<Disabled>>,
+    changes: &mut ChangeQueue,
+) {
+    physics.drawn_share = None;
+    for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
+        if let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity)
+            && show(&mut transform, &mut last_synced, translation, rotation)
+        {
+            changes.moved.push(entity);
         }
     }
 }
@@ -228,5 +239,5 @@ fn to_local(
     let pose = moving_ancestor.map_or(pose, |id| {
         physics.intended_pose(id) * drawn(id).to_local(pose)
     });
-    parent_frame.to_local(pose)
+    parent_frame.local_pose(pose)
 }

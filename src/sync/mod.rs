@@ -21,6 +21,7 @@
 
 mod ancestry;
 mod change_scan;
+mod closing;
 mod edits;
 mod errors;
 mod events;
@@ -40,11 +41,11 @@ mod run;
 
 pub use ancestry::Hierarchy;
 pub use change_scan::{ChangeScan, OwnWrites};
+pub use closing::close_world;
 pub use edits::write_edit;
 pub use errors::report_faults;
 pub use events::{
-    CollisionEnd, CollisionStart, JointBroken, end_collisions_of_world, gather_collision_events,
-    retire_broken_joints,
+    CollisionEnd, CollisionStart, JointBroken, gather_collision_events, retire_broken_joints,
 };
 pub use exact_places::place_exactly;
 pub use far_children::draw_far_children;

@@ -8,12 +8,12 @@ use bevy::prelude::*;
 use super::change_scan::OwnWrites;
 use super::outbound::refresh_stale;
 use crate::components::*;
-use crate::hierarchy::PreciseTranslation;
+use crate::hierarchy::{MAX_HIERARCHY_DEPTH, PreciseTranslation};
 use crate::math::DVec3;
 use crate::validation;
 use crate::world::{
     GlobalPose, IgnoresOrigin, OriginMoved, PhysicsOrigin, PhysicsWorld, Subject, WorldId,
-    exact_translation,
+    exact_translation, parent_within_world, with_world,
 };
 
 /// Where the game wants the origin, if that is not where it is. A bad request is dropped and reported.
@@ -34,16 +34,25 @@ pub fn wanted_origin(world: &mut World) -> Option<DVec3> {
         world.resource_mut::<PhysicsOrigin>().requested = wanted;
         return wanted;
     }
-    let is_here = |&it: &Entity| {
-        world.get_entity(it).is_ok() && WorldId::of(world, it) == WorldId::current(world)
-    };
-    let place = GlobalPose::of(world, origin.followed().filter(is_here)?)
-        .exact
-        .position;
+    let followed = origin
+        .followed()
+        .filter(|&it| moves_with_origin(world, it))?;
+    let place = GlobalPose::of(world, followed).exact.position;
     let is_far = place.distance(now) > f64::from(origin.follow_distance);
     // A shift by whole metres leaves most `f32` points unrounded.
     let wanted = validation::exact_position("", place.round()).ok();
     wanted.filter(|&it| is_far && it != now)
+}
+
+/// If it did not, following it would never catch up.
+fn moves_with_origin(world: &World, entity: Entity) -> bool {
+    let lineage = std::iter::successors(Some(entity), |&it| parent_within_world(world, it));
+    let root = lineage
+        .take(MAX_HIERARCHY_DEPTH)
+        .last()
+        .and_then(|it| world.get_entity(it).ok());
+    root.is_some_and(|it| !it.contains::<IgnoresOrigin>() || it.contains::<Tracked>())
+        && WorldId::of(world, entity) == WorldId::current(world)
 }
 
 /// No `Transform` may be interpolated, and the game's writes must just have been found.
@@ -78,8 +87,10 @@ pub fn move_origin(world: &mut World, new: DVec3) {
         shift: new - old,
     };
     world.write_message(moved);
-    world.trigger(moved);
-    world.flush();
+    with_world(world, WorldId::Main, |world| {
+        world.trigger(moved);
+        world.flush();
+    });
 }
 
 fn roots_of(world: &mut World, id: WorldId) -> Vec<Entity> {

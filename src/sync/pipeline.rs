@@ -10,7 +10,7 @@ use super::origin::{move_origin, wanted_origin};
 use super::outbound::refresh_stale;
 use super::routing::{recall_newcomers, route_changes};
 use super::run::run;
-use crate::components::{LastSynced, RigidBody};
+use crate::components::{LastSynced, Position, RigidBody, Rotation};
 use crate::hierarchy::finish_clones;
 use crate::world::{PhysicsWorld, WorldId, for_each_world, with_world};
 
@@ -90,10 +90,6 @@ pub fn move_origin_if_idle(world: &mut World) {
 /// Syncs the writes that a tick made after its step, if they may have moved a kinematic body. Otherwise they would be
 /// mistaken for per-frame writes.
 pub fn sync_after_tick(world: &mut World) {
-    let may_steer = |world: &World, entity| match world.get::<RigidBody>(entity) {
-        Some(kind) => kind.is_kinematic(),
-        None => world.get::<LastSynced>(entity).is_none(),
-    };
     let unlisted = world
         .run_system_cached(inbound::peek_at_moves)
         .unwrap_or_default();
@@ -111,4 +107,21 @@ pub fn sync_after_tick(world: &mut World) {
         })
     };
     for_each_world(world, is_steered, sync_physics);
+}
+
+/// Whether it is an ancestor, or a kinematic body whose pose differs from the last sync. The scan may also list a body
+/// for the plugin's own write, if another world has been written since.
+fn may_steer(world: &World, entity: Entity) -> bool {
+    let Some(last) = world.get::<LastSynced>(entity) else {
+        return true;
+    };
+    let transform = Transform {
+        translation: last.local_translation,
+        rotation: last.local_rotation,
+        scale: last.local_scale,
+    };
+    world.get(entity) == Some(&RigidBody::Kinematic)
+        && (world.get(entity) != Some(&transform)
+            || world.get(entity) != Some(&Position(last.position))
+            || world.get(entity) != Some(&Rotation(last.rotation)))
 }

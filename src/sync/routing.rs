@@ -3,7 +3,7 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
-use crate::components::{ChangeQueue, ForceField, Tracked, joined_bodies};
+use crate::components::{ChangeQueue, Collider, LastSynced, Tracked, joined_bodies};
 use crate::world::{PhysicsWorld, SeparateWorld, WorldId, WorldIndex};
 
 /// Empties the app's [`ChangeQueue`] into those of the worlds. Returns the worlds that still hold an entity which has
@@ -99,7 +99,10 @@ fn settle(
         world.resource_mut::<WorldIndex>().homes.remove(&entity);
         return old;
     };
-    let joined = joined_bodies(found).map(|[first, _]| first);
+    let has_own_place = found.contains::<LastSynced>() || found.contains::<Collider>();
+    let joined = joined_bodies(found)
+        .filter(|_| !has_own_place)
+        .map(|[first, _]| first);
     let guide = joined.filter(|&it| world.get_entity(it).is_ok());
     let new = match (joined, guide) {
         (Some(_), None) if old != WorldId::Main => old,
@@ -115,8 +118,7 @@ fn settle(
             .flatten()
             .filter(|&&it| world.get::<Tracked>(it).is_some()),
     );
-    let is_listed = joined.is_some()
-        || (new != WorldId::Main && (is_tracked || found.contains::<ForceField>()));
+    let is_listed = joined.is_some() || (new != WorldId::Main && is_tracked);
     let homes = &mut world.resource_mut::<WorldIndex>().into_inner().homes;
     _ = if is_listed {
         homes.insert(entity, new)
@@ -128,6 +130,9 @@ fn settle(
     if holder.is_some_and(|it| it.registry.handles.contains_key(&entity)) {
         deliver(world, old, entity, |it| &mut it.redefined);
         left.push(old);
+        if let Some(mut physics) = new.resource_mut::<PhysicsWorld>(world) {
+            physics.registry.immigrants.insert(entity);
+        }
     }
     new
 }

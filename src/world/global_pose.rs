@@ -27,7 +27,7 @@ pub struct GlobalPose {
 impl GlobalPose {
     /// An entity or an ancestor without a `Transform` counts as the identity.
     pub fn of(world: &World, entity: Entity) -> Self {
-        let physics = WorldId::of(world, entity).resource::<PhysicsWorld>(world);
+        let physics = WorldId::above(world, entity).resource::<PhysicsWorld>(world);
         let origin = physics.map_or(DVec3::ZERO, PhysicsWorld::origin);
         let lineage = successors(Some(entity), |&child| parent_within_world(world, child));
         let lineage = Vec::from_iter(lineage.take(MAX_HIERARCHY_DEPTH));

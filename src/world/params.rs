@@ -76,7 +76,7 @@ impl<T: Resource> WorldResource<'_, '_, T> {
     pub fn get(&self, id: impl Into<WorldId>) -> Option<&T> {
         match id.into() {
             id if id == self.finder.current() => self.current.as_deref(),
-            WorldId::Main => self.parked.as_ref()?.0.as_ref(),
+            WorldId::Main => self.parked.as_ref()?.value.as_ref(),
             WorldId::Separate(entity) => self.separate.get(entity).ok().map(|it| &it.0),
         }
     }
@@ -122,7 +122,7 @@ impl<T: Resource<Mutability = Mutable>> WorldResourceMut<'_, '_, T> {
     pub fn get(&self, id: impl Into<WorldId>) -> Option<&T> {
         match id.into() {
             id if id == self.finder.current() => self.current.as_deref(),
-            WorldId::Main => self.parked.as_ref()?.0.as_ref(),
+            WorldId::Main => self.parked.as_ref()?.value.as_ref(),
             WorldId::Separate(entity) => self.separate.get(entity).ok().map(|it| &it.0),
         }
     }
@@ -132,7 +132,7 @@ impl<T: Resource<Mutability = Mutable>> WorldResourceMut<'_, '_, T> {
     pub fn get_mut(&mut self, id: impl Into<WorldId>) -> Option<&mut T> {
         match id.into() {
             id if id == self.finder.current() => self.current.as_deref_mut(),
-            WorldId::Main => self.parked.as_mut()?.0.as_mut(),
+            WorldId::Main => self.parked.as_mut()?.value.as_mut(),
             WorldId::Separate(entity) => {
                 Some(&mut self.separate.get_mut(entity).ok()?.into_inner().0)
             }

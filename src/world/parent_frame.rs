@@ -31,7 +31,7 @@ impl ParentFrame {
     }
 
     #[inline]
-    pub fn to_local(&self, pose: WorldPose) -> WorldPose {
+    pub fn local_pose(&self, pose: WorldPose) -> WorldPose {
         self.placement
             .as_ref()
             .map_or(pose, |parent| parent.to_local(pose))

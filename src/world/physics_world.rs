@@ -248,7 +248,7 @@ impl PhysicsWorld {
         let (registry, body) = (&self.registry, state.body(id));
         let pose = body.pose();
         let parent_frame = &registry.bodies[id].data;
-        let mut local = parent_frame.to_local(pose);
+        let mut local = parent_frame.local_pose(pose);
         if body.def.kind == BodyKind::Kinematic
             && std::ptr::eq(state, &self.live.state)
             && let Some(target) = registry.kinematic_targets.get(id)

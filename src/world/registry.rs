@@ -14,6 +14,7 @@ use super::parent_frame::ParentFrame;
 use super::scenery::{Scenery, SpawnPoint};
 use crate::components::ConstantLoads;
 use crate::components::PhysicsId;
+use crate::math::DVec3;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, JointDef, JointId, State};
 
 #[derive(Default)]
@@ -30,6 +31,8 @@ pub struct Registry {
     pub kinematic_targets: KinematicTargets,
     pub loading: Loading,
     pub scenery: Scenery,
+    /// The entities that came here from another world.
+    pub immigrants: EntityHashSet,
     /// The entities that may have changed since the last snapshot. `None` means all of them.
     pub dirty: Option<EntityHashSet>,
     last_serial: u64,
@@ -52,6 +55,9 @@ pub struct Handles {
     pub spawn_point: Option<SpawnPoint>,
     #[serde(default)]
     pub is_scenery: bool,
+    /// A static body's translation in full precision, for the bodies below it.
+    #[serde(default)]
+    pub translation: Option<DVec3>,
 }
 
 /// The key that work is sorted by. `Entity` values and table order are unsuitable, because they depend on everything

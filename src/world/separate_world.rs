@@ -101,6 +101,18 @@ impl WorldId {
     }
 }
 
+impl FromWorld for WorldIndex {
+    /// Lists the worlds that were spawned before the plugin was added.
+    fn from_world(world: &mut World) -> Self {
+        let mut worlds = world.query_filtered::<Entity, With<SeparateWorld>>();
+        Self {
+            current: WorldId::Main,
+            worlds: Arc::new(worlds.iter(world).collect()),
+            homes: default(),
+        }
+    }
+}
+
 fn open(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut physics) = world.get_mut::<PerWorld<PhysicsWorld>>(context.entity) {
         physics.id = context.entity.into();

@@ -10,6 +10,7 @@
 use std::mem::swap;
 use std::sync::Arc;
 
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 
@@ -18,7 +19,28 @@ use super::separate_world::{PerWorld, SeparateWorld};
 use super::world_id::{WorldId, WorldIndex};
 
 #[derive(Resource)]
-pub struct Parked<T: Resource>(pub(super) Option<T>);
+pub struct Parked<T: Resource> {
+    pub(super) value: Option<T>,
+    ticks: Ticks,
+}
+
+/// When a value was added and changed. They go with it, so that lending it does not count as either.
+#[derive(Clone, Copy, Default)]
+struct Ticks(Tick, Tick);
+
+impl Ticks {
+    fn of(value: &impl DetectChanges) -> Self {
+        Self(value.added(), value.last_changed())
+    }
+
+    /// Gives them to a value, and returns those that it had.
+    fn put<T>(self, value: &mut Mut<T>) -> Self {
+        let old = Self::of(value);
+        value.set_last_added(self.0);
+        value.set_last_changed(self.1);
+        old
+    }
+}
 
 type Exchange = fn(&mut World, Entity);
 
@@ -50,7 +72,10 @@ fn register<T: Resource>(app: &mut App, spare: Option<T>, exchange: [Exchange; 2
     if !app.world().contains_resource::<Parked<T>>() {
         let mut exchanges = app.world_mut().get_resource_or_init::<Exchanges>();
         Arc::make_mut(&mut exchanges.0).push(exchange);
-        app.insert_resource(Parked(spare));
+        app.insert_resource(Parked {
+            value: spare,
+            ticks: default(),
+        });
     }
     app
 }
@@ -120,64 +145,93 @@ fn switch(world: &mut World, from: WorldId, to: WorldId) {
     world.resource_mut::<WorldIndex>().current = to;
 }
 
-/// Gives the resource its component's value, and the component the resource's, by way of the parked value.
+/// A value on its way between the three places.
+struct Carried<T>(T, Ticks);
+
+impl<T: Resource> Carried<T> {
+    fn swap_with(&mut self, mut place: Mut<T>) {
+        swap(&mut self.0, place.bypass_change_detection());
+        self.1 = self.1.put(&mut place);
+    }
+
+    fn unpark(world: &mut World) -> Option<Self> {
+        let parked = world.resource_mut::<Parked<T>>().into_inner();
+        Some(Self(parked.value.take()?, parked.ticks))
+    }
+
+    fn park(self, world: &mut World) {
+        let parked = world.resource_mut::<Parked<T>>().into_inner();
+        (parked.value, parked.ticks) = (Some(self.0), self.1);
+    }
+}
+
+impl<T: Resource<Mutability = Mutable>> Carried<T> {
+    fn remove_resource(world: &mut World) -> Option<Self> {
+        let ticks = Ticks::of(&world.get_resource_ref::<T>()?);
+        Some(Self(world.remove_resource()?, ticks))
+    }
+
+    fn insert_resource(self, world: &mut World) {
+        world.insert_resource(self.0);
+        world
+            .get_resource_mut::<T>()
+            .map(|mut it| self.1.put(&mut it));
+    }
+}
+
+fn component<T: Resource>(world: &mut World, entity: Entity) -> Option<Mut<'_, T>> {
+    Some(
+        world
+            .get_mut::<PerWorld<T>>(entity)?
+            .map_unchanged(|it| &mut it.0),
+    )
+}
+
 fn swap_in<T: Resource<Mutability = Mutable> + Default>(world: &mut World, entity: Entity) {
-    let mut carried = parked::<T>(world).take().unwrap_or_default();
-    match world.get_mut::<PerWorld<T>>(entity) {
-        Some(mut own) => swap(&mut carried, &mut own.bypass_change_detection().0),
+    let mut carried = Carried::<T>::unpark(world).unwrap_or_else(|| Carried(default(), default()));
+    match component(world, entity) {
+        Some(own) => carried.swap_with(own),
         None => {
             _ = world
                 .get_entity_mut(entity)
                 .map(|mut it| _ = it.insert(PerWorld(T::default())))
         }
     }
-    swap(
-        &mut carried,
-        world.get_resource_or_init::<T>().bypass_change_detection(),
-    );
-    *parked(world) = Some(carried);
+    carried.swap_with(world.get_resource_or_init());
+    carried.park(world);
 }
 
 fn swap_out<T: Resource<Mutability = Mutable> + Default>(world: &mut World, entity: Entity) {
-    let mut carried = parked::<T>(world).take().unwrap_or_default();
-    swap(
-        &mut carried,
-        world.get_resource_or_init::<T>().bypass_change_detection(),
-    );
-    match world.get_mut::<PerWorld<T>>(entity) {
-        Some(mut own) => swap(&mut carried, &mut own.bypass_change_detection().0),
-        None => carried = T::default(),
+    let mut carried = Carried::<T>::unpark(world).unwrap_or_else(|| Carried(default(), default()));
+    carried.swap_with(world.get_resource_or_init());
+    match component(world, entity) {
+        Some(own) => carried.swap_with(own),
+        None => carried.0 = T::default(),
     }
-    *parked(world) = Some(carried);
+    carried.park(world);
 }
 
-fn move_in<T: Resource>(world: &mut World, entity: Entity) {
-    if world.contains_resource::<T>() {
-        *parked(world) = world.remove_resource::<T>();
+fn move_in<T: Resource<Mutability = Mutable>>(world: &mut World, entity: Entity) {
+    if let Some(main) = Carried::<T>::remove_resource(world) {
+        main.park(world);
     }
-    let own = world
-        .get_entity_mut(entity)
-        .ok()
-        .filter(|it| it.contains::<PerWorld<T>>());
-    if let Some(PerWorld(own)) = own.and_then(|mut it| it.take::<PerWorld<T>>()) {
-        world.insert_resource(own);
-    }
-}
-
-fn move_out<T: Resource>(world: &mut World, entity: Entity) {
-    if world.contains_resource::<T>()
-        && let Some(own) = world.remove_resource::<T>()
-        && let Ok(mut entity) = world.get_entity_mut(entity)
+    if let Some(ticks) = component::<T>(world, entity).map(|it| Ticks::of(&it))
+        && let Some(PerWorld(own)) = world.entity_mut(entity).take::<PerWorld<T>>()
     {
-        entity.insert(PerWorld(own));
-    }
-    if let Some(main) = parked::<T>(world).take() {
-        world.insert_resource(main);
+        Carried(own, ticks).insert_resource(world);
     }
 }
 
-fn parked<T: Resource>(world: &mut World) -> &mut Option<T> {
-    &mut world.resource_mut::<Parked<T>>().into_inner().0
+fn move_out<T: Resource<Mutability = Mutable>>(world: &mut World, entity: Entity) {
+    if let Some(Carried(own, ticks)) = Carried::<T>::remove_resource(world)
+        && let Ok(mut target) = world.get_entity_mut(entity)
+    {
+        target.insert(PerWorld(own));
+        component::<T>(world, entity).map(|mut it| ticks.put(&mut it));
+    }
+    if let Some(main) = Carried::<T>::unpark(world) {
+        main.insert_resource(world);
+    }
 }
 
 impl WorldId {
@@ -192,7 +246,7 @@ impl WorldId {
     pub fn resource<T: Resource>(self, world: &World) -> Option<&T> {
         match self {
             _ if self == Self::current(world) => world.get_resource(),
-            Self::Main => world.get_resource::<Parked<T>>()?.0.as_ref(),
+            Self::Main => world.get_resource::<Parked<T>>()?.value.as_ref(),
             Self::Separate(entity) => world.get(entity).map(|it: &PerWorld<T>| &it.0),
         }
     }
@@ -204,14 +258,9 @@ impl WorldId {
     ) -> Option<Mut<'_, T>> {
         match self {
             _ if self == Self::current(world) => world.get_resource_mut(),
-            Self::Main => {
-                (world.get_resource_mut::<Parked<T>>()?).filter_map_unchanged(|it| it.0.as_mut())
-            }
-            Self::Separate(entity) => Some(
-                world
-                    .get_mut::<PerWorld<T>>(entity)?
-                    .map_unchanged(|it| &mut it.0),
-            ),
+            Self::Main => (world.get_resource_mut::<Parked<T>>()?)
+                .filter_map_unchanged(|it| it.value.as_mut()),
+            Self::Separate(entity) => component(world, entity),
         }
     }
 }

@@ -33,7 +33,7 @@ impl WorldId {
     }
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub struct WorldIndex {
     /// The world whose values are in the resources.
     pub(super) current: WorldId,

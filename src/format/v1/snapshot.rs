@@ -49,7 +49,7 @@ structs! {
         collider: Option<u32>,
         joint: Option<u32>,
         joins: Option<[Entity; 2]>,
-    } + { spawn_point: None, is_scenery: false }
+    } + { spawn_point: None, is_scenery: false, translation: None }
     ParentFrame => crate::world::ParentFrame {
         parent: Option<Entity>,
         #[serde(rename = "carrier")]

@@ -83,6 +83,7 @@ impl PhysicsSnapshot {
     /// | still exists | given its saved components, and keeps its others |
     /// | is gone | replaced by the one with its [`PhysicsId`](crate::PhysicsId), or else spawned |
     /// | has been spawned since, and would be saved | despawned |
+    /// | has since come from [another world](crate::SeparateWorld) | kept as it is |
     /// | existed, but has only since got physics | kept, but its physics components are removed |
     ///
     /// In another world, or if the snapshot was read from bytes, each saved entity is matched by its `PhysicsId`, or

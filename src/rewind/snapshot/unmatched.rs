@@ -16,7 +16,7 @@ use super::outcome::{Purpose, Restored};
 use super::plan::Plan;
 use super::saved_components::{Components, put};
 use super::ticks::LongTick;
-use crate::components::ChangeQueue;
+use crate::components::{ChangeQueue, Tracked};
 use crate::hierarchy::MAX_HIERARCHY_DEPTH;
 use crate::world::{PhysicsWorld, WorldId, parent_within_world};
 
@@ -102,9 +102,12 @@ pub fn decide(
             .filter_map(|it| present.get(it)?.components.parent()),
     );
 
+    let immigrants = &world.resource::<PhysicsWorld>().registry.immigrants;
     let disposal = |entry: &Entry| match newcomers {
         // Its scene would not be spawned again.
         _ if was_loading(entry) => Disposal::Stays,
+        // It belongs to the past of another world.
+        Some(_) if immigrants.contains(&entry.entity) => Disposal::Stays,
         Some(newcomers) if newcomers.includes(world, entry.entity) => Disposal::Despawns,
         Some(_) => Disposal::LeavesPhysics,
         None if added.contains(&entry.entity) => Disposal::Stays,
@@ -193,7 +196,12 @@ fn passengers(world: &World, body: Entity) -> Vec<Entity> {
         }
         tree
     };
-    let is_of_body = |entity| has(entity, mesh) || Entry::of(world, entity).has_own_physics();
+    let is_in_cabin = |it| {
+        world.get::<Tracked>(it).is_some() && WorldId::of(world, it) != WorldId::current(world)
+    };
+    let is_of_body = |entity| {
+        has(entity, mesh) || is_in_cabin(entity) || Entry::of(world, entity).has_own_physics()
+    };
     let (mut pending, mut found) = (Vec::from_iter(children_of(world, body)), Vec::new());
     while let Some(entity) = pending.pop() {
         if has(entity, camera) || !below(entity).into_iter().any(is_of_body) {

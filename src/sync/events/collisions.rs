@@ -8,10 +8,7 @@ use bevy::prelude::*;
 use crate::components::{CollisionEventsEnabled, RigidBody, Sensor};
 use crate::math::DVec3;
 use crate::simulation::{ColliderId, Touch};
-use crate::world::{
-    ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld, PhysicsWorldsMut, SeparateWorld,
-    WorldId,
-};
+use crate::world::{ActiveCollision, ActiveCollisions, EventKey, PhysicsWorld, WorldId};
 
 /// Sent when two colliders start touching, if at least one is a [`Sensor`] or has [`CollisionEventsEnabled`].
 ///
@@ -140,16 +137,12 @@ pub fn gather_collision_events(world: &mut World) -> CollisionEvents {
     }
 }
 
-/// An observer that ends the collisions of a world that goes.
-pub fn end_collisions_of_world(
-    gone: On<Remove, SeparateWorld>,
-    mut worlds: PhysicsWorldsMut,
-    mut commands: Commands,
-) {
-    if let Some(physics) = worlds.get_mut(gone.entity) {
-        let active = std::mem::take(&mut physics.active_collisions.current);
-        let ended = describe(physics, active, EventKey::End);
-        commands.queue(|world: &mut World| CollisionEvents { ended, ..default() }.send(world));
+/// For a world that goes.
+pub fn end_all_collisions(physics: &mut PhysicsWorld) -> CollisionEvents {
+    let active = std::mem::take(&mut physics.active_collisions.current);
+    CollisionEvents {
+        ended: describe(physics, active, EventKey::End),
+        ..default()
     }
 }
 

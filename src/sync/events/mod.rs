@@ -4,6 +4,4 @@ mod broken_joints;
 mod collisions;
 
 pub use broken_joints::{JointBroken, retire_broken_joints};
-pub use collisions::{
-    CollisionEnd, CollisionStart, end_collisions_of_world, gather_collision_events,
-};
+pub use collisions::{CollisionEnd, CollisionStart, end_all_collisions, gather_collision_events};

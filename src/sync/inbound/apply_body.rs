@@ -8,6 +8,7 @@ use super::pass::Pass;
 use super::read_body::{Bodies, DesiredBody};
 use super::work_list::WorkItem;
 use crate::components::LastSynced;
+use crate::math::DVec3;
 use crate::simulation::{BodyId, BodyKind, Command};
 use crate::world::{BodyOutput, PhysicsWorld, Subject};
 
@@ -36,7 +37,7 @@ impl Bodies<'_, '_> {
                     None => pass.add_body(entity, &desired, &mut motion),
                 };
                 motion.accept_pose(desired.parent_frame.base(pass.physics.origin));
-                pass.settle(entity, id, desired);
+                pass.settle(entity, id, desired, motion.last_synced.exact_translation);
             }
             (_, _, Some(id)) => pass.retire_body(entity, id),
             (_, _, None) => {}
@@ -136,8 +137,17 @@ impl Pass<'_, '_, '_> {
     }
 
     /// Updates the registry, and queues the body's components for a refresh.
-    fn settle(&mut self, entity: Entity, id: BodyId, desired: DesiredBody) {
+    fn settle(&mut self, entity: Entity, id: BodyId, desired: DesiredBody, translation: DVec3) {
+        let overruling = desired
+            .destination
+            .as_ref()
+            .filter(|it| !it.matches_transform);
+        let translation = overruling.map_or(translation, |it| {
+            desired.parent_frame.local_pose(it.pose).position
+        });
+        let is_static = self.physics.live_body(id).is_static();
         let registry = &mut self.physics.registry;
+        registry.handles_mut(entity).translation = is_static.then_some(translation);
         let same_frame = std::mem::replace(&mut registry.bodies[id].data, desired.parent_frame)
             == desired.parent_frame;
         match desired.parent_frame.moving_ancestor {
@@ -176,7 +186,8 @@ impl Pass<'_, '_, '_> {
                 ..live
             },
         ));
-        self.physics.registry.handles_mut(entity).body = None;
+        let handles = self.physics.registry.handles_mut(entity);
+        (handles.body, handles.translation) = (None, None);
         self.added_or_removed.push(entity);
         self.leaving.push(id);
     }

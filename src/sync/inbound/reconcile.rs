@@ -75,6 +75,7 @@ pub fn reconcile(
     }
     for item in items.iter().filter(|item| !item.has_physics) {
         let registry = &mut pass.physics.registry;
+        registry.immigrants.remove(&item.entity);
         let handles = registry.handles.remove(&item.entity).unwrap_or_default();
         if let Some(spawn_point) = handles.spawn_point.filter(|_| handles.is_scenery) {
             registry.scenery.note_removal(spawn_point);

@@ -29,7 +29,7 @@ pub fn show_all_bodies(world: &mut World) {
             let mut stale = std::mem::take(&mut physics.stale);
             for (id, record) in physics.registry.bodies.iter() {
                 let body = physics.showing(id).state.body(id);
-                let local = record.data.to_local(body.pose()).position;
+                let local = record.data.local_pose(body.pose()).position;
                 let pose = body.pose().relative_to(physics.origin);
                 let pose = (pose.position, pose.rotation.into());
                 let has_moved = last_synced.get(record.entity).is_ok_and(|last_synced| {

@@ -14,7 +14,6 @@ mod viewpoints;
 
 use bevy::ecs::system::SystemState;
 use bevy::math::DVec3;
-use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 
 use crate::support::{Dice, Rig, box_mesh};

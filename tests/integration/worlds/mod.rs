@@ -4,6 +4,7 @@ mod alone;
 mod control;
 mod moving;
 mod rewinding;
+mod surprises;
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
