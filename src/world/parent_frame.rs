@@ -30,10 +30,11 @@ impl ParentFrame {
         self.parent.map_or(origin, |_| DVec3::ZERO)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn local_pose(&self, pose: WorldPose) -> WorldPose {
-        self.placement
-            .as_ref()
-            .map_or(pose, |parent| parent.to_local(pose))
+        match &self.placement {
+            Some(parent) => parent.to_local(pose),
+            None => pose,
+        }
     }
 }

@@ -155,10 +155,10 @@ impl Body {
     }
 
     /// The pose of the origin.
-    #[inline]
+    #[inline(always)]
     pub fn pose(&self) -> WorldPose {
         if self.is_far_off_center() {
-            let position = self.fine_frame().point(self.origin.position.into());
+            let position = self.fine_frame().moved_to(self.origin.position).position;
             return WorldPose::new(position, self.frame.rotation * self.origin.rotation);
         }
         self.frame * self.origin
