@@ -275,6 +275,8 @@ pub const HEAP_DEPTH_PER_INNER_RADIUS: f32 = 0.5;
 pub const HEAP_SIZE_RATIO: f32 = 4.0;
 /// A heap of any size takes about this long to swell until its bodies have room.
 pub const HEAP_PARTING_TIME: f32 = 2.0;
+/// Interlocked bodies also slide apart at this many radii a second. Faster ones run into others.
+pub const HEAP_SIDESTEP_RATE: f32 = 0.5;
 
 // Mass
 

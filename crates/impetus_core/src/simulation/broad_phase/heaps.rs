@@ -6,14 +6,15 @@
 //! else on the way, and becomes an ordinary body again once few of the others are near. This method
 //! is the project's own.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use super::{PartBvh, WideAabb};
 use crate::math::{Vec3, WorldAabb};
 use crate::simulation::narrow_phase::gap_between;
 use crate::simulation::state::{Part, State};
 use crate::simulation::tuning::{
-    HEAP_DEPTH_PER_INNER_RADIUS, HEAP_NEIGHBOURS, HEAP_PARTING_TIME, HEAP_SIZE_RATIO,
+    HEAP_DEPTH_PER_INNER_RADIUS, HEAP_NEIGHBOURS, HEAP_PARTING_TIME, HEAP_SIDESTEP_RATE,
+    HEAP_SIZE_RATIO,
 };
 use crate::simulation::{BodyId, PairId, PartId};
 
@@ -73,34 +74,30 @@ impl Heaps {
                 state.heaped_bodies.insert(state.parts[id].body);
             }
         }
-        let is_clear = |&body: &BodyId| {
-            let mut parts = state.parts_of_body.of(body);
-            // Contacts may never separate a compound from what is interlocked with its parts.
-            let is_compound = |id: PartId| {
-                state
-                    .parts_of_body
-                    .of(state.parts[id].body)
-                    .nth(1)
-                    .is_some()
+        let (mut clear, mut staying) = (Vec::new(), Vec::new());
+        for body in old {
+            let is_crowded = |id| {
+                self.is_crowded(state, id, tight_bounds(state, id), |it| {
+                    is_heaped(state, it)
+                })
             };
-            !parts.any(|id| {
-                let (bounds, is_other) = (tight_bounds(state, id), |other| is_heaped(state, other));
-                let interlocks = |other| {
-                    is_other(other)
-                        && (is_compound(id) || is_compound(other))
-                        && gap_between(state, [id, other]) < 0.0
-                };
-                self.is_crowded(state, id, bounds, is_other)
-                    || state.is_free(body) && self.has_neighbours(state, id, bounds, 1, interlocks)
-            })
-        };
-        let (clear, staying): (Vec<_>, Vec<_>) = old.iter().copied().partition(is_clear);
+            if state.parts_of_body.of(body).any(is_crowded) {
+                staying.push((body, Vec3::ZERO));
+            } else if let Some(other) = self.interlocked_with(state, body) {
+                let [own, other] = [body, other].map(|id| state.bodies[id].frame.position);
+                staying.push((body, (own - other).as_vec3()));
+            } else {
+                clear.push(body);
+            }
+        }
         for body in clear {
             state.wake(body);
             state.unpair_body(body);
             state.heaped_bodies.remove(body);
         }
-        staying.into_iter().for_each(|body| keep_going(state, body));
+        for (body, away) in staying {
+            keep_going(state, body, away);
+        }
         self.disperse(state);
     }
 
@@ -129,6 +126,27 @@ impl Heaps {
         self.disperse(state);
     }
 
+    /// Contacts may never separate a compound from what is interlocked with its parts. So the two
+    /// stay in the heap for as long as they are free to slide apart.
+    fn interlocked_with(&self, state: &State, body: BodyId) -> Option<BodyId> {
+        if state.has_joints(body) || is_blocked(state, body) {
+            return None;
+        }
+        let is_compound = |id: PartId| {
+            let mut parts = state.parts_of_body.of(state.parts[id].body);
+            parts.nth(1).is_some()
+        };
+        state.parts_of_body.of(body).find_map(|id| {
+            let interlocks = |other| {
+                is_heaped(state, other)
+                    && (is_compound(id) || is_compound(other))
+                    && gap_between(state, [id, other]) < 0.0
+            };
+            let other = self.find_neighbours(state, id, tight_bounds(state, id), 1, interlocks)?;
+            Some(state.parts[other].body)
+        })
+    }
+
     fn rebuild_tree(&mut self, state: &State) {
         let heaped = state.heaped_bodies.iter();
         let parts = heaped.flat_map(|body| state.parts_of_body.of(body));
@@ -148,20 +166,21 @@ impl Heaps {
         bounds: WorldAabb,
         counts: impl Fn(PartId) -> bool,
     ) -> bool {
-        self.has_neighbours(state, id, bounds, HEAP_NEIGHBOURS, counts)
+        self.find_neighbours(state, id, bounds, HEAP_NEIGHBOURS, counts)
+            .is_some()
     }
 
-    /// Whether at least `enough` parts that pass a test overlap `bounds`. It stops as soon as it
-    /// knows.
-    fn has_neighbours(
+    /// Searches for `enough` parts that pass a test and overlap `bounds`. If there are so many, it
+    /// stops there and returns the last.
+    fn find_neighbours(
         &self,
         state: &State,
         id: PartId,
         bounds: WorldAabb,
         enough: usize,
         counts: impl Fn(PartId) -> bool,
-    ) -> bool {
-        let mut count = 0;
+    ) -> Option<PartId> {
+        let (mut count, mut last) = (0, None);
         let zone = state.bounds[id].zone;
         let rounded = bounds.relative_to(state.zones[zone].origin());
         let distances = |boxes: &WideAabb| boxes.distances(&rounded);
@@ -173,9 +192,10 @@ impl Heaps {
             );
             if count == enough {
                 *limit = -1.0;
+                last = last.or(Some(other));
             }
         });
-        count >= enough
+        last
     }
 
     fn disperse(&mut self, state: &mut State) {
@@ -187,7 +207,7 @@ impl Heaps {
         for id in self.joiners.drain(..) {
             state.wake(id);
             state.unpair_body(id);
-            let velocity = parting_velocity(state, id);
+            let velocity = parting_velocity(state, id, Vec3::ZERO);
             state.bodies[id].linear_velocity += velocity;
             state.bodies[id].obey_limits();
         }
@@ -195,38 +215,66 @@ impl Heaps {
 }
 
 /// Restores the speed that friction or damping took, so that the body leaves the heap. Gravity
-/// still acts.
-fn keep_going(state: &mut State, id: BodyId) {
+/// still acts. `away` points from a body that it is interlocked with, or is zero.
+fn keep_going(state: &mut State, id: BodyId, away: Vec3) {
     let part = state.parts_of_body.first(id);
     let carried = part.map_or(Vec3::ZERO, |it| state.zones[state.bounds[it].zone].velocity);
-    let (wanted, velocity) = (
-        parting_velocity(state, id),
-        state.bodies[id].linear_velocity - carried,
-    );
+    let down = down_for(state, id);
+    let mut wanted = parting_velocity(state, id, down);
+    // On a floor friction slows all alike as the heap dwindles, and neighbours would never part.
+    if down != Vec3::ZERO {
+        let sidestep = HEAP_SIDESTEP_RATE * state.bodies[id].extent.bounding_radius;
+        wanted += level(away, down) * sidestep;
+    }
+    let velocity = state.bodies[id].linear_velocity - carried;
     let is_held_back = velocity.length_squared() < wanted.length_squared();
     if is_held_back && !state.is_idle(id) {
         let body = &mut state.bodies[id];
-        let down = body
-            .acceleration(state.settings.gravity)
-            .normalize_or_zero();
-        // On a floor the heap can only spread sideways.
-        let level = (wanted - down * down.dot(wanted)).normalize_or_zero() * wanted.length();
-        body.linear_velocity = carried + level + down * down.dot(velocity);
+        body.linear_velocity = carried + wanted + down * down.dot(velocity);
         body.obey_limits();
     }
 }
 
-/// A velocity for each body such that the heap expands evenly into a ball with room for all.
-fn parting_velocity(state: &State, id: BodyId) -> Vec3 {
+/// A velocity for each body such that the heap expands evenly until there is room for all: into a
+/// ball, or into a disc across `down` unless that is zero.
+///
+/// On a floor, a ball's speeds would make a dense ring. Its edge would be released first and come
+/// to rest, and the others would gather behind those, in one place again.
+fn parting_velocity(state: &State, id: BodyId, down: Vec3) -> Vec3 {
     // Steps of 1/φ, 1/φ² and 1/φ³, where φ⁴ = φ + 1, fill a cube evenly (Roberts's R₃ sequence).
     const STEPS: [f64; 3] = [0.8191725133961645, 0.6710436067037893, 0.5497004779019703];
 
     let [volume, height, turn] = STEPS.map(|step| (0.5 + step * f64::from(id.0)).fract() as f32);
     let (y, (sine, cosine)) = (2.0 * height - 1.0, libm::sincosf(TAU * turn));
     let across = (1.0 - y * y).sqrt();
+    let heading = Vec3::new(across * cosine, y, across * sine);
     let inside = volume * state.heaped_bodies.len() as f32;
-    let distance = state.bodies[id].extent.bounding_radius * libm::cbrtf(inside);
-    Vec3::new(across * cosine, y, across * sine) * distance / HEAP_PARTING_TIME
+    let (heading, radii) = if down == Vec3::ZERO {
+        (heading, libm::cbrtf(inside))
+    } else {
+        (level(heading, down), inside.sqrt())
+    };
+    heading * (state.bodies[id].extent.bounding_radius * radii) / HEAP_PARTING_TIME
+}
+
+/// It is zero without gravity.
+fn down_for(state: &State, id: BodyId) -> Vec3 {
+    let gravity = state.bodies[id].acceleration(state.settings.gravity);
+    gravity.normalize_or_zero()
+}
+
+/// The unit vector across `down` that is nearest to `heading`, or zero.
+fn level(heading: Vec3, down: Vec3) -> Vec3 {
+    (heading - down * down.dot(heading)).normalize_or_zero()
+}
+
+/// Whether the body presses on something that is more of a wall than a floor.
+fn is_blocked(state: &State, id: BodyId) -> bool {
+    let down = down_for(state, id);
+    state.pairs_of_body(id).any(|pair| {
+        state.contact_forces[pair].bears_load()
+            && state.pairs[pair].axis.dot(down).abs() < FRAC_1_SQRT_2
+    })
 }
 
 /// A game may use a hook to let bodies share a place, so parts with hooks are left alone.

@@ -63,6 +63,45 @@ fn a_heap_of_any_shape_keeps_few_pairs_parts_and_is_reported_once() {
 }
 
 #[test]
+fn a_heap_on_a_floor_leaves_no_clump_behind() {
+    let [_, brick, .., compound] = shapes(0.5).map(|thing| thing.at(0.0, 1.0, 0.0));
+    // Each count is also another seed.
+    let bricks = [40, 301, 309, 1000].map(|count| (count, &brick));
+    for (count, thing) in bricks
+        .into_iter()
+        .chain([(301, &compound), (302, &compound)])
+    {
+        let mut rig = Rig::new();
+        add_heap(&mut rig, count, std::slice::from_ref(thing), 0.05);
+        rig.add(floor());
+        rig.run(4.0);
+        assert_eq!(rig.state().heaped_bodies.len(), 0, "{count}");
+        let depth = deepest_overlap(rig.state());
+        assert!(depth < 0.02, "{count}: {depth}");
+        let heights = (0..count as u32).map(|id| rig.position(BodyId(id)).y);
+        assert!(heights.fold(1.0, f32::min) > 0.0, "{count}");
+    }
+}
+
+#[test]
+fn a_heap_between_walls_is_released() {
+    let mut rig = Rig::new();
+    add_heap(
+        &mut rig,
+        300,
+        &[block(0.7, 0.5, 0.6).at(0.0, 1.0, 0.0)],
+        0.05,
+    );
+    rig.add(floor());
+    for side in [-4.5, 4.5] {
+        rig.add(block(1.0, 20.0, 10.0).at(side, 0.0, 0.0).fixed());
+        rig.add(block(10.0, 20.0, 1.0).at(0.0, 0.0, side).fixed());
+    }
+    rig.run(2.0);
+    assert_eq!(rig.state().heaped_bodies.len(), 0);
+}
+
+#[test]
 fn a_heap_that_grows_by_a_few_bodies_a_step_keeps_few_pairs() {
     let mut rig = Rig::weightless();
     for _ in 0..150 {
