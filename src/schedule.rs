@@ -27,6 +27,8 @@ pub enum PhysicsSystems {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PrepareSystems {
+    /// Decides which worlds step, unless the fixed tick has done so.
+    Decide,
     /// Gives entities their colliders, as a character that crouches does.
     Shape,
     /// Plays the animations of a scene's figures.

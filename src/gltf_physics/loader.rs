@@ -55,7 +55,7 @@ impl Plugin for GltfPhysicsPlugin {
                 systems
                     .chain()
                     .in_set(PhysicsSystems::Prepare)
-                    .before(PrepareSystems::Shape),
+                    .before(PrepareSystems::Decide),
             );
     }
 }

@@ -125,8 +125,7 @@ impl SimulationPlugin {
         let systems = (
             requests::begin_ticks::<false>
                 .run_if(requests::any_world_is_between_ticks)
-                .in_set(Prepare)
-                .before(PrepareSystems::Shape),
+                .in_set(PrepareSystems::Decide),
             stages::prepare.in_set(PrepareSystems::SyncIn),
             stages::integrate.in_set(Integrate),
             stages::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
@@ -147,6 +146,7 @@ impl SimulationPlugin {
             Writeback,
         );
         let parts = (
+            PrepareSystems::Decide,
             PrepareSystems::Shape,
             PrepareSystems::Animate,
             PrepareSystems::Assemble,

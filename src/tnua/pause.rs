@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_tnua_physics_integration_layer::data_for_backends::{TnuaRigidBodyTracker, TnuaToggle};
 
-use crate::{Viewpoint, WorldView};
+use crate::{PhysicsControl, WorldResource};
 
 /// The characters that are switched off for this run of Tnua, each with the toggle that the game gave it.
 #[derive(Resource, Default)]
@@ -11,12 +11,12 @@ pub struct Suspended(Vec<(Entity, TnuaToggle)>);
 
 pub fn suspend(
     mut characters: Query<(Entity, Option<&mut TnuaToggle>), With<TnuaRigidBodyTracker>>,
-    view: WorldView,
+    controls: WorldResource<PhysicsControl>,
     mut suspended: ResMut<Suspended>,
     mut commands: Commands,
 ) {
     for (entity, toggle) in &mut characters {
-        if view.in_world_of(entity).physics().is_stepping() {
+        if controls.of(entity).is_some_and(PhysicsControl::is_stepping) {
             continue;
         }
         suspended

@@ -11,8 +11,8 @@ use bevy_tnua_physics_integration_layer::obstacle_radar::TnuaObstacleRadar;
 
 use crate::validation::Quantity;
 use crate::{
-    AngularVelocity, BodyState, Gravity, GravityScale, LinearVelocity, Viewpoint, WorldResource,
-    WorldView,
+    AngularVelocity, BodyState, Gravity, GravityScale, LinearVelocity, PhysicsControl, Viewpoint,
+    WorldResource, WorldView,
 };
 
 /// The same range as the world's gravity has.
@@ -26,6 +26,7 @@ const REFERENCE_RANGE: [f64; 2] = [1024.0, 8192.0];
 #[derive(SystemParam)]
 pub struct Characters<'w, 's> {
     view: WorldView<'w, 's>,
+    controls: WorldResource<'w, 's, PhysicsControl>,
     gravity: WorldResource<'w, 's, Gravity>,
     scales: Query<'w, 's, &'static GravityScale>,
     own_gravities: Query<'w, 's, &'static TnuaGravity>,
@@ -36,9 +37,11 @@ impl Characters<'_, '_> {
     /// `None` unless it is simulated in a world that is stepping. Its points are relative to that world's origin.
     pub fn body(&self, entity: Entity) -> Option<BodyState> {
         let view = self.view.in_world_of(entity);
-        view.bodies()
-            .get(entity)
-            .filter(|_| view.physics().is_stepping())
+        view.bodies().get(entity).filter(|_| {
+            self.controls
+                .of(entity)
+                .is_some_and(PhysicsControl::is_stepping)
+        })
     }
 
     pub fn toggle(&self, entity: Entity) -> TnuaToggle {

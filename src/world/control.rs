@@ -174,7 +174,7 @@ impl PhysicsControl {
     }
 
     /// Whether this run of the physics schedule takes a step. Between runs, whether the next one will.
-    pub(crate) fn is_stepping(&self) -> bool {
+    pub fn is_stepping(&self) -> bool {
         let is_due = || self.step_owed || (!self.paused && self.progress + self.speed >= 1.0);
         self.tick.map_or_else(is_due, |tick| tick.steps)
     }

@@ -55,10 +55,15 @@ impl CharacterBody<'_, '_> {
             let velocity = velocity_of(&body);
             let before = state.carrier.filter(|it| it.body == body.entity);
             let gain = before.map_or(Vec3::ZERO, |it| velocity - it.velocity);
+            let center = body.exact_center_of_mass;
+            let overshoot = before.map_or(Vec3::ZERO, |it| (center - it.expected).as_vec3());
             Carrier {
                 body: body.entity,
                 velocity,
                 acceleration: gain / body.time_step,
+                expected: center + body.linear_velocity.as_dvec3() * f64::from(body.time_step),
+                // Any more would be a teleport.
+                overshoot: overshoot.clamp_length_max(gain.length() * body.time_step),
             }
         })
     }

@@ -364,6 +364,10 @@ pub struct Carrier {
     pub velocity: Vec3,
     /// Over the last step.
     pub acceleration: Vec3,
+    /// Where its velocity alone will take its centre of mass in this step.
+    pub expected: DVec3,
+    /// How much further its forces took it in the last step.
+    pub overshoot: Vec3,
 }
 
 /// What a character remembers of its last step on the ground.

@@ -89,7 +89,12 @@ impl CharacterContext<'_, '_, '_> {
                 let rest = self.ground_shift(position, ground) - frame * time;
                 frame * time + self.up * (rest.dot(ground.normal) / ground.normal.dot(self.up))
             }
-            (Some(departure), _) => self.ground_shift(position, ground.unwrap_or(departure)),
+            // It makes up for what the last plan could not foresee, or it would creep along a deck that speeds up.
+            (Some(departure), _) => {
+                let overshoot = state.carrier.map_or(Vec3::ZERO, |it| it.overshoot);
+                self.ground_shift(position, ground.unwrap_or(departure))
+                    + self.horizontal(overshoot)
+            }
         };
         let ground_body = ground.or(departure).map(|ground| ground.body);
         let driven = impacts

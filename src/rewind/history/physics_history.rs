@@ -176,9 +176,10 @@ fn isometry(pose: Pose) -> Isometry3d {
 pub fn record_step(world: &mut World) {
     if world.contains_resource::<PhysicsHistory>() {
         let components = rewound_components::capture_all(world);
-        world.resource_scope(|world, mut history: Mut<PhysicsHistory>| {
-            history.record(&mut world.resource_mut(), components);
-        });
+        // `resource_scope` would mark it as newly added in every step.
+        let mut history: PhysicsHistory = std::mem::take(&mut *world.resource_mut());
+        history.record(&mut world.resource_mut(), components);
+        *world.resource_mut() = history;
     }
 }
 

@@ -224,6 +224,5 @@ fn it_keeps_its_feet_on_a_rocket_that_falls_sideways() {
         .insert(voyage.ship, ConstantForce::new(0.0, 5e9 * G, 0.0));
     voyage.go(Vec3::ZERO, 0.0, 0.1);
     voyage.rig.step_grounded(voyage.sailor, 60);
-    // It trails the deck by half a step's gain of speed, which is 8 cm in a second.
-    assert_near(voyage.aboard(voyage.sailor), Vec3::Y * STANDING, 0.12);
+    assert_near(voyage.aboard(voyage.sailor), Vec3::Y * STANDING, 0.01);
 }
