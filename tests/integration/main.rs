@@ -38,6 +38,7 @@ mod locked_axes;
 mod machines;
 mod materials;
 mod model;
+#[cfg(feature = "viewer")]
 mod orbit;
 #[cfg(feature = "picking")]
 mod picking;
