@@ -71,9 +71,9 @@ pub fn hull() -> impl Bundle {
     )
 }
 
-/// Two stacks of two crates, each with its place on the deck. They balance the pilot.
+/// Two stacks of two crates, each with its place on the deck.
 pub fn cargo() -> impl Iterator<Item = (impl Bundle, Vec3)> {
-    let places = [-1.4, 1.4].map(|x| [0.3, 0.9].map(|y| vec3(x, y, -1.04)));
+    let places = [-1.4, 1.4].map(|x| [0.3, 0.9].map(|y| vec3(x, y, 0.0)));
     places.into_iter().flatten().map(|place| {
         let body = (
             RigidBody::Dynamic,
