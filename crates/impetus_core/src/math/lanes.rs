@@ -132,7 +132,7 @@ pub struct Row(pub [f32; LANES]);
 
 /// Eight floats that are computed on together.
 #[derive(Clone, Copy)]
-pub struct Wide<L: Lanes>(f32x8<L::Simd>);
+pub struct Wide<L: Lanes>(pub(super) f32x8<L::Simd>);
 
 /// A yes or a no for each lane.
 #[derive(Clone, Copy)]
@@ -240,7 +240,7 @@ impl<L: Lanes> Wide<L> {
     }
 
     #[inline(always)]
-    fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+    pub(super) fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         let ([ac_low, ac_high], [bd_low, bd_high]) = (a.zip_halves(c), b.zip_halves(d));
         let ([x, y], [z, w]) = (ac_low.zip_halves(bd_low), ac_high.zip_halves(bd_high));
         [x, y, z, w]

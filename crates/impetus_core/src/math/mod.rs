@@ -5,11 +5,13 @@
 //! only for lane-wise operations.
 
 mod aabb;
+pub mod doubles;
 mod fine_pose;
 pub mod lanes;
 mod pose;
 mod rot;
 mod scalar;
+pub mod triple;
 pub mod wide;
 mod world_aabb;
 mod world_pose;

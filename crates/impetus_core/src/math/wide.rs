@@ -1,24 +1,16 @@
 //! Vectors, rotations and tensors, eight at a time.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
-use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+use std::ops::Mul;
 
 use super::lanes::{Lanes, Mask, Wide};
+use super::triple::{Tensor, Triple};
 use super::{Rot, Vec3};
 
-#[derive(Clone, Copy, Default)]
-pub struct WideVec3<L: Lanes> {
-    pub x: Wide<L>,
-    pub y: Wide<L>,
-    pub z: Wide<L>,
-}
+pub type WideVec3<L> = Triple<Wide<L>>;
+pub type WideTensor<L> = Tensor<Wide<L>>;
 
 impl<L: Lanes> WideVec3<L> {
-    #[inline(always)]
-    pub fn new(x: Wide<L>, y: Wide<L>, z: Wide<L>) -> Self {
-        Self { x, y, z }
-    }
-
     #[inline(always)]
     pub fn splat(vector: Vec3) -> Self {
         Self::new(vector.x.into(), vector.y.into(), vector.z.into())
@@ -42,28 +34,8 @@ impl<L: Lanes> WideVec3<L> {
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> Wide<L> {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
-    }
-
-    #[inline(always)]
     pub fn length(self) -> Wide<L> {
         self.dot(self).sqrt()
-    }
-
-    /// Component by component.
-    #[inline(always)]
-    pub fn scale(self, other: Self) -> Self {
-        Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
     }
 
     #[inline(always)]
@@ -86,57 +58,6 @@ impl<L: Lanes> WideVec3<L> {
             Self::new(sign * x * x * scale + 1.0, sign * shared, -sign * x),
             Self::new(shared, sign + y * y * scale, -y),
         ]
-    }
-}
-
-impl<L: Lanes> Add for WideVec3<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
-    }
-}
-
-impl<L: Lanes> Sub for WideVec3<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
-    }
-}
-
-impl<L: Lanes> Neg for WideVec3<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self::new(-self.x, -self.y, -self.z)
-    }
-}
-
-impl<L: Lanes, T: Into<Wide<L>>> Mul<T> for WideVec3<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, factor: T) -> Self {
-        let factor = factor.into();
-        Self::new(self.x * factor, self.y * factor, self.z * factor)
-    }
-}
-
-impl<L: Lanes> AddAssign for WideVec3<L> {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl<L: Lanes> SubAssign for WideVec3<L> {
-    #[inline(always)]
-    fn sub_assign(&mut self, other: Self) {
-        *self = *self - other;
     }
 }
 
@@ -200,13 +121,7 @@ impl<L: Lanes> WideRot<L> {
 
     #[inline(always)]
     pub fn axes(self) -> WideMat3<L> {
-        let (WideVec3 { x, y, z }, w) = (self.xyz, self.w);
-        let (x2, y2, z2, one) = (x + x, y + y, z + z, Wide::splat(1.0));
-        WideMat3([
-            WideVec3::new(one - (y * y2 + z * z2), x * y2 + w * z2, x * z2 - w * y2),
-            WideVec3::new(x * y2 - w * z2, one - (x * x2 + z * z2), y * z2 + w * x2),
-            WideVec3::new(x * z2 + w * y2, y * z2 - w * x2, one - (x * x2 + y * y2)),
-        ])
+        WideMat3(self.xyz.rotated_axes(self.w, 1.0.into()))
     }
 }
 
@@ -229,56 +144,7 @@ pub struct WideMat3<L: Lanes>(pub [WideVec3<L>; 3]);
 impl<L: Lanes> WideMat3<L> {
     #[inline(always)]
     pub fn mul(&self, vector: WideVec3<L>) -> WideVec3<L> {
-        self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
-    }
-}
-
-/// A symmetric matrix.
-#[derive(Clone, Copy, Default)]
-pub struct WideTensor<L: Lanes> {
-    pub diagonal: WideVec3<L>,
-    pub xy: Wide<L>,
-    pub xz: Wide<L>,
-    pub yz: Wide<L>,
-}
-
-impl<L: Lanes> Add for WideTensor<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self {
-            diagonal: self.diagonal + other.diagonal,
-            xy: self.xy + other.xy,
-            xz: self.xz + other.xz,
-            yz: self.yz + other.yz,
-        }
-    }
-}
-
-impl<L: Lanes> WideTensor<L> {
-    /// The tensor with these principal axes and values.
-    #[inline(always)]
-    pub fn from_principal(WideMat3([a, b, c]): WideMat3<L>, values: WideVec3<L>) -> Self {
-        let x = WideVec3::new(a.x, b.x, c.x);
-        let y = WideVec3::new(a.y, b.y, c.y);
-        let z = WideVec3::new(a.z, b.z, c.z);
-        let (scaled_x, scaled_y) = (x.scale(values), y.scale(values));
-        Self {
-            diagonal: WideVec3::new(scaled_x.dot(x), scaled_y.dot(y), z.scale(values).dot(z)),
-            xy: scaled_x.dot(y),
-            xz: scaled_x.dot(z),
-            yz: scaled_y.dot(z),
-        }
-    }
-
-    #[inline(always)]
-    pub fn mul(&self, v: WideVec3<L>) -> WideVec3<L> {
-        WideVec3::new(
-            self.diagonal.x * v.x + self.xy * v.y + self.xz * v.z,
-            self.xy * v.x + self.diagonal.y * v.y + self.yz * v.z,
-            self.xz * v.x + self.yz * v.y + self.diagonal.z * v.z,
-        )
+        vector.combine(&self.0)
     }
 }
 

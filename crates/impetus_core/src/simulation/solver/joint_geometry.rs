@@ -35,7 +35,7 @@ pub struct JointGeometry<L: Lanes> {
     /// Whether any lane needs the coordinate's value although it is not locked.
     pub any_free: [bool; COORDINATES],
     /// The joint's frame on each body, relative to its centre of mass and principal axes.
-    anchors: [WideVec3<L>; 2],
+    pub anchors: [WideVec3<L>; 2],
     bases: [WideRot<L>; 2],
     /// From the first body's centre to the second's, when the step began.
     between: WideVec3<L>,

@@ -85,7 +85,7 @@ impl Solver {
             self.assemblies.find(state, islands, fast_pairs, workers);
             self.overloaded = choose_substeps(state, islands, &self.assemblies, workers);
             self.schedule
-                .build(islands, &self.assemblies, &state.settings, workers);
+                .build(islands, &self.assemblies, state, workers);
             self.provide_kernels(workers.size(), execution);
             self.solve_groups(state, &[], workers);
             integrators::run(state, islands, |id, arrival| {

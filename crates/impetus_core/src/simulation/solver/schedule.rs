@@ -9,12 +9,13 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use super::colouring::{ColouredConstraints, Constraint, colour_joints};
-use super::direct::Member;
+use super::direct::{Member, Span, TreeShape};
 use super::solver_bodies::DUMMY_BODY;
 use crate::math::lanes::{LANES, Row};
 use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
+use crate::simulation::state::State;
 use crate::simulation::storage::Table;
 use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS, WHEEL_COST};
 use crate::simulation::workers::{MAX_THREADS, Workers, chunks, even_share};
@@ -63,8 +64,8 @@ pub struct Group {
     unsorted_joints: Vec<Constraint>,
     /// The direct solver's constraints.
     pub members: Vec<Member>,
-    /// Ranges of `members`.
-    pub assemblies: Vec<Range<usize>>,
+    /// Trees of one shape are next to each other.
+    pub assemblies: Vec<Span>,
     /// Ranges of `assemblies`. Each is one thread's job.
     pub workloads: Vec<Range<usize>>,
     /// This and the rest are indexed by solver body. [`Context`](super::context::Context) describes them.
@@ -146,10 +147,10 @@ impl Schedule {
         &mut self,
         islands: &Islands,
         assemblies: &Assemblies,
-        settings: &Settings,
+        state: &State,
         workers: Workers,
     ) {
-        self.form_groups(islands, settings);
+        self.form_groups(islands, &state.settings);
         self.sort_groups(workers.size());
         for &id in &islands.bodies {
             let group = self.group_of_island[islands.index_of(id)];
@@ -160,7 +161,7 @@ impl Schedule {
             };
         }
         self.distribute_contacts(islands, assemblies, workers);
-        self.distribute_assemblies(assemblies);
+        self.distribute_assemblies(assemblies, state);
         for edge in islands
             .joints
             .iter()
@@ -181,18 +182,15 @@ impl Schedule {
         } in &mut self.groups[..self.group_count]
         {
             workloads.retain(|workload| {
-                let own =
-                    &members[assemblies[workload.start].start..assemblies[workload.end - 1].end];
-                own.iter()
+                (assemblies[workload.clone()].iter())
+                    .flat_map(|span| &members[span.members.clone()])
                     .flat_map(|member| member.constraint.bodies)
                     .any(|id| bodies.binary_search(&id).is_ok())
             });
         }
     }
 
-    fn distribute_assemblies(&mut self, assemblies: &Assemblies) {
-        /// Enough to fill its batches of joints, and little enough to stay in a core's cache.
-        const MEMBERS_PER_WORKLOAD: usize = 64;
+    fn distribute_assemblies(&mut self, assemblies: &Assemblies, state: &State) {
         let components = assemblies.components();
         for component in &components.list {
             let edges = components.edges_of(component);
@@ -207,21 +205,20 @@ impl Schedule {
                         .of(edge.dynamic_body())
                         .filter(|_| edge.is_joint),
                     is_wheel: edge.is_wheel,
+                    turn_rows: Default::default(),
                 };
                 self.groups[index].members.push(member);
             }
-            let Group {
-                assemblies,
-                workloads,
-                ..
-            } = &mut self.groups[index];
-            match workloads.last_mut() {
-                Some(last) if first - assemblies[last.start].start < MEMBERS_PER_WORKLOAD => {
-                    last.end += 1
-                }
-                _ => workloads.push(assemblies.len()..assemblies.len() + 1),
-            }
-            assemblies.push(first..first + edges.len());
+            let group = &mut self.groups[index];
+            group.assemblies.push(Span {
+                members: first..group.members.len(),
+                shape: TreeShape::of(
+                    edges,
+                    &mut group.members[first..],
+                    component.body_count,
+                    state,
+                ),
+            });
         }
     }
 
@@ -369,6 +366,30 @@ impl Group {
         self.add_body(id)
     }
 
+    /// Brings trees of one shape together, and divides the assemblies among jobs.
+    fn form_workloads(&mut self) {
+        /// Enough to fill its batches of joints, and little enough to share among threads.
+        const MEMBERS_PER_WORKLOAD: usize = 64;
+        /// A tree's members are about this many times cheaper.
+        const TREE_DISCOUNT: usize = 3;
+        self.assemblies
+            .sort_unstable_by_key(|span| (span.shape, span.members.start));
+        let (mut end, mut size) = (0, 0);
+        for batch in Span::batches(&self.assemblies, &self.members) {
+            let start = end;
+            end += batch.len();
+            match self.workloads.last_mut() {
+                Some(last) if size < MEMBERS_PER_WORKLOAD => last.end = end,
+                _ => {
+                    self.workloads.push(start..end);
+                    size = 0;
+                }
+            }
+            let count: usize = batch.iter().map(|span| span.members.len()).sum();
+            size += count.div_ceil(batch[0].shape.map_or(1, |_| TREE_DISCOUNT));
+        }
+    }
+
     /// Pads the last batch of bodies, and sorts the constraints into batches.
     pub fn arrange(
         &mut self,
@@ -376,6 +397,7 @@ impl Group {
         colours_taken: &mut Vec<u64>,
         workers: Workers,
     ) {
+        self.form_workloads();
         let count = self.bodies.len().next_multiple_of(LANES);
         self.bodies.resize(count, None);
         for rows in [

@@ -188,7 +188,7 @@ impl<L: Lanes> MassFrame<L> {
         let mass = self.inverse_mass;
         InverseMass {
             linear: WideVec3::new(mass, mass, mass),
-            angular: WideTensor::from_principal(self.rotation.axes(), self.inverse_inertia),
+            angular: WideTensor::from_principal(self.rotation.axes().0, self.inverse_inertia),
         }
     }
 }

@@ -194,16 +194,6 @@ impl Assembly {
     /// Finds the weights, from the assembly's mass, its radius, its strongest motor and its gears.
     fn find_weights(&mut self, context: &Context) {
         let (state, substep) = (context.state, context.substep);
-        let origin = state.bodies[self.bodies[0].id].frame;
-        let (mut mass, mut radius, mut external_velocity_norm) = (0.0, 0.0_f32, 0.0);
-        for member in &self.bodies[..self.dynamic_count] {
-            let body = &state.bodies[member.id];
-            mass += f64::from(body.mass);
-            radius = radius
-                .max(origin.offset_to(body.frame.position).length() + body.extent.bounding_radius);
-            external_velocity_norm += f64::from(body.mass)
-                * f64::from(body.acceleration(state.settings.gravity).length_squared());
-        }
         let (mut strongest, mut reduction) = (0.0_f32, 1.0);
         for joint in &self.joints {
             if joint.coupled.is_some()
@@ -217,8 +207,9 @@ impl Assembly {
                 }
             }
         }
-        self.weights = Weights::new(mass, radius, strongest, reduction);
-        self.external_velocity_norm = external_velocity_norm.sqrt() * f64::from(substep);
+        let ids = self.bodies[..self.dynamic_count].iter().map(|body| body.id);
+        (self.weights, self.external_velocity_norm) =
+            Weights::of_bodies(ids, strongest, reduction, context);
     }
 
     /// Once the joints have been measured: finds their springs' effective masses, and their tension.

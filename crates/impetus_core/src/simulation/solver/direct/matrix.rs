@@ -16,7 +16,7 @@ pub type Columns = [f64; 4];
 pub type Vectors = [Columns; 6];
 
 /// The diagonal is raised by this fraction, which outweighs the rounding of a factorisation.
-const ROUNDING: f64 = 1e-14;
+pub const ROUNDING: f64 = 1e-14;
 
 #[derive(Clone, Default)]
 pub struct Matrix {

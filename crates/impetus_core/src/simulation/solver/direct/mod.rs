@@ -13,6 +13,7 @@
 //! 4. [`joints`], [`contacts`] and [`wheels`]: the rows of each constraint. [`coupled`] measures gears and the like.
 //! 5. [`bodies`] and [`curvature`]: two corrections for the joints' nonlinearity.
 //! 6. [`play`]: why a loop of joints that are slightly out of line does not bind.
+//! 7. [`trees`]: the same, but quicker, for ragdolls and chains.
 
 mod assembly;
 mod bodies;
@@ -27,10 +28,12 @@ mod row_list;
 mod rows;
 mod springs;
 mod system;
+mod trees;
 mod updates;
 mod weights;
 mod wheels;
 mod workload;
 
 pub use self::member::Member;
-pub use self::workload::Workload;
+pub use self::trees::TreeShape;
+pub use self::workload::{Span, Workload};

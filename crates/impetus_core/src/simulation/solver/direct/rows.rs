@@ -10,7 +10,7 @@
 //! A linear solve cannot clamp. So each row is assumed to be either *active*, and solved for, or at a bound,
 //! with a known impulse. After each solve the rows that were assumed wrongly are switched, until none is.
 
-use super::matrix::{Columns, Vector};
+use super::matrix::{Columns, Vector, add_scaled};
 use crate::simulation::tuning::{
     BOUND_TOLERANCE, MAX_BOUND_MOVES, MAX_RELEASES, MIN_DRAG_SPEED, SPEED_TOLERANCE,
 };
@@ -144,6 +144,56 @@ impl Row {
         self.activity == 1.0
             && !self.is_compliant
             && matches!(self.kind, RowKind::Lock | RowKind::Unilateral { .. })
+    }
+
+    /// The part of its impulse that does not depend on the solve.
+    #[inline(always)]
+    fn known_impulse(&self) -> Columns {
+        let known = self.bound_impulse + self.activity * self.base_impulse;
+        [known, 0.0, 0.0, 0.0]
+    }
+
+    /// Its impulse if no velocity changed, which goes on the right-hand side. `None` if it does nothing.
+    #[inline(always)]
+    pub fn load(&self) -> Option<Columns> {
+        let (weight, mut impulse) = (self.activity * self.weight, self.known_impulse());
+        if weight == 0.0 && impulse[VELOCITY] == 0.0 {
+            return None;
+        }
+        add_scaled(&mut impulse, &self.rhs, weight);
+        impulse[HARD] = if self.is_hard() {
+            impulse[VELOCITY]
+        } else {
+            0.0
+        };
+        Some(impulse)
+    }
+
+    /// Finds its residual and its impulse from `J Δv`.
+    #[inline(always)]
+    pub fn take_rates(&mut self, rates: &Columns) {
+        (self.residual, self.impulse, self.conflict) = (self.rhs, self.known_impulse(), 0.0);
+        add_scaled(&mut self.residual, rates, -1.0);
+        let weight = self.activity * self.weight;
+        add_scaled(&mut self.impulse, &self.residual, weight);
+    }
+
+    /// The same from `J y`, where `y` is what the [redundancy filter](super::system) takes from `Δv`.
+    #[inline(always)]
+    pub fn take_filtered_rates(&mut self, mut filtered: Columns) {
+        if !self.is_hard() {
+            add_scaled(&mut self.residual, &filtered, 1.0);
+            return add_scaled(&mut self.impulse, &filtered, self.activity * self.weight);
+        }
+        // The hard column has no targets, so its residual is minus the row's rate.
+        let unmet = self.rhs[VELOCITY] + self.residual[HARD];
+        let error = unmet + self.residual[POSITION];
+        self.conflict = self.weight * (error - error.max(-self.clearance).min(self.clearance));
+        filtered[VELOCITY] += self.residual[VELOCITY] - unmet;
+        self.impulse = [0.0; 4];
+        add_scaled(&mut self.impulse, &filtered, self.weight);
+        // So that the active set can release a row which another makes needless.
+        self.residual[CURVATURE..].copy_from_slice(&filtered[CURVATURE..]);
     }
 
     /// The impulse that it would have without bounds.
@@ -295,8 +345,13 @@ pub fn guess_active_set(rows: &mut [Row]) {
 /// Friction waits until the normal rows have converged. Before that, its bounds can be far off.
 #[inline(always)]
 pub fn update_active_set(rows: &mut [Row]) -> bool {
+    update_normal_rows(rows) || update_friction_rows(rows)
+}
+
+#[inline(always)]
+pub fn update_normal_rows(rows: &mut [Row]) -> bool {
     let mut changed = false;
-    for row in &mut *rows {
+    for row in rows {
         changed |= match row.kind {
             RowKind::Unilateral { closing } => row.update_unilateral(closing),
             RowKind::Bounded(bound) => {
@@ -305,11 +360,15 @@ pub fn update_active_set(rows: &mut [Row]) -> bool {
             RowKind::Lock | RowKind::Soft | RowKind::Friction(_) | RowKind::SecondTangent => false,
         };
     }
-    if !changed {
-        for index in 0..rows.len() {
-            if let RowKind::Friction(friction) = rows[index].kind {
-                changed |= update_friction(rows, index, friction);
-            }
+    changed
+}
+
+#[inline(always)]
+pub fn update_friction_rows(rows: &mut [Row]) -> bool {
+    let mut changed = false;
+    for index in 0..rows.len() {
+        if let RowKind::Friction(friction) = rows[index].kind {
+            changed |= update_friction(rows, index, friction);
         }
     }
     changed
@@ -327,6 +386,11 @@ pub fn friction_work(rows: &[Row]) -> f64 {
 
 /// Whether, on the whole, friction brakes and the unilateral rows push. They can then add no energy.
 pub fn is_passive(rows: &[Row]) -> bool {
+    only_pushes(rows) && friction_work(rows) <= 0.0
+}
+
+/// Whether, on the whole, the unilateral rows push.
+pub fn only_pushes(rows: &[Row]) -> bool {
     let (mut push, mut pull) = (0.0, 0.0);
     for row in rows.iter().filter(|it| !it.is_angular) {
         if let RowKind::Unilateral { .. } = row.kind {
@@ -334,7 +398,7 @@ pub fn is_passive(rows: &[Row]) -> bool {
             pull += (-row.total() - row.tolerance).max(0.0);
         }
     }
-    pull <= BOUND_TOLERANCE * push && friction_work(rows) <= 0.0
+    pull <= BOUND_TOLERANCE * push
 }
 
 /// The fallback for an active set that does not converge, as on a rope that is about to slip over a post.

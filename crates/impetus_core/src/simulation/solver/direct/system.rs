@@ -16,8 +16,8 @@ use glam::DVec3;
 use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
 use super::row_list::Rows;
 use super::rows::{
-    CURVATURE, Ends, HARD, POSITION, Row, RowKind, VELOCITY, guess_active_set, is_passive,
-    make_passive, update_active_set, update_passive,
+    CURVATURE, Ends, HARD, Row, RowKind, VELOCITY, guess_active_set, is_passive, make_passive,
+    update_active_set, update_passive,
 };
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Pattern;
@@ -220,24 +220,13 @@ impl System {
         Self::substitute::<L>(&self.matrix, pattern, &mut self.changes);
         in_lanes!(L, {
             for row in self.rows.iter_mut() {
-                (row.residual, row.conflict) = (row.rhs, 0.0);
-                add_scaled(
-                    &mut row.residual,
-                    &rates_unless(
-                        row.ends.block.is_none(),
-                        &row.jacobian,
-                        &row.ends,
-                        &self.changes,
-                    ),
-                    -1.0,
-                );
-                row.impulse = [
-                    row.bound_impulse + row.activity * row.base_impulse,
-                    0.0,
-                    0.0,
-                    0.0,
-                ];
-                add_scaled(&mut row.impulse, &row.residual, row.activity * row.weight);
+                let is_still = row.ends.block.is_none();
+                row.take_rates(&rates_unless(
+                    is_still,
+                    &row.jacobian,
+                    &row.ends,
+                    &self.changes,
+                ));
             }
         });
         if self.is_redundant {
@@ -315,21 +304,8 @@ impl System {
                 }
             }
             for row in self.rows.iter() {
-                let weight = row.activity * row.weight;
-                let mut impulse = [
-                    row.bound_impulse + row.activity * row.base_impulse,
-                    0.0,
-                    0.0,
-                    0.0,
-                ];
-                if weight == 0.0 && impulse[VELOCITY] == 0.0 {
+                let Some(impulse) = row.load() else {
                     continue;
-                }
-                add_scaled(&mut impulse, &row.rhs, weight);
-                impulse[HARD] = if row.is_hard() {
-                    impulse[VELOCITY]
-                } else {
-                    0.0
                 };
                 if row.is_angular {
                     Self::assemble::<3>(matrix, right_sides, row, &impulse);
@@ -436,21 +412,7 @@ impl System {
                 entry[VELOCITY] = entry[HARD];
             }
             for row in self.rows.iter_mut() {
-                let mut filtered = rates(&row.jacobian, &row.ends, &self.spare);
-                if !row.is_hard() {
-                    add_scaled(&mut row.residual, &filtered, 1.0);
-                    add_scaled(&mut row.impulse, &filtered, row.activity * row.weight);
-                    continue;
-                }
-                // The hard column has no targets, so its residual is minus the row's rate.
-                let unmet = row.rhs[VELOCITY] + row.residual[HARD];
-                let error = unmet + row.residual[POSITION];
-                row.conflict = row.weight * (error - error.max(-row.clearance).min(row.clearance));
-                filtered[VELOCITY] += row.residual[VELOCITY] - unmet;
-                row.impulse = [0.0; 4];
-                add_scaled(&mut row.impulse, &filtered, row.weight);
-                // So that the active set can release a row which another makes needless.
-                row.residual[CURVATURE..].copy_from_slice(&filtered[CURVATURE..]);
+                row.take_filtered_rates(rates(&row.jacobian, &row.ends, &self.spare));
             }
             for (change, filtered) in self
                 .changes

@@ -5,6 +5,8 @@
 //! a light link holds a heavy load as well as a heavy link does.
 
 use super::system::RowDef;
+use crate::simulation::BodyId;
+use crate::simulation::solver::context::Context;
 use crate::simulation::tuning::{
     BOUNDED_WEIGHT, HARD_WEIGHT, MAX_BASE_IMPULSE_SPEED, MAX_LEVER_PER_RADIUS, MAX_MOTOR_WEIGHT,
     PLAIN_REDUCTION,
@@ -21,9 +23,32 @@ pub struct Weights {
 }
 
 impl Weights {
+    /// The weights of an assembly with these dynamic bodies. Also returns the size of the velocity that
+    /// gravity and forces add to them in a substep, as `√(Δvᵀ M Δv)`.
+    pub fn of_bodies(
+        ids: impl Iterator<Item = BodyId>,
+        strongest_motor: f32,
+        reduction: f64,
+        context: &Context,
+    ) -> (Self, f64) {
+        let (state, mut origin) = (context.state, None);
+        let (mut mass, mut radius, mut squares) = (0.0, 0.0_f32, 0.0);
+        for body in ids.map(|id| &state.bodies[id]) {
+            let offset = origin
+                .get_or_insert(body.frame)
+                .offset_to(body.frame.position);
+            mass += f64::from(body.mass);
+            radius = radius.max(offset.length() + body.extent.bounding_radius);
+            squares += f64::from(body.mass)
+                * f64::from(body.acceleration(state.settings.gravity).length_squared());
+        }
+        let weights = Self::new(mass, radius, strongest_motor, reduction);
+        (weights, squares.sqrt() * f64::from(context.substep))
+    }
+
     /// `strongest_motor` is an impulse per substep. It counts as the mass that it would speed up by 1 m/s,
     /// so that a limit beats any motor. Through gears of a `reduction`, a row seems softer by its square.
-    pub fn new(mass: f64, radius: f32, strongest_motor: f32, reduction: f64) -> Self {
+    fn new(mass: f64, radius: f32, strongest_motor: f32, reduction: f64) -> Self {
         let leverage = (reduction / PLAIN_REDUCTION).max(1.0);
         let most = MAX_MOTOR_WEIGHT * mass;
         let direct = f64::from(strongest_motor).min(most).max(mass);

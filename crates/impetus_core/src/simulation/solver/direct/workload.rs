@@ -2,61 +2,114 @@
 
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
+
 use super::assembly::Assembly;
 use super::curvature::JointLanes;
 use super::member::Member;
 use super::system::System;
+use super::trees::{Forest, TreeShape};
 use super::updates::StateUpdates;
+use crate::math::doubles::{QUAD, Quad};
 use crate::math::lanes::{LANES, Lanes, in_lanes};
 use crate::simulation::assemblies::Ordering;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::pool::reuse;
 
+/// One assembly of a group.
+#[derive(Clone)]
+pub struct Span {
+    /// Its range of the group's members.
+    pub members: Range<usize>,
+    pub shape: Option<TreeShape>,
+}
+
+impl Span {
+    /// Splits assemblies into those that are solved together: up to four trees of one shape.
+    pub fn batches<'a>(
+        spans: &'a [Self],
+        members: &'a [Member],
+    ) -> impl Iterator<Item = &'a [Self]> {
+        let are_alike = |a: &Self, b: &Self| {
+            a.shape.is_some()
+                && a.shape == b.shape
+                && TreeShape::matches(&members[a.members.clone()], &members[b.members.clone()])
+        };
+        spans.chunk_by(are_alike).flat_map(|run| run.chunks(QUAD))
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Workload<L: Lanes> {
-    /// Those past `count` are kept for their memory, as are the batches past `batch_count`.
+    /// Those on the general path. Any that have no span are kept for their memory, as are the batches past
+    /// `batch_count`.
     assemblies: Vec<Assembly>,
-    count: usize,
     joint_lanes: Vec<JointLanes<L>>,
     batch_count: usize,
+    quads: Forest<Quad<L>>,
+    lone_trees: Forest<f64>,
+    /// Which of its spans each assembly is.
+    spans: Vec<usize>,
     ordering: Ordering,
     system: System,
     pub updates: StateUpdates,
 }
 
 impl<L: Lanes> Workload<L> {
-    /// Each of `spans` is one assembly's range of `members`.
-    pub fn prepare(&mut self, spans: &[Range<usize>], members: &[Member], context: &Context) {
-        let joints_in = |span: &Range<usize>| {
-            members[span.clone()].partition_point(|member| member.articulation.is_some())
-        };
-        self.count = spans.len();
-        self.batch_count = spans.iter().map(joints_in).sum::<usize>().div_ceil(LANES);
-        let joint_lanes = reuse(&mut self.joint_lanes, self.batch_count);
-        let assemblies = reuse(&mut self.assemblies, self.count);
-        for batch in &mut *joint_lanes {
-            batch.geometry.clear();
-            batch.coupled.clear();
+    pub fn prepare(&mut self, spans: &[Span], members: &[Member], context: &Context) {
+        let members_of = |span: &Span| &members[span.members.clone()];
+        let (mut place, mut next_span) = (0_usize, 0);
+        self.batch_count = 0;
+        self.spans.clear();
+        self.quads.clear();
+        self.lone_trees.clear();
+        for batch in Span::batches(spans, members) {
+            let trees = ArrayVec::<_, QUAD>::from_iter(batch.iter().map(members_of));
+            // Only the general path can pin a body.
+            let is_general = batch[0].shape.is_none() || !context.pinned.is_empty();
+            let width = if is_general || batch.len() == 1 {
+                batch.len()
+            } else {
+                QUAD
+            };
+            let joint_count = Member::joints_among(trees[0]);
+            place = place.next_multiple_of(if is_general { 1 } else { width });
+            self.make_room(place + width * joint_count);
+            let joint_lanes = &mut self.joint_lanes[..self.batch_count];
+            if is_general {
+                for (index, members) in trees.iter().enumerate() {
+                    self.spans.push(next_span + index);
+                    let assembly =
+                        &mut reuse(&mut self.assemblies, self.spans.len())[self.spans.len() - 1];
+                    let places = (&mut *joint_lanes, place + index * joint_count);
+                    assembly.prepare(members, places, &mut self.ordering, context);
+                }
+            } else if width == QUAD {
+                self.quads.add(&trees, (joint_lanes, place), context);
+            } else {
+                self.lone_trees.add(&trees, (joint_lanes, place), context);
+            }
+            (place, next_span) = (place + width * joint_count, next_span + batch.len());
         }
-        let mut place = 0;
-        for (assembly, span) in assemblies.iter_mut().zip(spans) {
-            assembly.prepare(
-                &members[span.clone()],
-                (joint_lanes, place),
-                &mut self.ordering,
-                context,
-            );
-            place += joints_in(span);
-        }
+        let joint_lanes = &mut self.joint_lanes[..self.batch_count];
         Self::update(joint_lanes, context);
-        for (assembly, span) in assemblies.iter_mut().zip(spans) {
+        for (assembly, &span) in self.assemblies.iter_mut().zip(&self.spans) {
             assembly.finish_preparing(
-                &members[span.clone()],
+                members_of(&spans[span]),
                 joint_lanes,
                 &mut self.system,
                 &mut self.updates,
                 context,
             );
+        }
+    }
+
+    /// Adds empty batches of joints, until there are so many lanes.
+    fn make_room(&mut self, places: usize) {
+        let first = std::mem::replace(&mut self.batch_count, places.div_ceil(LANES));
+        for batch in &mut reuse(&mut self.joint_lanes, self.batch_count)[first..] {
+            batch.geometry.clear();
+            batch.coupled.clear();
         }
     }
 
@@ -71,7 +124,7 @@ impl<L: Lanes> Workload<L> {
     }
 
     fn each(&mut self, mut work: impl FnMut(&mut Assembly, &[JointLanes<L>], &mut System)) {
-        for assembly in &mut self.assemblies[..self.count] {
+        for assembly in &mut self.assemblies[..self.spans.len()] {
             work(assembly, &self.joint_lanes, &mut self.system);
         }
     }
@@ -79,11 +132,15 @@ impl<L: Lanes> Workload<L> {
     /// Before the iterative sweep.
     pub fn predict_velocities(&mut self, is_first: bool, context: &Context) {
         self.each(|assembly, _, _| assembly.predict_velocities(is_first, context));
+        self.quads.predict_velocities::<L>(is_first, context);
+        self.lone_trees.predict_velocities::<L>(is_first, context);
     }
 
     /// After the sweep, and before the bodies move.
     pub fn solve(&mut self, context: &Context) {
         self.each(|assembly, joint_lanes, system| assembly.solve(joint_lanes, system, context));
+        self.quads.solve(&self.joint_lanes, context);
+        self.lone_trees.solve(&self.joint_lanes, context);
         in_lanes!(
             L,
             for batch in &mut self.joint_lanes[..self.batch_count] {
@@ -113,7 +170,8 @@ impl<L: Lanes> Workload<L> {
 
     /// Tells whether any joint is open, and so whether corrections were written.
     pub fn project(&mut self, context: &Context) -> bool {
-        let mut any = false;
+        let mut any = self.quads.project(&self.joint_lanes, context);
+        any |= self.lone_trees.project(&self.joint_lanes, context);
         self.each(|assembly, joint_lanes, system| {
             any |= assembly.project(joint_lanes, system, context)
         });
@@ -122,9 +180,13 @@ impl<L: Lanes> Workload<L> {
 
     /// Applies restitution, and stores the impulses.
     pub fn finish(&mut self, context: &Context) {
-        for assembly in &mut self.assemblies[..self.count] {
+        for assembly in &mut self.assemblies[..self.spans.len()] {
             assembly.apply_restitution(&self.joint_lanes, &mut self.system, context);
             assembly.store(&self.joint_lanes, &mut self.updates, context);
         }
+        self.quads
+            .store(&self.joint_lanes, &mut self.updates, context);
+        self.lone_trees
+            .store(&self.joint_lanes, &mut self.updates, context);
     }
 }
