@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::error::PhysicsProblem;
 use crate::simulation::Counts;
-use crate::world::{PhysicsDiagnostics, PhysicsWorld};
+use crate::world::{PhysicsDiagnostics, PhysicsWorld, WorldId};
 
 /// Notes the bodies that diverged, and any new heap.
 pub fn note_problems(physics: &mut PhysicsWorld) {
@@ -20,7 +20,10 @@ pub fn note_problems(physics: &mut PhysicsWorld) {
     }
 }
 
-pub fn publish_diagnostics(world: &mut World) {
+pub fn publish_diagnostics(world: &mut World, id: WorldId) {
+    let Some(mut physics) = id.resource_mut::<PhysicsWorld>(world) else {
+        return;
+    };
     let Counts {
         bodies,
         awake_bodies,
@@ -31,9 +34,12 @@ pub fn publish_diagnostics(world: &mut World) {
         islands,
         impacts,
         overloaded,
-    } = world.resource::<PhysicsWorld>().live.counts();
-    let times = std::mem::take(&mut world.resource_mut::<PhysicsWorld>().timings);
-    *world.resource_mut() = PhysicsDiagnostics {
+    } = physics.live.counts();
+    let times = std::mem::take(&mut physics.timings);
+    let Some(mut diagnostics) = id.resource_mut(world) else {
+        return;
+    };
+    *diagnostics = PhysicsDiagnostics {
         bodies,
         awake_bodies,
         coasting_bodies,

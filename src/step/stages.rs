@@ -11,16 +11,16 @@ use bevy::prelude::*;
 use super::{reports, requests};
 use crate::anomaly::{self, AutoPause, AutoRecord};
 use crate::casters::update_casters;
-use crate::rewind::record_step;
+use crate::rewind::{PhysicsHistory, record_step};
 use crate::simulation::{Simulation, side_by_side};
 use crate::sync::{
     self, apply_frame_forces, find_changes, follow_moving_ancestors, gather_collision_events,
-    interpolate_all, keep_tick_forces, refresh_stale, report_faults, retire_broken_joints, run,
-    show_steps, sync_in, sync_loads, time_frame_forces,
+    interpolate_all, is_in_sync, is_shown, keep_tick_forces, refresh_stale, report_faults,
+    retire_broken_joints, run, show_steps, sync_in, sync_loads, time_frame_forces,
 };
 use crate::world::{
     Phase, PhysicsControl, PhysicsDiagnostics, PhysicsWorld, PhysicsWorldsMut, WorldId, WorldIndex,
-    WorldResource, for_each_world,
+    WorldResource, for_each_world, with_world,
 };
 
 /// Where a stage's time is kept.
@@ -101,11 +101,13 @@ fn pass_frame(
 
 pub fn prepare(world: &mut World) {
     for_all(world, PREPARE, find_changes);
-    for_each(world, PREPARE, |world| {
-        world.resource_mut::<PhysicsWorld>().phase = Phase::Preparing;
-        sync_in(world);
-        world.resource_mut::<PhysicsWorld>().move_to_targets();
-    });
+    for id in stepping_worlds(world) {
+        change(world, id, |physics| physics.phase = Phase::Preparing);
+        if !is_in_sync(id, world) {
+            with_world(world, id, |world| timed(world, PREPARE, sync_in));
+        }
+        change(world, id, PhysicsWorld::move_to_targets);
+    }
     timed(world, PREPARE, |world| run(world, sync_loads));
 }
 
@@ -113,7 +115,7 @@ pub fn integrate(world: &mut World, worlds: &mut SystemState<PhysicsWorldsMut>) 
     simulate_all(
         world,
         worlds,
-        |times| &mut times.integrate,
+        (|times| &mut times.integrate, false),
         |physics| {
             physics.phase = Phase::Simulating;
             physics.step_pushes.clear();
@@ -127,15 +129,20 @@ pub fn integrate(world: &mut World, worlds: &mut SystemState<PhysicsWorldsMut>) 
 pub fn simulate(
     work: fn(&mut Simulation),
     stopwatch: Stopwatch,
+    is_last: bool,
 ) -> impl FnMut(&mut World, &mut SystemState<PhysicsWorldsMut>) {
-    move |world, worlds| simulate_all(world, worlds, stopwatch, |physics| work(&mut physics.live))
+    move |world, worlds| {
+        simulate_all(world, worlds, (stopwatch, is_last), |physics| {
+            work(&mut physics.live)
+        })
+    }
 }
 
 /// Takes the worlds through a stage in parallel, on the threads that the main world's settings allow.
 fn simulate_all(
     world: &mut World,
     worlds: &mut SystemState<PhysicsWorldsMut>,
-    stopwatch: Stopwatch,
+    (stopwatch, is_last): (Stopwatch, bool),
     work: impl Fn(&mut PhysicsWorld) + Sync,
 ) {
     let threads = world.resource::<PhysicsWorld>().live.execution.threads;
@@ -145,7 +152,7 @@ fn simulate_all(
     let mut stepping = Vec::from_iter(worlds.all_mut().filter(|it| it.is_stepping()));
     side_by_side(
         &mut stepping,
-        threads,
+        (threads, is_last),
         |it| &mut it.live.simulation,
         |physics| {
             let start = Instant::now();
@@ -156,34 +163,37 @@ fn simulate_all(
 }
 
 pub fn write_back(world: &mut World) {
-    for_each(world, WRITEBACK, |world| {
-        let mut physics = world.resource_mut::<PhysicsWorld>();
-        physics.live.steps += 1;
-        physics.commands_stepped = physics.live.commands_had;
-        reports::note_problems(&mut physics);
-        report_faults(world);
-        if world.contains_resource::<AutoPause>() {
-            run(world, anomaly::pause_on_anomaly);
+    for id in stepping_worlds(world) {
+        change(world, id, |physics| {
+            physics.live.steps += 1;
+            physics.commands_stepped = physics.live.commands_had;
+            reports::note_problems(physics);
+        });
+        if has_step_to_note(id, world) {
+            with_world(world, id, |world| timed(world, WRITEBACK, note_step));
         }
-        if world.contains_resource::<AutoRecord>() {
-            run(world, anomaly::notice_anomaly);
-        }
-        record_step(world);
-        follow_moving_ancestors(world);
-    });
+    }
     for_all(world, WRITEBACK, |world| {
         show_steps(world);
         update_casters(world);
     });
     // All events are gathered before any is sent, since an observer may change anything.
     let mut news = Vec::new();
-    for_each_world(world, is_stepping, |world| {
-        timed(world, WRITEBACK, refresh_stale);
-        report_faults(world);
-        reports::publish_diagnostics(world);
-        news.push((gather_collision_events(world), retire_broken_joints(world)));
-        world.resource_mut::<PhysicsWorld>().phase = Phase::BetweenSteps;
-    });
+    for id in stepping_worlds(world) {
+        if !is_shown(id, world) {
+            with_world(world, id, |world| {
+                timed(world, WRITEBACK, refresh_stale);
+                report_faults(world);
+            });
+        }
+        reports::publish_diagnostics(world, id);
+        if id.resource(world).is_some_and(may_have_events) {
+            news.extend(with_world(world, id, |world| {
+                (gather_collision_events(world), retire_broken_joints(world))
+            }));
+        }
+        change(world, id, |physics| physics.phase = Phase::BetweenSteps);
+    }
     for (collisions, broken) in news {
         collisions.send(world);
         for event in broken {
@@ -201,9 +211,46 @@ fn is_stepping(id: WorldId, world: &World) -> bool {
     id.resource(world).is_some_and(PhysicsWorld::is_stepping)
 }
 
-/// Runs `work` in each world that steps, and times it.
-fn for_each(world: &mut World, stopwatch: Stopwatch, work: impl Fn(&mut World)) {
-    for_each_world(world, is_stepping, |world| timed(world, stopwatch, &work));
+fn stepping_worlds(world: &World) -> Vec<WorldId> {
+    let ids = world.resource::<WorldIndex>().ids();
+    ids.filter(|&id| is_stepping(id, world)).collect()
+}
+
+/// Changes a world where it is kept. That costs far less than swapping it into the resources.
+fn change(world: &mut World, id: WorldId, work: impl FnOnce(&mut PhysicsWorld)) {
+    if let Some(mut physics) = id.resource_mut(world) {
+        work(&mut physics);
+    }
+}
+
+/// Whether [`note_step`] has anything to do.
+fn has_step_to_note(id: WorldId, world: &World) -> bool {
+    let has_own = |it: &PhysicsWorld| {
+        !(it.faults.unreported.is_empty() && it.registry.nested_bodies.is_empty())
+    };
+    id.resource(world).is_some_and(has_own)
+        || id.resource::<AutoPause>(world).is_some()
+        || id.resource::<AutoRecord>(world).is_some()
+        || id.resource::<PhysicsHistory>(world).is_some()
+}
+
+/// What follows a step, before its results are shown.
+fn note_step(world: &mut World) {
+    report_faults(world);
+    if world.contains_resource::<AutoPause>() {
+        run(world, anomaly::pause_on_anomaly);
+    }
+    if world.contains_resource::<AutoRecord>() {
+        run(world, anomaly::notice_anomaly);
+    }
+    record_step(world);
+    follow_moving_ancestors(world);
+}
+
+fn may_have_events(physics: &PhysicsWorld) -> bool {
+    !(physics.live.state.touches().is_empty()
+        && physics.active_collisions.current.is_empty()
+        && physics.live.broken_joints().is_empty())
 }
 
 /// Runs `work` once, if any world steps. Its time counts as the main world's.

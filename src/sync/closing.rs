@@ -1,17 +1,16 @@
 //! Lets go of what a world holds when it is despawned. Whatever outlives it must find another world.
 
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
 use super::events::end_all_collisions;
-use super::interpolation::{Bodies, restore_world};
+use super::interpolation::{Drawn, restore_world};
 use crate::components::{ChangeQueue, Sleeping};
 use crate::world::{PhysicsWorldsMut, SeparateWorld};
 
 pub fn close_world(
     gone: On<Remove, SeparateWorld>,
     mut worlds: PhysicsWorldsMut,
-    mut bodies: Bodies<Allow<Disabled>>,
+    mut bodies: Drawn,
     mut changes: ResMut<ChangeQueue>,
     mut commands: Commands,
 ) {
@@ -23,7 +22,7 @@ pub fn close_world(
     held.sort_unstable_by_key(|(_, handles)| handles.serial);
     for (&entity, handles) in held {
         changes.redefined.push(entity);
-        if handles.body.is_some() && bodies.get(entity).is_ok_and(|(_, last)| last.asleep) {
+        if handles.body.is_some() && bodies.get(entity).is_ok_and(|(.., last)| last.asleep) {
             commands.entity(entity).try_remove::<Sleeping>();
         }
     }

@@ -15,16 +15,20 @@ use bevy::prelude::*;
 
 use super::change_scan::OwnWrites;
 use super::run::run_with;
-use crate::components::{ChangeQueue, LastSynced, NoTransformEasing};
+use super::walk::is_walk_quicker;
+use crate::components::{ChangeQueue, LastSynced, Movable, NoTransformEasing};
 use crate::math::{Rot, WorldPose};
-use crate::simulation::BodyId;
+use crate::simulation::{BodyId, IdSet};
 use crate::world::{
     ParentFrame, PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId,
     WorldResource,
 };
 
-pub(super) type Bodies<'w, 's, F = ()> =
-    Query<'w, 's, (&'static mut Transform, &'static mut LastSynced), F>;
+type Bodies<'w, 's, F = ()> =
+    Query<'w, 's, (Entity, &'static mut Transform, &'static mut LastSynced), F>;
+
+/// The bodies that may have been interpolated. The game may have made one static since.
+pub(super) type Drawn<'w, 's> = Bodies<'w, 's, Allow<Disabled>>;
 
 /// Interpolates the current world.
 pub fn apply_interpolation(world: &mut World) {
@@ -85,7 +89,7 @@ impl Pace<'_, '_> {
 fn interpolate(
     In(only): In<Option<WorldId>>,
     (mut worlds, pace): (PhysicsWorldsMut, Pace),
-    mut bodies: Bodies,
+    mut bodies: Bodies<With<Movable>>,
     exempt: Query<(), With<NoTransformEasing>>,
     mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
@@ -94,38 +98,47 @@ fn interpolate(
         let is_wanted = only.map_or_else(|| pace.is_running(physics.id), |id| id == physics.id);
         if is_wanted && let Some(share) = pace.share_of_step(physics.id) {
             (own.interpolation, physics.drawn_share) = (ticks.this_run(), Some(share));
-            interpolate_world(physics, &mut bodies, |it| exempt.contains(it), &mut changes);
+            let any_exempt = !exempt.is_empty();
+            interpolate_world(
+                physics,
+                &mut bodies,
+                |it| any_exempt && exempt.contains(it),
+                &mut changes,
+            );
         }
     }
 }
 
 fn interpolate_world(
     physics: &mut PhysicsWorld,
-    bodies: &mut Bodies,
+    bodies: &mut Bodies<With<Movable>>,
     is_exempt: impl Fn(Entity) -> bool,
     changes: &mut ChangeQueue,
 ) {
     let mut exact = std::mem::take(&mut physics.exact_transforms);
     let registry = &physics.registry;
     let drawn = |id| physics.drawn_pose(id, !is_exempt(registry.bodies[id].entity));
-    // A sleeping body under a moving one needs a new `Transform` to be drawn in the same place.
-    let stepped = physics.live.stepped_bodies();
-    let nested_bodies = registry.nested_bodies.iter();
-    let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
-    for &id in stepped.iter().chain(resting) {
-        let Some(record) = registry.bodies.get(id) else {
-            continue;
+    let mut draw = |id: BodyId,
+                    (entity, mut transform, mut last_synced): (
+        Entity,
+        Mut<Transform>,
+        Mut<LastSynced>,
+    )| {
+        let Some(record) = registry.bodies.get(id).filter(|it| it.entity == entity) else {
+            return;
         };
-        let (entity, parent_frame) = (record.entity, &record.data);
-        let body = physics.live_body(id);
-        let is_still = body.previous == body.frame || is_exempt(entity);
+        let (body, parent_frame, is_eased) =
+            (physics.live_body(id), &record.data, !is_exempt(entity));
+        let is_still = body.previous == body.frame || !is_eased;
         if body.is_static() || (is_still && parent_frame.moving_ancestor.is_none()) {
-            continue;
+            return;
         }
-        let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity) else {
-            continue;
-        };
-        let mut local = to_local(physics, parent_frame, drawn(id), drawn);
+        let mut local = to_local(
+            physics,
+            parent_frame,
+            physics.drawn_pose(id, is_eased),
+            drawn,
+        );
         if let Some(target) = registry.kinematic_targets.get(id) {
             local = target.mix(target.shown(local), local);
         }
@@ -143,13 +156,36 @@ fn interpolate_world(
         ) {
             changes.moved.push(entity);
         }
+    };
+    // A sleeping body under a moving one needs a new `Transform` to be drawn in the same place.
+    let stepped = physics.live.stepped_bodies();
+    let nested_bodies = registry.nested_bodies.iter();
+    let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
+    let ids = stepped.iter().chain(resting).copied();
+    if is_walk_quicker(stepped.len(), bodies.count()) {
+        let wanted = IdSet::from_iter(ids);
+        bodies.iter_mut().for_each(|body| {
+            if wanted.contains(body.2.id) {
+                draw(body.2.id, body);
+            }
+        });
+    } else {
+        for id in ids {
+            if let Some(body) = registry
+                .bodies
+                .get(id)
+                .and_then(|it| bodies.get_mut(it.entity).ok())
+            {
+                draw(id, body);
+            }
+        }
     }
     physics.exact_transforms = exact;
 }
 
 fn restore(
     In(only): In<Option<WorldId>>,
-    mut bodies: Bodies<Allow<Disabled>>,
+    mut bodies: Drawn,
     (mut worlds, mut changes): (PhysicsWorldsMut, ResMut<ChangeQueue>),
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
 ) {
@@ -166,21 +202,40 @@ fn restore(
 
 pub(super) fn restore_world(
     physics: &mut PhysicsWorld,
-    bodies: &mut Bodies<Allow<Disabled>>,
+    bodies: &mut Drawn,
     changes: &mut ChangeQueue,
 ) {
     physics.drawn_share = None;
-    for (entity, translation, rotation) in physics.exact_transforms.drain(..) {
-        if let Ok((mut transform, mut last_synced)) = bodies.get_mut(entity)
-            && show(&mut transform, &mut last_synced, translation, rotation)
-        {
-            changes.moved.push(entity);
+    let is_walked = is_walk_quicker(physics.exact_transforms.len(), bodies.count());
+    let mut exact = physics.exact_transforms.drain(..);
+    let mut put_back =
+        |(entity, translation, rotation), transform: &mut Transform, last: &mut LastSynced| {
+            if show(transform, last, translation, rotation) {
+                changes.moved.push(entity);
+            }
+        };
+    if is_walked {
+        // They were listed in the order of the tables, which has seldom changed since.
+        bodies
+            .iter_mut()
+            .for_each(|(entity, mut transform, mut last_synced)| {
+                if exact.as_slice().first().is_some_and(|it| it.0 == entity)
+                    && let Some(own) = exact.next()
+                {
+                    put_back(own, &mut transform, &mut last_synced);
+                }
+            });
+    }
+    for own in exact {
+        if let Ok((_, mut transform, mut last_synced)) = bodies.get_mut(own.0) {
+            put_back(own, &mut transform, &mut last_synced);
         }
     }
 }
 
 /// Writes each coordinate, and the rotation, unless the game has written it. Returns whether the game wrote anything,
 /// because our change tick now hides that from change detection.
+#[inline(always)]
 fn show(
     transform: &mut Transform,
     last_synced: &mut LastSynced,
@@ -200,7 +255,7 @@ fn show(
 
 impl PhysicsWorld {
     /// Where a live body is drawn. It rotates about its centre of mass, so that is the point that moves in a line.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn drawn_pose(&self, id: BodyId, is_eased: bool) -> WorldPose {
         let Some(share) = self.drawn_share.filter(|_| is_eased) else {
             return self.intended_pose(id);
@@ -217,6 +272,7 @@ impl PhysicsWorld {
     }
 }
 
+#[inline(always)]
 fn blend(from: Rot, to: Rot, share: f32) -> Rot {
     let (kept, taken) = (1.0 - share, share.copysign(from.dot(to)));
     Rot {
@@ -227,6 +283,7 @@ fn blend(from: Rot, to: Rot, share: f32) -> Rot {
 }
 
 /// Converts a world pose to be relative to the parent's interpolated pose.
+#[inline(always)]
 fn to_local(
     physics: &PhysicsWorld,
     parent_frame: &ParentFrame,

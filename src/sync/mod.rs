@@ -38,6 +38,7 @@ mod outbound;
 mod pipeline;
 mod routing;
 mod run;
+mod walk;
 
 pub use ancestry::Hierarchy;
 pub use change_scan::{ChangeScan, OwnWrites};
@@ -59,7 +60,7 @@ pub use outbound::{
     follow_moving_ancestors, refresh_stale, show_all_bodies, show_restored, show_steps,
 };
 pub use pipeline::{
-    deliver_changes, find_changes, move_origin_if_idle, sync_after_tick, sync_if_between_steps,
-    sync_in, sync_physics,
+    deliver_changes, find_changes, is_in_sync, is_shown, move_origin_if_idle, sync_after_tick,
+    sync_if_between_steps, sync_in, sync_physics,
 };
 pub use run::run;

@@ -7,12 +7,12 @@ use super::exact_places::place_exactly;
 use super::inbound;
 use super::interpolation::{apply_interpolation, undo_interpolation};
 use super::origin::{move_origin, wanted_origin};
-use super::outbound::refresh_stale;
+use super::outbound::{has_collider_readings, refresh_stale};
 use super::routing::{recall_newcomers, route_changes};
 use super::run::run;
-use crate::components::{LastSynced, Position, RigidBody, Rotation};
+use crate::components::{ChangeQueue, LastSynced, Position, RigidBody, Rotation};
 use crate::hierarchy::finish_clones;
-use crate::world::{PhysicsWorld, WorldId, for_each_world, with_world};
+use crate::world::{PhysicsOrigin, PhysicsWorld, WorldId, for_each_world, with_world};
 
 /// Syncs the game's changes into the simulation now, without stepping. New bodies get their
 /// [`Position`](crate::Position) and mass, errors are reported, and the [origin](crate::PhysicsOrigin) moves. It runs
@@ -47,6 +47,28 @@ pub fn sync_if_between_steps(world: &mut World) {
     if !world.resource::<PhysicsWorld>().is_mid_step() {
         sync_in(world);
     }
+}
+
+/// Whether [`sync_in`] would do nothing, so that the world need not be swapped in for it.
+pub fn is_in_sync(id: WorldId, world: &World) -> bool {
+    let (Some(physics), Some(origin)) = (
+        id.resource::<PhysicsWorld>(world),
+        id.resource::<PhysicsOrigin>(world),
+    ) else {
+        return false;
+    };
+    world.resource::<ChangeQueue>().is_blank()
+        && physics.changes.is_blank()
+        && physics.exact_transforms.is_empty()
+        && (!origin.may_move() && origin.position() == physics.origin)
+        && inbound::are_settings_synced(id, physics, world) == Some(true)
+        && is_shown(id, world)
+}
+
+/// Whether no component waits to be refreshed, and no fault to be reported.
+pub fn is_shown(id: WorldId, world: &World) -> bool {
+    let is_settled = |it: &PhysicsWorld| it.stale.is_empty() && it.faults.unreported.is_empty();
+    id.resource(world).is_some_and(is_settled) && !has_collider_readings(world)
 }
 
 /// Syncs the current world's list. The module docs of [`sync`](crate::sync) follow a write through these stages.

@@ -77,6 +77,10 @@ impl Faults {
         self.diverged.extend(bodies);
     }
 
+    pub fn any_stands(&self) -> bool {
+        !self.standing.is_empty()
+    }
+
     pub fn stands(&self, entity: Entity, subject: Subject) -> bool {
         !self.standing.is_empty() && self.standing.contains_key(&(Some(entity), subject))
     }

@@ -48,6 +48,6 @@ pub use scenery::{Scenery, SpawnPoint, size_of_shape};
 pub use sent_events::EventKey;
 pub use separate_world::{PerWorld, SeparateWorld, parent_within_world};
 pub use settings::{Clock, Gravity, PhysicsSettings, SubstepCount, TimeToSleep};
-pub use stale::{BodyOutput, StaleComponents};
+pub use stale::BodyOutput;
 pub use swap::{PerWorldApp, for_each_world, with_world};
 pub use world_id::{WorldId, WorldIndex};

@@ -28,8 +28,8 @@ pub struct PhysicsWorld {
     pub(crate) is_stepping: bool,
     /// What waits for the next sync in.
     pub(crate) changes: ChangeQueue,
-    /// The newest state, which the game's changes always go to.
-    pub(crate) live: WorldState,
+    /// The newest state, which the game's changes always go to. It is boxed, since worlds are swapped.
+    pub(crate) live: Box<WorldState>,
     /// A past or speculative state that is shown in its place. Read it through [`Self::shown`].
     pub(crate) past: Option<Box<WorldState>>,
     pub(crate) phase: Phase,

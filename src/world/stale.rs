@@ -16,6 +16,10 @@ pub struct StaleComponents {
 }
 
 impl StaleComponents {
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty() && self.masses.is_empty() && self.removed.is_empty()
+    }
+
     pub fn body(&mut self, id: BodyId, keep_transform: bool) {
         self.bodies.push((id, keep_transform));
         self.mass(id);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use bevy::ecs::message::MessageCursor;
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_impetus::prelude::*;
@@ -149,6 +150,11 @@ fn headless_app(flags: &Flags) -> App {
         Simd::Auto => SimdMode::Auto,
         Simd::Baseline => SimdMode::Baseline,
     };
+
+    // There are no systems but ours, which share out their own work. Handing them to threads would only cost time.
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
 
     app.finish();
     app.cleanup();

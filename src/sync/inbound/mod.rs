@@ -27,4 +27,5 @@ pub use joints::set_joint;
 pub use loads::{check_load, sync_loads};
 pub use observers::{observe_changes, observe_disabling};
 pub use reconcile::reconcile;
+pub use settings::are_settings_synced;
 pub use work_list::{WorkList, build_work_list};

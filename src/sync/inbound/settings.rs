@@ -8,6 +8,7 @@ use crate::simulation::{Command, Execution, Settings};
 use crate::validation;
 use crate::world::{
     Clock, Gravity, PhysicsSettings, PhysicsWorld, Subject, SubstepCount, TimeToSleep, WorldFinder,
+    WorldId,
 };
 
 #[derive(SystemParam)]
@@ -40,7 +41,8 @@ impl SettingsSync<'_> {
             ..
         } = *self.settings;
         let old = *physics.live.state.settings();
-        let time_step = validation::TIME_STEP.check(self.time_step().unwrap_or(old.time_step));
+        let time_step = validation::TIME_STEP
+            .check(time_step(&self.clock, &self.time, &self.fixed_time).unwrap_or(old.time_step));
         let gravity = validation::GRAVITY.check_each(self.gravity.0);
         let substeps = validation::SUBSTEPS
             .check(substeps as f32)
@@ -81,15 +83,43 @@ impl SettingsSync<'_> {
             threads,
         };
     }
+}
 
-    fn time_step(&self) -> Option<f32> {
-        match *self.clock {
-            Clock::Fixed => Some(self.fixed_time.timestep().as_secs_f32()),
-            Clock::Frame | Clock::Schedule => {
-                Some(self.time.delta_secs()).filter(|&delta| delta > 0.0)
-            }
-        }
+fn time_step(clock: &Clock, time: &Time, fixed_time: &Time<Fixed>) -> Option<f32> {
+    match clock {
+        Clock::Fixed => Some(fixed_time.timestep().as_secs_f32()),
+        Clock::Frame | Clock::Schedule => Some(time.delta_secs()).filter(|&delta| delta > 0.0),
     }
+}
+
+/// Whether a world's simulation already has all its settings. `None` if it lacks one.
+pub fn are_settings_synced(id: WorldId, physics: &PhysicsWorld, world: &World) -> Option<bool> {
+    let (settings, old) = (
+        id.resource::<PhysicsSettings>(world)?,
+        physics.live.state.settings(),
+    );
+    let time_step = time_step(
+        world.get_resource()?,
+        world.get_resource()?,
+        world.get_resource()?,
+    );
+    let wanted = Settings {
+        time_to_sleep: id.resource::<TimeToSleep>(world)?.0,
+        ..settings.for_simulation(time_step?, id.resource::<Gravity>(world)?.0)
+    };
+    let Execution {
+        broad_phase,
+        simd,
+        threads,
+    } = physics.live.execution;
+    Some(
+        wanted == *old
+            && (broad_phase, simd, threads)
+                == (settings.broad_phase, settings.simd, settings.threads)
+            && id.resource::<SubstepCount>(world)?.0 == settings.substeps
+            && physics.synced_substeps == Some(settings.substeps)
+            && !physics.faults.any_stands(),
+    )
 }
 
 pub type Fields<'w, 's> = Query<'w, 's, (Entity, &'static ForceField)>;

@@ -22,6 +22,13 @@ pub fn show_collider_readings(world: &mut World) {
     show_if_named::<ColliderAabb>(world);
 }
 
+/// Whether the game names any of these components.
+pub fn has_collider_readings(world: &World) -> bool {
+    world.component_id::<ColliderOf>().is_some()
+        || world.component_id::<RigidBodyColliders>().is_some()
+        || world.component_id::<ColliderAabb>().is_some()
+}
+
 fn show_if_named<R: Reading>(world: &mut World) {
     if world.component_id::<R>().is_some() {
         run(world, show::<R>);

@@ -9,5 +9,6 @@ mod refresh;
 mod stepped;
 mod write_body;
 
+pub use collider_readings::has_collider_readings;
 pub use refresh::{follow_moving_ancestors, refresh_stale, show_all_bodies, show_restored};
 pub use stepped::show_steps;

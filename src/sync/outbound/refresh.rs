@@ -17,7 +17,7 @@ use crate::sync::ancestry::Hierarchy;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::in_use::is_in_use;
 use crate::sync::run::run;
-use crate::world::{BodyOutput, PhysicsWorld, StaleComponents};
+use crate::world::{BodyOutput, PhysicsWorld};
 
 /// Rewrites every body's components, for example to show another state. Call it only after a sync in.
 pub fn show_all_bodies(world: &mut World) {
@@ -77,12 +77,7 @@ fn list_exact_positions(
 
 pub fn refresh_stale(world: &mut World) {
     show_collider_readings(world);
-    let StaleComponents {
-        bodies,
-        masses,
-        removed,
-    } = &world.resource::<PhysicsWorld>().stale;
-    if !(bodies.is_empty() && masses.is_empty() && removed.is_empty()) {
+    if !world.resource::<PhysicsWorld>().stale.is_empty() {
         run(world, show_refreshed_bodies);
         run(world, show_masses);
     }

@@ -1,5 +1,6 @@
 //! Writes the components of the bodies that the last step moved.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use bevy::ecs::system::SystemChangeTick;
@@ -7,11 +8,11 @@ use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
 
 use super::readings::show_readings;
-use super::write_body::{BodyComponents, BodyComponentsItem, FollowUp};
+use super::write_body::{BodyComponents, BodyComponentsItem};
 use crate::components::{ChangeQueue, Movable};
-use crate::simulation::BodyId;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
+use crate::sync::walk::is_walk_quicker;
 use crate::world::{PhysicsWorld, PhysicsWorlds};
 
 /// Below this many bodies, writing them takes less time than waking another thread.
@@ -34,63 +35,76 @@ fn show_stepped_bodies(
     mut commands: Commands,
 ) {
     own.after_step = ticks.this_run();
-    let movable = bodies.count();
-    for (_, physics) in worlds.iter().filter(|(_, it)| it.is_stepping()) {
-        for (_, follow_up) in show_step(physics, &mut bodies, movable) {
-            follow_up.carry_out(&mut changes, &mut commands);
-        }
-    }
-}
-
-/// `movable` is how many `bodies` there are.
-fn show_step(
-    physics: &PhysicsWorld,
-    bodies: &mut Bodies,
-    movable: usize,
-) -> Vec<(BodyId, FollowUp)> {
+    let stepping = Vec::from_iter(worlds.iter().map(|it| it.1).filter(|it| it.is_stepping()));
+    let Some(&first) = stepping.first() else {
+        return;
+    };
+    let places = BTreeMap::from_iter(stepping.iter().map(|it| it.id).zip(0..));
     let follow_ups = Mutex::new(Vec::new());
-    let show = |body: BodyComponentsItem| {
-        if let Some(follow_up) = show_live(physics, body) {
-            follow_ups
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(follow_up);
+    let show = |physics: &PhysicsWorld, body: BodyComponentsItem| {
+        let id = body.last_synced.id;
+        if let Some(follow_up) = body.show(&physics.output(&physics.live.state, id)) {
+            let mut follow_ups = follow_ups.lock().unwrap_or_else(PoisonError::into_inner);
+            follow_ups.push(((physics.id, id), follow_up));
         }
     };
-
-    // Walking the tables is faster than looking entities up, and leaves sleeping bodies unchanged.
-    let stepped = physics.live.stepped_bodies();
-    if 3 * stepped.len() < 2 * movable {
-        for &id in stepped {
-            bodies
-                .get_mut(physics.registry.bodies[id].entity)
-                .into_iter()
-                .for_each(show);
+    // Neighbours in a table are mostly of one world.
+    let show_next = |last: &mut usize, body: BodyComponentsItem| {
+        if !holds(stepping[*last], &body) {
+            let home = worlds.id_of(body.entity);
+            let is_paused = worlds
+                .get(home)
+                .is_some_and(|it| !it.is_stepping() && holds(it, &body));
+            let guess = places
+                .get(&home)
+                .copied()
+                .filter(|&it| holds(stepping[it], &body));
+            let search = || stepping.iter().position(|it| holds(it, &body));
+            match guess.or_else(|| (!is_paused).then(search)?) {
+                Some(place) => *last = place,
+                None => return,
+            }
         }
-    } else if stepped.len() >= FEWEST_IN_PARALLEL && may_use_whole_pool(physics) {
-        bodies.par_iter_mut().for_each(show);
+        show(stepping[*last], body);
+    };
+
+    // A walk also meets sleeping bodies, and leaves them unchanged.
+    let stepped: usize = stepping
+        .iter()
+        .map(|it| it.live.stepped_bodies().len())
+        .sum();
+    if !is_walk_quicker(stepped, bodies.count()) {
+        for physics in &stepping {
+            for &id in physics.live.stepped_bodies() {
+                let body = bodies.get_mut(physics.registry.bodies[id].entity);
+                body.into_iter()
+                    .filter(|it| holds(physics, it))
+                    .for_each(|it| show(physics, it));
+            }
+        }
+    } else if stepped >= FEWEST_IN_PARALLEL && may_use_whole_pool(first) {
+        bodies.par_iter_mut().for_each_init(|| 0, show_next);
     } else {
-        bodies.iter_mut().for_each(show);
+        let mut last = 0;
+        bodies
+            .iter_mut()
+            .for_each(|body| show_next(&mut last, body));
     }
 
     // The order of inserting markers decides the order of the game's queries.
     let mut follow_ups = follow_ups
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner);
-    follow_ups.sort_unstable_by_key(|&(id, _)| id);
-    follow_ups
+    follow_ups.sort_unstable_by_key(|&(key, _)| key);
+    for (_, follow_up) in follow_ups {
+        follow_up.carry_out(&mut changes, &mut commands);
+    }
 }
 
 #[inline(always)]
-fn show_live(physics: &PhysicsWorld, body: BodyComponentsItem) -> Option<(BodyId, FollowUp)> {
-    let id = body.last_synced.id;
-    physics
-        .registry
-        .bodies
-        .get(id)
-        .filter(|record| record.entity == body.entity)?;
-    let output = physics.output(&physics.live.state, id);
-    Some((id, body.show(&output)?))
+fn holds(physics: &PhysicsWorld, body: &BodyComponentsItem) -> bool {
+    let record = physics.registry.bodies.get(body.last_synced.id);
+    record.is_some_and(|it| it.entity == body.entity)
 }
 
 fn may_use_whole_pool(physics: &PhysicsWorld) -> bool {

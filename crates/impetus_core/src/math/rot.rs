@@ -129,6 +129,10 @@ impl Mul<DVec3> for Rot {
     /// It divides by the squared length, which is one only to `f32`'s precision.
     #[inline]
     fn mul(self, vector: DVec3) -> DVec3 {
+        // Most vast shapes are level ground.
+        if self.xyz == Vec3::ZERO {
+            return vector;
+        }
         let (axis, w) = (self.xyz.as_dvec3(), f64::from(self.w));
         let twice = axis.cross(vector) * (2.0 / (axis.length_squared() + w * w));
         vector + (twice * w + axis.cross(twice))

@@ -4,9 +4,10 @@
 ///
 /// The class is part of the key of a counting sort whose results threads share without locks. Being an
 /// enum, it cannot overflow into the next colour's keys.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum BatchClass {
     /// A contact of one point, or a joint that locks nothing.
+    #[default]
     A,
     /// Two points, or a joint that locks a point.
     B,

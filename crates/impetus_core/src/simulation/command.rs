@@ -69,33 +69,34 @@ pub enum BodyKind {
 /// A body's properties, apart from its pose and velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[repr(C)]
 pub struct BodyDef {
     pub kind: BodyKind,
-    /// Overrides the colliders' mass, and rescales their inertia. A body with no collider has
-    /// the inertia of a ball 1 m across, and 1 kg unless this says otherwise.
-    pub mass: Option<f32>,
-    /// Overrides the colliders' centre of mass. It is relative to the body's origin.
-    pub center_of_mass: Option<Vec3>,
-    /// Overrides the colliders' inertia: the principal moments, and the rotation from their axes to the
-    /// body's. A moment of zero locks its axis.
-    pub inertia: Option<(Vec3, Rot)>,
-    pub gravity_scale: f32,
-    /// The rate, per second, at which the velocity decays.
-    pub linear_damping: f32,
-    pub angular_damping: f32,
-    /// The greatest linear and angular speed of a dynamic body. They may be infinite.
-    pub max_speeds: [f32; 2],
     /// In a contact of two dynamic bodies, the one with more of this does not yield.
     pub dominance: i8,
     pub can_sleep: bool,
-    /// The linear and angular speed under which it counts as resting, in place of the usual test.
-    pub sleep_threshold: Option<[f32; 2]>,
     /// The caller has set the body aside, by making it static and its colliders sensors.
     pub is_disabled: bool,
     /// They apply only to a dynamic body.
     pub locks: AxisLocks,
     /// Overrides the integrator in the settings.
     pub integrator: Option<Integrator>,
+    pub gravity_scale: f32,
+    /// The rate, per second, at which the velocity decays.
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    /// The greatest linear and angular speed of a dynamic body. They may be infinite.
+    pub max_speeds: [f32; 2],
+    /// Overrides the colliders' inertia: the principal moments, and the rotation from their axes to the
+    /// body's. A moment of zero locks its axis.
+    pub inertia: Option<(Vec3, Rot)>,
+    /// The linear and angular speed under which it counts as resting, in place of the usual test.
+    pub sleep_threshold: Option<[f32; 2]>,
+    /// Overrides the colliders' centre of mass. It is relative to the body's origin.
+    pub center_of_mass: Option<Vec3>,
+    /// Overrides the colliders' mass, and rescales their inertia. A body with no collider has
+    /// the inertia of a ball 1 m across, and 1 kg unless this says otherwise.
+    pub mass: Option<f32>,
     /// The caller's own name for the body. Force fields are given it.
     pub tag: u64,
 }

@@ -81,7 +81,7 @@ impl Integration {
             for (slot, id) in state.awake_bodies.in_block(block, stride) {
                 let body = &mut bodies[slot];
                 body.predicted = predict(body, &state.settings);
-                if body.cruise.is_on || body.is_fast() && may_cruise(body, lone_speed) {
+                if body.cruise.is_some() || body.is_fast() && may_cruise(body, lone_speed) {
                     fast.push(id);
                 }
             }
@@ -152,6 +152,7 @@ fn may_cruise(body: &Body, lone_speed: f32) -> bool {
         || body.linear_velocity.length_squared() >= lone_speed * lone_speed
 }
 
+#[inline(always)]
 fn predict(body: &Body, settings: &Settings) -> Displacement {
     // Each substep updates the velocity before the position, so the mean velocity is half a substep
     // ahead.

@@ -92,6 +92,7 @@ pub use settings::*;
 pub use side_by_side::side_by_side;
 pub use state::{Body, State};
 pub use step::{Counts, Scratch, Simulation};
+pub use storage::IdSet;
 pub use surface::*;
 pub use touch::Touch;
 pub use tyre::Tyre;

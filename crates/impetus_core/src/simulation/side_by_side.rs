@@ -8,10 +8,11 @@ use std::cmp::Reverse;
 use super::workers::{Workers, chunks};
 use super::{Execution, Simulation};
 
-/// Calls `work` on each item, on up to `threads` threads. No result depends on which thread that is.
+/// Calls `work` on each item, on up to `threads` threads. No result depends on which thread that is. The threads wait for
+/// the next stage, unless this is the last.
 pub fn side_by_side<T: Send>(
     items: &mut [&mut T],
-    threads: Option<usize>,
+    (threads, is_last_stage): (Option<usize>, bool),
     simulation: fn(&mut T) -> &mut Simulation,
     work: impl Fn(&mut T) + Sync,
 ) {
@@ -44,5 +45,7 @@ pub fn side_by_side<T: Send>(
     Workers::gather(execution.threads_for(left).min(rest.len()), |workers| {
         workers.for_each(chunks(rest, 1), |_, block| alone(block[0].1));
     });
-    Workers::dismiss();
+    if is_last_stage {
+        Workers::dismiss();
+    }
 }

@@ -4,6 +4,7 @@ use serde_bytes::ByteBuf;
 
 use super::container::reader;
 use super::{ShapeTable, StoredBody, StoredState};
+use crate::simulation::state::JointSummary;
 use crate::simulation::storage::Table;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, Command, JointId, Simulation, State};
 
@@ -162,6 +163,9 @@ impl StoredState {
             fields: self.fields.clone(),
             colliders: Table::from_iter(colliders),
             joints: self.joints.iter().cloned().collect(),
+            joint_summaries: (self.joints.iter())
+                .map(|it| it.as_ref().map(JointSummary::of).unwrap_or_default())
+                .collect(),
             ..copy.map_err(|error| error.to_string())?
         };
         require!(

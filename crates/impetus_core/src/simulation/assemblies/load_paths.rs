@@ -306,7 +306,7 @@ fn starting_load(
     // A heavy mass that hits a light one would be stopped by the light one's soft contact: deep in, and
     // with a bounce. So predict that depth.
     let normal = push_direction(state, edge, edge.bodies[1]);
-    let reference = state.bodies[edge.dynamic_body()].cruise.reference;
+    let reference = state.bodies[edge.dynamic_body()].reference();
     let speeds = [0, 1]
         .map(|side| bodies[side].velocity_relative_to(reference).dot(normal) * [1.0, -1.0][side]);
     let closing = (speeds[0] + speeds[1]) - pair.separation.max(0.0) / step;

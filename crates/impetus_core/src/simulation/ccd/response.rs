@@ -67,7 +67,7 @@ pub fn redirect(
     }
     let other_is_immovable = !opposite.is_dynamic() || opposite.dominates(own);
     let common = common_velocity(own, opposite);
-    let is_carrier = own.cruise.is_on && !opposite.is_dynamic() && !opposite.drives(own);
+    let is_carrier = own.cruise.is_some() && !opposite.is_dynamic() && !opposite.drives(own);
     let [old, other] = [side, 1 - side].map(|it| paths[it].trajectory.advanced_to(impact.time));
     let free = state.bodies[id].locks().free_translation();
     let closing = |velocity: Vec3| direction.dot(velocity - other.velocity_at(impact.point));

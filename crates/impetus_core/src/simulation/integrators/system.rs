@@ -109,7 +109,7 @@ impl<'a> System<'a> {
         }
         Self {
             state,
-            reference: (members.first()).map_or(DVec3::ZERO, |it| it.body.cruise.reference),
+            reference: (members.first()).map_or(DVec3::ZERO, |it| it.body.reference()),
             members,
             springs,
         }

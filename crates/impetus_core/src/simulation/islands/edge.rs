@@ -72,21 +72,25 @@ impl Edge {
     }
 
     /// `None` unless `body` is the joint's first dynamic body, so that each joint is listed once.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_joint(state: &State, id: JointId, body: BodyId) -> Option<Self> {
-        let joint = Some(state.joint(id)).filter(|joint| !joint.only_filters())?;
+        let joint = &state.joint_summaries[id];
+        let is_listed = joint.bodies[0] == body || !state.bodies[joint.bodies[0]].is_dynamic();
+        if joint.only_filters || !is_listed {
+            return None;
+        }
         let edge = Self {
             id: id.0,
             bodies: joint.bodies,
             kinds: joint.bodies.map(|body| state.bodies[body].def.kind),
             colour: 0,
-            class: joint.kind.batch_class(),
+            class: joint.batch_class,
             is_driven: false,
             is_joint: true,
             is_wheel: false,
-            can_break: joint.can_break(),
-            is_damped: joint.damping != [0.0; 2],
-            is_coupled: joint.kind.is_coupled(),
+            can_break: joint.can_break,
+            is_damped: joint.is_damped,
+            is_coupled: joint.is_coupled,
             strain: 0.0,
             own_strain: 0.0,
             is_turning: false,
@@ -95,7 +99,7 @@ impl Edge {
         let mut edge = edge
             .if_active(state)
             .filter(|edge| edge.dynamic_body() == body)?;
-        edge.is_driven |= joint.is_driven() || state.joint_forces[id].is_travelling;
+        edge.is_driven |= joint.is_driven || state.joint_forces[id].is_travelling;
         edge.strain = state.joint_forces[id].strain;
         Some(edge)
     }
@@ -135,7 +139,7 @@ impl Edge {
         (self.kinds[0] == kind) | (self.kinds[1] == kind)
     }
 
-    #[inline]
+    #[inline(always)]
     fn if_active(mut self, state: &State) -> Option<Self> {
         if self.meets(BodyKind::Kinematic) {
             let [a, b] = self.bodies.map(|id| &state.bodies[id]);

@@ -13,10 +13,11 @@ pub use references::References;
 pub use sleep::Sleep;
 
 use self::union_find::UnionFind;
-use super::state::{Body, State};
+use super::state::{Body, Pair, State};
 use super::storage::{BLOCK, IdSet, Outboxes, Table, set_bits};
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BodyId, BodyKind, PairId};
+use crate::math::lanes::prefetch;
 
 /// Listing a pair is so little work that a thread takes more of them at a time.
 const PAIR_BLOCK: usize = 4 * BLOCK;
@@ -169,10 +170,18 @@ impl Islands {
     fn list_contacts(&mut self, state: &State, workers: Workers) {
         let blocks = Count(state.touching_pairs.block_count(PAIR_BLOCK));
         workers.collect(&mut self.contacts, blocks, |block, (), edges| {
+            let ids_in = |word: usize| {
+                let bits = state.touching_pairs.word(word) & state.awake_pairs.word(word);
+                set_bits(bits).map(move |bit| PairId::from(word * 64 + bit))
+            };
             for word in block * PAIR_BLOCK / 64..(block + 1) * PAIR_BLOCK / 64 {
-                for bit in set_bits(state.touching_pairs.word(word) & state.awake_pairs.word(word))
-                {
-                    edges.extend(Edge::of_contact(state, PairId::from(word * 64 + bit)));
+                for id in ids_in(word + 1) {
+                    prefetch(&state.pairs[id], size_of::<Pair>());
+                    prefetch(&state.contact_forces[id], 1);
+                    prefetch(&state.contact_impulses[id], 1);
+                }
+                for id in ids_in(word) {
+                    edges.extend(Edge::of_contact(state, id));
                 }
             }
             unite_ends(&self.sets, edges);
@@ -188,8 +197,9 @@ impl Islands {
             runs(&self.bodies, BLOCK),
             |_, bodies, edges| {
                 for &body in bodies {
-                    let joints = state.joints_of_body.of(body);
-                    edges.extend(joints.filter_map(|id| Edge::of_joint(state, id, body)));
+                    for id in state.joints_of_body.of(body) {
+                        edges.extend(Edge::of_joint(state, id, body));
+                    }
                 }
                 unite_ends(&self.sets, edges);
             },

@@ -12,7 +12,7 @@
 
 use super::Islands;
 use crate::math::DVec3;
-use crate::simulation::state::{Cruise, State};
+use crate::simulation::state::State;
 use crate::simulation::tuning::MIN_CREEP;
 use crate::simulation::{BodyId, BodyKind, JointId, JointKind};
 
@@ -69,13 +69,11 @@ impl References {
                 .map(|it| it.reference(state));
             let body = &mut state.bodies[id];
             // What was at rest in the old frame is not in the new one.
-            if reference != body.cruise.is_on.then_some(body.cruise.reference) {
-                body.sleep_timer.reset();
+            if reference != body.cruise.as_ref().map(|it| it.reference) {
+                state.sleep_timers[id].reset();
                 match reference {
-                    Some(reference) => {
-                        (body.cruise.is_on, body.cruise.reference) = (true, reference)
-                    }
-                    None => body.cruise = Cruise::default(),
+                    Some(reference) => body.cruise.get_or_insert_default().reference = reference,
+                    None => body.cruise = None,
                 }
             }
             any |= reference.is_some();
@@ -92,7 +90,7 @@ impl References {
             if self.places[index] == u32::MAX {
                 self.places[index] = self.sums.len() as u32;
                 self.sums.push(Sums {
-                    last: body.cruise.reference,
+                    last: body.reference(),
                     carrier: (!body.is_dynamic()).then_some(id),
                     ..Sums::default()
                 });

@@ -53,7 +53,7 @@ impl Sleep {
         self.checks
             .resize(islands.list.len(), SleepCheck::default());
         for &id in &islands.bodies {
-            let (index, timer) = (islands.index_of(id), &mut state.bodies[id].sleep_timer);
+            let (index, timer) = (islands.index_of(id), &mut state.sleep_timers[id]);
             if islands.list[index].is_driven || !state.settings.sleeping {
                 timer.reset();
             }
@@ -74,7 +74,7 @@ impl Sleep {
             if check.stays_awake {
                 continue;
             }
-            if check.stops || !state.bodies[id].cruise.is_on {
+            if check.stops || state.bodies[id].cruise.is_none() {
                 state.put_to_sleep(id);
             } else if islands.of(id).wheel_count == 0 {
                 // A vehicle that counts as awake gives new wheels in every step, which would wake it.
@@ -115,7 +115,7 @@ impl Sleep {
                 continue;
             }
             let (body, is_grounded) = (&state.bodies[id], check.ground_points >= POINTS_TO_STAND);
-            let drift = body.sleep_timer.drift(&state.settings);
+            let drift = state.sleep_timers[id].drift(&state.settings);
             let creep = tolerated_creep(state, body, is_grounded);
             check.stays_awake = drift > creep && !(is_grounded && is_propped(state, id));
             check.drift += body.mass * drift;

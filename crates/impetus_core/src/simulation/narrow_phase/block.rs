@@ -76,7 +76,7 @@ impl Block<'_> {
                     prefetch(&inputs.bodies[body], offset_of!(Body, predicted.turn));
                 }
                 if let Some(contact) = self.contacts.get(later) {
-                    prefetch(&contact.found_at, offset_of!(Contact, mixed_material));
+                    prefetch(&contact.found_at, offset_of!(Contact, normal));
                 }
             }
             let pair = &mut self.pairs[slot];
@@ -89,7 +89,11 @@ impl Block<'_> {
                         &inputs.bodies[pair.bodies[0]],
                         &inputs.bodies[pair.bodies[1]],
                     ];
-                    (self.contacts.get(slot)).is_none_or(|it| has_stale_points(pair, it, bodies))
+                    // A closure would not inherit the instruction set.
+                    match self.contacts.get(slot) {
+                        Some(contact) => has_stale_points(pair, contact, bodies),
+                        None => true,
+                    }
                 } else {
                     inputs.may_touch(pair)
                 };

@@ -9,8 +9,10 @@
 //! - [`block`] decides whether the pair is due for a test, by the bounds in [`motion_bounds`].
 //! - [`update`] renews its manifold and warm starting, and decides whether it needs CCD.
 //! - [`manifold`] calls [`collide`](crate::geometry::collide), and stores the points on the bodies.
+//! - [`balls`] does all that in one go for two balls.
 //! - [`persistence`] keeps the loaded points of a hull that has more than four candidates.
 
+mod balls;
 mod block;
 mod inputs;
 mod manifold;

@@ -56,8 +56,14 @@ pub fn is_turning(pair: &Pair, [a, b]: [&Part; 2], displacements: [&Displacement
         let tilt_squared = turn.cross(pair.axis).length_squared().min(angle * angle);
         0.5 * pair.rotation_radii[side] * tilt_squared
     };
-    curve(0) + curve(1) > MAX_CURVE_PER_DEPTH * allowed_penetration(a, b)
+    // Most bodies turn too little about any axis.
+    let bound = |side: usize| {
+        0.5 * pair.rotation_radii[side] * (displacements[side].angle * displacements[side].angle)
+    };
+    let most = MAX_CURVE_PER_DEPTH * allowed_penetration(a, b);
+    bound(0) + bound(1) > most
         && !pair.kinds.contains(&BodyKind::Static)
+        && curve(0) + curve(1) > most
 }
 
 /// Whether a hull may rock onto vertices that its manifold left out. `headroom` is the height of

@@ -3,6 +3,7 @@
 //! New points are matched with old ones by their feature ids (Catto 2006, "Fast and Simple Physics
 //! using Sequential Impulses").
 
+use super::balls::Balls;
 use super::inputs::Inputs;
 use super::manifold::collide_parts;
 use super::motion_bounds::{
@@ -10,7 +11,10 @@ use super::motion_bounds::{
     speculative_margins,
 };
 use crate::geometry::{Fit, PairCache};
-use crate::simulation::state::{Closeup, Contact, ContactForces, Pair, match_warm_start};
+use crate::simulation::Settings;
+use crate::simulation::state::{
+    Body, Closeup, Contact, ContactForces, Pair, Part, match_warm_start,
+};
 use crate::simulation::storage::Page;
 use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
 
@@ -29,6 +33,12 @@ pub fn update_contact(
         &inputs.bodies[pair.bodies[0]],
         &inputs.bodies[pair.bodies[1]],
     );
+    if pair.shape_group == 0
+        && let Some(balls) = Balls::of(pair, inputs)
+    {
+        balls.update(pair, [a, b], contacts, slot);
+        return is_fast(pair, balls.parts, [a, b], forces, settings);
+    }
     let shapes = pair.shape_pair().shapes(inputs.parts);
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
     let travel = || margins.points + max_relative_motion(pair, &a.predicted, &b.predicted);
@@ -55,18 +65,24 @@ pub fn update_contact(
     if manifold.count > 0 {
         let contact = contacts.claim(slot);
         contact.move_pivot(Closeup::pivot_of(&closeup));
-        let old = &{ contact.points }[..pair.point_count.into()];
-        contact.record(parts, a_in_b, &manifold);
-        if manifold.headroom.is_finite() {
-            let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
-            manifold.count = contact.keep_loaded_points(manifold.count, old, forces, drift);
+        let (count, found) = (pair.point_count.into(), &manifold.points[..manifold.count]);
+        let are_same_points = count == found.len()
+            && (contact.points.iter().zip(found)).all(|(old, new)| old.feature == new.feature);
+        if are_same_points && !manifold.headroom.is_finite() {
+            contact.record(parts, a_in_b, &manifold);
+        } else {
+            let old = &{ contact.points }[..count];
+            contact.record(parts, a_in_b, &manifold);
+            if manifold.headroom.is_finite() {
+                let drift = PERSISTENT_DRIFT_PER_MARGIN * pair.margin;
+                manifold.count = contact.keep_loaded_points(manifold.count, old, forces, drift);
+            }
+            // Warm starting.
+            let features = contact.points[..manifold.count].iter().map(|it| it.feature);
+            let [first, second, third, fourth, ..] = forces.0.0;
+            let loads = match_warm_start([first, second, third, fourth], old, features);
+            forces.normal_mut().copy_from_slice(&loads);
         }
-        // Warm starting.
-        let features = contact.points[..manifold.count].iter().map(|it| it.feature);
-        let [first, second, third, fourth, ..] = forces.0.0;
-        let loads = match_warm_start([first, second, third, fourth], old, features);
-        forces.normal_mut().copy_from_slice(&loads);
-
         contact.reuse_within = if pair.is_turning {
             0.0
         } else {
@@ -80,11 +96,22 @@ pub fn update_contact(
     if pair.is_sensor {
         (pair.point_count, pair.overlaps) = (0, manifold.count > 0 && manifold.separation <= 0.0);
     }
+    is_fast(pair, parts, [a, b], forces, settings)
+}
 
+/// Whether a pair that has just been tested needs CCD.
+#[inline(always)]
+fn is_fast(
+    pair: &Pair,
+    parts: [&Part; 2],
+    [a, b]: [&Body; 2],
+    forces: &ContactForces,
+    settings: &Settings,
+) -> bool {
     // A contact that already bears a load is the solver's to hold.
-    if !settings.ccd || pair.overlaps || (manifold.count > 0 && forces.bears_load()) {
+    if !settings.ccd || pair.overlaps || (pair.point_count > 0 && forces.bears_load()) {
         return false;
     }
     let closing = max_approach(pair, &a.predicted, &b.predicted);
-    needs_ccd(parts, closing, manifold.separation, settings)
+    needs_ccd(parts, closing, pair.separation, settings)
 }

@@ -4,7 +4,7 @@ use super::schedule::{Group, Schedule};
 use super::solver_bodies::{unpack_rotation, unpack_spatial};
 use crate::math::{Vec3, WorldPose, is_in_world};
 use crate::simulation::outcome::Outcome;
-use crate::simulation::state::{Body, ContactForces, State};
+use crate::simulation::state::{Body, ContactForces, SleepTimer, State};
 use crate::simulation::storage::Outboxes;
 use crate::simulation::tuning::{INNER_SPHERE_PER_INNER_RADIUS, THIN_ASPECT_RATIO};
 use crate::simulation::workers::{Workers, chunks};
@@ -22,15 +22,25 @@ pub fn run(
     let State {
         settings,
         bodies,
+        sleep_timers,
         awake_bodies,
         ..
     } = state;
     let stride = workers.stride();
-    let blocks = chunks(bodies.slots_mut(), stride);
-    workers.collect(outcomes, blocks, |block, bodies, outcomes| {
+    let blocks = (
+        chunks(bodies.slots_mut(), stride),
+        chunks(sleep_timers.slots_mut(), stride),
+    );
+    workers.collect(outcomes, blocks, |block, (bodies, timers), outcomes| {
         awake_bodies.in_block(block, stride).for_each(|(slot, id)| {
             let (group, solver_index) = schedule.place_of(id);
-            let outcome = commit(&mut bodies[slot], group, solver_index, settings);
+            let outcome = commit(
+                &mut bodies[slot],
+                &mut timers[slot],
+                group,
+                solver_index,
+                settings,
+            );
             outcomes.extend(outcome.map(|outcome| (id, outcome)));
         });
     });
@@ -68,6 +78,7 @@ pub fn corrections(state: &mut State, groups: &[Group]) {
 #[inline]
 fn commit(
     body: &mut Body,
+    timer: &mut SleepTimer,
     group: &Group,
     solver_index: usize,
     settings: &Settings,
@@ -81,8 +92,8 @@ fn commit(
     let magnitude = (linear.abs() + angular.abs()).element_sum();
     if !(magnitude < LARGEST
         && is_in_world(frame.position)
-        && (!body.cruise.is_on
-            || is_in_world(frame.position + body.cruise.reference * f64::from(settings.time_step)))
+        && (body.cruise.is_none()
+            || is_in_world(frame.position + body.reference() * f64::from(settings.time_step)))
         && frame.rotation.dot(frame.rotation) > 0.5)
     {
         body.stop();
@@ -97,11 +108,9 @@ fn commit(
     if body.has_locks() {
         body.obey_locks();
     }
-    body.advance_sleep_timer(settings);
+    body.advance_sleep_timer(timer, settings);
     let may_have_tipped = settings.ccd && may_have_tipped(body, settings);
-    if body.cruise.is_on {
-        body.add_reference(settings.time_step);
-    }
+    body.add_reference(timer, settings.time_step);
 
     if settings.ccd && has_strayed(body) {
         Some(Outcome::Strayed)

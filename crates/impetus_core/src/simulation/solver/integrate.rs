@@ -14,6 +14,8 @@
 //! takes this for a huge spin across it. So the *swing* is tracked: the rotation of the long axis since the
 //! step began. Contacts undo it when they read the spin, and redo it when they write.
 
+use std::mem::offset_of;
+
 use super::axis_locks::WideAxisLocks;
 use super::context::Context;
 use super::gyroscopic::gyroscopic_step;
@@ -21,7 +23,7 @@ use super::schedule::Hosts;
 use super::solver_bodies::{Indices, MassFrame, Spatial};
 use super::speed_limits::SpeedLimits;
 use crate::math::Vec3;
-use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::BodyId;
 use crate::simulation::state::Body;
@@ -65,6 +67,17 @@ impl<L: Lanes> BodyBatch<L> {
         (self.unconstrained, self.damping_factors) = (Spatial::zero(), [Wide::zero(); 2]);
         let mut velocity = Spatial::<L>::zero();
         (self.speed_limits.any, self.has_dominance) = (false, false);
+        for id in bodies
+            .iter()
+            .skip((index + 1) * LANES)
+            .take(LANES)
+            .flatten()
+        {
+            prefetch(
+                &context.state.bodies[*id],
+                offset_of!(Body, def.sleep_threshold),
+            );
+        }
         let mut locked_by_inertia = Wide::<L>::zero();
         for lane in 0..LANES {
             self.indices[lane] = (index * LANES + lane) as u32;
@@ -98,8 +111,8 @@ impl<L: Lanes> BodyBatch<L> {
                     continue;
                 };
                 let host = &context.state.bodies[hosts.of(index * LANES + lane).unwrap_or(id)];
-                if host.cruise.is_on {
-                    let (body, reference) = (&context.state.bodies[id], host.cruise.reference);
+                if let Some(cruise) = &host.cruise {
+                    let (body, reference) = (&context.state.bodies[id], cruise.reference);
                     (velocity.linear).set(lane, body.velocity_relative_to(reference));
                     self.set_reference(lane, body, reference.as_vec3(), context);
                 }

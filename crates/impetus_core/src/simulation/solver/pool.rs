@@ -1,9 +1,24 @@
 //! Reusing batches from step to step, so that a steady step allocates nothing.
 
+use std::sync::{Mutex, PoisonError};
+
 /// The first `count` items of a pool that only grows. They still hold their old contents.
 pub fn reuse<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     if pool.len() < count {
         pool.resize(count, T::default());
     }
     &mut pool[..count]
+}
+
+/// Lends working memory to jobs. What came back last goes out first, since it is still in a cache.
+#[derive(Default)]
+pub struct Lender<T>(Mutex<Vec<Box<T>>>);
+
+impl<T: Default> Lender<T> {
+    pub fn lend(&self, work: impl FnOnce(&mut T)) {
+        let shelf = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut item = shelf().pop().unwrap_or_default();
+        work(&mut item);
+        shelf().push(item);
+    }
 }

@@ -27,10 +27,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::colouring::ColouredConstraints;
 use super::contacts::{ContactBatch, TurningBatch, prefetch_contacts};
 use super::context::{Context, StepData};
-use super::direct::Workload;
+use super::direct::{Workload, Workspaces};
 use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
-use super::pool::reuse;
+use super::pool::{Lender, reuse};
 use super::schedule::{ContactBuckets, Group, Hosts};
 use super::solver_bodies::BodyTable;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
@@ -64,6 +64,7 @@ struct Batches<L: Lanes> {
     turning: Vec<TurningBatch<L>>,
     joints: Vec<JointBatch<L>>,
     workloads: Vec<Workload<L>>,
+    workspaces: Lender<Workspaces<L>>,
     colours_taken: Vec<u64>,
 }
 
@@ -109,6 +110,12 @@ fn block_size(batches: usize, workers: Workers) -> usize {
     }
 }
 
+/// It is not inlined, so that its two uses share the code.
+#[inline(never)]
+fn solve_contacts<L: Lanes>(batches: &mut [ContactBatch<L>], context: &Context) {
+    in_lanes!(L, ContactBatch::solve(batches, context));
+}
+
 /// Sets a flag that threads share. Only the first one writes, so that the others keep its cache line.
 #[inline(always)]
 fn raise(flag: &AtomicBool, condition: bool) {
@@ -149,16 +156,18 @@ impl<L: Lanes> Kernel for Batches<L> {
             turning: reuse(&mut self.turning, group.turning.batch_count()),
             joints: reuse(&mut self.joints, group.joints.batch_count()),
             workloads: reuse(&mut self.workloads, group.workloads.len()),
+            workspaces: &self.workspaces,
             contact_order: &group.contacts,
             turning_order: &group.turning,
             joint_order: &group.joints,
             workers,
         };
         work.prepare_bodies(&group.bodies, &group.hosts, &mut context);
-        work.for_each_workload(|index, workload| {
+        work.for_each_workload(|index, workload, memory| {
             workload.prepare(
                 &group.assemblies[group.workloads[index].clone()],
                 &group.members,
+                memory,
                 &context,
             );
         });
@@ -187,6 +196,7 @@ struct GroupSolver<'a, L: Lanes> {
     turning: &'a mut [TurningBatch<L>],
     joints: &'a mut [JointBatch<L>],
     workloads: &'a mut [Workload<L>],
+    workspaces: &'a Lender<Workspaces<L>>,
     /// Which constraint is in which lane of those batches.
     contact_order: &'a ColouredConstraints,
     turning_order: &'a ColouredConstraints,
@@ -196,9 +206,13 @@ struct GroupSolver<'a, L: Lanes> {
 
 impl<L: Lanes> GroupSolver<'_, L> {
     /// Runs the direct solver's workloads in parallel.
-    fn for_each_workload(&mut self, work: impl Fn(usize, &mut Workload<L>) + Sync) {
+    fn for_each_workload(
+        &mut self,
+        work: impl Fn(usize, &mut Workload<L>, &mut Workspaces<L>) + Sync,
+    ) {
         (self.workers).for_each(chunks(self.workloads, 1), |index, workload| {
-            work(index, &mut workload[0])
+            self.workspaces
+                .lend(|memory| work(index, &mut workload[0], memory))
         });
     }
 
@@ -267,30 +281,37 @@ impl<L: Lanes> GroupSolver<'_, L> {
                 .warm_start(context));
         }
         // The sweep then sees bodies that their joints already hold.
-        self.for_each_workload(|_, workload| workload.predict_velocities(is_first, context));
+        self.for_each_workload(|_, workload, _| workload.predict_velocities(is_first, context));
 
         by_colour!(workers, self.joints, joint_order, |batch| batch
             .solve(context));
-        by_colour!(workers, self.turning, self.turning_order, |it| it
-            .batch
-            .solve(context));
-        by_colour!(workers, self.contacts, contact_order, |batch| batch
-            .solve(context));
-        self.for_each_workload(|_, workload| workload.solve(context));
+        by_colour!(workers, self.turning, self.turning_order, |it| {
+            solve_contacts(std::slice::from_mut(&mut it.batch), context)
+        });
+        self.sweep_contacts(|batches| solve_contacts(batches, context));
+        self.for_each_workload(|_, workload, memory| workload.solve(memory, context));
 
         if has_assemblies {
             each!(workers, self.bodies, |_, batch| batch.correct(context));
         }
         each!(workers, self.bodies, |_, batch| batch
             .integrate_positions(context));
-        self.for_each_workload(|_, workload| workload.measure(is_first, context));
+        self.for_each_workload(|_, workload, _| workload.measure(is_first, context));
 
         by_colour!(workers, self.joints, joint_order, |batch| batch
             .relax(context));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
             .relax(self.turning_order.batch(index), context));
-        by_colour!(workers, self.contacts, contact_order, |batch| batch
-            .relax(context));
+        self.sweep_contacts(|batches| in_lanes!(L, ContactBatch::relax(batches, false, context)));
+    }
+
+    /// Calls `work` on runs of contact batches, one colour after another.
+    fn sweep_contacts(&mut self, work: impl Fn(&mut [ContactBatch<L>]) + Sync) {
+        for colour in &self.contact_order.colours {
+            let size = block_size(colour.len(), self.workers);
+            let runs = chunks(&mut self.contacts[colour.clone()], size);
+            self.workers.for_each(runs, |_, batches| work(batches));
+        }
     }
 
     /// Position projection. An impact in the last substep may have turned a link so far that the joint's
@@ -298,12 +319,14 @@ impl<L: Lanes> GroupSolver<'_, L> {
     fn project_joints(&mut self, context: &Context) {
         for _ in 0..MAX_PROJECTIONS {
             let any_open = AtomicBool::new(false);
-            self.for_each_workload(|_, workload| raise(&any_open, workload.project(context)));
+            self.for_each_workload(|_, workload, memory| {
+                raise(&any_open, workload.project(memory, context))
+            });
             if !any_open.into_inner() {
                 break;
             }
             each!(self.workers, self.bodies, |_, batch| batch.correct(context));
-            self.for_each_workload(|_, workload| workload.update_geometry(context));
+            self.for_each_workload(|_, workload, _| workload.update_geometry(context));
         }
     }
 
@@ -317,7 +340,7 @@ impl<L: Lanes> GroupSolver<'_, L> {
             by_colour!(workers, self.contacts, contact_order, |batch| batch
                 .apply_restitution(context));
         }
-        self.for_each_workload(|_, workload| workload.finish(context));
+        self.for_each_workload(|_, workload, memory| workload.finish(memory, context));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
             .store(self.turning_order.batch(index), context));
         by_colour!(workers, self.joints, joint_order, |index, batch| batch

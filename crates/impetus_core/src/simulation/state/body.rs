@@ -12,9 +12,9 @@ use crate::simulation::tuning::{
 };
 use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 
-/// A rigid body. The fields that the narrow phase reads come first, to share cache lines.
+/// A rigid body. It takes seven cache lines, and each stage's fields are together in few of them.
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Body {
     /// The centre of mass and the principal axes.
     pub frame: WorldPose,
@@ -22,27 +22,25 @@ pub struct Body {
     pub displacement: Displacement,
     /// Its displacement in this step if it hits nothing.
     pub predicted: Displacement,
-    /// Zero unless the body is dynamic.
-    pub inverse_mass: f32,
-    pub inverse_inertia: Vec3,
     /// Of the centre of mass.
     pub linear_velocity: Vec3,
     pub angular_velocity: Vec3,
+    /// Only while it is solved relative to a reference velocity.
+    pub cruise: Option<Box<Cruise>>,
+    /// Zero unless the body is dynamic.
+    pub inverse_mass: f32,
+    pub inverse_inertia: Vec3,
     /// From the forces and torques of this step, without gravity.
     pub linear_acceleration: Vec3,
     pub angular_acceleration: Vec3,
-    /// `frame` before the last step.
-    pub previous: WorldPose,
-    pub cruise: Cruise,
-    pub extent: Extent,
     /// An axis of rotational symmetry, in `frame`, or zero if it has none.
     pub symmetry: Vec3,
-    pub sleep_timer: SleepTimer,
-    pub strain_history: StrainHistory,
-    pub has_joints: bool,
-    pub added_inertia: AddedInertia,
+    pub extent: Extent,
     #[serde(skip)]
     pub def: BodyDef,
+    pub strain_history: StrainHistory,
+    /// `frame` before the last step.
+    pub previous: WorldPose,
     /// A bit for each graph colour that its contacts have taken.
     pub colours: u64,
     pub mass: f32,
@@ -50,8 +48,10 @@ pub struct Body {
     pub inertia: Vec3,
     /// The body's origin, in `frame`.
     pub origin: Pose,
+    pub has_joints: bool,
+    pub added_inertia: AddedInertia,
     /// The [residues](crate::math::FinePose) of `previous` and `frame`, if it [turns finely](Self::turns_finely).
-    pub(super) residues: [Vec3; 2],
+    pub(super) residues: Option<Box<[Vec3; 2]>>,
 }
 
 /// A body's motion over one step.
@@ -125,7 +125,7 @@ impl Body {
     pub fn fine_frame(&self) -> FinePose {
         FinePose {
             pose: self.frame,
-            residue: self.residues[1],
+            residue: self.residues.as_ref().map_or(Vec3::ZERO, |it| it[1]),
         }
     }
 
@@ -134,7 +134,7 @@ impl Body {
     pub fn fine_previous(&self) -> FinePose {
         FinePose {
             pose: self.previous,
-            residue: self.residues[0],
+            residue: self.residues.as_ref().map_or(Vec3::ZERO, |it| it[0]),
         }
     }
 
@@ -148,10 +148,14 @@ impl Body {
     /// Does the last step's rotation again, finely.
     #[cold]
     pub(in crate::simulation) fn turn_finely(&mut self, time_step: f32) {
-        self.residues[0] = self.residues[1];
+        let residues = self.residues.get_or_insert_default();
         let turn = self.angular_velocity.as_dvec3() * f64::from(time_step);
-        let FinePose { pose, residue } = self.fine_previous().turned(turn);
-        (self.frame.rotation, self.residues[1]) = (pose.rotation, residue);
+        let previous = FinePose {
+            pose: self.previous,
+            residue: residues[1],
+        };
+        let FinePose { pose, residue } = previous.turned(turn);
+        (self.frame.rotation, **residues) = (pose.rotation, [previous.residue, residue]);
     }
 
     /// The pose of the origin.
@@ -185,8 +189,7 @@ impl Body {
     #[inline]
     pub fn drives(&self, other: &Self) -> bool {
         self.def.kind == BodyKind::Kinematic
-            && (self.exact_velocity() != other.cruise.reference
-                || self.angular_velocity != Vec3::ZERO)
+            && (self.exact_velocity() != other.reference() || self.angular_velocity != Vec3::ZERO)
     }
 
     /// Its acceleration from gravity and this step's forces.
@@ -285,12 +288,15 @@ impl Body {
     /// Puts the origin at `pose`.
     pub fn place(&mut self, pose: WorldPose) {
         self.move_origin_to(pose);
-        (self.previous, self.residues[0]) = (self.frame, Vec3::ZERO);
+        (self.previous, self.residues) = (self.frame, None);
     }
 
     /// The same, but `previous` stays.
     pub(super) fn move_origin_to(&mut self, pose: WorldPose) {
-        (self.frame, self.residues[1]) = (pose * self.origin.inverse(), Vec3::ZERO);
+        self.frame = pose * self.origin.inverse();
+        if let Some(residues) = &mut self.residues {
+            residues[1] = Vec3::ZERO;
+        }
         if self.is_far_off_center() {
             self.frame.position =
                 pose.position - self.frame.rotation * self.origin.position.as_dvec3();
@@ -356,8 +362,10 @@ impl Body {
     pub fn stop(&mut self) {
         (self.linear_velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.displacement, self.predicted) = (Displacement::default(), Displacement::default());
-        (self.previous, self.cruise) = (self.frame, Cruise::default());
-        self.residues[0] = self.residues[1];
+        (self.previous, self.cruise) = (self.frame, None);
+        if let Some(residues) = &mut self.residues {
+            residues[0] = residues[1];
+        }
     }
 
     #[inline]
@@ -367,16 +375,14 @@ impl Body {
 
     /// To be called once the body has taken a step, before its reference velocity is added.
     #[inline]
-    pub fn advance_sleep_timer(&mut self, settings: &Settings) {
+    pub fn advance_sleep_timer(&self, timer: &mut SleepTimer, settings: &Settings) {
         if !settings.sleeping || !self.def.can_sleep || self.is_driven() {
-            return self.sleep_timer.reset();
+            return timer.reset();
         }
         if let Some([speed, spin]) = self.def.sleep_threshold {
             let is_slow =
                 self.linear_velocity.length() <= speed && self.angular_velocity.length() <= spin;
-            return self
-                .sleep_timer
-                .advance_by_speed(is_slow, settings.time_step);
+            return timer.advance_by_speed(is_slow, settings.time_step);
         }
         // The squared distance from each principal axis to its outside. For the ends of a rod this
         // is exact. Mass properties that were given say nothing of the shape.
@@ -389,7 +395,6 @@ impl Body {
         let spin = self.frame.rotation.inverse() * self.angular_velocity;
         let speed = self.linear_velocity.length() + arms.dot(spin * spin).sqrt();
         let poses = [self.previous, self.frame];
-        self.sleep_timer
-            .advance(poses, speed, arms, radius, settings);
+        timer.advance(poses, speed, arms, radius, settings);
     }
 }

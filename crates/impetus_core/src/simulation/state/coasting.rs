@@ -25,12 +25,12 @@ impl State {
     pub(super) fn may_move_apart(&self, [a, b]: [BodyId; 2]) -> bool {
         self.awake_bodies.contains(a)
             || self.awake_bodies.contains(b)
-            || self.bodies[a].cruise.reference != self.bodies[b].cruise.reference
+            || self.bodies[a].reference() != self.bodies[b].reference()
     }
 
     pub(in crate::simulation) fn let_coast(&mut self, id: BodyId) {
         let body = &mut self.bodies[id];
-        body.set_exact_velocity(body.cruise.reference);
+        body.set_exact_velocity(body.reference());
         body.angular_velocity = Vec3::ZERO;
         self.awake_bodies.remove(id);
         self.coasting_bodies.insert(id);
@@ -57,7 +57,11 @@ impl State {
         for id in self.coasting_bodies.iter() {
             let body = &mut self.bodies[id];
             (body.previous, body.displacement) = (body.frame, Default::default());
-            body.carry(Vec3::ZERO, self.settings.time_step);
+            body.carry(
+                Vec3::ZERO,
+                &mut self.sleep_timers[id],
+                self.settings.time_step,
+            );
         }
     }
 }
@@ -66,8 +70,9 @@ impl State {
 #[inline]
 fn has_new_load(body: &Body) -> bool {
     let load @ [linear, angular] = [body.linear_acceleration, body.angular_acceleration];
-    let [old_linear, old_angular] = body.cruise.load;
-    load != body.cruise.load
+    let old @ [old_linear, old_angular] =
+        body.cruise.as_ref().map_or([Vec3::ZERO; 2], |it| it.load);
+    load != old
         && linear.distance(old_linear) + angular.distance(old_angular) * body.extent.bounding_radius
             > MIN_CREEP.max(CREEP_PER_ACCELERATION * old_linear.length())
 }

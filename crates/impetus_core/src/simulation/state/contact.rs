@@ -19,11 +19,11 @@ pub struct Contact {
     pub reuse_within: f32,
     /// The first part's bounding radius, which turns a relative rotation into such a distance.
     pub bounding_radius: f32,
-    /// From the first body to the second, in the frame of the second, whose part is the larger.
-    pub normal: Vec3,
     /// If the second part is [vast](super::closeup), the point of its body's frame that `found_at` and
     /// the second anchors are measured from.
     pub pivot: Option<Vec3>,
+    /// From the first body to the second, in the frame of the second, whose part is the larger.
+    pub normal: Vec3,
     pub mixed_material: MixedMaterial,
     /// For a speculative contact from CCD, when the parts are expected to meet, in seconds into the
     /// step.
@@ -44,11 +44,11 @@ pub struct ContactPoint {
 }
 
 impl Contact {
-    /// Prefetches its normal, its material and its first point.
+    /// Prefetches its pivot, its normal, its material and its first point.
     #[inline(always)]
     pub fn prefetch_head(&self) {
-        let before_points = offset_of!(Self, points) - offset_of!(Self, normal);
-        prefetch(&self.normal, before_points + size_of::<ContactPoint>());
+        let before_points = offset_of!(Self, points) - offset_of!(Self, pivot);
+        prefetch(&self.pivot, before_points + size_of::<ContactPoint>());
     }
 }
 

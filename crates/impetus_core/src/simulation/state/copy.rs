@@ -14,15 +14,20 @@ impl State {
         }
         copy! {
             settings fields was_rebuilt
-            bodies live_bodies awake_bodies coasting_bodies own_integrators heaped_bodies
+            bodies sleep_timers live_bodies awake_bodies coasting_bodies own_integrators heaped_bodies
             pushes sleep_requests colliders_of_body
             bounds zones part_ids live_parts awake_parts changed_parts parts_of_body parts_of_collider
             pairs caches contacts contact_forces contact_impulses pair_ids awake_pairs touching_pairs
             direct_pairs manifold_holders mesh_pairs watched_pairs touches external_contacts
             pairs_of_part
-            joints joint_forces spring_masses live_joints joints_of_body
+            joint_forces spring_masses live_joints joints_of_body
             wheels wheel_ids wheels_of_body wheels_on_body;
-            except colliders parts shapes_stamp
+            except colliders parts shapes_stamp joints joint_summaries joints_stamp
+        }
+        if self.joints_stamp != other.joints_stamp {
+            self.joints.clone_from(&other.joints);
+            self.joint_summaries.clone_from(&other.joint_summaries);
+            self.joints_stamp = other.joints_stamp;
         }
         if self.shapes_stamp != other.shapes_stamp {
             self.colliders.clone_from(&other.colliders);

@@ -1,6 +1,6 @@
 //! What each command does to the state. Whatever an edit may affect is woken.
 
-use super::{Body, Bounds, Extent, Part, Stamp, State};
+use super::{Body, Bounds, Extent, JointSummary, Part, Stamp, State};
 use crate::geometry::{ElementId, MassProperties};
 use crate::math::{Vec3, WorldPose};
 use crate::simulation::{
@@ -61,6 +61,7 @@ impl State {
 
     fn add_body(&mut self, id: BodyId, def: BodyDef, pose: WorldPose) {
         let body = self.bodies.slot(id);
+        *self.sleep_timers.slot(id) = Default::default();
         *body = Body {
             def,
             extent: Extent::OF_BALL,
@@ -393,6 +394,8 @@ impl State {
             *self.joint_forces.slot(id) = JointForces::new(&def.kind);
         }
         self.joints[id] = Some(def.clone());
+        (*self.joint_summaries.slot(id), self.joints_stamp) =
+            (JointSummary::of(def), Stamp::default());
         self.rejoin(def.bodies);
     }
 
@@ -416,6 +419,7 @@ impl State {
     fn remove_joint(&mut self, id: JointId) {
         if let Some(joint) = self.joints[id].take() {
             self.joints_of_body.remove(joint.bodies, id);
+            self.joints_stamp = Stamp::default();
             self.live_joints.remove(id);
             self.spring_masses[id] = None;
             self.rejoin(joint.bodies);

@@ -32,6 +32,7 @@ impl State {
             && let Some(def) = &mut self.joints[id]
         {
             def.rebind(constraint);
+            self.joints_stamp = Stamp::default();
         }
     }
 

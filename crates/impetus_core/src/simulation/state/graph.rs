@@ -60,7 +60,10 @@ impl State {
         } else {
             (b, a)
         };
-        let mut joints = self.joints_of_body.of(own).map(|id| self.joint(id));
+        let mut joints = self
+            .joints_of_body
+            .of(own)
+            .map(|id| &self.joint_summaries[id]);
         self.bodies[own].is_dynamic()
             && joints.any(|joint| !joint.collide && joint.bodies.contains(&other))
     }

@@ -21,6 +21,10 @@ impl State {
 
     fn check_body_ids(&self) -> Result<(), String> {
         let has_slot = |id: BodyId| self.bodies.get(id).is_some();
+        require!(
+            self.sleep_timers.slots().len() == self.bodies.slots().len(),
+            "a body has no sleep timer"
+        );
         let pushed = self.pushes.iter().map(|&(id, _)| id);
         let mut named = pushed.chain(self.sleep_requests.iter().copied());
         require!(

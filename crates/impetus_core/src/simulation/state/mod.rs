@@ -14,6 +14,7 @@ mod fields;
 mod functions;
 mod graph;
 mod indices;
+mod joint_summary;
 mod pair;
 mod part;
 mod shape_pair;
@@ -33,11 +34,13 @@ pub use contact::{
     Contact, ContactForces, ContactImpulses, ContactPoint, match_warm_start, middle_of,
 };
 pub use cruise::{Cruise, common_velocity};
+pub use joint_summary::JointSummary;
 pub use pair::{
     OVERFLOW_COLOUR, Pair, SHAPE_GROUPS, allowed_penetration, inner_radius, reuse_per_margin,
 };
 pub use part::{Bounds, MeshRole, Part};
 pub use shape_pair::ShapePair;
+pub use sleep_timer::SleepTimer;
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
 pub use spot::Spot;
 use stamp::Stamp;
@@ -65,6 +68,7 @@ pub struct State {
     pub(super) fields: Vec<Field>,
 
     pub(super) bodies: Table<BodyId, Body>,
+    pub(super) sleep_timers: Table<BodyId, SleepTimer>,
     pub(super) live_bodies: IdSet<BodyId>,
     pub(super) awake_bodies: IdSet<BodyId>,
     /// The bodies that are [at rest at a high speed](coasting). Their parts count as awake.
@@ -119,6 +123,8 @@ pub struct State {
 
     #[serde(skip)]
     pub(super) joints: Table<JointId, Option<JointDef>>,
+    #[serde(skip)]
+    pub(super) joint_summaries: Table<JointId, JointSummary>,
     pub(super) joint_forces: Table<JointId, JointForces>,
     /// Of the joints with a spring, or a motor with a target.
     pub(super) spring_masses: Table<JointId, Option<Box<SpringMasses>>>,
@@ -137,6 +143,9 @@ pub struct State {
     /// States with the same stamp have the same `colliders` and `parts`, which are costly to copy.
     #[serde(skip)]
     pub(super) shapes_stamp: Stamp,
+    /// The same for `joints` and their summaries.
+    #[serde(skip)]
+    pub(super) joints_stamp: Stamp,
 }
 
 impl State {
@@ -303,6 +312,7 @@ impl State {
     /// The size of a copy. Shapes are shared between copies, and not counted.
     pub fn memory_bytes(&self) -> usize {
         let tables = self.bodies.memory_bytes()
+            + self.sleep_timers.memory_bytes()
             + self.colliders.memory_bytes()
             + self.parts.memory_bytes()
             + self.bounds.memory_bytes()

@@ -250,7 +250,7 @@ impl Part {
 
     /// An AABB that covers the part and its margin while its body's frame turns from `rotation` by
     /// up to `angle`. It is relative to the centre of mass.
-    #[inline]
+    #[inline(always)]
     pub fn turning_bounds(&self, rotation: Rot, angle: f32) -> Aabb {
         let Extent {
             bounding_radius,

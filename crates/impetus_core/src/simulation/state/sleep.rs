@@ -9,7 +9,7 @@ use crate::simulation::BodyId;
 impl State {
     /// Wakes a body, and with a dynamic one its island. It then stays awake for a while.
     pub(in crate::simulation) fn wake(&mut self, id: BodyId) {
-        self.bodies[id].sleep_timer.reset();
+        self.sleep_timers[id].reset();
         if !self.is_idle(id) {
             return;
         }
@@ -71,7 +71,7 @@ impl State {
     }
 
     pub(super) fn update_awake_parts(&mut self, id: BodyId) {
-        self.bodies[id].sleep_timer.reset();
+        self.sleep_timers[id].reset();
         let moves = self.awake_bodies.contains(id) || self.is_coasting(id);
         for part in self.parts_of_body.of(id) {
             self.awake_parts.set(part, moves);

@@ -23,7 +23,7 @@ impl State {
             let vectors = [body.linear_velocity, body.angular_velocity];
             require!(
                 body.frame.position.is_finite()
-                    && body.cruise.is_finite()
+                    && body.cruise.as_ref().is_none_or(|it| it.is_finite())
                     && vectors.iter().all(|vector| vector.is_finite()),
                 "{id:?} is not finite"
             );

@@ -3,7 +3,7 @@
 use super::friction::Friction;
 use super::rolling::Rolling;
 use crate::math::lanes::{Lanes, Wide, prefetch};
-use crate::math::wide::{WideRot, WideVec3};
+use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::softness::Softness;
 use crate::simulation::solver::solver_bodies::{
@@ -36,6 +36,10 @@ pub struct ContactBatch<L: Lanes> {
     /// The sum of the friction impulses of the substeps so far.
     pub(super) total_friction: WideVec3<L>,
     pub(super) points: [Point<L>; 4],
+    /// The change of one point's speed for a unit impulse at another, by [`coupling_index`].
+    pub(super) couplings: [Wide<L>; 6],
+    /// For restitution and rolling: the change of the normal part for each unit of its impulse.
+    pub(super) normal_response: WideTensor<L>,
     pub(super) restitution: Wide<L>,
     /// For restitution: how fast each point was closing before the solver ran.
     pub(super) approach_speed: [Wide<L>; 4],
@@ -52,8 +56,8 @@ pub struct Point<L: Lanes> {
     pub(super) offset: [Wide<L>; 2],
     /// The length of `offset`, which is the lever of twist friction.
     pub(super) distance: Wide<L>,
-    /// The change of the normal part for a unit impulse at this point.
-    pub(super) response: WideVec3<L>,
+    /// The change of speed at the centre for a unit impulse at this point.
+    pub(super) response: Wide<L>,
     /// The effective mass.
     pub(super) mass: Wide<L>,
     /// The separation when the step began, and now. Negative means penetration.
@@ -63,6 +67,13 @@ pub struct Point<L: Lanes> {
     pub(super) impulse: Wide<L>,
     /// The sum of the impulses of the substeps so far.
     pub(super) total: Wide<L>,
+}
+
+/// Numbers the six pairs of two different points.
+#[inline(always)]
+pub const fn coupling_index(a: usize, b: usize) -> usize {
+    let (low, high) = if a < b { (a, b) } else { (b, a) };
+    high * (high - 1) / 2 + low
 }
 
 impl<L: Lanes> ContactBatch<L> {
@@ -150,7 +161,7 @@ impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
     pub(super) fn apply(
         &self,
-        [mut a, mut b]: [Spatial<L>; 2],
+        &[mut a, mut b]: &[Spatial<L>; 2],
         normal_part: WideVec3<L>,
         friction_part: Option<WideVec3<L>>,
         context: &Context,
@@ -180,11 +191,10 @@ impl<L: Lanes> ContactBatch<L> {
 }
 
 impl<L: Lanes> Point<L> {
-    /// `(1, x, y)`: the point's Jacobian on the normal part. A unit impulse here is this impulse at the
-    /// centre.
+    /// The normal part of an impulse at this point: that impulse times the Jacobian `(1, x, y)`.
     #[inline(always)]
-    pub(super) fn jacobian(&self) -> WideVec3<L> {
-        WideVec3::new(1.0.into(), self.offset[0], self.offset[1])
+    pub(super) fn impulse_at_center(&self, impulse: Wide<L>) -> WideVec3<L> {
+        WideVec3::new(impulse, self.offset[0] * impulse, self.offset[1] * impulse)
     }
 
     /// The point's own speed or shift along the normal.

@@ -24,11 +24,12 @@
 //! A point at offset `(x, y)` along the tangents `t₁` and `t₂` has `J v = (1, x, y) · normal part`. The points
 //! and the friction are solved on these six numbers alone, and the bodies then get one summed impulse.
 //!
-//! A step calls [`prepare`], then [`solve`] in every substep, then [`restitution`] and [`store`].
+//! A step calls [`prepare`], then [`solve`] and [`points`] in every substep, then [`restitution`] and [`store`].
 
 mod batch;
 mod friction;
 mod inputs;
+mod points;
 mod prepare;
 mod restitution;
 mod rolling;

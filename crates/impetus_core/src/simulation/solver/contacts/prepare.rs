@@ -1,6 +1,6 @@
 //! Prepares eight contacts for a step: their Jacobians, effective masses and warm-start impulses.
 
-use super::batch::ContactBatch;
+use super::batch::{ContactBatch, coupling_index};
 use super::inputs::ContactInputs;
 use crate::math::lanes::{LANES, Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
@@ -224,13 +224,21 @@ impl<L: Lanes> ContactBatch<L> {
             xz: k[2][0],
             yz: k[2][1],
         };
-        for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
-            point.response = normal_part.mul(point.jacobian());
-            let inverse_mass = point.project(point.response);
+        for i in 0..self.point_count {
+            let response = normal_part.mul(self.points[i].impulse_at_center(1.0.into()));
+            for earlier in 0..i {
+                self.couplings[coupling_index(earlier, i)] = self.points[earlier].project(response);
+            }
+            let point = &mut self.points[i];
+            let inverse_mass = point.project(response);
+            point.response = response.x;
             let counts = inputs.point_count.gt(i as f32) & inverse_mass.gt(min_inverse_mass);
             point.mass = counts.select(inverse_mass.recip_or_zero(), 0.0);
         }
         self.friction.find_effective_masses(&k);
+        if self.has_rolling || self.has_restitution {
+            self.normal_response = normal_part;
+        }
         if self.has_rolling {
             self.rolling
                 .find_effective_masses([k[1][1], k[2][2]], &self.friction);

@@ -32,11 +32,12 @@ impl<L: Lanes> ContactBatch<L> {
                 let speed_error = self.rebound(i) - point.project(velocity);
                 let change = bounces.select((point.mass * speed_error).max(-impulses[i]), 0.0);
                 impulses[i] += change;
-                velocity += point.response * change;
-                total += point.jacobian() * change;
+                let at_center = point.impulse_at_center(change);
+                velocity += self.normal_response.mul(at_center);
+                total += at_center;
             }
         }
-        self.apply(velocities, total, None, context);
+        self.apply(&velocities, total, None, context);
         for (point, impulse) in self.points.iter_mut().zip(impulses) {
             point.total += impulse;
         }

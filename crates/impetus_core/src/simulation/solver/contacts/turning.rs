@@ -72,7 +72,7 @@ impl<L: Lanes> TurningBatch<L> {
         }
         (self.batch.approach_speed, self.batch.restitution_threshold) =
             (approach_speeds, restitution_threshold);
-        self.batch.relax_at_gaps(context);
+        ContactBatch::relax(std::slice::from_mut(&mut self.batch), true, context);
         self.add_to_totals(constraints);
     }
 

@@ -36,4 +36,4 @@ mod workload;
 
 pub use self::member::Member;
 pub use self::trees::TreeShape;
-pub use self::workload::{Span, Workload};
+pub use self::workload::{Span, Workload, Workspaces};

@@ -8,7 +8,7 @@ use super::assembly::Assembly;
 use super::curvature::JointLanes;
 use super::member::Member;
 use super::system::System;
-use super::trees::{Forest, TreeShape};
+use super::trees::{Forest, TreeShape, Workspace};
 use super::updates::StateUpdates;
 use crate::math::doubles::{QUAD, Quad};
 use crate::math::lanes::{LANES, Lanes, in_lanes};
@@ -51,12 +51,25 @@ pub struct Workload<L: Lanes> {
     /// Which of its spans each assembly is.
     spans: Vec<usize>,
     ordering: Ordering,
-    system: System,
     pub updates: StateUpdates,
 }
 
+/// Working memory, which holds nothing from one job to the next.
+#[derive(Default)]
+pub struct Workspaces<L: Lanes> {
+    system: System,
+    quads: Workspace<Quad<L>>,
+    lone_trees: Workspace<f64>,
+}
+
 impl<L: Lanes> Workload<L> {
-    pub fn prepare(&mut self, spans: &[Span], members: &[Member], context: &Context) {
+    pub fn prepare(
+        &mut self,
+        spans: &[Span],
+        members: &[Member],
+        memory: &mut Workspaces<L>,
+        context: &Context,
+    ) {
         let members_of = |span: &Span| &members[span.members.clone()];
         let (mut place, mut next_span) = (0_usize, 0);
         self.batch_count = 0;
@@ -97,7 +110,7 @@ impl<L: Lanes> Workload<L> {
             assembly.finish_preparing(
                 members_of(&spans[span]),
                 joint_lanes,
-                &mut self.system,
+                &mut memory.system,
                 &mut self.updates,
                 context,
             );
@@ -123,24 +136,24 @@ impl<L: Lanes> Workload<L> {
         );
     }
 
-    fn each(&mut self, mut work: impl FnMut(&mut Assembly, &[JointLanes<L>], &mut System)) {
-        for assembly in &mut self.assemblies[..self.spans.len()] {
-            work(assembly, &self.joint_lanes, &mut self.system);
-        }
-    }
-
     /// Before the iterative sweep.
     pub fn predict_velocities(&mut self, is_first: bool, context: &Context) {
-        self.each(|assembly, _, _| assembly.predict_velocities(is_first, context));
+        for assembly in &mut self.assemblies[..self.spans.len()] {
+            assembly.predict_velocities(is_first, context);
+        }
         self.quads.predict_velocities::<L>(is_first, context);
         self.lone_trees.predict_velocities::<L>(is_first, context);
     }
 
     /// After the sweep, and before the bodies move.
-    pub fn solve(&mut self, context: &Context) {
-        self.each(|assembly, joint_lanes, system| assembly.solve(joint_lanes, system, context));
-        self.quads.solve(&self.joint_lanes, context);
-        self.lone_trees.solve(&self.joint_lanes, context);
+    pub fn solve(&mut self, memory: &mut Workspaces<L>, context: &Context) {
+        for assembly in &mut self.assemblies[..self.spans.len()] {
+            assembly.solve(&self.joint_lanes, &mut memory.system, context);
+        }
+        self.quads
+            .solve(&self.joint_lanes, &mut memory.quads, context);
+        self.lone_trees
+            .solve(&self.joint_lanes, &mut memory.lone_trees, context);
         in_lanes!(
             L,
             for batch in &mut self.joint_lanes[..self.batch_count] {
@@ -169,19 +182,23 @@ impl<L: Lanes> Workload<L> {
     }
 
     /// Tells whether any joint is open, and so whether corrections were written.
-    pub fn project(&mut self, context: &Context) -> bool {
-        let mut any = self.quads.project(&self.joint_lanes, context);
-        any |= self.lone_trees.project(&self.joint_lanes, context);
-        self.each(|assembly, joint_lanes, system| {
-            any |= assembly.project(joint_lanes, system, context)
-        });
+    pub fn project(&mut self, memory: &mut Workspaces<L>, context: &Context) -> bool {
+        let mut any = self
+            .quads
+            .project(&self.joint_lanes, &mut memory.quads, context);
+        any |= self
+            .lone_trees
+            .project(&self.joint_lanes, &mut memory.lone_trees, context);
+        for assembly in &mut self.assemblies[..self.spans.len()] {
+            any |= assembly.project(&self.joint_lanes, &mut memory.system, context);
+        }
         any
     }
 
     /// Applies restitution, and stores the impulses.
-    pub fn finish(&mut self, context: &Context) {
+    pub fn finish(&mut self, memory: &mut Workspaces<L>, context: &Context) {
         for assembly in &mut self.assemblies[..self.spans.len()] {
-            assembly.apply_restitution(&self.joint_lanes, &mut self.system, context);
+            assembly.apply_restitution(&self.joint_lanes, &mut memory.system, context);
             assembly.store(&self.joint_lanes, &mut self.updates, context);
         }
         self.quads

@@ -17,7 +17,6 @@ pub struct Forest<T> {
     batches: Vec<TreeBatch<T>>,
     count: usize,
     rooting: Rooting,
-    workspace: Workspace<T>,
 }
 
 impl<T: Doubles> Forest<T> {
@@ -43,17 +42,27 @@ impl<T: Doubles> Forest<T> {
         }
     }
 
-    pub fn solve<L: Lanes>(&mut self, joint_lanes: &[JointLanes<L>], context: &Context) {
+    pub fn solve<L: Lanes>(
+        &mut self,
+        joint_lanes: &[JointLanes<L>],
+        workspace: &mut Workspace<T>,
+        context: &Context,
+    ) {
         for batch in &mut self.batches[..self.count] {
-            batch.solve(joint_lanes, &mut self.workspace, context);
+            batch.solve(joint_lanes, workspace, context);
         }
     }
 
     /// Tells whether any joint is open, and so whether corrections were written.
-    pub fn project<L: Lanes>(&mut self, joint_lanes: &[JointLanes<L>], context: &Context) -> bool {
+    pub fn project<L: Lanes>(
+        &mut self,
+        joint_lanes: &[JointLanes<L>],
+        workspace: &mut Workspace<T>,
+        context: &Context,
+    ) -> bool {
         let batches = self.batches[..self.count].iter_mut();
         batches.fold(false, |any, batch| {
-            batch.project(joint_lanes, &mut self.workspace, context) | any
+            batch.project(joint_lanes, workspace, context) | any
         })
     }
 

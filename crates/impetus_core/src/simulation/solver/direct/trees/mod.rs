@@ -24,3 +24,4 @@ mod turn_rows;
 
 pub use self::forest::Forest;
 pub use self::shape::{RowSet, TreeShape};
+pub use self::system::Workspace;
