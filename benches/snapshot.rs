@@ -38,6 +38,9 @@ fn main() {
         (0..SETTLING_STEPS).for_each(|_| app.update());
         measure(name, &mut app);
     }
+    if support::is_chosen("level") {
+        roll_back_in_a_level();
+    }
 }
 
 /// As a rollback library does: it saves before each step, goes back, and saves and steps again.
@@ -71,6 +74,47 @@ fn measure(name: &str, app: &mut App) {
         share(save),
         share(restore),
         bytes.len() as f64 / 1e6,
+    );
+}
+
+/// A game that goes back in every frame: one restore, and then the steps again.
+fn roll_back_in_a_level() {
+    let mut app = support::headless_app();
+    let world = app.world_mut();
+    world.spawn(support::floor());
+    for index in 0..50_000 {
+        let place = uvec3(index % 250, 0, index / 250).as_vec3() * 1.5 - vec3(187.0, -0.1, 150.0);
+        world.spawn((
+            Collider::cuboid(0.3, 0.2, 0.3),
+            Transform::from_translation(place),
+        ));
+    }
+    for index in 0..200 {
+        let place = uvec3(index % 10, index / 100, index / 10 % 10).as_vec3() * 1.3 + Vec3::Y;
+        world.spawn((
+            RigidBody::Dynamic,
+            Collider::default(),
+            Transform::from_translation(place),
+        ));
+    }
+    support::step_times(&mut app, SETTLING_STEPS);
+    let [mut plain, mut replays] = [const { Vec::new() }; 2];
+    for _ in 0..ROLLBACKS {
+        let snapshot = save(&mut app);
+        timed(&mut plain, || (0..WINDOW).for_each(|_| app.update()));
+        let expected = support::hash(&app);
+        timed(&mut replays, || {
+            snapshot
+                .restore(app.world_mut())
+                .expect("it is between steps");
+            (0..WINDOW).for_each(|_| app.update());
+        });
+        assert_eq!(support::hash(&app), expected, "the replay differs");
+    }
+    let (step, replay) = (median(&plain) / WINDOW as f64, median(&replays));
+    println!(
+        "\n200 bodies among 50000 colliders: a step takes {step:.3}. Going back and replaying {WINDOW} takes {replay:.3}, or {:.1} steps.",
+        replay / step
     );
 }
 

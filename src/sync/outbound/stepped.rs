@@ -8,12 +8,13 @@ use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
 
 use super::readings::show_readings;
-use super::write_body::{BodyComponents, BodyComponentsItem};
+use super::write_body::{BodyComponents, BodyComponentsItem, FollowUp};
 use crate::components::{ChangeQueue, Movable};
+use crate::simulation::BodyId;
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
 use crate::sync::walk::is_walk_quicker;
-use crate::world::{PhysicsWorld, PhysicsWorlds};
+use crate::world::{PhysicsWorld, PhysicsWorlds, WorldId};
 
 /// Below this many bodies, writing them takes less time than waking another thread.
 const FEWEST_IN_PARALLEL: usize = 4096;
@@ -41,32 +42,22 @@ fn show_stepped_bodies(
     };
     let places = BTreeMap::from_iter(stepping.iter().map(|it| it.id).zip(0..));
     let follow_ups = Mutex::new(Vec::new());
-    let show = |physics: &PhysicsWorld, body: BodyComponentsItem| {
-        let id = body.last_synced.id;
-        if let Some(follow_up) = body.show(&physics.output(&physics.live.state, id)) {
-            let mut follow_ups = follow_ups.lock().unwrap_or_else(PoisonError::into_inner);
-            follow_ups.push(((physics.id, id), follow_up));
+    let find = |body: &BodyComponentsItem| {
+        let home = worlds.id_of(body.entity);
+        if worlds.get(home).is_some_and(|it| holds(it, body)) {
+            return places.get(&home).copied();
         }
+        stepping.iter().position(|it| holds(it, body))
     };
-    // Neighbours in a table are mostly of one world.
-    let show_next = |last: &mut usize, body: BodyComponentsItem| {
-        if !holds(stepping[*last], &body) {
-            let home = worlds.id_of(body.entity);
-            let is_paused = worlds
-                .get(home)
-                .is_some_and(|it| !it.is_stepping() && holds(it, &body));
-            let guess = places
-                .get(&home)
-                .copied()
-                .filter(|&it| holds(stepping[it], &body));
-            let search = || stepping.iter().position(|it| holds(it, &body));
-            match guess.or_else(|| (!is_paused).then(search)?) {
-                Some(place) => *last = place,
-                None => return,
+    // Neighbours in a table are mostly of one world. Only as an argument can a closure take the attribute.
+    let show_next = std::convert::identity(
+        #[inline(always)]
+        |last: &mut usize, body: BodyComponentsItem| {
+            if holds(stepping[*last], &body) || find(&body).inspect(|&it| *last = it).is_some() {
+                show_body(stepping[*last], body, &follow_ups);
             }
-        }
-        show(stepping[*last], body);
-    };
+        },
+    );
 
     // A walk also meets sleeping bodies, and leaves them unchanged.
     let stepped: usize = stepping
@@ -79,7 +70,7 @@ fn show_stepped_bodies(
                 let body = bodies.get_mut(physics.registry.bodies[id].entity);
                 body.into_iter()
                     .filter(|it| holds(physics, it))
-                    .for_each(|it| show(physics, it));
+                    .for_each(|it| show_body(physics, it, &follow_ups));
             }
         }
     } else if stepped >= FEWEST_IN_PARALLEL && may_use_whole_pool(first) {
@@ -98,6 +89,17 @@ fn show_stepped_bodies(
     follow_ups.sort_unstable_by_key(|&(key, _)| key);
     for (_, follow_up) in follow_ups {
         follow_up.carry_out(&mut changes, &mut commands);
+    }
+}
+
+type FollowUps = Mutex<Vec<((WorldId, BodyId), FollowUp)>>;
+
+#[inline(always)]
+fn show_body(physics: &PhysicsWorld, body: BodyComponentsItem, follow_ups: &FollowUps) {
+    let id = body.last_synced.id;
+    if let Some(follow_up) = body.show(&physics.output(&physics.live.state, id)) {
+        let mut follow_ups = follow_ups.lock().unwrap_or_else(PoisonError::into_inner);
+        follow_ups.push(((physics.id, id), follow_up));
     }
 }
 

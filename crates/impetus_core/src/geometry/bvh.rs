@@ -6,9 +6,11 @@
 //! ```text
 //! cost = count(left) · area(left) + count(right) · area(right)
 //! ```
+//!
+//! Two levels of splits make one node of four children, whose boxes are tested at once.
 
 use arrayvec::ArrayVec;
-use glam::{BVec3A, Vec3A};
+use glam::{BVec3A, Vec3A, Vec4};
 
 use crate::math::{Aabb, Vec3, fast_max};
 
@@ -16,64 +18,114 @@ use crate::math::{Aabb, Vec3, fast_max};
 const BINS: usize = 12;
 /// Beyond this depth nodes are split at the median, so no tree is more than twice as deep.
 const SAH_LEVELS: usize = 32;
-const MAX_DEPTH: usize = 2 * SAH_LEVELS;
+/// Each node on the way down leaves at most three children for later.
+const STACK: usize = 3 * SAH_LEVELS + 4;
+/// Marks a child that is a box's id, rather than a node's index.
+const LEAF: u32 = 1 << 31;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bvh {
-    /// Depth first, so a node's first child comes straight after it.
+    /// Depth first, from the root.
     nodes: Vec<Node>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    bounds: Aabb,
-    /// The node that follows all of this one's descendants.
-    next: u32,
-    /// The id of the box, if this is a leaf.
-    item: u32,
+    /// The X, Y and Z of its children's boxes. One that is not there is empty.
+    min: [Vec4; 3],
+    max: [Vec4; 3],
+    children: [u32; 4],
+    count: usize,
+}
+
+impl Node {
+    #[inline(always)]
+    fn children(&self) -> impl DoubleEndedIterator<Item = (u32, Aabb)> {
+        (0..self.count).map(|k| {
+            let corner =
+                |[x, y, z]: &[Vec4; 3]| Vec3::new(x.as_ref()[k], y.as_ref()[k], z.as_ref()[k]);
+            let (min, max) = (corner(&self.min), corner(&self.max));
+            (self.children[k], Aabb { min, max })
+        })
+    }
 }
 
 impl Bvh {
+    /// The ids are under 2³¹.
     pub fn new(mut boxes: Vec<(u32, Aabb)>) -> Self {
-        let mut tree = Self {
-            nodes: Vec::with_capacity(2 * boxes.len()),
-        };
+        let mut tree = Self::default();
         if !boxes.is_empty() {
             tree.build(&mut boxes, 0);
         }
+        tree.nodes.shrink_to_fit();
         tree
     }
 
     fn build(&mut self, boxes: &mut [(u32, Aabb)], depth: usize) -> Aabb {
-        let index = self.nodes.len();
-        let (item, mut bounds) = boxes[0];
-        self.nodes.push(Node {
-            bounds,
-            next: 0,
-            item,
-        });
-        if boxes.len() > 1 {
-            let middle = split(boxes, depth);
-            let (low, high) = boxes.split_at_mut(middle);
-            bounds = self
-                .build(low, depth + 1)
-                .union(&self.build(high, depth + 1));
+        let (index, mut whole) = (self.nodes.len(), Aabb::EMPTY);
+        let mut node = Node {
+            min: [Vec4::INFINITY; 3],
+            max: [Vec4::NEG_INFINITY; 3],
+            children: [0; 4],
+            count: 0,
+        };
+        self.nodes.push(node);
+        for group in halves(boxes, depth).flat_map(|half| halves(half, depth + 1)) {
+            let (child, bounds) = match group {
+                [(id, bounds)] => (LEAF | *id, *bounds),
+                _ => (self.nodes.len() as u32, self.build(group, depth + 2)),
+            };
+            for axis in 0..3 {
+                node.min[axis][node.count] = bounds.min[axis];
+                node.max[axis][node.count] = bounds.max[axis];
+            }
+            node.children[node.count] = child;
+            (node.count, whole) = (node.count + 1, whole.union(&bounds));
         }
-        (self.nodes[index].bounds, self.nodes[index].next) = (bounds, self.nodes.len() as u32);
-        bounds
+        self.nodes[index] = node;
+        whole
     }
 
     /// Visits the boxes that pass a test, always in the same order. If a box passes, so must every
-    /// box that contains it. The traversal needs no stack.
+    /// box that contains it.
     #[inline]
-    pub fn each(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
-        let mut index = 0;
-        while let Some(node) = self.nodes.get(index) {
-            index += 1;
-            if !passes(&node.bounds) {
-                index = node.next as usize;
-            } else if node.next as usize == index {
-                visit(node.item);
+    pub fn each(&self, passes: impl Fn(&Aabb) -> bool, visit: impl FnMut(u32)) {
+        let passing = |node: &Node| {
+            let children = node.children().enumerate();
+            children
+                .map(|(k, (_, bounds))| u32::from(passes(&bounds)) << k)
+                .sum()
+        };
+        self.walk(passing, visit);
+    }
+
+    /// The same for the boxes that overlap another, but quicker.
+    #[inline]
+    pub fn each_overlapping(&self, aabb: &Aabb, visit: impl FnMut(u32)) {
+        let [min, max] = [aabb.min, aabb.max].map(|corner| corner.to_array().map(Vec4::splat));
+        let passing = |node: &Node| {
+            let meet = |k: usize| node.min[k].cmple(max[k]) & min[k].cmple(node.max[k]);
+            (meet(0) & meet(1) & meet(2)).bitmask() & ((1 << node.count) - 1)
+        };
+        self.walk(passing, visit);
+    }
+
+    /// `passing` gives a bit for each child to go on with.
+    #[inline(always)]
+    fn walk(&self, passing: impl Fn(&Node) -> u32, mut visit: impl FnMut(u32)) {
+        let (mut stack, mut len) = ([0; STACK + 1], usize::from(!self.nodes.is_empty()));
+        while len > 0 {
+            len -= 1;
+            if stack[len] & LEAF != 0 {
+                visit(stack[len] & !LEAF);
+                continue;
+            }
+            let node = &self.nodes[stack[len] as usize];
+            let bits = passing(node);
+            // Every child is written, so that there is no branch to mispredict.
+            for k in (0..4).rev() {
+                stack[len] = node.children[k];
+                len += (bits >> k & 1) as usize;
             }
         }
     }
@@ -87,34 +139,42 @@ impl Bvh {
         limit: &mut f32,
         mut visit: impl FnMut(u32, &mut f32),
     ) {
-        let measure = |index: usize| Some((index, distance(&self.nodes.get(index)?.bounds)?));
-        let mut stack = ArrayVec::<(usize, f32), { MAX_DEPTH + 2 }>::new();
-        stack.extend(measure(0));
-        while let Some((index, nearest)) = stack.pop() {
-            let node = &self.nodes[index];
+        let mut stack = ArrayVec::<(u32, f32), STACK>::new();
+        stack.extend(self.nodes.first().map(|_| (0, f32::NEG_INFINITY)));
+        while let Some((child, nearest)) = stack.pop() {
             if nearest > *limit {
                 continue;
             }
-            if node.next as usize == index + 1 {
-                visit(node.item, limit);
+            if child & LEAF != 0 {
+                visit(child & !LEAF, limit);
                 continue;
             }
-            let second = self.nodes[index + 1].next as usize;
-            match (measure(index + 1), measure(second)) {
-                (Some(first), Some(second)) => {
-                    let (near, far) = if first.1 <= second.1 {
-                        (first, second)
-                    } else {
-                        (second, first)
-                    };
-                    stack.push(far);
-                    stack.push(near);
+            let first = stack.len();
+            for (child, bounds) in self.nodes[child as usize].children().rev() {
+                let Some(nearest) = distance(&bounds).filter(|it| it <= limit) else {
+                    continue;
+                };
+                // An insertion sort, which leaves the nearest on top.
+                let mut place = stack.len();
+                stack.push((child, nearest));
+                while place > first && stack[place - 1].1 < nearest {
+                    stack.swap(place - 1, place);
+                    place -= 1;
                 }
-                (Some(only), None) | (None, Some(only)) => stack.push(only),
-                (None, None) => {}
             }
         }
     }
+}
+
+/// Splits two or more boxes into two groups. One box stays as it is.
+fn halves(boxes: &mut [(u32, Aabb)], depth: usize) -> impl Iterator<Item = &mut [(u32, Aabb)]> {
+    let middle = if boxes.len() > 1 {
+        split(boxes, depth)
+    } else {
+        1
+    };
+    let (low, high) = boxes.split_at_mut(middle);
+    [low, high].into_iter().filter(|it| !it.is_empty())
 }
 
 /// Partitions two or more boxes into two groups, and returns the size of the first.

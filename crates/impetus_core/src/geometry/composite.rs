@@ -119,10 +119,15 @@ impl ElementMesh {
 
     /// Visits, in a fixed order, the elements whose bounds `aabb` meets as it moves by `shift`.
     #[inline]
-    pub fn elements_along(&self, aabb: Aabb, shift: Vec3, visit: impl FnMut(ElementId)) {
+    pub fn elements_along(&self, aabb: Aabb, shift: Vec3, mut visit: impl FnMut(ElementId)) {
         let (swept, moving) = (aabb.swept(shift), SweptAabb::new(aabb, shift));
         // For a short move, the swept box is tight enough without the slab test.
         let is_long = shift.abs().cmpgt(aabb.size()).any();
+        if let Self::Triangles(mesh) = self
+            && !is_long
+        {
+            return (mesh.tree()).each_overlapping(&swept, |it| visit(ElementId::of_triangle(it)));
+        }
         let is_met = |bounds: &Aabb| {
             swept.overlaps(bounds)
                 && (!is_long || moving.time_of_entry(bounds).is_some_and(|at| at <= 1.0))

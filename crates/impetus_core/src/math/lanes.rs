@@ -288,6 +288,11 @@ impl<L: Lanes> Mask<L> {
         self.0.any_true()
     }
 
+    #[inline(always)]
+    pub fn all(self) -> bool {
+        self.0.all_true()
+    }
+
     /// Lane `i` is bit `i`.
     #[inline(always)]
     pub fn bits(self) -> u64 {

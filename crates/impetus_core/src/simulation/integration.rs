@@ -76,7 +76,7 @@ impl Integration {
             LONE_CRUISE_SPEED
         };
         let stride = workers.stride();
-        let blocks = chunks(state.bodies.slots_mut(), stride);
+        let blocks = chunks(state.bodies.slots_to_write(&state.awake_bodies), stride);
         workers.collect(&mut self.found_fast, blocks, |block, bodies, fast| {
             for (slot, id) in state.awake_bodies.in_block(block, stride) {
                 let body = &mut bodies[slot];
@@ -102,7 +102,7 @@ impl Integration {
     /// It is compiled once more for worlds that have only the home zone, whose numbers are all zero.
     fn refit_parts_in<const AT_HOME: bool>(&mut self, state: &mut State, workers: Workers) {
         let (stride, zones, settings) = (workers.stride(), &state.zones, &state.settings);
-        let blocks = chunks(state.bounds.slots_mut(), stride);
+        let blocks = chunks(state.bounds.slots_to_write(&state.awake_parts), stride);
         workers.collect(&mut self.rezoned, blocks, |block, bounds, rezoned| {
             for (slot, id) in state.awake_parts.in_block(block, stride) {
                 let (part, bounds) = (&state.parts[id], &mut bounds[slot]);

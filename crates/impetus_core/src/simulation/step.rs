@@ -78,11 +78,10 @@ impl Simulation {
         let scratch = &mut self.scratch;
         (scratch.broad_phase, scratch.solver, scratch.index) =
             (old.broad_phase, old.solver, old.index);
-        scratch.broad_phase.outdate();
+        let unlike = self.state.parts_unlike(state);
+        scratch.broad_phase.outdate(&unlike);
+        scratch.index.note(&unlike);
         scratch.solver.outcomes.clear();
-        scratch.index.note(&self.state.live_parts);
-        scratch.index.note(&self.state.changed_parts);
-        scratch.index.note(&state.live_parts);
         self.state.copy_from(state);
     }
 

@@ -58,23 +58,25 @@ impl Neighbours {
             patch.support_distances[side as usize],
             pair.depth_tolerance(),
         );
-        hull.each_vertex_above(direction, top - margin, |vertex, height| {
-            let mut faces = hull.faces_at(vertex);
-            if faces.clone().any(|(index, _)| index == face.index)
-                || !faces.any(|(_, normal)| normal.dot(direction) > NEARLY_FACING)
-            {
-                return;
-            }
-            let rise = top - height;
-            let point = (patch.plane(side.other()))
-                .and_then(|plane| over_face(patch, side, hull.vertex(vertex), vertex, plane))
-                .filter(|point| point.separation <= margin);
-            match point {
-                Some(point) if rise <= level => _ = points.try_push(point),
-                Some(point) => self.insert(rise, point),
-                None => self.leave_out(fast_max(rise, level)),
-            }
-        });
+        hull.each_vertex_above(
+            direction,
+            (top - margin, face.index as usize),
+            |vertex, height| {
+                if !(hull.faces_at(vertex)).any(|(_, normal)| normal.dot(direction) > NEARLY_FACING)
+                {
+                    return;
+                }
+                let rise = top - height;
+                let point = (patch.plane(side.other()))
+                    .and_then(|plane| over_face(patch, side, hull.vertex(vertex), vertex, plane))
+                    .filter(|point| point.separation <= margin);
+                match point {
+                    Some(point) if rise <= level => _ = points.try_push(point),
+                    Some(point) => self.insert(rise, point),
+                    None => self.leave_out(fast_max(rise, level)),
+                }
+            },
+        );
     }
 
     fn insert(&mut self, rise: f32, point: ManifoldPoint) {

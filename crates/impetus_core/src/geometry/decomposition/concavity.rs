@@ -67,7 +67,7 @@ impl<'a> Gauge<'a> {
                 }
             }
         };
-        self.tree.each(|it| it.overlaps(&hull.bounds), visit);
+        self.tree.each_overlapping(&hull.bounds, visit);
         self.search_faces(hull, samples, worst)
     }
 
@@ -84,7 +84,7 @@ impl<'a> Gauge<'a> {
                     .map(|it| it.wall),
             );
         };
-        self.tree.each(|it| it.overlaps(&near), visit);
+        self.tree.each_overlapping(&near, visit);
         walls
     }
 

@@ -157,21 +157,44 @@ impl Hull {
             + 0.0
     }
 
+    /// The least and the greatest height of its vertices along `direction`.
+    #[inline(always)]
+    pub(super) fn span_along(&self, direction: Vec3) -> [f32; 2] {
+        if self.hill_climb.is_some() {
+            return [
+                -self.support_distance(-direction),
+                self.support_distance(direction),
+            ];
+        }
+        let (mut least, mut most) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        for heights in heights_along(&self.lanes, direction) {
+            (least, most) = (least.min(heights), most.max(heights));
+        }
+        [least.min_element() + 0.0, most.max_element() + 0.0]
+    }
+
     /// Visits the vertices whose height along `direction` is at least `level`, each with that
-    /// height.
+    /// height. It leaves out the corners of a face.
     #[inline]
     pub(super) fn each_vertex_above(
         &self,
         direction: Vec3,
-        level: f32,
+        (level, face): (f32, usize),
         mut visit: impl FnMut(usize, f32),
     ) {
-        for (four, heights) in heights_along(&self.lanes, direction).enumerate() {
-            let mut above = heights.cmpge(Vec4::splat(level)).bitmask();
+        // Sets of 64 vertices are bits, so that few branches depend on the heights.
+        for (word, lanes) in self.lanes.chunks(16).enumerate() {
+            let mut above = 0_u64;
+            for (four, heights) in heights_along(lanes, direction).enumerate() {
+                above |= u64::from(heights.cmpge(Vec4::splat(level)).bitmask()) << (4 * four);
+            }
+            for corner in self.corners_of(&self.faces[face]) {
+                above &= !(u64::from(corner.vertex as usize / 64 == word) << (corner.vertex % 64));
+            }
             while above != 0 {
-                let lane = above.trailing_zeros() as usize % 4;
-                if 4 * four + lane < self.vertices.len() {
-                    visit(4 * four + lane, heights.as_ref()[lane]);
+                let vertex = 64 * word + above.trailing_zeros() as usize;
+                if let Some(point) = self.vertices.get(vertex) {
+                    visit(vertex, point.dot(direction));
                 }
                 above &= above - 1;
             }

@@ -5,7 +5,7 @@ use glam::Vec4;
 use super::traits::{ConvexShape, FacePlane, MAX_FACE_VERTICES, Roundness};
 use crate::geometry::ray::Ray;
 use crate::geometry::{Hull, MassProperties};
-use crate::math::{Aabb, Mat3, Pose, Vec3};
+use crate::math::{Aabb, Pose, Vec3};
 
 impl ConvexShape for Hull {
     #[inline]
@@ -40,16 +40,10 @@ impl ConvexShape for Hull {
     #[inline(never)]
     fn aabb(&self, pose: Pose) -> Aabb {
         let rows = pose.rotation.to_mat3().transpose();
-        let distances = |rows: Mat3| {
-            Vec3::new(
-                self.support_distance(rows.x_axis),
-                self.support_distance(rows.y_axis),
-                self.support_distance(rows.z_axis),
-            )
-        };
+        let [x, y, z] = [rows.x_axis, rows.y_axis, rows.z_axis].map(|axis| self.span_along(axis));
         Aabb {
-            min: pose.position - distances(-rows),
-            max: pose.position + distances(rows),
+            min: pose.position + Vec3::new(x[0], y[0], z[0]),
+            max: pose.position + Vec3::new(x[1], y[1], z[1]),
         }
     }
 

@@ -5,7 +5,7 @@ use serde_bytes::ByteBuf;
 use super::container::reader;
 use super::{ShapeTable, StoredBody, StoredState};
 use crate::simulation::state::JointSummary;
-use crate::simulation::storage::Table;
+use crate::simulation::storage::Versioned;
 use crate::simulation::{BodyId, ColliderDef, ColliderId, Command, JointId, Simulation, State};
 
 /// It includes a checksum of the sources, since two commits of one version may give different
@@ -87,9 +87,9 @@ impl StoredState {
             "the colliders have more parts than were stored"
         );
         let mut state = State {
-            bodies: Table::from_iter(self.bodies.iter().map(|_| Default::default())),
-            colliders: Table::from_iter(self.colliders.iter().map(|_| None)),
-            joints: Table::from_iter(self.joints.iter().map(|_| None)),
+            bodies: Versioned::from_iter(self.bodies.iter().map(|_| Default::default())),
+            colliders: Versioned::from_iter(self.colliders.iter().map(|_| None)),
+            joints: Versioned::from_iter(self.joints.iter().map(|_| None)),
             was_rebuilt: true,
             ..State::default()
         };
@@ -161,7 +161,7 @@ impl StoredState {
         let mut state = State {
             settings: self.settings,
             fields: self.fields.clone(),
-            colliders: Table::from_iter(colliders),
+            colliders: Versioned::from_iter(colliders),
             joints: self.joints.iter().cloned().collect(),
             joint_summaries: (self.joints.iter())
                 .map(|it| it.as_ref().map(JointSummary::of).unwrap_or_default())

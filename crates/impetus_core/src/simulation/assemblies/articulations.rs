@@ -22,7 +22,7 @@ impl Articulations {
         self.components.index_of(a) == self.components.index_of(b)
     }
 
-    pub fn find(&mut self, state: &State, joints: impl Iterator<Item = Edge> + Clone) {
+    pub fn find(&mut self, joints: impl Iterator<Item = Edge> + Clone) {
         let Self { components, list } = self;
         components.find(joints);
         list.clear();
@@ -36,8 +36,12 @@ impl Articulations {
                 has_loop: holding.count() >= component.body_count + usize::from(is_grounded),
             }
         }));
-        for (body, index) in components.bodies() {
-            list[index].mass += state.bodies[body].mass;
+    }
+
+    pub fn weigh(&mut self, state: &State) {
+        self.list.iter_mut().for_each(|it| it.mass = 0.0);
+        for (body, index) in self.components.bodies() {
+            self.list[index].mass += state.bodies[body].mass;
         }
     }
 }

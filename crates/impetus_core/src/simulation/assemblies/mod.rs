@@ -22,7 +22,7 @@ use super::{BodyId, BodyKind, JointId, PairId};
 
 #[derive(Default)]
 pub struct Assemblies {
-    /// The joints for which `net_joints` was found. They seldom change.
+    /// The joints for which the nets and the articulations were found. They seldom change.
     known_joints: Vec<(u32, [BodyId; 2], [BodyKind; 2], bool)>,
     net_joints: IdSet<JointId>,
     articulations: Articulations,
@@ -42,7 +42,13 @@ impl Assemblies {
         fast_pairs: &[PairId],
         workers: Workers,
     ) {
-        self.find_nets(islands);
+        if self.note_joints(islands) {
+            self.find_nets(islands);
+            let is_direct = |edge: &Edge| !self.net_joints.contains(JointId(edge.id));
+            self.articulations
+                .find(islands.joints.iter().filter(is_direct));
+        }
+        self.articulations.weigh(state);
         self.gather(state, islands, fast_pairs, workers);
         self.limit_returning_forces(state);
         for edge in &self.load_paths.edges {
@@ -74,7 +80,7 @@ impl Assemblies {
         state.direct_pairs.clone_from(pairs);
     }
 
-    /// Finds the articulations and the load paths, and merges them. A load path that would make a matrix
+    /// Finds the load paths, and merges them with the articulations. A load path that would make a matrix
     /// too dense is dropped.
     fn gather(
         &mut self,
@@ -85,11 +91,6 @@ impl Assemblies {
     ) {
         let net_joints = &self.net_joints;
         let is_direct = |edge: &Edge| !net_joints.contains(JointId(edge.id));
-        let direct_count = self.known_joints.len() - net_joints.len();
-        self.articulations.find(
-            state,
-            islands.joints.iter().filter(is_direct).take(direct_count),
-        );
         for component in &self.articulations.components.list {
             let edges = self.articulations.components.edges_of(component);
             let index = islands.index_of(edges[0].dynamic_body());
@@ -139,18 +140,23 @@ impl Assemblies {
         }
     }
 
-    /// Finds the joints of nets. A tree that hangs from a net is still solved directly, and so are
-    /// coupled rows, which the iterative solver does not know.
-    fn find_nets(&mut self, islands: &Islands) {
+    /// Tells whether the awake joints differ from those of the last step.
+    fn note_joints(&mut self, islands: &Islands) -> bool {
         let joints = islands
             .joints
             .iter()
             .map(|edge| (edge.id, edge.bodies, edge.kinds, edge.is_coupled));
         if joints.clone().eq(self.known_joints.iter().copied()) {
-            return;
+            return false;
         }
         self.known_joints.clear();
         self.known_joints.extend(joints);
+        true
+    }
+
+    /// Finds the joints of nets. A tree that hangs from a net is still solved directly, and so are
+    /// coupled rows, which the iterative solver does not know.
+    fn find_nets(&mut self, islands: &Islands) {
         self.net_joints.clear();
         self.merged.find(islands.joints.iter());
         for component in &self.merged.list {

@@ -13,6 +13,8 @@ pub struct Index {
     pub sweep: SweepAndPrune,
     pub statics: PartBvh,
     pub sleepers: PartBvh,
+    /// Parts that may have changed, although the state does not list them.
+    pub missed: IdSet<PartId>,
     /// The parts in either tree.
     resting: IdSet<PartId>,
     /// A box around each zone's parts, relative to its centre. It is kept only while there are several.
@@ -29,7 +31,7 @@ impl Index {
             let changed = if all {
                 !0
             } else {
-                state.changed_parts.word(word)
+                state.changed_parts.word(word) | self.missed.word(word)
             };
             // Most changes are to awake parts, which neither tree holds.
             let may_rest = !state.awake_parts.word(word) | self.resting.word(word);
@@ -42,6 +44,7 @@ impl Index {
                 self.sleepers.replace(id, (rests && !is_static).then(place));
             }
         }
+        self.missed.clear();
         self.statics.build_pending();
         self.sleepers.build_pending();
     }

@@ -45,6 +45,8 @@ use crate::math::lanes::{Lanes, in_lanes, with_lanes};
 pub struct BroadPhase {
     /// The method whose structures are up to date.
     method: Option<BroadPhaseMethod>,
+    /// Whether the awake parts must be sorted anew.
+    is_outdated: bool,
     index: Index,
     crossings: Crossings,
     /// The parts whose AABBs may have changed in this step. Only their pairs can have ceased to
@@ -59,9 +61,12 @@ pub struct BroadPhase {
 }
 
 impl BroadPhase {
-    /// To be called when the state has been replaced by another.
-    pub fn outdate(&mut self) {
-        self.method = None;
+    /// To be called when the state has been replaced by another, in which these parts may differ.
+    pub fn outdate(&mut self, unlike: &IdSet<PartId>) {
+        self.is_outdated = true;
+        unlike
+            .iter()
+            .for_each(|id| _ = self.index.missed.insert(id));
     }
 
     /// The axis that most awake parts are sorted along.
@@ -70,7 +75,9 @@ impl BroadPhase {
     }
 
     pub fn run(&mut self, state: &mut State, execution: Execution) {
-        let is_stale = self.method.replace(execution.broad_phase) != Some(execution.broad_phase);
+        let is_new_method =
+            self.method.replace(execution.broad_phase) != Some(execution.broad_phase);
+        let is_stale = std::mem::take(&mut self.is_outdated) || is_new_method;
         let work = match execution.broad_phase {
             BroadPhaseMethod::BruteForce => state.live_parts.len(),
             BroadPhaseMethod::SweepAndPrune => state.awake_parts.len() / 2,
@@ -84,7 +91,7 @@ impl BroadPhase {
             let is_new = spreads.is_some_and(|it| self.index.sweep.lay_out(it, is_stale));
             with_lanes!(execution.uses_widest_lanes(), lanes => {
                 if is_new || state.changed_parts.len() > 0 {
-                    self.index.update_trees(state, is_stale);
+                    self.index.update_trees(state, is_new_method);
                     self.sweep_awake(lanes, state, is_new, workers);
                     self.query_trees(lanes, state, workers);
                     self.index.update_hulls(state);

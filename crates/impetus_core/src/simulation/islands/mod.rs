@@ -14,7 +14,7 @@ pub use sleep::Sleep;
 
 use self::union_find::UnionFind;
 use super::state::{Body, Pair, State};
-use super::storage::{BLOCK, IdSet, Outboxes, Table, set_bits};
+use super::storage::{BLOCK, IdSet, Outboxes, Versioned, set_bits};
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BodyId, BodyKind, PairId};
 use crate::math::lanes::prefetch;
@@ -239,14 +239,14 @@ impl Islands {
     /// The same for its bodies.
     pub fn accumulate_bodies(
         &mut self,
-        bodies: &mut Table<BodyId, Body>,
+        bodies: &mut Versioned<BodyId, Body>,
         awake: &IdSet<BodyId>,
         workers: Workers,
         share_of: impl Fn(BodyId, &mut Body, &Island) -> Option<Island> + Sync,
     ) {
         let mut shares = std::mem::take(&mut self.shares);
         let stride = workers.stride();
-        let blocks = chunks(bodies.slots_mut(), stride);
+        let blocks = chunks(bodies.slots_to_write(awake), stride);
         workers.collect(&mut shares, blocks, |block, bodies, shares| {
             awake.in_block(block, stride).for_each(|(slot, id)| {
                 self.note(id, shares, |island| share_of(id, &mut bodies[slot], island));

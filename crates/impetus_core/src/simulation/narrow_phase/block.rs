@@ -71,7 +71,9 @@ impl Block<'_> {
             }
         }
         for (place, &slot) in slots.iter().enumerate() {
-            if let Some(&later) = slots.get(place + AHEAD) {
+            if let Some(&later) = slots.get(place + AHEAD)
+                && !self.pairs[later].ignored
+            {
                 for body in self.pairs[later].bodies {
                     prefetch(&inputs.bodies[body], offset_of!(Body, predicted.turn));
                 }

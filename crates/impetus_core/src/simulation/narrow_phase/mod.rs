@@ -76,12 +76,12 @@ impl NarrowPhase {
             touching_pairs,
         };
         let pairs = (
-            chunks(pairs.slots_mut(), BLOCK),
-            chunks(caches.slots_mut(), BLOCK),
+            chunks(pairs.slots_to_write(awake_pairs), BLOCK),
+            chunks(caches.slots_to_write(awake_pairs), BLOCK),
         );
         let contacts = (
-            chunks(contacts.pages_mut(), 1),
-            chunks(contact_forces.slots_mut(), BLOCK),
+            chunks(contacts.pages_to_write(awake_pairs), 1),
+            chunks(contact_forces.slots_to_write(awake_pairs), BLOCK),
         );
         workers.collect(
             &mut self.events,

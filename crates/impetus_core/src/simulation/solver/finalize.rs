@@ -28,8 +28,8 @@ pub fn run(
     } = state;
     let stride = workers.stride();
     let blocks = (
-        chunks(bodies.slots_mut(), stride),
-        chunks(sleep_timers.slots_mut(), stride),
+        chunks(bodies.slots_to_write(awake_bodies), stride),
+        chunks(sleep_timers.slots_to_write(awake_bodies), stride),
     );
     workers.collect(outcomes, blocks, |block, (bodies, timers), outcomes| {
         awake_bodies.in_block(block, stride).for_each(|(slot, id)| {

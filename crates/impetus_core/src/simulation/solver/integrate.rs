@@ -219,7 +219,7 @@ impl<L: Lanes> BodyBatch<L> {
         let mut correction = Spatial::<L>::gather(&context.corrections, &self.indices);
         let Spatial { linear, angular } = correction;
         let stays = (linear.dot(linear) + angular.dot(angular)).le(0.0);
-        if stays.bits().count_ones() as usize == LANES {
+        if stays.all() {
             return;
         }
         Spatial::<L>::zero().scatter(&context.corrections, &self.indices);

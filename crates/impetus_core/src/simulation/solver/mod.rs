@@ -127,9 +127,9 @@ impl Solver {
         // SAFETY: each contact and joint is in one batch or one assembly, and only that touches its forces.
         let shared = unsafe {
             (
-                Shared::new(forces.0.slots_mut()),
+                Shared::new(forces.0.slots_to_write(&state.awake_pairs)),
                 Shared::new(forces.1.slots_mut()),
-                Shared::new(forces.2.slots_mut()),
+                Shared::new(forces.2.slots_to_write(&state.awake_pairs)),
             )
         };
         let large_count = self.schedule.large_count;

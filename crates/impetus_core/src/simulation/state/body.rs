@@ -161,6 +161,9 @@ impl Body {
     /// The pose of the origin.
     #[inline(always)]
     pub fn pose(&self) -> WorldPose {
+        if self.origin == Pose::IDENTITY {
+            return self.frame;
+        }
         if self.is_far_off_center() {
             let position = self.fine_frame().moved_to(self.origin.position).position;
             return WorldPose::new(position, self.frame.rotation * self.origin.rotation);

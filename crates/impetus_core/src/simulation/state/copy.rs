@@ -1,14 +1,16 @@
 //! Copies a state into the memory of another, and renames the copy's tags.
 
-use super::{Stamp, State};
+use super::State;
+use crate::simulation::PartId;
+use crate::simulation::storage::IdSet;
 
 impl State {
-    /// Faster than `clone`: it allocates little, and skips the shapes if they are the same already.
+    /// Faster than `clone`: it allocates little, and skips what is the same already.
     pub fn copy_from(&mut self, other: &Self) {
         macro_rules! copy {
-            ($($field:ident)*; except $($rest:ident)*) => {
-                // A field that is in neither list does not compile.
-                let Self { $($field,)* $($rest: _,)* } = other;
+            ($($field:ident)*) => {
+                // A field that is not in the list does not compile.
+                let Self { $($field,)* } = other;
                 $(self.$field.clone_from($field);)*
             };
         }
@@ -21,19 +23,25 @@ impl State {
             direct_pairs manifold_holders mesh_pairs watched_pairs touches external_contacts
             pairs_of_part
             joint_forces spring_masses live_joints joints_of_body
-            wheels wheel_ids wheels_of_body wheels_on_body;
-            except colliders parts shapes_stamp joints joint_summaries joints_stamp
+            wheels wheel_ids wheels_of_body wheels_on_body
+            colliders parts joints joint_summaries
         }
-        if self.joints_stamp != other.joints_stamp {
-            self.joints.clone_from(&other.joints);
-            self.joint_summaries.clone_from(&other.joint_summaries);
-            self.joints_stamp = other.joints_stamp;
+    }
+
+    /// The parts that may be elsewhere, or of another kind, in the other state.
+    pub(in crate::simulation) fn parts_unlike(&self, other: &Self) -> IdSet<PartId> {
+        if self.zones.are_several() || other.zones.are_several() {
+            let live = self.live_parts.union(&other.live_parts);
+            return live.chain(self.changed_parts.iter()).collect();
         }
-        if self.shapes_stamp != other.shapes_stamp {
-            self.colliders.clone_from(&other.colliders);
-            self.parts.clone_from(&other.parts);
-            self.shapes_stamp = other.shapes_stamp;
-        }
+        let bodies = self.bodies.differing(&other.bodies);
+        (self.parts.differing(&other.parts))
+            .chain(self.bounds.differing(&other.bounds))
+            .chain(bodies.flat_map(|id| other.parts_of_body.of(id)))
+            .chain(self.live_parts.symmetric_difference(&other.live_parts))
+            .chain(self.awake_parts.symmetric_difference(&other.awake_parts))
+            .chain(self.changed_parts.iter())
+            .collect()
     }
 
     /// Replaces the tags of bodies and colliders. Unlike a command, it wakes nothing.
@@ -49,6 +57,5 @@ impl State {
         for def in self.colliders.slots_mut().iter_mut().flatten() {
             def.data.retag(&mut new);
         }
-        self.shapes_stamp = Stamp::default();
     }
 }

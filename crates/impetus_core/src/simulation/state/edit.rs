@@ -1,6 +1,6 @@
 //! What each command does to the state. Whatever an edit may affect is woken.
 
-use super::{Body, Bounds, Extent, JointSummary, Part, Stamp, State};
+use super::{Body, Bounds, Extent, JointSummary, Part, State};
 use crate::geometry::{ElementId, MassProperties};
 use crate::math::{Vec3, WorldPose};
 use crate::simulation::{
@@ -190,7 +190,6 @@ impl State {
                 && old.hook.is_some() == def.hook.is_some()
         };
         let old = self.colliders.slot(id).clone().filter(is_in_place);
-        self.shapes_stamp = Stamp::default();
         if old
             .as_ref()
             .is_some_and(|old| old.solid.is_like(&def.solid))
@@ -242,7 +241,6 @@ impl State {
         };
         self.remove_parts(id);
         self.colliders_of_body.remove([def.body], id);
-        self.shapes_stamp = Stamp::default();
         self.wake(def.body);
     }
 
@@ -321,7 +319,6 @@ impl State {
     /// Recomputes the mass, centre of mass and inertia, and places the parts relative to the new
     /// centre.
     fn update_mass(&mut self, id: BodyId) {
-        self.shapes_stamp = Stamp::default();
         // A level may have many thousands of colliders on one static body, whose mass nothing reads.
         let is_static = self.bodies[id].is_static();
         let colliders = self.colliders_of_body.of(id).take_while(|_| !is_static);
@@ -394,8 +391,7 @@ impl State {
             *self.joint_forces.slot(id) = JointForces::new(&def.kind);
         }
         self.joints[id] = Some(def.clone());
-        (*self.joint_summaries.slot(id), self.joints_stamp) =
-            (JointSummary::of(def), Stamp::default());
+        *self.joint_summaries.slot(id) = JointSummary::of(def);
         self.rejoin(def.bodies);
     }
 
@@ -419,7 +415,6 @@ impl State {
     fn remove_joint(&mut self, id: JointId) {
         if let Some(joint) = self.joints[id].take() {
             self.joints_of_body.remove(joint.bodies, id);
-            self.joints_stamp = Stamp::default();
             self.live_joints.remove(id);
             self.spring_masses[id] = None;
             self.rejoin(joint.bodies);

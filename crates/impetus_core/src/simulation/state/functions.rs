@@ -1,6 +1,6 @@
 //! Binds the game's hooks, fields and constraints to a state that was stored or copied.
 
-use super::{Stamp, State};
+use super::State;
 use crate::simulation::{Aliases, ColliderId, ConstraintFn, Field, Hook, JointId};
 
 impl State {
@@ -17,7 +17,6 @@ impl State {
             .and_then(|def| def.hook.as_mut())
         {
             *old = hook;
-            self.shapes_stamp = Stamp::default();
         }
     }
 
@@ -32,13 +31,11 @@ impl State {
             && let Some(def) = &mut self.joints[id]
         {
             def.rebind(constraint);
-            self.joints_stamp = Stamp::default();
         }
     }
 
     /// The aliases of its custom hooks and its fields.
     pub fn aliases_mut(&mut self) -> impl Iterator<Item = &mut Aliases> {
-        self.shapes_stamp = Stamp::default();
         let colliders = self.colliders.slots_mut().iter_mut().flatten();
         let hooks = colliders.filter_map(|def| def.hook.as_mut().and_then(Hook::aliases_mut));
         hooks.chain(self.fields.iter_mut().map(|field| &mut field.1))

@@ -22,7 +22,6 @@ mod sleep;
 mod sleep_timer;
 mod solver_memory;
 mod spot;
-mod stamp;
 mod validate;
 mod voxels;
 mod wheels;
@@ -43,12 +42,11 @@ pub use shape_pair::ShapePair;
 pub use sleep_timer::SleepTimer;
 pub use solver_memory::{AddedInertia, Articulation, SpringMasses, StrainHistory};
 pub use spot::Spot;
-use stamp::Stamp;
 pub use zones::{Zone, ZoneId, Zones};
 
 use serde::{Deserialize, Serialize};
 
-use super::storage::{Allocator, IdSet, Lists, Sparse, Table};
+use super::storage::{Allocator, IdSet, Lists, Sparse, Versioned};
 use super::{
     BodyId, ColliderDef, ColliderId, Field, JointDef, JointForces, JointId, Motion, PairId, PartId,
     Push, Settings, Touch, Wheel, WheelId,
@@ -67,8 +65,8 @@ pub struct State {
     #[serde(skip)]
     pub(super) fields: Vec<Field>,
 
-    pub(super) bodies: Table<BodyId, Body>,
-    pub(super) sleep_timers: Table<BodyId, SleepTimer>,
+    pub(super) bodies: Versioned<BodyId, Body>,
+    pub(super) sleep_timers: Versioned<BodyId, SleepTimer>,
     pub(super) live_bodies: IdSet<BodyId>,
     pub(super) awake_bodies: IdSet<BodyId>,
     /// The bodies that are [at rest at a high speed](coasting). Their parts count as awake.
@@ -81,11 +79,11 @@ pub struct State {
     pub(super) sleep_requests: Vec<BodyId>,
 
     #[serde(skip)]
-    pub(super) colliders: Table<ColliderId, Option<ColliderDef>>,
+    pub(super) colliders: Versioned<ColliderId, Option<ColliderDef>>,
     pub(super) colliders_of_body: Lists<BodyId, ColliderId, 1>,
 
-    pub(super) parts: Table<PartId, Part>,
-    pub(super) bounds: Table<PartId, Bounds>,
+    pub(super) parts: Versioned<PartId, Part>,
+    pub(super) bounds: Versioned<PartId, Bounds>,
     pub(super) zones: Zones,
     pub(super) part_ids: Allocator<PartId>,
     pub(super) live_parts: IdSet<PartId>,
@@ -96,13 +94,13 @@ pub struct State {
     pub(super) parts_of_body: Lists<BodyId, PartId, 1>,
     pub(super) parts_of_collider: Lists<ColliderId, PartId, 1>,
 
-    pub(super) pairs: Table<PairId, Pair>,
+    pub(super) pairs: Versioned<PairId, Pair>,
     /// Where each pair's last collision test ended, to warm-start the next.
-    pub(super) caches: Table<PairId, PairCache>,
+    pub(super) caches: Versioned<PairId, PairCache>,
     /// The manifolds of the pairs that have one. In a pile, most pairs do not.
     pub(super) contacts: Sparse<PairId, Contact>,
-    pub(super) contact_forces: Table<PairId, ContactForces>,
-    pub(super) contact_impulses: Table<PairId, ContactImpulses>,
+    pub(super) contact_forces: Versioned<PairId, ContactForces>,
+    pub(super) contact_impulses: Versioned<PairId, ContactImpulses>,
     pub(super) pair_ids: Allocator<PairId>,
     /// The pairs whose bodies may move relative to each other.
     pub(super) awake_pairs: IdSet<PairId>,
@@ -122,16 +120,16 @@ pub struct State {
     pub(super) pairs_of_part: Lists<PartId, PairId, 2>,
 
     #[serde(skip)]
-    pub(super) joints: Table<JointId, Option<JointDef>>,
+    pub(super) joints: Versioned<JointId, Option<JointDef>>,
     #[serde(skip)]
-    pub(super) joint_summaries: Table<JointId, JointSummary>,
-    pub(super) joint_forces: Table<JointId, JointForces>,
+    pub(super) joint_summaries: Versioned<JointId, JointSummary>,
+    pub(super) joint_forces: Versioned<JointId, JointForces>,
     /// Of the joints with a spring, or a motor with a target.
-    pub(super) spring_masses: Table<JointId, Option<Box<SpringMasses>>>,
+    pub(super) spring_masses: Versioned<JointId, Option<Box<SpringMasses>>>,
     pub(super) live_joints: IdSet<JointId>,
     pub(super) joints_of_body: Lists<BodyId, JointId, 2>,
 
-    pub(super) wheels: Table<WheelId, Option<Wheel>>,
+    pub(super) wheels: Versioned<WheelId, Option<Wheel>>,
     pub(super) wheel_ids: Allocator<WheelId>,
     pub(super) wheels_of_body: Lists<BodyId, WheelId, 1>,
     /// The wheels that stand on each body.
@@ -140,12 +138,6 @@ pub struct State {
     /// It was read from bytes whose exact copy this release cannot use.
     #[serde(skip)]
     pub(super) was_rebuilt: bool,
-    /// States with the same stamp have the same `colliders` and `parts`, which are costly to copy.
-    #[serde(skip)]
-    pub(super) shapes_stamp: Stamp,
-    /// The same for `joints` and their summaries.
-    #[serde(skip)]
-    pub(super) joints_stamp: Stamp,
 }
 
 impl State {

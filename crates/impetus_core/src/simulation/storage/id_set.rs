@@ -29,6 +29,7 @@ impl<I: Id> IdSet<I> {
         }
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -103,6 +104,12 @@ impl<I: Id> IdSet<I> {
     pub fn union(&self, other: &Self) -> impl Iterator<Item = I> {
         let words = 0..self.words.len().max(other.words.len());
         ids_in(words, |index| self.word(index) | other.word(index))
+    }
+
+    /// The ids that are in one set and not in the other.
+    pub fn symmetric_difference(&self, other: &Self) -> impl Iterator<Item = I> {
+        let words = 0..self.words.len().max(other.words.len());
+        ids_in(words, |index| self.word(index) ^ other.word(index))
     }
 
     /// How many blocks of `size` ids it takes to cover the set.

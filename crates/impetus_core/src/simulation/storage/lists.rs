@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Table};
+use super::{Id, Versioned};
 use crate::math::lanes::prefetch;
 
 /// For each owner, a list of items. Adding and removing take constant time.
@@ -13,8 +13,8 @@ use crate::math::lanes::prefetch;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Lists<Owner, Item, const SIDES: usize> {
-    first: Table<Owner, Node>,
-    links: Table<usize, Link>,
+    first: Versioned<Owner, Node>,
+    links: Versioned<usize, Link>,
     #[serde(skip)]
     items: std::marker::PhantomData<Item>,
 }

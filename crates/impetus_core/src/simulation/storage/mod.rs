@@ -5,12 +5,14 @@ mod lists;
 mod outboxes;
 mod sparse;
 mod table;
+mod versioned;
 
 pub use id_set::{IdSet, set_bits};
 pub use lists::Lists;
 pub use outboxes::Outboxes;
 pub use sparse::{BLOCK, Page, Sparse};
 pub use table::{Allocator, Table};
+pub use versioned::Versioned;
 
 /// An index with a type.
 pub trait Id: Copy + From<usize> + Into<usize> + 'static {}

@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Id;
+use super::versioned::Stamps;
+use super::{Id, IdSet};
 
 /// How many slots of an array a thread takes at a time; a multiple of 64.
 pub const BLOCK: usize = 256;
@@ -19,6 +20,7 @@ const GROWTH: usize = 16;
 /// Each block of ids has its own page, so the thread that owns a block can add and remove items.
 pub struct Sparse<I, T> {
     pages: Vec<Page<T>>,
+    stamps: Stamps,
     ids: PhantomData<I>,
 }
 
@@ -36,13 +38,22 @@ impl<I: Id, T: Default> Sparse<I, T> {
     pub fn cover(&mut self, id: I) {
         let count = self.pages.len().max(id.into() / BLOCK + 1);
         self.pages.resize_with(count, Page::default);
+        self.stamps.cover(count);
     }
 
     pub fn covers_exactly(&self, ids: usize) -> bool {
         self.pages.len() == ids.div_ceil(BLOCK)
     }
 
-    pub fn pages_mut(&mut self) -> &mut [Page<T>] {
+    #[inline]
+    fn page_mut(&mut self, id: I) -> &mut Page<T> {
+        self.stamps.touch(id.into() / BLOCK);
+        &mut self.pages[id.into() / BLOCK]
+    }
+
+    /// All pages, for a caller that writes only the items of these ids.
+    pub fn pages_to_write(&mut self, ids: &IdSet<I>) -> &mut [Page<T>] {
+        self.stamps.touch_all(ids, BLOCK);
         &mut self.pages
     }
 
@@ -52,17 +63,17 @@ impl<I: Id, T: Default> Sparse<I, T> {
     }
 
     pub fn get_mut(&mut self, id: I) -> Option<&mut T> {
-        let page = &mut self.pages[id.into() / BLOCK];
+        let page = self.page_mut(id);
         page.items
             .get_mut(usize::from(page.places[id.into() % BLOCK]))
     }
 
     pub fn insert(&mut self, id: I, item: T) {
-        *self.pages[id.into() / BLOCK].claim(id.into() % BLOCK) = item;
+        *self.page_mut(id).claim(id.into() % BLOCK) = item;
     }
 
     pub fn remove(&mut self, id: I) {
-        self.pages[id.into() / BLOCK].remove(id.into() % BLOCK);
+        self.page_mut(id).remove(id.into() % BLOCK);
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -132,6 +143,7 @@ impl<I, T> Default for Sparse<I, T> {
     fn default() -> Self {
         Self {
             pages: Vec::new(),
+            stamps: Stamps::default(),
             ids: PhantomData,
         }
     }
@@ -157,10 +169,13 @@ impl<I, T: Clone> Clone for Sparse<I, T> {
     /// Unlike the derived one, it keeps its memory.
     fn clone_from(&mut self, other: &Self) {
         self.pages.resize_with(other.pages.len(), Page::default);
-        for (page, other) in self.pages.iter_mut().zip(&other.pages) {
+        let differing = self.stamps.differing(&other.stamps);
+        for index in differing.take_while(|&index| index < other.pages.len()) {
+            let (page, other) = (&mut self.pages[index], &other.pages[index]);
             page.items.clone_from(&other.items);
             (page.taken, page.places) = (other.taken, other.places);
         }
+        self.stamps.copy_from(&other.stamps);
     }
 }
 

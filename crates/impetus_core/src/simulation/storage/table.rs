@@ -11,7 +11,7 @@ use super::{Id, IdSet};
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Table<I, T> {
-    items: Vec<T>,
+    pub(super) items: Vec<T>,
     #[serde(skip)]
     ids: PhantomData<I>,
 }

@@ -76,6 +76,10 @@ impl<L: Lanes> Friction<L> {
         let (stuck_x, stuck_y) = (old.x - needed_x, old.y - needed_y);
         let sticks =
             (stuck_x * stuck_x + stuck_y * stuck_y).le(max_static_impulse * max_static_impulse);
+        if sticks.all() {
+            self.impulse = WideVec3::new(stuck_x, stuck_y, twist);
+            return self.impulse - old;
+        }
         // Sliding friction must oppose the slip exactly. The 2 by 2 mass would turn it, so use the scalar
         // one.
         let (sliding_x, sliding_y) = (old.x - self.sliding_mass * x, old.y - self.sliding_mass * y);

@@ -4,6 +4,8 @@
 //! One batch is a long chain of operations that each wait for the last. So a sweep takes a few batches
 //! through one phase after another, and the processor overlaps their chains.
 
+use arrayvec::ArrayVec;
+
 use super::batch::ContactBatch;
 use crate::math::lanes::Lanes;
 use crate::math::wide::WideVec3;
@@ -14,10 +16,9 @@ use crate::simulation::solver::solver_bodies::Spatial;
 const BATCHES_PER_PHASE: usize = 4;
 
 /// What one batch hands from phase to phase.
-#[derive(Clone, Copy, Default)]
 struct Sweep<L: Lanes> {
     velocities: [Spatial<L>; 2],
-    /// The two parts of the relative velocity, and then of the change of impulse.
+    /// The two parts of the relative velocity. Friction replaces the second with its change of impulse.
     normal_part: WideVec3<L>,
     friction_part: WideVec3<L>,
     normal_impulse: WideVec3<L>,
@@ -46,11 +47,10 @@ impl<L: Lanes> ContactBatch<L> {
     /// batches must be of one colour.
     #[inline(always)]
     pub fn solve(batches: &mut [Self], context: &Context) {
-        let mut sweeps = [Sweep::<L>::default(); BATCHES_PER_PHASE];
         for batches in batches.chunks_mut(BATCHES_PER_PHASE) {
-            for (batch, sweep) in batches.iter().zip(&mut sweeps) {
-                sweep.velocities = batch.velocities(context);
-                sweep.normal_part = batch.relative(&sweep.velocities).0;
+            let mut sweeps = ArrayVec::<_, BATCHES_PER_PHASE>::new();
+            for batch in &*batches {
+                sweeps.push(batch.begin_sweep(context));
             }
             for (batch, sweep) in batches.iter_mut().zip(&mut sweeps) {
                 sweep.normal_impulse =
@@ -66,14 +66,13 @@ impl<L: Lanes> ContactBatch<L> {
     /// with no bias, and applies friction. That takes back the speed which pushing out gave the bodies.
     #[inline(always)]
     pub fn relax(batches: &mut [Self], are_gaps_fresh: bool, context: &Context) {
-        let mut sweeps = [Sweep::<L>::default(); BATCHES_PER_PHASE];
         for batches in batches.chunks_mut(BATCHES_PER_PHASE) {
+            let mut sweeps = ArrayVec::<_, BATCHES_PER_PHASE>::new();
             for batch in batches.iter_mut().filter(|_| !are_gaps_fresh) {
                 batch.update_gaps(context);
             }
-            for (batch, sweep) in batches.iter().zip(&mut sweeps) {
-                sweep.velocities = batch.velocities(context);
-                (sweep.normal_part, sweep.friction_part) = batch.relative(&sweep.velocities);
+            for batch in &*batches {
+                sweeps.push(batch.begin_sweep(context));
             }
             for (batch, sweep) in batches.iter_mut().zip(&mut sweeps) {
                 sweep.normal_impulse = batch.solve_points(sweep.normal_part, None, context);
@@ -89,6 +88,18 @@ impl<L: Lanes> ContactBatch<L> {
                     context,
                 );
             }
+        }
+    }
+
+    #[inline(always)]
+    fn begin_sweep(&self, context: &Context) -> Sweep<L> {
+        let velocities = self.velocities(context);
+        let (normal_part, friction_part) = self.relative(&velocities);
+        Sweep {
+            velocities,
+            normal_part,
+            friction_part,
+            normal_impulse: WideVec3::zero(),
         }
     }
 
