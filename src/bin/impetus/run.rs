@@ -68,6 +68,8 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
     }
     let mut app = headless_app(flags);
     let spawned = scene.spawn(app.world_mut(), &flags.scene)?;
+    let contents = scene.contents(&spawned);
+    drop(scene);
     let mut errors = MessageCursor::<PhysicsError>::default();
 
     let mut out = BufWriter::new(io::stdout().lock());
@@ -96,12 +98,7 @@ pub fn run(flags: &Flags) -> Result<(), Failure> {
     if flags.json {
         report::json_summary(&mut out, &timings, app.world())?;
     } else {
-        writeln!(
-            out,
-            "{}: {}",
-            flags.scene.display(),
-            scene.contents(&spawned)
-        )?;
+        writeln!(out, "{}: {contents}", flags.scene.display())?;
         report::plain_summary(&mut out, &timings, app.world())?;
     }
     Ok(out.flush()?)

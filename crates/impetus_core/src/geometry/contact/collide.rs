@@ -3,6 +3,7 @@
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 use serde::{Deserialize, Serialize};
 
+use super::capsule_triangle::capsule_on_triangle;
 use super::search::Search;
 use super::{Manifold, Margins};
 use crate::geometry::posed_shapes::PosedShapes;
@@ -51,6 +52,12 @@ fn collide_by_search(
     method: NarrowPhaseMethod,
     cache: &mut PairCache,
 ) -> Manifold {
+    if method == NarrowPhaseMethod::Fastest
+        && let Some(manifold) = capsule_on_triangle(a, b, b_in_a, margins)
+    {
+        *cache = PairCache::default();
+        return manifold;
+    }
     let pair = &PosedShapes::new(a, b, b_in_a);
     if let Some((normal, gap)) = cache.cached_separating_axis(pair, margins.touch) {
         return Manifold::empty(normal, gap);

@@ -6,6 +6,7 @@
 //! - [`patch`] picks the reference and incident faces, and [`clip`] clips one to the other.
 //! - [`manifold`] reduces the result to four points, each with a [`feature_id`].
 
+mod capsule_triangle;
 mod clip;
 mod clip_disc;
 mod collide;

@@ -21,7 +21,7 @@ use crate::geometry::shapes::FacePlane;
 use crate::math::{Vec3, fast_max, fast_min};
 
 /// The cosine of 2 degrees: a normal this near to a face's may be replaced by it.
-const NEARLY_ALIGNED: f32 = 0.9994;
+pub const NEARLY_ALIGNED: f32 = 0.9994;
 /// The cosine of 87 degrees: a face that is turned further away is seen edge-on.
 pub const EDGE_ON: f32 = 0.05;
 
@@ -293,7 +293,7 @@ impl<'a> Patch<'a> {
 /// The fraction of the usual slop that a face's side planes may have. Planes that are moved outward
 /// meet far beyond a sharp corner, where there is nothing to rest on.
 #[inline(always)]
-fn slop_fraction(shape: &Convex, face: FacePlane) -> f32 {
+pub fn slop_fraction(shape: &Convex, face: FacePlane) -> f32 {
     /// In slops. Corners of over 42 degrees keep within this by themselves.
     const MAX_OVERHANG: f32 = 3.0;
 

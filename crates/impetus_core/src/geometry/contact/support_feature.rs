@@ -70,7 +70,7 @@ impl<'a> SupportFeature<'a> {
         polygon: &'a mut Polygon,
     ) -> Self {
         let radius = shape.support_feature(face, direction, |point, vertex, edge| {
-            polygon.push(ClipVertex::new(transform(point), vertex, edge))
+            _ = polygon.try_push(ClipVertex::new(transform(point), vertex, edge));
         });
         Self {
             plane: face,

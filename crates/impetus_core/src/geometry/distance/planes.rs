@@ -34,7 +34,7 @@ pub fn with_half_space(pair: &PosedShapes) -> Option<Proximity> {
 
 /// `Some` if a triangle's normal is certain to be the best axis, or separates the shapes by more
 /// than `margin`.
-#[inline]
+#[inline(always)]
 pub fn over_triangle(pair: &PosedShapes, margin: f32) -> Option<Proximity> {
     let (owner, corners, other) = match (pair.a, pair.b) {
         (Convex::Triangle(corners), other) => (Which::A, corners, other),
@@ -72,7 +72,7 @@ impl OverPlane<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn lowest(&self, up: Vec3) -> Vec3 {
         let (point, _) = match self.owner {
             Which::A => self.pair.b.support(self.pair.direction_in_b(-up)),

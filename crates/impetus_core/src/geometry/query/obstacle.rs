@@ -122,7 +122,7 @@ impl<'a> Obstacle<'a> {
         must_start_clear: bool,
     ) -> Option<Option<CastHit>> {
         let (bounds, mut undecided) = (cast.bounds(), Vec::new());
-        let mut on_face = None;
+        let mut on_face: Option<CastHit> = None;
         let mut try_face = |piece: &Convex, site: Site, limit: f32| {
             match cast.at(site).against_face(piece) {
                 FaceCast::Hit(hit) if hit.distance <= limit => {
@@ -140,8 +140,10 @@ impl<'a> Obstacle<'a> {
             self.each_piece_in(
                 bounds.swept(cast.direction * max_distance),
                 |piece, site| {
-                    let limit = on_face.map_or(max_distance, |it: CastHit| it.distance);
-                    on_face = try_face(piece, site, limit).map(|it| it.1).or(on_face);
+                    if !on_face.is_some_and(|it| cast.is_hidden_by(&it, piece, site)) {
+                        let limit = on_face.map_or(max_distance, |it| it.distance);
+                        on_face = try_face(piece, site, limit).map(|it| it.1).or(on_face);
+                    }
                 },
             );
         } else {
@@ -154,12 +156,7 @@ impl<'a> Obstacle<'a> {
         let (mut first, mut is_first_flat) = (on_face, on_face.is_some());
         for (least, piece, site) in &undecided {
             let (own, limit) = (cast.at(*site), first.map_or(max_distance, |it| it.distance));
-            let tolerance = tolerance(own.shape, own.start);
-            // Until it reaches that face's plane, the shape is clear of all that lies behind it.
-            let hides = |CastHit { nearest, .. }| {
-                let top = piece.support(nearest.normal).0 + site.origin - nearest.on_a;
-                piece.is_bounded() && top.dot(nearest.normal) + piece.convex_radius() <= tolerance
-            };
+            let hides = |face| cast.is_hidden_by(&face, piece, *site);
             if *least <= limit && !on_face.is_some_and(hides) && !own.stays_clear_of(piece, limit) {
                 // Where a rim meets a corner, several pieces are hit at once. A face then has the surest normal.
                 let rounding = 4.0 * f32::EPSILON * own.start.position.abs().max_element();
@@ -303,6 +300,15 @@ impl<'a> Obstacle<'a> {
 }
 
 impl Cast<'_> {
+    /// Until it reaches the plane of a face that it hits, the shape is clear of all that lies behind it.
+    #[inline(always)]
+    fn is_hidden_by(&self, face: &CastHit, piece: &Convex, site: Site) -> bool {
+        let Proximity { normal, on_a, .. } = face.nearest;
+        let top = piece.support(normal).0 + site.origin - on_a;
+        let tolerance = tolerance(self.shape, site.to_local(self.start));
+        piece.is_bounded() && top.dot(normal) + piece.convex_radius() <= tolerance
+    }
+
     /// From the obstacle's frame to a piece's.
     #[inline]
     fn at(&self, site: Site) -> Self {

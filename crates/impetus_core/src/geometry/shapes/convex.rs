@@ -165,7 +165,7 @@ impl Convex {
         dispatch!(self.aabb(pose))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::geometry) fn extent(&self) -> f32 {
         dispatch!(self.extent())
     }

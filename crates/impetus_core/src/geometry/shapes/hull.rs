@@ -40,7 +40,11 @@ impl ConvexShape for Hull {
     #[inline(never)]
     fn aabb(&self, pose: Pose) -> Aabb {
         let rows = pose.rotation.to_mat3().transpose();
-        let [x, y, z] = [rows.x_axis, rows.y_axis, rows.z_axis].map(|axis| self.span_along(axis));
+        let (x, y, z) = (
+            self.span_along(rows.x_axis),
+            self.span_along(rows.y_axis),
+            self.span_along(rows.z_axis),
+        );
         Aabb {
             min: pose.position + Vec3::new(x[0], y[0], z[0]),
             max: pose.position + Vec3::new(x[1], y[1], z[1]),

@@ -11,7 +11,7 @@ use crate::geometry::ray::Ray;
 use crate::math::{Aabb, Pose, Vec3};
 
 /// The cosine of 75 degrees: a triangle that is turned further away shows an edge, not its face.
-const EDGE_ON: f32 = 0.26;
+pub const EDGE_ON: f32 = 0.26;
 
 pub struct Triangle<'a>(pub &'a [Vec3; 3]);
 

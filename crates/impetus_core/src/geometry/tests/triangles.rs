@@ -3,6 +3,7 @@ use super::impacts::{checked, moving, still};
 use super::manifolds::{MARGIN, check};
 use super::oracle::{Plain, gap_along, widest_gap};
 use super::*;
+use crate::geometry::contact::ManifoldPoint;
 use crate::geometry::distance::signed_distance;
 use crate::geometry::query::cast_ray;
 use crate::geometry::shapes::triangle;
@@ -83,6 +84,50 @@ fn manifolds_on_a_triangle_lie_on_both_shapes_and_include_the_deepest() {
             check(&a, &b, pose, &collide_afresh(&a, &b, pose, MARGIN, method));
         }
     }
+}
+
+#[test]
+fn the_closed_form_for_a_capsule_agrees_with_the_general_search() {
+    let (mut random, mut different, mut touching) = (Dice(33), 0, 0);
+    for case in 0..6000 {
+        let size = [0.02, 1.0, 30.0][case % 3];
+        let (radius, half_length) = (
+            random.between(0.05, 0.5) * size,
+            random.between(0.01, 1.0) * size,
+        );
+        let (a, b) = (
+            Convex::Capsule {
+                radius,
+                half_length,
+            },
+            random.triangle(size),
+        );
+        let gap = random.between(-0.02, 0.03) * size;
+        let pose = posed_with_gap(&mut random, &a, &b, gap);
+        let [fast, general] =
+            METHODS.map(|method| collide_afresh(&a, &b, pose, MARGIN * size, method));
+        if fast.count > 0 && general.count > 0 {
+            touching += 1;
+            assert_near(fast.separation, general.separation, 1e-3 * size);
+            let is_shared = |own: &ManifoldPoint| {
+                general.points[..general.count]
+                    .iter()
+                    .any(|it| it.on_a.distance(own.on_a) < 1e-2 * size)
+            };
+            different += usize::from(
+                fast.count != general.count || !fast.points[..fast.count].iter().all(is_shared),
+            );
+        } else {
+            assert!(
+                gap > (MARGIN - 1e-3) * size && fast.separation <= gap + 1e-3 * size,
+                "{case}"
+            );
+        }
+    }
+    assert!(
+        touching > 4000 && different < 30,
+        "{different} of {touching} differ"
+    );
 }
 
 #[test]

@@ -11,12 +11,12 @@ use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use super::{PartBvh, WideAabb};
 use crate::math::{Vec3, WorldAabb};
 use crate::simulation::narrow_phase::gap_between;
-use crate::simulation::state::{Part, State};
+use crate::simulation::state::{Pair, Part, State};
 use crate::simulation::tuning::{
     HEAP_DEPTH_PER_INNER_RADIUS, HEAP_NEIGHBOURS, HEAP_PARTING_TIME, HEAP_SIDESTEP_RATE,
     HEAP_SIZE_RATIO,
 };
-use crate::simulation::{BodyId, PairId, PartId};
+use crate::simulation::{BodyId, BodyKind, PairId, PartId};
 
 /// Bodies that were found in one place, and have begun to disperse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,10 +82,9 @@ impl Heaps {
                 })
             };
             if state.parts_of_body.of(body).any(is_crowded) {
-                staying.push((body, Vec3::ZERO));
+                staying.push((body, None));
             } else if let Some(other) = self.interlocked_with(state, body) {
-                let [own, other] = [body, other].map(|id| state.bodies[id].frame.position);
-                staying.push((body, (own - other).as_vec3()));
+                staying.push((body, Some(other)));
             } else {
                 clear.push(body);
             }
@@ -95,8 +94,8 @@ impl Heaps {
             state.unpair_body(body);
             state.heaped_bodies.remove(body);
         }
-        for (body, away) in staying {
-            keep_going(state, body, away);
+        for (body, interlocked) in staying {
+            keep_going(state, body, interlocked);
         }
         self.disperse(state);
     }
@@ -215,16 +214,24 @@ impl Heaps {
 }
 
 /// Restores the speed that friction or damping took, so that the body leaves the heap. Gravity
-/// still acts. `away` points from a body that it is interlocked with, or is zero.
-fn keep_going(state: &mut State, id: BodyId, away: Vec3) {
+/// still acts. It also steps away from a body that it is `interlocked` with.
+fn keep_going(state: &mut State, id: BodyId, interlocked: Option<BodyId>) {
     let part = state.parts_of_body.first(id);
     let carried = part.map_or(Vec3::ZERO, |it| state.zones[state.bounds[it].zone].velocity);
     let down = down_for(state, id);
     let mut wanted = parting_velocity(state, id, down);
-    // On a floor friction slows all alike as the heap dwindles, and neighbours would never part.
-    if down != Vec3::ZERO {
-        let sidestep = HEAP_SIDESTEP_RATE * state.bodies[id].extent.bounding_radius;
-        wanted += level(away, down) * sidestep;
+    if let Some(other) = interlocked {
+        let (own, other) = (&state.bodies[id], &state.bodies[other]);
+        let away = level(other.frame.offset_to(own.frame.position), down);
+        let sidestep = HEAP_SIDESTEP_RATE * own.extent.bounding_radius;
+        if down == Vec3::ZERO {
+            // Nothing slows the two, but they may have been sent nearly the same way.
+            let parting = away.dot(own.linear_velocity - other.linear_velocity);
+            state.bodies[id].linear_velocity += away * (sidestep - parting).clamp(0.0, sidestep);
+            return state.bodies[id].obey_limits();
+        }
+        // On a floor friction slows all alike as the heap dwindles, and neighbours would never part.
+        wanted += away * sidestep;
     }
     let velocity = state.bodies[id].linear_velocity - carried;
     let is_held_back = velocity.length_squared() < wanted.length_squared();
@@ -268,12 +275,16 @@ fn level(heading: Vec3, down: Vec3) -> Vec3 {
     (heading - down * down.dot(heading)).normalize_or_zero()
 }
 
-/// Whether the body presses on something that is more of a wall than a floor.
+/// Whether the body presses on something that is more of a wall than a floor. With no gravity, a
+/// loose body is no wall, since it gives way.
 fn is_blocked(state: &State, id: BodyId) -> bool {
     let down = down_for(state, id);
     state.pairs_of_body(id).any(|pair| {
+        let Pair { axis, kinds, .. } = state.pairs[pair];
+        let gives_way = down == Vec3::ZERO && kinds == [BodyKind::Dynamic; 2];
         state.contact_forces[pair].bears_load()
-            && state.pairs[pair].axis.dot(down).abs() < FRAC_1_SQRT_2
+            && axis.dot(down).abs() < FRAC_1_SQRT_2
+            && !gives_way
     })
 }
 

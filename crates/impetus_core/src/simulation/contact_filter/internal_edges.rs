@@ -12,11 +12,9 @@
 //! The usual cure marks a mesh's edges from their adjacency. This rule is the project's own. It
 //! needs no adjacency, so it works between separate colliders as well as within a mesh.
 
-use arrayvec::ArrayVec;
-
 use crate::math::lanes::prefetch;
 use crate::math::{DVec3, Vec3, WorldPose};
-use crate::simulation::state::{Pair, Part, State};
+use crate::simulation::state::{ContactPoint, Pair, Part, State};
 use crate::simulation::storage::IdSet;
 use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, FLUSH_SLOPE, ROLLING_FLUSH_ANGLE};
 use crate::simulation::{PairId, PartId};
@@ -137,11 +135,11 @@ impl EdgeSearch {
             }
             if pairs[place].len() > 1 {
                 contacts.clear();
-                contacts.extend(
-                    pairs[place]
-                        .iter()
-                        .filter_map(|&id| surface_contact(state, id, mover)),
-                );
+                for &id in &pairs[place] {
+                    if let Some(contact) = surface_contact(state, id, mover) {
+                        contacts.push(contact);
+                    }
+                }
                 find_hidden(state, contacts, unfiltered, findings);
                 findings.extend(merge_candidate(state, mover, contacts).map(Finding::Coplanar));
             }
@@ -182,17 +180,17 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     );
     let flush_angle = state.parts[pair.parts[side]].flush_angle();
     let tolerance = FLUSH_PER_MARGIN * pair.margin;
-    let frame = contact.frame_of(1 - side, state.bodies_of(pair));
-    let points = contact.points[..pair.point_count.into()].iter();
-    let points: ArrayVec<_, 4> = points
-        .map(|point| frame * point.anchors[1 - side])
-        .collect();
+    let others = &contact.points[1..pair.point_count.into()];
+    let place = |point: &ContactPoint| {
+        contact.frame_of(1 - side, state.bodies_of(pair)) * point.anchors[1 - side]
+    };
     // A part that is deeper here than in its support has left that plane, as over a ledge.
     let covers = |supporter: &&SurfaceContact| {
         !supporter.is_internal_edge
             && normal.distance_squared(supporter.support.normal) > flush_angle * flush_angle
             && suspect.separation >= supporter.separation - tolerance
-            && (points.iter()).all(|&point| supporter.support.height_of(point) <= tolerance)
+            && supporter.support.height_of(suspect.support.point) <= tolerance
+            && (others.iter()).all(|it| supporter.support.height_of(place(it)) <= tolerance)
     };
     let mut planes = contacts
         .iter()
@@ -202,15 +200,22 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     if planes.peek().is_none() {
         return false;
     }
-    state.with_side(pair, 1 - side, |piece, frame| {
-        let askew = (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
-        // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
-        // ramp.
-        planes.any(|plane| {
-            let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
-            !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
-        })
-    })
+    state.with_side(
+        pair,
+        1 - side,
+        #[inline(always)]
+        |piece, frame| {
+            let askew =
+                (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
+            // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
+            // ramp.
+            planes.any(|plane| {
+                let is_open =
+                    askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
+                !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
+            })
+        },
+    )
 }
 
 /// A pair whose plane may serve for several of the part's contacts. It is the nearest one for which

@@ -10,6 +10,16 @@ pub fn reuse<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     &mut pool[..count]
 }
 
+/// As [`reuse`], for a large pool whose contents are not needed. It frees them before it grows, and grows
+/// by an eighth, so that it never takes much more memory than it uses.
+pub fn reuse_tightly<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
+    if pool.capacity() < count {
+        *pool = Vec::new();
+        pool.reserve_exact(count + count / 8 + 16);
+    }
+    reuse(pool, count)
+}
+
 /// Lends working memory to jobs. What came back last goes out first, since it is still in a cache.
 #[derive(Default)]
 pub struct Lender<T>(Mutex<Vec<Box<T>>>);

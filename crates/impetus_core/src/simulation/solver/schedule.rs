@@ -152,14 +152,7 @@ impl Schedule {
     ) {
         self.form_groups(islands, &state.settings);
         self.sort_groups(workers.size());
-        for &id in &islands.bodies {
-            let group = self.group_of_island[islands.index_of(id)];
-            let solver_index = self.groups[group as usize].add_body(id);
-            *self.places.slot(id) = Place {
-                group,
-                solver_index,
-            };
-        }
+        self.place_bodies(islands);
         self.distribute_contacts(islands, assemblies, workers);
         self.distribute_assemblies(assemblies, state);
         for edge in islands
@@ -187,6 +180,22 @@ impl Schedule {
                     .flat_map(|member| member.constraint.bodies)
                     .any(|id| bodies.binary_search(&id).is_ok())
             });
+        }
+    }
+
+    fn place_bodies(&mut self, islands: &Islands) {
+        let group_of = |&id: &BodyId| self.group_of_island[islands.index_of(id)];
+        // Bodies of one group mostly follow each other, and are then added in one go.
+        for run in islands.bodies.chunk_by(|a, b| group_of(a) == group_of(b)) {
+            let group = group_of(&run[0]);
+            let bodies = &mut self.groups[group as usize].bodies;
+            for (solver_index, &id) in (bodies.len() as u32..).zip(run) {
+                *self.places.slot(id) = Place {
+                    group,
+                    solver_index,
+                };
+            }
+            bodies.extend(run.iter().copied().map(Some));
         }
     }
 
@@ -240,12 +249,15 @@ impl Schedule {
                 let buckets = &mut buckets[0];
                 buckets.clear(self.group_count);
                 let own = &blocks[even_share(blocks.len(), threads, thread)];
-                let edges = own.iter().flat_map(|block| &block.items);
-                edges
-                    .filter(|edge| assemblies.is_iterative(edge))
-                    .for_each(|edge| {
+                for block in own {
+                    for edge in block
+                        .items
+                        .iter()
+                        .filter(|edge| assemblies.is_iterative(edge))
+                    {
                         if edge.is_turning || edge.kinds.contains(&BodyKind::Kinematic) {
-                            return buckets.deferred.push(*edge);
+                            buckets.deferred.push(*edge);
+                            continue;
                         }
                         // A contact needs nothing of a static body once it is prepared.
                         let indices = [0, 1].map(|side| match edge.kinds[side] {
@@ -254,7 +266,8 @@ impl Schedule {
                         });
                         let group = self.places[edge.dynamic_body()].group;
                         buckets.by_group[group as usize].push(Constraint::new(edge, indices));
-                    });
+                    }
+                }
             },
         );
         self.buckets[threads].clear(self.group_count);

@@ -30,7 +30,7 @@ use super::context::{Context, StepData};
 use super::direct::{Workload, Workspaces};
 use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
-use super::pool::{Lender, reuse};
+use super::pool::{Lender, reuse, reuse_tightly};
 use super::schedule::{ContactBuckets, Group, Hosts};
 use super::solver_bodies::BodyTable;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
@@ -113,7 +113,12 @@ fn block_size(batches: usize, workers: Workers) -> usize {
 /// It is not inlined, so that its two uses share the code.
 #[inline(never)]
 fn solve_contacts<L: Lanes>(batches: &mut [ContactBatch<L>], context: &Context) {
-    in_lanes!(L, ContactBatch::solve(batches, context));
+    in_lanes!(
+        L,
+        for batch in batches {
+            batch.solve(context)
+        }
+    );
 }
 
 /// Sets a flag that threads share. Only the first one writes, so that the others keep its cache line.
@@ -152,7 +157,7 @@ impl<L: Lanes> Kernel for Batches<L> {
         let mut context = Context::new(step_data, group.substeps, rows);
         let mut work = GroupSolver {
             bodies: reuse(&mut self.bodies, group.bodies.len() / LANES),
-            contacts: reuse(&mut self.contacts, group.contacts.batch_count()),
+            contacts: reuse_tightly(&mut self.contacts, group.contacts.batch_count()),
             turning: reuse(&mut self.turning, group.turning.batch_count()),
             joints: reuse(&mut self.joints, group.joints.batch_count()),
             workloads: reuse(&mut self.workloads, group.workloads.len()),
@@ -302,7 +307,8 @@ impl<L: Lanes> GroupSolver<'_, L> {
             .relax(context));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
             .relax(self.turning_order.batch(index), context));
-        self.sweep_contacts(|batches| in_lanes!(L, ContactBatch::relax(batches, false, context)));
+        by_colour!(workers, self.contacts, contact_order, |batch| batch
+            .relax(context));
     }
 
     /// Calls `work` on runs of contact batches, one colour after another.

@@ -193,3 +193,16 @@ fn what_is_only_dense_or_does_not_collide_is_no_heap() {
         assert_eq!(heaps, [None; 6], "{case}");
     }
 }
+
+#[test]
+fn with_no_gravity_nothing_stays_wedged_in_a_compound() {
+    let things = shapes(0.5);
+    for count in 290..305 {
+        let mut rig = Rig::weightless();
+        add_heap(&mut rig, count, &things, 0.05);
+        rig.watch(6.0, |_| ());
+        assert_eq!(rig.state().heaped_bodies.len(), 0, "{count}");
+        let depth = deepest_overlap(rig.state());
+        assert!(depth < 0.02, "{count}: {depth}");
+    }
+}

@@ -128,7 +128,34 @@ impl<L: Lanes> ContactInputs<L> {
                 mixed_material.surface_velocity.x,
             ]
         });
-        let ([first, second], between) = Self::sides(constraints, &indices, context);
+        let [
+            across_x,
+            across_y,
+            across_z,
+            _,
+            point_count,
+            surface_y,
+            surface_z,
+            _,
+        ] = fields!(|lane| {
+            let [a, b] = constraints[lane].bodies;
+            let across = (state.bodies[a].frame).offset_to(state.bodies[b].frame.position);
+            let (count, surface) = (
+                counts[lane] as u8,
+                contacts[lane].mixed_material.surface_velocity,
+            );
+            [
+                across.x,
+                across.y,
+                across.z,
+                0.0,
+                count.into(),
+                surface.y,
+                surface.z,
+                0.0,
+            ]
+        });
+        let [first, second] = Self::sides(constraints, &indices, context);
         let mut inputs = Self {
             has_slender: context.has_slender && (first.is_slender() | second.is_slender()).any(),
             indices,
@@ -138,26 +165,20 @@ impl<L: Lanes> ContactInputs<L> {
                 Spatial::gather(&context.velocities, &indices[1]),
             ],
             axis_locks: [WideAxisLocks::free(); 2],
-            between,
+            between: WideVec3::new(across_x, across_y, across_z),
             pivots: None,
             normal: WideVec3::new(x, y, z),
             friction,
             static_friction,
             restitution,
             rolling_arm,
-            surface_velocity: WideVec3::new(surface_x, Wide::zero(), Wide::zero()),
-            point_count: Wide::zero(),
+            surface_velocity: WideVec3::new(surface_x, surface_y, surface_z),
+            point_count,
             max_points: counts.into_iter().fold(0, usize::max),
             anchors: [[WideVec3::zero(); 2]; 4],
             extra_gaps: [Wide::zero(); 4],
             forces: fields!(|lane| forces[lane].0),
         };
-        for lane in 0..LANES {
-            inputs.point_count.set(lane, counts[lane] as f32);
-            let surface_velocity = contacts[lane].mixed_material.surface_velocity;
-            inputs.surface_velocity.y.set(lane, surface_velocity.y);
-            inputs.surface_velocity.z.set(lane, surface_velocity.z);
-        }
         if contacts.iter().any(|it| it.pivot.is_some()) {
             let mut pivots = WideVec3::zero();
             for (lane, contact) in contacts.iter().enumerate() {
@@ -194,26 +215,22 @@ impl<L: Lanes> ContactInputs<L> {
         inputs
     }
 
-    /// Both sides' mass frames, and the offset from the first to the second. Poses come from the state,
-    /// because static bodies share the dummy.
+    /// Both sides' mass frames. Poses come from the state, because static bodies share the dummy.
     #[inline(always)]
     fn sides(
         constraints: &[Constraint; LANES],
         indices: &[Indices; 2],
         context: &Context,
-    ) -> ([MassFrame<L>; 2], WideVec3<L>) {
-        let mut offsets = [Row::default(); LANES];
+    ) -> [MassFrame<L>; 2] {
         let [a_x, a_y, a_z, a_w, b_x, b_y, b_z, b_w] = fields!(|lane| {
             let [a, b] = constraints[lane].bodies;
             let (a, b) = (
                 &context.state.bodies[a].frame,
                 &context.state.bodies[b].frame,
             );
-            a.offset_to(b.position).write_to_slice(&mut offsets[lane].0);
             let (Rot { xyz: a, w: a_w }, Rot { xyz: b, w: b_w }) = (a.rotation, b.rotation);
             [a.x, a.y, a.z, a_w, b.x, b.y, b.z, b_w]
         });
-        let [x, y, z, ..] = fields!(|lane| offsets[lane].0);
         let first = MassFrame {
             rotation: WideRot {
                 xyz: WideVec3::new(a_x, a_y, a_z),
@@ -228,7 +245,7 @@ impl<L: Lanes> ContactInputs<L> {
             },
             ..MassFrame::gather(&context.mass_frames, &indices[1])
         };
-        ([first, second], WideVec3::new(x, y, z))
+        [first, second]
     }
 
     #[inline(always)]

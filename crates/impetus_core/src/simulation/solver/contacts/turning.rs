@@ -56,10 +56,12 @@ impl<L: Lanes> TurningBatch<L> {
     #[inline(always)]
     pub fn relax(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         let (forces, mut approach_speeds) = (self.batch.forces(context), self.batch.approach_speed);
-        let (restitution_threshold, old) = (self.batch.restitution_threshold, self.lanes.clone());
+        let restitution_threshold = self.batch.restitution_threshold;
+        let old = self.batch.has_restitution.then(|| self.lanes.clone());
         self.find_points(constraints, forces, context.substep, context);
         // Restitution needs the approach speeds of the step's start, so match those to the new points.
-        for (lane, _) in ids(constraints).filter(|_| self.batch.has_restitution) {
+        for (lane, _) in ids(constraints) {
+            let Some(old) = &old else { break };
             let before = approach_speeds.map(|approach_speed| approach_speed.to_row().0[lane]);
             let known = old[lane].tracked.points();
             for (approach_speed, point) in approach_speeds
@@ -72,7 +74,7 @@ impl<L: Lanes> TurningBatch<L> {
         }
         (self.batch.approach_speed, self.batch.restitution_threshold) =
             (approach_speeds, restitution_threshold);
-        ContactBatch::relax(std::slice::from_mut(&mut self.batch), true, context);
+        self.batch.relax_at_gaps(context);
         self.add_to_totals(constraints);
     }
 
