@@ -117,8 +117,9 @@ impl ConvexShape for Triangle<'_> {
         bluntness(self.0)
     }
 
+    #[inline]
     fn angle_to_a_face(&self, direction: Vec3) -> f32 {
-        normal(self.0).cross(direction).length()
+        angle_to_normal(self.0, direction)
     }
 
     fn each_face(&self, mut visit: impl FnMut(Vec3, Vec3)) {
@@ -187,6 +188,14 @@ fn add_face_or_edge(
 #[inline]
 pub fn normal(corners: &[Vec3; 3]) -> Vec3 {
     doubled_area(corners).normalize_or(DVec3::Y).as_vec3()
+}
+
+/// The sine of the angle between a unit direction and either normal.
+#[inline(always)]
+fn angle_to_normal(corners: &[Vec3; 3], direction: Vec3) -> f32 {
+    let area = doubled_area(corners);
+    let across = area.cross(direction.as_dvec3()).length_squared();
+    ((across / area.length_squared().max(f64::MIN_POSITIVE)) as f32).sqrt()
 }
 
 /// The normal, times twice the area.

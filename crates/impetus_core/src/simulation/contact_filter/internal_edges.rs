@@ -200,22 +200,26 @@ fn is_hidden(state: &State, suspect: &SurfaceContact, contacts: &[SurfaceContact
     if planes.peek().is_none() {
         return false;
     }
-    state.with_side(
-        pair,
-        1 - side,
-        #[inline(always)]
-        |piece, frame| {
-            let askew =
-                (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * normal);
-            // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or
-            // ramp.
-            planes.any(|plane| {
-                let is_open =
-                    askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
-                !(is_open || askew <= FACE_ANGLE && plane.is_pierced_by(piece, frame, tolerance))
-            })
-        },
-    )
+    let askew = angle_to_a_face(state, pair, 1 - side, normal);
+    // A contact on a face is real if the face lies beyond a ridge, or is the foot of a wall or ramp.
+    planes.any(|plane| {
+        let is_open = askew <= FACE_ANGLE.min(flush_angle) && normal.dot(plane.normal) > 0.5;
+        let is_pierced = |piece: &Part, frame| plane.is_pierced_by(piece, frame, tolerance);
+        !(is_open || askew <= FACE_ANGLE && state.with_side(pair, 1 - side, is_pierced))
+    })
+}
+
+/// From a direction in the world to the nearest normal of a face of one side of a pair.
+#[inline]
+fn angle_to_a_face(state: &State, pair: &Pair, side: usize, direction: Vec3) -> f32 {
+    let piece = &state.parts[pair.parts[side]];
+    if let (1, Some(mesh), Some(id)) = (side, &piece.mesh, pair.element) {
+        let rotation = piece.rotation_in(state.bodies[piece.body].frame.rotation);
+        return (mesh.element(id).0).angle_to_a_face(rotation.inverse() * direction);
+    }
+    state.with_side(pair, side, |piece, frame| {
+        (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * direction)
+    })
 }
 
 /// A pair whose plane may serve for several of the part's contacts. It is the nearest one for which
@@ -256,10 +260,7 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
             .any(|other| {
                 let (pair, side) = (&state.pairs[other.pair], piece_of(&state.pairs[other.pair]));
                 if goes_by_faces {
-                    state.with_side(pair, side, |piece, frame| {
-                        let up = piece.pose_in(frame).rotation.inverse() * up;
-                        piece.shape.angle_to_a_face(up) <= ROLLING_FLUSH_ANGLE
-                    })
+                    angle_to_a_face(state, pair, side, up) <= ROLLING_FLUSH_ANGLE
                 } else {
                     other.support.normal.distance(up) <= ROLLING_FLUSH_ANGLE
                         && state.parts[pair.parts[side]].collider == collider

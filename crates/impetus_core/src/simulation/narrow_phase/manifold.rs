@@ -1,8 +1,6 @@
 //! Collides two parts, and turns geometry's manifold into a contact that is anchored on their
 //! bodies.
 
-use std::borrow::Cow;
-
 use crate::geometry::{Convex, Manifold, Margins, Obstacle, PairCache, collide};
 use crate::math::{Pose, Rot, Vec3};
 use crate::simulation::state::{Closeup, Contact, ContactPoint, Part, State};
@@ -19,26 +17,21 @@ pub fn collide_parts(
     settings: &Settings,
     cache: &mut PairCache,
 ) -> Manifold {
-    let (shape, b_in_a) = match b.shape {
+    let near;
+    let (shape, b_in_a) = match &b.shape {
         // The corners may be far from the mesh's origin, where rotating them would lose precision.
         // So they are first made relative to the other part.
-        Convex::Triangle(corners) => {
-            let a_in_mesh = b.local.to_local(a.pose_in(a_in_b));
-            let near = Convex::Triangle(corners.map(|corner| corner - a_in_mesh.position));
-            (
-                Cow::Owned(near),
-                Pose::new(Vec3::ZERO, a_in_mesh.rotation.inverse()),
-            )
+        &Convex::Triangle([p, q, r]) => {
+            let Pose { position, rotation } = b.local.to_local(a.pose_in(a_in_b));
+            near = Convex::Triangle([p - position, q - position, r - position]);
+            (&near, Pose::new(Vec3::ZERO, rotation.inverse()))
         }
-        _ => (
-            Cow::Borrowed(&b.shape),
-            b.pose_in(a.pose_in(a_in_b).inverse()),
-        ),
+        shape => (shape, b.pose_in(a.pose_in(a_in_b).inverse())),
     };
     let margins = margins.beyond(a.skin + b.skin);
     let mut manifold = collide(
         &a.shape,
-        &shape,
+        shape,
         b_in_a,
         margins,
         settings.narrow_phase,
@@ -48,8 +41,10 @@ pub fn collide_parts(
         && manifold.separation < -MAX_DEPTH_PER_INNER_RADIUS * (a.extent.inner_radius - a.skin)
     {
         let corners = corners.map(|corner| b_in_a * corner);
-        manifold =
-            manifold_toward_center(a, corners, &manifold, margins, settings).unwrap_or(manifold);
+        if let Some(better) = manifold_toward_center(a, corners, manifold.normal, margins, settings)
+        {
+            manifold = better;
+        }
     }
     manifold.inflate([a.skin, b.skin]);
     manifold
@@ -62,15 +57,14 @@ pub fn collide_parts(
 fn manifold_toward_center(
     part: &Part,
     [a, b, c]: [Vec3; 3],
-    found: &Manifold,
+    normal: Vec3,
     margins: Margins,
     settings: &Settings,
 ) -> Option<Manifold> {
     let (middle, face) = (part.shape.inner_ball().0, (b - a).cross(c - a));
     let up = face * face.dot(middle - a).signum();
     let is_over = |(from, to): (Vec3, Vec3)| (to - from).cross(middle - from).dot(face) >= 0.0;
-    (found.normal.dot(up) > 0.0 && [(a, b), (b, c), (c, a)].into_iter().all(is_over))
-        .then_some(())?;
+    (normal.dot(up) > 0.0 && [(a, b), (b, c), (c, a)].into_iter().all(is_over)).then_some(())?;
     let up = up.try_normalize()?;
     let plane = Pose::new(middle - up * up.dot(middle - a), Rot::from_arc(Vec3::Y, up));
     let cache = &mut PairCache::default();

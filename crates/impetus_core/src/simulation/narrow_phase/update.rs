@@ -39,12 +39,13 @@ pub fn update_contact(
         balls.update(pair, [a, b], contacts, slot);
         return is_fast(pair, balls.parts, [a, b], forces, settings);
     }
-    let shapes = pair.shape_pair().shapes(inputs.parts);
+    let mut room = [None, None];
+    let shapes = pair.shape_pair().shapes_in(inputs.parts, &mut room);
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
     let travel = || margins.points + max_relative_motion(pair, &a.predicted, &b.predicted);
-    let closeup = Closeup::of([&shapes[0], &shapes[1]], a.frame, || b.fine_frame(), travel);
-    let (second, frame) = Closeup::or(&closeup, &shapes[1], b.frame);
-    let (parts, a_in_b) = ([&*shapes[0], second], frame.to_local(a.frame));
+    let closeup = Closeup::of(shapes, a.frame, || b.fine_frame(), travel);
+    let (second, frame) = Closeup::or(&closeup, shapes[1], b.frame);
+    let (parts, a_in_b) = ([shapes[0], second], frame.to_local(a.frame));
     pair.is_trimmed = closeup.as_ref().is_some_and(|it| it.fit == Fit::Trimmed);
     // A search that starts from the cache finds the side by which the part entered a floor tile. That is an
     // internal edge, and the right normal is up. So clear the cache before measuring an overlap.
@@ -52,11 +53,14 @@ pub fn update_contact(
     if is_entering_tile && cache.overlapped() {
         *cache = PairCache::default();
     }
-    let used_cache = !cache.is_empty();
-    let mut manifold = collide_parts(parts, a_in_b, margins, settings, cache);
-    if is_entering_tile && used_cache && manifold.separation < 0.0 {
-        *cache = PairCache::default();
+    let mut manifold;
+    loop {
+        let may_be_misled = is_entering_tile && !cache.is_empty();
         manifold = collide_parts(parts, a_in_b, margins, settings, cache);
+        if !(may_be_misled && manifold.separation < 0.0) {
+            break;
+        }
+        *cache = PairCache::default();
     }
     pair.axis = parts[0].rotation_in(a.frame.rotation) * manifold.normal;
     let displacements = [&a.predicted, &b.predicted];

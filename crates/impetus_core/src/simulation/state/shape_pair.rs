@@ -35,6 +35,23 @@ impl ShapePair {
         [first, second]
     }
 
+    /// The same, for a hot loop: a part that must be made is made in `room`, and never moved.
+    #[inline(always)]
+    pub fn shapes_in<'a>(
+        self,
+        parts: &'a Table<PartId, Part>,
+        [first, second]: &'a mut [Option<Part>; 2],
+    ) -> [&'a Part; 2] {
+        let (mut a, mut b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
+        if let Some(mesh) = &a.mesh {
+            a = first.insert(a.with_shape(mesh.hull(), a.extent));
+        }
+        if let (Some(mesh), Some(id)) = (&b.mesh, self.element) {
+            b = second.insert(b.element(mesh, id));
+        }
+        [a, b]
+    }
+
     /// Prefetches what [`Self::shapes`] and a collision test will read.
     #[inline(always)]
     pub fn prefetch(self, parts: &Table<PartId, Part>) {
