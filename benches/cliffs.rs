@@ -72,6 +72,24 @@ fn main() {
             heap(count)
         );
     }
+    for links in [1_000, 10_000] {
+        println!("| step: one chain of {links} links | {:.2} |", chain(links));
+    }
+}
+
+/// It hangs from one end, and swings down from level.
+fn chain(links: u32) -> f64 {
+    let (mut app, shape) = (headless_app(), Collider::cuboid(0.3, 0.1, 0.1));
+    let world = app.world_mut();
+    let mut last = world.spawn(RigidBody::Static).id();
+    for link in 1..=links {
+        let place = Transform::from_xyz(0.4 * link as f32, 0.0, 0.0);
+        let next = world.spawn((RigidBody::Dynamic, shape.clone(), place)).id();
+        let joint = SphericalJoint::new(last, next).with_local_anchor1(Vec3::X * 0.2);
+        world.spawn(joint.with_local_anchor2(Vec3::X * -0.2));
+        last = next;
+    }
+    median_step(&mut app)
 }
 
 fn slide_over(cells: usize) -> f64 {

@@ -75,15 +75,18 @@ impl Compare {
                 self.peers.join(" | ")
             );
             println!("{}|", "| --- ".repeat(self.peers.len() + 3));
-            let ratios = self.time_all(scenes::MAIN, &engines, threads)?;
-            if ratios.len() == scenes::MAIN.len() {
-                let mean = ops::powf(ratios.iter().product(), 1.0 / ratios.len() as f32);
-                println!(
-                    "| geometric mean {}| {mean:.2} |",
-                    "| ".repeat(self.peers.len() + 1)
-                );
+            let mut ratios = self.time_all(scenes::MAIN, &engines, threads)?;
+            ratios.extend(self.time_all(scenes::OTHERS, &engines, threads)?);
+            if ratios.len() == scenes::MAIN.len() + scenes::OTHERS.len() {
+                let blanks = "| ".repeat(self.peers.len() + 1);
+                for (name, ratios) in [
+                    ("the first ten", &ratios[..scenes::MAIN.len()]),
+                    ("all", &ratios),
+                ] {
+                    let mean = ops::powf(ratios.iter().product(), 1.0 / ratios.len() as f32);
+                    println!("| geometric mean of {name} {blanks}| {mean:.2} |");
+                }
             }
-            self.time_all(scenes::OTHERS, &engines, threads)?;
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ macro_rules! cases {
     };
 }
 
-/// Those whose ratios make the headline mean.
+/// The first ten, which also have a mean of their own.
 pub const MAIN: &[Case] = cases! {
     pyramid 200 [Stands];
     many_pyramids 120 [Stands];

@@ -226,3 +226,24 @@ fn it_keeps_its_feet_on_a_rocket_that_falls_sideways() {
     voyage.rig.step_grounded(voyage.sailor, 60);
     assert_near(voyage.aboard(voyage.sailor), Vec3::Y * STANDING, 0.01);
 }
+
+/// By Newton's second law, for the ship and the sailor together.
+#[test]
+fn under_thrust_it_loads_the_deck_with_all_its_mass() {
+    const SHIP: f32 = 1000.0;
+    const SAILOR: f32 = 80.0;
+    for velocity in [Vec3::ZERO].into_iter().chain(CRUISES) {
+        let mut voyage = Voyage::new(RigidBody::Dynamic, velocity, 60.0);
+        let (ship, sailor) = (voyage.ship, voyage.sailor);
+        voyage.rig.insert(sailor, Mass(SAILOR));
+        voyage.go(Vec3::ZERO, 0.0, 0.5);
+        let thrust = ConstantForce::new(0.0, 4.0 * G * (SHIP + SAILOR) + G * SAILOR, 0.0);
+        (voyage.rig).insert(ship, (Mass(SHIP), thrust, LockedAxes::ROTATION_LOCKED));
+        voyage.go(Vec3::ZERO, 0.0, 0.5);
+        let before = voyage.velocity(ship).y;
+        voyage.go(Vec3::ZERO, 0.0, 1.0);
+        let share = (voyage.velocity(ship).y - before) / (4.0 * G);
+        // Without the sailor's inertia it would be 1.08.
+        assert!((share - 1.0).abs() < 0.004, "{share} at {velocity}");
+    }
+}
