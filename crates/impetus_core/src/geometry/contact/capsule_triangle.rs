@@ -8,9 +8,9 @@ use glam::DVec3;
 use super::feature_id::FeatureId;
 use super::patch::{NEARLY_ALIGNED, slop_fraction};
 use super::{Manifold, ManifoldPoint, Margins};
-use crate::geometry::Convex;
 use crate::geometry::shapes::SIDE_EDGE;
 use crate::geometry::shapes::triangle::{self, EDGE_ON};
+use crate::geometry::{Convex, Proximity};
 use crate::math::{Pose, Rot, Vec3};
 
 /// Everything is in the triangle's axes, and measured from the capsule's centre.
@@ -104,45 +104,44 @@ impl<'a> CapsuleOverTriangle<'a> {
             (on_core, distance) = (point, offset.length());
             toward = offset / distance;
         }
-        let nearest = distance - self.radius;
-        if distance <= reach
-            && toward.dot(self.up) > NEARLY_ALIGNED.into()
-            && lowest >= distance - self.tolerance
-        {
-            (toward, distance) = (self.up, lowest);
-        }
-        let mut manifold =
-            Manifold::empty(to_a * -toward.as_vec3(), (distance - self.radius) as f32);
+        let normal = |toward: DVec3| to_a * -toward.as_vec3();
         if distance > reach {
-            return Some(manifold);
+            return Some(Manifold::empty(
+                normal(toward),
+                (distance - self.radius) as f32,
+            ));
+        }
+        let nearest = Proximity {
+            normal: normal(toward),
+            separation: (distance - self.radius) as f32,
+            on_a: to_a * (on_core - toward * self.radius).as_vec3(),
+        };
+        if toward.dot(self.up) > NEARLY_ALIGNED.into() && lowest >= distance - self.tolerance {
+            (toward, distance) = (self.up, lowest);
         }
         let facing = toward.dot(self.up);
         (facing > EDGE_ON.into()).then_some(())?;
 
-        let point = |on_core: DVec3, separation: f64, feature| ManifoldPoint {
-            on_a: to_a * (on_core - toward * self.radius).as_vec3(),
-            separation: separation as f32,
-            feature,
-        };
-        let mut deepest = f64::INFINITY;
+        let mut manifold = Manifold::empty(normal(toward), (distance - self.radius) as f32);
+        let mut deepest = f32::INFINITY;
         for CorePoint { share, feature } in self.clip(toward, facing).into_iter().flatten() {
             let height = self.heights[0] + (self.heights[1] - self.heights[0]) * share;
-            let separation = (height / facing).max(distance) - self.radius;
-            if separation <= margins.points.into() {
-                manifold.add(point(
-                    self.ends[1] * (2.0 * share - 1.0),
+            let separation = ((height / facing).max(distance) - self.radius) as f32;
+            if separation <= margins.points {
+                let on_core = self.ends[1] * (2.0 * share - 1.0);
+                let on_a = to_a * (on_core - toward * self.radius).as_vec3();
+                manifold.add(ManifoldPoint {
+                    on_a,
                     separation,
                     feature,
-                ));
+                });
                 deepest = deepest.min(separation);
             }
         }
-        if deepest > nearest + 2.0 * self.tolerance {
-            manifold.add(point(
-                on_core,
-                nearest,
-                FeatureId::NEAREST.paired_with(FeatureId::NEAREST),
-            ));
+        if manifold.count == 0 {
+            return Some(Manifold::single_point(nearest, margins.touch));
+        } else if deepest > nearest.separation + 2.0 * self.tolerance as f32 {
+            manifold.add(nearest.into());
         }
         Some(manifold)
     }

@@ -8,6 +8,8 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
+use arrayvec::ArrayVec;
+
 use super::{PartBvh, WideAabb};
 use crate::math::{Vec3, WorldAabb};
 use crate::simulation::narrow_phase::gap_between;
@@ -16,7 +18,7 @@ use crate::simulation::tuning::{
     HEAP_DEPTH_PER_INNER_RADIUS, HEAP_NEIGHBOURS, HEAP_PARTING_TIME, HEAP_SIDESTEP_RATE,
     HEAP_SIZE_RATIO,
 };
-use crate::simulation::{BodyId, BodyKind, PairId, PartId};
+use crate::simulation::{BodyId, PairId, PartId};
 
 /// Bodies that were found in one place, and have begun to disperse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -220,14 +222,18 @@ fn keep_going(state: &mut State, id: BodyId, interlocked: Option<BodyId>) {
     let carried = part.map_or(Vec3::ZERO, |it| state.zones[state.bounds[it].zone].velocity);
     let down = down_for(state, id);
     let mut wanted = parting_velocity(state, id, down);
-    if let Some(other) = interlocked {
+    if let Some(other) = interlocked.filter(|_| !state.is_idle(id)) {
         let (own, other) = (&state.bodies[id], &state.bodies[other]);
         let away = level(other.frame.offset_to(own.frame.position), down);
         let sidestep = HEAP_SIDESTEP_RATE * own.extent.bounding_radius;
         if down == Vec3::ZERO {
             // Nothing slows the two, but they may have been sent nearly the same way.
             let parting = away.dot(own.linear_velocity - other.linear_velocity);
-            state.bodies[id].linear_velocity += away * (sidestep - parting).clamp(0.0, sidestep);
+            let velocity = own.linear_velocity - carried;
+            // In a row of bodies each would else outrun the last.
+            let most = velocity.length().max(wanted.length() + sidestep);
+            let faster = velocity + away * (sidestep - parting).clamp(0.0, sidestep);
+            state.bodies[id].linear_velocity = carried + faster.clamp_length_max(most);
             return state.bodies[id].obey_limits();
         }
         // On a floor friction slows all alike as the heap dwindles, and neighbours would never part.
@@ -275,17 +281,35 @@ fn level(heading: Vec3, down: Vec3) -> Vec3 {
     (heading - down * down.dot(heading)).normalize_or_zero()
 }
 
-/// Whether the body presses on something that is more of a wall than a floor. With no gravity, a
-/// loose body is no wall, since it gives way.
+/// Whether the body presses on something that is more of a wall than a floor.
 fn is_blocked(state: &State, id: BodyId) -> bool {
     let down = down_for(state, id);
-    state.pairs_of_body(id).any(|pair| {
-        let Pair { axis, kinds, .. } = state.pairs[pair];
-        let gives_way = down == Vec3::ZERO && kinds == [BodyKind::Dynamic; 2];
-        state.contact_forces[pair].bears_load()
-            && axis.dot(down).abs() < FRAC_1_SQRT_2
-            && !gives_way
-    })
+    if down == Vec3::ZERO {
+        return is_jammed(state, id);
+    }
+    loaded_pairs(state, id).any(|pair| pair.axis.dot(down).abs() < FRAC_1_SQRT_2)
+}
+
+/// With no gravity, loose bodies give way. They jam only if their contacts lead to a fixed one, or
+/// to a great many.
+fn is_jammed(state: &State, id: BodyId) -> bool {
+    let (mut pressed, mut next) = (ArrayVec::<_, { 4 * HEAP_NEIGHBOURS }>::from_iter([id]), 0);
+    while let Some(&body) = pressed.get(next) {
+        for other in loaded_pairs(state, body).flat_map(|pair| pair.bodies) {
+            if !pressed.contains(&other)
+                && (!state.bodies[other].is_dynamic() || pressed.try_push(other).is_err())
+            {
+                return true;
+            }
+        }
+        next += 1;
+    }
+    false
+}
+
+fn loaded_pairs(state: &State, id: BodyId) -> impl Iterator<Item = &Pair> {
+    let pairs = state.pairs_of_body(id);
+    (pairs.filter(|&it| state.contact_forces[it].bears_load())).map(|it| &state.pairs[it])
 }
 
 /// A game may use a hook to let bodies share a place, so parts with hooks are left alone.

@@ -206,3 +206,20 @@ fn with_no_gravity_nothing_stays_wedged_in_a_compound() {
         assert!(depth < 0.02, "{count}: {depth}");
     }
 }
+
+#[test]
+fn interlocked_bodies_on_a_rail_do_not_drive_each_other_ever_faster() {
+    const COUNT: u32 = 30;
+    let [.., mut compound] = shapes(1.0);
+    compound.def.locks.translation = [false, true, true];
+    let mut rig = Rig::weightless();
+    add_heap(&mut rig, COUNT as usize, &[compound], 0.0);
+    let fastest = rig.watch(6.0, |rig| {
+        let speeds = (0..COUNT).map(|id| rig.state().bodies[BodyId(id)].linear_velocity.length());
+        speeds.fold(0.0, f32::max)
+    });
+    // A heap swells to ∛n radii in two seconds, and the sidestep adds half a radius a second.
+    let radius = rig.state().bodies[BodyId(0)].extent.bounding_radius;
+    let most = radius * (0.5 * libm::cbrtf(COUNT as f32) + 0.5);
+    assert!(fastest.iter().all(|&it| it <= most), "{fastest:?}");
+}
