@@ -88,6 +88,7 @@ impl StoredState {
         );
         let mut state = State {
             bodies: Versioned::from_iter(self.bodies.iter().map(|_| Default::default())),
+            sleep_timers: Versioned::from_iter(self.bodies.iter().map(|_| Default::default())),
             colliders: Versioned::from_iter(self.colliders.iter().map(|_| None)),
             joints: Versioned::from_iter(self.joints.iter().map(|_| None)),
             was_rebuilt: true,
