@@ -114,7 +114,8 @@ fn a_needle_that_is_struck_spoils_nothing() {
     let (mut rig, spawned) = load(include_str!("../data/needle.physics.ron"));
     rig.step(2);
     for body in spawned.bodies {
-        assert!(rig.position(body).is_finite() && rig.velocity(body).is_finite());
+        // Neither of the two can leave at over twice the speed of the blow.
+        assert!(rig.position(body).is_finite() && rig.velocity(body).length() < 61.0);
     }
 }
 

@@ -280,6 +280,9 @@ pub const HEAP_SIDESTEP_RATE: f32 = 0.5;
 
 // Mass
 
+/// An impact that would multiply its bodies' kinetic energy by more than this has diverged, and is dropped.
+pub const MAX_IMPACT_ENERGY_GAIN: f64 = 1.5;
+
 /// A locked principal axis gets this many times the body's largest moment, since the direct solver needs a
 /// finite one. The spin that it gains in a step is then lost in rounding.
 pub const LOCKED_INERTIA_RATIO: f32 = 1e6;

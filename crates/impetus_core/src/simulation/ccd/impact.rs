@@ -13,7 +13,9 @@ use crate::simulation::contact_filter::{
     Burial, SupportPlane, WorldContact, run_hooks, support_planes,
 };
 use crate::simulation::state::{Closeup, Contact, Part, ShapePair, Spot, State, common_velocity};
-use crate::simulation::tuning::{FACE_ANGLE, FLUSH_PER_MARGIN, ROLLING_FLUSH_ANGLE};
+use crate::simulation::tuning::{
+    FACE_ANGLE, FLUSH_PER_MARGIN, MAX_IMPACT_ENERGY_GAIN, ROLLING_FLUSH_ANGLE,
+};
 use crate::simulation::{BodyId, ColliderId, PartId};
 
 /// An impact that was resolved at its own time within the last step, or an entry into a sensor.
@@ -136,10 +138,23 @@ pub fn compute_impact(
     if !bounces {
         contact.mixed_material.restitution = 0.0;
     }
+    let energy = |constraint: &ImpactConstraint| -> f64 {
+        let of_side = |side: usize| {
+            let body = &state.bodies[impact.bodies[side]];
+            constraint.bodies[side].energy(body, trajectories[side].frame.rotation)
+        };
+        of_side(0) + of_side(1)
+    };
+    let most_energy = if constraint.is_passive(contact.mixed_material) {
+        MAX_IMPACT_ENERGY_GAIN * energy(&constraint)
+    } else {
+        f64::MAX
+    };
     if !is_sensor {
         (impact.impulse, impact.friction_impulse) = constraint.resolve(contact.mixed_material);
     }
-    constraint.is_valid().then(|| ImpactResult {
+    // Rounding can make a needle's inertia negative in some direction, and then the impulses diverge.
+    (constraint.is_finite() && energy(&constraint) <= most_energy).then(|| ImpactResult {
         impact,
         velocities: constraint
             .bodies

@@ -14,8 +14,9 @@
 //! times the impulse of compression. Unlike reflecting the velocity (Newton's law), that adds no
 //! energy under friction.
 
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Rot, Vec3};
 use crate::simulation::MixedMaterial;
+use crate::simulation::state::Body;
 use crate::simulation::tuning::MIN_INVERSE_MASS;
 
 /// A flat landing on four points takes a dozen or so.
@@ -29,6 +30,18 @@ pub struct ImpactBody {
     /// Along each world axis, since some may be locked.
     pub inverse_mass: Vec3,
     pub inverse_inertia: Mat3,
+}
+
+impl ImpactBody {
+    /// Twice its kinetic energy. It uses the principal axes, where rounding does no harm.
+    pub fn energy(&self, body: &Body, rotation: Rot) -> f64 {
+        if !body.is_dynamic() {
+            return 0.0;
+        }
+        let spin = (rotation.inverse() * self.angular_velocity).as_dvec3();
+        f64::from(body.mass) * self.velocity.as_dvec3().length_squared()
+            + spin.dot(body.inertia.as_dvec3() * spin)
+    }
 }
 
 /// A contact of up to four points between two bodies, at the moment of an impact.
@@ -68,11 +81,20 @@ impl ImpactConstraint {
         (total, friction.length())
     }
 
-    /// Whether the result is finite. Rounding can make a needle's inertia negative in some
-    /// direction, and then the impulses diverge.
-    pub fn is_valid(&self) -> bool {
+    pub fn is_finite(&self) -> bool {
         let speed = |it: &ImpactBody| it.velocity.length() + it.angular_velocity.length();
         self.bodies.iter().all(|it| speed(it).is_finite())
+    }
+
+    /// Whether nothing drives it, so that it cannot add energy.
+    pub fn is_passive(&self, material: MixedMaterial) -> bool {
+        let drives = |it: &ImpactBody| {
+            it.inverse_mass == Vec3::ZERO
+                && (it.velocity, it.angular_velocity) != Default::default()
+        };
+        material.restitution <= 1.0
+            && material.surface_velocity == Vec3::ZERO
+            && !self.bodies.iter().any(drives)
     }
 
     /// Iterates until no point approaches, with a normal impulse of at least `least` at each.
