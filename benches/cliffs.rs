@@ -75,6 +75,33 @@ fn main() {
     for links in [1_000, 10_000] {
         println!("| step: one chain of {links} links | {:.2} |", chain(links));
     }
+    for speed in [0.0, 2000.0] {
+        let [crates, sailors] =
+            [(1000, 0), (0, 100)].map(|(crates, sailors)| aboard(speed, crates, sailors));
+        println!("| step: 1000 stacked crates on a deck at {speed} m/s | {crates:.2} |");
+        println!("| step: 100 characters walk on a deck at {speed} m/s | {sailors:.2} |");
+    }
+}
+
+fn aboard(speed: f32, crates: u32, sailors: u32) -> f64 {
+    let (mut app, velocity) = (headless_app(), LinearVelocity(Vec3::X * speed));
+    let (world, cube) = (app.world_mut(), Collider::cuboid(1.0, 1.0, 1.0));
+    world.spawn((
+        RigidBody::Kinematic,
+        Collider::cuboid(200.0, 1.0, 200.0),
+        velocity,
+    ));
+    let place =
+        |cell: u32, y: f32| Transform::from_xyz((cell % 10 * 3) as f32, y, (cell / 10 * 3) as f32);
+    for index in 0..crates {
+        let place = place(index / 5, 1.0 + (index % 5) as f32);
+        world.spawn((RigidBody::Dynamic, cube.clone(), place, velocity));
+    }
+    for index in 0..sailors {
+        let input = CharacterInput::walking(Vec3::Z * 2.0);
+        world.spawn((CharacterController::default(), input, place(index, 1.5)));
+    }
+    median_step(&mut app)
 }
 
 /// It hangs from one end, and swings down from level.
