@@ -30,6 +30,7 @@ pub struct Bvh {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 struct Node {
     /// The X, Y and Z of its children's boxes. One that is not there is empty.
     min: [Vec4; 3],
@@ -113,19 +114,20 @@ impl Bvh {
     /// `passing` gives a bit for each child to go on with.
     #[inline(always)]
     fn walk(&self, passing: impl Fn(&Node) -> u32, mut visit: impl FnMut(u32)) {
-        let (mut stack, mut len) = ([0; STACK + 1], usize::from(!self.nodes.is_empty()));
-        while len > 0 {
-            len -= 1;
-            if stack[len] & LEAF != 0 {
-                visit(stack[len] & !LEAF);
+        let mut later = ArrayVec::<u32, STACK>::new();
+        let mut next = self.nodes.first().map(|_| 0);
+        while let Some(child) = next.take().or_else(|| later.pop()) {
+            if child & LEAF != 0 {
+                visit(child & !LEAF);
                 continue;
             }
-            let node = &self.nodes[stack[len] as usize];
-            let bits = passing(node);
-            // Every child is written, so that there is no branch to mispredict.
-            for k in (0..4).rev() {
-                stack[len] = node.children[k];
-                len += (bits >> k & 1) as usize;
+            // Mostly only one child passes, and that never waits on the stack.
+            let node = &self.nodes[child as usize];
+            let mut bits = passing(node);
+            while bits != 0 {
+                let last = bits.ilog2();
+                later.extend(next.replace(node.children[last as usize % 4]));
+                bits ^= 1 << last;
             }
         }
     }

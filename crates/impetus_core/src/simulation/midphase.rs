@@ -13,11 +13,11 @@ use super::state::{Pair, Part, ShapePair, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_RADIUS;
 use super::workers::{Workers, runs};
-use crate::geometry::ElementId;
+use crate::geometry::{Convex, ElementId};
 use crate::math::lanes::prefetch;
-use crate::math::{Vec3, WorldPose};
+use crate::math::{Aabb, Pose, Vec3, WorldPose};
 
-const SEARCHES_PER_BLOCK: usize = 32;
+const SEARCHES_PER_BLOCK: usize = 8;
 
 #[derive(Default)]
 pub struct Midphase {
@@ -42,7 +42,9 @@ impl Midphase {
             if pair.separation
                 <= pair.margin + max_relative_motion(pair, &a.predicted, &b.predicted)
             {
-                let padding = TRIANGLE_PADDING_PER_RADIUS * state.parts[pair.parts[0]].size;
+                let part = &state.parts[pair.parts[0]];
+                let padding =
+                    (TRIANGLE_PADDING_PER_RADIUS * part.size).min(part.extent.inner_radius);
                 pair.separation = pair.margin + padding.max(2.0 * pair.margin);
                 self.stale.push(id);
             }
@@ -140,8 +142,18 @@ pub fn elements_near(
     // A bounding sphere culls the many elements in the corners of the AABB.
     let middle = a_in_mesh * a.shape.inner_ball().0 + shift * 0.5;
     let radius = a.size + padding + 0.5 * shift.length();
+    // A box in the part's own axes culls those beside a long or a flat shape.
+    let to_part = a_in_mesh.rotation.inverse().to_mat3();
+    let own_bounds = (a.shape.aabb(Pose::IDENTITY).grown(padding)).swept(to_part * shift);
+    let in_part = |point: Vec3| to_part * (point - a_in_mesh.position);
     mesh.elements_along(bounds, shift, |id| {
-        if mesh.bounds_of(id).distance_squared(middle) <= radius * radius {
+        let is_beside = || match mesh.element(id).0 {
+            Convex::Triangle([p, q, r]) if !mesh.has_vast_elements() => {
+                !own_bounds.overlaps(&Aabb::around([in_part(p), in_part(q), in_part(r)]))
+            }
+            _ => false,
+        };
+        if mesh.bounds_of(id).distance_squared(middle) <= radius * radius && !is_beside() {
             found.push(id);
         }
     });

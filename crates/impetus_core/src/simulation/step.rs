@@ -13,7 +13,7 @@ use super::query::{self, Hit, Index, Owner, Probe};
 use super::solver::Solver;
 use super::state::State;
 use super::touch_listing::TouchListing;
-use super::tuning::QUERIES_COST;
+use super::tuning::{QUERIES_COST, SWEEP_COST};
 use super::workers::{Workers, chunks};
 use super::{BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion};
 use crate::math::{DVec3, Vec3};
@@ -123,7 +123,8 @@ impl Simulation {
             ..
         } = &mut self.scratch;
         let use_widest = self.execution.uses_widest_lanes();
-        let threads = self.execution.threads_for(self.state.awake_pairs.len() / 2);
+        let (pairs, with_meshes) = (self.state.awake_pairs.len(), self.state.mesh_pairs.len());
+        let threads = (self.execution).threads_for(pairs / 2 + SWEEP_COST * with_meshes.min(pairs));
         Workers::gather(threads, |workers| {
             midphase.run(&mut self.state, workers);
             coplanar.refresh(&mut self.state, workers);
@@ -140,9 +141,9 @@ impl Simulation {
             coplanar,
             ..
         } = &mut self.scratch;
-        let threads = self
-            .execution
-            .threads_for(narrow_phase.fast_pairs.len() * 4 + narrow_phase.unfiltered.len() / 2);
+        let threads = self.execution.threads_for(
+            narrow_phase.fast_pairs.len() * SWEEP_COST + narrow_phase.unfiltered.len() / 2,
+        );
         Workers::gather(threads, |workers| {
             ccd.sweep_fast_pairs(&mut self.state, &narrow_phase.fast_pairs, workers);
             narrow_phase.unfiltered.extend(ccd.changed_pairs());
@@ -166,7 +167,6 @@ impl Simulation {
             &scratch.integration.fast_bodies,
             *execution,
         );
-        Workers::dismiss();
         state.carry_coasting();
         let outcomes = &scratch.solver.outcomes;
         scratch.ccd.resolve(
@@ -176,6 +176,7 @@ impl Simulation {
             outcomes.iter(),
             *execution,
         );
+        Workers::dismiss();
 
         scratch.diverged.clear();
         let diverged = outcomes.iter().filter(|it| it.1 == Outcome::Diverged);
@@ -297,7 +298,6 @@ impl Simulation {
                 });
             },
         );
-        Workers::dismiss();
     }
 
     /// The first hit in [their order](Hit::order). Among equals the lowest collider wins.

@@ -85,7 +85,7 @@ impl Material {
     }
 
     /// Mixes two materials. `radius` is that of the shape that rolls, or zero.
-    #[inline]
+    #[inline(always)]
     pub fn mixed_with(&self, other: &Self, radius: f32) -> MixedMaterial {
         let rule = self.friction_rule.max(other.friction_rule);
         let friction = rule.apply(self.friction, other.friction);

@@ -30,7 +30,8 @@ pub const ROLLING_REUSE_PER_MARGIN: f32 = 0.01;
 /// gap is then wrong by a tenth of a millimetre.
 pub const PERSISTENT_DRIFT_PER_MARGIN: f32 = 0.1;
 
-/// A part has pairs with all triangles within this distance, so that they last for some steps.
+/// A part has pairs with all triangles within this distance, so that they last for some steps. For
+/// a flat or a long part it is at most the inner radius, or most of those would be far from its surface.
 pub const TRIANGLE_PADDING_PER_RADIUS: f32 = 0.25;
 
 /// Two pieces of a floor are flush if neither stands out by more than this, which is a millimetre, or by
@@ -110,10 +111,10 @@ pub const MAX_LOADED_FOR_PATHS: usize = 512;
 pub const FILL_ALLOWANCE: usize = 2000;
 pub const FILL_PER_BODY: usize = 16;
 
-/// An island doubles its substeps while a jointed body's axes rotate by more than this in one.
+/// An island adds substeps while a jointed body's axes rotate by more than this in one.
 pub const MAX_JOINTED_TURN: f32 = 0.3;
-/// Sixty-four times the substeps carry four thousand times the load.
-pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
+/// This level has sixty-four times the substeps, which carry four thousand times the load.
+pub const MAX_SUBSTEP_LEVEL: u32 = 11;
 /// An island's substeps, times its bodies and constraints, stay under this: about a millisecond.
 pub const ISLAND_WORK_BUDGET: usize = 16_384;
 /// A strain counts as crushing if it is over this, and over the next number times the island's count of
@@ -126,7 +127,7 @@ pub const MAX_STRAIN_GROWTH: f32 = 2.0;
 /// A strain is steady once it has changed by less than this fraction in each of so many steps.
 pub const STEADY_CHANGE: f32 = 0.05;
 pub const STEADY_STEPS: u8 = 4;
-/// Substeps are halved again only when this many times the strain would allow it. Otherwise the jolt of
+/// Substeps are dropped again only when this many times the strain would allow it. Otherwise the jolt of
 /// each change would cause the next.
 pub const STRAIN_HYSTERESIS: f32 = 1.5;
 /// A strain is remembered for longer than a stack takes to sway.
@@ -322,8 +323,9 @@ pub const GROUNDED_CREEP_FACTOR: f32 = 40.0;
 pub const GROUP_SIZE: usize = 768;
 /// A joint of the direct solver, and a wheel, count as this many more items of work.
 pub const DIRECT_COST: usize = 4;
-pub const WHEEL_COST: usize = 12;
-/// The same for a few spatial queries.
+pub const WHEEL_COST: usize = 28;
+/// The same for a sweep or a search of a mesh, and for a few spatial queries.
+pub const SWEEP_COST: usize = 8;
 pub const QUERIES_COST: usize = 32;
 /// A stage gets a thread for this many items. Waking one takes tens of microseconds.
 pub const ITEMS_PER_THREAD: usize = 500;

@@ -174,6 +174,7 @@ impl WheelConstraint {
 /// A number beyond this is taken for a mistake.
 pub(super) const LARGEST: f32 = 1e18;
 
+#[inline]
 pub(super) fn are_moderate(numbers: &[f32], least: f32) -> bool {
     numbers.iter().all(|it| (least..=LARGEST).contains(it))
 }

@@ -28,6 +28,8 @@ pub struct Clipper<'a> {
     /// A vertex this near to a side plane counts as on it. Faces that are exactly flush then keep
     /// their own vertices and ids, which rounding would otherwise change at every step.
     pub slop: f32,
+    /// Points that are farther than this from the reference face may be left out.
+    pub max_gap: f32,
 }
 
 impl Clipper<'_> {
@@ -40,11 +42,22 @@ impl Clipper<'_> {
     /// Reports each vertex of the clipped polygon: its position on the incident face, its
     /// separation, and the reference and incident features that make it.
     #[inline(always)]
-    pub fn clip(&self, mut report: impl FnMut(Vec3, f32, FeatureId, FeatureId)) {
+    pub fn clip(&self, report: impl FnMut(Vec3, f32, FeatureId, FeatureId)) {
+        match self.small_incident_face() {
+            Some(plane) => self.clip_small_faces(plane, report),
+            None => self.clip_side_by_side(report),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn clip_side_by_side(
+        &self,
+        mut report: impl FnMut(Vec3, f32, FeatureId, FeatureId),
+    ) {
         let (mut front, mut back) = (&mut Polygon::new(), &mut Polygon::new());
         let mut is_clipped = false;
         for first in (0..self.reference.vertices.len()).step_by(4) {
-            let sides = self.four_side_planes(first);
+            let sides = FourSidePlanes::of(self.reference.vertices, first, self.toward, self.slop);
             let mut clipping = sides.clipping(self.incident.vertices);
             while clipping != 0 {
                 let lane = clipping.trailing_zeros() as usize % 4;
@@ -76,28 +89,6 @@ impl Clipper<'_> {
                 on_reference,
                 corner.vertex,
             );
-        }
-    }
-
-    /// Lanes beyond the last side get an edge of zero length, which clips nothing.
-    #[inline(always)]
-    fn four_side_planes(&self, first: usize) -> FourSidePlanes {
-        let vertices = self.reference.vertices;
-        let at = |lane: usize| vertices.get(first + lane).unwrap_or(&vertices[0]).lanes;
-        let from = Mat4::from_cols(at(0), at(1), at(2), at(3)).transpose();
-        let to = Mat4::from_cols(at(1), at(2), at(3), at(4)).transpose();
-        let along = [
-            to.x_axis - from.x_axis,
-            to.y_axis - from.y_axis,
-            to.z_axis - from.z_axis,
-        ];
-        let x = along[1] * self.toward.z - along[2] * self.toward.y;
-        let y = along[2] * self.toward.x - along[0] * self.toward.z;
-        let z = along[0] * self.toward.y - along[1] * self.toward.x;
-        FourSidePlanes {
-            outward: [x, y, z],
-            offset: x * from.x_axis + y * from.y_axis + z * from.z_axis,
-            slop: (x * x + y * y + z * z).map(f32::sqrt) * self.slop,
         }
     }
 
@@ -180,24 +171,46 @@ impl SidePlane {
 }
 
 /// A [`SidePlane`] in each lane.
-struct FourSidePlanes {
-    outward: [Vec4; 3],
-    offset: Vec4,
-    slop: Vec4,
+pub struct FourSidePlanes {
+    pub outward: [Vec4; 3],
+    pub offset: Vec4,
+    pub slop: Vec4,
 }
 
 impl FourSidePlanes {
+    /// Lanes beyond the last side get an edge of zero length, which clips nothing.
+    #[inline(always)]
+    pub fn of(vertices: &[ClipVertex], first: usize, toward: Vec3, slop: f32) -> Self {
+        let at = |lane: usize| vertices.get(first + lane).unwrap_or(&vertices[0]).lanes;
+        let from = Mat4::from_cols(at(0), at(1), at(2), at(3)).transpose();
+        let to = Mat4::from_cols(at(1), at(2), at(3), at(4)).transpose();
+        let along = [
+            to.x_axis - from.x_axis,
+            to.y_axis - from.y_axis,
+            to.z_axis - from.z_axis,
+        ];
+        let x = along[1] * toward.z - along[2] * toward.y;
+        let y = along[2] * toward.x - along[0] * toward.z;
+        let z = along[0] * toward.y - along[1] * toward.x;
+        Self {
+            outward: [x, y, z],
+            offset: x * from.x_axis + y * from.y_axis + z * from.z_axis,
+            slop: (x * x + y * y + z * z).map(f32::sqrt) * slop,
+        }
+    }
+
+    /// A point's height over each side plane.
+    #[inline(always)]
+    pub fn heights(&self, at: Vec4) -> Vec4 {
+        let [x, y, z] = self.outward;
+        x * at.x + y * at.y + z * at.z - self.offset
+    }
+
     /// A bit for each side plane that has a vertex outside it.
     #[inline]
     fn clipping(&self, vertices: &[ClipVertex]) -> u32 {
-        let [x, y, z] = self.outward;
-        vertices
-            .iter()
-            .fold(0, |bits, ClipVertex { lanes: at, .. }| {
-                bits | (x * at.x + y * at.y + z * at.z - self.offset)
-                    .cmpgt(self.slop)
-                    .bitmask()
-            })
+        let outside = |it: &ClipVertex| self.heights(it.lanes).cmpgt(self.slop).bitmask();
+        vertices.iter().fold(0, |bits, it| bits | outside(it))
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use super::search::Search;
 use super::{Manifold, Margins};
 use crate::geometry::posed_shapes::PosedShapes;
 use crate::geometry::{Convex, PairCache, distance};
-use crate::math::Pose;
+use crate::math::{Pose, Vec3};
 
 /// Which algorithms find the contacts of convex shapes.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +39,39 @@ pub fn collide(
     {
         return Manifold::single_point(nearest, margins.touch);
     }
-    collide_by_search(a, b, b_in_a, margins, method, cache)
+    match (a, b, method) {
+        (
+            &Convex::Cuboid { half_size: a },
+            &Convex::Cuboid { half_size: b },
+            NarrowPhaseMethod::Fastest,
+        ) => collide_cuboids([a, b], b_in_a, margins, cache),
+        _ => collide_by_search(a, b, b_in_a, margins, method, cache),
+    }
+}
+
+/// The search is compiled anew for boxes, which are the commonest shape, and so has no choice of shape left in it.
+#[inline(never)]
+fn collide_cuboids(
+    half_sizes @ [half_a, half_b]: [Vec3; 2],
+    b_in_a: Pose,
+    margins: Margins,
+    cache: &mut PairCache,
+) -> Manifold {
+    let cuboids = || half_sizes.map(|half_size| Convex::Cuboid { half_size });
+    let [a, b] = &cuboids();
+    let pair = &PosedShapes::new(a, b, b_in_a);
+    if let Some((normal, gap)) = cache.cached_separating_axis(pair, margins.touch) {
+        return Manifold::empty(normal, gap);
+    }
+    let mut search = Search {
+        pair,
+        margins,
+        cache,
+    };
+    search.between_cuboids(half_a, half_b).unwrap_or_else(|| {
+        let [a, b] = &cuboids();
+        collide_by_search(a, b, b_in_a, margins, NarrowPhaseMethod::GjkEpa, cache)
+    })
 }
 
 /// Kept out of line, so that spheres do not pay for its stack frame.

@@ -9,6 +9,7 @@
 mod capsule_triangle;
 mod clip;
 mod clip_disc;
+mod clip_small;
 mod collide;
 mod feature_id;
 mod manifold;

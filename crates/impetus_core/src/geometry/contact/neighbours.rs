@@ -11,7 +11,6 @@ use super::feature_id::FeatureId;
 use super::patch::{EDGE_ON, Patch, Points};
 use super::{Manifold, ManifoldPoint};
 use crate::geometry::Convex;
-use crate::geometry::hull::NEARLY_FACING;
 use crate::geometry::posed_shapes::{PosedShapes, Which};
 use crate::geometry::shapes::FacePlane;
 use crate::math::{Vec3, fast_max, fast_min};
@@ -25,19 +24,19 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
+    pub const NONE: Self = Self {
+        lowest: ArrayVec::new_const(),
+        headroom: f32::INFINITY,
+    };
+
     /// Those that lie in the contact plane are added to `points`, like the face's own vertices.
-    #[inline]
-    pub fn gather(patch: &Patch, margin: f32, points: &mut Points) -> Self {
-        let mut neighbours = Self {
-            lowest: ArrayVec::new(),
-            headroom: f32::INFINITY,
-        };
+    #[inline(always)]
+    pub fn gather(&mut self, patch: &Patch, margin: f32, points: &mut Points) {
         for side in [Which::A, Which::B] {
             if matches!(patch.pair.shape(side), Convex::Hull(hull) if hull.has_shallow_edges) {
-                neighbours.gather_from(side, patch, margin, points);
+                self.gather_from(side, patch, margin, points);
             }
         }
-        neighbours
     }
 
     fn gather_from(&mut self, side: Which, patch: &Patch, margin: f32, points: &mut Points) {
@@ -62,8 +61,7 @@ impl Neighbours {
             direction,
             (top - margin, face.index as usize),
             |vertex, height| {
-                if !(hull.faces_at(vertex)).any(|(_, normal)| normal.dot(direction) > NEARLY_FACING)
-                {
+                if !hull.nearly_faces_at(vertex, direction) {
                     return;
                 }
                 let rise = top - height;
@@ -96,6 +94,7 @@ impl Neighbours {
 
     /// Fills a manifold's unused points with the lowest vertices, and sets its headroom to the
     /// height of the lowest that is left out.
+    #[inline]
     pub fn complete(&self, manifold: &mut Manifold) {
         manifold.headroom = self.headroom;
         for &(rise, point) in &self.lowest {

@@ -136,6 +136,7 @@ impl<'a> Patch<'a> {
     }
 
     /// Finds the patch's vertices that are within `margin`, and returns their least separation.
+    #[inline(always)]
     pub fn gather(&self, margin: f32, points: &mut Points) -> f32 {
         let pair = self.pair;
         let (mut polygon_a, mut polygon_b) = (Polygon::new(), Polygon::new());
@@ -272,6 +273,7 @@ impl<'a> Patch<'a> {
             incident,
             toward,
             gap_per_height: 1.0 / facing,
+            max_gap: collector.margin + collector.convex_radii,
             slop: self.slop() * facing * fraction.unwrap_or(1.0),
         };
         let report = |point: Vec3, gap: f32, on_reference: FeatureId, on_incident: FeatureId| {
@@ -316,7 +318,7 @@ impl PointCollector<'_> {
     fn add(&mut self, on_core: Vec3, core_gap: f32, feature: u32) {
         let separation = fast_max(core_gap - self.convex_radii, self.gap);
         if separation <= self.margin {
-            self.points.push(ManifoldPoint {
+            _ = self.points.try_push(ManifoldPoint {
                 on_a: on_core + self.core_to_surface,
                 separation,
                 feature,

@@ -13,9 +13,9 @@
 use super::neighbours::Neighbours;
 use super::patch::{Patch, Points};
 use super::{Manifold, parallel_edges};
+use crate::geometry::PairCache;
 use crate::geometry::distance::{self, CuboidSat, Proximity};
 use crate::geometry::posed_shapes::PosedShapes;
-use crate::geometry::{Convex, PairCache};
 use crate::math::{Vec3, fast_max};
 
 /// Speculative margins: how far apart shapes may be and still have contact points.
@@ -58,11 +58,6 @@ impl<'a> Search<'a> {
     #[inline(always)]
     pub fn by_fast_paths(&mut self) -> Manifold {
         let pair = self.pair;
-        if let (Convex::Cuboid { half_size: half_a }, Convex::Cuboid { half_size: half_b }) =
-            (pair.a, pair.b)
-        {
-            return self.between_cuboids(*half_a, *half_b);
-        }
         if let Some(nearest) = distance::with_half_space(pair)
             .or_else(|| distance::over_triangle(pair, self.margins.touch))
         {
@@ -110,8 +105,10 @@ impl<'a> Search<'a> {
         self.cache.may_track(self.pair, patch.gap).then_some(patch)
     }
 
+    /// `None` if the boxes are apart, and nearest at a vertex and an edge or at two vertices. That axis is not
+    /// among the fifteen.
     #[inline(always)]
-    fn between_cuboids(&mut self, half_a: Vec3, half_b: Vec3) -> Manifold {
+    pub fn between_cuboids(&mut self, half_a: Vec3, half_b: Vec3) -> Option<Manifold> {
         let (pair, margin) = (self.pair, self.margins.touch);
         let cuboids = CuboidSat::new(pair, half_a, half_b);
         let face_gap = cuboids.face_gap();
@@ -129,10 +126,7 @@ impl<'a> Search<'a> {
             let (owner, index) = cuboids.face_with_gap(acceptable_face_gap);
             Patch::on_face(pair, owner, index)
         };
-        let manifold = patch.and_then(|patch| self.try_patch(&patch, max_gap, |_| true));
-        // The patch is rejected if the boxes are apart, and nearest at a vertex and an edge or at two
-        // vertices. That axis is not among the fifteen.
-        manifold.unwrap_or_else(|| self.by_gjk_and_epa())
+        self.try_patch(&patch?, max_gap, |_| true)
     }
 
     /// `None` if the patch has no point as near as `max_gap`, the greatest separation on any axis
@@ -149,8 +143,11 @@ impl<'a> Search<'a> {
         }
         let mut points = Points::new();
         let deepest = patch.gather(self.margins.points, &mut points);
-        (deepest <= max_gap + self.pair.tolerance() && is_valid(&points))
-            .then(|| self.finish(patch, &mut points, deepest))
+        if deepest <= max_gap + self.pair.tolerance() && is_valid(&points) {
+            Some(self.finish(patch, &mut points, deepest))
+        } else {
+            None
+        }
     }
 
     fn around_nearest(&mut self, nearest: Proximity) -> Manifold {
@@ -189,14 +186,10 @@ impl<'a> Search<'a> {
         self.cache.store_axis(self.pair, patch.normal, patch.gap);
         self.cache
             .store_face(patch.face().filter(|_| deepest <= patch.gap + tolerance));
-        let has_hull = [self.pair.a, self.pair.b]
-            .iter()
-            .any(|shape| matches!(shape, Convex::Hull(_)));
-        let neighbours = has_hull.then(|| Neighbours::gather(patch, self.margins.points, points));
+        let mut neighbours = Neighbours::NONE;
+        neighbours.gather(patch, self.margins.points, points);
         let mut manifold = Manifold::from_points(patch.normal, patch.gap, points, tolerance);
-        if let Some(neighbours) = &neighbours {
-            neighbours.complete(&mut manifold);
-        }
+        neighbours.complete(&mut manifold);
         manifold
     }
 }

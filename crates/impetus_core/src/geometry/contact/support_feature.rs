@@ -30,7 +30,7 @@ pub struct ClipVertex {
 
 impl ClipVertex {
     #[inline]
-    fn new(lanes: Vec4, vertex: u32, edge: u32) -> Self {
+    pub fn new(lanes: Vec4, vertex: u32, edge: u32) -> Self {
         Self {
             lanes,
             vertex: FeatureId::vertex(vertex),

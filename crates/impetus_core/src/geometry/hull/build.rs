@@ -8,7 +8,7 @@ use super::hill_climb::HillClimb;
 use super::merge::{self, Polygon};
 use super::packed::into_lanes;
 use super::{
-    FaceAtVertex, Hull, HullCorner, HullFace, NEARLY_FACING, farthest_distance, quickhull,
+    FacesAtVertex, Hull, HullCorner, HullFace, NEARLY_FACING, farthest_distance, quickhull,
 };
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::Vec3;
@@ -114,16 +114,19 @@ fn bluntness(corners: &[HullCorner]) -> f32 {
     sines.fold(1.0, f32::min)
 }
 
-fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<FaceAtVertex>, Vec<u32>) {
-    let mut around = vec![Vec::new(); count];
+fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<FacesAtVertex>, Vec<u32>) {
+    let mut faces_at = vec![Vec::new(); count];
     for (face, polygon) in polygons.iter().enumerate() {
         for &corner in &polygon.corners {
-            around[corner].push(FaceAtVertex {
-                face: face as u32,
-                normal: polygon.normal,
-            });
+            faces_at[corner].push(face as u32);
         }
     }
+    let pack = |some: &[u32]| {
+        let faces = [0, 1, 2, 3].map(|lane| *some.get(lane).unwrap_or(&some[0]));
+        let normals = into_lanes(&faces.map(|face| polygons[face as usize].normal))[0];
+        FacesAtVertex { normals, faces }
+    };
+    let around = Vec::from_iter((faces_at.iter()).map(|it| Vec::from_iter(it.chunks(4).map(pack))));
     let mut first_around = vec![0];
     for (vertex, faces) in around.iter().enumerate() {
         first_around.push(first_around[vertex] + faces.len() as u32);

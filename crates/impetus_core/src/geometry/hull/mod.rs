@@ -7,14 +7,15 @@ mod merge;
 mod packed;
 pub(super) mod quickhull;
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::Vec4;
 
 use super::MassProperties;
-use crate::math::Vec3;
+use crate::math::{Vec3, fast_max};
 use hill_climb::HillClimb;
-use packed::heights_along;
+use packed::{height_along, heights_along};
 
 /// The cosine of 25 degrees. A face this near to the contact normal may touch before the manifold
 /// is next computed.
@@ -32,7 +33,7 @@ pub struct Hull {
     /// Every face's corners, counter-clockwise from outside.
     corners: Vec<HullCorner>,
     /// The faces at vertex `i` are `around[first_around[i]..first_around[i + 1]]`.
-    around: Vec<FaceAtVertex>,
+    around: Vec<FacesAtVertex>,
     first_around: Vec<u32>,
     pub(super) mass: MassProperties,
     pub(super) inner_radius: f32,
@@ -62,11 +63,12 @@ pub(super) struct HullCorner {
     pub edge: u32,
 }
 
-/// A face as seen from one of its corners.
+/// Four of the faces that meet at a vertex. Unused lanes repeat the first.
 #[derive(Clone, Copy, Debug)]
-struct FaceAtVertex {
-    face: u32,
-    normal: Vec3,
+struct FacesAtVertex {
+    /// The X, Y and Z of their normals.
+    normals: [Vec4; 3],
+    faces: [u32; 4],
 }
 
 impl Hull {
@@ -201,24 +203,35 @@ impl Hull {
         }
     }
 
-    /// The number and the normal of each face at a vertex.
+    /// The faces at a vertex, four at a time, and the cosines between their normals and `direction`.
+    #[inline(always)]
+    fn faces_at(&self, vertex: usize, direction: Vec3) -> impl Iterator<Item = (&[u32; 4], Vec4)> {
+        let own = self.first_around[vertex] as usize..self.first_around[vertex + 1] as usize;
+        (self.around[own].iter()).map(move |it| (&it.faces, height_along(&it.normals, direction)))
+    }
+
+    /// Whether any face at a vertex is [nearly facing](NEARLY_FACING) a direction.
     #[inline]
-    pub(super) fn faces_at(&self, vertex: usize) -> impl Iterator<Item = (u32, Vec3)> + Clone {
-        let faces = self.first_around[vertex] as usize..self.first_around[vertex + 1] as usize;
-        self.around[faces].iter().map(|it| (it.face, it.normal))
+    pub(super) fn nearly_faces_at(&self, vertex: usize, direction: Vec3) -> bool {
+        let cosines = self.faces_at(vertex, direction).map(|it| it.1);
+        let best = cosines.fold(Vec4::ZERO, Vec4::max);
+        best.cmpgt(Vec4::splat(NEARLY_FACING)).any()
     }
 
     /// Of the faces at a vertex, the one whose normal is nearest to `direction`.
     #[inline]
     pub(super) fn face_at(&self, vertex: usize, direction: Vec3) -> usize {
-        let (mut best, mut best_alignment) = (0, f32::NEG_INFINITY);
-        for (face, normal) in self.faces_at(vertex) {
-            let alignment = normal.dot(direction);
-            if alignment > best_alignment {
-                (best, best_alignment) = (face as usize, alignment);
-            }
+        let (mut best, mut best_cosine) = (0, f32::NEG_INFINITY);
+        for (faces, cosines) in self.faces_at(vertex, direction) {
+            let cosine = cosines.max_element();
+            let lane = cosines
+                .cmpeq(Vec4::splat(cosine))
+                .bitmask()
+                .trailing_zeros();
+            best = select_unpredictable(cosine > best_cosine, faces[lane as usize % 4], best);
+            best_cosine = fast_max(cosine, best_cosine);
         }
-        best
+        best as usize
     }
 }
 

@@ -39,21 +39,27 @@ impl Cast<'_> {
 
     /// Tries the face of a piece that is turned most towards the cast. It is for a shape with a curved core.
     #[inline]
-    pub(super) fn against_face(&self, piece: &Convex) -> FaceCast {
+    pub(super) fn against_face(&self, piece: &Convex, limit: f32) -> FaceCast {
         let Some(face) = piece.support_face(-self.direction).0 else {
             return FaceCast::NotBefore(0.0);
         };
         let (normal, rotation) = (face.normal, self.start.rotation);
         let down = rotation.inverse() * -normal;
-        let lowest = self.start * self.shape.support(down).0;
         let radii = self.shape.convex_radius() + piece.convex_radius();
-        let height = normal.dot(lowest) - face.offset - radii;
+        let height = normal.dot(self.start.position)
+            - face.offset
+            - radii
+            - self.shape.core_support_distance(down);
         let closing = -normal.dot(self.direction);
         let tolerance = tolerance(self.shape, self.start);
         if closing < LEAST_CLOSING || height - self.clearance <= 2.0 * tolerance {
             return FaceCast::NotBefore(0.0);
         }
         let distance = (height - self.clearance) / closing;
+        if distance - tolerance > limit {
+            return FaceCast::NotBefore(distance - tolerance);
+        }
+        let lowest = self.start * self.shape.support(down).0;
         let on_core = lowest + self.direction * distance - normal * (radii + self.clearance);
         if !piece.face_contains(face, on_core, 0.0) {
             // The bound must hold for GJK's answer too, which is only as good as the tolerance.

@@ -1,5 +1,7 @@
 //! The queries on one convex shape or mesh. Everything is in the obstacle's frame.
 
+use arrayvec::ArrayVec;
+
 use super::face_cast::FaceCast;
 use super::placed::{PlacedPiece, tolerance};
 use super::ray_cast::{cast_ray, cast_ray_at_surface};
@@ -122,9 +124,9 @@ impl<'a> Obstacle<'a> {
         must_start_clear: bool,
     ) -> Option<Option<CastHit>> {
         let (bounds, mut undecided) = (cast.bounds(), Vec::new());
-        let mut on_face: Option<CastHit> = None;
+        let on_face: Option<CastHit>;
         let mut try_face = |piece: &Convex, site: Site, limit: f32| {
-            match cast.at(site).against_face(piece) {
+            match cast.at(site).against_face(piece, limit) {
                 FaceCast::Hit(hit) if hit.distance <= limit => {
                     return Some((hit.distance, hit.at(site)));
                 }
@@ -136,16 +138,28 @@ impl<'a> Obstacle<'a> {
             None
         };
         if max_distance < bounds.size().max_element() {
-            // A short cast meets so few pieces that it is quicker not to order them.
+            // A short cast meets so few pieces that it is quicker not to order them. But the one in front of its
+            // centre is most likely to be hit, and to hide the others.
+            let (mut others, mut hit) = (ArrayVec::<_, 16>::new(), None::<CastHit>);
+            let mut try_unless_hidden = |piece: &Convex, site: Site| {
+                if !hit.is_some_and(|it| cast.is_hidden_by(&it, piece, site)) {
+                    let limit = hit.map_or(max_distance, |it| it.distance);
+                    hit = try_face(piece, site, limit).map(|it| it.1).or(hit);
+                }
+            };
             self.each_piece_in(
                 bounds.swept(cast.direction * max_distance),
-                |piece, site| {
-                    if !on_face.is_some_and(|it| cast.is_hidden_by(&it, piece, site)) {
-                        let limit = on_face.map_or(max_distance, |it| it.distance);
-                        on_face = try_face(piece, site, limit).map(|it| it.1).or(on_face);
+                |piece, site| match *piece {
+                    Convex::Triangle(corners) if !others.is_full() && !cast.aims_at(corners) => {
+                        others.push((corners, site))
                     }
+                    _ => try_unless_hidden(piece, site),
                 },
             );
+            for (corners, site) in others.drain(..) {
+                try_unless_hidden(&Convex::Triangle(corners), site);
+            }
+            on_face = hit;
         } else {
             let moving = SweptAabb::new(bounds, cast.direction);
             on_face = self.first(|it| moving.time_of_entry(it), max_distance, try_face);
@@ -307,6 +321,15 @@ impl Cast<'_> {
         let top = piece.support(normal).0 + site.origin - on_a;
         let tolerance = tolerance(self.shape, site.to_local(self.start));
         piece.is_bounded() && top.dot(normal) + piece.convex_radius() <= tolerance
+    }
+
+    /// Whether the line of the shape's centre passes through a triangle.
+    #[inline(always)]
+    fn aims_at(&self, corners: [Vec3; 3]) -> bool {
+        let [a, b, c] = corners.map(|it| it - self.start.position);
+        let (across_a, across_b) = (self.direction.cross(a), self.direction.cross(b));
+        let volumes = Vec3::new(across_a.dot(b), across_b.dot(c), -across_a.dot(c));
+        matches!(volumes.is_negative_bitmask(), 0 | 7)
     }
 
     /// From the obstacle's frame to a piece's.

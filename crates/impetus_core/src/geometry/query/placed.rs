@@ -18,6 +18,7 @@ pub(super) struct PlacedPiece<'a> {
 
 /// Every penetration is in the shape's frame.
 impl PlacedPiece<'_> {
+    #[inline]
     pub fn tolerance(self) -> f32 {
         tolerance(self.shape, self.pose)
     }

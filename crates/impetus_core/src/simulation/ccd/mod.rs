@@ -14,6 +14,7 @@
 //! deep. Every sweep is a [`moving_pair`] of two bodies, each on a [`trajectory`].
 
 mod body_path;
+mod event;
 mod impact;
 mod impulse;
 mod inner_sphere;
@@ -33,6 +34,7 @@ use super::broad_phase::BroadPhase;
 use super::islands::Islands;
 use super::outcome::Outcome;
 use super::state::{ShapePair, State};
+use super::tuning::SWEEP_COST;
 use super::workers::{Workers, chunks};
 use super::{BodyId, Execution, PairId};
 use crate::math::lanes::with_lanes;
@@ -103,6 +105,9 @@ impl Ccd {
         outcomes: impl Iterator<Item = (BodyId, Outcome)>,
         execution: Execution,
     ) {
+        /// About how many neighbours a body has in a pile.
+        const SWEEPS_PER_DEFLECTED: usize = 8;
+
         let left_to_solver = self.left_to_solver.drain(..).map(|id| &state.pairs[id]);
         let sunk = left_to_solver.filter(|pair| inner_sphere::has_sunk(state, pair));
         self.queued.extend(sunk.map(|pair| pair.shape_pair()));
@@ -119,7 +124,18 @@ impl Ccd {
         );
         self.deflected.sort_unstable();
         self.deflected.dedup();
-        with_lanes!(execution.uses_widest_lanes(), lanes => self.queue.run(lanes, state, broad_phase, &self.queued, &self.deflected));
+        let Self {
+            queue,
+            queued,
+            deflected,
+            ..
+        } = self;
+        let sweeps = queued.len() + SWEEPS_PER_DEFLECTED * deflected.len();
+        Workers::gather(execution.threads_for(SWEEP_COST * sweeps), |workers| {
+            with_lanes!(execution.uses_widest_lanes(), lanes => {
+                queue.run(lanes, state, broad_phase, queued, deflected, workers)
+            })
+        });
     }
 
     /// The jointed bodies that impacts moved in the last step. Their joints may need closing again.

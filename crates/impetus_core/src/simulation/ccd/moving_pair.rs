@@ -39,7 +39,13 @@ impl<'a> MovingPair<'a> {
         Self {
             parts,
             rounding: f32::EPSILON * (between + travel) + (f64::EPSILON * place) as f32,
-            trajectories: trajectories.map(|trajectory| trajectory.advanced_to(time)),
+            trajectories: trajectories.map(|it| {
+                if it.since == time {
+                    it
+                } else {
+                    it.advanced_to(time)
+                }
+            }),
             settings,
         }
     }
@@ -71,6 +77,25 @@ impl<'a> MovingPair<'a> {
         let ([a, b], left) = (self.trajectories, self.settings.time_step - self.time());
         let pull = (a.acceleration - b.acceleration) * (0.5 * left);
         normal.dot(a.velocity - b.velocity_at(a.frame.position) + pull) * left
+    }
+
+    /// When in the rest of the step the parts first touch, given that they are `gap` apart along an axis now.
+    pub fn time_of_touch(&self, axis: Vec3, gap: f32) -> Option<f32> {
+        (!self.stays_apart_along(axis, gap)).then(|| self.time_at_separation(0.0))?
+    }
+
+    /// Whether that axis is sure to keep them apart, which saves a sweep. To first order, each point moves along it at a steady speed, so only the end need be tested.
+    fn stays_apart_along(&self, axis: Vec3, gap: f32) -> bool {
+        let ([a, b], left) = (&self.trajectories, self.settings.time_step - self.time());
+        // Parts that are drawn apart are nearest before the end.
+        let sag = axis.dot(b.acceleration - a.acceleration).max(0.0) * (0.125 * left * left);
+        let least = self.touch_distance() + sag;
+        if gap <= least || self.parts.iter().any(|it| it.is_vast()) {
+            return false;
+        }
+        let reaches =
+            a.reach_after(self.parts[0], axis, left) + b.reach_after(self.parts[1], -axis, left);
+        axis.dot(a.frame.offset_to(b.frame.position)) - reaches > least
     }
 
     /// The time in the rest of the step at which the separation first falls to `target`, by

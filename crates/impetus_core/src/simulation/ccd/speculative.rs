@@ -53,6 +53,17 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     if pair.is_sensor {
         return Handling::Queue;
     }
+    let touches = pair.point_count > 0;
+    let closing = if touches {
+        let contact = &state.contacts[id];
+        let points = &contact.points[..pair.point_count.into()];
+        fastest_closing(contact, points, bodies, |body| body.frame)
+    } else {
+        max_relative_motion(pair, &bodies[0].predicted, &bodies[1].predicted)
+    };
+    if touches && !needs_ccd(parts, closing, pair.separation, settings) {
+        return Handling::Unchanged;
+    }
     let trajectories = bodies.map(|body| {
         Trajectory::over_step(
             body,
@@ -64,21 +75,15 @@ pub fn classify(state: &State, id: PairId) -> Handling {
     });
     let moving = MovingPair::at(0.0, parts, trajectories, settings);
 
-    let touches = pair.point_count > 0;
-    let closing = if touches {
-        let contact = &state.contacts[id];
-        let points = &contact.points[..pair.point_count.into()];
-        fastest_closing(contact, points, bodies, |body| body.frame)
-    } else {
-        max_relative_motion(pair, &bodies[0].predicted, &bodies[1].predicted)
-    };
-    if touches
-        && (pair.separation < -moving.allowed_penetration()
-            || !needs_ccd(parts, closing, pair.separation, settings))
-    {
+    if touches && pair.separation < -moving.allowed_penetration() {
         return Handling::Unchanged;
     }
-    let time = match moving.time_at_separation(0.0) {
+    let time = if touches && pair.separation <= 0.0 {
+        Some(0.0)
+    } else {
+        moving.time_of_touch(pair.axis, pair.separation)
+    };
+    let time = match time {
         Some(time) => time,
         // A near miss, which its contact points would deflect.
         None if touches => return Handling::Queue,

@@ -169,6 +169,19 @@ impl Trajectory {
         }
     }
 
+    /// An upper bound on how far a part will reach along a unit axis after so many seconds, from where its
+    /// body's centre is now. The rotation's share of it is convex in time.
+    pub fn reach_after(&self, part: &Part, axis: Vec3, seconds: f32) -> f32 {
+        let shift = (self.velocity + self.acceleration * (0.5 * seconds)) * seconds;
+        let turned = axis + axis.cross(self.angular_velocity() * seconds);
+        let (direction, length) = (self.frame.rotation.inverse() * turned).normalize_and_length();
+        let support = part.local.position.dot(direction)
+            + (part.shape).support_distance(part.local.rotation.inverse() * direction);
+        let angle = self.turn_rate() * seconds;
+        let curve = 0.5 * angle * angle * part.extent.rotation_radius;
+        axis.dot(shift) + support * length + curve + part.skin
+    }
+
     /// The swept AABB of a part, until `end`, as a box of its zone.
     pub fn bounds(&self, part: &Part, zone: &Zone, end: f32) -> WorldAabb {
         let duration = end - self.since;

@@ -55,8 +55,8 @@ pub struct Island {
     pub own_strain: f32,
     /// How many of its constraints have a strain of over one.
     pub loaded: usize,
-    /// How many times it doubles the settings' substeps.
-    pub doublings: u32,
+    /// Its [level](super::substepping) of substeps.
+    pub level: u32,
     /// Whether the direct solver takes any of its contacts.
     pub has_load_path: bool,
     /// Whether any of its contacts is found anew in each substep.
@@ -89,7 +89,7 @@ impl Island {
         self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
         self.own_strain = self.own_strain.max(share.own_strain);
         self.loaded += share.loaded;
-        self.doublings = self.doublings.max(share.doublings);
+        self.level = self.level.max(share.level);
         self.has_high_mass_ratio |= share.has_high_mass_ratio;
         self.is_turning |= share.is_turning;
         self.is_driven |= share.is_driven;
@@ -178,7 +178,6 @@ impl Islands {
                 for id in ids_in(word + 1) {
                     prefetch(&state.pairs[id], size_of::<Pair>());
                     prefetch(&state.contact_forces[id], 1);
-                    prefetch(&state.contact_impulses[id], 1);
                 }
                 for id in ids_in(word) {
                     edges.extend(Edge::of_contact(state, id));

@@ -6,7 +6,6 @@ use std::mem::offset_of;
 use arrayvec::ArrayVec;
 
 use super::inputs::Inputs;
-use super::motion_bounds::has_stale_points;
 use super::update::update_contact;
 use crate::geometry::PairCache;
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
@@ -77,7 +76,9 @@ impl Block<'_> {
                 for body in self.pairs[later].bodies {
                     prefetch(&inputs.bodies[body], offset_of!(Body, predicted.turn));
                 }
-                if let Some(contact) = self.contacts.get(later) {
+                if self.pairs[later].reuse_left == 0.0
+                    && let Some(contact) = self.contacts.get(later)
+                {
                     prefetch(&contact.found_at, offset_of!(Contact, normal));
                 }
             }
@@ -86,16 +87,10 @@ impl Block<'_> {
                 let id = PairId::from(self.first + slot);
                 self.events.push((id, Event::Lost));
             } else if !(pair.ignored | pair.is_mesh | pair.is_merged) {
-                let is_due = if TOUCHING || pair.is_internal_edge {
-                    let bodies = [
-                        &inputs.bodies[pair.bodies[0]],
-                        &inputs.bodies[pair.bodies[1]],
-                    ];
-                    // A closure would not inherit the instruction set.
-                    match self.contacts.get(slot) {
-                        Some(contact) => has_stale_points(pair, contact, bodies),
-                        None => true,
-                    }
+                let is_due = if TOUCHING {
+                    inputs.has_stale_points(pair, self.contacts, slot)
+                } else if pair.is_internal_edge {
+                    inputs.may_need_edge(pair) && inputs.has_stale_points(pair, self.contacts, slot)
                 } else {
                     inputs.may_touch(pair)
                 };

@@ -1,9 +1,10 @@
-//! The read-only data that the narrow phase's threads share, and the two cheap tests that need no
+//! The read-only data that the narrow phase's threads share, and the cheap tests that need no
 //! more.
 
-use super::motion_bounds::max_approach;
-use crate::simulation::state::{Body, Bounds, Pair, Part, Zones};
-use crate::simulation::storage::{IdSet, Table};
+use super::motion_bounds::{is_about_to_move, max_approach, max_relative_motion, reuse_left};
+use crate::simulation::state::{Body, Bounds, Contact, Pair, Part, Zones};
+use crate::simulation::storage::{IdSet, Page, Table};
+use crate::simulation::tuning::FLUSH_PER_MARGIN;
 use crate::simulation::{BodyId, PairId, PartId, Settings};
 
 /// The parts of the state that no thread writes during the narrow phase.
@@ -33,16 +34,52 @@ impl Inputs<'_> {
             && !self.bounds[a].current.overlaps(&self.bounds[b].current)
     }
 
+    /// For a pair with a manifold: whether that is too old to reuse. In a pile at rest, the bound on the last
+    /// step's motion tells without reading the manifold.
+    #[inline(always)]
+    pub fn has_stale_points(&self, pair: &mut Pair, contacts: &Page<Contact>, slot: usize) -> bool {
+        let bodies @ [a, b] = [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]];
+        if pair.reuse_left > 0.0 {
+            pair.reuse_left -= max_relative_motion(pair, &a.displacement, &b.displacement);
+            if pair.reuse_left > 0.0 {
+                return is_about_to_move(pair, bodies);
+            }
+        }
+        // A closure would not inherit the instruction set.
+        let left = match contacts.get(slot) {
+            Some(contact) => reuse_left(pair, contact, bodies),
+            None => None,
+        };
+        pair.reuse_left = left.unwrap_or(0.0) * f32::from(pair.is_faceted);
+        left.is_none()
+    }
+
     /// For a pair that is apart: subtracts the last step's motion from its separation bound, and
     /// returns whether it may come within the contact margin, or touch, in this step.
     #[inline(always)]
     pub fn may_touch(&self, pair: &mut Pair) -> bool {
-        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
-        pair.separation -= max_approach(pair, &a.displacement, &b.displacement);
-        let ahead = max_approach(pair, &a.predicted, &b.predicted);
+        let ahead = self.advance(pair);
         (pair.separation <= pair.margin)
             | (pair.separation <= ahead)
             | pair.overlaps
             | pair.is_trimmed
+    }
+
+    /// The same for a contact that is hidden as an internal edge. It needs no margin, since it has no points. One
+    /// that has left the margin is tested too, and so becomes a plain pair.
+    #[inline(always)]
+    pub fn may_need_edge(&self, pair: &mut Pair) -> bool {
+        let reach = self.advance(pair).max(0.0) + FLUSH_PER_MARGIN * pair.margin;
+        let is_clear = pair.separation > reach && pair.separation <= pair.margin;
+        pair.reuse_left = 0.0;
+        !is_clear | pair.is_trimmed | pair.is_hooked
+    }
+
+    /// Takes the last step's approach from the separation bound, and returns a bound on the next step's.
+    #[inline(always)]
+    fn advance(&self, pair: &mut Pair) -> f32 {
+        let (a, b) = (&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]);
+        pair.separation -= max_approach(pair, &a.displacement, &b.displacement);
+        max_approach(pair, &a.predicted, &b.predicted)
     }
 }

@@ -94,18 +94,22 @@ pub fn rotational_motion(pair: &Pair, a: &Displacement, b: &Displacement) -> f32
     pair.rotation_radii[0] * a.angle + pair.rotation_radii[1] * b.angle
 }
 
-/// Whether a manifold is too old to reuse: its bodies have moved relative to each other, or are
-/// about to, or a hook must see it.
+/// How much farther a manifold's bodies may move relative to each other. `None` if it is too old to reuse: they
+/// have moved too far, or are about to, or a hook must see it.
 #[inline(always)]
-pub fn has_stale_points(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> bool {
-    contact.reuse_within == 0.0
-        || pair.is_hooked
-        || max_relative_motion(pair, &a.predicted, &b.predicted) > pair.margin
-        || !(contact.second_frame(b).to_local(a.frame)).is_near(
-            contact.found_at,
-            contact.bounding_radius,
-            contact.reuse_within,
-        )
+pub fn reuse_left(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> Option<f32> {
+    if contact.reuse_within == 0.0 || pair.is_hooked || is_about_to_move(pair, [a, b]) {
+        return None;
+    }
+    let now = contact.second_frame(b).to_local(a.frame);
+    let left =
+        contact.reuse_within - now.distance_within(contact.found_at, contact.bounding_radius);
+    if left >= 0.0 { Some(left) } else { None }
+}
+
+#[inline(always)]
+pub fn is_about_to_move(pair: &Pair, [a, b]: [&Body; 2]) -> bool {
+    max_relative_motion(pair, &a.predicted, &b.predicted) > pair.margin
 }
 
 /// The distances within which the pair counts as touching, and within which it then gets

@@ -96,7 +96,7 @@ pub fn update_contact(
         contacts.remove(slot);
     }
     (pair.point_count, pair.separation) = (manifold.count as u8, manifold.separation);
-    pair.is_internal_edge = false;
+    (pair.is_internal_edge, pair.reuse_left) = (false, 0.0);
     if pair.is_sensor {
         (pair.point_count, pair.overlaps) = (0, manifold.count > 0 && manifold.separation <= 0.0);
     }

@@ -29,6 +29,7 @@ pub struct Owner {
 }
 
 impl Owner {
+    #[inline]
     fn of(part: &Part, state: &State) -> Self {
         Self {
             collider: part.collider,

@@ -168,7 +168,7 @@ impl<L: Lanes> Kernel for Batches<L> {
             workers,
         };
         work.prepare_bodies(&group.bodies, &group.hosts, &mut context);
-        work.for_each_workload(|index, workload, memory| {
+        work.for_each_with_memory(|index, workload, memory| {
             workload.prepare(
                 &group.assemblies[group.workloads[index].clone()],
                 &group.members,
@@ -211,7 +211,12 @@ struct GroupSolver<'a, L: Lanes> {
 
 impl<L: Lanes> GroupSolver<'_, L> {
     /// Runs the direct solver's workloads in parallel.
-    fn for_each_workload(
+    fn for_each_workload(&mut self, work: impl Fn(&mut Workload<L>) + Sync) {
+        (self.workers).for_each(chunks(self.workloads, 1), |_, it| work(&mut it[0]));
+    }
+
+    /// The same, with each one's index and some working memory.
+    fn for_each_with_memory(
         &mut self,
         work: impl Fn(usize, &mut Workload<L>, &mut Workspaces<L>) + Sync,
     ) {
@@ -286,7 +291,7 @@ impl<L: Lanes> GroupSolver<'_, L> {
                 .warm_start(context));
         }
         // The sweep then sees bodies that their joints already hold.
-        self.for_each_workload(|_, workload, _| workload.predict_velocities(is_first, context));
+        self.for_each_workload(|workload| workload.predict_velocities(is_first, context));
 
         by_colour!(workers, self.joints, joint_order, |batch| batch
             .solve(context));
@@ -294,14 +299,14 @@ impl<L: Lanes> GroupSolver<'_, L> {
             solve_contacts(std::slice::from_mut(&mut it.batch), context)
         });
         self.sweep_contacts(|batches| solve_contacts(batches, context));
-        self.for_each_workload(|_, workload, memory| workload.solve(memory, context));
+        self.for_each_with_memory(|_, workload, memory| workload.solve(memory, context));
 
         if has_assemblies {
             each!(workers, self.bodies, |_, batch| batch.correct(context));
         }
         each!(workers, self.bodies, |_, batch| batch
             .integrate_positions(context));
-        self.for_each_workload(|_, workload, _| workload.measure(is_first, context));
+        self.for_each_workload(|workload| workload.measure(is_first, context));
 
         by_colour!(workers, self.joints, joint_order, |batch| batch
             .relax(context));
@@ -325,14 +330,14 @@ impl<L: Lanes> GroupSolver<'_, L> {
     fn project_joints(&mut self, context: &Context) {
         for _ in 0..MAX_PROJECTIONS {
             let any_open = AtomicBool::new(false);
-            self.for_each_workload(|_, workload, memory| {
+            self.for_each_with_memory(|_, workload, memory| {
                 raise(&any_open, workload.project(memory, context))
             });
             if !any_open.into_inner() {
                 break;
             }
             each!(self.workers, self.bodies, |_, batch| batch.correct(context));
-            self.for_each_workload(|_, workload, _| workload.update_geometry(context));
+            self.for_each_workload(|workload| workload.update_geometry(context));
         }
     }
 
@@ -346,7 +351,7 @@ impl<L: Lanes> GroupSolver<'_, L> {
             by_colour!(workers, self.contacts, contact_order, |batch| batch
                 .apply_restitution(context));
         }
-        self.for_each_workload(|_, workload, memory| workload.finish(memory, context));
+        self.for_each_with_memory(|_, workload, memory| workload.finish(memory, context));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
             .store(self.turning_order.batch(index), context));
         by_colour!(workers, self.joints, joint_order, |index, batch| batch

@@ -222,7 +222,7 @@ impl State {
             self.parts[part].material = def.material;
             for pair in self.pairs_of_part.of(part) {
                 if let Some(contact) = self.contacts.get_mut(pair) {
-                    contact.reuse_within = 0.0;
+                    (contact.reuse_within, self.pairs[pair].reuse_left) = (0.0, 0.0);
                 }
                 // A hook may now keep a contact that it dropped.
                 if self.touching_pairs.contains(pair) || self.pairs[pair].is_hooked {

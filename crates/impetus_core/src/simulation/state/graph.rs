@@ -6,7 +6,7 @@
 
 use super::pair::shape_group_of;
 use super::{Bounds, ContactForces, ContactImpulses, OVERFLOW_COLOUR, Pair, ShapePair, State};
-use crate::geometry::PairCache;
+use crate::geometry::{PairCache, Roundness};
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
@@ -90,6 +90,9 @@ impl State {
             kinds: bodies.map(|body| self.bodies[body].def.kind),
             rotation_radii: [a.extent.rotation_radius, b.extent.rotation_radius],
             margin: a.margin().min(b.margin()),
+            is_faceted: [a, b]
+                .iter()
+                .all(|it| matches!(it.shape.roundness(), Roundness::Faceted)),
             ignored: self.joint_forbids_contact(bodies),
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,
             is_hooked: a.has_hook || b.has_hook,

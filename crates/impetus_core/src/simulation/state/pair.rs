@@ -43,6 +43,10 @@ pub struct Pair {
     pub axis: Vec3,
     /// The speculative distance: parts that are nearer than this get contact points.
     pub margin: f32,
+    /// While it touches, how much farther its surfaces can move before its manifold need be looked at.
+    pub reuse_left: f32,
+    /// Whether neither part can roll, so that `rotation_radii` bound the motion of its contact points.
+    pub is_faceted: bool,
     /// The strain of its soft contact per newton, divided by the square of the substep.
     pub compliance: f32,
     /// The lighter body's mass. It is zero unless both are dynamic.
@@ -113,6 +117,7 @@ impl Pair {
     /// separation bound.
     pub fn invalidate_clearance(&mut self) {
         (self.separation, self.axis) = (self.separation.min(0.0), Vec3::ZERO);
+        self.reuse_left = 0.0;
     }
 
     /// The part that moves over the other, if that may be one piece of a larger surface.

@@ -223,7 +223,7 @@ impl Part {
     }
 
     /// Mixes the two parts' materials. `self` is the smaller part.
-    #[inline]
+    #[inline(always)]
     pub fn mixed_with(&self, other: &Self) -> MixedMaterial {
         let radius = self.rolling_radius().or(other.rolling_radius());
         self.material

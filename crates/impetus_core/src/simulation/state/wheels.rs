@@ -1,5 +1,7 @@
 //! Keeps the bodies' [wheels](crate::simulation::wheel), and which body each stands on.
 
+use arrayvec::ArrayVec;
+
 use super::State;
 use crate::simulation::{BodyId, ColliderId, Command, MAX_WHEELS, Wheel, WheelConstraint, WheelId};
 
@@ -74,31 +76,33 @@ impl State {
         body: BodyId,
         wheels: &[(Option<ColliderId>, WheelConstraint)],
     ) {
-        self.remove_wheels(body);
+        if self.wheels_of_body.of(body).count() != wheels.len() {
+            self.remove_wheels(body);
+            for _ in wheels {
+                let id = self.wheel_ids.allocate();
+                *self.wheels.slot(id) = None;
+                self.wheels_of_body.insert([body], id);
+            }
+        }
         self.rouse(body);
-        // A list gives its newest first.
-        for &(ground, constraint) in wheels.iter().rev() {
-            let id = self.wheel_ids.allocate();
+        let ids = ArrayVec::<_, MAX_WHEELS>::from_iter(self.wheels_of_body.of(body));
+        for (&id, &(ground, constraint)) in ids.iter().zip(wheels) {
             let ground = ground.and_then(|id| Some((id, self.collider(id)?.body)));
-            *self.wheels.slot(id) = Some(Wheel {
+            if ground != self.wheels[id].as_ref().and_then(|it| it.ground) {
+                self.lift_wheel(id);
+                if let Some((_, ground)) = ground {
+                    self.wheels_on_body.insert([ground], id);
+                }
+            }
+            ground.inspect(|it| self.rouse(it.1));
+            let bar = constraint.suspension.anti_roll;
+            self.wheels[id] = Some(Wheel {
                 body,
                 ground,
                 constraint,
-                partner: None,
+                partner: bar.and_then(|(index, _)| ids.get(usize::from(index)).copied()),
                 is_spent: false,
             });
-            self.wheels_of_body.insert([body], id);
-            if let Some((_, ground)) = ground {
-                self.rouse(ground);
-                self.wheels_on_body.insert([ground], id);
-            }
-        }
-        let ids = self.wheels_of_body.of(body);
-        for id in ids.clone() {
-            if let Some(wheel) = &mut self.wheels[id] {
-                let bar = wheel.constraint.suspension.anti_roll;
-                wheel.partner = bar.and_then(|(index, _)| ids.clone().nth(index.into()));
-            }
         }
     }
 

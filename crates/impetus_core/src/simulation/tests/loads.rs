@@ -130,8 +130,8 @@ fn only_the_tall_stack_takes_more_substeps() {
     });
     rig.run(1.0);
     let islands = &rig.simulation.scratch.islands;
-    assert_eq!(islands.of(low).doublings, 0);
-    assert!(islands.of(tall).doublings > 0);
+    assert_eq!(islands.of(low).level, 0);
+    assert!(islands.of(tall).level > 0);
     assert_eq!(rig.simulation.counts().overloaded, 0);
 }
 

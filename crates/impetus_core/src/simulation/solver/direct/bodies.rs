@@ -113,7 +113,7 @@ impl DirectBody {
             (angular - self.prediction[1]).into(),
         );
         let last = vector(self.solved[0].into(), self.solved[1].into());
-        std::array::from_fn(|k| [now[k], last[k], 0.0, 0.0])
+        Vectors(std::array::from_fn(|k| [now[k], last[k], 0.0, 0.0]))
     }
 
     /// Its block of `M`.

@@ -5,6 +5,8 @@
 //! pivoting, and the same input always takes the same operations. It is in `f64`, because a
 //! constraint's weight dwarfs the masses that it is added to.
 
+use std::ops::{Deref, DerefMut};
+
 use crate::simulation::assemblies::Pattern;
 
 /// Three linear components, then three angular ones.
@@ -12,8 +14,28 @@ pub type Vector = [f64; 6];
 pub type Block = [Vector; 6];
 /// One number for each right-hand side. Four fill a register, and so cost no more than one.
 pub type Columns = [f64; 4];
-/// One body's part of all right-hand sides, or of all solutions.
-pub type Vectors = [Columns; 6];
+
+/// One body's part of all right-hand sides, or of all solutions. It is aligned, since a register that is stored
+/// across two cache lines is slow to read back.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Vectors(pub [Columns; 6]);
+
+impl Deref for Vectors {
+    type Target = [Columns; 6];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Vectors {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
 
 /// The diagonal is raised by this fraction, which outweighs the rounding of a factorisation.
 pub const ROUNDING: f64 = 1e-14;
@@ -46,6 +68,22 @@ pub fn add_outer<const N: usize>(to: &mut [[f64; N]], column: &[f64], row: &[f64
     }
 }
 
+/// Adds `factor · row · rowᵀ` to a diagonal block, of which only the upper triangle is ever read. The row is zero
+/// before `FIRST`.
+#[inline(always)]
+pub fn add_upper<const FIRST: usize>(to: &mut Block, row: &Vector, factor: f64) {
+    let [a, b, rest @ ..] = *row;
+    let scaled = rest.map(|it| it * factor);
+    for (index, ([left, right, tail @ ..], &entry)) in
+        to.iter_mut().zip(row).enumerate().skip(FIRST)
+    {
+        if index < 2 {
+            (*left, *right) = (*left + a * factor * entry, *right + b * factor * entry);
+        }
+        add_scaled(tail, &scaled, entry);
+    }
+}
+
 /// `rowᵀ · vectors`.
 #[inline(always)]
 pub fn dot(row: &Vector, vectors: &Vectors) -> Columns {
@@ -72,6 +110,25 @@ fn eliminate<const N: usize>(rows: &mut [[f64; N]; 6], factors: &Block) {
     *rows = own;
 }
 
+/// One step of LDLᵀ within a body's block. With a constant index, the loops unroll and nothing is copied.
+#[inline(always)]
+fn pivot_on<const K: usize>(block: &mut Block, pivots: &mut Vector) {
+    let row = block[K];
+    let inverse = 1.0
+        / if row[K] > pivots[K] {
+            row[K]
+        } else {
+            pivots[K]
+        };
+    pivots[K] = inverse;
+    for r in K + 1..6 {
+        block[K][r] = row[r] * inverse;
+        for c in r..6 {
+            block[r][c] -= row[c] * inverse * row[r];
+        }
+    }
+}
+
 impl Matrix {
     pub fn clear(&mut self, pattern: &Pattern) {
         self.diagonal.clear();
@@ -80,7 +137,7 @@ impl Matrix {
         self.upper.resize(pattern.block_count(), Block::default());
     }
 
-    /// Afterwards the diagonal blocks hold `Lᵀ`, and the others `D Lᵀ`.
+    /// Afterwards the upper triangles of the diagonal blocks hold `Lᵀ`, and the others `D Lᵀ`.
     #[inline(always)]
     pub fn factor(&mut self, pattern: &Pattern) {
         for block in &mut self.diagonal {
@@ -89,27 +146,18 @@ impl Matrix {
             }
         }
         for body in 0..self.diagonal.len() {
-            let (mut own, mut inverses) = (self.diagonal[body], self.pivots[body]);
-            for k in 0..6 {
-                let row = own[k];
-                inverses[k] = 1.0
-                    / if row[k] > inverses[k] {
-                        row[k]
-                    } else {
-                        inverses[k]
-                    };
-                own[k] = [0.0; 6];
-                add_scaled(&mut own[k], &row, inverses[k]);
-                let scaled = own[k];
-                for r in k + 1..6 {
-                    add_scaled(&mut own[r], &scaled, -row[r]);
-                }
-            }
-            (self.diagonal[body], self.pivots[body]) = (own, inverses);
+            let (own, inverses) = (&mut self.diagonal[body], &mut self.pivots[body]);
+            pivot_on::<0>(own, inverses);
+            pivot_on::<1>(own, inverses);
+            pivot_on::<2>(own, inverses);
+            pivot_on::<3>(own, inverses);
+            pivot_on::<4>(own, inverses);
+            pivot_on::<5>(own, inverses);
+            let inverses = *inverses;
 
             let blocks = pattern.blocks_of(body);
             for block in &mut self.upper[blocks.clone()] {
-                eliminate(block, &own);
+                eliminate(block, &self.diagonal[body]);
             }
             // The Schur complement: eliminating this body couples its later neighbours to each other.
             for first in blocks.clone() {

@@ -98,13 +98,10 @@ impl Friction {
 
 /// One scalar constraint.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
 pub struct Row {
     /// For each of the ends' bodies.
     pub jacobian: [Vector; 2],
-    /// Whether its Jacobian has no linear part.
-    pub is_angular: bool,
-    /// Whether it yields by design, as a soft limit, a suspension or a rolling tyre does.
-    pub is_compliant: bool,
     /// `target - J v`, before the solve.
     pub rhs: Columns,
     /// `target - J (v + Δv)`, after it.
@@ -126,6 +123,10 @@ pub struct Row {
     pub tolerance: f64,
     pub ends: Ends,
     pub kind: RowKind,
+    /// Whether its Jacobian has no linear part.
+    pub is_angular: bool,
+    /// Whether it yields by design, as a soft limit, a suspension or a rolling tyre does.
+    pub is_compliant: bool,
     /// How often it has left the active set in this substep, and how often its bound has moved.
     pub releases: u8,
     pub moves: u8,

@@ -13,7 +13,9 @@
 
 use glam::DVec3;
 
-use super::matrix::{Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, dot};
+use super::matrix::{
+    Block, Columns, Matrix, Vector, Vectors, add_outer, add_scaled, add_upper, dot,
+};
 use super::row_list::Rows;
 use super::rows::{
     CURVATURE, Ends, HARD, Row, RowKind, VELOCITY, guess_active_set, is_passive, make_passive,
@@ -151,9 +153,9 @@ impl System {
         let (jacobian, row) = (def.jacobian, self.rows.append());
         let is_on_static = ends.bodies[1] == self.inertias.len();
         let [now, last, ..] = rates_unless(is_on_static, &jacobian, &ends, &self.velocities);
-        let (mut rhs, mut residual) = (def.targets, def.targets);
-        rhs[VELOCITY] -= now;
-        residual[VELOCITY] -= last;
+        let [velocity, curvature, position, hard] = def.targets;
+        let rhs = [velocity - now, curvature, position, hard];
+        let mut residual = [velocity - last, curvature, position, hard];
         let (mut activity, mut base_impulse) = (1.0, def.base_impulse);
         if let RowKind::Unilateral { .. } = def.kind {
             (activity, base_impulse) = (f64::from(def.base_impulse > 0.0), 0.0);
@@ -280,7 +282,7 @@ impl System {
                 let mut after = *before;
                 after
                     .iter_mut()
-                    .zip(change)
+                    .zip(&change.0)
                     .for_each(|(it, change)| add_scaled(it, change, 1.0));
                 inertia.norm_squared(&after)[VELOCITY] - inertia.norm_squared(before)[VELOCITY]
             });
@@ -328,20 +330,10 @@ impl System {
         let ([first, second], [a, b], weight) =
             (&row.jacobian, row.ends.bodies, row.activity * row.weight);
         add_outer(&mut right_sides[a][FIRST..], &first[FIRST..], impulse, 1.0);
-        add_outer(
-            &mut matrix.diagonal[a][FIRST..],
-            &first[FIRST..],
-            first,
-            weight,
-        );
+        add_upper::<FIRST>(&mut matrix.diagonal[a], first, weight);
         if let Some(block) = row.ends.block {
             add_outer(&mut right_sides[b][FIRST..], &second[FIRST..], impulse, 1.0);
-            add_outer(
-                &mut matrix.diagonal[b][FIRST..],
-                &second[FIRST..],
-                second,
-                weight,
-            );
+            add_upper::<FIRST>(&mut matrix.diagonal[b], second, weight);
             add_outer(
                 &mut matrix.upper[block][FIRST..],
                 &first[FIRST..],
@@ -398,7 +390,7 @@ impl System {
                     .take(1 + usize::from(row.ends.block.is_some()));
                 for (jacobian, body) in sides {
                     add_outer(
-                        &mut self.spare[body],
+                        &mut self.spare[body].0,
                         jacobian,
                         &rates,
                         row.activity * row.weight,
@@ -408,19 +400,16 @@ impl System {
         });
         Self::substitute::<L>(&self.matrix, pattern, &mut self.spare);
         in_lanes!(L, {
-            for entry in self.spare.as_flattened_mut() {
+            for entry in self.spare.iter_mut().flat_map(|it| &mut it.0) {
                 entry[VELOCITY] = entry[HARD];
             }
             for row in self.rows.iter_mut() {
                 row.take_filtered_rates(rates(&row.jacobian, &row.ends, &self.spare));
             }
-            for (change, filtered) in self
-                .changes
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(self.spare.as_flattened())
-            {
-                add_scaled(change, filtered, -1.0);
+            for (changes, filtered) in self.changes.iter_mut().zip(&self.spare) {
+                for (change, filtered) in changes.iter_mut().zip(&filtered.0) {
+                    add_scaled(change, filtered, -1.0);
+                }
             }
         });
     }
@@ -438,7 +427,7 @@ impl System {
         self.spare.resize(self.velocities.len(), Vectors::default());
         for (row, body) in jacobian.iter().zip(ends.bodies) {
             if body < self.inertias.len() {
-                add_outer(&mut self.spare[body], row, &[1.0; 4], 1.0);
+                add_outer(&mut self.spare[body].0, row, &[1.0; 4], 1.0);
             }
         }
         Self::substitute::<L>(&self.matrix, pattern, &mut self.spare);

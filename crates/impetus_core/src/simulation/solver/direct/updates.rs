@@ -1,13 +1,14 @@
 //! Results for the state, which cannot be written while threads are reading it.
 
+use super::wheels::WheelResult;
 use crate::simulation::state::{AddedInertia, SpringMasses, State};
-use crate::simulation::{BodyId, JointId, WheelConstraint, WheelId};
+use crate::simulation::{BodyId, JointId, WheelId};
 
 #[derive(Clone, Default)]
 pub struct StateUpdates {
     pub spring_masses: Vec<(JointId, SpringMasses)>,
     pub added_inertias: Vec<(BodyId, AddedInertia)>,
-    pub wheels: Vec<(WheelId, WheelConstraint)>,
+    pub wheels: Vec<(WheelId, WheelResult)>,
 }
 
 impl StateUpdates {
@@ -18,9 +19,18 @@ impl StateUpdates {
         for (id, added_inertia) in self.added_inertias.drain(..) {
             state.bodies[id].added_inertia = added_inertia;
         }
-        for (id, constraint) in self.wheels.drain(..) {
+        for (
+            id,
+            WheelResult {
+                normal,
+                depth,
+                motion,
+            },
+        ) in self.wheels.drain(..)
+        {
             if let Some(wheel) = &mut state.wheels[id] {
-                wheel.constraint = constraint;
+                let own = &mut wheel.constraint;
+                (own.normal, own.depth, own.motion) = (normal, depth, motion);
             }
         }
     }

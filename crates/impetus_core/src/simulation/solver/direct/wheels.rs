@@ -52,6 +52,7 @@ pub struct DirectWheel {
     lift_speed: f32,
     tolerance: f64,
     slop: f32,
+    geometry: Geometry,
     substep: Substep,
 }
 
@@ -94,11 +95,12 @@ impl WheelRow {
 }
 
 /// Where a wheel is now, in world axes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Geometry {
     normal: Vec3,
     up: Vec3,
-    axle: Vec3,
+    /// The way that it rolls, unless it lies on its side.
+    forward: Option<Vec3>,
     depth: f32,
     /// `normal · up`.
     rise: f32,
@@ -141,6 +143,7 @@ impl DirectWheel {
             lift_speed: (2.0 * state.settings.gravity.length() * constraint.suspension.give).sqrt(),
             tolerance: SPEED_TOLERANCE * f64::from(lighter.min(constraint.tyre.rim_mass)),
             slop: CONTACT_SLOP * body.extent.inner_radius,
+            geometry: Geometry::default(),
             substep: Substep::default(),
         }
     }
@@ -182,7 +185,9 @@ impl DirectWheel {
         Geometry {
             normal,
             up,
-            axle: rotation * self.constraint.axle,
+            forward: normal
+                .cross(rotation * self.constraint.axle)
+                .try_normalize(),
             depth,
             rise,
             touching,
@@ -193,6 +198,12 @@ impl DirectWheel {
         }
     }
 
+    /// Before [`Self::add_rows`]. Done for all wheels first, their long chains of arithmetic overlap.
+    #[inline(always)]
+    pub fn update_geometry(&mut self, context: &Context) {
+        self.geometry = self.measure(context);
+    }
+
     #[inline(always)]
     pub fn add_rows(
         &mut self,
@@ -201,7 +212,7 @@ impl DirectWheel {
         system: &mut System,
         context: &Context,
     ) {
-        let (geometry, h) = (self.measure(context), context.substep);
+        let (geometry, h) = (self.geometry, context.substep);
         let Geometry {
             normal,
             rise,
@@ -245,8 +256,10 @@ impl DirectWheel {
             substep.rows[1] = Some(first + rows.len());
             rows.push(row);
         }
-        let forward = normal.cross(geometry.axle).try_normalize();
-        if let Some(forward) = forward.filter(|_| motion.load > 0.0 && tyre.has_grip()) {
+        if let Some(forward) = geometry
+            .forward
+            .filter(|_| motion.load > 0.0 && tyre.has_grip())
+        {
             let directions = [forward, normal.cross(forward)];
             let in_plane =
                 |vector: Vec3| Vec2::new(directions[0].dot(vector), directions[1].dot(vector));
@@ -380,18 +393,25 @@ impl DirectWheel {
         self.substep.rows[1].is_some()
     }
 
-    /// The wheel as the step leaves it, in its body's own frame. `None` if the step diverged.
-    pub fn result(&self, context: &Context) -> Option<WheelConstraint> {
+    /// `None` if the step diverged.
+    pub fn result(&self, context: &Context) -> Option<WheelResult> {
         let (Geometry { normal, depth, .. }, motion) =
             (self.measure(context), self.constraint.motion);
-        let result = WheelConstraint {
+        let result = WheelResult {
             normal: normal.try_normalize()?,
             depth,
             motion,
-            ..context.state.wheel(self.id).constraint
         };
         (motion.is_valid() && depth.abs() < LARGEST).then_some(result)
     }
+}
+
+/// The fields of a [`WheelConstraint`] that a step changes.
+#[derive(Clone, Copy)]
+pub struct WheelResult {
+    pub normal: Vec3,
+    pub depth: f32,
+    pub motion: WheelMotion,
 }
 
 /// Tells each wheel where its partner is. Those of one body are next to each other.

@@ -100,7 +100,15 @@ impl Assembly {
             if self.curvature_cooldown > 0 {
                 system.forget_curvatures();
             }
-            for wheel in self.wheels.iter_mut().filter(|_| is_substep) {
+            let wheels = if is_substep {
+                &mut self.wheels[..]
+            } else {
+                &mut []
+            };
+            for wheel in &mut *wheels {
+                wheel.update_geometry(context);
+            }
+            for wheel in wheels {
                 wheel.add_rows(&self.bodies, self.weights, system, context);
             }
             for contact in &mut self.contacts {

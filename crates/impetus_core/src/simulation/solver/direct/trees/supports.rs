@@ -104,9 +104,9 @@ impl Support {
                     [&solve.velocity, &links[support.link].solved].map(|it| in_lane(it, lane));
                 system.velocities.clear();
                 for [now, last] in [own, [ground; 2]] {
-                    system
-                        .velocities
-                        .push(std::array::from_fn(|k| [now[k], last[k], 0.0, 0.0]));
+                    system.velocities.push(Vectors(std::array::from_fn(|k| {
+                        [now[k], last[k], 0.0, 0.0]
+                    })));
                 }
                 support.contact.add_rows(weights, system, context);
                 let (rows, center) = (
@@ -139,7 +139,7 @@ impl Support {
         for row in &rows[self.rows()] {
             if let Some(impulse) = row.load() {
                 let jacobian = &row.jacobian[0];
-                add_outer(&mut side, jacobian, &impulse, 1.0);
+                add_outer(&mut side.0, jacobian, &impulse, 1.0);
                 add_outer(&mut block, jacobian, jacobian, row.activity * row.weight);
             }
         }
@@ -163,7 +163,7 @@ impl Support {
             row.take_rates(&rates);
             if !row.is_hard() {
                 add_outer(
-                    &mut side,
+                    &mut side.0,
                     &row.jacobian[0],
                     &rates,
                     row.activity * row.weight,
