@@ -7,9 +7,7 @@ use glam::DVec3;
 use super::hill_climb::HillClimb;
 use super::merge::{self, Polygon};
 use super::packed::into_lanes;
-use super::{
-    FacesAtVertex, Hull, HullCorner, HullFace, NEARLY_FACING, farthest_distance, quickhull,
-};
+use super::{Hull, HullCorner, HullFace, NEARLY_FACING, farthest_distance, quickhull};
 use crate::geometry::{MassProperties, ShapeError};
 use crate::math::Vec3;
 
@@ -82,11 +80,6 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
             let unused = edges.len() as u32;
             let edge = *edges.entry((from.min(to), from.max(to))).or_insert(unused);
             corners.push(HullCorner {
-                point: vertices[from].extend(0.0),
-                inward: polygon
-                    .normal
-                    .cross(vertices[to] - vertices[from])
-                    .normalize_or_zero(),
                 vertex: from as u32,
                 edge,
             });
@@ -99,7 +92,7 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
         faces.push(HullFace {
             normal: polygon.normal,
             offset,
-            bluntness: bluntness(&corners[start as usize..]),
+            bluntness: bluntness(vertices, polygon),
             corners: start..corners.len() as u32,
         });
     }
@@ -108,25 +101,23 @@ fn link_faces(vertices: &[Vec3], polygons: &[Polygon]) -> (Vec<HullFace>, Vec<Hu
 
 /// The sine of half the sharpest corner's angle. That is the length of the mean of its two edges'
 /// inward normals.
-fn bluntness(corners: &[HullCorner]) -> f32 {
-    let neighbours = corners.iter().zip(corners.iter().cycle().skip(1));
-    let sines = neighbours.map(|(a, b)| a.inward.midpoint(b.inward).length());
+fn bluntness(vertices: &[Vec3], polygon: &Polygon) -> f32 {
+    let inward = |(from, to): (usize, usize)| {
+        (polygon.normal.cross(vertices[to] - vertices[from])).normalize_or_zero()
+    };
+    let normals = Vec::from_iter(polygon.edges().map(inward));
+    let neighbours = normals.iter().zip(normals.iter().cycle().skip(1));
+    let sines = neighbours.map(|(a, b)| a.midpoint(*b).length());
     sines.fold(1.0, f32::min)
 }
 
-fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<FacesAtVertex>, Vec<u32>) {
-    let mut faces_at = vec![Vec::new(); count];
+fn link_vertices(count: usize, polygons: &[Polygon]) -> (Vec<u32>, Vec<u32>) {
+    let mut around = vec![Vec::new(); count];
     for (face, polygon) in polygons.iter().enumerate() {
         for &corner in &polygon.corners {
-            faces_at[corner].push(face as u32);
+            around[corner].push(face as u32);
         }
     }
-    let pack = |some: &[u32]| {
-        let faces = [0, 1, 2, 3].map(|lane| *some.get(lane).unwrap_or(&some[0]));
-        let normals = into_lanes(&faces.map(|face| polygons[face as usize].normal))[0];
-        FacesAtVertex { normals, faces }
-    };
-    let around = Vec::from_iter((faces_at.iter()).map(|it| Vec::from_iter(it.chunks(4).map(pack))));
     let mut first_around = vec![0];
     for (vertex, faces) in around.iter().enumerate() {
         first_around.push(first_around[vertex] + faces.len() as u32);

@@ -15,7 +15,7 @@ use glam::Vec4;
 use super::MassProperties;
 use crate::math::{Vec3, fast_max};
 use hill_climb::HillClimb;
-use packed::{height_along, heights_along};
+use packed::heights_along;
 
 /// The cosine of 25 degrees. A face this near to the contact normal may touch before the manifold
 /// is next computed.
@@ -33,7 +33,7 @@ pub struct Hull {
     /// Every face's corners, counter-clockwise from outside.
     corners: Vec<HullCorner>,
     /// The faces at vertex `i` are `around[first_around[i]..first_around[i + 1]]`.
-    around: Vec<FacesAtVertex>,
+    around: Vec<u32>,
     first_around: Vec<u32>,
     pub(super) mass: MassProperties,
     pub(super) inner_radius: f32,
@@ -52,23 +52,12 @@ pub(super) struct HullFace {
     corners: Range<u32>,
 }
 
+/// It holds only numbers, so that many hulls fit in the processor's cache.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HullCorner {
-    /// A copy of the vertex, with a spare lane.
-    pub point: Vec4,
-    /// Unit, in the face and at right angles to `edge`.
-    pub inward: Vec3,
     pub vertex: u32,
     /// The edge to the next corner. The face on its other side knows it by the same number.
     pub edge: u32,
-}
-
-/// Four of the faces that meet at a vertex. Unused lanes repeat the first.
-#[derive(Clone, Copy, Debug)]
-struct FacesAtVertex {
-    /// The X, Y and Z of their normals.
-    normals: [Vec4; 3],
-    faces: [u32; 4],
 }
 
 impl Hull {
@@ -93,7 +82,7 @@ impl Hull {
             let corners = self.corners_of(face).iter();
             (
                 face.normal,
-                corners.map(|corner| corner.point.truncate()).collect(),
+                corners.map(|it| self.vertex(it.vertex as usize)).collect(),
             )
         })
     }
@@ -203,32 +192,26 @@ impl Hull {
         }
     }
 
-    /// The faces at a vertex, four at a time, and the cosines between their normals and `direction`.
+    /// The faces at a vertex, with the cosines between their normals and `direction`.
     #[inline(always)]
-    fn faces_at(&self, vertex: usize, direction: Vec3) -> impl Iterator<Item = (&[u32; 4], Vec4)> {
+    fn faces_at(&self, vertex: usize, direction: Vec3) -> impl Iterator<Item = (u32, f32)> {
         let own = self.first_around[vertex] as usize..self.first_around[vertex + 1] as usize;
-        (self.around[own].iter()).map(move |it| (&it.faces, height_along(&it.normals, direction)))
+        (self.around[own].iter())
+            .map(move |&it| (it, self.faces[it as usize].normal.dot(direction)))
     }
 
     /// Whether any face at a vertex is [nearly facing](NEARLY_FACING) a direction.
     #[inline]
     pub(super) fn nearly_faces_at(&self, vertex: usize, direction: Vec3) -> bool {
-        let cosines = self.faces_at(vertex, direction).map(|it| it.1);
-        let best = cosines.fold(Vec4::ZERO, Vec4::max);
-        best.cmpgt(Vec4::splat(NEARLY_FACING)).any()
+        (self.faces_at(vertex, direction)).any(|(_, cosine)| cosine > NEARLY_FACING)
     }
 
     /// Of the faces at a vertex, the one whose normal is nearest to `direction`.
     #[inline]
     pub(super) fn face_at(&self, vertex: usize, direction: Vec3) -> usize {
         let (mut best, mut best_cosine) = (0, f32::NEG_INFINITY);
-        for (faces, cosines) in self.faces_at(vertex, direction) {
-            let cosine = cosines.max_element();
-            let lane = cosines
-                .cmpeq(Vec4::splat(cosine))
-                .bitmask()
-                .trailing_zeros();
-            best = select_unpredictable(cosine > best_cosine, faces[lane as usize % 4], best);
+        for (face, cosine) in self.faces_at(vertex, direction) {
+            best = select_unpredictable(cosine > best_cosine, face, best);
             best_cosine = fast_max(cosine, best_cosine);
         }
         best as usize

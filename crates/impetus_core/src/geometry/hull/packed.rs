@@ -18,10 +18,5 @@ pub fn into_lanes(samples: &[Vec3]) -> Vec<[Vec4; 3]> {
 /// The dot product of each vertex with `axis`.
 #[inline]
 pub fn heights_along(lanes: &[[Vec4; 3]], axis: Vec3) -> impl Iterator<Item = Vec4> {
-    (lanes.iter()).map(move |four| height_along(four, axis))
-}
-
-#[inline(always)]
-pub fn height_along([x, y, z]: &[Vec4; 3], axis: Vec3) -> Vec4 {
-    *x * axis.x + *y * axis.y + *z * axis.z
+    (lanes.iter()).map(move |[x, y, z]| *x * axis.x + *y * axis.y + *z * axis.z)
 }

@@ -112,7 +112,11 @@ impl ConvexShape for Hull {
         let corners = self.corners_of(&self.faces()[index]);
         let (mut next, stride) = (0, corners.len().div_ceil(MAX_FACE_VERTICES));
         while let Some(corner) = corners.get(next) {
-            add(corner.point, corner.vertex, corner.edge);
+            add(
+                self.vertex(corner.vertex as usize).extend(0.0),
+                corner.vertex,
+                corner.edge,
+            );
             next += stride;
         }
         0.0
@@ -121,9 +125,14 @@ impl ConvexShape for Hull {
     #[inline(always)]
     fn face_contains(&self, face: FacePlane, point: Vec3, inset: f32) -> bool {
         let corners = self.corners_of(&self.faces()[face.index as usize]);
-        corners
-            .iter()
-            .all(|corner| corner.inward.dot(point - corner.point.truncate()) >= inset)
+        let mut from = corners
+            .last()
+            .map_or(point, |it| self.vertex(it.vertex as usize));
+        corners.iter().all(|corner| {
+            let to = self.vertex(corner.vertex as usize);
+            let inward = face.normal.cross(to - std::mem::replace(&mut from, to));
+            inward.dot(point - to) >= inset * inward.length()
+        })
     }
 
     #[inline(always)]

@@ -10,12 +10,12 @@ pub fn reuse<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     &mut pool[..count]
 }
 
-/// As [`reuse`], for a large pool whose contents are not needed. It frees them before it grows, and grows
-/// by an eighth, so that it never takes much more memory than it uses.
-pub fn reuse_tightly<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
+/// As [`reuse`], for a large pool whose contents are not needed. It frees them before it grows, so that it never
+/// holds two copies.
+pub fn reuse_blank<T: Default + Clone>(pool: &mut Vec<T>, count: usize) -> &mut [T] {
     if pool.capacity() < count {
         *pool = Vec::new();
-        pool.reserve_exact(count + count / 8 + 16);
+        pool.reserve_exact(2 * count);
     }
     reuse(pool, count)
 }

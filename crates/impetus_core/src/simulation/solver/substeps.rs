@@ -24,13 +24,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::colouring::ColouredConstraints;
+use super::colouring::{ColouredConstraints, Constraint};
 use super::contacts::{ContactBatch, TurningBatch, prefetch_contacts};
 use super::context::{Context, StepData};
 use super::direct::{Workload, Workspaces};
 use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
-use super::pool::{Lender, reuse, reuse_tightly};
+use super::pool::{Lender, reuse, reuse_blank};
 use super::schedule::{ContactBuckets, Group, Hosts};
 use super::solver_bodies::BodyTable;
 use crate::math::lanes::{LANES, Lanes, in_lanes};
@@ -157,7 +157,7 @@ impl<L: Lanes> Kernel for Batches<L> {
         let mut context = Context::new(step_data, group.substeps, rows);
         let mut work = GroupSolver {
             bodies: reuse(&mut self.bodies, group.bodies.len() / LANES),
-            contacts: reuse_tightly(&mut self.contacts, group.contacts.batch_count()),
+            contacts: reuse_blank(&mut self.contacts, group.contacts.batch_count()),
             turning: reuse(&mut self.turning, group.turning.batch_count()),
             joints: reuse(&mut self.joints, group.joints.batch_count()),
             workloads: reuse(&mut self.workloads, group.workloads.len()),
@@ -226,6 +226,17 @@ impl<L: Lanes> GroupSolver<'_, L> {
         });
     }
 
+    /// Each turning batch runs the narrow phase, which is work enough for a thread.
+    fn for_each_turning(
+        &mut self,
+        work: impl Fn(&[Constraint; LANES], &mut TurningBatch<L>) + Sync,
+    ) {
+        let order = self.turning_order;
+        (self.workers).for_each(chunks(self.turning, 1), |index, it| {
+            work(order.batch(index), &mut it[0])
+        });
+    }
+
     fn prepare_bodies(&mut self, members: &[Option<BodyId>], hosts: &Hosts, context: &mut Context) {
         let (has_locks, has_slender) = (AtomicBool::new(false), AtomicBool::new(false));
         each!(self.workers, self.bodies, |index, batch| {
@@ -260,15 +271,10 @@ impl<L: Lanes> GroupSolver<'_, L> {
                 raise(&has_restitution, batch.has_restitution());
             }
         );
-        by_colour!(
-            self.workers,
-            self.turning,
-            self.turning_order,
-            |index, turning| {
-                turning.prepare(self.turning_order.batch(index), context);
-                raise(&has_restitution, turning.batch.has_restitution());
-            }
-        );
+        self.for_each_turning(|constraints, turning| {
+            in_lanes!(L, turning.prepare(constraints, context));
+            raise(&has_restitution, turning.batch.has_restitution());
+        });
         has_restitution.into_inner()
     }
 
@@ -310,6 +316,7 @@ impl<L: Lanes> GroupSolver<'_, L> {
 
         by_colour!(workers, self.joints, joint_order, |batch| batch
             .relax(context));
+        self.for_each_turning(|constraints, it| in_lanes!(L, it.renew(constraints, context)));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
             .relax(self.turning_order.batch(index), context));
         by_colour!(workers, self.contacts, contact_order, |batch| batch

@@ -52,9 +52,9 @@ impl<L: Lanes> TurningBatch<L> {
         self.find_points(constraints, forces, context.warm_start_scale(), context);
     }
 
-    /// After the bodies have moved: finds the points again, and relaxes on them.
+    /// After the bodies have moved: finds the points again. It writes no body, and so needs no colours.
     #[inline(always)]
-    pub fn relax(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn renew(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         let (forces, mut approach_speeds) = (self.batch.forces(context), self.batch.approach_speed);
         let restitution_threshold = self.batch.restitution_threshold;
         let old = self.batch.has_restitution.then(|| self.lanes.clone());
@@ -74,6 +74,10 @@ impl<L: Lanes> TurningBatch<L> {
         }
         (self.batch.approach_speed, self.batch.restitution_threshold) =
             (approach_speeds, restitution_threshold);
+    }
+
+    #[inline(always)]
+    pub fn relax(&mut self, constraints: &[Constraint; LANES], context: &Context) {
         self.batch.relax_at_gaps(context);
         self.add_to_totals(constraints);
     }
