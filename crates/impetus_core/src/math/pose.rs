@@ -46,12 +46,12 @@ impl Pose {
     /// Whether the points within `radius` of the origin lie within about `distance` under both poses.
     #[inline]
     pub fn is_near(self, other: Self, radius: f32, distance: f32) -> bool {
-        self.distance_within(other, radius) <= distance
+        self.shift_of_points(other, radius) <= distance
     }
 
     /// About how far apart the two poses put the points within `radius` of the origin.
     #[inline]
-    pub fn distance_within(self, other: Self, radius: f32) -> f32 {
+    pub fn shift_of_points(self, other: Self, radius: f32) -> f32 {
         // The vector part of the relative rotation has the length of the sine of half its angle.
         let turned = (self.rotation.inverse() * other.rotation).xyz * (2.0 * radius);
         (self.position.distance_squared(other.position) + turned.length_squared()).sqrt()

@@ -9,7 +9,10 @@
 //!
 //! Doubling the substeps quarters the strain. An island goes up through *levels* of 1, 2, 3, 4, 6, 8 and so on
 //! times the settings' substeps, until its strain is under one or its budget of work runs out. The levels are
-//! few, so that islands can share SIMD batches. The method is this project's own.
+//! few, so that islands can share SIMD batches.
+//!
+//! A soft column also buckles under its own weight (Greenhill 1881), once its sag times the square of its
+//! slenderness is too great. So a tall stack's strain counts that much more. The method is this project's own.
 
 use super::Settings;
 use super::assemblies::Assemblies;
@@ -18,7 +21,7 @@ use super::state::{Body, State, StrainHistory};
 use super::tuning::{
     CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DIRECT_COST,
     ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_LEVEL, PATH_STRAIN,
-    STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
+    STEADY_CHANGE, STEADY_STEPS, STOUT_SLENDERNESS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
 };
 use super::workers::Workers;
 use crate::math::Vec3;
@@ -38,7 +41,11 @@ impl StrainHistory {
         }
         let lasting = island.iterative_strain.min(self.latest).min(max);
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
-        self.held = (self.held * fade).max(max.min(lasting * growth));
+        // A blow or a heavy load presses as a tall stack would, but does not last, or has too few bodies.
+        let slenderness =
+            (island.slenderness * lasting / island.strain.max(1e-6)).min(island.body_count as f32);
+        let buckling = (slenderness / STOUT_SLENDERNESS).max(1.0);
+        self.held = (self.held * fade).max(max.min(lasting * growth * buckling * buckling));
         // A load that a motor or a kinematic body forces on the island is not a weight.
         let is_steady = !island.is_driven
             && (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
@@ -140,7 +147,7 @@ fn level_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 {
         .count() as u32
 }
 
-/// A level's multiple of the settings' substeps.
+/// A level's multiple of the settings' substeps: 1, 2, 3, 4, 6, 8, 12 and so on.
 pub fn multiple_at(level: u32) -> u32 {
     ((2 + (level + 1) % 2) << level.div_ceil(2)) / 2
 }
@@ -156,7 +163,7 @@ fn wanted_level(strain: f32) -> u32 {
         .count() as u32
 }
 
-/// An island is granted whole doublings. The levels between them only save what it does not need.
+/// A level between two doublings must fit as the higher one would, so that a large island does not creep up to it.
 fn fits(count: usize, level: u32, budget: usize, settings: &Settings) -> bool {
     count * (settings.substeps * multiple_at(level).next_power_of_two()) as usize <= budget
 }

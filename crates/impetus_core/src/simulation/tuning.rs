@@ -92,9 +92,11 @@ pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 
 // Heavy loads: load paths and adaptive substeps
 
-/// The tolerated sag of a soft constraint, as a fraction of its body's size. A stack that is much softer
-/// buckles. Sag divided by this is called strain.
+/// The tolerated sag of a soft constraint, as a fraction of its body's size. Sag divided by this is called strain.
 pub const MAX_SAG: f32 = 0.007;
+/// A stack of cubes with that sag buckles when it is about 24 times as high as wide. Up to this slenderness, it is
+/// over twice as stiff as it must be.
+pub const STOUT_SLENDERNESS: f32 = 16.0;
 /// A contact with this strain begins a load path.
 pub const PATH_STRAIN: f32 = 3.0;
 /// At this ratio of masses a soft contact stops the heavy body with a bounce. So its load is predicted.
@@ -324,8 +326,9 @@ pub const GROUP_SIZE: usize = 768;
 /// A joint of the direct solver, and a wheel, count as this many more items of work.
 pub const DIRECT_COST: usize = 4;
 pub const WHEEL_COST: usize = 28;
-/// The same for a sweep or a search of a mesh, and for a few spatial queries.
+/// The same for a sweep, or a search of a mesh.
 pub const SWEEP_COST: usize = 8;
+/// The same for a few spatial queries.
 pub const QUERIES_COST: usize = 32;
 /// A stage gets a thread for this many items. Waking one takes tens of microseconds.
 pub const ITEMS_PER_THREAD: usize = 500;

@@ -52,7 +52,7 @@ pub(super) struct HullFace {
     corners: Range<u32>,
 }
 
-/// It holds only numbers, so that many hulls fit in the processor's cache.
+/// It holds only indices, so that many hulls fit in the processor's cache.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HullCorner {
     pub vertex: u32,

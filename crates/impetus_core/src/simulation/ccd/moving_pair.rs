@@ -84,7 +84,8 @@ impl<'a> MovingPair<'a> {
         (!self.stays_apart_along(axis, gap)).then(|| self.time_at_separation(0.0))?
     }
 
-    /// Whether that axis is sure to keep them apart, which saves a sweep. To first order, each point moves along it at a steady speed, so only the end need be tested.
+    /// Whether that axis is sure to keep them apart, which saves a sweep. The bound on their approach is convex in
+    /// time, so it is enough that they are apart at both ends of the step.
     fn stays_apart_along(&self, axis: Vec3, gap: f32) -> bool {
         let ([a, b], left) = (&self.trajectories, self.settings.time_step - self.time());
         // Parts that are drawn apart are nearest before the end.
@@ -200,5 +201,77 @@ impl<'a> MovingPair<'a> {
         contact.record(parts, a_in_b, &manifold);
         contact.pivot = Closeup::pivot_of(&closeup);
         (manifold, contact)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::common::Dice;
+    use crate::geometry::Convex;
+    use crate::math::{Pose, Rot, WorldPose};
+    use crate::simulation::state::Body;
+
+    /// A box, a capsule or a cylinder, off its body's centre. Half of the bodies are slender, and so twist.
+    fn flying(random: &mut Dice, place: Vec3) -> (Part, Trajectory) {
+        let [x, y, z] = [(); 3].map(|()| random.between(0.02, 0.6));
+        let shape = match random.below(3) {
+            0 => Convex::Cuboid {
+                half_size: Vec3::new(x, y, z),
+            },
+            1 => Convex::Capsule {
+                radius: x,
+                half_length: y,
+            },
+            _ => Convex::Cylinder {
+                radius: x,
+                half_height: y,
+            },
+        };
+        let mut part = Part {
+            shape,
+            skin: 0.02 * random.below(2) as f32,
+            ..Part::default()
+        };
+        part.place(Pose::new(
+            random.vector(0.2),
+            Rot::from_scaled_axis(random.vector(3.0)),
+        ));
+        let mut body = Body::default();
+        body.inertia = Vec3::new(1.0, [1.0, 0.01][random.below(2)], 1.0);
+        let frame = WorldPose::new(place.into(), Rot::from_scaled_axis(random.vector(3.0)));
+        let mut trajectory = Trajectory::at_rest(0.0, frame).spinning(&body, random.vector(30.0));
+        (trajectory.velocity, trajectory.acceleration) =
+            (random.vector(15.0), random.vector(900.0));
+        (part, trajectory)
+    }
+
+    #[test]
+    fn parts_that_are_said_to_stay_apart_do_so_at_every_moment() {
+        let (mut random, settings, mut cleared) = (Dice(5), Settings::default(), 0);
+        for case in 0..3000 {
+            let place = random.vector(0.9);
+            let [(a, first), (b, second)] = [Vec3::ZERO, place].map(|it| flying(&mut random, it));
+            let at = |share: f32| {
+                MovingPair::at(
+                    share * settings.time_step,
+                    [&a, &b],
+                    [first, second],
+                    &settings,
+                )
+            };
+            let (manifold, _) = at(0.0).contact(2.0);
+            let axis = a.rotation_in(first.frame.rotation) * manifold.normal;
+            if at(0.0).stays_apart_along(axis, manifold.separation) {
+                cleared += 1;
+                for moment in 1..=16 {
+                    assert!(
+                        at(moment as f32 / 16.0).contact(2.0).0.separation > 0.0,
+                        "{case}"
+                    );
+                }
+            }
+        }
+        assert!(cleared > 500, "{cleared}");
     }
 }

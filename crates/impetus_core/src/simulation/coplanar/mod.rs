@@ -12,7 +12,7 @@
 mod plane_manifold;
 
 use self::plane_manifold::{Change, MergedManifold, Merger, Role};
-use super::narrow_phase::reuse_left;
+use super::narrow_phase::measure_reuse;
 use super::state::State;
 use super::storage::Outboxes;
 use super::workers::{Workers, runs};
@@ -33,7 +33,7 @@ impl CoplanarMerging {
         let holders = state.manifold_holders.intersection(&state.awake_pairs);
         let stale = holders.filter(|&id| {
             let pair = &state.pairs[id];
-            reuse_left(pair, &state.contacts[id], state.bodies_of(pair)).is_none()
+            measure_reuse(pair, &state.contacts[id], state.bodies_of(pair)).is_none()
         });
         self.due
             .extend(stale.filter_map(|id| Some((state.pairs[id].moving_part()?, id))));

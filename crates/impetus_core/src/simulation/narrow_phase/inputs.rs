@@ -1,7 +1,7 @@
 //! The read-only data that the narrow phase's threads share, and the cheap tests that need no
 //! more.
 
-use super::motion_bounds::{is_about_to_move, max_approach, max_relative_motion, reuse_left};
+use super::motion_bounds::{is_about_to_move, max_approach, max_relative_motion, measure_reuse};
 use crate::simulation::state::{Body, Bounds, Contact, Pair, Part, Zones};
 use crate::simulation::storage::{IdSet, Page, Table};
 use crate::simulation::tuning::FLUSH_PER_MARGIN;
@@ -34,8 +34,8 @@ impl Inputs<'_> {
             && !self.bounds[a].current.overlaps(&self.bounds[b].current)
     }
 
-    /// For a pair with a manifold: whether that is too old to reuse. In a pile at rest, the bound on the last
-    /// step's motion tells without reading the manifold.
+    /// For a pair with a manifold: brings [`Pair::reuse_left`] up to date, and returns whether the manifold is too
+    /// old to reuse. In a pile at rest, that bound tells without reading the manifold.
     #[inline(always)]
     pub fn has_stale_points(&self, pair: &mut Pair, contacts: &Page<Contact>, slot: usize) -> bool {
         let bodies @ [a, b] = [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]];
@@ -47,7 +47,7 @@ impl Inputs<'_> {
         }
         // A closure would not inherit the instruction set.
         let left = match contacts.get(slot) {
-            Some(contact) => reuse_left(pair, contact, bodies),
+            Some(contact) => measure_reuse(pair, contact, bodies),
             None => None,
         };
         pair.reuse_left = left.unwrap_or(0.0) * f32::from(pair.is_faceted);
@@ -65,8 +65,9 @@ impl Inputs<'_> {
             | pair.is_trimmed
     }
 
-    /// The same for a contact that is hidden as an internal edge. It needs no margin, since it has no points. One
-    /// that has left the margin is tested too, and so becomes a plain pair.
+    /// For a contact that is hidden as an internal edge: brings its bounds up to date, and returns whether it may
+    /// touch in this step. It has no points, and so needs no margin. One that has left the margin counts too, so
+    /// that its test makes it a plain pair again.
     #[inline(always)]
     pub fn may_need_edge(&self, pair: &mut Pair) -> bool {
         let reach = self.advance(pair).max(0.0) + FLUSH_PER_MARGIN * pair.margin;

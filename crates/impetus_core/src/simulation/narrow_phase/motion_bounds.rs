@@ -97,13 +97,13 @@ pub fn rotational_motion(pair: &Pair, a: &Displacement, b: &Displacement) -> f32
 /// How much farther a manifold's bodies may move relative to each other. `None` if it is too old to reuse: they
 /// have moved too far, or are about to, or a hook must see it.
 #[inline(always)]
-pub fn reuse_left(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> Option<f32> {
+pub fn measure_reuse(pair: &Pair, contact: &Contact, [a, b]: [&Body; 2]) -> Option<f32> {
     if contact.reuse_within == 0.0 || pair.is_hooked || is_about_to_move(pair, [a, b]) {
         return None;
     }
     let now = contact.second_frame(b).to_local(a.frame);
     let left =
-        contact.reuse_within - now.distance_within(contact.found_at, contact.bounding_radius);
+        contact.reuse_within - now.shift_of_points(contact.found_at, contact.bounding_radius);
     if left >= 0.0 { Some(left) } else { None }
 }
 

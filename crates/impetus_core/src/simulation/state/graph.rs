@@ -92,7 +92,7 @@ impl State {
             margin: a.margin().min(b.margin()),
             is_faceted: [a, b]
                 .iter()
-                .all(|it| matches!(it.shape.roundness(), Roundness::Faceted)),
+                .all(|it| matches!(it.shape.roundness(), Roundness::Faceted) && it.skin == 0.0),
             ignored: self.joint_forbids_contact(bodies),
             is_sensor: a.filter.is_sensor || b.filter.is_sensor,
             is_hooked: a.has_hook || b.has_hook,

@@ -43,14 +43,16 @@ pub struct Pair {
     pub axis: Vec3,
     /// The speculative distance: parts that are nearer than this get contact points.
     pub margin: f32,
-    /// While it touches, how much farther its surfaces can move before its manifold need be looked at.
+    /// While it touches, a lower bound on how much farther its surfaces can move before its manifold is stale.
     pub reuse_left: f32,
-    /// Whether neither part can roll, so that `rotation_radii` bound the motion of its contact points.
+    /// Whether neither part is round or has a skin, so that `rotation_radii` bound the motion of its contact points.
     pub is_faceted: bool,
     /// The strain of its soft contact per newton, divided by the square of the substep.
     pub compliance: f32,
     /// The lighter body's mass. It is zero unless both are dynamic.
     pub lighter_mass: f32,
+    /// What each kilogram adds to the height over the width of a stack of such bodies. It is zero likewise.
+    pub slenderness_per_kilogram: f32,
     /// Whether both bodies are dynamic, and one is far heavier.
     pub has_high_mass_ratio: bool,
     /// Whether its bodies turn so far in this step that each substep must find its points anew.
@@ -109,6 +111,12 @@ impl Pair {
         let sag = MAX_SAG * inner_radius(bodies);
         self.compliance = (inverse_mass(a, b) + inverse_mass(b, a)) / (phase * phase * sag);
         self.lighter_mass = if both_move { a.mass.min(b.mass) } else { 0.0 };
+        let heavier = if a.mass > b.mass { a } else { b };
+        self.slenderness_per_kilogram = if both_move {
+            thickness_per_width(heavier) / heavier.mass
+        } else {
+            0.0
+        };
         self.has_high_mass_ratio =
             both_move && a.mass.max(b.mass) >= HIGH_MASS_RATIO * a.mass.min(b.mass);
     }
@@ -169,6 +177,17 @@ impl Pair {
             element: self.element,
         }
     }
+}
+
+/// A body's least size over its middle one, as they are for the box that has its inertia.
+#[inline]
+fn thickness_per_width(body: &Body) -> f32 {
+    let (least, most) = (body.inertia.min_element(), body.inertia.max_element());
+    let width = 2.0 * (least + most) - body.inertia.element_sum();
+    let thickness = body.inertia.element_sum() - 2.0 * most;
+    (thickness / width.max(f32::MIN_POSITIVE))
+        .clamp(0.0, 1.0)
+        .sqrt()
 }
 
 /// The inner radius of the thinner dynamic body.
