@@ -75,12 +75,48 @@ fn main() {
     for links in [1_000, 10_000] {
         println!("| step: one chain of {links} links | {:.2} |", chain(links));
     }
+    for (kind, name) in [
+        (RigidBody::Static, "static"),
+        (RigidBody::Dynamic, "dynamic"),
+    ] {
+        for side in [32, 128] {
+            let [plain, dug] = [false, true].map(|digs| quarry(kind, side, digs));
+            println!("| step: a {name} grid of {side}³ voxels | {plain:.3} |");
+            println!("| step in which one of them is dug | {dug:.3} |");
+        }
+    }
     for speed in [0.0, 2000.0] {
         let [crates, sailors] =
             [(1000, 0), (0, 100)].map(|(crates, sailors)| aboard(speed, crates, sailors));
         println!("| step: 1000 stacked crates on a deck at {speed} m/s | {crates:.2} |");
         println!("| step: 100 characters walk on a deck at {speed} m/s | {sailors:.2} |");
     }
+}
+
+fn quarry(kind: RigidBody, side: i32, digs: bool) -> f64 {
+    let mut app = headless_app();
+    let mut grid = Voxels::from_boxes(Vec3::splat(0.25), [[IVec3::ZERO, IVec3::splat(side - 1)]]);
+    let rock = (
+        kind,
+        Collider::from(grid.clone()),
+        AngularVelocity(Vec3::Y * 0.1),
+    );
+    let rock = app
+        .insert_resource(Gravity::ZERO)
+        .world_mut()
+        .spawn(rock)
+        .id();
+    let times = Vec::from_iter((0..side).map(|cell| {
+        let start = Instant::now();
+        if digs {
+            grid.dig(IVec3::splat(cell));
+            let collider = Collider::from(grid.clone());
+            app.world_mut().entity_mut(rock).insert(collider);
+        }
+        app.update();
+        start.elapsed()
+    }));
+    median(&times)
 }
 
 fn aboard(speed: f32, crates: u32, sailors: u32) -> f64 {

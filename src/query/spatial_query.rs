@@ -145,6 +145,7 @@ impl SpatialQuery<'_, '_> {
         (filter.allows_entities(entity, body) && self.present.contains(entity)).then_some(entity)
     }
 
+    #[inline]
     fn name(&self, at: Vec3, (owner, mut hit): (Owner, Hit)) -> Option<Found> {
         hit.point += at;
         let (entity, body) = self.entities(owner)?;
@@ -162,6 +163,7 @@ impl SpatialQuery<'_, '_> {
     }
 
     /// `None` for a collider in a past state that has since been removed.
+    #[inline]
     pub(super) fn entities(&self, owner: Owner) -> Option<(Entity, Entity)> {
         let record = self.physics().registry.colliders.get(owner.collider);
         let collider = record.filter(|record| self.physics().shows(record))?;

@@ -15,7 +15,13 @@ const PULLEYS: [Vec3; 2] = [vec3(-1.0, 4.0, 0.0), vec3(2.0, 3.0, 0.0)];
 /// Two weightless balls with a joint between them. The first is selected.
 fn joined<J: Bundle>(mut rig: Rig, joint: impl Fn(Entity, Entity) -> J) -> Rig {
     rig.insert_resource(Gravity::ZERO);
-    let ball = |it: Vec3| (RigidBody::Dynamic, Collider::sphere(0.2), at(it.x, it.y, it.z));
+    let ball = |it: Vec3| {
+        (
+            RigidBody::Dynamic,
+            Collider::sphere(0.2),
+            at(it.x, it.y, it.z),
+        )
+    };
     let [first, second] = PLACES.map(|place| rig.spawn(ball(place)));
     rig.spawn(joint(first, second));
     rig.select(first);
@@ -41,7 +47,9 @@ fn assert_panel_shows<J: Bundle>(joint: impl Fn(Entity, Entity) -> J, texts: &[&
 fn has_circle(rig: &Rig, center: Vec3, radius: f32) -> bool {
     let ends = rig.ends(JOINT);
     let is_drawn = |way: Vec3| (ends.iter()).any(|it| it.distance(center + way * radius) < 1e-3);
-    [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y].into_iter().all(is_drawn)
+    [Vec3::X, Vec3::Y, -Vec3::X, -Vec3::Y]
+        .into_iter()
+        .all(is_drawn)
 }
 
 #[test]

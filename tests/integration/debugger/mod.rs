@@ -1,6 +1,7 @@
 //! The debugger in an app with a make-believe window and camera, and no renderer.
 
 mod casters;
+mod couplings;
 mod drawing;
 mod fluids;
 mod loads;
