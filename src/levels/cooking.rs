@@ -7,7 +7,7 @@ use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
 use super::constructor::{ColliderConstructor, OtherPrimitives, Waiting};
-use crate::Collider;
+use crate::{Collider, ColliderShape, ShapeError};
 
 /// The meshes that make one collider. Only a hull has several.
 pub type Recipe = (Vec<AssetId<Mesh>>, ColliderConstructor);
@@ -75,10 +75,22 @@ impl ColliderCooker {
             ) => Collider::read_trimesh(mesh),
             _ => Collider::read_convex_hull(&meshes),
         };
+        let is_hull = recipe.1 == ColliderConstructor::ConvexHullFromMesh;
+        let surface = is_hull.then(|| read_surface(&meshes)).flatten();
         let decomposes = recipe.1 == ColliderConstructor::ConvexDecompositionFromMesh;
         let job = async move {
             let collider = shape.map_or_else(Collider::from_error, Collider::from);
-            if decomposes {
+            let is_flat = matches!(
+                collider.error(),
+                Some(ShapeError::FlatHull | ShapeError::TooFewPoints { .. })
+            );
+            if is_flat {
+                // A level whose meshes all get hulls often has a plane for its floor.
+                let surface = surface.map(Collider::from);
+                surface
+                    .filter(|it| it.error().is_none())
+                    .unwrap_or(collider)
+            } else if decomposes {
                 collider.decomposed()
             } else {
                 collider
@@ -160,4 +172,26 @@ pub fn cook(
             commands.entity(entity).try_insert(Waiting);
         }
     }
+}
+
+/// The triangles of all the meshes, as one shape.
+fn read_surface(meshes: &[&Mesh]) -> Option<ColliderShape> {
+    let (mut all_vertices, mut all_triangles) = (Vec::new(), Vec::new());
+    for mesh in meshes {
+        let Ok(ColliderShape::TriangleMesh {
+            vertices,
+            triangles,
+        }) = Collider::read_trimesh(mesh)
+        else {
+            return None;
+        };
+        let first = all_vertices.len() as u32;
+        let shifted = |triangle: [u32; 3]| triangle.map(|it| it.saturating_add(first));
+        all_triangles.extend(triangles.into_iter().map(shifted));
+        all_vertices.extend(vertices);
+    }
+    Some(ColliderShape::TriangleMesh {
+        vertices: all_vertices,
+        triangles: all_triangles,
+    })
 }

@@ -88,6 +88,8 @@ fn a_bridge_of_light_planks_bears_it_and_lets_it_sleep() {
                         RigidBody::Dynamic,
                         Collider::cuboid(3.0, 0.1, 0.46),
                         Mass(5.0),
+                        // The hinges have no friction, so nothing else stops the planks that bear no wheel.
+                        LinearDamping(0.2),
                         Friction::new(1.0),
                         place,
                     )),

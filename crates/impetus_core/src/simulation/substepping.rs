@@ -7,12 +7,8 @@
 //! strain = sag / tolerated sag
 //! ```
 //!
-//! Doubling the substeps quarters the strain. An island goes up through *levels* of 1, 2, 3, 4, 6, 8 and so on
-//! times the settings' substeps, until its strain is under one or its budget of work runs out. The levels are
-//! few, so that islands can share SIMD batches.
-//!
-//! A soft column also buckles under its own weight (Greenhill 1881), once its sag times the square of its
-//! slenderness is too great. So a tall stack's strain counts that much more. The method is this project's own.
+//! Doubling the substeps quarters the strain. An island doubles them until its strain is under one, or until
+//! its budget of work runs out. The method is this project's own.
 
 use super::Settings;
 use super::assemblies::Assemblies;
@@ -20,18 +16,17 @@ use super::islands::{Edges, Island, Islands};
 use super::state::{Body, State, StrainHistory};
 use super::tuning::{
     CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DIRECT_COST,
-    ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_LEVEL, PATH_STRAIN,
-    STEADY_CHANGE, STEADY_STEPS, STOUT_SLENDERNESS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
+    ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN,
+    STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
 };
 use super::workers::Workers;
 use crate::math::Vec3;
 
 impl StrainHistory {
     /// Takes in the island's strain of the last step. `fade` is what is left of an old strain after a step.
-    /// Returns the strain to expect, which is more than any so far if it is growing.
     #[inline]
-    fn renew(&mut self, island: &Island, fade: f32) -> f32 {
-        let max = strain_borne(MAX_SUBSTEP_LEVEL);
+    fn renew(&mut self, island: &Island, fade: f32) {
+        let max = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
         // Thin bodies that were just placed would sink through each other before their load was known.
         // Assume that one carries all the others, which are about half of the island's size.
         if self.latest == 0.0 && island.own_strain > 1.0 {
@@ -41,11 +36,7 @@ impl StrainHistory {
         }
         let lasting = island.iterative_strain.min(self.latest).min(max);
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
-        // A blow or a heavy load presses as a tall stack would, but does not last, or has too few bodies.
-        let slenderness =
-            (island.slenderness * lasting / island.strain.max(1e-6)).min(island.body_count as f32);
-        let buckling = (slenderness / STOUT_SLENDERNESS).max(1.0);
-        self.held = (self.held * fade).max(max.min(lasting * growth * buckling * buckling));
+        self.held = (self.held * fade).max(max.min(lasting * growth * growth));
         // A load that a motor or a kinematic body forces on the island is not a weight.
         let is_steady = !island.is_driven
             && (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
@@ -60,26 +51,31 @@ impl StrainHistory {
         let counts = self.steady_steps >= STEADY_STEPS || island.crushing_strain > min;
         let crushing = (self.crushing * fade).max(if counts { lasting } else { 0.0 });
         self.crushing = if crushing > min { crushing } else { 0.0 };
-        self.held.max(lasting * growth * growth)
     }
 
     /// A slight sag gets more substeps only if the whole island is cheap. For a crushing load, only the
     /// loaded constraints count against the budget. So unrelated bodies in the island cost time, but never
     /// stiffness.
-    fn level(&self, strain: f32, island: &Island, settings: &Settings) -> u32 {
-        let can_afford = |&level: &u32| {
-            (island.direct_joints == 0 && fits(island.size, level, ISLAND_WORK_BUDGET, settings))
-                || (level <= wanted_level(self.crushing)
-                    && fits(loaded_work(island), level, CRUSHED_WORK_BUDGET, settings))
+    fn doublings(&self, island: &Island, settings: &Settings) -> u32 {
+        let can_afford = |&doublings: &u32| {
+            (island.direct_joints == 0
+                && fits(island.size, doublings, ISLAND_WORK_BUDGET, settings))
+                || (doublings <= wanted_doublings(self.crushing)
+                    && fits(
+                        loaded_work(island),
+                        doublings,
+                        CRUSHED_WORK_BUDGET,
+                        settings,
+                    ))
         };
-        let kept = wanted_level(STRAIN_HYSTERESIS * self.held).min(self.level.into());
-        (1..=wanted_level(strain).max(kept))
+        let kept = wanted_doublings(STRAIN_HYSTERESIS * self.held).min(self.doublings.into());
+        (1..=wanted_doublings(self.held).max(kept))
             .take_while(can_afford)
             .count() as u32
     }
 }
 
-/// Sets each island's level. Returns the number of loaded constraints in islands that could not afford
+/// Sets each island's doublings. Returns the number of loaded constraints in islands that could not afford
 /// enough.
 pub fn choose_substeps(
     state: &mut State,
@@ -112,20 +108,21 @@ pub fn choose_substeps(
             if island.size == 1 || !(fits(loaded_work(island), 1, CRUSHED_WORK_BUDGET, settings)) {
                 return None;
             }
-            let strain = body.strain_history.renew(island, fade);
-            let mut level = body.strain_history.level(strain, island, settings);
-            body.strain_history.level = level as u8;
+            body.strain_history.renew(island, fade);
+            let mut doublings = body.strain_history.doublings(island, settings);
+            body.strain_history.doublings = doublings as u8;
             if island.direct_joints > 0 && joints.first(id).is_some() {
-                level = level.max(level_for_spin(body, island, settings));
+                doublings = doublings.max(doublings_for_spin(body, island, settings));
             }
-            (level > 0).then(|| Island {
-                level,
+            (doublings > 0).then(|| Island {
+                doublings,
                 ..Island::default()
             })
         },
     );
-    let is_overloaded =
-        |island: &&Island| island.iterative_strain > PATH_STRAIN * strain_borne(island.level);
+    let is_overloaded = |island: &&Island| {
+        island.iterative_strain > PATH_STRAIN * (1 << (2 * island.doublings)) as f32
+    };
     islands
         .list
         .iter()
@@ -136,36 +133,26 @@ pub fn choose_substeps(
 
 /// A joint's linearised rows cannot follow a body whose axes rotate far in a substep. The axes rotate at
 /// the angular momentum over the middle moment of inertia, so a rod's spin about its length hardly counts.
-fn level_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 {
+fn doublings_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 {
     let momentum = body.inertia * (body.frame.rotation.inverse() * body.angular_velocity);
     let Vec3 { x, y, z } = body.inertia;
     let turn = momentum * (settings.substep() / (x.min(y).max(x.max(y).min(z)) * MAX_JOINTED_TURN));
     let work = island.size + DIRECT_COST * island.direct_joints;
-    let wanted = 1..=wanted_level(turn.length_squared());
+    let wanted = 1..=wanted_doublings(turn.length_squared());
     wanted
-        .take_while(|&level| fits(work, level, ISLAND_WORK_BUDGET, settings))
+        .take_while(|&doublings| fits(work, doublings, ISLAND_WORK_BUDGET, settings))
         .count() as u32
 }
 
-/// A level's multiple of the settings' substeps: 1, 2, 3, 4, 6, 8, 12 and so on.
-pub fn multiple_at(level: u32) -> u32 {
-    ((2 + (level + 1) % 2) << level.div_ceil(2)) / 2
-}
-
-/// The strain that a level brings down to one.
-fn strain_borne(level: u32) -> f32 {
-    multiple_at(level).pow(2) as f32
-}
-
-fn wanted_level(strain: f32) -> u32 {
-    (0..MAX_SUBSTEP_LEVEL)
-        .take_while(|&level| strain > strain_borne(level))
+/// The doublings that bring a strain under one.
+fn wanted_doublings(strain: f32) -> u32 {
+    (0..MAX_SUBSTEP_DOUBLINGS)
+        .take_while(|doublings| strain > (1 << (2 * doublings)) as f32)
         .count() as u32
 }
 
-/// A level between two doublings must fit as the higher one would, so that a large island does not creep up to it.
-fn fits(count: usize, level: u32, budget: usize, settings: &Settings) -> bool {
-    count * (settings.substeps * multiple_at(level).next_power_of_two()) as usize <= budget
+fn fits(count: usize, doublings: u32, budget: usize, settings: &Settings) -> bool {
+    count * ((settings.substeps as usize) << doublings) <= budget
 }
 
 fn loaded_work(island: &Island) -> usize {

@@ -92,11 +92,9 @@ pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 
 // Heavy loads: load paths and adaptive substeps
 
-/// The tolerated sag of a soft constraint, as a fraction of its body's size. Sag divided by this is called strain.
+/// The tolerated sag of a soft constraint, as a fraction of its body's size. A stack that is much softer
+/// buckles. Sag divided by this is called strain.
 pub const MAX_SAG: f32 = 0.007;
-/// A stack of cubes with that sag buckles when it is about 24 times as high as wide. Up to this slenderness, it is
-/// over twice as stiff as it must be.
-pub const STOUT_SLENDERNESS: f32 = 16.0;
 /// A contact with this strain begins a load path.
 pub const PATH_STRAIN: f32 = 3.0;
 /// At this ratio of masses a soft contact stops the heavy body with a bounce. So its load is predicted.
@@ -113,10 +111,10 @@ pub const MAX_LOADED_FOR_PATHS: usize = 512;
 pub const FILL_ALLOWANCE: usize = 2000;
 pub const FILL_PER_BODY: usize = 16;
 
-/// An island adds substeps while a jointed body's axes rotate by more than this in one.
+/// An island doubles its substeps while a jointed body's axes rotate by more than this in one.
 pub const MAX_JOINTED_TURN: f32 = 0.3;
-/// This level has sixty-four times the substeps, which carry four thousand times the load.
-pub const MAX_SUBSTEP_LEVEL: u32 = 11;
+/// Sixty-four times the substeps carry four thousand times the load.
+pub const MAX_SUBSTEP_DOUBLINGS: u32 = 6;
 /// An island's substeps, times its bodies and constraints, stay under this: about a millisecond.
 pub const ISLAND_WORK_BUDGET: usize = 16_384;
 /// A strain counts as crushing if it is over this, and over the next number times the island's count of
@@ -129,7 +127,7 @@ pub const MAX_STRAIN_GROWTH: f32 = 2.0;
 /// A strain is steady once it has changed by less than this fraction in each of so many steps.
 pub const STEADY_CHANGE: f32 = 0.05;
 pub const STEADY_STEPS: u8 = 4;
-/// Substeps are dropped again only when this many times the strain would allow it. Otherwise the jolt of
+/// Substeps are halved again only when this many times the strain would allow it. Otherwise the jolt of
 /// each change would cause the next.
 pub const STRAIN_HYSTERESIS: f32 = 1.5;
 /// A strain is remembered for longer than a stack takes to sway.

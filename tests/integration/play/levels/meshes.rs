@@ -137,6 +137,23 @@ fn a_mirrored_and_stretched_mesh_or_hull_lies_where_it_is_drawn() {
 }
 
 #[test]
+fn the_hull_of_a_flat_mesh_is_its_surface() {
+    let corners = [Vec3::NEG_X, Vec3::Z, vec3(1.0, 0.0, -1.0)];
+    let triangle = mesh_of(PrimitiveTopology::TriangleList, &corners);
+    for mesh in [Plane3d::default().into(), triangle] {
+        let mut rig = rig();
+        let mesh = rig.add_mesh(mesh);
+        let place = Transform::from_xyz(0.0, 2.0, 0.0);
+        let floor = rig.spawn((RigidBody::Static, mesh, HULL, place));
+        rig.wait_for_collider(floor);
+        rig.step(2);
+        assert_eq!(rig.errors(), []);
+        assert_close(rig.height_at(0.1, 0.2).unwrap(), 2.0, 1e-4);
+        assert_eq!(rig.height_at(1.5, 0.0), None);
+    }
+}
+
+#[test]
 fn a_bad_mesh_is_reported_once_by_name_and_recovers() {
     use PrimitiveTopology::*;
     let corners = [Vec3::ZERO, Vec3::Z, Vec3::X];
@@ -156,7 +173,7 @@ fn a_bad_mesh_is_reported_once_by_name_and_recovers() {
         ),
         (mesh_of(LineStrip, &corners), TRIMESH, "lines or points"),
         (Mesh::new(TriangleList, default()), HULL, "no positions"),
-        (Plane3d::default().into(), HULL, "no volume"),
+        (mesh_of(TriangleList, &[Vec3::X; 6]), HULL, "no volume"),
         (extracted, TRIMESH, "MAIN_WORLD"),
     ];
     for (mesh, constructor, complaint) in cases {

@@ -25,8 +25,6 @@ pub struct Edge {
     /// For a contact between two dynamic bodies, the strain that the lighter one's weight would
     /// cause.
     pub own_strain: f32,
-    /// For such a contact, the height over the width of the stack of like bodies whose weight is its load.
-    pub slenderness: f32,
     /// Whether it is a contact between a heavy and a light body.
     pub has_high_mass_ratio: bool,
     pub is_turning: bool,
@@ -52,8 +50,7 @@ impl Edge {
         if has_high_mass_ratio {
             force = force.max(weight_on(state, id));
         }
-        let gravity = state.settings.gravity;
-        let pull = pair.axis.dot(gravity).abs();
+        let pull = pair.axis.dot(state.settings.gravity).abs();
         let edge = Self {
             id: id.0,
             bodies: pair.bodies,
@@ -68,8 +65,6 @@ impl Edge {
             is_coupled: false,
             strain: force * per_newton,
             own_strain: pair.lighter_mass * pull * per_newton,
-            slenderness: pair.slenderness_per_kilogram * force * pull
-                / gravity.length_squared().max(1e-12),
             is_turning: pair.is_turning,
             has_high_mass_ratio,
         };
@@ -98,7 +93,6 @@ impl Edge {
             is_coupled: joint.is_coupled,
             strain: 0.0,
             own_strain: 0.0,
-            slenderness: 0.0,
             is_turning: false,
             has_high_mass_ratio: false,
         };
@@ -128,7 +122,6 @@ impl Edge {
             is_coupled: false,
             strain: 0.0,
             own_strain: 0.0,
-            slenderness: 0.0,
             is_turning: false,
             has_high_mass_ratio: false,
         };

@@ -53,12 +53,10 @@ pub struct Island {
     pub iterative_strain: f32,
     /// The greatest [`Edge::own_strain`].
     pub own_strain: f32,
-    /// The greatest [`Edge::slenderness`].
-    pub slenderness: f32,
     /// How many of its constraints have a strain of over one.
     pub loaded: usize,
-    /// Its [level](super::substepping) of substeps.
-    pub level: u32,
+    /// How many times it doubles the settings' substeps.
+    pub doublings: u32,
     /// Whether the direct solver takes any of its contacts.
     pub has_load_path: bool,
     /// Whether any of its contacts is found anew in each substep.
@@ -90,9 +88,8 @@ impl Island {
         self.iterative_strain = self.iterative_strain.max(share.iterative_strain);
         self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
         self.own_strain = self.own_strain.max(share.own_strain);
-        self.slenderness = self.slenderness.max(share.slenderness);
         self.loaded += share.loaded;
-        self.level = self.level.max(share.level);
+        self.doublings = self.doublings.max(share.doublings);
         self.has_high_mass_ratio |= share.has_high_mass_ratio;
         self.is_turning |= share.is_turning;
         self.is_driven |= share.is_driven;
@@ -153,7 +150,6 @@ impl Islands {
                     joint_count: edge.is_joint.into(),
                     strain: edge.strain,
                     own_strain: edge.own_strain,
-                    slenderness: edge.slenderness,
                     loaded: (edge.strain > 1.0).into(),
                     has_high_mass_ratio: edge.has_high_mass_ratio,
                     crushing_strain: if edge.has_high_mass_ratio || edge.is_joint {

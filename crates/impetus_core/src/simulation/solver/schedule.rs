@@ -17,8 +17,7 @@ use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::State;
 use crate::simulation::storage::Table;
-use crate::simulation::substepping::multiple_at;
-use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_LEVEL, WHEEL_COST};
+use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS, WHEEL_COST};
 use crate::simulation::workers::{MAX_THREADS, Workers, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
@@ -289,7 +288,7 @@ impl Schedule {
     fn form_groups(&mut self, islands: &Islands, settings: &Settings) {
         self.group_count = 0;
         self.group_of_island.clear();
-        let mut open = [[None; 2]; MAX_SUBSTEP_LEVEL as usize + 1];
+        let mut open = [[None; 2]; MAX_SUBSTEP_DOUBLINGS as usize + 1];
         for island in &islands.list {
             // A group of soft contacts alone has a quicker warm start.
             let is_plain = island.joint_count == 0
@@ -297,8 +296,8 @@ impl Schedule {
                 && !island.has_load_path
                 && !island.is_turning;
             let (substeps, open) = (
-                settings.substeps * multiple_at(island.level),
-                &mut open[island.level as usize][usize::from(is_plain)],
+                settings.substeps << island.doublings,
+                &mut open[island.doublings as usize][usize::from(is_plain)],
             );
             let index = if island.size >= GROUP_SIZE {
                 self.add_group(substeps)

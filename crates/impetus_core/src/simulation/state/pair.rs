@@ -51,8 +51,6 @@ pub struct Pair {
     pub compliance: f32,
     /// The lighter body's mass. It is zero unless both are dynamic.
     pub lighter_mass: f32,
-    /// What each kilogram adds to the height over the width of a stack of such bodies. It is zero likewise.
-    pub slenderness_per_kilogram: f32,
     /// Whether both bodies are dynamic, and one is far heavier.
     pub has_high_mass_ratio: bool,
     /// Whether its bodies turn so far in this step that each substep must find its points anew.
@@ -111,12 +109,6 @@ impl Pair {
         let sag = MAX_SAG * inner_radius(bodies);
         self.compliance = (inverse_mass(a, b) + inverse_mass(b, a)) / (phase * phase * sag);
         self.lighter_mass = if both_move { a.mass.min(b.mass) } else { 0.0 };
-        let heavier = if a.mass > b.mass { a } else { b };
-        self.slenderness_per_kilogram = if both_move {
-            thickness_per_width(heavier) / heavier.mass
-        } else {
-            0.0
-        };
         self.has_high_mass_ratio =
             both_move && a.mass.max(b.mass) >= HIGH_MASS_RATIO * a.mass.min(b.mass);
     }
@@ -177,17 +169,6 @@ impl Pair {
             element: self.element,
         }
     }
-}
-
-/// A body's least size over its middle one, as they are for the box that has its inertia.
-#[inline]
-fn thickness_per_width(body: &Body) -> f32 {
-    let (least, most) = (body.inertia.min_element(), body.inertia.max_element());
-    let width = 2.0 * (least + most) - body.inertia.element_sum();
-    let thickness = body.inertia.element_sum() - 2.0 * most;
-    (thickness / width.max(f32::MIN_POSITIVE))
-        .clamp(0.0, 1.0)
-        .sqrt()
 }
 
 /// The inner radius of the thinner dynamic body.

@@ -16,8 +16,8 @@ pub struct StrainHistory {
     pub steady_steps: u8,
     /// Like `held`, for strain that crushes one spot. Zero if there is none.
     pub crushing: f32,
-    /// The level of substeps that the body asked for in the last step.
-    pub level: u8,
+    /// How many times the body asked for the substeps to be doubled in the last step.
+    pub doublings: u8,
 }
 
 impl StrainHistory {

@@ -76,6 +76,13 @@ impl State {
         body: BodyId,
         wheels: &[(Option<ColliderId>, WheelConstraint)],
     ) {
+        // Waking follows the lists of wheels, so it comes before they are half made.
+        self.rouse(body);
+        for ground in wheels.iter().filter_map(|it| it.0) {
+            if let Some(ground) = self.collider(ground).map(|it| it.body) {
+                self.rouse(ground);
+            }
+        }
         if self.wheels_of_body.of(body).count() != wheels.len() {
             self.remove_wheels(body);
             for _ in wheels {
@@ -84,7 +91,6 @@ impl State {
                 self.wheels_of_body.insert([body], id);
             }
         }
-        self.rouse(body);
         let ids = ArrayVec::<_, MAX_WHEELS>::from_iter(self.wheels_of_body.of(body));
         for (&id, &(ground, constraint)) in ids.iter().zip(wheels) {
             let ground = ground.and_then(|id| Some((id, self.collider(id)?.body)));
@@ -94,7 +100,6 @@ impl State {
                     self.wheels_on_body.insert([ground], id);
                 }
             }
-            ground.inspect(|it| self.rouse(it.1));
             let bar = constraint.suspension.anti_roll;
             self.wheels[id] = Some(Wheel {
                 body,

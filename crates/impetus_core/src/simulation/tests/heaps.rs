@@ -125,7 +125,8 @@ fn a_heap_in_flight_keeps_its_mean_velocity() {
 fn a_heap_stays_in_the_tray_that_it_is_put_in() {
     let mut rig = Rig::new();
     rig.add(floor());
-    let tray = rig.add(block(8.0, 0.2, 8.0).at(0.0, 0.1, 0.0));
+    // It has no rim, so it must be wider than the heap scatters.
+    let tray = rig.add(block(30.0, 0.2, 30.0).at(0.0, 0.1, 0.0));
     add_heap(
         &mut rig,
         100,

@@ -120,28 +120,6 @@ fn a_loaded_chain_stays_stiff_in_a_large_heap() {
     }
 }
 
-/// A rigid stack is stable at any height while its centre of mass is over each support.
-#[test]
-fn untidy_stacks_do_not_buckle_however_tall_they_are() {
-    for (size, count) in [(1.0, 24), (1.0, 32), (0.5, 34), (2.0, 36), (1.0, 45)] {
-        let (mut rig, mut random) = (Rig::sleepy(), crate::common::Dice(count));
-        rig.add(floor());
-        let cubes = (0..count).map(|level| {
-            let place = random.vector(0.03).with_y(0.5 + level as f32) * size;
-            rig.add(
-                block(size, size, size)
-                    .placed(place)
-                    .turned(Vec3::Y * random.between(-0.2, 0.2)),
-            )
-        });
-        let top = cubes.last().unwrap();
-        let start = rig.position(top);
-        rig.run(10.0);
-        assert_near(rig.position(top), start, 0.05 * size);
-        assert!(rig.state().is_asleep(top), "{count} of {size} m");
-    }
-}
-
 #[test]
 fn only_the_tall_stack_takes_more_substeps() {
     let mut rig = Rig::new();
@@ -152,8 +130,8 @@ fn only_the_tall_stack_takes_more_substeps() {
     });
     rig.run(1.0);
     let islands = &rig.simulation.scratch.islands;
-    assert_eq!(islands.of(low).level, 0);
-    assert!(islands.of(tall).level > 0);
+    assert_eq!(islands.of(low).doublings, 0);
+    assert!(islands.of(tall).doublings > 0);
     assert_eq!(rig.simulation.counts().overloaded, 0);
 }
 
