@@ -82,25 +82,33 @@ fn by_threads() {
     println!(
         "\n| Threads, dense 10000 | Step | Speed-up | Serial share |\n| --- | --- | --- | --- |"
     );
+    // The median step of the fastest round, and the share of the simulation's stages that was serial in it.
     let step = |threads| {
         let round = |_| {
             let mut app = headless_app();
             app.world_mut().resource_mut::<PhysicsSettings>().threads = threads;
             pile(&mut app, 10_000);
-            median(&step_times(&mut app, WARM_UP + TIMED)[WARM_UP..])
+            step_times(&mut app, WARM_UP);
+            let (mut times, [mut serial, mut all]) = (Vec::new(), [Duration::ZERO; 2]);
+            for _ in 0..TIMED {
+                times.extend(step_times(&mut app, 1));
+                let stages = app.world().resource::<PhysicsDiagnostics>();
+                serial += stages.serial;
+                all += stages.total() - stages.prepare - stages.writeback;
+            }
+            (median(&times), serial.div_duration_f64(all))
         };
-        (0..5).map(round).fold(f64::INFINITY, f64::min)
+        let fastest = (0..5).map(round).min_by(|a, b| a.0.total_cmp(&b.0));
+        fastest.expect("there are rounds")
     };
-    let alone = step(Some(1));
+    let (alone, _) = step(Some(1));
     println!("| 1 | {alone:.2} | | |");
     let most = bevy::tasks::ComputeTaskPool::get().thread_num() + 1;
     let powers = (1..)
         .map(|power| 1 << power)
         .take_while(|&threads| threads < most);
     for threads in powers.map(Some).chain([None]) {
-        let (time, count) = (step(threads), threads.unwrap_or(most) as f64);
-        // By Amdahl's law, so it takes in the cost of sharing the work too.
-        let serial = (time / alone - 1.0 / count) / (1.0 - 1.0 / count);
+        let ((time, serial), count) = (step(threads), threads.unwrap_or(most));
         let pools = threads.map_or(", Bevy's default pools", |_| "");
         println!(
             "| {count}{pools} | {time:.2} | {:.2} | {:.0} % |",

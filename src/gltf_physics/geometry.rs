@@ -8,9 +8,9 @@ use super::document::List;
 use super::mesh::{Budget, Triangles};
 use super::schema::{Geometry, Parsed, SHAPES};
 use super::shape;
+use crate::Collider;
 use crate::gltf_file::Tree;
 use crate::hierarchy::Placement;
-use crate::{Collider, ShapeError};
 
 pub struct Geometries<'a> {
     document: &'a Document,
@@ -73,10 +73,7 @@ impl<'a> Geometries<'a> {
         if geometry.convex_hull {
             let hull = Collider::convex_hull(triangles.vertices.iter().copied());
             // A hull is Blender's default shape, even for a flat floor.
-            if !matches!(
-                hull.error(),
-                Some(ShapeError::FlatHull | ShapeError::TooFewPoints { .. })
-            ) {
+            if !hull.error().is_some_and(|it| it.is_flat_hull()) {
                 return usable(hull);
             }
         }

@@ -7,7 +7,7 @@ use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
 use super::constructor::{ColliderConstructor, OtherPrimitives, Waiting};
-use crate::{Collider, ColliderShape, ShapeError};
+use crate::{Collider, ColliderShape};
 
 /// The meshes that make one collider. Only a hull has several.
 pub type Recipe = (Vec<AssetId<Mesh>>, ColliderConstructor);
@@ -80,11 +80,7 @@ impl ColliderCooker {
         let decomposes = recipe.1 == ColliderConstructor::ConvexDecompositionFromMesh;
         let job = async move {
             let collider = shape.map_or_else(Collider::from_error, Collider::from);
-            let is_flat = matches!(
-                collider.error(),
-                Some(ShapeError::FlatHull | ShapeError::TooFewPoints { .. })
-            );
-            if is_flat {
+            if collider.error().is_some_and(|it| it.is_flat_hull()) {
                 // A level whose meshes all get hulls often has a plane for its floor.
                 let surface = surface.map(Collider::from);
                 surface

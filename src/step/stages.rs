@@ -12,7 +12,7 @@ use super::{reports, requests};
 use crate::anomaly::{self, AutoPause, AutoRecord};
 use crate::casters::update_casters;
 use crate::rewind::{PhysicsHistory, record_step};
-use crate::simulation::{Simulation, side_by_side};
+use crate::simulation::{Simulation, shared_time, side_by_side};
 use crate::sync::{
     self, apply_frame_forces, find_changes, follow_moving_ancestors, gather_collision_events,
     interpolate_all, is_in_sync, is_shown, keep_tick_forces, refresh_stale, report_faults,
@@ -155,9 +155,11 @@ fn simulate_all(
         (threads, is_last),
         |it| &mut it.live.simulation,
         |physics| {
-            let start = Instant::now();
+            let (start, shared) = (Instant::now(), shared_time());
             work(physics);
-            *stopwatch(&mut physics.timings) += start.elapsed();
+            let time = start.elapsed();
+            *stopwatch(&mut physics.timings) += time;
+            physics.timings.serial += time.saturating_sub(shared_time() - shared);
         },
     );
 }

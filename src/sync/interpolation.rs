@@ -18,10 +18,9 @@ use super::run::run_with;
 use super::walk::is_walk_quicker;
 use crate::components::{ChangeQueue, LastSynced, Movable, NoTransformEasing};
 use crate::math::{Rot, WorldPose};
-use crate::simulation::{BodyId, IdSet};
+use crate::simulation::{Body, BodyId, IdSet};
 use crate::world::{
-    ParentFrame, PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId,
-    WorldResource,
+    PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId, WorldResource,
 };
 
 type Bodies<'w, 's, F = ()> =
@@ -101,6 +100,7 @@ fn interpolate(
             let any_exempt = !exempt.is_empty();
             interpolate_world(
                 physics,
+                share,
                 &mut bodies,
                 |it| any_exempt && exempt.contains(it),
                 &mut changes,
@@ -111,52 +111,46 @@ fn interpolate(
 
 fn interpolate_world(
     physics: &mut PhysicsWorld,
+    share: f32,
     bodies: &mut Bodies<With<Movable>>,
     is_exempt: impl Fn(Entity) -> bool,
     changes: &mut ChangeQueue,
 ) {
     let mut exact = std::mem::take(&mut physics.exact_transforms);
     let registry = &physics.registry;
-    let drawn = |id| physics.drawn_pose(id, !is_exempt(registry.bodies[id].entity));
-    let mut draw = |id: BodyId,
-                    (entity, mut transform, mut last_synced): (
-        Entity,
-        Mut<Transform>,
-        Mut<LastSynced>,
-    )| {
-        let Some(record) = registry.bodies.get(id).filter(|it| it.entity == entity) else {
-            return;
-        };
-        let (body, parent_frame, is_eased) =
-            (physics.live_body(id), &record.data, !is_exempt(entity));
-        let is_still = body.previous == body.frame || !is_eased;
-        if body.is_static() || (is_still && parent_frame.moving_ancestor.is_none()) {
-            return;
-        }
-        let mut local = to_local(
-            physics,
-            parent_frame,
-            physics.drawn_pose(id, is_eased),
-            drawn,
-        );
-        if let Some(target) = registry.kinematic_targets.get(id) {
-            local = target.mix(target.shown(local), local);
-        }
-        let local = local.relative_to(parent_frame.base(physics.origin));
-        exact.push((
-            entity,
-            last_synced.local_translation,
-            last_synced.local_rotation,
-        ));
-        if show(
-            &mut transform,
-            &mut last_synced,
-            local.position,
-            local.rotation.into(),
-        ) {
-            changes.moved.push(entity);
-        }
-    };
+    // Only as an argument can a closure take the attribute.
+    let mut draw = std::convert::identity(
+        #[inline(always)]
+        |id: BodyId,
+         (entity, mut transform, mut last): (Entity, Mut<Transform>, Mut<LastSynced>)| {
+            let Some(record) = registry.bodies.get(id).filter(|it| it.entity == entity) else {
+                return;
+            };
+            physics.prefetch_after(id);
+            let (body, parent_frame, is_eased) =
+                (physics.live_body(id), &record.data, !is_exempt(entity));
+            let is_still = body.previous == body.frame || !is_eased;
+            if body.is_static() || (is_still && parent_frame.moving_ancestor.is_none()) {
+                return;
+            }
+            let is_plain = parent_frame.placement.is_none()
+                && parent_frame.moving_ancestor.is_none()
+                && registry.kinematic_targets.get(id).is_none();
+            // Taken apart, so that the usual case stays in registers.
+            let WorldPose {
+                mut position,
+                mut rotation,
+            } = between_steps(body, share);
+            if !is_plain {
+                WorldPose { position, rotation } = drawn_local_pose(physics, id, &is_exempt);
+            }
+            let translation = (position - parent_frame.base(physics.origin)).as_vec3();
+            exact.push((entity, last.local_translation, last.local_rotation));
+            if show(&mut transform, &mut last, translation, rotation.into()) {
+                changes.moved.push(entity);
+            }
+        },
+    );
     // A sleeping body under a moving one needs a new `Transform` to be drawn in the same place.
     let stepped = physics.live.stepped_bodies();
     let nested_bodies = registry.nested_bodies.iter();
@@ -164,11 +158,14 @@ fn interpolate_world(
     let ids = stepped.iter().chain(resting).copied();
     if is_walk_quicker(stepped.len(), bodies.count()) {
         let wanted = IdSet::from_iter(ids);
-        bodies.iter_mut().for_each(|body| {
-            if wanted.contains(body.2.id) {
-                draw(body.2.id, body);
-            }
-        });
+        bodies.iter_mut().for_each(
+            #[inline(always)]
+            |body| {
+                if wanted.contains(body.2.id) {
+                    draw(body.2.id, body);
+                }
+            },
+        );
     } else {
         for id in ids {
             if let Some(body) = registry
@@ -254,22 +251,26 @@ fn show(
 }
 
 impl PhysicsWorld {
-    /// Where a live body is drawn. It rotates about its centre of mass, so that is the point that moves in a line.
-    #[inline(always)]
+    /// Where a live body is drawn.
     pub(crate) fn drawn_pose(&self, id: BodyId, is_eased: bool) -> WorldPose {
         let Some(share) = self.drawn_share.filter(|_| is_eased) else {
             return self.intended_pose(id);
         };
-        let body = self.live_body(id);
-        let (from, to) = (body.previous, body.frame);
-        let frame = WorldPose::new(
-            from.position + (to.position - from.position) * f64::from(share),
-            blend(from.rotation, to.rotation, share),
-        );
-        let pose = frame * body.origin;
+        let pose = between_steps(self.live_body(id), share);
         let target = self.registry.kinematic_targets.get(id);
         target.map_or(pose, |target| target.mix(target.destination(pose), pose))
     }
+}
+
+/// A body rotates about its centre of mass, so that is the point that moves in a line.
+#[inline(always)]
+fn between_steps(body: &Body, share: f32) -> WorldPose {
+    let (from, to) = (body.previous, body.frame);
+    let frame = WorldPose::new(
+        from.position + (to.position - from.position) * f64::from(share),
+        blend(from.rotation, to.rotation, share),
+    );
+    frame * body.origin
 }
 
 #[inline(always)]
@@ -282,19 +283,23 @@ fn blend(from: Rot, to: Rot, share: f32) -> Rot {
     .normalize()
 }
 
-/// Converts a world pose to be relative to the parent's interpolated pose.
-#[inline(always)]
-fn to_local(
+/// Where a body is drawn, relative to its parent's interpolated pose.
+#[inline(never)]
+fn drawn_local_pose(
     physics: &PhysicsWorld,
-    parent_frame: &ParentFrame,
-    pose: WorldPose,
-    drawn: impl Fn(BodyId) -> WorldPose,
+    id: BodyId,
+    is_exempt: impl Fn(Entity) -> bool,
 ) -> WorldPose {
-    let moving_ancestor = parent_frame
+    let (registry, parent_frame) = (&physics.registry, &physics.registry.bodies[id].data);
+    let drawn = |id| physics.drawn_pose(id, !is_exempt(registry.bodies[id].entity));
+    let mut pose = drawn(id);
+    if let Some(ancestor) = parent_frame
         .moving_ancestor
-        .and_then(|it| physics.registry.body(it));
-    let pose = moving_ancestor.map_or(pose, |id| {
-        physics.intended_pose(id) * drawn(id).to_local(pose)
-    });
-    parent_frame.local_pose(pose)
+        .and_then(|it| registry.body(it))
+    {
+        pose = physics.intended_pose(ancestor) * drawn(ancestor).to_local(pose);
+    }
+    let local = parent_frame.local_pose(pose);
+    let target = registry.kinematic_targets.get(id);
+    target.map_or(local, |target| target.mix(target.shown(local), local))
 }

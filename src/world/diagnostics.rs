@@ -25,6 +25,8 @@ pub struct PhysicsDiagnostics {
     pub solve: Duration,
     /// The time spent writing components and recording history.
     pub writeback: Duration,
+    /// The part of the five stages from `integrate` to `solve` that ran on one thread. More threads cannot shorten it.
+    pub serial: Duration,
     /// The number of bodies, static ones included.
     pub bodies: usize,
     /// The number of bodies that are awake.

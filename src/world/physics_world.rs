@@ -9,11 +9,12 @@ use super::active_collisions::ActiveCollisions;
 use super::diagnostics::PhysicsDiagnostics;
 use super::extensions::Extensions;
 use super::faults::Faults;
-use super::registry::{Handles, Record, Registry};
+use super::registry::{BodyRecord, Handles, Record, Registry};
 use super::sent_events::SentEvents;
 use super::stale::{BodyOutput, StaleComponents};
 use super::world_id::WorldId;
 use crate::components::{ChangeQueue, JointReading};
+use crate::math::lanes::prefetch_ahead;
 use crate::math::{DVec3, WorldPose};
 use crate::simulation::{
     Body, BodyId, BodyKind, ColliderId, Command, JointId, Push, Simulation, State,
@@ -245,15 +246,12 @@ impl PhysicsWorld {
     /// The values that a body's components should hold to show this state.
     #[inline(always)]
     pub(crate) fn output(&self, state: &State, id: BodyId) -> BodyOutput {
-        let (registry, body) = (&self.registry, state.body(id));
+        let (body, parent_frame) = (state.body(id), &self.registry.bodies[id].data);
         let pose = body.pose();
-        let parent_frame = &registry.bodies[id].data;
-        let mut local = parent_frame.local_pose(pose);
-        if body.def.kind == BodyKind::Kinematic
-            && std::ptr::eq(state, &self.live.state)
-            && let Some(target) = registry.kinematic_targets.get(id)
-        {
-            local = target.shown(local);
+        // Taken apart, so that the usual case stays in registers.
+        let (mut position, mut rotation) = (pose.position, pose.rotation);
+        if parent_frame.placement.is_some() || body.def.kind == BodyKind::Kinematic {
+            WorldPose { position, rotation } = self.shown_local_pose(state, id);
         }
         BodyOutput {
             pose,
@@ -262,8 +260,27 @@ impl PhysicsWorld {
             asleep: state.is_asleep(id),
             origin: self.origin,
             base: parent_frame.base(self.origin),
-            local: Some(local),
+            local: Some(WorldPose::new(position, rotation)),
         }
+    }
+
+    /// The pose for a body's `Transform`. That of a kinematic body shows its target.
+    #[inline(never)]
+    fn shown_local_pose(&self, state: &State, id: BodyId) -> WorldPose {
+        let (registry, body) = (&self.registry, state.body(id));
+        let local = registry.bodies[id].data.local_pose(body.pose());
+        let has_target =
+            body.def.kind == BodyKind::Kinematic && std::ptr::eq(state, &self.live.state);
+        let target = registry.kinematic_targets.get(id).filter(|_| has_target);
+        target.map_or(local, |target| target.shown(local))
+    }
+
+    /// For a walk over Bevy's tables, whose bodies are mostly in the order of their ids.
+    #[inline(always)]
+    pub(crate) fn prefetch_after(&self, id: BodyId) {
+        const AHEAD: usize = 4;
+        self.live_body(id).prefetch_motion_ahead(AHEAD);
+        prefetch_ahead(&self.registry.bodies[id], AHEAD, size_of::<BodyRecord>());
     }
 
     /// The one way in which the live simulation is changed between steps.

@@ -81,6 +81,7 @@ fn every_kth_step_and_the_last_are_printed_with_the_scenes_settings() {
     let ms = |key: &str| summary[key].as_f64().unwrap();
     assert!(ms("first_step_ms") > 0.0 && ms("mean_step_ms") <= ms("max_step_ms"));
     assert!(summary["stages_ms"]["broad_phase"].as_f64().unwrap() <= ms("mean_step_ms"));
+    assert!(0.0 < ms("serial_ms") && ms("serial_ms") <= ms("mean_step_ms"));
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub struct Timings {
     first: Duration,
     total: Duration,
     max: Duration,
+    serial: Duration,
     stages: Vec<(&'static str, Duration)>,
 }
 
@@ -31,6 +32,7 @@ impl Timings {
             return;
         }
         self.total += time;
+        self.serial += diagnostics.serial;
         self.max = self.max.max(time);
         for ((_, sum), (_, time)) in self.stages.iter_mut().zip(diagnostics.stages()) {
             *sum += time;
@@ -143,6 +145,7 @@ pub fn json_summary(out: &mut impl Write, timings: &Timings, world: &World) -> i
         "mean_step_ms": timings.mean_ms(timings.total),
         "max_step_ms": ms(timings.max),
         "stages_ms": serde_json::Value::from_iter(timings.stage_means_ms()),
+        "serial_ms": timings.mean_ms(timings.serial),
         "hash": hash(world),
         "awake_bodies": counts.awake_bodies,
         "pairs": counts.pairs,
@@ -176,6 +179,11 @@ pub fn plain_summary(out: &mut impl Write, timings: &Timings, world: &World) -> 
     for (name, time) in timings.stage_means_ms() {
         writeln!(out, "  {name:<13}{time:9.3} ms")?;
     }
+    let serial = timings.mean_ms(timings.serial);
+    writeln!(
+        out,
+        "of integrate to solve, {serial:.3} ms ran on one thread"
+    )?;
     if let Some((frames, bytes)) = history(world) {
         writeln!(
             out,

@@ -9,7 +9,7 @@ use crate::simulation::{BodyId, Command, JointDef, Motion, Simulation, State};
 
 /// A keyframe is taken once the bodies moved since the last one, summed over steps, exceed this multiple of the body
 /// count. Copying then costs a small, fixed fraction of stepping, and so does scrubbing.
-const WORK_PER_KEYFRAME: usize = 12;
+const WORK_PER_KEYFRAME: usize = 20;
 /// Limits how many steps a scrub must replay when nearly everything is static or asleep.
 const LONGEST_SEGMENT: usize = 240;
 

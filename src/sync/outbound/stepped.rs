@@ -97,6 +97,7 @@ type FollowUps = Mutex<Vec<((WorldId, BodyId), FollowUp)>>;
 #[inline(always)]
 fn show_body(physics: &PhysicsWorld, body: BodyComponentsItem, follow_ups: &FollowUps) {
     let id = body.last_synced.id;
+    physics.prefetch_after(id);
     if let Some(follow_up) = body.show(&physics.output(&physics.live.state, id)) {
         let mut follow_ups = follow_ups.lock().unwrap_or_else(PoisonError::into_inner);
         follow_ups.push(((physics.id, id), follow_up));
@@ -109,7 +110,8 @@ fn holds(physics: &PhysicsWorld, body: &BodyComponentsItem) -> bool {
     record.is_some_and(|it| it.entity == body.entity)
 }
 
+/// Bevy walks alone if its pool has one thread, and then more slowly than a plain loop.
 fn may_use_whole_pool(physics: &PhysicsWorld) -> bool {
     let limit = physics.live.execution.threads.unwrap_or(usize::MAX);
-    ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() < limit)
+    ComputeTaskPool::try_get().is_some_and(|pool| (2..limit).contains(&pool.thread_num()))
 }

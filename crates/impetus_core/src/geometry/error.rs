@@ -174,6 +174,13 @@ pub enum ShapeError {
     },
 }
 
+impl ShapeError {
+    /// Whether a hull's points enclose no volume, as those of a plane do. Its triangles can still be a collider.
+    pub fn is_flat_hull(&self) -> bool {
+        matches!(self, Self::FlatHull | Self::TooFewPoints { .. })
+    }
+}
+
 /// A size must be positive and finite.
 pub(super) fn check_size(dimension: &'static str, value: f32) -> Result<(), ShapeError> {
     if value > 0.0 && value.is_finite() {

@@ -104,6 +104,13 @@ pub fn has_any<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
     with_lanes!(true, lanes => in_these(lanes, items, test))
 }
 
+/// The same as [`prefetch`], for the item so many `places` later in its array. The processor sees such a stride
+/// only within a page, which holds few large items.
+#[inline(always)]
+pub fn prefetch_ahead<T>(item: &T, places: usize, bytes: usize) {
+    prefetch(std::ptr::from_ref(item).wrapping_add(places), bytes);
+}
+
 /// Asks for the first `bytes` of an item to be brought into the cache, and does not wait for them.
 ///
 /// Pairs name their bodies at random, so a loop over them mostly waits for memory unless it asks ahead.
@@ -112,7 +119,9 @@ pub fn prefetch<T>(item: *const T, bytes: usize) {
     const LINE: usize = 64;
 
     let start = item.cast::<i8>();
-    for line in 0..=(bytes - 1).div_ceil(LINE) {
+    // An inclusive range would not be unrolled.
+    let lines = (bytes - 1).div_ceil(LINE) + 1;
+    for line in 0..lines {
         let address = start.wrapping_add((line * LINE).min(bytes - 1));
         cfg_select! {
             target_arch = "x86_64" => {

@@ -59,16 +59,15 @@ fn collide_cuboids(
 ) -> Manifold {
     let cuboids = || half_sizes.map(|half_size| Convex::Cuboid { half_size });
     let [a, b] = &cuboids();
-    let pair = &PosedShapes::new(a, b, b_in_a);
-    if let Some((normal, gap)) = cache.cached_separating_axis(pair, margins.touch) {
-        return Manifold::empty(normal, gap);
-    }
-    let mut search = Search {
-        pair,
+    let found = search(
+        [a, b],
+        b_in_a,
         margins,
         cache,
-    };
-    search.between_cuboids(half_a, half_b).unwrap_or_else(|| {
+        #[inline(always)]
+        |search| search.between_cuboids(half_a, half_b),
+    );
+    found.unwrap_or_else(|| {
         let [a, b] = &cuboids();
         collide_by_search(a, b, b_in_a, margins, NarrowPhaseMethod::GjkEpa, cache)
     })
@@ -90,17 +89,35 @@ fn collide_by_search(
         *cache = PairCache::default();
         return manifold;
     }
-    let pair = &PosedShapes::new(a, b, b_in_a);
-    if let Some((normal, gap)) = cache.cached_separating_axis(pair, margins.touch) {
-        return Manifold::empty(normal, gap);
-    }
-    let mut search = Search {
-        pair,
+    search(
+        [a, b],
+        b_in_a,
         margins,
         cache,
-    };
-    match method {
-        NarrowPhaseMethod::Fastest => search.by_fast_paths(),
-        NarrowPhaseMethod::GjkEpa => search.by_gjk_and_epa(),
+        #[inline(always)]
+        |search| match method {
+            NarrowPhaseMethod::Fastest => search.by_fast_paths(),
+            NarrowPhaseMethod::GjkEpa => search.by_gjk_and_epa(),
+        },
+    )
+}
+
+/// Calls `find`, unless the cached axis still separates the shapes.
+#[inline(always)]
+fn search<T: From<Manifold>>(
+    [a, b]: [&Convex; 2],
+    b_in_a: Pose,
+    margins: Margins,
+    cache: &mut PairCache,
+    find: impl FnOnce(&mut Search) -> T,
+) -> T {
+    let pair = &PosedShapes::new(a, b, b_in_a);
+    match cache.cached_separating_axis(pair, margins.touch) {
+        Some((normal, gap)) => Manifold::empty(normal, gap).into(),
+        None => find(&mut Search {
+            pair,
+            margins,
+            cache,
+        }),
     }
 }

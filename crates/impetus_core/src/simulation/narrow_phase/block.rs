@@ -70,6 +70,9 @@ impl Block<'_> {
             }
         }
         for (place, &slot) in slots.iter().enumerate() {
+            if let Some(&later) = slots.get(place + 2 * AHEAD) {
+                prefetch(&self.pairs[later], size_of::<Pair>());
+            }
             if let Some(&later) = slots.get(place + AHEAD)
                 && !self.pairs[later].ignored
             {
@@ -77,6 +80,7 @@ impl Block<'_> {
                     prefetch(&inputs.bodies[body], offset_of!(Body, predicted.turn));
                 }
                 if self.pairs[later].reuse_left == 0.0
+                    && !self.pairs[later].has_sphere()
                     && let Some(contact) = self.contacts.get(later)
                 {
                     prefetch(&contact.found_at, offset_of!(Contact, normal));

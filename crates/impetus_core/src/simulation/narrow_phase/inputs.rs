@@ -38,6 +38,9 @@ impl Inputs<'_> {
     /// old to reuse. In a pile at rest, that bound tells without reading the manifold.
     #[inline(always)]
     pub fn has_stale_points(&self, pair: &mut Pair, contacts: &Page<Contact>, slot: usize) -> bool {
+        if pair.has_sphere() {
+            return true;
+        }
         let bodies @ [a, b] = [&self.bodies[pair.bodies[0]], &self.bodies[pair.bodies[1]]];
         if pair.reuse_left > 0.0 {
             pair.reuse_left -= max_relative_motion(pair, &a.displacement, &b.displacement);

@@ -156,7 +156,6 @@ impl Solver {
             for group in large {
                 kernel.solve(group, buckets, step_data, workers);
             }
-            solve_small(kernel);
         });
         (
             state.contact_forces,

@@ -67,9 +67,11 @@ impl<'a> BodyTable<'a> {
 
     #[inline(always)]
     pub fn scatter<L: Lanes>(&self, side: &Indices, fields: [Wide<L>; LANES]) {
+        // A copy, which the compiler need not read again after each write.
+        let rows = self.0;
         for (row, &solver_index) in Wide::transpose(fields).iter().zip(side) {
             if solver_index != DUMMY_BODY {
-                self.0.set(solver_index as usize, row.to_row());
+                rows.set(solver_index as usize, row.to_row());
             }
         }
     }

@@ -1,11 +1,14 @@
 //! A rigid body: its pose, velocity and mass.
 
+use std::mem::offset_of;
+
 use serde::{Deserialize, Serialize};
 
 use super::Cruise;
 use super::sleep_timer::SleepTimer;
 use super::solver_memory::{AddedInertia, StrainHistory};
 use crate::geometry::{MassProperties, VAST};
+use crate::math::lanes::prefetch;
 use crate::math::{FinePose, Mat3, Pose, Rot, Vec3, WorldPose};
 use crate::simulation::tuning::{
     LOCKED_INERTIA_RATIO, MAX_LEVERAGE, SLEEP_RADIUS, SLEEP_RADIUS_PER_BOUNDING_RADIUS,
@@ -156,6 +159,16 @@ impl Body {
         };
         let FinePose { pose, residue } = previous.turned(turn);
         (self.frame.rotation, **residues) = (pose.rotation, [previous.residue, residue]);
+    }
+
+    /// Prefetches the poses and velocities of the body so many `places` later in the table.
+    #[inline(always)]
+    pub fn prefetch_motion_ahead(&self, places: usize) {
+        let later = std::ptr::from_ref(self).wrapping_add(places);
+        let fetch = |from, to: usize| prefetch(later.wrapping_byte_add(from), to - from);
+        fetch(0, offset_of!(Self, cruise));
+        fetch(offset_of!(Self, def), offset_of!(Self, def.dominance));
+        fetch(offset_of!(Self, previous), offset_of!(Self, has_joints));
     }
 
     /// The pose of the origin.

@@ -261,6 +261,7 @@ impl State {
             && !self.wheels_of(id).any(|it| it.constraint.motion.load > 0.0)
             && !self
                 .pairs_of_body(id)
+                .filter(|&pair| self.touching_pairs.contains(pair))
                 .any(|pair| self.contact_forces[pair].bears_load())
     }
 

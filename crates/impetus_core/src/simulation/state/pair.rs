@@ -140,11 +140,16 @@ impl Pair {
 
     /// Whether its contact may be on a buried face of voxels even while it bears a load. That is so
     /// if it has sunk, or is a sphere's, which is never merged and would roll off a seam as off a
-    /// ridge. A sphere's group is zero.
+    /// ridge.
     #[inline]
     pub fn is_always_checked_for_burial(&self) -> bool {
-        self.has_voxel_box
-            && (self.has_sunk() || self.shape_group < 4 || self.shape_group.is_multiple_of(4))
+        self.has_voxel_box && (self.has_sunk() || self.has_sphere())
+    }
+
+    /// A sphere's group is zero. Its manifold is [never reused](reuse_per_margin).
+    #[inline]
+    pub fn has_sphere(&self) -> bool {
+        (self.shape_group < 4) | self.shape_group.is_multiple_of(4)
     }
 
     /// Whether the penetration is a large share of this part's thickness.

@@ -14,7 +14,9 @@ mod job_queue;
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::time::Duration;
 
+use bevy_platform::time::Instant;
 use bevy_tasks::ComputeTaskPool;
 
 pub use self::blocks::{Blocks, Count, Shared, chunks, even_share, runs};
@@ -25,6 +27,16 @@ use super::storage::{BLOCK, Outboxes};
 thread_local! {
     /// The queue of the workers that this thread leads, kept between stages.
     static QUEUE: Cell<Option<Arc<JobQueue>>> = const { Cell::new(None) };
+    static SHARED_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// How long this thread has ever led jobs that helpers could join. The rest of its time was serial.
+pub fn shared_time() -> Duration {
+    SHARED_TIME.get()
+}
+
+fn count_as_shared(since: Instant) {
+    SHARED_TIME.set(SHARED_TIME.get() + since.elapsed());
 }
 
 /// The threads that the pool can give, the caller included, up to `limit`.
@@ -85,7 +97,11 @@ impl Workers<'_> {
         // SAFETY: both branches below give out each index under the count exactly once.
         let job = |index| work(index, unsafe { blocks.take(index) });
         match self.queue {
-            Some(queue) if blocks.count() > 1 => queue.publish(blocks.count(), &job),
+            Some(queue) if blocks.count() > 1 => {
+                let start = Instant::now();
+                queue.publish(blocks.count(), &job);
+                count_as_shared(start);
+            }
             _ => (0..blocks.count()).for_each(job),
         }
     }
@@ -118,9 +134,8 @@ impl Workers<'_> {
         });
     }
 
-    /// Runs `task` once on each helper while the caller runs `lead`. A helper joins the jobs of `lead` when
-    /// its task is done. Each thread has one of `tools` to itself. It may be that no helper comes, so
-    /// `lead` must finish whatever they leave.
+    /// Runs `task` once on each helper that comes. The caller runs `lead`, and then `task` too. A helper joins
+    /// the jobs of `lead` when its task is done. Each thread has one of `tools` to itself.
     pub fn alongside<T: Send>(
         self,
         tools: &mut [T],
@@ -130,10 +145,17 @@ impl Workers<'_> {
         let tools = chunks(&mut tools[..self.size()], 1);
         // SAFETY: there is a block for each thread, which takes it at most once.
         let tool = |thread| unsafe { &mut tools.take(thread)[0] };
-        match self.queue {
-            Some(queue) => queue.send_helpers(&|thread| task(tool(thread)), || lead(tool(0))),
-            None => lead(tool(0)),
-        }
+        let Some(queue) = self.queue else {
+            lead(tool(0));
+            return task(tool(0));
+        };
+        let mut start = None;
+        queue.send_helpers(&|thread| task(tool(thread)), || {
+            lead(tool(0));
+            start = Some(Instant::now());
+            task(tool(0));
+        });
+        start.into_iter().for_each(count_as_shared);
     }
 }
 
@@ -201,13 +223,26 @@ mod tests {
                 }
             };
             Workers::gather(threads(), |workers| {
-                workers.alongside(&mut tallies, drain, |tally| {
+                workers.alongside(&mut tallies, drain, |_| {
                     workers.for_each(chunks(&mut counts, 1), |_, count| count[0] += 1);
-                    drain(tally);
                 });
             });
             assert_eq!((counts, tallies.iter().sum()), ([round; 100], 20 * round));
         }
+    }
+
+    #[test]
+    fn only_a_job_that_helpers_can_join_counts_as_shared_time() {
+        const PAUSE: Duration = Duration::from_millis(2);
+        let counted = |threads, blocks| {
+            let before = shared_time();
+            Workers::gather(threads, |workers| {
+                workers.for_each(Count(blocks), |_, ()| std::thread::sleep(PAUSE));
+            });
+            shared_time() - before
+        };
+        assert_eq!([counted(1, 2), counted(threads(), 1)], [Duration::ZERO; 2]);
+        assert!(counted(threads(), 2) >= PAUSE);
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! The data of eight contacts, and the change between the bodies' velocities and the manifold's.
 
+use std::mem::offset_of;
+
 use super::friction::Friction;
 use super::rolling::Rolling;
-use crate::math::lanes::{Lanes, Wide, prefetch};
+use crate::math::lanes::{Lanes, Wide, prefetch, prefetch_ahead};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::softness::Softness;
@@ -80,11 +82,29 @@ impl<L: Lanes> ContactBatch<L> {
     /// Prefetches as much of the next batch in the array as a one-point contact uses.
     #[inline(always)]
     pub fn prefetch_next(&self) {
-        let next = std::ptr::from_ref(self).wrapping_add(1);
-        prefetch(
-            next,
-            std::mem::offset_of!(Self, points) + size_of::<Point<L>>(),
-        );
+        prefetch_ahead(self, 1, offset_of!(Self, points) + size_of::<Point<L>>());
+    }
+
+    /// Prefetches the next batch's bodies and Jacobians.
+    #[inline(always)]
+    pub(super) fn prefetch_next_head(&self) {
+        prefetch_ahead(self, 1, offset_of!(Self, inverse_masses));
+    }
+
+    /// Few batches fit in the first-level cache, so each stage of a solve asks for what the next will read.
+    #[inline(always)]
+    pub(super) fn prefetch_points(&self) {
+        for point in &self.points[..self.point_count] {
+            prefetch(point, offset_of!(Point<L>, total));
+        }
+        if self.point_count > 1 {
+            prefetch(&self.couplings, size_of_val(&self.couplings));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_masses(&self) {
+        prefetch(&self.inverse_masses, size_of_val(&self.inverse_masses));
     }
 
     /// The total normal impulse, which bounds sliding friction. Then the sum of each point's impulse times

@@ -95,7 +95,7 @@ impl<L: Lanes> ContactBatch<L> {
         if self.has_rolling || self.has_restitution {
             (self.restitution, self.rolling.arm) = (inputs.restitution, inputs.rolling_arm);
         }
-        self.second_moves = self.indices[1] != [DUMMY_BODY; LANES];
+        self.second_moves = self.indices[1].iter().any(|&index| index != DUMMY_BODY);
     }
 
     /// Finds the normal, the tangents and the manifold's centre in the world, and each point's gap and

@@ -28,9 +28,12 @@ impl<L: Lanes> ContactBatch<L> {
     /// Before the bodies move: solves the normal impulses, with the bias that pushes overlaps out.
     #[inline(always)]
     pub fn solve(&mut self, context: &Context) {
+        self.prefetch_points();
         let velocities = self.velocities(context);
         let (normal_part, _) = self.relative(&velocities);
+        self.prefetch_masses();
         let impulse = self.solve_points(normal_part, Some(self.softness), context);
+        self.prefetch_next_head();
         self.apply(&velocities, impulse, None, context);
     }
 
@@ -38,6 +41,7 @@ impl<L: Lanes> ContactBatch<L> {
     /// friction. That takes back the speed which pushing out gave the bodies.
     #[inline(always)]
     pub fn relax(&mut self, context: &Context) {
+        self.prefetch_points();
         // `gap = initial_gap + J Δx`, with the step's fixed Jacobian. A rolling ball's gap so ignores its
         // spin.
         let (gap_change, _) = self.relative(&self.gather(&context.displacements));
@@ -66,6 +70,7 @@ impl<L: Lanes> ContactBatch<L> {
             max_twist += load * self.rolling.arm;
         }
         let friction_part = self.friction.solve(slip, load, max_twist);
+        self.prefetch_next_head();
         self.apply(&velocities, impulse, Some(friction_part), context);
         self.total_friction += self.friction.impulse;
         for point in &mut self.points[..self.point_count] {

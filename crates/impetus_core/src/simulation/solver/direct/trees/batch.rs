@@ -7,7 +7,7 @@ use super::supports::Support;
 use super::system::{TreeSystem, Workspace};
 use super::turn_rows::TurnRow;
 use crate::math::doubles::{Choice, Doubles, QUAD};
-use crate::math::lanes::{Lanes, in_lanes};
+use crate::math::lanes::{Lanes, in_lanes, prefetch};
 use crate::math::triple::Triple;
 use crate::simulation::six_axis::RIM;
 use crate::simulation::solver::context::Context;
@@ -16,6 +16,7 @@ use crate::simulation::solver::direct::curvature::JointLanes;
 use crate::simulation::solver::direct::rows::{POSITION, VELOCITY};
 use crate::simulation::solver::direct::updates::StateUpdates;
 use crate::simulation::solver::direct::weights::Weights;
+use crate::simulation::solver::joints::prefetch_joints;
 use crate::simulation::solver::pool::reuse;
 use crate::simulation::solver::solver_bodies::DUMMY_BODY;
 use crate::simulation::storage::set_bits;
@@ -44,6 +45,11 @@ fn resize<T: Clone + Default>(items: &mut Vec<T>, count: usize) {
     items.resize_with(count, T::default);
 }
 
+#[inline(always)]
+fn prefetch_all<T>(items: &[T]) {
+    items.iter().for_each(|it| prefetch(it, size_of::<T>()));
+}
+
 impl<T: Doubles> TreeBatch<T> {
     /// Each tree has its joints first. They take the lanes of `joint_lanes` from `first_place` on.
     #[inline(never)]
@@ -55,6 +61,9 @@ impl<T: Doubles> TreeBatch<T> {
         context: &Context,
     ) {
         let joints = &trees[0][..Member::joints_among(trees[0])];
+        for member in trees.iter().flat_map(|tree| &tree[..joints.len()]) {
+            prefetch_joints(std::slice::from_ref(&member.constraint), context);
+        }
         rooting.find(joints);
         self.lay_out(trees, joints.len(), rooting, first_place);
         for (lane, supports) in self.supports.iter_mut().enumerate() {
@@ -150,6 +159,14 @@ impl<T: Doubles> TreeBatch<T> {
             let [_, angular] = weights.hard(pivot.bounding_radius.lane(lane) as f32);
             pivot.weight.set(lane, angular);
         }
+    }
+
+    /// Asks for all that a solve will read of it. A large group's batches do not stay in a core's cache.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch_all(&self.links);
+        prefetch_all(&self.pivots);
+        prefetch_all(&self.rows);
     }
 
     fn used_lanes(&self) -> u64 {

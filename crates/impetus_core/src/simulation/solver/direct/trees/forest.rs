@@ -49,6 +49,7 @@ impl<T: Doubles> Forest<T> {
         context: &Context,
     ) {
         for batch in &mut self.batches[..self.count] {
+            batch.prefetch();
             batch.solve(joint_lanes, workspace, context);
         }
     }
