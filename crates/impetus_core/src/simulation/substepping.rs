@@ -8,38 +8,67 @@
 //! ```
 //!
 //! Doubling the substeps quarters the strain. An island doubles them until its strain is under one, or until
-//! its budget of work runs out. The method is this project's own.
+//! its budget of work runs out. A tall column needs a lower strain, or it would buckle. The method is this project's own.
 
-use super::Settings;
 use super::assemblies::Assemblies;
 use super::islands::{Edges, Island, Islands};
-use super::state::{Body, State, StrainHistory};
+use super::state::{Body, ContactForces, State, StrainHistory};
 use super::tuning::{
-    CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DIRECT_COST,
-    ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STRAIN_GROWTH, MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN,
-    STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE, STRAIN_HYSTERESIS,
+    CRUSHED_WORK_BUDGET, CRUSHING_STRAIN, CRUSHING_STRAIN_PER_LOADED, DEEP_STRAIN, DIRECT_COST,
+    ISLAND_WORK_BUDGET, MAX_JOINTED_TURN, MAX_STOCKY_HEIGHT, MAX_STRAIN_GROWTH,
+    MAX_SUBSTEP_DOUBLINGS, PATH_STRAIN, STEADY_CHANGE, STEADY_STEPS, STRAIN_HALF_LIFE,
+    STRAIN_HYSTERESIS,
 };
 use super::workers::Workers;
+use super::{JointId, PairId, Settings};
 use crate::math::Vec3;
+use crate::math::lanes::Row;
+
+impl Island {
+    /// A guess for bodies that were just placed, whose loads are not known yet. Thin ones would by then have sunk
+    /// through each other. A tall column would have sagged, and would hop when it was made stiffer.
+    fn expected_strain(&self) -> f32 {
+        // One body is taken to carry all the others, which are about half of the island's size.
+        let (height, count) = (0.5 * self.size as f32, self.body_count as usize);
+        let is_column = self.size == 2 * count
+            && self.joint_count == 0
+            && (self.meets_static || self.meets_kinematic);
+        if is_column && height > MAX_STOCKY_HEIGHT {
+            self.own_strain * height * buckling_factor(height)
+        } else if self.own_strain > 1.0 {
+            self.own_strain * height
+        } else {
+            0.0
+        }
+    }
+
+    /// What a strain at the settings' substeps comes to at this island's.
+    fn eased(&self, strain: f32) -> f32 {
+        strain / (1 << (2 * self.doublings)) as f32
+    }
+}
 
 impl StrainHistory {
     /// Takes in the island's strain of the last step. `fade` is what is left of an old strain after a step.
     #[inline]
     fn renew(&mut self, island: &Island, fade: f32) {
         let max = (1 << (2 * MAX_SUBSTEP_DOUBLINGS)) as f32;
-        // Thin bodies that were just placed would sink through each other before their load was known.
-        // Assume that one carries all the others, which are about half of the island's size.
-        if self.latest == 0.0 && island.own_strain > 1.0 {
-            self.held = max
-                .min(island.own_strain * 0.5 * island.size as f32)
-                .max(self.held);
+        if self.latest == 0.0 {
+            self.held = max.min(island.expected_strain()).max(self.held);
         }
         let lasting = island.iterative_strain.min(self.latest).min(max);
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
-        self.held = (self.held * fade).max(max.min(lasting * growth * growth));
+        let is_constant = (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
+        // Buckling is slow, so a passing load does not cause it.
+        let height = MAX_STOCKY_HEIGHT + island.column_contacts as f32;
+        let buckling = if is_constant {
+            buckling_factor(height)
+        } else {
+            1.0
+        };
+        self.held = (self.held * fade).max(max.min(lasting * buckling.max(growth * growth)));
         // A load that a motor or a kinematic body forces on the island is not a weight.
-        let is_steady = !island.is_driven
-            && (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
+        let is_steady = is_constant && !island.is_driven;
         self.steady_steps = if is_steady {
             self.steady_steps.saturating_add(1)
         } else {
@@ -49,7 +78,11 @@ impl StrainHistory {
         // A deep pile sags everywhere under its own weight. That does not count as crushing one spot.
         let min = CRUSHING_STRAIN.max(CRUSHING_STRAIN_PER_LOADED * loaded_work(island) as f32);
         let counts = self.steady_steps >= STEADY_STEPS || island.crushing_strain > min;
-        let crushing = (self.crushing * fade).max(if counts { lasting } else { 0.0 });
+        let crushing = (self.crushing * fade).max(if counts {
+            max.min(lasting * buckling)
+        } else {
+            0.0
+        });
         self.crushing = if crushing > min { crushing } else { 0.0 };
     }
 
@@ -120,15 +153,43 @@ pub fn choose_substeps(
             })
         },
     );
-    let is_overloaded = |island: &&Island| {
-        island.iterative_strain > PATH_STRAIN * (1 << (2 * island.doublings)) as f32
-    };
+    soften_warm_starts(state, islands, assemblies);
+    let is_overloaded = |island: &&Island| island.eased(island.iterative_strain) > PATH_STRAIN;
     islands
         .list
         .iter()
         .filter(is_overloaded)
         .map(|island| island.loaded)
         .sum()
+}
+
+/// An island can lose most of its substeps at once, when it joins one that cannot afford them. Its springs are
+/// then far softer, and one sweep could not take back the forces that they held. So where a force would now
+/// sink a contact deeply, each constraint is warm-started with what its sag can still hold.
+fn soften_warm_starts(state: &mut State, islands: &Islands, assemblies: &Assemblies) {
+    let is_too_soft = |island: &Island| island.eased(island.iterative_strain) > DEEP_STRAIN;
+    if !islands.list.iter().any(is_too_soft) {
+        return;
+    }
+    for edge in islands.contacts.iter().chain(islands.joints.iter()) {
+        let (body, island) = (edge.dynamic_body(), islands.of(edge.dynamic_body()));
+        if !(is_too_soft(island) && assemblies.is_iterative(&edge)) {
+            continue;
+        }
+        let substeps = state.settings.substeps << island.doublings;
+        let loss = state.bodies[body].strain_history.substeps as f32 / substeps as f32;
+        let excess = (loss * loss).min(island.eased(edge.strain));
+        if excess <= 1.0 {
+            continue;
+        }
+        if edge.is_joint {
+            let forces = &mut state.joint_forces[JointId(edge.id)].warm_start;
+            *forces = forces.map(|force| force / excess);
+        } else {
+            let ContactForces(Row(forces)) = &mut state.contact_forces[PairId(edge.id)];
+            *forces = forces.map(|force| force / excess);
+        }
+    }
 }
 
 /// A joint's linearised rows cannot follow a body whose axes rotate far in a substep. The axes rotate at
@@ -142,6 +203,11 @@ fn doublings_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 
     wanted
         .take_while(|&doublings| fits(work, doublings, ISLAND_WORK_BUDGET, settings))
         .count() as u32
+}
+
+/// How many times lower than one the strain of a column must be, if it is so many widths high.
+fn buckling_factor(height: f32) -> f32 {
+    (height / MAX_STOCKY_HEIGHT) * (height / MAX_STOCKY_HEIGHT)
 }
 
 /// The doublings that bring a strain under one.

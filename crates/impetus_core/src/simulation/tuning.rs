@@ -95,6 +95,12 @@ pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// The tolerated sag of a soft constraint, as a fraction of its body's size. A stack that is much softer
 /// buckles. Sag divided by this is called strain.
 pub const MAX_SAG: f32 = 0.007;
+/// A column of soft contacts buckles under its own weight once its strain, times the square of its height in
+/// widths, is about 600 (Greenhill 1881, "Determination of the greatest height consistent with stability"). Up to
+/// this height, a strain of one stays under half of that.
+pub const MAX_STOCKY_HEIGHT: f32 = 17.0;
+/// At this strain a soft contact sinks in by more than the allowed penetration.
+pub const DEEP_STRAIN: f32 = MAX_DEPTH_PER_INNER_RADIUS / MAX_SAG;
 /// A contact with this strain begins a load path.
 pub const PATH_STRAIN: f32 = 3.0;
 /// At this ratio of masses a soft contact stops the heavy body with a bounce. So its load is predicted.

@@ -9,9 +9,7 @@ use crate::geometry::Convex;
 use crate::math::{Pose, Rot};
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::{Pair, Part, ShapePair, State};
-use crate::simulation::tuning::{
-    INNER_SPHERE_PER_INNER_RADIUS, MAX_DEPTH_PER_INNER_RADIUS, MAX_SAG,
-};
+use crate::simulation::tuning::{DEEP_STRAIN, INNER_SPHERE_PER_INNER_RADIUS};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
 /// Whether either part's body has joints, or the solver is pressing the two together.
@@ -37,17 +35,16 @@ pub fn is_pressed(state: &State, shape_pair: ShapePair) -> bool {
 
 /// The bodies that are being pressed into something static or kinematic, however slowly.
 pub fn pressed_bodies(state: &State, islands: &Islands) -> impl Iterator<Item = BodyId> {
-    const STRAIN: f32 = MAX_DEPTH_PER_INNER_RADIUS / MAX_SAG;
     // Strain is known a step late, but a kinematic piston's load comes at once.
     let is_squeezed = move |edge: &Edge| {
         let id = edge.dynamic_body();
         islands.of(id).is_driven && has_come_near(state, id, PairId(edge.id))
     };
-    let any = (islands.list.iter()).any(|island| island.strain > STRAIN || island.is_driven);
+    let any = (islands.list.iter()).any(|island| island.strain > DEEP_STRAIN || island.is_driven);
     let contacts = any.then(|| islands.contacts.iter()).into_iter().flatten();
     contacts
         .filter(move |edge| {
-            edge.kinds != [BodyKind::Dynamic; 2] && (edge.strain > STRAIN || is_squeezed(edge))
+            edge.kinds != [BodyKind::Dynamic; 2] && (edge.strain > DEEP_STRAIN || is_squeezed(edge))
         })
         .map(|edge| edge.dynamic_body())
 }

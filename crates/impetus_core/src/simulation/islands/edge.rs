@@ -2,7 +2,8 @@
 //! contact, a joint or a wheel.
 
 use crate::simulation::batch_class::BatchClass;
-use crate::simulation::state::State;
+use crate::simulation::state::{Body, State};
+use crate::simulation::tuning::MAX_STOCKY_HEIGHT;
 use crate::simulation::{BodyId, BodyKind, JointId, PairId, WheelId};
 
 /// A contact, a joint or a wheel with an awake dynamic body.
@@ -127,6 +128,21 @@ impl Edge {
         };
         edge.if_active(state)
             .filter(|it| it.kinds[1] == BodyKind::Dynamic)
+    }
+
+    /// Whether it is a contact within a column of single bodies, and bears more of them than a stocky column has.
+    #[inline]
+    pub(super) fn is_low_in_a_column(&self, state: &State) -> bool {
+        let bears = |height: f32| self.own_strain > 0.0 && self.strain > height * self.own_strain;
+        bears(MAX_STOCKY_HEIGHT)
+            && self.bodies.iter().all(|&id| {
+                let Body {
+                    colours, extent, ..
+                } = &state.bodies[id];
+                // One for a cube.
+                let flatness = extent.bounding_radius / (3.0_f32.sqrt() * extent.inner_radius);
+                colours.count_ones() <= 2 && bears(MAX_STOCKY_HEIGHT * flatness)
+            })
     }
 
     #[inline]

@@ -15,6 +15,7 @@ pub use sleep::Sleep;
 use self::union_find::UnionFind;
 use super::state::{Body, Pair, State};
 use super::storage::{BLOCK, IdSet, Outboxes, Versioned, set_bits};
+use super::tuning::ISLAND_WORK_BUDGET;
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BodyId, BodyKind, PairId};
 use crate::math::lanes::prefetch;
@@ -55,6 +56,8 @@ pub struct Island {
     pub own_strain: f32,
     /// How many of its constraints have a strain of over one.
     pub loaded: usize,
+    /// How many of its contacts are [low in a tall column](Edge::is_low_in_a_column).
+    pub column_contacts: u32,
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
     /// Whether the direct solver takes any of its contacts.
@@ -89,6 +92,7 @@ impl Island {
         self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
         self.own_strain = self.own_strain.max(share.own_strain);
         self.loaded += share.loaded;
+        self.column_contacts += share.column_contacts;
         self.doublings = self.doublings.max(share.doublings);
         self.has_high_mass_ratio |= share.has_high_mass_ratio;
         self.is_turning |= share.is_turning;
@@ -144,8 +148,11 @@ impl Islands {
             island.meets_kinematic |= edge.meets(BodyKind::Kinematic);
         }
         for edges in [Edges::Contacts, Edges::Joints] {
-            self.accumulate_edges(edges, workers, |edge, _| {
+            self.accumulate_edges(edges, workers, |edge, island| {
+                // A larger island could afford no more substeps, so its bodies need not be read.
+                let is_small = island.body_count as usize <= ISLAND_WORK_BUDGET / 16;
                 Some(Island {
+                    column_contacts: (is_small && edge.is_low_in_a_column(state)).into(),
                     size: 1,
                     joint_count: edge.is_joint.into(),
                     strain: edge.strain,

@@ -100,6 +100,7 @@ fn commit(
         return Some(Outcome::Diverged);
     }
     body.displacement = body.displacement_to(frame.rotation, shift, turn);
+    body.strain_history.substeps = group.substeps;
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
     if body.turns_finely() {

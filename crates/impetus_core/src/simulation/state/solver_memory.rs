@@ -18,6 +18,8 @@ pub struct StrainHistory {
     pub crushing: f32,
     /// How many times the body asked for the substeps to be doubled in the last step.
     pub doublings: u8,
+    /// How many substeps its island then took.
+    pub substeps: u32,
 }
 
 impl StrainHistory {

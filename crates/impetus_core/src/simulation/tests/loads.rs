@@ -1,6 +1,7 @@
 //! Loads that soft constraints alone would not hold.
 
 use super::*;
+use crate::simulation::tuning::MAX_PUSH_OUT_SPEED;
 
 /// How far the top of an untidy tower moves.
 fn sag(mut rig: Rig, size: f32, masses: &[f32]) -> f32 {
@@ -280,5 +281,49 @@ fn a_net_too_dense_to_factorise_holds_and_gains_no_energy() {
             );
             assert!(gap < 0.02 || overloaded > 0, "open by {gap} with {load} kg");
         }
+    }
+}
+
+/// The pinched cubes take many substeps, until a plank joins them to a raft that cannot afford those.
+#[test]
+fn cubes_that_a_piston_pinches_are_not_flung_when_a_crowd_joins_their_island() {
+    for (size, speed, skew, side) in [
+        (1.0, 0.33, 0.08, 30),
+        (0.3, 0.15, 0.01, 16),
+        (2.0, 0.9, 0.0, 24),
+    ] {
+        let mut rig = Rig::new();
+        let cube = |x: f32, z: f32| block(size, size, size).placed(Vec3::new(x, 0.5, z) * size);
+        rig.add(floor());
+        rig.add(cube(-1.0, 0.0).fixed());
+        let piston = cube(2.05, 0.0).turned(Vec3::Y * skew).kinematic();
+        rig.add(piston.moving(Vec3::NEG_X * speed));
+        let pinched = [0.0, 1.0].map(|x| rig.add(cube(x, 0.0)));
+        for index in 0..side * side {
+            rig.add(cube((index % side) as f32, 1.5 + (index / side) as f32));
+        }
+        rig.run(0.2 * size / speed);
+        let plank = block(0.8 * size, 0.2 * size, 2.0 * size);
+        rig.add(plank.placed(Vec3::new(0.0, 1.1, 0.75) * size));
+        let fastest = rig.most(0.15, |rig| {
+            let [a, b] = pinched.map(|id| rig[id].linear_velocity.length());
+            a.max(b)
+        });
+        assert!(
+            fastest < speed + MAX_PUSH_OUT_SPEED,
+            "{fastest} m/s with cubes of {size} m"
+        );
+    }
+}
+
+/// Soft contacts would let it buckle, and stiffening them late would make it hop.
+#[test]
+fn a_tower_of_up_to_sixty_stands_still() {
+    for (size, count) in [(1.0, 42), (1.0, 60), (0.2, 38), (0.5, 50), (2.0, 36)] {
+        let moved = sag(Rig::new(), size, &vec![1.0; count]) / size;
+        assert!(
+            moved < 0.05,
+            "{count} cubes of {size} m moved by {moved} of one"
+        );
     }
 }
