@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_bytes::ByteBuf;
 
 use super::v1;
-use super::v2::StoredSnapshot;
+use super::v2::{StoredSnapshot, StoredWheels};
 use crate::geometry::ColliderShape;
 use crate::rewind::{Buffers, Content, Entries, Origin, PhysicsSnapshot, SnapshotError, Sources};
 use crate::simulation::archive::{self, DecodeError, Kind, ShapeTable, StoredState};
@@ -46,6 +46,7 @@ impl PhysicsSnapshot {
         let mut shapes = ShapeTable::default();
         let stored = StoredSnapshot {
             state: StoredState::of(&buffers.state, &mut shapes),
+            wheels: StoredWheels::of(&buffers.state),
             motion: buffers.motion.clone(),
             sources: match origin {
                 Origin::Bytes(sources) => sources.clone(),
@@ -75,9 +76,13 @@ impl PhysicsSnapshot {
             let entry = entry.into_owned().decoded(shapes)?;
             Ok((entry.entity, Arc::new(entry)))
         });
+        let mut state = stored.state.into_state(shapes)?;
+        if !state.is_exact() {
+            stored.wheels.put(&mut state)?;
+        }
         let content = Content {
             entries: Arc::new(entries.collect::<Result<_, String>>()?),
-            buffers: Buffers::new(stored.state.into_state(shapes)?, stored.motion),
+            buffers: Buffers::new(state, stored.motion),
             globals: stored.globals.into_owned(),
             origin: Origin::Bytes(stored.sources),
         };

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,15 +10,43 @@ use serde_bytes::ByteBuf;
 
 use crate::rewind::{Entry, Globals, LoggedStep, MovingBodies, ReplayLog, Sources};
 use crate::simulation::archive::{ShapeTable, StoredState};
-use crate::simulation::{Command, Motion};
+use crate::simulation::{BodyId, ColliderId, Command, Motion, State, WheelConstraint};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredSnapshot<'a> {
     pub state: StoredState,
+    /// For a release that cannot use the state's exact copy.
+    pub wheels: StoredWheels,
     pub motion: MovingBodies,
     pub entries: Vec<Cow<'a, Entry>>,
     pub globals: Cow<'a, Globals>,
     pub sources: Sources,
+}
+
+/// The wheels of each body that has some. Without them, a vehicle loses its gear and its wheels' spin.
+#[derive(Default, Serialize, Deserialize)]
+pub struct StoredWheels(Vec<(BodyId, Arc<[(Option<ColliderId>, WheelConstraint)]>)>);
+
+impl StoredWheels {
+    pub fn of(state: &State) -> Self {
+        let of_body = |body| {
+            let mut wheels = state.wheels_of(body).peekable();
+            wheels.peek()?;
+            let wheels = wheels.map(|it| (it.ground.map(|it| it.0), it.constraint));
+            Some((body, wheels.collect()))
+        };
+        Self(state.body_ids().filter_map(of_body).collect())
+    }
+
+    /// Gives them to a state that was rebuilt from its definitions. This wakes their bodies.
+    pub fn put(self, state: &mut State) -> Result<(), String> {
+        for (body, wheels) in self.0 {
+            let command = Command::SetWheels(body, wheels);
+            state.check_command(&command)?;
+            state.apply(&command);
+        }
+        Ok(())
+    }
 }
 
 #[derive(Serialize, Deserialize)]

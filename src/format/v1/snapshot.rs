@@ -159,6 +159,7 @@ pub fn read_snapshot(
     });
     let stored = v2::StoredSnapshot {
         state: snapshot.state.with_touches(touches.collect()),
+        wheels: v2::StoredWheels::default(),
         motion: snapshot.motion.upgrade(),
         entries: entries.collect::<Result<_, DecodeError>>()?,
         globals: Cow::Owned(globals),
