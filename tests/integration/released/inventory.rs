@@ -6,11 +6,13 @@ use std::collections::HashMap;
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_impetus::PhysicsRecording;
 use bevy_impetus::prelude::*;
 use impetus_core::simulation::archive::{self, Kind, StoredState};
-use impetus_core::simulation::{BodyDef, BodyId, State};
+use impetus_core::simulation::{BodyDef, BodyId, Command, State};
+use serde::Deserialize;
 
-const LEFT_OUT: [&str; 10] = [
+const LEFT_OUT: [&str; 16] = [
     "PhysicsDiagnostics",
     "Position",
     "PreciseTranslation",
@@ -21,6 +23,13 @@ const LEFT_OUT: [&str; 10] = [
     "SpawnedScene",
     "SpawnedRagdoll",
     "SpawnedRope",
+    "VehicleState",
+    "Immersion",
+    "FluidClock",
+    "RayHits",
+    "ShapeHits",
+    // It prints its entities as bits.
+    "ContactData",
 ];
 
 fn is_generated(world: &World, entity: Entity) -> bool {
@@ -46,7 +55,7 @@ fn without_generated(mut lines: Vec<String>) -> Vec<String> {
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split([' ', ',', '(', ')', '[', ']'])
+    line.split([' ', ',', '(', ')', '[', ']', '{', '}'])
 }
 
 /// A line for each of this crate's components, with names in place of entities.
@@ -79,7 +88,7 @@ pub fn components(world: &mut World) -> Vec<String> {
 
 /// The simulation's own state, which is what a restored world steps on from.
 pub fn state(world: &mut World) -> State {
-    #[derive(serde::Deserialize)]
+    #[derive(Deserialize)]
     struct Snapshot {
         state: StoredState,
     }
@@ -99,7 +108,10 @@ pub fn definitions(world: &mut World) -> Vec<String> {
     });
     let colliders = state.collider_ids().map(|id| {
         let def = state.collider(id).unwrap();
-        let (place, matter) = ((&def.solid.shape, def.pose), (def.density, def.material));
+        let (place, matter) = (
+            (&def.solid.shape, def.pose),
+            (def.density, def.material, def.skin),
+        );
         let (body, filter, hook) = (name(def.body), def.filter, &def.hook);
         format!("{body} collider {place:?} {matter:?} {filter:?} {hook:?}")
     });
@@ -108,12 +120,41 @@ pub fn definitions(world: &mut World) -> Vec<String> {
         // A quaternion and its negative are the same turn, and have the same matrix.
         let frames = (def.frames).map(|it| (it.position, Mat3::from_quat(it.rotation.into())));
         let rest = (def.collide, def.break_force, def.break_torque);
+        let softness = (def.compliance, def.damping);
         let [a, b] = def.bodies.map(name);
-        format!("{a} joint {b} {:?} {frames:?} {rest:?}", def.kind)
+        format!(
+            "{a} joint {b} {:?} {frames:?} {rest:?} {softness:?}",
+            def.kind
+        )
     });
     let settings = format!("{:?} {} fields", state.settings(), state.fields().len());
     let lines = bodies.chain(colliders).chain(joints).chain([settings]);
     without_generated(lines.collect())
+}
+
+/// A recording's commands: those of each step, and then those after the last.
+pub fn commands_of(recording: &PhysicsRecording) -> Vec<Vec<Command>> {
+    #[derive(Deserialize)]
+    struct Recording {
+        replay_log: ReplayLog,
+    }
+    #[derive(Deserialize)]
+    struct ReplayLog {
+        steps: Vec<Step>,
+        pending: Vec<Command<u32>>,
+    }
+    #[derive(Deserialize)]
+    struct Step {
+        commands: Vec<Command<u32>>,
+    }
+    let (shapes, Recording { replay_log }) =
+        archive::decode(Kind::Recording, &recording.to_bytes()).unwrap();
+    let steps = replay_log.steps.into_iter().map(|step| step.commands);
+    let load = |command: &Command<u32>| shapes.load_command(command).unwrap();
+    steps
+        .chain([replay_log.pending])
+        .map(|commands| commands.iter().map(load).collect())
+        .collect()
 }
 
 /// Numbers may differ by the rounding of a few operations in `f32`.

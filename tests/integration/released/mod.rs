@@ -1,14 +1,35 @@
-//! What release 0.1 promised: its files open whole, and the programs of its manual still work.
+//! What each release promised: its files open whole, and the programs of its manual still work.
 
 mod inventory;
-#[rustfmt::skip]
-mod manual;
-mod names;
-mod programs;
-mod recordings;
-mod scenes;
-mod snapshots;
+mod stored_names;
+mod v1;
+mod v2;
 
-fn sample(name: &str) -> Vec<u8> {
-    std::fs::read(format!("tests/data/version-1/{name}")).unwrap()
+use bevy::prelude::*;
+use bevy_impetus::PhysicsSnapshot;
+
+use crate::support::Rig;
+
+fn sample(format: u32, name: &str) -> Vec<u8> {
+    std::fs::read(format!("tests/data/version-{format}/{name}")).unwrap()
+}
+
+fn named(rig: &mut Rig, name: &str) -> Entity {
+    let mut names = rig.world_mut().query::<(Entity, &Name)>();
+    let found = names.iter(rig.world()).find(|it| it.1.as_str() == name);
+    found.expect(name).0
+}
+
+fn save(rig: &mut Rig) -> Vec<u8> {
+    let snapshot = PhysicsSnapshot::save(rig.world_mut()).unwrap();
+    snapshot.to_bytes().unwrap()
+}
+
+#[track_caller]
+fn restore(snapshot: &[u8], mut game: Rig) -> Rig {
+    let snapshot = PhysicsSnapshot::from_bytes(snapshot).unwrap();
+    let restored = snapshot.restore(game.world_mut()).unwrap();
+    assert_eq!(restored.unknown_components, [""; 0]);
+    assert_eq!(game.physics().validate(), Ok(()));
+    game
 }

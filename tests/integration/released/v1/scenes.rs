@@ -1,17 +1,20 @@
-//! The scene that the release saved. The scenes that it was made from are part of the showroom.
+//! The saved scene. The scenes that it was made from are part of the showroom.
 
 use bevy::prelude::*;
 use bevy_impetus::prelude::*;
 
-use super::inventory::{assert_same, definitions};
-use super::programs::{named, scenes};
-use super::sample;
+use super::programs::scenes;
+use crate::released::inventory::{assert_same, definitions};
+use crate::released::{named, sample};
 use crate::scene_format::load;
 use crate::support::*;
 
-#[test]
-fn a_saved_scene_has_what_it_was_saved_from() {
-    let (mut rig, spawned) = load(str::from_utf8(&sample("saved.physics.ron")).unwrap());
+in_each_format! {
+    a_saved_scene_has_what_it_was_saved_from,
+}
+
+fn a_saved_scene_has_what_it_was_saved_from(format: u32) {
+    let (mut rig, spawned) = load(str::from_utf8(&sample(format, "saved.physics.ron")).unwrap());
     let expected = definitions(scenes().world_mut());
     assert!(expected.len() > 45);
     assert_same(&definitions(rig.world_mut()), &expected);

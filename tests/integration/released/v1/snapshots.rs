@@ -5,23 +5,27 @@ use bevy_impetus::DecodeError;
 use bevy_impetus::prelude::*;
 use impetus_core::simulation::{JointKind, SpringDef, SpringRate};
 
-use super::inventory::{assert_same, components, definitions, state};
-use super::programs::{Blueprint, blueprint, game, named, showroom};
-use super::sample;
+use super::programs::{Blueprint, blueprint, game, showroom};
+use crate::released::inventory::{assert_same, components, definitions, state};
+use crate::released::{named, restore, sample};
 use crate::support::*;
 
-fn stored() -> PhysicsSnapshot {
-    PhysicsSnapshot::from_bytes(&sample("showroom.snapshot")).unwrap()
+in_each_format! {
+    its_character_gets_the_mass_of_its_size,
+    it_has_every_component_and_definition_and_keeps_them_when_stored_again,
+    its_bodies_go_on_as_they_moved_and_take_the_changes_that_waited,
+    its_hinges_keep_their_whole_turns,
+    its_sleepers_stay_put_until_their_support_goes,
+    what_touched_in_it_goes_on_touching_and_gets_its_end,
+    it_can_be_queried_before_the_first_step,
+    its_character_ragdoll_rope_and_scene_know_their_entities,
 }
 
-fn restored(snapshot: &PhysicsSnapshot) -> Rig {
-    let mut rig = game();
-    snapshot.restore(rig.world_mut()).unwrap();
-    assert_eq!(rig.physics().validate(), Ok(()));
-    rig
+fn restored(format: u32) -> Rig {
+    restore(&sample(format, "showroom.snapshot"), game())
 }
 
-/// The release gave a character no `Mass`. It gets one with its next step.
+/// Release 0.1 gave a character no `Mass`. It gets one with its next step.
 fn without_heros_mass(mut lines: Vec<String>) -> Vec<String> {
     let is_of_mass = |line: &str| {
         [
@@ -37,9 +41,8 @@ fn without_heros_mass(mut lines: Vec<String>) -> Vec<String> {
     lines
 }
 
-#[test]
-fn its_character_gets_the_mass_of_its_size() {
-    let mut rig = restored(&stored());
+fn its_character_gets_the_mass_of_its_size(format: u32) {
+    let mut rig = restored(format);
     rig.step(1);
     let hero = named(&mut rig, "hero");
     assert_close(
@@ -49,15 +52,15 @@ fn its_character_gets_the_mass_of_its_size() {
     );
 }
 
-#[test]
-fn it_has_every_component_and_definition_and_keeps_them_when_stored_again() {
+fn it_has_every_component_and_definition_and_keeps_them_when_stored_again(format: u32) {
     let mut expected = showroom();
     let expected =
         [components, definitions].map(|list| without_heros_mass(list(expected.world_mut())));
     assert!(expected[0].len() > 250 && expected[1].len() > 80);
-    let again = PhysicsSnapshot::from_bytes(&stored().to_bytes().unwrap()).unwrap();
-    for snapshot in [stored(), again] {
-        let mut rig = restored(&snapshot);
+    let bytes = sample(format, "showroom.snapshot");
+    let stored = PhysicsSnapshot::from_bytes(&bytes).unwrap();
+    for bytes in [bytes, stored.to_bytes().unwrap()] {
+        let mut rig = restore(&bytes, game());
         assert_same(
             &without_heros_mass(components(rig.world_mut())),
             &expected[0],
@@ -69,12 +72,12 @@ fn it_has_every_component_and_definition_and_keeps_them_when_stored_again() {
         let rider = named(&mut rig, "rider");
         assert_eq!(rig.get::<Blueprint>(rider), &blueprint());
     }
-    assert_eq!((stored().steps(), stored().is_exact()), (12, false));
+    assert_eq!((stored.steps(), stored.is_exact()), (12, false));
 }
 
 #[test]
-fn its_springs_keep_their_frequency_and_its_cones_have_no_friction() {
-    let state = state(restored(&stored()).world_mut());
+fn in_format_1_its_springs_keep_their_frequency_and_its_cones_have_no_friction() {
+    let state = state(restored(1).world_mut());
     let kinds = Vec::from_iter(state.joint_ids().map(|id| state.joint(id).kind));
     let spring = SpringDef {
         target: 0.7,
@@ -97,9 +100,8 @@ fn its_springs_keep_their_frequency_and_its_cones_have_no_friction() {
     assert_eq!(Vec::from_iter(cones), [0.0; 15]);
 }
 
-#[test]
-fn its_bodies_go_on_as_they_moved_and_take_the_changes_that_waited() {
-    let (mut rig, mut expected) = (restored(&stored()), showroom());
+fn its_bodies_go_on_as_they_moved_and_take_the_changes_that_waited(format: u32) {
+    let (mut rig, mut expected) = (restored(format), showroom());
     let free = [
         "diver", "kite", "leaving", "image", "ferry", "rider", "lift", "hero", "waiting", "pushed",
         "steered", "moved", "newcomer",
@@ -124,9 +126,8 @@ fn its_bodies_go_on_as_they_moved_and_take_the_changes_that_waited() {
     assert_eq!(rig.errors(), []);
 }
 
-#[test]
-fn its_hinges_keep_their_whole_turns() {
-    let mut rig = restored(&stored());
+fn its_hinges_keep_their_whole_turns(format: u32) {
+    let mut rig = restored(format);
     let bearing = named(&mut rig, "bearing");
     for turned in [7.2, 7.8] {
         let reading = rig.physics().joint(bearing).unwrap();
@@ -135,9 +136,8 @@ fn its_hinges_keep_their_whole_turns() {
     }
 }
 
-#[test]
-fn its_sleepers_stay_put_until_their_support_goes() {
-    let mut rig = restored(&stored());
+fn its_sleepers_stay_put_until_their_support_goes(format: u32) {
+    let mut rig = restored(format);
     let crates = ["lower", "upper"].map(|name| named(&mut rig, name));
     let places = crates.map(|it| rig.position(it));
     for steps in [0, 3] {
@@ -146,16 +146,15 @@ fn its_sleepers_stay_put_until_their_support_goes() {
         assert_eq!(crates.map(|it| rig.position(it)), places);
     }
 
-    let mut rig = restored(&stored());
+    let mut rig = restored(format);
     let [shelf, upper] = ["shelf", "upper"].map(|name| named(&mut rig, name));
     rig.entity(shelf).despawn();
     rig.step(10);
     assert_close(rig.velocity(upper).y, -9.0 * 0.2, 1e-3);
 }
 
-#[test]
-fn what_touched_in_it_goes_on_touching_and_gets_its_end() {
-    let mut rig = restored(&stored());
+fn what_touched_in_it_goes_on_touching_and_gets_its_end(format: u32) {
+    let mut rig = restored(format);
     let [leaving, ground] = ["leaving", "ground"].map(|name| named(&mut rig, name));
     rig.step(2);
     assert_eq!(rig.messages::<CollisionStart>().len(), 0);
@@ -167,17 +166,15 @@ fn what_touched_in_it_goes_on_touching_and_gets_its_end() {
     assert_eq!(ends, [(leaving, ground)]);
 }
 
-#[test]
-fn it_can_be_queried_before_the_first_step() {
-    let mut rig = restored(&stored());
+fn it_can_be_queried_before_the_first_step(format: u32) {
+    let mut rig = restored(format);
     let hit = rig.ray(vec3(30.0, 110.0, 0.0), Dir3::NEG_Y).unwrap();
     assert_eq!(hit.entity, named(&mut rig, "kite"));
     assert_close(hit.distance, 9.5, 0.01);
 }
 
-#[test]
-fn its_character_ragdoll_rope_and_scene_know_their_entities() {
-    let mut rig = restored(&stored());
+fn its_character_ragdoll_rope_and_scene_know_their_entities(format: u32) {
+    let mut rig = restored(format);
     let [hero, ground, dummy, line, scene] =
         ["hero", "ground", "dummy", "line", "scene"].map(|name| named(&mut rig, name));
     let footing = rig.get::<CharacterState>(hero).ground.unwrap();
@@ -206,8 +203,8 @@ fn its_character_ragdoll_rope_and_scene_know_their_entities() {
 }
 
 #[test]
-fn one_of_our_components_that_is_damaged_is_named() {
-    let mut bytes = sample("showroom.snapshot");
+fn in_format_1_one_of_our_components_that_is_damaged_is_named() {
+    let mut bytes = sample(1, "showroom.snapshot");
     let place = bytes
         .windows(14)
         .position(|it| it == b"has_bad_orders")

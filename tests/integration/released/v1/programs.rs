@@ -1,4 +1,5 @@
-//! The programs that wrote the samples in `tests/data/version-1`, when release 0.1.0 ran them.
+//! The programs that wrote these samples: in `tests/data/version-1` when release 0.1.0 ran them, and in
+//! `tests/data/version-2` when release 0.2.0 did.
 //! The tests run them again to learn what the samples should hold, so their values never change.
 //!
 //! | Sample | Is |
@@ -16,11 +17,12 @@ use bevy_impetus::prelude::*;
 use bevy_impetus::{AutoRecord, ColliderLoading, NarrowPhaseMethod};
 use serde::{Deserialize, Serialize};
 
+use crate::released::named;
 use crate::support::{Rig, at};
 
 const SCENES: [&str; 2] = [
-    include_str!("../../data/version-1.physics.ron"),
-    include_str!("../../data/version-1/rest.physics.ron"),
+    include_str!("../../../data/version-1.physics.ron"),
+    include_str!("../../../data/version-1/rest.physics.ron"),
 ];
 
 /// A game's own component, which holds some of ours in their serde form.
@@ -55,12 +57,6 @@ pub fn game() -> Rig {
     rig
 }
 
-pub fn named(rig: &mut Rig, name: &str) -> Entity {
-    let mut names = rig.world_mut().query::<(Entity, &Name)>();
-    let found = names.iter(rig.world()).find(|it| it.1.as_str() == name);
-    found.expect(name).0
-}
-
 fn spawn_scenes(rig: &mut Rig) {
     for (text, name) in SCENES.into_iter().zip(["scene", "rest"]) {
         let root = rig.spawn(Name::new(name));
@@ -80,7 +76,7 @@ pub fn scenes() -> Rig {
 }
 
 /// A weightless ball of 2 kg.
-fn floater(rig: &mut Rig, name: &'static str, place: Transform) -> Entity {
+pub fn floater(rig: &mut Rig, name: &'static str, place: Transform) -> Entity {
     let matter = (Collider::sphere(0.5), Mass(2.0), GravityScale(0.0));
     rig.spawn((Name::new(name), RigidBody::Dynamic, matter, place))
 }

@@ -3,51 +3,29 @@
 use bevy::math::dvec3;
 use bevy::prelude::*;
 use bevy_impetus::PhysicsRecording;
-use impetus_core::simulation::archive::{self, Kind};
 use impetus_core::simulation::{BodyId, ColliderId, Command, JointId, JointKind, Settings};
-use serde::Deserialize;
 
-use super::inventory::{assert_same, components, definitions};
-use super::programs::{anomaly, commands, game, named};
-use super::sample;
+use super::programs::{anomaly, commands, game};
+use crate::released::inventory::{assert_same, commands_of, components, definitions};
+use crate::released::{named, sample};
 use crate::support::*;
 
-fn stored(name: &str) -> PhysicsRecording {
-    PhysicsRecording::from_bytes(&sample(name)).unwrap()
+in_each_format! {
+    it_has_every_command,
+    it_shows_the_recorded_motion_and_ends_in_the_recorded_world,
+    it_keeps_its_anomaly_and_its_bodies_labels,
 }
 
-/// Those of each step, and then those after the last.
-fn commands_of(recording: &PhysicsRecording) -> Vec<Vec<Command>> {
-    #[derive(Deserialize)]
-    struct Recording {
-        replay_log: ReplayLog,
-    }
-    #[derive(Deserialize)]
-    struct ReplayLog {
-        steps: Vec<Step>,
-        pending: Vec<Command<u32>>,
-    }
-    #[derive(Deserialize)]
-    struct Step {
-        commands: Vec<Command<u32>>,
-    }
-    let (shapes, Recording { replay_log }) =
-        archive::decode(Kind::Recording, &recording.to_bytes()).unwrap();
-    let steps = replay_log.steps.into_iter().map(|step| step.commands);
-    let load = |command: &Command<u32>| shapes.load_command(command).unwrap();
-    steps
-        .chain([replay_log.pending])
-        .map(|commands| commands.iter().map(load).collect())
-        .collect()
+fn stored(format: u32, name: &str) -> PhysicsRecording {
+    PhysicsRecording::from_bytes(&sample(format, name)).unwrap()
 }
 
-#[test]
-fn it_has_every_command() {
+fn it_has_every_command(format: u32) {
     use Command::*;
     const PUCK: BodyId = BodyId(0);
     const GUEST: BodyId = BodyId(1);
 
-    let steps = commands_of(&stored("commands.impetus"));
+    let steps = commands_of(&stored(format, "commands.impetus"));
     assert_eq!(steps.len(), 7);
     assert!(matches!(
         &steps[0][..],
@@ -88,9 +66,8 @@ fn it_has_every_command() {
     assert!(matches!(steps[6][..], [SetLinearVelocity(PUCK, it)] if it == Vec3::NEG_X));
 }
 
-#[test]
-fn it_shows_the_recorded_motion_and_ends_in_the_recorded_world() {
-    let (recording, mut rig) = (stored("commands.impetus"), game());
+fn it_shows_the_recorded_motion_and_ends_in_the_recorded_world(format: u32) {
+    let (recording, mut rig) = (stored(format, "commands.impetus"), game());
     assert_eq!(recording.steps(), Some(2..=7));
     recording.open(rig.world_mut()).unwrap();
     let mut expected = commands();
@@ -113,15 +90,14 @@ fn it_shows_the_recorded_motion_and_ends_in_the_recorded_world() {
     }
 }
 
-#[test]
-fn it_keeps_its_anomaly_and_its_bodies_labels() {
-    let recording = stored("anomaly.impetus");
+fn it_keeps_its_anomaly_and_its_bodies_labels(format: u32) {
+    let recording = stored(format, "anomaly.impetus");
     let said = "\"rocket\" gained 100.0 m/s in one step";
     assert_eq!(recording.anomaly(), Some(said));
     let folder = tempfile::tempdir().unwrap();
     anomaly(folder.path());
     let today = PhysicsRecording::read(folder.path().join("anomaly-2.impetus")).unwrap();
     assert_eq!(recording.steps(), today.steps());
-    let difference = recording.first_difference(&stored("commands.impetus"));
+    let difference = recording.first_difference(&stored(format, "commands.impetus"));
     assert!(difference.unwrap().to_string().contains("rocket"));
 }
