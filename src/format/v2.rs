@@ -38,14 +38,9 @@ impl StoredWheels {
         Self(state.body_ids().filter_map(of_body).collect())
     }
 
-    /// Gives them to a state that was rebuilt from its definitions. This wakes their bodies.
-    pub fn put(self, state: &mut State) -> Result<(), String> {
-        for (body, wheels) in self.0 {
-            let command = Command::SetWheels(body, wheels);
-            state.check_command(&command)?;
-            state.apply(&command);
-        }
-        Ok(())
+    /// Gives them to a state that was rebuilt from its definitions.
+    pub fn put(&self, state: &mut State) -> Result<(), String> {
+        (self.0.iter()).try_for_each(|(body, wheels)| state.restore_wheels(*body, wheels))
     }
 }
 

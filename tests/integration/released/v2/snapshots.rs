@@ -162,10 +162,12 @@ fn its_wheels_go_on_spinning_in_the_air() {
 }
 
 #[test]
-fn its_parked_cart_falls_when_its_ground_goes() {
+fn its_parked_cart_sleeps_until_its_ground_goes() {
     let mut rig = restored();
     let [parked, bay] = ["parked", "bay"].map(|name| named(&mut rig, name));
-    assert!(rig.is_asleep(parked));
+    let place = rig.position(parked);
+    rig.step(2);
+    assert!(rig.is_asleep(parked) && rig.position(parked) == place);
     rig.entity(bay).despawn();
     rig.step(10);
     assert_close(rig.velocity(parked).y, -8.0 * 0.25, 1e-3);

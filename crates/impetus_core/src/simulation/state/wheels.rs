@@ -83,6 +83,29 @@ impl State {
                 self.rouse(ground);
             }
         }
+        self.list_wheels(body, wheels);
+    }
+
+    /// Gives stored wheels back to a rebuilt state. Unlike the command, it lets a parked vehicle sleep on.
+    pub fn restore_wheels(
+        &mut self,
+        body: BodyId,
+        wheels: &[(Option<ColliderId>, WheelConstraint)],
+    ) -> Result<(), String> {
+        require!(
+            self.are_wheels_valid(body, wheels),
+            "the wheels of {body:?} are not valid"
+        );
+        let mut grounds = wheels.iter().filter_map(|it| self.collider(it.0?));
+        if self.is_asleep(body) && !grounds.any(|it| self.awake_bodies.contains(it.body)) {
+            self.list_wheels(body, wheels);
+        } else {
+            self.set_wheels(body, wheels);
+        }
+        Ok(())
+    }
+
+    fn list_wheels(&mut self, body: BodyId, wheels: &[(Option<ColliderId>, WheelConstraint)]) {
         if self.wheels_of_body.of(body).count() != wheels.len() {
             self.remove_wheels(body);
             for _ in wheels {
