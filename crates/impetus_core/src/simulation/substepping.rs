@@ -28,17 +28,17 @@ impl Island {
     /// A guess for bodies that were just placed, whose loads are not known yet. Thin ones would by then have sunk
     /// through each other. A tall column would have sagged, and would hop when it was made stiffer.
     fn expected_strain(&self) -> f32 {
-        // One body is taken to carry all the others, which are about half of the island's size.
-        let (height, count) = (0.5 * self.size as f32, self.body_count as usize);
-        let is_column = self.size == 2 * count
-            && self.joint_count == 0
-            && (self.meets_static || self.meets_kinematic);
-        if is_column && height > MAX_STOCKY_HEIGHT {
-            self.own_strain * height * buckling_factor(height)
-        } else if self.own_strain > 1.0 {
-            self.own_strain * height
+        // A thin one is taken to carry all the others, which are about half of the island's size.
+        let thin = if self.own_strain > 1.0 {
+            self.own_strain * 0.5 * self.size as f32
         } else {
             0.0
+        };
+        let height = 1.0 + self.placed_column_contacts as f32;
+        if height > MAX_STOCKY_HEIGHT {
+            thin.max(self.own_strain * height * buckling_factor(height))
+        } else {
+            thin
         }
     }
 
@@ -60,7 +60,7 @@ impl StrainHistory {
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
         let is_constant = (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
         // Buckling is slow, so a passing load does not cause it.
-        let height = MAX_STOCKY_HEIGHT + island.column_contacts as f32;
+        let height = MAX_STOCKY_HEIGHT + island.low_column_contacts as f32;
         let buckling = if is_constant {
             buckling_factor(height)
         } else {
@@ -78,11 +78,7 @@ impl StrainHistory {
         // A deep pile sags everywhere under its own weight. That does not count as crushing one spot.
         let min = CRUSHING_STRAIN.max(CRUSHING_STRAIN_PER_LOADED * loaded_work(island) as f32);
         let counts = self.steady_steps >= STEADY_STEPS || island.crushing_strain > min;
-        let crushing = (self.crushing * fade).max(if counts {
-            max.min(lasting * buckling)
-        } else {
-            0.0
-        });
+        let crushing = (self.crushing * fade).max(if counts { lasting } else { 0.0 });
         self.crushing = if crushing > min { crushing } else { 0.0 };
     }
 

@@ -130,19 +130,28 @@ impl Edge {
             .filter(|it| it.kinds[1] == BodyKind::Dynamic)
     }
 
-    /// Whether it is a contact within a column of single bodies, and bears more of them than a stocky column has.
+    /// Whether it is a contact within a column of single bodies, and each of its two passes a test.
+    #[inline(always)]
+    fn is_in_a_column(&self, state: &State, test: impl Fn(&Body) -> bool) -> bool {
+        let mut bodies = self.bodies.iter().map(|&id| &state.bodies[id]);
+        self.own_strain > 0.0 && bodies.all(|it| it.colours.count_ones() <= 2 && test(it))
+    }
+
+    /// Whether it bears more of a column than a stocky one has.
     #[inline]
     pub(super) fn is_low_in_a_column(&self, state: &State) -> bool {
-        let bears = |height: f32| self.own_strain > 0.0 && self.strain > height * self.own_strain;
+        let bears = |height: f32| self.strain > height * self.own_strain;
+        // One for a cube.
+        let flatness =
+            |it: &Body| it.extent.bounding_radius / (3.0_f32.sqrt() * it.extent.inner_radius);
         bears(MAX_STOCKY_HEIGHT)
-            && self.bodies.iter().all(|&id| {
-                let Body {
-                    colours, extent, ..
-                } = &state.bodies[id];
-                // One for a cube.
-                let flatness = extent.bounding_radius / (3.0_f32.sqrt() * extent.inner_radius);
-                colours.count_ones() <= 2 && bears(MAX_STOCKY_HEIGHT * flatness)
-            })
+            && self.is_in_a_column(state, |it| bears(MAX_STOCKY_HEIGHT * flatness(it)))
+    }
+
+    /// Whether it is in a column that has not taken a step yet.
+    #[inline]
+    pub(super) fn is_in_a_placed_column(&self, state: &State) -> bool {
+        self.strain == 0.0 && self.is_in_a_column(state, |it| it.strain_history.substeps == 0)
     }
 
     #[inline]

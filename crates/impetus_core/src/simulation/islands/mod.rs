@@ -57,7 +57,9 @@ pub struct Island {
     /// How many of its constraints have a strain of over one.
     pub loaded: usize,
     /// How many of its contacts are [low in a tall column](Edge::is_low_in_a_column).
-    pub column_contacts: u32,
+    pub low_column_contacts: u32,
+    /// How many are in a column that was [just placed](Edge::is_in_a_placed_column).
+    pub placed_column_contacts: u32,
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
     /// Whether the direct solver takes any of its contacts.
@@ -92,7 +94,8 @@ impl Island {
         self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
         self.own_strain = self.own_strain.max(share.own_strain);
         self.loaded += share.loaded;
-        self.column_contacts += share.column_contacts;
+        self.low_column_contacts += share.low_column_contacts;
+        self.placed_column_contacts += share.placed_column_contacts;
         self.doublings = self.doublings.max(share.doublings);
         self.has_high_mass_ratio |= share.has_high_mass_ratio;
         self.is_turning |= share.is_turning;
@@ -152,7 +155,8 @@ impl Islands {
                 // A larger island could afford no more substeps, so its bodies need not be read.
                 let is_small = island.body_count as usize <= ISLAND_WORK_BUDGET / 16;
                 Some(Island {
-                    column_contacts: (is_small && edge.is_low_in_a_column(state)).into(),
+                    low_column_contacts: (is_small && edge.is_low_in_a_column(state)).into(),
+                    placed_column_contacts: (is_small && edge.is_in_a_placed_column(state)).into(),
                     size: 1,
                     joint_count: edge.is_joint.into(),
                     strain: edge.strain,
