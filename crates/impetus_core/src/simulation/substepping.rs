@@ -58,17 +58,14 @@ impl StrainHistory {
         }
         let lasting = island.iterative_strain.min(self.latest).min(max);
         let growth = (island.strain / self.latest.max(1e-6)).clamp(1.0, MAX_STRAIN_GROWTH);
-        let is_constant = (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
-        // Buckling is slow, so a passing load does not cause it.
+        // A column keeps the stiffness that it needs, from when it was placed or last hit. It asks for no more,
+        // because stiffening a column that has sagged would launch it.
         let height = MAX_STOCKY_HEIGHT + island.low_column_contacts as f32;
-        let buckling = if is_constant {
-            buckling_factor(height)
-        } else {
-            1.0
-        };
-        self.held = (self.held * fade).max(max.min(lasting * buckling.max(growth * growth)));
+        let kept = (self.held * fade).max(self.held.min(lasting * buckling_factor(height)));
+        self.held = kept.max(max.min(lasting * growth * growth));
         // A load that a motor or a kinematic body forces on the island is not a weight.
-        let is_steady = is_constant && !island.is_driven;
+        let is_steady = !island.is_driven
+            && (island.strain - self.latest).abs() < STEADY_CHANGE * island.strain;
         self.steady_steps = if is_steady {
             self.steady_steps.saturating_add(1)
         } else {
