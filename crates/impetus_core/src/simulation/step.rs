@@ -181,9 +181,11 @@ impl Simulation {
         scratch.diverged.clear();
         let diverged = outcomes.iter().filter(|it| it.1 == Outcome::Diverged);
         scratch.diverged.extend(diverged.map(|(id, _)| id));
-        scratch
-            .solver
-            .mend_joints(state, scratch.ccd.redirected_jointed_bodies());
+        scratch.solver.mend_joints(
+            state,
+            &scratch.islands,
+            scratch.ccd.redirected_jointed_bodies(),
+        );
 
         scratch.touches.run(state, scratch.ccd.impacts());
         let joints = scratch.islands.joints.iter().filter(|edge| edge.can_break);

@@ -218,6 +218,12 @@ pub const FRICTION_ELLIPSE_TOLERANCE: f32 = 0.02;
 
 /// Overlapping bodies separate no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
+/// What stops a body that others have pushed out, in m/s²: friction of a half under Earth's gravity.
+pub const PUSH_OUT_DECELERATION: f32 = 5.0;
+/// All the overlaps of an island are taken to be in series, up to this many. More than that are a pile.
+pub const MAX_OVERLAPS_IN_SERIES: u32 = 32;
+/// Those that are deeper than this share of the contact margin are counted.
+pub const OVERLAP_PER_MARGIN: f32 = 0.1;
 /// A joint that was torn open closes no faster than this, in metres or radians a second.
 pub const MAX_JOINT_CORRECTION_SPEED: f32 = 20.0;
 /// A lower bound on the slope of a locked rotation's error. It takes effect beyond 120 degrees.

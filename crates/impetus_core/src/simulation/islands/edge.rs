@@ -3,7 +3,7 @@
 
 use crate::simulation::batch_class::BatchClass;
 use crate::simulation::state::{Body, State};
-use crate::simulation::tuning::MAX_STOCKY_HEIGHT;
+use crate::simulation::tuning::{MAX_STOCKY_HEIGHT, OVERLAP_PER_MARGIN};
 use crate::simulation::{BodyId, BodyKind, JointId, PairId, WheelId};
 
 /// A contact, a joint or a wheel with an awake dynamic body.
@@ -29,6 +29,8 @@ pub struct Edge {
     /// Whether it is a contact between a heavy and a light body.
     pub has_high_mass_ratio: bool,
     pub is_turning: bool,
+    /// Whether it is a contact between two dynamic bodies that are noticeably inside each other.
+    pub is_overlap: bool,
     /// Whether a motor or a kinematic body moves it.
     pub(super) is_driven: bool,
 }
@@ -67,6 +69,8 @@ impl Edge {
             strain: force * per_newton,
             own_strain: pair.lighter_mass * pull * per_newton,
             is_turning: pair.is_turning,
+            is_overlap: (pair.lighter_mass > 0.0)
+                & (pair.separation < -OVERLAP_PER_MARGIN * pair.margin),
             has_high_mass_ratio,
         };
         edge.if_active(state)
@@ -95,6 +99,7 @@ impl Edge {
             strain: 0.0,
             own_strain: 0.0,
             is_turning: false,
+            is_overlap: false,
             has_high_mass_ratio: false,
         };
         let mut edge = edge
@@ -124,6 +129,7 @@ impl Edge {
             strain: 0.0,
             own_strain: 0.0,
             is_turning: false,
+            is_overlap: false,
             has_high_mass_ratio: false,
         };
         edge.if_active(state)

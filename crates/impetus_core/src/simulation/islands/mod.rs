@@ -60,6 +60,8 @@ pub struct Island {
     pub low_column_contacts: u32,
     /// How many are in a column that was [just placed](Edge::is_in_a_placed_column).
     pub placed_column_contacts: u32,
+    /// How many of its contacts are [overlaps](Edge::is_overlap).
+    pub overlaps: u32,
     /// How many times it doubles the settings' substeps.
     pub doublings: u32,
     /// Whether the direct solver takes any of its contacts.
@@ -94,6 +96,7 @@ impl Island {
         self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
         self.own_strain = self.own_strain.max(share.own_strain);
         self.loaded += share.loaded;
+        self.overlaps += share.overlaps;
         self.low_column_contacts += share.low_column_contacts;
         self.placed_column_contacts += share.placed_column_contacts;
         self.doublings = self.doublings.max(share.doublings);
@@ -162,6 +165,7 @@ impl Islands {
                     strain: edge.strain,
                     own_strain: edge.own_strain,
                     loaded: (edge.strain > 1.0).into(),
+                    overlaps: edge.is_overlap.into(),
                     has_high_mass_ratio: edge.has_high_mass_ratio,
                     crushing_strain: if edge.has_high_mass_ratio || edge.is_joint {
                         edge.strain

@@ -1,6 +1,7 @@
 //! What the solver's batches read and write while they solve a group.
 
 use super::solver_bodies::BodyTable;
+use crate::simulation::islands::Islands;
 use crate::simulation::state::{ContactForces, ContactImpulses, State};
 use crate::simulation::workers::Shared;
 use crate::simulation::{BodyId, JointForces};
@@ -9,6 +10,7 @@ use crate::simulation::{BodyId, JointForces};
 #[derive(Clone, Copy)]
 pub struct StepData<'a> {
     pub state: &'a State,
+    pub islands: &'a Islands,
     /// Bodies that the CCD has stopped, and that must stay where they are. They are sorted. If there are
     /// any, no time passes, and joints are only projected shut around them.
     pub pinned: &'a [BodyId],
@@ -24,6 +26,7 @@ pub struct StepData<'a> {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub state: &'a State,
+    pub islands: &'a Islands,
     pub pinned: &'a [BodyId],
     /// Whether any island has a reference velocity. Its velocities and displacements are relative to that.
     pub any_cruises: bool,
@@ -56,6 +59,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         let StepData {
             state,
+            islands,
             pinned,
             any_cruises,
             contact_forces,
@@ -65,6 +69,7 @@ impl<'a> Context<'a> {
         let substep = state.settings.time_step / substeps as f32;
         Self {
             state,
+            islands,
             pinned,
             any_cruises,
             contact_forces,

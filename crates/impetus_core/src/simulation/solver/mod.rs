@@ -87,7 +87,7 @@ impl Solver {
             self.schedule
                 .build(islands, &self.assemblies, state, workers);
             self.provide_kernels(workers.size(), execution);
-            self.solve_groups(state, &[], workers);
+            self.solve_groups(state, islands, &[], workers);
             integrators::run(state, islands, |id, arrival| {
                 self.schedule.replace_result(id, arrival)
             });
@@ -97,12 +97,12 @@ impl Solver {
 
     /// Closes the joints that the CCD has opened. It stops a limb alone at its time of impact, and this
     /// brings the rest of the articulation back to that limb.
-    pub fn mend_joints(&mut self, state: &mut State, limbs: &[BodyId]) {
+    pub fn mend_joints(&mut self, state: &mut State, islands: &Islands, limbs: &[BodyId]) {
         if limbs.is_empty() {
             return;
         }
         self.schedule.keep_assemblies_of(limbs);
-        self.solve_groups(state, limbs, Workers::ALONE);
+        self.solve_groups(state, islands, limbs, Workers::ALONE);
         finalize::corrections(state, self.schedule.groups().0);
     }
 
@@ -118,7 +118,13 @@ impl Solver {
 
     /// With `pinned` bodies no time passes, and joints are only projected shut.
     #[allow(unsafe_code)]
-    fn solve_groups(&mut self, state: &mut State, pinned: &[BodyId], workers: Workers) {
+    fn solve_groups(
+        &mut self,
+        state: &mut State,
+        islands: &Islands,
+        pinned: &[BodyId],
+        workers: Workers,
+    ) {
         let mut forces = (
             std::mem::take(&mut state.contact_forces),
             std::mem::take(&mut state.joint_forces),
@@ -135,6 +141,7 @@ impl Solver {
         let large_count = self.schedule.large_count;
         let (groups, buckets) = self.schedule.groups();
         let step_data = StepData {
+            islands,
             pinned,
             any_cruises: self.any_cruises,
             state,

@@ -327,3 +327,58 @@ fn a_tower_of_up_to_sixty_stands_still() {
         );
     }
 }
+
+/// Each push-out would add its speed to those below it. A body that falls just behind another overlaps it too, once
+/// that one has landed.
+#[test]
+fn a_column_that_overlaps_or_has_gaps_settles_and_throws_nothing() {
+    for (size, count, gap, drop) in [
+        (1.0, 12, -0.1, 0.0),
+        (2.0, 25, -0.02, 0.0),
+        (0.3, 18, -0.15, 0.0),
+        (1.0, 24, 0.03, 0.0),
+        (1.0, 16, 0.04, 1.5),
+        (0.25, 9, 0.1, 2.0),
+    ] {
+        let mut rig = Rig::new();
+        rig.add(floor());
+        let levels = (0..count).map(|level| {
+            let height = 0.5 + level as f32 * (1.0 + gap);
+            let place = (heading(level as f32 * 140.0) * 0.01 + Vec3::Y * height) * size;
+            rig.add(block(size, size, size).placed(place + Vec3::Y * drop))
+        });
+        let top = levels.last().unwrap();
+        let (rest, mut lowest) = ((count as f32 - 0.5) * size, f32::MAX);
+        let hop = rig
+            .watch(5.0, |rig| rig.position(top).y)
+            .into_iter()
+            .map(|height| {
+                lowest = lowest.min(height);
+                height - lowest.max(rest)
+            });
+        let hop = hop.fold(0.0, f32::max);
+        assert!(
+            hop < 0.01 + 0.02 * drop,
+            "{count} cubes of {size} m, {gap} apart, hop by {hop} m"
+        );
+        assert_close(rig.position(top).y / size, count as f32 - 0.5, 0.05);
+    }
+}
+
+#[test]
+fn a_row_that_overlaps_on_a_floor_parts_and_slides_no_farther() {
+    for (size, count, overlap) in [(1.0, 12, 0.3), (0.4, 24, 0.1), (3.0, 8, 0.15)] {
+        let mut rig = Rig::new();
+        rig.add(floor());
+        let cubes = (0..count).map(|index| {
+            let along = (index as f32 - 0.5 * count as f32) * (1.0 - overlap);
+            rig.add(block(size, size, size).placed(Vec3::new(along, 0.5, 0.0) * size))
+        });
+        let row: Vec<_> = cubes.collect();
+        rig.run(5.0);
+        for pair in row.windows(2) {
+            let distance = rig.position(pair[1]).x - rig.position(pair[0]).x;
+            assert_close(distance / size, 1.0, 0.1);
+        }
+    }
+}

@@ -10,7 +10,8 @@
 //!   if gap > 0      λ' = max(0, λ - m (J v + gap / h))
 //! ```
 //!
-//! The bias is capped, so that an overlap is pushed out at no more than `MAX_PUSH_OUT_SPEED`.
+//! The bias is capped, so that an overlap is pushed out at no more than `MAX_PUSH_OUT_SPEED`. Many in series are
+//! pushed out more slowly: see [`overlap`].
 //!
 //! The textbook solver applies each point's impulse to both bodies. This one gets the same result with less
 //! work. A manifold's points lie in one plane, so six numbers at its centre describe the relative velocity:
@@ -29,6 +30,7 @@
 mod batch;
 mod friction;
 mod inputs;
+mod overlap;
 mod points;
 mod prepare;
 mod restitution;

@@ -20,6 +20,7 @@ impl<L: Lanes> ContactBatch<L> {
         let times = [context.state.settings.time_step, context.warm_start_scale()];
         self.prepare_from(&inputs, constraints, times, context);
         self.softness = softness_of(&inputs, CONTACT_DAMPING_RATIO, context.substep);
+        self.slow_push_out(&inputs, constraints, context);
     }
 
     /// The Jacobians will be used for `duration` seconds. The stored forces times `warm_start_scale` are
