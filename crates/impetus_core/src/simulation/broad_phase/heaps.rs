@@ -239,6 +239,7 @@ fn keep_going(state: &mut State, id: BodyId, interlocked: Option<BodyId>) {
         // On a floor friction slows all alike as the heap dwindles, and neighbours would never part.
         wanted += away * sidestep;
     }
+    wanted += wanted.normalize_or_zero() * lost_to_friction(state, id);
     let velocity = state.bodies[id].linear_velocity - carried;
     let is_held_back = velocity.length_squared() < wanted.length_squared();
     if is_held_back && !state.is_idle(id) {
@@ -246,6 +247,17 @@ fn keep_going(state: &mut State, id: BodyId, interlocked: Option<BodyId>) {
         body.linear_velocity = carried + wanted + down * down.dot(velocity);
         body.obey_limits();
     }
+}
+
+/// What sliding takes from the body's speed, as a mean over the coming step. For a small body, that is more than
+/// its whole parting speed. With a friction of over one it would tip rather than slide.
+fn lost_to_friction(state: &State, id: BodyId) -> f32 {
+    let supports = (state.pairs_of_body(id)).filter(|&it| state.contact_forces[it].bears_load());
+    let frictions = supports.map(|it| state.contacts[it].mixed_material.friction);
+    let gravity = state.bodies[id].acceleration(state.settings.gravity);
+    let deceleration = frictions.fold(0.0, f32::max).min(1.0) * gravity.length();
+    let step = state.settings.time_step;
+    0.5 * deceleration * (step + step / state.settings.substeps as f32)
 }
 
 /// A velocity for each body such that the heap expands evenly until there is room for all: into a

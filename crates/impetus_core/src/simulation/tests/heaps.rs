@@ -83,6 +83,30 @@ fn a_heap_on_a_floor_leaves_no_clump_behind() {
     }
 }
 
+/// Friction takes more speed in one step than such small bodies need to part.
+#[test]
+fn a_heap_of_tiny_cubes_parts_on_a_floor() {
+    for (size, count) in [(0.003, 40), (0.01, 20), (0.02, 200)] {
+        let mut rig = Rig::new();
+        let cube = block(size, size, size).at(0.0, 0.5 * size, 0.0);
+        add_heap(&mut rig, count, &[cube], 0.0);
+        rig.add(floor());
+        rig.run(4.0);
+        assert_eq!(rig.state().heaped_bodies.len(), 0, "{size}");
+        let places: Vec<_> = (0..count as u32)
+            .map(|id| rig.position(BodyId(id)))
+            .collect();
+        for (index, place) in places.iter().enumerate() {
+            let nearest = places[..index].iter().map(|it| it.distance(*place));
+            let nearest = nearest.fold(f32::MAX, f32::min);
+            assert!(
+                nearest > 0.95 * size,
+                "cubes of {size} m are {nearest} m apart"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_heap_between_walls_is_released() {
     let mut rig = Rig::new();
