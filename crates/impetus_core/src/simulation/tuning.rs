@@ -219,6 +219,7 @@ pub const FRICTION_ELLIPSE_TOLERANCE: f32 = 0.02;
 /// Overlapping bodies separate no faster than this.
 pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// What stops a body that others have pushed out, in m/s²: friction of a half under Earth's gravity.
+/// Stronger gravity raises it.
 pub const PUSH_OUT_DECELERATION: f32 = 5.0;
 /// All the overlaps of an island are taken to be in series, up to this many. More than that are a pile.
 pub const MAX_OVERLAPS_IN_SERIES: u32 = 32;

@@ -48,12 +48,14 @@ impl<L: Lanes> ContactBatch<L> {
         for (lane, constraint) in constraints.iter().enumerate() {
             if constraint.id().is_some() && context.state.bodies[constraint.bodies[0]].is_dynamic()
             {
-                let overlaps = context.islands.of(constraint.bodies[0]).overlaps;
+                let island = context.islands.of(constraint.bodies[0]);
+                let overlaps = island.overlaps.min(island.body_count.saturating_sub(1));
                 in_series.set(lane, overlaps.clamp(1, MAX_OVERLAPS_IN_SERIES) as f32);
             }
         }
         let excess = may_be_too_fast.select(speed / soft.bias_rate, 0.0);
-        let limit = (excess * (2.0 * PUSH_OUT_DECELERATION) / in_series).sqrt();
+        let deceleration = PUSH_OUT_DECELERATION.max(0.5 * context.state.settings.gravity.length());
+        let limit = (excess * (2.0 * deceleration) / in_series).sqrt();
         let hidden = may_be_too_fast.select((excess - limit / soft.bias_rate).max(0.0), 0.0);
         for point in &mut self.points[..self.point_count] {
             point.gap = point.gap.le(0.0).select(point.gap + hidden, point.gap);
