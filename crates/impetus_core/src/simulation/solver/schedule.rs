@@ -23,9 +23,10 @@ use crate::simulation::{BodyId, BodyKind, Settings};
 
 #[derive(Default)]
 pub struct Schedule {
-    /// Those past `group_count` are kept for their memory.
+    /// In the order of `groups`.
+    plans: Vec<Plan>,
+    /// Those past the plans are kept for their memory.
     groups: Vec<Group>,
-    group_count: usize,
     /// The first so many groups are each solved by all threads together.
     pub large_count: usize,
     group_of_island: Vec<u32>,
@@ -45,13 +46,30 @@ struct Place {
     solver_index: u32,
 }
 
+/// A group before it has memory. Sorting these, and not the groups, leaves the largest buffers with the largest
+/// group. Otherwise every group's would in time grow to that size.
+#[derive(Clone, Copy)]
+struct Plan {
+    /// Its place before sorting.
+    index: usize,
+    substeps: u32,
+    /// Its bodies and constraints, as a measure of work.
+    size: usize,
+}
+
+impl Plan {
+    /// The logarithm of the time that it takes to solve. It is coarse so that similar groups keep their
+    /// order.
+    fn work(&self) -> u32 {
+        (self.size as u64 * u64::from(self.substeps)).ilog2()
+    }
+}
+
 /// Whole islands that take the same number of substeps, and are solved together.
 #[derive(Default)]
 pub struct Group {
     index: usize,
     pub substeps: u32,
-    /// Its bodies and constraints, as a measure of work.
-    pub size: usize,
     /// The body at each solver index. A static or kinematic body gets a copy for each constraint that needs
     /// its pose or velocity. No two constraints then share it, so it uses up no colours.
     pub bodies: Vec<Option<BodyId>>,
@@ -106,7 +124,7 @@ impl Schedule {
     /// The groups, and the buckets that hold their contacts.
     pub fn groups(&mut self) -> (&mut [Group], &[ContactBuckets]) {
         (
-            &mut self.groups[..self.group_count],
+            &mut self.groups[..self.plans.len()],
             &self.buckets[..self.bucket_count],
         )
     }
@@ -172,7 +190,7 @@ impl Schedule {
             assemblies,
             workloads,
             ..
-        } in &mut self.groups[..self.group_count]
+        } in &mut self.groups[..self.plans.len()]
         {
             workloads.retain(|workload| {
                 (assemblies[workload.clone()].iter())
@@ -247,7 +265,7 @@ impl Schedule {
             chunks(&mut self.buckets[..threads], 1),
             |thread, buckets| {
                 let buckets = &mut buckets[0];
-                buckets.clear(self.group_count);
+                buckets.clear(self.plans.len());
                 let own = &blocks[even_share(blocks.len(), threads, thread)];
                 for block in own {
                     for edge in block
@@ -270,7 +288,7 @@ impl Schedule {
                 }
             },
         );
-        self.buckets[threads].clear(self.group_count);
+        self.buckets[threads].clear(self.plans.len());
         for thread in 0..threads {
             for index in 0..self.buckets[thread].deferred.len() {
                 let edge = self.buckets[thread].deferred[index];
@@ -286,7 +304,7 @@ impl Schedule {
 
     /// The grouping depends on the islands alone, never on the threads.
     fn form_groups(&mut self, islands: &Islands, settings: &Settings) {
-        self.group_count = 0;
+        self.plans.clear();
         self.group_of_island.clear();
         let mut open = [[None; 2]; MAX_SUBSTEP_DOUBLINGS as usize + 1];
         for island in &islands.list {
@@ -300,12 +318,12 @@ impl Schedule {
                 &mut open[island.doublings as usize][usize::from(is_plain)],
             );
             let index = if island.size >= GROUP_SIZE {
-                self.add_group(substeps)
+                self.add_plan(substeps)
             } else {
-                let has_room = open.filter(|&index: &usize| self.groups[index].size < GROUP_SIZE);
-                *open.insert(has_room.unwrap_or_else(|| self.add_group(substeps)))
+                let has_room = open.filter(|&index: &usize| self.plans[index].size < GROUP_SIZE);
+                *open.insert(has_room.unwrap_or_else(|| self.add_plan(substeps)))
             };
-            self.groups[index].size += island.size
+            self.plans[index].size += island.size
                 + DIRECT_COST * island.direct_joints
                 + WHEEL_COST * island.wheel_count as usize;
             self.group_of_island.push(index as u32);
@@ -315,36 +333,32 @@ impl Schedule {
     /// Groups that are too large for one thread come first. The rest go longest first, since all threads
     /// would wait for one that began a long group last.
     fn sort_groups(&mut self, threads: usize) {
-        let groups = &mut self.groups[..self.group_count];
-        let total: usize = groups.iter().map(|group| group.size).sum();
-        let is_small = |group: &Group| group.size <= (2 * GROUP_SIZE).max(total / (4 * threads));
-        groups.sort_unstable_by_key(|group| (is_small(group), Reverse(group.work()), group.index));
-        self.large_count = groups.partition_point(|group| !is_small(group));
-        self.ranks.resize(groups.len(), 0);
-        for (rank, group) in groups.iter_mut().enumerate() {
-            self.ranks[std::mem::replace(&mut group.index, rank)] = rank as u32;
+        let plans = &mut self.plans;
+        let total: usize = plans.iter().map(|plan| plan.size).sum();
+        let is_small = |plan: &Plan| plan.size <= (2 * GROUP_SIZE).max(total / (4 * threads));
+        plans.sort_unstable_by_key(|plan| (is_small(plan), Reverse(plan.work()), plan.index));
+        self.large_count = plans.partition_point(|plan| !is_small(plan));
+        self.ranks.resize(plans.len(), 0);
+        if self.groups.len() < plans.len() {
+            self.groups.resize_with(plans.len(), Group::default);
+        }
+        for (rank, (plan, group)) in plans.iter().zip(&mut self.groups).enumerate() {
+            self.ranks[plan.index] = rank as u32;
+            group.reset(rank, plan.substeps);
         }
         for group in &mut self.group_of_island {
             *group = self.ranks[*group as usize];
         }
     }
 
-    fn add_group(&mut self, substeps: u32) -> usize {
-        if self.group_count == self.groups.len() {
-            self.groups.push(Group::default());
-        }
-        let group = &mut self.groups[self.group_count];
-        (group.index, group.substeps, group.size) = (self.group_count, substeps, 0);
-        group.bodies.clear();
-        group.bodies.push(None);
-        group.hosts.ids.clear();
-        group.unsorted_joints.clear();
-        group.unsorted_turning.clear();
-        group.members.clear();
-        group.assemblies.clear();
-        group.workloads.clear();
-        self.group_count += 1;
-        self.group_count - 1
+    fn add_plan(&mut self, substeps: u32) -> usize {
+        let index = self.plans.len();
+        self.plans.push(Plan {
+            index,
+            substeps,
+            size: 0,
+        });
+        index
     }
 
     /// Returns the edge's group and its constraint. A body that is not dynamic gets a new solver body.
@@ -360,10 +374,16 @@ impl Schedule {
 }
 
 impl Group {
-    /// The logarithm of the time that it takes to solve. It is coarse so that similar groups keep their
-    /// order.
-    fn work(&self) -> u32 {
-        (self.size as u64 * u64::from(self.substeps)).ilog2()
+    fn reset(&mut self, index: usize, substeps: u32) {
+        (self.index, self.substeps) = (index, substeps);
+        self.bodies.clear();
+        self.bodies.push(None);
+        self.hosts.ids.clear();
+        self.unsorted_joints.clear();
+        self.unsorted_turning.clear();
+        self.members.clear();
+        self.assemblies.clear();
+        self.workloads.clear();
     }
 
     #[inline]

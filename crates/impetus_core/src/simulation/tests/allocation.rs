@@ -2,6 +2,7 @@
 
 use super::meshes::ground;
 use super::*;
+use crate::simulation::tuning::GROUP_SIZE;
 
 #[test]
 fn a_steady_step_allocates_nothing() {
@@ -41,4 +42,23 @@ fn a_steady_step_allocates_nothing() {
     let allocations = allocation_counter::measure(|| (0..120).for_each(|_| rig.step()));
     assert_eq!(allocations.count_total, 0);
     assert!(rig.state().touches().len() >= 300);
+}
+
+/// The solver's groups are sorted by size in every step. Their buffers must not go round with them.
+#[test]
+fn a_large_island_among_small_ones_keeps_one_set_of_buffers() {
+    let mut rig = Rig::weightless();
+    rig.simulation.execution.threads = Some(1);
+    for index in 0..4 * GROUP_SIZE {
+        let (x, z) = ((index % 50) as f32, (index / 50) as f32);
+        rig.add(ball(0.5).at(3.0 * x, -10.0, 3.0 * z));
+    }
+    for index in 0..2 * GROUP_SIZE {
+        rig.add(cube().at((index % 30) as f32, 0.0, (index / 30) as f32));
+    }
+    (0..3).for_each(|_| rig.step());
+
+    let allocations = allocation_counter::measure(|| (0..10).for_each(|_| rig.step()));
+    assert_eq!(allocations.bytes_total, 0);
+    assert!(rig.state().touching_pairs.len() >= 2 * GROUP_SIZE);
 }
