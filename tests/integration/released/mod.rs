@@ -8,7 +8,7 @@ mod v2;
 use bevy::prelude::*;
 use bevy_impetus::PhysicsSnapshot;
 
-use crate::support::Rig;
+use crate::support::{Rig, assert_near};
 
 fn sample(format: u32, name: &str) -> Vec<u8> {
     std::fs::read(format!("tests/data/version-{format}/{name}")).unwrap()
@@ -32,4 +32,14 @@ fn restore(snapshot: &[u8], mut game: Rig) -> Rig {
     assert_eq!(restored.unknown_components, [""; 0]);
     assert_eq!(game.physics().validate(), Ok(()));
     game
+}
+
+/// Returns the body of that name in each.
+#[track_caller]
+fn assert_moves_alike(rig: &mut Rig, expected: &mut Rig, name: &str) -> [Entity; 2] {
+    let (own, other) = (named(rig, name), named(expected, name));
+    assert_near(rig.position(own), expected.position(other), 1e-3);
+    assert_near(rig.velocity(own), expected.velocity(other), 1e-3);
+    assert_near(rig.spin(own), expected.spin(other), 1e-3);
+    [own, other]
 }

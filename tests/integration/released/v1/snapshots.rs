@@ -7,7 +7,7 @@ use impetus_core::simulation::{JointKind, SpringDef, SpringRate};
 
 use super::programs::{Blueprint, blueprint, game, showroom};
 use crate::released::inventory::{assert_same, components, definitions, state};
-use crate::released::{named, restore, sample};
+use crate::released::{assert_moves_alike, named, restore, sample};
 use crate::support::*;
 
 in_each_format! {
@@ -111,10 +111,7 @@ fn its_bodies_go_on_as_they_moved_and_take_the_changes_that_waited(format: u32) 
         expected.step(steps);
         for name in free {
             println!("{name}, after {steps} more steps");
-            let (own, other) = (named(&mut rig, name), named(&mut expected, name));
-            assert_near(rig.position(own), expected.position(other), 1e-3);
-            assert_near(rig.velocity(own), expected.velocity(other), 1e-3);
-            assert_near(rig.spin(own), expected.spin(other), 1e-3);
+            let [own, other] = assert_moves_alike(&mut rig, &mut expected, name);
             let [own, other] = [rig.get::<Transform>(own), expected.get(other)];
             assert!(own.to_matrix().abs_diff_eq(other.to_matrix(), 1e-3));
         }

@@ -8,7 +8,7 @@ use bevy_impetus::{ColliderLoading, FluidClock};
 use super::programs::{MOON, ORIGIN, Team, game, loading, wall, workshop};
 use crate::released::inventory::{assert_same, components, definitions};
 use crate::released::stored_names::assert_none_lost;
-use crate::released::{named, restore, sample, save};
+use crate::released::{assert_moves_alike, named, restore, sample, save};
 use crate::support::*;
 
 fn restored() -> Rig {
@@ -62,10 +62,7 @@ fn its_bodies_go_on_as_they_moved_and_take_the_changes_that_waited() {
         expected.step(steps);
         for name in free {
             println!("{name}, after {steps} more steps");
-            let (own, other) = (named(&mut rig, name), named(&mut expected, name));
-            assert_near(rig.position(own), expected.position(other), 1e-3);
-            assert_near(rig.velocity(own), expected.velocity(other), 1e-3);
-            assert_near(rig.spin(own), expected.spin(other), 1e-3);
+            assert_moves_alike(&mut rig, &mut expected, name);
         }
     }
     for (name, velocity) in [
