@@ -238,11 +238,10 @@ fn merge_candidate(state: &State, mover: PartId, contacts: &[SurfaceContact]) ->
     let plain = (contacts.iter().rev()).filter(|it| state.pairs[it.pair].can_merge());
     // A part that has pierced a mesh is pushed different ways by neighbouring triangles.
     let deepest = plain.clone().next()?.pair;
-    let has_pierced = state.pairs[deepest].is_deep(part);
-    if has_pierced && state.pairs[deepest].is_on_triangle() {
+    if state.pairs[deepest].has_pierced(part) {
         return Some(deepest);
     }
-    let goes_by_faces = part.rolling_radius().is_some() || has_pierced;
+    let goes_by_faces = part.rolling_radius().is_some() || state.pairs[deepest].is_deep(part);
     let middle = part.pose_in(state.bodies[part.body].frame) * part.shape.inner_ball().0;
     let is_real = |it: &&SurfaceContact| {
         !it.is_internal_edge

@@ -63,6 +63,9 @@ struct PlaneManifold<'a> {
     ground: WorldPose,
     /// Its Y axis is the normal.
     plane: Pose,
+    /// If the part is taken to have pierced the surface: a point of the plane inside it. Unless
+    /// that is on a piece, the part only reaches round a rim, as a ladder does through a hatch.
+    crossing: Option<Vec3>,
     /// Whether pieces of other colliders may join. A wheel needs that, and so does a part that
     /// penetrates deeply. What rests on a face is steady enough with a manifold for each collider.
     spans_colliders: bool,
@@ -124,6 +127,7 @@ impl Merger {
         manifold: &PlaneManifold,
     ) -> Option<ArrayVec<(PairId, ColliderId), 4>> {
         let (state, mut holders) = (manifold.state, [None; 4]);
+        let mut crossing = manifold.crossing;
         self.pieces.clear();
         for id in state.pairs_of_part.of(manifold.pair.parts[manifold.side]) {
             let pair = &state.pairs[id];
@@ -142,18 +146,21 @@ impl Merger {
                 continue;
             }
             let bounds = shape.aabb(Pose::IDENTITY);
-            for (holder, point) in holders.iter_mut().zip(manifold.points()) {
-                let foot = pose.to_local_point(point.anchors[1]) - up * piece.skin;
-                if (holder.is_none() || pair.point_count > 0 && pair.is_merged)
-                    && bounds.distance_squared(foot) <= tolerance * tolerance
+            let holds = |foot: Vec3| {
+                bounds.distance_squared(foot) <= tolerance * tolerance
                     && Obstacle::Convex(&shape)
                         .nearest_to(foot, tolerance)
                         .is_some()
-                {
+            };
+            for (holder, point) in holders.iter_mut().zip(manifold.points()) {
+                let foot = pose.to_local_point(point.anchors[1]) - up * piece.skin;
+                if (holder.is_none() || pair.point_count > 0 && pair.is_merged) && holds(foot) {
                     *holder = Some((id, piece.collider));
                 }
             }
+            crossing.take_if(|point| holds(pose.to_local_point(*point)));
         }
+        crossing.is_none().then_some(())?;
         let holders = holders[..manifold.point_count].iter().copied();
         let holders: ArrayVec<_, 4> = holders.collect::<Option<_>>()?;
         // Prefer the pair that is a holder already, which then keeps its graph colour.
@@ -195,15 +202,17 @@ impl<'a> PlaneManifold<'a> {
         let up = piece.local.rotation.inverse()
             * [-old.normal, old.found_at.rotation.inverse() * old.normal][side];
         let (normal, point) = piece.shape.plane_toward(up)?;
-        let has_pierced = pair.is_on_triangle() && pair.is_deep(part);
-        (has_pierced || normal.distance(up) <= FACE_ANGLE).then_some(())?;
+        let has_pierced = pair.has_pierced(part);
+        let is_on_face = normal.distance(up) <= FACE_ANGLE;
+        (has_pierced || is_on_face).then_some(())?;
         let (normal, point) = (piece.local.rotation * normal, piece.local * point);
 
         let ground = frames[1 - side];
         let in_ground = ground.to_local(frames[side]);
         let pose = part.pose_in(in_ground);
         // A mesh has two sides. A part that has pierced it belongs on the side of its centre.
-        let height = normal.dot(pose * part.shape.inner_ball().0 - point);
+        let middle = pose * part.shape.inner_ball().0;
+        let height = normal.dot(middle - point);
         (height > 0.0 || has_pierced).then_some(())?;
         let normal = normal * height.signum();
 
@@ -220,6 +229,14 @@ impl<'a> PlaneManifold<'a> {
         );
         manifold.inflate([part.skin, piece.skin]);
         (manifold.count > 0 && !is_turning(&pair, parts, displacements)).then_some(())?;
+
+        let crossing = (!is_on_face || height <= 0.0).then(|| {
+            let points = manifold.points[..manifold.count].iter();
+            let deepest = points.min_by(|a, b| a.separation.total_cmp(&b.separation));
+            let deepest = deepest.map_or(middle, |it| pose * it.on_a);
+            let drop = normal.dot(middle - deepest).max(f32::MIN_POSITIVE);
+            middle.lerp(deepest, (height.abs() / drop).min(1.0))
+        });
 
         let (mut contact, mut point_count) = (Contact::default(), manifold.count);
         contact.record([part, piece], in_ground, &manifold);
@@ -249,6 +266,7 @@ impl<'a> PlaneManifold<'a> {
                 && (closing > resting_approach(&pair, bodies, settings)
                     || may_bounce(parts, closing, settings)),
             plane,
+            crossing,
             ground,
             spans_colliders: part.rolling_radius().is_some() && point_count <= 2
                 || pair.is_deep(part),

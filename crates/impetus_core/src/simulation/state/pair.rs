@@ -158,6 +158,12 @@ impl Pair {
         self.separation < -MAX_DEPTH_PER_INNER_RADIUS * part.extent.inner_radius
     }
 
+    /// Whether a part sticks through a triangle. A sharp tip need not be deep for that.
+    #[inline]
+    pub fn has_pierced(&self, part: &Part) -> bool {
+        self.is_on_triangle() && (self.has_sunk() || self.is_deep(part))
+    }
+
     /// Whether it is a plain contact with a static or kinematic piece, and so may be merged with
     /// coplanar ones.
     #[inline]

@@ -330,3 +330,62 @@ fn a_crate_on_a_card_sleeps() {
         assert!(rig.state().is_asleep(load));
     }
 }
+
+/// A triangle can lie over such a tip and hold it down, while the next one lies under it.
+#[test]
+fn a_tip_that_has_pierced_a_floor_comes_back_out() {
+    for_seeds(60, |seed| {
+        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
+        let height = log_between(&mut dice, 1.0, 20.0);
+        let radius = height * dice.between(0.1, 0.2);
+        let floor = add_floor(&mut rig, &mut dice, 24.0 * height);
+        let base = (0..5).map(|corner| heading(72.0 * corner as f32) * radius);
+        let points = (base.chain([Vec3::Y * height])).map(|it| it - Vec3::Y * 0.5 * height);
+        let shape = match dice.below(2) {
+            0 => ColliderShape::Cone { radius, height },
+            _ => ColliderShape::ConvexHull {
+                points: points.collect(),
+            },
+        };
+        let name = format!("{:.12} of {height} m on {floor}", format!("{shape:?}"));
+        // It lies nearly on its side, with its tip lowest.
+        let dip = radius / height + dice.between(0.02, 0.06);
+        let across = heading(dice.between(0.0, 360.0));
+        let depth = radius * dice.between(0.05, 0.2);
+        let place = dice.vector(height).with_y(0.5 * height * dip.sin() - depth);
+        let turn = across * (std::f32::consts::FRAC_PI_2 + dip);
+        let id = rig.add(thing(shape).placed(place).turned(turn));
+        rig.run(3.0);
+        let sunk = -lowest(&rig, id);
+        require(sunk < 0.05 * depth + 1e-3, || {
+            format!("{name}: {sunk} m of {depth} are left")
+        })
+    });
+}
+
+/// Its foot is under the upper floor, but it has not pierced that.
+#[test]
+fn a_ladder_through_a_hatch_is_not_pulled_up() {
+    for_seeds(20, |seed| {
+        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
+        rig.add(floor());
+        let (thickness, slope) = (dice.between(0.02, 0.1), dice.between(0.4, 0.5));
+        // The upper floor is a sheet at a height of 1 m. Its gap just lets the ladder through.
+        let rim = 1.5 - 1.1 * thickness / slope.sin();
+        let corners = [-9.0, rim, 1.5, 9.0].map(|x| [-9.0, 9.0].map(|z| Vec3::new(x, 1.0, z)));
+        let sheet = ColliderShape::TriangleMesh {
+            vertices: corners.concat(),
+            triangles: vec![[0, 1, 2], [1, 3, 2], [4, 5, 6], [5, 7, 6]],
+        };
+        rig.add(thing(sheet).fixed());
+        // It lies on the rim at x = 1.5, and a little way in it.
+        let sunk = dice.between(0.1, 0.4) * thickness;
+        let along = Vec3::new(slope.cos(), slope.sin(), 0.0);
+        let above = Vec3::Z.cross(along) * (0.5 * thickness - sunk);
+        let place = Vec3::new(1.5, 1.0, 0.0) + above + along * (2.5 - 1.0 / slope.sin());
+        let ladder = block(5.0, thickness, 0.5).placed(place);
+        let id = rig.add(ladder.turned(Vec3::Z * slope));
+        let highest = rig.most(0.2, |rig| lowest(rig, id));
+        require(highest < 0.2, || format!("its foot rose to {highest} m"))
+    });
+}
