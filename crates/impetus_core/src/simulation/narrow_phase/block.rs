@@ -7,7 +7,9 @@ use arrayvec::ArrayVec;
 
 use super::inputs::Inputs;
 use super::update::update_contact;
+use super::wedges::{great_change, support_force};
 use crate::geometry::PairCache;
+use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
 use crate::simulation::PairId;
 use crate::simulation::state::{Body, Contact, ContactForces, Pair, SHAPE_GROUPS};
@@ -24,6 +26,8 @@ pub(super) enum Event {
     Unfiltered,
     /// It needs CCD.
     Fast,
+    /// The force with which a fixed body holds a dynamic one has changed by this much.
+    SupportChanged(Vec3),
 }
 
 /// Consecutive pairs that one thread owns. A *slot* is an index into its slices.
@@ -126,8 +130,12 @@ impl Block<'_> {
             }
             let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
             let cache = &mut self.caches[slot];
+            let support = support_force(pair, forces);
             let is_fast = update_contact(pair, cache, forces, self.contacts, slot, inputs);
             let id = PairId::from(self.first + slot);
+            if let Some(change) = support.and_then(|it| great_change(it, pair, forces, inputs)) {
+                self.events.push((id, Event::SupportChanged(change)));
+            }
             let may_be_internal_edge = pair.side_over_surface.is_some()
                 && (!forces.bears_load() || pair.is_always_checked_for_burial());
             if pair.point_count > 0 && (pair.is_hooked || may_be_internal_edge) {

@@ -11,6 +11,7 @@
 //! - [`manifold`] calls [`collide`](crate::geometry::collide), and stores the points on the bodies.
 //! - [`balls`] does all that in one go for two balls.
 //! - [`persistence`] keeps the loaded points of a hull that has more than four candidates.
+//! - [`wedges`] scales down a warm start that has lost its counter-force.
 
 mod balls;
 mod block;
@@ -19,12 +20,14 @@ mod manifold;
 mod motion_bounds;
 mod persistence;
 mod update;
+mod wedges;
 
 pub use manifold::{collide_parts, gap_between};
 pub use motion_bounds::*;
 
 use self::block::{Block, Event};
 use self::inputs::Inputs;
+use self::wedges::Wedges;
 use super::state::State;
 use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Workers, chunks};
@@ -35,6 +38,7 @@ use crate::math::lanes::with_lanes;
 #[derive(Default)]
 pub struct NarrowPhase {
     events: Outboxes<(PairId, Event)>,
+    wedges: Wedges,
     /// The pairs that approach too fast for their contact points alone, and go on to CCD.
     pub fast_pairs: Vec<PairId>,
     /// The pairs whose new points must pass the contact filter before they join the contact graph.
@@ -107,7 +111,9 @@ impl NarrowPhase {
                 Event::TouchChanged => state.update_touch(id),
                 Event::Unfiltered => self.unfiltered.push(id),
                 Event::Fast => self.fast_pairs.push(id),
+                Event::SupportChanged(change) => self.wedges.note(state, id, change),
             }
         }
+        self.wedges.release(state);
     }
 }
