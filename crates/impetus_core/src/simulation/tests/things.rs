@@ -353,7 +353,9 @@ fn a_tip_that_has_pierced_a_floor_comes_back_out() {
         let dip = radius / height + dice.between(0.02, 0.06);
         let across = heading(dice.between(0.0, 360.0));
         let depth = radius * dice.between(0.05, 0.2);
-        let place = dice.vector(height).with_y(0.5 * height * dip.sin() - depth);
+        let place = dice
+            .vector(height)
+            .with_y(0.5 * height * libm::sinf(dip) - depth);
         let turn = across * (std::f32::consts::FRAC_PI_2 + dip);
         let id = rig.add(thing(shape).placed(place).turned(turn));
         rig.run(3.0);
@@ -372,7 +374,7 @@ fn a_ladder_through_a_hatch_is_not_pulled_up() {
         rig.add(floor());
         let (thickness, slope) = (dice.between(0.02, 0.1), dice.between(0.4, 0.5));
         // The upper floor is a sheet at a height of 1 m. Its gap just lets the ladder through.
-        let rim = 1.5 - 1.1 * thickness / slope.sin();
+        let rim = 1.5 - 1.1 * thickness / libm::sinf(slope);
         let corners = [-9.0, rim, 1.5, 9.0].map(|x| [-9.0, 9.0].map(|z| Vec3::new(x, 1.0, z)));
         let sheet = ColliderShape::TriangleMesh {
             vertices: corners.concat(),
@@ -381,9 +383,9 @@ fn a_ladder_through_a_hatch_is_not_pulled_up() {
         rig.add(thing(sheet).fixed());
         // It lies on the rim at x = 1.5, and a little way in it.
         let sunk = dice.between(0.1, 0.4) * thickness;
-        let along = Vec3::new(slope.cos(), slope.sin(), 0.0);
+        let along = Vec3::new(libm::cosf(slope), libm::sinf(slope), 0.0);
         let above = Vec3::Z.cross(along) * (0.5 * thickness - sunk);
-        let place = Vec3::new(1.5, 1.0, 0.0) + above + along * (2.5 - 1.0 / slope.sin());
+        let place = Vec3::new(1.5, 1.0, 0.0) + above + along * (2.5 - 1.0 / libm::sinf(slope));
         let ladder = block(5.0, thickness, 0.5).placed(place);
         let id = rig.add(ladder.turned(Vec3::Z * slope));
         let highest = rig.most(0.2, |rig| lowest(rig, id));
