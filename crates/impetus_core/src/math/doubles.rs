@@ -1,28 +1,27 @@
-//! One `f64`, or four at a time. Code that is generic over [`Doubles`] gives the same bits for both.
+//! One `f64`, or a vector of them. Code that is generic over [`Doubles`] gives the same bits for both.
 //!
 //! The rules of [`lanes`](super::lanes) hold here too.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f64x4, mask64x4};
 
 use super::DVec3;
-use super::lanes::{LANES, Lanes, Row, Wide};
+use super::lanes::{FIELDS, Lanes, MAX_LANES, Row, Wide};
 use super::triple::{Number, Triple};
 
 /// The most lanes that any [`Doubles`] has.
-pub const QUAD: usize = 4;
+pub const MAX_WIDTH: usize = MAX_LANES / 2;
 
 pub trait Doubles: Number + Default + Div<Output = Self> + From<f64> + Send + Sync {
     const WIDTH: usize;
     type Mask: Choice<Self>;
 
-    /// Some lanes of eight floats, from `first` on.
+    /// Some lanes of a vector of floats, from `first` on.
     fn widen<L: Lanes>(floats: &Wide<L>, first: usize) -> Self;
     /// Turns a record for each lane into its eight fields, and back.
-    fn from_rows(rows: &[Row; QUAD]) -> [Self; LANES];
-    fn to_rows(fields: [Self; LANES]) -> [Row; QUAD];
+    fn from_rows(rows: &[Row; MAX_WIDTH]) -> [Self; FIELDS];
+    fn to_rows(fields: [Self; FIELDS]) -> [Row; MAX_WIDTH];
     fn lane(&self, lane: usize) -> f64;
     fn set(&mut self, lane: usize, value: f64);
     fn sqrt(self) -> Self;
@@ -78,13 +77,13 @@ impl Doubles for f64 {
     }
 
     #[inline(always)]
-    fn from_rows(rows: &[Row; QUAD]) -> [Self; LANES] {
+    fn from_rows(rows: &[Row; MAX_WIDTH]) -> [Self; FIELDS] {
         rows[0].0.map(f64::from)
     }
 
     #[inline(always)]
-    fn to_rows(fields: [Self; LANES]) -> [Row; QUAD] {
-        [Row(fields.map(|field| field as f32)); QUAD]
+    fn to_rows(fields: [Self; FIELDS]) -> [Row; MAX_WIDTH] {
+        [Row(fields.map(|field| field as f32)); MAX_WIDTH]
     }
 
     #[inline(always)]
@@ -130,43 +129,44 @@ impl Choice<f64> for bool {
     }
 }
 
-/// Four doubles that are computed on together.
+/// Doubles that are computed on together, half as many as a [`Wide`] has floats.
 #[derive(Clone, Copy)]
-pub struct Quad<L: Lanes>(f64x4<L::Simd>);
+pub struct WideDouble<L: Lanes>(L::Doubles);
 
 #[derive(Clone, Copy)]
-pub struct QuadMask<L: Lanes>(mask64x4<L::Simd>);
+pub struct DoubleMask<L: Lanes>(<L::Doubles as SimdBase<L::Simd>>::Mask);
 
-impl<L: Lanes> Doubles for Quad<L> {
-    const WIDTH: usize = QUAD;
-    type Mask = QuadMask<L>;
+impl<L: Lanes> Doubles for WideDouble<L> {
+    const WIDTH: usize = L::COUNT / 2;
+    type Mask = DoubleMask<L>;
 
     #[inline(always)]
     fn widen<Other: Lanes>(floats: &Wide<Other>, first: usize) -> Self {
-        let four = f32x4::from_slice(L::simd(), &floats.0.as_slice()[first..first + QUAD]);
-        Self(four.combine(four).widen().0)
+        let own = &floats.0.as_slice()[first..first + Self::WIDTH];
+        let half = L::HalfOfFloats::from_slice(L::simd(), own);
+        Self(half.combine(half).widen().0)
     }
 
     #[inline(always)]
-    fn from_rows(rows: &[Row; QUAD]) -> [Self; LANES] {
-        let (mut loaded, mut fields) = ([Wide::<L>::zero(); QUAD], [Self::default(); LANES]);
-        for (loaded, row) in loaded.iter_mut().zip(rows) {
-            *loaded = Wide::load(&row.0);
+    fn from_rows(rows: &[Row; MAX_WIDTH]) -> [Self; FIELDS] {
+        let (mut packed, mut fields) = ([Wide::<L>::zero(); 4], [Self::default(); FIELDS]);
+        for (first, packed) in packed.iter_mut().enumerate() {
+            *packed = Wide::pack(rows, first);
         }
-        for (k, two) in Wide::transpose_halves(loaded).into_iter().enumerate() {
-            (fields[k].0, fields[k + QUAD].0) = two.0.widen();
+        for (k, two) in Wide::transpose_quads(packed).into_iter().enumerate() {
+            (fields[k].0, fields[k + 4].0) = two.0.widen();
         }
         fields
     }
 
     #[inline(always)]
-    fn to_rows(fields: [Self; LANES]) -> [Row; QUAD] {
-        let (mut narrow, mut rows) = ([Wide::<L>::zero(); QUAD], [Row::default(); QUAD]);
+    fn to_rows(fields: [Self; FIELDS]) -> [Row; MAX_WIDTH] {
+        let (mut narrow, mut rows) = ([Wide::<L>::zero(); 4], [Row::default(); MAX_WIDTH]);
         for (k, two) in narrow.iter_mut().enumerate() {
-            two.0 = fields[k].0.narrow(fields[k + QUAD].0);
+            two.0 = fields[k].0.narrow(fields[k + 4].0);
         }
-        for (row, lane) in rows.iter_mut().zip(Wide::transpose_halves(narrow)) {
-            *row = lane.to_row();
+        for (first, packed) in Wide::transpose_quads(narrow).into_iter().enumerate() {
+            packed.unpack(&mut rows, first);
         }
         rows
     }
@@ -192,15 +192,15 @@ impl<L: Lanes> Doubles for Quad<L> {
     }
 
     #[inline(always)]
-    fn lt(self, other: impl Into<Self>) -> QuadMask<L> {
-        QuadMask(self.0.simd_lt(other.into().0))
+    fn lt(self, other: impl Into<Self>) -> DoubleMask<L> {
+        DoubleMask(self.0.simd_lt(other.into().0))
     }
 }
 
-impl<L: Lanes> Choice<Quad<L>> for QuadMask<L> {
+impl<L: Lanes> Choice<WideDouble<L>> for DoubleMask<L> {
     #[inline(always)]
-    fn select(self, yes: impl Into<Quad<L>>, no: impl Into<Quad<L>>) -> Quad<L> {
-        Quad(self.0.select(yes.into().0, no.into().0))
+    fn select(self, yes: impl Into<WideDouble<L>>, no: impl Into<WideDouble<L>>) -> WideDouble<L> {
+        WideDouble(self.0.select(yes.into().0, no.into().0))
     }
 
     #[inline(always)]
@@ -210,21 +210,21 @@ impl<L: Lanes> Choice<Quad<L>> for QuadMask<L> {
 
     #[inline(always)]
     fn from_bits(bits: u64) -> Self {
-        Self(mask64x4::from_bitmask(L::simd(), bits))
+        Self(SimdMask::from_bitmask(L::simd(), bits))
     }
 }
 
-impl<L: Lanes> Default for Quad<L> {
+impl<L: Lanes> Default for WideDouble<L> {
     #[inline(always)]
     fn default() -> Self {
         0.0.into()
     }
 }
 
-impl<L: Lanes> From<f64> for Quad<L> {
+impl<L: Lanes> From<f64> for WideDouble<L> {
     #[inline(always)]
     fn from(value: f64) -> Self {
-        Self(f64x4::splat(L::simd(), value))
+        Self(L::Doubles::splat(L::simd(), value))
     }
 }
 
@@ -249,8 +249,8 @@ macro_rules! operators {
         }
     };
 }
-operators!(Quad: Add add, Sub sub, Mul mul, Div div; Neg neg);
-operators!(QuadMask: BitAnd bitand, BitOr bitor; Not not);
+operators!(WideDouble: Add add, Sub sub, Mul mul, Div div; Neg neg);
+operators!(DoubleMask: BitAnd bitand, BitOr bitor; Not not);
 
 impl<T: Doubles> Triple<T> {
     #[inline(always)]

@@ -1,73 +1,31 @@
-//! Eight floats at a time, on the widest instructions that the processor has.
+//! Many floats at a time, on the widest [instructions](super::instruction_sets) that the processor has.
 //!
-//! A [`Wide`] always holds eight lanes: one AVX2 register, or two of SSE2 or NEON. Only exactly
-//! rounded operations are offered, and a sum across lanes goes through all eight in order, so every
-//! width gives the same bits.
+//! A [`Wide`] holds eight or sixteen lanes. Only exactly rounded operations are offered, and no lane's
+//! result depends on another's, so every width gives the same bits.
 //!
 //! Code that is generic over [`Lanes`] must be `#[inline(always)]` up to an [`in_lanes`]. A helper
 //! or closure that is left out of line is compiled for the baseline, and is many times slower.
 
 #![allow(unsafe_code)]
 
-use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Sub, SubAssign};
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
 use serde::{Deserialize, Serialize};
 
+pub use super::instruction_sets::{Lanes, baseline, eight_lanes, sixteen_lanes};
+
+/// How many lanes [`with_lanes`] gives, and the most that any [`Lanes`] has.
 pub const LANES: usize = 8;
+pub const MAX_LANES: usize = 16;
+/// How many floats a [`Row`] has.
+pub const FIELDS: usize = 8;
 
-/// An instruction set that this processor has. Only [`widest`] and [`baseline`] name one.
-pub trait Lanes: Copy + Default + Send + Sync + 'static {
-    type Simd: Simd;
-
-    fn simd() -> Self::Simd;
-}
-
-#[derive(Clone, Copy)]
-struct Detected<S>(PhantomData<S>);
-
-impl<S> Default for Detected<S> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<S: Simd> Lanes for Detected<S> {
-    type Simd = S;
-
-    #[inline(always)]
-    fn simd() -> S {
-        const { assert!(size_of::<S>() == 0) };
-        // SAFETY: `S` is an empty token that stands for the presence of its instructions. `Detected`
-        // is private, and leaves this module only for the target's baseline or after detection.
-        unsafe { std::mem::zeroed() }
-    }
-}
-
-/// The instructions that the build's target guarantees.
-pub fn baseline() -> impl Lanes {
-    cfg_select! {
-        target_feature = "sse2" => Detected::<fearless_simd::Sse2>::default(),
-        all(target_arch = "aarch64", target_feature = "neon") => Detected::<fearless_simd::Neon>::default(),
-        target_feature = "simd128" => Detected::<fearless_simd::WasmSimd128>::default(),
-        _ => Detected::<fearless_simd::Fallback>::default(),
-    }
-}
-
-/// Instructions wider than the baseline, if this processor has any.
-pub fn widest() -> Option<impl Lanes> {
-    cfg_select! {
-        target_arch = "x86_64" => fearless_simd::Level::new().as_avx2().map(|_| Detected::<fearless_simd::Avx2>::default()),
-        _ => None::<()>.map(|()| baseline()),
-    }
-}
-
-/// Evaluates an expression with `$lanes` bound to the widest [`Lanes`], or to the baseline's.
+/// Evaluates an expression with `$lanes` bound to the fastest [`Lanes`] of eight, or to the baseline's.
 macro_rules! with_lanes {
     ($use_widest:expr, $lanes:ident => $body:expr) => {
-        match $crate::math::lanes::widest().filter(|_| $use_widest) {
+        match $crate::math::lanes::eight_lanes().filter(|_| $use_widest) {
             Some($lanes) => $body,
             None => {
                 let $lanes = $crate::math::lanes::baseline();
@@ -137,20 +95,30 @@ pub fn prefetch<T>(item: *const T, bytes: usize) {
 /// Eight floats in memory, aligned for one load.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C, align(32))]
-pub struct Row(pub [f32; LANES]);
+pub struct Row(pub [f32; FIELDS]);
 
-/// Eight floats that are computed on together.
+impl Row {
+    #[inline(always)]
+    pub(super) fn load<L: Lanes>(&self) -> f32x8<L::Simd> {
+        f32x8::load_array_ref(L::simd(), &self.0)
+    }
+}
+
+/// A record for each lane. Those past the last lane are not used.
+pub type Rows = [Row; MAX_LANES];
+
+/// Floats that are computed on together.
 #[derive(Clone, Copy)]
-pub struct Wide<L: Lanes>(pub(super) f32x8<L::Simd>);
+pub struct Wide<L: Lanes>(pub(super) L::Floats);
 
 /// A yes or a no for each lane.
 #[derive(Clone, Copy)]
-pub struct Mask<L: Lanes>(mask32x8<L::Simd>);
+pub struct Mask<L: Lanes>(<L::Floats as SimdBase<L::Simd>>::Mask);
 
 impl<L: Lanes> Wide<L> {
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
-        Self(f32x8::splat(L::simd(), value))
+        Self(L::Floats::splat(L::simd(), value))
     }
 
     #[inline(always)]
@@ -160,12 +128,16 @@ impl<L: Lanes> Wide<L> {
 
     #[inline(always)]
     pub fn load(values: &[f32; LANES]) -> Self {
-        Self(f32x8::load_array_ref(L::simd(), values))
+        const { assert!(L::COUNT == LANES) };
+        Self(L::Floats::from_slice(L::simd(), values))
     }
 
     #[inline(always)]
     pub fn to_row(self) -> Row {
-        Row(self.0.to_array())
+        const { assert!(L::COUNT == FIELDS) };
+        let mut row = Row::default();
+        self.0.store_slice(&mut row.0);
+        row
     }
 
     #[inline(always)]
@@ -234,57 +206,63 @@ impl<L: Lanes> Wide<L> {
         self.gt(1e-30).select(Self::splat(1.0) / self, 0.0)
     }
 
-    /// A transpose: turns eight records into their eight fields, and back.
+    /// A transpose: turns a record for each lane into its eight fields.
     #[inline(always)]
-    pub fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
+    pub fn from_rows(rows: &Rows) -> [Self; FIELDS] {
         let (mut low, mut high) = ([Self::zero(); 4], [Self::zero(); 4]);
         for i in 0..4 {
-            let (first, second) = (rows[i].0.split(), rows[i + 4].0.split());
-            low[i] = Self(first.0.combine(second.0));
-            high[i] = Self(first.1.combine(second.1));
+            let (first, second) = (Self::pack(rows, i), Self::pack(rows, i + L::COUNT / 2));
+            [low[i], high[i]] = first.exchange_halves(second);
         }
         let ([a, b, c, d], [e, f, g, h]) =
-            (Self::transpose_halves(low), Self::transpose_halves(high));
+            (Self::transpose_quads(low), Self::transpose_quads(high));
         [a, b, c, d, e, f, g, h]
     }
 
+    /// The reverse.
     #[inline(always)]
-    pub(super) fn transpose_halves([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        let ([ac_low, ac_high], [bd_low, bd_high]) = (a.zip_halves(c), b.zip_halves(d));
-        let ([x, y], [z, w]) = (ac_low.zip_halves(bd_low), ac_high.zip_halves(bd_high));
-        [x, y, z, w]
+    pub fn to_rows([a, b, c, d, e, f, g, h]: [Self; FIELDS]) -> Rows {
+        let low = Self::transpose_quads([a, b, c, d]);
+        let high = Self::transpose_quads([e, f, g, h]);
+        let mut rows = Rows::default();
+        for i in 0..4 {
+            let [first, second] = low[i].exchange_halves(high[i]);
+            first.unpack(&mut rows, i);
+            second.unpack(&mut rows, i + L::COUNT / 2);
+        }
+        rows
     }
 
-    /// Interleaves each half of one with the same half of the other.
+    /// [Packs](Lanes::pack) every fourth row from `first` on.
     #[inline(always)]
-    fn zip_halves(self, other: Self) -> [Self; 2] {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = L::simd().level().as_avx2() {
-            let [low, high] = zip_halves_avx2(avx2, self.0.to_array(), other.0.to_array());
-            return [Self::load(&low), Self::load(&high)];
-        }
+    pub(super) fn pack(rows: &[Row], first: usize) -> Self {
+        let second = first + L::COUNT / 2 - 4;
+        Self(L::pack([rows[first].load::<L>(), rows[second].load::<L>()]))
+    }
+
+    #[inline(always)]
+    pub(super) fn unpack(self, rows: &mut [Row], first: usize) {
+        let [a, b] = L::unpack(self.0);
+        rows[first] = Row(a.to_array());
+        rows[first + L::COUNT / 2 - 4] = Row(b.to_array());
+    }
+
+    /// Both first halves, and both second ones.
+    #[inline(always)]
+    fn exchange_halves(self, other: Self) -> [Self; 2] {
         let ((a, b), (c, d)) = (self.0.split(), other.0.split());
-        [
-            Self(a.zip_low(c).combine(b.zip_low(d))),
-            Self(a.zip_high(c).combine(b.zip_high(d))),
-        ]
+        [Self(a.combine(c)), Self(b.combine(d))]
+    }
+
+    /// Transposes each block of four by four floats.
+    #[inline(always)]
+    pub(super) fn transpose_quads([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        let ([ac_low, ac_high], [bd_low, bd_high]) =
+            (L::zip_quads(a.0, c.0), L::zip_quads(b.0, d.0));
+        let ([x, y], [z, w]) = (L::zip_quads(ac_low, bd_low), L::zip_quads(ac_high, bd_high));
+        [Self(x), Self(y), Self(z), Self(w)]
     }
 }
-
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
-    #[inline(always)]
-    fn zip_halves_avx2(avx2: Avx2, a: [f32; 8], b: [f32; 8]) -> [[f32; 8]; 2] {
-        use std::arch::x86_64::{_mm256_unpackhi_ps, _mm256_unpacklo_ps};
-        let (a, b) = (
-            f32x8::load_array(avx2, a).into(),
-            f32x8::load_array(avx2, b).into(),
-        );
-        let low: f32x8<_> = _mm256_unpacklo_ps(a, b).simd_into(avx2);
-        let high: f32x8<_> = _mm256_unpackhi_ps(a, b).simd_into(avx2);
-        [low.to_array(), high.to_array()]
-    }
-);
 
 impl<L: Lanes> Mask<L> {
     #[inline(always)]
@@ -382,20 +360,20 @@ impl<L: Lanes> BitOr for Mask<L> {
 mod tests {
     use super::*;
 
-    fn transposed<L: Lanes>(_: L) -> [Row; LANES] {
-        let row = |i: usize| std::array::from_fn(|j| (i * LANES + j) as f32);
-        Wide::<L>::transpose(std::array::from_fn(|i| Wide::load(&row(i)))).map(Wide::to_row)
+    fn check_transposes<L: Lanes>(_: L) {
+        let value = |lane: usize, field: usize| (lane * FIELDS + field) as f32;
+        let rows = std::array::from_fn(|lane| Row(std::array::from_fn(|it| value(lane, it))));
+        let fields = Wide::<L>::from_rows(&rows);
+        for (index, field) in fields.iter().enumerate() {
+            assert!((0..L::COUNT).all(|lane| field.lane(lane) == value(lane, index)));
+        }
+        assert_eq!(Wide::to_rows(fields)[..L::COUNT], rows[..L::COUNT]);
     }
 
     #[test]
-    fn transpose_swaps_rows_and_columns_at_every_width() {
-        for use_widest in [false, true] {
-            for (i, row) in with_lanes!(use_widest, lanes => transposed(lanes))
-                .iter()
-                .enumerate()
-            {
-                assert_eq!(row.0, std::array::from_fn(|j| (j * LANES + i) as f32));
-            }
-        }
+    fn rows_become_fields_and_rows_again_at_every_width() {
+        check_transposes(baseline());
+        eight_lanes().map(check_transposes);
+        sixteen_lanes().map(check_transposes);
     }
 }

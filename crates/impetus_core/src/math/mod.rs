@@ -7,6 +7,7 @@
 mod aabb;
 pub mod doubles;
 mod fine_pose;
+mod instruction_sets;
 pub mod lanes;
 mod pose;
 mod rot;

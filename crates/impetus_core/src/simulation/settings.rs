@@ -74,11 +74,13 @@ pub enum BroadPhaseMethod {
 #[type_path = "bevy_impetus"]
 #[non_exhaustive]
 pub enum SimdMode {
-    /// The widest that the processor has, up to eight lanes.
+    /// The widest that the processor has, up to the sixteen lanes of AVX-512.
     #[default]
     Auto,
     /// Only those that the build's target guarantees.
     Baseline,
+    /// The widest that it has up to eight lanes, which is AVX2.
+    EightLanes,
 }
 
 impl Settings {
@@ -113,8 +115,9 @@ impl Execution {
         available_threads(self.threads).min(1 + items / ITEMS_PER_THREAD)
     }
 
+    /// Whether it may use more than the baseline.
     pub fn uses_widest_lanes(&self) -> bool {
-        self.simd == SimdMode::Auto
+        self.simd != SimdMode::Baseline
     }
 }
 

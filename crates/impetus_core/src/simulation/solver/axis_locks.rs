@@ -1,4 +1,4 @@
-//! Axis locks for eight bodies. A lock takes away a body's inverse mass along or about a world axis.
+//! Axis locks for a batch of bodies. A lock takes away a body's inverse mass along or about a world axis.
 
 use super::solver_bodies::{InverseMass, Spatial};
 use crate::math::Vec3;

@@ -1,4 +1,4 @@
-//! Graph colouring (Catto 2024, "SIMD Matters"): sorts a group's constraints into batches of eight.
+//! Graph colouring (Catto 2024, "SIMD Matters"): sorts a group's constraints into SIMD batches.
 //!
 //! No two constraints of one colour share a dynamic body. So a colour can be solved in any order, on any
 //! lanes and threads, with the same result. A contact keeps its colour in the state from step to step.
@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::solver_bodies::DUMMY_BODY;
-use crate::math::lanes::LANES;
+use crate::math::lanes::Lanes;
 use crate::simulation::BodyId;
 use crate::simulation::batch_class::BatchClass;
 use crate::simulation::islands::Edge;
@@ -26,7 +26,7 @@ const CONSTRAINTS_PER_SORTER: usize = 2048;
 /// Constraints in the order in which they are solved.
 #[derive(Default)]
 pub struct ColouredConstraints {
-    /// Eight for each batch.
+    /// One for each lane of each batch.
     constraints: Vec<Constraint>,
     /// The batches of each colour in use. No two batches of a colour share a body, nor do two lanes.
     pub colours: Vec<Range<usize>>,
@@ -145,30 +145,38 @@ impl SortKeys {
 
 /// A constraint that found no free colour may share a body with any other, so it gets a batch to itself.
 #[inline(always)]
-fn lanes_taken(colour: usize) -> u32 {
-    if colour == OVERFLOW { LANES as u32 } else { 1 }
+fn lanes_taken(colour: usize, lanes: usize) -> u32 {
+    if colour == OVERFLOW { lanes as u32 } else { 1 }
 }
 
 impl ColouredConstraints {
     pub fn batch_count(&self) -> usize {
-        self.constraints.len() / LANES
+        self.colours.last().map_or(0, |last| last.end)
     }
 
     #[inline(always)]
-    pub fn batch(&self, index: usize) -> &[Constraint; LANES] {
-        &self.constraints.as_chunks().0[index]
+    pub fn batch<L: Lanes>(&self, index: usize) -> &[Constraint] {
+        &self.constraints[index * L::COUNT..][..L::COUNT]
     }
 
     /// The next batch, for prefetching. Empty after the last.
     #[inline(always)]
-    pub fn after(&self, index: usize) -> &[Constraint] {
-        let next = (index + 1) * LANES;
-        self.constraints.get(next..next + LANES).unwrap_or_default()
+    pub fn after<L: Lanes>(&self, index: usize) -> &[Constraint] {
+        let next = (index + 1) * L::COUNT;
+        self.constraints
+            .get(next..next + L::COUNT)
+            .unwrap_or_default()
     }
 
     /// A parallel counting sort. It is stable, so the number of threads does not affect the result.
     #[allow(unsafe_code)]
-    pub fn sort(&mut self, buckets: &[&[Constraint]], body_count: usize, workers: Workers) {
+    pub fn sort(
+        &mut self,
+        buckets: &[&[Constraint]],
+        body_count: usize,
+        lanes: usize,
+        workers: Workers,
+    ) {
         self.colours.clear();
         let total = buckets.iter().map(|constraints| constraints.len()).sum();
         if total == 0 {
@@ -190,20 +198,20 @@ impl ColouredConstraints {
         workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             sorter[0].count(buckets_of(index), keys);
         });
-        self.make_room(count, keys);
+        self.make_room(count, keys, lanes);
         // SAFETY: each sorter has been given places of its own for the links that it counted.
         let constraints = unsafe { Shared::new(&mut self.constraints) };
         workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             buckets_of(index).flatten().for_each(|constraint| {
                 let place = &mut sorter[0].next[keys.of(constraint)];
                 constraints.set(*place as usize, *constraint);
-                *place += lanes_taken(constraint.colour());
+                *place += lanes_taken(constraint.colour(), lanes);
             });
         });
     }
 
     /// A prefix sum, which turns the sorters' counts into places. Each colour starts a new batch.
-    fn make_room(&mut self, sorters: usize, keys: SortKeys) {
+    fn make_room(&mut self, sorters: usize, keys: SortKeys, lanes: usize) {
         let sorters = &mut self.sorters[..sorters];
         let in_use = sorters.iter().fold(0, |all, sorter| all | sorter.colours);
         let mut end = 0;
@@ -212,15 +220,15 @@ impl ColouredConstraints {
             for key in keys.of_colour(colour) {
                 for sorter in &mut *sorters {
                     let count = std::mem::replace(&mut sorter.next[key], end as u32);
-                    end += (count * lanes_taken(colour)) as usize;
+                    end += (count * lanes_taken(colour, lanes)) as usize;
                 }
             }
             let filled = if colour == OVERFLOW { start } else { end };
-            end = usize::next_multiple_of(end, LANES);
+            end = usize::next_multiple_of(end, lanes);
             self.constraints
                 .resize(self.constraints.len().max(end), Constraint::PADDING);
             self.constraints[filled..end].fill(Constraint::PADDING);
-            let batches = start / LANES..end / LANES;
+            let batches = start / lanes..end / lanes;
             if colour == OVERFLOW {
                 self.colours.extend(batches.map(|batch| batch..batch + 1));
             } else {

@@ -1,4 +1,4 @@
-//! Semi-implicit (symplectic) Euler, for eight bodies at a time.
+//! Semi-implicit (symplectic) Euler, for a batch of bodies.
 //!
 //! ```text
 //! v ← (v + h a) / (1 + h damping)     before the constraints are solved
@@ -20,10 +20,10 @@ use super::axis_locks::WideAxisLocks;
 use super::context::Context;
 use super::gyroscopic::gyroscopic_step;
 use super::schedule::Hosts;
-use super::solver_bodies::{Indices, MassFrame, Spatial};
+use super::solver_bodies::{Indices, MassFrame, Spatial, pack_mass_frame, pack_spatial};
 use super::speed_limits::SpeedLimits;
 use crate::math::Vec3;
-use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
+use crate::math::lanes::{Lanes, Row, Rows, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::BodyId;
 use crate::simulation::state::Body;
@@ -62,66 +62,77 @@ impl<L: Lanes> BodyBatch<L> {
         hosts: &Hosts,
         context: &Context,
     ) {
-        (self.mass_frame, self.axis_locks) = (MassFrame::zero(), WideAxisLocks::free());
-        (self.velocity_gain, self.displacement) = (Spatial::zero(), Spatial::zero());
-        (self.unconstrained, self.damping_factors) = (Spatial::zero(), [Wide::zero(); 2]);
-        let mut velocity = Spatial::<L>::zero();
+        let (first, gravity) = (index * L::COUNT, context.state.settings.gravity);
+        (self.indices, self.axis_locks) = (Indices::default(), WideAxisLocks::free());
+        (self.unconstrained, self.displacement) = (Spatial::zero(), Spatial::zero());
         (self.speed_limits.any, self.has_dominance) = (false, false);
-        for id in bodies
-            .iter()
-            .skip((index + 1) * LANES)
-            .take(LANES)
-            .flatten()
-        {
-            prefetch(
-                &context.state.bodies[*id],
-                offset_of!(Body, def.sleep_threshold),
-            );
-        }
-        let mut locked_by_inertia = Wide::<L>::zero();
-        for lane in 0..LANES {
-            self.indices[lane] = (index * LANES + lane) as u32;
-            let Some(id) = bodies[index * LANES + lane] else {
+        let (mut locked_by_inertia, mut pulls) = (Wide::<L>::zero(), Rows::default());
+        for (lane, solver_index) in (first..first + L::COUNT).enumerate() {
+            if let Some(&Some(later)) = bodies.get(solver_index + L::COUNT) {
+                prefetch(
+                    &context.state.bodies[later],
+                    offset_of!(Body, def.sleep_threshold),
+                );
+            }
+            let Some(id) = bodies[solver_index] else {
                 continue;
             };
             let body = &context.state.bodies[id];
-            self.mass_frame.set(lane, body);
+            self.indices.set(lane, solver_index as u32);
             self.axis_locks.set(lane, body);
-            velocity.linear.set(lane, body.linear_velocity);
-            velocity.angular.set(lane, body.angular_velocity);
+            let (mut linear, mut pull) = (body.linear_velocity, body.acceleration(gravity));
             if body.is_dynamic() {
-                self.velocity_gain
-                    .linear
-                    .set(lane, body.acceleration(context.state.settings.gravity));
-                self.velocity_gain
-                    .angular
-                    .set(lane, body.angular_acceleration);
-                self.damping_factors[0].set(lane, body.def.linear_damping);
-                self.damping_factors[1].set(lane, body.def.angular_damping);
                 self.speed_limits.set(lane, body);
                 self.has_dominance |= body.def.dominance != 0;
                 if body.free_principal_axes() != Vec3::ONE {
                     locked_by_inertia.set(lane, 1.0);
                 }
             }
-        }
-        if context.any_cruises {
-            for lane in 0..LANES {
-                let Some(id) = bodies[index * LANES + lane] else {
-                    continue;
-                };
-                let host = &context.state.bodies[hosts.of(index * LANES + lane).unwrap_or(id)];
-                if let Some(cruise) = &host.cruise {
-                    let (body, reference) = (&context.state.bodies[id], cruise.reference);
-                    (velocity.linear).set(lane, body.velocity_relative_to(reference));
-                    self.set_reference(lane, body, reference.as_vec3(), context);
+            if context.any_cruises
+                && let Some(cruise) =
+                    &context.state.bodies[hosts.of(solver_index).unwrap_or(id)].cruise
+            {
+                linear = body.velocity_relative_to(cruise.reference);
+                // Damping and speed limits act on the velocity in the world, whatever it is solved relative to.
+                let reference = cruise.reference.as_vec3();
+                if body.def.linear_damping > 0.0 {
+                    pull -= reference * body.def.linear_damping;
                 }
+                self.speed_limits.set_reference(lane, reference);
             }
+            if body.is_dynamic() {
+                let (Vec3 { x, y, z }, def) = (body.angular_acceleration, &body.def);
+                pulls[lane] = Row([
+                    pull.x,
+                    pull.y,
+                    pull.z,
+                    def.linear_damping,
+                    x,
+                    y,
+                    z,
+                    def.angular_damping,
+                ]);
+            }
+            (context.velocities).set(solver_index, pack_spatial(linear, body.angular_velocity));
+            context.displacements.set(solver_index, Row::default());
+            context.mass_frames.set(solver_index, pack_mass_frame(body));
         }
+        self.mass_frame = MassFrame::gather(&context.mass_frames, &self.indices);
+        let [
+            x,
+            y,
+            z,
+            linear_damping,
+            about_x,
+            about_y,
+            about_z,
+            angular_damping,
+        ] = Wide::from_rows(&pulls);
         self.velocity_gain = Spatial {
-            linear: self.velocity_gain.linear * context.substep,
-            angular: self.velocity_gain.angular * context.substep,
+            linear: WideVec3::new(x, y, z) * context.substep,
+            angular: WideVec3::new(about_x, about_y, about_z) * context.substep,
         };
+        self.damping_factors = [linear_damping, angular_damping];
         for damping_factors in &mut self.damping_factors {
             *damping_factors = Wide::splat(1.0) / (*damping_factors * context.substep + 1.0);
         }
@@ -134,10 +145,6 @@ impl<L: Lanes> BodyBatch<L> {
             radius_of_gyration * (context.substep / MIN_GYROSCOPIC_SHARE),
             0.0,
         );
-        velocity.scatter(&context.velocities, &self.indices);
-        self.displacement
-            .scatter(&context.displacements, &self.indices);
-        self.mass_frame.scatter(&context.mass_frames, &self.indices);
 
         let is_slender = self.mass_frame.is_slender() & rotates_freely;
         self.is_slender = is_slender.any();
@@ -148,16 +155,6 @@ impl<L: Lanes> BodyBatch<L> {
             let (x, y, z) = (is_long(x), is_long(y), is_long(z));
             self.long_axis = WideVec3::new(x, (y - x).max(0.0), (z - y - x).max(0.0));
         }
-    }
-
-    /// Damping and speed limits act on the velocity in the world, whatever it is solved relative to.
-    #[inline(always)]
-    fn set_reference(&mut self, lane: usize, body: &Body, reference: Vec3, context: &Context) {
-        if body.is_dynamic() && body.def.linear_damping > 0.0 {
-            let pull = body.acceleration(context.state.settings.gravity);
-            (self.velocity_gain.linear).set(lane, pull - reference * body.def.linear_damping);
-        }
-        self.speed_limits.set_reference(lane, reference);
     }
 
     /// Starts the step with no swing. Only a group with a slender body needs this.

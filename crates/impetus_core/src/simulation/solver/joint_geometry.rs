@@ -1,4 +1,4 @@
-//! The coordinates of eight joints and their Jacobians, at the bodies' present poses. Both solvers use this.
+//! The coordinates of a batch of joints and their Jacobians, at the bodies' present poses. Both solvers use this.
 //!
 //! Each coordinate of the [six-axis joint](crate::simulation::six_axis) has a value `C`, which changes at the
 //! rate `J v`:
@@ -79,7 +79,7 @@ impl<L: Lanes> JointGeometry<L> {
         let bodies = [0, 1].map(|side| &context.state.bodies[joint.bodies[side]]);
         for (side, body) in bodies.iter().enumerate() {
             let frame = body.origin * joint.frames[side];
-            self.indices[side][lane] = constraint.indices[side];
+            self.indices[side].set(lane, constraint.indices[side]);
             self.anchors[side].set(lane, frame.position);
             self.bases[side].set(lane, frame.rotation);
         }

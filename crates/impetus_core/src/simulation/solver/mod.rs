@@ -2,7 +2,7 @@
 //!
 //! Two solvers share the constraints, inside the substep loop of Erin Catto's soft step:
 //!
-//! - The **iterative solver** is projected Gauss-Seidel, also called sequential impulses, on eight
+//! - The **iterative solver** is projected Gauss-Seidel, also called sequential impulses, on eight or sixteen
 //!   constraints at a time. It takes ordinary [`contacts`], and the [`joints`] of a
 //!   *net*: a mesh of joints, such as cloth, that is too dense to factorise.
 //! - The **[`direct`] solver** factorises a sparse matrix. It takes all other joints, wheels, and contacts that
@@ -45,7 +45,7 @@ use super::substepping::choose_substeps;
 use super::tuning::{DIRECT_COST, WHEEL_COST};
 use super::workers::{Shared, Workers};
 use super::{BodyId, Execution, JointId, PairId, SimdMode, integrators, joint_damping};
-use crate::math::lanes::with_lanes;
+use crate::math::lanes::{sixteen_lanes, with_lanes};
 
 #[derive(Default)]
 pub struct Solver {
@@ -111,8 +111,12 @@ impl Solver {
             self.kernels.clear();
         }
         while self.kernels.len() < count {
-            self.kernels
-                .push(with_lanes!(execution.uses_widest_lanes(), lanes => kernel(lanes)));
+            self.kernels.push(
+                match sixteen_lanes().filter(|_| execution.simd == SimdMode::Auto) {
+                    Some(lanes) => kernel(lanes),
+                    None => with_lanes!(execution.uses_widest_lanes(), lanes => kernel(lanes)),
+                },
+            );
         }
     }
 

@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 use super::colouring::{ColouredConstraints, Constraint, colour_joints};
 use super::direct::{Member, Span, TreeShape};
 use super::solver_bodies::DUMMY_BODY;
-use crate::math::lanes::{LANES, Row};
+use crate::math::lanes::Row;
 use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
@@ -400,7 +400,7 @@ impl Group {
     }
 
     /// Brings trees of one shape together, and divides the assemblies among jobs.
-    fn form_workloads(&mut self) {
+    fn form_workloads(&mut self, lanes: usize) {
         /// Enough to fill its batches of joints, and little enough to share among threads.
         const MEMBERS_PER_WORKLOAD: usize = 64;
         /// A tree's members are about this many times cheaper.
@@ -408,7 +408,7 @@ impl Group {
         self.assemblies
             .sort_unstable_by_key(|span| (span.shape, span.members.start));
         let (mut end, mut size) = (0, 0);
-        for batch in Span::batches(&self.assemblies, &self.members) {
+        for batch in Span::batches(&self.assemblies, &self.members, lanes / 2) {
             let start = end;
             end += batch.len();
             match self.workloads.last_mut() {
@@ -423,15 +423,16 @@ impl Group {
         }
     }
 
-    /// Pads the last batch of bodies, and sorts the constraints into batches.
+    /// Pads the last batch of bodies, and sorts the constraints into batches of so many lanes.
     pub fn arrange(
         &mut self,
         buckets: &[ContactBuckets],
         colours_taken: &mut Vec<u64>,
+        lanes: usize,
         workers: Workers,
     ) {
-        self.form_workloads();
-        let count = self.bodies.len().next_multiple_of(LANES);
+        self.form_workloads(lanes);
+        let count = self.bodies.len().next_multiple_of(lanes);
         self.bodies.resize(count, None);
         for rows in [
             &mut self.velocities,
@@ -446,10 +447,12 @@ impl Group {
             .iter()
             .map(|buckets| &buckets.by_group[self.index][..]);
         let own: ArrayVec<_, { MAX_THREADS + 1 }> = own.collect();
-        self.contacts.sort(&own, count, workers);
-        self.turning.sort(&[&self.unsorted_turning], count, workers);
+        self.contacts.sort(&own, count, lanes, workers);
+        self.turning
+            .sort(&[&self.unsorted_turning], count, lanes, workers);
         colour_joints(&mut self.unsorted_joints, count, colours_taken);
-        self.joints.sort(&[&self.unsorted_joints], count, workers);
+        self.joints
+            .sort(&[&self.unsorted_joints], count, lanes, workers);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Solver bodies: the little that constraints need of a body, packed for SIMD.
 //!
-//! Each quantity of a body is one row of eight floats. A batch *gathers* the rows of its eight bodies and
-//! transposes them, so that each register holds one number of all eight. It *scatters* them back the same way.
+//! Each quantity of a body is one row of eight floats. A batch *gathers* the rows of its bodies and
+//! transposes them, so that each register holds one number of them all. It *scatters* them back the same way.
 
-use crate::math::lanes::{LANES, Lanes, Mask, Row, Wide};
+use crate::math::lanes::{FIELDS, Lanes, MAX_LANES, Mask, Row, Rows, Wide};
 use crate::math::wide::{WideRot, WideTensor, WideVec3};
 use crate::math::{Rot, Vec3};
 use crate::simulation::state::Body;
@@ -15,7 +15,25 @@ use crate::simulation::workers::Shared;
 pub const DUMMY_BODY: u32 = 0;
 
 /// For each lane of a batch, the solver body on one side of its constraint.
-pub type Indices = [u32; LANES];
+#[derive(Clone, Copy, Default)]
+pub struct Indices {
+    lanes: [u32; MAX_LANES],
+    /// No lane is above this, so one bounds check serves them all.
+    highest: u32,
+}
+
+impl Indices {
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, solver_index: u32) {
+        (self.lanes[lane], self.highest) = (solver_index, self.highest.max(solver_index));
+    }
+
+    /// Whether any lane has a body other than the dummy.
+    #[inline(always)]
+    pub fn any_moves(&self) -> bool {
+        self.highest != DUMMY_BODY
+    }
+}
 
 /// A spatial vector: linear and angular velocity, or a translation and a rotation vector.
 #[derive(Clone, Copy, Default)]
@@ -56,22 +74,28 @@ impl<'a> BodyTable<'a> {
         self.0.set(solver_index, row);
     }
 
+    #[allow(unsafe_code)]
     #[inline(always)]
-    pub fn gather<L: Lanes>(&self, side: &Indices) -> [Wide<L>; LANES] {
-        let mut rows = [Wide::zero(); LANES];
-        for (row, &solver_index) in rows.iter_mut().zip(side) {
-            *row = Wide::load(&self.0.get(solver_index as usize).0);
+    pub fn gather<L: Lanes>(&self, side: &Indices) -> [Wide<L>; FIELDS] {
+        assert!(self.0.has(side.highest as usize));
+        let mut rows = Rows::default();
+        for (row, &solver_index) in rows.iter_mut().zip(&side.lanes[..L::COUNT]) {
+            // SAFETY: it is at most the highest.
+            *row = unsafe { self.0.get_unchecked(solver_index as usize) };
         }
-        Wide::transpose(rows)
+        Wide::from_rows(&rows)
     }
 
+    #[allow(unsafe_code)]
     #[inline(always)]
-    pub fn scatter<L: Lanes>(&self, side: &Indices, fields: [Wide<L>; LANES]) {
+    pub fn scatter<L: Lanes>(&self, side: &Indices, fields: [Wide<L>; FIELDS]) {
         // A copy, which the compiler need not read again after each write.
-        let rows = self.0;
-        for (row, &solver_index) in Wide::transpose(fields).iter().zip(side) {
+        let table = self.0;
+        assert!(table.has(side.highest as usize));
+        for (&row, &solver_index) in Wide::to_rows(fields).iter().zip(&side.lanes[..L::COUNT]) {
             if solver_index != DUMMY_BODY {
-                rows.set(solver_index as usize, row.to_row());
+                // SAFETY: it is at most the highest.
+                unsafe { table.set_unchecked(solver_index as usize, row) };
             }
         }
     }
@@ -177,13 +201,6 @@ impl<L: Lanes> MassFrame<L> {
         x.max(y).max(z).gt(x.min(y).min(z) * SLENDER_INERTIA_RATIO)
     }
 
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, body: &Body) {
-        self.rotation.set(lane, body.frame.rotation);
-        self.inverse_mass.set(lane, body.inverse_mass);
-        self.inverse_inertia.set(lane, body.inverse_inertia);
-    }
-
     /// `M⁻¹`, with the inertia tensor `R I⁻¹ Rᵀ`.
     #[inline(always)]
     pub fn world_inverse_mass(&self) -> InverseMass<L> {
@@ -193,6 +210,13 @@ impl<L: Lanes> MassFrame<L> {
             angular: WideTensor::from_principal(self.rotation.axes().0, self.inverse_inertia),
         }
     }
+}
+
+/// One body's [`MassFrame`], as a row.
+#[inline]
+pub fn pack_mass_frame(body: &Body) -> Row {
+    let (Rot { xyz, w }, Vec3 { x, y, z }) = (body.frame.rotation, body.inverse_inertia);
+    Row([xyz.x, xyz.y, xyz.z, w, body.inverse_mass, x, y, z])
 }
 
 /// How far a small rotation vector moves the end of an arm. The difference of two rotated arms would be

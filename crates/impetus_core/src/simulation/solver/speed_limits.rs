@@ -1,4 +1,4 @@
-//! The greatest speeds of eight bodies.
+//! The greatest speeds of a batch of bodies.
 //!
 //! ```text
 //! v ← v · min(1, limit / |v|)

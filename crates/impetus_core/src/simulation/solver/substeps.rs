@@ -33,7 +33,7 @@ use super::joints::{JointBatch, prefetch_joints};
 use super::pool::{Lender, reuse, reuse_blank};
 use super::schedule::{ContactBuckets, Group, Hosts};
 use super::solver_bodies::BodyTable;
-use crate::math::lanes::{LANES, Lanes, in_lanes};
+use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::BodyId;
 use crate::simulation::state::State;
 use crate::simulation::tuning::MAX_PROJECTIONS;
@@ -73,7 +73,7 @@ struct Batches<L: Lanes> {
 macro_rules! each {
     ($workers:expr, $batches:expr, |$index:pat_param, $batch:ident| $work:expr) => {{
         let batches = &mut $batches[..];
-        let size = block_size(batches.len(), $workers);
+        let size = block_size::<L>(batches.len(), $workers);
         $workers.for_each(chunks(batches, size), |block, batches| {
             in_lanes!(
                 L,
@@ -101,12 +101,12 @@ macro_rules! by_colour {
     };
 }
 
-/// A few blocks for each thread even out their speeds. Under four batches are not worth a barrier.
-fn block_size(batches: usize, workers: Workers) -> usize {
+/// A few blocks for each thread even out their speeds. Under 32 constraints are not worth a barrier.
+fn block_size<L: Lanes>(batches: usize, workers: Workers) -> usize {
     if workers.size() == 1 {
         batches.max(1)
     } else {
-        batches.div_ceil(4 * workers.size()).max(4)
+        batches.div_ceil(4 * workers.size()).max(32 / L::COUNT)
     }
 }
 
@@ -140,7 +140,7 @@ impl<L: Lanes> Kernel for Batches<L> {
     ) {
         let only_projects = !step_data.pinned.is_empty();
         if !only_projects {
-            group.arrange(buckets, &mut self.colours_taken, workers);
+            group.arrange(buckets, &mut self.colours_taken, L::COUNT, workers);
         } else if group.workloads.is_empty() {
             return;
         }
@@ -156,7 +156,7 @@ impl<L: Lanes> Kernel for Batches<L> {
         let rows = rows.map(|rows| unsafe { BodyTable::new(rows) });
         let mut context = Context::new(step_data, group.substeps, rows);
         let mut work = GroupSolver {
-            bodies: reuse(&mut self.bodies, group.bodies.len() / LANES),
+            bodies: reuse(&mut self.bodies, group.bodies.len() / L::COUNT),
             contacts: reuse_blank(&mut self.contacts, group.contacts.batch_count()),
             turning: reuse(&mut self.turning, group.turning.batch_count()),
             joints: reuse(&mut self.joints, group.joints.batch_count()),
@@ -227,13 +227,10 @@ impl<L: Lanes> GroupSolver<'_, L> {
     }
 
     /// Each turning batch runs the narrow phase, which is work enough for a thread.
-    fn for_each_turning(
-        &mut self,
-        work: impl Fn(&[Constraint; LANES], &mut TurningBatch<L>) + Sync,
-    ) {
+    fn for_each_turning(&mut self, work: impl Fn(&[Constraint], &mut TurningBatch<L>) + Sync) {
         let order = self.turning_order;
         (self.workers).for_each(chunks(self.turning, 1), |index, it| {
-            work(order.batch(index), &mut it[0])
+            work(order.batch::<L>(index), &mut it[0])
         });
     }
 
@@ -257,8 +254,8 @@ impl<L: Lanes> GroupSolver<'_, L> {
         let (contact_order, joint_order, has_restitution) =
             (self.contact_order, self.joint_order, AtomicBool::new(false));
         by_colour!(self.workers, self.joints, joint_order, |index, batch| {
-            prefetch_joints(joint_order.after(index), context);
-            batch.prepare(joint_order.batch(index), context);
+            prefetch_joints(joint_order.after::<L>(index), context);
+            batch.prepare(joint_order.batch::<L>(index), context);
         });
         by_colour!(
             self.workers,
@@ -266,8 +263,8 @@ impl<L: Lanes> GroupSolver<'_, L> {
             contact_order,
             |index, batch| {
                 batch.prefetch_next();
-                prefetch_contacts(contact_order.after(index), context);
-                batch.prepare(contact_order.batch(index), context);
+                prefetch_contacts(contact_order.after::<L>(index), context);
+                batch.prepare(contact_order.batch::<L>(index), context);
                 raise(&has_restitution, batch.has_restitution());
             }
         );
@@ -318,7 +315,7 @@ impl<L: Lanes> GroupSolver<'_, L> {
             .relax(context));
         self.for_each_turning(|constraints, it| in_lanes!(L, it.renew(constraints, context)));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
-            .relax(self.turning_order.batch(index), context));
+            .relax(self.turning_order.batch::<L>(index), context));
         by_colour!(workers, self.contacts, contact_order, |batch| batch
             .relax(context));
     }
@@ -326,7 +323,7 @@ impl<L: Lanes> GroupSolver<'_, L> {
     /// Calls `work` on runs of contact batches, one colour after another.
     fn sweep_contacts(&mut self, work: impl Fn(&mut [ContactBatch<L>]) + Sync) {
         for colour in &self.contact_order.colours {
-            let size = block_size(colour.len(), self.workers);
+            let size = block_size::<L>(colour.len(), self.workers);
             let runs = chunks(&mut self.contacts[colour.clone()], size);
             self.workers.for_each(runs, |_, batches| work(batches));
         }
@@ -354,16 +351,16 @@ impl<L: Lanes> GroupSolver<'_, L> {
             (self.workers, self.contact_order, self.joint_order);
         if has_restitution {
             by_colour!(workers, self.turning, self.turning_order, |index, it| it
-                .apply_restitution(self.turning_order.batch(index), context));
+                .apply_restitution(self.turning_order.batch::<L>(index), context));
             by_colour!(workers, self.contacts, contact_order, |batch| batch
                 .apply_restitution(context));
         }
         self.for_each_with_memory(|_, workload, memory| workload.finish(memory, context));
         by_colour!(workers, self.turning, self.turning_order, |index, it| it
-            .store(self.turning_order.batch(index), context));
+            .store(self.turning_order.batch::<L>(index), context));
         by_colour!(workers, self.joints, joint_order, |index, batch| batch
-            .store(joint_order.batch(index), context));
+            .store(joint_order.batch::<L>(index), context));
         by_colour!(workers, self.contacts, contact_order, |index, batch| batch
-            .store(contact_order.batch(index), context));
+            .store(contact_order.batch::<L>(index), context));
     }
 }

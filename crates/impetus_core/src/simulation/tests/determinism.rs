@@ -42,6 +42,7 @@ fn threads_lanes_and_the_broad_phase_do_not_change_a_bit() {
             (1, SimdMode::Auto),
             (2, SimdMode::Auto),
             (8, SimdMode::Auto),
+            (3, SimdMode::EightLanes),
             (8, SimdMode::Baseline),
         ] {
             assert!(

@@ -150,6 +150,7 @@ fn a_tree_gets_the_same_bits_alone_and_beside_others_of_its_shape() {
         };
         let alone = run(1, SimdMode::Auto);
         assert_eq!(run(3, SimdMode::Baseline), alone, "seed {seed}");
-        assert_eq!(run(6, SimdMode::Auto), alone, "seed {seed}");
+        assert_eq!(run(6, SimdMode::EightLanes), alone, "seed {seed}");
+        assert_eq!(run(11, SimdMode::Auto), alone, "seed {seed}");
     }
 }

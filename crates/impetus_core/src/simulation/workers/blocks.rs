@@ -124,8 +124,21 @@ impl<'a, T> Shared<'a, T> {
 
 impl<T: Copy> Shared<'_, T> {
     #[inline(always)]
+    pub fn has(&self, index: usize) -> bool {
+        index < self.len
+    }
+
+    #[inline(always)]
     pub fn get(&self, index: usize) -> T {
-        assert!(index < self.len);
+        assert!(self.has(index));
+        // SAFETY: just checked.
+        unsafe { self.get_unchecked(index) }
+    }
+
+    /// # Safety
+    /// It [has](Self::has) the index.
+    #[inline(always)]
+    pub unsafe fn get_unchecked(&self, index: usize) -> T {
         // SAFETY: it is in bounds, and by the contract of `new` no other thread writes it.
         unsafe { self.first.add(index).read() }
     }
@@ -137,7 +150,15 @@ impl<T: Copy> Shared<'_, T> {
 
     #[inline(always)]
     pub fn set(&self, index: usize, item: T) {
-        assert!(index < self.len);
+        assert!(self.has(index));
+        // SAFETY: just checked.
+        unsafe { self.set_unchecked(index, item) }
+    }
+
+    /// # Safety
+    /// It [has](Self::has) the index.
+    #[inline(always)]
+    pub unsafe fn set_unchecked(&self, index: usize, item: T) {
         // SAFETY: it is in bounds, and by the contract of `new` no other thread touches it.
         unsafe { self.first.add(index).write(item) }
     }

@@ -1,4 +1,4 @@
-//! The data of eight contacts, and the change between the bodies' velocities and the manifold's.
+//! The data of a batch of contacts, and the change between the bodies' velocities and the manifold's.
 
 use std::mem::offset_of;
 

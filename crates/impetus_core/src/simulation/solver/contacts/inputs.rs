@@ -1,9 +1,9 @@
-//! Reads eight contacts out of the state, from an array of structures into a structure of arrays.
+//! Reads a batch of contacts out of the state, from an array of structures into a structure of arrays.
 //!
-//! Each record is loaded whole and the eight are then transposed. That is far less work than placing one
+//! Each record is loaded whole and they are then transposed. That is far less work than placing one
 //! number at a time.
 
-use crate::math::lanes::{LANES, Lanes, Row, Wide, prefetch};
+use crate::math::lanes::{FIELDS, Lanes, MAX_LANES, Row, Rows, Wide, prefetch};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::math::{Rot, Vec3, WorldPose};
 use crate::simulation::PairId;
@@ -39,17 +39,17 @@ pub struct ContactInputs<L: Lanes> {
     /// What each point's gap has beyond the distance of its anchors along the normal.
     pub extra_gaps: [Wide<L>; 4],
     /// For warm starting: four normal forces, the friction force, and the twist torque.
-    pub forces: [Wide<L>; LANES],
+    pub forces: [Wide<L>; FIELDS],
 }
 
 /// Loads eight floats for each lane, and transposes them. A closure would not inherit the instruction set.
 macro_rules! fields {
     (|$lane:ident| $record:expr) => {{
-        let mut records = [Wide::<L>::zero(); LANES];
-        for ($lane, record) in records.iter_mut().enumerate() {
-            *record = Wide::load(&$record);
+        let mut records = Rows::default();
+        for ($lane, record) in records[..L::COUNT].iter_mut().enumerate() {
+            *record = Row($record);
         }
-        Wide::transpose(records)
+        Wide::<L>::from_rows(&records)
     }};
 }
 
@@ -73,11 +73,11 @@ pub fn prefetch_contacts(constraints: &[Constraint], context: &Context) {
 impl<L: Lanes> ContactInputs<L> {
     /// A lane that is not used has no points and no mass, and otherwise copies the first lane.
     #[inline(always)]
-    pub fn read(constraints: &[Constraint; LANES], context: &Context) -> Self {
+    pub fn read(constraints: &[Constraint], context: &Context) -> Self {
         let state = context.state;
-        let (first, mut counts) = (constraints[0].id().unwrap_or(0), [0; LANES]);
-        let mut contacts = [&state.contacts[PairId::from(first)]; LANES];
-        let mut forces = [Row::default(); LANES];
+        let (first, mut counts) = (constraints[0].id().unwrap_or(0), [0; MAX_LANES]);
+        let mut contacts = [&state.contacts[PairId::from(first)]; MAX_LANES];
+        let mut forces = Rows::default();
         for (lane, constraint) in constraints.iter().enumerate() {
             let index = constraint.id().unwrap_or(first);
             contacts[lane] = &state.contacts[PairId::from(index)];
@@ -92,15 +92,16 @@ impl<L: Lanes> ContactInputs<L> {
     /// Like [`Self::read`], with the given manifolds in place of the state's.
     #[inline(always)]
     pub fn of(
-        constraints: &[Constraint; LANES],
-        contacts: [&Contact; LANES],
-        counts: [usize; LANES],
-        forces: &[Row; LANES],
+        constraints: &[Constraint],
+        contacts: [&Contact; MAX_LANES],
+        counts: [usize; MAX_LANES],
+        forces: &Rows,
         context: &Context,
     ) -> Self {
-        let (state, mut indices) = (context.state, [[0; LANES]; 2]);
+        let (state, mut indices) = (context.state, [Indices::default(); 2]);
         for (lane, constraint) in constraints.iter().enumerate() {
-            [indices[0][lane], indices[1][lane]] = constraint.indices;
+            indices[0].set(lane, constraint.indices[0]);
+            indices[1].set(lane, constraint.indices[1]);
         }
         let [
             x,
@@ -177,11 +178,11 @@ impl<L: Lanes> ContactInputs<L> {
             max_points: counts.into_iter().fold(0, usize::max),
             anchors: [[WideVec3::zero(); 2]; 4],
             extra_gaps: [Wide::zero(); 4],
-            forces: fields!(|lane| forces[lane].0),
+            forces: Wide::from_rows(forces),
         };
-        if contacts.iter().any(|it| it.pivot.is_some()) {
+        if contacts[..L::COUNT].iter().any(|it| it.pivot.is_some()) {
             let mut pivots = WideVec3::zero();
-            for (lane, contact) in contacts.iter().enumerate() {
+            for (lane, contact) in contacts[..L::COUNT].iter().enumerate() {
                 let [a, b] = constraints[lane].bodies.map(|id| &state.bodies[id]);
                 pivots.set(lane, contact.pivot.unwrap_or_default());
                 inputs
@@ -218,7 +219,7 @@ impl<L: Lanes> ContactInputs<L> {
     /// Both sides' mass frames. Poses come from the state, because static bodies share the dummy.
     #[inline(always)]
     fn sides(
-        constraints: &[Constraint; LANES],
+        constraints: &[Constraint],
         indices: &[Indices; 2],
         context: &Context,
     ) -> [MassFrame<L>; 2] {
@@ -249,7 +250,12 @@ impl<L: Lanes> ContactInputs<L> {
     }
 
     #[inline(always)]
-    fn read_points(&mut self, index: usize, contacts: &[&Contact; LANES], counts: &[usize; LANES]) {
+    fn read_points(
+        &mut self,
+        index: usize,
+        contacts: &[&Contact; MAX_LANES],
+        counts: &[usize; MAX_LANES],
+    ) {
         let [a_x, a_y, a_z, b_x, b_y, b_z, extra_gap, _] = fields!(|lane| {
             // A missing point gets zero mass, so any other can stand in for it.
             let point = &contacts[lane].points[if index < counts[lane] { index } else { 0 }];
@@ -262,7 +268,7 @@ impl<L: Lanes> ContactInputs<L> {
 
     /// Each contact's restitution threshold: the approach speed under which it does not bounce.
     #[inline(always)]
-    pub fn restitution_thresholds(constraints: &[Constraint; LANES], context: &Context) -> Wide<L> {
+    pub fn restitution_thresholds(constraints: &[Constraint], context: &Context) -> Wide<L> {
         let (state, mut speeds) = (context.state, Wide::zero());
         for (lane, constraint) in constraints.iter().enumerate() {
             let Some(index) = constraint.id() else { break };
@@ -280,10 +286,7 @@ impl<L: Lanes> ContactInputs<L> {
 
     /// The first body's acceleration by gravity and forces, minus the second's.
     #[inline(always)]
-    pub fn closing_acceleration(
-        constraints: &[Constraint; LANES],
-        context: &Context,
-    ) -> WideVec3<L> {
+    pub fn closing_acceleration(constraints: &[Constraint], context: &Context) -> WideVec3<L> {
         let (state, mut closing_acceleration) = (context.state, WideVec3::zero());
         for (lane, constraint) in constraints.iter().enumerate() {
             let [a, b] = constraint

@@ -1,5 +1,5 @@
 //! Contacts, by projected Gauss-Seidel with soft constraints (Catto 2005, "Iterative Dynamics with Temporal
-//! Coherence"; Catto 2011, "Soft Constraints"). Each batch solves eight manifolds.
+//! Coherence"; Catto 2011, "Soft Constraints"). A batch has a manifold in each SIMD lane.
 //!
 //! For one point with normal `n`, and arms `r₁` and `r₂` from the centres of mass:
 //!

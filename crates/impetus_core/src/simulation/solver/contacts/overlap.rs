@@ -15,7 +15,7 @@
 
 use super::batch::ContactBatch;
 use super::inputs::ContactInputs;
-use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::lanes::{Lanes, Wide};
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::tuning::{MAX_OVERLAPS_IN_SERIES, PUSH_OUT_DECELERATION};
@@ -26,7 +26,7 @@ impl<L: Lanes> ContactBatch<L> {
     pub(super) fn slow_push_out(
         &mut self,
         inputs: &ContactInputs<L>,
-        constraints: &[Constraint; LANES],
+        constraints: &[Constraint],
         context: &Context,
     ) {
         // The least over the touching points of `bias_rate · excess`.

@@ -1,13 +1,12 @@
-//! Prepares eight contacts for a step: their Jacobians, effective masses and warm-start impulses.
+//! Prepares a batch of contacts for a step: their Jacobians, effective masses and warm-start impulses.
 
 use super::batch::{ContactBatch, coupling_index};
 use super::inputs::ContactInputs;
-use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::softness::Softness;
-use crate::simulation::solver::solver_bodies::DUMMY_BODY;
 use crate::simulation::tuning::{
     CONTACT_CYCLES_PER_SUBSTEP, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES_PER_SUBSTEP,
     FRICTION_CENTER_GAP, FRICTION_CENTER_GAP_PER_ARM, MIN_INVERSE_MASS,
@@ -15,7 +14,7 @@ use crate::simulation::tuning::{
 
 impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn prepare(&mut self, constraints: &[Constraint], context: &Context) {
         let inputs = ContactInputs::read(constraints, context);
         let times = [context.state.settings.time_step, context.warm_start_scale()];
         self.prepare_from(&inputs, constraints, times, context);
@@ -29,7 +28,7 @@ impl<L: Lanes> ContactBatch<L> {
     pub(super) fn prepare_from(
         &mut self,
         inputs: &ContactInputs<L>,
-        constraints: &[Constraint; LANES],
+        constraints: &[Constraint],
         [duration, warm_start_scale]: [f32; 2],
         context: &Context,
     ) {
@@ -96,7 +95,7 @@ impl<L: Lanes> ContactBatch<L> {
         if self.has_rolling || self.has_restitution {
             (self.restitution, self.rolling.arm) = (inputs.restitution, inputs.rolling_arm);
         }
-        self.second_moves = self.indices[1].iter().any(|&index| index != DUMMY_BODY);
+        self.second_moves = self.indices[1].any_moves();
     }
 
     /// Finds the normal, the tangents and the manifold's centre in the world, and each point's gap and

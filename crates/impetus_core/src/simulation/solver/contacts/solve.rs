@@ -1,4 +1,4 @@
-//! What a substep does with eight contacts: warm start, solve and relax. The [parent module](super) has the
+//! What a substep does with a batch of contacts: warm start, solve and relax. The [parent module](super) has the
 //! equations.
 
 use super::batch::ContactBatch;

@@ -1,7 +1,7 @@
-//! Writes eight contacts' results to the state.
+//! Writes a batch's results to the state.
 
 use super::batch::ContactBatch;
-use crate::math::lanes::{LANES, Lanes, Row, Wide};
+use crate::math::lanes::{FIELDS, Lanes, Rows, Wide};
 use crate::math::wide::WideVec3;
 use crate::simulation::solver::colouring::Constraint;
 use crate::simulation::solver::context::Context;
@@ -11,7 +11,7 @@ impl<L: Lanes> ContactBatch<L> {
     /// Stores the last substep's forces, to warm-start the next step, and the whole step's impulses, for
     /// the game.
     #[inline(always)]
-    pub fn store(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn store(&mut self, constraints: &[Constraint], context: &Context) {
         let (forces, impulses) = (self.forces(context), self.impulses());
         for (lane, constraint) in constraints.iter().enumerate() {
             if let Some(index) = constraint.id() {
@@ -23,28 +23,28 @@ impl<L: Lanes> ContactBatch<L> {
 
     /// Each lane's [`ContactForces`].
     #[inline(always)]
-    pub(super) fn forces(&self, context: &Context) -> [Row; LANES] {
+    pub(super) fn forces(&self, context: &Context) -> Rows {
         let mut fields = self.fields(self.friction.impulse * context.substep_rate);
         for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
             *field = point.impulse * context.substep_rate;
         }
-        rows_of(fields)
+        Wide::to_rows(fields)
     }
 
     /// Each lane's [`ContactImpulses`].
     #[inline(always)]
-    pub(super) fn impulses(&self) -> [Row; LANES] {
+    pub(super) fn impulses(&self) -> Rows {
         let mut fields = self.fields(self.total_friction);
         for (field, point) in fields.iter_mut().zip(&self.points[..self.point_count]) {
             *field = point.total;
         }
-        rows_of(fields)
+        Wide::to_rows(fields)
     }
 
     /// The eight numbers of a stored row: four points, left at zero here, then the friction in world axes,
     /// then the twist.
     #[inline(always)]
-    fn fields(&self, friction: WideVec3<L>) -> [Wide<L>; LANES] {
+    fn fields(&self, friction: WideVec3<L>) -> [Wide<L>; FIELDS] {
         let (along, zero) = (
             self.tangents[0] * friction.x + self.tangents[1] * friction.y,
             Wide::zero(),
@@ -53,13 +53,4 @@ impl<L: Lanes> ContactBatch<L> {
             zero, zero, zero, zero, along.x, along.y, along.z, friction.z,
         ]
     }
-}
-
-#[inline(always)]
-fn rows_of<L: Lanes>(fields: [Wide<L>; LANES]) -> [Row; LANES] {
-    let mut rows = [Row::default(); LANES];
-    for (row, lane) in rows.iter_mut().zip(Wide::transpose(fields)) {
-        *row = lane.to_row();
-    }
-    rows
 }

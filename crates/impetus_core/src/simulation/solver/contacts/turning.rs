@@ -7,7 +7,7 @@
 use super::batch::ContactBatch;
 use super::inputs::ContactInputs;
 use super::prepare::softness_of;
-use crate::math::lanes::{LANES, Lanes, Row, Wide};
+use crate::math::lanes::{Lanes, MAX_LANES, Row, Rows, Wide};
 use crate::math::{Pose, Vec3};
 use crate::simulation::PairId;
 use crate::simulation::solver::colouring::Constraint;
@@ -19,7 +19,7 @@ use crate::simulation::tuning::TURNING_DAMPING_RATIO;
 #[derive(Clone, Default)]
 pub struct TurningBatch<L: Lanes> {
     pub batch: ContactBatch<L>,
-    lanes: [Lane; LANES],
+    lanes: [Lane; MAX_LANES],
 }
 
 /// What one contact keeps while its points come and go.
@@ -40,8 +40,8 @@ fn points_of(Row([a, b, c, d, ..]): Row) -> [f32; 4] {
 
 impl<L: Lanes> TurningBatch<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, constraints: &[Constraint; LANES], context: &Context) {
-        let mut forces = [Row::default(); LANES];
+    pub fn prepare(&mut self, constraints: &[Constraint], context: &Context) {
+        let mut forces = Rows::default();
         for (lane, id) in ids(constraints) {
             self.lanes[lane] = Lane {
                 tracked: TrackedManifold::new(id, context.state),
@@ -54,7 +54,7 @@ impl<L: Lanes> TurningBatch<L> {
 
     /// After the bodies have moved: finds the points again. It writes no body, and so needs no colours.
     #[inline(always)]
-    pub fn renew(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn renew(&mut self, constraints: &[Constraint], context: &Context) {
         let (forces, mut approach_speeds) = (self.batch.forces(context), self.batch.approach_speed);
         let restitution_threshold = self.batch.restitution_threshold;
         let old = self.batch.has_restitution.then(|| self.lanes.clone());
@@ -62,7 +62,7 @@ impl<L: Lanes> TurningBatch<L> {
         // Restitution needs the approach speeds of the step's start, so match those to the new points.
         for (lane, _) in ids(constraints) {
             let Some(old) = &old else { break };
-            let before = approach_speeds.map(|approach_speed| approach_speed.to_row().0[lane]);
+            let before = approach_speeds.map(|approach_speed| approach_speed.lane(lane));
             let known = old[lane].tracked.points();
             for (approach_speed, point) in approach_speeds
                 .iter_mut()
@@ -77,13 +77,13 @@ impl<L: Lanes> TurningBatch<L> {
     }
 
     #[inline(always)]
-    pub fn relax(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn relax(&mut self, constraints: &[Constraint], context: &Context) {
         self.batch.relax_at_gaps(context);
         self.add_to_totals(constraints);
     }
 
     #[inline(always)]
-    pub fn apply_restitution(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn apply_restitution(&mut self, constraints: &[Constraint], context: &Context) {
         self.batch.apply_restitution(context);
         self.add_to_totals(constraints);
     }
@@ -92,8 +92,8 @@ impl<L: Lanes> TurningBatch<L> {
     #[inline(always)]
     fn find_points(
         &mut self,
-        constraints: &[Constraint; LANES],
-        mut forces: [Row; LANES],
+        constraints: &[Constraint],
+        mut forces: Rows,
         warm_start_scale: f32,
         context: &Context,
     ) {
@@ -105,21 +105,13 @@ impl<L: Lanes> TurningBatch<L> {
                 .renew(id, constraints[index].indices, carried, context);
             forces[index].0[..4].copy_from_slice(&loads);
         }
-        let used = |lane: usize| {
-            &self.lanes[if constraints[lane].id().is_some() {
-                lane
-            } else {
-                0
-            }]
-        };
+        let is_used = |lane: usize| constraints.get(lane).is_some_and(|it| it.id().is_some());
+        let used = |lane: usize| &self.lanes[if is_used(lane) { lane } else { 0 }];
         let contacts = std::array::from_fn(|lane| &used(lane).tracked.contact);
-        let counts = std::array::from_fn(|lane| {
-            constraints[lane]
-                .id()
-                .map_or(0, |_| used(lane).tracked.count)
-        });
+        let counts =
+            std::array::from_fn(|lane| usize::from(is_used(lane)) * used(lane).tracked.count);
         let mut inputs = ContactInputs::of(constraints, contacts, counts, &forces, context);
-        for lane in 0..LANES {
+        for lane in 0..L::COUNT {
             let [a, b] = used(lane).frames;
             inputs.mass_frames[0].rotation.set(lane, a.rotation);
             inputs.mass_frames[1].rotation.set(lane, b.rotation);
@@ -137,7 +129,7 @@ impl<L: Lanes> TurningBatch<L> {
     }
 
     #[inline(always)]
-    fn add_to_totals(&mut self, constraints: &[Constraint; LANES]) {
+    fn add_to_totals(&mut self, constraints: &[Constraint]) {
         let impulses = self.batch.impulses();
         for (index, _) in ids(constraints) {
             let (lane, Row([.., x, y, z, twist])) = (&mut self.lanes[index], impulses[index]);
@@ -156,7 +148,7 @@ impl<L: Lanes> TurningBatch<L> {
     /// The state holds the points and the normal of the step's start. Impulses are matched back to those
     /// points, and whatever was not along that normal is reported as friction.
     #[inline(always)]
-    pub fn store(&self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn store(&self, constraints: &[Constraint], context: &Context) {
         let (state, mut forces) = (context.state, self.batch.forces(context));
         for (index, id) in ids(constraints) {
             let (lane, first) = (&self.lanes[index], &state.contacts[id]);
@@ -178,7 +170,7 @@ impl<L: Lanes> TurningBatch<L> {
 
 /// The lanes that are used, with their pairs.
 #[inline(always)]
-fn ids(constraints: &[Constraint; LANES]) -> impl Iterator<Item = (usize, PairId)> {
+fn ids(constraints: &[Constraint]) -> impl Iterator<Item = (usize, PairId)> {
     let ids = constraints
         .iter()
         .map_while(|constraint| constraint.id().map(PairId::from));

@@ -1,4 +1,4 @@
-//! The curvature of eight joints' coordinates: the term `J̇ v` of `C̈ = J v̇ + J̇ v`.
+//! The curvature of a batch of joints: the term `J̇ v` of `C̈ = J v̇ + J̇ v`.
 //!
 //! A solve makes `J v` zero, so the bodies move along the constraint's tangent. A rotating body then leaves
 //! the constraint by `h² J̇ v / 2`, as a pendulum's bob leaves its circle. This file finds `J̇ v` by finite
@@ -6,7 +6,7 @@
 //! aims that far the other way.
 
 use super::coupled::CoupledJoint;
-use crate::math::lanes::{LANES, Lanes, Wide};
+use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideRot, WideVec3};
 use crate::simulation::six_axis::{RIM, SLIDE, SixAxis, TWIST};
 use crate::simulation::solver::colouring::Constraint;
@@ -16,7 +16,7 @@ use crate::simulation::solver::solver_bodies::Spatial;
 use crate::simulation::tuning::CURVATURE_LEAD;
 use crate::simulation::{JointDef, JointForces};
 
-/// The geometry and the curvature of eight joints. The arrays have an entry for each coordinate before
+/// The geometry and the curvature of a batch of joints. The arrays have an entry for each coordinate before
 /// [`RIM`], which has no value. The linear coordinates are those before [`TWIST`].
 #[derive(Clone, Default)]
 pub struct JointLanes<L: Lanes> {
@@ -36,7 +36,7 @@ impl<L: Lanes> JointLanes<L> {
     /// The batch and the lane of a joint.
     #[inline(always)]
     pub fn at(all: &[Self], place: usize) -> (&Self, usize) {
-        (&all[place / LANES], place % LANES)
+        (&all[place / L::COUNT], place % L::COUNT)
     }
 
     pub fn set(
@@ -47,7 +47,7 @@ impl<L: Lanes> JointLanes<L> {
         forces: &JointForces,
         context: &Context,
     ) {
-        let (batch, lane) = (&mut all[place / LANES], place % LANES);
+        let (batch, lane) = (&mut all[place / L::COUNT], place % L::COUNT);
         batch
             .geometry
             .set(lane, constraint, joint, forces.twist, context);

@@ -10,8 +10,8 @@ use super::member::Member;
 use super::system::System;
 use super::trees::{Forest, TreeShape, Workspace};
 use super::updates::StateUpdates;
-use crate::math::doubles::{QUAD, Quad};
-use crate::math::lanes::{LANES, Lanes, in_lanes};
+use crate::math::doubles::{Doubles, MAX_WIDTH, WideDouble};
+use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::assemblies::Ordering;
 use crate::simulation::solver::context::Context;
 use crate::simulation::solver::pool::reuse;
@@ -25,17 +25,20 @@ pub struct Span {
 }
 
 impl Span {
-    /// Splits assemblies into those that are solved together: up to four trees of one shape.
+    /// Splits assemblies into those that are solved together: up to `width` trees of one shape.
     pub fn batches<'a>(
         spans: &'a [Self],
         members: &'a [Member],
+        width: usize,
     ) -> impl Iterator<Item = &'a [Self]> {
         let are_alike = |a: &Self, b: &Self| {
             a.shape.is_some()
                 && a.shape == b.shape
                 && TreeShape::matches(&members[a.members.clone()], &members[b.members.clone()])
         };
-        spans.chunk_by(are_alike).flat_map(|run| run.chunks(QUAD))
+        spans
+            .chunk_by(are_alike)
+            .flat_map(move |run| run.chunks(width))
     }
 }
 
@@ -46,7 +49,7 @@ pub struct Workload<L: Lanes> {
     assemblies: Vec<Assembly>,
     joint_lanes: Vec<JointLanes<L>>,
     batch_count: usize,
-    quads: Forest<Quad<L>>,
+    wide_trees: Forest<WideDouble<L>>,
     lone_trees: Forest<f64>,
     /// Which of its spans each assembly is.
     spans: Vec<usize>,
@@ -58,7 +61,7 @@ pub struct Workload<L: Lanes> {
 #[derive(Default)]
 pub struct Workspaces<L: Lanes> {
     system: System,
-    quads: Workspace<Quad<L>>,
+    wide_trees: Workspace<WideDouble<L>>,
     lone_trees: Workspace<f64>,
 }
 
@@ -74,16 +77,17 @@ impl<L: Lanes> Workload<L> {
         let (mut place, mut next_span) = (0_usize, 0);
         self.batch_count = 0;
         self.spans.clear();
-        self.quads.clear();
+        self.wide_trees.clear();
         self.lone_trees.clear();
-        for batch in Span::batches(spans, members) {
-            let trees = ArrayVec::<_, QUAD>::from_iter(batch.iter().map(members_of));
+        let full_width = WideDouble::<L>::WIDTH;
+        for batch in Span::batches(spans, members, full_width) {
+            let trees = ArrayVec::<_, MAX_WIDTH>::from_iter(batch.iter().map(members_of));
             // Only the general path can pin a body.
             let is_general = batch[0].shape.is_none() || !context.pinned.is_empty();
             let width = if is_general || batch.len() == 1 {
                 batch.len()
             } else {
-                QUAD
+                full_width
             };
             let joint_count = Member::joints_among(trees[0]);
             place = place.next_multiple_of(if is_general { 1 } else { width });
@@ -97,8 +101,8 @@ impl<L: Lanes> Workload<L> {
                     let places = (&mut *joint_lanes, place + index * joint_count);
                     assembly.prepare(members, places, &mut self.ordering, context);
                 }
-            } else if width == QUAD {
-                self.quads.add(&trees, (joint_lanes, place), context);
+            } else if width == full_width {
+                self.wide_trees.add(&trees, (joint_lanes, place), context);
             } else {
                 self.lone_trees.add(&trees, (joint_lanes, place), context);
             }
@@ -119,7 +123,7 @@ impl<L: Lanes> Workload<L> {
 
     /// Adds empty batches of joints, until there are so many lanes.
     fn make_room(&mut self, places: usize) {
-        let first = std::mem::replace(&mut self.batch_count, places.div_ceil(LANES));
+        let first = std::mem::replace(&mut self.batch_count, places.div_ceil(L::COUNT));
         for batch in &mut reuse(&mut self.joint_lanes, self.batch_count)[first..] {
             batch.geometry.clear();
             batch.coupled.clear();
@@ -141,7 +145,7 @@ impl<L: Lanes> Workload<L> {
         for assembly in &mut self.assemblies[..self.spans.len()] {
             assembly.predict_velocities(is_first, context);
         }
-        self.quads.predict_velocities::<L>(is_first, context);
+        self.wide_trees.predict_velocities::<L>(is_first, context);
         self.lone_trees.predict_velocities::<L>(is_first, context);
     }
 
@@ -150,8 +154,8 @@ impl<L: Lanes> Workload<L> {
         for assembly in &mut self.assemblies[..self.spans.len()] {
             assembly.solve(&self.joint_lanes, &mut memory.system, context);
         }
-        self.quads
-            .solve(&self.joint_lanes, &mut memory.quads, context);
+        self.wide_trees
+            .solve(&self.joint_lanes, &mut memory.wide_trees, context);
         self.lone_trees
             .solve(&self.joint_lanes, &mut memory.lone_trees, context);
         in_lanes!(
@@ -184,8 +188,8 @@ impl<L: Lanes> Workload<L> {
     /// Tells whether any joint is open, and so whether corrections were written.
     pub fn project(&mut self, memory: &mut Workspaces<L>, context: &Context) -> bool {
         let mut any = self
-            .quads
-            .project(&self.joint_lanes, &mut memory.quads, context);
+            .wide_trees
+            .project(&self.joint_lanes, &mut memory.wide_trees, context);
         any |= self
             .lone_trees
             .project(&self.joint_lanes, &mut memory.lone_trees, context);
@@ -201,7 +205,7 @@ impl<L: Lanes> Workload<L> {
             assembly.apply_restitution(&self.joint_lanes, &mut memory.system, context);
             assembly.store(&self.joint_lanes, &mut self.updates, context);
         }
-        self.quads
+        self.wide_trees
             .store(&self.joint_lanes, &mut self.updates, context);
         self.lone_trees
             .store(&self.joint_lanes, &mut self.updates, context);

@@ -1,4 +1,4 @@
-//! Joints by Gauss-Seidel with soft constraints (Catto 2011, "Soft Constraints"), eight at a time.
+//! Joints by Gauss-Seidel with soft constraints (Catto 2011, "Soft Constraints"), one in each SIMD lane.
 //!
 //! Only the joints of a net come here, whose matrix would fill in too much for
 //! [the direct solver](super::direct). Each joint is one block of locked rows and some free [`rows`].
@@ -6,7 +6,7 @@
 mod rows;
 
 use self::rows::{FreeRow, Jacobian, Locks};
-use crate::math::lanes::{LANES, Lanes, Wide, prefetch};
+use crate::math::lanes::{Lanes, Wide, prefetch};
 use crate::math::wide::WideVec3;
 use crate::simulation::six_axis::{CONE, COORDINATES, RIM, SLIDE, SixAxis, TWIST};
 use crate::simulation::solver::axis_locks::WideAxisLocks;
@@ -65,7 +65,7 @@ pub fn prefetch_joints(constraints: &[Constraint], context: &Context) {
 
 impl<L: Lanes> JointBatch<L> {
     #[inline(always)]
-    pub fn prepare(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn prepare(&mut self, constraints: &[Constraint], context: &Context) {
         self.geometry.clear();
         (self.in_use, self.total) = ([false; COORDINATES], Spatial::zero());
         (self.locks.impulses, self.cone_friction) = ([Wide::zero(); 6], Wide::zero());
@@ -200,7 +200,7 @@ impl<L: Lanes> JointBatch<L> {
 
     /// Stores the forces for the next step's warm start and for the game.
     #[inline(always)]
-    pub fn store(&mut self, constraints: &[Constraint; LANES], context: &Context) {
+    pub fn store(&mut self, constraints: &[Constraint], context: &Context) {
         let settings = &context.state.settings;
         let (rate, step_rate) = (context.substep_rate, settings.time_step.recip());
         // Strain is stated for the default substep, and goes with the square of the substep's length.

@@ -1,7 +1,7 @@
 //! Gathers an assembly's bodies and constraints for a step.
 
 use super::Assembly;
-use crate::math::lanes::{LANES, Lanes};
+use crate::math::lanes::Lanes;
 use crate::simulation::assemblies::Ordering;
 use crate::simulation::six_axis::SixAxis;
 use crate::simulation::solver::context::Context;
@@ -87,7 +87,7 @@ impl Assembly {
                 };
                 let joint = CoupledJoint::new(id, member.constraint.indices, phase, context);
                 axes = def.axes_with(&joint.rows);
-                let list = &mut joint_lanes[place / LANES].coupled;
+                let list = &mut joint_lanes[place / L::COUNT].coupled;
                 list.push(joint);
                 list.len() - 1
             });

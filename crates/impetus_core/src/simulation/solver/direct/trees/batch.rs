@@ -6,7 +6,7 @@ use super::shape::{Action, Rooting};
 use super::supports::Support;
 use super::system::{TreeSystem, Workspace};
 use super::turn_rows::TurnRow;
-use crate::math::doubles::{Choice, Doubles, QUAD};
+use crate::math::doubles::{Choice, Doubles, MAX_WIDTH};
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
 use crate::math::triple::Triple;
 use crate::simulation::six_axis::RIM;
@@ -32,8 +32,8 @@ pub struct TreeBatch<T> {
     links: Vec<Link<T>>,
     pivots: Vec<Pivot<T>>,
     rows: Vec<TurnRow<T>>,
-    supports: [Vec<Support>; QUAD],
-    weights: [Weights; QUAD],
+    supports: [Vec<Support>; MAX_WIDTH],
+    weights: [Weights; MAX_WIDTH],
     /// The size of the velocity that gravity and forces add in a substep, weighted by mass.
     external_velocity_norm: T,
     /// For how many more substeps to ignore the curvature, after a large position correction.
@@ -111,8 +111,10 @@ impl<T: Doubles> TreeBatch<T> {
         resize(&mut self.links, joint_count + 1);
         resize(&mut self.pivots, joint_count);
         for link in &mut self.links {
-            (link.ids, link.indices) =
-                ([trees[0][0].constraint.bodies[0]; QUAD], [DUMMY_BODY; QUAD]);
+            (link.ids, link.indices) = (
+                [trees[0][0].constraint.bodies[0]; MAX_WIDTH],
+                [DUMMY_BODY; MAX_WIDTH],
+            );
             link.joint_count = 0;
         }
         let mut row_count = 0;

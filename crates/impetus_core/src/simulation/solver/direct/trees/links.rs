@@ -2,8 +2,8 @@
 //! inertia.
 
 use super::articulated::{Column, Node, SpatialInertia, SpatialVector};
-use crate::math::doubles::{Choice, Doubles, QUAD};
-use crate::math::lanes::{LANES, Row};
+use crate::math::doubles::{Choice, Doubles, MAX_WIDTH};
+use crate::math::lanes::{FIELDS, Row};
 use crate::math::triple::{Tensor, Triple};
 use crate::simulation::BodyId;
 use crate::simulation::solver::context::Context;
@@ -16,9 +16,9 @@ use crate::simulation::tuning::{ADDED_INERTIA_LAG, MAX_PREDICTED_SPEED, MAX_TENS
 /// The same body of each tree, as it lasts from substep to substep.
 #[derive(Clone, Default)]
 pub struct Link<T> {
-    pub ids: [BodyId; QUAD],
+    pub ids: [BodyId; MAX_WIDTH],
     /// The dummy, in a lane that is not used.
-    pub indices: [u32; QUAD],
+    pub indices: [u32; MAX_WIDTH],
     pub joint_count: u32,
     pub mass: T,
     bounding_radius: T,
@@ -49,8 +49,8 @@ pub struct LinkSolve<T> {
 
 impl<T: Doubles> Link<T> {
     #[inline(always)]
-    fn gather(&self, table: &BodyTable) -> [T; LANES] {
-        let mut rows = [Row::default(); QUAD];
+    fn gather(&self, table: &BodyTable) -> [T; FIELDS] {
+        let mut rows = [Row::default(); MAX_WIDTH];
         for (row, &index) in rows.iter_mut().zip(&self.indices).take(T::WIDTH) {
             *row = table.get(index as usize);
         }
@@ -84,7 +84,7 @@ impl<T: Doubles> Link<T> {
     /// Loads the bodies that `ids` and `indices` name.
     #[inline(always)]
     pub fn prepare(&mut self, context: &Context) {
-        let (mut masses, mut added) = ([Row::default(); QUAD], [Row::default(); QUAD]);
+        let (mut masses, mut added) = ([Row::default(); MAX_WIDTH], [Row::default(); MAX_WIDTH]);
         for lane in 0..T::WIDTH {
             let body = &context.state.bodies[self.ids[lane]];
             let (

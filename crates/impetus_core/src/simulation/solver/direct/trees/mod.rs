@@ -1,7 +1,7 @@
 //! A quick path for the commonest assemblies: ragdolls and chains.
 //!
 //! Such an assembly is a tree of ball joints, hinges and welds. Every joint holds two anchors together, so
-//! a link has three unknowns rather than six. And trees of one shape take the same steps, so four are solved
+//! a link has three unknowns rather than six. And trees of one shape take the same steps, so four or eight are solved
 //! at a time, one in each lane.
 //!
 //! The rows, the active set and the corrections are those of the [general path](super::assembly), which

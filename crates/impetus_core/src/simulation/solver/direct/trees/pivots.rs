@@ -7,8 +7,8 @@ use super::links::{Link, LinkSolve};
 use super::shape::Action;
 use super::turn_rows::{Measured, RowSolve, TurnRow};
 use crate::math::Vec3;
-use crate::math::doubles::{Choice, Doubles, QUAD};
-use crate::math::lanes::{LANES, Lanes, Row, Wide};
+use crate::math::doubles::{Choice, Doubles, MAX_WIDTH};
+use crate::math::lanes::{Lanes, Row, Wide};
 use crate::math::triple::Triple;
 use crate::simulation::six_axis::{CONE, RIM, SixAxis, TWIST};
 use crate::simulation::solver::context::Context;
@@ -21,7 +21,7 @@ use crate::simulation::{JointForces, JointId};
 /// The same joint of each tree. It has the index of its child among the links.
 #[derive(Clone, Default)]
 pub struct Pivot<T> {
-    pub ids: [JointId; QUAD],
+    pub ids: [JointId; MAX_WIDTH],
     pub parent: usize,
     /// The child's side of the joint.
     pub side: usize,
@@ -68,7 +68,7 @@ impl<T: Doubles> Pivot<T> {
         joint_lanes: &mut [JointLanes<L>],
         context: &Context,
     ) -> T {
-        let (mut anchors, mut sizes) = ([Row::default(); QUAD], [Row::default(); QUAD]);
+        let (mut anchors, mut sizes) = ([Row::default(); MAX_WIDTH], [Row::default(); MAX_WIDTH]);
         let warm_start_scale = context.warm_start_scale();
         for (lane, member) in members.enumerate() {
             let index = member.constraint.id().unwrap_or(0);
@@ -114,9 +114,9 @@ impl<T: Doubles> Pivot<T> {
             };
             let [x, y, z] = [0, 1, 2].map(|k| forces.warm_start[k].x * warm_start_scale);
             sizes[lane] = Row([x, y, z, held_mass, mass, radius, 0.0, 0.0]);
-            let geometry = &joint_lanes[place / LANES].geometry;
-            let [a, b] =
-                [self.side, 1 - self.side].map(|side| geometry.anchors[side].lane(place % LANES));
+            let geometry = &joint_lanes[place / L::COUNT].geometry;
+            let [a, b] = [self.side, 1 - self.side]
+                .map(|side| geometry.anchors[side].lane(place % L::COUNT));
             anchors[lane] = Row([a.x, a.y, a.z, b.x, b.y, b.z, 0.0, 0.0]);
         }
         let anchors = T::from_rows(&anchors);

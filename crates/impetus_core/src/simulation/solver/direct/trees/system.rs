@@ -6,7 +6,7 @@ use super::links::{Link, LinkSolve};
 use super::pivots::Pivot;
 use super::supports::Support;
 use super::turn_rows::RowSolve;
-use crate::math::doubles::{Choice, Doubles, QUAD};
+use crate::math::doubles::{Choice, Doubles, MAX_WIDTH};
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::math::triple::Triple;
 use crate::simulation::solver::direct::rows::{
@@ -23,7 +23,7 @@ pub struct Workspace<T> {
     pub nodes: Vec<Node<T>>,
     pub links: Vec<LinkSolve<T>>,
     pub rows: Vec<RowSolve<T>>,
-    pub supports: [System; QUAD],
+    pub supports: [System; MAX_WIDTH],
 }
 
 /// A batch while it is solved. Sets of lanes are bits.
@@ -31,11 +31,11 @@ pub struct TreeSystem<'a, T> {
     /// The ground, if a joint holds the root, is one more link and one more solve.
     pub links: &'a mut [Link<T>],
     pub pivots: &'a [Pivot<T>],
-    pub supports: &'a [Vec<Support>; QUAD],
+    pub supports: &'a [Vec<Support>; MAX_WIDTH],
     pub nodes: &'a mut [Node<T>],
     pub link_solves: &'a mut [LinkSolve<T>],
     pub rows: &'a mut [RowSolve<T>],
-    pub support_systems: &'a mut [System; QUAD],
+    pub support_systems: &'a mut [System; MAX_WIDTH],
     pub substep: f64,
     /// The lanes whose rows have been written.
     pub solved_lanes: u64,
@@ -145,7 +145,7 @@ impl<T: Doubles> TreeSystem<'_, T> {
 
     /// Updates the active set, and returns the lanes to solve again. Friction waits for the other rows.
     #[inline(always)]
-    fn update(&mut self, switching: u64, passive: u64, rounds: &[usize; QUAD]) -> u64 {
+    fn update(&mut self, switching: u64, passive: u64, rounds: &[usize; MAX_WIDTH]) -> u64 {
         let (masks, mut changed) = (
             [Choice::from_bits(switching), Choice::from_bits(passive)],
             0,
@@ -287,7 +287,7 @@ impl<T: Doubles> TreeSystem<'_, T> {
     #[inline(never)]
     pub fn solve_active_set<L: Lanes>(&mut self) {
         let (mut switching, mut passive, mut unfiltered, mut rounds) =
-            (self.solved_lanes, 0, 0, [0; QUAD]);
+            (self.solved_lanes, 0, 0, [0; MAX_WIDTH]);
         while let pending @ 1.. = switching | passive | unfiltered {
             self.solve::<L>(pending, !unfiltered);
             in_lanes!(L, {
