@@ -42,11 +42,22 @@ macro_rules! in_lanes {
         fearless_simd::Simd::vectorize(
             <$lanes>::simd(),
             #[inline(always)]
-            || $kernel,
+            || {
+                $crate::math::lanes::align_stack();
+                $kernel
+            },
         )
     };
 }
 pub(crate) use in_lanes;
+
+/// The compiler does not align the stack for spilled registers alone. Each would then straddle two cache lines.
+#[inline(always)]
+pub fn align_stack() {
+    #[repr(align(64))]
+    struct Line;
+    std::hint::black_box(&mut std::mem::MaybeUninit::<(Line, u8)>::uninit());
+}
 
 /// Whether any item passes. It tests them all, many at a time, rather than stop at the first.
 #[inline]

@@ -160,7 +160,7 @@ impl Convex {
         dispatch!(self.mass())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn aabb(&self, pose: Pose) -> Aabb {
         dispatch!(self.aabb(pose))
     }

@@ -52,7 +52,7 @@ impl ConvexShape for Cuboid {
         MassProperties::centered(mass, DVec3::new(y + z, x + z, x + y) * (mass / 3.0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn aabb(&self, pose: Pose) -> Aabb {
         Aabb::from_center(
             pose.position,

@@ -18,6 +18,7 @@ use super::storage::{BLOCK, IdSet, Outboxes, Versioned, set_bits};
 use super::tuning::ISLAND_WORK_BUDGET;
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BodyId, BodyKind, PairId};
+use crate::math::fast_max;
 use crate::math::lanes::prefetch;
 
 /// Listing a pair is so little work that a thread takes more of them at a time.
@@ -91,10 +92,10 @@ impl Island {
     fn add(&mut self, share: Self) {
         self.size += share.size;
         self.joint_count += share.joint_count;
-        self.strain = self.strain.max(share.strain);
-        self.iterative_strain = self.iterative_strain.max(share.iterative_strain);
-        self.crushing_strain = self.crushing_strain.max(share.crushing_strain);
-        self.own_strain = self.own_strain.max(share.own_strain);
+        self.strain = fast_max(share.strain, self.strain);
+        self.iterative_strain = fast_max(share.iterative_strain, self.iterative_strain);
+        self.crushing_strain = fast_max(share.crushing_strain, self.crushing_strain);
+        self.own_strain = fast_max(share.own_strain, self.own_strain);
         self.loaded += share.loaded;
         self.overlaps += share.overlaps;
         self.low_column_contacts += share.low_column_contacts;
@@ -154,31 +155,37 @@ impl Islands {
             island.meets_kinematic |= edge.meets(BodyKind::Kinematic);
         }
         for edges in [Edges::Contacts, Edges::Joints] {
-            self.accumulate_edges(edges, workers, |edge, island| {
-                // A larger island could afford no more substeps, so its bodies need not be read.
-                let is_small = island.body_count as usize <= ISLAND_WORK_BUDGET / 16;
-                Some(Island {
-                    low_column_contacts: (is_small && edge.is_low_in_a_column(state)).into(),
-                    placed_column_contacts: (is_small && edge.is_in_a_placed_column(state)).into(),
-                    size: 1,
-                    joint_count: edge.is_joint.into(),
-                    strain: edge.strain,
-                    own_strain: edge.own_strain,
-                    loaded: (edge.strain > 1.0).into(),
-                    overlaps: edge.is_overlap.into(),
-                    has_high_mass_ratio: edge.has_high_mass_ratio,
-                    crushing_strain: if edge.has_high_mass_ratio || edge.is_joint {
-                        edge.strain
-                    } else {
-                        0.0
-                    },
-                    is_turning: edge.is_turning,
-                    is_driven: edge.is_driven,
-                    meets_static: edge.meets(BodyKind::Static),
-                    meets_kinematic: edge.meets(BodyKind::Kinematic),
-                    ..Island::default()
-                })
-            });
+            self.accumulate_edges(
+                edges,
+                workers,
+                #[inline(always)]
+                |edge, island| {
+                    // A larger island could afford no more substeps, so its bodies need not be read.
+                    let is_small = island.body_count as usize <= ISLAND_WORK_BUDGET / 16;
+                    Some(Island {
+                        low_column_contacts: (is_small && edge.is_low_in_a_column(state)).into(),
+                        placed_column_contacts: (is_small && edge.is_in_a_placed_column(state))
+                            .into(),
+                        size: 1,
+                        joint_count: edge.is_joint.into(),
+                        strain: edge.strain,
+                        own_strain: edge.own_strain,
+                        loaded: (edge.strain > 1.0).into(),
+                        overlaps: edge.is_overlap.into(),
+                        has_high_mass_ratio: edge.has_high_mass_ratio,
+                        crushing_strain: if edge.has_high_mass_ratio || edge.is_joint {
+                            edge.strain
+                        } else {
+                            0.0
+                        },
+                        is_turning: edge.is_turning,
+                        is_driven: edge.is_driven,
+                        meets_static: edge.meets(BodyKind::Static),
+                        meets_kinematic: edge.meets(BodyKind::Kinematic),
+                        ..Island::default()
+                    })
+                },
+            );
         }
     }
 
@@ -243,9 +250,13 @@ impl Islands {
         let mut shares = std::mem::take(&mut self.shares);
         let blocks = self.edges(edges).blocks();
         workers.collect(&mut shares, Count(blocks.len()), |block, (), shares| {
-            for edge in &blocks[block].items {
-                self.note(edge.dynamic_body(), shares, |island| share_of(edge, island));
-            }
+            let edges = blocks[block].items.iter();
+            self.sum_runs(
+                edges.map(|it| (it, it.dynamic_body())),
+                shares,
+                #[inline(always)]
+                |edge, island| share_of(edge, island),
+            );
         });
         self.add_shares(shares);
     }
@@ -262,28 +273,39 @@ impl Islands {
         let stride = workers.stride();
         let blocks = chunks(bodies.slots_to_write(awake), stride);
         workers.collect(&mut shares, blocks, |block, bodies, shares| {
-            awake.in_block(block, stride).for_each(|(slot, id)| {
-                self.note(id, shares, |island| share_of(id, &mut bodies[slot], island));
-            });
+            let members = awake
+                .in_block(block, stride)
+                .map(|(slot, id)| ((slot, id), id));
+            self.sum_runs(
+                members,
+                shares,
+                #[inline(always)]
+                |(slot, id), island| share_of(id, &mut bodies[slot], island),
+            );
         });
         self.add_shares(shares);
     }
 
-    /// Notes one share. Consecutive ones are mostly of one island, and are summed here, which
-    /// leaves little for the single thread.
+    /// Lists the shares of some members, each of which comes with a body of its island. Consecutive ones are
+    /// mostly of one island, and are summed here, which leaves little for the single thread.
     #[inline(always)]
-    fn note(
+    fn sum_runs<T>(
         &self,
-        body: BodyId,
+        members: impl Iterator<Item = (T, BodyId)>,
         shares: &mut Vec<(usize, Island)>,
-        share_of: impl FnOnce(&Island) -> Option<Island>,
+        mut share_of: impl FnMut(T, &Island) -> Option<Island>,
     ) {
-        let index = self.index_of(body);
-        match (share_of(&self.list[index]), shares.last_mut()) {
-            (Some(share), Some((last, sum))) if *last == index => sum.add(share),
-            (Some(share), _) => shares.push((index, share)),
-            (None, _) => {}
+        let (mut current, mut sum) = (None, Island::default());
+        for (member, body) in members {
+            let index = self.index_of(body);
+            if let Some(share) = share_of(member, &self.list[index]) {
+                if let Some(last) = current.replace(index).filter(|&last| last != index) {
+                    shares.push((last, std::mem::take(&mut sum)));
+                }
+                sum.add(share);
+            }
         }
+        shares.extend(current.map(|last| (last, sum)));
     }
 
     fn add_shares(&mut self, shares: Outboxes<(usize, Island)>) {

@@ -99,7 +99,11 @@ fn commit(
         body.stop();
         return Some(Outcome::Diverged);
     }
-    body.displacement = body.displacement_to(frame.rotation, shift, turn);
+    let displacement = body.displacement_to(frame.rotation, shift, turn);
+    let may_have_tipped = settings.ccd && may_have_tipped(body, shift, settings);
+    // What a reference velocity adds is not known yet.
+    let may_have_strayed = is_far(body, shift, displacement.angle) || body.cruise.is_some();
+    body.displacement = displacement;
     body.strain_history.substeps = group.substeps;
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
@@ -110,10 +114,9 @@ fn commit(
         body.obey_locks();
     }
     body.advance_sleep_timer(timer, settings);
-    let may_have_tipped = settings.ccd && may_have_tipped(body, settings);
     body.add_reference(timer, settings.time_step);
 
-    if settings.ccd && has_strayed(body) {
+    if may_have_strayed && settings.ccd && has_strayed(body) {
         Some(Outcome::Strayed)
     } else {
         may_have_tipped.then_some(Outcome::Tipped)
@@ -123,11 +126,11 @@ fn commit(
 /// Whether a thin body that touches something has moved far enough for its centre to cross a surface. Thin
 /// means for its length, or compared with one step's fall.
 #[inline]
-fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
+fn may_have_tipped(body: &Body, shift: Vec3, settings: &Settings) -> bool {
     let (inner_radius, step) = (body.extent.inner_radius, settings.time_step);
     let fall = || settings.gravity.length() * step * step;
     body.colours != 0
-        && body.displacement.shift.length() > (1.0 - INNER_SPHERE_PER_INNER_RADIUS) * inner_radius
+        && shift.length() > (1.0 - INNER_SPHERE_PER_INNER_RADIUS) * inner_radius
         && inner_radius < fall().max(body.extent.bounding_radius / THIN_ASPECT_RATIO)
 }
 
@@ -135,16 +138,19 @@ fn may_have_tipped(body: &Body, settings: &Settings) -> bool {
 /// that path.
 #[inline]
 fn has_strayed(body: &Body) -> bool {
-    let (real, expected, extent) = (body.displacement, body.predicted, body.extent);
-    let is_far = |shift: Vec3, angle: f32| {
-        shift.length() + angle * extent.rotation_radius > extent.inner_radius
-    };
-    is_far(real.shift, real.angle)
+    let (real, expected) = (body.displacement, body.predicted);
+    is_far(body, real.shift, real.angle)
         && is_far(
+            body,
             real.shift - expected.shift,
             real.turn.distance(expected.turn),
         )
         && body.is_dynamic()
+}
+
+#[inline(always)]
+fn is_far(body: &Body, shift: Vec3, angle: f32) -> bool {
+    shift.length() + angle * body.extent.rotation_radius > body.extent.inner_radius
 }
 
 /// So that a diverged body's forces do not warm-start its neighbours.

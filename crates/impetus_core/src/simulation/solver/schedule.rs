@@ -278,12 +278,16 @@ impl Schedule {
                             continue;
                         }
                         // A contact needs nothing of a static body once it is prepared.
-                        let indices = [0, 1].map(|side| match edge.kinds[side] {
-                            BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
-                            _ => DUMMY_BODY,
-                        });
-                        let group = self.places[edge.dynamic_body()].group;
-                        buckets.by_group[group as usize].push(Constraint::new(edge, indices));
+                        let place = |side: usize| match edge.kinds[side] {
+                            BodyKind::Dynamic => self.places[edge.bodies[side]],
+                            _ => Place {
+                                group: 0,
+                                solver_index: DUMMY_BODY,
+                            },
+                        };
+                        let (a, b) = (place(0), place(1));
+                        let bucket = &mut buckets.by_group[a.group.max(b.group) as usize];
+                        bucket.extend([Constraint::new(edge, [a.solver_index, b.solver_index])]);
                     }
                 }
             },

@@ -14,7 +14,25 @@ use crate::simulation::solver::context::Context;
 use crate::simulation::solver::solver_bodies::{Indices, MassFrame, Spatial};
 use crate::simulation::state::{Contact, ContactPoint};
 
-pub struct ContactInputs<L: Lanes> {
+/// A batch's contacts, each as a few rows. A lane that is not used has no points and no mass.
+#[derive(Default)]
+pub struct ContactRecords {
+    indices: [Indices; 2],
+    max_points: usize,
+    has_pivots: bool,
+    /// The normal and the material.
+    surfaces: Rows,
+    /// The offset between the bodies, the count of points, and the surface's velocity.
+    offsets: Rows,
+    /// Those of both bodies. The solver's tables do not have a static one's.
+    rotations: Rows,
+    points: [Rows; 4],
+    forces: Rows,
+    pivots: [Vec3; MAX_LANES],
+}
+
+pub struct ContactInputs<'a, L: Lanes> {
+    records: &'a ContactRecords,
     pub indices: [Indices; 2],
     pub mass_frames: [MassFrame<L>; 2],
     pub velocities: [Spatial<L>; 2],
@@ -23,8 +41,6 @@ pub struct ContactInputs<L: Lanes> {
     pub has_slender: bool,
     /// From the first body's centre of mass to the second's, or to the contact's pivot if it has one.
     pub between: WideVec3<L>,
-    /// The [pivots](Contact::pivot), if any lane has one.
-    pub pivots: Option<WideVec3<L>>,
     /// In the second body's frame. It points from the first body to the second.
     pub normal: WideVec3<L>,
     pub friction: Wide<L>,
@@ -34,26 +50,9 @@ pub struct ContactInputs<L: Lanes> {
     pub surface_velocity: WideVec3<L>,
     pub point_count: Wide<L>,
     pub max_points: usize,
-    /// Each point, in each body's frame.
-    pub anchors: [[WideVec3<L>; 2]; 4],
-    /// What each point's gap has beyond the distance of its anchors along the normal.
-    pub extra_gaps: [Wide<L>; 4],
-    /// For warm starting: four normal forces, the friction force, and the twist torque.
-    pub forces: [Wide<L>; FIELDS],
 }
 
-/// Loads eight floats for each lane, and transposes them. A closure would not inherit the instruction set.
-macro_rules! fields {
-    (|$lane:ident| $record:expr) => {{
-        let mut records = Rows::default();
-        for ($lane, record) in records[..L::COUNT].iter_mut().enumerate() {
-            *record = Row($record);
-        }
-        Wide::<L>::from_rows(&records)
-    }};
-}
-
-/// Prefetches what [`ContactInputs::read`] will need.
+/// Prefetches what [`ContactRecords::read`] will need.
 #[inline(always)]
 pub fn prefetch_contacts(constraints: &[Constraint], context: &Context) {
     for constraint in constraints {
@@ -70,39 +69,84 @@ pub fn prefetch_contacts(constraints: &[Constraint], context: &Context) {
     }
 }
 
-impl<L: Lanes> ContactInputs<L> {
-    /// A lane that is not used has no points and no mass, and otherwise copies the first lane.
+impl ContactRecords {
+    /// Reads the state's manifolds.
     #[inline(always)]
-    pub fn read(constraints: &[Constraint], context: &Context) -> Self {
+    pub fn read(&mut self, constraints: &[Constraint], context: &Context) {
         let state = context.state;
-        let (first, mut counts) = (constraints[0].id().unwrap_or(0), [0; MAX_LANES]);
-        let mut contacts = [&state.contacts[PairId::from(first)]; MAX_LANES];
-        let mut forces = Rows::default();
         for (lane, constraint) in constraints.iter().enumerate() {
-            let index = constraint.id().unwrap_or(first);
-            contacts[lane] = &state.contacts[PairId::from(index)];
-            (counts[lane], forces[lane]) = (
-                constraint.point_count(),
+            let Some(index) = constraint.id() else { break };
+            let contact = &state.contacts[PairId::from(index)];
+            let [a, b] = constraint.bodies;
+            let (first, second) = (
+                &state.bodies[a].frame,
+                contact.second_frame(&state.bodies[b]),
+            );
+            self.set(
+                (lane, constraint),
+                (contact, constraint.point_count()),
+                (
+                    first.offset_to(second.position),
+                    [first.rotation, second.rotation],
+                ),
                 context.contact_forces.get(index).0,
             );
         }
-        Self::of(constraints, contacts, counts, &forces, context)
     }
 
-    /// Like [`Self::read`], with the given manifolds in place of the state's.
+    /// Takes a manifold with so many points, where its bodies are, and its forces.
     #[inline(always)]
-    pub fn of(
-        constraints: &[Constraint],
-        contacts: [&Contact; MAX_LANES],
-        counts: [usize; MAX_LANES],
-        forces: &Rows,
-        context: &Context,
-    ) -> Self {
-        let (state, mut indices) = (context.state, [Indices::default(); 2]);
-        for (lane, constraint) in constraints.iter().enumerate() {
-            indices[0].set(lane, constraint.indices[0]);
-            indices[1].set(lane, constraint.indices[1]);
+    pub fn set(
+        &mut self,
+        (lane, constraint): (usize, &Constraint),
+        (contact, count): (&Contact, usize),
+        (between, [a, b]): (Vec3, [Rot; 2]),
+        forces: Row,
+    ) {
+        self.indices[0].set(lane, constraint.indices[0]);
+        self.indices[1].set(lane, constraint.indices[1]);
+        self.max_points = self.max_points.max(count);
+        let (Vec3 { x, y, z }, material) = (contact.normal, &contact.mixed_material);
+        let surface = material.surface_velocity;
+        self.surfaces[lane] = Row([
+            x,
+            y,
+            z,
+            material.friction,
+            material.static_friction,
+            material.restitution,
+            material.rolling_arm,
+            surface.x,
+        ]);
+        let Vec3 { x, y, z } = between;
+        self.offsets[lane] = Row([
+            x,
+            y,
+            z,
+            f32::from(count as u8),
+            surface.y,
+            surface.z,
+            0.0,
+            0.0,
+        ]);
+        self.rotations[lane] = Row([
+            a.xyz.x, a.xyz.y, a.xyz.z, a.w, b.xyz.x, b.xyz.y, b.xyz.z, b.w,
+        ]);
+        for (rows, point) in self.points.iter_mut().zip(&contact.points).take(count) {
+            let ([a, b], spare) = (point.anchors, f32::from_bits(point.feature));
+            rows[lane] = Row([a.x, a.y, a.z, b.x, b.y, b.z, point.extra_gap, spare]);
         }
+        self.forces[lane] = forces;
+        if let Some(pivot) = contact.pivot {
+            (self.pivots[lane], self.has_pivots) = (pivot, true);
+        }
+    }
+}
+
+impl<'a, L: Lanes> ContactInputs<'a, L> {
+    #[inline(always)]
+    pub fn new(records: &'a ContactRecords, constraints: &[Constraint], context: &Context) -> Self {
+        let (state, indices) = (context.state, records.indices);
         let [
             x,
             y,
@@ -112,52 +156,19 @@ impl<L: Lanes> ContactInputs<L> {
             restitution,
             rolling_arm,
             surface_x,
-        ] = fields!(|lane| {
-            let Contact {
-                normal,
-                mixed_material,
-                ..
-            } = contacts[lane];
-            [
-                normal.x,
-                normal.y,
-                normal.z,
-                mixed_material.friction,
-                mixed_material.static_friction,
-                mixed_material.restitution,
-                mixed_material.rolling_arm,
-                mixed_material.surface_velocity.x,
-            ]
-        });
+        ] = Wide::from_rows(&records.surfaces);
         let [
             across_x,
             across_y,
             across_z,
-            _,
             point_count,
             surface_y,
             surface_z,
-            _,
-        ] = fields!(|lane| {
-            let [a, b] = constraints[lane].bodies;
-            let across = (state.bodies[a].frame).offset_to(state.bodies[b].frame.position);
-            let (count, surface) = (
-                counts[lane] as u8,
-                contacts[lane].mixed_material.surface_velocity,
-            );
-            [
-                across.x,
-                across.y,
-                across.z,
-                0.0,
-                count.into(),
-                surface.y,
-                surface.z,
-                0.0,
-            ]
-        });
-        let [first, second] = Self::sides(constraints, &indices, context);
+            ..,
+        ] = Wide::from_rows(&records.offsets);
+        let [first, second] = Self::sides(records, context);
         let mut inputs = Self {
+            records,
             has_slender: context.has_slender && (first.is_slender() | second.is_slender()).any(),
             indices,
             mass_frames: [first, second],
@@ -167,7 +178,6 @@ impl<L: Lanes> ContactInputs<L> {
             ],
             axis_locks: [WideAxisLocks::free(); 2],
             between: WideVec3::new(across_x, across_y, across_z),
-            pivots: None,
             normal: WideVec3::new(x, y, z),
             friction,
             static_friction,
@@ -175,25 +185,8 @@ impl<L: Lanes> ContactInputs<L> {
             rolling_arm,
             surface_velocity: WideVec3::new(surface_x, surface_y, surface_z),
             point_count,
-            max_points: counts.into_iter().fold(0, usize::max),
-            anchors: [[WideVec3::zero(); 2]; 4],
-            extra_gaps: [Wide::zero(); 4],
-            forces: Wide::from_rows(forces),
+            max_points: records.max_points,
         };
-        if contacts[..L::COUNT].iter().any(|it| it.pivot.is_some()) {
-            let mut pivots = WideVec3::zero();
-            for (lane, contact) in contacts[..L::COUNT].iter().enumerate() {
-                let [a, b] = constraints[lane].bodies.map(|id| &state.bodies[id]);
-                pivots.set(lane, contact.pivot.unwrap_or_default());
-                inputs
-                    .between
-                    .set(lane, a.frame.offset_to(contact.second_frame(b).position));
-            }
-            inputs.pivots = Some(pivots);
-        }
-        for index in 0..inputs.max_points {
-            inputs.read_points(index, &contacts, &counts);
-        }
         if context.has_locks {
             for (lane, constraint) in constraints
                 .iter()
@@ -216,54 +209,53 @@ impl<L: Lanes> ContactInputs<L> {
         inputs
     }
 
-    /// Both sides' mass frames. Poses come from the state, because static bodies share the dummy.
+    /// Both sides' mass frames.
     #[inline(always)]
-    fn sides(
-        constraints: &[Constraint],
-        indices: &[Indices; 2],
-        context: &Context,
-    ) -> [MassFrame<L>; 2] {
-        let [a_x, a_y, a_z, a_w, b_x, b_y, b_z, b_w] = fields!(|lane| {
-            let [a, b] = constraints[lane].bodies;
-            let (a, b) = (
-                &context.state.bodies[a].frame,
-                &context.state.bodies[b].frame,
-            );
-            let (Rot { xyz: a, w: a_w }, Rot { xyz: b, w: b_w }) = (a.rotation, b.rotation);
-            [a.x, a.y, a.z, a_w, b.x, b.y, b.z, b_w]
-        });
+    fn sides(records: &ContactRecords, context: &Context) -> [MassFrame<L>; 2] {
+        let [a_x, a_y, a_z, a_w, b_x, b_y, b_z, b_w] = Wide::from_rows(&records.rotations);
         let first = MassFrame {
             rotation: WideRot {
                 xyz: WideVec3::new(a_x, a_y, a_z),
                 w: a_w,
             },
-            ..MassFrame::gather(&context.mass_frames, &indices[0])
+            ..MassFrame::gather(&context.mass_frames, &records.indices[0])
         };
         let second = MassFrame {
             rotation: WideRot {
                 xyz: WideVec3::new(b_x, b_y, b_z),
                 w: b_w,
             },
-            ..MassFrame::gather(&context.mass_frames, &indices[1])
+            ..MassFrame::gather(&context.mass_frames, &records.indices[1])
         };
         [first, second]
     }
 
+    /// One point in each body's frame, and what its gap has beyond their distance along the normal.
     #[inline(always)]
-    fn read_points(
-        &mut self,
-        index: usize,
-        contacts: &[&Contact; MAX_LANES],
-        counts: &[usize; MAX_LANES],
-    ) {
-        let [a_x, a_y, a_z, b_x, b_y, b_z, extra_gap, _] = fields!(|lane| {
-            // A missing point gets zero mass, so any other can stand in for it.
-            let point = &contacts[lane].points[if index < counts[lane] { index } else { 0 }];
-            let ([a, b], spare) = (point.anchors, f32::from_bits(point.feature));
-            [a.x, a.y, a.z, b.x, b.y, b.z, point.extra_gap, spare]
-        });
-        self.anchors[index] = [WideVec3::new(a_x, a_y, a_z), WideVec3::new(b_x, b_y, b_z)];
-        self.extra_gaps[index] = extra_gap;
+    pub fn point(&self, index: usize) -> ([WideVec3<L>; 2], Wide<L>) {
+        let [a_x, a_y, a_z, b_x, b_y, b_z, extra_gap, _] =
+            Wide::from_rows(&self.records.points[index]);
+        (
+            [WideVec3::new(a_x, a_y, a_z), WideVec3::new(b_x, b_y, b_z)],
+            extra_gap,
+        )
+    }
+
+    /// For warm starting: four normal forces, the friction force, and the twist torque.
+    #[inline(always)]
+    pub fn forces(&self) -> [Wide<L>; FIELDS] {
+        Wide::from_rows(&self.records.forces)
+    }
+
+    /// The [pivots](Contact::pivot), if any lane has one.
+    #[inline(always)]
+    pub fn pivots(&self) -> Option<WideVec3<L>> {
+        self.records.has_pivots.then_some(())?;
+        let mut pivots = WideVec3::zero();
+        for (lane, &pivot) in self.records.pivots[..L::COUNT].iter().enumerate() {
+            pivots.set(lane, pivot);
+        }
+        Some(pivots)
     }
 
     /// Each contact's restitution threshold: the approach speed under which it does not bounce.

@@ -1,7 +1,7 @@
 //! Prepares a batch of contacts for a step: their Jacobians, effective masses and warm-start impulses.
 
 use super::batch::{ContactBatch, coupling_index};
-use super::inputs::ContactInputs;
+use super::inputs::{ContactInputs, ContactRecords};
 use crate::math::lanes::{Lanes, Wide};
 use crate::math::wide::{WideTensor, WideVec3};
 use crate::simulation::solver::colouring::Constraint;
@@ -15,7 +15,9 @@ use crate::simulation::tuning::{
 impl<L: Lanes> ContactBatch<L> {
     #[inline(always)]
     pub fn prepare(&mut self, constraints: &[Constraint], context: &Context) {
-        let inputs = ContactInputs::read(constraints, context);
+        let mut records = ContactRecords::default();
+        records.read(constraints, context);
+        let inputs = ContactInputs::new(&records, constraints, context);
         let times = [context.state.settings.time_step, context.warm_start_scale()];
         self.prepare_from(&inputs, constraints, times, context);
         self.softness = softness_of(&inputs, CONTACT_DAMPING_RATIO, context.substep);
@@ -39,7 +41,7 @@ impl<L: Lanes> ContactBatch<L> {
         self.has_swing = inputs.has_slender;
         self.total_friction = WideVec3::zero();
 
-        let [first, second, third, fourth, x, y, z, twist] = inputs.forces;
+        let [first, second, third, fourth, x, y, z, twist] = inputs.forces();
         for (point, force) in self.points[..self.point_count]
             .iter_mut()
             .zip([first, second, third, fourth])
@@ -110,17 +112,17 @@ impl<L: Lanes> ContactBatch<L> {
         ];
         self.normal = axes[1].mul(inputs.normal);
         self.tangents = self.normal.tangents();
-        let cutoff_gap = inputs.anchors[0][0].length() * FRICTION_CENTER_GAP_PER_ARM;
-        let inverse_cutoff = cutoff_gap.min(FRICTION_CENTER_GAP).recip_or_zero();
+        let mut inverse_cutoff = Wide::zero();
         let mut arms = [[WideVec3::zero(); 2]; 4];
         let (mut weights, mut total) = ([Wide::zero(); 4], Wide::zero());
         for (i, point) in self.points[..self.point_count].iter_mut().enumerate() {
-            arms[i] = [
-                axes[0].mul(inputs.anchors[i][0]),
-                axes[1].mul(inputs.anchors[i][1]),
-            ];
-            let gap =
-                self.normal.dot(inputs.between + arms[i][1] - arms[i][0]) + inputs.extra_gaps[i];
+            let (anchors, extra_gap) = inputs.point(i);
+            if i == 0 {
+                let cutoff_gap = anchors[0].length() * FRICTION_CENTER_GAP_PER_ARM;
+                inverse_cutoff = cutoff_gap.min(FRICTION_CENTER_GAP).recip_or_zero();
+            }
+            arms[i] = [axes[0].mul(anchors[0]), axes[1].mul(anchors[1])];
+            let gap = self.normal.dot(inputs.between + arms[i][1] - arms[i][0]) + extra_gap;
             (point.initial_gap, point.gap) = (gap, gap);
             let nearness = (-gap.max(0.0) * inverse_cutoff + 1.0).max(1e-3);
             weights[i] = inputs.point_count.gt(i as f32).select(nearness, 0.0);
@@ -151,7 +153,7 @@ impl<L: Lanes> ContactBatch<L> {
             *arm += self.normal.cross(*arm) * angle;
         }
         // The gaps have been measured from the pivots, and only now do the levers need their length.
-        if let Some(pivots) = inputs.pivots {
+        if let Some(pivots) = inputs.pivots() {
             let arm = inputs.mass_frames[1].rotation.rotate(pivots);
             let halfway = inputs.velocities[1].angular.cross(arm) * (0.5 * step);
             self.arms[1] += arm + halfway;

@@ -5,7 +5,7 @@
 //! contacts, prepares them again, and relaxes on the new points.
 
 use super::batch::ContactBatch;
-use super::inputs::ContactInputs;
+use super::inputs::{ContactInputs, ContactRecords};
 use super::prepare::softness_of;
 use crate::math::lanes::{Lanes, MAX_LANES, Row, Rows, Wide};
 use crate::math::{Pose, Vec3};
@@ -97,6 +97,7 @@ impl<L: Lanes> TurningBatch<L> {
         warm_start_scale: f32,
         context: &Context,
     ) {
+        let mut records = ContactRecords::default();
         for (index, id) in ids(constraints) {
             let (lane, mut loads) = (&mut self.lanes[index], points_of(forces[index]));
             let carried = [&mut loads, &mut lane.totals];
@@ -104,19 +105,15 @@ impl<L: Lanes> TurningBatch<L> {
                 .tracked
                 .renew(id, constraints[index].indices, carried, context);
             forces[index].0[..4].copy_from_slice(&loads);
+            let [a, b] = lane.frames;
+            records.set(
+                (index, &constraints[index]),
+                (&lane.tracked.contact, lane.tracked.count),
+                (b.position - a.position, [a.rotation, b.rotation]),
+                forces[index],
+            );
         }
-        let is_used = |lane: usize| constraints.get(lane).is_some_and(|it| it.id().is_some());
-        let used = |lane: usize| &self.lanes[if is_used(lane) { lane } else { 0 }];
-        let contacts = std::array::from_fn(|lane| &used(lane).tracked.contact);
-        let counts =
-            std::array::from_fn(|lane| usize::from(is_used(lane)) * used(lane).tracked.count);
-        let mut inputs = ContactInputs::of(constraints, contacts, counts, &forces, context);
-        for lane in 0..L::COUNT {
-            let [a, b] = used(lane).frames;
-            inputs.mass_frames[0].rotation.set(lane, a.rotation);
-            inputs.mass_frames[1].rotation.set(lane, b.rotation);
-            inputs.between.set(lane, b.position - a.position);
-        }
+        let inputs = ContactInputs::new(&records, constraints, context);
         let batch = &mut self.batch;
         batch.prepare_from(
             &inputs,
