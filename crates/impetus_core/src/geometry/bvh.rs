@@ -114,20 +114,20 @@ impl Bvh {
     /// `passing` gives a bit for each child to go on with.
     #[inline(always)]
     fn walk(&self, passing: impl Fn(&Node) -> u32, mut visit: impl FnMut(u32)) {
-        let mut later = ArrayVec::<u32, STACK>::new();
-        let mut next = self.nodes.first().map(|_| 0);
-        while let Some(child) = next.take().or_else(|| later.pop()) {
+        let (mut stack, mut height) = ([0; STACK + 1], usize::from(!self.nodes.is_empty()));
+        while height > 0 {
+            height -= 1;
+            let child = stack[height];
             if child & LEAF != 0 {
                 visit(child & !LEAF);
                 continue;
             }
-            // Mostly only one child passes, and that never waits on the stack.
+            // Which children pass cannot be predicted, so all are written, and only those are kept.
             let node = &self.nodes[child as usize];
-            let mut bits = passing(node);
-            while bits != 0 {
-                let last = bits.ilog2();
-                later.extend(next.replace(node.children[last as usize % 4]));
-                bits ^= 1 << last;
+            let bits = passing(node);
+            for k in (0..4).rev() {
+                stack[height] = node.children[k];
+                height += (bits >> k & 1) as usize;
             }
         }
     }

@@ -54,7 +54,7 @@ pub use error::{MAX_NESTING, ShapeError};
 pub use hull::Hull;
 pub use mass::MassProperties;
 pub use material::{CombineRule, SurfaceMaterial};
-pub use mesh::TriangleMesh;
+pub use mesh::{TriangleMesh, Vicinity};
 pub use query::{Cast, CastHit, NearMesh, Obstacle, Overlap};
 pub use ray::RayHit;
 pub use shapes::{Convex, Roundness};

@@ -12,10 +12,10 @@ use super::narrow_phase::{max_relative_motion, rotational_motion};
 use super::state::{Pair, Part, ShapePair, State};
 use super::storage::Outboxes;
 use super::tuning::TRIANGLE_PADDING_PER_RADIUS;
-use super::workers::{Workers, runs};
-use crate::geometry::{Convex, ElementId};
+use super::workers::{Workers, chunks, runs};
+use crate::geometry::{ElementId, ElementMesh, Vicinity};
 use crate::math::lanes::prefetch;
-use crate::math::{Aabb, Pose, Vec3, WorldPose};
+use crate::math::{Pose, Vec3, WorldPose};
 
 const SEARCHES_PER_BLOCK: usize = 8;
 
@@ -23,42 +23,56 @@ const SEARCHES_PER_BLOCK: usize = 8;
 pub struct Midphase {
     /// The pairs with whole meshes whose elements must be looked up again.
     stale: Vec<PairId>,
+    found_stale: Outboxes<PairId>,
     changes: Outboxes<Change, ElementSearch>,
 }
 
 #[derive(Clone, Copy)]
 enum Change {
-    Add(ShapePair),
+    Add(Pair),
     Remove(PairId),
 }
 
 impl Midphase {
     pub fn run(&mut self, state: &mut State, workers: Workers) {
-        self.stale.clear();
-        for id in state.mesh_pairs.intersection(&state.awake_pairs) {
-            let pair = &mut state.pairs[id];
-            let [a, b] = pair.bodies.map(|body| &state.bodies[body]);
-            pair.separation -= max_relative_motion(pair, &a.displacement, &b.displacement);
-            if pair.separation
-                <= pair.margin + max_relative_motion(pair, &a.predicted, &b.predicted)
-            {
-                let part = &state.parts[pair.parts[0]];
-                let padding =
-                    (TRIANGLE_PADDING_PER_RADIUS * part.size).min(part.extent.inner_radius);
-                pair.separation = pair.margin + padding.max(2.0 * pair.margin);
-                self.stale.push(id);
-            }
+        if state.mesh_pairs.len() == 0 {
+            return;
         }
+        self.find_stale(state, workers);
         let blocks = runs(&self.stale, SEARCHES_PER_BLOCK);
         workers.collect_with(&mut self.changes, blocks, |_, stale, changes, search| {
             search.find_changes(state, stale, changes);
         });
         for change in self.changes.iter() {
             match change {
-                Change::Add(shapes) => state.add_shape_pair(shapes),
+                Change::Add(pair) => state.add_pair(pair),
                 Change::Remove(id) => state.remove_pair(id),
             }
         }
+    }
+
+    fn find_stale(&mut self, state: &mut State, workers: Workers) {
+        let (stride, awake) = (workers.stride(), &state.awake_pairs);
+        let blocks = chunks(state.pairs.slots_to_write(awake), stride);
+        workers.collect(&mut self.found_stale, blocks, |block, pairs, stale| {
+            let with_meshes = state.mesh_pairs.in_block(block, stride);
+            for (slot, id) in with_meshes.filter(|&(_, id)| awake.contains(id)) {
+                let pair = &mut pairs[slot];
+                let [a, b] = pair.bodies.map(|body| &state.bodies[body]);
+                pair.separation -= max_relative_motion(pair, &a.displacement, &b.displacement);
+                if pair.separation
+                    <= pair.margin + max_relative_motion(pair, &a.predicted, &b.predicted)
+                {
+                    let part = &state.parts[pair.parts[0]];
+                    let padding =
+                        (TRIANGLE_PADDING_PER_RADIUS * part.size).min(part.extent.inner_radius);
+                    pair.separation = pair.margin + padding.max(2.0 * pair.margin);
+                    stale.push(id);
+                }
+            }
+        });
+        self.stale.clear();
+        self.stale.extend(self.found_stale.iter());
     }
 }
 
@@ -120,7 +134,9 @@ impl ElementSearch {
                 .zip(&*is_new)
                 .filter(|it| *it.1)
                 .map(|it| Some(*it.0));
-            changes.extend(new.map(|element| Change::Add(ShapePair { parts, element })));
+            changes.extend(
+                new.map(|element| Change::Add(state.new_pair(ShapePair { parts, element }))),
+            );
         }
     }
 }
@@ -140,21 +156,43 @@ pub fn elements_near(
     let shift = b.pose_in(frames[1]).rotation.inverse() * shift;
     let bounds = a.shape.aabb(a_in_mesh).grown(padding);
     // A bounding sphere culls the many elements in the corners of the AABB.
-    let middle = a_in_mesh * a.shape.inner_ball().0 + shift * 0.5;
-    let radius = a.size + padding + 0.5 * shift.length();
+    let (middle, radius) = (
+        a.shape.inner_ball().0,
+        a.size + padding + 0.5 * shift.length(),
+    );
+    let triangles = match &**mesh {
+        ElementMesh::Triangles(triangles) if !mesh.has_vast_elements() => triangles,
+        _ => {
+            let middle = a_in_mesh * middle + shift * 0.5;
+            return mesh.elements_along(bounds, shift, |id| {
+                if mesh.bounds_of(id).distance_squared(middle) <= radius * radius {
+                    found.push(id);
+                }
+            });
+        }
+    };
+    let mut kept = found.len();
+    mesh.elements_along(
+        bounds,
+        shift,
+        #[inline(always)]
+        |id| {
+            prefetch(triangles.triangle(id.index()), size_of::<[Vec3; 3]>());
+            found.push(id);
+        },
+    );
     // A box in the part's own axes culls those beside a long or a flat shape.
     let to_part = a_in_mesh.rotation.inverse().to_mat3();
-    let own_bounds = (a.shape.aabb(Pose::IDENTITY).grown(padding)).swept(to_part * shift);
+    let vicinity = Vicinity {
+        bounds: (a.shape.aabb(Pose::IDENTITY).grown(padding)).swept(to_part * shift),
+        middle: middle + to_part * shift * 0.5,
+        radius,
+    };
     let in_part = |point: Vec3| to_part * (point - a_in_mesh.position);
-    mesh.elements_along(bounds, shift, |id| {
-        let is_beside = || match mesh.element(id).0 {
-            Convex::Triangle([p, q, r]) if !mesh.has_vast_elements() => {
-                !own_bounds.overlaps(&Aabb::around([in_part(p), in_part(q), in_part(r)]))
-            }
-            _ => false,
-        };
-        if mesh.bounds_of(id).distance_squared(middle) <= radius * radius && !is_beside() {
-            found.push(id);
-        }
-    });
+    for place in kept..found.len() {
+        let [p, q, r] = *triangles.triangle(found[place].index());
+        found[kept] = found[place];
+        kept += usize::from(vicinity.may_meet([in_part(p), in_part(q), in_part(r)]));
+    }
+    found.truncate(kept);
 }

@@ -85,7 +85,7 @@ impl StrainHistory {
     fn doublings(&self, island: &Island, settings: &Settings) -> u32 {
         let can_afford = |&doublings: &u32| {
             (island.direct_joints == 0
-                && fits(island.size, doublings, ISLAND_WORK_BUDGET, settings))
+                && fits(island.work(), doublings, ISLAND_WORK_BUDGET, settings))
                 || (doublings <= wanted_doublings(self.crushing)
                     && fits(
                         loaded_work(island),
@@ -119,10 +119,7 @@ pub fn choose_substeps(
             });
         }
     } else {
-        islands
-            .list
-            .iter_mut()
-            .for_each(|island| island.iterative_strain = island.strain);
+        islands.for_each_constrained(|island| island.iterative_strain = island.strain);
     }
     let (settings, joints) = (&state.settings, &state.joints_of_body);
     let fade = libm::exp2f(-settings.time_step / STRAIN_HALF_LIFE);
@@ -149,10 +146,9 @@ pub fn choose_substeps(
     soften_warm_starts(state, islands, assemblies);
     let is_overloaded = |island: &&Island| island.eased(island.iterative_strain) > PATH_STRAIN;
     islands
-        .list
-        .iter()
+        .constrained()
         .filter(is_overloaded)
-        .map(|island| island.loaded)
+        .map(|island| island.loaded as usize)
         .sum()
 }
 
@@ -161,10 +157,11 @@ pub fn choose_substeps(
 /// sink a contact deeply, each constraint is warm-started with what its sag can still hold.
 fn soften_warm_starts(state: &mut State, islands: &Islands, assemblies: &Assemblies) {
     let is_too_soft = |island: &Island| island.eased(island.iterative_strain) > DEEP_STRAIN;
-    if !islands.list.iter().any(is_too_soft) {
+    if !islands.constrained().any(is_too_soft) {
         return;
     }
-    for edge in islands.contacts.iter().chain(islands.joints.iter()) {
+    let edges = islands.contacts.iter().chain(islands.joints.iter());
+    for edge in edges.filter(|edge| edge.strain > 1.0) {
         let (body, island) = (edge.dynamic_body(), islands.of(edge.dynamic_body()));
         if !(is_too_soft(island) && assemblies.is_iterative(&edge)) {
             continue;
@@ -191,7 +188,7 @@ fn doublings_for_spin(body: &Body, island: &Island, settings: &Settings) -> u32 
     let momentum = body.inertia * (body.frame.rotation.inverse() * body.angular_velocity);
     let Vec3 { x, y, z } = body.inertia;
     let turn = momentum * (settings.substep() / (x.min(y).max(x.max(y).min(z)) * MAX_JOINTED_TURN));
-    let work = island.size + DIRECT_COST * island.direct_joints;
+    let work = island.work();
     let wanted = 1..=wanted_doublings(turn.length_squared());
     wanted
         .take_while(|&doublings| fits(work, doublings, ISLAND_WORK_BUDGET, settings))
@@ -215,5 +212,5 @@ fn fits(count: usize, doublings: u32, budget: usize, settings: &Settings) -> boo
 }
 
 fn loaded_work(island: &Island) -> usize {
-    island.loaded + DIRECT_COST * island.direct_joints
+    island.loaded as usize + DIRECT_COST * island.direct_joints as usize
 }

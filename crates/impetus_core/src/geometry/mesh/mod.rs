@@ -1,6 +1,7 @@
 //! Triangle meshes. A mesh is a surface: both of its sides collide, and it has no inside.
 
 mod build;
+mod culling;
 mod height_field;
 mod labels;
 mod weld;
@@ -12,6 +13,7 @@ use super::shapes::triangle;
 use super::{Convex, Hull, MassProperties};
 use crate::math::Vec3;
 pub(super) use build::{check, nominal_thickness};
+pub use culling::Vicinity;
 pub(super) use height_field::triangulate_height_field;
 pub(super) use labels::Labels;
 pub(super) use weld::weld;

@@ -76,7 +76,7 @@ macro_rules! dispatch {
 /// What follows from the methods of [`ConvexShape`].
 impl Convex {
     /// How far the surface reaches along a unit direction.
-    #[inline]
+    #[inline(always)]
     pub fn support_distance(&self, direction: Vec3) -> f32 {
         self.core_support_distance(direction) + self.convex_radius()
     }
@@ -246,7 +246,7 @@ impl Convex {
     }
 
     #[inline(always)]
-    pub(in crate::geometry) fn point_distance(&self, point: Vec3) -> Option<(Vec3, f32)> {
+    pub fn point_distance(&self, point: Vec3) -> Option<(Vec3, f32)> {
         dispatch!(self.point_distance(point))
     }
 }

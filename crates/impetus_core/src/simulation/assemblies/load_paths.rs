@@ -83,7 +83,7 @@ impl LoadPaths {
         self.follow_wheels(state, islands, articulations);
         let may_have_path =
             |island: &Island| island.direct_joints > 0 || island.has_high_mass_ratio;
-        if !islands.list.iter().any(may_have_path) {
+        if !islands.constrained().any(may_have_path) {
             return;
         }
         let (blocks, mut starts) = (islands.contacts.blocks(), std::mem::take(&mut self.starts));
@@ -239,7 +239,7 @@ fn strain_per_newton(state: &State, edge: &Edge) -> f32 {
 /// Whether the island has few loaded contacts. In a deep pile most are loaded, and no path could follow
 /// them all.
 fn has_few_loaded(island: &Island) -> bool {
-    island.loaded <= MAX_LOADED_FOR_PATHS
+    island.loaded as usize <= MAX_LOADED_FOR_PATHS
 }
 
 /// The mass of one side's body or articulation, divided by the reduced mass of the contact's two bodies.

@@ -94,7 +94,7 @@ impl Assemblies {
         for component in &self.articulations.components.list {
             let edges = self.articulations.components.edges_of(component);
             let index = islands.index_of(edges[0].dynamic_body());
-            islands.list[index].direct_joints += edges.len();
+            islands.list[index].direct_joints += edges.len() as u32;
         }
         let joints = islands.joints.iter().filter(is_direct);
         let joints = joints.chain(islands.wheels.iter().copied());

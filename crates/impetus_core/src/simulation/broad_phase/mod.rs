@@ -33,7 +33,7 @@ use self::crossings::Crossings;
 use self::index::Index;
 use self::survey::Survey;
 use self::sweep_and_prune::rounded_bounds;
-use super::state::{State, ZoneId};
+use super::state::{Pair, ShapePair, State, ZoneId};
 use super::storage::{BLOCK, IdSet, Outboxes};
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BroadPhaseMethod, Execution, PairId, PartId};
@@ -58,6 +58,7 @@ pub struct BroadPhase {
     survey: Survey,
     found: Outboxes<[PartId; 2]>,
     new_pairs: Vec<[PartId; 2]>,
+    made: Outboxes<Pair>,
 }
 
 impl BroadPhase {
@@ -84,25 +85,39 @@ impl BroadPhase {
         };
         Workers::gather(execution.threads_for(work), |workers| {
             self.note_changes(state, workers);
-            if execution.broad_phase == BroadPhaseMethod::BruteForce {
-                return self.test_every_pair(state, workers);
+            match execution.broad_phase {
+                BroadPhaseMethod::BruteForce => self.test_every_pair(state, workers),
+                BroadPhaseMethod::SweepAndPrune => {
+                    self.search(state, [is_new_method, is_stale], execution, workers)
+                }
             }
-            let spreads = self.survey.take_if_due(state, is_stale, workers);
-            let is_new = spreads.is_some_and(|it| self.index.sweep.lay_out(it, is_stale));
-            with_lanes!(execution.uses_widest_lanes(), lanes => {
-                if is_new || state.changed_parts.len() > 0 {
-                    self.index.update_trees(state, is_new_method);
-                    self.sweep_awake(lanes, state, is_new, workers);
-                    self.query_trees(lanes, state, workers);
-                    self.index.update_hulls(state);
-                }
-                if state.zones.are_several() {
-                    self.query_other_zones(lanes, state, workers);
-                }
-            });
+            self.remove_idle_pairs(state);
+            self.note_paired_bounds(state, workers);
+            self.add_new_pairs(state, workers);
         });
-        self.remove_idle_pairs(state);
-        self.add_new_pairs(state);
+    }
+
+    /// Brings the structures up to date, and finds the new pairs with them.
+    fn search(
+        &mut self,
+        state: &State,
+        [is_new_method, is_stale]: [bool; 2],
+        execution: Execution,
+        workers: Workers,
+    ) {
+        let spreads = self.survey.take_if_due(state, is_stale, workers);
+        let is_new = spreads.is_some_and(|it| self.index.sweep.lay_out(it, is_stale));
+        with_lanes!(execution.uses_widest_lanes(), lanes => {
+            if is_new || state.changed_parts.len() > 0 {
+                self.index.update_trees(state, is_new_method);
+                self.sweep_awake(lanes, state, is_new, workers);
+                self.query_trees(lanes, state, workers);
+                self.index.update_hulls(state);
+            }
+            if state.zones.are_several() {
+                self.query_other_zones(lanes, state, workers);
+            }
+        });
     }
 
     /// Marks the parts that got new AABBs.
@@ -209,25 +224,52 @@ impl BroadPhase {
         }
     }
 
-    fn add_new_pairs(&mut self, state: &mut State) {
-        for &id in &self.moved {
-            // An empty box makes every overlap count as new in the next step, so it is tested
-            // again.
-            let is_projectile = projectiles::is_projectile(state, id);
-            let bounds = &mut state.bounds[id];
-            bounds.paired = if is_projectile {
-                WorldAabb::EMPTY
-            } else {
-                bounds.current
-            };
-        }
+    fn note_paired_bounds(&mut self, state: &mut State, workers: Workers) {
+        let (mut all, stride) = (std::mem::take(&mut state.bounds), workers.stride());
+        let blocks = chunks(all.slots_to_write(&state.changed_parts), stride);
+        workers.for_each(blocks, |block, bounds| {
+            for (slot, id) in state.changed_parts.in_block(block, stride) {
+                let bounds = &mut bounds[slot];
+                if bounds.paired != bounds.current && state.live_parts.contains(id) {
+                    // An empty box makes every overlap count as new in the next step, so it is tested again.
+                    let is_projectile = projectiles::is_projectile_in(state, id, bounds);
+                    bounds.paired = if is_projectile {
+                        WorldAabb::EMPTY
+                    } else {
+                        bounds.current
+                    };
+                }
+            }
+        });
+        state.bounds = all;
         std::mem::swap(&mut self.changed, &mut state.changed_parts);
         state.changed_parts.clear();
+    }
+
+    /// The pairs are made in parallel, and added in order.
+    fn add_new_pairs(&mut self, state: &mut State, workers: Workers) {
+        const PAIRS_PER_BLOCK: usize = 32;
+        /// More at a time would only take memory.
+        const PAIRS_PER_ROUND: usize = 2048;
+
         self.new_pairs.sort_unstable();
         self.new_pairs.dedup();
-        self.new_pairs
-            .drain(..)
-            .for_each(|[a, b]| state.add_pair(a, b));
+        for round in self.new_pairs.chunks(PAIRS_PER_ROUND) {
+            workers.collect(
+                &mut self.made,
+                runs(round, PAIRS_PER_BLOCK),
+                |_, new, made| {
+                    made.extend(new.iter().map(|&[a, b]| {
+                        state.new_pair(ShapePair {
+                            parts: state.in_pair_order(a, b),
+                            element: None,
+                        })
+                    }));
+                },
+            );
+            self.made.iter().for_each(|pair| state.add_pair(pair));
+        }
+        self.new_pairs.clear();
     }
 
     /// Adds each part of a zone whose fat AABB overlapped `aabb` when this stage ran, in no set

@@ -11,11 +11,16 @@
 
 use crate::math::WorldAabb;
 use crate::simulation::PartId;
-use crate::simulation::state::State;
+use crate::simulation::state::{Bounds, State};
 use crate::simulation::tuning::PROJECTILE_PER_RADIUS;
 
 #[inline(always)]
-pub fn is_projectile(state: &State, id: PartId) -> bool {
+fn is_projectile(state: &State, id: PartId) -> bool {
+    is_projectile_in(state, id, &state.bounds[id])
+}
+
+#[inline(always)]
+pub fn is_projectile_in(state: &State, id: PartId, bounds: &Bounds) -> bool {
     let part = &state.parts[id];
     let (body, least) = (
         &state.bodies[part.body],
@@ -23,7 +28,7 @@ pub fn is_projectile(state: &State, id: PartId) -> bool {
     );
     let mut shift = body.predicted.shift;
     if state.zones.are_several() {
-        shift -= state.zones[state.bounds[id].zone].velocity * state.settings.time_step;
+        shift -= state.zones[bounds.zone].velocity * state.settings.time_step;
     }
     shift.length_squared() > least * least && body.is_dynamic() && state.awake_parts.contains(id)
 }

@@ -40,7 +40,7 @@ pub fn pressed_bodies(state: &State, islands: &Islands) -> impl Iterator<Item = 
         let id = edge.dynamic_body();
         islands.of(id).is_driven && has_come_near(state, id, PairId(edge.id))
     };
-    let any = (islands.list.iter()).any(|island| island.strain > DEEP_STRAIN || island.is_driven);
+    let any = (islands.constrained()).any(|island| island.strain > DEEP_STRAIN || island.is_driven);
     let contacts = any.then(|| islands.contacts.iter()).into_iter().flatten();
     contacts
         .filter(move |edge| {

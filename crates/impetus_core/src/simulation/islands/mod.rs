@@ -15,7 +15,7 @@ pub use sleep::Sleep;
 use self::union_find::UnionFind;
 use super::state::{Body, Pair, State};
 use super::storage::{BLOCK, IdSet, Outboxes, Versioned, set_bits};
-use super::tuning::ISLAND_WORK_BUDGET;
+use super::tuning::{DIRECT_COST, ISLAND_WORK_BUDGET};
 use super::workers::{Count, Workers, chunks, runs};
 use super::{BodyId, BodyKind, PairId};
 use crate::math::fast_max;
@@ -34,6 +34,8 @@ pub struct Islands {
     /// Those of one body are next to each other.
     pub wheels: Vec<Edge>,
     pub list: Vec<Island>,
+    /// The indices of those that have a constraint, in no set order. Bodies in flight can far outnumber them.
+    constrained: Vec<usize>,
     sets: UnionFind,
 
     /// Partial sums from the threads, each with the index of its island.
@@ -44,19 +46,19 @@ pub struct Islands {
 #[derive(Clone, Copy, Default)]
 pub struct Island {
     /// How many bodies and constraints it has.
-    pub size: usize,
+    pub size: u32,
     pub body_count: u32,
-    pub joint_count: usize,
+    pub joint_count: u32,
     pub wheel_count: u32,
     /// How many of its joints the direct solver takes.
-    pub direct_joints: usize,
+    pub direct_joints: u32,
     /// The greatest [strain](Edge::strain) of its constraints, and of those that are left to the iterative solver.
     pub strain: f32,
     pub iterative_strain: f32,
     /// The greatest [`Edge::own_strain`].
     pub own_strain: f32,
     /// How many of its constraints have a strain of over one.
-    pub loaded: usize,
+    pub loaded: u32,
     /// How many of its contacts are [low in a tall column](Edge::is_low_in_a_column).
     pub low_column_contacts: u32,
     /// How many are in a column that was [just placed](Edge::is_in_a_placed_column).
@@ -87,11 +89,18 @@ pub enum Edges {
 }
 
 impl Island {
+    /// Its size, in which a joint of the direct solver counts for more.
+    #[inline]
+    pub fn work(&self) -> usize {
+        self.size as usize + DIRECT_COST * self.direct_joints as usize
+    }
+
     /// Only sums of integers and maxima, so the order of the shares does not matter.
     #[inline(always)]
     fn add(&mut self, share: Self) {
         self.size += share.size;
         self.joint_count += share.joint_count;
+        self.wheel_count += share.wheel_count;
         self.strain = fast_max(share.strain, self.strain);
         self.iterative_strain = fast_max(share.iterative_strain, self.iterative_strain);
         self.crushing_strain = fast_max(share.crushing_strain, self.crushing_strain);
@@ -120,6 +129,15 @@ impl Islands {
         &self.list[self.index_of(id)]
     }
 
+    /// The islands that have a constraint, in no set order.
+    pub fn constrained(&self) -> impl Iterator<Item = &Island> {
+        self.constrained.iter().map(|&index| &self.list[index])
+    }
+
+    pub fn for_each_constrained(&mut self, change: impl Fn(&mut Island)) {
+        (self.constrained.iter()).for_each(|&index| change(&mut self.list[index]));
+    }
+
     pub fn edges(&self, edges: Edges) -> &Outboxes<Edge> {
         match edges {
             Edges::Contacts => &self.contacts,
@@ -139,6 +157,7 @@ impl Islands {
         self.list_wheels(state);
 
         self.list.clear();
+        self.constrained.clear();
         self.list
             .resize(self.sets.number(&self.bodies), Island::default());
         for &id in &self.bodies {
@@ -146,13 +165,18 @@ impl Islands {
             island.size += 1;
             island.body_count += 1;
         }
-        for edge in &self.wheels {
-            let island = &mut self.list[self.sets.number_of(edge.dynamic_body())];
-            island.size += 1;
-            island.wheel_count += 1;
-            island.is_driven |= edge.is_driven;
-            island.meets_static |= edge.meets(BodyKind::Static);
-            island.meets_kinematic |= edge.meets(BodyKind::Kinematic);
+        for place in 0..self.wheels.len() {
+            let edge = self.wheels[place];
+            let share = Island {
+                size: 1,
+                wheel_count: 1,
+                is_driven: edge.is_driven,
+                meets_static: edge.meets(BodyKind::Static),
+                meets_kinematic: edge.meets(BodyKind::Kinematic),
+                ..Island::default()
+            };
+            let index = self.sets.number_of(edge.dynamic_body());
+            self.add_share(index, share);
         }
         for edges in [Edges::Contacts, Edges::Joints] {
             self.accumulate_edges(
@@ -311,8 +335,17 @@ impl Islands {
     fn add_shares(&mut self, shares: Outboxes<(usize, Island)>) {
         shares
             .iter()
-            .for_each(|(index, share)| self.list[index].add(share));
+            .for_each(|(index, share)| self.add_share(index, share));
         self.shares = shares;
+    }
+
+    #[inline(always)]
+    fn add_share(&mut self, index: usize, share: Island) {
+        let island = &mut self.list[index];
+        if island.size == island.body_count && share.size > 0 {
+            self.constrained.push(index);
+        }
+        island.add(share);
     }
 }
 

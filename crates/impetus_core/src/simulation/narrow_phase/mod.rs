@@ -9,7 +9,7 @@
 //! - [`block`] decides whether the pair is due for a test, by the bounds in [`motion_bounds`].
 //! - [`update`] renews its manifold and warm starting, and decides whether it needs CCD.
 //! - [`manifold`] calls [`collide`](crate::geometry::collide), and stores the points on the bodies.
-//! - [`balls`] does all that in one go for two balls.
+//! - [`balls`] does all that in one go for a ball.
 //! - [`persistence`] keeps the loaded points of a hull that has more than four candidates.
 //! - [`wedges`] scales down a warm start that has lost its counter-force.
 
@@ -105,13 +105,16 @@ impl NarrowPhase {
         );
 
         self.fast_pairs.clear();
-        for (id, event) in self.events.iter() {
-            match event {
-                Event::Lost => state.remove_pair(id),
-                Event::TouchChanged => state.update_touch(id),
-                Event::Unfiltered => self.unfiltered.push(id),
-                Event::Fast => self.fast_pairs.push(id),
-                Event::SupportChanged(change) => self.wedges.note(state, id, change),
+        for events in self.events.blocks().iter().map(|it| &it.items) {
+            state.prefetch_touches(events.iter().map(|it| it.0));
+            for &(id, event) in events {
+                match event {
+                    Event::Lost => state.remove_pair(id),
+                    Event::TouchChanged => state.update_touch(id),
+                    Event::Unfiltered => self.unfiltered.push(id),
+                    Event::Fast => self.fast_pairs.push(id),
+                    Event::SupportChanged(change) => self.wedges.note(state, id, change),
+                }
             }
         }
         self.wedges.release(state);

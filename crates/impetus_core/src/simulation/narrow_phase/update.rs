@@ -3,7 +3,7 @@
 //! New points are matched with old ones by their feature ids (Catto 2006, "Fast and Simple Physics
 //! using Sequential Impulses").
 
-use super::balls::Balls;
+use super::balls::{BallOnShape, Balls};
 use super::inputs::Inputs;
 use super::manifold::collide_parts;
 use super::motion_bounds::{
@@ -45,8 +45,19 @@ pub fn update_contact(
     let travel = || margins.points + max_relative_motion(pair, &a.predicted, &b.predicted);
     let closeup = Closeup::of(shapes, a.frame, || b.fine_frame(), travel);
     let (second, frame) = Closeup::or(&closeup, shapes[1], b.frame);
-    let (parts, a_in_b) = ([shapes[0], second], frame.to_local(a.frame));
+    let (parts, displacements) = ([shapes[0], second], [&a.predicted, &b.predicted]);
     pair.is_trimmed = closeup.as_ref().is_some_and(|it| it.fit == Fit::Trimmed);
+    if let Some(ball) = BallOnShape::of(pair, parts, [a.frame, frame], settings) {
+        ball.update(
+            pair,
+            (parts, [a.frame, frame]),
+            Closeup::pivot_of(&closeup),
+            (contacts, slot),
+        );
+        pair.is_turning = is_turning(pair, parts, displacements);
+        return is_fast(pair, parts, [a, b], forces, settings);
+    }
+    let a_in_b = frame.to_local(a.frame);
     // A search that starts from the cache finds the side by which the part entered a floor tile. That is an
     // internal edge, and the right normal is up. So clear the cache before measuring an overlap.
     let is_entering_tile = pair.point_count == 0 && pair.side_over_surface.is_some();
@@ -63,7 +74,6 @@ pub fn update_contact(
         *cache = PairCache::default();
     }
     pair.axis = parts[0].rotation_in(a.frame.rotation) * manifold.normal;
-    let displacements = [&a.predicted, &b.predicted];
     pair.is_turning = is_turning(pair, parts, displacements)
         || manifold.count > 0 && is_rocking(pair, manifold.headroom, displacements);
     if manifold.count > 0 {

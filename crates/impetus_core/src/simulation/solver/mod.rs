@@ -34,6 +34,7 @@ mod tracking;
 use std::sync::{Mutex, PoisonError};
 
 use self::context::StepData;
+pub use self::direct::RowSet;
 use self::schedule::Schedule;
 use self::substeps::{Kernel, kernel};
 use super::assemblies::Assemblies;
@@ -85,7 +86,7 @@ impl Solver {
             self.assemblies.find(state, islands, fast_pairs, workers);
             self.overloaded = choose_substeps(state, islands, &self.assemblies, workers);
             self.schedule
-                .build(islands, &self.assemblies, state, workers);
+                .build(islands, &self.assemblies, &state.settings, workers);
             self.provide_kernels(workers.size(), execution);
             self.solve_groups(state, islands, &[], workers);
             integrators::run(state, islands, |id, arrival| {
@@ -103,7 +104,7 @@ impl Solver {
         }
         self.schedule.keep_assemblies_of(limbs);
         self.solve_groups(state, islands, limbs, Workers::ALONE);
-        finalize::corrections(state, self.schedule.groups().0);
+        finalize::corrections(state, self.schedule.groups(&self.assemblies).0);
     }
 
     fn provide_kernels(&mut self, count: usize, execution: Execution) {
@@ -143,7 +144,7 @@ impl Solver {
             )
         };
         let large_count = self.schedule.large_count;
-        let (groups, buckets) = self.schedule.groups();
+        let (groups, sources) = self.schedule.groups(&self.assemblies);
         let step_data = StepData {
             islands,
             pinned,
@@ -159,13 +160,13 @@ impl Solver {
         let next = || small.lock().unwrap_or_else(PoisonError::into_inner).next();
         let solve_small = |kernel: &mut Box<dyn Kernel>| {
             while let Some(group) = next() {
-                kernel.solve(group, buckets, step_data, Workers::ALONE);
+                kernel.solve(group, sources, step_data, Workers::ALONE);
             }
         };
         // A small group may take many substeps. If it began last, all other threads would wait for it.
         workers.alongside(&mut self.kernels, solve_small, |kernel| {
             for group in large {
-                kernel.solve(group, buckets, step_data, workers);
+                kernel.solve(group, sources, step_data, workers);
             }
         });
         (

@@ -17,7 +17,7 @@ use crate::simulation::integrators::Arrival;
 use crate::simulation::islands::{Edge, Islands};
 use crate::simulation::state::State;
 use crate::simulation::storage::Table;
-use crate::simulation::tuning::{DIRECT_COST, GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS, WHEEL_COST};
+use crate::simulation::tuning::{GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS, WHEEL_COST};
 use crate::simulation::workers::{MAX_THREADS, Workers, chunks, even_share};
 use crate::simulation::{BodyId, BodyKind, Settings};
 
@@ -80,6 +80,8 @@ pub struct Group {
     unsorted_turning: Vec<Constraint>,
     pub joints: ColouredConstraints,
     unsorted_joints: Vec<Constraint>,
+    /// The indices of its assemblies among all.
+    components: Vec<usize>,
     /// The direct solver's constraints.
     pub members: Vec<Member>,
     /// Trees of one shape are next to each other.
@@ -113,20 +115,30 @@ impl Hosts {
 
 /// The contacts that one thread has distributed.
 #[derive(Default)]
-pub struct ContactBuckets {
+struct ContactBuckets {
     by_group: Vec<Vec<Constraint>>,
     /// Contacts that add solver bodies to their group, which only one thread may do: turning contacts, and
     /// those with a kinematic body.
     deferred: Vec<Edge>,
 }
 
+/// Where a group finds its constraints.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    buckets: &'a [ContactBuckets],
+    places: &'a Table<BodyId, Place>,
+    assemblies: &'a Assemblies,
+}
+
 impl Schedule {
-    /// The groups, and the buckets that hold their contacts.
-    pub fn groups(&mut self) -> (&mut [Group], &[ContactBuckets]) {
-        (
-            &mut self.groups[..self.plans.len()],
-            &self.buckets[..self.bucket_count],
-        )
+    /// The groups, and what they are arranged from.
+    pub fn groups<'a>(&'a mut self, assemblies: &'a Assemblies) -> (&'a mut [Group], Sources<'a>) {
+        let sources = Sources {
+            buckets: &self.buckets[..self.bucket_count],
+            places: &self.places,
+            assemblies,
+        };
+        (&mut self.groups[..self.plans.len()], sources)
     }
 
     /// An awake body's group, and its solver index there.
@@ -165,14 +177,18 @@ impl Schedule {
         &mut self,
         islands: &Islands,
         assemblies: &Assemblies,
-        state: &State,
+        settings: &Settings,
         workers: Workers,
     ) {
-        self.form_groups(islands, &state.settings);
+        self.form_groups(islands, settings);
         self.sort_groups(workers.size());
         self.place_bodies(islands);
         self.distribute_contacts(islands, assemblies, workers);
-        self.distribute_assemblies(assemblies, state);
+        let components = assemblies.components();
+        for (index, component) in components.list.iter().enumerate() {
+            let group = self.places[components.edges_of(component)[0].dynamic_body()].group;
+            self.groups[group as usize].components.push(index);
+        }
         for edge in islands
             .joints
             .iter()
@@ -214,38 +230,6 @@ impl Schedule {
                 };
             }
             bodies.extend(run.iter().copied().map(Some));
-        }
-    }
-
-    fn distribute_assemblies(&mut self, assemblies: &Assemblies, state: &State) {
-        let components = assemblies.components();
-        for component in &components.list {
-            let edges = components.edges_of(component);
-            let index = self.places[edges[0].dynamic_body()].group as usize;
-            let first = self.groups[index].members.len();
-            for edge in edges {
-                let member = Member {
-                    constraint: self.constraint_with_copies(edge).1,
-                    bodies: components.numbers_of(edge),
-                    articulation: assemblies
-                        .articulations()
-                        .of(edge.dynamic_body())
-                        .filter(|_| edge.is_joint),
-                    is_wheel: edge.is_wheel,
-                    turn_rows: Default::default(),
-                };
-                self.groups[index].members.push(member);
-            }
-            let group = &mut self.groups[index];
-            group.assemblies.push(Span {
-                members: first..group.members.len(),
-                shape: TreeShape::of(
-                    edges,
-                    &mut group.members[first..],
-                    component.body_count,
-                    state,
-                ),
-            });
         }
     }
 
@@ -321,15 +305,13 @@ impl Schedule {
                 settings.substeps << island.doublings,
                 &mut open[island.doublings as usize][usize::from(is_plain)],
             );
-            let index = if island.size >= GROUP_SIZE {
+            let index = if island.size as usize >= GROUP_SIZE {
                 self.add_plan(substeps)
             } else {
                 let has_room = open.filter(|&index: &usize| self.plans[index].size < GROUP_SIZE);
                 *open.insert(has_room.unwrap_or_else(|| self.add_plan(substeps)))
             };
-            self.plans[index].size += island.size
-                + DIRECT_COST * island.direct_joints
-                + WHEEL_COST * island.wheel_count as usize;
+            self.plans[index].size += island.work() + WHEEL_COST * island.wheel_count as usize;
             self.group_of_island.push(index as u32);
         }
     }
@@ -365,15 +347,14 @@ impl Schedule {
         index
     }
 
-    /// Returns the edge's group and its constraint. A body that is not dynamic gets a new solver body.
+    /// Returns the edge's group and its constraint.
     #[inline(always)]
     fn constraint_with_copies(&mut self, edge: &Edge) -> (usize, Constraint) {
         let group = self.places[edge.dynamic_body()].group as usize;
-        let indices = [0, 1].map(|side| match edge.kinds[side] {
-            BodyKind::Dynamic => self.places[edge.bodies[side]].solver_index,
-            _ => self.groups[group].add_copy(edge.bodies[side], edge.dynamic_body()),
-        });
-        (group, Constraint::new(edge, indices))
+        (
+            group,
+            self.groups[group].constraint_with_copies(edge, &self.places),
+        )
     }
 }
 
@@ -385,6 +366,7 @@ impl Group {
         self.hosts.ids.clear();
         self.unsorted_joints.clear();
         self.unsorted_turning.clear();
+        self.components.clear();
         self.members.clear();
         self.assemblies.clear();
         self.workloads.clear();
@@ -401,6 +383,51 @@ impl Group {
         self.hosts.first = self.bodies.len() - self.hosts.ids.len();
         self.hosts.ids.push(host);
         self.add_body(id)
+    }
+
+    /// A body that is not dynamic gets a new solver body.
+    #[inline(always)]
+    fn constraint_with_copies(&mut self, edge: &Edge, places: &Table<BodyId, Place>) -> Constraint {
+        let mut index_of = |side: usize| match edge.kinds[side] {
+            BodyKind::Dynamic => places[edge.bodies[side]].solver_index,
+            _ => self.add_copy(edge.bodies[side], edge.dynamic_body()),
+        };
+        Constraint::new(edge, [index_of(0), index_of(1)])
+    }
+
+    /// Lists the members of its assemblies.
+    fn list_members(
+        &mut self,
+        Sources {
+            places, assemblies, ..
+        }: Sources,
+        state: &State,
+    ) {
+        let components = assemblies.components();
+        for place in 0..self.components.len() {
+            let component = &components.list[self.components[place]];
+            let (edges, first) = (components.edges_of(component), self.members.len());
+            for edge in edges {
+                let articulation = assemblies.articulations().of(edge.dynamic_body());
+                let member = Member {
+                    constraint: self.constraint_with_copies(edge, places),
+                    bodies: components.numbers_of(edge),
+                    articulation: articulation.filter(|_| edge.is_joint),
+                    is_wheel: edge.is_wheel,
+                    turn_rows: Default::default(),
+                };
+                self.members.push(member);
+            }
+            self.assemblies.push(Span {
+                members: first..self.members.len(),
+                shape: TreeShape::of(
+                    edges,
+                    &mut self.members[first..],
+                    component.body_count,
+                    state,
+                ),
+            });
+        }
     }
 
     /// Brings trees of one shape together, and divides the assemblies among jobs.
@@ -430,11 +457,12 @@ impl Group {
     /// Pads the last batch of bodies, and sorts the constraints into batches of so many lanes.
     pub fn arrange(
         &mut self,
-        buckets: &[ContactBuckets],
+        (sources, state): (Sources, &State),
         colours_taken: &mut Vec<u64>,
         lanes: usize,
         workers: Workers,
     ) {
+        self.list_members(sources, state);
         self.form_workloads(lanes);
         let count = self.bodies.len().next_multiple_of(lanes);
         self.bodies.resize(count, None);
@@ -447,7 +475,8 @@ impl Group {
         ] {
             rows.resize(count, Row::default());
         }
-        let own = buckets
+        let own = sources
+            .buckets
             .iter()
             .map(|buckets| &buckets.by_group[self.index][..]);
         let own: ArrayVec<_, { MAX_THREADS + 1 }> = own.collect();

@@ -31,7 +31,7 @@ use super::direct::{Workload, Workspaces};
 use super::integrate::BodyBatch;
 use super::joints::{JointBatch, prefetch_joints};
 use super::pool::{Lender, reuse, reuse_blank};
-use super::schedule::{ContactBuckets, Group, Hosts};
+use super::schedule::{Group, Hosts, Sources};
 use super::solver_bodies::BodyTable;
 use crate::math::lanes::{Lanes, in_lanes};
 use crate::simulation::BodyId;
@@ -41,13 +41,7 @@ use crate::simulation::workers::{Workers, chunks};
 
 /// Solves groups. The trait hides which instruction set, `L`, the code was compiled for.
 pub trait Kernel: Send + Sync {
-    fn solve(
-        &mut self,
-        group: &mut Group,
-        buckets: &[ContactBuckets],
-        step_data: StepData,
-        workers: Workers,
-    );
+    fn solve(&mut self, group: &mut Group, sources: Sources, step_data: StepData, workers: Workers);
 
     fn write_updates(&mut self, state: &mut State);
 }
@@ -134,13 +128,18 @@ impl<L: Lanes> Kernel for Batches<L> {
     fn solve(
         &mut self,
         group: &mut Group,
-        buckets: &[ContactBuckets],
+        sources: Sources,
         step_data: StepData,
         workers: Workers,
     ) {
         let only_projects = !step_data.pinned.is_empty();
         if !only_projects {
-            group.arrange(buckets, &mut self.colours_taken, L::COUNT, workers);
+            group.arrange(
+                (sources, step_data.state),
+                &mut self.colours_taken,
+                L::COUNT,
+                workers,
+            );
         } else if group.workloads.is_empty() {
             return;
         }

@@ -7,6 +7,7 @@
 use super::pair::shape_group_of;
 use super::{Bounds, ContactForces, ContactImpulses, OVERFLOW_COLOUR, Pair, ShapePair, State};
 use crate::geometry::{PairCache, Roundness};
+use crate::math::lanes::prefetch;
 use crate::simulation::{BodyId, PairId, PartId};
 
 impl State {
@@ -68,18 +69,8 @@ impl State {
             && joints.any(|joint| !joint.collide && joint.bodies.contains(&other))
     }
 
-    pub(in crate::simulation) fn add_pair(&mut self, a: PartId, b: PartId) {
-        self.add_shape_pair(ShapePair {
-            parts: self.in_pair_order(a, b),
-            element: None,
-        });
-    }
-
-    pub(in crate::simulation) fn add_shape_pair(
-        &mut self,
-        ShapePair { parts, element }: ShapePair,
-    ) {
-        let id = self.pair_ids.allocate();
+    /// A pair that has not been tested yet. Many threads may make such, for one to [add](Self::add_pair).
+    pub(in crate::simulation) fn new_pair(&self, ShapePair { parts, element }: ShapePair) -> Pair {
         let [a, b] = parts.map(|part| &self.parts[part]);
         let bodies = [a.body, b.body];
         let has_voxel_box =
@@ -104,8 +95,13 @@ impl State {
             ..Pair::default()
         };
         pair.update_mass(self.bodies_of(&pair));
+        pair
+    }
+
+    pub(in crate::simulation) fn add_pair(&mut self, pair: Pair) {
+        let (id, Pair { parts, bodies, .. }) = (self.pair_ids.allocate(), pair);
         self.mesh_pairs.set(id, pair.is_mesh);
-        if pair.is_sensor || a.filter.reports || b.filter.reports {
+        if pair.is_sensor || parts.iter().any(|&part| self.parts[part].filter.reports) {
             self.watched_pairs.insert(id);
         }
         *self.pairs.slot(id) = pair;
@@ -215,6 +211,24 @@ impl State {
             _ => return false,
         }
         true
+    }
+
+    /// Prefetches what [`Self::update_touch`] reads of some pairs, which other threads have just written.
+    #[inline]
+    pub(in crate::simulation) fn prefetch_touches(
+        &self,
+        ids: impl Iterator<Item = PairId> + Clone,
+    ) {
+        ids.clone()
+            .for_each(|id| prefetch(&self.pairs[id], size_of::<Pair>()));
+        for pair in ids.map(|id| &self.pairs[id]) {
+            if pair.colour.is_some() != (pair.point_count > 0) {
+                for body in pair.bodies.map(|id| &self.bodies[id]) {
+                    prefetch(&body.colours, 1);
+                    prefetch(&body.def.kind, 1);
+                }
+            }
+        }
     }
 
     /// Chooses a colour that neither body has yet, and marks it on the dynamic ones.

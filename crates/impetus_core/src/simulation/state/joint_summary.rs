@@ -1,9 +1,10 @@
 //! The little that each step asks of every joint. Its definition takes several cache lines.
 
 use crate::simulation::batch_class::BatchClass;
+use crate::simulation::solver::RowSet;
 use crate::simulation::{BodyId, JointDef};
 
-/// Each field is what the definition's field or method of that name gives.
+/// Most fields are what the definition's field or method of that name gives.
 #[derive(Clone, Copy, Default)]
 pub struct JointSummary {
     pub bodies: [BodyId; 2],
@@ -14,6 +15,8 @@ pub struct JointSummary {
     pub is_damped: bool,
     pub is_coupled: bool,
     pub is_driven: bool,
+    /// Its rows in a tree, if it can be in one.
+    pub turn_rows: Option<RowSet>,
 }
 
 impl JointSummary {
@@ -27,6 +30,7 @@ impl JointSummary {
             is_damped: joint.damping != [0.0; 2],
             is_coupled: joint.kind.is_coupled(),
             is_driven: joint.is_driven(),
+            turn_rows: RowSet::of(joint),
         }
     }
 }

@@ -29,7 +29,7 @@ pub fn shape_group_of(parts: [&Part; 2]) -> u8 {
 }
 
 /// Two parts whose fat AABBs overlap, the smaller first.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Pair {
     pub parts: [PartId; 2],
     pub bodies: [BodyId; 2],

@@ -35,5 +35,5 @@ mod wheels;
 mod workload;
 
 pub use self::member::Member;
-pub use self::trees::TreeShape;
+pub use self::trees::{RowSet, TreeShape};
 pub use self::workload::{Span, Workload, Workspaces};

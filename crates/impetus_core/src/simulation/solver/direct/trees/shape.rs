@@ -1,7 +1,6 @@
 //! Which assemblies take the quick path, and the order in which their links are eliminated.
 
 use crate::math::Vec3;
-use crate::math::lanes::prefetch;
 use crate::simulation::islands::Edge;
 use crate::simulation::six_axis::{CONE, RIM, TWIST};
 use crate::simulation::solver::direct::Member;
@@ -100,11 +99,8 @@ impl TreeShape {
     ) -> Option<Self> {
         let (joints, others) = edges.split_at(edges.partition_point(|edge| edge.is_joint));
         let (mut hash, mut grounds) = (u64::from(others.is_empty()), 0);
-        for edge in joints {
-            prefetch(&state.joints[JointId(edge.id)], size_of::<JointDef>());
-        }
         for (edge, member) in joints.iter().zip(members) {
-            member.turn_rows = RowSet::of(state.joint(JointId(edge.id)))?;
+            member.turn_rows = state.joint_summaries[JointId(edge.id)].turn_rows?;
             if edge.bodies.iter().any(|&id| state.bodies[id].locks().any()) {
                 return None;
             }
