@@ -128,20 +128,12 @@ impl SimulationPlugin {
                 .in_set(PrepareSystems::Decide),
             stages::prepare.in_set(PrepareSystems::SyncIn),
             stages::integrate.in_set(Integrate),
-            stages::simulate(
-                Simulation::broad_phase,
-                |times| &mut times.broad_phase,
-                false,
-            )
-            .in_set(BroadPhase),
-            stages::simulate(
-                Simulation::narrow_phase,
-                |times| &mut times.narrow_phase,
-                false,
-            )
-            .in_set(NarrowPhase),
-            stages::simulate(Simulation::ccd, |times| &mut times.ccd, false).in_set(Ccd),
-            stages::simulate(Simulation::solve, |times| &mut times.solve, true).in_set(Solve),
+            stages::simulate(Simulation::broad_phase, |times| &mut times.broad_phase)
+                .in_set(BroadPhase),
+            stages::simulate(Simulation::narrow_phase, |times| &mut times.narrow_phase)
+                .in_set(NarrowPhase),
+            stages::simulate(Simulation::ccd, |times| &mut times.ccd).in_set(Ccd),
+            stages::simulate(Simulation::solve, |times| &mut times.solve).in_set(Solve),
             stages::write_back.in_set(Writeback),
         );
         let sets = (

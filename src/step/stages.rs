@@ -115,7 +115,7 @@ pub fn integrate(world: &mut World, worlds: &mut SystemState<PhysicsWorldsMut>) 
     simulate_all(
         world,
         worlds,
-        (|times| &mut times.integrate, false),
+        |times| &mut times.integrate,
         |physics| {
             physics.phase = Phase::Simulating;
             physics.step_pushes.clear();
@@ -129,20 +129,15 @@ pub fn integrate(world: &mut World, worlds: &mut SystemState<PhysicsWorldsMut>) 
 pub fn simulate(
     work: fn(&mut Simulation),
     stopwatch: Stopwatch,
-    is_last: bool,
 ) -> impl FnMut(&mut World, &mut SystemState<PhysicsWorldsMut>) {
-    move |world, worlds| {
-        simulate_all(world, worlds, (stopwatch, is_last), |physics| {
-            work(&mut physics.live)
-        })
-    }
+    move |world, worlds| simulate_all(world, worlds, stopwatch, |physics| work(&mut physics.live))
 }
 
 /// Takes the worlds through a stage in parallel, on the threads that the main world's settings allow.
 fn simulate_all(
     world: &mut World,
     worlds: &mut SystemState<PhysicsWorldsMut>,
-    (stopwatch, is_last): (Stopwatch, bool),
+    stopwatch: Stopwatch,
     work: impl Fn(&mut PhysicsWorld) + Sync,
 ) {
     let threads = world.resource::<PhysicsWorld>().live.execution.threads;
@@ -152,7 +147,7 @@ fn simulate_all(
     let mut stepping = Vec::from_iter(worlds.all_mut().filter(|it| it.is_stepping()));
     side_by_side(
         &mut stepping,
-        (threads, is_last),
+        threads,
         |it| &mut it.live.simulation,
         |physics| {
             let (start, shared) = (Instant::now(), shared_time());

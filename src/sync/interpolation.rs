@@ -17,8 +17,8 @@ use super::change_scan::OwnWrites;
 use super::run::run_with;
 use super::walk::is_walk_quicker;
 use crate::components::{ChangeQueue, LastSynced, Movable, NoTransformEasing};
-use crate::math::{Rot, WorldPose};
-use crate::simulation::{Body, BodyId, IdSet};
+use crate::math::{Pose, Rot, WorldPose};
+use crate::simulation::{Body, BodyId};
 use crate::world::{
     PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId, WorldResource,
 };
@@ -157,7 +157,11 @@ fn interpolate_world(
     let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
     let ids = stepped.iter().chain(resting).copied();
     if is_walk_quicker(stepped.len(), bodies.count()) {
-        let wanted = IdSet::from_iter(ids);
+        let mut wanted = physics.live.stepped_set().clone();
+        registry
+            .nested_bodies
+            .iter()
+            .for_each(|&id| _ = wanted.insert(id));
         bodies.iter_mut().for_each(
             #[inline(always)]
             |body| {
@@ -270,7 +274,11 @@ fn between_steps(body: &Body, share: f32) -> WorldPose {
         from.position + (to.position - from.position) * f64::from(share),
         blend(from.rotation, to.rotation, share),
     );
-    frame * body.origin
+    if body.origin == Pose::IDENTITY {
+        frame
+    } else {
+        frame * body.origin
+    }
 }
 
 #[inline(always)]

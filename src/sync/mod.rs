@@ -22,6 +22,7 @@
 mod ancestry;
 mod change_scan;
 mod closing;
+mod columns;
 mod edits;
 mod errors;
 mod events;

@@ -163,7 +163,7 @@ impl PhysicsHistory {
         };
         let dropped = self.timeline.shrink_to(room);
         self.timeline
-            .push_keyframe(physics.live.steps, &physics.live.state);
+            .push_keyframe(physics.live.steps, &physics.live);
         dropped
     }
 }

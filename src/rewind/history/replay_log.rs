@@ -71,7 +71,7 @@ impl ReplayLog {
             if timeline.wants_keyframe(simulation.counts().bodies)
                 && timeline.memory_bytes() < history.memory_budget
             {
-                timeline.push_keyframe(step, &simulation.state);
+                timeline.push_keyframe(step, simulation);
             }
         }
         replay.physics.commands_stepped = replay.physics.live.commands_had;
@@ -94,12 +94,12 @@ struct Replay<'a> {
 impl<'a> Replay<'a> {
     fn from(state: State, steps: u64, physics: &'a mut PhysicsWorld) -> Self {
         let mut timeline = Timeline::default();
-        timeline.push_keyframe(steps, &state);
         let simulation = Simulation {
             state,
             execution: physics.live.execution,
             ..default()
         };
+        timeline.push_keyframe(steps, &simulation);
         Self {
             simulation,
             timeline,

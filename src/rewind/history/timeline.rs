@@ -121,8 +121,9 @@ impl Timeline {
         self.segments.iter().rfind(|segment| segment.start < step)
     }
 
-    pub fn push_keyframe(&mut self, start: u64, state: &State) {
-        let (keyframe, memory_bytes) = (state.clone(), state.memory_bytes());
+    pub fn push_keyframe(&mut self, start: u64, simulation: &Simulation) {
+        let (mut keyframe, memory_bytes) = (State::default(), simulation.state.memory_bytes());
+        keyframe.copy_from(&simulation.state, simulation.execution);
         self.segments.push_back(Segment {
             start,
             keyframe,

@@ -55,7 +55,9 @@ impl PhysicsSnapshot {
         let pending = cache::update(world);
         let mut buffers = Buffers::take(&mut world.resource_mut());
         let physics = world.resource::<PhysicsWorld>();
-        buffers.state.copy_from(&physics.live.state);
+        buffers
+            .state
+            .copy_from(&physics.live.state, physics.live.execution);
         let loads = moving_bodies::save(world, &mut buffers.motion);
         let origin = Origin::World((world.id(), WorldId::current(world)), LongTick::now(world));
         world.increment_change_tick();

@@ -17,7 +17,7 @@ use crate::world::{PhysicsControl, PhysicsWorld, Subject, WorldFinder};
 
 pub fn reconcile(
     mut physics: ResMut<PhysicsWorld>,
-    (items, control): (Res<WorkList>, Res<PhysicsControl>),
+    (mut items, control): (ResMut<WorkList>, Res<PhysicsControl>),
     (hierarchy, worlds, fields): (Hierarchy, WorldFinder, settings::Fields),
     mut bodies: Bodies,
     mut colliders: Colliders,
@@ -87,4 +87,5 @@ pub fn reconcile(
     for entity in teleports.iter().filter(|&it| worlds.is_here(it)) {
         commands.entity(entity).remove::<Teleport>();
     }
+    items.clear();
 }

@@ -15,6 +15,9 @@ use crate::components::{
 use crate::sync::ancestry::Hierarchy;
 use crate::world::{Order, PhysicsWorld, Registry, SeparateWorld, WorldFinder};
 
+/// A sync in of more entities than this, as when a level is spawned, does not keep its working memory.
+const MOST_KEPT: usize = 4096;
+
 pub struct WorkItem {
     pub entity: Entity,
     /// More than its motion may have changed.
@@ -34,6 +37,13 @@ pub struct WorkItem {
 /// The entities of one sync in. Parents come before children, and ties are sorted by [`Order`].
 #[derive(Resource, Default, Deref)]
 pub struct WorkList(Vec<WorkItem>);
+
+impl WorkList {
+    pub fn clear(&mut self) {
+        self.0.clear();
+        self.0.shrink_to(MOST_KEPT);
+    }
+}
 
 #[derive(QueryData)]
 pub struct Composition {
@@ -105,6 +115,11 @@ pub fn build_work_list(
     }
     traversal.places.clear();
     traversal.newly_tracked.clear();
+    if items.len() > MOST_KEPT {
+        *traversal = default();
+        let changes = &mut physics.changes;
+        (changes.redefined, changes.moved, changes.placed) = default();
+    }
     items.sort_unstable_by_key(|item| (item.depth, item.order));
 }
 

@@ -3,6 +3,7 @@
 //! A value that differs from `LastSynced` was written by the game since the last sync in. It is left for the next one,
 //! so a system may write a body between any two stages.
 
+mod body_runs;
 mod collider_readings;
 mod readings;
 mod refresh;

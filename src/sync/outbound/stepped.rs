@@ -5,23 +5,21 @@ use std::sync::{Mutex, PoisonError};
 
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
-use bevy::tasks::ComputeTaskPool;
 
+use super::body_runs::BodyTable;
 use super::readings::show_readings;
 use super::write_body::{BodyComponents, BodyComponentsItem, FollowUp};
 use crate::components::{ChangeQueue, Movable};
-use crate::simulation::BodyId;
+use crate::simulation::{BodyId, dismiss_workers, share_out};
 use crate::sync::change_scan::OwnWrites;
 use crate::sync::run::run;
 use crate::sync::walk::is_walk_quicker;
 use crate::world::{PhysicsWorld, PhysicsWorlds, WorldId};
 
-/// Below this many bodies, writing them takes less time than waking another thread.
-const FEWEST_IN_PARALLEL: usize = 4096;
-
 /// Writes the components of the bodies that moved, in each world that has just stepped.
 pub fn show_steps(world: &mut World) {
     run(world, show_stepped_bodies);
+    dismiss_workers();
     show_readings(world);
 }
 
@@ -64,7 +62,23 @@ fn show_stepped_bodies(
         .iter()
         .map(|it| it.live.stepped_bodies().len())
         .sum();
-    if !is_walk_quicker(stepped, bodies.count()) {
+    if is_walk_quicker(stepped, bodies.count())
+        && let Ok(tables) = bodies.contiguous_iter_mut()
+    {
+        let mut tables = Vec::from_iter(tables.map(BodyTable::new));
+        let mut runs = Vec::from_iter(tables.iter_mut().flat_map(BodyTable::runs));
+        share_out(
+            first.live.execution.threads_for(stepped / 2),
+            &mut runs,
+            |run| {
+                let mut last = 0;
+                run.for_each(
+                    #[inline(always)]
+                    |body| show_next(&mut last, body),
+                );
+            },
+        );
+    } else {
         for physics in &stepping {
             for &id in physics.live.stepped_bodies() {
                 let body = bodies.get_mut(physics.registry.bodies[id].entity);
@@ -73,13 +87,6 @@ fn show_stepped_bodies(
                     .for_each(|it| show_body(physics, it, &follow_ups));
             }
         }
-    } else if stepped >= FEWEST_IN_PARALLEL && may_use_whole_pool(first) {
-        bodies.par_iter_mut().for_each_init(|| 0, show_next);
-    } else {
-        let mut last = 0;
-        bodies
-            .iter_mut()
-            .for_each(|body| show_next(&mut last, body));
     }
 
     // The order of inserting markers decides the order of the game's queries.
@@ -108,10 +115,4 @@ fn show_body(physics: &PhysicsWorld, body: BodyComponentsItem, follow_ups: &Foll
 fn holds(physics: &PhysicsWorld, body: &BodyComponentsItem) -> bool {
     let record = physics.registry.bodies.get(body.last_synced.id);
     record.is_some_and(|it| it.entity == body.entity)
-}
-
-/// Bevy walks alone if its pool has one thread, and then more slowly than a plain loop.
-fn may_use_whole_pool(physics: &PhysicsWorld) -> bool {
-    let limit = physics.live.execution.threads.unwrap_or(usize::MAX);
-    ComputeTaskPool::try_get().is_some_and(|pool| (2..limit).contains(&pool.thread_num()))
 }

@@ -10,16 +10,16 @@ use crate::components::{
 use crate::world::BodyOutput;
 
 #[derive(QueryData)]
-#[query_data(mutable)]
+#[query_data(mutable, contiguous(mutable))]
 pub struct BodyComponents {
     pub entity: Entity,
     pub last_synced: &'static mut LastSynced,
-    transform: &'static mut Transform,
-    position: &'static mut Position,
-    exact: Option<(&'static mut ExactPosition, &'static mut LastExactPosition)>,
-    rotation: &'static mut Rotation,
-    linear_velocity: &'static mut LinearVelocity,
-    angular_velocity: &'static mut AngularVelocity,
+    pub transform: &'static mut Transform,
+    pub position: &'static mut Position,
+    pub exact: Option<(&'static mut ExactPosition, &'static mut LastExactPosition)>,
+    pub rotation: &'static mut Rotation,
+    pub linear_velocity: &'static mut LinearVelocity,
+    pub angular_velocity: &'static mut AngularVelocity,
 }
 
 impl BodyComponentsItem<'_, '_> {

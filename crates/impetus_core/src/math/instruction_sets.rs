@@ -4,7 +4,7 @@
 //! | --- | --- | --- |
 //! | [`baseline`] | 8 | two registers of SSE2, NEON or WebAssembly |
 //! | [`eight_lanes`] | 8 | one of AVX2 |
-//! | [`sixteen_lanes`] | 16 | one of AVX-512. Only the solver uses it. |
+//! | [`sixteen_lanes`] | 16 | one of AVX-512 |
 
 #![allow(unsafe_code)]
 

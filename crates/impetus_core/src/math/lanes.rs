@@ -70,7 +70,10 @@ pub fn has_any<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
                 .fold(0, |any, item| any | 0_u32.wrapping_sub(test(item).into()))
         ) != 0
     }
-    with_lanes!(true, lanes => in_these(lanes, items, test))
+    match sixteen_lanes() {
+        Some(lanes) => in_these(lanes, items, test),
+        None => with_lanes!(true, lanes => in_these(lanes, items, test)),
+    }
 }
 
 /// The same as [`prefetch`], for the item so many `places` later in its array. The processor sees such a stride

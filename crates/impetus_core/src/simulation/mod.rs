@@ -97,4 +97,4 @@ pub use surface::*;
 pub use touch::Touch;
 pub use tyre::Tyre;
 pub use wheel::{MAX_WHEELS, Suspension, Wheel, WheelConstraint, WheelMotion};
-pub use workers::shared_time;
+pub use workers::{dismiss_workers, share_out, shared_time};

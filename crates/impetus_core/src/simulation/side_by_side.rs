@@ -5,14 +5,14 @@
 
 use std::cmp::Reverse;
 
-use super::workers::{Workers, chunks};
+use super::workers::share_out;
 use super::{Execution, Simulation};
 
 /// Calls `work` on each item, on up to `threads` threads. No result depends on which thread that is. The threads wait for
-/// the next stage, unless this is the last.
+/// the next stage.
 pub fn side_by_side<T: Send>(
     items: &mut [&mut T],
-    (threads, is_last_stage): (Option<usize>, bool),
+    threads: Option<usize>,
     simulation: fn(&mut T) -> &mut Simulation,
     work: impl Fn(&mut T) + Sync,
 ) {
@@ -42,10 +42,5 @@ pub fn side_by_side<T: Send>(
         work(item);
         simulation(item).execution.threads = own;
     };
-    Workers::gather(execution.threads_for(left).min(rest.len()), |workers| {
-        workers.for_each(chunks(rest, 1), |_, block| alone(block[0].1));
-    });
-    if is_last_stage {
-        Workers::dismiss();
-    }
+    share_out(execution.threads_for(left), rest, |it| alone(it.1));
 }

@@ -12,9 +12,10 @@ use super::outcome::Outcome;
 use super::query::{self, Hit, Index, Owner, Probe};
 use super::solver::Solver;
 use super::state::State;
+use super::storage::IdSet;
 use super::touch_listing::TouchListing;
 use super::tuning::{QUERIES_COST, SWEEP_COST};
-use super::workers::{Workers, chunks};
+use super::workers::{Workers, chunks, dismiss_workers};
 use super::{BodyId, BrokenJoint, ColliderDef, Command, Execution, JointDef, JointId, Motion};
 use crate::math::{DVec3, Vec3};
 
@@ -42,6 +43,7 @@ pub struct Scratch {
     pub(super) solver: Solver,
     index: Index,
     stepped: Vec<BodyId>,
+    stepped_set: IdSet<BodyId>,
     diverged: Vec<BodyId>,
     broken: Vec<BrokenJoint>,
     touches: TouchListing,
@@ -82,7 +84,7 @@ impl Simulation {
         scratch.broad_phase.outdate(&unlike);
         scratch.index.note(&unlike);
         scratch.solver.outcomes.clear();
-        self.state.copy_from(state);
+        self.state.copy_from(state, self.execution);
     }
 
     /// Advances by one time step: all five stages, in order.
@@ -92,6 +94,7 @@ impl Simulation {
         self.narrow_phase();
         self.ccd();
         self.solve();
+        dismiss_workers();
     }
 
     /// Stage 1: applies forces, predicts each body's motion, and refits the fat AABBs.
@@ -176,7 +179,6 @@ impl Simulation {
             outcomes.iter(),
             *execution,
         );
-        Workers::dismiss();
 
         scratch.diverged.clear();
         let diverged = outcomes.iter().filter(|it| it.1 == Outcome::Diverged);
@@ -193,6 +195,8 @@ impl Simulation {
 
         scratch.stepped.clear();
         state.awake_ids().for_each(|id| scratch.stepped.push(id));
+        scratch.stepped_set.clone_from(&state.awake_bodies);
+        (state.coasting_bodies.iter()).for_each(|id| _ = scratch.stepped_set.insert(id));
         state.zones.advance(state.settings.time_step);
         for (id, _) in state.pushes.drain(..) {
             let body = &mut state.bodies[id];
@@ -207,6 +211,11 @@ impl Simulation {
     /// The bodies that were awake in the last step, in order of id, those that fell asleep at its end included.
     pub fn stepped_bodies(&self) -> &[BodyId] {
         &self.scratch.stepped
+    }
+
+    /// The same bodies.
+    pub fn stepped_set(&self) -> &IdSet<BodyId> {
+        &self.scratch.stepped_set
     }
 
     /// The bodies whose motion in the last step was not finite. Each was left at its last good pose, at rest.
@@ -263,8 +272,11 @@ impl Simulation {
 impl Simulation {
     /// The motion of each body that the last step moved, in order of id.
     pub fn motions(&self) -> Vec<Motion> {
-        let stepped = self.stepped_bodies().iter();
-        stepped.map(|&id| self.state.motion(id)).collect()
+        let (stepped, mut motions) = (self.stepped_bodies(), Vec::new());
+        Workers::gather(self.execution.threads_for(stepped.len() / 2), |workers| {
+            motions = workers.map(stepped, |&id| self.state.motion(id));
+        });
+        motions
     }
 
     /// Replaces the result of the last step with a recorded one. A body that is not listed goes

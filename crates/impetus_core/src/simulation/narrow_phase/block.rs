@@ -48,13 +48,17 @@ type Slots = ArrayVec<usize, BLOCK>;
 
 impl Block<'_> {
     /// No SIMD is used here. But scalar code is also shorter when compiled for the wider
-    /// instruction set.
-    pub fn run<L: Lanes>(&mut self, _: L, inputs: &Inputs) {
+    /// instruction set. Returns whether it tested any pair.
+    pub fn run<L: Lanes>(&mut self, _: L, inputs: &Inputs) -> bool {
+        let mut words = self.first / 64..(self.first + BLOCK) / 64;
+        if words.all(|word| inputs.awake_pairs.word(word) == 0) {
+            return false;
+        }
         in_lanes!(L, {
             let mut due = Due::default();
             self.find_due::<false>(inputs, &mut due);
             self.find_due::<true>(inputs, &mut due);
-            self.update_due(inputs, &due);
+            self.update_due(inputs, &due)
         })
     }
 
@@ -110,7 +114,7 @@ impl Block<'_> {
 
     /// Runs the collision tests, group by group, and reports what came of them.
     #[inline(always)]
-    fn update_due(&mut self, inputs: &Inputs, groups: &Due) {
+    fn update_due(&mut self, inputs: &Inputs, groups: &Due) -> bool {
         const AHEAD: usize = 3;
 
         let mut due = Slots::new();
@@ -147,5 +151,6 @@ impl Block<'_> {
                 self.events.push((id, Event::Fast));
             }
         }
+        !due.is_empty()
     }
 }

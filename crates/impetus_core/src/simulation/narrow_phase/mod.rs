@@ -37,7 +37,8 @@ use crate::math::lanes::with_lanes;
 /// Working memory, and the lists that this stage hands to the next.
 #[derive(Default)]
 pub struct NarrowPhase {
-    events: Outboxes<(PairId, Event)>,
+    /// With each block's, whether it tested any pair.
+    events: Outboxes<(PairId, Event), bool>,
     wedges: Wedges,
     /// The pairs that approach too fast for their contact points alone, and go on to CCD.
     pub fast_pairs: Vec<PairId>,
@@ -81,16 +82,16 @@ impl NarrowPhase {
         };
         let pairs = (
             chunks(pairs.slots_to_write(awake_pairs), BLOCK),
-            chunks(caches.slots_to_write(awake_pairs), BLOCK),
+            chunks(caches.slots_unnoted(), BLOCK),
         );
         let contacts = (
-            chunks(contacts.pages_to_write(awake_pairs), 1),
+            chunks(contacts.pages_unnoted(), 1),
             chunks(contact_forces.slots_to_write(awake_pairs), BLOCK),
         );
-        workers.collect(
+        workers.collect_with(
             &mut self.events,
             (pairs, contacts),
-            |index, block, events| {
+            |index, block, events, has_tested| {
                 let ((pairs, caches), (pages, forces)) = block;
                 let mut block = Block {
                     first: index * BLOCK,
@@ -100,10 +101,15 @@ impl NarrowPhase {
                     forces,
                     events,
                 };
-                with_lanes!(use_widest, lanes => block.run(lanes, &inputs));
+                *has_tested = with_lanes!(use_widest, lanes => block.run(lanes, &inputs));
             },
         );
 
+        // A snapshot need not copy the manifolds of a pile at rest.
+        for (index, _) in (0..).zip(self.events.blocks()).filter(|it| it.1.scratch) {
+            state.caches.note_writes(index * BLOCK..(index + 1) * BLOCK);
+            state.contacts.note_write(index);
+        }
         self.fast_pairs.clear();
         for events in self.events.blocks().iter().map(|it| &it.items) {
             state.prefetch_touches(events.iter().map(|it| it.0));

@@ -20,11 +20,7 @@ use crate::simulation::{BodyId, BodyKind, PairId};
 /// The side of the dynamic body, if the other is static or kinematic.
 #[inline(always)]
 fn free_side(pair: &Pair) -> Option<usize> {
-    match pair.kinds.map(|kind| kind == BodyKind::Dynamic) {
-        [true, false] => Some(0),
-        [false, true] => Some(1),
-        _ => None,
-    }
+    (pair.side_over_surface.map(usize::from)).filter(|_| pair.kinds != [BodyKind::Dynamic; 2])
 }
 
 /// The stored force on a dynamic body, if it touches a fixed one in this pair.

@@ -1,17 +1,21 @@
 //! Copies a state into the memory of another, and renames the copy's tags.
 
 use super::State;
-use crate::simulation::PartId;
 use crate::simulation::storage::IdSet;
+use crate::simulation::workers::share_out;
+use crate::simulation::{Execution, PartId};
 
 impl State {
-    /// Faster than `clone`: it allocates little, and skips what is the same already.
-    pub fn copy_from(&mut self, other: &Self) {
+    /// Faster than `clone`: it allocates little, skips what is the same already, and shares the tables among threads.
+    pub fn copy_from(&mut self, other: &Self, execution: Execution) {
+        let work = (other.awake_bodies.len() + other.awake_pairs.len()) / 4;
         macro_rules! copy {
             ($($field:ident)*) => {
                 // A field that is not in the list does not compile.
                 let Self { $($field,)* } = other;
-                $(self.$field.clone_from($field);)*
+                let jobs: &mut [&mut (dyn FnMut() + Send)] =
+                    &mut [$(&mut || self.$field.clone_from($field),)*];
+                share_out(execution.threads_for(work), jobs, |job| job());
             };
         }
         copy! {

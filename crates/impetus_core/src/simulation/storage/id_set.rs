@@ -13,7 +13,7 @@ use super::Id;
 /// 20 among 100,000, that crate takes 6 times the instructions to fill and clear a set, and over
 /// 100 times to intersect a full set with it. The threads also need the words themselves, and a
 /// count.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct IdSet<I> {
     words: Vec<u64>,
     len: usize,
@@ -145,6 +145,21 @@ fn ids_in<I: Id>(mut words: Range<usize>, word: impl Fn(usize) -> u64) -> impl I
         bits &= bits - 1;
         Some(I::from(index * 64 + bit))
     })
+}
+
+impl<I> Clone for IdSet<I> {
+    fn clone(&self) -> Self {
+        Self {
+            words: self.words.clone(),
+            ..*self
+        }
+    }
+
+    /// Unlike the derived one, it keeps its memory.
+    fn clone_from(&mut self, other: &Self) {
+        self.words.clone_from(&other.words);
+        self.len = other.len;
+    }
 }
 
 impl<I: Id> FromIterator<I> for IdSet<I> {

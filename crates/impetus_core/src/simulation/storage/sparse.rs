@@ -5,8 +5,8 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::Id;
 use super::versioned::Stamps;
-use super::{Id, IdSet};
 
 /// How many slots of an array a thread takes at a time; a multiple of 64.
 pub const BLOCK: usize = 256;
@@ -51,10 +51,13 @@ impl<I: Id, T: Default> Sparse<I, T> {
         &mut self.pages[id.into() / BLOCK]
     }
 
-    /// All pages, for a caller that writes only the items of these ids.
-    pub fn pages_to_write(&mut self, ids: &IdSet<I>) -> &mut [Page<T>] {
-        self.stamps.touch_all(ids, BLOCK);
+    /// All pages, for a caller that will [note](Self::note_write) which it wrote.
+    pub fn pages_unnoted(&mut self) -> &mut [Page<T>] {
         &mut self.pages
+    }
+
+    pub fn note_write(&mut self, page: usize) {
+        self.stamps.touch(page);
     }
 
     #[inline(always)]

@@ -39,7 +39,7 @@ fn a_copy_into_any_older_state_is_whole_and_goes_on_as_a_fresh_one_does() {
             scene.edit();
             scene.rig.step();
             let copy = &mut copies[dice.below(3)];
-            copy.copy_from(scene.rig.state());
+            copy.copy_from(scene.rig.state(), Execution::default());
             assert!(
                 stored(copy) == stored(scene.rig.state()),
                 "seed {seed}, round {round}"

@@ -48,6 +48,21 @@ pub fn available_threads(limit: Option<usize>) -> usize {
         .clamp(1, MAX_THREADS)
 }
 
+/// Calls `work` on each item, on so many threads.
+pub fn share_out<T: Send>(threads: usize, items: &mut [T], work: impl Fn(&mut T) + Sync) {
+    Workers::gather(threads.min(items.len()), |workers| {
+        workers.for_each(chunks(items, 1), |_, item| work(&mut item[0]));
+    });
+}
+
+/// Gives the helpers back to the pool now: no stage follows.
+pub fn dismiss_workers() {
+    if let Some(queue) = QUEUE.take() {
+        queue.dismiss();
+        QUEUE.set(Some(queue));
+    }
+}
+
 /// Runs jobs in parallel. It is not `Send`, so no job or task can start another.
 #[derive(Clone, Copy)]
 pub struct Workers<'a> {
@@ -74,14 +89,6 @@ impl Workers<'_> {
         });
     }
 
-    /// Gives the helpers back to the pool now: no stage follows.
-    pub fn dismiss() {
-        if let Some(queue) = QUEUE.take() {
-            queue.dismiss();
-            QUEUE.set(Some(queue));
-        }
-    }
-
     pub fn size(self) -> usize {
         self.queue.map_or(1, JobQueue::threads)
     }
@@ -104,6 +111,20 @@ impl Workers<'_> {
             }
             _ => (0..blocks.count()).for_each(job),
         }
+    }
+
+    /// Makes something of each item. The threads that write the new memory also take its page faults.
+    pub fn map<T: Sync, U: Send>(self, items: &[T], make: impl Fn(&T) -> U + Sync) -> Vec<U> {
+        let mut made = Vec::with_capacity(items.len());
+        let room = chunks(&mut made.spare_capacity_mut()[..items.len()], BLOCK);
+        self.for_each((runs(items, BLOCK), room), |_, (items, room)| {
+            for (item, place) in items.iter().zip(room) {
+                place.write(make(item));
+            }
+        });
+        // SAFETY: each of those places has been written.
+        unsafe { made.set_len(items.len()) };
+        made
     }
 
     /// Like [`Self::for_each`], with a list for each block's results. Reading the lists in order gives the
@@ -195,6 +216,17 @@ mod tests {
             }
         });
         assert_eq!(counts, [200; 1001]);
+    }
+
+    #[test]
+    fn a_map_keeps_the_order_of_any_number_of_items() {
+        for count in [0, 1, BLOCK, 5 * BLOCK + 3] {
+            let items = Vec::from_iter(0..count);
+            Workers::gather(threads(), |workers| {
+                let names = workers.map(&items, usize::to_string);
+                assert_eq!(names, Vec::from_iter(items.iter().map(usize::to_string)));
+            });
+        }
     }
 
     #[test]

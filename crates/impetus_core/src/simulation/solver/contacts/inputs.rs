@@ -78,17 +78,15 @@ impl ContactRecords {
             let Some(index) = constraint.id() else { break };
             let contact = &state.contacts[PairId::from(index)];
             let [a, b] = constraint.bodies;
-            let (first, second) = (
-                &state.bodies[a].frame,
-                contact.second_frame(&state.bodies[b]),
-            );
+            let (a, b) = (&state.bodies[a], &state.bodies[b]);
+            let between = match contact.pivot {
+                None => a.frame.offset_to(b.frame.position),
+                Some(_) => a.frame.offset_to(contact.second_frame(b).position),
+            };
             self.set(
                 (lane, constraint),
                 (contact, constraint.point_count()),
-                (
-                    first.offset_to(second.position),
-                    [first.rotation, second.rotation],
-                ),
+                (between, [&a.frame.rotation, &b.frame.rotation]),
                 context.contact_forces.get(index).0,
             );
         }
@@ -100,7 +98,7 @@ impl ContactRecords {
         &mut self,
         (lane, constraint): (usize, &Constraint),
         (contact, count): (&Contact, usize),
-        (between, [a, b]): (Vec3, [Rot; 2]),
+        (between, [a, b]): (Vec3, [&Rot; 2]),
         forces: Row,
     ) {
         self.indices[0].set(lane, constraint.indices[0]);

@@ -109,7 +109,7 @@ impl<L: Lanes> TurningBatch<L> {
             records.set(
                 (index, &constraints[index]),
                 (&lane.tracked.contact, lane.tracked.count),
-                (b.position - a.position, [a.rotation, b.rotation]),
+                (b.position - a.position, [&a.rotation, &b.rotation]),
                 forces[index],
             );
         }
