@@ -123,6 +123,7 @@ impl Convex {
     }
 
     /// Where no smaller shape will do, as at the edge of a vast hull, it is the shape itself.
+    #[inline(always)]
     pub fn stand_in(&self, focus: Focus) -> StandIn {
         let (point, reach) = (focus.center, focus.reach());
         let special = match *self {
@@ -200,6 +201,7 @@ impl Convex {
 }
 
 /// Cuts a box down to the focus. From inside, its nearest face stays the nearest.
+#[inline(always)]
 fn trimmed_box(half_size: Vec3, focus: Focus, shape: impl Fn(Vec3) -> Convex) -> StandIn {
     let half = half_size.as_dvec3();
     let nearest = focus.center.clamp(-half, half);

@@ -152,16 +152,21 @@ impl Hull {
     #[inline(always)]
     pub(super) fn span_along(&self, direction: Vec3) -> [f32; 2] {
         if self.hill_climb.is_some() {
-            return [
-                -self.support_distance(-direction),
-                self.support_distance(direction),
-            ];
+            return self.span_by_climbing(direction);
         }
         let (mut least, mut most) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
         for heights in heights_along(&self.lanes, direction) {
             (least, most) = (least.min(heights), most.max(heights));
         }
         [least.min_element() + 0.0, most.max_element() + 0.0]
+    }
+
+    #[inline(never)]
+    fn span_by_climbing(&self, direction: Vec3) -> [f32; 2] {
+        [
+            -self.support_distance(-direction),
+            self.support_distance(direction),
+        ]
     }
 
     /// Visits the vertices whose height along `direction` is at least `level`, each with that

@@ -37,7 +37,7 @@ impl ConvexShape for Hull {
         self.mass
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn aabb(&self, pose: Pose) -> Aabb {
         let rows = pose.rotation.to_mat3().transpose();
         let (x, y, z) = (

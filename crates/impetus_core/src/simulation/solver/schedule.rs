@@ -11,10 +11,11 @@ use arrayvec::ArrayVec;
 use super::colouring::{ColouredConstraints, Constraint, colour_joints};
 use super::direct::{Member, Span, TreeShape};
 use super::solver_bodies::DUMMY_BODY;
+use crate::math::doubles::MAX_WIDTH;
 use crate::math::lanes::Row;
 use crate::simulation::assemblies::Assemblies;
 use crate::simulation::integrators::Arrival;
-use crate::simulation::islands::{Edge, Islands};
+use crate::simulation::islands::{Edge, Island, Islands};
 use crate::simulation::state::State;
 use crate::simulation::storage::Table;
 use crate::simulation::tuning::{GROUP_SIZE, MAX_SUBSTEP_DOUBLINGS, WHEEL_COST};
@@ -55,9 +56,18 @@ struct Plan {
     substeps: u32,
     /// Its bodies and constraints, as a measure of work.
     size: usize,
+    jointed_islands: usize,
 }
 
 impl Plan {
+    /// A full group still takes the islands that may fill its last SIMD batch of trees.
+    fn has_room_for(&self, island: &Island) -> bool {
+        self.size < GROUP_SIZE
+            || !self.jointed_islands.is_multiple_of(MAX_WIDTH)
+                && island.direct_joints > 0
+                && self.size + island.work() <= 2 * GROUP_SIZE
+    }
+
     /// The logarithm of the time that it takes to solve. It is coarse so that similar groups keep their
     /// order.
     fn work(&self) -> u32 {
@@ -308,10 +318,11 @@ impl Schedule {
             let index = if island.size as usize >= GROUP_SIZE {
                 self.add_plan(substeps)
             } else {
-                let has_room = open.filter(|&index: &usize| self.plans[index].size < GROUP_SIZE);
+                let has_room = open.filter(|&index: &usize| self.plans[index].has_room_for(island));
                 *open.insert(has_room.unwrap_or_else(|| self.add_plan(substeps)))
             };
             self.plans[index].size += island.work() + WHEEL_COST * island.wheel_count as usize;
+            self.plans[index].jointed_islands += usize::from(island.direct_joints > 0);
             self.group_of_island.push(index as u32);
         }
     }
@@ -343,6 +354,7 @@ impl Schedule {
             index,
             substeps,
             size: 0,
+            jointed_islands: 0,
         });
         index
     }

@@ -60,7 +60,7 @@ impl Closeup {
                 centered: false,
                 ..vast.clone()
             },
-            frame: frame.moved_to(pivot),
+            frame: WorldPose::new(frame.point(pivot.into()), frame.pose.rotation),
             pivot,
             fit: stand_in.fit,
         }
@@ -97,12 +97,14 @@ impl Part {
     }
 
     /// A point of its body's frame in its own.
+    #[inline]
     pub fn to_own_point(&self, point: DVec3) -> DVec3 {
         self.local.rotation.inverse()
             * (point - self.local.position.as_dvec3() - self.residue.as_dvec3())
     }
 
     /// The reverse of [`Self::to_own_point`].
+    #[inline]
     pub fn to_body_point(&self, point: DVec3) -> DVec3 {
         self.local.position.as_dvec3() + self.residue.as_dvec3() + self.local.rotation * point
     }

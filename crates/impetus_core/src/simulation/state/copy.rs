@@ -8,7 +8,7 @@ use crate::simulation::{Execution, PartId};
 impl State {
     /// Faster than `clone`: it allocates little, skips what is the same already, and shares the tables among threads.
     pub fn copy_from(&mut self, other: &Self, execution: Execution) {
-        let work = (other.awake_bodies.len() + other.awake_pairs.len()) / 4;
+        let work = (other.awake_bodies.len() + other.awake_pairs.len()) / 16;
         macro_rules! copy {
             ($($field:ident)*) => {
                 // A field that is not in the list does not compile.
