@@ -156,24 +156,23 @@ fn by_idle_bodies() {
 /// Frames a little longer than a step never keep time with it, so each is interpolated.
 fn by_interpolation() {
     println!("\n| Interpolation, sparse 10000 | Frame |\n| --- | --- |");
-    for interpolation in [false, true] {
-        let mut app = headless_app();
-        let frame = app
-            .world()
-            .resource::<Time<Fixed>>()
-            .timestep()
-            .mul_f64(1.001);
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+    let mut app = headless_app();
+    let step = app.world().resource::<Time<Fixed>>().timestep();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(step.mul_f64(1.001)));
+    drift(&mut app, 10_000);
+    // They take turns, so that both meet the same noise.
+    let mut times = [Vec::new(), Vec::new()];
+    for turn in 0..100 {
         app.world_mut()
             .resource_mut::<PhysicsSettings>()
-            .interpolation = interpolation;
-        drift(&mut app, 10_000);
-        let time = median(&step_times(&mut app, 300));
-        println!(
-            "| {} | {time:.2} |",
-            if interpolation { "on" } else { "off" }
-        );
+            .interpolation = turn % 2 == 1;
+        times[turn % 2].extend(&step_times(&mut app, 12)[2..]);
     }
+    let [off, on] = times.map(|times| median(&times));
+    println!(
+        "| off | {off:.2} |\n| on | {on:.2} ({:+.0} %) |",
+        100.0 * (on / off - 1.0)
+    );
 }
 
 fn ground(app: &mut App) {

@@ -12,7 +12,7 @@ use super::{reports, requests};
 use crate::anomaly::{self, AutoPause, AutoRecord};
 use crate::casters::update_casters;
 use crate::rewind::{PhysicsHistory, record_step};
-use crate::simulation::{Simulation, shared_time, side_by_side};
+use crate::simulation::{Simulation, dismiss_workers, shared_time, side_by_side};
 use crate::sync::{
     self, apply_frame_forces, find_changes, follow_moving_ancestors, gather_collision_events,
     interpolate_all, is_in_sync, is_shown, keep_tick_forces, refresh_stale, report_faults,
@@ -79,6 +79,7 @@ pub fn end_fixed_loop(world: &mut World) {
     run(world, keep_tick_forces);
     run(world, pass_frame);
     interpolate_all(world);
+    dismiss_workers();
 }
 
 fn pass_frame(

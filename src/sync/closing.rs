@@ -22,7 +22,7 @@ pub fn close_world(
     held.sort_unstable_by_key(|(_, handles)| handles.serial);
     for (&entity, handles) in held {
         changes.redefined.push(entity);
-        if handles.body.is_some() && bodies.get(entity).is_ok_and(|(.., last)| last.asleep) {
+        if handles.body.is_some() && bodies.p1().get(entity).is_ok_and(|(.., last)| last.asleep) {
             commands.entity(entity).try_remove::<Sleeping>();
         }
     }

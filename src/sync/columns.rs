@@ -7,6 +7,8 @@ use std::panic::Location;
 use bevy::ecs::change_detection::{ContiguousComponentTicksMut, MaybeLocation, Tick};
 use bevy::prelude::*;
 
+pub const ROWS_PER_RUN: usize = 256;
+
 /// One component of all the rows of a table.
 pub struct Column<'w, T>(&'w mut [T], ContiguousComponentTicksMut<'w>);
 
@@ -28,9 +30,10 @@ impl<'w, T> From<ContiguousMut<'w, T>> for Column<'w, T> {
 }
 
 impl<T> Column<'_, T> {
-    pub fn runs(&mut self, length: usize) -> impl Iterator<Item = Run<'_, T>> {
+    pub fn runs(&mut self) -> impl Iterator<Item = Run<'_, T>> {
         let (last_run, this_run) = (self.1.last_run(), self.1.this_run());
-        let runs = (self.0.chunks_mut(length)).zip(self.1.changed_mut().chunks_mut(length));
+        let runs =
+            (self.0.chunks_mut(ROWS_PER_RUN)).zip(self.1.changed_mut().chunks_mut(ROWS_PER_RUN));
         runs.map(move |(values, changed)| Run {
             values,
             changed,

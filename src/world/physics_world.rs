@@ -7,6 +7,7 @@ use bevy::prelude::*;
 
 use super::active_collisions::ActiveCollisions;
 use super::diagnostics::PhysicsDiagnostics;
+use super::exact_transforms::ExactTransforms;
 use super::extensions::Extensions;
 use super::faults::Faults;
 use super::registry::{BodyRecord, Handles, Record, Registry};
@@ -50,7 +51,7 @@ pub struct PhysicsWorld {
     pub(crate) loaded: Vec<Entity>,
     pub(crate) stale: StaleComponents,
     /// The exact translation and rotation of each `Transform` that is interpolated.
-    pub(crate) exact_transforms: Vec<(Entity, Vec3, Quat)>,
+    pub(crate) exact_transforms: ExactTransforms,
     /// How far through the last step they are drawn.
     pub(crate) drawn_share: Option<f32>,
     pub(crate) active_collisions: ActiveCollisions,

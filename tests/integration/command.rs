@@ -102,6 +102,7 @@ fn the_hash_follows_the_state_and_not_how_it_was_computed() {
         hash(&["--steps=90", "--threads=4", "--simd=baseline"]),
         plain
     );
+    assert_eq!(hash(&["--steps=90", "--simd=eight-lanes"]), plain);
     assert_eq!(hash(&["--steps=90", "--history=30"]), plain);
     assert_ne!(hash(&["--steps=89"]), plain);
 }

@@ -177,3 +177,39 @@ fn neither_the_frame_rate_nor_interpolation_changes_a_bit() {
         assert_eq!(run(hertz, true), expected);
     }
 }
+
+#[test]
+fn a_crowd_is_drawn_and_put_back_while_bodies_come_and_go_and_change_tables() {
+    #[derive(Component)]
+    struct Marked;
+
+    let mut rig = Rig::weightless();
+    let spawn = |rig: &mut Rig, place: usize| {
+        let cube = rig.cube(0.0, 2.0 * (place / 50) as f32, 2.0 * (place % 50) as f32);
+        rig.insert(cube, LinearVelocity(Vec3::X * 6.0));
+        cube
+    };
+    // Enough for several threads.
+    let mut cubes = Vec::from_iter((0..2100).map(|place| spawn(&mut rig, place)));
+    rig.render_at(144.0);
+    let check = |bodies: Query<(&Transform, &Position)>| {
+        assert!(bodies.iter().all(|it| it.0.translation == it.1.0));
+    };
+    rig.add_systems(FixedPostUpdate, check);
+    rig.step(10);
+    for frame in 0..24 {
+        let chosen = frame * 331 % cubes.len();
+        match frame % 4 {
+            0 => rig.entity(cubes.swap_remove(chosen)).despawn(),
+            1 => rig.insert(cubes[chosen], Marked),
+            2 => rig.insert(cubes.swap_remove(chosen), RigidBody::Static),
+            _ => _ = spawn(&mut rig, 2100 + frame),
+        }
+        let before = rig.get::<Transform>(cubes[0]).translation.x;
+        rig.step(1);
+        for &cube in &cubes {
+            let drawn = rig.get::<Transform>(cube).translation.x;
+            assert_close(drawn, before + 6.0 / 144.0, 1e-4);
+        }
+    }
+}

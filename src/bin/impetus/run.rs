@@ -58,6 +58,7 @@ enum BroadPhase {
 enum Simd {
     #[default]
     Auto,
+    EightLanes,
     Baseline,
 }
 
@@ -145,6 +146,7 @@ fn headless_app(flags: &Flags) -> App {
     };
     settings.simd = match flags.simd {
         Simd::Auto => SimdMode::Auto,
+        Simd::EightLanes => SimdMode::EightLanes,
         Simd::Baseline => SimdMode::Baseline,
     };
 

@@ -7,9 +7,7 @@ use crate::components::{
     AngularVelocity, ExactPosition, LastExactPosition, LastSynced, LinearVelocity, Position,
     Rotation,
 };
-use crate::sync::columns::{Column, Run};
-
-const ROWS_PER_RUN: usize = 256;
+use crate::sync::columns::{Column, ROWS_PER_RUN, Run};
 
 macro_rules! bodies {
     ($($field:ident: $Type:ident),*) => {
@@ -36,8 +34,8 @@ macro_rules! bodies {
 
             pub fn runs(&mut self) -> impl Iterator<Item = BodyRun<'_>> {
                 let mut exact = (self.exact.as_mut())
-                    .map(|(own, last)| own.runs(ROWS_PER_RUN).zip(last.runs(ROWS_PER_RUN)));
-                $(let mut $field = self.$field.runs(ROWS_PER_RUN);)*
+                    .map(|(own, last)| own.runs().zip(last.runs()));
+                $(let mut $field = self.$field.runs();)*
                 self.entities.chunks(ROWS_PER_RUN).map_while(move |entities| {
                     Some(BodyRun {
                         entities,

@@ -9,25 +9,33 @@
 //! The `Transform`s are interpolated after each frame's fixed ticks and made exact again before the
 //! next, and before any sync in. So neither physics nor a game's fixed systems ever see a drawn pose.
 
+mod rows;
+
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::{SystemChangeTick, SystemParam};
 use bevy::prelude::*;
 
+use self::rows::{Bodies, Row, Tally, show, walk};
 use super::change_scan::OwnWrites;
 use super::run::run_with;
 use super::walk::is_walk_quicker;
-use crate::components::{ChangeQueue, LastSynced, Movable, NoTransformEasing};
+use crate::components::{ChangeQueue, NoTransformEasing};
 use crate::math::{Pose, Rot, WorldPose};
 use crate::simulation::{Body, BodyId};
 use crate::world::{
-    PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId, WorldResource,
+    ExactTransform, PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId,
+    WorldResource,
 };
 
-type Bodies<'w, 's, F = ()> =
-    Query<'w, 's, (Entity, &'static mut Transform, &'static mut LastSynced), F>;
-
-/// The bodies that may have been interpolated. The game may have made one static since.
-pub(super) type Drawn<'w, 's> = Bodies<'w, 's, Allow<Disabled>>;
+/// The bodies that are interpolated, and all that may have been. The game may have made one static since.
+pub(super) type Drawn<'w, 's> = ParamSet<
+    'w,
+    's,
+    (
+        Bodies<'static, 'static>,
+        Bodies<'static, 'static, Allow<Disabled>>,
+    ),
+>;
 
 /// Interpolates the current world.
 pub fn apply_interpolation(world: &mut World) {
@@ -88,7 +96,7 @@ impl Pace<'_, '_> {
 fn interpolate(
     In(only): In<Option<WorldId>>,
     (mut worlds, pace): (PhysicsWorldsMut, Pace),
-    mut bodies: Bodies<With<Movable>>,
+    mut bodies: Bodies,
     exempt: Query<(), With<NoTransformEasing>>,
     mut changes: ResMut<ChangeQueue>,
     (mut own, ticks): (ResMut<OwnWrites>, SystemChangeTick),
@@ -112,17 +120,18 @@ fn interpolate(
 fn interpolate_world(
     physics: &mut PhysicsWorld,
     share: f32,
-    bodies: &mut Bodies<With<Movable>>,
-    is_exempt: impl Fn(Entity) -> bool,
+    bodies: &mut Bodies,
+    is_exempt: impl Fn(Entity) -> bool + Sync,
     changes: &mut ChangeQueue,
 ) {
     let mut exact = std::mem::take(&mut physics.exact_transforms);
     let registry = &physics.registry;
     // Only as an argument can a closure take the attribute.
-    let mut draw = std::convert::identity(
+    let draw = std::convert::identity(
         #[inline(always)]
-        |id: BodyId,
-         (entity, mut transform, mut last): (Entity, Mut<Transform>, Mut<LastSynced>)| {
+        |id: BodyId, slot: &mut ExactTransform, row: Row, tally: &mut Tally| {
+            let (entity, _, last) = &row;
+            let entity = *entity;
             let Some(record) = registry.bodies.get(id).filter(|it| it.entity == entity) else {
                 return;
             };
@@ -145,42 +154,56 @@ fn interpolate_world(
                 WorldPose { position, rotation } = drawn_local_pose(physics, id, &is_exempt);
             }
             let translation = (position - parent_frame.base(physics.origin)).as_vec3();
-            exact.push((entity, last.local_translation, last.local_rotation));
-            if show(&mut transform, &mut last, translation, rotation.into()) {
-                changes.moved.push(entity);
-            }
+            *slot = ExactTransform {
+                entity,
+                translation: last.local_translation,
+                rotation: last.local_rotation,
+                is_filled: true,
+            };
+            show(row, translation, rotation.into(), tally);
         },
     );
     // A sleeping body under a moving one needs a new `Transform` to be drawn in the same place.
     let stepped = physics.live.stepped_bodies();
     let nested_bodies = registry.nested_bodies.iter();
     let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
-    let ids = stepped.iter().chain(resting).copied();
-    if is_walk_quicker(stepped.len(), bodies.count()) {
+    let (count, mut walked) = (bodies.count(), None);
+    if is_walk_quicker(stepped.len(), count) {
         let mut wanted = physics.live.stepped_set().clone();
-        registry
-            .nested_bodies
-            .iter()
-            .for_each(|&id| _ = wanted.insert(id));
-        bodies.iter_mut().for_each(
-            #[inline(always)]
-            |body| {
-                if wanted.contains(body.2.id) {
-                    draw(body.2.id, body);
-                }
-            },
-        );
-    } else {
-        for id in ids {
-            if let Some(body) = registry
-                .bodies
-                .get(id)
-                .and_then(|it| bodies.get_mut(it.entity).ok())
-            {
-                draw(id, body);
-            }
-        }
+        resting.clone().for_each(|&id| _ = wanted.insert(id));
+        exact.extend(count, |slots| {
+            walked = walk(
+                bodies,
+                (slots, physics.live.execution),
+                |_, _| true,
+                #[inline(always)]
+                |slot, row, tally| {
+                    slot.entity = row.0;
+                    if wanted.contains(row.2.id) {
+                        draw(row.2.id, slot, row, tally);
+                    }
+                },
+            );
+            walked.as_ref().map_or(0, |tally| tally.written)
+        });
     }
+    let mut tally = walked.unwrap_or_else(|| {
+        let mut tally = Tally::default();
+        exact.extend(stepped.len() + resting.clone().count(), |slots| {
+            for (&id, slot) in stepped.iter().chain(resting).zip(slots) {
+                if let Some(row) = registry
+                    .bodies
+                    .get(id)
+                    .and_then(|it| bodies.get_mut(it.entity).ok())
+                {
+                    draw(id, slot, row, &mut tally);
+                }
+            }
+            tally.written
+        });
+        tally
+    });
+    changes.moved.append(&mut tally.moved);
     physics.exact_transforms = exact;
 }
 
@@ -207,51 +230,37 @@ pub(super) fn restore_world(
     changes: &mut ChangeQueue,
 ) {
     physics.drawn_share = None;
-    let is_walked = is_walk_quicker(physics.exact_transforms.len(), bodies.count());
-    let mut exact = physics.exact_transforms.drain(..);
-    let mut put_back =
-        |(entity, translation, rotation), transform: &mut Transform, last: &mut LastSynced| {
-            if show(transform, last, translation, rotation) {
-                changes.moved.push(entity);
-            }
-        };
-    if is_walked {
-        // They were listed in the order of the tables, which has seldom changed since.
-        bodies
-            .iter_mut()
-            .for_each(|(entity, mut transform, mut last_synced)| {
-                if exact.as_slice().first().is_some_and(|it| it.0 == entity)
-                    && let Some(own) = exact.next()
-                {
-                    put_back(own, &mut transform, &mut last_synced);
-                }
-            });
+    if physics.exact_transforms.is_empty() {
+        return;
     }
-    for own in exact {
-        if let Ok((_, mut transform, mut last_synced)) = bodies.get_mut(own.0) {
-            put_back(own, &mut transform, &mut last_synced);
+    let (slots, filled) = physics.exact_transforms.drain();
+    let put_back = std::convert::identity(
+        #[inline(always)]
+        |slot: &mut ExactTransform, row: Row, tally: &mut Tally| {
+            if slot.entity == row.0 && std::mem::take(&mut slot.is_filled) {
+                show(row, slot.translation, slot.rotation, tally);
+            }
+        },
+    );
+    // The slots were mostly filled in the order of the tables, which has seldom changed since.
+    let is_next = |slot: &ExactTransform, entity| slot.entity == entity;
+    let mut tally = walk(
+        &mut bodies.p0(),
+        (slots, physics.live.execution),
+        is_next,
+        put_back,
+    )
+    .unwrap_or_default();
+    if tally.written < filled {
+        let mut bodies = bodies.p1();
+        for slot in slots.iter_mut().filter(|it| it.is_filled) {
+            match bodies.get_mut(slot.entity) {
+                Ok(row) => put_back(slot, row, &mut tally),
+                Err(_) => slot.is_filled = false,
+            }
         }
     }
-}
-
-/// Writes each coordinate, and the rotation, unless the game has written it. Returns whether the game wrote anything,
-/// because our change tick now hides that from change detection.
-#[inline(always)]
-fn show(
-    transform: &mut Transform,
-    last_synced: &mut LastSynced,
-    translation: Vec3,
-    rotation: Quat,
-) -> bool {
-    let is_ours = transform.translation.cmpeq(last_synced.local_translation);
-    transform.translation = Vec3::select(is_ours, translation, transform.translation);
-    last_synced.local_translation = translation;
-    let turn_is_ours = transform.rotation == last_synced.local_rotation;
-    if turn_is_ours {
-        transform.rotation = rotation;
-    }
-    last_synced.local_rotation = rotation;
-    !(is_ours.all() && turn_is_ours && transform.scale == last_synced.local_scale)
+    changes.moved.append(&mut tally.moved);
 }
 
 impl PhysicsWorld {
