@@ -4,6 +4,7 @@
 //! [`Piece`](super::Piece)s, which the broad phase finds.
 
 use super::bvh::SweptAabb;
+use super::shapes::triangle;
 use super::{
     Convex, ElementId, MassProperties, SubShape, SurfaceMaterial, TriangleMesh, VoxelMesh,
 };
@@ -63,6 +64,17 @@ impl ElementMesh {
         };
         let element = Some(id);
         (shape, Site { element, origin })
+    }
+
+    /// From a unit direction to the nearest normal of an element's faces.
+    #[inline(always)]
+    pub fn angle_to_a_face(&self, id: ElementId, direction: Vec3) -> f32 {
+        match self {
+            Self::Triangles(mesh) => {
+                triangle::angle_to_normal(mesh.triangle(id.index()), direction)
+            }
+            Self::Voxels(voxels) => voxels.placed_box(id).0.angle_to_a_face(direction),
+        }
     }
 
     #[inline]

@@ -192,7 +192,7 @@ pub fn normal(corners: &[Vec3; 3]) -> Vec3 {
 
 /// The sine of the angle between a unit direction and either normal.
 #[inline(always)]
-fn angle_to_normal(corners: &[Vec3; 3], direction: Vec3) -> f32 {
+pub fn angle_to_normal(corners: &[Vec3; 3], direction: Vec3) -> f32 {
     let area = doubled_area(corners);
     let across = area.cross(direction.as_dvec3()).length_squared();
     ((across / area.length_squared().max(f64::MIN_POSITIVE)) as f32).sqrt()

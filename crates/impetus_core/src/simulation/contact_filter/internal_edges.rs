@@ -215,7 +215,7 @@ fn angle_to_a_face(state: &State, pair: &Pair, side: usize, direction: Vec3) -> 
     let piece = &state.parts[pair.parts[side]];
     if let (1, Some(mesh), Some(id)) = (side, &piece.mesh, pair.element) {
         let rotation = piece.rotation_in(state.bodies[piece.body].frame.rotation);
-        return (mesh.element(id).0).angle_to_a_face(rotation.inverse() * direction);
+        return mesh.angle_to_a_face(id, rotation.inverse() * direction);
     }
     state.with_side(pair, side, |piece, frame| {
         (piece.shape).angle_to_a_face(piece.pose_in(frame).rotation.inverse() * direction)

@@ -87,8 +87,10 @@ impl Block<'_> {
                 for body in self.pairs[later].bodies {
                     prefetch(&inputs.bodies[body], offset_of!(Body, predicted.turn));
                 }
-                if self.pairs[later].reuse_left == 0.0
-                    && !self.pairs[later].has_sphere()
+                let pair = &self.pairs[later];
+                if (TOUCHING | pair.is_internal_edge)
+                    & (pair.reuse_left == 0.0)
+                    & !pair.has_sphere()
                     && let Some(contact) = self.contacts.get(later)
                 {
                     prefetch(&contact.found_at, offset_of!(Contact, normal));

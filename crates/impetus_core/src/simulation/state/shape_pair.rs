@@ -85,14 +85,20 @@ impl Part {
 
     #[inline(always)]
     fn element(&self, mesh: &ElementMesh, id: ElementId) -> Self {
-        let (shape, site) = mesh.element(id);
         // A triangle has no thickness, so only the other shape's limits the allowed penetration.
         let extent = Extent {
             inner_radius: f32::MAX,
             ..self.extent
         };
+        if let ElementMesh::Triangles(triangles) = mesh {
+            let shape = Convex::Triangle(*triangles.triangle(id.index()));
+            return Self {
+                material: self.material_of(Some(id)),
+                ..self.with_shape(shape, extent)
+            };
+        }
+        let (shape, site) = mesh.element(id);
         let mut part = self.with_shape(shape, extent);
-        part.material = self.material_of(Some(id));
         if let Convex::Cuboid { half_size } = part.shape {
             (part.local, part.centered) = (site.within(self.local), false);
             part.extent.inner_radius = half_size.min_element() + self.skin;
