@@ -387,7 +387,7 @@ mod tests {
     #[test]
     fn rows_become_fields_and_rows_again_at_every_width() {
         check_transposes(baseline());
-        eight_lanes().map(check_transposes);
-        sixteen_lanes().map(check_transposes);
+        eight_lanes().into_iter().for_each(check_transposes);
+        sixteen_lanes().into_iter().for_each(check_transposes);
     }
 }

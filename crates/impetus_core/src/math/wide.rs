@@ -1,4 +1,4 @@
-//! Vectors, rotations and tensors, eight at a time.
+//! Vectors, rotations and tensors, many at a time.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::Mul;
@@ -31,6 +31,11 @@ impl<L: Lanes> WideVec3<L> {
         self.x.set(lane, vector.x);
         self.y.set(lane, vector.y);
         self.z.set(lane, vector.z);
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> Mask<L> {
+        (self.x.abs() + self.y.abs() + self.z.abs()).le(0.0)
     }
 
     #[inline(always)]

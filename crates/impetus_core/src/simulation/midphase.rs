@@ -171,7 +171,7 @@ pub fn elements_near(
             });
         }
     };
-    let mut kept = found.len();
+    let first = found.len();
     mesh.elements_along(
         bounds,
         shift,
@@ -189,7 +189,8 @@ pub fn elements_near(
         radius,
     };
     let in_part = |point: Vec3| to_part * (point - a_in_mesh.position);
-    for place in kept..found.len() {
+    let mut kept = first;
+    for place in first..found.len() {
         let [p, q, r] = *triangles.triangle(found[place].index());
         found[kept] = found[place];
         kept += usize::from(vicinity.may_meet([in_part(p), in_part(q), in_part(r)]));

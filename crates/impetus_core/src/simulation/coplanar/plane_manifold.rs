@@ -186,7 +186,7 @@ impl<'a> PlaneManifold<'a> {
     /// Collides a pair's moving part with the plane of the face that it touches, if it touches a
     /// face.
     fn under(state: &'a State, id: PairId) -> Option<Self> {
-        let (mut pair, old) = (state.pairs[id].clone(), &state.contacts[id]);
+        let (mut pair, old) = (state.pairs[id], &state.contacts[id]);
         let (side, settings) = (usize::from(pair.side_over_surface?), &state.settings);
         let (bodies, shapes) = (
             state.bodies_of(&pair),

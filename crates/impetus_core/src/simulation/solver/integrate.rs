@@ -179,9 +179,8 @@ impl<L: Lanes> BodyBatch<L> {
     /// Sets the rotation. If any lane is slender, returns the shortest rotation between its old and its new
     /// long axis.
     #[inline(always)]
-    fn turn_to(&mut self, rotation: WideRot<L>, context: &Context) -> Option<WideRot<L>> {
+    fn turn_to(&mut self, rotation: WideRot<L>) -> Option<WideRot<L>> {
         let old = std::mem::replace(&mut self.mass_frame.rotation, rotation);
-        self.mass_frame.scatter(&context.mass_frames, &self.indices);
         if !self.is_slender {
             return None;
         }
@@ -192,8 +191,15 @@ impl<L: Lanes> BodyBatch<L> {
         }
         .normalize();
         self.swing = (arc * self.swing).normalize();
-        self.scatter_swing(context);
         Some(arc)
+    }
+
+    #[inline(always)]
+    fn scatter_rotations(&self, context: &Context) {
+        self.mass_frame.scatter(&context.mass_frames, &self.indices);
+        if self.is_slender {
+            self.scatter_swing(context);
+        }
     }
 
     /// Adds to the step's displacement, from which contacts update their gaps.
@@ -215,7 +221,7 @@ impl<L: Lanes> BodyBatch<L> {
     pub fn correct(&mut self, context: &Context) {
         let mut correction = Spatial::<L>::gather(&context.corrections, &self.indices);
         let Spatial { linear, angular } = correction;
-        let stays = (linear.dot(linear) + angular.dot(angular)).le(0.0);
+        let stays = linear.is_zero() & angular.is_zero();
         if stays.all() {
             return;
         }
@@ -231,10 +237,10 @@ impl<L: Lanes> BodyBatch<L> {
         );
         velocity.angular = turn.rotate(velocity.angular);
         velocity.scatter(&context.velocities, &self.indices);
-        self.turn_to(
-            WideRot::select(stays, old, (turn * old).normalize()),
-            context,
-        );
+        let old_swing = self.swing;
+        self.turn_to(WideRot::select(stays, old, (turn * old).normalize()));
+        self.swing = WideRot::select(stays, old_swing, self.swing);
+        self.scatter_rotations(context);
     }
 
     /// Whether contacts must look at its bodies to learn how they yield.
@@ -290,10 +296,11 @@ impl<L: Lanes> BodyBatch<L> {
             velocity.angular = WideVec3::select(is_gyroscopic, angular, velocity.angular);
         }
         let mut has_turned = is_gyroscopic;
-        if let Some(arc) = self.turn_to(rotation, context) {
+        if let Some(arc) = self.turn_to(rotation) {
             from_constraints = arc.rotate(from_constraints);
             has_turned = has_turned | self.long_axis.dot(self.long_axis).gt(0.0);
         }
+        self.scatter_rotations(context);
         // Keeps `velocity - unconstrained` equal to what the constraints gave, for the next warm start.
         if has_turned.any() || self.axis_locks.any {
             self.unconstrained.angular = WideVec3::select(

@@ -48,6 +48,8 @@ pub struct JointGeometry<L: Lanes> {
     pub directions: [WideVec3<L>; COORDINATES],
     /// One in a distance joint's lane, where the first coordinate is the distance between the anchors.
     radial: Wide<L>,
+    /// One in a lane whose twist is measured.
+    twists: Wide<L>,
     /// The rigid limits of each slide.
     travel: [[Wide<L>; 2]; 3],
 }
@@ -62,7 +64,8 @@ impl<L: Lanes> JointGeometry<L> {
             xyz: vector,
             w: zero,
         }; 2];
-        (self.locked, self.radial, self.values[TWIST]) = ([zero; 6], zero, zero);
+        (self.locked, self.radial) = ([zero; 6], zero);
+        (self.twists, self.values[TWIST]) = (zero, zero);
         self.travel = [[(-NO_LIMIT).into(), NO_LIMIT.into()]; 3];
     }
 
@@ -93,7 +96,10 @@ impl<L: Lanes> JointGeometry<L> {
             self.any_free[coordinate] |= axes.acts_on(coordinate);
         }
         // A hinge counts its turns even if nothing acts on them.
-        self.any_free[TWIST] |= axes.counts_turns();
+        if axes.acts_on(TWIST) || axes.counts_turns() {
+            self.any_free[TWIST] = true;
+            self.twists.set(lane, 1.0);
+        }
         self.any_free[SLIDE] |= !axes.locked[SLIDE];
         let nearest = if axes.counts_turns() {
             twist
@@ -180,7 +186,8 @@ impl<L: Lanes> JointGeometry<L> {
     #[inline(always)]
     fn measure_twist(&mut self, axes: &WideMat3<L>, turn: WideRot<L>) {
         let (twist, swung) = (atan2(turn.xyz.x, turn.w) * 2.0, turn.axes().0[0]);
-        self.values[TWIST] = twist + ((self.values[TWIST] - twist) * TAU.recip()).round() * TAU;
+        let nearest = twist + ((self.values[TWIST] - twist) * TAU.recip()).round() * TAU;
+        self.values[TWIST] = self.twists.gt(0.0).select(nearest, self.values[TWIST]);
         // Twist has no meaning once X points backwards, and its rate grows without bound near there.
         let halfway = WideVec3::new(swung.x + 1.0, swung.y, swung.z)
             * (swung.x + 1.0).max(0.05).recip_or_zero();
@@ -245,7 +252,7 @@ impl<L: Lanes> JointGeometry<L> {
         );
         let mut rates = [Wide::zero(); RIM];
         for (i, rate) in rates.iter_mut().enumerate() {
-            if self.any_locked[i] || self.any_free[i] {
+            if i < TWIST || self.any_locked[i] || self.any_free[i] {
                 *rate = self.directions[i].dot(if i < TWIST { along } else { about });
             }
         }

@@ -28,6 +28,17 @@ impl Indices {
         (self.lanes[lane], self.highest) = (solver_index, self.highest.max(solver_index));
     }
 
+    /// Gives the other lanes the dummy.
+    #[inline(always)]
+    pub fn keep<L: Lanes>(&mut self, kept: Mask<L>) {
+        let bits = kept.bits();
+        for (lane, solver_index) in self.lanes.iter_mut().enumerate() {
+            if bits >> lane & 1 == 0 {
+                *solver_index = DUMMY_BODY;
+            }
+        }
+    }
+
     /// Whether any lane has a body other than the dummy.
     #[inline(always)]
     pub fn any_moves(&self) -> bool {

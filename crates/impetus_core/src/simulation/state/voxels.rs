@@ -124,7 +124,7 @@ impl State {
             .fold(Aabb::EMPTY, |all, it| all.union(it));
         let (pose, mut passed_on) = (self.pose_of_part(grid), BTreeSet::new());
         for id in Vec::from_iter(self.pairs_of_part.of(grid)) {
-            let pair = self.pairs[id].clone();
+            let pair = self.pairs[id];
             let other = pair.parts[usize::from(pair.parts[0] == grid)];
             let part = &self.parts[other];
             let reach = part

@@ -18,6 +18,7 @@ mod hulls;
 mod impacts;
 mod integrators;
 mod joints;
+mod lane_widths;
 mod laws;
 mod loads;
 mod locks;

@@ -9,32 +9,45 @@ use crate::math::wide::WideVec3;
 use crate::simulation::solver::context::Context;
 
 impl<L: Lanes> ContactBatch<L> {
-    /// Sends the points that met in this step apart again.
+    /// Sends the points that met in this step apart again. It is the last to move the bodies.
     #[inline(always)]
     pub fn apply_restitution(&mut self, context: &Context) {
         const ROUNDS: usize = 8;
         if !self.has_restitution {
             return;
         }
+        // Undoing and redoing a swing rounds the spin, so the other lanes' bodies are left alone.
+        let mut is_bouncy = self.restitution.gt(0.0);
+        for side in &mut self.indices {
+            side.keep(is_bouncy);
+        }
+        let mut later_mass = Wide::<L>::zero();
+        for point in self.points[..self.point_count].iter().skip(1) {
+            later_mass += point.mass;
+        }
         let velocities = self.velocities(context);
         let (mut velocity, _) = self.relative(&velocities);
         let (mut impulses, mut total) = ([Wide::<L>::zero(); 4], WideVec3::zero());
-        for _ in 0..if self.point_count == 1 { 1 } else { ROUNDS } {
+        for _ in 0..ROUNDS {
             for (i, point) in self.points[..self.point_count].iter().enumerate() {
                 // A speculative point has met if it pushes, or if next to nothing is left of its gap.
                 let met = point
                     .gap
                     .le(self.approach_speed[i] * (0.01 * context.substep))
                     | point.impulse.gt(0.0);
-                let bounces = met
-                    & self.approach_speed[i].gt(self.restitution_threshold)
-                    & self.restitution.gt(0.0);
+                let bounces =
+                    met & self.approach_speed[i].gt(self.restitution_threshold) & is_bouncy;
                 let speed_error = self.rebound(i) - point.project(velocity);
                 let change = bounces.select((point.mass * speed_error).max(-impulses[i]), 0.0);
                 impulses[i] += change;
                 let at_center = point.impulse_at_center(change);
                 velocity += self.normal_response.mul(at_center);
                 total += at_center;
+            }
+            // One round solves a single point.
+            is_bouncy = is_bouncy & later_mass.gt(0.0);
+            if !is_bouncy.any() {
+                break;
             }
         }
         self.apply(&velocities, total, None, context);

@@ -128,7 +128,7 @@ impl DirectJoint {
                 // Only the solver sees the motors of coupled rows.
                 forces.is_travelling |= self.coupled.is_some() && motor.is_driven();
             }
-            if keeps_curvatures && joint_row.coordinate <= CONE {
+            if keeps_curvatures && self.coupled.is_none() && joint_row.coordinate <= CONE {
                 forces.curvatures[joint_row.coordinate] =
                     batch.curvatures[joint_row.coordinate].lane(lane);
             }
