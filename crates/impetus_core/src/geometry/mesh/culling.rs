@@ -55,8 +55,8 @@ impl Vicinity {
         let box_reach = Axes([x.abs(), y.abs(), z.abs()]).project(0.5 * self.bounds.size())
             + axes.project(middle - self.bounds.center());
         // The ball cuts a circle out of the triangle's plane, and only that must reach past each side.
-        let gaps = gaps.max(Vec4::ZERO);
-        let squares = gaps * gaps / (x * x + y * y + z * z);
+        let apart = gaps.max(Vec4::ZERO);
+        let squares = apart * apart / (x * x + y * y + z * z);
         let misses_ball = (squares.with_w(0.0) + squares.w).cmpgt(Vec4::splat(radius_squared));
         !(is_far | is_beside.any() | (gaps.cmpgt(box_reach) | misses_ball).any())
     }
