@@ -90,45 +90,54 @@ impl Bvh {
     /// Visits the boxes that pass a test, always in the same order. If a box passes, so must every
     /// box that contains it.
     #[inline]
-    pub fn each(&self, passes: impl Fn(&Aabb) -> bool, visit: impl FnMut(u32)) {
-        let passing = |node: &Node| {
-            let children = node.children().enumerate();
-            children
-                .map(|(k, (_, bounds))| u32::from(passes(&bounds)) << k)
-                .sum()
-        };
-        self.walk(passing, visit);
-    }
-
-    /// The same for the boxes that overlap another, but quicker.
-    #[inline]
-    pub fn each_overlapping(&self, aabb: &Aabb, visit: impl FnMut(u32)) {
-        let [min, max] = [aabb.min, aabb.max].map(|corner| corner.to_array().map(Vec4::splat));
-        let passing = |node: &Node| {
-            let meet = |k: usize| node.min[k].cmple(max[k]) & min[k].cmple(node.max[k]);
-            (meet(0) & meet(1) & meet(2)).bitmask() & ((1 << node.count) - 1)
-        };
-        self.walk(passing, visit);
-    }
-
-    /// `passing` gives a bit for each child to go on with.
-    #[inline(always)]
-    fn walk(&self, passing: impl Fn(&Node) -> u32, mut visit: impl FnMut(u32)) {
-        let (mut stack, mut height) = ([0; STACK + 1], usize::from(!self.nodes.is_empty()));
-        while height > 0 {
-            height -= 1;
-            let child = stack[height];
+    pub fn each(&self, passes: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
+        let mut stack = ArrayVec::<u32, STACK>::new();
+        stack.extend(self.nodes.first().map(|_| 0));
+        while let Some(child) = stack.pop() {
             if child & LEAF != 0 {
                 visit(child & !LEAF);
-                continue;
+            } else {
+                let children = self.nodes[child as usize].children().rev();
+                stack.extend(children.filter(|it| passes(&it.1)).map(|it| it.0));
             }
+        }
+    }
+
+    /// The same for the boxes that overlap another, but quicker, and in another order.
+    #[inline]
+    pub fn each_overlapping(&self, aabb: &Aabb, mut visit: impl FnMut(u32)) {
+        let corners = [aabb.min, aabb.max].map(|corner| corner.to_array().map(Vec4::splat));
+        if !self.nodes.is_empty() {
+            self.descend(&[0], &corners, &mut visit);
+        }
+    }
+
+    /// Breadth first, a few nodes at a time. None of those waits for another, so their cache misses overlap.
+    fn descend(&self, nodes: &[u32], corners: &[[Vec4; 3]; 2], visit: &mut impl FnMut(u32)) {
+        const BREADTH: usize = 16;
+
+        let [min, max] = corners;
+        for nodes in nodes.chunks(BREADTH) {
             // Which children pass cannot be predicted, so all are written, and only those are kept.
-            let node = &self.nodes[child as usize];
-            let bits = passing(node);
-            for k in (0..4).rev() {
-                stack[height] = node.children[k];
-                height += (bits >> k & 1) as usize;
+            let (mut met, mut count) = ([0; 4 * BREADTH], 0);
+            for node in nodes.iter().map(|&index| &self.nodes[index as usize]) {
+                let meet = |k: usize| node.min[k].cmple(max[k]) & min[k].cmple(node.max[k]);
+                let bits = (meet(0) & meet(1) & meet(2)).bitmask() & ((1 << node.count) - 1);
+                for (k, child) in node.children.into_iter().enumerate() {
+                    met[count % met.len()] = child;
+                    count += (bits >> k & 1) as usize;
+                }
             }
+            let mut inner = 0;
+            for place in 0..count {
+                if met[place] & LEAF != 0 {
+                    visit(met[place] & !LEAF);
+                } else {
+                    met[inner] = met[place];
+                    inner += 1;
+                }
+            }
+            self.descend(&met[..inner], corners, visit);
         }
     }
 

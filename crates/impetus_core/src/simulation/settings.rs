@@ -112,7 +112,9 @@ impl Settings {
 impl Execution {
     /// How many threads are worth waking for so many items of work.
     pub fn threads_for(&self, items: usize) -> usize {
-        available_threads(self.threads).min(1 + items / ITEMS_PER_THREAD)
+        available_threads(self.threads)
+            .min(items / ITEMS_PER_THREAD)
+            .max(1)
     }
 
     /// Whether it may use more than the baseline.

@@ -6,7 +6,7 @@
 //!
 //! To follow one pair, read these in order:
 //!
-//! - [`block`] decides whether the pair is due for a test, by the bounds in [`motion_bounds`].
+//! - [`due`] decides whether the pair is due for a test, by the bounds in [`motion_bounds`].
 //! - [`update`] renews its manifold and warm starting, and decides whether it needs CCD.
 //! - [`manifold`] calls [`collide`](crate::geometry::collide), and stores the points on the bodies.
 //! - [`balls`] does all that in one go for a ball.
@@ -15,6 +15,7 @@
 
 mod balls;
 mod block;
+mod due;
 mod inputs;
 mod manifold;
 mod motion_bounds;
@@ -72,7 +73,7 @@ impl NarrowPhase {
         } = state;
         let inputs = Inputs {
             settings,
-            bodies,
+            bodies: bodies.slots(),
             parts,
             bounds,
             moving_zones: zones.any_moves().then_some(zones),

@@ -29,18 +29,24 @@ pub fn update_contact(
     inputs: &Inputs,
 ) -> bool {
     let settings = inputs.settings;
-    let (a, b) = (
-        &inputs.bodies[pair.bodies[0]],
-        &inputs.bodies[pair.bodies[1]],
-    );
+    let [a, b] = inputs.bodies_of(pair);
     if pair.shape_group == 0
         && let Some(balls) = Balls::of(pair, inputs)
     {
         balls.update(pair, [a, b], contacts, slot);
         return is_fast(pair, balls.parts, [a, b], forces, settings);
     }
-    let mut room = [None, None];
-    let shapes = pair.shape_pair().shapes_in(inputs.parts, &mut room);
+    // As in `ShapePair::shapes`, but a part that must be made is never moved.
+    let (hull, element);
+    let mut shapes = [&inputs.parts[pair.parts[0]], &inputs.parts[pair.parts[1]]];
+    if let Some(mesh) = &shapes[0].mesh {
+        hull = shapes[0].hull(mesh);
+        shapes[0] = &hull;
+    }
+    if let (Some(mesh), Some(id)) = (&shapes[1].mesh, pair.element) {
+        element = shapes[1].element(mesh, id);
+        shapes[1] = &element;
+    }
     let margins = speculative_margins(pair, &a.predicted, &b.predicted);
     let travel = || margins.points + max_relative_motion(pair, &a.predicted, &b.predicted);
     let closeup = Closeup::of(shapes, a.frame, || b.fine_frame(), travel);

@@ -41,7 +41,7 @@ pub(super) fn great_change(
     inputs: &Inputs,
 ) -> Option<Vec3> {
     let change = support_force(pair, forces).unwrap_or_default() - before;
-    let body = &inputs.bodies[pair.bodies[free_side(pair)?]];
+    let body = inputs.bodies_of(pair)[free_side(pair)?];
     let kick = change * (body.inverse_mass * inputs.settings.time_step);
     (kick.length_squared() > MAX_PUSH_OUT_SPEED * MAX_PUSH_OUT_SPEED).then_some(change)
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::solver_bodies::DUMMY_BODY;
-use crate::math::lanes::Lanes;
+use crate::math::lanes::{Lanes, MAX_LANES};
 use crate::simulation::BodyId;
 use crate::simulation::batch_class::BatchClass;
 use crate::simulation::islands::Edge;
@@ -28,7 +28,8 @@ const CONSTRAINTS_PER_SORTER: usize = 2048;
 pub struct ColouredConstraints {
     /// One for each lane of each batch.
     constraints: Vec<Constraint>,
-    /// The batches of each colour in use. No two batches of a colour share a body, nor do two lanes.
+    /// The batches of each colour in use. No two lanes of a batch share a body, nor do two batches of a colour. A
+    /// lone thread gets all the batches as one run instead.
     pub colours: Vec<Range<usize>>,
     sorters: Vec<Sorter>,
 }
@@ -208,6 +209,48 @@ impl ColouredConstraints {
                 *place += lanes_taken(constraint.colour(), lanes);
             });
         });
+        if workers.size() == 1 {
+            self.close_gaps(lanes);
+        }
+    }
+
+    /// Fills the last batch of each colour with constraints of the next that share no body with it. Each body still
+    /// meets its constraints in the same order, so the result is the same. But one thread must then solve them all.
+    fn close_gaps(&mut self, lanes: usize) {
+        let (all, mut end) = (&mut self.constraints[..], 0);
+        for colour in self.colours.drain(..) {
+            let mut rest = colour.start * lanes..colour.end * lanes;
+            while all[rest.end - 1].id().is_none() {
+                rest.end -= 1;
+            }
+            let mut taken = [[u32::MAX; 2]; MAX_LANES];
+            for (bodies, constraint) in taken.iter_mut().zip(&all[end - end % lanes..end]) {
+                *bodies =
+                    (constraint.indices).map(|it| if it == DUMMY_BODY { u32::MAX } else { it });
+            }
+            for place in rest.clone() {
+                if end % lanes == 0 {
+                    break;
+                }
+                let (constraint, [a, b]) = (all[place], all[place].indices);
+                if !(taken.as_flattened().iter())
+                    .fold(false, |any, &it| any | (it == a) | (it == b))
+                {
+                    all[place] = all[rest.start];
+                    all[end] = constraint;
+                    (end, rest.start) = (end + 1, rest.start + 1);
+                }
+            }
+            if !rest.is_empty() {
+                let start = end.next_multiple_of(lanes);
+                all[end..start].fill(Constraint::PADDING);
+                end = start + rest.len();
+                all.copy_within(rest, start);
+            }
+        }
+        self.constraints.truncate(end);
+        (self.constraints).resize(end.next_multiple_of(lanes), Constraint::PADDING);
+        self.colours.push(0..end.div_ceil(lanes));
     }
 
     /// A prefix sum, which turns the sorters' counts into places. Each colour starts a new batch.

@@ -104,7 +104,7 @@ fn commit(
     // What a reference velocity adds is not known yet.
     let may_have_strayed = is_far(body, shift, displacement.angle) || body.cruise.is_some();
     body.displacement = displacement;
-    body.strain_history.substeps = group.substeps;
+    body.strain_history.substeps = group.substeps as u16;
     body.previous = std::mem::replace(&mut body.frame, frame);
     (body.linear_velocity, body.angular_velocity) = (linear, angular);
     if body.turns_finely() {

@@ -15,7 +15,7 @@ use crate::simulation::tuning::{
 };
 use crate::simulation::{AxisLocks, BodyDef, BodyKind, Settings};
 
-/// A rigid body. It takes eight cache lines, and each stage's fields are together in few of them.
+/// A rigid body. It takes seven cache lines, and each stage's fields are together in few of them.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Body {

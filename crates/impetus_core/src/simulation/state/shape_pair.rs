@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::{Extent, Part};
+use super::Part;
 use crate::geometry::{Convex, ElementId, ElementMesh};
 use crate::math::lanes::prefetch;
 use crate::math::{Pose, Vec3};
@@ -26,30 +26,13 @@ impl ShapePair {
         let (a, b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
         let first = match &a.mesh {
             None => Cow::Borrowed(a),
-            Some(mesh) => Cow::Owned(a.with_shape(mesh.hull(), a.extent)),
+            Some(mesh) => Cow::Owned(a.hull(mesh)),
         };
         let second = match (&b.mesh, self.element) {
             (Some(mesh), Some(id)) => Cow::Owned(b.element(mesh, id)),
             _ => Cow::Borrowed(b),
         };
         [first, second]
-    }
-
-    /// The same, for a hot loop: a part that must be made is made in `room`, and never moved.
-    #[inline(always)]
-    pub fn shapes_in<'a>(
-        self,
-        parts: &'a Table<PartId, Part>,
-        [first, second]: &'a mut [Option<Part>; 2],
-    ) -> [&'a Part; 2] {
-        let (mut a, mut b) = (&parts[self.parts[0]], &parts[self.parts[1]]);
-        if let Some(mesh) = &a.mesh {
-            a = first.insert(a.with_shape(mesh.hull(), a.extent));
-        }
-        if let (Some(mesh), Some(id)) = (&b.mesh, self.element) {
-            b = second.insert(b.element(mesh, id));
-        }
-        [a, b]
     }
 
     /// Prefetches what [`Self::shapes`] and a collision test will read.
@@ -83,35 +66,32 @@ impl Part {
         }
     }
 
+    /// Its mesh's hull, as a part.
     #[inline(always)]
-    fn element(&self, mesh: &ElementMesh, id: ElementId) -> Self {
-        // A triangle has no thickness, so only the other shape's limits the allowed penetration.
-        let extent = Extent {
-            inner_radius: f32::MAX,
-            ..self.extent
-        };
-        if let ElementMesh::Triangles(triangles) = mesh {
-            let shape = Convex::Triangle(*triangles.triangle(id.index()));
-            return Self {
-                material: self.material_of(Some(id)),
-                ..self.with_shape(shape, extent)
-            };
-        }
+    pub(in crate::simulation) fn hull(&self, mesh: &ElementMesh) -> Self {
+        self.with_shape(mesh.hull())
+    }
+
+    /// One element of its mesh, as a part.
+    #[inline(always)]
+    pub(in crate::simulation) fn element(&self, mesh: &ElementMesh, id: ElementId) -> Self {
         let (shape, site) = mesh.element(id);
-        let mut part = self.with_shape(shape, extent);
+        let mut part = self.with_shape(shape);
         if let Convex::Cuboid { half_size } = part.shape {
             (part.local, part.centered) = (site.within(self.local), false);
             part.extent.inner_radius = half_size.min_element() + self.skin;
+        } else {
+            // A triangle has no thickness, so only the other shape's limits the allowed penetration.
+            (part.extent.inner_radius, part.material) = (f32::MAX, self.material_of(Some(id)));
         }
         part
     }
 
     #[inline(always)]
-    fn with_shape(&self, shape: Convex, extent: Extent) -> Self {
+    fn with_shape(&self, shape: Convex) -> Self {
         Self {
             shape,
             mesh: None,
-            extent,
             ..*self
         }
     }

@@ -19,7 +19,7 @@ pub struct StrainHistory {
     /// How many times the body asked for the substeps to be doubled in the last step.
     pub doublings: u8,
     /// How many substeps its island then took.
-    pub substeps: u32,
+    pub substeps: u16,
 }
 
 impl StrainHistory {

@@ -127,14 +127,12 @@ impl<Owner: Id, Item: Id, const SIDES: usize> Lists<Owner, Item, SIDES> {
                 let (place, Node(node)) = cursors[index];
                 let next = self.links[node as usize].next;
                 cursors[count] = (place, next);
-                if let Some(next) = next.index() {
-                    prefetch(&self.links[next], 1);
-                    count += 1;
-                }
-                let item = Item::from(node as usize / SIDES);
-                if is_wanted(item) {
-                    lists[place].push(item);
-                }
+                prefetch(self.links.slots().as_ptr().wrapping_add(next.0 as usize), 1);
+                count += usize::from(next.index().is_some());
+                // Neither could be predicted, so there is no branch.
+                let (item, list) = (Item::from(node as usize / SIDES), &mut lists[place]);
+                list.push(item);
+                list.truncate(list.len() - usize::from(!is_wanted(item)));
             }
         }
     }
