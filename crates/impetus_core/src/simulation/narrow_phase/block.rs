@@ -32,7 +32,7 @@ pub(super) struct Block<'a> {
     /// The id of the pair in slot zero.
     pub first: usize,
     pub pairs: &'a mut [Pair],
-    pub caches: &'a mut [PairCache],
+    pub caches: &'a mut Page<PairCache>,
     pub contacts: &'a mut Page<Contact>,
     pub forces: &'a mut [ContactForces],
     pub events: &'a mut Vec<(PairId, Event)>,
@@ -65,14 +65,15 @@ impl Block<'_> {
                 if let Some(contact) = self.contacts.get(later) {
                     prefetch(contact, size_of::<Contact>());
                 }
-                prefetch(&self.caches[later], size_of::<PairCache>());
+                if let Some(cache) = self.caches.get(later) {
+                    prefetch(cache, size_of::<PairCache>());
+                }
                 prefetch(&self.forces[later], 1);
                 self.pairs[later].shape_pair().prefetch(inputs.parts);
             }
             let (pair, forces) = (&mut self.pairs[slot], &mut self.forces[slot]);
-            let cache = &mut self.caches[slot];
             let support = support_force(pair, forces);
-            let is_fast = update_contact(pair, cache, forces, self.contacts, slot, inputs);
+            let is_fast = update_contact(pair, forces, self.caches, self.contacts, slot, inputs);
             let id = PairId::from(self.first + slot);
             if let Some(change) = support.and_then(|it| great_change(it, pair, forces, inputs)) {
                 self.events.push((id, Event::SupportChanged(change)));

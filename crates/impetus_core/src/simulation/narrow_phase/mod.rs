@@ -83,7 +83,7 @@ impl NarrowPhase {
         };
         let pairs = (
             chunks(pairs.slots_to_write(awake_pairs), BLOCK),
-            chunks(caches.slots_unnoted(), BLOCK),
+            chunks(caches.pages_unnoted(), 1),
         );
         let contacts = (
             chunks(contacts.pages_unnoted(), 1),
@@ -97,7 +97,7 @@ impl NarrowPhase {
                 let mut block = Block {
                     first: index * BLOCK,
                     pairs,
-                    caches,
+                    caches: &mut caches[0],
                     contacts: &mut pages[0],
                     forces,
                     events,
@@ -108,7 +108,7 @@ impl NarrowPhase {
 
         // A snapshot need not copy the manifolds of a pile at rest.
         for (index, _) in (0..).zip(self.events.blocks()).filter(|it| it.1.scratch) {
-            state.caches.note_writes(index * BLOCK..(index + 1) * BLOCK);
+            state.caches.note_write(index);
             state.contacts.note_write(index);
         }
         self.fast_pairs.clear();

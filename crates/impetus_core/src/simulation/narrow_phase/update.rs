@@ -22,8 +22,8 @@ use crate::simulation::tuning::PERSISTENT_DRIFT_PER_MARGIN;
 #[inline(always)]
 pub fn update_contact(
     pair: &mut Pair,
-    cache: &mut PairCache,
     forces: &mut ContactForces,
+    caches: &mut Page<PairCache>,
     contacts: &mut Page<Contact>,
     slot: usize,
     inputs: &Inputs,
@@ -63,7 +63,7 @@ pub fn update_contact(
         pair.is_turning = is_turning(pair, parts, displacements);
         return is_fast(pair, parts, [a, b], forces, settings);
     }
-    let a_in_b = frame.to_local(a.frame);
+    let (a_in_b, cache) = (frame.to_local(a.frame), caches.claim(slot));
     // A search that starts from the cache finds the side by which the part entered a floor tile. That is an
     // internal edge, and the right normal is up. So clear the cache before measuring an overlap.
     let is_entering_tile = pair.point_count == 0 && pair.side_over_surface.is_some();

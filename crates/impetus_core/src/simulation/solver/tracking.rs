@@ -22,7 +22,7 @@ impl TrackedManifold {
         Self {
             contact: state.contacts[id],
             count: state.pairs[id].point_count.into(),
-            cache: state.caches[id],
+            cache: state.caches.get(id).copied().unwrap_or_default(),
         }
     }
 

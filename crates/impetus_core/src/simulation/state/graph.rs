@@ -6,7 +6,7 @@
 
 use super::pair::shape_group_of;
 use super::{Bounds, ContactForces, ContactImpulses, OVERFLOW_COLOUR, Pair, ShapePair, State};
-use crate::geometry::{PairCache, Roundness};
+use crate::geometry::Roundness;
 use crate::math::lanes::prefetch;
 use crate::simulation::{BodyId, PairId, PartId};
 
@@ -105,7 +105,7 @@ impl State {
             self.watched_pairs.insert(id);
         }
         *self.pairs.slot(id) = pair;
-        *self.caches.slot(id) = PairCache::default();
+        self.caches.cover(id);
         self.contacts.cover(id);
         *self.contact_forces.slot(id) = ContactForces::default();
         *self.contact_impulses.slot(id) = ContactImpulses::default();
@@ -147,6 +147,7 @@ impl State {
         self.awake_pairs.remove(id);
         self.watched_pairs.remove(id);
         self.mesh_pairs.remove(id);
+        self.caches.remove(id);
         self.contacts.remove(id);
         self.pair_ids.free(id);
     }

@@ -150,10 +150,10 @@ impl State {
         let is_used = |set: &IdSet<PairId>| set.iter().all(|id| used.contains(id));
         require!(
             [
-                self.caches.slots().len(),
                 self.contact_forces.slots().len(),
                 self.contact_impulses.slots().len()
-            ] == [slots; 3]
+            ] == [slots; 2]
+                && self.caches.covers_exactly(slots)
                 && self.contacts.covers_exactly(slots)
                 && [&self.awake_pairs, &self.touching_pairs, &self.watched_pairs].map(is_used)
                     == [true; 3]
@@ -179,7 +179,7 @@ impl State {
                     && pair.colour.is_none_or(|colour| colour <= OVERFLOW_COLOUR)
                     && pair.side_over_surface.is_none_or(|side| side < 2)
                     && usize::from(pair.shape_group) < SHAPE_GROUPS
-                    && self.caches[id].is_well_formed(),
+                    && self.caches.get(id).is_none_or(|it| it.is_well_formed()),
                 "{id:?} has a number out of range"
             );
         }

@@ -95,8 +95,8 @@ pub struct State {
     pub(super) parts_of_collider: Lists<ColliderId, PartId, 1>,
 
     pub(super) pairs: Versioned<PairId, Pair>,
-    /// Where each pair's last collision test ended, to warm-start the next.
-    pub(super) caches: Versioned<PairId, PairCache>,
+    /// Where each pair's last collision test ended, to warm-start the next. Most pairs with a ball need none.
+    pub(super) caches: Sparse<PairId, PairCache>,
     /// The manifolds of the pairs that have one. In a pile, most pairs do not.
     pub(super) contacts: Sparse<PairId, Contact>,
     pub(super) contact_forces: Versioned<PairId, ContactForces>,

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::{Part, State, middle_of};
-use crate::geometry::{ElementId, ElementMesh, PairCache, Piece, VoxelChanges, VoxelMesh};
+use crate::geometry::{ElementId, ElementMesh, Piece, VoxelChanges, VoxelMesh};
 use crate::math::{Aabb, Pose};
 use crate::simulation::{BodyId, BodyKind, ColliderDef, ColliderId, PairId, PartId};
 
@@ -145,7 +145,7 @@ impl State {
             }
             if is_near || is_cut {
                 self.unmerge_part(other);
-                self.caches[id] = PairCache::default();
+                self.caches.remove(id);
             }
             let heir = is_cut.then(|| self.heir_of(id, voxels)).flatten();
             let is_apart = !self.boxes_meet([grid, other]);

@@ -3,7 +3,7 @@
 //! Each chunk carries the stamp under which it was last written. A table takes a new stamp whenever it is
 //! copied, so two chunks with one stamp have the same contents.
 
-use std::ops::{Deref, Index, IndexMut, Range};
+use std::ops::{Deref, Index, IndexMut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -99,15 +99,6 @@ impl<I: Id, T: Default> Versioned<I, T> {
     pub fn slots_to_write(&mut self, ids: &IdSet<I>) -> &mut [T] {
         self.stamps.touch_all(ids);
         self.table.slots_mut()
-    }
-
-    /// All slots, for a caller that will [note](Self::note_writes) which it wrote.
-    pub fn slots_unnoted(&mut self) -> &mut [T] {
-        self.table.slots_mut()
-    }
-
-    pub fn note_writes(&mut self, slots: Range<usize>) {
-        (slots.start / CHUNK..slots.end.div_ceil(CHUNK)).for_each(|chunk| self.stamps.touch(chunk));
     }
 
     /// The ids whose items may differ from the other's. Some may be past the end of either.
