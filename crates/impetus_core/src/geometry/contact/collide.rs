@@ -45,6 +45,9 @@ pub fn collide(
             &Convex::Cuboid { half_size: b },
             NarrowPhaseMethod::Fastest,
         ) => collide_cuboids([a, b], b_in_a, margins, cache),
+        (_, &Convex::Triangle(corners), NarrowPhaseMethod::Fastest) => {
+            collide_with_triangle(a, corners, b_in_a, margins, cache)
+        }
         _ => collide_by_search(a, b, b_in_a, margins, method, cache),
     }
 }
@@ -73,6 +76,30 @@ fn collide_cuboids(
     })
 }
 
+/// The same for triangles, of which a body on a mesh meets several.
+#[inline(never)]
+fn collide_with_triangle(
+    a: &Convex,
+    corners: [Vec3; 3],
+    b_in_a: Pose,
+    margins: Margins,
+    cache: &mut PairCache,
+) -> Manifold {
+    let b = &Convex::Triangle(corners);
+    if let Some(manifold) = capsule_on_triangle(a, b, b_in_a, margins) {
+        *cache = PairCache::default();
+        return manifold;
+    }
+    search(
+        [a, b],
+        b_in_a,
+        margins,
+        cache,
+        #[inline(always)]
+        |search| search.by_fast_paths(),
+    )
+}
+
 /// Kept out of line, so that spheres do not pay for its stack frame.
 #[inline(never)]
 fn collide_by_search(
@@ -83,12 +110,6 @@ fn collide_by_search(
     method: NarrowPhaseMethod,
     cache: &mut PairCache,
 ) -> Manifold {
-    if method == NarrowPhaseMethod::Fastest
-        && let Some(manifold) = capsule_on_triangle(a, b, b_in_a, margins)
-    {
-        *cache = PairCache::default();
-        return manifold;
-    }
     search(
         [a, b],
         b_in_a,

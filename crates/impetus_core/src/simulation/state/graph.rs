@@ -107,8 +107,11 @@ impl State {
         *self.pairs.slot(id) = pair;
         self.caches.cover(id);
         self.contacts.cover(id);
-        *self.contact_forces.slot(id) = ContactForces::default();
-        *self.contact_impulses.slot(id) = ContactImpulses::default();
+        // A slot that is reused was cleared when its last pair ceased to touch.
+        if self.contact_forces.get(id).is_none() {
+            *self.contact_forces.slot(id) = ContactForces::default();
+            *self.contact_impulses.slot(id) = ContactImpulses::default();
+        }
         self.pairs_of_part.insert(parts, id);
         if self.may_move_apart(bodies) {
             self.awake_pairs.insert(id);
