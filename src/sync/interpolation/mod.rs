@@ -21,7 +21,7 @@ use super::run::run_with;
 use super::walk::is_walk_quicker;
 use crate::components::{ChangeQueue, NoTransformEasing};
 use crate::math::{Pose, Rot, WorldPose};
-use crate::simulation::{Body, BodyId};
+use crate::simulation::{Body, BodyId, IdSet};
 use crate::world::{
     ExactTransform, PhysicsControl, PhysicsSettings, PhysicsWorld, PhysicsWorldsMut, WorldId,
     WorldResource,
@@ -169,7 +169,7 @@ fn interpolate_world(
     let resting = nested_bodies.filter(|id| stepped.binary_search(id).is_err());
     let (count, mut walked) = (bodies.count(), None);
     if is_walk_quicker(stepped.len(), count) {
-        let mut wanted = physics.live.stepped_set().clone();
+        let mut wanted = IdSet::of_sorted(stepped);
         resting.clone().for_each(|&id| _ = wanted.insert(id));
         exact.extend(count, |slots| {
             walked = walk(

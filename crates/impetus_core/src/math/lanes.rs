@@ -24,8 +24,8 @@ pub const FIELDS: usize = 8;
 
 /// Evaluates an expression with `$lanes` bound to the fastest [`Lanes`] of eight, or to the baseline's.
 macro_rules! with_lanes {
-    ($use_widest:expr, $lanes:ident => $body:expr) => {
-        match $crate::math::lanes::eight_lanes().filter(|_| $use_widest) {
+    ($may_exceed_baseline:expr, $lanes:ident => $body:expr) => {
+        match $crate::math::lanes::eight_lanes().filter(|_| $may_exceed_baseline) {
             Some($lanes) => $body,
             None => {
                 let $lanes = $crate::math::lanes::baseline();
@@ -35,6 +35,17 @@ macro_rules! with_lanes {
     };
 }
 pub(crate) use with_lanes;
+
+/// The same, but with sixteen lanes if they are allowed and the processor has them.
+macro_rules! with_widest_lanes {
+    ($may_use_sixteen:expr, $may_exceed_baseline:expr, $lanes:ident => $body:expr) => {
+        match $crate::math::lanes::sixteen_lanes().filter(|_| $may_use_sixteen) {
+            Some($lanes) => $body,
+            None => $crate::math::lanes::with_lanes!($may_exceed_baseline, $lanes => $body),
+        }
+    };
+}
+pub(crate) use with_widest_lanes;
 
 /// Compiles an expression, and all that is inlined into it, for the instructions of a [`Lanes`] type.
 macro_rules! in_lanes {
@@ -59,7 +70,8 @@ pub fn align_stack() {
     std::hint::black_box(&mut std::mem::MaybeUninit::<(Line, u8)>::uninit());
 }
 
-/// Whether any item passes. It tests them all, many at a time, rather than stop at the first.
+/// Whether any item passes. It tests them all, many at a time, rather than stop at the first. It is for
+/// work outside a simulation, so no simulation's setting limits its instructions.
 #[inline]
 pub fn has_any<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
     fn in_these<L: Lanes, T>(_: L, items: &[T], test: impl Fn(&T) -> bool) -> bool {
@@ -70,10 +82,7 @@ pub fn has_any<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
                 .fold(0, |any, item| any | 0_u32.wrapping_sub(test(item).into()))
         ) != 0
     }
-    match sixteen_lanes() {
-        Some(lanes) => in_these(lanes, items, test),
-        None => with_lanes!(true, lanes => in_these(lanes, items, test)),
-    }
+    with_widest_lanes!(true, true, lanes => in_these(lanes, items, test))
 }
 
 /// The same as [`prefetch`], for the item so many `places` later in its array. The processor sees such a stride

@@ -117,8 +117,8 @@ impl Execution {
             .max(1)
     }
 
-    /// Whether it may use more than the baseline.
-    pub fn uses_widest_lanes(&self) -> bool {
+    /// Whether it may use vector instructions that the build's target does not guarantee.
+    pub fn may_exceed_baseline(&self) -> bool {
         self.simd != SimdMode::Baseline
     }
 }

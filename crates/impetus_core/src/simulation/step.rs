@@ -12,7 +12,6 @@ use super::outcome::Outcome;
 use super::query::{self, Hit, Index, Owner, Probe};
 use super::solver::Solver;
 use super::state::State;
-use super::storage::IdSet;
 use super::touch_listing::TouchListing;
 use super::tuning::{QUERIES_COST, SWEEP_COST};
 use super::workers::{Workers, chunks, dismiss_workers};
@@ -43,7 +42,6 @@ pub struct Scratch {
     pub(super) solver: Solver,
     index: Index,
     stepped: Vec<BodyId>,
-    stepped_set: IdSet<BodyId>,
     diverged: Vec<BodyId>,
     broken: Vec<BrokenJoint>,
     touches: TouchListing,
@@ -125,13 +123,18 @@ impl Simulation {
             coplanar,
             ..
         } = &mut self.scratch;
-        let use_widest = self.execution.uses_widest_lanes();
+        let may_exceed_baseline = self.execution.may_exceed_baseline();
         let (pairs, with_meshes) = (self.state.awake_pairs.len(), self.state.mesh_pairs.len());
         let threads = (self.execution).threads_for(pairs / 2 + SWEEP_COST * with_meshes.min(pairs));
         Workers::gather(threads, |workers| {
             midphase.run(&mut self.state, workers);
             coplanar.refresh(&mut self.state, workers);
-            narrow_phase.run(&mut self.state, &broad_phase.changed, use_widest, workers)
+            narrow_phase.run(
+                &mut self.state,
+                &broad_phase.changed,
+                may_exceed_baseline,
+                workers,
+            )
         });
     }
 
@@ -195,8 +198,6 @@ impl Simulation {
 
         scratch.stepped.clear();
         state.awake_ids().for_each(|id| scratch.stepped.push(id));
-        scratch.stepped_set.clone_from(&state.awake_bodies);
-        (state.coasting_bodies.iter()).for_each(|id| _ = scratch.stepped_set.insert(id));
         state.zones.advance(state.settings.time_step);
         for (id, _) in state.pushes.drain(..) {
             let body = &mut state.bodies[id];
@@ -211,11 +212,6 @@ impl Simulation {
     /// The bodies that were awake in the last step, in order of id, those that fell asleep at its end included.
     pub fn stepped_bodies(&self) -> &[BodyId] {
         &self.scratch.stepped
-    }
-
-    /// The same bodies.
-    pub fn stepped_set(&self) -> &IdSet<BodyId> {
-        &self.scratch.stepped_set
     }
 
     /// The bodies whose motion in the last step was not finite. Each was left at its last good pose, at rest.

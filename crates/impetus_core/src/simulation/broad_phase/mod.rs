@@ -107,7 +107,7 @@ impl BroadPhase {
     ) {
         let spreads = self.survey.take_if_due(state, is_stale, workers);
         let is_new = spreads.is_some_and(|it| self.index.sweep.lay_out(it, is_stale));
-        with_lanes!(execution.uses_widest_lanes(), lanes => {
+        with_lanes!(execution.may_exceed_baseline(), lanes => {
             if is_new || state.changed_parts.len() > 0 {
                 self.index.update_trees(state, is_new_method);
                 self.sweep_awake(lanes, state, is_new, workers);

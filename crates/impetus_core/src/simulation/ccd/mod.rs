@@ -132,7 +132,7 @@ impl Ccd {
         } = self;
         let sweeps = queued.len() + SWEEPS_PER_DEFLECTED * deflected.len();
         Workers::gather(execution.threads_for(SWEEP_COST * sweeps), |workers| {
-            with_lanes!(execution.uses_widest_lanes(), lanes => {
+            with_lanes!(execution.may_exceed_baseline(), lanes => {
                 queue.run(lanes, state, broad_phase, queued, deflected, workers)
             })
         });

@@ -54,7 +54,7 @@ impl NarrowPhase {
         &mut self,
         state: &mut State,
         changed_parts: &IdSet<PartId>,
-        use_widest: bool,
+        may_exceed_baseline: bool,
         workers: Workers,
     ) {
         let State {
@@ -102,7 +102,7 @@ impl NarrowPhase {
                     forces,
                     events,
                 };
-                *has_tested = with_lanes!(use_widest, lanes => block.run(lanes, &inputs));
+                *has_tested = with_lanes!(may_exceed_baseline, lanes => block.run(lanes, &inputs));
             },
         );
 

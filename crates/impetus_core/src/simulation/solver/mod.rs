@@ -46,7 +46,7 @@ use super::substepping::choose_substeps;
 use super::tuning::{DIRECT_COST, WHEEL_COST};
 use super::workers::{Shared, Workers};
 use super::{BodyId, Execution, JointId, PairId, SimdMode, integrators, joint_damping};
-use crate::math::lanes::{sixteen_lanes, with_lanes};
+use crate::math::lanes::with_widest_lanes;
 
 #[derive(Default)]
 pub struct Solver {
@@ -112,12 +112,11 @@ impl Solver {
             self.kernels.clear();
         }
         while self.kernels.len() < count {
-            self.kernels.push(
-                match sixteen_lanes().filter(|_| execution.simd == SimdMode::Auto) {
-                    Some(lanes) => kernel(lanes),
-                    None => with_lanes!(execution.uses_widest_lanes(), lanes => kernel(lanes)),
-                },
+            let (is_auto, is_wide) = (
+                execution.simd == SimdMode::Auto,
+                execution.may_exceed_baseline(),
             );
+            (self.kernels).push(with_widest_lanes!(is_auto, is_wide, lanes => kernel(lanes)));
         }
     }
 

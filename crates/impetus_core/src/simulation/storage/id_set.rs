@@ -29,6 +29,18 @@ impl<I: Id> IdSet<I> {
         }
     }
 
+    /// Quicker than inserting them one by one. The ids must be in rising order.
+    pub fn of_sorted(ids: &[I]) -> Self {
+        let mut words = vec![0; ids.last().map_or(0, |&id| id.into() / 64 + 1)];
+        let (mut index, mut word) = (0, 0);
+        for id in ids.iter().map(|&id| id.into()) {
+            word = if id / 64 == index { word } else { 0 } | 1 << (id % 64);
+            index = id / 64;
+            words[index] = word;
+        }
+        Self::of_words(words)
+    }
+
     #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
     pub fn len(&self) -> usize {
         self.len

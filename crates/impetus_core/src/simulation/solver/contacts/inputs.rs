@@ -17,8 +17,9 @@ use crate::simulation::state::{Contact, ContactPoint};
 /// A batch's contacts, each as a few rows. A lane that is not used has no points and no mass.
 #[derive(Default)]
 pub struct ContactRecords {
-    indices: [Indices; 2],
-    max_points: usize,
+    pub indices: [Indices; 2],
+    /// The most points that any lane has.
+    pub max_points: usize,
     has_pivots: bool,
     /// The normal and the material.
     surfaces: Rows,
@@ -32,8 +33,7 @@ pub struct ContactRecords {
 }
 
 pub struct ContactInputs<'a, L: Lanes> {
-    records: &'a ContactRecords,
-    pub indices: [Indices; 2],
+    pub records: &'a ContactRecords,
     pub mass_frames: [MassFrame<L>; 2],
     pub velocities: [Spatial<L>; 2],
     pub axis_locks: [WideAxisLocks<L>; 2],
@@ -49,7 +49,6 @@ pub struct ContactInputs<'a, L: Lanes> {
     pub rolling_arm: Wide<L>,
     pub surface_velocity: WideVec3<L>,
     pub point_count: Wide<L>,
-    pub max_points: usize,
 }
 
 /// Prefetches what [`ContactRecords::read`] will need.
@@ -144,7 +143,7 @@ impl ContactRecords {
 impl<'a, L: Lanes> ContactInputs<'a, L> {
     #[inline(always)]
     pub fn new(records: &'a ContactRecords, constraints: &[Constraint], context: &Context) -> Self {
-        let (state, indices) = (context.state, records.indices);
+        let (state, indices) = (context.state, &records.indices);
         let [
             x,
             y,
@@ -168,7 +167,6 @@ impl<'a, L: Lanes> ContactInputs<'a, L> {
         let mut inputs = Self {
             records,
             has_slender: context.has_slender && (first.is_slender() | second.is_slender()).any(),
-            indices,
             mass_frames: [first, second],
             velocities: [
                 Spatial::gather(&context.velocities, &indices[0]),
@@ -183,7 +181,6 @@ impl<'a, L: Lanes> ContactInputs<'a, L> {
             rolling_arm,
             surface_velocity: WideVec3::new(surface_x, surface_y, surface_z),
             point_count,
-            max_points: records.max_points,
         };
         if context.has_locks {
             for (lane, constraint) in constraints

@@ -89,7 +89,7 @@ impl<L: Lanes> ContactBatch<L> {
     /// Copies the materials, and notes which features any lane needs.
     #[inline(always)]
     fn copy_materials(&mut self, inputs: &ContactInputs<L>) {
-        (self.indices, self.point_count) = (inputs.indices, inputs.max_points);
+        (self.indices, self.point_count) = (inputs.records.indices, inputs.records.max_points);
         self.friction.coefficient = inputs.friction;
         self.friction.static_coefficient = inputs.static_friction;
         self.has_rolling = inputs.rolling_arm.gt(0.0).any();
