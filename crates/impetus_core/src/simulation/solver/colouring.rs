@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::solver_bodies::DUMMY_BODY;
-use crate::math::lanes::{Lanes, MAX_LANES};
+use crate::math::lanes::Lanes;
 use crate::simulation::BodyId;
 use crate::simulation::batch_class::BatchClass;
 use crate::simulation::islands::Edge;
@@ -22,6 +22,8 @@ const BODIES_PER_REGION: usize = 256;
 const MAX_REGIONS: usize = 32;
 /// With fewer constraints than this, one more thread costs more than it saves.
 const CONSTRAINTS_PER_SORTER: usize = 2048;
+/// A batch that is not full looks so many batches ahead for more.
+const LOOKAHEAD_BATCHES: usize = 3;
 
 /// Constraints in the order in which they are solved.
 #[derive(Default)]
@@ -32,6 +34,9 @@ pub struct ColouredConstraints {
     /// lone thread gets all the batches as one run instead.
     pub colours: Vec<Range<usize>>,
     sorters: Vec<Sorter>,
+    /// For a lone thread: the sorted constraints, and for each body the last batch that met it.
+    waiting: Vec<Constraint>,
+    marks: Vec<u32>,
 }
 
 /// One thread's part in the sort.
@@ -199,58 +204,53 @@ impl ColouredConstraints {
         workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             sorter[0].count(buckets_of(index), keys);
         });
-        self.make_room(count, keys, lanes);
+        // A lone thread forms the batches afterwards, and so needs no padding yet.
+        let is_alone = workers.size() == 1;
+        let width = if is_alone { 1 } else { lanes };
+        self.make_room(count, keys, width);
         // SAFETY: each sorter has been given places of its own for the links that it counted.
         let constraints = unsafe { Shared::new(&mut self.constraints) };
         workers.for_each(chunks(&mut self.sorters[..count], 1), |index, sorter| {
             buckets_of(index).flatten().for_each(|constraint| {
                 let place = &mut sorter[0].next[keys.of(constraint)];
                 constraints.set(*place as usize, *constraint);
-                *place += lanes_taken(constraint.colour(), lanes);
+                *place += lanes_taken(constraint.colour(), width);
             });
         });
-        if workers.size() == 1 {
-            self.close_gaps(lanes);
+        if is_alone {
+            self.schedule_batches(body_count, lanes);
         }
     }
 
-    /// Fills the last batch of each colour with constraints of the next that share no body with it. Each body still
-    /// meets its constraints in the same order, so the result is the same. But one thread must then solve them all.
-    fn close_gaps(&mut self, lanes: usize) {
-        let (all, mut end) = (&mut self.constraints[..], 0);
-        for colour in self.colours.drain(..) {
-            let mut rest = colour.start * lanes..colour.end * lanes;
-            while all[rest.end - 1].id().is_none() {
-                rest.end -= 1;
-            }
-            let mut taken = [[u32::MAX; 2]; MAX_LANES];
-            for (bodies, constraint) in taken.iter_mut().zip(&all[end - end % lanes..end]) {
-                *bodies =
-                    (constraint.indices).map(|it| if it == DUMMY_BODY { u32::MAX } else { it });
-            }
-            for place in rest.clone() {
-                if end % lanes == 0 {
-                    break;
-                }
-                let (constraint, [a, b]) = (all[place], all[place].indices);
-                if !(taken.as_flattened().iter())
-                    .fold(false, |any, &it| any | (it == a) | (it == b))
-                {
-                    all[place] = all[rest.start];
-                    all[end] = constraint;
-                    (end, rest.start) = (end + 1, rest.start + 1);
-                }
-            }
-            if !rest.is_empty() {
-                let start = end.next_multiple_of(lanes);
-                all[end..start].fill(Constraint::PADDING);
-                end = start + rest.len();
-                all.copy_within(rest, start);
-            }
+    /// List scheduling: fills each colour's last batch with constraints of later colours. Each body still meets its
+    /// constraints in the same order, so the result is the same. But one thread must then solve them all.
+    fn schedule_batches(&mut self, body_count: usize, lanes: usize) {
+        let Self {
+            constraints,
+            waiting,
+            marks,
+            ..
+        } = self;
+        std::mem::swap(constraints, waiting);
+        constraints.clear();
+        marks.clear();
+        marks.resize(body_count, 0);
+        let (mut rest, mut batches) = (&mut waiting[..], 0);
+        while !rest.is_empty() {
+            batches += 1;
+            let is_of_one_colour = (rest.get(lanes - 1))
+                .is_some_and(|last| last.colour == rest[0].colour && last.colour() != OVERFLOW);
+            let count = if is_of_one_colour {
+                lanes
+            } else {
+                bring_forward(rest, lanes, batches, marks)
+            };
+            constraints.extend_from_slice(&rest[..count]);
+            constraints.resize(batches as usize * lanes, Constraint::PADDING);
+            rest = &mut rest[count..];
         }
-        self.constraints.truncate(end);
-        (self.constraints).resize(end.next_multiple_of(lanes), Constraint::PADDING);
-        self.colours.push(0..end.div_ceil(lanes));
+        self.colours.clear();
+        self.colours.push(0..batches as usize);
     }
 
     /// A prefix sum, which turns the sorters' counts into places. Each colour starts a new batch.
@@ -282,6 +282,25 @@ impl ColouredConstraints {
     }
 }
 
+/// Moves to the front up to `lanes` constraints that share no body with any before them, and returns how many.
+/// It marks the bodies that it has seen with this `batch`.
+fn bring_forward(rest: &mut [Constraint], lanes: usize, batch: u32, marks: &mut [u32]) -> usize {
+    let mut count = 0;
+    for place in 0..rest.len().min(LOOKAHEAD_BATCHES * lanes) {
+        marks[DUMMY_BODY as usize] = 0;
+        let [a, b] =
+            (rest[place].indices).map(|body| std::mem::replace(&mut marks[body as usize], batch));
+        if a != batch && b != batch {
+            rest[count..=place].rotate_right(1);
+            count += 1;
+            if count == lanes {
+                break;
+            }
+        }
+    }
+    count
+}
+
 impl Sorter {
     fn count<'a>(&mut self, buckets: impl Iterator<Item = &'a [Constraint]>, keys: SortKeys) {
         self.next.clear();
@@ -295,5 +314,64 @@ impl Sorter {
                 .any(|&count| count > 0)
         };
         self.colours = (0..=OVERFLOW).filter(has).map(|colour| 1 << colour).sum();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::common::Dice;
+
+    /// Some bodies have many constraints, and the first has more than there are colours.
+    fn random_constraints(dice: &mut Dice, count: u32, bodies: usize) -> Vec<Constraint> {
+        let random = |id| {
+            let most = 1 + dice.below(bodies - 1);
+            let first = 1 + dice.below(most) * dice.below(4).min(1);
+            let second = (first + 1 + dice.below(bodies - 1)) % bodies * dice.below(3).min(1);
+            Constraint {
+                id,
+                indices: [first as u32, second as u32],
+                ..Constraint::PADDING
+            }
+        };
+        let (mut all, mut taken) = (Vec::from_iter((0..count).map(random)), vec![0_u64; bodies]);
+        for constraint in &mut all {
+            let [a, b] = constraint.indices.map(|it| it as usize);
+            constraint.colour = (taken[a] | taken[b]).trailing_ones() as u8;
+            for body in [a, b].into_iter().filter(|&it| it != DUMMY_BODY as usize) {
+                taken[body] |= 1_u64.checked_shl(constraint.colour.into()).unwrap_or(0);
+            }
+        }
+        all
+    }
+
+    #[test]
+    fn a_lone_threads_batches_keep_each_bodys_order_and_are_fewer() {
+        let (mut dice, mut sorted) = (Dice(4), ColouredConstraints::default());
+        let (mut by_colour, mut scheduled) = (0, 0);
+        for case in 0..200 {
+            let (lanes, bodies) = ([8, 16][case % 2], 2 + dice.below(200));
+            let mut all = random_constraints(&mut dice, 1 + 2 * case as u32, bodies);
+            sorted.sort(&[&all], bodies, lanes, Workers::ALONE);
+            all.sort_by_key(|it| it.colour);
+            for body in 1..bodies as u32 {
+                let has = |it: &&Constraint| it.indices.contains(&body);
+                let order =
+                    |list: &[Constraint]| Vec::from_iter(list.iter().filter(has).map(|it| it.id));
+                assert_eq!(order(&sorted.constraints), order(&all), "{case}");
+                assert!(
+                    sorted
+                        .constraints
+                        .chunks(lanes)
+                        .all(|it| order(it).len() <= 1),
+                    "{case}"
+                );
+            }
+            scheduled += sorted.batch_count();
+            by_colour += (all.chunk_by(|a, b| a.colour == b.colour))
+                .map(|it| (it.len() * lanes_taken(it[0].colour(), lanes) as usize).div_ceil(lanes))
+                .sum::<usize>();
+        }
+        assert!(scheduled < by_colour, "{scheduled} of {by_colour}");
     }
 }
