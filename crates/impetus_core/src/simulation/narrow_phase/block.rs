@@ -25,6 +25,8 @@ pub(super) enum Event {
     Fast,
     /// The force with which a fixed body holds a dynamic one has changed by this much.
     SupportChanged(Vec3),
+    /// A dynamic body is deep in a fixed one.
+    Buried,
 }
 
 /// Consecutive pairs that one thread owns. A *slot* is an index into its slices.
@@ -47,9 +49,12 @@ impl Block<'_> {
             return false;
         }
         in_lanes!(L, {
-            let Triage { lost, due } = Triage::of(self.first, self.pairs, self.contacts, inputs);
-            let ids = lost.iter().map(|slot| PairId::from(self.first + slot));
-            self.events.extend(ids.map(|id| (id, Event::Lost)));
+            let Triage { lost, buried, due } =
+                Triage::of(self.first, self.pairs, self.contacts, inputs);
+            for (slots, event) in [(&buried, Event::Buried), (&lost, Event::Lost)] {
+                let ids = slots.iter().map(|slot| PairId::from(self.first + slot));
+                self.events.extend(ids.map(|id| (id, event)));
+            }
             self.update_due(inputs, &due);
             due.get(0).is_some()
         })

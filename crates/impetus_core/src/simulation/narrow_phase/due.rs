@@ -6,6 +6,7 @@
 use std::mem::offset_of;
 
 use super::inputs::Inputs;
+use super::wedges::is_buried;
 use crate::math::lanes::prefetch;
 use crate::simulation::state::{Body, Contact, Pair, SHAPE_GROUPS};
 use crate::simulation::storage::{BLOCK, Page, set_bits};
@@ -45,6 +46,8 @@ impl Slots {
 pub struct Triage {
     /// Their fat AABBs no longer overlap.
     pub lost: Slots,
+    /// See [`is_buried`].
+    pub buried: Slots,
     /// They need a collision test. Those of the same shapes are together, which helps the branch predictor.
     pub due: Slots,
 }
@@ -57,6 +60,7 @@ struct Sorted {
     hidden: Slots,
     /// Only their manifolds can tell whether they are stale.
     doubtful: Slots,
+    buried: Slots,
     due: Slots,
 }
 
@@ -85,14 +89,18 @@ impl Triage {
             due.push_if(!is_lost[slot], slot);
         }
         let due = by_shapes(&due, pairs);
-        Self { lost, due }
+        Self {
+            lost,
+            buried: lists.buried,
+            due,
+        }
     }
 }
 
 impl Sorted {
     #[inline(always)]
     fn of(first: usize, pairs: &mut [Pair], inputs: &Inputs) -> Self {
-        let [mut refitted, mut hidden, mut doubtful, mut due] = [Slots::EMPTY; 4];
+        let [mut refitted, mut hidden, mut doubtful, mut buried, mut due] = [Slots::EMPTY; 5];
         for word in 0..BLOCK / 64 {
             let awake = inputs.awake_pairs.word(first / 64 + word);
             let touching = inputs.touching_pairs.word(first / 64 + word);
@@ -109,6 +117,7 @@ impl Sorted {
             for slot in set_bits(awake & touching).map(|bit| word * 64 + bit) {
                 let pair = &mut pairs[slot];
                 refitted.push_if(inputs.may_be_lost(pair), slot);
+                buried.push_if(is_buried(pair), slot);
                 if pair.has_sphere() {
                     for body in inputs.bodies_of(pair) {
                         prefetch(body, offset_of!(Body, predicted.turn));
@@ -125,6 +134,7 @@ impl Sorted {
             refitted,
             hidden,
             doubtful,
+            buried,
             due,
         }
     }

@@ -11,7 +11,7 @@
 //! - [`manifold`] calls [`collide`](crate::geometry::collide), and stores the points on the bodies.
 //! - [`balls`] does all that in one go for a ball.
 //! - [`persistence`] keeps the loaded points of a hull that has more than four candidates.
-//! - [`wedges`] scales down a warm start that has lost its counter-force.
+//! - [`wedges`] scales down a warm start that would fling its body.
 
 mod balls;
 mod block;
@@ -120,7 +120,8 @@ impl NarrowPhase {
                     Event::TouchChanged => state.update_touch(id),
                     Event::Unfiltered => self.unfiltered.push(id),
                     Event::Fast => self.fast_pairs.push(id),
-                    Event::SupportChanged(change) => self.wedges.note(state, id, change),
+                    Event::SupportChanged(change) => self.wedges.note_change(state, id, change),
+                    Event::Buried => self.wedges.note_burial(&state.pairs[id]),
                 }
             }
         }

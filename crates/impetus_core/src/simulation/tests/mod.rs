@@ -41,6 +41,7 @@ mod turning;
 mod vast;
 mod voxels;
 mod voyage;
+mod wedges;
 mod zones;
 
 use std::sync::Arc;

@@ -6,7 +6,6 @@ use super::laws::log_between;
 use super::meshes::ground;
 use super::*;
 use crate::common::Dice;
-use crate::simulation::tuning::MAX_PUSH_OUT_SPEED;
 
 /// Nothing is thinner than a sheet of card.
 const THINNEST: f32 = 3e-4;
@@ -121,7 +120,7 @@ fn any_thing(dice: &mut Dice, sides: Vec3) -> (Thing, bool) {
     }
 }
 
-fn rig_for(seed: u64) -> Rig {
+pub fn rig_for(seed: u64) -> Rig {
     Rig::sleepy().with(|settings| settings.time_step = [STEP, 1.0 / 64.0][seed as usize % 2])
 }
 
@@ -390,28 +389,5 @@ fn a_ladder_through_a_hatch_is_not_pulled_up() {
         let id = rig.add(ladder.turned(Vec3::Z * slope));
         let highest = rig.most(0.2, |rig| lowest(rig, id));
         require(highest < 0.2, || format!("its foot rose to {highest} m"))
-    });
-}
-
-/// The rims push it opposite ways until one of them lets go.
-#[test]
-fn a_box_that_is_wedged_in_a_hole_is_not_flung() {
-    for_seeds(20, |seed| {
-        let (mut dice, mut rig) = (Dice(seed), rig_for(seed));
-        let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)];
-        let square = |half: f32| corners.map(|(x, z)| Vec3::new(x, 0.0, z) * half);
-        let sides = (0..4).map(|i| (i, (i + 1) % 4));
-        let sheet = ColliderShape::TriangleMesh {
-            vertices: [square(16.0), square(0.526)].concat(),
-            triangles: (sides.flat_map(|(i, j)| [[i, j, j + 4], [i, j + 4, i + 4]])).collect(),
-        };
-        rig.add(thing(sheet).fixed());
-        let place = Vec3::new(0.39, 0.1, -0.37) + dice.vector(0.02);
-        let wedged = block(2.0, 1.6, 1.4).turned(Vec3::new(-1.268, -0.551, -0.999));
-        let id = rig.add(wedged.placed(place));
-        // It may be pushed out, and fall by its own size.
-        let limit = MAX_PUSH_OUT_SPEED + (2.0 * G * 2.0).sqrt();
-        let speed = rig.most(2.0, |rig| rig[id].linear_velocity.length());
-        require(speed < limit, || format!("it left at {speed} m/s"))
     });
 }
