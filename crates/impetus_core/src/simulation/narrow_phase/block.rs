@@ -1,7 +1,7 @@
 //! One thread's share of the narrow phase: tests those of its pairs that are due, and reports what
 //! came of them.
 
-use super::due::{Slots, Triage};
+use super::due::{Triage, due_by_shapes};
 use super::inputs::Inputs;
 use super::update::update_contact;
 use super::wedges::{great_change, support_force};
@@ -10,7 +10,7 @@ use crate::math::Vec3;
 use crate::math::lanes::{Lanes, in_lanes, prefetch};
 use crate::simulation::PairId;
 use crate::simulation::state::{Contact, ContactForces, Pair};
-use crate::simulation::storage::{BLOCK, Page};
+use crate::simulation::storage::{BLOCK, Page, set_bits};
 
 /// What must be done about a pair once the threads have finished.
 #[derive(Clone, Copy)]
@@ -49,24 +49,27 @@ impl Block<'_> {
             return false;
         }
         in_lanes!(L, {
-            let Triage { lost, buried, due } =
-                Triage::of(self.first, self.pairs, self.contacts, inputs);
-            for (slots, event) in [(&buried, Event::Buried), (&lost, Event::Lost)] {
-                let ids = slots.iter().map(|slot| PairId::from(self.first + slot));
-                self.events.extend(ids.map(|id| (id, event)));
+            let words = Triage::of_block(self.first, self.pairs, self.contacts, inputs);
+            for (first, word) in (self.first..).step_by(64).zip(&words) {
+                for (bits, event) in [(word.buried, Event::Buried), (word.lost, Event::Lost)] {
+                    for bit in set_bits(bits) {
+                        self.events.push((PairId::from(first + bit), event));
+                    }
+                }
             }
+            let due = due_by_shapes(&words, self.pairs);
             self.update_due(inputs, &due);
-            due.get(0).is_some()
+            !due.is_empty()
         })
     }
 
     /// Runs the collision tests, and reports what came of them.
     #[inline(always)]
-    fn update_due(&mut self, inputs: &Inputs, due: &Slots) {
+    fn update_due(&mut self, inputs: &Inputs, due: &[usize]) {
         const AHEAD: usize = 3;
 
-        for (place, slot) in due.iter().enumerate() {
-            if let Some(later) = due.get(place + AHEAD) {
+        for (place, &slot) in due.iter().enumerate() {
+            if let Some(&later) = due.get(place + AHEAD) {
                 if let Some(contact) = self.contacts.get(later) {
                     prefetch(contact, size_of::<Contact>());
                 }

@@ -1,9 +1,11 @@
 //! Finds which pairs of a block are due for a collision test, and which are lost.
 //!
 //! Neighbouring pairs have nothing in common, so a branch on one cannot be predicted. Instead a quick pass with hardly
-//! a branch sorts them into lists, and the slower checks each run over their own list.
+//! a branch sorts them into bit sets, and the slower checks each run over their own set.
 
 use std::mem::offset_of;
+
+use arrayvec::ArrayVec;
 
 use super::inputs::Inputs;
 use super::wedges::is_buried;
@@ -11,151 +13,120 @@ use crate::math::lanes::prefetch;
 use crate::simulation::state::{Body, Contact, Pair, SHAPE_GROUPS};
 use crate::simulation::storage::{BLOCK, Page, set_bits};
 
-/// A list of slots of one block, none of them twice.
-pub struct Slots {
-    slots: [u8; BLOCK],
-    len: usize,
-}
-
-impl Slots {
-    const EMPTY: Self = Self {
-        slots: [0; BLOCK],
-        len: 0,
-    };
-
-    /// It always writes, and so needs no branch.
-    #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, slot: usize) {
-        const { assert!(BLOCK == 1 << u8::BITS) };
-        self.slots[self.len % BLOCK] = slot as u8;
-        self.len += usize::from(is_wanted);
-    }
-
-    #[inline(always)]
-    pub fn get(&self, place: usize) -> Option<usize> {
-        (place < self.len).then(|| self.slots[place % BLOCK].into())
-    }
-
-    #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.slots[..self.len].iter().map(|&slot| slot.into())
-    }
-}
-
-/// What is to be done with a block's pairs.
+/// What is to be done with 64 consecutive pairs. Each has a bit in each field.
+#[derive(Clone, Copy, Default)]
 pub struct Triage {
     /// Their fat AABBs no longer overlap.
-    pub lost: Slots,
+    pub lost: u64,
     /// See [`is_buried`].
-    pub buried: Slots,
-    /// They need a collision test. Those of the same shapes are together, which helps the branch predictor.
-    pub due: Slots,
+    pub buried: u64,
+    /// They need a collision test.
+    pub due: u64,
+    /// A part has a new fat AABB, so they may be lost.
+    refitted: u64,
+    /// Only their manifolds can tell whether they are due.
+    doubtful: u64,
 }
 
-/// The quick pass's lists.
-struct Sorted {
-    /// A part has a new fat AABB.
-    refitted: Slots,
-    /// Their contacts are hidden as internal edges.
-    hidden: Slots,
-    /// Only their manifolds can tell whether they are stale.
-    doubtful: Slots,
-    buried: Slots,
-    due: Slots,
+#[inline(always)]
+fn bit_if(is_set: bool, bit: usize) -> u64 {
+    u64::from(is_set) << bit
 }
 
 impl Triage {
     /// Also brings the pairs' bounds up to date. `first` is the id of the pair in slot zero.
     #[inline(always)]
-    pub fn of(first: usize, pairs: &mut [Pair], contacts: &Page<Contact>, inputs: &Inputs) -> Self {
-        let mut lists = Sorted::of(first, pairs, inputs);
-        for slot in lists.hidden.iter() {
-            (lists.doubtful).push_if(inputs.may_need_edge(&mut pairs[slot]), slot);
-        }
-        for contact in lists.doubtful.iter().filter_map(|slot| contacts.get(slot)) {
-            prefetch(&contact.found_at, offset_of!(Contact, normal));
-        }
-        let (mut lost, mut is_lost) = (Slots::EMPTY, [false; BLOCK]);
-        for slot in lists.refitted.iter() {
-            is_lost[slot] = inputs.is_lost(&pairs[slot]);
-            lost.push_if(is_lost[slot], slot);
-        }
-        for slot in lists.doubtful.iter() {
-            let is_stale = inputs.has_stale_points(&mut pairs[slot], contacts.get(slot));
-            lists.due.push_if(is_stale, slot);
-        }
-        let mut due = Slots::EMPTY;
-        for slot in lists.due.iter() {
-            due.push_if(!is_lost[slot], slot);
-        }
-        let due = by_shapes(&due, pairs);
-        Self {
-            lost,
-            buried: lists.buried,
-            due,
-        }
-    }
-}
-
-impl Sorted {
-    #[inline(always)]
-    fn of(first: usize, pairs: &mut [Pair], inputs: &Inputs) -> Self {
-        let [mut refitted, mut hidden, mut doubtful, mut buried, mut due] = [Slots::EMPTY; 5];
-        for word in 0..BLOCK / 64 {
-            let awake = inputs.awake_pairs.word(first / 64 + word);
-            let touching = inputs.touching_pairs.word(first / 64 + word);
-            for slot in set_bits(awake & !touching).map(|bit| word * 64 + bit) {
-                let pair = &mut pairs[slot];
-                let is_idle = pair.ignored | pair.is_mesh | pair.is_merged;
-                refitted.push_if(inputs.may_be_lost(pair), slot);
-                hidden.push_if(pair.is_internal_edge & !is_idle, slot);
-                due.push_if(
-                    inputs.may_touch(pair, !(is_idle | pair.is_internal_edge)),
-                    slot,
-                );
-            }
-            for slot in set_bits(awake & touching).map(|bit| word * 64 + bit) {
-                let pair = &mut pairs[slot];
-                refitted.push_if(inputs.may_be_lost(pair), slot);
-                buried.push_if(is_buried(pair), slot);
-                if pair.has_sphere() {
-                    for body in inputs.bodies_of(pair) {
-                        prefetch(body, offset_of!(Body, predicted.turn));
-                    }
-                    due.push_if(!pair.is_merged, slot);
-                } else if !pair.is_merged {
-                    let is_moving = inputs.age_manifold(pair);
-                    due.push_if(is_moving, slot);
-                    doubtful.push_if(!is_moving & (pair.reuse_left <= 0.0), slot);
+    pub fn of_block(
+        first: usize,
+        pairs: &mut [Pair],
+        contacts: &Page<Contact>,
+        inputs: &Inputs,
+    ) -> [Self; BLOCK / 64] {
+        let mut words = [Self::default(); BLOCK / 64];
+        for (index, (word, pairs)) in words.iter_mut().zip(pairs.chunks_mut(64)).enumerate() {
+            *word = Self::quickly(first / 64 + index, pairs, inputs);
+            for bit in set_bits(word.doubtful) {
+                if let Some(contact) = contacts.get(64 * index + bit) {
+                    prefetch(&contact.found_at, offset_of!(Contact, normal));
                 }
             }
         }
-        Self {
-            refitted,
-            hidden,
-            doubtful,
-            buried,
-            due,
+        for (index, (word, pairs)) in words.iter_mut().zip(pairs.chunks_mut(64)).enumerate() {
+            for bit in set_bits(word.refitted) {
+                word.lost |= bit_if(inputs.is_lost(&pairs[bit]), bit);
+            }
+            for bit in set_bits(word.doubtful) {
+                let contact = contacts.get(64 * index + bit);
+                word.due |= bit_if(inputs.has_stale_points(&mut pairs[bit], contact), bit);
+            }
+            word.due &= !word.lost;
         }
+        words
+    }
+
+    /// The quick pass, over the pairs of one word of an id set.
+    #[inline(always)]
+    fn quickly(word: usize, pairs: &mut [Pair], inputs: &Inputs) -> Self {
+        let (awake, touching) = (
+            inputs.awake_pairs.word(word),
+            inputs.touching_pairs.word(word),
+        );
+        let (mut found, mut hidden) = (Self::default(), 0);
+        for bit in set_bits(awake & !touching) {
+            let pair = &mut pairs[bit];
+            let is_idle = pair.ignored | pair.is_mesh | pair.is_merged;
+            found.refitted |= bit_if(inputs.may_be_lost(pair), bit);
+            hidden |= bit_if(pair.is_internal_edge & !is_idle, bit);
+            found.due |= bit_if(
+                inputs.may_touch(pair, !(is_idle | pair.is_internal_edge)),
+                bit,
+            );
+        }
+        for bit in set_bits(hidden) {
+            found.doubtful |= bit_if(inputs.may_need_edge(&mut pairs[bit]), bit);
+        }
+        for bit in set_bits(awake & touching) {
+            let pair = &mut pairs[bit];
+            found.refitted |= bit_if(inputs.may_be_lost(pair), bit);
+            found.buried |= bit_if(is_buried(pair), bit);
+            if pair.has_sphere() {
+                for body in inputs.bodies_of(pair) {
+                    prefetch(body, offset_of!(Body, predicted.turn));
+                }
+                found.due |= bit_if(!pair.is_merged, bit);
+            } else if !pair.is_merged {
+                let is_moving = inputs.age_manifold(pair);
+                found.due |= bit_if(is_moving, bit);
+                found.doubtful |= bit_if(!is_moving & (pair.reuse_left <= 0.0), bit);
+            }
+        }
+        found
     }
 }
 
-/// A counting sort, by the group of shapes and then by whether they touch.
+/// The slots that are due, by their group of shapes and then by whether they touch. Testing like pairs together helps
+/// the branch predictor. It is a counting sort.
 #[inline(always)]
-fn by_shapes(slots: &Slots, pairs: &[Pair]) -> Slots {
-    let key = |pair: &Pair| 2 * usize::from(pair.shape_group) + usize::from(pair.point_count > 0);
-    let (mut places, mut sorted) = ([0; 2 * SHAPE_GROUPS], Slots::EMPTY);
-    if slots.len == 0 {
-        return sorted;
+pub fn due_by_shapes(words: &[Triage], pairs: &[Pair]) -> ArrayVec<usize, BLOCK> {
+    let (mut keyed, mut places) = (ArrayVec::<_, BLOCK>::new(), [0; 2 * SHAPE_GROUPS]);
+    for (index, word) in words.iter().enumerate() {
+        for slot in set_bits(word.due).map(|bit| 64 * index + bit) {
+            let pair = &pairs[slot];
+            keyed.push((
+                2 * usize::from(pair.shape_group) + usize::from(pair.point_count > 0),
+                slot,
+            ));
+        }
     }
-    slots.iter().for_each(|slot| places[key(&pairs[slot])] += 1);
+    keyed.iter().for_each(|&(key, _)| places[key] += 1);
+    let mut end = 0;
     for place in &mut places {
-        sorted.len += std::mem::replace(place, sorted.len);
+        end += std::mem::replace(place, end);
     }
-    for slot in slots.iter() {
-        let place = &mut places[key(&pairs[slot])];
-        sorted.slots[*place] = slot as u8;
-        *place += 1;
+    let mut sorted = ArrayVec::from_iter(std::iter::repeat_n(0, end));
+    for &(key, slot) in &keyed {
+        sorted[places[key]] = slot;
+        places[key] += 1;
     }
     sorted
 }
