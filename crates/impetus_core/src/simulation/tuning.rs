@@ -221,6 +221,9 @@ pub const MAX_PUSH_OUT_SPEED: f32 = 3.0;
 /// A buried body's supports are warm-started with at most this many times its load. The sides of a smooth wedge of
 /// 14 degrees bear that much.
 pub const MAX_WEDGE_ADVANTAGE: f32 = 8.0;
+/// That applies once it moves by this share of the contact margin in a step. With less, a clamped body would
+/// keep itself slipping.
+pub const SLIP_PER_MARGIN: f32 = 0.3;
 /// What stops a body that others have pushed out, in m/s²: friction of a half under Earth's gravity.
 /// Stronger gravity raises it.
 pub const PUSH_OUT_DECELERATION: f32 = 5.0;

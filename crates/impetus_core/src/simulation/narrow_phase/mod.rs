@@ -121,7 +121,7 @@ impl NarrowPhase {
                     Event::Unfiltered => self.unfiltered.push(id),
                     Event::Fast => self.fast_pairs.push(id),
                     Event::SupportChanged(change) => self.wedges.note_change(state, id, change),
-                    Event::Buried => self.wedges.note_burial(&state.pairs[id]),
+                    Event::Buried => self.wedges.note_burial(state, &state.pairs[id]),
                 }
             }
         }

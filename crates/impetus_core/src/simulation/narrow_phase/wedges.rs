@@ -11,8 +11,8 @@
 //! A load that rests on the body is in both sums, so its warm start is kept.
 //!
 //! A body that is buried in fixed shapes, as one that was spawned through a mesh is, cannot be pushed out both ways.
-//! Its forces would grow to hundreds of times its weight, and the least imbalance would shoot it out like a pip. So
-//! while they mostly cancel, it starts each step with no more than what presses on it can explain:
+//! Its forces grow to hundreds of times its weight, and once it slips they would shoot it out like a pip. So while it
+//! slips and they mostly cancel, it starts each step with no more than its load can explain:
 //!
 //! ```text
 //! scale = min(1, MAX_WEDGE_ADVANTAGE · load / Σ |F|)
@@ -21,9 +21,10 @@
 //! Both methods are this project's own.
 
 use super::inputs::Inputs;
+use super::motion_bounds::max_relative_motion;
 use crate::math::Vec3;
 use crate::simulation::state::{ContactForces, Pair, State};
-use crate::simulation::tuning::{MAX_PUSH_OUT_SPEED, MAX_WEDGE_ADVANTAGE};
+use crate::simulation::tuning::{MAX_PUSH_OUT_SPEED, MAX_WEDGE_ADVANTAGE, SLIP_PER_MARGIN};
 use crate::simulation::{BodyId, BodyKind, PairId};
 
 /// The side of the dynamic body, if the other is static or kinematic.
@@ -44,7 +45,7 @@ fn force_on_second(pair: &Pair, forces: &ContactForces) -> Vec3 {
     pair.axis * forces.normal().iter().sum::<f32>() + forces.friction()
 }
 
-/// Whether a dynamic body is far deeper in a fixed one than a load sinks it.
+/// Whether a dynamic body is deeper in a fixed one than their contact margin.
 #[inline(always)]
 pub(super) fn is_buried(pair: &Pair) -> bool {
     pair.separation < -pair.margin && free_side(pair).is_some()
@@ -78,8 +79,14 @@ impl Wedges {
         (self.changes).extend(free_side(pair).map(|side| (pair.bodies[side], id, change)));
     }
 
-    pub fn note_burial(&mut self, pair: &Pair) {
-        (self.buried).extend(free_side(pair).map(|side| pair.bodies[side]));
+    /// A body that stays where it is needs its whole warm start, or it would creep out of a clamp.
+    pub fn note_burial(&mut self, state: &State, pair: &Pair) {
+        let [a, b] = state.bodies_of(pair);
+        if max_relative_motion(pair, &a.displacement, &b.displacement)
+            >= SLIP_PER_MARGIN * pair.margin
+        {
+            (self.buried).extend(free_side(pair).map(|side| pair.bodies[side]));
+        }
     }
 
     pub fn release(&mut self, state: &mut State) {
@@ -118,8 +125,8 @@ fn supports(state: &State, body: BodyId) -> impl Iterator<Item = (&Pair, Vec3)> 
     })
 }
 
-/// An upper bound on the force that presses a body on its supports, in newtons: its weight, and the pushes of
-/// whatever else moves.
+/// The forces that press a body on its supports, summed in newtons: its weight, and the pushes of whatever else
+/// moves. Leverage is left out.
 fn load_on(state: &State, id: BodyId) -> f32 {
     let body = &state.bodies[id];
     let weight = body.mass * body.acceleration(state.settings.gravity).length();

@@ -30,8 +30,8 @@ const LOOKAHEAD_BATCHES: usize = 3;
 pub struct ColouredConstraints {
     /// One for each lane of each batch.
     constraints: Vec<Constraint>,
-    /// The batches of each colour in use. No two lanes of a batch share a body, nor do two batches of a colour. A
-    /// lone thread gets all the batches as one run instead.
+    /// Runs of batches, to be solved one after another. No two lanes of a batch share a body. For several threads each
+    /// run is a colour, so its batches share none either. A lone thread gets one run.
     pub colours: Vec<Range<usize>>,
     sorters: Vec<Sorter>,
     /// For a lone thread: the sorted constraints, and for each body the last batch that met it.

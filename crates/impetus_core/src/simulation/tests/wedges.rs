@@ -81,3 +81,27 @@ fn a_narrow_groove_holds_a_loaded_ball() {
         assert_close(rig.position(load).y - rig.position(id).y, 0.8, 0.005);
     }
 }
+
+/// Friction alone carries the weight, and the rod's is at the end of a lever.
+#[test]
+fn what_jaws_squeeze_deeply_stays_put_and_sleeps() {
+    for (held, half_width) in [
+        (ball(0.5), 0.5),
+        (cube(), 0.5),
+        (block(0.4, 0.4, 2.0).at(0.0, 0.0, 0.8), 0.2),
+    ] {
+        let mut rig = Rig::sleepy();
+        for side in [-1.0, 1.0] {
+            rig.add(
+                block(1.0, 0.4, 0.4)
+                    .at(side * (0.47 + half_width), 0.0, 0.0)
+                    .rough(0.8)
+                    .kinematic(),
+            );
+        }
+        let id = rig.add(held.rough(0.8));
+        rig.run(10.0);
+        assert_close(rig.position(id).y, 0.0, 0.005);
+        assert!(rig.state().is_asleep(id));
+    }
+}
